@@ -1,0 +1,18 @@
+/** Why something cannot go ahead, and what would let it. Neither half is optional. */
+export type Obstacle = { because: string; next: string };
+
+/** Carries an obstacle from an operator's command to the door that shows it. */
+export class Refusal extends Error implements Obstacle {
+  constructor(
+    readonly because: string,
+    readonly next: string,
+    /** "input" is bad usage or bad config; "state" is a sound request that cannot be met now. */
+    readonly fault: "input" | "state" = "state",
+  ) {
+    super(because);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message.trim() : String(error);
+}

@@ -1,0 +1,17 @@
+import type { Ending } from "../core/session";
+import type { SessionSpec } from "./spec";
+
+/** Where sessions run. Every method may be called again, by any process, with the same effect. */
+export interface Executor {
+  /** `secrets` join the session's environment. A failure to start shows in `poll`. */
+  start(id: number, spec: SessionSpec, secrets: Record<string, string>): Promise<void>;
+  /**
+   * The ending, once none of the session's processes is left; undefined while it is alive.
+   * A session that was recorded but never started is lost, and can no longer start.
+   */
+  poll(id: number): Promise<Ending | undefined>;
+  stop(id: number): void;
+  say(id: number, note: { id: number; text: string }): void;
+  /** Deletes what an ended session left on disk. */
+  discard(id: number): Promise<void>;
+}

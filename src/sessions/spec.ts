@@ -1,0 +1,45 @@
+/** What the sandbox lets through. Everything else is read-only and off the network. */
+export type Confinement = {
+  writable: string[];
+  /** Carved out of `writable`. */
+  readOnly: string[];
+  unreadable: string[];
+  hosts: string[];
+  /** Loopback ports outside the sandbox, such as a local database. */
+  ports: number[];
+  sockets: string[];
+};
+
+type AgentWork = {
+  /** The role's stable text. It goes first, so that the provider's cache hits. */
+  instructions: string;
+  prompt: string;
+  access: "edit" | "read";
+  /** The model's `id` from the settings. */
+  model: string;
+  /** JSON Schema, draft 7, of the output. */
+  outputSchema: Record<string, unknown>;
+};
+
+export type ShellWork = { runner: "shell"; command: string };
+export type CommandWork = AgentWork & { runner: "command"; command: string[] };
+export type ClaudeWork = AgentWork & {
+  runner: "claude";
+  /** A path, or a name to find on the session's PATH. */
+  program: string;
+  maxTurns: number;
+  /** Load the operator's own Claude Code settings, for a cloud provider or a proxy. */
+  userSettings: boolean;
+};
+
+export type SessionSpec = {
+  /** A random UUID. It marks every process of the session, which proves that they are ours. */
+  token: string;
+  cwd: string;
+  /** The whole environment but for secrets, which never touch the disk. */
+  env: Record<string, string>;
+  work: ShellWork | CommandWork | ClaudeWork;
+  limits: { timeMs: number; silenceMs: number | null };
+  /** Null when `sandbox.mode` is `off`. */
+  sandbox: Confinement | null;
+};
