@@ -3,7 +3,9 @@ import { createHash } from "node:crypto";
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
-const programs = {};
+const programs = {
+  supervisor: "src/sessions/supervisor/main.ts",
+};
 
 rmSync("dist", { recursive: true, force: true });
 

@@ -1,0 +1,49 @@
+import type { SessionSpec } from "./spec";
+
+const IDENTITY = "HOME USER LOGNAME SHELL TZ LANG LANGUAGE";
+const FOLDERS = "XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME";
+const TOOLCHAINS = `
+  NVM_DIR FNM_DIR VOLTA_HOME PNPM_HOME COREPACK_HOME BUN_INSTALL DENO_DIR NPM_CONFIG_CACHE
+  NPM_CONFIG_PREFIX NPM_CONFIG_REGISTRY YARN_CACHE_FOLDER PLAYWRIGHT_BROWSERS_PATH
+  ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR PYENV_ROOT UV_CACHE_DIR UV_PYTHON_INSTALL_DIR
+  UV_DEFAULT_INDEX UV_INDEX_URL PIP_CACHE_DIR PIP_INDEX_URL CARGO_HOME RUSTUP_HOME RUSTUP_TOOLCHAIN
+  GOROOT GOPATH GOCACHE GOMODCACHE GOPROXY GOPRIVATE GOTOOLCHAIN JAVA_HOME GRADLE_USER_HOME
+  MAVEN_HOME ANDROID_HOME DOTNET_ROOT RBENV_ROOT GEM_HOME GEM_PATH
+  CC CXX PKG_CONFIG_PATH DEVELOPER_DIR SDKROOT HOMEBREW_PREFIX`;
+const CERTIFICATES = `
+  SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE CURL_CA_BUNDLE GIT_SSL_CAINFO
+  CARGO_HTTP_CAINFO PIP_CERT`;
+const PROXIES = "HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY";
+const WINDOWS = `
+  SYSTEMROOT SYSTEMDRIVE WINDIR COMSPEC PATHEXT OS USERNAME USERPROFILE HOMEDRIVE HOMEPATH APPDATA
+  LOCALAPPDATA PROGRAMDATA PROGRAMFILES PROGRAMFILES(X86) PROCESSOR_ARCHITECTURE
+  NUMBER_OF_PROCESSORS`;
+
+const FOR_ALL = new Set(
+  [IDENTITY, FOLDERS, TOOLCHAINS, CERTIFICATES, PROXIES, WINDOWS].join(" ").split(/\s+/),
+);
+const FOR_CLAUDE = new Set(["CLAUDE_CONFIG_DIR", "CLAUDE_CODE_GIT_BASH_PATH"]);
+
+/** A proxy or registry address can carry a password or token before its host. */
+const HOLDS_CREDENTIALS = /^[^/@\s]+:[^/@\s]+@|:\/\/[^/\s]+@/;
+
+/**
+ * The part of the host's environment that a session may see, PATH aside. It is written to disk in
+ * the spec and read by agent-written code, so it never holds a key or a token.
+ */
+export function allowedEnvironment(
+  host: NodeJS.ProcessEnv,
+  runner: SessionSpec["work"]["runner"],
+): Record<string, string> {
+  const allowed: Record<string, string> = {};
+  for (const [name, value] of Object.entries(host)) {
+    // Windows ignores case, and proxy and npm variables are written both ways.
+    const upper = name.toUpperCase();
+    const isListed =
+      FOR_ALL.has(upper) ||
+      name.startsWith("LC_") ||
+      (runner === "claude" && FOR_CLAUDE.has(upper));
+    if (isListed && value !== undefined && !HOLDS_CREDENTIALS.test(value)) allowed[name] = value;
+  }
+  return allowed;
+}

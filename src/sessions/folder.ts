@@ -1,0 +1,48 @@
+import { renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { SessionSpec } from "./spec";
+
+/** What a session keeps on disk. The executor, the supervisor and the doors meet only here. */
+export type SessionFiles = {
+  folder: string;
+  spec: string;
+  /** The session is alive for as long as a supervisor holds this. */
+  lock: string;
+  /** Made under the lock before any work, so that work never begins twice. */
+  started: string;
+  events: string;
+  /** One file per note, named `<id>.note`, beside `stop`. */
+  inbox: string;
+  stop: string;
+  ending: string;
+  /** The supervisor's own standard error. */
+  crash: string;
+};
+
+/** The spec as stored. `temp` is settled first, so that it is found after any crash. */
+export type StoredSpec = SessionSpec & { temp: string };
+
+export type Note = { id: number; text: string };
+
+export const NOTE_SUFFIX = ".note";
+
+export function sessionFiles(folder: string): SessionFiles {
+  return {
+    folder,
+    spec: join(folder, "spec.json"),
+    lock: join(folder, "lock"),
+    started: join(folder, "started"),
+    events: join(folder, "events.jsonl"),
+    inbox: join(folder, "inbox"),
+    stop: join(folder, "inbox", "stop"),
+    ending: join(folder, "ending.json"),
+    crash: join(folder, "supervisor.log"),
+  };
+}
+
+/** A reader sees all of the text or no file. */
+export function writeAtomically(file: string, text: string): void {
+  const draft = `${file}.${process.pid}.draft`;
+  writeFileSync(draft, text, { mode: 0o600 });
+  renameSync(draft, file);
+}

@@ -1,0 +1,166 @@
+import { spawn } from "node:child_process";
+import { closeSync, existsSync, mkdirSync, openSync, readFileSync } from "node:fs";
+import { realpathSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import * as z from "zod";
+import { messageOf } from "../core/refusal";
+import { type Ending, endingSchema, type Outcome } from "../core/session";
+import type { Home } from "../system/home";
+import type { Installation } from "../system/installation";
+import { tryLock } from "../system/lock";
+import { raiseSignal } from "../system/signal";
+import type { Executor } from "./executor";
+import { type Note, NOTE_SUFFIX, type SessionFiles, sessionFiles } from "./folder";
+import { type StoredSpec, writeAtomically } from "./folder";
+import { endSessionProcesses, removeTemp } from "./remains";
+import { ensureRuntime, pruneRuntimes, supervisorEnvironment } from "./runtime";
+import type { SessionSpec } from "./spec";
+
+const remainsSchema = z.object({ token: z.string().min(1), temp: z.string() });
+
+/** Tools make sockets in the temporary folder, and a socket's whole path has about 100 bytes. */
+const LONGEST_TEMP_ROOT = 32;
+
+/** Runs each session on this machine, under a supervisor that outlives this process. */
+export class LocalExecutor implements Executor {
+  /** Sessions whose supervisor is our own live child. It may not hold its lock yet. */
+  private readonly children = new Set<number>();
+  private readonly failedStarts = new Map<number, string>();
+
+  constructor(
+    private readonly home: Home,
+    private readonly installation: Installation,
+  ) {}
+
+  /** Nothing here awaits, so that no `poll` of ours finds the session half started. */
+  async start(id: number, spec: SessionSpec, secrets: Record<string, string>): Promise<void> {
+    try {
+      const files = this.openFolder(id);
+      if (this.children.has(id) || existsSync(files.started) || existsSync(files.ending)) return;
+      if (!existsSync(files.spec)) {
+        const stored: StoredSpec = { ...spec, temp: tempFolderFor(spec.token) };
+        writeAtomically(files.spec, JSON.stringify(stored));
+      }
+      this.spawnSupervisor(id, files, secrets);
+    } catch (error) {
+      this.failedStarts.set(id, messageOf(error));
+      this.wakeListeners();
+    }
+    // What cannot be pruned now only takes up room, and the next start tries again.
+    void pruneRuntimes(this.home).catch(() => {});
+  }
+
+  async poll(id: number): Promise<Ending | undefined> {
+    const ending = readJson(this.filesOf(id).ending, endingSchema);
+    if (ending || this.children.has(id)) return ending;
+
+    const files = this.openFolder(id);
+    const lock = tryLock(files.lock);
+    if (!lock) return undefined;
+    try {
+      // The supervisor may have ended between the first look and the lock.
+      return readJson(files.ending, endingSchema) ?? (await this.settleAbandoned(id, files));
+    } finally {
+      lock.release();
+    }
+  }
+
+  stop(id: number): void {
+    writeFileSync(this.openFolder(id).stop, "");
+  }
+
+  say(id: number, note: Note): void {
+    writeAtomically(join(this.openFolder(id).inbox, `${note.id}${NOTE_SUFFIX}`), note.text);
+  }
+
+  async discard(id: number): Promise<void> {
+    await rm(this.filesOf(id).folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  private filesOf(id: number): SessionFiles {
+    return sessionFiles(join(this.home.sessions, String(id)));
+  }
+
+  private openFolder(id: number): SessionFiles {
+    const files = this.filesOf(id);
+    mkdirSync(files.inbox, { recursive: true, mode: 0o700 });
+    return files;
+  }
+
+  private spawnSupervisor(id: number, files: SessionFiles, secrets: Record<string, string>): void {
+    const runtime = ensureRuntime(this.home, this.installation);
+    const program = join(runtime, "bin", "supervisor.js");
+    const crashLog = openSync(files.crash, "a");
+    const child = spawn(process.execPath, [program, files.folder, this.home.signals], {
+      cwd: this.home.root,
+      env: supervisorEnvironment(runtime, this.installation.dist),
+      stdio: ["pipe", "ignore", crashLog],
+      detached: true,
+      windowsHide: true,
+    });
+    closeSync(crashLog);
+    this.children.add(id);
+
+    const gone = (failure: string | undefined): void => {
+      if (failure && !existsSync(files.started)) this.failedStarts.set(id, failure);
+      this.children.delete(id);
+      this.wakeListeners();
+    };
+    child.on("error", (error) => gone(error.message));
+    child.on("exit", (code) => gone(code ? `it crashed, as ${files.crash} shows` : undefined));
+    // A supervisor that refuses to start closes this pipe unread.
+    child.stdin?.on("error", () => {}).end(JSON.stringify(secrets));
+    child.unref();
+  }
+
+  /** Runs under the session's lock, so a supervisor that comes late finds the ending and leaves. */
+  private async settleAbandoned(id: number, files: SessionFiles): Promise<Ending> {
+    const started = existsSync(files.started);
+    const remains = started ? readJson(files.spec, remainsSchema) : undefined;
+    if (remains) {
+      await endSessionProcesses(remains.token);
+      await removeTemp(remains.temp);
+    }
+    const failure = started ? undefined : this.failedStarts.get(id);
+    this.failedStarts.delete(id);
+    const outcome: Outcome = failure ? unstartable(failure) : { kind: "lost", started };
+    const ending = { outcome, model: null, costUsd: started ? null : 0, heard: [] };
+    writeAtomically(files.ending, JSON.stringify(ending));
+    this.wakeListeners();
+    return ending;
+  }
+
+  private wakeListeners(): void {
+    try {
+      raiseSignal(this.home.signals);
+    } catch {
+      // The home is gone or the disk is full. Listeners still have their slow timer.
+    }
+  }
+}
+
+function unstartable(failure: string): Outcome {
+  return {
+    kind: "cannotRun",
+    because: `The session's supervisor did not start: ${failure}.`,
+    next: "Check that Millwright's home has free space, or install Millwright again.",
+  };
+}
+
+function tempFolderFor(token: string): string {
+  const isUsable = process.platform === "win32" || tmpdir().length <= LONGEST_TEMP_ROOT;
+  return join(realpathSync(isUsable ? tmpdir() : "/tmp"), `mw-${token.slice(-12)}`);
+}
+
+/** A file that a power cut left empty or torn counts as missing. */
+function readJson<T>(file: string, schema: z.ZodType<T>): T | undefined {
+  if (!existsSync(file)) return undefined;
+  try {
+    return schema.parse(JSON.parse(readFileSync(file, "utf8")));
+  } catch (error) {
+    if (error instanceof SyntaxError || error instanceof z.ZodError) return undefined;
+    throw error;
+  }
+}

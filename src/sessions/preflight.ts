@@ -1,0 +1,100 @@
+import { execFile } from "node:child_process";
+import * as z from "zod/mini";
+import type { Obstacle } from "../core/refusal";
+import { clip, oneLine } from "../core/text";
+import { findProgram } from "./find-program";
+
+type ClaudeStatus = { version: string; signedIn: boolean; method: string };
+type Answer = { succeeded: boolean; stdout: string; complaint: string };
+
+const PATIENCE_MS = 20_000;
+const LINUX_PACKAGES = { bwrap: "bubblewrap", socat: "socat", rg: "ripgrep" };
+const signInSchema = z.object({ loggedIn: z.boolean(), authMethod: z.optional(z.string()) });
+
+export const OR_SANDBOX_OFF = "or set `sandbox.mode: off` in Millwright's settings.yaml.";
+
+/** Why the sandbox cannot run here, if it cannot. `path` is a value of PATH. */
+export async function sandboxObstacle(path: string): Promise<Obstacle | undefined> {
+  if (process.platform === "linux") return bubblewrapObstacle(path);
+  if (process.platform === "darwin" && findProgram("/usr/bin/sandbox-exec")) return undefined;
+  return {
+    because: "Millwright has a sandbox only on Linux and macOS.",
+    next: `Open the project in WSL 2 or a container, ${OR_SANDBOX_OFF}`,
+  };
+}
+
+async function bubblewrapObstacle(path: string): Promise<Obstacle | undefined> {
+  const bwrap = findProgram("bwrap", path);
+  const missing = Object.entries(LINUX_PACKAGES)
+    .filter(([program]) => !findProgram(program, path))
+    .map(([, name]) => name);
+  if (!bwrap || missing.length > 0) {
+    return {
+      because: `The sandbox needs programs that are not installed: ${missing.join(", ")}.`,
+      next: `Run \`sudo apt-get install ${missing.join(" ")}\`, ${OR_SANDBOX_OFF}`,
+    };
+  }
+  // Installed is not enough: containers and AppArmor often forbid the namespaces.
+  const namespaces = ["--unshare-user", "--unshare-net", "--unshare-pid"];
+  const mounts = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"];
+  const trial = await ask(bwrap, [...namespaces, ...mounts, "/bin/sh", "-c", ":"], {});
+  return trial.succeeded ? undefined : sandboxRefused(trial.complaint);
+}
+
+export function sandboxRefused(complaint: string): Obstacle {
+  return {
+    because: `The sandbox cannot start here: ${clip(oneLine(complaint), 400)}`,
+    next: `Allow bubblewrap to create user namespaces on this machine, ${OR_SANDBOX_OFF}`,
+  };
+}
+
+/** Asks Claude Code itself, so that Millwright never touches a login. It calls no model. */
+export async function claudeStatus(
+  program: string,
+  env: Record<string, string>,
+): Promise<ClaudeStatus | Obstacle> {
+  const file = findProgram(program, env.PATH);
+  if (!file) return claudeMissing(program);
+  const [about, signIn] = await Promise.all([
+    ask(file, ["--version"], env),
+    // It exits 1 when signed out, and still prints its answer.
+    ask(file, ["auth", "status"], env),
+  ]);
+  const version = /\d+\.\d+\.\d+/.exec(about.stdout)?.[0];
+  const status = parseSignIn(signIn.stdout);
+  if (version && status) {
+    return { version, signedIn: status.loggedIn, method: status.authMethod ?? "unknown" };
+  }
+  const complaint = clip(oneLine((version ? signIn : about).complaint), 300);
+  return {
+    because: `${file} did not answer as Claude Code does. ${complaint}`.trim(),
+    next: "Run `claude update`, or correct the channel's path in Millwright's settings.yaml.",
+  };
+}
+
+export function claudeMissing(program: string): Obstacle {
+  return {
+    because: `Claude Code was not found: there is no program ${program}.`,
+    next:
+      "Install it with `npm install -g @anthropic-ai/claude-code`, " +
+      "or set the channel's path in Millwright's settings.yaml.",
+  };
+}
+
+function parseSignIn(text: string): z.infer<typeof signInSchema> | undefined {
+  try {
+    return signInSchema.parse(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}
+
+function ask(file: string, args: string[], env: Record<string, string>): Promise<Answer> {
+  return new Promise((resolve) => {
+    const options = { env, timeout: PATIENCE_MS, windowsHide: true };
+    const child = execFile(file, args, options, (error, stdout, stderr) => {
+      resolve({ succeeded: !error, stdout, complaint: stderr || (error?.message ?? "") });
+    });
+    child.stdin?.end();
+  });
+}

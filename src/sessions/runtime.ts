@@ -1,0 +1,81 @@
+import { chmodSync, cpSync, existsSync, mkdtempSync, readdirSync } from "node:fs";
+import { renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { readdir, rm, stat } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { delimiter, join } from "node:path";
+import type { Home } from "../system/home";
+import type { Installation } from "../system/installation";
+import { markedProcesses } from "../system/processes";
+import { usesNode20Driver } from "../system/sqlite";
+
+const PROGRAMS = ["supervisor.js"];
+/** Marks each supervisor with the copy that it runs from. */
+const RUNTIME_MARK = "MILLWRIGHT_RUNTIME";
+const KEEP_UNUSED_MS = 7 * 24 * 60 * 60 * 1000;
+
+/**
+ * The folder that supervisors run from. It is a copy, because the editor deletes an updated
+ * extension's folder while its sessions may still be running.
+ */
+export function ensureRuntime(home: Home, installation: Installation): string {
+  const runtime = join(home.runtimes, `${installation.version}-${installation.id}`);
+  if (!existsSync(runtime)) {
+    const draft = mkdtempSync(`${runtime}.draft-`);
+    try {
+      copyRuntime(installation.dist, draft);
+      renameSync(draft, runtime);
+    } catch (error) {
+      rmSync(draft, { recursive: true, force: true });
+      // Another process may have won the race to make the same copy.
+      if (!existsSync(runtime)) throw error;
+    }
+  }
+  // The fresh date keeps another version's pruning away until the supervisor shows its mark.
+  utimesSync(runtime, new Date(), new Date());
+  return runtime;
+}
+
+function copyRuntime(dist: string, copy: string): void {
+  const take = (...path: string[]): void => cpSync(join(dist, ...path), join(copy, ...path));
+  for (const program of PROGRAMS) take("bin", program);
+
+  const forThisMachine = new RegExp(`^${process.platform}(musl)?-${process.arch}\\.node$`);
+  for (const prebuild of readdirSync(join(dist, "prebuilds"))) {
+    if (forThisMachine.test(prebuild)) take("prebuilds", prebuild);
+  }
+
+  const seccomp = join("seccomp", process.arch, "apply-seccomp");
+  if (process.platform === "linux" && existsSync(join(dist, seccomp))) {
+    take(seccomp);
+    // A VSIX keeps no execute bits.
+    chmodSync(join(copy, seccomp), 0o755);
+  }
+  // Otherwise a package.json above the home would decide how Node reads the bundles.
+  writeFileSync(join(copy, "package.json"), JSON.stringify({ type: "commonjs" }));
+}
+
+/** All that a supervisor itself gets. Its session's environment is in the spec. */
+export function supervisorEnvironment(runtime: string, dist: string): NodeJS.ProcessEnv {
+  const moduleFolders = createRequire(join(dist, "build.json")).resolve.paths("better-sqlite3");
+  return {
+    ELECTRON_RUN_AS_NODE: "1",
+    [RUNTIME_MARK]: runtime,
+    PATH: process.env.PATH,
+    SystemRoot: process.env.SystemRoot,
+    // Node 20's driver is compiled where Millwright is installed, and is not part of the copy.
+    NODE_PATH: usesNode20Driver ? moduleFolders?.join(delimiter) : undefined,
+  };
+}
+
+/** Removes the copies that no supervisor runs from and none has started from for a week. */
+export async function pruneRuntimes(home: Home): Promise<void> {
+  for (const name of await readdir(home.runtimes)) {
+    const runtime = join(home.runtimes, name);
+    if (Date.now() - (await stat(runtime)).mtimeMs < KEEP_UNUSED_MS) continue;
+    if ((await markedProcesses(RUNTIME_MARK, runtime)).length > 0) continue;
+    // Moved aside first, so that a crash cannot leave half a copy under a name that counts as whole.
+    const doomed = `${runtime}.pruned`;
+    renameSync(runtime, doomed);
+    await rm(doomed, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,140 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import type { Writable } from "node:stream";
+import { setTimeout as delay } from "node:timers/promises";
+import type { Outcome } from "../../core/session";
+import { signalGroup, signalTree, TERMINATION_GRACE_MS } from "../../system/processes";
+import type { Note } from "../folder";
+import { endSessionProcesses } from "../remains";
+import { watchInbox } from "./inbox";
+import { type LineReader, readLines } from "./output";
+import type { Session } from "./session";
+import { startWatchdog } from "./watchdog";
+
+export type Program = {
+  file: string;
+  args: string[];
+  env: Record<string, string>;
+  /** Lets the platform's shell read `file` as a command line. */
+  shell?: boolean;
+};
+
+type Wiring = {
+  /** A number is an open file. */
+  stdin: "pipe" | "ignore" | number;
+  stdout: LineReader;
+  stderr: LineReader;
+  onNote?: (note: Note) => void;
+};
+
+/** Any way to end but by an exit code of the program's own. */
+export type Interruption =
+  | { kind: "stopped" }
+  | { kind: "shutDown" }
+  | { kind: "cutOff"; because: string }
+  | { kind: "unstartable"; because: string };
+
+export type Exit = { kind: "exited"; code: number } | Interruption;
+
+type Child = {
+  stdin: Writable | null;
+  /** Resolves once the whole tree is gone and its output is read. */
+  exit: Promise<Exit>;
+  cutOff(because: string): void;
+};
+
+/** A process that shed both its mark and its group may hold the pipes open for ever. */
+const DRAIN_MS = 1000;
+
+/** Starts the session's program, and holds it to the session's limits and inbox. */
+export function startChild(session: Session, program: Program, wiring: Wiring): Child {
+  const child = spawn(program.file, program.args, {
+    cwd: session.spec.cwd,
+    env: program.env,
+    shell: program.shell,
+    stdio: [wiring.stdin, "pipe", "pipe"],
+    detached: process.platform !== "win32",
+    windowsHide: true,
+  });
+  // A program is free to leave its input unread.
+  child.stdin?.on("error", () => {});
+
+  let interruption: Interruption | undefined;
+  const interrupt = (why: Interruption): void => {
+    if (interruption || !isRunning(child)) return;
+    interruption = why;
+    terminate(child);
+  };
+  const cutOff = (because: string): void => interrupt({ kind: "cutOff", because });
+
+  const watchdog = startWatchdog(session.spec.limits, cutOff);
+  const closeInbox = watchInbox(session.files, {
+    onStop: () => interrupt({ kind: "stopped" }),
+    onNote: (note) => wiring.onNote?.(note),
+  });
+  process.on("SIGTERM", () => interrupt({ kind: "shutDown" }));
+
+  for (const name of ["stdout", "stderr"] as const) {
+    const stream = child[name]?.on("data", () => watchdog.heardOutput());
+    if (stream) readLines(stream, wiring[name], session.redact);
+  }
+  const drained = once(child, "close").catch(() => {});
+
+  const exit = ownExit(child).then(async (own) => {
+    watchdog.cancel();
+    closeInbox();
+    await endLeftovers(child, session.spec.token);
+    await Promise.race([drained, delay(DRAIN_MS)]);
+    return interruption ?? own;
+  });
+  return { stdin: child.stdin, exit, cutOff };
+}
+
+export function interruptedOutcome(interruption: Interruption, tail: string): Outcome {
+  switch (interruption.kind) {
+    case "stopped":
+      return { kind: "stopped" };
+    case "shutDown":
+      return { kind: "lost", started: true };
+    case "cutOff":
+      return { kind: "failed", because: interruption.because, tail };
+    case "unstartable":
+      return {
+        kind: "cannotRun",
+        because: interruption.because,
+        next: "Check that the program is installed and can be run.",
+      };
+  }
+}
+
+function ownExit(child: ChildProcess): Promise<Exit> {
+  return new Promise((resolve) => {
+    child.on("error", ({ message }) => {
+      resolve({ kind: "unstartable", because: `The program did not start: ${message}.` });
+    });
+    child.on("exit", (code, signal) => {
+      if (code === null) resolve({ kind: "cutOff", because: `It was killed by ${signal}.` });
+      else resolve({ kind: "exited", code });
+    });
+  });
+}
+
+/** Until Node has reaped a child, its id cannot be given to another process. */
+function isRunning(child: ChildProcess): child is ChildProcess & { pid: number } {
+  return child.pid !== undefined && child.exitCode === null && child.signalCode === null;
+}
+
+function terminate(child: ChildProcess): void {
+  const signal = (name: NodeJS.Signals): void => {
+    if (isRunning(child)) signalTree(child.pid, name);
+  };
+  signal("SIGTERM");
+  setTimeout(() => signal("SIGKILL"), TERMINATION_GRACE_MS);
+}
+
+/** The mark finds those that left the group, and the group those that cleared their environment. */
+async function endLeftovers({ pid }: ChildProcess, token: string): Promise<void> {
+  const hasMembers = pid !== undefined && signalGroup(pid, "SIGTERM");
+  await endSessionProcesses(token);
+  if (hasMembers) signalGroup(pid, "SIGKILL");
+}

@@ -1,0 +1,31 @@
+import { appendFileSync, openSync } from "node:fs";
+import type { Activity } from "../../core/session";
+import { printable } from "../../core/text";
+import type { Redact } from "./redaction";
+
+export type Log = (kind: Activity["kind"], text: string) => void;
+
+const MOST_BYTES = 8 * 1024 * 1024;
+const FULL = "The log is full at 8 MB. The session goes on, but the rest is not shown.";
+
+export function openEventLog(file: string, redact: Redact): Log {
+  const descriptor = openSync(file, "a", 0o600);
+  let roomBytes = MOST_BYTES;
+
+  return (kind, text) => {
+    if (roomBytes < 0) return;
+    const line = lineOf(kind, redact(printable(text)));
+    roomBytes -= Buffer.byteLength(line);
+    try {
+      appendFileSync(descriptor, roomBytes < 0 ? lineOf("notice", FULL) : line);
+    } catch {
+      // A full disk costs the log, but must not leave the agent without its supervisor.
+      roomBytes = -1;
+    }
+  };
+}
+
+function lineOf(kind: Activity["kind"], text: string): string {
+  const activity: Activity = { atMs: Date.now(), kind, text };
+  return `${JSON.stringify(activity)}\n`;
+}

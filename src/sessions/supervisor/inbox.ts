@@ -1,0 +1,43 @@
+import { existsSync, readdirSync, readFileSync, watch } from "node:fs";
+import { join } from "node:path";
+import { type Note, NOTE_SUFFIX, type SessionFiles } from "../folder";
+
+type Listener = { onStop(): void; onNote(note: Note): void };
+
+const SAFETY_NET_MS = 1000;
+
+/** Delivers each note once, old ones included. Returns the function that stops listening. */
+export function watchInbox(files: SessionFiles, listener: Listener): () => void {
+  const delivered = new Set<number>();
+
+  const look = (): void => {
+    // With its folder deleted, nobody could ever stop the session or read its ending.
+    if (existsSync(files.stop) || !existsSync(files.inbox)) return listener.onStop();
+    for (const id of noteIds(files.inbox).filter((found) => !delivered.has(found))) {
+      delivered.add(id);
+      listener.onNote({ id, text: readFileSync(join(files.inbox, id + NOTE_SUFFIX), "utf8") });
+    }
+  };
+
+  const closed = new AbortController();
+  try {
+    watch(files.inbox, { signal: closed.signal }, look).on("error", () => {});
+  } catch {
+    // The machine is out of watches. The timer does the job, later.
+  }
+  const timer = setInterval(look, SAFETY_NET_MS);
+  // Only after the watch has begun, or a note written in between would wait for the timer.
+  const firstLook = setImmediate(look);
+  return () => {
+    closed.abort();
+    clearInterval(timer);
+    clearImmediate(firstLook);
+  };
+}
+
+function noteIds(inbox: string): number[] {
+  return readdirSync(inbox)
+    .filter((name) => name.endsWith(NOTE_SUFFIX))
+    .map((name) => Number.parseInt(name, 10))
+    .sort((a, b) => a - b);
+}

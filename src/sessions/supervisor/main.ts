@@ -1,0 +1,66 @@
+// Runs one session to its end. Arguments: the session's folder and the home's signals folder.
+// Standard input carries the secrets as JSON.
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { messageOf } from "../../core/refusal";
+import type { Ending } from "../../core/session";
+import { tryLock } from "../../system/lock";
+import { raiseSignal } from "../../system/signal";
+import { type SessionFiles, sessionFiles, type StoredSpec, writeAtomically } from "../folder";
+import { endSessionProcesses, removeTemp } from "../remains";
+import { runShell } from "../runners/shell";
+import { redactedJson, redactor } from "./redaction";
+import { openSession, type Session, unpaid } from "./session";
+
+/** Two contenders for a free lock can both fail at first. The one who waits then gets it. */
+const LOCK_PATIENCE_MS = 500;
+
+async function supervise(files: SessionFiles, signalsFolder: string): Promise<void> {
+  const lock = tryLock(files.lock, LOCK_PATIENCE_MS);
+  if (!lock || existsSync(files.ending) || existsSync(files.started)) return;
+
+  // Both come from the same build as this program, so neither needs a schema.
+  const spec: StoredSpec = JSON.parse(readFileSync(files.spec, "utf8"));
+  const secrets: Record<string, string> = JSON.parse(readFileSync(0, "utf8"));
+  writeFileSync(files.started, "");
+
+  const ending = await runInTemp(files, spec, secrets).catch(crashed);
+  await endSessionProcesses(spec.token);
+  await removeTemp(spec.temp);
+  writeAtomically(files.ending, redactedJson(ending, redactor(secrets)));
+  lock.release();
+  raiseSignal(signalsFolder);
+}
+
+async function runInTemp(
+  files: SessionFiles,
+  spec: StoredSpec,
+  secrets: Record<string, string>,
+): Promise<Ending> {
+  if (existsSync(files.stop)) return unpaid({ kind: "stopped" });
+  if (!existsSync(spec.cwd)) {
+    return unpaid({ kind: "failed", because: `The folder ${spec.cwd} is gone.`, tail: "" });
+  }
+  mkdirSync(spec.temp, { mode: 0o700 });
+  return run(await openSession(files, spec, secrets));
+}
+
+/** Start-up is on every task's path, so an agent's runner loads only when it is used. */
+async function run(session: Session): Promise<Ending> {
+  const { work } = session.spec;
+  switch (work.runner) {
+    case "shell":
+      return runShell(work, session);
+    case "command":
+      return (await import("../runners/command")).runCommand(work, session);
+    case "claude":
+      throw new Error("The claude runner is not part of this build.");
+  }
+}
+
+function crashed(error: unknown): Ending {
+  const because = `The session's supervisor failed: ${messageOf(error)}`;
+  return { outcome: { kind: "failed", because, tail: "" }, model: null, costUsd: null, heard: [] };
+}
+
+const [folder = "", signalsFolder = ""] = process.argv.slice(2);
+void supervise(sessionFiles(folder), signalsFolder).then(() => process.exit(0));

@@ -1,0 +1,51 @@
+import { once } from "node:events";
+import { createServer } from "node:net";
+import type { Ending, Outcome } from "../../core/session";
+import type { SessionFiles, StoredSpec } from "../folder";
+import { SESSION_MARK } from "../remains";
+import { type Log, openEventLog } from "./event-log";
+import { type Redact, redactor } from "./redaction";
+
+/** What a runner is given. */
+export type Session = {
+  files: SessionFiles;
+  spec: StoredSpec;
+  /** The whole environment of the session's program, secrets included. */
+  env: Record<string, string>;
+  secretNames: string[];
+  redact: Redact;
+  log: Log;
+};
+
+export async function openSession(
+  files: SessionFiles,
+  spec: StoredSpec,
+  secrets: Record<string, string>,
+): Promise<Session> {
+  const env = {
+    PORT: String(await freePort()),
+    ...spec.env,
+    ...secrets,
+    TMPDIR: spec.temp,
+    TMP: spec.temp,
+    TEMP: spec.temp,
+    [SESSION_MARK]: spec.token,
+  };
+  const redact = redactor(secrets);
+  const log = openEventLog(files.events, redact);
+  return { files, spec, env, secretNames: Object.keys(secrets), redact, log };
+}
+
+/** The ending of a session that called no model. */
+export function unpaid(outcome: Outcome): Ending {
+  return { outcome, model: null, costUsd: 0, heard: [] };
+}
+
+async function freePort(): Promise<number> {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const address = server.address();
+  server.close();
+  if (address === null || typeof address === "string") throw new Error("No loopback port is free.");
+  return address.port;
+}
