@@ -1,0 +1,70 @@
+// Finds the outside programs that the tests and `npm start` need. Run it to install the missing ones.
+import { spawnSync } from "node:child_process";
+import { existsSync, readdirSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import which from "which";
+
+const cache = process.env.MILLWRIGHT_TOOLS ?? join(homedir(), ".cache", "millwright-tools");
+const codeServerPrefix = join(cache, "code-server");
+
+const onPath = (name) => which.sync(name, { nothrow: true }) ?? undefined;
+const ifThere = (path) => (existsSync(path) ? path : undefined);
+const apt = (...packages) => ["apt-get", "install", "-y", "-qq", ...packages];
+
+function findPostgres() {
+  const versions = ifThere("/usr/lib/postgresql") ? readdirSync("/usr/lib/postgresql") : [];
+  const installed = versions.map((version) => `/usr/lib/postgresql/${version}/bin/initdb`);
+  return installed.find(ifThere) ?? onPath("initdb");
+}
+
+function findSandbox() {
+  if (process.platform === "darwin") return onPath("sandbox-exec");
+  return onPath("socat") && onPath("rg") && onPath("bwrap");
+}
+
+const tools = {
+  "code-server": {
+    find: () => ifThere(join(codeServerPrefix, "bin", "code-server")) ?? onPath("code-server"),
+    install: ["micromamba", "create", "-qy", "-p", codeServerPrefix, "-c", "conda-forge"].concat(
+      "code-server=4.114",
+    ),
+  },
+  chromium: { find: () => onPath("chromium") ?? onPath("google-chrome"), install: apt("chromium") },
+  sandbox: { find: findSandbox, install: apt("bubblewrap", "socat", "ripgrep") },
+  "git-lfs": { find: () => onPath("git-lfs"), install: apt("git-lfs") },
+  "ssh-keygen": { find: () => onPath("ssh-keygen"), install: apt("openssh-client") },
+  postgres: { find: findPostgres, install: apt("postgresql") },
+};
+
+/** The program's path, or undefined. */
+export const findTool = (name) => tools[name].find();
+
+export function installCommand(name) {
+  const { install } = tools[name];
+  return `${install[0] === "apt-get" ? "sudo " : ""}${install.join(" ")}`;
+}
+
+let aptIsCurrent = false;
+
+/** Installs without asking for a password, or not at all. Returns the program's path if it can. */
+export function ensureTool(name) {
+  const [installer, ...args] = tools[name].install;
+  const mayInstall = onPath(installer) && (installer !== "apt-get" || process.getuid?.() === 0);
+  if (findTool(name) || !mayInstall) return findTool(name);
+
+  console.log(`Installing ${name}…`);
+  const options = { stdio: "inherit", env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" } };
+  if (installer === "apt-get" && !aptIsCurrent) {
+    aptIsCurrent = spawnSync(installer, ["update", "-qq"], options).status === 0;
+  }
+  spawnSync(installer, args, options);
+  return findTool(name);
+}
+
+if (process.argv[1]?.endsWith("tools.mjs")) {
+  const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(tools);
+  const missing = wanted.filter((name) => !ensureTool(name));
+  for (const name of missing) console.warn(`MISSING ${name}. Install it: ${installCommand(name)}`);
+  if (missing.length > 0 && process.env.CI === "true") process.exitCode = 1;
+}
