@@ -1,0 +1,13 @@
+description: Diagnose a fault and fix its cause
+phases:
+  fix:
+    role: builder
+    brief: |
+      1. Diagnose. Reproduce the fault with a test that fails, and trace it to its cause. If you
+         cannot reproduce it, escalate with what you tried.
+      2. Fix the cause, not the symptom, with the smallest change that does so. Look for the same
+         mistake in the code nearby.
+      3. Keep the test, and run the checks. Name the cause in your summary.
+    gates: [changed, conflict-markers, checks, review]
+    retry: { to: fix, rounds: 3 }
+    then: land

@@ -1,0 +1,63 @@
+// The files that setting up a project writes.
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { parseDocument, stringify } from "yaml";
+import { configFile } from "./project-config";
+import type { Toolchain } from "./toolchains";
+import { readText } from "./yaml-file";
+
+const yaml = (value: object): string => stringify(value, { lineWidth: 0 }).trimEnd();
+
+export function combinedChecks(toolchains: Toolchain[]): Record<string, string> {
+  const entries = toolchains.flatMap(({ name, checks }) =>
+    Object.entries(checks).map(([check, command]) => {
+      return [toolchains.length > 1 ? `${name}-${check}` : check, command] as const;
+    }),
+  );
+  return Object.fromEntries(entries);
+}
+
+export function firstConfigText(trunk: string, toolchains: Toolchain[], copy: string[]): string {
+  const setup = toolchains.flatMap((toolchain) => toolchain.setup ?? []).join(" && ");
+  const checks = combinedChecks(toolchains);
+  const noChecks = [
+    '# None was found. Name one here, or write "checks: none" to land untested changes.',
+    "checks:",
+    "  # test: make test",
+  ];
+  return [
+    "# The branch that finished tasks land on.",
+    yaml({ trunk }),
+    "",
+    "# Runs when a worktree is new or its lock files have changed.",
+    setup === "" ? "# setup: make install" : yaml({ setup }),
+    "",
+    "# A change lands only when all of these pass on a clean checkout of it.",
+    ...(Object.keys(checks).length > 0 ? [yaml({ checks })] : noChecks),
+    "",
+    "# Ignored files that a worktree needs. Agents can read them.",
+    copy.length > 0 ? yaml({ copy }) : "# copy: [.env]",
+    "",
+    '# Say "ask" to hold each change until you approve it.',
+    "land: { approval: auto }",
+    "",
+  ].join("\n");
+}
+
+export function writeFirstConfig(projectRoot: string, text: string): void {
+  const file = configFile(projectRoot);
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, text, { flag: "wx" });
+}
+
+/** Adds a project's grants to the settings, keeping the file's comments and any grants it has. */
+export function addGrants(settingsFile: string, root: string, grants: Toolchain["grants"]): void {
+  const document = parseDocument(existsSync(settingsFile) ? readText(settingsFile) : "");
+  const path = ["sandbox", "grants", root];
+  if (document.hasIn(path)) return;
+  for (const parent of [["sandbox"], ["sandbox", "grants"]]) {
+    if (!document.getIn(parent)) document.setIn(parent, document.createNode({}));
+  }
+  document.setIn(path, document.createNode(grants));
+  writeFileSync(settingsFile, document.toString({ lineWidth: 0 }));
+}

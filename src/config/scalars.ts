@@ -1,0 +1,26 @@
+import * as z from "zod";
+
+/** YAML reads `true` and `8080` as other types, but in a command or a variable they are text. */
+export const text = z
+  .union([z.string(), z.number(), z.boolean()], { error: "expected text" })
+  .transform(String);
+
+export const command = text.pipe(z.string().trim().min(1, "expected a command"));
+
+export const variableName = z.string().regex(/^[A-Za-z_]\w*$/, "expected a variable's name");
+
+const UNIT_MS = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+const DURATION_HELP = "expected a duration such as 90s, 30m, 12h or 14d";
+
+export const durationMs = z
+  .string(DURATION_HELP)
+  .toLowerCase()
+  .regex(/^\d+(\.\d+)? ?[smhd]$/, DURATION_HELP)
+  .transform((value) => parseFloat(value) * UNIT_MS[value.slice(-1) as keyof typeof UNIT_MS])
+  .refine((ms) => ms > 0, "expected more than zero");
+
+/** One of a few words, in any letter case. */
+export function oneOf<const Word extends string>(...words: Word[]): z.ZodType<Word> {
+  const help = `expected ${words.join(" or ")}`;
+  return z.string(help).toLowerCase().pipe(z.enum(words, help));
+}

@@ -1,0 +1,150 @@
+// Reads a checkout's manifests to propose a set-up command, checks and sandbox grants.
+import { spawnSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+
+export type Toolchain = {
+  name: string;
+  setup?: string;
+  checks: Record<string, string>;
+  /** What its installs and builds need from the sandbox. */
+  grants: { write: string[]; hosts: string[] };
+};
+
+type Checkout = {
+  has: (name: string) => boolean;
+  read: (name: string) => string;
+  /** What a command prints, or nothing if it cannot run. */
+  ask: (command: string) => string;
+};
+
+const manifestSchema = z.object({
+  packageManager: z.string().optional(),
+  scripts: z.record(z.string(), z.string()).default({}),
+  dependencies: z.unknown().optional(),
+  devDependencies: z.unknown().optional(),
+  workspaces: z.unknown().optional(),
+});
+
+/** Cheapest first, since checks stop at the first failure. */
+const CHECK_NAMES = ["lint", "typecheck", "type-check", "build", "test"];
+
+/** Hosts come from the operator's own tools and lock files, so a company's mirror is the one named. */
+function hostsIn(text: string): string[] {
+  const found = text.matchAll(/https?:\/\/(?:[^@\s/]*@)?([\w.-]+)/g);
+  return [...new Set([...found].flatMap(([, host]) => host ?? []))];
+}
+
+function readManifest(checkout: Checkout): z.infer<typeof manifestSchema> | undefined {
+  try {
+    return manifestSchema.parse(JSON.parse(checkout.read("package.json")));
+  } catch {
+    return undefined;
+  }
+}
+
+function javascript(checkout: Checkout): Toolchain | undefined {
+  const manifest = readManifest(checkout);
+  if (!manifest) return undefined;
+  const uses = (name: string, lockFile: string): boolean =>
+    checkout.has(lockFile) || manifest.packageManager?.startsWith(`${name}@`) === true;
+  const checksWith = (program: string): Record<string, string> => {
+    const names = CHECK_NAMES.filter((name) => {
+      const script = manifest.scripts[name];
+      return script !== undefined && !script.includes("no test specified");
+    });
+    const run = (name: string): string => (name === "test" ? "test" : `run ${name}`);
+    return Object.fromEntries(names.map((name) => [name, `${program} ${run(name)}`]));
+  };
+
+  const hosts = hostsIn(checkout.ask("npm config get registry"));
+  if (uses("pnpm", "pnpm-lock.yaml")) {
+    const write = ["~/.local/share/pnpm/store", "~/Library/pnpm/store", "~/.cache/pnpm"];
+    const setup = "pnpm install --frozen-lockfile";
+    return { name: "pnpm", setup, checks: checksWith("pnpm"), grants: { write, hosts } };
+  }
+  if (uses("yarn", "yarn.lock")) {
+    const write = ["~/.cache/yarn", "~/Library/Caches/Yarn", "~/.yarn/berry/cache"];
+    const locked = hostsIn(checkout.read("yarn.lock"));
+    const setup = `yarn install ${checkout.has(".yarnrc.yml") ? "--immutable" : "--frozen-lockfile"}`;
+    const grants = { write, hosts: [...new Set([...hosts, ...locked])] };
+    return { name: "yarn", setup, checks: checksWith("yarn"), grants };
+  }
+  const installs = manifest.dependencies ?? manifest.devDependencies ?? manifest.workspaces;
+  const unlocked = installs === undefined ? undefined : "npm install --no-package-lock";
+  return {
+    name: "npm",
+    setup: checkout.has("package-lock.json") ? "npm ci" : unlocked,
+    checks: checksWith("npm"),
+    grants: { write: ["~/.npm/_cacache"], hosts },
+  };
+}
+
+function python(checkout: Checkout): Toolchain | undefined {
+  if (checkout.has("uv.lock")) {
+    const hosts = hostsIn(checkout.read("uv.lock"));
+    const checks = { test: "uv run --no-sync pytest" };
+    return {
+      name: "uv",
+      setup: "uv sync --locked",
+      checks,
+      grants: { write: ["~/.cache/uv"], hosts },
+    };
+  }
+  const mentions = ["pyproject.toml", "setup.cfg", "tox.ini", "requirements.txt"].map(
+    checkout.read,
+  );
+  const hasPytest = checkout.has("pytest.ini") || checkout.has("conftest.py");
+  if (!hasPytest && !mentions.join("").includes("pytest")) return undefined;
+  return {
+    name: "pytest",
+    checks: { test: "python3 -m pytest" },
+    grants: { write: [], hosts: [] },
+  };
+}
+
+function rust(checkout: Checkout): Toolchain | undefined {
+  if (!checkout.has("Cargo.toml")) return undefined;
+  return {
+    name: "cargo",
+    setup: "cargo fetch",
+    checks: { test: "cargo test" },
+    grants: { write: ["~/.cargo/registry"], hosts: hostsIn(checkout.read(".cargo/config.toml")) },
+  };
+}
+
+function go(checkout: Checkout): Toolchain | undefined {
+  if (!checkout.has("go.mod")) return undefined;
+  const write = ["~/go/pkg", "~/.cache/go-build", "~/Library/Caches/go-build"];
+  return {
+    name: "go",
+    setup: "go mod download",
+    checks: { vet: "go vet ./...", test: "go test ./..." },
+    grants: { write, hosts: hostsIn(checkout.ask("go env GOPROXY")) },
+  };
+}
+
+function make(checkout: Checkout): Toolchain | undefined {
+  const makefile = checkout.read("Makefile");
+  const targets = ["lint", "check", "test"].filter((name) =>
+    new RegExp(`^${name} *:(?!=)`, "m").test(makefile),
+  );
+  if (targets.length === 0) return undefined;
+  const checks = Object.fromEntries(targets.map((name) => [name, `make ${name}`]));
+  return { name: "make", checks, grants: { write: [], hosts: [] } };
+}
+
+export function detectToolchains(root: string, env: NodeJS.ProcessEnv): Toolchain[] {
+  const has = (name: string): boolean => existsSync(join(root, name));
+  const read = (name: string): string =>
+    has(name) ? new TextDecoder().decode(readFileSync(join(root, name))) : "";
+  const options = { cwd: root, env, shell: true, encoding: "utf8", timeout: 10_000 } as const;
+  const ask = (command: string): string => spawnSync(command, options).stdout ?? "";
+  const checkout = { has, read, ask };
+  const found = [javascript, python, rust, go].flatMap((detect) => detect(checkout) ?? []);
+  // A Makefile beside a manifest usually wraps the same commands.
+  const hasChecks = found.some(({ checks }) => Object.keys(checks).length > 0);
+  const wrapper = hasChecks ? undefined : make(checkout);
+  return wrapper ? [...found, wrapper] : found;
+}

@@ -1,0 +1,93 @@
+import { readFileSync, statSync } from "node:fs";
+import { closest } from "fastest-levenshtein";
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import * as z from "zod";
+import { messageOf, Refusal } from "../core/refusal";
+import { clip } from "../core/text";
+
+const MOST_BYTES = 256 * 1024;
+
+export type Problem = { file: string; line: number; column: number; message: string };
+
+/** A file that cannot be used, with the place of each fault. */
+export class ConfigError extends Refusal {
+  constructor(readonly problems: Problem[]) {
+    const lines = problems.map(({ file, line, message }) => `${file}:${line}: ${message}`);
+    super(lines.slice(0, 10).join("\n"), "Correct the file and save it.", "input");
+  }
+}
+
+/** Without the byte order mark and carriage returns that some editors save. */
+export function readText(file: string): string {
+  const refuse = (message: string): never => {
+    throw new ConfigError([{ file, line: 1, column: 1, message }]);
+  };
+  try {
+    if (statSync(file).size > MOST_BYTES) throw new Error("it is over the limit of 256 KB");
+    const text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
+    return text.replaceAll(/\r\n?/g, "\n");
+  } catch (error) {
+    return refuse(`cannot be read as UTF-8 text: ${messageOf(error)}`);
+  }
+}
+
+/** A mapping that refuses unknown keys and suggests the nearest known one. */
+export function mapping<Shape extends z.ZodRawShape>(
+  shape: Shape,
+): z.ZodObject<Shape, z.core.$strict> {
+  const suggest = (key: string): string => {
+    const nearest = closest(clip(key, 60).toLowerCase(), Object.keys(shape));
+    return `unknown key "${clip(key, 60)}". Did you mean "${nearest}"?`;
+  };
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === "unrecognized_keys" ? issue.keys.map(suggest).join("\n") : undefined,
+  });
+}
+
+export function parseYaml<T>(file: string, text: string, schema: z.ZodType<T>): T {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, prettyErrors: false });
+  const at = (offset: number, message: string): Problem => {
+    const { line, col } = lineCounter.linePos(offset);
+    return { file, line: Math.max(line, 1), column: col, message };
+  };
+  if (document.errors.length > 0) {
+    throw new ConfigError(document.errors.map(({ pos, message }) => at(pos[0], message)));
+  }
+
+  let value: unknown;
+  try {
+    // A key with nothing after it, often one whose entries are commented out, counts as absent.
+    value = document.toJS({ reviver: (_key, entry) => entry ?? undefined }) ?? {};
+  } catch (error) {
+    throw new ConfigError([at(0, messageOf(error))]);
+  }
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+
+  const problems = parsed.error.issues.flatMap((issue) => {
+    if (issue.code !== "unrecognized_keys") {
+      const where = issue.path.length > 0 ? `${issue.path.join(".")}: ` : "";
+      return at(offsetOf(document, issue.path), `${where}${issue.message}`);
+    }
+    const messages = issue.message.split("\n");
+    return issue.keys.map((key, index) =>
+      at(offsetOf(document, [...issue.path, key]), messages[index] ?? issue.message),
+    );
+  });
+  const isTypo = ({ message }: Problem): number => Number(message.startsWith("unknown key"));
+  // A mistyped key also makes the right one missing. The typo is the cause, so it goes first.
+  throw new ConfigError(problems.toSorted((a, b) => isTypo(b) - isTypo(a)));
+}
+
+/** Where the key or item at `path` is written, or else its nearest parent. */
+function offsetOf(document: Document, path: PropertyKey[]): number {
+  if (path.length === 0) return 0;
+  const parentPath = path.slice(0, -1);
+  const parent = document.getIn(parentPath, true);
+  const node = isMap(parent)
+    ? parent.items.find(({ key }) => isScalar(key) && String(key.value) === path.at(-1))?.key
+    : document.getIn(path, true);
+  return (isNode(node) ? node.range?.[0] : undefined) ?? offsetOf(document, parentPath);
+}

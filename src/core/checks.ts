@@ -1,0 +1,38 @@
+import * as z from "zod";
+
+export const checkFailureSchema = z.object({
+  /** The check's name, or null when the set-up command failed. */
+  check: z.string().nullable(),
+  command: z.string(),
+  /** How it ended, such as "exited with code 1". */
+  how: z.string(),
+  /** The shell could not start it, or the sandbox stood in its way. */
+  couldNotRun: z.boolean(),
+  tail: z.string(),
+  /** Which setting would lift a sandbox denial. */
+  hint: z.string().nullable(),
+});
+
+export type CheckFailure = z.infer<typeof checkFailureSchema>;
+
+/** Checks run in order and stop at the first failure. */
+export type CheckVerdict = { failure: CheckFailure | null };
+
+export function subjectOf(failure: CheckFailure): string {
+  return failure.check === null ? "The set-up command" : `The check "${failure.check}"`;
+}
+
+export function failureSummary(failure: CheckFailure): string {
+  const hint = failure.hint === null ? "" : ` ${failure.hint}`;
+  return `${subjectOf(failure)} ${failure.how}.${hint}`;
+}
+
+export function failureOutput(failure: CheckFailure): string {
+  return `$ ${failure.command}\n${failure.tail}`.trimEnd();
+}
+
+export function failureFeedback(failure: CheckFailure): string {
+  const advice =
+    "It ran on a clean checkout of trunk with your change. Fix the cause, or escalate.";
+  return `${failureSummary(failure)} ${advice}\n\n${failureOutput(failure)}`;
+}

@@ -1,0 +1,41 @@
+const LOCK_FILES = new Set([
+  "package-lock.json",
+  "npm-shrinkwrap.json",
+  "pnpm-lock.yaml",
+  "yarn.lock",
+  "bun.lock",
+  "uv.lock",
+  "poetry.lock",
+  "Pipfile.lock",
+  "Cargo.lock",
+  "go.sum",
+  "Gemfile.lock",
+  "composer.lock",
+]);
+
+const MANIFESTS = new Set([
+  "package.json",
+  "pnpm-workspace.yaml",
+  ".npmrc",
+  ".yarnrc.yml",
+  "pyproject.toml",
+  "setup.py",
+  "Pipfile",
+  "Cargo.toml",
+  "go.mod",
+  "Gemfile",
+  "composer.json",
+]);
+
+const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+
+export function isLockFile(path: string): boolean {
+  return LOCK_FILES.has(nameOf(path));
+}
+
+/** Tells which files decide what a set-up command installs: the usual ones, and any it names. */
+export function setupInputs(command: string): (path: string) => boolean {
+  const named = new Set(command.split(/[\s"'=;&|]+/).map((word) => word.replace(/^\.\//, "")));
+  if (named.has("make")) named.add("Makefile");
+  return (path) => isLockFile(path) || MANIFESTS.has(nameOf(path)) || named.has(path);
+}

@@ -1,0 +1,52 @@
+import type { Task, TaskState } from "./task";
+import { listed } from "./text";
+import type { Wait } from "./wait";
+
+export type Dependency = { id: number; state: TaskState };
+
+/** Higher priority first; then work already begun, so that it ends before more starts; then age. */
+export function dispatchOrder(a: Task, b: Task): number {
+  const begun = (task: Task): number => Math.sign(task.progress.rounds);
+  return b.priority - a.priority || begun(b) - begun(a) || a.id - b.id;
+}
+
+export function unfinished(dependencies: readonly Dependency[]): Dependency[] {
+  return dependencies.filter(({ state }) => state !== "done");
+}
+
+export function numbered(tasks: readonly { id: number }[]): string {
+  return listed(tasks.map(({ id }) => `#${id}`));
+}
+
+const standstills: Partial<Record<TaskState, string>> = {
+  failed: "failed",
+  cancelled: "was cancelled",
+  waiting: "is waiting",
+};
+
+/** The wait that a task inherits from a dependency that is not moving. */
+export function dependencyWait(dependencies: readonly Dependency[]): Wait | undefined {
+  const stuck = dependencies.find(({ state }) => state in standstills);
+  if (!stuck) return undefined;
+  return {
+    because: `It depends on #${stuck.id}, which ${standstills[stuck.state]}.`,
+    next: `Get #${stuck.id} to land, or change what this task depends on.`,
+    wake: { by: "dependencies" },
+  };
+}
+
+/** The chain by which one of `after` already depends on `taskId`, if there is one. */
+export function cycleThrough(
+  taskId: number,
+  after: readonly number[],
+  dependenciesOf: (id: number) => readonly number[],
+): number[] | undefined {
+  const chains = new Map(after.map((id) => [id, [taskId, id]]));
+  for (const [id, chain] of chains) {
+    if (id === taskId) return chain;
+    for (const next of dependenciesOf(id)) {
+      if (!chains.has(next)) chains.set(next, [...chain, next]);
+    }
+  }
+  return undefined;
+}

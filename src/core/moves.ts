@@ -1,0 +1,103 @@
+// Every way a task can change, as a function from the task before to the task after.
+import type { Progress, Task } from "./task";
+import { plural } from "./text";
+import { backOffMs, forOperator, type Wait } from "./wait";
+import type { Retry } from "./workflow";
+
+const MOST_SETBACKS = 3;
+const MOST_FREE_ROUNDS = 5;
+/** About a day at the longest back-off. */
+const MOST_DELAYS = 50;
+
+export function withProgress(task: Task, progress: Partial<Progress>): Task {
+  return { ...task, progress: { ...task.progress, ...progress } };
+}
+
+function afresh(task: Task, progress: Partial<Progress> = {}): Task {
+  return withProgress(task, { attempt: task.progress.attempt + 1, ...progress });
+}
+
+/** Trunk may move while the task stands still, so its candidate is dropped. */
+function stand(task: Task, state: "waiting" | "failed" | "cancelled", wait: Wait | null): Task {
+  return { ...afresh(task, { candidate: null }), state, wait };
+}
+
+export function park(task: Task, wait: Wait): Task {
+  return stand(task, "waiting", wait);
+}
+
+export function cancel(task: Task): Task {
+  return stand(task, "cancelled", null);
+}
+
+export function wake(task: Task): Task {
+  return { ...task, state: task.progress.stage === "land" ? "landing" : "queued", wait: null };
+}
+
+export function retry(task: Task): Task {
+  return wake(withProgress(task, { failedRounds: 0, freeRounds: 0, setbacks: 0, delays: 0 }));
+}
+
+export function land(task: Task, commit: string): Task {
+  return { ...task, state: "done", commit };
+}
+
+/** Something came to nothing through no judgement of the work. Try again, within a bound. */
+export function setBack(task: Task, because: string, detail?: string): Task {
+  const setbacks = task.progress.setbacks + 1;
+  if (setbacks < MOST_SETBACKS) return afresh(task, { setbacks });
+  const obstacle = {
+    because: `${because} That makes ${setbacks} tries in a row.`,
+    next: "Read the task's history, remove the cause, then retry. Its work is kept.",
+  };
+  return stand(withProgress(task, { setbacks }), "failed", forOperator(obstacle, detail));
+}
+
+/** A rate limit or an outage. It costs no round. */
+export function delay(task: Task, because: string, untilMs: number | null, nowMs: number): Task {
+  const { delays } = task.progress;
+  const delayed = withProgress(task, { delays: delays + 1 });
+  if (delays >= MOST_DELAYS) {
+    const next = `It was put off ${delays} times. Retry when the service is back.`;
+    return park(delayed, forOperator({ because, next }));
+  }
+  const atMs = untilMs ?? nowMs + backOffMs(delays);
+  const next = "It goes on by itself, with its work kept.";
+  return park(delayed, { because, next, wake: { by: "time", atMs } });
+}
+
+function toBuilder(task: Task, phase: string, progress: Partial<Progress>): Task {
+  const back = afresh(task, {
+    phase,
+    stage: "work",
+    candidate: null,
+    approved: false,
+    ...progress,
+  });
+  return task.state === "landing" ? { ...back, state: "queued" } : back;
+}
+
+/** The work was judged and found wanting. */
+export function sendBack(task: Task, edge: Retry, because: string, detail: string): Task {
+  const failedRounds = task.progress.failedRounds + 1;
+  const back = toBuilder(task, edge.to, { failedRounds });
+  if (failedRounds < edge.rounds) return back;
+  const obstacle = {
+    because: `Not accepted after ${plural(failedRounds, "round")}. ${because}`,
+    next: "Tell the builder what to do and retry, or cancel. Its work is kept.",
+  };
+  return park(back, forOperator(obstacle, detail));
+}
+
+/** The work needs another round through no fault of its own, such as a conflict with trunk. */
+export function sendBackFree(task: Task, edge: Retry, because: string): Task {
+  const freeRounds = task.progress.freeRounds + 1;
+  if (freeRounds > MOST_FREE_ROUNDS) return sendBack(task, edge, because, because);
+  return toBuilder(task, edge.to, { freeRounds });
+}
+
+/** The phase's gates have all passed. */
+export function pass(task: Task, then: string): Task {
+  if (then === "land") return { ...withProgress(task, { stage: "land" }), state: "landing" };
+  return afresh(task, { phase: then, stage: "work", candidate: null });
+}

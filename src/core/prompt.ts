@@ -1,0 +1,65 @@
+import type { Contract } from "./task";
+import { fenced } from "./text";
+
+/** Something said to a task: by its operator, or by a gate that sent it back. */
+export type Message = { id: number; round: number; from: string; text: string };
+
+export const OPERATOR = "operator";
+
+export type Assignment = Contract & { id: number; title: string; messages: Message[] };
+
+/** Joins the parts that are not empty. */
+export function sections(...parts: (string | false)[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}
+
+export function section(heading: string, text: string): string {
+  return text.trim() === "" ? "" : `## ${heading}\n\n${text.trim()}`;
+}
+
+export function bullets(items: readonly string[]): string {
+  return items.map((item) => `- ${item}`).join("\n");
+}
+
+/** The task as the operator set it. The builder and the reviewer read the same words. */
+export function taskText({ id, title, body, criteria, allow, messages }: Assignment): string {
+  const notes = messages.filter(({ from }) => from === OPERATOR).map(({ text }) => text);
+  return sections(
+    `# Task ${id}: ${title}`,
+    body.trim(),
+    section("Acceptance criteria", criteria.map((text, at) => `${at + 1}. ${text}`).join("\n")),
+    section("The operator has allowed", bullets(allow)),
+    section("Later notes from the operator, which override the above", bullets(notes)),
+  );
+}
+
+/** Older rounds matter little, and each may hold a check's output. */
+const MOST_FEEDBACK = 4;
+
+export function builderPrompt(parts: {
+  brief: string;
+  checks: Record<string, string>;
+  assignment: Assignment;
+  fixesTrunk: boolean;
+  hasEarlierWork: boolean;
+  wasInterrupted: boolean;
+}): string {
+  const checks = Object.entries(parts.checks).map(([name, command]) => `${name}: ${command}`);
+  const feedback = parts.assignment.messages
+    .filter(({ from }) => from !== OPERATOR)
+    .slice(-MOST_FEEDBACK)
+    .map(({ round, from, text }) => `### Round ${round}, from ${from}\n\n${fenced(text)}`);
+  const situation = [
+    parts.fixesTrunk && "The checks fail on trunk today. This task must make them pass.",
+    parts.hasEarlierWork && "The work so far is in the worktree; `git diff HEAD` shows it.",
+    parts.wasInterrupted && "The last session was cut short. Carry on from where it stopped.",
+    feedback.length > 0 && "Deal with every point in the latest feedback.",
+  ];
+  return sections(
+    section("How to go about it", parts.brief),
+    section("Checks that your change must pass", bullets(checks)),
+    taskText(parts.assignment),
+    section("Feedback on your earlier rounds", sections(...feedback)),
+    section("Where things stand", situation.filter(Boolean).join(" ")),
+  );
+}

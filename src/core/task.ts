@@ -1,0 +1,103 @@
+import * as z from "zod";
+import { builderReportSchema } from "./reports";
+import type { Wait } from "./wait";
+
+export const taskStates = [
+  "queued",
+  "running",
+  "landing",
+  "waiting",
+  "done",
+  "failed",
+  "cancelled",
+] as const;
+export type TaskState = (typeof taskStates)[number];
+
+export const sizes = ["small", "medium", "large"] as const;
+export type Size = (typeof sizes)[number];
+
+/** A commit whose only parent is `base`, a commit of trunk or of the merge queue's stack. */
+export const changeSchema = z.object({ base: z.string(), commit: z.string(), tree: z.string() });
+export type Change = z.infer<typeof changeSchema>;
+
+export const progressSchema = z.object({
+  phase: z.string(),
+  stage: z.enum(["work", "gates", "land"]),
+  /** Goes up whenever the task starts afresh. A run made for an earlier attempt is not wanted. */
+  attempt: z.number(),
+  rounds: z.number(),
+  /** The last round's session never finished, so the next session continues that round. */
+  midRound: z.boolean(),
+  /** The four counters that bound a task's loops. A retry by the operator clears them. */
+  failedRounds: z.number(),
+  freeRounds: z.number(),
+  setbacks: z.number(),
+  delays: z.number(),
+  /** The latest snapshot of the builder's edits. */
+  work: changeSchema.nullable(),
+  /** That work on top of trunk, as the gates see it. */
+  candidate: changeSchema.nullable(),
+  report: builderReportSchema.nullable(),
+  builtBy: z.object({ model: z.string(), lineage: z.string() }).nullable(),
+  approved: z.boolean(),
+});
+
+export type Progress = z.infer<typeof progressSchema>;
+
+export type Task = {
+  id: number;
+  projectId: number;
+  title: string;
+  workflow: string;
+  priority: number;
+  size: Size | null;
+  stream: string | null;
+  fixesTrunk: boolean;
+  state: TaskState;
+  /** Set exactly when the task is waiting or failed. */
+  wait: Wait | null;
+  progress: Progress;
+  commit: string | null;
+  createdAtMs: number;
+  changedAtMs: number;
+};
+
+/** What was asked for. It is stored apart from the task because it can be large. */
+export type Contract = { body: string; criteria: string[]; allow: string[] };
+
+export function freshProgress(phase: string): Progress {
+  return {
+    phase,
+    stage: "work",
+    attempt: 1,
+    rounds: 0,
+    midRound: false,
+    failedRounds: 0,
+    freeRounds: 0,
+    setbacks: 0,
+    delays: 0,
+    work: null,
+    candidate: null,
+    report: null,
+    builtBy: null,
+    approved: false,
+  };
+}
+
+const edges: Record<TaskState, readonly TaskState[]> = {
+  queued: ["running", "waiting", "cancelled"],
+  running: ["landing", "waiting", "failed", "cancelled"],
+  landing: ["done", "queued", "waiting", "failed", "cancelled"],
+  waiting: ["queued", "landing", "cancelled"],
+  failed: ["queued", "landing", "cancelled"],
+  cancelled: ["queued", "landing"],
+  done: [],
+};
+
+export function mayMove(from: TaskState, to: TaskState): boolean {
+  return from === to || edges[from].includes(to);
+}
+
+export function isFinished(state: TaskState): boolean {
+  return state === "done" || state === "cancelled";
+}

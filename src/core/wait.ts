@@ -1,0 +1,40 @@
+import * as z from "zod";
+import type { Obstacle } from "./refusal";
+
+const wakeSchema = z.discriminatedUnion("by", [
+  z.object({ by: z.literal("operator") }),
+  z.object({ by: z.literal("ballot") }),
+  z.object({ by: z.literal("dependencies") }),
+  z.object({ by: z.literal("time"), atMs: z.number() }),
+  /** Any of these files changes, or a new engine takes the lead. Looking costs no process. */
+  z.object({ by: z.literal("files"), paths: z.array(z.string()), fingerprint: z.string() }),
+]);
+
+/** The one way to wait: a reason, a next step, and what wakes the task. */
+export const waitSchema = z.object({
+  because: z.string(),
+  next: z.string(),
+  wake: wakeSchema,
+  /** The evidence behind the reason, such as a check's output or a builder's report. */
+  detail: z.string().optional(),
+  trunkIsAtFault: z.boolean().optional(),
+});
+
+export type Wait = z.infer<typeof waitSchema>;
+export type Wake = Wait["wake"];
+
+export function forOperator(obstacle: Obstacle, detail?: string): Wait {
+  return { ...obstacle, wake: { by: "operator" }, detail };
+}
+
+/** A timer or another task will end these waits; the rest need something from a person. */
+export function needsOperator(wait: Wait): boolean {
+  return wait.wake.by !== "time" && wait.wake.by !== "dependencies";
+}
+
+const FIRST_DELAY_MS = 20_000;
+const LONGEST_DELAY_MS = 30 * 60_000;
+
+export function backOffMs(earlierDelays: number): number {
+  return Math.min(FIRST_DELAY_MS * 2 ** earlierDelays, LONGEST_DELAY_MS);
+}

@@ -1,0 +1,25 @@
+import { addedLines } from "../core/diff";
+import { listed, plural } from "../core/text";
+import type { Gate } from "./gate";
+
+/** A row of equals signs alone is no marker: it underlines headings too. */
+const MARKER = /^(<{7,}|>{7,}|\|{7,}) \S/;
+
+export const conflictMarkers: Gate = {
+  name: "conflict-markers",
+  judge({ diff, assignment }) {
+    const places = diff
+      .filter(({ path }) => !assignment.allow.includes(`conflict-markers:${path}`))
+      .flatMap((file) =>
+        addedLines(file)
+          .filter(({ text }) => MARKER.test(text))
+          .map(({ line }) => `${file.path}:${line}`),
+      );
+    if (places.length === 0) return { kind: "passed", examined: [plural(diff.length, "file")] };
+    return {
+      kind: "failed",
+      because: `Conflict markers are left at ${listed(places)}.`,
+      next: `Resolve each conflict and delete its markers: ${listed(places, 50)}. If a file must hold markers, escalate and ask for the permission conflict-markers:PATH.`,
+    };
+  },
+};

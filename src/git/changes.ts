@@ -1,0 +1,74 @@
+// Making and moving changes in the object store. Nothing here touches a checkout.
+import type { Change } from "../core/task";
+import type { Git } from "./git";
+import type { Tip } from "./repository";
+
+/** These commits never reach trunk, so they need neither the operator's name nor their key. */
+const ENGINE_IDENTITY = {
+  GIT_AUTHOR_NAME: "Millwright",
+  GIT_AUTHOR_EMAIL: "millwright@localhost",
+  GIT_COMMITTER_NAME: "Millwright",
+  GIT_COMMITTER_EMAIL: "millwright@localhost",
+};
+
+export async function commitTree(
+  git: Git,
+  { tree, base }: Omit<Change, "commit">,
+  message: string,
+): Promise<Change> {
+  const args = ["commit-tree", "--no-gpg-sign", "-p", base, tree];
+  return { base, tree, commit: await git.run(args, { input: message, env: ENGINE_IDENTITY }) };
+}
+
+export type Conflict = { paths: string[]; messages: string[] };
+
+/** Puts a change on another commit. On a conflict the result holds git's markers. */
+export async function transplant(
+  git: Git,
+  change: Change,
+  onto: Tip,
+  message: string,
+): Promise<{ change: Change; conflict?: Conflict }> {
+  if (change.base === onto.commit) return { change };
+  // Giving both sides one parent fixes the merge base. With git's own choice, commits that the
+  // operator has since dropped from trunk would come back as part of the change.
+  const ours = await commitTree(git, { tree: onto.tree, base: change.base }, "trunk");
+  const args = ["merge-tree", "--write-tree", "--name-only", ours.commit, change.commit];
+  const { code, stdout, stderr } = await git.attempt(args);
+  const [files = "", notes = ""] = stdout.split("\n\n");
+  const [tree, ...paths] = files.trim().split("\n");
+  if (code > 1 || !tree) throw new Error(`git merge-tree failed: ${stderr.trim()}`);
+
+  const moved = await commitTree(git, { tree, base: onto.commit }, message);
+  if (code === 0) return { change: moved };
+  const messages = notes
+    .replaceAll(ours.commit, "trunk")
+    .replaceAll(change.commit, "this task")
+    .split("\n")
+    .filter((line) => line.startsWith("CONFLICT"));
+  return { change: moved, conflict: { paths, messages } };
+}
+
+export function workRef(taskId: number): string {
+  return `refs/millwright/tasks/${taskId}`;
+}
+
+/** Keeps unlanded work reachable. */
+export async function keepWork(git: Git, taskId: number, commit: string): Promise<void> {
+  await git.run(["update-ref", workRef(taskId), commit]);
+}
+
+export async function dropWork(git: Git, taskIds: number[]): Promise<void> {
+  const input = taskIds.map((id) => `delete ${workRef(id)}\n`).join("");
+  await git.run(["update-ref", "--stdin"], { input });
+}
+
+/** Each entry of a commit that `wanted` picks, as "mode type id<tab>path". */
+export async function treeEntries(
+  git: Git,
+  commit: string,
+  wanted: (path: string) => boolean,
+): Promise<string[]> {
+  const entries = await git.list(["ls-tree", "-r", "-z", commit]);
+  return entries.filter((entry) => wanted(entry.slice(entry.indexOf("\t") + 1)));
+}

@@ -1,0 +1,39 @@
+import type { ChangedFile, FileDiff } from "../core/diff";
+import type { Git } from "./git";
+
+type Span = { base: string; commit: string };
+
+const DIFF = ["diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv"];
+const statuses: Record<string, ChangedFile["status"]> = { A: "added", D: "deleted" };
+
+async function lettersAndPaths(git: Git, { base, commit }: Span): Promise<[string, string][]> {
+  const fields = await git.list([...DIFF, "-z", "--name-status", base, commit]);
+  return fields.flatMap((letter, at) => (at % 2 === 0 ? [[letter, fields[at + 1] ?? ""]] : []));
+}
+
+function changedFile([letter, path]: [string, string]): ChangedFile {
+  return { path, status: statuses[letter] ?? "modified" };
+}
+
+export async function changedFiles(git: Git, span: Span): Promise<ChangedFile[]> {
+  return (await lettersAndPaths(git, span)).map(changedFile);
+}
+
+export async function fileDiffs(git: Git, span: Span): Promise<FileDiff[]> {
+  const [files, patch] = await Promise.all([
+    lettersAndPaths(git, span),
+    git.run([...DIFF, "-p", "--full-index", span.base, span.commit]),
+  ]);
+  // Every line of content has a prefix, so only a real header can match.
+  const parts = patch.split(/\n(?=diff --git )/).values();
+  return files.map((file) => {
+    // A file that changes type, say into a link, is printed as a deletion and an addition.
+    const own = file[0] === "T" ? [parts.next(), parts.next()] : [parts.next()];
+    return { ...changedFile(file), patch: own.map(({ value }) => value).join("\n") };
+  });
+}
+
+/** Empty if the commit has no such file. */
+export async function fileText(git: Git, commit: string, path: string): Promise<string> {
+  return (await git.attempt(["cat-file", "blob", `${commit}:${path}`])).stdout;
+}

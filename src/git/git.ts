@@ -1,0 +1,92 @@
+import { devNull } from "node:os";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { simpleGit } from "simple-git";
+
+export type GitOptions = {
+  input?: string;
+  env?: Record<string, string>;
+  config?: string[];
+  timeoutMs?: number;
+};
+
+export type GitResult = { code: number; stdout: string; stderr: string };
+
+/** Hooks and file monitors would run code from a worktree, unconfined. */
+const ALWAYS = [
+  `core.hooksPath=${devNull}`,
+  "core.fsmonitor=false",
+  "core.quotePath=false",
+  "gc.auto=0",
+  "maintenance.auto=false",
+];
+
+/** The rest of git's variables could point it at another repository, as they do inside a hook. */
+const HARMLESS_VARIABLE = /^GIT_(AUTHOR_|COMMITTER_|EXEC_PATH$|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)$)/;
+
+/** Runs git in one folder. */
+export class Git {
+  readonly #env: Record<string, string>;
+
+  constructor(
+    readonly cwd: string,
+    hostEnv: NodeJS.ProcessEnv,
+    private readonly defaults: Pick<GitOptions, "env" | "config"> = {},
+  ) {
+    const inherited = Object.entries(hostEnv).filter(
+      ([name, value]) =>
+        value !== undefined && (!name.startsWith("GIT_") || HARMLESS_VARIABLE.test(name)),
+    );
+    this.#env = {
+      ...(Object.fromEntries(inherited) as Record<string, string>),
+      GIT_TERMINAL_PROMPT: "0",
+      // Reading must never take the operator's index lock.
+      GIT_OPTIONAL_LOCKS: "0",
+      ...defaults.env,
+    };
+  }
+
+  in(cwd: string, defaults?: Pick<GitOptions, "env" | "config">): Git {
+    return new Git(cwd, this.#env, defaults);
+  }
+
+  /** For commands whose exit code is an answer. */
+  async attempt(args: string[], options: GitOptions = {}): Promise<GitResult> {
+    const env = { ...this.#env, ...options.env };
+    const config = [...ALWAYS, ...(this.defaults.config ?? []), ...(options.config ?? [])];
+    let code = 0;
+    let stderr = "";
+    const git = simpleGit({
+      baseDir: this.cwd,
+      config,
+      allowConfig: config.map((setting) => setting.slice(0, setting.indexOf("="))),
+      allowEnvironment: Object.keys(env),
+      // Waiting only 50 ms past the exit would cut output short on a busy machine.
+      completion: { onExit: options.timeoutMs === undefined ? false : 1000 },
+      timeout: options.timeoutMs === undefined ? undefined : { block: options.timeoutMs },
+      input: () => options.input,
+      errors: (_error, result) => {
+        code = result.exitCode ?? 128;
+        stderr = Buffer.concat(result.stdErr).toString();
+        return undefined;
+      },
+    });
+    // simple-git waits 50 ms after a command that prints nothing. An empty chunk spares that.
+    git.outputHandler((_command, stdout) => {
+      void nextTurn().then(() => stdout.emit("data", Buffer.alloc(0)));
+    });
+    const stdout = await git.env(env).raw(args);
+    return { code, stdout, stderr };
+  }
+
+  /** Returns standard output without its last newline. Throws if git fails. */
+  async run(args: string[], options?: GitOptions): Promise<string> {
+    const { code, stdout, stderr } = await this.attempt(args, options);
+    if (code !== 0) throw new Error(`git ${args[0]} failed: ${stderr.trim() || `code ${code}`}`);
+    return stdout.replace(/\n$/, "");
+  }
+
+  /** For commands given `-z`. */
+  async list(args: string[], options?: GitOptions): Promise<string[]> {
+    return (await this.run(args, options)).split("\0").filter(Boolean);
+  }
+}

@@ -1,0 +1,97 @@
+import { realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import which from "which";
+import { type Obstacle, Refusal } from "../core/refusal";
+import { FileMemo } from "../system/fingerprint";
+import { Git } from "./git";
+
+export type Repository = { git: Git; root: string; gitDir: string };
+export type Tip = { commit: string; tree: string };
+
+/** Finds the checkout that contains `folder`. Throws a refusal if there is none. */
+export async function findRepository(folder: string, env: NodeJS.ProcessEnv): Promise<Repository> {
+  if (!(await which("git", { path: env.PATH, nothrow: true }))) {
+    throw new Refusal("git is not on the PATH.", "Install git 2.38 or later.");
+  }
+  const git = new Git(folder, env);
+  const args = ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"];
+  const { code, stdout, stderr } = await git.attempt(args);
+  const [root, gitDir] = stdout.split("\n");
+  if (code !== 0 || !root || !gitDir) {
+    throw new Refusal(
+      `${folder} is not in a git checkout. git says: ${stderr.split("\n")[0]}`,
+      'Go to your repository, or make one with "git init" and a first commit.',
+    );
+  }
+  return { git: git.in(root), root: realpathSync(root), gitDir: realpathSync(gitDir) };
+}
+
+/** The remote's default branch, else a usual name, else the branch checked out, else any. */
+export async function guessTrunk({ git }: Repository): Promise<string | undefined> {
+  const format = "--format=%(refname)%00%(symref:lstrip=3)%00%(HEAD)";
+  const refs = await git.run(["for-each-ref", format, "refs/heads", "refs/remotes/origin/HEAD"]);
+  const rows = refs.split("\n").map((row) => row.split("\0"));
+  const branchOf = ([ref]: string[]): string | undefined =>
+    /^refs\/heads\/(.+)/.exec(ref ?? "")?.[1];
+  const branches = rows.flatMap((row) => branchOf(row) ?? []);
+  const remoteDefault = rows.find(([ref]) => ref === "refs/remotes/origin/HEAD")?.[1];
+  const current = rows.filter((row) => row[2] === "*").map(branchOf);
+  const preferred = [remoteDefault, "main", "master", "trunk", ...current, ...branches];
+  return preferred.find((name) => name !== undefined && branches.includes(name));
+}
+
+/** The files that change when a branch moves. */
+export function branchFiles({ gitDir }: Repository, branch: string): string[] {
+  const names = [join("refs", "heads", branch), "packed-refs", join("reftable", "tables.list")];
+  return names.map((name) => join(gitDir, name));
+}
+
+export async function readTip({ git }: Repository, branch: string): Promise<Tip | undefined> {
+  const ref = `refs/heads/${branch}`;
+  const { code, stdout } = await git.attempt([
+    "rev-parse",
+    `${ref}^{commit}`,
+    `${ref}^{tree}`,
+    "--",
+  ]);
+  const [commit, tree] = stdout.split("\n");
+  return code === 0 && commit && tree ? { commit, tree } : undefined;
+}
+
+const tips = new FileMemo<{ tip?: Tip }>();
+
+/** As `readTip`, but it starts no process unless the branch has moved. */
+export async function knownTip(repository: Repository, branch: string): Promise<Tip | undefined> {
+  const known = tips.get(branchFiles(repository, branch), () => ({}));
+  return (known.tip ??= await readTip(repository, branch));
+}
+
+export function gitConfigFiles({ gitDir }: Repository, env: NodeJS.ProcessEnv): string[] {
+  const home = env.HOME ?? homedir();
+  return [join(gitDir, "config"), join(home, ".gitconfig"), join(home, ".config", "git", "config")];
+}
+
+export async function identityObstacle({ git }: Repository): Promise<Obstacle | undefined> {
+  const { code } = await git.attempt(["var", "GIT_COMMITTER_IDENT"]);
+  if (code === 0) return undefined;
+  return {
+    because: "git has no identity to commit with.",
+    next: 'Set user.name and user.email with "git config --global".',
+  };
+}
+
+const OLDEST_GIT = "2.38";
+
+/** Candidates need `merge-tree --write-tree`. */
+export async function gitVersion(git: Git): Promise<string | Obstacle> {
+  const version = /\d+\.\d+\S*/.exec(await git.run(["version"]))?.[0] ?? "0";
+  if (version.localeCompare(OLDEST_GIT, "en", { numeric: true }) >= 0) return version;
+  return { because: `git ${version} is too old.`, next: `Install git ${OLDEST_GIT} or later.` };
+}
+
+export async function ignoredAmong({ git }: Repository, paths: string[]): Promise<string[]> {
+  if (paths.length === 0) return [];
+  const { stdout } = await git.attempt(["check-ignore", "--", ...paths]);
+  return stdout.split("\n").filter(Boolean);
+}

@@ -1,0 +1,42 @@
+import { existsSync, lstatSync } from "node:fs";
+import { join } from "node:path";
+import type { Repository } from "./repository";
+import { clearDebris, detach, exactPattern, gitFor, type Place, remove } from "./worktree";
+
+/** A sandbox that is killed leaves its mount points behind: empty files that nobody may write. */
+function isPlaceholder(file: string): boolean {
+  const found = lstatSync(file, { throwIfNoEntry: false });
+  return found !== undefined && found.isFile() && found.size === 0 && (found.mode & 0o222) === 0;
+}
+
+/** The tree of the files as they lie in the worktree, less ignored and `excluded` ones. */
+export async function snapshotTree(
+  repository: Repository,
+  place: Place,
+  { base, excluded }: { base: string; excluded: string[] },
+): Promise<string> {
+  const git = gitFor(repository, place);
+  await clearDebris(place);
+  const patterns = excluded.map((path) => `--exclude=${exactPattern(path)}`);
+  const listNew = (): Promise<string[]> =>
+    git.list(["ls-files", "-z", "--others", "--exclude-standard", ...patterns]);
+
+  let [added] = await Promise.all([listNew(), git.run(["add", "--update"]), detach(git, base)]);
+  // Git lists a nested repository, as a project generator makes, as a folder and drops its files.
+  const nestedIn = (paths: string[]): string[] =>
+    paths
+      .filter((path) => path.endsWith("/"))
+      .map((path) => join(place.path, path, ".git"))
+      .filter((path) => existsSync(path));
+  while (nestedIn(added).length > 0) {
+    await Promise.all(nestedIn(added).map(remove));
+    added = await listNew();
+  }
+
+  const files = added.filter((path) => !isPlaceholder(join(place.path, path)));
+  if (files.length > 0) {
+    const input = `${files.join("\0")}\0`;
+    await git.run(["update-index", "--add", "--replace", "-z", "--stdin"], { input });
+  }
+  return git.run(["write-tree"]);
+}

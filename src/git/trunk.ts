@@ -1,0 +1,69 @@
+// Writing the commits that land, and moving trunk to them.
+import { TASK_TRAILER } from "../core/commit-message";
+import type { Checkout } from "./checkouts";
+import type { GitResult } from "./git";
+import type { Repository } from "./repository";
+
+export type Refused = { kind: "refused"; gitSays: string };
+
+function refused({ code, stderr }: GitResult): Refused {
+  return { kind: "refused", gitSays: stderr.trim() || `git ended with code ${code}` };
+}
+
+/** One commit per tree, in the operator's name, signed if their git is set to sign. */
+export async function writeCommits(
+  { git }: Repository,
+  base: string,
+  entries: { tree: string; message: string }[],
+  signTimeoutMs: number,
+): Promise<{ kind: "written"; tip: string } | (Refused & { signing: boolean })> {
+  const setting = await git.attempt(["config", "--type=bool", "commit.gpgSign"]);
+  const signing = setting.stdout.trim() === "true";
+  let tip = base;
+  for (const { tree, message } of entries) {
+    const args = ["commit-tree", signing ? "-S" : "--no-gpg-sign", "-p", tip, tree];
+    const timeoutMs = signing ? signTimeoutMs : undefined;
+    const result = await git.attempt(args, { input: message, timeoutMs });
+    if (result.code !== 0) return { ...refused(result), signing };
+    tip = result.stdout.trim();
+  }
+  return { kind: "written", tip };
+}
+
+/**
+ * Where trunk is checked out, the move happens in that checkout: moving only the ref would leave a
+ * stale index, and the operator's next commit would undo the change.
+ */
+export async function moveTrunk(
+  { git }: Repository,
+  move: { branch: string; from: string; to: string; checkout: Checkout | undefined },
+): Promise<Refused | undefined> {
+  const { branch, from, to, checkout } = move;
+  // The operator's own settings could make a merge stash, squash or overwrite ignored files.
+  const careful = [
+    "--no-autostash",
+    "--no-squash",
+    "--no-overwrite-ignore",
+    "--no-verify-signatures",
+  ];
+  const result = checkout
+    ? await git.in(checkout.path).attempt(["merge", "--ff-only", "--no-stat", ...careful, to], {
+        env: { GIT_REFLOG_ACTION: "millwright" },
+      })
+    : await git.attempt(["update-ref", "-m", "millwright", `refs/heads/${branch}`, to, from]);
+  return result.code === 0 ? undefined : refused(result);
+}
+
+/** The tasks on `branch` since `base`, found by their trailers, which survive a rebase. */
+export async function landedSince(
+  { git }: Repository,
+  branch: string,
+  base: string,
+): Promise<{ taskId: number; commit: string }[]> {
+  const format = `--format=%H %(trailers:key=${TASK_TRAILER},valueonly,separator=%x20)`;
+  const args = ["rev-list", "--no-commit-header", format, `${base}..refs/heads/${branch}`, "--"];
+  return (await git.run(args)).split("\n").flatMap((row) => {
+    const [commit = "", ...ids] = row.split(" ");
+    return ids.filter(Boolean).map((id) => ({ taskId: Number(id), commit }));
+  });
+}

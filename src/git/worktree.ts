@@ -1,0 +1,181 @@
+// Making, resetting and removing the engine's own worktrees.
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { cp, lstat, mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import type { Git } from "./git";
+import type { Repository } from "./repository";
+
+export type Place = { path: string; gitDir: string };
+
+const OWN_INDEX = "millwright-index";
+
+/** What an interrupted or unconfined git may have left in a worktree's git folder. */
+const DEBRIS = [
+  "index.lock",
+  "HEAD.lock",
+  `${OWN_INDEX}.lock`,
+  "MERGE_HEAD",
+  "CHERRY_PICK_HEAD",
+  "REVERT_HEAD",
+  "BISECT_START",
+  "rebase-merge",
+  "rebase-apply",
+];
+
+/** Removes a tree. A link inside it is unlinked, never followed. */
+export async function remove(path: string): Promise<void> {
+  await rm(path, { recursive: true, force: true, maxRetries: 2 });
+}
+
+/**
+ * Git for a worktree, with an index of its own. Nothing that an agent does to the worktree's
+ * `.git` file, index or HEAD can change what the engine sees.
+ */
+export function gitFor(
+  repository: Repository,
+  place: Place,
+  index = join(place.gitDir, OWN_INDEX),
+): Git {
+  return repository.git.in(place.path, {
+    env: { GIT_DIR: place.gitDir, GIT_WORK_TREE: place.path, GIT_INDEX_FILE: index },
+    config: ["core.sparseCheckout=false", "core.splitIndex=false", "submodule.recurse=false"],
+  });
+}
+
+export function isWhole(place: Place): boolean {
+  return existsSync(place.path) && existsSync(join(place.gitDir, "HEAD"));
+}
+
+const turns = new Map<string, Promise<unknown>>();
+
+/** Git reads every worktree's folder when it adds one, and fails on a folder that is half made. */
+function inTurn<T>({ gitDir }: Repository, work: () => Promise<T>): Promise<T> {
+  const turn = (turns.get(gitDir) ?? Promise.resolve()).then(work, work);
+  turns.set(gitDir, turn);
+  return turn;
+}
+
+/** Makes an empty, detached worktree, replacing whatever is at `path`. It makes no branch. */
+export function createWorktree(
+  repository: Repository,
+  path: string,
+  commit: string,
+): Promise<Place> {
+  return inTurn(repository, async () => {
+    await remove(path);
+    await mkdir(dirname(path), { recursive: true });
+    const force = ["--force", "--force"];
+    await repository.git.run([
+      "worktree",
+      "add",
+      ...force,
+      "--detach",
+      "--no-checkout",
+      path,
+      commit,
+    ]);
+    const pointer = await readFile(join(path, ".git"), "utf8");
+    return { path, gitDir: resolve(path, pointer.replace(/^gitdir: /, "").trim()) };
+  });
+}
+
+export function removeWorktree(
+  repository: Repository,
+  path: string,
+  gitDir: string | null,
+): Promise<void> {
+  return inTurn(repository, async () => {
+    await remove(path);
+    if (gitDir !== null) await remove(gitDir);
+  });
+}
+
+/** A path as a gitignore pattern that matches nothing else. */
+export function exactPattern(path: string): string {
+  return `/${path.replaceAll(/[\\*?[ ]/g, "\\$&")}`;
+}
+
+export async function clearDebris(place: Place): Promise<void> {
+  await Promise.all(DEBRIS.map((name) => remove(join(place.gitDir, name))));
+}
+
+/** Also frees any branch that an unconfined agent switched to. */
+export async function detach(git: Git, commit: string): Promise<void> {
+  await git.run(["update-ref", "--no-deref", "HEAD", commit]);
+}
+
+/** Makes the worktree hold exactly `commit` and the `kept` paths, with HEAD at `head`. */
+export async function resetWorktree(
+  repository: Repository,
+  place: Place,
+  target: { commit: string; head: string; kept: string[] },
+): Promise<void> {
+  const git = gitFor(repository, place);
+  await Promise.all([clearDebris(place), remove(join(place.path, ".git"))]);
+  await writeFile(join(place.path, ".git"), `gitdir: ${place.gitDir}\n`);
+  await Promise.all([fill(git, target.commit, target.kept), detach(git, target.head)]);
+  // Git compares the index's time with each file's, so the copy must keep it.
+  await cp(join(place.gitDir, OWN_INDEX), join(place.gitDir, "index"), {
+    preserveTimestamps: true,
+  });
+  await fillSubmodules(repository, repository.root, place, git, target);
+}
+
+async function fill(git: Git, commit: string, kept: string[]): Promise<void> {
+  await git.run(["read-tree", "--reset", "-u", commit]);
+  await git.run(["clean", "-ffdxq", ...kept.map((path) => `--exclude=${exactPattern(path)}`)]);
+}
+
+/**
+ * Submodules are written out as plain files from the operator's own clones of them. That needs no
+ * network and no change to the repository's config, and no URL in a change is ever fetched.
+ */
+async function fillSubmodules(
+  repository: Repository,
+  source: string,
+  place: Place,
+  git: Git,
+  { commit, kept }: { commit: string; kept: string[] },
+): Promise<void> {
+  if (!existsSync(join(git.cwd, ".gitmodules"))) return;
+  for (const entry of await git.list(["ls-tree", "-r", "-d", "-z", commit])) {
+    const [, pinned, path] = /^160000 commit (\w+)\t(.+)$/s.exec(entry) ?? [];
+    if (!pinned || !path || !existsSync(join(source, path, ".git"))) continue;
+
+    const inside = { path: join(git.cwd, path), gitDir: join(source, path, ".git") };
+    const name = createHash("sha256").update(inside.path).digest("hex").slice(0, 16);
+    const index = join(place.gitDir, `${OWN_INDEX}-${name}`);
+    await remove(`${index}.lock`);
+    const subGit = gitFor(repository, inside, index);
+    await fill(subGit, pinned, kept);
+    await fillSubmodules(repository, join(source, path), place, subGit, { commit: pinned, kept });
+  }
+}
+
+/** Copies from the operator's checkout. A path that is not there is passed over. */
+export async function copyInto(
+  repository: Repository,
+  place: Place,
+  paths: string[],
+): Promise<void> {
+  for (const path of paths.filter((entry) => existsSync(join(repository.root, entry)))) {
+    // A change could have made a parent folder into a link that leads out of the worktree.
+    for (let parent = dirname(path); parent !== "."; parent = dirname(parent)) {
+      const found = await lstat(join(place.path, parent)).catch(() => undefined);
+      if (found?.isSymbolicLink()) throw new Error(`Cannot copy ${path}: ${parent} is a link.`);
+    }
+    await remove(join(place.path, path));
+    await cp(join(repository.root, path), join(place.path, path), {
+      recursive: true,
+      dereference: true,
+    });
+  }
+}
+
+/** Everything in the worktree that its commit does not hold. */
+export async function untracked(repository: Repository, place: Place): Promise<string[]> {
+  const args = ["ls-files", "-z", "--others", "--directory", "--no-empty-directory"];
+  const paths = await gitFor(repository, place).list(args);
+  return paths.map((path) => path.replace(/\/$/, ""));
+}

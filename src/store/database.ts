@@ -1,0 +1,120 @@
+import type { Statement } from "better-sqlite3";
+import * as z from "zod";
+import { Refusal } from "../core/refusal";
+import { openSqlite, type Sqlite } from "../system/sqlite";
+import { migrations } from "./migrations";
+
+export const STORE_VERSION = migrations.length;
+
+const BUSY_TIMEOUT_MS = 15_000;
+
+export const flag = z.number().transform(Boolean);
+
+/** A column that holds JSON. */
+export function json<T>(schema: z.ZodType<T>): z.ZodType<T> {
+  return z
+    .string()
+    .transform((text): unknown => JSON.parse(text))
+    .pipe(schema);
+}
+
+/** SQLite has no booleans or objects. */
+function toColumn(value: unknown): unknown {
+  if (typeof value === "boolean") return Number(value);
+  if (value === undefined || value === null) return null;
+  return typeof value === "object" ? JSON.stringify(value) : value;
+}
+
+/** One connection to the store's file. Values are always bound, never written into SQL. */
+export class Database {
+  readonly #sqlite: Sqlite;
+  readonly #statements = new Map<string, Statement>();
+  readonly #onChange: () => void;
+  #changed = false;
+
+  constructor(file: string, onChange: () => void) {
+    this.#onChange = onChange;
+    this.#sqlite = openSqlite(file, BUSY_TIMEOUT_MS);
+    // FULL, because an intent must be on the disk before trunk moves.
+    this.#sqlite.exec("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
+  }
+
+  get version(): number {
+    return Number(this.#statement("PRAGMA user_version").pluck().get());
+  }
+
+  refuseIfNewer(): void {
+    if (this.version <= STORE_VERSION) return;
+    throw new Refusal(
+      `A newer Millwright wrote this store (format ${this.version}; this build reads ${STORE_VERSION}).`,
+      "Update Millwright, then reload the window or run the command again.",
+    );
+  }
+
+  /** Call it only while holding the engine's lock. */
+  migrate(): void {
+    this.#sqlite.exec("PRAGMA journal_mode = WAL");
+    this.transaction(() => {
+      for (const migration of migrations.slice(this.version)) this.#sqlite.exec(migration);
+      this.#sqlite.exec(`PRAGMA user_version = ${STORE_VERSION}`);
+    });
+  }
+
+  /** Commits all of `work` or none of it. Inside another transaction, it joins that one. */
+  transaction<T>(work: () => T): T {
+    if (this.#sqlite.inTransaction) return work();
+    this.#changed = false;
+    const guarded = (): T => {
+      this.refuseIfNewer();
+      return work();
+    };
+    const result = this.#sqlite.transaction(guarded).immediate();
+    if (this.#changed) this.#onChange();
+    return result;
+  }
+
+  all<T>(row: z.ZodType<T>, sql: string, ...values: unknown[]): T[] {
+    const found = this.#statement(sql).all(...values.map(toColumn));
+    return found.map((entry) => row.parse(entry));
+  }
+
+  first<T>(row: z.ZodType<T>, sql: string, ...values: unknown[]): T | undefined {
+    const found = this.#statement(sql).get(...values.map(toColumn));
+    return found === undefined ? undefined : row.parse(found);
+  }
+
+  exists(sql: string, ...values: unknown[]): boolean {
+    return this.first(z.unknown(), sql, ...values) !== undefined;
+  }
+
+  /** Returns the id of the row that it inserted, if it did. */
+  write(sql: string, ...values: unknown[]): number {
+    return this.transaction(() => {
+      const { changes, lastInsertRowid } = this.#statement(sql).run(...values.map(toColumn));
+      this.#changed ||= changes > 0;
+      return Number(lastInsertRowid);
+    });
+  }
+
+  insert(table: string, row: object): number {
+    const columns = Object.keys(row).map((column) => `"${column}"`);
+    const slots = columns.map(() => "?");
+    const sql = `INSERT INTO ${table} (${columns.join()}) VALUES (${slots.join()})`;
+    return this.write(sql, ...Object.values(row));
+  }
+
+  update(table: string, id: number, changes: object): void {
+    const columns = Object.keys(changes).map((column) => `"${column}" = ?`);
+    this.write(`UPDATE ${table} SET ${columns.join()} WHERE id = ?`, ...Object.values(changes), id);
+  }
+
+  close(): void {
+    this.#sqlite.close();
+  }
+
+  #statement(sql: string): Statement {
+    const statement = this.#statements.get(sql) ?? this.#sqlite.prepare(sql);
+    this.#statements.set(sql, statement);
+    return statement;
+  }
+}

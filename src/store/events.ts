@@ -1,0 +1,33 @@
+import * as z from "zod";
+import type { Database } from "./database";
+
+const eventRow = z.object({
+  id: z.number(),
+  projectId: z.number(),
+  taskId: z.number().nullable(),
+  atMs: z.number(),
+  text: z.string(),
+});
+
+/** One line of history, in the operator's words. */
+export type Event = z.infer<typeof eventRow>;
+
+export class Events {
+  constructor(private readonly database: Database) {}
+
+  add(event: Omit<Event, "id">): void {
+    this.database.insert("events", event);
+  }
+
+  ofTask(taskId: number): Event[] {
+    return this.database.all(eventRow, "SELECT * FROM events WHERE taskId = ? ORDER BY id", taskId);
+  }
+
+  after(id: number): Event[] {
+    return this.database.all(eventRow, "SELECT * FROM events WHERE id > ? ORDER BY id", id);
+  }
+
+  latestId(): number {
+    return this.database.first(eventRow, "SELECT * FROM events ORDER BY id DESC LIMIT 1")?.id ?? 0;
+  }
+}

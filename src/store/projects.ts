@@ -1,0 +1,51 @@
+import * as z from "zod";
+import { batchSchema } from "../core/batch";
+import { type Database, flag, json } from "./database";
+
+/** Written before trunk moves, so that a restart knows what to ask git about. */
+const intentSchema = z.object({ trunk: z.string(), base: z.string(), tasks: z.array(z.number()) });
+
+const projectRow = z.object({
+  id: z.number(),
+  /** The repository's own git folder, which all its checkouts share. */
+  gitDir: z.string(),
+  /** The operator's checkout. */
+  root: z.string(),
+  /** The PATH of the project's own window or shell. */
+  path: z.string(),
+  /** Used when the config names no trunk. */
+  defaultTrunk: z.string(),
+  paused: flag,
+  /** The set-up and checks that were last seen to pass on trunk. */
+  verifiedRecipe: z.string().nullable(),
+  batch: json(batchSchema).nullable(),
+  intent: json(intentSchema).nullable(),
+});
+
+export type Project = z.infer<typeof projectRow>;
+
+export class Projects {
+  constructor(private readonly database: Database) {}
+
+  all(): Project[] {
+    return this.database.all(projectRow, "SELECT * FROM projects");
+  }
+
+  get(id: number): Project {
+    const project = this.database.first(projectRow, "SELECT * FROM projects WHERE id = ?", id);
+    if (!project) throw new Error(`There is no project ${id}.`);
+    return project;
+  }
+
+  withGitDir(gitDir: string): Project | undefined {
+    return this.database.first(projectRow, "SELECT * FROM projects WHERE gitDir = ?", gitDir);
+  }
+
+  add(project: Pick<Project, "gitDir" | "root" | "path" | "defaultTrunk">): Project {
+    return this.get(this.database.insert("projects", project));
+  }
+
+  update(id: number, changes: Partial<Project>): void {
+    this.database.update("projects", id, changes);
+  }
+}

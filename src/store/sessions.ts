@@ -1,0 +1,77 @@
+import * as z from "zod";
+import { endingSchema } from "../core/session";
+import { type Database, flag, json } from "./database";
+
+const sessionRow = z.object({
+  id: z.number(),
+  /** Names what it was run for, so that nothing is run twice. */
+  key: z.string(),
+  projectId: z.number(),
+  /** Null when the merge queue ran it. */
+  taskId: z.number().nullable(),
+  attempt: z.number(),
+  round: z.number(),
+  worktreeId: z.number(),
+  /** What the operator sees while it runs. */
+  activity: z.string(),
+  /** Null for set-up and checks, as are the channel, model and lineage. */
+  role: z.string().nullable(),
+  edits: flag,
+  channel: z.string().nullable(),
+  model: z.string().nullable(),
+  lineage: z.string().nullable(),
+  costUsd: z.number().nullable(),
+  outcome: json(endingSchema.shape.outcome).nullable(),
+  startedAtMs: z.number(),
+  endedAtMs: z.number().nullable(),
+});
+
+export type Session = z.infer<typeof sessionRow>;
+
+export class Sessions {
+  constructor(private readonly database: Database) {}
+
+  add(session: Omit<Session, "id" | "costUsd" | "outcome" | "endedAtMs">): number {
+    return this.database.insert("sessions", session);
+  }
+
+  update(id: number, changes: Partial<Session>): void {
+    this.database.update("sessions", id, changes);
+  }
+
+  withKey(key: string): Session | undefined {
+    return this.#where("key = ?", key)[0];
+  }
+
+  /** Started, and their endings not yet recorded. */
+  open(): Session[] {
+    return this.#where("endedAtMs IS NULL ORDER BY id");
+  }
+
+  ofTask(taskId: number): Session[] {
+    return this.#where("taskId = ? ORDER BY id", taskId);
+  }
+
+  /** What each of a task's ended agent sessions cost. */
+  costsOf(taskId: number): (number | null)[] {
+    const sql = `SELECT costUsd FROM sessions
+      WHERE taskId = ? AND role IS NOT NULL AND endedAtMs IS NOT NULL`;
+    const rows = this.database.all(z.object({ costUsd: z.number().nullable() }), sql, taskId);
+    return rows.map(({ costUsd }) => costUsd);
+  }
+
+  /** A task that is still open keeps its logs, however old. */
+  toSweep(endedBeforeMs: number, most: number): Session[] {
+    const isKept = "EXISTS (SELECT 1 FROM tasks WHERE tasks.id = taskId AND NOT finished)";
+    const due = `NOT swept AND endedAtMs < ? AND NOT ${isKept} LIMIT ?`;
+    return this.#where(due, endedBeforeMs, most);
+  }
+
+  markSwept(id: number): void {
+    this.database.update("sessions", id, { swept: true });
+  }
+
+  #where(condition: string, ...values: unknown[]): Session[] {
+    return this.database.all(sessionRow, `SELECT * FROM sessions WHERE ${condition}`, ...values);
+  }
+}

@@ -1,0 +1,38 @@
+import { Ballots } from "./ballots";
+import { CheckRuns } from "./check-runs";
+import type { Database } from "./database";
+import { Events } from "./events";
+import { GateResults } from "./gate-results";
+import { Messages } from "./messages";
+import { Projects } from "./projects";
+import { Sessions } from "./sessions";
+import { Tasks } from "./tasks";
+import { Worktrees } from "./worktrees";
+
+export type Store = {
+  transaction<T>(work: () => T): T;
+  ballots: Ballots;
+  checkRuns: CheckRuns;
+  events: Events;
+  gateResults: GateResults;
+  messages: Messages;
+  projects: Projects;
+  sessions: Sessions;
+  tasks: Tasks;
+  worktrees: Worktrees;
+};
+
+export function storeOver(database: Database): Store {
+  return {
+    transaction: (work) => database.transaction(work),
+    ballots: new Ballots(database),
+    checkRuns: new CheckRuns(database),
+    events: new Events(database),
+    gateResults: new GateResults(database),
+    messages: new Messages(database),
+    projects: new Projects(database),
+    sessions: new Sessions(database),
+    tasks: new Tasks(database),
+    worktrees: new Worktrees(database),
+  };
+}

@@ -1,0 +1,97 @@
+import * as z from "zod";
+import type { Dependency } from "../core/dispatch";
+import { type Contract, progressSchema, sizes, type Task, taskStates } from "../core/task";
+import { waitSchema } from "../core/wait";
+import { type Database, flag, json } from "./database";
+
+const taskRow: z.ZodType<Task> = z.object({
+  id: z.number(),
+  projectId: z.number(),
+  title: z.string(),
+  workflow: z.string(),
+  priority: z.number(),
+  size: z.enum(sizes).nullable(),
+  stream: z.string().nullable(),
+  fixesTrunk: flag,
+  state: z.enum(taskStates),
+  wait: json(waitSchema).nullable(),
+  progress: json(progressSchema),
+  commit: z.string().nullable(),
+  createdAtMs: z.number(),
+  changedAtMs: z.number(),
+});
+
+const texts = json(z.array(z.string()));
+const contractRow = z.object({ body: z.string(), criteria: texts, allow: texts });
+const dependencyRow = z.object({ id: z.number(), state: z.enum(taskStates) });
+
+export class Tasks {
+  constructor(private readonly database: Database) {}
+
+  find(id: number): Task | undefined {
+    return this.#where("id = ?", id)[0];
+  }
+
+  get(id: number): Task {
+    const task = this.find(id);
+    if (!task) throw new Error(`There is no task ${id}.`);
+    return task;
+  }
+
+  withKey(projectId: number, key: string): Task | undefined {
+    return this.#where("projectId = ? AND key = ?", projectId, key)[0];
+  }
+
+  /** Neither done nor cancelled, in every project. */
+  open(): Task[] {
+    return this.#where("NOT finished ORDER BY id");
+  }
+
+  ofProject(projectId: number): Task[] {
+    return this.#where("projectId = ? ORDER BY id", projectId);
+  }
+
+  latestFinished(projectId: number, most: number): Task[] {
+    const newestFirst = "ORDER BY changedAtMs DESC, id DESC LIMIT ?";
+    return this.#where(`finished AND projectId = ? ${newestFirst}`, projectId, most);
+  }
+
+  toSweep(finishedBeforeMs: number, most: number): Task[] {
+    const due = "finished AND NOT swept AND changedAtMs < ? LIMIT ?";
+    return this.#where(due, finishedBeforeMs, most);
+  }
+
+  markSwept(id: number): void {
+    this.database.update("tasks", id, { swept: true });
+  }
+
+  add(task: Omit<Task, "id">, key: string | null, contract: Contract): Task {
+    const id = this.database.insert("tasks", { ...task, key });
+    this.database.insert("contracts", { taskId: id, ...contract });
+    return this.get(id);
+  }
+
+  save({ id, ...task }: Task): void {
+    this.database.update("tasks", id, { ...task, swept: false });
+  }
+
+  contract(id: number): Contract {
+    const found = this.database.first(contractRow, "SELECT * FROM contracts WHERE taskId = ?", id);
+    if (!found) throw new Error(`Task ${id} has no contract.`);
+    return found;
+  }
+
+  dependencies(id: number): Dependency[] {
+    const sql = "SELECT id, state FROM dependencies JOIN tasks ON id = afterId WHERE taskId = ?";
+    return this.database.all(dependencyRow, sql, id);
+  }
+
+  setDependencies(taskId: number, after: readonly number[]): void {
+    this.database.write("DELETE FROM dependencies WHERE taskId = ?", taskId);
+    for (const afterId of new Set(after)) this.database.insert("dependencies", { taskId, afterId });
+  }
+
+  #where(condition: string, ...values: unknown[]): Task[] {
+    return this.database.all(taskRow, `SELECT * FROM tasks WHERE ${condition}`, ...values);
+  }
+}
