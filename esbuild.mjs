@@ -5,6 +5,8 @@ import { build } from "esbuild";
 
 const programs = {
   supervisor: "src/sessions/supervisor/main.ts",
+  sandbox: "src/sessions/sandbox/library.main.ts",
+  "tsx-shim": "src/sessions/sandbox/tsx-shim.main.ts",
 };
 
 rmSync("dist", { recursive: true, force: true });
@@ -18,11 +20,20 @@ await build({
   platform: "node",
   target: "node20",
   external: ["vscode", "better-sqlite3-node20"],
+  // The sandbox library reads this as it loads, to look for files that we name to it outright.
+  define: { "import.meta.url": JSON.stringify("file:///nowhere/") },
   logLevel: "warning",
 });
 
 // better-sqlite3 looks for its binary in ../prebuilds, seen from the file that holds its code.
 cpSync("node_modules/better-sqlite3/prebuilds", "dist/prebuilds", { recursive: true });
+
+// The sandbox library is told where these are, since a bundle cannot find them by itself.
+const vendor = "node_modules/@anthropic-ai/sandbox-runtime/vendor";
+for (const arch of ["x64", "arm64"]) {
+  cpSync(`${vendor}/seccomp/${arch}`, `dist/seccomp/${arch}`, { recursive: true });
+}
+cpSync(`${vendor}/java-proxy-agent/srt-proxy-agent.jar`, "dist/srt-proxy-agent.jar");
 
 const digest = createHash("sha256");
 for (const name of readdirSync("dist/bin").sort()) digest.update(readFileSync(`dist/bin/${name}`));

@@ -11,7 +11,7 @@ const PATIENCE_MS = 20_000;
 const LINUX_PACKAGES = { bwrap: "bubblewrap", socat: "socat", rg: "ripgrep" };
 const signInSchema = z.object({ loggedIn: z.boolean(), authMethod: z.optional(z.string()) });
 
-export const OR_SANDBOX_OFF = "or set `sandbox.mode: off` in Millwright's settings.yaml.";
+const OR_SANDBOX_OFF = "or set `sandbox.mode: off` in Millwright's settings.yaml.";
 
 /** Why the sandbox cannot run here, if it cannot. `path` is a value of PATH. */
 export async function sandboxObstacle(path: string): Promise<Obstacle | undefined> {

@@ -8,7 +8,7 @@ import type { Installation } from "../system/installation";
 import { markedProcesses } from "../system/processes";
 import { usesNode20Driver } from "../system/sqlite";
 
-const PROGRAMS = ["supervisor.js"];
+const FILES = ["bin/supervisor.js", "bin/sandbox.js", "bin/tsx-shim.js", "srt-proxy-agent.jar"];
 /** Marks each supervisor with the copy that it runs from. */
 const RUNTIME_MARK = "MILLWRIGHT_RUNTIME";
 const KEEP_UNUSED_MS = 7 * 24 * 60 * 60 * 1000;
@@ -37,7 +37,7 @@ export function ensureRuntime(home: Home, installation: Installation): string {
 
 function copyRuntime(dist: string, copy: string): void {
   const take = (...path: string[]): void => cpSync(join(dist, ...path), join(copy, ...path));
-  for (const program of PROGRAMS) take("bin", program);
+  for (const file of FILES) take(file);
 
   const forThisMachine = new RegExp(`^${process.platform}(musl)?-${process.arch}\\.node$`);
   for (const prebuild of readdirSync(join(dist, "prebuilds"))) {

@@ -3,15 +3,14 @@ import { join } from "node:path";
 import type { Ending, Outcome } from "../../core/session";
 import { findProgram } from "../find-program";
 import type { CommandWork } from "../spec";
-import { type Exit, interruptedOutcome, startChild } from "../supervisor/child";
-import { plainOutput } from "../supervisor/output";
+import { interruptedOutcome } from "../supervisor/child";
 import { type Session, unpaid } from "../supervisor/session";
+import { type PlainRun, runPlain } from "./plain";
 import { readResultFile, type ResultFile } from "./result-file";
 
 /** Runs any program as an agent: a prompt on its standard input, a result file back. */
 export async function runCommand(work: CommandWork, session: Session): Promise<Ending> {
   const { cwd, temp } = session.spec;
-  if (session.spec.sandbox) throw new Error("The sandbox is not part of this build.");
   const [name = "", ...args] = work.command;
   const file = findProgram(name, session.env.PATH, cwd);
   if (!file) return unpaid(missingProgram(name));
@@ -23,26 +22,21 @@ export async function runCommand(work: CommandWork, session: Session): Promise<E
   writeFileSync(schemaFile, JSON.stringify(work.outputSchema));
   const env = { ...session.env, MILLWRIGHT_SCHEMA: schemaFile, MILLWRIGHT_RESULT: resultFile };
 
-  const output = plainOutput(session);
   // A file, because Node's pipes are sockets, which a program cannot open as /dev/stdin.
-  const stdin = openSync(promptFile, "r");
-  const exit = await startChild(
-    session,
-    { file, args, env },
-    { stdin, stdout: output, stderr: output },
-  ).exit;
+  const run = await runPlain({ file, args, env }, session, openSync(promptFile, "r"));
+  if (run.exit.kind === "unstartable") return unpaid(interruptedOutcome(run.exit, run.tail));
 
   const found = readResultFile(resultFile);
   const result = found.kind === "valid" ? found.result : undefined;
   return {
-    outcome: judge(exit, found, output.tail()),
+    outcome: judge(run, found),
     model: result?.model ?? null,
     costUsd: result?.costUsd ?? null,
     heard: [],
   };
 }
 
-function judge(exit: Exit, found: ResultFile, tail: string): Outcome {
+function judge({ exit, tail, hint }: PlainRun, found: ResultFile): Outcome {
   const resumesAtMs = found.kind === "valid" ? found.result.rateLimitedUntil : undefined;
   if (exit.kind !== "exited") return interruptedOutcome(exit, tail);
   if (resumesAtMs) {
@@ -52,8 +46,10 @@ function judge(exit: Exit, found: ResultFile, tail: string): Outcome {
       resumesAtMs: Date.parse(resumesAtMs),
     };
   }
-  if (exit.code !== 0)
-    return { kind: "failed", because: `It exited with code ${exit.code}.`, tail };
+  if (exit.code !== 0) {
+    const because = `It exited with code ${exit.code}. ${hint ?? ""}`.trim();
+    return { kind: "failed", because, tail };
+  }
   if (found.kind === "invalid") return { kind: "failed", because: found.because, tail };
   return { kind: "finished", output: found.kind === "valid" ? found.result.output : undefined };
 }

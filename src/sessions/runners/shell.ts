@@ -1,22 +1,16 @@
 import type { Ending } from "../../core/session";
 import type { ShellWork } from "../spec";
-import { interruptedOutcome, type Program, startChild } from "../supervisor/child";
-import { plainOutput } from "../supervisor/output";
+import { interruptedOutcome, type Program } from "../supervisor/child";
 import { type Session, unpaid } from "../supervisor/session";
+import { runPlain } from "./plain";
 
 /** Runs a project's set-up command or one of its checks. */
 export async function runShell(work: ShellWork, session: Session): Promise<Ending> {
-  if (session.spec.sandbox) throw new Error("The sandbox is not part of this build.");
-  const output = plainOutput(session);
   session.log("tool", work.command);
   const program = shellProgram(work.command, session.env);
-  const exit = await startChild(session, program, {
-    stdin: "ignore",
-    stdout: output,
-    stderr: output,
-  }).exit;
-  if (exit.kind !== "exited") return unpaid(interruptedOutcome(exit, output.tail()));
-  return unpaid({ kind: "exited", code: exit.code, tail: output.tail(), hint: null });
+  const { exit, tail, hint } = await runPlain(program, session, "ignore");
+  if (exit.kind !== "exited") return unpaid(interruptedOutcome(exit, tail));
+  return unpaid({ kind: "exited", code: exit.code, tail, hint });
 }
 
 function shellProgram(command: string, env: Record<string, string>): Program {

@@ -1,11 +1,13 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { once } from "node:events";
-import type { Writable } from "node:stream";
+import { closeSync } from "node:fs";
+import type { Readable, Writable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
+import type { Obstacle } from "../../core/refusal";
 import type { Outcome } from "../../core/session";
 import { signalGroup, signalTree, TERMINATION_GRACE_MS } from "../../system/processes";
 import type { Note } from "../folder";
 import { endSessionProcesses } from "../remains";
+import { openFifo } from "./fifo";
 import { watchInbox } from "./inbox";
 import { type LineReader, readLines } from "./output";
 import type { Session } from "./session";
@@ -23,24 +25,26 @@ type Wiring = {
   /** A number is an open file. */
   stdin: "pipe" | "ignore" | number;
   stdout: LineReader;
-  stderr: LineReader;
+  /** Without a reader of its own, it joins standard output. */
+  stderr?: LineReader;
   onNote?: (note: Note) => void;
 };
 
 /** Any way to end but by an exit code of the program's own. */
-export type Interruption =
+type Interruption =
   | { kind: "stopped" }
   | { kind: "shutDown" }
   | { kind: "cutOff"; because: string }
-  | { kind: "unstartable"; because: string };
+  | { kind: "unstartable"; obstacle: Obstacle };
 
 export type Exit = { kind: "exited"; code: number } | Interruption;
 
-type Child = {
+export type Child = {
   stdin: Writable | null;
   /** Resolves once the whole tree is gone and its output is read. */
   exit: Promise<Exit>;
-  cutOff(because: string): void;
+  /** Ends the tree. The first reason given is the one that `exit` reports. */
+  interrupt(why: Interruption): void;
 };
 
 /** A process that shed both its mark and its group may hold the pipes open for ever. */
@@ -48,14 +52,16 @@ const DRAIN_MS = 1000;
 
 /** Starts the session's program, and holds it to the session's limits and inbox. */
 export function startChild(session: Session, program: Program, wiring: Wiring): Child {
+  const fifo = wiring.stderr ? undefined : openFifo(session.spec.temp);
   const child = spawn(program.file, program.args, {
     cwd: session.spec.cwd,
     env: program.env,
     shell: program.shell,
-    stdio: [wiring.stdin, "pipe", "pipe"],
+    stdio: [wiring.stdin, fifo?.writer ?? "pipe", fifo?.writer ?? "pipe"],
     detached: process.platform !== "win32",
     windowsHide: true,
   });
+  if (fifo) closeSync(fifo.writer);
   // A program is free to leave its input unread.
   child.stdin?.on("error", () => {});
 
@@ -65,20 +71,24 @@ export function startChild(session: Session, program: Program, wiring: Wiring): 
     interruption = why;
     terminate(child);
   };
-  const cutOff = (because: string): void => interrupt({ kind: "cutOff", because });
 
-  const watchdog = startWatchdog(session.spec.limits, cutOff);
+  const watchdog = startWatchdog(session.spec.limits, (because) =>
+    interrupt({ kind: "cutOff", because }),
+  );
   const closeInbox = watchInbox(session.files, {
     onStop: () => interrupt({ kind: "stopped" }),
     onNote: (note) => wiring.onNote?.(note),
   });
   process.on("SIGTERM", () => interrupt({ kind: "shutDown" }));
 
-  for (const name of ["stdout", "stderr"] as const) {
-    const stream = child[name]?.on("data", () => watchdog.heardOutput());
-    if (stream) readLines(stream, wiring[name], session.redact);
-  }
-  const drained = once(child, "close").catch(() => {});
+  const read = async (stream: Readable | null, reader: LineReader): Promise<void> => {
+    stream?.on("data", () => watchdog.heardOutput());
+    if (stream) await readLines(stream, reader, session.redact);
+  };
+  const drained = Promise.all([
+    read(fifo?.reader ?? child.stdout, wiring.stdout),
+    read(child.stderr, wiring.stderr ?? wiring.stdout),
+  ]);
 
   const exit = ownExit(child).then(async (own) => {
     watchdog.cancel();
@@ -87,7 +97,7 @@ export function startChild(session: Session, program: Program, wiring: Wiring): 
     await Promise.race([drained, delay(DRAIN_MS)]);
     return interruption ?? own;
   });
-  return { stdin: child.stdin, exit, cutOff };
+  return { stdin: child.stdin, exit, interrupt };
 }
 
 export function interruptedOutcome(interruption: Interruption, tail: string): Outcome {
@@ -99,18 +109,16 @@ export function interruptedOutcome(interruption: Interruption, tail: string): Ou
     case "cutOff":
       return { kind: "failed", because: interruption.because, tail };
     case "unstartable":
-      return {
-        kind: "cannotRun",
-        because: interruption.because,
-        next: "Check that the program is installed and can be run.",
-      };
+      return { kind: "cannotRun", ...interruption.obstacle };
   }
 }
 
 function ownExit(child: ChildProcess): Promise<Exit> {
   return new Promise((resolve) => {
     child.on("error", ({ message }) => {
-      resolve({ kind: "unstartable", because: `The program did not start: ${message}.` });
+      const because = `The program did not start: ${message}.`;
+      const next = "Check that the program is installed and can be run.";
+      resolve({ kind: "unstartable", obstacle: { because, next } });
     });
     child.on("exit", (code, signal) => {
       if (code === null) resolve({ kind: "cutOff", because: `It was killed by ${signal}.` });

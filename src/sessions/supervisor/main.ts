@@ -53,7 +53,7 @@ async function run(session: Session): Promise<Ending> {
     case "command":
       return (await import("../runners/command")).runCommand(work, session);
     case "claude":
-      throw new Error("The claude runner is not part of this build.");
+      return (await import("../runners/claude")).runClaude(work, session);
   }
 }
 

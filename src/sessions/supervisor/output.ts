@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import { clipStart, printable } from "../../core/text";
@@ -16,7 +17,12 @@ type PlainOutput = LineReader & { tail(): string };
 
 const TAIL_LENGTH = 8000;
 
-export function readLines(stream: Readable, reader: LineReader, redact: Redact): void {
+/** Resolves when the stream has closed. */
+export async function readLines(
+  stream: Readable,
+  reader: LineReader,
+  redact: Redact,
+): Promise<void> {
   let unfinished = "";
   stream.setEncoding("utf8");
   stream.on("data", (chunk: string) => {
@@ -28,9 +34,8 @@ export function readLines(stream: Readable, reader: LineReader, redact: Redact):
       unfinished = clipStart(redact(unfinished), reader.longestLine);
     }
   });
-  stream.on("close", () => {
-    if (unfinished) reader.onLines(redact(unfinished));
-  });
+  await once(stream, "close").catch(() => {});
+  if (unfinished) reader.onLines(redact(unfinished));
 }
 
 export function plainOutput({ log, redact }: Session): PlainOutput {

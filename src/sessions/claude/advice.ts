@@ -1,0 +1,71 @@
+import { type Denial, findDenials } from "../sandbox/denials";
+import type { ClaudeWork, Confinement } from "../spec";
+import { textOf, type ToolCall } from "./events";
+import { TOOLS } from "./invocation";
+
+type Access = ClaudeWork["access"];
+
+const NO_SUCH_TOOL = /^(?:<tool_use_error>)?(?:Error: )?No such tool available/;
+const REFUSED =
+  /^(?:<tool_use_error>)?(?:Permission to .* denied|.*denied by your permission settings|.* is outside .*--restricted)/s;
+
+const GIVING_UP: Record<Access, string> = {
+  edit: "If the task cannot be done without it, stop and escalate, saying what you need and why.",
+  read: "If you cannot judge without it, say in your result what you could not check.",
+};
+
+const LEAVE_GIT =
+  "Git is read-only for you: status, diff, log and show work. Leave your edits in the working " +
+  "tree, and Millwright commits them. To undo an edit, edit the file back.";
+
+/** What to tell the model after a batch of tool calls, if any of them was denied. */
+export function adviceAfter(
+  calls: ToolCall[],
+  access: Access,
+  confinement: Confinement | null,
+): string | undefined {
+  const advice = new Set(calls.flatMap((call) => adviceFor(call, access, confinement)));
+  return advice.size === 0 ? undefined : [...advice, GIVING_UP[access]].join(" ");
+}
+
+function adviceFor(call: ToolCall, access: Access, confinement: Confinement | null): string[] {
+  const tool = call.tool_name;
+  const response = textOf(call.tool_response);
+  if (NO_SUCH_TOOL.test(response)) {
+    return [
+      `Your role has no ${tool} tool. Do the work yourself, with ${TOOLS[access].join(", ")}.`,
+    ];
+  }
+  if (REFUSED.test(response)) return [insteadOfRefused(call)];
+  if (tool !== "Bash" || !confinement) return [];
+  return findDenials(response, confinement).map(insteadOfDenied);
+}
+
+function insteadOfRefused({ tool_name: tool, tool_input: input }: ToolCall): string {
+  if (tool === "Bash") {
+    const isGit = /\bgit\b/.test(JSON.stringify(input ?? ""));
+    return isGit ? LEAVE_GIT : "That command is not allowed. Use one that stays in your worktree.";
+  }
+  if (tool === "Edit" || tool === "Write") {
+    return (
+      "You may change only your worktree, and not the git or tool settings in it. " +
+      "Make the change in the project's own files, and keep scratch files in $TMPDIR with Bash."
+    );
+  }
+  return `${tool} reaches only your worktree. Work from the files in it.`;
+}
+
+function insteadOfDenied({ grant, subject }: Denial): string {
+  switch (grant) {
+    case "git":
+      return LEAVE_GIT;
+    case "write":
+      return `The sandbox does not let you write to ${subject ?? "that path"}. Write in your worktree or $TMPDIR instead.`;
+    case "hosts":
+      return `The sandbox does not let you reach ${subject ?? "that host"}. Use what is already installed or in the repository instead.`;
+    case "ports":
+      return `Port ${subject} is closed to you unless the same command starts its server. Start the server and its client in one command.`;
+    case "sockets":
+      return "The sandbox does not allow Unix sockets. Use a TCP port on 127.0.0.1 instead.";
+  }
+}

@@ -1,0 +1,83 @@
+import * as z from "zod/mini";
+
+const text = z.optional(z.string());
+
+const blockSchema = z.object({
+  type: z.string(),
+  text,
+  name: text,
+  input: z.optional(z.record(z.string(), z.unknown())),
+  content: z.optional(z.unknown()),
+  is_error: z.optional(z.boolean()),
+});
+
+const resultSchema = z.object({
+  type: z.literal("result"),
+  is_error: z.boolean(),
+  terminal_reason: z.nullish(z.string()),
+  api_error_status: z.nullish(z.number()),
+  result: z.nullish(z.string()),
+  errors: z.optional(z.array(z.string())),
+  structured_output: z.optional(z.unknown()),
+  total_cost_usd: z.optional(z.number()),
+  modelUsage: z.optional(z.record(z.string(), z.object({ costBasis: text }))),
+});
+
+const toolCallSchema = z.object({
+  tool_name: z.string(),
+  tool_input: z.optional(z.unknown()),
+  tool_response: z.optional(z.unknown()),
+});
+
+const eventSchema = z.discriminatedUnion("type", [
+  resultSchema,
+  z.object({
+    type: z.literal("system"),
+    subtype: z.string(),
+    model: text,
+    sandbox_enabled: z.optional(z.boolean()),
+    tag: text,
+    content: text,
+    error: text,
+    attempt: z.optional(z.number()),
+  }),
+  z.object({
+    type: z.literal("assistant"),
+    message: z.object({ model: z.string(), content: z.array(blockSchema) }),
+    error: text,
+  }),
+  z.object({ type: z.literal("user"), message: z.object({ content: z.array(blockSchema) }) }),
+  z.object({
+    type: z.literal("rate_limit_event"),
+    rate_limit_info: z.object({ status: z.string(), resetsAt: z.optional(z.number()) }),
+  }),
+  z.object({ type: z.literal("command_lifecycle"), command_uuid: z.string(), state: z.string() }),
+  z.object({
+    type: z.literal("control_request"),
+    request_id: z.string(),
+    request: z.object({
+      input: z.optional(z.object({ tool_calls: z.optional(z.array(toolCallSchema)) })),
+    }),
+  }),
+]);
+
+export type ClaudeEvent = z.infer<typeof eventSchema>;
+export type ResultEvent = z.infer<typeof resultSchema>;
+export type Block = z.infer<typeof blockSchema>;
+export type ToolCall = z.infer<typeof toolCallSchema>;
+
+/** Reads one line of `--output-format stream-json`. Every release adds events, which are skipped. */
+export function parseEvent(line: string): ClaudeEvent | undefined {
+  try {
+    return eventSchema.safeParse(JSON.parse(line)).data;
+  } catch {
+    return undefined;
+  }
+}
+
+/** What a tool answered, which comes as a string or as a list of blocks. */
+export function textOf(content: unknown): string {
+  if (typeof content === "string") return content;
+  const blocks = z.array(blockSchema).safeParse(content).data ?? [];
+  return blocks.map((block) => block.text ?? `[${block.type}]`).join("\n");
+}

@@ -1,0 +1,109 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { sandboxPolicy, sandboxPrelude } from "../sandbox/policy";
+import type { ClaudeWork, Confinement } from "../spec";
+import type { Program } from "../supervisor/child";
+import type { Session } from "../supervisor/session";
+
+/** Always a closed list: the default set has tools that start agents and reach the web. */
+export const TOOLS = {
+  read: ["Read", "Grep", "Glob"],
+  edit: ["Read", "Grep", "Glob", "Edit", "Write", "Bash"],
+};
+
+/** Best effort where there is no sandbox to keep git's files read-only. */
+const GIT_WRITES =
+  `add am bisect checkout cherry-pick clean commit fetch gc merge mv pull push rebase
+  reset restore revert rm stash switch tag update-ref worktree`.split(/\s+/);
+
+/** The session's environment may override these. */
+const DEFAULTS = {
+  // The engine waits out an outage better than ten retries do.
+  CLAUDE_CODE_MAX_RETRIES: "2",
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+};
+
+const SWITCHES = {
+  // With --add-dir, this loads CLAUDE.md while the repository's hooks and settings stay off.
+  CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: "1",
+  // A background command would keep the process alive after its result.
+  CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+  CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
+  CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: "1",
+  CLAUDE_CODE_NO_MODEL_FALLBACK: "1",
+};
+
+/** A role that only reads runs no commands, so it has no use for a sandbox. */
+export function confinementOf(work: ClaudeWork, { spec }: Session): Confinement | null {
+  return work.access === "edit" ? spec.sandbox : null;
+}
+
+export function claudeProgram(file: string, work: ClaudeWork, session: Session): Program {
+  // Not in the temporary folder, where the agent could rewrite its own permissions.
+  const stored = (name: string, text: string): string => {
+    const path = join(session.files.folder, name);
+    writeFileSync(path, text);
+    return path;
+  };
+  const args = [
+    ["-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json"],
+    // Otherwise a long answer would look like silence.
+    ["--include-partial-messages"],
+    ["--model", work.model, "--max-turns", String(work.maxTurns)],
+    ["--json-schema", JSON.stringify(work.outputSchema)],
+    ["--append-system-prompt-file", stored("instructions.md", work.instructions)],
+    ["--setting-sources", work.userSettings ? "user" : "", "--strict-mcp-config"],
+    ["--settings", stored("claude-settings.json", JSON.stringify(settings(work, session)))],
+    ["--add-dir", session.spec.cwd],
+    ["--tools", TOOLS[work.access].join(","), "--permission-mode", "dontAsk"],
+    // It would ignore the operator's settings too.
+    work.access === "read" && !work.userSettings ? ["--restricted"] : [],
+  ].flat();
+  const env = {
+    ...DEFAULTS,
+    ...session.env,
+    ...SWITCHES,
+    CLAUDE_CODE_TMPDIR: session.spec.temp,
+    CLAUDE_ENV_FILE: stored("before-each-command.sh", beforeEachCommand(work, session)),
+  };
+  return { file, args, env };
+}
+
+/** Take care: one invalid value makes Claude Code drop all of these without a word. */
+function settings(work: ClaudeWork, session: Session): object {
+  const confinement = confinementOf(work, session);
+  const gitWrites = GIT_WRITES.flatMap((verb) => [`git ${verb} *`, `git -C * ${verb} *`]);
+  const unreadable = session.spec.sandbox?.unreadable ?? [];
+  return {
+    disableAllHooks: true,
+    permissions: {
+      // The Edit rule covers Write too. A bare "Write" would allow any path.
+      allow: work.access === "edit" ? ["Edit(./**)", "Bash"] : [],
+      deny: [
+        ...(confinement ? [] : gitWrites.map((command) => `Bash(${command})`)),
+        // Only the operator's own rules could have opened anything outside the worktree.
+        ...(work.userSettings ? unreadable.map((path) => `Read(/${path}/**)`) : []),
+      ],
+    },
+    sandbox: confinement ? sandboxSettings(confinement, session) : { enabled: false },
+  };
+}
+
+function sandboxSettings(confinement: Confinement, { spec, secretNames }: Session): object {
+  return {
+    enabled: true,
+    failIfUnavailable: true,
+    autoAllowBashIfSandboxed: true,
+    allowUnsandboxedCommands: false,
+    ...sandboxPolicy(confinement, spec.temp),
+    credentials: { envVars: secretNames.map((name) => ({ name, mode: "deny" })) },
+  };
+}
+
+function beforeEachCommand(work: ClaudeWork, session: Session): string {
+  const confinement = confinementOf(work, session);
+  const lines = confinement
+    ? sandboxPrelude(confinement)
+    : session.secretNames.filter((name) => /^\w+$/.test(name)).map((name) => `unset ${name}`);
+  return lines.join("\n");
+}

@@ -1,0 +1,58 @@
+import { sep } from "node:path";
+import type { Activity } from "../../core/session";
+import { clip, oneLine, plural } from "../../core/text";
+import { type Block, type ClaudeEvent, textOf } from "./events";
+
+type Line = Omit<Activity, "atMs">;
+
+const LONGEST_SPEECH = 8000;
+const LONGEST_LINE = 200;
+const RESULT_LINES = 4;
+
+/** What a person watching the session should see of one event. */
+export function narrate(event: ClaudeEvent, cwd: string): Line[] {
+  const relative = (text: string): string => text.replaceAll(cwd + sep, "");
+  switch (event.type) {
+    case "assistant":
+      return event.message.content.flatMap((block): Line[] => {
+        if (block.type === "tool_use") return [{ kind: "tool", text: toolCall(block, relative) }];
+        if (!block.text?.trim()) return [];
+        const text = clip(relative(block.text.trim()), LONGEST_SPEECH);
+        return [{ kind: event.error ? "error" : "speech", text }];
+      });
+    case "user":
+      return event.message.content
+        .filter((block) => block.type === "tool_result")
+        .map((block) => ({
+          kind: block.is_error ? "error" : "result",
+          text: excerpt(relative(textOf(block.content))),
+        }));
+    case "system":
+      if (event.subtype !== "api_retry") return [];
+      return [
+        {
+          kind: "notice",
+          text: `The model's service failed (${event.error?.replaceAll("_", " ")}). Trying again.`,
+        },
+      ];
+    default:
+      return [];
+  }
+}
+
+function toolCall({ name = "", input = {} }: Block, relative: (text: string) => string): string {
+  if (name === "StructuredOutput") return "Report the result";
+  const subjects = [input.command, input.pattern, input.file_path, input.path];
+  const words = [name, ...subjects.filter((subject) => typeof subject === "string")];
+  return clip(oneLine(relative(words.join(" "))), LONGEST_LINE);
+}
+
+function excerpt(result: string): string {
+  const lines = result
+    .replaceAll(/<\/?tool_use_error>| \(file state is current[^)]*\)/g, "")
+    .split("\n")
+    .filter((line) => line.trim());
+  const shown = lines.slice(0, RESULT_LINES).map((line) => clip(line, LONGEST_LINE));
+  const rest = lines.length - shown.length;
+  return [...shown, ...(rest > 0 ? [`… and ${plural(rest, "more line")}`] : [])].join("\n");
+}

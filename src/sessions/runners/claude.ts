@@ -1,0 +1,118 @@
+import type { Obstacle } from "../../core/refusal";
+import type { Ending, Outcome } from "../../core/session";
+import { clip, oneLine } from "../../core/text";
+import { adviceAfter } from "../claude/advice";
+import { Conversation } from "../claude/conversation";
+import { type ClaudeEvent, parseEvent } from "../claude/events";
+import { claudeProgram, confinementOf } from "../claude/invocation";
+import { narrate } from "../claude/narration";
+import { costOf, isModelReply, outcomeOf, recordEvent, type RunRecord } from "../claude/run-record";
+import { findProgram } from "../find-program";
+import { claudeMissing, sandboxObstacle, sandboxRefused } from "../preflight";
+import { createWritableFolders } from "../sandbox/policy";
+import type { ClaudeWork } from "../spec";
+import { type Exit, interruptedOutcome, startChild } from "../supervisor/child";
+import { plainOutput } from "../supervisor/output";
+import { type Session, unpaid } from "../supervisor/session";
+
+/** One event can hold a whole file or picture. */
+const LONGEST_EVENT = 8 * 1024 * 1024;
+/** How long Claude Code may stay after its result. */
+const LINGER_MS = 3000;
+
+/** Runs the operator's own Claude Code, headless. */
+export async function runClaude(work: ClaudeWork, session: Session): Promise<Ending> {
+  const path = session.env.PATH ?? "";
+  const file = findProgram(work.program, path);
+  if (!file) return unpaid({ kind: "cannotRun", ...claudeMissing(work.program) });
+
+  const confinement = confinementOf(work, session);
+  if (confinement) {
+    // Claude Code would find out only at its first command, after paying for the turns before it.
+    const obstacle = await sandboxObstacle(path);
+    if (obstacle) return unpaid({ kind: "cannotRun", ...obstacle });
+    createWritableFolders(confinement);
+  }
+  return converse(file, work, session);
+}
+
+async function converse(file: string, work: ClaudeWork, session: Session): Promise<Ending> {
+  const confinement = confinementOf(work, session);
+  let record: RunRecord = { model: null };
+  let linger: NodeJS.Timeout | undefined;
+
+  const onEvent = (event: ClaudeEvent): void => {
+    record = recordEvent(record, event);
+    for (const { kind, text } of narrate(event, session.spec.cwd)) session.log(kind, text);
+
+    const obstacle = confinement && sandboxFailure(event);
+    if (obstacle) child.interrupt({ kind: "unstartable", obstacle });
+
+    if (event.type === "control_request") {
+      const calls = event.request.input?.tool_calls ?? [];
+      conversation.answerHook(event.request_id, adviceAfter(calls, work.access, confinement));
+    } else if (event.type === "command_lifecycle" && event.state === "started") {
+      conversation.messageStarted(event.command_uuid);
+    } else if (isModelReply(event)) {
+      conversation.modelReplied();
+    } else if (event.type === "result") {
+      // A note that came during the last request gets a turn of its own, which needs the pipe.
+      if (!conversation.hasQueuedNotes()) conversation.end();
+      linger = setTimeout(
+        () => child.interrupt({ kind: "cutOff", because: "It did not exit." }),
+        LINGER_MS,
+      );
+    }
+    if (!record.result) clearTimeout(linger);
+  };
+
+  const stderr = plainOutput(session);
+  const child = startChild(session, claudeProgram(file, work, session), {
+    stdin: "pipe",
+    stdout: {
+      longestLine: LONGEST_EVENT,
+      onLines: (lines) =>
+        lines
+          .split("\n")
+          .flatMap((line) => parseEvent(line) ?? [])
+          .forEach(onEvent),
+    },
+    stderr,
+    onNote: (note) => {
+      if (conversation.say(note)) session.log("operator", note.text);
+    },
+  });
+  const conversation = new Conversation(child.stdin);
+  conversation.begin(work.prompt);
+
+  const outcome = judge(await child.exit, record, stderr.tail());
+  return { outcome, model: record.model, costUsd: costOf(record), heard: conversation.heard };
+}
+
+/** Left alone, a run whose every command is refused still ends in success. */
+function sandboxFailure(event: ClaudeEvent): Obstacle | undefined {
+  if (event.type !== "system") return undefined;
+  if (event.tag === "sandbox_commands_refused") return sandboxRefused(event.content ?? event.tag);
+  const isOff = event.subtype === "init" && event.sandbox_enabled === false;
+  return isOff ? sandboxRefused("Claude Code started without it.") : undefined;
+}
+
+function judge(exit: Exit, record: RunRecord, tail: string): Outcome {
+  if (exit.kind === "unstartable") return interruptedOutcome(exit, tail);
+  // A result counts however the process ended afterwards.
+  const reported = outcomeOf(record, tail);
+  if (reported) return reported;
+  if (exit.kind !== "exited") return interruptedOutcome(exit, tail);
+  if (record.model !== null) {
+    return {
+      kind: "failed",
+      because: `Claude Code exited with code ${exit.code} and no result.`,
+      tail,
+    };
+  }
+  return {
+    kind: "cannotRun",
+    because: `Claude Code exited before it began. ${clip(oneLine(tail), 500)}`.trim(),
+    next: "Run `millwright doctor`, and `claude update` if Claude Code is out of date.",
+  };
+}

@@ -1,0 +1,71 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { quote } from "shell-quote";
+import { messageOf, type Obstacle } from "../../core/refusal";
+import { findProgram } from "../find-program";
+import { sandboxObstacle, sandboxRefused } from "../preflight";
+import type { Confinement } from "../spec";
+import type { Program } from "../supervisor/child";
+import type { Session } from "../supervisor/session";
+import { findDenials, grantHint } from "./denials";
+import type * as Library from "./library.main";
+import { createWritableFolders, sandboxPolicy, sandboxPrelude } from "./policy";
+
+export type Confined = {
+  program: Program;
+  /** After the run: why the sandbox failed before the program could begin, if it did. */
+  obstacle(output: string): Obstacle | undefined;
+  /** After a failed run: the grants that would have allowed what was denied. */
+  hint(output: string): string | null;
+};
+
+/** Wraps a program in the sandbox. A supervisor calls this once, since it takes over its process. */
+export async function confine(
+  program: Program,
+  confinement: Confinement,
+  { spec, secretNames }: Session,
+): Promise<Confined | Obstacle> {
+  const path = program.env.PATH ?? "";
+  const obstacle = await sandboxObstacle(path);
+  if (obstacle) return obstacle;
+
+  createWritableFolders(confinement);
+  adoptSurroundings(program.env, secretNames, spec.temp);
+  const library: typeof Library = require(join(__dirname, "sandbox.js"));
+  const entered = join(spec.temp, ".entered");
+  const script = [
+    ...sandboxPrelude(confinement),
+    `: > ${quote([entered])}`,
+    `exec ${quote([program.file, ...program.args])}`,
+  ];
+
+  try {
+    const commandLine = await library.confinedCommandLine(script.join("\n"), {
+      ...sandboxPolicy(confinement, spec.temp),
+      bwrapPath: findProgram("bwrap", path),
+      socatPath: findProgram("socat", path),
+      seccomp: { applyPath: join(__dirname, "..", "seccomp", process.arch, "apply-seccomp") },
+      javaAgentJarPath: join(__dirname, "..", "srt-proxy-agent.jar"),
+    });
+    return {
+      program: { file: "/bin/sh", args: ["-c", commandLine], env: program.env },
+      obstacle: (output) => (existsSync(entered) ? undefined : sandboxRefused(output)),
+      hint: (output) => {
+        const evidence = [...library.refusedConnections(), output].join("\n");
+        return grantHint(findDenials(evidence, confinement));
+      },
+    };
+  } catch (error) {
+    return sandboxRefused(messageOf(error));
+  }
+}
+
+/** The library reads this process's environment and folder, and hands them to its relay. */
+function adoptSurroundings(env: Record<string, string>, secretNames: string[], temp: string): void {
+  for (const [name, value] of Object.entries(env)) {
+    if (!secretNames.includes(name)) process.env[name] = value;
+  }
+  process.env.CLAUDE_CODE_TMPDIR = temp;
+  // It puts stand-ins for .bashrc and the like in the current folder. A check would trip on them.
+  process.chdir(__dirname);
+}

@@ -1,0 +1,64 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import type { SandboxRuntimeConfig } from "@anthropic-ai/sandbox-runtime";
+import { quote } from "shell-quote";
+import type { Confinement } from "../spec";
+
+/** Claude Code's sandbox is built on the same library as ours, and takes the same two sections. */
+type Policy = Pick<SandboxRuntimeConfig, "filesystem" | "network">;
+
+export function sandboxPolicy(confinement: Confinement, temp: string): Policy {
+  const { writable, readOnly, unreadable, hosts, ports, sockets } = confinement;
+  return {
+    filesystem: { allowWrite: [...writable, temp], denyWrite: readOnly, denyRead: unreadable },
+    network: {
+      allowedDomains: [...hosts, ...ports.map((port) => `127.0.0.1:${port}`)],
+      deniedDomains: [],
+      // macOS has no private loopback, so this lets a test serve on the shared one.
+      allowLocalBinding: true,
+      allowUnixSockets: [...sockets, temp],
+      // Linux filters the system call, and cannot see which socket is meant.
+      allowAllUnixSockets: process.platform === "linux" && sockets.length > 0,
+    },
+  };
+}
+
+/** Only what exists can be mounted, and a tool's cache does not until the tool has run once. */
+export function createWritableFolders({ writable }: Confinement): void {
+  for (const path of writable.filter((granted) => !existsSync(granted))) {
+    try {
+      mkdirSync(path, { recursive: true });
+    } catch {
+      // Then no program of this user could have written there either.
+    }
+  }
+}
+
+/** Shell lines that run inside the sandbox before each command. They suit bash and zsh. */
+export function sandboxPrelude({ ports, sockets }: Confinement): string[] {
+  if (process.platform !== "linux") return [];
+  const preloadShim = quote([`--require ${JSON.stringify(join(__dirname, "tsx-shim.js"))}`]);
+  return [
+    ...(sockets.length > 0 ? [] : [`export NODE_OPTIONS=${preloadShim}" $NODE_OPTIONS"`]),
+    // The library starts its relay to the proxy in the background, and does not wait for it.
+    awaitListener('"${HTTP_PROXY##*:}"'),
+    ...ports.flatMap((port) => [bridge(port), awaitListener(String(port))]),
+  ];
+}
+
+/** The sandbox has a loopback of its own. The only way out of it is through the proxy. */
+function bridge(port: number): string {
+  const readLogin = 'login="${HTTP_PROXY#*//}"; login="${login%@*}"';
+  // The proxy checks only the password. The user name would need its URL escapes undone.
+  const proxy = 'proxyport="${HTTP_PROXY##*:}",proxyauth="srt:${login##*:}"';
+  const inside = `TCP4-LISTEN:${port},bind=127.0.0.1,fork,reuseaddr,nodelay,backlog=128`;
+  const outside = `PROXY:127.0.0.1:127.0.0.1:${port},${proxy},nodelay`;
+  // In a subshell, so that a `wait` in the command does not wait for the bridge.
+  return `(${readLogin}; socat ${inside} ${outside} </dev/null >/dev/null 2>&1 &)`;
+}
+
+/** Waits up to two seconds, and connects to nothing. 0A is the kernel's code for listening. */
+function awaitListener(port: string): string {
+  const isListening = `grep -qs "$(printf ':%04X 0*:0000 0A' ${port})" /proc/net/tcp /proc/net/tcp6`;
+  return `(for try in $(seq 200); do ${isListening} && break; sleep 0.01; done)`;
+}

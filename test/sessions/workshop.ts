@@ -1,0 +1,177 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import type { Activity, Ending, Outcome } from "../../src/core/session";
+import { followActivity } from "../../src/sessions/activity-log";
+import { LocalExecutor } from "../../src/sessions/local-executor";
+import type { Confinement, SessionSpec } from "../../src/sessions/spec";
+import { openHome } from "../../src/system/home";
+import { installationAt } from "../../src/system/installation";
+import { onSignal } from "../../src/system/signal";
+
+export const checkout = resolve(__dirname, "../..");
+
+type Work = SessionSpec["work"];
+export type Options = Partial<Omit<SessionSpec, "work">> & { secrets?: Record<string, string> };
+
+/** A home, a repository and a linked worktree, all under a path with a space and an accent. */
+export class Workshop {
+  readonly root = realpathSync(mkdtempSync(join(tmpdir(), "atelier é ")));
+  readonly home = openHome(join(this.root, "home"));
+  readonly repository = join(this.root, "repository");
+  readonly cwd = join(this.home.worktrees, "1");
+  readonly env = {
+    PATH: process.env.PATH ?? "",
+    HOME: join(this.root, "user"),
+    npm_config_update_notifier: "false",
+  };
+  readonly executor = this.anotherExecutor();
+  private readonly ids: number[] = [];
+  private readonly closers: (() => unknown)[] = [];
+
+  constructor() {
+    mkdirSync(this.env.HOME);
+    this.git("init", "-q", "-b", "main", this.repository);
+    this.git("-C", this.repository, "commit", "-q", "--allow-empty", "-m", "Begin");
+    this.git("-C", this.repository, "worktree", "add", "-q", "--detach", this.cwd);
+  }
+
+  /** As another window, or the engine after a restart, would have. */
+  anotherExecutor(): LocalExecutor {
+    return new LocalExecutor(this.home, installationAt(checkout));
+  }
+
+  git(...args: string[]): string {
+    const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
+    return execFileSync("git", [...identity, ...args], { env: this.env, encoding: "utf8" }).trim();
+  }
+
+  /** What the engine asks for, plus any grants. */
+  confinement(grants: Partial<Confinement> = {}): Confinement {
+    return {
+      readOnly: [join(this.repository, ".git"), join(this.cwd, ".git")],
+      unreadable: [this.home.state, this.home.sessions],
+      hosts: [],
+      ports: [],
+      sockets: [],
+      ...grants,
+      writable: [this.cwd, ...(grants.writable ?? [])],
+    };
+  }
+
+  write(path: string, text: string): string {
+    const file = resolve(this.cwd, path);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text, { mode: 0o755 });
+    return file;
+  }
+
+  read(path: string): string {
+    return readFileSync(resolve(this.cwd, path), "utf8");
+  }
+
+  folder(id: number): string {
+    return join(this.home.sessions, String(id));
+  }
+
+  spec(work: Work, { secrets: _, ...options }: Options = {}): SessionSpec {
+    const limits = { timeMs: 50_000, silenceMs: null };
+    const env = { ...this.env, ...options.env };
+    return { token: randomUUID(), cwd: this.cwd, work, limits, sandbox: null, ...options, env };
+  }
+
+  nextId(): number {
+    return this.ids.push(this.ids.length + 1);
+  }
+
+  async start(work: Work, options: Options = {}): Promise<number> {
+    const id = this.nextId();
+    await this.executor.start(id, this.spec(work, options), options.secrets ?? {});
+    return id;
+  }
+
+  async run(work: Work, options: Options = {}): Promise<Ending> {
+    return this.ending(await this.start(work, options));
+  }
+
+  /** Polls as the engine does: on every signal, and on a timer for a death that raises none. */
+  async ending(id: number, executor = this.executor): Promise<Ending> {
+    for (;;) {
+      let wake = (): void => {};
+      const woken = new Promise<void>((done) => (wake = done));
+      const stopListening = onSignal(this.home.signals, wake);
+      const timer = setTimeout(wake, 500);
+      const ending = await executor.poll(id);
+      if (!ending) await woken;
+      stopListening();
+      clearTimeout(timer);
+      if (ending) return ending;
+    }
+  }
+
+  /** The whole log, once the session has ended. */
+  async activity(id: number): Promise<Activity[]> {
+    const all: Activity[] = [];
+    await followActivity(this.folder(id), (line) => all.push(line), new AbortController().signal);
+    return all;
+  }
+
+  /** Waits until the session's program prints something. */
+  async printed(id: number, pattern: RegExp): Promise<RegExpExecArray> {
+    const seen = new AbortController();
+    let match: RegExpExecArray | null = null;
+    const look = ({ kind, text }: Activity): void => {
+      match = kind === "output" ? pattern.exec(text) : null;
+      if (match) seen.abort();
+    };
+    await followActivity(this.folder(id), look, seen.signal);
+    return match ?? assert.fail(`Session ${id} ended without printing ${pattern}.`);
+  }
+
+  onClose(closer: () => unknown): void {
+    this.closers.push(closer);
+  }
+
+  async close(): Promise<void> {
+    for (const id of this.ids) {
+      this.executor.stop(id);
+      await this.ending(id);
+    }
+    for (const closer of this.closers) await closer();
+    rmSync(this.root, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+/** Gives each test of the enclosing suite a workshop of its own. */
+export function eachInWorkshop(use: (shop: Workshop) => void): void {
+  let shop: Workshop;
+  beforeEach(() => use((shop = new Workshop())));
+  afterEach(() => shop.close());
+}
+
+export function shell(command: string): Work {
+  return { runner: "shell", command };
+}
+
+export function command(...words: string[]): Work {
+  const agent = { instructions: "Be exact.", prompt: "Add a greeting.", model: "other-1" };
+  return {
+    runner: "command",
+    command: words,
+    access: "edit",
+    outputSchema: { type: "object" },
+    ...agent,
+  };
+}
+
+/** Asserts the kind of outcome, and narrows to it. */
+export function outcome<Kind extends Outcome["kind"]>(
+  ending: Ending,
+  kind: Kind,
+): Extract<Outcome, { kind: Kind }> {
+  assert.equal(ending.outcome.kind, kind, JSON.stringify(ending.outcome));
+  return ending.outcome as Extract<Outcome, { kind: Kind }>;
+}
