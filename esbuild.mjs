@@ -4,6 +4,8 @@ import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:f
 import { build } from "esbuild";
 
 const programs = {
+  millwright: "src/cli/main.ts",
+  "demo-agent": "src/engine/demo/agent.main.ts",
   supervisor: "src/sessions/supervisor/main.ts",
   sandbox: "src/sessions/sandbox/library.main.ts",
   "tsx-shim": "src/sessions/sandbox/tsx-shim.main.ts",

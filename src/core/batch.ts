@@ -1,12 +1,12 @@
 import * as z from "zod";
 import { checkFailureSchema, type CheckVerdict } from "./checks";
-import { changeSchema } from "./task";
+import { changeSchema, tipSchema } from "./task";
 
 /** Ready changes stacked on trunk, each on the one before, and what is known of its prefixes. */
 export const batchSchema = z.object({
   /** Names this batch's check runs. */
   id: z.string(),
-  base: z.string(),
+  base: tipSchema,
   /** What `good` and `bad` were found with. */
   recipe: z.string(),
   entries: z.array(z.object({ taskId: z.number(), attempt: z.number(), change: changeSchema })),

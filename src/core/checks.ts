@@ -4,7 +4,7 @@ export const checkFailureSchema = z.object({
   /** The check's name, or null when the set-up command failed. */
   check: z.string().nullable(),
   command: z.string(),
-  /** How it ended, such as "exited with code 1". */
+  /** How it ended, such as "exited with code 1." */
   how: z.string(),
   /** The shell could not start it, or the sandbox stood in its way. */
   couldNotRun: z.boolean(),
@@ -24,7 +24,7 @@ export function subjectOf(failure: CheckFailure): string {
 
 export function failureSummary(failure: CheckFailure): string {
   const hint = failure.hint === null ? "" : ` ${failure.hint}`;
-  return `${subjectOf(failure)} ${failure.how}.${hint}`;
+  return `${subjectOf(failure)} ${failure.how}${hint}`;
 }
 
 export function failureOutput(failure: CheckFailure): string {

@@ -7,14 +7,14 @@ const MOST_BODY_CHARACTERS = 4000;
 
 export function commitMessage(
   task: Pick<Task, "id" | "title" | "progress">,
-  model: string,
+  model: string | null,
 ): string {
   const { report } = task.progress;
   const gaps = (report?.notVerified ?? []).map((gap) => `- ${oneLine(gap)}`);
   const prose = [report?.summary ?? "", gaps.length > 0 ? `Not verified:\n${gaps.join("\n")}` : ""];
   // An agent's words must not pass for a trailer, so such lines are indented.
   const body = printable(prose.join("\n\n").trim()).replaceAll(/^(?=Millwright-)/gim, "  ");
-  const trailers = `${TASK_TRAILER}: ${task.id}\nMillwright-Model: ${clip(oneLine(model), 100)}`;
+  const trailers = `${TASK_TRAILER}: ${task.id}\nMillwright-Model: ${clip(oneLine(model ?? "unknown"), 100)}`;
   const paragraphs = [task.title, clip(body, MOST_BODY_CHARACTERS), trailers];
   return `${paragraphs.filter(Boolean).join("\n\n")}\n`;
 }

@@ -1,6 +1,7 @@
 import type { Task, TaskState } from "./task";
 import { listed } from "./text";
 import type { Wait } from "./wait";
+import { stateWords } from "./words";
 
 export type Dependency = { id: number; state: TaskState };
 
@@ -18,18 +19,14 @@ export function numbered(tasks: readonly { id: number }[]): string {
   return listed(tasks.map(({ id }) => `#${id}`));
 }
 
-const standstills: Partial<Record<TaskState, string>> = {
-  failed: "failed",
-  cancelled: "was cancelled",
-  waiting: "is waiting",
-};
+const STANDSTILLS: readonly TaskState[] = ["failed", "cancelled", "waiting"];
 
 /** The wait that a task inherits from a dependency that is not moving. */
 export function dependencyWait(dependencies: readonly Dependency[]): Wait | undefined {
-  const stuck = dependencies.find(({ state }) => state in standstills);
+  const stuck = dependencies.find(({ state }) => STANDSTILLS.includes(state));
   if (!stuck) return undefined;
   return {
-    because: `It depends on #${stuck.id}, which ${standstills[stuck.state]}.`,
+    because: `It depends on #${stuck.id}, which ${stateWords(stuck)}.`,
     next: `Get #${stuck.id} to land, or change what this task depends on.`,
     wake: { by: "dependencies" },
   };

@@ -16,8 +16,11 @@ export type TaskState = (typeof taskStates)[number];
 export const sizes = ["small", "medium", "large"] as const;
 export type Size = (typeof sizes)[number];
 
-/** A commit whose only parent is `base`, a commit of trunk or of the merge queue's stack. */
-export const changeSchema = z.object({ base: z.string(), commit: z.string(), tree: z.string() });
+export const tipSchema = z.object({ commit: z.string(), tree: z.string() });
+export type Tip = z.infer<typeof tipSchema>;
+
+/** A commit on top of `base`, which is a commit of trunk or of the merge queue's stack. */
+export const changeSchema = tipSchema.extend({ base: tipSchema });
 export type Change = z.infer<typeof changeSchema>;
 
 export const progressSchema = z.object({
@@ -86,7 +89,7 @@ export function freshProgress(phase: string): Progress {
 
 const edges: Record<TaskState, readonly TaskState[]> = {
   queued: ["running", "waiting", "cancelled"],
-  running: ["landing", "waiting", "failed", "cancelled"],
+  running: ["landing", "queued", "waiting", "failed", "cancelled"],
   landing: ["done", "queued", "waiting", "failed", "cancelled"],
   waiting: ["queued", "landing", "cancelled"],
   failed: ["queued", "landing", "cancelled"],

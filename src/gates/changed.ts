@@ -3,7 +3,8 @@ import type { Gate } from "./gate";
 
 export const changed: Gate = {
   name: "changed",
-  judge({ diff }) {
+  async judge(input) {
+    const diff = await input.diff();
     if (diff.length > 0) return { kind: "passed", examined: [plural(diff.length, "changed file")] };
     return {
       kind: "failed",

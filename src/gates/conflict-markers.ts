@@ -7,7 +7,8 @@ const MARKER = /^(<{7,}|>{7,}|\|{7,}) \S/;
 
 export const conflictMarkers: Gate = {
   name: "conflict-markers",
-  judge({ diff, assignment }) {
+  async judge({ diff: readDiff, assignment }) {
+    const diff = await readDiff();
     const places = diff
       .filter(({ path }) => !assignment.allow.includes(`conflict-markers:${path}`))
       .flatMap((file) =>

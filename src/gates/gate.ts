@@ -20,7 +20,7 @@ export type GateInput = {
   assignment: Assignment;
   report: BuilderReport | null;
   /** The candidate against trunk. */
-  diff: FileDiff[];
+  diff: () => Promise<FileDiff[]>;
   checks: Record<string, string>;
   /** One for each request so far, in order. */
   results: RunResult[];
@@ -30,5 +30,5 @@ export type Gate = {
   name: string;
   /** A pass holds for as long as the patch and the task's words stay the same. */
   remembersPatch?: true;
-  judge(input: GateInput): GateResult;
+  judge(input: GateInput): GateResult | Promise<GateResult>;
 };

@@ -10,7 +10,7 @@ const MOST_DIFF_CHARACTERS = 400_000;
 
 const isShown = ({ path }: FileDiff): boolean => !isLockFile(path);
 
-function reviewPrompt({ assignment, report, diff }: GateInput, patch: string): string {
+function reviewPrompt({ assignment, report }: GateInput, diff: FileDiff[], patch: string): string {
   const lockFiles = diff.filter((file) => !isShown(file)).map(({ path }) => path);
   return sections(
     taskText(assignment),
@@ -31,7 +31,7 @@ function objections({ findings, criteria = [] }: Review, asked: string[]): strin
   ];
 }
 
-function verdictOf(output: unknown, { assignment, diff }: GateInput): GateResult {
+function verdictOf(output: unknown, { assignment }: GateInput, diff: FileDiff[]): GateResult {
   const parsed = reviewSchema.safeParse(output);
   if (!parsed.success) {
     const next =
@@ -54,11 +54,12 @@ function verdictOf(output: unknown, { assignment, diff }: GateInput): GateResult
 export const review: Gate = {
   name: "review",
   remembersPatch: true,
-  judge(input) {
+  async judge(input) {
+    const diff = await input.diff();
     const [result] = input.results;
-    if (result?.kind === "agent") return verdictOf(result.output, input);
+    if (result?.kind === "agent") return verdictOf(result.output, input, diff);
 
-    const patch = input.diff
+    const patch = diff
       .filter(isShown)
       .map((file) => file.patch)
       .join("\n");
@@ -67,7 +68,7 @@ export const review: Gate = {
       const next = `${because} Remove generated files from it, or escalate and propose how to split the task.`;
       return { kind: "failed", because, next };
     }
-    const prompt = reviewPrompt(input, patch);
+    const prompt = reviewPrompt(input, diff, patch);
     return { kind: "needsRuns", requests: [{ kind: "agent", role: "reviewer", prompt }] };
   },
 };

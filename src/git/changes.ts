@@ -1,7 +1,6 @@
 // Making and moving changes in the object store. Nothing here touches a checkout.
-import type { Change } from "../core/task";
+import type { Change, Tip } from "../core/task";
 import type { Git } from "./git";
-import type { Tip } from "./repository";
 
 /** These commits never reach trunk, so they need neither the operator's name nor their key. */
 const ENGINE_IDENTITY = {
@@ -16,7 +15,7 @@ export async function commitTree(
   { tree, base }: Omit<Change, "commit">,
   message: string,
 ): Promise<Change> {
-  const args = ["commit-tree", "--no-gpg-sign", "-p", base, tree];
+  const args = ["commit-tree", "--no-gpg-sign", "-p", base.commit, tree];
   return { base, tree, commit: await git.run(args, { input: message, env: ENGINE_IDENTITY }) };
 }
 
@@ -29,7 +28,7 @@ export async function transplant(
   onto: Tip,
   message: string,
 ): Promise<{ change: Change; conflict?: Conflict }> {
-  if (change.base === onto.commit) return { change };
+  if (change.base.commit === onto.commit) return { change };
   // Giving both sides one parent fixes the merge base. With git's own choice, commits that the
   // operator has since dropped from trunk would come back as part of the change.
   const ours = await commitTree(git, { tree: onto.tree, base: change.base }, "trunk");
@@ -39,7 +38,7 @@ export async function transplant(
   const [tree, ...paths] = files.trim().split("\n");
   if (code > 1 || !tree) throw new Error(`git merge-tree failed: ${stderr.trim()}`);
 
-  const moved = await commitTree(git, { tree, base: onto.commit }, message);
+  const moved = await commitTree(git, { tree, base: onto }, message);
   if (code === 0) return { change: moved };
   const messages = notes
     .replaceAll(ours.commit, "trunk")

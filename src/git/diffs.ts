@@ -1,13 +1,13 @@
 import type { ChangedFile, FileDiff } from "../core/diff";
 import type { Git } from "./git";
 
-type Span = { base: string; commit: string };
+type Span = { base: { commit: string }; commit: string };
 
 const DIFF = ["diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv"];
 const statuses: Record<string, ChangedFile["status"]> = { A: "added", D: "deleted" };
 
 async function lettersAndPaths(git: Git, { base, commit }: Span): Promise<[string, string][]> {
-  const fields = await git.list([...DIFF, "-z", "--name-status", base, commit]);
+  const fields = await git.list([...DIFF, "-z", "--name-status", base.commit, commit]);
   return fields.flatMap((letter, at) => (at % 2 === 0 ? [[letter, fields[at + 1] ?? ""]] : []));
 }
 
@@ -15,14 +15,14 @@ function changedFile([letter, path]: [string, string]): ChangedFile {
   return { path, status: statuses[letter] ?? "modified" };
 }
 
-export async function changedFiles(git: Git, span: Span): Promise<ChangedFile[]> {
-  return (await lettersAndPaths(git, span)).map(changedFile);
+export async function changedFiles(git: Git, change: Span): Promise<ChangedFile[]> {
+  return (await lettersAndPaths(git, change)).map(changedFile);
 }
 
-export async function fileDiffs(git: Git, span: Span): Promise<FileDiff[]> {
+export async function fileDiffs(git: Git, change: Span): Promise<FileDiff[]> {
   const [files, patch] = await Promise.all([
-    lettersAndPaths(git, span),
-    git.run([...DIFF, "-p", "--full-index", span.base, span.commit]),
+    lettersAndPaths(git, change),
+    git.run([...DIFF, "-p", "--full-index", change.base.commit, change.commit]),
   ]);
   // Every line of content has a prefix, so only a real header can match.
   const parts = patch.split(/\n(?=diff --git )/).values();

@@ -25,7 +25,7 @@ const HARMLESS_VARIABLE = /^GIT_(AUTHOR_|COMMITTER_|EXEC_PATH$|CONFIG_(GLOBAL|SY
 
 /** Runs git in one folder. */
 export class Git {
-  readonly #env: Record<string, string>;
+  readonly env: Record<string, string>;
 
   constructor(
     readonly cwd: string,
@@ -36,7 +36,7 @@ export class Git {
       ([name, value]) =>
         value !== undefined && (!name.startsWith("GIT_") || HARMLESS_VARIABLE.test(name)),
     );
-    this.#env = {
+    this.env = {
       ...(Object.fromEntries(inherited) as Record<string, string>),
       GIT_TERMINAL_PROMPT: "0",
       // Reading must never take the operator's index lock.
@@ -46,12 +46,12 @@ export class Git {
   }
 
   in(cwd: string, defaults?: Pick<GitOptions, "env" | "config">): Git {
-    return new Git(cwd, this.#env, defaults);
+    return new Git(cwd, this.env, defaults);
   }
 
   /** For commands whose exit code is an answer. */
   async attempt(args: string[], options: GitOptions = {}): Promise<GitResult> {
-    const env = { ...this.#env, ...options.env };
+    const env = { ...this.env, ...options.env };
     const config = [...ALWAYS, ...(this.defaults.config ?? []), ...(options.config ?? [])];
     let code = 0;
     let stderr = "";

@@ -3,11 +3,11 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import which from "which";
 import { type Obstacle, Refusal } from "../core/refusal";
+import type { Tip } from "../core/task";
 import { FileMemo } from "../system/fingerprint";
 import { Git } from "./git";
 
 export type Repository = { git: Git; root: string; gitDir: string };
-export type Tip = { commit: string; tree: string };
 
 /** Finds the checkout that contains `folder`. Throws a refusal if there is none. */
 export async function findRepository(folder: string, env: NodeJS.ProcessEnv): Promise<Repository> {
@@ -67,14 +67,17 @@ export async function knownTip(repository: Repository, branch: string): Promise<
   return (known.tip ??= await readTip(repository, branch));
 }
 
-export function gitConfigFiles({ gitDir }: Repository, env: NodeJS.ProcessEnv): string[] {
-  const home = env.HOME ?? homedir();
+export function gitConfigFiles({ git, gitDir }: Repository): string[] {
+  const home = git.env.HOME ?? homedir();
   return [join(gitDir, "config"), join(home, ".gitconfig"), join(home, ".config", "git", "config")];
 }
 
-export async function identityObstacle({ git }: Repository): Promise<Obstacle | undefined> {
-  const { code } = await git.attempt(["var", "GIT_COMMITTER_IDENT"]);
-  if (code === 0) return undefined;
+const identities = new FileMemo<{ found?: boolean }>();
+
+export async function identityObstacle(repository: Repository): Promise<Obstacle | undefined> {
+  const known = identities.get(gitConfigFiles(repository), () => ({}));
+  known.found ||= (await repository.git.attempt(["var", "GIT_COMMITTER_IDENT"])).code === 0;
+  if (known.found) return undefined;
   return {
     because: "git has no identity to commit with.",
     next: 'Set user.name and user.email with "git config --global".',

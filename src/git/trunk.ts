@@ -1,10 +1,14 @@
 // Writing the commits that land, and moving trunk to them.
+import { setTimeout as sleep } from "node:timers/promises";
 import { TASK_TRAILER } from "../core/commit-message";
 import type { Checkout } from "./checkouts";
 import type { GitResult } from "./git";
 import type { Repository } from "./repository";
 
-export type Refused = { kind: "refused"; gitSays: string };
+const MOST_LOCK_TRIES = 5;
+const LOCK_PAUSE_MS = 150;
+
+type Refused = { kind: "refused"; gitSays: string };
 
 function refused({ code, stderr }: GitResult): Refused {
   return { kind: "refused", gitSays: stderr.trim() || `git ended with code ${code}` };
@@ -46,11 +50,19 @@ export async function moveTrunk(
     "--no-overwrite-ignore",
     "--no-verify-signatures",
   ];
-  const result = checkout
-    ? await git.in(checkout.path).attempt(["merge", "--ff-only", "--no-stat", ...careful, to], {
-        env: { GIT_REFLOG_ACTION: "millwright" },
-      })
-    : await git.attempt(["update-ref", "-m", "millwright", `refs/heads/${branch}`, to, from]);
+  const tryMove = (): Promise<GitResult> =>
+    checkout
+      ? git.in(checkout.path).attempt(["merge", "--ff-only", "--no-stat", ...careful, to], {
+          env: { GIT_REFLOG_ACTION: "millwright" },
+        })
+      : git.attempt(["update-ref", "-m", "millwright", `refs/heads/${branch}`, to, from]);
+
+  let result = await tryMove();
+  // An editor that refreshes its view of the repository holds the index lock for a moment.
+  for (let tries = 1; tries < MOST_LOCK_TRIES && result.stderr.includes(".lock"); tries++) {
+    await sleep(LOCK_PAUSE_MS);
+    result = await tryMove();
+  }
   return result.code === 0 ? undefined : refused(result);
 }
 

@@ -122,6 +122,14 @@ export async function resetWorktree(
   await fillSubmodules(repository, repository.root, place, git, target);
 }
 
+export async function restoreTracked(
+  repository: Repository,
+  place: Place,
+  commit: string,
+): Promise<void> {
+  await gitFor(repository, place).run(["read-tree", "--reset", "-u", commit]);
+}
+
 async function fill(git: Git, commit: string, kept: string[]): Promise<void> {
   await git.run(["read-tree", "--reset", "-u", commit]);
   await git.run(["clean", "-ffdxq", ...kept.map((path) => `--exclude=${exactPattern(path)}`)]);

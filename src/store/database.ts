@@ -31,6 +31,8 @@ export class Database {
   readonly #statements = new Map<string, Statement>();
   readonly #onChange: () => void;
   #changed = false;
+  /** How many transactions on this connection have changed something. */
+  revision = 0;
 
   constructor(file: string, onChange: () => void) {
     this.#onChange = onChange;
@@ -69,8 +71,16 @@ export class Database {
       return work();
     };
     const result = this.#sqlite.transaction(guarded).immediate();
-    if (this.#changed) this.#onChange();
+    if (this.#changed) {
+      this.revision++;
+      this.#onChange();
+    }
     return result;
+  }
+
+  /** All the queries in `work` see the store at one instant. It must not write. */
+  read<T>(work: () => T): T {
+    return this.#sqlite.transaction(work).deferred();
   }
 
   all<T>(row: z.ZodType<T>, sql: string, ...values: unknown[]): T[] {

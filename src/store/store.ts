@@ -11,6 +11,9 @@ import { Worktrees } from "./worktrees";
 
 export type Store = {
   transaction<T>(work: () => T): T;
+  read<T>(work: () => T): T;
+  /** Goes up whenever this process changes the store. */
+  revision(): number;
   ballots: Ballots;
   checkRuns: CheckRuns;
   events: Events;
@@ -25,6 +28,8 @@ export type Store = {
 export function storeOver(database: Database): Store {
   return {
     transaction: (work) => database.transaction(work),
+    read: (work) => database.read(work),
+    revision: () => database.revision,
     ballots: new Ballots(database),
     checkRuns: new CheckRuns(database),
     events: new Events(database),

@@ -10,6 +10,10 @@ const leaseSchema = z.object({
   purpose: z.string(),
   /** Checked out and set up. Until then, nothing but the set-up command may run in it. */
   ready: z.boolean(),
+  /** What was copied in from the operator's checkout, which is never committed. */
+  copied: z.array(z.string()),
+  /** The stamp that the worktree earns if the set-up command now running in it succeeds. */
+  installing: z.string().optional(),
 });
 
 const worktreeRow = z.object({

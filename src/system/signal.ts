@@ -12,3 +12,16 @@ export function onSignal(signalsFolder: string, listener: () => void): () => voi
   watcher.on("error", () => watcher.close());
   return () => watcher.close();
 }
+
+/** Resolves at the next signal, or after a second without one. */
+export function nextSignal(signalsFolder: string): Promise<void> {
+  return new Promise((resolve) => {
+    const finish = (): void => {
+      clearTimeout(timer);
+      stopListening();
+      resolve();
+    };
+    const timer = setTimeout(finish, 1000);
+    const stopListening = onSignal(signalsFolder, finish);
+  });
+}

@@ -1,0 +1,78 @@
+// Shows a task's sessions live. Leaving only detaches.
+import type { Activity } from "../core/session";
+import { Refusal } from "../core/refusal";
+import type { Line } from "../engine/line";
+import { operate } from "../engine/operator/operator";
+import { followSession, type SessionView, sessionsOf } from "../engine/views/activity";
+import { showTask, summaryOfTask } from "../engine/views/tasks";
+import { nextSignal } from "../system/signal";
+import { withProject } from "./context";
+import { Keyboard } from "./keyboard";
+import { indented, type Style, styled } from "./output";
+import { printRow } from "./tasks";
+
+const looks: Record<Activity["kind"], { mark: string; style: Style }> = {
+  speech: { mark: "", style: "reset" },
+  tool: { mark: "▸ ", style: "cyan" },
+  result: { mark: "  ", style: "dim" },
+  error: { mark: "✗ ", style: "red" },
+  output: { mark: "", style: "reset" },
+  operator: { mark: "You: ", style: "magenta" },
+  notice: { mark: "· ", style: "yellow" },
+};
+
+async function showSession(line: Line, session: SessionView, keyboard: Keyboard): Promise<void> {
+  const by = session.model === null ? "" : ` with ${session.model}`;
+  keyboard.print(`\n${styled("bold", `── ${session.activity}${by}`)}`);
+  const onActivity = ({ kind, text }: Activity): void => {
+    const { mark, style } = looks[kind];
+    keyboard.print(styled(style, mark + indented(text.trimEnd(), mark.length)));
+  };
+  await followSession(line, session.id, onActivity, keyboard.detached);
+}
+
+/** From the latest session on, for as long as the task is moving. */
+async function followTask(line: Line, id: number, keyboard: Keyboard): Promise<void> {
+  let nextId = sessionsOf(line, id).at(-1)?.id ?? 0;
+  while (!keyboard.detached.aborted) {
+    const { state } = summaryOfTask(line, id);
+    const session = sessionsOf(line, id).find((candidate) => candidate.id >= nextId);
+    if (session) {
+      await showSession(line, session, keyboard);
+      nextId = session.id + 1;
+    } else if (state === "queued" || state === "running" || state === "landing") {
+      await nextSignal(line.home.signals);
+    } else {
+      keyboard.print("");
+      return printRow(summaryOfTask(line, id));
+    }
+  }
+}
+
+export function attach(id: number, options: { session?: number }): Promise<void> {
+  return withProject(async (line, projectId) => {
+    const { title } = showTask(line, projectId, id);
+    const only = sessionsOf(line, id).find((session) => session.id === options.session);
+    if (options.session !== undefined && !only) {
+      throw new Refusal(
+        `#${id} has no session ${options.session}.`,
+        "Leave out --session to watch its latest.",
+      );
+    }
+    const keyboard = new Keyboard({
+      send: (text) => operate(line, projectId, "say", { id, text }).said,
+      // An editor's terminal is closed with the mouse, and other extensions type Ctrl+C into it.
+      detachesOnInterrupt: only === undefined,
+    });
+    try {
+      keyboard.print(styled("bold", `#${id} ${title}`));
+      if (keyboard.help) keyboard.print(styled("dim", keyboard.help));
+      if (!only) return await followTask(line, id, keyboard);
+      await showSession(line, only, keyboard);
+      keyboard.print(styled("dim", "── This session has ended."));
+      await keyboard.untilDetached();
+    } finally {
+      keyboard.close();
+    }
+  });
+}

@@ -1,0 +1,26 @@
+#!/usr/bin/env node
+import { CommanderError } from "commander";
+import { messageOf, Refusal } from "../core/refusal";
+import { printError } from "./output";
+import { program } from "./program";
+
+function exitCodeFor(error: unknown): number {
+  if (error instanceof CommanderError) {
+    if (error.exitCode === 0) return 0;
+    printError('Next: see "millwright --help", or add --help to the command.');
+    return 2;
+  }
+  if (error instanceof Refusal) {
+    printError(`${error.because}\nNext: ${error.next}`);
+    return error.fault === "input" ? 2 : 1;
+  }
+  printError(`${messageOf(error)}\nNext: run "millwright doctor".`);
+  return 1;
+}
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on("error", () => process.exit());
+
+program()
+  .parseAsync()
+  .catch((error: unknown) => (process.exitCode = exitCodeFor(error)));

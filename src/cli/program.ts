@@ -1,0 +1,153 @@
+// The command line's surface. It is public: add to it freely, and rename or remove nothing.
+import { Command, InvalidArgumentError, Option } from "commander";
+import { sizes } from "../core/task";
+import { type CommandInput, type CommandName, operate } from "../engine/operator/operator";
+import { add } from "./add";
+import { attach } from "./attach";
+import { installation, withProject } from "./context";
+import { demo } from "./demo";
+import { doctor } from "./doctor";
+import { init } from "./init";
+import { print } from "./output";
+import { run } from "./run";
+import { ballots, list, show } from "./tasks";
+
+function whole(text: string): number {
+  if (!/^[#-]?\d{1,15}$/.test(text)) throw new InvalidArgumentError("Expected a whole number.");
+  return Number(text.replace("#", ""));
+}
+
+function repeated<T>(parse: (text: string) => T): (text: string, earlier?: T[]) => T[] {
+  return (text, earlier = []) => [...earlier, parse(text)];
+}
+
+function steer<Name extends CommandName>(name: Name, input: CommandInput<Name>): Promise<void> {
+  return withProject((line, projectId) => print(operate(line, projectId, name, input).said));
+}
+
+const JSON_FLAG = ["--json", "print one JSON value"] as const;
+const ID = ["<id>", "the task's number", whole] as const;
+
+function addWorkCommands(cli: Command): void {
+  cli
+    .command("init")
+    .description("set up the project in this folder")
+    .option("-y, --yes", "ask nothing: accept the sandbox grants, and copy no ignored file")
+    .action(init);
+  cli
+    .command("add")
+    .description("queue a task")
+    .argument("<title>")
+    .option("--body-file <file>", "its description in Markdown, or - for standard input")
+    .option("--workflow <name>", "feature (the default), bugfix, or one of the project's")
+    .option("--priority <n>", "higher goes first; the default is 0", whole)
+    .option("--after <id>", "start once this task has landed (repeatable)", repeated(whole))
+    .addOption(new Option("--size <size>", "chooses the model").choices(sizes))
+    .option("--stream <name>", "groups related tasks")
+    .option("--criterion <text>", "an acceptance criterion (repeatable)", repeated(String))
+    .option("--allow <kind:name>", "a permission (repeatable)", repeated(String))
+    .option("--key <key>", "adding again with the same key returns the same task")
+    .option("--fixes-trunk", "run although trunk's checks are red")
+    .option(...JSON_FLAG)
+    .action(add);
+  cli
+    .command("run")
+    .description("run the engine, or follow the one that is running")
+    .option(
+      "--until-idle",
+      "exit once nothing can advance without a person or a wait of over a minute",
+    )
+    .action(run);
+  cli
+    .command("list")
+    .description("list the tasks")
+    .option(...JSON_FLAG)
+    .action(list);
+  cli
+    .command("show")
+    .description("show a task and its history")
+    .argument(...ID)
+    .option(...JSON_FLAG)
+    .action(show);
+  cli
+    .command("attach")
+    .description("watch a task's sessions live")
+    .argument(...ID)
+    .option("--session <id>", "watch this session alone, and stay open after it ends", whole)
+    .action(attach);
+}
+
+function addSteeringCommands(cli: Command): void {
+  cli
+    .command("say")
+    .description("send a message to a task's builder")
+    .argument(...ID)
+    .argument("<text...>")
+    .action((id: number, words: string[]) => steer("say", { id, text: words.join(" ") }));
+  cli
+    .command("cancel")
+    .description("stop a task, keeping its work")
+    .argument(...ID)
+    .action((id: number) => steer("cancel", { id }));
+  cli
+    .command("retry")
+    .description("put a stopped task back in the queue")
+    .argument(...ID)
+    .action((id: number) => steer("retry", { id }));
+  cli
+    .command("priority")
+    .description("change a task's priority")
+    .argument(...ID)
+    .argument("<n>", "higher goes first", whole)
+    .action((id: number, priority: number) => steer("prioritise", { id, priority }));
+  cli
+    .command("after")
+    .description("replace what a task depends on")
+    .argument(...ID)
+    .argument("[others...]", "the tasks that must land first", repeated(whole))
+    .action((id: number, after: number[]) => steer("depend", { id, after }));
+  cli
+    .command("fixes-trunk")
+    .description("let a task run although trunk's checks are red")
+    .argument(...ID)
+    .action((id: number) => steer("fixTrunk", { id }));
+  cli
+    .command("pause")
+    .description("start and land nothing more in this project")
+    .action(() => steer("pause", {}));
+  cli
+    .command("resume")
+    .description("undo a pause")
+    .action(() => steer("resume", {}));
+  cli
+    .command("ballots")
+    .description("list the open decisions")
+    .option(...JSON_FLAG)
+    .action(ballots);
+  cli
+    .command("vote")
+    .description("answer a ballot")
+    .argument("<ballot>", "its number", whole)
+    .argument("<option>")
+    .action((ballot: number, option: string) => steer("vote", { ballot, option }));
+}
+
+export function program(): Command {
+  const cli = new Command("millwright")
+    .description("Turns a queue of tasks into tested, reviewed commits.")
+    .version(installation.version)
+    .exitOverride();
+  addWorkCommands(cli);
+  addSteeringCommands(cli);
+  cli
+    .command("doctor")
+    .description("check git, the config, the sandbox and each channel")
+    .option(...JSON_FLAG)
+    .action(doctor);
+  cli
+    .command("demo")
+    .description("run a sample project with scripted agents; it needs no account")
+    .option("--prepare", "only make the project and print its folder, to open in an editor")
+    .action(demo);
+  return cli;
+}

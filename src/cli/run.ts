@@ -1,0 +1,70 @@
+import { messageOf, Refusal } from "../core/refusal";
+import { Leadership } from "../engine/leadership";
+import type { Line } from "../engine/line";
+import { projectAt } from "../engine/operator/projects";
+import { workIsDueWithin } from "../engine/tick/outlook";
+import { eventFeed } from "../engine/views/activity";
+import { requireSoundConfig } from "../engine/views/config";
+import { queueOf } from "../engine/views/queue";
+import { withLine } from "./context";
+import { clockTime, indented, print, printError, printStyled, styled } from "./output";
+import { printRow } from "./tasks";
+
+const IDLE_HORIZON_MS = 60_000;
+
+/** Leads or follows, printing the line's events, until it is idle or told to stop. */
+export async function runEngine(line: Line, untilIdle: boolean): Promise<void> {
+  const newEvents = eventFeed(line);
+  const printEvents = (): void => {
+    for (const { atMs, taskId, text } of newEvents()) {
+      const task = (taskId === null ? "" : `#${taskId}`).padEnd(4);
+      printStyled(
+        styled("dim", `${clockTime(atMs)} `),
+        styled("bold", `${task} `),
+        styled("reset", indented(text, 14)),
+      );
+    }
+  };
+  let leadership: Leadership | undefined;
+  let led = true;
+  try {
+    await new Promise<void>((resolve, reject) => {
+      for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => resolve());
+      leadership = new Leadership(line, {
+        onBeat(leads) {
+          if (leads !== led)
+            print(leads ? "Taking over as the engine." : "Another engine leads. Following it.");
+          led = leads;
+          printEvents();
+          if (untilIdle && !workIsDueWithin(line, IDLE_HORIZON_MS)) resolve();
+        },
+        onError: (error) =>
+          error instanceof Refusal
+            ? reject(error)
+            : printError(`Engine fault: ${messageOf(error)}`),
+      });
+    });
+  } finally {
+    await leadership?.stop();
+  }
+  printEvents();
+}
+
+export function run({ untilIdle = false }: { untilIdle?: boolean }): Promise<void> {
+  return withLine(async (line) => {
+    // The engine serves every project, so it may be started from anywhere.
+    const project = await projectAt(line, process.cwd()).catch(() => undefined);
+    requireSoundConfig(line, project?.id);
+    if (!untilIdle)
+      print(
+        "Running. Ctrl+C stops new work; agents at work carry on, for the next engine to adopt.",
+      );
+    await runEngine(line, untilIdle);
+
+    const left = project
+      ? queueOf(line, project.id).items.filter(({ group }) => group !== "done")
+      : [];
+    if (left.length > 0) print("\nStill open:");
+    for (const item of left) printRow(item);
+  });
+}

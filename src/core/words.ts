@@ -1,0 +1,21 @@
+import type { Task, TaskState } from "./task";
+
+const standings: Record<TaskState, string> = {
+  queued: "is queued",
+  running: "is running",
+  landing: "is in the merge queue",
+  waiting: "is waiting",
+  done: "has landed",
+  failed: "failed",
+  cancelled: "was cancelled",
+};
+
+/** Completes a sentence that starts with the task's number. */
+export function stateWords({
+  state,
+  wait,
+}: Pick<Task, "state"> & Partial<Pick<Task, "wait">>): string {
+  if (wait?.wake.by === "ballot") return "waits for your vote";
+  if (wait?.wake.by === "dependencies") return "waits for another task";
+  return standings[state];
+}

@@ -1,0 +1,105 @@
+// Moves trunk to a batch that has passed, so that a crash at any point lands it exactly once.
+import { existsSync } from "node:fs";
+import type { Batch } from "../../core/batch";
+import { commitMessage } from "../../core/commit-message";
+import { land as markLanded } from "../../core/moves";
+import { clip, oneLine } from "../../core/text";
+import { branchFiles, gitConfigFiles, identityObstacle, readTip } from "../../git/repository";
+import { landedSince, moveTrunk, writeCommits } from "../../git/trunk";
+import type { Line } from "../line";
+import { repositoryOf, type Site, whenFilesChange } from "../site";
+import { type Halt, pending, ready, type Step, waitFor } from "../step";
+import { moveTask } from "../transitions";
+import { clearWay } from "./clear-way";
+import { isStillReady } from "./stack";
+
+const quote = (gitSays: string): string => `git says: ${clip(oneLine(gitSays), 300)}`;
+
+/** Asks git what became of the intent on record. A task is done only if its trailer is on trunk. */
+export async function settleIntent(line: Line, projectId: number): Promise<void> {
+  const project = line.store.projects.get(projectId);
+  const { intent } = project;
+  if (!intent) return;
+  const found = existsSync(project.root)
+    ? await landedSince(repositoryOf(line, project), intent.trunk, intent.base)
+    : [];
+  line.store.transaction(() => {
+    for (const id of intent.tasks) {
+      const commit = found.find(({ taskId }) => taskId === id)?.commit;
+      if (commit === undefined) continue;
+      const event = `Landed on ${intent.trunk} as ${commit.slice(0, 7)}.`;
+      moveTask(line, line.store.tasks.get(id), (task) => markLanded(task, commit), event);
+    }
+    line.store.projects.update(projectId, { intent: null, batch: null });
+  });
+}
+
+async function finalCommits(site: Site, batch: Batch): Promise<Step<string>> {
+  const entries = batch.entries.map(({ taskId, change }) => {
+    const task = site.store.tasks.get(taskId);
+    return {
+      tree: change.tree,
+      message: commitMessage(task, task.progress.builtBy?.model ?? null),
+    };
+  });
+  const wake = whenFilesChange(gitConfigFiles(site.repository));
+  const written = await writeCommits(
+    site.repository,
+    batch.base.commit,
+    entries,
+    site.config.land.signTimeout,
+  );
+  if (written.kind === "written") return ready(written.tip);
+
+  const noIdentity = await identityObstacle(site.repository);
+  if (noIdentity) return waitFor({ ...noIdentity, wake });
+  if (!written.signing)
+    return {
+      kind: "setback",
+      because: `The commit could not be written. ${quote(written.gitSays)}`,
+    };
+  return waitFor({
+    because: `The commit could not be signed in time. ${quote(written.gitSays)}`,
+    next: "Unlock your signing key, then retry.",
+    wake,
+  });
+}
+
+export async function land(site: Site, batch: Batch): Promise<Halt> {
+  const { repository, store, trunk, project } = site;
+  const tip = await finalCommits(site, batch);
+  if (tip.kind !== "ready") return tip;
+  const way = await clearWay(site, batch);
+  const trunkHasMoved = async (): Promise<boolean> =>
+    (await readTip(repository, trunk))?.commit !== batch.base.commit;
+  if (!way || (await trunkHasMoved())) {
+    store.projects.update(project.id, { batch: null });
+    return pending;
+  }
+
+  // From here until the intent is settled, these tasks cannot be cancelled.
+  const intended = store.transaction(() => {
+    if (store.projects.get(project.id).paused) return false;
+    if (!batch.entries.every((entry) => isStillReady(site, entry))) return false;
+    const tasks = batch.entries.map(({ taskId }) => taskId);
+    store.projects.update(project.id, { intent: { trunk, base: batch.base.commit, tasks } });
+    return true;
+  });
+  if (!intended) return pending;
+
+  const refused = await moveTrunk(repository, {
+    branch: trunk,
+    from: batch.base.commit,
+    to: tip.value,
+    ...way,
+  });
+  const locks = branchFiles(repository, trunk).map((file) => `${file}.lock`);
+  const wake = whenFilesChange([...(way.checkout?.stateFiles ?? []), ...locks]);
+  await settleIntent(site, project.id);
+  if (!refused || (await trunkHasMoved())) return pending;
+  return waitFor({
+    because: `${trunk} could not be moved. ${quote(refused.gitSays)}`,
+    next: "Clear what git names, then retry.",
+    wake,
+  });
+}

@@ -1,0 +1,98 @@
+// One project's merge queue: stack what is ready, check it together, bisect, land.
+import { type Batch, entryAt, goodPrefix, nextMove, withVerdict } from "../../core/batch";
+import { failureFeedback, failureSummary } from "../../core/checks";
+import { sendBack } from "../../core/moves";
+import type { Task } from "../../core/task";
+import { plural } from "../../core/text";
+import type { Line } from "../line";
+import { giveFeedback } from "../phases/assignment";
+import { recipeOf, runChecks, trunkFault } from "../runs/checks";
+import { openSite, phaseOf, type Site, trunkTip } from "../site";
+import { type Halt, pending, waitFor } from "../step";
+import { applyHalt, haltOn, moveTask } from "../transitions";
+import { land, settleIntent } from "./land";
+import { isStillReady, landingTasks, stack } from "./stack";
+
+function saveBatch(site: Site, batch: Batch | null): void {
+  site.store.projects.update(site.project.id, { batch });
+}
+
+async function checkPrefix(site: Site, batch: Batch, length: number): Promise<Halt> {
+  const verdict = await runChecks(site, null, {
+    tip: entryAt(batch, length).change,
+    trunk: batch.base.commit,
+    purpose: batch.id,
+    label: `${site.trunk} with ${plural(length, "change")}`,
+  });
+  if (verdict.kind !== "ready") return verdict;
+  saveBatch(site, withVerdict(batch, length, verdict.value));
+  return pending;
+}
+
+/** The stack passes without this change and fails with it. Alone at the bottom, it may be trunk. */
+async function blame(
+  site: Site,
+  batch: Batch,
+  { length, failure }: NonNullable<Batch["bad"]>,
+): Promise<Halt> {
+  const entry = entryAt(batch, length);
+  const task = site.store.tasks.get(entry.taskId);
+  const fault =
+    length === 1 && !task.fixesTrunk ? await trunkFault(site, null, batch.base) : undefined;
+  if (fault && fault.kind !== "ready") return fault;
+
+  const because = `It passed alone, but not with what lands before it. ${failureSummary(failure)}`;
+  const returnToBuilder = (now: Task): Task => {
+    const record = { round: now.progress.rounds, candidate: entry.change.commit, memoryKey: null };
+    site.store.gateResults.record(now.id, {
+      gate: "merge-queue",
+      outcome: "failed",
+      summary: because,
+      ...record,
+    });
+    const feedback = `Your change passed alone, but fails with work that has landed since.\n\n${failureFeedback(failure)}`;
+    giveFeedback(site, now, "the merge queue", feedback);
+    return sendBack(now, phaseOf(site, now).retry, because, feedback);
+  };
+  site.store.transaction(() => {
+    if (!isStillReady(site, entry)) return;
+    if (fault?.value) applyHalt(site, task, waitFor(fault.value));
+    else moveTask(site, task, returnToBuilder, `Sent back. ${because}`);
+    saveBatch(site, goodPrefix(batch));
+  });
+  return pending;
+}
+
+async function takeStep(line: Line, projectId: number): Promise<Halt> {
+  const site = openSite(line, projectId);
+  const tip = await trunkTip(site);
+  if (tip.kind !== "ready") return tip;
+
+  const { batch } = site.project;
+  const isSound =
+    batch?.base.commit === tip.value.commit &&
+    batch.recipe === recipeOf(site) &&
+    batch.entries.every((entry) => isStillReady(site, entry));
+  if (!isSound) {
+    saveBatch(site, await stack(site, tip.value));
+    return pending;
+  }
+  const move = nextMove(batch);
+  if (move.kind === "check") return checkPrefix(site, batch, move.length);
+  return move.kind === "blame" ? blame(site, batch, move.bad) : land(site, batch);
+}
+
+export async function advanceMergeQueue(line: Line, projectId: number): Promise<void> {
+  const project = line.store.projects.get(projectId);
+  if (project.intent) return settleIntent(line, projectId);
+  const tasks = landingTasks(line, projectId);
+  const halt = await takeStep(line, projectId).catch((error: unknown) =>
+    haltOn(line, projectId, error),
+  );
+  // With an intent on record, only git can say which tasks are still to land.
+  if (halt.kind === "pending" || line.store.projects.get(projectId).intent) return;
+  line.store.transaction(() => {
+    for (const task of tasks) applyHalt(line, task, halt);
+    line.store.projects.update(projectId, { batch: null });
+  });
+}

@@ -1,0 +1,108 @@
+// Forms a batch: which ready changes go in, each on top of the one before.
+import { randomUUID } from "node:crypto";
+import { landingBallot } from "../../core/ballot";
+import type { Batch, BatchEntry } from "../../core/batch";
+import { commitMessage } from "../../core/commit-message";
+import { dispatchOrder } from "../../core/dispatch";
+import { park, sendBackFree } from "../../core/moves";
+import type { Task, Tip } from "../../core/task";
+import { listed } from "../../core/text";
+import { transplant } from "../../git/changes";
+import type { Line } from "../line";
+import { checkSubject, recipeOf } from "../runs/checks";
+import { phaseOf, type Site } from "../site";
+import { applyHalt, haltOn, moveTask } from "../transitions";
+import { clearWay } from "./clear-way";
+
+/** Bisecting a full batch takes five runs. */
+const MOST_PER_BATCH = 32;
+
+export function landingTasks(line: Line, projectId: number): Task[] {
+  const tasks = line.store.tasks
+    .open()
+    .filter((task) => task.projectId === projectId && task.state === "landing");
+  return tasks.toSorted(dispatchOrder);
+}
+
+function needsApproval(site: Site, task: Task): boolean {
+  return site.config.land.approval === "ask" && !task.progress.approved;
+}
+
+export function isStillReady(site: Site, { taskId, attempt }: BatchEntry): boolean {
+  const task = site.store.tasks.get(taskId);
+  if (task.state !== "landing" || task.progress.attempt !== attempt) return false;
+  return !needsApproval(site, task) && !site.store.messages.hasUnheardNote(taskId);
+}
+
+function returnFree(site: Site, task: Task, because: string): void {
+  moveTask(site, task, (now) => sendBackFree(now, phaseOf(site, now).retry, because), because);
+}
+
+function askToLand(site: Site, task: Task): void {
+  moveTask(site, task, (now) => {
+    const ballot = site.store.ballots.add(landingBallot(now, site.trunk));
+    return park(now, {
+      because: "It has passed its gates and waits for your approval to land.",
+      next: `Look at its changes, then approve or reject ballot ${ballot}.`,
+      wake: { by: "ballot" },
+    });
+  });
+}
+
+/** Puts the task's change on top of the stack, or says why it must wait for another batch. */
+async function stackOne(
+  site: Site,
+  task: Task,
+  top: Tip,
+  isFirst: boolean,
+): Promise<BatchEntry | void> {
+  if (site.store.messages.hasUnheardNote(task.id)) {
+    return returnFree(
+      site,
+      task,
+      "Your message came after the builder had finished, so it gets another round.",
+    );
+  }
+  if (needsApproval(site, task)) return askToLand(site, task);
+
+  const { candidate, work, builtBy, attempt } = task.progress;
+  const own = candidate ?? work;
+  if (!own) throw new Error(`Task ${task.id} reached the merge queue with no snapshot.`);
+  const { change, conflict } = await transplant(
+    site.repository.git,
+    own,
+    top,
+    commitMessage(task, builtBy?.model ?? null),
+  );
+  if (!conflict) return { taskId: task.id, attempt, change };
+  // Higher up, the conflict may be with a change that never lands. The next batch will tell.
+  if (isFirst)
+    returnFree(site, task, `It conflicts with ${site.trunk} in ${listed(conflict.paths)}.`);
+}
+
+export async function stack(site: Site, base: Tip): Promise<Batch | null> {
+  const entries: BatchEntry[] = [];
+  let top = base;
+  for (const task of landingTasks(site, site.project.id)) {
+    if (entries.length === MOST_PER_BATCH) break;
+    const entry = await stackOne(site, task, top, entries.length === 0).catch((error: unknown) =>
+      applyHalt(site, task, haltOn(site, site.project.id, error)),
+    );
+    if (!entry) continue;
+    entries.push(entry);
+    top = { commit: entry.change.commit, tree: entry.change.tree };
+  }
+  if (entries.length === 0) return null;
+
+  const hasPassed = site.store.checkRuns.hasPassed(site.project.id, checkSubject(site, top.tree));
+  const batch = {
+    id: randomUUID(),
+    base,
+    recipe: recipeOf(site),
+    entries,
+    good: hasPassed ? entries.length : 0,
+    bad: null,
+  };
+  // Checks are dear, so a change that could not land anyway is taken out before they run.
+  return hasPassed || (await clearWay(site, batch)) ? batch : null;
+}

@@ -1,0 +1,61 @@
+import * as z from "zod";
+import { Refusal } from "../../core/refusal";
+import type { Task } from "../../core/task";
+import { stateWords } from "../../core/words";
+import type { Project } from "../../store/projects";
+import type { Line } from "../line";
+
+/** `said` tells the operator what happened. */
+export type Receipt = { said: string; taskId?: number };
+
+export type Command<Input extends z.ZodType> = {
+  input: Input;
+  /** Runs inside one transaction. A refusal rolls it back. */
+  run(line: Line, project: Project, input: z.output<Input>): Receipt;
+};
+
+export type TaskCommand<Input extends z.ZodType> = Command<Input> & {
+  isAvailable(task: Task): boolean;
+};
+
+export const taskId = z.int("expected a task's number").positive("expected a task's number");
+
+export function taskIn(line: Line, project: Project, id: number): Task {
+  const task = line.store.tasks.find(id);
+  if (task?.projectId === project.id) return task;
+  throw new Refusal(`This project has no task #${id}.`, 'See its tasks with "millwright list".');
+}
+
+export function command<Input extends z.ZodType>(definition: Command<Input>): Command<Input> {
+  return definition;
+}
+
+export function taskCommand<Input extends z.ZodType<{ id: number }>>(definition: {
+  input: Input;
+  isAvailable: (task: Task) => boolean;
+  /** The task is already as the command would leave it, so asking again is no error. */
+  isSettled?: (task: Task) => boolean;
+  /** Completes "so it cannot …", and gives the next step. */
+  otherwise: { cannot: string; next: string };
+  run: (line: Line, task: Task, input: z.output<Input>) => string;
+}): TaskCommand<Input> {
+  const { input, isAvailable, isSettled, otherwise } = definition;
+  return {
+    input,
+    isAvailable,
+    run(line, project, values) {
+      const task = taskIn(line, project, values.id);
+      const standing = `#${task.id} ${stateWords(task)}`;
+      if (isSettled?.(task)) return { said: `${standing}.`, taskId: task.id };
+      if (!isAvailable(task))
+        throw new Refusal(`${standing}, so it cannot ${otherwise.cannot}.`, otherwise.next);
+      if (project.intent?.tasks.includes(task.id)) {
+        throw new Refusal(
+          `#${task.id} is being put on trunk at this moment.`,
+          'Look again in a second. If no engine is running, "millwright run" finishes the landing.',
+        );
+      }
+      return { said: definition.run(line, task, values), taskId: task.id };
+    },
+  };
+}

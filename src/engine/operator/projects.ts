@@ -1,0 +1,121 @@
+// Finding the project that a folder belongs to, and setting a new one up.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import {
+  addGrants,
+  combinedChecks,
+  firstConfigText,
+  writeFirstConfig,
+} from "../../config/first-config";
+import { configFile } from "../../config/project-config";
+import { readSettings } from "../../config/settings";
+import { detectToolchains, type Toolchain } from "../../config/toolchains";
+import { type Obstacle, Refusal } from "../../core/refusal";
+import {
+  findRepository,
+  guessTrunk,
+  identityObstacle,
+  ignoredAmong,
+  type Repository,
+} from "../../git/repository";
+import type { Project } from "../../store/projects";
+import type { Line } from "../line";
+
+async function trunkOf(repository: Repository): Promise<string> {
+  const trunk = await guessTrunk(repository);
+  if (trunk !== undefined) return trunk;
+  throw new Refusal(
+    `The repository at ${repository.root} has no commits on any branch yet.`,
+    "Make a first commit on a branch, then try again.",
+  );
+}
+
+/**
+ * The project of the repository that contains `folder`, registered if it is new. Its PATH is taken
+ * from this process, so it does not matter which process leads. Throws a refusal.
+ */
+export async function projectAt(line: Line, folder: string): Promise<Project> {
+  const repository = await findRepository(folder, line.env);
+  const { root, gitDir } = repository;
+  const { projects } = line.store;
+  const path = line.env.PATH ?? "";
+  const known = projects.withGitDir(gitDir);
+  if (!known) {
+    const defaultTrunk = await trunkOf(repository);
+    return line.store.transaction(
+      () => projects.withGitDir(gitDir) ?? projects.add({ root, gitDir, path, defaultTrunk }),
+    );
+  }
+  // Another checkout of the same repository, such as a task's own, does not become its home.
+  const isHome =
+    known.root === root ||
+    (!existsSync(configFile(known.root)) && !root.startsWith(line.home.worktrees));
+  if (isHome && (known.root !== root || known.path !== path))
+    projects.update(known.id, { root, path });
+  return projects.get(known.id);
+}
+
+export type SetupProposal = {
+  project: Project;
+  configFile: string;
+  /** The config exists, and is left as it is. */
+  isSetUp: boolean;
+  trunk: string;
+  toolchains: Toolchain[];
+  checks: Record<string, string>;
+  /** Ignored files that worktrees may need. They can hold secrets, so only a person may say yes. */
+  copyable: string[];
+  /** What the toolchains need from the sandbox. */
+  grants: Toolchain["grants"];
+  warnings: Obstacle[];
+};
+
+/** Looks and proposes. It writes nothing in the repository. Throws a refusal. */
+export async function proposeSetup(line: Line, folder: string): Promise<SetupProposal> {
+  const project = await projectAt(line, folder);
+  const repository = await findRepository(project.root, line.env);
+  const file = configFile(project.root);
+  const isSetUp = existsSync(file);
+  const toolchains = detectToolchains(project.root, line.env);
+  const checks = combinedChecks(toolchains);
+  const envFiles = [".env", ".env.local", ".env.test"].filter((name) =>
+    existsSync(join(project.root, name)),
+  );
+
+  const { sandbox } = readSettings(line.home.settingsFile);
+  const wantsGrants = sandbox.mode !== "off" && !(project.root in sandbox.grants);
+  const granted = (kind: keyof Toolchain["grants"]): string[] =>
+    wantsGrants ? [...new Set(toolchains.flatMap(({ grants }) => grants[kind]))] : [];
+
+  const noChecks = {
+    because: "No checks were found, so no task can be added yet.",
+    next: 'Name one in the config, or write "checks: none" there to land untested changes.',
+  };
+  const lacksChecks = !isSetUp && Object.keys(checks).length === 0;
+  const warnings = [lacksChecks ? noChecks : undefined, await identityObstacle(repository)];
+  return {
+    project,
+    configFile: file,
+    isSetUp,
+    trunk: await trunkOf(repository),
+    toolchains,
+    checks,
+    copyable: isSetUp ? [] : await ignoredAmong(repository, envFiles),
+    grants: { write: granted("write"), hosts: granted("hosts") },
+    warnings: warnings.filter((warning) => warning !== undefined),
+  };
+}
+
+export function hasGrants({ grants }: SetupProposal): boolean {
+  return grants.write.length + grants.hosts.length > 0;
+}
+
+export function applySetup(
+  line: Line,
+  proposal: SetupProposal,
+  answers: { copy: string[]; grant: boolean },
+): void {
+  const { project, trunk, toolchains, isSetUp, grants } = proposal;
+  if (!isSetUp) writeFirstConfig(project.root, firstConfigText(trunk, toolchains, answers.copy));
+  if (answers.grant && hasGrants(proposal)) addGrants(line.home.settingsFile, project.root, grants);
+}

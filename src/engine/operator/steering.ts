@@ -1,0 +1,128 @@
+// Commands that act on one task.
+import * as z from "zod";
+import { cycleThrough, numbered } from "../../core/dispatch";
+import * as moves from "../../core/moves";
+import { OPERATOR } from "../../core/prompt";
+import { Refusal } from "../../core/refusal";
+import { isFinished, type Task } from "../../core/task";
+import { printable } from "../../core/text";
+import type { Line } from "../line";
+import { logEvent, moveTask } from "../transitions";
+import { taskCommand, taskId, taskIn } from "./command";
+
+const byId = z.object({ id: taskId });
+const MOST_MESSAGE_CHARACTERS = 20_000;
+
+export const cancel = taskCommand({
+  input: byId,
+  isAvailable: ({ state }) => !isFinished(state),
+  isSettled: ({ state }) => state === "cancelled",
+  otherwise: { cannot: "be cancelled", next: 'To take it back, use "git revert" on its commit.' },
+  run(line, task) {
+    moveTask(line, task, moves.cancel, "Cancelled.");
+    // Told directly, the session stops even while no engine runs.
+    for (const { id } of openSessions(line, task)) line.executor.stop(id);
+    return `Cancelled #${task.id}. Any work it did is kept, and a retry goes on from there.`;
+  },
+});
+
+function openSessions(line: Line, task: Task): { id: number; edits: boolean }[] {
+  return line.store.sessions.open().filter((session) => session.taskId === task.id);
+}
+
+/** Trunk is checked again too: the operator may have installed what its checks lacked. */
+function putBackToWork(line: Line, task: Task, event: string): void {
+  line.store.checkRuns.forgetTrunkFailures(task.projectId);
+  moveTask(line, task, moves.retry, event);
+}
+
+export const retry = taskCommand({
+  input: byId,
+  isAvailable: ({ state, wait }) =>
+    state === "cancelled" ||
+    (wait !== null && wait.wake.by !== "ballot" && wait.wake.by !== "dependencies"),
+  isSettled: ({ state }) => state === "queued",
+  otherwise: { cannot: "be retried", next: 'See what would move it with "millwright show".' },
+  run(line, task) {
+    putBackToWork(line, task, "Retried.");
+    return `#${task.id} is back in the queue, with its work kept.`;
+  },
+});
+
+export const say = taskCommand({
+  input: byId.extend({
+    text: z
+      .string()
+      .max(MOST_MESSAGE_CHARACTERS)
+      .transform(printable)
+      .pipe(z.string().trim().min(1, "is empty")),
+  }),
+  isAvailable: ({ state }) => state !== "done",
+  otherwise: { cannot: "take a message", next: "Add a new task." },
+  run(line, task, { text }) {
+    const id = line.store.messages.add(task.id, {
+      round: task.progress.rounds,
+      from: OPERATOR,
+      text,
+    });
+    logEvent(line, { projectId: task.projectId, taskId: task.id }, `You said: ${text}`);
+    const builder = openSessions(line, task).find(({ edits }) => edits);
+    if (builder) {
+      line.executor.say(builder.id, { id, text });
+      return `Passed to the builder of #${task.id}. If it cannot take it now, it gets it next round.`;
+    }
+    const wakesBy = task.wait?.wake.by;
+    if (wakesBy !== "operator" && wakesBy !== "ballot")
+      return `Kept for the next round of #${task.id}.`;
+    putBackToWork(line, task, "Back in the queue with your message.");
+    return `#${task.id} is back in the queue with your message.`;
+  },
+});
+
+export const fixTrunk = taskCommand({
+  input: byId,
+  isAvailable: ({ state, fixesTrunk }) => !isFinished(state) && !fixesTrunk,
+  isSettled: ({ state, fixesTrunk }) => !isFinished(state) && fixesTrunk,
+  otherwise: { cannot: "fix trunk", next: 'Add a new task with "--fixes-trunk".' },
+  run(line, task) {
+    const mark = (now: Task): Task => ({
+      ...(now.wait?.trunkIsAtFault ? moves.wake(now) : now),
+      fixesTrunk: true,
+    });
+    moveTask(line, task, mark, "Marked as the task that fixes trunk.");
+    return `#${task.id} will run although trunk is red, and lands once every check passes.`;
+  },
+});
+
+export const prioritise = taskCommand({
+  input: byId.extend({ priority: z.int("expected a whole number") }),
+  isAvailable: ({ state }) => !isFinished(state),
+  otherwise: { cannot: "be reordered", next: "Choose a task that is still open." },
+  run(line, task, { priority }) {
+    moveTask(line, task, (now) => ({ ...now, priority }), `Priority set to ${priority}.`);
+    return `#${task.id} now has priority ${priority}.`;
+  },
+});
+
+export const depend = taskCommand({
+  input: byId.extend({ after: z.array(taskId) }),
+  isAvailable: ({ state, progress }) =>
+    state !== "done" && state !== "running" && progress.rounds === 0,
+  otherwise: { cannot: "change what it depends on", next: "Only a task that has not begun can." },
+  run(line, task, { after }) {
+    const { tasks, projects } = line.store;
+    const others = after.map((id) => taskIn(line, projects.get(task.projectId), id));
+    const cycle = cycleThrough(task.id, after, (id) =>
+      tasks.dependencies(id).map((other) => other.id),
+    );
+    if (cycle) {
+      const chain = cycle.map((id) => `#${id}`).join(" after ");
+      throw new Refusal(`That makes a cycle: ${chain}.`, "Leave one of those dependencies out.");
+    }
+    tasks.setDependencies(task.id, after);
+    const said =
+      after.length > 0 ? `now runs after ${numbered(others)}.` : "no longer depends on any task.";
+    logEvent(line, { projectId: task.projectId, taskId: task.id }, `It ${said}`);
+    return `#${task.id} ${said}`;
+  },
+});

@@ -1,0 +1,21 @@
+import type { Task } from "../../core/task";
+import type { Line } from "../line";
+import { openSite } from "../site";
+import type { Halt } from "../step";
+import { applyHalt, haltOn } from "../transitions";
+import { judge } from "./judge";
+import { work } from "./work";
+
+async function takeStep(line: Line, task: Task): Promise<Halt> {
+  return task.progress.stage === "work"
+    ? work(line, task)
+    : judge(openSite(line, task.projectId), task);
+}
+
+/** Takes a running task as far as it can go without waiting for a session. */
+export async function advanceTask(line: Line, task: Task): Promise<void> {
+  const halt = await takeStep(line, task).catch((error: unknown) =>
+    haltOn(line, task.projectId, error),
+  );
+  applyHalt(line, task, halt);
+}

@@ -1,0 +1,108 @@
+// Records how a session ended, and what it left in its worktree.
+import { existsSync } from "node:fs";
+import { rename } from "node:fs/promises";
+import { join } from "node:path";
+import { commitMessage } from "../../core/commit-message";
+import { park, withProgress } from "../../core/moves";
+import { messageOf } from "../../core/refusal";
+import type { Ending } from "../../core/session";
+import type { Change } from "../../core/task";
+import { forOperator, type Wait } from "../../core/wait";
+import { commitTree, keepWork } from "../../git/changes";
+import { snapshotTree } from "../../git/snapshot";
+import { isWhole, type Place, untracked } from "../../git/worktree";
+import type { Session } from "../../store/sessions";
+import type { Worktree } from "../../store/worktrees";
+import type { Line } from "../line";
+import { repositoryOf } from "../site";
+import { moveTask } from "../transitions";
+import { release, worktreePath } from "./pool";
+
+const SNAPSHOT_TRIES = 3;
+
+type Ended = { session: Session; ending: Ending; worktree: Worktree; place: Place };
+
+async function snapshot(
+  line: Line,
+  taskId: number,
+  { session, ending, worktree, place }: Ended,
+): Promise<Change> {
+  const repository = repositoryOf(line, line.store.projects.get(session.projectId));
+  const task = line.store.tasks.get(taskId);
+  const base = task.progress.work?.base;
+  if (!base) throw new Error(`Task ${taskId} ran a builder without a base.`);
+  const tree = await snapshotTree(repository, place, {
+    base: base.commit,
+    excluded: [...worktree.kept, ...(worktree.lease?.copied ?? [])],
+  });
+  const message = commitMessage(task, ending.model ?? session.model);
+  const work = await commitTree(repository.git, { tree, base }, message);
+  await keepWork(repository.git, taskId, work.commit);
+  return work;
+}
+
+/** Edits that git cannot take are moved out of the pool, where the next task would wipe them. */
+async function salvage(line: Line, { session, place }: Ended, error: unknown): Promise<Wait> {
+  const folder = join(line.home.worktrees, `salvaged-from-session-${session.id}`);
+  if (existsSync(place.path)) await rename(place.path, folder);
+  const kept = existsSync(folder) ? `Its files are in ${folder}.` : "Its worktree is gone.";
+  return forOperator({
+    because: `The builder's edits could not be snapshotted. ${messageOf(error)}`,
+    next: `${kept} Retry to go on from the snapshot before.`,
+  });
+}
+
+/** Whatever became of the builder, its edits are kept. Returns what to write with the ending. */
+async function keepEdits(line: Line, taskId: number, ended: Ended): Promise<() => void> {
+  let failure: unknown;
+  for (let tries = 0; tries < SNAPSHOT_TRIES; tries++) {
+    try {
+      const work = await snapshot(line, taskId, ended);
+      return () =>
+        moveTask(line, line.store.tasks.get(taskId), (now) => withProgress(now, { work }));
+    } catch (error) {
+      failure = error;
+    }
+  }
+  const task = line.store.tasks.get(taskId);
+  const wait = await salvage(line, ended, failure);
+  return () => task.state === "running" && moveTask(line, task, (now) => park(now, wait));
+}
+
+async function keepInstall(
+  line: Line,
+  setupStamp: string,
+  { session, worktree, place }: Ended,
+): Promise<() => void> {
+  const repository = repositoryOf(line, line.store.projects.get(session.projectId));
+  const kept = await untracked(repository, place);
+  return () => line.store.worktrees.update(worktree.id, { setupStamp, kept });
+}
+
+async function keepLeavings(line: Line, ended: Ended): Promise<(() => void) | undefined> {
+  const { session, ending, worktree, place } = ended;
+  if (session.edits && session.taskId !== null) return keepEdits(line, session.taskId, ended);
+  const installing = worktree.lease?.installing;
+  const succeeded = ending.outcome.kind === "exited" && ending.outcome.code === 0;
+  if (installing === undefined || !succeeded || !isWhole(place)) return undefined;
+  return keepInstall(line, installing, ended);
+}
+
+export async function collect(line: Line, session: Session): Promise<void> {
+  const ending = await line.executor.poll(session.id);
+  if (!ending) return;
+  const { store } = line;
+  const worktree = store.worktrees.get(session.worktreeId);
+  const path = worktreePath(line, store.projects.get(session.projectId), worktree);
+  const place = { path, gitDir: worktree.gitDir ?? path };
+  const recordLeavings = await keepLeavings(line, { session, ending, worktree, place });
+
+  store.transaction(() => {
+    const { outcome, costUsd } = ending;
+    const model = ending.model ?? session.model;
+    store.sessions.update(session.id, { outcome, costUsd, model, endedAtMs: line.now() });
+    if (session.taskId !== null) store.messages.markHeard(session.taskId, ending.heard);
+    recordLeavings?.();
+    if (session.role !== null) release(line, worktree);
+  });
+}

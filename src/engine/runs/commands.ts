@@ -1,0 +1,82 @@
+// The set-up command and the checks, one session each.
+import type { CheckFailure } from "../../core/checks";
+import type { Task } from "../../core/task";
+import type { Place } from "../../git/worktree";
+import { type Site, whenFilesChange } from "../site";
+import { type Halt, pending, ready, type Step, waitFor } from "../step";
+import { launch } from "./launch";
+import { type Leased, release } from "./pool";
+import { confinement, environment } from "./surroundings";
+
+type Command = Pick<CheckFailure, "check" | "command">;
+
+/** A shell's codes for "cannot be executed" and "not found". */
+const CANNOT_RUN_CODES = new Set([126, 127]);
+
+function keyOf(worktree: Leased, { check }: Command): string {
+  return `${worktree.lease.id} ${check === null ? "setup" : `check ${check}`}`;
+}
+
+export function startCommand(
+  site: Site,
+  task: Task | null,
+  worktree: Leased,
+  place: Place,
+  run: Command & { base: string; confined: boolean; subject?: string },
+): Promise<Halt> {
+  const activity =
+    run.check === null ? "Setting up a worktree" : `Checking ${run.subject}: ${run.check}`;
+  const noModel = { role: null, edits: false, channel: null, model: null, lineage: null };
+  return launch(site, task, {
+    record: { key: keyOf(worktree, run), worktreeId: worktree.id, activity, ...noModel },
+    round: task?.progress.rounds ?? 0,
+    secrets: {},
+    spec: {
+      cwd: place.path,
+      // CI keeps test runners out of watch mode.
+      env: { CI: "true", ...environment(site), MILLWRIGHT_BASE: run.base },
+      work: { runner: "shell", command: run.command },
+      limits: { timeMs: site.config.checkTimeout, silenceMs: null },
+      sandbox: run.confined ? confinement(site, place, "edit") : null,
+    },
+  });
+}
+
+/** How the command ended under this lease: null for success, undefined if it has not been run. */
+export function commandResult(
+  site: Site,
+  worktree: Leased,
+  run: Command,
+): Step<CheckFailure | null> | undefined {
+  const session = site.store.sessions.withKey(keyOf(worktree, run));
+  if (!session) return undefined;
+  const { outcome } = session;
+  const { check, command } = run;
+  switch (outcome?.kind) {
+    case undefined:
+      return pending;
+    case "exited": {
+      if (outcome.code === 0) return ready(null);
+      const { code, tail, hint } = outcome;
+      const couldNotRun = CANNOT_RUN_CODES.has(code) || hint !== null;
+      return ready({ check, command, how: `exited with code ${code}.`, couldNotRun, tail, hint });
+    }
+    case "failed":
+      return ready({
+        check,
+        command,
+        how: `did not finish. ${outcome.because}`,
+        couldNotRun: false,
+        tail: outcome.tail,
+        hint: null,
+      });
+    case "cannotRun": {
+      const wake = whenFilesChange([site.home.settingsFile]);
+      return waitFor({ because: outcome.because, next: outcome.next, wake });
+    }
+    default:
+      // It said nothing about the code. A new lease starts again from a clean checkout.
+      release(site, worktree);
+      return { kind: "setback", because: `"${session.activity}" was cut short.` };
+  }
+}

@@ -1,0 +1,48 @@
+import { randomUUID } from "node:crypto";
+import type { Task } from "../../core/task";
+import type { SessionSpec } from "../../sessions/spec";
+import type { Session } from "../../store/sessions";
+import type { Site } from "../site";
+import { type Halt, pending } from "../step";
+import { isCurrent, logEvent } from "../transitions";
+
+export type Launch = {
+  record: Pick<
+    Session,
+    "key" | "worktreeId" | "activity" | "role" | "edits" | "channel" | "model" | "lineage"
+  >;
+  round: number;
+  spec: Omit<SessionSpec, "token">;
+  secrets: Record<string, string>;
+  /** Commits with the session's record, or not at all. */
+  alongside?: () => void;
+};
+
+/** Records the session and then starts it. A crash in between leaves one that is found lost. */
+export async function launch(
+  site: Site,
+  task: Task | null,
+  { record, round, spec, secrets, alongside }: Launch,
+): Promise<Halt> {
+  const about = { projectId: site.project.id, taskId: task?.id ?? null };
+  const id = site.store.transaction(() => {
+    if (site.store.projects.get(site.project.id).paused) return undefined;
+    if (task && !isCurrent(site, task)) return undefined;
+    alongside?.();
+    logEvent(
+      site,
+      about,
+      record.model === null ? record.activity : `${record.activity} with ${record.model}`,
+    );
+    const attempt = task?.progress.attempt ?? 0;
+    return site.store.sessions.add({
+      ...record,
+      ...about,
+      attempt,
+      round,
+      startedAtMs: site.now(),
+    });
+  });
+  if (id !== undefined) await site.executor.start(id, { ...spec, token: randomUUID() }, secrets);
+  return pending;
+}

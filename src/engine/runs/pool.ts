@@ -1,0 +1,69 @@
+// Who holds which worktree. Leasing touches only the store, so waiting for one starts no process.
+import { randomUUID } from "node:crypto";
+import { basename, join } from "node:path";
+import type { Task } from "../../core/task";
+import type { Project } from "../../store/projects";
+import type { Lease, Worktree } from "../../store/worktrees";
+import type { Line } from "../line";
+import type { Site } from "../site";
+import type { IsOccupied } from "../tick/dispatch";
+
+export type Leased = Worktree & { lease: Lease };
+
+/** Named without spaces or accents, which some projects' tools cannot bear. */
+export function worktreePath(line: Line, project: Project, worktree: Worktree): string {
+  const name = basename(project.root).replaceAll(/[^\w.-]+/g, "-");
+  return join(line.home.worktrees, `${name}-${project.id}`, `${worktree.pool}-${worktree.id}`);
+}
+
+export function poolSize(site: Site, pool: Worktree["pool"]): number {
+  return pool === "agents" ? site.settings.concurrency : site.config.checkConcurrency;
+}
+
+export function release(line: Line, worktree: Worktree): void {
+  line.store.worktrees.update(worktree.id, { lease: null });
+}
+
+/**
+ * The worktree that `task` (or with null the merge queue) holds for `purpose`. It is undefined
+ * while the pool is full, or while someone else holds one for the same purpose.
+ */
+export function lease(
+  site: Site,
+  task: Task | null,
+  pool: Worktree["pool"],
+  purpose: string,
+): Leased | undefined {
+  const { worktrees } = site.store;
+  const taskId = task?.id ?? null;
+  return site.store.transaction(() => {
+    const all = worktrees.ofProject(site.project.id);
+    const same = all.find((worktree) => worktree.lease?.purpose === purpose);
+    if (same?.lease)
+      return same.lease.taskId === taskId ? { ...same, lease: same.lease } : undefined;
+
+    // Nobody needs two at once, so an earlier lease is one that events have overtaken.
+    const overtaken = all.filter((worktree) => worktree.lease?.taskId === taskId);
+    for (const worktree of overtaken) release(site, worktree);
+    const members = worktrees
+      .ofProject(site.project.id)
+      .filter((worktree) => worktree.pool === pool);
+    const free = members.filter((worktree) => worktree.lease === null);
+    if (members.length - free.length >= poolSize(site, pool)) return undefined;
+
+    const { id } = free[0] ?? worktrees.add(site.project.id, pool);
+    const fresh = { id: randomUUID(), taskId, purpose, ready: false, copied: site.config.copy };
+    return { ...worktrees.update(id, { lease: fresh }), lease: fresh };
+  });
+}
+
+/** However a task stops, its worktree comes back, once nothing is running in it. */
+export function releaseIdleLeases(line: Line, project: Project, isOccupied: IsOccupied): void {
+  for (const worktree of line.store.worktrees.ofProject(project.id)) {
+    if (worktree.lease === null || isOccupied(project.id, worktree.lease.taskId)) continue;
+    const { taskId } = worktree.lease;
+    const isWanted =
+      taskId === null ? project.batch !== null : line.store.tasks.get(taskId).state === "running";
+    if (!isWanted) release(line, worktree);
+  }
+}

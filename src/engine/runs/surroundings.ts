@@ -1,0 +1,106 @@
+// What a session is given of the machine: its environment and its sandbox.
+import { existsSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import type { Channel, Grants } from "../../config/settings";
+import type { Place } from "../../git/worktree";
+import { allowedEnvironment } from "../../sessions/environment";
+import type { Confinement } from "../../sessions/spec";
+import type { Line } from "../line";
+import type { Site } from "../site";
+
+/** No build needs these, and a check's output could carry them to a model. */
+const CREDENTIALS = [
+  "~/.ssh",
+  "~/.gnupg",
+  "~/.aws",
+  "~/.kube",
+  "~/.netrc",
+  "~/.git-credentials",
+  "~/.docker/config.json",
+  "~/.config/gh",
+  "~/.config/gcloud",
+  "~/.claude/.credentials.json",
+];
+
+function expand(site: Site, path: string): string {
+  const home = site.env.HOME ?? homedir();
+  return /^~($|[/\\])/.test(path) ? join(home, path.slice(1)) : resolve(site.project.root, path);
+}
+
+function grantsOf(site: Site): Grants {
+  const isThisProject = ([folder]: [string, Grants]): boolean => {
+    const path = expand(site, folder);
+    return existsSync(path) && realpathSync(path) === site.project.root;
+  };
+  const [, grants] = Object.entries(site.settings.sandbox.grants).find(isThisProject) ?? [];
+  return grants ?? { write: [], hosts: [], ports: [], sockets: [] };
+}
+
+export function confinement(
+  site: Site,
+  place: Place,
+  access: "edit" | "read",
+  channel?: Channel,
+): Confinement | null {
+  if (site.settings.sandbox.mode === "off") return null;
+  const grants = grantsOf(site);
+  const own = channel?.runner === "command" ? channel : { write: [], hosts: [] };
+  const expanded = (paths: string[]): string[] => paths.map((path) => expand(site, path));
+  const { state, sessions, settingsFile, signals, runtimes } = site.home;
+  return {
+    writable: expanded(access === "edit" ? [place.path, ...grants.write, ...own.write] : own.write),
+    // Listed so that no grant, however wide, opens them.
+    readOnly: [
+      site.project.gitDir,
+      join(place.path, ".git"),
+      settingsFile,
+      signals,
+      runtimes,
+    ].filter(existsSync),
+    unreadable: [state, sessions, ...expanded(CREDENTIALS).filter(existsSync)],
+    hosts: [...grants.hosts, ...own.hosts],
+    ports: grants.ports,
+    sockets: expanded(grants.sockets),
+  };
+}
+
+export function baseEnvironment(
+  line: Line,
+  path: string,
+  channel?: Channel,
+): Record<string, string> {
+  const endpoint = channel?.runner === "claude" && channel.baseUrl;
+  return {
+    ...allowedEnvironment(line.env, channel?.runner ?? "shell"),
+    PATH: path,
+    ...channel?.env,
+    ...(endpoint ? { ANTHROPIC_BASE_URL: endpoint } : {}),
+  };
+}
+
+/** A repository's `env` must not choose where a channel's key goes, or how its agent is confined. */
+const STEERS_AN_AGENT =
+  /^(ANTHROPIC_|CLAUDE|AWS_|OPENAI_|LD_|DYLD_|SSL_|BUN_|XDG_)|_PROXY$|^(PATH|HOME|SHELL|BASH_ENV|ENV|NODE_(EXTRA_CA_CERTS|TLS_REJECT_UNAUTHORIZED))$/i;
+
+export function environment(site: Site, channel?: Channel): Record<string, string> {
+  const base = baseEnvironment(site, site.project.path, channel);
+  if (!channel) return { ...base, ...site.config.env };
+  const harmless = Object.entries(site.config.env).filter(([name]) => !STEERS_AN_AGENT.test(name));
+  return { ...base, ...Object.fromEntries(harmless), ...channel.env };
+}
+
+/** What the channel asks for from this process's environment, or the name of a key that is missing. */
+export function secretsOf(
+  line: Line,
+  channel: Channel,
+): { secrets: Record<string, string> } | { missing: string } {
+  const secrets = Object.fromEntries(
+    channel.passEnv.flatMap((name) => (line.env[name] ? [[name, line.env[name]]] : [])),
+  );
+  if (channel.keyEnv === undefined) return { secrets };
+  const key = line.env[channel.keyEnv];
+  if (!key) return { missing: channel.keyEnv };
+  const name = channel.runner === "claude" ? "ANTHROPIC_API_KEY" : channel.keyEnv;
+  return { secrets: { ...secrets, [name]: key } };
+}

@@ -1,0 +1,105 @@
+import { join } from "node:path";
+import { configFile, type ProjectConfig, readProjectConfig } from "../config/project-config";
+import { readSettings, type Settings } from "../config/settings";
+import { readStaff, type Staff, staffSources } from "../config/staff";
+import { Refusal, unlessRefused } from "../core/refusal";
+import type { Task, Tip } from "../core/task";
+import type { Wake } from "../core/wait";
+import type { Phase, Role } from "../core/workflow";
+import { gateNames } from "../gates/catalogue";
+import { Git } from "../git/git";
+import { branchFiles, knownTip, type Repository } from "../git/repository";
+import type { Project } from "../store/projects";
+import { fingerprint } from "../system/fingerprint";
+import type { Line } from "./line";
+import { ready, type Step, waitFor } from "./step";
+
+/** Set for every git that works for a home, so that the next engine can tell when they are done. */
+export const ENGINE_MARK = "MILLWRIGHT_GIT_FOR";
+
+/** A project with everything read that a step needs to know about it. */
+export type Site = Line & {
+  project: Project;
+  repository: Repository;
+  config: ProjectConfig;
+  settings: Settings;
+  staff: Staff;
+  trunk: string;
+  /** Wakes on any change to trunk or the config since the site was opened. */
+  whenTrunkOrConfigChanges: Wake;
+};
+
+export function whenFilesChange(paths: string[]): Wake {
+  return { by: "files", paths, fingerprint: fingerprint(paths) };
+}
+
+export function repositoryOf(line: Line, { root, gitDir, path }: Project): Repository {
+  const env = { ...line.env, PATH: path, [ENGINE_MARK]: line.home.root };
+  return { root, gitDir, git: new Git(root, env) };
+}
+
+function staffFolders(line: Line, project: Project): string[] {
+  return [line.installation.agents, join(project.root, ".millwright")];
+}
+
+export function staffOf(line: Line, project: Project): Staff {
+  return readStaff(staffFolders(line, project), gateNames);
+}
+
+export function configSources(line: Line, project: Project): string[] {
+  const staff = staffSources(staffFolders(line, project));
+  return [configFile(project.root), line.home.settingsFile, ...staff];
+}
+
+/** Throws a refusal if the config, the settings, a role or a workflow cannot be used. */
+export function openSite(line: Line, projectId: number): Site {
+  const project = line.store.projects.get(projectId);
+  const repository = repositoryOf(line, project);
+  const config = readProjectConfig(project.root);
+  const trunk = config.trunk ?? project.defaultTrunk;
+  const watched = [
+    configFile(project.root),
+    line.home.settingsFile,
+    ...branchFiles(repository, trunk),
+  ];
+  return {
+    ...line,
+    project,
+    repository,
+    config,
+    settings: readSettings(line.home.settingsFile),
+    staff: staffOf(line, project),
+    trunk,
+    whenTrunkOrConfigChanges: whenFilesChange(watched),
+  };
+}
+
+/** For work that can simply be put off while the settings file is broken. */
+export function usableSettings(line: Line): Settings | undefined {
+  return unlessRefused(() => readSettings(line.home.settingsFile));
+}
+
+export async function trunkTip(site: Site): Promise<Step<Tip>> {
+  const tip = await knownTip(site.repository, site.trunk);
+  if (tip) return ready(tip);
+  return waitFor({
+    because: `There is no branch "${site.trunk}" to land on.`,
+    next: 'Create it, or correct "trunk" in .millwright/config.yaml.',
+    wake: site.whenTrunkOrConfigChanges,
+  });
+}
+
+export function phaseOf(site: Site, task: Task): Phase {
+  const phase = site.staff.workflows.get(task.workflow)?.phases[task.progress.phase];
+  if (phase) return phase;
+  throw new Refusal(
+    `The workflow "${task.workflow}" with the phase "${task.progress.phase}" is gone.`,
+    "Put its file back in .millwright/workflows, or cancel the task.",
+  );
+}
+
+export function roleNamed(site: Site, name: string): Role {
+  const role = site.staff.roles.get(name);
+  if (role) return role;
+  throw new Refusal(`There is no role "${name}".`, "Put its file back, or reinstall Millwright.");
+}

@@ -1,0 +1,27 @@
+import type { Wait } from "../core/wait";
+
+/** Why a step cannot go on just now. */
+export type Halt =
+  /** Something is under way, or the store has moved on. A later tick takes the step again. */
+  | { kind: "pending" }
+  | { kind: "wait"; wait: Wait }
+  /** The model's service is limited or down. */
+  | { kind: "delay"; because: string; untilMs: number | null }
+  /** A session came to nothing, or git failed. */
+  | { kind: "setback"; because: string; detail?: string };
+
+/**
+ * A step may be taken any number of times, by any engine. It reads what is stored, starts what is
+ * missing, and never waits for a session.
+ */
+export type Step<T> = { kind: "ready"; value: T } | Halt;
+
+export const pending: Halt = { kind: "pending" };
+
+export function ready<T>(value: T): Step<T> {
+  return { kind: "ready", value };
+}
+
+export function waitFor(wait: Wait): Halt {
+  return { kind: "wait", wait };
+}

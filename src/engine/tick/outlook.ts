@@ -1,0 +1,22 @@
+import { dependencyWait, unfinished } from "../../core/dispatch";
+import type { Task } from "../../core/task";
+import type { Line } from "../line";
+import { wakesBy } from "./dispatch";
+
+/** Whether anything is under way, or will be within `horizonMs`, with no help from a person. */
+export function workIsDueWithin(line: Line, horizonMs: number): boolean {
+  const { store } = line;
+  const isDue = (task: Task): boolean => {
+    if (task.wait) return wakesBy(line, task, line.now() + horizonMs);
+    const dependencies = store.tasks.dependencies(task.id);
+    return unfinished(dependencies).length === 0 || dependencyWait(dependencies) !== undefined;
+  };
+  return store.read(() => {
+    const projects = store.projects.all();
+    if (store.sessions.open().length > 0 || projects.some(({ intent }) => intent)) return true;
+    const paused = new Set(projects.flatMap((project) => (project.paused ? project.id : [])));
+    return store.tasks
+      .open()
+      .some((task) => task.state === "running" || (!paused.has(task.projectId) && isDue(task)));
+  });
+}

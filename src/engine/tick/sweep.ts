@@ -1,0 +1,60 @@
+// Clears away the logs and refs of tasks that finished long ago, and worktrees past a pool's size.
+import { existsSync } from "node:fs";
+import { unlessRefused } from "../../core/refusal";
+import { dropWork } from "../../git/changes";
+import { removeWorktree } from "../../git/worktree";
+import type { Line } from "../line";
+import { poolSize, worktreePath } from "../runs/pool";
+import { openSite, repositoryOf, type Site, usableSettings } from "../site";
+
+const MOST_PER_SWEEP = 2000;
+
+async function shrinkPools(site: Site): Promise<void> {
+  for (const pool of ["agents", "checks"] as const) {
+    const members = site.store.worktrees
+      .ofProject(site.project.id)
+      .filter((worktree) => worktree.pool === pool);
+    const spare = members.slice(poolSize(site, pool)).filter(({ lease }) => lease === null);
+    // Out of the store first, so that nothing leases one that is being deleted.
+    for (const { id } of spare) site.store.worktrees.remove(id);
+    for (const worktree of spare) {
+      await removeWorktree(
+        site.repository,
+        worktreePath(site, site.project, worktree),
+        worktree.gitDir,
+      );
+    }
+  }
+}
+
+export async function sweep(line: Line): Promise<void> {
+  const settings = usableSettings(line);
+  if (!settings) return;
+  const { store } = line;
+  const beforeMs = line.now() - settings.retention;
+
+  // The store forgets the work first, so a retry in mid-sweep starts over and needs no ref.
+  const tasks = store.transaction(() => {
+    const due = store.tasks.toSweep(beforeMs, MOST_PER_SWEEP);
+    for (const task of due.filter(({ state }) => state === "cancelled")) {
+      const progress = { ...task.progress, stage: "work", work: null, approved: false } as const;
+      store.tasks.save({ ...task, progress });
+    }
+    return due;
+  });
+  for (const project of store.projects.all()) {
+    const ids = tasks.filter(({ projectId }) => projectId === project.id).map(({ id }) => id);
+    if (ids.length === 0) continue;
+    if (existsSync(project.root)) await dropWork(repositoryOf(line, project).git, ids);
+    store.transaction(() => ids.forEach((id) => store.tasks.markSwept(id)));
+  }
+
+  const sessions = store.sessions.toSweep(beforeMs, MOST_PER_SWEEP);
+  for (const { id } of sessions) await line.executor.discard(id);
+  store.transaction(() => sessions.forEach(({ id }) => store.sessions.markSwept(id)));
+
+  for (const { id } of store.projects.all()) {
+    const site = unlessRefused(() => openSite(line, id));
+    if (site) await shrinkPools(site);
+  }
+}

@@ -1,0 +1,74 @@
+// The one writer of tasks.
+import { delay, park, setBack } from "../core/moves";
+import { messageOf, Refusal } from "../core/refusal";
+import { mayMove, type Task } from "../core/task";
+import { clip } from "../core/text";
+import type { Line } from "./line";
+import { configSources, whenFilesChange } from "./site";
+import { type Halt, waitFor } from "./step";
+
+const MOST_EVENT_CHARACTERS = 1000;
+
+export function logEvent(
+  line: Line,
+  about: { projectId: number; taskId: number | null },
+  text: string,
+): void {
+  const { projectId, taskId } = about;
+  line.store.events.add({
+    projectId,
+    taskId,
+    atMs: line.now(),
+    text: clip(text, MOST_EVENT_CHARACTERS),
+  });
+}
+
+/** Whether the task is still where it was when a step read it. The operator may have moved it. */
+export function isCurrent(line: Line, task: Task): boolean {
+  const stored = line.store.tasks.get(task.id);
+  return stored.state === task.state && stored.progress.attempt === task.progress.attempt;
+}
+
+/**
+ * Applies a move and records its event in one transaction, with whatever else `move` writes. It
+ * does nothing, and returns false, if the task is no longer current. A wait is its own event.
+ */
+export function moveTask(
+  line: Line,
+  task: Task,
+  move: (task: Task) => Task,
+  event?: string,
+): boolean {
+  return line.store.transaction(() => {
+    if (!isCurrent(line, task)) return false;
+    const before = line.store.tasks.get(task.id);
+    const after = move(before);
+    if (!mayMove(before.state, after.state)) {
+      throw new Error(`Task ${task.id} cannot go from ${before.state} to ${after.state}.`);
+    }
+    if (before.wait && !after.wait) line.store.ballots.withdraw(task.id);
+    line.store.tasks.save({ ...after, changedAtMs: line.now() });
+
+    const text = after.wait && after.wait !== before.wait ? after.wait.because : event;
+    if (text !== undefined) logEvent(line, { projectId: task.projectId, taskId: task.id }, text);
+    return true;
+  });
+}
+
+export function applyHalt(line: Line, task: Task, halt: Halt): void {
+  if (halt.kind === "wait") moveTask(line, task, (now) => park(now, halt.wait));
+  if (halt.kind === "delay") {
+    moveTask(line, task, (now) => delay(now, halt.because, halt.untilMs, line.now()));
+  }
+  if (halt.kind === "setback") {
+    const event = `${halt.because} Trying again.`;
+    moveTask(line, task, (now) => setBack(now, halt.because, halt.detail), event);
+  }
+}
+
+/** A refusal here is about the config, which the operator can mend. Anything else is a setback. */
+export function haltOn(line: Line, projectId: number, error: unknown): Halt {
+  if (!(error instanceof Refusal)) return { kind: "setback", because: clip(messageOf(error), 500) };
+  const wake = whenFilesChange(configSources(line, line.store.projects.get(projectId)));
+  return waitFor({ because: error.because, next: error.next, wake });
+}

@@ -1,0 +1,59 @@
+// What is happening now: sessions, their live logs, and the running history of the line.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Activity } from "../../core/session";
+import { followActivity } from "../../sessions/activity-log";
+import type { Event } from "../../store/events";
+import type { Line } from "../line";
+import { worktreePath } from "../runs/pool";
+
+export type SessionView = {
+  id: number;
+  /** Null for set-up and checks. */
+  role: string | null;
+  model: string | null;
+  activity: string;
+  isOpen: boolean;
+  /** The worktree that it runs in, while it is open. */
+  folder: string | null;
+};
+
+export function sessionsOf(line: Line, taskId: number): SessionView[] {
+  const { sessions, projects, worktrees } = line.store;
+  return sessions
+    .ofTask(taskId)
+    .map(({ id, role, model, activity, endedAtMs, projectId, worktreeId }) => {
+      const isOpen = endedAtMs === null;
+      const folder = isOpen
+        ? worktreePath(line, projects.get(projectId), worktrees.get(worktreeId))
+        : null;
+      return { id, role, model, activity, isOpen, folder };
+    });
+}
+
+/** Replays a session's log and follows it to its end. */
+export async function followSession(
+  line: Line,
+  sessionId: number,
+  onActivity: (activity: Activity) => void,
+  signal: AbortSignal,
+): Promise<void> {
+  const folder = join(line.home.sessions, String(sessionId));
+  const isOpen = line.store.sessions.open().some(({ id }) => id === sessionId);
+  if (isOpen || existsSync(folder)) return followActivity(folder, onActivity, signal);
+  onActivity({
+    atMs: line.now(),
+    kind: "notice",
+    text: "This session's log is past its retention.",
+  });
+}
+
+/** Each call returns the events since the one before, starting from now. */
+export function eventFeed(line: Line): () => Event[] {
+  let latestId = line.store.events.latestId();
+  return () => {
+    const events = line.store.events.after(latestId);
+    latestId = events.at(-1)?.id ?? latestId;
+    return events;
+  };
+}

@@ -1,0 +1,102 @@
+// Checks what a night's run depends on: git, the config, the sandbox, and each channel's agent.
+import which from "which";
+import { type Channel, readSettings, type Settings } from "../../config/settings";
+import { subjectOf } from "../../core/checks";
+import { type Obstacle, Refusal } from "../../core/refusal";
+import { listed, plural } from "../../core/text";
+import { gitVersion, identityObstacle } from "../../git/repository";
+import { claudeStatus, sandboxObstacle } from "../../sessions/preflight";
+import type { Project } from "../../store/projects";
+import type { Line } from "../line";
+import { projectAt } from "../operator/projects";
+import { baseEnvironment, secretsOf } from "../runs/surroundings";
+import { openSite, repositoryOf, trunkTip, usableSettings } from "../site";
+
+export type Finding = { subject: string; ok: boolean; text: string; next: string | null };
+
+/** A sentence when all is well. */
+type Answer = string | Obstacle;
+
+async function examine(subject: string, look: () => Promise<Answer>): Promise<Finding> {
+  const answer = await look().catch((error: unknown) => {
+    if (error instanceof Refusal) return error;
+    throw error;
+  });
+  if (typeof answer === "string") return { subject, ok: true, text: answer, next: null };
+  return { subject, ok: false, text: answer.because, next: answer.next };
+}
+
+async function gitAnswer(line: Line, project: Project): Promise<Answer> {
+  const repository = repositoryOf(line, project);
+  const version = await gitVersion(repository.git);
+  if (typeof version !== "string") return version;
+  return (
+    (await identityObstacle(repository)) ?? `Version ${version}, with an identity to commit with.`
+  );
+}
+
+async function configAnswer(line: Line, project: Project): Promise<Answer> {
+  const site = openSite(line, project.id);
+  const tip = await trunkTip(site);
+  if (tip.kind === "wait") return tip.wait;
+  const names = Object.keys(site.config.checks);
+  const checks = names.length > 0 ? `after these checks: ${listed(names)}` : "with no checks";
+  const flaky = new Set(line.store.checkRuns.flaky(project.id).map(subjectOf));
+  const warnings = [...flaky].map((name) => ` ${name} has been flaky.`);
+  return `Lands on ${site.trunk} ${checks}.${warnings.join("")}`;
+}
+
+async function sandboxAnswer({ sandbox }: Settings, path: string): Promise<Answer> {
+  if (sandbox.mode === "off") return "Off. Agents and checks can do whatever you can.";
+  return (await sandboxObstacle(path)) ?? "Ready.";
+}
+
+async function channelAnswer(line: Line, channel: Channel, path: string): Promise<Answer> {
+  const found = secretsOf(line, channel);
+  if ("missing" in found) {
+    return {
+      because: `Its key, ${found.missing}, is not set.`,
+      next: "Set it where the engine runs.",
+    };
+  }
+  if (channel.runner === "command") {
+    const [program = ""] = channel.command;
+    if (await which(program, { path, nothrow: true })) return `Runs ${program}.`;
+    return {
+      because: `${program} was not found.`,
+      next: "Install it, or correct the channel's command.",
+    };
+  }
+  const status = await claudeStatus(channel.path, {
+    ...baseEnvironment(line, path, channel),
+    ...found.secrets,
+  });
+  if ("because" in status) return status;
+  if (status.signedIn) return `Claude Code ${status.version}, signed in (${status.method}).`;
+  return {
+    because: `Claude Code ${status.version} is signed out.`,
+    next: 'Run "claude" and sign in, or give the channel a keyEnv in the settings.',
+  };
+}
+
+export async function diagnose(line: Line, folder: string): Promise<Finding[]> {
+  const project = projectAt(line, folder);
+  const findings = [await examine("git", async () => gitAnswer(line, await project))];
+  const known = await project.catch(() => undefined);
+  const { settingsFile } = line.home;
+  const settingsAnswer = async (): Promise<Answer> =>
+    `Up to ${plural(readSettings(settingsFile).concurrency, "task")} at once. Change that in ${settingsFile}.`;
+  findings.push(await examine("settings", settingsAnswer));
+  const settings = usableSettings(line);
+  if (!settings) return findings;
+
+  const path = line.env.PATH ?? "";
+  if (known) findings.push(await examine("config", () => configAnswer(line, known)));
+  findings.push(await examine("sandbox", () => sandboxAnswer(settings, path)));
+  for (const channel of settings.channels) {
+    findings.push(
+      await examine(`channel ${channel.name}`, () => channelAnswer(line, channel, path)),
+    );
+  }
+  return findings;
+}

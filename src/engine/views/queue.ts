@@ -1,0 +1,57 @@
+// The queue as an operator scans it. Its cost does not grow with the number of finished tasks.
+import type { Ballot } from "../../core/ballot";
+import { dispatchOrder } from "../../core/dispatch";
+import { isFinished, type Task } from "../../core/task";
+import { needsOperator } from "../../core/wait";
+import type { Line } from "../line";
+import { actionsFor, type TaskAction } from "../operator/operator";
+import { hasWork, summaryOf, type TaskSummary } from "./tasks";
+
+export type Group = "needsYou" | "running" | "queued" | "done";
+
+export type QueueItem = TaskSummary & {
+  projectId: number;
+  group: Group;
+  actions: TaskAction[];
+  ballot: Ballot | null;
+  trunkIsAtFault: boolean;
+  hasChanges: boolean;
+};
+
+export type Queue = { paused: boolean; items: QueueItem[] };
+
+const MOST_FINISHED = 50;
+
+function groupOf({ state, wait }: Task): Group {
+  if (isFinished(state)) return "done";
+  if (wait && needsOperator(wait)) return "needsYou";
+  return state === "running" || state === "landing" ? "running" : "queued";
+}
+
+/** Open tasks in the order they would start, then the latest finished ones, newest first. */
+export function queueOf(line: Line, projectId: number): Queue {
+  const { store } = line;
+  return store.read(() => {
+    const project = store.projects.get(projectId);
+    const ballots = store.ballots.open(projectId);
+    const open = store.tasks.open().filter((task) => task.projectId === projectId);
+    const tasks = [
+      ...open.toSorted(dispatchOrder),
+      ...store.tasks.latestFinished(projectId, MOST_FINISHED),
+    ];
+    const items = tasks.map((task) => ({
+      ...summaryOf(line, project, task),
+      projectId,
+      group: groupOf(task),
+      actions: actionsFor(task),
+      ballot: ballots.find((ballot) => ballot.task === task.id) ?? null,
+      trunkIsAtFault: task.wait?.trunkIsAtFault ?? false,
+      hasChanges: hasWork(task),
+    }));
+    return { paused: project.paused, items };
+  });
+}
+
+export function openBallots(line: Line, projectId: number): Ballot[] {
+  return line.store.ballots.open(projectId);
+}

@@ -1,0 +1,144 @@
+// Read models of tasks. `TaskSummary` and `TaskDetail` are the CLI's JSON, and so are public.
+import { totalUsd } from "../../core/cost";
+import { numbered, unfinished } from "../../core/dispatch";
+import type { Obstacle } from "../../core/refusal";
+import type { BuilderReport } from "../../core/reports";
+import type { Contract, Size, Task, TaskState } from "../../core/task";
+import { workRef } from "../../git/changes";
+import type { Project } from "../../store/projects";
+import type { Line } from "../line";
+import { taskIn } from "../operator/command";
+
+export type TaskSummary = {
+  id: number;
+  title: string;
+  workflow: string;
+  state: TaskState;
+  reason: string | null;
+  next: string | null;
+  rounds: number;
+  commit: string | null;
+  costUsd: number | null;
+  priority: number;
+  after: number[];
+  size: Size | null;
+  stream: string | null;
+  /** What it is doing, while it runs or lands. */
+  activity: string | null;
+  /** When a timer wakes it, in ISO 8601. */
+  resumesAt: string | null;
+};
+
+export type TaskDetail = TaskSummary &
+  Contract & {
+    /** The evidence behind `reason`. */
+    detail: string | null;
+    report: BuilderReport | null;
+    /** The ref that holds its unlanded work. */
+    ref: string | null;
+    sessions: {
+      role: string;
+      model: string | null;
+      channel: string | null;
+      costUsd: number | null;
+      round: number;
+    }[];
+    gates: { gate: string; round: number; passed: boolean; skipped: boolean; summary: string }[];
+    history: { at: string; text: string }[];
+  };
+
+function holdUp(line: Line, project: Project, task: Task): Obstacle | null {
+  if (task.wait) return task.wait;
+  if (task.state !== "queued" && task.state !== "landing") return null;
+  if (project.paused) return { because: "The queue is paused.", next: "Resume it." };
+  const before = unfinished(line.store.tasks.dependencies(task.id));
+  if (before.length === 0) return null;
+  return {
+    because: `It runs after ${numbered(before)}.`,
+    next: "It starts once that work has landed.",
+  };
+}
+
+function activityOf(line: Line, task: Task): string | null {
+  if (task.state !== "running" && task.state !== "landing") return null;
+  const taskId = task.state === "running" ? task.id : null;
+  const session = line.store.sessions
+    .open()
+    .find((open) => open.projectId === task.projectId && open.taskId === taskId);
+  if (task.state === "landing") return session ? `Landing. ${session.activity}` : "Landing";
+  return (
+    session?.activity ??
+    (task.progress.stage === "work" ? "Getting ready" : "Waiting for its checks")
+  );
+}
+
+export function summaryOf(line: Line, project: Project, task: Task): TaskSummary {
+  const { id, title, workflow, state, commit, priority, size, stream, wait } = task;
+  const obstacle = holdUp(line, project, task);
+  return {
+    id,
+    title,
+    workflow,
+    state,
+    reason: obstacle?.because ?? null,
+    next: obstacle?.next ?? null,
+    rounds: task.progress.rounds,
+    commit,
+    costUsd: totalUsd(line.store.sessions.costsOf(id)),
+    priority,
+    after: line.store.tasks.dependencies(id).map((dependency) => dependency.id),
+    size,
+    stream,
+    activity: activityOf(line, task),
+    resumesAt: wait?.wake.by === "time" ? new Date(wait.wake.atMs).toISOString() : null,
+  };
+}
+
+export function summaryOfTask(line: Line, id: number): TaskSummary {
+  const task = line.store.tasks.get(id);
+  return summaryOf(line, line.store.projects.get(task.projectId), task);
+}
+
+export function listTasks(line: Line, projectId: number): TaskSummary[] {
+  return line.store.read(() => {
+    const project = line.store.projects.get(projectId);
+    return line.store.tasks.ofProject(projectId).map((task) => summaryOf(line, project, task));
+  });
+}
+
+export function hasWork({ progress: { work } }: Task): boolean {
+  return work !== null && work.tree !== work.base.tree;
+}
+
+/** Throws a refusal if the project has no such task. */
+export function showTask(line: Line, projectId: number, id: number): TaskDetail {
+  const { store } = line;
+  return store.read(() => {
+    const project = store.projects.get(projectId);
+    const task = taskIn(line, project, id);
+    return {
+      ...summaryOf(line, project, task),
+      ...store.tasks.contract(id),
+      detail: task.wait?.detail ?? null,
+      report: task.progress.report,
+      ref: task.state !== "done" && hasWork(task) ? workRef(id) : null,
+      sessions: store.sessions
+        .ofTask(id)
+        .flatMap(({ role, model, channel, costUsd, round }) =>
+          role === null ? [] : { role, model, channel, costUsd, round },
+        ),
+      gates: store.gateResults.ofTask(id).map(({ gate, round, outcome, summary }) => {
+        return {
+          gate,
+          round,
+          passed: outcome === "passed",
+          skipped: outcome === "skipped",
+          summary,
+        };
+      }),
+      history: store.events
+        .ofTask(id)
+        .map(({ atMs, text }) => ({ at: new Date(atMs).toISOString(), text })),
+    };
+  });
+}
