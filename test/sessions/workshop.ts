@@ -2,14 +2,18 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import type { Activity, Ending, Outcome } from "../../src/core/session";
 import { followActivity } from "../../src/sessions/activity-log";
 import { LocalExecutor } from "../../src/sessions/local-executor";
+import { RUNTIME_MARK } from "../../src/sessions/runtime";
 import type { Confinement, SessionSpec } from "../../src/sessions/spec";
 import { openHome } from "../../src/system/home";
 import { installationAt } from "../../src/system/installation";
+import { markedProcesses } from "../../src/system/processes";
 import { onSignal } from "../../src/system/signal";
 
 export const checkout = resolve(__dirname, "../..");
@@ -77,7 +81,7 @@ export class Workshop {
     return join(this.home.sessions, String(id));
   }
 
-  spec(work: Work, { secrets: _, ...options }: Options = {}): SessionSpec {
+  spec(work: Work, options: Omit<Options, "secrets"> = {}): SessionSpec {
     const limits = { timeMs: 50_000, silenceMs: null };
     const env = { ...this.env, ...options.env };
     return { token: randomUUID(), cwd: this.cwd, work, limits, sandbox: null, ...options, env };
@@ -87,9 +91,9 @@ export class Workshop {
     return this.ids.push(this.ids.length + 1);
   }
 
-  async start(work: Work, options: Options = {}): Promise<number> {
+  async start(work: Work, { secrets = {}, ...options }: Options = {}): Promise<number> {
     const id = this.nextId();
-    await this.executor.start(id, this.spec(work, options), options.secrets ?? {});
+    await this.executor.start(id, this.spec(work, options), secrets);
     return id;
   }
 
@@ -120,15 +124,27 @@ export class Workshop {
   }
 
   /** Waits until the session's program prints something. */
-  async printed(id: number, pattern: RegExp): Promise<RegExpExecArray> {
+  printed(id: number, pattern: RegExp): Promise<RegExpExecArray> {
+    return this.logged(id, "output", pattern);
+  }
+
+  async logged(id: number, wanted: Activity["kind"], pattern: RegExp): Promise<RegExpExecArray> {
     const seen = new AbortController();
     let match: RegExpExecArray | null = null;
     const look = ({ kind, text }: Activity): void => {
-      match = kind === "output" ? pattern.exec(text) : null;
+      match = kind === wanted ? pattern.exec(text) : null;
       if (match) seen.abort();
     };
     await followActivity(this.folder(id), look, seen.signal);
-    return match ?? assert.fail(`Session ${id} ended without printing ${pattern}.`);
+    return match ?? assert.fail(`Session ${id} ended without logging ${pattern}.`);
+  }
+
+  /** An ending is written just before its supervisor exits, and a refused one writes none. */
+  async supervisorsGone(): Promise<void> {
+    for (const name of readdirSync(this.home.runtimes)) {
+      const runtime = join(this.home.runtimes, name);
+      while ((await markedProcesses(RUNTIME_MARK, runtime)).length > 0) await setImmediate();
+    }
   }
 
   onClose(closer: () => unknown): void {
@@ -140,6 +156,7 @@ export class Workshop {
       this.executor.stop(id);
       await this.ending(id);
     }
+    await this.supervisorsGone();
     for (const closer of this.closers) await closer();
     rmSync(this.root, { recursive: true, force: true, maxRetries: 3 });
   }

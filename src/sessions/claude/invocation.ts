@@ -72,7 +72,11 @@ export function claudeProgram(file: string, work: ClaudeWork, session: Session):
 /** Take care: one invalid value makes Claude Code drop all of these without a word. */
 function settings(work: ClaudeWork, session: Session): object {
   const confinement = confinementOf(work, session);
-  const gitWrites = GIT_WRITES.flatMap((verb) => [`git ${verb} *`, `git -C * ${verb} *`]);
+  const gitWrites = GIT_WRITES.flatMap((verb) => [
+    `git ${verb} *`,
+    `git -C * ${verb}`,
+    `git -C * ${verb} *`,
+  ]);
   const unreadable = session.spec.sandbox?.unreadable ?? [];
   return {
     disableAllHooks: true,

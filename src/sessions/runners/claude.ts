@@ -39,13 +39,14 @@ export async function runClaude(work: ClaudeWork, session: Session): Promise<End
 async function converse(file: string, work: ClaudeWork, session: Session): Promise<Ending> {
   const confinement = confinementOf(work, session);
   let record: RunRecord = { model: null };
+  let obstacle: Obstacle | undefined;
   let linger: NodeJS.Timeout | undefined;
 
   const onEvent = (event: ClaudeEvent): void => {
     record = recordEvent(record, event);
     for (const { kind, text } of narrate(event, session.spec.cwd)) session.log(kind, text);
 
-    const obstacle = confinement && sandboxFailure(event);
+    if (confinement) obstacle ??= sandboxFailure(event);
     if (obstacle) child.interrupt({ kind: "unstartable", obstacle });
 
     if (event.type === "control_request") {
@@ -85,7 +86,9 @@ async function converse(file: string, work: ClaudeWork, session: Session): Promi
   const conversation = new Conversation(child.stdin);
   conversation.begin(work.prompt);
 
-  const outcome = judge(await child.exit, record, stderr.tail());
+  const exit = await child.exit;
+  // The process may have ended by itself before we read of the obstacle.
+  const outcome = judge(obstacle ? { kind: "unstartable", obstacle } : exit, record, stderr.tail());
   return { outcome, model: record.model, costUsd: costOf(record), heard: conversation.heard };
 }
 

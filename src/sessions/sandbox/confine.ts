@@ -62,6 +62,7 @@ export async function confine(
 
 /** The library reads this process's environment and folder, and hands them to its relay. */
 function adoptSurroundings(env: Record<string, string>, secretNames: string[], temp: string): void {
+  for (const name of Object.keys(process.env)) delete process.env[name];
   for (const [name, value] of Object.entries(env)) {
     if (!secretNames.includes(name)) process.env[name] = value;
   }

@@ -22,6 +22,11 @@ async function supervise(files: SessionFiles, signalsFolder: string): Promise<vo
   const spec: StoredSpec = JSON.parse(readFileSync(files.spec, "utf8"));
   const secrets: Record<string, string> = JSON.parse(readFileSync(0, "utf8"));
   writeFileSync(files.started, "");
+  process.on("uncaughtException", (error) => {
+    // No engine may be running to notice, and nothing else bounds the agent.
+    console.error(error);
+    void endSessionProcesses(spec.token).then(() => process.exit(1));
+  });
 
   const ending = await runInTemp(files, spec, secrets).catch(crashed);
   await endSessionProcesses(spec.token);

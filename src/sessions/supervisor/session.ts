@@ -41,7 +41,7 @@ export function unpaid(outcome: Outcome): Ending {
   return { outcome, model: null, costUsd: 0, heard: [] };
 }
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const address = server.address();
