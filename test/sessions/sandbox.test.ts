@@ -117,6 +117,14 @@ describe("the Linux sandbox", () => {
     assert.ok(!existsSync(join(shop.cwd, "../escaped")));
   });
 
+  it("keeps the worktree read-only for a command agent that only reads", async () => {
+    const script = `touch edited; echo '{"output":"ok"}' > "$MILLWRIGHT_RESULT"`;
+    const work = { ...command("sh", "-c", script), access: "read" } as const;
+    const ending = await shop.run(work, { sandbox: shop.confinement() });
+    assert.equal(outcome(ending, "finished").output, "ok");
+    assert.ok(!existsSync(join(shop.cwd, "edited")));
+  });
+
   it("leaves no process behind when its supervisor is killed", async () => {
     const token = randomUUID();
     const sandbox = shop.confinement({ ports: [await serveOutside(shop)] });

@@ -10,7 +10,7 @@ import type { Activity, Ending, Outcome } from "../../src/core/session";
 import { followActivity } from "../../src/sessions/activity-log";
 import { LocalExecutor } from "../../src/sessions/local-executor";
 import { RUNTIME_MARK } from "../../src/sessions/runtime";
-import type { Confinement, SessionSpec } from "../../src/sessions/spec";
+import type { CommandWork, Confinement, SessionSpec } from "../../src/sessions/spec";
 import { openHome } from "../../src/system/home";
 import { installationAt } from "../../src/system/installation";
 import { markedProcesses } from "../../src/system/processes";
@@ -173,7 +173,7 @@ export function shell(command: string): Work {
   return { runner: "shell", command };
 }
 
-export function command(...words: string[]): Work {
+export function command(...words: string[]): CommandWork {
   const agent = { instructions: "Be exact.", prompt: "Add a greeting.", model: "other-1" };
   return {
     runner: "command",

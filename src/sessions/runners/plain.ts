@@ -29,9 +29,12 @@ async function confineIfAsked(
   program: Program,
   session: Session,
 ): Promise<Confined | Obstacle | undefined> {
-  if (!session.spec.sandbox) return undefined;
+  const { sandbox, work, cwd } = session.spec;
+  if (!sandbox) return undefined;
+  const onlyReads = work.runner === "command" && work.access === "read";
+  const readOnly = onlyReads ? [...sandbox.readOnly, cwd] : sandbox.readOnly;
   const { confine } = await import("../sandbox/confine");
-  return confine(program, session.spec.sandbox, session);
+  return confine(program, { ...sandbox, readOnly }, session);
 }
 
 function unstartable(obstacle: Obstacle): PlainRun {
