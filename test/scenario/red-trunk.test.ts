@@ -1,0 +1,87 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { held, writes } from "../support/puppeteer";
+import { writeFiles } from "../support/sandpit";
+import { BROKEN, shops } from "../support/shop";
+
+describe("a trunk whose checks do not pass", () => {
+  const open = shops();
+
+  it("pays for no session, checks trunk once for all, and goes on when the operator fixes it", async () => {
+    const shop = await open({ files: { "a.txt": BROKEN } });
+    const ids = [shop.add("B"), shop.add("C")];
+    await shop.settle();
+    for (const id of ids) {
+      assert.deepEqual([shop.task(id).state, shop.task(id).rounds], ["waiting", 0]);
+      assert.match(shop.task(id).reason, /Trunk \(main\) is already red.*"test"/);
+      assert.match(shop.task(id).detail, /a\.txt:BROKEN/);
+    }
+    assert.deepEqual([shop.agents.turns.length, shop.checkRuns().length], [0, 1]);
+
+    shop.repo.commit("Fix", { "a.txt": "mended\n" });
+    await shop.settle();
+    assert.deepEqual(shop.states(...ids), ["done", "done"]);
+  });
+
+  it("lets a task marked as the fix run, and releases the others when it lands", async () => {
+    const shop = await open({ files: { "a.txt": BROKEN } });
+    const other = shop.add("Other");
+    const fix = shop.add("Fix", writes({ "a.txt": "mended\n" }));
+    await shop.settle();
+    shop.do("fixTrunk", { id: fix });
+    await shop.settle();
+    assert.deepEqual(shop.repo.subjects(), ["Other", "Fix", "Start"]);
+    assert.match(shop.turns(fix)[0].prompt, /checks fail on trunk today/);
+    assert.equal(shop.task(other).rounds, 1);
+  });
+
+  it("charges no round when trunk turns red under a task", async () => {
+    const shop = await open();
+    const build = held(writes({ "b.txt": "b" }));
+    const id = shop.add("B", build);
+    await shop.start();
+    await build.reached;
+    shop.repo.commit("Break", { "a.txt": BROKEN });
+    build.release();
+    await shop.settle();
+    assert.match(shop.task(id).reason, /already red/);
+
+    shop.repo.commit("Mend", { "a.txt": "mended\n" });
+    await shop.settle();
+    assert.deepEqual([shop.task(id).state, shop.task(id).rounds, shop.turns(id).length], ["done", 1, 1]);
+  });
+
+  it('tells "cannot run here" from red, and looks again on a retry', async () => {
+    const shop = await open();
+    const script = join(shop.pit.root, "tool.sh");
+    shop.configure({ checks: { test: `test -e '${script}' || no-such-tool` } });
+    const id = shop.add("B");
+    await shop.settle();
+    assert.match(shop.task(id).reason, /cannot run here/);
+    assert.match(shop.task(id).detail, /no-such-tool.*not found/);
+
+    writeFiles(shop.pit.root, { "tool.sh": "" });
+    shop.do("retry", { id });
+    await shop.settle();
+    assert.equal(shop.task(id).state, "done");
+  });
+
+  it("reports a set-up command that fails on trunk as unable to run", async () => {
+    const shop = await open({ config: { setup: "echo no lock file; exit 1" } });
+    const id = shop.add("B");
+    await shop.settle();
+    assert.match(shop.task(id).reason, /cannot run here.*set-up command exited with code 1/);
+    assert.equal(shop.agents.turns.length, 0);
+  });
+
+  it('lands unchecked only under "checks: none", and reports the skip', async () => {
+    const shop = await open({ config: { checks: {} } });
+    assert.throws(() => shop.add("B"), /name at least one check.*checks: none/);
+    shop.configure({ checks: "none" });
+    const id = shop.add("B");
+    await shop.settle();
+    assert.equal(shop.task(id).state, "done");
+    const { passed, skipped } = shop.task(id).gates.find(({ gate }) => gate === "checks");
+    assert.deepEqual({ passed, skipped }, { passed: false, skipped: true });
+  });
+});

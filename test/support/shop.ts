@@ -1,0 +1,145 @@
+// One project on one line, with real git, SQLite and supervisors. Only agents and the clock are scripted.
+import assert from "node:assert/strict";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Leadership } from "../../src/engine/leadership";
+import { type Line, openLine } from "../../src/engine/line";
+import { operate } from "../../src/engine/operator/operator";
+import { projectAt } from "../../src/engine/operator/projects";
+import { workIsDueWithin } from "../../src/engine/tick/outlook";
+import { showTask } from "../../src/engine/views/tasks";
+import { installationAt } from "../../src/system/installation";
+import { nextSignal, raiseSignal } from "../../src/system/signal";
+import { type Script, startPuppeteer } from "./puppeteer";
+import { checkout, type Files, type Repo, Sandpit } from "./sandpit";
+
+export const BROKEN = "BROKEN\n";
+
+type Options = { files?: Files; config?: object; settings?: object; folder?: string; branch?: string };
+
+export class Shop {
+  readonly pit = new Sandpit();
+  readonly checkLog = join(this.pit.root, "checks.log");
+  agents: Awaited<ReturnType<typeof startPuppeteer>>;
+  repo: Repo;
+  line: Line;
+  projectId: number;
+  clockOffsetMs = 0;
+  #leadership: Leadership | undefined;
+  #faults: unknown[] = [];
+
+  /** The default check fails while any text file says BROKEN, and logs where and on what it ran. */
+  async open({ files = { "a.txt": "one\n" }, config, settings, folder = "shop", branch }: Options = {}) {
+    this.agents = await startPuppeteer();
+    this.repo = this.pit.repo(folder, files, branch);
+    this.configure(config);
+    this.settings(settings);
+    const line = await openLine(this.pit.homeRoot, installationAt(checkout), this.pit.env);
+    this.line = { ...line, now: () => Date.now() + this.clockOffsetMs };
+    this.projectId = (await projectAt(this.line, this.repo.path)).id;
+    return this;
+  }
+
+  configure(config?: object) {
+    const log = `echo "$(git rev-parse HEAD^{tree}) $PWD" >> '${this.checkLog}'`;
+    this.repo.configure({ checks: { test: `${log}; ! grep -r BROKEN --include='*.txt' .` }, ...config });
+  }
+
+  settings(settings?: object) {
+    this.pit.settings({
+      sandbox: { mode: "off" },
+      channels: { puppet: { runner: "command", command: this.agents.command } },
+      models: { puppet: { channel: "puppet", id: "puppet-1" } },
+      ...settings,
+    });
+  }
+
+  add(title: string, build?: Script, { review, ...input }: { review?: Script; [field: string]: unknown } = {}) {
+    this.agents.scripts.set(title, { build, review });
+    return this.do("add", { title, ...input }).taskId;
+  }
+
+  do(name, input = {}) {
+    return operate(this.line, this.projectId, name, input);
+  }
+
+  cli(...args: string[]) {
+    return this.pit.cli(this.repo.path, args);
+  }
+
+  task(id: number) {
+    return showTask(this.line, this.projectId, id);
+  }
+
+  states(...ids: number[]) {
+    return ids.map((id) => this.task(id).state);
+  }
+
+  turns(id: number, role = "builder") {
+    return this.agents.turns.filter((turn) => turn.task === id && turn.role === role);
+  }
+
+  checkRuns() {
+    const rows = existsSync(this.checkLog) ? readFileSync(this.checkLog, "utf8").trim().split("\n") : [];
+    return rows.map((row) => ({ tree: row.slice(0, 40), folder: row.slice(41) }));
+  }
+
+  worktrees() {
+    return this.line.store.worktrees.ofProject(this.projectId);
+  }
+
+  /** Runs the engine in this process. Resolves after its first tick. */
+  async start() {
+    if (this.#leadership) return raiseSignal(this.line.home.signals);
+    await new Promise<void>((resolve) => {
+      this.#leadership = new Leadership(this.line, {
+        onBeat: () => resolve(),
+        onError: (error) => this.#faults.push(error),
+      });
+    });
+  }
+
+  async stop() {
+    await this.#leadership?.stop();
+    this.#leadership = undefined;
+  }
+
+  async until(condition: () => unknown) {
+    while (!condition()) {
+      assert.deepEqual([...this.#faults, ...this.agents.faults], []);
+      await nextSignal(this.line.home.signals);
+    }
+  }
+
+  /** Runs until nothing can advance without the operator or the clock. */
+  async settle() {
+    await this.start();
+    await this.until(() => !workIsDueWithin(this.line, 0));
+  }
+
+  async close() {
+    await this.stop();
+    this.agents.close();
+    const { store, executor } = this.line;
+    for (const { id } of store.sessions.open()) {
+      executor.stop(id);
+      while (!(await executor.poll(id))) await nextSignal(this.line.home.signals);
+    }
+    this.line.close();
+    this.pit.remove();
+    assert.deepEqual([...this.#faults, ...this.agents.faults], []);
+  }
+}
+
+/** Returns the function that opens a shop, which is closed after each test. */
+export function shops() {
+  const opened: Shop[] = [];
+  afterEach(async () => {
+    for (const shop of opened.splice(0)) await shop.close();
+  });
+  return async (options?: Options) => {
+    const shop = await new Shop().open(options);
+    opened.push(shop);
+    return shop;
+  };
+}
