@@ -1,0 +1,62 @@
+import assert from "node:assert/strict";
+import { operate } from "../../../src/engine/operator/operator";
+import { Engine } from "../../../src/engine/tick/engine";
+import { queueOf } from "../../../src/engine/views/queue";
+import type { Figure } from "../figure";
+import { Rig } from "../rig";
+import { elapsedMs, medians } from "../sampling";
+
+const OPEN_TASKS = 10;
+
+/** Repeats a landed task in the store, with its sessions, gate results and history. */
+function copyTask({ line: { store } }: Rig, original: number, copies: number): void {
+  const { id: _, ...task } = store.tasks.get(original);
+  const contract = store.tasks.contract(original);
+  const sessions = store.sessions.ofTask(original);
+  const gateResults = store.gateResults.ofTask(original);
+  const events = store.events.ofTask(original);
+  store.transaction(() => {
+    for (let copy = 1; copy <= copies; copy++) {
+      const changedAtMs = task.changedAtMs - copy;
+      const taskId = store.tasks.add({ ...task, changedAtMs }, null, contract).id;
+      for (const { id: _, key, ...session } of sessions) {
+        store.sessions.add({ ...session, taskId, key: `${key} copy ${copy}` });
+      }
+      for (const result of gateResults) store.gateResults.record(taskId, result);
+      for (const { id: _, ...event } of events) store.events.add({ ...event, taskId });
+    }
+  });
+}
+
+/** Tasks that depend on a cancelled one stay open, and every tick looks at each. */
+function addWaitingTasks(rig: Rig): void {
+  const id = rig.add();
+  for (let added = 0; added < OPEN_TASKS; added++) rig.add("Wait", [id]);
+  operate(rig.line, rig.projectId, "cancel", { id });
+}
+
+async function refresher(finished: number): Promise<() => Promise<number>> {
+  const rig = await Rig.open();
+  const original = rig.add();
+  await rig.startEngine();
+  await rig.landed(original);
+  await rig.stopEngine();
+  // The original and the cancelled task make up the number.
+  copyTask(rig, original, finished - 2);
+  addWaitingTasks(rig);
+
+  const engine = new Engine(rig.line, { onProgress() {}, onError: assert.ifError });
+  return () =>
+    elapsedMs(async () => {
+      engine.tick();
+      await engine.quiet();
+      queueOf(rig.line, rig.projectId);
+    });
+}
+
+export async function refresh(): Promise<Figure[]> {
+  const sides = { ours: await refresher(10_000), baseline: await refresher(1000) };
+  const times = await medians({ warmUps: 100, rounds: 500 }, sides);
+  const title = "Tick and refresh, 10,000 finished tasks";
+  return [{ title, unit: "ms", ...times, target: { ratio: 1.5 } }];
+}

@@ -1,0 +1,34 @@
+import { readFileSync } from "node:fs";
+import type { Figure } from "../figure";
+import { largeRepository } from "../large-repository";
+import { Rig } from "../rig";
+import { elapsedMs, medians } from "../sampling";
+
+async function addUntilAgentMs(rig: Rig, clockFile: string): Promise<number> {
+  const startMs = Date.now();
+  const { code, stdout, stderr } = await rig.pit.cli(rig.repo.path, ["add", "A file", "--json"]);
+  if (code !== 0) throw new Error(stderr);
+  await rig.landed(JSON.parse(stdout).id);
+  return Number(readFileSync(clockFile, "utf8")) / 1e6 - startMs;
+}
+
+async function worktreeAddMs(rig: Rig): Promise<number> {
+  const worktree = rig.path("fresh");
+  const add = ["worktree", "add", "--quiet", "--detach", worktree, "main"];
+  const timeMs = await elapsedMs(() => rig.repo.git(...add));
+  rig.repo.git("worktree", "remove", worktree);
+  return timeMs;
+}
+
+export async function start(): Promise<Figure[]> {
+  const rig = await Rig.open(largeRepository());
+  const clockFile = rig.path("agent-started");
+  rig.settings({}, `date +%s%N > '${clockFile}'`);
+  await rig.startEngine();
+  const times = await medians(
+    { warmUps: 2, rounds: 7 },
+    { ours: () => addUntilAgentMs(rig, clockFile), baseline: () => worktreeAddMs(rig) },
+  );
+  const title = "`add` until the agent starts, 20,000 files";
+  return [{ title, unit: "ms", ...times, target: { ratio: 0.3 } }];
+}

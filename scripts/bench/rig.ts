@@ -1,0 +1,144 @@
+// A throwaway project with the built CLI as its engine. The bench adds and watches through the store.
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { type Line, openLine } from "../../src/engine/line";
+import { operate } from "../../src/engine/operator/operator";
+import { projectAt } from "../../src/engine/operator/projects";
+import { workIsDueWithin } from "../../src/engine/tick/outlook";
+import { installationAt } from "../../src/system/installation";
+import { nextSignal } from "../../src/system/signal";
+import { checkout, cliFile, type Files, type Repo, Sandpit } from "../../test/support/sandpit";
+import { agentScript } from "./agent";
+
+const PATIENCE_MS = 120_000;
+
+type RunningEngine = { child: ChildProcess; output: Promise<string> };
+
+const open = new Set<Rig>();
+
+export async function closeRigs(): Promise<void> {
+  for (const rig of open) await rig.close();
+}
+
+export class Rig {
+  #engine: RunningEngine | undefined;
+
+  private constructor(
+    readonly pit: Sandpit,
+    readonly repo: Repo,
+    public line: Line,
+    readonly projectId: number,
+  ) {}
+
+  /** It stays open until `closeRigs`. */
+  static async open(files: Files = { "a.txt": "one\n" }): Promise<Rig> {
+    const pit = new Sandpit();
+    const repo = pit.repo("project");
+    const line = await lineIn(pit);
+    // Git would otherwise pack a large repository in the background, in mid-measure.
+    repo.git("config", "gc.auto", "0");
+    repo.commit("Start", files);
+    repo.git("gc", "--quiet");
+    repo.configure({ checks: { test: "true" } });
+    const rig = new Rig(pit, repo, line, (await projectAt(line, repo.path)).id);
+    open.add(rig);
+    rig.settings();
+    return rig;
+  }
+
+  /** `first` is a shell command that each builder runs before anything else. */
+  settings(settings?: object, first?: string): void {
+    this.pit.settings({
+      sandbox: { mode: "off" },
+      channels: { script: { runner: "command", command: ["sh", "-c", agentScript(first)] } },
+      models: { script: { channel: "script", id: "instant" } },
+      ...settings,
+    });
+  }
+
+  /** Starts `millwright run`, and resolves to its process id once it has loaded. */
+  async startEngine(nodeOptions: string[] = []): Promise<number> {
+    const child = spawn(process.execPath, [...nodeOptions, cliFile, "run"], {
+      cwd: this.repo.path,
+      env: this.pit.env,
+      stdio: ["ignore", "pipe", "inherit"],
+    });
+    this.#engine = { child, output: text(child.stdout) };
+    await once(child.stdout, "readable");
+    return child.pid ?? NaN;
+  }
+
+  /** Resolves to all that the engine printed. */
+  async stopEngine(): Promise<string> {
+    const engine = this.#engine;
+    this.#engine = undefined;
+    engine?.child.kill();
+    return (await engine?.output) ?? "";
+  }
+
+  add(title = "Add a file", after: number[] = []): number {
+    const { taskId } = operate(this.line, this.projectId, "add", { title, after });
+    if (taskId === undefined) throw new Error("No task was added.");
+    return taskId;
+  }
+
+  async until(condition: () => boolean): Promise<void> {
+    const deadline = performance.now() + PATIENCE_MS;
+    while (!condition()) {
+      if (this.#engine?.child.exitCode !== null) throw new Error("The engine is not running.");
+      if (performance.now() > deadline) throw new Error("The engine is getting nowhere.");
+      await nextSignal(this.line.home.signals);
+    }
+  }
+
+  /** Resolves when nothing can advance without the operator. */
+  settle(): Promise<void> {
+    return this.until(() => !workIsDueWithin(this.line, 0));
+  }
+
+  /** A figure must never come from work that went wrong. */
+  async landed(...ids: number[]): Promise<void> {
+    await this.settle();
+    for (const { id, state, wait } of ids.map((id) => this.line.store.tasks.get(id))) {
+      if (state !== "done") throw new Error(`Task ${id} did not land. ${wait?.because}`);
+    }
+  }
+
+  /** Copies the project and the home, and returns the way back to them. No engine may be running. */
+  async checkpoint(): Promise<() => Promise<void>> {
+    const copyAll = async (from: string, to: string): Promise<void> => {
+      this.line.close();
+      for (const folder of [this.repo.path, this.pit.homeRoot]) {
+        rmSync(folder + to, { recursive: true, force: true });
+        cpSync(folder + from, folder + to, { recursive: true });
+      }
+      this.line = await lineIn(this.pit);
+    };
+    await copyAll("", ".saved");
+    return () => copyAll(".saved", "");
+  }
+
+  path(name: string): string {
+    return join(this.pit.root, name);
+  }
+
+  async close(): Promise<void> {
+    open.delete(this);
+    await this.stopEngine();
+    // Sessions outlive their engine.
+    const { store, executor, home } = this.line;
+    for (const { id } of store.sessions.open()) {
+      executor.stop(id);
+      while (!(await executor.poll(id))) await nextSignal(home.signals);
+    }
+    this.line.close();
+    this.pit.remove();
+  }
+}
+
+function lineIn(pit: Sandpit): Promise<Line> {
+  return openLine(pit.homeRoot, installationAt(checkout), pit.env);
+}
