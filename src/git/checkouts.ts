@@ -1,7 +1,8 @@
 // Where the operator has trunk checked out, and what they are doing there.
-import { existsSync, lstatSync, readFileSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
 import type { ChangedFile } from "../core/diff";
+import { fingerprint } from "../system/fingerprint";
 import type { Repository } from "./repository";
 
 export type Checkout = {
@@ -60,6 +61,25 @@ export async function checkoutOf(
     return { path, operation, stateFiles: names.map((name) => join(gitDir, name)) };
   }
   return undefined;
+}
+
+/**
+ * Returns a test of whether any checkout outside `ownFolder` has switched branch since this call.
+ * The test starts no process, so it can be the very last thing before trunk moves.
+ */
+export function watchSwitches({ gitDir }: Repository, ownFolder: string): () => boolean {
+  const linked = join(gitDir, "worktrees");
+  const heads = (): string => {
+    const others = (existsSync(linked) ? readdirSync(linked) : [])
+      .map((name) => join(linked, name))
+      .filter((folder) => {
+        const dotGit = resolve(folder, textOf(join(folder, "gitdir")));
+        return !dotGit.startsWith(ownFolder + sep);
+      });
+    return fingerprint([gitDir, ...others].map((folder) => join(folder, "HEAD")));
+  };
+  const before = heads();
+  return () => heads() !== before;
 }
 
 /** Tracked files with changes that are staged or not, deletions included. */

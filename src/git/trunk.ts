@@ -36,11 +36,13 @@ export async function writeCommits(
 
 /**
  * Where trunk is checked out, the move happens in that checkout: moving only the ref would leave a
- * stale index, and the operator's next commit would undo the change.
+ * stale index, and the operator's next commit would undo the change. If the operator has switched
+ * branch since `checkout` was found, nothing moves: a merge would advance the branch they are on.
  */
 export async function moveTrunk(
   { git }: Repository,
   move: { branch: string; from: string; to: string; checkout: Checkout | undefined },
+  hasSwitched: () => boolean,
 ): Promise<Refused | undefined> {
   const { branch, from, to, checkout } = move;
   // The operator's own settings could make a merge stash, squash or overwrite ignored files.
@@ -57,13 +59,14 @@ export async function moveTrunk(
         })
       : git.attempt(["update-ref", "-m", "millwright", `refs/heads/${branch}`, to, from]);
 
-  let result = await tryMove();
-  // An editor that refreshes its view of the repository holds the index lock for a moment.
-  for (let tries = 1; tries < MOST_LOCK_TRIES && result.stderr.includes(".lock"); tries++) {
+  for (let tries = 1; !hasSwitched(); tries++) {
+    const result = await tryMove();
+    if (result.code === 0) break;
+    if (tries === MOST_LOCK_TRIES || !result.stderr.includes(".lock")) return refused(result);
+    // An editor that refreshes its view of the repository holds the index lock for a moment.
     await sleep(LOCK_PAUSE_MS);
-    result = await tryMove();
   }
-  return result.code === 0 ? undefined : refused(result);
+  return undefined;
 }
 
 /** The tasks on `branch` since `base`, found by their trailers, which survive a rebase. */

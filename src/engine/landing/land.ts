@@ -4,6 +4,7 @@ import type { Batch } from "../../core/batch";
 import { commitMessage } from "../../core/commit-message";
 import { land as markLanded } from "../../core/moves";
 import { clip, oneLine } from "../../core/text";
+import { watchSwitches } from "../../git/checkouts";
 import { branchFiles, gitConfigFiles, identityObstacle, readTip } from "../../git/repository";
 import { landedSince, moveTrunk, writeCommits } from "../../git/trunk";
 import type { Line } from "../line";
@@ -69,6 +70,7 @@ export async function land(site: Site, batch: Batch): Promise<Halt> {
   const { repository, store, trunk, project } = site;
   const tip = await finalCommits(site, batch);
   if (tip.kind !== "ready") return tip;
+  const hasSwitched = watchSwitches(repository, site.home.worktrees);
   const way = await clearWay(site, batch);
   const trunkHasMoved = async (): Promise<boolean> =>
     (await readTip(repository, trunk))?.commit !== batch.base.commit;
@@ -87,12 +89,8 @@ export async function land(site: Site, batch: Batch): Promise<Halt> {
   });
   if (!intended) return pending;
 
-  const refused = await moveTrunk(repository, {
-    branch: trunk,
-    from: batch.base.commit,
-    to: tip.value,
-    ...way,
-  });
+  const move = { branch: trunk, from: batch.base.commit, to: tip.value, ...way };
+  const refused = await moveTrunk(repository, move, hasSwitched);
   const locks = branchFiles(repository, trunk).map((file) => `${file}.lock`);
   const wake = whenFilesChange([...(way.checkout?.stateFiles ?? []), ...locks]);
   await settleIntent(site, project.id);
