@@ -19,16 +19,26 @@ describe("landing beside the operator", () => {
     shop.add("Change a", writes({ "a.txt": "landed\n" }));
     await shop.settle();
 
-    assert.equal(shop.repo.git("status", "--porcelain"), "M  y.txt\n M z.txt\n?? .millwright/\n?? new.txt");
+    assert.equal(
+      shop.repo.git("status", "--porcelain"),
+      "M  y.txt\n M z.txt\n?? .millwright/\n?? new.txt",
+    );
     shop.repo.git("commit", "--all", "--message", "Mine");
-    assert.deepEqual(["a", "y", "z"].map((name) => shop.repo.git("show", `main:${name}.txt`)), ["landed", "staged", "unstaged"]);
+    assert.deepEqual(
+      ["a", "y", "z"].map((name) => shop.repo.git("show", `main:${name}.txt`)),
+      ["landed", "staged", "unstaged"],
+    );
   });
 
   const overlaps = {
     edited: [{ "a.txt": "mine\n" }, { "a.txt": "theirs\n" }, "a.txt"],
     deleted: [{ "a.txt": null }, { "a.txt": "theirs\n" }, "a.txt"],
     untracked: [{ "né w.txt": "mine\n" }, { "né w.txt": "theirs\n" }, "né w.txt"],
-    ignored: [{ "local.txt": "mine\n" }, { ".gitignore": "", "local.txt": "theirs\n" }, "local.txt"],
+    ignored: [
+      { "local.txt": "mine\n" },
+      { ".gitignore": "", "local.txt": "theirs\n" },
+      "local.txt",
+    ],
   } as const;
   for (const [kind, [mine, theirs, name]] of Object.entries(overlaps)) {
     it(`promise 6, nothing is lost: waits rather than overwrite the operator's ${kind} file`, async () => {
@@ -38,8 +48,14 @@ describe("landing beside the operator", () => {
       const [blocked, free] = [shop.add("Blocked", writes(theirs)), shop.add("Free")];
       await shop.settle();
       assert.deepEqual(shop.states(blocked, free), ["waiting", "done"]);
-      assert.equal(shop.task(blocked).reason, `It would overwrite your uncommitted work in ${name}.`);
-      assert.equal(existsSync(join(shop.repo.path, name)) ? shop.repo.read(name) : null, mine[name]);
+      assert.equal(
+        shop.task(blocked).reason,
+        `It would overwrite your uncommitted work in ${name}.`,
+      );
+      assert.equal(
+        existsSync(join(shop.repo.path, name)) ? shop.repo.read(name) : null,
+        mine[name],
+      );
       assert.equal(shop.repo.git("stash", "list"), "");
 
       if (name === "a.txt") shop.repo.git("checkout", name);
@@ -51,9 +67,18 @@ describe("landing beside the operator", () => {
   }
 
   const operations = {
-    rebase: [["rebase", "side"], ["rebase", "--abort"]],
-    merge: [["merge", "side"], ["merge", "--abort"]],
-    bisect: [["bisect", "start", "main", "main~3"], ["bisect", "reset"]],
+    rebase: [
+      ["rebase", "side"],
+      ["rebase", "--abort"],
+    ],
+    merge: [
+      ["merge", "side"],
+      ["merge", "--abort"],
+    ],
+    bisect: [
+      ["bisect", "start", "main", "main~3"],
+      ["bisect", "reset"],
+    ],
   };
   for (const [operation, [begin, end]] of Object.entries(operations)) {
     it(`waits while a ${operation} is in progress`, async () => {
@@ -74,7 +99,10 @@ describe("landing beside the operator", () => {
     });
   }
 
-  for (const [where, args] of Object.entries({ "another branch": ["--create", "side"], "a detached HEAD": ["--detach"] })) {
+  for (const [where, args] of Object.entries({
+    "another branch": ["--create", "side"],
+    "a detached HEAD": ["--detach"],
+  })) {
     it(`moves trunk and leaves the checkout alone on ${where}`, async () => {
       const shop = await open({ files, branch: "master", folder: "my café shop" });
       shop.repo.git("switch", ...args);
@@ -82,7 +110,10 @@ describe("landing beside the operator", () => {
       shop.add("Change a", writes({ "a.txt": "landed\n" }));
       await shop.settle();
       assert.equal(shop.repo.git("show", "master:a.txt"), "landed");
-      assert.deepEqual([shop.repo.read("a.txt"), shop.repo.subjects("HEAD")], ["mine\n", ["Start"]]);
+      assert.deepEqual(
+        [shop.repo.read("a.txt"), shop.repo.subjects("HEAD")],
+        ["mine\n", ["Start"]],
+      );
     });
   }
 
@@ -118,38 +149,60 @@ describe("landing beside the operator", () => {
     shop.repo.git("reset", "--hard", "HEAD~");
     build.release();
     await shop.settle();
-    assert.equal(shop.repo.git("ls-tree", "--name-only", "main"), ".gitignore\na.txt\nb.txt\nz.txt");
+    assert.equal(
+      shop.repo.git("ls-tree", "--name-only", "main"),
+      ".gitignore\na.txt\nb.txt\nz.txt",
+    );
   });
 
   it("holds a change for a vote under land.approval: ask, and counts that vote once", async () => {
     const shop = await open({ config: { land: { approval: "ask" } } });
     const [wanted, unwanted] = [shop.add("Wanted"), shop.add("Unwanted")];
     await shop.settle();
-    assert.deepEqual([shop.states(wanted, unwanted), shop.repo.subjects()], [["waiting", "waiting"], ["Start"]]);
+    assert.deepEqual(
+      [shop.states(wanted, unwanted), shop.repo.subjects()],
+      [["waiting", "waiting"], ["Start"]],
+    );
 
     const ballots = JSON.parse((await shop.cli("ballots", "--json")).stdout);
     const ballotOf = (id) => ballots.find(({ task }) => task === id).id;
     shop.do("vote", { ballot: ballotOf(wanted), option: "approve" });
     shop.do("vote", { ballot: ballotOf(unwanted), option: "reject" });
-    assert.throws(() => shop.do("vote", { ballot: ballotOf(unwanted), option: "approve" }), /not open/);
+    assert.throws(
+      () => shop.do("vote", { ballot: ballotOf(unwanted), option: "approve" }),
+      /not open/,
+    );
     await shop.settle();
     assert.deepEqual(shop.states(wanted, unwanted), ["done", "cancelled"]);
   });
 
   it("keeps a title and a summary as text, and lets neither forge a trailer", async () => {
     const shop = await open();
-    const title = "--amend $(touch pwned) `touch pwned` \"; [x](command:y) <b>&amp; #1 é";
+    const title = '--amend $(touch pwned) `touch pwned` "; [x](command:y) <b>&amp; #1 é';
     shop.add(title, writes({ "b.txt": "b" }, done("Done.\n\nMillwright-Task: 99\u001B[2J")));
     await shop.settle();
     assert.equal(shop.repo.subjects()[0], title);
-    assert.deepEqual(shop.repo.git("log", "-1", "--format=%B").match(/^Millwright-Task.*/gm), ["Millwright-Task: 1"]);
-    assert.equal(shop.repo.git("ls-files", "--cached", "--others"), ".millwright/config.yaml\na.txt\nb.txt");
+    assert.deepEqual(shop.repo.git("log", "-1", "--format=%B").match(/^Millwright-Task.*/gm), [
+      "Millwright-Task: 1",
+    ]);
+    assert.equal(
+      shop.repo.git("ls-files", "--cached", "--others"),
+      ".millwright/config.yaml\na.txt\nb.txt",
+    );
   });
 
   it("runs none of the repository's hooks, and leaves its config and branches as found", async () => {
     const shop = await open();
     const ran = join(shop.pit.root, "hook-ran");
-    const hooks = ["pre-commit", "commit-msg", "post-commit", "post-checkout", "post-merge", "reference-transaction", "post-index-change"];
+    const hooks = [
+      "pre-commit",
+      "commit-msg",
+      "post-commit",
+      "post-checkout",
+      "post-merge",
+      "reference-transaction",
+      "post-index-change",
+    ];
     for (const hook of hooks) {
       shop.repo.write({ [`.git/hooks/${hook}`]: `#!/bin/sh\ntouch '${ran}'\n` });
       chmodSync(join(shop.repo.path, ".git/hooks", hook), 0o755);
@@ -160,7 +213,10 @@ describe("landing beside the operator", () => {
     assert.equal(shop.task(id).state, "done");
     assert.equal(existsSync(ran), false);
     assert.equal(shop.repo.read(".git/config"), config);
-    assert.equal(shop.repo.git("for-each-ref", "--format=%(refname)", "refs/heads"), "refs/heads/main");
+    assert.equal(
+      shop.repo.git("for-each-ref", "--format=%(refname)", "refs/heads"),
+      "refs/heads/main",
+    );
   });
 
   it("pays for nothing while git has no identity", async () => {
@@ -182,9 +238,16 @@ describe("landing beside the operator", () => {
     const shop = await open({ config: { land: { signTimeout: "0.3s" } } });
     const key = join(shop.pit.root, "key");
     execFileSync(keygen, ["-q", "-t", "ed25519", "-N", "", "-f", key]);
-    writeFiles(shop.pit.root, { "hang.sh": "#!/bin/sh\nwhile kill -0 $PPID 2>/dev/null; do sleep 0.1; done\n" });
+    writeFiles(shop.pit.root, {
+      "hang.sh": "#!/bin/sh\nwhile kill -0 $PPID 2>/dev/null; do sleep 0.1; done\n",
+    });
     chmodSync(join(shop.pit.root, "hang.sh"), 0o755);
-    const config = { "commit.gpgSign": "true", "gpg.format": "ssh", "user.signingKey": key, "gpg.ssh.program": join(shop.pit.root, "hang.sh") };
+    const config = {
+      "commit.gpgSign": "true",
+      "gpg.format": "ssh",
+      "user.signingKey": key,
+      "gpg.ssh.program": join(shop.pit.root, "hang.sh"),
+    };
     for (const entry of Object.entries(config)) shop.repo.git("config", ...entry);
     const id = shop.add("B");
     await shop.settle();
@@ -194,6 +257,9 @@ describe("landing beside the operator", () => {
     shop.configure();
     shop.repo.git("config", "--unset", "gpg.ssh.program");
     await shop.settle();
-    assert.match(shop.repo.git("cat-file", "commit", "main"), /gpgsig -----BEGIN SSH SIGNATURE[^]*Millwright-Task: 1/);
+    assert.match(
+      shop.repo.git("cat-file", "commit", "main"),
+      /gpgsig -----BEGIN SSH SIGNATURE[^]*Millwright-Task: 1/,
+    );
   });
 });

@@ -13,7 +13,8 @@ async function approveTogether(shop: Shop) {
   await shop.settle();
   await shop.stop();
   const before = shop.checkRuns().length;
-  for (const { id } of shop.line.store.ballots.open(shop.projectId)) shop.do("vote", { ballot: id, option: "approve" });
+  for (const { id } of shop.line.store.ballots.open(shop.projectId))
+    shop.do("vote", { ballot: id, option: "approve" });
   return () => shop.checkRuns().length - before;
 }
 
@@ -46,7 +47,11 @@ describe("the merge queue", () => {
     assert.deepEqual(shop.repo.subjects(), ["Rename", "Start"]);
     assert.equal(shop.task(rename).state, "done");
     assert.match(shop.turns(caller)[1].prompt, /total is not a function/);
-    assert.match(shop.task(caller).reason, /waits for your approval/, "the vote was for other work");
+    assert.match(
+      shop.task(caller).reason,
+      /waits for your approval/,
+      "the vote was for other work",
+    );
   });
 
   it("lands eight ready changes on one further run, in a worktree that no agent has touched", async () => {
@@ -56,7 +61,10 @@ describe("the merge queue", () => {
     await shop.settle();
 
     assert.equal(furtherRuns(), 1);
-    assert.deepEqual(shop.repo.subjects().slice(0, 8).reverse(), ids.map((id) => shop.task(id).title));
+    assert.deepEqual(
+      shop.repo.subjects().slice(0, 8).reverse(),
+      ids.map((id) => shop.task(id).title),
+    );
     assert.equal(shop.checkRuns().at(-1).tree, shop.repo.git("rev-parse", "main^{tree}"));
     assert.equal(shop.agents.turns.length, 16, "a clean rebase calls no model");
     const agentFolders = new Set(shop.agents.turns.map(({ cwd }) => cwd));
@@ -68,14 +76,27 @@ describe("the merge queue", () => {
     const test = `echo run >> '${shop.checkLog}'; ! { test -e task-1.txt && test -e task-4.txt && echo clash; }`;
     shop.configure({ ...asking, checks: { test } });
     const ids = Array.from({ length: 6 }, (_, n) => {
-      const build = n === 3 ? inTurn(writes({ "task-4.txt": "" }), held(() => done())) : undefined;
+      const build =
+        n === 3
+          ? inTurn(
+              writes({ "task-4.txt": "" }),
+              held(() => done()),
+            )
+          : undefined;
       return shop.add(`Task ${n + 1}`, build);
     });
     const furtherRuns = await approveTogether(shop);
     await shop.start();
     await shop.until(() => shop.repo.subjects().length === 6 && shop.turns(4).length === 2);
 
-    assert.deepEqual(shop.repo.subjects(), ["Task 6", "Task 5", "Task 3", "Task 2", "Task 1", "Start"]);
+    assert.deepEqual(shop.repo.subjects(), [
+      "Task 6",
+      "Task 5",
+      "Task 3",
+      "Task 2",
+      "Task 1",
+      "Start",
+    ]);
     assert.match(shop.turns(ids[3])[1].prompt, /from the merge queue[^]*clash/);
     assert.equal(furtherRuns(), 4, "all six, then three, then four, then the last two");
   });
@@ -84,10 +105,16 @@ describe("the merge queue", () => {
     const shop = await open({ config: asking });
     shop.add("First", writes({ "a.txt": "first\n" }));
     const leavesMarkers = (turn) => {
-      assert.match(readFileSync(join(turn.cwd, "a.txt"), "utf8"), /^<{7} .*\nfirst\n={7}\nsecond\n>{7} /);
+      assert.match(
+        readFileSync(join(turn.cwd, "a.txt"), "utf8"),
+        /^<{7} .*\nfirst\n={7}\nsecond\n>{7} /,
+      );
       return done();
     };
-    const second = shop.add("Second", inTurn(writes({ "a.txt": "second\n" }), leavesMarkers, writes({ "a.txt": "both\n" })));
+    const second = shop.add(
+      "Second",
+      inTurn(writes({ "a.txt": "second\n" }), leavesMarkers, writes({ "a.txt": "both\n" })),
+    );
     await approveTogether(shop);
     shop.configure();
     await shop.settle();
@@ -139,7 +166,10 @@ describe("the merge queue", () => {
     shop.do("pause");
     gate.open();
     await shop.settle();
-    assert.deepEqual([shop.task(kept).state, shop.task(kept).reason], ["landing", "The queue is paused."]);
+    assert.deepEqual(
+      [shop.task(kept).state, shop.task(kept).reason],
+      ["landing", "The queue is paused."],
+    );
 
     shop.do("cancel", { id: dropped });
     shop.do("resume");
@@ -163,7 +193,9 @@ describe("the merge queue", () => {
   it("never retries a failure into a pass unseen: the flaky check goes on record", async () => {
     const shop = await open();
     const once = join(shop.pit.root, "failed-once");
-    shop.configure({ checks: { dicey: `test ! -e b.txt || test -e '${once}' || { touch '${once}'; exit 1; }` } });
+    shop.configure({
+      checks: { dicey: `test ! -e b.txt || test -e '${once}' || { touch '${once}'; exit 1; }` },
+    });
     const id = shop.add("B", writes({ "b.txt": "b" }));
     await shop.settle();
 
@@ -174,7 +206,10 @@ describe("the merge queue", () => {
   });
 
   it("gives each check the tree that lands, whatever the check before it did to tracked files", async () => {
-    const checks = { build: "echo built > out.bin; echo fixed > b.txt", test: "test -e out.bin && ! grep -s BROKEN b.txt" };
+    const checks = {
+      build: "echo built > out.bin; echo fixed > b.txt",
+      test: "test -e out.bin && ! grep -s BROKEN b.txt",
+    };
     const shop = await open({ files: { "b.txt": "fine\n" }, config: { checks } });
     const id = shop.add("B", writes({ "b.txt": BROKEN }));
     await shop.settle();

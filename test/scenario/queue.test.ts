@@ -1,14 +1,7 @@
 import assert from "node:assert/strict";
+import { isAlive } from "../support/processes";
 import { done, held, inTurn, writes } from "../support/puppeteer";
 import { shops } from "../support/shop";
-
-const isAlive = (pid: number) => {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-};
 
 describe("the queue", () => {
   const open = shops();
@@ -18,7 +11,9 @@ describe("the queue", () => {
     const [first, second] = [shop.add("First"), shop.add("Second")];
     const urgent = shop.add("Urgent", undefined, { priority: 5 });
     await shop.settle();
-    const started = shop.agents.turns.filter(({ role }) => role === "builder").map(({ task }) => task);
+    const started = shop.agents.turns
+      .filter(({ role }) => role === "builder")
+      .map(({ task }) => task);
     assert.deepEqual(started, [urgent, first, second]);
   });
 
@@ -47,7 +42,10 @@ describe("the queue", () => {
     assert.equal(shop.task(last).reason, "It runs after #1, #2.");
     await shop.settle();
     assert.equal(shop.repo.subjects()[0], "D");
-    assert.deepEqual(shop.agents.turns.slice(-2).map(({ task }) => task), [last, last]);
+    assert.deepEqual(
+      shop.agents.turns.slice(-2).map(({ task }) => task),
+      [last, last],
+    );
   });
 
   it("leaves the dependents of a failed task waiting with the reason, until it lands", async () => {
@@ -70,7 +68,10 @@ describe("the queue", () => {
     const first = shop.add("First");
     const second = shop.add("Second", undefined, { after: [first] });
     const third = shop.add("Third", undefined, { after: [second] });
-    assert.throws(() => shop.do("depend", { id: first, after: [third] }), /cycle: #1 after #3 after #2 after #1/);
+    assert.throws(
+      () => shop.do("depend", { id: first, after: [third] }),
+      /cycle: #1 after #3 after #2 after #1/,
+    );
     assert.throws(() => shop.do("depend", { id: first, after: [first] }), /cycle/);
     assert.throws(() => shop.add("Itself", undefined, { after: [4] }), /no task #4/);
     assert.deepEqual(shop.task(first).after, []);
@@ -79,8 +80,13 @@ describe("the queue", () => {
 
   it("returns the same task for the same key, even to processes that race", async () => {
     const shop = await open();
-    const added = await Promise.all([1, 2, 3].map((n) => shop.cli("add", `Title ${n}`, "--key", "k", "--json")));
-    assert.deepEqual(added.map(({ stdout }) => JSON.parse(stdout).id), [1, 1, 1]);
+    const added = await Promise.all(
+      [1, 2, 3].map((n) => shop.cli("add", `Title ${n}`, "--key", "k", "--json")),
+    );
+    assert.deepEqual(
+      added.map(({ stdout }) => JSON.parse(stdout).id),
+      [1, 1, 1],
+    );
     assert.equal(JSON.parse((await shop.cli("list", "--json")).stdout).length, 1);
   });
 
@@ -93,7 +99,10 @@ describe("the queue", () => {
     shop.do("pause");
     build.release();
     await shop.settle();
-    assert.deepEqual(ids.map((id) => shop.task(id).reason), ["The queue is paused.", "The queue is paused."]);
+    assert.deepEqual(
+      ids.map((id) => shop.task(id).reason),
+      ["The queue is paused.", "The queue is paused."],
+    );
     assert.equal(shop.agents.turns.length, 1);
 
     shop.do("resume");
@@ -105,7 +114,10 @@ describe("the queue", () => {
   it("ends the agent on cancel and keeps its edits for a retry", async () => {
     const shop = await open();
     const build = held(() => done(), writes({ "b.txt": "half\n" }));
-    const id = shop.add("B", inTurn(build, () => done()));
+    const id = shop.add(
+      "B",
+      inTurn(build, () => done()),
+    );
     await shop.start();
     const { pid } = await build.reached;
     shop.do("cancel", { id });
@@ -129,7 +141,10 @@ describe("the queue", () => {
     shop.configure({ stup: "true" });
     build.release();
     await shop.settle();
-    assert.match(shop.task(id).reason, /config\.yaml:\d+: unknown key "stup"\. Did you mean "setup"\?/);
+    assert.match(
+      shop.task(id).reason,
+      /config\.yaml:\d+: unknown key "stup"\. Did you mean "setup"\?/,
+    );
 
     shop.configure();
     await shop.settle();
@@ -145,11 +160,20 @@ describe("the queue", () => {
     await shop.pit.cli(other.path, ["add", "There"]);
     await shop.start();
     await build.reached;
-    assert.equal(JSON.parse((await shop.pit.cli(other.path, ["show", "2", "--json"])).stdout).state, "queued");
+    assert.equal(
+      JSON.parse((await shop.pit.cli(other.path, ["show", "2", "--json"])).stdout).state,
+      "queued",
+    );
     assert.equal((await shop.cli("cancel", "2")).code, 1);
 
     build.release();
     await shop.settle();
-    assert.deepEqual([shop.repo.subjects(), other.subjects("master")], [["Here", "Start"], ["There", "Start"]]);
+    assert.deepEqual(
+      [shop.repo.subjects(), other.subjects("master")],
+      [
+        ["Here", "Start"],
+        ["There", "Start"],
+      ],
+    );
   });
 });

@@ -48,7 +48,10 @@ describe("a trunk whose checks do not pass", () => {
 
     shop.repo.commit("Mend", { "a.txt": "mended\n" });
     await shop.settle();
-    assert.deepEqual([shop.task(id).state, shop.task(id).rounds, shop.turns(id).length], ["done", 1, 1]);
+    assert.deepEqual(
+      [shop.task(id).state, shop.task(id).rounds, shop.turns(id).length],
+      ["done", 1, 1],
+    );
   });
 
   it('tells "cannot run here" from red, and looks again on a retry', async () => {

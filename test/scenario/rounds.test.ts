@@ -10,12 +10,18 @@ describe("a task's rounds", () => {
   it("lands a task that passes first time as one commit, after two sessions", async () => {
     const shop = await open();
     const output = { status: "done", summary: "Adds b.", notVerified: ["Windows"] };
-    const id = shop.add("Add b", writes({ "b.txt": "b\n" }, { result: { output, model: "puppet-1.5", costUsd: 0.25 } }));
+    const id = shop.add(
+      "Add b",
+      writes({ "b.txt": "b\n" }, { result: { output, model: "puppet-1.5", costUsd: 0.25 } }),
+    );
     await shop.settle();
 
     const task = shop.task(id);
     assert.deepEqual([task.state, task.rounds, task.costUsd], ["done", 1, 0.3]);
-    assert.deepEqual(task.sessions.map(({ role }) => role), ["builder", "reviewer"]);
+    assert.deepEqual(
+      task.sessions.map(({ role }) => role),
+      ["builder", "reviewer"],
+    );
     assert.equal(task.commit, shop.repo.git("rev-parse", "main"));
     assert.equal(
       shop.repo.git("log", "-1", "--format=%an%n%B"),
@@ -42,11 +48,17 @@ describe("a task's rounds", () => {
 
   it("promise 4, cheap before dear: no reviewer is paid to read a red or empty change", async () => {
     const shop = await open();
-    const id = shop.add("Add b", inTurn(() => done(), writes({ "b.txt": BROKEN }), writes({ "b.txt": "b\n" })));
+    const id = shop.add(
+      "Add b",
+      inTurn(() => done(), writes({ "b.txt": BROKEN }), writes({ "b.txt": "b\n" })),
+    );
     await shop.settle();
 
     assert.equal(shop.task(id).state, "done");
-    assert.deepEqual(shop.turns(id, "reviewer").map(({ round }) => round), [3]);
+    assert.deepEqual(
+      shop.turns(id, "reviewer").map(({ round }) => round),
+      [3],
+    );
     assert.match(shop.turns(id)[1].prompt, /does not differ from trunk/);
     assert.match(shop.turns(id)[2].prompt, /b\.txt:BROKEN/);
   });
@@ -54,7 +66,9 @@ describe("a task's rounds", () => {
   it("promise 7, every loop has a bound: waits after three rounds, and a retry grants three more", async () => {
     const shop = await open();
     const build = (turn) => writes({ "b.txt": `try ${turn.round}\n` })(turn);
-    const id = shop.add("Add b", build, { review: (turn) => (turn.round < 5 ? revise("Still wrong.") : approve()) });
+    const id = shop.add("Add b", build, {
+      review: (turn) => (turn.round < 5 ? revise("Still wrong.") : approve()),
+    });
     await shop.settle();
 
     const task = shop.task(id);
@@ -95,8 +109,14 @@ describe("a task's rounds", () => {
 
   it("parks an escalation with its report, goes on with the queue, and resumes on an answer", async () => {
     const shop = await open({ settings: { concurrency: 1 } });
-    const asks = writes({ "b.txt": "half\n" }, escalate("The task says to store dates as colours."));
-    const stuck = shop.add("Store dates", inTurn(asks, () => done()));
+    const asks = writes(
+      { "b.txt": "half\n" },
+      escalate("The task says to store dates as colours."),
+    );
+    const stuck = shop.add(
+      "Store dates",
+      inTurn(asks, () => done()),
+    );
     const other = shop.add("Something else");
     await shop.settle();
 
@@ -114,7 +134,9 @@ describe("a task's rounds", () => {
   it("gives a builder one more round for a message that came too late for it", async () => {
     const shop = await open();
     const review = held(approve);
-    const id = shop.add("Add b", (turn) => writes({ "b.txt": `round ${turn.round}\n` })(turn), { review });
+    const id = shop.add("Add b", (turn) => writes({ "b.txt": `round ${turn.round}\n` })(turn), {
+      review,
+    });
     await shop.start();
     await review.reached;
     shop.do("say", { id, text: "Make it round 2." });
@@ -128,15 +150,24 @@ describe("a task's rounds", () => {
   it("waits out a rate limit with the work kept, at no round's cost and with no gate run", async () => {
     const shop = await open();
     const until = new Date(Date.now() + 3_600_000).toISOString();
-    const limited = writes({ "b.txt": "nearly\n" }, { result: { rateLimitedUntil: until, costUsd: 0.1 } });
-    const id = shop.add("Add b", inTurn(limited, () => done()));
+    const limited = writes(
+      { "b.txt": "nearly\n" },
+      { result: { rateLimitedUntil: until, costUsd: 0.1 } },
+    );
+    const id = shop.add(
+      "Add b",
+      inTurn(limited, () => done()),
+    );
     await shop.settle();
     assert.deepEqual([shop.task(id).state, shop.task(id).gates], ["waiting", []]);
     assert.equal(shop.task(id).resumesAt, until);
 
     shop.clockOffsetMs = 3_600_001;
     await shop.settle();
-    assert.deepEqual([shop.task(id).state, shop.task(id).rounds, shop.turns(id).length], ["done", 1, 2]);
+    assert.deepEqual(
+      [shop.task(id).state, shop.task(id).rounds, shop.turns(id).length],
+      ["done", 1, 2],
+    );
     assert.equal(shop.repo.read("b.txt"), "nearly\n");
   });
 
@@ -145,15 +176,23 @@ describe("a task's rounds", () => {
       ours: { channel: "puppet", id: "ours-1", lineage: "ours" },
       theirs: { channel: "puppet", id: "theirs-1", lineage: "theirs" },
     };
-    const shop = await open({ settings: { models, routing: { medium: ["ours"], review: ["ours", "theirs"] } } });
+    const shop = await open({
+      settings: { models, routing: { medium: ["ours"], review: ["ours", "theirs"] } },
+    });
     const id = shop.add("Add b");
     await shop.settle();
-    assert.deepEqual(shop.task(id).sessions.map(({ model }) => model), ["ours-1", "theirs-1"]);
+    assert.deepEqual(
+      shop.task(id).sessions.map(({ model }) => model),
+      ["ours-1", "theirs-1"],
+    );
   });
 
   it("judges the builder's files, never what a reviewer does to them", async () => {
     const shop = await open();
-    const review = inTurn(writes({ "smuggled.txt": "x" }, revise("Again.")), writes({ "smuggled.txt": "x" }, approve()));
+    const review = inTurn(
+      writes({ "smuggled.txt": "x" }, revise("Again.")),
+      writes({ "smuggled.txt": "x" }, approve()),
+    );
     shop.add("Add b", (turn) => writes({ "b.txt": `${turn.round}\n` })(turn), { review });
     await shop.settle();
     assert.equal(shop.repo.read("b.txt"), "2\n");
@@ -175,11 +214,16 @@ phases:
 `,
     });
     const own = shop.add("Own", undefined, { workflow: "two-step" });
-    const [feature, bugfix] = ["feature", "bugfix"].map((workflow) => shop.add(workflow, undefined, { workflow }));
+    const [feature, bugfix] = ["feature", "bugfix"].map((workflow) =>
+      shop.add(workflow, undefined, { workflow }),
+    );
     await shop.settle();
 
     assert.deepEqual(shop.states(own, feature, bugfix), ["done", "done", "done"]);
-    assert.deepEqual(shop.turns(own).map(({ prompt }) => /(Draft|Finish) it/.exec(prompt)[1]), ["Draft", "Finish"]);
+    assert.deepEqual(
+      shop.turns(own).map(({ prompt }) => /(Draft|Finish) it/.exec(prompt)[1]),
+      ["Draft", "Finish"],
+    );
     assert.equal(shop.turns(own, "reviewer").length, 0);
     assert.match(shop.turns(feature)[0].prompt, /Blueprint/);
     assert.match(shop.turns(bugfix)[0].prompt, /Diagnose/);
@@ -188,19 +232,37 @@ phases:
 
   it("gives agents and checks an allow-listed environment, and a key only to the channel that asks", async () => {
     const shop = await open();
-    Object.assign(shop.pit.env, { ANTHROPIC_API_KEY: "made-up-host-key", PUPPET_KEY: "made-up-puppet-key" });
-    const channels = { puppet: { runner: "command", command: shop.agents.command, keyEnv: "PUPPET_KEY" } };
+    Object.assign(shop.pit.env, {
+      ANTHROPIC_API_KEY: "made-up-host-key",
+      PUPPET_KEY: "made-up-puppet-key",
+    });
+    const channels = {
+      puppet: { runner: "command", command: shop.agents.command, keyEnv: "PUPPET_KEY" },
+    };
     shop.settings({ channels });
-    const env = { FLAVOUR: "mint", ANTHROPIC_BASE_URL: "http://127.0.0.1:1", HTTPS_PROXY: "http://127.0.0.1:1" };
-    const test = 'test "$FLAVOUR" = mint && test -n "$PORT" && git cat-file -e "$MILLWRIGHT_BASE" && ! env | grep made-up';
+    const env = {
+      FLAVOUR: "mint",
+      ANTHROPIC_BASE_URL: "http://127.0.0.1:1",
+      HTTPS_PROXY: "http://127.0.0.1:1",
+    };
+    const test =
+      'test "$FLAVOUR" = mint && test -n "$PORT" && git cat-file -e "$MILLWRIGHT_BASE" && ! env | grep made-up';
     shop.configure({ env, checks: { test } });
     const id = shop.add("Add b");
     await shop.settle();
 
     assert.equal(shop.task(id).state, "done");
     const seen = shop.turns(id)[0].env;
-    assert.deepEqual([seen.PUPPET_KEY, seen.FLAVOUR, seen.MILLWRIGHT_MODEL], ["made-up-puppet-key", "mint", "puppet-1"]);
-    for (const name of ["ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "HTTPS_PROXY", "MILLWRIGHT_HOME"]) {
+    assert.deepEqual(
+      [seen.PUPPET_KEY, seen.FLAVOUR, seen.MILLWRIGHT_MODEL],
+      ["made-up-puppet-key", "mint", "puppet-1"],
+    );
+    for (const name of [
+      "ANTHROPIC_API_KEY",
+      "ANTHROPIC_BASE_URL",
+      "HTTPS_PROXY",
+      "MILLWRIGHT_HOME",
+    ]) {
       assert.equal(seen[name], undefined, name);
     }
   });

@@ -37,9 +37,12 @@ describe("the command runner", () => {
     });
   });
 
-  it("counts exit 0 with no file as finished, at unknown cost", async () => {
+  it("counts exit 0 with no file as done, at unknown cost", async () => {
     const ending = await shop.run(command("true"));
-    assert.deepEqual([ending.outcome, ending.costUsd], [{ kind: "finished" }, null]);
+    assert.deepEqual(
+      [ending.outcome, ending.costUsd],
+      [{ kind: "finished", output: { status: "done", summary: "" } }, null],
+    );
   });
 
   it("reports a rate limit whatever the exit code", async () => {

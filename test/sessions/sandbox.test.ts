@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Confinement } from "../../src/sessions/spec";
 import { needs } from "../support/needs";
-import { startPostgres } from "./postgres";
+import { startPostgres } from "../support/postgres";
 import { pathWithFailingSandbox, processesOf, serveOutside, supervisorOf } from "./probes";
 import { checkout, command, eachInWorkshop, outcome, shell, type Workshop } from "./workshop";
 
@@ -77,7 +77,8 @@ describe("the Linux sandbox", () => {
   });
 
   it("reaches a local PostgreSQL only through a granted port", async function () {
-    const port = await startPostgres(shop, dirname(needs(this, "postgres")));
+    const { port, stop } = await startPostgres(dirname(needs(this, "postgres")));
+    shop.onClose(stop);
     const query = `psql -h 127.0.0.1 -p ${port} -U tester -Atc 'select 6 * 7' postgres`;
     assert.match((await check(query)).hint ?? "", new RegExp(`add ${port} to ports`));
     assert.equal((await check(query, { ports: [port] })).tail, "42");

@@ -3,9 +3,10 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { text } from "node:stream/consumers";
 
-const socket = connect({ host: "127.0.0.1", port: Number(process.argv[2]), allowHalfOpen: true });
+const socket = connect({ host: "127.0.0.1", port: Number(process.argv[2]) });
 const { env, pid, ppid } = process;
-socket.end(JSON.stringify({ prompt: readFileSync(0, "utf8"), cwd: process.cwd(), env, pid, ppid }));
+const turn = { prompt: readFileSync(0, "utf8"), cwd: process.cwd(), env, pid, ppid };
+socket.write(`${JSON.stringify(turn)}\n`);
 
 const { result, exitCode = 0, streamBytes = 0 } = JSON.parse(await text(socket));
 const chunk = `${"chatter ".repeat(127)}chatter\n`.repeat(64);

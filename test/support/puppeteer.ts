@@ -2,6 +2,7 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { type Files, writeFiles } from "./sandpit";
 
 export type Turn = {
@@ -17,17 +18,28 @@ export type Turn = {
 export type Reply = { result?: object; exitCode?: number; streamBytes?: number };
 export type Script = (turn: Turn) => Reply | Promise<Reply>;
 
-export const done = (summary = "Did it."): Reply => ({ result: { output: { status: "done", summary }, costUsd: 0.25 } });
-export const escalate = (summary: string): Reply => ({ result: { output: { status: "escalate", summary }, costUsd: 0.25 } });
-export const approve = (): Reply => ({ result: { output: { verdict: "APPROVED", findings: [] }, costUsd: 0.05 } });
+export const done = (summary = "Did it."): Reply => ({
+  result: { output: { status: "done", summary }, costUsd: 0.25 },
+});
+export const escalate = (summary: string): Reply => ({
+  result: { output: { status: "escalate", summary }, costUsd: 0.25 },
+});
+export const approve = (): Reply => ({
+  result: { output: { verdict: "APPROVED", findings: [] }, costUsd: 0.05 },
+});
 export const revise = (problem: string): Reply => ({
-  result: { output: { verdict: "REVISE", findings: [{ path: "a.txt", line: 1, problem }] }, costUsd: 0.05 },
+  result: {
+    output: { verdict: "REVISE", findings: [{ path: "a.txt", line: 1, problem }] },
+    costUsd: 0.05,
+  },
 });
 
-export const writes = (files: Files, reply = done()): Script => (turn) => {
-  writeFiles(turn.cwd, files);
-  return reply;
-};
+export const writes =
+  (files: Files, reply = done()): Script =>
+  (turn) => {
+    writeFiles(turn.cwd, files);
+    return reply;
+  };
 
 /** One script per session, in order. The last serves all that follow. */
 export function inTurn(...scripts: Script[]): Script {
@@ -56,23 +68,29 @@ export async function startPuppeteer() {
 
   async function answer(message: string): Promise<Reply> {
     const { env, ...rest } = JSON.parse(message);
-    const turn = { ...rest, env, role: env.MILLWRIGHT_ROLE, task: Number(env.MILLWRIGHT_TASK), round: Number(env.MILLWRIGHT_ROUND) };
+    const turn = {
+      ...rest,
+      env,
+      role: env.MILLWRIGHT_ROLE,
+      task: Number(env.MILLWRIGHT_TASK),
+      round: Number(env.MILLWRIGHT_ROUND),
+    };
     turns.push(turn);
     const title = new RegExp(`^# Task ${turn.task}: (.*)$`, "m").exec(turn.prompt)![1];
-    const { build = writes({ [`task-${turn.task}.txt`]: title }), review = approve } = scripts.get(title) ?? {};
+    const { build = writes({ [`task-${turn.task}.txt`]: title }), review = approve } =
+      scripts.get(title) ?? {};
     return (turn.role === "builder" ? build : review)(turn);
   }
 
-  const server = createServer({ allowHalfOpen: true }, (socket) => {
-    const chunks: Buffer[] = [];
-    socket.on("error", () => {}).on("data", (chunk) => chunks.push(chunk));
-    socket.on("end", () => {
-      if (chunks.length === 0) return socket.end();
-      answer(Buffer.concat(chunks).toString()).then(
-        (reply) => socket.end(JSON.stringify(reply)),
-        (error) => faults.push(error) && socket.destroy(),
-      );
-    });
+  const server = createServer((socket) => {
+    createInterface({ input: socket })
+      .on("error", () => {})
+      .once("line", (message) => {
+        answer(message).then(
+          (reply) => socket.end(JSON.stringify(reply)),
+          (error) => faults.push(error) && socket.destroy(),
+        );
+      });
     server.on("stopping", () => socket.destroy());
   });
   await once(server.setMaxListeners(0).listen(0, "127.0.0.1"), "listening");

@@ -15,7 +15,13 @@ import { checkout, type Files, type Repo, Sandpit } from "./sandpit";
 
 export const BROKEN = "BROKEN\n";
 
-type Options = { files?: Files; config?: object; settings?: object; folder?: string; branch?: string };
+type Options = {
+  files?: Files;
+  config?: object;
+  settings?: object;
+  folder?: string;
+  branch?: string;
+};
 
 export class Shop {
   readonly pit = new Sandpit();
@@ -29,7 +35,13 @@ export class Shop {
   #faults: unknown[] = [];
 
   /** The default check fails while any text file says BROKEN, and logs where and on what it ran. */
-  async open({ files = { "a.txt": "one\n" }, config, settings, folder = "shop", branch }: Options = {}) {
+  async open({
+    files = { "a.txt": "one\n" },
+    config,
+    settings,
+    folder = "shop",
+    branch,
+  }: Options = {}) {
     this.agents = await startPuppeteer();
     this.repo = this.pit.repo(folder, files, branch);
     this.configure(config);
@@ -42,7 +54,10 @@ export class Shop {
 
   configure(config?: object) {
     const log = `echo "$(git rev-parse HEAD^{tree}) $PWD" >> '${this.checkLog}'`;
-    this.repo.configure({ checks: { test: `${log}; ! grep -r BROKEN --include='*.txt' .` }, ...config });
+    this.repo.configure({
+      checks: { test: `${log}; ! grep -r BROKEN --include='*.txt' .` },
+      ...config,
+    });
   }
 
   settings(settings?: object) {
@@ -54,7 +69,11 @@ export class Shop {
     });
   }
 
-  add(title: string, build?: Script, { review, ...input }: { review?: Script; [field: string]: unknown } = {}) {
+  add(
+    title: string,
+    build?: Script,
+    { review, ...input }: { review?: Script; [field: string]: unknown } = {},
+  ) {
     this.agents.scripts.set(title, { build, review });
     return this.do("add", { title, ...input }).taskId;
   }
@@ -80,7 +99,9 @@ export class Shop {
   }
 
   checkRuns() {
-    const rows = existsSync(this.checkLog) ? readFileSync(this.checkLog, "utf8").trim().split("\n") : [];
+    const rows = existsSync(this.checkLog)
+      ? readFileSync(this.checkLog, "utf8").trim().split("\n")
+      : [];
     return rows.map((row) => ({ tree: row.slice(0, 40), folder: row.slice(41) }));
   }
 

@@ -17,6 +17,7 @@ import { logEvent } from "../transitions";
 import { commandResult, startCommand } from "./commands";
 import { lease, type Leased, release } from "./pool";
 import { prepare } from "./prepare";
+import { grantsOf } from "./surroundings";
 
 export type CheckRun = {
   tip: Tip;
@@ -29,8 +30,17 @@ export type CheckRun = {
 };
 
 /** All that decides a verdict besides the tree. */
-export function recipeOf({ config }: Site): string {
-  return digest([config.setup, config.checks, config.env, config.copy]);
+export function recipeOf(site: Site): string {
+  const { setup, checks, env, copy, checkTimeout } = site.config;
+  return digest([
+    setup,
+    checks,
+    env,
+    copy,
+    checkTimeout,
+    site.settings.sandbox.mode,
+    grantsOf(site),
+  ]);
 }
 
 export function checkSubject(site: Site, tree: string): string {

@@ -28,7 +28,7 @@ function expand(site: Site, path: string): string {
   return /^~($|[/\\])/.test(path) ? join(home, path.slice(1)) : resolve(site.project.root, path);
 }
 
-function grantsOf(site: Site): Grants {
+export function grantsOf(site: Site): Grants {
   const isThisProject = ([folder]: [string, Grants]): boolean => {
     const path = expand(site, folder);
     return existsSync(path) && realpathSync(path) === site.project.root;

@@ -29,14 +29,18 @@ export async function runCommand(work: CommandWork, session: Session): Promise<E
   const found = readResultFile(resultFile);
   const result = found.kind === "valid" ? found.result : undefined;
   return {
-    outcome: judge(run, found),
+    outcome: judge(run, found, work),
     model: result?.model ?? null,
     costUsd: result?.costUsd ?? null,
     heard: [],
   };
 }
 
-function judge({ exit, tail, hint }: PlainRun, found: ResultFile): Outcome {
+function judge(
+  { exit, tail, hint }: PlainRun,
+  found: ResultFile,
+  { access }: CommandWork,
+): Outcome {
   const resumesAtMs = found.kind === "valid" ? found.result.rateLimitedUntil : undefined;
   if (exit.kind !== "exited") return interruptedOutcome(exit, tail);
   if (resumesAtMs) {
@@ -51,7 +55,10 @@ function judge({ exit, tail, hint }: PlainRun, found: ResultFile): Outcome {
     return { kind: "failed", because, tail };
   }
   if (found.kind === "invalid") return { kind: "failed", because: found.because, tail };
-  return { kind: "finished", output: found.kind === "valid" ? found.result.output : undefined };
+  const output = found.kind === "valid" ? found.result.output : undefined;
+  // A builder need not report, so that any coding program works unwrapped.
+  const unspoken = access === "edit" ? { status: "done", summary: "" } : undefined;
+  return { kind: "finished", output: output ?? unspoken };
 }
 
 function missingProgram(name: string): Outcome {

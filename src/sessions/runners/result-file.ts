@@ -31,19 +31,13 @@ export function readResultFile(file: string): ResultFile {
   if (!stats.isFile()) return invalid("is not a plain file");
   if (stats.size > MOST_BYTES) return invalid("is larger than 1 MB");
   try {
-    const parsed = resultSchema.safeParse(JSON.parse(withoutByteOrderMark(readFileSync(file))));
+    const parsed = resultSchema.safeParse(JSON.parse(new TextDecoder().decode(readFileSync(file))));
     if (parsed.success) return { kind: "valid", result: parsed.data };
     const problems = parsed.error.issues.map(({ path, message }) => [...path, message].join(": "));
     return invalid(`has the wrong shape (${problems.join("; ")})`);
   } catch (error) {
-    return invalid(`is not JSON (${messageOf(error)})`);
+    return invalid(`is not JSON in UTF-8 (${messageOf(error)})`);
   }
-}
-
-function withoutByteOrderMark(bytes: Buffer): string {
-  // Windows PowerShell writes UTF-16 unless told otherwise.
-  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? "utf16le" : "utf8";
-  return bytes.toString(encoding).replace(/^\uFEFF/, "");
 }
 
 function invalid(fault: string): ResultFile {

@@ -1,0 +1,226 @@
+import assert from "node:assert/strict";
+import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { parse } from "yaml";
+import { claudeBinary } from "../support/scripted-model";
+import { Sandpit, writeFiles } from "../support/sandpit";
+import { shops } from "../support/shop";
+
+function assertRefused(result, code: number, cause: RegExp) {
+  assert.equal(result.code, code, result.stderr);
+  assert.match(result.stderr, cause);
+  assert.match(result.stderr, /^Next: \S/m);
+}
+
+describe("millwright init", () => {
+  let pit: Sandpit;
+  beforeEach(() => (pit = new Sandpit()));
+  afterEach(() => pit.remove());
+
+  const manifest = JSON.stringify({ scripts: { test: "node --test", lint: "true" } });
+
+  it("writes what it detects from any folder of the project, and never overwrites or copies .env", async () => {
+    writeFiles(pit.env.HOME, { ".npmrc": "registry=https://packages.example.com/npm/\n" });
+    const repo = pit.repo(
+      "né w",
+      {
+        "package.json": manifest,
+        "package-lock.json": "{}",
+        ".gitignore": ".env\n",
+        "src/a.js": "",
+      },
+      "master",
+    );
+    repo.write({ ".env": "TOKEN=made-up" });
+    repo.git("switch", "--detach");
+    writeFiles(pit.homeRoot, { "settings.yaml": "# Mine.\nconcurrency: 2\n" });
+    assert.equal((await pit.cli(join(repo.path, "src"), ["init", "--yes"])).code, 0);
+
+    assert.deepEqual(parse(repo.read(".millwright/config.yaml")), {
+      trunk: "master",
+      setup: "npm ci",
+      checks: { lint: "npm run lint", test: "npm test" },
+      land: { approval: "auto" },
+    });
+    const settings = readFileSync(join(pit.homeRoot, "settings.yaml"), "utf8");
+    assert.match(settings, /^# Mine\.\nconcurrency: 2\n/);
+    assert.deepEqual(parse(settings).sandbox.grants[repo.path], {
+      write: ["~/.npm/_cacache"],
+      hosts: ["packages.example.com"],
+    });
+
+    repo.write({ ".millwright/config.yaml": "checks: none\n" });
+    assert.match((await pit.cli(repo.path, ["init"])).stdout, /Kept/);
+    assert.equal(repo.read(".millwright/config.yaml"), "checks: none\n");
+  });
+
+  it("grants nothing when nobody says yes", async () => {
+    const repo = pit.repo("shop", { "package.json": manifest });
+    assert.match((await pit.cli(repo.path, ["init"])).stdout, /Not granted/);
+    assert.equal(existsSync(join(pit.homeRoot, "settings.yaml")), false);
+  });
+
+  it("refuses a folder that is no repository, and a repository with no commits", async () => {
+    mkdirSync(join(pit.root, "plain"));
+    assertRefused(await pit.cli(join(pit.root, "plain"), ["init"]), 1, /not in a git checkout/);
+    assertRefused(await pit.cli(pit.repo("empty").path, ["init"]), 1, /no commits/);
+  });
+
+  it("refuses tasks until the project is set up and its config names checks", async () => {
+    const repo = pit.repo("shop", { "notes.txt": "" });
+    assertRefused(await pit.cli(repo.path, ["add", "B"]), 2, /not set up[^]*millwright init/);
+    assert.match((await pit.cli(repo.path, ["init"])).stdout, /No checks were found/);
+    assertRefused(
+      await pit.cli(repo.path, ["add", "B"]),
+      2,
+      /config\.yaml:\d+: checks: name at least one check/,
+    );
+  });
+
+  it("runs the demo to three landed tasks, apart from the operator's queue, and cleans up", async () => {
+    const { code, stdout } = await pit.cli(pit.root, ["demo"]);
+    assert.equal(code, 0, stdout);
+    for (const shown of [/scripted/, /The reviewer asked for changes/, /"test" exited with code 1/])
+      assert.match(stdout, shown);
+    assert.equal(stdout.match(/Landed on main/g).length, 3);
+    assert.deepEqual(
+      [readdirSync(pit.homeRoot), readdirSync(join(pit.homeRoot, "demos"))],
+      [["demos"], []],
+    );
+  });
+});
+
+describe("the command line", () => {
+  const open = shops();
+
+  it("adds, runs, lists and shows in the JSON of the contract", async () => {
+    const shop = await open();
+    const flags = [
+      "--workflow",
+      "bugfix",
+      "--priority",
+      "-2",
+      "--size",
+      "small",
+      "--stream",
+      "s",
+      "--criterion",
+      "It works",
+      "--criterion",
+      "Fast",
+      "--allow",
+      "dependency:zod",
+    ];
+    const added = await shop.pit.cli(
+      shop.repo.path,
+      ["add", "B", "--body-file", "-", "--json", ...flags],
+      "\uFEFFOne\r\nTwo\r\n",
+    );
+    const { id, title, workflow, state, reason, next, rounds, commit, costUsd } = JSON.parse(
+      added.stdout,
+    );
+    assert.deepEqual(
+      [id, title, workflow, state, reason, next, rounds, commit, costUsd],
+      [1, "B", "bugfix", "queued", null, null, 0, null, 0],
+    );
+
+    assert.equal((await shop.cli("run", "--until-idle")).code, 0);
+    assert.match(
+      shop.turns(1)[0].prompt,
+      /# Task 1: B\n\nOne\nTwo\n\n## Acceptance criteria\n\n1\. It works\n2\. Fast[^]*dependency:zod/,
+    );
+    const shown = JSON.parse((await shop.cli("show", "1", "--json")).stdout);
+    assert.deepEqual(shown.sessions[0], {
+      role: "builder",
+      model: "puppet-1",
+      channel: "puppet",
+      costUsd: 0.25,
+      round: 1,
+    });
+    assert.deepEqual(
+      shown.gates.map(({ gate, round, passed }) => [gate, round, passed]),
+      ["changed", "conflict-markers", "checks", "review"].map((gate) => [gate, 1, true]),
+    );
+    assert.match((await shop.cli("list")).stdout, /^#1 +done +B +\w{7} · 1 round · \$0\.30$/m);
+    assert.match((await shop.cli("show", "#1")).stdout, /Gates\n[^]*History\n[^]*Landed on main/);
+    assert.match((await shop.cli("attach", "1")).stdout, /Reviewing with puppet-1[^]*done/);
+  });
+
+  it("takes a 200 KB description whole, and refuses one past the limit at once", async () => {
+    const shop = await open();
+    writeFiles(shop.pit.root, {
+      "long.md": `${"A line of the description.\n".repeat(7600)}The end.`,
+    });
+    assert.equal(
+      (await shop.cli("add", "Long", "--body-file", join(shop.pit.root, "long.md"))).code,
+      0,
+    );
+    assertRefused(
+      await shop.cli("add", "Endless", "--body-file", "/dev/zero"),
+      2,
+      /over the limit of 256 KB/,
+    );
+    assertRefused(
+      await shop.cli("add", "x".repeat(301)),
+      2,
+      /title: is over the limit of 300 characters/,
+    );
+    await shop.settle();
+    assert.equal(shop.turns(1)[0].prompt.match(/A line of the description/g).length, 7600);
+    assert.equal(shop.task(1).state, "done");
+  });
+
+  it("exits 2 for bad usage or config and 1 for a refusal, always with a next step", async () => {
+    const shop = await open();
+    const refusals = [
+      [["frobnicate"], 2, /unknown command/],
+      [["add", " "], 2, /title: is empty/],
+      [["add", "B", "--workflow", "nope"], 2, /no workflow "nope"[^]*bugfix, feature/],
+      [["add", "B", "--priority", "high"], 2, /whole number/],
+      [["add", "B", "--body-file", "absent.md"], 2, /cannot be read/],
+      [["add", "B", "--after", "7"], 1, /no task #7/],
+      [["show", "7", "--json"], 1, /no task #7/],
+      [["vote", "7", "approve"], 1, /not open/],
+    ] as const;
+    for (const [args, code, cause] of refusals) assertRefused(await shop.cli(...args), code, cause);
+
+    shop.repo.write({ ".millwright/config.yaml": "trunk: main\n\nchekcs:\n  test: npm test\n" });
+    for (const args of [
+      ["add", "B"],
+      ["run", "--until-idle"],
+    ]) {
+      assertRefused(
+        await shop.cli(...args),
+        2,
+        /config\.yaml:3: unknown key "chekcs"\. Did you mean "checks"\?/,
+      );
+    }
+  });
+
+  it("says that Claude Code is missing or signed out, in doctor and on the task, and fails nothing", async () => {
+    const shop = await open();
+    const withClaudeAt = (path) =>
+      shop.pit.settings({
+        sandbox: { mode: "off" },
+        channels: { mine: { runner: "claude", path, baseUrl: "http://127.0.0.1:9" } },
+      });
+    const id = shop.add("B");
+    for (const [path, cause] of [
+      [join(shop.pit.root, "claude"), /not found|not installed/],
+      [claudeBinary, /signed out|Not logged in/],
+    ] as const) {
+      withClaudeAt(path);
+      assertRefused(await shop.cli("doctor"), 1, cause);
+      await shop.settle();
+      assert.equal(shop.task(id).state, "waiting");
+      assert.match(shop.task(id).reason, cause);
+    }
+    shop.settings();
+    assert.match(
+      (await shop.cli("doctor")).stdout,
+      /^ok +git[^]*^ok +config +Lands on main[^]*^ok +channel puppet/m,
+    );
+    await shop.settle();
+    assert.deepEqual([shop.task(id).state, shop.task(id).rounds], ["done", 1]);
+  });
+});

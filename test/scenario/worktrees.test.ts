@@ -1,0 +1,263 @@
+import assert from "node:assert/strict";
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { needs } from "../support/needs";
+import { done, escalate, held, inTurn, writes } from "../support/puppeteer";
+import { Repo, writeFiles } from "../support/sandpit";
+import { shops } from "../support/shop";
+
+const DAY_MS = 86_400_000;
+
+describe("the worktree pool", () => {
+  const open = shops();
+
+  it("leaves only the bounded pool on disk after twenty tasks land, fail or are cancelled", async () => {
+    const shop = await open({ settings: { concurrency: 3 } });
+    const cancels = (turn) => (shop.do("cancel", { id: turn.task }), done());
+    const fates = [
+      undefined,
+      () => ({ exitCode: 1 }),
+      cancels,
+      writes({ "x.txt": "x" }, escalate("Why?")),
+    ];
+    const ids = Array.from({ length: 20 }, (_, n) => shop.add(`Task ${n}`, fates[n % 4]));
+    await shop.settle();
+    await shop.until(() => shop.worktrees().every(({ lease }) => lease === null));
+
+    assert.deepEqual(
+      shop.states(...ids),
+      ids.map((_, n) => ["done", "failed", "cancelled", "waiting"][n % 4]),
+    );
+    assert.equal(
+      readdirSync(dirname(shop.turns(1)[0].cwd)).length,
+      4,
+      "three for agents and one for checks",
+    );
+    assert.equal(shop.repo.git("worktree", "list").split("\n").length, 5);
+    for (const id of ids.filter((each) => /failed|waiting/.test(shop.task(each).state))) {
+      assert.ok(
+        shop.task(id).reason && shop.task(id).next,
+        "promise 8, every refusal names the next step",
+      );
+    }
+  });
+
+  it("starts eight tasks at once while config.lock is held, with no stray branch", async () => {
+    const shop = await open({ settings: { concurrency: 8 } });
+    shop.repo.write({ ".git/config.lock": "" });
+    const builders = Array.from({ length: 8 }, (_, n) => held(writes({ [`${n}.txt`]: "x" })));
+    const ids = builders.map((build, n) => shop.add(`Task ${n}`, build));
+    await shop.start();
+    await Promise.all(builders.map(({ reached }) => reached));
+    assert.equal(shop.repo.git("branch", "--format=%(refname)"), "refs/heads/main");
+    assert.ok(
+      ids.every((id) => shop.task(id).history.every(({ text }) => !text.includes("Trying again"))),
+    );
+  });
+
+  it("keeps the edits when a stale index.lock and a killed sandbox's placeholders are left behind", async () => {
+    const shop = await open();
+    shop.add("B", (turn) => {
+      const gitDir = new Repo(turn.cwd, shop.pit.env).git("rev-parse", "--absolute-git-dir");
+      writeFiles(gitDir, { "index.lock": "" });
+      writeFiles(turn.cwd, { "b.txt": "b", ".bashrc": "", "empty.txt": "" });
+      chmodSync(join(turn.cwd, ".bashrc"), 0o444);
+      return done();
+    });
+    await shop.settle();
+    assert.equal(shop.repo.git("show", "--format=", "--name-only", "main"), "b.txt\nempty.txt");
+  });
+
+  it("promise 1, agents propose and the engine applies: an agent's own commit, branch and stash count for nothing", async () => {
+    const shop = await open({ settings: { concurrency: 1 } });
+    shop.add("Unruly", (turn) => {
+      const own = new Repo(turn.cwd, shop.pit.env);
+      own.write({ "a.txt": "stashed\n" });
+      own.git("stash");
+      own.git("switch", "--create", "mine");
+      own.commit("My own commit", { "b.txt": "committed\n" });
+      own.git("update-index", "--assume-unchanged", "a.txt");
+      own.write({ "a.txt": "hidden from status\n", "app/c.txt": "nested\n" });
+      own.git("init", "app");
+      own.write({ ".git": "gitdir: /nowhere\n" });
+      return done();
+    });
+    shop.add("Next");
+    await shop.settle();
+
+    assert.deepEqual(shop.repo.subjects(), ["Next", "Unruly", "Start"]);
+    assert.deepEqual(
+      ["a.txt", "b.txt", "app/c.txt"].map((path) => shop.repo.read(path)),
+      ["hidden from status\n", "committed\n", "nested\n"],
+    );
+    assert.equal(shop.repo.git("show", "--format=", "--name-only", "main"), "task-2.txt");
+    assert.deepEqual(shop.repo.subjects("mine"), ["My own commit", "Start"]);
+  });
+
+  it("wipes ignored files between tasks, without following a link out of the worktree", async () => {
+    const shop = await open({
+      files: { ".gitignore": "junk*\n", "lib/a.txt": "a" },
+      settings: { concurrency: 1 },
+    });
+    const outside = join(shop.pit.root, "outside");
+    writeFiles(outside, { "a.txt": "precious" });
+    shop.add("Messy", (turn) => {
+      writeFiles(turn.cwd, { "junk.txt": "x", lib: null });
+      for (const link of ["junk-link", "lib"]) symlinkSync(outside, join(turn.cwd, link));
+      return escalate("Stopping.");
+    });
+    const next = shop.add("Next", (turn) => {
+      assert.deepEqual(readdirSync(turn.cwd).sort(), [".git", ".gitignore", "lib"]);
+      return writes({ "lib/a.txt": "changed" })(turn);
+    });
+    await shop.settle();
+    assert.equal(shop.task(next).state, "done");
+    assert.equal(readFileSync(join(outside, "a.txt"), "utf8"), "precious");
+  });
+
+  it("runs set-up only for a new worktree or changed lock files, and keeps what it installs", async () => {
+    const files = { ".gitignore": "deps\n", "yarn.lock": "v1\n" };
+    const shop = await open({ files, settings: { concurrency: 1 } });
+    const log = join(shop.pit.root, "setup.log");
+    const setup = `mkdir deps && cp yarn.lock deps/ && touch unignored && cat yarn.lock >> '${log}'`;
+    shop.configure({ setup, checks: { test: "cmp yarn.lock deps/yarn.lock" } });
+    const first = shop.add("One");
+    const second = shop.add("Two", undefined, { after: [first] });
+    await shop.settle();
+    assert.equal(readFileSync(log, "utf8"), "v1\nv1\n", "once in each pool");
+
+    const bump = shop.add("Bump", writes({ "yarn.lock": "v2\n" }));
+    const last = shop.add("Three", undefined, { after: [bump] });
+    await shop.settle();
+    assert.deepEqual(shop.states(second, bump, last), ["done", "done", "done"]);
+    assert.equal(readFileSync(log, "utf8"), "v1\nv1\nv2\nv2\n");
+    assert.equal(shop.repo.git("ls-files", "unignored"), "");
+  });
+
+  it("copies the listed ignored files, and never commits them", async () => {
+    const checks = { test: "grep -q TOKEN .env" };
+    const shop = await open({
+      files: { ".gitignore": ".env\n" },
+      config: { copy: [".env", "absent"], checks },
+    });
+    shop.repo.write({ ".env": "TOKEN=made-up\n" });
+    shop.add("Unignore", (turn) => {
+      assert.equal(readFileSync(join(turn.cwd, ".env"), "utf8"), "TOKEN=made-up\n");
+      return writes({ ".gitignore": "# nothing\n" })(turn);
+    });
+    await shop.settle();
+    assert.equal(
+      shop.repo.git("show", "--format=%s", "--name-only", "main"),
+      "Unignore\n\n.gitignore",
+    );
+  });
+
+  it("makes a worktree again when someone has deleted it", async () => {
+    const shop = await open();
+    shop.add("One");
+    await shop.settle();
+    rmSync(shop.line.home.worktrees, { recursive: true });
+    const id = shop.add("Two");
+    await shop.settle();
+    assert.equal(shop.task(id).state, "done");
+  });
+
+  it("moves edits that git cannot snapshot out of the pool, and says where", async () => {
+    const shop = await open();
+    shop.repo.git("config", "filter.broken.clean", "false");
+    shop.repo.git("config", "filter.broken.required", "true");
+    const id = shop.add(
+      "B",
+      writes({ ".gitattributes": "*.dat filter=broken\n", "b.dat": "precious" }),
+    );
+    await shop.settle();
+    const [, folder] = /Its files are in (.*?)\. Retry/.exec(shop.task(id).next);
+    assert.equal(readFileSync(join(folder, "b.dat"), "utf8"), "precious");
+  });
+
+  it("gives builders and checks each submodule, at its pinned commit", async () => {
+    const shop = await open({
+      config: {
+        checks: { test: "grep -q pinned vendor/lib/lib.txt && test -e vendor/lib/deep/deep.txt" },
+      },
+    });
+    const local = ["-c", "protocol.file.allow=always"];
+    const library = shop.pit.repo("library", { "lib.txt": "pinned\n" });
+    library.git(
+      ...local,
+      "submodule",
+      "add",
+      shop.pit.repo("deep", { "deep.txt": "" }).path,
+      "deep",
+    );
+    library.git("commit", "--message", "Add deep");
+    shop.repo.git(...local, "submodule", "add", library.path, "vendor/lib");
+    shop.repo.git(...local, "submodule", "update", "--init", "--recursive");
+    shop.repo.git("commit", "--message", "Add library");
+    shop.repo.write({ "vendor/lib/lib.txt": "the operator's edit\n" });
+    const config = shop.repo.read(".git/config");
+
+    shop.add("B", (turn) =>
+      writes({ "b.txt": readFileSync(join(turn.cwd, "vendor/lib/lib.txt")) })(turn),
+    );
+    await shop.settle();
+    assert.equal(shop.repo.git("show", "--format=", "--name-only", "main"), "b.txt");
+    assert.deepEqual(
+      [shop.repo.read("b.txt"), shop.repo.read("vendor/lib/lib.txt")],
+      ["pinned\n", "the operator's edit\n"],
+    );
+    assert.equal(shop.repo.read(".git/config"), config);
+  });
+
+  it("checks out LFS files whole and lands new ones as pointers", async function () {
+    needs(this, "git-lfs");
+    const shop = await open({ config: { checks: { test: "! grep -l git-lfs *.bin" } } });
+    shop.repo.git("lfs", "install", "--local");
+    shop.repo.commit("Track", {
+      ".gitattributes": "*.bin filter=lfs diff=lfs merge=lfs -text\n",
+      "old.bin": "old bytes",
+    });
+    shop.add("B", (turn) =>
+      writes({ "new.bin": `new and ${readFileSync(join(turn.cwd, "old.bin"), "utf8")}` })(turn),
+    );
+    await shop.settle();
+    assert.match(shop.repo.git("show", "main:new.bin"), /^version .*git-lfs/);
+    assert.equal(shop.repo.read("new.bin"), "new and old bytes");
+  });
+
+  it("sweeps the logs and refs of finished tasks, and spares a change that waits to merge", async () => {
+    const shop = await open({
+      config: { land: { approval: "ask" } },
+      settings: { retention: "7d" },
+    });
+    const [waiting, cancelled] = [
+      shop.add("Waiting"),
+      shop.add("Cancelled", inTurn(writes({ "old.txt": "x" }), writes({ "new.txt": "x" }))),
+    ];
+    await shop.settle();
+    shop.do("cancel", { id: cancelled });
+    const hasLogs = (id) =>
+      shop.line.store.sessions
+        .ofTask(id)
+        .some((session) => existsSync(join(shop.line.home.sessions, String(session.id))));
+    shop.settings({ retention: "7d", concurrency: 1 });
+    shop.clockOffsetMs = 8 * DAY_MS;
+    await shop.until(() => !hasLogs(cancelled) && shop.worktrees().length === 2);
+    await shop.stop();
+    shop.repo.git("gc", "--prune=now", "--quiet");
+    assert.ok(hasLogs(waiting));
+    assert.equal(
+      shop.repo.git("for-each-ref", "--format=%(refname)", "refs/millwright"),
+      "refs/millwright/tasks/1",
+    );
+
+    shop.configure();
+    shop.do("vote", {
+      ballot: shop.line.store.ballots.open(shop.projectId)[0].id,
+      option: "approve",
+    });
+    shop.do("retry", { id: cancelled });
+    await shop.settle();
+    assert.equal(shop.repo.git("ls-files"), "a.txt\nnew.txt\ntask-1.txt");
+  });
+});

@@ -1,0 +1,38 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { checkout, Sandpit, writeFiles } from "../support/sandpit";
+
+describe("Millwright installed outside its checkout", function () {
+  // On Node 20, each install compiles SQLite.
+  this.timeout(20 * 60_000);
+  let pit: Sandpit;
+  beforeEach(() => (pit = new Sandpit()));
+  afterEach(() => pit.remove());
+
+  /** npm keeps the machine's own settings, since it needs the registry. */
+  const npm = (cwd: string, ...args: string[]) =>
+    execFileSync("npm", args, { cwd, encoding: "utf8", stdio: "pipe" });
+
+  function assertDemoLands(source: string) {
+    writeFiles(pit.root, { "app/package.json": "{}" });
+    npm(join(pit.root, "app"), "install", source);
+    const program = join(pit.root, "app", "node_modules", ".bin", "millwright");
+    const printed = execFileSync(program, ["demo"], {
+      cwd: pit.root,
+      env: pit.env,
+      encoding: "utf8",
+    });
+    assert.equal(printed.match(/Landed on main/g).length, 3);
+  }
+
+  it("lands the demo's tasks, from npm pack", () => {
+    const tarball = npm(checkout, "pack", "--silent", "--pack-destination", pit.root).trim();
+    assertDemoLands(join(pit.root, tarball));
+  });
+
+  it("lands the demo's tasks, from a git URL", () => {
+    assertDemoLands(`git+${pathToFileURL(checkout).href}`);
+  });
+});

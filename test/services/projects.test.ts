@@ -1,0 +1,113 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { dirname, join } from "node:path";
+import { needs } from "../support/needs";
+import { startPostgres } from "../support/postgres";
+import { inTurn, writes } from "../support/puppeteer";
+import { checkout } from "../support/sandpit";
+import { shops } from "../support/shop";
+
+describe("real project shapes, with the sandbox on", () => {
+  before(function () {
+    needs(this, "sandbox");
+  });
+  const open = shops();
+
+  it("lands in a pnpm workspace, whose links resolve to the candidate", async function () {
+    this.timeout(180_000);
+    const manifest = (name, more = {}) => JSON.stringify({ name, version: "1.0.0", ...more });
+    const expects = (word) => `const assert = require("node:assert");
+      assert.equal(require("lib"), "${word}");
+      assert.ok(require.resolve("lib").startsWith(require("node:path").resolve("../..")));`;
+    const shop = await open({
+      files: {
+        ".gitignore": "node_modules\n",
+        "package.json": manifest("root", {
+          scripts: { test: "pnpm --recursive --filter app test" },
+        }),
+        "pnpm-workspace.yaml": "packages: [packages/*]\n",
+        "packages/lib/package.json": manifest("lib"),
+        "packages/lib/index.js": 'module.exports = "old";',
+        "packages/app/package.json": manifest("app", {
+          scripts: { test: "node test.js" },
+          dependencies: { lib: "workspace:*" },
+        }),
+        "packages/app/test.js": expects("old"),
+      },
+    });
+    const { env } = shop.pit;
+    env.PATH = `${join(checkout, "node_modules", ".bin")}:${env.PATH}`;
+    const install = (cwd) =>
+      execFileSync("pnpm", ["install", "--offline", "--no-frozen-lockfile"], { cwd, env });
+    install(shop.repo.path);
+    shop.repo.commit("Lock", { "pnpm-lock.yaml": shop.repo.read("pnpm-lock.yaml") });
+    shop.repo.write({ ".millwright": null });
+    shop.settings({ sandbox: { grants: { [shop.repo.path]: { ports: [shop.agents.port] } } } });
+    assert.match((await shop.cli("init", "--yes")).stdout, /pnpm install --frozen-lockfile/);
+
+    // Were the link to lead to the operator's checkout, round 1 would pass and round 2 fail.
+    const change = shop.add(
+      "Change lib",
+      inTurn(
+        writes({ "packages/lib/index.js": 'module.exports = "new";' }),
+        writes({ "packages/app/test.js": expects("new") }),
+      ),
+    );
+    const grow = shop.add(
+      "Add a package",
+      (turn) => {
+        const reply = writes({
+          "packages/extra/package.json": manifest("extra"),
+          "packages/extra/index.js": "",
+          "packages/lib/package.json": manifest("lib", { dependencies: { extra: "workspace:*" } }),
+          "packages/lib/index.js": 'require("extra"); module.exports = "new";',
+        })(turn);
+        install(turn.cwd);
+        return reply;
+      },
+      { after: [change] },
+    );
+    await shop.settle();
+
+    assert.deepEqual(
+      [shop.task(change).state, shop.task(change).rounds],
+      ["done", 2],
+      shop.task(change).detail,
+    );
+    assert.deepEqual(
+      [shop.task(grow).state, shop.task(grow).rounds],
+      ["done", 1],
+      shop.task(grow).detail,
+    );
+    assert.doesNotMatch(shop.repo.git("ls-files"), /node_modules|pnpm-store/);
+  });
+
+  it("lands in a project whose tests need a local PostgreSQL, once its port is granted", async function () {
+    const database = await startPostgres(dirname(needs(this, "postgres")));
+    try {
+      const test =
+        'test "$(psql -h 127.0.0.1 -U tester -At -f answer.sql postgres)" = "$(cat answer.txt)"';
+      const shop = await open({
+        files: { "answer.sql": "select 1", "answer.txt": "1" },
+        config: { env: { PGPORT: database.port }, checks: { test } },
+      });
+      const grant = (...ports) =>
+        shop.settings({
+          sandbox: { grants: { [shop.repo.path]: { ports: [shop.agents.port, ...ports] } } },
+        });
+      grant();
+      const id = shop.add(
+        "Find the answer",
+        writes({ "answer.sql": "select 6 * 7", "answer.txt": "42" }),
+      );
+      await shop.settle();
+      assert.match(shop.task(id).reason, new RegExp(`add ${database.port} to ports`));
+
+      grant(database.port);
+      await shop.settle();
+      assert.equal(shop.repo.read("answer.txt"), "42");
+    } finally {
+      database.stop();
+    }
+  });
+});

@@ -1,0 +1,123 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { readProjectConfig } from "../../src/config/project-config";
+import { readSettings } from "../../src/config/settings";
+import { readStaff } from "../../src/config/staff";
+import { gateNames } from "../../src/gates/catalogue";
+import { checkout, Sandpit, writeFiles } from "../support/sandpit";
+
+describe("configuration files", () => {
+  let pit: Sandpit;
+  let count = 0;
+  before(() => (pit = new Sandpit()));
+  after(() => pit.remove());
+
+  function folderWith(files) {
+    const folder = join(pit.root, String(count++));
+    writeFiles(folder, files);
+    return folder;
+  }
+  const config = (text) => readProjectConfig(folderWith({ ".millwright/config.yaml": text }));
+  const settings = (text) =>
+    readSettings(join(folderWith({ "settings.yaml": text }), "settings.yaml"));
+  const staff = (files) => readStaff([join(checkout, "agents"), folderWith(files)], gateNames);
+
+  const clean =
+    "trunk: main\nsetup: |\n  npm ci\n  npm run generate\nchecks:\n  test: npm test\nland: { approval: ask }\n";
+  const variants = {
+    CRLF: clean.replaceAll("\n", "\r\n"),
+    "a byte order mark": `\uFEFF${clean}`,
+    "empty lines and no last newline": `\n\n${clean.replace("checks", "\nchecks").trimEnd()}`,
+    "a word in capitals": clean.replace("ask", "ASK"),
+    "keys with nothing under them": `${clean}env:\n  # A: b\ncopy:\n`,
+  };
+  for (const [variant, text] of Object.entries(variants)) {
+    it(`reads a config with ${variant} as it reads a clean one`, () =>
+      assert.deepEqual(config(text), config(clean)));
+  }
+
+  it("takes true and numbers as text in commands and variables", () => {
+    const { checks, env } = config("checks: { test: true }\nenv: { PORT: 8080 }");
+    assert.deepEqual([checks, env], [{ test: "true" }, { PORT: "8080" }]);
+  });
+
+  const faults = [
+    [
+      "a typo in a nested key",
+      "checks: none\nland:\n  aproval: ask\n",
+      /:3: unknown key "aproval"\. Did you mean "approval"\?/,
+    ],
+    ["a key in capitals", "Checks: none\n", /:1: unknown key "Checks"\. Did you mean "checks"\?/],
+    ["a machine setting", "checks: none\nsandbox: { mode: off }\n", /:2: unknown key "sandbox"/],
+    [
+      "a wrong word",
+      "checks: none\n\nland: { approval: maybe }\n",
+      /:3: land\.approval: expected auto or ask/,
+    ],
+    [
+      "a bare number for a duration",
+      "checks: none\ncheckTimeout: 30\n",
+      /:2: checkTimeout: expected a duration/,
+    ],
+    [
+      "a path that leaves the project",
+      "checks: none\ncopy:\n  - a\n  - a/../../b\n",
+      /:4: copy\.1: expected a path inside/,
+    ],
+    ["a repeated key", "checks: none\nchecks: none\n", /:2: .*unique/],
+    ["tabs", "checks:\n\ttest: x\n", /:2: Tabs/],
+    ["nothing in it", "", /:1: checks: name at least one check/],
+    ["UTF-16", Buffer.from("\uFEFFchecks: none", "utf16le"), /cannot be read as UTF-8/],
+    ["a megabyte of text", `# ${"x".repeat(1 << 20)}`, /limit of 256 KB/],
+  ] as const;
+  for (const [fault, text, message] of faults) {
+    it(`names the place and the cause in a config with ${fault}`, () =>
+      assert.throws(() => config(text), message));
+  }
+
+  it("has one Claude Code channel and a required sandbox without settings", () => {
+    const { channels, sandbox, routing } = readSettings(join(pit.root, "absent.yaml"));
+    assert.deepEqual(
+      [channels.map(({ runner }) => runner), sandbox.mode],
+      [["claude"], "required"],
+    );
+    assert.equal(routing.large[0].id, "opus");
+  });
+
+  it("names a model or a channel that the settings do not define", () => {
+    assert.throws(
+      () => settings("routing:\n  small: [haiku, sonet]\n"),
+      /:2: routing\.small\.1: "sonet" is not one of: haiku, sonnet, opus/,
+    );
+    assert.throws(
+      () => settings("models:\n  a: { channel: b, id: c }\n"),
+      /:2: models\.a\.channel: "b" is not one of: claude/,
+    );
+    assert.throws(
+      () => settings("channels:\n  a:\n    runner: claude\n    keyenv: K\n"),
+      /:4: unknown key "keyenv"\. Did you mean "keyEnv"\?/,
+    );
+  });
+
+  it("refuses a workflow that could loop for ever or land unchecked", () => {
+    const workflow = (gates, then) => ({
+      "workflows/x.yaml": `description: x\nphases:\n  a:\n    role: builder\n    gates: [${gates}]\n    retry: { to: a, rounds: 1 }\n    then: ${then}\n`,
+    });
+    assert.throws(
+      () => staff(workflow("changed", "a")),
+      /x\.yaml:7: phases\.a\.then: "a" is not one of: land/,
+    );
+    assert.throws(
+      () => staff(workflow("changed", "land")),
+      /x\.yaml:5: .*needs these gates too: conflict-markers, checks/,
+    );
+    assert.throws(() => staff(workflow("vibes", "land")), /"vibes" is not one of/);
+  });
+
+  it("lets a project replace a role, whatever its line endings", () => {
+    const role =
+      "\uFEFF---\r\nactivity: Hewing\r\naccess: edit\r\noutput: report\r\n---\r\nBe brief.\r\n";
+    const { activity, instructions } = staff({ "roles/builder.md": role }).roles.get("builder");
+    assert.deepEqual([activity, instructions], ["Hewing", "Be brief."]);
+  });
+});

@@ -1,0 +1,70 @@
+import assert from "node:assert/strict";
+import { firstConfigText, writeFirstConfig } from "../../src/config/first-config";
+import { readProjectConfig } from "../../src/config/project-config";
+import { detectToolchains } from "../../src/config/toolchains";
+import { Sandpit, writeFiles } from "../support/sandpit";
+
+const manifest = (more = {}) =>
+  JSON.stringify({ scripts: { test: "vitest", build: "tsc" }, ...more });
+
+const projects = {
+  npm: [
+    { "package.json": `\uFEFF${manifest()}`, "package-lock.json": "" },
+    "npm ci",
+    ["npm run build", "npm test"],
+  ],
+  "npm with no lock file": [
+    { "package.json": manifest({ dependencies: {} }) },
+    "npm install --no-package-lock",
+    ["npm run build", "npm test"],
+  ],
+  pnpm: [
+    { "package.json": manifest(), "pnpm-lock.yaml": "" },
+    "pnpm install --frozen-lockfile",
+    ["pnpm run build", "pnpm test"],
+  ],
+  yarn: [
+    { "package.json": manifest({ packageManager: "yarn@4.0.0" }), ".yarnrc.yml": "" },
+    "yarn install --immutable",
+    ["yarn run build", "yarn test"],
+  ],
+  uv: [{ "pyproject.toml": "", "uv.lock": "" }, "uv sync --locked", ["uv run --no-sync pytest"]],
+  pytest: [{ "pyproject.toml": "[tool.pytest.ini_options]" }, undefined, ["python3 -m pytest"]],
+  cargo: [{ "Cargo.toml": "", Makefile: "test:\n\tcargo test" }, "cargo fetch", ["cargo test"]],
+  go: [{ "go.mod": "" }, "go mod download", ["go vet ./...", "go test ./..."]],
+  make: [{ Makefile: "lint := x\r\ntest: all\r\n\t./run\r\n" }, undefined, ["make test"]],
+  "npm's placeholder test and make": [
+    {
+      "package.json": JSON.stringify({
+        scripts: { test: 'echo "Error: no test specified" && exit 1' },
+      }),
+      Makefile: "check:",
+    },
+    undefined,
+    ["make check"],
+  ],
+  "npm and cargo": [
+    { "package.json": manifest(), "package-lock.json": "", "Cargo.toml": "" },
+    "npm ci && cargo fetch",
+    ["npm run build", "npm test", "cargo test"],
+  ],
+} as const;
+
+describe("the first config", () => {
+  for (const [name, [files, setup, checks]] of Object.entries(projects)) {
+    it(`fits a project that uses ${name}`, () => {
+      const pit = new Sandpit();
+      try {
+        writeFiles(pit.root, files);
+        writeFirstConfig(
+          pit.root,
+          firstConfigText("main", detectToolchains(pit.root, { PATH: "" }), []),
+        );
+        const config = readProjectConfig(pit.root);
+        assert.deepEqual([config.setup, Object.values(config.checks)], [setup, checks]);
+      } finally {
+        pit.remove();
+      }
+    });
+  }
+});
