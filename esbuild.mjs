@@ -5,6 +5,7 @@ import { build } from "esbuild";
 
 const programs = {
   millwright: "src/cli/main.ts",
+  extension: "src/vscode/main.ts",
   "demo-agent": "src/engine/demo/agent.main.ts",
   supervisor: "src/sessions/supervisor/main.ts",
   sandbox: "src/sessions/sandbox/library.main.ts",
@@ -19,6 +20,7 @@ await build({
   bundle: true,
   minify: true,
   keepNames: true,
+  sourcemap: process.argv.includes("--sourcemap"),
   platform: "node",
   target: "node20",
   external: ["vscode", "better-sqlite3-node20"],

@@ -6,8 +6,9 @@ import { printStyled, styled } from "./output";
 type Options = { send: (text: string) => string; detachesOnInterrupt: boolean };
 
 /**
- * The input side of `attach`. Nothing typed is forwarded until Ctrl+T opens a prompt, so a command
- * that another program types into the terminal reaches no agent.
+ * The input side of `attach`. Nothing typed is forwarded until Ctrl+R opens a prompt, so a command
+ * that another program types into the terminal reaches no agent. Every terminal passes that key on,
+ * even in a browser, which keeps Ctrl+T, Ctrl+N and Ctrl+W for itself.
  */
 export class Keyboard {
   readonly #detach = new AbortController();
@@ -31,7 +32,7 @@ export class Keyboard {
   get help(): string | undefined {
     if (!this.#isInteractive) return undefined;
     const leaving = this.options.detachesOnInterrupt ? "Ctrl+C" : "Closing this terminal";
-    return `Ctrl+T sends the builder a message. ${leaving} only stops watching.`;
+    return `Ctrl+R sends the builder a message. ${leaving} only stops watching.`;
   }
 
   print(styledText: string): void {
@@ -56,7 +57,7 @@ export class Keyboard {
   #onKey({ ctrl, name }: Key): void {
     if (this.#prompt) {
       if (name === "escape") this.#prompt.close();
-    } else if (ctrl && name === "t") this.#ask();
+    } else if (ctrl && name === "r") this.#ask();
     else if (ctrl && name === "c" && this.options.detachesOnInterrupt) this.#detach.abort();
   }
 

@@ -1,0 +1,104 @@
+// Asking which folder, project or task is meant, when a command was not told.
+import * as vscode from "vscode";
+import { Refusal } from "../../core/refusal";
+import type { QueueItem } from "../../engine/views/queue";
+import type { Project, TaskRef } from "../project";
+import { type Action, allows } from "../queue/actions";
+import { inert, standing, taskName } from "../text";
+import type { Door } from "./door";
+
+/** Undefined if the operator backs out. With one candidate there is nothing to ask. */
+async function pickUnlessAlone<T extends vscode.QuickPickItem>(
+  items: T[],
+  placeHolder: string,
+): Promise<T | undefined> {
+  return items.length === 1 ? items[0] : vscode.window.showQuickPick(items, { placeHolder });
+}
+
+export async function pickFolder(): Promise<vscode.WorkspaceFolder | undefined> {
+  const folders = vscode.workspace.workspaceFolders ?? [];
+  if (folders.length === 0) throw new Refusal("No folder is open.", "Open a git repository.");
+  const items = folders.map((folder) => ({ label: inert(folder.name), folder }));
+  return (await pickUnlessAlone(items, "Which folder?"))?.folder;
+}
+
+async function offerSetUp(): Promise<void> {
+  const text = "Millwright is not set up here yet.";
+  if (await vscode.window.showInformationMessage(text, "Set Up This Project")) {
+    await vscode.commands.executeCommand("millwright.setUp");
+  }
+}
+
+export async function pickProject(
+  { workspace }: Door,
+  fits: (project: Project) => boolean = () => true,
+): Promise<Project | undefined> {
+  await workspace.scan();
+  if (workspace.refusal) throw workspace.refusal;
+  const { projects } = workspace;
+  if (projects.length === 0) return void offerSetUp();
+  const items = (projects.some(fits) ? projects.filter(fits) : projects).map((project) => ({
+    label: inert(project.name),
+    description: inert(project.root),
+    project,
+  }));
+  return (await pickUnlessAlone(items, "Which project?"))?.project;
+}
+
+function taskItem(task: QueueItem): vscode.QuickPickItem {
+  return {
+    label: inert(taskName(task)),
+    description: inert(standing(task)),
+    detail: task.reason === null ? undefined : inert(task.reason),
+  };
+}
+
+/** `purpose` completes "Choose a task to …". Even a lone candidate is shown, to be confirmed. */
+export async function pickTask(
+  { workspace }: Door,
+  action: Action,
+  purpose: string,
+): Promise<TaskRef | undefined> {
+  if (workspace.refusal) throw workspace.refusal;
+  const items = workspace.projects.flatMap((project) => {
+    const heading = { label: inert(project.name), kind: vscode.QuickPickItemKind.Separator };
+    const tasks = project.tasks
+      .filter(({ task }) => allows(task, action))
+      .map((ref) => ({ ...taskItem(ref.task), ref }));
+    const hasHeading = tasks.length > 0 && workspace.projects.length > 1;
+    return hasHeading ? [{ ...heading, ref: undefined }, ...tasks] : tasks;
+  });
+  if (items.length === 0) {
+    return void vscode.window.showInformationMessage(`There is no task to ${purpose}.`);
+  }
+  const options = { placeHolder: `Choose a task to ${purpose}`, matchOnDescription: true };
+  return (await vscode.window.showQuickPick(items, options))?.ref;
+}
+
+export async function askPriority(now: number): Promise<number | undefined> {
+  const answer = await vscode.window.showInputBox({
+    title: "Priority",
+    prompt: "Higher goes first. The default is 0.",
+    value: String(now),
+    validateInput: (text) => (/^\s*-?\d{1,9}\s*$/.test(text) ? undefined : "Type a whole number."),
+  });
+  return answer === undefined ? undefined : Number(answer);
+}
+
+export async function askDependencies(
+  project: Project,
+  { id, after }: { id?: number; after: number[] },
+): Promise<number[] | undefined> {
+  const items = project.view.queue.items
+    .filter((task) => task.id !== id && (task.group !== "done" || after.includes(task.id)))
+    .map((task) => ({ ...taskItem(task), id: task.id, picked: after.includes(task.id) }));
+  if (items.length === 0 && after.length === 0) {
+    return void vscode.window.showInformationMessage("There is no other open task to wait for.");
+  }
+  const chosen = await vscode.window.showQuickPick(items, {
+    title: "Dependencies",
+    placeHolder: "Choose the tasks that must land first",
+    canPickMany: true,
+  });
+  return chosen?.map((item) => item.id);
+}

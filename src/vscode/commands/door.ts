@@ -1,0 +1,18 @@
+import type { Draft } from "../documents/draft";
+import type { Pages } from "../documents/pages";
+import type { Homes } from "../homes";
+import type { Log } from "../log";
+import type { Notices } from "../notices";
+import type { Terminals } from "../terminals";
+import type { Workspace } from "../workspace";
+
+/** The parts of the extension that commands work with. */
+export type Door = {
+  log: Log;
+  homes: Homes;
+  workspace: Workspace;
+  terminals: Terminals;
+  pages: Pages;
+  draft: Draft;
+  notices: Notices;
+};

@@ -1,0 +1,32 @@
+// How a command tells the operator what came of it.
+import * as vscode from "vscode";
+import { messageOf, Refusal } from "../../core/refusal";
+import { type CommandInput, type CommandName, operate } from "../../engine/operator/operator";
+import type { Project } from "../project";
+import { inert } from "../text";
+import type { Door } from "./door";
+
+const RECEIPT_MS = 6000;
+
+/** Applies an operator's command, and shows its effect without waiting for the next beat. */
+export function steer<Name extends CommandName>(
+  { workspace }: Door,
+  { line, id }: Project,
+  name: Name,
+  input: CommandInput<Name>,
+): void {
+  const { said } = operate(line, id, name, input);
+  vscode.window.setStatusBarMessage(inert(said, 100), RECEIPT_MS);
+  workspace.refresh();
+}
+
+/** The one place where an error meets the operator: its cause, then the next step. */
+export async function showError({ log }: Door, error: unknown): Promise<void> {
+  if (error instanceof Refusal) {
+    await vscode.window.showErrorMessage(`${inert(error.because)} ${inert(error.next)}`);
+    return;
+  }
+  log.fault(error);
+  const text = `Millwright could not do that: ${inert(messageOf(error))} The log has the details.`;
+  if (await vscode.window.showErrorMessage(text, "Show Log")) log.show();
+}

@@ -1,0 +1,81 @@
+// The commands that open something and change no task.
+import { existsSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import * as vscode from "vscode";
+import { Refusal } from "../../core/refusal";
+import { createDemo, WATCHING_PACE_MS } from "../../engine/demo/demo";
+import { sessionsOf } from "../../engine/views/activity";
+import { defaultHomeRoot } from "../../system/home";
+import { showChanges } from "../documents/changes";
+import type { Project, TaskRef } from "../project";
+import { inert } from "../text";
+import { pickFolder } from "./choices";
+import type { Door } from "./door";
+
+const FIRST_SETTINGS = `# Millwright's settings for this machine. Every key is optional.
+
+# How many tasks run at once, over all projects.
+concurrency: 3
+`;
+
+/** The session at work, or else one that the operator chooses to replay. */
+export async function showTerminal({ terminals }: Door, { project, task }: TaskRef): Promise<void> {
+  const items = sessionsOf(project.line, task.id)
+    .filter(({ role }) => role !== null)
+    .map((session) => ({
+      label: inert(session.activity),
+      description: inert(session.model ?? ""),
+      session: { ...session, taskId: task.id },
+    }))
+    .toReversed();
+  const [latest] = items;
+  if (!latest) {
+    throw new Refusal(`No agent has worked on #${task.id} yet.`, "Look again once it is building.");
+  }
+  const chosen =
+    latest.session.isOpen || items.length === 1
+      ? latest
+      : await vscode.window.showQuickPick(items, { placeHolder: "Choose a session to replay" });
+  if (chosen) terminals.show(project, chosen.session, false);
+}
+
+/** What a click on a row opens: the live agent, the change to judge, or else the task's page. */
+export async function openTask({ terminals, pages }: Door, ref: TaskRef): Promise<void> {
+  const { project, task } = ref;
+  const agent = project.view.agents.find(({ taskId }) => taskId === task.id);
+  if (agent) terminals.show(project, agent, true);
+  else if (task.ballot || task.state === "done") await showChanges(ref);
+  else await pages.showTask(ref, true);
+}
+
+export async function openConfig({ view: { config } }: Project): Promise<void> {
+  if (config.isSetUp) await vscode.window.showTextDocument(vscode.Uri.file(config.configFile));
+  else await vscode.commands.executeCommand("millwright.setUp");
+}
+
+export async function openSettings({ homes, workspace }: Door): Promise<void> {
+  const { settingsFile } = (await homes.lineFor(workspace.projects[0]?.root)).home;
+  if (!existsSync(settingsFile)) writeFileSync(settingsFile, FIRST_SETTINGS, { flag: "wx" });
+  await vscode.window.showTextDocument(vscode.Uri.file(settingsFile));
+}
+
+export async function doctor({ pages }: Door): Promise<void> {
+  const hasFolder = Boolean(vscode.workspace.workspaceFolders?.length);
+  const folder = hasFolder ? (await pickFolder())?.uri.fsPath : homedir();
+  if (folder === undefined) return;
+  await vscode.window.withProgress(
+    { location: vscode.ProgressLocation.Window, title: "Checking Millwright's set-up" },
+    () => pages.showDoctor(folder),
+  );
+}
+
+export async function demo({ homes }: Door): Promise<void> {
+  const made = await createDemo(defaultHomeRoot(), homes.installation, WATCHING_PACE_MS);
+  // A window with a project in it may be running the operator's real queue.
+  const forceNewWindow = Boolean(vscode.workspace.workspaceFolders?.length);
+  await vscode.commands.executeCommand("vscode.openFolder", vscode.Uri.file(made.projectFolder), {
+    forceNewWindow,
+    forceReuseWindow: !forceNewWindow,
+    noRecentEntry: true,
+  });
+}

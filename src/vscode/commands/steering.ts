@@ -1,0 +1,53 @@
+// The commands that ask something before they change a task.
+import * as vscode from "vscode";
+import { Refusal } from "../../core/refusal";
+import type { TaskRef } from "../project";
+import { inert, taskName } from "../text";
+import { askDependencies, askPriority } from "./choices";
+import type { Door } from "./door";
+import { showError, steer } from "./outcome";
+
+/** After a refusal it asks again, with what was typed. */
+export async function say(door: Door, ref: TaskRef, value = ""): Promise<void> {
+  const { project, task } = ref;
+  const text = await vscode.window.showInputBox({
+    title: inert(taskName(task), 80),
+    placeHolder: "A message for the builder",
+    prompt: task.group === "needsYou" ? inert(task.reason ?? "", 300) : undefined,
+    value,
+    ignoreFocusOut: true,
+  });
+  if (!text?.trim()) return;
+  try {
+    steer(door, project, "say", { id: task.id, text });
+  } catch (error) {
+    void showError(door, error);
+    await say(door, ref, text);
+  }
+}
+
+/** It answers the ballot that the operator saw. If a newer one has replaced it, the engine refuses. */
+export function vote(door: Door, { project, task }: TaskRef, option: "approve" | "reject"): void {
+  if (!task.ballot) {
+    throw new Refusal(`#${task.id} is not held for approval.`, "Choose a task that is.");
+  }
+  steer(door, project, "vote", { ballot: task.ballot.id, option });
+}
+
+export function moveToFront(door: Door, { project, task }: TaskRef): void {
+  const others = project.view.queue.items.filter(
+    ({ id, group }) => id !== task.id && group !== "done",
+  );
+  const priority = Math.max(task.priority, ...others.map((other) => other.priority + 1));
+  steer(door, project, "prioritise", { id: task.id, priority });
+}
+
+export async function setPriority(door: Door, { project, task }: TaskRef): Promise<void> {
+  const priority = await askPriority(task.priority);
+  if (priority !== undefined) steer(door, project, "prioritise", { id: task.id, priority });
+}
+
+export async function setDependencies(door: Door, { project, task }: TaskRef): Promise<void> {
+  const after = await askDependencies(project, task);
+  if (after) steer(door, project, "depend", { id: task.id, after });
+}

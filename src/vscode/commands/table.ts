@@ -1,0 +1,99 @@
+// Every command of the extension. package.json gives each its title, icon and menus.
+import * as vscode from "vscode";
+import { showChanges } from "../documents/changes";
+import { Project, type TaskRef } from "../project";
+import type { Action } from "../queue/actions";
+import { addTask, addTaskFromSelection, submitDraft } from "./add-task";
+import { pickProject, pickTask } from "./choices";
+import type { Door } from "./door";
+import { showError, steer } from "./outcome";
+import { setUp } from "./set-up";
+import { demo, doctor, openConfig, openSettings, openTask, showTerminal } from "./showing";
+import { moveToFront, say, setDependencies, setPriority, vote } from "./steering";
+
+/** The argument is a row's node when a row's menu ran the command, and otherwise may be anything. */
+type Handler = (door: Door, argument: unknown) => unknown;
+
+function given(argument: unknown): Partial<TaskRef> {
+  const isNode = argument instanceof Object && "project" in argument;
+  return isNode && argument.project instanceof Project ? (argument as Partial<TaskRef>) : {};
+}
+
+function onTask(
+  action: Action,
+  purpose: string,
+  run: (door: Door, ref: TaskRef) => unknown,
+): Handler {
+  return async (door, argument) => {
+    const { project, task } = given(argument);
+    const ref = project && task ? { project, task } : await pickTask(door, action, purpose);
+    if (ref) await run(door, ref);
+  };
+}
+
+function onProject(
+  run: (door: Door, project: Project) => unknown,
+  fits?: (project: Project) => boolean,
+): Handler {
+  return async (door, argument) => {
+    const project = given(argument).project ?? (await pickProject(door, fits));
+    if (project) await run(door, project);
+  };
+}
+
+function byId(name: "cancel" | "retry" | "fixTrunk", purpose: string): Handler {
+  return onTask(name, purpose, (door, { project, task }) =>
+    steer(door, project, name, { id: task.id }),
+  );
+}
+
+function pausing(name: "pause" | "resume"): Handler {
+  return onProject(
+    (door, project) => steer(door, project, name, {}),
+    ({ view }) => view.queue.paused === (name === "resume"),
+  );
+}
+
+const commands: Record<string, Handler> = {
+  setUp,
+  addTask: onProject(addTask),
+  addTaskFromSelection,
+  addTaskFromDescription: ({ draft }) => draft.open(),
+  submitDraft,
+  pause: pausing("pause"),
+  resume: pausing("resume"),
+
+  openTask: onTask("showTask", "open", openTask),
+  showTask: onTask("showTask", "show", ({ pages }, ref) => pages.showTask(ref)),
+  showChanges: onTask("showChanges", "show the changes of", (_door, ref) => showChanges(ref)),
+  showTerminal: onTask("showTerminal", "watch", showTerminal),
+  approve: onTask("approve", "approve", (door, ref) => vote(door, ref, "approve")),
+  reject: onTask("reject", "reject", (door, ref) => vote(door, ref, "reject")),
+  say: onTask("say", "send a message to", say),
+  cancel: byId("cancel", "cancel"),
+  retry: byId("retry", "retry"),
+  fixTrunk: byId("fixTrunk", "mark as fixing trunk"),
+  moveToFront: onTask("moveToFront", "move to the front", moveToFront),
+  setPriority: onTask("setPriority", "set the priority of", setPriority),
+  setDependencies: onTask("setDependencies", "set the dependencies of", setDependencies),
+
+  openConfig: onProject((_door, project) => openConfig(project)),
+  openSettings,
+  showLog: ({ log }) => log.show(),
+  rescan: ({ workspace }) => workspace.scan(),
+  doctor,
+  demo,
+};
+
+export function registerCommands(door: Door): vscode.Disposable {
+  const registrations = Object.entries(commands).map(([name, handler]) =>
+    vscode.commands.registerCommand(`millwright.${name}`, async (argument: unknown) => {
+      try {
+        await handler(door, argument);
+      } catch (error) {
+        void showError(door, error);
+      }
+    }),
+  );
+  return vscode.Disposable.from(...registrations);
+}

@@ -1,0 +1,89 @@
+import * as vscode from "vscode";
+import { Refusal } from "../core/refusal";
+import { demoContaining } from "../engine/demo/demo";
+import { Leadership } from "../engine/leadership";
+import { type Line, openLine } from "../engine/line";
+import { defaultHomeRoot } from "../system/home";
+import type { Installation } from "../system/installation";
+import type { Log } from "./log";
+
+/** This window's lines: the operator's own, and one for each demo that it has open. */
+export class Homes {
+  readonly #lines = new Map<string, Promise<Line>>();
+  readonly #leaderships = new Map<Line, Leadership>();
+  readonly #beat = new vscode.EventEmitter<void>();
+  /** The store may have changed. */
+  readonly onBeat = this.#beat.event;
+  /** Why a store cannot be used, such as a newer Millwright having written it. */
+  refusal: Refusal | undefined;
+  #isClosed = false;
+
+  constructor(
+    readonly installation: Installation,
+    private readonly log: Log,
+  ) {}
+
+  /** Opens the store that serves `folder`. It starts no engine. */
+  lineFor(folder?: string): Promise<Line> {
+    const own = defaultHomeRoot();
+    const root = (folder && demoContaining(own, folder)?.homeRoot) || own;
+    const line = this.#lines.get(root) ?? this.#open(root);
+    this.#lines.set(root, line);
+    return line;
+  }
+
+  /** Runs or follows the engine of these lines, and of no other. */
+  async serve(lines: readonly Line[]): Promise<void> {
+    for (const line of this.#isClosed ? [] : lines) {
+      if (!this.#leaderships.has(line)) this.#leaderships.set(line, this.#lead(line));
+    }
+    const unwanted = [...this.#leaderships.keys()].filter((line) => !lines.includes(line));
+    await Promise.all(unwanted.map((line) => this.#leave(line)));
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await this.serve([]);
+    for (const opened of await Promise.allSettled(this.#lines.values())) {
+      if (opened.status === "fulfilled") opened.value.close();
+    }
+  }
+
+  async #open(root: string): Promise<Line> {
+    try {
+      const line = await openLine(root, this.installation);
+      this.refusal = undefined;
+      return line;
+    } catch (error) {
+      this.#lines.delete(root);
+      if (error instanceof Refusal) this.refusal = error;
+      throw error;
+    }
+  }
+
+  #lead(line: Line): Leadership {
+    let led: boolean | undefined;
+    return new Leadership(line, {
+      onBeat: (leads) => {
+        if (leads !== led) {
+          this.log.info(leads ? "This window runs the engine." : "Another engine leads.");
+        }
+        led = leads;
+        this.#beat.fire();
+      },
+      onError: (error) => {
+        this.log.fault(error);
+        if (!(error instanceof Refusal)) return;
+        this.refusal = error;
+        this.#leave(line).catch((fault: unknown) => this.log.fault(fault));
+        this.#beat.fire();
+      },
+    });
+  }
+
+  async #leave(line: Line): Promise<void> {
+    const leadership = this.#leaderships.get(line);
+    this.#leaderships.delete(line);
+    await leadership?.stop();
+  }
+}

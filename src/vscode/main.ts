@@ -1,0 +1,50 @@
+import * as vscode from "vscode";
+import { installationAt } from "../system/installation";
+import { registerCommands } from "./commands/table";
+import { serveChangedFiles } from "./documents/changes";
+import { Draft } from "./documents/draft";
+import { Pages } from "./documents/pages";
+import { Homes } from "./homes";
+import { Log } from "./log";
+import { Notices } from "./notices";
+import { reportProblems } from "./problems";
+import { showQueue } from "./queue/view";
+import { showStatus } from "./status-bar";
+import { Terminals } from "./terminals";
+import { Workspace } from "./workspace";
+
+let shutDown: (() => Promise<void>) | undefined;
+
+export async function activate(context: vscode.ExtensionContext): Promise<void> {
+  const log = new Log();
+  const homes = new Homes(installationAt(context.extensionPath), log);
+  const workspace = new Workspace(homes, log);
+  const terminals = new Terminals(workspace, context.workspaceState);
+  const pages = new Pages(workspace, homes);
+  const draft = new Draft(context.storageUri ?? context.globalStorageUri);
+  const notices = new Notices(workspace, context);
+
+  context.subscriptions.push(
+    workspace,
+    terminals,
+    pages,
+    draft,
+    notices,
+    showQueue(workspace),
+    showStatus(workspace),
+    reportProblems(workspace),
+    serveChangedFiles(workspace),
+    registerCommands({ log, homes, workspace, terminals, pages, draft, notices }),
+    log,
+  );
+  shutDown = () => {
+    workspace.dispose();
+    return homes.close();
+  };
+  await workspace.scan();
+}
+
+/** Gives up the engine's seat. Agents at work carry on, and the next engine adopts them. */
+export async function deactivate(): Promise<void> {
+  await shutDown?.();
+}

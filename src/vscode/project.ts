@@ -1,0 +1,64 @@
+import { basename } from "node:path";
+import { demoContaining } from "../engine/demo/demo";
+import type { Line } from "../engine/line";
+import { projectAt } from "../engine/operator/projects";
+import { eventFeed } from "../engine/views/activity";
+import { type AgentAtWork, agentsAtWork } from "../engine/views/agents";
+import { configOf, type ConfigView } from "../engine/views/config";
+import { type Queue, type QueueItem, queueOf } from "../engine/views/queue";
+import { defaultHomeRoot } from "../system/home";
+
+type View = { queue: Queue; config: ConfigView; agents: AgentAtWork[] };
+
+/** A task as the operator saw it. Rows hand one to the commands. */
+export type TaskRef = { project: Project; task: QueueItem };
+
+/** A project that this window has open, and what it looked like at the last refresh. */
+export class Project {
+  /** Tells it from the projects of other homes too. */
+  readonly key: string;
+  readonly name: string;
+  readonly isDemo: boolean;
+  view: View;
+  readonly #newEvents: ReturnType<typeof eventFeed>;
+
+  static async open(line: Line, folder: string): Promise<Project> {
+    const { id, root } = await projectAt(line, folder);
+    return new Project(line, id, root);
+  }
+
+  private constructor(
+    readonly line: Line,
+    readonly id: number,
+    readonly root: string,
+  ) {
+    this.key = `${line.home.root}:${id}`;
+    this.name = basename(root);
+    this.isDemo = demoContaining(defaultHomeRoot(), root) !== undefined;
+    this.#newEvents = eventFeed(line);
+    this.view = this.#read();
+  }
+
+  get tasks(): TaskRef[] {
+    return this.view.queue.items.map((task) => ({ project: this, task }));
+  }
+
+  /** Whether it looks any different now. */
+  refresh(): boolean {
+    const before = JSON.stringify(this.view);
+    this.view = this.#read();
+    return JSON.stringify(this.view) !== before;
+  }
+
+  /** What has happened since the last call, a line each. */
+  news(): string[] {
+    return this.#newEvents()
+      .filter(({ projectId }) => projectId === this.id)
+      .map(({ taskId, text }) => `${this.name}${taskId === null ? "" : ` #${taskId}`}: ${text}`);
+  }
+
+  #read(): View {
+    const { line, id } = this;
+    return { queue: queueOf(line, id), config: configOf(line, id), agents: agentsAtWork(line, id) };
+  }
+}

@@ -1,0 +1,53 @@
+// Which commands a row offers. The engine decides what is allowed; this decides what is nearest.
+import type { QueueItem } from "../../engine/views/queue";
+
+const MOST_INLINE = 3;
+
+const availability = {
+  showTask: () => true,
+  showChanges: (task) => task.hasChanges || task.commit !== null,
+  showTerminal: (task) => task.rounds > 0,
+  approve: (task) => task.ballot !== null,
+  reject: (task) => task.ballot !== null,
+  say: (task) => task.actions.includes("say"),
+  retry: (task) => task.actions.includes("retry"),
+  cancel: (task) => task.actions.includes("cancel"),
+  fixTrunk: (task) => task.actions.includes("fixTrunk"),
+  moveToFront: (task) => task.actions.includes("prioritise") && task.group !== "running",
+  setPriority: (task) => task.actions.includes("prioritise"),
+  setDependencies: (task) => task.actions.includes("depend"),
+} satisfies Record<string, (task: QueueItem) => boolean>;
+
+/** Each is also the name of a command. */
+export type Action = keyof typeof availability;
+
+export function allows(task: QueueItem, action: Action): boolean {
+  return availability[action](task);
+}
+
+function likeliest({ ballot, trunkIsAtFault, group }: QueueItem): Action[] {
+  if (ballot) return ["showChanges", "approve", "reject"];
+  if (trunkIsAtFault) return ["fixTrunk", "retry", "cancel"];
+  const byGroup: Record<QueueItem["group"], Action[]> = {
+    needsYou: ["say", "retry", "cancel"],
+    running: ["showTerminal", "say", "cancel"],
+    queued: ["moveToFront", "retry", "cancel"],
+    done: ["showTask", "showChanges", "retry"],
+  };
+  return byGroup[group];
+}
+
+export function inlineActions(task: QueueItem): Action[] {
+  return likeliest(task)
+    .filter((action) => allows(task, action))
+    .slice(0, MOST_INLINE);
+}
+
+/** The words that the `when` clauses of the menus in package.json look for. */
+export function menuContext(task: QueueItem): string {
+  const allowed = (Object.keys(availability) as Action[]).filter((action) => allows(task, action));
+  return [
+    ...allowed.map((action) => `can-${action}`),
+    ...inlineActions(task).map((action) => `inline-${action}`),
+  ].join(" ");
+}

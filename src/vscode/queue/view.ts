@@ -1,0 +1,61 @@
+// The Queue view around its rows: the badge, the banner, and which welcome text it shows.
+import * as vscode from "vscode";
+import type { Workspace } from "../workspace";
+import { QueueTree } from "./tree";
+
+/** Each has its text under `viewsWelcome` in package.json. */
+function welcomeOf({ refusal, projects, standings }: Workspace): string {
+  if (refusal) return "storeRefused";
+  if (projects.some(({ view }) => view.config.problems.length > 0)) return "configError";
+  if (projects.some(({ view }) => view.config.isSetUp)) return "empty";
+  if (projects.length > 0 || standings.includes("notSetUp")) return "notSetUp";
+  if (standings.includes("setUp")) return "fault";
+  if (standings.includes("noCommits")) return "noCommits";
+  return standings.length > 0 ? "noRepository" : "noFolder";
+}
+
+/** With several projects their own rows say it. With no rows a banner would hide the welcome. */
+function bannerOf({ projects: [project, another] }: Workspace): string | undefined {
+  if (!project || another || project.tasks.length === 0) return undefined;
+  const { config, queue } = project.view;
+  if (config.problems.length > 0) return "The config has an error. See the Problems panel.";
+  if (queue.paused) return "Paused. Nothing new starts or lands.";
+  return project.isDemo ? "Demo: the agents are scripts. Git and the checks are real." : undefined;
+}
+
+export function showQueue(workspace: Workspace): vscode.Disposable {
+  const view = vscode.window.createTreeView("millwright.queue", {
+    treeDataProvider: new QueueTree(workspace),
+  });
+  const contexts = new Map<string, unknown>();
+  const setContext = (name: string, value: unknown): void => {
+    if (contexts.get(name) === value) return;
+    contexts.set(name, value);
+    void vscode.commands.executeCommand("setContext", `millwright.${name}`, value);
+  };
+
+  let hasShownDemo = false;
+  const update = (): void => {
+    const { projects, tasks } = workspace;
+    const paused = projects.filter((project) => project.view.queue.paused).length;
+    const value = tasks.filter(({ task }) => task.group === "needsYou").length;
+    const tooltip = value === 1 ? "1 task needs you" : `${value} tasks need you`;
+    view.badge = value > 0 ? { value, tooltip } : undefined;
+    view.description = paused > 0 && paused === projects.length ? "Paused" : undefined;
+    view.message = bannerOf(workspace);
+    setContext("welcome", welcomeOf(workspace));
+    setContext("hasProject", projects.length > 0);
+    setContext("canPause", paused < projects.length);
+    setContext("canResume", paused > 0);
+
+    if (hasShownDemo || !projects.some(({ isDemo }) => isDemo)) return;
+    hasShownDemo = true;
+    void vscode.commands.executeCommand("millwright.queue.focus");
+  };
+
+  return vscode.Disposable.from(
+    view,
+    workspace.onDidChange(update),
+    view.onDidChangeVisibility(({ visible }) => visible && workspace.scan()),
+  );
+}

@@ -1,0 +1,138 @@
+import { join } from "node:path";
+import * as vscode from "vscode";
+import type { AgentAtWork } from "../engine/views/agents";
+import type { Project } from "./project";
+import { inert } from "./text";
+import type { Workspace } from "./workspace";
+
+const MOST_ENDED = 3;
+const MOST_REMEMBERED = 100;
+const DISMISSED = "dismissedSessions";
+/** Names the session in its terminal's environment, where a restarted extension finds it again. */
+const SESSION_MARK = "MILLWRIGHT_TERMINAL_FOR";
+
+type Watch = {
+  terminal: vscode.Terminal;
+  project: Project;
+  taskId: number;
+  wasAskedFor: boolean;
+};
+
+function keyOf(project: Project, session: AgentAtWork): string {
+  return `${project.key}:${session.id}`;
+}
+
+function markOf({ creationOptions }: vscode.Terminal): string | undefined {
+  return ("env" in creationOptions && creationOptions.env?.[SESSION_MARK]) || undefined;
+}
+
+function createTerminal(project: Project, session: AgentAtWork): vscode.Terminal {
+  const { installation, home } = project.line;
+  const cli = join(installation.dist, "bin", "millwright.js");
+  return vscode.window.createTerminal({
+    name: inert(`#${session.taskId} ${session.activity}`),
+    iconPath: new vscode.ThemeIcon(session.role === "builder" ? "tools" : "eye"),
+    // The editor's own Node, so that the operator needs none installed.
+    shellPath: process.execPath,
+    shellArgs: [cli, "attach", String(session.taskId), "--session", String(session.id)],
+    cwd: session.folder ?? project.root,
+    env: {
+      ...process.env,
+      ELECTRON_RUN_AS_NODE: "1",
+      MILLWRIGHT_HOME: home.root,
+      [SESSION_MARK]: keyOf(project, session),
+    },
+    // `attach` records its PATH as the project's, so no other extension may add to it.
+    strictEnv: true,
+    isTransient: true,
+  });
+}
+
+/** A terminal for each agent session of this window's projects. Closing one only detaches. */
+export class Terminals implements vscode.Disposable {
+  /** By session, oldest first. */
+  readonly #watches = new Map<string, Watch>();
+  readonly #dismissed: Set<string>;
+  readonly #subscription: vscode.Disposable;
+  #hasRevealed = false;
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly memory: vscode.Memento,
+  ) {
+    this.#dismissed = new Set(memory.get<string[]>(DISMISSED, []));
+    this.#subscription = vscode.Disposable.from(
+      workspace.onDidChange(() => this.#update()),
+      vscode.window.onDidCloseTerminal((terminal) => this.#onClosed(terminal)),
+    );
+  }
+
+  show(project: Project, session: AgentAtWork, preserveFocus: boolean): void {
+    const watch = this.#watch(project, session);
+    watch.wasAskedFor = true;
+    watch.terminal.show(preserveFocus);
+  }
+
+  dispose(): void {
+    this.#subscription.dispose();
+    for (const { terminal } of this.#watches.values()) terminal.dispose();
+  }
+
+  #watch(project: Project, session: AgentAtWork): Watch {
+    const key = keyOf(project, session);
+    const watch = this.#watches.get(key) ?? {
+      terminal:
+        vscode.window.terminals.find((terminal) => markOf(terminal) === key) ??
+        createTerminal(project, session),
+      project,
+      taskId: session.taskId,
+      wasAskedFor: false,
+    };
+    this.#watches.set(key, watch);
+    return watch;
+  }
+
+  #update(): void {
+    const live = this.workspace.projects.flatMap((project) =>
+      project.view.agents.map((session) => ({ project, session, key: keyOf(project, session) })),
+    );
+    const opensUnasked = vscode.workspace.getConfiguration("millwright").get("terminals.autoOpen");
+    for (const { project, session, key } of opensUnasked ? live : []) {
+      if (this.#watches.has(key) || this.#dismissed.has(key)) continue;
+      // Revealing would hide a terminal in use, or reopen a panel that the operator has closed.
+      const reveals = !this.#hasRevealed && vscode.window.terminals.length === 0;
+      const { terminal } = this.#watch(project, session);
+      if (reveals) terminal.show(true);
+      this.#hasRevealed = true;
+    }
+    this.#closeEnded(new Set(live.map(({ key }) => key)));
+  }
+
+  /** An ended session gives way to its task's next one, and only the latest few stay. */
+  #closeEnded(liveKeys: Set<string>): void {
+    const watches = [...this.#watches];
+    const live = watches.filter(([key]) => liveKeys.has(key)).map(([, watch]) => watch);
+    const ended = watches.filter(([key]) => !liveKeys.has(key));
+    for (const [at, [key, { terminal, project, taskId, wasAskedFor }]] of ended.entries()) {
+      const isOld = at < ended.length - MOST_ENDED;
+      const isFollowed = live.some((next) => next.project === project && next.taskId === taskId);
+      const isInUse =
+        terminal === vscode.window.activeTerminal &&
+        (wasAskedFor || terminal.state.isInteractedWith);
+      if (isInUse || !(isOld || isFollowed)) continue;
+      this.#watches.delete(key);
+      terminal.dispose();
+    }
+  }
+
+  #onClosed(terminal: vscode.Terminal): void {
+    const key = markOf(terminal);
+    if (key === undefined || this.#watches.get(key)?.terminal !== terminal) return;
+    this.#watches.delete(key);
+    this.#dismissed.add(key);
+    // A reload closes terminals too, and those must come back.
+    if (terminal.exitStatus?.reason !== vscode.TerminalExitReason.User) return;
+    const earlier = this.memory.get<string[]>(DISMISSED, []).slice(-MOST_REMEMBERED);
+    void this.memory.update(DISMISSED, [...earlier, key]);
+  }
+}

@@ -1,0 +1,88 @@
+// One editor window in a browser, worked the way an operator works it.
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import type { Locator, Page } from "playwright-core";
+import { checkout } from "../support/sandpit";
+
+export class Workbench {
+  constructor(readonly page: Page) {}
+
+  get sideBar() {
+    return this.page.locator(".part.sidebar");
+  }
+
+  get status() {
+    return this.page.locator('.statusbar-item[id="millwright.millwright.status"]');
+  }
+
+  get picker() {
+    return this.page.locator(".quick-input-widget");
+  }
+
+  get toasts() {
+    return this.page.locator(".notification-toast");
+  }
+
+  get terminal() {
+    return this.page.locator(".terminal-wrapper.active .xterm-rows");
+  }
+
+  get editor() {
+    return this.page.locator(".part.editor");
+  }
+
+  /** The Markdown preview in the editor area. */
+  get document() {
+    return this.page.frameLocator("iframe.webview").last().frameLocator("#active-frame");
+  }
+
+  row(text: string | RegExp) {
+    return this.sideBar.getByRole("treeitem").filter({ hasText: text }).first();
+  }
+
+  async sees(place: Locator, text: string | RegExp) {
+    await place.filter({ hasText: text }).first().waitFor();
+  }
+
+  async run(title: string) {
+    await this.page.keyboard.press("F1");
+    await this.picker.locator("input.input").fill(`>${title}`);
+    await this.choose(title);
+  }
+
+  async choose(label: string) {
+    await this.picker.locator(".monaco-list-row").filter({ hasText: label }).first().click();
+  }
+
+  /** Types into the box that has this placeholder, and presses Enter. */
+  async answer(placeholder: string | RegExp, text?: string) {
+    const box = this.picker.getByPlaceholder(placeholder);
+    if (text !== undefined) await box.fill(text);
+    await box.press("Enter");
+  }
+
+  async addTask(title: string) {
+    await this.run("Millwright: Add Task");
+    await this.answer(/What should be done/, title);
+  }
+
+  async inlineActions(row: Locator) {
+    await row.hover();
+    const buttons = await row.locator(".actions .action-label").all();
+    return Promise.all(buttons.map((button) => button.getAttribute("aria-label")));
+  }
+
+  async act(row: Locator, action: string) {
+    assert.ok((await this.inlineActions(row)).includes(action), `The row offers ${action}`);
+    await row.getByRole("button", { name: action }).click();
+  }
+
+  async showQueue() {
+    const tab = this.page.locator(".activitybar").getByRole("tab", { name: /Millwright/ });
+    if ((await tab.getAttribute("aria-selected")) !== "true") await tab.click();
+  }
+
+  async screenshot(name: string) {
+    await this.page.screenshot({ path: join(checkout, "test-output", `${name}.png`) });
+  }
+}
