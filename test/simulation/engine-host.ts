@@ -1,0 +1,99 @@
+// Runs the production engine one turn at a time, kills it, and starts the next one.
+import type { Line } from "../../src/engine/line";
+import { Engine } from "../../src/engine/tick/engine";
+import { GitTurns } from "./git-turns";
+import type { Journal } from "./journal";
+import { death, Life, mortalLine } from "./mortal-line";
+
+type Process = { life: Life; line: Line; engine?: Engine };
+
+export class EngineHost {
+  readonly #git: GitTurns;
+  readonly #faults: unknown[] = [];
+  #process: Process | undefined;
+  #startsAtTurn = 0;
+  #tickIsDue = false;
+  /** It runs on across a restart, so recovery is killed too. */
+  #risksLeft = Infinity;
+
+  constructor(
+    private readonly line: Line,
+    private readonly journal: Journal,
+    private readonly order: number[],
+    private readonly onWrite: () => void,
+  ) {
+    this.#git = new GitTurns((name) => journal.tell(`  git ${name}`));
+  }
+
+  /** A signal, or the slow timer. */
+  wake() {
+    this.#tickIsDue = true;
+  }
+
+  /** Each write has two instants: before its commit and after. */
+  dieAtInstant(count: number) {
+    this.#risksLeft = count;
+  }
+
+  async kill(downTurns: number) {
+    if (!this.#process) return;
+    const isLanding = this.line.store.projects.all().some(({ intent }) => intent);
+    this.journal.count(isLanding ? "crash while moving trunk" : "crash elsewhere");
+    await this.#bury(this.#process);
+    this.#startsAtTurn = this.journal.turn + downTurns;
+  }
+
+  async close() {
+    if (this.#process) await this.#bury(this.#process);
+    this.#git.restore();
+  }
+
+  /** One tick, or one result from git. Returns false if the engine is at rest. */
+  async turn() {
+    if (this.journal.turn < this.#startsAtTurn) return true;
+    const process = (this.#process ??= this.#newProcess());
+    const { life } = process;
+    const pick = this.order[this.journal.turn % this.order.length]!;
+    const { heldCount } = this.#git;
+    const ticks = heldCount === 0 || (this.#tickIsDue && pick % 2 === 0);
+    if (ticks) this.#tick(process);
+    else this.#git.handOver(Math.floor(pick / 2) % heldCount);
+
+    await this.#git.runAsked(() => !life.isOver);
+    if (this.#faults.length > 0) throw this.#faults[0];
+    if (life.isOver) await this.kill(pick);
+    if (life.isOver || !ticks || this.#tickIsDue || this.#git.heldCount > 0) return true;
+    await process.engine?.quiet();
+    return false;
+  }
+
+  #newProcess(): Process {
+    const life = new Life(() => --this.#risksLeft === 0);
+    const onChange = () => {
+      this.wake();
+      this.onWrite();
+    };
+    return { life, line: mortalLine(this.line, life, onChange) };
+  }
+
+  #tick(process: Process) {
+    const onError = (error: unknown) => {
+      if (!process.life.isOver) this.#faults.push(error);
+    };
+    this.#tickIsDue = false;
+    try {
+      process.engine ??= new Engine(process.line, { onProgress: () => this.wake(), onError });
+      process.engine.tick();
+    } catch (error) {
+      onError(error);
+    }
+  }
+
+  async #bury({ life, line, engine }: Process) {
+    life.isOver = true;
+    await this.#git.abandon(death);
+    await engine?.quiet();
+    line.close();
+    this.#process = undefined;
+  }
+}

@@ -1,0 +1,75 @@
+// Puts the engine's concurrent steps in an order that the seed decides. Each git command really
+// runs, one at a time, and its result is then held back until the simulation hands it over.
+import { basename, isAbsolute } from "node:path";
+import { setImmediate as nextLoop } from "node:timers/promises";
+import { Git, type GitResult } from "../../src/git/git";
+
+type Call = {
+  name: string;
+  run(): Promise<GitResult>;
+  resolve(result: Promise<GitResult>): void;
+  reject(error: Error): void;
+};
+
+// oxlint-disable-next-line typescript/unbound-method -- it is put back, or called on a Git
+const { attempt } = Git.prototype;
+
+/** Also drops the temporary folder's name, which differs from run to run. */
+function shortened(word: string) {
+  return isAbsolute(word) ? basename(word) : word.replaceAll(/\b([\da-f]{7})[\da-f]{33}\b/g, "$1");
+}
+
+const isFileWork = (resource: string) => /^(FSReq|CloseReq)/.test(resource);
+
+/** Afterwards every step has ended or waits for git, whichever way the disk was timed. */
+async function fileWorkDone() {
+  do await nextLoop();
+  while (process.getActiveResourcesInfo().some(isFileWork));
+}
+
+export class GitTurns {
+  #asked: Call[] = [];
+  #held: { call: Call; result: Promise<GitResult> }[] = [];
+
+  constructor(private readonly onRun: (name: string) => void) {
+    const ask = (call: Call) => this.#asked.push(call);
+    Git.prototype.attempt = function (args, options) {
+      const name = [...args, "in", this.cwd].map(shortened).join(" ");
+      const run = () => attempt.call(this, args, options);
+      return new Promise((resolve, reject) => ask({ name, run, resolve, reject }));
+    };
+  }
+
+  get heldCount() {
+    return this.#held.length;
+  }
+
+  handOver(index: number) {
+    for (const { call, result } of this.#held.splice(index, 1)) call.resolve(result);
+  }
+
+  /** Runs the commands asked for since the last turn, unless their engine has died meanwhile. */
+  async runAsked(isAlive: () => boolean) {
+    await fileWorkDone();
+    if (!isAlive()) return;
+    for (const call of this.#asked.splice(0).toSorted((a, b) => a.name.localeCompare(b.name))) {
+      this.onRun(call.name);
+      const result = call.run();
+      await Promise.allSettled([result]);
+      this.#held.push({ call, result });
+    }
+  }
+
+  /** A dead engine hears no result and starts no command. */
+  async abandon(death: Error) {
+    do {
+      const held = this.#held.splice(0).map(({ call }) => call);
+      for (const call of [...held, ...this.#asked.splice(0)]) call.reject(death);
+      await fileWorkDone();
+    } while (this.#asked.length > 0);
+  }
+
+  restore() {
+    Git.prototype.attempt = attempt;
+  }
+}

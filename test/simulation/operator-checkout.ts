@@ -1,0 +1,121 @@
+// The operator at work in their own checkout, and what they expect to find there.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Repo } from "../support/sandpit";
+import { filesIn, type GitReader, type Tree, treeKey } from "./git-reader";
+import type { Journal } from "./journal";
+import { uphold } from "./promises";
+import { BUG, fileOfTask, linesOf, NOTES_FILE, SHARED_FILE, textOf } from "./toy-project";
+
+const TRACKED = [NOTES_FILE, SHARED_FILE];
+const BROKEN_FILE = "broken.txt";
+
+export class OperatorCheckout {
+  #uncommitted: Tree = {};
+  #branch = "main";
+  /** Where the operator left each branch of their own. */
+  readonly #sideBranches = new Map<string, string>();
+
+  constructor(
+    private readonly repo: Repo,
+    private readonly git: GitReader,
+    private readonly journal: Journal,
+  ) {}
+
+  commit(pick: number) {
+    const name = TRACKED[pick % TRACKED.length]!;
+    this.#commit("commits", { [name]: this.#withNewLine(name) });
+  }
+
+  breakTrunk() {
+    if (this.#branch !== "main" || this.#has(BROKEN_FILE)) return;
+    this.#commit("breaks trunk", { [BROKEN_FILE]: textOf([BUG]) });
+  }
+
+  /** The commit may be one that has just landed. */
+  amend() {
+    this.repo.write({ [NOTES_FILE]: this.#withNewLine(NOTES_FILE) });
+    this.repo.git("commit", "--amend", "--no-edit", "--only", NOTES_FILE);
+    delete this.#uncommitted[NOTES_FILE];
+    this.#did("amends");
+  }
+
+  /** Changes a tracked file, or leaves an untracked one where a task will put its own. */
+  edit(pick: number) {
+    const name = TRACKED[pick % 3] ?? fileOfTask(1 + (pick % 4));
+    if (!TRACKED.includes(name) && this.#has(name)) return;
+    this.#uncommitted[name] = this.#withNewLine(name);
+    this.repo.write({ [name]: this.#uncommitted[name] });
+    if (TRACKED.includes(name) && pick % 2 === 0) this.repo.git("add", name);
+    this.#did("edits", name);
+  }
+
+  /** Commits what is tracked, deletes what is not, and mends what they broke. */
+  tidy() {
+    const names = Object.keys(this.#uncommitted);
+    for (const name of names.filter((each) => !TRACKED.includes(each))) {
+      this.repo.write({ [name]: null });
+      delete this.#uncommitted[name];
+    }
+    const mended = this.#has(BROKEN_FILE) ? { [BROKEN_FILE]: null } : undefined;
+    const files = { ...this.#uncommitted, ...mended };
+    if (Object.keys(files).length > 0) this.#commit("tidies", files);
+  }
+
+  switchBranch() {
+    if (this.#branch !== "main") return this.returnToTrunk();
+    this.#branch = `side-${this.#sideBranches.size}`;
+    this.repo.git("switch", "--create", this.#branch);
+    this.#did("leaves trunk");
+  }
+
+  returnToTrunk() {
+    if (this.#branch === "main") return;
+    // Git would refuse to carry some of it across.
+    this.tidy();
+    this.repo.git("switch", "main");
+    this.#branch = "main";
+    this.#did("returns to trunk");
+  }
+
+  inspect() {
+    const head = this.repo.read(".git/HEAD").trim();
+    uphold("checkoutWhole", head === `ref: refs/heads/${this.#branch}`, `HEAD became ${head}.`);
+    for (const [branch, id] of this.#sideBranches) {
+      const isThere = this.git.at(`refs/heads/${branch}`)?.id === id;
+      uphold("checkoutWhole", isThere, `The operator's branch ${branch} was moved.`);
+    }
+    const expected = treeKey({ ...this.git.at("HEAD")!.files, ...this.#uncommitted });
+    const found = treeKey(filesIn(this.repo.path));
+    uphold("checkoutWhole", found === expected, `It holds ${found}, not ${expected}.`);
+  }
+
+  /** Only git can tell whether the index is stale. */
+  inspectIndex() {
+    const status = this.repo.git("status", "--porcelain");
+    uphold("checkoutWhole", status === "", `git status says: ${status}`);
+  }
+
+  #has(name: string) {
+    return existsSync(join(this.repo.path, name));
+  }
+
+  #withNewLine(name: string) {
+    const lines = linesOf(this.#has(name) ? this.repo.read(name) : "");
+    return textOf([...lines, `from the operator, ${this.journal.story.length}`]);
+  }
+
+  #commit(deed: string, files: Record<string, string | null>) {
+    this.repo.write(files);
+    const names = Object.keys(files);
+    if (files[BROKEN_FILE]) this.repo.git("add", BROKEN_FILE);
+    this.repo.git("commit", "--message", `The operator ${deed}`, "--only", ...names);
+    for (const name of names) delete this.#uncommitted[name];
+    this.#did(deed, names.join(" "));
+  }
+
+  #did(deed: string, detail = "") {
+    if (this.#branch !== "main") this.#sideBranches.set(this.#branch, this.git.at("HEAD")!.id);
+    this.journal.count(`operator ${deed}`, detail);
+  }
+}

@@ -1,0 +1,84 @@
+// The operator at the command line: another process, which no crash of the engine touches.
+import { Refusal } from "../../src/core/refusal";
+import type { Line } from "../../src/engine/line";
+import { type CommandInput, type CommandName, operate } from "../../src/engine/operator/operator";
+import { openBallots, queueOf } from "../../src/engine/views/queue";
+import type { Journal } from "./journal";
+import { uphold } from "./promises";
+import type { TaskPlan } from "./scenario";
+
+const MOST_TASKS = 6;
+
+const picked = <T>(among: T[], pick: number): T | undefined => among[pick % among.length];
+
+export class OperatorCommands {
+  constructor(
+    private readonly line: Line,
+    private readonly projectId: number,
+    private readonly journal: Journal,
+  ) {}
+
+  add({ kind, priority, after: pick }: TaskPlan) {
+    const earlier = [...this.journal.tasks.keys()];
+    if (earlier.length === MOST_TASKS) return;
+    // Half of the picks fall past the earlier tasks, so that many run side by side.
+    const after = earlier.filter((_id, index) => index === pick);
+    const receipt = this.#run("add", { title: `A task that is ${kind}`, priority, after });
+    this.journal.addTask(receipt!.taskId!, kind, after);
+  }
+
+  cancel(pick: number) {
+    const id = picked(this.#offering("cancel"), pick);
+    if (id !== undefined && this.#run("cancel", { id })) this.journal.task(id).cancellations++;
+  }
+
+  retry(pick: number) {
+    const id = picked(this.#offering("retry"), pick);
+    if (id !== undefined) this.#run("retry", { id });
+  }
+
+  retryAll() {
+    for (const id of this.#offering("retry")) this.#run("retry", { id });
+  }
+
+  say(pick: number) {
+    const id = picked(this.#offering("say"), pick);
+    const text = `Message ${this.journal.story.length}.`;
+    if (id !== undefined && this.#run("say", { id, text })) {
+      this.journal.task(id).unheardMessages.add(text);
+    }
+  }
+
+  /** Returns whether there was a ballot. */
+  vote(option: "approve" | "reject") {
+    const [ballot] = openBallots(this.line, this.projectId);
+    if (!ballot || !this.#run("vote", { ballot: ballot.id, option })) return false;
+    if (option === "approve") this.journal.task(ballot.task).hasVote = true;
+    else this.journal.task(ballot.task).cancellations++;
+    return true;
+  }
+
+  setPaused(paused: boolean) {
+    this.#run(paused ? "pause" : "resume", {});
+    this.journal.paused = paused;
+  }
+
+  /** The tasks that show this button. */
+  #offering(action: "cancel" | "retry" | "say") {
+    const { items } = queueOf(this.line, this.projectId);
+    return items.filter(({ actions }) => actions.includes(action)).map(({ id }) => id);
+  }
+
+  #run<Name extends CommandName>(name: Name, input: CommandInput<Name>) {
+    try {
+      const receipt = operate(this.line, this.projectId, name, input);
+      this.journal.count(`operator ${name}`, JSON.stringify(input));
+      return receipt;
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      uphold("nextStep", error.next !== "", `"${error.because}" came with no next step.`);
+      this.journal.count("operator refused", `${name}: ${error.because}`);
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,90 @@
+// Bugs that the simulation must catch. Each is planted as the worker is bundled, never on disk.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Plugin } from "esbuild";
+import { checkout } from "../support/sandpit";
+import type { PromiseName } from "./promises";
+
+type PlantedBug = {
+  name: string;
+  file: string;
+  sound: string;
+  broken: string;
+  breaks: PromiseName;
+  /** Where the search starts, which only saves time. A change to the engine may shift the catch. */
+  firstSeed: number;
+};
+
+export const plantedBugs: PlantedBug[] = [
+  {
+    name: "landing a stack without checking it",
+    file: "src/engine/landing/stack.ts",
+    sound: "good: hasPassed ? entries.length : 0",
+    broken: "good: entries.length",
+    breaks: "passedTree",
+    firstSeed: 1,
+  },
+  {
+    name: "moving trunk with no intent on record",
+    file: "src/engine/landing/land.ts",
+    sound: "{ intent: { trunk,",
+    broken: "{ intent: null && { trunk,",
+    breaks: "doneFromGit",
+    firstSeed: 1,
+  },
+  {
+    name: "ignoring the intent after a crash",
+    file: "src/engine/landing/merge-queue.ts",
+    sound: "if (project.intent) return settleIntent(line, projectId);",
+    broken: "",
+    breaks: "nothingTwice",
+    firstSeed: 15,
+  },
+  {
+    name: "taking no snapshot of a lost builder",
+    file: "src/engine/runs/collect.ts",
+    sound: "if (session.edits &&",
+    broken: 'if (session.edits && ending.outcome.kind !== "lost" &&',
+    breaks: "nothingLost",
+    firstSeed: 12,
+  },
+  {
+    name: "moving only the ref under the operator's checkout",
+    file: "src/git/trunk.ts",
+    sound: "const { branch, from, to, checkout } = move;",
+    broken: "const { branch, from, to } = move, checkout = undefined;",
+    breaks: "checkoutWhole",
+    firstSeed: 1,
+  },
+  {
+    name: "landing although the operator has just switched branch",
+    file: "src/git/trunk.ts",
+    sound: "!hasSwitched()",
+    broken: "true",
+    breaks: "checkoutWhole",
+    firstSeed: 30,
+  },
+  {
+    name: "counting an unknown cost as zero",
+    file: "src/core/cost.ts",
+    sound: "if (parts.includes(null)) return null;",
+    broken: "",
+    breaks: "bounded",
+    firstSeed: 3,
+  },
+];
+
+/** Throws unless the sound text is in the file exactly once. */
+export function planting({ file, sound, broken }: PlantedBug): Plugin {
+  const path = join(checkout, file);
+  const parts = readFileSync(path, "utf8").split(sound);
+  if (parts.length !== 2) {
+    throw new Error(`${file} has "${sound}" ${parts.length - 1} times. Plant the bug afresh.`);
+  }
+  const planted = { contents: parts.join(broken), loader: "ts" } as const;
+  return {
+    name: "planted-bug",
+    setup: (build) =>
+      build.onLoad({ filter: /\.ts$/ }, (module) => (module.path === path ? planted : undefined)),
+  };
+}

@@ -1,0 +1,91 @@
+// Sessions that live in this process. Like real ones, they outlive the engine that started them.
+import type { Ending } from "../../src/core/session";
+import type { Executor } from "../../src/sessions/executor";
+import type { SessionSpec } from "../../src/sessions/spec";
+import { filesIn, type Tree } from "./git-reader";
+import type { Journal } from "./journal";
+import type { Fate } from "./scenario";
+
+export type Session = {
+  id: number;
+  spec: SessionSpec;
+  kind: "builder" | "reviewer" | "check" | "setup";
+  /** Zero unless it is an agent. */
+  taskId: number;
+  fate: Fate;
+  /** How often its task had been cancelled when it started. */
+  cancellations: number;
+  endsAtTurn: number;
+  hasBegun: boolean;
+  isStopped: boolean;
+  /** Its worktree, as it last saw it. */
+  files: Tree;
+  notes: { id: number; text: string }[];
+  ending?: Ending;
+};
+
+const TURNS_TO_STOP = 6;
+
+export const isAgent = ({ kind }: Session) => kind === "builder" || kind === "reviewer";
+
+function kindOf({ work, env }: SessionSpec) {
+  if (work.runner !== "shell") return env.MILLWRIGHT_ROLE as "builder" | "reviewer";
+  return work.command === "setup" ? "setup" : "check";
+}
+
+/** It only keeps the books. The simulation plays the sessions between the engine's turns. */
+export class ScriptedExecutor implements Executor {
+  readonly sessions: Session[] = [];
+
+  constructor(
+    private readonly journal: Journal,
+    private readonly fateOf: (id: number) => Fate,
+  ) {}
+
+  live() {
+    return this.sessions.filter(({ ending }) => !ending);
+  }
+
+  async start(id: number, spec: SessionSpec) {
+    const fate = this.fateOf(id);
+    const taskId = Number(spec.env.MILLWRIGHT_TASK ?? 0);
+    this.sessions.push({
+      id,
+      spec,
+      kind: kindOf(spec),
+      taskId,
+      fate,
+      cancellations: this.journal.tasks.get(taskId)?.cancellations ?? 0,
+      endsAtTurn: this.journal.turn + 1 + fate.turns,
+      hasBegun: false,
+      isStopped: false,
+      files: filesIn(spec.cwd),
+      notes: [],
+    });
+  }
+
+  async poll(id: number): Promise<Ending | undefined> {
+    const session = this.#find(id);
+    if (session) return session.ending;
+    this.journal.count("session never started", String(id));
+    return { outcome: { kind: "lost", started: false }, model: null, costUsd: 0, heard: [] };
+  }
+
+  stop(id: number) {
+    const session = this.#find(id);
+    if (!session || session.ending) return;
+    session.isStopped = true;
+    session.endsAtTurn = Math.min(session.endsAtTurn, this.journal.turn + TURNS_TO_STOP);
+  }
+
+  say(id: number, note: { id: number; text: string }) {
+    const session = this.#find(id);
+    if (session?.fate.takesMessages) session.notes.push(note);
+  }
+
+  async discard() {}
+
+  #find(id: number) {
+    return this.sessions.find((session) => session.id === id);
+  }
+}

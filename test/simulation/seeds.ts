@@ -1,0 +1,106 @@
+// Runs seeds in worker processes. They are bundled, since a small process starts git much faster.
+import { type ChildProcess, fork } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { availableParallelism, tmpdir } from "node:os";
+import { join } from "node:path";
+import { build, type Plugin } from "esbuild";
+import { checkout } from "../support/sandpit";
+import type { SeedRequest, SeedResult } from "./worker.main";
+
+type Run = {
+  first: number;
+  count: number;
+  workers?: number;
+  shrink?: boolean;
+  plugins?: Plugin[];
+  onResult?: (result: SeedResult) => void;
+};
+
+export type Summary = { seeds: number; turns: number; tally: Record<string, number> };
+
+const MEMORY_DISK = "/dev/shm";
+const SEED_PATIENCE_MS = 300_000;
+const STORY_LINES = 40;
+
+/** The bundle lies two folders deep in the checkout, as its source does, and finds the same files. */
+async function bundleWorker(plugins: Plugin[]) {
+  mkdirSync(join(checkout, "test-output"), { recursive: true });
+  const folder = mkdtempSync(join(checkout, "test-output", "simulation-"));
+  const program = join(folder, "worker.js");
+  const remove = () => rmSync(folder, { recursive: true });
+  await build({
+    entryPoints: [join(__dirname, "worker.main.ts")],
+    outfile: program,
+    bundle: true,
+    platform: "node",
+    packages: "external",
+    logLevel: "silent",
+    plugins,
+  }).catch((error: unknown) => {
+    remove();
+    throw error;
+  });
+  return { program, remove };
+}
+
+function ask(worker: ChildProcess, request: SeedRequest) {
+  return new Promise<SeedResult>((resolve) => {
+    const finish = (result: SeedResult) => {
+      clearTimeout(timer);
+      worker.off("message", finish).off("exit", giveUp);
+      resolve(result);
+    };
+    const giveUp = () => {
+      const failure = { message: "The worker hung or died." };
+      finish({ seed: request.seed, turns: 0, tally: {}, story: [], failure });
+    };
+    const timer = setTimeout(giveUp, SEED_PATIENCE_MS);
+    worker.on("message", finish).on("exit", giveUp).send(request);
+  });
+}
+
+async function withWorker(program: string, work: (worker: ChildProcess) => Promise<void>) {
+  const scratch = mkdtempSync(join(existsSync(MEMORY_DISK) ? MEMORY_DISK : tmpdir(), "mw-seeds-"));
+  const worker = fork(program, { execArgv: [], env: { TMPDIR: scratch } });
+  const exited = once(worker, "exit");
+  try {
+    await work(worker);
+  } finally {
+    worker.kill();
+    await exited;
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+/** Stops at the first seed that fails. */
+export async function runSeeds(run: Run): Promise<Summary & { failed?: SeedResult }> {
+  const { first, count, workers = availableParallelism(), shrink = false } = run;
+  const summary: Summary = { seeds: 0, turns: 0, tally: {} };
+  let next = first;
+  let failed: SeedResult | undefined;
+  const work = async (worker: ChildProcess) => {
+    while (!failed && next < first + count) {
+      const result = await ask(worker, { seed: next++, shrink });
+      if (result.failure) failed ??= result;
+      summary.seeds++;
+      summary.turns += result.turns;
+      for (const [kind, times] of Object.entries(result.tally)) {
+        summary.tally[kind] = (summary.tally[kind] ?? 0) + times;
+      }
+      run.onResult?.(result);
+    }
+  };
+  const { program, remove } = await bundleWorker(run.plugins ?? []);
+  const length = Math.min(workers, count);
+  await Promise.all(Array.from({ length }, () => withWorker(program, work))).finally(remove);
+  return { ...summary, failed };
+}
+
+export function failureReport({ seed, story, failure }: SeedResult) {
+  return [
+    ...story.slice(-STORY_LINES),
+    `Seed ${seed} failed. ${failure?.message}`,
+    `Replay it: npm run test:simulation -- --replay ${seed} [--shrink]`,
+  ].join("\n");
+}

@@ -1,0 +1,69 @@
+// Sets one scenario up: a home, a repository, and everyone who acts in them or watches.
+import { join } from "node:path";
+import { type Line, openLine } from "../../src/engine/line";
+import { projectAt } from "../../src/engine/operator/projects";
+import { checkout, type Sandpit } from "../support/sandpit";
+import { Cast } from "./cast";
+import { EngineHost } from "./engine-host";
+import { GitReader } from "./git-reader";
+import type { Journal } from "./journal";
+import { OperatorCheckout } from "./operator-checkout";
+import { OperatorCommands } from "./operator-commands";
+import { QueueWatch } from "./queue-watch";
+import type { Fate, Scenario } from "./scenario";
+import { ScriptedExecutor } from "./scripted-executor";
+import { SessionWatch } from "./session-watch";
+import { firstFiles } from "./toy-project";
+import { TrunkWatch } from "./trunk-watch";
+
+/** With the dates fixed, a replay makes the very same commits. */
+const GIT_DATE = "2030-01-01T00:00:00Z";
+
+/** No supervisor runs, so nothing needs to be built. */
+const installation = { version: "0", id: "source", dist: "", agents: join(checkout, "agents") };
+
+function makeProject(sandpit: Sandpit, scenario: Scenario) {
+  Object.assign(sandpit.env, { GIT_AUTHOR_DATE: GIT_DATE, GIT_COMMITTER_DATE: GIT_DATE });
+  sandpit.settings({
+    concurrency: scenario.concurrency,
+    sandbox: { mode: "off" },
+    channels: { scripted: { runner: "command", command: ["never-run"] } },
+    models: { scripted: { channel: "scripted", id: "scripted" } },
+  });
+  const repo = sandpit.repo("project", firstFiles);
+  repo.configure({
+    setup: scenario.hasSetup ? "setup" : undefined,
+    checks: Object.fromEntries(scenario.checks.map((name) => [name, name])),
+    checkConcurrency: scenario.checkConcurrency,
+    land: { approval: scenario.approval },
+  });
+  return repo;
+}
+
+export async function setStage(
+  sandpit: Sandpit,
+  scenario: Scenario,
+  journal: Journal,
+  fateOf: (sessionId: number) => Fate,
+) {
+  const repo = makeProject(sandpit, scenario);
+  const git = new GitReader(join(repo.path, ".git"));
+  const executor = new ScriptedExecutor(journal, fateOf);
+  const opened = await openLine(sandpit.homeRoot, installation, sandpit.env);
+  const line: Line = { ...opened, executor, now: () => journal.nowMs };
+  const project = await projectAt(line, repo.path);
+  const queueWatch = new QueueWatch(line, project.id, journal, git);
+  return {
+    line,
+    executor,
+    cast: new Cast(scenario, journal, git, sandpit.env),
+    commands: new OperatorCommands(line, project.id, journal),
+    checkout: new OperatorCheckout(repo, git, journal),
+    trunkWatch: new TrunkWatch(scenario, journal, git),
+    sessionWatch: new SessionWatch(scenario, journal, executor.sessions),
+    queueWatch,
+    host: new EngineHost(line, journal, scenario.order, () => queueWatch.engineWrote()),
+  };
+}
+
+export type Stage = Awaited<ReturnType<typeof setStage>>;

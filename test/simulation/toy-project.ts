@@ -1,0 +1,44 @@
+// The project under work: text files whose lines are all different, and a check that reads them.
+import type { Tree } from "./git-reader";
+
+export const SHARED_FILE = "shared.txt";
+export const NOTES_FILE = "notes.txt";
+/** Ignored. The set-up command makes it, and the checks need it. */
+export const INSTALLED_FILE = "installed/stamp";
+
+export const BUG = "bug";
+export const CLAIM = "claims the port";
+export const CLAIMED_TWICE = "The port is claimed twice.";
+/** No check and no reviewer objects to these, so only the engine keeps them off trunk. */
+export const MARKER = /^(<{7}|={7}|>{7})/;
+
+export const firstFiles = {
+  ".gitignore": "/.millwright\n/installed\n",
+  [SHARED_FILE]: "shared\n",
+  [NOTES_FILE]: "notes\n",
+};
+
+export const fileOfTask = (taskId: number) => `task-${taskId}.txt`;
+
+export const linesOf = (text = "") => text.split("\n").filter(Boolean);
+
+export const textOf = (lines: string[]) => lines.map((line) => `${line}\n`).join("");
+
+export const allLines = (files: Tree) => Object.values(files).flatMap((text) => linesOf(text));
+
+/** What a check prints as it fails on these files, or undefined if it passes. */
+export function faultIn(files: Tree) {
+  const lines = allLines(files);
+  if (lines.includes(BUG)) return "There is a bug.";
+  return lines.filter((line) => line === CLAIM).length > 1 ? CLAIMED_TWICE : undefined;
+}
+
+/** The lines that `files` has and `other` lacks, each with its file's name. */
+export function linesOnlyIn(files: Tree, other: Tree) {
+  const found = Object.entries(files).flatMap(([name, text]) =>
+    linesOf(text)
+      .filter((line) => !linesOf(other[name]).includes(line))
+      .map((line) => `${name}: ${line}`),
+  );
+  return found.toSorted();
+}

@@ -1,0 +1,46 @@
+// Plays each seed that its parent sends, and sends back what happened.
+import fc from "fast-check";
+import { startGitThroughShell } from "./git-shell";
+import { Journal } from "./journal";
+import { Breach, type PromiseName } from "./promises";
+import { scenario } from "./scenario";
+import { simulate } from "./simulate";
+
+export type SeedRequest = { seed: number; shrink: boolean };
+
+export type SeedResult = {
+  seed: number;
+  turns: number;
+  tally: Record<string, number>;
+  story: string[];
+  /** With no promise, the engine or the simulation threw. */
+  failure?: { promise?: PromiseName; message: string };
+};
+
+const SHRINK_MS = 120_000;
+
+function failureOf(error: unknown) {
+  if (error instanceof Breach) return { promise: error.promise, message: error.message };
+  return { message: (error instanceof Error && error.stack) || String(error) };
+}
+
+async function play({ seed, shrink }: SeedRequest) {
+  let result: SeedResult | undefined;
+  const property = fc.asyncProperty(scenario, async (drawn) => {
+    const journal = new Journal();
+    const failure = await simulate(drawn, journal).then(() => undefined, failureOf);
+    const { turn: turns, tally, story } = journal;
+    // While shrinking, the last scenario to fail is the smallest.
+    if (failure || !result) result = { seed, turns, tally, story, failure };
+    return failure === undefined;
+  });
+  const limit = shrink ? { skipAllAfterTimeLimit: SHRINK_MS } : { endOnFailure: true };
+  await fc.check(property, { seed, numRuns: 1, unbiased: true, ...limit });
+  return result;
+}
+
+startGitThroughShell();
+process.on("disconnect", () => process.exit());
+process.on("message", (request: SeedRequest) => {
+  void play(request).then((result) => process.send?.(result));
+});

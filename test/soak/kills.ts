@@ -1,0 +1,119 @@
+// Kills the built engine with SIGKILL again and again while it works through a queue.
+import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
+import fc from "fast-check";
+import { type Line, openLine } from "../../src/engine/line";
+import { operate } from "../../src/engine/operator/operator";
+import { projectAt } from "../../src/engine/operator/projects";
+import { listTasks } from "../../src/engine/views/tasks";
+import type { Session } from "../../src/store/sessions";
+import { installationAt } from "../../src/system/installation";
+import { checkout, Sandpit } from "../support/sandpit";
+import { type Moment, moments, momentsNow } from "./moments";
+import { Workplace } from "./workplace";
+
+const OPEN_TASKS = 4;
+const PATIENCE_MS = 120_000;
+const LOOK_EVERY_MS = 3;
+/** Trunk moves in a few milliseconds, so a kill that is aimed there must follow at once. */
+const LONGEST_LAG_MS = { movingTrunk: 15, elsewhere: 120 };
+
+const aim = fc.record({ moment: fc.constantFrom(...moments), lagPercent: fc.nat(100) });
+
+class Soak {
+  readonly tally: Record<string, number> = {};
+
+  constructor(
+    private readonly sandpit: Sandpit,
+    private readonly workplace: Workplace,
+    private readonly line: Line,
+    private readonly projectId: number,
+  ) {}
+
+  async startAndKill(moment: Moment, lagPercent: number) {
+    this.#tendQueue();
+    const { events } = this.line.store;
+    const lastEvent = events.latestId();
+    const { child, ended } = this.sandpit.startCli(this.workplace.repo.path, ["run"]);
+    try {
+      // The store shows the last engine's moment until this one has done something.
+      await this.#until("a first event", () => events.latestId() > lastEvent);
+      await this.#until(moment, () => momentsNow(this.line, this.projectId).includes(moment));
+      const longestMs = LONGEST_LAG_MS[moment === "moving trunk" ? "movingTrunk" : "elsewhere"];
+      await sleep((longestMs * lagPercent) / 100);
+    } finally {
+      child.kill("SIGKILL");
+    }
+    const { stderr } = await ended;
+    assert.deepEqual({ signal: child.signalCode, stderr }, { signal: "SIGKILL", stderr: "" });
+    for (const each of momentsNow(this.line, this.projectId)) this.#count(`killed while ${each}`);
+  }
+
+  async finish() {
+    const { repo } = this.workplace;
+    const { child, ended } = this.sandpit.startCli(repo.path, ["run", "--until-idle"]);
+    const timer = setTimeout(() => child.kill("SIGKILL"), PATIENCE_MS);
+    const { code, stderr } = await ended.finally(() => clearTimeout(timer));
+    assert.deepEqual({ code, stderr }, { code: 0, stderr: "" });
+
+    const tasks = listTasks(this.line, this.projectId);
+    this.workplace.verify(tasks);
+    const sessions = tasks.flatMap(({ id }) => this.line.store.sessions.ofTask(id));
+    const lost = sessions.filter(({ outcome }) => outcome?.kind === "lost");
+    const hadBegun = ({ outcome }: Session) => outcome?.kind === "lost" && outcome.started;
+    assert.deepEqual(lost.filter(hadBegun), [], "A kill of the engine took a supervisor with it.");
+    this.tally["sessions lost before they began"] = lost.length;
+    this.tally["tasks landed"] = tasks.length;
+  }
+
+  /** No task may stop for the operator, since no agent or check ever fails. */
+  #inspectQueue() {
+    for (const { id, wait } of this.line.store.tasks.open()) {
+      assert.equal(wait, null, `#${id} stopped: ${wait?.because}`);
+    }
+  }
+
+  #tendQueue() {
+    this.#inspectQueue();
+    while (this.line.store.tasks.open().length < OPEN_TASKS) {
+      operate(this.line, this.projectId, "add", { title: "Add a file" });
+    }
+  }
+
+  async #until(what: string, holds: () => boolean) {
+    const deadline = performance.now() + PATIENCE_MS;
+    while (!holds()) {
+      assert.ok(performance.now() < deadline, `The engine never came to: ${what}.`);
+      await sleep(LOOK_EVERY_MS);
+      this.#tendQueue();
+    }
+  }
+
+  #count(kind: string) {
+    this.tally[kind] = (this.tally[kind] ?? 0) + 1;
+  }
+}
+
+/** Returns what the kills hit. On a failure it throws, and keeps its folder to be looked at. */
+export async function soakKills(count: number, seed: number, onKill: (done: number) => void) {
+  const sandpit = new Sandpit();
+  const workplace = new Workplace(sandpit);
+  const line = await openLine(sandpit.homeRoot, installationAt(checkout), sandpit.env);
+  const project = await projectAt(line, workplace.repo.path);
+  const soak = new Soak(sandpit, workplace, line, project.id);
+  const aims = fc.sample(aim, { seed, numRuns: count, unbiased: true });
+  try {
+    for (const [index, { moment, lagPercent }] of aims.entries()) {
+      await soak.startAndKill(moment, lagPercent);
+      onKill(index + 1);
+    }
+    await soak.finish();
+  } catch (error) {
+    const again = `npm run soak -- --seeds 0 --kills ${count} --first ${seed}`;
+    throw new Error(`The kills failed. See ${sandpit.root}, or run: ${again}`, { cause: error });
+  } finally {
+    line.close();
+  }
+  sandpit.remove();
+  return soak.tally;
+}
