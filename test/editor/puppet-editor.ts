@@ -1,0 +1,49 @@
+import assert from "node:assert/strict";
+import { type Script, startPuppeteer } from "../support/puppeteer";
+import type { Files, Repo } from "../support/sandpit";
+import { useEditor } from "./editor";
+
+/** The packaged extension with agents that each test scripts, and a fresh project per test. */
+export function usePuppetEditor() {
+  const rig = useEditor({ installsVsix: true });
+  let agents: Awaited<ReturnType<typeof startPuppeteer>> | undefined;
+  before(async () => {
+    agents = await startPuppeteer();
+    rig.pit.settings({
+      concurrency: 2,
+      sandbox: { mode: "off" },
+      channels: { puppet: { runner: "command", command: agents.command } },
+      models: { puppet: { channel: "puppet", id: "puppet-1" } },
+    });
+  });
+  afterEach(() => assert.deepEqual(agents?.faults ?? [], []));
+  after(() => agents?.close());
+
+  const cli = async (repo: Repo, ...args: string[]) => {
+    const { code, stdout, stderr } = await rig.pit.cli(repo.path, args);
+    assert.equal(code, 0, stderr);
+    return stdout;
+  };
+  return Object.assign(rig, {
+    cli,
+    project(name: string, config: object = {}, files: Files = { "a.txt": "one\ntwo\n" }) {
+      const repo = rig.pit.repo(name, files);
+      repo.configure({ checks: { test: "! grep BROKEN a.txt" }, ...config });
+      return repo;
+    },
+    script(title: string, build: Script) {
+      agents?.scripts.set(title, { build });
+    },
+    async tasks(repo: Repo) {
+      const listed: { id: number }[] = JSON.parse(await cli(repo, "list", "--json"));
+      const shown = listed.map(({ id }) => cli(repo, "show", String(id), "--json"));
+      return (await Promise.all(shown)).map((text) => JSON.parse(text));
+    },
+    async show(repo: Repo) {
+      const ui = await rig.editor.open({ folder: repo.path });
+      await ui.showQueue();
+      await ui.status.waitFor();
+      return ui;
+    },
+  });
+}

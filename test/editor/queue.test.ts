@@ -1,0 +1,160 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { escalate, held, inTurn, writes } from "../support/puppeteer";
+import { writeFiles } from "../support/sandpit";
+import { usePuppetEditor } from "./puppet-editor";
+
+describe("the queue in the packaged extension", function () {
+  this.timeout(90_000);
+  const rig = usePuppetEditor();
+
+  it("holds a landing for a click, and keeps hostile text as text", async () => {
+    const title = "$(zap) [x](command:workbench.action.closeWindow) **b** <img src=x>";
+    const repo = rig.project("held", { land: { approval: "ask" } });
+    rig.script(title, inTurn(escalate(`![](http://127.0.0.1:1/) ${title}`), writes({ b: "b" })));
+    const ui = await rig.show(repo);
+    const markup = "a[href*=command], a[data-href], .codicon-zap, img";
+
+    await ui.addTask(title);
+    const toast = ui.toasts.filter({ hasText: "needs you" });
+    await ui.sees(toast, /\$.?\(zap\) \[x\].?\(command:/);
+    assert.equal(await toast.locator(markup).count(), 0);
+    await toast.getByRole("button", { name: "Show Task" }).click();
+    await ui.sees(ui.document.locator("h1"), title);
+    assert.equal(await ui.document.locator("body").locator("a, img").count(), 0);
+
+    await ui.row(title).locator(".label-name").hover();
+    const hover = ui.page.locator(".monaco-hover").filter({ hasText: "Next:" });
+    await ui.sees(hover, title);
+    assert.equal(await hover.locator(markup).count(), 0);
+    await ui.screenshot("escalated");
+
+    await ui.run("Millwright: Send Message");
+    await ui.sees(ui.picker, "(zap)");
+    assert.equal(await ui.picker.locator(markup).count(), 0);
+    await ui.answer(/Choose a task/);
+    await ui.answer("A message for the builder", "Go ahead.");
+
+    await ui.sees(ui.status, "1 needs you");
+    await ui.sees(ui.toasts, "Approve");
+    await ui.sees(ui.document.locator("body"), "You said: Go ahead.");
+    assert.deepEqual(repo.subjects(), ["Start"]);
+    const actions = ["Show Changes", "Approve Landing", "Reject Landing"];
+    assert.deepEqual(await ui.inlineActions(ui.row(title)), actions);
+    await ui.screenshot("held");
+    await ui.act(ui.row(title), "Approve Landing");
+    await ui.sees(ui.row(title), "2 rounds");
+    assert.deepEqual(repo.subjects(), [title, "Start"]);
+  });
+
+  it("tells of a red trunk once, shows why without hovering, and offers the fix", async () => {
+    const repo = rig.project("red", {}, { "a.txt": "BROKEN\n" });
+    rig.script("Mend it", writes({ "a.txt": "mended\n" }));
+    await rig.cli(repo, "add", "Mend it");
+    await rig.cli(repo, "add", "Something else");
+    const ui = await rig.show(repo);
+
+    await ui.sees(ui.toasts, "2 tasks need you");
+    await ui.sees(ui.page.locator(".activitybar .badge"), "2");
+    await ui.sees(ui.sideBar.locator(".label-description"), /trunk|main/);
+    await ui.screenshot("red-trunk");
+    await ui.act(ui.row("Mend it"), "Mark as Fixing Trunk");
+    await ui.sees(ui.row("Something else"), "1 round");
+    assert.deepEqual(repo.subjects(), ["Something else", "Mend it", "Start"]);
+  });
+
+  it("only detaches when a terminal is closed, and leaves it closed", async () => {
+    const repo = rig.project("watched");
+    const [first, second] = [held(writes({ b: "b" })), held(writes({ c: "c" }))];
+    rig.script("First", first);
+    rig.script("Second", second);
+    const ui = await rig.show(repo);
+    await ui.addTask("First");
+    await ui.sees(ui.terminal, "First");
+    await ui.run("Terminal: Kill All Terminals");
+    await ui.terminal.waitFor({ state: "detached" });
+
+    await ui.addTask("Second");
+    await ui.sees(ui.row("Second"), "Building");
+    await ui.row("Second").click();
+    await ui.sees(ui.terminal, "Second");
+    assert.equal(await ui.page.locator(".terminal-tabs-entry").count(), 0, "a second terminal");
+
+    second.release();
+    first.release();
+    await ui.sees(ui.row("First"), "1 round");
+    await ui.sees(ui.row("Second"), "1 round");
+    assert.equal(repo.subjects().length, 3);
+  });
+
+  it("adds from a selection and from a description, losing no text to a refusal", async () => {
+    const repo = rig.project("written");
+    await rig.cli(repo, "pause");
+    const ui = await rig.show(repo);
+    const { keyboard } = ui.page;
+
+    await keyboard.press("Control+p");
+    await ui.picker.locator("input.input").fill("a.txt");
+    await ui.choose("a.txt");
+    await ui.editor.getByText("two").dblclick({ position: { x: 5, y: 5 } });
+    await ui.run("Millwright: Add Task from Selection");
+    await ui.picker.getByPlaceholder(/What should be done/).fill("Spell it out");
+    await ui.choose("Priority");
+    await ui.sees(ui.picker, "Higher goes first");
+    await ui.picker.locator("input.input").fill("3");
+    await keyboard.press("Enter");
+    await ui.choose("Add as bugfix");
+    await ui.sees(ui.row("Spell it out"), "priority 3");
+
+    await ui.run("Millwright: Add Task from Markdown Description");
+    const submit = ui.editor.locator(".codelens-decoration").getByText("Add to Queue");
+    await submit.waitFor();
+    await keyboard.insertText(`${"long ".repeat(70)}\n\nEvery word matters.`);
+    await submit.click();
+    await ui.answer(/What should be done/);
+    await ui.sees(ui.toasts, "over the limit of 300 characters");
+    await ui.sees(ui.editor, "Every word matters.");
+    await ui.screenshot("draft");
+    await ui.picker.getByPlaceholder(/What should be done/).fill("A short title");
+    await ui.choose("Dependencies");
+    await ui.choose("Spell it out");
+    await ui.answer(/must land first/);
+    await ui.answer(/What should be done/);
+    await ui.sees(ui.row("A short title"), "after #");
+    await ui.editor.getByRole("tab", { name: /New Task/ }).waitFor({ state: "detached" });
+    await ui.act(ui.row("A short title"), "Move to Front");
+    await ui.sees(ui.row("A short title"), "priority 4");
+
+    const [selected, described] = await rig.tasks(repo);
+    assert.equal(selected.workflow, "bugfix");
+    assert.equal(selected.body, "In a.txt, line 2:\n\n```plaintext\ntwo\n```");
+    assert.equal(described.body, "Every word matters.");
+    assert.deepEqual(described.after, [selected.id]);
+  });
+
+  it("shows each project of a workspace, and a config typo made outside the editor", async () => {
+    const [api, site] = [rig.project("api"), rig.project("site")];
+    const folders = [api, site].map(({ path }) => ({ path }));
+    writeFiles(rig.pit.root, { "both.code-workspace": JSON.stringify({ folders }) });
+    const ui = await rig.editor.open({ workspace: join(rig.pit.root, "both.code-workspace") });
+    await ui.showQueue();
+
+    await ui.act(ui.row("site"), "Pause Queue");
+    await ui.run("Millwright: Add Task");
+    await ui.sees(ui.picker, site.path);
+    await ui.choose("site");
+    await ui.answer(/What should be done/, "Only here");
+    await ui.sees(ui.status, "paused, 1 queued");
+    assert.deepEqual(await rig.tasks(api), []);
+    await ui.act(ui.row("Only here"), "Cancel Task");
+    await ui.sees(ui.row("Only here"), "Cancelled");
+
+    api.write({ ".millwright/config.yaml": "checks: none\ntrnk: main\n" });
+    await ui.sees(ui.row("api"), "Config error");
+    await ui.page.keyboard.press("Control+Shift+m");
+    await ui.sees(ui.page.locator(".markers-panel"), /Did you mean "trunk".*Ln 2, Col 1/s);
+    await ui.screenshot("workspace");
+    api.configure({ checks: "none" });
+    await ui.sees(ui.page.locator(".markers-panel"), "No problems have been detected");
+  });
+});

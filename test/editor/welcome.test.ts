@@ -1,0 +1,61 @@
+import assert from "node:assert/strict";
+import { existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { openSqlite } from "../../src/system/sqlite";
+import { useEditor } from "./editor";
+
+describe("a newcomer to the packaged extension", function () {
+  this.timeout(90_000);
+  const rig = useEditor({ installsVsix: true });
+
+  it("is led from a bare folder to set-up, with no engine started", async () => {
+    const folder = join(rig.pit.root, "bare");
+    mkdirSync(folder);
+    const ui = await rig.editor.open({ folder });
+    await ui.showQueue();
+    await ui.sees(ui.sideBar, "not a git repository");
+
+    const repo = rig.pit.repo("bare");
+    await ui.sideBar.getByText("look again").click();
+    await ui.sees(ui.sideBar, "no commits yet");
+    repo.commit("Start", { "a.txt": "one\n" });
+    await ui.sees(ui.sideBar, "Set Up This Project");
+    assert.equal(existsSync(rig.pit.homeRoot), false);
+  });
+
+  it("opens the demo from an empty window and sees its three tasks land", async () => {
+    const ui = await rig.editor.open({ ew: "true" });
+    await ui.showQueue();
+    await ui.sees(ui.sideBar, "Open a git repository");
+    await ui.sideBar.getByText("Open the demo").click();
+
+    await ui.sees(ui.sideBar, "the agents are scripts");
+    await ui.sees(ui.terminal, "No model is called");
+    await ui.screenshot("demo-dark");
+    await ui.page.emulateMedia({ colorScheme: "light" });
+    await ui.sees(ui.row("Show prices"), "1 round");
+    await ui.screenshot("demo-light");
+    await ui.sees(ui.row("percentage"), "2 rounds");
+    await ui.sees(ui.row("Fix the total"), "2 rounds");
+    const terminals = await ui.page.locator(".terminal-tabs-entry").count();
+    assert.equal(terminals, 3, "nine sessions leave one terminal for each task");
+
+    await ui.run("Millwright: Run Doctor");
+    await ui.sees(ui.document.locator("h1"), "Ready to run");
+    await ui.screenshot("doctor");
+  });
+
+  it("is told to update when a newer Millwright wrote the store", async () => {
+    const repo = rig.pit.repo("newer", { ".millwright/config.yaml": "checks: none\n" });
+    assert.equal((await rig.pit.cli(repo.path, ["list"])).code, 0);
+    const store = openSqlite(join(rig.pit.homeRoot, "state", "millwright.sqlite"), 1000);
+    store.exec("PRAGMA user_version = 9999");
+    store.close();
+
+    const ui = await rig.editor.open({ folder: repo.path });
+    await ui.showQueue();
+    await ui.sees(ui.sideBar, "Update the extension");
+    await ui.run("Millwright: Add Task");
+    await ui.sees(ui.toasts, /A newer Millwright wrote this store.*Update Millwright/);
+  });
+});
