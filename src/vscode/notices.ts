@@ -69,6 +69,7 @@ export class Notices implements vscode.Disposable {
     void globalState.update(TOLD_ABOUT_QUITTING, true);
     void vscode.window.showInformationMessage(
       `Your task is queued. ${QUITTING_STOPS_THE_QUEUE} An agent already at work carries on.`,
+      "Got It",
     );
   }
 

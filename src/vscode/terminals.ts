@@ -16,6 +16,7 @@ type Watch = {
   project: Project;
   taskId: number;
   wasAskedFor: boolean;
+  hasStarted: boolean;
 };
 
 function keyOf(project: Project, session: AgentAtWork): string {
@@ -80,15 +81,18 @@ export class Terminals implements vscode.Disposable {
 
   #watch(project: Project, session: AgentAtWork): Watch {
     const key = keyOf(project, session);
-    const watch = this.#watches.get(key) ?? {
-      terminal:
-        vscode.window.terminals.find((terminal) => markOf(terminal) === key) ??
-        createTerminal(project, session),
-      project,
-      taskId: session.taskId,
-      wasAskedFor: false,
-    };
+    const known = this.#watches.get(key);
+    if (known) return known;
+    const terminal =
+      vscode.window.terminals.find((open) => markOf(open) === key) ??
+      createTerminal(project, session);
+    const { taskId } = session;
+    const watch = { terminal, project, taskId, wasAskedFor: false, hasStarted: false };
     this.#watches.set(key, watch);
+    void terminal.processId.then(() => {
+      watch.hasStarted = true;
+      this.#update();
+    });
     return watch;
   }
 
@@ -108,18 +112,25 @@ export class Terminals implements vscode.Disposable {
     this.#closeEnded(new Set(live.map(({ key }) => key)));
   }
 
-  /** An ended session gives way to its task's next one, and only the latest few stay. */
+  /**
+   * An ended session gives way to its task's next one, and only the latest few stay. The next must
+   * have started: the panel hides itself if it is left with no terminal for an instant.
+   */
   #closeEnded(liveKeys: Set<string>): void {
-    const watches = [...this.#watches];
-    const live = watches.filter(([key]) => liveKeys.has(key)).map(([, watch]) => watch);
-    const ended = watches.filter(([key]) => !liveKeys.has(key));
-    for (const [at, [key, { terminal, project, taskId, wasAskedFor }]] of ended.entries()) {
-      const isOld = at < ended.length - MOST_ENDED;
-      const isFollowed = live.some((next) => next.project === project && next.taskId === taskId);
+    const started = [...this.#watches.values()].filter(({ hasStarted }) => hasStarted);
+    const ended = [...this.#watches].filter(
+      ([key, { hasStarted }]) => hasStarted && !liveKeys.has(key),
+    );
+    const isFollowed = (watch: Watch): boolean =>
+      started
+        .slice(started.indexOf(watch) + 1)
+        .some(({ project, taskId }) => project === watch.project && taskId === watch.taskId);
+    const kept = ended.filter(([, watch]) => !isFollowed(watch)).slice(-MOST_ENDED);
+    for (const [key, { terminal, wasAskedFor }] of ended.filter((entry) => !kept.includes(entry))) {
       const isInUse =
         terminal === vscode.window.activeTerminal &&
         (wasAskedFor || terminal.state.isInteractedWith);
-      if (isInUse || !(isOld || isFollowed)) continue;
+      if (isInUse) continue;
       this.#watches.delete(key);
       terminal.dispose();
     }

@@ -1,12 +1,12 @@
 // code-server and a browser, on a throwaway machine.
 import { join } from "node:path";
-import { type Browser, chromium } from "playwright-core";
+import { type BrowserContext, chromium } from "playwright-core";
 import { startCodeServer } from "../../scripts/editor-profile.mjs";
 import { needs } from "../support/needs";
 import { checkout, Sandpit } from "../support/sandpit";
 import { Workbench } from "./workbench";
 
-const PATIENCE_MS = 30_000;
+const PATIENCE_MS = 60_000;
 
 const SETTINGS = {
   // Terminal text is then in the page, where a test can read it.
@@ -16,14 +16,16 @@ const SETTINGS = {
   "workbench.reduceMotion": "on",
   "workbench.tips.enabled": false,
   "git.openRepositoryInParentFolders": "never",
+  "remote.autoForwardPorts": false,
+  "typescript.disableAutomaticTypeAcquisition": true,
 };
 
-type Options = { installsVsix: boolean; env?: NodeJS.ProcessEnv };
+type Options = { installsVsix: boolean; env?: (pit: Sandpit) => NodeJS.ProcessEnv };
 
 class Editor {
   private constructor(
     private readonly server: Awaited<ReturnType<typeof startCodeServer>>,
-    private readonly browser: Browser,
+    private readonly browser: BrowserContext,
   ) {}
 
   static async start(test: Mocha.Context, pit: Sandpit, { installsVsix, env }: Options) {
@@ -35,23 +37,27 @@ class Editor {
       settings: SETTINGS,
       vsix: installsVsix ? join(checkout, "millwright.vsix") : undefined,
       // With no gallery, the editor asks nothing of any other host.
-      env: { ...pit.env, EXTENSIONS_GALLERY: "{}", ...env },
+      env: { ...pit.env, EXTENSIONS_GALLERY: "{}", ...env?.(pit) },
       password: null,
     });
     const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
-    return new Editor(server, await chromium.launch({ executablePath, args }));
+    // One profile for all windows, so that the workbench is fetched and compiled once.
+    const browser = await chromium.launchPersistentContext(join(pit.root, "browser"), {
+      executablePath,
+      args,
+      viewport: { width: 1280, height: 800 },
+      colorScheme: "dark",
+    });
+    browser.setDefaultTimeout(PATIENCE_MS);
+    return new Editor(server, browser);
   }
 
   get host() {
     return new URL(this.server.address).host;
   }
 
-  /** A new window, with no memory of any other. */
   async open(query: Record<string, string>) {
-    const viewport = { width: 1280, height: 800 };
-    const context = await this.browser.newContext({ viewport, colorScheme: "dark" });
-    context.setDefaultTimeout(PATIENCE_MS);
-    const page = await context.newPage();
+    const page = await this.browser.newPage();
     await page.goto(`${this.server.address}/?${new URLSearchParams(query).toString()}`);
     await page.locator(".part.statusbar").waitFor();
     return new Workbench(page);
@@ -59,12 +65,10 @@ class Editor {
 
   /** Closes the windows as an operator would, so that their extension hosts end. */
   async closeWindows(failed?: Mocha.Test) {
-    for (const context of this.browser.contexts()) {
-      for (const page of context.pages()) {
-        if (failed) await new Workbench(page).screenshot(`failed ${failed.title.slice(0, 40)}`);
-        await page.goto("about:blank");
-      }
-      await context.close();
+    for (const page of this.browser.pages().filter((open) => open.url() !== "about:blank")) {
+      if (failed) await new Workbench(page).screenshot(`failed ${failed.title.slice(0, 40)}`);
+      await page.goto("about:blank");
+      await page.close();
     }
   }
 

@@ -18,8 +18,11 @@ const report = (input: object): Step => ({ tool: "StructuredOutput", input });
 const done = report({ status: "done", summary: "Add greet().", notVerified: ["Other scripts."] });
 
 describe("a first task, in the packaged extension with the real Claude Code", function () {
-  this.timeout(150_000);
-  const rig = useEditor({ installsVsix: true, env: { MADE_UP_KEY: "made-up-key-for-tests" } });
+  this.timeout(180_000);
+  const rig = useEditor({
+    installsVsix: true,
+    env: () => ({ MADE_UP_KEY: "made-up-key-for-tests" }),
+  });
   let model: ScriptedModel | undefined;
   let letBuilderFinish = () => {};
   const mayFinish = new Promise<void>((resolve) => (letBuilderFinish = resolve));

@@ -41,8 +41,8 @@ export function usePuppetEditor() {
     },
     async show(repo: Repo) {
       const ui = await rig.editor.open({ folder: repo.path });
-      await ui.showQueue();
       await ui.status.waitFor();
+      await ui.showQueue();
       return ui;
     },
   });

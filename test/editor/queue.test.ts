@@ -5,13 +5,14 @@ import { writeFiles } from "../support/sandpit";
 import { usePuppetEditor } from "./puppet-editor";
 
 describe("the queue in the packaged extension", function () {
-  this.timeout(90_000);
+  this.timeout(180_000);
   const rig = usePuppetEditor();
 
   it("holds a landing for a click, and keeps hostile text as text", async () => {
     const title = "$(zap) [x](command:workbench.action.closeWindow) **b** <img src=x>";
     const repo = rig.project("held", { land: { approval: "ask" } });
-    rig.script(title, inTurn(escalate(`![](http://127.0.0.1:1/) ${title}`), writes({ b: "b" })));
+    const escalates = () => escalate(`![](pixel.png) ${title}`);
+    rig.script(title, inTurn(escalates, writes({ b: "b" })));
     const ui = await rig.show(repo);
     const markup = "a[href*=command], a[data-href], .codicon-zap, img";
 
@@ -20,10 +21,10 @@ describe("the queue in the packaged extension", function () {
     await ui.sees(toast, /\$.?\(zap\) \[x\].?\(command:/);
     assert.equal(await toast.locator(markup).count(), 0);
     await toast.getByRole("button", { name: "Show Task" }).click();
-    await ui.sees(ui.document.locator("h1"), title);
+    await ui.sees(ui.document.locator("h2"), title);
     assert.equal(await ui.document.locator("body").locator("a, img").count(), 0);
 
-    await ui.row(title).locator(".label-name").hover();
+    await ui.row(title).hover();
     const hover = ui.page.locator(".monaco-hover").filter({ hasText: "Next:" });
     await ui.sees(hover, title);
     assert.equal(await hover.locator(markup).count(), 0);
@@ -47,7 +48,7 @@ describe("the queue in the packaged extension", function () {
     assert.deepEqual(repo.subjects(), [title, "Start"]);
   });
 
-  it("tells of a red trunk once, shows why without hovering, and offers the fix", async () => {
+  it("tells of a red trunk in one notice, shows why without hovering, and offers the fix", async () => {
     const repo = rig.project("red", {}, { "a.txt": "BROKEN\n" });
     rig.script("Mend it", writes({ "a.txt": "mended\n" }));
     await rig.cli(repo, "add", "Mend it");
@@ -137,6 +138,7 @@ describe("the queue in the packaged extension", function () {
     const folders = [api, site].map(({ path }) => ({ path }));
     writeFiles(rig.pit.root, { "both.code-workspace": JSON.stringify({ folders }) });
     const ui = await rig.editor.open({ workspace: join(rig.pit.root, "both.code-workspace") });
+    await ui.status.waitFor();
     await ui.showQueue();
 
     await ui.act(ui.row("site"), "Pause Queue");

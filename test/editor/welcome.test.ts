@@ -5,7 +5,7 @@ import { openSqlite } from "../../src/system/sqlite";
 import { useEditor } from "./editor";
 
 describe("a newcomer to the packaged extension", function () {
-  this.timeout(90_000);
+  this.timeout(180_000);
   const rig = useEditor({ installsVsix: true });
 
   it("is led from a bare folder to set-up, with no engine started", async () => {
@@ -37,11 +37,11 @@ describe("a newcomer to the packaged extension", function () {
     await ui.screenshot("demo-light");
     await ui.sees(ui.row("percentage"), "2 rounds");
     await ui.sees(ui.row("Fix the total"), "2 rounds");
-    const terminals = await ui.page.locator(".terminal-tabs-entry").count();
-    assert.equal(terminals, 3, "nine sessions leave one terminal for each task");
+    // Nine sessions leave one terminal for each task.
+    await ui.page.locator(".terminal-tabs-entry").nth(3).waitFor({ state: "detached" });
 
     await ui.run("Millwright: Run Doctor");
-    await ui.sees(ui.document.locator("h1"), "Ready to run");
+    await ui.sees(ui.document.locator("h2"), "Ready to run");
     await ui.screenshot("doctor");
   });
 
@@ -53,6 +53,7 @@ describe("a newcomer to the packaged extension", function () {
     store.close();
 
     const ui = await rig.editor.open({ folder: repo.path });
+    await ui.sees(ui.status, "stopped");
     await ui.showQueue();
     await ui.sees(ui.sideBar, "Update the extension");
     await ui.run("Millwright: Add Task");

@@ -78,8 +78,13 @@ export class Workbench {
   }
 
   async showQueue() {
+    // Until extensions are read, the activity bar holds a remembered stand-in with no view behind it.
+    await this.page.waitForFunction(
+      () => performance.getEntriesByName("code/didLoadExtensions").length > 0,
+    );
     const tab = this.page.locator(".activitybar").getByRole("tab", { name: /Millwright/ });
     if ((await tab.getAttribute("aria-selected")) !== "true") await tab.click();
+    await this.sees(this.sideBar.locator(".title-label"), /Millwright/i);
   }
 
   async screenshot(name: string) {

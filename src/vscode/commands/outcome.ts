@@ -20,13 +20,17 @@ export function steer<Name extends CommandName>(
   workspace.refresh();
 }
 
+function sentence(text: string): string {
+  return inert(text).replace(/[^.?!…]$/, "$&.");
+}
+
 /** The one place where an error meets the operator: its cause, then the next step. */
 export async function showError({ log }: Door, error: unknown): Promise<void> {
-  if (error instanceof Refusal) {
-    await vscode.window.showErrorMessage(`${inert(error.because)} ${inert(error.next)}`);
-    return;
-  }
   log.fault(error);
-  const text = `Millwright could not do that: ${inert(messageOf(error))} The log has the details.`;
+  const text =
+    error instanceof Refusal
+      ? `${sentence(error.because)} ${sentence(error.next)}`
+      : `Millwright could not do that: ${sentence(messageOf(error))} The log has the details.`;
+  // A notification with no button is folded to one line, which would hide the next step.
   if (await vscode.window.showErrorMessage(text, "Show Log")) log.show();
 }

@@ -70,6 +70,6 @@ export async function setUp({ homes, workspace }: Door): Promise<void> {
   await vscode.commands.executeCommand("millwright.queue.focus");
   await vscode.window.showTextDocument(vscode.Uri.file(proposal.configFile));
   for (const { because, next } of proposal.warnings) {
-    void vscode.window.showWarningMessage(inert(`${because} ${next}`));
+    void vscode.window.showWarningMessage(inert(`${because} ${next}`), "OK");
   }
 }

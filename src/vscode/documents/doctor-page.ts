@@ -1,17 +1,19 @@
-import { section, sections } from "../../core/prompt";
+import { sections } from "../../core/prompt";
 import { plural } from "../../core/text";
 import type { Finding } from "../../engine/views/doctor";
 import { literal } from "../text";
-import { table } from "./task-page";
+import { nextStep, part, table } from "./markdown";
 
 export function doctorPage(findings: Finding[]): string {
   const faults = findings.filter(({ ok }) => !ok);
-  const sound = findings.filter(({ ok }) => ok).map(({ subject, text }) => [`✓ ${subject}`, text]);
+  const sound = findings
+    .filter(({ ok }) => ok)
+    .map(({ subject, text }) => [`✓\u00a0${subject}`, text]);
   return sections(
-    faults.length === 0 ? "# Ready to run" : `# ${plural(faults.length, "thing")} to put right`,
+    faults.length === 0 ? "## Ready to run" : `## ${plural(faults.length, "thing")} to put right`,
     ...faults.map(({ subject, text, next }) =>
-      section(`✗ ${literal(subject)}`, `${literal(text)}\n\n> **Next:** ${literal(next ?? "")}`),
+      part(`✗ ${literal(subject)}`, sections(literal(text), next !== null && nextStep(next))),
     ),
-    table(["In order", ""], sound),
+    table(["Passed", "Detail"], sound),
   );
 }

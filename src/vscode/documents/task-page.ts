@@ -1,21 +1,11 @@
 // All that is known of one task, as Markdown, with what the operator must act on first.
 import { costText } from "../../core/cost";
 import { numbered } from "../../core/dispatch";
-import { bullets, section, sections } from "../../core/prompt";
-import { fenced, oneLine, printable } from "../../core/text";
+import { sections } from "../../core/prompt";
+import { fenced, printable } from "../../core/text";
 import type { TaskDetail } from "../../engine/views/tasks";
 import { clockTime, literal, spending, standing, taskName } from "../text";
-
-export function table(headings: string[], rows: string[][]): string {
-  if (rows.length === 0) return "";
-  const cells = rows.map((row) => row.map((text) => literal(oneLine(text))));
-  const lines = [headings, headings.map(() => ":--"), ...cells];
-  return lines.map((line) => `| ${line.join(" | ")} |`).join("\n");
-}
-
-function list(items: readonly string[] = []): string {
-  return bullets(items.map((text) => literal(oneLine(text))));
-}
+import { list, nextStep, part, table } from "./markdown";
 
 function factsOf(task: TaskDetail): string {
   const facts = [
@@ -53,19 +43,19 @@ export function taskPage(task: TaskDetail): string {
   // An escalation's evidence is the builder's report, which has its own section.
   const evidence = detail && detail !== report?.summary ? fenced(printable(detail), "text") : "";
   return sections(
-    `# ${literal(taskName(task))}`,
+    `## ${literal(taskName(task))}`,
     factsOf(task),
     literal(reason ?? ""),
-    next !== null && `> **Next:** ${literal(oneLine(next))}`,
-    section("Evidence", evidence),
-    section("The builder's report", literal(report?.summary ?? "")),
-    section("Not verified", list(report?.notVerified)),
-    section("Decisions", list(decisions)),
-    section("Description", literal(task.body)),
-    section("Acceptance criteria", list(task.criteria)),
-    section("Gates", gatesOf(task)),
-    section("Sessions", sessionsOf(task)),
-    section("History", table(["When", "What"], history)),
-    section("Its work", ref ? `Kept in git as ${literal(ref)}.` : ""),
+    next !== null && nextStep(next),
+    part("Evidence", evidence),
+    part("The builder's report", literal(report?.summary ?? "")),
+    part("Not verified", list(report?.notVerified)),
+    part("Decisions", list(decisions)),
+    part("Description", literal(task.body)),
+    part("Acceptance criteria", list(task.criteria)),
+    part("Gates", gatesOf(task)),
+    part("Sessions", sessionsOf(task)),
+    part("History", table(["When", "What"], history)),
+    part("Its work", ref ? `Kept in git as ${literal(ref)}.` : ""),
   );
 }

@@ -1,8 +1,6 @@
 // Which commands a row offers. The engine decides what is allowed; this decides what is nearest.
 import type { QueueItem } from "../../engine/views/queue";
 
-const MOST_INLINE = 3;
-
 const availability = {
   showTask: () => true,
   showChanges: (task) => task.hasChanges || task.commit !== null,
@@ -25,6 +23,7 @@ export function allows(task: QueueItem, action: Action): boolean {
   return availability[action](task);
 }
 
+/** Three at most: more would crowd out the title. */
 function likeliest({ ballot, trunkIsAtFault, group }: QueueItem): Action[] {
   if (ballot) return ["showChanges", "approve", "reject"];
   if (trunkIsAtFault) return ["fixTrunk", "retry", "cancel"];
@@ -38,9 +37,7 @@ function likeliest({ ballot, trunkIsAtFault, group }: QueueItem): Action[] {
 }
 
 export function inlineActions(task: QueueItem): Action[] {
-  return likeliest(task)
-    .filter((action) => allows(task, action))
-    .slice(0, MOST_INLINE);
+  return likeliest(task).filter((action) => allows(task, action));
 }
 
 /** The words that the `when` clauses of the menus in package.json look for. */

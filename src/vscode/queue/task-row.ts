@@ -6,27 +6,46 @@ import type { TaskRef } from "../project";
 import { literal, spending, standing, taskName } from "../text";
 import { menuContext } from "./actions";
 
-/** The side bar is narrow, and a long title would push the live phase out of sight. */
-const LONGEST_RUNNING_LABEL = 28;
+/** In a side bar of the default width, a longer name pushes the live phase out of sight. */
+const LONGEST_NAME_BESIDE_PHASE = 20;
+/** A row cannot wrap, so a reason is broken into rows that fit such a side bar. */
+const NOTE_WIDTH = 36;
+const NOTE_LINE = new RegExp(`\\S.{0,${NOTE_WIDTH - 1}}(?=\\s|$)|\\S{${NOTE_WIDTH}}`, "gu");
+const MOST_NOTE_LINES = 3;
 const LONGEST_REASON = 600;
 
 function icon(id: string, colour: string): vscode.ThemeIcon {
   return new vscode.ThemeIcon(id, new vscode.ThemeColor(colour));
 }
 
-function iconOf({ state, group, ballot, resumesAt, reason }: QueueItem): vscode.ThemeIcon {
+function iconOf({ state, group, ballot, resumesAt }: QueueItem): vscode.ThemeIcon {
   if (ballot) return icon("git-pull-request", "notificationsInfoIcon.foreground");
   if (state === "failed") return icon("error", "list.errorForeground");
   if (group === "needsYou") return icon("warning", "list.warningForeground");
-  if (state === "running") return icon("loading~spin", "progressBar.background");
-  if (state === "landing") return icon("git-merge", "progressBar.background");
+  if (state === "running") return icon("loading~spin", "charts.blue");
+  if (state === "landing") return icon("git-merge", "charts.blue");
   if (state === "done") return icon("pass", "testing.iconPassed");
   if (state === "cancelled") return icon("circle-slash", "disabledForeground");
   if (resumesAt) return icon("clock", "descriptionForeground");
-  return icon(reason ? "debug-pause" : "circle-large-outline", "descriptionForeground");
+  return icon("circle-large-outline", "descriptionForeground");
+}
+
+function phaseGoesBelow(task: QueueItem): boolean {
+  return task.group === "running" && taskName(task).length > LONGEST_NAME_BESIDE_PHASE;
+}
+
+/** The lines under a task's row: what must be read without hovering. */
+export function notesOf(task: QueueItem): string[] {
+  const { state, reason } = task;
+  if (phaseGoesBelow(task)) return [standing(task)];
+  if (reason === null || (state !== "waiting" && state !== "failed")) return [];
+  const lines: string[] = oneLine(reason).match(NOTE_LINE) ?? [];
+  const rest = lines.splice(MOST_NOTE_LINES - 1).join(" ");
+  return rest === "" ? lines : [...lines, rest];
 }
 
 function descriptionOf(task: QueueItem): string {
+  if (phaseGoesBelow(task)) return "";
   if (task.ballot) return "Ready to land";
   if (task.state === "done") return [task.commit?.slice(0, 7), ...spending(task)].join(" · ");
   if (task.state !== "queued") return standing(task);
@@ -52,12 +71,10 @@ function tooltipOf(task: QueueItem): vscode.MarkdownString {
   return new vscode.MarkdownString(paragraphs.filter(Boolean).join("\n\n"));
 }
 
-export function taskRow(ref: TaskRef, hasNotes: boolean): vscode.TreeItem {
+export function taskRow(ref: TaskRef): vscode.TreeItem {
   const { task } = ref;
   const name = taskName(task);
-  const { Expanded, None } = vscode.TreeItemCollapsibleState;
-  const label = task.group === "running" ? clip(name, LONGEST_RUNNING_LABEL) : name;
-  const row = new vscode.TreeItem(label, hasNotes ? Expanded : None);
+  const row = new vscode.TreeItem(name);
   row.description = descriptionOf(task);
   row.iconPath = iconOf(task);
   row.tooltip = tooltipOf(task);
@@ -69,12 +86,12 @@ export function taskRow(ref: TaskRef, hasNotes: boolean): vscode.TreeItem {
   return row;
 }
 
-/** A line under a waiting task, so that its reason can be read without hovering. */
 export function noteRow(ref: TaskRef, text: string): vscode.TreeItem {
   const row = new vscode.TreeItem("");
-  row.description = text;
+  row.description = clip(text, LONGEST_REASON);
+  row.iconPath = new vscode.ThemeIcon("blank");
   row.tooltip = tooltipOf(ref.task);
-  row.command = { command: "millwright.showTask", title: "Show Task", arguments: [ref] };
+  row.command = { command: "millwright.openTask", title: "Open", arguments: [ref] };
   row.accessibilityInformation = { label: text };
   return row;
 }

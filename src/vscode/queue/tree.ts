@@ -1,12 +1,11 @@
 import * as vscode from "vscode";
-import { clip, oneLine } from "../../core/text";
-import type { Group, QueueItem } from "../../engine/views/queue";
+import type { Group } from "../../engine/views/queue";
 import type { Project, TaskRef } from "../project";
 import type { Workspace } from "../workspace";
-import { noteRow, taskRow } from "./task-row";
+import { noteRow, notesOf, taskRow } from "./task-row";
 
 /** A command that is run from a row's menu is handed its node. */
-export type Node =
+type Node =
   | { kind: "project"; project: Project }
   | { kind: "group"; project: Project; group: Group }
   | ({ kind: "task" } & TaskRef)
@@ -19,15 +18,10 @@ const groupNames: Record<Group, string> = {
   done: "Done",
 };
 
-/** A row cannot wrap, so a reason is broken into rows that fit a side bar of the default width. */
-const NOTE_LINE = /\S.{0,37}(?=\s|$)|\S{38}/gu;
-const MOST_NOTE_LINES = 4;
-
-function notesOf({ state, reason }: QueueItem): string[] {
-  if (reason === null || (state !== "waiting" && state !== "failed")) return [];
-  const lines: string[] = oneLine(reason).match(NOTE_LINE) ?? [];
-  const rest = lines.splice(MOST_NOTE_LINES - 1).join(" ");
-  return rest === "" ? lines : [...lines, clip(rest, 38)];
+/** Notes are siblings, not children: they cannot be folded away, and a click toggles nothing. */
+function nodesOf(ref: TaskRef): Node[] {
+  const notes = notesOf(ref.task).map((text, at): Node => ({ ...ref, kind: "note", text, at }));
+  return [{ ...ref, kind: "task" }, ...notes];
 }
 
 function tasksIn(project: Project, group: Group): TaskRef[] {
@@ -74,16 +68,8 @@ export class QueueTree implements vscode.TreeDataProvider<Node> {
       if (projects.length === 1) return projects.flatMap(groupsOf);
       return projects.map((project) => ({ kind: "project", project }));
     }
-    switch (node.kind) {
-      case "project":
-        return groupsOf(node.project);
-      case "group":
-        return tasksIn(node.project, node.group).map((ref) => ({ ...ref, kind: "task" }));
-      case "task":
-        return notesOf(node.task).map((text, at) => ({ ...node, kind: "note", text, at }));
-      case "note":
-        return [];
-    }
+    if (node.kind === "project") return groupsOf(node.project);
+    return node.kind === "group" ? tasksIn(node.project, node.group).flatMap(nodesOf) : [];
   }
 
   getTreeItem(node: Node): vscode.TreeItem {
@@ -95,7 +81,7 @@ export class QueueTree implements vscode.TreeDataProvider<Node> {
       case "group":
         return named(groupRow(node.project, node.group), node.group);
       case "task":
-        return named(taskRow(node, notesOf(node.task).length > 0), `${node.task.id}`);
+        return named(taskRow(node), `${node.task.id}`);
       case "note":
         return named(noteRow(node, node.text), `${node.task.id}/${node.at}`);
     }

@@ -1,0 +1,42 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import manifest from "../../package.json";
+import { checkout } from "../support/sandpit";
+
+const { commands, menus, keybindings, viewsWelcome, views, viewsContainers } = manifest.contributes;
+const contributed = commands.map(({ command }) => command);
+
+describe("the extension's manifest", () => {
+  it("refers only to its own commands in menus, keys and welcome texts", () => {
+    const entries = [...Object.values(menus).flat(), ...keybindings];
+    const links = viewsWelcome.flatMap(({ contents }) => contents.match(/millwright\.\w+/g) ?? []);
+    const named = [...entries.map(({ command }) => command), ...links];
+    const unknown = named.filter((command) => !contributed.includes(command));
+    assert.deepEqual(unknown, []);
+  });
+
+  it("has an icon for every button", () => {
+    const buttons = Object.values(menus)
+      .flat()
+      .filter((entry) => "group" in entry && /^(inline|navigation)/.test(entry.group));
+    const iconOf = (name: string) => commands.find(({ command }) => command === name)?.icon;
+    const bare = buttons.filter(({ command }) => !iconOf(command));
+    assert.deepEqual(bare, []);
+  });
+
+  it("offers each row action under the condition that bears its name", () => {
+    const onTasks = menus["view/item/context"].filter(({ when }) => /(can|inline)-/.test(when));
+    assert.ok(onTasks.length > 0);
+    for (const { command, when } of onTasks) {
+      assert.equal(`millwright.${/(?:can|inline)-(\w+)/.exec(when)?.[1]}`, command);
+    }
+  });
+
+  it("names files that exist", () => {
+    const icons = [...views.millwright, ...viewsContainers.activitybar].map(({ icon }) => icon);
+    for (const file of [manifest.main, manifest.icon, ...icons]) {
+      assert.ok(existsSync(join(checkout, file)), file);
+    }
+  });
+});
