@@ -9,6 +9,7 @@ const programs = {
   "demo-agent": "src/engine/demo/agent.main.ts",
   supervisor: "src/sessions/supervisor/main.ts",
   sandbox: "src/sessions/sandbox/library.main.ts",
+  "api-call": "src/sessions/api/call.main.ts",
   "tsx-shim": "src/sessions/sandbox/tsx-shim.main.ts",
 };
 

@@ -1,6 +1,6 @@
 // The command line's surface. It is public: add to it freely, and rename or remove nothing.
-import { Command, InvalidArgumentError, Option } from "commander";
-import { sizes } from "../core/task";
+import { Argument, Command, InvalidArgumentError, Option } from "commander";
+import { type Size, sizes } from "../core/sizing";
 import { type CommandInput, type CommandName, operate } from "../engine/operator/operator";
 import { add } from "./add";
 import { attach } from "./attach";
@@ -9,12 +9,19 @@ import { demo } from "./demo";
 import { doctor } from "./doctor";
 import { init } from "./init";
 import { print } from "./output";
+import { quota } from "./quota";
 import { run } from "./run";
 import { ballots, list, show } from "./tasks";
 
 function whole(text: string): number {
   if (!/^[#-]?\d{1,15}$/.test(text)) throw new InvalidArgumentError("Expected a whole number.");
   return Number(text.replace("#", ""));
+}
+
+function amount(text: string): number {
+  if (!/^\$?\d+(\.\d+)?$/.test(text))
+    throw new InvalidArgumentError("Expected dollars, such as 12.50.");
+  return Number(text.replace("$", ""));
 }
 
 function repeated<T>(parse: (text: string) => T): (text: string, earlier?: T[]) => T[] {
@@ -42,7 +49,10 @@ function addWorkCommands(cli: Command): void {
     .option("--workflow <name>", "feature (the default), bugfix, or one of the project's")
     .option("--priority <n>", "higher goes first; the default is 0", whole)
     .option("--after <id>", "start once this task has landed (repeatable)", repeated(whole))
-    .addOption(new Option("--size <size>", "chooses the model").choices(sizes))
+    .addOption(
+      new Option("--size <size>", "overrides the rules that choose its model").choices(sizes),
+    )
+    .option("--budget-usd <dollars>", "replaces budget.taskUsd for this task", amount)
     .option("--stream <name>", "groups related tasks")
     .option("--criterion <text>", "an acceptance criterion (repeatable)", repeated(String))
     .option("--allow <kind:name>", "a permission (repeatable)", repeated(String))
@@ -101,6 +111,18 @@ function addSteeringCommands(cli: Command): void {
     .argument("<n>", "higher goes first", whole)
     .action((id: number, priority: number) => steer("prioritise", { id, priority }));
   cli
+    .command("size")
+    .description("choose how strong a model builds a task")
+    .argument(...ID)
+    .addArgument(new Argument("<size>").choices(sizes))
+    .action((id: number, size: Size) => steer("resize", { id, size }));
+  cli
+    .command("budget")
+    .description("set what a task may spend in all")
+    .argument(...ID)
+    .argument("<dollars>", "such as 25", amount)
+    .action((id: number, usd: number) => steer("budget", { id, usd }));
+  cli
     .command("after")
     .description("replace what a task depends on")
     .argument(...ID)
@@ -117,7 +139,7 @@ function addSteeringCommands(cli: Command): void {
     .action(() => steer("pause", {}));
   cli
     .command("resume")
-    .description("undo a pause")
+    .description("undo a pause, and try paused channels again")
     .action(() => steer("resume", {}));
   cli
     .command("ballots")
@@ -139,6 +161,11 @@ export function program(): Command {
     .exitOverride();
   addWorkCommands(cli);
   addSteeringCommands(cli);
+  cli
+    .command("quota")
+    .description("show each channel's usage windows and today's spending")
+    .option(...JSON_FLAG)
+    .action(quota);
   cli
     .command("doctor")
     .description("check git, the config, the sandbox and each channel")

@@ -27,7 +27,7 @@ function printUnder(text: string): void {
 
 export function printRow(task: TaskSummary): void {
   const { id, state, title, rounds, commit, activity, reason, next, resumesAt } = task;
-  const spent = rounds > 0 ? [plural(rounds, "round"), costText(task.costUsd)] : [];
+  const spent = rounds > 0 ? [plural(rounds, "round"), costText(task.cost)] : [];
   const facts = [activity, commit?.slice(0, 7), ...spent].filter(Boolean).join(" · ");
   printStyled(
     styled("bold", `#${id}`.padEnd(6)),
@@ -74,8 +74,8 @@ function printDetail(task: TaskDetail): void {
   printSection(
     "Sessions",
     sessions.map(
-      ({ round, role, model, channel, costUsd }) =>
-        `Round ${round}  ${role}: ${model} on ${channel}, ${costText(costUsd)}`,
+      ({ round, role, model, account, cost, routing }) =>
+        `Round ${round}  ${role}: ${model}, ${costText(cost)}, billed to ${account}\n         ${routing}`,
     ),
   );
   printSection(

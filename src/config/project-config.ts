@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join, posix } from "node:path";
+import picomatch from "picomatch";
 import * as z from "zod";
 import { Refusal } from "../core/refusal";
 import { FileMemo } from "../system/fingerprint";
@@ -31,6 +32,7 @@ const configSchema = mapping({
   copy: z.array(pathInProject).default([]),
   env: z.record(variableName, text).default({}),
   checks: checksSchema,
+  riskyPaths: z.array(z.string().min(1).max(200)).default([]),
   checkTimeout: durationMs.prefault("30m"),
   checkConcurrency: z.int().min(1).max(16).default(1),
   land: mapping({
@@ -58,4 +60,14 @@ export function readProjectConfig(projectRoot: string): ProjectConfig {
       "input",
     );
   });
+}
+
+/** A pattern that names a folder takes in all that is under it. */
+export function riskyPathMatcher({ riskyPaths }: ProjectConfig): (path: string) => boolean {
+  const patterns = riskyPaths.map((pattern) => pattern.replaceAll(/^\.?\/|\/$/g, ""));
+  const matches = picomatch(
+    patterns.flatMap((pattern) => [pattern, `${pattern}/**`]),
+    { dot: true, nocase: true },
+  );
+  return (path) => matches(path);
 }

@@ -24,3 +24,22 @@ export function oneOf<const Word extends string>(...words: Word[]): z.ZodType<Wo
   const help = `expected ${words.join(" or ")}`;
   return z.string(help).toLowerCase().pipe(z.enum(words, help));
 }
+
+const USD_HELP = "expected a number of dollars, such as 12.5";
+
+export const usd = z.number(USD_HELP).min(0, USD_HELP);
+
+const FRACTION_HELP = "expected a share under 100%, such as 15% or 0.15";
+
+export const fraction = z
+  .union(
+    [
+      z.number(),
+      z
+        .string()
+        .regex(/^\d+(\.\d+)? ?%$/, FRACTION_HELP)
+        .transform((value) => parseFloat(value) / 100),
+    ],
+    { error: FRACTION_HELP },
+  )
+  .refine((value) => value >= 0 && value < 1, FRACTION_HELP);

@@ -11,7 +11,7 @@ export type Staff = { roles: Map<string, Role>; workflows: Map<string, Workflow>
 
 const roleSchema = mapping({
   activity: z.string(),
-  access: oneOf("edit", "read"),
+  access: oneOf("edit", "read", "none"),
   output: oneOf("report", "review"),
   route: oneOf(...routes).optional(),
 });

@@ -1,11 +1,74 @@
-/** Unknown if any part is: a guess of zero would hide spending. */
-export function totalUsd(parts: readonly (number | null)[]): number | null {
-  if (parts.includes(null)) return null;
-  const total = parts.reduce<number>((sum, part) => sum + (part ?? 0), 0);
-  return Math.round(total * 1e6) / 1e6;
+import * as z from "zod/mini";
+
+export const tokensSchema = z.object({
+  input: z.number(),
+  output: z.number(),
+  cacheRead: z.number(),
+  cacheWrite: z.number(),
+});
+export type Tokens = z.infer<typeof tokensSchema>;
+
+/** Dollars for a million tokens of each kind. */
+export type Price = Tokens;
+
+export const NO_TOKENS: Tokens = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+
+const KINDS = ["input", "output", "cacheRead", "cacheWrite"] as const;
+
+export function addTokens(a: Tokens, b: Tokens): Tokens {
+  return Object.fromEntries(KINDS.map((kind) => [kind, a[kind] + b[kind]])) as Tokens;
 }
 
-export function costText(usd: number | null): string {
-  if (usd === null) return "cost unknown";
+export function estimateUsd(tokens: Tokens, price: Price): number {
+  return KINDS.reduce((usd, kind) => usd + (tokens[kind] * price[kind]) / 1e6, 0);
+}
+
+export const billings = ["subscription", "metered", "free"] as const;
+export type Billing = (typeof billings)[number];
+
+/** What one session cost. */
+export type Charge = { costUsd: number | null; isEstimate: boolean; billing: Billing | null };
+
+/** A sum that never passes off a guess, a gap or a subscription's use as a bill. */
+export type Cost = {
+  /** Of the parts that have a figure. */
+  usd: number;
+  /** How much of `usd` is a subscription's use at API prices, which nobody is billed. */
+  equivalentUsd: number;
+  isEstimate: boolean;
+  unknownSessions: number;
+};
+
+const rounded = (usd: number): number => Math.round(usd * 1e6) / 1e6;
+
+export function totalCost(charges: readonly Charge[]): Cost {
+  const sum = (parts: readonly Charge[]): number =>
+    rounded(parts.reduce((usd, { costUsd }) => usd + (costUsd ?? 0), 0));
+  return {
+    usd: sum(charges),
+    equivalentUsd: sum(charges.filter(({ billing }) => billing === "subscription")),
+    isEstimate: charges.some(({ isEstimate }) => isEstimate),
+    unknownSessions: charges.filter(({ costUsd }) => costUsd === null).length,
+  };
+}
+
+/** Null if any part is unknown: a guess of zero would hide spending. */
+export function wholeUsd(cost: Cost): number | null {
+  return cost.unknownSessions > 0 ? null : cost.usd;
+}
+
+export function dollars(usd: number): string {
   return usd > 0 && usd < 0.005 ? "under $0.01" : `$${usd.toFixed(2)}`;
+}
+
+/** The one way to put a cost into words. */
+export function costText({ usd, equivalentUsd, isEstimate, unknownSessions }: Cost): string {
+  if (unknownSessions > 0 && usd === 0) return "cost unknown";
+  const billedUsd = rounded(usd - equivalentUsd);
+  const parts = [
+    (billedUsd > 0 || equivalentUsd === 0) && dollars(billedUsd),
+    equivalentUsd > 0 && `${dollars(equivalentUsd)} API-price equivalent`,
+    unknownSessions > 0 && "an unknown amount",
+  ];
+  return `${isEstimate ? "est. " : ""}${parts.filter(Boolean).join(" + ")}`;
 }

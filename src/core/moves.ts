@@ -1,10 +1,12 @@
 // Every way a task can change, as a function from the task before to the task after.
+import { tierUp } from "./sizing";
 import type { Progress, Task } from "./task";
 import { plural } from "./text";
-import { backOffMs, forOperator, type Wait } from "./wait";
+import { forOperator, type Wait } from "./wait";
 import type { Retry } from "./workflow";
 
 const MOST_SETBACKS = 3;
+const FAILED_ROUNDS_PER_TIER = 2;
 const MOST_FREE_ROUNDS = 5;
 /** About a day at the longest back-off. */
 const MOST_DELAYS = 50;
@@ -53,17 +55,12 @@ export function setBack(task: Task, because: string, detail?: string): Task {
   return stand(withProgress(task, { setbacks }), "failed", forOperator(obstacle, detail));
 }
 
-/** A rate limit or an outage. It costs no round. */
-export function delay(task: Task, because: string, untilMs: number | null, nowMs: number): Task {
-  const { delays } = task.progress;
-  const delayed = withProgress(task, { delays: delays + 1 });
-  if (delays >= MOST_DELAYS) {
-    const next = `It was put off ${delays} times. Retry when the service is back.`;
-    return park(delayed, forOperator({ because, next }));
-  }
-  const atMs = untilMs ?? nowMs + backOffMs(delays);
-  const next = "It goes on by itself, with its work kept.";
-  return park(delayed, { because, next, wake: { by: "time", atMs } });
+/** A session was cut short by its channel or its budget. Admission decides when the next starts. */
+export function delay(task: Task, because: string): Task {
+  const delayed = afresh(task, { delays: task.progress.delays + 1 });
+  if (task.progress.delays < MOST_DELAYS) return delayed;
+  const next = `It was put off ${MOST_DELAYS} times in a row. Retry when the service is back.`;
+  return park(delayed, forOperator({ because, next }));
 }
 
 function toBuilder(task: Task, phase: string, progress: Partial<Progress>): Task {
@@ -80,7 +77,12 @@ function toBuilder(task: Task, phase: string, progress: Partial<Progress>): Task
 /** The work was judged and found wanting. */
 export function sendBack(task: Task, edge: Retry, because: string, detail: string): Task {
   const failedRounds = task.progress.failedRounds + 1;
-  const back = toBuilder(task, edge.to, { failedRounds });
+  const { tier: current } = task.progress;
+  const isStuck = failedRounds % FAILED_ROUNDS_PER_TIER === 0;
+  const tier = isStuck
+    ? tierUp(current, `It failed ${failedRounds} rounds, so it moved up from ${current.size}.`)
+    : current;
+  const back = toBuilder(task, edge.to, { failedRounds, tier });
   if (failedRounds < edge.rounds) return back;
   const obstacle = {
     because: `Not accepted after ${plural(failedRounds, "round")}. ${because}`,

@@ -20,6 +20,10 @@ const outcomeSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("cannotRun"), because: z.string(), next: z.string() }),
   /** It crashed, was killed, went silent, or hit its cap on time or turns. */
   z.object({ kind: z.literal("failed"), because: z.string(), tail: z.string() }),
+  /** The supervisor stopped it, to leave a usage window's reserve alone. */
+  z.object({ kind: z.literal("nearLimit"), because: z.string() }),
+  /** It spent the money that was set aside for it. */
+  z.object({ kind: z.literal("overBudget") }),
   z.object({ kind: z.literal("stopped") }),
   /** Its supervisor went away without writing an ending; `started` says whether work began. */
   z.object({ kind: z.literal("lost"), started: z.boolean() }),
@@ -29,7 +33,7 @@ export const endingSchema = z.object({
   outcome: outcomeSchema,
   /** As the live process reported it. */
   model: z.string().nullable(),
-  /** Null is unknown, never zero. */
+  /** As the agent reported it. Null is unknown, never zero. */
   costUsd: z.number().nullable(),
   /** Ids of the operator's notes that the agent took while it ran. */
   heard: z.array(z.number()),

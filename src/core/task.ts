@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { builderReportSchema } from "./reports";
+import { type Tier, tierSchema } from "./sizing";
 import type { Wait } from "./wait";
 
 export const taskStates = [
@@ -13,9 +14,6 @@ export const taskStates = [
 ] as const;
 export type TaskState = (typeof taskStates)[number];
 
-export const sizes = ["small", "medium", "large"] as const;
-export type Size = (typeof sizes)[number];
-
 export const tipSchema = z.object({ commit: z.string(), tree: z.string() });
 export type Tip = z.infer<typeof tipSchema>;
 
@@ -28,6 +26,8 @@ export const progressSchema = z.object({
   stage: z.enum(["work", "gates", "land"]),
   /** Goes up whenever the task starts afresh. A run made for an earlier attempt is not wanted. */
   attempt: z.number(),
+  /** How strong a builder it needs, and why. */
+  tier: tierSchema,
   rounds: z.number(),
   /** The last round's session never finished, so the next session continues that round. */
   midRound: z.boolean(),
@@ -53,9 +53,10 @@ export type Task = {
   title: string;
   workflow: string;
   priority: number;
-  size: Size | null;
   stream: string | null;
   fixesTrunk: boolean;
+  /** Replaces the settings' budget for a task. */
+  budgetUsd: number | null;
   state: TaskState;
   /** Set exactly when the task is waiting or failed. */
   wait: Wait | null;
@@ -68,11 +69,12 @@ export type Task = {
 /** What was asked for. It is stored apart from the task because it can be large. */
 export type Contract = { body: string; criteria: string[]; allow: string[] };
 
-export function freshProgress(phase: string): Progress {
+export function freshProgress(phase: string, tier: Tier): Progress {
   return {
     phase,
     stage: "work",
     attempt: 1,
+    tier,
     rounds: 0,
     midRound: false,
     failedRounds: 0,
@@ -91,7 +93,7 @@ const edges: Record<TaskState, readonly TaskState[]> = {
   queued: ["running", "waiting", "cancelled"],
   running: ["landing", "queued", "waiting", "failed", "cancelled"],
   landing: ["done", "queued", "waiting", "failed", "cancelled"],
-  waiting: ["queued", "landing", "cancelled"],
+  waiting: ["queued", "running", "landing", "cancelled"],
   failed: ["queued", "landing", "cancelled"],
   cancelled: ["queued", "landing"],
   done: [],

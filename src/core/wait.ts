@@ -1,11 +1,22 @@
 import * as z from "zod";
 import type { Obstacle } from "./refusal";
+import { routes } from "./workflow";
+
+/** What kind of session a task wants next. With no route, the task's size is the route. */
+const needSchema = z.object({ route: z.enum(routes).optional(), builds: z.boolean() });
+export type Need = z.infer<typeof needSchema>;
 
 const wakeSchema = z.discriminatedUnion("by", [
   z.object({ by: z.literal("operator") }),
   z.object({ by: z.literal("ballot") }),
   z.object({ by: z.literal("dependencies") }),
-  z.object({ by: z.literal("time"), atMs: z.number() }),
+  /** Quota, budget and channel allow its next session. `atMs` is when that is expected. */
+  z.object({
+    by: z.literal("capacity"),
+    need: needSchema,
+    atMs: z.number().nullable(),
+    isBrief: z.boolean(),
+  }),
   /** Any of these files changes, or a new engine takes the lead. Looking costs no process. */
   z.object({ by: z.literal("files"), paths: z.array(z.string()), fingerprint: z.string() }),
 ]);
@@ -28,8 +39,8 @@ export function forOperator(obstacle: Obstacle, detail?: string): Wait {
 }
 
 /** A timer or another task will end these waits; the rest need something from a person. */
-export function needsOperator(wait: Wait): boolean {
-  return wait.wake.by !== "time" && wait.wake.by !== "dependencies";
+export function needsOperator({ wake }: Wait): boolean {
+  return wake.by === "capacity" ? wake.atMs === null && !wake.isBrief : wake.by !== "dependencies";
 }
 
 const FIRST_DELAY_MS = 20_000;

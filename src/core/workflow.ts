@@ -3,11 +3,14 @@ import type { OutputName } from "./reports";
 export const routes = ["small", "medium", "large", "review", "judge"] as const;
 export type Route = (typeof routes)[number];
 
+/** A role with "none" has no tools, and answers in one shot. */
+export type Access = "edit" | "read" | "none";
+
 export type Role = {
   name: string;
   /** What the operator sees while it runs, such as "Building". */
   activity: string;
-  access: "edit" | "read";
+  access: Access;
   output: OutputName;
   /** Without one, the task's size is the route. */
   route?: Route;

@@ -18,6 +18,8 @@ export type Line = {
   executor: Executor;
   /** This process's environment. Little of it reaches a session. */
   env: NodeJS.ProcessEnv;
+  /** By channel. Only the editor can read its SecretStorage, so only it fills this. */
+  storedKeys: Map<string, string>;
   now(): number;
   close(): void;
 };
@@ -62,6 +64,7 @@ export async function openLine(
     store: storeOver(database),
     executor: new LocalExecutor(home, installation),
     env,
+    storedKeys: new Map(),
     now: () => Date.now(),
     close: () => database.close(),
   };

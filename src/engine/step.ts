@@ -5,8 +5,8 @@ export type Halt =
   /** Something is under way, or the store has moved on. A later tick takes the step again. */
   | { kind: "pending" }
   | { kind: "wait"; wait: Wait }
-  /** The model's service is limited or down. */
-  | { kind: "delay"; because: string; untilMs: number | null }
+  /** A session was cut short by its channel or its budget. */
+  | { kind: "delay"; because: string }
   /** A session came to nothing, or git failed. */
   | { kind: "setback"; because: string; detail?: string };
 

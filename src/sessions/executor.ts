@@ -1,3 +1,4 @@
+import type { Meter } from "../core/meter";
 import type { Ending } from "../core/session";
 import type { SessionSpec } from "./spec";
 
@@ -10,6 +11,8 @@ export interface Executor {
    * A session that was recorded but never started is lost, and can no longer start.
    */
   poll(id: number): Promise<Ending | undefined>;
+  /** What the session has used, so far or in all. */
+  meter(id: number): Meter;
   stop(id: number): void;
   say(id: number, note: { id: number; text: string }): void;
   /** Deletes what an ended session left on disk. */

@@ -11,6 +11,7 @@ export type SessionFiles = {
   /** Made under the lock before any work, so that work never begins twice. */
   started: string;
   events: string;
+  meter: string;
   /** One file per note, named `<id>.note`, beside `stop`. */
   inbox: string;
   stop: string;
@@ -33,6 +34,7 @@ export function sessionFiles(folder: string): SessionFiles {
     lock: join(folder, "lock"),
     started: join(folder, "started"),
     events: join(folder, "events.jsonl"),
+    meter: join(folder, "meter.json"),
     inbox: join(folder, "inbox"),
     stop: join(folder, "inbox", "stop"),
     ending: join(folder, "ending.json"),

@@ -5,6 +5,7 @@ import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
+import { EMPTY_METER, type Meter, meterSchema } from "../core/meter";
 import { messageOf } from "../core/refusal";
 import { type Ending, endingSchema, type Outcome } from "../core/session";
 import type { Home } from "../system/home";
@@ -65,6 +66,10 @@ export class LocalExecutor implements Executor {
     } finally {
       lock.release();
     }
+  }
+
+  meter(id: number): Meter {
+    return readJson(this.filesOf(id).meter, meterSchema) ?? EMPTY_METER;
   }
 
   stop(id: number): void {
@@ -155,10 +160,10 @@ function tempFolderFor(token: string): string {
 }
 
 /** A file that a power cut left empty or torn counts as missing. */
-function readJson<T>(file: string, schema: z.ZodType<T>): T | undefined {
+function readJson<T>(file: string, schema: z.core.$ZodType<T>): T | undefined {
   if (!existsSync(file)) return undefined;
   try {
-    return schema.parse(JSON.parse(readFileSync(file, "utf8")));
+    return z.parse(schema, JSON.parse(readFileSync(file, "utf8")));
   } catch (error) {
     if (error instanceof SyntaxError || error instanceof z.ZodError) return undefined;
     throw error;

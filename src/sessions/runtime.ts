@@ -8,7 +8,13 @@ import type { Installation } from "../system/installation";
 import { markedProcesses } from "../system/processes";
 import { usesNode20Driver } from "../system/sqlite";
 
-const FILES = ["bin/supervisor.js", "bin/sandbox.js", "bin/tsx-shim.js", "srt-proxy-agent.jar"];
+const FILES = [
+  "bin/supervisor.js",
+  "bin/sandbox.js",
+  "bin/api-call.js",
+  "bin/tsx-shim.js",
+  "srt-proxy-agent.jar",
+];
 /** Marks each supervisor with the copy that it runs from. */
 export const RUNTIME_MARK = "MILLWRIGHT_RUNTIME";
 const KEEP_UNUSED_MS = 7 * 24 * 60 * 60 * 1000;

@@ -1,3 +1,6 @@
+import type { Price } from "../core/cost";
+import type { Access } from "../core/workflow";
+
 /** What the sandbox lets through. Everything else is read-only and off the network. */
 export type Confinement = {
   writable: string[];
@@ -10,11 +13,21 @@ export type Confinement = {
   sockets: string[];
 };
 
-type AgentWork = {
+/** What the supervisor lets an agent use. Null is no bound of that kind. */
+type Allowance = {
+  usd: number | null;
+  /** Where there is one, spending is counted by it, and not by the agent's own figure. */
+  price: Price | null;
+  stopAtUse: number | null;
+  overage: boolean;
+};
+
+export type AgentWork = {
   /** The role's stable text. It goes first, so that the provider's cache hits. */
   instructions: string;
   prompt: string;
-  access: "edit" | "read";
+  access: Access;
+  allowance: Allowance;
   /** The model's `id` from the settings. */
   model: string;
   /** JSON Schema, draft 7, of the output. */
@@ -23,11 +36,13 @@ type AgentWork = {
 
 export type ShellWork = { runner: "shell"; command: string };
 export type CommandWork = AgentWork & { runner: "command"; command: string[] };
+export type ApiWork = AgentWork & { runner: "api" };
 export type ClaudeWork = AgentWork & {
   runner: "claude";
   /** A path, or a name to find on the session's PATH. */
   program: string;
   maxTurns: number;
+  effort?: "low" | "high";
   /** Load the operator's own Claude Code settings, for a cloud provider or a proxy. */
   userSettings: boolean;
 };
@@ -38,7 +53,7 @@ export type SessionSpec = {
   cwd: string;
   /** The whole environment but for secrets, which never touch the disk. */
   env: Record<string, string>;
-  work: ShellWork | CommandWork | ClaudeWork;
+  work: ShellWork | CommandWork | ClaudeWork | ApiWork;
   limits: { timeMs: number; silenceMs: number | null };
   /** Null when `sandbox.mode` is `off`. */
   sandbox: Confinement | null;

@@ -11,7 +11,7 @@ const BUSY_TIMEOUT_MS = 15_000;
 export const flag = z.number().transform(Boolean);
 
 /** A column that holds JSON. */
-export function json<T>(schema: z.ZodType<T>): z.ZodType<T> {
+export function json<T>(schema: z.core.$ZodType<T>): z.ZodType<T> {
   return z
     .string()
     .transform((text): unknown => JSON.parse(text))

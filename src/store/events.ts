@@ -15,7 +15,10 @@ export type Event = z.infer<typeof eventRow>;
 export class Events {
   constructor(private readonly database: Database) {}
 
+  /** A task that is woken only to wait for the same reason says so once. */
   add(event: Omit<Event, "id">): void {
+    const latest = "SELECT * FROM events WHERE taskId = ? ORDER BY id DESC LIMIT 1";
+    if (this.database.first(eventRow, latest, event.taskId)?.text === event.text) return;
     this.database.insert("events", event);
   }
 

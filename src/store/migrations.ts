@@ -20,9 +20,9 @@ export const migrations: readonly string[] = [
     title TEXT NOT NULL,
     workflow TEXT NOT NULL,
     priority INTEGER NOT NULL,
-    size TEXT,
     stream TEXT,
     fixesTrunk INTEGER NOT NULL,
+    budgetUsd REAL,
     state TEXT NOT NULL,
     wait TEXT,
     progress TEXT NOT NULL,
@@ -34,6 +34,7 @@ export const migrations: readonly string[] = [
     UNIQUE (projectId, key)
   ) STRICT;
   CREATE INDEX tasksOpen ON tasks (id) WHERE NOT finished;
+  CREATE INDEX tasksOfStream ON tasks (projectId, stream) WHERE stream IS NOT NULL;
   CREATE INDEX tasksFinished ON tasks (projectId, changedAtMs) WHERE finished;
   CREATE INDEX tasksToSweep ON tasks (changedAtMs) WHERE finished AND NOT swept;
 
@@ -116,15 +117,26 @@ export const migrations: readonly string[] = [
     channel TEXT,
     model TEXT,
     lineage TEXT,
+    routing TEXT,
+    account TEXT,
+    billing TEXT,
+    price TEXT,
+    reservedUsd REAL,
     costUsd REAL,
+    isEstimate INTEGER NOT NULL DEFAULT 0,
+    isAccepted INTEGER NOT NULL DEFAULT 0,
+    tokens TEXT,
     outcome TEXT,
     startedAtMs INTEGER NOT NULL,
     endedAtMs INTEGER,
     swept INTEGER NOT NULL DEFAULT 0
   ) STRICT;
   CREATE INDEX sessionsOfTask ON sessions (taskId);
-  CREATE INDEX sessionsOpen ON sessions (id) WHERE endedAtMs IS NULL;
+  CREATE INDEX sessionsByEnd ON sessions (endedAtMs);
+  CREATE INDEX sessionsOfChannel ON sessions (channel, startedAtMs);
   CREATE INDEX sessionsToSweep ON sessions (endedAtMs) WHERE NOT swept;
+
+  CREATE TABLE channels (name TEXT PRIMARY KEY, state TEXT NOT NULL) STRICT;
 
   CREATE TABLE checkRuns (
     id INTEGER PRIMARY KEY,

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { billings, tokensSchema } from "../core/cost";
 import { endingSchema } from "../core/session";
 import { type Database, flag, json } from "./database";
 
@@ -14,13 +15,22 @@ const sessionRow = z.object({
   worktreeId: z.number(),
   /** What the operator sees while it runs. */
   activity: z.string(),
-  /** Null for set-up and checks, as are the channel, model and lineage. */
+  /** Null for set-up and checks, as is all that concerns a model. */
   role: z.string().nullable(),
   edits: flag,
   channel: z.string().nullable(),
   model: z.string().nullable(),
   lineage: z.string().nullable(),
+  /** Why it got this model. */
+  routing: z.string().nullable(),
+  /** Who is billed, in words. */
+  account: z.string().nullable(),
+  billing: z.enum(billings).nullable(),
+  price: json(tokensSchema).nullable(),
+  reservedUsd: z.number().nullable(),
   costUsd: z.number().nullable(),
+  isEstimate: flag,
+  tokens: json(tokensSchema).nullable(),
   outcome: json(endingSchema.shape.outcome).nullable(),
   startedAtMs: z.number(),
   endedAtMs: z.number().nullable(),
@@ -28,10 +38,16 @@ const sessionRow = z.object({
 
 export type Session = z.infer<typeof sessionRow>;
 
+export type NewSession = Pick<Session, "key" | "worktreeId" | "activity" | "edits"> &
+  Partial<Session>;
+
 export class Sessions {
   constructor(private readonly database: Database) {}
 
-  add(session: Omit<Session, "id" | "costUsd" | "outcome" | "endedAtMs">): number {
+  add(
+    session: NewSession &
+      Pick<Session, "projectId" | "taskId" | "attempt" | "round" | "startedAtMs">,
+  ): number {
     return this.database.insert("sessions", session);
   }
 
@@ -50,14 +66,6 @@ export class Sessions {
 
   ofTask(taskId: number): Session[] {
     return this.#where("taskId = ? ORDER BY id", taskId);
-  }
-
-  /** What each of a task's ended agent sessions cost. */
-  costsOf(taskId: number): (number | null)[] {
-    const sql = `SELECT costUsd FROM sessions
-      WHERE taskId = ? AND role IS NOT NULL AND endedAtMs IS NOT NULL`;
-    const rows = this.database.all(z.object({ costUsd: z.number().nullable() }), sql, taskId);
-    return rows.map(({ costUsd }) => costUsd);
   }
 
   /** A task that is still open keeps its logs, however old. */

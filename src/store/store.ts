@@ -1,8 +1,10 @@
 import { Ballots } from "./ballots";
+import { Channels } from "./channels";
 import { CheckRuns } from "./check-runs";
 import type { Database } from "./database";
 import { Events } from "./events";
 import { GateResults } from "./gate-results";
+import { Ledger } from "./ledger";
 import { Messages } from "./messages";
 import { Projects } from "./projects";
 import { Sessions } from "./sessions";
@@ -15,9 +17,11 @@ export type Store = {
   /** Goes up whenever this process changes the store. */
   revision(): number;
   ballots: Ballots;
+  channels: Channels;
   checkRuns: CheckRuns;
   events: Events;
   gateResults: GateResults;
+  ledger: Ledger;
   messages: Messages;
   projects: Projects;
   sessions: Sessions;
@@ -31,9 +35,11 @@ export function storeOver(database: Database): Store {
     read: (work) => database.read(work),
     revision: () => database.revision,
     ballots: new Ballots(database),
+    channels: new Channels(database),
     checkRuns: new CheckRuns(database),
     events: new Events(database),
     gateResults: new GateResults(database),
+    ledger: new Ledger(database),
     messages: new Messages(database),
     projects: new Projects(database),
     sessions: new Sessions(database),

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Dependency } from "../core/dispatch";
-import { type Contract, progressSchema, sizes, type Task, taskStates } from "../core/task";
+import { type Contract, progressSchema, type Task, taskStates } from "../core/task";
 import { waitSchema } from "../core/wait";
 import { type Database, flag, json } from "./database";
 
@@ -10,9 +10,9 @@ const taskRow: z.ZodType<Task> = z.object({
   title: z.string(),
   workflow: z.string(),
   priority: z.number(),
-  size: z.enum(sizes).nullable(),
   stream: z.string().nullable(),
   fixesTrunk: flag,
+  budgetUsd: z.number().nullable(),
   state: z.enum(taskStates),
   wait: json(waitSchema).nullable(),
   progress: json(progressSchema),

@@ -83,7 +83,7 @@ export async function createDemo(
     keepAwake: false,
     // The scripts are Millwright's own, and the demo must run on a machine with no sandbox.
     sandbox: { mode: "off" },
-    channels: { scripted: { runner: "command", command } },
+    channels: { scripted: { runner: "command", command, billing: "free" } },
     models: {
       builder: { channel: "scripted", id: "scripted-builder", lineage: "builder" },
       reviewer: { channel: "scripted", id: "scripted-reviewer", lineage: "reviewer" },

@@ -1,6 +1,8 @@
 import * as z from "zod";
+import { riskyPathMatcher } from "../../config/project-config";
 import { Refusal } from "../../core/refusal";
-import { freshProgress, sizes } from "../../core/task";
+import { chosenTier, classify, sizes } from "../../core/sizing";
+import { freshProgress } from "../../core/task";
 import { oneLine } from "../../core/text";
 import { openSite } from "../site";
 import { logEvent } from "../transitions";
@@ -42,6 +44,7 @@ const input = z.object({
     .default([]),
   key: z.string().min(1).max(500).optional(),
   fixesTrunk: z.boolean().default(false),
+  budgetUsd: z.number().min(0).nullable().default(null),
 });
 
 export const add = command({
@@ -51,7 +54,10 @@ export const add = command({
     const existing = key === undefined ? undefined : tasks.withKey(project.id, key);
     if (existing) return { said: `#${existing.id} already has this key.`, taskId: existing.id };
 
-    const { workflows } = openSite(line, project.id).staff;
+    const {
+      staff: { workflows },
+      config,
+    } = openSite(line, project.id);
     const workflow = workflows.get(rest.workflow);
     if (!workflow) {
       const next = `Choose one of: ${[...workflows.keys()].join(", ")}.`;
@@ -59,16 +65,18 @@ export const add = command({
     }
     for (const id of after) taskIn(line, project, id);
 
+    const tier = size
+      ? chosenTier(size)
+      : classify({ title: rest.title, body, criteria }, riskyPathMatcher(config));
     const nowMs = line.now();
     const { id } = tasks.add(
       {
         ...rest,
         projectId: project.id,
-        size: size ?? null,
         stream: stream ?? null,
         state: "queued",
         wait: null,
-        progress: freshProgress(workflow.start),
+        progress: freshProgress(workflow.start, tier),
         commit: null,
         createdAtMs: nowMs,
         changedAtMs: nowMs,

@@ -3,11 +3,12 @@ import * as z from "zod";
 import * as moves from "../../core/moves";
 import { Refusal } from "../../core/refusal";
 import type { Task } from "../../core/task";
+import { liftHolds } from "../capacity/channels";
 import type { Line } from "../line";
 import { logEvent, moveTask } from "../transitions";
 import { add } from "./add";
 import { type Command, command, type Receipt } from "./command";
-import { cancel, depend, fixTrunk, prioritise, retry, say } from "./steering";
+import { budget, cancel, depend, fixTrunk, prioritise, resize, retry, say } from "./steering";
 
 const nothing = z.object({});
 
@@ -16,6 +17,7 @@ function pausing(paused: boolean, said: string): Command<typeof nothing> {
     input: nothing,
     run(line, project) {
       line.store.projects.update(project.id, { paused });
+      if (!paused) liftHolds(line);
       if (project.paused !== paused) logEvent(line, { projectId: project.id, taskId: null }, said);
       return { said };
     },
@@ -54,7 +56,7 @@ const vote = command({
   },
 });
 
-const taskCommands = { cancel, retry, say, fixTrunk, prioritise, depend };
+const taskCommands = { cancel, retry, say, fixTrunk, prioritise, depend, resize, budget };
 
 const commands = {
   ...taskCommands,

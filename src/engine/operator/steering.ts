@@ -1,11 +1,14 @@
 // Commands that act on one task.
 import * as z from "zod";
+import { dollars } from "../../core/cost";
 import { cycleThrough, numbered } from "../../core/dispatch";
 import * as moves from "../../core/moves";
 import { OPERATOR } from "../../core/prompt";
 import { Refusal } from "../../core/refusal";
+import { chosenTier, sizes } from "../../core/sizing";
 import { isFinished, type Task } from "../../core/task";
 import { printable } from "../../core/text";
+import { liftHolds } from "../capacity/channels";
 import type { Line } from "../line";
 import { logEvent, moveTask } from "../transitions";
 import { taskCommand, taskId, taskIn } from "./command";
@@ -30,9 +33,13 @@ function openSessions(line: Line, task: Task): { id: number; edits: boolean }[] 
   return line.store.sessions.open().filter((session) => session.taskId === task.id);
 }
 
-/** Trunk is checked again too: the operator may have installed what its checks lacked. */
+/** Trunk and the channels are tried again too: the operator may have mended the machine. */
 function putBackToWork(line: Line, task: Task, event: string): void {
   line.store.checkRuns.forgetTrunkFailures(task.projectId);
+  if (task.wait?.wake.by === "capacity") {
+    liftHolds(line);
+    line.store.ledger.acceptUnknown();
+  }
   moveTask(line, task, moves.retry, event);
 }
 
@@ -101,6 +108,31 @@ export const prioritise = taskCommand({
   run(line, task, { priority }) {
     moveTask(line, task, (now) => ({ ...now, priority }), `Priority set to ${priority}.`);
     return `#${task.id} now has priority ${priority}.`;
+  },
+});
+
+export const resize = taskCommand({
+  input: byId.extend({ size: z.enum(sizes) }),
+  isAvailable: ({ state }) => !isFinished(state),
+  otherwise: { cannot: "be resized", next: "Choose a task that is still open." },
+  run(line, task, { size }) {
+    moveTask(
+      line,
+      task,
+      (now) => moves.withProgress(now, { tier: chosenTier(size) }),
+      `Size set to ${size}.`,
+    );
+    return `#${task.id} is ${size} from its next session on.`;
+  },
+});
+
+export const budget = taskCommand({
+  input: byId.extend({ usd: z.number("expected a number of dollars").min(0) }),
+  isAvailable: ({ state }) => !isFinished(state),
+  otherwise: { cannot: "be given a budget", next: "Choose a task that is still open." },
+  run(line, task, { usd }) {
+    moveTask(line, task, (now) => ({ ...now, budgetUsd: usd }), `Budget set to ${dollars(usd)}.`);
+    return `#${task.id} may spend ${dollars(usd)} in all.`;
   },
 });
 

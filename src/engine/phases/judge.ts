@@ -1,5 +1,6 @@
 // The second half of a phase: its gates, on the round's final snapshot placed on trunk.
 import type * as z from "zod";
+import { riskyPathMatcher } from "../../config/project-config";
 import { commitMessage } from "../../core/commit-message";
 import { essence, type FileDiff } from "../../core/diff";
 import { pass, sendBack, sendBackFree, withProgress } from "../../core/moves";
@@ -133,6 +134,30 @@ function record(
   return moveTask(site, task, apply, events[verdict.kind]) && verdict.kind !== "failed";
 }
 
+/** Work that turns out to touch a risky path goes to the strongest builder before it is judged. */
+async function isAboveItsTier(site: Site, task: Task, diff: GateInput["diff"]): Promise<boolean> {
+  const { size, isOperators } = task.progress.tier;
+  if (size === "large" || isOperators || site.config.riskyPaths.length === 0) return false;
+  const risky = (await diff()).map(({ path }) => path).filter(riskyPathMatcher(site.config));
+  if (risky.length === 0) return false;
+  const because = `It changes the risky path ${listed(risky)}.`;
+  const raise = (now: Task): Task => {
+    giveFeedback(
+      site,
+      now,
+      "routing",
+      `${because} A lesser model wrote it. Check all of the work so far, and put right what is wrong.`,
+    );
+    return sendBackFree(
+      withProgress(now, { tier: { size: "large", because } }),
+      phaseOf(site, now).retry,
+      because,
+    );
+  };
+  moveTask(site, task, raise, `Moved up to large. ${because}`);
+  return true;
+}
+
 export async function judge(site: Site, task: Task): Promise<Halt> {
   const phase = phaseOf(site, task);
   const made = await candidateOf(site, task);
@@ -144,6 +169,7 @@ export async function judge(site: Site, task: Task): Promise<Halt> {
   const diff = (): Promise<FileDiff[]> => (files ??= fileDiffs(site.repository.git, candidate));
   const assignment = assignmentOf(site, task);
   const input = { assignment, report: task.progress.report, checks: site.config.checks, diff };
+  if (await isAboveItsTier(site, task, diff)) return pending;
   const cleared = site.store.gateResults
     .ofTask(task.id)
     .filter(({ outcome }) => outcome !== "failed");

@@ -1,19 +1,24 @@
-// The one way to a model: route, start, and validate what comes back.
+// The one way to a model: route, check quota and budget, start, and validate what comes back.
 import * as z from "zod";
-import type { Model } from "../../config/settings";
+import type { Model } from "../../config/channels";
+import type { Grant } from "../../core/admission";
+import { accountOf, billingOf } from "../../core/channel";
+import { dollars } from "../../core/cost";
 import { outputSchemas } from "../../core/reports";
 import type { Change, Task } from "../../core/task";
 import { clip, oneLine } from "../../core/text";
 import type { Role } from "../../core/workflow";
 import type { SessionSpec } from "../../sessions/spec";
-import type { Session } from "../../store/sessions";
+import type { NewSession, Session } from "../../store/sessions";
+import { Capacity, waitForCapacity } from "../capacity/capacity";
+import { secretsOf } from "../capacity/keys";
 import type { Line } from "../line";
-import { type Site, whenFilesChange } from "../site";
+import { type Site, usableSettings } from "../site";
 import { type Halt, pending, ready, type Step, waitFor } from "../step";
 import { launch } from "./launch";
 import { lease } from "./pool";
 import { prepare } from "./prepare";
-import { confinement, environment, secretsOf } from "./surroundings";
+import { confinement, environment } from "./surroundings";
 
 export type AgentRun = {
   /** Tells this run from the attempt's others. */
@@ -34,90 +39,103 @@ export function agentSession(line: Line, task: Task, name: string): Session | un
   return line.store.sessions.withKey(keyOf(task, name));
 }
 
-/** The first model on the route that has its key. A judge of another lineage goes before any. */
-function route(
-  site: Site,
-  task: Task,
-  role: Role,
-): Step<{ model: Model; secrets: Record<string, string> }> {
-  const listed = site.settings.routing[role.route ?? task.size ?? "medium"];
-  const builder = role.access === "read" ? task.progress.builtBy?.lineage : undefined;
-  const isOwnKind = ({ lineage }: Model): number => Number(lineage === builder);
-  const missing = new Set<string>();
-  for (const model of listed.toSorted((a, b) => isOwnKind(a) - isOwnKind(b))) {
-    const found = secretsOf(site, model.channel);
-    if ("secrets" in found) return ready({ model, secrets: found.secrets });
-    missing.add(found.missing);
-  }
-  return waitFor({
-    because: `No model for the ${role.name} has its key: ${[...missing].join(", ")} is not set where the engine runs.`,
-    next: 'Set it, then reopen the editor or restart "millwright run".',
-    wake: whenFilesChange([site.home.settingsFile]),
-  });
-}
+const EFFORTS = { small: "low", medium: undefined, large: "high" } as const;
 
 function workOf(
   site: Site,
-  { channel, id }: Model,
+  task: Task,
   { role, prompt }: AgentRun,
+  grant: Grant<Model>,
 ): SessionSpec["work"] {
-  // Claude Code refuses zod's default draft.
-  const outputSchema = z.toJSONSchema(outputSchemas[role.output], { target: "draft-7" });
+  const { channel, id, price } = grant.model;
   const common = {
     instructions: role.instructions,
     prompt,
     access: role.access,
     model: id,
-    outputSchema,
+    // Claude Code refuses zod's default draft.
+    outputSchema: z.toJSONSchema(outputSchemas[role.output], { target: "draft-7" }),
+    allowance: {
+      usd: grant.reservedUsd,
+      price,
+      stopAtUse: grant.stopAtUse,
+      overage: grant.lane.allowsOverage,
+    },
   };
+  if (channel.runner === "api") return { runner: "api", ...common };
   if (channel.runner === "command")
     return { runner: "command", command: channel.command, ...common };
   const { path: program, userSettings } = channel;
+  const effort = role.route ? undefined : EFFORTS[task.progress.tier.size];
   return {
     runner: "claude",
     program,
     userSettings,
     maxTurns: site.settings.limits.turns,
+    effort,
     ...common,
   };
 }
 
+function recordOf(
+  site: Site,
+  task: Task,
+  { name, role, round }: AgentRun,
+  grant: Grant<Model>,
+): Omit<NewSession, "worktreeId"> {
+  const { channel, id, lineage, price } = grant.model;
+  const state = site.store.channels.get(channel.name);
+  const { size, because } = task.progress.tier;
+  const route = role.route ? `On the ${role.route} route.` : `Sized ${size}. ${because}`;
+  return {
+    key: keyOf(task, name),
+    activity: round > 1 ? `${role.activity} round ${round}` : role.activity,
+    role: role.name,
+    edits: role.access === "edit",
+    channel: channel.name,
+    model: id,
+    lineage,
+    routing: grant.detour === null ? route : `${route} ${grant.detour}`,
+    account: accountOf(channel, state),
+    billing: billingOf(channel, state),
+    price,
+    reservedUsd: grant.reservedUsd,
+  };
+}
+
+function admission(site: Site, task: Task, role: Role): Step<Grant<Model>> {
+  const need = { ...(role.route && { route: role.route }), builds: role.access === "edit" };
+  const answer = new Capacity(site, site.settings).admit(task, need);
+  return "model" in answer ? ready(answer) : waitFor(waitForCapacity(answer, need));
+}
+
 export async function startAgent(site: Site, task: Task, run: AgentRun): Promise<Halt> {
   const { role, change, round } = run;
-  const routed = route(site, task, role);
-  if (routed.kind !== "ready") return routed;
-  const { model, secrets } = routed.value;
+  const early = admission(site, task, role);
+  if (early.kind !== "ready") return early;
 
-  const key = keyOf(task, run.name);
-  const worktree = lease(site, task, "agents", `${key} ${change.commit}`);
+  const worktree = lease(site, task, "agents", `${keyOf(task, run.name)} ${change.commit}`);
   if (!worktree) return pending;
-  const edits = role.access === "edit";
   const trunk = change.base.commit;
-  const prepared = await prepare(site, task, worktree, {
+  const contents = {
     commit: change.commit,
     trunk,
     head: trunk,
-    needsSetup: edits,
-  });
+    needsSetup: role.access === "edit",
+  };
+  const prepared = await prepare(site, task, worktree, contents);
   if (prepared.kind !== "ready") return prepared;
   const { place } = prepared.value;
 
-  const { channel, lineage } = model;
+  // Others may have started meanwhile. Nothing awaits between this answer and its record.
+  const granted = admission(site, task, role);
+  if (granted.kind !== "ready") return granted;
+  const { channel, id } = granted.value.model;
   const { time, silence } = site.settings.limits;
-  const activity = round > 1 ? `${role.activity} round ${round}` : role.activity;
   return launch(site, task, {
-    record: {
-      key,
-      worktreeId: worktree.id,
-      activity,
-      role: role.name,
-      edits,
-      channel: channel.name,
-      model: model.id,
-      lineage,
-    },
+    record: { ...recordOf(site, task, run, granted.value), worktreeId: worktree.id },
     round,
-    secrets,
+    secrets: secretsOf(site, channel),
     alongside: run.alongside,
     spec: {
       cwd: place.path,
@@ -126,13 +144,25 @@ export async function startAgent(site: Site, task: Task, run: AgentRun): Promise
         MILLWRIGHT_ROLE: role.name,
         MILLWRIGHT_TASK: String(task.id),
         MILLWRIGHT_ROUND: String(round),
-        MILLWRIGHT_MODEL: model.id,
+        MILLWRIGHT_MODEL: id,
       },
-      work: workOf(site, model, run),
+      work: workOf(site, task, run, granted.value),
       limits: { timeMs: time, silenceMs: silence },
       sandbox: confinement(site, place, role.access, channel),
     },
   });
+}
+
+/** Money that ran out for the task or the day is admission's to report. The rest is a setback. */
+function overBudget(line: Line, { role, reservedUsd, costUsd }: Session): Halt {
+  const because = `The ${role} was stopped at the ${dollars(reservedUsd ?? 0)} set aside for it.`;
+  const wasShort = (reservedUsd ?? 0) < (usableSettings(line)?.budget.sessionUsd ?? 0);
+  if (wasShort && (costUsd ?? 0) > 0) return { kind: "delay", because };
+  return {
+    kind: "setback",
+    because,
+    detail: "Raise budget.sessionUsd, or the task's budget, or split the task.",
+  };
 }
 
 /** The session's output, if it ran to its end and the output has the right shape. */
@@ -152,13 +182,12 @@ export function agentOutput<T>(line: Line, session: Session, schema: z.ZodType<T
       };
     }
     case "rateLimited":
-      return { kind: "delay", because: outcome.because, untilMs: outcome.resumesAtMs };
     case "outage":
-      return { kind: "delay", because: outcome.because, untilMs: null };
-    case "cannotRun": {
-      const wake = whenFilesChange([line.home.settingsFile]);
-      return waitFor({ because: outcome.because, next: outcome.next, wake });
-    }
+    case "nearLimit":
+    case "cannotRun":
+      return { kind: "delay", because: outcome.because };
+    case "overBudget":
+      return overBudget(line, session);
     case "failed":
       return {
         kind: "setback",

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { rename } from "node:fs/promises";
 import { join } from "node:path";
 import { commitMessage } from "../../core/commit-message";
+import { EMPTY_METER } from "../../core/meter";
 import { park, withProgress } from "../../core/moves";
 import { messageOf } from "../../core/refusal";
 import type { Ending } from "../../core/session";
@@ -13,6 +14,7 @@ import { snapshotTree } from "../../git/snapshot";
 import { isWhole, type Place, untracked } from "../../git/worktree";
 import type { Session } from "../../store/sessions";
 import type { Worktree } from "../../store/worktrees";
+import { chargeFor, noteEnding, noteMeter } from "../capacity/channels";
 import type { Line } from "../line";
 import { repositoryOf } from "../site";
 import { moveTask } from "../transitions";
@@ -90,6 +92,8 @@ async function keepLeavings(line: Line, ended: Ended): Promise<(() => void) | un
 
 export async function collect(line: Line, session: Session): Promise<void> {
   const ending = await line.executor.poll(session.id);
+  const meter = session.channel === null ? EMPTY_METER : line.executor.meter(session.id);
+  noteMeter(line, session, meter);
   if (!ending) return;
   const { store } = line;
   const worktree = store.worktrees.get(session.worktreeId);
@@ -98,9 +102,14 @@ export async function collect(line: Line, session: Session): Promise<void> {
   const recordLeavings = await keepLeavings(line, { session, ending, worktree, place });
 
   store.transaction(() => {
-    const { outcome, costUsd } = ending;
-    const model = ending.model ?? session.model;
-    store.sessions.update(session.id, { outcome, costUsd, model, endedAtMs: line.now() });
+    const charge = chargeFor(line, session, ending, meter);
+    const facts = {
+      outcome: ending.outcome,
+      model: ending.model ?? session.model,
+      tokens: meter.tokens,
+    };
+    store.sessions.update(session.id, { ...facts, ...charge, endedAtMs: line.now() });
+    noteEnding(line, session, ending, meter);
     if (session.taskId !== null) store.messages.markHeard(session.taskId, ending.heard);
     recordLeavings?.();
     if (session.role !== null) release(line, worktree);

@@ -26,9 +26,8 @@ export function startCommand(
 ): Promise<Halt> {
   const activity =
     run.check === null ? "Setting up a worktree" : `Checking ${run.subject}: ${run.check}`;
-  const noModel = { role: null, edits: false, channel: null, model: null, lineage: null };
   return launch(site, task, {
-    record: { key: keyOf(worktree, run), worktreeId: worktree.id, activity, ...noModel },
+    record: { key: keyOf(worktree, run), worktreeId: worktree.id, activity, edits: false },
     round: task?.progress.rounds ?? 0,
     secrets: {},
     spec: {

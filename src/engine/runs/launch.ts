@@ -1,16 +1,13 @@
 import { randomUUID } from "node:crypto";
 import type { Task } from "../../core/task";
 import type { SessionSpec } from "../../sessions/spec";
-import type { Session } from "../../store/sessions";
+import type { NewSession } from "../../store/sessions";
 import type { Site } from "../site";
 import { type Halt, pending } from "../step";
 import { isCurrent, logEvent } from "../transitions";
 
 export type Launch = {
-  record: Pick<
-    Session,
-    "key" | "worktreeId" | "activity" | "role" | "edits" | "channel" | "model" | "lineage"
-  >;
+  record: NewSession;
   round: number;
   spec: Omit<SessionSpec, "token">;
   secrets: Record<string, string>;
@@ -32,7 +29,9 @@ export async function launch(
     logEvent(
       site,
       about,
-      record.model === null ? record.activity : `${record.activity} with ${record.model}`,
+      record.model
+        ? `${record.activity} with ${record.model}, billed to ${record.account}`
+        : record.activity,
     );
     const attempt = task?.progress.attempt ?? 0;
     return site.store.sessions.add({

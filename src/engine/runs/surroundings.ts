@@ -2,7 +2,9 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import type { Channel, Grants } from "../../config/settings";
+import type { Channel } from "../../config/channels";
+import type { Grants } from "../../config/settings";
+import type { Access } from "../../core/workflow";
 import type { Place } from "../../git/worktree";
 import { allowedEnvironment } from "../../sessions/environment";
 import type { Confinement } from "../../sessions/spec";
@@ -40,7 +42,7 @@ export function grantsOf(site: Site): Grants {
 export function confinement(
   site: Site,
   place: Place,
-  access: "edit" | "read",
+  access: Access,
   channel?: Channel,
 ): Confinement | null {
   if (site.settings.sandbox.mode === "off") return null;
@@ -70,7 +72,7 @@ export function baseEnvironment(
   path: string,
   channel?: Channel,
 ): Record<string, string> {
-  const endpoint = channel?.runner === "claude" && channel.baseUrl;
+  const endpoint = channel?.runner !== "command" && channel?.baseUrl;
   return {
     ...allowedEnvironment(line.env, channel?.runner ?? "shell"),
     PATH: path,
@@ -86,21 +88,7 @@ const STEERS_AN_AGENT =
 export function environment(site: Site, channel?: Channel): Record<string, string> {
   const base = baseEnvironment(site, site.project.path, channel);
   if (!channel) return { ...base, ...site.config.env };
+  if (channel.runner === "api") return base;
   const harmless = Object.entries(site.config.env).filter(([name]) => !STEERS_AN_AGENT.test(name));
   return { ...base, ...Object.fromEntries(harmless), ...channel.env };
-}
-
-/** What the channel asks for from this process's environment, or the name of a key that is missing. */
-export function secretsOf(
-  line: Line,
-  channel: Channel,
-): { secrets: Record<string, string> } | { missing: string } {
-  const secrets = Object.fromEntries(
-    channel.passEnv.flatMap((name) => (line.env[name] ? [[name, line.env[name]]] : [])),
-  );
-  if (channel.keyEnv === undefined) return { secrets };
-  const key = line.env[channel.keyEnv];
-  if (!key) return { missing: channel.keyEnv };
-  const name = channel.runner === "claude" ? "ANTHROPIC_API_KEY" : channel.keyEnv;
-  return { secrets: { ...secrets, [name]: key } };
 }

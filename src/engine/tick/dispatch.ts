@@ -1,9 +1,13 @@
 // Which tasks wake, wait and start. All of it is decided from the store and a few file times.
+import { isDeepStrictEqual } from "node:util";
 import { dependencyWait, dispatchOrder, unfinished } from "../../core/dispatch";
 import { park, wake } from "../../core/moves";
 import type { Task } from "../../core/task";
+import type { Need } from "../../core/wait";
 import type { Session } from "../../store/sessions";
 import { fingerprint } from "../../system/fingerprint";
+import { Capacity, waitForCapacity } from "../capacity/capacity";
+import { liftHolds, syncChannels } from "../capacity/channels";
 import type { Line } from "../line";
 import { usableSettings } from "../site";
 import { moveTask } from "../transitions";
@@ -11,10 +15,9 @@ import { moveTask } from "../transitions";
 /** Whether a task, or with null a project's merge queue, has a step or a session under way. */
 export type IsOccupied = (projectId: number, taskId: number | null) => boolean;
 
-export function wakesBy(line: Line, { id, wait }: Task, atMs: number): boolean {
+/** A wait for capacity is not ended here: such a task competes for a slot like a queued one. */
+export function waitIsOver(line: Line, { id, wait }: Task): boolean {
   switch (wait?.wake.by) {
-    case "time":
-      return wait.wake.atMs <= atMs;
     case "files":
       return fingerprint(wait.wake.paths) !== wait.wake.fingerprint;
     case "dependencies":
@@ -28,6 +31,7 @@ export function wakesBy(line: Line, { id, wait }: Task, atMs: number): boolean {
 export function lookAgain(line: Line): void {
   line.store.transaction(() => {
     for (const { id } of line.store.projects.all()) line.store.checkRuns.forgetTrunkFailures(id);
+    liftHolds(line);
     for (const task of line.store.tasks.open()) {
       if (task.wait?.wake.by === "files") moveTask(line, task, wake);
     }
@@ -42,10 +46,22 @@ export function stopUnwanted(line: Line, sessions: Session[]): void {
   }
 }
 
+/** While it has none, its reason is kept up to date. */
+function hasCapacity(line: Line, capacity: Capacity, task: Task, need: Need): boolean {
+  const answer = capacity.admit(task, need);
+  if ("model" in answer) return true;
+  const wait = waitForCapacity(answer, need);
+  if (!isDeepStrictEqual(wait, task.wait)) moveTask(line, task, (now) => ({ ...now, wait }));
+  return false;
+}
+
 /** Returns the open tasks as they stand afterwards. */
 export function dispatch(line: Line, isOccupied: IsOccupied): Task[] {
   const { tasks, projects } = line.store;
   const paused = new Set(projects.all().flatMap((project) => (project.paused ? project.id : [])));
+  const settings = usableSettings(line);
+  if (settings) syncChannels(line, settings);
+  const capacity = settings && new Capacity(line, settings);
   const revision = line.store.revision();
   const open = tasks.open();
   const startable: Task[] = [];
@@ -53,8 +69,15 @@ export function dispatch(line: Line, isOccupied: IsOccupied): Task[] {
 
   for (const task of open) {
     const occupied = isOccupied(task.projectId, task.id);
-    if (wakesBy(line, task, line.now())) moveTask(line, task, wake);
-    else if (task.state === "running" && paused.has(task.projectId) && !occupied) {
+    if (waitIsOver(line, task)) moveTask(line, task, wake);
+    else if (task.wait?.wake.by === "capacity") {
+      if (
+        capacity &&
+        !paused.has(task.projectId) &&
+        hasCapacity(line, capacity, task, task.wait.wake.need)
+      )
+        startable.push(task);
+    } else if (task.state === "running" && paused.has(task.projectId) && !occupied) {
       moveTask(line, task, (now) => ({ ...now, state: "queued" }));
     } else if (task.state === "running") slotsTaken++;
     else if (task.state === "queued" && !occupied) {
@@ -74,8 +97,9 @@ export function dispatch(line: Line, isOccupied: IsOccupied): Task[] {
     .open()
     .filter(({ taskId }) => taskId !== null && !isRunning(taskId)).length;
   // With broken settings, tasks start one by one, only to wait with the reason.
-  const slots = (usableSettings(line)?.concurrency ?? 1) - slotsTaken;
+  const slots = (settings?.concurrency ?? 1) - slotsTaken;
   const starting = startable.toSorted(dispatchOrder).slice(0, Math.max(slots, 0));
-  for (const task of starting) moveTask(line, task, (now) => ({ ...now, state: "running" }));
+  for (const task of starting)
+    moveTask(line, task, (now) => ({ ...now, state: "running", wait: null }));
   return starting.length > 0 ? tasks.open() : open;
 }

@@ -1,13 +1,22 @@
 import { dependencyWait, unfinished } from "../../core/dispatch";
 import type { Task } from "../../core/task";
+import { Capacity } from "../capacity/capacity";
 import type { Line } from "../line";
-import { wakesBy } from "./dispatch";
+import { usableSettings } from "../site";
+import { waitIsOver } from "./dispatch";
 
 /** Whether anything is under way, or will be within `horizonMs`, with no help from a person. */
 export function workIsDueWithin(line: Line, horizonMs: number): boolean {
   const { store } = line;
+  const settings = usableSettings(line);
+  const capacity = settings && new Capacity(line, settings);
   const isDue = (task: Task): boolean => {
-    if (task.wait) return wakesBy(line, task, line.now() + horizonMs);
+    if (task.wait?.wake.by === "capacity") {
+      const answer = capacity?.admit(task, task.wait.wake.need);
+      if (answer === undefined) return false;
+      return "model" in answer || (answer.untilMs ?? Infinity) <= line.now() + horizonMs;
+    }
+    if (task.wait) return waitIsOver(line, task);
     const dependencies = store.tasks.dependencies(task.id);
     return unfinished(dependencies).length === 0 || dependencyWait(dependencies) !== undefined;
   };

@@ -12,6 +12,7 @@ export type SessionView = {
   /** Null for set-up and checks. */
   role: string | null;
   model: string | null;
+  account: string | null;
   activity: string;
   isOpen: boolean;
   /** The worktree that it runs in, while it is open. */
@@ -22,12 +23,12 @@ export function sessionsOf(line: Line, taskId: number): SessionView[] {
   const { sessions, projects, worktrees } = line.store;
   return sessions
     .ofTask(taskId)
-    .map(({ id, role, model, activity, endedAtMs, projectId, worktreeId }) => {
+    .map(({ id, role, model, account, activity, endedAtMs, projectId, worktreeId }) => {
       const isOpen = endedAtMs === null;
       const folder = isOpen
         ? worktreePath(line, projects.get(projectId), worktrees.get(worktreeId))
         : null;
-      return { id, role, model, activity, isOpen, folder };
+      return { id, role, model, account, activity, isOpen, folder };
     });
 }
 

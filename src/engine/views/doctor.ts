@@ -1,15 +1,18 @@
 // Checks what a night's run depends on: git, the config, the sandbox, and each channel's agent.
 import which from "which";
-import { type Channel, readSettings, type Settings } from "../../config/settings";
+import type { Channel } from "../../config/channels";
+import { readSettings, type Settings } from "../../config/settings";
+import { accountOf } from "../../core/channel";
 import { subjectOf } from "../../core/checks";
 import { type Obstacle, Refusal } from "../../core/refusal";
 import { listed, plural } from "../../core/text";
 import { gitVersion, identityObstacle } from "../../git/repository";
 import { claudeStatus, sandboxObstacle } from "../../sessions/preflight";
 import type { Project } from "../../store/projects";
+import { keySource, lacksKey, secretsOf } from "../capacity/keys";
 import type { Line } from "../line";
 import { projectAt } from "../operator/projects";
-import { baseEnvironment, secretsOf } from "../runs/surroundings";
+import { baseEnvironment } from "../runs/surroundings";
 import { openSite, repositoryOf, trunkTip, usableSettings } from "../site";
 
 export type Finding = { subject: string; ok: boolean; text: string; next: string | null };
@@ -52,16 +55,17 @@ async function sandboxAnswer({ sandbox }: Settings, path: string): Promise<Answe
 }
 
 async function channelAnswer(line: Line, channel: Channel, path: string): Promise<Answer> {
-  const found = secretsOf(line, channel);
-  if ("missing" in found) {
+  if (lacksKey(line, channel)) {
     return {
-      because: `Its key, ${found.missing}, is not set.`,
-      next: "Set it where the engine runs.",
+      because: `This process does not have ${keySource(channel)}.`,
+      next: "Set the variable, or run the engine where the key is.",
     };
   }
+  const billed = `Billed to ${accountOf(channel, line.store.channels.get(channel.name))}.`;
+  if (channel.runner === "api") return billed;
   if (channel.runner === "command") {
     const [program = ""] = channel.command;
-    if (await which(program, { path, nothrow: true })) return `Runs ${program}.`;
+    if (await which(program, { path, nothrow: true })) return `Runs ${program}. ${billed}`;
     return {
       because: `${program} was not found.`,
       next: "Install it, or correct the channel's command.",
@@ -69,10 +73,11 @@ async function channelAnswer(line: Line, channel: Channel, path: string): Promis
   }
   const status = await claudeStatus(channel.path, {
     ...baseEnvironment(line, path, channel),
-    ...found.secrets,
+    ...secretsOf(line, channel),
   });
   if ("because" in status) return status;
-  if (status.signedIn) return `Claude Code ${status.version}, signed in (${status.method}).`;
+  if (status.signedIn)
+    return `Claude Code ${status.version}, signed in (${status.method}). ${billed}`;
   return {
     because: `Claude Code ${status.version} is signed out.`,
     next: 'Run "claude" and sign in, or give the channel a keyEnv in the settings.',

@@ -1,11 +1,13 @@
 // Read models of tasks. `TaskSummary` and `TaskDetail` are the CLI's JSON, and so are public.
-import { totalUsd } from "../../core/cost";
+import { type Cost, totalCost, wholeUsd } from "../../core/cost";
 import { numbered, unfinished } from "../../core/dispatch";
 import type { Obstacle } from "../../core/refusal";
 import type { BuilderReport } from "../../core/reports";
-import type { Contract, Size, Task, TaskState } from "../../core/task";
+import type { Size } from "../../core/sizing";
+import type { Contract, Task, TaskState } from "../../core/task";
 import { workRef } from "../../git/changes";
 import type { Project } from "../../store/projects";
+import type { Session } from "../../store/sessions";
 import type { Line } from "../line";
 import { taskIn } from "../operator/command";
 
@@ -19,15 +21,22 @@ export type TaskSummary = {
   rounds: number;
   commit: string | null;
   costUsd: number | null;
+  cost: Cost;
   priority: number;
   after: number[];
-  size: Size | null;
+  size: Size;
+  sizeReason: string;
   stream: string | null;
   /** What it is doing, while it runs or lands. */
   activity: string | null;
   /** When a timer wakes it, in ISO 8601. */
   resumesAt: string | null;
 };
+
+type SessionSummary = Pick<
+  Session,
+  "model" | "channel" | "costUsd" | "round" | "account" | "routing"
+> & { role: string; cost: Cost };
 
 export type TaskDetail = TaskSummary &
   Contract & {
@@ -36,13 +45,7 @@ export type TaskDetail = TaskSummary &
     report: BuilderReport | null;
     /** The ref that holds its unlanded work. */
     ref: string | null;
-    sessions: {
-      role: string;
-      model: string | null;
-      channel: string | null;
-      costUsd: number | null;
-      round: number;
-    }[];
+    sessions: SessionSummary[];
     gates: { gate: string; round: number; passed: boolean; skipped: boolean; summary: string }[];
     history: { at: string; text: string }[];
   };
@@ -73,7 +76,9 @@ function activityOf(line: Line, task: Task): string | null {
 }
 
 export function summaryOf(line: Line, project: Project, task: Task): TaskSummary {
-  const { id, title, workflow, state, commit, priority, size, stream, wait } = task;
+  const { id, title, workflow, state, commit, priority, stream, wait } = task;
+  const cost = totalCost(line.store.ledger.charges({ taskId: id }));
+  const resumesAtMs = wait?.wake.by === "capacity" ? wait.wake.atMs : null;
   const obstacle = holdUp(line, project, task);
   return {
     id,
@@ -84,13 +89,15 @@ export function summaryOf(line: Line, project: Project, task: Task): TaskSummary
     next: obstacle?.next ?? null,
     rounds: task.progress.rounds,
     commit,
-    costUsd: totalUsd(line.store.sessions.costsOf(id)),
+    costUsd: wholeUsd(cost),
+    cost,
     priority,
     after: line.store.tasks.dependencies(id).map((dependency) => dependency.id),
-    size,
+    size: task.progress.tier.size,
+    sizeReason: task.progress.tier.because,
     stream,
     activity: activityOf(line, task),
-    resumesAt: wait?.wake.by === "time" ? new Date(wait.wake.atMs).toISOString() : null,
+    resumesAt: resumesAtMs === null ? null : new Date(resumesAtMs).toISOString(),
   };
 }
 
@@ -122,11 +129,12 @@ export function showTask(line: Line, projectId: number, id: number): TaskDetail 
       detail: task.wait?.detail ?? null,
       report: task.progress.report,
       ref: task.state !== "done" && hasWork(task) ? workRef(id) : null,
-      sessions: store.sessions
-        .ofTask(id)
-        .flatMap(({ role, model, channel, costUsd, round }) =>
-          role === null ? [] : { role, model, channel, costUsd, round },
-        ),
+      sessions: store.sessions.ofTask(id).flatMap((session) => {
+        const { role, model, channel, costUsd, round, account, routing } = session;
+        return role === null
+          ? []
+          : { role, model, channel, costUsd, cost: totalCost([session]), round, account, routing };
+      }),
       gates: store.gateResults.ofTask(id).map(({ gate, round, outcome, summary }) => {
         return {
           gate,

@@ -11,6 +11,7 @@ const REFUSED =
 
 const GIVING_UP: Record<Access, string> = {
   edit: "If the task cannot be done without it, stop and escalate, saying what you need and why.",
+  none: "Answer from the prompt alone, and say in your result what you could not check.",
   read: "If you cannot judge without it, say in your result what you could not check.",
 };
 
@@ -33,7 +34,7 @@ function adviceFor(call: ToolCall, access: Access, confinement: Confinement | nu
   const response = textOf(call.tool_response);
   if (NO_SUCH_TOOL.test(response)) {
     return [
-      `Your role has no ${tool} tool. Do the work yourself, with ${TOOLS[access].join(", ")}.`,
+      `Your role has no ${tool} tool. Do the work yourself, with ${TOOLS[access].join(", ") || "no tools"}.`,
     ];
   }
   if (REFUSED.test(response)) return [insteadOfRefused(call)];

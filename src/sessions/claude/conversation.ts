@@ -33,13 +33,14 @@ export class Conversation {
     return this.queued.size > 0;
   }
 
-  answerHook(requestId: string, advice: string | undefined): void {
+  advise(hookId: string, advice: string | undefined): void {
     const hookSpecificOutput = { hookEventName: "PostToolBatch", additionalContext: advice };
-    const response = advice ? { hookSpecificOutput } : {};
-    this.send({
-      type: "control_response",
-      response: { subtype: "success", request_id: requestId, response },
-    });
+    this.answerHook(hookId, advice ? { hookSpecificOutput } : {});
+  }
+
+  /** Ends the turn between two requests. Unlike a signal, it leaves a result with the cost. */
+  halt(hookId: string): void {
+    this.answerHook(hookId, { continue: false });
   }
 
   messageStarted(uuid: string): void {
@@ -57,6 +58,13 @@ export class Conversation {
   /** Claude Code exits once its input has closed. */
   end(): void {
     this.stdin?.end();
+  }
+
+  private answerHook(hookId: string, response: object): void {
+    this.send({
+      type: "control_response",
+      response: { subtype: "success", request_id: hookId, response },
+    });
   }
 
   private sendText(content: string): string {

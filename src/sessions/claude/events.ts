@@ -11,6 +11,36 @@ const blockSchema = z.object({
   is_error: z.optional(z.boolean()),
 });
 
+const count = z.nullish(z.number());
+
+const usageSchema = z.object({
+  input_tokens: count,
+  output_tokens: count,
+  cache_read_input_tokens: count,
+  cache_creation_input_tokens: count,
+});
+
+const modelUseSchema = z.object({
+  costBasis: text,
+  inputTokens: count,
+  outputTokens: count,
+  cacheReadInputTokens: count,
+  cacheCreationInputTokens: count,
+});
+
+const rateLimitSchema = z.object({
+  status: z.string(),
+  rateLimitType: text,
+  resetsAt: z.optional(z.number()),
+  utilization: z.optional(z.number()),
+  isUsingOverage: z.optional(z.boolean()),
+  // Undocumented, so a change in its shape must not hide the rest of the event.
+  unifiedWindows: z.catch(
+    z.optional(z.record(z.string(), z.object({ utilization: z.number(), resetsAt: z.number() }))),
+    undefined,
+  ),
+});
+
 const resultSchema = z.object({
   type: z.literal("result"),
   is_error: z.boolean(),
@@ -20,7 +50,7 @@ const resultSchema = z.object({
   errors: z.optional(z.array(z.string())),
   structured_output: z.optional(z.unknown()),
   total_cost_usd: z.optional(z.number()),
-  modelUsage: z.optional(z.record(z.string(), z.object({ costBasis: text }))),
+  modelUsage: z.optional(z.record(z.string(), modelUseSchema)),
 });
 
 const toolCallSchema = z.object({
@@ -49,7 +79,15 @@ const eventSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("user"), message: z.object({ content: z.array(blockSchema) }) }),
   z.object({
     type: z.literal("rate_limit_event"),
-    rate_limit_info: z.object({ status: z.string(), resetsAt: z.optional(z.number()) }),
+    rate_limit_info: rateLimitSchema,
+  }),
+  z.object({
+    type: z.literal("stream_event"),
+    event: z.object({
+      type: z.enum(["message_start", "message_delta"]),
+      usage: z.optional(usageSchema),
+      message: z.optional(z.object({ usage: z.optional(usageSchema) })),
+    }),
   }),
   z.object({ type: z.literal("command_lifecycle"), command_uuid: z.string(), state: z.string() }),
   z.object({
@@ -63,6 +101,8 @@ const eventSchema = z.discriminatedUnion("type", [
 
 export type ClaudeEvent = z.infer<typeof eventSchema>;
 export type ResultEvent = z.infer<typeof resultSchema>;
+export type RateLimitInfo = z.infer<typeof rateLimitSchema>;
+export type StreamUsage = z.infer<typeof usageSchema>;
 export type Block = z.infer<typeof blockSchema>;
 export type ToolCall = z.infer<typeof toolCallSchema>;
 

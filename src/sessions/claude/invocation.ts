@@ -7,6 +7,7 @@ import type { Session } from "../supervisor/session";
 
 /** Always a closed list: the default set has tools that start agents and reach the web. */
 export const TOOLS = {
+  none: [],
   read: ["Read", "Grep", "Glob"],
   edit: ["Read", "Grep", "Glob", "Edit", "Write", "Bash"],
 };
@@ -45,11 +46,15 @@ export function claudeProgram(file: string, work: ClaudeWork, session: Session):
     writeFileSync(path, text);
     return path;
   };
+  const { usd, price } = work.allowance;
   const args = [
     ["-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json"],
     // Otherwise a long answer would look like silence.
     ["--include-partial-messages"],
     ["--model", work.model, "--max-turns", String(work.maxTurns)],
+    work.effort ? ["--effort", work.effort] : [],
+    // Claude Code makes up a price for a model that it does not know, so a configured one wins.
+    usd !== null && price === null ? ["--max-budget-usd", usd.toFixed(6)] : [],
     ["--json-schema", JSON.stringify(work.outputSchema)],
     ["--append-system-prompt-file", stored("instructions.md", work.instructions)],
     ["--setting-sources", work.userSettings ? "user" : "", "--strict-mcp-config"],
@@ -57,7 +62,7 @@ export function claudeProgram(file: string, work: ClaudeWork, session: Session):
     ["--add-dir", session.spec.cwd],
     ["--tools", TOOLS[work.access].join(","), "--permission-mode", "dontAsk"],
     // It would ignore the operator's settings too.
-    work.access === "read" && !work.userSettings ? ["--restricted"] : [],
+    work.access !== "edit" && !work.userSettings ? ["--restricted"] : [],
   ].flat();
   const env = {
     ...DEFAULTS,

@@ -59,6 +59,7 @@ export function outcomeOf(record: RunRecord, tail: string): Outcome | undefined 
   }
 
   const said = clip(oneLine(result.result ?? result.errors?.join(" ") ?? ""), 500);
+  if (reason === "budget_exhausted") return { kind: "overBudget" };
   if (reason === "api_error") return apiOutcome(record, said, tail);
   if (!reason && /sandbox/i.test(said)) return { kind: "cannotRun", ...sandboxRefused(said) };
   return {
@@ -70,7 +71,6 @@ export function outcomeOf(record: RunRecord, tail: string): Outcome | undefined 
 
 const FAILURES: Record<string, string> = {
   max_turns: "It reached its cap on turns.",
-  budget_exhausted: "It reached its cap on spending.",
   structured_output_retry_exhausted: "It could not give its result in the required shape.",
 };
 

@@ -7,11 +7,13 @@ import { type ClaudeEvent, parseEvent } from "../claude/events";
 import { claudeProgram, confinementOf } from "../claude/invocation";
 import { narrate } from "../claude/narration";
 import { costOf, isModelReply, outcomeOf, recordEvent, type RunRecord } from "../claude/run-record";
+import { UsageReader } from "../claude/usage";
 import { findProgram } from "../find-program";
 import { claudeMissing, sandboxObstacle, sandboxRefused } from "../preflight";
 import { createWritableFolders } from "../sandbox/policy";
 import type { ClaudeWork } from "../spec";
 import { type Exit, interruptedOutcome, startChild } from "../supervisor/child";
+import { LiveMeter } from "../supervisor/meter";
 import { plainOutput } from "../supervisor/output";
 import { type Session, unpaid } from "../supervisor/session";
 
@@ -40,25 +42,33 @@ async function converse(file: string, work: ClaudeWork, session: Session): Promi
   const confinement = confinementOf(work, session);
   let record: RunRecord = { model: null };
   let obstacle: Obstacle | undefined;
+  let breach: Outcome | undefined;
+  const meter = new LiveMeter(session, work);
+  const usage = new UsageReader();
   let linger: NodeJS.Timeout | undefined;
 
   const onEvent = (event: ClaudeEvent): void => {
     record = recordEvent(record, event);
     for (const { kind, text } of narrate(event, session.spec.cwd)) session.log(kind, text);
 
+    const used = usage.read(event, meter.value, Date.now());
+    if (used) meter.record(used);
+
     if (confinement) obstacle ??= sandboxFailure(event);
     if (obstacle) child.interrupt({ kind: "unstartable", obstacle });
 
     if (event.type === "control_request") {
       const calls = event.request.input?.tool_calls ?? [];
-      conversation.answerHook(event.request_id, adviceAfter(calls, work.access, confinement));
+      breach = meter.breach();
+      if (breach) conversation.halt(event.request_id);
+      else conversation.advise(event.request_id, adviceAfter(calls, work.access, confinement));
     } else if (event.type === "command_lifecycle" && event.state === "started") {
       conversation.messageStarted(event.command_uuid);
     } else if (isModelReply(event)) {
       conversation.modelReplied();
     } else if (event.type === "result") {
       // A note that came during the last request gets a turn of its own, which needs the pipe.
-      if (!conversation.hasQueuedNotes()) conversation.end();
+      if (breach || !conversation.hasQueuedNotes()) conversation.end();
       linger = setTimeout(
         () => child.interrupt({ kind: "cutOff", because: "It did not exit." }),
         LINGER_MS,
@@ -88,7 +98,14 @@ async function converse(file: string, work: ClaudeWork, session: Session): Promi
 
   const exit = await child.exit;
   // The process may have ended by itself before we read of the obstacle.
-  const outcome = judge(obstacle ? { kind: "unstartable", obstacle } : exit, record, stderr.tail());
+  const judged = judge(obstacle ? { kind: "unstartable", obstacle } : exit, record, stderr.tail());
+  // The last call before the halt may have been the result itself.
+  const output = record.result?.structured_output;
+  const outcome = breach
+    ? output === undefined
+      ? breach
+      : { kind: "finished" as const, output }
+    : judged;
   return { outcome, model: record.model, costUsd: costOf(record), heard: conversation.heard };
 }
 

@@ -1,9 +1,11 @@
 import { openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { NO_TOKENS } from "../../core/cost";
 import type { Ending, Outcome } from "../../core/session";
 import { findProgram } from "../find-program";
 import type { CommandWork } from "../spec";
 import { interruptedOutcome } from "../supervisor/child";
+import { LiveMeter } from "../supervisor/meter";
 import { type Session, unpaid } from "../supervisor/session";
 import { type PlainRun, runPlain } from "./plain";
 import { readResultFile, type ResultFile } from "./result-file";
@@ -20,7 +22,13 @@ export async function runCommand(work: CommandWork, session: Session): Promise<E
   const resultFile = join(temp, "result.json");
   writeFileSync(promptFile, `${work.instructions}\n\n${work.prompt}`);
   writeFileSync(schemaFile, JSON.stringify(work.outputSchema));
-  const env = { ...session.env, MILLWRIGHT_SCHEMA: schemaFile, MILLWRIGHT_RESULT: resultFile };
+  const { usd } = work.allowance;
+  const env = {
+    ...session.env,
+    ...(usd !== null && { MILLWRIGHT_BUDGET_USD: String(usd) }),
+    MILLWRIGHT_SCHEMA: schemaFile,
+    MILLWRIGHT_RESULT: resultFile,
+  };
 
   // A file, because Node's pipes are sockets, which a program cannot open as /dev/stdin.
   const run = await runPlain({ file, args, env }, session, openSync(promptFile, "r"));
@@ -28,6 +36,8 @@ export async function runCommand(work: CommandWork, session: Session): Promise<E
 
   const found = readResultFile(resultFile);
   const result = found.kind === "valid" ? found.result : undefined;
+  if (result?.tokens)
+    new LiveMeter(session, work).record({ tokens: { ...NO_TOKENS, ...result.tokens } });
   return {
     outcome: judge(run, found, work),
     model: result?.model ?? null,

@@ -31,7 +31,7 @@ async function confineIfAsked(
 ): Promise<Confined | Obstacle | undefined> {
   const { sandbox, work, cwd } = session.spec;
   if (!sandbox) return undefined;
-  const onlyReads = work.runner === "command" && work.access === "read";
+  const onlyReads = work.runner === "command" && work.access !== "edit";
   const readOnly = onlyReads ? [...sandbox.readOnly, cwd] : sandbox.readOnly;
   const { confine } = await import("../sandbox/confine");
   return confine(program, { ...sandbox, readOnly }, session);

@@ -1,5 +1,6 @@
 import { lstatSync, readFileSync } from "node:fs";
 import * as z from "zod/mini";
+import { tokensSchema } from "../../core/cost";
 import { messageOf } from "../../core/refusal";
 
 const isTime = (text: string): boolean => !Number.isNaN(Date.parse(text));
@@ -9,6 +10,7 @@ const resultSchema = z.object(
     output: z.optional(z.unknown()),
     model: z.nullish(z.string("expected text")),
     costUsd: z.nullish(z.number("expected a number").check(z.gte(0, "expected zero or more"))),
+    tokens: z.nullish(z.partial(tokensSchema)),
     rateLimitedUntil: z.nullish(
       z.string("expected text").check(z.refine(isTime, "expected an ISO time")),
     ),

@@ -28,7 +28,7 @@ async function supervise(files: SessionFiles, signalsFolder: string): Promise<vo
     void endSessionProcesses(spec.token).then(() => process.exit(1));
   });
 
-  const ending = await runInTemp(files, spec, secrets).catch(crashed);
+  const ending = await runInTemp(files, spec, secrets, signalsFolder).catch(crashed);
   await endSessionProcesses(spec.token);
   await removeTemp(spec.temp);
   writeAtomically(files.ending, redactedJson(ending, redactor(secrets)));
@@ -40,13 +40,14 @@ async function runInTemp(
   files: SessionFiles,
   spec: StoredSpec,
   secrets: Record<string, string>,
+  signalsFolder: string,
 ): Promise<Ending> {
   if (existsSync(files.stop)) return unpaid({ kind: "stopped" });
   if (!existsSync(spec.cwd)) {
     return unpaid({ kind: "failed", because: `The folder ${spec.cwd} is gone.`, tail: "" });
   }
   mkdirSync(spec.temp, { mode: 0o700 });
-  return run(await openSession(files, spec, secrets));
+  return run(await openSession(files, spec, secrets, signalsFolder));
 }
 
 /** Start-up is on every task's path, so an agent's runner loads only when it is used. */
@@ -57,6 +58,8 @@ async function run(session: Session): Promise<Ending> {
       return runShell(work, session);
     case "command":
       return (await import("../runners/command")).runCommand(work, session);
+    case "api":
+      return (await import("../runners/api")).runApi(work, session);
     case "claude":
       return (await import("../runners/claude")).runClaude(work, session);
   }

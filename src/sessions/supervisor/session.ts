@@ -9,6 +9,7 @@ import { type Redact, redactor } from "./redaction";
 /** What a runner is given. */
 export type Session = {
   files: SessionFiles;
+  signalsFolder: string;
   spec: StoredSpec;
   /** The whole environment of the session's program, secrets included. */
   env: Record<string, string>;
@@ -21,6 +22,7 @@ export async function openSession(
   files: SessionFiles,
   spec: StoredSpec,
   secrets: Record<string, string>,
+  signalsFolder: string,
 ): Promise<Session> {
   const env = {
     PORT: String(await freePort()),
@@ -33,7 +35,7 @@ export async function openSession(
   };
   const redact = redactor(secrets);
   const log = openEventLog(files.events, redact);
-  return { files, spec, env, secretNames: Object.keys(secrets), redact, log };
+  return { files, signalsFolder, spec, env, secretNames: Object.keys(secrets), redact, log };
 }
 
 /** The ending of a session that called no model. */

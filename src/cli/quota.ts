@@ -1,0 +1,21 @@
+import { costText } from "../core/cost";
+import { quotaOf } from "../engine/views/quota";
+import { budgetText, channelLines } from "../engine/views/quota-words";
+import { withLine } from "./context";
+import { print, printJson, printStyled, styled } from "./output";
+
+export function quota({ json }: { json?: boolean }): Promise<void> {
+  return withLine((line) => {
+    const view = quotaOf(line);
+    if (json) return printJson(view);
+    for (const channel of view.channels) {
+      const isTight = channel.underPressure || channel.stopped !== null;
+      printStyled(
+        styled(isTight ? "yellow" : "bold", channel.name),
+        styled("dim", `  billed to ${channel.account}`),
+      );
+      for (const text of channelLines(channel, line.now())) print(`  ${text}`);
+    }
+    print(`\nToday in all: ${costText(view.today)}\n${budgetText(view)}`);
+  });
+}

@@ -1,0 +1,175 @@
+// The part of the settings that says which models there are, and which work goes to which.
+import * as z from "zod";
+import { billings, type Price } from "../core/cost";
+import type { OwnLimit } from "../core/quota";
+import { sizes } from "../core/sizing";
+import { type Route, routes } from "../core/workflow";
+import { durationMs, fraction, oneOf, text, usd, variableName } from "./scalars";
+import { mapping } from "./yaml-file";
+
+const UNITS = ["sessions", "tokens", "usd"] as const;
+const amount = z.number().positive().optional();
+
+const limitSchema = mapping({ per: text, sessions: amount, tokens: amount, usd: amount }).transform(
+  (limit, context): OwnLimit => {
+    const [unit, ...others] = UNITS.filter((name) => limit[name] !== undefined);
+    const perMs = durationMs.safeParse(limit.per).data;
+    if (unit === undefined || others.length > 0 || perMs === undefined) {
+      context.addIssue({
+        code: "custom",
+        message: "expected one amount and a duration, such as { sessions: 40, per: 5h }",
+      });
+      return z.NEVER;
+    }
+    return {
+      label: `${limit.per} ${unit === "usd" ? "spending" : unit}`,
+      perMs,
+      unit,
+      most: limit[unit] ?? 0,
+    };
+  },
+);
+
+const common = {
+  env: z.record(variableName, text).default({}),
+  passEnv: z.array(variableName).default([]),
+  keyEnv: variableName.optional(),
+  keyStored: z.boolean().default(false),
+  billing: oneOf(...billings).optional(),
+  reserve: fraction.optional(),
+  limits: z.array(limitSchema).default([]),
+};
+
+const endpoint = { baseUrl: z.url().optional(), auth: oneOf("key", "bearer").default("key") };
+
+const channelSchema = z.discriminatedUnion("runner", [
+  mapping({
+    runner: z.literal("claude"),
+    path: z.string().default("claude"),
+    userSettings: z.boolean().default(false),
+    overage: z.boolean().default(false),
+    ...endpoint,
+    ...common,
+  }),
+  mapping({ runner: z.literal("api"), ...endpoint, ...common }),
+  mapping({
+    runner: z.literal("command"),
+    command: z.array(text).min(1),
+    hosts: z.array(z.string()).default([]),
+    write: z.array(z.string()).default([]),
+    ...common,
+  }),
+]);
+
+/** Cached tokens that have no price of their own cost as much as fresh ones. */
+const priceSchema = mapping({
+  input: usd,
+  output: usd,
+  cacheRead: usd.optional(),
+  cacheWrite: usd.optional(),
+}).transform(({ input, output, cacheRead = input, cacheWrite = input }): Price => ({
+  input,
+  output,
+  cacheRead,
+  cacheWrite,
+}));
+
+const modelSchema = mapping({
+  channel: z.string(),
+  id: text,
+  lineage: z.string().optional(),
+  price: priceSchema.optional(),
+});
+
+const route = z.array(z.string()).min(1).optional();
+
+export const channelsShape = {
+  channels: z.record(z.string(), channelSchema).prefault({ claude: { runner: "claude" } }),
+  models: z.record(z.string(), modelSchema).optional(),
+  routing: mapping({
+    small: route,
+    medium: route,
+    large: route,
+    review: route,
+    judge: route,
+  }).default({}),
+};
+
+type Written = z.infer<z.ZodObject<typeof channelsShape>>;
+export type Channel = z.infer<typeof channelSchema> & { name: string };
+export type Model = {
+  name: string;
+  id: string;
+  lineage: string;
+  price: Price | null;
+  channel: Channel;
+};
+export type Routing = { channels: Channel[]; routing: Record<Route, Model[]> };
+
+const CLAUDE_ROUTING: Record<Route, string[]> = {
+  small: ["haiku"],
+  medium: ["sonnet"],
+  large: ["opus"],
+  review: ["opus"],
+  judge: ["haiku"],
+};
+
+/** Without `models`, the first Claude Code channel serves Claude's three tiers. */
+function claudeModels(channels: Channel[]): NonNullable<Written["models"]> {
+  const channel = channels.find(({ runner }) => runner === "claude")?.name;
+  if (channel === undefined) return {};
+  const tiers = ["haiku", "sonnet", "opus"];
+  return Object.fromEntries(tiers.map((id) => [id, { channel, id, lineage: "anthropic" }]));
+}
+
+const canBuild = ({ channel }: Model): boolean => channel.runner !== "api";
+
+/** A route left out follows `medium`. Large work takes only its first model, never its relief. */
+function unlistedRoute(written: Written, models: Model[], name: Route): string[] {
+  if (!written.models) return CLAUDE_ROUTING[name];
+  const medium = written.routing.medium ?? models.filter(canBuild).map((model) => model.name);
+  return name === "large" ? medium.slice(0, 1) : medium;
+}
+
+export function resolveRouting(written: Written, context: z.RefinementCtx): Routing {
+  const complain = (path: PropertyKey[], message: string): [] => {
+    context.addIssue({ code: "custom", path, message });
+    return [];
+  };
+  const find = <T extends { name: string }>(among: T[], name: string, path: PropertyKey[]): T[] => {
+    const found = among.filter((entry) => entry.name === name);
+    const names = among.map((entry) => entry.name).join(", ");
+    return found.length > 0 ? found : complain(path, `"${name}" is not one of: ${names}`);
+  };
+
+  const channels = Object.entries(written.channels).map(([name, channel]) => ({
+    ...channel,
+    name,
+  }));
+  for (const { name, runner, keyEnv, keyStored, billing } of channels) {
+    const isKeyless = runner === "api" && keyEnv === undefined && !keyStored && billing !== "free";
+    if (isKeyless) complain(["channels", name], "an api channel needs a keyEnv or a stored key");
+  }
+  const declared = Object.entries(written.models ?? claudeModels(channels));
+  const models = declared.flatMap(([name, { id, lineage, price = null, channel }]) =>
+    find(channels, channel, ["models", name, "channel"]).map((found) => ({
+      name,
+      id,
+      lineage: lineage ?? channel,
+      price,
+      channel: found,
+    })),
+  );
+  if (models.length < declared.length) return z.NEVER;
+  if (!models.some(canBuild)) complain(["models"], "name at least one model that can build");
+
+  const routing = routes.map((name) => {
+    const names = written.routing[name] ?? unlistedRoute(written, models, name);
+    const listed = names.flatMap((model, at) => find(models, model, ["routing", name, at]));
+    if (sizes.some((size) => size === name) && !listed.every(canBuild)) {
+      complain(["routing", name], "a model on an api channel has no tools, so it cannot build");
+    }
+    return [name, listed];
+  });
+  return { channels, routing: Object.fromEntries(routing) as Routing["routing"] };
+}

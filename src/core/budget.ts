@@ -1,0 +1,58 @@
+// Dollar budgets. Money is set aside before a session starts, so parallel ones cannot overshoot together.
+import { dollars } from "./cost";
+import type { Obstacle } from "./refusal";
+
+/** Why a session cannot start. */
+export type Denial = Obstacle & {
+  /** When it ends by itself, if it does. */
+  untilMs: number | null;
+  /** It lasts only until sessions that are now running have ended. */
+  isBrief: boolean;
+};
+
+export type Purse = {
+  /** Such as "Today's budget". */
+  name: string;
+  limitUsd: number;
+  spentUsd: number;
+  /** Held by sessions that are still running. */
+  reservedUsd: number;
+  /** Ended at a cost that nobody knows, and the operator has not yet said to go on. */
+  unknownSessions: number;
+  raise: string;
+  refillsAtMs: number | null;
+};
+
+/** Less than this cannot buy a reply. */
+const LEAST_USD = 0.001;
+
+/** What the next session may spend. */
+export function reserve(
+  purses: readonly Purse[],
+  sessionUsd: number,
+  strict: boolean,
+): number | Denial {
+  if (strict && purses.some(({ unknownSessions }) => unknownSessions > 0)) {
+    return {
+      because: "A session's cost is unknown, and the budget is strict.",
+      next: "Give its model a price in the settings. Then retry, which accepts what is unknown so far.",
+      untilMs: null,
+      isBrief: false,
+    };
+  }
+  const left = ({ limitUsd, spentUsd }: Purse): number => limitUsd - spentUsd;
+  const empty = purses.find(
+    (purse) => left(purse) < Math.min(LEAST_USD, purse.limitUsd) || left(purse) <= 0,
+  );
+  if (empty) {
+    const refill = empty.refillsAtMs === null ? "" : " Otherwise it goes on at midnight.";
+    const because = `${empty.name} of ${dollars(empty.limitUsd)} is spent.`;
+    return { because, next: `${empty.raise}${refill}`, untilMs: empty.refillsAtMs, isBrief: false };
+  }
+  const wantedUsd = Math.min(sessionUsd, ...purses.map(left));
+  // Half a session's money buys little, and those running may well give theirs back.
+  const taken = purses.find((purse) => left(purse) - purse.reservedUsd < wantedUsd - 1e-9);
+  if (!taken) return wantedUsd;
+  const because = `${taken.name} is set aside for sessions that are running.`;
+  return { because, next: "It goes on when one of them ends.", untilMs: null, isBrief: true };
+}

@@ -1,0 +1,45 @@
+import * as z from "zod/mini";
+import { tokensSchema } from "./cost";
+
+/** How full one of a channel's usage windows was at some instant. */
+export const readingSchema = z.object({
+  /** As the provider names it, such as "five_hour" or "input-tokens". */
+  window: z.string(),
+  /** From 0 to 1. */
+  used: z.number(),
+  resetsAtMs: z.number(),
+  atMs: z.number(),
+});
+export type Reading = z.infer<typeof readingSchema>;
+
+/** What a session has used so far. It is saved as it changes, so it survives a kill. */
+export const meterSchema = z.object({
+  tokens: z.nullable(tokensSchema),
+  readings: z.array(readingSchema),
+  /** What the provider's replies showed the account to be. Null before the first. */
+  account: z.nullable(z.enum(["subscription", "overage", "metered"])),
+});
+export type Meter = z.infer<typeof meterSchema>;
+
+export const EMPTY_METER: Meter = { tokens: null, readings: [], account: null };
+
+/** The newest reading of each window. */
+export function mergeReadings(earlier: readonly Reading[], later: readonly Reading[]): Reading[] {
+  const oldestFirst = [...earlier, ...later].toSorted((a, b) => a.atMs - b.atMs);
+  return [...new Map(oldestFirst.map((reading) => [reading.window, reading])).values()];
+}
+
+/** A window such as "seven_day_opus" binds only the models that it names. */
+export function bindsModel({ window }: Pick<Reading, "window">, modelId: string): boolean {
+  const family = /^seven_day_([a-z]+)$/.exec(window)?.[1];
+  return family === undefined || modelId.includes(family);
+}
+
+export function windowName(window: string): string {
+  const named = window.replace("five_hour", "5-hour").replace("seven_day", "7-day");
+  return named.replaceAll(/_|-(?=tokens)/g, " ");
+}
+
+export function percent(fraction: number): string {
+  return `${Math.round(fraction * 100)}%`;
+}

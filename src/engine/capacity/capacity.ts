@@ -1,0 +1,117 @@
+// Gathers what the rules of admission need from the store. Any process gets the same answer.
+import type { Channel, Model } from "../../config/channels";
+import type { Settings } from "../../config/settings";
+import { admit, type Grant, type Lane } from "../../core/admission";
+import { type Denial, type Purse, reserve } from "../../core/budget";
+import { billingOf } from "../../core/channel";
+import { ceiling, ownReading } from "../../core/quota";
+import type { Task } from "../../core/task";
+import type { Need, Wait } from "../../core/wait";
+import type { Line } from "../line";
+import { keySource } from "./keys";
+
+/** Local midnight, `days` days on. */
+export function midnightMs(nowMs: number, days = 0): number {
+  const day = new Date(nowMs);
+  return new Date(day.getFullYear(), day.getMonth(), day.getDate() + days).getTime();
+}
+
+/** Channels and money as they stand at one instant. Make a new one after any write. */
+export class Capacity {
+  readonly #lanes = new Map<string, Lane>();
+  #today: Purse | undefined;
+
+  constructor(
+    private readonly line: Line,
+    private readonly settings: Settings,
+    private readonly nowMs = line.now(),
+  ) {}
+
+  lane(channel: Channel): Lane {
+    const lane = this.#lanes.get(channel.name) ?? this.#readLane(channel);
+    this.#lanes.set(channel.name, lane);
+    return lane;
+  }
+
+  get today(): Purse {
+    const { dailyUsd, subscriptions } = this.settings.budget;
+    return (this.#today ??= {
+      name: "Today's budget",
+      limitUsd: dailyUsd,
+      ...this.line.store.ledger.sums({ sinceMs: midnightMs(this.nowMs) }, subscriptions),
+      raise: "Raise budget.dailyUsd in the settings to go on now.",
+      refillsAtMs: midnightMs(this.nowMs, 1),
+    });
+  }
+
+  admit(task: Task, need: Need): Grant<Model> | Denial {
+    const { routing, concurrency, budget } = this.settings;
+    const route = need.route ?? task.progress.tier.size;
+    return admit({
+      options: routing[route].map((model) => ({ model, lane: this.lane(model.channel) })),
+      builds: need.builds,
+      takesRelief: route === "medium",
+      builderLineage: need.builds ? undefined : task.progress.builtBy?.lineage,
+      concurrency,
+      reserveUsd: () =>
+        reserve([...this.#ownPurses(task), this.today], budget.sessionUsd, budget.strict),
+      nowMs: this.nowMs,
+    });
+  }
+
+  #ownPurses({ id, projectId, stream, budgetUsd }: Task): Purse[] {
+    const { taskUsd, streamUsd, subscriptions } = this.settings.budget;
+    const { ledger } = this.line.store;
+    const own = {
+      name: "This task's budget",
+      limitUsd: budgetUsd ?? taskUsd,
+      ...ledger.sums({ taskId: id }, subscriptions),
+      raise: "Give this task a larger budget, or raise budget.taskUsd in the settings.",
+      refillsAtMs: null,
+    };
+    if (streamUsd === undefined) return [own];
+    const shared = {
+      name: "Its stream's budget",
+      limitUsd: streamUsd,
+      ...ledger.sums(stream === null ? { taskId: id } : { projectId, stream }, subscriptions),
+      raise: "Raise budget.streamUsd in the settings.",
+      refillsAtMs: null,
+    };
+    return [own, shared];
+  }
+
+  #readLane(channel: Channel): Lane {
+    const { name } = channel;
+    const { store } = this.line;
+    const { quota, budget } = this.settings;
+    const state = store.channels.get(name);
+    const reserves = { operator: channel.reserve ?? quota.reserve, review: quota.reviewReserve };
+    const own = channel.limits.map((limit) =>
+      ownReading(
+        limit,
+        store.ledger.uses(name, this.nowMs - limit.perMs),
+        ceiling(reserves, true),
+        this.nowMs,
+      ),
+    );
+    const billing = billingOf(channel, state);
+    const allowsOverage = channel.runner === "claude" && channel.overage;
+    return {
+      name,
+      hold: state.hold,
+      readings: [...state.readings, ...own],
+      missingKey: state.lacksKey ? keySource(channel) : null,
+      reserves,
+      allowsOverage,
+      isBudgeted:
+        billing === "metered" ||
+        (billing === "subscription" && (budget.subscriptions || allowsOverage)),
+      builders: store.sessions.open().filter((session) => session.channel === name && session.edits)
+        .length,
+    };
+  }
+}
+
+export function waitForCapacity({ because, next, untilMs, isBrief }: Denial, need: Need): Wait {
+  return { because, next, wake: { by: "capacity", need, atMs: untilMs, isBrief } };
+}

@@ -1,0 +1,81 @@
+// Reads tokens and usage windows from Claude Code's stream.
+import { addTokens, NO_TOKENS, type Tokens } from "../../core/cost";
+import type { Meter, Reading } from "../../core/meter";
+import type { ClaudeEvent, RateLimitInfo, StreamUsage } from "./events";
+
+function readingsOf(info: RateLimitInfo, atMs: number): Reading[] {
+  const windows = { ...info.unifiedWindows };
+  const { status, rateLimitType, resetsAt } = info;
+  const utilization = status === "rejected" ? 1 : info.utilization;
+  // The window that the event is about may be one that the list leaves out.
+  if (
+    rateLimitType &&
+    rateLimitType !== "overage" &&
+    resetsAt !== undefined &&
+    utilization !== undefined
+  ) {
+    windows[rateLimitType] = { utilization, resetsAt };
+  }
+  return Object.entries(windows).map(([window, state]) => ({
+    window,
+    used: state.utilization,
+    resetsAtMs: state.resetsAt * 1000,
+    atMs,
+  }));
+}
+
+/** Counts as replies stream in, since the totals of a killed process are lost with its result. */
+export class UsageReader {
+  #earlierReplies = NO_TOKENS;
+  #reply = NO_TOKENS;
+
+  /** What this event changes in the meter, if anything. */
+  read(event: ClaudeEvent, meter: Meter, nowMs: number): Partial<Meter> | undefined {
+    if (event.type === "rate_limit_event") {
+      const info = event.rate_limit_info;
+      // Only a subscription gets these events. Once billed for overage, the session stays so.
+      const account =
+        info.isUsingOverage || meter.account === "overage" ? "overage" : "subscription";
+      return { account, readings: readingsOf(info, nowMs) };
+    }
+    if (event.type === "stream_event") return this.#count(event.event);
+    if (event.type !== "result") return undefined;
+
+    const uses = Object.values(event.modelUsage ?? {});
+    if (uses.length === 0) return undefined;
+    const tokens = uses
+      .map((use) => ({
+        input: use.inputTokens ?? 0,
+        output: use.outputTokens ?? 0,
+        cacheRead: use.cacheReadInputTokens ?? 0,
+        cacheWrite: use.cacheCreationInputTokens ?? 0,
+      }))
+      .reduce(addTokens);
+    // The result's totals are cumulative, and take in requests that were never streamed to us.
+    [this.#earlierReplies, this.#reply] = [tokens, NO_TOKENS];
+    return { tokens, account: meter.account ?? "metered" };
+  }
+
+  #count(event: {
+    type: string;
+    usage?: StreamUsage;
+    message?: { usage?: StreamUsage };
+  }): { tokens: Tokens } | undefined {
+    const usage = event.usage ?? event.message?.usage;
+    if (!usage) return undefined;
+    if (event.type === "message_start") {
+      [this.#earlierReplies, this.#reply] = [
+        addTokens(this.#earlierReplies, this.#reply),
+        NO_TOKENS,
+      ];
+    }
+    // Within one reply, each figure replaces the one before.
+    this.#reply = {
+      input: usage.input_tokens ?? this.#reply.input,
+      output: usage.output_tokens ?? this.#reply.output,
+      cacheRead: usage.cache_read_input_tokens ?? this.#reply.cacheRead,
+      cacheWrite: usage.cache_creation_input_tokens ?? this.#reply.cacheWrite,
+    };
+    return { tokens: addTokens(this.#earlierReplies, this.#reply) };
+  }
+}

@@ -1,0 +1,77 @@
+import { join } from "node:path";
+import type { Ending } from "../../core/session";
+import { type ApiCall, type ApiReport, errorOutcome, readingsIn, readReply } from "../api/report";
+import type { ApiWork } from "../spec";
+import { interruptedOutcome, startChild } from "../supervisor/child";
+import { LiveMeter } from "../supervisor/meter";
+import { plainOutput } from "../supervisor/output";
+import { type Session, unpaid } from "../supervisor/session";
+
+const MOST_REPLY_TOKENS = 16_000;
+const LEAST_REPLY_TOKENS = 500;
+const LONGEST_REPORT = 8 * 1024 * 1024;
+/** On the low side, so that the prompt's cost is overrated. */
+const CHARACTERS_PER_TOKEN = 3;
+
+/** A call cannot be stopped half way, so the budget bounds it beforehand. */
+function affordableReplyTokens({
+  allowance: { usd, price },
+  instructions,
+  prompt,
+}: ApiWork): number {
+  if (usd === null || price === null || price.output === 0) return MOST_REPLY_TOKENS;
+  const promptUsd =
+    ((instructions.length + prompt.length) / CHARACTERS_PER_TOKEN) * (price.input / 1e6);
+  return Math.min(MOST_REPLY_TOKENS, Math.floor((usd - promptUsd) / (price.output / 1e6)));
+}
+
+/** Runs a role as one typed call, with no tools. */
+export async function runApi(work: ApiWork, session: Session): Promise<Ending> {
+  const maxTokens = affordableReplyTokens(work);
+  if (maxTokens < LEAST_REPLY_TOKENS) return unpaid({ kind: "overBudget" });
+  const { model, instructions, prompt, outputSchema } = work;
+  const call: ApiCall = {
+    model,
+    instructions,
+    prompt,
+    outputSchema,
+    maxTokens,
+    timeoutMs: session.spec.limits.timeMs,
+  };
+
+  session.log("tool", `Ask ${model}, with no tools`);
+  let printed = "";
+  const stderr = plainOutput(session);
+  const env = { ...session.env, ELECTRON_RUN_AS_NODE: "1", NODE_USE_ENV_PROXY: "1" };
+  // This file runs as part of bin/supervisor.js.
+  const program = { file: process.execPath, args: [join(__dirname, "api-call.js")], env };
+  const stdout = {
+    longestLine: LONGEST_REPORT,
+    onLines: (lines: string) => void (printed += lines),
+  };
+  const child = startChild(session, program, { stdin: "pipe", stdout, stderr });
+  child.stdin?.end(JSON.stringify(call));
+
+  const exit = await child.exit;
+  const unknown = { model: null, costUsd: null, heard: [] };
+  if (exit.kind !== "exited")
+    return { ...unknown, outcome: interruptedOutcome(exit, stderr.tail()) };
+  if (exit.code !== 0)
+    return {
+      ...unknown,
+      outcome: { kind: "failed", because: "The call crashed.", tail: stderr.tail() },
+    };
+
+  const report: ApiReport = JSON.parse(printed);
+  const meter = new LiveMeter(session, work);
+  meter.record({ readings: readingsIn(report.headers, Date.now()) });
+  if (report.kind === "error") {
+    const outcome = errorOutcome(report, Date.now());
+    // A request that was refused is not billed. One that got no answer may have been.
+    return report.status === null ? { ...unknown, outcome } : unpaid(outcome);
+  }
+  const reply = readReply(report.message);
+  meter.record({ tokens: reply.tokens });
+  session.log("speech", reply.text);
+  return { ...unknown, outcome: reply.outcome, model: reply.model };
+}

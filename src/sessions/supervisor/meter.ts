@@ -1,0 +1,54 @@
+import { estimateUsd } from "../../core/cost";
+import {
+  bindsModel,
+  EMPTY_METER,
+  mergeReadings,
+  type Meter,
+  percent,
+  windowName,
+} from "../../core/meter";
+import type { Outcome } from "../../core/session";
+import { raiseSignal } from "../../system/signal";
+import { writeAtomically } from "../folder";
+import type { AgentWork } from "../spec";
+import type { Session } from "./session";
+
+/** Keeps what a session has used on disk, and knows when that is more than it was allowed. */
+export class LiveMeter {
+  #meter = EMPTY_METER;
+
+  constructor(
+    private readonly session: Session,
+    private readonly work: AgentWork,
+  ) {}
+
+  get value(): Meter {
+    return this.#meter;
+  }
+
+  record(changes: Partial<Meter>): void {
+    const readings = mergeReadings(this.#meter.readings, changes.readings ?? []);
+    this.#meter = { ...this.#meter, ...changes, readings };
+    writeAtomically(this.session.files.meter, JSON.stringify(this.#meter));
+    if (changes.readings) raiseSignal(this.session.signalsFolder);
+  }
+
+  /** Why the agent must make no further request, if it must not. */
+  breach(): Outcome | undefined {
+    const { tokens, readings, account } = this.#meter;
+    const { usd, price, stopAtUse, overage } = this.work.allowance;
+    const binding = readings.filter((reading) => bindsModel(reading, this.work.model));
+    const [fullest] = binding.toSorted((a, b) => b.used - a.used);
+    if (account === "overage" && !overage) {
+      const because = "The plan is used up, and the channel does not allow paid overage.";
+      return { kind: "rateLimited", because, resumesAtMs: fullest?.resetsAtMs ?? null };
+    }
+    if (fullest && stopAtUse !== null && fullest.used >= stopAtUse) {
+      const because = `It was stopped at ${percent(fullest.used)} of the ${windowName(fullest.window)} limit.`;
+      return { kind: "nearLimit", because };
+    }
+    const isSpent =
+      usd !== null && price !== null && tokens !== null && estimateUsd(tokens, price) >= usd;
+    return isSpent ? { kind: "overBudget" } : undefined;
+  }
+}

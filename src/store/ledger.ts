@@ -1,0 +1,74 @@
+// Agent sessions, read as spending.
+import * as z from "zod";
+import { billings, type Charge, tokensSchema } from "../core/cost";
+import type { Use } from "../core/quota";
+import { type Database, flag, json } from "./database";
+
+const chargeRow = z.object({
+  costUsd: z.number().nullable(),
+  isEstimate: flag,
+  billing: z.enum(billings).nullable(),
+});
+const sumsRow = z.object({
+  spentUsd: z.number(),
+  reservedUsd: z.number(),
+  unknownSessions: z.number(),
+});
+const useRow = chargeRow.extend({ atMs: z.number(), tokens: json(tokensSchema).nullable() });
+
+export type Scope =
+  { sinceMs: number } | { taskId: number } | { projectId: number; stream: string };
+
+function conditionOf(scope: Scope): [string, ...unknown[]] {
+  if ("taskId" in scope) return ["taskId = ?", scope.taskId];
+  if ("stream" in scope) {
+    return [
+      "taskId IN (SELECT id FROM tasks WHERE projectId = ? AND stream = ?)",
+      scope.projectId,
+      scope.stream,
+    ];
+  }
+  // A session is charged to the day that it ends in, so one still open counts against today.
+  return ["(endedAtMs >= ? OR endedAtMs IS NULL)", scope.sinceMs];
+}
+
+export class Ledger {
+  constructor(private readonly database: Database) {}
+
+  /** Of ended sessions, whatever their billing. */
+  charges(scope: Scope, channel?: string): Charge[] {
+    const [condition, ...values] = conditionOf(scope);
+    const sql = `SELECT costUsd, isEstimate, billing FROM sessions
+      WHERE ${condition} AND channel = coalesce(?, channel) AND outcome IS NOT NULL`;
+    return this.database.all(chargeRow, sql, ...values, channel);
+  }
+
+  /** What counts against a budget. */
+  sums(scope: Scope, withSubscriptions: boolean): z.infer<typeof sumsRow> {
+    const [condition, ...values] = conditionOf(scope);
+    const counts = `outcome IS NOT NULL AND (billing = 'metered' OR (billing = 'subscription' AND ?))`;
+    const sql = `SELECT total(costUsd) FILTER (WHERE counts) AS spentUsd,
+        total(reservedUsd) FILTER (WHERE outcome IS NULL) AS reservedUsd,
+        count(*) FILTER (WHERE counts AND costUsd IS NULL AND NOT isAccepted) AS unknownSessions
+      FROM (SELECT *, ${counts} AS counts FROM sessions WHERE ${condition})`;
+    return sumsRow.parse(this.database.first(z.unknown(), sql, withSubscriptions, ...values));
+  }
+
+  /** The operator has seen that these costs are unknown, and has said to go on. */
+  acceptUnknown(): void {
+    const sql = `UPDATE sessions SET isAccepted = 1
+      WHERE channel IS NOT NULL AND outcome IS NOT NULL AND costUsd IS NULL AND NOT isAccepted`;
+    this.database.write(sql);
+  }
+
+  uses(channel: string, sinceMs: number): Use[] {
+    const sql = `SELECT costUsd, isEstimate, billing, tokens, startedAtMs AS atMs FROM sessions
+      WHERE channel = ? AND startedAtMs > ?`;
+    return this.database.all(useRow, sql, channel, sinceMs).map(({ atMs, costUsd, tokens }) => ({
+      atMs,
+      sessions: 1,
+      usd: costUsd ?? 0,
+      tokens: tokens ? tokens.input + tokens.cacheWrite + tokens.output : 0,
+    }));
+  }
+}
