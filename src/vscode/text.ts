@@ -29,8 +29,8 @@ export function taskName({ id, title }: Pick<TaskSummary, "id" | "title">): stri
 }
 
 /** What a task has used so far. */
-export function spending({ rounds, costUsd }: TaskSummary): string[] {
-  return rounds > 0 ? [plural(rounds, "round"), costText(costUsd)] : [];
+export function spending({ rounds, cost }: TaskSummary): string[] {
+  return rounds > 0 ? [plural(rounds, "round"), costText(cost)] : [];
 }
 
 /** Where a task stands, in a few words. */

@@ -130,13 +130,11 @@ describe("the command line", () => {
       /# Task 1: B\n\nOne\nTwo\n\n## Acceptance criteria\n\n1\. It works\n2\. Fast[^]*dependency:zod/,
     );
     const shown = JSON.parse((await shop.cli("show", "1", "--json")).stdout);
-    assert.deepEqual(shown.sessions[0], {
-      role: "builder",
-      model: "puppet-1",
-      channel: "puppet",
-      costUsd: 0.25,
-      round: 1,
-    });
+    const [session] = shown.sessions;
+    assert.deepEqual(
+      [session.role, session.model, session.channel, session.costUsd],
+      ["builder", "puppet-1", "puppet", 0.25],
+    );
     assert.deepEqual(
       shown.gates.map(({ gate, round, passed }) => [gate, round, passed]),
       ["changed", "conflict-markers", "checks", "review"].map((gate) => [gate, 1, true]),

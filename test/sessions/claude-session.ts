@@ -21,6 +21,7 @@ export function claude(changes: Partial<ClaudeWork> = {}): ClaudeWork {
     model: "sonnet",
     maxTurns: 30,
     userSettings: false,
+    allowance: { usd: null, price: null, stopAtUse: null, overage: false },
     outputSchema: {
       type: "object",
       properties: { status: { type: "string" } },

@@ -179,6 +179,7 @@ export function command(...words: string[]): CommandWork {
     runner: "command",
     command: words,
     access: "edit",
+    allowance: { usd: null, price: null, stopAtUse: null, overage: false },
     outputSchema: { type: "object" },
     ...agent,
   };

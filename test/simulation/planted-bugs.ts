@@ -67,8 +67,8 @@ export const plantedBugs: PlantedBug[] = [
   {
     name: "counting an unknown cost as zero",
     file: "src/core/cost.ts",
-    sound: "if (parts.includes(null)) return null;",
-    broken: "",
+    sound: "cost.unknownSessions > 0 ? null : cost.usd",
+    broken: "cost.usd",
     breaks: "bounded",
     firstSeed: 3,
   },

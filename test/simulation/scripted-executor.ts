@@ -1,4 +1,5 @@
 // Sessions that live in this process. Like real ones, they outlive the engine that started them.
+import { EMPTY_METER } from "../../src/core/meter";
 import type { Ending } from "../../src/core/session";
 import type { Executor } from "../../src/sessions/executor";
 import type { SessionSpec } from "../../src/sessions/spec";
@@ -69,6 +70,10 @@ export class ScriptedExecutor implements Executor {
     if (session) return session.ending;
     this.journal.count("session never started", String(id));
     return { outcome: { kind: "lost", started: false }, model: null, costUsd: 0, heard: [] };
+  }
+
+  meter() {
+    return EMPTY_METER;
   }
 
   stop(id: number) {

@@ -8,7 +8,7 @@ const file = (path, ...lines) => ({
   patch: ["@@ -0,0 +1 @@", ...lines.map((line) => `+${line}`)].join("\n"),
 });
 
-const input = (files, { output = undefined, allow = [] } = {}) => ({
+const input = (files, { output = null, allow = [] } = {}) => ({
   assignment: { id: 1, title: "T", body: "", criteria: ["It adds up"], allow, messages: [] },
   report: null,
   checks: {},

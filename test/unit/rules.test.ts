@@ -1,14 +1,18 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { nextMove, withVerdict } from "../../src/core/batch";
-import { totalUsd } from "../../src/core/cost";
+import { costText, totalCost, wholeUsd } from "../../src/core/cost";
 import { addedLines, essence } from "../../src/core/diff";
 import { delay, sendBackFree, wake } from "../../src/core/moves";
 import { freshProgress, mayMove, taskStates } from "../../src/core/task";
 import { fenced, printable } from "../../src/core/text";
 
 const seeded = { seed: 1, numRuns: 300 };
-const running = { state: "running", wait: null, progress: freshProgress("build") };
+const running = {
+  state: "running",
+  wait: null,
+  progress: freshProgress("build", { size: "medium", because: "" }),
+};
 
 describe("the rules", () => {
   it("finds the first bad change of any batch within the bound of a binary search", () => {
@@ -51,13 +55,21 @@ describe("the rules", () => {
       8,
     );
     assert.equal(
-      turnsUntilOperator((task) => delay(task, "Down.", null, 0)),
+      turnsUntilOperator((task) => delay(task, "Down.")),
       51,
     );
   });
 
   it("promise 7, unknown cost is unknown, never zero", () => {
-    assert.deepEqual([totalUsd([0.1, 0.2]), totalUsd([0.1, null]), totalUsd([])], [0.3, null, 0]);
+    const [known, unknown] = [0.1, null].map((costUsd) => ({ costUsd, billing: "metered" }));
+    const sums = [[known, known, known], [known, unknown], [unknown], []].map(totalCost);
+    assert.deepEqual(sums.map(wholeUsd), [0.3, null, null, 0]);
+    assert.deepEqual(sums.map(costText), [
+      "$0.30",
+      "$0.10 + an unknown amount",
+      "cost unknown",
+      "$0.00",
+    ]);
   });
 
   it("keeps any text inside its fence and off the terminal's controls", () => {

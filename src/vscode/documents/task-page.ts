@@ -26,12 +26,12 @@ function gatesOf({ gates }: TaskDetail): string {
 }
 
 function sessionsOf({ sessions }: TaskDetail): string {
-  const rows = sessions.map(({ round, role, model, channel, costUsd }) => [
+  const rows = sessions.map(({ round, role, model, channel, cost }) => [
     String(round),
     role,
     model ?? "",
     channel ?? "",
-    costText(costUsd),
+    costText(cost),
   ]);
   return table(["Round", "Role", "Model", "Channel", "Cost"], rows);
 }
