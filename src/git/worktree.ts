@@ -39,7 +39,12 @@ export function gitFor(
 ): Git {
   return repository.git.in(place.path, {
     env: { GIT_DIR: place.gitDir, GIT_WORK_TREE: place.path, GIT_INDEX_FILE: index },
-    config: ["core.sparseCheckout=false", "core.splitIndex=false", "submodule.recurse=false"],
+    config: [
+      "core.ignoreStat=false",
+      "core.sparseCheckout=false",
+      "core.splitIndex=false",
+      "submodule.recurse=false",
+    ],
   });
 }
 
@@ -130,9 +135,28 @@ export async function restoreTracked(
   await gitFor(repository, place).run(["read-tree", "--reset", "-u", commit]);
 }
 
+/** To look inside a submodule, git would read a config that an agent may have written. */
+const ANY_DIFFERENCE = ["--quiet", "--ignore-submodules=dirty"];
+
+async function indexHolds(git: Git, commit: string): Promise<boolean> {
+  // Git takes a missing index for an empty one, and only a reset makes the file.
+  if (!existsSync(git.env.GIT_INDEX_FILE ?? "")) return false;
+  const { code } = await git.attempt(["diff-index", "--cached", ...ANY_DIFFERENCE, commit, "--"]);
+  return code === 0;
+}
+
 async function fill(git: Git, commit: string, kept: string[]): Promise<void> {
+  const clean = ["clean", "-ffdxq", ...kept.map((path) => `--exclude=${exactPattern(path)}`)];
+  // A reviewer follows its builder, and the next builder follows both, onto the very same files.
+  if (await indexHolds(git, commit)) {
+    const results = await Promise.all([
+      git.attempt(["diff-files", ...ANY_DIFFERENCE]),
+      git.attempt(clean),
+    ]);
+    if (results.every(({ code }) => code === 0)) return;
+  }
   await git.run(["read-tree", "--reset", "-u", commit]);
-  await git.run(["clean", "-ffdxq", ...kept.map((path) => `--exclude=${exactPattern(path)}`)]);
+  await git.run(clean);
 }
 
 /**
