@@ -4,7 +4,8 @@ import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:f
 import { build } from "esbuild";
 
 const programs = {
-  millwright: "src/cli/main.ts",
+  millwright: "src/cli/launcher.main.ts",
+  cli: "src/cli/main.ts",
   extension: "src/vscode/main.ts",
   "demo-agent": "src/engine/demo/agent.main.ts",
   supervisor: "src/sessions/supervisor/main.ts",
@@ -24,6 +25,8 @@ await build({
   sourcemap: process.argv.includes("--sourcemap"),
   platform: "node",
   target: "node20",
+  // The launcher runs the CLI as a script, which can only `require`.
+  supported: { "dynamic-import": false },
   external: ["vscode", "better-sqlite3-node20"],
   // The sandbox library reads this as it loads, to look for files that we name to it outright.
   define: { "import.meta.url": JSON.stringify("file:///nowhere/") },
