@@ -1,6 +1,6 @@
-#!/usr/bin/env node
 import { CommanderError } from "commander";
 import { messageOf, Refusal } from "../core/refusal";
+import { favourMemory } from "../system/memory";
 import { printError } from "./output";
 import { program } from "./program";
 
@@ -22,5 +22,8 @@ function exitCodeFor(error: unknown): number {
 process.stdout.on("error", () => process.exit());
 
 program()
+  .hook("preAction", (_cli, command) => {
+    if (command.name() === "run") favourMemory();
+  })
   .parseAsync()
   .catch((error: unknown) => (process.exitCode = exitCodeFor(error)));

@@ -45,7 +45,8 @@ export function plainOutput({ log, redact }: Session): PlainOutput {
     onLines: (lines) => {
       const text = redact(asDisplayed(lines));
       log("output", text);
-      tail = clipStart(`${tail}${text}\n`, TAIL_LENGTH);
+      // Joined whole, a large batch would make a string that only a full collection frees.
+      tail = clipStart(`${tail}${text.slice(-TAIL_LENGTH)}\n`, TAIL_LENGTH);
     },
     tail: () => tail.trimEnd(),
   };
