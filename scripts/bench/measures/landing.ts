@@ -21,7 +21,7 @@ export async function landing(): Promise<Figure[]> {
   await rig.startEngine();
   let scripted = 0;
   const times = await medians(
-    { warmUps: 2, rounds: 7 },
+    { warmUps: 2, rounds: 5 },
     {
       ours: () => elapsedMs(() => rig.landed(rig.add())),
       baseline: () => elapsedMs(() => landByScript(rig, `scripted-${++scripted}.txt`)),

@@ -26,7 +26,7 @@ export async function start(): Promise<Figure[]> {
   rig.settings({}, `date +%s%N > '${clockFile}'`);
   await rig.startEngine();
   const times = await medians(
-    { warmUps: 2, rounds: 7 },
+    { warmUps: 2, rounds: 5 },
     { ours: () => addUntilAgentMs(rig, clockFile), baseline: () => worktreeAddMs(rig) },
   );
   const title = "`add` until the agent starts, 20,000 files";
