@@ -10,6 +10,7 @@ import { doctor } from "./doctor";
 import { init } from "./init";
 import { print } from "./output";
 import { quota } from "./quota";
+import { periodArgument, report } from "./report";
 import { run } from "./run";
 import { ballots, list, show } from "./tasks";
 
@@ -166,6 +167,13 @@ export function program(): Command {
     .description("show each channel's usage windows and today's spending")
     .option(...JSON_FLAG)
     .action(quota);
+  cli
+    .command("report")
+    .description("show what landed and what it cost, over all projects")
+    .option("--days <n>", 'the last so many days, or "all"', periodArgument, 30)
+    .option(...JSON_FLAG)
+    .addOption(new Option("--csv", "print one row for each task").conflicts("json"))
+    .action(report);
   cli
     .command("doctor")
     .description("check git, the config, the sandbox and each channel")

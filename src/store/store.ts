@@ -4,6 +4,7 @@ import { CheckRuns } from "./check-runs";
 import type { Database } from "./database";
 import { Events } from "./events";
 import { GateResults } from "./gate-results";
+import { History } from "./history";
 import { Ledger } from "./ledger";
 import { Messages } from "./messages";
 import { Projects } from "./projects";
@@ -21,6 +22,7 @@ export type Store = {
   checkRuns: CheckRuns;
   events: Events;
   gateResults: GateResults;
+  history: History;
   ledger: Ledger;
   messages: Messages;
   projects: Projects;
@@ -39,6 +41,7 @@ export function storeOver(database: Database): Store {
     checkRuns: new CheckRuns(database),
     events: new Events(database),
     gateResults: new GateResults(database),
+    history: new History(database),
     ledger: new Ledger(database),
     messages: new Messages(database),
     projects: new Projects(database),

@@ -1,0 +1,84 @@
+import { InvalidArgumentError } from "commander";
+import type { Report } from "../core/report/shape";
+import {
+  breakdownTables,
+  type Cell,
+  costKey,
+  headlines,
+  modelTable,
+  periodName,
+  type Table,
+} from "../core/report/wording";
+import { clipStart, oneLine } from "../core/text";
+import { reportCsv, reportOf } from "../engine/views/report";
+import { withLine } from "./context";
+import { print, printJson, printStyled, styled } from "./output";
+
+type Options = { json?: boolean; csv?: boolean; days: number | "all" };
+
+const MOST_DAYS = 3660;
+const WIDEST_CELL = 28;
+const LABEL_WIDTH = 24;
+
+export function periodArgument(text: string): Options["days"] {
+  if (text === "all") return text;
+  if (/^[1-9]\d*$/.test(text) && Number(text) <= MOST_DAYS) return Number(text);
+  throw new InvalidArgumentError(`Expected a number from 1 to ${MOST_DAYS}, or "all".`);
+}
+
+/** A heading takes two lines, so that it is no wider than its figures. */
+function headingCell(heading: string): Cell {
+  const [first = "", ...rest] = heading.split(" ");
+  return rest.length > 0 ? [first, rest.join(" ")] : ["", first];
+}
+
+function rowLines(row: readonly Cell[], widths: readonly number[]): string[] {
+  const height = Math.max(...row.map((cell) => cell.length));
+  return Array.from({ length: height }, (_, line) => {
+    const texts = widths.map((width, column) => {
+      const text = row[column]?.[line] ?? "";
+      return column === 0 ? text.padEnd(width) : text.padStart(width);
+    });
+    return `  ${texts.join("  ")}`.trimEnd();
+  });
+}
+
+function printTable({ title, note, columns, rows }: Table): void {
+  const heading = columns.map(headingCell);
+  const fitted = (cell: Cell): Cell => cell.map((text) => clipStart(oneLine(text), WIDEST_CELL));
+  const body = rows.map((row) => row.map(fitted));
+  const widths = columns.map((_, column) => {
+    const texts = [heading, ...body].flatMap((row) => row[column] ?? []);
+    return Math.max(...texts.map((text) => text.length));
+  });
+
+  printStyled("\n", styled("bold", title));
+  for (const text of rowLines(heading, widths)) printStyled(styled("dim", text));
+  for (const text of body.flatMap((row) => rowLines(row, widths))) print(text);
+  for (const sentence of note.match(/\S.*?\./g) ?? []) printStyled(styled("dim", `  ${sentence}`));
+}
+
+function printReport(view: Report): void {
+  const { days, from, to } = view.period;
+  printStyled(styled("bold", periodName(days)), styled("dim", `  ${from} to ${to}, all projects`));
+  if (view.total.tasks === 0) {
+    const wider = days === null ? "" : ", or look further back with --days all";
+    return print(`No tasks in this period. Add one with "millwright add"${wider}.`);
+  }
+  for (const { label, value, note } of headlines(view.total)) {
+    print(`  ${label.padEnd(LABEL_WIDTH)}${value.join(" ")} (${note})`);
+  }
+  if (view.models.length > 0) printTable(modelTable(view.models));
+  for (const table of breakdownTables(view)) printTable(table);
+  const key = costKey(view);
+  if (key.length > 0) printStyled("\n", styled("dim", key.join("\n")));
+}
+
+export function report({ json, csv, days }: Options): Promise<void> {
+  const period = days === "all" ? null : days;
+  return withLine((line) => {
+    // `print` would drop the carriage returns that end CSV's lines.
+    if (csv) process.stdout.write(reportCsv(line, period));
+    else (json ? printJson : printReport)(reportOf(line, period));
+  });
+}

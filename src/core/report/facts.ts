@@ -1,0 +1,64 @@
+// What a report is made from.
+import type { Charge, Tokens } from "../cost";
+import type { Outcome } from "../session";
+import type { TaskState } from "../task";
+
+/** An agent session that has ended. */
+export type SessionFact = Charge & {
+  channel: string;
+  model: string;
+  builds: boolean;
+  ending: Outcome["kind"];
+  tokens: Tokens | null;
+  endedAtMs: number;
+};
+
+export type TaskFact = {
+  id: number;
+  project: string;
+  title: string;
+  state: TaskState;
+  /** It stands still until the operator retries it or answers its builder. */
+  isStopped: boolean;
+  commit: string | null;
+  createdAtMs: number;
+  /** For a task that has ended, when it did. */
+  changedAtMs: number;
+  /** Oldest first, those before the period too. */
+  sessions: SessionFact[];
+};
+
+/** A local day, such as "2026-03-29". It lasts until the next starts, which may not be 24 hours. */
+export type Day = { date: string; startMs: number };
+
+export type Result = "landed" | "unsuccessful" | "withdrawn" | "open";
+
+/** A task that runs out of rounds waits rather than fails, and must still count as no success. */
+export function resultOf({ state, isStopped, sessions }: TaskFact): Result {
+  if (state === "done") return "landed";
+  if (state === "failed") return "unsuccessful";
+  const wasTried = sessions.length > 0;
+  if (state === "cancelled") return wasTried ? "unsuccessful" : "withdrawn";
+  return isStopped && wasTried ? "unsuccessful" : "open";
+}
+
+export function hasEnded(task: TaskFact): boolean {
+  const result = resultOf(task);
+  return result === "landed" || result === "unsuccessful";
+}
+
+const OWN_ENDINGS: readonly Outcome["kind"][] = ["finished", "failed", "overBudget"];
+
+/** A builder cut short by its channel, the machine or the operator has not had its try. */
+export function isAttempt({ builds, ending }: SessionFact): boolean {
+  return builds && OWN_ENDINGS.includes(ending);
+}
+
+export function sessionsSince({ sessions }: TaskFact, sinceMs: number): SessionFact[] {
+  return sessions.filter(({ endedAtMs }) => endedAtMs >= sinceMs);
+}
+
+/** The clock may have been set back meanwhile. */
+export function timeToLandMs({ createdAtMs, changedAtMs }: TaskFact): number {
+  return Math.max(0, changedAtMs - createdAtMs);
+}

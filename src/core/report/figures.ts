@@ -1,0 +1,50 @@
+// The arithmetic of one row of a report.
+import { addTokens, type Cost, NO_TOKENS, totalCost } from "../cost";
+import { resultOf, type SessionFact, type TaskFact, timeToLandMs } from "./facts";
+import type { Figures, TokenCount } from "./shape";
+
+/** What falls to one project, channel or day, or to the whole period. */
+export type Share = { tasks: Set<TaskFact>; ended: TaskFact[]; sessions: SessionFact[] };
+
+export function ratio(part: number, whole: number): number | null {
+  return whole === 0 ? null : part / whole;
+}
+
+/** Whatever is estimated, unknown or not billed in the sum is so in each part too. */
+export function costPer(cost: Cost, count: number): Cost | null {
+  if (count === 0) return null;
+  const part = (usd: number): number => Math.round((usd / count) * 1e6) / 1e6;
+  return { ...cost, usd: part(cost.usd), equivalentUsd: part(cost.equivalentUsd) };
+}
+
+export function tokenCount(sessions: readonly SessionFact[]): TokenCount {
+  const known = sessions.flatMap(({ tokens }) => tokens ?? []);
+  const { input, cacheRead, cacheWrite, output } = known.reduce(addTokens, NO_TOKENS);
+  return {
+    input: input + cacheRead + cacheWrite,
+    output,
+    unknownSessions: sessions.length - known.length,
+  };
+}
+
+function median(values: readonly number[]): number | null {
+  const sorted = values.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  const [below, above] = [sorted[Math.floor(middle)], sorted[Math.ceil(middle)]];
+  return below === undefined || above === undefined ? null : Math.round((below + above) / 2);
+}
+
+export function figuresOf({ tasks, ended, sessions }: Share): Figures {
+  const landed = ended.filter((task) => resultOf(task) === "landed");
+  const cost = totalCost(sessions);
+  return {
+    tasks: tasks.size,
+    landed: landed.length,
+    unsuccessful: ended.length - landed.length,
+    successRate: ratio(landed.length, ended.length),
+    cost,
+    costPerLanded: costPer(cost, landed.length),
+    tokens: tokenCount(sessions),
+    medianTimeToLandMs: median(landed.map(timeToLandMs)),
+  };
+}

@@ -1,0 +1,78 @@
+// Tasks with their agent sessions, read in bulk for reports.
+import * as z from "zod";
+import { billings, tokensSchema } from "../core/cost";
+import type { TaskFact } from "../core/report/facts";
+import { endingSchema } from "../core/session";
+import { taskStates } from "../core/task";
+import { type Database, flag, json } from "./database";
+
+const taskRow = z.object({
+  id: z.number(),
+  project: z.string(),
+  title: z.string(),
+  state: z.enum(taskStates),
+  isStopped: flag,
+  commit: z.string().nullable(),
+  createdAtMs: z.number(),
+  changedAtMs: z.number(),
+});
+
+const sessionRow = z.object({
+  taskId: z.number(),
+  channel: z.string(),
+  model: z.string(),
+  builds: flag,
+  ending: z.enum(endingSchema.shape.outcome.options.map(({ shape }) => shape.kind.value)),
+  costUsd: z.number().nullable(),
+  isEstimate: flag,
+  billing: z.enum(billings).nullable(),
+  tokens: json(tokensSchema).nullable(),
+  endedAtMs: z.number(),
+});
+
+const startRow = taskRow.pick({ createdAtMs: true });
+const stampRow = z.object({ stamp: z.string() });
+
+const IS_CHARGED = "channel IS NOT NULL AND outcome IS NOT NULL";
+const ACTIVE_TASKS = `SELECT id FROM tasks WHERE changedAtMs >= ?
+  UNION SELECT taskId FROM sessions WHERE endedAtMs >= ? AND ${IS_CHARGED}`;
+
+const TASKS = `SELECT tasks.id, root AS project, title, state, "commit", createdAtMs, changedAtMs,
+    wait ->> '$.wake.by' IS 'operator' AS isStopped
+  FROM tasks JOIN projects ON projects.id = projectId
+  WHERE tasks.id IN (${ACTIVE_TASKS}) ORDER BY tasks.id`;
+
+const SESSIONS = `SELECT taskId, channel, coalesce(model, 'unknown') AS model, edits AS builds,
+    outcome ->> 'kind' AS ending, costUsd, isEstimate, billing, tokens, endedAtMs
+  FROM sessions WHERE ${IS_CHARGED} AND taskId IN (${ACTIVE_TASKS}) ORDER BY taskId, id`;
+
+export class History {
+  constructor(private readonly database: Database) {}
+
+  /** The tasks that changed, or had a session end, since then. `project` is the project's root. */
+  since(sinceMs: number): TaskFact[] {
+    return this.database.read(() => {
+      const tasks: TaskFact[] = this.database
+        .all(taskRow, TASKS, sinceMs, sinceMs)
+        .map((task) => ({ ...task, sessions: [] }));
+      const byId = new Map(tasks.map((task) => [task.id, task]));
+      for (const session of this.database.all(sessionRow, SESSIONS, sinceMs, sinceMs)) {
+        byId.get(session.taskId)?.sessions.push(session);
+      }
+      return tasks;
+    });
+  }
+
+  /** When the first task was added, if one was. */
+  startMs(): number | undefined {
+    const sql = "SELECT createdAtMs FROM tasks ORDER BY createdAtMs LIMIT 1";
+    return this.database.first(startRow, sql)?.createdAtMs;
+  }
+
+  /** Differs once any process has moved a task or ended a session. It is cheap to ask. */
+  stamp(): string {
+    const sql = `SELECT (SELECT count(*) || ' ' || coalesce(sum(changedAtMs), 0) FROM tasks)
+      || ' ' || (SELECT count(endedAtMs) FROM sessions) AS stamp`;
+    return this.database.first(stampRow, sql)?.stamp ?? "";
+  }
+}
