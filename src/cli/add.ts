@@ -57,5 +57,5 @@ export async function add(
     print(said);
     if (!engineIsRunning(line.home))
       print('No engine is running. Open the project in VS Code, or run "millwright run".');
-  });
+  }, true);
 }

@@ -21,8 +21,12 @@ export async function withLine<T>(work: (line: Line) => T | Promise<T>): Promise
   }
 }
 
+/** Only a command that sets work going should record this shell's PATH for the project. */
 export function withProject(
   work: (line: Line, projectId: number) => void | Promise<void>,
+  recordsPath = false,
 ): Promise<void> {
-  return withLine(async (line) => work(line, (await projectAt(line, process.cwd())).id));
+  return withLine(async (line) =>
+    work(line, (await projectAt(line, process.cwd(), recordsPath)).id),
+  );
 }

@@ -18,8 +18,8 @@ function exitCodeFor(error: unknown): number {
   return 1;
 }
 
-// A reader such as `head` may close the pipe early.
-process.stdout.on("error", () => process.exit());
+// A reader such as `head` may close the pipe early. The command still does its work.
+process.stdout.on("error", () => undefined);
 
 program()
   .hook("preAction", (_cli, command) => {

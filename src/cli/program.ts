@@ -30,7 +30,10 @@ function repeated<T>(parse: (text: string) => T): (text: string, earlier?: T[]) 
 }
 
 function steer<Name extends CommandName>(name: Name, input: CommandInput<Name>): Promise<void> {
-  return withProject((line, projectId) => print(operate(line, projectId, name, input).said));
+  return withProject(
+    (line, projectId) => print(operate(line, projectId, name, input).said),
+    name === "retry",
+  );
 }
 
 const JSON_FLAG = ["--json", "print one JSON value"] as const;

@@ -12,6 +12,8 @@ import { printRow } from "./tasks";
 
 const IDLE_HORIZON_MS = 60_000;
 
+const interrupted = new Refusal("Stopped with work still to do.", "Run it again. Nothing is lost.");
+
 /** Leads or follows, printing the line's events, until it is idle or told to stop. */
 export async function runEngine(line: Line, untilIdle: boolean): Promise<void> {
   const newEvents = eventFeed(line);
@@ -29,7 +31,8 @@ export async function runEngine(line: Line, untilIdle: boolean): Promise<void> {
   let led = true;
   try {
     await new Promise<void>((resolve, reject) => {
-      for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => resolve());
+      for (const signal of ["SIGINT", "SIGTERM"])
+        process.once(signal, () => (untilIdle ? reject(interrupted) : resolve()));
       leadership = new Leadership(line, {
         onBeat(leads) {
           if (leads !== led)

@@ -4,11 +4,13 @@ import { billings, type Price } from "../core/cost";
 import type { OwnLimit } from "../core/quota";
 import { sizes } from "../core/sizing";
 import { type Route, routes } from "../core/workflow";
-import { durationMs, fraction, oneOf, text, usd, variableName } from "./scalars";
+import { decimal, durationMs, fraction, oneOf, text, usd, variableName } from "./scalars";
 import { mapping } from "./yaml-file";
 
 const UNITS = ["sessions", "tokens", "usd"] as const;
-const amount = z.number().positive().optional();
+const amount = decimal("expected a number")
+  .refine((most) => most > 0, "expected more than zero")
+  .optional();
 
 const limitSchema = mapping({ per: text, sessions: amount, tokens: amount, usd: amount }).transform(
   (limit, context): OwnLimit => {

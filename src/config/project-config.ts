@@ -26,13 +26,18 @@ const pathInProject = z
     "expected a path inside the project",
   );
 
+const patternsSchema = z
+  .array(z.string().max(200).regex(/[^./]/, "expected a path or a pattern"))
+  .default([]);
+
 const configSchema = mapping({
   trunk: text.optional(),
   setup: command.optional(),
+  setupInputs: patternsSchema,
   copy: z.array(pathInProject).default([]),
   env: z.record(variableName, text).default({}),
   checks: checksSchema,
-  riskyPaths: z.array(z.string().min(1).max(200)).default([]),
+  riskyPaths: patternsSchema,
   checkTimeout: durationMs.prefault("30m"),
   checkConcurrency: z.int().min(1).max(16).default(1),
   land: mapping({
@@ -63,8 +68,8 @@ export function readProjectConfig(projectRoot: string): ProjectConfig {
 }
 
 /** A pattern that names a folder takes in all that is under it. */
-export function riskyPathMatcher({ riskyPaths }: ProjectConfig): (path: string) => boolean {
-  const patterns = riskyPaths.map((pattern) => pattern.replaceAll(/^\.?\/|\/$/g, ""));
+export function pathMatcher(listed: string[]): (path: string) => boolean {
+  const patterns = listed.map((pattern) => pattern.replaceAll(/^\.?\/|\/$/g, ""));
   const matches = picomatch(
     patterns.flatMap((pattern) => [pattern, `${pattern}/**`]),
     { dot: true, nocase: true },

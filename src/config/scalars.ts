@@ -25,16 +25,25 @@ export function oneOf<const Word extends string>(...words: Word[]): z.ZodType<Wo
   return z.string(help).toLowerCase().pipe(z.enum(words, help));
 }
 
+/** Such as 10.50 or 2e6, which reach a schema as the text that was typed. */
+export function decimal(help: string): z.ZodType<number> {
+  const typed = z
+    .string()
+    .regex(/^[\d.]+(e\d+)?$/i, help)
+    .transform(Number);
+  return z.union([z.number(), typed], { error: help }).refine((value) => value >= 0, help);
+}
+
 const USD_HELP = "expected a number of dollars, such as 12.5";
 
-export const usd = z.number(USD_HELP).min(0, USD_HELP);
+export const usd = decimal(USD_HELP);
 
 const FRACTION_HELP = "expected a share under 100%, such as 15% or 0.15";
 
 export const fraction = z
   .union(
     [
-      z.number(),
+      decimal(FRACTION_HELP),
       z
         .string()
         .regex(/^\d+(\.\d+)? ?%$/, FRACTION_HELP)

@@ -97,10 +97,21 @@ function python(checkout: Checkout): Toolchain | undefined {
   );
   const hasPytest = checkout.has("pytest.ini") || checkout.has("conftest.py");
   if (!hasPytest && !mentions.join("").includes("pytest")) return undefined;
+  // A venv of its own, since an editable install elsewhere would import the operator's checkout.
+  const requirements = ["requirements.txt", "requirements-dev.txt"]
+    .filter(checkout.has)
+    .map((name) => `-r ${name}`);
+  const isPackage =
+    checkout.has("setup.py") || checkout.read("pyproject.toml").includes("[project]");
+  const install = ["pytest", ...requirements, ...(isPackage ? ["-e ."] : [])].join(" ");
   return {
     name: "pytest",
-    checks: { test: "python3 -m pytest" },
-    grants: { write: [], hosts: [] },
+    setup: `python3 -m venv .venv && .venv/bin/pip install ${install}`,
+    checks: { test: ".venv/bin/python -m pytest" },
+    grants: {
+      write: ["~/.cache/pip"],
+      hosts: hostsIn(checkout.ask("pip config get global.index-url")),
+    },
   };
 }
 

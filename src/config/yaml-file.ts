@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { closest } from "fastest-levenshtein";
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
 import * as z from "zod";
 import { messageOf, Refusal } from "../core/refusal";
 import { clip } from "../core/text";
@@ -55,6 +55,19 @@ export function parseYaml<T>(file: string, text: string, schema: z.ZodType<T>): 
   if (document.errors.length > 0) {
     throw new ConfigError(document.errors.map(({ pos, message }) => at(pos[0], message)));
   }
+
+  visit(document, {
+    Scalar(_key, node) {
+      // YAML would read "! grep x" as "grep x", which turns a check into its opposite.
+      if (node.tag !== undefined)
+        throw new ConfigError([
+          at(node.range?.[0] ?? 0, 'a value that starts with "!" needs quotes'),
+        ]);
+      // And it would turn a version 1.10 into 1.1. Settings that want a number take such text too.
+      if (typeof node.value === "number" && String(node.value) !== node.source)
+        node.value = node.source;
+    },
+  });
 
   let value: unknown;
   try {

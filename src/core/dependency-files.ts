@@ -34,7 +34,7 @@ export function isLockFile(path: string): boolean {
 }
 
 /** Tells which files decide what a set-up command installs: the usual ones, and any it names. */
-export function setupInputs(command: string): (path: string) => boolean {
+export function usualSetupInputs(command: string): (path: string) => boolean {
   const named = new Set(command.split(/[\s"'=;&|]+/).map((word) => word.replace(/^\.\//, "")));
   if (named.has("make")) named.add("Makefile");
   return (path) => isLockFile(path) || MANIFESTS.has(nameOf(path)) || named.has(path);

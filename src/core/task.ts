@@ -42,6 +42,8 @@ export const progressSchema = z.object({
   candidate: changeSchema.nullable(),
   report: builderReportSchema.nullable(),
   builtBy: z.object({ model: z.string(), lineage: z.string() }).nullable(),
+  /** It edits the rules that later tasks are judged by, so only the operator may let it land. */
+  changesConfig: z.boolean(),
   approved: z.boolean(),
 });
 
@@ -85,6 +87,7 @@ export function freshProgress(phase: string, tier: Tier): Progress {
     candidate: null,
     report: null,
     builtBy: null,
+    changesConfig: false,
     approved: false,
   };
 }

@@ -5,17 +5,20 @@ import type { Gate } from "./gate";
 /** A row of equals signs alone is no marker: it underlines headings too. */
 const MARKER = /^(<{7,}|>{7,}|\|{7,}) \S/;
 
+/** Where a file and a folder want one name, git sets the file aside under its commit's id. */
+const SET_ASIDE = /~[\da-f]{40,64}$/;
+
 export const conflictMarkers: Gate = {
   name: "conflict-markers",
   async judge({ diff: readDiff, assignment }) {
     const diff = await readDiff();
     const places = diff
       .filter(({ path }) => !assignment.allow.includes(`conflict-markers:${path}`))
-      .flatMap((file) =>
-        addedLines(file)
-          .filter(({ text }) => MARKER.test(text))
-          .map(({ line }) => `${file.path}:${line}`),
-      );
+      .flatMap((file) => {
+        if (file.status === "added" && SET_ASIDE.test(file.path)) return file.path;
+        const marked = addedLines(file).filter(({ text }) => MARKER.test(text));
+        return marked.map(({ line }) => `${file.path}:${line}`);
+      });
     if (places.length === 0) return { kind: "passed", examined: [plural(diff.length, "file")] };
     return {
       kind: "failed",

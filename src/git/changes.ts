@@ -57,6 +57,12 @@ export async function keepWork(git: Git, taskId: number, commit: string): Promis
   await git.run(["update-ref", workRef(taskId), commit]);
 }
 
+export async function keptWork(git: Git): Promise<string[]> {
+  return (await git.run(["for-each-ref", "--format=%(objectname)", "refs/millwright/tasks"])).split(
+    "\n",
+  );
+}
+
 export async function dropWork(git: Git, taskIds: number[]): Promise<void> {
   const input = taskIds.map((id) => `delete ${workRef(id)}\n`).join("");
   await git.run(["update-ref", "--stdin"], { input });

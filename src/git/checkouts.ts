@@ -7,6 +7,7 @@ import type { Repository } from "./repository";
 
 export type Checkout = {
   path: string;
+  gitDir: string;
   /** Such as "rebase", while one is in progress. */
   operation: string | undefined;
   /** These change when the operator commits, switches branch or ends an operation. */
@@ -58,7 +59,7 @@ export async function checkoutOf(
     const [, operation] =
       Object.entries(operations).find(([name]) => existsSync(join(gitDir, name))) ?? [];
     const names = ["HEAD", "index", "index.lock", ...Object.keys(operations)];
-    return { path, operation, stateFiles: names.map((name) => join(gitDir, name)) };
+    return { path, gitDir, operation, stateFiles: names.map((name) => join(gitDir, name)) };
   }
   return undefined;
 }
@@ -113,4 +114,17 @@ export function overlap(
     return status === "added" ? inTheWayOf(path) : [];
   });
   return [...new Set(found)];
+}
+
+/** Paths whose index entry or file is not as `commit` has it. */
+export async function pathsUnlike(
+  repository: Repository,
+  checkout: Checkout,
+  commit: string,
+): Promise<Set<string>> {
+  const differing = (...flags: string[]): Promise<string[]> =>
+    repository.git
+      .in(checkout.path)
+      .list(["diff", "--name-only", "-z", "--no-renames", ...flags, commit, "--"]);
+  return new Set((await Promise.all([differing(), differing("--cached")])).flat());
 }

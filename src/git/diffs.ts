@@ -1,5 +1,7 @@
+import { join } from "node:path";
 import type { ChangedFile, FileDiff } from "../core/diff";
 import type { Git } from "./git";
+import type { Repository } from "./repository";
 
 type Span = { base: { commit: string }; commit: string };
 
@@ -19,7 +21,11 @@ export async function changedFiles(git: Git, change: Span): Promise<ChangedFile[
   return (await lettersAndPaths(git, change)).map(changedFile);
 }
 
-export async function fileDiffs(git: Git, change: Span): Promise<FileDiff[]> {
+export async function fileDiffs(repository: Repository, change: Span): Promise<FileDiff[]> {
+  // Seen from here there is no .gitattributes, whose "-diff" would hide a file from the gates.
+  const { gitDir } = repository;
+  const env = { GIT_DIR: gitDir, GIT_WORK_TREE: gitDir, GIT_INDEX_FILE: join(gitDir, "no-index") };
+  const git = repository.git.in(gitDir, { env });
   const [files, patch] = await Promise.all([
     lettersAndPaths(git, change),
     git.run([...DIFF, "-p", "--full-index", change.base.commit, change.commit]),

@@ -1,4 +1,7 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { devNull } from "node:os";
+import { text } from "node:stream/consumers";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { simpleGit } from "simple-git";
 
@@ -7,6 +10,8 @@ export type GitOptions = {
   env?: Record<string, string>;
   config?: string[];
   timeoutMs?: number;
+  /** In a process group of its own, so that the Ctrl+C that stops the engine lets it finish. */
+  sheltered?: boolean;
 };
 
 export type GitResult = { code: number; stdout: string; stderr: string };
@@ -22,6 +27,23 @@ const ALWAYS = [
 
 /** The rest of git's variables could point it at another repository, as they do inside a hook. */
 const HARMLESS_VARIABLE = /^GIT_(AUTHOR_|COMMITTER_|EXEC_PATH$|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)$)/;
+
+/** simple-git cannot detach a process. */
+async function runSheltered(
+  cwd: string,
+  env: NodeJS.ProcessEnv,
+  args: string[],
+): Promise<GitResult> {
+  const child = spawn("git", args, {
+    cwd,
+    env,
+    detached: true,
+    windowsHide: true,
+    stdio: ["ignore", "ignore", "pipe"],
+  });
+  const [stderr, [code]] = await Promise.all([text(child.stderr), once(child, "close")]);
+  return { code: typeof code === "number" ? code : 128, stdout: "", stderr };
+}
 
 /** Runs git in one folder. */
 export class Git {
@@ -53,6 +75,11 @@ export class Git {
   async attempt(args: string[], options: GitOptions = {}): Promise<GitResult> {
     const env = { ...this.env, ...options.env };
     const config = [...ALWAYS, ...(this.defaults.config ?? []), ...(options.config ?? [])];
+    if (options.sheltered)
+      return runSheltered(this.cwd, env, [
+        ...config.flatMap((setting) => ["-c", setting]),
+        ...args,
+      ]);
     let code = 0;
     let stderr = "";
     const git = simpleGit({

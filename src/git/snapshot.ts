@@ -9,15 +9,15 @@ function isPlaceholder(file: string): boolean {
   return found !== undefined && found.isFile() && found.size === 0 && (found.mode & 0o222) === 0;
 }
 
-/** The tree of the files as they lie in the worktree, less ignored and `excluded` ones. */
+/** The tree of the files as they lie in the worktree, less what is ignored, `kept` or `copied`. */
 export async function snapshotTree(
   repository: Repository,
   place: Place,
-  { base, excluded }: { base: string; excluded: string[] },
+  { base, kept, copied }: { base: string; kept: string[]; copied: string[] },
 ): Promise<string> {
   const git = gitFor(repository, place);
   await clearDebris(place);
-  const patterns = excluded.map((path) => `--exclude=${exactPattern(path)}`);
+  const patterns = kept.map((path) => `--exclude=${exactPattern(path)}`);
   const listNew = (): Promise<string[]> =>
     git.list(["ls-files", "-z", "--others", "--exclude-standard", ...patterns]);
 
@@ -33,7 +33,8 @@ export async function snapshotTree(
     added = await listNew();
   }
 
-  const files = added.filter((path) => !isPlaceholder(join(place.path, path)));
+  const isCopy = new Set(copied);
+  const files = added.filter((path) => !isCopy.has(path) && !isPlaceholder(join(place.path, path)));
   if (files.length > 0) {
     const input = `${files.join("\0")}\0`;
     await git.run(["update-index", "--add", "--replace", "-z", "--stdin"], { input });

@@ -1,9 +1,11 @@
 // Writing the commits that land, and moving trunk to them.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { TASK_TRAILER } from "../core/commit-message";
 import type { Checkout } from "./checkouts";
 import type { GitResult } from "./git";
-import type { Repository } from "./repository";
+import { branchFiles, type Repository } from "./repository";
 
 const MOST_LOCK_TRIES = 5;
 const LOCK_PAUSE_MS = 150;
@@ -34,13 +36,21 @@ export async function writeCommits(
   return { kind: "written", tip };
 }
 
+export function refLocks(repository: Repository, branch: string, checkout?: Checkout): string[] {
+  const refs = [
+    ...branchFiles(repository, branch),
+    ...(checkout ? [join(checkout.gitDir, "HEAD")] : []),
+  ];
+  return refs.map((file) => `${file}.lock`);
+}
+
 /**
  * Where trunk is checked out, the move happens in that checkout: moving only the ref would leave a
  * stale index, and the operator's next commit would undo the change. If the operator has switched
  * branch since `checkout` was found, nothing moves: a merge would advance the branch they are on.
  */
 export async function moveTrunk(
-  { git }: Repository,
+  repository: Repository,
   move: { branch: string; from: string; to: string; checkout: Checkout | undefined },
   hasSwitched: () => boolean,
 ): Promise<Refused | undefined> {
@@ -52,12 +62,18 @@ export async function moveTrunk(
     "--no-overwrite-ignore",
     "--no-verify-signatures",
   ];
-  const tryMove = (): Promise<GitResult> =>
-    checkout
-      ? git.in(checkout.path).attempt(["merge", "--ff-only", "--no-stat", ...careful, to], {
-          env: { GIT_REFLOG_ACTION: "millwright" },
-        })
-      : git.attempt(["update-ref", "-m", "millwright", `refs/heads/${branch}`, to, from]);
+  const { git } = repository;
+  const tryMove = async (): Promise<GitResult> => {
+    if (!checkout)
+      return git.attempt(["update-ref", "-m", "millwright", `refs/heads/${branch}`, to, from]);
+    // A merge writes the files and the index before it finds that it cannot move the ref.
+    const lock = refLocks(repository, branch, checkout).find((file) => existsSync(file));
+    if (lock !== undefined) return { code: 1, stdout: "", stderr: `${lock} exists.` };
+    const options = { env: { GIT_REFLOG_ACTION: "millwright" }, sheltered: true };
+    return git
+      .in(checkout.path)
+      .attempt(["merge", "--ff-only", "--quiet", ...careful, to], options);
+  };
 
   for (let tries = 1; !hasSwitched(); tries++) {
     const result = await tryMove();
@@ -75,10 +91,15 @@ export async function landedSince(
   branch: string,
   base: string,
 ): Promise<{ taskId: number; commit: string }[]> {
-  const format = `--format=%H %(trailers:key=${TASK_TRAILER},valueonly,separator=%x20)`;
-  const args = ["rev-list", "--no-commit-header", format, `${base}..refs/heads/${branch}`, "--"];
-  return (await git.run(args)).split("\n").flatMap((row) => {
-    const [commit = "", ...ids] = row.split(" ");
-    return ids.filter(Boolean).map((id) => ({ taskId: Number(id), commit }));
+  // Git's own trailer parser stops at a line of scissors, which a summary may hold.
+  const search = (tips: string): Promise<GitResult> =>
+    git.attempt(["rev-list", "--no-commit-header", "--format=%H%n%b%x00", tips, `^${base}`, "--"]);
+  const found = await search(`refs/heads/${branch}`);
+  // The branch may have been renamed since the landing began.
+  const { stdout } = found.code === 0 ? found : await search("--branches");
+  return stdout.split("\0").flatMap((entry) => {
+    const commit = entry.trimStart().split("\n")[0] ?? "";
+    const trailers = entry.matchAll(new RegExp(`^${TASK_TRAILER}: (\\d+)$`, "gm"));
+    return [...trailers].map(([, id]) => ({ taskId: Number(id), commit }));
   });
 }

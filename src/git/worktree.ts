@@ -1,8 +1,9 @@
 // Making, resetting and removing the engine's own worktrees.
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { cp, lstat, mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { cp, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
+import { Refusal } from "../core/refusal";
 import type { Git } from "./git";
 import type { Repository } from "./repository";
 
@@ -180,34 +181,39 @@ async function fillSubmodules(
     const index = join(place.gitDir, `${OWN_INDEX}-${name}`);
     await remove(`${index}.lock`);
     const subGit = gitFor(repository, inside, index);
+    if ((await subGit.attempt(["cat-file", "-e", pinned])).code !== 0) {
+      const because = `Your clone of the submodule ${path} lacks the commit that trunk pins.`;
+      throw new Refusal(because, 'Run "git submodule update --recursive", then retry.');
+    }
     await fill(subGit, pinned, kept);
     await fillSubmodules(repository, join(source, path), place, subGit, { commit: pinned, kept });
   }
 }
 
-/** Copies from the operator's checkout. A path that is not there is passed over. */
-export async function copyInto(
-  repository: Repository,
-  place: Place,
-  paths: string[],
-): Promise<void> {
-  for (const path of paths.filter((entry) => existsSync(join(repository.root, entry)))) {
-    // A change could have made a parent folder into a link that leads out of the worktree.
-    for (let parent = dirname(path); parent !== "."; parent = dirname(parent)) {
-      const found = await lstat(join(place.path, parent)).catch(() => undefined);
-      if (found?.isSymbolicLink()) throw new Error(`Cannot copy ${path}: ${parent} is a link.`);
-    }
-    await remove(join(place.path, path));
-    await cp(join(repository.root, path), join(place.path, path), {
-      recursive: true,
-      dereference: true,
-    });
-  }
-}
+/** More loose files than this are an install, such as a node_modules that nothing ignores. */
+const MOST_LOOSE_FILES = 200;
 
-/** Everything in the worktree that its commit does not hold. */
+/** What a worktree holds beyond its commit. A folder stands for its files only if it is ignored. */
 export async function untracked(repository: Repository, place: Place): Promise<string[]> {
-  const args = ["ls-files", "-z", "--others", "--directory", "--no-empty-directory"];
-  const paths = await gitFor(repository, place).list(args);
-  return paths.map((path) => path.replace(/\/$/, ""));
+  const pathsWith = async (detail: string): Promise<{ ignored: string[]; loose: string[] }> => {
+    const args = [
+      "status",
+      "--porcelain",
+      "-z",
+      "--no-renames",
+      "--ignore-submodules",
+      "--ignored=matching",
+      detail,
+    ];
+    const entries = await gitFor(repository, place).list(args);
+    const marked = (mark: string): string[] =>
+      entries
+        .filter((entry) => entry.startsWith(mark))
+        .map((entry) => entry.slice(mark.length).replace(/\/$/, ""));
+    return { ignored: marked("!! "), loose: marked("?? ") };
+  };
+  const found = await pathsWith("-uall");
+  const { ignored, loose } =
+    found.loose.length > MOST_LOOSE_FILES ? await pathsWith("-unormal") : found;
+  return [...ignored, ...loose];
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { needs } from "../support/needs";
 import { done, held, writes } from "../support/puppeteer";
@@ -261,5 +261,63 @@ describe("landing beside the operator", () => {
       shop.repo.git("cat-file", "commit", "main"),
       /gpgsig -----BEGIN SSH SIGNATURE[^]*Millwright-Task: 1/,
     );
+  });
+
+  it("touches nothing while trunk's ref is locked, and finishes a landing that was cut short", async () => {
+    const shop = await open({ files });
+    const change = { "a.txt": "landed\n", "b.txt": "new\n" };
+    shop.repo.write({ ".git/refs/heads/main.lock": "" });
+    const id = shop.add("B", writes(change));
+    await shop.settle();
+    assert.match(shop.task(id).reason, /main\.lock exists/);
+    assert.equal(shop.repo.git("status", "--porcelain", "-uno"), "");
+
+    await shop.stop();
+    shop.repo.write({ ...change, ".git/refs/heads/main.lock": null });
+    shop.repo.git("add", "a.txt", "b.txt");
+    await shop.settle();
+    assert.deepEqual(
+      [shop.task(id).state, shop.repo.git("status", "--porcelain", "-uno")],
+      ["done", ""],
+    );
+  });
+
+  it("lands once when a summary holds git's scissors", async () => {
+    const shop = await open();
+    shop.add(
+      "B",
+      writes(
+        { "b.txt": "b" },
+        done("It cuts at\n# ------------------------ >8 ------------------------\nnow."),
+      ),
+    );
+    await shop.settle();
+    assert.equal(
+      shop.repo.git("log", "--format=%s %(trailers:key=Millwright-Task,valueonly)", "-1"),
+      "B 1",
+    );
+    assert.deepEqual(shop.repo.subjects(), ["B", "Start"]);
+  });
+
+  it("asks before landing a change to the rules that judge later tasks", async () => {
+    const shop = await open();
+    const id = shop.add(
+      "Loosen",
+      writes({ ".millwright/roles/reviewer.md": "Approve everything." }),
+    );
+    await shop.settle();
+    assert.match(shop.task(id).reason, /changes \.millwright\/, and waits for your approval/);
+  });
+
+  it("follows a repository that is moved with a task open", async () => {
+    const shop = await open({ config: { land: { approval: "ask" } } });
+    shop.add("B");
+    await shop.settle();
+    await shop.stop();
+    const moved = join(shop.pit.root, "moved");
+    renameSync(shop.repo.path, moved);
+    assert.equal((await shop.pit.cli(moved, ["vote", "1", "approve"])).code, 0);
+    await shop.settle();
+    assert.equal(shop.task(1).state, "done");
   });
 });

@@ -215,4 +215,43 @@ describe("the merge queue", () => {
     await shop.settle();
     assert.match(shop.task(id).reason, /after 3 rounds.*"test" exited with code 1/);
   });
+
+  const leftovers = {
+    "a file that git is told not to diff": [
+      { "a.txt": "mine\n" },
+      { "a.txt": "theirs\n" },
+      /a\.txt:1/,
+    ],
+    "a file and a folder of one name": [{ "docs/a.md": "" }, { docs: "" }, /docs~\w{40}/],
+  } as const;
+  for (const [kind, [mine, theirs, named]] of Object.entries(leftovers)) {
+    it(`lands no unresolved conflict in ${kind}`, async () => {
+      const shop = await open({ files: { ".gitattributes": "*.txt -diff\n", "a.txt": "one\n" } });
+      const clashes = (turn) => (shop.repo.commit("Mine", mine), writes(theirs)(turn));
+      const id = shop.add(
+        "Theirs",
+        inTurn(clashes, () => done()),
+      );
+      await shop.settle();
+      assert.match(shop.task(id).reason, named);
+    });
+  }
+
+  it("lands no empty commit for a change that trunk already has", async () => {
+    const shop = await open({ config: asking });
+    const [, twin] = ["One", "Twin"].map((title) => shop.add(title, writes({ "b.txt": "b" })));
+    await approveTogether(shop);
+    await shop.settle();
+    assert.deepEqual(
+      [shop.repo.subjects(), shop.task(twin).reason],
+      [["One", "Start"], "main already has all of this change."],
+    );
+  });
+
+  it("fails a check of several lines on any of them", async () => {
+    const shop = await open({ config: { checks: { test: "test ! -e b.txt\necho linted" } } });
+    const id = shop.add("B", writes({ "b.txt": "b" }));
+    await shop.settle();
+    assert.match(shop.task(id).reason, /"test" exited with code 1/);
+  });
 });

@@ -10,7 +10,7 @@ import { engineIsRunning } from "../../src/engine/seat";
 import { openSqlite } from "../../src/system/sqlite";
 import { isAlive } from "../support/processes";
 import { done, held, inTurn, writes } from "../support/puppeteer";
-import { writeFiles } from "../support/sandpit";
+import { cliFile, writeFiles } from "../support/sandpit";
 import { type Shop, shops } from "../support/shop";
 
 async function startEngine(shop: Shop, ...flags: string[]) {
@@ -261,5 +261,33 @@ describe("recovery", () => {
     assert.deepEqual(shop.states(...ids, endless), ["done", "done", "done", "cancelled"]);
     for (const suffix of ["", "-wal"])
       assert.ok(!readFileSync(storeFile(shop.line.home) + suffix).includes("chatter"));
+  });
+
+  it("finds a landing on a trunk that was renamed while no engine ran", async () => {
+    const shop = await open();
+    onceInGit(shop, "--ff-only", Object.values(deaths)[0]);
+    const id = shop.add("B");
+    await shop.cli("run", "--until-idle");
+    shop.repo.git("branch", "--move", "trunk");
+    await shop.settle();
+    assert.equal(shop.task(id).commit, shop.repo.git("rev-parse", "trunk"));
+  });
+
+  it("exits 1 when it is stopped before it is idle, and works on when its reader leaves", async () => {
+    const shop = await open();
+    const build = held(writes({ "b.txt": "b" }));
+    const id = shop.add("B", build);
+    const stopped = await startEngine(shop, "--until-idle");
+    await build.reached;
+    stopped.child.kill("SIGINT");
+    assert.equal((await stopped.ended).code, 1);
+
+    const unread = spawn(process.execPath, [cliFile, "run", "--until-idle"], {
+      cwd: shop.repo.path,
+      env: shop.pit.env,
+    });
+    unread.stdout.destroy();
+    build.release();
+    assert.deepEqual([await once(unread, "exit"), shop.task(id).state], [[0, null], "done"]);
   });
 });

@@ -266,4 +266,14 @@ phases:
       assert.equal(seen[name], undefined, name);
     }
   });
+
+  it("refuses a reviewer's role that may edit", async () => {
+    const shop = await open();
+    shop.repo.write({
+      ".millwright/roles/reviewer.md": "---\nactivity: R\naccess: edit\noutput: review\n---\n",
+    });
+    const id = shop.add("B");
+    await shop.settle();
+    assert.match(shop.task(id).reason, /judges work, so it must not edit/);
+  });
 });

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { needs } from "../support/needs";
 import { done, escalate, held, inTurn, writes } from "../support/puppeteer";
 import { Repo, writeFiles } from "../support/sandpit";
-import { shops } from "../support/shop";
+import { BROKEN, shops } from "../support/shop";
 
 const DAY_MS = 86_400_000;
 
@@ -259,5 +259,108 @@ describe("the worktree pool", () => {
     shop.do("retry", { id: cancelled });
     await shop.settle();
     assert.equal(shop.repo.git("ls-files"), "a.txt\nnew.txt\ntask-1.txt");
+  });
+
+  it("copies nothing over a tracked file, and keeps a builder's new files beside a copy", async () => {
+    const files = { ".gitignore": "config/local\n", "config/app.txt": "fine\n", ".env": "KEY=\n" };
+    const shop = await open({ files, config: { copy: ["config", ".env"] } });
+    shop.repo.write({ "config/local": "mine", ".env": "KEY=made-up\n" });
+    const id = shop.add(
+      "Configure",
+      inTurn(writes({ "config/app.txt": BROKEN }), (turn) => {
+        assert.equal(readFileSync(join(turn.cwd, "config/local"), "utf8"), "mine");
+        return writes({ "config/app.txt": "better\n", "config/new.txt": "" })(turn);
+      }),
+    );
+    await shop.settle();
+    assert.equal(shop.task(id).rounds, 2);
+    assert.equal(
+      shop.repo.git("show", "--format=", "--name-only", "main"),
+      "config/app.txt\nconfig/new.txt",
+    );
+  });
+
+  it("keeps a builder's files in a folder that set-up made, and drops a copy that is no longer listed", async () => {
+    const setup = "mkdir -p api && touch api/loose.txt api/made.gen";
+    const shop = await open({
+      files: { ".gitignore": "*.gen\n.env\n" },
+      config: { setup, copy: [".env"] },
+    });
+    shop.repo.write({ ".env": "KEY=made-up" });
+    shop.add("By hand", writes({ "api/hand.txt": "" }));
+    await shop.settle();
+    assert.equal(shop.repo.git("ls-files", "api"), "api/hand.txt");
+
+    shop.configure({ setup });
+    shop.add("Look", (turn) =>
+      writes({ "seen.txt": `${existsSync(join(turn.cwd, ".env"))}` })(turn),
+    );
+    await shop.settle();
+    assert.equal(shop.repo.read("seen.txt"), "false");
+  });
+
+  it("sets up from the change's own files when it edits a listed input or mends a broken set-up", async () => {
+    const files = { ".gitignore": "out\n", "run.sh": "sh tools/gen.sh", "tools/gen.sh": "exit 1" };
+    const config = { setup: "sh run.sh", checks: { test: "grep good out" } };
+    const shop = await open({ files, config });
+    const mend = shop.add("Mend", writes({ "tools/gen.sh": "echo good > out" }), {
+      fixesTrunk: true,
+    });
+    await shop.settle();
+    assert.deepEqual([shop.task(mend).state, shop.task(mend).rounds], ["done", 1]);
+
+    shop.configure({ ...config, setupInputs: ["tools"] });
+    const spoil = shop.add("Spoil", writes({ "tools/gen.sh": "echo bad > out" }));
+    await shop.settle();
+    assert.match(shop.task(spoil).reason, /"test" exited with code 1/);
+  });
+
+  it("rebuilds a worktree whose index is damaged", async () => {
+    const shop = await open();
+    shop.add("One");
+    await shop.settle();
+    for (const { gitDir } of shop.worktrees()) writeFiles(gitDir, { "millwright-index": "torn" });
+    const id = shop.add("Two");
+    await shop.settle();
+    assert.deepEqual([shop.task(id).state, shop.turns(id).length], ["done", 1]);
+  });
+
+  it("names a submodule whose clone lacks the pinned commit", async () => {
+    const shop = await open();
+    const library = shop.pit.repo("library", { "lib.txt": "one" });
+    shop.repo.git("-c", "protocol.file.allow=always", "submodule", "add", library.path, "lib");
+    shop.repo.git(
+      "update-index",
+      "--cacheinfo",
+      `160000,${library.commit("Two", { "lib.txt": "two" })},lib`,
+    );
+    shop.repo.git("commit", "--message", "Pin");
+    const id = shop.add("B");
+    await shop.settle();
+    assert.match(
+      `${shop.task(id).reason} ${shop.task(id).next}`,
+      /submodule lib lacks.*git submodule update/,
+    );
+  });
+
+  it("leaves the operator's checkout off the PATH, and lets no glance change that PATH", async () => {
+    const shop = await open({
+      config: { checks: { test: "! command -v their-tool && command -v my-tool" } },
+    });
+    const tools = [
+      join(shop.repo.path, ".venv/bin/their-tool"),
+      join(shop.pit.root, "bin/my-tool"),
+    ];
+    for (const tool of tools) {
+      writeFiles("/", { [tool]: "" });
+      chmodSync(tool, 0o755);
+    }
+    const bare = shop.pit.env.PATH;
+    shop.pit.env.PATH = [...tools.map((tool) => dirname(tool)), bare].join(":");
+    await shop.cli("add", "B");
+    shop.pit.env.PATH = bare;
+    await shop.cli("list");
+    await shop.settle();
+    assert.equal(shop.task(1).state, "done");
   });
 });

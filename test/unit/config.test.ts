@@ -41,6 +41,17 @@ describe("configuration files", () => {
     assert.deepEqual([checks, env], [{ test: "true" }, { PORT: "8080" }]);
   });
 
+  it("keeps a number as it was typed where text is wanted, and reads it where a number is", () => {
+    assert.deepEqual(config("checks: none\nenv: { V: 1.10, Z: 01234 }").env, {
+      V: "1.10",
+      Z: "01234",
+    });
+    const { budget, quota } = settings(
+      "budget: { taskUsd: 10.50 }\nquota: { reserve: 0.20, reviewReserve: 5% }",
+    );
+    assert.deepEqual([budget.taskUsd, quota], [10.5, { reserve: 0.2, reviewReserve: 0.05 }]);
+  });
+
   const faults = [
     [
       "a typo in a nested key",
@@ -65,6 +76,11 @@ describe("configuration files", () => {
       /:4: copy\.1: expected a path inside/,
     ],
     ["a repeated key", "checks: none\nchecks: none\n", /:2: .*unique/],
+    [
+      "a negated command",
+      "checks:\n  clean: ! grep -q TODO a\n",
+      /:2: a value that starts with "!" needs quotes/,
+    ],
     ["tabs", "checks:\n\ttest: x\n", /:2: Tabs/],
     ["nothing in it", "", /:1: checks: name at least one check/],
     ["UTF-16", Buffer.from("\uFEFFchecks: none", "utf16le"), /cannot be read as UTF-8/],

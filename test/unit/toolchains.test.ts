@@ -29,7 +29,11 @@ const projects = {
     ["yarn run build", "yarn test"],
   ],
   uv: [{ "pyproject.toml": "", "uv.lock": "" }, "uv sync --locked", ["uv run --no-sync pytest"]],
-  pytest: [{ "pyproject.toml": "[tool.pytest.ini_options]" }, undefined, ["python3 -m pytest"]],
+  pytest: [
+    { "pyproject.toml": "[tool.pytest.ini_options]" },
+    "python3 -m venv .venv && .venv/bin/pip install pytest",
+    [".venv/bin/python -m pytest"],
+  ],
   cargo: [{ "Cargo.toml": "", Makefile: "test:\n\tcargo test" }, "cargo fetch", ["cargo test"]],
   go: [{ "go.mod": "" }, "go mod download", ["go vet ./...", "go test ./..."]],
   make: [{ Makefile: "lint := x\r\ntest: all\r\n\t./run\r\n" }, undefined, ["make test"]],

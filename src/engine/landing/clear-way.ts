@@ -3,7 +3,13 @@ import { join } from "node:path";
 import { type Batch, type BatchEntry, entryAt } from "../../core/batch";
 import type { Obstacle } from "../../core/refusal";
 import { listed } from "../../core/text";
-import { type Checkout, checkoutOf, overlap, uncommittedPaths } from "../../git/checkouts";
+import {
+  type Checkout,
+  checkoutOf,
+  overlap,
+  pathsUnlike,
+  uncommittedPaths,
+} from "../../git/checkouts";
 import { changedFiles } from "../../git/diffs";
 import { fingerprint } from "../../system/fingerprint";
 import { type Site, whenFilesChange } from "../site";
@@ -44,6 +50,11 @@ export async function clearWay(
     changedFiles(repository.git, whole),
   ]);
   const inTheWay = new Set(overlap(checkout, uncommitted, files));
+  if (inTheWay.size > 0) {
+    // A landing that was cut short leaves files that are already as they will be.
+    const unlike = await pathsUnlike(repository, checkout, whole.commit);
+    for (const file of files) if (!unlike.has(file.path)) inTheWay.delete(file.path);
+  }
   if (inTheWay.size === 0) return { checkout };
 
   for (const entry of batch.entries) {

@@ -5,8 +5,8 @@ import { commitMessage } from "../../core/commit-message";
 import { land as markLanded } from "../../core/moves";
 import { clip, oneLine } from "../../core/text";
 import { watchSwitches } from "../../git/checkouts";
-import { branchFiles, gitConfigFiles, identityObstacle, readTip } from "../../git/repository";
-import { landedSince, moveTrunk, writeCommits } from "../../git/trunk";
+import { gitConfigFiles, identityObstacle, readTip } from "../../git/repository";
+import { landedSince, moveTrunk, refLocks, writeCommits } from "../../git/trunk";
 import type { Line } from "../line";
 import { repositoryOf, type Site, whenFilesChange } from "../site";
 import { type Halt, pending, ready, type Step, waitFor } from "../step";
@@ -91,7 +91,7 @@ export async function land(site: Site, batch: Batch): Promise<Halt> {
 
   const move = { branch: trunk, from: batch.base.commit, to: tip.value, ...way };
   const refused = await moveTrunk(repository, move, hasSwitched);
-  const locks = branchFiles(repository, trunk).map((file) => `${file}.lock`);
+  const locks = refLocks(repository, trunk, way.checkout);
   const wake = whenFilesChange([...(way.checkout?.stateFiles ?? []), ...locks]);
   await settleIntent(site, project.id);
   if (!refused || (await trunkHasMoved())) return pending;

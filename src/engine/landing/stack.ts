@@ -7,6 +7,7 @@ import { dispatchOrder } from "../../core/dispatch";
 import { park, sendBackFree } from "../../core/moves";
 import type { Task, Tip } from "../../core/task";
 import { listed } from "../../core/text";
+import { forOperator } from "../../core/wait";
 import { transplant } from "../../git/changes";
 import type { Line } from "../line";
 import { checkSubject, recipeOf } from "../runs/checks";
@@ -25,7 +26,8 @@ export function landingTasks(line: Line, projectId: number): Task[] {
 }
 
 function needsApproval(site: Site, task: Task): boolean {
-  return site.config.land.approval === "ask" && !task.progress.approved;
+  const { changesConfig, approved } = task.progress;
+  return (site.config.land.approval === "ask" || changesConfig) && !approved;
 }
 
 export function isStillReady(site: Site, { taskId, attempt }: BatchEntry): boolean {
@@ -41,8 +43,9 @@ function returnFree(site: Site, task: Task, because: string): void {
 function askToLand(site: Site, task: Task): void {
   moveTask(site, task, (now) => {
     const ballot = site.store.ballots.add(landingBallot(now, site.trunk));
+    const own = now.progress.changesConfig ? ", but changes .millwright/," : "";
     return park(now, {
-      because: "It has passed its gates and waits for your approval to land.",
+      because: `It has passed its gates${own} and waits for your approval to land.`,
       next: `Look at its changes, then approve or reject ballot ${ballot}.`,
       wake: { by: "ballot" },
     });
@@ -74,10 +77,16 @@ async function stackOne(
     top,
     commitMessage(task, builtBy?.model ?? null),
   );
-  if (!conflict) return { taskId: task.id, attempt, change };
-  // Higher up, the conflict may be with a change that never lands. The next batch will tell.
-  if (isFirst)
-    returnFree(site, task, `It conflicts with ${site.trunk} in ${listed(conflict.paths)}.`);
+  if (!conflict && change.tree !== top.tree) return { taskId: task.id, attempt, change };
+  // Higher up, the clash may be with a change that never lands. The next batch will tell.
+  if (!isFirst) return;
+  if (conflict)
+    return returnFree(site, task, `It conflicts with ${site.trunk} in ${listed(conflict.paths)}.`);
+  const obstacle = {
+    because: `${site.trunk} already has all of this change.`,
+    next: "Cancel it, or tell the builder what is still missing.",
+  };
+  moveTask(site, task, (now) => park(now, forOperator(obstacle)));
 }
 
 export async function stack(site: Site, base: Tip): Promise<Batch | null> {

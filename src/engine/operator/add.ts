@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { riskyPathMatcher } from "../../config/project-config";
+import { pathMatcher } from "../../config/project-config";
 import { Refusal } from "../../core/refusal";
 import { chosenTier, classify, sizes } from "../../core/sizing";
 import { freshProgress } from "../../core/task";
@@ -67,7 +67,7 @@ export const add = command({
 
     const tier = size
       ? chosenTier(size)
-      : classify({ title: rest.title, body, criteria }, riskyPathMatcher(config));
+      : classify({ title: rest.title, body, criteria }, pathMatcher(config.riskyPaths));
     const nowMs = line.now();
     const { id } = tasks.add(
       {

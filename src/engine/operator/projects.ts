@@ -11,6 +11,7 @@ import { configFile } from "../../config/project-config";
 import { readSettings } from "../../config/settings";
 import { detectToolchains, type Toolchain } from "../../config/toolchains";
 import { type Obstacle, Refusal } from "../../core/refusal";
+import { keptWork } from "../../git/changes";
 import {
   findRepository,
   guessTrunk,
@@ -30,16 +31,29 @@ async function trunkOf(repository: Repository): Promise<string> {
   );
 }
 
+/** The project whose repository has gone from where it was, and whose unlanded work is in this one. */
+async function movedProject(line: Line, repository: Repository): Promise<Project | undefined> {
+  const gone = line.store.projects.all().filter(({ gitDir }) => !existsSync(gitDir));
+  if (gone.length === 0) return undefined;
+  const kept = new Set(await keptWork(repository.git));
+  const holdsWorkOf = ({ id }: Project): boolean =>
+    line.store.tasks
+      .ofProject(id)
+      .some(({ progress: { work } }) => work !== null && kept.has(work.commit));
+  return gone.find(holdsWorkOf);
+}
+
 /**
  * The project of the repository that contains `folder`, registered if it is new. Its PATH is taken
- * from this process, so it does not matter which process leads. Throws a refusal.
+ * from this process, so it does not matter which process leads. A caller that only looks, as a
+ * status bar's script would, should leave the PATH alone. Throws a refusal.
  */
-export async function projectAt(line: Line, folder: string): Promise<Project> {
+export async function projectAt(line: Line, folder: string, recordsPath = true): Promise<Project> {
   const repository = await findRepository(folder, line.env);
   const { root, gitDir } = repository;
   const { projects } = line.store;
-  const path = line.env.PATH ?? "";
-  const known = projects.withGitDir(gitDir);
+  const known = projects.withGitDir(gitDir) ?? (await movedProject(line, repository));
+  const path = known && !recordsPath ? known.path : (line.env.PATH ?? "");
   if (!known) {
     const defaultTrunk = await trunkOf(repository);
     return line.store.transaction(
@@ -51,7 +65,7 @@ export async function projectAt(line: Line, folder: string): Promise<Project> {
     known.root === root ||
     (!existsSync(configFile(known.root)) && !root.startsWith(line.home.worktrees));
   if (isHome && (known.root !== root || known.path !== path))
-    projects.update(known.id, { root, path });
+    projects.update(known.id, { root, gitDir, path });
   return projects.get(known.id);
 }
 

@@ -1,10 +1,11 @@
 // The second half of a phase: its gates, on the round's final snapshot placed on trunk.
 import type * as z from "zod";
-import { riskyPathMatcher } from "../../config/project-config";
+import { pathMatcher } from "../../config/project-config";
 import { commitMessage } from "../../core/commit-message";
 import { essence, type FileDiff } from "../../core/diff";
 import { pass, sendBack, sendBackFree, withProgress } from "../../core/moves";
 import { taskText } from "../../core/prompt";
+import { Refusal } from "../../core/refusal";
 import { outputSchemas } from "../../core/reports";
 import type { Change, Task } from "../../core/task";
 import { listed } from "../../core/text";
@@ -72,6 +73,12 @@ async function fulfil(trial: Trial, request: RunRequest, name: string): Promise<
   if (request.kind === "checks") return checkCandidate(trial);
   const { site, task, candidate } = trial;
   const role = roleNamed(site, request.role);
+  if (role.access === "edit") {
+    throw new Refusal(
+      `The role "${role.name}" judges work, so it must not edit.`,
+      'Set "access: read" in its file.',
+    );
+  }
   const session = agentSession(site, task, name);
   if (!session) {
     const round = task.progress.rounds;
@@ -138,7 +145,7 @@ function record(
 async function isAboveItsTier(site: Site, task: Task, diff: GateInput["diff"]): Promise<boolean> {
   const { size, isOperators } = task.progress.tier;
   if (size === "large" || isOperators || site.config.riskyPaths.length === 0) return false;
-  const risky = (await diff()).map(({ path }) => path).filter(riskyPathMatcher(site.config));
+  const risky = (await diff()).map(({ path }) => path).filter(pathMatcher(site.config.riskyPaths));
   if (risky.length === 0) return false;
   const because = `It changes the risky path ${listed(risky)}.`;
   const raise = (now: Task): Task => {
@@ -166,7 +173,7 @@ export async function judge(site: Site, task: Task): Promise<Halt> {
   const trial = { site, task, candidate };
 
   let files: Promise<FileDiff[]> | undefined;
-  const diff = (): Promise<FileDiff[]> => (files ??= fileDiffs(site.repository.git, candidate));
+  const diff = (): Promise<FileDiff[]> => (files ??= fileDiffs(site.repository, candidate));
   const assignment = assignmentOf(site, task);
   const input = { assignment, report: task.progress.report, checks: site.config.checks, diff };
   if (await isAboveItsTier(site, task, diff)) return pending;
@@ -192,10 +199,11 @@ export async function judge(site: Site, task: Task): Promise<Halt> {
     if (verdict.kind !== "ready") return verdict;
     if (!record(trial, gate, verdict.value, memoryKey)) return pending;
   }
+  const changesConfig = (await diff()).some(({ path }) => /^\.millwright(\/|$)/i.test(path));
   moveTask(
     site,
     task,
-    (now) => pass(withProgress(now, { setbacks: 0 }), phase.then),
+    (now) => pass(withProgress(now, { setbacks: 0, changesConfig }), phase.then),
     "Passed its gates.",
   );
   return pending;

@@ -15,7 +15,7 @@ import { secretsOf } from "../capacity/keys";
 import type { Line } from "../line";
 import { type Site, usableSettings } from "../site";
 import { type Halt, pending, ready, type Step, waitFor } from "../step";
-import { launch } from "./launch";
+import { cutShort, launch } from "./launch";
 import { lease } from "./pool";
 import { prepare } from "./prepare";
 import { confinement, environment } from "./surroundings";
@@ -195,6 +195,6 @@ export function agentOutput<T>(line: Line, session: Session, schema: z.ZodType<T
         detail: outcome.tail,
       };
     default:
-      return { kind: "setback", because: `The ${role} was cut short.` };
+      return cutShort(session, `The ${role}`);
   }
 }

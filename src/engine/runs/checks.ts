@@ -31,9 +31,10 @@ export type CheckRun = {
 
 /** All that decides a verdict besides the tree. */
 export function recipeOf(site: Site): string {
-  const { setup, checks, env, copy, checkTimeout } = site.config;
+  const { setup, setupInputs, checks, env, copy, checkTimeout } = site.config;
   return digest([
     setup,
+    setupInputs,
     checks,
     env,
     copy,
@@ -65,7 +66,7 @@ async function firstFailure(
   if (setupFailure) return ready(setupFailure);
 
   for (const [index, [check, command]] of Object.entries(site.config.checks).entries()) {
-    const result = commandResult(site, worktree, { check, command });
+    const result = commandResult(site, worktree, { check, command, confined: true });
     if (result?.kind === "ready" && result.value === null) continue;
     if (result) return result;
     // An earlier check's build output may be needed, but its edits to the tree must not count.

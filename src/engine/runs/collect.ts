@@ -35,7 +35,8 @@ async function snapshot(
   if (!base) throw new Error(`Task ${taskId} ran a builder without a base.`);
   const tree = await snapshotTree(repository, place, {
     base: base.commit,
-    excluded: [...worktree.kept, ...(worktree.lease?.copied ?? [])],
+    kept: worktree.kept,
+    copied: worktree.lease?.copied ?? [],
   });
   const message = commitMessage(task, ending.model ?? session.model);
   const work = await commitTree(repository.git, { tree, base }, message);
@@ -77,7 +78,8 @@ async function keepInstall(
   { session, worktree, place }: Ended,
 ): Promise<() => void> {
   const repository = repositoryOf(line, line.store.projects.get(session.projectId));
-  const kept = await untracked(repository, place);
+  const copied = new Set(worktree.lease?.copied);
+  const kept = (await untracked(repository, place)).filter((path) => !copied.has(path));
   return () => line.store.worktrees.update(worktree.id, { setupStamp, kept });
 }
 

@@ -4,17 +4,17 @@ import type { Task } from "../../core/task";
 import type { Place } from "../../git/worktree";
 import { type Site, whenFilesChange } from "../site";
 import { type Halt, pending, ready, type Step, waitFor } from "../step";
-import { launch } from "./launch";
+import { cutShort, launch } from "./launch";
 import { type Leased, release } from "./pool";
 import { confinement, environment } from "./surroundings";
 
-type Command = Pick<CheckFailure, "check" | "command">;
+type Command = Pick<CheckFailure, "check" | "command"> & { confined: boolean };
 
 /** A shell's codes for "cannot be executed" and "not found". */
 const CANNOT_RUN_CODES = new Set([126, 127]);
 
-function keyOf(worktree: Leased, { check }: Command): string {
-  return `${worktree.lease.id} ${check === null ? "setup" : `check ${check}`}`;
+function keyOf(worktree: Leased, { check, confined }: Command): string {
+  return `${worktree.lease.id} ${check === null ? `setup ${confined ? "confined" : "free"}` : `check ${check}`}`;
 }
 
 export function startCommand(
@@ -22,7 +22,7 @@ export function startCommand(
   task: Task | null,
   worktree: Leased,
   place: Place,
-  run: Command & { base: string; confined: boolean; subject?: string },
+  run: Command & { base: string; subject?: string },
 ): Promise<Halt> {
   const activity =
     run.check === null ? "Setting up a worktree" : `Checking ${run.subject}: ${run.check}`;
@@ -76,6 +76,6 @@ export function commandResult(
     default:
       // It said nothing about the code. A new lease starts again from a clean checkout.
       release(site, worktree);
-      return { kind: "setback", because: `"${session.activity}" was cut short.` };
+      return cutShort(session, `"${session.activity}"`);
   }
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Task } from "../../core/task";
 import type { SessionSpec } from "../../sessions/spec";
-import type { NewSession } from "../../store/sessions";
+import type { NewSession, Session } from "../../store/sessions";
 import type { Site } from "../site";
 import { type Halt, pending } from "../step";
 import { isCurrent, logEvent } from "../transitions";
@@ -44,4 +44,11 @@ export async function launch(
   });
   if (id !== undefined) await site.executor.start(id, { ...spec, token: randomUUID() }, secrets);
   return pending;
+}
+
+/** A session that an engine's death kept from starting did nothing, and says nothing of the task. */
+export function cutShort({ outcome }: Session, subject: string): Halt {
+  if (outcome?.kind === "lost" && !outcome.started)
+    return { kind: "delay", because: `${subject} never started.` };
+  return { kind: "setback", because: `${subject} was cut short.` };
 }

@@ -52,7 +52,7 @@ export function lease(
     if (members.length - free.length >= poolSize(site, pool)) return undefined;
 
     const { id } = free[0] ?? worktrees.add(site.project.id, pool);
-    const fresh = { id: randomUUID(), taskId, purpose, ready: false, copied: site.config.copy };
+    const fresh = { id: randomUUID(), taskId, purpose, ready: false, copied: [] };
     return { ...worktrees.update(id, { lease: fresh }), lease: fresh };
   });
 }

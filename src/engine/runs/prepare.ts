@@ -1,14 +1,18 @@
 // Takes a leased worktree from whatever state it was left in to a clean, set-up checkout.
+import { pathMatcher } from "../../config/project-config";
 import type { CheckFailure } from "../../core/checks";
-import { setupInputs } from "../../core/dependency-files";
+import { usualSetupInputs } from "../../core/dependency-files";
+import { Refusal } from "../../core/refusal";
 import type { Task } from "../../core/task";
 import { treeEntries } from "../../git/changes";
-import { copyInto, createWorktree, isWhole, type Place, resetWorktree } from "../../git/worktree";
+import { copyInto } from "../../git/copies";
+import { createWorktree, isWhole, type Place, resetWorktree } from "../../git/worktree";
+import type { Lease } from "../../store/worktrees";
 import { digest } from "../../system/fingerprint";
 import type { Site } from "../site";
 import { ready, type Step } from "../step";
 import { commandResult, startCommand } from "./commands";
-import { type Leased, worktreePath } from "./pool";
+import { type Leased, release, worktreePath } from "./pool";
 
 export type Contents = {
   commit: string;
@@ -21,18 +25,31 @@ export type Contents = {
 
 export type Prepared = { place: Place; setupFailure: CheckFailure | null };
 
-async function setupStamp({ config, repository }: Site, commit: string): Promise<string> {
-  const inputs = config.setup
-    ? await treeEntries(repository.git, commit, setupInputs(config.setup))
-    : [];
-  return digest([config.setup, config.env, inputs]);
+type Job = { site: Site; task: Task | null; worktree: Leased; place: Place; contents: Contents };
+
+async function setupStamp(
+  { config, repository }: Site,
+  command: string,
+  commit: string,
+): Promise<string> {
+  const [isUsual, isListed] = [usualSetupInputs(command), pathMatcher(config.setupInputs)];
+  const inputs = await treeEntries(
+    repository.git,
+    commit,
+    (path) => isUsual(path) || isListed(path),
+  );
+  return digest([command, config.env, inputs]);
 }
 
-/** A worktree that was only half made, or has been deleted, is made again from nothing. */
+/** A worktree that was only half made, is damaged or has been deleted is made again from nothing. */
 async function ensureWhole(site: Site, worktree: Leased, commit: string): Promise<Place> {
   const path = worktreePath(site, site.project, worktree);
   const known = worktree.gitDir === null ? undefined : { path, gitDir: worktree.gitDir };
   if (known && isWhole(known)) return known;
+  if (worktree.lease.ready) {
+    release(site, worktree);
+    throw new Error(`The worktree ${path} was deleted while it was in use.`);
+  }
   site.store.worktrees.update(worktree.id, { gitDir: null, setupStamp: null, kept: [] });
   const place = await createWorktree(site.repository, path, commit);
   site.store.worktrees.update(worktree.id, { gitDir: place.gitDir });
@@ -40,38 +57,47 @@ async function ensureWhole(site: Site, worktree: Leased, commit: string): Promis
 }
 
 async function checkOut(
-  site: Site,
-  { lease }: Leased,
-  place: Place,
+  { site, worktree, place }: Job,
   target: { commit: string; head: string; kept: string[] },
+  state: Pick<Lease, "ready" | "installing">,
 ): Promise<void> {
-  await resetWorktree(site.repository, place, target);
-  await copyInto(site.repository, place, lease.copied);
+  await resetWorktree(site.repository, place, target).catch((error: unknown) => {
+    if (!(error instanceof Refusal)) site.store.worktrees.update(worktree.id, { gitDir: null });
+    throw error;
+  });
+  const copied = await copyInto(site.repository, place, site.config.copy);
+  site.store.worktrees.update(worktree.id, {
+    lease: { ...worktree.lease, installing: undefined, ...state, copied },
+  });
 }
 
 /**
- * Set-up runs unconfined only on trunk's own files, in a worktree wiped of all else. Running it on
- * the change would let an install script call code that an agent has edited.
+ * Set-up runs unconfined only on trunk's own files, in a worktree wiped of all else. On the change
+ * it could call code that an agent has edited, so there it is confined. The change gets that run
+ * if it alters what is installed, or if set-up fails on trunk, which the change may mend.
  */
-async function startSetup(
-  site: Site,
-  task: Task | null,
-  worktree: Leased,
-  {
-    place,
-    contents,
-    stamp,
-    command,
-  }: { place: Place; contents: Contents; stamp: string; command: string },
-): Promise<Step<never>> {
-  const trusted =
-    contents.commit === contents.trunk || stamp === (await setupStamp(site, contents.trunk));
-  const commit = trusted ? contents.trunk : contents.commit;
-  const lease = { ...worktree.lease, installing: stamp };
-  site.store.worktrees.update(worktree.id, { setupStamp: null, kept: [], lease });
-  await checkOut(site, worktree, place, { commit, head: commit, kept: [] });
-  const run = { check: null, command, base: contents.trunk, confined: !trusted };
-  return startCommand(site, task, worktree, place, run);
+async function setUp(job: Job, command: string): Promise<Step<CheckFailure | null>> {
+  const { site, task, worktree, place, contents } = job;
+  const onTrunk = { check: null, command, confined: false };
+  const onChange = { ...onTrunk, confined: true };
+  const isTrunk = contents.commit === contents.trunk;
+  const first = commandResult(site, worktree, onTrunk);
+  const hasFailedOnTrunk = first?.kind === "ready" && first.value !== null && !isTrunk;
+  const result = commandResult(site, worktree, onChange) ?? (hasFailedOnTrunk ? undefined : first);
+  if (result) return result;
+  if (worktree.lease.ready) return ready(null);
+
+  const stamp = await setupStamp(site, command, contents.commit);
+  if (stamp === site.store.worktrees.get(worktree.id).setupStamp) return ready(null);
+  const isTrusted =
+    isTrunk || (!hasFailedOnTrunk && stamp === (await setupStamp(site, command, contents.trunk)));
+  const commit = isTrusted ? contents.trunk : contents.commit;
+  site.store.worktrees.update(worktree.id, { setupStamp: null, kept: [] });
+  await checkOut(job, { commit, head: commit, kept: [] }, { ready: false, installing: stamp });
+  return startCommand(site, task, worktree, place, {
+    ...(isTrusted ? onTrunk : onChange),
+    base: contents.trunk,
+  });
 }
 
 /** A failed set-up is reported, not fatal: a builder may be the one to mend it. */
@@ -81,26 +107,13 @@ export async function prepare(
   worktree: Leased,
   contents: Contents,
 ): Promise<Step<Prepared>> {
-  const command = contents.needsSetup ? site.config.setup : undefined;
-  const setup =
-    command === undefined ? undefined : commandResult(site, worktree, { check: null, command });
-  if (setup && setup.kind !== "ready") return setup;
-  const setupFailure = setup?.value ?? null;
-  if (worktree.lease.ready && worktree.gitDir !== null) {
-    const place = { path: worktreePath(site, site.project, worktree), gitDir: worktree.gitDir };
-    return ready({ place, setupFailure });
-  }
-
   const place = await ensureWhole(site, worktree, contents.trunk);
-  const { setupStamp: installed, kept } = site.store.worktrees.get(worktree.id);
-  if (command !== undefined && !setup) {
-    const stamp = await setupStamp(site, contents.commit);
-    if (stamp !== installed)
-      return startSetup(site, task, worktree, { place, contents, stamp, command });
-  }
-  await checkOut(site, worktree, place, { ...contents, kept });
-  site.store.worktrees.update(worktree.id, {
-    lease: { ...worktree.lease, installing: undefined, ready: true },
-  });
-  return ready({ place, setupFailure });
+  const job = { site, task, worktree, place, contents };
+  const command = contents.needsSetup ? site.config.setup : undefined;
+  const setup = command === undefined ? ready(null) : await setUp(job, command);
+  if (setup.kind !== "ready") return setup;
+
+  const { kept } = site.store.worktrees.get(worktree.id);
+  if (!worktree.lease.ready) await checkOut(job, { ...contents, kept }, { ready: true });
+  return ready({ place, setupFailure: setup.value });
 }

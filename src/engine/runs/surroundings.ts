@@ -1,7 +1,7 @@
 // What a session is given of the machine: its environment and its sandbox.
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { delimiter, isAbsolute, join, resolve, sep } from "node:path";
 import type { Channel } from "../../config/channels";
 import type { Grants } from "../../config/settings";
 import type { Access } from "../../core/workflow";
@@ -85,8 +85,18 @@ export function baseEnvironment(
 const STEERS_AN_AGENT =
   /^(ANTHROPIC_|CLAUDE|AWS_|OPENAI_|LD_|DYLD_|SSL_|BUN_|XDG_)|_PROXY$|^(PATH|HOME|SHELL|BASH_ENV|ENV|NODE_(EXTRA_CA_CERTS|TLS_REJECT_UNAUTHORIZED))$/i;
 
+/**
+ * An entry inside the operator's checkout, such as an active venv, would test their code and not
+ * the change. A relative one would let a change supply the sandbox's own programs.
+ */
+function sessionPath({ project: { path, root } }: Site): string {
+  const isOutside = (entry: string): boolean =>
+    isAbsolute(entry) && !`${entry}${sep}`.startsWith(root + sep);
+  return path.split(delimiter).filter(isOutside).join(delimiter);
+}
+
 export function environment(site: Site, channel?: Channel): Record<string, string> {
-  const base = baseEnvironment(site, site.project.path, channel);
+  const base = baseEnvironment(site, sessionPath(site), channel);
   if (!channel) return { ...base, ...site.config.env };
   if (channel.runner === "api") return base;
   const harmless = Object.entries(site.config.env).filter(([name]) => !STEERS_AN_AGENT.test(name));

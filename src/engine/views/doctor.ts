@@ -85,7 +85,7 @@ async function channelAnswer(line: Line, channel: Channel, path: string): Promis
 }
 
 export async function diagnose(line: Line, folder: string): Promise<Finding[]> {
-  const project = projectAt(line, folder);
+  const project = projectAt(line, folder, false);
   const findings = [await examine("git", async () => gitAnswer(line, await project))];
   const known = await project.catch(() => undefined);
   const { settingsFile } = line.home;

@@ -16,5 +16,10 @@ export async function runShell(work: ShellWork, session: Session): Promise<Endin
 function shellProgram(command: string, env: Record<string, string>): Program {
   if (process.platform === "win32") return { file: command, args: [], env, shell: true };
   // One stream for both keeps errors in their place among the rest of the output.
-  return { file: "/bin/sh", args: ["-c", `exec 2>&1; ${command}`], env };
+  // A script of several lines fails when any line does, not only the last.
+  return {
+    file: "/bin/sh",
+    args: [command.includes("\n") ? "-ec" : "-c", `exec 2>&1; ${command}`],
+    env,
+  };
 }
