@@ -33,6 +33,17 @@ await build({
   logLevel: "warning",
 });
 
+await build({
+  entryPoints: ["main.tsx", "page.css"].map((file) => ({
+    in: `webview-ui/dashboard/${file}`,
+    out: "dashboard",
+  })),
+  outdir: "dist/webview",
+  bundle: true,
+  minify: true,
+  logLevel: "warning",
+});
+
 // better-sqlite3 looks for its binary in ../prebuilds, seen from the file that holds its code.
 cpSync("node_modules/better-sqlite3/prebuilds", "dist/prebuilds", { recursive: true });
 

@@ -1,13 +1,12 @@
 import { InvalidArgumentError } from "commander";
 import type { Report } from "../core/report/shape";
 import {
-  breakdownTables,
   type Cell,
-  costKey,
   headlines,
-  modelTable,
+  keyTo,
   periodName,
   type Table,
+  tablesOf,
 } from "../core/report/wording";
 import { clipStart, oneLine } from "../core/text";
 import { reportCsv, reportOf } from "../engine/views/report";
@@ -68,9 +67,9 @@ function printReport(view: Report): void {
   for (const { label, value, note } of headlines(view.total)) {
     print(`  ${label.padEnd(LABEL_WIDTH)}${value.join(" ")} (${note})`);
   }
-  if (view.models.length > 0) printTable(modelTable(view.models));
-  for (const table of breakdownTables(view)) printTable(table);
-  const key = costKey(view);
+  const tables = tablesOf(view);
+  for (const table of tables) printTable(table);
+  const key = keyTo(tables.flatMap(({ rows }) => rows));
   if (key.length > 0) printStyled("\n", styled("dim", key.join("\n")));
 }
 

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { installationAt } from "../system/installation";
 import { registerCommands } from "./commands/table";
+import { Dashboard } from "./dashboard/dashboard";
 import { serveChangedFiles } from "./documents/changes";
 import { Draft } from "./documents/draft";
 import { Pages } from "./documents/pages";
@@ -21,6 +22,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const workspace = new Workspace(homes, log);
   const terminals = new Terminals(workspace, context.workspaceState);
   const pages = new Pages(workspace, homes);
+  const dashboard = new Dashboard(homes, log, context.extensionUri);
   const draft = new Draft(context.storageUri ?? context.globalStorageUri);
   const notices = new Notices(workspace, context);
 
@@ -28,13 +30,14 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     workspace,
     terminals,
     pages,
+    dashboard,
     draft,
     notices,
     showQueue(workspace),
     showStatus(workspace),
     reportProblems(workspace),
     serveChangedFiles(workspace),
-    registerCommands({ log, homes, workspace, terminals, pages, draft, notices }),
+    registerCommands({ log, homes, workspace, terminals, pages, dashboard, draft, notices }),
     log,
   );
   shutDown = () => {

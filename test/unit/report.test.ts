@@ -3,7 +3,7 @@ import { breakDown } from "../../src/core/report/breakdown";
 import { tasksCsv } from "../../src/core/report/csv";
 import type { Day, SessionFact, TaskFact } from "../../src/core/report/facts";
 import { reportSchema } from "../../src/core/report/shape";
-import { breakdownTables, costKey, headlines, modelTable } from "../../src/core/report/wording";
+import { headlines, keyTo, tablesOf } from "../../src/core/report/wording";
 
 const DAYS: [Day, ...Day[]] = [
   { date: "first", startMs: 1000 },
@@ -136,15 +136,15 @@ describe("a report's figures", () => {
       "222 / 10 + unknown",
     ]);
     assert.deepEqual(
-      breakdownTables(view)[1].rows.map((row) => row.slice(-2).flat()),
+      tablesOf(view)[2].rows.map((row) => row.slice(-2).flat()),
       [
         ["est. $1.00", "111 / 5"],
         ["$3.00 eq.", "111 / 5"],
         ["unknown", "unknown"],
       ],
     );
-    assert.equal(costKey(view).length, 3);
-    assert.deepEqual(costKey(report(task())), []);
+    assert.equal(keyTo(tablesOf(view)[2].rows).length, 3);
+    assert.deepEqual(keyTo(tablesOf(report(task()))[2].rows), []);
   });
 });
 
@@ -154,9 +154,9 @@ describe("the comparison of models", () => {
   const rescued = () => task({ sessions: [weak, weak, session(), review] });
 
   it("does not flatter a cheap model that keeps handing over", () => {
-    const { models } = report(...times(9, rescued), task({ sessions: [weak, review] }));
+    const view = report(...times(9, rescued), task({ sessions: [weak, review] }));
     assert.deepEqual(
-      models.find(({ name }) => name === "weak"),
+      view.models.find(({ name }) => name === "weak"),
       {
         name: "weak",
         tasks: 10,
@@ -169,15 +169,19 @@ describe("the comparison of models", () => {
         costPerLanded: known(12.9),
       },
     );
-    assert.deepEqual(modelTable(models).rows[1].flat(), [
+    assert.deepEqual(tablesOf(view)[0].rows[1].flat(), [
       "strong",
       "small sample",
-      ...["9", "9", "0", "1.0", "$1.20"],
+      "9",
+      "9",
+      "0",
+      "1.0",
+      "$1.20",
     ]);
   });
 
   it("puts a model that never went green last, and says so", () => {
-    const { rows } = modelTable(report(rescued()).models);
+    const [{ rows }] = tablesOf(report(rescued()));
     assert.deepEqual(rows[1].flat(), ["weak", "small sample", "1", "0", "1", "never, in 2", "–"]);
   });
 

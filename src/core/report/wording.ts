@@ -24,7 +24,7 @@ function costLines(cost: Cost | null): Cell {
   return cost ? costText(cost).split(/ (?=\+)/) : [NONE];
 }
 
-/** Narrow enough for a column. `costKey` spells it out. */
+/** Narrow enough for a column. `keyTo` spells it out. */
 function briefCost(cost: Cost | null): Cell {
   return costLines(cost).map((line) =>
     line
@@ -33,17 +33,17 @@ function briefCost(cost: Cost | null): Cell {
   );
 }
 
-/** Explains each kind of cost that the report holds, and no other. */
-export function costKey({ total, models }: Report): string[] {
-  const costs = [total, ...models].map(({ cost }) => cost);
-  return [
-    costs.some(({ equivalentUsd }) => equivalentUsd > 0) &&
-      "eq.: API-price equivalent of subscription use, which is not billed.",
-    costs.some(({ isEstimate }) => isEstimate) &&
-      "est.: at least partly estimated from tokens and a configured price.",
-    [...costs, total.tokens].some(({ unknownSessions }) => unknownSessions > 0) &&
-      "unknown: some sessions reported no figure, so the true one may be higher.",
-  ].filter((line) => line !== false);
+const KEY = [
+  { mark: /\d eq\.$/, meaning: "eq. is the API-price equivalent of subscription use, not a bill." },
+  { mark: /^est\. /, meaning: "est. is at least partly estimated from tokens and a set price." },
+  { mark: /unknown$/, meaning: "unknown stands for sessions that reported no figure." },
+];
+
+/** Explains each mark that these rows hold, and no other. */
+export function keyTo(rows: Table["rows"]): string[] {
+  const figures = rows.flatMap((row) => row.slice(1).flat());
+  const used = KEY.filter(({ mark }) => figures.some((text) => mark.test(text)));
+  return used.map(({ meaning }) => meaning);
 }
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
@@ -109,25 +109,12 @@ function breakdownTable(by: string, note: string, rows: readonly Row[]): Table {
   };
 }
 
-export function breakdownTables({ projects, channels, days }: Report): Table[] {
-  const activeDays = days.filter(({ tasks }) => tasks > 0).toReversed();
-  return [
-    breakdownTable("Project", "", projects),
-    breakdownTable(
-      "Channel",
-      "A task counts for each channel that built or reviewed it.",
-      channels,
-    ),
-    breakdownTable("Day", "A session is charged to the day that it ends.", activeDays),
-  ].filter(({ rows }) => rows.length > 0);
-}
-
 const MODELS_NOTE =
-  "A model is credited only with tasks that landed from its own attempt. All its attempts count, " +
-  "and so does the cost of reviews and of any model that took over. " +
+  "Lower is better. A model is credited only with tasks that landed from its own attempt. " +
+  "All its attempts count, and so does the cost of reviews and of any model that took over. " +
   `Fewer than ${SMALL_SAMPLE_BELOW} tasks is a small sample.`;
 
-export function modelTable(models: readonly ModelRow[]): Table {
+function modelTable(models: readonly ModelRow[]): Table {
   const counts = ["Tasks", "Landed", "Handed over"];
   return {
     title: "Models compared",
@@ -142,4 +129,14 @@ export function modelTable(models: readonly ModelRow[]): Table {
       briefCost(model.costPerLanded),
     ]),
   };
+}
+
+export function tablesOf({ models, projects, channels, days }: Report): Table[] {
+  const activeDays = days.filter(({ tasks }) => tasks > 0).toReversed();
+  return [
+    modelTable(models),
+    breakdownTable("Project", "", projects),
+    breakdownTable("Channel", "A task counts for each channel that worked on it.", channels),
+    breakdownTable("Day", "A session is charged to the day that it ends.", activeDays),
+  ].filter(({ rows }) => rows.length > 0);
 }

@@ -1,3 +1,4 @@
+import type { Dashboard } from "../dashboard/dashboard";
 import type { Draft } from "../documents/draft";
 import type { Pages } from "../documents/pages";
 import type { Homes } from "../homes";
@@ -13,6 +14,7 @@ export type Door = {
   workspace: Workspace;
   terminals: Terminals;
   pages: Pages;
+  dashboard: Dashboard;
   draft: Draft;
   notices: Notices;
 };

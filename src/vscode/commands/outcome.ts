@@ -25,7 +25,7 @@ function sentence(text: string): string {
 }
 
 /** The one place where an error meets the operator: its cause, then the next step. */
-export async function showError({ log }: Door, error: unknown): Promise<void> {
+export async function showError({ log }: Pick<Door, "log">, error: unknown): Promise<void> {
   log.fault(error);
   const text =
     error instanceof Refusal

@@ -77,6 +77,7 @@ const commands: Record<string, Handler> = {
   setPriority: onTask("setPriority", "set the priority of", setPriority),
   setDependencies: onTask("setDependencies", "set the dependencies of", setDependencies),
 
+  showDashboard: ({ dashboard }) => dashboard.show(),
   openConfig: onProject((_door, project) => openConfig(project)),
   openSettings,
   showLog: ({ log }) => log.show(),
