@@ -125,6 +125,15 @@ describe("the dashboard in the packaged extension", function () {
     addPastTask(line, shop, { title: "One more", sessions: [middle] });
     await ui.sees(headline("Success rate"), /22 of the 25/);
 
+    await ui.run("File: New Untitled Text File");
+    await page.locator("main").waitFor({ state: "hidden" });
+    addPastTask(line, shop, { title: "Unseen", sessions: [middle] });
+    await ui.run("Millwright: Show Dashboard");
+    await ui.sees(headline("Success rate"), /23 of the 26/);
+
+    rig.pit.settings({ concurrency: "many" });
+    await ui.sees(page.locator("section"), /Channels now.*concurrency/);
+
     await page.getByRole("button", { name: "Export CSV" }).press("Enter");
     await ui.picker.getByRole("button", { name: "OK" }).click();
     await ui.sees(ui.toasts, "Exported the tasks to millwright-7-days.csv");
@@ -132,6 +141,6 @@ describe("the dashboard in the packaged extension", function () {
     const [header, ...rows] = csv.trimEnd().split("\r\n");
     assert.match(header, /^\ufeffid,project,title,/);
     assert.match(rows[0], /^1,shop,'=Task 0,done,landed,/);
-    assert.equal(rows.length, 25);
+    assert.equal(rows.length, 26);
   });
 });

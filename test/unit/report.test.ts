@@ -131,8 +131,8 @@ describe("a report's figures", () => {
       task({ sessions: [session({ channel: "plan", costUsd: 3, billing: "subscription" })] }),
     );
     assert.deepEqual(shown(view).slice(3), [
-      "est. $0.50 + $1.50 API-price equivalent + an unknown amount",
-      "est. $1.00 + $3.00 API-price equivalent + an unknown amount",
+      "est. $0.50 billed + $1.50 API-price equivalent + an unknown amount",
+      "est. $1.00 billed + $3.00 API-price equivalent + an unknown amount",
       "222 / 10 + unknown",
     ]);
     assert.deepEqual(
@@ -172,17 +172,17 @@ describe("the comparison of models", () => {
     assert.deepEqual(tablesOf(view)[0].rows[1].flat(), [
       "strong",
       "small sample",
+      "1.0",
+      "$1.20",
       "9",
       "9",
       "0",
-      "1.0",
-      "$1.20",
     ]);
   });
 
   it("puts a model that never went green last, and says so", () => {
     const [{ rows }] = tablesOf(report(rescued()));
-    assert.deepEqual(rows[1].flat(), ["weak", "small sample", "1", "0", "1", "never, in 2", "–"]);
+    assert.deepEqual(rows[1].flat(), ["weak", "small sample", "none in 2", "–", "1", "0", "1"]);
   });
 
   it("counts a crash as an attempt, but not a rate limit or a task still under way", () => {

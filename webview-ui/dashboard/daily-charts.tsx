@@ -9,7 +9,7 @@ const MARKS = [
 ];
 
 function tasksBar({ name, landed, unsuccessful }: Row): Bar {
-  const description = `${landed} landed, ${unsuccessful} failed or given up`;
+  const description = `${landed} landed, ${unsuccessful} failed, stuck or cancelled`;
   return { date: name, solid: landed, hatched: unsuccessful, mark: "", description };
 }
 
@@ -37,7 +37,7 @@ export function DailyCharts({ report: { days, total } }: { report: Report }): VN
         kind="tasks"
         title="Landed per day"
         bars={days.map(tasksBar)}
-        legend={{ solid: "Landed", hatched: "Failed or given up", marks: [] }}
+        legend={{ solid: "Landed", hatched: "Failed, stuck or cancelled", marks: [] }}
         leastStep={1}
         tickText={String}
       />

@@ -14,7 +14,7 @@ function Row({ cells }: { cells: Cell[] }): VNode {
       {figures.map((lines, column) => (
         <td key={column}>
           {lines.map((text) => (
-            <div key={text}>{text}</div>
+            <span key={text}>{text}</span>
           ))}
         </td>
       ))}
@@ -22,7 +22,8 @@ function Row({ cells }: { cells: Cell[] }): VNode {
   );
 }
 
-export function FigureTable({ table: { title, note, columns, rows } }: { table: Table }): VNode {
+export function FigureTable({ table }: { table: Table }): VNode {
+  const { kind, title, note, columns, rows } = table;
   const [isWhole, setWhole] = useState(false);
   const shown = isWhole ? rows : rows.slice(0, FIRST_ROWS);
   return (
@@ -30,7 +31,7 @@ export function FigureTable({ table: { title, note, columns, rows } }: { table: 
       <h2>{title}</h2>
       <p class="note">{note}</p>
       <div class="scroller">
-        <table aria-label={title}>
+        <table class={kind} aria-label={title}>
           <thead>
             <tr>
               {columns.map((column) => (

@@ -27,7 +27,13 @@ class Shares {
 
 /** A time past the last day falls in it, so that the days always add up to the total. */
 function dateOf(days: readonly Day[], atMs: number): string {
-  return days.findLast(({ startMs }) => startMs <= atMs)?.date ?? "";
+  let [first, last] = [0, days.length - 1];
+  while (first < last) {
+    const middle = Math.ceil((first + last) / 2);
+    if ((days[middle]?.startMs ?? Infinity) <= atMs) first = middle;
+    else last = middle - 1;
+  }
+  return days[first]?.date ?? "";
 }
 
 /** `tasks` are those that changed or had a session end in `days`, which run oldest first. */

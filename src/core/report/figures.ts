@@ -1,5 +1,5 @@
 // The arithmetic of one row of a report.
-import { addTokens, type Cost, NO_TOKENS, totalCost } from "../cost";
+import { type Cost, type Tokens, totalCost } from "../cost";
 import { resultOf, type SessionFact, type TaskFact, timeToLandMs } from "./facts";
 import type { Figures, TokenCount } from "./shape";
 
@@ -19,10 +19,10 @@ export function costPer(cost: Cost, count: number): Cost | null {
 
 export function tokenCount(sessions: readonly SessionFact[]): TokenCount {
   const known = sessions.flatMap(({ tokens }) => tokens ?? []);
-  const { input, cacheRead, cacheWrite, output } = known.reduce(addTokens, NO_TOKENS);
+  const sum = (kind: keyof Tokens): number => known.reduce((all, used) => all + used[kind], 0);
   return {
-    input: input + cacheRead + cacheWrite,
-    output,
+    input: sum("input") + sum("cacheRead") + sum("cacheWrite"),
+    output: sum("output"),
     unknownSessions: sessions.length - known.length,
   };
 }

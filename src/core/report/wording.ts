@@ -11,7 +11,13 @@ export type Cell = string[];
 export type Headline = { label: string; value: Cell; note: string };
 
 /** The first cell of each row names it. */
-export type Table = { title: string; note: string; columns: string[]; rows: Cell[][] };
+export type Table = {
+  kind: "comparison" | "breakdown";
+  title: string;
+  note: string;
+  columns: string[];
+  rows: Cell[][];
+};
 
 const NONE = "–";
 
@@ -24,6 +30,12 @@ function costLines(cost: Cost | null): Cell {
   return cost ? costText(cost).split(/ (?=\+)/) : [NONE];
 }
 
+/** Beside a subscription's use, the first figure needs a name too. */
+function headlineCost(cost: Cost | null): Cell {
+  const isMixed = cost !== null && cost.equivalentUsd > 0 && cost.usd > cost.equivalentUsd;
+  return costLines(cost).map((line, at) => (isMixed && at === 0 ? `${line} billed` : line));
+}
+
 /** Narrow enough for a column. `keyTo` spells it out. */
 function briefCost(cost: Cost | null): Cell {
   return costLines(cost).map((line) =>
@@ -34,9 +46,9 @@ function briefCost(cost: Cost | null): Cell {
 }
 
 const KEY = [
-  { mark: /\d eq\.$/, meaning: "eq. is the API-price equivalent of subscription use, not a bill." },
-  { mark: /^est\. /, meaning: "est. is at least partly estimated from tokens and a set price." },
-  { mark: /unknown$/, meaning: "unknown stands for sessions that reported no figure." },
+  { mark: /\d eq\.$/, meaning: "eq. = API-price equivalent of subscription use, not a bill" },
+  { mark: /^est\. /, meaning: "est. = wholly or partly estimated from tokens" },
+  { mark: /unknown$/, meaning: "unknown = sessions that reported no figure" },
 ];
 
 /** Explains each mark that these rows hold, and no other. */
@@ -67,7 +79,7 @@ const timeText = (spanMs: number | null): string => (spanMs === null ? NONE : sp
 export function headlines(total: Figures): Headline[] {
   const { tasks, landed, unsuccessful } = total;
   const ended = landed + unsuccessful;
-  const rateNote = `${landed} of the ${ended} that landed, failed or were given up`;
+  const rateNote = `${landed} of the ${ended} that landed, failed, got stuck or were cancelled`;
   return [
     { label: "Landed", value: [String(landed)], note: `of ${plural(tasks, "task")}` },
     {
@@ -82,10 +94,10 @@ export function headlines(total: Figures): Headline[] {
     },
     {
       label: "Cost per landed change",
-      value: costLines(total.costPerLanded),
+      value: headlineCost(total.costPerLanded),
       note: "failed work and reviews included",
     },
-    { label: "Total cost", value: costLines(total.cost), note: "of all agent sessions" },
+    { label: "Total cost", value: headlineCost(total.cost), note: "of all agent sessions" },
     { label: "Tokens in / out", value: tokensCell(total.tokens), note: "cached input included" },
   ];
 }
@@ -93,6 +105,7 @@ export function headlines(total: Figures): Headline[] {
 function breakdownTable(by: string, note: string, rows: readonly Row[]): Table {
   const counts = ["Tasks", "Landed", "Success", "Time to land"];
   return {
+    kind: "breakdown",
     title: `By ${by.toLowerCase()}`,
     note,
     columns: [by, ...counts, "Cost per landed", "Cost", "Tokens in / out"],
@@ -110,23 +123,24 @@ function breakdownTable(by: string, note: string, rows: readonly Row[]): Table {
 }
 
 const MODELS_NOTE =
-  "Lower is better. A model is credited only with tasks that landed from its own attempt. " +
-  "All its attempts count, and so does the cost of reviews and of any model that took over. " +
+  "A model is credited only with the tasks that it landed itself. " +
+  "Its failed attempts count against it, and so does the cost of any model that took over. " +
   `Fewer than ${SMALL_SAMPLE_BELOW} tasks is a small sample.`;
 
 function modelTable(models: readonly ModelRow[]): Table {
   const counts = ["Tasks", "Landed", "Handed over"];
   return {
+    kind: "comparison",
     title: "Models compared",
     note: MODELS_NOTE,
-    columns: ["Model", ...counts, "Attempts to green", "Cost per landed"],
+    columns: ["Model", "Attempts to green", "Cost per landed", ...counts],
     rows: models.map((model) => [
       model.isSmallSample ? [model.name, "small sample"] : [model.name],
+      [model.attemptsToGreen?.toFixed(1) ?? `none in ${model.attempts}`],
+      briefCost(model.costPerLanded),
       [String(model.tasks)],
       [String(model.landed)],
       [String(model.handedOver)],
-      [model.attemptsToGreen?.toFixed(1) ?? `never, in ${model.attempts}`],
-      briefCost(model.costPerLanded),
     ]),
   };
 }
