@@ -24,6 +24,7 @@ const looks: Record<Activity["kind"], { mark: string; style: Style }> = {
 async function showSession(line: Line, session: SessionView, keyboard: Keyboard): Promise<void> {
   const by = session.model === null ? "" : ` with ${session.model}`;
   keyboard.print(`\n${styled("bold", `── ${session.activity}${by}`)}`);
+  if (session.account !== null) keyboard.print(styled("dim", `Billed to ${session.account}.`));
   const onActivity = ({ kind, text }: Activity): void => {
     const { mark, style } = looks[kind];
     keyboard.print(styled(style, mark + indented(text.trimEnd(), mark.length)));

@@ -1,10 +1,9 @@
-// The files that setting up a project writes.
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+// The config that setting up a project writes.
+import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { parseDocument, stringify } from "yaml";
+import { stringify } from "yaml";
 import { configFile } from "./project-config";
 import type { Toolchain } from "./toolchains";
-import { readText } from "./yaml-file";
 
 const yaml = (value: object): string => stringify(value, { lineWidth: 0 }).trimEnd();
 
@@ -48,16 +47,4 @@ export function writeFirstConfig(projectRoot: string, text: string): void {
   const file = configFile(projectRoot);
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(file, text, { flag: "wx" });
-}
-
-/** Adds a project's grants to the settings, keeping the file's comments and any grants it has. */
-export function addGrants(settingsFile: string, root: string, grants: Toolchain["grants"]): void {
-  const document = parseDocument(existsSync(settingsFile) ? readText(settingsFile) : "");
-  const path = ["sandbox", "grants", root];
-  if (document.hasIn(path)) return;
-  for (const parent of [["sandbox"], ["sandbox", "grants"]]) {
-    if (!document.getIn(parent)) document.setIn(parent, document.createNode({}));
-  }
-  document.setIn(path, document.createNode(grants));
-  writeFileSync(settingsFile, document.toString({ lineWidth: 0 }));
 }

@@ -52,11 +52,13 @@ const settingsSchema = mapping({
 export type Grants = z.infer<typeof grantsSchema>;
 export type Settings = z.infer<typeof settingsSchema>;
 
+export function parseSettings(file: string, text: string): Settings {
+  return parseYaml(file, text, settingsSchema);
+}
+
 const memo = new FileMemo<Settings>();
 
 /** The machine's settings. The file is optional. Throws a refusal if it cannot be used. */
 export function readSettings(file: string): Settings {
-  return memo.get([file], () =>
-    parseYaml(file, existsSync(file) ? readText(file) : "", settingsSchema),
-  );
+  return memo.get([file], () => parseSettings(file, existsSync(file) ? readText(file) : ""));
 }

@@ -1,6 +1,7 @@
 // Dollar budgets. Money is set aside before a session starts, so parallel ones cannot overshoot together.
 import { dollars } from "./cost";
 import type { Obstacle } from "./refusal";
+import type { Wait } from "./wait";
 
 /** Why a session cannot start. */
 export type Denial = Obstacle & {
@@ -8,6 +9,7 @@ export type Denial = Obstacle & {
   untilMs: number | null;
   /** It lasts only until sessions that are now running have ended. */
   isBrief: boolean;
+  topic?: Wait["topic"];
 };
 
 export type Purse = {
@@ -20,6 +22,7 @@ export type Purse = {
   /** Ended at a cost that nobody knows, and the operator has not yet said to go on. */
   unknownSessions: number;
   raise: string;
+  topic?: Wait["topic"];
   refillsAtMs: number | null;
 };
 
@@ -47,7 +50,13 @@ export function reserve(
   if (empty) {
     const refill = empty.refillsAtMs === null ? "" : " Otherwise it goes on at midnight.";
     const because = `${empty.name} of ${dollars(empty.limitUsd)} is spent.`;
-    return { because, next: `${empty.raise}${refill}`, untilMs: empty.refillsAtMs, isBrief: false };
+    return {
+      because,
+      next: `${empty.raise}${refill}`,
+      untilMs: empty.refillsAtMs,
+      topic: empty.topic,
+      isBrief: false,
+    };
   }
   const wantedUsd = Math.min(sessionUsd, ...purses.map(left));
   // Half a session's money buys little, and those running may well give theirs back.

@@ -28,7 +28,8 @@ export const waitSchema = z.object({
   wake: wakeSchema,
   /** The evidence behind the reason, such as a check's output or a builder's report. */
   detail: z.string().optional(),
-  trunkIsAtFault: z.boolean().optional(),
+  /** What is in the way, where that decides which button to offer. */
+  topic: z.enum(["trunk", "taskBudget", "capacity"]).optional(),
 });
 
 export type Wait = z.infer<typeof waitSchema>;

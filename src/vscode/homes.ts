@@ -6,6 +6,7 @@ import { type Line, openLine } from "../engine/line";
 import { defaultHomeRoot } from "../system/home";
 import type { Installation } from "../system/installation";
 import type { Log } from "./log";
+import type { StoredKeys } from "./stored-keys";
 
 /** This window's lines: the operator's own, and one for each demo that it has open. */
 export class Homes {
@@ -20,6 +21,7 @@ export class Homes {
 
   constructor(
     readonly installation: Installation,
+    readonly keys: StoredKeys,
     private readonly log: Log,
   ) {}
 
@@ -51,9 +53,11 @@ export class Homes {
 
   async #open(root: string): Promise<Line> {
     try {
+      // Without a keyring, channels that keep no key there must still work.
+      await this.keys.load().catch((error: unknown) => this.log.fault(error));
       const line = await openLine(root, this.installation);
       this.refusal = undefined;
-      return line;
+      return { ...line, storedKeys: this.keys.byChannel };
     } catch (error) {
       this.#lines.delete(root);
       if (error instanceof Refusal) this.refusal = error;

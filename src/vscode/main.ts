@@ -11,6 +11,7 @@ import { Notices } from "./notices";
 import { reportProblems } from "./problems";
 import { showQueue } from "./queue/view";
 import { showStatus } from "./status-bar";
+import { StoredKeys } from "./stored-keys";
 import { Terminals } from "./terminals";
 import { Workspace } from "./workspace";
 
@@ -18,7 +19,8 @@ let shutDown: (() => Promise<void>) | undefined;
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const log = new Log();
-  const homes = new Homes(installationAt(context.extensionPath), log);
+  const keys = new StoredKeys(context.secrets);
+  const homes = new Homes(installationAt(context.extensionPath), keys, log);
   const workspace = new Workspace(homes, log);
   const terminals = new Terminals(workspace, context.workspaceState);
   const pages = new Pages(workspace, homes);
@@ -27,6 +29,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const notices = new Notices(workspace, context);
 
   context.subscriptions.push(
+    keys,
     workspace,
     terminals,
     pages,

@@ -18,6 +18,7 @@ const buttons = {
   showChanges: "Show Changes",
   approve: "Approve",
   say: "Send Message",
+  setBudget: "Set Budget",
   fixTrunk: "Mark as Fixing Trunk",
 };
 

@@ -1,7 +1,14 @@
 import * as vscode from "vscode";
+import { sections } from "../core/prompt";
+import { unlessRefused } from "../core/refusal";
 import type { Group } from "../engine/views/queue";
-import { QUITTING_STOPS_THE_QUEUE } from "./text";
+import { quotaOf } from "../engine/views/quota";
+import { readMeter } from "./meter";
+import { literal, QUITTING_STOPS_THE_QUEUE } from "./text";
 import type { Workspace } from "./workspace";
+
+/** Readings and the time to a reset change while the queue looks the same. */
+const METER_EVERY_MS = 2000;
 
 type Status = { icon: string; parts: string[]; isUrgent: boolean };
 
@@ -30,18 +37,32 @@ export function showStatus(workspace: Workspace): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Left);
   item.name = "Millwright";
   item.command = "millwright.queue.focus";
-  item.tooltip = `Show the queue.\n${QUITTING_STOPS_THE_QUEUE}`;
+  let shown = "";
 
   const update = (): void => {
-    if (workspace.projects.length === 0 && !workspace.refusal) return item.hide();
+    const [project] = workspace.projects;
+    if (!project && !workspace.refusal) return item.hide();
+    const quota = project && unlessRefused(() => quotaOf(project.line));
+    const meter = quota && readMeter(quota, Date.now());
     const { icon, parts, isUrgent } = statusOf(workspace);
-    const label = parts.length > 0 ? `Millwright: ${parts.join(", ")}` : "Millwright";
-    item.text = `$(${icon}) ${label}`;
+    const facts = [parts.join(", "), ...(meter?.parts ?? [])].filter(Boolean).join(" · ");
+    const label = facts === "" ? "Millwright" : `Millwright: ${facts}`;
+    const tooltip = sections(meter?.tooltip ?? "", literal(QUITTING_STOPS_THE_QUEUE));
+    const warns = isUrgent || meter?.isUnderPressure === true;
+    item.show();
+
+    // Setting it anew would close a tooltip that is being read.
+    const look = JSON.stringify([icon, label, tooltip, warns]);
+    if (look === shown) return;
+    shown = look;
+    item.text = `$(${warns && !isUrgent ? "dashboard" : icon}) ${label}`;
+    item.tooltip = new vscode.MarkdownString(tooltip);
     item.accessibilityInformation = { label, role: "button" };
-    item.backgroundColor = isUrgent
+    item.backgroundColor = warns
       ? new vscode.ThemeColor("statusBarItem.warningBackground")
       : undefined;
-    item.show();
   };
-  return vscode.Disposable.from(item, workspace.onDidChange(update));
+  const timer = setInterval(update, METER_EVERY_MS);
+  const stopTimer = new vscode.Disposable(() => clearInterval(timer));
+  return vscode.Disposable.from(item, stopTimer, workspace.onDidChange(update));
 }

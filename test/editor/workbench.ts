@@ -61,6 +61,11 @@ export class Workbench {
     await box.press("Enter");
   }
 
+  async hoverStatus() {
+    await this.status.hover();
+    return this.page.locator(".workbench-hover");
+  }
+
   async addTask(title: string) {
     await this.run("Millwright: Add Task");
     await this.answer(/What should be done/, title);

@@ -7,43 +7,15 @@ import {
   type ModelRequest,
   type Script,
   startScriptedModel,
-  type Step,
 } from "../support/scripted-model";
+import { bash, isBuilder, taskOf, windowHeaders, work } from "../support/scripted-work";
 import { type Shop, shops } from "../support/shop";
 
 const HOUR_MS = 3_600_000;
 /** What Claude Code charges for one scripted reply. */
 const REPLY_USD = { haiku: 0.00015, sonnet: 0.003, opus: 0.006 };
 
-const taskOf = ({ raw }: ModelRequest) => Number(/# Task (\d+):/.exec(raw)[1]);
-const isBuilder = ({ raw }: ModelRequest) => raw.includes("You are the builder");
 const familyOf = ({ body }: ModelRequest) => /haiku|sonnet|opus/.exec(body.model)?.[0];
-const bash = (command: string): Step => ({ tool: "Bash", input: { command } });
-
-/** A builder writes one file and reports. A reviewer approves. */
-function work(request: ModelRequest): Step {
-  if (!isBuilder(request))
-    return { tool: "StructuredOutput", input: { verdict: "APPROVED", findings: [] } };
-  if (request.turn === 0) return bash(`echo step >> task-${taskOf(request)}.txt`);
-  return { tool: "StructuredOutput", input: { status: "done", summary: "Did it." } };
-}
-
-function windowHeaders(used: number, resetsAtMs: number, more = {}) {
-  const reset = String(Math.floor(resetsAtMs / 1000));
-  const fields = {
-    status: used < 1 ? "allowed" : "rejected",
-    reset,
-    "representative-claim": "five_hour",
-    "5h-utilization": String(used),
-    "5h-reset": reset,
-    "7d-utilization": "0.1",
-    "7d-reset": String(Math.floor(resetsAtMs / 1000) + 400_000),
-    ...more,
-  };
-  return Object.fromEntries(
-    Object.entries(fields).map(([name, value]) => [`anthropic-ratelimit-unified-${name}`, value]),
-  );
-}
 
 describe("quota and cost, with the real Claude Code", function () {
   this.timeout(120_000);

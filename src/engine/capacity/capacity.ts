@@ -67,6 +67,7 @@ export class Capacity {
       limitUsd: budgetUsd ?? taskUsd,
       ...ledger.sums({ taskId: id }, subscriptions),
       raise: "Give this task a larger budget, or raise budget.taskUsd in the settings.",
+      topic: "taskBudget" as const,
       refillsAtMs: null,
     };
     if (streamUsd === undefined) return [own];
@@ -112,6 +113,9 @@ export class Capacity {
   }
 }
 
-export function waitForCapacity({ because, next, untilMs, isBrief }: Denial, need: Need): Wait {
-  return { because, next, wake: { by: "capacity", need, atMs: untilMs, isBrief } };
+export function waitForCapacity(
+  { because, next, untilMs, isBrief, topic = "capacity" }: Denial,
+  need: Need,
+): Wait {
+  return { because, next, topic, wake: { by: "capacity", need, atMs: untilMs, isBrief } };
 }

@@ -1,14 +1,10 @@
 // Finding the project that a folder belongs to, and setting a new one up.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import {
-  addGrants,
-  combinedChecks,
-  firstConfigText,
-  writeFirstConfig,
-} from "../../config/first-config";
+import { combinedChecks, firstConfigText, writeFirstConfig } from "../../config/first-config";
 import { configFile } from "../../config/project-config";
 import { readSettings } from "../../config/settings";
+import { addGrants } from "../../config/settings-edits";
 import { detectToolchains, type Toolchain } from "../../config/toolchains";
 import { type Obstacle, Refusal } from "../../core/refusal";
 import { keptWork } from "../../git/changes";

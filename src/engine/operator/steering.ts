@@ -93,7 +93,7 @@ export const fixTrunk = taskCommand({
   otherwise: { cannot: "fix trunk", next: 'Add a new task with "--fixes-trunk".' },
   run(line, task) {
     const mark = (now: Task): Task => ({
-      ...(now.wait?.trunkIsAtFault ? moves.wake(now) : now),
+      ...(now.wait?.topic === "trunk" ? moves.wake(now) : now),
       fixesTrunk: true,
     });
     moveTask(line, task, mark, "Marked as the task that fixes trunk.");

@@ -120,7 +120,7 @@ function trunkWait(site: Site, failure: CheckFailure): Wait {
   const common = {
     wake: site.whenTrunkOrConfigChanges,
     detail: failureOutput(failure),
-    trunkIsAtFault: true,
+    topic: "trunk" as const,
   };
   if (failure.couldNotRun || failure.check === null) {
     return {

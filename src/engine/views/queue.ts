@@ -2,7 +2,7 @@
 import type { Ballot } from "../../core/ballot";
 import { dispatchOrder } from "../../core/dispatch";
 import { isFinished, type Task } from "../../core/task";
-import { needsOperator } from "../../core/wait";
+import { needsOperator, type Wait } from "../../core/wait";
 import type { Line } from "../line";
 import { actionsFor, type TaskAction } from "../operator/operator";
 import { hasWork, summaryOf, type TaskSummary } from "./tasks";
@@ -14,7 +14,7 @@ export type QueueItem = TaskSummary & {
   group: Group;
   actions: TaskAction[];
   ballot: Ballot | null;
-  trunkIsAtFault: boolean;
+  topic: Wait["topic"];
   hasChanges: boolean;
 };
 
@@ -45,7 +45,7 @@ export function queueOf(line: Line, projectId: number): Queue {
       group: groupOf(task),
       actions: actionsFor(task),
       ballot: ballots.find((ballot) => ballot.task === task.id) ?? null,
-      trunkIsAtFault: task.wait?.trunkIsAtFault ?? false,
+      topic: task.wait?.topic,
       hasChanges: hasWork(task),
     }));
     return { paused: project.paused, items };

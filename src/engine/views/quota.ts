@@ -24,6 +24,7 @@ export type ChannelView = {
   billing: Billing;
   /** Completes "billed to …". */
   account: string;
+  keyStored: boolean;
   /** Why no builder can start on it, if none can. */
   stopped: { reason: string; next: string; until: string | null } | null;
   underPressure: boolean;
@@ -64,6 +65,7 @@ function channelView(
     runner,
     billing: billingOf(channel, state),
     account: accountOf(channel, state),
+    keyStored: channel.keyStored,
     stopped: stop
       ? {
           reason: stop.because,

@@ -1,6 +1,8 @@
 // The commands that ask something before they change a task.
 import * as vscode from "vscode";
+import { costText } from "../../core/cost";
 import { Refusal } from "../../core/refusal";
+import { sizes } from "../../core/sizing";
 import type { TaskRef } from "../project";
 import { inert, taskName } from "../text";
 import { askDependencies, askPriority } from "./choices";
@@ -50,4 +52,28 @@ export async function setPriority(door: Door, { project, task }: TaskRef): Promi
 export async function setDependencies(door: Door, { project, task }: TaskRef): Promise<void> {
   const after = await askDependencies(project, task);
   if (after) steer(door, project, "depend", { id: task.id, after });
+}
+
+const sizeDetails = {
+  small: "The cheap model, at low effort",
+  medium: "The middle model, or its relief under quota pressure",
+  large: "The strongest model. It waits rather than take a lesser one",
+};
+
+export async function setSize(door: Door, { project, task }: TaskRef): Promise<void> {
+  const items = sizes.map((size) => ({ label: size, description: sizeDetails[size] }));
+  const placeHolder = inert(`#${task.id} is ${task.size}. ${task.sizeReason}`, 120);
+  const chosen = await vscode.window.showQuickPick(items, { title: "Size", placeHolder });
+  if (chosen) steer(door, project, "resize", { id: task.id, size: chosen.label });
+}
+
+export async function setBudget(door: Door, { project, task }: TaskRef): Promise<void> {
+  const answer = await vscode.window.showInputBox({
+    title: inert(taskName(task), 80),
+    placeHolder: "Dollars that it may spend in all",
+    prompt: `So far: ${costText(task.cost)}.`,
+    validateInput: (text) =>
+      /^\s*\$?\d+(\.\d+)?\s*$/.test(text) ? undefined : "Type an amount, such as 25.",
+  });
+  if (answer) steer(door, project, "budget", { id: task.id, usd: Number(answer.replace("$", "")) });
 }

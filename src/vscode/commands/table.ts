@@ -4,12 +4,21 @@ import { showChanges } from "../documents/changes";
 import { Project, type TaskRef } from "../project";
 import type { Action } from "../queue/actions";
 import { addTask, addTaskFromSelection, submitDraft } from "./add-task";
+import { addChannel, setChannelKey } from "./channels";
 import { pickProject, pickTask } from "./choices";
 import type { Door } from "./door";
 import { showError, steer } from "./outcome";
 import { setUp } from "./set-up";
 import { demo, doctor, openConfig, openSettings, openTask, showTerminal } from "./showing";
-import { moveToFront, say, setDependencies, setPriority, vote } from "./steering";
+import {
+  moveToFront,
+  say,
+  setBudget,
+  setDependencies,
+  setPriority,
+  setSize,
+  vote,
+} from "./steering";
 
 /** The argument is a row's node when a row's menu ran the command, and otherwise may be anything. */
 type Handler = (door: Door, argument: unknown) => unknown;
@@ -75,11 +84,15 @@ const commands: Record<string, Handler> = {
   fixTrunk: byId("fixTrunk", "mark as fixing trunk"),
   moveToFront: onTask("moveToFront", "move to the front", moveToFront),
   setPriority: onTask("setPriority", "set the priority of", setPriority),
+  setSize: onTask("setSize", "set the size of", setSize),
+  setBudget: onTask("setBudget", "set the budget of", setBudget),
   setDependencies: onTask("setDependencies", "set the dependencies of", setDependencies),
 
   showDashboard: ({ dashboard }) => dashboard.show(),
   openConfig: onProject((_door, project) => openConfig(project)),
   openSettings,
+  addChannel,
+  setChannelKey,
   showLog: ({ log }) => log.show(),
   rescan: ({ workspace }) => workspace.scan(),
   doctor,

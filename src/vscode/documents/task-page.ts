@@ -10,6 +10,7 @@ import { list, nextStep, part, table } from "./markdown";
 function factsOf(task: TaskDetail): string {
   const facts = [
     task.workflow,
+    task.size,
     ...spending(task),
     task.priority !== 0 && `priority ${task.priority}`,
     task.after.length > 0 && `after ${numbered(task.after.map((id) => ({ id })))}`,
@@ -26,14 +27,15 @@ function gatesOf({ gates }: TaskDetail): string {
 }
 
 function sessionsOf({ sessions }: TaskDetail): string {
-  const rows = sessions.map(({ round, role, model, channel, cost }) => [
+  const rows = sessions.map(({ round, role, model, account, cost, routing }) => [
     String(round),
     role,
     model ?? "",
-    channel ?? "",
     costText(cost),
+    account ?? "",
+    routing ?? "",
   ]);
-  return table(["Round", "Role", "Model", "Channel", "Cost"], rows);
+  return table(["Round", "Role", "Model", "Cost", "Billed to", "Why this model"], rows);
 }
 
 export function taskPage(task: TaskDetail): string {

@@ -13,6 +13,8 @@ const availability = {
   fixTrunk: (task) => task.actions.includes("fixTrunk"),
   moveToFront: (task) => task.actions.includes("prioritise") && task.group !== "running",
   setPriority: (task) => task.actions.includes("prioritise"),
+  setSize: (task) => task.actions.includes("resize"),
+  setBudget: (task) => task.actions.includes("budget"),
   setDependencies: (task) => task.actions.includes("depend"),
 } satisfies Record<string, (task: QueueItem) => boolean>;
 
@@ -24,9 +26,11 @@ export function allows(task: QueueItem, action: Action): boolean {
 }
 
 /** Three at most: more would crowd out the title. */
-function likeliest({ ballot, trunkIsAtFault, group }: QueueItem): Action[] {
+function likeliest({ ballot, topic, group }: QueueItem): Action[] {
   if (ballot) return ["showChanges", "approve", "reject"];
-  if (trunkIsAtFault) return ["fixTrunk", "retry", "cancel"];
+  if (topic === "trunk") return ["fixTrunk", "retry", "cancel"];
+  if (topic === "taskBudget") return ["setBudget", "cancel"];
+  if (topic === "capacity" && group === "needsYou") return ["retry", "cancel"];
   const byGroup: Record<QueueItem["group"], Action[]> = {
     needsYou: ["say", "retry", "cancel"],
     running: ["showTerminal", "say", "cancel"],

@@ -60,7 +60,7 @@ function descriptionOf(task: QueueItem): string {
 
 function tooltipOf(task: QueueItem): vscode.MarkdownString {
   const { reason, next, workflow, priority } = task;
-  const facts = [standing(task), workflow, ...spending(task)];
+  const facts = [standing(task), workflow, task.size, ...spending(task)];
   if (priority !== 0) facts.push(`priority ${priority}`);
   const paragraphs = [
     `**${literal(taskName(task))}**`,

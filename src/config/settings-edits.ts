@@ -1,0 +1,90 @@
+// Changes that Millwright makes to the settings file. Each keeps the operator's comments.
+import { existsSync, writeFileSync } from "node:fs";
+import { type Document, parseDocument } from "yaml";
+import { Refusal } from "../core/refusal";
+import { type Route, routes } from "../core/workflow";
+import { parseSettings, readSettings, type Settings } from "./settings";
+import type { Toolchain } from "./toolchains";
+import { readText } from "./yaml-file";
+
+/** Writes nothing unless the result can be read back. */
+function edit(
+  file: string,
+  change: (put: (path: string[], value: object) => void, document: Document) => void,
+): void {
+  const document = parseDocument(existsSync(file) ? readText(file) : "");
+  const put = (path: string[], value: object): void => {
+    for (let depth = 1; depth < path.length; depth++) {
+      const parent = path.slice(0, depth);
+      if (!document.getIn(parent)) document.setIn(parent, document.createNode({}));
+    }
+    document.setIn(path, document.createNode(value, { flow: Array.isArray(value) }));
+  };
+  change(put, document);
+  const text = document.toString({ lineWidth: 0 });
+  parseSettings(file, text);
+  writeFileSync(file, text);
+}
+
+/** A project that has grants keeps them as they are. */
+export function addGrants(file: string, root: string, grants: Toolchain["grants"]): void {
+  const path = ["sandbox", "grants", root];
+  edit(file, (put, document) => document.hasIn(path) || put(path, grants));
+}
+
+export type NewChannel = {
+  name: string;
+  /** As it is written in the file. */
+  channel: object;
+  models: {
+    id: string;
+    lineage: string;
+    price?: object;
+    routes: Partial<Record<Route, "first" | "last">>;
+  }[];
+};
+
+/** Defaults hold only while a section is absent, so they are written out before it is added to. */
+function spellOutDefaults(
+  settings: Settings,
+  put: (path: string[], value: object) => void,
+  document: Document,
+): void {
+  for (const { name, runner } of document.get("channels") ? [] : settings.channels)
+    put(["channels", name], { runner });
+  for (const { name, id, lineage, channel } of document.get("models")
+    ? []
+    : Object.values(settings.routing).flat()) {
+    put(["models", name], { channel: channel.name, id, lineage });
+  }
+}
+
+export function addChannel(file: string, { name, channel, models }: NewChannel): void {
+  const settings = readSettings(file);
+  edit(file, (put, document) => {
+    spellOutDefaults(settings, put, document);
+    const named = models.map((model) => ({
+      ...model,
+      key: models.length > 1 ? `${name}-${model.id}` : name,
+    }));
+    const places = [["channels", name], ...named.map(({ key }) => ["models", key])];
+    if (places.some((path) => document.hasIn(path))) {
+      throw new Refusal(
+        `The settings already use the name "${name}".`,
+        "Choose another name.",
+        "input",
+      );
+    }
+    put(["channels", name], channel);
+    for (const { key, id, lineage, price } of named)
+      put(["models", key], { channel: name, id, lineage, price });
+    for (const route of routes) {
+      const at = (place: string): string[] =>
+        named.filter((model) => model.routes[route] === place).map(({ key }) => key);
+      put(
+        ["routing", route],
+        [...at("first"), ...settings.routing[route].map((model) => model.name), ...at("last")],
+      );
+    }
+  });
+}
