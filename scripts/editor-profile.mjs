@@ -66,7 +66,7 @@ export async function startCodeServer({ program, folder, settings, vsix, env, pa
     exited,
     async stop() {
       // The whole group: the launcher is a shell script, and passes no signal on.
-      if (server.exitCode === null && server.signalCode === null) process.kill(-server.pid);
+      if (server.exitCode === null && server.signalCode === null) process.kill(-Number(server.pid));
       await exited;
     },
   };

@@ -23,7 +23,7 @@ export type Lane = Pick<ChannelState, "hold" | "readings"> & {
   builders: number;
 };
 
-export type Option<Model> = { model: Model; lane: Lane };
+type Option<Model> = { model: Model; lane: Lane };
 
 export type Request<Model> = {
   /** The route's models, in the operator's order. */

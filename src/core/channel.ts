@@ -3,7 +3,7 @@ import type { Billing } from "./cost";
 import { readingSchema } from "./meter";
 
 /** Why no session may start on a channel. */
-export const holdSchema = z.object({
+const holdSchema = z.object({
   because: z.string(),
   next: z.string(),
   /** Null when only the operator can end it. */
@@ -43,7 +43,7 @@ type Identity = {
   command?: string[];
 };
 
-export function hasOwnKey({ keyEnv, keyStored }: Identity): boolean {
+function hasOwnKey({ keyEnv, keyStored }: Identity): boolean {
   return keyStored || keyEnv !== undefined;
 }
 

@@ -26,7 +26,7 @@ function tooltipOf(quota: Quota, nowMs: number): string {
   });
   return [
     ...channels,
-    `**Today:** ${literal(`${costText(quota.today)}\n${budgetText(quota)}`)}`,
+    `**Today in all:** ${literal(`${costText(quota.today)}\n${budgetText(quota)}`)}`,
   ].join("\n\n");
 }
 

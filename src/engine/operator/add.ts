@@ -8,7 +8,7 @@ import { openSite } from "../site";
 import { logEvent } from "../transitions";
 import { command, taskId, taskIn } from "./command";
 
-export const MOST_TITLE_CHARACTERS = 300;
+const MOST_TITLE_CHARACTERS = 300;
 export const MOST_BODY_BYTES = 256 * 1024;
 
 export const BODY_TOO_LARGE = "The description is over the limit of 256 KB.";

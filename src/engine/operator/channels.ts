@@ -21,7 +21,7 @@ const uses = {
   review: { label: "Reviews", routes: { review: "first", judge: "first" } },
 } as const satisfies Record<string, { label: string; routes: Routes }>;
 
-export type ChannelUse = keyof typeof uses;
+type ChannelUse = keyof typeof uses;
 
 export type ChannelKind = {
   /** Also the name that is suggested for the channel. */
