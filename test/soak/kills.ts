@@ -14,14 +14,11 @@ import { Workplace } from "./workplace";
 
 const OPEN_TASKS = 4;
 const PATIENCE_MS = 120_000;
-const MOST_TRIES = 3;
 const LOOK_EVERY_MS = 3;
 /** Trunk moves in a few milliseconds, so a kill that is aimed there must follow at once. */
 const LONGEST_LAG_MS = { movingTrunk: 15, elsewhere: 120 };
 
 const aim = fc.record({ moment: fc.constantFrom(...moments), lagPercent: fc.nat(100) });
-
-const neverBegan = ({ outcome }: Session) => outcome?.kind === "lost" && !outcome.started;
 
 class Soak {
   readonly tally: Record<string, number> = {};
@@ -53,44 +50,31 @@ class Soak {
   }
 
   async finish() {
-    await this.#runUntilIdle();
-    // The last kill may have used up a task's tries.
-    this.#retryStopped();
-    await this.#runUntilIdle();
-
-    const tasks = listTasks(this.line, this.projectId);
-    this.workplace.verify(tasks);
-    const sessions = tasks.flatMap(({ id }) => this.line.store.sessions.ofTask(id));
-    const lost = sessions.filter(({ outcome }) => outcome?.kind === "lost");
-    assert.ok(lost.every(neverBegan), "A kill of the engine took a supervisor with it.");
-    this.tally["sessions lost before they began"] = lost.length;
-    this.tally["tasks landed"] = tasks.length;
-  }
-
-  async #runUntilIdle() {
     const { repo } = this.workplace;
     const { child, ended } = this.sandpit.startCli(repo.path, ["run", "--until-idle"]);
     const timer = setTimeout(() => child.kill("SIGKILL"), PATIENCE_MS);
     const { code, stderr } = await ended.finally(() => clearTimeout(timer));
     assert.deepEqual({ code, stderr }, { code: 0, stderr: "" });
+
+    const tasks = listTasks(this.line, this.projectId);
+    this.workplace.verify(tasks);
+    const sessions = tasks.flatMap(({ id }) => this.line.store.sessions.ofTask(id));
+    const lost = sessions.filter(({ outcome }) => outcome?.kind === "lost");
+    const hadBegun = ({ outcome }: Session) => outcome?.kind === "lost" && outcome.started;
+    assert.deepEqual(lost.filter(hadBegun), [], "A kill of the engine took a supervisor with it.");
+    this.tally["sessions lost before they began"] = lost.length;
+    this.tally["tasks landed"] = tasks.length;
   }
 
-  /**
-   * No agent or check ever fails, so only one thing may stop a task: the engine's bound on tries,
-   * when kill after kill falls between recording one of its sessions and starting it.
-   */
-  #retryStopped() {
-    const { tasks, sessions } = this.line.store;
-    for (const { id, state, wait } of tasks.open().filter((task) => task.wait)) {
-      const isUnlucky = sessions.ofTask(id).filter(neverBegan).length >= MOST_TRIES;
-      assert.ok(state === "failed" && isUnlucky, `#${id} stopped: ${wait?.because}`);
-      operate(this.line, this.projectId, "retry", { id });
-      this.#count("tasks retried after their sessions never began");
+  /** No task may stop for the operator, since no agent or check ever fails. */
+  #inspectQueue() {
+    for (const { id, wait } of this.line.store.tasks.open()) {
+      assert.equal(wait, null, `#${id} stopped: ${wait?.because}`);
     }
   }
 
   #tendQueue() {
-    this.#retryStopped();
+    this.#inspectQueue();
     while (this.line.store.tasks.open().length < OPEN_TASKS) {
       operate(this.line, this.projectId, "add", { title: "Add a file" });
     }

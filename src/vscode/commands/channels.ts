@@ -130,7 +130,7 @@ export async function addChannel(door: Door): Promise<void> {
   const account = quotaOf(line).channels.find((channel) => channel.name === name)?.account;
   void vscode.window.showInformationMessage(
     inert(`Added the channel "${name}", billed to ${account}.`),
-"OK",
+    "OK",
   );
 }
 
