@@ -79,7 +79,10 @@ describe("a first task, in the packaged extension with the real Claude Code", fu
     await ui.sees(ui.row(TITLE), "Building");
     assert.equal(await ui.page.locator(".xterm.focus").count(), 0, "the terminal took the focus");
 
-    await ui.page.reload();
+    await ui.reload();
+    // The editor may have filled the empty panel with a shell, which then stays in front.
+    await ui.sees(ui.page.locator(".part.panel"), "#1 Building");
+    await ui.row(TITLE).click();
     await ui.sees(ui.terminal, "I will add greet.js.");
     await ui.terminal.click({ force: true });
     await keyboard.type("source stray-command\n");

@@ -62,6 +62,12 @@ describe("the queue in the packaged extension", function () {
     await ui.act(ui.row("Mend it"), "Mark as Fixing Trunk");
     await ui.sees(ui.row("Something else"), "1 round");
     assert.deepEqual(repo.subjects(), ["Something else", "Mend it", "Start"]);
+
+    // The editor restores a diff before any extension has started.
+    await ui.row("Mend it").click();
+    await ui.sees(ui.editor, /BROKEN.*mended/s);
+    await ui.reload();
+    await ui.sees(ui.editor, /BROKEN.*mended/s);
   });
 
   it("only detaches when a terminal is closed, and leaves it closed", async () => {
@@ -79,7 +85,11 @@ describe("the queue in the packaged extension", function () {
     await ui.sees(ui.row("Second"), "Building");
     await ui.row("Second").click();
     await ui.sees(ui.terminal, "Second");
-    assert.equal(await ui.page.locator(".terminal-tabs-entry").count(), 0, "a second terminal");
+    assert.equal(
+      await ui.page.locator(".terminal-tabs-entry:visible").count(),
+      0,
+      "a second terminal",
+    );
 
     second.release();
     first.release();
@@ -148,6 +158,14 @@ describe("the queue in the packaged extension", function () {
     await ui.answer(/What should be done/, "Only here");
     await ui.sees(ui.status, "paused, 1 queued");
     assert.deepEqual(await rig.tasks(api), []);
+    await ui.run("Millwright: Set Size");
+    await ui.answer(/Choose a task/);
+    await ui.answer(/#\d+ is /, "large");
+    await ui.sees(ui.page.locator(".part.statusbar"), "is large");
+    await ui.run("Millwright: Set Budget");
+    await ui.answer(/Choose a task/);
+    await ui.answer(/Dollars that it may spend/, "2.5");
+    await ui.sees(ui.page.locator(".part.statusbar"), "may spend $2.50");
     await ui.act(ui.row("Only here"), "Cancel Task");
     await ui.sees(ui.row("Only here"), "Cancelled");
 

@@ -19,6 +19,7 @@ describe("a newcomer to the packaged extension", function () {
     await ui.sideBar.getByText("look again").click();
     await ui.sees(ui.sideBar, "no commits yet");
     repo.commit("Start", { "a.txt": "one\n" });
+    await ui.run("Millwright: Look for Projects Again");
     await ui.sees(ui.sideBar, "Set Up This Project");
     assert.equal(existsSync(rig.pit.homeRoot), false);
   });
@@ -38,7 +39,7 @@ describe("a newcomer to the packaged extension", function () {
     await ui.sees(ui.row("percentage"), "2 rounds");
     await ui.sees(ui.row("Fix the total"), "2 rounds");
     // Nine sessions leave one terminal for each task.
-    await ui.page.locator(".terminal-tabs-entry").nth(3).waitFor({ state: "detached" });
+    await ui.page.locator(".terminal-tabs-entry:visible").nth(3).waitFor({ state: "detached" });
 
     await ui.run("Millwright: Run Doctor");
     await ui.sees(ui.document.locator("h2"), "Ready to run");

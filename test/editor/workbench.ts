@@ -82,6 +82,11 @@ export class Workbench {
     await row.getByRole("button", { name: action }).click();
   }
 
+  /** Through the editor's own command, which first saves the layout. */
+  async reload() {
+    await Promise.all([this.page.waitForEvent("load"), this.run("Developer: Reload Window")]);
+  }
+
   async showQueue() {
     // Until extensions are read, the activity bar holds a remembered stand-in with no view behind it.
     await this.page.waitForFunction(
