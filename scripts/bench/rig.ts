@@ -18,9 +18,12 @@ const PATIENCE_MS = 120_000;
 type RunningEngine = { child: ChildProcess; output: Promise<string> };
 
 const open = new Set<Rig>();
+/** Apart from the rigs, since one that fails to open has a sandpit too. */
+const pits: Sandpit[] = [];
 
 export async function closeRigs(): Promise<void> {
   for (const rig of open) await rig.close();
+  for (const pit of pits.splice(0)) pit.remove();
 }
 
 export class Rig {
@@ -36,6 +39,7 @@ export class Rig {
   /** It stays open until `closeRigs`. */
   static async open(files: Files = { "a.txt": "one\n" }): Promise<Rig> {
     const pit = new Sandpit();
+    pits.push(pit);
     const repo = pit.repo("project");
     const line = await lineIn(pit);
     // Git would otherwise pack a large repository in the background, in mid-measure.
@@ -135,7 +139,6 @@ export class Rig {
       while (!(await executor.poll(id))) await nextSignal(home.signals);
     }
     this.line.close();
-    this.pit.remove();
   }
 }
 
