@@ -21,9 +21,15 @@ const open = new Set<Rig>();
 /** Apart from the rigs, since one that fails to open has a sandpit too. */
 const pits: Sandpit[] = [];
 
-export async function closeRigs(): Promise<void> {
-  for (const rig of open) await rig.close();
-  for (const pit of pits.splice(0)) pit.remove();
+let closing = Promise.resolve();
+
+/** One call at a time: after Ctrl+C, the measure that it breaks asks as well. */
+export function closeRigs(): Promise<void> {
+  closing = closing.then(async () => {
+    for (const rig of open) await rig.close();
+    for (const pit of pits.splice(0)) pit.remove();
+  });
+  return closing;
 }
 
 export class Rig {
