@@ -1,5 +1,6 @@
 import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
+import type { Git } from "./git";
 import type { Repository } from "./repository";
 import { clearDebris, detach, exactPattern, gitFor, type Place, remove } from "./worktree";
 
@@ -7,6 +8,31 @@ import { clearDebris, detach, exactPattern, gitFor, type Place, remove } from ".
 function isPlaceholder(file: string): boolean {
   const found = lstatSync(file, { throwIfNoEntry: false });
   return found !== undefined && found.isFile() && found.size === 0 && (found.mode & 0o222) === 0;
+}
+
+/**
+ * A file committed with CRLF before .gitattributes called it text looks modified though nobody has
+ * touched it. Returns such files as entries for the index.
+ */
+async function untouchedEntries(git: Git): Promise<string[]> {
+  if (!existsSync(join(git.cwd, ".gitattributes"))) return [];
+  const listing = await git.run(["diff-files", "--raw", "-z", "--ignore-submodules"]);
+  const modified = [...listing.matchAll(/:(100\d{3}) \1 (\w+) \w+ M\0([^\0\n"]+)\0/g)];
+  if (modified.length === 0) return [];
+  const input = modified.map(([, , , path]) => `${path}\n`).join("");
+  const onDisk = (await git.run(["hash-object", "--no-filters", "--stdin-paths"], { input })).split(
+    "\n",
+  );
+  return modified.flatMap(([, mode, blob, path], at) =>
+    blob === onDisk[at] ? `${mode} ${blob}\t${path}\0` : [],
+  );
+}
+
+async function addTracked(git: Git): Promise<void> {
+  const untouched = await untouchedEntries(git);
+  await git.run(["add", "--update"]);
+  if (untouched.length > 0)
+    await git.run(["update-index", "-z", "--index-info"], { input: untouched.join("") });
 }
 
 /** The tree of the files as they lie in the worktree, less what is ignored, `kept` or `copied`. */
@@ -21,7 +47,7 @@ export async function snapshotTree(
   const listNew = (): Promise<string[]> =>
     git.list(["ls-files", "-z", "--others", "--exclude-standard", ...patterns]);
 
-  let [added] = await Promise.all([listNew(), git.run(["add", "--update"]), detach(git, base)]);
+  let [added] = await Promise.all([listNew(), addTracked(git), detach(git, base)]);
   // Git lists a nested repository, as a project generator makes, as a folder and drops its files.
   const nestedIn = (paths: string[]): string[] =>
     paths

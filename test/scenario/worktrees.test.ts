@@ -363,4 +363,13 @@ describe("the worktree pool", () => {
     await shop.settle();
     assert.equal(shop.task(1).state, "done");
   });
+
+  it("leaves out a file whose line endings git would now normalise, unless the builder edits it", async () => {
+    const shop = await open({ files: { "old.txt": "one\r\n", "edited.txt": "one\r\n" } });
+    shop.repo.commit("Call them text", { ".gitattributes": "*.txt text\n" });
+    shop.repo.git("switch", "--detach");
+    shop.add("B", writes({ "old.txt": "one\r\n", "edited.txt": "two\r\n" }));
+    await shop.settle();
+    assert.equal(shop.repo.git("show", "--format=%s", "--name-only", "main"), "B\n\nedited.txt");
+  });
 });
