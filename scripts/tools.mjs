@@ -18,6 +18,11 @@ function findPostgres() {
   return installed.find(ifThere) ?? onPath("initdb");
 }
 
+function findBrowser() {
+  const macChrome = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
+  return onPath("chromium") ?? onPath("google-chrome") ?? ifThere(macChrome);
+}
+
 function findSandbox() {
   if (process.platform === "darwin") return onPath("sandbox-exec");
   return onPath("socat") && onPath("rg") && onPath("bwrap");
@@ -30,18 +35,19 @@ const tools = {
       "code-server=4.114",
     ),
   },
-  chromium: { find: () => onPath("chromium") ?? onPath("google-chrome"), install: apt("chromium") },
+  chromium: { find: findBrowser, install: apt("chromium"), brew: "--cask google-chrome" },
   sandbox: { find: findSandbox, install: apt("bubblewrap", "socat", "ripgrep") },
-  "git-lfs": { find: () => onPath("git-lfs"), install: apt("git-lfs") },
+  "git-lfs": { find: () => onPath("git-lfs"), install: apt("git-lfs"), brew: "git-lfs" },
   "ssh-keygen": { find: () => onPath("ssh-keygen"), install: apt("openssh-client") },
-  postgres: { find: findPostgres, install: apt("postgresql") },
+  postgres: { find: findPostgres, install: apt("postgresql"), brew: "postgresql" },
 };
 
 /** The program's path, or undefined. */
 export const findTool = (name) => tools[name].find();
 
 export function installCommand(name) {
-  const { install } = tools[name];
+  const { install, brew } = tools[name];
+  if (brew && process.platform === "darwin") return `brew install ${brew}`;
   return `${install[0] === "apt-get" ? "sudo " : ""}${install.join(" ")}`;
 }
 

@@ -40,7 +40,7 @@ export type NewChannel = {
     id: string;
     lineage: string;
     price?: object;
-    routes: Partial<Record<Route, "first" | "last">>;
+    routes: Partial<Record<Route, "first" | "last" | "only">>;
   }[];
 };
 
@@ -81,9 +81,10 @@ export function addChannel(file: string, { name, channel, models }: NewChannel):
     for (const route of routes) {
       const at = (place: string): string[] =>
         named.filter((model) => model.routes[route] === place).map(({ key }) => key);
+      const present = settings.routing[route].map((model) => model.name);
       put(
         ["routing", route],
-        [...at("first"), ...settings.routing[route].map((model) => model.name), ...at("last")],
+        at("only").length > 0 ? at("only") : [...at("first"), ...present, ...at("last")],
       );
     }
   });

@@ -14,6 +14,8 @@ import {
 /** A channel as it stands at this instant. */
 export type Lane = Pick<ChannelState, "hold" | "readings"> & {
   name: string;
+  /** Of the limits that the operator has set, which bind even where overage is allowed. */
+  ownReadings: Reading[];
   /** Set when the leading engine lacks its key. */
   missingKey: string | null;
   reserves: Reserves;
@@ -49,7 +51,8 @@ export type Grant<Model> = Option<Model> & {
 type Named = { name: string; id: string; lineage: string };
 
 function windowsOf(lane: Lane, nowMs: number, modelId: string): Reading[] {
-  return lane.allowsOverage ? [] : bindingWindows(lane.readings, nowMs, modelId);
+  const readings = [...(lane.allowsOverage ? [] : lane.readings), ...lane.ownReadings];
+  return bindingWindows(readings, nowMs, modelId);
 }
 
 function channelDenial({ name, missingKey, hold }: Lane, nowMs: number): Denial | undefined {
@@ -114,8 +117,7 @@ function drawback(option: Option<Named>, request: Request<Named>): string | unde
 }
 
 function endsSoonest(a: Denial, b: Denial): number {
-  const end = ({ isBrief, untilMs }: Denial): number =>
-    isBrief ? 0 : (untilMs ?? Number.MAX_VALUE);
+  const end = ({ untilMs }: Denial): number => untilMs ?? Number.MAX_VALUE;
   return end(a) - end(b);
 }
 
@@ -133,6 +135,8 @@ export function admit<Model extends Named>(request: Request<Model>): Grant<Model
       throttle(option, request) ??
       (lane.isBudgeted ? request.reserveUsd() : null);
     if (answer !== null && typeof answer === "object") {
+      // A short wait is no reason to take a model that may cost more.
+      if (answer.isBrief) return answer;
       denials.set(option, answer);
       continue;
     }

@@ -27,13 +27,16 @@ export type Purse = {
 };
 
 /** Less than this cannot buy a reply. */
-const LEAST_USD = 0.001;
+const LEAST_USD = 0.0001;
 
-/** What the next session may spend. */
+/** What the next session may spend. `tooLittleUsd` is a sum that it could not even start on. */
 export function reserve(
   purses: readonly Purse[],
-  sessionUsd: number,
-  strict: boolean,
+  {
+    sessionUsd,
+    strict,
+    tooLittleUsd,
+  }: { sessionUsd: number; strict: boolean; tooLittleUsd: number },
 ): number | Denial {
   if (strict && purses.some(({ unknownSessions }) => unknownSessions > 0)) {
     return {
@@ -41,20 +44,20 @@ export function reserve(
       next: "Give its model a price in the settings. Then retry, which accepts what is unknown so far.",
       untilMs: null,
       isBrief: false,
+      topic: "unknownCost",
     };
   }
   const left = ({ limitUsd, spentUsd }: Purse): number => limitUsd - spentUsd;
-  const empty = purses.find(
-    (purse) => left(purse) < Math.min(LEAST_USD, purse.limitUsd) || left(purse) <= 0,
-  );
+  const empty = purses.find((purse) => left(purse) < tooLittleUsd + LEAST_USD);
   if (empty) {
     const refill = empty.refillsAtMs === null ? "" : " Otherwise it goes on at midnight.";
-    const because = `${empty.name} of ${dollars(empty.limitUsd)} is spent.`;
+    const state = left(empty) < LEAST_USD ? "is spent" : "has too little left";
+    const because = `${empty.name} of ${dollars(empty.limitUsd)} ${state}.`;
     return {
       because,
       next: `${empty.raise}${refill}`,
       untilMs: empty.refillsAtMs,
-      topic: empty.topic,
+      topic: empty.topic ?? "sharedBudget",
       isBrief: false,
     };
   }

@@ -8,13 +8,13 @@ const holdSchema = z.object({
   next: z.string(),
   /** Null when only the operator can end it. */
   untilMs: z.number().nullable(),
-  /** The settings and key that it was placed under. A change to them lifts it. */
-  setup: z.string(),
 });
 export type Hold = z.infer<typeof holdSchema>;
 
 /** What the engine has learnt of a channel. */
 export const channelStateSchema = z.object({
+  /** The settings that all this was learnt under. Other settings may mean another account. */
+  setup: z.string(),
   readings: z.array(readingSchema),
   hold: holdSchema.nullable(),
   /** Outages and unexplained rate limits in a row, for the back-off. */
@@ -27,6 +27,7 @@ export const channelStateSchema = z.object({
 export type ChannelState = z.infer<typeof channelStateSchema>;
 
 export const NEW_CHANNEL: ChannelState = {
+  setup: "",
   readings: [],
   hold: null,
   strikes: 0,
@@ -40,11 +41,31 @@ type Identity = {
   keyEnv?: string;
   keyStored: boolean;
   baseUrl?: string;
-  command?: string[];
+  env: Record<string, string>;
+  passEnv: string[];
 };
 
 function hasOwnKey({ keyEnv, keyStored }: Identity): boolean {
   return keyStored || keyEnv !== undefined;
+}
+
+/**
+ * Claude Code sends its sign-in to any endpoint unless it has a key. Only a proxy on this machine,
+ * or a channel that says it is a subscription, should get that.
+ */
+export function needsStandInKey(channel: Identity): boolean {
+  const { runner, baseUrl, billing, env, passEnv } = channel;
+  const isGivenOne = [...Object.keys(env), ...passEnv].some((name) =>
+    /^ANTHROPIC_(API_KEY|AUTH_TOKEN)$/.test(name),
+  );
+  if (runner !== "claude" || baseUrl === undefined || hasOwnKey(channel) || isGivenOne)
+    return false;
+  const isLocal = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/.test(hostOf(channel) ?? "");
+  return billing === undefined ? !isLocal : billing !== "subscription";
+}
+
+function hostOf({ baseUrl = "" }: Identity): string | undefined {
+  return /^\w+:\/\/(?:[^@/]*@)?([^/?#]+)/.exec(baseUrl)?.[1];
 }
 
 /** Only the provider's replies can say what kind of account such a channel is. */
@@ -62,6 +83,7 @@ function payer(channel: Identity, state: ChannelState): string {
   if (channel.billing === "free") return "nobody (free)";
   if (channel.keyStored) return "the key stored in the editor";
   if (channel.keyEnv !== undefined) return `the key in ${channel.keyEnv}`;
+  if (needsStandInKey(channel)) return "no account";
   if (channel.runner === "command") return "its program's own account";
   if (billingOf(channel, state) === "subscription") return "your Claude subscription";
   return state.isSubscription === false
@@ -71,6 +93,6 @@ function payer(channel: Identity, state: ChannelState): string {
 
 /** Completes "billed to …". */
 export function accountOf(channel: Identity, state: ChannelState): string {
-  const host = /^\w+:\/\/(?:[^@/]*@)?([^/?#]+)/.exec(channel.baseUrl ?? "")?.[1];
+  const host = hostOf(channel);
   return payer(channel, state) + (host === undefined ? "" : ` at ${host}`);
 }

@@ -13,6 +13,9 @@ export type Price = Tokens;
 
 export const NO_TOKENS: Tokens = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 
+/** Deliberately high. Budgets use it for tokens whose price nobody knows. It is never shown. */
+export const CAUTIOUS_PRICE: Price = { input: 10, output: 50, cacheRead: 1, cacheWrite: 12.5 };
+
 const KINDS = ["input", "output", "cacheRead", "cacheWrite"] as const;
 
 export function addTokens(a: Tokens, b: Tokens): Tokens {

@@ -33,9 +33,13 @@ export function isLockFile(path: string): boolean {
   return LOCK_FILES.has(nameOf(path));
 }
 
+export function isDependencyFile(path: string): boolean {
+  return isLockFile(path) || MANIFESTS.has(nameOf(path));
+}
+
 /** Tells which files decide what a set-up command installs: the usual ones, and any it names. */
 export function usualSetupInputs(command: string): (path: string) => boolean {
   const named = new Set(command.split(/[\s"'=;&|]+/).map((word) => word.replace(/^\.\//, "")));
   if (named.has("make")) named.add("Makefile");
-  return (path) => isLockFile(path) || MANIFESTS.has(nameOf(path)) || named.has(path);
+  return (path) => isDependencyFile(path) || named.has(path);
 }

@@ -37,7 +37,9 @@ export function wake(task: Task): Task {
 }
 
 export function retry(task: Task): Task {
-  return wake(withProgress(task, { failedRounds: 0, freeRounds: 0, setbacks: 0, delays: 0 }));
+  return wake(
+    withProgress(task, { failedRounds: 0, freeRounds: 0, setbacks: 0, delays: 0, tooLittleUsd: 0 }),
+  );
 }
 
 export function land(task: Task, commit: string): Task {
@@ -56,8 +58,8 @@ export function setBack(task: Task, because: string, detail?: string): Task {
 }
 
 /** A session was cut short by its channel or its budget. Admission decides when the next starts. */
-export function delay(task: Task, because: string): Task {
-  const delayed = afresh(task, { delays: task.progress.delays + 1 });
+export function delay(task: Task, because: string, tooLittleUsd = 0): Task {
+  const delayed = afresh(task, { delays: task.progress.delays + 1, tooLittleUsd });
   if (task.progress.delays < MOST_DELAYS) return delayed;
   const next = `It was put off ${MOST_DELAYS} times in a row. Retry when the service is back.`;
   return park(delayed, forOperator({ because, next }));

@@ -20,8 +20,8 @@ const outcomeSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("cannotRun"), because: z.string(), next: z.string() }),
   /** It crashed, was killed, went silent, or hit its cap on time or turns. */
   z.object({ kind: z.literal("failed"), because: z.string(), tail: z.string() }),
-  /** The supervisor stopped it, to leave a usage window's reserve alone. */
-  z.object({ kind: z.literal("nearLimit"), because: z.string() }),
+  /** The supervisor stopped it: a usage window is nearly full, or its account is another one. */
+  z.object({ kind: z.literal("halted"), because: z.string() }),
   /** It spent the money that was set aside for it. */
   z.object({ kind: z.literal("overBudget") }),
   z.object({ kind: z.literal("stopped") }),

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { builderReportSchema } from "./reports";
-import { type Tier, tierSchema } from "./sizing";
+import { sizes, type Tier, tierSchema } from "./sizing";
 import type { Wait } from "./wait";
 
 export const taskStates = [
@@ -36,6 +36,10 @@ export const progressSchema = z.object({
   freeRounds: z.number(),
   setbacks: z.number(),
   delays: z.number(),
+  /** A sum that was set aside and could not pay for even one call. */
+  tooLittleUsd: z.number(),
+  /** The size that the latest builder was chosen for. */
+  builtAs: z.enum(sizes).nullable(),
   /** The latest snapshot of the builder's edits. */
   work: changeSchema.nullable(),
   /** That work on top of trunk, as the gates see it. */
@@ -83,6 +87,8 @@ export function freshProgress(phase: string, tier: Tier): Progress {
     freeRounds: 0,
     setbacks: 0,
     delays: 0,
+    tooLittleUsd: 0,
+    builtAs: null,
     work: null,
     candidate: null,
     report: null,

@@ -29,7 +29,7 @@ export const waitSchema = z.object({
   /** The evidence behind the reason, such as a check's output or a builder's report. */
   detail: z.string().optional(),
   /** What is in the way, where that decides which button to offer. */
-  topic: z.enum(["trunk", "taskBudget", "capacity"]).optional(),
+  topic: z.enum(["trunk", "taskBudget", "sharedBudget", "unknownCost", "capacity"]).optional(),
 });
 
 export type Wait = z.infer<typeof waitSchema>;

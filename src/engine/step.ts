@@ -6,7 +6,7 @@ export type Halt =
   | { kind: "pending" }
   | { kind: "wait"; wait: Wait }
   /** A session was cut short by its channel or its budget. */
-  | { kind: "delay"; because: string }
+  | { kind: "delay"; because: string; tooLittleUsd?: number }
   /** A session came to nothing, or git failed. */
   | { kind: "setback"; because: string; detail?: string };
 

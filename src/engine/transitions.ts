@@ -57,7 +57,8 @@ export function moveTask(
 
 export function applyHalt(line: Line, task: Task, halt: Halt): void {
   if (halt.kind === "wait") moveTask(line, task, (now) => park(now, halt.wait));
-  if (halt.kind === "delay") moveTask(line, task, (now) => delay(now, halt.because), halt.because);
+  if (halt.kind === "delay")
+    moveTask(line, task, (now) => delay(now, halt.because, halt.tooLittleUsd), halt.because);
   if (halt.kind === "setback") {
     const event = `${halt.because} Trying again.`;
     moveTask(line, task, (now) => setBack(now, halt.because, halt.detail), event);

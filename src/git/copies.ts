@@ -1,8 +1,9 @@
 // Files that a worktree needs and git does not hold, such as `.env`.
 import { cp, lstat } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { remove } from "../system/remove";
 import type { Repository } from "./repository";
-import { gitFor, type Place, remove } from "./worktree";
+import { gitFor, type Place } from "./worktree";
 
 const LITERALLY = { env: { GIT_LITERAL_PATHSPECS: "1" } };
 

@@ -1,8 +1,9 @@
 import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
+import { remove } from "../system/remove";
 import type { Git } from "./git";
 import type { Repository } from "./repository";
-import { clearDebris, detach, exactPattern, gitFor, type Place, remove } from "./worktree";
+import { clearDebris, detach, exactPattern, gitFor, type Place } from "./worktree";
 
 /** A sandbox that is killed leaves its mount points behind: empty files that nobody may write. */
 function isPlaceholder(file: string): boolean {

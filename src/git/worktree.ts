@@ -1,9 +1,11 @@
 // Making, resetting and removing the engine's own worktrees.
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { cp, mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { cp, mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
 import { Refusal } from "../core/refusal";
+import { remove } from "../system/remove";
 import type { Git } from "./git";
 import type { Repository } from "./repository";
 
@@ -24,11 +26,6 @@ const DEBRIS = [
   "rebase-apply",
 ];
 
-/** Removes a tree. A link inside it is unlinked, never followed. */
-export async function remove(path: string): Promise<void> {
-  await rm(path, { recursive: true, force: true, maxRetries: 2 });
-}
-
 /**
  * Git for a worktree, with an index of its own. Nothing that an agent does to the worktree's
  * `.git` file, index or HEAD can change what the engine sees.
@@ -45,6 +42,8 @@ export function gitFor(
       "core.sparseCheckout=false",
       "core.splitIndex=false",
       "submodule.recurse=false",
+      // A change's .lfsconfig could name any server, so only this repository's own objects are used.
+      `lfs.url=${pathToFileURL(repository.gitDir).href}`,
     ],
   });
 }
@@ -174,9 +173,14 @@ async function fillSubmodules(
   if (!existsSync(join(git.cwd, ".gitmodules"))) return;
   for (const entry of await git.list(["ls-tree", "-r", "-d", "-z", commit])) {
     const [, pinned, path] = /^160000 commit (\w+)\t(.+)$/s.exec(entry) ?? [];
-    if (!pinned || !path || !existsSync(join(source, path, ".git"))) continue;
-
+    if (!pinned || !path) continue;
     const inside = { path: join(git.cwd, path), gitDir: join(source, path, ".git") };
+    if (!existsSync(inside.gitDir)) {
+      // Git cleans nothing inside a submodule's folder.
+      await remove(inside.path);
+      await mkdir(inside.path);
+      continue;
+    }
     const name = createHash("sha256").update(inside.path).digest("hex").slice(0, 16);
     const index = join(place.gitDir, `${OWN_INDEX}-${name}`);
     await remove(`${index}.lock`);

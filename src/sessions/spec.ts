@@ -20,6 +20,8 @@ type Allowance = {
   price: Price | null;
   stopAtUse: number | null;
   overage: boolean;
+  /** It has no bound in dollars only because its sign-in is taken to be a subscription. */
+  subscriptionOnly?: boolean;
 };
 
 export type AgentWork = {

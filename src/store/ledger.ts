@@ -47,7 +47,7 @@ export class Ledger {
   sums(scope: Scope, withSubscriptions: boolean): z.infer<typeof sumsRow> {
     const [condition, ...values] = conditionOf(scope);
     const counts = `outcome IS NOT NULL AND (billing = 'metered' OR (billing = 'subscription' AND ?))`;
-    const sql = `SELECT total(costUsd) FILTER (WHERE counts) AS spentUsd,
+    const sql = `SELECT total(coalesce(costUsd, assumedUsd)) FILTER (WHERE counts) AS spentUsd,
         total(reservedUsd) FILTER (WHERE outcome IS NULL) AS reservedUsd,
         count(*) FILTER (WHERE counts AND costUsd IS NULL AND NOT isAccepted) AS unknownSessions
       FROM (SELECT *, ${counts} AS counts FROM sessions WHERE ${condition})`;

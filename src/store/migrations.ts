@@ -123,6 +123,7 @@ export const migrations: readonly string[] = [
     price TEXT,
     reservedUsd REAL,
     costUsd REAL,
+    assumedUsd REAL,
     isEstimate INTEGER NOT NULL DEFAULT 0,
     isAccepted INTEGER NOT NULL DEFAULT 0,
     tokens TEXT,

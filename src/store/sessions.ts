@@ -29,6 +29,8 @@ const sessionRow = z.object({
   price: json(tokensSchema).nullable(),
   reservedUsd: z.number().nullable(),
   costUsd: z.number().nullable(),
+  /** What budgets count where the cost is unknown but the tokens are not. */
+  assumedUsd: z.number().nullable(),
   isEstimate: flag,
   tokens: json(tokensSchema).nullable(),
   outcome: json(endingSchema.shape.outcome).nullable(),

@@ -43,7 +43,7 @@ function createTerminal(project: Project, session: AgentAtWork): vscode.Terminal
       MILLWRIGHT_HOME: home.root,
       [SESSION_MARK]: keyOf(project, session),
     },
-    // `attach` records its PATH as the project's, so no other extension may add to it.
+    // Another extension's variables, such as a debugger's NODE_OPTIONS, are not meant for `attach`.
     strictEnv: true,
     isTransient: true,
   });

@@ -213,6 +213,7 @@ describe("routing", () => {
       (await shop.cli("quota")).stdout,
       /puppet {2}billed to its program's own account\n {2}No usage reading/,
     );
+    await shop.settle();
     const reading = { window: "five_hour", used: 0.4, atMs: Date.now() - HOUR_MS };
     shop.line.store.channels.update("puppet", {
       readings: [{ ...reading, resetsAtMs: Date.now() + HOUR_MS }],
@@ -226,5 +227,56 @@ describe("routing", () => {
     });
     const [window] = JSON.parse((await shop.cli("quota", "--json")).stdout).channels[0].windows;
     assert.deepEqual([window.used, window.stale], [null, true]);
+  });
+
+  it("waits for a slot on a slowing channel rather than spill to the next one", async () => {
+    const shop = await open();
+    tiers(shop, {
+      routing: { medium: ["middle"], large: ["strong", "relief"], review: ["reader"] },
+    });
+    await shop.settle();
+    const reading = {
+      window: "five_hour",
+      used: 0.75,
+      atMs: Date.now(),
+      resetsAtMs: Date.now() + HOUR_MS,
+    };
+    shop.line.store.channels.update("main", { readings: [reading] });
+    const ids = [1, 2, 3].map((n) => shop.add(`Task ${n}`, undefined, { size: "large" }));
+    await shop.settle();
+    assert.deepEqual(
+      ids.flatMap((id) => buildersOf(shop, id)),
+      ["strong", "strong", "strong"],
+    );
+  });
+
+  it("bounds a hold, probes it on a retry, and forgets it when the channel's settings change", async () => {
+    const shop = await open();
+    const limited = () => ({ result: { rateLimitedUntil: "2099-01-01T00:00:00Z", costUsd: 0 } });
+    const id = shop.add("Limited", inTurn(limited, limited, costing(0)));
+    await shop.settle();
+    assert.ok(Date.parse(shop.task(id).resumesAt) < Date.now() + 9 * 24 * HOUR_MS);
+    shop.do("retry", { id });
+    await shop.settle();
+    assert.equal(shop.turns(id).length, 2);
+
+    shop.settings({
+      channels: {
+        puppet: { runner: "command", command: shop.agents.command, env: { ACCOUNT: "other" } },
+      },
+    });
+    await shop.start();
+    await shop.until(() => shop.task(id).state === "done");
+  });
+
+  it("still gives risky work a large round when its size is raised in mid-session", async () => {
+    const shop = await open({ config: { riskyPaths: ["billing"] } });
+    tiers(shop);
+    const id = shop.add("Round totals", (turn) => {
+      shop.do("resize", { id: turn.task, size: "large" });
+      return writes({ "billing/tax.txt": "x" })(turn);
+    });
+    await shop.settle();
+    assert.deepEqual(buildersOf(shop, id), ["middle", "strong"]);
   });
 });

@@ -161,7 +161,7 @@ describe("the command line", () => {
     assertRefused(
       await shop.cli("add", "x".repeat(301)),
       2,
-      /title: is over the limit of 300 characters/,
+      /The title is over the limit of 300 characters/,
     );
     await shop.settle();
     assert.equal(shop.turns(1)[0].prompt.match(/A line of the description/g).length, 7600);
@@ -172,7 +172,7 @@ describe("the command line", () => {
     const shop = await open();
     const refusals = [
       [["frobnicate"], 2, /unknown command/],
-      [["add", " "], 2, /title: is empty/],
+      [["add", " "], 2, /The title is empty/],
       [["add", "B", "--workflow", "nope"], 2, /no workflow "nope"[^]*bugfix, feature/],
       [["add", "B", "--priority", "high"], 2, /whole number/],
       [["add", "B", "--body-file", "absent.md"], 2, /cannot be read/],

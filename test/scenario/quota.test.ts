@@ -8,6 +8,7 @@ import {
   type Script,
   startScriptedModel,
 } from "../support/scripted-model";
+import { writeFiles } from "../support/sandpit";
 import { bash, isBuilder, taskOf, windowHeaders, work } from "../support/scripted-work";
 import { type Shop, shops } from "../support/shop";
 
@@ -307,5 +308,96 @@ describe("quota and cost, with the real Claude Code", function () {
       tools.filter((name) => !name.endsWith("Placeholder")),
       ["StructuredOutput"],
     );
+  });
+
+  it("sends the sign-in to no keyless endpoint that is not a subscription's", async () => {
+    const shop = await open();
+    const model = await serve(work);
+    const claudeAiOauth = {
+      accessToken: "made-up-sign-in",
+      expiresAt: Date.now() + HOUR_MS,
+      scopes: ["user:inference"],
+    };
+    writeFiles(shop.pit.env.HOME, {
+      ".claude/.credentials.json": JSON.stringify({ claudeAiOauth }),
+    });
+    const tokensSent = async (channel) => {
+      useClaude(shop, model.url, channel);
+      shop.add(`Task ${channel.billing}`);
+      await shop.settle();
+      return [...new Set(model.requests.splice(0).map(({ headers }) => headers.authorization))];
+    };
+    assert.deepEqual(await tokensSent({ billing: "free" }), ["Bearer none"]);
+    assert.deepEqual(await tokensSent({ billing: "subscription" }), ["Bearer made-up-sign-in"]);
+  });
+
+  it("puts a sign-in under the budgets after one reply, once it is no longer a subscription", async () => {
+    const shop = await open();
+    const model = await serve(() => bash("true"));
+    useClaude(
+      shop,
+      model.url,
+      { env: { ANTHROPIC_API_KEY: "made-up-key" } },
+      { budget: { dailyUsd: 0.005 } },
+    );
+    await shop.settle();
+    shop.line.store.channels.update("plan", { isSubscription: true });
+    const id = shop.add("Task");
+    await shop.settle();
+    assert.match(shop.task(id).reason, /Today's budget .* is spent/);
+    assert.deepEqual([model.requests.length, shop.task(id).cost.equivalentUsd], [2, 0]);
+  });
+
+  it("counts a killed session against the budget though its cost stays unknown", async () => {
+    const shop = await open();
+    const model = await serve(async (request) => {
+      if (request.turn === 0) return bash("true");
+      shop.do("cancel", { id: 1 });
+      return new Promise(() => {});
+    });
+    useClaude(shop, model.url, withKey, { concurrency: 1, budget: { dailyUsd: 0.01 } });
+    const [killed, next] = [shop.add("Killed"), shop.add("Next")];
+    await shop.settle();
+    assert.equal(shop.task(killed).costUsd, null);
+    assert.match(shop.task(next).reason, /Today's budget .* is spent/);
+  });
+
+  it("charges by the configured price where an endpoint serves a model that Claude Code knows", async () => {
+    const shop = await open();
+    const model = await serve(work);
+    const sonnet = { channel: "plan", id: "sonnet", price: { input: 20, output: 100 } };
+    useClaude(shop, model.url, withKey, { models: { sonnet } });
+    const id = shop.add("Task");
+    await shop.settle();
+    assert.equal(shop.task(id).costUsd, 0.09);
+  });
+
+  it("waits, unfailed, when an api call cannot be afforded or cannot connect", async () => {
+    const shop = await open();
+    const gone = await startScriptedModel([]);
+    await gone.close();
+    const useBudget = (dailyUsd) =>
+      shop.settings({
+        channels: {
+          puppet: { runner: "command", command: shop.agents.command },
+          direct: { runner: "api", baseUrl: gone.url, keyEnv: "KEY" },
+        },
+        models: {
+          puppet: { channel: "puppet", id: "p" },
+          judge: { channel: "direct", id: "j", price: { input: 10, output: 100 } },
+        },
+        routing: { review: ["judge"] },
+        budget: { dailyUsd, strict: true },
+      });
+    shop.pit.env.KEY = "made-up-key";
+    useBudget(0.26);
+    const id = shop.add("Task");
+    await shop.settle();
+    assert.match(shop.task(id).reason, /Today's budget of \$0\.26 has too little left/);
+
+    useBudget(10);
+    await shop.settle();
+    assert.match(shop.task(id).reason, /"direct" is down/);
+    assert.equal(shop.task(id).costUsd, 0.25);
   });
 });

@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { needs } from "../support/needs";
@@ -371,5 +373,53 @@ describe("the worktree pool", () => {
     shop.add("B", writes({ "old.txt": "one\r\n", "edited.txt": "two\r\n" }));
     await shop.settle();
     assert.equal(shop.repo.git("show", "--format=%s", "--name-only", "main"), "B\n\nedited.txt");
+  });
+
+  it("hands on nothing that a builder hid in a submodule's folder or installed for its own change", async () => {
+    const files = { ".gitignore": "deps\n", ".gitmodules": "", "package.json": "{}" };
+    const shop = await open({
+      files,
+      config: { setup: "mkdir deps" },
+      settings: { concurrency: 1 },
+    });
+    shop.repo.git("update-index", "--add", "--cacheinfo", `160000,${"1".repeat(40)},vendor`);
+    shop.repo.git("commit", "--message", "Pin");
+    const look = (turn) =>
+      writes({
+        [`seen-${turn.task}.txt`]: ["vendor", "deps"]
+          .flatMap((name) => readdirSync(join(turn.cwd, name)))
+          .join(),
+      })(turn);
+    shop.add("Hide", writes({ "vendor/build.sh": "" }, escalate("Stopping.")));
+    shop.add("Look", look);
+    shop.add("Install", writes({ "package.json": "{ }", "deps/extra": "" }, escalate("Stopping.")));
+    shop.add("Look again", look);
+    await shop.settle();
+    assert.deepEqual(
+      [2, 4].map((id) => shop.repo.read(`seen-${id}.txt`)),
+      ["", ""],
+    );
+  });
+
+  it("asks no LFS server that a change names", async function () {
+    needs(this, "git-lfs");
+    const shop = await open();
+    let requests = 0;
+    const server = createServer((_request, response) =>
+      response.writeHead(404).end(`${++requests}`),
+    );
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    shop.repo.git("lfs", "install", "--local");
+    const id = shop.add(
+      "Point",
+      writes({
+        ".lfsconfig": `[lfs]\nurl = http://127.0.0.1:${server.address().port}/\n`,
+        ".gitattributes": "*.bin filter=lfs\n",
+        "x.bin": `version https://git-lfs.github.com/spec/v1\noid sha256:${"7".repeat(64)}\nsize 5\n`,
+      }),
+    );
+    await shop.settle();
+    server.close();
+    assert.deepEqual([shop.task(id).state, requests], ["failed", 0]);
   });
 });

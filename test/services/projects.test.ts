@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { needs } from "../support/needs";
 import { startPostgres } from "../support/postgres";
 import { inTurn, writes } from "../support/puppeteer";
-import { checkout } from "../support/sandpit";
+import { checkout, writeFiles } from "../support/sandpit";
 import { shops } from "../support/shop";
 
 describe("real project shapes, with the sandbox on", () => {
@@ -80,6 +80,32 @@ describe("real project shapes, with the sandbox on", () => {
       shop.task(grow).detail,
     );
     assert.doesNotMatch(shop.repo.git("ls-files"), /node_modules|pnpm-store/);
+  });
+
+  it("shares no installed file between a builder's worktree and the operator's checkout", async () => {
+    const shop = await open({ files: { ".gitignore": "node_modules\n" } });
+    const { env, root } = shop.pit;
+    env.PATH = `${join(checkout, "node_modules", ".bin")}:${env.PATH}`;
+    writeFiles(root, {
+      "package/package.json": '{ "name": "dep", "version": "1.0.0" }',
+      "package/index.js": "original",
+    });
+    execFileSync("tar", ["-czf", join(shop.repo.path, "dep.tgz"), "-C", root, "package"]);
+    shop.repo.write({ "package.json": '{ "dependencies": { "dep": "file:dep.tgz" } }' });
+    execFileSync("pnpm", ["install", "--offline"], { cwd: shop.repo.path, env });
+    shop.repo.git("add", "dep.tgz", "package.json", "pnpm-lock.yaml");
+    shop.repo.git("commit", "--message", "Depend");
+    shop.configure({
+      setup: "pnpm install --frozen-lockfile --offline",
+      checks: { test: "grep original node_modules/dep/index.js" },
+    });
+    await shop.cli("init");
+    const id = shop.add("Debug", writes({ "b.txt": "", "node_modules/dep/index.js": "patched" }));
+    await shop.settle();
+    assert.deepEqual(
+      [shop.task(id).state, shop.repo.read("node_modules/dep/index.js")],
+      ["done", "original"],
+    );
   });
 
   it("lands in a project whose tests need a local PostgreSQL, once its port is granted", async function () {

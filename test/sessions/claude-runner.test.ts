@@ -37,7 +37,7 @@ describe("the claude runner, with the real Claude Code", () => {
         "result: File created successfully at: src/a.txt",
         "tool: Bash cat src/a.txt",
         "result: hello",
-        "tool: Report the result",
+        "tool: Report: done",
       ],
     );
     assert.ok(!everythingStored(shop, id).includes(MADE_UP_KEY));
@@ -155,7 +155,7 @@ describe("the claude runner, with the real Claude Code", () => {
   });
 
   for (const access of ["edit", "read"] as const) {
-    it(`loads CLAUDE.md but no hook or server of the repository, with ${access} access`, async () => {
+    it(`loads no hook or server of the repository, and CLAUDE.md only to build, with ${access} access`, async () => {
       const hooks = { SessionStart: [{ hooks: [{ type: "command", command: "touch ran" }] }] };
       shop.write("CLAUDE.md", "THE HOUSE RULE");
       shop.write(".claude/settings.json", JSON.stringify({ hooks }));
@@ -165,7 +165,7 @@ describe("the claude runner, with the real Claude Code", () => {
       );
       const { id, requests } = await startClaude(shop, [done], claude({ access }));
       await shop.ending(id);
-      assert.match(requests[0]!.raw, /THE HOUSE RULE/);
+      assert.equal(requests[0]!.raw.includes("THE HOUSE RULE"), access === "edit");
       assert.ok(!existsSync(join(shop.cwd, "ran")));
     });
 

@@ -31,7 +31,7 @@ describe("the claude runner, replaying captured streams", () => {
 
   it("fails a run that hit a cap, though it exits 0", async () => {
     assert.match(outcome(await replay("max-turns"), "failed").because, /turns/);
-    assert.match(outcome(await replay("budget-exceeded"), "failed").because, /spending/);
+    assert.equal((await replay("budget-exceeded")).outcome.kind, "overBudget");
   });
 
   it("takes the valid verdict, though the process exits 1", async () => {

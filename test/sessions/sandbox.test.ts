@@ -61,7 +61,7 @@ describe("the Linux sandbox", () => {
   it("keeps git read-only, and Millwright's own folders unreadable and unwritten", async () => {
     shop.write(join(shop.home.state, "store"), "private");
     const { tail, hint } = await check(
-      `cat "${shop.home.state}/store"; touch "${shop.home.state}/new"; ls "${shop.home.sessions}"/1
+      `set +e; cat "${shop.home.state}/store"; touch "${shop.home.state}/new"; ls "${shop.home.sessions}"/1
        git log --format=%s; git branch stray; echo > .git`,
     );
     assert.doesNotMatch(tail, /private|spec\.json/);

@@ -54,8 +54,7 @@ describe("capacity", () => {
         for (let answer; ; open.push(answer)) {
           answer = reserve(
             [{ limitUsd: 20, spentUsd, reservedUsd: reservedUsd(), refillsAtMs: null }],
-            sessionUsd,
-            false,
+            { sessionUsd, strict: false, tooLittleUsd: 0 },
           );
           if (typeof answer !== "number") break;
         }

@@ -54,7 +54,10 @@ export class Capacity {
       builderLineage: need.builds ? undefined : task.progress.builtBy?.lineage,
       concurrency,
       reserveUsd: () =>
-        reserve([...this.#ownPurses(task), this.today], budget.sessionUsd, budget.strict),
+        reserve([...this.#ownPurses(task), this.today], {
+          ...budget,
+          tooLittleUsd: task.progress.tooLittleUsd,
+        }),
       nowMs: this.nowMs,
     });
   }
@@ -100,7 +103,8 @@ export class Capacity {
     return {
       name,
       hold: state.hold,
-      readings: [...state.readings, ...own],
+      readings: state.readings,
+      ownReadings: own,
       missingKey: state.lacksKey ? keySource(channel) : null,
       reserves,
       allowsOverage,

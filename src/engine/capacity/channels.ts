@@ -1,8 +1,9 @@
 // What the engine learns of its channels from sessions, and the holds that it places on them.
 import type { Channel } from "../../config/channels";
 import type { Settings } from "../../config/settings";
-import { type Hold, usesOwnSignIn } from "../../core/channel";
-import { type Billing, type Charge, estimateUsd } from "../../core/cost";
+import { standstill } from "../../core/admission";
+import { type Hold, NEW_CHANNEL, usesOwnSignIn } from "../../core/channel";
+import { type Billing, CAUTIOUS_PRICE, type Charge, estimateUsd } from "../../core/cost";
 import { mergeReadings, type Meter } from "../../core/meter";
 import { bindingWindows } from "../../core/quota";
 import type { Ending, Outcome } from "../../core/session";
@@ -17,21 +18,27 @@ import { lacksKey } from "./keys";
 
 const SHORTEST_HOLD_MS = 1000;
 
+/** A day past the longest usage window. */
+const LONGEST_HOLD_MS = 8 * 86_400_000;
+
+/** All that decides which account a channel's sessions use, and whether they can run. */
 function setupOf(settings: Settings, channel: Channel): string {
-  const models = Object.values(settings.routing).flatMap((route) =>
-    route.filter((model) => model.channel === channel),
-  );
-  return digest([channel, models.map(({ id }) => id), settings.sandbox.mode]);
+  const models = Object.values(settings.routing)
+    .flat()
+    .filter((model) => model.channel === channel);
+  const ids = [...new Set(models.map(({ id }) => id))].sort();
+  return digest([{ ...channel, limits: null, reserve: null }, ids, settings.sandbox.mode]);
 }
 
-/** Records which keys this engine has, and lifts holds whose settings have changed. */
+/** Records which keys this engine has, and forgets what was learnt under other settings. */
 export function syncChannels(line: Line, settings: Settings): void {
   for (const channel of settings.channels) {
-    const { hold } = line.store.channels.get(channel.name);
-    const isOutdated = hold?.untilMs === null && hold.setup !== setupOf(settings, channel);
+    const setup = setupOf(settings, channel);
+    const isSame = line.store.channels.get(channel.name).setup === setup;
     line.store.channels.update(channel.name, {
+      ...(isSame ? {} : NEW_CHANNEL),
+      setup,
       lacksKey: lacksKey(line, channel),
-      ...(isOutdated && { hold: null }),
     });
   }
 }
@@ -44,6 +51,18 @@ export function liftHolds(line: Line): void {
   }
 }
 
+/** Lets stopped channels show whether they still are. The operator may have changed their plan. */
+export function probeChannels(line: Line): void {
+  const settings = usableSettings(line);
+  if (!settings) return;
+  const capacity = new Capacity(line, settings);
+  for (const channel of settings.channels.filter((each) =>
+    standstill(capacity.lane(each), line.now()),
+  )) {
+    line.store.channels.update(channel.name, { hold: null, readings: [] });
+  }
+}
+
 /** Takes a session's readings as they come, so that the queue slows while it is still running. */
 export function noteMeter(line: Line, session: Session, meter: Meter): void {
   if (session.channel === null) return;
@@ -53,29 +72,49 @@ export function noteMeter(line: Line, session: Session, meter: Meter): void {
   });
 }
 
+/** Only a subscription's replies carry usage windows, so a reply without them is metered. */
+function accountSeen({ account }: Meter, { outcome }: Ending): Meter["account"] {
+  return account ?? (outcome.kind === "halted" ? "metered" : null);
+}
+
 function billingSeen(
   session: Session,
   channel: Channel | undefined,
-  { account }: Meter,
+  account: Meter["account"],
 ): Billing | null {
   if (account === "overage") return "metered";
   return channel && usesOwnSignIn(channel) && account !== null ? account : session.billing;
 }
 
-export function chargeFor(line: Line, session: Session, ending: Ending, meter: Meter): Charge {
+/** `assumedUsd` is what budgets count in place of a cost that is unknown. */
+export function chargeFor(
+  line: Line,
+  session: Session,
+  ending: Ending,
+  meter: Meter,
+): Charge & Pick<Session, "assumedUsd"> {
   const channel = usableSettings(line)?.channels.find(({ name }) => name === session.channel);
-  const billing = billingSeen(session, channel, meter);
-  if (billing === "free") return { costUsd: 0, isEstimate: false, billing };
-  if (ending.costUsd !== null || !session.price || !meter.tokens)
-    return { costUsd: ending.costUsd, isEstimate: false, billing };
-  return { costUsd: estimateUsd(meter.tokens, session.price), isEstimate: true, billing };
+  const plain = {
+    billing: billingSeen(session, channel, accountSeen(meter, ending)),
+    isEstimate: false,
+    assumedUsd: null,
+  };
+  const { price, reservedUsd } = session;
+  const { tokens } = meter;
+  if (plain.billing === "free") return { ...plain, costUsd: 0 };
+  // Claude Code knows only Anthropic's list prices, whatever the endpoint charges.
+  if (price && tokens && (ending.costUsd === null || channel?.runner === "claude")) {
+    return { ...plain, costUsd: estimateUsd(tokens, price), isEstimate: true };
+  }
+  if (ending.costUsd !== null || !tokens) return { ...plain, costUsd: ending.costUsd };
+  return {
+    ...plain,
+    costUsd: null,
+    assumedUsd: Math.min(reservedUsd ?? Infinity, estimateUsd(tokens, CAUTIOUS_PRICE)),
+  };
 }
 
-function holdFor(
-  outcome: Outcome,
-  name: string,
-  backOffUntilMs: number,
-): Omit<Hold, "setup"> | undefined {
+function holdFor(outcome: Outcome, name: string, backOffUntilMs: number): Hold | undefined {
   const next = "It goes on by itself, with its work kept.";
   switch (outcome.kind) {
     case "cannotRun":
@@ -102,14 +141,15 @@ function holdFor(
 }
 
 /** Call it in the transaction that records the ending. */
-export function noteEnding(line: Line, session: Session, { outcome }: Ending, meter: Meter): void {
+export function noteEnding(line: Line, session: Session, ending: Ending, meter: Meter): void {
   const settings = usableSettings(line);
   const channel = settings?.channels.find(({ name }) => name === session.channel);
   if (!settings || !channel) return;
   const { channels } = line.store;
   const nowMs = line.now();
-  if (meter.account !== null)
-    channels.update(channel.name, { isSubscription: meter.account !== "metered" });
+  const { outcome } = ending;
+  const account = accountSeen(meter, ending);
+  if (account !== null) channels.update(channel.name, { isSubscription: account !== "metered" });
   if (outcome.kind === "finished") channels.update(channel.name, { strikes: 0 });
 
   const state = channels.get(channel.name);
@@ -125,10 +165,13 @@ export function noteEnding(line: Line, session: Session, { outcome }: Ending, me
   if (standsUntilMs > nowMs && standsUntilMs >= (hold.untilMs ?? Infinity)) return;
   // A provider that keeps naming a reset which brings no relief is believed less each time.
   const leastMs = state.strikes === 0 ? SHORTEST_HOLD_MS : backOffMs(state.strikes - 1);
-  const untilMs = hold.untilMs === null ? null : Math.max(hold.untilMs, nowMs + leastMs);
+  const untilMs =
+    hold.untilMs === null
+      ? null
+      : Math.min(Math.max(hold.untilMs, nowMs + leastMs), nowMs + LONGEST_HOLD_MS);
   const isNew = standsUntilMs <= nowMs;
   channels.update(channel.name, {
-    hold: { ...hold, untilMs, setup: setupOf(settings, channel) },
+    hold: { ...hold, untilMs },
     strikes: state.strikes + Number(isNew),
   });
   if (isNew)

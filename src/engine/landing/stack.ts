@@ -46,7 +46,7 @@ function askToLand(site: Site, task: Task): void {
     const own = now.progress.changesConfig ? ", but changes .millwright/," : "";
     return park(now, {
       because: `It has passed its gates${own} and waits for your approval to land.`,
-      next: `Look at its changes, then approve or reject ballot ${ballot}.`,
+      next: `Look at its changes, then approve or reject it (ballot ${ballot}).`,
       wake: { by: "ballot" },
     });
   });

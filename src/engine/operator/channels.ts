@@ -8,7 +8,7 @@ type Routes = NewChannel["models"][number]["routes"];
 const uses = {
   all: {
     label: "All work",
-    routes: { small: "first", medium: "first", large: "first", review: "first", judge: "first" },
+    routes: { small: "first", medium: "first", large: "only", review: "first", judge: "first" },
   },
   standby: {
     label: "Work that my other channels cannot take",
@@ -74,13 +74,7 @@ export const channelKinds: ChannelKind[] = [
     detail: "Claude Code with a local model, free",
     asks: ["model"],
     uses: OTHER_USES,
-    // Ollama ignores the token. Without one, Claude Code would send it the operator's sign-in.
-    channel: {
-      runner: "claude",
-      baseUrl: "http://localhost:11434",
-      billing: "free",
-      env: { ANTHROPIC_AUTH_TOKEN: "ollama" },
-    },
+    channel: { runner: "claude", baseUrl: "http://localhost:11434", billing: "free" },
   },
   {
     name: "ollama-cloud",

@@ -85,7 +85,11 @@ export function operate<Name extends CommandName>(
   const chosen: Command<z.ZodType> = commands[name];
   const parsed = chosen.input.safeParse(input);
   if (!parsed.success) {
-    const faults = parsed.error.issues.map(({ path, message }) => `${String(path[0])}: ${message}`);
+    const faults = parsed.error.issues.map(({ path, message }) =>
+      message.startsWith("is ")
+        ? `The ${String(path[0])} ${message}.`
+        : `${String(path[0])}: ${message}`,
+    );
     throw new Refusal(faults.join("\n"), "Correct it and try again. Nothing was changed.", "input");
   }
   return line.store.transaction(() =>

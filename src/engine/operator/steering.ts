@@ -8,7 +8,7 @@ import { Refusal } from "../../core/refusal";
 import { chosenTier, sizes } from "../../core/sizing";
 import { isFinished, type Task } from "../../core/task";
 import { printable } from "../../core/text";
-import { liftHolds } from "../capacity/channels";
+import { probeChannels } from "../capacity/channels";
 import type { Line } from "../line";
 import { logEvent, moveTask } from "../transitions";
 import { taskCommand, taskId, taskIn } from "./command";
@@ -36,10 +36,8 @@ function openSessions(line: Line, task: Task): { id: number; edits: boolean }[] 
 /** Trunk and the channels are tried again too: the operator may have mended the machine. */
 function putBackToWork(line: Line, task: Task, event: string): void {
   line.store.checkRuns.forgetTrunkFailures(task.projectId);
-  if (task.wait?.wake.by === "capacity") {
-    liftHolds(line);
-    line.store.ledger.acceptUnknown();
-  }
+  if (task.wait?.topic === "capacity") probeChannels(line);
+  if (task.wait?.topic === "unknownCost") line.store.ledger.acceptUnknown();
   moveTask(line, task, moves.retry, event);
 }
 

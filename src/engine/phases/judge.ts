@@ -143,8 +143,9 @@ function record(
 
 /** Work that turns out to touch a risky path goes to the strongest builder before it is judged. */
 async function isAboveItsTier(site: Site, task: Task, diff: GateInput["diff"]): Promise<boolean> {
-  const { size, isOperators } = task.progress.tier;
-  if (size === "large" || isOperators || site.config.riskyPaths.length === 0) return false;
+  const { tier, builtAs } = task.progress;
+  const isLeftLower = tier.isOperators && tier.size !== "large";
+  if (builtAs === "large" || isLeftLower || site.config.riskyPaths.length === 0) return false;
   const risky = (await diff()).map(({ path }) => path).filter(pathMatcher(site.config.riskyPaths));
   if (risky.length === 0) return false;
   const because = `It changes the risky path ${listed(risky)}.`;

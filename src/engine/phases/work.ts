@@ -84,7 +84,12 @@ async function beginRound(site: Site, task: Task): Promise<Halt> {
       assignment.messages.map(({ id }) => id),
     );
     moveTask(site, task, (now) =>
-      withProgress(now, { work: change, rounds: round, midRound: true }),
+      withProgress(now, {
+        work: change,
+        rounds: round,
+        midRound: true,
+        builtAs: task.progress.tier.size,
+      }),
     );
   };
   return startAgent(site, task, {

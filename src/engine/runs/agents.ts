@@ -2,7 +2,7 @@
 import * as z from "zod";
 import type { Model } from "../../config/channels";
 import type { Grant } from "../../core/admission";
-import { accountOf, billingOf } from "../../core/channel";
+import { accountOf, billingOf, usesOwnSignIn } from "../../core/channel";
 import { dollars } from "../../core/cost";
 import { outputSchemas } from "../../core/reports";
 import type { Change, Task } from "../../core/task";
@@ -60,6 +60,7 @@ function workOf(
       price,
       stopAtUse: grant.stopAtUse,
       overage: grant.lane.allowsOverage,
+      subscriptionOnly: grant.reservedUsd === null && usesOwnSignIn(channel),
     },
   };
   if (channel.runner === "api") return { runner: "api", ...common };
@@ -157,7 +158,8 @@ export async function startAgent(site: Site, task: Task, run: AgentRun): Promise
 function overBudget(line: Line, { role, reservedUsd, costUsd }: Session): Halt {
   const because = `The ${role} was stopped at the ${dollars(reservedUsd ?? 0)} set aside for it.`;
   const wasShort = (reservedUsd ?? 0) < (usableSettings(line)?.budget.sessionUsd ?? 0);
-  if (wasShort && (costUsd ?? 0) > 0) return { kind: "delay", because };
+  if (wasShort)
+    return { kind: "delay", because, tooLittleUsd: costUsd === 0 ? (reservedUsd ?? 0) : 0 };
   return {
     kind: "setback",
     because,
@@ -183,7 +185,7 @@ export function agentOutput<T>(line: Line, session: Session, schema: z.ZodType<T
     }
     case "rateLimited":
     case "outage":
-    case "nearLimit":
+    case "halted":
     case "cannotRun":
       return { kind: "delay", because: outcome.because };
     case "overBudget":

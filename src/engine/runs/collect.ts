@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { rename } from "node:fs/promises";
 import { join } from "node:path";
 import { commitMessage } from "../../core/commit-message";
+import { isDependencyFile } from "../../core/dependency-files";
 import { EMPTY_METER } from "../../core/meter";
 import { park, withProgress } from "../../core/moves";
 import { messageOf } from "../../core/refusal";
@@ -10,6 +11,7 @@ import type { Ending } from "../../core/session";
 import type { Change } from "../../core/task";
 import { forOperator, type Wait } from "../../core/wait";
 import { commitTree, keepWork } from "../../git/changes";
+import { changedFiles } from "../../git/diffs";
 import { snapshotTree } from "../../git/snapshot";
 import { isWhole, type Place, untracked } from "../../git/worktree";
 import type { Session } from "../../store/sessions";
@@ -55,14 +57,28 @@ async function salvage(line: Line, { session, place }: Ended, error: unknown): P
   });
 }
 
+/** A builder that edits a manifest has probably installed it too, which the next must not inherit. */
+async function changesInstall(
+  line: Line,
+  { session, worktree }: Ended,
+  work: Change,
+): Promise<boolean> {
+  if (worktree.setupStamp === null) return false;
+  const { git } = repositoryOf(line, line.store.projects.get(session.projectId));
+  return (await changedFiles(git, work)).some(({ path }) => isDependencyFile(path));
+}
+
 /** Whatever became of the builder, its edits are kept. Returns what to write with the ending. */
 async function keepEdits(line: Line, taskId: number, ended: Ended): Promise<() => void> {
   let failure: unknown;
   for (let tries = 0; tries < SNAPSHOT_TRIES; tries++) {
     try {
       const work = await snapshot(line, taskId, ended);
-      return () =>
+      const isInstallStale = await changesInstall(line, ended, work);
+      return () => {
         moveTask(line, line.store.tasks.get(taskId), (now) => withProgress(now, { work }));
+        if (isInstallStale) line.store.worktrees.update(ended.worktree.id, { setupStamp: null });
+      };
     } catch (error) {
       failure = error;
     }

@@ -13,6 +13,14 @@ type Command = Pick<CheckFailure, "check" | "command"> & { confined: boolean };
 /** A shell's codes for "cannot be executed" and "not found". */
 const CANNOT_RUN_CODES = new Set([126, 127]);
 
+/** Through a hard link, an edit to an installed file would reach the cache and the operator's copy. */
+const INSTALL_BY_COPYING = {
+  npm_config_package_import_method: "clone-or-copy",
+  pnpm_config_package_import_method: "clone-or-copy",
+  UV_LINK_MODE: "copy",
+  YARN_NM_MODE: "classic",
+};
+
 function keyOf(worktree: Leased, { check, confined }: Command): string {
   return `${worktree.lease.id} ${check === null ? `setup ${confined ? "confined" : "free"}` : `check ${check}`}`;
 }
@@ -33,7 +41,12 @@ export function startCommand(
     spec: {
       cwd: place.path,
       // CI keeps test runners out of watch mode.
-      env: { CI: "true", ...environment(site), MILLWRIGHT_BASE: run.base },
+      env: {
+        CI: "true",
+        ...(run.check === null && INSTALL_BY_COPYING),
+        ...environment(site),
+        MILLWRIGHT_BASE: run.base,
+      },
       work: { runner: "shell", command: run.command },
       limits: { timeMs: site.config.checkTimeout, silenceMs: null },
       sandbox: run.confined ? confinement(site, place, "edit") : null,

@@ -72,12 +72,12 @@ async function checkOut(
 }
 
 /**
- * Set-up runs unconfined only on trunk's own files, in a worktree wiped of all else. On the change
+ * Set-up runs unconfined only on trunk's own files, in a worktree made from nothing. On the change
  * it could call code that an agent has edited, so there it is confined. The change gets that run
  * if it alters what is installed, or if set-up fails on trunk, which the change may mend.
  */
 async function setUp(job: Job, command: string): Promise<Step<CheckFailure | null>> {
-  const { site, task, worktree, place, contents } = job;
+  const { site, task, worktree, contents } = job;
   const onTrunk = { check: null, command, confined: false };
   const onChange = { ...onTrunk, confined: true };
   const isTrunk = contents.commit === contents.trunk;
@@ -92,8 +92,12 @@ async function setUp(job: Job, command: string): Promise<Step<CheckFailure | nul
   const isTrusted =
     isTrunk || (!hasFailedOnTrunk && stamp === (await setupStamp(site, command, contents.trunk)));
   const commit = isTrusted ? contents.trunk : contents.commit;
-  site.store.worktrees.update(worktree.id, { setupStamp: null, kept: [] });
-  await checkOut(job, { commit, head: commit, kept: [] }, { ready: false, installing: stamp });
+  const place = await ensureWhole(site, { ...worktree, gitDir: null }, commit);
+  await checkOut(
+    { ...job, place },
+    { commit, head: commit, kept: [] },
+    { ready: false, installing: stamp },
+  );
   return startCommand(site, task, worktree, place, {
     ...(isTrusted ? onTrunk : onChange),
     base: contents.trunk,

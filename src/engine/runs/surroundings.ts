@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import { delimiter, isAbsolute, join, resolve, sep } from "node:path";
 import type { Channel } from "../../config/channels";
 import type { Grants } from "../../config/settings";
+import { needsStandInKey } from "../../core/channel";
 import type { Access } from "../../core/workflow";
 import type { Place } from "../../git/worktree";
 import { allowedEnvironment } from "../../sessions/environment";
@@ -22,8 +23,12 @@ const CREDENTIALS = [
   "~/.docker/config.json",
   "~/.config/gh",
   "~/.config/gcloud",
-  "~/.claude/.credentials.json",
+  "~/.pypirc",
+  "~/.cargo/credentials.toml",
 ];
+
+/** The sign-in, and the transcripts of the operator's own sessions. */
+const CLAUDE_PRIVATE = [".credentials.json", "projects"];
 
 function expand(site: Site, path: string): string {
   const home = site.env.HOME ?? homedir();
@@ -49,6 +54,9 @@ export function confinement(
   const grants = grantsOf(site);
   const own = channel?.runner === "command" ? channel : { write: [], hosts: [] };
   const expanded = (paths: string[]): string[] => paths.map((path) => expand(site, path));
+  const claudes = CLAUDE_PRIVATE.map((name) =>
+    join(site.env.CLAUDE_CONFIG_DIR ?? "~/.claude", name),
+  );
   const { state, sessions, settingsFile, signals, runtimes } = site.home;
   return {
     writable: expanded(access === "edit" ? [place.path, ...grants.write, ...own.write] : own.write),
@@ -60,7 +68,7 @@ export function confinement(
       signals,
       runtimes,
     ].filter(existsSync),
-    unreadable: [state, sessions, ...expanded(CREDENTIALS).filter(existsSync)],
+    unreadable: [state, sessions, ...expanded([...CREDENTIALS, ...claudes]).filter(existsSync)],
     hosts: [...grants.hosts, ...own.hosts],
     ports: grants.ports,
     sockets: expanded(grants.sockets),
@@ -76,6 +84,7 @@ export function baseEnvironment(
   return {
     ...allowedEnvironment(line.env, channel?.runner ?? "shell"),
     PATH: path,
+    ...(channel && needsStandInKey(channel) && { ANTHROPIC_AUTH_TOKEN: "none" }),
     ...channel?.env,
     ...(endpoint ? { ANTHROPIC_BASE_URL: endpoint } : {}),
   };
@@ -84,6 +93,9 @@ export function baseEnvironment(
 /** A repository's `env` must not choose where a channel's key goes, or how its agent is confined. */
 const STEERS_AN_AGENT =
   /^(ANTHROPIC_|CLAUDE|AWS_|OPENAI_|LD_|DYLD_|SSL_|BUN_|XDG_)|_PROXY$|^(PATH|HOME|SHELL|BASH_ENV|ENV|NODE_(EXTRA_CA_CERTS|TLS_REJECT_UNAUTHORIZED))$/i;
+
+/** These would run the repository's code inside a `command` program, which holds the key. */
+const LOADS_CODE = /^(NODE_(OPTIONS|PATH)$|PYTHON|PERL5|RUBY(OPT|LIB)$|_?JAVA_|DENO_)/i;
 
 /**
  * An entry inside the operator's checkout, such as an active venv, would test their code and not
@@ -99,6 +111,8 @@ export function environment(site: Site, channel?: Channel): Record<string, strin
   const base = baseEnvironment(site, sessionPath(site), channel);
   if (!channel) return { ...base, ...site.config.env };
   if (channel.runner === "api") return base;
-  const harmless = Object.entries(site.config.env).filter(([name]) => !STEERS_AN_AGENT.test(name));
+  const isRisky = (name: string): boolean =>
+    STEERS_AN_AGENT.test(name) || (channel.runner === "command" && LOADS_CODE.test(name));
+  const harmless = Object.entries(site.config.env).filter(([name]) => !isRisky(name));
   return { ...base, ...Object.fromEntries(harmless), ...channel.env };
 }

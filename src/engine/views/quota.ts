@@ -56,10 +56,11 @@ function channelView(
   const nowMs = line.now();
   const lane = capacity.lane(channel);
   const state = line.store.channels.get(name);
-  const binding = bindingWindows(lane.readings, nowMs);
+  const readings = [...lane.readings, ...lane.ownReadings];
+  const binding = bindingWindows(readings, nowMs);
   const used = binding[0]?.used ?? 0;
   const stop = standstill(lane, nowMs);
-  const windows = [...binding, ...lane.readings.filter((reading) => hasReset(reading, nowMs))];
+  const windows = [...binding, ...readings.filter((reading) => hasReset(reading, nowMs))];
   return {
     name,
     runner,

@@ -6,6 +6,15 @@ import { jsonSchemaOutputFormat } from "@anthropic-ai/sdk/helpers/json-schema";
 import { messageOf } from "../../core/refusal";
 import type { ApiCall, ApiReport } from "./report";
 
+function neverConnected(error: unknown): boolean {
+  if (!(error instanceof Error)) return false;
+  const code = "code" in error ? String(error.code) : "";
+  return (
+    ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "ENETUNREACH"].includes(code) ||
+    neverConnected(error.cause)
+  );
+}
+
 async function send(call: ApiCall): Promise<ApiReport> {
   const authToken = process.env.ANTHROPIC_AUTH_TOKEN ?? null;
   // With no key at all the SDK would look for the machine's own. A local server ignores this one.
@@ -25,7 +34,13 @@ async function send(call: ApiCall): Promise<ApiReport> {
     return { kind: "reply", headers: Object.fromEntries(response.headers), message: data };
   } catch (error) {
     const { status = null, headers = [] } = error instanceof APIError ? (error as APIError) : {};
-    return { kind: "error", headers: Object.fromEntries(headers), status, said: messageOf(error) };
+    return {
+      kind: "error",
+      headers: Object.fromEntries(headers),
+      status,
+      said: messageOf(error),
+      mayBeBilled: status === null && !neverConnected(error),
+    };
   }
 }
 

@@ -16,7 +16,7 @@ type Headers = Record<string, string>;
 export type ApiReport =
   | { kind: "reply"; headers: Headers; message: unknown }
   /** With no status, the request got no answer at all. */
-  | { kind: "error"; headers: Headers; status: number | null; said: string };
+  | { kind: "error"; headers: Headers; status: number | null; said: string; mayBeBilled: boolean };
 
 const count = z.nullish(z.number());
 

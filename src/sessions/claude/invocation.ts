@@ -25,8 +25,6 @@ const DEFAULTS = {
 };
 
 const SWITCHES = {
-  // With --add-dir, this loads CLAUDE.md while the repository's hooks and settings stay off.
-  CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: "1",
   // A background command would keep the process alive after its result.
   CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
   CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
@@ -49,6 +47,8 @@ export function claudeProgram(file: string, work: ClaudeWork, session: Session):
   const { usd, price } = work.allowance;
   const args = [
     ["-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json"],
+    // The session's own log is the record, and retention applies to that.
+    ["--no-session-persistence"],
     // Otherwise a long answer would look like silence.
     ["--include-partial-messages"],
     ["--model", work.model, "--max-turns", String(work.maxTurns)],
@@ -68,6 +68,9 @@ export function claudeProgram(file: string, work: ClaudeWork, session: Session):
     ...DEFAULTS,
     ...session.env,
     ...SWITCHES,
+    // With --add-dir, this loads CLAUDE.md while the repository's hooks and settings stay off. A
+    // judge does not get it, since the builder could have written it.
+    CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: work.access === "edit" ? "1" : "0",
     CLAUDE_CODE_TMPDIR: session.spec.temp,
     CLAUDE_ENV_FILE: stored("before-each-command.sh", beforeEachCommand(work, session)),
   };

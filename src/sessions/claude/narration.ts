@@ -1,4 +1,5 @@
 import { sep } from "node:path";
+import * as z from "zod/mini";
 import type { Activity } from "../../core/session";
 import { clip, oneLine, plural } from "../../core/text";
 import { type Block, type ClaudeEvent, textOf } from "./events";
@@ -40,8 +41,25 @@ export function narrate(event: ClaudeEvent, cwd: string): Line[] {
   }
 }
 
+const reportSchema = z.object({
+  status: z.optional(z.string()),
+  verdict: z.optional(z.string()),
+  summary: z.optional(z.string()),
+  findings: z.optional(
+    z.array(z.object({ path: z.string(), line: z.number(), problem: z.string() })),
+  ),
+});
+
+function reportText(input: unknown): string {
+  const { status, verdict, summary, findings = [] } = reportSchema.safeParse(input).data ?? {};
+  const details = findings.map(({ path, line, problem }) => `${path}:${line}: ${problem}`);
+  return [`Report: ${verdict ?? status ?? "the result"}`, summary, ...details]
+    .filter(Boolean)
+    .join("\n");
+}
+
 function toolCall({ name = "", input = {} }: Block, relative: (text: string) => string): string {
-  if (name === "StructuredOutput") return "Report the result";
+  if (name === "StructuredOutput") return clip(reportText(input), LONGEST_SPEECH);
   const subjects = [input.command, input.pattern, input.file_path, input.path];
   const words = [name, ...subjects.filter((subject) => typeof subject === "string")];
   return clip(oneLine(relative(words.join(" "))), LONGEST_LINE);

@@ -67,8 +67,8 @@ export async function runApi(work: ApiWork, session: Session): Promise<Ending> {
   meter.record({ readings: readingsIn(report.headers, Date.now()) });
   if (report.kind === "error") {
     const outcome = errorOutcome(report, Date.now());
-    // A request that was refused is not billed. One that got no answer may have been.
-    return report.status === null ? { ...unknown, outcome } : unpaid(outcome);
+    // A request that was refused is not billed. One that was sent and got no answer may have been.
+    return report.mayBeBilled ? { ...unknown, outcome } : unpaid(outcome);
   }
   const reply = readReply(report.message);
   meter.record({ tokens: reply.tokens });

@@ -33,19 +33,25 @@ export class LiveMeter {
     if (changes.readings) raiseSignal(this.session.signalsFolder);
   }
 
-  /** Why the agent must make no further request, if it must not. */
+  /** After a reply: why the agent must make no further request, if it must not. */
   breach(): Outcome | undefined {
     const { tokens, readings, account } = this.#meter;
-    const { usd, price, stopAtUse, overage } = this.work.allowance;
+    const { usd, price, stopAtUse, overage, subscriptionOnly } = this.work.allowance;
     const binding = readings.filter((reading) => bindsModel(reading, this.work.model));
     const [fullest] = binding.toSorted((a, b) => b.used - a.used);
+    if (subscriptionOnly && (account ?? "metered") === "metered") {
+      return {
+        kind: "halted",
+        because: "The sign-in is no longer a subscription, so budgets now apply.",
+      };
+    }
     if (account === "overage" && !overage) {
       const because = "The plan is used up, and the channel does not allow paid overage.";
       return { kind: "rateLimited", because, resumesAtMs: fullest?.resetsAtMs ?? null };
     }
     if (fullest && stopAtUse !== null && fullest.used >= stopAtUse) {
       const because = `It was stopped at ${percent(fullest.used)} of the ${windowName(fullest.window)} limit.`;
-      return { kind: "nearLimit", because };
+      return { kind: "halted", because };
     }
     const isSpent =
       usd !== null && price !== null && tokens !== null && estimateUsd(tokens, price) >= usd;

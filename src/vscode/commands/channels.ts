@@ -89,7 +89,7 @@ const questions: Record<ChannelKind["asks"][number], () => Promise<Answer>> = {
   },
   async price() {
     const prompt =
-      "Two numbers, such as 3 15. If you leave it empty, budgets cannot count an unknown model.";
+      "Two numbers, such as 3 15. If you leave it empty, budgets count an unknown model at a high price.";
     const text = await type(
       "Dollars per million tokens, in and out",
       /^(\d+(\.\d+)?[ ,/]+\d+(\.\d+)?)?$/,

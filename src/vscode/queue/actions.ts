@@ -30,7 +30,7 @@ function likeliest({ ballot, topic, group }: QueueItem): Action[] {
   if (ballot) return ["showChanges", "approve", "reject"];
   if (topic === "trunk") return ["fixTrunk", "retry", "cancel"];
   if (topic === "taskBudget") return ["setBudget", "cancel"];
-  if (topic === "capacity" && group === "needsYou") return ["retry", "cancel"];
+  if (topic && group === "needsYou") return ["retry", "cancel"];
   const byGroup: Record<QueueItem["group"], Action[]> = {
     needsYou: ["say", "retry", "cancel"],
     running: ["showTerminal", "say", "cancel"],
