@@ -48,7 +48,7 @@ export async function snapshotTree(
   const listNew = (): Promise<string[]> =>
     git.list(["ls-files", "-z", "--others", "--exclude-standard", ...patterns]);
 
-  let [added] = await Promise.all([listNew(), addTracked(git), detach(git, base)]);
+  let [added] = await Promise.all([listNew(), addTracked(git), detach(git, place, base)]);
   // Git lists a nested repository, as a project generator makes, as a folder and drops its files.
   const nestedIn = (paths: string[]): string[] =>
     paths

@@ -1,6 +1,6 @@
 // Making, resetting and removing the engine's own worktrees.
 import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { cp, mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -106,7 +106,8 @@ export async function clearDebris(place: Place): Promise<void> {
 }
 
 /** Also frees any branch that an unconfined agent switched to. */
-export async function detach(git: Git, commit: string): Promise<void> {
+export async function detach(git: Git, place: Place, commit: string): Promise<void> {
+  if (readFileSync(join(place.gitDir, "HEAD"), "utf8") === `${commit}\n`) return;
   await git.run(["update-ref", "--no-deref", "HEAD", commit]);
 }
 
@@ -119,7 +120,7 @@ export async function resetWorktree(
   const git = gitFor(repository, place);
   await Promise.all([clearDebris(place), remove(join(place.path, ".git"))]);
   await writeFile(join(place.path, ".git"), `gitdir: ${place.gitDir}\n`);
-  await Promise.all([fill(git, target.commit, target.kept), detach(git, target.head)]);
+  await Promise.all([fill(git, target.commit, target.kept), detach(git, place, target.head)]);
   // Git compares the index's time with each file's, so the copy must keep it.
   await cp(join(place.gitDir, OWN_INDEX), join(place.gitDir, "index"), {
     preserveTimestamps: true,

@@ -4,6 +4,8 @@ import type { SessionSpec } from "./spec";
 
 /** Where sessions run. Every method may be called again, by any process, with the same effect. */
 export interface Executor {
+  /** A session is likely to start in a moment. This only saves time. */
+  expect(): void;
   /** `secrets` join the session's environment. A failure to start shows in `poll`. */
   start(id: number, spec: SessionSpec, secrets: Record<string, string>): Promise<void>;
   /**

@@ -16,12 +16,13 @@ export type SessionFiles = {
   inbox: string;
   stop: string;
   ending: string;
-  /** The supervisor's own standard error. */
-  crash: string;
 };
 
 /** The spec as stored. `temp` is settled first, so that it is found after any crash. */
 export type StoredSpec = SessionSpec & { temp: string };
+
+/** What a supervisor reads from its standard input. */
+export type Orders = { folder: string; signalsFolder: string; secrets: Record<string, string> };
 
 export type Note = { id: number; text: string };
 
@@ -38,7 +39,6 @@ export function sessionFiles(folder: string): SessionFiles {
     inbox: join(folder, "inbox"),
     stop: join(folder, "inbox", "stop"),
     ending: join(folder, "ending.json"),
-    crash: join(folder, "supervisor.log"),
   };
 }
 

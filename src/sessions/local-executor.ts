@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync } from "node:fs";
 import { realpathSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
@@ -14,7 +14,7 @@ import { tryLock } from "../system/lock";
 import { raiseSignal } from "../system/signal";
 import type { Executor } from "./executor";
 import { type Note, NOTE_SUFFIX, type SessionFiles, sessionFiles } from "./folder";
-import { type StoredSpec, writeAtomically } from "./folder";
+import { type Orders, type StoredSpec, writeAtomically } from "./folder";
 import { endSessionProcesses, removeTemp } from "./remains";
 import { ensureRuntime, pruneRuntimes, supervisorEnvironment } from "./runtime";
 import type { SessionSpec } from "./spec";
@@ -23,17 +23,37 @@ const remainsSchema = z.object({ token: z.string().min(1), temp: z.string() });
 
 /** Tools make sockets in the temporary folder, and a socket's whole path has about 100 bytes. */
 const LONGEST_TEMP_ROOT = 32;
+const SPARE_WAITS_MS = 3000;
 
 /** Runs each session on this machine, under a supervisor that outlives this process. */
 export class LocalExecutor implements Executor {
   /** Sessions whose supervisor is our own live child. It may not hold its lock yet. */
   private readonly children = new Set<number>();
+  /** Started, and waiting for its orders. */
+  private spare: ChildProcess | undefined;
   private readonly failedStarts = new Map<number, string>();
 
   constructor(
     private readonly home: Home,
     private readonly installation: Installation,
   ) {}
+
+  /** Node takes as long to start as git takes to reset a worktree, so both happen at once. */
+  expect(): void {
+    try {
+      const child = this.spare ? undefined : this.spawnSupervisor();
+      if (!child) return;
+      const dismiss = (): void => {
+        if (this.spare !== child) return;
+        this.spare = undefined;
+        child.stdin?.end();
+      };
+      this.spare = child.on("error", dismiss).on("exit", dismiss);
+      setTimeout(dismiss, SPARE_WAITS_MS).unref();
+    } catch {
+      // The start itself meets the same fault, and reports it.
+    }
+  }
 
   /** Nothing here awaits, so that no `poll` of ours finds the session half started. */
   async start(id: number, spec: SessionSpec, secrets: Record<string, string>): Promise<void> {
@@ -44,7 +64,7 @@ export class LocalExecutor implements Executor {
         const stored: StoredSpec = { ...spec, temp: tempFolderFor(spec.token) };
         writeAtomically(files.spec, JSON.stringify(stored));
       }
-      this.spawnSupervisor(id, files, secrets);
+      this.assign(id, files, secrets);
     } catch (error) {
       this.failedStarts.set(id, messageOf(error));
       this.wakeListeners();
@@ -94,11 +114,10 @@ export class LocalExecutor implements Executor {
     return files;
   }
 
-  private spawnSupervisor(id: number, files: SessionFiles, secrets: Record<string, string>): void {
+  private spawnSupervisor(): ChildProcess {
     const runtime = ensureRuntime(this.home, this.installation);
-    const program = join(runtime, "bin", "supervisor.js");
-    const crashLog = openSync(files.crash, "a");
-    const child = spawn(process.execPath, [program, files.folder, this.home.signals], {
+    const crashLog = openSync(this.crashLog, "a");
+    const child = spawn(process.execPath, [join(runtime, "bin", "supervisor.js")], {
       cwd: this.home.root,
       env: supervisorEnvironment(runtime, this.installation.dist),
       stdio: ["pipe", "ignore", crashLog],
@@ -106,6 +125,18 @@ export class LocalExecutor implements Executor {
       windowsHide: true,
     });
     closeSync(crashLog);
+    child.stdin?.on("error", () => {});
+    child.unref();
+    return child;
+  }
+
+  private get crashLog(): string {
+    return join(this.home.state, "supervisors.log");
+  }
+
+  private assign(id: number, files: SessionFiles, secrets: Record<string, string>): void {
+    const child = this.spare ?? this.spawnSupervisor();
+    this.spare = undefined;
     this.children.add(id);
 
     const gone = (failure: string | undefined): void => {
@@ -114,10 +145,9 @@ export class LocalExecutor implements Executor {
       this.wakeListeners();
     };
     child.on("error", (error) => gone(error.message));
-    child.on("exit", (code) => gone(code ? `it crashed, as ${files.crash} shows` : undefined));
-    // A supervisor that refuses to start closes this pipe unread.
-    child.stdin?.on("error", () => {}).end(JSON.stringify(secrets));
-    child.unref();
+    child.on("exit", (code) => gone(code ? `it crashed, as ${this.crashLog} shows` : undefined));
+    const orders: Orders = { folder: files.folder, signalsFolder: this.home.signals, secrets };
+    child.stdin?.end(JSON.stringify(orders));
   }
 
   /** Runs under the session's lock, so a supervisor that comes late finds the ending and leaves. */

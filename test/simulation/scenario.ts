@@ -52,7 +52,7 @@ const move = fc.record({
     crash: 5,
     crashAtWrite: 7,
     add: 2,
-    cancel: 3,
+    cancel: 5,
     retry: 6,
     pause: 1,
     resume: 3,
@@ -69,7 +69,7 @@ const move = fc.record({
   /** Picks the task, the file, the write or the length of the jump. */
   pick: fc.nat(23),
   /** Landing is a few turns in hundreds, so many moves lie in wait for it. */
-  waitsFor: weighted({ nothing: 6, mergeQueue: 2, intent: 1 }),
+  waitsFor: weighted({ nothing: 5, builder: 2, mergeQueue: 2, intent: 1 }),
   /** The turns that pass after that wait and before the move. */
   turns: fc.oneof(between(0, 2), between(0, 12)),
   task,

@@ -38,6 +38,7 @@ function actions({ host, commands, checkout }: Stage, journal: Journal, { pick, 
 async function awaitMoment(stage: Stage, journal: Journal, { waitsFor, turns }: Move) {
   const hasCome = {
     nothing: () => true,
+    builder: () => stage.executor.live().some(({ kind }) => kind === "builder"),
     mergeQueue: () => stage.queueWatch.items().some(({ state }) => state === "landing"),
     intent: () => stage.queueWatch.intended().length > 0,
   }[waitsFor];

@@ -27,6 +27,16 @@ type Trial = { site: Site; task: Task; candidate: Change };
 /** More than any gate needs. It bounds a gate that never stops asking. */
 const MOST_RUNS_PER_GATE = 20;
 
+let latestDiff: { commit: string; files: FileDiff[] } | undefined;
+
+/** A candidate is judged over several steps, and each needs its diff. */
+async function diffOf(site: Site, candidate: Change): Promise<FileDiff[]> {
+  if (latestDiff?.commit === candidate.commit) return latestDiff.files;
+  const files = await fileDiffs(site.repository, candidate);
+  latestDiff = { commit: candidate.commit, files };
+  return files;
+}
+
 async function candidateOf(site: Site, task: Task): Promise<Step<Change>> {
   const { candidate, work, builtBy } = task.progress;
   if (candidate) return ready(candidate);
@@ -173,8 +183,7 @@ export async function judge(site: Site, task: Task): Promise<Halt> {
   const candidate = made.value;
   const trial = { site, task, candidate };
 
-  let files: Promise<FileDiff[]> | undefined;
-  const diff = (): Promise<FileDiff[]> => (files ??= fileDiffs(site.repository, candidate));
+  const diff = (): Promise<FileDiff[]> => diffOf(site, candidate);
   const assignment = assignmentOf(site, task);
   const input = { assignment, report: task.progress.report, checks: site.config.checks, diff };
   if (await isAboveItsTier(site, task, diff)) return pending;

@@ -1,11 +1,17 @@
-// Runs one session to its end. Arguments: the session's folder and the home's signals folder.
-// Standard input carries the secrets as JSON.
+// Runs one session to its end. Its orders come as JSON on standard input.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { messageOf } from "../../core/refusal";
 import type { Ending } from "../../core/session";
 import { tryLock } from "../../system/lock";
 import { raiseSignal } from "../../system/signal";
-import { type SessionFiles, sessionFiles, type StoredSpec, writeAtomically } from "../folder";
+import { openSqlite } from "../../system/sqlite";
+import {
+  type Orders,
+  type SessionFiles,
+  sessionFiles,
+  type StoredSpec,
+  writeAtomically,
+} from "../folder";
 import { endSessionProcesses, removeTemp } from "../remains";
 import { runShell } from "../runners/shell";
 import { redactedJson, redactor } from "./redaction";
@@ -14,13 +20,13 @@ import { openSession, type Session, unpaid } from "./session";
 /** Two contenders for a free lock can both fail at first. The one who waits then gets it. */
 const LOCK_PATIENCE_MS = 500;
 
-async function supervise(files: SessionFiles, signalsFolder: string): Promise<void> {
+async function supervise({ folder, signalsFolder, secrets }: Orders): Promise<void> {
+  const files = sessionFiles(folder);
   const lock = tryLock(files.lock, LOCK_PATIENCE_MS);
   if (!lock || existsSync(files.ending) || existsSync(files.started)) return;
 
-  // Both come from the same build as this program, so neither needs a schema.
+  // It comes from the same build as this program, as the orders do, so it needs no schema.
   const spec: StoredSpec = JSON.parse(readFileSync(files.spec, "utf8"));
-  const secrets: Record<string, string> = JSON.parse(readFileSync(0, "utf8"));
   writeFileSync(files.started, "");
   process.on("uncaughtException", (error) => {
     // No engine may be running to notice, and nothing else bounds the agent.
@@ -70,5 +76,7 @@ function crashed(error: unknown): Ending {
   return { outcome: { kind: "failed", because, tail: "" }, model: null, costUsd: null, heard: [] };
 }
 
-const [folder = "", signalsFolder = ""] = process.argv.slice(2);
-void supervise(sessionFiles(folder), signalsFolder).then(() => process.exit(0));
+// Loaded now, while a supervisor that was started ahead of its session has nothing else to do.
+openSqlite(":memory:", 0).close();
+const orders = readFileSync(0, "utf8");
+if (orders !== "") void supervise(JSON.parse(orders)).then(() => process.exit(0));
