@@ -1,0 +1,38 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { openLine, storeFile } from "../../src/engine/line";
+import { listTasks, showTask } from "../../src/engine/views/tasks";
+import { openHome } from "../../src/system/home";
+import { installationAt } from "../../src/system/installation";
+import { openSqlite } from "../../src/system/sqlite";
+import { checkout, Sandpit } from "../support/sandpit";
+
+describe("a store that an earlier release wrote", () => {
+  it("opens whole from format 1", async () => {
+    const pit = new Sandpit();
+    const sqlite = openSqlite(storeFile(openHome(pit.homeRoot)), 0);
+    sqlite.exec(readFileSync(join(checkout, "test/fixtures/stores/format-1.sql"), "utf8"));
+    sqlite.close();
+    const line = await openLine(pit.homeRoot, installationAt(checkout), pit.env);
+    try {
+      const tasks = listTasks(line, 1).map(({ id }) => showTask(line, 1, id));
+      assert.deepEqual(
+        tasks.map(({ state, rounds, sessions }) => `${state} ${rounds} ${sessions.length}`),
+        ["done 1 2", "done 2 4", "done 2 3", "waiting 1 1", "waiting 0 0", "cancelled 0 0"],
+      );
+      assert.deepEqual(
+        [tasks[3].criteria, tasks[3].stream, tasks[4].after],
+        [["It works"], "shop", [4]],
+      );
+      assert.match(tasks[1].gates.find(({ passed }) => !passed).summary, /percentage over 100/);
+      assert.equal(line.store.messages.hasUnheardNote(5), true);
+      assert.equal(line.store.projects.get(1).paused, true);
+      assert.ok(line.store.worktrees.ofProject(1).length >= 2);
+      assert.notEqual(line.store.channels.get("scripted").setup, "");
+    } finally {
+      line.close();
+      pit.remove();
+    }
+  });
+});
