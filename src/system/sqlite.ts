@@ -1,4 +1,5 @@
 import Database from "better-sqlite3";
+import { Refusal } from "../core/refusal";
 
 export type Sqlite = Database.Database;
 
@@ -7,7 +8,19 @@ const NODE_20_DRIVER = "better-sqlite3-node20";
 /** Version 13 needs Node-API 10 and crashes the process without it, so Node 20 gets version 12. */
 export const usesNode20Driver = Number(process.versions.napi) < 10;
 
+/** It is an optional dependency, so npm says nothing when it cannot be downloaded or compiled. */
+function node20Driver(): typeof Database {
+  try {
+    return require(NODE_20_DRIVER);
+  } catch {
+    throw new Refusal(
+      `SQLite's driver for Node ${process.versions.node} is not installed.`,
+      "Use Node 22.14 or later, or install a C++ compiler and then install Millwright again.",
+    );
+  }
+}
+
 export function openSqlite(file: string, busyTimeoutMs: number): Sqlite {
-  const Driver: typeof Database = usesNode20Driver ? require(NODE_20_DRIVER) : Database;
+  const Driver = usesNode20Driver ? node20Driver() : Database;
   return new Driver(file, { timeout: busyTimeoutMs });
 }
