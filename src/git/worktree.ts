@@ -5,7 +5,7 @@ import { cp, mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Refusal } from "../core/refusal";
-import { remove } from "../system/remove";
+import { despiteReadOnlyFolders, remove } from "../system/remove";
 import type { Git } from "./git";
 import type { Repository } from "./repository";
 
@@ -120,7 +120,10 @@ export async function resetWorktree(
   const git = gitFor(repository, place);
   await Promise.all([clearDebris(place), remove(join(place.path, ".git"))]);
   await writeFile(join(place.path, ".git"), `gitdir: ${place.gitDir}\n`);
-  await Promise.all([fill(git, target.commit, target.kept), detach(git, place, target.head)]);
+  await Promise.all([
+    despiteReadOnlyFolders(place.path, () => fill(git, target.commit, target.kept)),
+    detach(git, place, target.head),
+  ]);
   // Git compares the index's time with each file's, so the copy must keep it.
   await cp(join(place.gitDir, OWN_INDEX), join(place.gitDir, "index"), {
     preserveTimestamps: true,

@@ -2,9 +2,20 @@ import { execFile } from "node:child_process";
 import { rm } from "node:fs/promises";
 import { promisify } from "node:util";
 
+/** Some tools, Go among them, leave read-only folders behind, which nothing can then delete from. */
+export async function despiteReadOnlyFolders(
+  path: string,
+  work: () => Promise<void>,
+): Promise<void> {
+  await work().catch(async (error: unknown) => {
+    await promisify(execFile)("chmod", ["-R", "u+rwX", path]).catch(() => Promise.reject(error));
+    await work();
+  });
+}
+
 /** Removes a tree. A link inside it is unlinked, never followed. */
-export async function remove(path: string): Promise<void> {
-  const attempt = (): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 2 });
-  // Some tools, Go among them, leave read-only folders behind.
-  await attempt().catch(() => promisify(execFile)("chmod", ["-R", "u+rwX", path]).then(attempt));
+export function remove(path: string): Promise<void> {
+  return despiteReadOnlyFolders(path, () =>
+    rm(path, { recursive: true, force: true, maxRetries: 2 }),
+  );
 }

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { remove } from "../../src/system/remove";
 import { needs } from "../support/needs";
 import { done, escalate, held, inTurn, writes } from "../support/puppeteer";
 import { Repo, writeFiles } from "../support/sandpit";
@@ -421,5 +422,16 @@ describe("the worktree pool", () => {
     await shop.settle();
     server.close();
     assert.deepEqual([shop.task(id).state, requests], ["failed", 0]);
+  });
+
+  it("cleans away a read-only folder that a check leaves, without a setback", async () => {
+    const test =
+      "test ! -e out && mkdir -p out/cache && touch out/cache/entry && chmod 555 out/cache";
+    const shop = await open({ files: { ".gitignore": "out\n" }, config: { checks: { test } } });
+    const id = shop.add("B");
+    await shop.settle();
+    await remove(shop.line.home.worktrees);
+    assert.equal(shop.task(id).state, "done");
+    assert.ok(shop.task(id).history.every(({ text }) => !text.includes("Trying again")));
   });
 });
