@@ -126,7 +126,7 @@ describe("the local executor", () => {
     const executor = new LocalExecutor(shop.home, installationAt(root));
     await executor.start(id, shop.spec(shell("true")), {});
     const { because, next } = outcome(await shop.ending(id, executor), "cannotRun");
-    assert.match(because, /supervisor\.log/);
+    assert.match(because, /supervisors\.log/);
     assert.match(next, /install Millwright again/);
   });
 
