@@ -51,11 +51,17 @@ export class OperatorCommands {
 
   /** Returns whether there was a ballot. */
   vote(option: "approve" | "reject") {
-    const [ballot] = openBallots(this.line, this.projectId);
-    if (!ballot || !this.#run("vote", { ballot: ballot.id, option })) return false;
-    if (option === "approve") this.journal.task(ballot.task).hasVote = true;
-    else this.journal.task(ballot.task).cancellations++;
-    return true;
+    // An operator who comes back approves the lot, which is what fills a batch.
+    const ballots = openBallots(this.line, this.projectId).slice(
+      0,
+      option === "approve" ? Infinity : 1,
+    );
+    const counted = ballots.filter(({ id }) => this.#run("vote", { ballot: id, option }));
+    for (const { task } of counted) {
+      if (option === "approve") this.journal.task(task).hasVote = true;
+      else this.journal.task(task).cancellations++;
+    }
+    return counted.length > 0;
   }
 
   setPaused(paused: boolean) {

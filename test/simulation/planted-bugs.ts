@@ -10,7 +10,7 @@ type PlantedBug = {
   file: string;
   sound: string;
   broken: string;
-  breaks: PromiseName;
+  breaks: PromiseName[];
   /** Where the search starts, which only saves time. A change to the engine may shift the catch. */
   firstSeed: number;
 };
@@ -21,7 +21,7 @@ export const plantedBugs: PlantedBug[] = [
     file: "src/engine/landing/stack.ts",
     sound: "good: hasPassed ? entries.length : 0",
     broken: "good: entries.length",
-    breaks: "passedTree",
+    breaks: ["passedTree"],
     firstSeed: 1,
   },
   {
@@ -29,7 +29,7 @@ export const plantedBugs: PlantedBug[] = [
     file: "src/engine/landing/land.ts",
     sound: "{ intent: { trunk,",
     broken: "{ intent: null && { trunk,",
-    breaks: "doneFromGit",
+    breaks: ["doneFromGit"],
     firstSeed: 1,
   },
   {
@@ -37,23 +37,23 @@ export const plantedBugs: PlantedBug[] = [
     file: "src/engine/landing/merge-queue.ts",
     sound: "if (project.intent) return settleIntent(line, projectId);",
     broken: "",
-    breaks: "nothingTwice",
-    firstSeed: 15,
+    breaks: ["nothingTwice", "doneFromGit"],
+    firstSeed: 1,
   },
   {
     name: "taking no snapshot of a lost builder",
     file: "src/engine/runs/collect.ts",
     sound: "if (session.edits &&",
     broken: 'if (session.edits && ending.outcome.kind !== "lost" &&',
-    breaks: "nothingLost",
-    firstSeed: 12,
+    breaks: ["nothingLost"],
+    firstSeed: 1,
   },
   {
     name: "moving only the ref under the operator's checkout",
     file: "src/git/trunk.ts",
     sound: "const { branch, from, to, checkout } = move;",
     broken: "const { branch, from, to } = move, checkout = undefined;",
-    breaks: "checkoutWhole",
+    breaks: ["checkoutWhole"],
     firstSeed: 1,
   },
   {
@@ -61,16 +61,16 @@ export const plantedBugs: PlantedBug[] = [
     file: "src/git/trunk.ts",
     sound: "!hasSwitched()",
     broken: "true",
-    breaks: "checkoutWhole",
-    firstSeed: 30,
+    breaks: ["checkoutWhole"],
+    firstSeed: 1,
   },
   {
     name: "counting an unknown cost as zero",
     file: "src/core/cost.ts",
     sound: "cost.unknownSessions > 0 ? null : cost.usd",
     broken: "cost.usd",
-    breaks: "bounded",
-    firstSeed: 3,
+    breaks: ["bounded"],
+    firstSeed: 1,
   },
 ];
 

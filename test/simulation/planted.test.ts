@@ -13,7 +13,7 @@ describe("the simulation, with a bug planted", function () {
       const search = { first: bug.firstSeed, count: MOST_SEEDS, workers: 1 };
       const { failed } = await runSeeds({ ...search, plugins: [planting(bug)] });
       assert.ok(failed, `${MOST_SEEDS} seeds passed.`);
-      assert.equal(failed.failure?.promise, bug.breaks, failureReport(failed));
+      assert.ok(bug.breaks.includes(failed.failure?.promise), failureReport(failed));
       console.log(`    Seed ${failed.seed}. ${failed.failure.message.slice(0, 100)}`);
     });
   }

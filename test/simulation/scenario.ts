@@ -69,7 +69,7 @@ const move = fc.record({
   /** Picks the task, the file, the write or the length of the jump. */
   pick: fc.nat(23),
   /** Landing is a few turns in hundreds, so many moves lie in wait for it. */
-  waitsFor: weighted({ nothing: 5, builder: 2, mergeQueue: 2, intent: 1 }),
+  waitsFor: weighted({ nothing: 4, builder: 2, mergeQueue: 1, intent: 3 }),
   /** The turns that pass after that wait and before the move. */
   turns: fc.oneof(between(0, 2), between(0, 12)),
   task,
@@ -80,7 +80,7 @@ export const scenario = fc.record({
   checkConcurrency: between(1, 2),
   checks: fc.constantFrom(["test"], ["lint", "test"]),
   hasSetup: fc.boolean(),
-  approval: weighted({ auto: 3, ask: 1 }),
+  approval: weighted({ auto: 3, ask: 2 }),
   tasks: several(task, 2, 4),
   moves: several(move, 0, 40),
   /** By session id. Later sessions go well. */

@@ -27,13 +27,14 @@ type Trial = { site: Site; task: Task; candidate: Change };
 /** More than any gate needs. It bounds a gate that never stops asking. */
 const MOST_RUNS_PER_GATE = 20;
 
-let latestDiff: { commit: string; files: FileDiff[] } | undefined;
+const latestDiffs = new WeakMap<Site["store"], { commit: string; files: FileDiff[] }>();
 
 /** A candidate is judged over several steps, and each needs its diff. */
 async function diffOf(site: Site, candidate: Change): Promise<FileDiff[]> {
-  if (latestDiff?.commit === candidate.commit) return latestDiff.files;
+  const latest = latestDiffs.get(site.store);
+  if (latest?.commit === candidate.commit) return latest.files;
   const files = await fileDiffs(site.repository, candidate);
-  latestDiff = { commit: candidate.commit, files };
+  latestDiffs.set(site.store, { commit: candidate.commit, files });
   return files;
 }
 
