@@ -37,7 +37,7 @@ export const plantedBugs: PlantedBug[] = [
     file: "src/engine/landing/merge-queue.ts",
     sound: "if (project.intent) return settleIntent(line, projectId);",
     broken: "",
-    breaks: ["nothingTwice", "doneFromGit"],
+    breaks: ["nothingTwice", "doneFromGit", "progress"],
     firstSeed: 1,
   },
   {
@@ -46,7 +46,7 @@ export const plantedBugs: PlantedBug[] = [
     sound: "if (session.edits &&",
     broken: 'if (session.edits && ending.outcome.kind !== "lost" &&',
     breaks: ["nothingLost"],
-    firstSeed: 1,
+    firstSeed: 9,
   },
   {
     name: "moving only the ref under the operator's checkout",
@@ -62,7 +62,7 @@ export const plantedBugs: PlantedBug[] = [
     sound: "!hasSwitched()",
     broken: "true",
     breaks: ["checkoutWhole"],
-    firstSeed: 1,
+    firstSeed: 28,
   },
   {
     name: "counting an unknown cost as zero",
