@@ -34,7 +34,7 @@ export class Seat {
 
   isWantedByNewer(): boolean {
     return readdirSync(this.#folder)
-      .filter((name) => /^claim-.*\.lock$/.test(name))
+      .filter((name) => /^claim-.*\.lock$/.test(name) && name !== this.#claimName)
       .filter((name) => name.localeCompare(this.#claimName, "en", { numeric: true }) > 0)
       .some((name) => isHeld(join(this.#folder, name)));
   }

@@ -58,10 +58,13 @@ export function keyTo(rows: Table["rows"]): string[] {
   return used.map(({ meaning }) => meaning);
 }
 
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+/** Not a shared formatter: making one as the module loads costs an idle engine megabytes. */
+function compact(count: number): string {
+  return count.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 });
+}
 
 function tokensCell({ input, output, unknownSessions }: TokenCount): Cell {
-  const known = `${compact.format(input)} / ${compact.format(output)}`;
+  const known = `${compact(input)} / ${compact(output)}`;
   if (unknownSessions === 0) return [known];
   return input + output === 0 ? ["unknown"] : [known, "+ unknown"];
 }
