@@ -148,6 +148,7 @@ describe("the queue in the packaged extension", function () {
     const folders = [api, site].map(({ path }) => ({ path }));
     writeFiles(rig.pit.root, { "both.code-workspace": JSON.stringify({ folders }) });
     const ui = await rig.editor.open({ workspace: join(rig.pit.root, "both.code-workspace") });
+    await ui.reloadUntilFoldersLoad();
     await ui.status.waitFor();
     await ui.showQueue();
 

@@ -87,6 +87,20 @@ export class Workbench {
     await Promise.all([this.page.waitForEvent("load"), this.run("Developer: Reload Window")]);
   }
 
+  /** In a browser, the editor now and then opens a workspace file with none of its folders. */
+  async reloadUntilFoldersLoad() {
+    const folder = this.sideBar.getByRole("treeitem").first();
+    for (let reloads = 0; reloads < 3; reloads++) {
+      const isLoaded = folder.waitFor({ timeout: 15_000 }).then(
+        () => true,
+        () => false,
+      );
+      if (await isLoaded) return;
+      await this.page.reload();
+    }
+    await folder.waitFor();
+  }
+
   async showQueue() {
     // Until extensions are read, the activity bar holds a remembered stand-in with no view behind it.
     await this.page.waitForFunction(
