@@ -1,22 +1,39 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join, posix } from "node:path";
-import picomatch from "picomatch";
 import * as z from "zod";
 import { Refusal } from "../core/refusal";
 import { FileMemo } from "../system/fingerprint";
-import { command, durationMs, oneOf, text, variableName } from "./scalars";
+import { gateRulesShape } from "./gate-rules";
+import { command, durationMs, oneOf, patterns, text, variableName } from "./scalars";
 import { mapping, parseYaml, readText } from "./yaml-file";
 
 const CHECKS_HELP =
   'name at least one check, such as "test: npm test", or say "checks: none" to land untested changes';
 
+const checkSchema = z.union(
+  [
+    command.transform((run) => ({ run, soft: false })),
+    mapping({ run: command, soft: z.boolean().default(false) }),
+  ],
+  { error: "expected a command, or { run: COMMAND, soft: true }" },
+);
+
+type Checks = Record<string, z.infer<typeof checkSchema>>;
+
 const checksSchema = z.union(
   [
-    oneOf("none").transform((): Record<string, string> => ({})),
-    z.record(z.string(), command).refine((checks) => Object.keys(checks).length > 0, CHECKS_HELP),
+    oneOf("none").transform((): Checks => ({})),
+    z
+      .record(z.string(), checkSchema)
+      .refine((checks) => Object.keys(checks).length > 0, CHECKS_HELP),
   ],
   { error: CHECKS_HELP },
 );
+
+function commandsOf(checks: Checks, areSoft: boolean): Record<string, string> {
+  const wanted = Object.entries(checks).filter(([, { soft }]) => soft === areSoft);
+  return Object.fromEntries(wanted.map(([name, { run }]) => [name, run]));
+}
 
 const pathInProject = z
   .string()
@@ -26,25 +43,26 @@ const pathInProject = z
     "expected a path inside the project",
   );
 
-const patternsSchema = z
-  .array(z.string().max(200).regex(/[^./]/, "expected a path or a pattern"))
-  .default([]);
-
 const configSchema = mapping({
   trunk: text.optional(),
   setup: command.optional(),
-  setupInputs: patternsSchema,
+  setupInputs: patterns,
   copy: z.array(pathInProject).default([]),
   env: z.record(variableName, text).default({}),
   checks: checksSchema,
-  riskyPaths: patternsSchema,
+  riskyPaths: patterns,
   checkTimeout: durationMs.prefault("30m"),
   checkConcurrency: z.int().min(1).max(16).default(1),
   land: mapping({
     approval: oneOf("auto", "ask").default("auto"),
     signTimeout: durationMs.prefault("30s"),
   }).prefault({}),
-});
+  ...gateRulesShape,
+}).transform(({ checks, ...rest }) => ({
+  ...rest,
+  checks: commandsOf(checks, false),
+  softChecks: commandsOf(checks, true),
+}));
 
 export type ProjectConfig = z.infer<typeof configSchema>;
 
@@ -65,14 +83,4 @@ export function readProjectConfig(projectRoot: string): ProjectConfig {
       "input",
     );
   });
-}
-
-/** A pattern that names a folder takes in all that is under it. */
-export function pathMatcher(listed: string[]): (path: string) => boolean {
-  const patterns = listed.map((pattern) => pattern.replaceAll(/^\.?\/|\/$/g, ""));
-  const matches = picomatch(
-    patterns.flatMap((pattern) => [pattern, `${pattern}/**`]),
-    { dot: true, nocase: true },
-  );
-  return (path) => matches(path);
 }

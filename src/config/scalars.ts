@@ -52,3 +52,8 @@ export const fraction = z
     { error: FRACTION_HELP },
   )
   .refine((value) => value >= 0 && value < 1, FRACTION_HELP);
+
+/** Paths and glob patterns, from the project's root. */
+export const patterns = z
+  .array(z.string().max(200).regex(/[^./]/, "expected a path or a pattern"))
+  .default([]);

@@ -12,7 +12,7 @@ export type Staff = { roles: Map<string, Role>; workflows: Map<string, Workflow>
 const roleSchema = mapping({
   activity: z.string(),
   access: oneOf("edit", "read", "none"),
-  output: oneOf("report", "review"),
+  output: oneOf("report", "review", "triage"),
   route: oneOf(...routes).optional(),
 });
 

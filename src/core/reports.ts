@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { findingSchema } from "./notes";
 
 /** What a role returns. These shapes are public: a field added to one must be optional. */
 export const builderReportSchema = z.object({
@@ -6,6 +7,8 @@ export const builderReportSchema = z.object({
   summary: z.string(),
   decisions: z.array(z.object({ question: z.string(), choice: z.string() })).optional(),
   notVerified: z.array(z.string()).optional(),
+  /** One for each finding of the last review, by its number. */
+  answers: z.array(z.object({ finding: z.number(), answer: z.string() })).optional(),
 });
 
 const evidenceSchema = z.union([
@@ -15,14 +18,38 @@ const evidenceSchema = z.union([
 
 export const reviewSchema = z.object({
   verdict: z.enum(["APPROVED", "REVISE"]),
-  findings: z.array(z.object({ path: z.string(), line: z.number(), problem: z.string() })),
+  /** A finding blocks unless it is marked as style. */
+  findings: z.array(findingSchema.extend({ severity: z.enum(["blocking", "style"]).optional() })),
   criteria: z
     .array(z.object({ id: z.number(), met: z.boolean(), evidence: evidenceSchema.optional() }))
     .optional(),
+  notVerified: z.array(z.string()).optional(),
 });
 
-export const outputSchemas = { report: builderReportSchema, review: reviewSchema };
+const triageSchema = z.object({
+  colour: z.enum(["green", "yellow", "red"]),
+  question: z.string(),
+  /** The first is the recommendation. */
+  options: z
+    .array(
+      z.object({ label: z.string(), tradeoff: z.string(), reversible: z.boolean().optional() }),
+    )
+    .optional(),
+  /** The recommendation is not what the builder did. */
+  disagrees: z.boolean().optional(),
+  /** Worth a record in the project's decision folder. */
+  lasting: z.boolean().optional(),
+});
+
+export const outputSchemas = {
+  report: builderReportSchema,
+  review: reviewSchema,
+  triage: triageSchema,
+};
 
 export type OutputName = keyof typeof outputSchemas;
-export type BuilderReport = z.infer<typeof builderReportSchema>;
-export type Review = z.infer<typeof reviewSchema>;
+export type Outputs = { [Name in OutputName]: z.infer<(typeof outputSchemas)[Name]> };
+export type BuilderReport = Outputs["report"];
+export type Review = Outputs["review"];
+export type Triage = Outputs["triage"];
+export type Evidence = z.infer<typeof evidenceSchema>;

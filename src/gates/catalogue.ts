@@ -5,10 +5,19 @@ import type { Gate } from "./gate";
 import { review } from "./review";
 
 /** Cheapest first. A phase's gates run in this order, however its file lists them. */
-const gates: readonly Gate[] = [changed, conflictMarkers, checks, review];
+const gates = [
+  changed,
+  conflictMarkers,
+  // The gates above only read the change. Those below run commands.
+  checks,
+  // Those below pay a model.
+  review,
+] as const;
+
+export type GateName = (typeof gates)[number]["name"];
 
 export const gateNames = gates.map(({ name }) => name);
 
-export function gatesNamed(names: readonly string[]): Gate[] {
+export function gatesNamed(names: readonly string[]): Gate<GateName>[] {
   return gates.filter(({ name }) => names.includes(name));
 }

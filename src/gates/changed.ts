@@ -1,7 +1,7 @@
 import { plural } from "../core/text";
 import type { Gate } from "./gate";
 
-export const changed: Gate = {
+export const changed: Gate<"changed"> = {
   name: "changed",
   async judge(input) {
     const diff = await input.diff();

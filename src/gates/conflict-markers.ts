@@ -1,4 +1,5 @@
 import { addedLines } from "../core/diff";
+import { isAllowed } from "../core/facts";
 import { listed, plural } from "../core/text";
 import type { Gate } from "./gate";
 
@@ -8,12 +9,12 @@ const MARKER = /^(<{7,}|>{7,}|\|{7,}) \S/;
 /** Where a file and a folder want one name, git sets the file aside under its commit's id. */
 const SET_ASIDE = /~[\da-f]{40,64}$/;
 
-export const conflictMarkers: Gate = {
+export const conflictMarkers: Gate<"conflict-markers"> = {
   name: "conflict-markers",
   async judge({ diff: readDiff, assignment }) {
     const diff = await readDiff();
     const places = diff
-      .filter(({ path }) => !assignment.allow.includes(`conflict-markers:${path}`))
+      .filter(({ path }) => !isAllowed(assignment.allow, "conflict-markers", path))
       .flatMap((file) => {
         if (file.status === "added" && SET_ASIDE.test(file.path)) return file.path;
         const marked = addedLines(file).filter(({ text }) => MARKER.test(text));

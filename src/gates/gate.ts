@@ -1,34 +1,69 @@
 import type { CheckVerdict } from "../core/checks";
 import type { FileDiff } from "../core/diff";
+import type { Fact } from "../core/facts";
+import type { Finding, Notes } from "../core/notes";
 import type { Assignment } from "../core/prompt";
 import type { BuilderReport } from "../core/reports";
+import type { Rules } from "../core/rules";
+import type { Tree } from "../core/tree";
 
-type NonEmpty<T> = [T, ...T[]];
+export type NonEmpty<T> = [T, ...T[]];
+
+/** Commands by name. They run in order, confined, on a clean checkout, and stop at a failure. */
+export type CommandsRequest = {
+  kind: "commands";
+  commands: Record<string, string>;
+  /** Run on trunk with only these files of the change. */
+  onlyPaths?: string[];
+  /** A command that leaves a diff has failed. */
+  mustLeaveNoDiff?: true;
+  /** Paths or patterns. What the commands leave there comes back as `outputs`. */
+  outputs?: string[];
+};
+
+/** With `models`, that many different models each get the prompt, or as many as the route has. */
+export type AgentsRequest = { kind: "agents"; role: string; prompt: string; models?: number };
 
 /** A gate runs nothing itself. It asks, and the engine calls it again with the results. */
-export type RunRequest = { kind: "checks" } | { kind: "agent"; role: string; prompt: string };
-export type RunResult = ({ kind: "checks" } & CheckVerdict) | { kind: "agent"; output: unknown };
+export type RunRequest = { kind: "checks" } | CommandsRequest | AgentsRequest;
 
-export type GateResult =
-  | { kind: "passed"; examined: NonEmpty<string> }
-  /** `next` goes to the builder: the findings, and what to do about them. */
-  | { kind: "failed"; because: string; next: string }
-  | { kind: "skipped"; because: string }
-  | { kind: "needsRuns"; requests: NonEmpty<RunRequest> };
+export type Reply = { output: unknown; model: string; sharesLineage: boolean };
+
+export type RunResult =
+  ({ kind: "commands"; outputs?: Tree } & CheckVerdict) | { kind: "agents"; replies: Reply[] };
+
+export type Verdict = Notes &
+  (
+    | { kind: "passed"; examined: NonEmpty<string> }
+    /** `next` goes to the builder: the findings, and what to do about them. */
+    | { kind: "failed"; because: string; next: string }
+    | { kind: "skipped"; because: string }
+    /** The engine drops the facts that a permission or an earlier decision covers. */
+    | { kind: "needsDecision"; facts: NonEmpty<Fact> }
+  );
+
+export type GateResult = Verdict | { kind: "needsRuns"; requests: NonEmpty<RunRequest> };
 
 export type GateInput = {
   assignment: Assignment;
   report: BuilderReport | null;
-  /** The candidate against trunk. */
+  rules: Rules;
+  /** Trunk, and trunk with the change. */
+  before: Tree;
+  after: Tree;
+  /** From one to the other. A renamed file is a deletion and an addition. */
   diff: () => Promise<FileDiff[]>;
-  checks: Record<string, string>;
+  /** The last review's findings, and whether the patch or the report has changed since. */
+  earlier: { findings: Finding[]; isUntouched: boolean };
+  /** The folder of Millwright's built files, for what is loaded only on first use. */
+  dist: string;
   /** One for each request so far, in order. */
   results: RunResult[];
 };
 
-export type Gate = {
-  name: string;
-  /** A pass holds for as long as the patch and the task's words stay the same. */
-  remembersPatch?: true;
+export type Gate<Name extends string = string> = {
+  name: Name;
+  /** It pays a model. Its pass holds for as long as the patch and the task's words stay the same. */
+  isOpinion?: true;
   judge(input: GateInput): GateResult | Promise<GateResult>;
 };

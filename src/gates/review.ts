@@ -51,13 +51,13 @@ function verdictOf(output: unknown, { assignment }: GateInput, diff: FileDiff[])
   };
 }
 
-export const review: Gate = {
+export const review: Gate<"review"> = {
   name: "review",
-  remembersPatch: true,
+  isOpinion: true,
   async judge(input) {
     const diff = await input.diff();
     const [result] = input.results;
-    if (result?.kind === "agent") return verdictOf(result.output, input, diff);
+    if (result?.kind === "agents") return verdictOf(result.replies[0]?.output, input, diff);
 
     const patch = diff
       .filter(isShown)
@@ -69,6 +69,6 @@ export const review: Gate = {
       return { kind: "failed", because, next };
     }
     const prompt = reviewPrompt(input, diff, patch);
-    return { kind: "needsRuns", requests: [{ kind: "agent", role: "reviewer", prompt }] };
+    return { kind: "needsRuns", requests: [{ kind: "agents", role: "reviewer", prompt }] };
   },
 };

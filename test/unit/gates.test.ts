@@ -13,7 +13,7 @@ const input = (files, { output = null, allow = [] } = {}) => ({
   report: null,
   checks: {},
   diff: async () => files,
-  results: output ? [{ kind: "agent", output }] : [],
+  results: output ? [{ kind: "agents", replies: [{ output }] }] : [],
 });
 
 describe("the gates", () => {

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { pathMatcher } from "../../config/project-config";
+import { pathMatcher } from "../../core/paths";
 import { Refusal } from "../../core/refusal";
 import { chosenTier, classify, sizes } from "../../core/sizing";
 import { freshProgress } from "../../core/task";

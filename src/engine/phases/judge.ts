@@ -1,6 +1,6 @@
 // The second half of a phase: its gates, on the round's final snapshot placed on trunk.
 import type * as z from "zod";
-import { pathMatcher } from "../../config/project-config";
+import { pathMatcher } from "../../core/paths";
 import { commitMessage } from "../../core/commit-message";
 import { essence, type FileDiff } from "../../core/diff";
 import { pass, sendBack, sendBackFree, withProgress } from "../../core/moves";
@@ -13,6 +13,7 @@ import { gatesNamed } from "../../gates/catalogue";
 import type { Gate, GateInput, GateResult, RunRequest, RunResult } from "../../gates/gate";
 import { transplant } from "../../git/changes";
 import { fileDiffs } from "../../git/diffs";
+import { treeAt } from "../../git/trees";
 import { digest } from "../../system/fingerprint";
 import { agentOutput, agentSession, startAgent } from "../runs/agents";
 import { runChecks, trunkFault } from "../runs/checks";
@@ -21,7 +22,7 @@ import { type Halt, pending, ready, type Step, waitFor } from "../step";
 import { moveTask } from "../transitions";
 import { assignmentOf, giveFeedback } from "./assignment";
 
-type Verdict = Exclude<GateResult, { kind: "needsRuns" }>;
+type Verdict = Exclude<GateResult, { kind: "needsRuns" | "needsDecision" }>;
 type Trial = { site: Site; task: Task; candidate: Change };
 
 /** More than any gate needs. It bounds a gate that never stops asking. */
@@ -67,7 +68,7 @@ async function checkCandidate({ site, task, candidate }: Trial): Promise<Step<Ru
     label: "the change",
   });
   if (verdict.kind !== "ready") return verdict;
-  const result = ready<RunResult>({ kind: "checks", ...verdict.value });
+  const result = ready<RunResult>({ kind: "commands", ...verdict.value });
   if (verdict.value.failure === null || task.fixesTrunk) return result;
 
   const fault = await trunkFault(site, task, candidate.base);
@@ -82,6 +83,7 @@ async function checkCandidate({ site, task, candidate }: Trial): Promise<Step<Ru
 
 async function fulfil(trial: Trial, request: RunRequest, name: string): Promise<Step<RunResult>> {
   if (request.kind === "checks") return checkCandidate(trial);
+  if (request.kind === "commands") throw new Error("A gate may ask only for the checks.");
   const { site, task, candidate } = trial;
   const role = roleNamed(site, request.role);
   if (role.access === "edit") {
@@ -97,7 +99,12 @@ async function fulfil(trial: Trial, request: RunRequest, name: string): Promise<
   }
   const schema: z.ZodType = outputSchemas[role.output];
   const output = agentOutput(site, session, schema);
-  return output.kind === "ready" ? ready({ kind: "agent", output: output.value }) : output;
+  return output.kind === "ready"
+    ? ready({
+        kind: "agents",
+        replies: [{ output: output.value, model: session.model ?? "", sharesLineage: false }],
+      })
+    : output;
 }
 
 async function verdictOf(
@@ -108,6 +115,10 @@ async function verdictOf(
   const results: RunResult[] = [];
   while (results.length <= MOST_RUNS_PER_GATE) {
     const result = await gate.judge({ ...input, results });
+    if (result.kind === "needsDecision") {
+      const because = result.facts.map(({ text }) => text).join(" ");
+      return ready({ kind: "failed", because, next: because });
+    }
     if (result.kind !== "needsRuns") return ready(result);
     for (const request of result.requests) {
       const run = await fulfil(
@@ -186,7 +197,16 @@ export async function judge(site: Site, task: Task): Promise<Halt> {
 
   const diff = (): Promise<FileDiff[]> => diffOf(site, candidate);
   const assignment = assignmentOf(site, task);
-  const input = { assignment, report: task.progress.report, checks: site.config.checks, diff };
+  const input = {
+    assignment,
+    report: task.progress.report,
+    rules: site.config,
+    diff,
+    before: treeAt(site.repository.git, candidate.base),
+    after: treeAt(site.repository.git, candidate),
+    earlier: { findings: [], isUntouched: false },
+    dist: site.installation.dist,
+  };
   if (await isAboveItsTier(site, task, diff)) return pending;
   const cleared = site.store.gateResults
     .ofTask(task.id)
@@ -200,7 +220,7 @@ export async function judge(site: Site, task: Task): Promise<Halt> {
       )
     )
       continue;
-    const memoryKey = gate.remembersPatch
+    const memoryKey = gate.isOpinion
       ? digest([taskText(assignment), (await diff()).map(essence)])
       : null;
     const earlier = own.find((result) => memoryKey !== null && result.memoryKey === memoryKey);

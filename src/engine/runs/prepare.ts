@@ -1,5 +1,5 @@
 // Takes a leased worktree from whatever state it was left in to a clean, set-up checkout.
-import { pathMatcher } from "../../config/project-config";
+import { pathMatcher } from "../../core/paths";
 import type { CheckFailure } from "../../core/checks";
 import { usualSetupInputs } from "../../core/dependency-files";
 import { Refusal } from "../../core/refusal";

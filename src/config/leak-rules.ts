@@ -1,0 +1,33 @@
+import * as z from "zod";
+import { messageOf } from "../core/refusal";
+import type { Forbidden } from "../core/rules";
+import { command, patterns, text } from "./scalars";
+import { mapping } from "./yaml-file";
+
+const filled = text.pipe(z.string().min(1, "expected text"));
+
+const forbiddenSchema = mapping({
+  text: filled.optional(),
+  pattern: filled.optional(),
+  example: filled.optional(),
+  reason: filled,
+}).transform(({ text: literal, pattern, example, reason }, context): Forbidden => {
+  const source = pattern ?? literal?.replaceAll(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  try {
+    if (source === undefined || (literal !== undefined && pattern !== undefined))
+      throw new Error('expected either "text" or "pattern"');
+    return { pattern: new RegExp(source, "i"), reason, example: example ?? literal ?? null };
+  } catch (error) {
+    context.addIssue({ code: "custom", message: messageOf(error) });
+    return z.NEVER;
+  }
+});
+
+export const leaksSchema = mapping({
+  forbid: z.array(forbiddenSchema).default([]),
+  ignore: patterns,
+  build: mapping({
+    run: command,
+    output: patterns.refine((paths) => paths.length > 0, "name what the build writes"),
+  }).optional(),
+}).prefault({});

@@ -1,0 +1,39 @@
+// What a gate has to say besides its verdict. It is stored with the verdict.
+import * as z from "zod";
+
+export const findingSchema = z.object({ path: z.string(), line: z.number(), problem: z.string() });
+export type Finding = z.infer<typeof findingSchema>;
+
+const debtSchema = z.object({
+  /** One line. An open debt with the same text is not recorded again. */
+  text: z.string(),
+  detail: z.string().optional(),
+});
+export type Debt = z.infer<typeof debtSchema>;
+
+export const notesSchema = z.object({
+  /** Departures that do not block. They go to the backlog when the change lands. */
+  debts: z.array(debtSchema).optional(),
+  /** What the gate could not look at, a sentence each. */
+  notVerified: z.array(z.string()).optional(),
+  /** The acceptance criteria that it judged, by number. */
+  criteria: z
+    .array(z.object({ id: z.number(), met: z.boolean(), evidence: z.string() }))
+    .optional(),
+  /** What the next round must answer. */
+  findings: z.array(findingSchema).optional(),
+  /** For the scorecard: what the change does to the tests, dependencies and public surface. */
+  tallies: z
+    .array(
+      z.object({
+        of: z.enum(["tests", "dependencies", "surface"]),
+        how: z.enum(["added", "removed", "changed"]),
+        count: z.number(),
+        /** The first few. */
+        names: z.array(z.string()),
+      }),
+    )
+    .optional(),
+});
+
+export type Notes = z.infer<typeof notesSchema>;

@@ -1,0 +1,14 @@
+import picomatch from "picomatch/posix";
+
+/** A pattern that names a folder takes in all that is under it. */
+export function pathMatcher(listed: readonly string[]): (path: string) => boolean {
+  const patterns = listed.map((pattern) => pattern.replaceAll(/^\.?\/|\/$/g, "")).filter(Boolean);
+  const matches = picomatch(
+    patterns.flatMap((pattern) => [pattern, `${pattern}/**`]),
+    { dot: true, nocase: true },
+  );
+  // A real name may hold a pattern's own signs, as in app/[id]/page.tsx.
+  const isNamed = (path: string): boolean =>
+    patterns.some((pattern) => `${path}/`.startsWith(`${pattern}/`));
+  return (path) => isNamed(path) || matches(path);
+}

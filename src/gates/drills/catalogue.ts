@@ -1,0 +1,12 @@
+import type { GateName } from "../catalogue";
+import { changedDrills, checksDrills, conflictMarkersDrills } from "./basics";
+import type { Drills } from "./drill";
+import { reviewDrills } from "./review";
+
+/** A gate that is missing here does not compile. */
+export const drills: Record<GateName, Drills> = {
+  changed: changedDrills,
+  "conflict-markers": conflictMarkersDrills,
+  checks: checksDrills,
+  review: reviewDrills,
+};

@@ -1,0 +1,53 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { readProjectConfig } from "../../src/config/project-config";
+import { runDrills } from "../../src/engine/drills/ground";
+import { gateNames, gatesNamed } from "../../src/gates/catalogue";
+import { drills } from "../../src/gates/drills/catalogue";
+import { checkout, Sandpit } from "../support/sandpit";
+
+describe("the drills", () => {
+  let pit: Sandpit;
+  let rules;
+  before(() => {
+    pit = new Sandpit();
+    const repo = pit.repo("project");
+    repo.configure({ checks: "none" });
+    rules = readProjectConfig(repo.path);
+  });
+  after(() => pit.remove());
+
+  for (const gate of gatesNamed(gateNames)) {
+    it(`${gate.name}: catches each planted defect and passes each clean change`, async () => {
+      const ground = { folder: pit.root, env: pit.env, rules, dist: join(checkout, "dist") };
+      const results = await runDrills(ground, gate, drills[gate.name]({ rules, paths: [] }));
+      assert.deepEqual(
+        results.filter(({ isRight }) => !isRight),
+        [],
+      );
+      assert.ok(
+        results.some(({ isDefect }) => isDefect),
+        "It has no planted defect.",
+      );
+      assert.ok(
+        results.some(({ isDefect }) => !isDefect),
+        "It has no clean change.",
+      );
+    });
+  }
+
+  it("a gate that lets everything through, or stops everything, fails its drills", async () => {
+    const verdicts = {
+      lax: { kind: "passed", examined: ["nothing"] },
+      harsh: { kind: "failed", because: "No.", next: "None." },
+    };
+    for (const [name, verdict] of Object.entries(verdicts)) {
+      const ground = { folder: pit.root, env: pit.env, rules, dist: "" };
+      const own = drills["conflict-markers"]({ rules, paths: [] });
+      const results = await runDrills(ground, { name, judge: () => verdict }, own);
+      assert.ok(
+        results.every(({ isRight, isDefect }) => isRight === (name === "lax" && !isDefect)),
+      );
+    }
+  });
+});
