@@ -1,0 +1,68 @@
+// Puts a repository's real commits through the gates that only read a change.
+import type { Rules } from "../../src/core/rules";
+import type { Change } from "../../src/core/task";
+import type { Gate, GateInput, GateResult } from "../../src/gates/gate";
+import { fileDiffs } from "../../src/git/diffs";
+import type { Repository } from "../../src/git/repository";
+import { treeAt } from "../../src/git/trees";
+
+export type Commit = Change & { subject: string };
+export type Block = { commit: string; subject: string; gate: string; said: string[] };
+export type Bench = { repository: Repository; gates: Gate[]; rules: Rules; dist: string };
+
+/** Newest first. A commit with no parent is no change to a trunk, so it is left out. */
+export async function commitsFrom(
+  { git }: Repository,
+  from: string,
+  count: number,
+): Promise<Commit[]> {
+  const ordinary = ["--first-parent", "--min-parents=1", "--max-parents=1"];
+  const log = ["log", "-z", "--format=%H %T %P %s", `--max-count=${count}`, ...ordinary];
+  const rows = await git.list([...log, "--end-of-options", from, "--"]);
+  const fields = rows.map((row) => row.split(" "));
+  const input = fields.map(([, , parent]) => `${parent}^{tree}\n`).join("");
+  const trees = (await git.run(["cat-file", "--batch-check=%(objectname)"], { input })).split("\n");
+  return fields.map(([commit = "", tree = "", parent = "", ...words], at) => ({
+    commit,
+    tree,
+    base: { commit: parent, tree: trees[at] ?? "" },
+    subject: words.join(" "),
+  }));
+}
+
+function objections(gate: Gate, result: GateResult): string[] {
+  switch (result.kind) {
+    case "failed":
+      return [result.because];
+    case "needsDecision":
+      return result.facts.map(({ floor, kind, name, text }) => `${floor} ${kind}:${name} ${text}`);
+    case "needsRuns":
+      throw new Error(`The gate "${gate.name}" asked to run something.`);
+    default:
+      return [];
+  }
+}
+
+/** Every gate judges the commit, even after another has stopped it. */
+export async function blocksOf(bench: Bench, change: Commit): Promise<Block[]> {
+  const { repository, gates, rules, dist } = bench;
+  const { commit, subject } = change;
+  const diff = await fileDiffs(repository, change);
+  const input: GateInput = {
+    assignment: { id: 1, title: subject, body: "", criteria: [], allow: [], messages: [] },
+    report: null,
+    rules,
+    before: treeAt(repository.git, change.base),
+    after: treeAt(repository.git, change),
+    diff: async () => diff,
+    earlier: { findings: [], isUntouched: false },
+    dist,
+    results: [],
+  };
+  const blocks: Block[] = [];
+  for (const gate of gates) {
+    const said = objections(gate, await gate.judge(input));
+    if (said.length > 0) blocks.push({ commit, subject, gate: gate.name, said });
+  }
+  return blocks;
+}
