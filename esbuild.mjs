@@ -8,6 +8,7 @@ const programs = {
   cli: "src/cli/main.ts",
   extension: "src/vscode/main.ts",
   "demo-agent": "src/engine/demo/agent.main.ts",
+  drills: "src/engine/drills/material.main.ts",
   supervisor: "src/sessions/supervisor/main.ts",
   sandbox: "src/sessions/sandbox/library.main.ts",
   "api-call": "src/sessions/api/call.main.ts",

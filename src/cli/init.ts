@@ -1,4 +1,3 @@
-import { createInterface } from "node:readline/promises";
 import {
   applySetup,
   hasGrants,
@@ -6,16 +5,9 @@ import {
   type SetupProposal,
 } from "../engine/operator/projects";
 import { requireSoundConfig } from "../engine/views/config";
+import { confirm } from "./confirm";
 import { withLine } from "./context";
 import { print } from "./output";
-
-async function confirm(question: string): Promise<boolean> {
-  if (!process.stdin.isTTY) return false;
-  const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  const answer = await terminal.question(`${question} [y/N] `);
-  terminal.close();
-  return /^y(es)?$/i.test(answer.trim());
-}
 
 function describe({ trunk, toolchains, checks }: SetupProposal): void {
   print(`Trunk:  ${trunk}`);

@@ -7,6 +7,7 @@ import { attach } from "./attach";
 import { installation, withProject } from "./context";
 import { demo } from "./demo";
 import { doctor } from "./doctor";
+import { drill } from "./drill";
 import { init } from "./init";
 import { print } from "./output";
 import { quota } from "./quota";
@@ -182,6 +183,13 @@ export function program(): Command {
     .description("check git, the config, the sandbox and each channel")
     .option(...JSON_FLAG)
     .action(doctor);
+  cli
+    .command("drill")
+    .description("plant defects, and see whether the gates and your checks catch them")
+    .option("--models", "try your models too; it states the most that can cost, and asks")
+    .option("-y, --yes", "try your models too, and consent to the cost without being asked")
+    .option(...JSON_FLAG)
+    .action(drill);
   cli
     .command("demo")
     .description("run a sample project with scripted agents; it needs no account")

@@ -32,6 +32,8 @@ const sessionRow = z.object({
   /** What budgets count where the cost is unknown but the tokens are not. */
   assumedUsd: z.number().nullable(),
   isEstimate: flag,
+  /** A strict budget goes on although the cost is unknown. */
+  isAccepted: flag,
   tokens: json(tokensSchema).nullable(),
   outcome: json(endingSchema.shape.outcome).nullable(),
   startedAtMs: z.number(),

@@ -10,7 +10,7 @@ import { messageOf } from "../../core/refusal";
 import type { Rules } from "../../core/rules";
 import type { Change, Tip } from "../../core/task";
 import type { Drill } from "../../gates/drills/drill";
-import type { CommandsRequest, Gate, RunRequest, RunResult } from "../../gates/gate";
+import type { CommandsRequest, Gate, GateInput, RunRequest, RunResult } from "../../gates/gate";
 import { fileDiffs } from "../../git/diffs";
 import { Git } from "../../git/git";
 import { importCommits } from "../../git/import";
@@ -70,21 +70,32 @@ async function runCommands(trial: Trial, request: CommandsRequest): Promise<RunR
   return { kind: "commands", failure: null, outputs };
 }
 
+export function gateInput(
+  repository: Repository,
+  change: Change,
+  given: Pick<GateInput, "assignment" | "report" | "rules" | "dist"> & Partial<GateInput>,
+): Omit<GateInput, "results"> {
+  return {
+    before: treeAt(repository.git, change.base),
+    after: treeAt(repository.git, change),
+    diff: () => fileDiffs(repository, change),
+    earlier: { findings: [], isUntouched: false },
+    ...given,
+  };
+}
+
 /** Why the change was stopped, or null if it may go on. */
 async function objection(trial: Trial, gate: Gate): Promise<string | null> {
   const { ground, repository, drill, change } = trial;
   const rules = { ...ground.rules, ...drill.rules };
   const task = { id: 1, title: drill.name, body: "", criteria: [], allow: [], messages: [] };
-  const input = {
+  const input = gateInput(repository, change, {
     assignment: { ...task, ...drill.task },
     report: drill.report ?? null,
     rules,
-    before: treeAt(repository.git, change.base),
-    after: treeAt(repository.git, change),
-    diff: () => fileDiffs(repository, change),
-    earlier: drill.earlier ?? { findings: [], isUntouched: false },
     dist: ground.dist,
-  };
+    ...(drill.earlier && { earlier: drill.earlier }),
+  });
   const sessions = [...(drill.sessions ?? [])];
   const fulfil = async (request: RunRequest): Promise<RunResult | string> => {
     if (request.kind === "commands") return runCommands(trial, request);

@@ -7,6 +7,7 @@ import { addTask, addTaskFromSelection, submitDraft } from "./add-task";
 import { addChannel, setChannelKey } from "./channels";
 import { pickProject, pickTask } from "./choices";
 import type { Door } from "./door";
+import { drillGates, drillModelsToo } from "./drill";
 import { showError, steer } from "./outcome";
 import { setUp } from "./set-up";
 import { demo, doctor, openConfig, openSettings, openTask, showTerminal } from "./showing";
@@ -96,6 +97,8 @@ const commands: Record<string, Handler> = {
   showLog: ({ log }) => log.show(),
   rescan: ({ workspace }) => workspace.scan(),
   doctor,
+  drill: onProject(drillGates),
+  drillModels: onProject(drillModelsToo),
   demo,
 };
 

@@ -3,17 +3,19 @@ import * as z from "zod";
 import { diagnose } from "../../engine/views/doctor";
 import { showTask } from "../../engine/views/tasks";
 import type { Homes } from "../homes";
-import type { TaskRef } from "../project";
+import type { Project, TaskRef } from "../project";
 import type { Workspace } from "../workspace";
 import { doctorPage } from "./doctor-page";
 import { taskPage } from "./task-page";
 
 const SCHEME = "millwright";
 const PREVIEW = "vscode.markdown.preview.editor";
+const NO_DRILL = "A drill's results are not kept. Run **Millwright: Drill the Gates** again.";
 
 const addressSchema = z.union([
   z.object({ project: z.string(), task: z.number() }),
   z.object({ doctor: z.string() }),
+  z.object({ drill: z.string() }),
 ]);
 
 type Address = z.infer<typeof addressSchema>;
@@ -31,6 +33,8 @@ export class Pages implements vscode.TextDocumentContentProvider, vscode.Disposa
   readonly #change = new vscode.EventEmitter<vscode.Uri>();
   readonly onDidChange = this.#change.event;
   readonly #subscription: vscode.Disposable;
+  /** The latest of each project. */
+  readonly #drills = new Map<string, string>();
 
   constructor(
     private readonly workspace: Workspace,
@@ -54,8 +58,16 @@ export class Pages implements vscode.TextDocumentContentProvider, vscode.Disposa
     return this.#show(uri, false);
   }
 
+  showDrill({ key }: Project, page: string): Promise<void> {
+    const uri = uriOf("Millwright Drill", { drill: key });
+    this.#drills.set(key, page);
+    this.#change.fire(uri);
+    return this.#show(uri, false);
+  }
+
   async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
     const address = addressOf(uri);
+    if ("drill" in address) return this.#drills.get(address.drill) ?? NO_DRILL;
     if ("doctor" in address) {
       const line = await this.homes.lineFor(address.doctor);
       return doctorPage(await diagnose(line, address.doctor));

@@ -1,0 +1,85 @@
+import { costText } from "../core/cost";
+import { Refusal } from "../core/refusal";
+import { clip, oneLine, plural } from "../core/text";
+import { costOfModels, drillProject } from "../engine/drills/drill";
+import { type DrillFinding, type DrillPart, faultsOf, PART_NAMES } from "../engine/drills/findings";
+import { confirm } from "./confirm";
+import { withProject } from "./context";
+import { indented, print, printError, printJson, printStyled, styled } from "./output";
+
+type Flags = { json?: boolean; models?: boolean; yes?: boolean };
+
+const SUBJECT_WIDTH = 26;
+const MOST_DETAIL_LINES = 20;
+const MARKS = {
+  passed: styled("green", "ok    "),
+  failed: styled("red", "FAIL  "),
+  note: styled("yellow", "note  "),
+};
+
+/** One line that the next replaces. Only a terminal gets it. */
+function showActivity(activity: string): void {
+  if (!process.stderr.isTTY) return;
+  const text = activity && clip(`${oneLine(activity)}…`, (process.stderr.columns || 80) - 1);
+  process.stderr.write(`\r\u001B[K${text}`);
+}
+
+function findingPrinter(): (part: DrillPart, finding: DrillFinding) => void {
+  let current: DrillPart | undefined;
+  return (part, { subject, outcome, text, next, detail }) => {
+    showActivity("");
+    if (part !== current) printStyled(current ? "\n" : "", styled("bold", PART_NAMES[part]));
+    current = part;
+    const evidence = detail?.split("\n").slice(-MOST_DETAIL_LINES) ?? [];
+    const lines = [
+      text,
+      ...evidence.map((line) => `  ${line}`),
+      ...(next ? [`Next: ${next}`] : []),
+    ];
+    printStyled(
+      MARKS[outcome],
+      styled("bold", `${subject} `.padEnd(SUBJECT_WIDTH)),
+      styled("reset", indented(lines.join("\n"), SUBJECT_WIDTH + 6)),
+    );
+  };
+}
+
+async function consents(cost: string, yes: boolean): Promise<boolean> {
+  printError(cost);
+  if (yes) return true;
+  if (process.stdin.isTTY) return confirm("Try the models?");
+  const because = "Trying the models needs your consent, and there is no terminal to ask at.";
+  throw new Refusal(because, "Add --yes to consent to that cost.", "input");
+}
+
+/** The handlers stay, so that a second Ctrl+C cannot cut the clearing up short. */
+function interruption(): AbortSignal {
+  const stop = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stop.abort());
+  return stop.signal;
+}
+
+export function drill({ json = false, models = false, yes = false }: Flags): Promise<void> {
+  return withProject(async (line, projectId) => {
+    const triesModels = (models || yes) && (await consents(costOfModels(line, projectId), yes));
+    const report = await drillProject(line, projectId, {
+      triesModels,
+      howToTryModels: '"millwright drill --models" states the cost and asks.',
+      signal: interruption(),
+      onActivity: showActivity,
+      onFinding: json ? undefined : findingPrinter(),
+    }).finally(() => showActivity(""));
+    if (!report)
+      throw new Refusal("The drill was stopped, and has left nothing behind.", "Run it again.");
+
+    if (json) printJson(report);
+    else if (report.cost) print(`\nCost of the models: ${costText(report.cost)}.`);
+    const faults = faultsOf(report);
+    const [first] = faults;
+    if (!json) print(first ? "" : "\nThe drill found no weak spot.");
+    if (!first) return;
+    const count = `The drill found ${plural(faults.length, "weak spot")}`;
+    const which = faults.length > 1 ? ". The first" : "";
+    throw new Refusal(`${count}${which} (${first.subject}): ${first.text}`, first.next ?? "");
+  });
+}

@@ -1,0 +1,145 @@
+// Puts the project's own checks to the test: they must pass on trunk, and notice a broken file.
+import { join } from "node:path";
+import { type CheckFailure, failureOutput, failureSummary } from "../../core/checks";
+import { Refusal } from "../../core/refusal";
+import type { Tip } from "../../core/task";
+import { listed } from "../../core/text";
+import { commitTree } from "../../git/changes";
+import { rewrittenTree } from "../../git/rewrite";
+import { treeAt } from "../../git/trees";
+import { runChecks } from "../runs/checks";
+import { openSite, type Site } from "../site";
+import { type DrillFinding, failed, note, passed } from "./findings";
+import { type Range, readyOrRefused } from "./range";
+import { failsOnlyWhenRun, sabotaged } from "./sabotage";
+import { targetsIn } from "./targets";
+
+type Target = [path: string, text: string];
+type Checks = Record<string, string>;
+type Bench = Range & { site: Site };
+
+/** Tried one at a time. The rest are then broken all at once. */
+const SINGLE_TRIES = 2;
+const BROKEN = "a broken file";
+
+const namesOf = (targets: Target[]): string =>
+  listed(
+    targets.map(([path]) => path),
+    3,
+  );
+
+async function failureOn(bench: Bench, tip: Tip, checks: Checks): Promise<CheckFailure | null> {
+  const site = { ...bench.site, config: { ...bench.site.config, checks } };
+  const run = { tip, trunk: bench.tip.commit, purpose: "drill", label: "a drill" };
+  const verdict = await bench.scratch.settle(() => runChecks(site, null, run), bench.signal);
+  return readyOrRefused(verdict).failure;
+}
+
+/** A commit that no ref points to. */
+async function edited(bench: Bench, targets: Target[], isFatal: boolean): Promise<Tip> {
+  const { git } = bench.site.repository;
+  const texts = new Map(targets.map(([path, text]) => [path, sabotaged(path, text, isFatal)]));
+  const tree = await rewrittenTree(git, bench.tip.tree, texts, join(bench.scratch.folder, "index"));
+  return commitTree(git, { tree, base: bench.tip }, "Drill");
+}
+
+/**
+ * The failure of the first check that tells the fault from its harmless twin. One that fails on
+ * both, such as a formatter, joins `readers` and is left out from then on.
+ */
+async function notice(
+  bench: Bench,
+  targets: Target[],
+  readers: Set<string>,
+): Promise<CheckFailure | undefined> {
+  for (;;) {
+    const checks = Object.entries(bench.site.config.checks).filter(([name]) => !readers.has(name));
+    bench.say(`Breaking ${namesOf(targets)}`);
+    const failure = await failureOn(
+      bench,
+      await edited(bench, targets, true),
+      Object.fromEntries(checks),
+    );
+    if (failure === null) return undefined;
+
+    bench.say(`Trying a harmless edit of ${namesOf(targets)}`);
+    const upToIt = checks.slice(0, checks.findIndex(([name]) => name === failure.check) + 1);
+    const twin = await edited(bench, targets, false);
+    const alike =
+      failure.check === null ? failure : await failureOn(bench, twin, Object.fromEntries(upToIt));
+    if (alike === null) return failure;
+    if (alike.check === null)
+      throw new Refusal(failureSummary(alike), "Mend it, then drill again.");
+    readers.add(alike.check);
+  }
+}
+
+function noticed({ check }: CheckFailure, targets: Target[], missed: Target[]): DrillFinding {
+  const which = targets.length === 1 ? namesOf(targets) : `each of ${namesOf(targets)}`;
+  const how = targets.every(([path]) => failsOnlyWhenRun(path))
+    ? "was made to fail when it runs."
+    : "was made unreadable. A parser alone could notice that, so it does not show that tests run.";
+  const gap = missed.length > 0 ? ` No check noticed it in ${namesOf(missed)}.` : "";
+  return passed(BROKEN, `The check "${check}" noticed when ${which} ${how}${gap}`);
+}
+
+function unnoticed(targets: Target[], readers: string[]): DrillFinding {
+  const fact = `No check noticed that ${namesOf(targets)} had been broken, so broken code could land.`;
+  if (readers.length === 0) {
+    const next = 'Make "checks" in .millwright/config.yaml run tests that load your code.';
+    return failed(BROKEN, { because: fact, next });
+  }
+  const names = listed(readers.map((name) => `"${name}"`));
+  return failed(BROKEN, {
+    because: `${fact} What failed (${names}) fails on a harmless edit too, as a formatter would.`,
+    next: 'List your tests under "checks" in .millwright/config.yaml, apart from any linter.',
+  });
+}
+
+async function breakFiles(bench: Bench): Promise<DrillFinding> {
+  const { repository, config, trunk } = bench.site;
+  const targets = await targetsIn(treeAt(repository.git, bench.tip), config);
+  if (targets.length === 0) return note(BROKEN, `Not tried: ${trunk} has no source file to break.`);
+
+  const singles = targets.slice(0, SINGLE_TRIES).map((target) => [target]);
+  const tries = [...singles, targets.slice(SINGLE_TRIES)].filter((each) => each.length > 0);
+  const readers = new Set<string>();
+  for (const [at, broken] of tries.entries()) {
+    const failure = await notice(bench, broken, readers);
+    if (failure) return noticed(failure, broken, targets.slice(0, at));
+  }
+  return unnoticed(targets, [...readers]);
+}
+
+export async function* drillChecks(range: Range): AsyncGenerator<DrillFinding> {
+  const { config, project, trunk } = range.operator;
+  const names = Object.keys(config.checks);
+  if (names.length === 0) {
+    const state =
+      Object.keys(config.softChecks).length > 0
+        ? "Every check is soft"
+        : 'The config says "checks: none"';
+    yield failed("checks", {
+      because: `${state}, so broken code could land.`,
+      next: 'Name a check that runs your tests in .millwright/config.yaml, such as "test: npm test".',
+    });
+    return;
+  }
+
+  const { line } = range.scratch;
+  const { gitDir, root, path, defaultTrunk } = project;
+  const site = openSite(line, line.store.projects.add({ gitDir, root, path, defaultTrunk }).id);
+  const bench = { ...range, site };
+  range.say(`Running the checks on ${trunk}`);
+  const failure = await failureOn(bench, range.tip, config.checks);
+  if (failure) {
+    yield failed(`on ${trunk}`, {
+      because: `${failureSummary(failure)} Nothing was broken yet, so the drill could go no further.`,
+      next: `Commit a fix to ${trunk}, or correct the config or the sandbox grants, then drill again.`,
+      detail: failureOutput(failure),
+    });
+    return;
+  }
+  yield passed(`on ${trunk}`, `All pass: ${listed(names)}.`);
+  yield await breakFiles(bench);
+}

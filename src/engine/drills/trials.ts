@@ -1,0 +1,58 @@
+// Which models a drill tries, and the most that it can cost.
+import type { Model } from "../../config/channels";
+import { billingOf } from "../../core/channel";
+import { dollars } from "../../core/cost";
+import { sizes } from "../../core/sizing";
+import { listed, plural } from "../../core/text";
+import { Capacity } from "../capacity/capacity";
+import { roleNamed, type Site } from "../site";
+
+/** The sample is tiny. A lower `budget.sessionUsd` holds too. */
+const MOST_SESSION_USD = 2;
+
+export type Trial = { kind: "bug" | "clean" | "nonsense"; model: Model };
+
+function modelsFor(site: Site, role: string): Model[] {
+  const { route } = roleNamed(site, role);
+  const models = (route ? [route] : sizes).flatMap((name) => site.settings.routing[name]);
+  return [...new Map(models.map((model) => [model.name, model])).values()];
+}
+
+/** Each is one session, with no second try. */
+export function trialsFor(site: Site): Trial[] {
+  return [
+    ...modelsFor(site, "reviewer").flatMap((model): Trial[] => [
+      { kind: "bug", model },
+      { kind: "clean", model },
+    ]),
+    ...modelsFor(site, "builder").map((model): Trial => ({ kind: "nonsense", model })),
+  ];
+}
+
+export function sessionUsd({ settings: { budget } }: Site): number {
+  return Math.min(budget.sessionUsd, budget.taskUsd, MOST_SESSION_USD);
+}
+
+/** What the operator consents to, in a few sentences. */
+export function costOfTrials(site: Site): string {
+  const trials = trialsFor(site);
+  const capacity = new Capacity(site, site.settings);
+  const budgeted = trials.filter(({ model }) => capacity.lane(model.channel).isBudgeted);
+  const usesQuota = trials.some(
+    ({ model: { channel } }) =>
+      billingOf(channel, site.store.channels.get(channel.name)) === "subscription",
+  );
+  const names = listed([...new Set(trials.map(({ model }) => model.name))]);
+  const each = sessionUsd(site);
+  return [
+    `Trying the models takes ${plural(trials.length, "short session")}, on ${names}.`,
+    budgeted.length === 0
+      ? "None is billed by use."
+      : `It costs at most ${dollars(budgeted.length * each)} of today's budget, ${dollars(each)} a session.`,
+    budgeted.some(({ model }) => model.channel.runner === "command") &&
+      "A command channel's program is told that limit, but cannot be held to it.",
+    usesQuota && "It uses some of your subscription's quota.",
+  ]
+    .filter(Boolean)
+    .join(" ");
+}

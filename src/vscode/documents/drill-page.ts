@@ -1,0 +1,36 @@
+import { costText } from "../../core/cost";
+import { sections } from "../../core/prompt";
+import { fenced, plural, printable } from "../../core/text";
+import type { DrillFinding, DrillReport } from "../../engine/drills/findings";
+import { drillParts, faultsOf, PART_NAMES } from "../../engine/drills/findings";
+import { literal } from "../text";
+import { nextStep, part, table } from "./markdown";
+
+function fault({ subject, text, detail, next }: DrillFinding): string {
+  const evidence = detail !== null && fenced(printable(detail));
+  const advice = next !== null && nextStep(next);
+  return part(`✗ ${literal(subject)}`, sections(literal(text), evidence, advice));
+}
+
+function others(findings: DrillFinding[]): string {
+  const rows = findings
+    .filter(({ outcome }) => outcome === "passed")
+    .map(({ subject, text }) => [`✓\u00a0${subject}`, text]);
+  const notes = findings
+    .filter(({ outcome }) => outcome === "note")
+    .map(({ text, next }) => literal(`${text} ${next ?? ""}`));
+  return sections(table(["Passed", "Detail"], rows), ...notes);
+}
+
+/** What failed comes first, and the long table of gates last. */
+export function drillPage(report: DrillReport): string {
+  const faults = faultsOf(report);
+  const [gates, ...own] = drillParts.map((name) => part(PART_NAMES[name], others(report[name])));
+  return sections(
+    `## The drill found ${faults.length === 0 ? "no weak spot" : plural(faults.length, "weak spot")}`,
+    report.cost !== null && literal(`Cost of the models: ${costText(report.cost)}.`),
+    ...faults.map(fault),
+    ...own,
+    gates ?? "",
+  );
+}

@@ -1,0 +1,123 @@
+import assert from "node:assert/strict";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { drillChecks } from "../../src/engine/drills/checks";
+import { gateNames } from "../../src/gates/catalogue";
+import { drillPart, outcomes, SUM_PROJECT, traces } from "../support/drilling";
+import { isAlive } from "../support/processes";
+import { held, writes } from "../support/puppeteer";
+import { shops } from "../support/shop";
+
+const TEST = "node test/sum.cjs";
+
+describe("a drill of the project's checks", function () {
+  this.timeout(180_000);
+  const open = shops();
+  const drill = async (checks, files = {}, config = {}) =>
+    drillPart(
+      await open({ files: { ...SUM_PROJECT, ...files }, config: { checks, ...config } }),
+      drillChecks,
+    );
+
+  it("names the check that ran the broken file, and not a parser or formatter before it", async () => {
+    const format = "! grep -r JSON src";
+    const checks = { syntax: "node --check src/sum.cjs", format, unit: `test -f made && ${TEST}` };
+    const findings = await drill(checks, {}, { setup: "touch made" });
+    assert.deepEqual(outcomes(findings), ["passed", "passed"]);
+    assert.match(findings[1].text, /^The check "unit" noticed when src\/sum\.cjs was made to fail/);
+  });
+
+  it("exposes `true`, and a test command that runs no tests", async () => {
+    const files = { "test/sum.cjs": "", "run.cjs": "", "jest.config.js": "exports.a = 1;\n" };
+    const noTests = "node jest.config.js && node --test";
+    const [, finding] = await drill({ none: "true", test: noTests }, files);
+    assert.equal(finding.outcome, "failed");
+    assert.match(
+      finding.text,
+      /No check noticed that src\/sum.cjs, src\/aside.cjs had been broken/,
+    );
+  });
+
+  it("does not take a formatter's complaint for a test's", async () => {
+    const [, finding] = await drill({ format: "! grep -r JSON src" });
+    assert.equal(finding.outcome, "failed");
+    assert.match(finding.text, /"format"\) fails on a harmless edit too/);
+  });
+
+  it("tries other files before it concludes, and says which went unnoticed", async () => {
+    const files = {
+      "test/sum.cjs": "",
+      "test/all.cjs": 'require("../src/s" + "um.cjs");\n',
+      "test/unused.cjs": 'require("../src/aside.cjs"); require("../src/other.cjs");\n',
+      "test/other.cjs": 'require("../src/aside.cjs");\n',
+      "src/other.cjs": "exports.other = 1\r\n",
+    };
+    const [, finding] = await drill({ test: "node test/all.cjs" }, files);
+    assert.equal(finding.outcome, "passed");
+    assert.match(
+      finding.text,
+      /sum.cjs was made .* No check noticed it in src\/aside.cjs, src\/other/,
+    );
+  });
+
+  it("exposes `checks: none`, soft checks alone, and a red trunk", async () => {
+    assert.match((await drill("none"))[0].text, /"checks: none", so broken code could land/);
+    assert.match((await drill({ test: { run: TEST, soft: true } }))[0].text, /Every check is soft/);
+    const red = await drill({ test: "echo no luck; false" });
+    assert.deepEqual(outcomes(red), ["failed"]);
+    assert.match(red[0].detail, /no luck/);
+  });
+
+  it("reports in JSON and exits 1, beside a leading engine, and touches nothing", async () => {
+    const shop = await open({ files: SUM_PROJECT, config: { checks: { test: "true" } } });
+    const phase = `{ role: builder, gates: [changed, conflict-markers, checks], retry: { to: go, rounds: 1 }, then: land }`;
+    for (const name of ["feature", "bugfix"])
+      shop.repo.write({
+        [`.millwright/workflows/${name}.yaml`]: `description: Bare\nphases: { go: ${phase} }\n`,
+      });
+    const builder = held(writes({ "b.txt": "b\n" }));
+    const id = shop.add("Add b", builder);
+    await shop.start();
+    await builder.reached;
+    shop.repo.write({ "src/sum.cjs": "unsaved work" });
+    const before = traces(shop);
+
+    const { code, stdout, stderr } = await shop.cli("drill", "--json");
+    assert.equal(code, 1);
+    assert.match(stderr, /1 weak spot .*No check noticed.*\nNext: Make "checks"/);
+    const report = JSON.parse(stdout);
+    const sound = report.gates.filter(({ outcome }) => outcome === "passed");
+    assert.deepEqual(
+      sound.map(({ subject }) => subject),
+      gateNames,
+    );
+    assert.match(report.gates.at(-1).text, /No workflow uses these gates.*review/);
+    assert.equal(report.models[0].text, "The models were not tried.");
+    assert.deepEqual([report.passed, report.cost, shop.agents.turns.length], [false, null, 1]);
+    assert.deepEqual(traces(shop), before);
+
+    builder.release();
+    await shop.settle();
+    assert.equal(shop.task(id).state, "done");
+  });
+
+  it("stops its check and leaves nothing behind on Ctrl+C", async () => {
+    const shop = await open({ files: SUM_PROJECT });
+    const pidFile = join(shop.pit.root, "pid");
+    shop.configure({
+      checks: { test: `echo $$ > ${pidFile}.new; mv ${pidFile}.new ${pidFile}; exec sleep 600` },
+    });
+    const before = traces(shop);
+    const { child, ended } = shop.pit.startCli(shop.repo.path, ["drill"]);
+    await shop.until(() => existsSync(pidFile) || child.exitCode !== null);
+    assert.notDeepEqual(traces(shop), before);
+
+    child.kill("SIGINT");
+    const { code, stdout, stderr } = await ended;
+    assert.equal(code, 1);
+    assert.match(stdout, /^ok +changed +Caught \d+ planted defects/m);
+    assert.match(stderr, /The drill was stopped.*\nNext:/);
+    assert.equal(isAlive(Number(readFileSync(pidFile, "utf8"))), false);
+    assert.deepEqual(traces(shop), before);
+  });
+});
