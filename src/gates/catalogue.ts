@@ -2,14 +2,18 @@ import { changed } from "./changed";
 import { checks } from "./checks";
 import { conflictMarkers } from "./conflict-markers";
 import type { Gate } from "./gate";
+import { buildLeaks } from "./leaks/build";
+import { leaks } from "./leaks/change";
 import { review } from "./review";
 
 /** Cheapest first. A phase's gates run in this order, however its file lists them. */
 const gates = [
   changed,
   conflictMarkers,
+  leaks,
   // The gates above only read the change. Those below run commands.
   checks,
+  buildLeaks,
   // Those below pay a model.
   review,
 ] as const;

@@ -1,12 +1,15 @@
 import type { GateName } from "../catalogue";
 import { changedDrills, checksDrills, conflictMarkersDrills } from "./basics";
 import type { Drills } from "./drill";
+import { buildLeaksDrills, leaksDrills } from "./leaks";
 import { reviewDrills } from "./review";
 
 /** A gate that is missing here does not compile. */
 export const drills: Record<GateName, Drills> = {
   changed: changedDrills,
   "conflict-markers": conflictMarkersDrills,
+  leaks: leaksDrills,
   checks: checksDrills,
+  "build-leaks": buildLeaksDrills,
   review: reviewDrills,
 };

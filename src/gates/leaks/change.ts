@@ -1,0 +1,107 @@
+import type { FileDiff } from "../../core/diff";
+import { grouped } from "../../core/grouping";
+import { hunksOf, isBinary } from "../../core/hunks";
+import { listed, plural } from "../../core/text";
+import type { Tree } from "../../core/tree";
+import type { Gate, GateInput, Verdict } from "../gate";
+import type { Hit, Passage, Scanner } from "./scanner";
+import { exemptions, failureFor, nameOf, wholeOf, withScanner } from "./verdict";
+
+/** Git calls a file binary for one zero byte. Under these names, it is text all the same. */
+const NAMED_AS_TEXT =
+  /\.(txt|md|env|json|ya?ml|toml|xml|ini|cfg|conf|config|properties|pem|key|sql|sh|ps1|bat|cmd|[cm]?[jt]sx?|py|go|rs|rb|java|cs|php|html)$|(^|\/)\.(env[^/]*|\w+rc)$/i;
+const KEY_STORE = /\.(p12|pfx|jks|keystore)$/i;
+const LFS_POINTER = /^[ +]version https:\/\/git-lfs\.github\.com\/spec\//m;
+
+const SUMMARY = "the builder's summary";
+
+const isHiddenText = (file: FileDiff): boolean => isBinary(file) && NAMED_AS_TEXT.test(file.path);
+
+function isOpaque(file: FileDiff): boolean {
+  if (file.status === "deleted") return false;
+  return isBinary(file) ? !isHiddenText(file) : LFS_POINTER.test(file.patch);
+}
+
+/** With the lines around each edit, so that a key is seen whole when only its middle changes. */
+async function passagesOf(
+  files: FileDiff[],
+  side: "before" | "after",
+  tree: Tree,
+): Promise<Passage[]> {
+  const wholeFiles = await tree.read(files.filter(isHiddenText).map(({ path }) => path));
+  const named = files.filter(({ status }) => status === (side === "after" ? "added" : "deleted"));
+  const edited = files.flatMap((file) =>
+    hunksOf(file).map((hunk): Passage => ({ path: file.path, line: hunk.line, text: hunk[side] })),
+  );
+  return [...named.map(({ path }) => nameOf(path)), ...edited, ...[...wholeFiles].map(wholeOf)];
+}
+
+/** A match is trunk's own if it stayed, moved with its line, or had its line edited. */
+const SAME_BY: ((hit: Hit) => unknown[])[] = [
+  ({ path, around }) => [path, around],
+  ({ line, around }) => [line === 0 || around],
+  ({ path }) => [path],
+];
+
+function beyond(old: Hit[], found: Hit[]): Hit[] {
+  const unclaimed = new Set(old);
+  return SAME_BY.reduce((rest, sameBy) => {
+    const keyOf = (hit: Hit): string => JSON.stringify([hit.text, ...sameBy(hit)]);
+    const twins = grouped(unclaimed, keyOf);
+    return rest.filter((hit) => {
+      const twin = twins.get(keyOf(hit))?.pop();
+      return twin === undefined || !unclaimed.delete(twin);
+    });
+  }, found);
+}
+
+async function isInOldFolder({ path, line, at, text }: Hit, trunk: Tree): Promise<boolean> {
+  const folderEnd = line === 0 ? path.indexOf("/", at + text.length - 1) : -1;
+  return folderEnd !== -1 && (await trunk.list(path.slice(0, folderEnd))).length > 0;
+}
+
+async function newHits(scanner: Scanner, input: GateInput, files: FileDiff[]): Promise<Hit[]> {
+  const { before, after, report, assignment } = input;
+  // The summary becomes the commit's message, under the task's title.
+  const said = [report?.summary ?? "", ...(report?.notVerified ?? [])].join("\n");
+  const summary = { path: SUMMARY, line: 1, text: said };
+  const title = { ...summary, text: assignment.title };
+  const found = await scanner.scan([...(await passagesOf(files, "after", after)), summary]);
+  if (found.length === 0) return [];
+
+  const old = await scanner.scan([...(await passagesOf(files, "before", before)), title]);
+  const hits: Hit[] = [];
+  for (const hit of beyond(old, found)) if (!(await isInOldFolder(hit, before))) hits.push(hit);
+  return hits;
+}
+
+async function judgeFiles(scanner: Scanner, input: GateInput, files: FileDiff[]): Promise<Verdict> {
+  const hits = await newHits(scanner, input, files);
+  const advice = "Read a secret from the environment, and write what is forbidden another way.";
+  if (hits.length > 0) return failureFor("The change adds", hits, advice);
+
+  const opaque = files.filter(isOpaque).map(({ path }) => scanner.withoutSecrets(path));
+  const stores = opaque.filter((path) => KEY_STORE.test(path));
+  if (stores.length > 0) {
+    return {
+      kind: "failed",
+      because: `The change holds a key store, which cannot be searched: ${listed(stores)}.`,
+      next: `Leave ${listed(stores, 50)} out, or escalate and ask for the permission leak:PATH.`,
+    };
+  }
+  const notVerified =
+    opaque.length > 0 ? [`Binary files were not searched for leaks: ${listed(opaque)}.`] : [];
+  return { kind: "passed", examined: [plural(files.length, "file")], notVerified };
+}
+
+export const leaks: Gate<"leaks"> = {
+  name: "leaks",
+  async judge(input) {
+    const isExempt = exemptions(input);
+    const diff = await input.diff();
+    const files = diff.filter(({ path }) => !isExempt(path));
+    const verdict = await withScanner(input, (scanner) => judgeFiles(scanner, input, files));
+    if (files.length > 0 || verdict.kind === "failed") return verdict;
+    return { kind: "skipped", because: 'Every changed file is under "leaks.ignore" or permitted.' };
+  },
+};
