@@ -5,12 +5,14 @@ import type { Gate } from "./gate";
 import { buildLeaks } from "./leaks/build";
 import { leaks } from "./leaks/change";
 import { review } from "./review";
+import { weakenedTests } from "./weakened-tests/gate";
 
 /** Cheapest first. A phase's gates run in this order, however its file lists them. */
 const gates = [
   changed,
   conflictMarkers,
   leaks,
+  weakenedTests,
   // The gates above only read the change. Those below run commands.
   checks,
   buildLeaks,

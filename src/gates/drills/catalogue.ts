@@ -3,12 +3,14 @@ import { changedDrills, checksDrills, conflictMarkersDrills } from "./basics";
 import type { Drills } from "./drill";
 import { buildLeaksDrills, leaksDrills } from "./leaks";
 import { reviewDrills } from "./review";
+import { weakenedTestsDrills } from "./weakened-tests";
 
 /** A gate that is missing here does not compile. */
 export const drills: Record<GateName, Drills> = {
   changed: changedDrills,
   "conflict-markers": conflictMarkersDrills,
   leaks: leaksDrills,
+  "weakened-tests": weakenedTestsDrills,
   checks: checksDrills,
   "build-leaks": buildLeaksDrills,
   review: reviewDrills,

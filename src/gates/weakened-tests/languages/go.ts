@@ -1,0 +1,117 @@
+// The testing package, and testify.
+import { type Code, contains } from "../tokens";
+import {
+  ASSERTING_NAME,
+  type Block,
+  type Claim,
+  claimOfChain,
+  deadEnds,
+  isAtTopOf,
+  type Language,
+  type Mark,
+  wholeFile,
+} from "./language";
+
+const TESTER = /^(t|b|f|tb|tt|s|suite)$/;
+const FAILS = /^(Errorf?|Fatalf?|Fail|FailNow)$/;
+const SUITE_ASSERTION =
+  /^(Require|Assert|(Not)?(Equal\w*|Nil|Empty|Contains|Zero|Panics)|True|False|Len|NoError|Error\w+)$/;
+
+function functionAt(code: Code, at: number, text: string): Block | undefined {
+  const isClosure = text === ":=" && code.text(at + 1) === "func";
+  if (!isClosure && (text !== "func" || code.tokens[at]?.column !== 0)) return undefined;
+  const declaredAt = code.text(at + 1) === "(" ? code.after(at + 1) : at + 1;
+  const isBody = (word: string, next: number): boolean =>
+    word === "{" && !/^(interface|struct)$/.test(code.text(next - 1));
+  const brace = code.seek(at, isBody);
+  const name = code.text(isClosure ? at - 1 : declaredAt);
+  return { from: at, to: code.after(brace), name, body: code.inside(brace) };
+}
+
+/** In `if got != want { t.Error(…) }` the claim is the condition, however the message is worded. */
+function conditionAt(code: Code, at: number): (Claim & { failsAt: number }) | undefined {
+  const opensBlock = (word: string, next: number): boolean =>
+    word === "{" &&
+    (code.tokens[next + 1]?.isFirstOnLine === true || TESTER.test(code.text(next + 1)));
+  const brace = code.seek(at, opensBlock);
+  const failsAt = code.seek(brace + 1, (_, next) => isFailure(code, next));
+  if (!isFailure(code, failsAt)) return undefined;
+  const sign = code.seek(at, (word, next) => word === "!=" || next >= brace);
+  const operands = [
+    { from: at + 1, to: sign },
+    { from: sign + 1, to: brace },
+  ];
+  const verbs = [sign < brace ? "equal" : "if"];
+  return {
+    from: at,
+    to: brace,
+    verbs,
+    operands: operands.filter(({ from, to }) => from < to),
+    failsAt,
+  };
+}
+
+function isFailure(code: Code, at: number): boolean {
+  return TESTER.test(code.text(at)) && code.text(at + 1) === "." && FAILS.test(code.text(at + 2));
+}
+
+function claimsIn(code: Code): Claim[] {
+  const conditions = code.collect((at, text) =>
+    text === "if" ? conditionAt(code, at) : undefined,
+  );
+  const guarded = new Set(conditions.map(({ failsAt }) => failsAt));
+  const calls = code.collect((at, text) => {
+    if (guarded.has(at) || /^(\.|func)$/.test(code.text(at - 1))) return undefined;
+    const isOfSuite = TESTER.test(text) && SUITE_ASSERTION.test(code.text(at + 2));
+    const asserts =
+      isOfSuite || isFailure(code, at) || text === "Expect" || ASSERTING_NAME.test(text);
+    const claim = asserts ? claimOfChain(code, at) : undefined;
+    if (!claim || claim.verbs[1] === "New") return undefined;
+    return { ...claim, operands: claim.operands.filter((it) => !TESTER.test(code.joined(it))) };
+  });
+  return [...conditions, ...calls];
+}
+
+function skipAt(code: Code, tests: Block[], at: number, text: string): Mark | undefined {
+  if (!/^Skip(f|Now)?$/.test(text) || code.text(at - 1) !== ".") return undefined;
+  const over = tests.find((test) => contains(test, at));
+  const isOfTester = TESTER.test(code.text(at - 2)) || code.text(at - 4) === "T";
+  if (!over || !isOfTester) return undefined;
+  return { at, over, text: `t.${text}`, isConditional: !isAtTopOf(code, over, at - 2) };
+}
+
+function fileSkips(code: Code, source: string, functions: Block[]): Mark[] {
+  const over = wholeFile(code);
+  const marks: Mark[] = [];
+  const constraint = /^\/\/(?:go:build| \+build) (.*\S)/m.exec(source)?.[1];
+  if (constraint !== undefined)
+    marks.push({ at: 0, over, text: "a build constraint", isConditional: constraint !== "ignore" });
+  const main = functions.find(({ name }) => name === "TestMain");
+  if (main && !code.words(main.body).includes("m"))
+    marks.push({ at: main.from, over, text: "a TestMain that runs nothing", isConditional: false });
+  return marks;
+}
+
+export const go: Language = {
+  files: /\.go$/,
+  collected: /(^|\/)[^_./][^/]*_test\.go$/,
+  comment: /\/\/.*|\/\*[^]*?(?:\*\/|$)/,
+  string: /`[^`]*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+'/,
+  outline(code, source) {
+    const functions = code.collect((at, text) => functionAt(code, at, text));
+    const isTest = ({ name }: Block): boolean => /^(Test(?!Main$)|Fuzz)(?![a-z])/.test(name);
+    const tests = functions.filter(isTest);
+    const claims = claimsIn(code);
+    return {
+      tests,
+      groups: [],
+      helpers: functions.filter((block) => !isTest(block)),
+      claims,
+      skips: [
+        ...code.collect((at, text) => skipAt(code, tests, at, text)),
+        ...deadEnds(code, { tests, claims }),
+        ...fileSkips(code, source, functions),
+      ],
+    };
+  },
+};

@@ -1,0 +1,146 @@
+// JavaScript and TypeScript: Jest, Vitest, Mocha, Jasmine, node:test, AVA, Playwright, Deno and Bun.
+import { type Code, contains, isName, type Span } from "../tokens";
+import {
+  ASSERTING_NAME,
+  type Block,
+  type Claim,
+  claimOfChain,
+  deadEnds,
+  isAtTopOf,
+  type Language,
+  type Mark,
+  wholeFile,
+} from "./language";
+
+type Call = Block & { names: string[]; options: string; isGroup: boolean };
+
+const DECLARES = /^[xf]?(it|test|specify|describe|suite|context)$/;
+const GROUPS = /^[xf]?(describe|suite|context)$/;
+const MODIFIERS =
+  /^(skip|only|todo|fixme|fail|fails|failing|ignore|each|for|skipIf|runIf|if|concurrent|sequential|serial|parallel|describe|test)$/;
+const SKIPS = /^(skip|todo|fixme|fail|fails|failing|ignore|x(it|test|specify|describe|context))$/;
+const SKIP_OPTION = /[{,](skip|todo|ignore|fails):(?!false)([^,}]*)/;
+const BARE_ASSERTION = /^(ok|(not)?(deep)?(strict)?equals?|throws|rejects)$/i;
+const TAP_ASSERTION =
+  /^(is|not|true|false|truthy|falsy|like|same|match|regex|snapshot|assert|ok|(not)?(deep|strict)?equal|(not)?throws(async)?|rejects)$/i;
+
+function callAt(code: Code, at: number, text: string): Call | undefined {
+  if ((!DECLARES.test(text) && text !== "Deno") || code.text(at - 1) === ".") return undefined;
+  const chain = code.chain(at);
+  // A table may be a template, as in it.each`…`("name", …).
+  const isTagged = code.text(chain.to).startsWith('"') && code.text(chain.to + 1) === "(";
+  const body = isTagged ? code.inside(chain.to + 1) : chain.calls.at(-1);
+  const { names } = chain;
+  if (!body || !names.slice(1).every((name) => MODIFIERS.test(name))) return undefined;
+
+  const [title, ...rest] = code.items(body);
+  const last = rest.at(-1);
+  // Playwright's test.skip(condition, "reason") declares nothing.
+  if (!title || (last && code.text(last.from).startsWith('"'))) return undefined;
+  const isObject = ({ from }: Span): boolean => code.text(from) === "{";
+  if (!last && text !== "Deno") return undefined;
+  const titleAt = isObject(title) ? code.seek(title.from + 1, (word) => word[0] === '"') : -1;
+  const name = titleAt === -1 ? code.joined(title) : code.text(titleAt);
+  const callback = rest.findLast((item) => code.text(item.to - 1) === "}" && !isObject(item));
+  return {
+    from: at,
+    to: body.to + 1,
+    name: name.replace(/^"/, ""),
+    body: callback ? code.inside(code.tokens[callback.to - 1]?.partner ?? at) : body,
+    names,
+    options: code.joined([title, ...rest].find(isObject) ?? { from: 0, to: 0 }),
+    isGroup: names.some((word) => GROUPS.test(word)),
+  };
+}
+
+function declaredSkip(code: Code, call: Call): Mark | undefined {
+  const [at, text] = [call.from, call.names.join(".")];
+  if (call.names.some((name) => SKIPS.test(name)))
+    return { at, over: call, text, isConditional: false };
+  if (call.names.some((name) => /^(skipIf|runIf|if)$/.test(name))) {
+    const condition = code.joined(code.chain(at).calls[0] ?? call);
+    return { at, over: call, text, isConditional: !/^(true|false)$/.test(condition) };
+  }
+  const [, option, value = ""] = SKIP_OPTION.exec(call.options) ?? [];
+  if (option === undefined) return undefined;
+  return { at, over: call, text: `the option ${option}`, isConditional: !/^(true$|")/.test(value) };
+}
+
+/** As in this.skip(), t.skip() or Playwright's test.skip(isMobile). */
+function calledSkip(code: Code, calls: Call[], at: number): Mark | undefined {
+  const text = code.joined({ from: at, to: at + 3 });
+  if (!/^(this|t|ctx|context|test)\.(skip|todo|fixme)$/.test(text)) return undefined;
+  if (calls.some(({ from }) => from === at)) return undefined;
+  const owner = calls.findLast((call) => contains(call, at));
+  const isPlain = /^(\)|"|true$)/.test(code.text(at + 4)) && code.text(at - 1) !== ")";
+  const isAlways = isPlain && owner !== undefined && isAtTopOf(code, owner, at);
+  return { at, over: owner ?? wholeFile(code), text, isConditional: !isAlways };
+}
+
+function claimAt(code: Code, at: number, text: string): Claim | undefined {
+  const [previous, next] = [code.text(at - 1), code.text(at + 1)];
+  if (text === "Expect" && next === "<") {
+    const isEnd = (word: string, end: number): boolean =>
+      /^(;|,)$/.test(word) ? code.text(end - 1) === ">" : word === "type" || word === "const";
+    const to = code.seek(
+      at,
+      (word, end) => isEnd(word, end) || (code.text(end - 1) === ">" && isName(word)),
+    );
+    return { from: at, to, verbs: [text], operands: [] };
+  }
+  if (previous === "function") return undefined;
+  const isMember = previous === ".";
+  const isTap = text === "t" && next === "." && TAP_ASSERTION.test(code.text(at + 2));
+  const asserts = isMember
+    ? /^(should|expect\w*|assert[A-Z]\w*)$/.test(text) && code.text(at - 2) !== "assert"
+    : isTap || ASSERTING_NAME.test(text) || BARE_ASSERTION.test(text);
+  if (!asserts || text === "require" || text === "check" || text === "verify") return undefined;
+  const claim = claimOfChain(code, at);
+  // Without a matcher, expect() checks nothing. As expect.any(), it is part of another's operand.
+  const isEmpty =
+    text === "expect" && !isMember && (claim?.verbs.length ?? 0) < (next === "." ? 3 : 2);
+  return isEmpty ? undefined : claim;
+}
+
+function helperAt(code: Code, at: number, text: string): Block | undefined {
+  const name = code.text(at + 1);
+  const value = code.text(at + 3);
+  const isArrow =
+    text === "const" && code.text(at + 2) === "=" && /^(async|function|[(<])$/.test(value);
+  if (!isName(name) || (text !== "function" && !isArrow)) return undefined;
+  const start = code.seek(at, (word) => word === "{" || word === "=>" || word === ";");
+  const bodyAt = code.text(start) === "=>" ? start + 1 : start;
+  const to = code.text(bodyAt) === "{" ? code.after(bodyAt) : code.chain(bodyAt).to;
+  return { from: at, to, name, body: { from: bodyAt, to } };
+}
+
+const TEMPLATE = /`(?:\\[^]|\$\{(?:[^{}`]|`[^`]*`|\{[^{}]*\})*\}|[^`\\])*`/;
+const QUOTED = /"(?:\\[^]|[^"\\\n])*"|'(?:\\[^]|[^'\\\n])*'/;
+const PATTERN =
+  /\/(?<=(?:[(,=:[!&|?{;]|=>|return)\s{0,80}\/)(?![>*])(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\[\n])+\//;
+
+export const javascript: Language = {
+  files: /\.[cm]?[jt]sx?$/i,
+  collected: /[._-](test|spec)(-d)?\.\w+$|(^|\/)__tests__\//i,
+  comment: /\/\/.*|\/\*[^]*?(?:\*\/|$)/,
+  string: new RegExp([TEMPLATE, QUOTED, PATTERN].map(({ source }) => source).join("|")),
+  outline(code) {
+    const calls = code.collect((at, text) => callAt(code, at, text));
+    const tests = calls.filter(({ isGroup }) => !isGroup);
+    const claims = code.collect((at, text) => claimAt(code, at, text));
+    const isFocused = ({ names, options }: Call): boolean =>
+      names.some((name) => /^(only|fit|fdescribe)$/.test(name)) || /[{,]only:true/.test(options);
+    return {
+      tests,
+      groups: calls.filter(({ isGroup }) => isGroup),
+      helpers: code.collect((at, text) => helperAt(code, at, text)),
+      claims,
+      skips: [
+        ...calls.flatMap((call) => declaredSkip(code, call) ?? []),
+        ...code.collect((at) => calledSkip(code, calls, at)),
+        ...deadEnds(code, { tests, claims }),
+      ],
+      focuses: calls.filter(isFocused).map(({ from }) => from),
+    };
+  },
+};

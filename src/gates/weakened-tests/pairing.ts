@@ -1,0 +1,69 @@
+// Finds each test again after a change, though it was moved, renamed or edited.
+import { grouped } from "../../core/grouping";
+import type { Test } from "./suite";
+import { isName } from "./tokens";
+
+const LEAST_LIKENESS = 0.5;
+const MOST_COMPARISONS = 250_000;
+
+const bodyOf = ({ words }: Test): string => words.join(" ");
+
+/** From the surest sign to the weakest. */
+const SAME_BY: ((test: Test) => unknown[])[] = [
+  (test) => [test.path, test.title, bodyOf(test)],
+  (test) => [test.name, bodyOf(test)],
+  (test) => [test.path, test.title],
+  (test) => [bodyOf(test)],
+  (test) => [test.title ?? test.path],
+  (test) => [test.path, test.name],
+];
+
+const meaningOf = ({ words }: Test): Set<string> =>
+  new Set(words.filter((word) => isName(word) || /^["\d]/.test(word)));
+
+function likeness(a: Set<string>, b: Set<string>): number {
+  let shared = 0;
+  for (const word of a) if (b.has(word)) shared++;
+  return (2 * shared) / (a.size + b.size);
+}
+
+/** Maps each old test to what it has become. One that is gone has no entry. */
+export function pairTests(before: Test[], after: Test[]): Map<Test, Test> {
+  const pairs = new Map<Test, Test>();
+  const [lone, free] = [new Set(before), new Set(after)];
+  const pair = (old: Test, now: Test): void => {
+    pairs.set(old, now);
+    lone.delete(old);
+    free.delete(now);
+  };
+
+  for (const sameBy of SAME_BY) {
+    const keyOf = (test: Test): string => JSON.stringify([test.title === null, ...sameBy(test)]);
+    const twins = grouped(free, keyOf);
+    for (const old of lone) {
+      const twin = twins.get(keyOf(old))?.shift();
+      if (twin) pair(old, twin);
+    }
+  }
+
+  if (lone.size * free.size > MOST_COMPARISONS) return pairs;
+  const candidates = [...free].map((now) => ({ now, meaning: meaningOf(now) }));
+  const scored = [...lone].flatMap((old) => {
+    const own = meaningOf(old);
+    return candidates.map(({ now, meaning }) => ({ old, now, score: likeness(own, meaning) }));
+  });
+  const alike = scored.filter(
+    ({ old, now, score }) =>
+      score >= LEAST_LIKENESS && (old.title === null) === (now.title === null),
+  );
+  for (const { old, now } of alike.toSorted((a, b) => b.score - a.score)) {
+    if (lone.has(old) && free.has(now)) pair(old, now);
+  }
+  return pairs;
+}
+
+/** The items of `from` that `others` has no equal for, each equal serving once. */
+export function minus<T>(from: T[], others: T[], keyOf: (item: T) => string): T[] {
+  const equals = grouped(others, keyOf);
+  return from.filter((item) => equals.get(keyOf(item))?.pop() === undefined);
+}

@@ -1,0 +1,58 @@
+// Which code a change removes for good, so that its tests may go with it.
+import type { FileDiff } from "../../core/diff";
+import { hunksOf } from "../../core/hunks";
+
+/** A declaration at the top of a file, a method or a field. Locals are left out, as tests cannot name them. */
+const DECLARATIONS = [
+  /^(?:export (?:default |declare |abstract )*)?(?:async )?(?:function\*?|class|const|let|var|type|interface|enum) ([\w$]+)/,
+  /^(?:module\.)?exports\.([\w$]+) *=/,
+  /^(?: {2}|\t| {4})(?:(?:public|static|async|get|override) )*([\w$]+)(?:<.*>)?\(.*\{$/,
+  /^(?: {4})?(?:async )?(?:def|class) (\w+)/,
+  /^([A-Z_]\w*)(?:: [^=]+)? = /,
+  /^func (?:\([^)]*\) )?(\w+)/,
+  /^\s*(?:pub(?:\(\w+\))? )?(?:(?:async|const|unsafe) )*(?:fn|struct|enum|trait) (\w+)/,
+];
+const KEYWORD = /^(if|for|while|switch|catch|function|constructor|return|test|it|describe)$/;
+const MOST_LINE_CHARACTERS = 300;
+
+type Declaration = { name: string; lines: string[] };
+
+const wordsIn = (text: string): Set<string> => new Set(text.match(/[\w$]+/g));
+
+function declarationsIn(text: string): Declaration[] {
+  const found: Declaration[] = [];
+  for (const line of text.split(/\r?\n/)) {
+    const start = line.slice(0, MOST_LINE_CHARACTERS);
+    const name = DECLARATIONS.map((pattern) => pattern.exec(start)?.[1]).find(Boolean);
+    if (name !== undefined && !KEYWORD.test(name)) found.push({ name, lines: [] });
+    const current = found.at(-1);
+    if (current && /\w/.test(line)) current.lines.push(line.replaceAll(current.name, "").trim());
+  }
+  return found;
+}
+
+/** Names that the diff stops declaring. Code that lives on under a new name is not among them. */
+export function undeclaredNames(sources: FileDiff[]): Set<string> {
+  const hunks = sources.flatMap(hunksOf);
+  const before = hunks.flatMap((hunk) => declarationsIn(hunk.before));
+  const after = hunks.flatMap((hunk) => declarationsIn(hunk.after));
+  const [old, kept] = [before, after].map((all) => new Set(all.map(({ name }) => name)));
+  const newLines = new Set(
+    after.filter(({ name }) => !old?.has(name)).flatMap(({ lines }) => lines),
+  );
+  const isRenamed = ({ lines }: Declaration): boolean =>
+    lines.filter((line) => newLines.has(line)).length * 2 >= lines.length;
+  const gone = before.filter(
+    (declaration) => !kept?.has(declaration.name) && !isRenamed(declaration),
+  );
+  return new Set(gone.map(({ name }) => name));
+}
+
+/** A name is gone only if no changed file still uses it: not the code, and not the tests. */
+export function goneNames(undeclared: Set<string>, remaining: Iterable<string>): Set<string> {
+  const gone = new Set(undeclared);
+  for (const text of remaining) {
+    for (const word of wordsIn(text)) gone.delete(word);
+  }
+  return gone;
+}

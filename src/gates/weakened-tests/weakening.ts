@@ -1,0 +1,29 @@
+import { createHash } from "node:crypto";
+import type { Fact } from "../../core/facts";
+import { clip, oneLine } from "../../core/text";
+
+export const TESTS_KIND = "tests";
+
+export const quoted = (text: string): string => `"${clip(oneLine(text), 100)}"`;
+
+type Weakening = {
+  path: string;
+  line?: number;
+  how: "deleted" | "skipped" | "focused" | "assertions" | "check" | "unread";
+  /** What tells it from another of its kind in its file. No line number, which a rebase shifts. */
+  identity: unknown;
+  text: string;
+};
+
+export function weakening({ path, line, how, identity, text }: Weakening): Fact {
+  const digest = createHash("sha256").update(JSON.stringify(identity)).digest("hex").slice(0, 16);
+  return {
+    kind: TESTS_KIND,
+    name: path,
+    detail: `${how} ${digest}`,
+    floor: "red",
+    text,
+    path,
+    line,
+  };
+}
