@@ -7,6 +7,7 @@ import which from "which";
 
 const cache = process.env.MILLWRIGHT_TOOLS ?? join(homedir(), ".cache", "millwright-tools");
 const codeServerPrefix = join(cache, "code-server");
+const codexPrefix = join(cache, "codex");
 
 const onPath = (name) => which.sync(name, { nothrow: true }) ?? undefined;
 const ifThere = (path) => (existsSync(path) ? path : undefined);
@@ -34,6 +35,11 @@ const tools = {
     install: ["micromamba", "create", "-qy", "-p", codeServerPrefix, "-c", "conda-forge"].concat(
       "code-server=4.114",
     ),
+  },
+  // Never one on the PATH: the tests are written for this version.
+  codex: {
+    find: () => ifThere(join(codexPrefix, "node_modules", ".bin", "codex")),
+    install: ["npm", "install", "--prefix", codexPrefix, "--no-audit", "@openai/codex@0.177.3"],
   },
   chromium: { find: findBrowser, install: apt("chromium"), brew: "--cask google-chrome" },
   sandbox: { find: findSandbox, install: apt("bubblewrap", "socat", "ripgrep") },

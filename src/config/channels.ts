@@ -1,5 +1,6 @@
 // The part of the settings that says which models there are, and which work goes to which.
 import * as z from "zod";
+import { isBareCodex } from "../core/codex";
 import { billings, type Price } from "../core/cost";
 import type { OwnLimit } from "../core/quota";
 import { sizes } from "../core/sizing";
@@ -124,7 +125,13 @@ function claudeModels(channels: Channel[]): NonNullable<Written["models"]> {
   return Object.fromEntries(tiers.map((id) => [id, { channel, id, lineage: "anthropic" }]));
 }
 
-const canBuild = ({ channel }: Model): boolean => channel.runner !== "api";
+function whyItCannotBuild({ channel }: Model): string | undefined {
+  if (channel.runner === "api") return "a model on an api channel has no tools";
+  const isCodex = channel.runner === "command" && isBareCodex(channel.command);
+  return isCodex ? "Codex is run read-only" : undefined;
+}
+
+const canBuild = (model: Model): boolean => whyItCannotBuild(model) === undefined;
 
 /** A route left out follows `medium`. Large work takes only its first model, never its relief. */
 function unlistedRoute(written: Written, models: Model[], name: Route): string[] {
@@ -168,9 +175,8 @@ export function resolveRouting(written: Written, context: z.RefinementCtx): Rout
   const routing = routes.map((name) => {
     const names = written.routing[name] ?? unlistedRoute(written, models, name);
     const listed = names.flatMap((model, at) => find(models, model, ["routing", name, at]));
-    if (sizes.some((size) => size === name) && !listed.every(canBuild)) {
-      complain(["routing", name], "a model on an api channel has no tools, so it cannot build");
-    }
+    const why = sizes.some((size) => size === name) && listed.map(whyItCannotBuild).find(Boolean);
+    if (why) complain(["routing", name], `${why}, so it cannot build`);
     return [name, listed];
   });
   return { channels, routing: Object.fromEntries(routing) as Routing["routing"] };

@@ -1,5 +1,6 @@
 import { openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { isBareCodex } from "../../core/codex";
 import { NO_TOKENS } from "../../core/cost";
 import type { Ending, Outcome } from "../../core/session";
 import { findProgram } from "../find-program";
@@ -18,9 +19,14 @@ export async function runCommand(work: CommandWork, session: Session): Promise<E
   if (!file) return unpaid(missingProgram(name));
 
   const promptFile = join(temp, "prompt.md");
+  writeFileSync(promptFile, `${work.instructions}\n\n${work.prompt}`);
+  // A file, because Node's pipes are sockets, which a program cannot open as /dev/stdin.
+  const prompt = openSync(promptFile, "r");
+  if (isBareCodex(work.command))
+    return (await import("../codex/run")).runCodex(file, work, session, prompt);
+
   const schemaFile = join(temp, "schema.json");
   const resultFile = join(temp, "result.json");
-  writeFileSync(promptFile, `${work.instructions}\n\n${work.prompt}`);
   writeFileSync(schemaFile, JSON.stringify(work.outputSchema));
   const { usd } = work.allowance;
   const env = {
@@ -30,8 +36,7 @@ export async function runCommand(work: CommandWork, session: Session): Promise<E
     MILLWRIGHT_RESULT: resultFile,
   };
 
-  // A file, because Node's pipes are sockets, which a program cannot open as /dev/stdin.
-  const run = await runPlain({ file, args, env }, session, openSync(promptFile, "r"));
+  const run = await runPlain({ file, args, env }, session, prompt);
   if (run.exit.kind === "unstartable") return unpaid(interruptedOutcome(run.exit, run.tail));
 
   const found = readResultFile(resultFile);

@@ -1,7 +1,7 @@
 import type { Obstacle } from "../../core/refusal";
 import type { Confined } from "../sandbox/confine";
 import { type Exit, type Program, startChild } from "../supervisor/child";
-import { plainOutput } from "../supervisor/output";
+import { type PlainOutput, plainOutput } from "../supervisor/output";
 import type { Session } from "../supervisor/session";
 
 export type PlainRun = { exit: Exit; tail: string; hint: string | null };
@@ -11,11 +11,11 @@ export async function runPlain(
   program: Program,
   session: Session,
   stdin: "ignore" | number,
+  output: PlainOutput = plainOutput(session),
 ): Promise<PlainRun> {
   const confined = await confineIfAsked(program, session);
   if (confined && "because" in confined) return unstartable(confined);
 
-  const output = plainOutput(session);
   const exit = await startChild(session, confined?.program ?? program, { stdin, stdout: output })
     .exit;
   const tail = output.tail();

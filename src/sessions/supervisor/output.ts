@@ -13,7 +13,7 @@ export type LineReader = {
 };
 
 /** Puts plain output in the log, and remembers how it ended. */
-type PlainOutput = LineReader & { tail(): string };
+export type PlainOutput = LineReader & { tail(): string };
 
 const TAIL_LENGTH = 8000;
 

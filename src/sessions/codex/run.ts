@@ -1,0 +1,78 @@
+// Lets the Codex CLI serve as a `command` agent, with no wrapper of the operator's.
+import type { Ending, Outcome } from "../../core/session";
+import { clip, oneLine } from "../../core/text";
+import { runPlain, type PlainRun } from "../runners/plain";
+import type { CommandWork } from "../spec";
+import { interruptedOutcome } from "../supervisor/child";
+import { LiveMeter } from "../supervisor/meter";
+import { type Session, unpaid } from "../supervisor/session";
+import { codexProgram, KEY_VARIABLES, NO_SANDBOX_CODE } from "./invocation";
+import { parseStrictAnswer } from "./strict-schema";
+import { Transcript } from "./transcript";
+
+const NO_KEY: Outcome = {
+  kind: "cannotRun",
+  because: "The Codex channel has no key of its own.",
+  next: 'Give it "keyEnv: CODEX_API_KEY" or "keyStored: true" in Millwright\'s settings.yaml.',
+};
+
+function noSandbox(complaint: string): Outcome {
+  return {
+    kind: "cannotRun",
+    because: `Codex's own sandbox cannot start here: ${clip(oneLine(complaint), 300)}`,
+    next: 'Mend what "codex sandbox true" complains of, or take Codex off the route.',
+  };
+}
+
+/** Codex tells of a failure only in words. */
+function failedTurn(failure: string, { tail, hint }: PlainRun): Outcome {
+  const because = `Codex says: ${clip(oneLine(failure), 300)}`;
+  if (/^Quota exceeded/.test(failure))
+    return { kind: "cannotRun", because, next: "Add credit to the key's account." };
+  if (/\bstatus:? 429\b|rate limit|usage limit/i.test(failure))
+    return { kind: "rateLimited", because, resumesAtMs: null };
+  if (hint) return { kind: "cannotRun", because, next: hint };
+  if (/\bstatus:? 40[134]\b/.test(failure))
+    return { kind: "cannotRun", because, next: "Check the channel's key and its model's id." };
+  if (
+    /\bstatus:? 5\d\d\b|high demand|at capacity|stream disconnected|connection failed/i.test(
+      failure,
+    )
+  )
+    return { kind: "outage", because };
+  return { kind: "failed", because, tail };
+}
+
+function outcomeOf(run: PlainRun, { failure, answer, tokens }: Transcript): Outcome {
+  const { exit, tail } = run;
+  if (exit.kind !== "exited") return interruptedOutcome(exit, tail);
+  if (failure !== undefined) return failedTurn(failure, run);
+  if (exit.code !== 0 || tokens === undefined)
+    return { kind: "failed", because: `Codex exited with code ${exit.code}, unfinished.`, tail };
+  try {
+    return { kind: "finished", output: parseStrictAnswer(answer ?? "") };
+  } catch {
+    return { kind: "failed", because: "Codex's last message is not JSON.", tail: answer ?? tail };
+  }
+}
+
+/** `prompt` is an open file. Codex reports tokens but no cost, so that needs the model's price. */
+export async function runCodex(
+  file: string,
+  work: CommandWork,
+  session: Session,
+  prompt: number,
+): Promise<Ending> {
+  const keyVariable = KEY_VARIABLES.find((name) => session.secretNames.includes(name));
+  if (keyVariable === undefined) return unpaid(NO_KEY);
+
+  const transcript = new Transcript(session);
+  const program = codexProgram(file, work, session, keyVariable);
+  const run = await runPlain(program, session, prompt, transcript);
+  if (run.exit.kind === "unstartable") return unpaid(interruptedOutcome(run.exit, run.tail));
+  if (run.exit.kind === "exited" && run.exit.code === NO_SANDBOX_CODE)
+    return unpaid(noSandbox(run.tail));
+  const { tokens } = transcript;
+  if (tokens) new LiveMeter(session, work).record({ tokens });
+  return { outcome: outcomeOf(run, transcript), model: null, costUsd: null, heard: [] };
+}
