@@ -9,6 +9,7 @@ const programs = {
   extension: "src/vscode/main.ts",
   "demo-agent": "src/engine/demo/agent.main.ts",
   drills: "src/engine/drills/material.main.ts",
+  inspector: "src/gates/boundaries/inspector.main.ts",
   supervisor: "src/sessions/supervisor/main.ts",
   sandbox: "src/sessions/sandbox/library.main.ts",
   "api-call": "src/sessions/api/call.main.ts",
@@ -55,6 +56,12 @@ for (const arch of ["x64", "arm64"]) {
   cpSync(`${vendor}/seccomp/${arch}`, `dist/seccomp/${arch}`, { recursive: true });
 }
 cpSync(`${vendor}/java-proxy-agent/srt-proxy-agent.jar`, "dist/srt-proxy-agent.jar");
+
+const grammars = ["typescript", "tsx", "python", "go", "rust"].map((name) => `-${name}.wasm`);
+for (const ending of [".js", ".wasm", ...grammars]) {
+  const file = `tree-sitter${ending}`;
+  cpSync(`node_modules/@vscode/tree-sitter-wasm/wasm/${file}`, `dist/grammars/${file}`);
+}
 
 const digest = createHash("sha256");
 for (const name of readdirSync("dist/bin").sort()) digest.update(readFileSync(`dist/bin/${name}`));

@@ -9,6 +9,7 @@ export const gateRulesShape = {
   protect: mapping({ frozen: patterns, appendOnly: patterns }).prefault({}),
   leaks: leaksSchema,
   tests: mapping({ paths: patterns, run: command.optional() }).prefault({}),
+  boundaries: mapping({ folders: patterns, public: patterns, entryPoints: patterns }).prefault({}),
   review: mapping({
     jury: z.boolean().default(false),
     strict: z.boolean().default(false),

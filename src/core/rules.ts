@@ -20,5 +20,7 @@ export type Rules = {
     build?: { run: string; output: string[] };
   };
   tests: { paths: string[]; run?: string };
+  /** An empty list is inferred from trunk and its manifests. */
+  boundaries: { folders: string[]; public: string[]; entryPoints: string[] };
   review: { jury: boolean; strict: boolean; unresolved: "ask" | "merge-with-concerns" };
 };

@@ -1,3 +1,4 @@
+import { boundaries } from "./boundaries";
 import { changed } from "./changed";
 import { checks } from "./checks";
 import { conflictMarkers } from "./conflict-markers";
@@ -13,6 +14,7 @@ const gates = [
   conflictMarkers,
   leaks,
   weakenedTests,
+  boundaries,
   // The gates above only read the change. Those below run commands.
   checks,
   buildLeaks,

@@ -1,5 +1,6 @@
 import type { GateName } from "../catalogue";
 import { changedDrills, checksDrills, conflictMarkersDrills } from "./basics";
+import { boundariesDrills } from "./boundaries";
 import type { Drills } from "./drill";
 import { buildLeaksDrills, leaksDrills } from "./leaks";
 import { reviewDrills } from "./review";
@@ -11,6 +12,7 @@ export const drills: Record<GateName, Drills> = {
   "conflict-markers": conflictMarkersDrills,
   leaks: leaksDrills,
   "weakened-tests": weakenedTestsDrills,
+  boundaries: boundariesDrills,
   checks: checksDrills,
   "build-leaks": buildLeaksDrills,
   review: reviewDrills,

@@ -1,0 +1,120 @@
+// One tree's files, outlines and manifests, each read once and only when it is asked for.
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Tree } from "../core/tree";
+import type { Manifest } from "./manifests/manifest";
+import { MANIFEST_NAMES, readManifest } from "./manifests/read";
+import type { Outline } from "./outline";
+import { readOutline } from "./outlines/read";
+import { type Ecosystem, foldersAbove, isForeign, isSample, joined } from "./places";
+import { manifestEcosystem } from "./places";
+
+/** Asked for more at once, a tree lists the whole repository. That pays only for very many. */
+const PATHS_PER_READ = 100;
+const MOST_READS = 8;
+
+/** Most look-ups find their file among the first few guesses. */
+const GUESSES_AT_ONCE = 4;
+
+function inGroups<T>(items: T[], size: number): T[][] {
+  const count = Math.ceil(items.length / size);
+  return Array.from({ length: count }, (_, at) => items.slice(at * size, (at + 1) * size));
+}
+
+export class Codebase {
+  private readonly known = new Map<string, Promise<unknown>>();
+  private batch?: { paths: string[]; texts: Promise<Map<string, string>> };
+
+  /** With `base`, only the paths in `changed` are read from this tree. */
+  constructor(
+    readonly tree: Tree,
+    private readonly dist: string,
+    private readonly base?: { codebase: Codebase; changed: ReadonlySet<string> },
+  ) {}
+
+  once<T>(key: string, find: () => Promise<T>): Promise<T> {
+    if (!this.known.has(key)) this.known.set(key, find());
+    return this.known.get(key) as Promise<T>;
+  }
+
+  private holderOf(path: string): Codebase {
+    return this.base && !this.base.changed.has(path) ? this.base.codebase : this;
+  }
+
+  /** All that is asked for in one turn is read together, to start few processes. */
+  private async readBatch(paths: string[]): Promise<Map<string, string>> {
+    await nextTurn();
+    this.batch = undefined;
+    const groups =
+      paths.length > PATHS_PER_READ * MOST_READS ? [paths] : inGroups(paths, PATHS_PER_READ);
+    const parts = await Promise.all(groups.map((group) => this.tree.read(group)));
+    return new Map(parts.flatMap((part) => [...part]));
+  }
+
+  text(path: string): Promise<string | undefined> {
+    const holder = this.holderOf(path);
+    return holder.once(`text ${path}`, async () => {
+      const paths = holder.batch?.paths ?? [];
+      paths.push(path);
+      holder.batch ??= { paths, texts: holder.readBatch(paths) };
+      return (await holder.batch.texts).get(path);
+    });
+  }
+
+  async firstFile(guesses: string[]): Promise<string | undefined> {
+    for (const group of inGroups([...new Set(guesses)], GUESSES_AT_ONCE)) {
+      const texts = await Promise.all(group.map((path) => this.text(path)));
+      const found = group.find((_, at) => texts[at] !== undefined);
+      if (found !== undefined) return found;
+    }
+    return undefined;
+  }
+
+  list(folder: string): Promise<string[]> {
+    return this.once(`list ${folder}`, () => this.tree.list(folder));
+  }
+
+  /** It takes longer in a larger repository, so it is for confirming a crossing. */
+  paths(): Promise<string[]> {
+    return this.once("paths", async () =>
+      (await this.tree.paths()).filter((path) => !isForeign(path)),
+    );
+  }
+
+  outline(path: string): Promise<Outline | undefined> {
+    return this.holderOf(path).once(`outline ${path}`, async () => {
+      const text = await this.text(path);
+      return text === undefined ? undefined : readOutline(this.dist, path, text);
+    });
+  }
+
+  /** Those among `paths` that are manifests of the ecosystem. */
+  async manifests(ecosystem: Ecosystem, paths: string[]): Promise<Manifest[]> {
+    const read = (path: string): Promise<Manifest[]> =>
+      this.holderOf(path).once(`manifest ${path}`, async () => {
+        const text = await this.text(path);
+        return text === undefined ? [] : [readManifest(ecosystem, path, text)];
+      });
+    const wanted = paths.filter((path) => manifestEcosystem(path) === ecosystem);
+    return (await Promise.all(wanted.map(read))).flat();
+  }
+
+  /** Nearest first. */
+  manifestsAbove(ecosystem: Ecosystem, path: string): Promise<Manifest[]> {
+    const names = MANIFEST_NAMES[ecosystem];
+    const paths = foldersAbove(path).flatMap((folder) => names.map((name) => joined(folder, name)));
+    return this.manifests(ecosystem, paths);
+  }
+
+  async packageOf(ecosystem: Ecosystem, path: string): Promise<Manifest | undefined> {
+    const above = await this.manifestsAbove(ecosystem, path);
+    return above.find(({ name, isFlawed }) => name !== undefined || isFlawed);
+  }
+
+  /** See `paths`. */
+  everyManifest(ecosystem: Ecosystem): Promise<Manifest[]> {
+    return this.once(`manifests ${ecosystem}`, async () => {
+      const paths = (await this.paths()).filter((path) => !isSample(path));
+      return this.manifests(ecosystem, paths);
+    });
+  }
+}

@@ -1,0 +1,33 @@
+import type { Declared, Dependency } from "./manifest";
+
+/** A new major version has a path of its own, but is the same package. */
+export const withoutMajor = (path: string): string => path.replace(/[/.]v\d+$/, "");
+
+/** The lines of one directive, whether each stands alone or in a block. */
+function linesOf(text: string, directive: string): string[] {
+  const pattern = new RegExp(`^\\s*${directive}\\b\\s*(?:\\(([^]*?)^\\s*\\)|(.*))`, "gm");
+  return [...text.matchAll(pattern)]
+    .flatMap(([, block, line]) => (block ?? line ?? "").split("\n"))
+    .map((line) => line.replaceAll('"', "").trim())
+    .filter((line) => line !== "" && !line.startsWith("//"));
+}
+
+export function readGoMod(text: string): Declared {
+  const name = linesOf(text, "module")[0]?.split(/\s/)[0];
+  const replacements = new Map(
+    linesOf(text, "replace").map((line) => [line.split(/\s|=>/)[0], line.split("=>")[1]?.trim()]),
+  );
+  const dependencies = linesOf(text, "require").map((line): Dependency => {
+    const [path = "", version = ""] = line.split(/\s+/);
+    const replacement = replacements.get(path);
+    return {
+      name: withoutMajor(path),
+      version: replacement ?? version,
+      isLink: replacement?.startsWith("."),
+      isIndirect: /\/\/\s*indirect/.test(line),
+    };
+  });
+  if (name === undefined) return { dependencies, isFlawed: true };
+  // Without a host in its path, a module cannot be fetched.
+  return { name: withoutMajor(name), isPrivate: !/^[^/]+\./.test(name), dependencies };
+}

@@ -1,0 +1,43 @@
+// What a manifest declares, in one shape for every ecosystem.
+import * as z from "zod";
+
+export type Dependency = {
+  /** As its registry knows it. */
+  name: string;
+  /** A range, or where else it comes from. */
+  version: string;
+  /** Where the manifest gives it another name for imports. */
+  alias?: string;
+  /** It is a folder of this repository, or the workspace's manifest says what it is. */
+  isLink?: boolean;
+  /** It is listed only because another dependency needs it. */
+  isIndirect?: boolean;
+};
+
+export type Declared = {
+  /** A list of dependencies alone, or a workspace's root, has none. */
+  name?: string;
+  /** Nobody else can install it. */
+  isPrivate?: boolean;
+  dependencies: Dependency[];
+  /** What others may import, by the name that they use, and the files that serve it. */
+  entries?: Record<string, string[]>;
+  /** The programs that it installs, and their files. */
+  commands?: Record<string, string>;
+  isFlawed?: boolean;
+};
+
+export type Manifest = Declared & { path: string; folder: string };
+
+// A manifest is read for what it says clearly. Its own tools report what is wrong with it.
+export const table = z.record(z.string(), z.unknown()).catch({});
+export const optionalText = z.string().optional().catch(undefined);
+export const texts = z
+  .array(z.unknown())
+  .catch([])
+  .transform((items) => items.filter((item) => typeof item === "string"));
+
+/** The table that lies under `keys`, or an empty one. */
+export function tableAt(value: unknown, ...keys: string[]): Record<string, unknown> {
+  return keys.reduce((outer, key) => table.parse(outer[key]), table.parse(value));
+}

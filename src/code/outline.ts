@@ -1,0 +1,66 @@
+// What a file takes from others and offers to them, in one shape for every language.
+
+/** The alternatives of a type, each as text without spaces, comments or module prefixes. */
+export type Type = string[];
+
+/** Stands for a type parameter, or for a type that takes anything. */
+export const ANY = "_";
+
+/** What is left out is unknown, and so is compatible with anything. */
+export type Declaration = {
+  name: string;
+  line?: number;
+  /** A value's type, or what a function returns. */
+  type?: Type;
+  parameters?: Parameter[];
+  isAsync?: boolean;
+  members?: Declaration[];
+  /** It may have further members, from a base that is declared elsewhere. */
+  inherits?: boolean;
+  isOptional?: boolean;
+  /** It is private, or is marked as no promise to anyone. */
+  isHidden?: boolean;
+};
+
+export type Parameter = Declaration & { by: "position" | "name" | "either"; isRest?: boolean };
+
+/** As a re-export's `original`, a whole module. As its `name` too, each name in that module. */
+export const ALL = "*";
+
+export type Reexport = {
+  name: string;
+  from: string;
+  original: string;
+  line: number;
+  isHidden?: boolean;
+};
+
+export type Import = {
+  specifier: string;
+  line: number;
+  /** The code runs without it. */
+  isOptional?: boolean;
+};
+
+export type Outline = {
+  imports: Import[];
+  /** Overloads and variants for other platforms share a name. */
+  declarations: Declaration[];
+  reexports: Reexport[];
+  /** Named `Type.method`, in a language where they may lie in another file than their type. */
+  methods: Declaration[];
+  /** Command-line options, named as they are typed. */
+  options: Declaration[];
+  onlyReexports: boolean;
+  /** The public names, in a file that lists them. */
+  listed?: string[];
+  /** The file is a program, which nothing can import. */
+  isProgram?: boolean;
+  /** Part of the file was not understood, so a missing name may be there after all. */
+  isFlawed?: boolean;
+};
+
+export function outlineOf(parts: Partial<Outline>): Outline {
+  const lists = { imports: [], declarations: [], reexports: [], methods: [], options: [] };
+  return { ...lists, onlyReexports: false, ...parts };
+}

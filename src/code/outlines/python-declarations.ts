@@ -1,0 +1,149 @@
+// The shape of what a Python block defines.
+import { ANY, type Declaration, type Parameter, type Type } from "../outline";
+import { children, descendants, field, hasToken, lineOf, type Maybe, type Node } from "./nodes";
+import { textOf } from "./nodes";
+import { splitOutside, typeOf } from "./type-text";
+
+const OLD_SPELLINGS = ["List", "Dict", "Set", "FrozenSet", "Tuple", "Type"];
+const ALIASES = new Map<string, string>([
+  ...OLD_SPELLINGS.map((name): [string, string] => [name, name.toLowerCase()]),
+  ["Any", ANY],
+  ["object", ANY],
+]);
+
+/** Bases that bring no members of a library's own. */
+const PLAIN_BASE =
+  /^(\w+\.)?(object|ABC|Protocol|Generic|\w*Enum|TypedDict|NamedTuple|BaseModel|Exception|metaclass)\b/;
+
+function alternatives(text: string): Type {
+  const [, head, inner = ""] = /^(Optional|Union)\[(.*)\]$/s.exec(text) ?? [];
+  if (!head) return [text];
+  const parts = splitOutside(inner, ",").flatMap((part) => splitOutside(part, "|"));
+  return [...parts.flatMap(alternatives), ...(head === "Optional" ? ["None"] : [])];
+}
+
+function annotation(node: Maybe): Type | undefined {
+  if (!node) return undefined;
+  const text = node.text.replaceAll(/#.*|["']/g, "").replace(/^\((.*)\)$/s, "$1");
+  return typeOf(text, ALIASES).flatMap(alternatives).sort();
+}
+
+function parametersOf(definition: Node): Parameter[] {
+  const parameters: Parameter[] = [];
+  let by: Parameter["by"] = "either";
+  for (const node of children(field(definition, "parameters"))) {
+    const [, stars = "", name = ""] = /^(\**)\s*(\w*)/.exec(node.text) ?? [];
+    if (node.type === "positional_separator") for (const one of parameters) one.by = "position";
+    else if (stars === "") {
+      const type = annotation(field(node, "type"));
+      const isOptional = !!field(node, "value");
+      parameters.push({
+        name,
+        type,
+        isOptional,
+        by: name.startsWith("_") && by === "either" ? "position" : by,
+      });
+    } else {
+      const takes = stars === "*" ? "position" : "name";
+      if (name) parameters.push({ name, by: takes, isRest: true, isOptional: true });
+      by = "name";
+    }
+  }
+  return parameters;
+}
+
+/** The statements that run when the block does, whichever branches are taken. */
+export function statementsOf(block: Maybe): Node[] {
+  return children(block).flatMap((node) => {
+    if (/__name__\s*==/.test(textOf(node, "condition"))) return node;
+    const isBranching = /^(if_statement|try_statement|block|\w+_clause)$/.test(node.type);
+    return isBranching ? statementsOf(node) : node;
+  });
+}
+
+function assigned(node: Maybe): Declaration[] {
+  if (node?.type !== "assignment") return [];
+  const left = field(node, "left");
+  const targets =
+    left?.type === "identifier"
+      ? [left]
+      : /pattern/.test(left?.type ?? "")
+        ? children(left, "identifier")
+        : [];
+  // These are made by a module for its own use, whatever it calls them.
+  const isHidden = /^(\w+\.)?(TypeVar|ParamSpec|getLogger|get_logger)\(/.test(
+    textOf(node, "right"),
+  );
+  const own = targets.map(({ text }) => ({ name: text, line: lineOf(node), isHidden }));
+  return [...own, ...assigned(field(node, "right"))];
+}
+
+function attributesSetIn(body: Maybe): Declaration[] {
+  return descendants(body, "assignment").flatMap((node) => {
+    const name = /^self\.(\w+)$/.exec(textOf(node, "left"))?.[1];
+    return name ? { name, line: lineOf(node), isHidden: true } : [];
+  });
+}
+
+function functionOf(node: Node, decorators: string, isMethod: boolean): Partial<Declaration> {
+  const type = annotation(field(node, "return_type"));
+  if (/\.(setter|deleter)\b/.test(decorators)) return { isHidden: true };
+  if (/property\b/.test(decorators)) return { type };
+  // These hand the function its arguments, so its parameters are not its callers'.
+  if (/\.(command|group|option|fixture|route|get|post|put|delete)\b/.test(decorators)) return {};
+  const skipped = isMethod && !decorators.includes("@staticmethod") ? 1 : 0;
+  const parameters = parametersOf(node).filter(({ isRest }, at) => isRest || at >= skipped);
+  return { parameters, type, isAsync: hasToken(node, "async") };
+}
+
+function classOf(node: Node, decorators: string): Partial<Declaration> {
+  const body = field(node, "body");
+  const bases = children(field(node, "superclasses"));
+  const members = definitionsIn(body, true);
+  const hasConstructor = members.some(({ name }) => name === "__init__");
+  if (!hasConstructor && bases.length === 0 && decorators === "")
+    members.push({ name: "__init__", parameters: [] });
+  else if (!hasConstructor) members.push({ name: "__init__", isHidden: true });
+  const known = new Set(members.map(({ name }) => name));
+  return {
+    members: [...members, ...attributesSetIn(body).filter(({ name }) => !known.has(name))],
+    inherits: known.has("__getattr__") || bases.some(({ text }) => !PLAIN_BASE.test(text)),
+  };
+}
+
+const decoratorsOf = (statement: Node): string =>
+  children(statement, "decorator")
+    .map(({ text }) => text.replace(/\(.*/s, ""))
+    .join(" ");
+
+function definedBy(statement: Node, isMethod: boolean): Declaration[] {
+  if (statement.type === "expression_statement") return assigned(children(statement)[0]);
+  const node = field(statement, "definition") ?? statement;
+  const line = lineOf(node);
+  if (node.type === "type_alias_statement")
+    return [{ name: textOf(node, "left").replace(/\[.*/s, ""), line }];
+  if (!node.type.endsWith("_definition")) return [];
+  const name = textOf(node, "name");
+  if (node.hasError) return [{ name, line }];
+  const decorators = decoratorsOf(statement);
+  const isClass = node.type === "class_definition";
+  const shape = isClass ? classOf(node, decorators) : functionOf(node, decorators, isMethod);
+  return [{ ...shape, name, line }];
+}
+
+const PROTOCOL_METHOD = /^__(init|call|a?enter|a?exit|a?iter|getitem|setitem|len|contains)__$/;
+
+export function definitionsIn(block: Maybe, areMembers = false): Declaration[] {
+  // The body that serves the overloads is what a call meets.
+  const isOverload = (statement: Node): boolean => decoratorsOf(statement).includes("overload");
+  const statements = statementsOf(block);
+  const defined = (some: Node[]): Declaration[] =>
+    some.flatMap((one) => definedBy(one, areMembers));
+  const bodies = defined(statements.filter((statement) => !isOverload(statement)));
+  const names = new Set(bodies.map(({ name }) => name));
+  const stubs = defined(statements.filter(isOverload)).filter(({ name }) => !names.has(name));
+  return [...bodies, ...stubs].map((one) => {
+    const isPrivate = one.name.startsWith("_") && !PROTOCOL_METHOD.test(one.name);
+    return { ...one, isHidden: one.isHidden || isPrivate };
+  });
+}

@@ -1,0 +1,44 @@
+import { type Outline, outlineOf } from "../outline";
+import { sourceEcosystem } from "../places";
+import { type Grammar, type Parse, parserFor } from "../syntax";
+import { goOutline } from "./go";
+import type { Node } from "./nodes";
+import { pythonOutline } from "./python";
+import { rustOutline } from "./rust";
+import { schemaOutline } from "./schemas";
+import { typescriptOutline } from "./typescript";
+
+/** A longer file is generated, and would take seconds. */
+export const MOST_CHARACTERS = 1_000_000;
+
+function grammarOf(path: string): Grammar | undefined {
+  const ecosystem = sourceEcosystem(path);
+  if (ecosystem !== "node") return ecosystem;
+  // The TSX grammar reads JavaScript too. It is only `<T>value` that needs the other.
+  return /\.[cm]?ts$/i.test(path) ? "typescript" : "tsx";
+}
+
+function outlineIn(grammar: Grammar, root: Node, path: string, parse: Parse): Outline {
+  if (grammar === "python") return pythonOutline(root, path);
+  if (grammar === "rust") return rustOutline(root, parse);
+  return grammar === "go" ? goOutline(root) : typescriptOutline(root);
+}
+
+/** `path` is a source file or a schema. */
+export async function readOutline(dist: string, path: string, saved: string): Promise<Outline> {
+  if (saved.length > MOST_CHARACTERS) return outlineOf({ isFlawed: true });
+  const text = saved.replaceAll("\r\n", "\n");
+  const grammar = grammarOf(path);
+  if (!grammar) return schemaOutline(text, path);
+  const parse = await parserFor(dist, grammar);
+  try {
+    return parse(text, (root) => ({
+      ...outlineIn(grammar, root, path, parse),
+      isFlawed: root.hasError,
+    }));
+  } catch (error) {
+    // Code can be nested more deeply than the stack allows.
+    if (error instanceof RangeError) return outlineOf({ isFlawed: true });
+    throw error;
+  }
+}

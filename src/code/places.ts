@@ -1,0 +1,87 @@
+// What a path alone says about a file.
+
+export type Ecosystem = "node" | "python" | "go" | "rust";
+
+const SOURCES: [RegExp, Ecosystem][] = [
+  [/\.[cm]?[jt]sx?$/i, "node"],
+  [/\.pyi?$/i, "python"],
+  [/\.go$/i, "go"],
+  [/\.rs$/i, "rust"],
+];
+
+const MANIFESTS: [RegExp, Ecosystem][] = [
+  [/(^|\/)package\.json$/, "node"],
+  [/(^|\/)(pyproject\.toml|setup\.py|setup\.cfg|Pipfile)$/, "python"],
+  [/(^|\/)([\w.-]*requirements[\w.-]*|requirements\/[\w.-]+)\.(txt|in)$/, "python"],
+  [/(^|\/)go\.mod$/, "go"],
+  [/(^|\/)Cargo\.toml$/, "rust"],
+];
+
+const OTHER_SOURCES =
+  /\.(java|kts?|scala|groovy|rb|php|cs|fs|c|h|cc|cpp|cxx|hpp|m|mm|swift|dart|exs?|erl|hs|ml|clj|lua|pl|r|jl|zig|nim|vue|svelte|astro|pyx|sol)$/i;
+const OTHER_MANIFESTS =
+  /(^|\/)(Gemfile|composer\.json|pom\.xml|build\.gradle|pubspec\.yaml|deno\.jsonc?|environment\.ya?ml|[^/]+\.(csproj|gemspec))$/;
+
+const SCHEMAS =
+  /(^|[/._-])(schema|openapi|swagger)\.(json|ya?ml)$|(^|\/)schemas?\/[^/]+\.json$|(^|\/)schema\.sql$|\.(proto|graphqls?|prisma)$/i;
+
+const FOREIGN =
+  /(^|\/)(node_modules|_?vendor|third_party|testdata|(__)?(test-?)?(fixtures?|snapshots|mocks)(__)?|\.yarn|\.millwright)\/|\.min\.js$/i;
+const SAMPLES = /(^|\/)_?(examples?|samples?|demos?|playgrounds?|docs_src)\//i;
+const SUPPORTING =
+  /(^|\/)(\.[^/]+|docs?|documentation|scripts?|bench|benches|benchmarks?|fuzz|xtask|hack)\//i;
+
+const lookUp = (table: [RegExp, Ecosystem][], path: string): Ecosystem | undefined =>
+  table.find(([pattern]) => pattern.test(path))?.[1];
+
+export const sourceEcosystem = (path: string): Ecosystem | undefined => lookUp(SOURCES, path);
+
+export const manifestEcosystem = (path: string): Ecosystem | undefined => lookUp(MANIFESTS, path);
+
+/** Source or a manifest of a language that has no reader here. */
+export const isUncovered = (path: string): boolean =>
+  OTHER_SOURCES.test(path) || OTHER_MANIFESTS.test(path);
+
+export const isSchema = (path: string): boolean => SCHEMAS.test(path);
+
+/** Other people's code, and files that tests only read. */
+export const isForeign = (path: string): boolean => FOREIGN.test(path);
+
+/** Code that shows the product in use, and is installed apart from it. */
+export const isSample = (path: string): boolean => SAMPLES.test(path);
+
+/** Tooling, docs and benchmarks: the project's own, but not its product. */
+export const isSupporting = (path: string): boolean => SUPPORTING.test(path);
+
+/** "" is the top. */
+export function folderOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
+}
+
+export function nameOf(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+/** Nearest first, down to "". */
+export function foldersAbove(path: string): string[] {
+  const folder = folderOf(path);
+  return folder === "" ? [""] : [folder, ...foldersAbove(folder)];
+}
+
+export function isWithin(folder: string, path: string): boolean {
+  return folder === "" || `${path}/`.startsWith(`${folder}/`);
+}
+
+/** `path` must be within `folder`. */
+export function seenFrom(folder: string, path: string): string {
+  return folder === "" ? path : path.slice(folder.length + 1);
+}
+
+export function joined(...parts: string[]): string {
+  const kept: string[] = [];
+  for (const step of parts.join("/").split("/")) {
+    if (step === ".." && kept.length > 0 && kept.at(-1) !== "..") kept.pop();
+    else if (step !== "" && step !== ".") kept.push(step);
+  }
+  return kept.join("/");
+}

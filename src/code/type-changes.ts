@@ -1,0 +1,51 @@
+// Whether one type can stand where another stood, judged from their text.
+import { ANY, type Type } from "./outline";
+
+/** Types that no alias or subtype hides behind. */
+const PLAIN =
+  /^(string|number|boolean|bigint|symbol|null|undefined|void|true|false|str|int|float|bytes|bool|None|list|dict|set|tuple|Promise)\b|^["\d]/;
+const NOTHING = /^(void|undefined|None|never)$/;
+const LITERALS: [RegExp, string][] = [
+  [/^"|^Literal\[/, "string"],
+  [/^Literal\[/, "str"],
+  [/^\d/, "number"],
+  [/^(true|false)$/, "boolean"],
+  [/^int$/, "float"],
+  [/^integer$/, "number"],
+];
+
+const hasAny = (text: string): boolean => /\b_\b/.test(text);
+
+function isCovered(one: string, wider: Type): boolean {
+  if (wider.includes(one) || wider.includes(ANY) || one === ANY) return true;
+  return LITERALS.some(([pattern, kind]) => pattern.test(one) && wider.includes(kind));
+}
+
+/** `list[A]` and `list[B]` may be the same. `list[A]` and `str` are not. */
+function plainlyDiffer(one: string, other: string): boolean {
+  const isList = (text: string): boolean => /\[\]$/.test(text);
+  if (isList(one) !== isList(other)) return PLAIN.test(isList(one) ? other : one);
+  const headOf = (text: string): string => text.replace(/[[<].*/s, "");
+  const wordsOf = (text: string): string[] => text.match(/"[^"]*"|\w+/g) ?? [];
+  const isAllPlain = [one, other].flatMap(wordsOf).every((word) => PLAIN.test(word));
+  if (headOf(one) !== headOf(other)) return PLAIN.test(one) && PLAIN.test(other);
+  return isAllPlain && wordsOf(one).length === wordsOf(other).length;
+}
+
+export type Fit = "fits" | "unsure" | "breaks";
+
+/** With `isExact`, as in a compiled language or a schema, another text is another type. */
+export function fitOf(narrow: Type, wide: Type, isExact: boolean): Fit {
+  const lost = narrow.filter((one) => !isCovered(one, wide));
+  if (lost.length === 0) return "fits";
+  if (isExact) return [...narrow, ...wide].some(hasAny) ? "unsure" : "breaks";
+  const isPlain = lost.some((one) => wide.every((other) => plainlyDiffer(one, other)));
+  return isPlain ? "breaks" : "unsure";
+}
+
+/** No caller uses a result that was nothing. */
+export function resultFitOf(before: Type, after: Type, isExact: boolean): Fit {
+  if (before.every((one) => NOTHING.test(one))) return "fits";
+  if (before.join() === "()" && after.join() !== "()") return "unsure";
+  return fitOf(after, before, isExact);
+}

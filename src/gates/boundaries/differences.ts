@@ -1,0 +1,100 @@
+// Turns differences in the public surface into facts and tallies.
+import type { Codebase } from "../../code/codebase";
+import {
+  type Dialect,
+  type Difference,
+  differences,
+  HIDDEN,
+  REMOVED,
+} from "../../code/compatibility";
+import type { Stop } from "../../code/exports";
+import type { Declaration, Outline } from "../../code/outline";
+import type { Inspection } from "./inspection";
+import { floorOf, type Report } from "./report";
+
+export const added: Difference = { steps: [], kind: "added", how: "is new" };
+export const removed: Difference = { steps: [], kind: "removed", how: REMOVED };
+export const hidden: Difference = { steps: [], kind: "removed", how: HIDDEN };
+export const perhapsRemoved: Difference = {
+  steps: [],
+  kind: "unsure",
+  how: "is removed, unless it now comes from elsewhere",
+};
+
+/** A subject with no name is a whole file or folder. */
+export function record(
+  report: Report,
+  subject: Stop,
+  isPrivate: boolean,
+  found: Difference[],
+): void {
+  const { path, line } = subject;
+  for (const { steps, kind, how } of found) {
+    const symbol = [subject.name, ...steps].join(".");
+    const name = symbol === "" ? path : `${path}#${symbol}`;
+    const isChange = kind === "breaks" || kind === "unsure";
+    report.counted.push({ of: "surface", how: isChange ? "changed" : kind, name });
+    if (kind === "added") continue;
+    const text = `${symbol === "" ? `The public module ${path}` : `${symbol} in ${path}`} ${how}.`;
+    const floor = floorOf(!isPrivate && kind !== "unsure");
+    report.facts.push({ kind: "interface", name, detail: how, floor, text, path, line });
+  }
+}
+
+type Placed = Declaration & { path: string };
+
+export type Pool = {
+  paths: string[];
+  dialect: Dialect;
+  pick: (outline: Outline) => Declaration[];
+  /** How a declaration counts. Undefined is not at all. */
+  standing: (one: Placed) => Promise<{ isPrivate: boolean; inherits?: boolean } | undefined>;
+};
+
+async function placed(code: Codebase, { paths, pick }: Pool): Promise<Placed[]> {
+  const inFile = async (path: string): Promise<Placed[]> => {
+    const outline = await code.outline(path);
+    return outline ? pick(outline).map((one) => ({ ...one, path })) : [];
+  };
+  return (await Promise.all(paths.map(inFile))).flat();
+}
+
+function index(all: Placed[]): (name: string, path?: string) => Placed[] {
+  const groups = new Map<string, Placed[]>();
+  for (const one of all) groups.set(one.name, [...(groups.get(one.name) ?? []), one]);
+  return (name, path) =>
+    (groups.get(name) ?? []).filter((one) => path === undefined || one.path === path);
+}
+
+/** Compares declarations that mean the same in whichever of some files they lie. */
+export async function comparePool(
+  { before, after, report }: Inspection,
+  pool: Pool,
+): Promise<void> {
+  const [old, now] = await Promise.all([placed(before, pool), placed(after, pool)]);
+  const [oldNamed, nowNamed] = [index(old), index(now)];
+  for (const one of old.filter(({ isHidden }) => !isHidden)) {
+    const { name, path } = one;
+    const standing = await pool.standing(one);
+    if (!standing) continue;
+    const inPlace = nowNamed(name, path);
+    const moved = nowNamed(name).filter(
+      (other) => pool.dialect === "go" || oldNamed(name, other.path).length === 0,
+    );
+    const successors = inPlace.length > 0 ? inPlace : moved;
+    const offered = successors.filter(({ isHidden }) => !isHidden);
+    if (successors.length === 0 && (await after.outline(path))?.isFlawed) continue;
+    const loss = successors.length > 0 ? hidden : standing.inherits ? perhapsRemoved : removed;
+    const found =
+      offered.length > 0
+        ? differences(
+            oldNamed(name, path).filter(({ isHidden }) => !isHidden),
+            offered,
+            pool.dialect,
+          )
+        : [loss];
+    record(report, { path, name, line: inPlace[0]?.line }, standing.isPrivate, found);
+  }
+  for (const one of now.filter(({ name, isHidden }) => !isHidden && oldNamed(name).length === 0))
+    if (await pool.standing(one)) record(report, one, false, [added]);
+}

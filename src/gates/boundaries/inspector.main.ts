@@ -1,0 +1,89 @@
+// The thread that parses. It reads trees through its parent, and takes one job at a time.
+import { parentPort } from "node:worker_threads";
+import { Codebase } from "../../code/codebase";
+import { isForeign, isSchema, sourceEcosystem } from "../../code/places";
+import { messageOf } from "../../core/refusal";
+import { listed } from "../../core/text";
+import type { Tree } from "../../core/tree";
+import { inspectCommands, inspectSchemas } from "./contracts";
+import { inspectDependencies } from "./dependencies";
+import { inspectFacades } from "./facades";
+import { inspectImports } from "./imports";
+import { type Inspection, inspectionOf } from "./inspection";
+import type { FromInspector, Job, Question, ToInspector } from "./inspector";
+import { inspectInterfaces } from "./interfaces";
+import { inspectPackages, manifestAt } from "./packages";
+import type { Report } from "./report";
+
+const waiting = new Map<number, (answer: unknown) => void>();
+let asked = 0;
+
+const tell = (message: FromInspector): void => parentPort?.postMessage(message);
+
+function ask<T>(question: Question): Promise<T> {
+  return new Promise((resolve) => {
+    waiting.set(++asked, resolve as (answer: unknown) => void);
+    tell({ kind: "question", number: asked, question });
+  });
+}
+
+function treeOf(side: Question["side"], id: string): Tree {
+  return {
+    id,
+    paths: () => ask({ side, wants: "paths" }),
+    list: (folder) => ask({ side, wants: "list", folder }),
+    read: (paths) => ask({ side, wants: "read", paths }),
+  };
+}
+
+async function noteFlaws({ before, after, files, report }: Inspection): Promise<void> {
+  const isFlawed = async (code: Codebase, path: string): Promise<boolean> => {
+    const outline = sourceEcosystem(path) || isSchema(path) ? code.outline(path) : undefined;
+    const read = await Promise.all([outline, manifestAt(code, path)]);
+    return read.some((one) => one?.isFlawed);
+  };
+  const flaws = await Promise.all(
+    files.map(({ path }) => Promise.all([isFlawed(before, path), isFlawed(after, path)])),
+  );
+  const paths = files.filter((_, at) => flaws[at]?.includes(true)).map(({ path }) => path);
+  if (paths.length > 0)
+    report.notVerified.push(
+      `Boundaries were checked only in part in ${listed(paths)}: too long, or not parsed whole.`,
+    );
+}
+
+/** The rounds of a task, and tasks that run side by side, share a trunk. */
+let trunk: Codebase | undefined;
+
+async function inspect({ beforeId, afterId, files, rules, dist }: Job): Promise<Report> {
+  const [before, after] = [treeOf("before", beforeId), treeOf("after", afterId)];
+  if (trunk?.tree.id !== beforeId) trunk = new Codebase(before, dist);
+  const own = files.filter(({ path }) => !isForeign(path));
+  const changed = new Set(files.map(({ path }) => path));
+  const inspection = inspectionOf({ before, after, files: own, rules, dist }, trunk, changed);
+  // This reads every changed file, in one batch.
+  await noteFlaws(inspection);
+  await inspectDependencies(inspection);
+  const others = [
+    inspectPackages,
+    inspectImports,
+    inspectInterfaces,
+    inspectCommands,
+    inspectSchemas,
+    inspectFacades,
+  ];
+  await Promise.all(others.map((detect) => detect(inspection)));
+  return inspection.report;
+}
+
+parentPort?.on("message", (message: ToInspector) => {
+  if (message.kind === "answer") {
+    waiting.get(message.number)?.(message.answer);
+    waiting.delete(message.number);
+    return;
+  }
+  inspect(message.job).then(
+    (report) => tell({ kind: "report", report }),
+    (error: unknown) => tell({ kind: "fault", because: messageOf(error) }),
+  );
+});

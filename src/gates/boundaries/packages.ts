@@ -1,0 +1,44 @@
+// New package roots.
+import type { Codebase } from "../../code/codebase";
+import type { Manifest } from "../../code/manifests/manifest";
+import { joined, manifestEcosystem } from "../../code/places";
+import type { Inspection } from "./inspection";
+import { floorOf } from "./report";
+
+/** The manifest at `path` as one side has it. */
+export async function manifestAt(code: Codebase, path: string): Promise<Manifest | undefined> {
+  const ecosystem = manifestEcosystem(path);
+  return ecosystem && (await code.manifests(ecosystem, [path]))[0];
+}
+
+export async function inspectPackages({
+  before,
+  after,
+  files,
+  rules,
+  isProduct,
+  report,
+}: Inspection): Promise<void> {
+  const deleted = files.filter(({ status }) => status === "deleted");
+  const gone = await Promise.all(deleted.map(({ path }) => manifestAt(before, path)));
+  for (const { path } of files) {
+    const ecosystem = manifestEcosystem(path);
+    const manifest = await manifestAt(after, path);
+    if (!ecosystem || manifest?.name === undefined || manifest.folder === "") continue;
+    const { name, folder } = manifest;
+    const isDeclared = rules.folders.some((declared) => joined(declared) === folder);
+    if (isDeclared || (await before.packageOf(ecosystem, path))?.folder === folder) continue;
+
+    const moved = gone.find((other) => other?.name === name && name !== "");
+    const text = moved
+      ? `The package ${name} moves to ${folder}/.`
+      : `${folder}/ is a new package.`;
+    report.facts.push({
+      kind: "package",
+      name: folder,
+      floor: floorOf(!moved && isProduct(path)),
+      text,
+      path,
+    });
+  }
+}
