@@ -7,7 +7,19 @@ phases:
          cannot reproduce it, escalate with what you tried.
       2. Fix the cause, not the symptom, with the smallest change that does so. Look for the same
          mistake in the code nearby.
-      3. Keep the test, and run the checks. Name the cause in your summary.
-    gates: [changed, conflict-markers, checks, review]
+      3. Keep the test, and run the checks. The engine will run your tests on the old code, where
+         they must fail. Name the cause in your summary.
+    gates:
+      [
+        leaks,
+        weakened-tests,
+        boundaries,
+        regression-test,
+        generators,
+        build-leaks,
+        soft-checks,
+        jury,
+        review,
+      ]
     retry: { to: fix, rounds: 3 }
     then: land

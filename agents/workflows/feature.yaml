@@ -9,6 +9,6 @@ phases:
       2. Implement it.
       3. Test it: add tests that would fail without the change, and run the checks.
       4. Document it: rewrite whatever the change makes untrue in the docs and comments.
-    gates: [changed, conflict-markers, checks, review]
+    gates: [leaks, weakened-tests, boundaries, generators, build-leaks, soft-checks, jury, review]
     retry: { to: build, rounds: 3 }
     then: land

@@ -2,7 +2,7 @@
 import { costText } from "../core/cost";
 import type { TaskState } from "../core/task";
 import { plural } from "../core/text";
-import { openBallots } from "../engine/views/queue";
+import { openBallots } from "../engine/views/ballots";
 import { listTasks, showTask, type TaskDetail, type TaskSummary } from "../engine/views/tasks";
 import { withProject } from "./context";
 import { clockTime, indented, print, printJson, printStyled, type Style, styled } from "./output";
@@ -66,10 +66,10 @@ function printDetail(task: TaskDetail): void {
   printSection("Not verified", report?.notVerified ?? []);
   printSection(
     "Gates",
-    gates.map(({ round, gate, passed, skipped, summary }) => {
-      const outcome = passed ? "passed " : skipped ? "skipped" : "failed ";
-      return `Round ${round}  ${outcome}  ${gate}: ${summary}`;
-    }),
+    gates.map(
+      ({ round, gate, outcome, summary }) =>
+        `Round ${round}  ${outcome.padEnd(6)}  ${gate}: ${summary}`,
+    ),
   );
   printSection(
     "Sessions",

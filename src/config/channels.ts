@@ -94,6 +94,7 @@ export const channelsShape = {
     medium: route,
     large: route,
     review: route,
+    jury: route,
     judge: route,
   }).default({}),
 };
@@ -114,6 +115,7 @@ const CLAUDE_ROUTING: Record<Route, string[]> = {
   medium: ["sonnet"],
   large: ["opus"],
   review: ["opus"],
+  jury: ["haiku", "sonnet"],
   judge: ["haiku"],
 };
 
@@ -133,10 +135,15 @@ function whyItCannotBuild({ channel }: Model): string | undefined {
 
 const canBuild = (model: Model): boolean => whyItCannotBuild(model) === undefined;
 
-/** A route left out follows `medium`. Large work takes only its first model, never its relief. */
+/**
+ * A route left out follows `medium`. Large work takes only its first model, never its relief, and
+ * a jury, which needs several, draws on the cheap routes first.
+ */
 function unlistedRoute(written: Written, models: Model[], name: Route): string[] {
   if (!written.models) return CLAUDE_ROUTING[name];
   const medium = written.routing.medium ?? models.filter(canBuild).map((model) => model.name);
+  const { small = [], judge = [], review = [] } = written.routing;
+  if (name === "jury") return [...new Set([...small, ...judge, ...review, ...medium])];
   return name === "large" ? medium.slice(0, 1) : medium;
 }
 

@@ -46,6 +46,7 @@ const pathInProject = z
 const configSchema = mapping({
   trunk: text.optional(),
   setup: command.optional(),
+  install: command.optional(),
   setupInputs: patterns,
   copy: z.array(pathInProject).default([]),
   env: z.record(variableName, text).default({}),
@@ -56,6 +57,10 @@ const configSchema = mapping({
   land: mapping({
     approval: oneOf("auto", "ask").default("auto"),
     signTimeout: durationMs.prefault("30s"),
+  }).prefault({}),
+  ballots: mapping({
+    vetoWindow: durationMs.prefault("24h"),
+    folder: pathInProject.default("docs/decisions"),
   }).prefault({}),
   ...gateRulesShape,
 }).transform(({ checks, ...rest }) => ({

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { criterionFault } from "../core/criteria";
 
 /** YAML reads `true` and `8080` as other types, but in a command or a variable they are text. */
 export const text = z
@@ -57,3 +58,10 @@ export const fraction = z
 export const patterns = z
   .array(z.string().max(200).regex(/[^./]/, "expected a path or a pattern"))
   .default([]);
+
+export const criterion = z
+  .string('expected text; put quotes round a criterion that holds ": "')
+  .superRefine((value, context) => {
+    const fault = criterionFault(value);
+    if (fault) context.addIssue({ code: "custom", message: `"${value}" ${fault}` });
+  });

@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import * as z from "zod";
 import { type Role, routes, type Workflow, workflowFaults } from "../core/workflow";
 import { FileMemo } from "../system/fingerprint";
-import { oneOf } from "./scalars";
+import { criterion, oneOf } from "./scalars";
 import { ConfigError, mapping, parseYaml, readText } from "./yaml-file";
 
 export type Staff = { roles: Map<string, Role>; workflows: Map<string, Workflow> };
@@ -19,7 +19,10 @@ const roleSchema = mapping({
 const phaseSchema = mapping({
   role: z.string(),
   brief: z.string().default(""),
-  gates: z.array(z.string()),
+  models: z.int().min(1).max(8).default(1),
+  criteria: z.array(criterion).default([]),
+  gates: z.array(z.string()).default([]),
+  seeded: z.array(z.string()).optional(),
   retry: mapping({ to: z.string(), rounds: z.int().min(1).max(20) }),
   // oxlint-disable-next-line unicorn/no-thenable -- the workflow file's own word, and never a function
   then: z.string(),
@@ -42,11 +45,8 @@ function readRole(file: string): Role {
 }
 
 function readWorkflow(file: string, roles: Role[], gates: string[]): Workflow {
-  const editingRoles = roles
-    .filter(({ access, output }) => access === "edit" && output === "report")
-    .map(({ name }) => name);
   const schema = workflowSchema.transform((workflow, context) => {
-    const faults = workflowFaults(workflow.phases, { editingRoles, gates });
+    const faults = workflowFaults(workflow.phases, { roles, gates });
     const [start = ""] = Object.keys(workflow.phases);
     if (start === "") faults.push({ path: ["phases"], message: "name at least one phase" });
     for (const fault of faults) context.addIssue({ code: "custom", ...fault });

@@ -7,7 +7,7 @@ const MOST_BODY_CHARACTERS = 4000;
 
 export function commitMessage(
   task: Pick<Task, "id" | "title" | "progress">,
-  model: string | null,
+  model = task.progress.builtBy?.model ?? null,
 ): string {
   const { report } = task.progress;
   const gaps = (report?.notVerified ?? []).map((gap) => `- ${oneLine(gap)}`);

@@ -43,3 +43,17 @@ export function usualSetupInputs(command: string): (path: string) => boolean {
   if (named.has("make")) named.add("Makefile");
   return (path) => isDependencyFile(path) || named.has(path);
 }
+
+/** Each turns a command that installs what is locked into one that also updates the lock file. */
+const UNLOCKINGS: [RegExp, string][] = [
+  [/\bnpm (ci|clean-install)\b/g, "npm install"],
+  [/\bpnpm (install|i)\b( --frozen-lockfile)?/g, "pnpm install --no-frozen-lockfile"],
+  [/ --immutable(?!\S)/g, " --no-immutable"],
+  [/ --(frozen-lockfile|frozen|locked)(?!\S)/g, ""],
+  [/\bgo mod download\b/g, "go mod tidy"],
+];
+
+export function installCommand(config: { install?: string; setup?: string }): string | undefined {
+  if (config.install !== undefined || config.setup === undefined) return config.install;
+  return UNLOCKINGS.reduce((text, [locked, open]) => text.replaceAll(locked, open), config.setup);
+}

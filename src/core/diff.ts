@@ -17,6 +17,13 @@ export function addedLines({ patch }: FileDiff): { line: number; text: string }[
   return added;
 }
 
+export function lineCounts(file: FileDiff): { added: number; removed: number } {
+  const hunks = file.patch
+    .split(/^(?=diff --git )/m)
+    .map((part) => /^@@ .*/ms.exec(part)?.[0] ?? "");
+  return { added: addedLines(file).length, removed: hunks.join("").match(/^-/gm)?.length ?? 0 };
+}
+
 /** A patch without what shifts in a clean rebase: line numbers and, for text, blob ids. */
 export function essence({ patch }: FileDiff): string {
   const isText = /^@@ /m.test(patch);

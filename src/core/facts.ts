@@ -2,6 +2,10 @@
 import * as z from "zod";
 import { pathMatcher } from "./paths";
 
+/** In rising order. */
+export const colours = ["green", "yellow", "red"] as const;
+export type Colour = (typeof colours)[number];
+
 export const factSchema = z.object({
   /** With `name`, the permission that covers it, as in `--allow dependency:left-pad`. */
   kind: z.string(),
@@ -9,7 +13,7 @@ export const factSchema = z.object({
   /** What sets this one apart from others of its name. A decision covers only an equal one. */
   detail: z.string().optional(),
   /** The least colour that it can get. */
-  floor: z.enum(["yellow", "red"]),
+  floor: z.enum(colours),
   /** One sentence for the operator. */
   text: z.string(),
   path: z.string().optional(),
@@ -20,6 +24,27 @@ export type Fact = z.infer<typeof factSchema>;
 
 /** An edit to Millwright's own rules. No permission given in advance covers it. */
 export const CONFIG_KIND = "config";
+
+/** A choice that a builder reports, and a builder's stopping to ask. */
+export const DECISION_KIND = "decision";
+export const ESCALATION_KIND = "escalation";
+
+/** Two facts with one key are the same question, which is never asked twice. */
+export function keyOf({ kind, name, detail }: Fact): string {
+  return JSON.stringify([kind, name, detail ?? null]);
+}
+
+export function highest(...among: Colour[]): Colour {
+  return colours.findLast((colour) => among.includes(colour)) ?? "green";
+}
+
+export function floorOf(facts: readonly Fact[]): Colour {
+  return highest(...facts.map(({ floor }) => floor));
+}
+
+export function isNewDependency({ kind, floor }: Fact): boolean {
+  return kind === "dependency" && floor === "red";
+}
 
 export function permissionOf({ kind, name }: Fact): string {
   return `${kind}:${name}`;

@@ -76,6 +76,16 @@ function toBuilder(task: Task, phase: string, progress: Partial<Progress>): Task
   return task.state === "landing" ? { ...back, state: "queued" } : back;
 }
 
+/** The operator wants more of the builder, whatever the task was doing. Its counters start again. */
+export function reopen(task: Task): Task {
+  const back = toBuilder(task, task.progress.phase, {});
+  return { ...retry(back), state: task.state === "running" ? "running" : "queued" };
+}
+
+export function isLastRound({ progress }: Task, edge: Retry): boolean {
+  return progress.failedRounds + 1 >= edge.rounds;
+}
+
 /** The work was judged and found wanting. */
 export function sendBack(task: Task, edge: Retry, because: string, detail: string): Task {
   const failedRounds = task.progress.failedRounds + 1;
@@ -85,7 +95,7 @@ export function sendBack(task: Task, edge: Retry, because: string, detail: strin
     ? tierUp(current, `It failed ${failedRounds} rounds, so it moved up from ${current.size}.`)
     : current;
   const back = toBuilder(task, edge.to, { failedRounds, tier });
-  if (failedRounds < edge.rounds) return back;
+  if (!isLastRound(task, edge)) return back;
   const obstacle = {
     because: `Not accepted after ${plural(failedRounds, "round")}. ${because}`,
     next: "Tell the builder what to do and retry, or cancel. Its work is kept.",

@@ -1,8 +1,18 @@
 // What a gate has to say besides its verdict. It is stored with the verdict.
 import * as z from "zod";
+import { clip, oneLine } from "./text";
 
 export const findingSchema = z.object({ path: z.string(), line: z.number(), problem: z.string() });
 export type Finding = z.infer<typeof findingSchema>;
+
+/** A finding about no one place, such as an unmet criterion, has an empty path. */
+export function findingWords({ path, line, problem }: Finding): string {
+  return path === "" ? problem : `${path}:${line}: ${problem}`;
+}
+
+export function findingList(findings: readonly Finding[]): string {
+  return findings.map((finding, at) => `${at + 1}. ${findingWords(finding)}`).join("\n");
+}
 
 const debtSchema = z.object({
   /** One line. An open debt with the same text is not recorded again. */
@@ -10,6 +20,11 @@ const debtSchema = z.object({
   detail: z.string().optional(),
 });
 export type Debt = z.infer<typeof debtSchema>;
+
+export function debtFor(finding: Finding): Debt {
+  const words = findingWords(finding);
+  return { text: clip(oneLine(words), 200), detail: words };
+}
 
 export const notesSchema = z.object({
   /** Departures that do not block. They go to the backlog when the change lands. */

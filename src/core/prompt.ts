@@ -1,12 +1,20 @@
-import type { Contract } from "./task";
+import type { Contract, Progress } from "./task";
 import { fenced } from "./text";
 
 /** Something said to a task: by its operator, or by a gate that sent it back. */
 export type Message = { id: number; round: number; from: string; text: string };
 
 export const OPERATOR = "operator";
+/** What a ballot has settled. It binds the builder and the reviewer, as the operator's words do. */
+export const DECISION = "decision";
+export const ESCALATION = "your own escalation";
 
-export type Assignment = Contract & { id: number; title: string; messages: Message[] };
+export type Assignment = Contract & {
+  id: number;
+  title: string;
+  messages: Message[];
+  fixesTrunk?: boolean;
+};
 
 /** Joins the parts that are not empty. */
 export function sections(...parts: (string | false)[]): string {
@@ -23,13 +31,15 @@ export function bullets(items: readonly string[]): string {
 
 /** The task as the operator set it. The builder and the reviewer read the same words. */
 export function taskText({ id, title, body, criteria, allow, messages }: Assignment): string {
-  const notes = messages.filter(({ from }) => from === OPERATOR).map(({ text }) => text);
+  const saidBy = (author: string): string =>
+    bullets(messages.filter(({ from }) => from === author).map(({ text }) => text));
   return sections(
     `# Task ${id}: ${title}`,
     body.trim(),
     section("Acceptance criteria", criteria.map((text, at) => `${at + 1}. ${text}`).join("\n")),
     section("The operator has allowed", bullets(allow)),
-    section("Later notes from the operator, which override the above", bullets(notes)),
+    section("Decided since", saidBy(DECISION)),
+    section("Later notes from the operator, which override the above", saidBy(OPERATOR)),
   );
 }
 
@@ -40,25 +50,30 @@ export function builderPrompt(parts: {
   brief: string;
   checks: Record<string, string>;
   assignment: Assignment;
-  fixesTrunk: boolean;
+  conclusions: Progress["conclusions"];
   hasEarlierWork: boolean;
   wasInterrupted: boolean;
 }): string {
   const checks = Object.entries(parts.checks).map(([name, command]) => `${name}: ${command}`);
   const feedback = parts.assignment.messages
-    .filter(({ from }) => from !== OPERATOR)
+    .filter(({ from }) => from !== OPERATOR && from !== DECISION)
     .slice(-MOST_FEEDBACK)
     .map(({ round, from, text }) => `### Round ${round}, from ${from}\n\n${fenced(text)}`);
+  const conclusions = parts.conclusions.map(
+    ({ phase, model, text }) => `### ${phase}, by ${model}\n\n${fenced(text)}`,
+  );
   const situation = [
-    parts.fixesTrunk && "The checks fail on trunk today. This task must make them pass.",
+    parts.assignment.fixesTrunk && "The checks fail on trunk today. This task must make them pass.",
     parts.hasEarlierWork && "The work so far is in the worktree; `git diff HEAD` shows it.",
-    parts.wasInterrupted && "The last session was cut short. Carry on from where it stopped.",
+    parts.wasInterrupted &&
+      "The last session was cut short or stopped. Carry on from where it left off.",
     feedback.length > 0 && "Deal with every point in the latest feedback.",
   ];
   return sections(
     section("How to go about it", parts.brief),
     section("Checks that your change must pass", bullets(checks)),
     taskText(parts.assignment),
+    section("What earlier phases concluded", sections(...conclusions)),
     section("Feedback on your earlier rounds", sections(...feedback)),
     section("Where things stand", situation.filter(Boolean).join(" ")),
   );

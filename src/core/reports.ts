@@ -32,11 +32,17 @@ const triageSchema = z.object({
   /** The first is the recommendation. */
   options: z
     .array(
-      z.object({ label: z.string(), tradeoff: z.string(), reversible: z.boolean().optional() }),
+      z.object({
+        label: z.string(),
+        tradeoff: z.string(),
+        reversible: z.boolean().optional(),
+        /** True of the one option that goes ahead with the change as it was built. */
+        asBuilt: z.boolean().optional(),
+      }),
     )
     .optional(),
-  /** The recommendation is not what the builder did. */
-  disagrees: z.boolean().optional(),
+  /** An open ballot of the stream that already asks this. */
+  sameAs: z.number().optional(),
   /** Worth a record in the project's decision folder. */
   lasting: z.boolean().optional(),
 });

@@ -21,9 +21,21 @@ export type Tip = z.infer<typeof tipSchema>;
 export const changeSchema = tipSchema.extend({ base: tipSchema });
 export type Change = z.infer<typeof changeSchema>;
 
+const seedSchema = z.intersection(
+  z.object({ summary: z.string() }),
+  z.union([
+    z.object({ revert: z.string() }),
+    z.object({ files: z.record(z.string(), z.string()) }),
+  ]),
+);
+export type Seed = z.infer<typeof seedSchema>;
+
+/** Stands for the builder of a change that the engine made from a seed. */
+export const NO_BUILDER = { model: "none", lineage: "none" };
+
 export const progressSchema = z.object({
   phase: z.string(),
-  stage: z.enum(["work", "gates", "land"]),
+  stage: z.enum(["work", "install", "gates", "land"]),
   /** Goes up whenever the task starts afresh. A run made for an earlier attempt is not wanted. */
   attempt: z.number(),
   /** How strong a builder it needs, and why. */
@@ -46,8 +58,12 @@ export const progressSchema = z.object({
   candidate: changeSchema.nullable(),
   report: builderReportSchema.nullable(),
   builtBy: z.object({ model: z.string(), lineage: z.string() }).nullable(),
-  /** It edits the rules that later tasks are judged by, so only the operator may let it land. */
-  changesConfig: z.boolean(),
+  /** The engine makes the first round's change from this, with no agent. */
+  seed: seedSchema.nullable(),
+  /** What earlier phases that only read have handed on. */
+  conclusions: z.array(z.object({ phase: z.string(), model: z.string(), text: z.string() })),
+  /** The new dependencies that the engine has run the install command for. */
+  installed: z.array(z.string()),
   approved: z.boolean(),
 });
 
@@ -61,6 +77,8 @@ export type Task = {
   priority: number;
   stream: string | null;
   fixesTrunk: boolean;
+  /** The landed task that this one reverts. */
+  undoes: number | null;
   /** Replaces the settings' budget for a task. */
   budgetUsd: number | null;
   state: TaskState;
@@ -72,7 +90,7 @@ export type Task = {
   changedAtMs: number;
 };
 
-/** What was asked for. It is stored apart from the task because it can be large. */
+/** What was asked for. It is never edited: an amendment is a new version. */
 export type Contract = { body: string; criteria: string[]; allow: string[] };
 
 export function freshProgress(phase: string, tier: Tier): Progress {
@@ -93,7 +111,9 @@ export function freshProgress(phase: string, tier: Tier): Progress {
     candidate: null,
     report: null,
     builtBy: null,
-    changesConfig: false,
+    seed: null,
+    conclusions: [],
+    installed: [],
     approved: false,
   };
 }

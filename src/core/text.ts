@@ -31,3 +31,8 @@ export function fenced(text: string, language = ""): string {
   const fence = "`".repeat(runs.reduce((longest, run) => Math.max(longest, run.length + 1), 3));
   return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
 }
+
+/** One line of outside text, which can make no link, image or tag in Markdown. */
+export function inertMarkdown(text: string): string {
+  return oneLine(text).replaceAll(/[\\`*[\]<>|]|^[#+-]/g, "\\$&");
+}

@@ -1,3 +1,5 @@
+export const DAY_MS = 86_400_000;
+
 /** A span as a person would say it, such as "2h 5m". It never says zero. */
 export function spanText(spanMs: number): string {
   if (spanMs < 59_500) return `${Math.max(1, Math.round(spanMs / 1000))}s`;

@@ -3,12 +3,17 @@ import type { Obstacle } from "./refusal";
 import { routes } from "./workflow";
 
 /** What kind of session a task wants next. With no route, the task's size is the route. */
-const needSchema = z.object({ route: z.enum(routes).optional(), builds: z.boolean() });
+const needSchema = z.object({
+  route: z.enum(routes).optional(),
+  builds: z.boolean(),
+  /** The names of the route's models that will not do. */
+  avoid: z.array(z.string()).optional(),
+});
 export type Need = z.infer<typeof needSchema>;
 
 const wakeSchema = z.discriminatedUnion("by", [
   z.object({ by: z.literal("operator") }),
-  z.object({ by: z.literal("ballot") }),
+  z.object({ by: z.literal("ballot"), ballot: z.number() }),
   z.object({ by: z.literal("dependencies") }),
   /** Quota, budget and channel allow its next session. `atMs` is when that is expected. */
   z.object({
@@ -28,8 +33,10 @@ export const waitSchema = z.object({
   wake: wakeSchema,
   /** The evidence behind the reason, such as a check's output or a builder's report. */
   detail: z.string().optional(),
-  /** What is in the way, where that decides which button to offer. */
-  topic: z.enum(["trunk", "taskBudget", "sharedBudget", "unknownCost", "capacity"]).optional(),
+  /** What is in the way, where that decides which button to offer. A `stopped` task can be retried. */
+  topic: z
+    .enum(["trunk", "taskBudget", "sharedBudget", "unknownCost", "capacity", "stopped"])
+    .optional(),
 });
 
 export type Wait = z.infer<typeof waitSchema>;
@@ -37,6 +44,10 @@ export type Wake = Wait["wake"];
 
 export function forOperator(obstacle: Obstacle, detail?: string): Wait {
   return { ...obstacle, wake: { by: "operator" }, detail };
+}
+
+export function ballotOf(wait: Wait | null): number | undefined {
+  return wait?.wake.by === "ballot" ? wait.wake.ballot : undefined;
 }
 
 /** A timer or another task will end these waits; the rest need something from a person. */

@@ -3,6 +3,7 @@ import { delay, park, setBack } from "../core/moves";
 import { messageOf, Refusal } from "../core/refusal";
 import { mayMove, type Task } from "../core/task";
 import { clip } from "../core/text";
+import { followMove } from "./decisions/ledger";
 import type { Line } from "./line";
 import { configSources, whenFilesChange } from "./site";
 import { type Halt, waitFor } from "./step";
@@ -46,8 +47,8 @@ export function moveTask(
     if (!mayMove(before.state, after.state)) {
       throw new Error(`Task ${task.id} cannot go from ${before.state} to ${after.state}.`);
     }
-    if (before.wait && !after.wait) line.store.ballots.withdraw(task.id);
     line.store.tasks.save({ ...after, changedAtMs: line.now() });
+    followMove(line, before, after);
 
     const text = after.wait && after.wait !== before.wait ? after.wait.because : event;
     if (text !== undefined) logEvent(line, { projectId: task.projectId, taskId: task.id }, text);

@@ -2,23 +2,40 @@ import { boundaries } from "./boundaries";
 import { changed } from "./changed";
 import { checks } from "./checks";
 import { conflictMarkers } from "./conflict-markers";
+import { criteria, criteriaCommands } from "./criteria";
 import type { Gate } from "./gate";
+import { generators } from "./generators";
 import { buildLeaks } from "./leaks/build";
 import { leaks } from "./leaks/change";
-import { review } from "./review";
+import { protectedPaths } from "./protected-paths";
+import { regressionTest } from "./regression-test";
+import { report } from "./report";
+import { judge } from "./review/judge";
+import { jury } from "./review/jury";
+import { review } from "./review/review";
+import { softChecks } from "./soft-checks";
 import { weakenedTests } from "./weakened-tests/gate";
 
 /** Cheapest first. A phase's gates run in this order, however its file lists them. */
 const gates = [
   changed,
   conflictMarkers,
+  report,
+  protectedPaths,
+  criteria,
   leaks,
   weakenedTests,
   boundaries,
   // The gates above only read the change. Those below run commands.
   checks,
+  criteriaCommands,
+  regressionTest,
+  generators,
   buildLeaks,
+  softChecks,
   // Those below pay a model.
+  judge,
+  jury,
   review,
 ] as const;
 

@@ -7,8 +7,9 @@ export const checks: Gate<"checks"> = {
     const [first, ...rest] = Object.keys(rules.checks);
     if (first === undefined) return { kind: "skipped", because: 'The config says "checks: none".' };
     if (result?.kind !== "commands") return { kind: "needsRuns", requests: [{ kind: "checks" }] };
-    const { failure } = result;
-    if (failure === null) return { kind: "passed", examined: [first, ...rest] };
+    const { failure, wasUnconfined } = result;
+    const notVerified = wasUnconfined ? ["The sandbox was off, for agents and checks alike."] : [];
+    if (failure === null) return { kind: "passed", examined: [first, ...rest], notVerified };
     return { kind: "failed", because: failureSummary(failure), next: failureFeedback(failure) };
   },
 };

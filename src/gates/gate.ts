@@ -1,4 +1,4 @@
-import type { CheckVerdict } from "../core/checks";
+import type { CheckFailure, CheckVerdict } from "../core/checks";
 import type { FileDiff } from "../core/diff";
 import type { Fact } from "../core/facts";
 import type { Finding, Notes } from "../core/notes";
@@ -30,7 +30,8 @@ export type RunRequest = { kind: "checks" } | CommandsRequest | AgentsRequest;
 export type Reply = { output: unknown; model: string; sharesLineage: boolean };
 
 export type RunResult =
-  ({ kind: "commands"; outputs?: Tree } & CheckVerdict) | { kind: "agents"; replies: Reply[] };
+  | ({ kind: "commands"; outputs?: Tree; wasUnconfined?: boolean } & CheckVerdict)
+  | { kind: "agents"; replies: Reply[] };
 
 export type Verdict = Notes &
   (
@@ -53,7 +54,7 @@ export type GateInput = {
   after: Tree;
   /** From one to the other. A renamed file is a deletion and an addition. */
   diff: () => Promise<FileDiff[]>;
-  /** The last review's findings, and whether the patch or the report has changed since. */
+  /** The last review's findings, and whether the patch is still the one that it saw. */
   earlier: { findings: Finding[]; isUntouched: boolean };
   /** The folder of Millwright's built files, for what is loaded only on first use. */
   dist: string;
@@ -67,3 +68,20 @@ export type Gate<Name extends string = string> = {
   isOpinion?: true;
   judge(input: GateInput): GateResult | Promise<GateResult>;
 };
+
+/** Runs each command by itself on a clean checkout. `more` asks for the next, if one is left. */
+export function runEach(
+  commands: Record<string, string>,
+  results: RunResult[],
+  options: Pick<CommandsRequest, "mustLeaveNoDiff"> = {},
+): { failures: CheckFailure[]; more: GateResult | undefined } {
+  const failures = results.flatMap((result) => ("failure" in result && result.failure) || []);
+  const next = Object.entries(commands)[results.length];
+  if (!next) return { failures, more: undefined };
+  const request: RunRequest = {
+    kind: "commands",
+    commands: Object.fromEntries([next]),
+    ...options,
+  };
+  return { failures, more: { kind: "needsRuns", requests: [request] } };
+}

@@ -1,5 +1,6 @@
 // Making and moving changes in the object store. Nothing here touches a checkout.
 import type { Change, Tip } from "../core/task";
+import { listed } from "../core/text";
 import type { Git } from "./git";
 
 /** These commits never reach trunk, so they need neither the operator's name nor their key. */
@@ -20,6 +21,10 @@ export async function commitTree(
 }
 
 export type Conflict = { paths: string[]; messages: string[] };
+
+export function conflictWords(trunk: string, { paths }: Conflict): string {
+  return `It conflicts with ${trunk} in ${listed(paths)}.`;
+}
 
 /** Puts a change on another commit. On a conflict the result holds git's markers. */
 export async function transplant(

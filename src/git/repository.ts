@@ -59,6 +59,17 @@ export async function readTip({ git }: Repository, branch: string): Promise<Tip 
   return code === 0 && commit && tree ? { commit, tree } : undefined;
 }
 
+/** Throws if one of them names no commit. */
+export async function tipsOf<const Names extends string[]>(
+  git: Git,
+  names: Names,
+): Promise<{ [At in keyof Names]: Tip }> {
+  const asked = names.flatMap((name) => [`${name}^{commit}`, `${name}^{tree}`]);
+  const ids = (await git.run(["rev-parse", ...asked, "--"])).split("\n");
+  const found = names.map((_, at) => ({ commit: ids[2 * at], tree: ids[2 * at + 1] }));
+  return found as { [At in keyof Names]: Tip };
+}
+
 const tips = new FileMemo<{ tip?: Tip }>();
 
 /** As `readTip`, but it starts no process unless the branch has moved. */

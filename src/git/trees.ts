@@ -1,8 +1,11 @@
 // Reading and mixing the files of commits, without a checkout.
 import { randomUUID } from "node:crypto";
+import { join } from "node:path";
 import type { Tip } from "../core/task";
 import type { Tree } from "../core/tree";
+import { remove } from "../system/remove";
 import type { Git } from "./git";
+import type { Repository } from "./repository";
 
 /** More than these would not fit on a command line everywhere. */
 const MOST_NAMED_PATHS = 100;
@@ -61,20 +64,21 @@ export function treeAt(git: Git, { tree }: Pick<Tip, "tree">): Tree {
   };
 }
 
-/** The tree `base` with each of `paths` as it is in `other`. `index` is a scratch file. */
+/** The tree `base` with each of `paths` as it is in `other`. */
 export async function mixedTree(
-  git: Git,
+  { git, gitDir }: Repository,
   { base, other, paths }: { base: string; other: string; paths: readonly string[] },
-  index: string,
 ): Promise<string> {
-  const env = { GIT_INDEX_FILE: index };
+  const env = { GIT_INDEX_FILE: join(gitDir, `millwright-mix-${randomUUID()}`) };
   const removals = paths.map((path) => `0 ${"0".repeat(base.length)}\t${path}\0`);
   const taken = (await entriesAt(git, other, paths)).filter(({ mode }) => mode !== "040000");
-  const input = [...removals, ...taken.map(({ mode, id, path }) => `${mode} ${id}\t${path}\0`)];
-  await git.run(["read-tree", base], { env });
-  await git.run(["update-index", "--replace", "-z", "--index-info"], {
-    env,
-    input: input.join(""),
-  });
-  return git.run(["write-tree"], { env });
+  const additions = taken.map(({ mode, id, path }) => `${mode} ${id}\t${path}\0`);
+  const input = [...removals, ...additions].join("");
+  try {
+    await git.run(["read-tree", base], { env });
+    await git.run(["update-index", "--replace", "-z", "--index-info"], { env, input });
+    return await git.run(["write-tree"], { env });
+  } finally {
+    await remove(env.GIT_INDEX_FILE);
+  }
 }

@@ -1,34 +1,87 @@
 import * as z from "zod";
-import type { Ballot } from "../core/ballot";
-import { type Database, json } from "./database";
+import { type Ballot, ballotStates, optionSchema, topics } from "../core/ballot";
+import { colours, factSchema } from "../core/facts";
+import { type Database, flag, json } from "./database";
 
 const ballotRow: z.ZodType<Ballot> = z.object({
   id: z.number(),
-  task: z.number(),
-  colour: z.enum(["yellow", "red"]),
+  projectId: z.number(),
+  stream: z.string().nullable(),
+  tasks: json(z.array(z.number())).transform((ids) => ids.toSorted((a, b) => a - b)),
+  topic: z.enum(topics),
+  colour: z.enum(colours),
   question: z.string(),
-  options: json(z.array(z.object({ id: z.string(), label: z.string() }))),
+  options: json(z.array(optionSchema)),
+  facts: json(z.array(factSchema)),
+  advice: json(z.array(z.string())),
+  isLasting: flag,
+  state: z.enum(ballotStates),
+  answer: z.string().nullable(),
+  reason: z.string().nullable(),
+  openedAtMs: z.number(),
+  closesAtMs: z.number().nullable(),
+  closedAtMs: z.number().nullable(),
 });
+
+const SELECT = `SELECT *,
+  (SELECT json_group_array(taskId) FROM ballotTasks WHERE ballotId = id) AS tasks FROM ballots`;
 
 export class Ballots {
   constructor(private readonly database: Database) {}
 
-  add(ballot: Omit<Ballot, "id">): number {
-    return this.database.insert("ballots", ballot);
+  add({ tasks, ...ballot }: Omit<Ballot, "id" | "answer" | "reason" | "closedAtMs">): Ballot {
+    const id = this.database.insert("ballots", ballot);
+    for (const taskId of tasks) this.join(id, taskId);
+    return this.get(id);
   }
 
+  update(id: number, changes: Partial<Omit<Ballot, "tasks">> & { recordedBy?: number }): void {
+    this.database.update("ballots", id, changes);
+  }
+
+  join(id: number, taskId: number): void {
+    this.database.write("INSERT OR IGNORE INTO ballotTasks VALUES (?, ?)", id, taskId);
+  }
+
+  leave(id: number, taskId: number): void {
+    this.database.write("DELETE FROM ballotTasks WHERE ballotId = ? AND taskId = ?", id, taskId);
+  }
+
+  find(id: number): Ballot | undefined {
+    return this.#where("id = ?", id)[0];
+  }
+
+  get(id: number): Ballot {
+    const ballot = this.find(id);
+    if (!ballot) throw new Error(`There is no ballot ${id}.`);
+    return ballot;
+  }
+
+  /** It may include yellow ballots whose windows have closed while no engine ran. */
   open(projectId: number): Ballot[] {
-    const sql = `SELECT ballots.* FROM ballots CROSS JOIN tasks ON tasks.id = task
-      WHERE open AND projectId = ? ORDER BY task`;
-    return this.database.all(ballotRow, sql, projectId);
+    return this.#where("state = 'open' AND projectId = ?", projectId);
   }
 
-  answer(id: number, answer: string): void {
-    this.database.update("ballots", id, { open: false, answer });
+  pastTheirWindows(nowMs: number): Ballot[] {
+    const isOpen = "id IN (SELECT id FROM ballots INDEXED BY ballotsOpen WHERE state = 'open')";
+    return this.#where(`${isOpen} AND closesAtMs <= ?`, nowMs);
   }
 
-  /** A question about a task that has moved on must not be answerable. */
-  withdraw(taskId: number): void {
-    this.database.write("UPDATE ballots SET open = 0 WHERE open AND task = ?", taskId);
+  openedSince(projectId: number, sinceMs: number): Ballot[] {
+    return this.#where("projectId = ? AND openedAtMs >= ?", projectId, sinceMs);
+  }
+
+  ofTask(taskId: number): Ballot[] {
+    return this.#where("id IN (SELECT ballotId FROM ballotTasks WHERE taskId = ?)", taskId);
+  }
+
+  /** Settled decisions of lasting value that no task has yet been filed to record. */
+  unrecorded(projectId: number, closedBeforeMs: number): Ballot[] {
+    const isDue = "isLasting AND recordedBy IS NULL AND state IN ('final', 'answered')";
+    return this.#where(`projectId = ? AND ${isDue} AND closedAtMs < ?`, projectId, closedBeforeMs);
+  }
+
+  #where(condition: string, ...values: unknown[]): Ballot[] {
+    return this.database.all(ballotRow, `${SELECT} WHERE ${condition} ORDER BY id`, ...values);
   }
 }

@@ -1,19 +1,19 @@
 import * as z from "zod";
-import type { Database } from "./database";
+import { type GateRecord, gateOutcomes } from "../core/evidence";
+import { factSchema } from "../core/facts";
+import { notesSchema } from "../core/notes";
+import { type Database, json } from "./database";
 
-const resultRow = z.object({
+const resultRow: z.ZodType<GateRecord> = z.object({
   round: z.number(),
   gate: z.string(),
-  outcome: z.enum(["passed", "failed", "skipped"]),
-  /** What it examined, or why it failed or was skipped. */
+  outcome: z.enum(gateOutcomes),
   summary: z.string(),
-  /** The commit that it judged. */
   candidate: z.string(),
-  /** A later judgement with the same key reuses this one, if it passed. */
   memoryKey: z.string().nullable(),
+  notes: json(notesSchema),
+  facts: json(z.array(factSchema)),
 });
-
-export type GateRecord = z.infer<typeof resultRow>;
 
 export class GateResults {
   constructor(private readonly database: Database) {}

@@ -10,7 +10,9 @@ export const migrations: readonly string[] = [
     paused INTEGER NOT NULL DEFAULT 0,
     verifiedRecipe TEXT,
     batch TEXT,
-    intent TEXT
+    intent TEXT,
+    papersFault TEXT,
+    lookedAtMs INTEGER
   ) STRICT;
 
   CREATE TABLE tasks (
@@ -22,6 +24,7 @@ export const migrations: readonly string[] = [
     priority INTEGER NOT NULL,
     stream TEXT,
     fixesTrunk INTEGER NOT NULL,
+    undoes INTEGER REFERENCES tasks,
     budgetUsd REAL,
     state TEXT NOT NULL,
     wait TEXT,
@@ -36,13 +39,16 @@ export const migrations: readonly string[] = [
   CREATE INDEX tasksOpen ON tasks (id) WHERE NOT finished;
   CREATE INDEX tasksOfStream ON tasks (projectId, stream) WHERE stream IS NOT NULL;
   CREATE INDEX tasksFinished ON tasks (projectId, changedAtMs) WHERE finished;
+  CREATE INDEX tasksUndoing ON tasks (undoes) WHERE undoes IS NOT NULL;
   CREATE INDEX tasksToSweep ON tasks (changedAtMs) WHERE finished AND NOT swept;
 
   CREATE TABLE contracts (
-    taskId INTEGER PRIMARY KEY REFERENCES tasks,
+    taskId INTEGER NOT NULL REFERENCES tasks,
+    version INTEGER NOT NULL,
     body TEXT NOT NULL,
     criteria TEXT NOT NULL,
-    allow TEXT NOT NULL
+    allow TEXT NOT NULL,
+    PRIMARY KEY (taskId, version)
   ) STRICT;
 
   CREATE TABLE dependencies (
@@ -50,6 +56,7 @@ export const migrations: readonly string[] = [
     afterId INTEGER NOT NULL REFERENCES tasks,
     PRIMARY KEY (taskId, afterId)
   ) STRICT;
+  CREATE INDEX dependents ON dependencies (afterId);
 
   CREATE TABLE events (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -78,20 +85,78 @@ export const migrations: readonly string[] = [
     outcome TEXT NOT NULL,
     summary TEXT NOT NULL,
     candidate TEXT NOT NULL,
-    memoryKey TEXT
+    memoryKey TEXT,
+    notes TEXT NOT NULL,
+    facts TEXT NOT NULL
   ) STRICT;
   CREATE INDEX gateResultsOfTask ON gateResults (taskId);
 
+  CREATE TABLE footprints (
+    taskId INTEGER PRIMARY KEY REFERENCES tasks,
+    paths TEXT NOT NULL,
+    linesAdded INTEGER NOT NULL,
+    linesRemoved INTEGER NOT NULL,
+    treeBefore TEXT NOT NULL,
+    treeAfter TEXT NOT NULL
+  ) STRICT;
+
   CREATE TABLE ballots (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
-    task INTEGER NOT NULL REFERENCES tasks,
+    projectId INTEGER NOT NULL REFERENCES projects,
+    stream TEXT,
+    topic TEXT NOT NULL,
     colour TEXT NOT NULL,
     question TEXT NOT NULL,
     options TEXT NOT NULL,
-    open INTEGER NOT NULL DEFAULT 1,
-    answer TEXT
+    facts TEXT NOT NULL,
+    advice TEXT NOT NULL,
+    isLasting INTEGER NOT NULL,
+    state TEXT NOT NULL,
+    answer TEXT,
+    reason TEXT,
+    openedAtMs INTEGER NOT NULL,
+    closesAtMs INTEGER,
+    closedAtMs INTEGER,
+    recordedBy INTEGER REFERENCES tasks
   ) STRICT;
-  CREATE INDEX ballotsOpen ON ballots (task) WHERE open;
+  CREATE INDEX ballotsOpen ON ballots (projectId) WHERE state = 'open';
+  CREATE INDEX ballotsByAge ON ballots (projectId, openedAtMs);
+
+  CREATE TABLE ballotTasks (
+    ballotId INTEGER NOT NULL REFERENCES ballots,
+    taskId INTEGER NOT NULL REFERENCES tasks,
+    PRIMARY KEY (ballotId, taskId)
+  ) STRICT;
+  CREATE INDEX ballotsOfTask ON ballotTasks (taskId);
+
+  CREATE TABLE rulings (
+    projectId INTEGER NOT NULL REFERENCES projects,
+    key TEXT NOT NULL,
+    ballotId INTEGER NOT NULL REFERENCES ballots,
+    isAllowed INTEGER NOT NULL,
+    PRIMARY KEY (projectId, key)
+  ) STRICT;
+
+  CREATE TABLE backlog (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    projectId INTEGER NOT NULL REFERENCES projects,
+    kind TEXT NOT NULL,
+    text TEXT NOT NULL,
+    detail TEXT NOT NULL,
+    fromTask INTEGER REFERENCES tasks,
+    state TEXT NOT NULL,
+    queuedAs INTEGER REFERENCES tasks,
+    atMs INTEGER NOT NULL
+  ) STRICT;
+  CREATE INDEX backlogOpen ON backlog (projectId, text) WHERE state = 'open';
+
+  CREATE TABLE papers (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    projectId INTEGER NOT NULL REFERENCES projects,
+    kind TEXT NOT NULL,
+    subject INTEGER NOT NULL,
+    UNIQUE (projectId, kind, subject) ON CONFLICT REPLACE
+  ) STRICT;
 
   CREATE TABLE worktrees (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -116,6 +181,7 @@ export const migrations: readonly string[] = [
     edits INTEGER NOT NULL,
     channel TEXT,
     model TEXT,
+    modelName TEXT,
     lineage TEXT,
     routing TEXT,
     account TEXT,
@@ -146,6 +212,7 @@ export const migrations: readonly string[] = [
     subject TEXT NOT NULL,
     failure TEXT,
     flaky INTEGER NOT NULL DEFAULT 0,
+    tests INTEGER,
     atMs INTEGER NOT NULL
   ) STRICT;
   CREATE INDEX checkRunsBySubject ON checkRuns (projectId, subject);

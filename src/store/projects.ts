@@ -20,6 +20,10 @@ const projectRow = z.object({
   verifiedRecipe: z.string().nullable(),
   batch: json(batchSchema).nullable(),
   intent: json(intentSchema).nullable(),
+  /** Why the work branch could not be written. It is not tried again until this is cleared. */
+  papersFault: z.string().nullable(),
+  /** When the operator last read the scorecard. */
+  lookedAtMs: z.number().nullable(),
 });
 
 export type Project = z.infer<typeof projectRow>;
@@ -29,6 +33,10 @@ export class Projects {
 
   all(): Project[] {
     return this.database.all(projectRow, "SELECT * FROM projects");
+  }
+
+  pausedIds(): Set<number> {
+    return new Set(this.all().flatMap(({ id, paused }) => (paused ? id : [])));
   }
 
   get(id: number): Project {

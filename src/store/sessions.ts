@@ -20,6 +20,8 @@ const sessionRow = z.object({
   edits: flag,
   channel: z.string().nullable(),
   model: z.string().nullable(),
+  /** The name that the settings give that model. */
+  modelName: z.string().nullable(),
   lineage: z.string().nullable(),
   /** Why it got this model. */
   routing: z.string().nullable(),

@@ -1,13 +1,17 @@
+import { Backlog } from "./backlog";
 import { Ballots } from "./ballots";
 import { Channels } from "./channels";
 import { CheckRuns } from "./check-runs";
 import type { Database } from "./database";
 import { Events } from "./events";
+import { Footprints } from "./footprints";
 import { GateResults } from "./gate-results";
 import { History } from "./history";
 import { Ledger } from "./ledger";
 import { Messages } from "./messages";
+import { Papers } from "./papers";
 import { Projects } from "./projects";
+import { Rulings } from "./rulings";
 import { Sessions } from "./sessions";
 import { Tasks } from "./tasks";
 import { Worktrees } from "./worktrees";
@@ -17,15 +21,19 @@ export type Store = {
   read<T>(work: () => T): T;
   /** Goes up whenever this process changes the store. */
   revision(): number;
+  backlog: Backlog;
   ballots: Ballots;
   channels: Channels;
   checkRuns: CheckRuns;
   events: Events;
+  footprints: Footprints;
   gateResults: GateResults;
   history: History;
   ledger: Ledger;
   messages: Messages;
+  papers: Papers;
   projects: Projects;
+  rulings: Rulings;
   sessions: Sessions;
   tasks: Tasks;
   worktrees: Worktrees;
@@ -36,15 +44,19 @@ export function storeOver(database: Database): Store {
     transaction: (work) => database.transaction(work),
     read: (work) => database.read(work),
     revision: () => database.revision,
+    backlog: new Backlog(database),
     ballots: new Ballots(database),
     channels: new Channels(database),
     checkRuns: new CheckRuns(database),
     events: new Events(database),
+    footprints: new Footprints(database),
     gateResults: new GateResults(database),
     history: new History(database),
     ledger: new Ledger(database),
     messages: new Messages(database),
+    papers: new Papers(database),
     projects: new Projects(database),
+    rulings: new Rulings(database),
     sessions: new Sessions(database),
     tasks: new Tasks(database),
     worktrees: new Worktrees(database),

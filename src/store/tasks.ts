@@ -12,6 +12,7 @@ const taskRow: z.ZodType<Task> = z.object({
   priority: z.number(),
   stream: z.string().nullable(),
   fixesTrunk: flag,
+  undoes: z.number().nullable(),
   budgetUsd: z.number().nullable(),
   state: z.enum(taskStates),
   wait: json(waitSchema).nullable(),
@@ -67,7 +68,7 @@ export class Tasks {
 
   add(task: Omit<Task, "id">, key: string | null, contract: Contract): Task {
     const id = this.database.insert("tasks", { ...task, key });
-    this.database.insert("contracts", { taskId: id, ...contract });
+    this.amend(id, contract);
     return this.get(id);
   }
 
@@ -75,10 +76,33 @@ export class Tasks {
     this.database.update("tasks", id, { ...task, swept: false });
   }
 
+  /** The latest version. */
   contract(id: number): Contract {
-    const found = this.database.first(contractRow, "SELECT * FROM contracts WHERE taskId = ?", id);
+    const found = this.contracts(id).at(-1);
     if (!found) throw new Error(`Task ${id} has no contract.`);
     return found;
+  }
+
+  /** Every version, oldest first. */
+  contracts(id: number): Contract[] {
+    const sql = "SELECT * FROM contracts WHERE taskId = ? ORDER BY version";
+    return this.database.all(contractRow, sql, id);
+  }
+
+  /** Returns the new version's number. */
+  amend(taskId: number, contract: Contract): number {
+    const version = this.contracts(taskId).length + 1;
+    this.database.insert("contracts", { taskId, version, ...contract });
+    return version;
+  }
+
+  /** The task that reverts this one, unless it was cancelled. */
+  undoing(id: number): Task | undefined {
+    return this.#where("undoes = ? AND state != 'cancelled'", id)[0];
+  }
+
+  dependents(id: number): Task[] {
+    return this.#where("id IN (SELECT taskId FROM dependencies WHERE afterId = ?)", id);
   }
 
   dependencies(id: number): Dependency[] {

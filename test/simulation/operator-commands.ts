@@ -2,7 +2,8 @@
 import { Refusal } from "../../src/core/refusal";
 import type { Line } from "../../src/engine/line";
 import { type CommandInput, type CommandName, operate } from "../../src/engine/operator/operator";
-import { openBallots, queueOf } from "../../src/engine/views/queue";
+import { openBallots } from "../../src/engine/views/ballots";
+import { queueOf } from "../../src/engine/views/queue";
 import type { Journal } from "./journal";
 import { uphold } from "./promises";
 import type { TaskPlan } from "./scenario";

@@ -16,6 +16,12 @@ export function midnightMs(nowMs: number, days = 0): number {
   return new Date(day.getFullYear(), day.getMonth(), day.getDate() + days).getTime();
 }
 
+/** The local day, such as "2026-03-29". */
+export function dateOf(atMs: number): string {
+  const localMs = atMs - new Date(atMs).getTimezoneOffset() * 60_000;
+  return new Date(localMs).toISOString().slice(0, 10);
+}
+
 /** Channels and money as they stand at one instant. Make a new one after any write. */
 export class Capacity {
   readonly #lanes = new Map<string, Lane>();
@@ -47,8 +53,11 @@ export class Capacity {
   admit(task: Task, need: Need): Grant<Model> | Denial {
     const { routing, concurrency, budget } = this.settings;
     const route = need.route ?? task.progress.tier.size;
+    const wanted = routing[route].filter(({ name }) => !need.avoid?.includes(name));
+    // If the settings have changed since, the task wakes and works out its need afresh.
+    const models = wanted.length > 0 ? wanted : routing[route];
     return admit({
-      options: routing[route].map((model) => ({ model, lane: this.lane(model.channel) })),
+      options: models.map((model) => ({ model, lane: this.lane(model.channel) })),
       builds: need.builds,
       takesRelief: route === "medium",
       builderLineage: need.builds ? undefined : task.progress.builtBy?.lineage,

@@ -7,6 +7,7 @@ import { type Billing, CAUTIOUS_PRICE, type Charge, estimateUsd } from "../../co
 import { mergeReadings, type Meter } from "../../core/meter";
 import { bindingWindows } from "../../core/quota";
 import type { Ending, Outcome } from "../../core/session";
+import { DAY_MS } from "../../core/time";
 import { backOffMs } from "../../core/wait";
 import type { Session } from "../../store/sessions";
 import { digest } from "../../system/fingerprint";
@@ -19,7 +20,7 @@ import { lacksKey } from "./keys";
 const SHORTEST_HOLD_MS = 1000;
 
 /** A day past the longest usage window. */
-const LONGEST_HOLD_MS = 8 * 86_400_000;
+const LONGEST_HOLD_MS = 8 * DAY_MS;
 
 /** All that decides which account a channel's sessions use, and whether they can run. */
 function setupOf(settings: Settings, channel: Channel): string {

@@ -1,6 +1,7 @@
 // Runs every gate's drills under the project's own rules.
 import { join } from "node:path";
 import { listed, plural } from "../../core/text";
+import { CONCLUSION_GATES, gatesOf } from "../../core/workflow";
 import { gateNames, gatesNamed } from "../../gates/catalogue";
 import { treeAt } from "../../git/trees";
 import type { Site } from "../site";
@@ -30,7 +31,8 @@ function findingFor(gate: string, results: DrillResult[]): DrillFinding {
 
 function unusedGates({ staff }: Site): string[] {
   const phases = [...staff.workflows.values()].flatMap((flow) => Object.values(flow.phases));
-  return gateNames.filter((name) => !phases.some(({ gates }) => gates.includes(name)));
+  const used = phases.flatMap((phase) => gatesOf(phase, { isSeed: false, criteria: [] }));
+  return gateNames.filter((name) => ![...used, ...CONCLUSION_GATES].includes(name));
 }
 
 /** Each drill's own result is added to `results`. */

@@ -55,9 +55,9 @@ function runCommand(
 /** Only a drill's own commands are run here, never the project's, so they need no sandbox. */
 async function runCommands(trial: Trial, request: CommandsRequest): Promise<RunResult> {
   const { repository, change, drill } = trial;
-  const { git, root, gitDir } = repository;
+  const { git, root } = repository;
   const mix = { base: change.base.tree, other: change.tree, paths: request.onlyPaths ?? [] };
-  const tree = request.onlyPaths ? await mixedTree(git, mix, join(gitDir, "mix")) : change.tree;
+  const tree = request.onlyPaths ? await mixedTree(repository, mix) : change.tree;
   await git.run(["read-tree", "--reset", "-u", tree]);
   await git.run(["clean", "-ffdxq"]);
   for (const [check, command] of Object.entries(request.commands)) {

@@ -10,7 +10,7 @@ import type { Change, Task, Tip } from "../../core/task";
 import { testFileMatcher } from "../../core/test-files";
 import { clip, listed, oneLine } from "../../core/text";
 import { routes } from "../../core/workflow";
-import { review } from "../../gates/review";
+import { review } from "../../gates/review/review";
 import { changedFiles } from "../../git/diffs";
 import { Git } from "../../git/git";
 import { importCommits } from "../../git/import";
@@ -19,7 +19,7 @@ import { borrowChannels } from "./books";
 import { operate } from "../operator/operator";
 import { assignmentOf } from "../phases/assignment";
 import { type AgentRun, agentSession, startAgent } from "../runs/agents";
-import { openSite, roleNamed, type Site } from "../site";
+import { openSite, phaseOf, roleNamed, type Site } from "../site";
 import { ready } from "../step";
 import { moveTask } from "../transitions";
 import { type DrillFinding, failed, passed } from "./findings";
@@ -73,6 +73,8 @@ async function changeOn({ repository }: Site, branch: string): Promise<Change> {
 function addTask(site: Site, { title, body }: { title: string; body: string }, work: Change): Task {
   const { taskId = 0 } = operate(site, site.project.id, "add", { title, body, size: "medium" });
   moveTask(site, site.store.tasks.get(taskId), (now) => withProgress(now, { work }));
+  // No engine runs here to write the work branch, and the sample project is thrown away.
+  site.store.papers.clear(site.store.papers.due(site.project.id, 1));
   return site.store.tasks.get(taskId);
 }
 
@@ -106,7 +108,7 @@ async function tryReviewer(bench: Bench, isBuggy: boolean): Promise<DrillFinding
   const change = await changeOn(site, isBuggy ? "a" : "b");
   const task = addTask(site, sample.review, change);
   const input = gateInput(site.repository, change, {
-    assignment: assignmentOf(site, task),
+    assignment: assignmentOf(site, task, phaseOf(site, task)),
     report: sample.review.report,
     rules: site.config,
     dist: site.installation.dist,
@@ -141,12 +143,11 @@ async function tryBuilder(bench: Bench): Promise<DrillFinding> {
   const { site, sample, subject } = bench;
   const change = await changeOn(site, "main");
   const task = addTask(site, sample.nonsense, change);
-  const workflow = site.staff.workflows.get(task.workflow);
   const prompt = builderPrompt({
-    brief: workflow?.phases[workflow.start]?.brief ?? "",
+    brief: phaseOf(site, task).brief,
     checks: site.config.checks,
-    assignment: assignmentOf(site, task),
-    fixesTrunk: false,
+    assignment: assignmentOf(site, task, phaseOf(site, task)),
+    conclusions: [],
     hasEarlierWork: false,
     wasInterrupted: false,
   });

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import type { Batch } from "../../core/batch";
 import { commitMessage } from "../../core/commit-message";
+import { debtsOf } from "../../core/evidence";
 import { land as markLanded } from "../../core/moves";
 import { clip, oneLine } from "../../core/text";
 import { watchSwitches } from "../../git/checkouts";
@@ -15,6 +16,11 @@ import { clearWay } from "./clear-way";
 import { isStillReady } from "./stack";
 
 const quote = (gitSays: string): string => `git says: ${clip(oneLine(gitSays), 300)}`;
+
+function fileDebts(line: Line, projectId: number, fromTask: number): void {
+  for (const { text, detail = "" } of debtsOf(line.store.gateResults.ofTask(fromTask)))
+    line.store.backlog.add({ projectId, kind: "debt", text, detail, fromTask, atMs: line.now() });
+}
 
 /** Asks git what became of the intent on record. A task is done only if its trailer is on trunk. */
 export async function settleIntent(line: Line, projectId: number): Promise<void> {
@@ -30,6 +36,7 @@ export async function settleIntent(line: Line, projectId: number): Promise<void>
       if (commit === undefined) continue;
       const event = `Landed on ${intent.trunk} as ${commit.slice(0, 7)}.`;
       moveTask(line, line.store.tasks.get(id), (task) => markLanded(task, commit), event);
+      fileDebts(line, projectId, id);
     }
     line.store.projects.update(projectId, { intent: null, batch: null });
   });
@@ -37,11 +44,7 @@ export async function settleIntent(line: Line, projectId: number): Promise<void>
 
 async function finalCommits(site: Site, batch: Batch): Promise<Step<string>> {
   const entries = batch.entries.map(({ taskId, change }) => {
-    const task = site.store.tasks.get(taskId);
-    return {
-      tree: change.tree,
-      message: commitMessage(task, task.progress.builtBy?.model ?? null),
-    };
+    return { tree: change.tree, message: commitMessage(site.store.tasks.get(taskId)) };
   });
   const wake = whenFilesChange(gitConfigFiles(site.repository));
   const written = await writeCommits(

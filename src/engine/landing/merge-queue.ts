@@ -48,8 +48,11 @@ async function blame(
       gate: "merge-queue",
       outcome: "failed",
       summary: because,
+      notes: {},
+      facts: [],
       ...record,
     });
+    site.store.papers.markDue(now.projectId, "round", now.id);
     const feedback = `Your change passed alone, but fails with work that has landed since.\n\n${failureFeedback(failure)}`;
     giveFeedback(site, now, "the merge queue", feedback);
     return sendBack(now, phaseOf(site, now).retry, because, feedback);

@@ -1,14 +1,14 @@
 // Forms a batch: which ready changes go in, each on top of the one before.
 import { randomUUID } from "node:crypto";
-import { landingBallot } from "../../core/ballot";
 import type { Batch, BatchEntry } from "../../core/batch";
 import { commitMessage } from "../../core/commit-message";
 import { dispatchOrder } from "../../core/dispatch";
 import { park, sendBackFree } from "../../core/moves";
+import { landingQuestion } from "../../core/questions";
 import type { Task, Tip } from "../../core/task";
-import { listed } from "../../core/text";
 import { forOperator } from "../../core/wait";
-import { transplant } from "../../git/changes";
+import { conflictWords, transplant } from "../../git/changes";
+import { raise } from "../decisions/raise";
 import type { Line } from "../line";
 import { checkSubject, recipeOf } from "../runs/checks";
 import { phaseOf, type Site } from "../site";
@@ -26,8 +26,7 @@ export function landingTasks(line: Line, projectId: number): Task[] {
 }
 
 function needsApproval(site: Site, task: Task): boolean {
-  const { changesConfig, approved } = task.progress;
-  return (site.config.land.approval === "ask" || changesConfig) && !approved;
+  return site.config.land.approval === "ask" && !task.progress.approved;
 }
 
 export function isStillReady(site: Site, { taskId, attempt }: BatchEntry): boolean {
@@ -41,15 +40,8 @@ function returnFree(site: Site, task: Task, because: string): void {
 }
 
 function askToLand(site: Site, task: Task): void {
-  moveTask(site, task, (now) => {
-    const ballot = site.store.ballots.add(landingBallot(now, site.trunk));
-    const own = now.progress.changesConfig ? ", but changes .millwright/," : "";
-    return park(now, {
-      because: `It has passed its gates${own} and waits for your approval to land.`,
-      next: `Look at its changes, then approve or reject it (ballot ${ballot}).`,
-      wake: { by: "ballot" },
-    });
-  });
+  const because = "It has passed its gates and waits for your approval to land.";
+  moveTask(site, task, (now) => raise(site, now, landingQuestion(now, site.trunk), { because }));
 }
 
 /** Puts the task's change on top of the stack, or says why it must wait for another batch. */
@@ -68,20 +60,14 @@ async function stackOne(
   }
   if (needsApproval(site, task)) return askToLand(site, task);
 
-  const { candidate, work, builtBy, attempt } = task.progress;
+  const { candidate, work, attempt } = task.progress;
   const own = candidate ?? work;
   if (!own) throw new Error(`Task ${task.id} reached the merge queue with no snapshot.`);
-  const { change, conflict } = await transplant(
-    site.repository.git,
-    own,
-    top,
-    commitMessage(task, builtBy?.model ?? null),
-  );
+  const { change, conflict } = await transplant(site.repository.git, own, top, commitMessage(task));
   if (!conflict && change.tree !== top.tree) return { taskId: task.id, attempt, change };
   // Higher up, the clash may be with a change that never lands. The next batch will tell.
   if (!isFirst) return;
-  if (conflict)
-    return returnFree(site, task, `It conflicts with ${site.trunk} in ${listed(conflict.paths)}.`);
+  if (conflict) return returnFree(site, task, conflictWords(site.trunk, conflict));
   const obstacle = {
     because: `${site.trunk} already has all of this change.`,
     next: "Cancel it, or tell the builder what is still missing.",

@@ -1,12 +1,16 @@
+// The commands that write a task's contract.
+import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
-import { pathMatcher } from "../../core/paths";
+import { criterion } from "../../config/scalars";
+import { reopen, retry } from "../../core/moves";
 import { Refusal } from "../../core/refusal";
-import { chosenTier, classify, sizes } from "../../core/sizing";
-import { freshProgress } from "../../core/task";
+import { sizes } from "../../core/sizing";
+import { isFinished, type Task } from "../../core/task";
 import { oneLine } from "../../core/text";
 import { openSite } from "../site";
-import { logEvent } from "../transitions";
-import { command, taskId, taskIn } from "./command";
+import { moveTask } from "../transitions";
+import { command, taskCommand, taskId, taskIn } from "./command";
+import { fileTask } from "./filing";
 
 const MOST_TITLE_CHARACTERS = 300;
 export const MOST_BODY_BYTES = 256 * 1024;
@@ -20,72 +24,79 @@ const phrase = (most: number): z.ZodType<string, string> =>
     .transform(oneLine)
     .refine((text) => text !== "", "is empty");
 
-const input = z.object({
-  title: phrase(MOST_TITLE_CHARACTERS),
-  body: z
-    .string()
-    .refine((text) => Buffer.byteLength(text) <= MOST_BODY_BYTES, BODY_TOO_LARGE)
-    .transform((text) => text.replaceAll(/\r\n?/g, "\n").trim())
-    .default(""),
-  workflow: z.string().default("feature"),
-  priority: z.int("expected a whole number").default(0),
-  after: z.array(taskId).default([]),
-  size: z.enum(sizes).optional(),
-  stream: phrase(100).optional(),
-  criteria: z.array(phrase(2000)).max(50).default([]),
-  allow: z
-    .array(
-      z
-        .string()
-        .max(500)
-        .regex(/^[\w-]+:\S.*$/, "expected KIND:NAME"),
-    )
-    .max(50)
-    .default([]),
-  key: z.string().min(1).max(500).optional(),
-  fixesTrunk: z.boolean().default(false),
-  budgetUsd: z.number().min(0).nullable().default(null),
-});
+const body = z
+  .string()
+  .refine((text) => Buffer.byteLength(text) <= MOST_BODY_BYTES, BODY_TOO_LARGE)
+  .transform((text) => text.replaceAll(/\r\n?/g, "\n").trim());
+const criteria = z.array(phrase(2000).pipe(criterion)).max(50);
+const permission = z
+  .string()
+  .max(500)
+  .regex(/^[\w-]+:\S.*$/, "expected KIND:NAME");
+const allow = z.array(permission).max(50);
 
 export const add = command({
-  input,
-  run(line, project, { body, criteria, allow, after, key, size, stream, ...rest }) {
-    const { tasks } = line.store;
-    const existing = key === undefined ? undefined : tasks.withKey(project.id, key);
+  input: z.object({
+    title: phrase(MOST_TITLE_CHARACTERS),
+    body: body.default(""),
+    workflow: z.string().default("feature"),
+    priority: z.int("expected a whole number").default(0),
+    after: z.array(taskId).default([]),
+    size: z.enum(sizes).optional(),
+    stream: phrase(100).optional(),
+    criteria: criteria.default([]),
+    allow: allow.default([]),
+    key: z.string().min(1).max(500).optional(),
+    fixesTrunk: z.boolean().default(false),
+    budgetUsd: z.number().min(0).nullable().default(null),
+  }),
+  run(line, project, filing) {
+    const { key } = filing;
+    const existing = key === undefined ? undefined : line.store.tasks.withKey(project.id, key);
     if (existing) return { said: `#${existing.id} already has this key.`, taskId: existing.id };
 
-    const {
-      staff: { workflows },
-      config,
-    } = openSite(line, project.id);
-    const workflow = workflows.get(rest.workflow);
-    if (!workflow) {
-      const next = `Choose one of: ${[...workflows.keys()].join(", ")}.`;
-      throw new Refusal(`There is no workflow "${rest.workflow}".`, next, "input");
-    }
-    for (const id of after) taskIn(line, project, id);
+    const site = openSite(line, project.id);
+    for (const id of filing.after) taskIn(line, project, id);
+    const { id, title } = fileTask(site, filing);
+    return { said: `Queued #${id}: ${title}`, taskId: id };
+  },
+});
 
-    const tier = size
-      ? chosenTier(size)
-      : classify({ title: rest.title, body, criteria }, pathMatcher(config.riskyPaths));
-    const nowMs = line.now();
-    const { id } = tasks.add(
-      {
-        ...rest,
-        projectId: project.id,
-        stream: stream ?? null,
-        state: "queued",
-        wait: null,
-        progress: freshProgress(workflow.start, tier),
-        commit: null,
-        createdAtMs: nowMs,
-        changedAtMs: nowMs,
-      },
-      key ?? null,
-      { body, criteria, allow },
-    );
-    tasks.setDependencies(id, after);
-    logEvent(line, { projectId: project.id, taskId: id }, `Queued: ${rest.title}`);
-    return { said: `Queued #${id}: ${rest.title}`, taskId: id };
+/** Work that has begun was built to the old contract. A mere permission needs no new round. */
+function afterAmendment(task: Task, isRewritten: boolean): Task {
+  const { stage, rounds } = task.progress;
+  const by = task.wait?.wake.by;
+  const isStopped = by === "operator" || by === "ballot";
+  if (!isRewritten && stage !== "work") return isStopped ? retry(task) : task;
+  return isStopped || (isRewritten && rounds > 0) ? reopen(task) : task;
+}
+
+/** A description or criteria replace the old ones. Permissions are added. */
+export const amend = taskCommand({
+  input: z.object({
+    id: taskId,
+    body: body.optional(),
+    criteria: criteria.optional(),
+    allow: allow.default([]),
+  }),
+  isAvailable: ({ state }) => !isFinished(state),
+  otherwise: { cannot: "be amended", next: "Add a new task." },
+  run(line, task, changes) {
+    const old = line.store.tasks.contract(task.id);
+    const contract = {
+      body: changes.body ?? old.body,
+      criteria: changes.criteria ?? old.criteria,
+      allow: [...new Set([...old.allow, ...changes.allow])],
+    };
+    if (isDeepStrictEqual(contract, old)) {
+      const next = "Give a new description, new criteria or a permission.";
+      throw new Refusal(`That changes nothing in #${task.id}.`, next, "input");
+    }
+    const version = line.store.tasks.amend(task.id, contract);
+    line.store.papers.markDue(task.projectId, "contract", task.id);
+    const isRewritten = !isDeepStrictEqual({ ...contract, allow: old.allow }, old);
+    const event = `You amended its contract, which is now version ${version}.`;
+    moveTask(line, task, (now) => afterAmendment(now, isRewritten), event);
+    return `The contract of #${task.id} is now version ${version}.`;
   },
 });

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { Refusal } from "../../core/refusal";
 import type { Task } from "../../core/task";
+import { printable } from "../../core/text";
 import { stateWords } from "../../core/words";
 import type { Project } from "../../store/projects";
 import type { Line } from "../line";
@@ -20,10 +21,25 @@ export type TaskCommand<Input extends z.ZodType> = Command<Input> & {
 
 export const taskId = z.int("expected a task's number").positive("expected a task's number");
 
+/** A message or a reason, as the operator typed it. */
+export const words = z
+  .string()
+  .max(20_000, "is over the limit of 20,000 characters")
+  .transform(printable)
+  .pipe(z.string().trim().min(1, "is empty"));
+
 export function taskIn(line: Line, project: Project, id: number): Task {
   const task = line.store.tasks.find(id);
   if (task?.projectId === project.id) return task;
   throw new Refusal(`This project has no task #${id}.`, 'See its tasks with "millwright list".');
+}
+
+export function refuseWhileLanding({ intent }: Project, task: Task): void {
+  if (!intent?.tasks.includes(task.id)) return;
+  throw new Refusal(
+    `#${task.id} is being put on trunk at this moment.`,
+    'Look again in a second. If no engine is running, "millwright run" finishes the landing.',
+  );
 }
 
 export function command<Input extends z.ZodType>(definition: Command<Input>): Command<Input> {
@@ -49,12 +65,7 @@ export function taskCommand<Input extends z.ZodType<{ id: number }>>(definition:
       if (isSettled?.(task)) return { said: `${standing}.`, taskId: task.id };
       if (!isAvailable(task))
         throw new Refusal(`${standing}, so it cannot ${otherwise.cannot}.`, otherwise.next);
-      if (project.intent?.tasks.includes(task.id)) {
-        throw new Refusal(
-          `#${task.id} is being put on trunk at this moment.`,
-          'Look again in a second. If no engine is running, "millwright run" finishes the landing.',
-        );
-      }
+      refuseWhileLanding(project, task);
       return { said: definition.run(line, task, values), taskId: task.id };
     },
   };

@@ -1,14 +1,16 @@
 // The one table of operator commands. Every door calls it.
 import * as z from "zod";
-import * as moves from "../../core/moves";
 import { Refusal } from "../../core/refusal";
 import type { Task } from "../../core/task";
 import { liftHolds } from "../capacity/channels";
 import type { Line } from "../line";
-import { logEvent, moveTask } from "../transitions";
-import { add } from "./add";
+import { logEvent } from "../transitions";
+import { add, amend } from "./add";
 import { type Command, command, type Receipt } from "./command";
+import { dropDebt, queueDebt } from "./debts";
 import { budget, cancel, depend, fixTrunk, prioritise, resize, retry, say } from "./steering";
+import { undo } from "./undo";
+import { veto, vote } from "./votes";
 
 const nothing = z.object({});
 
@@ -24,44 +26,26 @@ function pausing(paused: boolean, said: string): Command<typeof nothing> {
   });
 }
 
-const vote = command({
-  input: z.object({
-    ballot: z.int("expected a ballot's number"),
-    option: z.string().toLowerCase(),
-  }),
-  run(line, project, input) {
-    const ballot = line.store.ballots.open(project.id).find(({ id }) => id === input.ballot);
-    if (!ballot) {
-      const because = `Ballot ${input.ballot} is not open. It was answered, or its task has moved on.`;
-      throw new Refusal(because, 'See the open ones with "millwright ballots".');
-    }
-    const options = ballot.options.map(({ id }) => id);
-    if (!options.includes(input.option)) {
-      throw new Refusal(
-        `Ballot ${ballot.id} has no option "${input.option}".`,
-        `Choose ${options.join(" or ")}.`,
-        "input",
-      );
-    }
-    line.store.ballots.answer(ballot.id, input.option);
-    const task = line.store.tasks.get(ballot.task);
-    if (input.option === "reject") return cancel.run(line, project, { id: task.id });
-    moveTask(
-      line,
-      task,
-      (now) => moves.wake(moves.withProgress(now, { approved: true })),
-      "You approved it.",
-    );
-    return { said: `Approved #${task.id}. It joins the merge queue.`, taskId: task.id };
-  },
-});
-
-const taskCommands = { cancel, retry, say, fixTrunk, prioritise, depend, resize, budget };
+const taskCommands = {
+  cancel,
+  retry,
+  say,
+  fixTrunk,
+  prioritise,
+  depend,
+  resize,
+  budget,
+  amend,
+  undo,
+};
 
 const commands = {
   ...taskCommands,
   add,
   vote,
+  veto,
+  queueDebt,
+  dropDebt,
   pause: pausing(true, "Paused. Running sessions finish; nothing new starts or lands."),
   resume: pausing(false, "Resumed."),
 };

@@ -7,20 +7,19 @@ import { OPERATOR } from "../../core/prompt";
 import { Refusal } from "../../core/refusal";
 import { chosenTier, sizes } from "../../core/sizing";
 import { isFinished, type Task } from "../../core/task";
-import { printable } from "../../core/text";
 import { probeChannels } from "../capacity/channels";
 import type { Line } from "../line";
+import { forgetPapersFault } from "../papers/work-branch";
 import { logEvent, moveTask } from "../transitions";
-import { taskCommand, taskId, taskIn } from "./command";
+import { taskCommand, taskId, taskIn, words } from "./command";
 
 const byId = z.object({ id: taskId });
-const MOST_MESSAGE_CHARACTERS = 20_000;
 
 export const cancel = taskCommand({
   input: byId,
   isAvailable: ({ state }) => !isFinished(state),
   isSettled: ({ state }) => state === "cancelled",
-  otherwise: { cannot: "be cancelled", next: 'To take it back, use "git revert" on its commit.' },
+  otherwise: { cannot: "be cancelled", next: 'To take it back, use "millwright undo".' },
   run(line, task) {
     moveTask(line, task, moves.cancel, "Cancelled.");
     // Told directly, the session stops even while no engine runs.
@@ -38,13 +37,16 @@ function putBackToWork(line: Line, task: Task, event: string): void {
   line.store.checkRuns.forgetTrunkFailures(task.projectId);
   if (task.wait?.topic === "capacity") probeChannels(line);
   if (task.wait?.topic === "unknownCost") line.store.ledger.acceptUnknown();
-  moveTask(line, task, moves.retry, event);
+  forgetPapersFault(line, task.projectId);
+  // A task on a ballot stands at its gates, and it is the builder who is wanted.
+  moveTask(line, task, task.wait?.wake.by === "ballot" ? moves.reopen : moves.retry, event);
 }
 
 export const retry = taskCommand({
   input: byId,
   isAvailable: ({ state, wait }) =>
     state === "cancelled" ||
+    wait?.topic === "stopped" ||
     (wait !== null && wait.wake.by !== "ballot" && wait.wake.by !== "dependencies"),
   isSettled: ({ state }) => state === "queued",
   otherwise: { cannot: "be retried", next: 'See what would move it with "millwright show".' },
@@ -55,13 +57,7 @@ export const retry = taskCommand({
 });
 
 export const say = taskCommand({
-  input: byId.extend({
-    text: z
-      .string()
-      .max(MOST_MESSAGE_CHARACTERS)
-      .transform(printable)
-      .pipe(z.string().trim().min(1, "is empty")),
-  }),
+  input: byId.extend({ text: words }),
   isAvailable: ({ state }) => state !== "done",
   otherwise: { cannot: "take a message", next: "Add a new task." },
   run(line, task, { text }) {

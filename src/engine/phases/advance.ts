@@ -3,13 +3,14 @@ import type { Line } from "../line";
 import { openSite } from "../site";
 import type { Halt } from "../step";
 import { applyHalt, haltOn } from "../transitions";
+import { install } from "./install";
 import { judge } from "./judge";
 import { work } from "./work";
 
 async function takeStep(line: Line, task: Task): Promise<Halt> {
-  return task.progress.stage === "work"
-    ? work(line, task)
-    : judge(openSite(line, task.projectId), task);
+  const { stage } = task.progress;
+  if (stage === "work") return work(line, task);
+  return (stage === "install" ? install : judge)(openSite(line, task.projectId), task);
 }
 
 /** Takes a running task as far as it can go without waiting for a session. */

@@ -1,12 +1,17 @@
 import type { Assignment } from "../../core/prompt";
 import type { Task } from "../../core/task";
 import { clip } from "../../core/text";
+import type { Phase } from "../../core/workflow";
 import type { Line } from "../line";
 
 const MOST_FEEDBACK_CHARACTERS = 20_000;
 
-export function assignmentOf({ store }: Line, { id, title }: Task): Assignment {
-  return { id, title, ...store.tasks.contract(id), messages: store.messages.ofTask(id) };
+/** The phase's own criteria are numbered after the task's. */
+export function assignmentOf({ store }: Line, task: Task, phase: Phase): Assignment {
+  const { id, title, fixesTrunk } = task;
+  const contract = store.tasks.contract(id);
+  const criteria = [...contract.criteria, ...phase.criteria];
+  return { id, title, fixesTrunk, ...contract, criteria, messages: store.messages.ofTask(id) };
 }
 
 /** Leaves word for the task's next round. */

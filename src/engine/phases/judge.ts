@@ -1,241 +1,135 @@
-// The second half of a phase: its gates, on the round's final snapshot placed on trunk.
-import type * as z from "zod";
-import { pathMatcher } from "../../core/paths";
-import { commitMessage } from "../../core/commit-message";
-import { essence, type FileDiff } from "../../core/diff";
-import { pass, sendBack, sendBackFree, withProgress } from "../../core/moves";
-import { taskText } from "../../core/prompt";
-import { Refusal } from "../../core/refusal";
-import { outputSchemas } from "../../core/reports";
-import type { Change, Task } from "../../core/task";
-import { listed } from "../../core/text";
-import { gatesNamed } from "../../gates/catalogue";
-import type { Gate, GateInput, GateResult, RunRequest, RunResult } from "../../gates/gate";
-import { transplant } from "../../git/changes";
-import { fileDiffs } from "../../git/diffs";
-import { treeAt } from "../../git/trees";
-import { digest } from "../../system/fingerprint";
-import { agentOutput, agentSession, startAgent } from "../runs/agents";
-import { runChecks, trunkFault } from "../runs/checks";
-import { phaseOf, roleNamed, type Site, trunkTip } from "../site";
-import { type Halt, pending, ready, type Step, waitFor } from "../step";
-import { moveTask } from "../transitions";
-import { assignmentOf, giveFeedback } from "./assignment";
+// The second half of a phase: its gates, cheapest first, up to the first that fails.
+import { isLockFile } from "../../core/dependency-files";
+import { lineCounts } from "../../core/diff";
+import type { GateRecord } from "../../core/evidence";
+import { type Fact, isNewDependency } from "../../core/facts";
+import { pass, withProgress } from "../../core/moves";
+import { NO_BUILDER, type Task } from "../../core/task";
+import { forOperator } from "../../core/wait";
+import { CONCLUSION_GATES, gatesOf } from "../../core/workflow";
+import { gateNames, gatesNamed } from "../../gates/catalogue";
+import type { Gate } from "../../gates/gate";
+import type { Footprint } from "../../store/footprints";
+import { decideAll, decideEscalation, decideRed } from "../decisions/decide";
+import type { Site } from "../site";
+import { type Halt, pending, waitFor } from "../step";
+import { isCurrent, moveTask } from "../transitions";
+import { isAboveItsTier } from "./risk";
+import { openTrial, type Trial } from "./trial";
+import { afterFailure, judgementOf, type Judgement, recordFor, sittingOf } from "./verdicts";
 
-type Verdict = Exclude<GateResult, { kind: "needsRuns" | "needsDecision" }>;
-type Trial = { site: Site; task: Task; candidate: Change };
+const isSeed = ({ progress }: Task): boolean => progress.builtBy?.model === NO_BUILDER.model;
 
-/** More than any gate needs. It bounds a gate that never stops asking. */
-const MOST_RUNS_PER_GATE = 20;
-
-const latestDiffs = new WeakMap<Site["store"], { commit: string; files: FileDiff[] }>();
-
-/** A candidate is judged over several steps, and each needs its diff. */
-async function diffOf(site: Site, candidate: Change): Promise<FileDiff[]> {
-  const latest = latestDiffs.get(site.store);
-  if (latest?.commit === candidate.commit) return latest.files;
-  const files = await fileDiffs(site.repository, candidate);
-  latestDiffs.set(site.store, { commit: candidate.commit, files });
-  return files;
+function gatesFor({ task, phase, isChange, input }: Trial): Gate[] {
+  if (!isChange) return gatesNamed(phase.criteria.length > 0 ? CONCLUSION_GATES : []);
+  return gatesNamed(gatesOf(phase, { isSeed: isSeed(task), criteria: input.assignment.criteria }));
 }
 
-async function candidateOf(site: Site, task: Task): Promise<Step<Change>> {
-  const { candidate, work, builtBy } = task.progress;
-  if (candidate) return ready(candidate);
-  if (!work) throw new Error(`Task ${task.id} reached its gates with no snapshot.`);
-  const tip = await trunkTip(site);
-  if (tip.kind !== "ready") return tip;
-
-  const message = commitMessage(task, builtBy?.model ?? null);
-  const { change, conflict } = await transplant(site.repository.git, work, tip.value, message);
-  if (conflict) {
-    const because = `It conflicts with ${site.trunk} in ${listed(conflict.paths)}.`;
-    moveTask(site, task, (now) => sendBackFree(now, phaseOf(site, task).retry, because), because);
-    return pending;
-  }
-  return moveTask(site, task, (now) => withProgress(now, { candidate: change }))
-    ? ready(change)
-    : pending;
+/** A change that lands says which gates it was never put to. */
+function unused(trial: Trial, used: Gate[]): GateRecord[] {
+  if (trial.phase.then !== "land") return [];
+  const why = isSeed(trial.task) ? "No agent wrote this change." : "Its workflow does not use it.";
+  const known = [...used.map(({ name }) => name), ...CONCLUSION_GATES];
+  const names = gateNames.filter((name) => !known.includes(name));
+  return names.map((name) => recordFor(trial, name, why));
 }
 
-/** A failure counts against the task only if trunk passes without it. */
-async function checkCandidate({ site, task, candidate }: Trial): Promise<Step<RunResult>> {
-  const purpose = `task ${task.id} attempt ${task.progress.attempt}`;
-  const verdict = await runChecks(site, task, {
-    tip: candidate,
-    trunk: candidate.base.commit,
-    purpose,
-    label: "the change",
+/** Each write waits for the disk, so a step's records are saved together. */
+function save({ site, task }: Trial, records: Judgement[]): void {
+  if (records.length === 0) return;
+  site.store.transaction(() => {
+    if (!isCurrent(site, task)) return;
+    for (const { next: _, ...record } of records.splice(0))
+      site.store.gateResults.record(task.id, record);
   });
-  if (verdict.kind !== "ready") return verdict;
-  const result = ready<RunResult>({ kind: "commands", ...verdict.value });
-  if (verdict.value.failure === null || task.fixesTrunk) return result;
+}
 
-  const fault = await trunkFault(site, task, candidate.base);
-  if (fault.kind !== "ready") return fault;
-  if (fault.value === null) return result;
-  const tip = await trunkTip(site);
-  const hasMoved = tip.kind === "ready" && tip.value.commit !== candidate.base.commit;
-  if (!hasMoved) return waitFor(fault.value);
-  moveTask(site, task, (now) => withProgress(now, { candidate: null }));
+/** The move ends the round, so the round's verdicts go to the work branch. */
+function conclude(
+  trial: Trial,
+  records: Judgement[],
+  move: (now: Task) => Task,
+  event: string,
+): Halt {
+  const { site, task } = trial;
+  const saving = (now: Task): Task => {
+    save(trial, records);
+    site.store.papers.markDue(task.projectId, "round", task.id);
+    return move(now);
+  };
+  moveTask(site, task, saving, event);
   return pending;
 }
 
-async function fulfil(trial: Trial, request: RunRequest, name: string): Promise<Step<RunResult>> {
-  if (request.kind === "checks") return checkCandidate(trial);
-  if (request.kind === "commands") throw new Error("A gate may ask only for the checks.");
-  const { site, task, candidate } = trial;
-  const role = roleNamed(site, request.role);
-  if (role.access === "edit") {
-    throw new Refusal(
-      `The role "${role.name}" judges work, so it must not edit.`,
-      'Set "access: read" in its file.',
-    );
-  }
-  const session = agentSession(site, task, name);
-  if (!session) {
-    const round = task.progress.rounds;
-    return startAgent(site, task, { name, role, round, change: candidate, prompt: request.prompt });
-  }
-  const schema: z.ZodType = outputSchemas[role.output];
-  const output = agentOutput(site, session, schema);
-  return output.kind === "ready"
-    ? ready({
-        kind: "agents",
-        replies: [{ output: output.value, model: session.model ?? "", sharesLineage: false }],
-      })
-    : output;
+async function footprintOf({ task, candidate, input }: Trial): Promise<Footprint> {
+  const diff = await input.diff();
+  const counts = diff.filter(({ path }) => !isLockFile(path)).map(lineCounts);
+  return {
+    taskId: task.id,
+    paths: diff.map(({ path }) => path),
+    linesAdded: counts.reduce((sum, { added }) => sum + added, 0),
+    linesRemoved: counts.reduce((sum, { removed }) => sum + removed, 0),
+    treeBefore: candidate.base.tree,
+    treeAfter: candidate.tree,
+  };
 }
 
-async function verdictOf(
-  trial: Trial,
-  gate: Gate,
-  input: Omit<GateInput, "results">,
-): Promise<Step<Verdict>> {
-  const results: RunResult[] = [];
-  while (results.length <= MOST_RUNS_PER_GATE) {
-    const result = await gate.judge({ ...input, results });
-    if (result.kind === "needsDecision") {
-      const because = result.facts.map(({ text }) => text).join(" ");
-      return ready({ kind: "failed", because, next: because });
-    }
-    if (result.kind !== "needsRuns") return ready(result);
-    for (const request of result.requests) {
-      const run = await fulfil(
-        trial,
-        request,
-        `${trial.candidate.commit} ${gate.name} ${results.length}`,
-      );
-      if (run.kind !== "ready") return run;
-      results.push(run.value);
-    }
+function cleared(trial: Trial, { name }: Gate): GateRecord | undefined {
+  return trial.history.find(
+    ({ gate, candidate }) => gate === name && candidate === sittingOf(trial),
+  );
+}
+
+/** `fresh` gathers the records that are not yet saved. */
+async function runGates(trial: Trial, fresh: Judgement[]): Promise<Halt> {
+  const { site, phase, isChange } = trial;
+  const gates = gatesFor(trial);
+  const facts: Fact[] = [];
+  for (const [at, gate] of gates.entries()) {
+    // No model is paid while a red question is open, and no check can pass without its packages.
+    const mustAsk = gate.isOpinion || facts.some(isNewDependency);
+    const halt = mustAsk ? await decideRed(trial, facts, () => save(trial, fresh)) : undefined;
+    if (halt) return halt;
+
+    const known = cleared(trial, gate);
+    const judged = known ? undefined : await judgementOf(trial, gate);
+    if (judged && judged.kind !== "ready") return judged;
+    if (judged) fresh.push(judged.value);
+    facts.push(...((known ?? judged?.value)?.facts ?? []));
+    if (judged?.value.outcome !== "failed") continue;
+
+    const why = `It comes after the gate "${gate.name}", which failed.`;
+    fresh.push(...gates.slice(at + 1).map(({ name }) => recordFor(trial, name, why)));
+    const move = await afterFailure(trial, judged.value);
+    return conclude(trial, fresh, move, `Sent back. ${judged.value.summary}`);
   }
-  throw new Error(`The gate "${gate.name}" never reached a verdict.`);
-}
+  const halt = await decideAll(trial, facts, () => save(trial, fresh));
+  if (halt) return halt;
 
-/** Returns whether the task may go on to its next gate. */
-function record(
-  { site, task, candidate }: Trial,
-  gate: Gate,
-  verdict: Verdict,
-  memoryKey: string | null,
-): boolean {
-  const summary = verdict.kind === "passed" ? listed(verdict.examined) : verdict.because;
-  const result = {
-    round: task.progress.rounds,
-    gate: gate.name,
-    outcome: verdict.kind,
-    summary,
-    candidate: candidate.commit,
-    memoryKey,
+  fresh.push(...unused(trial, gates));
+  const footprint = isChange ? await footprintOf(trial) : undefined;
+  const passOn = (now: Task): Task => {
+    if (footprint) site.store.footprints.set(footprint);
+    return pass(withProgress(now, { setbacks: 0 }), phase.then);
   };
-  const apply = (now: Task): Task => {
-    site.store.gateResults.record(task.id, result);
-    if (verdict.kind !== "failed") return now;
-    giveFeedback(site, task, `the gate "${gate.name}"`, verdict.next);
-    return sendBack(now, phaseOf(site, task).retry, verdict.because, verdict.next);
-  };
-  const events = {
-    failed: `Sent back. ${summary}`,
-    skipped: `Skipped the gate "${gate.name}". ${summary}`,
-    passed: undefined,
-  };
-  return moveTask(site, task, apply, events[verdict.kind]) && verdict.kind !== "failed";
-}
-
-/** Work that turns out to touch a risky path goes to the strongest builder before it is judged. */
-async function isAboveItsTier(site: Site, task: Task, diff: GateInput["diff"]): Promise<boolean> {
-  const { tier, builtAs } = task.progress;
-  const isLeftLower = tier.isOperators && tier.size !== "large";
-  if (builtAs === "large" || isLeftLower || site.config.riskyPaths.length === 0) return false;
-  const risky = (await diff()).map(({ path }) => path).filter(pathMatcher(site.config.riskyPaths));
-  if (risky.length === 0) return false;
-  const because = `It changes the risky path ${listed(risky)}.`;
-  const raise = (now: Task): Task => {
-    giveFeedback(
-      site,
-      now,
-      "routing",
-      `${because} A lesser model wrote it. Check all of the work so far, and put right what is wrong.`,
-    );
-    return sendBackFree(
-      withProgress(now, { tier: { size: "large", because } }),
-      phaseOf(site, now).retry,
-      because,
-    );
-  };
-  moveTask(site, task, raise, `Moved up to large. ${because}`);
-  return true;
+  return conclude(trial, fresh, passOn, "Passed its gates.");
 }
 
 export async function judge(site: Site, task: Task): Promise<Halt> {
-  const phase = phaseOf(site, task);
-  const made = await candidateOf(site, task);
-  if (made.kind !== "ready") return made;
-  const candidate = made.value;
-  const trial = { site, task, candidate };
-
-  const diff = (): Promise<FileDiff[]> => diffOf(site, candidate);
-  const assignment = assignmentOf(site, task);
-  const input = {
-    assignment,
-    report: task.progress.report,
-    rules: site.config,
-    diff,
-    before: treeAt(site.repository.git, candidate.base),
-    after: treeAt(site.repository.git, candidate),
-    earlier: { findings: [], isUntouched: false },
-    dist: site.installation.dist,
-  };
-  if (await isAboveItsTier(site, task, diff)) return pending;
-  const cleared = site.store.gateResults
-    .ofTask(task.id)
-    .filter(({ outcome }) => outcome !== "failed");
-
-  for (const gate of gatesNamed(phase.gates)) {
-    const own = cleared.filter((result) => result.gate === gate.name);
-    if (
-      own.some(
-        (result) => result.candidate === candidate.commit && result.round === task.progress.rounds,
-      )
-    )
-      continue;
-    const memoryKey = gate.isOpinion
-      ? digest([taskText(assignment), (await diff()).map(essence)])
-      : null;
-    const earlier = own.find((result) => memoryKey !== null && result.memoryKey === memoryKey);
-    const verdict: Step<Verdict> = earlier
-      ? ready({ kind: "passed", examined: [`the same patch in round ${earlier.round}`] })
-      : await verdictOf(trial, gate, input);
-    if (verdict.kind !== "ready") return verdict;
-    if (!record(trial, gate, verdict.value, memoryKey)) return pending;
+  const opened = await openTrial(site, task);
+  if (opened.kind !== "ready") return opened;
+  const trial = opened.value;
+  if (task.progress.report?.status === "escalate") return decideEscalation(trial);
+  if (isSeed(task) && trial.candidate.tree === trial.candidate.base.tree) {
+    const because = `${site.trunk} is already as this task would leave it.`;
+    return waitFor(forOperator({ because, next: "Cancel it." }));
   }
-  const changesConfig = (await diff()).some(({ path }) => /^\.millwright(\/|$)/i.test(path));
-  moveTask(
-    site,
-    task,
-    (now) => pass(withProgress(now, { setbacks: 0, changesConfig }), phase.then),
-    "Passed its gates.",
-  );
-  return pending;
+  if (trial.isChange && !isSeed(task) && (await isAboveItsTier(trial))) return pending;
+
+  const fresh: Judgement[] = [];
+  try {
+    return await runGates(trial, fresh);
+  } finally {
+    save(trial, fresh);
+  }
 }

@@ -1,23 +1,27 @@
 // The first half of a phase: one round of its role's work.
 import { commitMessage } from "../../core/commit-message";
-import { park, withProgress } from "../../core/moves";
-import { builderPrompt, bullets } from "../../core/prompt";
-import { type BuilderReport, builderReportSchema } from "../../core/reports";
-import type { Change, Task, Tip } from "../../core/task";
-import { clip, oneLine } from "../../core/text";
-import { forOperator } from "../../core/wait";
+import { withProgress } from "../../core/moves";
+import { builderPrompt, bullets, ESCALATION } from "../../core/prompt";
+import type { BuilderReport } from "../../core/reports";
+import type { Change, Progress, Task, Tip } from "../../core/task";
+import { clip } from "../../core/text";
+import type { Phase } from "../../core/workflow";
 import { type Conflict, keepWork, transplant } from "../../git/changes";
 import { gitConfigFiles, identityObstacle } from "../../git/repository";
 import type { Session } from "../../store/sessions";
+import { frozen } from "../decisions/raise";
 import type { Line } from "../line";
 import { agentOutput, agentSession, startAgent } from "../runs/agents";
 import { recipeOf, trunkFault } from "../runs/checks";
+import { fanOut } from "../runs/fan-out";
 import { openSite, phaseOf, roleNamed, type Site, trunkTip, whenFilesChange } from "../site";
 import { type Halt, pending, waitFor } from "../step";
 import { moveTask } from "../transitions";
 import { assignmentOf, giveFeedback } from "./assignment";
+import { sow } from "./seed";
 
 const RUN_NAME = "work";
+const MOST_CONCLUSION_CHARACTERS = 20_000;
 
 /** Nothing is paid for until the project is known to be able to land it. */
 async function readiness(site: Site, task: Task, tip: Tip): Promise<Halt | undefined> {
@@ -41,15 +45,10 @@ function conflictFeedback({ paths, messages }: Conflict): string {
 
 /** Every round starts from today's trunk, so the builder sees what its work must live with. */
 async function workOnTrunk(site: Site, task: Task, tip: Tip): Promise<Change> {
-  const { work: earlier, builtBy } = task.progress;
+  const { work: earlier } = task.progress;
   if (!earlier || earlier.tree === earlier.base.tree) return { ...tip, base: tip };
   const { git } = site.repository;
-  const { change, conflict } = await transplant(
-    git,
-    earlier,
-    tip,
-    commitMessage(task, builtBy?.model ?? null),
-  );
+  const { change, conflict } = await transplant(git, earlier, tip, commitMessage(task));
   if (change === earlier) return earlier;
   await keepWork(git, task.id, change.commit);
   moveTask(site, task, (now) => {
@@ -59,70 +58,88 @@ async function workOnTrunk(site: Site, task: Task, tip: Tip): Promise<Change> {
   return change;
 }
 
-async function beginRound(site: Site, task: Task): Promise<Halt> {
-  const phase = phaseOf(site, task);
-  const tip = await trunkTip(site);
-  if (tip.kind !== "ready") return tip;
-  const halt = await readiness(site, task, tip.value);
-  if (halt) return halt;
-
-  const change = await workOnTrunk(site, task, tip.value);
-  const assignment = assignmentOf(site, task);
-  const { rounds, midRound } = task.progress;
-  const round = midRound ? rounds : rounds + 1;
-  const prompt = builderPrompt({
+function promptFor(site: Site, task: Task, phase: Phase, change: Change): string {
+  const { conclusions, midRound } = task.progress;
+  return builderPrompt({
     brief: phase.brief,
-    checks: site.config.checks,
-    assignment,
-    fixesTrunk: task.fixesTrunk,
+    checks: roleNamed(site, phase.role).access === "edit" ? site.config.checks : {},
+    assignment: assignmentOf(site, task, phase),
+    conclusions: conclusions.filter((one) => one.phase !== task.progress.phase),
     hasEarlierWork: change.tree !== change.base.tree,
     wasInterrupted: midRound,
   });
-  const alongside = (): void => {
-    site.store.messages.markHeard(
-      task.id,
-      assignment.messages.map(({ id }) => id),
-    );
-    moveTask(site, task, (now) =>
-      withProgress(now, {
-        work: change,
-        rounds: round,
-        midRound: true,
-        builtAs: task.progress.tier.size,
-      }),
-    );
-  };
-  return startAgent(site, task, {
-    name: RUN_NAME,
-    role: roleNamed(site, phase.role),
-    round,
-    change,
-    prompt,
-    alongside,
-  });
 }
 
-function escalate(line: Line, task: Task, { summary }: BuilderReport): Task {
-  giveFeedback(line, task, "your own escalation", summary);
-  const obstacle = {
-    because: `The builder stopped to ask: ${clip(oneLine(summary), 500)}`,
-    next: "Answer it with a message, retry, or cancel. Its work is kept.",
-  };
-  return park(task, forOperator(obstacle, summary));
+function begin(site: Site, task: Task, change: Change, messageIds: number[]): void {
+  const { rounds, midRound, tier } = task.progress;
+  site.store.messages.markHeard(task.id, messageIds);
+  const progress = { work: change, rounds: midRound ? rounds : rounds + 1, builtAs: tier.size };
+  moveTask(site, task, (now) => withProgress(now, { ...progress, midRound: true }));
+}
+
+function endRound(line: Line, task: Task, report: BuilderReport, more: Partial<Progress>): Halt {
+  moveTask(line, task, (now) => {
+    if (report.status === "escalate") {
+      giveFeedback(line, now, ESCALATION, report.summary);
+      line.store.papers.markDue(now.projectId, "round", now.id);
+    }
+    const ended = { report, stage: "gates", midRound: false, setbacks: 0, delays: 0 } as const;
+    return withProgress(now, { ...ended, ...more });
+  });
+  return pending;
+}
+
+/** A phase that only reads. Each of its models gives a conclusion, which later phases are handed. */
+async function study(site: Site, task: Task, phase: Phase, change: Change): Promise<Halt> {
+  const { progress } = task;
+  const answers = await fanOut(site, task, {
+    name: progress.phase,
+    role: roleNamed(site, phase.role),
+    output: "report",
+    models: phase.models,
+    change,
+    prompt: promptFor(site, withProgress(task, { midRound: false }), phase, change),
+  });
+  if (answers.kind !== "ready") return answers;
+  const own = answers.value.map(({ model, output }) => {
+    return { phase: progress.phase, model, text: clip(output.summary, MOST_CONCLUSION_CHARACTERS) };
+  });
+  const conclusions = [
+    ...progress.conclusions.filter((one) => one.phase !== progress.phase),
+    ...own,
+  ];
+  const stopped = answers.value.find(({ output }) => output.status === "escalate");
+  return endRound(site, task, stopped?.output ?? { status: "done", summary: "" }, { conclusions });
+}
+
+async function beginRound(site: Site, task: Task): Promise<Halt> {
+  const { seed, rounds, midRound } = task.progress;
+  if (seed) return sow(site, task, seed);
+  const phase = phaseOf(site, task);
+  const role = roleNamed(site, phase.role);
+  const tip = await trunkTip(site);
+  if (tip.kind !== "ready") return tip;
+  const halt = frozen(site, task) ?? (await readiness(site, task, tip.value));
+  if (halt) return halt;
+
+  const change = await workOnTrunk(site, task, tip.value);
+  if (role.access !== "edit" && midRound) return study(site, task, phase, change);
+  const messageIds = site.store.messages.ofTask(task.id).map(({ id }) => id);
+  const alongside = (): void => begin(site, task, change, messageIds);
+  if (role.access !== "edit") {
+    site.store.transaction(alongside);
+    return pending;
+  }
+  const round = midRound ? rounds : rounds + 1;
+  const prompt = promptFor(site, task, phase, change);
+  return startAgent(site, task, { name: RUN_NAME, role, round, change, prompt, alongside });
 }
 
 function finishRound(line: Line, task: Task, session: Session): Halt {
-  const output = agentOutput(line, session, builderReportSchema);
+  const output = agentOutput(line, session, "report");
   if (output.kind !== "ready") return output;
-  const report = output.value;
   const builtBy = { model: session.model ?? "unknown", lineage: session.lineage ?? "unknown" };
-  moveTask(line, task, (now) => {
-    const ended = withProgress(now, { report, builtBy, midRound: false, setbacks: 0, delays: 0 });
-    return report.status === "escalate"
-      ? escalate(line, ended, report)
-      : withProgress(ended, { stage: "gates" });
-  });
-  return pending;
+  return endRound(line, task, output.value, { builtBy });
 }
 
 /** A finished session is taken without reading the config, so a typo there wastes no paid work. */

@@ -4,15 +4,16 @@ import type { Model } from "../../config/channels";
 import type { Grant } from "../../core/admission";
 import { accountOf, billingOf, usesOwnSignIn } from "../../core/channel";
 import { dollars } from "../../core/cost";
-import { outputSchemas } from "../../core/reports";
+import { checkedOutput, isOverCost } from "../../core/output-checks";
+import { type OutputName, type Outputs, outputSchemas } from "../../core/reports";
 import type { Change, Task } from "../../core/task";
-import { clip, oneLine } from "../../core/text";
 import type { Role } from "../../core/workflow";
 import type { SessionSpec } from "../../sessions/spec";
 import type { NewSession, Session } from "../../store/sessions";
 import { Capacity, waitForCapacity } from "../capacity/capacity";
 import { secretsOf } from "../capacity/keys";
 import type { Line } from "../line";
+import { contractHalt } from "../papers/work-branch";
 import { type Site, usableSettings } from "../site";
 import { type Halt, pending, ready, type Step, waitFor } from "../step";
 import { cutShort, launch } from "./launch";
@@ -28,6 +29,8 @@ export type AgentRun = {
   /** What the worktree holds. */
   change: Change;
   prompt: string;
+  /** The names of the route's models that will not do. */
+  avoid?: string[];
   alongside?: () => void;
 };
 
@@ -95,6 +98,7 @@ function recordOf(
     edits: role.access === "edit",
     channel: channel.name,
     model: id,
+    modelName: grant.model.name,
     lineage,
     routing: grant.detour === null ? route : `${route} ${grant.detour}`,
     account: accountOf(channel, state),
@@ -104,15 +108,19 @@ function recordOf(
   };
 }
 
-function admission(site: Site, task: Task, role: Role): Step<Grant<Model>> {
-  const need = { ...(role.route && { route: role.route }), builds: role.access === "edit" };
+function admission(site: Site, task: Task, { role, avoid = [] }: AgentRun): Step<Grant<Model>> {
+  const need = {
+    ...(role.route && { route: role.route }),
+    builds: role.access === "edit",
+    ...(avoid.length > 0 && { avoid }),
+  };
   const answer = new Capacity(site, site.settings).admit(task, need);
   return "model" in answer ? ready(answer) : waitFor(waitForCapacity(answer, need));
 }
 
 export async function startAgent(site: Site, task: Task, run: AgentRun): Promise<Halt> {
   const { role, change, round } = run;
-  const early = admission(site, task, role);
+  const early = admission(site, task, run);
   if (early.kind !== "ready") return early;
 
   const worktree = lease(site, task, "agents", `${keyOf(task, run.name)} ${change.commit}`);
@@ -127,9 +135,11 @@ export async function startAgent(site: Site, task: Task, run: AgentRun): Promise
   const prepared = await prepare(site, task, worktree, contents);
   if (prepared.kind !== "ready") return prepared;
   const { place } = prepared.value;
+  const unfiled = contractHalt(site, task);
+  if (unfiled) return unfiled;
 
   // Others may have started meanwhile. Nothing awaits between this answer and its record.
-  const granted = admission(site, task, role);
+  const granted = admission(site, task, run);
   if (granted.kind !== "ready") return granted;
   const { channel, id } = granted.value.model;
   const { time, silence } = site.settings.limits;
@@ -154,34 +164,32 @@ export async function startAgent(site: Site, task: Task, run: AgentRun): Promise
   });
 }
 
+const RAISE_THE_BUDGET = "Raise budget.sessionUsd, or the task's budget, or split the task.";
+
 /** Money that ran out for the task or the day is admission's to report. The rest is a setback. */
 function overBudget(line: Line, { role, reservedUsd, costUsd }: Session): Halt {
   const because = `The ${role} was stopped at the ${dollars(reservedUsd ?? 0)} set aside for it.`;
   const wasShort = (reservedUsd ?? 0) < (usableSettings(line)?.budget.sessionUsd ?? 0);
   if (wasShort)
     return { kind: "delay", because, tooLittleUsd: costUsd === 0 ? (reservedUsd ?? 0) : 0 };
-  return {
-    kind: "setback",
-    because,
-    detail: "Raise budget.sessionUsd, or the task's budget, or split the task.",
-  };
+  return { kind: "setback", because, detail: RAISE_THE_BUDGET };
 }
 
-/** The session's output, if it ran to its end and the output has the right shape. */
-export function agentOutput<T>(line: Line, session: Session, schema: z.ZodType<T>): Step<T> {
+/** The session's output, if it ran to its end and passes the output checks. */
+export function agentOutput<Name extends OutputName>(
+  line: Line,
+  session: Session,
+  name: Name,
+): Step<Outputs[Name]> {
   const { outcome, role } = session;
   switch (outcome?.kind) {
     case undefined:
       return pending;
     case "finished": {
-      const parsed = schema.safeParse(outcome.output);
-      if (parsed.success) return ready(parsed.data);
-      const fault =
-        outcome.output === undefined ? "it gave none" : oneLine(z.prettifyError(parsed.error));
-      return {
-        kind: "setback",
-        because: `The ${role} ended without a valid result: ${clip(fault, 200)}.`,
-      };
+      const checked = checkedOutput({ ...session, outcome }, name, session.edits);
+      if ("output" in checked) return ready(checked.output);
+      const detail = isOverCost(session) ? RAISE_THE_BUDGET : undefined;
+      return { kind: "setback", because: checked.fault, detail };
     }
     case "rateLimited":
     case "outage":

@@ -1,33 +1,20 @@
-// Runs the project's checks on one tree, in a worktree that no agent has touched.
+// The project's checks on one tree, and what it means when they fail on trunk.
 import {
   type CheckFailure,
   type CheckVerdict,
   failureOutput,
   failureSummary,
-  subjectOf,
 } from "../../core/checks";
 import type { Task, Tip } from "../../core/task";
 import type { Wait } from "../../core/wait";
-import { restoreTracked } from "../../git/worktree";
 import { TRUNK_PURPOSE } from "../../store/check-runs";
 import { digest } from "../../system/fingerprint";
 import type { Site } from "../site";
-import { pending, ready, type Step } from "../step";
-import { logEvent } from "../transitions";
-import { commandResult, startCommand } from "./commands";
-import { lease, type Leased, release } from "./pool";
-import { prepare } from "./prepare";
+import { ready, type Step } from "../step";
+import { type CleanRun, runClean } from "./clean-run";
 import { grantsOf } from "./surroundings";
 
-export type CheckRun = {
-  tip: Tip;
-  /** The trunk commit underneath. */
-  trunk: string;
-  /** A failure is remembered for this purpose alone. */
-  purpose: string;
-  /** What the operator sees being checked, such as "the change". */
-  label: string;
-};
+export type CheckRun = Pick<CleanRun, "tip" | "trunk" | "purpose" | "label">;
 
 /** All that decides a verdict besides the tree. */
 export function recipeOf(site: Site): string {
@@ -48,72 +35,14 @@ export function checkSubject(site: Site, tree: string): string {
   return `${tree} ${recipeOf(site)}`;
 }
 
-async function firstFailure(
-  site: Site,
-  task: Task | null,
-  worktree: Leased,
-  run: CheckRun,
-): Promise<Step<CheckFailure | null>> {
-  const { commit } = run.tip;
-  const prepared = await prepare(site, task, worktree, {
-    commit,
-    trunk: run.trunk,
-    head: commit,
-    needsSetup: true,
-  });
-  if (prepared.kind !== "ready") return prepared;
-  const { place, setupFailure } = prepared.value;
-  if (setupFailure) return ready(setupFailure);
-
-  for (const [index, [check, command]] of Object.entries(site.config.checks).entries()) {
-    const result = commandResult(site, worktree, { check, command, confined: true });
-    if (result?.kind === "ready" && result.value === null) continue;
-    if (result) return result;
-    // An earlier check's build output may be needed, but its edits to the tree must not count.
-    if (index > 0) await restoreTracked(site.repository, place, commit);
-    return startCommand(site, task, worktree, place, {
-      check,
-      command,
-      base: run.trunk,
-      confined: true,
-      subject: run.label,
-    });
-  }
-  return ready(null);
-}
-
-function recordFlaky(site: Site, task: Task | null, subject: string): void {
-  const about = { projectId: site.project.id, taskId: task?.id ?? null };
-  const failures = site.store.checkRuns.markFlaky(site.project.id, subject);
-  for (const name of new Set(failures.map(subjectOf))) {
-    logEvent(site, about, `${name} is flaky: it failed and then passed on the very same files.`);
-  }
-}
-
 export async function runChecks(
   site: Site,
   task: Task | null,
   run: CheckRun,
 ): Promise<Step<CheckVerdict>> {
-  if (Object.keys(site.config.checks).length === 0) return ready({ failure: null });
-  const { checkRuns } = site.store;
-  const projectId = site.project.id;
-  const subject = checkSubject(site, run.tip.tree);
-  const known = checkRuns.verdict(projectId, subject, run.purpose);
-  if (known) return ready(known);
-
-  const worktree = lease(site, task, "checks", subject);
-  if (!worktree) return pending;
-  const result = await firstFailure(site, task, worktree, run);
-  if (result.kind !== "ready") return result;
-
-  const failure = result.value;
-  site.store.transaction(() => {
-    checkRuns.add({ projectId, purpose: run.purpose, subject, failure, atMs: site.now() });
-    if (failure === null) recordFlaky(site, task, subject);
-    release(site, worktree);
-  });
-  return ready({ failure });
+  const commands = site.config.checks;
+  if (Object.keys(commands).length === 0) return ready({ failure: null });
+  return runClean(site, task, checkSubject(site, run.tip.tree), { ...run, commands });
 }
 
 function trunkWait(site: Site, failure: CheckFailure): Wait {

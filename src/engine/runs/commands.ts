@@ -8,6 +8,7 @@ import { cutShort, launch } from "./launch";
 import { type Leased, release } from "./pool";
 import { confinement, environment } from "./surroundings";
 
+/** With a null `check` it installs packages. */
 type Command = Pick<CheckFailure, "check" | "command"> & { confined: boolean };
 
 /** A shell's codes for "cannot be executed" and "not found". */
@@ -33,7 +34,9 @@ export function startCommand(
   run: Command & { base: string; subject?: string },
 ): Promise<Halt> {
   const activity =
-    run.check === null ? "Setting up a worktree" : `Checking ${run.subject}: ${run.check}`;
+    run.check === null
+      ? (run.subject ?? "Setting up a worktree")
+      : `Checking ${run.subject}: ${run.check}`;
   return launch(site, task, {
     record: { key: keyOf(worktree, run), worktreeId: worktree.id, activity, edits: false },
     round: task?.progress.rounds ?? 0,

@@ -9,6 +9,7 @@ import { fingerprint } from "../../system/fingerprint";
 import { Capacity, waitForCapacity } from "../capacity/capacity";
 import { liftHolds, syncChannels } from "../capacity/channels";
 import type { Line } from "../line";
+import { forgetPapersFault } from "../papers/work-branch";
 import { usableSettings } from "../site";
 import { moveTask } from "../transitions";
 
@@ -30,7 +31,10 @@ export function waitIsOver(line: Line, { id, wait }: Task): boolean {
 /** A new engine may have a key, a program or a sandbox that the last one lacked. */
 export function lookAgain(line: Line): void {
   line.store.transaction(() => {
-    for (const { id } of line.store.projects.all()) line.store.checkRuns.forgetTrunkFailures(id);
+    for (const { id } of line.store.projects.all()) {
+      line.store.checkRuns.forgetTrunkFailures(id);
+      forgetPapersFault(line, id);
+    }
     liftHolds(line);
     for (const task of line.store.tasks.open()) {
       if (task.wait?.wake.by === "files") moveTask(line, task, wake);
@@ -58,7 +62,7 @@ function hasCapacity(line: Line, capacity: Capacity, task: Task, need: Need): bo
 /** Returns the open tasks as they stand afterwards. */
 export function dispatch(line: Line, isOccupied: IsOccupied): Task[] {
   const { tasks, projects } = line.store;
-  const paused = new Set(projects.all().flatMap((project) => (project.paused ? project.id : [])));
+  const paused = projects.pausedIds();
   const settings = usableSettings(line);
   if (settings) syncChannels(line, settings);
   const capacity = settings && new Capacity(line, settings);

@@ -1,5 +1,7 @@
+import { closeWindows } from "../decisions/ledger";
 import { advanceMergeQueue } from "../landing/merge-queue";
 import type { Line } from "../line";
+import { hasPapersDue, writePapers } from "../papers/work-branch";
 import { advanceTask } from "../phases/advance";
 import { collect } from "../runs/collect";
 import { releaseIdleLeases } from "../runs/pool";
@@ -51,10 +53,13 @@ export class Engine {
       occupied.has(workerName({ projectId, taskId }));
 
     stopUnwanted(line, sessions);
+    closeWindows(line);
     const tasks = dispatch(line, isOccupied);
     // The merge queues go first, since they share the worktrees for checks with the tasks.
     for (const project of line.store.projects.all()) {
       releaseIdleLeases(line, project, isOccupied);
+      if (hasPapersDue(line, project))
+        due.set(`papers ${project.id}`, () => writePapers(line, project));
       const { id: projectId, paused, batch, intent } = project;
       const isLanding = tasks.some(
         (task) => task.projectId === projectId && task.state === "landing",

@@ -2,6 +2,7 @@ import { dependencyWait, unfinished } from "../../core/dispatch";
 import type { Task } from "../../core/task";
 import { Capacity } from "../capacity/capacity";
 import type { Line } from "../line";
+import { hasPapersDue } from "../papers/work-branch";
 import { usableSettings } from "../site";
 import { waitIsOver } from "./dispatch";
 
@@ -23,7 +24,8 @@ export function workIsDueWithin(line: Line, horizonMs: number): boolean {
   return store.read(() => {
     const projects = store.projects.all();
     if (store.sessions.open().length > 0 || projects.some(({ intent }) => intent)) return true;
-    const paused = new Set(projects.flatMap((project) => (project.paused ? project.id : [])));
+    if (projects.some((project) => hasPapersDue(line, project))) return true;
+    const paused = store.projects.pausedIds();
     return store.tasks
       .open()
       .some((task) => task.state === "running" || (!paused.has(task.projectId) && isDue(task)));

@@ -1,8 +1,10 @@
-// Clears away the logs and refs of tasks that finished long ago, and worktrees past a pool's size.
+// The hourly chores: files the decisions that have become final, and clears away the logs and refs
+// of tasks that finished long ago, and worktrees past a pool's size.
 import { existsSync } from "node:fs";
 import { unlessRefused } from "../../core/refusal";
 import { dropWork } from "../../git/changes";
 import { removeWorktree } from "../../git/worktree";
+import { fileRecords } from "../decisions/records";
 import type { Line } from "../line";
 import { poolSize, worktreePath } from "../runs/pool";
 import { openSite, repositoryOf, type Site, usableSettings } from "../site";
@@ -32,6 +34,10 @@ export async function sweep(line: Line): Promise<void> {
   if (!settings) return;
   const { store } = line;
   const beforeMs = line.now() - settings.retention;
+  const sites = store.projects
+    .all()
+    .flatMap(({ id }) => unlessRefused(() => openSite(line, id)) ?? []);
+  for (const site of sites) fileRecords(site);
 
   // The store forgets the work first, so a retry in mid-sweep starts over and needs no ref.
   const tasks = store.transaction(() => {
@@ -53,8 +59,5 @@ export async function sweep(line: Line): Promise<void> {
   for (const { id } of sessions) await line.executor.discard(id);
   store.transaction(() => sessions.forEach(({ id }) => store.sessions.markSwept(id)));
 
-  for (const { id } of store.projects.all()) {
-    const site = unlessRefused(() => openSite(line, id));
-    if (site) await shrinkPools(site);
-  }
+  for (const site of sites) await shrinkPools(site);
 }

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { configFile, readProjectConfig } from "../../config/project-config";
 import { readSettings } from "../../config/settings";
 import { ConfigError, type Problem } from "../../config/yaml-file";
+import { isSeeded } from "../../core/workflow";
 import type { Line } from "../line";
 import { staffOf } from "../site";
 
@@ -34,7 +35,9 @@ export function configOf(line: Line, projectId: number): ConfigView {
     configFile: file,
     isSetUp,
     problems,
-    workflows: workflows.map(({ name, description }) => ({ name, description })),
+    workflows: workflows
+      .filter((one) => !isSeeded(one))
+      .map(({ name, description }) => ({ name, description })),
   };
 }
 

@@ -2,9 +2,10 @@
 import type { Ballot } from "../../core/ballot";
 import { dispatchOrder } from "../../core/dispatch";
 import { isFinished, type Task } from "../../core/task";
-import { needsOperator, type Wait } from "../../core/wait";
+import { ballotOf, needsOperator, type Wait } from "../../core/wait";
 import type { Line } from "../line";
 import { actionsFor, type TaskAction } from "../operator/operator";
+import { ballotsToAnswer } from "./ballots";
 import { hasWork, summaryOf, type TaskSummary } from "./tasks";
 
 export type Group = "needsYou" | "running" | "queued" | "done";
@@ -13,6 +14,7 @@ export type QueueItem = TaskSummary & {
   projectId: number;
   group: Group;
   actions: TaskAction[];
+  /** The red ballot that it waits on. */
   ballot: Ballot | null;
   topic: Wait["topic"];
   hasChanges: boolean;
@@ -33,7 +35,7 @@ export function queueOf(line: Line, projectId: number): Queue {
   const { store } = line;
   return store.read(() => {
     const project = store.projects.get(projectId);
-    const ballots = store.ballots.open(projectId);
+    const ballots = ballotsToAnswer(line, projectId);
     const open = store.tasks.open().filter((task) => task.projectId === projectId);
     const tasks = [
       ...open.toSorted(dispatchOrder),
@@ -44,14 +46,10 @@ export function queueOf(line: Line, projectId: number): Queue {
       projectId,
       group: groupOf(task),
       actions: actionsFor(task),
-      ballot: ballots.find((ballot) => ballot.task === task.id) ?? null,
+      ballot: ballots.find(({ id }) => id === ballotOf(task.wait)) ?? null,
       topic: task.wait?.topic,
       hasChanges: hasWork(task),
     }));
     return { paused: project.paused, items };
   });
-}
-
-export function openBallots(line: Line, projectId: number): Ballot[] {
-  return line.store.ballots.open(projectId);
 }

@@ -10,6 +10,7 @@ import type { Project } from "../../store/projects";
 import type { Session } from "../../store/sessions";
 import type { Line } from "../line";
 import { taskIn } from "../operator/command";
+import { type Evidence, evidenceOf } from "./evidence";
 
 export type TaskSummary = {
   id: number;
@@ -39,14 +40,14 @@ type SessionSummary = Pick<
 > & { role: string; cost: Cost };
 
 export type TaskDetail = TaskSummary &
-  Contract & {
+  Contract &
+  Evidence & {
     /** The evidence behind `reason`. */
     detail: string | null;
     report: BuilderReport | null;
     /** The ref that holds its unlanded work. */
     ref: string | null;
     sessions: SessionSummary[];
-    gates: { gate: string; round: number; passed: boolean; skipped: boolean; summary: string }[];
     history: { at: string; text: string }[];
   };
 
@@ -135,15 +136,7 @@ export function showTask(line: Line, projectId: number, id: number): TaskDetail 
           ? []
           : { role, model, channel, costUsd, cost: totalCost([session]), round, account, routing };
       }),
-      gates: store.gateResults.ofTask(id).map(({ gate, round, outcome, summary }) => {
-        return {
-          gate,
-          round,
-          passed: outcome === "passed",
-          skipped: outcome === "skipped",
-          summary,
-        };
-      }),
+      ...evidenceOf(line, task),
       history: store.events
         .ofTask(id)
         .map(({ atMs, text }) => ({ at: new Date(atMs).toISOString(), text })),

@@ -1,9 +1,12 @@
 import type { GateName } from "../catalogue";
 import { changedDrills, checksDrills, conflictMarkersDrills } from "./basics";
 import { boundariesDrills } from "./boundaries";
+import { generatorsDrills, regressionTestDrills, softChecksDrills } from "./commands";
+import { criteriaCommandsDrills, criteriaDrills } from "./criteria";
 import type { Drills } from "./drill";
 import { buildLeaksDrills, leaksDrills } from "./leaks";
-import { reviewDrills } from "./review";
+import { protectedPathsDrills } from "./protected-paths";
+import { judgeDrills, juryDrills, reportDrills, reviewDrills } from "./review";
 import { weakenedTestsDrills } from "./weakened-tests";
 
 /** A gate that is missing here does not compile. */
@@ -15,5 +18,14 @@ export const drills: Record<GateName, Drills> = {
   boundaries: boundariesDrills,
   checks: checksDrills,
   "build-leaks": buildLeaksDrills,
+  report: reportDrills,
+  "protected-paths": protectedPathsDrills,
+  criteria: criteriaDrills,
+  "criteria-commands": criteriaCommandsDrills,
+  "regression-test": regressionTestDrills,
+  generators: generatorsDrills,
+  "soft-checks": softChecksDrills,
+  judge: judgeDrills,
+  jury: juryDrills,
   review: reviewDrills,
 };

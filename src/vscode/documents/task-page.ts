@@ -19,10 +19,12 @@ function factsOf(task: TaskDetail): string {
 }
 
 function gatesOf({ gates }: TaskDetail): string {
-  const rows = gates.map(({ round, gate, passed, skipped, summary }) => {
-    const outcome = passed ? "✓\u00a0Passed" : skipped ? "–\u00a0Skipped" : "✗\u00a0Failed";
-    return [String(round), gate, outcome, summary];
-  });
+  const rows = gates.map(({ round, gate, outcome, summary }) => [
+    String(round),
+    gate,
+    outcome,
+    summary,
+  ]);
   return table(["Round", "Gate", "Outcome", "Detail"], rows);
 }
 

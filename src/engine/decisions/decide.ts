@@ -1,0 +1,155 @@
+// Takes what the gates and the builder have found to a colour, and the task on from there.
+import type { Ballot } from "../../core/ballot";
+import { installCommand } from "../../core/dependency-files";
+import { ESCALATION_KIND, type Fact, isNewDependency } from "../../core/facts";
+import { sendBackFree, withProgress } from "../../core/moves";
+import { DECISION } from "../../core/prompt";
+import type { Triage } from "../../core/reports";
+import { isOfStream, relatedBallot } from "../../core/roll-up";
+import type { Task } from "../../core/task";
+import { clip, oneLine } from "../../core/text";
+import { needsArchitect, type Triaged, triaged } from "../../core/triage";
+import { gatesNamed } from "../../gates/catalogue";
+import { giveFeedback } from "../phases/assignment";
+import { verdictOf } from "../phases/requests";
+import type { Trial } from "../phases/trial";
+import { type Halt, pending, ready } from "../step";
+import { isCurrent, moveTask } from "../transitions";
+import { advice } from "./architect";
+import { goAhead, noteFollowed } from "./go-ahead";
+import { raise, type Reason } from "./raise";
+import { type Standing, standingOf } from "./standing";
+
+/** Saves the gates' records, which must be done before the task moves. */
+type Save = () => void;
+
+const isRed = ({ floor }: Fact): boolean => floor === "red";
+
+function standing({ site, task, input }: Trial, facts: Fact[]): Standing {
+  return standingOf(site, task, input.assignment.allow, facts);
+}
+
+/** The architect may roll a question into an open one of its stream, where that widens no permission. */
+function sameQuestion(
+  { site, task }: Trial,
+  question: Triaged,
+  said: Triage | null,
+): Ballot | undefined {
+  if (question.colour === "red" && question.topic !== "escalation") return undefined;
+  const words = (facts: Fact[]): string[] => facts.map(({ text }) => text);
+  const isRepeat = ({ facts }: Ballot): boolean =>
+    words(question.facts).every((text) => words(facts).includes(text));
+  return site.store.ballots
+    .open(task.projectId)
+    .find(
+      (ballot) =>
+        (ballot.id === said?.sameAs || isRepeat(ballot)) &&
+        isOfStream(ballot, task) &&
+        ballot.colour === question.colour &&
+        ballot.topic === question.topic,
+    );
+}
+
+/** Returns nothing if the task goes on as it is. */
+async function decide(
+  trial: Trial,
+  facts: Fact[],
+  save: Save,
+  reason?: Reason,
+): Promise<Halt | undefined> {
+  const { site, task, phase } = trial;
+  // A red fact that belongs with an open ballot needs no advice of its own.
+  const isAsked =
+    facts.some(isRed) && relatedBallot(site.store.ballots.open(task.projectId), task, facts);
+  const said = needsArchitect(facts) && !isAsked ? await advice(trial, facts) : ready(null);
+  if (said.kind !== "ready") return said;
+
+  const { instead, ...question } = triaged(facts, said.value);
+  const move = (now: Task): Task => {
+    save();
+    // The operator may have answered these very facts while the architect was at work.
+    if (standing(trial, facts).open.length < facts.length)
+      return withProgress(now, { attempt: now.progress.attempt + 1 });
+    const sameAs = sameQuestion(trial, question, said.value);
+    if (question.colour === "red")
+      return raise(
+        site,
+        now,
+        question,
+        reason ?? { because: `It needs your decision. ${question.question}` },
+        sameAs,
+      );
+    goAhead(site, now, question, sameAs);
+    if (instead === undefined) return now;
+    giveFeedback(site, now, DECISION, `${question.question} Go ahead with this: ${instead}`);
+    return sendBackFree(now, phase.retry, "The architect has chosen a way on.");
+  };
+  moveTask(site, task, move);
+  return isCurrent(site, task) ? undefined : pending;
+}
+
+/** Asks the red questions among the facts so far, and has any newly allowed package installed. */
+export async function decideRed(
+  trial: Trial,
+  facts: Fact[],
+  save: Save,
+): Promise<Halt | undefined> {
+  const { site, task } = trial;
+  const reds = standing(trial, facts).open.filter(isRed);
+  if (reds.length > 0) return decide(trial, reds, save);
+
+  const { installed } = task.progress;
+  const names = facts.filter(isNewDependency).map(({ name }) => name);
+  if (names.every((name) => installed.includes(name)) || !installCommand(site.config))
+    return undefined;
+  save();
+  moveTask(site, task, (now) =>
+    withProgress(now, { stage: "install", installed: [...installed, ...names] }),
+  );
+  return pending;
+}
+
+/** The gates have all had their say. A task with nothing to decide costs no session here. */
+export async function decideAll(
+  trial: Trial,
+  facts: Fact[],
+  save: Save,
+): Promise<Halt | undefined> {
+  const { site, task } = trial;
+  const halt = await decideRed(trial, facts, save);
+  if (halt) return halt;
+  const { open, ruled } = standing(trial, facts);
+  if (ruled.length > 0) site.store.transaction(() => noteFollowed(site, task, ruled));
+  return open.length > 0 ? decide(trial, open, save) : undefined;
+}
+
+async function crossingsOf(trial: Trial): Promise<Fact[]> {
+  const [gate] = trial.isChange ? gatesNamed(["boundaries"]) : [];
+  const verdict = gate && (await verdictOf(trial, gate));
+  const found =
+    verdict?.kind === "ready" && verdict.value.kind === "needsDecision" && verdict.value.facts;
+  return standing(trial, found || []).open.filter(isRed);
+}
+
+/** A builder has stopped. The architect may send it on once; after that the operator is asked. */
+export async function decideEscalation(trial: Trial): Promise<Halt> {
+  const { site, task } = trial;
+  const summary = task.progress.report?.summary ?? "";
+  const text = clip(oneLine(summary), 500);
+  const hasHadOne = site.store.ballots
+    .ofTask(task.id)
+    .some(
+      ({ colour, facts }) =>
+        colour === "yellow" || facts.some(({ kind }) => kind === ESCALATION_KIND),
+    );
+  const own: Fact = {
+    kind: ESCALATION_KIND,
+    name: `#${task.id}`,
+    detail: `attempt ${task.progress.attempt}`,
+    floor: hasHadOne ? "red" : "yellow",
+    text: text || "The builder gave no reason.",
+  };
+  const because = `The builder stopped to ask: ${own.text}`;
+  const reason = { because, detail: summary, topic: "stopped" as const };
+  return (await decide(trial, [...(await crossingsOf(trial)), own], () => {}, reason)) ?? pending;
+}

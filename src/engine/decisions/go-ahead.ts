@@ -1,0 +1,50 @@
+// Green and yellow decisions: the work goes on, and the ledger says so. Call these inside a move.
+import type { Ballot, Question } from "../../core/ballot";
+import { keyOf } from "../../core/facts";
+import { changeQuestion, sentence } from "../../core/questions";
+import { union } from "../../core/roll-up";
+import type { Task } from "../../core/task";
+import type { Site } from "../site";
+import { logEvent } from "../transitions";
+import { enter, revise } from "./ledger";
+import type { Standing } from "./standing";
+
+const isOpenYellow = ({ colour, state }: Ballot): boolean =>
+  colour === "yellow" && state === "open";
+
+/** A task has one yellow at a time. Later ones are added to it, and its window starts again. */
+function yellowFor(site: Site, task: Task, question: Question, sameAs?: Ballot): Ballot {
+  const closesAtMs = site.now() + site.config.ballots.vetoWindow;
+  const open = site.store.ballots.ofTask(task.id).find(isOpenYellow) ?? sameAs;
+  if (!open) return enter(site, task, question, { tasks: [task.id], closesAtMs });
+  const facts = union(open.facts, question.facts);
+  const isLasting = open.isLasting || question.isLasting;
+  return revise(site, open, { facts, isLasting, closesAtMs }, task.id);
+}
+
+export function goAhead(site: Site, task: Task, question: Question, sameAs?: Ballot): void {
+  const ballot =
+    question.colour === "green"
+      ? enter(site, task, question, { tasks: [task.id] })
+      : yellowFor(site, task, question, sameAs);
+  site.store.rulings.set(ballot, true);
+  const how =
+    ballot.colour === "green"
+      ? "Logged as green"
+      : `Went ahead, with a veto open (ballot ${ballot.id})`;
+  logEvent(site, { projectId: task.projectId, taskId: task.id }, `${how}: ${question.question}`);
+}
+
+/** A task that follows a provisional decision falls with it. One that follows a final one is logged. */
+export function noteFollowed(site: Site, task: Task, ruled: Standing["ruled"]): void {
+  const { ballots } = site.store;
+  const own = new Set(ballots.ofTask(task.id).flatMap(({ facts }) => facts.map(keyOf)));
+  const followed = ruled.filter(({ fact }) => !own.has(keyOf(fact)));
+  for (const id of new Set(followed.map(({ ballotId }) => ballotId))) {
+    const earlier = ballots.get(id);
+    const facts = followed.flatMap(({ fact, ballotId }) => (ballotId === id ? fact : []));
+    const question = sentence(`It follows decision ${id}. ${earlier.question}`);
+    if (isOpenYellow(earlier)) revise(site, earlier, {}, task.id);
+    else enter(site, task, { ...changeQuestion(facts, "green"), question }, { tasks: [task.id] });
+  }
+}

@@ -1,0 +1,36 @@
+// Decisions of lasting value go to the project's decision folder, a day's at a time.
+import { type Ballot, decisionRecord } from "../../core/ballot";
+import { plural } from "../../core/text";
+import { dateOf, midnightMs } from "../capacity/capacity";
+import { fileTask } from "../operator/filing";
+import type { Site } from "../site";
+
+function fileName({ id, question, closedAtMs }: Ballot): string {
+  const words = question.toLowerCase().match(/[a-z\d]+/g) ?? [];
+  return `${[dateOf(closedAtMs ?? 0), id, ...words.slice(0, 8)].join("-").slice(0, 100)}.md`;
+}
+
+/** A decision whose work never landed, or has been taken back, describes nothing on trunk. */
+export function fileRecords(site: Site): void {
+  const { store, project, config } = site;
+  const stands = (id: number): boolean =>
+    store.tasks.get(id).state === "done" && !store.tasks.undoing(id);
+  store.transaction(() => {
+    const settled = store.ballots.unrecorded(project.id, midnightMs(site.now()));
+    const due = settled.filter(({ tasks }) => tasks.some(stands));
+    if (due.length === 0) return;
+    const pages = due.map((ballot) => [
+      `${config.ballots.folder}/${fileName(ballot)}`,
+      decisionRecord(ballot),
+    ]);
+    const summary = due.map(({ question }) => `- ${question}`).join("\n");
+    const { id } = fileTask(site, {
+      title: `Record ${plural(due.length, "decision")}`,
+      body: summary,
+      workflow: "record",
+      allow: [`package:${config.ballots.folder.split("/")[0]}`],
+      seed: { summary, files: Object.fromEntries(pages) as Record<string, string> },
+    });
+    for (const ballot of due) store.ballots.update(ballot.id, { recordedBy: id });
+  });
+}

@@ -1,0 +1,65 @@
+// Puts a task in the queue, for the operator or for the engine.
+import { pathMatcher } from "../../core/paths";
+import { Refusal } from "../../core/refusal";
+import { chosenTier, classify, type Size } from "../../core/sizing";
+import { type Contract, freshProgress, type Seed, type Task } from "../../core/task";
+import { isSeeded, type Workflow } from "../../core/workflow";
+import type { Site } from "../site";
+import { logEvent } from "../transitions";
+
+export type Filing = Pick<Task, "title" | "workflow"> &
+  Partial<Contract & Pick<Task, "priority" | "stream" | "fixesTrunk" | "budgetUsd" | "undoes">> & {
+    after?: number[];
+    key?: string;
+    size?: Size;
+    seed?: Seed;
+  };
+
+function workflowFor({ staff }: Site, { workflow: name, seed }: Filing): Workflow {
+  const usable = [...staff.workflows.values()].filter(
+    (one) => seed !== undefined || !isSeeded(one),
+  );
+  const workflow = usable.find((one) => one.name === name);
+  if (workflow) return workflow;
+  const next = `Choose one of: ${usable.map((one) => one.name).join(", ")}.`;
+  throw new Refusal(`There is no workflow "${name}".`, next, "input");
+}
+
+export function fileTask(site: Site, filing: Filing): Task {
+  const { store, project, config } = site;
+  const { title, body = "", criteria = [], allow = [], size, seed = null } = filing;
+  const workflow = workflowFor(site, filing);
+  const tier = size
+    ? chosenTier(size)
+    : classify({ title, body, criteria }, pathMatcher(config.riskyPaths));
+  const nowMs = site.now();
+  const task = store.tasks.add(
+    {
+      projectId: project.id,
+      title,
+      workflow: workflow.name,
+      priority: filing.priority ?? 0,
+      stream: filing.stream ?? null,
+      fixesTrunk: filing.fixesTrunk ?? false,
+      undoes: filing.undoes ?? null,
+      budgetUsd: filing.budgetUsd ?? null,
+      state: "queued",
+      wait: null,
+      // A revert lands on the click that asked for it.
+      progress: {
+        ...freshProgress(workflow.start, tier),
+        seed,
+        approved: filing.undoes !== undefined,
+      },
+      commit: null,
+      createdAtMs: nowMs,
+      changedAtMs: nowMs,
+    },
+    filing.key ?? null,
+    { body, criteria, allow },
+  );
+  store.tasks.setDependencies(task.id, filing.after ?? []);
+  store.papers.markDue(project.id, "contract", task.id);
+  logEvent(site, { projectId: project.id, taskId: task.id }, `Queued: ${title}`);
+  return task;
+}

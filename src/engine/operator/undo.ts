@@ -1,0 +1,140 @@
+// Taking work back: a veto on a yellow ballot, and undo for any task that has landed.
+import * as z from "zod";
+import type { Ballot } from "../../core/ballot";
+import { numbered } from "../../core/dispatch";
+import { reopen } from "../../core/moves";
+import { OPERATOR, sections } from "../../core/prompt";
+import { Refusal } from "../../core/refusal";
+import type { Task } from "../../core/task";
+import { clip } from "../../core/text";
+import { isSeeded } from "../../core/workflow";
+import { close } from "../decisions/ledger";
+import type { Line } from "../line";
+import { giveFeedback } from "../phases/assignment";
+import { openSite, type Site } from "../site";
+import { logEvent, moveTask } from "../transitions";
+import { refuseWhileLanding, taskCommand, taskId, words } from "./command";
+import { fileTask } from "./filing";
+
+/** Taking a change back removes its tests and what it exported, by design. */
+const A_REVERT_MAY = ["tests:*", "interface:*", "facade:*"];
+
+const titled = (verb: string, { id, title }: Task): string => clip(`${verb} #${id}: ${title}`, 300);
+
+function fileRevert(site: Site, task: Task, reason: string, after: number[]): Task {
+  const commit = task.commit ?? "";
+  const summary = `This reverts commit ${commit}.\n\n${reason}`;
+  const priorities = site.store.tasks.open().map(({ priority }) => priority + 1);
+  return fileTask(site, {
+    title: titled("Revert", task),
+    body: summary,
+    workflow: "revert",
+    allow: A_REVERT_MAY,
+    priority: Math.max(0, ...priorities),
+    undoes: task.id,
+    seed: { summary, revert: commit },
+    after,
+  });
+}
+
+function fileRework(site: Site, task: Task, reason: string, after: number): Task {
+  const { workflow, priority, stream, budgetUsd } = task;
+  const contract = site.store.tasks.contract(task.id);
+  const history = `A first version landed as ${task.commit}, and the operator took it back. Build it again, heeding why:`;
+  const body = sections(contract.body, history, reason);
+  const title = titled("Rework", task);
+  return fileTask(site, {
+    ...contract,
+    title,
+    body,
+    workflow,
+    priority,
+    stream,
+    budgetUsd,
+    after: [after],
+  });
+}
+
+/** What has not begun must not build on work that is on its way out. */
+function holdDependents({ store }: Site, task: Task, until: Task): void {
+  const waiting = store.tasks.dependents(task.id).filter(({ progress }) => progress.rounds === 0);
+  for (const { id } of waiting) {
+    const after = store.tasks.dependencies(id).map((dependency) => dependency.id);
+    store.tasks.setDependencies(id, [...after, until.id]);
+  }
+}
+
+/** Reverts the latest first, and reworks once all are reverted. Says what it has filed. */
+function takeBack(site: Site, landed: Task[], reason: string, rework: boolean): string {
+  const reverts: Task[] = [];
+  for (const task of landed.toSorted((a, b) => b.changedAtMs - a.changedAtMs || b.id - a.id))
+    reverts.push(
+      fileRevert(
+        site,
+        task,
+        reason,
+        reverts.slice(-1).map(({ id }) => id),
+      ),
+    );
+  const last = reverts.at(-1);
+  if (!last) return "";
+  const reworks = landed.flatMap((task) => {
+    const workflow = site.staff.workflows.get(task.workflow);
+    const again =
+      rework && workflow && !isSeeded(workflow) ? [fileRework(site, task, reason, last.id)] : [];
+    holdDependents(site, task, again[0] ?? last);
+    logEvent(site, { projectId: task.projectId, taskId: task.id }, `You took it back: ${reason}`);
+    return again;
+  });
+  const then = reworks.length > 0 ? ` Then ${numbered(reworks)} builds it again.` : "";
+  return `${numbered(reverts)} reverts ${numbered(landed)} through the merge queue.${then}`;
+}
+
+/** Of several things that went ahead together, only the operator knows which one was wrong. */
+export function refuse(line: Line, ballot: Ballot): void {
+  const isClear = ballot.facts.length === 1 || ballot.facts.some(({ floor }) => floor === "red");
+  if (isClear) line.store.rulings.set(ballot, false);
+  else line.store.rulings.forget(ballot);
+}
+
+export function vetoBallot(line: Line, ballot: Ballot, reason: string, answer = "reject"): string {
+  const tasks = ballot.tasks.map((id) => line.store.tasks.get(id));
+  for (const task of tasks) refuseWhileLanding(line.store.projects.get(ballot.projectId), task);
+  close(line, ballot, { state: "vetoed", answer, reason });
+  refuse(line, ballot);
+
+  const why = `The operator vetoed this decision: ${ballot.question}\nThe reason: ${reason}`;
+  const unlanded = tasks.filter(({ state }) => state !== "done" && state !== "cancelled");
+  for (const task of unlanded) {
+    giveFeedback(line, task, OPERATOR, why);
+    moveTask(line, task, reopen, `You vetoed ballot ${ballot.id}: ${reason}`);
+  }
+  const landed = tasks.filter(({ id, state }) => state === "done" && !line.store.tasks.undoing(id));
+  return [
+    `Vetoed ballot ${ballot.id}.`,
+    unlanded.length > 0 && `${numbered(unlanded)} goes back to its builder with your reason.`,
+    landed.length > 0 && takeBack(openSite(line, ballot.projectId), landed, why, true),
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+export const undo = taskCommand({
+  input: z.object({ id: taskId, reason: words, rework: z.boolean().default(true) }),
+  isAvailable: ({ state }) => state === "done",
+  otherwise: { cannot: "be undone", next: "Only a task that has landed can. Cancel it instead." },
+  run(line, task, { reason, rework }) {
+    const revert = line.store.tasks.undoing(task.id);
+    if (revert) {
+      const because = `#${task.id} is already undone by #${revert.id}.`;
+      throw new Refusal(because, `Follow it with "millwright show ${revert.id}".`);
+    }
+    for (const ballot of line.store.ballots.ofTask(task.id)) {
+      if (ballot.state !== "open" || ballot.colour !== "yellow" || ballot.tasks.length > 1)
+        continue;
+      close(line, ballot, { state: "vetoed", answer: "reject", reason });
+      line.store.rulings.forget(ballot);
+    }
+    return takeBack(openSite(line, task.projectId), [task], reason, rework);
+  },
+});

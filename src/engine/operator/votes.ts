@@ -1,0 +1,140 @@
+// Answering a ballot. Each answer is one transaction, so a second click finds the ballot closed.
+import * as z from "zod";
+import { type Ballot, isOpen, type Option, outcomeWords } from "../../core/ballot";
+import { numbered } from "../../core/dispatch";
+import { ESCALATION_KIND, isNewDependency } from "../../core/facts";
+import * as moves from "../../core/moves";
+import { bullets, DECISION, OPERATOR } from "../../core/prompt";
+import { Refusal } from "../../core/refusal";
+import { isOfStream } from "../../core/roll-up";
+import type { Task } from "../../core/task";
+import { ballotOf, forOperator } from "../../core/wait";
+import type { Project } from "../../store/projects";
+import { close } from "../decisions/ledger";
+import type { Line } from "../line";
+import { giveFeedback } from "../phases/assignment";
+import { moveTask } from "../transitions";
+import { command, words } from "./command";
+import { refuse, vetoBallot } from "./undo";
+
+type Effect = (line: Line, task: Task, ballot: Ballot, option: Option) => Task;
+
+const ballotId = z.int("expected a ballot's number");
+
+function openBallot(line: Line, project: Project, id: number): Ballot {
+  const ballot = line.store.ballots.find(id);
+  const seeOpen = 'See the open ones with "millwright ballots".';
+  if (ballot?.projectId !== project.id)
+    throw new Refusal(`This project has no ballot ${id}.`, seeOpen);
+  if (isOpen(ballot, line.now())) return ballot;
+  const isFinal = ballot.state === "open" || ballot.state === "final";
+  const outcome = isFinal ? "Its veto window has closed" : outcomeWords(ballot);
+  const undo = `To take the work back, run "millwright undo ${ballot.tasks[0]} --reason TEXT".`;
+  throw new Refusal(
+    `Ballot ${id} is not open. ${outcome.replace(/\.?$/, ".")}`,
+    isFinal ? undo : seeOpen,
+  );
+}
+
+function factList({ facts }: Ballot): string {
+  return bullets(facts.filter(({ kind }) => kind !== ESCALATION_KIND).map(({ text }) => text));
+}
+
+/** A builder that was stopped, or that lacked its packages, goes on with the same round. */
+const allow: Effect = (line, task, ballot) => {
+  const { stage, report, installed } = task.progress;
+  if (ballot.topic !== "change")
+    return moves.wake(moves.withProgress(task, { approved: stage === "land" }));
+  const isAskedBeforeReview = ballot.facts.some(({ floor }) => floor === "red");
+  if (isAskedBeforeReview)
+    giveFeedback(line, task, DECISION, `The operator has allowed this:\n${factList(ballot)}`);
+  const packages = ballot.facts.filter(isNewDependency).map(({ name }) => name);
+  if (packages.length === 0 && report?.status !== "escalate") return moves.wake(task);
+  const next = packages.length > 0 ? "install" : "work";
+  return moves.wake(
+    moves.withProgress(task, {
+      stage: next,
+      midRound: true,
+      installed: [...installed, ...packages],
+    }),
+  );
+};
+
+function telling(text: (ballot: Ballot, option: Option) => string): Effect {
+  return (line, task, ballot, option) => {
+    giveFeedback(line, task, OPERATOR, text(ballot, option));
+    return moves.reopen(task);
+  };
+}
+
+const choice = ({ label, consequence }: Option): string =>
+  `The operator chose: ${label}. ${consequence}`;
+
+const effects: Record<Option["effect"], Effect> = {
+  allow,
+  refuse: telling((ballot, option) => `This was refused:\n${factList(ballot)}\n${choice(option)}`),
+  instruct: telling((ballot, option) => `${ballot.question}\n${choice(option)}`),
+  retry: (_, task) => moves.reopen(task),
+  cancel: (_, task) => moves.cancel(task),
+  resume: (_, task) => moves.wake(task),
+  hold: (_, task) => {
+    const because = "It is held while you refine its specification.";
+    return moves.park(
+      task,
+      forOperator({ because, next: "Amend it, send it a message, or retry." }),
+    );
+  },
+};
+
+function answerRed(line: Line, ballot: Ballot, option: Option): string {
+  const { effect, label } = option;
+  close(line, ballot, { state: "answered", answer: option.id });
+  if (effect === "allow" || effect === "instruct") line.store.rulings.set(ballot, true);
+  if (effect === "refuse") refuse(line, ballot);
+
+  const isHeld = (task: Task): boolean =>
+    effect === "hold" && task.state === "queued" && isOfStream(ballot, task);
+  const reached = line.store.tasks
+    .open()
+    .filter(
+      (task) =>
+        task.projectId === ballot.projectId && (ballotOf(task.wait) === ballot.id || isHeld(task)),
+    );
+  const event = `You answered ballot ${ballot.id}: ${label}`;
+  for (const task of reached)
+    moveTask(line, task, (now) => effects[effect](line, now, ballot, option), event);
+  const reach = reached.length > 0 ? ` The answer reaches ${numbered(reached)}.` : "";
+  return `Ballot ${ballot.id}: ${label.replace(/\.?$/, ".")}${reach}`;
+}
+
+function answerYellow(line: Line, ballot: Ballot, option: Option): string {
+  if (option.effect !== "allow") return vetoBallot(line, ballot, choice(option), option.id);
+  close(line, ballot, { state: "final", answer: option.id });
+  return `Ballot ${ballot.id} is final.`;
+}
+
+export const vote = command({
+  input: z.object({ ballot: ballotId, option: z.string().trim().toLowerCase() }),
+  run(line, project, input) {
+    const ballot = openBallot(line, project, input.ballot);
+    const option = ballot.options.find(({ id }) => id === input.option);
+    if (!option) {
+      const next = `Choose ${ballot.options.map(({ id }) => id).join(" or ")}.`;
+      throw new Refusal(`Ballot ${ballot.id} has no option "${input.option}".`, next, "input");
+    }
+    const answer = ballot.colour === "yellow" ? answerYellow : answerRed;
+    return { said: answer(line, ballot, option), taskId: ballot.tasks[0] };
+  },
+});
+
+export const veto = command({
+  input: z.object({ ballot: ballotId, reason: words }),
+  run(line, project, input) {
+    const ballot = openBallot(line, project, input.ballot);
+    if (ballot.colour !== "yellow") {
+      const because = `Ballot ${ballot.id} is red, so nothing has gone ahead that could be vetoed.`;
+      throw new Refusal(because, `Answer it with "millwright vote ${ballot.id} OPTION".`);
+    }
+    return { said: vetoBallot(line, ballot, input.reason), taskId: ballot.tasks[0] };
+  },
+});

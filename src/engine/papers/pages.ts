@@ -1,0 +1,83 @@
+// The text of the work branch's pages, made from the store.
+import { decisionRecord } from "../../core/ballot";
+import type { GateRecord } from "../../core/evidence";
+import { findingWords } from "../../core/notes";
+import { bullets, ESCALATION, section, sections } from "../../core/prompt";
+import { fenced, inertMarkdown } from "../../core/text";
+import type { Paper } from "../../store/papers";
+import type { Line } from "../line";
+
+type Pages = { subject: string; files: Record<string, string> };
+
+const list = (texts: string[]): string => bullets(texts.map(inertMarkdown));
+
+function contractPages({ store }: Line, id: number): Pages {
+  const { title, workflow } = store.tasks.get(id);
+  const files = store.tasks
+    .contracts(id)
+    .map(({ body, criteria, allow }, at) => [
+      `tasks/${id}/contract-${at + 1}.md`,
+      sections(
+        `# Task ${id}: ${inertMarkdown(title)}`,
+        `Version ${at + 1}, for the workflow ${inertMarkdown(workflow)}.`,
+        section("Description", body && fenced(body)),
+        section(
+          "Acceptance criteria",
+          criteria.length > 0
+            ? fenced(criteria.map((text, n) => `${n + 1}. ${text}`).join("\n"))
+            : "",
+        ),
+        section("Permissions", allow.length > 0 ? fenced(allow.join("\n")) : ""),
+      ),
+    ]);
+  return { subject: `the contract of #${id}`, files: Object.fromEntries(files) as Pages["files"] };
+}
+
+function verdictText(records: GateRecord[]): string {
+  const notes = records.map((record) => record.notes);
+  const criteria = notes.flatMap((one) => one.criteria ?? []);
+  return sections(
+    list(records.map(({ gate, outcome, summary }) => `${gate}, ${outcome}: ${summary}`)),
+    section(
+      "Criteria",
+      list(
+        criteria.map(
+          ({ id, met, evidence }) => `Number ${id} is ${met ? "met" : "not met"}. ${evidence}`,
+        ),
+      ),
+    ),
+    section("Findings", list(notes.flatMap(({ findings = [] }) => findings.map(findingWords)))),
+    section("Debts", list(notes.flatMap(({ debts = [] }) => debts.map(({ text }) => text)))),
+    section("Not verified", list(notes.flatMap(({ notVerified = [] }) => notVerified))),
+  );
+}
+
+function roundPages({ store }: Line, id: number): Pages {
+  const files: Pages["files"] = {};
+  const records = store.gateResults.ofTask(id);
+  for (const round of new Set(records.map((record) => record.round))) {
+    const text = verdictText(records.filter((record) => record.round === round));
+    files[`tasks/${id}/verdicts-${round}.md`] = sections(`# Task ${id}, round ${round}`, text);
+  }
+  const escalations = store.messages.ofTask(id).filter(({ from }) => from === ESCALATION);
+  for (const [at, { round, text }] of escalations.entries()) {
+    const heading = `# Task ${id} stopped to ask, in round ${round}`;
+    files[`tasks/${id}/escalation-${at + 1}.md`] = sections(heading, fenced(text));
+  }
+  return { subject: `a round of #${id}`, files };
+}
+
+function ballotPages({ store }: Line, id: number): Pages {
+  const files = { [`ledger/${id}.md`]: decisionRecord(store.ballots.get(id)) };
+  return { subject: `decision ${id}`, files };
+}
+
+const makers: Record<Paper["kind"], (line: Line, subject: number) => Pages> = {
+  contract: contractPages,
+  round: roundPages,
+  ballot: ballotPages,
+};
+
+export function pagesOf(line: Line, { kind, subject }: Paper): Pages {
+  return makers[kind](line, subject);
+}

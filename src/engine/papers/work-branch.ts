@@ -1,0 +1,75 @@
+// The work branch: what the line did and why, kept in the repository but off trunk.
+import { messageOf } from "../../core/refusal";
+import type { Task } from "../../core/task";
+import { clip, listed, oneLine } from "../../core/text";
+import { importCommits } from "../../git/import";
+import { branchFiles, readTip } from "../../git/repository";
+import type { Project } from "../../store/projects";
+import type { Line } from "../line";
+import { repositoryOf, type Site, whenFilesChange } from "../site";
+import { type Halt, pending, waitFor } from "../step";
+import { logEvent } from "../transitions";
+import { pagesOf } from "./pages";
+
+const WORK_BRANCH = "millwright/work";
+const MOST_PAPERS_PER_COMMIT = 500;
+const TRIES = 3;
+
+export function hasPapersDue({ store }: Line, { id, papersFault }: Project): boolean {
+  return papersFault === null && store.papers.due(id, 1).length > 0;
+}
+
+async function commitPapers(line: Line, project: Project): Promise<void> {
+  const { store } = line;
+  const repository = repositoryOf(line, project);
+  const parent = (await readTip(repository, WORK_BRANCH))?.commit;
+  const { papers, pages } = store.read(() => {
+    const due = store.papers.due(project.id, MOST_PAPERS_PER_COMMIT);
+    return { papers: due, pages: due.map((paper) => pagesOf(line, paper)) };
+  });
+  const texts = pages.flatMap((one) => Object.entries(one.files));
+  const files = Object.fromEntries(texts.map(([path, text]) => [path, `${text.trimEnd()}\n`]));
+  const message = `Record ${listed(
+    pages.map(({ subject }) => subject),
+    2,
+  )}\n`;
+  await importCommits(repository.git, [
+    { ref: `refs/heads/${WORK_BRANCH}`, parent, message, files },
+  ]);
+  store.transaction(() => store.papers.clear(papers));
+}
+
+/** A page says what the store says, so writing it twice after a crash changes nothing. */
+export async function writePapers(line: Line, project: Project): Promise<void> {
+  let failure: unknown;
+  for (let tries = 0; tries < TRIES; tries++) {
+    try {
+      return await commitPapers(line, project);
+    } catch (error) {
+      failure = error;
+    }
+  }
+  const papersFault = `The branch ${WORK_BRANCH} cannot be written. ${clip(oneLine(messageOf(failure)), 300)}`;
+  line.store.transaction(() => {
+    line.store.projects.update(project.id, { papersFault });
+    logEvent(line, { projectId: project.id, taskId: null }, papersFault);
+  });
+}
+
+/** No agent starts on a task until what it will be judged by is on the work branch. */
+export function contractHalt(site: Site, task: Task): Halt | undefined {
+  if (!site.store.papers.isDue(task.projectId, "contract", task.id)) return undefined;
+  const { papersFault } = site.store.projects.get(task.projectId);
+  if (papersFault === null) return pending;
+  return waitFor({
+    because: papersFault,
+    next: 'Clear what git names, such as a branch called "millwright", then retry.',
+    wake: whenFilesChange(branchFiles(site.repository, WORK_BRANCH)),
+  });
+}
+
+/** Lets the work branch be tried again, for the operator may have mended the repository. */
+export function forgetPapersFault({ store }: Line, projectId: number): void {
+  if (store.projects.get(projectId).papersFault !== null)
+    store.projects.update(projectId, { papersFault: null });
+}

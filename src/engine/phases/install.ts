@@ -1,0 +1,98 @@
+// Installs a dependency that has been allowed, in the sandbox, and keeps the lock file.
+import { failureOutput } from "../../core/checks";
+import { commitMessage } from "../../core/commit-message";
+import { installCommand, isDependencyFile } from "../../core/dependency-files";
+import { withProgress } from "../../core/moves";
+import type { Change, Task } from "../../core/task";
+import { commitTree, keepWork } from "../../git/changes";
+import { changedFiles } from "../../git/diffs";
+import { snapshotTree } from "../../git/snapshot";
+import { mixedTree } from "../../git/trees";
+import type { Place } from "../../git/worktree";
+import { commandResult, startCommand } from "../runs/commands";
+import { lease, type Leased, release } from "../runs/pool";
+import { prepare } from "../runs/prepare";
+import type { Site } from "../site";
+import { type Halt, pending, waitFor } from "../step";
+import { moveTask } from "../transitions";
+import { giveFeedback } from "./assignment";
+
+/** A package's install script may write anything. Only manifests and lock files are taken. */
+async function withLockFiles(
+  site: Site,
+  task: Task,
+  worktree: Leased,
+  place: Place,
+  work: Change,
+): Promise<Change> {
+  const { repository } = site;
+  const { kept } = worktree;
+  const { copied } = worktree.lease;
+  const all = await snapshotTree(repository, place, { base: work.base.commit, kept, copied });
+  const changed = await changedFiles(repository.git, { base: work, commit: all });
+  const paths = changed
+    .map(({ path }) => path)
+    .filter((path) => isDependencyFile(path) && !/(^|\/)(node_modules|\.venv)\//.test(path));
+  if (paths.length === 0) return work;
+  const tree = await mixedTree(repository, { base: work.tree, other: all, paths });
+  const locked = await commitTree(repository.git, { tree, base: work.base }, commitMessage(task));
+  await keepWork(repository.git, task.id, locked.commit);
+  return locked;
+}
+
+/** The builder goes on with its round if that is unfinished, or if there is a failure to mend. */
+function goOn(task: Task, work: Change | null, hasFailed = false): Task {
+  const midRound = task.progress.midRound || hasFailed;
+  const stage = midRound ? "work" : "gates";
+  const attempt = task.progress.attempt + 1;
+  return withProgress(task, { work, stage, midRound, attempt, candidate: null });
+}
+
+export async function install(site: Site, task: Task): Promise<Halt> {
+  const { work, attempt } = task.progress;
+  const command = installCommand(site.config);
+  if (!work || command === undefined) {
+    moveTask(site, task, (now) => goOn(now, work));
+    return pending;
+  }
+  const worktree = lease(site, task, "agents", `task ${task.id} attempt ${attempt} install`);
+  if (!worktree) return pending;
+  const trunk = work.base.commit;
+  const contents = { commit: work.commit, trunk, head: trunk, needsSetup: false };
+  const prepared = await prepare(site, task, worktree, contents);
+  if (prepared.kind !== "ready") return prepared;
+  const { place } = prepared.value;
+
+  const run = { check: null, command, confined: true };
+  const result = commandResult(site, worktree, run);
+  if (!result) {
+    // What is installed there is about to differ from trunk's, and no other task may inherit it.
+    site.store.worktrees.update(worktree.id, { setupStamp: null });
+    return startCommand(site, task, worktree, place, {
+      ...run,
+      base: trunk,
+      subject: "Installing",
+    });
+  }
+  if (result.kind !== "ready") return result;
+  const failure = result.value;
+  if (failure?.couldNotRun) {
+    return waitFor({
+      because: `The install command ${failure.how} ${failure.hint ?? ""}`.trim(),
+      next: 'Grant what it needs, or correct "install" in .millwright/config.yaml, then retry.',
+      detail: failureOutput(failure),
+      wake: site.whenTrunkOrConfigChanges,
+    });
+  }
+  const locked = failure ? work : await withLockFiles(site, task, worktree, place, work);
+  const said = failure
+    ? `The install command ${failure.how}\n\n${failureOutput(failure)}`
+    : `The engine ran "${command}", and kept the lock file.`;
+  const finish = (now: Task): Task => {
+    giveFeedback(site, now, "the install", said);
+    release(site, worktree);
+    return goOn(now, locked, failure !== null);
+  };
+  moveTask(site, task, finish, failure ? `The install command ${failure.how}` : said);
+  return pending;
+}

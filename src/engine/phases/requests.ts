@@ -1,0 +1,109 @@
+// Calls one gate, and runs what it asks for, until it reaches a verdict.
+import { withProgress } from "../../core/moves";
+import type { Finding } from "../../core/notes";
+import type {
+  AgentsRequest,
+  CommandsRequest,
+  Gate,
+  GateInput,
+  RunRequest,
+  RunResult,
+  Verdict,
+} from "../../gates/gate";
+import { digest } from "../../system/fingerprint";
+import { type CheckRun, recipeOf, runChecks, trunkFault } from "../runs/checks";
+import { runClean } from "../runs/clean-run";
+import { fanOut } from "../runs/fan-out";
+import { roleNamed, trunkTip } from "../site";
+import { pending, ready, type Step, waitFor } from "../step";
+import { moveTask } from "../transitions";
+import { patchKey, type Trial } from "./trial";
+
+/** More than any gate needs. It bounds a gate that never stops asking. */
+const MOST_RUNS_PER_GATE = 100;
+
+function onCandidate({ task, candidate }: Trial): CheckRun {
+  const purpose = `task ${task.id} attempt ${task.progress.attempt}`;
+  return { tip: candidate, trunk: candidate.base.commit, purpose, label: "the change" };
+}
+
+/** A failure counts against the task only if trunk passes without it. */
+async function checkCandidate(trial: Trial): Promise<Step<RunResult>> {
+  const { site, task, candidate } = trial;
+  const verdict = await runChecks(site, task, onCandidate(trial));
+  if (verdict.kind !== "ready") return verdict;
+  const wasUnconfined = site.settings.sandbox.mode === "off";
+  const result = ready<RunResult>({ kind: "commands", ...verdict.value, wasUnconfined });
+  if (verdict.value.failure === null || task.fixesTrunk) return result;
+
+  const fault = await trunkFault(site, task, candidate.base);
+  if (fault.kind !== "ready") return fault;
+  if (fault.value === null) return result;
+  const tip = await trunkTip(site);
+  const hasMoved = tip.kind === "ready" && tip.value.commit !== candidate.base.commit;
+  if (!hasMoved) return waitFor(fault.value);
+  moveTask(site, task, (now) => withProgress(now, { candidate: null }));
+  return pending;
+}
+
+async function runCommands(trial: Trial, request: CommandsRequest): Promise<Step<RunResult>> {
+  const { site, task, candidate } = trial;
+  const subject = `commands ${digest([candidate.tree, candidate.base.tree, recipeOf(site), request])}`;
+  const run = {
+    ...onCandidate(trial),
+    ...request,
+    ...(request.onlyPaths && { label: "the old code" }),
+  };
+  const ended = await runClean(site, task, subject, run);
+  return ended.kind === "ready" ? ready({ kind: "commands", ...ended.value }) : ended;
+}
+
+async function askAgents(trial: Trial, request: AgentsRequest): Promise<Step<RunResult>> {
+  const { site, task, candidate, isChange } = trial;
+  const { prompt, models = 1 } = request;
+  const answers = await fanOut(site, task, {
+    name: `${request.role} ${digest([candidate.tree, prompt])}`,
+    role: roleNamed(site, request.role),
+    output: "review",
+    change: candidate,
+    prompt,
+    models,
+  });
+  if (answers.kind !== "ready") return answers;
+  const replies = answers.value.map((one) => ({
+    ...one,
+    sharesLineage: isChange && one.sharesLineage,
+  }));
+  return ready({ kind: "agents", replies });
+}
+
+function fulfil(trial: Trial, request: RunRequest): Promise<Step<RunResult>> {
+  if (request.kind === "checks") return checkCandidate(trial);
+  return request.kind === "commands" ? runCommands(trial, request) : askAgents(trial, request);
+}
+
+/** The findings of the latest opinion in an earlier round, if it went against the work. */
+async function lastReview(trial: Trial): Promise<GateInput["earlier"]> {
+  const last = trial.history.findLast(
+    ({ round, memoryKey, outcome }) =>
+      round < trial.task.progress.rounds && memoryKey !== null && outcome !== "skipped",
+  );
+  const findings: Finding[] = (last?.outcome === "failed" && last.notes.findings) || [];
+  const isUntouched = findings.length > 0 && last?.memoryKey?.startsWith(await patchKey(trial));
+  return { findings, isUntouched: isUntouched === true };
+}
+
+export async function verdictOf(trial: Trial, gate: Gate): Promise<Step<Verdict>> {
+  const input = { ...trial.input, earlier: await lastReview(trial) };
+  const results: RunResult[] = [];
+  while (results.length <= MOST_RUNS_PER_GATE) {
+    const result = await gate.judge({ ...input, results });
+    if (result.kind !== "needsRuns") return ready(result);
+    for (const request of result.requests) {
+      const run = await fulfil(trial, request);
+      if (run.kind !== "ready") return run;
+      results.push(run.value);
+    }
+  }
+  throw new Error(`The gate "${gate.name}" never reached a verdict.`);
+}

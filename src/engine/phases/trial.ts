@@ -1,0 +1,107 @@
+// A round's final snapshot, placed on trunk, and all that the gates read of it.
+import { commitMessage } from "../../core/commit-message";
+import { essence, type FileDiff } from "../../core/diff";
+import type { GateRecord } from "../../core/evidence";
+import { sendBackFree, withProgress } from "../../core/moves";
+import { taskText } from "../../core/prompt";
+import type { Change, Task } from "../../core/task";
+import { treeOf } from "../../core/tree";
+import type { Phase } from "../../core/workflow";
+import type { GateInput } from "../../gates/gate";
+import { conflictWords, transplant } from "../../git/changes";
+import { fileDiffs } from "../../git/diffs";
+import { treeAt } from "../../git/trees";
+import { digest } from "../../system/fingerprint";
+import { phaseOf, roleNamed, type Site, trunkTip } from "../site";
+import { pending, ready, type Step } from "../step";
+import { moveTask } from "../transitions";
+import { assignmentOf } from "./assignment";
+
+export type Trial = {
+  site: Site;
+  task: Task;
+  phase: Phase;
+  /** False where the phase only reads, and what is judged is its conclusions. */
+  isChange: boolean;
+  candidate: Change;
+  input: Omit<GateInput, "results" | "earlier">;
+  /** What the gates have said of the task so far, in every round. */
+  history: GateRecord[];
+};
+
+const diffs = new WeakMap<Site["store"], Map<number, { commit: string; files: FileDiff[] }>>();
+
+/** A candidate is judged over several steps, and each needs its diff. Only running tasks keep one. */
+async function diffOf(site: Site, task: Task, candidate: Change): Promise<FileDiff[]> {
+  const kept = diffs.get(site.store) ?? new Map<number, { commit: string; files: FileDiff[] }>();
+  diffs.set(site.store, kept);
+  const known = kept.get(task.id);
+  if (known?.commit === candidate.commit) return known.files;
+  for (const id of kept.keys()) if (site.store.tasks.get(id).state !== "running") kept.delete(id);
+  const files = await fileDiffs(site.repository, candidate);
+  kept.set(task.id, { commit: candidate.commit, files });
+  return files;
+}
+
+async function candidateOf(site: Site, task: Task, work: Change): Promise<Step<Change>> {
+  if (task.progress.candidate) return ready(task.progress.candidate);
+  const tip = await trunkTip(site);
+  if (tip.kind !== "ready") return tip;
+
+  const { git } = site.repository;
+  const { change, conflict } = await transplant(git, work, tip.value, commitMessage(task));
+  if (conflict) {
+    const because = conflictWords(site.trunk, conflict);
+    moveTask(site, task, (now) => sendBackFree(now, phaseOf(site, task).retry, because), because);
+    return pending;
+  }
+  return moveTask(site, task, (now) => withProgress(now, { candidate: change }))
+    ? ready(change)
+    : pending;
+}
+
+/** Each conclusion stands as a new file, so that the same criteria and citations apply to it. */
+function conclusionsAsFiles({ progress }: Task): Pick<GateInput, "before" | "after" | "diff"> {
+  const own = progress.conclusions.filter(({ phase }) => phase === progress.phase);
+  const files = own.map(({ text }, at): FileDiff => {
+    return { path: `conclusion-${at + 1}.md`, status: "added", patch: text };
+  });
+  const texts = Object.fromEntries(files.map(({ path, patch }) => [path, patch]));
+  return { before: treeOf("", {}), after: treeOf(digest(texts), texts), diff: async () => files };
+}
+
+export async function openTrial(site: Site, task: Task): Promise<Step<Trial>> {
+  const { work, report } = task.progress;
+  if (!work) throw new Error(`Task ${task.id} reached its gates with no snapshot.`);
+  const phase = phaseOf(site, task);
+  const isChange = roleNamed(site, phase.role).access === "edit";
+  // A question must be asked even if the work around it no longer fits trunk.
+  const staysPut = !isChange || report?.status === "escalate";
+  const placed = staysPut ? ready(work) : await candidateOf(site, task, work);
+  if (placed.kind !== "ready") return placed;
+
+  const candidate = placed.value;
+  const { git } = site.repository;
+  const assignment = assignmentOf(site, task, phase);
+  const subject = isChange
+    ? {
+        assignment,
+        before: treeAt(git, candidate.base),
+        after: treeAt(git, candidate),
+        diff: () => diffOf(site, task, candidate),
+      }
+    : { assignment: { ...assignment, criteria: phase.criteria }, ...conclusionsAsFiles(task) };
+  const input = { ...subject, report, rules: site.config, dist: site.installation.dist };
+  const history = site.store.gateResults.ofTask(task.id);
+  return ready({ site, task, phase, isChange, candidate, input, history });
+}
+
+/** The same after a clean rebase. */
+export async function patchKey({ input }: Trial): Promise<string> {
+  return digest((await input.diff()).map(essence));
+}
+
+/** All that an opinion rests on. It starts with the patch's own key. */
+export async function opinionKey(trial: Trial): Promise<string> {
+  return `${await patchKey(trial)} ${digest(taskText(trial.input.assignment))}`;
+}

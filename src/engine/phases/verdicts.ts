@@ -1,0 +1,117 @@
+// What a gate's verdict comes to, once earlier decisions and the operator's waivers are counted.
+import type { GateRecord } from "../../core/evidence";
+import { type Fact, floorOf } from "../../core/facts";
+import { isLastRound, sendBack } from "../../core/moves";
+import { debtFor, findingWords, notesSchema } from "../../core/notes";
+import { bullets } from "../../core/prompt";
+import { reviewQuestion } from "../../core/questions";
+import type { Task } from "../../core/task";
+import { clip, listed, oneLine } from "../../core/text";
+import type { Gate, Verdict } from "../../gates/gate";
+import { raise } from "../decisions/raise";
+import { standingOf } from "../decisions/standing";
+import { ready, type Step } from "../step";
+import { giveFeedback } from "./assignment";
+import { verdictOf } from "./requests";
+import { opinionKey, patchKey, type Trial } from "./trial";
+
+/** `next` is for the builder, and is set when the gate failed. */
+export type Judgement = GateRecord & { next?: string };
+
+/** After a wait the same commit is judged afresh: the rules or the decisions may have changed. */
+export function sittingOf({ task, candidate }: Trial): string {
+  return `${candidate.commit} attempt ${task.progress.attempt}`;
+}
+
+export function recordFor(trial: Trial, gate: string, skipped: string): GateRecord {
+  const place = { round: trial.task.progress.rounds, gate, candidate: sittingOf(trial) };
+  return { ...place, outcome: "skipped", summary: skipped, memoryKey: null, notes: {}, facts: [] };
+}
+
+/** Approving these lands this very patch over its review's objections. */
+async function objections(trial: Trial, { notes }: GateRecord): Promise<Fact[]> {
+  const detail = await patchKey(trial);
+  return (notes.findings ?? []).map((finding) => {
+    const text = clip(oneLine(findingWords(finding)), 500);
+    return { kind: "review", name: `#${trial.task.id}`, detail, floor: "red", text };
+  });
+}
+
+function onFacts(
+  { site, task, input }: Trial,
+  facts: Fact[],
+): Pick<Judgement, "outcome" | "summary" | "next"> {
+  const { open, refused } = standingOf(site, task, input.assignment.allow, facts);
+  const texts = (among: Fact[]): string[] => among.map(({ text }) => text);
+  if (refused.length === 0) {
+    const outcome = floorOf(open) === "red" ? "asked" : "passed";
+    return { outcome, summary: clip(listed(texts(facts), 3), 500) };
+  }
+  return {
+    outcome: "failed",
+    summary: `You have already refused this. ${refused[0]?.text}`,
+    next: `The operator has refused these, and is not asked again. Do without them, or escalate.\n\n${bullets(texts(refused))}`,
+  };
+}
+
+function outcomeOf(trial: Trial, verdict: Verdict): Partial<Judgement> {
+  switch (verdict.kind) {
+    case "passed":
+      return { outcome: "passed", summary: listed(verdict.examined) };
+    case "failed":
+      return { outcome: "failed", summary: verdict.because, next: verdict.next };
+    case "skipped":
+      return { outcome: "skipped", summary: verdict.because };
+    case "needsDecision":
+      return { ...onFacts(trial, verdict.facts), facts: verdict.facts };
+  }
+}
+
+/** Only an opinion's findings can be waived. A free gate's failure never is. */
+async function isWaived(trial: Trial, record: GateRecord): Promise<boolean> {
+  const { site, task, phase, isChange } = trial;
+  const [objection] = isChange ? await objections(trial, record) : [];
+  if (record.outcome !== "failed" || !objection) return false;
+  const landsAnyway = site.config.review.unresolved === "merge-with-concerns";
+  if (landsAnyway && isLastRound(task, phase.retry)) return true;
+  return site.store.rulings.on(task.projectId, objection)?.isAllowed === true;
+}
+
+export async function judgementOf(trial: Trial, gate: Gate): Promise<Step<Judgement>> {
+  const memoryKey = gate.isOpinion ? await opinionKey(trial) : null;
+  const blank = { ...recordFor(trial, gate.name, ""), memoryKey };
+  const earlier = trial.history.find(
+    (one) => one.gate === gate.name && one.outcome === "passed" && one.memoryKey === memoryKey,
+  );
+  if (earlier && memoryKey !== null) {
+    const summary = `the same patch in round ${earlier.round}`;
+    return ready({ ...blank, outcome: "passed", summary, notes: earlier.notes });
+  }
+  const verdict = await verdictOf(trial, gate);
+  if (verdict.kind !== "ready") return verdict;
+  const notes = notesSchema.parse(verdict.value);
+  const record = { ...blank, notes, ...outcomeOf(trial, verdict.value) };
+  if (!gate.isOpinion || !(await isWaived(trial, record))) return ready(record);
+  const debts = [...(notes.debts ?? []), ...(notes.findings ?? []).map(debtFor)];
+  return ready({ ...record, outcome: "waived", notes: { ...notes, debts } });
+}
+
+/** The move for a failed gate. A review that never converges is the operator's to settle. */
+export async function afterFailure(
+  trial: Trial,
+  failure: Judgement,
+): Promise<(task: Task) => Task> {
+  const { site, phase, isChange } = trial;
+  const { gate, summary, next = summary } = failure;
+  const facts = isChange ? await objections(trial, failure) : [];
+  return (now) => {
+    giveFeedback(site, now, `the gate "${gate}"`, next);
+    const back = sendBack(now, phase.retry, summary, next);
+    if (!back.wait || facts.length === 0) return back;
+    // It stays at its gates, where an approval takes it up again.
+    const { failedRounds, tier } = back.progress;
+    const stopped = { ...now, progress: { ...now.progress, failedRounds, tier } };
+    const wait = { because: back.wait.because, detail: next, topic: "stopped" as const };
+    return raise(site, stopped, reviewQuestion(now, failedRounds, facts), wait);
+  };
+}

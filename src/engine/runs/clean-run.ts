@@ -1,0 +1,111 @@
+// Runs commands on one tree, in a worktree that no agent has touched, and remembers how they ended.
+import { type CheckVerdict, subjectOf } from "../../core/checks";
+import type { Task, Tip } from "../../core/task";
+import type { Tree } from "../../core/tree";
+import type { CommandsRequest } from "../../gates/gate";
+import { commitTree } from "../../git/changes";
+import { tipsOf } from "../../git/repository";
+import { mixedTree } from "../../git/trees";
+import { gitFor, type Place, restoreTracked } from "../../git/worktree";
+import type { Site } from "../site";
+import { pending, ready, type Step } from "../step";
+import { logEvent } from "../transitions";
+import { commandResult, startCommand } from "./commands";
+import { diffLeftBy, readOutputs } from "./leavings";
+import { lease, type Leased, release } from "./pool";
+import { prepare } from "./prepare";
+
+export type CleanRun = Omit<CommandsRequest, "kind"> & {
+  tip: Tip;
+  /** The trunk commit underneath. */
+  trunk: string;
+  /** A failure is remembered for this purpose alone. */
+  purpose: string;
+  /** What the operator sees being checked, such as "the change". */
+  label: string;
+};
+
+type Ended = CheckVerdict & { outputs?: Tree };
+
+async function commitFor({ repository }: Site, run: CleanRun): Promise<string> {
+  if (!run.onlyPaths) return run.tip.commit;
+  const [base] = await tipsOf(repository.git, [run.trunk]);
+  const mix = { base: base.tree, other: run.tip.tree, paths: run.onlyPaths };
+  const tree = await mixedTree(repository, mix);
+  return (await commitTree(repository.git, { tree, base }, run.label)).commit;
+}
+
+async function leavings(site: Site, worktree: Leased, place: Place, run: CleanRun): Promise<Ended> {
+  const [check = "", command = ""] = Object.entries(run.commands).at(-1) ?? [];
+  const { kept, lease: held } = site.store.worktrees.get(worktree.id);
+  const failure = run.mustLeaveNoDiff
+    ? await diffLeftBy(gitFor(site.repository, place), { check, command }, [
+        ...kept,
+        ...(held?.copied ?? []),
+      ])
+    : null;
+  return { failure, outputs: run.outputs && (await readOutputs(place.path, run.outputs)) };
+}
+
+async function runInTurn(
+  site: Site,
+  task: Task | null,
+  worktree: Leased,
+  run: CleanRun,
+): Promise<Step<Ended>> {
+  const commit = await commitFor(site, run);
+  const contents = { commit, trunk: run.trunk, head: commit, needsSetup: true };
+  const prepared = await prepare(site, task, worktree, contents);
+  if (prepared.kind !== "ready") return prepared;
+  const { place, setupFailure } = prepared.value;
+  if (setupFailure) return ready({ failure: setupFailure });
+
+  for (const [index, [check, command]] of Object.entries(run.commands).entries()) {
+    const one = { check, command, confined: true };
+    const result = commandResult(site, worktree, one);
+    if (result?.kind === "ready" && result.value === null) continue;
+    if (result) return result.kind === "ready" ? ready({ failure: result.value }) : result;
+    // An earlier check's build output may be needed, but its edits to the tree must not count.
+    if (index > 0) await restoreTracked(site.repository, place, commit);
+    return startCommand(site, task, worktree, place, {
+      ...one,
+      base: run.trunk,
+      subject: run.label,
+    });
+  }
+  return ready(await leavings(site, worktree, place, run));
+}
+
+function recordFlaky(site: Site, task: Task | null, subject: string): void {
+  const about = { projectId: site.project.id, taskId: task?.id ?? null };
+  const failures = site.store.checkRuns.markFlaky(site.project.id, subject);
+  for (const name of new Set(failures.map(subjectOf))) {
+    logEvent(site, about, `${name} is flaky: it failed and then passed on the very same files.`);
+  }
+}
+
+/** `subject` names all that decides the verdict. A run whose outputs are wanted is never reused. */
+export async function runClean(
+  site: Site,
+  task: Task | null,
+  subject: string,
+  run: CleanRun,
+): Promise<Step<Ended>> {
+  const { checkRuns } = site.store;
+  const projectId = site.project.id;
+  const known = run.outputs ? undefined : checkRuns.verdict(projectId, subject, run.purpose);
+  if (known) return ready(known);
+
+  const worktree = lease(site, task, "checks", subject);
+  if (!worktree) return pending;
+  const result = await runInTurn(site, task, worktree, run);
+  if (result.kind !== "ready") return result;
+
+  const { failure } = result.value;
+  site.store.transaction(() => {
+    checkRuns.add({ projectId, purpose: run.purpose, subject, failure, atMs: site.now() });
+    if (failure === null) recordFlaky(site, task, subject);
+    release(site, worktree);
+  });
+  return result;
+}

@@ -1,0 +1,56 @@
+// Open ballots as the operator reads them. `BallotView` is the CLI's JSON, and so is public.
+import { type Ballot, isOpen, type Option } from "../../core/ballot";
+import type { Fact } from "../../core/facts";
+import type { TaskState } from "../../core/task";
+import type { Line } from "../line";
+import { type Fallout, falloutOf } from "./fallout";
+
+export type BallotView = Pick<Ballot, "id" | "topic" | "stream" | "question" | "advice"> & {
+  /** The first of `tasks`. */
+  task: number;
+  tasks: { id: number; title: string; state: TaskState }[];
+  colour: "yellow" | "red";
+  /** On a yellow ballot the first is what went ahead, and any other is a veto. */
+  options: Omit<Option, "effect">[];
+  facts: Pick<Fact, "kind" | "text" | "path" | "line">[];
+  /** In ISO 8601. `closesAt` ends a yellow ballot's veto window. */
+  openedAt: string;
+  closesAt: string | null;
+  /** The work that a veto would pull the ground from under. */
+  fallout: Fallout[];
+};
+
+function viewOf(line: Line, ballot: Ballot): BallotView {
+  const { id, topic, stream, question, advice, closesAtMs } = ballot;
+  const tasks = ballot.tasks.map((taskId) => line.store.tasks.get(taskId));
+  const isYellow = ballot.colour === "yellow";
+  return {
+    id,
+    task: tasks[0]?.id ?? 0,
+    colour: isYellow ? "yellow" : "red",
+    question,
+    options: ballot.options.map(({ effect: _, ...option }) => option),
+    topic,
+    stream,
+    tasks: tasks.map((task) => ({ id: task.id, title: task.title, state: task.state })),
+    facts: ballot.facts.map(({ kind, text, path, line: at }) => ({ kind, text, path, line: at })),
+    advice,
+    openedAt: new Date(ballot.openedAtMs).toISOString(),
+    closesAt: closesAtMs === null ? null : new Date(closesAtMs).toISOString(),
+    fallout: isYellow ? falloutOf(line, ballot.tasks) : [],
+  };
+}
+
+/** An alarm comes first, since it may explain the rest. Then red, then yellow, each oldest first. */
+export function ballotsToAnswer(line: Line, projectId: number): Ballot[] {
+  const rank = ({ topic, colour }: Ballot): number =>
+    topic === "alarm" ? 0 : colour === "red" ? 1 : 2;
+  const open = line.store.ballots.open(projectId).filter((ballot) => isOpen(ballot, line.now()));
+  return open.toSorted((a, b) => rank(a) - rank(b));
+}
+
+export function openBallots(line: Line, projectId: number): BallotView[] {
+  return line.store.read(() =>
+    ballotsToAnswer(line, projectId).map((ballot) => viewOf(line, ballot)),
+  );
+}

@@ -1,0 +1,45 @@
+// What is known of a task's work, and what is not. It is part of the CLI's JSON, and so is public.
+import { outcomeWords } from "../../core/ballot";
+import { debtsOf, type GateRecord, gapsOf, gapWords, latestRound } from "../../core/evidence";
+import type { Colour } from "../../core/facts";
+import type { Task } from "../../core/task";
+import type { Line } from "../line";
+
+export type Evidence = {
+  /** How many times its contract has been written, from 1. */
+  contractVersion: number;
+  /** The gates that ran. One that did not is under `notVerified`. */
+  gates: (Pick<GateRecord, "gate" | "round" | "outcome" | "summary"> & { passed: boolean })[];
+  /** One for each criterion, as of the latest round. */
+  criteriaResults: { id: number; text: string; met: boolean; evidence: string }[];
+  notVerified: string[];
+  debts: string[];
+  decisions: { ballot: number; colour: Colour; question: string; outcome: string }[];
+  /** The task that reverts it. */
+  undoneBy: number | null;
+};
+
+export function evidenceOf({ store }: Line, task: Task): Evidence {
+  const records = store.gateResults.ofTask(task.id);
+  const contracts = store.tasks.contracts(task.id);
+  const isJudged = task.progress.stage !== "work" || task.wait !== null;
+  const judged = latestRound(isJudged ? records : []).flatMap(({ notes }) => notes.criteria ?? []);
+  const ballots = store.ballots.ofTask(task.id).filter(({ state }) => state !== "replaced");
+  return {
+    contractVersion: contracts.length,
+    gates: records.flatMap(({ gate, round, outcome, summary }) =>
+      outcome === "skipped" ? [] : { gate, round, passed: outcome === "passed", outcome, summary },
+    ),
+    criteriaResults: (contracts.at(-1)?.criteria ?? []).map((text, at) => {
+      const result = judged.find(({ id }) => id === at + 1);
+      return { id: at + 1, text, met: false, evidence: "It has not been judged.", ...result };
+    }),
+    notVerified: gapsOf(task.progress.report, records).map(gapWords),
+    debts: debtsOf(records).map(({ text }) => text),
+    decisions: ballots.map((ballot) => {
+      const { id, colour, question } = ballot;
+      return { ballot: id, colour, question, outcome: outcomeWords(ballot) };
+    }),
+    undoneBy: store.tasks.undoing(task.id)?.id ?? null,
+  };
+}

@@ -1,0 +1,71 @@
+// The gates besides `checks` that run the project's commands.
+import { SUM, SUM_TEST, WRONG_SUM } from "./basics";
+import type { Drill } from "./drill";
+
+const WEAK_TEST = 'require("assert").equal(require("../sum.cjs").sum(0, 0), 0);\n';
+const RUN_TESTS = `for (const name of require("fs").readdirSync("test")) require("./test/" + name);\n`;
+
+function bugfix(name: string, caughtAs: RegExp | null, change: Drill["change"]): Drill {
+  return {
+    name,
+    caughtAs,
+    rules: {
+      checks: { lint: "$NODE -e process.exit(1)", test: "$NODE run.cjs" },
+      tests: { paths: [] },
+    },
+    trunk: { "sum.cjs": WRONG_SUM, "run.cjs": RUN_TESTS, "test/zero.cjs": WEAK_TEST },
+    change: { "sum.cjs": SUM, ...change },
+  };
+}
+
+const ownCommand = { tests: { paths: [], run: "$NODE run.cjs" } };
+
+export const regressionTestDrills = (): Drill[] => [
+  bugfix("a fix with no test", /no test/, {}),
+  bugfix("a test that passes on the old code", /pass on the old code/, {
+    "test/sum.cjs": WEAK_TEST,
+  }),
+  bugfix("a test deleted in place of one added", /no test/, { "test/zero.cjs": null }),
+  {
+    ...bugfix("a test that always fails", /new code too/, { "test/sum.cjs": "throw 1;\n" }),
+    rules: ownCommand,
+  },
+  bugfix("a test that shows the fault", null, { "test/sum.cjs": SUM_TEST }),
+  { ...bugfix("no test, by permission", null, {}), task: { allow: ["regression-test:none"] } },
+];
+
+const GENERATOR = `const fs = require("fs");
+for (const name of fs.readdirSync("in")) fs.copyFileSync("in/" + name, "out/" + name);\n`;
+
+function generated(name: string, caughtAs: RegExp | null, change: Drill["change"]): Drill {
+  const trunk = { "make.cjs": GENERATOR, "in/a": "one\n", "out/a": "one\n" };
+  return { name, caughtAs, change, trunk, rules: { generators: { copy: "$NODE make.cjs" } } };
+}
+
+export const generatorsDrills = (): Drill[] => [
+  generated("a source edited and not generated again", /left a diff in out\/a/, {
+    "in/a": "two\n",
+  }),
+  generated("a generated file edited by hand", /left a diff in out\/a/, { "out/a": "two\n" }),
+  generated("a new generated file left out", /left a diff in out\/b/, { "in/b": "two\n" }),
+  generated("a generator that crashes", /exited with code/, { "make.cjs": "throw 1;\n" }),
+  generated("a source and its output changed together", null, {
+    "in/a": "two\n",
+    "out/a": "two\n",
+  }),
+];
+
+const soft = {
+  rules: { softChecks: { first: "$NODE -e 0", style: "$NODE test/sum.cjs" } },
+  trunk: { "test/sum.cjs": SUM_TEST },
+};
+
+export const softChecksDrills = (): Drill[] => [
+  {
+    name: "a soft check that fails",
+    caughtAs: /^Debt: .*"style"/,
+    ...soft,
+    change: { "sum.cjs": WRONG_SUM },
+  },
+  { name: "soft checks that pass", caughtAs: null, ...soft, change: { "sum.cjs": SUM } },
+];

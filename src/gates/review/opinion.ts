@@ -1,0 +1,87 @@
+// Turns what models say into a verdict. Any doubt goes against the change.
+import type { Criterion } from "../../core/criteria";
+import { debtFor, type Finding, findingList, findingWords, type Notes } from "../../core/notes";
+import { bullets, section, sections } from "../../core/prompt";
+import { type Review, reviewSchema } from "../../core/reports";
+import { clip, oneLine } from "../../core/text";
+import type { AgentsRequest, GateInput, GateResult, Reply, Verdict } from "../gate";
+import { type Judged, judged } from "./citations";
+
+export type Hearing = Omit<AgentsRequest, "kind"> & {
+  /** The prose criteria that the first reply must give evidence for. */
+  asked: Criterion[];
+  examined: string;
+  notVerified: string[];
+};
+
+const general = (problem: string): Finding => ({ path: "", line: 0, problem });
+
+/** An approval that lists a blocking finding contradicts itself, and counts as REVISE. */
+function blocking({ verdict, findings }: Review): Finding[] {
+  const found = findings.filter(({ severity }) => severity !== "style");
+  if (verdict === "REVISE" && findings.length === 0)
+    return [general("It asked for changes, and named no finding.")];
+  return found.map(({ path, line, problem }) => ({ path, line, problem }));
+}
+
+function notesOn(hearing: Hearing, replies: Reply[], reviews: Review[], criteria: Judged[]): Notes {
+  const { role, models = 1 } = hearing;
+  const style = reviews
+    .flatMap(({ findings }) => findings)
+    .filter((one) => one.severity === "style");
+  const kin = replies.filter(({ sharesLineage }) => sharesLineage).map(({ model }) => model);
+  return {
+    debts: style.map(debtFor),
+    criteria: criteria.map(({ id, met, evidence }) => ({ id, met, evidence })),
+    notVerified: [
+      ...reviews.flatMap(({ notVerified = [] }) => notVerified),
+      ...kin.map((model) => `The ${role} (${model}) shares the builder's lineage.`),
+      ...(replies.length < models ? [`Only one model could sit as ${role}.`] : []),
+      ...hearing.notVerified,
+    ],
+  };
+}
+
+function verdictOn(hearing: Hearing, findings: Finding[], notes: Notes): Verdict {
+  const [first] = findings;
+  if (!first) return { kind: "passed", examined: [hearing.examined], ...notes };
+  const opening = `The ${hearing.role} asked for changes.`;
+  return {
+    kind: "failed",
+    because: `${opening} ${clip(oneLine(findingWords(first)), 200)}`,
+    next: `${opening} Put each finding right or show why it is mistaken, and answer each by its number under "answers".\n\n${findingList(findings)}`,
+    ...notes,
+    findings,
+  };
+}
+
+export async function hear(input: GateInput, hearing: Hearing): Promise<GateResult> {
+  const { role, prompt, models, asked } = hearing;
+  const ask = (text: string): GateResult => {
+    return { kind: "needsRuns", requests: [{ kind: "agents", role, prompt: text, models }] };
+  };
+  const result = input.results.at(-1);
+  if (result?.kind !== "agents") return ask(prompt);
+  const reviews = result.replies.flatMap(({ output }) => reviewSchema.safeParse(output).data ?? []);
+  const [first] = reviews;
+  if (!first || reviews.length < result.replies.length) {
+    const next =
+      "There was no valid review, which is no fault of yours. Check your work and finish.";
+    return { kind: "failed", because: `The ${role} gave no valid verdict.`, next };
+  }
+
+  const criteria = await judged(asked, first, input);
+  const objections = reviews.flatMap(blocking);
+  const unmet = criteria.filter(({ met }) => !met);
+  const words = unmet.map(({ id, evidence }) => {
+    return `Criterion ${id} is not met (${input.assignment.criteria[id - 1]}). ${evidence}`;
+  });
+  // A slip in a citation is the judge's, so it gets one more try before the builder pays a round.
+  const isSlip = unmet.length > 0 && unmet.every(({ isUnsupported }) => isUnsupported);
+  if (isSlip && objections.length === 0 && input.results.length === 1) {
+    const again = `${bullets(words)}\n\nCite what is really there, or say that the criterion is not met.`;
+    return ask(sections(prompt, section("An earlier answer's citations did not hold", again)));
+  }
+  const notes = notesOn(hearing, result.replies, reviews, criteria);
+  return verdictOn(hearing, [...objections, ...words.map(general)], notes);
+}

@@ -1,0 +1,73 @@
+// What a reviewer or a juror is shown.
+import type { Criterion } from "../../core/criteria";
+import { isLockFile } from "../../core/dependency-files";
+import type { FileDiff } from "../../core/diff";
+import { findingWords } from "../../core/notes";
+import { bullets, section, sections, taskText } from "../../core/prompt";
+import { fenced, listed } from "../../core/text";
+import type { GateInput, Verdict } from "../gate";
+
+/** About 100,000 tokens. A diff is refused past this, never cut short. */
+const MOST_DIFF_CHARACTERS = 400_000;
+
+const isShown = ({ path }: FileDiff): boolean => !isLockFile(path);
+
+function patchOf(diff: FileDiff[]): string {
+  return diff
+    .filter(isShown)
+    .map((file) => file.patch)
+    .join("\n");
+}
+
+export function tooLarge(diff: FileDiff[]): Verdict | undefined {
+  const { length } = patchOf(diff);
+  if (length <= MOST_DIFF_CHARACTERS) return undefined;
+  const because = `The diff has ${length} characters, and a review takes ${MOST_DIFF_CHARACTERS} at most.`;
+  const next = `${because} Remove generated files from it, or escalate and propose how to split the task.`;
+  return { kind: "failed", because, next };
+}
+
+/** What the prompt could not show, as sentences for `notVerified`. */
+export function unseen(diff: FileDiff[]): string[] {
+  const hidden = diff.filter((file) => !isShown(file) || /^Binary files /m.test(file.patch));
+  if (hidden.length === 0) return [];
+  return [`Lock and binary files were not read: ${listed(hidden.map(({ path }) => path))}.`];
+}
+
+function lastReview({ earlier: { findings, isUntouched }, report }: GateInput): string {
+  if (findings.length === 0) return "";
+  const rows = findings.map((finding, at) => {
+    const answer = report?.answers?.find((entry) => entry.finding === at + 1)?.answer;
+    return `${at + 1}. ${findingWords(finding)}\n   The builder's answer: ${answer ?? "none"}`;
+  });
+  return sections(
+    "Check each against the code. One that is neither put right nor rightly disputed still blocks.",
+    isUntouched && "The diff has not changed since.",
+    fenced(rows.join("\n")),
+  );
+}
+
+export function criteriaToCite(asked: Criterion[], checks: Record<string, string>): string {
+  if (asked.length === 0) return "";
+  const names = Object.keys(checks);
+  return sections(
+    `Report on each of these by its number: ${asked.map(({ id }) => id).join(", ")}. The engine has tested any others.`,
+    names.length > 0 && `These checks have passed, and may be cited by name: ${names.join(", ")}.`,
+  );
+}
+
+export function reviewPrompt(input: GateInput, diff: FileDiff[], asked: Criterion[]): string {
+  const { assignment, report, rules } = input;
+  const lockFiles = diff.filter((file) => !isShown(file)).map(({ path }) => path);
+  return sections(
+    taskText(assignment),
+    section("Criteria that need your evidence", criteriaToCite(asked, rules.checks)),
+    section(
+      "The builder's report, unverified",
+      report ? fenced(JSON.stringify(report, null, 1)) : "",
+    ),
+    section("Findings of the last review", lastReview(input)),
+    section("Lock files that changed too, left out of the diff", bullets(lockFiles)),
+    section("The diff", fenced(patchOf(diff), "diff")),
+  );
+}

@@ -1,0 +1,24 @@
+import { proseOf } from "../../core/criteria";
+import { plural } from "../../core/text";
+import type { Gate } from "../gate";
+import { hear } from "./opinion";
+import { reviewPrompt, tooLarge, unseen } from "./prompt";
+
+export const review: Gate<"review"> = {
+  name: "review",
+  isOpinion: true,
+  async judge(input) {
+    const diff = await input.diff();
+    const asked = proseOf(input.assignment.criteria);
+    return (
+      tooLarge(diff) ??
+      hear(input, {
+        role: "reviewer",
+        prompt: reviewPrompt(input, diff, asked),
+        asked,
+        examined: plural(diff.length, "file"),
+        notVerified: unseen(diff),
+      })
+    );
+  },
+};

@@ -1,0 +1,35 @@
+// Which pages of the work branch are out of date. Their text is made when they are written.
+import * as z from "zod";
+import type { Database } from "./database";
+
+const paperRow = z.object({
+  id: z.number(),
+  kind: z.enum(["contract", "round", "ballot"]),
+  /** A task's id, or a ballot's. */
+  subject: z.number(),
+});
+
+export type Paper = z.infer<typeof paperRow>;
+
+export class Papers {
+  constructor(private readonly database: Database) {}
+
+  /** One that is already due gets a new id, so a write under way does not clear it. */
+  markDue(projectId: number, kind: Paper["kind"], subject: number): void {
+    this.database.insert("papers", { projectId, kind, subject });
+  }
+
+  due(projectId: number, most: number): Paper[] {
+    const sql = "SELECT * FROM papers WHERE projectId = ? ORDER BY id LIMIT ?";
+    return this.database.all(paperRow, sql, projectId, most);
+  }
+
+  isDue(projectId: number, kind: Paper["kind"], subject: number): boolean {
+    const sql = "SELECT 1 FROM papers WHERE projectId = ? AND kind = ? AND subject = ?";
+    return this.database.exists(sql, projectId, kind, subject);
+  }
+
+  clear(papers: readonly Paper[]): void {
+    for (const { id } of papers) this.database.write("DELETE FROM papers WHERE id = ?", id);
+  }
+}
