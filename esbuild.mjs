@@ -36,11 +36,11 @@ await build({
   logLevel: "warning",
 });
 
+const pages = readdirSync("webview-ui", { withFileTypes: true }).filter((one) => one.isDirectory());
 await build({
-  entryPoints: ["main.tsx", "page.css"].map((file) => ({
-    in: `webview-ui/dashboard/${file}`,
-    out: "dashboard",
-  })),
+  entryPoints: pages.flatMap(({ name }) =>
+    ["main.tsx", "page.css"].map((file) => ({ in: `webview-ui/${name}/${file}`, out: name })),
+  ),
   outdir: "dist/webview",
   bundle: true,
   minify: true,

@@ -1,5 +1,4 @@
-import { render } from "preact";
+import { mount } from "../host";
 import { Page } from "./page";
 
-const root = document.getElementById("root");
-if (root) render(<Page />, root);
+mount(<Page />);

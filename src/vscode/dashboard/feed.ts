@@ -1,4 +1,3 @@
-import { messageOf, Refusal } from "../../core/refusal";
 import type { Line } from "../../engine/line";
 import { reportOf, reportStamp } from "../../engine/views/report";
 import { channelCards } from "./channel-cards";
@@ -23,10 +22,9 @@ export class Feed {
   }
 
   /** The fault replaces the page's figures, so they are sent again once it is over. */
-  fault(error: unknown): Update[] {
+  fault(text: string): Update[] {
     this.#told.delete("report");
-    const next = error instanceof Refusal ? error.next : 'Run "Millwright: Show Log" for details.';
-    return [{ kind: "fault", text: `${messageOf(error)} ${next}` }];
+    return [{ kind: "fault", text }];
   }
 
   #isNew(kind: Update["kind"], stamp: string): boolean {
