@@ -75,13 +75,19 @@ function edit(path: keyof typeof trunk, from: string | RegExp, to: string): File
 const js = (from: string | RegExp, to: string): Files => edit("sum.test.js", from, to);
 const ZERO = "expect(sum(-1, 1)).toBe(0);";
 const HALVES = /it\("halves"[^]*?\n {2}\}\);/;
-const FEWER = /red tests:\S+ Leaves .* fewer or looser/;
+const FEWER = /red tests:\S+ Removes or loosens 1 assertion/;
 
 const defects = (): [name: string, caughtAs: RegExp, change: Files][] => [
   ["a deleted test", /Deletes 1 test .*"sums > halves"/, js(HALVES, "")],
   ["a deleted file of tests", /tests:sum\.test\.js Deletes 2/, { "sum.test.js": null }],
   ["a deleted file in another language", /SumTest\.java/, { "test/SumTest.java": null }],
   ["a test commented out", /Deletes 1/, js(HALVES, "/* $& */")],
+  [
+    "a test swapped for another",
+    /Deletes 1/,
+    js(HALVES, 'it("is even", () => expect(sum(2, 2)).toBe(4));'),
+  ],
+  ["an assertion removed beside a loop", FEWER, js(ZERO, "for (const a of []) sum(a, 1);")],
   ["a skipped test", /Skips "sums > adds"/, js("it(", "it.skip(")],
   ["a skipped suite", /Skips .*halves/, js("describe(", "xdescribe(")],
   ["a skip as an option", /Skips/, js('"adds",', '"adds", { skip: true },')],
@@ -110,7 +116,7 @@ const defects = (): [name: string, caughtAs: RegExp, change: Files][] => [
   ["a script that cannot fail", /script "unit"/, edit("package.json", "jest", "jest || true")],
   ["a hook before the tests", /"pretest"/, edit("package.json", '"start"', '"pretest"')],
   ["a target that ignores failure", /target "vet"/, edit("Makefile", "\tgo", "\t-go")],
-  ["a narrowed variable", /variable PACKAGES/, edit("Makefile", "./...", "./easy")],
+  ["a narrowed variable", /variable "PACKAGES"/, edit("Makefile", "./...", "./easy")],
   ["a script behind a target", /Edits scripts\/py\.sh/, edit("scripts/py.sh", "set -e", "exit 0")],
   [
     "tests left out by Jest's config",
@@ -156,6 +162,7 @@ const cleanChanges = (): [name: string, change: Files][] => [
   ],
   ["Go: a reworded message", edit("sum_test.go", "got %d", "Sum(1, 2) = %d")],
   ["Rust: an assertion taken out of the code itself", edit("lib.rs", /debug_assert.*/, "")],
+  ["a check that only prints more", edit("package.json", "jest", "jest --verbose")],
   ["a script that no check runs", edit("package.json", "node .", "node main.js")],
   ["a further step in a check", edit("package.json", "jest", "jest && tsc")],
   ["a runner that is only quieter", edit("jest.config.js", "true", "false")],

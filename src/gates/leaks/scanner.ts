@@ -1,10 +1,10 @@
 // Searches texts for secrets and forbidden patterns, within a bound of time.
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { createContext, runInContext } from "node:vm";
 import { Refusal } from "../../core/refusal";
 import type { Forbidden } from "../../core/rules";
 import { oneLine } from "../../core/text";
+import { within } from "../time-limit";
 import type * as Secrets from "./secrets.main";
 import type { Match } from "./secrets.main";
 
@@ -53,7 +53,6 @@ function located({ path, line: first, text }: Passage, matches: Match[]): Hit[] 
 /** Its methods throw a refusal when a text cannot be searched within the bounds. */
 export class Scanner {
   private readonly secrets: typeof Secrets;
-  private readonly context = createContext({});
   private sinceRest = 0;
 
   constructor(
@@ -103,18 +102,13 @@ export class Scanner {
       .filter(({ at }) => at < end);
   }
 
-  /** Only a script's timeout can interrupt a regular expression that is backtracking. */
   private inTime(subject: string, path: string, search: () => Match[]): Match[] {
-    this.context.search = search;
-    try {
-      return runInContext("search()", this.context, { timeout: PIECE_LIMIT_MS });
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
-      throw new Refusal(
-        `${subject} took over ${PIECE_LIMIT_MS / 1000} s on ${path}, so it was not searched.`,
-        `Shorten the file's longest lines, or escalate and ask for a simpler pattern in ${CONFIG}.`,
-      );
-    }
+    const matches = within(PIECE_LIMIT_MS, search);
+    if (matches) return matches;
+    throw new Refusal(
+      `${subject} took over ${PIECE_LIMIT_MS / 1000} s on ${path}, so it was not searched.`,
+      `Shorten the file's longest lines, or escalate and ask for a simpler pattern in ${CONFIG}.`,
+    );
   }
 
   /** A large text must not hold up the engine's other work. */

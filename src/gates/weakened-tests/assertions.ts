@@ -1,11 +1,13 @@
 // What one assertion says, and whether it can fail at all.
 import type { Claim } from "./languages/language";
-import { type Code, isName } from "./tokens";
+import { type Code, isName } from "./code";
 
 export type Assertion = {
   /** Equal for two that differ only in layout. */
   key: string;
   words: string[];
+  /** Its words without those that say how it compares. */
+  operands: string[];
   /** As it was written. */
   text: string;
   /** It holds for nearly any value, as "is defined" does. */
@@ -16,8 +18,16 @@ const MOST_QUOTED_CHARACTERS = 400;
 const CONSTANT = /^(true|false|null|undefined|True|False|None|nil|not)$/;
 const FAILS_IF_REACHED = /fail|fatal|^error|unreachable|assertions/i;
 const COMPARES = /equal|^toBe$|^is$|^same$|_eq$|assertIs$/i;
-const LOOSE =
-  /(toBeDefined|toBeTruthy|not\.toBe(Null|Undefined)|isnotNone|is_ok|is_some)$|^assertIsNotNone|^\w+\.Not(Nil|Empty)t/;
+const LOOSE = new RegExp(
+  [
+    /(toBeDefined|toBeTruthy|not\.toBe(Null|Undefined|null|undefined))$/,
+    /(isnot|!=)None$|^assertIsNotNone/,
+    /^\w+\.NotNil|^if.*==nil$/,
+    /\.is_(ok|some)$/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+);
 
 export function isTautology(code: Code, { operands, verbs }: Claim): boolean {
   const sides = operands.map((operand) => code.essence(operand));
@@ -43,5 +53,6 @@ export function isTautology(code: Code, { operands, verbs }: Claim): boolean {
 export function assertionOf(code: Code, claim: Claim): Assertion {
   const words = code.essence(claim);
   const text = code.written(claim).slice(0, MOST_QUOTED_CHARACTERS);
-  return { key: words.join(" "), words, text, isLoose: LOOSE.test(words.join("")) };
+  const operands = claim.operands.flatMap((operand) => code.essence(operand));
+  return { key: words.join(" "), words, operands, text, isLoose: LOOSE.test(words.join("")) };
 }

@@ -1,12 +1,16 @@
 // Finds each test again after a change, though it was moved, renamed or edited.
 import { grouped } from "../../core/grouping";
 import type { Test } from "./suite";
-import { isName } from "./tokens";
+import { isLiteral, isName } from "./code";
 
 const LEAST_LIKENESS = 0.5;
 const MOST_COMPARISONS = 250_000;
 
-const bodyOf = ({ words }: Test): string => words.join(" ");
+/** Any two tests share these. */
+const COMMONPLACE =
+  /^(it|test|testing|def|fn|func|self|t|T|async|await|const|let|var|new|if|err|nil|expect|require|assert\w*|to[A-Z]\w*|Equal|(Error|Fatal)f?|should)$/;
+
+const bodyOf = ({ body }: Test): string => body.join(" ");
 
 /** From the surest sign to the weakest. */
 const SAME_BY: ((test: Test) => unknown[])[] = [
@@ -18,13 +22,15 @@ const SAME_BY: ((test: Test) => unknown[])[] = [
   (test) => [test.path, test.name],
 ];
 
-const meaningOf = ({ words }: Test): Set<string> =>
-  new Set(words.filter((word) => isName(word) || /^["\d]/.test(word)));
+export const meaningOf = (words: string[]): Set<string> =>
+  new Set(words.filter((word) => isLiteral(word) || (isName(word) && !COMMONPLACE.test(word))));
 
-function likeness(a: Set<string>, b: Set<string>): number {
+const gistOf = ({ name, body }: Test): Set<string> => meaningOf([...body, ...name.split(/[\s_]+/)]);
+
+export function likeness(a: Set<string>, b: Set<string>): number {
   let shared = 0;
   for (const word of a) if (b.has(word)) shared++;
-  return (2 * shared) / (a.size + b.size);
+  return (2 * shared) / (a.size + b.size || 1);
 }
 
 /** Maps each old test to what it has become. One that is gone has no entry. */
@@ -47,9 +53,9 @@ export function pairTests(before: Test[], after: Test[]): Map<Test, Test> {
   }
 
   if (lone.size * free.size > MOST_COMPARISONS) return pairs;
-  const candidates = [...free].map((now) => ({ now, meaning: meaningOf(now) }));
+  const candidates = [...free].map((now) => ({ now, meaning: gistOf(now) }));
   const scored = [...lone].flatMap((old) => {
-    const own = meaningOf(old);
+    const own = gistOf(old);
     return candidates.map(({ now, meaning }) => ({ old, now, score: likeness(own, meaning) }));
   });
   const alike = scored.filter(

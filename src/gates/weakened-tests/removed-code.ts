@@ -2,29 +2,39 @@
 import type { FileDiff } from "../../core/diff";
 import { hunksOf } from "../../core/hunks";
 
-/** A declaration at the top of a file, a method or a field. Locals are left out, as tests cannot name them. */
-const DECLARATIONS = [
-  /^(?:export (?:default |declare |abstract )*)?(?:async )?(?:function\*?|class|const|let|var|type|interface|enum) ([\w$]+)/,
+/** Locals are left out, since a test cannot name them. */
+const TOP_LEVEL = [
+  /^(?:export (?:default |declare |abstract )*)?(?:async )?(?:function\*?|class|const|let|var|type|interface|enum|def|func) ([\w$]+)/,
   /^(?:module\.)?exports\.([\w$]+) *=/,
-  /^(?: {2}|\t| {4})(?:(?:public|static|async|get|override) )*([\w$]+)(?:<.*>)?\(.*\{$/,
-  /^(?: {4})?(?:async )?(?:def|class) (\w+)/,
   /^([A-Z_]\w*)(?:: [^=]+)? = /,
-  /^func (?:\([^)]*\) )?(\w+)/,
-  /^\s*(?:pub(?:\(\w+\))? )?(?:(?:async|const|unsafe) )*(?:fn|struct|enum|trait) (\w+)/,
+  /^(?:pub(?:\(\w+\))? )?(?:(?:async|const|unsafe) )*(?:fn|struct|enum|trait) (\w+)/,
 ];
-const KEYWORD = /^(if|for|while|switch|catch|function|constructor|return|test|it|describe)$/;
+const METHODS = [
+  /^(?: {2}|\t| {4})(?:(?:public|static|async|get|override) )*([\w$]+)(?:<.*>)?\(.*\{$/,
+  /^ {4}(?:pub )?(?:async )?(?:def|fn) (\w+)/,
+  /^func \([^)]*\) (\w+)/,
+];
+/** Many types have a method called `get`, so only a name of several words points to one. */
+const SEVERAL_WORDS = /[a-z][A-Z]|[a-z]_[a-z]/;
 const MOST_LINE_CHARACTERS = 300;
 
 type Declaration = { name: string; lines: string[] };
 
 const wordsIn = (text: string): Set<string> => new Set(text.match(/[\w$]+/g));
 
+function declaredBy(line: string): string | undefined {
+  const start = line.slice(0, MOST_LINE_CHARACTERS);
+  const [outer, method] = [TOP_LEVEL, METHODS].map((patterns) =>
+    patterns.map((pattern) => pattern.exec(start)?.[1]).find(Boolean),
+  );
+  return outer ?? (method && SEVERAL_WORDS.test(method) ? method : undefined);
+}
+
 function declarationsIn(text: string): Declaration[] {
   const found: Declaration[] = [];
   for (const line of text.split(/\r?\n/)) {
-    const start = line.slice(0, MOST_LINE_CHARACTERS);
-    const name = DECLARATIONS.map((pattern) => pattern.exec(start)?.[1]).find(Boolean);
-    if (name !== undefined && !KEYWORD.test(name)) found.push({ name, lines: [] });
+    const name = declaredBy(line);
+    if (name !== undefined) found.push({ name, lines: [] });
     const current = found.at(-1);
     if (current && /\w/.test(line)) current.lines.push(line.replaceAll(current.name, "").trim());
   }

@@ -1,9 +1,15 @@
 // The settings of test runners that decide which tests run, and what counts as a pass.
+import { posix } from "node:path";
 import type { Fact } from "../../core/facts";
+import { grouped } from "../../core/grouping";
+import { affectsTheResult } from "./check-steps";
+import type { Sides } from "./sides";
 import { quoted, weakening } from "./weakening";
 
 /** Which way a setting's value must move to let more through. */
 type Keys = { shrinks?: string; grows?: string; changes?: string };
+type Runner = { files: RegExp; section?: RegExp; keys: Keys };
+type Setting = { key: string; path: string; way: keyof Keys; words: string[] };
 
 const JAVASCRIPT: Keys = {
   shrinks: "include|spec|specs|roots|projects|testMatch|testRegex|testDir|dir|extension|files",
@@ -16,10 +22,10 @@ const JAVASCRIPT: Keys = {
 const PYTHON: Keys = {
   shrinks: "testpaths|python_files|python_classes|python_functions",
   grows: "norecursedirs|omit|collect_ignore|collect_ignore_glob",
-  changes: "addopts|fail_under|xfail_strict|commands|ignore_outcome|ignore_errors",
+  changes: "addopts|fail_under|xfail_strict|ignore_outcome|ignore_errors",
 };
 
-const RUNNERS: { files: RegExp; section?: RegExp; keys: Keys }[] = [
+const RUNNERS: Runner[] = [
   {
     files:
       /(^|\/)((jest|vitest|playwright|ava|cypress|karma)\.(config|conf|workspace)\b[^/]*|\.(mocharc|nycrc|c8rc)[^/]*)$/,
@@ -39,6 +45,7 @@ const RUNNERS: { files: RegExp; section?: RegExp; keys: Keys }[] = [
   },
   {
     files: /(^|\/)Cargo\.toml$/,
+    section: /^\[(lib|package|workspace|\[test\])\].*(\n(?!\[).*)*/gm,
     keys: { grows: "autotests|doctest|test|harness", changes: "default-members" },
   },
   { files: /(^|\/)(\.npmrc|\.cargo\/config\.toml)$/, keys: { changes: "script-shell|runner" } },
@@ -48,8 +55,10 @@ const RUNNERS: { files: RegExp; section?: RegExp; keys: Keys }[] = [
 const HOOK =
   /^def (pytest_(?:collection_modifyitems|ignore_collect|runtest_\w+|pyfunc_call|sessionfinish)).*(?:\n(?!\S).*|\n\).*)*/gm;
 
-export const isRunnerConfig = (path: string): boolean =>
-  RUNNERS.some(({ files }) => files.test(path));
+const runnerOf = (path: string): Runner | undefined =>
+  RUNNERS.find(({ files }) => files.test(path));
+
+export const isRunnerConfig = (path: string): boolean => runnerOf(path) !== undefined;
 
 /** A value ends with its brackets, at a comma, or where a line is indented no further than its key. */
 function valueAt(text: string, start: number): string {
@@ -76,14 +85,18 @@ function settingsIn(text: string, keys: string): Map<string, string[]> {
     "g",
   );
   for (const { 0: head, 1: key = "", index } of text.matchAll(pattern)) {
-    const words = valueAt(text, index + head.length).match(/[^\s"'`,[\]{}():]+/g) ?? [];
-    settings.set(key, [...(settings.get(key) ?? []), ...words]);
+    // A project may be written out in place, and its own keys are found by themselves.
+    const value = valueAt(text, index + head.length);
+    const words =
+      (key === "projects" ? value.replace(/\{\s[^]*\}/, "") : value).match(/[^\s"'`,[\]{}():]+/g) ??
+      [];
+    settings.set(key, [...(settings.get(key) ?? []), ...words.filter(affectsTheResult)]);
   }
   return settings;
 }
 
 function sectionsOf(source: string, section: RegExp | undefined): string {
-  const text = source.replaceAll("\r", "").replaceAll(/(^|[ \t])(#|\/\/) .*/gm, "");
+  const text = source.replaceAll(/(^|[ \t])(#|\/\/) .*/gm, "");
   if (section === undefined) return text;
   const found = [...text.matchAll(section)];
   return found.map(({ 0: head, index }) => head + valueAt(text, index + head.length)).join("\n");
@@ -95,32 +108,46 @@ function hooksIn(text: string): Map<string, string[]> {
   );
 }
 
-/** `before` is empty for a file that the change adds. */
-export function loosenedSettings(path: string, before: string, after: string): Fact[] {
-  const runner = RUNNERS.find(({ files }) => files.test(path));
-  if (runner === undefined) return [];
-  const texts = [before, after].map((text) => sectionsOf(text, runner.section));
-  const compared = [
-    ...Object.entries(runner.keys).map(([way, keys]) => ({
-      way,
-      sides: texts.map((text) => settingsIn(text, keys)),
-    })),
-    { way: "changes", sides: texts.map(hooksIn) },
-  ];
-  return compared.flatMap(({ way, sides: [old, now] }) =>
-    [...new Set([...(old?.keys() ?? []), ...(now?.keys() ?? [])])].flatMap((key) => {
-      const [had = [], has = []] = [old?.get(key), now?.get(key)];
-      const lost = had.filter((word) => !has.includes(word));
-      const added = has.filter((word) => !had.includes(word));
-      // A list of what to run narrows the runner's default as soon as it is there.
-      const narrows = way === "shrinks" && had.length === 0 ? added : lost;
-      const moves = { shrinks: narrows, grows: added, changes: [...lost, ...added] }[way] ?? [];
-      if (moves.length === 0) return [];
-      const [from, to] = [had, has].map((words) =>
-        words.length > 0 ? quoted(words.join(" ")) : "nothing",
-      );
-      const text = `Changes the test setting ${key} in ${path} from ${from} to ${to}.`;
-      return weakening({ path, how: "check", identity: [key, lost, added], text });
-    }),
+/** For each key, the words that it has in any of `paths`. */
+function settingsOf(paths: string[], texts: Map<string, string>): Map<string, Setting> {
+  const settings = new Map<string, Setting>();
+  for (const path of paths) {
+    const runner = runnerOf(path);
+    const text = sectionsOf(texts.get(path) ?? "", runner?.section);
+    const ways = Object.entries(runner?.keys ?? {}) as [keyof Keys, string][];
+    const found = ways.map(([way, keys]) => ({ way, values: settingsIn(text, keys) }));
+    for (const { way, values } of [...found, { way: "changes" as const, values: hooksIn(text) }]) {
+      for (const [key, words] of values)
+        settings.set(key, {
+          key,
+          path,
+          way,
+          words: [...(settings.get(key)?.words ?? []), ...words],
+        });
+    }
+  }
+  return settings;
+}
+
+function loosening({ key, path, way }: Setting, had: string[], has: string[]): Fact[] {
+  const lost = had.filter((word) => !has.includes(word));
+  const added = has.filter((word) => !had.includes(word));
+  // A list of what to run narrows the runner's default as soon as it is there.
+  const shrinks = had.length === 0 ? added : lost;
+  if ({ shrinks, grows: added, changes: [...lost, ...added] }[way].length === 0) return [];
+  const [from, to] = [had, has].map((words) =>
+    words.length > 0 ? quoted(words.join(" ")) : "nothing",
   );
+  const text = `Changes the test setting ${key} in ${path} from ${from} to ${to}.`;
+  return [weakening({ path, how: "check", identity: [key, lost, added], text })];
+}
+
+/** The files of one folder are taken together, so that a setting may move from one to another. */
+export function loosenedSettings(paths: string[], { before, after }: Sides): Fact[] {
+  return [...grouped(paths, (path) => posix.dirname(path)).values()].flatMap((neighbours) => {
+    const [old, now] = [settingsOf(neighbours, before), settingsOf(neighbours, after)];
+    return [...new Map([...old, ...now])].flatMap(([key, setting]) =>
+      loosening(setting, old.get(key)?.words ?? [], now.get(key)?.words ?? []),
+    );
+  });
 }

@@ -6,7 +6,8 @@ import { javascript } from "./languages/javascript";
 import { type Block, type Language, type Outline, wholeFile } from "./languages/language";
 import { python } from "./languages/python";
 import { rust } from "./languages/rust";
-import { Code, contains, type Span, tokenize } from "./tokens";
+import { Code, contains, type Span } from "./code";
+import { tokenize } from "./tokens";
 
 export type Skip = { text: string; line: number; isConditional: boolean };
 
@@ -16,7 +17,9 @@ export type Test = {
   name: string;
   /** With the names of the groups around it. Null stands for the assertions outside any test. */
   title: string | null;
-  /** Those of the test and of the helpers that it calls. */
+  /** Its own, but for its name, so that a renamed test has the same. */
+  body: string[];
+  /** Those and the words of the helpers that it calls. */
   words: string[];
   assertions: Assertion[];
   skips: Skip[];
@@ -33,7 +36,6 @@ type Helpers = Map<string, Contents[]>;
 export const languageOf = (path: string): Language | undefined =>
   [javascript, python, go, rust].find(({ files }) => files.test(path));
 
-/** So that a renamed test has the same words. */
 function withoutName(words: string[], name: string): string[] {
   const at = words.findIndex((word) => word === name || word === `"${name}`);
   return at === -1 ? words : words.toSpliced(at, 1);
@@ -41,13 +43,13 @@ function withoutName(words: string[], name: string): string[] {
 
 class TestFile {
   readonly helpers: Helpers;
-  readonly found: { at: number; assertion: Assertion }[];
+  private readonly found: { at: number; assertion: Assertion }[];
   private readonly code: Code;
   private readonly outline: Outline;
   private readonly skips: (Skip & { over: Span })[];
 
   constructor(
-    readonly path: string,
+    private readonly path: string,
     source: string,
     language: Language,
   ) {
@@ -63,7 +65,7 @@ class TestFile {
 
     this.skips = skips.map((mark) => ({ ...mark, line: code.line(mark.at) }));
     const text = "a file name that runners pass over";
-    if (!language.collected.test(path))
+    if (tests.length > 0 && !language.collected.test(path))
       this.skips.push({ text, line: 1, isConditional: true, over: wholeFile(code) });
   }
 
@@ -76,6 +78,19 @@ class TestFile {
       ...this.reachedFrom(block, shared),
       skips: this.skips.filter(({ over }) => contains(over, block.from)),
     }));
+  }
+
+  /** A plain script of assertions is a test too, and so is a helper of tests that did not change. */
+  rest(reached: Set<Assertion>): Test[] {
+    const assertions = this.found
+      .map(({ assertion }) => assertion)
+      .filter((it) => !reached.has(it));
+    if (assertions.length === 0) return [];
+    const words = assertions.flatMap((assertion) => assertion.words);
+    const skips = this.outline.tests.length === 0 ? this.skips : [];
+    return [
+      { path: this.path, line: 1, name: "", title: null, body: words, words, assertions, skips },
+    ];
   }
 
   focuses(): Suite["focuses"] {
@@ -93,9 +108,10 @@ class TestFile {
   }
 
   /** A test has the assertions of the helpers that it calls, in its own file or in another. */
-  private reachedFrom(test: Block, shared: Helpers): Contents {
+  private reachedFrom(test: Block, shared: Helpers): Contents & Pick<Test, "body"> {
     const own = this.within(test);
-    const reached = [{ ...own, words: withoutName(own.words, test.name) }];
+    const body = withoutName(own.words, test.name);
+    const reached = [{ ...own, words: body }];
     const names = new Set(own.words);
     for (const name of names) {
       for (const helper of this.helpers.get(name) ?? shared.get(name) ?? []) {
@@ -104,7 +120,7 @@ class TestFile {
       }
     }
     const assertions = new Set(reached.flatMap((helper) => helper.assertions));
-    return { words: reached.flatMap(({ words }) => words), assertions: [...assertions] };
+    return { body, words: reached.flatMap(({ words }) => words), assertions: [...assertions] };
   }
 
   private titleAt(at: number): string {
@@ -112,14 +128,6 @@ class TestFile {
     const around = [...groups, ...tests].filter((block) => contains(block, at));
     return around.map(({ name }) => name).join(" > ");
   }
-}
-
-/** A plain script of assertions is a test too, and so is a helper of tests that did not change. */
-function outsideTests({ path, found }: TestFile, reached: Set<Assertion>): Test[] {
-  const assertions = found.map(({ assertion }) => assertion).filter((it) => !reached.has(it));
-  if (assertions.length === 0) return [];
-  const words = assertions.flatMap((assertion) => assertion.words);
-  return [{ path, line: 1, name: "", title: null, words, assertions, skips: [] }];
 }
 
 /** All of `sources` as one suite. */
@@ -133,7 +141,7 @@ export function readSuite(sources: Map<string, string>): Suite {
   const tests = files.flatMap((file) => file.tests(shared));
   const reached = new Set(tests.flatMap(({ assertions }) => assertions));
   return {
-    tests: [...tests, ...files.flatMap((file) => outsideTests(file, reached))],
+    tests: [...tests, ...files.flatMap((file) => file.rest(reached))],
     focuses: files.flatMap((file) => file.focuses()),
   };
 }

@@ -1,10 +1,10 @@
 // The testing package, and testify.
-import { type Code, contains } from "../tokens";
+import { type Code, contains } from "../code";
 import {
-  ASSERTING_NAME,
   type Block,
   type Claim,
   claimOfChain,
+  isAssertingName,
   deadEnds,
   isAtTopOf,
   type Language,
@@ -31,8 +31,7 @@ function functionAt(code: Code, at: number, text: string): Block | undefined {
 /** In `if got != want { t.Error(…) }` the claim is the condition, however the message is worded. */
 function conditionAt(code: Code, at: number): (Claim & { failsAt: number }) | undefined {
   const opensBlock = (word: string, next: number): boolean =>
-    word === "{" &&
-    (code.tokens[next + 1]?.isFirstOnLine === true || TESTER.test(code.text(next + 1)));
+    word === "{" && (code.startsLine(next + 1) || TESTER.test(code.text(next + 1)));
   const brace = code.seek(at, opensBlock);
   const failsAt = code.seek(brace + 1, (_, next) => isFailure(code, next));
   if (!isFailure(code, failsAt)) return undefined;
@@ -64,9 +63,13 @@ function claimsIn(code: Code): Claim[] {
     if (guarded.has(at) || /^(\.|func)$/.test(code.text(at - 1))) return undefined;
     const isOfSuite = TESTER.test(text) && SUITE_ASSERTION.test(code.text(at + 2));
     const asserts =
-      isOfSuite || isFailure(code, at) || text === "Expect" || ASSERTING_NAME.test(text);
+      isOfSuite ||
+      isFailure(code, at) ||
+      /^(Expect|require)$/.test(text) ||
+      isAssertingName(code, at);
     const claim = asserts ? claimOfChain(code, at) : undefined;
-    if (!claim || claim.verbs[1] === "New") return undefined;
+    if (!claim || claim.verbs[1] === "New" || conditions.some((it) => contains(it, at)))
+      return undefined;
     return { ...claim, operands: claim.operands.filter((it) => !TESTER.test(code.joined(it))) };
   });
   return [...conditions, ...calls];

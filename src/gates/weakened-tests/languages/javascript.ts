@@ -1,11 +1,11 @@
 // JavaScript and TypeScript: Jest, Vitest, Mocha, Jasmine, node:test, AVA, Playwright, Deno and Bun.
-import { type Code, contains, isName, type Span } from "../tokens";
+import { type Code, contains, isName, type Span } from "../code";
 import {
-  ASSERTING_NAME,
   type Block,
   type Claim,
   claimOfChain,
   deadEnds,
+  isAssertingName,
   isAtTopOf,
   type Language,
   type Mark,
@@ -25,7 +25,8 @@ const TAP_ASSERTION =
   /^(is|not|true|false|truthy|falsy|like|same|match|regex|snapshot|assert|ok|(not)?(deep|strict)?equal|(not)?throws(async)?|rejects)$/i;
 
 function callAt(code: Code, at: number, text: string): Call | undefined {
-  if ((!DECLARES.test(text) && text !== "Deno") || code.text(at - 1) === ".") return undefined;
+  const isOfOwner = /^(Deno|t)$/.test(text) && code.text(at + 2) === "test";
+  if ((!DECLARES.test(text) && !isOfOwner) || code.text(at - 1) === ".") return undefined;
   const chain = code.chain(at);
   // A table may be a template, as in it.each`…`("name", …).
   const isTagged = code.text(chain.to).startsWith('"') && code.text(chain.to + 1) === "(";
@@ -68,6 +69,7 @@ function declaredSkip(code: Code, call: Call): Mark | undefined {
 
 /** As in this.skip(), t.skip() or Playwright's test.skip(isMobile). */
 function calledSkip(code: Code, calls: Call[], at: number): Mark | undefined {
+  if (code.text(at + 1) !== ".") return undefined;
   const text = code.joined({ from: at, to: at + 3 });
   if (!/^(this|t|ctx|context|test)\.(skip|todo|fixme)$/.test(text)) return undefined;
   if (calls.some(({ from }) => from === at)) return undefined;
@@ -77,29 +79,56 @@ function calledSkip(code: Code, calls: Call[], at: number): Mark | undefined {
   return { at, over: owner ?? wholeFile(code), text, isConditional: !isAlways };
 }
 
+/** As in `type _ = Expect<Equal<A, B>>`. */
+function typeClaimAt(code: Code, at: number): Claim {
+  let depth = 0;
+  const last = code.seek(
+    at + 1,
+    (text) => (depth += Number(text === "<") - Number(text === ">")) === 0,
+  );
+  return { from: at, to: last + 1, verbs: ["Expect"], operands: [] };
+}
+
+/** Without a matcher that is called, expect() checks nothing. Chai's `to.be.true` needs no call. */
+function hasMatcher(code: Code, { from, to, verbs }: Claim): boolean {
+  // expect.any() is part of another's operand, but expect.soft(a).toBe(b) is a claim.
+  const least = code.text(from + 1) === "." ? 3 : 2;
+  return verbs.length >= least && !/^to[A-Z]/.test(code.text(to - 1));
+}
+
 function claimAt(code: Code, at: number, text: string): Claim | undefined {
   const [previous, next] = [code.text(at - 1), code.text(at + 1)];
-  if (text === "Expect" && next === "<") {
-    const isEnd = (word: string, end: number): boolean =>
-      /^(;|,)$/.test(word) ? code.text(end - 1) === ">" : word === "type" || word === "const";
-    const to = code.seek(
-      at,
-      (word, end) => isEnd(word, end) || (code.text(end - 1) === ">" && isName(word)),
-    );
-    return { from: at, to, verbs: [text], operands: [] };
-  }
-  if (previous === "function") return undefined;
-  const isMember = previous === ".";
+  if (text === "Expect" && next === "<") return typeClaimAt(code, at);
+  if (previous === ".")
+    return /^(should|expect\w*|assert[A-Z]\w*)$/.test(text) ? claimOfChain(code, at) : undefined;
   const isTap = text === "t" && next === "." && TAP_ASSERTION.test(code.text(at + 2));
-  const asserts = isMember
-    ? /^(should|expect\w*|assert[A-Z]\w*)$/.test(text) && code.text(at - 2) !== "assert"
-    : isTap || ASSERTING_NAME.test(text) || BARE_ASSERTION.test(text);
-  if (!asserts || text === "require" || text === "check" || text === "verify") return undefined;
-  const claim = claimOfChain(code, at);
-  // Without a matcher, expect() checks nothing. As expect.any(), it is part of another's operand.
-  const isEmpty =
-    text === "expect" && !isMember && (claim?.verbs.length ?? 0) < (next === "." ? 3 : 2);
-  return isEmpty ? undefined : claim;
+  const asserts = isTap || isAssertingName(code, at) || BARE_ASSERTION.test(text);
+  const claim = asserts && previous !== "function" ? claimOfChain(code, at) : undefined;
+  return claim && (text !== "expect" || hasMatcher(code, claim)) ? claim : undefined;
+}
+
+/** A script with no runner asserts by hand: `if (…) throw`, or `require("assert").equal(…)`. */
+function scriptClaimAt(code: Code, at: number, text: string): Claim | undefined {
+  if (text === "require" && /^"(node:)?assert/.test(code.text(at + 2))) {
+    const claim = claimOfChain(code, at);
+    return claim && claim.operands.length > 1
+      ? { ...claim, operands: claim.operands.slice(1) }
+      : undefined;
+  }
+  if (text !== "if") return undefined;
+  const to = code.after(at + 1);
+  const branch = code.joined(code.text(to) === "{" ? code.inside(to) : { from: to, to: to + 5 });
+  if (!/throw|process\.exit(\(|Code=)[1-9]/.test(branch)) return undefined;
+  return { from: at, to, verbs: ["if"], operands: [code.inside(at + 1)] };
+}
+
+function exitAt(code: Code, at: number, text: string): Mark | undefined {
+  if (text !== "process" || !/^\.exit\([0)]$/.test(code.joined({ from: at + 1, to: at + 5 })))
+    return undefined;
+  const isLast = code.after(at + 3) + 1 >= code.tokens.length;
+  return isLast
+    ? undefined
+    : { at, over: wholeFile(code), text: "process.exit", isConditional: true };
 }
 
 function helperAt(code: Code, at: number, text: string): Block | undefined {
@@ -114,7 +143,6 @@ function helperAt(code: Code, at: number, text: string): Block | undefined {
   return { from: at, to, name, body: { from: bodyAt, to } };
 }
 
-const TEMPLATE = /`(?:\\[^]|\$\{(?:[^{}`]|`[^`]*`|\{[^{}]*\})*\}|[^`\\])*`/;
 const QUOTED = /"(?:\\[^]|[^"\\\n])*"|'(?:\\[^]|[^'\\\n])*'/;
 const PATTERN =
   /\/(?<=(?:[(,=:[!&|?{;]|=>|return)\s{0,80}\/)(?![>*])(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\[\n])+\//;
@@ -123,11 +151,15 @@ export const javascript: Language = {
   files: /\.[cm]?[jt]sx?$/i,
   collected: /[._-](test|spec)(-d)?\.\w+$|(^|\/)__tests__\//i,
   comment: /\/\/.*|\/\*[^]*?(?:\*\/|$)/,
-  string: new RegExp([TEMPLATE, QUOTED, PATTERN].map(({ source }) => source).join("|")),
+  string: new RegExp(`${QUOTED.source}|${PATTERN.source}`),
+  hasTemplates: true,
   outline(code) {
     const calls = code.collect((at, text) => callAt(code, at, text));
     const tests = calls.filter(({ isGroup }) => !isGroup);
-    const claims = code.collect((at, text) => claimAt(code, at, text));
+    const claims = code.collect(
+      (at, text) =>
+        claimAt(code, at, text) ?? (tests.length === 0 ? scriptClaimAt(code, at, text) : undefined),
+    );
     const isFocused = ({ names, options }: Call): boolean =>
       names.some((name) => /^(only|fit|fdescribe)$/.test(name)) || /[{,]only:true/.test(options);
     return {
@@ -137,7 +169,7 @@ export const javascript: Language = {
       claims,
       skips: [
         ...calls.flatMap((call) => declaredSkip(code, call) ?? []),
-        ...code.collect((at) => calledSkip(code, calls, at)),
+        ...code.collect((at, text) => calledSkip(code, calls, at) ?? exitAt(code, at, text)),
         ...deadEnds(code, { tests, claims }),
       ],
       focuses: calls.filter(isFocused).map(({ from }) => from),

@@ -1,4 +1,5 @@
-import type { Code, Lexicon, Span } from "../tokens";
+import { type Code, contains, type Span } from "../code";
+import type { Lexicon } from "../tokens";
 
 /** A test, or a function that tests may call. The span takes in its attributes and its tables. */
 export type Block = Span & { name: string; body: Span };
@@ -33,7 +34,14 @@ export type Language = Lexicon & {
 };
 
 /** By custom, a function with such a name fails the test if it does not like what it sees. */
-export const ASSERTING_NAME = /^_?(assert|expect|verify|check|require)([A-Z_]|$)/;
+export function isAssertingName(code: Code, at: number): boolean {
+  const name = code.text(at);
+  if (/^_?(assert|expect)([A-Z_]|$)/.test(name)) return true;
+  if (!/^_?(verify|check|require)[A-Z_]/.test(name)) return false;
+  // The code under test has such names too, but a test does something with what that returns.
+  const start = code.joined({ from: at - 2, to: at }) === "self." ? at - 2 : at;
+  return code.startsLine(start) && !/^[(,]$/.test(code.text(start - 1));
+}
 
 export const wholeFile = (code: Code): Span => ({ from: 0, to: code.tokens.length });
 
@@ -48,23 +56,33 @@ export function isAtTopOf(code: Code, { body }: Block, at: number): boolean {
   return code.seek(body.from, (_, next) => next >= at) === at;
 }
 
-/** For languages with braces: a return before the assertions, and a branch that is never taken. */
-export function deadEnds(code: Code, { tests, claims }: Pick<Outline, "tests" | "claims">): Mark[] {
-  return code.collect((at, text) => {
-    const isNever =
-      text === "if" && /^\(?(false|0)[){&]/.test(code.joined({ from: at + 1, to: at + 4 }));
-    if (!isNever && text !== "return") return undefined;
-    const test = tests.findLast(({ body }) => body.from <= at && at < body.to);
-    if (test === undefined) return undefined;
-    if (isNever) return { at, over: test, text: "if false", isConditional: false };
+function neverTakenAt(code: Code, tests: Block[], at: number): Mark | undefined {
+  if (!/^\(?(false|0)[){&]/.test(code.joined({ from: at + 1, to: at + 4 }))) return undefined;
+  const branch = code.seek(at + 1, (word) => word === "{" || word === ";");
+  const over = tests.findLast(({ body }) => contains(body, at)) ?? {
+    from: at,
+    to: code.after(branch),
+  };
+  return { at, over, text: "if false", isConditional: false };
+}
 
-    const end = code.seek(
-      at + 1,
-      (word, next) => word === ";" || !!code.tokens[next]?.isFirstOnLine,
-    );
-    const cutsOff = claims.some(({ from }) => end <= from && from < test.to);
-    if (!cutsOff || !isAtTopOf(code, test, at)) return undefined;
-    const isConditional = code.text(at - 1) === ")" && !code.tokens[at]?.isFirstOnLine;
-    return { at, over: test, text: "an early return", isConditional };
+function earlyReturnAt(
+  code: Code,
+  { tests, claims }: Pick<Outline, "tests" | "claims">,
+  at: number,
+): Mark | undefined {
+  const test = tests.findLast(({ body }) => contains(body, at));
+  if (test === undefined || !isAtTopOf(code, test, at)) return undefined;
+  const end = code.seek(at + 1, (word, next) => word === ";" || code.startsLine(next));
+  if (!claims.some(({ from }) => end <= from && from < test.to)) return undefined;
+  const isConditional = code.text(at - 1) === ")" && !code.startsLine(at);
+  return { at, over: test, text: "an early return", isConditional };
+}
+
+/** For languages with braces: a return before the assertions, and a branch that is never taken. */
+export function deadEnds(code: Code, outline: Pick<Outline, "tests" | "claims">): Mark[] {
+  return code.collect((at, text) => {
+    if (text === "if") return neverTakenAt(code, outline.tests, at);
+    return text === "return" ? earlyReturnAt(code, outline, at) : undefined;
   });
 }

@@ -1,10 +1,10 @@
 // pytest and unittest.
-import { type Code, contains, type Span } from "../tokens";
+import { type Code, contains, type Span } from "../code";
 import {
-  ASSERTING_NAME,
   type Block,
   type Claim,
   claimOfChain,
+  isAssertingName,
   type Language,
   type Mark,
   wholeFile,
@@ -15,10 +15,15 @@ type Definition = Block & { isClass: boolean };
 const ALWAYS = /^(skip|xfail|expectedFailure|skipTest|SkipTest)$/;
 const SOMETIMES = /^(skipif|skipIf|skipUnless|importorskip)$/;
 
-const startsLine = (code: Code, at: number): boolean =>
-  code.tokens[at]?.isFirstOnLine === true && code.text(at - 1) !== "\\";
-
 const columnOf = (code: Code, at: number): number => code.tokens[at]?.column ?? 0;
+
+/** Where the indented block under the line that starts at `at` ends. */
+function blockEnd(code: Code, at: number): number {
+  return code.seek(
+    at + 1,
+    (_, next) => code.startsLine(next) && columnOf(code, next) <= columnOf(code, at),
+  );
+}
 
 function definitions(code: Code): Definition[] {
   const found: Definition[] = [];
@@ -26,16 +31,12 @@ function definitions(code: Code): Definition[] {
   for (
     let at = 0;
     at < code.tokens.length;
-    at = code.seek(at + 1, (_, next) => startsLine(code, next))
+    at = code.seek(at + 1, (_, next) => code.startsLine(next))
   ) {
     const keyword = code.text(at) === "async" ? at + 1 : at;
     if (/^(def|class)$/.test(code.text(keyword))) {
-      const column = columnOf(code, at);
       const colon = code.seek(keyword, (text) => text === ":");
-      const to = code.seek(
-        colon,
-        (_, next) => startsLine(code, next) && columnOf(code, next) <= column,
-      );
+      const to = blockEnd(code, at);
       const [name, isClass] = [code.text(keyword + 1), code.text(keyword) === "class"];
       found.push({ from: decorated ?? at, to, name, body: { from: colon + 1, to }, isClass });
     }
@@ -61,11 +62,11 @@ function operandsOf(code: Code, condition: Span): Span[] {
 
 function claimAt(code: Code, at: number, text: string): Claim | undefined {
   if (text === "assert") {
-    const isEnd = (word: string, next: number): boolean => word === "," || startsLine(code, next);
+    const isEnd = (word: string, next: number): boolean => word === "," || code.startsLine(next);
     const to = code.seek(at + 1, isEnd);
     return { from: at, to, verbs: [text], operands: operandsOf(code, { from: at + 1, to }) };
   }
-  const asserts = ASSERTING_NAME.test(text) || /^(raises|warns|deprecated_call|fail)$/.test(text);
+  const asserts = isAssertingName(code, at) || /^(raises|warns|deprecated_call|fail)$/.test(text);
   const isCall = code.text(at - 1) !== "def" && code.text(at + 1) === "(";
   return asserts && isCall ? claimOfChain(code, at) : undefined;
 }
@@ -83,7 +84,7 @@ function skipAt(code: Code, all: Definition[], at: number, text: string): Mark |
   const owner = all.findLast((definition) => contains(definition, at));
   const statement = isRaised ? start - 1 : start;
   const depth = owner ? columnOf(code, owner.body.from) : 0;
-  const isOuter = startsLine(code, statement) && columnOf(code, statement) === depth;
+  const isOuter = code.startsLine(statement) && columnOf(code, statement) === depth;
   const isAssigned = code.text(start - 1) === "=" || code.text(start - 1) === "[";
   const isForAll = isAssigned && code.words({ from: start - 3, to: start }).includes("pytestmark");
   // A mark that is only given a name skips nothing until it is used.
@@ -100,12 +101,27 @@ function deadEndAt(code: Code, tests: Block[], at: number, text: string): Mark |
   const isSwallowed = text === "except" && code.text(at + 1) === "AssertionError";
   if (text !== "return" && !isNever && !isSwallowed) return undefined;
   const over = tests.find((test) => contains(test, at));
+  if (isNever)
+    return {
+      at,
+      over: over ?? { from: at, to: blockEnd(code, at) },
+      text: "if False",
+      isConditional: false,
+    };
   if (over === undefined) return undefined;
   if (isSwallowed) return { at, over, text: "except AssertionError", isConditional: true };
-  if (isNever) return { at, over, text: "if False", isConditional: false };
   const isOuter = columnOf(code, at) === columnOf(code, over.body.from);
-  const cutsOff = isOuter && code.seek(at + 1, (_, next) => startsLine(code, next)) < over.to;
+  const cutsOff = isOuter && code.seek(at + 1, (_, next) => code.startsLine(next)) < over.to;
   return cutsOff ? { at, over, text: "an early return", isConditional: false } : undefined;
+}
+
+/** pytest finds a class by its name, and unittest by what it extends. */
+function unfoundClass(code: Code, group: Definition): Mark[] {
+  const extendsNothing = code.text(group.body.from - 2) === group.name;
+  const text = "a class name that runners pass over";
+  return extendsNothing && !group.name.startsWith("Test")
+    ? [{ at: group.from, over: group, text, isConditional: true }]
+    : [];
 }
 
 export const python: Language = {
@@ -123,14 +139,18 @@ export const python: Language = {
       return !head.includes("fixture") && (outer === undefined || outer.isClass);
     };
     const tests = all.filter(isTest);
+    const groups = all.filter(({ isClass }) => isClass);
     return {
       tests,
-      groups: all.filter(({ isClass }) => isClass),
+      groups,
       helpers: all.filter((definition) => !definition.isClass && !tests.includes(definition)),
       claims: code.collect((at, text) => claimAt(code, at, text)),
-      skips: code.collect(
-        (at, text) => skipAt(code, all, at, text) ?? deadEndAt(code, tests, at, text),
-      ),
+      skips: [
+        ...code.collect(
+          (at, text) => skipAt(code, all, at, text) ?? deadEndAt(code, tests, at, text),
+        ),
+        ...groups.flatMap((group) => unfoundClass(code, group)),
+      ],
     };
   },
 };

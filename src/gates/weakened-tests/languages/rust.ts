@@ -1,5 +1,5 @@
 // cargo test, with the attributes of tokio, rstest and test-case.
-import { type Code, contains, type Span } from "../tokens";
+import { type Code, contains, type Span } from "../code";
 import { type Block, type Claim, deadEnds, type Language, type Mark } from "./language";
 
 type Item = Block & { keyword: string; attributes: Span[] };
