@@ -50,7 +50,7 @@ const secrets = (): Drill[] => [
     ".gitattributes": "* -diff\n",
     "a.js": CODE,
   }),
-  defect("a token in UTF-16", /a\.ps1:1/, { "a.ps1": [...CODE, ""].join("\0") }),
+  defect("a token in UTF-16", /a\.ps1:1/, { "a.ps1": CODE.replaceAll(/./gs, "$&\0") }),
   defect("a token where a long line is cut", /a\.js:1:199990/, {
     "a.js": `${" ".repeat(199_989)}${TOKEN} ${"a ".repeat(9000)}`,
   }),
