@@ -215,7 +215,7 @@ phases:
     });
     const own = shop.add("Own", undefined, { workflow: "two-step" });
     const [feature, bugfix] = ["feature", "bugfix"].map((workflow) =>
-      shop.add(workflow, undefined, { workflow }),
+      shop.add(workflow, undefined, { workflow, allow: ["regression-test:none"] }),
     );
     await shop.settle();
 
@@ -274,6 +274,6 @@ phases:
     });
     const id = shop.add("B");
     await shop.settle();
-    assert.match(shop.task(id).reason, /judges work, so it must not edit/);
+    assert.match(shop.task(id).reason, /"reviewer" must not edit/);
   });
 });

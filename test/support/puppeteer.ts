@@ -34,6 +34,8 @@ export const revise = (problem: string): Reply => ({
   },
 });
 
+export const gives = (output: object): Reply => ({ result: { output, costUsd: 0.05 } });
+
 export const writes =
   (files: Files, reply = done()): Script =>
   (turn) => {
@@ -63,7 +65,10 @@ export function held(script: Script, before?: Script) {
 
 export async function startPuppeteer() {
   const turns: Turn[] = [];
-  const scripts = new Map<string, { build: Script; review?: Script }>();
+  const scripts = new Map<
+    string,
+    { build?: Script; review?: Script; roles?: Record<string, Script> }
+  >();
   const faults: unknown[] = [];
 
   async function answer(message: string): Promise<Reply> {
@@ -77,9 +82,13 @@ export async function startPuppeteer() {
     };
     turns.push(turn);
     const title = new RegExp(`^# Task ${turn.task}: (.*)$`, "m").exec(turn.prompt)![1];
-    const { build = writes({ [`task-${turn.task}.txt`]: title }), review = approve } =
-      scripts.get(title) ?? {};
-    return (turn.role === "builder" ? build : review)(turn);
+    const {
+      build = writes({ [`task-${turn.task}.txt`]: title }),
+      review = approve,
+      roles,
+    } = scripts.get(title) ?? {};
+    const usual = { builder: build, architect: () => ({ exitCode: 1 }) }[turn.role] ?? review;
+    return (roles?.[turn.role] ?? usual)(turn);
   }
 
   const server = createServer((socket) => {

@@ -7,6 +7,7 @@ import { type Line, openLine } from "../../src/engine/line";
 import { operate } from "../../src/engine/operator/operator";
 import { projectAt } from "../../src/engine/operator/projects";
 import { workIsDueWithin } from "../../src/engine/tick/outlook";
+import { openBallots } from "../../src/engine/views/ballots";
 import { showTask } from "../../src/engine/views/tasks";
 import { installationAt } from "../../src/system/installation";
 import { nextSignal, raiseSignal } from "../../src/system/signal";
@@ -72,9 +73,13 @@ export class Shop {
   add(
     title: string,
     build?: Script,
-    { review, ...input }: { review?: Script; [field: string]: unknown } = {},
+    {
+      review,
+      roles,
+      ...input
+    }: { review?: Script; roles?: Record<string, Script>; [field: string]: unknown } = {},
   ) {
-    this.agents.scripts.set(title, { build, review });
+    this.agents.scripts.set(title, { build, review, roles });
     return this.do("add", { title, ...input }).taskId;
   }
 
@@ -88,6 +93,10 @@ export class Shop {
 
   task(id: number) {
     return showTask(this.line, this.projectId, id);
+  }
+
+  ballots() {
+    return openBallots(this.line, this.projectId);
   }
 
   states(...ids: number[]) {

@@ -25,8 +25,10 @@ describe("adding a channel", () => {
     createChannel({ home: { settingsFile: file } }, kind, answers);
   }
   const routing = () =>
-    Object.values(readSettings(file).routing).map((models) =>
-      models.map(({ name }) => name).join(" "),
+    ["small", "medium", "large", "review", "judge"].map((route) =>
+      readSettings(file)
+        .routing[route].map(({ name }) => name)
+        .join(" "),
     );
 
   it("gives usable settings for every kind and use, one on top of another", () => {

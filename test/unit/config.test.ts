@@ -4,6 +4,7 @@ import { readProjectConfig } from "../../src/config/project-config";
 import { readSettings } from "../../src/config/settings";
 import { readStaff } from "../../src/config/staff";
 import { gateNames } from "../../src/gates/catalogue";
+import { gatesOf } from "../../src/core/workflow";
 import { checkout, Sandpit, writeFiles } from "../support/sandpit";
 
 describe("configuration files", () => {
@@ -115,7 +116,7 @@ describe("configuration files", () => {
     );
   });
 
-  it("refuses a workflow that could loop for ever or land unchecked", () => {
+  it("refuses a workflow that could loop for ever, and lets none land unchecked", () => {
     const workflow = (gates, then) => ({
       "workflows/x.yaml": `description: x\nphases:\n  a:\n    role: builder\n    gates: [${gates}]\n    retry: { to: a, rounds: 1 }\n    then: ${then}\n`,
     });
@@ -123,10 +124,10 @@ describe("configuration files", () => {
       () => staff(workflow("changed", "a")),
       /x\.yaml:7: phases\.a\.then: "a" is not one of: land/,
     );
-    assert.throws(
-      () => staff(workflow("changed", "land")),
-      /x\.yaml:5: .*needs these gates too: conflict-markers, checks/,
-    );
+    const { a } = staff(workflow("", "land")).workflows.get("x").phases;
+    const gates = gatesOf(a, { isSeed: false, criteria: ["It reads well"] });
+    for (const gate of ["changed", "conflict-markers", "protected-paths", "checks", "review"])
+      assert.ok(gates.includes(gate), gate);
     assert.throws(() => staff(workflow("vibes", "land")), /"vibes" is not one of/);
   });
 

@@ -11,7 +11,8 @@ const file = (path, ...lines) => ({
 const input = (files, { output = null, allow = [] } = {}) => ({
   assignment: { id: 1, title: "T", body: "", criteria: ["It adds up"], allow, messages: [] },
   report: null,
-  checks: {},
+  rules: { checks: {} },
+  earlier: { findings: [], isUntouched: false },
   diff: async () => files,
   results: output ? [{ kind: "agents", replies: [{ output }] }] : [],
 });
