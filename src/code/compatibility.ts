@@ -1,7 +1,7 @@
 // What a caller would notice between two versions of a declaration.
 import type { Declaration, Parameter, Type } from "./outline";
 import type { Ecosystem } from "./places";
-import { type Fit, fitOf, resultFitOf } from "./type-changes";
+import { fitOf, resultFitOf } from "./type-changes";
 
 export type Dialect = Ecosystem | "schema";
 
@@ -12,6 +12,8 @@ export type Difference = {
   kind: "added" | "removed" | "breaks" | "unsure";
   /** Completes a sentence about it. */
   how: string;
+  /** What `how` leaves out for being too long. */
+  unsaid?: string;
 };
 
 type Setting = {
@@ -19,7 +21,7 @@ type Setting = {
   /** Callers write this, as they do an argument. */ isInput: boolean;
 };
 
-const MOST_TYPE_CHARACTERS = 50;
+const MOST_TYPE_CHARACTERS = 80;
 
 export const REMOVED = "is removed";
 export const HIDDEN = "is no longer public";
@@ -29,17 +31,17 @@ const difference = (kind: Difference["kind"], how: string): Difference[] => [
 ];
 const isExact = ({ dialect }: Setting): boolean => dialect !== "node" && dialect !== "python";
 
-function shown(type: Type): string {
-  const text = type.join(" | ");
-  return text.length > MOST_TYPE_CHARACTERS ? `${text.slice(0, MOST_TYPE_CHARACTERS)}...` : text;
-}
+const shown = (type: Type): string => type.join(" | ").replaceAll(/\b_\b/g, "any");
 
 function typeDifferences(before: Declaration, after: Declaration, setting: Setting): Difference[] {
   if (!before.type || !after.type) return [];
   const isResult = before.parameters !== undefined && setting.dialect !== "schema";
-  const fit: Fit = (isResult ? resultFitOf : fitOf)(before.type, after.type, isExact(setting));
-  const how = `${isResult ? "returns" : "is"} ${shown(after.type)} instead of ${shown(before.type)}`;
-  return fit === "fits" ? [] : difference(fit, how);
+  const kind = (isResult ? resultFitOf : fitOf)(before.type, after.type, isExact(setting));
+  if (kind === "fits") return [];
+  const [was, is] = [shown(before.type), shown(after.type)];
+  if (was.length + is.length <= MOST_TYPE_CHARACTERS)
+    return difference(kind, `${isResult ? "returns" : "is"} ${is} instead of ${was}`);
+  return [{ steps: [], kind, how: `${isResult ? "returns" : "has"} another type`, unsaid: is }];
 }
 
 /** Where an old call's argument for `old` would now go. */
@@ -49,6 +51,16 @@ function counterpart(old: Parameter, at: number, now: Parameter[]): Parameter | 
   if (old.isRest) return rest(old.by);
   if (old.by === "position") return now.filter(({ by }) => by !== "name")[at] ?? rest("position");
   return now.find(({ name, isRest }) => name === old.name && !isRest) ?? rest("name");
+}
+
+function hasMoved(parameter: Parameter, old: Parameter[], now: Parameter[]): boolean {
+  const isNamesake = ({ name }: Parameter): boolean => name === parameter.name;
+  const [match, ...others] = now.filter(isNamesake);
+  // Several may be called `_`.
+  if (!match || others.length > 0 || old.filter(isNamesake).length > 1 || match.name === "_")
+    return false;
+  if (parameter.by === "name" || parameter.isRest) return false;
+  return match.by === "name" || now.indexOf(match) !== old.indexOf(parameter);
 }
 
 function parameterDifferences(old: Parameter[], now: Parameter[], setting: Setting): Difference[] {
@@ -72,18 +84,18 @@ function parameterDifferences(old: Parameter[], now: Parameter[], setting: Setti
       ),
     );
 
+  const moved = old.find((parameter) => hasMoved(parameter, old, now));
+  if (moved) return difference("breaks", `takes ${moved.name} in another place`);
+
   return old.flatMap((parameter, at) => {
     const match = matches[at];
     if (!match || (match.isRest && !parameter.isRest && !match.type)) return [];
-    const place = now.findIndex(({ name }) => name === parameter.name);
-    const isByPlace = parameter.by !== "name" && !parameter.isRest;
-    const hasMoved = place !== -1 && (place !== at || match.by === "name");
-    if (isByPlace && hasMoved)
-      return difference("breaks", `takes ${parameter.name} in another place`);
+
     return compare(parameter, match, { ...setting, isInput: true })
       .filter(({ kind }) => kind !== "added")
-      .map(({ steps, kind, how }) => ({
+      .map(({ steps, kind, how, unsaid }) => ({
         steps: [],
+        unsaid,
         kind: kind === "removed" ? "breaks" : kind,
         how: `has a parameter ${[parameter.name, ...steps].join(".")} that ${how}`,
       }));

@@ -1,7 +1,7 @@
 // The names that a module offers, followed through re-exports to where each is declared.
 import type { Codebase } from "./codebase";
 import { conventions } from "./ecosystems/catalogue";
-import { ALL, type Declaration, type Outline, type Reexport } from "./outline";
+import { ALL, type Declaration, mayHold, type Outline, type Reexport } from "./outline";
 import type { Ecosystem } from "./places";
 
 export type Module = { code: Codebase; ecosystem: Ecosystem; path: string };
@@ -17,7 +17,7 @@ export type Names = {
   bindings: Map<string, Binding[]>;
   /** What it re-exports whole from outside the repository. Any name may come from there. */
   unknownSources: string[];
-  isFlawed: boolean;
+  unread: string;
   isListed: boolean;
 };
 
@@ -65,7 +65,7 @@ async function bindStars(
     if (!inner && !star.from.startsWith(".")) names.unknownSources.push(star.from);
     if (!inner) continue;
     names.unknownSources.push(...inner.unknownSources);
-    names.isFlawed ||= inner.isFlawed;
+    names.unread += inner.unread;
     for (const [name, bindings] of inner.bindings) {
       if (name === "default" || !isOffered(bindings) || isOffered(names.bindings.get(name)))
         continue;
@@ -88,7 +88,7 @@ async function collect(module: Module, seen: Set<string>): Promise<Names> {
   const names: Names = {
     bindings: new Map(),
     unknownSources: [],
-    isFlawed: false,
+    unread: "",
     isListed: false,
   };
   if (seen.has(path)) return names;
@@ -98,7 +98,7 @@ async function collect(module: Module, seen: Set<string>): Promise<Names> {
     if (!outline || outline.isProgram) continue;
     bindOwn(names, files[at] ?? path, outline);
     await bindStars(names, module, outline, seen.add(path));
-    names.isFlawed ||= outline.isFlawed === true;
+    if (outline.unread) names.unread += `${outline.unread}\n`;
     if (!outline.listed) continue;
     names.isListed = true;
     const listed = new Set(outline.listed);
@@ -131,8 +131,8 @@ async function follow(module: Module, binding: Binding, earlier: Stop[]): Promis
   if (passes.length > 1) return unknown;
   const origins = await originsOf(target, original, trail);
   if (origins.length > 0) return origins;
-  const { unknownSources, isFlawed } = await namesOf(target);
-  return isFlawed || unknownSources.length > 0 ? unknown : [{ trail }];
+  const { unknownSources, unread } = await namesOf(target);
+  return mayHold(unread, original) || unknownSources.length > 0 ? unknown : [{ trail }];
 }
 
 /** A name that the module both offers and hides means what it offers. */

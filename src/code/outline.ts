@@ -56,11 +56,17 @@ export type Outline = {
   listed?: string[];
   /** The file is a program, which nothing can import. */
   isProgram?: boolean;
-  /** Part of the file was not understood, so a missing name may be there after all. */
-  isFlawed?: boolean;
+  /** The parts that were not understood. A name that seems to be missing may be in them. */
+  unread?: string;
 };
 
 export function outlineOf(parts: Partial<Outline>): Outline {
   const lists = { imports: [], declarations: [], reexports: [], methods: [], options: [] };
   return { ...lists, onlyReexports: false, ...parts };
+}
+
+/** `name` may be `Type.method`, or an option with its dashes. */
+export function mayHold(unread: string | undefined, name: string): boolean {
+  const word = name.match(/[\w$]+/g)?.at(-1) ?? name;
+  return unread?.split(/[^\w$]+/).includes(word) ?? false;
 }

@@ -16,8 +16,12 @@ const LITERALS: [RegExp, string][] = [
 
 const hasAny = (text: string): boolean => /\b_\b/.test(text);
 
+const withoutAny = (text: string): string => text.replaceAll(/<_(,_)*>/g, "");
+
 function isCovered(one: string, wider: Type): boolean {
   if (wider.includes(one) || wider.includes(ANY) || one === ANY) return true;
+  // A type that gains parameters gives them defaults, or its other users would not compile.
+  if (wider.some((other) => withoutAny(other) === withoutAny(one))) return true;
   return LITERALS.some(([pattern, kind]) => pattern.test(one) && wider.includes(kind));
 }
 

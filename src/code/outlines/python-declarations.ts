@@ -15,17 +15,25 @@ const ALIASES = new Map<string, string>([
 const PLAIN_BASE =
   /^(\w+\.)?(object|ABC|Protocol|Generic|\w*Enum|TypedDict|NamedTuple|BaseModel|Exception|metaclass)\b/;
 
+/** `Optional[A]`, `Union[A, None]` and `(A | None)` are one type, at any depth. */
 function alternatives(text: string): Type {
-  const [, head, inner = ""] = /^(Optional|Union)\[(.*)\]$/s.exec(text) ?? [];
-  if (!head) return [text];
-  const parts = splitOutside(inner, ",").flatMap((part) => splitOutside(part, "|"));
-  return [...parts.flatMap(alternatives), ...(head === "Optional" ? ["None"] : [])];
+  const found = splitOutside(text, "|").flatMap((part) => {
+    const [, head, inner] = /^(\w*)\[(.*)\]$/.exec(part) ?? [];
+    if (/^\(.+\)$/.test(part)) return alternatives(part.slice(1, -1));
+    if (inner === undefined) return part;
+    const parts = splitOutside(inner, ",").map(alternatives);
+    if (head === "Optional") return [...parts.flat(), "None"];
+    if (head === "Union") return parts.flat();
+    if (head === "Literal") return parts.map((one) => `Literal[${one.join()}]`);
+    return `${head}[${parts.map((one) => one.join("|")).join()}]`;
+  });
+  return [...new Set(found)].sort();
 }
 
 function annotation(node: Maybe): Type | undefined {
   if (!node) return undefined;
-  const text = node.text.replaceAll(/#.*|["']/g, "").replace(/^\((.*)\)$/s, "$1");
-  return typeOf(text, ALIASES).flatMap(alternatives).sort();
+  const text = node.text.replaceAll(/#.*|["']/g, "");
+  return alternatives(typeOf(text, ALIASES).join("|"));
 }
 
 function parametersOf(definition: Node): Parameter[] {

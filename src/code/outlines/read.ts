@@ -9,7 +9,7 @@ import { schemaOutline } from "./schemas";
 import { typescriptOutline } from "./typescript";
 
 /** A longer file is generated, and would take seconds. */
-export const MOST_CHARACTERS = 1_000_000;
+const MOST_CHARACTERS = 1_000_000;
 
 function grammarOf(path: string): Grammar | undefined {
   const ecosystem = sourceEcosystem(path);
@@ -24,9 +24,15 @@ function outlineIn(grammar: Grammar, root: Node, path: string, parse: Parse): Ou
   return grammar === "go" ? goOutline(root) : typescriptOutline(root);
 }
 
+function unreadIn(root: Node): string | undefined {
+  if (!root.hasError) return undefined;
+  const statements = root.isError ? [root] : root.children;
+  return statements.flatMap((statement) => (statement?.hasError ? statement.text : [])).join("\n");
+}
+
 /** `path` is a source file or a schema. */
 export async function readOutline(dist: string, path: string, saved: string): Promise<Outline> {
-  if (saved.length > MOST_CHARACTERS) return outlineOf({ isFlawed: true });
+  if (saved.length > MOST_CHARACTERS) return outlineOf({ unread: saved });
   const text = saved.replaceAll("\r\n", "\n");
   const grammar = grammarOf(path);
   if (!grammar) return schemaOutline(text, path);
@@ -34,11 +40,11 @@ export async function readOutline(dist: string, path: string, saved: string): Pr
   try {
     return parse(text, (root) => ({
       ...outlineIn(grammar, root, path, parse),
-      isFlawed: root.hasError,
+      unread: unreadIn(root),
     }));
   } catch (error) {
     // Code can be nested more deeply than the stack allows.
-    if (error instanceof RangeError) return outlineOf({ isFlawed: true });
+    if (error instanceof RangeError) return outlineOf({ unread: text });
     throw error;
   }
 }

@@ -125,6 +125,6 @@ export function schemaOutline(text: string, path: string): Outline {
   try {
     return outlineOf({ declarations: read(text, path) });
   } catch {
-    return outlineOf({ isFlawed: true });
+    return outlineOf({ unread: text });
   }
 }

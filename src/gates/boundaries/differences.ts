@@ -1,4 +1,5 @@
 // Turns differences in the public surface into facts and tallies.
+import { createHash } from "node:crypto";
 import type { Codebase } from "../../code/codebase";
 import {
   type Dialect,
@@ -8,7 +9,7 @@ import {
   REMOVED,
 } from "../../code/compatibility";
 import type { Stop } from "../../code/exports";
-import type { Declaration, Outline } from "../../code/outline";
+import { type Declaration, mayHold, type Outline } from "../../code/outline";
 import type { Inspection } from "./inspection";
 import { floorOf, type Report } from "./report";
 
@@ -21,6 +22,9 @@ export const perhapsRemoved: Difference = {
   how: "is removed, unless it now comes from elsewhere",
 };
 
+const digestOf = (text: string): string =>
+  createHash("sha256").update(text).digest("hex").slice(0, 8);
+
 /** A subject with no name is a whole file or folder. */
 export function record(
   report: Report,
@@ -29,7 +33,7 @@ export function record(
   found: Difference[],
 ): void {
   const { path, line } = subject;
-  for (const { steps, kind, how } of found) {
+  for (const { steps, kind, how, unsaid } of found) {
     const symbol = [subject.name, ...steps].join(".");
     const name = symbol === "" ? path : `${path}#${symbol}`;
     const isChange = kind === "breaks" || kind === "unsure";
@@ -37,7 +41,8 @@ export function record(
     if (kind === "added") continue;
     const text = `${symbol === "" ? `The public module ${path}` : `${symbol} in ${path}`} ${how}.`;
     const floor = floorOf(!isPrivate && kind !== "unsure");
-    report.facts.push({ kind: "interface", name, detail: how, floor, text, path, line });
+    const detail = unsaid === undefined ? how : `${how} (${digestOf(unsaid)})`;
+    report.facts.push({ kind: "interface", name, detail, floor, text, path, line });
   }
 }
 
@@ -83,7 +88,7 @@ export async function comparePool(
     );
     const successors = inPlace.length > 0 ? inPlace : moved;
     const offered = successors.filter(({ isHidden }) => !isHidden);
-    if (successors.length === 0 && (await after.outline(path))?.isFlawed) continue;
+    if (successors.length === 0 && mayHold((await after.outline(path))?.unread, name)) continue;
     const loss = successors.length > 0 ? hidden : standing.inherits ? perhapsRemoved : removed;
     const found =
       offered.length > 0

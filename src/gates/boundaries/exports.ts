@@ -8,7 +8,7 @@ import {
   originsOf,
   type Stop,
 } from "../../code/exports";
-import type { Declaration } from "../../code/outline";
+import { type Declaration, mayHold } from "../../code/outline";
 import { added, hidden, perhapsRemoved, record, removed } from "./differences";
 import type { Inspection } from "./inspection";
 
@@ -54,7 +54,7 @@ async function lossOf(
   const isReachable = bindings && after.ecosystem === "python" && !old.isListed;
   if (isOffered(bindings) || isReachable) return undefined;
   if (bindings) return [hidden];
-  if (now.isFlawed) return [];
+  if (mayHold(now.unread, name)) return [];
   const hasNewSource = now.unknownSources.some((source) => !old.unknownSources.includes(source));
   return [hasNewSource || now.bindings.has("__getattr__") ? perhapsRemoved : removed];
 }

@@ -16,7 +16,7 @@ export async function inspectFacades({
     const ecosystem = sourceEcosystem(path);
     if (!ecosystem || status !== "added" || !isProduct(path) || isDeclared(path)) continue;
     const outline = await after.outline(path);
-    if (!outline?.onlyReexports || outline.isFlawed) continue;
+    if (!outline?.onlyReexports || outline.unread !== undefined) continue;
     if (await conventions[ecosystem].isEntryPoint(after, path, outline)) continue;
     const text = `${path} is a new module that only re-exports.`;
     report.facts.push({ kind: "facade", name: path, floor: "yellow", text, path });

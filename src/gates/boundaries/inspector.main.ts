@@ -39,8 +39,8 @@ function treeOf(side: Question["side"], id: string): Tree {
 async function noteFlaws({ before, after, files, report }: Inspection): Promise<void> {
   const isFlawed = async (code: Codebase, path: string): Promise<boolean> => {
     const outline = sourceEcosystem(path) || isSchema(path) ? code.outline(path) : undefined;
-    const read = await Promise.all([outline, manifestAt(code, path)]);
-    return read.some((one) => one?.isFlawed);
+    const [source, manifest] = await Promise.all([outline, manifestAt(code, path)]);
+    return source?.unread !== undefined || manifest?.isFlawed === true;
   };
   const flaws = await Promise.all(
     files.map(({ path }) => Promise.all([isFlawed(before, path), isFlawed(after, path)])),

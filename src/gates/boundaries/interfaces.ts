@@ -56,8 +56,10 @@ async function declaredModules(
   const modules = [...new Set(ecosystem === "go" ? files.map(folderOf) : files)];
   const found = await Promise.all(
     modules.map(async (module) => {
-      const { bindings, isFlawed } = await namesOf({ code, ecosystem, path: module });
-      return bindings.size > 0 || isFlawed ? { key: module, path: module, isPrivate: false } : [];
+      const { bindings, unread } = await namesOf({ code, ecosystem, path: module });
+      return bindings.size > 0 || unread !== ""
+        ? { key: module, path: module, isPrivate: false }
+        : [];
     }),
   );
   return found.flat();
