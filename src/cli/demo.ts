@@ -1,16 +1,38 @@
 import { rmSync } from "node:fs";
 import { Refusal } from "../core/refusal";
 import { createDemo, WATCHING_PACE_MS } from "../engine/demo/demo";
-import { openLine } from "../engine/line";
+import { type Line, openLine } from "../engine/line";
+import type { Receipt } from "../engine/operator/command";
+import { operate } from "../engine/operator/operator";
 import { projectAt } from "../engine/operator/projects";
+import { type BallotView, openBallots } from "../engine/views/ballots";
 import { listTasks } from "../engine/views/tasks";
 import { defaultHomeRoot } from "../system/home";
+import { printBallot } from "./ballots";
 import { installation } from "./context";
-import { print } from "./output";
+import { print, printStyled, styled } from "./output";
 import { runEngine } from "./run";
 import { printRow } from "./tasks";
 
-const TERMINAL_PACE_MS = 150;
+const TERMINAL_PACE_MS = 100;
+const VETO_REASON = "Prices must line up on a receipt.";
+
+/** It plays the operator, who vetoes a yellow and takes a red's recommendation. */
+function answer(line: Line, projectId: number, ballot: BallotView): void {
+  const tell = (command: string, { said }: Receipt): void => {
+    printStyled("\nThe demo answers for you: ", styled("bold", `millwright ${command}`));
+    print(said);
+  };
+  const { id, colour, options } = ballot;
+  print("");
+  printBallot(ballot, line.now());
+  if (colour === "yellow") {
+    const receipt = operate(line, projectId, "veto", { ballot: id, reason: VETO_REASON });
+    return tell(`veto ${id} --reason "${VETO_REASON}"`, receipt);
+  }
+  const option = options.find(({ isRecommended }) => isRecommended)?.id ?? "approve";
+  tell(`vote ${id} ${option}`, operate(line, projectId, "vote", { ballot: id, option }));
+}
 
 export async function demo({ prepare }: { prepare?: boolean }): Promise<void> {
   const made = await createDemo(
@@ -20,10 +42,13 @@ export async function demo({ prepare }: { prepare?: boolean }): Promise<void> {
   );
   if (prepare) return print(made.projectFolder);
 
-  print("A sample project with three tasks. The engine, git and the checks are real.");
-  print("The builder and the reviewer are scripted: no model is called and nothing is billed.\n");
+  print("A sample project with four tasks. The engine, git and the checks are real.");
+  print("The agents are scripted: no model is called and nothing is billed.\n");
   const line = await openLine(made.homeRoot, installation);
   const project = await projectAt(line, made.projectFolder);
+  await runEngine(line, true);
+  for (const ballot of openBallots(line, project.id)) answer(line, project.id, ballot);
+  print("");
   await runEngine(line, true);
   const tasks = listTasks(line, project.id);
   line.close();

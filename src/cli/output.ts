@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import { printable } from "../core/text";
+import { oneLine, printable } from "../core/text";
 
 export type Style = Parameters<typeof styleText>[0];
 
@@ -29,6 +29,15 @@ export function printJson(value: unknown): void {
 
 export function indented(text: string, width: number): string {
   return text.replaceAll("\n", `\n${" ".repeat(width)}`);
+}
+
+const WIDEST_TEXT = 100;
+
+/** Prose, broken between words. Every line after the first starts at `hang`. */
+export function printWrapped(lead: string, text: string, hang = lead.length): void {
+  const width = Math.max(20, Math.min(process.stdout.columns || WIDEST_TEXT, WIDEST_TEXT) - hang);
+  const lines = oneLine(text).match(new RegExp(`\\S.{0,${width - 2}}(?=\\s|$)|\\S+`, "gu")) ?? [];
+  print(lead + indented(lines.join("\n"), hang));
 }
 
 export function clockTime(at: number | string): string {

@@ -1,19 +1,22 @@
 // The command line's surface. It is public: add to it freely, and rename or remove nothing.
 import { Argument, Command, InvalidArgumentError, Option } from "commander";
 import { type Size, sizes } from "../core/sizing";
-import { type CommandInput, type CommandName, operate } from "../engine/operator/operator";
-import { add } from "./add";
+import { add, amend, CONTRACT_HELP } from "./add";
 import { attach } from "./attach";
-import { installation, withProject } from "./context";
+import { ballots } from "./ballots";
+import { installation } from "./context";
+import { debts } from "./debts";
 import { demo } from "./demo";
 import { doctor } from "./doctor";
 import { drill } from "./drill";
 import { init } from "./init";
-import { print } from "./output";
 import { quota } from "./quota";
 import { periodArgument, report } from "./report";
 import { run } from "./run";
-import { ballots, list, show } from "./tasks";
+import { show } from "./show";
+import { steer } from "./steer";
+import { list } from "./tasks";
+import { undo } from "./undo";
 
 function whole(text: string): number {
   if (!/^[#-]?\d{1,15}$/.test(text)) throw new InvalidArgumentError("Expected a whole number.");
@@ -30,15 +33,10 @@ function repeated<T>(parse: (text: string) => T): (text: string, earlier?: T[]) 
   return (text, earlier = []) => [...earlier, parse(text)];
 }
 
-function steer<Name extends CommandName>(name: Name, input: CommandInput<Name>): Promise<void> {
-  return withProject(
-    (line, projectId) => print(operate(line, projectId, name, input).said),
-    name === "retry",
-  );
-}
-
 const JSON_FLAG = ["--json", "print one JSON value"] as const;
 const ID = ["<id>", "the task's number", whole] as const;
+const BALLOT = ["<ballot>", "its number", whole] as const;
+const DEBT = ["<debt>", "its number", whole] as const;
 
 function addWorkCommands(cli: Command): void {
   cli
@@ -64,7 +62,21 @@ function addWorkCommands(cli: Command): void {
     .option("--key <key>", "adding again with the same key returns the same task")
     .option("--fixes-trunk", "run although trunk's checks are red")
     .option(...JSON_FLAG)
+    .addHelpText("after", CONTRACT_HELP)
     .action(add);
+  cli
+    .command("amend")
+    .description("write a new version of an open task's contract")
+    .argument(...ID)
+    .option("--body-file <file>", "replaces its description; - is standard input")
+    .option(
+      "--criterion <text>",
+      "together they replace its criteria (repeatable)",
+      repeated(String),
+    )
+    .option("--allow <kind:name>", "adds a permission (repeatable)", repeated(String))
+    .addHelpText("after", CONTRACT_HELP)
+    .action(amend);
   cli
     .command("run")
     .description("run the engine, or follow the one that is running")
@@ -80,7 +92,7 @@ function addWorkCommands(cli: Command): void {
     .action(list);
   cli
     .command("show")
-    .description("show a task and its history")
+    .description("show a task, its evidence and what is not verified")
     .argument(...ID)
     .option(...JSON_FLAG)
     .action(show);
@@ -146,6 +158,9 @@ function addSteeringCommands(cli: Command): void {
     .command("resume")
     .description("undo a pause, and try paused channels again")
     .action(() => steer("resume", {}));
+}
+
+function addDecisionCommands(cli: Command): void {
   cli
     .command("ballots")
     .description("list the open decisions")
@@ -154,9 +169,38 @@ function addSteeringCommands(cli: Command): void {
   cli
     .command("vote")
     .description("answer a ballot")
-    .argument("<ballot>", "its number", whole)
-    .argument("<option>")
+    .argument(...BALLOT)
+    .argument("<option>", 'its name, as "millwright ballots" shows it')
     .action((ballot: number, option: string) => steer("vote", { ballot, option }));
+  cli
+    .command("veto")
+    .description("take back what a yellow ballot let go ahead, even if it has landed")
+    .argument(...BALLOT)
+    .requiredOption("--reason <text>", "the builder reworks the change with this")
+    .action((ballot: number, { reason }: { reason: string }) => steer("veto", { ballot, reason }));
+  cli
+    .command("undo")
+    .description("revert a landed task through the merge queue, and build it again")
+    .argument(...ID)
+    .option("--reason <text>", "why; needed unless it is a dry run")
+    .option("--no-rework", "only revert it")
+    .option("--dry-run", "only show the later work that depended on it")
+    .action(undo);
+  const backlog = cli
+    .command("debts")
+    .description("list what landed tasks left to put right")
+    .option(...JSON_FLAG)
+    .action(debts);
+  backlog
+    .command("queue")
+    .description("make a task of a debt")
+    .argument(...DEBT)
+    .action((debt: number) => steer("queueDebt", { debt }));
+  backlog
+    .command("drop")
+    .description("take a debt off the list")
+    .argument(...DEBT)
+    .action((debt: number) => steer("dropDebt", { debt }));
 }
 
 export function program(): Command {
@@ -166,6 +210,7 @@ export function program(): Command {
     .exitOverride();
   addWorkCommands(cli);
   addSteeringCommands(cli);
+  addDecisionCommands(cli);
   cli
     .command("quota")
     .description("show each channel's usage windows and today's spending")

@@ -1,13 +1,15 @@
-// The demo's scripted builder and reviewer, run through the `command` runner.
-import { readFileSync, writeFileSync } from "node:fs";
+// The demo's scripted builder, reviewer and architect, run through the `command` runner.
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { BuilderReport, Review } from "../../core/reports";
-import { type DemoTask, demoTasks } from "./script";
-
-type Round = DemoTask["rounds"][number];
+import type { BuilderReport, Review, Triage } from "../../core/reports";
+import { demoTasks, type Round, settling } from "./script";
 
 const { MILLWRIGHT_ROLE, MILLWRIGHT_TASK, MILLWRIGHT_ROUND, MILLWRIGHT_RESULT = "" } = process.env;
 const paceMs = Number(process.argv[2]);
+
+const OFF_SCRIPT =
+  "The demo's scripts know only their own tasks. For real work, set up a project of your own.";
 
 async function tell(text: string): Promise<void> {
   console.log(text);
@@ -15,35 +17,47 @@ async function tell(text: string): Promise<void> {
 }
 
 async function build(round: Round | undefined): Promise<BuilderReport> {
-  if (!round) {
-    const summary =
-      "I am the demo's script and know only its three tasks. For real work, set up a project of your own.";
-    return { status: "escalate", summary };
-  }
-  await tell(round.plan);
-  for (const [path, text] of Object.entries(round.files)) {
+  if (!round) return { status: "escalate", summary: OFF_SCRIPT };
+  const { plan, removes, files, summary, decisions, notVerified } = round;
+  await tell(plan);
+  if (removes) rmSync(removes, { recursive: true, force: true });
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, text);
     await tell(`Write ${path}`);
   }
-  return { status: "done", summary: round.summary };
+  return { status: "done", summary, decisions, notVerified };
 }
 
 async function review(round: Round | undefined): Promise<Review> {
   for (const path of Object.keys(round?.files ?? {})) await tell(`Read ${path}`);
   const findings = round?.findings ?? [];
-  const verdict = findings.length > 0 ? "REVISE" : "APPROVED";
+  const verdict = findings.some(({ severity }) => severity !== "style") ? "REVISE" : "APPROVED";
   await tell([verdict, ...findings.map(({ problem }) => problem)].join(": "));
-  return { verdict, findings };
+  return { verdict, findings, criteria: round?.citations };
+}
+
+async function advise(round: Round | undefined): Promise<Triage> {
+  const advice = round?.advice ?? { colour: "red", question: OFF_SCRIPT };
+  await tell(`This is ${advice.colour}. ${advice.question}`);
+  return advice;
+}
+
+function roundOf(title: string): Round | undefined {
+  if (title.startsWith("Settle: ")) return settling;
+  const original = title.replace(/^(Rework #\d+: )+/, "");
+  const rounds = demoTasks.find((task) => task.title === original)?.rounds ?? [];
+  const last = rounds.at(-1);
+  // A rework starts from nothing, and builds what the task came to in the end.
+  return original === title ? (rounds[Number(MILLWRIGHT_ROUND) - 1] ?? last) : last;
 }
 
 async function main(): Promise<void> {
-  const prompt = readFileSync(0, "utf8");
-  const task = demoTasks.find(({ title }) =>
-    prompt.includes(`# Task ${MILLWRIGHT_TASK}: ${title}\n`),
-  );
-  const round = task?.rounds[Math.min(Number(MILLWRIGHT_ROUND), task.rounds.length) - 1];
+  const heading = new RegExp(`^# Task ${MILLWRIGHT_TASK}: (.*)$`, "m");
+  const [, title = ""] = heading.exec(readFileSync(0, "utf8")) ?? [];
   await tell(`This ${MILLWRIGHT_ROLE} is a script. No model is called.`);
-  const output = await (MILLWRIGHT_ROLE === "builder" ? build(round) : review(round));
+  const play = { builder: build, architect: advise }[MILLWRIGHT_ROLE ?? ""] ?? review;
+  const output = await play(roundOf(title));
   writeFileSync(MILLWRIGHT_RESULT, JSON.stringify({ output, costUsd: 0 }));
 }
 

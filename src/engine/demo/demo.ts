@@ -18,7 +18,8 @@ import type { Installation } from "../../system/installation";
 import { openLine } from "../line";
 import { operate } from "../operator/operator";
 import { projectAt } from "../operator/projects";
-import { demoTasks, sampleFiles } from "./script";
+import { sampleFiles } from "./sample";
+import { demoTasks } from "./script";
 
 export type Demo = { root: string; projectFolder: string; homeRoot: string };
 
@@ -100,8 +101,8 @@ export async function createDemo(
   const line = await openLine(demo.homeRoot, installation);
   try {
     const project = await projectAt(line, demo.projectFolder);
-    for (const { title, workflow, body } of demoTasks)
-      operate(line, project.id, "add", { title, workflow, body });
+    for (const { title, workflow, body, criteria } of demoTasks)
+      operate(line, project.id, "add", { title, workflow, body, criteria });
   } finally {
     line.close();
   }

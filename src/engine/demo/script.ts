@@ -1,60 +1,42 @@
-// The demo's sample project, and what its scripted agents do to it.
-import type { Review } from "../../core/reports";
+// The demo's tasks, and what its scripted agents do in each round of them.
+import type { BuilderReport, Review, Triage } from "../../core/reports";
+import {
+  ADDS_UP,
+  COUNTS,
+  discount,
+  EARNS,
+  POINTS,
+  price,
+  REFUSES,
+  showsWholeAs,
+  TAKES_OFF,
+  testOf,
+  total,
+} from "./sample";
 
-type Files = Record<string, string>;
+export type Round = Pick<BuilderReport, "summary" | "decisions" | "notVerified"> & {
+  plan: string;
+  files: Record<string, string>;
+  /** A folder of an earlier round. */
+  removes?: string;
+  /** The reviewer's. */
+  findings?: Review["findings"];
+  citations?: Review["criteria"];
+  /** The architect's. */
+  advice?: Triage;
+};
 
-export type DemoTask = {
+type DemoTask = {
   title: string;
   workflow: string;
   body: string;
-  /** One per round: the files that the builder writes, and what it says. */
-  rounds: { plan: string; files: Files; summary: string; findings?: Review["findings"] }[];
+  criteria?: string[];
+  rounds: Round[];
 };
 
-const testOf = (name: string, cases: string): string => `import assert from "node:assert/strict";
-import test from "node:test";
-import { ${name} } from "../src/${name}.mjs";
-
-${cases}
-`;
-
-const total = (body: string): string => `/** The price of a basket, in cents. */
-export function total(items) {
-  return items.reduce((sum, item) => sum + ${body}, 0);
-}
-`;
-
-const ADDS_UP = `test("adds up a basket", () => {
-  assert.equal(total([{ cents: 250 }, { cents: 100 }]), 350);
-});`;
-
-const COUNTS = `test("counts quantities", () => {
-  assert.equal(total([{ cents: 250, quantity: 3 }]), 750);
-});`;
-
-const discount = (guard: string): string => `/** Takes a percentage off a price in cents. */
-export function discount(cents, percent) {
-${guard}  return Math.round(cents * (1 - percent / 100));
-}
-`;
-
-const TAKES_OFF = `test("takes a percentage off", () => {
-  assert.equal(discount(1000, 15), 850);
-});`;
-
-const REFUSES = `test("refuses an impossible percentage", () => {
-  assert.throws(() => discount(1000, 120), RangeError);
-});`;
-
-export const sampleFiles: Files = {
-  "README.md": `# Corner shop
-
-A sample project for Millwright's demo. The engine, git and the checks are real. The builder and the
-reviewer are scripts: no model is called and nothing is billed.
-`,
-  "src/total.mjs": total("item.cents"),
-  "test/total.test.mjs": testOf("total", ADDS_UP),
-};
+const GUARD =
+  '  if (percent < 0 || percent > 100) throw new RangeError("percent must be 0 to 100");\n';
+const UNSAID = "The comment does not say that it rounds.";
 
 export const demoTasks: DemoTask[] = [
   {
@@ -66,17 +48,26 @@ export const demoTasks: DemoTask[] = [
         plan: "I will add src/price.mjs beside total.mjs, with a test in the same style.",
         summary: "Add price(), which formats cents with Intl.NumberFormat.",
         files: {
-          "src/price.mjs": `const dollars = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
-
-/** A price in cents, as a customer reads it. */
-export function price(cents) {
-  return dollars.format(cents / 100);
-}
-`,
-          "test/price.test.mjs": testOf(
-            "price",
-            `test("shows dollars and cents", () => {\n  assert.equal(price(1250), "$12.50");\n});`,
-          ),
+          "src/price.mjs": price('  trailingZeroDisplay: "stripIfInteger",\n'),
+          "test/price.test.mjs": testOf("price", showsWholeAs("$12")),
+        },
+        decisions: [{ question: "How is a whole price shown?", choice: "As $12, with no cents." }],
+        notVerified: ["Negative prices, as on a refund."],
+        advice: {
+          colour: "yellow",
+          question: "Should a whole price be shown without its cents?",
+          options: [
+            { label: "Show $12", tradeoff: "Shorter on a shelf label.", asBuilt: true },
+            { label: "Show $12.00", tradeoff: "Prices line up on a receipt." },
+          ],
+        },
+      },
+      {
+        plan: "The operator wants the cents, so I will always show them.",
+        summary: "Add price(), which always shows the cents.",
+        files: {
+          "src/price.mjs": price(""),
+          "test/price.test.mjs": testOf("price", showsWholeAs("$12.00")),
         },
       },
     ],
@@ -85,6 +76,7 @@ export function price(cents) {
     title: "Add percentage discounts",
     workflow: "feature",
     body: "Add `discount(cents, percent)`. A price must never go below zero.",
+    criteria: ["exists: test/discount.test.mjs", "A percentage over 100 is refused"],
     rounds: [
       {
         plan: "I will add src/discount.mjs, rounding to whole cents.",
@@ -106,11 +98,17 @@ export function price(cents) {
         summary:
           "Add discount(), which rounds to whole cents and refuses a percentage outside 0 to 100.",
         files: {
-          "src/discount.mjs": discount(
-            '  if (percent < 0 || percent > 100) throw new RangeError("percent must be 0 to 100");\n',
-          ),
+          "src/discount.mjs": discount(GUARD),
           "test/discount.test.mjs": testOf("discount", `${TAKES_OFF}\n\n${REFUSES}`),
         },
+        findings: [{ path: "src/discount.mjs", line: 1, problem: UNSAID, severity: "style" }],
+        citations: [
+          {
+            id: 2,
+            met: true,
+            evidence: { path: "src/discount.mjs", line: 3, quote: GUARD.trim() },
+          },
+        ],
       },
     ],
   },
@@ -131,8 +129,57 @@ export function price(cents) {
         plan: "The check shows that an item with no quantity now gives NaN. It should count once.",
         summary:
           "total() ignored quantities. It now multiplies by them, and counts an item with none once.",
-        files: { "src/total.mjs": total("item.cents * (item.quantity ?? 1)") },
+        files: {
+          "src/total.mjs": total("item.cents * (item.quantity ?? 1)"),
+          "test/total.test.mjs": testOf("total", `${ADDS_UP}\n\n${COUNTS}`),
+        },
+      },
+    ],
+  },
+  {
+    title: "Give loyalty points",
+    workflow: "feature",
+    body: "Add `points(cents)`: one point for each whole dollar spent.",
+    rounds: [
+      {
+        plan: "A loyalty scheme may grow, so I will give it a package of its own.",
+        summary: "Add points(), in a new loyalty package.",
+        files: {
+          "loyalty/package.json": '{ "name": "loyalty", "private": true }\n',
+          "loyalty/points.mjs": POINTS,
+          "test/points.test.mjs": testOf("points", EARNS, "loyalty"),
+        },
+        advice: {
+          colour: "red",
+          question: "Should loyalty points be a package of their own?",
+          options: [
+            {
+              label: "Keep it in src",
+              tradeoff: "One more small file. It can be split off once the scheme grows.",
+              reversible: true,
+            },
+            {
+              label: "Make a new package",
+              tradeoff: "Room to grow, but a second package to version and test from now on.",
+              reversible: false,
+              asBuilt: true,
+            },
+          ],
+        },
+      },
+      {
+        plan: "No new package, then. I will move it to src.",
+        summary: "Add points(), which gives one for each whole dollar.",
+        removes: "loyalty",
+        files: { "src/points.mjs": POINTS, "test/points.test.mjs": testOf("points", EARNS) },
       },
     ],
   },
 ];
+
+/** It is queued only if the operator makes a task of the reviewer's style finding. */
+export const settling: Round = {
+  plan: "I will say it in the comment.",
+  summary: "Say that discount() rounds.",
+  files: { "src/discount.mjs": discount(GUARD, " It rounds to whole cents.") },
+};

@@ -1,7 +1,8 @@
 // Open ballots as the operator reads them. `BallotView` is the CLI's JSON, and so is public.
 import { type Ballot, isOpen, type Option } from "../../core/ballot";
+import { numbered } from "../../core/dispatch";
 import type { Fact } from "../../core/facts";
-import type { TaskState } from "../../core/task";
+import { isFinished, type TaskState } from "../../core/task";
 import type { Line } from "../line";
 import { type Fallout, falloutOf } from "./fallout";
 
@@ -39,6 +40,27 @@ function viewOf(line: Line, ballot: Ballot): BallotView {
     closesAt: closesAtMs === null ? null : new Date(closesAtMs).toISOString(),
     fallout: isYellow ? falloutOf(line, ballot.tasks) : [],
   };
+}
+
+export function traitsOf({ isRecommended, isReversible }: BallotView["options"][number]): string {
+  return `${isRecommended ? "recommended, " : ""}${isReversible ? "reversible" : "hard to undo"}`;
+}
+
+/** What a veto would do at this moment, in the same words for every door. */
+export function vetoEffect({ tasks }: BallotView): string {
+  const landed = tasks.filter(({ state }) => state === "done");
+  const open = tasks.filter(({ state }) => !isFinished(state));
+  const effects = [
+    landed.length > 0 && `reverts ${numbered(landed)} on trunk and queues a rework`,
+    open.length > 0 && `sends ${numbered(open)} back to the builder`,
+  ];
+  return `A veto ${effects.filter(Boolean).join(", and ")}.`;
+}
+
+/** Where a fact was found, unless its text says so. */
+export function placeOf({ text, path, line }: BallotView["facts"][number]): string {
+  if (path === undefined || (line === undefined && text.includes(path))) return "";
+  return line === undefined ? path : `${path}:${line}`;
 }
 
 /** An alarm comes first, since it may explain the rest. Then red, then yellow, each oldest first. */

@@ -1,0 +1,85 @@
+// Open ballots as text.
+import { spanText } from "../core/time";
+import { stateWords } from "../core/words";
+import {
+  type BallotView,
+  openBallots,
+  placeOf,
+  traitsOf,
+  vetoEffect,
+} from "../engine/views/ballots";
+import type { Fallout } from "../engine/views/fallout";
+import { withProject } from "./context";
+import { print, printJson, printStyled, printWrapped, styled } from "./output";
+
+const OPTION_MARGIN = 11;
+const MOST_FACTS = 10;
+
+export function printFallout(fallout: readonly Fallout[], margin: string): void {
+  for (const task of fallout)
+    printWrapped(`${margin}#${task.id} `, `"${task.title}" ${stateWords(task)}. ${task.because}`);
+}
+
+function printList(heading: string, items: readonly string[]): void {
+  if (items.length > 0) printStyled(styled("dim", `  ${heading}`));
+  for (const text of items) printWrapped("  - ", text);
+}
+
+function factLines({ facts }: BallotView): string[] {
+  const lines = facts.slice(0, MOST_FACTS).map((fact) => {
+    const place = placeOf(fact);
+    return place ? `${fact.text} (${place})` : fact.text;
+  });
+  const rest = facts.length - lines.length;
+  return rest > 0 ? [...lines, `${rest} more, which --json lists.`] : lines;
+}
+
+function printOptions({ colour, options }: BallotView): void {
+  for (const [at, option] of options.entries()) {
+    const role = at === 0 ? "went ahead" : "a veto";
+    printStyled(
+      styled("bold", `  ${option.id} `.padEnd(OPTION_MARGIN)),
+      styled("reset", option.label),
+      styled("dim", `  (${colour === "yellow" ? `${role}, ` : ""}${traitsOf(option)})`),
+    );
+    printWrapped(" ".repeat(OPTION_MARGIN), option.consequence);
+  }
+}
+
+function printVeto(ballot: BallotView): void {
+  const { id, fallout } = ballot;
+  const later = fallout.length > 0 ? " Later work depends on it:" : "";
+  printWrapped("  ", `${vetoEffect(ballot)}${later}`);
+  printFallout(fallout, "    ");
+  print(`  To keep it, do nothing. To veto: millwright veto ${id} --reason TEXT`);
+}
+
+export function printBallot(ballot: BallotView, nowMs: number): void {
+  const { id, colour, question, closesAt, tasks } = ballot;
+  const standing =
+    closesAt === null
+      ? "work waits for your answer"
+      : `went ahead, ${spanText(Date.parse(closesAt) - nowMs)} left to veto`;
+  printStyled(styled("bold", `Ballot ${id}  `), styled(colour, `${colour}: ${standing}`));
+  printWrapped("  ", question);
+  for (const task of tasks) printWrapped(`  #${task.id} `, `"${task.title}" ${stateWords(task)}.`);
+  print("");
+  printOptions(ballot);
+  print("");
+  printList("The architect's advice", ballot.advice);
+  printList("Facts", factLines(ballot));
+  if (colour === "yellow") printVeto(ballot);
+  else print(`  To answer: millwright vote ${id} ${ballot.options.map((o) => o.id).join("|")}`);
+}
+
+export function ballots({ json }: { json?: boolean }): Promise<void> {
+  return withProject((line, projectId) => {
+    const open = openBallots(line, projectId);
+    if (json) return printJson(open);
+    if (open.length === 0) print("Nothing to decide.");
+    for (const [at, ballot] of open.entries()) {
+      if (at > 0) print("");
+      printBallot(ballot, line.now());
+    }
+  });
+}

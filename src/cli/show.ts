@@ -1,0 +1,94 @@
+// One task as text, with what the operator must know first.
+import { costText } from "../core/cost";
+import { foldedGaps } from "../engine/views/gaps";
+import { showTask, type TaskDetail } from "../engine/views/tasks";
+import { withProject } from "./context";
+import { clockTime, indented, print, printJson, printStyled, printWrapped, styled } from "./output";
+import { printRow } from "./tasks";
+
+function printHeading(heading: string, items: readonly unknown[]): void {
+  if (items.length > 0) printStyled("\n", styled("bold", heading));
+}
+
+/** Keeps the text's own lines. */
+function printSection(heading: string, lines: readonly string[]): void {
+  printHeading(heading, lines);
+  for (const text of lines) print(`  ${indented(text, 2)}`);
+}
+
+function printList(heading: string, items: readonly string[]): void {
+  printHeading(heading, items);
+  for (const text of items) printWrapped("  - ", text);
+}
+
+function printContract({ body, criteriaResults, allow, contractVersion }: TaskDetail): void {
+  const version = contractVersion > 1 ? [`Amended: this is version ${contractVersion}.`] : [];
+  printSection("Contract", version);
+  printSection("Description", body ? [body] : []);
+  printHeading("Criteria", criteriaResults);
+  for (const { id, text, met, evidence } of criteriaResults) {
+    const lead = `  ${id}. ${(met ? "met" : "not met").padEnd(9)}`;
+    printWrapped(lead, text);
+    printWrapped(" ".repeat(lead.length), evidence);
+  }
+  printSection("Allowed", allow);
+}
+
+function printWork(task: TaskDetail, gaps: string[]): void {
+  const { report, detail, decisions, debts } = task;
+  const summary = report?.summary && report.summary !== detail ? [report.summary] : [];
+  printSection("The builder's summary", summary);
+  printList("Decisions", [
+    ...decisions.map(
+      ({ ballot, colour, question, outcome }) =>
+        `Ballot ${ballot}, ${colour}: ${question} ${outcome}`,
+    ),
+    ...(report?.decisions ?? []).map(
+      ({ question, choice }) => `The builder: ${question} ${choice}`,
+    ),
+  ]);
+  printList("Debts", debts);
+  printList("Not verified", gaps);
+}
+
+/** A round's passes share a line. Whatever else happened has its own. */
+function printGates({ gates }: TaskDetail): void {
+  printHeading("Gates", gates);
+  for (const round of new Set(gates.map((gate) => gate.round))) {
+    const own = gates.filter((gate) => gate.round === round);
+    const lead = (outcome: string): string => `  Round ${round}  ${outcome.padEnd(6)}  `;
+    const passes = new Set(own.filter(({ passed }) => passed).map(({ gate }) => gate));
+    if (passes.size > 0) printWrapped(lead("passed"), [...passes].join(", "));
+    for (const { gate, outcome, summary } of own.filter(({ passed }) => !passed))
+      printWrapped(lead(outcome), `${gate}: ${summary}`);
+  }
+}
+
+function printRecord({ sessions, history, ref }: TaskDetail): void {
+  printSection(
+    "Sessions",
+    sessions.map(
+      ({ round, role, model, account, cost, routing }) =>
+        `Round ${round}  ${role}: ${model}, ${costText(cost)}, billed to ${account}\n         ${routing}`,
+    ),
+  );
+  printSection(
+    "History",
+    history.map(({ at, text }) => `${clockTime(at)}  ${text}`),
+  );
+  printSection("Its work", ref ? [`git show ${ref}`] : []);
+}
+
+export function show(id: number, { json }: { json?: boolean }): Promise<void> {
+  return withProject((line, projectId) => {
+    const task = showTask(line, projectId, id);
+    if (json) return printJson(task);
+    printRow(task);
+    printSection("Taken back", task.undoneBy === null ? [] : [`Its revert is #${task.undoneBy}.`]);
+    printSection("Why", task.detail ? [task.detail] : []);
+    printContract(task);
+    printWork(task, foldedGaps(line, id));
+    printGates(task);
+    printRecord(task);
+  });
+}

@@ -1,0 +1,19 @@
+// What is not verified, folded for reading. The CLI's JSON has each gap on its own.
+import { gapsOf, gapWords } from "../../core/evidence";
+import { plural } from "../../core/text";
+import type { Line } from "../line";
+
+/** The gates that did not run share the last entry, so that they do not bury the rest. */
+export function foldedGaps({ store }: Line, taskId: number): string[] {
+  const gaps = gapsOf(store.tasks.get(taskId).progress.report, store.gateResults.ofTask(taskId));
+  const idle = gaps.filter(({ didRun }) => !didRun);
+  if (idle.length < 2) return gaps.map(gapWords);
+  const reasons = [...new Set(idle.map(({ text }) => text))].map((reason) => {
+    const gates = idle.filter(({ text }) => text === reason).map(({ gate }) => gate);
+    return `${gates.join(", ")}: ${reason}`;
+  });
+  return [
+    ...gaps.filter(({ didRun }) => didRun).map(gapWords),
+    `${plural(idle.length, "gate")} did not run. ${reasons.join(" ")}`,
+  ];
+}
