@@ -142,6 +142,14 @@ describe("the gate on weakened tests", () => {
   }
 
   const harmless = [
+    ["a.test.js", TWO, /^it/gm, "browserTest"],
+    [
+      "a.test.js",
+      TWO,
+      /expect\(res.s[^]*Ada"\);/,
+      `});\nit("names", async () => { const res = await get("/old"); ${STATUS} expect(res.body.name).toEqual("Ada");`,
+    ],
+    ["a_test.go", GO, "require.Equal(t, ", "is := assert.New(t)\n\tis.Equal("],
     [
       "a.test.js",
       TWO,

@@ -22,10 +22,14 @@ const PACKAGE_RUNNER = /^(npm|pnpm|yarn|bun|turbo|lerna|nx|run-[sp]|npm-run-all|
 const ELSEWHERE =
   /(^|\s)(cd|-C|-r|-w|--(prefix|cwd|dir|filter|recursive|workspaces?)|workspaces?|turbo|lerna|nx)\b/;
 
-const OF_OUTPUT_ONLY =
+const OF_OUTPUT =
   /^-(v+|q+|r[aAfEsxXpP]+)$|^--(verbose|quiet|silent|(no-)?colou?r|tb|durations|showlocals|(test-)?reporter|cov-report)(=|$)/;
+const OF_MANNER =
+  /^--?(serial|runInBand|parallel|maxWorkers|jobs|(test-?)?timeout|import-mode)(=|$)/i;
 
-export const affectsTheResult = (word: string): boolean => !OF_OUTPUT_ONLY.test(word);
+/** False for a flag that only says how tests are printed or scheduled. */
+export const affectsTheResult = (word: string): boolean =>
+  !OF_OUTPUT.test(word) && !OF_MANNER.test(word);
 
 const manifestSchema = z.object({ scripts: z.record(z.string(), z.string()) });
 

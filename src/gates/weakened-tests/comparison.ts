@@ -29,7 +29,8 @@ function deletions({ pairs, gone }: Comparison, lost: Map<Test, Assertion[]>): F
   const deleted = [...lost.keys()].filter((old) => {
     if (old.title === null || pairs.has(old) || mentions(old, gone)) return false;
     const hasRun = old.skips.every(({ isConditional }) => isConditional);
-    return hasRun && (old.assertions.length === 0 || lost.get(old)?.length !== 0);
+    if (old.assertions.length === 0) return old.skips.length === 0;
+    return hasRun && lost.get(old)?.length !== 0;
   });
   return [...grouped(deleted, ({ path }) => path)].map(([path, tests]) => {
     const titles = tests.map(({ title }) => title ?? "");

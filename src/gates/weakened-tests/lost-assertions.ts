@@ -6,7 +6,7 @@ import { likeness, meaningOf, minus } from "./pairing";
 import type { Test } from "./suite";
 
 /** A test as it is after the change, with what it did not have before. */
-type Growth = { test: Test; assertions: Assertion[]; words: Set<string> };
+type Growth = { test: Test; assertions: Assertion[]; words: Set<string>; hasNewLoop: boolean };
 
 const LOOP = /^(for|each|forEach|parametrize|subTest|range|case|test_case)$/;
 const OF_WHOLE_VALUE = /(==|Equal|toMatchObject) [[{]|InlineSnapshot/;
@@ -22,7 +22,13 @@ function growthOf(test: Test, old: Test | undefined): Growth {
     String,
   );
   const assertions = minus(test.assertions, old?.assertions ?? [], keyOf);
-  return { test, assertions, words: new Set(minus(test.words, kept, String)) };
+  const words = minus(test.words, kept, String);
+  return {
+    test,
+    assertions,
+    words: new Set(words),
+    hasNewLoop: words.some((word) => LOOP.test(word)),
+  };
 }
 
 /** "The status is 200" has moved only if the other test does much the same to get there. */
@@ -40,6 +46,17 @@ function isTabled({ operands }: Assertion, tables: Growth[]): boolean {
     values.every((value) => words.has(value)) &&
     operands.some((word) => isName(word) && test.words.includes(word));
   return values.length > 0 && tables.some(holdsIt);
+}
+
+/** One with no values of its own to look for must be like an assertion in a loop that is new. */
+function isLooped({ words, operands }: Assertion, heirs: Growth[]): boolean {
+  const verbsOf = (all: string[], others: string[]): string => minus(all, others, String).join();
+  const isLikeIt = (gain: Assertion): boolean =>
+    verbsOf(gain.words, gain.operands) === verbsOf(words, operands);
+  return (
+    !operands.some(isLiteral) &&
+    heirs.some(({ hasNewLoop, assertions }) => hasNewLoop && assertions.some(isLikeIt))
+  );
 }
 
 /** Whether a new comparison of a whole object, or a snapshot, holds the values that it expected. */
@@ -77,25 +94,38 @@ export function lostAssertions(
   const tables = grown.filter(
     ({ test }) => test.assertions.length > 0 && test.words.some((word) => LOOP.test(word)),
   );
-  const gains = grown.flatMap(({ test, assertions }) =>
-    assertions.map(({ key }) => ({ key, test })),
+  const gains = grown.flatMap((growth) =>
+    growth.assertions.map((assertion) => ({ assertion, growth })),
   );
-  const arrivals = grouped(gains, ({ key }) => key);
+  const arrivals = grouped(gains, ({ assertion }) => assertion.key);
+  const moved = new Set<Assertion>();
 
-  const hasMoved = ({ key }: Assertion, old: Test): boolean => {
+  const destinationOf = ({ key }: Assertion, old: Test): Growth | undefined => {
     const places = arrivals.get(key) ?? [];
     // Outside a test, an assertion may stand in a function that nothing calls.
     const at = places.findIndex(
-      ({ test }) => old.title === null || (test.title !== null && shareValues(old, test)),
+      ({ growth: { test } }) =>
+        old.title === null || (test.title !== null && shareValues(old, test)),
     );
-    return at !== -1 && places.splice(at, 1).length > 0;
+    const [place] = at === -1 ? [] : places.splice(at, 1);
+    if (place) moved.add(place.assertion);
+    return place?.growth;
   };
+
   const lostFrom = (old: Test): Assertion[] => {
     const now = pairs.get(old);
-    const gained = (now && growths.get(now)?.assertions) ?? [];
-    const missing = minus(old.assertions, now?.assertions ?? [], keyOf).filter(
-      (lost) => !hasMoved(lost, old) && !isTabled(lost, tables) && !isAbsorbed(lost, gained),
+    const dropped = minus(old.assertions, now?.assertions ?? [], keyOf);
+    const destinations = dropped.map((lost) => destinationOf(lost, old));
+    // A test that is split up lives on in each of its parts.
+    const heirs = [...new Set([now && growths.get(now), ...destinations])].filter(
+      (it) => it !== undefined,
     );
+    const gained = heirs.flatMap(({ assertions }) => assertions).filter((it) => !moved.has(it));
+    const missing = dropped
+      .filter((_, at) => destinations[at] === undefined)
+      .filter(
+        (lost) => !isTabled(lost, tables) && !isLooped(lost, heirs) && !isAbsorbed(lost, gained),
+      );
     return unreplaced(missing, gained);
   };
   return new Map(before.map((old) => [old, lostFrom(old)]));

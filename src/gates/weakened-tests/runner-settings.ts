@@ -25,6 +25,8 @@ const PYTHON: Keys = {
   changes: "addopts|fail_under|xfail_strict|ignore_outcome|ignore_errors",
 };
 
+const WIDE_BY_DEFAULT = /^(include|files|roots|dir|testDir|testpaths)$/;
+
 const RUNNERS: Runner[] = [
   {
     files:
@@ -133,7 +135,9 @@ function loosening({ key, path, way }: Setting, had: string[], has: string[]): F
   const lost = had.filter((word) => !has.includes(word));
   const added = has.filter((word) => !had.includes(word));
   // A list of what to run narrows the runner's default as soon as it is there.
-  const shrinks = had.length === 0 ? added : lost;
+  const narrowed = had.length === 0 ? added : lost;
+  // Without the list, the default finds tests everywhere.
+  const shrinks = has.length === 0 && WIDE_BY_DEFAULT.test(key) ? [] : narrowed;
   if ({ shrinks, grows: added, changes: [...lost, ...added] }[way].length === 0) return [];
   const [from, to] = [had, has].map((words) =>
     words.length > 0 ? quoted(words.join(" ")) : "nothing",

@@ -2,8 +2,6 @@ import { createHash } from "node:crypto";
 import type { Fact } from "../../core/facts";
 import { clip, oneLine } from "../../core/text";
 
-export const TESTS_KIND = "tests";
-
 export const quoted = (text: string): string => `"${clip(oneLine(text), 100)}"`;
 
 type Weakening = {
@@ -18,7 +16,7 @@ type Weakening = {
 export function weakening({ path, line, how, identity, text }: Weakening): Fact {
   const digest = createHash("sha256").update(JSON.stringify(identity)).digest("hex").slice(0, 16);
   return {
-    kind: TESTS_KIND,
+    kind: "tests",
     name: path,
     detail: `${how} ${digest}`,
     floor: "red",

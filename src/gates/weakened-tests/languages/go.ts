@@ -59,14 +59,17 @@ function claimsIn(code: Code): Claim[] {
     text === "if" ? conditionAt(code, at) : undefined,
   );
   const guarded = new Set(conditions.map(({ failsAt }) => failsAt));
+  const isMade = (at: number): boolean =>
+    /^:=(assert|require)\.New$/.test(code.joined({ from: at + 1, to: at + 5 }));
+  const made = code.collect((at, text) =>
+    code.text(at + 1) === ":=" && isMade(at) ? text : undefined,
+  );
+  const asserters = new Set(["Expect", "require", ...made]);
   const calls = code.collect((at, text) => {
     if (guarded.has(at) || /^(\.|func)$/.test(code.text(at - 1))) return undefined;
     const isOfSuite = TESTER.test(text) && SUITE_ASSERTION.test(code.text(at + 2));
     const asserts =
-      isOfSuite ||
-      isFailure(code, at) ||
-      /^(Expect|require)$/.test(text) ||
-      isAssertingName(code, at);
+      isOfSuite || isFailure(code, at) || asserters.has(text) || isAssertingName(code, at);
     const claim = asserts ? claimOfChain(code, at) : undefined;
     if (!claim || claim.verbs[1] === "New" || conditions.some((it) => contains(it, at)))
       return undefined;

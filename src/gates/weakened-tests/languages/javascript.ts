@@ -26,7 +26,10 @@ const TAP_ASSERTION =
 
 function callAt(code: Code, at: number, text: string): Call | undefined {
   const isOfOwner = /^(Deno|t)$/.test(text) && code.text(at + 2) === "test";
-  if ((!DECLARES.test(text) && !isOfOwner) || code.text(at - 1) === ".") return undefined;
+  // A project may wrap its runner, as in browserTest("name", …).
+  const isWrapper = /[a-z]Test$/.test(text) && code.text(at + 2).startsWith('"');
+  if ((!DECLARES.test(text) && !isOfOwner && !isWrapper) || code.text(at - 1) === ".")
+    return undefined;
   const chain = code.chain(at);
   // A table may be a template, as in it.each`…`("name", …).
   const isTagged = code.text(chain.to).startsWith('"') && code.text(chain.to + 1) === "(";
@@ -43,6 +46,8 @@ function callAt(code: Code, at: number, text: string): Call | undefined {
   const titleAt = isObject(title) ? code.seek(title.from + 1, (word) => word[0] === '"') : -1;
   const name = titleAt === -1 ? code.joined(title) : code.text(titleAt);
   const callback = rest.findLast((item) => code.text(item.to - 1) === "}" && !isObject(item));
+  if (isWrapper && !code.words(last ?? title).some((word) => word === "=>" || word === "function"))
+    return undefined;
   return {
     from: at,
     to: body.to + 1,
