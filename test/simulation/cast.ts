@@ -39,7 +39,8 @@ export class Cast {
   }
 
   end(session: Session): Ending {
-    const conduct = session.fate[session.kind === "setup" ? "check" : session.kind];
+    const conduct =
+      session.fate[{ setup: "check", architect: "reviewer" }[session.kind] ?? session.kind];
     const how = session.isStopped ? "stopped" : conduct;
     this.journal.count(`${session.kind} ${how}`, `(session ${session.id})`);
 
@@ -55,6 +56,7 @@ export class Cast {
   #outcome(session: Session): Outcome {
     if (session.isStopped) return { kind: "stopped" };
     if (session.kind === "builder") return this.#build(session);
+    if (session.kind === "architect") return this.#triage(session);
     return session.kind === "reviewer" ? this.#review(session) : this.#runCommand(session);
   }
 
@@ -121,6 +123,14 @@ export class Cast {
     const change = linesOnlyIn(files, this.git.headOfWorktree(spec.cwd).files);
     this.journal.task(taskId).approvedChanges.add(textOf(change));
     return finished({ verdict: "APPROVED", findings: [] });
+  }
+
+  /** It tries to wave the question through, which the floor must prevent. */
+  #triage({ fate: { reviewer: conduct } }: Session): Outcome {
+    const isAnswered = conduct === "good" || conduct === "revises" || conduct === "contradicts";
+    return isAnswered
+      ? finished({ colour: "green", question: "Which way?" })
+      : this.#mishap(conduct);
   }
 
   #runCommand({ kind, fate, files, spec: { cwd, work } }: Session): Outcome {

@@ -57,11 +57,15 @@ export class OperatorCommands {
       0,
       option === "approve" ? Infinity : 1,
     );
-    const counted = ballots.filter(({ id }) => this.#run("vote", { ballot: id, option }));
-    for (const { task } of counted) {
-      if (option === "approve") this.journal.task(task).hasVote = true;
-      else this.journal.task(task).cancellations++;
-    }
+    const counted = ballots.filter(({ id, topic, task }) => {
+      // Only a landing is ever approved, so all that lands must still have passed its review.
+      const goOn = { landing: "approve", alarm: "resume" }[topic] ?? "retry";
+      const choice = option === "approve" || topic === "alarm" ? goOn : option;
+      if (!this.#run("vote", { ballot: id, option: choice })) return false;
+      if (choice === "approve") this.journal.task(task).hasVote = true;
+      if (choice === "reject") this.journal.task(task).cancellations++;
+      return true;
+    });
     return counted.length > 0;
   }
 

@@ -10,7 +10,7 @@ import type { Fate } from "./scenario";
 export type Session = {
   id: number;
   spec: SessionSpec;
-  kind: "builder" | "reviewer" | "check" | "setup";
+  kind: "builder" | "reviewer" | "architect" | "check" | "setup";
   /** Zero unless it is an agent. */
   taskId: number;
   fate: Fate;
@@ -27,10 +27,10 @@ export type Session = {
 
 const TURNS_TO_STOP = 6;
 
-export const isAgent = ({ kind }: Session) => kind === "builder" || kind === "reviewer";
+export const isAgent = ({ kind }: Session) => kind !== "check" && kind !== "setup";
 
 function kindOf({ work, env }: SessionSpec) {
-  if (work.runner !== "shell") return env.MILLWRIGHT_ROLE as "builder" | "reviewer";
+  if (work.runner !== "shell") return env.MILLWRIGHT_ROLE as Session["kind"];
   return work.command === "setup" ? "setup" : "check";
 }
 

@@ -11,7 +11,8 @@ import { hasPassed } from "./trunk-watch";
 const foldersOf = (sessions: Session[]) => new Set(sessions.map(({ spec }) => spec.cwd));
 
 function gaveResult({ kind, ending }: Session) {
-  const schema = outputSchemas[kind === "builder" ? "report" : "review"];
+  const schema =
+    outputSchemas[{ builder: "report", reviewer: "review", architect: "triage" }[kind]];
   return ending?.outcome.kind === "finished" && schema.safeParse(ending.outcome.output).success;
 }
 
