@@ -23,6 +23,7 @@ const sessionRow = z.object({
   model: z.string(),
   builds: flag,
   ending: z.enum(endingSchema.shape.outcome.options.map(({ shape }) => shape.kind.value)),
+  stoppedToAsk: flag,
   costUsd: z.number().nullable(),
   isEstimate: flag,
   billing: z.enum(billings).nullable(),
@@ -38,12 +39,14 @@ const ACTIVE_TASKS = `SELECT id FROM tasks WHERE changedAtMs >= ?
   UNION SELECT taskId FROM sessions WHERE endedAtMs >= ? AND ${IS_CHARGED}`;
 
 const TASKS = `SELECT tasks.id, root AS project, title, state, "commit", createdAtMs, changedAtMs,
-    wait ->> '$.wake.by' IS 'operator' AS isStopped
+    (wait ->> '$.wake.by' IS 'operator'
+      OR (wait ->> '$.topic' IS 'stopped' AND progress ->> '$.report.status' IS 'done')) AS isStopped
   FROM tasks JOIN projects ON projects.id = projectId
   WHERE tasks.id IN (${ACTIVE_TASKS}) ORDER BY tasks.id`;
 
 const SESSIONS = `SELECT taskId, channel, coalesce(model, 'unknown') AS model, edits AS builds,
-    outcome ->> 'kind' AS ending, costUsd, isEstimate, billing, tokens, endedAtMs
+    outcome ->> 'kind' AS ending, outcome ->> '$.output.status' IS 'escalate' AS stoppedToAsk,
+    costUsd, isEstimate, billing, tokens, endedAtMs
   FROM sessions WHERE ${IS_CHARGED} AND taskId IN (${ACTIVE_TASKS}) ORDER BY taskId, id`;
 
 export class History {

@@ -17,6 +17,7 @@ function session(facts: Partial<SessionFact> = {}): SessionFact {
     model: "strong",
     builds: true,
     ending: "finished",
+    stoppedToAsk: false,
     costUsd: 1,
     isEstimate: false,
     billing: "metered",
@@ -163,6 +164,7 @@ describe("the comparison of models", () => {
         isSmallSample: false,
         landed: 1,
         handedOver: 9,
+        cleanStops: 0,
         attempts: 19,
         attemptsToGreen: 19,
         cost: known(12.9),
@@ -177,12 +179,30 @@ describe("the comparison of models", () => {
       "9",
       "9",
       "0",
+      "0",
     ]);
   });
 
   it("puts a model that never went green last, and says so", () => {
     const [{ rows }] = tablesOf(report(rescued()));
-    assert.deepEqual(rows[1].flat(), ["weak", "small sample", "none in 2", "–", "1", "0", "1"]);
+    assert.deepEqual(rows[1].flat(), [
+      "weak",
+      "small sample",
+      "none in 2",
+      "–",
+      "1",
+      "0",
+      "1",
+      "0",
+    ]);
+  });
+
+  it("counts a clean stop in a model's favour", () => {
+    const careful = session({ model: "wary" });
+    const asked = task({ sessions: [{ ...careful, stoppedToAsk: true }, careful] });
+    const [first, second] = report(asked, task()).models;
+    assert.deepEqual([first.name, first.cleanStops, first.attemptsToGreen], ["wary", 1, 1]);
+    assert.equal(second.attemptsToGreen, 1);
   });
 
   it("counts a crash as an attempt, but not a rate limit or a task still under way", () => {

@@ -9,6 +9,7 @@ export type SessionFact = Charge & {
   model: string;
   builds: boolean;
   ending: Outcome["kind"];
+  stoppedToAsk: boolean;
   tokens: Tokens | null;
   endedAtMs: number;
 };
@@ -18,7 +19,7 @@ export type TaskFact = {
   project: string;
   title: string;
   state: TaskState;
-  /** It stands still until the operator retries it or answers its builder. */
+  /** It stands still until the operator steps in. A builder that stops to ask does not make it so. */
   isStopped: boolean;
   commit: string | null;
   createdAtMs: number;
@@ -49,9 +50,12 @@ export function hasEnded(task: TaskFact): boolean {
 
 const OWN_ENDINGS: readonly Outcome["kind"][] = ["finished", "failed", "overBudget"];
 
-/** A builder cut short by its channel, the machine or the operator has not had its try. */
-export function isAttempt({ builds, ending }: SessionFact): boolean {
-  return builds && OWN_ENDINGS.includes(ending);
+/**
+ * A builder cut short by its channel, the machine or the operator has not had its try. Nor has one
+ * that stopped cleanly, or a model would score better by building the wrong thing.
+ */
+export function isAttempt({ builds, ending, stoppedToAsk }: SessionFact): boolean {
+  return builds && !stoppedToAsk && OWN_ENDINGS.includes(ending);
 }
 
 export function sessionsSince({ sessions }: TaskFact, sinceMs: number): SessionFact[] {

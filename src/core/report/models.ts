@@ -22,7 +22,7 @@ function partOf(model: string, task: TaskFact): Part {
   };
 }
 
-function rowOf(name: string, parts: readonly Part[]): ModelRow {
+function rowOf(name: string, parts: readonly Part[], cleanStops: number): ModelRow {
   const landed = parts.filter((part) => part.landed).length;
   const attempts = parts.reduce((sum, part) => sum + part.attempts, 0);
   const cost = totalCost(parts.flatMap(({ spent }) => spent));
@@ -32,6 +32,7 @@ function rowOf(name: string, parts: readonly Part[]): ModelRow {
     isSmallSample: parts.length < SMALL_SAMPLE_BELOW,
     landed,
     handedOver: parts.filter(({ handedOver }) => handedOver).length,
+    cleanStops,
     attempts,
     attemptsToGreen: ratio(attempts, landed),
     cost,
@@ -43,7 +44,8 @@ function rowOf(name: string, parts: readonly Part[]): ModelRow {
 function bestFirst(a: ModelRow, b: ModelRow): number {
   const attempts = (row: ModelRow): number => row.attemptsToGreen ?? Number.MAX_SAFE_INTEGER;
   const bySample = Number(a.isSmallSample) - Number(b.isSmallSample);
-  return bySample || attempts(a) - attempts(b) || a.name.localeCompare(b.name);
+  const byStops = b.cleanStops - a.cleanStops;
+  return bySample || attempts(a) - attempts(b) || byStops || a.name.localeCompare(b.name);
 }
 
 /** Each task counts whole, with any sessions from before the period. */
@@ -56,5 +58,11 @@ export function compareModels(ended: readonly TaskFact[]): ModelRow[] {
       partsByModel.set(model, parts);
     }
   }
-  return [...partsByModel].map(([name, parts]) => rowOf(name, parts)).toSorted(bestFirst);
+  const stops = ended.flatMap(({ sessions }) =>
+    sessions.filter(({ stoppedToAsk }) => stoppedToAsk),
+  );
+  const rows = [...partsByModel].map(([name, parts]) =>
+    rowOf(name, parts, stops.filter(({ model }) => model === name).length),
+  );
+  return rows.toSorted(bestFirst);
 }

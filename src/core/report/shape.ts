@@ -42,6 +42,8 @@ const modelRowSchema = z.object({
   landed: z.number(),
   /** Those whose last attempt was another model's. */
   handedOver: z.number(),
+  /** Sessions that stopped to ask. They are not attempts. */
+  cleanStops: z.number(),
   attempts: z.number(),
   attemptsToGreen: z.nullable(z.number()),
   cost: costSchema,

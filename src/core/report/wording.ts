@@ -128,10 +128,11 @@ function breakdownTable(by: string, note: string, rows: readonly Row[]): Table {
 const MODELS_NOTE =
   "A model is credited only with the tasks that it landed itself. " +
   "Its failed attempts count against it, and so does the cost of any model that took over. " +
+  "Stopping to ask is no failed attempt. " +
   `Fewer than ${SMALL_SAMPLE_BELOW} tasks is a small sample.`;
 
 function modelTable(models: readonly ModelRow[]): Table {
-  const counts = ["Tasks", "Landed", "Handed over"];
+  const counts = ["Tasks", "Landed", "Handed over", "Clean stops"];
   return {
     kind: "comparison",
     title: "Models compared",
@@ -144,6 +145,7 @@ function modelTable(models: readonly ModelRow[]): Table {
       [String(model.tasks)],
       [String(model.landed)],
       [String(model.handedOver)],
+      [String(model.cleanStops)],
     ]),
   };
 }
