@@ -13,6 +13,7 @@ import { init } from "./init";
 import { quota } from "./quota";
 import { periodArgument, report } from "./report";
 import { run } from "./run";
+import { scorecard } from "./scorecard";
 import { show } from "./show";
 import { steer } from "./steer";
 import { list } from "./tasks";
@@ -211,6 +212,14 @@ export function program(): Command {
   addWorkCommands(cli);
   addSteeringCommands(cli);
   addDecisionCommands(cli);
+  cli
+    .command("scorecard")
+    .description("show what has happened since you last looked, and what was not verified")
+    .option("--since <period>", 'such as 24h, 7d, 2026-03-01 or "all"')
+    .option("--stream <name>", "only this stream, from its start")
+    .option(...JSON_FLAG)
+    .addOption(new Option("--markdown", "print Markdown, with the full lists").conflicts("json"))
+    .action(scorecard);
   cli
     .command("quota")
     .description("show each channel's usage windows and today's spending")

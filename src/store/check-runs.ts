@@ -5,6 +5,9 @@ import { type Database, json } from "./database";
 const verdictRow = z.object({ failure: json(checkFailureSchema).nullable() });
 const failureRow = z.object({ failure: json(checkFailureSchema) });
 
+/** `tests` is how many passed, if the commands said. */
+type Run = { projectId: number; purpose: string; subject: string; tests: number | null };
+
 export const TRUNK_PURPOSE = "trunk";
 
 /**
@@ -14,9 +17,7 @@ export const TRUNK_PURPOSE = "trunk";
 export class CheckRuns {
   constructor(private readonly database: Database) {}
 
-  add(
-    run: CheckVerdict & { projectId: number; purpose: string; subject: string; atMs: number },
-  ): void {
+  add(run: CheckVerdict & Run & { atMs: number }): void {
     this.database.insert("checkRuns", run);
   }
 

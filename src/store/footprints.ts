@@ -7,7 +7,7 @@ const footprintRow = z.object({
   /** Lock files are not counted. */
   linesAdded: z.number(),
   linesRemoved: z.number(),
-  /** Trunk's tree, and trunk's with the change, as the gates saw them. */
+  /** Trunk's tree without the change and with it. Once it lands, without and with its whole batch. */
   treeBefore: z.string(),
   treeAfter: z.string(),
 });

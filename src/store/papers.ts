@@ -4,8 +4,9 @@ import type { Database } from "./database";
 
 const paperRow = z.object({
   id: z.number(),
-  kind: z.enum(["contract", "round", "ballot"]),
-  /** A task's id, or a ballot's. */
+  projectId: z.number(),
+  kind: z.enum(["contract", "round", "ballot", "scorecard"]),
+  /** A task's id, a ballot's, or the midnight that starts a scorecard's day. */
   subject: z.number(),
 });
 

@@ -9,6 +9,7 @@ import { GateResults } from "./gate-results";
 import { History } from "./history";
 import { Ledger } from "./ledger";
 import { Messages } from "./messages";
+import { Outcomes } from "./outcomes";
 import { Papers } from "./papers";
 import { Projects } from "./projects";
 import { Rulings } from "./rulings";
@@ -31,6 +32,7 @@ export type Store = {
   history: History;
   ledger: Ledger;
   messages: Messages;
+  outcomes: Outcomes;
   papers: Papers;
   projects: Projects;
   rulings: Rulings;
@@ -54,6 +56,7 @@ export function storeOver(database: Database): Store {
     history: new History(database),
     ledger: new Ledger(database),
     messages: new Messages(database),
+    outcomes: new Outcomes(database),
     papers: new Papers(database),
     projects: new Projects(database),
     rulings: new Rulings(database),

@@ -1,6 +1,6 @@
 // Moves trunk to a batch that has passed, so that a crash at any point lands it exactly once.
 import { existsSync } from "node:fs";
-import type { Batch } from "../../core/batch";
+import { type Batch, entryAt } from "../../core/batch";
 import { commitMessage } from "../../core/commit-message";
 import { debtsOf } from "../../core/evidence";
 import { land as markLanded } from "../../core/moves";
@@ -8,6 +8,7 @@ import { clip, oneLine } from "../../core/text";
 import { watchSwitches } from "../../git/checkouts";
 import { gitConfigFiles, identityObstacle, readTip } from "../../git/repository";
 import { landedSince, moveTrunk, refLocks, writeCommits } from "../../git/trunk";
+import { midnightMs } from "../capacity/capacity";
 import type { Line } from "../line";
 import { repositoryOf, type Site, whenFilesChange } from "../site";
 import { type Halt, pending, ready, type Step, waitFor } from "../step";
@@ -20,6 +21,15 @@ const quote = (gitSays: string): string => `git says: ${clip(oneLine(gitSays), 3
 function fileDebts(line: Line, projectId: number, fromTask: number): void {
   for (const { text, detail = "" } of debtsOf(line.store.gateResults.ofTask(fromTask)))
     line.store.backlog.add({ projectId, kind: "debt", text, detail, fromTask, atMs: line.now() });
+}
+
+/** The scorecard counts the tests on these trees, and trunk may have moved since the gates. */
+function noteTrees({ store }: Line, batch: Batch): void {
+  const treeAfter = entryAt(batch, batch.entries.length).change.tree;
+  for (const { taskId } of batch.entries) {
+    const footprint = store.footprints.of(taskId);
+    if (footprint) store.footprints.set({ ...footprint, treeBefore: batch.base.tree, treeAfter });
+  }
 }
 
 /** Asks git what became of the intent on record. A task is done only if its trailer is on trunk. */
@@ -37,6 +47,7 @@ export async function settleIntent(line: Line, projectId: number): Promise<void>
       const event = `Landed on ${intent.trunk} as ${commit.slice(0, 7)}.`;
       moveTask(line, line.store.tasks.get(id), (task) => markLanded(task, commit), event);
       fileDebts(line, projectId, id);
+      line.store.papers.markDue(projectId, "scorecard", midnightMs(line.now()));
     }
     line.store.projects.update(projectId, { intent: null, batch: null });
   });
@@ -87,6 +98,7 @@ export async function land(site: Site, batch: Batch): Promise<Halt> {
     if (store.projects.get(project.id).paused) return false;
     if (!batch.entries.every((entry) => isStillReady(site, entry))) return false;
     const tasks = batch.entries.map(({ taskId }) => taskId);
+    noteTrees(site, batch);
     store.projects.update(project.id, { intent: { trunk, base: batch.base.commit, tasks } });
     return true;
   });

@@ -8,6 +8,7 @@ import { logEvent } from "../transitions";
 import { add, amend } from "./add";
 import { type Command, command, type Receipt } from "./command";
 import { dropDebt, queueDebt } from "./debts";
+import { markRead } from "./looks";
 import { budget, cancel, depend, fixTrunk, prioritise, resize, retry, say } from "./steering";
 import { undo } from "./undo";
 import { veto, vote } from "./votes";
@@ -46,6 +47,7 @@ const commands = {
   veto,
   queueDebt,
   dropDebt,
+  markRead,
   pause: pausing(true, "Paused. Running sessions finish; nothing new starts or lands."),
   resume: pausing(false, "Resumed."),
 };

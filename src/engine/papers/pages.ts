@@ -3,9 +3,11 @@ import { decisionRecord } from "../../core/ballot";
 import type { GateRecord } from "../../core/evidence";
 import { findingWords } from "../../core/notes";
 import { bullets, ESCALATION, section, sections } from "../../core/prompt";
+import { scorecardMarkdown } from "../../core/scorecard/markdown";
 import { fenced, inertMarkdown } from "../../core/text";
 import type { Paper } from "../../store/papers";
 import type { Line } from "../line";
+import { dayFrom, scorecardOf } from "../views/scorecard";
 
 type Pages = { subject: string; files: Record<string, string> };
 
@@ -72,12 +74,22 @@ function ballotPages({ store }: Line, id: number): Pages {
   return { subject: `decision ${id}`, files };
 }
 
-const makers: Record<Paper["kind"], (line: Line, subject: number) => Pages> = {
+function scorecardPages(line: Line, startMs: number, projectId: number): Pages {
+  const day = dayFrom(startMs);
+  const text = scorecardMarkdown(scorecardOf(line, projectId, day));
+  return {
+    subject: `the scorecard of ${day.name}`,
+    files: { [`scorecards/${day.name}.md`]: text },
+  };
+}
+
+const makers: Record<Paper["kind"], (line: Line, subject: number, projectId: number) => Pages> = {
   contract: contractPages,
   round: roundPages,
   ballot: ballotPages,
+  scorecard: scorecardPages,
 };
 
-export function pagesOf(line: Line, { kind, subject }: Paper): Pages {
-  return makers[kind](line, subject);
+export function pagesOf(line: Line, { kind, subject, projectId }: Paper): Pages {
+  return makers[kind](line, subject, projectId);
 }

@@ -10,10 +10,11 @@ import { gitFor, type Place, restoreTracked } from "../../git/worktree";
 import type { Site } from "../site";
 import { pending, ready, type Step } from "../step";
 import { logEvent } from "../transitions";
-import { commandResult, startCommand } from "./commands";
+import { checkSessions, commandResult, startCommand } from "./commands";
 import { diffLeftBy, readOutputs } from "./leavings";
 import { lease, type Leased, release } from "./pool";
 import { prepare } from "./prepare";
+import { countTests } from "./test-count";
 
 export type CleanRun = Omit<CommandsRequest, "kind"> & {
   tip: Tip;
@@ -102,8 +103,10 @@ export async function runClean(
   if (result.kind !== "ready") return result;
 
   const { failure } = result.value;
+  const passed = failure ? [] : checkSessions(site, worktree, Object.keys(run.commands));
+  const tests = await countTests(site, passed);
   site.store.transaction(() => {
-    checkRuns.add({ projectId, purpose: run.purpose, subject, failure, atMs: site.now() });
+    checkRuns.add({ projectId, purpose: run.purpose, subject, failure, tests, atMs: site.now() });
     if (failure === null) recordFlaky(site, task, subject);
     release(site, worktree);
   });

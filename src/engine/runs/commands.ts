@@ -2,6 +2,7 @@
 import type { CheckFailure } from "../../core/checks";
 import type { Task } from "../../core/task";
 import type { Place } from "../../git/worktree";
+import type { Session } from "../../store/sessions";
 import { type Site, whenFilesChange } from "../site";
 import { type Halt, pending, ready, type Step, waitFor } from "../step";
 import { cutShort, launch } from "./launch";
@@ -22,8 +23,13 @@ const INSTALL_BY_COPYING = {
   YARN_NM_MODE: "classic",
 };
 
-function keyOf(worktree: Leased, { check, confined }: Command): string {
+function keyOf(worktree: Leased, { check, confined }: Omit<Command, "command">): string {
   return `${worktree.lease.id} ${check === null ? `setup ${confined ? "confined" : "free"}` : `check ${check}`}`;
+}
+
+export function checkSessions(site: Site, worktree: Leased, checks: string[]): Session[] {
+  const keys = checks.map((check) => keyOf(worktree, { check, confined: true }));
+  return keys.flatMap((key) => site.store.sessions.withKey(key) ?? []);
 }
 
 export function startCommand(

@@ -1,0 +1,101 @@
+import { scorecardMarkdown } from "../core/scorecard/markdown";
+import { GLYPHS, type Mark, type Row } from "../core/scorecard/rows";
+import type { Section } from "../core/scorecard/sections";
+import type { Scorecard } from "../core/scorecard/shape";
+import { sheetOf } from "../core/scorecard/sheet";
+import { isQuiet } from "../core/scorecard/figures";
+import { clip, oneLine } from "../core/text";
+import type { Line } from "../engine/line";
+import { operate } from "../engine/operator/operator";
+import {
+  lastLookMs,
+  type Period,
+  periodNamed,
+  scorecardOf,
+  sinceLook,
+} from "../engine/views/scorecard";
+import { withProject } from "./context";
+import { print, printJson, printStyled, type Style, styled } from "./output";
+
+type Options = { json?: boolean; markdown?: boolean; stream?: string; since?: string };
+
+const LABEL_WIDTH = 16;
+const WIDTH = Math.max(60, process.stdout.columns ?? 100);
+
+const STYLES: Record<Mark, Style> = {
+  landed: "green",
+  undone: "yellow",
+  stopped: "red",
+  red: "red",
+  yellow: "yellow",
+  green: "green",
+  gap: "yellow",
+  plain: "dim",
+};
+
+/** One line, which a long detail does not wrap. */
+function printRow({ mark, text, detail, aside }: Row): void {
+  const end = aside === undefined ? "" : ` (${aside})`;
+  const main = `${clip(oneLine(text), WIDTH - end.length - 4)}${end}`;
+  const room = WIDTH - main.length - 6;
+  const more = detail && room > 10 ? `  ${clip(oneLine(detail), room)}` : "";
+  printStyled(
+    "  ",
+    styled(STYLES[mark], GLYPHS[mark]),
+    styled("reset", ` ${main}`),
+    styled("dim", more),
+  );
+}
+
+function printSection({ title, rows, empty, more }: Section): void {
+  printStyled("\n", styled("bold", title));
+  for (const row of rows) printRow(row);
+  if (rows.length === 0) print(`  ${empty}`);
+  if (more) printStyled(styled("dim", `  ${more.text}: see --markdown`));
+}
+
+function nextSteps({ needsYou, lookBack }: Scorecard): string[] {
+  const [stopped] = needsYou.stopped;
+  return [
+    needsYou.paused ? "millwright resume" : [],
+    needsYou.ballots.length + needsYou.vetoes.length > 0 ? "millwright ballots" : [],
+    stopped ? `millwright show ${stopped.tasks[0]}` : [],
+    lookBack === null ? [] : `millwright scorecard --since ${lookBack}`,
+  ].flat();
+}
+
+function printCard(card: Scorecard): void {
+  const { scope, verdict, needs, landed, gaps, tiles } = sheetOf(card);
+  printStyled(styled("bold", verdict));
+  printStyled(styled("dim", oneLine(scope)));
+  if (needs.rows.length > 0) printSection(needs);
+  if (!isQuiet(card)) {
+    printSection(landed);
+    printSection(gaps);
+    print("");
+    for (const { label, value, note } of tiles) {
+      const aside = note && `  ${clip(oneLine(note), WIDTH / 2)}`;
+      printStyled(styled("bold", label.padEnd(LABEL_WIDTH)), value, styled("dim", aside));
+    }
+  }
+  const steps = nextSteps(card);
+  if (steps.length > 0) print(`\nNext: ${steps.join(" · ")}`);
+}
+
+/** A stream is shown whole, unless a period is given too. */
+function periodFor(line: Line, projectId: number, { since, stream }: Options): Period {
+  if (since !== undefined || stream !== undefined) return periodNamed(since ?? "all", line.now());
+  return sinceLook(lastLookMs(line, projectId), line.now());
+}
+
+export function scorecard(options: Options): Promise<void> {
+  const { json, markdown, stream, since } = options;
+  return withProject((line, projectId) => {
+    const card = scorecardOf(line, projectId, periodFor(line, projectId, options), stream);
+    if (json) return printJson(card);
+    if (markdown) return print(scorecardMarkdown(card).trimEnd());
+    printCard(card);
+    const hasSeenAll = since === undefined && stream === undefined;
+    if (hasSeenAll) operate(line, projectId, "markRead", { until: card.period.until });
+  });
+}

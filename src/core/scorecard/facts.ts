@@ -1,0 +1,41 @@
+// What the store knows of one project over one period. A scorecard is made of nothing else.
+import type { Ballot } from "../ballot";
+import type { Charge } from "../cost";
+import type { GateRecord } from "../evidence";
+import type { Task } from "../task";
+import type { Scorecard } from "./shape";
+
+export type Landing = Pick<Task, "id" | "title" | "stream" | "commit" | "undoes"> & {
+  /** The builder's own words. */
+  summary: string | null;
+  notVerified: string[];
+  undoneBy: number | null;
+  /** The revert has landed too. */
+  isUndone: boolean;
+  linesAdded: number | null;
+  linesRemoved: number | null;
+  /** It changed only Markdown, which holds no test, dependency or export. */
+  isProse: boolean;
+};
+
+/** What a gate that ran had to say in a landed task's last round. */
+export type Remark = Pick<GateRecord, "gate" | "outcome" | "notes"> & { task: number };
+
+/** A gate that did not run in these tasks' last rounds. */
+export type Skip = { gate: string; why: string; tasks: number[] };
+
+export type Facts = {
+  /** Newest first. */
+  landings: Landing[];
+  remarks: Remark[];
+  skips: Skip[];
+  /** On trunk, before the first landing and after the last. */
+  passingTests: { before: number | null; after: number | null };
+  /** Those opened in the period. */
+  ballots: Ballot[];
+  /** However old. */
+  openBallots: Ballot[];
+  openTasks: Task[];
+  debts: Scorecard["debts"]["open"];
+  charges: (Charge & { task: number | null })[];
+};

@@ -1,0 +1,96 @@
+// What was not verified, grouped so that a gap which 200 tasks share is one line.
+import { grouped } from "../grouping";
+import { oneLine } from "../text";
+import type { Facts } from "./facts";
+import type { GapGroup, Scorecard } from "./shape";
+
+/** `gate` is null for what the builder itself said. */
+type Sighting = {
+  gate: string | null;
+  how: "said" | "skipped" | "waived";
+  text: string;
+  tasks: number[];
+};
+
+type Kind = { text: string; how: Sighting["how"]; gate?: RegExp; says?: RegExp };
+
+const OPINIONS = /^(review|jury|judge)$/;
+const BUILDER = /^$/;
+const ANY_GATE = /./;
+
+/** The gravest first. A sighting is of the first kind that fits, and the last fits any note. */
+const KINDS: Kind[] = [
+  { text: "No checks ran", how: "skipped", gate: /^checks$/ },
+  { text: "Landed over a reviewer's objections", how: "waived" },
+  { text: "No model reviewed it", how: "skipped", gate: /^review$/, says: /workflow/ },
+  { text: "The sandbox was off", how: "said", gate: /^checks$/, says: /sandbox/ },
+  { text: "The builder left things unchecked", how: "said", gate: BUILDER },
+  {
+    text: "No test proves the fix",
+    how: "skipped",
+    gate: /^regression-test$/,
+    says: /^(?!Its workflow|No agent)/,
+  },
+  {
+    text: "Reviewed by the builder's own model family",
+    how: "said",
+    gate: OPINIONS,
+    says: /shares the builder's lineage/,
+  },
+  {
+    text: "In a language that the gates cannot read",
+    how: "said",
+    gate: ANY_GATE,
+    says: /language (that )?is not/,
+  },
+  { text: "The reviewer left things unchecked", how: "said", gate: OPINIONS },
+  { text: "A gate saw only part of the change", how: "said" },
+];
+
+function kindOf({ gate, how, text }: Sighting): Kind | undefined {
+  return KINDS.find(
+    (kind) =>
+      kind.how === how && (kind.gate?.test(gate ?? "") ?? true) && (kind.says?.test(text) ?? true),
+  );
+}
+
+function sightingsIn({ landings, remarks, skips }: Facts): Sighting[] {
+  const said = (gate: string | null, task: number, texts: string[] = []): Sighting[] =>
+    texts.map((text) => ({ gate, how: "said", text: oneLine(text), tasks: [task] }));
+  const waived = remarks.filter(({ outcome }) => outcome === "waived");
+  return [
+    ...landings.flatMap(({ id, notVerified }) => said(null, id, notVerified)),
+    ...remarks.flatMap(({ gate, task, notes }) => said(gate, task, notes.notVerified)),
+    ...waived.map(({ gate, task }): Sighting => {
+      return { gate, how: "waived", text: "Its open findings became debts.", tasks: [task] };
+    }),
+    ...skips.map(({ gate, why, tasks }): Sighting => ({ gate, how: "skipped", text: why, tasks })),
+  ];
+}
+
+function tasksOf(sightings: Sighting[]): number[] {
+  return [...new Set(sightings.flatMap(({ tasks }) => tasks))].sort((a, b) => b - a);
+}
+
+function groupOf(text: string, sightings: Sighting[]): GapGroup {
+  const notes = [...grouped(sightings, (one) => one.text)]
+    .map(([note, same]) => ({ text: note, tasks: tasksOf(same) }))
+    .sort((a, b) => b.tasks.length - a.tasks.length);
+  return { text, tasks: tasksOf(sightings), notes };
+}
+
+/** Work that has been reverted is off trunk, and its gaps went with it. */
+export function gapGroups(facts: Facts): Pick<Scorecard, "notVerified" | "gatesNotUsed"> {
+  const gone = new Set(facts.landings.flatMap(({ id, isUndone }) => (isUndone ? id : [])));
+  const sightings = sightingsIn(facts)
+    .map((one) => ({ ...one, tasks: one.tasks.filter((task) => !gone.has(task)) }))
+    .filter(({ text, tasks }) => text !== "" && tasks.length > 0);
+  const byKind = grouped(sightings, kindOf);
+  const idle = grouped(byKind.get(undefined) ?? [], ({ gate }) => gate);
+  return {
+    notVerified: KINDS.filter((kind) => byKind.has(kind)).map((kind) =>
+      groupOf(kind.text, byKind.get(kind) ?? []),
+    ),
+    gatesNotUsed: [...idle].map(([gate, same]) => groupOf(`The ${gate} gate did not run`, same)),
+  };
+}

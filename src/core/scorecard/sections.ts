@@ -1,0 +1,153 @@
+// The three lists of a scorecard. Each has a fixed number of lines, however much has happened.
+import { grouped } from "../grouping";
+import { plural } from "../text";
+import { spanText } from "../time";
+import { aboutTasks, linesText, type Listing, listing, type Row, taskName } from "./rows";
+import type { Change, GapGroup, Scorecard } from "./shape";
+
+export type Section = {
+  title: string;
+  rows: Row[];
+  /** Said when there are no rows. */
+  empty: string;
+  /** What the rows leave out. */
+  more?: { text: string; opens: Listing };
+};
+
+const MOST_NEEDS = 3;
+const MOST_ROWS = 5;
+const MOST_UNDONE = 2;
+const MOST_QUOTED = 4;
+
+function vetoRows({ needsYou: { vetoes } }: Scorecard): Row[] {
+  const [first] = vetoes;
+  if (!first) return [];
+  const left = spanText(first.closesInMs);
+  const words =
+    vetoes.length === 1
+      ? { text: `Went ahead: ${first.question}`, aside: `${left} left to veto` }
+      : {
+          text: `${vetoes.length} decisions went ahead, and stand unless you veto`,
+          aside: `first closes in ${left}`,
+        };
+  return [{ mark: "yellow", ...words, opens: { kind: "ballots" } }];
+}
+
+export function needsSection(card: Scorecard): Section {
+  const { ballots, stopped, paused } = card.needsYou;
+  const votes = ballots.map(({ question }): Row => {
+    return { mark: "red", text: question, aside: "Decide", opens: { kind: "ballots" } };
+  });
+  const stops = stopped.map(({ reason, next, tasks }): Row => {
+    const { opens } = aboutTasks(card, reason, tasks);
+    const who = tasks.length > 1 ? `${tasks.length} tasks` : taskName(card, tasks[0] ?? 0);
+    return { mark: "stopped", text: `${who}: ${reason}`, detail: next, aside: "Look", opens };
+  });
+  const pause: Row[] = paused
+    ? [{ mark: "stopped", text: "The queue is paused.", aside: "Look", opens: { kind: "queue" } }]
+    : [];
+  // One of each kind comes before a second of any.
+  const kinds = [pause, votes, stops, vetoRows(card)];
+  const byTurn = kinds.flatMap((rows) => rows.map((row, turn) => ({ row, turn })));
+  const shown = byTurn.toSorted((a, b) => a.turn - b.turn).slice(0, MOST_NEEDS);
+  const all = kinds.flat();
+  const title = "Needs you";
+  const left = all.length - shown.length;
+  return {
+    title,
+    rows: byTurn.filter((one) => shown.includes(one)).map(({ row }) => row),
+    empty: "Nothing.",
+    more: left > 0 ? { text: `${left} more`, opens: listing(title, () => all) } : undefined,
+  };
+}
+
+export function changeRow(card: Scorecard, change: Change): Row {
+  const { id, fate, summary, undoes, undoneBy, linesAdded, linesRemoved } = change;
+  const details = {
+    landed: summary ?? undefined,
+    reverting: `Being taken back by #${undoneBy}`,
+    reverted: `Taken back by #${undoneBy}`,
+    revert: `Takes back #${undoes}`,
+  };
+  return {
+    mark: fate === "landed" ? "landed" : "undone",
+    text: taskName(card, id),
+    detail: details[fate],
+    aside: linesAdded === null ? undefined : linesText(linesAdded, linesRemoved ?? 0),
+    opens: { kind: fate === "landed" || fate === "revert" ? "changes" : "task", id },
+  };
+}
+
+export const sizeOf = (change: Change): number =>
+  (change.linesAdded ?? 0) + (change.linesRemoved ?? 0);
+
+function bundleRow(card: Scorecard, text: string, changes: Change[]): Row {
+  const [first] = changes;
+  if (first && changes.length === 1) return changeRow(card, first);
+  const titles = changes.slice(0, MOST_QUOTED).map(({ title }) => title);
+  return {
+    mark: first?.fate === "landed" ? "landed" : "undone",
+    text,
+    detail: titles.join(" · "),
+    aside: plural(changes.length, "change"),
+    opens: listing(text, () => changes.map((change) => changeRow(card, change))),
+  };
+}
+
+/** What was taken back, then the largest streams and the largest lone changes. */
+function digest(card: Scorecard, changes: Change[]): Row[] {
+  const undone = changes.filter(({ fate }) => fate !== "landed");
+  const kept = changes.filter(({ fate }) => fate === "landed");
+  const bundles = [...grouped(kept, ({ id, stream }) => stream ?? id)].flatMap(([name, own]) =>
+    card.stream === null ? { name, own } : own.map((change) => ({ name, own: [change] })),
+  );
+  const largest = bundles
+    .map((bundle) => ({ ...bundle, size: bundle.own.reduce((sum, one) => sum + sizeOf(one), 0) }))
+    .sort((a, b) => b.own.length - a.own.length || b.size - a.size)
+    .slice(0, MOST_ROWS);
+  return [
+    ...(undone.length > MOST_UNDONE
+      ? [bundleRow(card, "Taken back", undone)]
+      : undone.map((change) => changeRow(card, change))),
+    ...largest.map(({ name, own }) => bundleRow(card, `Stream ${name}`, own)),
+  ].slice(0, MOST_ROWS);
+}
+
+export function landedSection(card: Scorecard): Section {
+  // A revert needs no line of its own beside the change that it took back.
+  const ids = new Set(card.landed.map(({ id }) => id));
+  const changes = card.landed.filter(
+    ({ fate, undoes }) => fate !== "revert" || !ids.has(undoes ?? 0),
+  );
+  const all = (): Row[] => changes.map((change) => changeRow(card, change));
+  const section = { title: "What landed", empty: "Nothing in this period." };
+  if (changes.length <= MOST_ROWS) return { ...section, rows: all() };
+  const more = { text: `All ${changes.length}`, opens: listing(section.title, all) };
+  return { ...section, rows: digest(card, changes), more };
+}
+
+function gapRow(card: Scorecard, { text, tasks, notes }: GapGroup, mark: Row["mark"]): Row {
+  const detail = notes.slice(0, MOST_QUOTED).map((note) => note.text);
+  const row = { mark, text, detail: detail.join(" · "), ...aboutTasks(card, text, tasks) };
+  if (notes.length === 1) return row;
+  const each = (): Row[] =>
+    notes.map((note) => ({ mark, text: note.text, ...aboutTasks(card, note.text, note.tasks) }));
+  return { ...row, opens: listing(text, each) };
+}
+
+export function gapsSection(card: Scorecard): Section {
+  const real = card.notVerified.map((gap) => gapRow(card, gap, "gap"));
+  const idle = card.gatesNotUsed.map((gap) => gapRow(card, gap, "plain"));
+  const left = [
+    real.length > MOST_ROWS ? `${real.length - MOST_ROWS} more` : [],
+    idle.length > 0 ? `${plural(idle.length, "gate")} not in use` : [],
+  ].flat();
+  const title = "Not verified";
+  const opens = listing(title, () => [...real, ...idle]);
+  return {
+    title,
+    rows: real.slice(0, MOST_ROWS),
+    empty: card.landed.length > 0 ? "No gap was recorded." : "Nothing landed to verify.",
+    more: left.length > 0 ? { text: left.join(", and "), opens } : undefined,
+  };
+}
