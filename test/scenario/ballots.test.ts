@@ -104,6 +104,26 @@ describe("ballots", () => {
     assert.deepEqual(shop.states(first, second, lone), ["done", "done", "cancelled"]);
   });
 
+  it("installs nothing while another of the task's packages is still to be asked about", async () => {
+    const shop = await open({
+      ...PROJECT,
+      config: { install: "cp package.json package-lock.json" },
+    });
+    const first = shop.add("First", needs("left-pad"));
+    await shop.settle();
+    const both = shop.add("Both", needs("left-pad", "right-pad"));
+    await shop.settle();
+    assert.deepEqual(
+      shop.ballots().map(({ tasks }) => tasks.length),
+      [2],
+    );
+    shop.do("cancel", { id: first });
+    vote(shop, "approve");
+    await shop.settle();
+    assert.match(shop.ballots()[0].question, /right-pad/);
+    assert.doesNotMatch(JSON.stringify(shop.task(both).history), /Installing/);
+  });
+
   it("withdraws a ballot whose change has moved", async () => {
     const shop = await open(PROJECT);
     const id = shop.add("Pad", inTurn(needs("left-pad"), needs("right-pad")));

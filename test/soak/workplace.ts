@@ -74,7 +74,10 @@ export class Workplace {
       assert.equal(this.repo.read(name), text);
     }
     assert.equal(this.repo.git("status", "--porcelain"), this.#status);
-    assert.equal(this.repo.git("branch", "--format=%(HEAD) %(refname:short)"), "* main");
+    assert.equal(
+      this.repo.git("branch", "--format=%(HEAD) %(refname:short)"),
+      "* main\n  millwright/work",
+    );
     assert.equal(this.repo.git("stash", "list"), "");
   }
 }

@@ -11,8 +11,8 @@ import { clip, oneLine } from "../../core/text";
 import { needsArchitect, type Triaged, triaged } from "../../core/triage";
 import { gatesNamed } from "../../gates/catalogue";
 import { giveFeedback } from "../phases/assignment";
-import { verdictOf } from "../phases/requests";
 import type { Trial } from "../phases/trial";
+import { judgementOf, saveJudgements } from "../phases/verdicts";
 import { type Halt, pending, ready } from "../step";
 import { isCurrent, moveTask } from "../transitions";
 import { advice } from "./architect";
@@ -123,12 +123,15 @@ export async function decideAll(
   return open.length > 0 ? decide(trial, open, save) : undefined;
 }
 
-async function crossingsOf(trial: Trial): Promise<Fact[]> {
+/** A builder often stops at a boundary. The verdict is recorded only if there is one to ask about. */
+async function crossingsOf(trial: Trial): Promise<{ facts: Fact[]; save: Save }> {
   const [gate] = trial.isChange ? gatesNamed(["boundaries"]) : [];
-  const verdict = gate && (await verdictOf(trial, gate));
-  const found =
-    verdict?.kind === "ready" && verdict.value.kind === "needsDecision" && verdict.value.facts;
-  return standing(trial, found || []).open.filter(isRed);
+  const judged = gate && (await judgementOf(trial, gate));
+  if (judged?.kind !== "ready" || judged.value.outcome !== "asked") return { facts: [], save() {} };
+  return {
+    facts: standing(trial, judged.value.facts).open.filter(isRed),
+    save: () => saveJudgements(trial, [judged.value]),
+  };
 }
 
 /** A builder has stopped. The architect may send it on once; after that the operator is asked. */
@@ -151,5 +154,6 @@ export async function decideEscalation(trial: Trial): Promise<Halt> {
   };
   const because = `The builder stopped to ask: ${own.text}`;
   const reason = { because, detail: summary, topic: "stopped" as const };
-  return (await decide(trial, [...(await crossingsOf(trial)), own], () => {}, reason)) ?? pending;
+  const { facts, save } = await crossingsOf(trial);
+  return (await decide(trial, [...facts, own], save, reason)) ?? pending;
 }

@@ -2,7 +2,8 @@
 import * as z from "zod";
 import { type Ballot, isOpen, type Option, outcomeWords } from "../../core/ballot";
 import { numbered } from "../../core/dispatch";
-import { ESCALATION_KIND, isNewDependency } from "../../core/facts";
+import { latestRound } from "../../core/evidence";
+import { ESCALATION_KIND, floorOf, isNewDependency } from "../../core/facts";
 import * as moves from "../../core/moves";
 import { bullets, DECISION, OPERATOR } from "../../core/prompt";
 import { Refusal } from "../../core/refusal";
@@ -11,6 +12,7 @@ import type { Task } from "../../core/task";
 import { ballotOf, forOperator } from "../../core/wait";
 import type { Project } from "../../store/projects";
 import { close } from "../decisions/ledger";
+import { standingOf } from "../decisions/standing";
 import type { Line } from "../line";
 import { giveFeedback } from "../phases/assignment";
 import { moveTask } from "../transitions";
@@ -40,24 +42,28 @@ function factList({ facts }: Ballot): string {
   return bullets(facts.filter(({ kind }) => kind !== ESCALATION_KIND).map(({ text }) => text));
 }
 
-/** A builder that was stopped, or that lacked its packages, goes on with the same round. */
+/** A builder that had stopped, or that lacked its packages, goes on with the same round. */
 const allow: Effect = (line, task, ballot) => {
   const { stage, report, installed } = task.progress;
   if (ballot.topic !== "change")
     return moves.wake(moves.withProgress(task, { approved: stage === "land" }));
-  const isAskedBeforeReview = ballot.facts.some(({ floor }) => floor === "red");
-  if (isAskedBeforeReview)
+  // Only a question that is asked before review can bear on the review.
+  if (floorOf(ballot.facts) === "red")
     giveFeedback(line, task, DECISION, `The operator has allowed this:\n${factList(ballot)}`);
-  const packages = ballot.facts.filter(isNewDependency).map(({ name }) => name);
-  if (packages.length === 0 && report?.status !== "escalate") return moves.wake(task);
-  const next = packages.length > 0 ? "install" : "work";
-  return moves.wake(
-    moves.withProgress(task, {
-      stage: next,
-      midRound: true,
-      installed: [...installed, ...packages],
-    }),
-  );
+
+  const own = latestRound(line.store.gateResults.ofTask(task.id)).flatMap(({ facts }) => facts);
+  const { open } = standingOf(line, task, line.store.tasks.contract(task.id).allow, own);
+  const packages = own.filter(isNewDependency).map(({ name }) => name);
+  const lacksPackages = packages.some((name) => !installed.includes(name));
+  // Nothing is installed while the task has another red question to ask.
+  if (floorOf(open) === "red" || !(lacksPackages || report?.status === "escalate"))
+    return moves.wake(task);
+  const resumed = moves.withProgress(task, {
+    stage: lacksPackages ? "install" : "work",
+    midRound: true,
+    installed: [...new Set([...installed, ...packages])],
+  });
+  return moves.wake(resumed);
 };
 
 function telling(text: (ballot: Ballot, option: Option) => string): Effect {

@@ -13,10 +13,17 @@ import type { Footprint } from "../../store/footprints";
 import { decideAll, decideEscalation, decideRed } from "../decisions/decide";
 import type { Site } from "../site";
 import { type Halt, pending, waitFor } from "../step";
-import { isCurrent, moveTask } from "../transitions";
+import { moveTask } from "../transitions";
 import { isAboveItsTier } from "./risk";
 import { openTrial, type Trial } from "./trial";
-import { afterFailure, judgementOf, type Judgement, recordFor, sittingOf } from "./verdicts";
+import {
+  afterFailure,
+  judgementOf,
+  type Judgement,
+  recordFor,
+  saveJudgements,
+  sittingOf,
+} from "./verdicts";
 
 const isSeed = ({ progress }: Task): boolean => progress.builtBy?.model === NO_BUILDER.model;
 
@@ -34,16 +41,6 @@ function unused(trial: Trial, used: Gate[]): GateRecord[] {
   return names.map((name) => recordFor(trial, name, why));
 }
 
-/** Each write waits for the disk, so a step's records are saved together. */
-function save({ site, task }: Trial, records: Judgement[]): void {
-  if (records.length === 0) return;
-  site.store.transaction(() => {
-    if (!isCurrent(site, task)) return;
-    for (const { next: _, ...record } of records.splice(0))
-      site.store.gateResults.record(task.id, record);
-  });
-}
-
 /** The move ends the round, so the round's verdicts go to the work branch. */
 function conclude(
   trial: Trial,
@@ -53,7 +50,7 @@ function conclude(
 ): Halt {
   const { site, task } = trial;
   const saving = (now: Task): Task => {
-    save(trial, records);
+    saveJudgements(trial, records);
     site.store.papers.markDue(task.projectId, "round", task.id);
     return move(now);
   };
@@ -88,7 +85,9 @@ async function runGates(trial: Trial, fresh: Judgement[]): Promise<Halt> {
   for (const [at, gate] of gates.entries()) {
     // No model is paid while a red question is open, and no check can pass without its packages.
     const mustAsk = gate.isOpinion || facts.some(isNewDependency);
-    const halt = mustAsk ? await decideRed(trial, facts, () => save(trial, fresh)) : undefined;
+    const halt = mustAsk
+      ? await decideRed(trial, facts, () => saveJudgements(trial, fresh))
+      : undefined;
     if (halt) return halt;
 
     const known = cleared(trial, gate);
@@ -103,7 +102,7 @@ async function runGates(trial: Trial, fresh: Judgement[]): Promise<Halt> {
     const move = await afterFailure(trial, judged.value);
     return conclude(trial, fresh, move, `Sent back. ${judged.value.summary}`);
   }
-  const halt = await decideAll(trial, facts, () => save(trial, fresh));
+  const halt = await decideAll(trial, facts, () => saveJudgements(trial, fresh));
   if (halt) return halt;
 
   fresh.push(...unused(trial, gates));
@@ -130,6 +129,6 @@ export async function judge(site: Site, task: Task): Promise<Halt> {
   try {
     return await runGates(trial, fresh);
   } finally {
-    save(trial, fresh);
+    saveJudgements(trial, fresh);
   }
 }

@@ -11,6 +11,7 @@ import type { Gate, Verdict } from "../../gates/gate";
 import { raise } from "../decisions/raise";
 import { standingOf } from "../decisions/standing";
 import { ready, type Step } from "../step";
+import { isCurrent } from "../transitions";
 import { giveFeedback } from "./assignment";
 import { verdictOf } from "./requests";
 import { opinionKey, patchKey, type Trial } from "./trial";
@@ -26,6 +27,16 @@ export function sittingOf({ task, candidate }: Trial): string {
 export function recordFor(trial: Trial, gate: string, skipped: string): GateRecord {
   const place = { round: trial.task.progress.rounds, gate, candidate: sittingOf(trial) };
   return { ...place, outcome: "skipped", summary: skipped, memoryKey: null, notes: {}, facts: [] };
+}
+
+/** Each write waits for the disk, so a step's records are saved together. It empties `records`. */
+export function saveJudgements({ site, task }: Trial, records: Judgement[]): void {
+  if (records.length === 0) return;
+  site.store.transaction(() => {
+    if (!isCurrent(site, task)) return;
+    for (const { next: _, ...record } of records.splice(0))
+      site.store.gateResults.record(task.id, record);
+  });
 }
 
 /** Approving these lands this very patch over its review's objections. */
