@@ -1,0 +1,39 @@
+// All that passes between the scorecard's page and the extension. The page bundles this file.
+import * as z from "zod/mini";
+import { scorecardSchema } from "../../core/scorecard/shape";
+
+/** What a page shows. The page remembers it, so neither a reload nor a later look empties it. */
+export const viewSchema = z.object({
+  project: z.string(),
+  /** The operator's look before this one. */
+  lookedAtMs: z.nullable(z.number()),
+  /** As `--since` takes it. With none, the period starts at `lookedAtMs`. */
+  since: z.nullable(z.string()),
+  stream: z.nullable(z.string()),
+});
+export type View = z.infer<typeof viewSchema>;
+
+const placeSchema = z.discriminatedUnion("kind", [
+  z.object({ kind: z.enum(["task", "changes"]), id: z.int() }),
+  z.object({ kind: z.enum(["ballots", "queue", "dashboard"]) }),
+]);
+
+export const requestSchema = z.discriminatedUnion("kind", [
+  /** The page has loaded, or its period or stream has changed. A new page has no view. */
+  z.object({ kind: z.literal("show"), view: z.nullable(viewSchema) }),
+  z.object({ kind: z.literal("open"), place: placeSchema }),
+  z.object({ kind: z.literal("queueDebt"), debt: z.int() }),
+  z.object({ kind: z.enum(["copy", "markRead", "addTask"]) }),
+]);
+export type Request = z.infer<typeof requestSchema>;
+
+export const updateSchema = z.discriminatedUnion("kind", [
+  z.object({
+    kind: z.literal("card"),
+    view: viewSchema,
+    card: scorecardSchema,
+    streams: z.array(z.string()),
+  }),
+  z.object({ kind: z.literal("fault"), text: z.string() }),
+]);
+export type Update = z.infer<typeof updateSchema>;

@@ -1,0 +1,48 @@
+import type { Scorecard } from "../../core/scorecard/shape";
+import { operate } from "../../engine/operator/operator";
+import {
+  lastLookMs,
+  periodNamed,
+  scorecardOf,
+  scorecardStamp,
+  sinceLook,
+  streamsOf,
+} from "../../engine/views/scorecard";
+import type { Project } from "../project";
+import type { Update, View } from "./messages";
+
+/** One view of one project, and what its page was last told. */
+export class Reading {
+  card: Scorecard | undefined;
+  #stamp: string | undefined;
+
+  constructor(
+    readonly project: Project,
+    private readonly view: View,
+  ) {}
+
+  static sinceLastLook(project: Project): Reading {
+    const lookedAtMs = lastLookMs(project.line, project.id);
+    return new Reading(project, { project: project.key, lookedAtMs, since: null, stream: null });
+  }
+
+  /** Undefined while the page is up to date. */
+  news(): Update | undefined {
+    const { line, id } = this.project;
+    const { since, stream, lookedAtMs } = this.view;
+    const [told, stamp] = [this.#stamp, scorecardStamp(line)];
+    if (stamp === told) return undefined;
+    const period =
+      since === null ? sinceLook(lookedAtMs, line.now()) : periodNamed(since, line.now());
+    this.card = scorecardOf(line, id, period, stream);
+    this.#stamp = stamp;
+    return { kind: "card", view: this.view, card: this.card, streams: streamsOf(line, id) };
+  }
+
+  /** One stream or another period may have left out something new, and so is no look. */
+  markRead(): void {
+    const { card, view, project } = this;
+    if (!card || view.since !== null || view.stream !== null) return;
+    operate(project.line, project.id, "markRead", { until: card.period.until });
+  }
+}

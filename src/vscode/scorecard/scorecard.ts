@@ -1,0 +1,121 @@
+import * as vscode from "vscode";
+import { Refusal } from "../../core/refusal";
+import { scorecardMarkdown } from "../../core/scorecard/markdown";
+import type { Place } from "../../core/scorecard/rows";
+import { steer } from "../commands/outcome";
+import type { Door } from "../commands/door";
+import { showChanges } from "../documents/changes";
+import { faultText, Panel } from "../panels/panel";
+import type { Project } from "../project";
+import { type Request, requestSchema, type Update, type View } from "./messages";
+import { Reading } from "./reading";
+
+const COMMANDS = {
+  ballots: "millwright.showBallots",
+  queue: "millwright.queue.focus",
+  dashboard: "millwright.showDashboard",
+};
+
+/** The window's one scorecard tab. Opening it and closing it both count as a look. */
+export class ScorecardTab implements vscode.Disposable {
+  readonly #panel: Panel<Request, Update>;
+  #reading: Reading | undefined;
+  /** The project that the command last asked for. A hidden page may remember another. */
+  #wanted: Project | undefined;
+
+  constructor(
+    private readonly door: Pick<Door, "log" | "workspace" | "pages">,
+    extensionUri: vscode.Uri,
+  ) {
+    this.#panel = new Panel(door.log, extensionUri, {
+      name: "scorecard",
+      title: "Scorecard",
+      icon: "checklist",
+      requestSchema,
+      answer: (request) => this.#answer(request),
+      refresh: () => this.#refresh(),
+      onClose: () => this.#close(),
+    });
+  }
+
+  show(project: Project): void {
+    this.#wanted = project;
+    if (this.#reading && this.#reading.project.key !== project.key) this.#begin(project);
+    this.#panel.show();
+  }
+
+  dispose(): void {
+    this.#panel.dispose();
+  }
+
+  async #answer(request: Request): Promise<unknown> {
+    if (request.kind === "show") return this.#load(request.view);
+    const reading = this.#reading;
+    if (!reading?.card) return undefined;
+    const { project, card } = reading;
+    switch (request.kind) {
+      case "open":
+        return this.#open(project, request.place, card.titles);
+      case "queueDebt":
+        steer(this.door, project, "queueDebt", { debt: request.debt });
+        return this.#refresh();
+      case "copy":
+        return vscode.env.clipboard.writeText(scorecardMarkdown(card));
+      case "markRead":
+        reading.markRead();
+        return this.#begin(project);
+      case "addTask":
+        return vscode.commands.executeCommand("millwright.addTask", { project });
+    }
+  }
+
+  async #load(remembered: View | null): Promise<void> {
+    const { workspace } = this.door;
+    try {
+      await workspace.scan();
+      const key = this.#wanted?.key ?? remembered?.project ?? workspace.projects[0]?.key;
+      const project = workspace.projects.find((open) => open.key === key);
+      if (!project) {
+        throw workspace.refusal ?? new Refusal("Its project is not open here.", "Open its folder.");
+      }
+      if (remembered?.project !== project.key) return this.#begin(project);
+      // A hidden page missed the first reading of a project that it has been switched back to.
+      this.#reading = new Reading(project, remembered);
+      this.#refresh();
+    } catch (error) {
+      this.#fault(error);
+    }
+  }
+
+  #begin(project: Project): void {
+    this.#reading = Reading.sinceLastLook(project);
+    this.#refresh();
+    this.#reading.markRead();
+  }
+
+  #refresh(): void {
+    try {
+      const update = this.#reading?.news();
+      if (update) this.#panel.post(update);
+    } catch (error) {
+      this.#fault(error);
+    }
+  }
+
+  #fault(error: unknown): void {
+    this.door.log.fault(error);
+    this.#panel.post({ kind: "fault", text: faultText(error) });
+  }
+
+  #close(): void {
+    const reading = this.#reading;
+    this.#reading = undefined;
+    reading?.markRead();
+  }
+
+  #open(project: Project, place: Place, titles: Record<string, string>): unknown {
+    if (!("id" in place)) return vscode.commands.executeCommand(COMMANDS[place.kind], { project });
+    const ref = { project, task: { id: place.id, title: titles[place.id] ?? "" } };
+    return place.kind === "task" ? this.door.pages.showTask(ref) : showChanges(ref);
+  }
+}
