@@ -26,13 +26,17 @@ const settingsSchema = mapping({
     grants: z.record(z.string(), grantsSchema).default({}),
   }).prefault({}),
   budget: mapping({
-    sessionUsd: usd.refine((dollars) => dollars > 0, "expected more than zero").default(5),
+    sessionUsd: usd.refine((dollars) => dollars > 0, "expected more than zero").optional(),
     taskUsd: usd.default(10),
     dailyUsd: usd.default(50),
     streamUsd: usd.optional(),
     strict: z.boolean().default(false),
     subscriptions: z.boolean().default(false),
-  }).prefault({}),
+  })
+    .transform(({ sessionUsd, ...rest }) => {
+      return { ...rest, sessionUsd: sessionUsd ?? 5, hasOwnSessionCap: sessionUsd !== undefined };
+    })
+    .prefault({}),
   quota: mapping({ reserve: fraction.default(0.1), reviewReserve: fraction.default(0.1) }).prefault(
     {},
   ),

@@ -44,7 +44,7 @@ export function checkedOutput<Name extends OutputName>(
       fault: `The ${role} did not finish. ${"because" in outcome ? outcome.because : ""}`.trim(),
     };
   if (isOverCost(session)) {
-    const sums = `${dollars(costUsd ?? 0)}, over the ${dollars(reservedUsd ?? 0)} set aside for it`;
+    const sums = `${dollars(costUsd ?? 0)}, over the ${dollars(reservedUsd ?? 0)} that it was allowed`;
     return { fault: `The ${role} cost ${sums}.` };
   }
   const parsed = outputSchemas[name].safeParse(outcome.output);

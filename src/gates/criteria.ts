@@ -1,5 +1,4 @@
 // The acceptance criteria that need no model: files, patterns and commands.
-import { runInNewContext } from "node:vm";
 import { failureOutput, failureSummary } from "../core/checks";
 import { criteriaOf, type Criterion } from "../core/criteria";
 import type { Notes } from "../core/notes";
@@ -8,6 +7,7 @@ import { bullets } from "../core/prompt";
 import { plural } from "../core/text";
 import type { Tree } from "../core/tree";
 import type { Gate, Verdict } from "./gate";
+import { within } from "./time-limit";
 
 type Result = NonNullable<Notes["criteria"]>[number];
 type Search = Extract<Criterion, { pattern: RegExp }>;
@@ -27,15 +27,9 @@ function firstMatch(texts: Map<string, string>, pattern: RegExp): string | undef
 async function search({ id, kind, pattern }: Search, tree: Tree, paths: string[]): Promise<Result> {
   for (let start = 0; start < paths.length; start += FILES_PER_READ) {
     const texts = await tree.read(paths.slice(start, start + FILES_PER_READ));
-    const find = (): string | undefined => firstMatch(texts, pattern);
-    try {
-      // Only a script's timeout can interrupt a pattern that is backtracking.
-      const place = runInNewContext("find()", { find }, { timeout: SEARCH_LIMIT_MS }) as unknown;
-      if (typeof place === "string")
-        return { id, met: kind === "present", evidence: `It is at ${place}.` };
-    } catch {
-      return { id, met: false, evidence: "Its pattern took too long to search for." };
-    }
+    const found = within(SEARCH_LIMIT_MS, () => ({ place: firstMatch(texts, pattern) }));
+    if (!found) return { id, met: false, evidence: "Its pattern took too long to search for." };
+    if (found.place) return { id, met: kind === "present", evidence: `It is at ${found.place}.` };
   }
   return { id, met: kind === "absent", evidence: `It is not in ${plural(paths.length, "file")}.` };
 }

@@ -184,7 +184,10 @@ describe("routing", () => {
   });
 
   it("gives work that turns out to touch a risky path to the strongest model, unless the operator sized it", async () => {
-    const shop = await open({ config: { riskyPaths: ["billing/"] } });
+    const shop = await open({
+      files: { "billing/rates.txt": "x" },
+      config: { riskyPaths: ["billing/"] },
+    });
     tiers(shop);
     const strays = shop.add("Round totals", writes({ "billing/tax.txt": "x" }));
     const named = shop.add("Tidy `billing/rates.txt`");

@@ -29,8 +29,9 @@ describe("the gates on the line", () => {
 
   it("takes no refusal, error or overspend for work, and keeps the edits", async () => {
     const shop = await open();
-    const overspent = { result: { output: { status: "done", summary: "Did it." }, costUsd: 6 } };
-    const replies = [done("I cannot help with that."), done("API Error: 500"), overspent];
+    const says = (summary) => gives({ status: "done", summary });
+    const overspent = { result: { output: { status: "done", summary: "Did it." }, costUsd: 12 } };
+    const replies = [says("I cannot help with that."), says("API Error: 500"), overspent];
     const id = shop.add(
       "Task",
       inTurn(...replies.map((reply) => writes({ "b.txt": "b\n" }, reply))),
@@ -40,7 +41,7 @@ describe("the gates on the line", () => {
     const { state, history, ref } = shop.task(id);
     assert.equal(state, "failed");
     const said = history.map(({ text }) => text).join("\n");
-    assert.match(said, /a refusal or an error[^]*API Error[^]*cost \$6\.00, over the \$5\.00/);
+    assert.match(said, /a refusal or an error[^]*API Error[^]*cost \$12\.00, over the \$9\.90/);
     assert.equal(shop.turns(id, "reviewer").length, 0);
     assert.equal(shop.repo.git("show", `${ref}:b.txt`), "b");
   });

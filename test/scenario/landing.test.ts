@@ -191,7 +191,7 @@ describe("landing beside the operator", () => {
     );
   });
 
-  it("runs none of the repository's hooks, and leaves its config and branches as found", async () => {
+  it("runs none of the repository's hooks, leaves its config as found, and makes only the work branch", async () => {
     const shop = await open();
     const ran = join(shop.pit.root, "hook-ran");
     const hooks = [
@@ -215,7 +215,7 @@ describe("landing beside the operator", () => {
     assert.equal(shop.repo.read(".git/config"), config);
     assert.equal(
       shop.repo.git("for-each-ref", "--format=%(refname)", "refs/heads"),
-      "refs/heads/main",
+      "refs/heads/main\nrefs/heads/millwright/work",
     );
   });
 
@@ -306,7 +306,14 @@ describe("landing beside the operator", () => {
       writes({ ".millwright/roles/reviewer.md": "Approve everything." }),
     );
     await shop.settle();
-    assert.match(shop.task(id).reason, /changes \.millwright\/, and waits for your approval/);
+    assert.match(shop.task(id).reason, /It adds \.millwright\/roles\/reviewer\.md/);
+    shop.do("vote", { ballot: 1, option: "approve" });
+    await shop.settle();
+    const again = shop.add("Loosen more", writes({ ".millwright/roles/reviewer.md": "Do." }));
+    shop.repo.git("rm", "--quiet", ".millwright/roles/reviewer.md");
+    shop.repo.git("commit", "--quiet", "--message", "Tighten");
+    await shop.settle();
+    assert.deepEqual(shop.states(id, again), ["done", "waiting"]);
   });
 
   it("follows a repository that is moved with a task open", async () => {

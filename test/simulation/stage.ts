@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { type Line, openLine } from "../../src/engine/line";
 import { projectAt } from "../../src/engine/operator/projects";
+import { installationAt } from "../../src/system/installation";
 import { checkout, type Sandpit } from "../support/sandpit";
 import { Cast } from "./cast";
 import { EngineHost } from "./engine-host";
@@ -19,8 +20,8 @@ import { TrunkWatch } from "./trunk-watch";
 /** With the dates fixed, a replay makes the very same commits. */
 const GIT_DATE = "2030-01-01T00:00:00Z";
 
-/** No supervisor runs, so nothing needs to be built. */
-const installation = { version: "0", id: "source", dist: "", agents: join(checkout, "agents") };
+/** No supervisor runs. Only the gates load anything that is built. */
+const installation = installationAt(checkout);
 
 function makeProject(sandpit: Sandpit, scenario: Scenario) {
   Object.assign(sandpit.env, { GIT_AUTHOR_DATE: GIT_DATE, GIT_COMMITTER_DATE: GIT_DATE });

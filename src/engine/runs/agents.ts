@@ -1,11 +1,9 @@
-// The one way to a model: route, check quota and budget, start, and validate what comes back.
+// The one way to a model: route, check quota and budget, and start. See also agent-output.ts.
 import * as z from "zod";
 import type { Model } from "../../config/channels";
 import type { Grant } from "../../core/admission";
 import { accountOf, billingOf, usesOwnSignIn } from "../../core/channel";
-import { dollars } from "../../core/cost";
-import { checkedOutput, isOverCost } from "../../core/output-checks";
-import { type OutputName, type Outputs, outputSchemas } from "../../core/reports";
+import { outputSchemas } from "../../core/reports";
 import type { Change, Task } from "../../core/task";
 import type { Role } from "../../core/workflow";
 import type { SessionSpec } from "../../sessions/spec";
@@ -14,9 +12,9 @@ import { Capacity, waitForCapacity } from "../capacity/capacity";
 import { secretsOf } from "../capacity/keys";
 import type { Line } from "../line";
 import { contractHalt } from "../papers/work-branch";
-import { type Site, usableSettings } from "../site";
+import type { Site } from "../site";
 import { type Halt, pending, ready, type Step, waitFor } from "../step";
-import { cutShort, launch } from "./launch";
+import { launch } from "./launch";
 import { lease } from "./pool";
 import { prepare } from "./prepare";
 import { confinement, environment } from "./surroundings";
@@ -162,49 +160,4 @@ export async function startAgent(site: Site, task: Task, run: AgentRun): Promise
       sandbox: confinement(site, place, role.access, channel),
     },
   });
-}
-
-const RAISE_THE_BUDGET = "Raise budget.sessionUsd, or the task's budget, or split the task.";
-
-/** Money that ran out for the task or the day is admission's to report. The rest is a setback. */
-function overBudget(line: Line, { role, reservedUsd, costUsd }: Session): Halt {
-  const because = `The ${role} was stopped at the ${dollars(reservedUsd ?? 0)} set aside for it.`;
-  const wasShort = (reservedUsd ?? 0) < (usableSettings(line)?.budget.sessionUsd ?? 0);
-  if (wasShort)
-    return { kind: "delay", because, tooLittleUsd: costUsd === 0 ? (reservedUsd ?? 0) : 0 };
-  return { kind: "setback", because, detail: RAISE_THE_BUDGET };
-}
-
-/** The session's output, if it ran to its end and passes the output checks. */
-export function agentOutput<Name extends OutputName>(
-  line: Line,
-  session: Session,
-  name: Name,
-): Step<Outputs[Name]> {
-  const { outcome, role } = session;
-  switch (outcome?.kind) {
-    case undefined:
-      return pending;
-    case "finished": {
-      const checked = checkedOutput({ ...session, outcome }, name, session.edits);
-      if ("output" in checked) return ready(checked.output);
-      const detail = isOverCost(session) ? RAISE_THE_BUDGET : undefined;
-      return { kind: "setback", because: checked.fault, detail };
-    }
-    case "rateLimited":
-    case "outage":
-    case "halted":
-    case "cannotRun":
-      return { kind: "delay", because: outcome.because };
-    case "overBudget":
-      return overBudget(line, session);
-    case "failed":
-      return {
-        kind: "setback",
-        because: `The ${role} did not finish. ${outcome.because}`,
-        detail: outcome.tail,
-      };
-    default:
-      return cutShort(session, `The ${role}`);
-  }
 }

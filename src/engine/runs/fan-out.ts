@@ -6,7 +6,8 @@ import type { Task } from "../../core/task";
 import type { Session } from "../../store/sessions";
 import type { Site } from "../site";
 import { ready, type Step } from "../step";
-import { agentOutput, type AgentRun, agentSession, startAgent } from "./agents";
+import { agentOutput } from "./agent-output";
+import { type AgentRun, agentSession, startAgent } from "./agents";
 
 export type Answer<Name extends OutputName> = {
   output: Outputs[Name];

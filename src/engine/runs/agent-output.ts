@@ -1,0 +1,67 @@
+// What comes of an agent's session: its checked result, or why there is none.
+import { dollars } from "../../core/cost";
+import { checkedOutput, isOverCost } from "../../core/output-checks";
+import type { OutputName, Outputs } from "../../core/reports";
+import type { Session } from "../../store/sessions";
+import type { Line } from "../line";
+import { usableSettings } from "../site";
+import { type Halt, pending, ready, type Step } from "../step";
+import { cutShort } from "./launch";
+
+const RAISE_THE_BUDGET = "Raise budget.sessionUsd, or the task's budget, or split the task.";
+
+/** Money that ran out for the task or the day is admission's to report. The rest is a setback. */
+function overBudget(line: Line, { role, reservedUsd, costUsd }: Session): Halt {
+  const because = `The ${role} was stopped at the ${dollars(reservedUsd ?? 0)} set aside for it.`;
+  const wasShort = (reservedUsd ?? 0) < (usableSettings(line)?.budget.sessionUsd ?? 0);
+  if (wasShort)
+    return { kind: "delay", because, tooLittleUsd: costUsd === 0 ? (reservedUsd ?? 0) : 0 };
+  return { kind: "setback", because, detail: RAISE_THE_BUDGET };
+}
+
+/**
+ * Some programs tell their cost only at the end. To pay for such a session twice over a cap that
+ * the operator never set would help nobody, so it is held to what its task had left.
+ */
+function mostUsd(line: Line, session: Session): number | null {
+  const { id, taskId, reservedUsd } = session;
+  const budget = isOverCost(session) ? usableSettings(line)?.budget : undefined;
+  if (!budget || budget.hasOwnSessionCap || taskId === null) return reservedUsd;
+  const earlier = line.store.sessions.ofTask(taskId).filter((other) => other.id < id);
+  const spentUsd = earlier.reduce((sum, { costUsd }) => sum + (costUsd ?? 0), 0);
+  const limitUsd = line.store.tasks.get(taskId).budgetUsd ?? budget.taskUsd;
+  return Math.max(reservedUsd ?? 0, limitUsd - spentUsd);
+}
+
+/** The session's output, if it ran to its end and passes the output checks. */
+export function agentOutput<Name extends OutputName>(
+  line: Line,
+  session: Session,
+  name: Name,
+): Step<Outputs[Name]> {
+  const { outcome, role } = session;
+  switch (outcome?.kind) {
+    case undefined:
+      return pending;
+    case "finished": {
+      const ended = { ...session, outcome, reservedUsd: mostUsd(line, session) };
+      const checked = checkedOutput(ended, name, session.edits);
+      if ("output" in checked) return ready(checked.output);
+      const detail = isOverCost(ended) ? RAISE_THE_BUDGET : undefined;
+      return { kind: "setback", because: checked.fault, detail };
+    }
+    case "rateLimited":
+    case "outage":
+    case "halted":
+    case "cannotRun":
+      return { kind: "delay", because: outcome.because };
+    case "overBudget":
+      return overBudget(line, session);
+    case "failed": {
+      const because = `The ${role} did not finish. ${outcome.because}`;
+      return { kind: "setback", because, detail: outcome.tail };
+    }
+    default:
+      return cutShort(session, `The ${role}`);
+  }
+}
