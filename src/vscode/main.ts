@@ -10,6 +10,7 @@ import { Log } from "./log";
 import { Notices } from "./notices";
 import { reportProblems } from "./problems";
 import { showQueue } from "./queue/view";
+import { ScorecardTab } from "./scorecard/scorecard";
 import { showStatus } from "./status-bar";
 import { StoredKeys } from "./stored-keys";
 import { Terminals } from "./terminals";
@@ -25,6 +26,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const terminals = new Terminals(workspace, context.workspaceState);
   const pages = new Pages(workspace, homes);
   const dashboard = new Dashboard(homes, log, context.extensionUri);
+  const scorecard = new ScorecardTab({ log, workspace, pages }, context.extensionUri);
   const draft = new Draft(context.storageUri ?? context.globalStorageUri);
   const notices = new Notices(workspace, context);
 
@@ -34,13 +36,24 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     terminals,
     pages,
     dashboard,
+    scorecard,
     draft,
     notices,
     showQueue(workspace),
     showStatus(workspace),
     reportProblems(workspace),
     serveChangedFiles(workspace),
-    registerCommands({ log, homes, workspace, terminals, pages, dashboard, draft, notices }),
+    registerCommands({
+      log,
+      homes,
+      workspace,
+      terminals,
+      pages,
+      dashboard,
+      scorecard,
+      draft,
+      notices,
+    }),
     log,
   );
   shutDown = () => {

@@ -13,6 +13,9 @@ type View = { queue: Queue; config: ConfigView; agents: AgentAtWork[] };
 /** A task as the operator saw it. Rows hand one to the commands. */
 export type TaskRef = { project: Project; task: QueueItem };
 
+/** Enough to show any task, even one too old for the queue. */
+export type TaskName = { project: Project; task: Pick<QueueItem, "id" | "title"> };
+
 /** A project that this window has open, and what it looked like at the last refresh. */
 export class Project {
   /** Tells it from the projects of other homes too. */

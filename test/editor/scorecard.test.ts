@@ -75,10 +75,21 @@ function seedNight(line: Line, projectId: number, commit: string) {
   ] as const)
     store.checkRuns.add({ projectId, purpose: "", subject, failure: null, tests, atMs: 0 });
   for (const text of ["src/cart.ts:41: Rounds twice", "The soft check lint fails", "Slow query"])
-    store.backlog.add({ projectId, kind: "debt", text, detail: "", fromTask: ids[77], atMs: line.now() });
+    store.backlog.add({
+      projectId,
+      kind: "debt",
+      text,
+      detail: "",
+      fromTask: ids[77],
+      atMs: line.now(),
+    });
 
   const wait = forOperator({ because: "Its checks failed in all 3 rounds.", next: "Retry it." });
-  const stuck = addPastTask(line, projectId, { title: "Split the orders table", state: "failed", wait });
+  const stuck = addPastTask(line, projectId, {
+    title: "Split the orders table",
+    state: "failed",
+    wait,
+  });
   const ballot = (more: object) => addPastBallot(line, projectId, { tasks: [stuck], ...more });
   for (const question of ["Add the package stripe, or call its API directly?", "Drop the v1 API?"])
     ballot({ colour: "red", state: "open", question });
@@ -114,7 +125,7 @@ describe("the scorecard in the packaged extension", function () {
 
   it("fits a night of 200 tasks on one screen, opens its evidence, and stays until read", async () => {
     const repo = rig.project("shop");
-    repo.commit({ "a.txt": "one\nthree\n" }, "Change a line");
+    repo.commit("Change a line", { "a.txt": "one\nthree\n" });
     line = await openLine(rig.pit.homeRoot, installationAt(checkout), rig.pit.env);
     const { id } = await projectAt(line, repo.path);
     const lookedAtMs = line.now() - 11 * HOUR_MS;
@@ -130,7 +141,10 @@ describe("the scorecard in the packaged extension", function () {
     const tile = (label: string) => page.locator(".tile").filter({ hasText: label });
     await ui.sideBar.hover();
     await ui.sideBar.getByRole("button", { name: "Show Scorecard" }).click();
-    await ui.sees(verdict, "199 changes landed and 1 was taken back; 2 decisions and 1 stopped task");
+    await ui.sees(
+      verdict,
+      "199 changes landed and 1 was taken back; 2 decisions and 1 stopped task",
+    );
     await ui.sees(tile("Tests"), "1,184 → 1,562");
     await ui.sees(page.locator(".changes"), MARKUP);
     assert.equal(await page.locator("img").count(), 0);

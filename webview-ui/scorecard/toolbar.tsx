@@ -49,7 +49,8 @@ function Copy(): VNode {
 type Props = { view: View; streams: string[]; hasNews: boolean };
 
 export function Toolbar({ view, streams, hasNews }: Props): VNode {
-  const show = (changes: Partial<View>): void => ask({ kind: "show", view: { ...view, ...changes } });
+  const show = (changes: Partial<View>): void =>
+    ask({ kind: "show", view: { ...view, ...changes } });
   return (
     <div class="controls">
       <Choice

@@ -8,9 +8,8 @@ import { sheetOf } from "./sheet";
 
 const MOST_LISTED = 500;
 
-function bullet({ mark, text, detail, aside, opens }: Row): string {
-  // "Decide" and "Look" name buttons, which Markdown lacks.
-  const end = aside && opens && /\d/.test(aside) ? ` (${aside})` : "";
+function bullet({ mark, text, detail, aside }: Row): string {
+  const end = aside ? ` (${aside})` : "";
   return `- ${inertMarkdown(`${GLYPHS[mark]} ${text}${end}${detail ? ` — ${detail}` : ""}`)}`;
 }
 

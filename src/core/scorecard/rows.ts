@@ -32,6 +32,8 @@ export type Row = {
   detail?: string;
   /** A few words at the end of the line. */
   aside?: string;
+  /** Names the button of a row that asks for something. */
+  action?: string;
   opens?: Place | Listing;
   /** An open debt, which can be queued from here. */
   debt?: number;

@@ -30,21 +30,21 @@ function vetoRows({ needsYou: { vetoes } }: Scorecard): Row[] {
           text: `${vetoes.length} decisions went ahead, and stand unless you veto`,
           aside: `first closes in ${left}`,
         };
-  return [{ mark: "yellow", ...words, opens: { kind: "ballots" } }];
+  return [{ mark: "yellow", ...words, action: "Review", opens: { kind: "ballots" } }];
 }
 
 export function needsSection(card: Scorecard): Section {
   const { ballots, stopped, paused } = card.needsYou;
   const votes = ballots.map(({ question }): Row => {
-    return { mark: "red", text: question, aside: "Decide", opens: { kind: "ballots" } };
+    return { mark: "red", text: question, action: "Decide", opens: { kind: "ballots" } };
   });
   const stops = stopped.map(({ reason, next, tasks }): Row => {
     const { opens } = aboutTasks(card, reason, tasks);
     const who = tasks.length > 1 ? `${tasks.length} tasks` : taskName(card, tasks[0] ?? 0);
-    return { mark: "stopped", text: `${who}: ${reason}`, detail: next, aside: "Look", opens };
+    return { mark: "stopped", text: `${who}: ${reason}`, detail: next, action: "Open", opens };
   });
   const pause: Row[] = paused
-    ? [{ mark: "stopped", text: "The queue is paused.", aside: "Look", opens: { kind: "queue" } }]
+    ? [{ mark: "stopped", text: "The queue is paused.", action: "Open", opens: { kind: "queue" } }]
     : [];
   // One of each kind comes before a second of any.
   const kinds = [pause, votes, stops, vetoRows(card)];

@@ -4,6 +4,7 @@ import type { Pages } from "../documents/pages";
 import type { Homes } from "../homes";
 import type { Log } from "../log";
 import type { Notices } from "../notices";
+import type { ScorecardTab } from "../scorecard/scorecard";
 import type { Terminals } from "../terminals";
 import type { Workspace } from "../workspace";
 
@@ -15,6 +16,7 @@ export type Door = {
   terminals: Terminals;
   pages: Pages;
   dashboard: Dashboard;
+  scorecard: ScorecardTab;
   draft: Draft;
   notices: Notices;
 };

@@ -10,7 +10,7 @@ const RECEIPT_MS = 6000;
 
 /** Applies an operator's command, and shows its effect without waiting for the next beat. */
 export function steer<Name extends CommandName>(
-  { workspace }: Door,
+  { workspace }: Pick<Door, "workspace">,
   { line, id }: Project,
   name: Name,
   input: CommandInput<Name>,

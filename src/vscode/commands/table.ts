@@ -89,6 +89,7 @@ const commands: Record<string, Handler> = {
   setBudget: onTask("setBudget", "set the budget of", setBudget),
   setDependencies: onTask("setDependencies", "set the dependencies of", setDependencies),
 
+  showScorecard: onProject(({ scorecard }, project) => scorecard.show(project)),
   showDashboard: ({ dashboard }) => dashboard.show(),
   openConfig: onProject((_door, project) => openConfig(project)),
   openSettings,

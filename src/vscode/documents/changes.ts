@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import * as z from "zod";
 import { Refusal } from "../../core/refusal";
 import { changesOf, fileAt } from "../../engine/views/changes";
-import type { TaskRef } from "../project";
+import type { TaskName } from "../project";
 import { inert, taskName } from "../text";
 import type { Workspace } from "../workspace";
 
@@ -23,7 +23,7 @@ export function serveChangedFiles(workspace: Workspace): vscode.Disposable {
   });
 }
 
-export async function showChanges({ project, task }: TaskRef): Promise<void> {
+export async function showChanges({ project, task }: TaskName): Promise<void> {
   const changes = await changesOf(project.line, task.id);
   if (!changes || changes.files.length === 0) {
     throw new Refusal(`#${task.id} has changed nothing yet.`, "Look again after its next round.");

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { diagnose } from "../../engine/views/doctor";
 import { showTask } from "../../engine/views/tasks";
 import type { Homes } from "../homes";
-import type { Project, TaskRef } from "../project";
+import type { Project, TaskName } from "../project";
 import type { Workspace } from "../workspace";
 import { doctorPage } from "./doctor-page";
 import { taskPage } from "./task-page";
@@ -47,7 +47,7 @@ export class Pages implements vscode.TextDocumentContentProvider, vscode.Disposa
     );
   }
 
-  showTask({ project, task }: TaskRef, preserveFocus = false): Promise<void> {
+  showTask({ project, task }: TaskName, preserveFocus = false): Promise<void> {
     const uri = uriOf(`Task ${task.id}`, { project: project.key, task: task.id });
     return this.#show(uri, preserveFocus);
   }

@@ -79,7 +79,6 @@ export class ScorecardTab implements vscode.Disposable {
         throw workspace.refusal ?? new Refusal("Its project is not open here.", "Open its folder.");
       }
       if (remembered?.project !== project.key) return this.#begin(project);
-      // A hidden page missed the first reading of a project that it has been switched back to.
       this.#reading = new Reading(project, remembered);
       this.#refresh();
     } catch (error) {
