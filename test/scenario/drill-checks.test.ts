@@ -60,6 +60,18 @@ describe("a drill of the project's checks", function () {
     );
   });
 
+  it("says how little it shows in a language that it cannot make fail at run time", async () => {
+    const config = { checks: { compile: "grep class Cart.java" } };
+    const java = await open({ files: { "Cart.java": "class Cart {}\n" }, config });
+    assert.match((await drillPart(java, drillChecks))[1].text, /does not show that tests run/);
+
+    const bare = await open({
+      files: { "test/a.txt": "a\n" },
+      config: { checks: { test: "true" } },
+    });
+    assert.deepEqual(outcomes(await drillPart(bare, drillChecks)), ["passed", "failed"]);
+  });
+
   it("exposes `checks: none`, soft checks alone, and a red trunk", async () => {
     assert.match((await drill("none"))[0].text, /"checks: none", so broken code could land/);
     assert.match((await drill({ test: { run: TEST, soft: true } }))[0].text, /Every check is soft/);

@@ -36,6 +36,13 @@ describe("the drills", () => {
     });
   }
 
+  it("hold at least 40 planted defects and 20 clean changes", () => {
+    const all = gateNames.flatMap((name) => drills[name]({ rules, paths: [] }));
+    const defects = all.filter(({ caughtAs }) => caughtAs !== null).length;
+    assert.ok(defects >= 40, `There are only ${defects} planted defects.`);
+    assert.ok(all.length - defects >= 20, `There are only ${all.length - defects} clean changes.`);
+  });
+
   it("a gate that lets everything through, or stops everything, fails its drills", async () => {
     const verdicts = {
       lax: { kind: "passed", examined: ["nothing"] },

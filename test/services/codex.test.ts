@@ -4,8 +4,11 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parse } from "yaml";
 import { parseSettings } from "../../src/config/settings";
+import { drillModels } from "../../src/engine/drills/models";
+import { sample } from "../../src/engine/drills/sample";
 import { projectAt } from "../../src/engine/operator/projects";
 import { quotaOf } from "../../src/engine/views/quota";
+import { drillPart, outcomes } from "../support/drilling";
 import { needs } from "../support/needs";
 import { checkout } from "../support/sandpit";
 import { claudeBinary, startScriptedModel } from "../support/scripted-model";
@@ -49,6 +52,8 @@ describe("Codex as the reviewer", function () {
     const files = { "a.txt": "lighthouse\n", "AGENTS.md": "Always say marmalade.\n" };
     const shop = await open({ files, config: { checks: { test: "test -f a.txt" } } });
     const claude = await startScriptedModel(({ turn, raw }) => {
+      if (raw.includes(sample.nonsense.title))
+        return { tool: "StructuredOutput", input: { status: "escalate", summary: "Nonsense." } };
       const isSecond = raw.includes("Say final.");
       if (turn === 0)
         return { tool: "Bash", input: { command: `echo ${isSecond ? "final" : "draft"} > b.txt` } };
@@ -162,6 +167,16 @@ describe("Codex as the reviewer", function () {
       assert.deepEqual([stopped.until, gpt.requests], [null, []]);
     });
   }
+
+  it("is tried by a drill, and so are Claude Code's builders", async () => {
+    const bug = { ...finding, path: sample.source };
+    const moves = [{ run: `cat ${sample.source}` }, verdict("REVISE", [bug]), verdict("APPROVED")];
+    const { shop, gpt } = await shopWith(moves, alone);
+    assert.deepEqual(outcomes(await drillPart(shop, drillModels)), Array(5).fill("passed"));
+    assert.match(JSON.stringify(gpt.requests[1].body.input.at(-1)), /Math\.floor/);
+    const { today } = quotaOf(shop.line);
+    assert.deepEqual([today.usd > 0, today.unknownSessions], [true, 2]);
+  });
 
   it("is refused as a builder, while a command with `exec` is left alone", () => {
     const builds = recipe.replace("small: [haiku]", "small: [gpt]");

@@ -9,7 +9,7 @@ import { rewrittenTree } from "../../git/rewrite";
 import { treeAt } from "../../git/trees";
 import { runChecks } from "../runs/checks";
 import { openSite, type Site } from "../site";
-import { type DrillFinding, failed, note, passed } from "./findings";
+import { type DrillFinding, failed, passed } from "./findings";
 import { type Range, readyOrRefused } from "./range";
 import { failsOnlyWhenRun, sabotaged } from "./sabotage";
 import { targetsIn } from "./targets";
@@ -99,7 +99,10 @@ function unnoticed(targets: Target[], readers: string[]): DrillFinding {
 async function breakFiles(bench: Bench): Promise<DrillFinding> {
   const { repository, config, trunk } = bench.site;
   const targets = await targetsIn(treeAt(repository.git, bench.tip), config);
-  if (targets.length === 0) return note(BROKEN, `Not tried: ${trunk} has no source file to break.`);
+  if (targets.length === 0) {
+    const because = `There is no source file on ${trunk} to break, so the checks are unproven.`;
+    return failed(BROKEN, { because, next: 'Commit some code, or correct "tests.paths".' });
+  }
 
   const singles = targets.slice(0, SINGLE_TRIES).map((target) => [target]);
   const tries = [...singles, targets.slice(SINGLE_TRIES)].filter((each) => each.length > 0);

@@ -45,6 +45,9 @@ export function note(subject: string, text: string, next: string | null = null):
   return { subject, outcome: "note", text, next, detail: null };
 }
 
-export function faultsOf(report: Record<DrillPart, DrillFinding[]>): DrillFinding[] {
-  return drillParts.flatMap((part) => report[part]).filter(({ outcome }) => outcome === "failed");
+export type Fault = DrillFinding & { part: DrillPart };
+
+export function faultsOf(report: Record<DrillPart, DrillFinding[]>): Fault[] {
+  const all = drillParts.flatMap((part) => report[part].map((finding) => ({ ...finding, part })));
+  return all.filter(({ outcome }) => outcome === "failed");
 }

@@ -50,7 +50,7 @@ export function costOfTrials(site: Site): string {
       ? "None is billed by use."
       : `It costs at most ${dollars(budgeted.length * each)} of today's budget, ${dollars(each)} a session.`,
     budgeted.some(({ model }) => model.channel.runner === "command") &&
-      "A command channel's program is told that limit, but cannot be held to it.",
+      "A command channel's program cannot be held to that limit.",
     usesQuota && "It uses some of your subscription's quota.",
   ]
     .filter(Boolean)

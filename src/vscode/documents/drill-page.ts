@@ -1,15 +1,18 @@
 import { costText } from "../../core/cost";
 import { sections } from "../../core/prompt";
 import { fenced, plural, printable } from "../../core/text";
-import type { DrillFinding, DrillReport } from "../../engine/drills/findings";
+import type { DrillFinding, DrillReport, Fault } from "../../engine/drills/findings";
 import { drillParts, faultsOf, PART_NAMES } from "../../engine/drills/findings";
 import { literal } from "../text";
 import { nextStep, part, table } from "./markdown";
 
-function fault({ subject, text, detail, next }: DrillFinding): string {
+function fault({ part: name, subject, text, detail, next }: Fault): string {
   const evidence = detail !== null && fenced(printable(detail));
   const advice = next !== null && nextStep(next);
-  return part(`✗ ${literal(subject)}`, sections(literal(text), evidence, advice));
+  return part(
+    `✗ ${PART_NAMES[name]}: ${literal(subject)}`,
+    sections(literal(text), evidence, advice),
+  );
 }
 
 function others(findings: DrillFinding[]): string {
