@@ -113,6 +113,16 @@ describe("a drill of the project's checks", function () {
     assert.equal(shop.task(id).state, "done");
   });
 
+  it("leaves no worktree behind when git fails half-way through making one", async () => {
+    const shop = await open({ files: { ...SUM_PROJECT, ".gitattributes": "*.cjs filter=x\n" } });
+    const filter = { clean: "cat", smudge: "false", required: "true" };
+    for (const [key, value] of Object.entries(filter))
+      shop.repo.git("config", `filter.x.${key}`, value);
+    const before = traces(shop);
+    await assert.rejects(drillPart(shop, drillChecks), /smudge/);
+    assert.deepEqual(traces(shop), before);
+  });
+
   it("stops its check and leaves nothing behind on Ctrl+C", async () => {
     const shop = await open({ files: SUM_PROJECT });
     const pidFile = join(shop.pit.root, "pid");
@@ -125,9 +135,8 @@ describe("a drill of the project's checks", function () {
     assert.notDeepEqual(traces(shop), before);
 
     child.kill("SIGINT");
-    const { code, stdout, stderr } = await ended;
+    const { code, stderr } = await ended;
     assert.equal(code, 1);
-    assert.match(stdout, /^ok +changed +Caught \d+ planted defects/m);
     assert.match(stderr, /The drill was stopped.*\nNext:/);
     assert.equal(isAlive(Number(readFileSync(pidFile, "utf8"))), false);
     assert.deepEqual(traces(shop), before);

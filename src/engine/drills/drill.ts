@@ -1,4 +1,4 @@
-// A whole drill: the gates, the project's checks and, with consent, its models.
+// A whole drill: the project's checks, its models if there is consent, and the gates.
 import { totalCost } from "../../core/cost";
 import { Refusal } from "../../core/refusal";
 import type { Line } from "../line";
@@ -50,10 +50,10 @@ async function runParts(range: Range, options: DrillOptions): Promise<DrillRepor
     }
   };
 
-  await run("gates", drillGates(range, report.drills));
   await run("checks", drillChecks(range));
   if (options.triesModels) await run("models", drillModels(range));
   else record("models", note("not tried", "The models were not tried.", options.howToTryModels));
+  await run("gates", drillGates(range, report.drills));
 
   const charges = range.scratch.line.store.ledger.charges({ sinceMs: 0 });
   const cost = charges.length > 0 ? totalCost(charges) : null;

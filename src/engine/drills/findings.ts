@@ -13,7 +13,7 @@ export type DrillFinding = {
   detail: string | null;
 };
 
-export const drillParts = ["gates", "checks", "models"] as const;
+export const drillParts = ["checks", "models", "gates"] as const;
 export type DrillPart = (typeof drillParts)[number];
 
 export const PART_NAMES: Record<DrillPart, string> = {

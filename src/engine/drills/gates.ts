@@ -44,11 +44,10 @@ export async function* drillGates(
   const { drills } = loadMaterial(installation);
   const paths = await treeAt(repository.git, tip).paths();
   const folder = join(scratch.folder, "gates");
-  const ground = { folder, env: repository.git.env, rules, dist: installation.dist };
+  const ground = { folder, env: repository.git.env, rules, dist: installation.dist, signal };
   for (const gate of gatesNamed(gateNames)) {
     say(`Drilling the gate "${gate.name}"`);
     const own = await runDrills(ground, gate, drills[gate.name]({ rules, paths }));
-    signal.throwIfAborted();
     results.push(...own);
     yield findingFor(gate.name, own);
   }

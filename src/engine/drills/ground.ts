@@ -28,7 +28,13 @@ export type DrillResult = {
   said: string;
 };
 
-export type Ground = { folder: string; env: NodeJS.ProcessEnv; rules: Rules; dist: string };
+export type Ground = {
+  folder: string;
+  env: NodeJS.ProcessEnv;
+  rules: Rules;
+  dist: string;
+  signal?: AbortSignal;
+};
 type Trial = { ground: Ground; repository: Repository; drill: Drill; change: Change };
 
 const NODE = process.platform === "win32" ? `"${process.execPath}"` : quote([process.execPath]);
@@ -161,6 +167,7 @@ export async function runDrills(
 
   const results: DrillResult[] = [];
   for (const [at, change] of (await plant(repository, drills)).entries()) {
+    ground.signal?.throwIfAborted();
     const drill = drills[at] as Drill;
     const { name, caughtAs } = drill;
     const result = await objection({ ground, repository, drill, change }, gate).then(

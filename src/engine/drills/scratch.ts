@@ -2,6 +2,7 @@
 import { randomBytes } from "node:crypto";
 import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { worktreesIn } from "../../git/registrations";
 import { removeWorktree } from "../../git/worktree";
 import { LocalExecutor } from "../../sessions/local-executor";
 import { Database } from "../../store/database";
@@ -12,7 +13,6 @@ import { remove } from "../../system/remove";
 import { nextSignal } from "../../system/signal";
 import type { Line } from "../line";
 import { collect } from "../runs/collect";
-import { worktreePath } from "../runs/pool";
 import { repositoryOf, type Site } from "../site";
 import type { Step } from "../step";
 import { book, SharedLedger } from "./books";
@@ -86,11 +86,11 @@ export class Scratch {
       executor.stop(session.id);
       await this.#outwait(session);
     }
+    // Git is asked, since the store forgets a worktree whose making was interrupted.
     for (const project of store.projects.all()) {
-      for (const worktree of store.worktrees.ofProject(project.id)) {
-        const path = worktreePath(this.line, project, worktree);
-        await removeWorktree(repositoryOf(this.line, project), path, worktree.gitDir);
-      }
+      const repository = repositoryOf(this.line, project);
+      for (const { path, gitDir } of worktreesIn(repository, this.folder))
+        await removeWorktree(repository, path, gitDir);
     }
     this.line.close();
     await remove(this.folder);

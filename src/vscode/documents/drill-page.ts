@@ -25,15 +25,12 @@ function others(findings: DrillFinding[]): string {
   return sections(table(["Passed", "Detail"], rows), ...notes);
 }
 
-/** What failed comes first, and the long table of gates last. */
 export function drillPage(report: DrillReport): string {
   const faults = faultsOf(report);
-  const [gates, ...own] = drillParts.map((name) => part(PART_NAMES[name], others(report[name])));
   return sections(
     `## The drill found ${faults.length === 0 ? "no weak spot" : plural(faults.length, "weak spot")}`,
     report.cost !== null && literal(`Cost of the models: ${costText(report.cost)}.`),
     ...faults.map(fault),
-    ...own,
-    gates ?? "",
+    ...drillParts.map((name) => part(PART_NAMES[name], others(report[name]))),
   );
 }
