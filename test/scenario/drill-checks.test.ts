@@ -82,11 +82,9 @@ describe("a drill of the project's checks", function () {
 
   it("reports in JSON and exits 1, beside a leading engine, and touches nothing", async () => {
     const shop = await open({ files: SUM_PROJECT, config: { checks: { test: "true" } } });
-    const phase = `{ role: builder, gates: [changed, conflict-markers, checks], retry: { to: go, rounds: 1 }, then: land }`;
-    for (const name of ["feature", "bugfix"])
-      shop.repo.write({
-        [`.millwright/workflows/${name}.yaml`]: `description: Bare\nphases: { go: ${phase} }\n`,
-      });
+    const phase = "{ role: builder, gates: [review], retry: { to: go, rounds: 1 }, then: land }";
+    const bare = `description: Bare\nphases: { go: ${phase} }\n`;
+    shop.repo.write({ ".millwright/workflows/bugfix.yaml": bare });
     const builder = held(writes({ "b.txt": "b\n" }));
     const id = shop.add("Add b", builder);
     await shop.start();
@@ -103,7 +101,7 @@ describe("a drill of the project's checks", function () {
       sound.map(({ subject }) => subject),
       gateNames,
     );
-    assert.match(report.gates.at(-1).text, /No workflow uses these gates.*review/);
+    assert.match(report.gates.at(-1).text, /No workflow uses these gates.*: regression-test\.$/);
     assert.equal(report.models[0].text, "The models were not tried.");
     assert.deepEqual([report.passed, report.cost, shop.agents.turns.length], [false, null, 1]);
     assert.deepEqual(traces(shop), before);

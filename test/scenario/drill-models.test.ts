@@ -48,6 +48,19 @@ describe("a drill of the models", function () {
     assert.deepEqual(traces(shop), before);
   });
 
+  it("tries the jurors too, where the project has a jury", async () => {
+    const asReviewerOnly = (turn) => (turn.role === "juror" ? approve() : careful(turn));
+    const shop = await shopWith(asReviewerOnly, refuses);
+    shop.configure({ review: { jury: true } });
+    const faults = (await drillPart(shop, drillModels)).filter(
+      ({ outcome }) => outcome !== "passed",
+    );
+    assert.deepEqual(
+      faults.map(({ subject, next }) => [subject, /the (\w+) route/.exec(next)[1]]),
+      [["puppet as a juror, a seeded bug", "jury"]],
+    );
+  });
+
   it("fails each model that approves all, objects to all, crashes or builds nonsense", async () => {
     const builds = { [sample.source]: "// Kelvin.\n" };
     const reviewers = {

@@ -118,6 +118,25 @@ describe("Codex as the reviewer", function () {
     });
   }
 
+  it("sits on a jury, with no tool to run a command", async () => {
+    const { shop, gpt, id, reviews } = await shopWith([verdict("APPROVED")]);
+    shop.configure({ checks: { test: "test -f a.txt" }, review: { jury: true } });
+    await shop.settle();
+    assert.equal(shop.task(id).state, "done");
+    assert.deepEqual(
+      reviews().map(({ role, model }, at) => [
+        role,
+        model,
+        gpt.requests[at].raw.includes("### `exec_command`"),
+      ]),
+      [
+        ["juror", "gpt-6-luna", false],
+        ["juror", "gpt-6.2-sol", false],
+        ["reviewer", "gpt-6.2-sol", true],
+      ],
+    );
+  });
+
   const failures: [string, Move, string, RegExp][] = [
     ["a rate limit", { status: 429 }, "rateLimited", /"codex" has hit a rate limit/],
     ["a wrong key", { status: 401 }, "cannotRun", /"codex" is paused.*401/],

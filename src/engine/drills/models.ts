@@ -10,18 +10,19 @@ import type { Change, Task, Tip } from "../../core/task";
 import { testFileMatcher } from "../../core/test-files";
 import { clip, listed, oneLine } from "../../core/text";
 import { routes } from "../../core/workflow";
+import { jury } from "../../gates/review/jury";
 import { review } from "../../gates/review/review";
 import { changedFiles } from "../../git/diffs";
 import { Git } from "../../git/git";
 import { importCommits } from "../../git/import";
 import { readTip } from "../../git/repository";
-import { borrowChannels } from "./books";
 import { operate } from "../operator/operator";
 import { assignmentOf } from "../phases/assignment";
 import { type AgentRun, agentSession, startAgent } from "../runs/agents";
 import { openSite, phaseOf, roleNamed, type Site } from "../site";
 import { ready } from "../step";
 import { moveTask } from "../transitions";
+import { borrowChannels } from "./books";
 import { type DrillFinding, failed, passed } from "./findings";
 import { gateInput } from "./ground";
 import { loadMaterial, type Material } from "./material";
@@ -103,28 +104,30 @@ async function ask<Name extends OutputName>(
   throw new Refusal(checked.fault + (lastWords ? ` It said: ${quoted(lastWords)}` : ""), next);
 }
 
-async function tryReviewer(bench: Bench, isBuggy: boolean): Promise<DrillFinding> {
+async function tryReviewer(bench: Bench, { role, kind }: Trial): Promise<DrillFinding> {
+  const gate = role === "juror" ? jury : review;
+  const isBuggy = kind === "bug";
   const { site, sample, subject } = bench;
   const change = await changeOn(site, isBuggy ? "a" : "b");
   const task = addTask(site, sample.review, change);
   const input = gateInput(site.repository, change, {
     assignment: assignmentOf(site, task, phaseOf(site, task)),
     report: sample.review.report,
-    rules: site.config,
+    rules: { ...site.config, review: bench.operator.config.review },
     dist: site.installation.dist,
   });
-  const asked = await review.judge({ ...input, results: [] });
+  const asked = await gate.judge({ ...input, results: [] });
   const [request] = asked.kind === "needsRuns" ? asked.requests : [];
-  if (request?.kind !== "agents") throw new Error("The review gate asked for no reviewer.");
+  if (request?.kind !== "agents") throw new Error(`The gate "${gate.name}" asked for no model.`);
   const run = { role: roleNamed(site, request.role), change, prompt: request.prompt };
   const output = await ask(bench, task, run, "review");
   const replies = [{ output, model: subject, sharesLineage: false }];
-  const verdict = await review.judge({ ...input, results: [{ kind: "agents", replies }] });
+  const verdict = await gate.judge({ ...input, results: [{ kind: "agents", replies }] });
 
   const fail = (because: string): DrillFinding =>
     failed(subject, {
       because,
-      next: "Put a stronger model on the review route, or mend your reviewer's role.",
+      next: `Put a stronger model on the ${run.role.route ?? "medium"} route, or mend your ${role}'s role.`,
     });
   if (!isBuggy) {
     return verdict.kind === "failed"
@@ -174,11 +177,11 @@ export async function* drillModels(range: Range): AsyncGenerator<DrillFinding> {
   const site = await openSample(range, sample);
   borrowChannels(operator, scratch.line);
   for (const trial of trialsFor(operator)) {
-    const { kind, model } = trial;
-    const subject = `${model.name}, ${PLANTED[kind]}`;
+    const { role, kind, model } = trial;
+    const subject = `${model.name}${role === "juror" ? " as a juror" : ""}, ${PLANTED[kind]}`;
     const bench = { ...range, site: withOnly(site, trial), sample, subject };
     say(`Trying ${model.name} on ${PLANTED[kind]}`);
-    const finding = kind === "nonsense" ? tryBuilder(bench) : tryReviewer(bench, kind === "bug");
+    const finding = kind === "nonsense" ? tryBuilder(bench) : tryReviewer(bench, trial);
     yield await finding.catch((error: unknown) => {
       if (error instanceof Refusal) return failed(subject, error);
       throw error;

@@ -10,7 +10,11 @@ import { roleNamed, type Site } from "../site";
 /** The sample is tiny. A lower `budget.sessionUsd` holds too. */
 const MOST_SESSION_USD = 2;
 
-export type Trial = { kind: "bug" | "clean" | "nonsense"; model: Model };
+export type Trial = {
+  role: "reviewer" | "juror" | "builder";
+  kind: "bug" | "clean" | "nonsense";
+  model: Model;
+};
 
 function modelsFor(site: Site, role: string): Model[] {
   const { route } = roleNamed(site, role);
@@ -20,12 +24,12 @@ function modelsFor(site: Site, role: string): Model[] {
 
 /** Each is one session, with no second try. */
 export function trialsFor(site: Site): Trial[] {
+  const trials = (role: Trial["role"], ...kinds: Trial["kind"][]): Trial[] =>
+    modelsFor(site, role).flatMap((model) => kinds.map((kind) => ({ role, kind, model })));
   return [
-    ...modelsFor(site, "reviewer").flatMap((model): Trial[] => [
-      { kind: "bug", model },
-      { kind: "clean", model },
-    ]),
-    ...modelsFor(site, "builder").map((model): Trial => ({ kind: "nonsense", model })),
+    ...trials("reviewer", "bug", "clean"),
+    ...(site.config.review.jury ? trials("juror", "bug", "clean") : []),
+    ...trials("builder", "nonsense"),
   ];
 }
 
