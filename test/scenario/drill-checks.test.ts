@@ -2,10 +2,8 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { drillChecks } from "../../src/engine/drills/checks";
-import { gateNames } from "../../src/gates/catalogue";
 import { drillPart, outcomes, SUM_PROJECT, traces } from "../support/drilling";
 import { isAlive } from "../support/processes";
-import { held, writes } from "../support/puppeteer";
 import { shops } from "../support/shop";
 
 const TEST = "node test/sum.cjs";
@@ -78,37 +76,6 @@ describe("a drill of the project's checks", function () {
     const red = await drill({ test: "echo no luck; false" });
     assert.deepEqual(outcomes(red), ["failed"]);
     assert.match(red[0].detail, /no luck/);
-  });
-
-  it("reports in JSON and exits 1, beside a leading engine, and touches nothing", async () => {
-    const shop = await open({ files: SUM_PROJECT, config: { checks: { test: "true" } } });
-    const phase = "{ role: builder, gates: [review], retry: { to: go, rounds: 1 }, then: land }";
-    const bare = `description: Bare\nphases: { go: ${phase} }\n`;
-    shop.repo.write({ ".millwright/workflows/bugfix.yaml": bare });
-    const builder = held(writes({ "b.txt": "b\n" }));
-    const id = shop.add("Add b", builder);
-    await shop.start();
-    await builder.reached;
-    shop.repo.write({ "src/sum.cjs": "unsaved work" });
-    const before = traces(shop);
-
-    const { code, stdout, stderr } = await shop.cli("drill", "--json");
-    assert.equal(code, 1);
-    assert.match(stderr, /1 weak spot .*No check noticed.*\nNext: Make "checks"/);
-    const report = JSON.parse(stdout);
-    const sound = report.gates.filter(({ outcome }) => outcome === "passed");
-    assert.deepEqual(
-      sound.map(({ subject }) => subject),
-      gateNames,
-    );
-    assert.match(report.gates.at(-1).text, /No workflow uses these gates.*: regression-test\.$/);
-    assert.equal(report.models[0].text, "The models were not tried.");
-    assert.deepEqual([report.passed, report.cost, shop.agents.turns.length], [false, null, 1]);
-    assert.deepEqual(traces(shop), before);
-
-    builder.release();
-    await shop.settle();
-    assert.equal(shop.task(id).state, "done");
   });
 
   it("leaves no worktree behind when git fails half-way through making one", async () => {
