@@ -27,7 +27,7 @@ function noSandbox(complaint: string): Outcome {
 /** Codex tells of a failure only in words. */
 function failedTurn(failure: string, { tail, hint }: PlainRun): Outcome {
   const because = `Codex says: ${clip(oneLine(failure), 300)}`;
-  if (/^Quota exceeded/.test(failure))
+  if (failure.startsWith("Quota exceeded"))
     return { kind: "cannotRun", because, next: "Add credit to the key's account." };
   if (/\bstatus:? 429\b|rate limit|usage limit/i.test(failure))
     return { kind: "rateLimited", because, resumesAtMs: null };
