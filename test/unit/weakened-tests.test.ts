@@ -95,7 +95,17 @@ describe("the gate on weakened tests", () => {
   const RUST =
     "#[cfg(test)]\nmod t {\n  #[tokio::test]\n  async fn a<'a>() { assert!(f('\"')); }\n}";
 
+  const STEP = GO.replace("\n", "\n\tdir, err := os.MkdirTemp()\n\trequire.NoError(t, err)\n");
+
   const weakenings = [
+    ["a_test.go", STEP, /err( := .*)\n.*/, "_$1", /Removes.*NoError/],
+    [
+      "a.test.js",
+      TWO.replace(STATUS, "expect(res.id).toBeDefined();"),
+      /.*toBeDefined.*/,
+      "",
+      /Removes/,
+    ],
     ["a.test.tsx", AWKWARD + TWO, STATUS, "", /Removes/],
     ["a.test.js", TWO, STATUS, "expect(res.status).toBe(res.status);", /Removes/],
     ["a.test.js", TWO, ".toBe(200)", ".toBeTruthy", /Removes/],
@@ -142,6 +152,8 @@ describe("the gate on weakened tests", () => {
   }
 
   const harmless = [
+    ["a.test.js", TWO.replace(STATUS, "expect(res.body).toBeDefined();"), /.*toBeDefined.*/, ""],
+    ["a_test.go", STEP, /\tdir, err[^]*?err\)/, "\tdir := t.TempDir()"],
     ["a.test.js", TWO, /^it/gm, "browserTest"],
     [
       "a.test.js",
@@ -181,6 +193,13 @@ describe("the gate on weakened tests", () => {
     assert.match(await said("Makefile", makefile, "-x", "-k a", { all: "make" }), /target "all"/);
     const { facts } = await judge({ "ci/go": "pytest" }, {}, { test: "./ci/go" });
     assert.match(facts[0].text, /Edits ci\/go/);
+  });
+
+  it("lets a list of folders to test grow, but not a list of those to leave out", async () => {
+    const grown = (name) =>
+      said("Makefile", `${name} = ./a\nall:\n\tt $(${name})\n`, "./a", "./a ./b", { all: "make" });
+    assert.equal(await grown("DIRS"), "");
+    assert.match(await grown("EXCLUDED"), /variable "EXCLUDED"/);
   });
 
   it("lets a shell script grow only if it stops at a failure", async () => {

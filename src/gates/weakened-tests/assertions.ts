@@ -1,6 +1,6 @@
 // What one assertion says, and whether it can fail at all.
-import type { Claim } from "./languages/language";
 import { type Code, isName } from "./code";
+import type { Claim } from "./languages/language";
 
 export type Assertion = {
   /** Equal for two that differ only in layout. */
@@ -8,6 +8,8 @@ export type Assertion = {
   words: string[];
   /** Its words without those that say how it compares. */
   operands: string[];
+  /** What it says when it fails, which is no part of its words. */
+  message: string[];
   /** As it was written. */
   text: string;
   /** It holds for nearly any value, as "is defined" does. */
@@ -17,12 +19,13 @@ export type Assertion = {
 const MOST_QUOTED_CHARACTERS = 400;
 const CONSTANT = /^(true|false|null|undefined|True|False|None|nil|not)$/;
 const FAILS_IF_REACHED = /fail|fatal|^error|unreachable|assertions/i;
+const TAKES_ONE = /^(assert|ok|(assert)?(true|false)|(No)?Error|(Not)?(Nil|Empty|Panics))$/i;
 const COMPARES = /equal|^toBe$|^is$|^same$|_eq$|assertIs$/i;
 const LOOSE = new RegExp(
   [
     /(toBeDefined|toBeTruthy|not\.toBe(Null|Undefined|null|undefined))$/,
     /(isnot|!=)None$|^assertIsNotNone/,
-    /^\w+\.NotNil|^if.*==nil$/,
+    /^\w+\.(NotNil|Error(t?err)$)|^if.*==nil$/,
     /\.is_(ok|some)$/,
   ]
     .map(({ source }) => source)
@@ -50,9 +53,27 @@ export function isTautology(code: Code, { operands, verbs }: Claim): boolean {
   return isPlain && !/^(false|0)$/i.test(first) && sides.every(isFixed);
 }
 
+/** The words of its last operand, if that only explains a failure, as in equal(a, b, "not alike"). */
+function messageOf(code: Code, { operands, verbs }: Claim): string[] {
+  const last = operands.at(-1);
+  const needed = verbs.some((verb) => TAKES_ONE.test(verb)) ? 1 : 2;
+  const words = last && operands.length > needed ? code.essence(last) : [];
+  const isProse = words.length === 1 && /^"\S+ \S/.test(words[0] ?? "");
+  return isProse && verbs[0] !== "expect" ? words : [];
+}
+
 export function assertionOf(code: Code, claim: Claim): Assertion {
-  const words = code.essence(claim);
+  const message = messageOf(code, claim);
+  const withoutMessage = (all: string[]): string[] => all.slice(0, all.length - message.length);
+  const words = withoutMessage(code.essence(claim));
+  const operands = withoutMessage(claim.operands.flatMap((operand) => code.essence(operand)));
   const text = code.written(claim).slice(0, MOST_QUOTED_CHARACTERS);
-  const operands = claim.operands.flatMap((operand) => code.essence(operand));
-  return { key: words.join(" "), words, operands, text, isLoose: LOOSE.test(words.join("")) };
+  return {
+    key: words.join(" "),
+    words,
+    operands,
+    message,
+    text,
+    isLoose: LOOSE.test(words.join("")),
+  };
 }

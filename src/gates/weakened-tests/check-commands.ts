@@ -21,9 +21,18 @@ function onlyAddToIt({ kind, name, text }: Step, added: string[]): boolean {
   return stopsAtFailure && !added.some((line) => CHOOSES_ITS_ENDING.test(line));
 }
 
+/** A list of folders to test that only grows. */
+function isWidened({ kind, name, text }: Step, now: string): boolean {
+  const [had = [], has = []] = [text, now].map((list) => list.trim().split(/\s+/));
+  const isOfPaths =
+    has.every((word) => /^\.[\w./-]*$/.test(word)) && !/skip|exclu|ignor|omit/i.test(name);
+  return kind === "variable" && isOfPaths && had.every((word) => has.includes(word));
+}
+
 function editOf(old: Step, text: string): Fact[] {
   const { path, kind, name } = old;
   const [had, has] = [linesOf(old.text), linesOf(text)];
+  if (isWidened(old, text)) return [];
   const startsAlike = had.every((line, at) => line === has[at]);
   if (startsAlike && (had.length === has.length || onlyAddToIt(old, has.slice(had.length))))
     return [];

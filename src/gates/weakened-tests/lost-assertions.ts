@@ -10,17 +10,15 @@ type Growth = { test: Test; assertions: Assertion[]; words: Set<string>; hasNewL
 
 const LOOP = /^(for|each|forEach|parametrize|subTest|range|case|test_case)$/;
 const OF_WHOLE_VALUE = /(==|Equal|toMatchObject) [[{]|InlineSnapshot/;
+const CHECKS_NO_ERROR = /NoError (\w+ )?err$|^if err != nil$/;
 const LEAST_SHARED_VALUES = 0.75;
 
 const keyOf = ({ key }: Assertion): string => key;
 
 function growthOf(test: Test, old: Test | undefined): Growth {
   const dropped = minus(old?.assertions ?? [], test.assertions, keyOf);
-  const kept = minus(
-    old?.words ?? [],
-    dropped.flatMap(({ words }) => words),
-    String,
-  );
+  const droppedWords = dropped.flatMap(({ words }) => words);
+  const kept = minus(old?.words ?? [], droppedWords, String);
   const assertions = minus(test.assertions, old?.assertions ?? [], keyOf);
   const words = minus(test.words, kept, String);
   return {
@@ -31,11 +29,17 @@ function growthOf(test: Test, old: Test | undefined): Growth {
   };
 }
 
+function valuesOf({ body, assertions }: Test): Set<string> {
+  const messages = assertions.flatMap(({ message }) => message);
+  return new Set(minus(body.filter(isLiteral), messages, String));
+}
+
 /** "The status is 200" has moved only if the other test does much the same to get there. */
 function shareValues(a: Test, b: Test): boolean {
-  const [few = [], many = []] = [a, b]
-    .map(({ body }) => [...new Set(body.filter(isLiteral))])
-    .toSorted((x, y) => x.length - y.length);
+  const values = [a, b].map(valuesOf);
+  const haveValues = values.every(({ size }) => size > 0);
+  const sets = haveValues ? values : [a, b].map(({ body }) => meaningOf(body));
+  const [few = [], many = []] = sets.map((set) => [...set]).toSorted((x, y) => x.length - y.length);
   return few.filter((value) => many.includes(value)).length >= few.length * LEAST_SHARED_VALUES;
 }
 
@@ -67,6 +71,25 @@ function isAbsorbed({ operands }: Assertion, gained: Assertion[]): boolean {
   const holdsIt = ({ words }: Assertion): boolean =>
     minus(expected, partsOf(words), String).length === 0;
   return expected.length > 0 && wholes.some(holdsIt);
+}
+
+/** "It is defined" adds nothing where an exact assertion looks at the same thing. */
+function isImplied({ isLoose, operands }: Assertion, now: Test | undefined): boolean {
+  const subject = ` ${operands.join(" ")} `;
+  const looksAtIt = (other: Assertion): boolean =>
+    !other.isLoose &&
+    ` ${other.operands.join(" ")} `.includes(subject) &&
+    !CHECKS_NO_ERROR.test(other.key);
+  return isLoose && (now?.assertions.some(looksAtIt) ?? false);
+}
+
+/** In Go, each step that can fail has its check. Those of steps that are gone go with them. */
+function withoutIdleChecks(missing: Assertion[], old: Test, now: Test | undefined): Assertion[] {
+  const stepsIn = ({ words }: Test): number =>
+    words.join(" ").match(/\b(err|_) :?= /g)?.length ?? 0;
+  const stepsGone = now ? Math.max(0, stepsIn(old) - stepsIn(now)) : 0;
+  const idle = missing.filter(({ key }) => CHECKS_NO_ERROR.test(key)).slice(0, stepsGone);
+  return missing.filter((lost) => !idle.includes(lost));
 }
 
 /** Each new assertion takes the place of the old one most like it. A loose one, only of a loose one. */
@@ -116,8 +139,13 @@ export function lostAssertions(
     const now = pairs.get(old);
     const dropped = minus(old.assertions, now?.assertions ?? [], keyOf);
     const destinations = dropped.map((lost) => destinationOf(lost, old));
-    // A test that is split up lives on in each of its parts.
-    const heirs = [...new Set([now && growths.get(now), ...destinations])].filter(
+    const tabledIn = now
+      ? []
+      : tables.filter(
+          ({ test, hasNewLoop }) => hasNewLoop && test.path === old.path && shareValues(old, test),
+        );
+    // A test that is split up lives on in each of its parts, and one that is merged in a table.
+    const heirs = [...new Set([now && growths.get(now), ...destinations, ...tabledIn])].filter(
       (it) => it !== undefined,
     );
     const gained = heirs.flatMap(({ assertions }) => assertions).filter((it) => !moved.has(it));
@@ -126,7 +154,8 @@ export function lostAssertions(
       .filter(
         (lost) => !isTabled(lost, tables) && !isLooped(lost, heirs) && !isAbsorbed(lost, gained),
       );
-    return unreplaced(missing, gained);
+    const open = withoutIdleChecks(missing, old, now).filter((lost) => !isImplied(lost, now));
+    return unreplaced(open, gained);
   };
   return new Map(before.map((old) => [old, lostFrom(old)]));
 }
