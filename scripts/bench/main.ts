@@ -1,5 +1,6 @@
 // Runs the measures named as arguments, or all of them. docs/performance.md gives their methods.
 import { type Figure, isMissed } from "./figure";
+import { boundaries } from "./measures/boundaries";
 import { checkRuns } from "./measures/check-runs";
 import { firstRequest } from "./measures/first-request";
 import { idle } from "./measures/idle";
@@ -22,6 +23,7 @@ const measures = new Map<string, () => Promise<Figure[]>>([
   ["idle", idle],
   ["streaming", streaming],
   ["sandbox", sandbox],
+  ["boundaries", boundaries],
 ]);
 
 async function bench(names: string[]): Promise<number> {

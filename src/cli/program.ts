@@ -4,6 +4,7 @@ import { type Size, sizes } from "../core/sizing";
 import { add, amend, CONTRACT_HELP } from "./add";
 import { attach } from "./attach";
 import { ballots } from "./ballots";
+import { boundaries } from "./boundaries";
 import { installation } from "./context";
 import { debts } from "./debts";
 import { demo } from "./demo";
@@ -232,6 +233,11 @@ export function program(): Command {
     .option(...JSON_FLAG)
     .addOption(new Option("--csv", "print one row for each task").conflicts("json"))
     .action(report);
+  cli
+    .command("boundaries")
+    .description("list the boundaries that your uncommitted work crosses")
+    .option(...JSON_FLAG)
+    .action(boundaries);
   cli
     .command("doctor")
     .description("check git, the config, the sandbox and each channel")

@@ -14,6 +14,7 @@ const LITERALS: [RegExp, string][] = [
   [/^integer$/, "number"],
 ];
 
+const headOf = (text: string): string => text.replace(/[[<].*/s, "");
 const hasAny = (text: string): boolean => /\b_\b/.test(text);
 
 const withoutAny = (text: string): string => text.replaceAll(/<_(,_)*>/g, "");
@@ -29,20 +30,26 @@ function isCovered(one: string, wider: Type): boolean {
 function plainlyDiffer(one: string, other: string): boolean {
   const isList = (text: string): boolean => /\[\]$/.test(text);
   if (isList(one) !== isList(other)) return PLAIN.test(isList(one) ? other : one);
-  const headOf = (text: string): string => text.replace(/[[<].*/s, "");
+
   const wordsOf = (text: string): string[] => text.match(/"[^"]*"|\w+/g) ?? [];
   const isAllPlain = [one, other].flatMap(wordsOf).every((word) => PLAIN.test(word));
   if (headOf(one) !== headOf(other)) return PLAIN.test(one) && PLAIN.test(other);
   return isAllPlain && wordsOf(one).length === wordsOf(other).length;
 }
 
-export type Fit = "fits" | "unsure" | "breaks";
+function mayShareHead(one: string, other: string): boolean {
+  return headOf(one) === headOf(other) || hasAny(`${headOf(one)} ${headOf(other)}`);
+}
+
+type Fit = "fits" | "unsure" | "breaks";
 
 /** With `isExact`, as in a compiled language or a schema, another text is another type. */
 export function fitOf(narrow: Type, wide: Type, isExact: boolean): Fit {
   const lost = narrow.filter((one) => !isCovered(one, wide));
   if (lost.length === 0) return "fits";
-  if (isExact) return [...narrow, ...wide].some(hasAny) ? "unsure" : "breaks";
+  const mayBeFilledIn = (one: string): boolean =>
+    wide.some((other) => mayShareHead(one, other) && hasAny(`${one} ${other}`));
+  if (isExact) return lost.every(mayBeFilledIn) ? "unsure" : "breaks";
   const isPlain = lost.some((one) => wide.every((other) => plainlyDiffer(one, other)));
   return isPlain ? "breaks" : "unsure";
 }

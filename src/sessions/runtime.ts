@@ -13,18 +13,25 @@ const FILES = [
   "bin/sandbox.js",
   "bin/api-call.js",
   "bin/tsx-shim.js",
+  "bin/self-check.js",
+  "bin/inspector.js",
+  "grammars",
   "srt-proxy-agent.jar",
 ];
 /** Marks each supervisor with the copy that it runs from. */
 export const RUNTIME_MARK = "MILLWRIGHT_RUNTIME";
 const KEEP_UNUSED_MS = 7 * 24 * 60 * 60 * 1000;
 
+export function runtimeFolder(home: Home, { version, id }: Installation): string {
+  return join(home.runtimes, `${version}-${id}`);
+}
+
 /**
  * The folder that supervisors run from. It is a copy, because the editor deletes an updated
  * extension's folder while its sessions may still be running.
  */
 export function ensureRuntime(home: Home, installation: Installation): string {
-  const runtime = join(home.runtimes, `${installation.version}-${installation.id}`);
+  const runtime = runtimeFolder(home, installation);
   if (!existsSync(runtime)) {
     const draft = mkdtempSync(`${runtime}.draft-`);
     try {
@@ -42,7 +49,8 @@ export function ensureRuntime(home: Home, installation: Installation): string {
 }
 
 function copyRuntime(dist: string, copy: string): void {
-  const take = (...path: string[]): void => cpSync(join(dist, ...path), join(copy, ...path));
+  const take = (...path: string[]): void =>
+    cpSync(join(dist, ...path), join(copy, ...path), { recursive: true });
   for (const file of FILES) take(file);
 
   const forThisMachine = new RegExp(`^${process.platform}(musl)?-${process.arch}\\.node$`);

@@ -37,8 +37,10 @@ export async function readOutline(dist: string, path: string, saved: string): Pr
   const grammar = grammarOf(path);
   if (!grammar) return schemaOutline(text, path);
   const parse = await parserFor(dist, grammar);
+  // The grammar does not know `export type *`.
+  const known = text.replaceAll(/^export type \*/gm, "export *");
   try {
-    return parse(text, (root) => ({
+    return parse(known, (root) => ({
       ...outlineIn(grammar, root, path, parse),
       unread: unreadIn(root),
     }));

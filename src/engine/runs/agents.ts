@@ -17,6 +17,7 @@ import { type Halt, pending, ready, type Step, waitFor } from "../step";
 import { launch } from "./launch";
 import { lease } from "./pool";
 import { prepare } from "./prepare";
+import { selfCheckEnvironment } from "./self-check";
 import { confinement, environment } from "./surroundings";
 
 export type AgentRun = {
@@ -150,6 +151,7 @@ export async function startAgent(site: Site, task: Task, run: AgentRun): Promise
       cwd: place.path,
       env: {
         ...environment(site, channel),
+        ...selfCheckEnvironment(site, task, role),
         MILLWRIGHT_ROLE: role.name,
         MILLWRIGHT_TASK: String(task.id),
         MILLWRIGHT_ROUND: String(round),

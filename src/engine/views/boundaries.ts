@@ -1,0 +1,59 @@
+// The boundaries that a checkout's uncommitted work crosses. It needs no store.
+import { existsSync } from "node:fs";
+import * as z from "zod";
+import { gateRulesShape } from "../../config/gate-rules";
+import { configFile, readProjectConfig } from "../../config/project-config";
+import { type Fact, isAllowed } from "../../core/facts";
+import { Refusal } from "../../core/refusal";
+import { type Crossings, findCrossings } from "../../gates/boundaries/crossings";
+import { findRepository } from "../../git/repository";
+import { treeAt } from "../../git/trees";
+import { uncommittedFiles, workingTree } from "../../git/working-tree";
+
+/** Holds the terms in a builder's session, which can read neither the store nor the config. */
+export const TERMS_VARIABLE = "MILLWRIGHT_BOUNDARY_TERMS";
+
+const termsSchema = z.object({
+  boundaries: gateRulesShape.boundaries,
+  tests: gateRulesShape.tests,
+  allow: z.array(z.string()).default([]),
+});
+
+export type Terms = z.infer<typeof termsSchema>;
+
+export type BoundariesView = Omit<Crossings, "facts"> & {
+  files: number;
+  crossings: Fact[];
+  /** Those that the task permits. */
+  allowed: Fact[];
+};
+
+function termsAt(root: string, given: string | undefined): Terms {
+  if (given === undefined)
+    return termsSchema.parse(existsSync(configFile(root)) ? readProjectConfig(root) : {});
+  try {
+    return termsSchema.parse(JSON.parse(given));
+  } catch {
+    throw new Refusal(`${TERMS_VARIABLE} is not as Millwright set it.`, "Unset it.", "input");
+  }
+}
+
+export async function boundariesAt(
+  folder: string,
+  env: NodeJS.ProcessEnv,
+  dist: string,
+): Promise<BoundariesView> {
+  const { git, root } = await findRepository(folder, env);
+  const { allow, ...rules } = termsAt(root, env[TERMS_VARIABLE]);
+  const head = await git.attempt(["rev-parse", "--verify", "--quiet", "HEAD^{tree}"]);
+  if (head.code !== 0)
+    throw new Refusal("This repository has no commit to compare with.", "Make a first commit.");
+
+  const before = treeAt(git, { tree: head.stdout.trim() });
+  const files = await uncommittedFiles(git);
+  const after = workingTree(root, before, files);
+  const { facts, ...notes } = await findCrossings({ before, after, files, rules, dist });
+  const allowed = facts.filter(({ kind, name }) => isAllowed(allow, kind, name));
+  const crossings = facts.filter((fact) => !allowed.includes(fact));
+  return { files: files.length, crossings, allowed, ...notes };
+}

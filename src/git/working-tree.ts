@@ -1,0 +1,65 @@
+// Uncommitted work as a tree. Nothing is written, so it works where .git is read-only.
+import { lstatSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { ChangedFile } from "../core/diff";
+import { type Tree, treeOf } from "../core/tree";
+import type { Git } from "./git";
+
+/** No more of a file is read. Whatever parses a file that long gives up on it anyway. */
+const MOST_BYTES = 10_000_000;
+
+/** A sandbox covers some names with devices, or with empty files that nobody may write. */
+function isWork(file: string): boolean {
+  const found = lstatSync(file, { throwIfNoEntry: false });
+  if (!found?.isFile()) return false;
+  return found.size > 0 || (found.mode & 0o222) !== 0;
+}
+
+function existsAsWork(root: string, path: string): boolean {
+  try {
+    return isWork(join(root, path));
+  } catch {
+    // One of its folders has become a file.
+    return false;
+  }
+}
+
+/** Staged or not, and with the files that git neither tracks nor ignores. */
+export async function uncommittedFiles(git: Git): Promise<ChangedFile[]> {
+  const [fields, untracked] = await Promise.all([
+    git.list(["diff", "-z", "--name-status", "--no-renames", "--ignore-submodules", "HEAD", "--"]),
+    git.list(["ls-files", "-z", "--others", "--exclude-standard"]),
+  ]);
+  const letters = new Map(untracked.map((path) => [path, "A"]));
+  for (let at = 0; at < fields.length; at += 2) letters.set(fields[at + 1] ?? "", fields[at] ?? "");
+  return [...letters].flatMap(([path, letter]): ChangedFile[] => {
+    const exists = existsAsWork(git.cwd, path);
+    if (letter === "A") return exists ? [{ path, status: "added" }] : [];
+    return [{ path, status: exists ? "modified" : "deleted" }];
+  });
+}
+
+/** `head` with `files` as they lie under `root`. */
+export function workingTree(root: string, head: Tree, files: ChangedFile[]): Tree {
+  const statuses = new Map(files.map(({ path, status }) => [path, status]));
+  const written = files.filter(({ status }) => status !== "deleted").map(({ path }) => path);
+  const names = treeOf("", Object.fromEntries(written.map((path) => [path, ""])));
+  const textOf = (path: string): string =>
+    readFileSync(join(root, path))
+      .toString("utf8", 0, MOST_BYTES)
+      .replace(/^\uFEFF/, "");
+  const joinedWith = (old: string[], fresh: string[], prefix = ""): string[] => [
+    ...new Set([...old.filter((name) => statuses.get(prefix + name) !== "deleted"), ...fresh]),
+  ];
+  return {
+    id: `${head.id} with uncommitted work`,
+    paths: async () => joinedWith(await head.paths(), written),
+    list: async (folder) =>
+      joinedWith(await head.list(folder), await names.list(folder), folder && `${folder}/`),
+    async read(paths) {
+      const texts = await head.read(paths.filter((path) => !statuses.has(path)));
+      for (const path of paths) if (written.includes(path)) texts.set(path, textOf(path));
+      return texts;
+    },
+  };
+}
