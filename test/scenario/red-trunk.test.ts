@@ -84,7 +84,7 @@ describe("a trunk whose checks do not pass", () => {
     const id = shop.add("B");
     await shop.settle();
     assert.equal(shop.task(id).state, "done");
-    const { passed, skipped } = shop.task(id).gates.find(({ gate }) => gate === "checks");
-    assert.deepEqual({ passed, skipped }, { passed: false, skipped: true });
+    assert.ok(!shop.task(id).gates.some(({ gate }) => gate === "checks"));
+    assert.match(shop.task(id).notVerified.join(), /checks did not run.*"checks: none"/);
   });
 });
