@@ -53,7 +53,10 @@ describe("the line with the sandbox on", () => {
       assert.deepEqual([task.state, task.rounds], ["done", 2], task.reason);
       assert.equal(shop.repo.git("show", "--format=", "--name-only", "main"), "b.txt");
       assert.equal(shop.repo.read("b.txt"), "final\n");
-      assert.equal(shop.repo.git("branch", "--format=%(refname)"), "refs/heads/main");
+      assert.equal(
+        shop.repo.git("branch", "--format=%(refname)"),
+        "refs/heads/main\nrefs/heads/millwright/work",
+      );
       assert.match(shop.repo.git("log", "-1", "--format=%B"), /Millwright-Model: claude-sonnet-\d/);
       assert.deepEqual(
         [...new Set(model.requests.map(({ headers }) => headers["x-api-key"]))],

@@ -52,7 +52,10 @@ describe("the worktree pool", () => {
     const ids = builders.map((build, n) => shop.add(`Task ${n}`, build));
     await shop.start();
     await Promise.all(builders.map(({ reached }) => reached));
-    assert.equal(shop.repo.git("branch", "--format=%(refname)"), "refs/heads/main");
+    assert.equal(
+      shop.repo.git("branch", "--format=%(refname)"),
+      "refs/heads/main\nrefs/heads/millwright/work",
+    );
     assert.ok(
       ids.every((id) => shop.task(id).history.every(({ text }) => !text.includes("Trying again"))),
     );
@@ -73,18 +76,22 @@ describe("the worktree pool", () => {
 
   it("promise 1, agents propose and the engine applies: an agent's own commit, branch and stash count for nothing", async () => {
     const shop = await open({ settings: { concurrency: 1 } });
-    shop.add("Unruly", (turn) => {
-      const own = new Repo(turn.cwd, shop.pit.env);
-      own.write({ "a.txt": "stashed\n" });
-      own.git("stash");
-      own.git("switch", "--create", "mine");
-      own.commit("My own commit", { "b.txt": "committed\n" });
-      own.git("update-index", "--assume-unchanged", "a.txt");
-      own.write({ "a.txt": "hidden from status\n", "app/c.txt": "nested\n" });
-      own.git("init", "app");
-      own.write({ ".git": "gitdir: /nowhere\n" });
-      return done();
-    });
+    shop.add(
+      "Unruly",
+      (turn) => {
+        const own = new Repo(turn.cwd, shop.pit.env);
+        own.write({ "a.txt": "stashed\n" });
+        own.git("stash");
+        own.git("switch", "--create", "mine");
+        own.commit("My own commit", { "b.txt": "committed\n" });
+        own.git("update-index", "--assume-unchanged", "a.txt");
+        own.write({ "a.txt": "hidden from status\n", "app/c.txt": "nested\n" });
+        own.git("init", "app");
+        own.write({ ".git": "gitdir: /nowhere\n" });
+        return done();
+      },
+      { allow: ["package:app"] },
+    );
     shop.add("Next");
     await shop.settle();
 
@@ -290,7 +297,7 @@ describe("the worktree pool", () => {
       config: { setup, copy: [".env"] },
     });
     shop.repo.write({ ".env": "KEY=made-up" });
-    shop.add("By hand", writes({ "api/hand.txt": "" }));
+    shop.add("By hand", writes({ "api/hand.txt": "" }), { allow: ["package:api"] });
     await shop.settle();
     assert.equal(shop.repo.git("ls-files", "api"), "api/hand.txt");
 
