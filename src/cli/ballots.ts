@@ -1,13 +1,7 @@
 // Open ballots as text.
 import { spanText } from "../core/time";
 import { stateWords } from "../core/words";
-import {
-  type BallotView,
-  openBallots,
-  placeOf,
-  traitsOf,
-  vetoEffect,
-} from "../engine/views/ballots";
+import { type BallotView, openBallots, placeOf, vetoEffect } from "../engine/views/ballots";
 import type { Fallout } from "../engine/views/fallout";
 import { withProject } from "./context";
 import { print, printJson, printStyled, printWrapped, styled } from "./output";
@@ -36,11 +30,15 @@ function factLines({ facts }: BallotView): string[] {
 
 function printOptions({ colour, options }: BallotView): void {
   for (const [at, option] of options.entries()) {
-    const role = at === 0 ? "went ahead" : "a veto";
+    const traits = [
+      colour === "yellow" && (at === 0 ? "went ahead" : "a veto"),
+      option.isRecommended && "recommended",
+      option.isReversible ? "reversible" : "hard to undo",
+    ];
     printStyled(
       styled("bold", `  ${option.id} `.padEnd(OPTION_MARGIN)),
       styled("reset", option.label),
-      styled("dim", `  (${colour === "yellow" ? `${role}, ` : ""}${traitsOf(option)})`),
+      styled("dim", `  (${traits.filter(Boolean).join(", ")})`),
     );
     printWrapped(" ".repeat(OPTION_MARGIN), option.consequence);
   }

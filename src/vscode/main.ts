@@ -1,7 +1,10 @@
 import * as vscode from "vscode";
 import { installationAt } from "../system/installation";
+import { showBacklog } from "./backlog";
+import { Ballots } from "./ballots/ballots";
 import { registerCommands } from "./commands/table";
 import { Dashboard } from "./dashboard/dashboard";
+import { Amendments } from "./documents/amendments";
 import { serveChangedFiles } from "./documents/changes";
 import { Draft } from "./documents/draft";
 import { Pages } from "./documents/pages";
@@ -27,7 +30,10 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const pages = new Pages(workspace, homes);
   const dashboard = new Dashboard(homes, log, context.extensionUri);
   const scorecard = new ScorecardTab({ log, workspace, pages }, context.extensionUri);
-  const draft = new Draft(context.storageUri ?? context.globalStorageUri);
+  const ballots = new Ballots(workspace, pages, log, context.extensionUri);
+  const storage = context.storageUri ?? context.globalStorageUri;
+  const draft = new Draft(storage);
+  const amendments = new Amendments(storage);
   const notices = new Notices(workspace, context);
 
   context.subscriptions.push(
@@ -37,9 +43,12 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     pages,
     dashboard,
     scorecard,
+    ballots,
     draft,
+    amendments,
     notices,
     showQueue(workspace),
+    showBacklog(workspace),
     showStatus(workspace),
     reportProblems(workspace),
     serveChangedFiles(workspace),
@@ -51,7 +60,9 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
       pages,
       dashboard,
       scorecard,
+      ballots,
       draft,
+      amendments,
       notices,
     }),
     log,

@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 import { numbered } from "../core/dispatch";
 import { digest } from "../system/fingerprint";
-import type { TaskRef } from "./project";
+import type { BallotRef, TaskRef } from "./project";
 import { inlineActions } from "./queue/actions";
 import { inert, QUITTING_STOPS_THE_QUEUE } from "./text";
 import type { Workspace } from "./workspace";
@@ -14,6 +14,7 @@ const TOLD = "told";
 const TOLD_ABOUT_QUITTING = "toldAboutQuitting";
 
 const buttons = {
+  showBallots: "Show Ballot",
   showTask: "Show Task",
   showChanges: "Show Changes",
   approve: "Approve",
@@ -23,21 +24,42 @@ const buttons = {
 };
 
 /** The same words after another round are about new work, and so are news. */
-function occasion({ project, task }: TaskRef): string {
-  return digest([project.key, task.id, task.rounds, task.reason]);
+function occasion(ref: TaskRef | BallotRef): string {
+  if ("ballot" in ref) return digest([ref.project.key, "ballot", ref.ballot.id]);
+  return digest([ref.project.key, ref.task.id, ref.task.rounds, ref.task.reason]);
 }
 
-async function announceOne(ref: TaskRef): Promise<void> {
-  const { id, title, reason, ballot } = ref.task;
-  const offered = [ballot ? "showChanges" : "showTask", ...inlineActions(ref.task)];
+async function offer(text: string, commands: string[], about: object): Promise<void> {
   const choices = Object.entries(buttons)
-    .filter(([command]) => offered.includes(command))
+    .filter(([command]) => commands.includes(command))
     .map(([command, title]) => ({ command, title }));
-  const text = `#${id} "${inert(title, 80)}" needs you. ${inert(reason ?? "", 300)}`;
-  const choice = await (ballot
+  const choice = await (commands.includes("approve")
     ? vscode.window.showInformationMessage(text, ...choices)
     : vscode.window.showWarningMessage(text, ...choices));
-  if (choice) await vscode.commands.executeCommand(`millwright.${choice.command}`, ref);
+  if (choice) await vscode.commands.executeCommand(`millwright.${choice.command}`, about);
+}
+
+function announceOne(ref: TaskRef): Promise<void> {
+  const { id, title, reason } = ref.task;
+  const text = `#${id} "${inert(title, 80)}" needs you. ${inert(reason ?? "", 300)}`;
+  return offer(text, ["showTask", ...inlineActions(ref.task)], ref);
+}
+
+/** A ballot that stops one task alone has that task's buttons too. */
+function announceBallot(ref: BallotRef): Promise<void> {
+  const { project, ballot } = ref;
+  const [only, another] = project.tasks.filter(({ task }) => task.ballot?.id === ballot.id);
+  const question = inert(ballot.question, 300);
+  if (!only || another || ballot.topic === "alarm")
+    return offer(`A decision needs you. ${question}`, ["showBallots"], ref);
+  const { id, title } = only.task;
+  const name = ballot.topic === "landing" ? `#${id}` : `#${id} "${inert(title, 80)}"`;
+  return offer(`${name} needs you. ${question}`, inlineActions(only.task), only);
+}
+
+async function announceBallots(refs: BallotRef[]): Promise<void> {
+  if (await vscode.window.showWarningMessage(`${refs.length} decisions need you.`, "Show Ballots"))
+    await vscode.commands.executeCommand("millwright.showBallots", refs[0]);
 }
 
 async function announceMany(refs: TaskRef[]): Promise<void> {
@@ -83,20 +105,25 @@ export class Notices implements vscode.Disposable {
     return this.memory.workspaceState.get<string[]>(TOLD, []);
   }
 
-  #untold(): TaskRef[] {
+  /** A yellow ballot is never announced, and a task on a red one is announced by its ballot. */
+  #untold(): (TaskRef | BallotRef)[] {
     const told = new Set(this.#told);
-    return this.workspace.tasks.filter(
-      (ref) => ref.task.group === "needsYou" && !told.has(occasion(ref)),
-    );
+    const { tasks, ballots } = this.workspace;
+    return [
+      ...tasks.filter(({ task }) => task.group === "needsYou" && !task.ballot),
+      ...ballots.filter(({ ballot }) => ballot.colour === "red"),
+    ].filter((ref) => !told.has(occasion(ref)));
   }
 
   #announce(): void {
     this.#timer = undefined;
     const untold = this.#untold();
-    const [first] = untold;
-    if (!first) return;
     const told = [...this.#told.slice(-MOST_REMEMBERED), ...untold.map(occasion)];
     void this.memory.workspaceState.update(TOLD, told);
-    void (untold.length === 1 ? announceOne(first) : announceMany(untold));
+
+    const tasks = untold.filter((ref) => "task" in ref);
+    const ballots = untold.filter((ref) => "ballot" in ref);
+    if (tasks[0]) void (tasks[1] ? announceMany(tasks) : announceOne(tasks[0]));
+    if (ballots[0]) void (ballots[1] ? announceBallots(ballots) : announceBallot(ballots[0]));
   }
 }

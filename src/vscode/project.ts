@@ -4,14 +4,17 @@ import type { Line } from "../engine/line";
 import { projectAt } from "../engine/operator/projects";
 import { eventFeed } from "../engine/views/activity";
 import { type AgentAtWork, agentsAtWork } from "../engine/views/agents";
+import { type DebtView, openDebts } from "../engine/views/backlog";
 import { configOf, type ConfigView } from "../engine/views/config";
-import { type Queue, type QueueItem, queueOf } from "../engine/views/queue";
+import { type BallotHeading, type Queue, type QueueItem, queueOf } from "../engine/views/queue";
 import { defaultHomeRoot } from "../system/home";
 
-type View = { queue: Queue; config: ConfigView; agents: AgentAtWork[] };
+type View = { queue: Queue; config: ConfigView; agents: AgentAtWork[]; debts: DebtView[] };
 
 /** A task as the operator saw it. Rows hand one to the commands. */
 export type TaskRef = { project: Project; task: QueueItem };
+export type BallotRef = { project: Project; ballot: BallotHeading };
+export type DebtRef = { project: Project; debt: DebtView };
 
 /** Enough to show any task, even one too old for the queue. */
 export type TaskName = { project: Project; task: Pick<QueueItem, "id" | "title"> };
@@ -46,6 +49,14 @@ export class Project {
     return this.view.queue.items.map((task) => ({ project: this, task }));
   }
 
+  get ballots(): BallotRef[] {
+    return this.view.queue.ballots.map((ballot) => ({ project: this, ballot }));
+  }
+
+  get debts(): DebtRef[] {
+    return this.view.debts.map((debt) => ({ project: this, debt }));
+  }
+
   /** Whether it looks any different now. */
   refresh(): boolean {
     const before = JSON.stringify(this.view);
@@ -62,6 +73,11 @@ export class Project {
 
   #read(): View {
     const { line, id } = this;
-    return { queue: queueOf(line, id), config: configOf(line, id), agents: agentsAtWork(line, id) };
+    return {
+      queue: queueOf(line, id),
+      config: configOf(line, id),
+      agents: agentsAtWork(line, id),
+      debts: openDebts(line, id),
+    };
   }
 }

@@ -4,7 +4,7 @@ import { unlessRefused } from "../core/refusal";
 import type { Group } from "../engine/views/queue";
 import { quotaOf } from "../engine/views/quota";
 import { readMeter } from "./meter";
-import { literal, QUITTING_STOPS_THE_QUEUE } from "./text";
+import { ballotCounts, literal, QUITTING_STOPS_THE_QUEUE } from "./text";
 import type { Workspace } from "./workspace";
 
 /** Readings and the time to a reset change while the queue looks the same. */
@@ -12,15 +12,17 @@ const METER_EVERY_MS = 2000;
 
 type Status = { icon: string; parts: string[]; isUrgent: boolean };
 
-function statusOf({ projects, tasks, refusal }: Workspace): Status {
+function statusOf({ projects, tasks, ballots, refusal }: Workspace): Status {
   if (refusal) return { icon: "error", parts: ["stopped"], isUrgent: true };
   const count = (group: Group): number => tasks.filter(({ task }) => task.group === group).length;
   const [needsYou, running, queued] = [count("needsYou"), count("running"), count("queued")];
+  const yellows = ballots.filter(({ ballot }) => ballot.colour === "yellow");
   const isPaused = projects.some(({ view }) => view.queue.paused);
   const isBroken = projects.some(({ view }) => view.config.problems.length > 0);
   const parts = [
     isBroken && "config error",
     needsYou > 0 && `${needsYou} ${needsYou === 1 ? "needs" : "need"} you`,
+    ...ballotCounts(yellows),
     isPaused && "paused",
     running > 0 && `${running} running`,
     queued > 0 && `${queued} queued`,

@@ -33,6 +33,14 @@ export function spending({ rounds, cost }: TaskSummary): string[] {
   return rounds > 0 ? [plural(rounds, "round"), costText(cost)] : [];
 }
 
+/** Such as "1 to answer" and "2 open to veto". */
+export function ballotCounts(refs: readonly { ballot: { colour: string } }[]): string[] {
+  const reds = refs.filter(({ ballot }) => ballot.colour === "red").length;
+  const yellows = refs.length - reds;
+  const counts = [reds > 0 && `${reds} to answer`, yellows > 0 && `${yellows} open to veto`];
+  return counts.filter((count) => count !== false);
+}
+
 /** Where a task stands, in a few words. */
 export function standing(task: TaskSummary): string {
   switch (task.state) {
@@ -59,6 +67,9 @@ export function clockTime(iso: string): string {
   const day = isToday ? {} : ({ month: "short", day: "numeric" } as const);
   return time.toLocaleString(undefined, { ...day, hour: "numeric", minute: "2-digit" });
 }
+
+/** Stands in where the operator takes work back with one click. */
+export const NO_REASON = "No reason was given.";
 
 export const QUITTING_STOPS_THE_QUEUE =
   'Quitting the editor stops new work from starting, unless "millwright run" is up in a terminal.';

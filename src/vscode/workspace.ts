@@ -3,7 +3,7 @@ import { Refusal } from "../core/refusal";
 import { type Standing, standingOf } from "../engine/views/folder";
 import type { Homes } from "./homes";
 import type { Log } from "./log";
-import { Project, type TaskRef } from "./project";
+import { type BallotRef, Project, type TaskRef } from "./project";
 
 /** A busy engine beats many times a second, and nobody reads that fast. */
 const REFRESH_GAP_MS = 80;
@@ -52,6 +52,10 @@ export class Workspace implements vscode.Disposable {
 
   get tasks(): TaskRef[] {
     return this.projects.flatMap(({ tasks }) => tasks);
+  }
+
+  get ballots(): BallotRef[] {
+    return this.projects.flatMap(({ ballots }) => ballots);
   }
 
   get standings(): Standing[] {

@@ -31,8 +31,14 @@ export function usePuppetEditor() {
       repo.configure({ checks: { test: "! grep BROKEN a.txt" }, ...config });
       return repo;
     },
-    script(title: string, build: Script) {
-      agents?.scripts.set(title, { build });
+    script(title: string, build: Script, roles?: Record<string, Script>) {
+      agents?.scripts.set(title, { build, roles });
+    },
+    prompts(title: string) {
+      const own = agents?.turns.filter(
+        ({ role, prompt }) => role === "builder" && prompt.includes(title),
+      );
+      return own?.map(({ prompt }) => prompt) ?? [];
     },
     async tasks(repo: Repo) {
       const listed: { id: number }[] = JSON.parse(await cli(repo, "list", "--json"));

@@ -20,7 +20,13 @@ describe("the queue in the packaged extension", function () {
     const toast = ui.toasts.filter({ hasText: "needs you" });
     await ui.sees(toast, /\$.?\(zap\) \[x\].?\(command:/);
     assert.equal(await toast.locator(markup).count(), 0);
-    await toast.getByRole("button", { name: "Show Task" }).click();
+    await toast.getByRole("button", { name: "Show Ballot" }).click();
+    await ui.sees(ui.document.locator("article h2"), title);
+    assert.equal(await ui.document.locator("body").locator("a[href*=command], img").count(), 0);
+    await ui.document.getByRole("link", { name: title }).click();
+    await ui.sees(ui.editor.getByRole("tab"), "Task 1");
+    await ui.editor.getByRole("tab", { name: /Ballots/ }).click({ button: "middle" });
+    await ui.sees(ui.document.locator("h3"), "History");
     await ui.sees(ui.document.locator("h2"), title);
     assert.equal(await ui.document.locator("body").locator("a, img").count(), 0);
 
@@ -36,8 +42,8 @@ describe("the queue in the packaged extension", function () {
     await ui.answer(/Choose a task/);
     await ui.answer("A message for the builder", "Go ahead.");
 
-    await ui.sees(ui.status, "1 needs you");
     await ui.sees(ui.toasts, "Approve");
+    await ui.sees(ui.status, "1 needs you");
     await ui.sees(ui.document.locator("body"), "You said: Go ahead.");
     assert.deepEqual(repo.subjects(), ["Start"]);
     const actions = ["Show Changes", "Approve Landing", "Reject Landing"];

@@ -24,7 +24,7 @@ describe("a newcomer to the packaged extension", function () {
     assert.equal(existsSync(rig.pit.homeRoot), false);
   });
 
-  it("opens the demo from an empty window and sees its three tasks land", async () => {
+  it("opens the demo from an empty window and answers its red ballot and vetoes its yellow", async () => {
     const ui = await rig.editor.open({ ew: "true" });
     await ui.showQueue();
     await ui.sees(ui.sideBar, "Open a git repository");
@@ -38,7 +38,15 @@ describe("a newcomer to the packaged extension", function () {
     await ui.screenshot("demo-light");
     await ui.sees(ui.row("percentage"), "2 rounds");
     await ui.sees(ui.row("Fix the total"), "2 rounds");
-    // Nine sessions leave one terminal for each task.
+    await ui.toasts.getByRole("button", { name: "Show Ballot" }).click();
+    await ui.page.emulateMedia({ colorScheme: "dark" });
+    await ui.sees(ui.document.locator("h1"), "1 decision needs you");
+    await ui.screenshot("demo-ballots");
+    await ui.document.getByRole("button", { name: "Make a new package" }).click();
+    await ui.document.getByRole("button", { name: "Veto: Show $12.00" }).click();
+    for (const title of ["Give loyalty points", "Revert #1", "Rework #1"])
+      await ui.sees(ui.row(title), "1 round");
+    // Of all those sessions, the latest three keep their terminals.
     await ui.page.locator(".terminal-tabs-entry:visible").nth(3).waitFor({ state: "detached" });
 
     await ui.run("Millwright: Run Doctor");

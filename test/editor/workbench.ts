@@ -31,7 +31,7 @@ export class Workbench {
     return this.page.locator(".part.editor");
   }
 
-  /** The Markdown preview in the editor area. */
+  /** The Markdown preview or the page in the editor area. */
   get document() {
     return this.page.frameLocator("iframe.webview").last().frameLocator("#active-frame");
   }

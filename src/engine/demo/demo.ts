@@ -88,6 +88,13 @@ export async function createDemo(
     models: {
       builder: { channel: "scripted", id: "scripted-builder", lineage: "builder" },
       reviewer: { channel: "scripted", id: "scripted-reviewer", lineage: "reviewer" },
+      architect: { channel: "scripted", id: "scripted-architect", lineage: "architect" },
+    },
+    routing: {
+      small: ["builder"],
+      medium: ["builder"],
+      review: ["reviewer"],
+      large: ["architect"],
     },
   };
   writeFiles(demo.homeRoot, { "settings.yaml": stringify(settings) });

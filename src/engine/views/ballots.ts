@@ -1,7 +1,8 @@
 // Open ballots as the operator reads them. `BallotView` is the CLI's JSON, and so is public.
-import { type Ballot, isOpen, type Option } from "../../core/ballot";
+import { type Ballot, isOpen, type Option, outcomeWords } from "../../core/ballot";
 import { numbered } from "../../core/dispatch";
 import type { Fact } from "../../core/facts";
+import { changeQuestion } from "../../core/questions";
 import { isFinished, type TaskState } from "../../core/task";
 import type { Line } from "../line";
 import { type Fallout, falloutOf } from "./fallout";
@@ -42,8 +43,15 @@ function viewOf(line: Line, ballot: Ballot): BallotView {
   };
 }
 
-export function traitsOf({ isRecommended, isReversible }: BallotView["options"][number]): string {
-  return `${isRecommended ? "recommended, " : ""}${isReversible ? "reversible" : "hard to undo"}`;
+/** Whether a yellow ballot's option is code's own keep or veto, rather than an architect's design. */
+export function isPlain({ label }: BallotView["options"][number]): boolean {
+  return changeQuestion([], "yellow").options.some((plain) => plain.label === label);
+}
+
+/** What came of a ballot that is no longer open, though no engine may have closed it yet. */
+export function outcomeOf({ store }: Line, id: number): string {
+  const ballot = store.ballots.get(id);
+  return outcomeWords(ballot.state === "open" ? { ...ballot, state: "final" } : ballot);
 }
 
 /** What a veto would do at this moment, in the same words for every door. */
@@ -63,12 +71,16 @@ export function placeOf({ text, path, line }: BallotView["facts"][number]): stri
   return line === undefined ? path : `${path}:${line}`;
 }
 
-/** An alarm comes first, since it may explain the rest. Then red, then yellow, each oldest first. */
+/** Lower comes first. An alarm leads, since it may explain the rest. */
+export function urgencyOf({ topic, colour }: Pick<Ballot, "topic" | "colour">): number {
+  if (topic === "alarm") return 0;
+  return colour === "red" ? 1 : 2;
+}
+
+/** By urgency, then oldest first. */
 export function ballotsToAnswer(line: Line, projectId: number): Ballot[] {
-  const rank = ({ topic, colour }: Ballot): number =>
-    topic === "alarm" ? 0 : colour === "red" ? 1 : 2;
   const open = line.store.ballots.open(projectId).filter((ballot) => isOpen(ballot, line.now()));
-  return open.toSorted((a, b) => rank(a) - rank(b));
+  return open.toSorted((a, b) => urgencyOf(a) - urgencyOf(b));
 }
 
 export function openBallots(line: Line, projectId: number): BallotView[] {

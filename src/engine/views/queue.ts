@@ -18,9 +18,15 @@ export type QueueItem = TaskSummary & {
   ballot: Ballot | null;
   topic: Wait["topic"];
   hasChanges: boolean;
+  /** Whether a yellow ballot could still take it back. */
+  canBeVetoed: boolean;
+  /** The task that reverts it. */
+  undoneBy: number | null;
 };
 
-export type Queue = { paused: boolean; items: QueueItem[] };
+export type BallotHeading = Pick<Ballot, "id" | "colour" | "topic" | "question" | "tasks">;
+
+export type Queue = { paused: boolean; items: QueueItem[]; ballots: BallotHeading[] };
 
 const MOST_FINISHED = 50;
 
@@ -28,6 +34,10 @@ function groupOf({ state, wait }: Task): Group {
   if (isFinished(state)) return "done";
   if (wait && needsOperator(wait)) return "needsYou";
   return state === "running" || state === "landing" ? "running" : "queued";
+}
+
+function headingOf({ id, colour, topic, question, tasks }: Ballot): BallotHeading {
+  return { id, colour, topic, question, tasks };
 }
 
 /** Open tasks in the order they would start, then the latest finished ones, newest first. */
@@ -41,6 +51,7 @@ export function queueOf(line: Line, projectId: number): Queue {
       ...open.toSorted(dispatchOrder),
       ...store.tasks.latestFinished(projectId, MOST_FINISHED),
     ];
+    const vetoable = new Set(ballots.flatMap((one) => (one.colour === "yellow" ? one.tasks : [])));
     const items = tasks.map((task) => ({
       ...summaryOf(line, project, task),
       projectId,
@@ -49,7 +60,9 @@ export function queueOf(line: Line, projectId: number): Queue {
       ballot: ballots.find(({ id }) => id === ballotOf(task.wait)) ?? null,
       topic: task.wait?.topic,
       hasChanges: hasWork(task),
+      canBeVetoed: vetoable.has(task.id),
+      undoneBy: task.state === "done" ? (store.tasks.undoing(task.id)?.id ?? null) : null,
     }));
-    return { paused: project.paused, items };
+    return { paused: project.paused, items, ballots: ballots.map(headingOf) };
   });
 }

@@ -8,17 +8,23 @@ import { requireSoundConfig } from "../../engine/views/config";
 import type { Written } from "../documents/draft";
 import type { Project } from "../project";
 import { inert } from "../text";
-import { askDependencies, askPriority, pickProject } from "./choices";
+import { askCriterion, askDependencies, askPriority, pickProject } from "./choices";
 import type { Door } from "./door";
 import { showError, steer } from "./outcome";
 
 type Form = Written & { priority: number; after: number[] };
-type Choice = vscode.QuickPickItem & { workflow?: string; detour?: "priority" | "after" | "draft" };
+type Choice = vscode.QuickPickItem & {
+  workflow?: string;
+  detour?: "priority" | "after" | "draft";
+  /** The place in the list of the criterion to write. */
+  criterion?: number;
+};
 
 const DEFAULT_WORKFLOW = "feature";
 const workflowIcons: Record<string, string> = { feature: "add", bugfix: "bug" };
 
-function choicesFor(project: Project, { priority, after }: Form, mayDraft: boolean): Choice[] {
+function choicesFor(project: Project, form: Form, mayDraft: boolean): Choice[] {
+  const { priority, after, criteria } = form;
   const isDefault = ({ name }: { name: string }): number => Number(name === DEFAULT_WORKFLOW);
   const workflows = project.view.config.workflows
     .toSorted((a, b) => isDefault(b) - isDefault(a))
@@ -31,6 +37,12 @@ function choicesFor(project: Project, { priority, after }: Form, mayDraft: boole
   const choices: Choice[] = [
     ...workflows,
     { label: "", kind: vscode.QuickPickItemKind.Separator },
+    ...criteria.map((text, at) => ({
+      label: `$(check) Criterion ${at + 1}`,
+      description: inert(text),
+      criterion: at,
+    })),
+    { label: "$(checklist) Acceptance Criterion…", criterion: criteria.length },
     { label: "$(arrow-up) Priority…", description: String(priority), detour: "priority" },
     { label: "$(references) Dependencies…", description: dependencies, detour: "after" },
   ];
@@ -78,7 +90,9 @@ async function compose(
     const choice = await ask(project, form, mayDraft);
     if (!choice) return false;
     if (choice.detour === "draft") return door.draft.open(form).then(() => false);
-    if (choice.detour === "priority") {
+    if (choice.criterion !== undefined) {
+      form.criteria = await askCriterion(form.criteria, choice.criterion);
+    } else if (choice.detour === "priority") {
       form.priority = (await askPriority(form.priority)) ?? form.priority;
     } else if (choice.detour === "after") {
       form.after = (await askDependencies(project, form)) ?? form.after;
@@ -98,7 +112,7 @@ function queue(door: Door, project: Project, form: Form, workflow: string | unde
 }
 
 export async function addTask(door: Door, project: Project): Promise<void> {
-  await compose(door, project, { title: "", body: "" }, true);
+  await compose(door, project, { title: "", body: "", criteria: [] }, true);
 }
 
 function quoted(project: Project, document: vscode.TextDocument, range: vscode.Range): string {
@@ -121,7 +135,7 @@ export async function addTaskFromSelection(door: Door): Promise<void> {
   const project = (folder && door.workspace.projectIn(folder)) ?? (await pickProject(door));
   if (!project) return;
   const body = ranges.map((range) => quoted(project, editor.document, range)).join("\n\n");
-  await compose(door, project, { title: "", body }, true);
+  await compose(door, project, { title: "", body, criteria: [] }, true);
 }
 
 export async function submitDraft(door: Door): Promise<void> {

@@ -1,5 +1,6 @@
 // Asking which folder, project or task is meant, when a command was not told.
 import * as vscode from "vscode";
+import { criterionFault } from "../../core/criteria";
 import { Refusal } from "../../core/refusal";
 import type { QueueItem } from "../../engine/views/queue";
 import type { Project, TaskRef } from "../project";
@@ -83,6 +84,23 @@ export async function askPriority(now: number): Promise<number | undefined> {
     validateInput: (text) => (/^\s*-?\d{1,9}\s*$/.test(text) ? undefined : "Type a whole number."),
   });
   return answer === undefined ? undefined : Number(answer);
+}
+
+/** Returns the list with the one at `at` added, rewritten or, if it was emptied, removed. */
+export async function askCriterion(criteria: string[], at: number): Promise<string[]> {
+  const answer = await vscode.window.showInputBox({
+    title: "Acceptance Criterion",
+    placeHolder: "What must be true when it is done?",
+    prompt:
+      'Prose, "exists: PATH", "present: TEXT in GLOB", "absent: /RE/ in GLOB" or "run: COMMAND".',
+    value: criteria[at],
+    ignoreFocusOut: true,
+    validateInput(text) {
+      const fault = criterionFault(text.trim());
+      return fault && inert(`It ${fault}.`);
+    },
+  });
+  return answer === undefined ? criteria : criteria.toSpliced(at, 1, answer.trim()).filter(Boolean);
 }
 
 export async function askDependencies(

@@ -1,4 +1,6 @@
+import type { Ballots } from "../ballots/ballots";
 import type { Dashboard } from "../dashboard/dashboard";
+import type { Amendments } from "../documents/amendments";
 import type { Draft } from "../documents/draft";
 import type { Pages } from "../documents/pages";
 import type { Homes } from "../homes";
@@ -17,6 +19,8 @@ export type Door = {
   pages: Pages;
   dashboard: Dashboard;
   scorecard: ScorecardTab;
+  ballots: Ballots;
   draft: Draft;
+  amendments: Amendments;
   notices: Notices;
 };

@@ -7,7 +7,7 @@ import { createDemo, WATCHING_PACE_MS } from "../../engine/demo/demo";
 import { sessionsOf } from "../../engine/views/activity";
 import { defaultHomeRoot } from "../../system/home";
 import { showChanges } from "../documents/changes";
-import type { Project, TaskRef } from "../project";
+import type { BallotRef, Project, TaskRef } from "../project";
 import { inert } from "../text";
 import { pickFolder } from "./choices";
 import type { Door } from "./door";
@@ -39,11 +39,19 @@ export async function showTerminal({ terminals }: Door, { project, task }: TaskR
   if (chosen) terminals.show(project, chosen.session, false);
 }
 
-/** What a click on a row opens: the live agent, the change to judge, or else the task's page. */
-export async function openTask({ terminals, pages }: Door, ref: TaskRef): Promise<void> {
+/** It points at the ballot that it is given, or at the one that the task waits on. */
+export function showBallots({ ballots }: Door, given: Partial<TaskRef & BallotRef>): void {
+  const { project, task, ballot = task?.ballot } = given;
+  ballots.show(project && ballot ? { project, ballot: ballot.id } : undefined);
+}
+
+/** What a click on a row opens: the live agent, its ballot, the change to judge, or else its page. */
+export async function openTask(door: Door, ref: TaskRef): Promise<void> {
+  const { terminals, pages } = door;
   const { project, task } = ref;
   const agent = project.view.agents.find(({ taskId }) => taskId === task.id);
   if (agent) terminals.show(project, agent, true);
+  else if (task.ballot && task.ballot.topic !== "landing") showBallots(door, ref);
   else if (task.ballot || task.state === "done") await showChanges(ref);
   else await pages.showTask(ref, true);
 }

@@ -30,10 +30,16 @@ export async function say(door: Door, ref: TaskRef, value = ""): Promise<void> {
 
 /** It answers the ballot that the operator saw. If a newer one has replaced it, the engine refuses. */
 export function vote(door: Door, { project, task }: TaskRef, option: "approve" | "reject"): void {
-  if (!task.ballot) {
+  if (task.ballot?.topic !== "landing") {
     throw new Refusal(`#${task.id} is not held for approval.`, "Choose a task that is.");
   }
   steer(door, project, "vote", { ballot: task.ballot.id, option });
+}
+
+export function submitAmendment(door: Door): Promise<void> {
+  return door.amendments.submit(door.workspace.projects, ({ project, id, contract }) =>
+    steer(door, project, "amend", { id, ...contract }),
+  );
 }
 
 export function moveToFront(door: Door, { project, task }: TaskRef): void {

@@ -1,16 +1,25 @@
 // Every command of the extension. package.json gives each its title, icon and menus.
 import * as vscode from "vscode";
 import { showChanges } from "../documents/changes";
-import { Project, type TaskRef } from "../project";
+import { type BallotRef, type DebtRef, Project, type TaskRef } from "../project";
 import type { Action } from "../queue/actions";
 import { addTask, addTaskFromSelection, submitDraft } from "./add-task";
 import { addChannel, setChannelKey } from "./channels";
 import { pickProject, pickTask } from "./choices";
+import { settleDebt } from "./debts";
 import type { Door } from "./door";
 import { drillGates, drillModelsToo } from "./drill";
 import { showError, steer } from "./outcome";
 import { setUp } from "./set-up";
-import { demo, doctor, openConfig, openSettings, openTask, showTerminal } from "./showing";
+import {
+  demo,
+  doctor,
+  openConfig,
+  openSettings,
+  openTask,
+  showBallots,
+  showTerminal,
+} from "./showing";
 import {
   moveToFront,
   say,
@@ -18,15 +27,19 @@ import {
   setDependencies,
   setPriority,
   setSize,
+  submitAmendment,
   vote,
 } from "./steering";
+import { undo } from "./undo";
 
 /** The argument is a row's node when a row's menu ran the command, and otherwise may be anything. */
 type Handler = (door: Door, argument: unknown) => unknown;
 
-function given(argument: unknown): Partial<TaskRef> {
+type Given = Partial<TaskRef & BallotRef & DebtRef>;
+
+function given(argument: unknown): Given {
   const isNode = argument instanceof Object && "project" in argument;
-  return isNode && argument.project instanceof Project ? (argument as Partial<TaskRef>) : {};
+  return isNode && argument.project instanceof Project ? (argument as Given) : {};
 }
 
 function onTask(
@@ -88,6 +101,13 @@ const commands: Record<string, Handler> = {
   setSize: onTask("setSize", "set the size of", setSize),
   setBudget: onTask("setBudget", "set the budget of", setBudget),
   setDependencies: onTask("setDependencies", "set the dependencies of", setDependencies),
+  amend: onTask("amend", "amend", ({ amendments }, ref) => amendments.open(ref)),
+  submitAmendment,
+  undo: onTask("undo", "undo", undo),
+
+  showBallots: (door, argument) => showBallots(door, given(argument)),
+  queueDebt: (door, argument) => settleDebt(door, "queueDebt", given(argument)),
+  dropDebt: (door, argument) => settleDebt(door, "dropDebt", given(argument)),
 
   showScorecard: onProject(({ scorecard }, project) => scorecard.show(project)),
   showDashboard: ({ dashboard }) => dashboard.show(),

@@ -1,14 +1,41 @@
 import * as vscode from "vscode";
+import { sections } from "../../core/prompt";
+import { CRITERIA, listSection, takeList } from "./list-section";
 
 /** The menus in package.json know the draft by this name. */
 const FILE_NAME = "New Task.millwright.md";
 
-export type Written = { title: string; body: string };
+export type Written = { title: string; body: string; criteria: string[] };
 
 /** The first line that says anything is the title, as a heading or not. */
 function split(text: string): Written {
   const [first = "", ...rest] = text.trim().split(/\r?\n/);
-  return { title: first.replace(/^#+(\s+|$)/, ""), body: rest.join("\n").trim() };
+  const { rest: body, items: criteria = [] } = takeList(rest.join("\n"), CRITERIA);
+  return { title: first.replace(/^#+(\s+|$)/, ""), body, criteria };
+}
+
+function joined({ title, body, criteria }: Written): string {
+  if (title === "" && body === "" && criteria.length === 0) return "";
+  const list = criteria.length > 0 && listSection(CRITERIA, criteria);
+  return `# ${title}\n\n${sections(body, list)}`;
+}
+
+/** A button and a hint above the first line of the files with such a name. */
+export function submitLenses(
+  name: string,
+  { hint, ...button }: vscode.Command & { hint: string },
+): vscode.Disposable {
+  const top = new vscode.Range(0, 0, 0, 0);
+  const lenses = [button, { title: hint, command: "" }].map((one) => new vscode.CodeLens(top, one));
+  const provider = { provideCodeLenses: () => lenses };
+  return vscode.languages.registerCodeLensProvider({ pattern: `**/${name}` }, provider);
+}
+
+export async function closeTabsOf(uri: vscode.Uri): Promise<void> {
+  const showsIt = ({ input }: vscode.Tab): boolean =>
+    input instanceof vscode.TabInputText && input.uri.path === uri.path;
+  const { tabGroups } = vscode.window;
+  await tabGroups.close(tabGroups.all.flatMap(({ tabs }) => tabs.filter(showsIt)));
 }
 
 /** A long description in the making. It is a file, so it outlives a refusal, a reload or a crash. */
@@ -18,18 +45,11 @@ export class Draft implements vscode.Disposable {
 
   constructor(storage: vscode.Uri) {
     this.#uri = vscode.Uri.joinPath(vscode.Uri.file(storage.fsPath), FILE_NAME);
-    const top = new vscode.Range(0, 0, 0, 0);
-    const command = "millwright.submitDraft";
-    const hint = "The first line is the title. The rest is the description.";
-    this.#lens = vscode.languages.registerCodeLensProvider(
-      { pattern: `**/${FILE_NAME}` },
-      {
-        provideCodeLenses: () => [
-          new vscode.CodeLens(top, { title: "$(add)\u00a0Add to Queue", command }),
-          new vscode.CodeLens(top, { title: hint, command: "" }),
-        ],
-      },
-    );
+    this.#lens = submitLenses(FILE_NAME, {
+      title: "$(add)\u00a0Add to Queue",
+      command: "millwright.submitDraft",
+      hint: `The first line is the title. A last list under "## ${CRITERIA}" gives the criteria.`,
+    });
   }
 
   /** An unfinished draft is kept, and whatever is handed in goes after it. */
@@ -38,7 +58,7 @@ export class Draft implements vscode.Disposable {
     const editor = await vscode.window.showTextDocument(document, { preview: false });
     const whole = new vscode.Range(0, 0, document.lineCount, 0);
     const earlier = document.getText().replace(/^#\s*$/, "");
-    const addition = start && (start.title || start.body) && `# ${start.title}\n\n${start.body}`;
+    const addition = start && joined(start);
     const text = [earlier, addition].filter(Boolean).join("\n\n") || "# ";
     await editor.edit((edit) => edit.replace(whole, text));
     const end = document.positionAt(text.length);
@@ -59,10 +79,7 @@ export class Draft implements vscode.Disposable {
     edit.delete(this.#uri, new vscode.Range(0, 0, document.lineCount, 0));
     await vscode.workspace.applyEdit(edit);
     await document.save();
-    const isDraft = ({ input }: vscode.Tab): boolean =>
-      input instanceof vscode.TabInputText && input.uri.path === this.#uri.path;
-    const { tabGroups } = vscode.window;
-    await tabGroups.close(tabGroups.all.flatMap(({ tabs }) => tabs.filter(isDraft)));
+    await closeTabsOf(this.#uri);
   }
 
   dispose(): void {

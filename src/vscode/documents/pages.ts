@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import * as z from "zod";
 import { diagnose } from "../../engine/views/doctor";
+import { foldedGaps } from "../../engine/views/gaps";
 import { showTask } from "../../engine/views/tasks";
 import type { Homes } from "../homes";
 import type { Project, TaskName } from "../project";
@@ -73,7 +74,7 @@ export class Pages implements vscode.TextDocumentContentProvider, vscode.Disposa
       return doctorPage(await diagnose(line, address.doctor));
     }
     const { line, id } = await this.workspace.projectWithKey(address.project);
-    return taskPage(showTask(line, id, address.task));
+    return taskPage(showTask(line, id, address.task), foldedGaps(line, address.task));
   }
 
   dispose(): void {

@@ -7,6 +7,14 @@ import type { TaskDetail } from "../../engine/views/tasks";
 import { clockTime, literal, spending, standing, taskName } from "../text";
 import { list, nextStep, part, table } from "./markdown";
 
+const outcomeWords: Record<TaskDetail["gates"][number]["outcome"], string> = {
+  passed: "Passed",
+  failed: "Failed",
+  asked: "Asked you",
+  waived: "Waived",
+  skipped: "Did not run",
+};
+
 function factsOf(task: TaskDetail): string {
   const facts = [
     task.workflow,
@@ -14,15 +22,36 @@ function factsOf(task: TaskDetail): string {
     ...spending(task),
     task.priority !== 0 && `priority ${task.priority}`,
     task.after.length > 0 && `after ${numbered(task.after.map((id) => ({ id })))}`,
+    task.contractVersion > 1 && `contract version ${task.contractVersion}`,
+    task.undoneBy !== null && `undone by #${task.undoneBy}`,
   ].filter((fact) => fact !== false);
   return `**${literal(standing(task))}** · ${literal(facts.join(" · "))}`;
+}
+
+function criteriaOf({ criteriaResults }: TaskDetail): string {
+  const rows = criteriaResults.map(({ text, met, evidence }) => [
+    met ? "✓ Met" : "✗ Not met",
+    text,
+    evidence,
+  ]);
+  return table(["Result", "Criterion", "Evidence"], rows);
+}
+
+function decisionsOf({ decisions, report }: TaskDetail): string {
+  const rows = decisions.map(({ ballot, colour, question, outcome }) => [
+    `Ballot ${ballot}, ${colour}`,
+    question,
+    outcome,
+  ]);
+  const own = report?.decisions?.map(({ question, choice }) => ["The builder", question, choice]);
+  return table(["By", "Question", "Outcome"], [...rows, ...(own ?? [])]);
 }
 
 function gatesOf({ gates }: TaskDetail): string {
   const rows = gates.map(({ round, gate, outcome, summary }) => [
     String(round),
     gate,
-    outcome,
+    outcomeWords[outcome],
     summary,
   ]);
   return table(["Round", "Gate", "Outcome", "Detail"], rows);
@@ -40,9 +69,8 @@ function sessionsOf({ sessions }: TaskDetail): string {
   return table(["Round", "Role", "Model", "Cost", "Billed to", "Why this model"], rows);
 }
 
-export function taskPage(task: TaskDetail): string {
+export function taskPage(task: TaskDetail, gaps: readonly string[]): string {
   const { reason, next, detail, report, ref } = task;
-  const decisions = report?.decisions?.map(({ question, choice }) => `${question} ${choice}`);
   const history = task.history.map(({ at, text }) => [clockTime(at), text]);
   // An escalation's evidence is the builder's report, which has its own section.
   const evidence = detail && detail !== report?.summary ? fenced(printable(detail), "text") : "";
@@ -53,10 +81,12 @@ export function taskPage(task: TaskDetail): string {
     next !== null && nextStep(next),
     part("Evidence", evidence),
     part("The builder's report", literal(report?.summary ?? "")),
-    part("Not verified", list(report?.notVerified)),
-    part("Decisions", list(decisions)),
+    part("Acceptance criteria", criteriaOf(task)),
+    part("Not verified", list(gaps)),
+    part("Decisions", decisionsOf(task)),
+    part("Debts", list(task.debts)),
     part("Description", literal(task.body)),
-    part("Acceptance criteria", list(task.criteria)),
+    part("Permissions", list(task.allow)),
     part("Gates", gatesOf(task)),
     part("Sessions", sessionsOf(task)),
     part("History", table(["When", "What"], history)),

@@ -48,6 +48,10 @@ export class Panel<Request, Update> implements vscode.Disposable {
     });
   }
 
+  get isVisible(): boolean {
+    return this.#panel?.visible === true;
+  }
+
   show(): void {
     if (this.#panel) return this.#panel.reveal();
     const column = vscode.ViewColumn.Active;

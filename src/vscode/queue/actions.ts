@@ -5,8 +5,11 @@ const availability = {
   showTask: () => true,
   showChanges: (task) => task.hasChanges || task.commit !== null,
   showTerminal: (task) => task.rounds > 0,
-  approve: (task) => task.ballot !== null,
-  reject: (task) => task.ballot !== null,
+  showBallots: (task) => task.ballot !== null,
+  approve: (task) => task.ballot?.topic === "landing",
+  reject: (task) => task.ballot?.topic === "landing",
+  amend: (task) => task.actions.includes("amend"),
+  undo: (task) => task.actions.includes("undo") && task.undoneBy === null,
   say: (task) => task.actions.includes("say"),
   retry: (task) => task.actions.includes("retry"),
   cancel: (task) => task.actions.includes("cancel"),
@@ -27,7 +30,9 @@ export function allows(task: QueueItem, action: Action): boolean {
 
 /** Three at most: more would crowd out the title. */
 function likeliest({ ballot, topic, group }: QueueItem): Action[] {
-  if (ballot) return ["showChanges", "approve", "reject"];
+  if (ballot?.topic === "landing") return ["showChanges", "approve", "reject"];
+  if (ballot && topic === "stopped") return ["showBallots", "say", "cancel"];
+  if (ballot) return ["showBallots", "showChanges"];
   if (topic === "trunk") return ["fixTrunk", "retry", "cancel"];
   if (topic === "taskBudget") return ["setBudget", "cancel"];
   if (topic && group === "needsYou") return ["retry", "cancel"];
@@ -35,7 +40,7 @@ function likeliest({ ballot, topic, group }: QueueItem): Action[] {
     needsYou: ["say", "retry", "cancel"],
     running: ["showTerminal", "say", "cancel"],
     queued: ["moveToFront", "retry", "cancel"],
-    done: ["showTask", "showChanges", "retry"],
+    done: ["showTask", "showChanges", "retry", "undo"],
   };
   return byGroup[group];
 }

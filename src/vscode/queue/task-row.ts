@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import type { Ballot } from "../../core/ballot";
 import { numbered } from "../../core/dispatch";
 import { clip, oneLine } from "../../core/text";
 import type { QueueItem } from "../../engine/views/queue";
@@ -14,12 +15,23 @@ const NOTE_LINE = new RegExp(`\\S.{0,${NOTE_WIDTH - 1}}(?=\\s|$)|\\S{${NOTE_WIDT
 const MOST_NOTE_LINES = 3;
 const LONGEST_REASON = 600;
 
+const ballotWords: Record<Ballot["topic"], string> = {
+  change: "Needs a decision",
+  escalation: "Has a question",
+  review: "Review objects",
+  landing: "Ready to land",
+  alarm: "Frozen",
+};
+
 function icon(id: string, colour: string): vscode.ThemeIcon {
   return new vscode.ThemeIcon(id, new vscode.ThemeColor(colour));
 }
 
-function iconOf({ state, group, ballot, resumesAt }: QueueItem): vscode.ThemeIcon {
-  if (ballot) return icon("git-pull-request", "notificationsInfoIcon.foreground");
+function iconOf({ state, group, ballot, resumesAt, undoneBy }: QueueItem): vscode.ThemeIcon {
+  if (ballot?.topic === "landing")
+    return icon("git-pull-request", "notificationsInfoIcon.foreground");
+  if (ballot) return icon("question", "list.errorForeground");
+  if (undoneBy !== null) return icon("discard", "descriptionForeground");
   if (state === "failed") return icon("error", "list.errorForeground");
   if (group === "needsYou") return icon("warning", "list.warningForeground");
   if (state === "running") return icon("loading~spin", "charts.blue");
@@ -44,10 +56,16 @@ export function notesOf(task: QueueItem): string[] {
   return rest === "" ? lines : [...lines, rest];
 }
 
+function landedWords(task: QueueItem): string {
+  const fate =
+    task.undoneBy === null ? task.canBeVetoed && "open to veto" : `undone by #${task.undoneBy}`;
+  return [fate, task.commit?.slice(0, 7), ...spending(task)].filter(Boolean).join(" · ");
+}
+
 function descriptionOf(task: QueueItem): string {
   if (phaseGoesBelow(task)) return "";
-  if (task.ballot) return "Ready to land";
-  if (task.state === "done") return [task.commit?.slice(0, 7), ...spending(task)].join(" · ");
+  if (task.ballot) return ballotWords[task.ballot.topic];
+  if (task.state === "done") return landedWords(task);
   if (task.state !== "queued") return standing(task);
   return [
     task.after.length > 0 && `after ${numbered(task.after.map((id) => ({ id })))}`,

@@ -1,12 +1,14 @@
 import * as vscode from "vscode";
 import type { Group } from "../../engine/views/queue";
 import type { Project, TaskRef } from "../project";
+import { ballotCounts } from "../text";
 import type { Workspace } from "../workspace";
 import { noteRow, notesOf, taskRow } from "./task-row";
 
 /** A command that is run from a row's menu is handed its node. */
 type Node =
   | { kind: "project"; project: Project }
+  | { kind: "ballots"; project: Project }
   | { kind: "group"; project: Project; group: Group }
   | ({ kind: "task" } & TaskRef)
   | ({ kind: "note"; text: string; at: number } & TaskRef);
@@ -29,9 +31,24 @@ function tasksIn(project: Project, group: Group): TaskRef[] {
 }
 
 function groupsOf(project: Project): Node[] {
-  return (Object.keys(groupNames) as Group[])
+  const groups = (Object.keys(groupNames) as Group[])
     .filter((group) => tasksIn(project, group).length > 0)
-    .map((group) => ({ kind: "group", project, group }));
+    .map((group): Node => ({ kind: "group", project, group }));
+  return project.ballots.length > 0 ? [{ kind: "ballots", project }, ...groups] : groups;
+}
+
+function ballotsRow({ ballots }: Project): vscode.TreeItem {
+  const row = new vscode.TreeItem("Ballots");
+  const isRed = ballots.some(({ ballot }) => ballot.colour === "red");
+  const colour = isRed ? "list.errorForeground" : "list.warningForeground";
+  row.description = ballotCounts(ballots).join(" · ");
+  row.iconPath = new vscode.ThemeIcon("law", new vscode.ThemeColor(colour));
+  row.command = {
+    command: "millwright.showBallots",
+    title: "Open",
+    arguments: ballots.slice(0, 1),
+  };
+  return row;
 }
 
 function projectRow({ name, root, view }: Project): vscode.TreeItem {
@@ -78,6 +95,8 @@ export class QueueTree implements vscode.TreeDataProvider<Node> {
     switch (node.kind) {
       case "project":
         return named(projectRow(node.project), "");
+      case "ballots":
+        return named(ballotsRow(node.project), "ballots");
       case "group":
         return named(groupRow(node.project, node.group), node.group);
       case "task":

@@ -1,5 +1,6 @@
 // The Queue view around its rows: the badge, the banner, and which welcome text it shows.
 import * as vscode from "vscode";
+import { ballotCounts } from "../text";
 import type { Workspace } from "../workspace";
 import { QueueTree } from "./tree";
 
@@ -23,6 +24,17 @@ function bannerOf({ projects: [project, another] }: Workspace): string | undefin
   return project.isDemo ? "Demo: the agents are scripts. Git and the checks are real." : undefined;
 }
 
+/** A ballot counts once, however many tasks wait on it. */
+function badgeOf({ tasks, ballots }: Workspace): vscode.ViewBadge | undefined {
+  const stopped = tasks.filter(({ task }) => task.group === "needsYou" && !task.ballot).length;
+  const parts = [
+    stopped > 0 && (stopped === 1 ? "1 task needs you" : `${stopped} tasks need you`),
+    ballots.length > 0 && `Ballots: ${ballotCounts(ballots).join(", ")}`,
+  ];
+  const value = stopped + ballots.length;
+  return value > 0 ? { value, tooltip: parts.filter(Boolean).join(". ") } : undefined;
+}
+
 export function showQueue(workspace: Workspace): vscode.Disposable {
   const view = vscode.window.createTreeView("millwright.queue", {
     treeDataProvider: new QueueTree(workspace),
@@ -36,11 +48,9 @@ export function showQueue(workspace: Workspace): vscode.Disposable {
 
   let hasShownDemo = false;
   const update = (): void => {
-    const { projects, tasks } = workspace;
+    const { projects } = workspace;
     const paused = projects.filter((project) => project.view.queue.paused).length;
-    const value = tasks.filter(({ task }) => task.group === "needsYou").length;
-    const tooltip = value === 1 ? "1 task needs you" : `${value} tasks need you`;
-    view.badge = value > 0 ? { value, tooltip } : undefined;
+    view.badge = badgeOf(workspace);
     view.description = paused > 0 && paused === projects.length ? "Paused" : undefined;
     view.message = bannerOf(workspace);
     setContext("welcome", welcomeOf(workspace));

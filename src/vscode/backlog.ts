@@ -1,0 +1,44 @@
+// The Backlog view. It is there only while some project has a debt.
+import * as vscode from "vscode";
+import { clip, fenced, oneLine, plural, printable } from "../core/text";
+import type { DebtRef } from "./project";
+import { clockTime, literal } from "./text";
+import type { Workspace } from "./workspace";
+
+const LONGEST_DETAIL = 2000;
+/** A finding starts with its place, which would fill a side bar before the problem is reached. */
+const PLACE = /^(\S+:\d+): (.+)$/;
+
+function debtRow({ project, debt }: DebtRef, namesProject: boolean): vscode.TreeItem {
+  const [, place, problem = debt.text] = PLACE.exec(debt.text) ?? [];
+  const row = new vscode.TreeItem(oneLine(problem));
+  const origin = debt.task === null ? "" : `by #${debt.task}, `;
+  const detail = clip(printable(debt.detail || debt.text), LONGEST_DETAIL);
+  row.id = `${project.key}/${debt.id}`;
+  row.description = [namesProject && project.name, place].filter(Boolean).join(" · ");
+  row.iconPath = new vscode.ThemeIcon("tools");
+  row.tooltip = new vscode.MarkdownString(
+    `${detail.includes("\n") ? fenced(detail, "text") : literal(detail)}\n\n${literal(`Left ${origin}${clockTime(debt.at)}`)}`,
+  );
+  return row;
+}
+
+export function showBacklog(workspace: Workspace): vscode.Disposable {
+  const debts = (): DebtRef[] => workspace.projects.flatMap((project) => project.debts);
+  const view = vscode.window.createTreeView<DebtRef>("millwright.backlog", {
+    treeDataProvider: {
+      onDidChangeTreeData: workspace.onDidChange,
+      getChildren: debts,
+      getTreeItem: (ref) => debtRow(ref, workspace.projects.length > 1),
+    },
+  });
+  let shown = 0;
+  const update = (): void => {
+    const { length } = debts();
+    if (length === shown) return;
+    shown = length;
+    view.description = plural(length, "debt");
+    void vscode.commands.executeCommand("setContext", "millwright.hasDebts", length > 0);
+  };
+  return vscode.Disposable.from(view, workspace.onDidChange(update));
+}

@@ -1,0 +1,62 @@
+// A ballot in the words of its card.
+import { stateWords } from "../../core/words";
+import { type BallotView, isPlain, placeOf, vetoEffect } from "../../engine/views/ballots";
+import type { Project } from "../project";
+import type { Card, Choice, TaskLink } from "./messages";
+
+type Named = BallotView["tasks"][number];
+
+const redStandings: Record<BallotView["topic"], string> = {
+  change: "Work waits for your answer",
+  escalation: "A builder has stopped to ask",
+  review: "Builder and reviewer disagree",
+  landing: "Ready to land",
+  alarm: "Frozen until you answer",
+};
+
+export function ballotKey(project: Project, id: number): string {
+  return `${project.key}/${id}`;
+}
+
+function linkTo(project: Project, task: Named, because?: string): TaskLink {
+  const item = project.view.queue.items.find(({ id }) => id === task.id);
+  return {
+    id: task.id,
+    title: task.title,
+    note: because === undefined ? stateWords(task) : `${stateWords(task)}. ${because}`,
+    hasChanges: task.state === "done" || item?.hasChanges === true,
+    takesMessage: because === undefined && item?.topic === "stopped",
+  };
+}
+
+/** An architect's label names a design, so a yellow's buttons must add what a click does to it. */
+function choicesOf({ colour, options }: BallotView): Choice[] {
+  if (colour === "red")
+    return options.toSorted((a, b) => Number(b.isRecommended) - Number(a.isRecommended));
+  return options.map((option, at) => {
+    const verb = at === 0 ? "Keep" : "Veto";
+    return { ...option, label: isPlain(option) ? option.label : `${verb}: ${option.label}` };
+  });
+}
+
+export function cardOf(project: Project, ballot: BallotView, namesProject: boolean): Card {
+  const { id, colour, topic, stream, question, advice, closesAt } = ballot;
+  const fallout = ballot.fallout.map((task) => linkTo(project, task, task.because));
+  return {
+    key: ballotKey(project, id),
+    colour,
+    origin: [namesProject && project.name, stream, `Ballot ${id}`].filter(Boolean).join(" · "),
+    standing: colour === "red" ? redStandings[topic] : "Went ahead",
+    question,
+    choices: choicesOf(ballot),
+    advice,
+    tasks: ballot.tasks.map((task) => linkTo(project, task)),
+    facts: ballot.facts.map((fact) => ({ text: fact.text, place: placeOf(fact) })),
+    veto:
+      closesAt === null
+        ? null
+        : { closesAtMs: Date.parse(closesAt), effect: vetoEffect(ballot), fallout },
+    outcome: null,
+    refusal: null,
+  };
+}

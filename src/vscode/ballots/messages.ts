@@ -1,0 +1,77 @@
+// All that passes between the ballots' page and the extension. The page bundles this file.
+import * as z from "zod/mini";
+
+/** `key` names a ballot among those of every project in the window. */
+export const requestSchema = z.discriminatedUnion("kind", [
+  /** The page has loaded. */
+  z.object({ kind: z.literal("show") }),
+  /** With no option it is a veto, for the reason alone. */
+  z.object({
+    kind: z.literal("answer"),
+    key: z.string(),
+    option: z.nullable(z.string()),
+    reason: z.string(),
+  }),
+  z.object({
+    kind: z.literal("task"),
+    key: z.string(),
+    task: z.number(),
+    action: z.enum(["showTask", "showChanges", "say"]),
+  }),
+  z.object({ kind: z.literal("addTask") }),
+  z.object({ kind: z.literal("showQueue") }),
+]);
+export type Request = z.infer<typeof requestSchema>;
+
+const taskLinkSchema = z.object({
+  id: z.number(),
+  title: z.string(),
+  note: z.string(),
+  hasChanges: z.boolean(),
+  takesMessage: z.boolean(),
+});
+export type TaskLink = z.infer<typeof taskLinkSchema>;
+
+const choiceSchema = z.object({
+  id: z.string(),
+  label: z.string(),
+  consequence: z.string(),
+  isRecommended: z.boolean(),
+  isReversible: z.boolean(),
+});
+export type Choice = z.infer<typeof choiceSchema>;
+
+const cardSchema = z.object({
+  key: z.string(),
+  colour: z.enum(["yellow", "red"]),
+  /** Its number, and its project and stream where they tell it from others. */
+  origin: z.string(),
+  standing: z.string(),
+  question: z.string(),
+  /** The recommended one is first. */
+  choices: z.array(choiceSchema),
+  advice: z.array(z.string()),
+  tasks: z.array(taskLinkSchema),
+  facts: z.array(z.object({ text: z.string(), place: z.string() })),
+  veto: z.nullable(
+    z.object({ closesAtMs: z.number(), effect: z.string(), fallout: z.array(taskLinkSchema) }),
+  ),
+  /** Set once it has closed. `isOwn` means that this page's answer closed it. */
+  outcome: z.nullable(z.object({ text: z.string(), isOwn: z.boolean() })),
+  /** Why this page's last answer was not taken. */
+  refusal: z.nullable(z.string()),
+});
+export type Card = z.infer<typeof cardSchema>;
+
+export const updateSchema = z.discriminatedUnion("kind", [
+  /** `nowMs` is the engine's clock, which may be on another machine than the page. */
+  z.object({
+    kind: z.literal("cards"),
+    cards: z.array(cardSchema),
+    openTasks: z.number(),
+    nowMs: z.number(),
+  }),
+  z.object({ kind: z.literal("point"), key: z.string() }),
+  z.object({ kind: z.literal("fault"), text: z.string() }),
+]);
+export type Update = z.infer<typeof updateSchema>;

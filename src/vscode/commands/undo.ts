@@ -1,0 +1,42 @@
+import * as vscode from "vscode";
+import { stateWords } from "../../core/words";
+import { type Fallout, falloutOf } from "../../engine/views/fallout";
+import type { TaskRef } from "../project";
+import { inert, NO_REASON, taskName } from "../text";
+import type { Door } from "./door";
+import { steer } from "./outcome";
+
+const MOST_LISTED = 8;
+const REWORK = "Revert and Rework";
+const REVERT_ONLY = "Revert Only";
+
+function falloutText(fallout: readonly Fallout[]): string {
+  if (fallout.length === 0) return "No later work depends on it.";
+  const lines = fallout
+    .slice(0, MOST_LISTED)
+    .map((task) => inert(`${inert(taskName(task), 80)} ${stateWords(task)}. ${task.because}`));
+  const rest = fallout.length > MOST_LISTED ? [`And ${fallout.length - MOST_LISTED} more.`] : [];
+  return ["Later work depends on it:", ...lines, ...rest].join("\n");
+}
+
+export async function undo(door: Door, { project, task }: TaskRef): Promise<void> {
+  const name = inert(taskName(task), 80);
+  const reason = await vscode.window.showInputBox({
+    title: `Undo ${name}`,
+    placeHolder: "What was wrong with it? (optional)",
+    prompt: "The revert's commit and the rework's builder get this.",
+    ignoreFocusOut: true,
+  });
+  if (reason === undefined) return;
+  const how = "A revert goes through the merge queue, and is never forced.";
+  const detail = `${falloutText(falloutOf(project.line, [task.id]))}\n\n${how}`;
+  const choice = await vscode.window.showWarningMessage(
+    `Undo ${name}?`,
+    { modal: true, detail },
+    REWORK,
+    REVERT_ONLY,
+  );
+  if (!choice) return;
+  const input = { id: task.id, reason: reason.trim() || NO_REASON, rework: choice === REWORK };
+  steer(door, project, "undo", input);
+}

@@ -1,0 +1,154 @@
+import type { VNode } from "preact";
+import { plural } from "../../src/core/text";
+import type { Card, Choice } from "../../src/vscode/ballots/messages";
+import { Countdown } from "./countdown";
+import { TaskLinks } from "./task-links";
+
+type Props = {
+  card: Card;
+  /** How far this page's clock is ahead of the engine's. */
+  skewMs: number;
+  isSteady: boolean;
+  reason: string;
+  onReason: (text: string) => void;
+  onAnswer: (option: string | null) => void;
+};
+
+function Option(
+  props: Pick<Props, "isSteady" | "onAnswer"> & { choice: Choice; at: number },
+): VNode {
+  const { choice, at, isSteady, onAnswer } = props;
+  const { id, label, consequence, isRecommended, isReversible } = choice;
+  return (
+    <li>
+      <button
+        class={isRecommended ? "primary" : ""}
+        aria-disabled={!isSteady}
+        aria-keyshortcuts={String(at + 1)}
+        // However slow a double click is, the browser counts its second click as 2.
+        onClick={({ detail }) => detail < 2 && onAnswer(id)}
+      >
+        <span>{label}</span>
+        <kbd aria-hidden="true">{at + 1}</kbd>
+      </button>
+      <p>{consequence}</p>
+      <p class="traits note">
+        {isRecommended && <span class="recommended">Recommended</span>}
+        {isReversible ? <span>Reversible</span> : <strong class="one-way">Hard to undo</strong>}
+      </p>
+    </li>
+  );
+}
+
+function Fallout({ card: { key, veto } }: Pick<Props, "card">): VNode | null {
+  if (!veto || veto.fallout.length === 0) return null;
+  const count = veto.fallout.length;
+  return (
+    <section class="aside">
+      <h3>
+        Before you veto: {plural(count, "later task")} {count === 1 ? "depends" : "depend"} on this
+      </h3>
+      <TaskLinks cardKey={key} tasks={veto.fallout} />
+    </section>
+  );
+}
+
+function Advice({ card: { advice } }: Pick<Props, "card">): VNode | null {
+  if (advice.length === 0) return null;
+  return (
+    <section class="aside">
+      <h3>The architect's advice</h3>
+      <ul class="points">
+        {advice.map((text) => (
+          <li key={text}>{text}</li>
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+function Facts({ card: { facts } }: Pick<Props, "card">): VNode | null {
+  if (facts.length === 0) return null;
+  return (
+    <details>
+      <summary>{plural(facts.length, "fact")}</summary>
+      <ul class="points">
+        {facts.map(({ text, place }, at) => (
+          <li key={at}>
+            {text} {place && <code>{place}</code>}
+          </li>
+        ))}
+      </ul>
+    </details>
+  );
+}
+
+function Reason({ card, reason, onReason, onAnswer }: Props): VNode | null {
+  if (!card.veto) return null;
+  return (
+    <div class="reason">
+      <input
+        aria-label="Reason for a veto"
+        placeholder="Reason for a veto (optional)"
+        value={reason}
+        onInput={({ currentTarget }) => onReason(currentTarget.value)}
+        onKeyDown={({ key, repeat, isComposing }) => {
+          if (key === "Enter" && !repeat && !isComposing && reason.trim()) onAnswer(null);
+        }}
+      />
+      <p class="note">
+        {card.veto.effect} {reason.trim() ? "Enter vetoes." : "Do nothing, and it stays."}
+      </p>
+    </div>
+  );
+}
+
+function Refusal({ text }: { text: string }): VNode {
+  return (
+    <p role="alert" class="refusal">
+      <strong>Your answer was not taken.</strong> {text}
+    </p>
+  );
+}
+
+export function OpenCard(props: Props): VNode {
+  const { card, skewMs, isSteady, onAnswer } = props;
+  return (
+    <>
+      <header>
+        <span class="colour">{card.colour}</span>
+        <span>{card.standing}</span>
+        {card.veto && <Countdown endsAtMs={card.veto.closesAtMs + skewMs} />}
+        <span class="origin note">{card.origin}</span>
+      </header>
+      <h2>{card.question}</h2>
+      <TaskLinks cardKey={card.key} tasks={card.tasks} />
+      <Advice card={card} />
+      <Fallout card={card} />
+      <ul class="options">
+        {card.choices.map((choice, at) => (
+          <Option key={choice.id} choice={choice} at={at} isSteady={isSteady} onAnswer={onAnswer} />
+        ))}
+      </ul>
+      <Reason {...props} />
+      {card.refusal !== null && <Refusal text={card.refusal} />}
+      <Facts card={card} />
+    </>
+  );
+}
+
+export function ClosedCard({ card: { question, outcome, refusal } }: Pick<Props, "card">): VNode {
+  const words = outcome?.isOwn ? outcome.text : `It is no longer open. ${outcome?.text}`;
+  return (
+    <>
+      <p class="note">{question}</p>
+      {refusal === null ? (
+        <p role="status" class={outcome?.isOwn ? "taken" : ""}>
+          {words}
+        </p>
+      ) : (
+        <Refusal text={words} />
+      )}
+    </>
+  );
+}

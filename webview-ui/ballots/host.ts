@@ -1,0 +1,16 @@
+import * as z from "zod/mini";
+import { type Request, type Update, updateSchema } from "../../src/vscode/ballots/messages";
+import { connect } from "../host";
+
+/** Following a link hides the page, and the operator must find it as they left it. */
+const stateSchema = z.object({
+  current: z.nullable(z.string()),
+  reasons: z.record(z.string(), z.string()),
+});
+type State = z.infer<typeof stateSchema>;
+
+export const { ask, onUpdate, remember, remembered } = connect<Request, Update, State>(
+  updateSchema,
+  stateSchema,
+  { current: null, reasons: {} },
+);

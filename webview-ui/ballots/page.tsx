@@ -1,0 +1,150 @@
+import type { VNode } from "preact";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { plural } from "../../src/core/text";
+import type { Card } from "../../src/vscode/ballots/messages";
+import { ClosedCard, OpenCard } from "./card";
+import { isOpen, neighbour, useHand, useSteadiness } from "./hand";
+import { ask, onUpdate, remember, remembered } from "./host";
+
+type Shown = { cards: Card[]; openTasks: number; skewMs: number };
+
+const STEPS: Record<string, 1 | -1> = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
+
+function Summary({ open }: { open: Card[] }): VNode {
+  const reds = open.filter(({ colour }) => colour === "red").length;
+  const yellows = open.length - reds;
+  const wentAhead = `${plural(yellows, reds > 0 ? "other" : "decision")} went ahead, and can still be vetoed.`;
+  return (
+    <header>
+      <h1>
+        {reds === 0
+          ? "No ballot holds up work"
+          : `${plural(reds, "decision")} ${reds === 1 ? "needs" : "need"} you`}
+      </h1>
+      <p class="note">{yellows > 0 ? wentAhead : "Other work goes on meanwhile."}</p>
+      <p class="keys note">
+        <kbd>1</kbd> <kbd>2</kbd> <kbd>3</kbd> answer <kbd>↑</kbd> <kbd>↓</kbd> move
+      </p>
+    </header>
+  );
+}
+
+function Empty({ openTasks }: Pick<Shown, "openTasks">): VNode {
+  const isBusy = openTasks > 0;
+  return (
+    <header class="empty">
+      <h1>Nothing to decide</h1>
+      <p class="note">
+        {isBusy ? `The queue has ${plural(openTasks, "open task")}.` : "The queue is empty."} When a
+        task meets a choice that is yours, it appears here.
+      </p>
+      {/* Links, since a stray second click of an answer may land here. */}
+      <p>
+        <a href="#" onClick={() => ask({ kind: isBusy ? "showQueue" : "addTask" })}>
+          {isBusy ? "Show the Queue" : "Add a Task"}
+        </a>
+      </p>
+    </header>
+  );
+}
+
+function useKeys(listener: (event: KeyboardEvent) => void): void {
+  useLayoutEffect(() => {
+    const hear = (event: KeyboardEvent): void => {
+      const isTyping = event.target instanceof HTMLInputElement;
+      if (!isTyping && !event.ctrlKey && !event.metaKey && !event.altKey) listener(event);
+    };
+    window.addEventListener("keydown", hear);
+    return () => window.removeEventListener("keydown", hear);
+  });
+}
+
+function Cards({
+  cards,
+  openTasks,
+  skewMs,
+  pointed,
+}: Shown & { pointed?: { key: string } }): VNode {
+  const isSteady = useSteadiness(cards);
+  const { current, choose, goTo } = useHand(cards);
+  const [reasons, setReasons] = useState(() => remembered().reasons);
+  const open = cards.filter(isOpen);
+
+  const noteReason = (key: string, text: string): void => {
+    const kept = open.map((card) => [
+      card.key,
+      card.key === key ? text : (reasons[card.key] ?? ""),
+    ]);
+    setReasons(Object.fromEntries(kept));
+    remember({ reasons: Object.fromEntries(kept) });
+  };
+  const answer = ({ key }: Card, option: string | null): void => {
+    if (!isSteady) return;
+    choose(key);
+    ask({ kind: "answer", key, option, reason: reasons[key] ?? "" });
+  };
+  useLayoutEffect(() => pointed && goTo(pointed.key), [pointed]);
+  useKeys((event) => {
+    const step = STEPS[event.key];
+    const next = step && neighbour(cards, current, step);
+    if (next) {
+      event.preventDefault();
+      return goTo(next.key);
+    }
+    const card = open.find(({ key }) => key === current);
+    const choice = card?.choices[Number(event.key) - 1];
+    if (card && choice && !event.repeat) answer(card, choice.id);
+  });
+
+  return (
+    <main>
+      {open.length > 0 ? <Summary open={open} /> : <Empty openTasks={openTasks} />}
+      {cards.map((card) => (
+        <article
+          key={card.key}
+          id={card.key}
+          class={`card ${isOpen(card) ? card.colour : "closed"}`}
+          aria-label={card.question}
+          aria-current={card.key === current}
+          tabIndex={-1}
+          onFocusIn={() => choose(card.key)}
+        >
+          {isOpen(card) ? (
+            <OpenCard
+              card={card}
+              skewMs={skewMs}
+              isSteady={isSteady}
+              reason={reasons[card.key] ?? ""}
+              onReason={(text) => noteReason(card.key, text)}
+              onAnswer={(option) => answer(card, option)}
+            />
+          ) : (
+            <ClosedCard card={card} />
+          )}
+        </article>
+      ))}
+    </main>
+  );
+}
+
+export function Page(): VNode | null {
+  const [shown, setShown] = useState<Shown | { fault: string }>();
+  const [pointed, setPointed] = useState<{ key: string }>();
+  useEffect(() => {
+    const stopListening = onUpdate((update) => {
+      if (update.kind === "point") setPointed(update);
+      if (update.kind === "fault") setShown({ fault: update.text });
+      if (update.kind === "cards") setShown({ ...update, skewMs: Date.now() - update.nowMs });
+    });
+    ask({ kind: "show" });
+    return stopListening;
+  }, []);
+
+  if (!shown) return null;
+  if ("cards" in shown) return <Cards {...shown} pointed={pointed} />;
+  return (
+    <main>
+      <p role="alert">The ballots cannot be shown. {shown.fault}</p>
+    </main>
+  );
+}
