@@ -23,15 +23,12 @@ const newPackage = (name: string) =>
 
 async function photograph(ui: Workbench, name: string, width: number, height: number) {
   await ui.page.setViewportSize({ width, height });
-  const fits = (root: HTMLElement, most: number) =>
-    new Promise<number>((resolve) => {
-      const look = () =>
-        root.clientWidth <= most && root.clientWidth > most - 450
-          ? resolve(root.scrollWidth - root.clientWidth)
-          : requestAnimationFrame(look);
-      look();
-    });
-  assert.equal(await ui.document.locator("html").evaluate(fits, width), 0, "it scrolls sideways");
+  const overflow = await ui.document.locator("html").evaluate(async (root, wanted) => {
+    while (root.clientWidth > wanted || root.clientWidth < wanted - 450)
+      await new Promise(requestAnimationFrame);
+    return root.scrollWidth - root.clientWidth;
+  }, width);
+  assert.equal(overflow, 0, "it scrolls sideways");
   await ui.screenshot(`ballots-${name}`);
 }
 
@@ -94,7 +91,10 @@ describe("ballots, vetoes and debts in the packaged extension", function () {
     await reason.click();
     await ui.page.keyboard.type("Rule 2 says ");
     await rig.cli(repo, "add", "Show tax on receipts", "--after", String(id));
-    await ui.sees(card, /Before you veto.*Show tax on receipts has landed\. It depends on #/);
+    await ui.sees(
+      card,
+      /1 later task depends on it.*Show tax on receipts has landed\. It depends on #/,
+    );
     await ui.page.keyboard.type("once.");
     await card.getByRole("link", { name: `Changes of #${id}` }).click();
     await ui.sees(ui.editor.locator(".multiDiffEditor"), /tax\.txt.*per.line/s);
@@ -174,9 +174,10 @@ describe("ballots, vetoes and debts in the packaged extension", function () {
 
     // The page hears nothing until it has answered, as when another window is a moment faster.
     await steady(2).evaluate((button) => {
-      const deafen = (event: Event) => event.stopImmediatePropagation();
-      window.addEventListener("message", deafen, true);
-      button.addEventListener("click", () => window.removeEventListener("message", deafen, true));
+      const deafness = new AbortController();
+      const options = { capture: true, signal: deafness.signal };
+      window.addEventListener("message", (event) => event.stopImmediatePropagation(), options);
+      button.addEventListener("click", () => deafness.abort());
     });
     await rig.cli(repo, "vote", String(till.id), "approve");
     await steady(2).click();
@@ -249,5 +250,10 @@ describe("ballots, vetoes and debts in the packaged extension", function () {
     await ui.sees(ui.row("Revert #"), "1 round");
     await ui.sees(ui.row(`#${id} Write b`), "undone by #");
     assert.equal(existsSync(join(repo.path, "b.txt")), false);
+
+    await ui.act(ui.row("It repeats itself"), "Make a Task of a Debt");
+    await ui.sees(ui.row("Settle:"), "1 round");
+    const left = JSON.parse(await rig.cli(repo, "debts", "--json")).map(({ text }) => text);
+    assert.deepEqual(left, ["b.txt:1: It needs a comment."]);
   });
 });

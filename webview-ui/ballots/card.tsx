@@ -40,19 +40,6 @@ function Option(
   );
 }
 
-function Fallout({ card: { key, veto } }: Pick<Props, "card">): VNode | null {
-  if (!veto || veto.fallout.length === 0) return null;
-  const count = veto.fallout.length;
-  return (
-    <section class="aside">
-      <h3>
-        Before you veto: {plural(count, "later task")} {count === 1 ? "depends" : "depend"} on this
-      </h3>
-      <TaskLinks cardKey={key} tasks={veto.fallout} />
-    </section>
-  );
-}
-
 function Advice({ card: { advice } }: Pick<Props, "card">): VNode | null {
   if (advice.length === 0) return null;
   return (
@@ -71,7 +58,7 @@ function Facts({ card: { facts } }: Pick<Props, "card">): VNode | null {
   if (facts.length === 0) return null;
   return (
     <details>
-      <summary>{plural(facts.length, "fact")}</summary>
+      <summary>Facts ({facts.length})</summary>
       <ul class="points">
         {facts.map(({ text, place }, at) => (
           <li key={at}>
@@ -83,23 +70,34 @@ function Facts({ card: { facts } }: Pick<Props, "card">): VNode | null {
   );
 }
 
-function Reason({ card, reason, onReason, onAnswer }: Props): VNode | null {
-  if (!card.veto) return null;
+/** All that bears on a veto, right under its button. */
+function Veto({ card: { key, veto }, reason, onReason, onAnswer }: Props): VNode | null {
+  if (!veto) return null;
+  const count = veto.fallout.length;
   return (
-    <div class="reason">
-      <input
-        aria-label="Reason for a veto"
-        placeholder="Reason for a veto (optional)"
-        value={reason}
-        onInput={({ currentTarget }) => onReason(currentTarget.value)}
-        onKeyDown={({ key, repeat, isComposing }) => {
-          if (key === "Enter" && !repeat && !isComposing && reason.trim()) onAnswer(null);
-        }}
-      />
-      <p class="note">
-        {card.veto.effect} {reason.trim() ? "Enter vetoes." : "Do nothing, and it stays."}
+    <section class={count > 0 ? "veto aside" : "veto"}>
+      <p>
+        <span class="note">{veto.effect}</span>{" "}
+        {count > 0 && (
+          <strong>
+            {plural(count, "later task")} {count === 1 ? "depends" : "depend"} on it:
+          </strong>
+        )}
       </p>
-    </div>
+      {count > 0 && <TaskLinks cardKey={key} tasks={veto.fallout} />}
+      <label>
+        <span>Reason for a veto</span>
+        <input
+          placeholder="Optional. Enter vetoes with it."
+          value={reason}
+          onInput={({ currentTarget }) => onReason(currentTarget.value)}
+          onKeyDown={(event) => {
+            const isMeant = event.key === "Enter" && !event.repeat && !event.isComposing;
+            if (isMeant && reason.trim()) onAnswer(null);
+          }}
+        />
+      </label>
+    </section>
   );
 }
 
@@ -124,13 +122,12 @@ export function OpenCard(props: Props): VNode {
       <h2>{card.question}</h2>
       <TaskLinks cardKey={card.key} tasks={card.tasks} />
       <Advice card={card} />
-      <Fallout card={card} />
       <ul class="options">
         {card.choices.map((choice, at) => (
           <Option key={choice.id} choice={choice} at={at} isSteady={isSteady} onAnswer={onAnswer} />
         ))}
       </ul>
-      <Reason {...props} />
+      <Veto {...props} />
       {card.refusal !== null && <Refusal text={card.refusal} />}
       <Facts card={card} />
     </>

@@ -23,7 +23,10 @@ function linkTo(project: Project, task: Named, because?: string): TaskLink {
   return {
     id: task.id,
     title: task.title,
-    note: because === undefined ? stateWords(task) : `${stateWords(task)}. ${because}`,
+    note:
+      because === undefined
+        ? stateWords(task)
+        : `${stateWords(task)}. ${because.replace(/\.$/, "")}`,
     hasChanges: task.state === "done" || item?.hasChanges === true,
     takesMessage: because === undefined && item?.topic === "stopped",
   };
@@ -46,7 +49,7 @@ export function cardOf(project: Project, ballot: BallotView, namesProject: boole
     key: ballotKey(project, id),
     colour,
     origin: [namesProject && project.name, stream, `Ballot ${id}`].filter(Boolean).join(" · "),
-    standing: colour === "red" ? redStandings[topic] : "Went ahead",
+    standing: colour === "red" ? redStandings[topic] : "Went ahead, and stays if you do nothing",
     question,
     choices: choicesOf(ballot),
     advice,

@@ -48,7 +48,8 @@ function phaseGoesBelow(task: QueueItem): boolean {
 
 /** The lines under a task's row: what must be read without hovering. */
 export function notesOf(task: QueueItem): string[] {
-  const { state, reason } = task;
+  const { state } = task;
+  const reason = task.ballot?.question ?? task.reason;
   if (phaseGoesBelow(task)) return [standing(task)];
   if (reason === null || (state !== "waiting" && state !== "failed")) return [];
   const lines: string[] = oneLine(reason).match(NOTE_LINE) ?? [];
