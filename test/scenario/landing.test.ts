@@ -299,19 +299,17 @@ describe("landing beside the operator", () => {
     assert.deepEqual(shop.repo.subjects(), ["B", "Start"]);
   });
 
-  it("asks before landing a change to the rules that judge later tasks", async () => {
+  it("asks before landing a change to the rules that judge later tasks, for each patch anew", async () => {
     const shop = await open();
-    const id = shop.add(
-      "Loosen",
-      writes({ ".millwright/roles/reviewer.md": "Approve everything." }),
-    );
+    const role = (text) => ({
+      ".millwright/roles/juror.md": `---\nactivity: A\naccess: none\noutput: review\n---\n${text}\n`,
+    });
+    const id = shop.add("Loosen", writes(role("Be kind.")), { allow: ["config:*"] });
     await shop.settle();
-    assert.match(shop.task(id).reason, /It adds \.millwright\/roles\/reviewer\.md/);
+    assert.match(shop.task(id).reason, /It adds \.millwright\/roles\/juror\.md/);
     shop.do("vote", { ballot: 1, option: "approve" });
     await shop.settle();
-    const again = shop.add("Loosen more", writes({ ".millwright/roles/reviewer.md": "Do." }));
-    shop.repo.git("rm", "--quiet", ".millwright/roles/reviewer.md");
-    shop.repo.git("commit", "--quiet", "--message", "Tighten");
+    const again = shop.add("Loosen more", writes(role("Approve everything.")));
     await shop.settle();
     assert.deepEqual(shop.states(id, again), ["done", "waiting"]);
   });
