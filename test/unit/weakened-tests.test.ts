@@ -202,6 +202,13 @@ describe("the gate on weakened tests", () => {
     assert.match(await grown("EXCLUDED"), /variable "EXCLUDED"/);
   });
 
+  it("lets a linter take another folder, but not a test runner", async () => {
+    const grown = (program) =>
+      said("t.sh", `${program} src\n`, "src", "src docs", { test: "sh t.sh" });
+    assert.equal(await grown("prettier -c"), "");
+    assert.match(await grown("jest"), /Edits t\.sh/);
+  });
+
   it("lets a shell script grow only if it stops at a failure", async () => {
     const grown = (text) => said("t.sh", text, /$/, "ruff check\n", { test: "sh t.sh" });
     assert.equal(await grown("set -eu\npytest\n"), "");

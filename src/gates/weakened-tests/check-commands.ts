@@ -4,6 +4,8 @@ import { affectsTheResult, SHELL_SCRIPT, type Step, stepsOf } from "./check-step
 import type { Sides } from "./sides";
 import { quoted, weakening } from "./weakening";
 
+const LINTER_WITH_PATHS =
+  /^(prettier|eslint|oxlint|biome|ruff|black|flake8|mypy)( (?!--(ignore|exclude))[\w./=-]+)* \w[\w./-]*$/;
 const CHOOSES_ITS_ENDING = /exit(Code)?\W*0|\btrap\b|process\.on\b/;
 
 const linesOf = (text: string): string[] =>
@@ -21,6 +23,12 @@ function onlyAddToIt({ kind, name, text }: Step, added: string[]): boolean {
   return stopsAtFailure && !added.some((line) => CHOOSES_ITS_ENDING.test(line));
 }
 
+/** A linter that is given more folders. To a test runner, a further word may be a filter. */
+function isWiderLint(had: string, has = ""): boolean {
+  const more = has.startsWith(`${had} `) ? has.slice(had.length) : "";
+  return LINTER_WITH_PATHS.test(had) && /^( \w[\w./-]*)+$/.test(more);
+}
+
 /** A list of folders to test that only grows. */
 function isWidened({ kind, name, text }: Step, now: string): boolean {
   const [had = [], has = []] = [text, now].map((list) => list.trim().split(/\s+/));
@@ -33,7 +41,7 @@ function editOf(old: Step, text: string): Fact[] {
   const { path, kind, name } = old;
   const [had, has] = [linesOf(old.text), linesOf(text)];
   if (isWidened(old, text)) return [];
-  const startsAlike = had.every((line, at) => line === has[at]);
+  const startsAlike = had.every((line, at) => line === has[at] || isWiderLint(line, has[at]));
   if (startsAlike && (had.length === has.length || onlyAddToIt(old, has.slice(had.length))))
     return [];
 

@@ -53,13 +53,16 @@ function isTabled({ operands }: Assertion, tables: Growth[]): boolean {
 }
 
 /** One with no values of its own to look for must be like an assertion in a loop that is new. */
-function isLooped({ words, operands }: Assertion, heirs: Growth[]): boolean {
+function isLooped({ key, words, operands }: Assertion, heirs: Growth[]): boolean {
   const verbsOf = (all: string[], others: string[]): string => minus(all, others, String).join();
   const isLikeIt = (gain: Assertion): boolean =>
     verbsOf(gain.words, gain.operands) === verbsOf(words, operands);
   return (
     !operands.some(isLiteral) &&
-    heirs.some(({ hasNewLoop, assertions }) => hasNewLoop && assertions.some(isLikeIt))
+    heirs.some(
+      ({ hasNewLoop, assertions, test }) =>
+        hasNewLoop && (assertions.some(isLikeIt) || test.assertions.some((it) => it.key === key)),
+    )
   );
 }
 
