@@ -7,7 +7,7 @@ import { escalate } from "../support/puppeteer";
 import { usePuppetEditor } from "./puppet-editor";
 
 describe("drills in the packaged extension", function () {
-  this.timeout(240_000);
+  this.timeout(300_000);
   const rig = usePuppetEditor();
 
   it("can be cancelled, asks before it tries the models, and shows what it found", async () => {
@@ -26,6 +26,8 @@ describe("drills in the packaged extension", function () {
     await dialog.getByRole("button", { name: "Try the Models" }).click();
 
     const page = ui.document.locator("body");
+    // Every gate's drills run first, which takes long on a busy machine.
+    await page.locator("h2").waitFor({ timeout: 180_000 });
     await ui.sees(page.locator("h2"), "The drill found 2 weak spots");
     await ui.sees(page, "No check noticed that src/sum.cjs");
     await ui.sees(page, "Grams are not kelvin. ![](pixel.png)");

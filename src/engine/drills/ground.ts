@@ -1,6 +1,7 @@
 // Puts a gate through its drills in a scratch repository.
 import { exec } from "node:child_process";
 import { mkdir } from "node:fs/promises";
+import { devNull } from "node:os";
 import { join } from "node:path";
 import { quote } from "shell-quote";
 import type { CheckFailure } from "../../core/checks";
@@ -161,7 +162,9 @@ export async function runDrills(
 ): Promise<DrillResult[]> {
   const root = join(ground.folder, gate.name);
   await mkdir(root, { recursive: true });
-  const git = new Git(root, ground.env, { config: ["core.autocrlf=false"] });
+  // The operator's own git config must not decide what a planted file holds, or whether it is seen.
+  const config = ["core.autocrlf=false", `core.excludesFile=${devNull}`];
+  const git = new Git(root, ground.env, { config });
   const repository = { root, gitDir: join(root, ".git"), git };
   await git.run(["init", "--quiet"]);
 
