@@ -174,10 +174,10 @@ describe("ballots, vetoes and debts in the packaged extension", function () {
 
     // The page hears nothing until it has answered, as when another window is a moment faster.
     await steady(2).evaluate((button) => {
-      const deafness = new AbortController();
-      const options = { capture: true, signal: deafness.signal };
-      window.addEventListener("message", (event) => event.stopImmediatePropagation(), options);
-      button.addEventListener("click", () => deafness.abort());
+      const news = MessageEvent.prototype;
+      const hearing = Object.getOwnPropertyDescriptor(news, "data");
+      Object.defineProperty(news, "data", { value: {}, configurable: true });
+      button.addEventListener("click", () => Object.defineProperty(news, "data", hearing));
     });
     await rig.cli(repo, "vote", String(till.id), "approve");
     await steady(2).click();

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
+import { gives, writes } from "../support/puppeteer";
 import { claudeBinary } from "../support/scripted-model";
 import { Sandpit, writeFiles } from "../support/sandpit";
 import { shops } from "../support/shop";
@@ -77,17 +78,19 @@ describe("millwright init", () => {
     );
   });
 
-  it("runs the demo to three landed tasks, apart from the operator's queue, and cleans up", async () => {
+  it("runs the demo through a red ballot and a veto, apart from the operator's queue, and cleans up", async () => {
     const { code, stdout } = await pit.cli(pit.root, ["demo"]);
     assert.equal(code, 0, stdout);
     for (const shown of [/scripted/, /The reviewer asked for changes/, /"test" exited with code 1/])
       assert.match(stdout, shown);
-    assert.equal(stdout.match(/Landed on main/g).length, 3);
+    assert.match(stdout, /red: work waits[^]*millwright vote[^]*left to veto[^]*millwright veto/);
+    assert.match(stdout, /done +Revert #1: Show prices[^]*done +Rework #1: Show prices/);
+    assert.equal(stdout.match(/Landed on main/g).length, 6);
     assert.deepEqual(
       [readdirSync(pit.homeRoot), readdirSync(join(pit.homeRoot, "demos"))],
       [["demos"], []],
     );
-  });
+  }).timeout(180_000);
 });
 
 describe("the command line", () => {
@@ -98,6 +101,8 @@ describe("the command line", () => {
     const flags = [
       "--workflow",
       "bugfix",
+      "--allow",
+      "regression-test:none",
       "--priority",
       "-2",
       "--size",
@@ -105,9 +110,9 @@ describe("the command line", () => {
       "--stream",
       "s",
       "--criterion",
-      "It works",
+      "exists: task-1.txt",
       "--criterion",
-      "Fast",
+      "present: B in *.txt",
       "--allow",
       "dependency:zod",
     ];
@@ -127,7 +132,7 @@ describe("the command line", () => {
     assert.equal((await shop.cli("run", "--until-idle")).code, 0);
     assert.match(
       shop.turns(1)[0].prompt,
-      /# Task 1: B\n\nOne\nTwo\n\n## Acceptance criteria\n\n1\. It works\n2\. Fast[^]*dependency:zod/,
+      /# Task 1: B\n\nOne\nTwo\n\n## Acceptance criteria\n\n1\. exists: task-1\.txt\n2\. present: B in \*\.txt[^]*dependency:zod/,
     );
     const shown = JSON.parse((await shop.cli("show", "1", "--json")).stdout);
     const [session] = shown.sessions;
@@ -135,13 +140,77 @@ describe("the command line", () => {
       [session.role, session.model, session.channel, session.costUsd],
       ["builder", "puppet-1", "puppet", 0.25],
     );
+    const named = ["changed", "conflict-markers", "criteria", "checks", "review"];
     assert.deepEqual(
-      shown.gates.map(({ gate, round, passed }) => [gate, round, passed]),
-      ["changed", "conflict-markers", "checks", "review"].map((gate) => [gate, 1, true]),
+      shown.gates.flatMap(({ gate, round, passed }) =>
+        named.includes(gate) ? [[gate, round, passed]] : [],
+      ),
+      named.map((gate) => [gate, 1, true]),
     );
     assert.match((await shop.cli("list")).stdout, /^#1 +done +B +\w{7} · 1 round · \$0\.30$/m);
-    assert.match((await shop.cli("show", "#1")).stdout, /Gates\n[^]*History\n[^]*Landed on main/);
+    const { stdout: page } = await shop.cli("show", "#1");
+    assert.match(page, /1\. met +exists: task-1\.txt\n +task-1\.txt exists/);
+    assert.match(page, /Not verified\n[^]*\d gates did not run[^]*jury:\sThe\s+config/);
+    assert.match(page, /Gates\n[^]*History\n[^]*Landed on main/);
     assert.match((await shop.cli("attach", "1")).stdout, /Reviewing with puppet-1[^]*done/);
+  });
+
+  it("shows what a veto or an undo would affect, then takes the work back", async () => {
+    const shop = await open();
+    const decisions = [{ question: "Which \u001B[31mway?", choice: "Left." }];
+    const report = gives({ status: "done", summary: "Did it.", decisions });
+    const first = shop.add("First", writes({ "b.txt": "left\n" }, report));
+    shop.add("Second", undefined, { after: [first] });
+    await shop.settle();
+    await shop.stop();
+
+    const { stdout } = await shop.cli("ballots");
+    assert.match(stdout, /^Ballot 1 +yellow: went ahead, (1d|23h 59m) left to veto/);
+    assert.match(stdout, /approve +Keep it as built +\(went ahead, recommended, reversible\)/);
+    assert.match(
+      stdout,
+      /A veto reverts #1 on trunk.*\n +#2 "Second" has landed\. It depends on #1/,
+    );
+    assert.ok(!stdout.includes("\u001B"));
+    const [{ id, task, colour, options }] = JSON.parse(
+      (await shop.cli("ballots", "--json")).stdout,
+    );
+    assert.deepEqual([id, task, colour, options[1].id], [1, 1, "yellow", "reject"]);
+
+    const dry = await shop.cli("undo", "1", "--dry-run", "--reason", "Only looking.");
+    assert.match(dry.stdout, /^Later work depends on #1:\n +#2 "Second"/);
+    assertRefused(await shop.cli("undo", "1"), 2, /needs a reason/);
+    assert.equal(shop.task(1).undoneBy, null);
+
+    const undone = await shop.cli("undo", "2", "--reason", "Not needed.", "--no-rework");
+    assert.match(undone.stdout, /^#3 reverts #2 through the merge queue\.\nNo later work/);
+    assert.match(
+      (await shop.cli("veto", "1", "--reason", "Go right.")).stdout,
+      /#4 reverts #1.*#5/,
+    );
+    assertRefused(await shop.cli("vote", "1", "approve"), 1, /Vetoed: Go right/);
+    assert.match((await shop.cli("show", "1")).stdout, /revert is #4[^]*yellow:.*Vetoed: Go right/);
+  });
+
+  it("amends a contract, and queues or drops the debts that its task leaves", async () => {
+    const shop = await open();
+    const findings = ["Name it better.", "Say why."].map((problem) => {
+      return { path: "task-1.txt", line: 1, problem, severity: "style" };
+    });
+    const review = () => gives({ verdict: "APPROVED", findings });
+    shop.add("B", undefined, { body: "Old.", criteria: ["exists: nowhere"], review });
+    const flags = ["--criterion", "exists: task-1.txt", "--allow", "tests:*"];
+    assert.match((await shop.cli("amend", "1", ...flags)).stdout, /version 2/);
+    assertRefused(await shop.cli("amend", "1"), 2, /changes nothing/);
+    await shop.settle();
+    await shop.stop();
+    const page = /done[^]*version 2[^]*Old\.[^]*tests:\*[^]*Debts\n.*Name it better/;
+    assert.match((await shop.cli("show", "1")).stdout, page);
+
+    assert.match((await shop.cli("debts")).stdout, /^2 +task-1\.txt:1: Say why\. \(left by #1\)$/m);
+    assert.match((await shop.cli("debts", "queue", "1")).stdout, /Queued #2: .*Name it better/);
+    assert.equal((await shop.cli("debts", "drop", "2")).code, 0);
+    assert.deepEqual(JSON.parse((await shop.cli("debts", "--json")).stdout), []);
   });
 
   it("takes a 200 KB description whole, and refuses one past the limit at once", async () => {
@@ -178,7 +247,11 @@ describe("the command line", () => {
       [["add", "B", "--body-file", "absent.md"], 2, /cannot be read/],
       [["add", "B", "--after", "7"], 1, /no task #7/],
       [["show", "7", "--json"], 1, /no task #7/],
-      [["vote", "7", "approve"], 1, /not open/],
+      [["vote", "7", "approve"], 1, /no ballot 7/],
+      [["veto", "7"], 2, /--reason/],
+      [["undo", "7", "--dry-run"], 1, /no task #7/],
+      [["debts", "drop", "7"], 1, /no debt 7/],
+      [["add", "B", "--criterion", "present: x"], 2, /must say where/],
     ] as const;
     for (const [args, code, cause] of refusals) assertRefused(await shop.cli(...args), code, cause);
 
