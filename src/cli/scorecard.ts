@@ -3,7 +3,7 @@ import { GLYPHS, type Mark, type Row } from "../core/scorecard/rows";
 import type { Section } from "../core/scorecard/sections";
 import type { Scorecard } from "../core/scorecard/shape";
 import { sheetOf } from "../core/scorecard/sheet";
-import { isQuiet } from "../core/scorecard/figures";
+import { isQuiet } from "../core/scorecard/verdict";
 import { clip, oneLine } from "../core/text";
 import type { Line } from "../engine/line";
 import { operate } from "../engine/operator/operator";
@@ -73,8 +73,8 @@ function printCard(card: Scorecard): void {
     printSection(landed);
     printSection(gaps);
     print("");
-    for (const { label, value, note } of tiles) {
-      const aside = note && `  ${clip(oneLine(note), WIDTH / 2)}`;
+    for (const { label, value, notes } of tiles) {
+      const aside = `  ${clip(oneLine(notes.join(" · ")), WIDTH / 2)}`.trimEnd();
       printStyled(styled("bold", label.padEnd(LABEL_WIDTH)), value, styled("dim", aside));
     }
   }

@@ -91,16 +91,16 @@ function seedNight(line: Line, projectId: number, commit: string) {
     wait,
   });
   const ballot = (more: object) => addPastBallot(line, projectId, { tasks: [stuck], ...more });
-  for (const question of ["Add the package stripe, or call its API directly?", "Drop the v1 API?"])
+  for (const question of [
+    "Add the package stripe, or call its API directly?",
+    "Drop the v1 API?",
+    "Keep carts in Redis?",
+  ])
     ballot({ colour: "red", state: "open", question });
   for (const hours of [14, 16, 20])
     ballot({ colour: "yellow", state: "open", closesAtMs: line.now() + hours * HOUR_MS });
   ballot({ colour: "yellow", state: "vetoed", reason: "Not before the audit." });
   for (let count = 0; count < 11; count++) ballot({});
-
-  const atMs = line.now();
-  const readings = [{ window: "five_hour", used: 0.74, resetsAtMs: atMs + 2 * HOUR_MS, atMs }];
-  store.channels.update("puppet", { readings });
 }
 
 const overflowOf = (ui: Workbench) =>
@@ -139,13 +139,15 @@ describe("the scorecard in the packaged extension", function () {
     const verdict = page.getByRole("heading", { level: 1 });
     const dialog = page.getByRole("dialog");
     const tile = (label: string) => page.locator(".tile").filter({ hasText: label });
+    await ui.row("#202").waitFor();
+    const atMs = line.now();
+    const readings = [{ window: "five_hour", used: 0.74, resetsAtMs: atMs + HOUR_MS, atMs }];
+    line.store.channels.update("puppet", { readings });
     await ui.sideBar.hover();
     await ui.sideBar.getByRole("button", { name: "Show Scorecard" }).click();
-    await ui.sees(
-      verdict,
-      "199 changes landed and 1 was taken back; 2 decisions and 1 stopped task",
-    );
+    await ui.sees(verdict, "199 changes landed (1 over objections) and 1 was taken back; 4 things");
     await ui.sees(tile("Tests"), "1,184 → 1,562");
+    await ui.sees(tile("Quota"), "74% used");
     await ui.sees(page.locator(".changes"), MARKUP);
     assert.equal(await page.locator("img").count(), 0);
 
@@ -168,7 +170,7 @@ describe("the scorecard in the packaged extension", function () {
     }
     await ui.page.setViewportSize({ width: 1280, height: 800 });
 
-    await page.getByRole("button", { name: /gates not in use/ }).press("Enter");
+    await page.locator(".gaps").getByRole("button", { name: "1 more" }).press("Enter");
     await ui.sees(dialog, "The jury gate did not run");
     await ui.screenshot("scorecard-evidence");
     await dialog.getByRole("button", { name: /The builder left/ }).press("Enter");

@@ -14,6 +14,8 @@ import { type Shop, shops } from "../support/shop";
 const cardOf = ({ line, projectId }: Shop, since = "all", stream: string | null = null) =>
   scorecardOf(line, projectId, periodNamed(since, line.now()), stream);
 const tile = (card, name: string) => sheetOf(card).tiles.find(({ label }) => label === name);
+const wordsOn = (card, name: string) =>
+  [tile(card, name).value, ...tile(card, name).notes].join(", ");
 const landing = ({ line, projectId }: Shop, past) => addPastLanding(line, projectId, past);
 
 const testFile = (...names: string[]) =>
@@ -39,7 +41,7 @@ describe("the scorecard", () => {
     assert.deepEqual(
       card.notVerified.map(({ text, tasks }) => [text, tasks]),
       [
-        ["The sandbox was off", [tax, sums]],
+        ["Ran outside the sandbox", [tax, sums]],
         ["The builder left things unchecked", [sums]],
         ["Reviewed by the builder's own model family", [tax, sums]],
       ],
@@ -53,7 +55,7 @@ describe("the scorecard", () => {
     assert.deepEqual([later.tests.after, later.tests.added, later.lines.added], [3, 2, 3]);
     const page = shop.repo.git("show", `millwright/work:scorecards/${dateOf(shop.line.now())}.md`);
     assert.match(page, /^# 1 change landed and 1 was taken back/);
-    assert.match(page, /↶ #2 Tax .* Taken back by #3/);
+    assert.match(page, /↶ #2 Tax \(taken back\)/);
   });
 
   it("moves the last look only when a person reads all of it", async () => {
@@ -90,7 +92,8 @@ describe("the scorecard", () => {
     const checks = { outcome: "skipped", summary: 'The config says "checks: none".' };
     landing(shop, { title: "Rash", gates: { checks, review: { outcome: "waived" } } });
 
-    const { gaps, landed } = sheetOf(cardOf(shop));
+    const { verdict, gaps, landed } = sheetOf(cardOf(shop));
+    assert.equal(verdict, "201 changes landed (1 with no checks); nothing needs you.");
     assert.deepEqual(
       gaps.rows.map(({ text, aside }) => `${text}, ${aside}`),
       [
@@ -114,10 +117,9 @@ describe("the scorecard", () => {
 
     const boundaries = { notes: tally("dependencies", "added", "zod") };
     landing(shop, { title: "Known", gates: { boundaries }, sessions: [{ costUsd: 2 }] });
-    const said = (name: string) =>
-      `${tile(cardOf(shop), name).value} ${tile(cardOf(shop), name).note}`;
-    assert.equal(said("Dependencies"), "1 added 1 task not measured · +zod");
-    assert.equal(said("Cost"), "$2.00 + an unknown amount");
+    const said = (name: string) => wordsOn(cardOf(shop), name);
+    assert.equal(said("Dependencies"), "1 added, zod, 1 task not measured");
+    assert.equal(said("Cost"), "$2.00, + an unknown amount");
   });
 
   it("keeps to its project, stream and period, and to the last round", async () => {
@@ -165,9 +167,8 @@ describe("the scorecard", () => {
       addPastBallot(line, projectId, { tasks, ...ballot });
 
     const card = cardOf(shop);
-    assert.equal(card.verdict, "Nothing landed; 1 decision and 2 stopped tasks need you.");
-    const { value, note } = tile(card, "Decisions");
-    assert.deepEqual([value, note], ["◆ 1 red ▲ 2 yellow ● 1 green", "2 still open"]);
+    assert.equal(card.verdict, "Nothing landed; 3 things need you.");
+    assert.equal(wordsOn(card, "Decisions"), "4 raised, ◆ 1 red ▲ 2 yellow ● 1 green, 2 open");
     assert.deepEqual(
       sheetOf(card).needs.rows.map(({ mark }) => mark),
       ["red", "stopped", "yellow"],

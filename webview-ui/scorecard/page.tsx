@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
-import { isQuiet } from "../../src/core/scorecard/figures";
+import { isQuiet } from "../../src/core/scorecard/verdict";
 import { PERIODS } from "../../src/core/scorecard/periods";
 import { sheetOf } from "../../src/core/scorecard/sheet";
 import type { Update } from "../../src/vscode/scorecard/messages";

@@ -6,24 +6,36 @@ import type { Open } from "./rows";
 const COLOURS = ["red", "yellow", "green"] as const;
 
 /** Figures stand out, and the words that qualify them stay beside them. */
-function Word({ word }: { word: string }): VNode {
-  const colour = COLOURS.find((name) => GLYPHS[name] === word);
-  if (colour) return <span class={`mark ${colour}`}>{word} </span>;
-  return /[\d?]/.test(word) ? <b>{word} </b> : <>{word} </>;
+function emphasised(value: string): (VNode | string)[] {
+  const words = value.split(/( )/);
+  return words.map((word, at) => (/[\d?]/.test(word) ? <b key={at}>{word}</b> : word));
+}
+
+function coloured(note: string): (VNode | string)[] {
+  return note.split(/( )/).map((word, at) => {
+    const colour = COLOURS.find((name) => GLYPHS[name] === word);
+    return colour ? (
+      <span key={at} class={`mark ${colour}`}>
+        {word}
+      </span>
+    ) : (
+      word
+    );
+  });
 }
 
 export function Tiles({ tiles, open }: { tiles: Tile[]; open: Open }): VNode {
   return (
-    <section class="tiles" aria-label="Figures">
-      {tiles.map(({ label, value, note, opens }) => (
-        <button key={label} class="tile" title={`${value}\n${note}`} onClick={() => open(opens)}>
+    <section class="card tiles" aria-label="Figures">
+      {tiles.map(({ label, value, notes, opens }) => (
+        <button key={label} class="tile" title={notes.join("\n")} onClick={() => open(opens)}>
           <span class="label">{label}</span>
-          <span class="value">
-            {value.split(" ").map((word, at) => (
-              <Word key={at} word={word} />
-            ))}
-          </span>
-          <span class="note">{note}</span>
+          <span class="value">{emphasised(value)}</span>
+          {notes.map((note) => (
+            <span key={note} class="note">
+              {coloured(note)}
+            </span>
+          ))}
         </button>
       ))}
     </section>

@@ -129,8 +129,3 @@ export function figuresOf(facts: Facts, nowMs: number, paused: boolean): Figures
     ...gapGroups(facts),
   };
 }
-
-/** Nothing landed, was decided or was spent. */
-export function isQuiet({ landed, decisions, cost }: Figures): boolean {
-  return landed.length + decisions.length + cost.byTask.length === 0;
-}

@@ -12,7 +12,7 @@ type Sighting = {
   tasks: number[];
 };
 
-type Kind = { text: string; how: Sighting["how"]; gate?: RegExp; says?: RegExp };
+type Kind = { text: string; caveat?: string; how: Sighting["how"]; gate?: RegExp; says?: RegExp };
 
 const OPINIONS = /^(review|jury|judge)$/;
 const BUILDER = /^$/;
@@ -20,10 +20,16 @@ const ANY_GATE = /./;
 
 /** The gravest first. A sighting is of the first kind that fits, and the last fits any note. */
 const KINDS: Kind[] = [
-  { text: "No checks ran", how: "skipped", gate: /^checks$/ },
-  { text: "Landed over a reviewer's objections", how: "waived" },
-  { text: "No model reviewed it", how: "skipped", gate: /^review$/, says: /workflow/ },
-  { text: "The sandbox was off", how: "said", gate: /^checks$/, says: /sandbox/ },
+  { text: "No checks ran", caveat: "with no checks", how: "skipped", gate: /^checks$/ },
+  { text: "Landed over a reviewer's objections", caveat: "over objections", how: "waived" },
+  {
+    text: "No model reviewed it",
+    caveat: "unreviewed",
+    how: "skipped",
+    gate: /^review$/,
+    says: /workflow/,
+  },
+  { text: "Ran outside the sandbox", how: "said", gate: /^checks$/, says: /sandbox/ },
   { text: "The builder left things unchecked", how: "said", gate: BUILDER },
   {
     text: "No test proves the fix",
@@ -72,11 +78,11 @@ function tasksOf(sightings: Sighting[]): number[] {
   return [...new Set(sightings.flatMap(({ tasks }) => tasks))].sort((a, b) => b - a);
 }
 
-function groupOf(text: string, sightings: Sighting[]): GapGroup {
+function groupOf({ text, caveat }: Pick<Kind, "text" | "caveat">, sightings: Sighting[]): GapGroup {
   const notes = [...grouped(sightings, (one) => one.text)]
     .map(([note, same]) => ({ text: note, tasks: tasksOf(same) }))
     .sort((a, b) => b.tasks.length - a.tasks.length);
-  return { text, tasks: tasksOf(sightings), notes };
+  return { text, caveat: caveat ?? null, tasks: tasksOf(sightings), notes };
 }
 
 /** Work that has been reverted is off trunk, and its gaps went with it. */
@@ -89,8 +95,10 @@ export function gapGroups(facts: Facts): Pick<Scorecard, "notVerified" | "gatesN
   const idle = grouped(byKind.get(undefined) ?? [], ({ gate }) => gate);
   return {
     notVerified: KINDS.filter((kind) => byKind.has(kind)).map((kind) =>
-      groupOf(kind.text, byKind.get(kind) ?? []),
+      groupOf(kind, byKind.get(kind) ?? []),
     ),
-    gatesNotUsed: [...idle].map(([gate, same]) => groupOf(`The ${gate} gate did not run`, same)),
+    gatesNotUsed: [...idle].map(([gate, same]) =>
+      groupOf({ text: `The ${gate} gate did not run` }, same),
+    ),
   };
 }

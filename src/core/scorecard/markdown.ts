@@ -30,7 +30,8 @@ export function scorecardMarkdown(card: Scorecard): string {
   const minute = (iso: string): string => iso.slice(0, 16).replace("T", " ");
   const dates = `${since === null ? "Up" : minute(since)} to ${minute(until)} UTC`;
   const figures = tiles.map(
-    ({ label, value, note }) => `| ${[label, value, note].map(inertMarkdown).join(" | ")} |`,
+    ({ label, value, notes }) =>
+      `| ${[label, value, notes.join(" · ")].map(inertMarkdown).join(" | ")} |`,
   );
   const text = sections(
     `# ${verdict}`,

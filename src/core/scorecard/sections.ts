@@ -2,7 +2,7 @@
 import { grouped } from "../grouping";
 import { plural } from "../text";
 import { spanText } from "../time";
-import { aboutTasks, linesText, type Listing, listing, type Row, taskName } from "./rows";
+import { aboutTasks, linesText, type Listing, listing, numeral, type Row, taskName } from "./rows";
 import type { Change, GapGroup, Scorecard } from "./shape";
 
 export type Section = {
@@ -14,7 +14,7 @@ export type Section = {
   more?: { text: string; opens: Listing };
 };
 
-const MOST_NEEDS = 3;
+const MOST_NEEDS = 4;
 const MOST_ROWS = 5;
 const MOST_UNDONE = 2;
 const MOST_QUOTED = 4;
@@ -23,14 +23,11 @@ function vetoRows({ needsYou: { vetoes } }: Scorecard): Row[] {
   const [first] = vetoes;
   if (!first) return [];
   const left = spanText(first.closesInMs);
-  const words =
+  const text =
     vetoes.length === 1
-      ? { text: `Went ahead: ${first.question}`, aside: `${left} left to veto` }
-      : {
-          text: `${vetoes.length} decisions went ahead, and stand unless you veto`,
-          aside: `first closes in ${left}`,
-        };
-  return [{ mark: "yellow", ...words, action: "Review", opens: { kind: "ballots" } }];
+      ? `Went ahead, with ${left} left to veto: ${first.question}`
+      : `${vetoes.length} decisions went ahead, with ${left} left to veto the first.`;
+  return [{ mark: "yellow", text, action: "Review", opens: { kind: "ballots" } }];
 }
 
 export function needsSection(card: Scorecard): Section {
@@ -47,7 +44,7 @@ export function needsSection(card: Scorecard): Section {
     ? [{ mark: "stopped", text: "The queue is paused.", action: "Open", opens: { kind: "queue" } }]
     : [];
   // One of each kind comes before a second of any.
-  const kinds = [pause, votes, stops, vetoRows(card)];
+  const kinds = [votes, stops, pause, vetoRows(card)];
   const byTurn = kinds.flatMap((rows) => rows.map((row, turn) => ({ row, turn })));
   const shown = byTurn.toSorted((a, b) => a.turn - b.turn).slice(0, MOST_NEEDS);
   const all = kinds.flat();
@@ -63,18 +60,18 @@ export function needsSection(card: Scorecard): Section {
 
 export function changeRow(card: Scorecard, change: Change): Row {
   const { id, fate, summary, undoes, undoneBy, linesAdded, linesRemoved } = change;
-  const details = {
-    landed: summary ?? undefined,
-    reverting: `Being taken back by #${undoneBy}`,
-    reverted: `Taken back by #${undoneBy}`,
-    revert: `Takes back #${undoes}`,
-  };
+  const text = taskName(card, id);
+  if (fate === "reverted" || fate === "reverting") {
+    const aside = fate === "reverted" ? "taken back" : "being taken back";
+    const detail = `#${undoneBy} reverts it.`;
+    return { mark: "undone", text, detail, aside, opens: { kind: "task", id } };
+  }
   return {
     mark: fate === "landed" ? "landed" : "undone",
-    text: taskName(card, id),
-    detail: details[fate],
+    text,
+    detail: fate === "landed" ? (summary ?? undefined) : `It takes back #${undoes}.`,
     aside: linesAdded === null ? undefined : linesText(linesAdded, linesRemoved ?? 0),
-    opens: { kind: fate === "landed" || fate === "revert" ? "changes" : "task", id },
+    opens: { kind: "changes", id },
   };
 }
 
@@ -84,7 +81,7 @@ export const sizeOf = (change: Change): number =>
 function bundleRow(card: Scorecard, text: string, changes: Change[]): Row {
   const [first] = changes;
   if (first && changes.length === 1) return changeRow(card, first);
-  const titles = changes.slice(0, MOST_QUOTED).map(({ title }) => title);
+  const titles = [...new Set(changes.map(({ title }) => title))].slice(0, MOST_QUOTED);
   return {
     mark: first?.fate === "landed" ? "landed" : "undone",
     text,
@@ -109,7 +106,7 @@ function digest(card: Scorecard, changes: Change[]): Row[] {
     ...(undone.length > MOST_UNDONE
       ? [bundleRow(card, "Taken back", undone)]
       : undone.map((change) => changeRow(card, change))),
-    ...largest.map(({ name, own }) => bundleRow(card, `Stream ${name}`, own)),
+    ...largest.map(({ name, own }) => bundleRow(card, `Stream “${name}”`, own)),
   ].slice(0, MOST_ROWS);
 }
 
@@ -122,13 +119,13 @@ export function landedSection(card: Scorecard): Section {
   const all = (): Row[] => changes.map((change) => changeRow(card, change));
   const section = { title: "What landed", empty: "Nothing in this period." };
   if (changes.length <= MOST_ROWS) return { ...section, rows: all() };
-  const more = { text: `All ${changes.length}`, opens: listing(section.title, all) };
+  const more = { text: `All ${numeral(changes.length)}`, opens: listing(section.title, all) };
   return { ...section, rows: digest(card, changes), more };
 }
 
 function gapRow(card: Scorecard, { text, tasks, notes }: GapGroup, mark: Row["mark"]): Row {
   const detail = notes.slice(0, MOST_QUOTED).map((note) => note.text);
-  const row = { mark, text, detail: detail.join(" · "), ...aboutTasks(card, text, tasks) };
+  const row = { mark, text, detail: detail.join(" "), ...aboutTasks(card, text, tasks) };
   if (notes.length === 1) return row;
   const each = (): Row[] =>
     notes.map((note) => ({ mark, text: note.text, ...aboutTasks(card, note.text, note.tasks) }));
@@ -138,16 +135,14 @@ function gapRow(card: Scorecard, { text, tasks, notes }: GapGroup, mark: Row["ma
 export function gapsSection(card: Scorecard): Section {
   const real = card.notVerified.map((gap) => gapRow(card, gap, "gap"));
   const idle = card.gatesNotUsed.map((gap) => gapRow(card, gap, "plain"));
-  const left = [
-    real.length > MOST_ROWS ? `${real.length - MOST_ROWS} more` : [],
-    idle.length > 0 ? `${plural(idle.length, "gate")} not in use` : [],
-  ].flat();
+  const left = real.length - MOST_ROWS;
+  const text = left > 0 ? `${left} more` : `${plural(idle.length, "gate")} not in use`;
   const title = "Not verified";
   const opens = listing(title, () => [...real, ...idle]);
   return {
     title,
     rows: real.slice(0, MOST_ROWS),
     empty: card.landed.length > 0 ? "No gap was recorded." : "Nothing landed to verify.",
-    more: left.length > 0 ? { text: left.join(", and "), opens } : undefined,
+    more: left > 0 || idle.length > 0 ? { text, opens } : undefined,
   };
 }

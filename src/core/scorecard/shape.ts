@@ -43,6 +43,8 @@ export type Tally = z.infer<typeof tallySchema>;
 const gapSchema = z.object({
   text: z.string(),
   tasks: ids,
+  /** Set if it is grave enough for the verdict. It completes "landed …". */
+  caveat: text,
   /** The recorded sentences that `text` sums up. */
   notes: z.array(z.object({ text: z.string(), tasks: ids })),
 });

@@ -16,12 +16,11 @@ import {
 import { changeRow, sizeOf } from "./sections";
 import { HOWS, type Scorecard, type Tally } from "./shape";
 
-export type Tile = { label: string; value: string; note: string; opens: Place | Listing };
+export type Tile = { label: string; value: string; notes: string[]; opens: Place | Listing };
 
 const UNKNOWN = "Unknown";
-const SIGNS = { added: "+", removed: "−", changed: "~" };
 
-const joined = (...parts: (string | false)[]): string => parts.filter(Boolean).join(" · ");
+const said = (...notes: (string | false)[]): string[] => notes.flatMap((note) => note || []);
 
 function shortfall(unmeasured: number[]): string {
   return unmeasured.length > 0 ? `${plural(unmeasured.length, "task")} not measured` : "";
@@ -56,12 +55,12 @@ function testsTile(card: Scorecard): Tile {
   const written = countsText(card.tests);
   if (after !== null) {
     const value = `${before === null ? "?" : numeral(before)} → ${numeral(after)}`;
-    const note = joined(before === null && "not counted before", written);
-    return { label: "Tests passing", value, note: note || "before and after", opens };
+    const notes = said(written || "before and after", before === null && "not counted before");
+    return { label: "Tests passing", value, notes, opens };
   }
   const value = added === null ? UNKNOWN : written || "None added";
-  const note = shortfall(unmeasured) || (card.landed.length > 0 ? "the checks gave no total" : "");
-  return { label: "Tests", value, note, opens };
+  const notes = said(card.landed.length > 0 && "the checks gave no total", shortfall(unmeasured));
+  return { label: "Tests", value, notes, opens };
 }
 
 function linesTile(card: Scorecard): Tile {
@@ -71,22 +70,26 @@ function linesTile(card: Scorecard): Tile {
   return {
     label: "Lines",
     value: added === null ? UNKNOWN : linesText(added, removed ?? 0),
-    note: shortfall(unmeasured) || "without lock files",
+    notes: said("without lock files", shortfall(unmeasured)),
     opens: listing("Lines changed, largest first", largestFirst),
   };
 }
 
 function tallyTile(card: Scorecard, label: string, tally: Tally): Tile {
-  // What is gone or altered can break somebody, so it is named first.
-  const parts = tally.parts.toSorted(
-    (a, b) => Number(a.how === "added") - Number(b.how === "added"),
-  );
-  const names = parts.flatMap((part) => part.names.map((name) => `${SIGNS[part.how]}${name}`));
+  const names = tally.parts.flatMap((part) => part.names);
   const none = tally.unmeasured.length > 0 ? "No change seen" : "No change";
+  const isMixed = HOWS.filter((how) => tally[how]).length > 1;
+  const total = plural(
+    HOWS.reduce((sum, how) => sum + (tally[how] ?? 0), 0),
+    "change",
+  );
+  const [value, note] = isMixed
+    ? [total, countsText(tally)]
+    : [countsText(tally) || none, listed([...new Set(names)], 3)];
   return {
     label,
-    value: tally.added === null ? UNKNOWN : countsText(tally) || none,
-    note: joined(shortfall(tally.unmeasured), listed([...new Set(names)], 3)),
+    value: tally.added === null ? UNKNOWN : value,
+    notes: said(note, shortfall(tally.unmeasured)),
     opens: tallyListing(card, label, tally),
   };
 }
@@ -101,6 +104,7 @@ function decisionsTile(card: Scorecard): Tile {
   );
   const open = decisions.filter(({ isOpen }) => isOpen).length;
   const vetoed = decisions.filter(({ isVetoed }) => isVetoed).length;
+  const fates = [open > 0 ? `${open} open` : [], vetoed > 0 ? `${vetoed} vetoed` : []];
   const rowOf = ({
     colour,
     question,
@@ -116,8 +120,8 @@ function decisionsTile(card: Scorecard): Tile {
   });
   return {
     label: "Decisions",
-    value: counts.join(" ") || "None",
-    note: joined(open > 0 && `${open} still open`, vetoed > 0 && `${vetoed} vetoed`),
+    value: decisions.length > 0 ? `${numeral(decisions.length)} raised` : "None",
+    notes: said(counts.join(" "), fates.flat().join(", ")),
     opens: listing("Decisions", () => byColour.flatMap(({ own }) => own.map(rowOf))),
   };
 }
@@ -135,13 +139,13 @@ function debtsTile(card: Scorecard): Tile {
   return {
     label: "Debts",
     value: fresh > 0 ? `${numeral(fresh)} new` : "None new",
-    note: open.length > 0 ? `${numeral(open.length)} open in all` : "",
+    notes: said(open.length > 0 && `${numeral(open.length)} open in all`),
     opens: listing("Open debts", () => open.map(rowOf)),
   };
 }
 
 function costTile(card: Scorecard): Tile {
-  const [value = "", ...rest] = costText(card.cost).split(/ (?=\+|API-price)/);
+  const [value = "", ...rest] = costText(card.cost).split(/ (?=\+)|(?<!\+.*) (?=API-price)/);
   const rows = (): Row[] =>
     card.cost.byTask.map(({ task, cost }) => {
       const aside = costText(cost);
@@ -153,7 +157,7 @@ function costTile(card: Scorecard): Tile {
   return {
     label: "Cost",
     value: isUnknown ? UNKNOWN : value,
-    note: isUnknown ? silent : rest.join(" "),
+    notes: isUnknown ? [silent] : rest,
     opens: listing("Cost, dearest first", rows),
   };
 }
@@ -161,10 +165,10 @@ function costTile(card: Scorecard): Tile {
 function quotaTile({ quota }: Scorecard): Tile {
   const tile = { label: "Quota now", opens: { kind: "dashboard" } } as const;
   const [fullest] = quota ?? [];
-  if (!fullest) return { ...tile, value: UNKNOWN, note: "no usage reading" };
+  if (!fullest) return { ...tile, value: UNKNOWN, notes: ["no usage reading"] };
   const { channel, window, used, stale } = fullest;
-  const note = joined(stale && "old reading", `${channel}, ${window} window`);
-  return { ...tile, value: `${percent(used)} used`, note };
+  const notes = said(`${channel}, ${window} window`, stale && "an old reading");
+  return { ...tile, value: `${percent(used)} used`, notes };
 }
 
 export function tilesOf(card: Scorecard): Tile[] {

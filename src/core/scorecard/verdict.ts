@@ -1,9 +1,23 @@
 // The scorecard in one sentence.
 import { plural } from "../text";
-import { type Figures, isQuiet } from "./figures";
+import type { Figures } from "./figures";
+
+/** Nothing landed, was decided or was spent. */
+export function isQuiet({ landed, decisions, cost }: Figures): boolean {
+  return landed.length + decisions.length + cost.byTask.length === 0;
+}
 
 function inWords(parts: string[]): string {
   return parts.length < 2 ? parts.join("") : `${parts.slice(0, -1).join(", ")} and ${parts.at(-1)}`;
+}
+
+/** A landing that skipped the checks or the review must not read as all being well. */
+function caveat({ notVerified, landed }: Figures): string {
+  const [gravest] = notVerified;
+  const kept = new Set(landed.flatMap(({ id, fate }) => (fate === "landed" ? id : [])));
+  const count = gravest?.tasks.filter((task) => kept.has(task)).length ?? 0;
+  if (!gravest?.caveat || count === 0) return "";
+  return count === kept.size ? ` ${gravest.caveat}` : ` (${count} ${gravest.caveat})`;
 }
 
 function outcome(figures: Figures): string {
@@ -16,8 +30,9 @@ function outcome(figures: Figures): string {
       return fate === "revert" ? (undoes ?? []) : [];
     }),
   ).size;
+  const arrived = `landed${caveat(figures)}`;
   const parts = [
-    { count: kept, one: "landed", many: "landed" },
+    { count: kept, one: arrived, many: arrived },
     { count: gone, one: "was taken back", many: "were taken back" },
     { count: leaving, one: "is being taken back", many: "are being taken back" },
   ]
@@ -30,12 +45,10 @@ function outcome(figures: Figures): string {
 
 function demand({ needsYou: { ballots, stopped, paused } }: Figures): string {
   const tasks = stopped.flatMap((one) => one.tasks).length;
-  const parts = [
-    ballots.length > 0 ? plural(ballots.length, "decision") : [],
-    tasks > 0 ? plural(tasks, "stopped task") : [],
-  ].flat();
-  if (parts.length === 0) return paused ? "the queue is paused" : "nothing needs you";
-  return `${inWords(parts)} ${ballots.length + tasks === 1 ? "needs" : "need"} you`;
+  const count = ballots.length + tasks;
+  if (count === 0) return paused ? "the queue is paused" : "nothing needs you";
+  const noun = tasks === 0 ? "decision" : ballots.length === 0 ? "stopped task" : "thing";
+  return `${plural(count, noun)} ${count === 1 ? "needs" : "need"} you`;
 }
 
 export function verdictOf(figures: Figures): string {

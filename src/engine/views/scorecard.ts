@@ -2,10 +2,10 @@
 import { basename } from "node:path";
 import type { Ballot } from "../../core/ballot";
 import { Refusal, unlessRefused } from "../../core/refusal";
-import { type Figures, figuresOf, isQuiet } from "../../core/scorecard/figures";
+import { type Figures, figuresOf } from "../../core/scorecard/figures";
 import { PERIODS } from "../../core/scorecard/periods";
 import type { Scorecard } from "../../core/scorecard/shape";
-import { verdictOf } from "../../core/scorecard/verdict";
+import { isQuiet, verdictOf } from "../../core/scorecard/verdict";
 import { listed } from "../../core/text";
 import { DAY_MS, spanText } from "../../core/time";
 import type { Span } from "../../store/outcomes";

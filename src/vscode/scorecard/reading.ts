@@ -11,14 +11,18 @@ import {
 import type { Project } from "../project";
 import type { Update, View } from "./messages";
 
+/** A period of thousands of tasks takes a while to read, and a busy store changes all the time. */
+const REST_PER_WORK = 20;
+
 /** One view of one project, and what its page was last told. */
 export class Reading {
   card: Scorecard | undefined;
   #stamp: string | undefined;
+  #restsUntilMs = 0;
 
   constructor(
     readonly project: Project,
-    private readonly view: View,
+    readonly view: View,
   ) {}
 
   static sinceLastLook(project: Project): Reading {
@@ -30,12 +34,13 @@ export class Reading {
   news(): Update | undefined {
     const { line, id } = this.project;
     const { since, stream, lookedAtMs } = this.view;
-    const [told, stamp] = [this.#stamp, scorecardStamp(line)];
-    if (stamp === told) return undefined;
+    const [startMs, stamp] = [performance.now(), scorecardStamp(line)];
+    if (stamp === this.#stamp || startMs < this.#restsUntilMs) return undefined;
     const period =
       since === null ? sinceLook(lookedAtMs, line.now()) : periodNamed(since, line.now());
     this.card = scorecardOf(line, id, period, stream);
     this.#stamp = stamp;
+    this.#restsUntilMs = startMs + REST_PER_WORK * (performance.now() - startMs);
     return { kind: "card", view: this.view, card: this.card, streams: streamsOf(line, id) };
   }
 

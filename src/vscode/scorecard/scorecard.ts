@@ -58,6 +58,7 @@ export class ScorecardTab implements vscode.Disposable {
         return this.#open(project, request.place, card.titles);
       case "queueDebt":
         steer(this.door, project, "queueDebt", { debt: request.debt });
+        this.#reading = new Reading(project, reading.view);
         return this.#refresh();
       case "copy":
         return vscode.env.clipboard.writeText(scorecardMarkdown(card));
@@ -78,8 +79,10 @@ export class ScorecardTab implements vscode.Disposable {
       if (!project) {
         throw workspace.refusal ?? new Refusal("Its project is not open here.", "Open its folder.");
       }
-      if (remembered?.project !== project.key) return this.#begin(project);
-      this.#reading = new Reading(project, remembered);
+      // A page that was hidden when its reading began has not heard of it.
+      const view = [remembered, this.#reading?.view].find((one) => one?.project === project.key);
+      if (!view) return this.#begin(project);
+      this.#reading = new Reading(project, view);
       this.#refresh();
     } catch (error) {
       this.#fault(error);
