@@ -16,7 +16,7 @@ export function needsArchitect(facts: readonly Fact[]): boolean {
   return facts.some(({ kind }) => kind !== "tests" && kind !== CONFIG_KIND);
 }
 
-export function adviceWords({ label, tradeoff }: Advised): string {
+function adviceWords({ label, tradeoff }: Advised): string {
   return sentence(`${label}: ${tradeoff}`);
 }
 

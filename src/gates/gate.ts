@@ -7,7 +7,7 @@ import type { BuilderReport } from "../core/reports";
 import type { Rules } from "../core/rules";
 import type { Tree } from "../core/tree";
 
-export type NonEmpty<T> = [T, ...T[]];
+type NonEmpty<T> = [T, ...T[]];
 
 /** Commands by name. They run in order, confined, on a clean checkout, and stop at a failure. */
 export type CommandsRequest = {

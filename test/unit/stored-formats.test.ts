@@ -19,17 +19,28 @@ describe("a store that an earlier release wrote", () => {
       const tasks = listTasks(line, 1).map(({ id }) => showTask(line, 1, id));
       assert.deepEqual(
         tasks.map(({ state, rounds, sessions }) => `${state} ${rounds} ${sessions.length}`),
-        ["done 1 2", "done 2 4", "done 2 3", "waiting 1 1", "waiting 0 0", "cancelled 0 0"],
+        ["done 1 3", "done 2 4", "done 1 0", "waiting 1 2", "waiting 0 0", "cancelled 0 0"],
       );
       assert.deepEqual(
         [tasks[3].criteria, tasks[3].stream, tasks[4].after],
         [["It works"], "shop", [4]],
       );
       assert.match(tasks[1].gates.find(({ passed }) => !passed).summary, /percentage over 100/);
+      assert.deepEqual([tasks[1].undoneBy, tasks[1].criteriaResults[0].met], [3, true]);
+      assert.deepEqual([tasks[4].contractVersion, tasks[4].body], [2, "List each item."]);
+      assert.deepEqual(
+        line.store.ballots.open(1).map(({ colour, tasks: reached }) => [colour, reached]),
+        [
+          ["yellow", [1]],
+          ["red", [4]],
+        ],
+      );
+      assert.match(line.store.backlog.open(1)[0].text, /A dull name/);
+      assert.deepEqual(line.store.footprints.of(1).paths, ["price.txt"]);
       assert.equal(line.store.messages.hasUnheardNote(5), true);
       assert.equal(line.store.projects.get(1).paused, true);
       assert.ok(line.store.worktrees.ofProject(1).length >= 2);
-      assert.notEqual(line.store.channels.get("scripted").setup, "");
+      assert.notEqual(line.store.channels.get("puppet").setup, "");
     } finally {
       line.close();
       pit.remove();
