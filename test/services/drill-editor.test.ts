@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { sample } from "../../src/engine/drills/sample";
 import { SUM_PROJECT } from "../support/drilling";
 import { escalate } from "../support/puppeteer";
-import { usePuppetEditor } from "./puppet-editor";
+import { usePuppetEditor } from "../editor/puppet-editor";
 
 describe("drills in the packaged extension", function () {
   this.timeout(300_000);
