@@ -145,7 +145,7 @@ describe("the scorecard in the packaged extension", function () {
     line.store.channels.update("puppet", { readings });
     await ui.sideBar.hover();
     await ui.sideBar.getByRole("button", { name: "Show Scorecard" }).click();
-    await ui.sees(verdict, "199 changes landed (1 over objections) and 1 was taken back; 4 things");
+    await ui.sees(verdict, "199 changes landed (1 despite a failed review) and 1 was taken back");
     await ui.sees(tile("Tests"), "1,184 → 1,562");
     await ui.sees(tile("Quota"), "74% used");
     await ui.sees(page.locator(".changes"), MARKUP);
@@ -185,6 +185,14 @@ describe("the scorecard in the packaged extension", function () {
     await ui.sees(tile("Debts"), "2 open in all");
     await dialog.getByRole("button", { name: "Close" }).click();
 
+    for (const [row, tab] of [
+      ["Add the package", "Ballots"],
+      ["taken back", "Task 5"],
+    ]) {
+      await page.getByRole("button", { name: row }).click();
+      await ui.sees(ui.editor.locator(".tab.active"), tab);
+      await ui.editor.locator(".tab.active").click({ button: "middle" });
+    }
     await page.getByRole("button", { name: MARKUP }).click();
     await ui.sees(ui.editor.locator(".view-line"), "three");
     await ui.run("Millwright: Show Scorecard");

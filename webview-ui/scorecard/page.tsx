@@ -49,7 +49,11 @@ function Card(shown: Shown): VNode {
   return (
     <main>
       <header>
-        <h1>{sheet.verdict}</h1>
+        <h1>
+          {sheet.verdict.split(/(?<=; )/).map((clause) => (
+            <span key={clause}>{clause}</span>
+          ))}
+        </h1>
         <p class="note scope">{sheet.scope}</p>
         <Toolbar view={view} streams={streams} hasNews={hasNews} />
       </header>

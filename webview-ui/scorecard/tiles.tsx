@@ -12,7 +12,9 @@ function emphasised(value: string): (VNode | string)[] {
 }
 
 function coloured(note: string): (VNode | string)[] {
-  return note.split(/( )/).map((word, at) => {
+  // A line breaks before a count, and never between it and its mark or its word.
+  const bound = note.replaceAll(/(?<=[\d◆▲●]) /g, "\u00a0");
+  return bound.split(/([◆▲●])/).map((word, at) => {
     const colour = COLOURS.find((name) => GLYPHS[name] === word);
     return colour ? (
       <span key={at} class={`mark ${colour}`}>

@@ -21,7 +21,7 @@ const ANY_GATE = /./;
 /** The gravest first. A sighting is of the first kind that fits, and the last fits any note. */
 const KINDS: Kind[] = [
   { text: "No checks ran", caveat: "with no checks", how: "skipped", gate: /^checks$/ },
-  { text: "Landed over a reviewer's objections", caveat: "over objections", how: "waived" },
+  { text: "Landed over a reviewer's objections", caveat: "despite a failed review", how: "waived" },
   {
     text: "No model reviewed it",
     caveat: "unreviewed",

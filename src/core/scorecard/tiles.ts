@@ -55,7 +55,10 @@ function testsTile(card: Scorecard): Tile {
   const written = countsText(card.tests);
   if (after !== null) {
     const value = `${before === null ? "?" : numeral(before)} → ${numeral(after)}`;
-    const notes = said(written || "before and after", before === null && "not counted before");
+    const notes = said(
+      written || "before and after",
+      before === null ? "not counted before" : shortfall(unmeasured),
+    );
     return { label: "Tests passing", value, notes, opens };
   }
   const value = added === null ? UNKNOWN : written || "None added";
@@ -79,12 +82,9 @@ function tallyTile(card: Scorecard, label: string, tally: Tally): Tile {
   const names = tally.parts.flatMap((part) => part.names);
   const none = tally.unmeasured.length > 0 ? "No change seen" : "No change";
   const isMixed = HOWS.filter((how) => tally[how]).length > 1;
-  const total = plural(
-    HOWS.reduce((sum, how) => sum + (tally[how] ?? 0), 0),
-    "change",
-  );
+  const total = tally.parts.reduce((sum, { count }) => sum + count, 0);
   const [value, note] = isMixed
-    ? [total, countsText(tally)]
+    ? [`${numeral(total)} changes`, countsText(tally)]
     : [countsText(tally) || none, listed([...new Set(names)], 3)];
   return {
     label,
@@ -92,6 +92,13 @@ function tallyTile(card: Scorecard, label: string, tally: Tally): Tile {
     notes: said(note, shortfall(tally.unmeasured)),
     opens: tallyListing(card, label, tally),
   };
+}
+
+function decisionRow(card: Scorecard, decision: Scorecard["decisions"][number]): Row {
+  const { colour, question, outcome, tasks, isOpen } = decision;
+  const row = { mark: colour, text: question, detail: `${colour} · ${outcome}` };
+  const { aside, opens } = aboutTasks(card, question, tasks);
+  return { ...row, aside, opens: isOpen ? { kind: "ballots" } : opens };
 }
 
 function decisionsTile(card: Scorecard): Tile {
@@ -105,24 +112,13 @@ function decisionsTile(card: Scorecard): Tile {
   const open = decisions.filter(({ isOpen }) => isOpen).length;
   const vetoed = decisions.filter(({ isVetoed }) => isVetoed).length;
   const fates = [open > 0 ? `${open} open` : [], vetoed > 0 ? `${vetoed} vetoed` : []];
-  const rowOf = ({
-    colour,
-    question,
-    outcome,
-    tasks,
-    isOpen,
-  }: (typeof decisions)[number]): Row => ({
-    mark: colour,
-    text: question,
-    detail: `${colour} · ${outcome}`,
-    ...aboutTasks(card, question, tasks),
-    ...(isOpen && { opens: { kind: "ballots" } }),
-  });
   return {
     label: "Decisions",
     value: decisions.length > 0 ? `${numeral(decisions.length)} raised` : "None",
     notes: said(counts.join(" "), fates.flat().join(", ")),
-    opens: listing("Decisions", () => byColour.flatMap(({ own }) => own.map(rowOf))),
+    opens: listing("Decisions", () =>
+      byColour.flatMap(({ own }) => own.map((one) => decisionRow(card, one))),
+    ),
   };
 }
 
@@ -144,6 +140,7 @@ function debtsTile(card: Scorecard): Tile {
   };
 }
 
+/** The first sum is the figure, and what qualifies or adds to it goes beneath. */
 function costTile(card: Scorecard): Tile {
   const [value = "", ...rest] = costText(card.cost).split(/ (?=\+)|(?<!\+.*) (?=API-price)/);
   const rows = (): Row[] =>
