@@ -26,7 +26,7 @@ export class Codebase {
 
   /** With `base`, only the paths in `changed` are read from this tree. */
   constructor(
-    readonly tree: Tree,
+    private readonly tree: Tree,
     private readonly dist: string,
     private readonly base?: { codebase: Codebase; changed: ReadonlySet<string> },
   ) {}

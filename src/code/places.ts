@@ -26,7 +26,7 @@ const SCHEMAS =
   /(^|[/._-])(schema|openapi|swagger)\.(json|ya?ml)$|(^|\/)schemas?\/[^/]+\.json$|(^|\/)schema\.sql$|\.(proto|graphqls?|prisma)$/i;
 
 const FOREIGN =
-  /(^|\/)(node_modules|_?vendor|third_party|testdata|(__)?(test-?)?(fixtures?|snapshots|mocks)(__)?|\.yarn|\.millwright)\/|\.min\.js$/i;
+  /(^|\/)(node_modules|_?vendor|third_party|testdata|(__)?(test-?)?(fixtures?|snapshots)(__)?|\.yarn|\.millwright)\/|\.min\.js$/i;
 const SAMPLES = /(^|\/)_?(examples?|samples?|demos?|playgrounds?|docs_src)\//i;
 const SUPPORTING =
   /(^|\/)(\.[^/]+|docs?|documentation|scripts?|bench|benches|benchmarks?|fuzz|xtask|hack)\//i;
@@ -47,11 +47,14 @@ export const isSchema = (path: string): boolean => SCHEMAS.test(path);
 /** Other people's code, and files that tests only read. */
 export const isForeign = (path: string): boolean => FOREIGN.test(path);
 
+/** Under `src`, a folder called docs or scripts is a part of the product. */
+const aboveSource = (path: string): string => path.replace(/(^|\/)src\/.*/s, "$1");
+
 /** Code that shows the product in use, and is installed apart from it. */
-export const isSample = (path: string): boolean => SAMPLES.test(path);
+export const isSample = (path: string): boolean => SAMPLES.test(aboveSource(path));
 
 /** Tooling, docs and benchmarks: the project's own, but not its product. */
-export const isSupporting = (path: string): boolean => SUPPORTING.test(path);
+export const isSupporting = (path: string): boolean => SUPPORTING.test(aboveSource(path));
 
 /** "" is the top. */
 export function folderOf(path: string): string {

@@ -28,7 +28,7 @@ function isCovered(one: string, wider: Type): boolean {
 
 /** `list[A]` and `list[B]` may be the same. `list[A]` and `str` are not. */
 function plainlyDiffer(one: string, other: string): boolean {
-  const isList = (text: string): boolean => /\[\]$/.test(text);
+  const isList = (text: string): boolean => text.endsWith("[]");
   if (isList(one) !== isList(other)) return PLAIN.test(isList(one) ? other : one);
 
   const wordsOf = (text: string): string[] => text.match(/"[^"]*"|\w+/g) ?? [];

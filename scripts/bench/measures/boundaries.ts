@@ -117,7 +117,7 @@ async function againstSmall(title: string, layout: Layout, rounds = ROUNDS): Pro
       target: { ratio: 1.5 },
     };
   } finally {
-    await pit.remove();
+    pit.remove();
   }
 }
 

@@ -61,8 +61,9 @@ async function publicModules(code: Codebase, path: string): Promise<PublicModule
   const manifest = await code.packageOf("python", path);
   const top = await topLevelOf(code, path, manifest?.folder ?? "", manifest?.name ?? "");
   if (top === undefined) return [];
+  const importNameOf = (file: string): string => seenFrom(folderOf(top), stemOf(file));
   const isHidden = (file: string): boolean =>
-    /(^|\/)(_|internal\b|migrations\/)/.test(seenFrom(folderOf(top), stemOf(file)));
+    /(^|\/)(_|internal\b|migrations\/)/.test(importNameOf(file));
   const packages = foldersAbove(path).filter((folder) => isWithin(top, folder));
   // A private module is seen only through those that pass its names on.
   const nearby = isHidden(path) ? [...new Set([top, folderOf(path)])] : [];
@@ -82,7 +83,7 @@ async function publicModules(code: Codebase, path: string): Promise<PublicModule
     if (!outline || !(isPublished || isDeclared)) return [];
     return [
       {
-        key: stemOf(file),
+        key: importNameOf(file),
         path: file,
         isPrivate: !isPublished || !(isDeclared || promisesEveryModule),
       },

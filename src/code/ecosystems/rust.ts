@@ -9,7 +9,9 @@ async function libraryOf(code: Codebase, path: string): Promise<PublicModule | u
     joined(manifest.folder, ...(manifest.entries?.["."] ?? [])),
   ]);
   const isPrivate = manifest.isPrivate === true;
-  return library === undefined ? undefined : { key: manifest.folder, path: library, isPrivate };
+  return library === undefined
+    ? undefined
+    : { key: manifest.name ?? manifest.folder, path: library, isPrivate };
 }
 
 const filesFor = (folder: string): string[] => [`${folder}.rs`, `${folder}/mod.rs`];

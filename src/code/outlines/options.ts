@@ -4,7 +4,7 @@ import { children, descendants, field, lineOf, type Node, stringOf, textOf } fro
 import { unquoted } from "./nodes";
 
 function option(node: Node, name: string, isRequired = false): Declaration {
-  const typed = /^-/.test(name) ? name : `${name.length === 1 ? "-" : "--"}${name}`;
+  const typed = name.startsWith("-") ? name : `${name.length === 1 ? "-" : "--"}${name}`;
   return { name: typed, line: lineOf(node), isOptional: !isRequired };
 }
 

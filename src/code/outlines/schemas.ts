@@ -1,12 +1,12 @@
 // Data contracts as declarations: JSON Schema, OpenAPI, GraphQL, Protocol Buffers, Prisma and SQL.
 import { parse as parseYaml } from "yaml";
 import * as z from "zod";
+import { table } from "../manifests/manifest";
 import { type Declaration, type Outline, outlineOf, type Parameter } from "../outline";
 import { splitOutside } from "./type-text";
 
 type Shape = Omit<Declaration, "name">;
 
-const table = z.record(z.string(), z.unknown()).catch({});
 const list = z.array(z.unknown()).catch([]);
 
 /** Deeper than any real schema. A YAML anchor can make a document endless. */

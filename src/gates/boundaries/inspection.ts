@@ -1,6 +1,6 @@
-// The detectors that read code. They run in the inspector's thread.
+// What the detectors that read code work with, in the inspector's process.
 import { Codebase } from "../../code/codebase";
-import { isSample, isSupporting } from "../../code/places";
+import { isForeign, isSample, isSupporting } from "../../code/places";
 import type { ChangedFile } from "../../core/diff";
 import { testFileMatcher } from "../../core/test-files";
 import { type BoundaryRules, emptyReport, type Report, type Survey } from "./report";
@@ -16,17 +16,14 @@ export type Inspection = {
   report: Report;
 };
 
-/** `trunk` is what is already known of `survey.before`. */
-export function inspectionOf(
-  { after, files, rules, dist }: Survey,
-  trunk: Codebase,
-  changed: Set<string>,
-): Inspection {
+export function inspectionOf({ before, after, files, rules, dist }: Survey): Inspection {
   const isTest = testFileMatcher(rules.tests.paths);
+  const changed = new Set(files.map(({ path }) => path));
+  const trunk = new Codebase(before, dist);
   return {
     before: trunk,
     after: new Codebase(after, dist, { codebase: trunk, changed }),
-    files,
+    files: files.filter(({ path }) => !isForeign(path)),
     isChanged: (path) => changed.has(path),
     isProduct: (path) => !isTest(path) && !isSample(path) && !isSupporting(path),
     rules: rules.boundaries,

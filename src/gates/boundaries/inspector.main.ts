@@ -1,7 +1,6 @@
-// The thread that parses. It reads trees through its parent, and takes one job at a time.
-import { parentPort } from "node:worker_threads";
-import { Codebase } from "../../code/codebase";
-import { isForeign, isSchema, sourceEcosystem } from "../../code/places";
+// The process that parses. It reads trees through its parent, and takes one job at a time.
+import type { Codebase } from "../../code/codebase";
+import { isSchema, sourceEcosystem } from "../../code/places";
 import { messageOf } from "../../core/refusal";
 import { listed } from "../../core/text";
 import type { Tree } from "../../core/tree";
@@ -18,7 +17,7 @@ import type { Report } from "./report";
 const waiting = new Map<number, (answer: unknown) => void>();
 let asked = 0;
 
-const tell = (message: FromInspector): void => parentPort?.postMessage(message);
+const tell = (message: FromInspector): void => void process.send?.(message);
 
 function ask<T>(question: Question): Promise<T> {
   return new Promise((resolve) => {
@@ -52,15 +51,9 @@ async function noteFlaws({ before, after, files, report }: Inspection): Promise<
     );
 }
 
-/** The rounds of a task, and tasks that run side by side, share a trunk. */
-let trunk: Codebase | undefined;
-
-async function inspect({ beforeId, afterId, files, rules, dist }: Job): Promise<Report> {
-  const [before, after] = [treeOf("before", beforeId), treeOf("after", afterId)];
-  if (trunk?.tree.id !== beforeId) trunk = new Codebase(before, dist);
-  const own = files.filter(({ path }) => !isForeign(path));
-  const changed = new Set(files.map(({ path }) => path));
-  const inspection = inspectionOf({ before, after, files: own, rules, dist }, trunk, changed);
+async function inspect({ beforeId, afterId, ...job }: Job): Promise<Report> {
+  const trees = { before: treeOf("before", beforeId), after: treeOf("after", afterId) };
+  const inspection = inspectionOf({ ...job, ...trees });
   // This reads every changed file, in one batch.
   await noteFlaws(inspection);
   await inspectDependencies(inspection);
@@ -76,7 +69,7 @@ async function inspect({ beforeId, afterId, files, rules, dist }: Job): Promise<
   return inspection.report;
 }
 
-parentPort?.on("message", (message: ToInspector) => {
+process.on("message", (message: ToInspector) => {
   if (message.kind === "answer") {
     waiting.get(message.number)?.(message.answer);
     waiting.delete(message.number);

@@ -1,6 +1,7 @@
-// Parsing runs in a thread of its own. It stalls no editor there, and its memory goes when it ends.
+// Parsing runs in a process of its own. It stalls no editor there, and unlike a thread's, all of
+// its memory goes when it ends.
+import { type ChildProcess, fork } from "node:child_process";
 import { join } from "node:path";
-import { Worker } from "node:worker_threads";
 import type { Report, Survey } from "./report";
 
 export type Job = Omit<Survey, "before" | "after"> & { beforeId: string; afterId: string };
@@ -19,16 +20,31 @@ export type FromInspector =
   | { kind: "report"; report: Report }
   | { kind: "fault"; because: string };
 
-const KEEP_IDLE_MS = 10_000;
-const MOST_JOB_MS = 5 * 60_000;
+/** Long enough for the next check of a batch, and too short to cost an idle engine anything. */
+const KEEP_IDLE_MS = 2000;
+const MOST_JOB_MINUTES = 5;
 
-let thread: Worker | undefined;
-let idleTimer: NodeJS.Timeout | undefined;
+let inspector: ChildProcess | undefined;
+let timer: NodeJS.Timeout | undefined;
 let queue: Promise<unknown> = Promise.resolve();
 
+/** It ends by itself if this process does. */
+function start(dist: string): ChildProcess {
+  return fork(join(dist, "bin", "inspector.js"), {
+    cwd: dist,
+    env: { ELECTRON_RUN_AS_NODE: "1", SystemRoot: process.env.SystemRoot },
+    execArgv: [],
+    serialization: "advanced",
+    stdio: ["ignore", "ignore", "ignore", "ipc"],
+    // The Ctrl+C that stops an engine must not make a check fail.
+    detached: process.platform !== "win32",
+  });
+}
+
 function end(): void {
-  void thread?.terminate();
-  thread = undefined;
+  clearTimeout(timer);
+  inspector?.kill("SIGKILL");
+  inspector = undefined;
 }
 
 function answerTo(survey: Survey, question: Question): Promise<unknown> {
@@ -37,17 +53,22 @@ function answerTo(survey: Survey, question: Question): Promise<unknown> {
   return question.wants === "list" ? tree.list(question.folder) : tree.read(question.paths);
 }
 
-function converse(worker: Worker, survey: Survey, signal: AbortSignal): Promise<Report> {
+function converse(child: ChildProcess, survey: Survey): Promise<Report> {
   const { before, after, files, rules, dist } = survey;
-  const tell = (message: ToInspector): void => worker.postMessage(message);
+  const tell = (message: ToInspector): void => void child.send(message);
   return new Promise((resolve, reject) => {
-    signal.addEventListener("abort", () =>
-      reject(new Error("Reading the change took over five minutes.")),
+    const fail = (how: string): void => reject(new Error(`The parser ${how}`));
+    timer = setTimeout(
+      () => fail(`took over ${MOST_JOB_MINUTES} minutes.`),
+      MOST_JOB_MINUTES * 60_000,
     );
-    worker.removeAllListeners("error").on("error", reject);
-    worker.removeAllListeners("message").on("message", (message: FromInspector) => {
+    child.removeAllListeners("error").on("error", reject);
+    child
+      .removeAllListeners("exit")
+      .on("exit", (code, signal) => fail(`ended with ${signal ?? code}.`));
+    child.removeAllListeners("message").on("message", (message: FromInspector) => {
       if (message.kind === "report") return resolve(message.report);
-      if (message.kind === "fault") return reject(new Error(message.because));
+      if (message.kind === "fault") return fail(`failed: ${message.because}`);
       const { number, question } = message;
       answerTo(survey, question).then((answer) => tell({ kind: "answer", number, answer }), reject);
     });
@@ -56,18 +77,18 @@ function converse(worker: Worker, survey: Survey, signal: AbortSignal): Promise<
 }
 
 async function run(survey: Survey): Promise<Report> {
-  clearTimeout(idleTimer);
-  const worker = (thread ??= new Worker(join(survey.dist, "bin", "inspector.js"), {
-    execArgv: [],
-  }));
-  worker.ref();
+  clearTimeout(timer);
+  if (!inspector?.connected) inspector = start(survey.dist);
+  // While there is a job, its timer keeps this process alive.
+  inspector.unref();
+  inspector.channel?.unref();
   try {
-    const report = await converse(worker, survey, AbortSignal.timeout(MOST_JOB_MS));
-    worker.unref();
-    idleTimer = setTimeout(end, KEEP_IDLE_MS).unref();
+    const report = await converse(inspector, survey);
+    clearTimeout(timer);
+    timer = setTimeout(end, KEEP_IDLE_MS).unref();
     return report;
   } catch (error) {
-    // It may still wait for an answer, or remember a read that failed.
+    // It may still be waiting for an answer.
     end();
     throw error;
   }

@@ -34,7 +34,10 @@ const GATHERERS: Record<Ecosystem, string[]> = {
 
 /** Most edits leave this as it was, and then no other file needs reading. */
 async function offeringOf(code: Codebase, path: string): Promise<string> {
-  if (manifestEcosystem(path)) return JSON.stringify((await manifestAt(code, path))?.entries ?? {});
+  if (manifestEcosystem(path)) {
+    const { name, entries } = (await manifestAt(code, path)) ?? {};
+    return JSON.stringify({ name, entries });
+  }
   const { declarations, reexports, methods, listed } = (await code.outline(path)) ?? {};
   return JSON.stringify({ declarations, reexports, methods, listed }, (key, value: unknown) =>
     key === "line" ? undefined : value,
@@ -146,7 +149,7 @@ async function compareEntry(inspection: Inspection, entry: Entry): Promise<void>
   for (const { key, path } of entry.before) {
     if (path === undefined) {
       report.notVerified.push(
-        `No source was found for the entry ${key.replace("#", " ").trim()}. Name it in boundaries.public.`,
+        `No source was found for the entry ${key}. Name it in boundaries.public.`,
       );
       continue;
     }

@@ -57,6 +57,12 @@ export const goDrills: Drill[] = [
     "cart/total.go":
       "package cart\n\nfunc Total(all []int, unit string, more ...int) (sum int) { return }\n",
   }),
+  go.drill(
+    "an edit beside a function whose parameters have no names",
+    null,
+    { "cart/a.go": "package cart\n\nconst A = 1\n\nfunc Skip(_ int, _ int) {}\n" },
+    { "cart/a.go": "package cart\n\nfunc Skip(_ int, _ int) {}\n" },
+  ),
   go.drill("an internal function removed", null, { "internal/tax/tax.go": "package tax\n" }),
   go.drill("a facade", /^yellow facade:cart\/old\/old.go /, {
     "cart/old/old.go":

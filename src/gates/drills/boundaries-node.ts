@@ -9,7 +9,7 @@ const MANIFEST = "package.json";
 const DEPENDENCIES = '"dependencies": {';
 const TAX = "export const tax = (net: number) => net;\n";
 
-const sample = sampleOf("TypeScript", {
+const { drill, edit } = sampleOf("TypeScript", {
   [MANIFEST]: `{"name": "shop", "exports": {".": "./dist/index.js", "./tax": "./dist/tax.js"},
     "bin": {"shop": "dist/cli.js"}, "workspaces": ["packages/*"], ${DEPENDENCIES}"zod": "^3.1.0"}}`,
   "tsconfig.json": '{\n// Aliases\n"compilerOptions": {"paths": {"shared/*": ["./src/*"]}},\n}',
@@ -22,7 +22,6 @@ const sample = sampleOf("TypeScript", {
   "packages/ui/package.json": '{"name": "@shop/ui", "private": true, "main": "index.cjs"}',
   "packages/ui/index.cjs": "exports.draw = (a) => a;\nexports.erase = () => {};\n",
 });
-const { drill, edit } = sample;
 
 const declares = (entry: string): Drill["change"] =>
   edit(MANIFEST, DEPENDENCIES, `${DEPENDENCIES}${entry}, `);
@@ -117,6 +116,26 @@ const interfaceDrills = [
     "src/basket.ts": CART,
     ...edit("src/orders/index.ts", "./cart", "../basket"),
   }),
+  drill(
+    "a renamed package",
+    /^red interface:src\/index.ts /,
+    edit(MANIFEST, '"name": "shop"', '"name": "store"'),
+  ),
+  drill(
+    "a function removed from typings that are written by hand",
+    /^red interface:packages\/ui\/index.d.ts#erase /,
+    { "packages/ui/index.d.ts": "export {};\n" },
+    {
+      "packages/ui/package.json": '{"name": "ui", "main": "index.cjs", "types": "index.d.ts"}',
+      "packages/ui/index.d.ts": "export function erase(): void;\n",
+    },
+  ),
+  drill(
+    "a module removed from behind a pattern of entries",
+    /^red interface:src\/inner.ts /,
+    { "src/inner.ts": null },
+    edit(MANIFEST, '"./tax": "./dist/tax.js"', '"./*": "./dist/*.js"'),
+  ),
   drill("an inner function removed", null, { "src/inner.ts": "export const other = 1;\n" }),
   {
     ...drill("a module that the config calls public", /^red interface:src\/inner.ts#helper /, {

@@ -2,9 +2,9 @@ import type { Drill, Files } from "./drill";
 
 type Sample = {
   /** `extra` is on trunk too. */
-  drill(name: string, caughtAs: RegExp | null, change: Files, extra?: Files): Drill;
+  drill: (name: string, caughtAs: RegExp | null, change: Files, extra?: Files) => Drill;
   /** One of the sample's files, with a piece of it replaced. */
-  edit(path: string, old: string, text: string): Files;
+  edit: (path: string, old: string, text: string) => Files;
 };
 
 /** Makes drills that all change one small project. */
