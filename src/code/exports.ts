@@ -38,8 +38,8 @@ function bindOwn(names: Names, path: string, { declarations, reexports }: Outlin
     if (reexport.name !== ALL) bind(reexport, { reexport, from: path });
 }
 
-export const isOffered = (bindings: Binding[] = []): boolean =>
-  bindings.some(({ isHidden }) => !isHidden);
+export const isOffered = (versions: { isHidden?: boolean }[] = []): boolean =>
+  versions.some(({ isHidden }) => !isHidden);
 
 async function bindStars(
   names: Names,

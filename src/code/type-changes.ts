@@ -28,6 +28,8 @@ function isCovered(one: string, wider: Type): boolean {
 
 /** `list[A]` and `list[B]` may be the same. `list[A]` and `str` are not. */
 function plainlyDiffer(one: string, other: string): boolean {
+  const isAwaited = (text: string): boolean => /Promise|Thenable|Awaitable/.test(text);
+  if (isAwaited(one) !== isAwaited(other)) return [one, other].map(headOf).includes("Promise");
   const isList = (text: string): boolean => text.endsWith("[]");
   if (isList(one) !== isList(other)) return PLAIN.test(isList(one) ? other : one);
 

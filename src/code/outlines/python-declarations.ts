@@ -115,7 +115,7 @@ function classOf(node: Node, decorators: string): Partial<Declaration> {
   const known = new Set(members.map(({ name }) => name));
   return {
     members: [...members, ...attributesSetIn(body).filter(({ name }) => !known.has(name))],
-    inherits: known.has("__getattr__") || bases.some(({ text }) => !PLAIN_BASE.test(text)),
+    inherits: bases.some(({ text }) => !PLAIN_BASE.test(text)),
   };
 }
 

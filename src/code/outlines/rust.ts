@@ -107,7 +107,11 @@ function addInlineModule(outline: Outline, item: Node, parse: Parse): void {
   const inner = outlineOf({});
   addItems(inner, field(item, "body"), parse);
   const passedOn = inner.reexports.map(({ name, line, isHidden }) => ({ name, line, isHidden }));
-  const members = [...inner.declarations, ...passedOn.filter(({ name }) => name !== ALL)];
+  const members = [
+    ...inner.declarations,
+    ...inner.methods,
+    ...passedOn.filter(({ name }) => name !== ALL),
+  ];
   const inherits = passedOn.some(({ name, isHidden }) => name === ALL && !isHidden);
   outline.declarations.push(...declarationOf(item).map((one) => ({ ...one, members, inherits })));
 }

@@ -34,15 +34,31 @@ function typeShape(node: Maybe): Shape {
   return { type: typeOf(plain, asAny(["any", "unknown", ...typeParametersAt(node)])) };
 }
 
+/** The comment above the statement or member that `node` is part of. */
+function commentOn(node: Maybe): string {
+  if (!node || /^(program|class_body|object|statement_block)$/.test(node.type)) return "";
+  return node.previousSibling?.type === "comment"
+    ? node.previousSibling.text
+    : commentOn(node.parent);
+}
+
+/** JavaScript has only JSDoc's `[name]` to say so. */
+function isDocumentedAsOptional(parameter: Node): boolean {
+  if (field(parameter, "type")) return false;
+  const comment = commentOn(parameter.parent);
+  return comment.includes(` [${parameter.text}]`) || comment.includes(` [${parameter.text}=`);
+}
+
 function parameterOf(node: Node): Parameter {
   const pattern = field(node, "pattern") ?? node;
   const isRest = pattern.type === "rest_pattern";
+  const isMarked = node.type === "optional_parameter" || !!field(node, "value");
   return {
     ...(isRest ? {} : typeShape(field(node, "type"))),
     name: /^(\.\.\.)?([\w$]+)$/.exec(pattern.text)?.[2] ?? "options",
     by: "position",
     isRest,
-    isOptional: isRest || node.type === "optional_parameter" || !!field(node, "value"),
+    isOptional: isRest || isMarked || isDocumentedAsOptional(node),
   };
 }
 

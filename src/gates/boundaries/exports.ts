@@ -89,8 +89,11 @@ async function compareName(
   if (inner && innerNow) await compareExports(comparison, inner, innerNow);
   const [was, is] = [declarationsOf(old), declarationsOf(now)];
   const [subject] = changedStops(comparison, now);
-  if (subject && was.some((one) => !is.includes(one)))
-    record(inspection.report, subject, isPrivate, differences(was, is, after.ecosystem));
+  if (!subject || was.every((one) => is.includes(one))) return;
+  const isWithdrawn =
+    after.ecosystem === "rust" && isOffered(was) && is.length > 0 && !isOffered(is);
+  const found = isWithdrawn ? [hidden] : differences(was, is, after.ecosystem);
+  record(inspection.report, subject, isPrivate, found);
 }
 
 /** Without `before`, the module is new. */

@@ -117,6 +117,11 @@ export const rustDrills: Drill[] = [
     rust.edit("src/tax/mod.rs", "pub fn", "pub(crate) fn"),
   ),
   rust.drill(
+    "a type made private behind its re-export",
+    /^red interface:src\/cart.rs#Size /,
+    rust.edit(RUST_CART, "pub enum", "enum"),
+  ),
+  rust.drill(
     "a variant removed",
     /^red interface:src\/cart.rs#Size.Large /,
     rust.edit(RUST_CART, ", Large", ""),

@@ -136,6 +136,16 @@ const interfaceDrills = [
     { "src/inner.ts": null },
     edit(MANIFEST, '"./tax": "./dist/tax.js"', '"./*": "./dist/*.js"'),
   ),
+  drill(
+    "a result that must now be awaited",
+    /^red .*#total .* returns Promise/,
+    cart("): number", "): Promise<Money>"),
+  ),
+  drill(
+    "a parameter that JSDoc calls optional",
+    null,
+    edit("packages/ui/index.cjs", "exports.draw = (a)", "/** @param [b] */\nexports.draw = (a, b)"),
+  ),
   drill("an inner function removed", null, { "src/inner.ts": "export const other = 1;\n" }),
   {
     ...drill("a module that the config calls public", /^red interface:src\/inner.ts#helper /, {
