@@ -52,11 +52,12 @@ export class Codebase {
 
   text(path: string): Promise<string | undefined> {
     const holder = this.holderOf(path);
-    return holder.once(`text ${path}`, async () => {
-      const paths = holder.batch?.paths ?? [];
+    if (holder !== this) return holder.text(path);
+    return this.once(`text ${path}`, async () => {
+      const paths = this.batch?.paths ?? [];
       paths.push(path);
-      holder.batch ??= { paths, texts: holder.readBatch(paths) };
-      return (await holder.batch.texts).get(path);
+      this.batch ??= { paths, texts: this.readBatch(paths) };
+      return (await this.batch.texts).get(path);
     });
   }
 

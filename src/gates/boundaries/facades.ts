@@ -4,13 +4,8 @@ import { sourceEcosystem } from "../../code/places";
 import { pathMatcher } from "../../core/paths";
 import type { Inspection } from "./inspection";
 
-export async function inspectFacades({
-  after,
-  files,
-  rules,
-  isProduct,
-  report,
-}: Inspection): Promise<void> {
+export async function inspectFacades(inspection: Inspection): Promise<void> {
+  const { after, files, rules, isProduct, report } = inspection;
   const isDeclared = pathMatcher([...rules.entryPoints, ...rules.public]);
   for (const { path, status } of files) {
     const ecosystem = sourceEcosystem(path);

@@ -11,14 +11,8 @@ export async function manifestAt(code: Codebase, path: string): Promise<Manifest
   return ecosystem && (await code.manifests(ecosystem, [path]))[0];
 }
 
-export async function inspectPackages({
-  before,
-  after,
-  files,
-  rules,
-  isProduct,
-  report,
-}: Inspection): Promise<void> {
+export async function inspectPackages(inspection: Inspection): Promise<void> {
+  const { before, after, files, rules, isProduct, report } = inspection;
   const deleted = files.filter(({ status }) => status === "deleted");
   const gone = await Promise.all(deleted.map(({ path }) => manifestAt(before, path)));
   for (const { path } of files) {
