@@ -1,8 +1,9 @@
 // The Backlog view. It is there only while some project has a debt.
 import * as vscode from "vscode";
+import { sections } from "../core/prompt";
 import { clip, fenced, oneLine, plural, printable } from "../core/text";
 import type { DebtRef } from "./project";
-import { clockTime, literal } from "./text";
+import { literal } from "./text";
 import type { Workspace } from "./workspace";
 
 const LONGEST_DETAIL = 2000;
@@ -12,13 +13,15 @@ const PLACE = /^(\S+:\d+): (.+)$/;
 function debtRow({ project, debt }: DebtRef, namesProject: boolean): vscode.TreeItem {
   const [, place, problem = debt.text] = PLACE.exec(debt.text) ?? [];
   const row = new vscode.TreeItem(oneLine(problem));
-  const origin = debt.task === null ? "" : `by #${debt.task}, `;
   const detail = clip(printable(debt.detail || debt.text), LONGEST_DETAIL);
   row.id = `${project.key}/${debt.id}`;
   row.description = [namesProject && project.name, place].filter(Boolean).join(" · ");
   row.iconPath = new vscode.ThemeIcon("tools");
   row.tooltip = new vscode.MarkdownString(
-    `${detail.includes("\n") ? fenced(detail, "text") : literal(detail)}\n\n${literal(`Left ${origin}${clockTime(debt.at)}`)}`,
+    sections(
+      detail.includes("\n") ? fenced(detail, "text") : literal(detail),
+      debt.task !== null && `Left by task ${debt.task}.`,
+    ),
   );
   return row;
 }

@@ -91,10 +91,7 @@ describe("ballots, vetoes and debts in the packaged extension", function () {
     await reason.click();
     await ui.page.keyboard.type("Rule 2 says ");
     await rig.cli(repo, "add", "Show tax on receipts", "--after", String(id));
-    await ui.sees(
-      card,
-      /1 later task depends on it.*Show tax on receipts has landed\. It depends on #/,
-    );
+    await ui.sees(card, /Affects 1 later task.*Show tax on receipts has landed\. It depends on #/);
     await ui.page.keyboard.type("once.");
     await card.getByRole("link", { name: `Changes of #${id}` }).click();
     await ui.sees(ui.editor.locator(".multiDiffEditor"), /tax\.txt.*per.line/s);

@@ -14,10 +14,10 @@ type Props = {
   onAnswer: (option: string | null) => void;
 };
 
-function Option(
-  props: Pick<Props, "isSteady" | "onAnswer"> & { choice: Choice; at: number },
-): VNode {
-  const { choice, at, isSteady, onAnswer } = props;
+function Option(props: Props & { choice: Choice; at: number }): VNode {
+  const { card, choice, at, isSteady, onAnswer } = props;
+  // The list of them is further down, and may be out of sight.
+  const affected = at > 0 ? (card.veto?.fallout.length ?? 0) : 0;
   const { id, label, consequence, isRecommended, isReversible } = choice;
   return (
     <li>
@@ -33,8 +33,9 @@ function Option(
       </button>
       <p>{consequence}</p>
       <p class="traits note">
-        {isRecommended && <span class="recommended">Recommended</span>}
-        {isReversible ? <span>Reversible</span> : <strong class="one-way">Hard to undo</strong>}
+        {isRecommended && <span>Recommended</span>}
+        {isReversible ? <span>Reversible</span> : <strong>Hard to undo</strong>}
+        {affected > 0 && <strong>Affects {plural(affected, "later task")}</strong>}
       </p>
     </li>
   );
@@ -77,12 +78,7 @@ function Veto({ card: { key, veto }, reason, onReason, onAnswer }: Props): VNode
   return (
     <section class={count > 0 ? "veto aside" : "veto"}>
       <p>
-        <span class="note">{veto.effect}</span>{" "}
-        {count > 0 && (
-          <strong>
-            {plural(count, "later task")} {count === 1 ? "depends" : "depend"} on it:
-          </strong>
-        )}
+        <span class="note">{veto.effect}</span> {count > 0 && <span>Later work rests on it:</span>}
       </p>
       {count > 0 && <TaskLinks cardKey={key} tasks={veto.fallout} />}
       <label>
@@ -110,13 +106,16 @@ function Refusal({ text }: { text: string }): VNode {
 }
 
 export function OpenCard(props: Props): VNode {
-  const { card, skewMs, isSteady, onAnswer } = props;
+  const { card, skewMs } = props;
   return (
     <>
       <header>
         <span class="colour">{card.colour}</span>
-        <span>{card.standing}</span>
-        {card.veto && <Countdown endsAtMs={card.veto.closesAtMs + skewMs} />}
+        <span>
+          {card.standing}
+          {card.veto && ", "}
+          {card.veto && <Countdown endsAtMs={card.veto.closesAtMs + skewMs} />}
+        </span>
         <span class="origin note">{card.origin}</span>
       </header>
       <h2>{card.question}</h2>
@@ -124,7 +123,7 @@ export function OpenCard(props: Props): VNode {
       <Advice card={card} />
       <ul class="options">
         {card.choices.map((choice, at) => (
-          <Option key={choice.id} choice={choice} at={at} isSteady={isSteady} onAnswer={onAnswer} />
+          <Option key={choice.id} choice={choice} at={at} {...props} />
         ))}
       </ul>
       <Veto {...props} />

@@ -10,18 +10,23 @@ type Shown = { cards: Card[]; openTasks: number; skewMs: number };
 
 const STEPS: Record<string, 1 | -1> = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
 
-function Summary({ open }: { open: Card[] }): VNode {
+function summaryOf(open: readonly Card[]): [heading: string, note: string] {
   const reds = open.filter(({ colour }) => colour === "red").length;
   const yellows = open.length - reds;
-  const wentAhead = `${plural(yellows, reds > 0 ? "other" : "decision")} went ahead, and can still be vetoed.`;
+  const stay = yellows === 1 ? "It stays unless you veto it." : "They stay unless you veto them.";
+  if (reds === 0) return [`${plural(yellows, "decision")} went ahead`, stay];
+  return [
+    `${plural(reds, "decision")} ${reds === 1 ? "needs" : "need"} you`,
+    yellows > 0 ? `${yellows} more went ahead. ${stay}` : "Other work goes on meanwhile.",
+  ];
+}
+
+function Summary({ open }: { open: Card[] }): VNode {
+  const [heading, note] = summaryOf(open);
   return (
     <header>
-      <h1>
-        {reds === 0
-          ? "No ballot holds up work"
-          : `${plural(reds, "decision")} ${reds === 1 ? "needs" : "need"} you`}
-      </h1>
-      <p class="note">{yellows > 0 ? wentAhead : "Other work goes on meanwhile."}</p>
+      <h1>{heading}</h1>
+      <p class="note">{note}</p>
       <p class="keys note">
         <kbd>1</kbd> <kbd>2</kbd> <kbd>3</kbd> answer <kbd>↑</kbd> <kbd>↓</kbd> move
       </p>

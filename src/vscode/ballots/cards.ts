@@ -49,7 +49,7 @@ export function cardOf(project: Project, ballot: BallotView, namesProject: boole
     key: ballotKey(project, id),
     colour,
     origin: [namesProject && project.name, stream, `Ballot ${id}`].filter(Boolean).join(" · "),
-    standing: colour === "red" ? redStandings[topic] : "Went ahead, and stays if you do nothing",
+    standing: colour === "red" ? redStandings[topic] : "Went ahead",
     question,
     choices: choicesOf(ballot),
     advice,
