@@ -22,7 +22,7 @@ export type Landing = Pick<Task, "id" | "title" | "stream" | "commit" | "undoes"
 export type Remark = Pick<GateRecord, "gate" | "outcome" | "notes"> & { task: number };
 
 /** A gate that did not run in these tasks' last rounds. */
-export type Skip = { gate: string; why: string; tasks: number[] };
+type Skip = { gate: string; why: string; tasks: number[] };
 
 export type Facts = {
   /** Newest first. */

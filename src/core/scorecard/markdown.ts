@@ -1,4 +1,4 @@
-// A scorecard to paste or to keep. Nothing can be clicked, so the full lists follow it, folded.
+// A scorecard to paste or to keep. Nothing can be clicked, so the rest of each list is folded in.
 import { sections } from "../prompt";
 import { inertMarkdown } from "../text";
 import { GLYPHS, type Row } from "./rows";
@@ -10,18 +10,23 @@ const MOST_LISTED = 500;
 
 function bullet({ mark, text, detail, aside }: Row): string {
   const end = aside ? ` (${aside})` : "";
-  return `- ${inertMarkdown(`${GLYPHS[mark]} ${text}${end}${detail ? ` — ${detail}` : ""}`)}`;
+  const glyph = mark === "plain" ? "" : GLYPHS[mark];
+  return `- ${inertMarkdown(`${glyph} ${text}${end}${detail ? ` — ${detail}` : ""}`)}`;
 }
 
-function folded({ text, opens }: NonNullable<Section["more"]>): string {
-  const rows = opens.rows();
+function folded({ opens }: NonNullable<Section["more"]>, shown: string[]): string {
+  const rows = opens
+    .rows()
+    .map(bullet)
+    .filter((line) => !shown.includes(line));
   const rest = rows.length > MOST_LISTED ? [`- and ${rows.length - MOST_LISTED} more`] : [];
-  const list = [...rows.slice(0, MOST_LISTED).map(bullet), ...rest].join("\n");
-  return `<details><summary>${text}</summary>\n\n${list}\n\n</details>`;
+  const list = [...rows.slice(0, MOST_LISTED), ...rest].join("\n");
+  return `<details><summary>${rows.length} more</summary>\n\n${list}\n\n</details>`;
 }
 
 function part({ title, rows, empty, more }: Section): string {
-  return sections(`## ${title}`, rows.map(bullet).join("\n") || empty, more ? folded(more) : "");
+  const shown = rows.map(bullet);
+  return sections(`## ${title}`, shown.join("\n") || empty, more ? folded(more, shown) : "");
 }
 
 export function scorecardMarkdown(card: Scorecard): string {
@@ -30,8 +35,7 @@ export function scorecardMarkdown(card: Scorecard): string {
   const minute = (iso: string): string => iso.slice(0, 16).replace("T", " ");
   const dates = `${since === null ? "Up" : minute(since)} to ${minute(until)} UTC`;
   const figures = tiles.map(
-    ({ label, value, notes }) =>
-      `| ${[label, value, notes.join(" · ")].map(inertMarkdown).join(" | ")} |`,
+    ({ label, value, notes }) => `| ${label} | ${value} | ${inertMarkdown(notes.join(" · "))} |`,
   );
   const text = sections(
     `# ${verdict}`,

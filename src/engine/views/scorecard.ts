@@ -142,7 +142,8 @@ export function scorecardOf(
 }
 
 /** While this stays the same, so does a scorecard. Its countdowns move by the minute. */
-export function scorecardStamp({ store, now }: Line): string {
-  const minute = Math.floor(now() / 60_000);
+export function scorecardStamp(line: Line): string {
+  const { store } = line;
+  const minute = Math.floor(line.now() / 60_000);
   return [minute, store.events.latestId(), store.history.stamp(), store.outcomes.stamp()].join(" ");
 }
