@@ -26,7 +26,7 @@ const SCHEMAS =
   /(^|[/._-])(schema|openapi|swagger)\.(json|ya?ml)$|(^|\/)schemas?\/[^/]+\.json$|(^|\/)schema\.sql$|\.(proto|graphqls?|prisma)$/i;
 
 const FOREIGN =
-  /(^|\/)(node_modules|_?vendor|third_party|testdata|(__)?(test-?)?(fixtures?|snapshots)(__)?|\.yarn|\.millwright)\/|\.min\.js$/i;
+  /(^|\/)(node_modules|_?vendor|third_party|testdata|tests?\/(data|cases|inputs|outputs)|(__)?(test-?)?(fixtures?|snapshots)(__)?|\.yarn|\.millwright)\/|\.min\.js$/i;
 const SAMPLES = /(^|\/)_?(examples?|samples?|demos?|playgrounds?|docs_src)\//i;
 const SUPPORTING =
   /(^|\/)(\.[^/]+|docs?|documentation|scripts?|bench|benches|benchmarks?|fuzz|xtask|hack)\//i;

@@ -44,6 +44,7 @@ function readPyproject(text: string): Declared {
   const valuesAt = (...keys: string[]): unknown[] => Object.values(tableAt(toml, ...keys));
   const lists = [
     project.dependencies,
+    tableAt(toml, "build-system").requires,
     uv["dev-dependencies"],
     tableAt(toml, "tool", "rye")["dev-dependencies"],
     ...valuesAt("project", "optional-dependencies"),

@@ -65,9 +65,9 @@ function parameterOf(node: Node): Parameter {
 function functionShape(node: Node): Shape {
   const only = field(node, "parameter");
   const listed = only ? [only] : children(field(node, "parameters"));
-  const { type, members } = typeShape(field(node, "return_type"));
+  const { type, members, inherits } = typeShape(field(node, "return_type"));
   const parameters = listed.map(parameterOf).filter(({ name }) => name !== "this");
-  return { parameters, type, members, isAsync: hasToken(node, "async") };
+  return { parameters, type, members, inherits, isAsync: hasToken(node, "async") };
 }
 
 /** An object's schema, as zod and its kind write it, has the object's fields. */

@@ -40,7 +40,8 @@ function inspectBumps(
     if (earlier.length === 0 || isLink || earlier.some((one) => one.version === version)) continue;
     report.counted.push({ of: "dependencies", how: "changed", name });
     const lineage = lineageOf(dependency);
-    if (lineage && earlier.every((one) => lineageOf(one) !== lineage))
+    const isFirstBound = lineage?.startsWith("version ") && !earlier.some(lineageOf);
+    if (lineage && !isFirstBound && earlier.every((one) => lineageOf(one) !== lineage))
       report.facts.push(knownDependency(name, path, lineage, `${name} moves to ${lineage}.`));
   }
 }

@@ -92,6 +92,12 @@ export const pythonDrills: Drill[] = [
     ),
   ),
   drill(
+    "an import in a file that tests only read",
+    null,
+    { "tests/data/a.py": "import pandas\n" },
+    { "tests/a.txt": "a\n" },
+  ),
+  drill(
     "a facade",
     /^yellow facade:src\/shop\/a.py /,
     imports('"""Old name."""\nfrom .tax import tax\n'),
