@@ -134,7 +134,7 @@ export function OpenCard(props: Props): VNode {
 }
 
 export function ClosedCard({ card: { question, outcome, refusal } }: Pick<Props, "card">): VNode {
-  const words = outcome?.isOwn ? outcome.text : `It is no longer open. ${outcome?.text}`;
+  const words = outcome?.isOwn ? outcome.text : `It has closed. ${outcome?.text}`;
   return (
     <>
       <p class="note">{question}</p>

@@ -82,6 +82,7 @@ export async function createDemo(
   const command = [process.execPath, join(installation.dist, "bin", "demo-agent.js"), paceMs];
   const settings = {
     keepAwake: false,
+    concurrency: demoTasks.length,
     // The scripts are Millwright's own, and the demo must run on a machine with no sandbox.
     sandbox: { mode: "off" },
     channels: { scripted: { runner: "command", command, billing: "free" } },
