@@ -36,8 +36,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const amendments = new Amendments(storage);
   const notices = new Notices(workspace, context);
 
-  context.subscriptions.push(
-    keys,
+  const parts = {
     workspace,
     terminals,
     pages,
@@ -47,24 +46,17 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     draft,
     amendments,
     notices,
+  };
+
+  context.subscriptions.push(
+    keys,
+    ...Object.values(parts),
     showQueue(workspace),
     showBacklog(workspace),
     showStatus(workspace),
     reportProblems(workspace),
     serveChangedFiles(workspace),
-    registerCommands({
-      log,
-      homes,
-      workspace,
-      terminals,
-      pages,
-      dashboard,
-      scorecard,
-      ballots,
-      draft,
-      amendments,
-      notices,
-    }),
+    registerCommands({ log, homes, ...parts }),
     log,
   );
   shutDown = () => {

@@ -97,7 +97,8 @@ describe("ballots, vetoes and debts in the packaged extension", function () {
     await ui.sees(ui.editor.locator(".multiDiffEditor"), /tax\.txt.*per.line/s);
     await ui.run("Millwright: Show Ballots");
     assert.equal(await reason.inputValue(), "Rule 2 says once.");
-    assert.equal(await ui.toasts.count(), 0, "a yellow ballot was announced");
+    const notices = ui.toasts.or(ui.page.locator('[id="status.notifications"] .codicon-bell-dot'));
+    assert.equal(await notices.count(), 0, "a yellow ballot was announced");
 
     await card.getByRole("button", { name: "Veto: Round the total" }).click();
     await ui.sees(card, `reverts #${id} through the merge queue`);
@@ -127,13 +128,14 @@ describe("ballots, vetoes and debts in the packaged extension", function () {
     const openOnes = async () => JSON.parse(await rig.cli(repo, "ballots", "--json"));
     const steady = (at: number) => cards[at].locator("button[aria-disabled=false]").first();
 
-    await ui.sees(ui.row(TITLES[0]), "Needs a decision");
-    assert.deepEqual(await ui.inlineActions(ui.row(TITLES[0])), ["Show Ballots", "Show Changes"]);
     await ui.toasts
       .filter({ hasText: STORAGE })
       .getByRole("button", { name: "Show Ballot" })
       .click();
+    await ui.sees(ui.row(TITLES[0]), "Needs a decision");
+    assert.deepEqual(await ui.inlineActions(ui.row(TITLES[0])), ["Show Ballots", "Show Changes"]);
     await steady(0).waitFor();
+    await ui.page.mouse.move(0, 0);
     await photograph(ui, "dark", 1280, 800);
     await ui.page.emulateMedia({ colorScheme: "light" });
     await ui.document.locator("body.vscode-light").waitFor();

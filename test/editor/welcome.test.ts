@@ -38,7 +38,7 @@ describe("a newcomer to the packaged extension", function () {
     await ui.screenshot("demo-light");
     await ui.sees(ui.row("percentage"), "2 rounds");
     await ui.sees(ui.row("Fix the total"), "2 rounds");
-    await ui.toasts.getByRole("button", { name: "Show Ballot" }).click();
+    await ui.row("1 to answer").click();
     await ui.page.emulateMedia({ colorScheme: "dark" });
     await ui.sees(ui.document.locator("h1"), "1 decision needs you");
     await ui.document.locator("button[aria-disabled=false]").first().waitFor();

@@ -22,6 +22,11 @@ export type BallotView = Pick<Ballot, "id" | "topic" | "stream" | "question" | "
   fallout: Fallout[];
 };
 
+function optionView(option: Option): BallotView["options"][number] {
+  const { id, label, consequence, isReversible, isRecommended } = option;
+  return { id, label, consequence, isReversible, isRecommended };
+}
+
 function viewOf(line: Line, ballot: Ballot): BallotView {
   const { id, topic, stream, question, advice, closesAtMs } = ballot;
   const tasks = ballot.tasks.map((taskId) => line.store.tasks.get(taskId));
@@ -31,7 +36,7 @@ function viewOf(line: Line, ballot: Ballot): BallotView {
     task: tasks[0]?.id ?? 0,
     colour: isYellow ? "yellow" : "red",
     question,
-    options: ballot.options.map(({ effect: _, ...option }) => option),
+    options: ballot.options.map(optionView),
     topic,
     stream,
     tasks: tasks.map((task) => ({ id: task.id, title: task.title, state: task.state })),

@@ -44,6 +44,7 @@ function choicesOf({ colour, options }: BallotView): Choice[] {
 
 export function cardOf(project: Project, ballot: BallotView, namesProject: boolean): Card {
   const { id, colour, topic, stream, question, advice, closesAt } = ballot;
+  const facts = ballot.facts.map((fact) => ({ text: fact.text, place: placeOf(fact) }));
   const fallout = ballot.fallout.map((task) => linkTo(project, task, task.because));
   return {
     key: ballotKey(project, id),
@@ -54,7 +55,7 @@ export function cardOf(project: Project, ballot: BallotView, namesProject: boole
     choices: choicesOf(ballot),
     advice,
     tasks: ballot.tasks.map((task) => linkTo(project, task)),
-    facts: ballot.facts.map((fact) => ({ text: fact.text, place: placeOf(fact) })),
+    facts: facts.filter(({ text, place }) => text !== question || place !== ""),
     veto:
       closesAt === null
         ? null

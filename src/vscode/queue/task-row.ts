@@ -18,7 +18,7 @@ const LONGEST_REASON = 600;
 const ballotWords: Record<Ballot["topic"], string> = {
   change: "Needs a decision",
   escalation: "Has a question",
-  review: "Review objects",
+  review: "Stuck in review",
   landing: "Ready to land",
   alarm: "Frozen",
 };
