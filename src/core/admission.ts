@@ -34,7 +34,7 @@ export type Request<Model> = {
   /** A later model on the route may relieve one whose channel is under pressure. */
   takesRelief: boolean;
   /** Of the work to be judged. */
-  builderLineage: string | undefined;
+  builderLineages: string[];
   concurrency: number;
   reserveUsd: () => number | Denial;
   nowMs: number;
@@ -111,7 +111,8 @@ function throttle(
 
 /** A reason to prefer the route's other models, if there is one. */
 function drawback(option: Option<Named>, request: Request<Named>): string | undefined {
-  if (option.model.lineage === request.builderLineage) return "It shares the builder's lineage.";
+  if (request.builderLineages.includes(option.model.lineage))
+    return "It shares the builder's lineage.";
   const pressed = isUnderPressure(fullness(option, request.nowMs));
   return request.takesRelief && pressed ? "Its channel is under quota pressure." : undefined;
 }

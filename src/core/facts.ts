@@ -1,6 +1,7 @@
 // What a gate finds that is neither right nor wrong until someone has decided.
 import * as z from "zod";
 import { pathMatcher } from "./paths";
+import { clip, oneLine } from "./text";
 
 /** In rising order. */
 export const colours = ["green", "yellow", "red"] as const;
@@ -28,6 +29,13 @@ export const CONFIG_KIND = "config";
 /** A choice that a builder reports, and a builder's stopping to ask. */
 export const DECISION_KIND = "decision";
 export const ESCALATION_KIND = "escalation";
+
+export function decisionFact({ question, choice }: { question: string; choice: string }): Fact {
+  const short = (text: string): string => clip(oneLine(text), 500);
+  const [name, detail] = [short(question), short(choice)];
+  const text = `${/[.?!:]$/.test(name) ? name : `${name}:`} ${detail}`;
+  return { kind: DECISION_KIND, name, detail, floor: "green", text };
+}
 
 /** Two facts with one key are the same question, which is never asked twice. */
 export function keyOf({ kind, name, detail }: Fact): string {

@@ -28,8 +28,10 @@ export function park(task: Task, wait: Wait): Task {
   return stand(task, "waiting", wait);
 }
 
+/** Its ballots are withdrawn, so a retry must take it through its gates again. */
 export function cancel(task: Task): Task {
-  return stand(task, "cancelled", null);
+  const stage = task.progress.stage === "land" ? "gates" : task.progress.stage;
+  return stand(withProgress(task, { stage, approved: false }), "cancelled", null);
 }
 
 export function wake(task: Task): Task {

@@ -1,3 +1,4 @@
+import type { BuilderReport } from "./reports";
 import type { Contract, Progress } from "./task";
 import { fenced } from "./text";
 
@@ -51,6 +52,7 @@ export function builderPrompt(parts: {
   checks: Record<string, string>;
   assignment: Assignment;
   conclusions: Progress["conclusions"];
+  lastReport?: BuilderReport | null;
   hasEarlierWork: boolean;
   wasInterrupted: boolean;
 }): string {
@@ -62,6 +64,11 @@ export function builderPrompt(parts: {
   const conclusions = parts.conclusions.map(
     ({ phase, model, text }) => `### ${phase}, by ${model}\n\n${fenced(text)}`,
   );
+  const { decisions = [], notVerified = [] } = parts.lastReport ?? {};
+  const reported =
+    decisions.length + notVerified.length > 0
+      ? `Report again each of these that still holds, and a changed choice under its old question.\n\n${fenced(JSON.stringify({ decisions, notVerified }, null, 1))}`
+      : "";
   const situation = [
     parts.assignment.fixesTrunk && "The checks fail on trunk today. This task must make them pass.",
     parts.hasEarlierWork && "The work so far is in the worktree; `git diff HEAD` shows it.",
@@ -74,6 +81,7 @@ export function builderPrompt(parts: {
     section("Checks that your change must pass", bullets(checks)),
     taskText(parts.assignment),
     section("What earlier phases concluded", sections(...conclusions)),
+    section("From your last report", reported),
     section("Feedback on your earlier rounds", sections(...feedback)),
     section("Where things stand", situation.filter(Boolean).join(" ")),
   );

@@ -31,7 +31,7 @@ const seedSchema = z.intersection(
 export type Seed = z.infer<typeof seedSchema>;
 
 /** Stands for the builder of a change that the engine made from a seed. */
-export const NO_BUILDER = { model: "none", lineage: "none" };
+export const NO_BUILDER = { model: "none", lineage: "none", isEngine: true };
 
 export const progressSchema = z.object({
   phase: z.string(),
@@ -57,13 +57,16 @@ export const progressSchema = z.object({
   /** That work on top of trunk, as the gates see it. */
   candidate: changeSchema.nullable(),
   report: builderReportSchema.nullable(),
-  builtBy: z.object({ model: z.string(), lineage: z.string() }).nullable(),
+  builtBy: z
+    .object({ model: z.string(), lineage: z.string(), isEngine: z.boolean().optional() })
+    .nullable(),
   /** The engine makes the first round's change from this, with no agent. */
   seed: seedSchema.nullable(),
   /** What earlier phases that only read have handed on. */
   conclusions: z.array(z.object({ phase: z.string(), model: z.string(), text: z.string() })),
   /** The new dependencies that the engine has run the install command for. */
   installed: z.array(z.string()),
+  failedInstalls: z.number(),
   approved: z.boolean(),
 });
 
@@ -114,6 +117,7 @@ export function freshProgress(phase: string, tier: Tier): Progress {
     seed: null,
     conclusions: [],
     installed: [],
+    failedInstalls: 0,
     approved: false,
   };
 }
@@ -124,7 +128,7 @@ const edges: Record<TaskState, readonly TaskState[]> = {
   landing: ["done", "queued", "waiting", "failed", "cancelled"],
   waiting: ["queued", "running", "landing", "cancelled"],
   failed: ["queued", "landing", "cancelled"],
-  cancelled: ["queued", "landing"],
+  cancelled: ["queued"],
   done: [],
 };
 

@@ -46,29 +46,37 @@ const EACH_INSTRUCTS: [string, Option["effect"]][] = [
   ["third", "instruct"],
 ];
 
-function yellow(plain: Question, advised: Advised[], isEscalation: boolean): Triaged {
-  const [first] = advised;
-  const own = optionsOf(advised, first, FIRST_GOES_ON).map((one) => ({
-    ...one,
-    isReversible: true,
-  }));
-  const isUnbuilt = isEscalation || first?.asBuilt === false || advised.slice(1).some(isAsBuilt);
-  return {
-    ...plain,
-    options: [...own, ...plain.options.slice(own.length)],
-    instead: first && isUnbuilt ? adviceWords(first) : undefined,
-  };
+/** An architect that marks nothing may still name the builder's one choice word for word. */
+function asBuiltAmong(advised: Advised[], facts: Fact[]): Advised[] {
+  const plain = (text = ""): string => text.toLowerCase().replaceAll(/[^\p{L}\p{N}]/gu, "");
+  const isChoice = ({ label }: Advised): boolean =>
+    facts.length === 1 &&
+    facts[0]?.kind === DECISION_KIND &&
+    plain(label) === plain(facts[0].detail);
+  return advised.filter((one) => one.asBuilt ?? isChoice(one));
 }
 
-const isAsBuilt = ({ asBuilt }: Advised): boolean => asBuilt === true;
+/** The first option must be what lands, so it is used only if it is known whether it was built. */
+function yellow(plain: Question, advised: Advised[], isEscalation: boolean): Triaged {
+  const [first] = advised;
+  const built = asBuiltAmong(advised, plain.facts);
+  const isKnown = isEscalation || built.length > 0 || first?.asBuilt === false;
+  if (!first || !isKnown) return { ...plain, advice: advised.map(adviceWords) };
+
+  const isUnbuilt = isEscalation || !built.includes(first);
+  const plan = FIRST_GOES_ON.with(0, ["approve", isUnbuilt ? "instruct" : "allow"]);
+  const own = optionsOf(advised, first, plan).map((one) => ({ ...one, isReversible: true }));
+  const options = [...own, ...plain.options.slice(own.length)];
+  return { ...plain, options, instead: isUnbuilt ? adviceWords(first) : undefined };
+}
 
 /** An option may stand for "approve" only if the architect has said that it is the change as built. */
 function red(plain: Question, advised: Advised[], isEscalation: boolean): Question {
   const [first] = advised;
-  const built = advised.filter(isAsBuilt);
+  const built = asBuiltAmong(advised, plain.facts);
   const isChoice = plain.facts.every(({ kind }) => [DECISION_KIND, ESCALATION_KIND].includes(kind));
   if (advised.length >= 2 && built.length === 1 && !isEscalation) {
-    const ordered = [...built, ...advised.filter((one) => !isAsBuilt(one))];
+    const ordered = [...built, ...advised.filter((one) => !built.includes(one))];
     return { ...plain, options: optionsOf(ordered, first, FIRST_GOES_ON) };
   }
   if (advised.length >= 2 && isChoice)

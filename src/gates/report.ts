@@ -1,17 +1,8 @@
 // Reads the builder's own report: its answers to the last review, and the choices that it made.
-import { DECISION_KIND, type Fact } from "../core/facts";
+import { decisionFact } from "../core/facts";
 import { findingList } from "../core/notes";
-import { clip, listed, oneLine, plural } from "../core/text";
+import { listed, plural } from "../core/text";
 import type { Gate } from "./gate";
-
-const MOST_CHARACTERS = 500;
-
-function factOf({ question, choice }: { question: string; choice: string }): Fact {
-  const short = (text: string): string => clip(oneLine(text), MOST_CHARACTERS);
-  const [name, detail] = [short(question), short(choice)];
-  const text = `${/[.?!:]$/.test(name) ? name : `${name}:`} ${detail}`;
-  return { kind: DECISION_KIND, name, detail, floor: "green", text };
-}
 
 export const report: Gate<"report"> = {
   name: "report",
@@ -25,7 +16,7 @@ export const report: Gate<"report"> = {
       const next = `Put right or dispute each finding, and say which under "answers". Unanswered: ${listed(missed.map(String), 50)}.`;
       return { kind: "failed", because, next: `${next}\n\n${findingList(findings)}` };
     }
-    const [first, ...rest] = (said?.decisions ?? []).map(factOf);
+    const [first, ...rest] = (said?.decisions ?? []).map(decisionFact);
     if (first) return { kind: "needsDecision", facts: [first, ...rest] };
     return { kind: "passed", examined: ["the builder's report"] };
   },

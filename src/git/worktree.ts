@@ -70,16 +70,9 @@ export function createWorktree(
   return inTurn(repository, async () => {
     await remove(path);
     await mkdir(dirname(path), { recursive: true });
-    const force = ["--force", "--force"];
-    await repository.git.run([
-      "worktree",
-      "add",
-      ...force,
-      "--detach",
-      "--no-checkout",
-      path,
-      commit,
-    ]);
+    const args = ["worktree", "add", "--force", "--force", "--detach", "--no-checkout"];
+    // Interrupted, it would leave a folder in the repository that git does not list.
+    await repository.git.run([...args, path, commit], { sheltered: true });
     const pointer = await readFile(join(path, ".git"), "utf8");
     return { path, gitDir: resolve(path, pointer.replace(/^gitdir: /, "").trim()) };
   });

@@ -74,6 +74,13 @@ export class Sessions {
     return this.#where("taskId = ? ORDER BY id", taskId);
   }
 
+  /** Of every model that has edited the task's work. */
+  builderLineages(taskId: number): string[] {
+    const sql = "SELECT DISTINCT lineage FROM sessions WHERE taskId = ? AND edits";
+    const rows = this.database.all(sessionRow.pick({ lineage: true }), sql, taskId);
+    return rows.flatMap(({ lineage }) => lineage ?? []);
+  }
+
   /** A task that is still open keeps its logs, however old. */
   toSweep(endedBeforeMs: number, most: number): Session[] {
     const isKept = "EXISTS (SELECT 1 FROM tasks WHERE tasks.id = taskId AND NOT finished)";

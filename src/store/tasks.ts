@@ -96,9 +96,15 @@ export class Tasks {
     return version;
   }
 
+  /** A task has one at most. */
+  revertOf(id: number): Task | undefined {
+    return this.#where("undoes = ?", id)[0];
+  }
+
   /** The task that reverts this one, unless it was cancelled. */
   undoing(id: number): Task | undefined {
-    return this.#where("undoes = ? AND state != 'cancelled'", id)[0];
+    const revert = this.revertOf(id);
+    return revert?.state === "cancelled" ? undefined : revert;
   }
 
   dependents(id: number): Task[] {

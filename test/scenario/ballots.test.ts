@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { done, escalate, gives, held, inTurn, writes } from "../support/puppeteer";
+import { approve, done, escalate, gives, held, inTurn, revise, writes } from "../support/puppeteer";
 import { shops } from "../support/shop";
 
 const manifest = (...names: string[]) => ({
@@ -122,6 +122,60 @@ describe("ballots", () => {
     await shop.settle();
     assert.match(shop.ballots()[0].question, /right-pad/);
     assert.doesNotMatch(JSON.stringify(shop.task(both).history), /Installing/);
+  });
+
+  it("runs a failed install again on what the builder mends", async () => {
+    const install = "test -f mended.txt && cp package.json package-lock.json";
+    const shop = await open({ ...PROJECT, config: { install } });
+    const builder = inTurn(needs("left-pad"), writes({ "mended.txt": "x\n" }));
+    const id = shop.add("Pad", builder, { allow: ["dependency:left-pad"] });
+    await shop.settle();
+    assert.match(shop.turns(id)[1].prompt, /The install command exited with code 1/);
+    assert.match(shop.repo.read("package-lock.json"), /left-pad/);
+  });
+
+  it("keeps a decision whose round was sent back, and its veto through a cancel and a retry", async () => {
+    const shop = await open({ config: { land: { approval: "ask" } } });
+    const builder = inTurn(writes({ "b.txt": "1\n" }, decides("How?")), writes({ "b.txt": "2\n" }));
+    const id = shop.add("Round", builder, { review: inTurn(() => revise("No."), approve) });
+    await shop.settle();
+    shop.do("cancel", { id });
+    assert.deepEqual(shop.ballots(), []);
+    shop.do("retry", { id });
+    await shop.settle();
+    assert.deepEqual(
+      shop.ballots().map(({ question }) => question),
+      ['Land "Round" on main?', "How? Round up."],
+    );
+  });
+
+  it("takes an answer in words for this task alone, and allows the choice to no other", async () => {
+    const shop = await open();
+    const add = (title) =>
+      shop.add(
+        title,
+        writes({ [`${title}.txt`]: "x\n" }, decides("How?")),
+        advises("red", option("Cut"), option("Ask")),
+      );
+    const first = add("first");
+    await shop.settle();
+    vote(shop, "approve");
+    await shop.settle();
+    const second = add("second");
+    await shop.settle();
+    assert.deepEqual(shop.states(first, second), ["done", "waiting"]);
+  });
+
+  it("resumes a builder that stopped for a permission once the task is given it", async () => {
+    const shop = await open({ config: { protect: { frozen: ["a.txt"] } } });
+    const id = shop.add(
+      "Edit",
+      inTurn(() => escalate("I need protected:a.txt."), writes({ "a.txt": "two\n" })),
+    );
+    await shop.settle();
+    shop.do("amend", { id, allow: ["protected:a.txt"] });
+    await shop.settle();
+    assert.equal(shop.repo.read("a.txt"), "two\n");
   });
 
   it("withdraws a ballot whose change has moved", async () => {
@@ -287,6 +341,8 @@ describe("ballots", () => {
       /"vague" has raised 3 red decisions.*specification is the likely cause/,
     );
     assert.deepEqual(ids(shop.ballots()[0]), ["refine", "resume"]);
+    const dependent = shop.add("Dependent", undefined, { ...stream, after: [frozen] });
+    await shop.settle();
 
     vote(shop, "refine");
     await shop.settle();
@@ -295,6 +351,7 @@ describe("ballots", () => {
     for (const { id } of shop.ballots()) shop.do("vote", { ballot: id, option: "approve" });
     await shop.settle();
     assert.deepEqual(shop.states(frozen, ...asking), ["done", "done", "done", "done"]);
+    assert.match(shop.task(dependent).reason, /held while you refine/);
   });
 
   it("does not raise a question that was answered while the architect weighed it", async () => {

@@ -212,6 +212,29 @@ describe("the gates on the line", () => {
     assert.doesNotMatch(shop.task(id).notVerified.join(), /lineage/);
   });
 
+  it("judges a builder in full, whatever model it says it is", async () => {
+    const shop = await open({ config: { protect: { frozen: ["a.txt"] } } });
+    const id = shop.add(
+      "Task",
+      writes({ "a.txt": "two\n" }, { result: { ...done().result, model: "none" } }),
+    );
+    await shop.settle();
+    assert.match(shop.task(id).reason, /frozen a\.txt/);
+  });
+
+  it("waives only the findings that the ballot showed", async () => {
+    const shop = await open({ config: { review: { jury: true } } });
+    const roles = { juror: () => revise("A dull name."), reviewer: () => revise("It leaks.") };
+    const id = shop.add("Task", undefined, { roles });
+    await shop.settle();
+    shop.do("vote", { ballot: 1, option: "approve" });
+    await shop.settle();
+    assert.deepEqual(
+      [shop.task(id).state, shop.ballots()[0].facts[0].text],
+      ["waiting", "a.txt:1: It leaks."],
+    );
+  });
+
   it("under strict review, waits for another lineage", async () => {
     const shop = await open({ config: { review: { strict: true } } });
     lineages(shop, { review: ["a2"] });
@@ -219,7 +242,9 @@ describe("the gates on the line", () => {
     await shop.settle();
     assert.match(shop.task(id).reason, /Review is strict/);
 
-    lineages(shop, { review: ["a2", "b"] });
+    // The first builder's lineage still counts when another has taken over.
+    lineages(shop, { medium: ["c"], review: ["a2", "c", "b"] });
+    shop.do("amend", { id, body: "Once more." });
     await shop.settle();
     assert.equal(shop.task(id).state, "done");
     assert.deepEqual(modelsOf(shop.turns(id, "reviewer")), ["b"]);

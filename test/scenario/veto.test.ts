@@ -95,6 +95,49 @@ describe("taking work back", () => {
     );
   });
 
+  it("keeps a follower's own decision off the ballot that it shares", async () => {
+    const shop = await open();
+    const decisions = [
+      { question: "Which colour?", choice: "Red." },
+      { question: "Gloss?", choice: "Yes." },
+    ];
+    shop.add("door", writes({ "door.txt": "red\n" }, decides("Red.")));
+    await shop.settle();
+    shop.add(
+      "wall",
+      writes({ "wall.txt": "red\n" }, gives({ status: "done", summary: "Did it.", decisions })),
+    );
+    await shop.settle();
+    assert.deepEqual(
+      shop.ballots().map(({ question, tasks }) => [question, tasks.length]),
+      [
+        ["Which colour? Red.", 2],
+        ["Gloss? Yes.", 1],
+      ],
+    );
+  });
+
+  it("lets the operator go back to what the builder chose before the architect redirected it", async () => {
+    const shop = await open();
+    const options = ["Blue", "Red"].map((label) => ({ label, tradeoff: "Taste." }));
+    const architect = inTurn(
+      () => gives({ colour: "yellow", question: "Which?", options }),
+      () => gives({ colour: "green", question: "Settled." }),
+    );
+    const red = writes({ "paint.txt": "red\n" }, decides("Red."));
+    shop.add("Paint", inTurn(red, writes({ "paint.txt": "blue\n" })), { roles: { architect } });
+    await shop.settle();
+    assert.deepEqual(
+      [shop.repo.read("paint.txt"), shop.ballots()[0].options[0].label],
+      ["blue\n", "Blue"],
+    );
+
+    shop.agents.scripts.set("Rework #1: Paint", { build: red, roles: { architect } });
+    shop.do("vote", { ballot: 1, option: "reject" });
+    await shop.settle();
+    assert.equal(shop.repo.read("paint.txt"), "red\n");
+  });
+
   it("never forces a revert that conflicts: a builder resolves it, and it is reviewed", async () => {
     const shop = await open();
     const id = shop.add("Two", writes({ "a.txt": "two\n" }));
@@ -133,6 +176,8 @@ describe("taking work back", () => {
     await shop.settle();
 
     assert.match(shop.task(3).reason, /main is already as this task would leave it/);
+    shop.do("cancel", { id: 3 });
+    assert.throws(() => shop.do("undo", { id, reason: "Again." }), { next: /retry 3/ });
     assert.deepEqual([shop.task(dependent).after, shop.turns(dependent)], [[id, 4], []]);
   });
 });

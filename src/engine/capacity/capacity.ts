@@ -60,7 +60,7 @@ export class Capacity {
       options: models.map((model) => ({ model, lane: this.lane(model.channel) })),
       builds: need.builds,
       takesRelief: route === "medium",
-      builderLineage: need.builds ? undefined : task.progress.builtBy?.lineage,
+      builderLineages: need.builds ? [] : this.line.store.sessions.builderLineages(task.id),
       concurrency,
       reserveUsd: () =>
         reserve([...this.#ownPurses(task), this.today], {

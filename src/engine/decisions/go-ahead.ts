@@ -12,14 +12,19 @@ import type { Standing } from "./standing";
 const isOpenYellow = ({ colour, state }: Ballot): boolean =>
   colour === "yellow" && state === "open";
 
-/** A task has one yellow at a time. Later ones are added to it, and its window starts again. */
+/** Later facts are added to a task's own yellow, and its window starts again. */
 function yellowFor(site: Site, task: Task, question: Question, sameAs?: Ballot): Ballot {
   const closesAtMs = site.now() + site.config.ballots.vetoWindow;
-  const open = site.store.ballots.ofTask(task.id).find(isOpenYellow) ?? sameAs;
+  // A veto of a shared one would take back other tasks for a decision that they never made.
+  const isOwn = (ballot: Ballot): boolean => isOpenYellow(ballot) && ballot.tasks.length === 1;
+  const open = sameAs ?? site.store.ballots.ofTask(task.id).find(isOwn);
   if (!open) return enter(site, task, question, { tasks: [task.id], closesAtMs });
-  const facts = union(open.facts, question.facts);
-  const isLasting = open.isLasting || question.isLasting;
-  return revise(site, open, { facts, isLasting, closesAtMs }, task.id);
+  const changes = {
+    question: sameAs ? open.question : sentence(`${open.question} Also: ${question.question}`),
+    facts: union(open.facts, question.facts),
+    isLasting: open.isLasting || question.isLasting,
+  };
+  return revise(site, open, { ...changes, closesAtMs }, task.id);
 }
 
 export function goAhead(site: Site, task: Task, question: Question, sameAs?: Ballot): void {
@@ -27,7 +32,8 @@ export function goAhead(site: Site, task: Task, question: Question, sameAs?: Bal
     question.colour === "green"
       ? enter(site, task, question, { tasks: [task.id] })
       : yellowFor(site, task, question, sameAs);
-  site.store.rulings.set(ballot, true);
+  const isAsBuilt = question.options[0]?.effect !== "instruct";
+  if (isAsBuilt) site.store.rulings.set({ ...ballot, facts: question.facts }, true);
   const how =
     ballot.colour === "green"
       ? "Logged as green"

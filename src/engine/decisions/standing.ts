@@ -1,5 +1,5 @@
 // Sorts facts by what has already been decided about them.
-import { type Fact, isAllowed } from "../../core/facts";
+import { type Fact, isAllowed, keyOf } from "../../core/facts";
 import { union } from "../../core/roll-up";
 import type { Task } from "../../core/task";
 import type { Line } from "../line";
@@ -11,10 +11,22 @@ export type Standing = {
   ruled: { fact: Fact; ballotId: number }[];
 };
 
+/** Answered with an instruction, which settles them for this task and allows them to no other. */
+function settledFor({ store }: Line, task: Task): Set<string> {
+  const instructed = store.ballots.ofTask(task.id).filter(({ state, colour, options }) => {
+    const stands =
+      state === "answered" || state === "final" || (state === "open" && colour === "yellow");
+    return stands && options[0]?.effect === "instruct";
+  });
+  return new Set(instructed.flatMap(({ facts }) => facts.map(keyOf)));
+}
+
 /** A permission in the task outranks an earlier refusal. */
 export function standingOf(line: Line, task: Task, allow: string[], facts: Fact[]): Standing {
   const standing: Standing = { open: [], refused: [], ruled: [] };
-  for (const fact of union(facts).filter(({ kind, name }) => !isAllowed(allow, kind, name))) {
+  const settled = facts.length > 0 ? settledFor(line, task) : new Set();
+  for (const fact of union(facts)) {
+    if (isAllowed(allow, fact.kind, fact.name) || settled.has(keyOf(fact))) continue;
     const ruling = line.store.rulings.on(task.projectId, fact);
     if (!ruling) standing.open.push(fact);
     else if (ruling.isAllowed) standing.ruled.push({ fact, ballotId: ruling.ballotId });

@@ -64,10 +64,11 @@ export const add = command({
 
 /** Work that has begun was built to the old contract. A mere permission needs no new round. */
 function afterAmendment(task: Task, isRewritten: boolean): Task {
-  const { stage, rounds } = task.progress;
+  const { stage, rounds, report } = task.progress;
   const by = task.wait?.wake.by;
   const isStopped = by === "operator" || by === "ballot";
-  if (!isRewritten && stage !== "work") return isStopped ? retry(task) : task;
+  const isBuilt = stage !== "work" && report?.status !== "escalate";
+  if (!isRewritten && isBuilt) return isStopped ? retry(task) : task;
   return isStopped || (isRewritten && rounds > 0) ? reopen(task) : task;
 }
 

@@ -64,8 +64,20 @@ function holdDependents({ store }: Site, task: Task, until: Task): void {
   }
 }
 
+function refuseSecondRevert({ store }: Line, { id }: Task): void {
+  const revert = store.tasks.revertOf(id);
+  if (revert?.state === "cancelled") {
+    const because = `#${id} has a revert, #${revert.id}, which was cancelled.`;
+    throw new Refusal(because, `Take it up again with "millwright retry ${revert.id}".`);
+  }
+  if (!revert) return;
+  const next = `Follow it with "millwright show ${revert.id}".`;
+  throw new Refusal(`#${id} is already undone by #${revert.id}.`, next);
+}
+
 /** Reverts the latest first, and reworks once all are reverted. Says what it has filed. */
 function takeBack(site: Site, landed: Task[], reason: string, rework: boolean): string {
+  for (const task of landed) refuseSecondRevert(site, task);
   const reverts: Task[] = [];
   for (const task of landed.toSorted((a, b) => b.changedAtMs - a.changedAtMs || b.id - a.id))
     reverts.push(
@@ -93,7 +105,8 @@ function takeBack(site: Site, landed: Task[], reason: string, rework: boolean): 
 /** Of several things that went ahead together, only the operator knows which one was wrong. */
 export function refuse(line: Line, ballot: Ballot): void {
   const isClear = ballot.facts.length === 1 || ballot.facts.some(({ floor }) => floor === "red");
-  if (isClear) line.store.rulings.set(ballot, false);
+  const wasAsBuilt = ballot.options.some(({ effect }) => effect === "allow");
+  if (isClear && wasAsBuilt) line.store.rulings.set(ballot, false);
   else line.store.rulings.forget(ballot);
 }
 
@@ -124,11 +137,6 @@ export const undo = taskCommand({
   isAvailable: ({ state }) => state === "done",
   otherwise: { cannot: "be undone", next: "Only a task that has landed can. Cancel it instead." },
   run(line, task, { reason, rework }) {
-    const revert = line.store.tasks.undoing(task.id);
-    if (revert) {
-      const because = `#${task.id} is already undone by #${revert.id}.`;
-      throw new Refusal(because, `Follow it with "millwright show ${revert.id}".`);
-    }
     for (const ballot of line.store.ballots.ofTask(task.id)) {
       if (ballot.state !== "open" || ballot.colour !== "yellow" || ballot.tasks.length > 1)
         continue;

@@ -92,14 +92,18 @@ const effects: Record<Option["effect"], Effect> = {
   },
 };
 
+function startsByItself({ state, wait }: Task): boolean {
+  return wait ? wait.wake.by !== "operator" && wait.wake.by !== "ballot" : state === "queued";
+}
+
 function answerRed(line: Line, ballot: Ballot, option: Option): string {
   const { effect, label } = option;
   close(line, ballot, { state: "answered", answer: option.id });
-  if (effect === "allow" || effect === "instruct") line.store.rulings.set(ballot, true);
+  if (effect === "allow") line.store.rulings.set(ballot, true);
   if (effect === "refuse") refuse(line, ballot);
 
   const isHeld = (task: Task): boolean =>
-    effect === "hold" && task.state === "queued" && isOfStream(ballot, task);
+    effect === "hold" && isOfStream(ballot, task) && startsByItself(task);
   const reached = line.store.tasks
     .open()
     .filter(
@@ -114,7 +118,7 @@ function answerRed(line: Line, ballot: Ballot, option: Option): string {
 }
 
 function answerYellow(line: Line, ballot: Ballot, option: Option): string {
-  if (option.effect !== "allow") return vetoBallot(line, ballot, choice(option), option.id);
+  if (option.effect === "refuse") return vetoBallot(line, ballot, choice(option), option.id);
   close(line, ballot, { state: "final", answer: option.id });
   return `Ballot ${ballot.id} is final.`;
 }

@@ -17,6 +17,8 @@ import { type Halt, pending, waitFor } from "../step";
 import { moveTask } from "../transitions";
 import { giveFeedback } from "./assignment";
 
+const MOST_FAILED_INSTALLS = 3;
+
 /** A package's install script may write anything. Only manifests and lock files are taken. */
 async function withLockFiles(
   site: Site,
@@ -46,6 +48,13 @@ function goOn(task: Task, work: Change | null, hasFailed = false): Task {
   const stage = midRound ? "work" : "gates";
   const attempt = task.progress.attempt + 1;
   return withProgress(task, { work, stage, midRound, attempt, candidate: null });
+}
+
+/** It is run again on what the builder mends, a few times. After that the checks decide. */
+function afterFailure(task: Task): Task {
+  const failedInstalls = task.progress.failedInstalls + 1;
+  const installed = failedInstalls < MOST_FAILED_INSTALLS ? [] : task.progress.installed;
+  return withProgress(task, { failedInstalls, installed });
 }
 
 export async function install(site: Site, task: Task): Promise<Halt> {
@@ -91,7 +100,7 @@ export async function install(site: Site, task: Task): Promise<Halt> {
   const finish = (now: Task): Task => {
     giveFeedback(site, now, "the install", said);
     release(site, worktree);
-    return goOn(now, locked, failure !== null);
+    return goOn(failure ? afterFailure(now) : now, locked, failure !== null);
   };
   moveTask(site, task, finish, failure ? `The install command ${failure.how}` : said);
   return pending;

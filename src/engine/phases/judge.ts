@@ -4,7 +4,7 @@ import { lineCounts } from "../../core/diff";
 import type { GateRecord } from "../../core/evidence";
 import { type Fact, isNewDependency } from "../../core/facts";
 import { pass, withProgress } from "../../core/moves";
-import { NO_BUILDER, type Task } from "../../core/task";
+import type { Task } from "../../core/task";
 import { forOperator } from "../../core/wait";
 import { CONCLUSION_GATES, gatesOf } from "../../core/workflow";
 import { gateNames, gatesNamed } from "../../gates/catalogue";
@@ -25,7 +25,7 @@ import {
   sittingOf,
 } from "./verdicts";
 
-const isSeed = ({ progress }: Task): boolean => progress.builtBy?.model === NO_BUILDER.model;
+const isSeed = ({ progress }: Task): boolean => progress.builtBy?.isEngine === true;
 
 function gatesFor({ task, phase, isChange, input }: Trial): Gate[] {
   if (!isChange) return gatesNamed(phase.criteria.length > 0 ? CONCLUSION_GATES : []);

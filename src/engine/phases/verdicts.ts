@@ -8,6 +8,7 @@ import { reviewQuestion } from "../../core/questions";
 import type { Task } from "../../core/task";
 import { clip, listed, oneLine } from "../../core/text";
 import type { Gate, Verdict } from "../../gates/gate";
+import { digest } from "../../system/fingerprint";
 import { raise } from "../decisions/raise";
 import { standingOf } from "../decisions/standing";
 import { ready, type Step } from "../step";
@@ -39,10 +40,13 @@ export function saveJudgements({ site, task }: Trial, records: Judgement[]): voi
   });
 }
 
-/** Approving these lands this very patch over its review's objections. */
-async function objections(trial: Trial, { notes }: GateRecord): Promise<Fact[]> {
-  const detail = await patchKey(trial);
-  return (notes.findings ?? []).map((finding) => {
+/** Approving these lands this very patch over these very findings. */
+async function objections(
+  trial: Trial,
+  { gate, notes: { findings = [] } }: GateRecord,
+): Promise<Fact[]> {
+  const detail = digest([gate, findings, await patchKey(trial)]);
+  return findings.map((finding) => {
     const text = clip(oneLine(findingWords(finding)), 500);
     return { kind: "review", name: `#${trial.task.id}`, detail, floor: "red", text };
   });
@@ -78,33 +82,48 @@ function outcomeOf(trial: Trial, verdict: Verdict): Partial<Judgement> {
   }
 }
 
-/** Only an opinion's findings can be waived. A free gate's failure never is. */
-async function isWaived(trial: Trial, record: GateRecord): Promise<boolean> {
-  const { site, task, phase, isChange } = trial;
-  const [objection] = isChange ? await objections(trial, record) : [];
-  if (record.outcome !== "failed" || !objection) return false;
-  const landsAnyway = site.config.review.unresolved === "merge-with-concerns";
-  if (landsAnyway && isLastRound(task, phase.retry)) return true;
-  return site.store.rulings.on(task.projectId, objection)?.isAllowed === true;
+async function isApproved(trial: Trial, record: GateRecord): Promise<boolean> {
+  const [objection] = await objections(trial, record);
+  const ruling = objection && trial.site.store.rulings.on(trial.task.projectId, objection);
+  return ruling?.isAllowed === true;
+}
+
+function waived(record: GateRecord): Judgement {
+  const { debts = [], findings = [] } = record.notes;
+  const notes = { ...record.notes, debts: [...debts, ...findings.map(debtFor)] };
+  return { ...record, outcome: "waived", notes };
+}
+
+/** An opinion of the same patch is not paid for again if it passed, or the operator overruled it. */
+async function remembered(trial: Trial, blank: GateRecord): Promise<Judgement | undefined> {
+  const earlier = trial.history.findLast(
+    ({ gate, memoryKey }) => gate === blank.gate && memoryKey === blank.memoryKey,
+  );
+  if (!earlier) return undefined;
+  const same = { ...earlier, round: blank.round, candidate: blank.candidate };
+  if (earlier.outcome === "passed")
+    return { ...same, summary: `the same patch in round ${earlier.round}` };
+  if (earlier.outcome === "waived") return same;
+  return (await isApproved(trial, earlier)) ? waived(same) : undefined;
 }
 
 export async function judgementOf(trial: Trial, gate: Gate): Promise<Step<Judgement>> {
+  const { site, task, phase, isChange } = trial;
   const memoryKey = gate.isOpinion ? await opinionKey(trial) : null;
   const blank = { ...recordFor(trial, gate.name, ""), memoryKey };
-  const earlier = trial.history.find(
-    (one) => one.gate === gate.name && one.outcome === "passed" && one.memoryKey === memoryKey,
-  );
-  if (earlier && memoryKey !== null) {
-    const summary = `the same patch in round ${earlier.round}`;
-    return ready({ ...blank, outcome: "passed", summary, notes: earlier.notes });
-  }
+  const known = gate.isOpinion ? await remembered(trial, blank) : undefined;
+  if (known) return ready(known);
+
   const verdict = await verdictOf(trial, gate);
   if (verdict.kind !== "ready") return verdict;
   const notes = notesSchema.parse(verdict.value);
   const record = { ...blank, notes, ...outcomeOf(trial, verdict.value) };
-  if (!gate.isOpinion || !(await isWaived(trial, record))) return ready(record);
-  const debts = [...(notes.debts ?? []), ...(notes.findings ?? []).map(debtFor)];
-  return ready({ ...record, outcome: "waived", notes: { ...notes, debts } });
+  // Only an opinion has findings, so a free gate's failure is never waived.
+  const isDisputed = isChange && record.outcome === "failed" && notes.findings !== undefined;
+  const landsAnyway = site.config.review.unresolved === "merge-with-concerns";
+  return ready(
+    isDisputed && landsAnyway && isLastRound(task, phase.retry) ? waived(record) : record,
+  );
 }
 
 /** The move for a failed gate. A review that never converges is the operator's to settle. */

@@ -1,5 +1,6 @@
 // The first half of a phase: one round of its role's work.
 import { commitMessage } from "../../core/commit-message";
+import { decisionFact, keyOf } from "../../core/facts";
 import { withProgress } from "../../core/moves";
 import { builderPrompt, bullets, ESCALATION } from "../../core/prompt";
 import type { BuilderReport } from "../../core/reports";
@@ -66,6 +67,7 @@ function promptFor(site: Site, task: Task, phase: Phase, change: Change): string
     checks: roleNamed(site, phase.role).access === "edit" ? site.config.checks : {},
     assignment: assignmentOf(site, task, phase),
     conclusions: conclusions.filter((one) => one.phase !== task.progress.phase),
+    lastReport: task.progress.report,
     hasEarlierWork: change.tree !== change.base.tree,
     wasInterrupted: midRound,
   });
@@ -136,11 +138,27 @@ async function beginRound(site: Site, task: Task): Promise<Halt> {
   return startAgent(site, task, { name: RUN_NAME, role, round, change, prompt, alongside });
 }
 
+/** A round that is sent back leaves its choices in the code, so those not yet triaged still count. */
+function withEarlier({ store }: Line, task: Task, report: BuilderReport): BuilderReport {
+  const { decisions: earlier = [], notVerified } = task.progress.report ?? {};
+  const triaged = store.ballots.ofTask(task.id).filter(({ state }) => state !== "withdrawn");
+  const keys = new Set(triaged.flatMap(({ facts }) => facts.map(keyOf)));
+  const standing = earlier.filter((decision) => !keys.has(keyOf(decisionFact(decision))));
+  const latest = new Map(
+    [...standing, ...(report.decisions ?? [])].map((one) => [one.question, one]),
+  );
+  return {
+    ...(notVerified && { notVerified }),
+    ...report,
+    ...(latest.size > 0 && { decisions: [...latest.values()] }),
+  };
+}
+
 function finishRound(line: Line, task: Task, session: Session): Halt {
   const output = agentOutput(line, session, "report");
   if (output.kind !== "ready") return output;
   const builtBy = { model: session.model ?? "unknown", lineage: session.lineage ?? "unknown" };
-  return endRound(line, task, output.value, { builtBy });
+  return endRound(line, task, withEarlier(line, task, output.value), { builtBy });
 }
 
 /** A finished session is taken without reading the config, so a typo there wastes no paid work. */

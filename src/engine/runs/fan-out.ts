@@ -23,14 +23,14 @@ export type FanOut<Name extends OutputName> = Omit<AgentRun, "avoid" | "round"> 
 
 /** One judge may fall back on the builder's lineage while the others are unavailable. A jury may not. */
 function eligible(site: Site, task: Task, run: FanOut<OutputName>, route: Model[]): Model[] {
-  const lineage = task.progress.builtBy?.lineage;
+  const lineages = site.store.sessions.builderLineages(task.id);
   if (run.output !== "review" || run.role.route === "judge") return route;
-  const others = route.filter((model) => model.lineage !== lineage);
+  const others = route.filter((model) => !lineages.includes(model.lineage));
   const { strict } = site.config.review;
   if (others.length > 0) return strict || run.models > 1 ? others : route;
   if (!strict) return route;
   throw new Refusal(
-    `Review is strict, and every model on the ${run.role.route} route has the builder's lineage (${lineage}).`,
+    `Review is strict, and every model on the ${run.role.route} route has a builder's lineage (${lineages.join(", ")}).`,
     `Add a model of another lineage to "routing.${run.role.route}" in the settings, or turn off "review.strict".`,
   );
 }
@@ -69,7 +69,9 @@ export async function fanOut<Name extends OutputName>(
     }
     const output = agentOutput(site, session, run.output);
     if (output.kind !== "ready") return output;
-    const sharesLineage = session.lineage === task.progress.builtBy?.lineage;
+    const sharesLineage = site.store.sessions
+      .builderLineages(task.id)
+      .includes(session.lineage ?? "");
     answers.push({ output: output.value, model: session.model ?? "unknown", sharesLineage });
     left.delete(session.modelName ?? "");
   }
