@@ -1,6 +1,6 @@
 // The first half of a phase: one round of its role's work.
 import { commitMessage } from "../../core/commit-message";
-import { decisionFact, keyOf } from "../../core/facts";
+import { decisionFact, type Fact, keyOf } from "../../core/facts";
 import { withProgress } from "../../core/moves";
 import { builderPrompt, bullets, ESCALATION } from "../../core/prompt";
 import type { BuilderReport } from "../../core/reports";
@@ -143,7 +143,9 @@ function withEarlier({ store }: Line, task: Task, report: BuilderReport): Builde
   const { decisions: earlier = [], notVerified } = task.progress.report ?? {};
   const triaged = store.ballots.ofTask(task.id).filter(({ state }) => state !== "withdrawn");
   const keys = new Set(triaged.flatMap(({ facts }) => facts.map(keyOf)));
-  const standing = earlier.filter((decision) => !keys.has(keyOf(decisionFact(decision))));
+  const isOpen = (fact: Fact): boolean =>
+    !keys.has(keyOf(fact)) && store.rulings.on(task.projectId, fact)?.isAllowed !== false;
+  const standing = earlier.filter((decision) => isOpen(decisionFact(decision)));
   const latest = new Map(
     [...standing, ...(report.decisions ?? [])].map((one) => [one.question, one]),
   );
