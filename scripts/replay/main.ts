@@ -41,6 +41,16 @@ function print({ commit, subject, gate, said }: Block): void {
   for (const line of said) console.log(`    ${oneLine(line)}`);
 }
 
+/** A commit counts once, under the gravest thing that any gate said of it. */
+function byOutcome(blocks: Block[]): [Block["outcome"], number][] {
+  const counted = new Set<string>();
+  return (["failed", "red", "yellow"] as const).map((outcome) => {
+    const earlier = counted.size;
+    for (const block of blocks) if (block.outcome === outcome) counted.add(block.commit);
+    return [outcome, counted.size - earlier];
+  });
+}
+
 async function replay(folder: string, options: Options): Promise<void> {
   const repository = await open(folder);
   const gates = gatesNamed(options.gates);
@@ -59,14 +69,21 @@ async function replay(folder: string, options: Options): Promise<void> {
 
   const blocked = new Set(blocks.map(({ commit }) => commit)).size;
   const counts = gates.map(({ name }) => [name, blocks.filter(({ gate }) => gate === name).length]);
+  const outcomes = byOutcome(blocks);
   const [newest, oldest] = [commits[0]?.commit, commits.at(-1)?.commit];
   if (options.json) {
-    const totals = { commits: commits.length, blocked, byGate: Object.fromEntries(counts) };
+    const totals = {
+      commits: commits.length,
+      blocked,
+      byGate: Object.fromEntries(counts),
+      byOutcome: Object.fromEntries(outcomes),
+    };
     console.log(JSON.stringify({ newest, oldest, ...totals, blocks }, null, 2));
     return;
   }
   console.log(`\n${plural(commits.length, "commit")}, from ${newest} back to ${oldest}.`);
   console.log(`${blocked} blocked: ${counts.map((count) => count.join(" ")).join(", ")}.`);
+  console.log(`Commits by outcome: ${outcomes.map((count) => count.join(" ")).join(", ")}.`);
 }
 
 new Command("npm run replay --")

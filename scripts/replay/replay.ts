@@ -1,4 +1,5 @@
 // Puts a repository's real commits through the gates that only read a change.
+import { type Colour, floorOf } from "../../src/core/facts";
 import type { Rules } from "../../src/core/rules";
 import type { Change } from "../../src/core/task";
 import type { Gate, GateInput, GateResult } from "../../src/gates/gate";
@@ -7,7 +8,14 @@ import type { Repository } from "../../src/git/repository";
 import { treeAt } from "../../src/git/trees";
 
 export type Commit = Change & { subject: string };
-export type Block = { commit: string; subject: string; gate: string; said: string[] };
+export type Block = {
+  commit: string;
+  subject: string;
+  gate: string;
+  said: string[];
+  /** The least colour of its ballot, or "failed" where the change goes back to its builder. */
+  outcome: Colour | "failed";
+};
 export type Bench = { repository: Repository; gates: Gate[]; rules: Rules; dist: string };
 
 /** Newest first. A commit with no parent is no change to a trunk, so it is left out. */
@@ -61,8 +69,10 @@ export async function blocksOf(bench: Bench, change: Commit): Promise<Block[]> {
   };
   const blocks: Block[] = [];
   for (const gate of gates) {
-    const said = objections(gate, await gate.judge(input));
-    if (said.length > 0) blocks.push({ commit, subject, gate: gate.name, said });
+    const result = await gate.judge(input);
+    const said = objections(gate, result);
+    const outcome = result.kind === "needsDecision" ? floorOf(result.facts) : "failed";
+    if (said.length > 0) blocks.push({ commit, subject, gate: gate.name, said, outcome });
   }
   return blocks;
 }
