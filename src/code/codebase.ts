@@ -108,7 +108,10 @@ export class Codebase {
 
   async packageOf(ecosystem: Ecosystem, path: string): Promise<Manifest | undefined> {
     const above = await this.manifestsAbove(ecosystem, path);
-    return above.find(({ name, isFlawed }) => name !== undefined || isFlawed);
+    const own = above.find(({ name, isFlawed }) => name !== undefined || isFlawed);
+    if (!own?.followsWorkspace) return own;
+    const root = above.find(({ areMembersPrivate }) => areMembersPrivate !== undefined);
+    return { ...own, isPrivate: root?.areMembersPrivate };
   }
 
   /** See `paths`. */

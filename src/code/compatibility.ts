@@ -71,7 +71,7 @@ function parameterDifferences(old: Parameter[], now: Parameter[], setting: Setti
   const needed = now.filter((one) => !one.isOptional && !matches.includes(one));
   if (lost.length > 0) {
     // What takes the place of a catch-all is often all that it ever caught.
-    const kind = lost.every(({ isRest }) => isRest) ? "unsure" : "breaks";
+    const kind = !isExact(setting) && lost.every(({ isRest }) => isRest) ? "unsure" : "breaks";
     return (gone.length === lost.length ? gone : lost).flatMap(({ name }) =>
       difference(kind, `no longer takes ${name}`),
     );
@@ -131,6 +131,8 @@ function memberDifferences(
   });
   const additions = [...byName(offered(after.members))].flatMap(([name, [member]]) => {
     if (old.has(name)) return [];
+    if (member?.isDemanded)
+      return within(name, difference("unsure", "is new, and outside code may have to supply it"));
     const isNeeded = setting.isInput && member?.isOptional === false && !before.inherits;
     return within(
       name,

@@ -18,6 +18,8 @@ export type Declaration = {
   /** It may have further members, from a base that is declared elsewhere. */
   inherits?: boolean;
   isOptional?: boolean;
+  /** Whatever builds or implements its owner must supply it. */
+  isDemanded?: boolean;
   /** It is private, or is marked as no promise to anyone. */
   isHidden?: boolean;
 };

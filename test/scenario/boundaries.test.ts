@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { chmodSync } from "node:fs";
+import { chmodSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { needs } from "../support/needs";
 import { Sandpit } from "../support/sandpit";
@@ -78,6 +78,18 @@ describe("millwright boundaries", () => {
     assert.match(notVerified[0], /not checked in src\/Main\.java/);
     for (const path of ["src/index.js", "src/huge.js", "Cargo.toml"])
       assert.ok(notVerified[1].includes(path), path);
+  });
+
+  it("says that a shell script and files saved as UTF-16 are not verified", async () => {
+    const repo = pit.repo("shop", { ...LIBRARY, "requirements.txt": "six\n" });
+    const utf16 = { "requirements.txt": "six\nrich\n", "src/index.js": LIBRARY["src/index.js"] };
+    for (const [path, text] of Object.entries(utf16))
+      writeFileSync(join(repo.path, path), `\uFEFF${text}`, "utf16le");
+    repo.write({ "src/deploy.sh": "exit 0\n" });
+    const { crossings, notVerified } = await check(repo.path);
+    assert.deepEqual(crossings, []);
+    assert.match(notVerified[0], /not checked in src\/deploy\.sh/);
+    assert.match(notVerified[1], /requirements\.txt.*src\/index\.js.*not UTF-8/);
   });
 
   it("gives a crossing the same name and detail wherever its line is, and another change another", async () => {

@@ -10,23 +10,29 @@ function dependencyOf([alias, wanted]: [string, unknown]): Dependency {
     name: optionalText.parse(details.package) ?? alias,
     alias,
     version: optionalText.parse(source) ?? "",
-    isLink: "path" in details || "workspace" in details,
+    folder: optionalText.parse(details.path),
+    isLink: "workspace" in details,
   };
 }
+
+const forbids = (publish: unknown): boolean =>
+  publish === false || (Array.isArray(publish) && publish.length === 0);
 
 export function readCargoToml(text: string): Declared {
   const toml = parse(text);
   const holders = [toml, toml.workspace, ...Object.values(tableAt(toml, "target"))];
   const { name, publish } = tableAt(toml, "package");
-  const sharesSetting = tableAt(publish).workspace === true;
+  const library = tableAt(toml, "lib");
+  const shared = tableAt(toml, "workspace", "package").publish;
   return {
     name: optionalText.parse(name),
-    // A workspace has no reason to share this setting unless it is to forbid publishing.
-    isPrivate:
-      publish === false || sharesSetting || (Array.isArray(publish) && publish.length === 0),
+    importName: optionalText.parse(library.name),
+    isPrivate: forbids(publish),
+    followsWorkspace: tableAt(publish).workspace === true,
+    areMembersPrivate: shared === undefined ? undefined : forbids(shared),
     dependencies: holders
       .flatMap((holder) => SECTIONS.flatMap((key) => Object.entries(tableAt(holder, key))))
       .map(dependencyOf),
-    entries: { ".": [optionalText.parse(tableAt(toml, "lib").path) ?? "src/lib.rs"] },
+    entries: { ".": [optionalText.parse(library.path) ?? "src/lib.rs"] },
   };
 }

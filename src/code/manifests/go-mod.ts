@@ -1,3 +1,4 @@
+import { isWithin } from "../places";
 import type { Declared, Dependency } from "./manifest";
 
 /** A new major version has a path of its own, but is the same package. */
@@ -5,7 +6,10 @@ const withoutMajor = (path: string): string => path.replace(/[/.]v\d+$/, "");
 
 /** The lines of one directive, whether each stands alone or in a block. */
 function linesOf(text: string, directive: string): string[] {
-  const pattern = new RegExp(`^\\s*${directive}\\b\\s*(?:\\(([^]*?)^\\s*\\)|(.*))`, "gm");
+  const pattern = new RegExp(
+    `^\\s*${directive}\\b\\s*(?:\\(\\s*\\)|\\(([^]*?)^\\s*\\)|(.*))`,
+    "gm",
+  );
   return [...text.matchAll(pattern)]
     .flatMap(([, block, line]) => (block ?? line ?? "").split("\n"))
     .map((line) => line.replaceAll('"', "").trim())
@@ -17,14 +21,16 @@ export function readGoMod(text: string): Declared {
   const replacements = new Map(
     linesOf(text, "replace").map((line) => [line.split(/\s|=>/)[0], line.split("=>")[1]?.trim()]),
   );
+  // Go marks the module of a tool as indirect, though the project asked for it.
+  const tools = linesOf(text, "tool");
   const dependencies = linesOf(text, "require").map((line): Dependency => {
     const [path = "", version = ""] = line.split(/\s+/);
     const replacement = replacements.get(path);
     return {
       name: withoutMajor(path),
       version: replacement ?? version,
-      isLink: replacement?.startsWith("."),
-      isIndirect: /\/\/\s*indirect/.test(line),
+      folder: replacement?.startsWith(".") ? replacement.split(/\s/)[0] : undefined,
+      isIndirect: /\/\/\s*indirect/.test(line) && !tools.some((tool) => isWithin(path, tool)),
     };
   });
   if (name === undefined) return { dependencies, isFlawed: true };

@@ -8,6 +8,8 @@ export type Dependency = {
   version: string;
   /** Where the manifest gives it another name for imports. */
   alias?: string;
+  /** The folder that it comes from, as the manifest writes it. */
+  folder?: string;
   /** It is a folder of this repository, or the workspace's manifest says what it is. */
   isLink?: boolean;
   /** It is listed only because another dependency needs it. */
@@ -19,6 +21,12 @@ export type Declared = {
   name?: string;
   /** Nobody else can install it. */
   isPrivate?: boolean;
+  /** Its workspace says whether it is private. */
+  followsWorkspace?: boolean;
+  /** What a workspace's root says to the members that follow it. */
+  areMembersPrivate?: boolean;
+  /** Where that is not its `name`. */
+  importName?: string;
   dependencies: Dependency[];
   /** What others may import, by the name that they use, and the files that serve it. */
   entries?: Record<string, string[]>;

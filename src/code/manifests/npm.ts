@@ -9,7 +9,8 @@ function dependencyOf([key, wanted]: [string, unknown]): Dependency {
   return {
     name: key,
     version,
-    isLink: /^(workspace:|link:|portal:|(file:)?\.(?!.*gz$))/.test(version),
+    folder: /^(?:link:|portal:|file:|(?=\.))(?!.*gz$)(.+)/.exec(version)?.[1],
+    isLink: version.startsWith("workspace:"),
   };
 }
 

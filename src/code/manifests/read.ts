@@ -1,7 +1,7 @@
-import { type Ecosystem, folderOf } from "../places";
+import { type Ecosystem, folderOf, isWithin, joined } from "../places";
 import { readCargoToml } from "./cargo";
 import { readGoMod } from "./go-mod";
-import type { Declared, Manifest } from "./manifest";
+import type { Declared, Dependency, Manifest } from "./manifest";
 import { readPackageJson } from "./npm";
 import { readPythonManifest } from "./python";
 
@@ -19,11 +19,24 @@ export const MANIFEST_NAMES: Record<Ecosystem, string[]> = {
   rust: ["Cargo.toml"],
 };
 
+/** A folder outside the repository is a source like any other. */
+function placed(dependency: Dependency, from: string): Dependency {
+  const { folder } = dependency;
+  if (folder === undefined) return dependency;
+  const isOutside = /^([/~]|[a-z]:)/i.test(folder) || isWithin("..", joined(from, folder));
+  return isOutside ? { ...dependency, version: folder } : { ...dependency, isLink: true };
+}
+
 export function readManifest(ecosystem: Ecosystem, path: string, text: string): Manifest {
   const place = { path, folder: folderOf(path).replace(/(^|\/)requirements$/, "") };
+  const flawed = { dependencies: [], isFlawed: true, ...place };
+  // UTF-16, as PowerShell writes it, would pass for a list of no requirements.
+  if (text.includes("\0")) return flawed;
   try {
-    return { ...readers[ecosystem](text.replaceAll("\r\n", "\n"), path), ...place };
+    const declared = readers[ecosystem](text.replaceAll("\r\n", "\n"), path);
+    const dependencies = declared.dependencies.map((one) => placed(one, folderOf(path)));
+    return { ...declared, dependencies, ...place };
   } catch {
-    return { dependencies: [], isFlawed: true, ...place };
+    return flawed;
   }
 }

@@ -56,9 +56,13 @@ function specShape(spec: Node): Partial<Declaration> {
   if (type?.type !== "struct_type" && type?.type !== "interface_type")
     return spec.type === "type_alias" ? {} : { type: typeAt(type) };
   const parts = children(type.type === "struct_type" ? children(type)[0] : type);
+  // Nobody else can implement an interface that has a private method.
+  const isOpen = children(type, "method_elem").every((one) => isExported(textOf(one, "name")));
   const members = parts.flatMap((part) => {
     const shape =
-      part.type === "method_elem" ? functionShape(part) : { type: typeAt(field(part, "type")) };
+      part.type === "method_elem"
+        ? { ...functionShape(part), isDemanded: isOpen }
+        : { type: typeAt(field(part, "type")) };
     return fields(part, "name").map(({ text }) => named(part, text, shape));
   });
   return { members, inherits: parts.some((part) => !field(part, "name")) };

@@ -104,10 +104,21 @@ function functionOf(node: Node, decorators: string, isMethod: boolean): Partial<
   return { parameters, type, isAsync: hasToken(node, "async") };
 }
 
+function fieldsWithoutDefault(body: Maybe): string[] {
+  return statementsOf(body)
+    .flatMap((statement) => children(statement, "assignment"))
+    .filter((node) => !field(node, "right") && !textOf(node, "type").includes("ClassVar"))
+    .map((node) => textOf(node, "left"));
+}
+
 function classOf(node: Node, decorators: string): Partial<Declaration> {
   const body = field(node, "body");
   const bases = children(field(node, "superclasses"));
-  const members = definitionsIn(body, true);
+  const demanded = /\bdataclass\b/.test(decorators) ? fieldsWithoutDefault(body) : [];
+  const members: Declaration[] = definitionsIn(body, true).map((one) => ({
+    ...one,
+    isDemanded: demanded.includes(one.name),
+  }));
   const hasConstructor = members.some(({ name }) => name === "__init__");
   if (!hasConstructor && bases.length === 0 && decorators === "")
     members.push({ name: "__init__", parameters: [] });

@@ -33,6 +33,8 @@ function unreadIn(root: Node): string | undefined {
 /** `path` is a source file or a schema. */
 export async function readOutline(dist: string, path: string, saved: string): Promise<Outline> {
   if (saved.length > MOST_CHARACTERS) return outlineOf({ unread: saved });
+  // UTF-16, read as UTF-8, has a NUL beside each letter.
+  if (saved.includes("\0")) return outlineOf({ unread: saved.replaceAll("\0", "") });
   const text = saved.replaceAll("\r\n", "\n");
   const grammar = grammarOf(path);
   if (!grammar) return schemaOutline(text, path);

@@ -59,6 +59,7 @@ function shapeOf(node: Node): Partial<Declaration> {
         ),
         type: typeAt(field(node, "return_type")) ?? ["()"],
         isAsync: /\basync\b/.test(children(node, "function_modifiers")[0]?.text ?? ""),
+        isDemanded: node.type === "function_signature_item",
       };
     case "struct_item":
     case "union_item":

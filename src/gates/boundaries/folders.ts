@@ -1,5 +1,5 @@
 // New top-level folders, and files outside the declared ones. No file is read for this.
-import { foldersAbove, isUncovered, isWithin, sourceEcosystem } from "../../code/places";
+import { foldersAbove, isUncovered, isWithin, joined, sourceEcosystem } from "../../code/places";
 import type { Fact } from "../../core/facts";
 import { pathMatcher } from "../../core/paths";
 import { floorOf, type Survey } from "./report";
@@ -14,9 +14,11 @@ function fact(name: string, path: string, isOneWay: boolean, text: string): Fact
 
 /** The highest folder that is neither declared nor on the way to one that is. */
 function strayFolder(path: string, declared: string[]): string | undefined {
-  const fixed = declared.map((pattern) => pattern.replace(/^\.?\//, "").toLowerCase());
-  const leadsToDeclared = (folder: string): boolean =>
-    fixed.some((one) => isWithin(folder.toLowerCase(), one));
+  const ways = declared.map((pattern) => joined(pattern).split("/"));
+  const leadsToDeclared = (folder: string): boolean => {
+    const depth = folder.split("/").length;
+    return folder === "" || pathMatcher(ways.map((way) => way.slice(0, depth).join("/")))(folder);
+  };
   return foldersAbove(path).findLast((folder) => !leadsToDeclared(folder));
 }
 

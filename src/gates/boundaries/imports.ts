@@ -40,8 +40,8 @@ function isSupplied(
   { ecosystem, specifier }: Need,
   countsIndirect = false,
 ): boolean {
-  const names = manifests.flatMap(({ name, dependencies }) => [
-    name,
+  const names = manifests.flatMap(({ name, importName, dependencies }) => [
+    importName ?? name,
     ...dependencies
       .filter(({ isIndirect }) => countsIndirect || !isIndirect)
       .map((one) => one.alias ?? one.name),

@@ -47,7 +47,7 @@ async function noteFlaws({ before, after, files, report }: Inspection): Promise<
   const paths = files.filter((_, at) => flaws[at]?.includes(true)).map(({ path }) => path);
   if (paths.length > 0)
     report.notVerified.push(
-      `Boundaries were checked only in part in ${listed(paths)}: too long, or not parsed whole.`,
+      `Boundaries were checked only in part in ${listed(paths)}: too long, not UTF-8, or not parsed whole.`,
     );
 }
 

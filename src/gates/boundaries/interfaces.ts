@@ -163,7 +163,7 @@ async function compareEntry(inspection: Inspection, entry: Entry): Promise<void>
       });
     } else if ([...(await namesOf(before)).bindings.values()].some(isOffered)) {
       const isStillThere = (await inspection.after.text(path)) !== undefined;
-      const how = isStillThere ? "can no longer be imported" : removed.how;
+      const how = isStillThere ? `can no longer be imported as ${key}` : removed.how;
       record(report, { path: path || ".", name: "" }, isPrivate, [{ ...removed, how }]);
     }
   }

@@ -45,6 +45,12 @@ const dependencyDrills = [
     ONLY_LEFT_PAD,
     edit(MANIFEST, "^3.1.0", "npm:left-pad@1"),
   ),
+  drill("a link that leaves the repository", ONLY_LEFT_PAD, declares('"left-pad": "file:../pad"')),
+  drill("a link to a folder of the repository", null, declares('"ui": "file:packages/ui"')),
+  drill("an import in a part of the product called snapshots", ONLY_LEFT_PAD, {
+    "src/snapshots/a.ts": 'import "left-pad";\n',
+  }),
+  drill("an import in a fixture", null, { "src/__tests__/fixtures/a.ts": 'import "left-pad";\n' }),
   drill("a major version", /^yellow dependency:zod /, edit(MANIFEST, "^3.1.0", "^4.0.0")),
   drill(
     "a minor version, and a workspace link",
@@ -86,7 +92,7 @@ const interfaceDrills = [
   drill("a choice taken from a union", /^red .*#Options.rounding /, cart(' | "down"', "")),
   drill(
     "an entry taken from the manifest",
-    /^red interface:src\/tax.ts /,
+    /^red interface:src\/tax.ts .*imported as shop\/tax/,
     edit(MANIFEST, ', "./tax": "./dist/tax.js"', ""),
   ),
   drill(
@@ -165,6 +171,12 @@ const facadeDrills = [
   drill("a CommonJS facade", /^yellow facade:/, {
     "src/shim.js": '"use strict";\nmodule.exports = require("./tax");\n',
   }),
+  drill(
+    "a facade that moves",
+    null,
+    { "src/shim.ts": null, "src/old/shim.ts": 'export * from "../tax";\n' },
+    SHIM,
+  ),
   drill("a new entry point in the manifest", null, {
     ...SHIM,
     ...edit(MANIFEST, '"./tax"', '"./shim": "./dist/shim.js", "./tax"'),

@@ -3,6 +3,7 @@ import type { Drill } from "./drill";
 
 const CART = "src/shop/_cart.py";
 const INIT = "src/shop/__init__.py";
+const RATE = "@dataclass\nclass Rate:\n    percent: int\n";
 
 const { drill, edit } = sampleOf("Python", {
   "pyproject.toml":
@@ -31,6 +32,9 @@ export const pythonDrills: Drill[] = [
   }),
   drill("a new line of requirements", /^red dependency:freezegun /, {
     "requirements-dev.txt": "pytest==8.0\r\n\r\nfreezegun  # clocks\r\n",
+  }),
+  drill("a new requirement under a comment that says via", /^red dependency:freezegun /, {
+    "requirements-dev.txt": "# Install via pip.\npytest==8.0\nfreezegun\n",
   }),
   drill(
     "a new requirement in setup.py",
@@ -76,6 +80,21 @@ export const pythonDrills: Drill[] = [
     "a function removed from a module that is not gathered",
     /^yellow interface:src\/shop\/tax.py#rate /,
     edit("src/shop/tax.py", "def rate(): ...\n", ""),
+  ),
+  drill(
+    "a break in a package that setup.cfg calls private",
+    /^yellow interface:[^\n]*$/,
+    edit(CART, "def total", "def _total"),
+    {
+      "pyproject.toml": "",
+      "setup.cfg": "[metadata]\nname = shop\nclassifiers =\n  Private :: Do Not Upload\n",
+    },
+  ),
+  drill(
+    "a dataclass's new fields, one without a default",
+    /^yellow interface:src\/shop\/tax.py#Rate.land [^\n]*$/,
+    { "src/shop/tax.py": `${RATE}    land: str\n    note: str = ""\n` },
+    { "src/shop/tax.py": RATE },
   ),
   drill(
     "an option that becomes required",

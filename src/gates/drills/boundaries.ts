@@ -1,6 +1,7 @@
-import { goDrills, rustDrills } from "./boundaries-compiled";
+import { goDrills } from "./boundaries-go";
 import { nodeDrills } from "./boundaries-node";
 import { pythonDrills } from "./boundaries-python";
+import { rustDrills } from "./boundaries-rust";
 import type { Drill, Drills } from "./drill";
 
 const INFERRED = { folders: [], public: [], entryPoints: [] };
@@ -43,6 +44,13 @@ const folderDrills: Drill[] = [
     rules: { boundaries: { ...INFERRED, folders: ["src/cart"] } },
     trunk,
     change: { "src/mail/deep/a.txt": "a\n" },
+  },
+  {
+    name: "a file beside a folder that a pattern declares",
+    caughtAs: /^red package:apps\/web\/lib /,
+    rules: { boundaries: { ...INFERRED, folders: ["apps/*/src"] } },
+    trunk,
+    change: { "apps/web/lib/a.txt": "a\n" },
   },
   {
     name: "the first file of a declared folder, and a README",
