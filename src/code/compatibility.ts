@@ -144,7 +144,13 @@ function memberDifferences(
 
 function callDifferences(before: Declaration, after: Declaration, setting: Setting): Difference[] {
   if (!before.parameters || !after.parameters) return [];
-  const found = parameterDifferences(before.parameters, after.parameters, setting);
+  // A JavaScript callback need not take every argument that it is given.
+  const isGiven = setting.dialect === "node" && setting.isInput;
+  const now = isGiven ? after.parameters.slice(0, before.parameters.length) : after.parameters;
+  const hasGrown = before.mayBeCallback && now.length > before.parameters.length;
+  const found = parameterDifferences(before.parameters, now, setting).map((one): Difference =>
+    hasGrown ? { ...one, kind: "unsure" } : one,
+  );
   if (!before.isAsync === !after.isAsync) return found;
   // In JavaScript a plain function may have returned a promise all along.
   if (setting.dialect === "node" && (before.isAsync || before.type)) return found;

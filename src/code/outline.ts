@@ -14,6 +14,8 @@ export type Declaration = {
   type?: Type;
   parameters?: Parameter[];
   isAsync?: boolean;
+  /** It is the type of a function that others may write as well as call. */
+  mayBeCallback?: boolean;
   members?: Declaration[];
   /** It may have further members, from a base that is declared elsewhere. */
   inherits?: boolean;

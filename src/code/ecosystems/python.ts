@@ -81,13 +81,10 @@ async function publicModules(code: Codebase, path: string): Promise<PublicModule
     const outline = await code.outline(file);
     const isDeclared = isInit(file) || outline?.listed !== undefined || stemOf(file) === top;
     if (!outline || !(isPublished || isDeclared)) return [];
-    return [
-      {
-        key: importNameOf(file),
-        path: file,
-        isPrivate: !isPublished || !(isDeclared || promisesEveryModule),
-      },
-    ];
+    // A program often keeps its commands in an `__init__.py`, with the imports that they need.
+    const isCode = isProgram && stemOf(file) !== top && !outline.listed && !outline.onlyReexports;
+    const isPromised = (isDeclared && !isCode) || promisesEveryModule;
+    return [{ key: importNameOf(file), path: file, isPrivate: !isPublished || !isPromised }];
   };
   const wanted = [...new Set(files)].filter((file) => /\.pyi?$/.test(file) && !isHidden(file));
   return (await Promise.all(wanted.map(moduleOf))).flat();

@@ -33,7 +33,7 @@ export function readManifest(ecosystem: Ecosystem, path: string, text: string): 
   // UTF-16, as PowerShell writes it, would pass for a list of no requirements.
   if (text.includes("\0")) return flawed;
   try {
-    const declared = readers[ecosystem](text.replaceAll("\r\n", "\n"), path);
+    const declared = readers[ecosystem](text.replaceAll(/\r\n?/g, "\n"), path);
     const dependencies = declared.dependencies.map((one) => placed(one, folderOf(path)));
     return { ...declared, dependencies, ...place };
   } catch {

@@ -35,7 +35,7 @@ export async function readOutline(dist: string, path: string, saved: string): Pr
   if (saved.length > MOST_CHARACTERS) return outlineOf({ unread: saved });
   // UTF-16, read as UTF-8, has a NUL beside each letter.
   if (saved.includes("\0")) return outlineOf({ unread: saved.replaceAll("\0", "") });
-  const text = saved.replaceAll("\r\n", "\n");
+  const text = saved.replaceAll(/\r\n?/g, "\n");
   const grammar = grammarOf(path);
   if (!grammar) return schemaOutline(text, path);
   const parse = await parserFor(dist, grammar);

@@ -21,7 +21,10 @@ function typeShape(node: Maybe): Shape {
   if (!node) return {};
   if (WRAPPER.test(node.type)) return typeShape(children(node)[0]);
   if (node.type === "object_type") return { members: membersOf(node) };
-  if (node.type === "function_type") return functionShape(node);
+  if (node.type === "function_type") {
+    const isOfValue = /^(variable_declarator|public_field)/.test(node.parent?.parent?.type ?? "");
+    return { ...functionShape(node), mayBeCallback: !isOfValue };
+  }
   if (node.type === "intersection_type") {
     const parts = children(node).map(typeShape);
     const inherits = parts.some((part) => part.inherits ?? !part.members);

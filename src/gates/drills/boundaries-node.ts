@@ -26,6 +26,7 @@ const { drill, edit } = sampleOf("TypeScript", {
 const declares = (entry: string): Drill["change"] =>
   edit(MANIFEST, DEPENDENCIES, `${DEPENDENCIES}${entry}, `);
 const cart = (old: string, text: string): Drill["change"] => edit("src/orders/cart.ts", old, text);
+const tax = (code: string): Drill["change"] => ({ "src/tax.ts": `${code}\n` });
 const ONLY_LEFT_PAD = /^red dependency:left-pad [^\n]*$/;
 
 const dependencyDrills = [
@@ -151,6 +152,24 @@ const interfaceDrills = [
     "a parameter that JSDoc calls optional",
     null,
     edit("packages/ui/index.cjs", "exports.draw = (a)", "/** @param [b] */\nexports.draw = (a, b)"),
+  ),
+  drill(
+    "a further argument for a callback",
+    null,
+    tax("export function tax(each: (net: number, at: number) => void) {}"),
+    tax("export function tax(each: (net: number) => void) {}"),
+  ),
+  drill(
+    "a further parameter in a function's type",
+    /^yellow interface:src\/tax.ts#Hook [^\n]*$/,
+    tax("export type Hook = (net: number, at: number) => void;"),
+    tax("export type Hook = (net: number) => void;"),
+  ),
+  drill(
+    "a further parameter in a constant's type",
+    /^red interface:src\/tax.ts#tax /,
+    tax("export declare const tax: (net: number, at: number) => void;"),
+    tax("export declare const tax: (net: number) => void;"),
   ),
   drill("an inner function removed", null, { "src/inner.ts": "export const other = 1;\n" }),
   {

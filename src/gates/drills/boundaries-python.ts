@@ -97,6 +97,18 @@ export const pythonDrills: Drill[] = [
     { "src/shop/tax.py": RATE },
   ),
   drill(
+    "a new parameter in a program's own commands",
+    /^yellow interface:src\/shop\/run\/__init__.py#run [^\n]*$/,
+    { "src/shop/run/__init__.py": "def run(force): ...\n" },
+    {
+      "pyproject.toml": '[project]\nname = "shop"\nscripts = { shop = "shop.run:run" }\n',
+      "src/shop/run/__init__.py": "def run(): ...\n",
+    },
+  ),
+  drill("requirements with a byte order mark and bare returns", /^red dependency:freezegun /, {
+    "requirements-dev.txt": "\uFEFFfreezegun\rpytest==8.0\r",
+  }),
+  drill(
     "an option that becomes required",
     /^red interface:src\/shop\/cli.py#--port /,
     edit("src/shop/cli.py", '"--port"', '"--port", required=True'),
