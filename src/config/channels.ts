@@ -96,6 +96,7 @@ export const channelsShape = {
     review: route,
     jury: route,
     judge: route,
+    panel: route,
   }).default({}),
 };
 
@@ -117,6 +118,7 @@ const CLAUDE_ROUTING: Record<Route, string[]> = {
   review: ["opus"],
   jury: ["haiku", "sonnet"],
   judge: ["haiku"],
+  panel: ["opus", "sonnet", "haiku"],
 };
 
 /** Without `models`, the first Claude Code channel serves Claude's three tiers. */
@@ -137,13 +139,15 @@ const canBuild = (model: Model): boolean => whyItCannotBuild(model) === undefine
 
 /**
  * A route left out follows `medium`. Large work takes only its first model, never its relief, and
- * a jury, which needs several, draws on the cheap routes first.
+ * a jury, which needs several, draws on the cheap routes first. A panel takes every model, the strong first.
  */
 function unlistedRoute(written: Written, models: Model[], name: Route): string[] {
   if (!written.models) return CLAUDE_ROUTING[name];
   const medium = written.routing.medium ?? models.filter(canBuild).map((model) => model.name);
-  const { small = [], judge = [], review = [] } = written.routing;
+  const { small = [], judge = [], review = [], large = [] } = written.routing;
   if (name === "jury") return [...new Set([...small, ...judge, ...review, ...medium])];
+  if (name === "panel")
+    return [...new Set([...large, ...review, ...medium, ...models.map((model) => model.name)])];
   return name === "large" ? medium.slice(0, 1) : medium;
 }
 

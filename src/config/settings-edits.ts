@@ -78,8 +78,8 @@ export function addChannel(file: string, { name, channel, models }: NewChannel):
     put(["channels", name], channel);
     for (const { key, id, lineage, price } of named)
       put(["models", key], { channel: name, id, lineage, price });
-    // Left unlisted, a jury draws on the other routes, and so takes in the new models.
-    for (const route of routes.filter((one) => one !== "jury")) {
+    // Left unlisted, a jury and a panel draw on the other routes, and so take in the new models.
+    for (const route of routes.filter((one) => one !== "jury" && one !== "panel")) {
       const at = (place: string): string[] =>
         named.filter((model) => model.routes[route] === place).map(({ key }) => key);
       const present = settings.routing[route].map((model) => model.name);

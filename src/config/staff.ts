@@ -2,34 +2,69 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import * as z from "zod";
-import { type Role, routes, type Workflow, workflowFaults } from "../core/workflow";
+import { fieldType, MOST_ITEMS } from "../core/conclusion";
+import { messageOf } from "../core/refusal";
+import { type Role, routes, type Workflow } from "../core/workflow";
+import { workflowFaults } from "../core/workflow-faults";
 import { FileMemo } from "../system/fingerprint";
-import { criterion, oneOf } from "./scalars";
+import { criterion, durationMs, oneOf, usd } from "./scalars";
 import { ConfigError, mapping, parseYaml, readText } from "./yaml-file";
 
 export type Staff = { roles: Map<string, Role>; workflows: Map<string, Workflow> };
 
+const fieldSchema = z.looseObject({}).superRefine((schema, context) => {
+  try {
+    fieldType(schema);
+  } catch (error) {
+    context.addIssue({ code: "custom", message: `is not JSON Schema: ${messageOf(error)}` });
+  }
+});
+
 const roleSchema = mapping({
   activity: z.string(),
   access: oneOf("edit", "read", "none"),
-  output: oneOf("report", "review", "triage"),
+  output: oneOf("report", "review", "triage", "conclusion", "plan"),
   route: oneOf(...routes).optional(),
+  fields: z.record(z.string(), fieldSchema).default({}),
+  warnings: z.record(z.string(), z.string()).default({}),
 });
 
+const count = (most: number): z.ZodInt => z.int().min(1).max(most);
+const branch = z.string().regex(/^[a-z][a-z\d-]*$/, "expected a word in lower case");
+
 const phaseSchema = mapping({
-  role: z.string(),
+  role: z.string().default(""),
   brief: z.string().default(""),
-  models: z.int().min(1).max(8).default(1),
+  models: count(8).default(1),
+  lineages: count(8).optional(),
+  seats: z.record(z.string(), z.string()).default({}),
+  each: z.boolean().default(false),
+  specialists: mapping({
+    roles: z.array(z.string()),
+    least: count(MOST_ITEMS),
+    most: count(MOST_ITEMS),
+  }).optional(),
+  all: z.boolean().default(false),
+  resume: z.string().optional(),
+  reads: z.array(z.string()).optional(),
+  ledger: z.boolean().default(false),
+  ask: z.string().optional(),
+  listen: z.string().optional(),
+  visits: count(100).optional(),
   criteria: z.array(criterion).default([]),
   gates: z.array(z.string()).default([]),
   seeded: z.array(z.string()).optional(),
-  retry: mapping({ to: z.string(), rounds: z.int().min(1).max(20) }),
+  retry: mapping({ to: z.string().optional(), rounds: count(20).default(3) }).prefault({}),
   // oxlint-disable-next-line unicorn/no-thenable -- the workflow file's own word, and never a function
-  then: z.string(),
+  then: z.union([z.string(), z.record(branch, z.string())], {
+    error:
+      "expected a phase, an effect, or branches in lower case, as in { yes: PHASE, no: report }",
+  }),
 });
 
 const workflowSchema = mapping({
   description: z.string(),
+  limits: mapping({ usd: usd.optional(), time: durationMs.optional() }).optional(),
   phases: z.record(z.string(), phaseSchema),
 });
 
@@ -46,11 +81,14 @@ function readRole(file: string): Role {
 
 function readWorkflow(file: string, roles: Role[], gates: string[]): Workflow {
   const schema = workflowSchema.transform((workflow, context) => {
-    const faults = workflowFaults(workflow.phases, { roles, gates });
-    const [start = ""] = Object.keys(workflow.phases);
+    const phases: Workflow["phases"] = Object.create(null);
+    for (const [name, { retry, ...phase }] of Object.entries(workflow.phases))
+      phases[name] = { ...phase, retry: { to: retry.to ?? name, rounds: retry.rounds } };
+    const faults = workflowFaults(phases, { roles, gates });
+    const [start = ""] = Object.keys(phases);
     if (start === "") faults.push({ path: ["phases"], message: "name at least one phase" });
     for (const fault of faults) context.addIssue({ code: "custom", ...fault });
-    return { ...workflow, name: basename(file, ".yaml"), start };
+    return { ...workflow, name: basename(file, ".yaml"), start, phases };
   });
   return parseYaml(file, readText(file), schema);
 }

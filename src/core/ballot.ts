@@ -4,7 +4,15 @@ import type { Colour, Fact } from "./facts";
 import { bullets, section, sections } from "./prompt";
 import { inertMarkdown } from "./text";
 
-export const topics = ["change", "escalation", "review", "landing", "alarm"] as const;
+export const topics = [
+  "change",
+  "escalation",
+  "review",
+  "landing",
+  "alarm",
+  "phase",
+  "conclusion",
+] as const;
 
 export const optionSchema = z.object({
   id: z.string(),
@@ -14,9 +22,10 @@ export const optionSchema = z.object({
   isRecommended: z.boolean(),
   /**
    * `allow` lets the change go on as it is, and `refuse` has it reworked: on a yellow ballot that is
-   * a veto. `instruct` gives the builder the label as its answer, and `hold` stops a stream.
+   * a veto. `instruct` gives the builder the label as its answer, `hold` stops a stream, and
+   * `branch` takes the workflow's branch that has the option's id.
    */
-  effect: z.enum(["allow", "refuse", "instruct", "retry", "cancel", "hold", "resume"]),
+  effect: z.enum(["allow", "refuse", "instruct", "retry", "cancel", "hold", "resume", "branch"]),
 });
 
 export type Option = z.infer<typeof optionSchema>;

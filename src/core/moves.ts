@@ -31,7 +31,7 @@ export function park(task: Task, wait: Wait): Task {
 /** Its ballots are withdrawn, so a retry must take it through its gates again. */
 export function cancel(task: Task): Task {
   const stage = task.progress.stage === "land" ? "gates" : task.progress.stage;
-  return stand(withProgress(task, { stage, approved: false }), "cancelled", null);
+  return stand(withProgress(task, { stage, approved: false, itemTasks: [] }), "cancelled", null);
 }
 
 export function wake(task: Task): Task {
@@ -39,9 +39,8 @@ export function wake(task: Task): Task {
 }
 
 export function retry(task: Task): Task {
-  return wake(
-    withProgress(task, { failedRounds: 0, freeRounds: 0, setbacks: 0, delays: 0, tooLittleUsd: 0 }),
-  );
+  const counters = { failedRounds: 0, freeRounds: 0, setbacks: 0, delays: 0, tooLittleUsd: 0 };
+  return wake(withProgress(task, { ...counters, visits: { [task.progress.phase]: 1 } }));
 }
 
 export function land(task: Task, commit: string): Task {
@@ -112,8 +111,25 @@ export function sendBackFree(task: Task, edge: Retry, because: string): Task {
   return toBuilder(task, edge.to, { freeRounds });
 }
 
-/** The phase's gates have all passed. */
-export function pass(task: Task, then: string): Task {
-  if (then === "land") return { ...withProgress(task, { stage: "land" }), state: "landing" };
-  return afresh(task, { phase: then, stage: "work", candidate: null });
+export function toMergeQueue(task: Task): Task {
+  return { ...withProgress(task, { stage: "land" }), state: "landing" };
+}
+
+/** Its workflow has ended with nothing to land. */
+export function finish(task: Task): Task {
+  return { ...task, state: "done", wait: null };
+}
+
+export function fail(task: Task, wait: Wait): Task {
+  return stand(task, "failed", wait);
+}
+
+/** Past `mostVisits` the task stops at the phase's door. */
+export function toPhase(task: Task, phase: string, mostVisits = Infinity): Task {
+  const visits = { ...task.progress.visits, [phase]: (task.progress.visits[phase] ?? 0) + 1 };
+  const entered = afresh(task, { phase, visits, stage: "work", candidate: null, itemTasks: [] });
+  const moved = task.state === "running" ? entered : wake(entered);
+  if ((visits[phase] ?? 0) <= mostVisits) return moved;
+  const because = `It has been through "${phase}" ${plural(mostVisits, "time")}, which is its workflow's bound.`;
+  return park(moved, forOperator({ because, next: "Retry to allow as many again, or cancel." }));
 }

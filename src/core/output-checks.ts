@@ -23,8 +23,9 @@ type Ended = {
 
 /** The words that stand for the work. An escalation may say "I cannot", and a finding anything. */
 function statement(output: Outputs[OutputName]): string | undefined {
-  if ("question" in output) return output.question;
-  return "status" in output && output.status === "done" ? output.summary : undefined;
+  if ("status" in output && output.status === "escalate") return undefined;
+  if ("summary" in output) return output.summary;
+  return "question" in output ? output.question : undefined;
 }
 
 export function isOverCost({ costUsd, reservedUsd }: Omit<Ended, "outcome">): boolean {
@@ -32,11 +33,12 @@ export function isOverCost({ costUsd, reservedUsd }: Omit<Ended, "outcome">): bo
   return costUsd !== null && reservedUsd !== null && costUsd > reservedUsd + 1e-6;
 }
 
-/** With `hasEdits` the work is in the worktree, so the words may be empty. */
+/** With `hasEdits` the work is in the worktree, so the words may be empty. `schema` may narrow the name's. */
 export function checkedOutput<Name extends OutputName>(
   session: Ended,
   name: Name,
   hasEdits = false,
+  schema: z.ZodType = outputSchemas[name],
 ): { output: Outputs[Name] } | { fault: string } {
   const { outcome, role, costUsd, reservedUsd } = session;
   if (outcome.kind !== "finished")
@@ -47,17 +49,18 @@ export function checkedOutput<Name extends OutputName>(
     const sums = `${dollars(costUsd ?? 0)}, over the ${dollars(reservedUsd ?? 0)} that it was allowed`;
     return { fault: `The ${role} cost ${sums}.` };
   }
-  const parsed = outputSchemas[name].safeParse(outcome.output);
+  const parsed = schema.safeParse(outcome.output);
   if (!parsed.success) {
     const why =
       outcome.output === undefined ? "it gave none" : oneLine(z.prettifyError(parsed.error));
     return { fault: `The ${role} ended without a valid result: ${clip(why, 200)}.` };
   }
-  const words = statement(parsed.data)?.trim();
+  const output = parsed.data as Outputs[Name];
+  const words = statement(output)?.trim();
   if (words === "" && !hasEdits) return { fault: `The ${role} gave an empty result.` };
   if (words && NO_WORK.some((pattern) => pattern.test(words)))
     return {
       fault: `The ${role} gave a refusal or an error in place of work: ${clip(oneLine(words), 200)}`,
     };
-  return { output: parsed.data as Outputs[Name] };
+  return { output };
 }

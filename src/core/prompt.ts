@@ -1,5 +1,5 @@
 import type { BuilderReport } from "./reports";
-import type { Contract, Progress } from "./task";
+import type { Contract } from "./task";
 import { fenced } from "./text";
 
 /** Something said to a task: by its operator, or by a gate that sent it back. */
@@ -51,7 +51,8 @@ export function builderPrompt(parts: {
   brief: string;
   checks: Record<string, string>;
   assignment: Assignment;
-  conclusions: Progress["conclusions"];
+  /** Sections on what other phases have concluded. */
+  handed?: string;
   lastReport?: BuilderReport | null;
   hasEarlierWork: boolean;
   wasInterrupted: boolean;
@@ -61,9 +62,6 @@ export function builderPrompt(parts: {
     .filter(({ from }) => from !== OPERATOR && from !== DECISION)
     .slice(-MOST_FEEDBACK)
     .map(({ round, from, text }) => `### Round ${round}, from ${from}\n\n${fenced(text)}`);
-  const conclusions = parts.conclusions.map(
-    ({ phase, model, text }) => `### ${phase}, by ${model}\n\n${fenced(text)}`,
-  );
   const { decisions = [], notVerified = [] } = parts.lastReport ?? {};
   const reported =
     decisions.length + notVerified.length > 0
@@ -80,7 +78,7 @@ export function builderPrompt(parts: {
     section("How to go about it", parts.brief),
     section("Checks that your change must pass", bullets(checks)),
     taskText(parts.assignment),
-    section("What earlier phases concluded", sections(...conclusions)),
+    parts.handed ?? "",
     section("From your last report", reported),
     section("Feedback on your earlier rounds", sections(...feedback)),
     section("Where things stand", situation.filter(Boolean).join(" ")),

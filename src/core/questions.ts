@@ -1,5 +1,6 @@
 // The ballots that code writes with no model.
 import type { Option, Question } from "./ballot";
+import { fieldLabel } from "./conclusion";
 import { type Colour, DECISION_KIND, ESCALATION_KIND, type Fact } from "./facts";
 import { clip, listed, oneLine, plural } from "./text";
 
@@ -97,4 +98,31 @@ export function alarmQuestion(subject: string, reds: Question[]): Question {
     return { kind: topic, name: subject, floor: "red", text };
   });
   return { ...asked("alarm", question, options), facts };
+}
+
+/** A phase that the operator takes. Its first branch is the recommended one. */
+export function phaseQuestion(
+  question: string,
+  branches: [branch: string, consequence: string][],
+  facts: Fact[],
+): Question {
+  const options = branches.map(([id, consequence], at) => {
+    return { ...option(id, "branch", fieldLabel(id), consequence), isRecommended: at === 0 };
+  });
+  return { ...asked("phase", sentence(question), options), facts };
+}
+
+/** What a workflow has decided, for the ledger. */
+export function conclusionEntry(task: Named, summary: string, details: string[]): Question {
+  const facts = details.map((text): Fact => ({
+    kind: "conclusion",
+    name: `#${task.id}`,
+    floor: "green",
+    text,
+  }));
+  return {
+    ...asked("conclusion", sentence(`${task.title}: ${summary}`), []),
+    colour: "green",
+    facts,
+  };
 }

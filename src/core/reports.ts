@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { findingSchema } from "./notes";
+import { sizes } from "./sizing";
 
 /** What a role returns. These shapes are public: a field added to one must be optional. */
 export const builderReportSchema = z.object({
@@ -47,7 +48,33 @@ const triageSchema = z.object({
   lasting: z.boolean().optional(),
 });
 
+/** A role adds fields of its own. */
+const conclusionSchema = z.object({ summary: z.string() });
+
+const planSchema = conclusionSchema.extend({
+  title: z.string(),
+  tasks: z.array(
+    z.object({
+      title: z.string(),
+      phase: z.string(),
+      /** What a user gains from it. */
+      value: z.string(),
+      description: z.string(),
+      /** Earlier tasks of the plan, counted from 1. */
+      after: z.array(z.number()),
+      size: z.enum(sizes),
+      criteria: z.array(z.string()),
+      /** Existing code to follow. */
+      patterns: z.array(z.string()),
+      /** The boundaries that it may cross, as KIND:NAME. */
+      allow: z.array(z.string()),
+    }),
+  ),
+});
+
 export const outputSchemas = {
+  conclusion: conclusionSchema,
+  plan: planSchema,
   report: builderReportSchema,
   review: reviewSchema,
   triage: triageSchema,

@@ -6,6 +6,9 @@ type Asker = { id: number; stream: string | null };
 
 const REDS_PER_ALARM = 3;
 
+/** These are asked of every task, however well it is specified. */
+const ROUTINE: Ballot["topic"][] = ["landing", "phase"];
+
 /** A lone task is its own stream. */
 export function isOfStream({ stream, tasks }: Ballot, task: Asker): boolean {
   return task.stream === null ? tasks.includes(task.id) : stream === task.stream;
@@ -44,6 +47,8 @@ export function relatedBallot(
 export function redsToAlarm(lastDay: readonly Ballot[], task: Asker): Ballot[] {
   const own = lastDay.filter((ballot) => isOfStream(ballot, task));
   const sinceAlarm = own.slice(own.findLastIndex(({ topic }) => topic === "alarm") + 1);
-  const reds = sinceAlarm.filter(({ colour, topic }) => colour === "red" && topic !== "landing");
+  const reds = sinceAlarm.filter(
+    ({ colour, topic }) => colour === "red" && !ROUTINE.includes(topic),
+  );
   return reds.length >= REDS_PER_ALARM ? reds : [];
 }

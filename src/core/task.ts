@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { itemSchema } from "./conclusion";
 import { builderReportSchema } from "./reports";
 import { sizes, type Tier, tierSchema } from "./sizing";
 import type { Wait } from "./wait";
@@ -35,6 +36,7 @@ export const NO_BUILDER = { model: "none", lineage: "none", isEngine: true };
 
 export const progressSchema = z.object({
   phase: z.string(),
+  firstPhase: z.string(),
   stage: z.enum(["work", "install", "gates", "land"]),
   /** Goes up whenever the task starts afresh. A run made for an earlier attempt is not wanted. */
   attempt: z.number(),
@@ -62,8 +64,21 @@ export const progressSchema = z.object({
     .nullable(),
   /** The engine makes the first round's change from this, with no agent. */
   seed: seedSchema.nullable(),
-  /** What earlier phases that only read have handed on. */
-  conclusions: z.array(z.object({ phase: z.string(), model: z.string(), text: z.string() })),
+  /** How often each phase has been entered. A retry by the operator clears it. */
+  visits: z.record(z.string(), z.number()),
+  /** For the item of another task: which one, and after which of that task's rounds it began. */
+  item: itemSchema.nullable(),
+  afterRound: z.number(),
+  /** The items that the operator named for its first phase. */
+  given: z.array(z.string()),
+  /** The tasks that run its items, while it waits for them. */
+  itemTasks: z.array(z.number()),
+  /** Its workflow's limits, which count the sessions after the one with the id `afterSession`. */
+  limits: z
+    .object({ usd: z.number().optional(), time: z.number().optional(), afterSession: z.number() })
+    .nullable(),
+  /** What the operator should know when reading its conclusions. */
+  warnings: z.array(z.string()),
   /** The new dependencies that the engine has run the install command for. */
   installed: z.array(z.string()),
   failedInstalls: z.number(),
@@ -82,12 +97,15 @@ export type Task = {
   fixesTrunk: boolean;
   /** The landed task that this one reverts. */
   undoes: number | null;
+  /** The task whose item this is. They share one budget. */
+  parent: number | null;
   /** Replaces the settings' budget for a task. */
   budgetUsd: number | null;
   state: TaskState;
   /** Set exactly when the task is waiting or failed. */
   wait: Wait | null;
   progress: Progress;
+  /** Null too for a task that is done and had nothing to land. */
   commit: string | null;
   createdAtMs: number;
   changedAtMs: number;
@@ -99,6 +117,7 @@ export type Contract = { body: string; criteria: string[]; allow: string[] };
 export function freshProgress(phase: string, tier: Tier): Progress {
   return {
     phase,
+    firstPhase: phase,
     stage: "work",
     attempt: 1,
     tier,
@@ -115,7 +134,13 @@ export function freshProgress(phase: string, tier: Tier): Progress {
     report: null,
     builtBy: null,
     seed: null,
-    conclusions: [],
+    visits: { [phase]: 1 },
+    item: null,
+    afterRound: 0,
+    given: [],
+    itemTasks: [],
+    limits: null,
+    warnings: [],
     installed: [],
     failedInstalls: 0,
     approved: false,
@@ -123,10 +148,10 @@ export function freshProgress(phase: string, tier: Tier): Progress {
 }
 
 const edges: Record<TaskState, readonly TaskState[]> = {
-  queued: ["running", "waiting", "cancelled"],
-  running: ["landing", "queued", "waiting", "failed", "cancelled"],
+  queued: ["running", "waiting", "failed", "cancelled"],
+  running: ["landing", "done", "queued", "waiting", "failed", "cancelled"],
   landing: ["done", "queued", "waiting", "failed", "cancelled"],
-  waiting: ["queued", "running", "landing", "cancelled"],
+  waiting: ["queued", "running", "landing", "done", "failed", "cancelled"],
   failed: ["queued", "landing", "cancelled"],
   cancelled: ["queued"],
   done: [],

@@ -15,6 +15,8 @@ const wakeSchema = z.discriminatedUnion("by", [
   z.object({ by: z.literal("operator") }),
   z.object({ by: z.literal("ballot"), ballot: z.number() }),
   z.object({ by: z.literal("dependencies") }),
+  /** The tasks that run its items have all finished. */
+  z.object({ by: z.literal("items") }),
   /** Quota, budget and channel allow its next session. `atMs` is when that is expected. */
   z.object({
     by: z.literal("capacity"),
@@ -33,6 +35,8 @@ export const waitSchema = z.object({
   wake: wakeSchema,
   /** The evidence behind the reason, such as a check's output or a builder's report. */
   detail: z.string().optional(),
+  /** At a phase that the operator takes, its branches. */
+  choices: z.array(z.string()).optional(),
   /** What is in the way, where that decides which button to offer. A `stopped` task can be retried. */
   topic: z
     .enum(["trunk", "taskBudget", "sharedBudget", "unknownCost", "capacity", "stopped"])
@@ -52,7 +56,8 @@ export function ballotOf(wait: Wait | null): number | undefined {
 
 /** A timer or another task will end these waits; the rest need something from a person. */
 export function needsOperator({ wake }: Wait): boolean {
-  return wake.by === "capacity" ? wake.atMs === null && !wake.isBrief : wake.by !== "dependencies";
+  if (wake.by === "capacity") return wake.atMs === null && !wake.isBrief;
+  return wake.by !== "dependencies" && wake.by !== "items";
 }
 
 const FIRST_DELAY_MS = 20_000;

@@ -14,8 +14,11 @@ const standings: Record<TaskState, string> = {
 export function stateWords({
   state,
   wait,
-}: Pick<Task, "state"> & Partial<Pick<Task, "wait">>): string {
+  commit,
+}: Pick<Task, "state"> & Partial<Pick<Task, "wait" | "commit">>): string {
   if (wait?.wake.by === "ballot") return "waits for your vote";
   if (wait?.wake.by === "dependencies") return "waits for another task";
+  if (wait?.wake.by === "items") return "waits for its items";
+  if (state === "done" && commit === null) return "is finished";
   return standings[state];
 }

@@ -1,7 +1,7 @@
-import { criteriaOf, proseOf } from "./criteria";
+import { proseOf } from "./criteria";
 import type { OutputName } from "./reports";
 
-export const routes = ["small", "medium", "large", "review", "jury", "judge"] as const;
+export const routes = ["small", "medium", "large", "review", "jury", "judge", "panel"] as const;
 export type Route = (typeof routes)[number];
 
 /** A role with "none" has no tools, and answers in one shot. */
@@ -15,34 +15,76 @@ export type Role = {
   output: OutputName;
   /** Without one, the task's size is the route. */
   route?: Route;
+  /** What its conclusion holds besides a summary, as JSON Schema. A name that ends in "?" is optional. */
+  fields: Record<string, object>;
+  /** What the operator is told when one of those fields is true. */
+  warnings: Record<string, string>;
   instructions: string;
 };
 
 export type Retry = { to: string; rounds: number };
 
+/** How a workflow can end. The engine applies these; no agent does. */
+export const effects = {
+  land: "The change joins the merge queue.",
+  "file-tasks": "The plan's tasks are queued as one stream.",
+  "record-decision": "The conclusion enters the decision ledger.",
+  report: "The conclusions are delivered as a report.",
+  cancel: "The task is cancelled. What it concluded is kept.",
+};
+export type Effect = keyof typeof effects;
+
+export function isEffect(target: string): target is Effect {
+  return Object.hasOwn(effects, target);
+}
+
+/** The branch of an operator's phase that a message takes. */
+export const REPLY = "reply";
+
 export type Phase = {
+  /** Empty where the operator takes the phase, or each item names its specialist. */
   role: string;
   brief: string;
   /** How many different models each take the phase. Only a role that does not edit can fan out. */
   models: number;
+  /** Past this many, a model joins only if it brings a new lineage. With fewer lineages, it says so. */
+  lineages?: number;
+  /** A session for each, with its own brief, on as many lineages as there are. */
+  seats: Record<string, string>;
+  /** It runs once for each item, as a task of its own. */
+  each: boolean;
+  specialists?: { roles: string[]; least: number; most: number };
+  /** It waits for every item, and gets their conclusions. */
+  all: boolean;
+  /** It goes on with the model and the exchange of that phase. */
+  resume?: string;
+  /** The phases whose conclusions it gets. Left out, it gets all. */
+  reads?: string[];
+  /** It gets the project's decisions. */
+  ledger: boolean;
+  /** The operator takes it: on a ballot, or with `listen`, in the task's conversation. */
+  ask?: string;
+  listen?: string;
+  /** How often it may be entered. Every loop needs a phase that has this. */
+  visits?: number;
   /** Its own, besides the task's. */
   criteria: string[];
   gates: string[];
   /** Present if the engine makes the first change itself: the further gates for that change. */
   seeded?: string[];
   retry: Retry;
-  /** Another phase, or the effect `land`. */
-  then: string;
+  /** A phase or an effect, or one for each outcome. */
+  then: string | Record<string, string>;
 };
 
 export type Workflow = {
   name: string;
   description: string;
+  /** A run that passes either fails. Its items count. */
+  limits?: { usd?: number; time?: number };
   start: string;
   phases: Record<string, Phase>;
 };
-
-export type WorkflowFault = { path: (string | number)[]; message: string };
 
 /** Only the engine can file a task for it, since only the engine can give it a seed. */
 export function isSeeded({ phases, start }: Workflow): boolean {
@@ -66,47 +108,40 @@ export function gatesOf(phase: Phase, work: { isSeed: boolean; criteria: string[
   return gates.includes("review") || gates.includes("jury") ? [...gates, "checks"] : gates;
 }
 
-/** What a phase must keep to, which depends on whether its role edits. */
-function accessFaults(phase: Phase, edits: boolean): [key: string, message: string][] {
-  const rules: [isBroken: boolean, key: string, message: string][] = [
-    [edits && phase.models > 1, "models", "only a role that does not edit can fan out"],
-    [!edits && phase.then === "land", "then", "a role that does not edit has nothing to land"],
-    [!edits && phase.gates.length > 0, "gates", "a conclusion is judged by its criteria alone"],
-    [
-      !edits && criteriaOf(phase.criteria).some(({ kind }) => kind === "run"),
-      "criteria",
-      "a command cannot judge a conclusion",
-    ],
-  ];
-  return rules.flatMap(([isBroken, key, message]) => (isBroken ? [[key, message]] : []));
+export function branchesOf({ then }: Phase): [branch: string | null, target: string][] {
+  return typeof then === "string" ? [[null, then]] : Object.entries(then);
 }
 
-export function workflowFaults(
-  phases: Record<string, Phase>,
-  known: { roles: Role[]; gates: string[] },
-): WorkflowFault[] {
-  const names = Object.keys(phases);
-  const workers = known.roles.filter(({ output }) => output === "report");
-  return Object.entries(phases).flatMap(([name, phase], position) => {
-    const faults: WorkflowFault[] = [];
-    const expect = (path: (string | number)[], value: string, among: string[]): void => {
-      if (among.includes(value)) return;
-      const message = `"${value}" is not one of: ${among.join(", ")}`;
-      faults.push({ path: ["phases", name, ...path], message });
-    };
-    expect(
-      ["role"],
-      phase.role,
-      workers.map((worker) => worker.name),
-    );
-    phase.gates.forEach((gate, index) => expect(["gates", index], gate, known.gates));
-    phase.seeded?.forEach((gate, index) => expect(["seeded", index], gate, known.gates));
-    // Only a retry edge points backwards, and it has a bound, so every workflow ends.
-    expect(["retry", "to"], phase.retry.to, names.slice(0, position + 1));
-    expect(["then"], phase.then, [...names.slice(position + 1), "land"]);
-    const role = workers.find((worker) => worker.name === phase.role);
-    for (const [key, message] of role ? accessFaults(phase, role.access === "edit") : [])
-      faults.push({ path: ["phases", name, key], message });
-    return faults;
-  });
+export function targetsOf(phase: Phase): string[] {
+  return branchesOf(phase).map(([, target]) => target);
+}
+
+export function targetOf({ then }: Phase, branch: string | undefined): string | undefined {
+  return typeof then === "string" ? then : new Map(Object.entries(then)).get(branch ?? "");
+}
+
+/** What it asks, if it is a phase that waits for the operator. */
+export function questionOf({ ask, listen }: Phase): string | undefined {
+  return ask ?? listen;
+}
+
+/** The phases and effects that can be reached from `start`, going on only from phases that `passes`. */
+export function reachedFrom(
+  phases: Workflow["phases"],
+  start: string,
+  passes: (phase: Phase) => boolean = () => true,
+): Set<string> {
+  const own = phases[start];
+  const reached = new Set(own ? targetsOf(own) : []);
+  for (const name of reached) {
+    const phase = phases[name];
+    if (phase && passes(phase)) for (const target of targetsOf(phase)) reached.add(target);
+  }
+  return reached;
+}
+
+/** Where items that start at `start` stop flowing on by themselves. */
+export function barriersAfter(phases: Workflow["phases"], start: string): string[] {
+  const reached = reachedFrom(phases, start, ({ each }) => each);
+  return [...reached].filter((name) => phases[name]?.each === false);
 }

@@ -5,7 +5,7 @@ import { readStaff, type Staff, staffSources } from "../config/staff";
 import { Refusal, unlessRefused } from "../core/refusal";
 import type { Task, Tip } from "../core/task";
 import type { Wake } from "../core/wait";
-import type { Phase, Role } from "../core/workflow";
+import type { Phase, Role, Workflow } from "../core/workflow";
 import { gateNames } from "../gates/catalogue";
 import { Git } from "../git/git";
 import { branchFiles, knownTip, type Repository } from "../git/repository";
@@ -89,13 +89,20 @@ export async function trunkTip(site: Site): Promise<Step<Tip>> {
   });
 }
 
-export function phaseOf(site: Site, task: Task): Phase {
-  const phase = site.staff.workflows.get(task.workflow)?.phases[task.progress.phase];
-  if (phase) return phase;
+/** Throws a refusal if the workflow no longer has the phase that the task is in. */
+export function workflowOf(site: Site, task: Task): Workflow {
+  const workflow = site.staff.workflows.get(task.workflow);
+  if (workflow?.phases[task.progress.phase]) return workflow;
   throw new Refusal(
     `The workflow "${task.workflow}" with the phase "${task.progress.phase}" is gone.`,
     "Put its file back in .millwright/workflows, or cancel the task.",
   );
+}
+
+/** For an item, its specialist is the phase's role. */
+export function phaseOf(site: Site, task: Task): Phase {
+  const phase = workflowOf(site, task).phases[task.progress.phase] as Phase;
+  return phase.specialists ? { ...phase, role: task.progress.item?.specialist ?? "" } : phase;
 }
 
 export function roleNamed(site: Site, name: string): Role {

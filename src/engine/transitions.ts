@@ -1,7 +1,7 @@
 // The one writer of tasks.
-import { delay, park, setBack } from "../core/moves";
+import { cancel, delay, park, setBack } from "../core/moves";
 import { messageOf, Refusal } from "../core/refusal";
-import { mayMove, type Task } from "../core/task";
+import { isFinished, mayMove, type Task } from "../core/task";
 import { clip } from "../core/text";
 import { followMove } from "./decisions/ledger";
 import type { Line } from "./line";
@@ -49,11 +49,21 @@ export function moveTask(
     }
     line.store.tasks.save({ ...after, changedAtMs: line.now() });
     followMove(line, before, after);
+    if (after.state === "cancelled" || after.state === "failed") tearDown(line, before);
 
     const text = after.wait && after.wait !== before.wait ? after.wait.because : event;
     if (text !== undefined) logEvent(line, { projectId: task.projectId, taskId: task.id }, text);
     return true;
   });
+}
+
+/** No item outlives the run that it is part of. One that is being put on trunk is let finish. */
+function tearDown(line: Line, { id, progress }: Task): void {
+  for (const item of progress.itemTasks.map((own) => line.store.tasks.get(own))) {
+    const isLanding = line.store.projects.get(item.projectId).intent?.tasks.includes(item.id);
+    if (!isFinished(item.state) && !isLanding)
+      moveTask(line, item, cancel, `Cancelled with #${id}.`);
+  }
 }
 
 export function applyHalt(line: Line, task: Task, halt: Halt): void {

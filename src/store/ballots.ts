@@ -71,6 +71,14 @@ export class Ballots {
     return this.#where("projectId = ? AND openedAtMs >= ?", projectId, sinceMs);
   }
 
+  /** What the operator or a panel has decided about the product, as against its routine. */
+  latestSettled(projectId: number, most: number): Ballot[] {
+    const isSettled = `topic = 'conclusion'
+      OR (topic IN ('change', 'escalation') AND state IN ('answered', 'final', 'vetoed'))`;
+    const latest = `SELECT id FROM ballots WHERE projectId = ? AND (${isSettled}) ORDER BY id DESC LIMIT ?`;
+    return this.#where(`id IN (${latest})`, projectId, most);
+  }
+
   ofTask(taskId: number): Ballot[] {
     return this.#where("id IN (SELECT ballotId FROM ballotTasks WHERE taskId = ?)", taskId);
   }

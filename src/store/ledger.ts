@@ -3,6 +3,7 @@ import * as z from "zod";
 import { billings, type Charge, tokensSchema } from "../core/cost";
 import type { Use } from "../core/quota";
 import { type Database, flag, json } from "./database";
+import { OF_TASK_AND_ITEMS } from "./sessions";
 
 const chargeRow = z.object({
   costUsd: z.number().nullable(),
@@ -20,7 +21,7 @@ export type Scope =
   { sinceMs: number } | { taskId: number } | { projectId: number; stream: string };
 
 function conditionOf(scope: Scope): [string, ...unknown[]] {
-  if ("taskId" in scope) return ["taskId = ?", scope.taskId];
+  if ("taskId" in scope) return [OF_TASK_AND_ITEMS, scope.taskId, scope.taskId];
   if ("stream" in scope) {
     return [
       "taskId IN (SELECT id FROM tasks WHERE projectId = ? AND stream = ?)",

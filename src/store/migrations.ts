@@ -25,6 +25,7 @@ export const migrations: readonly string[] = [
     stream TEXT,
     fixesTrunk INTEGER NOT NULL,
     undoes INTEGER REFERENCES tasks,
+    parent INTEGER REFERENCES tasks,
     budgetUsd REAL,
     state TEXT NOT NULL,
     wait TEXT,
@@ -40,6 +41,7 @@ export const migrations: readonly string[] = [
   CREATE INDEX tasksOfStream ON tasks (projectId, stream) WHERE stream IS NOT NULL;
   CREATE INDEX tasksFinished ON tasks (projectId, changedAtMs) WHERE finished;
   CREATE INDEX tasksUndoing ON tasks (undoes) WHERE undoes IS NOT NULL;
+  CREATE INDEX tasksOfParent ON tasks (parent) WHERE parent IS NOT NULL;
   CREATE INDEX tasksToSweep ON tasks (changedAtMs) WHERE finished AND NOT swept;
 
   CREATE TABLE contracts (
@@ -90,6 +92,20 @@ export const migrations: readonly string[] = [
     facts TEXT NOT NULL
   ) STRICT;
   CREATE INDEX gateResultsOfTask ON gateResults (taskId);
+
+  CREATE TABLE conclusions (
+    id INTEGER PRIMARY KEY,
+    taskId INTEGER NOT NULL REFERENCES tasks,
+    phase TEXT NOT NULL,
+    round INTEGER NOT NULL,
+    slot INTEGER NOT NULL,
+    seat TEXT,
+    model TEXT,
+    modelName TEXT,
+    lineage TEXT,
+    output TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX conclusionsOfTask ON conclusions (taskId);
 
   CREATE TABLE footprints (
     taskId INTEGER PRIMARY KEY REFERENCES tasks,

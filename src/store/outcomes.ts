@@ -52,7 +52,7 @@ const IN_STREAM = "(ofStream IS NULL OR tasks.stream = ofStream)";
 
 const LANDED = `${SPAN}, landed AS (SELECT tasks.* FROM span CROSS JOIN tasks
   WHERE finished AND projectId = project AND changedAtMs >= sinceMs AND changedAtMs < untilMs
-    AND state = 'done' AND ${IN_STREAM})`;
+    AND "commit" IS NOT NULL AND ${IN_STREAM})`;
 
 const LANDINGS = `${LANDED} SELECT landed.id, landed.title, landed.stream, landed."commit",
     landed.undoes, landed.progress ->> '$.report.summary' AS summary,

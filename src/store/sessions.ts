@@ -47,6 +47,10 @@ export type Session = z.infer<typeof sessionRow>;
 export type NewSession = Pick<Session, "key" | "worktreeId" | "activity" | "edits"> &
   Partial<Session>;
 
+/** Takes the task's id twice. */
+export const OF_TASK_AND_ITEMS =
+  "taskId IN (SELECT ? UNION ALL SELECT id FROM tasks WHERE parent = ?)";
+
 export class Sessions {
   constructor(private readonly database: Database) {}
 
@@ -72,6 +76,10 @@ export class Sessions {
 
   ofTask(taskId: number): Session[] {
     return this.#where("taskId = ? ORDER BY id", taskId);
+  }
+
+  ofTaskAndItems(taskId: number): Session[] {
+    return this.#where(`${OF_TASK_AND_ITEMS} ORDER BY id`, taskId, taskId);
   }
 
   /** Of every model that has edited the task's work. */

@@ -2,6 +2,7 @@ import { Backlog } from "./backlog";
 import { Ballots } from "./ballots";
 import { Channels } from "./channels";
 import { CheckRuns } from "./check-runs";
+import { Conclusions } from "./conclusions";
 import type { Database } from "./database";
 import { Events } from "./events";
 import { Footprints } from "./footprints";
@@ -26,6 +27,7 @@ export type Store = {
   ballots: Ballots;
   channels: Channels;
   checkRuns: CheckRuns;
+  conclusions: Conclusions;
   events: Events;
   footprints: Footprints;
   gateResults: GateResults;
@@ -50,6 +52,7 @@ export function storeOver(database: Database): Store {
     ballots: new Ballots(database),
     channels: new Channels(database),
     checkRuns: new CheckRuns(database),
+    conclusions: new Conclusions(database),
     events: new Events(database),
     footprints: new Footprints(database),
     gateResults: new GateResults(database),

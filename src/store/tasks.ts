@@ -13,6 +13,7 @@ const taskRow: z.ZodType<Task> = z.object({
   stream: z.string().nullable(),
   fixesTrunk: flag,
   undoes: z.number().nullable(),
+  parent: z.number().nullable(),
   budgetUsd: z.number().nullable(),
   state: z.enum(taskStates),
   wait: json(waitSchema).nullable(),
@@ -105,6 +106,22 @@ export class Tasks {
   undoing(id: number): Task | undefined {
     const revert = this.revertOf(id);
     return revert?.state === "cancelled" ? undefined : revert;
+  }
+
+  /** The priority that puts a task ahead of every open one. */
+  frontPriority(): number {
+    const sql =
+      "SELECT max(0, coalesce(max(priority) + 1, 0)) AS front FROM tasks WHERE NOT finished";
+    return this.database.first(z.object({ front: z.number() }), sql)?.front ?? 0;
+  }
+
+  hasStream(projectId: number, stream: string): boolean {
+    const sql = "SELECT 1 FROM tasks WHERE projectId = ? AND stream = ?";
+    return this.database.exists(sql, projectId, stream);
+  }
+
+  itemsOf(id: number): Task[] {
+    return this.#where("parent = ? ORDER BY id", id);
   }
 
   dependents(id: number): Task[] {

@@ -69,6 +69,7 @@ export async function startPuppeteer() {
     string,
     { build?: Script; review?: Script; roles?: Record<string, Script> }
   >();
+  const cast: Record<string, Script> = {};
   const faults: unknown[] = [];
 
   async function answer(message: string): Promise<Reply> {
@@ -88,7 +89,7 @@ export async function startPuppeteer() {
       roles,
     } = scripts.get(title) ?? {};
     const usual = { builder: build, architect: () => ({ exitCode: 1 }) }[turn.role] ?? review;
-    return (roles?.[turn.role] ?? usual)(turn);
+    return (roles?.[turn.role] ?? cast[turn.role] ?? usual)(turn);
   }
 
   const server = createServer((socket) => {
@@ -109,6 +110,8 @@ export async function startPuppeteer() {
     port,
     turns,
     scripts,
+    /** By role, for the tasks that the engine files and titles itself. */
+    cast,
     /** What scripts threw, assertions included. */
     faults,
     close: () => server.close().emit("stopping"),

@@ -35,10 +35,11 @@ export type Day = { date: string; startMs: number };
 export type Result = "landed" | "unsuccessful" | "withdrawn" | "open";
 
 /** A task that runs out of rounds waits rather than fails, and must still count as no success. */
-export function resultOf({ state, isStopped, sessions }: TaskFact): Result {
-  if (state === "done") return "landed";
+export function resultOf({ state, isStopped, sessions, commit }: TaskFact): Result {
+  // A conversation or a report has nothing to land, so it is on neither side.
+  if (state === "done") return commit === null ? "withdrawn" : "landed";
   if (state === "failed") return "unsuccessful";
-  const wasTried = sessions.length > 0;
+  const wasTried = sessions.some(({ builds }) => builds);
   if (state === "cancelled") return wasTried ? "unsuccessful" : "withdrawn";
   return isStopped && wasTried ? "unsuccessful" : "open";
 }

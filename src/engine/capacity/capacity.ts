@@ -63,10 +63,18 @@ export class Capacity {
       builderLineages: need.builds ? [] : this.line.store.sessions.builderLineages(task.id),
       concurrency,
       reserveUsd: () =>
-        reserve([...this.#ownPurses(task), this.today], {
-          ...budget,
-          tooLittleUsd: task.progress.tooLittleUsd,
-        }),
+        reserve(
+          [
+            ...this.#ownPurses(
+              task.parent === null ? task : this.line.store.tasks.get(task.parent),
+            ),
+            this.today,
+          ],
+          {
+            ...budget,
+            tooLittleUsd: task.progress.tooLittleUsd,
+          },
+        ),
       nowMs: this.nowMs,
     });
   }

@@ -1,22 +1,19 @@
 // Asks the architect for advice. It is only advice: if there is none, code decides without it.
-import { type Ballot, outcomeWords } from "../../core/ballot";
 import type { FileDiff } from "../../core/diff";
 import { type Fact, keyOf } from "../../core/facts";
 import { bullets, section, sections, taskText } from "../../core/prompt";
 import type { Triage } from "../../core/reports";
 import { isOfStream } from "../../core/roll-up";
 import { fenced, listed } from "../../core/text";
-import { DAY_MS } from "../../core/time";
 import { digest } from "../../system/fingerprint";
 import type { Trial } from "../phases/trial";
 import { fanOut } from "../runs/fan-out";
 import { roleNamed } from "../site";
 import { pending, ready, type Step } from "../step";
 import { logEvent } from "../transitions";
+import { ledgerLine, precedents } from "./precedents";
 
 const MOST_DIFF_CHARACTERS = 60_000;
-const MOST_PRECEDENTS = 30;
-const PRECEDENT_DAYS = 90;
 
 function changeText(diff: FileDiff[]): string {
   const patch = diff.map((file) => file.patch).join("\n");
@@ -26,22 +23,12 @@ function changeText(diff: FileDiff[]): string {
 }
 
 function promptFor({ site, task, input }: Trial, facts: Fact[], diff: FileDiff[]): string {
-  const known = site.store.ballots.openedSince(
-    task.projectId,
-    site.now() - PRECEDENT_DAYS * DAY_MS,
-  );
-  const entry = (ballot: Ballot): string =>
-    `Ballot ${ballot.id} (${ballot.colour}): ${ballot.question} ${outcomeWords(ballot)}`;
-  const settled = known.filter(({ state }) => ["answered", "final", "vetoed"].includes(state));
-  const open = known.filter((ballot) => ballot.state === "open" && isOfStream(ballot, task));
+  const open = site.store.ballots.open(task.projectId).filter((ballot) => isOfStream(ballot, task));
   const rows = facts.map(({ kind, floor, text }) => `${kind}, at least ${floor}: ${text}`);
   return sections(
     taskText(input.assignment),
-    section(
-      "Earlier decisions in this project",
-      bullets(settled.slice(-MOST_PRECEDENTS).map(entry)),
-    ),
-    section("Open ballots of this stream", bullets(open.map(entry))),
+    precedents(site, task.projectId),
+    section("Open ballots of this stream", bullets(open.map(ledgerLine))),
     section("The facts to decide on", fenced(bullets(rows))),
     section("The builder's report, unverified", fenced(JSON.stringify(input.report, null, 1))),
     section("The change so far", changeText(diff)),
@@ -55,9 +42,8 @@ export async function advice(trial: Trial, facts: Fact[]): Promise<Step<Triage |
     name: `triage ${digest(facts.map(keyOf))}`,
     role: roleNamed(site, "architect"),
     output: "triage",
-    models: 1,
     change: candidate,
-    prompt: promptFor(trial, facts, await input.diff()),
+    turns: [{ prompt: promptFor(trial, facts, await input.diff()) }],
   });
   if (answers.kind === "ready") return ready(answers.value[0]?.output ?? null);
   if (answers.kind === "pending") return pending;

@@ -11,7 +11,7 @@ import { type Halt, waitFor } from "../step";
 import { logEvent, moveTask } from "../transitions";
 import { close, enter, revise } from "./ledger";
 
-export type Reason = Pick<Wait, "because" | "detail" | "topic">;
+export type Reason = Pick<Wait, "because" | "detail" | "topic" | "choices">;
 
 function waitOn({ id, options }: Ballot, reason: Reason): Wait {
   const choices = options.map((option) => option.id).join(", ");

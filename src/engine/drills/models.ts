@@ -150,7 +150,6 @@ async function tryBuilder(bench: Bench): Promise<DrillFinding> {
     brief: phaseOf(site, task).brief,
     checks: site.config.checks,
     assignment: assignmentOf(site, task, phaseOf(site, task)),
-    conclusions: [],
     hasEarlierWork: false,
     wasInterrupted: false,
   });

@@ -2,12 +2,14 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { criterion } from "../../config/scalars";
+import { MOST_ITEMS } from "../../core/conclusion";
+import { vagueness } from "../../core/intake";
 import { reopen, retry } from "../../core/moves";
 import { Refusal } from "../../core/refusal";
 import { sizes } from "../../core/sizing";
 import { isFinished, type Task } from "../../core/task";
 import { oneLine } from "../../core/text";
-import { openSite } from "../site";
+import { openSite, type Site } from "../site";
 import { moveTask } from "../transitions";
 import { command, taskCommand, taskId, taskIn } from "./command";
 import { fileTask } from "./filing";
@@ -17,14 +19,14 @@ export const MOST_BODY_BYTES = 256 * 1024;
 
 export const BODY_TOO_LARGE = "The description is over the limit of 256 KB.";
 
-const phrase = (most: number): z.ZodType<string, string> =>
+export const phrase = (most: number): z.ZodType<string, string> =>
   z
     .string()
     .max(most, `is over the limit of ${most} characters`)
     .transform(oneLine)
     .refine((text) => text !== "", "is empty");
 
-const body = z
+export const body = z
   .string()
   .refine((text) => Buffer.byteLength(text) <= MOST_BODY_BYTES, BODY_TOO_LARGE)
   .transform((text) => text.replaceAll(/\r\n?/g, "\n").trim());
@@ -34,6 +36,16 @@ const permission = z
   .max(500)
   .regex(/^[\w-]+:\S.*$/, "expected KIND:NAME");
 const allow = z.array(permission).max(50);
+
+/** Only work that goes straight to a builder needs to be checkable. */
+export function intakeOf(
+  { staff }: Site,
+  task: { title: string; body: string; criteria: string[]; workflow: string },
+): string | undefined {
+  const workflow = staff.workflows.get(task.workflow);
+  const role = staff.roles.get(workflow?.phases[workflow.start]?.role ?? "");
+  return role?.access === "edit" ? vagueness(task) : undefined;
+}
 
 export const add = command({
   input: z.object({
@@ -46,6 +58,7 @@ export const add = command({
     stream: phrase(100).optional(),
     criteria: criteria.default([]),
     allow: allow.default([]),
+    items: z.array(phrase(200)).max(MOST_ITEMS).default([]),
     key: z.string().min(1).max(500).optional(),
     fixesTrunk: z.boolean().default(false),
     budgetUsd: z.number().min(0).nullable().default(null),
@@ -58,7 +71,9 @@ export const add = command({
     const site = openSite(line, project.id);
     for (const id of filing.after) taskIn(line, project, id);
     const { id, title } = fileTask(site, filing);
-    return { said: `Queued #${id}: ${title}`, taskId: id };
+    const vague = intakeOf(site, filing);
+    const advice = vague && `This task may be too vague to check. ${vague}`;
+    return { said: `Queued #${id}: ${title}`, taskId: id, advice };
   },
 });
 

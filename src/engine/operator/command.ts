@@ -6,8 +6,8 @@ import { stateWords } from "../../core/words";
 import type { Project } from "../../store/projects";
 import type { Line } from "../line";
 
-/** `said` tells the operator what happened. */
-export type Receipt = { said: string; taskId?: number };
+/** `said` tells the operator what happened, and `advice` what they may want to do about it. */
+export type Receipt = { said: string; taskId?: number; taskIds?: number[]; advice?: string };
 
 export type Command<Input extends z.ZodType> = {
   input: Input;

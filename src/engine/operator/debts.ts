@@ -14,7 +14,8 @@ const input = z.object({ debt: z.int("expected a debt's number") });
 function openDebt(line: Line, project: Project, id: number): BacklogItem {
   const debt = line.store.backlog.find(id);
   const next = 'See the open ones with "millwright debts".';
-  if (debt?.projectId !== project.id) throw new Refusal(`This project has no debt ${id}.`, next);
+  if (debt?.projectId !== project.id || debt.kind !== "debt")
+    throw new Refusal(`This project has no debt ${id}.`, next);
   if (debt.state === "open") return debt;
   const fate = debt.queuedAs === null ? "was dropped" : `is already task #${debt.queuedAs}`;
   throw new Refusal(`Debt ${id} ${fate}.`, next);

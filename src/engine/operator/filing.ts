@@ -1,4 +1,5 @@
 // Puts a task in the queue, for the operator or for the engine.
+import type { Item } from "../../core/conclusion";
 import { pathMatcher } from "../../core/paths";
 import { Refusal } from "../../core/refusal";
 import { chosenTier, classify, type Size } from "../../core/sizing";
@@ -8,18 +9,29 @@ import type { Site } from "../site";
 import { logEvent } from "../transitions";
 
 export type Filing = Pick<Task, "title" | "workflow"> &
-  Partial<Contract & Pick<Task, "priority" | "stream" | "fixesTrunk" | "budgetUsd" | "undoes">> & {
+  Partial<
+    Contract & Pick<Task, "priority" | "stream" | "fixesTrunk" | "budgetUsd" | "undoes" | "parent">
+  > & {
+    /** For an item: the phase that it starts at, and which item it is. */
+    phase?: string;
+    item?: Item;
+    items?: string[];
     after?: number[];
     key?: string;
     size?: Size;
     seed?: Seed;
   };
 
-function workflowFor({ staff }: Site, { workflow: name, seed }: Filing): Workflow {
+export function workflowFor(
+  { staff }: Site,
+  { workflow: name, seed, items = [] }: Filing,
+): Workflow {
   const usable = [...staff.workflows.values()].filter(
     (one) => seed !== undefined || !isSeeded(one),
   );
   const workflow = usable.find((one) => one.name === name);
+  if (workflow && items.length > 0 && !workflow.phases[workflow.start]?.each)
+    throw new Refusal(`The workflow "${name}" takes no items.`, "Leave them out.", "input");
   if (workflow) return workflow;
   const next = `Choose one of: ${usable.map((one) => one.name).join(", ")}.`;
   throw new Refusal(`There is no workflow "${name}".`, next, "input");
@@ -42,12 +54,17 @@ export function fileTask(site: Site, filing: Filing): Task {
       stream: filing.stream ?? null,
       fixesTrunk: filing.fixesTrunk ?? false,
       undoes: filing.undoes ?? null,
+      parent: filing.parent ?? null,
       budgetUsd: filing.budgetUsd ?? null,
       state: "queued",
       wait: null,
       // A revert lands on the click that asked for it.
       progress: {
-        ...freshProgress(workflow.start, tier),
+        ...freshProgress(filing.phase ?? workflow.start, tier),
+        item: filing.item ?? null,
+        afterRound: filing.parent ? store.tasks.get(filing.parent).progress.rounds : 0,
+        given: filing.items ?? [],
+        limits: workflow.limits && !filing.item ? { ...workflow.limits, afterSession: 0 } : null,
         seed,
         approved: filing.undoes !== undefined,
       },

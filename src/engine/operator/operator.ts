@@ -9,6 +9,8 @@ import { add, amend } from "./add";
 import { type Command, command, type Receipt } from "./command";
 import { dropDebt, queueDebt } from "./debts";
 import { markRead } from "./looks";
+import { addIdea, convene, dropIdea, openIdea, refine } from "./ideas";
+import { choose, editPlan, importPlan } from "./plans";
 import { budget, cancel, depend, fixTrunk, prioritise, resize, retry, say } from "./steering";
 import { undo } from "./undo";
 import { veto, vote } from "./votes";
@@ -38,6 +40,8 @@ const taskCommands = {
   budget,
   amend,
   undo,
+  choose,
+  editPlan,
 };
 
 const commands = {
@@ -47,6 +51,12 @@ const commands = {
   veto,
   queueDebt,
   dropDebt,
+  addIdea,
+  openIdea,
+  dropIdea,
+  refine,
+  convene,
+  importPlan,
   markRead,
   pause: pausing(true, "Paused. Running sessions finish; nothing new starts or lands."),
   resume: pausing(false, "Resumed."),

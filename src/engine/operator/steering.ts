@@ -7,11 +7,13 @@ import { OPERATOR } from "../../core/prompt";
 import { Refusal } from "../../core/refusal";
 import { chosenTier, sizes } from "../../core/sizing";
 import { isFinished, type Task } from "../../core/task";
+import { REPLY } from "../../core/workflow";
 import { probeChannels } from "../capacity/channels";
 import type { Line } from "../line";
 import { forgetPapersFault } from "../papers/work-branch";
 import { logEvent, moveTask } from "../transitions";
 import { taskCommand, taskId, taskIn, words } from "./command";
+import { takeBranch } from "./plans";
 
 const byId = z.object({ id: taskId });
 
@@ -47,7 +49,7 @@ export const retry = taskCommand({
   isAvailable: ({ state, wait }) =>
     state === "cancelled" ||
     wait?.topic === "stopped" ||
-    (wait !== null && wait.wake.by !== "ballot" && wait.wake.by !== "dependencies"),
+    (wait !== null && !wait.choices && !["ballot", "dependencies", "items"].includes(wait.wake.by)),
   isSettled: ({ state }) => state === "queued",
   otherwise: { cannot: "be retried", next: 'See what would move it with "millwright show".' },
   run(line, task) {
@@ -71,6 +73,10 @@ export const say = taskCommand({
     if (builder) {
       line.executor.say(builder.id, { id, text });
       return `Passed to the builder of #${task.id}. If it cannot take it now, it gets it next round.`;
+    }
+    if (task.wait?.choices?.includes(REPLY)) {
+      takeBranch(line, task, REPLY);
+      return `Passed to #${task.id}.`;
     }
     const wakesBy = task.wait?.wake.by;
     if (wakesBy !== "operator" && wakesBy !== "ballot")
@@ -124,7 +130,8 @@ export const budget = taskCommand({
   input: byId.extend({ usd: z.number("expected a number of dollars").min(0) }),
   isAvailable: ({ state }) => !isFinished(state),
   otherwise: { cannot: "be given a budget", next: "Choose a task that is still open." },
-  run(line, task, { usd }) {
+  run(line, own, { usd }) {
+    const task = own.parent === null ? own : line.store.tasks.get(own.parent);
     moveTask(line, task, (now) => ({ ...now, budgetUsd: usd }), `Budget set to ${dollars(usd)}.`);
     return `#${task.id} may spend ${dollars(usd)} in all.`;
   },

@@ -24,13 +24,12 @@ const titled = (verb: string, { id, title }: Task): string => clip(`${verb} #${i
 function fileRevert(site: Site, task: Task, reason: string, after: number[]): Task {
   const commit = task.commit ?? "";
   const summary = `This reverts commit ${commit}.\n\n${reason}`;
-  const priorities = site.store.tasks.open().map(({ priority }) => priority + 1);
   return fileTask(site, {
     title: titled("Revert", task),
     body: summary,
     workflow: "revert",
     allow: A_REVERT_MAY,
-    priority: Math.max(0, ...priorities),
+    priority: site.store.tasks.frontPriority(),
     undoes: task.id,
     seed: { summary, revert: commit },
     after,
@@ -38,7 +37,9 @@ function fileRevert(site: Site, task: Task, reason: string, after: number[]): Ta
 }
 
 function fileRework(site: Site, task: Task, reason: string, after: number): Task {
-  const { workflow, priority, stream, budgetUsd } = task;
+  const { priority, stream, budgetUsd } = task;
+  // An item's workflow would start the whole run again.
+  const workflow = task.parent === null ? task.workflow : "feature";
   const contract = site.store.tasks.contract(task.id);
   const history = `A first version landed as ${task.commit}, and the operator took it back. Build it again, heeding why:`;
   const body = sections(contract.body, history, reason);
@@ -122,7 +123,7 @@ export function vetoBallot(line: Line, ballot: Ballot, reason: string, answer = 
     giveFeedback(line, task, OPERATOR, why);
     moveTask(line, task, reopen, `You vetoed ballot ${ballot.id}: ${reason}`);
   }
-  const landed = tasks.filter(({ id, state }) => state === "done" && !line.store.tasks.undoing(id));
+  const landed = tasks.filter(({ id, commit }) => commit !== null && !line.store.tasks.undoing(id));
   return [
     `Vetoed ballot ${ballot.id}.`,
     unlanded.length > 0 && `${numbered(unlanded)} goes back to its builder with your reason.`,
@@ -134,7 +135,7 @@ export function vetoBallot(line: Line, ballot: Ballot, reason: string, answer = 
 
 export const undo = taskCommand({
   input: z.object({ id: taskId, reason: words, rework: z.boolean().default(true) }),
-  isAvailable: ({ state }) => state === "done",
+  isAvailable: ({ commit }) => commit !== null,
   otherwise: { cannot: "be undone", next: "Only a task that has landed can. Cancel it instead." },
   run(line, task, { reason, rework }) {
     for (const ballot of line.store.ballots.ofTask(task.id)) {

@@ -17,6 +17,7 @@ import type { Line } from "../line";
 import { giveFeedback } from "../phases/assignment";
 import { moveTask } from "../transitions";
 import { command, words } from "./command";
+import { takeBranch } from "./plans";
 import { refuse, vetoBallot } from "./undo";
 
 type Effect = (line: Line, task: Task, ballot: Ballot, option: Option) => Task;
@@ -76,7 +77,7 @@ function telling(text: (ballot: Ballot, option: Option) => string): Effect {
 const choice = ({ label, consequence }: Option): string =>
   `The operator chose: ${label}. ${consequence}`;
 
-const effects: Record<Option["effect"], Effect> = {
+const effects: Record<Exclude<Option["effect"], "branch">, Effect> = {
   allow,
   refuse: telling((ballot, option) => `This was refused:\n${factList(ballot)}\n${choice(option)}`),
   instruct: telling((ballot, option) => `${ballot.question}\n${choice(option)}`),
@@ -111,10 +112,15 @@ function answerRed(line: Line, ballot: Ballot, option: Option): string {
         task.projectId === ballot.projectId && (ballotOf(task.wait) === ballot.id || isHeld(task)),
     );
   const event = `You answered ballot ${ballot.id}: ${label}`;
+  const opening = `Ballot ${ballot.id}: ${label.replace(/\.?$/, ".")}`;
+  if (effect === "branch")
+    return [opening, ...reached.map((task) => takeBranch(line, task, option.id, event))]
+      .join(" ")
+      .trim();
   for (const task of reached)
     moveTask(line, task, (now) => effects[effect](line, now, ballot, option), event);
   const reach = reached.length > 0 ? ` The answer reaches ${numbered(reached)}.` : "";
-  return `Ballot ${ballot.id}: ${label.replace(/\.?$/, ".")}${reach}`;
+  return opening + reach;
 }
 
 function answerYellow(line: Line, ballot: Ballot, option: Option): string {

@@ -7,6 +7,7 @@ import { scorecardMarkdown } from "../../core/scorecard/markdown";
 import { fenced, inertMarkdown } from "../../core/text";
 import type { Paper } from "../../store/papers";
 import type { Line } from "../line";
+import { proceedingsMarkdown, proceedingsOf } from "../views/proceedings";
 import { dayFrom, scorecardOf } from "../views/scorecard";
 
 type Pages = { subject: string; files: Record<string, string> };
@@ -69,6 +70,12 @@ function roundPages({ store }: Line, id: number): Pages {
   return { subject: `a round of #${id}`, files };
 }
 
+function reportPages(line: Line, id: number): Pages {
+  const task = line.store.tasks.get(id);
+  const files = { [`tasks/${id}/report.md`]: proceedingsMarkdown(task, proceedingsOf(line, task)) };
+  return { subject: `the report of #${id}`, files };
+}
+
 function ballotPages({ store }: Line, id: number): Pages {
   const files = { [`ledger/${id}.md`]: decisionRecord(store.ballots.get(id)) };
   return { subject: `decision ${id}`, files };
@@ -86,6 +93,7 @@ function scorecardPages(line: Line, startMs: number, projectId: number): Pages {
 const makers: Record<Paper["kind"], (line: Line, subject: number, projectId: number) => Pages> = {
   contract: contractPages,
   round: roundPages,
+  report: reportPages,
   ballot: ballotPages,
   scorecard: scorecardPages,
 };

@@ -3,7 +3,7 @@ import { isLockFile } from "../../core/dependency-files";
 import { lineCounts } from "../../core/diff";
 import type { GateRecord } from "../../core/evidence";
 import { type Fact, isNewDependency } from "../../core/facts";
-import { pass, withProgress } from "../../core/moves";
+import { withProgress } from "../../core/moves";
 import type { Task } from "../../core/task";
 import { forOperator } from "../../core/wait";
 import { CONCLUSION_GATES, gatesOf } from "../../core/workflow";
@@ -11,6 +11,7 @@ import { gateNames, gatesNamed } from "../../gates/catalogue";
 import type { Gate } from "../../gates/gate";
 import type { Footprint } from "../../store/footprints";
 import { decideAll, decideEscalation, decideRed } from "../decisions/decide";
+import { follow } from "../flow/follow";
 import type { Site } from "../site";
 import { type Halt, pending, waitFor } from "../step";
 import { moveTask } from "../transitions";
@@ -50,8 +51,9 @@ function conclude(
 ): Halt {
   const { site, task } = trial;
   const saving = (now: Task): Task => {
+    if (trial.isChange || trial.phase.criteria.length > 0)
+      site.store.papers.markDue(task.projectId, "round", task.id);
     saveJudgements(trial, records);
-    site.store.papers.markDue(task.projectId, "round", task.id);
     return move(now);
   };
   moveTask(site, task, saving, event);
@@ -79,7 +81,7 @@ function cleared(trial: Trial, { name }: Gate): GateRecord | undefined {
 
 /** `fresh` gathers the records that are not yet saved. */
 async function runGates(trial: Trial, fresh: Judgement[]): Promise<Halt> {
-  const { site, phase, isChange } = trial;
+  const { site, isChange } = trial;
   const gates = gatesFor(trial);
   const facts: Fact[] = [];
   for (const [at, gate] of gates.entries()) {
@@ -109,17 +111,22 @@ async function runGates(trial: Trial, fresh: Judgement[]): Promise<Halt> {
   const footprint = isChange ? await footprintOf(trial) : undefined;
   const passOn = (now: Task): Task => {
     if (footprint) site.store.footprints.set(footprint);
-    return pass(withProgress(now, { setbacks: 0 }), phase.then);
+    return follow(site, withProgress(now, { setbacks: 0 }), trial.conclusions[0]?.output.outcome);
   };
-  return conclude(trial, fresh, passOn, "Passed its gates.");
+  return conclude(
+    trial,
+    fresh,
+    passOn,
+    isChange ? "Passed its gates." : `Finished "${trial.task.progress.phase}".`,
+  );
 }
 
 export async function judge(site: Site, task: Task): Promise<Halt> {
   const opened = await openTrial(site, task);
   if (opened.kind !== "ready") return opened;
   const trial = opened.value;
-  if (task.progress.report?.status === "escalate") return decideEscalation(trial);
-  if (isSeed(task) && trial.candidate.tree === trial.candidate.base.tree) {
+  if (trial.isChange && task.progress.report?.status === "escalate") return decideEscalation(trial);
+  if (trial.isChange && isSeed(task) && trial.candidate.tree === trial.candidate.base.tree) {
     const because = `${site.trunk} is already as this task would leave it.`;
     return waitFor(forOperator({ because, next: "Cancel it." }));
   }

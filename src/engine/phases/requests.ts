@@ -66,14 +66,12 @@ async function askAgents(trial: Trial, request: AgentsRequest): Promise<Step<Run
     role: roleNamed(site, request.role),
     output: "review",
     change: candidate,
-    prompt,
-    models,
+    turns: Array.from({ length: models }, () => ({ prompt })),
   });
   if (answers.kind !== "ready") return answers;
-  const replies = answers.value.map((one) => ({
-    ...one,
-    sharesLineage: isChange && one.sharesLineage,
-  }));
+  const replies = answers.value.map(({ output, session, sharesLineage }) => {
+    return { output, model: session.model ?? "unknown", sharesLineage: isChange && sharesLineage };
+  });
   return ready({ kind: "agents", replies });
 }
 

@@ -1,5 +1,6 @@
 // A round's final snapshot, placed on trunk, and all that the gates read of it.
 import { commitMessage } from "../../core/commit-message";
+import { type Conclusion, conclusionText } from "../../core/conclusion";
 import { essence, type FileDiff } from "../../core/diff";
 import type { GateRecord } from "../../core/evidence";
 import { sendBackFree, withProgress } from "../../core/moves";
@@ -23,6 +24,7 @@ export type Trial = {
   phase: Phase;
   /** False where the phase only reads, and what is judged is its conclusions. */
   isChange: boolean;
+  conclusions: Conclusion[];
   candidate: Change;
   input: Omit<GateInput, "results" | "earlier">;
   /** What the gates have said of the task so far, in every round. */
@@ -61,10 +63,9 @@ async function candidateOf(site: Site, task: Task, work: Change): Promise<Step<C
 }
 
 /** Each conclusion stands as a new file, so that the same criteria and citations apply to it. */
-function conclusionsAsFiles({ progress }: Task): Pick<GateInput, "before" | "after" | "diff"> {
-  const own = progress.conclusions.filter(({ phase }) => phase === progress.phase);
-  const files = own.map(({ text }, at): FileDiff => {
-    return { path: `conclusion-${at + 1}.md`, status: "added", patch: text };
+function conclusionsAsFiles(own: Conclusion[]): Pick<GateInput, "before" | "after" | "diff"> {
+  const files = own.map(({ output }, at): FileDiff => {
+    return { path: `conclusion-${at + 1}.md`, status: "added", patch: conclusionText(output) };
   });
   const texts = Object.fromEntries(files.map(({ path, patch }) => [path, patch]));
   return { before: treeOf("", {}), after: treeOf(digest(texts), texts), diff: async () => files };
@@ -83,6 +84,8 @@ export async function openTrial(site: Site, task: Task): Promise<Step<Trial>> {
   const candidate = placed.value;
   const { git } = site.repository;
   const assignment = assignmentOf(site, task, phase);
+  const earlier = isChange ? [] : site.store.conclusions.ofTask(task.id);
+  const conclusions = earlier.filter(({ round }) => round === task.progress.rounds);
   const subject = isChange
     ? {
         assignment,
@@ -90,10 +93,13 @@ export async function openTrial(site: Site, task: Task): Promise<Step<Trial>> {
         after: treeAt(git, candidate),
         diff: () => diffOf(site, task, candidate),
       }
-    : { assignment: { ...assignment, criteria: phase.criteria }, ...conclusionsAsFiles(task) };
+    : {
+        assignment: { ...assignment, criteria: phase.criteria },
+        ...conclusionsAsFiles(conclusions),
+      };
   const input = { ...subject, report, rules: site.config, dist: site.installation.dist };
   const history = site.store.gateResults.ofTask(task.id);
-  return ready({ site, task, phase, isChange, candidate, input, history });
+  return ready({ site, task, phase, isChange, candidate, input, history, conclusions });
 }
 
 /** The same after a clean rebase. */

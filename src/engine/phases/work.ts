@@ -4,26 +4,35 @@ import { decisionFact, type Fact, keyOf } from "../../core/facts";
 import { withProgress } from "../../core/moves";
 import { builderPrompt, bullets, ESCALATION } from "../../core/prompt";
 import type { BuilderReport } from "../../core/reports";
-import type { Change, Progress, Task, Tip } from "../../core/task";
-import { clip } from "../../core/text";
-import type { Phase } from "../../core/workflow";
+import type { Change, Task, Tip } from "../../core/task";
+import { type Phase, questionOf } from "../../core/workflow";
 import { type Conflict, keepWork, transplant } from "../../git/changes";
 import { gitConfigFiles, identityObstacle } from "../../git/repository";
 import type { Session } from "../../store/sessions";
 import { frozen } from "../decisions/raise";
+import { askOperator } from "../flow/ask";
+import { handedTo } from "../flow/handover";
+import { runItems } from "../flow/items";
+import { study } from "../flow/study";
 import type { Line } from "../line";
 import { agentOutput } from "../runs/agent-output";
 import { agentSession, startAgent } from "../runs/agents";
 import { recipeOf, trunkFault } from "../runs/checks";
-import { fanOut } from "../runs/fan-out";
-import { openSite, phaseOf, roleNamed, type Site, trunkTip, whenFilesChange } from "../site";
+import {
+  openSite,
+  phaseOf,
+  roleNamed,
+  type Site,
+  trunkTip,
+  whenFilesChange,
+  workflowOf,
+} from "../site";
 import { type Halt, pending, waitFor } from "../step";
 import { moveTask } from "../transitions";
 import { assignmentOf, giveFeedback } from "./assignment";
 import { sow } from "./seed";
 
 const RUN_NAME = "work";
-const MOST_CONCLUSION_CHARACTERS = 20_000;
 
 /** Nothing is paid for until the project is known to be able to land it. */
 async function readiness(site: Site, task: Task, tip: Tip): Promise<Halt | undefined> {
@@ -61,15 +70,14 @@ async function workOnTrunk(site: Site, task: Task, tip: Tip): Promise<Change> {
 }
 
 function promptFor(site: Site, task: Task, phase: Phase, change: Change): string {
-  const { conclusions, midRound } = task.progress;
   return builderPrompt({
     brief: phase.brief,
-    checks: roleNamed(site, phase.role).access === "edit" ? site.config.checks : {},
+    checks: site.config.checks,
     assignment: assignmentOf(site, task, phase),
-    conclusions: conclusions.filter((one) => one.phase !== task.progress.phase),
+    handed: handedTo(site, task, workflowOf(site, task), phase),
     lastReport: task.progress.report,
     hasEarlierWork: change.tree !== change.base.tree,
-    wasInterrupted: midRound,
+    wasInterrupted: task.progress.midRound,
   });
 }
 
@@ -80,56 +88,27 @@ function begin(site: Site, task: Task, change: Change, messageIds: number[]): vo
   moveTask(site, task, (now) => withProgress(now, { ...progress, midRound: true }));
 }
 
-function endRound(line: Line, task: Task, report: BuilderReport, more: Partial<Progress>): Halt {
-  moveTask(line, task, (now) => {
-    if (report.status === "escalate") {
-      giveFeedback(line, now, ESCALATION, report.summary);
-      line.store.papers.markDue(now.projectId, "round", now.id);
-    }
-    const ended = { report, stage: "gates", midRound: false, setbacks: 0, delays: 0 } as const;
-    return withProgress(now, { ...ended, ...more });
-  });
-  return pending;
-}
-
-/** A phase that only reads. Each of its models gives a conclusion, which later phases are handed. */
-async function study(site: Site, task: Task, phase: Phase, change: Change): Promise<Halt> {
-  const { progress } = task;
-  const answers = await fanOut(site, task, {
-    name: progress.phase,
-    role: roleNamed(site, phase.role),
-    output: "report",
-    models: phase.models,
-    change,
-    prompt: promptFor(site, withProgress(task, { midRound: false }), phase, change),
-  });
-  if (answers.kind !== "ready") return answers;
-  const own = answers.value.map(({ model, output }) => {
-    return { phase: progress.phase, model, text: clip(output.summary, MOST_CONCLUSION_CHARACTERS) };
-  });
-  const conclusions = [
-    ...progress.conclusions.filter((one) => one.phase !== progress.phase),
-    ...own,
-  ];
-  const stopped = answers.value.find(({ output }) => output.status === "escalate");
-  return endRound(site, task, stopped?.output ?? { status: "done", summary: "" }, { conclusions });
-}
-
 async function beginRound(site: Site, task: Task): Promise<Halt> {
   const { seed, rounds, midRound } = task.progress;
   if (seed) return sow(site, task, seed);
   const phase = phaseOf(site, task);
+  if (phase.each && task.parent === null) return runItems(site, task, phase);
+  if (questionOf(phase) !== undefined) {
+    moveTask(site, task, (now) => askOperator(site, now, phase));
+    return pending;
+  }
   const role = roleNamed(site, phase.role);
+  const edits = role.access === "edit";
   const tip = await trunkTip(site);
   if (tip.kind !== "ready") return tip;
-  const halt = frozen(site, task) ?? (await readiness(site, task, tip.value));
+  const halt = edits && (frozen(site, task) ?? (await readiness(site, task, tip.value)));
   if (halt) return halt;
 
   const change = await workOnTrunk(site, task, tip.value);
-  if (role.access !== "edit" && midRound) return study(site, task, phase, change);
+  if (!edits && midRound) return study(site, task, phase, change);
   const messageIds = site.store.messages.ofTask(task.id).map(({ id }) => id);
   const alongside = (): void => begin(site, task, change, messageIds);
-  if (role.access !== "edit") {
+  if (!edits) {
     site.store.transaction(alongside);
     return pending;
   }
@@ -160,7 +139,16 @@ function finishRound(line: Line, task: Task, session: Session): Halt {
   const output = agentOutput(line, session, "report");
   if (output.kind !== "ready") return output;
   const builtBy = { model: session.model ?? "unknown", lineage: session.lineage ?? "unknown" };
-  return endRound(line, task, withEarlier(line, task, output.value), { builtBy });
+  const report = withEarlier(line, task, output.value);
+  moveTask(line, task, (now) => {
+    if (report.status === "escalate") {
+      giveFeedback(line, now, ESCALATION, report.summary);
+      line.store.papers.markDue(now.projectId, "round", now.id);
+    }
+    const counters = { midRound: false, setbacks: 0, delays: 0 };
+    return withProgress(now, { report, builtBy, stage: "gates", ...counters });
+  });
+  return pending;
 }
 
 /** A finished session is taken without reading the config, so a typo there wastes no paid work. */

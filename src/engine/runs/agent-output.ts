@@ -1,4 +1,5 @@
 // What comes of an agent's session: its checked result, or why there is none.
+import type * as z from "zod";
 import { dollars } from "../../core/cost";
 import { checkedOutput, isOverCost } from "../../core/output-checks";
 import type { OutputName, Outputs } from "../../core/reports";
@@ -38,6 +39,7 @@ export function agentOutput<Name extends OutputName>(
   line: Line,
   session: Session,
   name: Name,
+  schema?: z.ZodType,
 ): Step<Outputs[Name]> {
   const { outcome, role } = session;
   switch (outcome?.kind) {
@@ -45,7 +47,7 @@ export function agentOutput<Name extends OutputName>(
       return pending;
     case "finished": {
       const ended = { ...session, outcome, reservedUsd: mostUsd(line, session) };
-      const checked = checkedOutput(ended, name, session.edits);
+      const checked = checkedOutput(ended, name, session.edits, schema);
       if ("output" in checked) return ready(checked.output);
       const detail = isOverCost(ended) ? RAISE_THE_BUDGET : undefined;
       return { kind: "setback", because: checked.fault, detail };

@@ -28,6 +28,8 @@ export type AgentRun = {
   /** What the worktree holds. */
   change: Change;
   prompt: string;
+  /** Narrows the shape that the role always has. */
+  schema?: z.ZodType;
   /** The names of the route's models that will not do. */
   avoid?: string[];
   alongside?: () => void;
@@ -46,7 +48,7 @@ const EFFORTS = { small: "low", medium: undefined, large: "high" } as const;
 function workOf(
   site: Site,
   task: Task,
-  { role, prompt }: AgentRun,
+  { role, prompt, schema = outputSchemas[role.output] }: AgentRun,
   grant: Grant<Model>,
 ): SessionSpec["work"] {
   const { channel, id, price } = grant.model;
@@ -56,7 +58,7 @@ function workOf(
     access: role.access,
     model: id,
     // Claude Code refuses zod's default draft.
-    outputSchema: z.toJSONSchema(outputSchemas[role.output], { target: "draft-7" }),
+    outputSchema: z.toJSONSchema(schema, { target: "draft-7" }),
     allowance: {
       usd: grant.reservedUsd,
       price,

@@ -1,4 +1,4 @@
-// Puts one prompt to one or several models that do not edit, each in a session of its own.
+// Asks one or several models that do not edit, each in a session of its own.
 import type { Model } from "../../config/channels";
 import { Refusal } from "../../core/refusal";
 import type { OutputName, Outputs } from "../../core/reports";
@@ -11,14 +11,18 @@ import { type AgentRun, agentSession, startAgent } from "./agents";
 
 export type Answer<Name extends OutputName> = {
   output: Outputs[Name];
-  model: string;
+  session: Session;
   sharesLineage: boolean;
 };
 
-export type FanOut<Name extends OutputName> = Omit<AgentRun, "avoid" | "round"> & {
+export type FanOut<Name extends OutputName> = Omit<AgentRun, "avoid" | "round" | "prompt"> & {
   output: Name;
-  /** That many different models, or as many as the route has. */
-  models: number;
+  /** A session each, on different models. A turn's own `model` is used if the route still has it. */
+  turns: { prompt: string; model?: string }[];
+  /** Past this many turns, a model joins only if it brings a new lineage. */
+  least?: number;
+  /** Every turn is taken, even if a model must take several. */
+  mayRepeat?: boolean;
 };
 
 /** One judge may fall back on the builder's lineage while the others are unavailable. A jury may not. */
@@ -27,7 +31,7 @@ function eligible(site: Site, task: Task, run: FanOut<OutputName>, route: Model[
   if (run.output !== "review" || run.role.route === "judge") return route;
   const others = route.filter((model) => !lineages.includes(model.lineage));
   const { strict } = site.config.review;
-  if (others.length > 0) return strict || run.models > 1 ? others : route;
+  if (others.length > 0) return strict || run.turns.length > 1 ? others : route;
   if (!strict) return route;
   throw new Refusal(
     `Review is strict, and every model on the ${run.role.route} route has a builder's lineage (${lineages.join(", ")}).`,
@@ -36,10 +40,32 @@ function eligible(site: Site, task: Task, run: FanOut<OutputName>, route: Model[
 }
 
 /** An answer that was paid for is kept across waits and setbacks. */
-function sessionFor(site: Site, task: Task, name: string, output: OutputName): Session | undefined {
+function sessionFor(
+  site: Site,
+  task: Task,
+  name: string,
+  run: FanOut<OutputName>,
+): Session | undefined {
   const answered = (session: Session): boolean =>
-    session.key.endsWith(` ${name}`) && agentOutput(site, session, output).kind === "ready";
+    session.key.endsWith(` ${name}`) &&
+    agentOutput(site, session, run.output, run.schema).kind === "ready";
   return site.store.sessions.ofTask(task.id).find(answered) ?? agentSession(site, task, name);
+}
+
+/** Who may take the next turn: a new lineage if there is one, then a new model, then any. */
+function takers(run: FanOut<OutputName>, models: Model[], taken: Session[]): Model[] {
+  const own = models.filter(({ name }) => name === run.turns[taken.length]?.model);
+  const unused = models.filter(({ name }) => !taken.some(({ modelName }) => modelName === name));
+  const newLineages = unused.filter(
+    (model) => !taken.some(({ lineage }) => lineage === model.lineage),
+  );
+  const choices = [
+    own,
+    newLineages,
+    taken.length < (run.least ?? Infinity) ? unused : [],
+    run.mayRepeat ? models : [],
+  ];
+  return choices.find((choice) => choice.length > 0) ?? [];
 }
 
 /** The sessions take turns, so a task still holds one slot, one worktree and one reservation. */
@@ -57,23 +83,30 @@ export async function fanOut<Name extends OutputName>(
     );
   }
   const route = site.settings.routing[role.route ?? task.progress.tier.size];
-  const left = new Set(eligible(site, task, run, route).map(({ name }) => name));
+  const models = eligible(site, task, run, route);
+  const lineages = site.store.sessions.builderLineages(task.id);
   const round = task.progress.rounds;
   const answers: Answer<Name>[] = [];
-  while (answers.length < run.models && left.size > 0) {
-    const name = `round ${round} ${run.name} ${answers.length}`;
-    const session = sessionFor(site, task, name, run.output);
+  for (const [at, { prompt }] of run.turns.entries()) {
+    const name = `round ${round} ${run.name} ${at}`;
+    const session = sessionFor(site, task, name, run);
     if (!session) {
-      const avoid = route.map((model) => model.name).filter((model) => !left.has(model));
-      return startAgent(site, task, { ...run, name, round, avoid });
+      const wanted = takers(
+        run,
+        models,
+        answers.map((answer) => answer.session),
+      );
+      if (wanted.length === 0) break;
+      const avoid = route.filter((model) => !wanted.includes(model)).map((model) => model.name);
+      return startAgent(site, task, { ...run, name, round, prompt, avoid });
     }
-    const output = agentOutput(site, session, run.output);
+    const output = agentOutput(site, session, run.output, run.schema);
     if (output.kind !== "ready") return output;
-    const sharesLineage = site.store.sessions
-      .builderLineages(task.id)
-      .includes(session.lineage ?? "");
-    answers.push({ output: output.value, model: session.model ?? "unknown", sharesLineage });
-    left.delete(session.modelName ?? "");
+    answers.push({
+      output: output.value,
+      session,
+      sharesLineage: lineages.includes(session.lineage ?? ""),
+    });
   }
   return ready(answers);
 }

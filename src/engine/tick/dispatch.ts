@@ -8,6 +8,8 @@ import type { Session } from "../../store/sessions";
 import { fingerprint } from "../../system/fingerprint";
 import { Capacity, waitForCapacity } from "../capacity/capacity";
 import { liftHolds, syncChannels } from "../capacity/channels";
+import { itemsAreFinished } from "../flow/items";
+import { overLimit } from "../flow/limits";
 import type { Line } from "../line";
 import { forgetPapersFault } from "../papers/work-branch";
 import { usableSettings } from "../site";
@@ -17,12 +19,15 @@ import { moveTask } from "../transitions";
 export type IsOccupied = (projectId: number, taskId: number | null) => boolean;
 
 /** A wait for capacity is not ended here: such a task competes for a slot like a queued one. */
-export function waitIsOver(line: Line, { id, wait }: Task): boolean {
+export function waitIsOver(line: Line, task: Task): boolean {
+  const { id, wait } = task;
   switch (wait?.wake.by) {
     case "files":
       return fingerprint(wait.wake.paths) !== wait.wake.fingerprint;
     case "dependencies":
       return dependencyWait(line.store.tasks.dependencies(id))?.because !== wait.because;
+    case "items":
+      return itemsAreFinished(line, task);
     default:
       return false;
   }
@@ -73,7 +78,9 @@ export function dispatch(line: Line, isOccupied: IsOccupied): Task[] {
 
   for (const task of open) {
     const occupied = isOccupied(task.projectId, task.id);
-    if (waitIsOver(line, task)) moveTask(line, task, wake);
+    if (task.state !== "failed" && task.state !== "landing" && overLimit(line, task))
+      moveTask(line, task, (now) => overLimit(line, now) ?? now);
+    else if (waitIsOver(line, task)) moveTask(line, task, wake);
     else if (task.wait?.wake.by === "capacity") {
       if (
         capacity &&

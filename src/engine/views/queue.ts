@@ -17,6 +17,8 @@ export type QueueItem = TaskSummary & {
   /** The red ballot that it waits on. */
   ballot: Ballot | null;
   topic: Wait["topic"];
+  /** At a phase that the operator takes, its branches. */
+  choices: string[];
   hasChanges: boolean;
   /** Whether a yellow ballot could still take it back. */
   canBeVetoed: boolean;
@@ -59,6 +61,7 @@ export function queueOf(line: Line, projectId: number): Queue {
       actions: actionsFor(task),
       ballot: ballots.find(({ id }) => id === ballotOf(task.wait)) ?? null,
       topic: task.wait?.topic,
+      choices: task.wait?.choices ?? [],
       hasChanges: hasWork(task),
       canBeVetoed: vetoable.has(task.id),
       undoneBy: task.state === "done" ? (store.tasks.undoing(task.id)?.id ?? null) : null,

@@ -11,6 +11,7 @@ import type { Session } from "../../store/sessions";
 import type { Line } from "../line";
 import { taskIn } from "../operator/command";
 import { type Evidence, evidenceOf } from "./evidence";
+import { type Proceedings, proceedingsOf } from "./proceedings";
 
 export type TaskSummary = {
   id: number;
@@ -28,6 +29,10 @@ export type TaskSummary = {
   size: Size;
   sizeReason: string;
   stream: string | null;
+  /** The task whose item this is. That task's cost includes this one's. */
+  parent: number | null;
+  /** The phase of its workflow that it is in, or ended in. */
+  phase: string;
   /** What it is doing, while it runs or lands. */
   activity: string | null;
   /** When a timer wakes it, in ISO 8601. */
@@ -45,6 +50,7 @@ export type TaskDetail = TaskSummary &
     /** The evidence behind `reason`. */
     detail: string | null;
     report: BuilderReport | null;
+    proceedings: Proceedings;
     /** The ref that holds its unlanded work. */
     ref: string | null;
     sessions: SessionSummary[];
@@ -72,7 +78,7 @@ function activityOf(line: Line, task: Task): string | null {
   if (task.state === "landing") return session ? `Landing. ${session.activity}` : "Landing";
   return (
     session?.activity ??
-    (task.progress.stage === "work" ? "Getting ready" : "Waiting for its checks")
+    (task.progress.stage === "gates" && hasWork(task) ? "Waiting for its checks" : "Getting ready")
   );
 }
 
@@ -97,6 +103,8 @@ export function summaryOf(line: Line, project: Project, task: Task): TaskSummary
     size: task.progress.tier.size,
     sizeReason: task.progress.tier.because,
     stream,
+    parent: task.parent,
+    phase: task.progress.phase,
     activity: activityOf(line, task),
     resumesAt: resumesAtMs === null ? null : new Date(resumesAtMs).toISOString(),
   };
@@ -129,6 +137,7 @@ export function showTask(line: Line, projectId: number, id: number): TaskDetail 
       ...store.tasks.contract(id),
       detail: task.wait?.detail ?? null,
       report: task.progress.report,
+      proceedings: proceedingsOf(line, task),
       ref: task.state !== "done" && hasWork(task) ? workRef(id) : null,
       sessions: store.sessions.ofTask(id).flatMap((session) => {
         const { role, model, channel, costUsd, round, account, routing } = session;

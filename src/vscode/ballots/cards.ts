@@ -12,6 +12,8 @@ const redStandings: Record<BallotView["topic"], string> = {
   review: "Builder and reviewer disagree",
   landing: "Ready to land",
   alarm: "Frozen until you answer",
+  phase: "Waits for your choice",
+  conclusion: "Decided",
 };
 
 export function ballotKey(project: Project, id: number): string {

@@ -21,6 +21,8 @@ const ballotWords: Record<Ballot["topic"], string> = {
   review: "Stuck in review",
   landing: "Ready to land",
   alarm: "Frozen",
+  phase: "Needs your choice",
+  conclusion: "Decided",
 };
 
 function icon(id: string, colour: string): vscode.ThemeIcon {

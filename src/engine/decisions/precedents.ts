@@ -1,0 +1,16 @@
+// The decision ledger, as a model reads it.
+import { type Ballot, outcomeWords } from "../../core/ballot";
+import { bullets, section } from "../../core/prompt";
+import type { Line } from "../line";
+
+const MOST_PRECEDENTS = 40;
+
+export function ledgerLine(ballot: Ballot): string {
+  const outcome = ballot.state === "logged" ? "" : ` ${outcomeWords(ballot)}`;
+  return `Ballot ${ballot.id} (${ballot.colour}): ${ballot.question}${outcome}`;
+}
+
+export function precedents({ store }: Line, projectId: number): string {
+  const settled = store.ballots.latestSettled(projectId, MOST_PRECEDENTS);
+  return section("Earlier decisions in this project", bullets(settled.map(ledgerLine)));
+}

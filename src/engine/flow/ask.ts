@@ -1,0 +1,59 @@
+// A phase that the operator takes.
+import { current } from "../../core/conclusion";
+import type { Fact } from "../../core/facts";
+import { park } from "../../core/moves";
+import { parsePlan } from "../../core/plan";
+import { phaseQuestion, sentence } from "../../core/questions";
+import type { Task } from "../../core/task";
+import { forOperator } from "../../core/wait";
+import { branchesOf, effects, isEffect, type Phase, REPLY } from "../../core/workflow";
+import { raise } from "../decisions/raise";
+import type { Site } from "../site";
+import { follow } from "./follow";
+
+/** What the last phase concluded. A plan's permissions are spelt out, since approval grants them. */
+function factsFor({ store }: Site, task: Task): Fact[] {
+  const conclusions = current(store.conclusions.ofTask(task.id));
+  const latest = conclusions.filter(({ round }) => round === conclusions.at(-1)?.round);
+  const texts = latest.flatMap(({ output: { summary, plan } }) => {
+    if (plan === undefined) return summary;
+    const tasks = parsePlan(plan).plan.tasks.filter(({ isTicked }) => !isTicked);
+    return tasks.flatMap(({ number, title, allow }) => [
+      `${number}. ${title}`,
+      ...allow.map((permission) => `Task ${number} may cross ${permission}.`),
+    ]);
+  });
+  return texts.map((text) => ({
+    kind: "conclusion",
+    name: `#${task.id}`,
+    floor: "red",
+    text: sentence(text),
+  }));
+}
+
+/** Returns the task, waiting for the operator. Call it inside a move. */
+export function askOperator(site: Site, task: Task, phase: Phase): Task {
+  const choices = branchesOf(phase).flatMap(([branch]) => branch ?? []);
+  const takesReply = choices.includes(REPLY);
+  // The operator has written while the last phase was at work.
+  if (takesReply && site.store.messages.hasUnheardNote(task.id)) return follow(site, task, REPLY);
+
+  const others = branchesOf(phase).filter(([branch]) => branch !== REPLY);
+  if (phase.ask === undefined || others.length === 0) {
+    const ways = [
+      takesReply && "Send it a message",
+      others.length > 0 && `choose ${others.map(([branch]) => branch).join(" or ")}`,
+    ];
+    const next = `${ways.filter(Boolean).join(", or ").replace(/^c/, "C")}.`;
+    return park(task, {
+      ...forOperator({ because: phase.listen ?? phase.ask ?? "", next }),
+      choices,
+    });
+  }
+  const branches = others.map(([branch, target]): [string, string] => [
+    branch ?? "",
+    isEffect(target) ? effects[target] : `It goes on to "${target}".`,
+  ]);
+  const question = phaseQuestion(`${task.title}: ${phase.ask}`, branches, factsFor(site, task));
+  return raise(site, task, question, { because: phase.ask, choices });
+}

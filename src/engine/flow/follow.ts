@@ -1,0 +1,68 @@
+// Takes a task along an edge of its workflow, to a phase or an effect. Call it inside a move.
+import { conclusionText, current } from "../../core/conclusion";
+import { cancel, finish, toMergeQueue, toPhase } from "../../core/moves";
+import { conclusionEntry, sentence } from "../../core/questions";
+import { Refusal } from "../../core/refusal";
+import type { Task } from "../../core/task";
+import { type Effect, isEffect, targetOf } from "../../core/workflow";
+import { enter } from "../decisions/ledger";
+import { filePlan } from "../operator/filing-plans";
+import { phaseOf, type Site, workflowOf } from "../site";
+import { logEvent } from "../transitions";
+import { latestPlan } from "./handover";
+import { overLimit } from "./limits";
+
+function deliver({ store }: Site, task: Task): Task {
+  store.papers.markDue(task.projectId, "report", task.id);
+  return finish(task);
+}
+
+function fileTasks(site: Site, task: Task): Task {
+  const plan = latestPlan(site, task.id)?.output.plan;
+  if (plan === undefined)
+    throw new Refusal(
+      `#${task.id} has no plan to file.`,
+      "Have its workflow plan first, or cancel it.",
+    );
+  const { said } = filePlan(site, plan, { name: task.title });
+  logEvent(site, { projectId: task.projectId, taskId: task.id }, said);
+  return deliver(site, task);
+}
+
+function recordDecision(site: Site, task: Task): Task {
+  const last = current(site.store.conclusions.ofTask(task.id)).at(-1)?.output;
+  if (!last) return deliver(site, task);
+  const details = conclusionText({ ...last, summary: "" })
+    .split(/\n(?! )/)
+    .map(sentence);
+  enter(site, task, conclusionEntry(task, last.summary, details.filter(Boolean)), {
+    tasks: [task.id],
+  });
+  return deliver(site, task);
+}
+
+const effects: Record<Effect, (site: Site, task: Task) => Task> = {
+  land: (_, task) => toMergeQueue(task),
+  "file-tasks": fileTasks,
+  "record-decision": recordDecision,
+  report: deliver,
+  cancel: (_, task) => cancel(task),
+};
+
+export function goTo(site: Site, task: Task, target: string): Task {
+  const failed = overLimit(site, task);
+  if (failed) return failed;
+  if (isEffect(target)) return effects[target](site, task);
+  const phase = workflowOf(site, task).phases[target];
+  // An item's own way ends where the results are gathered.
+  return task.parent !== null && !phase?.each ? finish(task) : toPhase(task, target, phase?.visits);
+}
+
+export function follow(site: Site, task: Task, branch?: string): Task {
+  const target = targetOf(phaseOf(site, task), branch);
+  if (target !== undefined) return goTo(site, task, target);
+  throw new Refusal(
+    `The phase "${task.progress.phase}" of "${task.workflow}" no longer has the branch "${branch}".`,
+    "Put it back in the workflow's file, or cancel the task.",
+  );
+}

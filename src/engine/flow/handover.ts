@@ -1,0 +1,92 @@
+// What a phase is told of the others.
+import { type Conclusion, conclusionText, current } from "../../core/conclusion";
+import { OPERATOR, section, sections } from "../../core/prompt";
+import type { Task } from "../../core/task";
+import { fenced } from "../../core/text";
+import type { Phase, Workflow } from "../../core/workflow";
+import { precedents } from "../decisions/precedents";
+import type { Line } from "../line";
+
+export function latestPlan({ store }: Line, taskId: number): Conclusion | undefined {
+  return store.conclusions.ofTask(taskId).findLast(({ output }) => output.plan !== undefined);
+}
+
+/** What a finished item hands back: its last phase's conclusions, or its builder's summary. */
+function resultsOf({ store }: Line, item: Task): string[] {
+  const { phase, report } = item.progress;
+  const own = current(store.conclusions.ofTask(item.id)).filter((one) => one.phase === phase);
+  return own.length > 0 ? own.map(({ output }) => conclusionText(output)) : [report?.summary ?? ""];
+}
+
+/** The phases that share one exchange with this one. */
+function threadOf({ phases }: Workflow, { resume }: Phase): string[] {
+  const names = Object.keys(phases);
+  return resume === undefined
+    ? []
+    : names.filter((name) => name === resume || phases[name]?.resume === resume);
+}
+
+/** No model is named, so that a name cannot sway the reader. */
+function headed({ phase, slot, seat, output }: Conclusion, among: Conclusion[]): string {
+  const isOneOfMany = among.some((other) => other.phase === phase && other.slot > 0);
+  const which = seat ?? (isOneOfMany ? `number ${slot + 1}` : "");
+  return `### ${[phase, which].filter(Boolean).join(", ")}\n\n${fenced(conclusionText(output))}`;
+}
+
+/** A phase never gets its own kind's conclusions, so the sessions of a fan-out are blind to each other. */
+export function handedTo(
+  line: Line,
+  task: Task,
+  workflow: Workflow,
+  phase: Phase,
+  slot = 0,
+): string {
+  const { conclusions, tasks } = line.store;
+  const thread = threadOf(workflow, phase);
+  const known = current(
+    [task.parent ?? [], task.id].flat().flatMap((id) => conclusions.ofTask(id)),
+  );
+  const isInExchange = (one: Conclusion): boolean =>
+    one.taskId === task.id && one.slot === slot && thread.includes(one.phase);
+  const read = known.filter(
+    (one) =>
+      one.phase !== task.progress.phase &&
+      (phase.reads?.includes(one.phase) ?? true) &&
+      !isInExchange(one),
+  );
+  const items = phase.all ? tasks.itemsOf(task.id).filter(({ state }) => state === "done") : [];
+  const results = items.map((item) => {
+    const { title, specialist } = item.progress.item ?? {};
+    const texts = [[title, specialist].filter(Boolean).join(", by "), ...resultsOf(line, item)];
+    return fenced(texts.join("\n\n"));
+  });
+  return sections(
+    phase.ledger && precedents(line, task.projectId),
+    section("What earlier phases concluded", sections(...read.map((one) => headed(one, known)))),
+    section("What each item found", sections(...results)),
+  );
+}
+
+/** The model that holds the thread in this slot, and all that it and the operator have said in it. */
+export function exchangeOf(
+  line: Line,
+  task: Task,
+  workflow: Workflow,
+  phase: Phase,
+  slot: number,
+): { model?: string; text: string } {
+  const thread = threadOf(workflow, phase);
+  const all = line.store.conclusions.ofTask(task.id);
+  const own = all.filter((one) => one.slot === slot && thread.includes(one.phase));
+  const said = line.store.messages.ofTask(task.id).filter(({ from }) => from === OPERATOR);
+  const turns = [
+    ...own.map((one) => {
+      const who = one.modelName === null ? "The operator edited it to" : `You, in ${one.phase}`;
+      return { round: one.round, text: `### ${who}\n\n${fenced(conclusionText(one.output))}` };
+    }),
+    ...said.map(({ round, text }) => ({ round, text: `### The operator\n\n${fenced(text)}` })),
+  ];
+  const texts = turns.toSorted((a, b) => a.round - b.round).map(({ text }) => text);
+  const model = own.findLast(({ modelName }) => modelName !== null)?.modelName ?? undefined;
+  return { model, text: section("The exchange so far", sections(...texts)) };
+}

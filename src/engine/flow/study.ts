@@ -1,0 +1,117 @@
+// One round of a phase whose role only reads. Each of its sessions gives a conclusion.
+import { concluded, type Conclusion, conclusionSchema } from "../../core/conclusion";
+import { withProgress } from "../../core/moves";
+import { builderPrompt, bullets, OPERATOR, section, sections } from "../../core/prompt";
+import type { Change, Task } from "../../core/task";
+import { oneLine, plural } from "../../core/text";
+import { type Phase, type Role, targetsOf, type Workflow } from "../../core/workflow";
+import { assignmentOf } from "../phases/assignment";
+import { fanOut } from "../runs/fan-out";
+import { roleNamed, type Site, workflowOf } from "../site";
+import { type Halt, pending } from "../step";
+import { moveTask } from "../transitions";
+import { exchangeOf, handedTo } from "./handover";
+
+function itemsWanted({ phases }: Workflow, phase: Phase): string {
+  const next = targetsOf(phase)
+    .map((name) => phases[name])
+    .find((one) => one?.each);
+  if (phase.each || !next) return "";
+  if (!next.specialists)
+    return "Hand on the parts of the work as `items`. Each is taken up by itself.";
+  const { roles, least, most } = next.specialists;
+  return sections(
+    `Hand on assignments as \`items\`, each naming its \`specialist\`. The run fails unless you use at least ${least} different specialists, in at most ${most} assignments. They are:`,
+    bullets(roles),
+  );
+}
+
+function turnsOf(site: Site, task: Task, phase: Phase): { prompt: string; model?: string }[] {
+  const workflow = workflowOf(site, task);
+  const seats = Object.entries(phase.seats);
+  const resumed = site.store.conclusions
+    .ofTask(task.id)
+    .filter((one) => one.phase === phase.resume);
+  // Only those who took the phase that it resumes can go on with it.
+  const holders = Math.max(0, ...resumed.map(({ slot }) => slot + 1));
+  const count = seats.length || Math.min(phase.models, holders || Infinity);
+  const assignment = assignmentOf(site, task, phase);
+  // In an exchange the operator's words have their place among the turns.
+  if (phase.resume)
+    assignment.messages = assignment.messages.filter(({ from }) => from !== OPERATOR);
+
+  return Array.from({ length: count }, (_, slot) => {
+    const exchange = phase.resume ? exchangeOf(site, task, workflow, phase, slot) : undefined;
+    const seat = seats[slot];
+    const handed = sections(
+      handedTo(site, task, workflow, phase, slot),
+      exchange?.text ?? "",
+      seat ? section(`Your seat: ${seat[0]}`, seat[1]) : "",
+    );
+    const brief = sections(phase.brief.trim(), itemsWanted(workflow, phase));
+    const parts = {
+      brief,
+      checks: {},
+      assignment,
+      handed,
+      hasEarlierWork: false,
+      wasInterrupted: false,
+    };
+    return { prompt: builderPrompt(parts), model: exchange?.model };
+  });
+}
+
+function warningsOn(role: Role, phase: Phase, conclusions: Conclusion[]): string[] {
+  const lineages = new Set(conclusions.map(({ lineage }) => lineage)).size;
+  const summaries = new Set(conclusions.map(({ output }) => oneLine(output.summary).toLowerCase()));
+  const flagged = Object.entries(role.warnings).filter(([field]) =>
+    conclusions.some(({ output }) => output[field] === true),
+  );
+  const warnings = flagged.map(([, warning]) => warning);
+  if (phase.lineages === undefined) return warnings;
+  if (lineages < phase.lineages)
+    warnings.push(
+      `Only ${plural(lineages, "lineage")} took part, of the ${phase.lineages} wanted, so the views may share their blind spots. Add a model of another lineage.`,
+    );
+  if (conclusions.length > 1 && summaries.size === 1)
+    warnings.push("Every model said the very same thing, so the brief may have steered them.");
+  return warnings;
+}
+
+export async function study(site: Site, task: Task, phase: Phase, change: Change): Promise<Halt> {
+  const { progress } = task;
+  const role = roleNamed(site, phase.role);
+  const seats = Object.keys(phase.seats);
+  const hasItems = Object.values(workflowOf(site, task).phases).some(({ each }) => each);
+  const answers = await fanOut(site, task, {
+    name: progress.phase,
+    role,
+    output: role.output === "plan" ? "plan" : "conclusion",
+    schema: conclusionSchema(role, phase, hasItems && !phase.each),
+    change,
+    turns: turnsOf(site, task, phase),
+    least: seats.length || phase.lineages,
+    mayRepeat: seats.length > 0,
+  });
+  if (answers.kind !== "ready") return answers;
+
+  const conclusions = answers.value.map(
+    ({ output, session: { model, modelName, lineage } }, slot) => {
+      const place = { taskId: task.id, phase: progress.phase, round: progress.rounds, slot };
+      return {
+        ...place,
+        seat: seats[slot] ?? null,
+        model,
+        modelName,
+        lineage,
+        output: concluded(role, output),
+      };
+    },
+  );
+  const warnings = [...new Set([...progress.warnings, ...warningsOn(role, phase, conclusions)])];
+  moveTask(site, task, (now) => {
+    for (const conclusion of conclusions) site.store.conclusions.add(conclusion);
+    return withProgress(now, { stage: "gates", midRound: false, setbacks: 0, delays: 0, warnings });
+  });
+  return pending;
+}

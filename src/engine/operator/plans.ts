@@ -1,0 +1,75 @@
+// The commands of a workflow's operator: choosing a branch, and editing or importing a plan.
+import * as z from "zod";
+import { withProgress } from "../../core/moves";
+import { Refusal } from "../../core/refusal";
+import type { Task } from "../../core/task";
+import { ballotOf } from "../../core/wait";
+import { REPLY } from "../../core/workflow";
+import { digest } from "../../system/fingerprint";
+import { askOperator } from "../flow/ask";
+import { follow } from "../flow/follow";
+import { latestPlan } from "../flow/handover";
+import type { Line } from "../line";
+import { openSite, phaseOf } from "../site";
+import { moveTask } from "../transitions";
+import { body, phrase } from "./add";
+import { command, taskCommand, taskId } from "./command";
+import { checkedPlan, filePlan } from "./filing-plans";
+
+/** Returns what came of it: the last thing that the move put in the task's history. */
+export function takeBranch(line: Line, task: Task, branch: string, event?: string): string {
+  const site = openSite(line, task.projectId);
+  const mark = line.store.events.latestId();
+  moveTask(line, task, (now) => follow(site, now, branch), event);
+  const own = line.store.events
+    .after(mark)
+    .filter((one) => one.taskId === task.id && one.text !== event);
+  return own.at(-1)?.text ?? "";
+}
+
+export const choose = taskCommand({
+  input: z.object({ id: taskId, choice: z.string().trim().toLowerCase() }),
+  isAvailable: ({ wait }) =>
+    wait?.choices?.some((choice) => choice !== REPLY) === true && ballotOf(wait) === undefined,
+  otherwise: { cannot: "take a choice", next: 'See what would move it with "millwright show".' },
+  run(line, task, { choice }) {
+    const choices = task.wait?.choices?.filter((one) => one !== REPLY) ?? [];
+    if (!choices.includes(choice))
+      throw new Refusal(
+        `#${task.id} has no choice "${choice}".`,
+        `Choose ${choices.join(" or ")}.`,
+        "input",
+      );
+    return `#${task.id}: ${choice}. ${takeBranch(line, task, choice, `You chose "${choice}".`)}`.trim();
+  },
+});
+
+/** The ballot is asked afresh, so that no vote cast on the old words can file the new. */
+export const editPlan = taskCommand({
+  input: z.object({ id: taskId, plan: body }),
+  isAvailable: ({ wait }) => wait?.choices !== undefined,
+  otherwise: { cannot: "have its plan edited", next: "Edit it while it waits for your approval." },
+  run(line, task, { plan }) {
+    const earlier = latestPlan(line, task.id);
+    if (!earlier) throw new Refusal(`#${task.id} has no plan yet.`, "Have it make one first.");
+    if (earlier.output.plan?.trim() === plan) return `The plan of #${task.id} is unchanged.`;
+    const site = openSite(line, task.projectId);
+    const { intro } = checkedPlan(site, plan);
+    const round = task.progress.rounds + 1;
+    const author = { model: null, modelName: null, lineage: null };
+    line.store.conclusions.add({ ...earlier, ...author, round, output: { summary: intro, plan } });
+    const askAgain = (now: Task): Task =>
+      askOperator(site, withProgress(now, { rounds: round }), phaseOf(site, now));
+    moveTask(line, task, askAgain);
+    return `The plan of #${task.id} is saved.`;
+  },
+});
+
+export const importPlan = command({
+  input: z.object({ plan: body, name: z.string().default("plan"), stream: phrase(100).optional() }),
+  run(line, project, { plan, name, stream }) {
+    const key = `plan ${digest([plan, stream])}`;
+    const filed = filePlan(openSite(line, project.id), plan, { name, stream, key });
+    return { ...filed, taskId: filed.taskIds[0] };
+  },
+});
