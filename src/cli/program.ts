@@ -1,7 +1,8 @@
 // The command line's surface. It is public: add to it freely, and rename or remove nothing.
-import { Argument, Command, InvalidArgumentError, Option } from "commander";
+import { Argument, Command, Option } from "commander";
 import { type Size, sizes } from "../core/sizing";
 import { add, amend, CONTRACT_HELP } from "./add";
+import { amount, BALLOT, DEBT, ID, JSON_FLAG, repeated, whole } from "./arguments";
 import { attach } from "./attach";
 import { ballots } from "./ballots";
 import { boundaries } from "./boundaries";
@@ -11,6 +12,7 @@ import { demo } from "./demo";
 import { doctor } from "./doctor";
 import { drill } from "./drill";
 import { init } from "./init";
+import { addPlanningCommands } from "./planning-commands";
 import { quota } from "./quota";
 import { periodArgument, report } from "./report";
 import { run } from "./run";
@@ -19,26 +21,6 @@ import { show } from "./show";
 import { steer } from "./steer";
 import { list } from "./tasks";
 import { undo } from "./undo";
-
-function whole(text: string): number {
-  if (!/^[#-]?\d{1,15}$/.test(text)) throw new InvalidArgumentError("Expected a whole number.");
-  return Number(text.replace("#", ""));
-}
-
-function amount(text: string): number {
-  if (!/^\$?\d+(\.\d+)?$/.test(text))
-    throw new InvalidArgumentError("Expected dollars, such as 12.50.");
-  return Number(text.replace("$", ""));
-}
-
-function repeated<T>(parse: (text: string) => T): (text: string, earlier?: T[]) => T[] {
-  return (text, earlier = []) => [...earlier, parse(text)];
-}
-
-const JSON_FLAG = ["--json", "print one JSON value"] as const;
-const ID = ["<id>", "the task's number", whole] as const;
-const BALLOT = ["<ballot>", "its number", whole] as const;
-const DEBT = ["<debt>", "its number", whole] as const;
 
 function addWorkCommands(cli: Command): void {
   cli
@@ -51,7 +33,8 @@ function addWorkCommands(cli: Command): void {
     .description("queue a task")
     .argument("<title>")
     .option("--body-file <file>", "its description in Markdown, or - for standard input")
-    .option("--workflow <name>", "feature (the default), bugfix, or one of the project's")
+    .option("--workflow <name>", 'feature by default; "millwright workflow" lists them')
+    .option("--item <name>", "a folder or project:NAME for a survey (repeatable)", repeated(String))
     .option("--priority <n>", "higher goes first; the default is 0", whole)
     .option("--after <id>", "start once this task has landed (repeatable)", repeated(whole))
     .addOption(
@@ -109,7 +92,7 @@ function addWorkCommands(cli: Command): void {
 function addSteeringCommands(cli: Command): void {
   cli
     .command("say")
-    .description("send a message to a task's builder")
+    .description("send a message to a task's builder, or reply in its conversation")
     .argument(...ID)
     .argument("<text...>")
     .action((id: number, words: string[]) => steer("say", { id, text: words.join(" ") }));
@@ -213,6 +196,7 @@ export function program(): Command {
   addWorkCommands(cli);
   addSteeringCommands(cli);
   addDecisionCommands(cli);
+  addPlanningCommands(cli);
   cli
     .command("scorecard")
     .description("show what has happened since you last looked, and what was not verified")

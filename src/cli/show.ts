@@ -1,6 +1,8 @@
 // One task as text, with what the operator must know first.
+import { conclusionText } from "../core/conclusion";
 import { costText } from "../core/cost";
 import { foldedGaps } from "../engine/views/gaps";
+import { authorOf } from "../engine/views/proceedings";
 import { showTask, type TaskDetail } from "../engine/views/tasks";
 import { withProject } from "./context";
 import { clockTime, indented, print, printJson, printStyled, printWrapped, styled } from "./output";
@@ -51,6 +53,16 @@ function printWork(task: TaskDetail, gaps: string[]): void {
   printList("Not verified", gaps);
 }
 
+function printProceedings({ proceedings: { entries, warnings } }: TaskDetail): void {
+  for (const entry of entries) {
+    if (entry.kind === "message") printSection("You", [entry.text]);
+    else
+      for (const [at, { summary, fields, plan }] of entry.conclusions.entries())
+        printSection(authorOf(entry, at), [plan?.trim() ?? conclusionText({ summary, ...fields })]);
+  }
+  printList("Take care", warnings);
+}
+
 /** A round's passes share a line. Whatever else happened has its own. */
 function printGates({ gates }: TaskDetail): void {
   printHeading("Gates", gates);
@@ -87,6 +99,7 @@ export function show(id: number, { json }: { json?: boolean }): Promise<void> {
     printSection("Taken back", task.undoneBy === null ? [] : [`Its revert is #${task.undoneBy}.`]);
     printSection("Why", task.detail ? [task.detail] : []);
     printContract(task);
+    printProceedings(task);
     printWork(task, foldedGaps(line, id));
     printGates(task);
     printRecord(task);

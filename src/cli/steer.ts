@@ -5,7 +5,7 @@ import { withProject } from "./context";
 import { print } from "./output";
 
 /** Their receipts promise work, which only an engine does. */
-const FILES_TASKS: CommandName[] = ["veto", "queueDebt"];
+const FILES_TASKS: CommandName[] = ["veto", "queueDebt", "openIdea", "refine", "convene"];
 
 export function mentionIdleEngine(line: Line): void {
   if (!engineIsRunning(line.home))

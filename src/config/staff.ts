@@ -1,6 +1,6 @@
 // Roles and workflows: the product's staff, as data.
 import { existsSync, readdirSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join, parse } from "node:path";
 import * as z from "zod";
 import { fieldType, MOST_ITEMS } from "../core/conclusion";
 import { messageOf } from "../core/refusal";
@@ -76,7 +76,7 @@ function readRole(file: string): Role {
     throw new ConfigError([{ file, line: 1, column: 1, message }]);
   }
   const role = parseYaml(file, frontMatter, roleSchema);
-  return { ...role, name: basename(file, ".md"), instructions: instructions.trim() };
+  return { ...role, name: parse(file).name, instructions: instructions.trim() };
 }
 
 function readWorkflow(file: string, roles: Role[], gates: string[]): Workflow {
@@ -88,20 +88,20 @@ function readWorkflow(file: string, roles: Role[], gates: string[]): Workflow {
     const [start = ""] = Object.keys(phases);
     if (start === "") faults.push({ path: ["phases"], message: "name at least one phase" });
     for (const fault of faults) context.addIssue({ code: "custom", ...fault });
-    return { ...workflow, name: basename(file, ".yaml"), start, phases };
+    return { ...workflow, name: parse(file).name, start, phases };
   });
   return parseYaml(file, readText(file), schema);
 }
 
-function filesIn(folder: string, extension: string): string[] {
+function filesIn(folder: string, extension: RegExp): string[] {
   const names = existsSync(folder) ? readdirSync(folder).sort() : [];
-  return names.filter((name) => name.endsWith(extension)).map((name) => join(folder, name));
+  return names.filter((name) => extension.test(name)).map((name) => join(folder, name));
 }
 
 function staffFiles(folders: string[]): { roles: string[]; workflows: string[] } {
   return {
-    roles: folders.flatMap((folder) => filesIn(join(folder, "roles"), ".md")),
-    workflows: folders.flatMap((folder) => filesIn(join(folder, "workflows"), ".yaml")),
+    roles: folders.flatMap((folder) => filesIn(join(folder, "roles"), /\.md$/i)),
+    workflows: folders.flatMap((folder) => filesIn(join(folder, "workflows"), /\.ya?ml$/i)),
   };
 }
 

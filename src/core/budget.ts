@@ -21,6 +21,8 @@ export type Purse = {
   reservedUsd: number;
   /** Ended at a cost that nobody knows, and the operator has not yet said to go on. */
   unknownSessions: number;
+  /** How many tasks may draw on it at once, where it is a run's. Each gets a share. */
+  sharers?: number;
   raise: string;
   topic?: Wait["topic"];
   refillsAtMs: number | null;
@@ -61,7 +63,14 @@ export function reserve(
       isBrief: false,
     };
   }
-  const wantedUsd = Math.min(sessionUsd, ...purses.map(left));
+  const share = (purse: Purse): number => {
+    const evenUsd = left(purse) / (purse.sharers ?? 1);
+    const freeUsd = left(purse) - purse.reservedUsd;
+    // A share that has proved too small would only be spent for nothing again.
+    if (evenUsd <= tooLittleUsd) return left(purse);
+    return (purse.sharers ?? 1) > 1 && freeUsd > evenUsd / 2 ? Math.min(evenUsd, freeUsd) : evenUsd;
+  };
+  const wantedUsd = Math.min(sessionUsd, ...purses.map(share));
   // Half a session's money buys little, and those running may well give theirs back.
   const taken = purses.find((purse) => left(purse) - purse.reservedUsd < wantedUsd - 1e-9);
   if (!taken) return wantedUsd;

@@ -1,6 +1,7 @@
 // What a phase that only reads hands on: short and typed, never a transcript.
 import * as z from "zod";
-import { planFault, planMarkdown } from "./plan";
+import { planMarkdown } from "./plan";
+import { planFault } from "./plan-parser";
 import { outputSchemas } from "./reports";
 import { inertMarkdown } from "./text";
 import type { Phase, Role } from "./workflow";
@@ -35,6 +36,8 @@ export type Conclusion = {
   model: string | null;
   modelName: string | null;
   lineage: string | null;
+  /** Its session, if Claude Code has kept that to be resumed. */
+  threadId: string | null;
   output: Concluded;
 };
 

@@ -53,7 +53,7 @@ export function checkedOutput<Name extends OutputName>(
   if (!parsed.success) {
     const why =
       outcome.output === undefined ? "it gave none" : oneLine(z.prettifyError(parsed.error));
-    return { fault: `The ${role} ended without a valid result: ${clip(why, 200)}.` };
+    return { fault: `The ${role} ended without a valid result: ${clip(why, 400)}.` };
   }
   const output = parsed.data as Outputs[Name];
   const words = statement(output)?.trim();

@@ -69,6 +69,8 @@ export const progressSchema = z.object({
   /** For the item of another task: which one, and after which of that task's rounds it began. */
   item: itemSchema.nullable(),
   afterRound: z.number(),
+  /** The task that it refines. Its plan takes that task's place among the dependencies. */
+  standsFor: z.number().nullable(),
   /** The items that the operator named for its first phase. */
   given: z.array(z.string()),
   /** The tasks that run its items, while it waits for them. */
@@ -137,6 +139,7 @@ export function freshProgress(phase: string, tier: Tier): Progress {
     visits: { [phase]: 1 },
     item: null,
     afterRound: 0,
+    standsFor: null,
     given: [],
     itemTasks: [],
     limits: null,
@@ -149,15 +152,17 @@ export function freshProgress(phase: string, tier: Tier): Progress {
 
 const edges: Record<TaskState, readonly TaskState[]> = {
   queued: ["running", "waiting", "failed", "cancelled"],
-  running: ["landing", "done", "queued", "waiting", "failed", "cancelled"],
+  running: ["landing", "queued", "waiting", "failed", "cancelled"],
   landing: ["done", "queued", "waiting", "failed", "cancelled"],
-  waiting: ["queued", "running", "landing", "done", "failed", "cancelled"],
+  waiting: ["queued", "running", "landing", "failed", "cancelled"],
   failed: ["queued", "landing", "cancelled"],
   cancelled: ["queued"],
   done: [],
 };
 
-export function mayMove(from: TaskState, to: TaskState): boolean {
+/** A commit reaches trunk only through the merge queue. A task with nothing to land can just end. */
+export function mayMove(from: TaskState, to: TaskState, hasCommit = true): boolean {
+  if (to === "done" && !hasCommit) return ["running", "waiting", "done"].includes(from);
   return from === to || edges[from].includes(to);
 }
 

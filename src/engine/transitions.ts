@@ -44,7 +44,7 @@ export function moveTask(
     if (!isCurrent(line, task)) return false;
     const before = line.store.tasks.get(task.id);
     const after = move(before);
-    if (!mayMove(before.state, after.state)) {
+    if (!mayMove(before.state, after.state, after.commit !== null)) {
       throw new Error(`Task ${task.id} cannot go from ${before.state} to ${after.state}.`);
     }
     line.store.tasks.save({ ...after, changedAtMs: line.now() });

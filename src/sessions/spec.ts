@@ -47,6 +47,10 @@ export type ClaudeWork = AgentWork & {
   effort?: "low" | "high";
   /** Load the operator's own Claude Code settings, for a cloud provider or a proxy. */
   userSettings: boolean;
+  /** Claude Code keeps the session under this UUID, since a later phase goes on with it. */
+  threadId?: string;
+  /** The kept session to go on from, and the prompt for one that already holds the exchange. */
+  resumes?: { threadId: string; prompt: string };
 };
 
 export type SessionSpec = {

@@ -11,6 +11,7 @@ const conclusionRow: z.ZodType<Conclusion> = z.object({
   model: z.string().nullable(),
   modelName: z.string().nullable(),
   lineage: z.string().nullable(),
+  threadId: z.string().nullable(),
   output: json(concludedSchema),
 });
 

@@ -103,6 +103,7 @@ export const migrations: readonly string[] = [
     model TEXT,
     modelName TEXT,
     lineage TEXT,
+    threadId TEXT,
     output TEXT NOT NULL
   ) STRICT;
   CREATE INDEX conclusionsOfTask ON conclusions (taskId);
@@ -199,6 +200,7 @@ export const migrations: readonly string[] = [
     model TEXT,
     modelName TEXT,
     lineage TEXT,
+    threadId TEXT,
     routing TEXT,
     account TEXT,
     billing TEXT,

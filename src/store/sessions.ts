@@ -23,6 +23,8 @@ const sessionRow = z.object({
   /** The name that the settings give that model. */
   modelName: z.string().nullable(),
   lineage: z.string().nullable(),
+  /** Claude Code's own id for it, where a later phase may resume it. */
+  threadId: z.string().nullable(),
   /** Why it got this model. */
   routing: z.string().nullable(),
   /** Who is billed, in words. */

@@ -138,6 +138,14 @@ export class Tasks {
     for (const afterId of new Set(after)) this.database.insert("dependencies", { taskId, afterId });
   }
 
+  /** Every task that still waits for `id` waits for `others` instead. */
+  replaceDependency(id: number, others: readonly number[]): void {
+    for (const dependent of this.dependents(id).filter(({ state }) => state !== "done")) {
+      const rest = this.dependencies(dependent.id).filter((dependency) => dependency.id !== id);
+      this.setDependencies(dependent.id, [...rest.map((dependency) => dependency.id), ...others]);
+    }
+  }
+
   #where(condition: string, ...values: unknown[]): Task[] {
     return this.database.all(taskRow, `SELECT * FROM tasks WHERE ${condition}`, ...values);
   }

@@ -242,7 +242,11 @@ describe("the command line", () => {
     const refusals = [
       [["frobnicate"], 2, /unknown command/],
       [["add", " "], 2, /The title is empty/],
-      [["add", "B", "--workflow", "nope"], 2, /no workflow "nope"[^]*bugfix, feature/],
+      [
+        ["add", "B", "--workflow", "nope"],
+        2,
+        /no workflow "nope"[^]*bugfix, conversation, feature/,
+      ],
       [["add", "B", "--priority", "high"], 2, /whole number/],
       [["add", "B", "--body-file", "absent.md"], 2, /cannot be read/],
       [["add", "B", "--after", "7"], 1, /no task #7/],

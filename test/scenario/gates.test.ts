@@ -255,7 +255,7 @@ describe("the gates on the line", () => {
     lineages(shop, { large: ["b", "c"], judge: ["a2"] });
     shop.repo.write({
       ".millwright/roles/scout.md":
-        "---\nactivity: Scouting\naccess: read\noutput: report\nroute: large\n---\nLook.\n",
+        "---\nactivity: Scouting\naccess: read\noutput: conclusion\nroute: large\n---\nLook.\n",
       ".millwright/workflows/scouted.yaml": `description: Scout, then build
 phases:
   scout: { role: scout, models: 2, criteria: [It names a risk], retry: { to: scout, rounds: 2 }, then: build }

@@ -27,7 +27,7 @@ describe("millwright report", () => {
 
     const { stdout } = await report();
     assert.match(stdout, /Success rate +50% \(1 of the 2 /);
-    assert.match(stdout, /puppet-1 .* 2 +1 +0\n +small sample/);
+    assert.match(stdout, /puppet-1 .* 2 +1 +0 +0\n +small sample/);
 
     const rows = (await report("--csv", "--days", "all")).stdout.split("\r\n");
     assert.match(rows[1], /^1,shop,"'=SUM\(1,2\)",done,landed,/);

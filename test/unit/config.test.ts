@@ -122,7 +122,7 @@ describe("configuration files", () => {
     });
     assert.throws(
       () => staff(workflow("changed", "a")),
-      /x\.yaml:7: phases\.a\.then: "a" is not one of: land/,
+      /x\.yaml:7: phases\.a\.then: this loop has no bound/,
     );
     const { a } = staff(workflow("", "land")).workflows.get("x").phases;
     const gates = gatesOf(a, { isSeed: false, criteria: ["It reads well"] });
@@ -130,6 +130,29 @@ describe("configuration files", () => {
       assert.ok(gates.includes(gate), gate);
     assert.throws(() => staff(workflow("vibes", "land")), /"vibes" is not one of/);
   });
+
+  const faultyPhases = {
+    "a: { role: wizard, then: report }": /:3: phases\.a\.role: "wizard" is not one of: .*builder/,
+    "a: { role: chief, then: b }": /:3: phases\.a\.then: "b" is not one of: a, land/,
+    "a: { role: chief, then: report }\n  b: { role: chief, then: report }":
+      /:4: phases\.b: no phase leads here/,
+    "a: { role: chief, then: b }\n  b: { role: chief, then: { again: a, end: report } }":
+      /:3: .* loop has no bound/,
+    "a: { role: chief, visits: 3, then: a }": /:3: .* no way from here ends in an effect/,
+    "a: { role: chief, then: land }": /:3: .* only a phase that edits can land/,
+    "a: { role: builder, models: 2, then: land }": /:3: .* can fan out/,
+    "a: { role: chief, then: file-tasks }": /:3: .* no role in this workflow gives a plan/,
+    "a: { each: true, role: chief, then: b }\n  b: { role: chief, then: report }":
+      /:3: .* "b" follows items/,
+    "a: { ask: Well?, then: report }": /:3: .* name the operator's choices/,
+    "a: { role: chief, resume: z, then: report }": /:3: phases\.a\.resume: "z" is not one of/,
+  };
+  for (const [phases, fault] of Object.entries(faultyPhases)) {
+    it(`gives the file and line of the fault in ${JSON.stringify(phases)}`, () => {
+      const files = { "workflows/x.YML": `description: x\r\nphases:\r\n  ${phases}\r\n` };
+      assert.throws(() => staff(files), new RegExp(`x\\.YML${fault.source}`));
+    });
+  }
 
   it("lets a project replace a role, whatever its line endings", () => {
     const role =

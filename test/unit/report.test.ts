@@ -34,7 +34,7 @@ function task(facts: Partial<TaskFact> = {}): TaskFact {
     title: "A task",
     state: "done",
     isStopped: false,
-    commit: null,
+    commit: (facts.state ?? "done") === "done" ? "abc" : null,
     createdAtMs: 1000,
     changedAtMs: 1600,
     sessions: [session()],

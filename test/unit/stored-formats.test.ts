@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { openLine, storeFile } from "../../src/engine/line";
+import { openIdeas } from "../../src/engine/views/backlog";
 import { listTasks, showTask } from "../../src/engine/views/tasks";
 import { openHome } from "../../src/system/home";
 import { installationAt } from "../../src/system/installation";
@@ -19,7 +20,17 @@ describe("a store that an earlier release wrote", () => {
       const tasks = listTasks(line, 1).map(({ id }) => showTask(line, 1, id));
       assert.deepEqual(
         tasks.map(({ state, rounds, sessions }) => `${state} ${rounds} ${sessions.length}`),
-        ["done 1 3", "done 2 4", "done 1 0", "waiting 1 2", "waiting 0 0", "cancelled 0 0"],
+        [
+          "done 1 3",
+          "done 2 4",
+          "done 1 0",
+          "waiting 1 2",
+          "waiting 0 0",
+          "cancelled 0 0",
+          "waiting 2 2",
+          "done 1 1",
+          "done 1 1",
+        ],
       );
       assert.deepEqual(
         [tasks[3].criteria, tasks[3].stream, tasks[4].after],
@@ -33,9 +44,13 @@ describe("a store that an earlier release wrote", () => {
         [
           ["yellow", [1]],
           ["red", [4]],
+          ["red", [7]],
         ],
       );
-      assert.match(line.store.backlog.open(1)[0].text, /A dull name/);
+      assert.match(line.store.backlog.open(1, "debt")[0].text, /A dull name/);
+      assert.equal(openIdeas(line, 1)[0].task, 7);
+      assert.match(tasks[6].proceedings.plan, /1\. \[ \] Index names/);
+      assert.deepEqual([tasks[8].parent, tasks[7].proceedings.entries.length], [8, 2]);
       assert.deepEqual(line.store.footprints.of(1).paths, ["price.txt"]);
       assert.equal(line.store.messages.hasUnheardNote(5), true);
       assert.equal(line.store.projects.get(1).paused, true);

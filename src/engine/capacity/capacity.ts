@@ -5,7 +5,7 @@ import { admit, type Grant, type Lane } from "../../core/admission";
 import { type Denial, type Purse, reserve } from "../../core/budget";
 import { billingOf } from "../../core/channel";
 import { ceiling, ownReading } from "../../core/quota";
-import type { Task } from "../../core/task";
+import { isFinished, type Task } from "../../core/task";
 import type { Need, Wait } from "../../core/wait";
 import type { Line } from "../line";
 import { keySource } from "./keys";
@@ -63,29 +63,27 @@ export class Capacity {
       builderLineages: need.builds ? [] : this.line.store.sessions.builderLineages(task.id),
       concurrency,
       reserveUsd: () =>
-        reserve(
-          [
-            ...this.#ownPurses(
-              task.parent === null ? task : this.line.store.tasks.get(task.parent),
-            ),
-            this.today,
-          ],
-          {
-            ...budget,
-            tooLittleUsd: task.progress.tooLittleUsd,
-          },
-        ),
+        reserve([...this.#ownPurses(task), this.today], {
+          ...budget,
+          tooLittleUsd: task.progress.tooLittleUsd,
+        }),
       nowMs: this.nowMs,
     });
   }
 
-  #ownPurses({ id, projectId, stream, budgetUsd }: Task): Purse[] {
+  /** An item spends the budget of the task that it is part of. */
+  #ownPurses(task: Task): Purse[] {
     const { taskUsd, streamUsd, subscriptions } = this.settings.budget;
-    const { ledger } = this.line.store;
+    const { ledger, tasks } = this.line.store;
+    const { id, projectId, stream, budgetUsd } =
+      task.parent === null ? task : tasks.get(task.parent);
+    const items = task.parent === null ? [task] : tasks.itemsOf(id);
+    const open = items.filter(({ state }) => !isFinished(state)).length;
     const own = {
       name: "This task's budget",
       limitUsd: budgetUsd ?? taskUsd,
       ...ledger.sums({ taskId: id }, subscriptions),
+      sharers: Math.max(1, Math.min(open, this.settings.concurrency)),
       raise: "Give this task a larger budget, or raise budget.taskUsd in the settings.",
       topic: "taskBudget" as const,
       refillsAtMs: null,

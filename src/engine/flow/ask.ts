@@ -2,7 +2,7 @@
 import { current } from "../../core/conclusion";
 import type { Fact } from "../../core/facts";
 import { park } from "../../core/moves";
-import { parsePlan } from "../../core/plan";
+import { parsePlan } from "../../core/plan-parser";
 import { phaseQuestion, sentence } from "../../core/questions";
 import type { Task } from "../../core/task";
 import { forOperator } from "../../core/wait";

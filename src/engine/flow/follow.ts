@@ -24,7 +24,13 @@ function fileTasks(site: Site, task: Task): Task {
       `#${task.id} has no plan to file.`,
       "Have its workflow plan first, or cancel it.",
     );
-  const { said } = filePlan(site, plan, { name: task.title });
+  const { tasks } = site.store;
+  const { standsFor } = task.progress;
+  const after = standsFor === null ? [] : tasks.dependencies(standsFor).map(({ id }) => id);
+  const { said, taskIds } = filePlan(site, plan, { name: task.title, after });
+  // What waited for the work that was planned now waits for the plan's tasks.
+  for (const planned of [task.id, standsFor ?? []].flat())
+    tasks.replaceDependency(planned, taskIds);
   logEvent(site, { projectId: task.projectId, taskId: task.id }, said);
   return deliver(site, task);
 }

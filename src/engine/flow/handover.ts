@@ -67,26 +67,45 @@ export function handedTo(
   );
 }
 
-/** The model that holds the thread in this slot, and all that it and the operator have said in it. */
+/** Whether any phase goes on with this one's session. */
+export function isResumed({ phases }: Workflow, name: string): boolean {
+  const isStart = Object.values(phases).some(({ resume }) => resume === name);
+  return isStart || phases[name]?.resume !== undefined;
+}
+
+export type Exchange = {
+  /** The last word of the model that holds the thread. */
+  last?: Conclusion;
+  /** All that it and the operator have said, and the part of that which came after `last`. */
+  whole: string;
+  since: string;
+};
+
 export function exchangeOf(
   line: Line,
   task: Task,
   workflow: Workflow,
   phase: Phase,
   slot: number,
-): { model?: string; text: string } {
+): Exchange {
   const thread = threadOf(workflow, phase);
   const all = line.store.conclusions.ofTask(task.id);
   const own = all.filter((one) => one.slot === slot && thread.includes(one.phase));
+  const last = own.findLast(({ modelName }) => modelName !== null);
   const said = line.store.messages.ofTask(task.id).filter(({ from }) => from === OPERATOR);
   const turns = [
     ...own.map((one) => {
       const who = one.modelName === null ? "The operator edited it to" : `You, in ${one.phase}`;
-      return { round: one.round, text: `### ${who}\n\n${fenced(conclusionText(one.output))}` };
+      return { round: one.round, one, text: `### ${who}\n\n${fenced(conclusionText(one.output))}` };
     }),
-    ...said.map(({ round, text }) => ({ round, text: `### The operator\n\n${fenced(text)}` })),
-  ];
-  const texts = turns.toSorted((a, b) => a.round - b.round).map(({ text }) => text);
-  const model = own.findLast(({ modelName }) => modelName !== null)?.modelName ?? undefined;
-  return { model, text: section("The exchange so far", sections(...texts)) };
+    ...said.map(({ round, text }) => {
+      return { round, one: null, text: `### The operator\n\n${fenced(text)}` };
+    }),
+  ].toSorted((a, b) => a.round - b.round);
+  const from = (start: number): string => sections(...turns.slice(start).map(({ text }) => text));
+  return {
+    last,
+    whole: section("The exchange so far", from(0)),
+    since: section("Since your last result", from(turns.findIndex(({ one }) => one === last) + 1)),
+  };
 }

@@ -6,11 +6,13 @@ import type { Change, Task } from "../../core/task";
 import { oneLine, plural } from "../../core/text";
 import { type Phase, type Role, targetsOf, type Workflow } from "../../core/workflow";
 import { assignmentOf } from "../phases/assignment";
-import { fanOut } from "../runs/fan-out";
+import { fanOut, type Turn } from "../runs/fan-out";
 import { roleNamed, type Site, workflowOf } from "../site";
 import { type Halt, pending } from "../step";
 import { moveTask } from "../transitions";
-import { exchangeOf, handedTo } from "./handover";
+import { exchangeOf, handedTo, isResumed } from "./handover";
+
+const MOVED = "The project may have changed, and be in another folder. Use your working directory.";
 
 function itemsWanted({ phases }: Workflow, phase: Phase): string {
   const next = targetsOf(phase)
@@ -26,7 +28,7 @@ function itemsWanted({ phases }: Workflow, phase: Phase): string {
   );
 }
 
-function turnsOf(site: Site, task: Task, phase: Phase): { prompt: string; model?: string }[] {
+function turnsOf(site: Site, task: Task, phase: Phase): Turn[] {
   const workflow = workflowOf(site, task);
   const seats = Object.entries(phase.seats);
   const resumed = site.store.conclusions
@@ -40,24 +42,26 @@ function turnsOf(site: Site, task: Task, phase: Phase): { prompt: string; model?
   if (phase.resume)
     assignment.messages = assignment.messages.filter(({ from }) => from !== OPERATOR);
 
-  return Array.from({ length: count }, (_, slot) => {
-    const exchange = phase.resume ? exchangeOf(site, task, workflow, phase, slot) : undefined;
+  const brief = sections(phase.brief.trim(), itemsWanted(workflow, phase));
+  const promptWith = (slot: number, ledger: boolean, exchange = ""): string => {
     const seat = seats[slot];
     const handed = sections(
-      handedTo(site, task, workflow, phase, slot),
-      exchange?.text ?? "",
+      handedTo(site, task, workflow, { ...phase, ledger }, slot),
+      exchange,
       seat ? section(`Your seat: ${seat[0]}`, seat[1]) : "",
     );
-    const brief = sections(phase.brief.trim(), itemsWanted(workflow, phase));
-    const parts = {
-      brief,
-      checks: {},
-      assignment,
-      handed,
-      hasEarlierWork: false,
-      wasInterrupted: false,
-    };
-    return { prompt: builderPrompt(parts), model: exchange?.model };
+    const situation = { hasEarlierWork: false, wasInterrupted: false };
+    return builderPrompt({ brief, checks: {}, assignment, handed, ...situation });
+  };
+
+  return Array.from({ length: count }, (_, slot): Turn => {
+    const exchange = phase.resume ? exchangeOf(site, task, workflow, phase, slot) : undefined;
+    const prompt = promptWith(slot, phase.ledger, exchange?.whole);
+    const { modelName: model, threadId, phase: before = "" } = exchange?.last ?? {};
+    if (!model || !threadId) return { prompt, model: model ?? undefined };
+    const needsLedger = phase.ledger && !workflow.phases[before]?.ledger;
+    const shorter = sections(MOVED, promptWith(slot, needsLedger, exchange?.since));
+    return { prompt, model, resumes: { model, threadId, prompt: shorter } };
   });
 }
 
@@ -82,13 +86,15 @@ export async function study(site: Site, task: Task, phase: Phase, change: Change
   const { progress } = task;
   const role = roleNamed(site, phase.role);
   const seats = Object.keys(phase.seats);
-  const hasItems = Object.values(workflowOf(site, task).phases).some(({ each }) => each);
+  const workflow = workflowOf(site, task);
+  const hasItems = Object.values(workflow.phases).some(({ each }) => each);
   const answers = await fanOut(site, task, {
     name: progress.phase,
     role,
     output: role.output === "plan" ? "plan" : "conclusion",
     schema: conclusionSchema(role, phase, hasItems && !phase.each),
     change,
+    isKept: isResumed(workflow, progress.phase),
     turns: turnsOf(site, task, phase),
     least: seats.length || phase.lineages,
     mayRepeat: seats.length > 0,
@@ -96,7 +102,7 @@ export async function study(site: Site, task: Task, phase: Phase, change: Change
   if (answers.kind !== "ready") return answers;
 
   const conclusions = answers.value.map(
-    ({ output, session: { model, modelName, lineage } }, slot) => {
+    ({ output, session: { model, modelName, lineage, threadId } }, slot) => {
       const place = { taskId: task.id, phase: progress.phase, round: progress.rounds, slot };
       return {
         ...place,
@@ -104,6 +110,7 @@ export async function study(site: Site, task: Task, phase: Phase, change: Change
         model,
         modelName,
         lineage,
+        threadId,
         output: concluded(role, output),
       };
     },

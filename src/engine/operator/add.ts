@@ -17,7 +17,7 @@ import { fileTask } from "./filing";
 const MOST_TITLE_CHARACTERS = 300;
 export const MOST_BODY_BYTES = 256 * 1024;
 
-export const BODY_TOO_LARGE = "The description is over the limit of 256 KB.";
+export const TOO_LARGE = "is over the limit of 256 KB";
 
 export const phrase = (most: number): z.ZodType<string, string> =>
   z
@@ -28,7 +28,7 @@ export const phrase = (most: number): z.ZodType<string, string> =>
 
 export const body = z
   .string()
-  .refine((text) => Buffer.byteLength(text) <= MOST_BODY_BYTES, BODY_TOO_LARGE)
+  .refine((text) => Buffer.byteLength(text) <= MOST_BODY_BYTES, TOO_LARGE)
   .transform((text) => text.replaceAll(/\r\n?/g, "\n").trim());
 const criteria = z.array(phrase(2000).pipe(criterion)).max(50);
 const permission = z
@@ -38,7 +38,7 @@ const permission = z
 const allow = z.array(permission).max(50);
 
 /** Only work that goes straight to a builder needs to be checkable. */
-export function intakeOf(
+function intakeOf(
   { staff }: Site,
   task: { title: string; body: string; criteria: string[]; workflow: string },
 ): string | undefined {

@@ -1,6 +1,7 @@
 // Files a plan's tasks as one stream. Each gets the plan, and nothing of how it came about.
 import { numbered } from "../../core/dispatch";
-import { faultWords, parsePlan, type Plan, type PlannedTask, prerequisites } from "../../core/plan";
+import { type Plan, type PlannedTask, prerequisites } from "../../core/plan";
+import { faultWords, parsePlan } from "../../core/plan-parser";
 import { bullets, section, sections } from "../../core/prompt";
 import { Refusal } from "../../core/refusal";
 import { clip, plural } from "../../core/text";
@@ -55,22 +56,29 @@ function freeStream({ store, project }: Site, name: string): string {
   return stream;
 }
 
-/** `name` names the stream if the plan has no title. With a `key`, filing it again adds nothing. */
+/**
+ * `name` names the stream if the plan has no title. With a `key`, filing it again adds nothing.
+ * All its tasks wait for those in `after`.
+ */
 export function filePlan(
   site: Site,
   markdown: string,
-  options: { name: string; stream?: string; key?: string },
+  options: { name: string; stream?: string; key?: string; after?: number[] },
 ): Required<Pick<Receipt, "said" | "taskIds">> {
   const plan = checkedPlan(site, markdown);
   const keyOf = (at: number): string | undefined => options.key && `${options.key} ${at}`;
-  const earlier = site.store.tasks.withKey(site.project.id, keyOf(0) ?? "");
-  if (earlier) return { said: `This plan is already filed, from #${earlier.id} on.`, taskIds: [] };
+  const earlier = plan.tasks.flatMap(
+    (_, at) => site.store.tasks.withKey(site.project.id, keyOf(at) ?? "")?.id ?? [],
+  );
+  if (earlier.length > 0)
+    return { said: `This plan is already filed, from #${earlier[0]} on.`, taskIds: earlier };
 
   const stream = options.stream ?? freeStream(site, plan.title || options.name);
   const ids = new Map<number, number>();
   for (const task of plan.tasks.filter(({ isTicked }) => !isTicked)) {
     const { criteria, allow, size, workflow = "feature" } = task;
-    const after = prerequisites(plan, task).flatMap((number) => ids.get(number) ?? []);
+    const own = prerequisites(plan, task).flatMap((number) => ids.get(number) ?? []);
+    const after = own.length > 0 ? own : options.after;
     const title = clip(task.title, MOST_TITLE_CHARACTERS);
     const filing = {
       title,

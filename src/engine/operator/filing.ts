@@ -16,6 +16,7 @@ export type Filing = Pick<Task, "title" | "workflow"> &
     phase?: string;
     item?: Item;
     items?: string[];
+    standsFor?: number;
     after?: number[];
     key?: string;
     size?: Size;
@@ -63,6 +64,7 @@ export function fileTask(site: Site, filing: Filing): Task {
         ...freshProgress(filing.phase ?? workflow.start, tier),
         item: filing.item ?? null,
         afterRound: filing.parent ? store.tasks.get(filing.parent).progress.rounds : 0,
+        standsFor: filing.standsFor ?? null,
         given: filing.items ?? [],
         limits: workflow.limits && !filing.item ? { ...workflow.limits, afterSession: 0 } : null,
         seed,

@@ -88,6 +88,7 @@ export const refine = command({
       title: task.title,
       body: sections(body, section("It must meet", bullets(criteria))),
       workflow: "conversation",
+      standsFor: id,
       key,
     };
     const talk =

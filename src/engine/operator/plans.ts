@@ -56,7 +56,7 @@ export const editPlan = taskCommand({
     const site = openSite(line, task.projectId);
     const { intro } = checkedPlan(site, plan);
     const round = task.progress.rounds + 1;
-    const author = { model: null, modelName: null, lineage: null };
+    const author = { model: null, modelName: null, lineage: null, threadId: null };
     line.store.conclusions.add({ ...earlier, ...author, round, output: { summary: intro, plan } });
     const askAgain = (now: Task): Task =>
       askOperator(site, withProgress(now, { rounds: round }), phaseOf(site, now));

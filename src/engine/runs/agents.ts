@@ -1,4 +1,5 @@
 // The one way to a model: route, check quota and budget, and start. See also agent-output.ts.
+import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import type { Model } from "../../config/channels";
 import type { Grant } from "../../core/admission";
@@ -32,6 +33,10 @@ export type AgentRun = {
   schema?: z.ZodType;
   /** The names of the route's models that will not do. */
   avoid?: string[];
+  /** A later phase may resume it. */
+  isKept?: boolean;
+  /** Taken only by that very model on Claude Code. Any other reads the exchange in `prompt`. */
+  resumes?: { model: string; threadId: string; prompt: string };
   alongside?: () => void;
 };
 
@@ -48,8 +53,9 @@ const EFFORTS = { small: "low", medium: undefined, large: "high" } as const;
 function workOf(
   site: Site,
   task: Task,
-  { role, prompt, schema = outputSchemas[role.output] }: AgentRun,
+  { role, prompt, resumes, schema = outputSchemas[role.output] }: AgentRun,
   grant: Grant<Model>,
+  threadId: string | undefined,
 ): SessionSpec["work"] {
   const { channel, id, price } = grant.model;
   const common = {
@@ -78,6 +84,8 @@ function workOf(
     userSettings,
     maxTurns: site.settings.limits.turns,
     effort,
+    threadId,
+    resumes: resumes?.model === grant.model.name ? resumes : undefined,
     ...common,
   };
 }
@@ -144,8 +152,13 @@ export async function startAgent(site: Site, task: Task, run: AgentRun): Promise
   if (granted.kind !== "ready") return granted;
   const { channel, id } = granted.value.model;
   const { time, silence } = site.settings.limits;
+  const threadId = run.isKept && channel.runner === "claude" ? randomUUID() : undefined;
   return launch(site, task, {
-    record: { ...recordOf(site, task, run, granted.value), worktreeId: worktree.id },
+    record: {
+      ...recordOf(site, task, run, granted.value),
+      threadId: threadId ?? null,
+      worktreeId: worktree.id,
+    },
     round,
     secrets: secretsOf(site, channel),
     alongside: run.alongside,
@@ -159,7 +172,7 @@ export async function startAgent(site: Site, task: Task, run: AgentRun): Promise
         MILLWRIGHT_ROUND: String(round),
         MILLWRIGHT_MODEL: id,
       },
-      work: workOf(site, task, run, granted.value),
+      work: workOf(site, task, run, granted.value, threadId),
       limits: { timeMs: time, silenceMs: silence },
       sandbox: confinement(site, place, role.access, channel),
     },

@@ -1,8 +1,10 @@
 // Asks one or several models that do not edit, each in a session of its own.
 import type { Model } from "../../config/channels";
+import { section, sections } from "../../core/prompt";
 import { Refusal } from "../../core/refusal";
 import type { OutputName, Outputs } from "../../core/reports";
 import type { Task } from "../../core/task";
+import { fenced } from "../../core/text";
 import type { Session } from "../../store/sessions";
 import type { Site } from "../site";
 import { ready, type Step } from "../step";
@@ -15,10 +17,12 @@ export type Answer<Name extends OutputName> = {
   sharesLineage: boolean;
 };
 
-export type FanOut<Name extends OutputName> = Omit<AgentRun, "avoid" | "round" | "prompt"> & {
+export type Turn = Pick<AgentRun, "prompt" | "resumes"> & { model?: string };
+
+export type FanOut<Name extends OutputName> = Omit<AgentRun, "avoid" | "round" | keyof Turn> & {
   output: Name;
   /** A session each, on different models. A turn's own `model` is used if the route still has it. */
-  turns: { prompt: string; model?: string }[];
+  turns: Turn[];
   /** Past this many turns, a model joins only if it brings a new lineage. */
   least?: number;
   /** Every turn is taken, even if a model must take several. */
@@ -52,10 +56,22 @@ function sessionFor(
   return site.store.sessions.ofTask(task.id).find(answered) ?? agentSession(site, task, name);
 }
 
-/** Who may take the next turn: a new lineage if there is one, then a new model, then any. */
+/** Asked in the same words again, a model may well make the same mistake. */
+function lastFault(site: Site, task: Task, name: string, run: FanOut<OutputName>): string {
+  const last = site.store.sessions.ofTask(task.id).findLast(({ key }) => key.endsWith(` ${name}`));
+  const output =
+    last?.outcome?.kind === "finished" && agentOutput(site, last, run.output, run.schema);
+  if (!output || output.kind !== "setback") return "";
+  return section("An earlier try could not be used", fenced(output.because));
+}
+
+/** Who may take the next turn: a new lineage if there is one, then a new model, then the least heard. */
 function takers(run: FanOut<OutputName>, models: Model[], taken: Session[]): Model[] {
   const own = models.filter(({ name }) => name === run.turns[taken.length]?.model);
-  const unused = models.filter(({ name }) => !taken.some(({ modelName }) => modelName === name));
+  const turnsOf = ({ name }: Model): number =>
+    taken.filter(({ modelName }) => modelName === name).length;
+  const fewestTurns = Math.min(...models.map(turnsOf));
+  const unused = models.filter((model) => turnsOf(model) === 0);
   const newLineages = unused.filter(
     (model) => !taken.some(({ lineage }) => lineage === model.lineage),
   );
@@ -63,7 +79,7 @@ function takers(run: FanOut<OutputName>, models: Model[], taken: Session[]): Mod
     own,
     newLineages,
     taken.length < (run.least ?? Infinity) ? unused : [],
-    run.mayRepeat ? models : [],
+    run.mayRepeat ? models.filter((model) => turnsOf(model) === fewestTurns) : [],
   ];
   return choices.find((choice) => choice.length > 0) ?? [];
 }
@@ -87,7 +103,7 @@ export async function fanOut<Name extends OutputName>(
   const lineages = site.store.sessions.builderLineages(task.id);
   const round = task.progress.rounds;
   const answers: Answer<Name>[] = [];
-  for (const [at, { prompt }] of run.turns.entries()) {
+  for (const [at, turn] of run.turns.entries()) {
     const name = `round ${round} ${run.name} ${at}`;
     const session = sessionFor(site, task, name, run);
     if (!session) {
@@ -98,7 +114,10 @@ export async function fanOut<Name extends OutputName>(
       );
       if (wanted.length === 0) break;
       const avoid = route.filter((model) => !wanted.includes(model)).map((model) => model.name);
-      return startAgent(site, task, { ...run, name, round, prompt, avoid });
+      const told = (prompt: string): string => sections(prompt, lastFault(site, task, name, run));
+      const resumes = turn.resumes && { ...turn.resumes, prompt: told(turn.resumes.prompt) };
+      const prompt = told(turn.prompt);
+      return startAgent(site, task, { ...run, name, round, prompt, resumes, avoid });
     }
     const output = agentOutput(site, session, run.output, run.schema);
     if (output.kind !== "ready") return output;

@@ -11,7 +11,8 @@ export type ConfigView = {
   isSetUp: boolean;
   /** Faults in the config, the settings, the roles and the workflows. */
   problems: Problem[];
-  workflows: { name: string; description: string }[];
+  /** Those that the operator can start. */
+  workflows: { name: string; description: string; takesItems: boolean }[];
 };
 
 export function configOf(line: Line, projectId: number): ConfigView {
@@ -37,7 +38,9 @@ export function configOf(line: Line, projectId: number): ConfigView {
     problems,
     workflows: workflows
       .filter((one) => !isSeeded(one))
-      .map(({ name, description }) => ({ name, description })),
+      .map(({ name, description, phases, start }) => {
+        return { name, description, takesItems: phases[start]?.each === true };
+      }),
   };
 }
 

@@ -76,8 +76,10 @@ export function proceedingsOf(line: Line, task: Task): Proceedings {
     ),
     ...said.map(({ round, text }) => ({ round, entry: { kind: "message", text } as const })),
   ];
+  const isTalk = turns.length > said.length || task.wait?.choices !== undefined;
   return {
-    entries: turns.toSorted((a, b) => a.round - b.round).map(({ entry }) => entry),
+    // A note to a builder is history, and no part of an exchange.
+    entries: !isTalk ? [] : turns.toSorted((a, b) => a.round - b.round).map(({ entry }) => entry),
     warnings: [...new Set([task, ...items].flatMap(({ progress }) => progress.warnings))],
     plan: latestPlan(line, task.id)?.output.plan ?? null,
     choices: task.wait?.choices ?? [],
@@ -85,13 +87,19 @@ export function proceedingsOf(line: Line, task: Task): Proceedings {
   };
 }
 
+/** Conclusions that stand side by side are numbered as the next phase knew them. */
+export function authorOf(entry: Entry & { kind: "conclusions" }, at: number): string {
+  const { seat, model } = entry.conclusions[at] ?? {};
+  const which = seat ?? (entry.conclusions.length > 1 && `number ${at + 1}`);
+  return [entry.phase, entry.item?.title, which, model ?? "your edit"].filter(Boolean).join(", ");
+}
+
 function entryMarkdown(entry: Entry): string {
   if (entry.kind === "message") return section("The operator", fenced(entry.text));
-  const parts = entry.conclusions.map(({ seat, model, summary, fields, plan }) => {
-    const heading = [entry.phase, entry.item?.title, seat, model ?? "the operator"].filter(Boolean);
+  const parts = entry.conclusions.map(({ summary, fields, plan }, at) => {
     const text =
       plan === null ? conclusionText({ summary, ...fields }, true) : fenced(plan, "markdown");
-    return section(inertMarkdown(heading.join(", ")), text);
+    return section(inertMarkdown(authorOf(entry, at)), text);
   });
   return sections(...parts);
 }

@@ -1,7 +1,8 @@
 // A workflow as a graph, with where a task stands in it. It is the CLI's JSON, and so is public.
-import { type Cost, totalCost } from "../../core/cost";
+import { type Cost, dollars, totalCost } from "../../core/cost";
 import { Refusal } from "../../core/refusal";
 import type { Task, TaskState } from "../../core/task";
+import { spanText } from "../../core/time";
 import {
   branchesOf,
   effects,
@@ -10,6 +11,7 @@ import {
   type Phase,
   questionOf,
   targetsOf,
+  type Workflow,
 } from "../../core/workflow";
 import { gatesNamed } from "../../gates/catalogue";
 import type { Line } from "../line";
@@ -37,11 +39,20 @@ export type WorkflowGraph = {
   positions: { task: number; title: string; state: TaskState; node: string | null }[];
   /** The nodes that the task has been through. */
   visited: string[];
-  /** What its budget and its workflow's limit let it cost where use is metered, give or take a last reply. */
+  /** Its budget: the most that it can cost where use is metered, give or take each session's last reply. */
   mostUsd: number;
+  /** In words, where the workflow has limits of its own that fail a run. */
+  limits: string | null;
   /** So far. Null without a task. */
   cost: Cost | null;
 };
+
+function limitWords({ limits: { usd, time } = {} }: Workflow): string | null {
+  const limits = [usd && dollars(usd), time && `${spanText(time)} of its agents' time`].filter(
+    Boolean,
+  );
+  return limits.length > 0 ? `A run fails once it passes ${limits.join(" or ")}.` : null;
+}
 
 function marksOf(phase: Phase): string[] {
   const { models, specialists, visits, resume } = phase;
@@ -130,10 +141,8 @@ export function workflowGraph(
     edges,
     positions: family.map(positionOf),
     visited: [...new Set(family.flatMap(({ progress }) => Object.keys(progress.visits)))],
-    mostUsd: Math.min(
-      owner?.budgetUsd ?? site.settings.budget.taskUsd,
-      workflow.limits?.usd ?? Infinity,
-    ),
+    mostUsd: owner?.budgetUsd ?? site.settings.budget.taskUsd,
+    limits: limitWords(workflow),
     cost: task ? totalCost(line.store.ledger.charges({ taskId: task.id })) : null,
   };
 }

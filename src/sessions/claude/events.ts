@@ -22,6 +22,7 @@ const usageSchema = z.object({
 
 const modelUseSchema = z.object({
   costBasis: text,
+  costUSD: count,
   inputTokens: count,
   outputTokens: count,
   cacheReadInputTokens: count,
@@ -51,6 +52,7 @@ const resultSchema = z.object({
   structured_output: z.optional(z.unknown()),
   total_cost_usd: z.optional(z.number()),
   modelUsage: z.optional(z.record(z.string(), modelUseSchema)),
+  model_usage_since_last_result: z.optional(z.record(z.string(), modelUseSchema)),
 });
 
 const toolCallSchema = z.object({

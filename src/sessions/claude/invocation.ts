@@ -48,7 +48,11 @@ export function claudeProgram(file: string, work: ClaudeWork, session: Session):
   const args = [
     ["-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json"],
     // The session's own log is the record, and retention applies to that.
-    ["--no-session-persistence"],
+    work.threadId ? ["--session-id", work.threadId] : ["--no-session-persistence"],
+    // A fork, so that a try which fails leaves the thread as it was. The role may be another one.
+    work.resumes
+      ? ["--resume", work.resumes.threadId, "--fork-session", "--system-prompt-snapshot", "off"]
+      : [],
     // Otherwise a long answer would look like silence.
     ["--include-partial-messages"],
     ["--model", work.model, "--max-turns", String(work.maxTurns)],

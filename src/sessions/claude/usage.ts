@@ -79,3 +79,11 @@ export class UsageReader {
     return { tokens: addTokens(this.#earlierReplies, this.#reply) };
   }
 }
+
+/** A resumed session's totals take in the sessions before it, which have been charged already. */
+export function withoutEarlierUse(event: ClaudeEvent): ClaudeEvent {
+  if (event.type !== "result" || !event.model_usage_since_last_result) return event;
+  const modelUsage = event.model_usage_since_last_result;
+  const costs = Object.values(modelUsage).map(({ costUSD }) => costUSD ?? 0);
+  return { ...event, modelUsage, total_cost_usd: costs.reduce((sum, usd) => sum + usd, 0) };
+}

@@ -7,7 +7,7 @@ import { type ClaudeEvent, parseEvent } from "../claude/events";
 import { claudeProgram, confinementOf } from "../claude/invocation";
 import { narrate } from "../claude/narration";
 import { costOf, isModelReply, outcomeOf, recordEvent, type RunRecord } from "../claude/run-record";
-import { UsageReader } from "../claude/usage";
+import { UsageReader, withoutEarlierUse } from "../claude/usage";
 import { findProgram } from "../find-program";
 import { claudeMissing, sandboxObstacle, sandboxRefused } from "../preflight";
 import { createWritableFolders } from "../sandbox/policy";
@@ -35,7 +35,11 @@ export async function runClaude(work: ClaudeWork, session: Session): Promise<End
     if (obstacle) return unpaid({ kind: "cannotRun", ...obstacle });
     createWritableFolders(confinement);
   }
-  return converse(file, work, session);
+  const ending = await converse(file, work, session);
+  const isUnknownThread = work.resumes && ending.outcome.kind === "failed" && ending.model === null;
+  if (!isUnknownThread) return ending;
+  session.log("notice", "Claude Code no longer has the earlier session, so it gets the exchange.");
+  return converse(file, { ...work, resumes: undefined }, session);
 }
 
 async function converse(file: string, work: ClaudeWork, session: Session): Promise<Ending> {
@@ -86,6 +90,7 @@ async function converse(file: string, work: ClaudeWork, session: Session): Promi
         lines
           .split("\n")
           .flatMap((line) => parseEvent(line) ?? [])
+          .map((event) => (work.resumes ? withoutEarlierUse(event) : event))
           .forEach(onEvent),
     },
     stderr,
@@ -94,9 +99,10 @@ async function converse(file: string, work: ClaudeWork, session: Session): Promi
     },
   });
   const conversation = new Conversation(child.stdin);
-  conversation.begin(work.prompt);
+  conversation.begin(work.resumes?.prompt ?? work.prompt);
 
   const exit = await child.exit;
+  clearTimeout(linger);
   // The process may have ended by itself before we read of the obstacle.
   const judged = judge(obstacle ? { kind: "unstartable", obstacle } : exit, record, stderr.tail());
   // The last call before the halt may have been the result itself.

@@ -1,0 +1,23 @@
+// The arguments that several commands share.
+import { InvalidArgumentError } from "commander";
+
+export function whole(text: string): number {
+  if (!/^[#-]?\d{1,15}$/.test(text)) throw new InvalidArgumentError("Expected a whole number.");
+  return Number(text.replace("#", ""));
+}
+
+export function amount(text: string): number {
+  if (!/^\$?\d+(\.\d+)?$/.test(text))
+    throw new InvalidArgumentError("Expected dollars, such as 12.50.");
+  return Number(text.replace("$", ""));
+}
+
+export function repeated<T>(parse: (text: string) => T): (text: string, earlier?: T[]) => T[] {
+  return (text, earlier = []) => [...earlier, parse(text)];
+}
+
+export const JSON_FLAG = ["--json", "print one JSON value"] as const;
+export const ID = ["<id>", "the task's number", whole] as const;
+export const BALLOT = ["<ballot>", "its number", whole] as const;
+export const DEBT = ["<debt>", "its number", whole] as const;
+export const IDEA = ["<idea>", "its number", whole] as const;

@@ -1,0 +1,24 @@
+import { createReadStream } from "node:fs";
+import { messageOf, Refusal } from "../core/refusal";
+import { MOST_BODY_BYTES, TOO_LARGE } from "../engine/operator/add";
+
+/** A file's text, or standard input's for "-". It stops at the limit, so an endless one is refused at once. */
+export async function readInput(file: string, what: "description" | "plan"): Promise<string> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  try {
+    const source: AsyncIterable<Buffer> = file === "-" ? process.stdin : createReadStream(file);
+    for await (const chunk of source) {
+      chunks.push(chunk);
+      bytes += chunk.length;
+      if (bytes > MOST_BODY_BYTES) break;
+    }
+    if (bytes <= MOST_BODY_BYTES)
+      return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
+  } catch (error) {
+    const because = `The ${what} cannot be read: ${messageOf(error)}`;
+    throw new Refusal(because, "Give it as a UTF-8 text file.", "input");
+  }
+  const next = `Commit the long part as a file, and name that file in the ${what}.`;
+  throw new Refusal(`The ${what} ${TOO_LARGE}.`, next, "input");
+}

@@ -1,0 +1,31 @@
+// Plans, as Markdown going out and coming in.
+import { parse } from "node:path";
+import { Refusal } from "../core/refusal";
+import { operate } from "../engine/operator/operator";
+import { showTask, summaryOfTask } from "../engine/views/tasks";
+import { withProject } from "./context";
+import { readInput } from "./input";
+import { print, printJson } from "./output";
+import { mentionIdleEngine, steer } from "./steer";
+
+export async function plan(id: number, { file }: { file?: string }): Promise<void> {
+  if (file !== undefined) return steer("editPlan", { id, plan: await readInput(file, "plan") });
+  return withProject((line, projectId) => {
+    const text = showTask(line, projectId, id).proceedings.plan;
+    if (text !== null) return print(text.trimEnd());
+    throw new Refusal(`#${id} has no plan.`, `See where it stands with "millwright show ${id}".`);
+  });
+}
+
+export async function importPlan(
+  file: string,
+  { stream, json }: { stream?: string; json?: boolean },
+): Promise<void> {
+  const input = { plan: await readInput(file, "plan"), name: parse(file).name, stream };
+  await withProject((line, projectId) => {
+    const { said, taskIds = [] } = operate(line, projectId, "importPlan", input);
+    if (json) return printJson(taskIds.map((id) => summaryOfTask(line, id)));
+    print(said);
+    mentionIdleEngine(line);
+  }, true);
+}

@@ -1,0 +1,219 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { projectAt } from "../../src/engine/operator/projects";
+import { workflowGraph } from "../../src/engine/views/workflow";
+import { gives, held, inTurn, writes } from "../support/puppeteer";
+import { shops } from "../support/shop";
+
+const reader = (more = "") =>
+  `---\nactivity: Reading\naccess: read\noutput: conclusion\n${more}---\n\nRead it.\n`;
+const partOf = ({ prompt }) => /## Your part of it\n\n(.*)/.exec(prompt)[1];
+const assigns = (...specialists: string[]) =>
+  gives({
+    summary: "Split.",
+    items: specialists.map((specialist, at) => ({ title: `Part ${at + 1}`, specialist })),
+  });
+const finds = (turn) => gives({ summary: `Found by ${turn.role}.`, findings: [] });
+
+describe("a project's own workflow", () => {
+  const open = shops();
+
+  it("needs only project files, with a branch, criteria, a bounded loop and a ballot", async () => {
+    const shop = await open();
+    shop.repo.write({
+      ".millwright/roles/triager.md": reader("fields:\n  cause: { type: string }\n"),
+      ".millwright/workflows/triage.yaml": `description: Look before fixing
+phases:
+  look:
+    role: triager
+    criteria: ["present: a.txt in conclusion-1.md"]
+    visits: 2
+    then: { unclear: look, real: permit, harmless: report }
+  permit:
+    ask: Fix it?
+    then: { fix: mend, leave: cancel }
+  mend:
+    role: builder
+    gates: [review]
+    then: land
+`,
+    });
+    const says = (outcome, cause = "It is in a.txt.") =>
+      gives({ summary: "Seen.", cause, outcome });
+    const start = (title, triager) =>
+      shop.add(title, undefined, { workflow: "triage", roles: { triager } });
+    const real = start(
+      "Crash",
+      inTurn(
+        () => says("real", "No idea."),
+        () => says("real"),
+      ),
+    );
+    const harmless = start("Noise", () => says("harmless"));
+    const endless = start("Riddle", () => says("unclear"));
+    await shop.settle();
+
+    assert.deepEqual(shop.states(real, harmless, endless), ["waiting", "done", "waiting"]);
+    assert.match(shop.turns(real, "triager")[1].prompt, /Feedback[^]*present: a\.txt/);
+    assert.equal(shop.turns(endless, "triager").length, 2);
+    assert.match(shop.task(endless).reason, /through "look" 2 times/);
+    assert.match(
+      (await shop.cli("workflow", `${real}`)).stdout,
+      /most it could cost[^]*\$10\.00[^]*\npermit[^]*fix → mend\n.*\n {2}▶ #1 [^]*\nmend/,
+    );
+    shop.do("vote", { ballot: shop.ballots()[0].id, option: "fix" });
+    await shop.settle();
+    assert.match(shop.turns(real)[0].prompt, /Cause: It is in a\.txt/);
+    assert.doesNotMatch(shop.turns(real)[0].prompt, /No idea/);
+    assert.deepEqual(shop.repo.subjects(), ["Crash", "Start"]);
+  });
+
+  it("lets one item reach its third phase while another is in its first", async () => {
+    const shop = await open();
+    shop.repo.write({
+      ".millwright/roles/looker.md": reader(),
+      ".millwright/workflows/port.yaml": `description: Port each part
+phases:
+  read: { each: true, role: looker, then: design }
+  design: { each: true, role: looker, then: port }
+  port: { each: true, role: builder, then: land }
+`,
+    });
+    const slow = held(() => gives({ summary: "Slow was read." }));
+    const third = held(writes({ "quick.txt": "ported\n" }));
+    shop.agents.cast.looker = (turn) =>
+      partOf(turn) === "slow" && turn.round === 1
+        ? slow(turn)
+        : gives({ summary: `On ${partOf(turn)}.` });
+    shop.agents.cast.builder = (turn) =>
+      (partOf(turn) === "quick" ? third : writes({ "slow.txt": "ported\n" }))(turn);
+    const id = shop.add("Port", undefined, { workflow: "port", items: ["slow", "quick"] });
+    await shop.start();
+    const [, builder] = await Promise.all([slow.reached, third.reached]);
+
+    assert.deepEqual(
+      workflowGraph(shop.line, shop.projectId, id).positions.map(({ node, state }) => [
+        node,
+        state,
+      ]),
+      [
+        ["read", "waiting"],
+        ["read", "running"],
+        ["port", "running"],
+      ],
+    );
+    assert.match(builder.prompt, /On quick/);
+    third.release();
+    await shop.until(() => shop.task(3).state === "done");
+    slow.release();
+    await shop.settle();
+    assert.deepEqual(shop.repo.subjects(), ["Port: slow", "Port: quick", "Start"]);
+    assert.equal(shop.task(id).state, "done");
+  });
+});
+
+describe("departments and surveys", () => {
+  const open = shops();
+  const research = { workflow: "research" };
+
+  it("runs the chief's specialists apart, and hands back their conclusions", async () => {
+    const shop = await open();
+    const chief = inTurn(
+      () => assigns("code-researcher", "docs-researcher"),
+      () => gives({ summary: "The answer." }),
+    );
+    Object.assign(shop.agents.cast, { chief, "code-researcher": finds, "docs-researcher": finds });
+    const id = shop.add("How are totals rounded?", undefined, research);
+    await shop.settle();
+
+    assert.deepEqual(shop.states(id, 2, 3), ["done", "done", "done"]);
+    assert.match(shop.turns(id, "chief")[0].prompt, /at least 2[^]*- dependency-researcher/);
+    assert.doesNotMatch(shop.turns(3, "docs-researcher")[0].prompt, /Part 1|Found by/);
+    assert.match(shop.turns(id, "chief")[1].prompt, /Found by code-[^]*Found by docs-/);
+    assert.equal(shop.task(id).costUsd.toFixed(2), "0.20");
+    assert.deepEqual(shop.line.store.sessions.open(), []);
+  });
+
+  it("fails a chief that works alone, or uses too few, too many or unlisted specialists", async () => {
+    const shop = await open();
+    const [code, docs] = ["code-researcher", "docs-researcher"];
+    const chiefs = [
+      [() => gives({ summary: "I did it all myself." }), /0 specialists, under its floor of 2/],
+      [() => assigns(code, code), /1 specialist, under its floor/],
+      [() => assigns(code, docs, code, docs, code), /5 specialists, over its ceiling of 4/],
+      [() => assigns(code, docs, "builder"), /"Part 3" was assigned to none of the specialists/],
+    ] as const;
+    const ids = chiefs.map(([chief], at) =>
+      shop.add(`Question ${at}`, undefined, { ...research, roles: { chief } }),
+    );
+    await shop.settle();
+    for (const [at, id] of ids.entries()) {
+      assert.equal(shop.task(id).state, "failed");
+      assert.match(shop.task(id).reason, chiefs[at][1]);
+    }
+    assert.deepEqual(new Set(shop.agents.turns.map(({ role }) => role)), new Set(["chief"]));
+  });
+
+  for (const [limit, reason] of [
+    ["budget", /cost \$8\.55, past its limit of \$8\.00/],
+    ["time", /worked past the run's limit/],
+  ] as const)
+    it(`tears a run down when it passes its ${limit}, and starts it afresh on a retry`, async () => {
+      const shop = await open();
+      const stuck = held(finds);
+      const dear = async (turn) => {
+        await stuck.reached;
+        if (limit === "time") shop.clockOffsetMs = 61 * 60_000;
+        return { result: { ...finds(turn).result, costUsd: limit === "budget" ? 8.5 : 0.05 } };
+      };
+      Object.assign(shop.agents.cast, {
+        chief: () => assigns("code-researcher", "docs-researcher"),
+        "code-researcher": inTurn(stuck, finds),
+        "docs-researcher": inTurn(dear, finds),
+      });
+      const id = shop.add("Why?", undefined, { ...research, budgetUsd: 50 });
+      await shop.settle();
+      await shop.until(() => shop.line.store.sessions.open().length === 0);
+      assert.deepEqual(shop.states(id, 2), ["failed", "cancelled"]);
+      assert.match(shop.task(id).reason, reason);
+
+      shop.do("retry", { id });
+      await shop.settle();
+      assert.deepEqual(shop.states(id, 4, 5), ["done", "done", "done"]);
+    });
+
+  it("surveys folders and another project, and lists what contradicts", async () => {
+    const shop = await open({ files: { "api/port.txt": "80\n", "web/port.txt": "8080\n" } });
+    const other = shop.pit.repo("admin", { "port.txt": "9000\n" });
+    other.configure({ checks: { test: "true" } });
+    await projectAt(shop.line, other.path);
+    shop.agents.cast.surveyor = (turn) => {
+      const source = join(partOf(turn).replace(/^project:.*/, ""), "port.txt");
+      const claim = `The port is ${readFileSync(join(turn.cwd, source), "utf8").trim()}.`;
+      return gives({
+        summary: "One.",
+        entries: [{ claim, source, confidence: "high", sensitive: false }],
+      });
+    };
+    const contradictions = [{ about: "The port", one: "80", other: "8080" }];
+    shop.agents.cast.reconciler = () =>
+      gives({ summary: "They differ.", contradictions, hasSensitive: true });
+    const folders = shop.add("Ports", undefined, { workflow: "survey" });
+    await shop.settle();
+    assert.match(shop.turns(folders, "reconciler")[0].prompt, /port is 80\.[^]*port is 8080\./);
+    const { entries, warnings } = shop.task(folders).proceedings;
+    assert.deepEqual(
+      entries.map(({ item }) => item?.title),
+      ["api/", "web/", undefined],
+    );
+    assert.deepEqual(entries[2].conclusions[0].fields.contradictions, contradictions);
+    assert.match(warnings[0], /credentials or personal data/);
+
+    const flags = ["--workflow", "survey", "--item", "api", "--item", "project:admin", "--json"];
+    const { id } = JSON.parse((await shop.cli("add", "More ports", ...flags)).stdout);
+    await shop.settle();
+    assert.match(shop.turns(id, "reconciler")[0].prompt, /port is 80\.[^]*port is 9000\./);
+    assert.equal((await shop.cli("add", "Ports", "--item", "api")).code, 2);
+  });
+});
