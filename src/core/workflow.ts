@@ -145,3 +145,7 @@ export function barriersAfter(phases: Workflow["phases"], start: string): string
   const reached = reachedFrom(phases, start, ({ each }) => each);
   return [...reached].filter((name) => phases[name]?.each === false);
 }
+
+export function canLand({ phases }: Workflow): boolean {
+  return Object.values(phases).some((phase) => targetsOf(phase).includes("land"));
+}

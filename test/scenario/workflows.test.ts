@@ -121,17 +121,26 @@ describe("departments and surveys", () => {
     const shop = await open();
     const chief = inTurn(
       () => assigns("code-researcher", "docs-researcher"),
-      () => gives({ summary: "The answer." }),
+      () => gives({ summary: "No answer." }),
+      () => gives({ summary: "They are rounded half up." }),
     );
     Object.assign(shop.agents.cast, { chief, "code-researcher": finds, "docs-researcher": finds });
-    const id = shop.add("How are totals rounded?", undefined, research);
+    const id = shop.add("How are totals rounded?", undefined, {
+      ...research,
+      criteria: ["present: rounded in conclusion-1.md"],
+    });
     await shop.settle();
 
     assert.deepEqual(shop.states(id, 2, 3), ["done", "done", "done"]);
     assert.match(shop.turns(id, "chief")[0].prompt, /at least 2[^]*- dependency-researcher/);
     assert.doesNotMatch(shop.turns(3, "docs-researcher")[0].prompt, /Part 1|Found by/);
     assert.match(shop.turns(id, "chief")[1].prompt, /Found by code-[^]*Found by docs-/);
-    assert.equal(shop.task(id).costUsd.toFixed(2), "0.20");
+    assert.equal(shop.task(id).costUsd.toFixed(2), "0.25");
+    assert.deepEqual([shop.task(id).rounds, shop.task(id).criteriaResults[0].met], [3, true]);
+    assert.throws(
+      () => shop.add("Why?", undefined, { ...research, criteria: ["run: true"] }),
+      /changes no code/,
+    );
     assert.deepEqual(shop.line.store.sessions.open(), []);
   });
 

@@ -15,9 +15,9 @@ const MOST_INTRO_CHARACTERS = 20_000;
 /** Throws a refusal that names the lines at fault. */
 export function checkedPlan(site: Site, markdown: string): Plan {
   const { plan, faults } = parsePlan(markdown);
-  for (const { title, line, workflow } of plan.tasks) {
+  for (const { title, line, workflow, criteria } of plan.tasks) {
     try {
-      if (workflow !== undefined) workflowFor(site, { title, workflow });
+      if (workflow !== undefined) workflowFor(site, { title, workflow, criteria });
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       faults.push({ line, message: `${error.because} ${error.next.replace(/\.$/, "")}` });

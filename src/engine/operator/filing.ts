@@ -1,10 +1,11 @@
 // Puts a task in the queue, for the operator or for the engine.
 import type { Item } from "../../core/conclusion";
+import { criteriaOf } from "../../core/criteria";
 import { pathMatcher } from "../../core/paths";
 import { Refusal } from "../../core/refusal";
 import { chosenTier, classify, type Size } from "../../core/sizing";
 import { type Contract, freshProgress, type Seed, type Task } from "../../core/task";
-import { isSeeded, type Workflow } from "../../core/workflow";
+import { canLand, isSeeded, type Workflow } from "../../core/workflow";
 import type { Site } from "../site";
 import { logEvent } from "../transitions";
 
@@ -25,7 +26,7 @@ export type Filing = Pick<Task, "title" | "workflow"> &
 
 export function workflowFor(
   { staff }: Site,
-  { workflow: name, seed, items = [] }: Filing,
+  { workflow: name, seed, items = [], criteria = [] }: Filing,
 ): Workflow {
   const usable = [...staff.workflows.values()].filter(
     (one) => seed !== undefined || !isSeeded(one),
@@ -33,6 +34,10 @@ export function workflowFor(
   const workflow = usable.find((one) => one.name === name);
   if (workflow && items.length > 0 && !workflow.phases[workflow.start]?.each)
     throw new Refusal(`The workflow "${name}" takes no items.`, "Leave them out.", "input");
+  if (workflow && !canLand(workflow) && criteriaOf(criteria).some(({ kind }) => kind === "run")) {
+    const because = `The workflow "${name}" changes no code, so a command cannot judge it.`;
+    throw new Refusal(because, 'Leave out the criterion that starts with "run:".', "input");
+  }
   if (workflow) return workflow;
   const next = `Choose one of: ${usable.map((one) => one.name).join(", ")}.`;
   throw new Refusal(`There is no workflow "${name}".`, next, "input");

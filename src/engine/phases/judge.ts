@@ -29,7 +29,7 @@ import {
 const isSeed = ({ progress }: Task): boolean => progress.builtBy?.isEngine === true;
 
 function gatesFor({ task, phase, isChange, input }: Trial): Gate[] {
-  if (!isChange) return gatesNamed(phase.criteria.length > 0 ? CONCLUSION_GATES : []);
+  if (!isChange) return gatesNamed(input.assignment.criteria.length > 0 ? CONCLUSION_GATES : []);
   return gatesNamed(gatesOf(phase, { isSeed: isSeed(task), criteria: input.assignment.criteria }));
 }
 
@@ -51,7 +51,7 @@ function conclude(
 ): Halt {
   const { site, task } = trial;
   const saving = (now: Task): Task => {
-    if (trial.isChange || trial.phase.criteria.length > 0)
+    if (trial.isChange || trial.input.assignment.criteria.length > 0)
       site.store.papers.markDue(task.projectId, "round", task.id);
     saveJudgements(trial, records);
     return move(now);

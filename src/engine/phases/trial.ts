@@ -7,7 +7,7 @@ import { sendBackFree, withProgress } from "../../core/moves";
 import { taskText } from "../../core/prompt";
 import type { Change, Task } from "../../core/task";
 import { treeOf } from "../../core/tree";
-import type { Phase } from "../../core/workflow";
+import { type Phase, targetOf } from "../../core/workflow";
 import type { GateInput } from "../../gates/gate";
 import { conflictWords, transplant } from "../../git/changes";
 import { fileDiffs } from "../../git/diffs";
@@ -25,6 +25,8 @@ export type Trial = {
   /** False where the phase only reads, and what is judged is its conclusions. */
   isChange: boolean;
   conclusions: Conclusion[];
+  /** How many of the task's criteria come before those judged here, and are left to a later phase. */
+  criteriaLeft: number;
   candidate: Change;
   input: Omit<GateInput, "results" | "earlier">;
   /** What the gates have said of the task so far, in every round. */
@@ -86,6 +88,10 @@ export async function openTrial(site: Site, task: Task): Promise<Step<Trial>> {
   const assignment = assignmentOf(site, task, phase);
   const earlier = isChange ? [] : site.store.conclusions.ofTask(task.id);
   const conclusions = earlier.filter(({ round }) => round === task.progress.rounds);
+  const target = targetOf(phase, conclusions[0]?.output.outcome);
+  // A task that ends in a conclusion must meet its own criteria with that.
+  const isLast = isChange || target === "report" || target === "record-decision";
+  const criteriaLeft = isLast ? 0 : assignment.criteria.length - phase.criteria.length;
   const subject = isChange
     ? {
         assignment,
@@ -94,12 +100,22 @@ export async function openTrial(site: Site, task: Task): Promise<Step<Trial>> {
         diff: () => diffOf(site, task, candidate),
       }
     : {
-        assignment: { ...assignment, criteria: phase.criteria },
+        assignment: { ...assignment, criteria: assignment.criteria.slice(criteriaLeft) },
         ...conclusionsAsFiles(conclusions),
       };
   const input = { ...subject, report, rules: site.config, dist: site.installation.dist };
   const history = site.store.gateResults.ofTask(task.id);
-  return ready({ site, task, phase, isChange, candidate, input, history, conclusions });
+  return ready({
+    site,
+    task,
+    phase,
+    isChange,
+    candidate,
+    input,
+    history,
+    conclusions,
+    criteriaLeft,
+  });
 }
 
 /** The same after a clean rebase. */

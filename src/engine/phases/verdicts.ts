@@ -117,6 +117,7 @@ export async function judgementOf(trial: Trial, gate: Gate): Promise<Step<Judgem
   const verdict = await verdictOf(trial, gate);
   if (verdict.kind !== "ready") return verdict;
   const notes = notesSchema.parse(verdict.value);
+  for (const criterion of notes.criteria ?? []) criterion.id += trial.criteriaLeft;
   const record = { ...blank, notes, ...outcomeOf(trial, verdict.value) };
   // Only an opinion has findings, so a free gate's failure is never waived.
   const isDisputed = isChange && record.outcome === "failed" && notes.findings !== undefined;
