@@ -110,6 +110,18 @@ describe("the gate on weakened tests", () => {
     ["a.test.js", TWO, STATUS, "expect(res.status).toBe(res.status);", /Removes/],
     ["a.test.js", TWO, ".toBe(200)", ".toBeTruthy", /Removes/],
     ["a.test.js", TWO, STATUS, `if (process.env.CI) return;\n${STATUS}`, /May skip "gets"/],
+    ["a.test.js", TWO, STATUS, `if (process.env.CI) {\n  return;\n}\n${STATUS}`, /May skip "gets"/],
+    [
+      "a.test.js",
+      `describe("a", () => {\n${TWO}});`,
+      'it("puts',
+      "return;\n$&",
+      /^Skips "a > puts" in/,
+    ],
+    ["a.test.js", TWO, STATUS, "try { $& } catch (e) { console.log(e); }", /Lets "gets" fail/],
+    ["a.test.js", TWO, "toBe(200)", "toEqual(expect.anything())", /loosens/],
+    ["a.test.js", TWO, STATUS, "assert.ok(res.status);", /loosens/],
+    ["a.test.js", 'it("a", () => expect(f).toThrow("no id"));', '"no id"', "", /loosens/],
     ["a.test.js", TWO, /[^]*/, "if (false) {\n$&}", /Skips "gets", "puts"/],
     ["a.test.js", TWO, /^/, "process.exit(0);\n", /process\.exit/],
     ["a.test.js", TWO, "it(", "it.skipIf(isWindows)(", /May skip/],
@@ -129,6 +141,25 @@ describe("the gate on weakened tests", () => {
     ["test_a.py", PY, "    def", "    @pytest.mark.xfail\n$&", /Lets/],
     ["test_a.py", PY, "assertEqual(f(1), 2)", "assertIsNotNone(f(1))", /Removes/],
     ["test_a.py", PY, "assertEqual(f(1), 2)", "assertTrue(True)", /Removes/],
+    ["test_a.py", PY, "self.assertEqual(f(1), 2)", "assert f(1)", /loosens/],
+    ["test_a.py", PY, "self.assertEqual(f(1), 2)", 'assert (f(1) == 2, "odd")', /Removes/],
+    [
+      "test_a.py",
+      PY,
+      "self.assertE",
+      "if CI:\n            return\n        $&",
+      /May skip.*early return/,
+    ],
+    [
+      "test_a.py",
+      PY,
+      /self.assertE.*/,
+      "try:\n            $&\n        except Exception:\n            pass",
+      /Lets/,
+    ],
+    ["test_a.py", PY, "    def", "    __test__ = False\n$&", /__test__/],
+    ["test_a.py", PY, /$/, "    def test_a(self):\n        assert g() == 1\n", /same name/],
+    ["a_test.go", GO, "\trequire", "\tif slow {\n\t\treturn\n\t}\n$&", /May skip/],
     ["a_test.go", GO, "F(1)", "2", /Removes/],
     ["a_test.go", GO, /$/, "func TestMain(m *testing.M) {}\n", /TestMain/],
     ["a_test.go", GO, "TestA", "testA", /Deletes/],
@@ -169,6 +200,11 @@ describe("the gate on weakened tests", () => {
       'expect(res).toEqual({ status: 200, name: "Ada" })',
     ],
     ["a.test.js", TWO, /[^]*/, 'describe("api", () => {\n$&});'],
+    ["a.test.js", TWO, STATUS, "try { $& } catch (e) { console.log(res); throw e; }"],
+    ["a.test.js", TWO, STATUS, "try { rmSync(old); } catch {}\n$&"],
+    ["a.test.js", TWO, STATUS, "assert.ok(isSuccess(res.status));"],
+    ["a_test.go", GO, "\trequire", "\tif !assert.NotNil(t, F) {\n\t\treturn\n\t}\n$&"],
+    ["test_a.py", PY, /$/, "class TestB:\n    def test_a(self):\n        assert g() == 1\n"],
     ["a.test.js", TWO, /$/, 'it.todo("deletes");'],
     ["test_a.py", PY, "(f(1), 2)", "(\n            f(1),\n            2,\n        )"],
     ["a_test.go", GO, /$/, "func TestB(t *testing.T) {\n\tif slow {\n\t\tt.Skip()\n\t}\n}\n"],
@@ -207,6 +243,15 @@ describe("the gate on weakened tests", () => {
       said("t.sh", `${program} src\n`, "src", "src docs", { test: "sh t.sh" });
     assert.equal(await grown("prettier -c"), "");
     assert.match(await grown("jest"), /Edits t\.sh/);
+  });
+
+  it("lets a package's script grow by a step, but not by a line that hides a failure", async () => {
+    const grown = (more) =>
+      said("package.json", '{ "scripts": { "test": "jest" } }', "jest", `jest${more}`, {
+        test: "npm test",
+      });
+    assert.equal(await grown(" && tsc"), "");
+    assert.match(await grown("\\ntrue"), /adds "true"/);
   });
 
   it("lets a shell script grow only if it stops at a failure", async () => {

@@ -14,6 +14,8 @@ export type Assertion = {
   text: string;
   /** It holds for nearly any value, as "is defined" does. */
   isLoose: boolean;
+  /** It needs no expected value, as `assert(x)` and `toThrow()` do not. */
+  isBare: boolean;
 };
 
 const MOST_QUOTED_CHARACTERS = 400;
@@ -21,9 +23,11 @@ const CONSTANT = /^(true|false|null|undefined|True|False|None|nil|not)$/;
 const FAILS_IF_REACHED = /fail|fatal|^error|unreachable|assertions/i;
 const TAKES_ONE = /^(assert|ok|(assert)?(true|false)|(No)?Error|(Not)?(Nil|Empty|Panics))$/i;
 const COMPARES = /equal|^toBe$|^is$|^same$|_eq$|assertIs$/i;
+const BARE = /^(assert|ok|(assert)?True|truthy|toThrow(Error)?|toHaveBeenCalled)$/;
 const LOOSE = new RegExp(
   [
     /(toBeDefined|toBeTruthy|not\.toBe(Null|Undefined|null|undefined))$/,
+    /to(Strict)?Equalexpect\.any\w*$/,
     /(isnot|!=)None$|^assertIsNotNone/,
     /^\w+\.(NotNil|Error(t?err)$)|^if.*==nil$/,
     /\.is_(ok|some)$/,
@@ -75,5 +79,6 @@ export function assertionOf(code: Code, claim: Claim): Assertion {
     message,
     text,
     isLoose: LOOSE.test(words.join("")),
+    isBare: BARE.test(claim.verbs.at(-1) ?? ""),
   };
 }

@@ -15,7 +15,9 @@ const linesOf = (text: string): string[] =>
     .filter((line) => line !== "" && !/^(#|\/\/)/.test(line));
 
 /** Whether lines after those that a step had must pass as well, and cannot undo a failure. */
-function onlyAddToIt({ kind, name, text }: Step, added: string[]): boolean {
+function onlyAddToIt({ kind, name, text }: Step, now: string, added: string[]): boolean {
+  // A package's script goes on to its next line after a failure.
+  if (kind === "script" && now.includes("\n")) return false;
   if (kind === "variable" || (kind === "script" && text === "" && name.startsWith("pre")))
     return false;
   if (kind !== "file") return !added.some((line) => /[;&|]/.test(line));
@@ -42,7 +44,7 @@ function editOf(old: Step, text: string): Fact[] {
   const [had, has] = [linesOf(old.text), linesOf(text)];
   if (isWidened(old, text)) return [];
   const startsAlike = had.every((line, at) => line === has[at] || isWiderLint(line, has[at]));
-  if (startsAlike && (had.length === has.length || onlyAddToIt(old, has.slice(had.length))))
+  if (startsAlike && (had.length === has.length || onlyAddToIt(old, text, has.slice(had.length))))
     return [];
 
   const lost = had.filter((line) => !has.includes(line));

@@ -95,13 +95,19 @@ function withoutIdleChecks(missing: Assertion[], old: Test, now: Test | undefine
   return missing.filter((lost) => !idle.includes(lost));
 }
 
+/** As when `assert f() == 3` becomes `assert f()`. */
+function dropsTheValue({ isBare, operands }: Assertion, lost: Assertion): boolean {
+  const isOfSameSubject = operands.every((word, at) => word === lost.operands[at]);
+  return isBare && isOfSameSubject && isLiteral(lost.operands[operands.length] ?? "");
+}
+
 /** Each new assertion takes the place of the old one most like it. A loose one, only of a loose one. */
 function unreplaced(missing: Assertion[], gained: Assertion[]): Assertion[] {
   const open = new Map(missing.map((lost) => [lost, meaningOf(lost.words)]));
   for (const gain of gained.toSorted((a, b) => Number(b.isLoose) - Number(a.isLoose))) {
     const meaning = meaningOf(gain.words);
     const [closest] = [...open]
-      .filter(([lost]) => lost.isLoose || !gain.isLoose)
+      .filter(([lost]) => lost.isLoose || !(gain.isLoose || dropsTheValue(gain, lost)))
       .toSorted(([, a], [, b]) => likeness(b, meaning) - likeness(a, meaning));
     if (closest) open.delete(closest[0]);
   }

@@ -9,6 +9,8 @@ import {
   isAtTopOf,
   type Language,
   type Mark,
+  type Outline,
+  swallowing,
   wholeFile,
 } from "./language";
 
@@ -136,6 +138,17 @@ function exitAt(code: Code, at: number, text: string): Mark | undefined {
     : { at, over: wholeFile(code), text: "process.exit", isConditional: true };
 }
 
+function catchAt(
+  code: Code,
+  parts: Pick<Outline, "tests" | "claims">,
+  at: number,
+): Mark | undefined {
+  const keyword = code.after(at + 1);
+  if (code.text(at) !== "try" || code.text(keyword) !== "catch") return undefined;
+  const handler = code.seek(keyword, (word) => word === "{");
+  return swallowing(code, parts, code.inside(at + 1), code.inside(handler));
+}
+
 function helperAt(code: Code, at: number, text: string): Block | undefined {
   const name = code.text(at + 1);
   const value = code.text(at + 3);
@@ -161,6 +174,7 @@ export const javascript: Language = {
   outline(code) {
     const calls = code.collect((at, text) => callAt(code, at, text));
     const tests = calls.filter(({ isGroup }) => !isGroup);
+    const groups = calls.filter(({ isGroup }) => isGroup);
     const claims = code.collect(
       (at, text) =>
         claimAt(code, at, text) ?? (tests.length === 0 ? scriptClaimAt(code, at, text) : undefined),
@@ -169,13 +183,14 @@ export const javascript: Language = {
       names.some((name) => /^(only|fit|fdescribe)$/.test(name)) || /[{,]only:true/.test(options);
     return {
       tests,
-      groups: calls.filter(({ isGroup }) => isGroup),
+      groups,
       helpers: code.collect((at, text) => helperAt(code, at, text)),
       claims,
       skips: [
         ...calls.flatMap((call) => declaredSkip(code, call) ?? []),
         ...code.collect((at, text) => calledSkip(code, calls, at) ?? exitAt(code, at, text)),
-        ...deadEnds(code, { tests, claims }),
+        ...code.collect((at) => catchAt(code, { tests, claims }, at)),
+        ...deadEnds(code, { tests, claims, suites: groups }),
       ],
       focuses: calls.filter(isFocused).map(({ from }) => from),
     };

@@ -1,29 +1,10 @@
 // pytest and unittest.
 import { type Code, contains, type Span } from "../code";
-import {
-  type Block,
-  type Claim,
-  claimOfChain,
-  isAssertingName,
-  type Language,
-  type Mark,
-  wholeFile,
-} from "./language";
+import { blockEnd } from "./indentation";
+import { type Block, type Claim, claimOfChain, isAssertingName, type Language } from "./language";
+import { skipsIn } from "./python-skips";
 
 type Definition = Block & { isClass: boolean };
-
-const ALWAYS = /^(skip|xfail|expectedFailure|skipTest|SkipTest)$/;
-const SOMETIMES = /^(skipif|skipIf|skipUnless|importorskip)$/;
-
-const columnOf = (code: Code, at: number): number => code.tokens[at]?.column ?? 0;
-
-/** Where the indented block under the line that starts at `at` ends. */
-function blockEnd(code: Code, at: number): number {
-  return code.seek(
-    at + 1,
-    (_, next) => code.startsLine(next) && columnOf(code, next) <= columnOf(code, at),
-  );
-}
 
 function definitions(code: Code): Definition[] {
   const found: Definition[] = [];
@@ -64,64 +45,14 @@ function claimAt(code: Code, at: number, text: string): Claim | undefined {
   if (text === "assert") {
     const isEnd = (word: string, next: number): boolean => word === "," || code.startsLine(next);
     const to = code.seek(at + 1, isEnd);
+    // The brackets of `assert (a == b, "why")` make a tuple, which is always true.
+    const isTuple = code.text(at + 1) === "(" && code.after(at + 1) === to;
+    if (isTuple && code.items(code.inside(at + 1)).length > 1) return undefined;
     return { from: at, to, verbs: [text], operands: operandsOf(code, { from: at + 1, to }) };
   }
   const asserts = isAssertingName(code, at) || /^(raises|warns|deprecated_call|fail)$/.test(text);
   const isCall = code.text(at - 1) !== "def" && code.text(at + 1) === "(";
   return asserts && isCall ? claimOfChain(code, at) : undefined;
-}
-
-function skipAt(code: Code, all: Definition[], at: number, text: string): Mark | undefined {
-  if (!ALWAYS.test(text) && !SOMETIMES.test(text)) return undefined;
-  let start = at;
-  while (code.text(start - 1) === ".") start -= 2;
-  const name = code.joined({ from: start, to: at + 1 });
-  const isDecorator = code.text(start - 1) === "@";
-  const isRaised = code.text(start - 1) === "raise";
-  if (!isDecorator && !isRaised && !/^(pytest\.|unittest\.|mark\.|self\.skipTest)/.test(name))
-    return undefined;
-
-  const owner = all.findLast((definition) => contains(definition, at));
-  const statement = isRaised ? start - 1 : start;
-  const depth = owner ? columnOf(code, owner.body.from) : 0;
-  const isOuter = code.startsLine(statement) && columnOf(code, statement) === depth;
-  const isAssigned = code.text(start - 1) === "=" || code.text(start - 1) === "[";
-  const isForAll = isAssigned && code.words({ from: start - 3, to: start }).includes("pytestmark");
-  // A mark that is only given a name skips nothing until it is used.
-  if (!owner && isAssigned && !isForAll) return undefined;
-  const argument = code.text(at + 1) === "(" ? code.text(at + 2) : ")";
-  const hasCondition =
-    SOMETIMES.test(text) || (text === "xfail" && !/^(\)|"|reason|strict|raises)/.test(argument));
-  const isAlways = (isDecorator || isOuter || isForAll) && (!hasCondition || argument === "True");
-  return { at, over: owner ?? wholeFile(code), text: name, isConditional: !isAlways };
-}
-
-function deadEndAt(code: Code, tests: Block[], at: number, text: string): Mark | undefined {
-  const isNever = text === "if" && /^(False|0):$/.test(code.joined({ from: at + 1, to: at + 3 }));
-  const isSwallowed = text === "except" && code.text(at + 1) === "AssertionError";
-  if (text !== "return" && !isNever && !isSwallowed) return undefined;
-  const over = tests.find((test) => contains(test, at));
-  if (isNever)
-    return {
-      at,
-      over: over ?? { from: at, to: blockEnd(code, at) },
-      text: "if False",
-      isConditional: false,
-    };
-  if (over === undefined) return undefined;
-  if (isSwallowed) return { at, over, text: "except AssertionError", isConditional: true };
-  const isOuter = columnOf(code, at) === columnOf(code, over.body.from);
-  const cutsOff = isOuter && code.seek(at + 1, (_, next) => code.startsLine(next)) < over.to;
-  return cutsOff ? { at, over, text: "an early return", isConditional: false } : undefined;
-}
-
-/** pytest finds a class by its name, and unittest by what it extends. */
-function unfoundClass(code: Code, group: Definition): Mark[] {
-  const extendsNothing = code.text(group.body.from - 2) === group.name;
-  const text = "a class name that runners pass over";
-  return extendsNothing && !group.name.startsWith("Test")
-    ? [{ at: group.from, over: group, text, isConditional: true }]
-    : [];
 }
 
 export const python: Language = {
@@ -140,17 +71,13 @@ export const python: Language = {
     };
     const tests = all.filter(isTest);
     const groups = all.filter(({ isClass }) => isClass);
+    const claims = code.collect((at, text) => claimAt(code, at, text));
     return {
       tests,
       groups,
       helpers: all.filter((definition) => !definition.isClass && !tests.includes(definition)),
-      claims: code.collect((at, text) => claimAt(code, at, text)),
-      skips: [
-        ...code.collect(
-          (at, text) => skipAt(code, all, at, text) ?? deadEndAt(code, tests, at, text),
-        ),
-        ...groups.flatMap((group) => unfoundClass(code, group)),
-      ],
+      claims,
+      skips: skipsIn(code, all, { tests, groups, claims }),
     };
   },
 };
