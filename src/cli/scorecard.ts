@@ -1,10 +1,12 @@
+import { quote } from "shell-quote";
 import { scorecardMarkdown } from "../core/scorecard/markdown";
 import { GLYPHS, type Mark, type Row } from "../core/scorecard/rows";
 import type { Section } from "../core/scorecard/sections";
 import type { Scorecard } from "../core/scorecard/shape";
-import { sheetOf } from "../core/scorecard/sheet";
+import { type Sheet, sheetOf } from "../core/scorecard/sheet";
 import { isQuiet } from "../core/scorecard/verdict";
 import { clip, oneLine } from "../core/text";
+import { dateOf } from "../engine/capacity/capacity";
 import type { Line } from "../engine/line";
 import { operate } from "../engine/operator/operator";
 import {
@@ -15,7 +17,7 @@ import {
   sinceLook,
 } from "../engine/views/scorecard";
 import { withProject } from "./context";
-import { print, printJson, printStyled, type Style, styled } from "./output";
+import { clockTime, print, printJson, printStyled, type Style, styled } from "./output";
 
 type Options = { json?: boolean; markdown?: boolean; stream?: string; since?: string };
 
@@ -51,7 +53,15 @@ function printSection({ title, rows, empty, more }: Section): void {
   printStyled("\n", styled("bold", title));
   for (const row of rows) printRow(row);
   if (rows.length === 0) print(`  ${empty}`);
-  if (more) printStyled(styled("dim", `  ${more.text}: see --markdown`));
+  if (more) printStyled(styled("dim", `  … ${more.text}`));
+}
+
+/** It names its period, since this look moves the start of "since you last looked". */
+function fullListsCommand({ period: { since }, stream }: Scorecard): string {
+  const from =
+    since === null ? "all" : `${dateOf(Date.parse(since))}T${clockTime(since).slice(0, 5)}`;
+  const scope = stream === null ? "" : ` --stream ${quote([stream])}`;
+  return `millwright scorecard --markdown --since ${from}${scope}`;
 }
 
 function nextSteps({ needsYou, lookBack }: Scorecard): string[] {
@@ -64,12 +74,12 @@ function nextSteps({ needsYou, lookBack }: Scorecard): string[] {
   ].flat();
 }
 
-function printCard(card: Scorecard): void {
-  const { scope, verdict, needs, landed, gaps, tiles } = sheetOf(card);
+export function printSheet(sheet: Sheet, hasNews: boolean): void {
+  const { scope, verdict, needs, landed, gaps, tiles } = sheet;
   printStyled(styled("bold", verdict));
   printStyled(styled("dim", oneLine(scope)));
   if (needs.rows.length > 0) printSection(needs);
-  if (!isQuiet(card)) {
+  if (hasNews) {
     printSection(landed);
     printSection(gaps);
     print("");
@@ -78,8 +88,18 @@ function printCard(card: Scorecard): void {
       printStyled(styled("bold", label.padEnd(LABEL_WIDTH)), value, styled("dim", aside));
     }
   }
+}
+
+function printCard(card: Scorecard): void {
+  const sheet = sheetOf(card);
+  printSheet(sheet, !isQuiet(card));
+  const isCutShort = [sheet.needs, sheet.landed, sheet.gaps].some(({ more }) => more);
   const steps = nextSteps(card);
-  if (steps.length > 0) print(`\nNext: ${steps.join(" · ")}`);
+  const ends = [
+    ...(isCutShort ? [`Full lists: ${fullListsCommand(card)}`] : []),
+    ...(steps.length > 0 ? [`Next: ${steps.join(" · ")}`] : []),
+  ];
+  if (ends.length > 0) print(`\n${ends.join("\n")}`);
 }
 
 /** A stream is shown whole, unless a period is given too. */

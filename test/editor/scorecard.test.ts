@@ -185,14 +185,14 @@ describe("the scorecard in the packaged extension", function () {
     await ui.sees(tile("Debts"), "2 open in all");
     await dialog.getByRole("button", { name: "Close" }).click();
 
-    for (const [row, tab] of [
-      ["Add the package", "Ballots"],
-      ["taken back", "Task 5"],
-    ]) {
-      await page.getByRole("button", { name: row }).click();
-      await ui.sees(ui.editor.locator(".tab.active"), tab);
-      await ui.editor.locator(".tab.active").click({ button: "middle" });
-    }
+    const tab = ui.editor.locator(".tab.active");
+    await page.getByRole("button", { name: "Drop the v1 API?" }).click();
+    await ui.sees(tab, "Ballots");
+    await ui.sees(page.locator("article[aria-current=true]"), "Drop the v1 API?");
+    await tab.click({ button: "middle" });
+    await page.getByRole("button", { name: "taken back" }).click();
+    await ui.sees(tab, "Task 5");
+    await tab.click({ button: "middle" });
     await page.getByRole("button", { name: MARKUP }).click();
     await ui.sees(ui.editor.locator(".view-line"), "three");
     await ui.run("Millwright: Show Scorecard");

@@ -78,6 +78,24 @@ describe("the scorecard", () => {
     assert.match(wrong.stderr, /is not a period\.\nNext: /);
   });
 
+  it("gives a command for the full lists that still works after this look", async () => {
+    const shop = await open();
+    const nowMs = shop.line.now();
+    landing(shop, { title: "Seen before", changedAtMs: nowMs - 2 * DAY_MS });
+    shop.do("markRead", { until: new Date(nowMs - DAY_MS).toISOString() });
+    const ids = [1, 2, 3, 4, 5, 6, 7].map((at) =>
+      landing(shop, { title: `Task ${at}`, notVerified: [`Case ${at} was not tried.`] }),
+    );
+    const glance = await shop.cli("scorecard");
+    const [, command] = /^Full lists: millwright (.*)$/m.exec(glance.stdout);
+    const { stdout } = await shop.cli(...command.split(" "));
+    assert.match(stdout, /^# 7 changes landed/);
+    for (const [at, id] of ids.entries()) {
+      assert.ok(stdout.includes(`#${id} Task ${at + 1}`));
+      assert.ok(stdout.includes(`\n  - Case ${at + 1} was not tried. (#${id})`));
+    }
+  });
+
   it("makes one line of a gap that 200 tasks share, and puts real gaps first", async () => {
     const shop = await open();
     shop.line.store.transaction(() => {

@@ -8,10 +8,17 @@ import { sheetOf } from "./sheet";
 
 const MOST_LISTED = 500;
 
-function bullet({ mark, text, detail, aside }: Row): string {
+function capped(lines: string[]): string[] {
+  const rest = lines.length > MOST_LISTED ? [`- and ${lines.length - MOST_LISTED} more`] : [];
+  return [...lines.slice(0, MOST_LISTED), ...rest];
+}
+
+function bullet({ mark, text, detail, aside, notes }: Row): string {
   const end = aside ? ` (${aside})` : "";
   const glyph = mark === "plain" ? "" : GLYPHS[mark];
-  return `- ${inertMarkdown(`${glyph} ${text}${end}${detail ? ` — ${detail}` : ""}`)}`;
+  const own = `- ${inertMarkdown(`${glyph} ${text}${end}${detail && !notes ? ` — ${detail}` : ""}`)}`;
+  const nested = notes?.().map((note) => bullet({ ...note, mark: "plain" })) ?? [];
+  return [own, ...capped(nested)].join("\n  ");
 }
 
 function folded({ opens }: NonNullable<Section["more"]>, shown: string[]): string {
@@ -19,9 +26,7 @@ function folded({ opens }: NonNullable<Section["more"]>, shown: string[]): strin
     .rows()
     .map(bullet)
     .filter((line) => !shown.includes(line));
-  const rest = rows.length > MOST_LISTED ? [`- and ${rows.length - MOST_LISTED} more`] : [];
-  const list = [...rows.slice(0, MOST_LISTED), ...rest].join("\n");
-  return `<details><summary>${rows.length} more</summary>\n\n${list}\n\n</details>`;
+  return `<details><summary>${rows.length} more</summary>\n\n${capped(rows).join("\n")}\n\n</details>`;
 }
 
 function part({ title, rows, empty, more }: Section): string {

@@ -19,7 +19,7 @@ export type Mark = keyof typeof GLYPHS;
 export type Place =
   | { kind: "task"; id: number }
   | { kind: "changes"; id: number }
-  | { kind: "ballots" }
+  | { kind: "ballot"; id: number }
   | { kind: "queue" }
   | { kind: "dashboard" };
 
@@ -30,6 +30,8 @@ export type Row = {
   mark: Mark;
   text: string;
   detail?: string;
+  /** Each of the notes that `detail` runs together, and may cut short. */
+  notes?: () => Row[];
   /** A few words at the end of the line. */
   aside?: string;
   /** Names the button of a row that asks for something. */

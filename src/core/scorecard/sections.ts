@@ -27,13 +27,13 @@ function vetoRows({ needsYou: { vetoes } }: Scorecard): Row[] {
     vetoes.length === 1
       ? `Went ahead, with ${left} left to veto: ${first.question}`
       : `${vetoes.length} decisions went ahead, with ${left} left to veto the first.`;
-  return [{ mark: "yellow", text, action: "Review", opens: { kind: "ballots" } }];
+  return [{ mark: "yellow", text, action: "Review", opens: { kind: "ballot", id: first.ballot } }];
 }
 
 export function needsSection(card: Scorecard): Section {
   const { ballots, stopped, paused } = card.needsYou;
-  const votes = ballots.map(({ question }): Row => {
-    return { mark: "red", text: question, action: "Decide", opens: { kind: "ballots" } };
+  const votes = ballots.map(({ ballot, question }): Row => {
+    return { mark: "red", text: question, action: "Decide", opens: { kind: "ballot", id: ballot } };
   });
   const stops = stopped.map(({ reason, next, tasks }): Row => {
     const { opens } = aboutTasks(card, reason, tasks);
@@ -129,7 +129,7 @@ function gapRow(card: Scorecard, { text, tasks, notes }: GapGroup, mark: Row["ma
   if (notes.length === 1) return row;
   const each = (): Row[] =>
     notes.map((note) => ({ mark, text: note.text, ...aboutTasks(card, note.text, note.tasks) }));
-  return { ...row, opens: listing(text, each) };
+  return { ...row, notes: each, opens: listing(text, each) };
 }
 
 export function gapsSection(card: Scorecard): Section {

@@ -95,10 +95,10 @@ function tallyTile(card: Scorecard, label: string, tally: Tally): Tile {
 }
 
 function decisionRow(card: Scorecard, decision: Scorecard["decisions"][number]): Row {
-  const { colour, question, outcome, tasks, isOpen } = decision;
+  const { ballot, colour, question, outcome, tasks, isOpen } = decision;
   const row = { mark: colour, text: question, detail: `${colour} · ${outcome}` };
   const { aside, opens } = aboutTasks(card, question, tasks);
-  return { ...row, aside, opens: isOpen ? { kind: "ballots" } : opens };
+  return { ...row, aside, opens: isOpen ? { kind: "ballot", id: ballot } : opens };
 }
 
 function decisionsTile(card: Scorecard): Tile {

@@ -14,8 +14,8 @@ export const viewSchema = z.object({
 export type View = z.infer<typeof viewSchema>;
 
 const placeSchema = z.discriminatedUnion("kind", [
-  z.object({ kind: z.enum(["task", "changes"]), id: z.int() }),
-  z.object({ kind: z.enum(["ballots", "queue", "dashboard"]) }),
+  z.object({ kind: z.enum(["task", "changes", "ballot"]), id: z.int() }),
+  z.object({ kind: z.enum(["queue", "dashboard"]) }),
 ]);
 
 export const requestSchema = z.discriminatedUnion("kind", [

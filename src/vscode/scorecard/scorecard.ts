@@ -11,7 +11,6 @@ import { type Request, requestSchema, type Update, type View } from "./messages"
 import { Reading } from "./reading";
 
 const COMMANDS = {
-  ballots: "millwright.showBallots",
   queue: "millwright.queue.focus",
   dashboard: "millwright.showDashboard",
 };
@@ -117,6 +116,10 @@ export class ScorecardTab implements vscode.Disposable {
 
   #open(project: Project, place: Place, titles: Record<string, string>): unknown {
     if (!("id" in place)) return vscode.commands.executeCommand(COMMANDS[place.kind], { project });
+    if (place.kind === "ballot") {
+      const ballot = project.ballots.find((open) => open.ballot.id === place.id);
+      return vscode.commands.executeCommand("millwright.showBallots", ballot);
+    }
     const ref = { project, task: { id: place.id, title: titles[place.id] ?? "" } };
     return place.kind === "task" ? this.door.pages.showTask(ref) : showChanges(ref);
   }
