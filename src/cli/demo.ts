@@ -1,17 +1,20 @@
 import { rmSync } from "node:fs";
 import { Refusal } from "../core/refusal";
+import { sheetOf } from "../core/scorecard/sheet";
 import { createDemo, WATCHING_PACE_MS } from "../engine/demo/demo";
 import { type Line, openLine } from "../engine/line";
 import type { Receipt } from "../engine/operator/command";
 import { operate } from "../engine/operator/operator";
 import { projectAt } from "../engine/operator/projects";
 import { type BallotView, openBallots } from "../engine/views/ballots";
+import { periodNamed, scorecardOf } from "../engine/views/scorecard";
 import { listTasks } from "../engine/views/tasks";
 import { defaultHomeRoot } from "../system/home";
 import { printBallot } from "./ballots";
 import { installation } from "./context";
 import { print, printStyled, styled } from "./output";
 import { runEngine } from "./run";
+import { printSheet } from "./scorecard";
 import { printRow } from "./tasks";
 
 const TERMINAL_PACE_MS = 100;
@@ -51,6 +54,7 @@ export async function demo({ prepare }: { prepare?: boolean }): Promise<void> {
   print("");
   await runEngine(line, true);
   const tasks = listTasks(line, project.id);
+  const card = scorecardOf(line, project.id, periodNamed("all", line.now()));
   line.close();
 
   print("");
@@ -62,5 +66,7 @@ export async function demo({ prepare }: { prepare?: boolean }): Promise<void> {
     );
   }
   rmSync(made.root, { recursive: true, force: true });
-  print('\nAll landed. To use it on your own repository, run "millwright init" there.');
+  print('\nThis is what you would come back to, with "millwright scorecard":\n');
+  printSheet(sheetOf(card), true);
+  print('\nTo use it on your own repository, run "millwright init" there.');
 }
