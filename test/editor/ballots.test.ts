@@ -38,7 +38,7 @@ describe("ballots, vetoes and debts in the packaged extension", function () {
   const cardOf = (ui: Workbench, question: string) =>
     ui.document.getByRole("article", { name: question });
 
-  function scriptTax() {
+  function scriptTax(marks = {}) {
     const decisions = [{ question: "Where is tax rounded?", choice: "On each line." }];
     rig.script(
       "Add sales tax",
@@ -46,7 +46,7 @@ describe("ballots, vetoes and debts in the packaged extension", function () {
       advises(
         "yellow",
         ROUNDING,
-        option("Round each line", "Lines add up on paper. A total may be a cent off."),
+        option("Round each line", "Lines add up on paper. A total may be a cent off.", marks),
         option("Round the total", "The total is exact. Lines may not seem to add up."),
       ),
     );
@@ -72,7 +72,7 @@ describe("ballots, vetoes and debts in the packaged extension", function () {
 
   it("vetoes a landed change with a click, and the revert reaches trunk", async () => {
     const repo = rig.project("vetoed", { ballots: { vetoWindow: "50m" } }, FILES);
-    scriptTax();
+    scriptTax({ asBuilt: true });
     await rig.cli(repo, "add", "Add sales tax");
     await rig.cli(repo, "run", "--until-idle");
     const [{ id }] = await rig.tasks(repo);
@@ -100,7 +100,7 @@ describe("ballots, vetoes and debts in the packaged extension", function () {
     const notices = ui.toasts.or(ui.page.locator('[id="status.notifications"] .codicon-bell-dot'));
     assert.equal(await notices.count(), 0, "a yellow ballot was announced");
 
-    await card.getByRole("button", { name: "Veto: Round the total" }).click();
+    await card.getByRole("button", { name: "Veto and switch to: Round the total" }).click();
     await ui.sees(card, `reverts #${id} through the merge queue`);
     await ui.sees(ui.document.locator("h1"), "Nothing to decide");
     await ui.sees(ui.row("Rework #"), "1 round");
@@ -134,7 +134,13 @@ describe("ballots, vetoes and debts in the packaged extension", function () {
       .click();
     await ui.sees(ui.row(TITLES[0]), "Needs a decision");
     assert.deepEqual(await ui.inlineActions(ui.row(TITLES[0])), ["Show Ballots", "Show Changes"]);
+    // Its architect did not say which option was built, so the card must.
+    const built = cardOf(ui, ROUNDING).getByText("Where is tax rounded? On each line.");
+    await built.waitFor({ state: "visible" });
     await steady(0).waitFor();
+    assert.deepEqual(await ui.document.locator(".primary span").allInnerTexts(), [
+      "Add the receipts package",
+    ]);
     await ui.page.mouse.move(0, 0);
     await photograph(ui, "dark", 1280, 800);
     await ui.page.emulateMedia({ colorScheme: "light" });
@@ -228,7 +234,9 @@ describe("ballots, vetoes and debts in the packaged extension", function () {
     await rig.cli(repo, "add", "Build on b", "--after", String(id));
     await rig.cli(repo, "resume");
     await ui.sees(ui.row("Build on b"), "1 round");
-    await ui.act(ui.row("Write b"), "Show Task");
+    // A row's button loses its task if the tree is being redrawn, as it is just after a landing.
+    await ui.run("Millwright: Show Task");
+    await ui.answer(/Choose a task/, "Write b");
     const page =
       /contract version 2.*Met.*b\.txt exists.*gates did not run.*Debts.*repeats itself/s;
     await ui.sees(ui.document.locator("body"), page);

@@ -22,7 +22,8 @@ function Option(props: Props & { choice: Choice; at: number }): VNode {
   return (
     <li>
       <button
-        class={isRecommended ? "primary" : ""}
+        // A yellow card needs no answer, so it must not draw the eye from a red one.
+        class={isRecommended && card.colour === "red" ? "primary" : ""}
         aria-disabled={!isSteady}
         aria-keyshortcuts={String(at + 1)}
         // However slow a double click is, the browser counts its second click as 2.
@@ -55,18 +56,26 @@ function Advice({ card: { advice } }: Pick<Props, "card">): VNode | null {
   );
 }
 
-function Facts({ card: { facts } }: Pick<Props, "card">): VNode | null {
+function Facts({ card: { facts, leadsWithFacts } }: Pick<Props, "card">): VNode | null {
   if (facts.length === 0) return null;
-  return (
+  const list = (
+    <ul class="points">
+      {facts.map(({ text, place }, at) => (
+        <li key={at}>
+          {text} {place && <code>{place}</code>}
+        </li>
+      ))}
+    </ul>
+  );
+  return leadsWithFacts ? (
+    <section class="aside built">
+      <h3>As built</h3>
+      {list}
+    </section>
+  ) : (
     <details>
       <summary>Facts ({facts.length})</summary>
-      <ul class="points">
-        {facts.map(({ text, place }, at) => (
-          <li key={at}>
-            {text} {place && <code>{place}</code>}
-          </li>
-        ))}
-      </ul>
+      {list}
     </details>
   );
 }
@@ -84,7 +93,7 @@ function Veto({ card: { key, veto }, reason, onReason, onAnswer }: Props): VNode
       <label>
         <span>Reason for a veto</span>
         <input
-          placeholder="Optional. Enter vetoes with it."
+          placeholder="Optional. Press Enter to veto."
           value={reason}
           onInput={({ currentTarget }) => onReason(currentTarget.value)}
           onKeyDown={(event) => {
@@ -120,6 +129,7 @@ export function OpenCard(props: Props): VNode {
       </header>
       <h2>{card.question}</h2>
       <TaskLinks cardKey={card.key} tasks={card.tasks} />
+      {card.leadsWithFacts && <Facts card={card} />}
       <Advice card={card} />
       <ul class="options">
         {card.choices.map((choice, at) => (
@@ -128,7 +138,7 @@ export function OpenCard(props: Props): VNode {
       </ul>
       <Veto {...props} />
       {card.refusal !== null && <Refusal text={card.refusal} />}
-      <Facts card={card} />
+      {!card.leadsWithFacts && <Facts card={card} />}
     </>
   );
 }

@@ -39,13 +39,13 @@ function choicesOf({ colour, options }: BallotView): Choice[] {
   if (colour === "red")
     return options.toSorted((a, b) => Number(b.isRecommended) - Number(a.isRecommended));
   return options.map((option, at) => {
-    const verb = at === 0 ? "Keep" : "Veto";
+    const verb = at === 0 ? "Keep" : "Veto and switch to";
     return { ...option, label: isPlain(option) ? option.label : `${verb}: ${option.label}` };
   });
 }
 
 export function cardOf(project: Project, ballot: BallotView, namesProject: boolean): Card {
-  const { id, colour, topic, stream, question, advice, closesAt } = ballot;
+  const { id, colour, topic, stream, question, advice, options, closesAt } = ballot;
   const facts = ballot.facts.map((fact) => ({ text: fact.text, place: placeOf(fact) }));
   const fallout = ballot.fallout.map((task) => linkTo(project, task, task.because));
   return {
@@ -58,6 +58,7 @@ export function cardOf(project: Project, ballot: BallotView, namesProject: boole
     advice,
     tasks: ballot.tasks.map((task) => linkTo(project, task)),
     facts: facts.filter(({ text, place }) => text !== question || place !== ""),
+    leadsWithFacts: topic === "change" && (advice.length > 0 || options.every(isPlain)),
     veto:
       closesAt === null
         ? null

@@ -53,6 +53,8 @@ const cardSchema = z.object({
   advice: z.array(z.string()),
   tasks: z.array(taskLinkSchema),
   facts: z.array(z.object({ text: z.string(), place: z.string() })),
+  /** Its buttons speak of "it", so the facts that say what that is are not folded away. */
+  leadsWithFacts: z.boolean(),
   veto: z.nullable(
     z.object({ closesAtMs: z.number(), effect: z.string(), fallout: z.array(taskLinkSchema) }),
   ),
