@@ -186,9 +186,9 @@ describe("the scorecard in the packaged extension", function () {
     await dialog.getByRole("button", { name: "Close" }).click();
 
     const tab = ui.editor.locator(".tab.active");
-    await page.getByRole("button", { name: "Drop the v1 API?" }).click();
+    await page.getByRole("button", { name: "decisions went ahead" }).click();
     await ui.sees(tab, "Ballots");
-    await ui.sees(page.locator("article[aria-current=true]"), "Drop the v1 API?");
+    await ui.sees(page.locator("article[aria-current=true]"), "left to veto");
     await tab.click({ button: "middle" });
     await page.getByRole("button", { name: "taken back" }).click();
     await ui.sees(tab, "Task 5");
