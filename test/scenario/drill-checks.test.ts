@@ -36,6 +36,13 @@ describe("a drill of the project's checks", function () {
     );
   });
 
+  it("exposes a runner that loads the code and then skips every test", async () => {
+    const skipped = 'require("../src/sum.cjs");\nrequire("node:test").skip("sums", () => {});\n';
+    const [, finding] = await drill({ test: "node --test" }, { "test/sum.cjs": skipped });
+    assert.equal(finding.outcome, "failed");
+    assert.match(finding.text, /"test" loads your code but says that no test passed/);
+  });
+
   it("does not take a formatter's complaint for a test's", async () => {
     const [, finding] = await drill({ format: "! grep -r JSON src" });
     assert.equal(finding.outcome, "failed");

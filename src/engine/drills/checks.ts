@@ -8,6 +8,7 @@ import { commitTree } from "../../git/changes";
 import { rewrittenTree } from "../../git/rewrite";
 import { treeAt } from "../../git/trees";
 import { runChecks } from "../runs/checks";
+import { countTests } from "../runs/test-count";
 import { openSite, type Site } from "../site";
 import { type DrillFinding, failed, passed } from "./findings";
 import { type Range, readyOrRefused } from "./range";
@@ -17,6 +18,8 @@ import { targetsIn } from "./targets";
 type Target = [path: string, text: string];
 type Checks = Record<string, string>;
 type Bench = Range & { site: Site };
+/** Checks whose failure proves nothing: they object to any edit, or load the code and test none. */
+type Doubts = Map<string, "readsOnly" | "runsNoTest">;
 
 /** Tried one at a time. The rest are then broken all at once. */
 const SINGLE_TRIES = 2;
@@ -43,17 +46,23 @@ async function edited(bench: Bench, targets: Target[], isFatal: boolean): Promis
   return commitTree(git, { tree, base: bench.tip }, "Drill");
 }
 
+/** Whether the check that has just passed said itself that no test did. */
+async function ranNoTest({ scratch: { line, latest } }: Bench): Promise<boolean> {
+  const hasPassed = latest?.outcome?.kind === "exited" && latest.outcome.code === 0;
+  return hasPassed && (await countTests(line, [latest])) === 0;
+}
+
 /**
  * The failure of the first check that tells the fault from its harmless twin. One that fails on
- * both, such as a formatter, joins `readers` and is left out from then on.
+ * both, such as a formatter, or that runs no test, joins `doubts` and is left out from then on.
  */
 async function notice(
   bench: Bench,
   targets: Target[],
-  readers: Set<string>,
+  doubts: Doubts,
 ): Promise<CheckFailure | undefined> {
   for (;;) {
-    const checks = Object.entries(bench.site.config.checks).filter(([name]) => !readers.has(name));
+    const checks = Object.entries(bench.site.config.checks).filter(([name]) => !doubts.has(name));
     bench.say(`Breaking ${namesOf(targets)}`);
     const failure = await failureOn(
       bench,
@@ -67,10 +76,11 @@ async function notice(
     const twin = await edited(bench, targets, false);
     const alike =
       failure.check === null ? failure : await failureOn(bench, twin, Object.fromEntries(upToIt));
-    if (alike === null) return failure;
-    if (alike.check === null)
-      throw new Refusal(failureSummary(alike), "Mend it, then drill again.");
-    readers.add(alike.check);
+    if (alike === null && !(await ranNoTest(bench))) return failure;
+    const doubtful = alike ?? failure;
+    if (doubtful.check === null)
+      throw new Refusal(failureSummary(doubtful), "Mend it, then drill again.");
+    doubts.set(doubtful.check, alike ? "readsOnly" : "runsNoTest");
   }
 }
 
@@ -83,7 +93,15 @@ function noticed({ check }: CheckFailure, targets: Target[], missed: Target[]): 
   return passed(BROKEN, `The check "${check}" noticed when ${which} ${how}${gap}`);
 }
 
-function unnoticed(targets: Target[], readers: string[]): DrillFinding {
+function unnoticed(targets: Target[], doubts: Doubts): DrillFinding {
+  const [idle] = [...doubts].find(([, why]) => why === "runsNoTest") ?? [];
+  if (idle !== undefined) {
+    return failed(BROKEN, {
+      because: `The check "${idle}" loads your code but says that no test passed, so wrong code could land.`,
+      next: "Take out the filter or the skips that keep its tests from running.",
+    });
+  }
+  const readers = [...doubts.keys()];
   const fact = `No check noticed that ${namesOf(targets)} had been broken, so broken code could land.`;
   if (readers.length === 0) {
     const next = 'Make "checks" in .millwright/config.yaml run tests that load your code.';
@@ -106,12 +124,12 @@ async function breakFiles(bench: Bench): Promise<DrillFinding> {
 
   const singles = targets.slice(0, SINGLE_TRIES).map((target) => [target]);
   const tries = [...singles, targets.slice(SINGLE_TRIES)].filter((each) => each.length > 0);
-  const readers = new Set<string>();
+  const doubts: Doubts = new Map();
   for (const [at, broken] of tries.entries()) {
-    const failure = await notice(bench, broken, readers);
+    const failure = await notice(bench, broken, doubts);
     if (failure) return noticed(failure, broken, targets.slice(0, at));
   }
-  return unnoticed(targets, [...readers]);
+  return unnoticed(targets, doubts);
 }
 
 export async function* drillChecks(range: Range): AsyncGenerator<DrillFinding> {

@@ -24,6 +24,8 @@ export class Scratch {
   readonly line: Line;
   /** For what sessions must be able to read. Its name tells a model nothing. */
   readonly folder: string;
+  /** The session that ended last. */
+  latest: Session | undefined;
   readonly #records: string;
 
   private constructor(
@@ -108,6 +110,7 @@ export class Scratch {
     }
     // Nothing is wanted from a worktree that is about to go, and its repository may have gone.
     if (signal || session.channel !== null) await collect(line, session);
-    await book(operator, name, line, line.store.sessions.withKey(session.key) ?? session);
+    this.latest = line.store.sessions.withKey(session.key) ?? session;
+    await book(operator, name, line, this.latest);
   }
 }
