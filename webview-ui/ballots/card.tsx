@@ -93,7 +93,7 @@ function Veto({ card: { key, veto }, reason, onReason, onAnswer }: Props): VNode
       <label>
         <span>Reason for a veto</span>
         <input
-          placeholder="Optional. Press Enter to veto."
+          placeholder="Optional. Type it, then Enter vetoes."
           value={reason}
           onInput={({ currentTarget }) => onReason(currentTarget.value)}
           onKeyDown={(event) => {
