@@ -54,6 +54,13 @@ const LANDED = `${SPAN}, landed AS (SELECT tasks.* FROM span CROSS JOIN tasks
   WHERE finished AND projectId = project AND changedAtMs >= sinceMs AND changedAtMs < untilMs
     AND "commit" IS NOT NULL AND ${IN_STREAM})`;
 
+/** An item is read with its run, and a plan has been read before it is filed. */
+const REPORTS = `${SPAN} SELECT tasks.id AS value FROM span CROSS JOIN tasks
+  WHERE finished AND projectId = project AND changedAtMs >= sinceMs AND changedAtMs < untilMs
+    AND state = 'done' AND "commit" IS NULL AND parent IS NULL AND ${IN_STREAM}
+    AND NOT EXISTS (SELECT 1 FROM conclusions WHERE taskId = tasks.id AND output ->> '$.plan' IS NOT NULL)
+  ORDER BY changedAtMs DESC, tasks.id DESC`;
+
 const LANDINGS = `${LANDED} SELECT landed.id, landed.title, landed.stream, landed."commit",
     landed.undoes, landed.progress ->> '$.report.summary' AS summary,
     coalesce(landed.progress -> '$.report.notVerified', '[]') AS notVerified,
@@ -93,6 +100,7 @@ export class Outcomes {
     const charges = `${SPAN} SELECT taskId AS task, costUsd, isEstimate, billing FROM ${SESSIONS}`;
     return {
       landings,
+      reports: this.#all(numberRow, REPORTS, span).flatMap(({ value }) => value ?? []),
       remarks: this.#all(remarkRow, REMARKS, span),
       skips: this.#all(skipRow, SKIPS, span),
       passingTests: {

@@ -142,6 +142,10 @@ describe("departments and surveys", () => {
       /changes no code/,
     );
     assert.deepEqual(shop.line.store.sessions.open(), []);
+    assert.match(
+      (await shop.cli("scorecard")).stdout,
+      /1 report is ready; nothing needs you[^]*#1 How are totals rounded\? +report/,
+    );
   });
 
   it("fails a chief that works alone, or uses too few, too many or unlisted specialists", async () => {

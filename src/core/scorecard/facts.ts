@@ -27,6 +27,7 @@ type Skip = { gate: string; why: string; tasks: number[] };
 export type Facts = {
   /** Newest first. */
   landings: Landing[];
+  reports: number[];
   remarks: Remark[];
   skips: Skip[];
   /** On trunk, before the first landing and after the last. */

@@ -119,6 +119,7 @@ export function figuresOf(facts: Facts, nowMs: number, paused: boolean): Figures
     needsYou: needsOf(facts, nowMs, paused),
     underWay: facts.openTasks.filter(({ wait }) => !wait || !needsOperator(wait)).length,
     landed: facts.landings.map(changeOf),
+    reports: facts.reports,
     tests: { ...facts.passingTests, ...tallyOf("tests", landings, remarks) },
     lines: linesOf(landings),
     dependencies: tallyOf("dependencies", landings, remarks),

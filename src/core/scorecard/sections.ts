@@ -2,7 +2,16 @@
 import { grouped } from "../grouping";
 import { plural } from "../text";
 import { spanText } from "../time";
-import { aboutTasks, linesText, type Listing, listing, numeral, type Row, taskName } from "./rows";
+import {
+  aboutTasks,
+  linesText,
+  type Listing,
+  listing,
+  numeral,
+  type Row,
+  taskName,
+  taskRow,
+} from "./rows";
 import type { Change, GapGroup, Scorecard } from "./shape";
 
 export type Section = {
@@ -107,7 +116,20 @@ function digest(card: Scorecard, changes: Change[]): Row[] {
       ? [bundleRow(card, "Taken back", undone)]
       : undone.map((change) => changeRow(card, change))),
     ...largest.map(({ name, own }) => bundleRow(card, `Stream “${name}”`, own)),
-  ].slice(0, MOST_ROWS);
+  ];
+}
+
+/** One line, however many there are. */
+function reportRows(card: Scorecard): Row[] {
+  const [first, ...rest] = card.reports;
+  if (first === undefined) return [];
+  if (rest.length === 0) return [taskRow(card, first, { aside: "report" })];
+  const text = "Reports to read";
+  const detail = card.reports
+    .slice(0, MOST_QUOTED)
+    .map((id) => taskName(card, id))
+    .join(" · ");
+  return [{ mark: "plain", text, detail, ...aboutTasks(card, text, card.reports) }];
 }
 
 export function landedSection(card: Scorecard): Section {
@@ -118,9 +140,11 @@ export function landedSection(card: Scorecard): Section {
   );
   const all = (): Row[] => changes.map((change) => changeRow(card, change));
   const section = { title: "What landed", empty: "Nothing in this period." };
-  if (changes.length <= MOST_ROWS) return { ...section, rows: all() };
+  const reports = reportRows(card);
+  const room = MOST_ROWS - reports.length;
+  if (changes.length <= room) return { ...section, rows: [...all(), ...reports] };
   const more = { text: `All ${numeral(changes.length)}`, opens: listing(section.title, all) };
-  return { ...section, rows: digest(card, changes), more };
+  return { ...section, rows: [...digest(card, changes).slice(0, room), ...reports], more };
 }
 
 function gapRow(card: Scorecard, { text, tasks, notes }: GapGroup, mark: Row["mark"]): Row {

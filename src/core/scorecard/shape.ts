@@ -78,6 +78,8 @@ export const scorecardSchema = z.object({
   underWay: z.number(),
   /** Newest first. */
   landed: z.array(changeSchema),
+  /** Tasks that finished with conclusions to read and nothing to land, newest first. */
+  reports: ids,
   tests: z.extend(tallySchema, { before: count, after: count }),
   lines: z.object({ added: count, removed: count, unmeasured: ids }),
   dependencies: tallySchema,

@@ -3,8 +3,8 @@ import { plural } from "../text";
 import type { Figures } from "./figures";
 
 /** Nothing landed, was decided or was spent. */
-export function isQuiet({ landed, decisions, cost }: Figures): boolean {
-  return landed.length + decisions.length + cost.byTask.length === 0;
+export function isQuiet({ landed, reports, decisions, cost }: Figures): boolean {
+  return landed.length + reports.length + decisions.length + cost.byTask.length === 0;
 }
 
 function inWords(parts: string[]): string {
@@ -40,6 +40,8 @@ function outcome(figures: Figures): string {
     .map(({ count, one, many }, at) => {
       return `${at === 0 ? plural(count, "change") : count} ${count === 1 ? one : many}`;
     });
+  const { length } = figures.reports;
+  if (length > 0) parts.push(`${plural(length, "report")} ${length === 1 ? "is" : "are"} ready`);
   return inWords(parts) || (isQuiet(figures) ? "Nothing new" : "Nothing landed");
 }
 

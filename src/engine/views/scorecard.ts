@@ -99,8 +99,9 @@ function windowsOf(line: Line): Scorecard["quota"] {
   return windows?.sort((a, b) => b.used - a.used) ?? null;
 }
 
-function tasksNamed({ landed, needsYou, decisions, cost }: Figures): number[] {
+function tasksNamed({ landed, reports, needsYou, decisions, cost }: Figures): number[] {
   return [
+    ...reports,
     ...landed.map(({ id }) => id),
     ...[...needsYou.ballots, ...needsYou.stopped, ...decisions].flatMap(({ tasks }) => tasks),
     ...cost.byTask.flatMap(({ task }) => task ?? []),
