@@ -144,7 +144,7 @@ describe("departments and surveys", () => {
     assert.deepEqual(shop.line.store.sessions.open(), []);
     assert.match(
       (await shop.cli("scorecard")).stdout,
-      /1 report is ready; nothing needs you[^]*#1 How are totals rounded\? +report/,
+      /1 report is ready; nothing needs you[^]*#1 How are totals rounded\? \(report\)/,
     );
   });
 
