@@ -17,7 +17,10 @@ async function filesOf(code: Codebase, folder: string): Promise<string[]> {
 async function publicModules(code: Codebase, path: string): Promise<PublicModule[]> {
   const manifest = await code.packageOf("go", path);
   const folder = folderOf(path);
-  if (!manifest || /(^|\/)(internal|cmd)(\/|$)/.test(seenFrom(manifest.folder, folder))) return [];
+  if (!manifest) return [];
+  const inside = seenFrom(manifest.folder, folder);
+  const steps = joined(manifest.name ?? "", inside).split("/");
+  if (steps.includes("internal") || inside.split("/").includes("cmd")) return [];
   const outlines = await Promise.all(
     (await filesOf(code, folder)).map((file) => code.outline(file)),
   );

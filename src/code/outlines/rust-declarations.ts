@@ -1,7 +1,7 @@
 // The shape of one Rust item.
 import { ANY, type Declaration, type Parameter, type Type } from "../outline";
 import { children, field, fields, lineOf, type Maybe, type Node, textOf } from "./nodes";
-import { typeParametersAt } from "./nodes";
+import { descendants, typeParametersAt } from "./nodes";
 import { asAny, typeOf } from "./type-text";
 
 export function attributesOf(node: Node): string {
@@ -10,7 +10,12 @@ export function attributesOf(node: Node): string {
   return attributesOf(above) + (above.type === "attribute_item" ? above.text : "");
 }
 
-const isExcused = (node: Node): boolean => /doc\(hidden\)|cfg\(test\)/.test(attributesOf(node));
+/** A deprecated item is hidden from the docs while it is kept for its callers. */
+function isExcused(node: Node): boolean {
+  const attributes = attributesOf(node);
+  const isUndocumented = attributes.includes("doc(hidden)") && !attributes.includes("[deprecated");
+  return isUndocumented || attributes.includes("cfg(test)");
+}
 
 export function isPublic(node: Node): boolean {
   return children(node, "visibility_modifier")[0]?.text === "pub" && !isExcused(node);
@@ -23,7 +28,9 @@ function implAround(node: Maybe): Node | undefined {
 function typeAt(node: Maybe): Type | undefined {
   if (!node) return undefined;
   if (node.type === "abstract_type" && node.parent?.type === "parameter") return [ANY];
-  const text = node.text
+  const generics = node.parent?.type === "parameter" ? descendants(node, "abstract_type") : [];
+  const text = generics
+    .reduce((whole, generic) => whole.replace(generic.text, ANY), node.text)
     .replaceAll(/\bSelf\b(?!::)/g, (own) => textOf(implAround(node), "type") || own)
     .replaceAll(/'\w+\s*,?|\+\s*('\w+|use<[^>]*>)/g, "")
     .replaceAll("<>", "");

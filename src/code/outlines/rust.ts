@@ -24,6 +24,9 @@ function usesIn(node: Maybe, prefix: string[] = []): Use[] {
 const NOT_A_CRATE =
   /^([A-Z$].*|self|super|crate|std|core|alloc|proc_macro|test|[iuf](\d+|size)|str|char|bool|clippy|rustfmt|diagnostic)$/;
 
+/** Where a path starts with one of these, a `use std::...` is missing, and no crate. */
+const STANDARD_MODULE = /^(cmp|env|fmt|fs|io|iter|mem|ops|process|ptr|slice|thread)$/;
+
 function importsIn(root: Node): Import[] {
   const uses = descendants(root, "use_declaration").flatMap((node) =>
     usesIn(field(node, "argument")).map((use) => ({ ...use, line: lineOf(node) })),
@@ -38,7 +41,7 @@ function importsIn(root: Node): Import[] {
   const hasGlob = uses.some(({ name, steps }) => name === ALL && steps[0] !== "super");
   const paths = descendants(root, "scoped_identifier", "scoped_type_identifier")
     .filter((node) => !hasGlob && field(node, "path")?.type === "identifier")
-    .filter((node) => !isInsideUse(node))
+    .filter((node) => !isInsideUse(node) && !STANDARD_MODULE.test(textOf(node, "path")))
     .map((node) => ({ specifier: textOf(node, "path"), line: lineOf(node) }));
   return [
     ...uses.map(({ steps, line }) => ({ specifier: steps[0] ?? "", line })),

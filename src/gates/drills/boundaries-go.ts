@@ -86,6 +86,12 @@ export const goDrills: Drill[] = [
     file("type Store interface { own() }"),
   ),
   drill("an internal function removed", null, { "internal/tax/tax.go": "package tax\n" }),
+  drill(
+    "a function removed from an internal module",
+    null,
+    { "internal/tax/tax.go": "package tax\n" },
+    { "internal/tax/go.mod": "module example.com/shop/internal/tax\n" },
+  ),
   drill("a facade", /^yellow facade:cart\/old\/old.go /, {
     "cart/old/old.go":
       'package old\n\nimport "example.com/shop/cart"\n\ntype Cart = cart.Cart\n\nvar Total = cart.Total\n',

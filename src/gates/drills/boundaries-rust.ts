@@ -100,6 +100,15 @@ export const rustDrills: Drill[] = [
     "src/more.rs": "\n",
     "src/tax/mod.rs": "pub fn rate(land: &str) -> u8 { 2 }\n",
   }),
+  drill("a deprecated method hidden from the docs", null, {
+    "src/more.rs": CLEAR.replace("pub", "#[doc(hidden)] #[deprecated] pub"),
+  }),
+  drill(
+    "a parameter made generic behind a reference",
+    /^yellow interface:src\/cart.rs#Cart.add [^\n]*$/,
+    edit(CART, "&str", "&impl AsRef<str>"),
+  ),
+  drill("a standard module without its use", null, { "src/a.rs": "fn a() { ptr::null(); }\n" }),
   drill("a facade", /^yellow facade:src\/old.rs /, {
     "src/old.rs": "pub use crate::cart::*;\n",
   }),
