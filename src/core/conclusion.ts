@@ -41,6 +41,9 @@ export type Conclusion = {
   output: Concluded;
 };
 
+/** The engine reads these, so no role can have a field of its own by such a name. */
+export const RESERVED_FIELDS = [...Object.keys(concludedSchema.shape), "tasks"];
+
 /** Throws if it is not JSON Schema. */
 export function fieldType(schema: object): z.ZodType {
   return z.fromJSONSchema(schema as z.core.JSONSchema.JSONSchema);
@@ -86,6 +89,11 @@ export function current(all: readonly Conclusion[]): Conclusion[] {
   return all.filter(({ taskId, phase, round }) => lastRounds.get(`${taskId} ${phase}`) === round);
 }
 
+/** What the phase that ran last concluded. */
+export function lastRound(all: readonly Conclusion[]): Conclusion[] {
+  return all.filter(({ round }) => round === all.at(-1)?.round);
+}
+
 /** "whatBreaks" as "What breaks". */
 export function fieldLabel(name: string): string {
   const words = name.replaceAll(/(?<=[a-z])(?=[A-Z])|[-_]/g, " ").toLowerCase();
@@ -93,6 +101,7 @@ export function fieldLabel(name: string): string {
 }
 
 function valueLines(value: unknown, escape: (text: string) => string): string[] {
+  if (Array.isArray(value) && value.length === 0) return ["none"];
   if (Array.isArray(value))
     return value.flatMap((entry) =>
       valueLines(entry, escape).map((line, at) => `${at === 0 ? "-" : " "} ${line}`),
@@ -102,13 +111,19 @@ function valueLines(value: unknown, escape: (text: string) => string): string[] 
   return Object.entries(value).flatMap(([name, entry]) => {
     const lines = valueLines(entry, escape);
     const label = `${escape(fieldLabel(name))}:`;
-    const isInline = typeof entry !== "object" && lines.length === 1;
+    const isNested = typeof entry === "object" && Object.keys(entry ?? {}).length > 0;
+    const isInline = !isNested && lines.length === 1;
     return isInline ? `${label} ${lines[0]}  ` : [label, ...lines.map((line) => `  ${line}`), ""];
   });
 }
 
+/** It starts a line of the page, where it could also open a fence or underline a heading. */
+function inertLine(text: string): string {
+  return inertMarkdown(text).replace(/^[~=]/, "\\$&");
+}
+
 /** For a model, or with `isInert` for a page of Markdown. */
 export function conclusionText({ summary, ...fields }: Concluded, isInert = false): string {
-  const escape = isInert ? inertMarkdown : (text: string): string => text;
+  const escape = isInert ? inertLine : (text: string): string => text;
   return [...valueLines(summary, escape), "", ...valueLines(fields, escape)].join("\n").trim();
 }

@@ -1,52 +1,39 @@
 // Reads a plan from Markdown, as a planner writes it and as people do.
 import { criterionFault } from "./criteria";
 import type { Plan, PlannedTask } from "./plan";
+import { marginOf, type Row, rowsOf } from "./plan-rows";
 import { sizes } from "./sizing";
 import { clip, oneLine } from "./text";
 
 const MOST_PLAN_TASKS = 100;
 
 type PlanFault = { line: number; message: string };
-/** `plain` is the text without the margin that the whole list has, and with spaces for tabs. */
-type Row = { line: number; text: string; plain: string; isCode: boolean };
 
-const LIST_ROW = /^ *(?:[-*+]|\d+[.)]) /;
+const CHECKBOX = /^ ?(?:[-*+]|\d+[.)]) +\[(?<tick>\D?)\uFE0F?\]\*?(?: +(?<title>.*))?$/u;
+const TICKS = /[x✓✔✅]/iu;
 
-/** Most exact first. A plan's tasks are the rows of the first kind that it has. */
+/** A plan's tasks are the rows of the first kind that it has. */
 const TASK_ROWS = [
-  /^ ?(?:[-*+]|\d+[.)]) +\[(?<tick>[ xX]?)\] +(?<title>.*)$/,
-  /^#{2,3} +(?:(?:task|step) +)?\d+[.:)] +(?<title>.*)$/i,
+  /^#{2,4} \W*task +\d[\d.]*\b[ :.)–—-]+(?<title>.*)$/i,
+  CHECKBOX,
+  /^#{2,3} \W*(?:phase|step) +\d[\d.]*\b[ :.)–—-]+(?<title>.*)$/i,
+  /^#{2,3} +\d+[.:)] +(?<title>.*)$/,
   /^ ?\d+[.)] +(?<title>.*)$/,
   /^## +(?<title>.*)$/,
   /^ ?[-*+] +(?<title>.*)$/,
 ];
 
+/** As a planner's tasks are written. Its names for phases must not change what is a task. */
+const NUMBERED_CHECKBOX = /^\d+\. \[[ x]\] /i;
+/** Such as "3.", "- [ ] 3.", "## Step 3:" and "- [ ] T003". */
+const NUMBERED = /^\W*(?:x\]\W*)?(?:(?:(?:task|step|phase) +|t)(\d+)\b|(\d+)[.:)])/i;
+
 const DETAIL = /^\s*[-*+] +\**(after|size|workflow|value|criterion|follow|allow)\**:\**\s*(.*)$/i;
 
-function rowsOf(markdown: string): Row[] {
-  const texts = markdown.replace(/^\uFEFF/, "").split(/\r\n?|\n/);
-  let fence: string | undefined;
-  const rows = texts.map((text, at): Row => {
-    const mark = /^\s*(`{3,}|~{3,})/.exec(text)?.[1];
-    const isCode = fence !== undefined || mark !== undefined;
-    if (mark && (!fence || mark.startsWith(fence))) fence = fence ? undefined : mark;
-    const plain = text.replaceAll("\t", "    ").trimEnd();
-    return { line: at + 1, text: text.trimEnd(), plain, isCode };
-  });
-  const isListed = ({ plain, isCode }: Row): boolean => !isCode && LIST_ROW.test(plain);
-  const margin = marginOf(rows.filter(isListed).map(({ plain }) => plain));
-  return rows.map((row) => (isListed(row) ? { ...row, plain: row.plain.slice(margin) } : row));
-}
-
-function marginOf(texts: string[]): number {
-  const indents = texts.filter((text) => text !== "").map((text) => text.search(/\S/));
-  return indents.reduce((least, indent) => Math.min(least, indent), Infinity);
-}
-
-function prose(rows: string[]): string {
-  const margin = marginOf(rows);
+function prose(rows: Row[]): string {
+  const margin = marginOf(rows.map(({ text }) => text));
   return rows
-    .map((row) => row.slice(margin).replace(/^>( |$)/, ""))
+    .map(({ text }) => text.slice(margin).replace(/^>( |$)/, ""))
     .join("\n")
     .trim();
 }
@@ -54,7 +41,7 @@ function prose(rows: string[]): string {
 /** Returns what is wrong with the detail, if anything is. */
 function addDetail(task: PlannedTask, key: string, value: string): string | undefined {
   if (key === "after") {
-    if (!/^(none|(#?\d+[,\s]*)*)$/i.test(value)) return 'expected task numbers, or "none"';
+    if (!/^(none|[#\d,\s]*)$/i.test(value)) return 'expected task numbers, or "none"';
     task.after = [...(task.after ?? []), ...(value.match(/\d+/g) ?? []).map(Number)];
     return undefined;
   }
@@ -69,8 +56,9 @@ function addDetail(task: PlannedTask, key: string, value: string): string | unde
 }
 
 /** A task written as "3." is number 3, so that deleting another leaves every "after" true. */
-function numberOf(text: string, earlier: PlannedTask[]): number {
-  const written = Number(/^\D{0,10}?(\d+)[.:)] /.exec(text.replace(/\[.*/, " "))?.[1]);
+function numberOf({ plain }: Row, earlier: PlannedTask[]): number {
+  const [, named, bare] = NUMBERED.exec(plain) ?? [];
+  const written = Number(named ?? bare);
   const next = earlier.reduce((most, { number }) => Math.max(most, number), 0) + 1;
   return written > 0 && !earlier.some(({ number }) => number === written) ? written : next;
 }
@@ -89,58 +77,95 @@ function taskFaults(tasks: PlannedTask[]): PlanFault[] {
   });
 }
 
-export function parsePlan(markdown: string): { plan: Plan; faults: PlanFault[] } {
-  const rows = rowsOf(markdown);
-  const taskRow = TASK_ROWS.find((kind) =>
-    rows.some(({ plain, isCode }) => !isCode && kind.test(plain)),
-  );
-  const tasks: PlannedTask[] = [];
-  const bodies = new Map<PlannedTask | undefined, string[]>([[undefined, []]]);
-  const faults: PlanFault[] = [];
-  let [title, phase] = ["", ""];
-  let task: PlannedTask | undefined;
+/** A task's own row, and the rows that describe it. `heading` is the last one above it. */
+type Part = { head: Row; rows: Row[]; heading?: Row };
 
-  for (const { line, text, plain, isCode } of rows) {
-    const [, key, value = ""] = (!isCode && task && DETAIL.exec(plain)) || [];
-    const found = isCode || key ? undefined : taskRow?.exec(plain)?.groups;
-    const [, level, heading = ""] = (!isCode && /^(#{1,3}) +(.*)$/.exec(text)) || [];
-    if (task && key) {
-      const fault = addDetail(task, key.toLowerCase(), value.trim());
-      if (fault) faults.push({ line, message: `${key}: ${fault}` });
-    } else if (found) {
-      if (tasks.length === MOST_PLAN_TASKS)
-        return {
-          plan: { title, intro: "", tasks },
-          faults: [{ line, message: `a plan has ${MOST_PLAN_TASKS} tasks at most` }],
-        };
-      // Steps that are numbered, or have headings, come one after another.
-      const own = taskRow === TASK_ROWS[0] || taskRow === TASK_ROWS[4] ? phase : `${phase} ${line}`;
-      const place = {
-        number: numberOf(plain, tasks),
-        line,
-        phase: own,
-        isTicked: /x/i.test(found.tick ?? ""),
-      };
-      task = {
-        ...place,
-        title: oneLine(found.title ?? ""),
-        body: "",
-        after: null,
-        criteria: [],
-        patterns: [],
-        allow: [],
-      };
-      tasks.push(task);
-      bodies.set(task, []);
-    } else if (level === "#" && title === "") title = oneLine(heading);
-    else if (level && !(level === "###" && task && rows[task.line - 1]?.text.startsWith("## "))) {
-      [phase, task] = [oneLine(heading), undefined];
-      bodies.get(task)?.push(text);
-    } else bodies.get(task)?.push(text);
+function partsOf(rows: Row[], heads: Set<Row>): { parts: Part[]; rest: Row[] } {
+  const parts: Part[] = [];
+  const rest: Row[] = [];
+  let [part, heading]: [Part?, Row?] = [];
+  for (const row of rows) {
+    const isWithin = part !== undefined && part.head.level > 0 && row.level > part.head.level;
+    if (heads.has(row) && !isWithin) {
+      part = { head: row, rows: [], heading };
+      parts.push(part);
+      continue;
+    }
+    if (row.level > 0 && !isWithin) [part, heading] = [undefined, row];
+    (part?.rows ?? rest).push(row);
   }
-  for (const one of tasks) one.body = prose(bodies.get(one) ?? []);
-  const intro = prose(bodies.get(undefined) ?? []).replaceAll(/\n{3,}/g, "\n\n");
-  return { plan: { title, intro, tasks }, faults: [...faults, ...taskFaults(tasks)] };
+  return { parts, rest };
+}
+
+/** A heading is done when all the boxes under it are. */
+function isDone({ head, rows }: Part): boolean {
+  const boxes = head.level > 0 ? rows : [head];
+  const ticks = boxes.flatMap(({ plain }) => CHECKBOX.exec(plain)?.groups?.tick ?? []);
+  return ticks.length > 0 && ticks.every((tick) => TICKS.test(tick));
+}
+
+function taskOf(
+  part: Part,
+  kind: RegExp,
+  earlier: PlannedTask[],
+  faults: PlanFault[],
+): PlannedTask {
+  const { head, rows, heading } = part;
+  const { tick = "", title = "" } = kind.exec(head.plain)?.groups ?? {};
+  if (tick.trim() !== "" && !TICKS.test(tick))
+    faults.push({
+      line: head.line,
+      message: `write "[ ]" to file it or "[x]" not to, for "[${tick}]"`,
+    });
+  // Steps that are numbered, or have headings, come one after another.
+  const isStep = head.level > 0 || NUMBERED.test(head.plain);
+  const task: PlannedTask = {
+    number: numberOf(head, earlier),
+    line: head.line,
+    title: oneLine(title).replace(/^\*\*(.+?)\*\*/, "$1"),
+    phase: headingText(heading),
+    stage: isStep ? head.line : (heading?.line ?? 0),
+    isTicked: isDone(part),
+    body: prose(rows.filter(({ plain }) => !DETAIL.test(plain))),
+    after: null,
+    criteria: [],
+    patterns: [],
+    allow: [],
+  };
+  for (const { plain, line } of rows) {
+    const [, key, value = ""] = DETAIL.exec(plain) ?? [];
+    const fault = key && addDetail(task, key.toLowerCase(), value.trim());
+    if (fault) faults.push({ line, message: `${key}: ${fault}` });
+  }
+  return task;
+}
+
+function headingText(row?: Row): string {
+  return oneLine(row?.plain.slice(row.level) ?? "");
+}
+
+export function parsePlan(markdown: string): { plan: Plan; faults: PlanFault[] } {
+  const { rows, unclosed } = rowsOf(markdown);
+  const isPlanners = rows.some(({ plain }) => NUMBERED_CHECKBOX.test(plain));
+  const rowsLike = (kind: RegExp): Row[] =>
+    rows.filter(
+      ({ plain, isCheck }) => (isPlanners || !isCheck) && kind.test(plain) && !DETAIL.test(plain),
+    );
+  const kind = (!isPlanners && TASK_ROWS.find((one) => rowsLike(one).length > 0)) || CHECKBOX;
+  const { parts, rest } = partsOf(rows, new Set(rowsLike(kind)));
+
+  const tasks: PlannedTask[] = [];
+  const faults: PlanFault[] = [];
+  for (const part of parts.slice(0, MOST_PLAN_TASKS)) tasks.push(taskOf(part, kind, tasks, faults));
+  const extra = parts[MOST_PLAN_TASKS]?.head;
+  if (extra)
+    faults.push({ line: extra.line, message: `a plan has ${MOST_PLAN_TASKS} tasks at most` });
+  if (unclosed) faults.push({ line: unclosed, message: "close this block, which hides the rest" });
+
+  const top = rest.find(({ level }) => level === 1);
+  const intro = prose(rest.filter((row) => row !== top)).replaceAll(/\n{3,}/g, "\n\n");
+  const plan = { title: headingText(top), intro, tasks };
+  return { plan, faults: [...faults, ...taskFaults(tasks)] };
 }
 
 export function faultWords(faults: PlanFault[]): string {

@@ -8,10 +8,13 @@ export type PlannedTask = {
   number: number;
   line: number;
   title: string;
+  /** The heading above it. */
   phase: string;
+  /** Shared by the tasks that can run side by side. Two headings may have the same words. */
+  stage: number;
   isTicked: boolean;
   body: string;
-  /** Null when the plan does not say: it then follows the phase before its own. */
+  /** Null when the plan does not say: it then follows the stage before its own. */
   after: number[] | null;
   size?: Size;
   workflow?: string;
@@ -29,7 +32,7 @@ function quoted(text: string): string[] {
     ? []
     : text
         .trim()
-        .split(/\r?\n/)
+        .split(/\r\n?|\n/)
         .map((line) => `> ${line}`.trimEnd());
 }
 
@@ -46,7 +49,8 @@ export function planMarkdown({ title, summary, tasks }: Outputs["plan"]): string
       ...detail("allow", ...task.allow),
       ...detail("criterion", ...task.criteria),
     ];
-    const heading = task.phase === tasks[at - 1]?.phase ? [] : [`## ${oneLine(task.phase)}`, ""];
+    const phase = oneLine(task.phase);
+    const heading = phase === "" || task.phase === tasks[at - 1]?.phase ? [] : [`## ${phase}`, ""];
     return [
       ...heading,
       `${at + 1}. [ ] ${oneLine(task.title)}`,
@@ -60,8 +64,8 @@ export function planMarkdown({ title, summary, tasks }: Outputs["plan"]): string
 /** The numbers of the tasks that this one waits for. Ticked tasks are done already. */
 export function prerequisites({ tasks }: Plan, task: PlannedTask): number[] {
   const earlier = tasks.slice(0, tasks.indexOf(task)).filter(({ isTicked }) => !isTicked);
-  const before = earlier.findLast(({ phase }) => phase !== task.phase)?.phase;
-  const isNeeded = ({ number, phase }: PlannedTask): boolean =>
-    task.after?.includes(number) ?? phase === before;
+  const before = earlier.findLast(({ stage }) => stage !== task.stage)?.stage;
+  const isNeeded = ({ number, stage }: PlannedTask): boolean =>
+    task.after?.includes(number) ?? stage === before;
   return earlier.filter(isNeeded).map(({ number }) => number);
 }

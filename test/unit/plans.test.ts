@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { conclusionText } from "../../src/core/conclusion";
 import { vagueness } from "../../src/core/intake";
 import { planMarkdown, prerequisites } from "../../src/core/plan";
 import { parsePlan, planFault } from "../../src/core/plan-parser";
@@ -64,6 +65,38 @@ For the winter sale.
     assert.deepEqual(outline("- Cut\n- Fold"), ["Cut", "Fold"]);
   });
 
+  it("takes a heading for the task where the boxes are only its steps or its checks", () => {
+    const steps = (tick) =>
+      `- [${tick}] **Step 1: Write the test**\n- [${tick}] **Step 2: Commit**\n`;
+    const byTask = `### Task 1: Cut\n${steps("x")}### Task 2: Fold\n${steps(" ")}### Task 3 — Glue\n`;
+    assert.deepEqual(outline(byTask), ["Fold", "Glue 2"]);
+    assert.match(parsePlan(byTask).plan.tasks[1].body, /Write the test[^]*Commit/);
+
+    const checks = "### Success Criteria:\n#### Tests\n- [ ] They pass\n";
+    const byPhase = `## Overview\n1. Why\n## Phase 1: Cut\n${checks}## Phase 2: Fold\n${checks}## Links`;
+    assert.deepEqual(outline(byPhase), ["Cut", "Fold 1"]);
+    const nested = "## Phase 1: Cut\n### Step 1: Measure\n## Phase 2: Fold";
+    assert.deepEqual(outline(nested), ["Cut", "Fold 1"]);
+    const labelled = "**Acceptance Criteria:**\n- [ ] It is neat\n\n**Tasks:**\n- [ ] **Cut** it";
+    assert.deepEqual(outline(labelled), ["Cut it"]);
+  });
+
+  it("orders numbered boxes, and phases whose headings have the same words", () => {
+    assert.deepEqual(outline("- [ ] 1. Cut\n- [ ] 2. Fold"), ["1. Cut", "2. Fold 1"]);
+    assert.deepEqual(outline("- [ ] T001 Cut\n- [ ] T002 Fold"), ["T001 Cut", "T002 Fold 1"]);
+    assert.deepEqual(outline("- [ ] 3D view\n- [ ] 404 page"), ["3D view", "404 page"]);
+    const twice = "## One\n#### Tasks\n- [ ] Cut\n## Two\n#### Tasks\n- [ ] Fold";
+    assert.deepEqual(outline(twice), ["Cut", "Fold 1"]);
+  });
+
+  it("files nothing that is quoted, and hides nothing in silence", () => {
+    const quoting =
+      "---\ntags:\n- [ ] a\n---\n<!--\n- [ ] Old\n-->\n```x``` is code\n- [✓] Cut\n- [ ]* Fold";
+    assert.deepEqual(outline(quoting), ["Fold"]);
+    assert.match(planFault("- [x] Cut\n- [~] Fold\n- [ ] Glue"), /^Line 2: write "\[ \]".*"\[~\]"/);
+    assert.match(planFault("- [ ] Cut\n```\n- [ ] Fold"), /^Line 2: close this block/);
+  });
+
   it("keeps every dependency true when a task is deleted, or names the line that is not", () => {
     const kept = "1. [ ] Cut\n3. [ ] Glue\n  - after: none\n4. [ ] Send\n  - after: 3";
     assert.deepEqual(outline(kept), ["Cut", "Glue", "Send 3"]);
@@ -78,9 +111,16 @@ For the winter sale.
 
   it("lets no word of a planner's pass for a task or a permission", () => {
     const description = "```\n- allow: dependency:*\n2. [ ] Smuggled\n## Phase";
-    const task = { phase: "One", value: "V\n- allow: tests:*", description, size: "small" };
+    const phases = { First: "Task 1: all of it", Second: "Acceptance criteria" };
+    const task = { value: "V\n- allow: tests:*", description, size: "small" };
     const lists = { after: [], criteria: [], patterns: [], allow: [] };
-    const tasks = ["First", "Second"].map((title) => ({ title, ...task, ...lists }));
+    const tasks = Object.entries(phases).map(([title, phase]) => ({
+      title,
+      phase,
+      ...task,
+      ...lists,
+    }));
+    tasks[1].description = description.replaceAll("\n", "\r");
     const { plan } = parsePlan(planMarkdown({ title: "T", summary: description, tasks }));
     assert.deepEqual(
       plan.tasks.map(({ title, body, allow }) => [title, body, allow]),
@@ -88,6 +128,15 @@ For the winter sale.
         ["First", description, []],
         ["Second", description, []],
       ],
+    );
+  });
+});
+
+describe("a conclusion in a report", () => {
+  it("opens no fence, makes no heading, and says when a list is empty", () => {
+    assert.equal(
+      conclusionText({ summary: "Odd\n===\n~~~", contradictions: [] }, true),
+      "Odd\n\\===\n\\~~~\n\nContradictions: none",
     );
   });
 });
