@@ -156,6 +156,59 @@ describe("from an idea to a plan", () => {
     assert.deepEqual(JSON.parse((await shop.cli("import", file, "--json")).stdout), filed);
   });
 
+  it("files only what is new in a checklist that has moved on", async () => {
+    const shop = await open();
+    const imported = (plan: string) => shop.do("importPlan", { plan, name: "todo" });
+    assert.deepEqual(imported("  - [ ] Wrap\n  - [ ] Label\n  - [ ] Weigh").taskIds, [1, 2, 3]);
+    shop.do("cancel", { id: 3 });
+    const { said } = imported("- [x] Wrap\n- [ ] Label\n- [ ] Weigh\n## Then\n- [ ] Send");
+    assert.match(
+      said,
+      /Filed 2 tasks as the stream "todo": #4, #5\. The rest were filed before: #2/,
+    );
+    assert.deepEqual(shop.task(5).after, [2, 4]);
+    assert.throws(() => imported("\n\n- [ ] Wrap\n  - size: vast"), /Line 4: size/);
+  });
+
+  it("puts on the ballot, and before a board, the plan that approval would file", async () => {
+    const shop = await open();
+    shop.repo.write({
+      ".millwright/workflows/checked.yaml": `description: Plan, and have it questioned
+phases:
+  plan: { role: planner, then: question }
+  question: { role: interviewer, then: approve }
+  approve: { ask: File it?, then: { approve: file-tasks, reject: cancel } }
+`,
+    });
+    const last = { title: "Index", allow: ["dependency:fuse"], criteria: ["run: make index"] };
+    const chores = Array.from({ length: 12 }, (_, at) => ({ title: `Chore ${at}` }));
+    shop.agents.cast.planner = () => plans("Search", [...chores, last]);
+    shop.agents.cast.interviewer = () => replies("It is sound.");
+    shop.add("Search", undefined, { workflow: "checked" });
+    await shop.settle();
+    const { stdout } = await shop.cli("ballots");
+    assert.match(stdout, /It is sound[^]*may cross dependency:fuse[^]*running: make index/);
+    const board = shop.do("convene", { ballot: 1 }).taskId;
+    assert.match(shop.task(board).body, /A shopper finds it sooner/);
+
+    shop.do("cancel", { id: board });
+    assert.equal(shop.do("convene", { ballot: 1 }).taskId, board);
+    assert.equal(shop.task(board).state, "queued");
+  });
+
+  it("refines a task with its notes and permissions, and again after a rejection", async () => {
+    const shop = await open();
+    const id = shop.add("Improve search", undefined, { allow: ["dependency:fuse"] });
+    shop.do("say", { id, text: "Names only." });
+    const talk = shop.do("refine", { id }).taskId;
+    assert.match(shop.task(talk).body, /Names only/);
+    assert.deepEqual(shop.task(talk).allow, ["dependency:fuse"]);
+    shop.do("cancel", { id: talk });
+    shop.do("retry", { id });
+    shop.do("refine", { id });
+    assert.deepEqual(shop.states(id, talk), ["cancelled", "queued"]);
+  });
+
   it("says that a task is vague at no cost, holds nothing, and offers to refine it", async () => {
     const shop = await open();
     const vague = await shop.cli("add", "Make checkout better", "--json");

@@ -1,5 +1,6 @@
 // A phase that the operator takes.
-import { current } from "../../core/conclusion";
+import { lastRound } from "../../core/conclusion";
+import { criteriaOf } from "../../core/criteria";
 import type { Fact } from "../../core/facts";
 import { park } from "../../core/moves";
 import { parsePlan } from "../../core/plan-parser";
@@ -10,19 +11,31 @@ import { branchesOf, effects, isEffect, type Phase, REPLY } from "../../core/wor
 import { raise } from "../decisions/raise";
 import type { Site } from "../site";
 import { follow } from "./follow";
+import { latestPlan } from "./handover";
 
-/** What the last phase concluded. A plan's permissions are spelt out, since approval grants them. */
-function factsFor({ store }: Site, task: Task): Fact[] {
-  const conclusions = current(store.conclusions.ofTask(task.id));
-  const latest = conclusions.filter(({ round }) => round === conclusions.at(-1)?.round);
-  const texts = latest.flatMap(({ output: { summary, plan } }) => {
-    if (plan === undefined) return summary;
-    const tasks = parsePlan(plan).plan.tasks.filter(({ isTicked }) => !isTicked);
-    return tasks.flatMap(({ number, title, allow }) => [
-      `${number}. ${title}`,
-      ...allow.map((permission) => `Task ${number} may cross ${permission}.`),
-    ]);
-  });
+/** What approval grants comes first, since a door may show only the top of a long list. */
+function planWords(plan: string): string[] {
+  const tasks = parsePlan(plan).plan.tasks.filter(({ isTicked }) => !isTicked);
+  const permissions = tasks.flatMap(({ number, allow }) =>
+    allow.map((permission) => `Task ${number} may cross ${permission}.`),
+  );
+  const commands = tasks.flatMap(({ number, criteria }) =>
+    criteriaOf(criteria).flatMap((one) =>
+      one.kind === "run" ? `Task ${number} is checked by running: ${one.command}` : [],
+    ),
+  );
+  return [...permissions, ...commands, ...tasks.map(({ number, title }) => `${number}. ${title}`)];
+}
+
+/** What the last phase concluded, and the one plan that could be filed, whichever phase wrote it. */
+function factsFor(site: Site, task: Task): Fact[] {
+  const plan = latestPlan(site, task.id)?.output.plan;
+  const texts = [
+    ...lastRound(site.store.conclusions.ofTask(task.id))
+      .filter(({ output }) => output.plan === undefined)
+      .flatMap(({ output }) => [output.summary, ...(output.items ?? []).map(({ title }) => title)]),
+    ...(plan === undefined ? [] : planWords(plan)),
+  ];
   return texts.map((text) => ({
     kind: "conclusion",
     name: `#${task.id}`,

@@ -4,7 +4,9 @@ import { type Plan, type PlannedTask, prerequisites } from "../../core/plan";
 import { faultWords, parsePlan } from "../../core/plan-parser";
 import { bullets, section, sections } from "../../core/prompt";
 import { Refusal } from "../../core/refusal";
+import type { Task } from "../../core/task";
 import { clip, plural } from "../../core/text";
+import { digest } from "../../system/fingerprint";
 import type { Site } from "../site";
 import type { Receipt } from "./command";
 import { fileTask, workflowFor } from "./filing";
@@ -56,43 +58,64 @@ function freeStream({ store, project }: Site, name: string): string {
   return stream;
 }
 
-/**
- * `name` names the stream if the plan has no title. With a `key`, filing it again adds nothing.
- * All its tasks wait for those in `after`.
- */
+type Options = {
+  /** Names the stream, if the plan has no title. */
+  name: string;
+  stream?: string;
+  /** A file may be imported again, with boxes ticked or tasks added. Only what is new is filed. */
+  isImport?: boolean;
+  /** All its tasks wait for these. */
+  after?: number[];
+};
+
+/** The key that an imported task is filed under, and what has it already. A cancelled one is filed anew. */
+function importOf(
+  { store, project }: Site,
+  plan: Plan,
+  task: PlannedTask,
+  { name, stream }: Options,
+): { key: string; earlier?: Task } {
+  const namesake = plan.tasks.filter(({ title }) => title === task.title).indexOf(task);
+  const stem = `plan ${digest([name, plan.title, stream, task.title, namesake])}`;
+  for (let filing = 1; ; filing++) {
+    const key = `${stem} ${filing}`;
+    const earlier = store.tasks.withKey(project.id, key);
+    if (earlier?.state !== "cancelled") return { key, earlier };
+  }
+}
+
+function filedWords(stream: string, fresh: Task[], old: Task[]): string {
+  const filed = `Filed ${plural(fresh.length, "task")} as the stream "${stream}": ${numbered(fresh)}.`;
+  if (old.length === 0) return filed;
+  const known =
+    fresh.length === 0
+      ? `This plan is already filed, from #${old[0]?.id} on.`
+      : `${filed} The rest were filed before: ${numbered(old)}.`;
+  return `${known} To file it all again, give it another stream.`;
+}
+
 export function filePlan(
   site: Site,
   markdown: string,
-  options: { name: string; stream?: string; key?: string; after?: number[] },
+  options: Options,
 ): Required<Pick<Receipt, "said" | "taskIds">> {
   const plan = checkedPlan(site, markdown);
-  const keyOf = (at: number): string | undefined => options.key && `${options.key} ${at}`;
-  const earlier = plan.tasks.flatMap(
-    (_, at) => site.store.tasks.withKey(site.project.id, keyOf(at) ?? "")?.id ?? [],
-  );
-  if (earlier.length > 0)
-    return { said: `This plan is already filed, from #${earlier[0]} on.`, taskIds: earlier };
+  const open = plan.tasks
+    .filter(({ isTicked }) => !isTicked)
+    .map((task) => ({ task, ...(options.isImport && importOf(site, plan, task, options)) }));
+  const old = open.flatMap(({ earlier }) => earlier ?? []);
+  const stream = options.stream ?? old[0]?.stream ?? freeStream(site, plan.title || options.name);
 
-  const stream = options.stream ?? freeStream(site, plan.title || options.name);
-  const ids = new Map<number, number>();
-  for (const task of plan.tasks.filter(({ isTicked }) => !isTicked)) {
+  const filed = new Map<number, Task>();
+  for (const { task, key, earlier } of open) {
     const { criteria, allow, size, workflow = "feature" } = task;
-    const own = prerequisites(plan, task).flatMap((number) => ids.get(number) ?? []);
+    const own = prerequisites(plan, task).flatMap((number) => filed.get(number)?.id ?? []);
     const after = own.length > 0 ? own : options.after;
-    const title = clip(task.title, MOST_TITLE_CHARACTERS);
-    const filing = {
-      title,
-      body: bodyOf(plan, task),
-      criteria,
-      allow,
-      size,
-      workflow,
-      stream,
-      after,
-    };
-    ids.set(task.number, fileTask(site, { ...filing, key: keyOf(ids.size) }).id);
+    const words = { title: clip(task.title, MOST_TITLE_CHARACTERS), body: bodyOf(plan, task) };
+    const filing = { ...words, criteria, allow, size, workflow, stream, after, key };
+    filed.set(task.number, earlier ?? fileTask(site, filing));
   }
-  const taskIds = [...ids.values()];
-  const said = `Filed ${plural(taskIds.length, "task")} as the stream "${stream}": ${numbered(taskIds.map((id) => ({ id })))}.`;
-  return { said, taskIds };
+  const all = [...filed.values()];
+  const fresh = all.filter((task) => !old.includes(task));
+  return { said: filedWords(stream, fresh, old), taskIds: all.map(({ id }) => id) };
 }

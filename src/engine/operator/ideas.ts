@@ -1,12 +1,14 @@
 // Ways to think before building: an idea's conversation, refining a task, and a board on a ballot.
 import * as z from "zod";
+import type { Ballot, Option } from "../../core/ballot";
 import * as moves from "../../core/moves";
-import { bullets, section, sections } from "../../core/prompt";
+import { bullets, OPERATOR, section, sections } from "../../core/prompt";
 import { Refusal } from "../../core/refusal";
 import type { Task } from "../../core/task";
-import { clip, oneLine } from "../../core/text";
+import { clip, fenced, oneLine } from "../../core/text";
 import type { BacklogItem } from "../../store/backlog";
 import type { Project } from "../../store/projects";
+import { latestPlan } from "../flow/handover";
 import type { Line } from "../line";
 import { openSite } from "../site";
 import { moveTask } from "../transitions";
@@ -22,6 +24,13 @@ function fileForOperator(line: Line, project: Project, filing: Filing): Task {
     ...filing,
     priority: line.store.tasks.frontPriority(),
   });
+}
+
+/** Asking again finds the task that was filed the first time, and puts a cancelled one back to work. */
+function fileOnce(line: Line, project: Project, filing: Filing & { key: string }): Task {
+  const earlier = line.store.tasks.withKey(project.id, filing.key);
+  if (earlier?.state === "cancelled") moveTask(line, earlier, moves.retry, "Opened again.");
+  return earlier ?? fileForOperator(line, project, filing);
 }
 
 function ideaIn(line: Line, project: Project, id: number): BacklogItem {
@@ -52,13 +61,10 @@ export const addIdea = command({
 export const openIdea = command({
   input: byIdea,
   run(line, project, { idea }) {
-    const { text, detail, queuedAs } = ideaIn(line, project, idea);
-    const task =
-      queuedAs === null
-        ? fileForOperator(line, project, { title: text, body: detail, workflow: "conversation" })
-        : line.store.tasks.get(queuedAs);
+    const { text, detail } = ideaIn(line, project, idea);
+    const filing = { title: text, body: detail, workflow: "conversation", key: `idea ${idea}` };
+    const task = fileOnce(line, project, filing);
     line.store.backlog.update(idea, { state: "queued", queuedAs: task.id });
-    if (task.state === "cancelled") moveTask(line, task, moves.retry, "Opened again.");
     return { said: `Idea ${idea} is the conversation #${task.id}.`, taskId: task.id };
   },
 });
@@ -82,17 +88,25 @@ export const refine = command({
     if (task.state === "done")
       throw new Refusal(`#${id} is done, so it cannot be refined.`, "Note an idea instead.");
     refuseWhileLanding(project, task);
-    const key = `refine ${id}`;
-    const { body, criteria } = line.store.tasks.contract(id);
-    const filing = {
+    const { body, criteria, allow } = line.store.tasks.contract(id);
+    const notes = line.store.messages.ofTask(id).filter(({ from }) => from === OPERATOR);
+    const talk = fileOnce(line, project, {
       title: task.title,
-      body: sections(body, section("It must meet", bullets(criteria))),
+      body: sections(
+        body,
+        section("It must meet", bullets(criteria)),
+        section("Later notes from the operator", bullets(notes.map(({ text }) => text))),
+      ),
+      allow,
       workflow: "conversation",
       standsFor: id,
-      key,
-    };
-    const talk =
-      line.store.tasks.withKey(project.id, key) ?? fileForOperator(line, project, filing);
+      key: `refine ${id}`,
+    });
+    if (talk.state === "done")
+      throw new Refusal(
+        `#${id} has been refined already, and its plan is filed.`,
+        `See it with "millwright show ${talk.id}".`,
+      );
     moveTask(line, task, moves.cancel, `Cancelled, to be refined in #${talk.id}.`);
     return {
       said: `#${id} is cancelled, and the conversation #${talk.id} refines it.`,
@@ -100,6 +114,23 @@ export const refine = command({
     };
   },
 });
+
+function caseFor(line: Line, { question, options, facts, tasks }: Ballot, leaning: Option): string {
+  const optionWords = ({ label, consequence }: Option): string => `${label}. ${consequence}`;
+  const others = options.filter((one) => one !== leaning);
+  const plans = tasks.flatMap((task) => latestPlan(line, task)?.output.plan ?? []);
+  return sections(
+    question,
+    section("The operator is about to choose", optionWords(leaning)),
+    section("The other options", bullets(others.map(optionWords))),
+    section("The facts", bullets(facts.map(({ text }) => text))),
+    section(
+      "The work that it bears on",
+      bullets(tasks.map((id) => line.store.tasks.get(id).title)),
+    ),
+    ...plans.map((plan) => section("The plan", fenced(plan, "markdown"))),
+  );
+}
 
 /** The ballot stays open: a board only argues. */
 export const convene = command({
@@ -114,7 +145,7 @@ export const convene = command({
         `Ballot ${input.ballot} is not open.`,
         'See the open ones with "millwright ballots".',
       );
-    const { id, question, options, facts, tasks } = ballot;
+    const { id, question, options } = ballot;
     const leaning = options.find((one) =>
       input.option === undefined ? one.isRecommended : one.id === input.option,
     );
@@ -122,28 +153,10 @@ export const convene = command({
       const next = `Choose ${options.map((one) => one.id).join(" or ")}.`;
       throw new Refusal(`Ballot ${id} has no option "${input.option}".`, next, "input");
     }
-    const body = sections(
-      question,
-      section("The operator is about to choose", `${leaning.label}. ${leaning.consequence}`),
-      section(
-        "The other options",
-        bullets(
-          options
-            .filter((one) => one !== leaning)
-            .map(({ label, consequence }) => `${label}. ${consequence}`),
-        ),
-      ),
-      section("The facts", bullets(facts.map(({ text }) => text))),
-      section(
-        "The work that it bears on",
-        bullets(tasks.map((task) => line.store.tasks.get(task).title)),
-      ),
-    );
     const key = `board ${id} ${leaning.id}`;
     const title = clip(`Board on "${leaning.label}": ${question}`, MOST_TITLE_CHARACTERS);
-    const board =
-      line.store.tasks.withKey(project.id, key) ??
-      fileForOperator(line, project, { title, body, workflow: "board", key });
+    const body = caseFor(line, ballot, leaning);
+    const board = fileOnce(line, project, { title, body, workflow: "board", key });
     return { said: `The board sits as #${board.id}. Ballot ${id} stays open.`, taskId: board.id };
   },
 });

@@ -5,16 +5,21 @@ import { Refusal } from "../../core/refusal";
 import type { Task } from "../../core/task";
 import { ballotOf } from "../../core/wait";
 import { REPLY } from "../../core/workflow";
-import { digest } from "../../system/fingerprint";
 import { askOperator } from "../flow/ask";
 import { follow } from "../flow/follow";
 import { latestPlan } from "../flow/handover";
 import type { Line } from "../line";
 import { openSite, phaseOf } from "../site";
 import { moveTask } from "../transitions";
-import { body, phrase } from "./add";
+import { MOST_BODY_BYTES, phrase, TOO_LARGE } from "./add";
 import { command, taskCommand, taskId } from "./command";
 import { checkedPlan, filePlan } from "./filing-plans";
+
+/** Its start is not trimmed, since the first line's number and indent both count. */
+const markdown = z
+  .string()
+  .refine((text) => Buffer.byteLength(text) <= MOST_BODY_BYTES, TOO_LARGE)
+  .transform((text) => text.replaceAll(/\r\n?/g, "\n").trimEnd());
 
 /** Returns what came of it: the last thing that the move put in the task's history. */
 export function takeBranch(line: Line, task: Task, branch: string, event?: string): string {
@@ -46,17 +51,24 @@ export const choose = taskCommand({
 
 /** The ballot is asked afresh, so that no vote cast on the old words can file the new. */
 export const editPlan = taskCommand({
-  input: z.object({ id: taskId, plan: body }),
+  input: z.object({ id: taskId, plan: markdown }),
   isAvailable: ({ wait }) => wait?.choices !== undefined,
   otherwise: { cannot: "have its plan edited", next: "Edit it while it waits for your approval." },
   run(line, task, { plan }) {
     const earlier = latestPlan(line, task.id);
     if (!earlier) throw new Refusal(`#${task.id} has no plan yet.`, "Have it make one first.");
-    if (earlier.output.plan?.trim() === plan) return `The plan of #${task.id} is unchanged.`;
+    if (earlier.output.plan?.trimEnd() === plan) return `The plan of #${task.id} is unchanged.`;
     const site = openSite(line, task.projectId);
     const { intro } = checkedPlan(site, plan);
     const round = task.progress.rounds + 1;
-    const author = { model: null, modelName: null, lineage: null, threadId: null };
+    const author = {
+      slot: 0,
+      seat: null,
+      model: null,
+      modelName: null,
+      lineage: null,
+      threadId: null,
+    };
     line.store.conclusions.add({ ...earlier, ...author, round, output: { summary: intro, plan } });
     const askAgain = (now: Task): Task =>
       askOperator(site, withProgress(now, { rounds: round }), phaseOf(site, now));
@@ -66,10 +78,13 @@ export const editPlan = taskCommand({
 });
 
 export const importPlan = command({
-  input: z.object({ plan: body, name: z.string().default("plan"), stream: phrase(100).optional() }),
+  input: z.object({
+    plan: markdown,
+    name: z.string().default("plan"),
+    stream: phrase(100).optional(),
+  }),
   run(line, project, { plan, name, stream }) {
-    const key = `plan ${digest([plan, stream])}`;
-    const filed = filePlan(openSite(line, project.id), plan, { name, stream, key });
+    const filed = filePlan(openSite(line, project.id), plan, { name, stream, isImport: true });
     return { ...filed, taskId: filed.taskIds[0] };
   },
 });
