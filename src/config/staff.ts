@@ -2,7 +2,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join, parse } from "node:path";
 import * as z from "zod";
-import { fieldType, MOST_ITEMS } from "../core/conclusion";
+import { fieldType, MOST_ITEMS, RESERVED_FIELDS } from "../core/conclusion";
 import { messageOf } from "../core/refusal";
 import { type Role, routes, type Workflow } from "../core/workflow";
 import { workflowFaults } from "../core/workflow-faults";
@@ -27,6 +27,15 @@ const roleSchema = mapping({
   route: oneOf(...routes).optional(),
   fields: z.record(z.string(), fieldSchema).default({}),
   warnings: z.record(z.string(), z.string()).default({}),
+}).superRefine(({ fields, warnings }, context) => {
+  const refuse = (path: string[], message: string): void =>
+    context.addIssue({ code: "custom", path, message });
+  for (const name of Object.keys(fields))
+    if (RESERVED_FIELDS.includes(name.replace(/\?$/, "")))
+      refuse(["fields", name], "the engine uses this name. Choose another");
+  for (const name of Object.keys(warnings))
+    if (!fields[name] && !fields[`${name}?`])
+      refuse(["warnings", name], "is not one of its fields");
 });
 
 const count = (most: number): z.ZodInt => z.int().min(1).max(most);

@@ -31,7 +31,7 @@ export function park(task: Task, wait: Wait): Task {
 /** Its ballots are withdrawn, so a retry must take it through its gates again. */
 export function cancel(task: Task): Task {
   const stage = task.progress.stage === "land" ? "gates" : task.progress.stage;
-  return stand(withProgress(task, { stage, approved: false, itemTasks: [] }), "cancelled", null);
+  return stand(withProgress(task, { stage, approved: false }), "cancelled", null);
 }
 
 export function wake(task: Task): Task {

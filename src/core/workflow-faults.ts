@@ -64,7 +64,7 @@ function unknownNames({ name, phase, phases, known }: Place): WorkflowFault[] {
 }
 
 /** What a phase must keep to, which depends on who takes it. */
-function takerRules({ phase, known }: Place): Rule[] {
+function takerRules({ phase, phases, known }: Place): Rule[] {
   const takers = [phase.role || undefined, phase.specialists, phase.ask, phase.listen];
   const edits = rolesOf(phase, known).some(({ access }) => access === "edit");
   const onlyEdits =
@@ -92,6 +92,11 @@ function takerRules({ phase, known }: Place): Rule[] {
     ],
     [branches && targetsOf(phase).length === 0, "then", "name at least one branch"],
     [!onlyEdits && targetsOf(phase).includes("land"), "then", "only a phase that edits can land"],
+    [
+      edits && !phase.each && targetsOf(phase).some((target) => phases[target]?.each),
+      "then",
+      "only a role that does not edit can hand on items",
+    ],
     [!onlyEdits && phase.gates.length > 0, "gates", "a conclusion is judged by its criteria alone"],
     [!onlyEdits && hasCommand, "criteria", "a command cannot judge a conclusion"],
     [
@@ -147,7 +152,9 @@ function itemRules({ name, phase, phases }: Place): Rule[] {
 
 function graphRules({ name, phase, phases, known }: Place): Rule[] {
   const [start = ""] = Object.keys(phases);
-  const isUnbounded = (one: Phase): boolean => one.visits === undefined;
+  // Items start afresh each time round, so their visits bound no loop that the task itself goes round.
+  const isUnbounded = (one: Phase): boolean =>
+    one.visits === undefined || (one.each && !phase.each);
   const loops = isUnbounded(phase) && reachedFrom(phases, name, isUnbounded).has(name);
   const ends = [...reachedFrom(phases, name)].some(isEffect);
   const plans = Object.values(phases).some((one) =>
@@ -156,7 +163,7 @@ function graphRules({ name, phase, phases, known }: Place): Rule[] {
   return [
     [isEffect(name), "", "a phase cannot have the name of an effect"],
     [name !== start && !reachedFrom(phases, start).has(name), "", "no phase leads here"],
-    [loops, "then", 'this loop has no bound. Give one of its phases "visits"'],
+    [loops, "then", 'this loop has no bound. Give this phase "visits"'],
     [!loops && !ends, "then", "no way from here ends in an effect"],
     [
       targetsOf(phase).includes("file-tasks") && !plans,

@@ -1,5 +1,5 @@
 // The one writer of tasks.
-import { cancel, delay, park, setBack } from "../core/moves";
+import { cancel, delay, park, retry, setBack } from "../core/moves";
 import { messageOf, Refusal } from "../core/refusal";
 import { isFinished, mayMove, type Task } from "../core/task";
 import { clip } from "../core/text";
@@ -50,6 +50,7 @@ export function moveTask(
     line.store.tasks.save({ ...after, changedAtMs: line.now() });
     followMove(line, before, after);
     if (after.state === "cancelled" || after.state === "failed") tearDown(line, before);
+    else if (before.state === "cancelled") takeUp(line, after);
 
     const text = after.wait && after.wait !== before.wait ? after.wait.because : event;
     if (text !== undefined) logEvent(line, { projectId: task.projectId, taskId: task.id }, text);
@@ -64,6 +65,12 @@ function tearDown(line: Line, { id, progress }: Task): void {
     if (!isFinished(item.state) && !isLanding)
       moveTask(line, item, cancel, `Cancelled with #${id}.`);
   }
+}
+
+/** A cancelled run goes on with the items that it had, so that none which finished is done twice. */
+function takeUp(line: Line, { id, progress }: Task): void {
+  for (const item of progress.itemTasks.map((own) => line.store.tasks.get(own)))
+    if (item.state === "cancelled") moveTask(line, item, retry, `Retried with #${id}.`);
 }
 
 export function applyHalt(line: Line, task: Task, halt: Halt): void {

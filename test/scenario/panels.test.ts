@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { argues, proposes } from "../support/planning";
-import { escalate, gives, inTurn } from "../support/puppeteer";
+import { escalate, gives, held, inTurn } from "../support/puppeteer";
 import { shops } from "../support/shop";
 
 const modelOf = ({ env }) => env.MILLWRIGHT_MODEL;
@@ -77,6 +77,33 @@ describe("several models on one question", () => {
     const [few, steered] = shop.task(id).proceedings.warnings;
     assert.match(few, /Only 1 lineage took part, of the 3 wanted/);
     assert.match(steered, /brief may have steered them/);
+  });
+
+  it("keeps no proposal for a problem that was amended since", async () => {
+    const shop = await openWith("a1", "b1");
+    const second = held(() => proposes("Stale too."));
+    shop.agents.cast.proposer = inTurn(
+      () => proposes("Stale."),
+      second,
+      (turn) => proposes(`The way of ${modelOf(turn)}.`),
+    );
+    const id = shop.add("The shop is slow", undefined, { workflow: "panel" });
+    await shop.start();
+    await second.reached;
+    shop.do("amend", { id, body: "Only the basket is." });
+    await shop.settle();
+    const [{ prompt }] = shop.turns(id, "picker");
+    assert.match(prompt, /way of a1[^]*way of b1/);
+    assert.doesNotMatch(prompt, /Stale/);
+  });
+
+  it("leaves room in the ledger for the pick, however long the problem", async () => {
+    const shop = await openWith("a1");
+    const pick = `${"Since pages are slow, ".repeat(8)}cache the prices.`;
+    shop.agents.cast.picker = () => picks(pick);
+    const id = shop.add("The shop is slow ".repeat(17), undefined, { workflow: "panel" });
+    await shop.settle();
+    assert.match(shop.task(id).decisions[0].question, /cache the prices\.$/);
   });
 
   it("seats a board against a red ballot, and shows each dissent as it was given", async () => {

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { projectAt } from "../../src/engine/operator/projects";
 import { workflowGraph } from "../../src/engine/views/workflow";
+import { nextSignal } from "../../src/system/signal";
 import { gives, held, inTurn, writes } from "../support/puppeteer";
 import { shops } from "../support/shop";
 
@@ -67,6 +68,66 @@ phases:
     assert.match(shop.turns(real)[0].prompt, /Cause: It is in a\.txt/);
     assert.doesNotMatch(shop.turns(real)[0].prompt, /No idea/);
     assert.deepEqual(shop.repo.subjects(), ["Crash", "Start"]);
+  });
+
+  it("thinks again when a task that its role cancelled is retried", async () => {
+    const shop = await open();
+    shop.repo.write({
+      ".millwright/roles/sifter.md": reader(),
+      ".millwright/workflows/sift.yaml":
+        "description: Sift\nphases:\n  sift: { role: sifter, then: { keep: report, drop: cancel } }\n",
+    });
+    const says = (outcome) => () => gives({ summary: "Seen.", outcome });
+    shop.agents.cast.sifter = inTurn(says("drop"), says("keep"));
+    const id = shop.add("Noise", undefined, { workflow: "sift" });
+    await shop.settle();
+    assert.equal(shop.task(id).state, "cancelled");
+    shop.do("retry", { id });
+    await shop.settle();
+    assert.equal(shop.task(id).state, "done");
+  });
+
+  it("asks for items that the operator is to approve, and lists them on the ballot", async () => {
+    const shop = await open();
+    shop.repo.write({
+      ".millwright/roles/looker.md": reader(),
+      ".millwright/workflows/split.yaml": `description: Split, then build
+phases:
+  split: { role: looker, then: permit }
+  permit: { ask: Build these?, then: { build: build, leave: cancel } }
+  build: { each: true, role: builder, then: land }
+`,
+    });
+    shop.agents.cast.looker = () => gives({ summary: "Split.", items: [{ title: "Basket" }] });
+    const id = shop.add("Shop", undefined, { workflow: "split" });
+    await shop.settle();
+    assert.match(shop.turns(id, "looker")[0].prompt, /Hand on the parts/);
+    assert.deepEqual(
+      shop.ballots()[0].facts.map(({ text }) => text),
+      ["Split.", "Basket"],
+    );
+  });
+
+  it("refuses files that could only fail or loop once paid for", async () => {
+    const shop = await open();
+    const refuses = (role: string, phases: string, fault: RegExp) => {
+      shop.repo.write({
+        ".millwright/roles/looker.md": reader(role),
+        ".millwright/workflows/own.yaml": `description: Own\nphases:\n${phases}`,
+      });
+      assert.throws(() => shop.add("Try", undefined, { workflow: "own" }), fault);
+    };
+    const plain = "  a: { role: looker, then: report }\n";
+    refuses("fields:\n  plan: { type: array }\n", plain, /looker\.md:6.*engine uses this name/);
+    refuses("warnings:\n  risky: Take care.\n", plain, /looker\.md:6.*not one of its fields/);
+    const builds =
+      "  a: { role: builder, then: b }\n  b: { each: true, role: looker, then: report }\n";
+    refuses("", builds, /own\.yaml:3.*can hand on items/);
+    const loop = `  a: { each: true, role: looker, then: b }
+  b: { each: true, role: looker, visits: 2, then: c }
+  c: { all: true, role: looker, then: { again: a, enough: report } }
+`;
+    refuses("", loop, /own\.yaml:5.*no bound/);
   });
 
   it("lets one item reach its third phase while another is in its first", async () => {
@@ -194,7 +255,51 @@ describe("departments and surveys", () => {
       shop.do("retry", { id });
       await shop.settle();
       assert.deepEqual(shop.states(id, 4, 5), ["done", "done", "done"]);
+      assert.equal(
+        shop
+          .turns(id, "chief")
+          .at(-1)
+          .prompt.match(/Found by/g).length,
+        2,
+      );
     });
+
+  it("goes on with a cancelled run, and pays for no finished item twice", async () => {
+    const shop = await open();
+    const surveys = (turn) => gives({ summary: `On ${partOf(turn)}.`, entries: [] });
+    const slow = held(surveys);
+    const web = inTurn(slow, surveys);
+    shop.agents.cast.surveyor = (turn) => (partOf(turn) === "web" ? web : surveys)(turn);
+    shop.agents.cast.reconciler = () =>
+      gives({ summary: "Alike.", contradictions: [], hasSensitive: false });
+    const id = shop.add("Ports", undefined, { workflow: "survey", items: ["api", "web"] });
+    shop.do("say", { id, text: "TCP only." });
+    await shop.start();
+    assert.match((await slow.reached).prompt, /TCP only/);
+    await shop.until(() => shop.task(2).state === "done");
+
+    await shop.stop();
+    shop.do("cancel", { id });
+    const { store, executor, home } = shop.line;
+    const [session] = store.sessions.open();
+    while (!(await executor.poll(session.id))) await nextSignal(home.signals);
+    assert.throws(() => shop.do("retry", { id: 3 }), { next: "Retry #1 instead." });
+    shop.do("retry", { id });
+    await shop.settle();
+    assert.deepEqual(shop.states(id, 2, 3), ["done", "done", "done"]);
+    assert.equal(shop.agents.turns.filter(({ role }) => role === "surveyor").length, 3);
+    assert.deepEqual(shop.turns(id, "reconciler")[0].prompt.match(/On \w+\./g), [
+      "On api.",
+      "On web.",
+    ]);
+  });
+
+  it("says how to name items when a survey has none", async () => {
+    const shop = await open();
+    const id = shop.add("Ports", undefined, { workflow: "survey" });
+    await shop.settle();
+    assert.match((await shop.cli("show", `${id}`)).stdout, /no items[^]*"--item"/);
+  });
 
   it("surveys folders and another project, and lists what contradicts", async () => {
     const shop = await open({ files: { "api/port.txt": "80\n", "web/port.txt": "8080\n" } });

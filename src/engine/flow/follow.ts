@@ -1,9 +1,10 @@
 // Takes a task along an edge of its workflow, to a phase or an effect. Call it inside a move.
 import { conclusionText, current } from "../../core/conclusion";
-import { cancel, finish, toMergeQueue, toPhase } from "../../core/moves";
+import { cancel, finish, toMergeQueue, toPhase, withProgress } from "../../core/moves";
 import { conclusionEntry, sentence } from "../../core/questions";
 import { Refusal } from "../../core/refusal";
 import type { Task } from "../../core/task";
+import { clip } from "../../core/text";
 import { type Effect, isEffect, targetOf } from "../../core/workflow";
 import { enter } from "../decisions/ledger";
 import { filePlan } from "../operator/filing-plans";
@@ -11,6 +12,8 @@ import { phaseOf, type Site, workflowOf } from "../site";
 import { logEvent } from "../transitions";
 import { latestPlan } from "./handover";
 import { overLimit } from "./limits";
+
+const MOST_TITLE_CHARACTERS = 80;
 
 function deliver({ store }: Site, task: Task): Task {
   store.papers.markDue(task.projectId, "report", task.id);
@@ -41,9 +44,10 @@ function recordDecision(site: Site, task: Task): Task {
   const details = conclusionText({ ...last, summary: "" })
     .split(/\n(?! )/)
     .map(sentence);
-  enter(site, task, conclusionEntry(task, last.summary, details.filter(Boolean)), {
-    tasks: [task.id],
-  });
+  // The entry is one short line, in which a long title would leave no room for the decision.
+  const named = { id: task.id, title: clip(task.title, MOST_TITLE_CHARACTERS) };
+  const facts = [...task.progress.warnings, ...details.filter(Boolean)];
+  enter(site, task, conclusionEntry(named, last.summary, facts), { tasks: [task.id] });
   return deliver(site, task);
 }
 
@@ -52,7 +56,8 @@ const effects: Record<Effect, (site: Site, task: Task) => Task> = {
   "file-tasks": fileTasks,
   "record-decision": recordDecision,
   report: deliver,
-  cancel: (_, task) => cancel(task),
+  // Left at its gates, a retry would only follow the same conclusion here again.
+  cancel: (_, task) => cancel(withProgress(task, { stage: "work" })),
 };
 
 export function goTo(site: Site, task: Task, target: string): Task {

@@ -18,6 +18,13 @@ function resultsOf({ store }: Line, item: Task): string[] {
   return own.length > 0 ? own.map(({ output }) => conclusionText(output)) : [report?.summary ?? ""];
 }
 
+/** Those of an earlier run, or of an earlier time round a loop, are left out. */
+function latestItems({ store }: Line, task: Task): Task[] {
+  const all = store.tasks.itemsOf(task.id);
+  const round = all.at(-1)?.progress.afterRound;
+  return all.filter(({ state, progress }) => state === "done" && progress.afterRound === round);
+}
+
 /** The phases that share one exchange with this one. */
 function threadOf({ phases }: Workflow, { resume }: Phase): string[] {
   const names = Object.keys(phases);
@@ -41,7 +48,7 @@ export function handedTo(
   phase: Phase,
   slot = 0,
 ): string {
-  const { conclusions, tasks } = line.store;
+  const { conclusions } = line.store;
   const thread = threadOf(workflow, phase);
   const known = current(
     [task.parent ?? [], task.id].flat().flatMap((id) => conclusions.ofTask(id)),
@@ -54,7 +61,7 @@ export function handedTo(
       (phase.reads?.includes(one.phase) ?? true) &&
       !isInExchange(one),
   );
-  const items = phase.all ? tasks.itemsOf(task.id).filter(({ state }) => state === "done") : [];
+  const items = phase.all ? latestItems(line, task) : [];
   const results = items.map((item) => {
     const { title, specialist } = item.progress.item ?? {};
     const texts = [[title, specialist].filter(Boolean).join(", by "), ...resultsOf(line, item)];

@@ -1,9 +1,9 @@
 // Fan-out over items. Each is a task of its own, so it flows on without waiting for the others.
 import { basename, resolve } from "node:path";
-import { current, type Item, MOST_ITEMS } from "../../core/conclusion";
+import { type Item, lastRound, MOST_ITEMS } from "../../core/conclusion";
 import { numbered } from "../../core/dispatch";
 import { park, withProgress } from "../../core/moves";
-import { section, sections } from "../../core/prompt";
+import { bullets, OPERATOR, section, sections } from "../../core/prompt";
 import { isFinished, type Task } from "../../core/task";
 import { clip, listed, oneLine, plural } from "../../core/text";
 import { barriersAfter, type Phase } from "../../core/workflow";
@@ -17,6 +17,8 @@ import { goTo } from "./follow";
 import { failRun } from "./limits";
 
 const PROJECT_ITEM = /^project:\s*(.+)$/i;
+const REWORD = "Amend the task, or send it a message.";
+const NAME_ITEMS = 'Cancel it, and add it again with an "--item" for each part.';
 
 export function itemsAreFinished({ store }: Line, { progress }: Task): boolean {
   return progress.itemTasks.every((id) => isFinished(store.tasks.get(id).state));
@@ -25,8 +27,7 @@ export function itemsAreFinished({ store }: Line, { progress }: Task): boolean {
 /** A first phase has the operator's items, or else trunk's top-level folders. */
 async function itemsFor(site: Site, task: Task): Promise<Step<Item[]>> {
   const { given, phase, firstPhase } = task.progress;
-  const conclusions = current(site.store.conclusions.ofTask(task.id));
-  const latest = conclusions.filter(({ round }) => round === conclusions.at(-1)?.round);
+  const latest = lastRound(site.store.conclusions.ofTask(task.id));
   const handed = latest.flatMap(({ output }) => output.items ?? []);
   if (phase !== firstPhase || handed.length > 0) return ready(handed);
   if (given.length > 0) return ready(given.map((title) => ({ title })));
@@ -83,13 +84,20 @@ function awaiting(task: Task, itemTasks: number[]): Task {
 
 function scatter(site: Site, task: Task, phase: Phase, items: Item[]): Task {
   const fault = itemsFault(site, task, phase, items);
-  if (fault) return failRun(site, task, fault, "Amend the task, or send it a message.");
   const { workflow, priority, stream, progress } = task;
+  if (fault)
+    return failRun(site, task, fault, progress.phase === progress.firstPhase ? NAME_ITEMS : REWORD);
   const contract = site.store.tasks.contract(task.id);
+  const notes = site.store.messages.ofTask(task.id).filter(({ from }) => from === OPERATOR);
+  site.store.messages.markHeard(
+    task.id,
+    notes.map(({ id }) => id),
+  );
   const filed = items.map((item) => {
     const title = clip(`${clip(task.title, 100)}: ${oneLine(item.title)}`, 300);
     const body = sections(
       contract.body,
+      section("Later notes from the operator", bullets(notes.map(({ text }) => text))),
       section("Your part of it", sections(item.title, item.brief ?? "")),
     );
     const own = { parent: task.id, phase: progress.phase, item };
@@ -114,12 +122,8 @@ function gather(site: Site, task: Task): Task {
   const done = items.filter(({ state }) => state === "done");
   const { phases } = workflowOf(site, task);
   const own = phases[phase] as Phase;
-  const fault = itemsFault(
-    site,
-    task,
-    own,
-    done.flatMap(({ progress }) => progress.item ?? []),
-  );
+  const results = done.flatMap(({ progress }) => progress.item ?? []);
+  const fault = done.length === 0 ? "None of its items finished." : specialistFault(own, results);
   if (fault) return failRun(site, task, fault, "Too many of its items were cancelled.");
 
   const missing = items

@@ -8,13 +8,17 @@ import type { Line } from "../line";
 
 /** The run is torn down, so a retry is a new run from the first phase, with the limits whole again. */
 export function failRun(line: Line, task: Task, because: string, advice: string): Task {
-  const { limits, firstPhase } = task.progress;
+  const { limits, firstPhase, rounds } = task.progress;
   const afterSession = line.store.sessions.ofTaskAndItems(task.id).at(-1)?.id ?? 0;
+  const lastItem = line.store.tasks.itemsOf(task.id).at(-1);
   const again = withProgress(task, {
     phase: firstPhase,
     stage: "work",
     midRound: false,
+    // Items are told apart by the round that they follow, and these belong to the run that failed.
+    rounds: lastItem?.progress.afterRound === rounds ? rounds + 1 : rounds,
     itemTasks: [],
+    warnings: [],
     limits: limits && { ...limits, afterSession },
   });
   return fail(again, forOperator({ because, next: `${advice} A retry starts the run again.` }));

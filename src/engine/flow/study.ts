@@ -4,7 +4,8 @@ import { withProgress } from "../../core/moves";
 import { builderPrompt, bullets, OPERATOR, section, sections } from "../../core/prompt";
 import type { Change, Task } from "../../core/task";
 import { oneLine, plural } from "../../core/text";
-import { type Phase, type Role, targetsOf, type Workflow } from "../../core/workflow";
+import { type Phase, questionOf, reachedFrom, type Role, type Workflow } from "../../core/workflow";
+import { digest } from "../../system/fingerprint";
 import { assignmentOf } from "../phases/assignment";
 import { fanOut, type Turn } from "../runs/fan-out";
 import { roleNamed, type Site, workflowOf } from "../site";
@@ -14,10 +15,10 @@ import { exchangeOf, handedTo, isResumed } from "./handover";
 
 const MOVED = "The project may have changed, and be in another folder. Use your working directory.";
 
-function itemsWanted({ phases }: Workflow, phase: Phase): string {
-  const next = targetsOf(phase)
-    .map((name) => phases[name])
-    .find((one) => one?.each);
+function itemsWanted({ phases }: Workflow, name: string, phase: Phase): string {
+  // The operator may stand between, to approve the items.
+  const ahead = reachedFrom(phases, name, (one) => !one.each && questionOf(one) !== undefined);
+  const next = [...ahead].map((target) => phases[target]).find((one) => one?.each);
   if (phase.each || !next) return "";
   if (!next.specialists)
     return "Hand on the parts of the work as `items`. Each is taken up by itself.";
@@ -42,7 +43,7 @@ function turnsOf(site: Site, task: Task, phase: Phase): Turn[] {
   if (phase.resume)
     assignment.messages = assignment.messages.filter(({ from }) => from !== OPERATOR);
 
-  const brief = sections(phase.brief.trim(), itemsWanted(workflow, phase));
+  const brief = sections(phase.brief.trim(), itemsWanted(workflow, task.progress.phase, phase));
   const promptWith = (slot: number, ledger: boolean, exchange = ""): string => {
     const seat = seats[slot];
     const handed = sections(
@@ -88,8 +89,10 @@ export async function study(site: Site, task: Task, phase: Phase, change: Change
   const seats = Object.keys(phase.seats);
   const workflow = workflowOf(site, task);
   const hasItems = Object.values(workflow.phases).some(({ each }) => each);
+  const { body, criteria } = site.store.tasks.contract(task.id);
   const answers = await fanOut(site, task, {
-    name: progress.phase,
+    // An answer is kept across waits, but not across an amendment of the question.
+    name: `${progress.phase} ${digest([body, criteria])}`,
     role,
     output: role.output === "plan" ? "plan" : "conclusion",
     schema: conclusionSchema(role, phase, hasItems && !phase.each),

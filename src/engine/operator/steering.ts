@@ -25,7 +25,11 @@ export const cancel = taskCommand({
   run(line, task) {
     moveTask(line, task, moves.cancel, "Cancelled.");
     // Told directly, the session stops even while no engine runs.
-    for (const { id } of openSessions(line, task)) line.executor.stop(id);
+    const run = [
+      task,
+      ...line.store.tasks.itemsOf(task.id).filter(({ state }) => state === "cancelled"),
+    ];
+    for (const { id } of run.flatMap((one) => openSessions(line, one))) line.executor.stop(id);
     return `Cancelled #${task.id}. Any work it did is kept, and a retry goes on from there.`;
   },
 });
@@ -44,6 +48,17 @@ function putBackToWork(line: Line, task: Task, event: string): void {
   moveTask(line, task, task.wait?.wake.by === "ballot" ? moves.reopen : moves.retry, event);
 }
 
+/** Nothing would wait for the item, or read what it found. */
+function refuseOutsideRun({ store }: Line, item: Task): void {
+  const run = item.parent === null ? undefined : store.tasks.get(item.parent);
+  if (!run || (run.state !== "cancelled" && run.progress.itemTasks.includes(item.id))) return;
+  const canGoOn = run.state === "cancelled" || run.state === "failed";
+  throw new Refusal(
+    `#${item.id} is an item of #${run.id}, which no longer waits for it.`,
+    canGoOn ? `Retry #${run.id} instead.` : "Add a new task for that part.",
+  );
+}
+
 export const retry = taskCommand({
   input: byId,
   isAvailable: ({ state, wait }) =>
@@ -53,6 +68,7 @@ export const retry = taskCommand({
   isSettled: ({ state }) => state === "queued",
   otherwise: { cannot: "be retried", next: 'See what would move it with "millwright show".' },
   run(line, task) {
+    if (task.state === "cancelled") refuseOutsideRun(line, task);
     putBackToWork(line, task, "Retried.");
     return `#${task.id} is back in the queue, with its work kept.`;
   },
