@@ -11,14 +11,14 @@ import { latestPlan } from "../flow/handover";
 import type { Line } from "../line";
 import { openSite, phaseOf } from "../site";
 import { moveTask } from "../transitions";
-import { MOST_BODY_BYTES, phrase, TOO_LARGE } from "./add";
+import { body, phrase, TOO_LARGE } from "./add";
 import { command, taskCommand, taskId } from "./command";
 import { checkedPlan, filePlan } from "./filing-plans";
 
 /** Its start is not trimmed, since the first line's number and indent both count. */
 const markdown = z
   .string()
-  .refine((text) => Buffer.byteLength(text) <= MOST_BODY_BYTES, TOO_LARGE)
+  .refine((text) => body.safeParse(text).success, TOO_LARGE)
   .transform((text) => text.replaceAll(/\r\n?/g, "\n").trimEnd());
 
 /** Returns what came of it: the last thing that the move put in the task's history. */
