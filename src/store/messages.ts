@@ -21,6 +21,12 @@ export class Messages {
     return this.database.all(messageRow, sql, taskId);
   }
 
+  /** Without what the operator has said that no builder has been given yet. */
+  heardBy(taskId: number): Message[] {
+    const sql = `SELECT * FROM messages WHERE taskId = ? AND (heard OR "from" != ?) ORDER BY id`;
+    return this.database.all(messageRow, sql, taskId, OPERATOR);
+  }
+
   /** Whether the operator has said something that no builder has been given. */
   hasUnheardNote(taskId: number): boolean {
     const sql = `SELECT 1 FROM messages WHERE taskId = ? AND "from" = ? AND NOT heard`;

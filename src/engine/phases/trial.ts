@@ -85,7 +85,9 @@ export async function openTrial(site: Site, task: Task): Promise<Step<Trial>> {
 
   const candidate = placed.value;
   const { git } = site.repository;
-  const assignment = assignmentOf(site, task, phase);
+  // A later message gets a round of its own. Read now, it would have this round's review paid twice.
+  const messages = site.store.messages.heardBy(task.id);
+  const assignment = { ...assignmentOf(site, task, phase), messages };
   const earlier = isChange ? [] : site.store.conclusions.ofTask(task.id);
   const conclusions = earlier.filter(({ round }) => round === task.progress.rounds);
   const target = targetOf(phase, conclusions[0]?.output.outcome);
