@@ -2,18 +2,39 @@ import { existsSync } from "node:fs";
 import { configFile, readProjectConfig } from "../../config/project-config";
 import { readSettings } from "../../config/settings";
 import { ConfigError, type Problem } from "../../config/yaml-file";
-import { isSeeded } from "../../core/workflow";
+import { isSeeded, type Role, targetsOf, type Workflow } from "../../core/workflow";
 import type { Line } from "../line";
 import { staffOf } from "../site";
+
+/** A workflow that the operator can start. */
+export type WorkflowChoice = {
+  name: string;
+  description: string;
+  /** It can end in a commit. */
+  lands: boolean;
+  /** Some phase of it reads or asks, and does not edit. */
+  hasProceedings: boolean;
+  takesItems: boolean;
+};
 
 export type ConfigView = {
   configFile: string;
   isSetUp: boolean;
   /** Faults in the config, the settings, the roles and the workflows. */
   problems: Problem[];
-  /** Those that the operator can start. */
-  workflows: { name: string; description: string; takesItems: boolean }[];
+  workflows: WorkflowChoice[];
 };
+
+function choiceOf(workflow: Workflow, roles: ReadonlyMap<string, Role>): WorkflowChoice {
+  const phases = Object.values(workflow.phases);
+  return {
+    name: workflow.name,
+    description: workflow.description,
+    lands: phases.flatMap(targetsOf).includes("land"),
+    hasProceedings: phases.some(({ role }) => roles.get(role)?.access !== "edit"),
+    takesItems: workflow.phases[workflow.start]?.each === true,
+  };
+}
 
 export function configOf(line: Line, projectId: number): ConfigView {
   const project = line.store.projects.get(projectId);
@@ -31,17 +52,13 @@ export function configOf(line: Line, projectId: number): ConfigView {
   const isSetUp = existsSync(file);
   if (isSetUp) attempt(() => readProjectConfig(project.root));
   attempt(() => readSettings(line.home.settingsFile));
-  const workflows = [...(attempt(() => staffOf(line, project))?.workflows.values() ?? [])];
-  return {
-    configFile: file,
-    isSetUp,
-    problems,
-    workflows: workflows
-      .filter((one) => !isSeeded(one))
-      .map(({ name, description, phases, start }) => {
-        return { name, description, takesItems: phases[start]?.each === true };
-      }),
-  };
+  const staff = attempt(() => staffOf(line, project));
+  const workflows = staff
+    ? [...staff.workflows.values()]
+        .filter((one) => !isSeeded(one))
+        .map((one) => choiceOf(one, staff.roles))
+    : [];
+  return { configFile: file, isSetUp, problems, workflows };
 }
 
 /** Throws the refusal that a broken config, or with no project broken settings, would cause. */

@@ -19,6 +19,8 @@ export type QueueItem = TaskSummary & {
   topic: Wait["topic"];
   /** At a phase that the operator takes, its branches. */
   choices: string[];
+  /** Which item of its parent it is. */
+  item: string | null;
   hasChanges: boolean;
   /** Whether a yellow ballot could still take it back. */
   canBeVetoed: boolean;
@@ -62,6 +64,7 @@ export function queueOf(line: Line, projectId: number): Queue {
       ballot: ballots.find(({ id }) => id === ballotOf(task.wait)) ?? null,
       topic: task.wait?.topic,
       choices: task.wait?.choices ?? [],
+      item: task.progress.item?.title ?? null,
       hasChanges: hasWork(task),
       canBeVetoed: vetoable.has(task.id),
       undoneBy: task.state === "done" ? (store.tasks.undoing(task.id)?.id ?? null) : null,
