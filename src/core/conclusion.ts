@@ -3,7 +3,7 @@ import * as z from "zod";
 import { planMarkdown } from "./plan";
 import { planFault } from "./plan-parser";
 import { outputSchemas } from "./reports";
-import { inertMarkdown } from "./text";
+import { fieldLabel, inertMarkdown } from "./text";
 import type { Phase, Role } from "./workflow";
 
 export const MOST_ITEMS = 50;
@@ -92,12 +92,6 @@ export function current(all: readonly Conclusion[]): Conclusion[] {
 /** What the phase that ran last concluded. */
 export function lastRound(all: readonly Conclusion[]): Conclusion[] {
   return all.filter(({ round }) => round === all.at(-1)?.round);
-}
-
-/** "whatBreaks" as "What breaks". */
-export function fieldLabel(name: string): string {
-  const words = name.replaceAll(/(?<=[a-z])(?=[A-Z])|[-_]/g, " ").toLowerCase();
-  return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
 function valueLines(value: unknown, escape: (text: string) => string): string[] {

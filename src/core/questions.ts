@@ -1,8 +1,7 @@
 // The ballots that code writes with no model.
 import type { Option, Question } from "./ballot";
-import { fieldLabel } from "./conclusion";
 import { type Colour, DECISION_KIND, ESCALATION_KIND, type Fact } from "./facts";
-import { clip, listed, oneLine, plural } from "./text";
+import { clip, fieldLabel, listed, oneLine, plural } from "./text";
 
 type Named = { id: number; title: string };
 

@@ -19,6 +19,12 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** "whatBreaks" as "What breaks". */
+export function fieldLabel(name: string): string {
+  const words = name.replaceAll(/(?<=[a-z])(?=[A-Z])|[-_]/g, " ").toLowerCase();
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
 /** Names the first few and counts the rest. */
 export function listed(names: readonly string[], most = 5): string {
   const shown = names.slice(0, most).join(", ");
