@@ -1,0 +1,86 @@
+import * as vscode from "vscode";
+import type * as z from "zod/mini";
+import { showError } from "../commands/outcome";
+import type { Log } from "../log";
+import { pageHtml } from "./html";
+
+/** A timer, since a window with no project has no engine beat to follow. */
+const LOOK_EVERY_MS = 2000;
+
+export type TabSpec<Request> = {
+  /** Its folder in webview-ui. package.json must activate on `onWebviewPanel:millwright.NAME`. */
+  name: string;
+  title: string;
+  /** A codicon's name. */
+  icon: string;
+  requestSchema: z.ZodMiniType<Request>;
+  /** What it throws is shown to the operator. */
+  answer(request: Request): unknown;
+  /** Called every few seconds while the page can be seen. It must not throw. */
+  refresh(): unknown;
+  onClose?(): void;
+};
+
+export function newPanel({ name, title }: { name: string; title: string }): vscode.WebviewPanel {
+  const column = vscode.ViewColumn.Active;
+  return vscode.window.createWebviewPanel(`millwright.${name}`, title, column, {
+    enableFindWidget: true,
+  });
+}
+
+/** Hands over each tab of this page that the editor brings back after a reload. */
+export function onRestored(
+  name: string,
+  adopt: (panel: vscode.WebviewPanel, state: unknown) => void,
+): vscode.Disposable {
+  return vscode.window.registerWebviewPanelSerializer(`millwright.${name}`, {
+    deserializeWebviewPanel: async (panel, state) => adopt(panel, state),
+  });
+}
+
+/** One open page, and the messages to and from it. */
+export class Tab<Request, Update> implements vscode.Disposable {
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    readonly panel: vscode.WebviewPanel,
+    private readonly log: Log,
+    extensionUri: vscode.Uri,
+    private readonly spec: TabSpec<Request>,
+  ) {
+    const assets = vscode.Uri.joinPath(extensionUri, "dist", "webview");
+    panel.iconPath = new vscode.ThemeIcon(spec.icon);
+    panel.webview.options = { enableScripts: true, localResourceRoots: [assets] };
+    panel.webview.onDidReceiveMessage((message: unknown) => this.#receive(message));
+    panel.onDidChangeViewState(() => this.#watchIfVisible());
+    panel.onDidDispose(() => {
+      this.dispose();
+      spec.onClose?.();
+    });
+    panel.webview.html = pageHtml(panel.webview, assets, spec);
+    this.#watchIfVisible();
+  }
+
+  /** A page that is hidden misses it, and asks afresh when it is shown. */
+  post(update: Update): void {
+    void this.panel.webview.postMessage(update);
+  }
+
+  /** The tab stays, for the editor to restore after a reload. */
+  dispose(): void {
+    clearInterval(this.#timer);
+  }
+
+  #watchIfVisible(): void {
+    clearInterval(this.#timer);
+    if (this.panel.visible) this.#timer = setInterval(() => this.spec.refresh(), LOOK_EVERY_MS);
+  }
+
+  async #receive(message: unknown): Promise<void> {
+    try {
+      await this.spec.answer(this.spec.requestSchema.parse(message));
+    } catch (error) {
+      await showError({ log: this.log }, error);
+    }
+  }
+}
