@@ -8,15 +8,19 @@ import { Amendments } from "./documents/amendments";
 import { serveChangedFiles } from "./documents/changes";
 import { Draft } from "./documents/draft";
 import { Pages } from "./documents/pages";
+import { Plans } from "./documents/plans";
 import { Homes } from "./homes";
+import { showIdeas } from "./ideas";
 import { Log } from "./log";
 import { Notices } from "./notices";
 import { reportProblems } from "./problems";
+import { Proceedings } from "./proceedings/proceedings";
 import { showQueue } from "./queue/view";
 import { ScorecardTab } from "./scorecard/scorecard";
 import { showStatus } from "./status-bar";
 import { StoredKeys } from "./stored-keys";
 import { Terminals } from "./terminals";
+import { serveGraphs } from "./workflow/graphs";
 import { Workspace } from "./workspace";
 
 let shutDown: (() => Promise<void>) | undefined;
@@ -34,7 +38,14 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const storage = context.storageUri ?? context.globalStorageUri;
   const draft = new Draft(storage);
   const amendments = new Amendments(storage);
-  const notices = new Notices(workspace, context);
+  const plans = new Plans(storage);
+  const proceedings = new Proceedings(
+    { log, workspace, plans },
+    context.extensionUri,
+    context.workspaceState,
+  );
+  const graphs = serveGraphs({ log, workspace }, context.extensionUri);
+  const notices = new Notices({ workspace, proceedings }, context);
 
   const parts = {
     workspace,
@@ -43,6 +54,9 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     dashboard,
     scorecard,
     ballots,
+    proceedings,
+    graphs,
+    plans,
     draft,
     amendments,
     notices,
@@ -52,6 +66,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     keys,
     ...Object.values(parts),
     showQueue(workspace),
+    showIdeas(workspace),
     showBacklog(workspace),
     showStatus(workspace),
     reportProblems(workspace),

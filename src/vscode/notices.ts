@@ -2,10 +2,10 @@
 import * as vscode from "vscode";
 import { numbered } from "../core/dispatch";
 import { digest } from "../system/fingerprint";
+import type { Door } from "./commands/door";
 import type { BallotRef, TaskRef } from "./project";
-import { inlineActions } from "./queue/actions";
+import { actionTitles, inlineActions } from "./queue/actions";
 import { inert, QUITTING_STOPS_THE_QUEUE } from "./text";
-import type { Workspace } from "./workspace";
 
 /** One cause, such as a red trunk, stops several tasks within a moment of each other. */
 const GATHER_MS = 1000;
@@ -13,15 +13,8 @@ const MOST_REMEMBERED = 500;
 const TOLD = "told";
 const TOLD_ABOUT_QUITTING = "toldAboutQuitting";
 
-const buttons = {
-  showBallots: "Show Ballot",
-  showTask: "Show Task",
-  showChanges: "Show Changes",
-  approve: "Approve",
-  say: "Send Message",
-  setBudget: "Set Budget",
-  fixTrunk: "Mark as Fixing Trunk",
-};
+/** A notice says too little for these to be chosen from it. */
+const LEFT_OUT = ["retry", "cancel"];
 
 /** The same words after another round are about new work, and so are news. */
 function occasion(ref: TaskRef | BallotRef): string {
@@ -30,10 +23,10 @@ function occasion(ref: TaskRef | BallotRef): string {
 }
 
 async function offer(text: string, commands: string[], about: object): Promise<void> {
-  const choices = Object.entries(buttons)
-    .filter(([command]) => commands.includes(command))
+  const choices = Object.entries(actionTitles)
+    .filter(([command]) => commands.includes(command) && !LEFT_OUT.includes(command))
     .map(([command, title]) => ({ command, title }));
-  const choice = await (commands.includes("approve")
+  const choice = await (commands.includes("approve") || commands.includes("showProceedings")
     ? vscode.window.showInformationMessage(text, ...choices)
     : vscode.window.showWarningMessage(text, ...choices));
   if (choice) await vscode.commands.executeCommand(`millwright.${choice.command}`, about);
@@ -42,7 +35,11 @@ async function offer(text: string, commands: string[], about: object): Promise<v
 function announceOne(ref: TaskRef): Promise<void> {
   const { id, title, reason } = ref.task;
   const text = `#${id} "${inert(title, 80)}" needs you. ${inert(reason ?? "", 300)}`;
-  return offer(text, ["showTask", ...inlineActions(ref.task)], ref);
+  return offer(
+    text,
+    [ref.task.choices.length > 0 ? "showProceedings" : "showTask", ...inlineActions(ref)],
+    ref,
+  );
 }
 
 /** A ballot that stops one task alone has that task's buttons too. */
@@ -53,8 +50,10 @@ function announceBallot(ref: BallotRef): Promise<void> {
   if (!only || another || ballot.topic === "alarm")
     return offer(`A decision needs you. ${question}`, ["showBallots"], ref);
   const { id, title } = only.task;
-  const name = ballot.topic === "landing" ? `#${id}` : `#${id} "${inert(title, 80)}"`;
-  return offer(`${name} needs you. ${question}`, inlineActions(only.task), only);
+  const name = ["landing", "phase"].includes(ballot.topic)
+    ? `#${id}`
+    : `#${id} "${inert(title, 80)}"`;
+  return offer(`${name} needs you. ${question}`, inlineActions(only), only);
 }
 
 async function announceBallots(refs: BallotRef[]): Promise<void> {
@@ -77,10 +76,10 @@ export class Notices implements vscode.Disposable {
   #timer: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly workspace: Workspace,
+    private readonly door: Pick<Door, "workspace" | "proceedings">,
     private readonly memory: Pick<vscode.ExtensionContext, "workspaceState" | "globalState">,
   ) {
-    this.#subscription = workspace.onDidChange(() => {
+    this.#subscription = door.workspace.onDidChange(() => {
       if (this.#untold().length > 0) this.#timer ??= setTimeout(() => this.#announce(), GATHER_MS);
     });
   }
@@ -108,11 +107,17 @@ export class Notices implements vscode.Disposable {
   /** A yellow ballot is never announced, and a task on a red one is announced by its ballot. */
   #untold(): (TaskRef | BallotRef)[] {
     const told = new Set(this.#told);
-    const { tasks, ballots } = this.workspace;
+    const { tasks, ballots } = this.door.workspace;
     return [
       ...tasks.filter(({ task }) => task.group === "needsYou" && !task.ballot),
       ...ballots.filter(({ ballot }) => ballot.colour === "red"),
     ].filter((ref) => !told.has(occasion(ref)));
+  }
+
+  /** A task's open page says what it needs, and a notice would cover its buttons. */
+  #isInSight(ref: TaskRef | BallotRef): boolean {
+    const ids = "ballot" in ref ? ref.ballot.tasks : [ref.task.id];
+    return ids.length > 0 && ids.every((id) => this.door.proceedings.isVisible(ref.project, id));
   }
 
   #announce(): void {
@@ -121,8 +126,9 @@ export class Notices implements vscode.Disposable {
     const told = [...this.#told.slice(-MOST_REMEMBERED), ...untold.map(occasion)];
     void this.memory.workspaceState.update(TOLD, told);
 
-    const tasks = untold.filter((ref) => "task" in ref);
-    const ballots = untold.filter((ref) => "ballot" in ref);
+    const unseen = untold.filter((ref) => !this.#isInSight(ref));
+    const tasks = unseen.filter((ref) => "task" in ref);
+    const ballots = unseen.filter((ref) => "ballot" in ref);
     if (tasks[0]) void (tasks[1] ? announceMany(tasks) : announceOne(tasks[0]));
     if (ballots[0]) void (ballots[1] ? announceBallots(ballots) : announceBallot(ballots[0]));
   }

@@ -4,17 +4,24 @@ import type { Line } from "../engine/line";
 import { projectAt } from "../engine/operator/projects";
 import { eventFeed } from "../engine/views/activity";
 import { type AgentAtWork, agentsAtWork } from "../engine/views/agents";
-import { type DebtView, openDebts } from "../engine/views/backlog";
-import { configOf, type ConfigView } from "../engine/views/config";
+import { type DebtView, type IdeaView, openDebts, openIdeas } from "../engine/views/backlog";
+import { configOf, type ConfigView, type WorkflowChoice } from "../engine/views/config";
 import { type BallotHeading, type Queue, type QueueItem, queueOf } from "../engine/views/queue";
 import { defaultHomeRoot } from "../system/home";
 
-type View = { queue: Queue; config: ConfigView; agents: AgentAtWork[]; debts: DebtView[] };
+type View = {
+  queue: Queue;
+  config: ConfigView;
+  agents: AgentAtWork[];
+  debts: DebtView[];
+  ideas: IdeaView[];
+};
 
 /** A task as the operator saw it. Rows hand one to the commands. */
 export type TaskRef = { project: Project; task: QueueItem };
 export type BallotRef = { project: Project; ballot: BallotHeading };
 export type DebtRef = { project: Project; debt: DebtView };
+export type IdeaRef = { project: Project; idea: IdeaView };
 
 /** Enough to show any task, even one too old for the queue. */
 export type TaskName = { project: Project; task: Pick<QueueItem, "id" | "title"> };
@@ -57,6 +64,19 @@ export class Project {
     return this.view.debts.map((debt) => ({ project: this, debt }));
   }
 
+  get ideas(): IdeaRef[] {
+    return this.view.ideas.map((idea) => ({ project: this, idea }));
+  }
+
+  /** Undefined for a task that finished too long ago to be in the queue. */
+  task(id: number): TaskRef | undefined {
+    return this.tasks.find(({ task }) => task.id === id);
+  }
+
+  workflow(name: string | undefined): WorkflowChoice | undefined {
+    return this.view.config.workflows.find((one) => one.name === name);
+  }
+
   /** Whether it looks any different now. */
   refresh(): boolean {
     const before = JSON.stringify(this.view);
@@ -78,6 +98,7 @@ export class Project {
       config: configOf(line, id),
       agents: agentsAtWork(line, id),
       debts: openDebts(line, id),
+      ideas: openIdeas(line, id),
     };
   }
 }

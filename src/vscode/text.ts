@@ -24,8 +24,11 @@ export function literal(text: string): string {
     .replaceAll("\n", "  \n");
 }
 
-export function taskName({ id, title }: Pick<TaskSummary, "id" | "title">): string {
-  return `#${id} ${title}`;
+/** An item's title starts with its parent's, which would push the item itself out of sight. */
+export function taskName(
+  task: Pick<TaskSummary, "id" | "title"> & { item?: string | null },
+): string {
+  return `#${task.id} ${task.item ? oneLine(task.item) : task.title}`;
 }
 
 /** What a task has used so far. */
@@ -50,7 +53,7 @@ export function standing(task: TaskSummary): string {
     case "waiting":
       return task.resumesAt ? `Resumes at ${clockTime(task.resumesAt)}` : "Waiting";
     case "done":
-      return `Landed as ${task.commit?.slice(0, 7)}`;
+      return task.commit === null ? "Finished" : `Landed as ${task.commit.slice(0, 7)}`;
     case "queued":
       return "Queued";
     case "failed":

@@ -1,80 +1,17 @@
 // Adding a task: a title and Enter, with everything else one arrow key away.
 import { relative } from "node:path";
 import * as vscode from "vscode";
-import { numbered } from "../../core/dispatch";
 import { Refusal } from "../../core/refusal";
 import { fenced } from "../../core/text";
 import { requireSoundConfig } from "../../engine/views/config";
 import type { Written } from "../documents/draft";
 import type { Project } from "../project";
-import { inert } from "../text";
-import { askCriterion, askDependencies, askPriority, pickProject } from "./choices";
+import { pickProject } from "./choices";
 import type { Door } from "./door";
-import { showError, steer } from "./outcome";
-
-type Form = Written & { priority: number; after: number[] };
-type Choice = vscode.QuickPickItem & {
-  workflow?: string;
-  detour?: "priority" | "after" | "draft";
-  /** The place in the list of the criterion to write. */
-  criterion?: number;
-};
-
-const DEFAULT_WORKFLOW = "feature";
-const workflowIcons: Record<string, string> = { feature: "add", bugfix: "bug" };
-
-function choicesFor(project: Project, form: Form, mayDraft: boolean): Choice[] {
-  const { priority, after, criteria } = form;
-  const isDefault = ({ name }: { name: string }): number => Number(name === DEFAULT_WORKFLOW);
-  const workflows = project.view.config.workflows
-    .toSorted((a, b) => isDefault(b) - isDefault(a))
-    .map(({ name, description }) => ({
-      label: `$(${workflowIcons[name] ?? "type-hierarchy-sub"}) Add as ${inert(name)}`,
-      description: inert(description),
-      workflow: name,
-    }));
-  const dependencies = numbered(after.map((id) => ({ id }))) || "none";
-  const choices: Choice[] = [
-    ...workflows,
-    { label: "", kind: vscode.QuickPickItemKind.Separator },
-    ...criteria.map((text, at) => ({
-      label: `$(check) Criterion ${at + 1}`,
-      description: inert(text),
-      criterion: at,
-    })),
-    { label: "$(checklist) Acceptance Criterion…", criterion: criteria.length },
-    { label: "$(arrow-up) Priority…", description: String(priority), detour: "priority" },
-    { label: "$(references) Dependencies…", description: dependencies, detour: "after" },
-  ];
-  if (mayDraft) choices.push({ label: "$(markdown) Write a Description…", detour: "draft" });
-  // What is typed is the title, not a filter.
-  return choices.map((choice) => ({ ...choice, alwaysShow: true }));
-}
-
-function ask(project: Project, form: Form, mayDraft: boolean): Promise<Choice | undefined> {
-  const pick = vscode.window.createQuickPick<Choice>();
-  pick.title = `Add a Task to ${inert(project.name)}`;
-  pick.placeholder = "What should be done? Type a title and press Enter";
-  pick.value = form.title;
-  pick.items = choicesFor(project, form, mayDraft);
-  pick.ignoreFocusOut = true;
-  return new Promise((resolve) => {
-    pick.onDidAccept(() => {
-      const [choice] = pick.selectedItems;
-      form.title = pick.value;
-      if (choice?.workflow && form.title.trim() === "") pick.prompt = "Type a title first.";
-      else if (choice) {
-        resolve(choice);
-        pick.dispose();
-      }
-    });
-    pick.onDidHide(() => {
-      resolve(undefined);
-      pick.dispose();
-    });
-    pick.show();
-  });
-}
+import { offerRefining } from "./ideas";
+import { begin, showError } from "./outcome";
+import { askForm, type Form, takeDetour } from "./task-form";
+import { pickWorkflow } from "./workflows";
 
 /** Whether a task was queued. After a refusal it asks again, with all that was typed. */
 async function compose(
@@ -85,30 +22,32 @@ async function compose(
 ): Promise<boolean> {
   requireSoundConfig(project.line, project.id);
   door.workspace.refresh();
-  const form: Form = { ...start, priority: 0, after: [] };
+  const form: Form = { ...start, priority: 0, after: [], items: [] };
   for (;;) {
-    const choice = await ask(project, form, mayDraft);
+    const choice = await askForm(project, form, mayDraft);
     if (!choice) return false;
     if (choice.detour === "draft") return door.draft.open(form).then(() => false);
-    if (choice.criterion !== undefined) {
-      form.criteria = await askCriterion(form.criteria, choice.criterion);
-    } else if (choice.detour === "priority") {
-      form.priority = (await askPriority(form.priority)) ?? form.priority;
-    } else if (choice.detour === "after") {
-      form.after = (await askDependencies(project, form)) ?? form.after;
-    } else if (queue(door, project, form, choice.workflow)) return true;
+    if (choice.workflow === undefined) await takeDetour(door, project, form, choice);
+    else if (queue(door, project, { ...form, workflow: choice.workflow })) return true;
   }
 }
 
-function queue(door: Door, project: Project, form: Form, workflow: string | undefined): boolean {
+function queue(door: Door, project: Project, form: Form): boolean {
   try {
-    steer(door, project, "add", { ...form, workflow });
+    const { taskId, advice } = begin(door, project, "add", form);
+    if (taskId && advice) void offerRefining(project, taskId, advice);
   } catch (error) {
     void showError(door, error);
     return false;
   }
   if (!project.isDemo) door.notices.mentionQuitting();
   return true;
+}
+
+export async function startWorkflow(door: Door, project: Project, name?: string): Promise<void> {
+  requireSoundConfig(project.line, project.id);
+  const workflow = name ?? (await pickWorkflow(project))?.name;
+  if (workflow) await compose(door, project, { title: "", body: "", criteria: [], workflow }, true);
 }
 
 export async function addTask(door: Door, project: Project): Promise<void> {

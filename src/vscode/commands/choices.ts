@@ -64,7 +64,7 @@ export async function pickTask(
   const items = workspace.projects.flatMap((project) => {
     const heading = { label: inert(project.name), kind: vscode.QuickPickItemKind.Separator };
     const tasks = project.tasks
-      .filter(({ task }) => allows(task, action))
+      .filter((ref) => allows(ref, action))
       .map((ref) => ({ ...taskItem(ref.task), ref }));
     const hasHeading = tasks.length > 0 && workspace.projects.length > 1;
     return hasHeading ? [{ ...heading, ref: undefined }, ...tasks] : tasks;

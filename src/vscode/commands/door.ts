@@ -3,11 +3,14 @@ import type { Dashboard } from "../dashboard/dashboard";
 import type { Amendments } from "../documents/amendments";
 import type { Draft } from "../documents/draft";
 import type { Pages } from "../documents/pages";
+import type { Plans } from "../documents/plans";
 import type { Homes } from "../homes";
 import type { Log } from "../log";
 import type { Notices } from "../notices";
+import type { Proceedings } from "../proceedings/proceedings";
 import type { ScorecardTab } from "../scorecard/scorecard";
 import type { Terminals } from "../terminals";
+import type { Graphs } from "../workflow/graphs";
 import type { Workspace } from "../workspace";
 
 /** The parts of the extension that commands work with. */
@@ -20,6 +23,9 @@ export type Door = {
   dashboard: Dashboard;
   scorecard: ScorecardTab;
   ballots: Ballots;
+  proceedings: Proceedings;
+  graphs: Graphs;
+  plans: Plans;
   draft: Draft;
   amendments: Amendments;
   notices: Notices;

@@ -1,7 +1,9 @@
 // How a command tells the operator what came of it.
 import * as vscode from "vscode";
 import { messageOf, Refusal } from "../../core/refusal";
+import type { Receipt } from "../../engine/operator/command";
 import { type CommandInput, type CommandName, operate } from "../../engine/operator/operator";
+import { summaryOfTask } from "../../engine/views/tasks";
 import type { Project } from "../project";
 import { inert } from "../text";
 import type { Door } from "./door";
@@ -14,10 +16,25 @@ export function steer<Name extends CommandName>(
   { line, id }: Project,
   name: Name,
   input: CommandInput<Name>,
-): void {
-  const { said } = operate(line, id, name, input);
-  vscode.window.setStatusBarMessage(inert(said, 100), RECEIPT_MS);
+): Receipt {
+  const receipt = operate(line, id, name, input);
+  vscode.window.setStatusBarMessage(inert(receipt.said, 100), RECEIPT_MS);
   workspace.refresh();
+  return receipt;
+}
+
+/** Applies a command that starts a task, and opens the task's proceedings if it has any. */
+export function begin<Name extends CommandName>(
+  door: Pick<Door, "workspace" | "proceedings">,
+  project: Project,
+  name: Name,
+  input: CommandInput<Name>,
+): Receipt {
+  const receipt = steer(door, project, name, input);
+  const task = receipt.taskId && summaryOfTask(project.line, receipt.taskId);
+  if (task && project.workflow(task.workflow)?.hasProceedings)
+    door.proceedings.show(project, task.id);
+  return receipt;
 }
 
 function sentence(text: string): string {

@@ -8,6 +8,7 @@ import { sessionsOf } from "../../engine/views/activity";
 import { defaultHomeRoot } from "../../system/home";
 import { showChanges } from "../documents/changes";
 import type { BallotRef, Project, TaskRef } from "../project";
+import { allows } from "../queue/actions";
 import { inert } from "../text";
 import { pickFolder } from "./choices";
 import type { Door } from "./door";
@@ -45,14 +46,21 @@ export function showBallots({ ballots }: Door, given: Partial<TaskRef & BallotRe
   ballots.show(project && ballot ? { project, ballot: ballot.id } : undefined);
 }
 
-/** What a click on a row opens: the live agent, its ballot, the change to judge, or else its page. */
+/** Once a workflow that also builds has made a change, that is what the operator wants to see. */
+function isInProceedings(ref: TaskRef): boolean {
+  const isBuilding = allows(ref, "showChanges") && ref.task.choices.length === 0;
+  return allows(ref, "showProceedings") && !isBuilding;
+}
+
+/** What a click on a row opens: proceedings, the live agent, its ballot, its change, or its page. */
 export async function openTask(door: Door, ref: TaskRef): Promise<void> {
-  const { terminals, pages } = door;
+  const { terminals, pages, proceedings } = door;
   const { project, task } = ref;
   const agent = project.view.agents.find(({ taskId }) => taskId === task.id);
-  if (agent) terminals.show(project, agent, true);
+  if (isInProceedings(ref)) proceedings.show(project, task.id);
+  else if (agent) terminals.show(project, agent, true);
   else if (task.ballot && task.ballot.topic !== "landing") showBallots(door, ref);
-  else if (task.ballot || task.state === "done") await showChanges(ref);
+  else if (task.ballot || task.commit !== null) await showChanges(ref);
   else await pages.showTask(ref, true);
 }
 

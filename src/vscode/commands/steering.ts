@@ -4,6 +4,7 @@ import { costText } from "../../core/cost";
 import { Refusal } from "../../core/refusal";
 import { sizes } from "../../core/sizing";
 import type { TaskRef } from "../project";
+import { allows } from "../queue/actions";
 import { inert, taskName } from "../text";
 import { askDependencies, askPriority } from "./choices";
 import type { Door } from "./door";
@@ -14,7 +15,7 @@ export async function say(door: Door, ref: TaskRef, value = ""): Promise<void> {
   const { project, task } = ref;
   const text = await vscode.window.showInputBox({
     title: inert(taskName(task), 80),
-    placeHolder: "A message for the builder",
+    placeHolder: allows(ref, "showProceedings") ? "Your message" : "A message for the builder",
     prompt: task.group === "needsYou" ? inert(task.reason ?? "", 300) : undefined,
     value,
     ignoreFocusOut: true,

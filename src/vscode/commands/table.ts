@@ -1,15 +1,17 @@
 // Every command of the extension. package.json gives each its title, icon and menus.
 import * as vscode from "vscode";
 import { showChanges } from "../documents/changes";
-import { type BallotRef, type DebtRef, Project, type TaskRef } from "../project";
+import { type BallotRef, type DebtRef, type IdeaRef, Project, type TaskRef } from "../project";
 import type { Action } from "../queue/actions";
-import { addTask, addTaskFromSelection, submitDraft } from "./add-task";
+import { addTask, addTaskFromSelection, startWorkflow, submitDraft } from "./add-task";
 import { addChannel, setChannelKey } from "./channels";
 import { pickProject, pickTask } from "./choices";
 import { settleDebt } from "./debts";
 import type { Door } from "./door";
 import { drillGates, drillModelsToo } from "./drill";
-import { showError, steer } from "./outcome";
+import { addIdea, dropIdea, openIdea } from "./ideas";
+import { begin, showError, steer } from "./outcome";
+import { importPlan, submitPlan } from "./plans";
 import { setUp } from "./set-up";
 import {
   demo,
@@ -31,11 +33,12 @@ import {
   vote,
 } from "./steering";
 import { undo } from "./undo";
+import { showWorkflow } from "./workflows";
 
 /** The argument is a row's node when a row's menu ran the command, and otherwise may be anything. */
 type Handler = (door: Door, argument: unknown) => unknown;
 
-type Given = Partial<TaskRef & BallotRef & DebtRef>;
+type Given = Partial<TaskRef & BallotRef & DebtRef & IdeaRef & { workflow: string }>;
 
 function given(argument: unknown): Given {
   const isNode = argument instanceof Object && "project" in argument;
@@ -55,12 +58,12 @@ function onTask(
 }
 
 function onProject(
-  run: (door: Door, project: Project) => unknown,
+  run: (door: Door, project: Project, more: Given) => unknown,
   fits?: (project: Project) => boolean,
 ): Handler {
   return async (door, argument) => {
     const project = given(argument).project ?? (await pickProject(door, fits));
-    if (project) await run(door, project);
+    if (project) await run(door, project, given(argument));
   };
 }
 
@@ -83,6 +86,7 @@ const commands: Record<string, Handler> = {
   addTaskFromSelection,
   addTaskFromDescription: ({ draft }) => draft.open(),
   submitDraft,
+  startWorkflow: onProject((door, project, { workflow }) => startWorkflow(door, project, workflow)),
   pause: pausing("pause"),
   resume: pausing("resume"),
 
@@ -104,6 +108,22 @@ const commands: Record<string, Handler> = {
   amend: onTask("amend", "amend", ({ amendments }, ref) => amendments.open(ref)),
   submitAmendment,
   undo: onTask("undo", "undo", undo),
+
+  addIdea: onProject((door, project) => addIdea(door, project)),
+  openIdea: (door, argument) => openIdea(door, given(argument)),
+  dropIdea: (door, argument) => dropIdea(door, given(argument)),
+  refine: onTask("refine", "refine", (door, { project, task }) =>
+    begin(door, project, "refine", { id: task.id }),
+  ),
+  showProceedings: onTask("showProceedings", "read", ({ proceedings }, { project, task }) =>
+    proceedings.show(project, task.id),
+  ),
+  showWorkflow: (door, argument) => showWorkflow(door, given(argument)),
+  editPlan: onTask("editPlan", "edit the plan of", ({ plans }, { project, task }) =>
+    plans.open(project, task.id),
+  ),
+  submitPlan,
+  importPlan,
 
   showBallots: (door, argument) => showBallots(door, given(argument)),
   queueDebt: (door, argument) => settleDebt(door, "queueDebt", given(argument)),

@@ -1,14 +1,22 @@
 // Which commands a row offers. The engine decides what is allowed; this decides what is nearest.
 import type { QueueItem } from "../../engine/views/queue";
+import type { Project, TaskRef } from "../project";
 
 const availability = {
   showTask: () => true,
+  showProceedings: (task, project) => project.workflow(task.workflow)?.hasProceedings === true,
+  showWorkflow: () => true,
   showChanges: (task) => task.hasChanges || task.commit !== null,
   showTerminal: (task) => task.rounds > 0,
   showBallots: (task) => task.ballot !== null,
   approve: (task) => task.ballot?.topic === "landing",
   reject: (task) => task.ballot?.topic === "landing",
   amend: (task) => task.actions.includes("amend"),
+  editPlan: (task) => task.actions.includes("editPlan"),
+  refine: (task, project) =>
+    task.group !== "done" &&
+    task.parent === null &&
+    project.workflow(task.workflow)?.lands === true,
   undo: (task) => task.actions.includes("undo") && task.undoneBy === null,
   say: (task) => task.actions.includes("say"),
   retry: (task) => task.actions.includes("retry"),
@@ -19,17 +27,34 @@ const availability = {
   setSize: (task) => task.actions.includes("resize"),
   setBudget: (task) => task.actions.includes("budget"),
   setDependencies: (task) => task.actions.includes("depend"),
-} satisfies Record<string, (task: QueueItem) => boolean>;
+} satisfies Record<string, (task: QueueItem, project: Project) => boolean>;
 
 /** Each is also the name of a command. */
 export type Action = keyof typeof availability;
 
-export function allows(task: QueueItem, action: Action): boolean {
-  return availability[action](task);
+/** For buttons outside the menus. A notice offers them in this order. */
+export const actionTitles = {
+  showProceedings: "Open",
+  showBallots: "Show Ballot",
+  showTask: "Show Task",
+  showWorkflow: "Show Workflow",
+  showTerminal: "Show Terminal",
+  showChanges: "Show Changes",
+  approve: "Approve",
+  say: "Send Message",
+  setBudget: "Set Budget",
+  fixTrunk: "Mark as Fixing Trunk",
+  retry: "Retry",
+  cancel: "Cancel Task",
+} satisfies Partial<Record<Action, string>>;
+
+export function allows({ project, task }: TaskRef, action: Action): boolean {
+  return availability[action](task, project);
 }
 
 /** Three at most: more would crowd out the title. */
-function likeliest({ ballot, topic, group }: QueueItem): Action[] {
+function likeliest({ ballot, topic, group, choices }: QueueItem): Action[] {
+  if (choices.length > 0) return ["showProceedings", "cancel"];
   if (ballot?.topic === "landing") return ["showChanges", "approve", "reject"];
   if (ballot && topic === "stopped") return ["showBallots", "say", "cancel"];
   if (ballot) return ["showBallots", "showChanges"];
@@ -45,15 +70,15 @@ function likeliest({ ballot, topic, group }: QueueItem): Action[] {
   return byGroup[group];
 }
 
-export function inlineActions(task: QueueItem): Action[] {
-  return likeliest(task).filter((action) => allows(task, action));
+export function inlineActions(ref: TaskRef): Action[] {
+  return likeliest(ref.task).filter((action) => allows(ref, action));
 }
 
 /** The words that the `when` clauses of the menus in package.json look for. */
-export function menuContext(task: QueueItem): string {
-  const allowed = (Object.keys(availability) as Action[]).filter((action) => allows(task, action));
+export function menuContext(ref: TaskRef): string {
+  const allowed = (Object.keys(availability) as Action[]).filter((action) => allows(ref, action));
   return [
     ...allowed.map((action) => `can-${action}`),
-    ...inlineActions(task).map((action) => `inline-${action}`),
+    ...inlineActions(ref).map((action) => `inline-${action}`),
   ].join(" ");
 }

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { Ballot } from "../../core/ballot";
+import { costText } from "../../core/cost";
 import { numbered } from "../../core/dispatch";
 import { clip, oneLine } from "../../core/text";
 import type { QueueItem } from "../../engine/views/queue";
@@ -21,7 +22,7 @@ const ballotWords: Record<Ballot["topic"], string> = {
   review: "Stuck in review",
   landing: "Ready to land",
   alarm: "Frozen",
-  phase: "Needs your choice",
+  phase: "Your turn",
   conclusion: "Decided",
 };
 
@@ -29,7 +30,9 @@ function icon(id: string, colour: string): vscode.ThemeIcon {
   return new vscode.ThemeIcon(id, new vscode.ThemeColor(colour));
 }
 
-function iconOf({ state, group, ballot, resumesAt, undoneBy }: QueueItem): vscode.ThemeIcon {
+export function iconOf(task: QueueItem): vscode.ThemeIcon {
+  const { state, group, ballot, choices, resumesAt, undoneBy } = task;
+  if (choices.length > 0) return icon("comment-discussion", "notificationsInfoIcon.foreground");
   if (ballot?.topic === "landing")
     return icon("git-pull-request", "notificationsInfoIcon.foreground");
   if (ballot) return icon("question", "list.errorForeground");
@@ -44,6 +47,12 @@ function iconOf({ state, group, ballot, resumesAt, undoneBy }: QueueItem): vscod
   return icon("circle-large-outline", "descriptionForeground");
 }
 
+/** Where it stands, with what it wants of the operator. */
+export function stateOf(task: QueueItem): string {
+  if (task.ballot) return ballotWords[task.ballot.topic];
+  return task.choices.length > 0 ? ballotWords.phase : standing(task);
+}
+
 function phaseGoesBelow(task: QueueItem): boolean {
   return task.group === "running" && taskName(task).length > LONGEST_NAME_BESIDE_PHASE;
 }
@@ -51,7 +60,8 @@ function phaseGoesBelow(task: QueueItem): boolean {
 /** The lines under a task's row: what must be read without hovering. */
 export function notesOf(task: QueueItem): string[] {
   const { state } = task;
-  const reason = task.ballot?.question ?? task.reason;
+  // A phase's ballot repeats the task's title, and its reason does not.
+  const reason = task.ballot && task.choices.length === 0 ? task.ballot.question : task.reason;
   if (phaseGoesBelow(task)) return [standing(task)];
   if (reason === null || (state !== "waiting" && state !== "failed")) return [];
   const lines: string[] = oneLine(reason).match(NOTE_LINE) ?? [];
@@ -65,11 +75,11 @@ function landedWords(task: QueueItem): string {
   return [fate, task.commit?.slice(0, 7), ...spending(task)].filter(Boolean).join(" · ");
 }
 
-function descriptionOf(task: QueueItem): string {
+function progressOf(task: QueueItem): string {
   if (phaseGoesBelow(task)) return "";
-  if (task.ballot) return ballotWords[task.ballot.topic];
-  if (task.state === "done") return landedWords(task);
-  if (task.state !== "queued") return standing(task);
+  if (task.commit !== null) return landedWords(task);
+  if (task.state === "done") return `${standing(task)} · ${costText(task.cost)}`;
+  if (task.state !== "queued") return stateOf(task);
   return [
     task.after.length > 0 && `after ${numbered(task.after.map((id) => ({ id })))}`,
     task.priority !== 0 && `priority ${task.priority}`,
@@ -77,6 +87,11 @@ function descriptionOf(task: QueueItem): string {
   ]
     .filter(Boolean)
     .join(" · ");
+}
+
+function descriptionOf(task: QueueItem): string {
+  const owner = task.parent !== null && `item of #${task.parent}`;
+  return [owner, progressOf(task)].filter(Boolean).join(" · ");
 }
 
 function tooltipOf(task: QueueItem): vscode.MarkdownString {
@@ -99,7 +114,7 @@ export function taskRow(ref: TaskRef): vscode.TreeItem {
   row.description = descriptionOf(task);
   row.iconPath = iconOf(task);
   row.tooltip = tooltipOf(task);
-  row.contextValue = menuContext(task);
+  row.contextValue = menuContext(ref);
   row.command = { command: "millwright.openTask", title: "Open", arguments: [ref] };
   row.accessibilityInformation = {
     label: oneLine(`${name}, ${standing(task)}. ${task.reason ?? ""}`),

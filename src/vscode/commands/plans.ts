@@ -1,0 +1,63 @@
+// Handing the engine a plan: one that the operator has edited, or a Markdown file.
+import { parse } from "node:path";
+import * as vscode from "vscode";
+import { parsePlan } from "../../core/plan-parser";
+import { Refusal } from "../../core/refusal";
+import { clip, plural } from "../../core/text";
+import { inert } from "../text";
+import { pickProject } from "./choices";
+import type { Door } from "./door";
+import { steer } from "./outcome";
+
+const MOST_FILES = 500;
+const MOST_LISTED = 12;
+
+export async function submitPlan(door: Door): Promise<void> {
+  const edited = await door.plans.submit(door.workspace.projects, ({ project, id }, plan) =>
+    steer(door, project, "editPlan", { id, plan }),
+  );
+  door.proceedings.show(edited.project, edited.id);
+}
+
+async function pickMarkdown(): Promise<vscode.Uri | undefined> {
+  const open = vscode.window.activeTextEditor?.document;
+  if (open?.languageId === "markdown") return open.uri;
+  const files = await vscode.workspace.findFiles("**/*.md", "**/node_modules/**", MOST_FILES);
+  if (files.length === 0)
+    throw new Refusal("The workspace has no Markdown file.", "Open a checklist or a plan first.");
+  const items = files
+    .map((uri) => ({ label: inert(vscode.workspace.asRelativePath(uri)), uri }))
+    .toSorted((a, b) => a.label.localeCompare(b.label));
+  const placeHolder = "Choose the checklist or plan to import";
+  return (await vscode.window.showQuickPick(items, { placeHolder, ignoreFocusOut: true }))?.uri;
+}
+
+/** Almost any Markdown reads as a plan, so the operator first sees what was found in it. */
+async function isWanted(markdown: string, file: string): Promise<boolean> {
+  const { plan, faults } = parsePlan(markdown);
+  // The engine refuses it, and says which lines are at fault.
+  if (faults.length > 0) return true;
+  const tasks = plan.tasks.filter(({ isTicked }) => !isTicked);
+  const rows = tasks
+    .slice(0, MOST_LISTED)
+    .map(({ number, title }) => `${number}. ${clip(title, 80)}`);
+  if (tasks.length > MOST_LISTED) rows.push(`and ${tasks.length - MOST_LISTED} more`);
+  const permissions = [...new Set(tasks.flatMap(({ allow }) => allow))];
+  if (permissions.length > 0) rows.push("", `They may cross: ${permissions.join(", ")}`);
+  const question = `Queue ${plural(tasks.length, "task")} from ${inert(file)}?`;
+  const options = { modal: true, detail: rows.join("\n") };
+  return (await vscode.window.showInformationMessage(question, options, "Import")) !== undefined;
+}
+
+/** The Explorer's menu hands it a file. */
+export async function importPlan(door: Door, argument: unknown): Promise<void> {
+  const uri = argument instanceof vscode.Uri ? argument : await pickMarkdown();
+  if (!uri) return;
+  const folder = vscode.workspace.getWorkspaceFolder(uri);
+  const project = (folder && door.workspace.projectIn(folder)) ?? (await pickProject(door));
+  const plan = (await vscode.workspace.openTextDocument(uri)).getText();
+  const { name, base } = parse(uri.path);
+  if (!project || !(await isWanted(plan, base))) return;
+  steer(door, project, "importPlan", { plan, name });
+  await vscode.commands.executeCommand("millwright.queue.focus");
+}

@@ -1,0 +1,101 @@
+// The box that takes a new task's title, and the list beneath it.
+import * as vscode from "vscode";
+import { numbered } from "../../core/dispatch";
+import type { Written } from "../documents/draft";
+import type { Project } from "../project";
+import { inert } from "../text";
+import { askCriterion, askDependencies, askPriority } from "./choices";
+import type { Door } from "./door";
+import { askItems, pickWorkflow } from "./workflows";
+
+export type Form = Written & { priority: number; after: number[]; items: string[] };
+type Choice = vscode.QuickPickItem & {
+  workflow?: string;
+  detour?: "priority" | "after" | "items" | "workflow" | "draft";
+  /** The place in the list of the criterion to write. */
+  criterion?: number;
+};
+
+const DEFAULT_WORKFLOW = "feature";
+const workflowIcons: Record<string, string> = { feature: "add", bugfix: "bug" };
+
+/** Until the operator chooses another, it offers the workflows that land a change. */
+function choicesFor(project: Project, form: Form, mayDraft: boolean): Choice[] {
+  const { priority, after, criteria, items } = form;
+  const chosen = project.workflow(form.workflow);
+  const isDefault = ({ name }: { name: string }): number => Number(name === DEFAULT_WORKFLOW);
+  const workflows = project.view.config.workflows
+    .filter((one) => (chosen ? one === chosen : one.lands))
+    .toSorted((a, b) => isDefault(b) - isDefault(a))
+    .map(({ name, description }) => ({
+      label: `$(${workflowIcons[name] ?? "type-hierarchy-sub"}) Add as ${inert(name)}`,
+      description: inert(description),
+      workflow: name,
+    }));
+  const dependencies = numbered(after.map((id) => ({ id }))) || "none";
+  const scope = inert(items.join(", ")) || "every top-level folder";
+  const itemsRow: Choice = { label: "$(folder) Items…", description: scope, detour: "items" };
+  const choices: Choice[] = [
+    ...workflows,
+    { label: "$(ellipsis) Another Workflow…", detour: "workflow" },
+    { label: "", kind: vscode.QuickPickItemKind.Separator },
+    ...(chosen?.takesItems ? [itemsRow] : []),
+    ...criteria.map((text, at) => ({
+      label: `$(check) Criterion ${at + 1}`,
+      description: inert(text),
+      criterion: at,
+    })),
+    { label: "$(checklist) Acceptance Criterion…", criterion: criteria.length },
+    { label: "$(arrow-up) Priority…", description: String(priority), detour: "priority" },
+    { label: "$(references) Dependencies…", description: dependencies, detour: "after" },
+  ];
+  if (mayDraft) choices.push({ label: "$(markdown) Write a Description…", detour: "draft" });
+  // What is typed is the title, not a filter.
+  return choices.map((choice) => ({ ...choice, alwaysShow: true }));
+}
+
+export function askForm(
+  project: Project,
+  form: Form,
+  mayDraft: boolean,
+): Promise<Choice | undefined> {
+  const pick = vscode.window.createQuickPick<Choice>();
+  pick.title = `Add a Task to ${inert(project.name)}`;
+  pick.placeholder = "What should be done? Type a title and press Enter";
+  pick.value = form.title;
+  pick.items = choicesFor(project, form, mayDraft);
+  pick.ignoreFocusOut = true;
+  return new Promise((resolve) => {
+    pick.onDidAccept(() => {
+      const [choice] = pick.selectedItems;
+      form.title = pick.value;
+      if (choice?.workflow && form.title.trim() === "") pick.prompt = "Type a title first.";
+      else if (choice) {
+        resolve(choice);
+        pick.dispose();
+      }
+    });
+    pick.onDidHide(() => {
+      resolve(undefined);
+      pick.dispose();
+    });
+    pick.show();
+  });
+}
+
+export async function takeDetour(
+  door: Door,
+  project: Project,
+  form: Form,
+  choice: Choice,
+): Promise<void> {
+  const { detour, criterion } = choice;
+  if (criterion !== undefined) form.criteria = await askCriterion(form.criteria, criterion);
+  if (detour === "priority") form.priority = (await askPriority(form.priority)) ?? form.priority;
+  if (detour === "after") form.after = (await askDependencies(project, form)) ?? form.after;
+  if (detour === "items") form.items = await askItems(door, project, form.items);
+  if (detour === "workflow") {
+    form.workflow = (await pickWorkflow(project))?.name ?? form.workflow;
+    if (!project.workflow(form.workflow)?.takesItems) form.items = [];
+  }
+}

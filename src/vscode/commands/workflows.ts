@@ -1,0 +1,79 @@
+// Choosing a workflow, to start or to look at, and the items that it is to work on.
+import * as vscode from "vscode";
+import type { WorkflowChoice } from "../../engine/views/config";
+import type { Project, TaskName } from "../project";
+import { inert, standing, taskName } from "../text";
+import { pickProject } from "./choices";
+import type { Door } from "./door";
+
+function workflowItem({ name, description }: WorkflowChoice): vscode.QuickPickItem {
+  return { label: inert(name), description: inert(description) };
+}
+
+/** Those that Add Task offers by itself come last. */
+export async function pickWorkflow({ view }: Project): Promise<WorkflowChoice | undefined> {
+  const items = view.config.workflows
+    .toSorted((a, b) => Number(a.lands) - Number(b.lands))
+    .map((workflow) => ({ ...workflowItem(workflow), workflow }));
+  const options = {
+    placeHolder: "Choose a workflow to start",
+    matchOnDescription: true,
+    ignoreFocusOut: true,
+  };
+  return (await vscode.window.showQuickPick(items, options))?.workflow;
+}
+
+async function likelyItems({ workspace }: Door, project: Project): Promise<string[]> {
+  const entries = await vscode.workspace.fs.readDirectory(vscode.Uri.file(project.root));
+  const folders = entries
+    .filter(([name, type]) => type === vscode.FileType.Directory && !name.startsWith("."))
+    .map(([name]) => `${name}/`);
+  const others = workspace.projects.filter((other) => other !== project);
+  return [...folders, ...others.map(({ name }) => `project:${name}`)];
+}
+
+/** If the operator backs out, they stay as they were. */
+export async function askItems(door: Door, project: Project, now: string[]): Promise<string[]> {
+  const known = [...new Set([...(await likelyItems(door, project)), ...now])];
+  const others = { label: "$(edit) Others…", item: undefined };
+  const items = known.map((item) => ({ label: inert(item), item, picked: now.includes(item) }));
+  const chosen = await vscode.window.showQuickPick([...items, others], {
+    title: "Items",
+    placeHolder: "Choose what it is to work on. With none, it takes every top-level folder",
+    canPickMany: true,
+  });
+  if (!chosen) return now;
+  const prompt = 'Folders, "project:NAME" or any words, with commas between them.';
+  const typed = chosen.includes(others)
+    ? await vscode.window.showInputBox({ title: "Items", prompt })
+    : "";
+  const more = (typed ?? "").split(",").map((item) => item.trim());
+  return [...new Set([...chosen.flatMap(({ item }) => item ?? []), ...more])].filter(Boolean);
+}
+
+/** Of the task that it is given, or of a workflow or an open task that the operator chooses. */
+export async function showWorkflow(door: Door, given: Partial<TaskName>): Promise<void> {
+  const project = given.project ?? (await pickProject(door));
+  if (!project) return;
+  if (given.task) return door.graphs.show(project, given.task.id);
+  const { config, queue } = project.view;
+  const { Separator } = vscode.QuickPickItemKind;
+  const tasks = queue.items.filter(({ group, parent }) => group !== "done" && parent === null);
+  const items: (vscode.QuickPickItem & { subject?: string | number })[] = [
+    { label: "Workflows", kind: Separator },
+    ...config.workflows.map((one) => ({ ...workflowItem(one), subject: one.name })),
+    { label: "Open tasks", kind: Separator },
+    ...tasks.map((task) => ({
+      label: inert(taskName(task)),
+      description: inert(`${task.workflow} · ${standing(task)}`),
+      subject: task.id,
+    })),
+  ];
+  const options = {
+    placeHolder: "Choose a workflow or a task",
+    matchOnDescription: true,
+    ignoreFocusOut: true,
+  };
+  const subject = (await vscode.window.showQuickPick(items, options))?.subject;
+  if (subject !== undefined) door.graphs.show(project, subject);
+}

@@ -1,0 +1,80 @@
+import * as vscode from "vscode";
+import { parsePlan } from "../../core/plan-parser";
+import { Refusal } from "../../core/refusal";
+import { showTask } from "../../engine/views/tasks";
+import { digest } from "../../system/fingerprint";
+import type { Project } from "../project";
+import { type Edited, Edits } from "./edits";
+
+const HINT = "Under a task: after, size, value, criterion, follow, allow. Nothing is filed yet.";
+
+function planOf(project: Project, id: number): (Edited & { plan: string }) | undefined {
+  const { plan } = showTask(project.line, project.id, id).proceedings;
+  return plan === null ? undefined : { project, id, plan, version: digest([plan]) };
+}
+
+/** Plans that the operator is editing, with their faults marked as they type. */
+export class Plans implements vscode.Disposable {
+  readonly #edits: Edits;
+  readonly #faults = vscode.languages.createDiagnosticCollection("millwright.plans");
+  readonly #subscription: vscode.Disposable;
+
+  constructor(storage: vscode.Uri) {
+    const lens = {
+      title: "$(check)\u00a0Use This Plan",
+      command: "millwright.submitPlan",
+      hint: HINT,
+    };
+    this.#edits = new Edits(storage, { folder: "plans", name: "Edit Plan", lens });
+    this.#subscription = vscode.Disposable.from(
+      this.#edits,
+      this.#faults,
+      vscode.workspace.onDidChangeTextDocument(({ document }) => this.#check(document)),
+      vscode.workspace.onDidCloseTextDocument(({ uri }) => this.#faults.delete(uri)),
+    );
+  }
+
+  open(project: Project, id: number): Promise<void> {
+    const now = planOf(project, id);
+    if (!now) throw new Refusal(`#${id} has no plan yet.`, "Have it make one first.");
+    return this.#edits.open(now, now.plan);
+  }
+
+  submit(projects: Project[], apply: (edited: Edited, plan: string) => void): Promise<Edited> {
+    return this.#edits.submit(projects, (edited, plan) => {
+      if (planOf(edited.project, edited.id)?.version !== edited.version) {
+        const next = 'Run "Millwright: Edit Plan" again, and copy your changes over.';
+        throw new Refusal(`The plan of #${edited.id} has changed since you began.`, next);
+      }
+      apply(edited, plan);
+    });
+  }
+
+  /** Asks first if an edit was never submitted: the operator may think that they approve it. */
+  async mayGoOn(project: Project, id: number): Promise<boolean> {
+    const now = planOf(project, id);
+    const typed = now && (await this.#edits.unfinished(now));
+    if (!now || typed === undefined || typed.trim() === now.plan.trim()) return true;
+    const [back, goOn] = ["Back to My Edits", "Go On Without Them"];
+    const answer = await vscode.window.showWarningMessage(
+      "Your edits are not in the plan yet.",
+      { modal: true, detail: 'To put them in, click "Use This Plan" in their tab.' },
+      back,
+      goOn,
+    );
+    if (answer === back) await this.open(project, id);
+    return answer === goOn;
+  }
+
+  dispose(): void {
+    this.#subscription.dispose();
+  }
+
+  #check(document: vscode.TextDocument): void {
+    if (!this.#edits.owns(document)) return;
+    const faults = parsePlan(document.getText()).faults.map(
+      ({ line, message }) => new vscode.Diagnostic(document.lineAt(line - 1).range, message),
+    );
+    this.#faults.set(document.uri, faults);
+  }
+}

@@ -1,0 +1,122 @@
+import * as vscode from "vscode";
+import * as z from "zod/mini";
+import type { Door } from "../commands/door";
+import type { Project } from "../project";
+import { inert } from "../text";
+import { type Address, addressSchema, type Show, showSchema, type ViewUpdate } from "./messages";
+import { faultText } from "./panel";
+import { newPanel, onRestored, Tab, type TabSpec } from "./tab";
+
+const LONGEST_TITLE = 36;
+const stateSchema = z.object({ address: addressSchema });
+
+type Subject = Address["subject"];
+
+export type SubjectSpec<Request, View, Update> = Pick<
+  TabSpec<Request>,
+  "name" | "title" | "icon" | "requestSchema"
+> & {
+  /** What it throws takes the place of the page. */
+  read(project: Project, subject: Subject): { title: string; view: View };
+  answer(
+    request: Request,
+    project: Project,
+    subject: Subject,
+    post: (update: Update) => void,
+  ): unknown;
+};
+
+type Entry<Request, Update> = { tab: Tab<Request, Update>; address: Address; sent: string };
+
+function keyOf({ project, subject }: Address): string {
+  return JSON.stringify([project, subject]);
+}
+
+/** A page with a tab for each subject, which keeps itself current and is restored after a reload. */
+export class SubjectTabs<Request extends { kind: string }, View, Update = never>
+  implements vscode.Disposable
+{
+  readonly #entries = new Map<string, Entry<Request | Show, Update | ViewUpdate<View>>>();
+  readonly #subscription: vscode.Disposable;
+
+  constructor(
+    private readonly door: Pick<Door, "log" | "workspace">,
+    private readonly extensionUri: vscode.Uri,
+    private readonly spec: SubjectSpec<Request, View, Update>,
+  ) {
+    const refreshAll = (): void => this.#entries.forEach((_, key) => void this.#refresh(key));
+    this.#subscription = vscode.Disposable.from(
+      onRestored(spec.name, (panel, state) => {
+        const address = stateSchema.safeParse(state).data?.address;
+        if (address) this.#adopt(panel, address);
+        else panel.dispose();
+      }),
+      door.workspace.onDidChange(refreshAll),
+      door.workspace.onDidRecord(refreshAll),
+    );
+  }
+
+  isVisible(project: Project, subject: Subject): boolean {
+    return this.#entries.get(keyOf({ project: project.key, subject }))?.tab.panel.visible === true;
+  }
+
+  /** Throws what reading it throws, and then opens no tab. */
+  show(project: Project, subject: Subject): void {
+    const address = { project: project.key, subject };
+    const open = this.#entries.get(keyOf(address));
+    if (open) return open.tab.panel.reveal();
+    const title = inert(this.spec.read(project, subject).title, LONGEST_TITLE);
+    this.#adopt(newPanel({ name: this.spec.name, title }), address);
+  }
+
+  dispose(): void {
+    this.#subscription.dispose();
+    for (const { tab } of this.#entries.values()) tab.dispose();
+  }
+
+  #adopt(panel: vscode.WebviewPanel, address: Address): void {
+    const key = keyOf(address);
+    // A tab in the background is restored only when it is shown, and another may be open by then.
+    this.#entries.get(key)?.tab.panel.dispose();
+    const tab = new Tab(panel, this.door.log, this.extensionUri, {
+      ...this.spec,
+      requestSchema: z.union([showSchema, this.spec.requestSchema]),
+      answer: (request) => this.#answer(key, request),
+      refresh: () => this.#refresh(key),
+      onClose: () => this.#entries.delete(key),
+    });
+    this.#entries.set(key, { tab, address, sent: "" });
+  }
+
+  async #answer(key: string, request: Request | Show): Promise<unknown> {
+    const entry = this.#entries.get(key);
+    if (!entry) return undefined;
+    if (request.kind === "show") {
+      entry.sent = "";
+      return this.#refresh(key);
+    }
+    const { project, subject } = entry.address;
+    const open = await this.door.workspace.projectWithKey(project);
+    return this.spec.answer(request as Request, open, subject, (update) => entry.tab.post(update));
+  }
+
+  async #refresh(key: string): Promise<void> {
+    const entry = this.#entries.get(key);
+    if (!entry?.tab.panel.visible) return;
+    const update = await this.#read(entry.address);
+    const look = JSON.stringify(update);
+    // The tab may have closed while its project was being found.
+    if (look === entry.sent || this.#entries.get(key) !== entry) return;
+    entry.sent = look;
+    entry.tab.post(update);
+  }
+
+  async #read(address: Address): Promise<ViewUpdate<View>> {
+    try {
+      const project = await this.door.workspace.projectWithKey(address.project);
+      return { kind: "view", address, view: this.spec.read(project, address.subject).view };
+    } catch (error) {
+      return { kind: "fault", text: faultText(error) };
+    }
+  }
+}

@@ -1,0 +1,67 @@
+// A tab for each workflow, or each task's workflow, that the operator has asked to see.
+import * as vscode from "vscode";
+import { costText, dollars } from "../../core/cost";
+import { summaryOfTask } from "../../engine/views/tasks";
+import { workflowGraph } from "../../engine/views/workflow";
+import type { Door } from "../commands/door";
+import { SubjectTabs } from "../panels/subject-tabs";
+import type { Project } from "../project";
+import { standing, taskName } from "../text";
+import { type Position, type Request, requestSchema, type View } from "./messages";
+
+export type Graphs = SubjectTabs<Request, View>;
+
+function positionOf(project: Project, id: number): Position {
+  const task = project.task(id)?.task ?? summaryOfTask(project.line, id);
+  const isAtWork = task.state === "running" || task.state === "landing";
+  return { task: id, name: taskName(task), note: task.reason ?? standing(task), isAtWork };
+}
+
+function viewOf(project: Project, subject: string | number): View {
+  const graph = workflowGraph(project.line, project.id, subject);
+  const { name, description, edges, positions, visited, mostUsd, limits, cost } = graph;
+  const most = `It can cost ${dollars(mostUsd)} at most, where use is metered.`;
+  const isOfTask = typeof subject === "number";
+  // The heading gives the task's own title.
+  const here = (id: number): Position => ({
+    ...positionOf(project, id),
+    ...(id === subject && { name: `#${id}` }),
+  });
+  return {
+    name,
+    description,
+    cost: [most, limits, cost && `So far: ${costText(cost)}.`].filter(Boolean).join(" "),
+    task: isOfTask ? positionOf(project, subject) : null,
+    canStart: !isOfTask && project.workflow(name) !== undefined,
+    nodes: graph.nodes.map((node) => ({
+      ...node,
+      isVisited: visited.includes(node.name),
+      positions: positions.filter((one) => one.node === node.name).map(({ task }) => here(task)),
+    })),
+    edges,
+  };
+}
+
+function answer(request: Request, project: Project, subject: string | number): unknown {
+  const { executeCommand } = vscode.commands;
+  if (request.kind === "start")
+    return executeCommand("millwright.startWorkflow", { project, workflow: subject });
+  return executeCommand("millwright.openTask", project.task(request.task));
+}
+
+export function serveGraphs(
+  door: Pick<Door, "log" | "workspace">,
+  extensionUri: vscode.Uri,
+): Graphs {
+  return new SubjectTabs(door, extensionUri, {
+    name: "workflow",
+    title: "Workflow",
+    icon: "type-hierarchy-sub",
+    requestSchema,
+    read: (project, subject) => {
+      const view = viewOf(project, subject);
+      return { title: view.task ? `Workflow of #${subject}` : `Workflow: ${view.name}`, view };
+    },
+    answer,
+  });
+}
