@@ -4,7 +4,9 @@ import type { Files, Repo } from "../support/sandpit";
 import { useEditor } from "./editor";
 
 /** The packaged extension with agents that each test scripts, and a fresh project per test. */
-export function usePuppetEditor() {
+export function usePuppetEditor(
+  models: object = { puppet: { channel: "puppet", id: "puppet-1" } },
+) {
   const rig = useEditor({ installsVsix: true });
   let agents: Awaited<ReturnType<typeof startPuppeteer>> | undefined;
   before(async () => {
@@ -13,7 +15,7 @@ export function usePuppetEditor() {
       concurrency: 2,
       sandbox: { mode: "off" },
       channels: { puppet: { runner: "command", command: agents.command } },
-      models: { puppet: { channel: "puppet", id: "puppet-1" } },
+      models,
     });
   });
   afterEach(() => assert.deepEqual(agents?.faults ?? [], []));
@@ -33,6 +35,9 @@ export function usePuppetEditor() {
     },
     script(title: string, build: Script, roles?: Record<string, Script>) {
       agents?.scripts.set(title, { build, roles });
+    },
+    cast(roles: Record<string, Script>) {
+      Object.assign(agents?.cast ?? {}, roles);
     },
     prompts(title: string) {
       const own = agents?.turns.filter(

@@ -36,6 +36,11 @@ export class Workbench {
     return this.page.frameLocator("iframe.webview").last().frameLocator("#active-frame");
   }
 
+  /** Among several pages, the one that is in front. */
+  get frontPage() {
+    return this.page.locator("iframe.webview:visible").contentFrame().frameLocator("#active-frame");
+  }
+
   row(text: string | RegExp) {
     return this.sideBar.getByRole("treeitem").filter({ hasText: text }).first();
   }
@@ -82,6 +87,11 @@ export class Workbench {
     await row.getByRole("button", { name: action }).click();
   }
 
+  async closePanel() {
+    const button = this.page.locator(".part.panel").getByRole("button", { name: /^Hide Panel/ });
+    if (await button.isVisible()) await button.click();
+  }
+
   /** Through the editor's own command, which first saves the layout. */
   async reload() {
     await Promise.all([this.page.waitForEvent("load"), this.run("Developer: Reload Window")]);
@@ -109,6 +119,30 @@ export class Workbench {
     const tab = this.page.locator(".activitybar").getByRole("tab", { name: /Millwright/ });
     if ((await tab.getAttribute("aria-selected")) !== "true") await tab.click();
     await this.sees(this.sideBar.locator(".title-label"), /Millwright/i);
+  }
+
+  /** The page in the editor area in each kind of theme, wide and narrow. None may scroll sideways. */
+  async photographThemes(name: string) {
+    const page = this.frontPage;
+    const themes = [
+      ["light", { colorScheme: "light" }],
+      ["high-contrast", { colorScheme: "dark", forcedColors: "active" }],
+      ["dark", { colorScheme: "dark", forcedColors: "none" }],
+    ] as const;
+    for (const [theme, media] of themes) {
+      await this.page.emulateMedia(media);
+      await page.locator(`body.vscode-${theme}`).waitFor();
+      for (const width of [760, 1280]) {
+        await this.page.setViewportSize({ width, height: 800 });
+        const overflow = await page.locator("html").evaluate(async (root, wanted) => {
+          while (root.clientWidth > wanted || root.clientWidth < wanted - 450)
+            await new Promise(requestAnimationFrame);
+          return root.scrollWidth - root.clientWidth;
+        }, width);
+        assert.equal(overflow, 0, "it scrolls sideways");
+        await this.screenshot(`${name}-${theme}${width < 1280 ? "-narrow" : ""}`);
+      }
+    }
   }
 
   async screenshot(name: string) {
