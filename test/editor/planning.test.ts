@@ -61,6 +61,13 @@ describe("from an idea to a plan in the packaged extension", function () {
     await ui.sees(ui.row(`#1 ${IDEA}`), "Your turn");
     await ui.closePanel();
 
+    const tooLong = "Names. ".repeat(3000);
+    await reply.fill(tooLong);
+    await reply.press("Control+Enter");
+    await ui.sees(ui.toasts, "is over the limit");
+    await button("Send").and(page.locator(":enabled")).waitFor();
+    assert.equal(await reply.inputValue(), tooLong);
+
     await reply.fill("Names only, ");
     await ui.reload();
     await ui.sees(page.getByRole("listitem"), "Must it forgive a typo?");

@@ -89,7 +89,7 @@ describe("workflows in the packaged extension", function () {
     await ui.sees(page.locator(".retry"), "up to 3 rounds");
   });
 
-  it("surveys the chosen folders, imports a checklist, and offers to refine a vague task", async () => {
+  it("surveys the chosen folders, imports a checklist, drops an idea, and offers to refine a vague task", async () => {
     const surveying = held(finds("Tax is 19%.", "docs/tax.md:1", false));
     const contradictions = [
       {
@@ -135,6 +135,12 @@ describe("workflows in the packaged extension", function () {
     await ui.screenshot("import-plan");
     await ui.page.getByRole("button", { name: "Import", exact: true }).click();
     await ui.row("Email a receipt").waitFor();
+
+    await ui.sideBar.getByRole("link", { name: "Note an idea" }).click();
+    await ui.answer("What is on your mind?", "Sell gift cards");
+    await ui.act(ui.row("Sell gift cards"), "Drop Idea");
+    await ui.page.getByRole("button", { name: "Drop", exact: true }).click();
+    await ui.row("Sell gift cards").waitFor({ state: "detached" });
 
     await ui.addTask("Make the till nicer");
     await ui.sees(ui.toasts, "too vague to check");

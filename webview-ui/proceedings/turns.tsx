@@ -62,13 +62,17 @@ function SideBySide({ voices }: { voices: Voice[] }): VNode {
   );
 }
 
+/** Verdicts and numbers share the line under the summary, ahead of the longer fields. */
 function Alone({ voice }: { voice: Voice }): VNode {
+  const fields = (isInline: boolean): VNode[] =>
+    Object.entries(voice.fields)
+      .filter(([, value]) => isBrief(value) === isInline)
+      .map(([name, value]) => <Field key={name} name={name} value={value} isInline={isInline} />);
   return (
     <>
       <Said voice={voice} />
-      {Object.entries(voice.fields).map(([name, value]) => (
-        <Field key={name} name={name} value={value} isInline={isBrief(value)} />
-      ))}
+      <div class="verdicts">{fields(true)}</div>
+      {fields(false)}
     </>
   );
 }

@@ -22,7 +22,7 @@ async function compose(
 ): Promise<boolean> {
   requireSoundConfig(project.line, project.id);
   door.workspace.refresh();
-  const form: Form = { ...start, priority: 0, after: [], items: [] };
+  const form: Form = { ...start, priority: 0, after: [], items: start.items ?? [] };
   for (;;) {
     const choice = await askForm(project, form, mayDraft);
     if (!choice) return false;

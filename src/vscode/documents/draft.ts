@@ -5,7 +5,8 @@ import { CRITERIA, listSection, takeList } from "./list-section";
 /** The menus in package.json know the draft by this name. */
 const FILE_NAME = "New Task.millwright.md";
 
-export type Written = { title: string; body: string; criteria: string[]; workflow?: string };
+type Purpose = { workflow?: string; items?: string[] };
+export type Written = { title: string; body: string; criteria: string[] } & Purpose;
 
 /** The first line that says anything is the title, as a heading or not. */
 function split(text: string): Written {
@@ -42,8 +43,8 @@ export async function closeTabsOf(uri: vscode.Uri): Promise<void> {
 export class Draft implements vscode.Disposable {
   readonly #uri: vscode.Uri;
   readonly #lens: vscode.Disposable;
-  /** The workflow that the description was begun for, if the operator had chosen one. */
-  #workflow: string | undefined;
+  /** What the operator had chosen when they turned to write the description. */
+  #purpose: Purpose = {};
 
   constructor(storage: vscode.Uri) {
     this.#uri = vscode.Uri.joinPath(vscode.Uri.file(storage.fsPath), FILE_NAME);
@@ -56,7 +57,7 @@ export class Draft implements vscode.Disposable {
 
   /** An unfinished draft is kept, and whatever is handed in goes after it. */
   async open(start?: Written): Promise<void> {
-    this.#workflow = start?.workflow;
+    this.#purpose = { workflow: start?.workflow, items: start?.items };
     const document = await this.#document();
     const editor = await vscode.window.showTextDocument(document, { preview: false });
     const whole = new vscode.Range(0, 0, document.lineCount, 0);
@@ -71,7 +72,7 @@ export class Draft implements vscode.Disposable {
   async read(): Promise<Written> {
     const document = await this.#document();
     await document.save();
-    return { ...split(document.getText()), workflow: this.#workflow };
+    return { ...split(document.getText()), ...this.#purpose };
   }
 
   /** Only if it still says what was queued: the operator may have typed on meanwhile. */
@@ -82,7 +83,7 @@ export class Draft implements vscode.Disposable {
     edit.delete(this.#uri, new vscode.Range(0, 0, document.lineCount, 0));
     await vscode.workspace.applyEdit(edit);
     await document.save();
-    this.#workflow = undefined;
+    this.#purpose = {};
     await closeTabsOf(this.#uri);
   }
 

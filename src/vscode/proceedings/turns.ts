@@ -23,7 +23,13 @@ function planView(markdown: string): PlanView {
       ? ["done already"]
       : [task.workflow, task.size, after.length > 0 && `after ${after.join(", ")}`];
     return {
-      ...{ number, title, body, value, criteria, patterns, allow },
+      number,
+      title,
+      body,
+      value,
+      criteria,
+      patterns,
+      allow,
       heading: opensPhase ? phase : null,
       facts: facts.filter((fact) => typeof fact === "string"),
     };

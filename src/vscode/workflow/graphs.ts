@@ -46,7 +46,12 @@ function answer(request: Request, project: Project, subject: string | number): u
   const { executeCommand } = vscode.commands;
   if (request.kind === "start")
     return executeCommand("millwright.startWorkflow", { project, workflow: subject });
-  return executeCommand("millwright.openTask", project.task(request.task));
+  const ref = project.task(request.task);
+  if (ref) return executeCommand("millwright.openTask", ref);
+  return executeCommand("millwright.showTask", {
+    project,
+    task: summaryOfTask(project.line, request.task),
+  });
 }
 
 export function serveGraphs(
