@@ -131,12 +131,12 @@ describe("workflows in the packaged extension", function () {
     await ui.run("Millwright: Pause Queue");
     await ui.run("Millwright: Import Plan");
     await ui.choose("plan.md");
-    await ui.sees(ui.page.getByRole("dialog"), /Queue 2 tasks from plan\.md/);
+    await ui.sees(ui.page.getByRole("dialog"), /Import 2 tasks from plan\.md/);
     await ui.screenshot("import-plan");
     await ui.page.getByRole("button", { name: "Import", exact: true }).click();
     await ui.row("Email a receipt").waitFor();
 
-    await ui.sideBar.getByRole("link", { name: "Note an idea" }).click();
+    await ui.sideBar.getByText("Note an idea", { exact: true }).click();
     await ui.answer("What is on your mind?", "Sell gift cards");
     await ui.act(ui.row("Sell gift cards"), "Drop Idea");
     await ui.page.getByRole("button", { name: "Drop", exact: true }).click();

@@ -44,7 +44,8 @@ async function isWanted(markdown: string, file: string): Promise<boolean> {
   if (tasks.length > MOST_LISTED) rows.push(`and ${tasks.length - MOST_LISTED} more`);
   const permissions = [...new Set(tasks.flatMap(({ allow }) => allow))];
   if (permissions.length > 0) rows.push("", `They may cross: ${permissions.join(", ")}`);
-  const question = `Queue ${plural(tasks.length, "task")} from ${inert(file)}?`;
+  rows.push("", "A task that was imported before stays as it is.");
+  const question = `Import ${plural(tasks.length, "task")} from ${inert(file)}?`;
   const options = { modal: true, detail: rows.join("\n") };
   return (await vscode.window.showInformationMessage(question, options, "Import")) !== undefined;
 }

@@ -12,12 +12,13 @@ function planView(markdown: string): PlanView {
   const { plan } = parsePlan(markdown);
   const rows = plan.intro.split("\n");
   const phases = plan.tasks.map(({ phase }) => phase);
+  // The introduction keeps the headings, which here stand above their tasks.
   const headings = rows.filter(
     (row) => HEADING.test(row) && phases.includes(row.replace(HEADING, "")),
   );
   const tasks = plan.tasks.map((task, at) => {
     const { number, title, phase, body, value = null, criteria, patterns, allow } = task;
-    const opensPhase = phase !== phases[at - 1] && headings.some((row) => row.endsWith(phase));
+    const opensPhase = ![phases[at - 1], plan.title, ""].includes(phase);
     const after = prerequisites(plan, task);
     const facts = task.isTicked
       ? ["done already"]
