@@ -85,8 +85,17 @@ describe("workflows in the packaged extension", function () {
       await ui.sees(page.locator("h1"), name);
       await ui.screenshot(`workflow-${name}`);
     }
-    await ui.sees(page.getByRole("region", { name: "build" }), /Gates: .*weakened-tests/);
-    await ui.sees(page.locator(".retry"), "up to 3 rounds");
+    await ui.sees(
+      page.getByRole("region", { name: "build" }),
+      /Gates, up to 3 rounds: .*weakened-tests/,
+    );
+    await ui.sees(page.locator(".retry"), "a gate fails");
+
+    await ui.reload();
+    await ui.sees(page.locator("h1"), "feature");
+    await ui.row(/^#1 /).click();
+    await ui.sees(page.locator("h1"), PROBLEM);
+    assert.equal(await ui.editor.getByRole("tab", { name: /^#1 / }).count(), 1);
   });
 
   it("surveys the chosen folders, imports a checklist, drops an idea, and offers to refine a vague task", async () => {

@@ -32,6 +32,7 @@ function waysOut(edges: Edge[]): string {
 
 function Node({ node, rows, edges }: { node: GraphNode; rows: Rows; edges: Edge[] }): VNode {
   const { name, kind, text, marks, gates, positions } = node;
+  const retry = edges.find(({ isRetry }) => isRetry);
   const isCurrent = positions.length > 0;
   return (
     <section
@@ -59,7 +60,11 @@ function Node({ node, rows, edges }: { node: GraphNode; rows: Rows; edges: Edge[
           ))}
         </ul>
       )}
-      {gates.length > 0 && <p class="note">Gates: {gates.join(", ")}</p>}
+      {gates.length > 0 && (
+        <p class="note">
+          Gates{retry && `, ${retry.label}`}: {gates.join(", ")}
+        </p>
+      )}
       {positions.map((position) => (
         <TaskLink key={position.task} position={position} />
       ))}
@@ -74,7 +79,7 @@ function Arrow({ route: { side, lane, top, bottom, label, isRetry } }: { route: 
       aria-hidden="true"
       style={{ gridRow: `${top} / ${bottom}`, "--lane": lane }}
     >
-      <span>{isRetry ? `a gate fails: ${label}` : label}</span>
+      <span>{isRetry ? "a gate fails" : label}</span>
     </div>
   );
 }

@@ -66,6 +66,7 @@ export class SubjectTabs<Request extends { kind: string }, View, Update = never>
     const open = this.#entries.get(keyOf(address));
     if (open) return open.tab.panel.reveal();
     const title = inert(this.spec.read(project, subject).title, LONGEST_TITLE);
+    this.#closeUnrestored(title);
     this.#adopt(newPanel({ name: this.spec.name, title }), address);
   }
 
@@ -74,9 +75,22 @@ export class SubjectTabs<Request extends { kind: string }, View, Update = never>
     for (const { tab } of this.#entries.values()) tab.dispose();
   }
 
+  /** After a reload the editor hands over a tab only once it is shown, so it would get a twin. */
+  #closeUnrestored(title: string): void {
+    if ([...this.#entries.values()].some(({ tab }) => tab.panel.title === title)) return;
+    const isTwin = ({ input, label }: vscode.Tab): boolean =>
+      input instanceof vscode.TabInputWebview &&
+      input.viewType.endsWith(`millwright.${this.spec.name}`) &&
+      label === title;
+    const { tabGroups } = vscode.window;
+    void tabGroups.close(
+      tabGroups.all.flatMap(({ tabs }) => tabs.filter(isTwin)),
+      true,
+    );
+  }
+
   #adopt(panel: vscode.WebviewPanel, address: Address): void {
     const key = keyOf(address);
-    // A tab in the background is restored only when it is shown, and another may be open by then.
     this.#entries.get(key)?.tab.panel.dispose();
     const tab = new Tab(panel, this.door.log, this.extensionUri, {
       ...this.spec,

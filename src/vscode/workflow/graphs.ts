@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 import { costText, dollars } from "../../core/cost";
 import { summaryOfTask } from "../../engine/views/tasks";
-import { workflowGraph } from "../../engine/views/workflow";
+import { type WorkflowGraph, workflowGraph, type WorkflowNode } from "../../engine/views/workflow";
 import type { Door } from "../commands/door";
 import { SubjectTabs } from "../panels/subject-tabs";
 import type { Project } from "../project";
@@ -15,6 +15,17 @@ function positionOf(project: Project, id: number): Position {
   const task = project.task(id)?.task ?? summaryOfTask(project.line, id);
   const isAtWork = task.state === "running" || task.state === "landing";
   return { task: id, name: taskName(task), note: task.reason ?? standing(task), isAtWork };
+}
+
+/** The last phase's ending comes first, and the arrows to the others then nest and do not cross. */
+function inDrawingOrder({ nodes, edges }: WorkflowGraph): WorkflowNode[] {
+  const lastSource = ({ name }: WorkflowNode): number =>
+    nodes.findLastIndex((node) => edges.some(({ from, to }) => from === node.name && to === name));
+  const endings = nodes.filter(({ kind }) => kind === "effect");
+  return [
+    ...nodes.filter(({ kind }) => kind !== "effect"),
+    ...endings.toSorted((a, b) => lastSource(b) - lastSource(a)),
+  ];
 }
 
 function viewOf(project: Project, subject: string | number): View {
@@ -33,7 +44,7 @@ function viewOf(project: Project, subject: string | number): View {
     cost: [most, limits, cost && `So far: ${costText(cost)}.`].filter(Boolean).join(" "),
     task: isOfTask ? positionOf(project, subject) : null,
     canStart: !isOfTask && project.workflow(name) !== undefined,
-    nodes: graph.nodes.map((node) => ({
+    nodes: inDrawingOrder(graph).map((node) => ({
       ...node,
       isVisited: visited.includes(node.name),
       positions: positions.filter((one) => one.node === node.name).map(({ task }) => here(task)),
