@@ -19,8 +19,9 @@ function printList(heading: string, items: readonly string[]): void {
   for (const text of items) printWrapped("  - ", text);
 }
 
-function factLines({ facts }: BallotView): string[] {
-  const lines = facts.slice(0, MOST_FACTS).map((fact) => {
+/** A phase's facts are all that its approval grants, so none is left out. */
+function factLines({ facts, topic }: BallotView): string[] {
+  const lines = facts.slice(0, topic === "phase" ? undefined : MOST_FACTS).map((fact) => {
     const place = placeOf(fact);
     return place ? `${fact.text} (${place})` : fact.text;
   });

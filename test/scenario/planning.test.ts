@@ -102,6 +102,9 @@ describe("from an idea to a plan", () => {
     shop.do("say", { id, text: "Smaller, please." });
     await shop.settle();
     assert.match(shop.turns(id, "planner")[1].prompt, /Show results[^]*Smaller, please/);
+    shop.do("amend", { id, body: "Only in English." });
+    await shop.settle();
+    assert.match(shop.turns(id, "planner")[2].prompt, /Only in English/);
     const [stale] = shop.ballots();
 
     const written = (await shop.cli("plan", `${id}`)).stdout;

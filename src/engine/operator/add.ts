@@ -9,6 +9,8 @@ import { Refusal } from "../../core/refusal";
 import { sizes } from "../../core/sizing";
 import { isFinished, type Task } from "../../core/task";
 import { oneLine } from "../../core/text";
+import { REPLY } from "../../core/workflow";
+import { follow } from "../flow/follow";
 import { openSite, type Site } from "../site";
 import { moveTask } from "../transitions";
 import { command, taskCommand, taskId, taskIn } from "./command";
@@ -112,7 +114,13 @@ export const amend = taskCommand({
     line.store.papers.markDue(task.projectId, "contract", task.id);
     const isRewritten = !isDeepStrictEqual({ ...contract, allow: old.allow }, old);
     const event = `You amended its contract, which is now version ${version}.`;
-    moveTask(line, task, (now) => afterAmendment(now, isRewritten), event);
+    // What waits for approval was made for the old words, so it goes back as it would on a reply.
+    const isStale = isRewritten && task.wait?.choices?.includes(REPLY);
+    const move = (now: Task): Task =>
+      isStale
+        ? follow(openSite(line, task.projectId), now, REPLY)
+        : afterAmendment(now, isRewritten);
+    moveTask(line, task, move, event);
     return `The contract of #${task.id} is now version ${version}.`;
   },
 });

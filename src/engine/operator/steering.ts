@@ -8,7 +8,7 @@ import { Refusal } from "../../core/refusal";
 import { chosenTier, sizes } from "../../core/sizing";
 import { isFinished, type Task } from "../../core/task";
 import { REPLY } from "../../core/workflow";
-import { probeChannels } from "../capacity/channels";
+import { liftHolds, probeChannels } from "../capacity/channels";
 import type { Line } from "../line";
 import { forgetPapersFault } from "../papers/work-branch";
 import { logEvent, moveTask } from "../transitions";
@@ -42,6 +42,7 @@ function openSessions(line: Line, task: Task): { id: number; edits: boolean }[] 
 function putBackToWork(line: Line, task: Task, event: string): void {
   line.store.checkRuns.forgetTrunkFailures(task.projectId);
   if (task.wait?.topic === "capacity") probeChannels(line);
+  if (task.state === "cancelled") liftHolds(line);
   if (task.wait?.topic === "unknownCost") line.store.ledger.acceptUnknown();
   forgetPapersFault(line, task.projectId);
   // A task on a ballot stands at its gates, and it is the builder who is wanted.
