@@ -1,5 +1,5 @@
 // What the pages with a tab for each subject share.
-import type { ComponentChildren, VNode } from "preact";
+import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import * as z from "zod/mini";
 import {
@@ -51,19 +51,5 @@ export function Subject<View>({ host, children }: Props<View>): VNode | null {
     <main>
       <p role="alert">This page cannot be shown. {shown.text}</p>
     </main>
-  );
-}
-
-export function Link(props: { onClick: () => void; children: ComponentChildren }): VNode {
-  const follow = (event: Event): void => {
-    event.preventDefault();
-    // The editor's own listener would take "#" for the top of the page.
-    event.stopPropagation();
-    props.onClick();
-  };
-  return (
-    <a href="#" onClick={follow}>
-      {props.children}
-    </a>
   );
 }

@@ -33,8 +33,6 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const terminals = new Terminals(workspace, context.workspaceState);
   const pages = new Pages(workspace, homes);
   const dashboard = new Dashboard(homes, log, context.extensionUri);
-  const scorecard = new ScorecardTab({ log, workspace, pages }, context.extensionUri);
-  const ballots = new Ballots(workspace, pages, log, context.extensionUri);
   const storage = context.storageUri ?? context.globalStorageUri;
   const draft = new Draft(storage);
   const amendments = new Amendments(storage);
@@ -44,6 +42,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     context.extensionUri,
     context.workspaceState,
   );
+  const scorecard = new ScorecardTab({ log, workspace, pages, proceedings }, context.extensionUri);
+  const ballots = new Ballots({ log, workspace, pages, proceedings, plans }, context.extensionUri);
   const graphs = serveGraphs({ log, workspace }, context.extensionUri);
   const notices = new Notices({ workspace, proceedings }, context);
 

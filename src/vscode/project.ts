@@ -7,6 +7,7 @@ import { type AgentAtWork, agentsAtWork } from "../engine/views/agents";
 import { type DebtView, type IdeaView, openDebts, openIdeas } from "../engine/views/backlog";
 import { configOf, type ConfigView, type WorkflowChoice } from "../engine/views/config";
 import { type BallotHeading, type Queue, type QueueItem, queueOf } from "../engine/views/queue";
+import { summaryOfTask } from "../engine/views/tasks";
 import { defaultHomeRoot } from "../system/home";
 
 type View = {
@@ -75,6 +76,10 @@ export class Project {
 
   workflow(name: string | undefined): WorkflowChoice | undefined {
     return this.view.config.workflows.find((one) => one.name === name);
+  }
+
+  hasProceedings(id: number): boolean {
+    return this.workflow(summaryOfTask(this.line, id).workflow)?.hasProceedings === true;
   }
 
   /** Whether it looks any different now. */

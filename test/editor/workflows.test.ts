@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { proposes } from "../support/planning";
+import { argues, plans, proposes } from "../support/planning";
 import { gives, held, inTurn, type Script } from "../support/puppeteer";
 import { usePuppetEditor } from "./puppet-editor";
 
@@ -96,6 +96,54 @@ describe("workflows in the packaged extension", function () {
     await ui.row(/^#1 /).click();
     await ui.sees(page.locator("h1"), PROBLEM);
     assert.equal(await ui.editor.getByRole("tab", { name: /^#1 / }).count(), 1);
+  });
+
+  it("leads from a plan's ballot to the plan, and to a board whose dissent is shown", async () => {
+    rig.cast({
+      planner: () =>
+        plans("Receipts", [{ title: "Print a receipt", allow: ["dependency:pdfkit"] }]),
+      director: inTurn(
+        () => argues("Nobody has asked for paper."),
+        () => argues("The format will be ours to keep.", "only with conditions"),
+        () => argues("Shoppers want one.", "no objection"),
+        () => argues("A printer fails silently."),
+      ),
+    });
+    const repo = rig.project("board");
+    await rig.cli(repo, "add", "Give receipts", "--workflow", "specification");
+    const ui = await rig.show(repo);
+    const page = ui.frontPage;
+    const link = (name: string) => page.getByRole("link", { name });
+
+    await ui.toasts
+      .filter({ hasText: "File this plan?" })
+      .getByRole("button", { name: "Open" })
+      .waitFor();
+    await ui.run("Notifications: Clear All Notifications");
+    await ui.row("Ballots").click();
+    await page.getByText("Task 1 may cross dependency:pdfkit.").waitFor();
+    await link("Read or Edit the Plan").click();
+    await ui.sees(page.getByRole("article", { name: "Print a receipt" }), "dependency:pdfkit");
+    await ui.row("Ballots").click();
+    await link("Hear a Board").click();
+    await ui.closePanel();
+    await ui.screenshot("ballot-plan");
+    await ui.answer(/Which do you lean to/);
+    await ui.sees(page.locator("h1"), 'Board on "Approve"');
+    await ui.sees(page.getByRole("article", { name: "Operations" }), "A printer fails silently.");
+    assert.deepEqual(await page.locator("article .inline dd").allInnerTexts(), [
+      "against",
+      "only with conditions",
+      "no objection",
+      "against",
+    ]);
+    await ui.closePanel();
+    await ui.screenshot("board");
+
+    await ui.row("Ballots").click();
+    await page.locator("button.primary[aria-disabled=false]").click();
+    await ui.sees(page.getByRole("status"), "Filed 1 task");
+    await ui.sees(ui.row("Print a receipt"), "1 round");
   });
 
   it("surveys the chosen folders, imports a checklist, drops an idea, and offers to refine a vague task", async () => {

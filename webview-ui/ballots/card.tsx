@@ -1,7 +1,9 @@
 import type { VNode } from "preact";
 import { plural } from "../../src/core/text";
 import type { Card, Choice } from "../../src/vscode/ballots/messages";
+import { Link } from "../link";
 import { Countdown } from "./countdown";
+import { ask } from "./host";
 import { TaskLinks } from "./task-links";
 
 type Props = {
@@ -56,7 +58,7 @@ function Advice({ card: { advice } }: Pick<Props, "card">): VNode | null {
   );
 }
 
-function Facts({ card: { facts, leadsWithFacts } }: Pick<Props, "card">): VNode | null {
+function Facts({ card: { facts, factsHeading } }: Pick<Props, "card">): VNode | null {
   if (facts.length === 0) return null;
   const list = (
     <ul class="points">
@@ -67,9 +69,9 @@ function Facts({ card: { facts, leadsWithFacts } }: Pick<Props, "card">): VNode 
       ))}
     </ul>
   );
-  return leadsWithFacts ? (
+  return factsHeading !== null ? (
     <section class="aside built">
-      <h3>As built</h3>
+      <h3>{factsHeading}</h3>
       {list}
     </section>
   ) : (
@@ -106,6 +108,15 @@ function Veto({ card: { key, veto }, reason, onReason, onAnswer }: Props): VNode
   );
 }
 
+function Board({ card: { key } }: Pick<Props, "card">): VNode {
+  return (
+    <p>
+      <Link onClick={() => ask({ kind: "board", key })}>Hear a Board</Link>{" "}
+      <span class="note">Models argue against your choice. The ballot stays open.</span>
+    </p>
+  );
+}
+
 function Refusal({ text }: { text: string }): VNode {
   return (
     <p role="alert" class="refusal">
@@ -129,7 +140,7 @@ export function OpenCard(props: Props): VNode {
       </header>
       <h2>{card.question}</h2>
       <TaskLinks cardKey={card.key} tasks={card.tasks} />
-      {card.leadsWithFacts && <Facts card={card} />}
+      {card.factsHeading !== null && <Facts card={card} />}
       <Advice card={card} />
       <ul class="options">
         {card.choices.map((choice, at) => (
@@ -137,8 +148,9 @@ export function OpenCard(props: Props): VNode {
         ))}
       </ul>
       <Veto {...props} />
+      {card.colour === "red" && <Board card={card} />}
       {card.refusal !== null && <Refusal text={card.refusal} />}
-      {!card.leadsWithFacts && <Facts card={card} />}
+      {card.factsHeading === null && <Facts card={card} />}
     </>
   );
 }

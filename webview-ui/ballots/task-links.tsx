@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import type { Request, TaskLink } from "../../src/vscode/ballots/messages";
+import { Link } from "../link";
 import { ask } from "./host";
 
 type Action = (Request & { kind: "task" })["action"];
@@ -8,21 +9,15 @@ const MOST_SHOWN = 5;
 
 function TaskRow({ cardKey, task }: { cardKey: string; task: TaskLink }): VNode {
   const link = (action: Action, text: string, label?: string): VNode => (
-    <a
-      href="#"
-      aria-label={label}
-      onClick={(event) => {
-        event.preventDefault();
-        ask({ kind: "task", key: cardKey, task: task.id, action });
-      }}
-    >
+    <Link label={label} onClick={() => ask({ kind: "task", key: cardKey, task: task.id, action })}>
       {text}
-    </a>
+    </Link>
   );
   return (
     <li>
       {link("showTask", `#${task.id} ${task.title}`)} <span class="note">{task.note}</span>{" "}
       <span class="more">
+        {task.proceedings !== null && link("showProceedings", task.proceedings)}
         {task.hasChanges && link("showChanges", "Changes", `Changes of #${task.id}`)}
         {task.takesMessage && link("say", "Answer in Words", `Answer #${task.id} in words`)}
       </span>

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { PageCommand, View } from "../../src/vscode/proceedings/messages";
-import { Link } from "../subject";
+import { Link } from "../link";
 import { Desk } from "./desk";
 import { host } from "./host";
 import { Description, Message, Round } from "./turns";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { Edge, GraphNode, Position, View } from "../../src/vscode/workflow/messages";
-import { Link } from "../subject";
+import { Link } from "../link";
 import { host } from "./host";
 import { layOut, type Route, type Rows } from "./layout";
 

@@ -1,11 +1,11 @@
 import * as vscode from "vscode";
 import { summaryOfTask } from "../../engine/views/tasks";
+import type { Door } from "../commands/door";
+import { begin } from "../commands/outcome";
 import { showChanges } from "../documents/changes";
-import type { Pages } from "../documents/pages";
-import type { Log } from "../log";
 import { faultText, Panel } from "../panels/panel";
 import type { Project } from "../project";
-import type { Workspace } from "../workspace";
+import { inert } from "../text";
 import { ballotKey } from "./cards";
 import { Deck } from "./deck";
 import { type Request, requestSchema, type Update } from "./messages";
@@ -20,12 +20,10 @@ export class Ballots implements vscode.Disposable {
   #wanted: string | undefined;
 
   constructor(
-    private readonly workspace: Workspace,
-    private readonly pages: Pages,
-    private readonly log: Log,
+    private readonly door: Pick<Door, "log" | "workspace" | "pages" | "proceedings" | "plans">,
     extensionUri: vscode.Uri,
   ) {
-    this.#panel = new Panel(log, extensionUri, {
+    this.#panel = new Panel(door.log, extensionUri, {
       name: "ballots",
       title: "Ballots",
       icon: "law",
@@ -33,7 +31,7 @@ export class Ballots implements vscode.Disposable {
       answer: (request) => this.#answer(request),
       refresh: () => this.#refresh(),
     });
-    this.#subscription = workspace.onDidChange(() => this.#panel.isVisible && this.#refresh());
+    this.#subscription = door.workspace.onDidChange(() => this.#panel.isVisible && this.#refresh());
   }
 
   show(about?: { project: Project; ballot: number }): void {
@@ -53,9 +51,9 @@ export class Ballots implements vscode.Disposable {
       case "show":
         return this.#begin();
       case "answer":
-        this.#deck.answer(request.key, request.option, request.reason);
-        this.workspace.refresh();
-        return this.#refresh();
+        return this.#cast(request);
+      case "board":
+        return this.#convene(request.key);
       case "task":
         return this.#openTask(request);
       case "addTask":
@@ -67,7 +65,7 @@ export class Ballots implements vscode.Disposable {
 
   /** A tab that is restored may ask before the projects are known, and must not be told "none". */
   async #begin(): Promise<void> {
-    await this.workspace.scan();
+    await this.door.workspace.scan();
     this.#deck = new Deck();
     this.#sent = "";
     this.#refresh();
@@ -75,19 +73,45 @@ export class Ballots implements vscode.Disposable {
     this.#wanted = undefined;
   }
 
+  async #cast({ key, option, reason }: Request & { kind: "answer" }): Promise<void> {
+    const { project, ballot } = this.#deck.find(key) ?? {};
+    const isOfPhase = project && ballot?.topic === "phase";
+    if (isOfPhase && !(await this.door.plans.mayGoOn(project, ballot.task))) return;
+    this.#deck.answer(key, option, reason);
+    this.door.workspace.refresh();
+    this.#refresh();
+  }
+
+  async #convene(key: string): Promise<void> {
+    const { project, ballot } = this.#deck.find(key) ?? {};
+    if (!project || !ballot) return;
+    const items = ballot.options
+      .toSorted((a, b) => Number(b.isRecommended) - Number(a.isRecommended))
+      .map(({ id, label, consequence }) => ({
+        id,
+        label: inert(label),
+        description: inert(consequence),
+      }));
+    const leaning = await vscode.window.showQuickPick(items, {
+      title: "Hear a Board",
+      placeHolder: "Which do you lean to? The board argues against it",
+      ignoreFocusOut: true,
+    });
+    if (leaning) begin(this.door, project, "convene", { ballot: ballot.id, option: leaning.id });
+  }
+
   async #openTask({ key, task: id, action }: Request & { kind: "task" }): Promise<unknown> {
-    const project = this.#deck.projectOf(key);
+    const project = this.#deck.find(key)?.project;
     if (!project) return undefined;
     const ref = { project, task: summaryOfTask(project.line, id) };
-    if (action === "showTask") return this.pages.showTask(ref);
+    if (action === "showTask") return this.door.pages.showTask(ref);
     if (action === "showChanges") return showChanges(ref);
-    const row = project.tasks.find(({ task }) => task.id === id);
-    return vscode.commands.executeCommand("millwright.say", row);
+    return vscode.commands.executeCommand(`millwright.${action}`, project.task(id));
   }
 
   #refresh(): void {
     try {
-      const { projects, tasks, refusal } = this.workspace;
+      const { projects, tasks, refusal } = this.door.workspace;
       if (refusal) throw refusal;
       const cards = this.#deck.deal(projects);
       const openTasks = tasks.filter(({ task }) => task.group !== "done").length;
@@ -96,7 +120,7 @@ export class Ballots implements vscode.Disposable {
       this.#sent = look;
       this.#panel.post({ kind: "cards", cards, openTasks, nowMs: Date.now() });
     } catch (error) {
-      this.log.fault(error);
+      this.door.log.fault(error);
       this.#sent = "";
       this.#panel.post({ kind: "fault", text: faultText(error) });
     }

@@ -1,7 +1,9 @@
 // A ballot in the words of its card.
 import { stateWords } from "../../core/words";
 import { type BallotView, isPlain, placeOf, vetoEffect } from "../../engine/views/ballots";
+import { showTask } from "../../engine/views/tasks";
 import type { Project } from "../project";
+import { allows } from "../queue/actions";
 import type { Card, Choice, TaskLink } from "./messages";
 
 type Named = BallotView["tasks"][number];
@@ -20,6 +22,10 @@ export function ballotKey(project: Project, id: number): string {
   return `${project.key}/${id}`;
 }
 
+function proceedingsLink({ line, id }: Project, task: number): string {
+  return showTask(line, id, task).proceedings.plan === null ? "Read More" : "Read or Edit the Plan";
+}
+
 function linkTo(project: Project, task: Named, because?: string): TaskLink {
   const item = project.view.queue.items.find(({ id }) => id === task.id);
   return {
@@ -29,8 +35,9 @@ function linkTo(project: Project, task: Named, because?: string): TaskLink {
       because === undefined
         ? stateWords(task)
         : `${stateWords(task)}. ${because.replace(/\.$/, "")}`,
-    hasChanges: task.state === "done" || item?.hasChanges === true,
+    hasChanges: item ? allows({ project, task: item }, "showChanges") : task.state === "done",
     takesMessage: because === undefined && item?.topic === "stopped",
+    proceedings: item?.choices.length ? proceedingsLink(project, task.id) : null,
   };
 }
 
@@ -44,8 +51,13 @@ function choicesOf({ colour, options }: BallotView): Choice[] {
   });
 }
 
+function factsHeadingOf({ topic, advice, options }: BallotView): string | null {
+  if (topic === "phase") return "What is proposed";
+  return topic === "change" && (advice.length > 0 || options.every(isPlain)) ? "As built" : null;
+}
+
 export function cardOf(project: Project, ballot: BallotView, namesProject: boolean): Card {
-  const { id, colour, topic, stream, question, advice, options, closesAt } = ballot;
+  const { id, colour, topic, stream, question, advice, closesAt } = ballot;
   const facts = ballot.facts.map((fact) => ({ text: fact.text, place: placeOf(fact) }));
   const fallout = ballot.fallout.map((task) => linkTo(project, task, task.because));
   return {
@@ -58,7 +70,7 @@ export function cardOf(project: Project, ballot: BallotView, namesProject: boole
     advice,
     tasks: ballot.tasks.map((task) => linkTo(project, task)),
     facts: facts.filter(({ text, place }) => text !== question || place !== ""),
-    leadsWithFacts: topic === "change" && (advice.length > 0 || options.every(isPlain)),
+    factsHeading: factsHeadingOf(ballot),
     veto:
       closesAt === null
         ? null

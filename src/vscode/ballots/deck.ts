@@ -52,8 +52,8 @@ export class Deck {
       .map(({ card }) => card);
   }
 
-  projectOf(key: string): Project | undefined {
-    return this.#entries.get(key)?.project;
+  find(key: string): Pick<Entry, "project" | "ballot"> | undefined {
+    return this.#entries.get(key);
   }
 
   /** The engine has the last word on whether it is still open. */

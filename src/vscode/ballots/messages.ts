@@ -16,8 +16,9 @@ export const requestSchema = z.discriminatedUnion("kind", [
     kind: z.literal("task"),
     key: z.string(),
     task: z.number(),
-    action: z.enum(["showTask", "showChanges", "say"]),
+    action: z.enum(["showTask", "showChanges", "showProceedings", "say"]),
   }),
+  z.object({ kind: z.literal("board"), key: z.string() }),
   z.object({ kind: z.literal("addTask") }),
   z.object({ kind: z.literal("showQueue") }),
 ]);
@@ -29,6 +30,8 @@ const taskLinkSchema = z.object({
   note: z.string(),
   hasChanges: z.boolean(),
   takesMessage: z.boolean(),
+  /** The words of the link to its proceedings, where they hold what is being asked about. */
+  proceedings: z.nullable(z.string()),
 });
 export type TaskLink = z.infer<typeof taskLinkSchema>;
 
@@ -53,8 +56,8 @@ const cardSchema = z.object({
   advice: z.array(z.string()),
   tasks: z.array(taskLinkSchema),
   facts: z.array(z.object({ text: z.string(), place: z.string() })),
-  /** Its buttons speak of "it", so the facts that say what that is are not folded away. */
-  leadsWithFacts: z.boolean(),
+  /** Set where its buttons speak of "it": the facts that say what that is are then not folded. */
+  factsHeading: z.nullable(z.string()),
   veto: z.nullable(
     z.object({ closesAtMs: z.number(), effect: z.string(), fallout: z.array(taskLinkSchema) }),
   ),

@@ -3,7 +3,6 @@ import * as vscode from "vscode";
 import { messageOf, Refusal } from "../../core/refusal";
 import type { Receipt } from "../../engine/operator/command";
 import { type CommandInput, type CommandName, operate } from "../../engine/operator/operator";
-import { summaryOfTask } from "../../engine/views/tasks";
 import type { Project } from "../project";
 import { inert } from "../text";
 import type { Door } from "./door";
@@ -31,9 +30,8 @@ export function begin<Name extends CommandName>(
   input: CommandInput<Name>,
 ): Receipt {
   const receipt = steer(door, project, name, input);
-  const task = receipt.taskId && summaryOfTask(project.line, receipt.taskId);
-  if (task && project.workflow(task.workflow)?.hasProceedings)
-    door.proceedings.show(project, task.id);
+  const { taskId } = receipt;
+  if (taskId && project.hasProceedings(taskId)) door.proceedings.show(project, taskId);
   return receipt;
 }
 

@@ -23,7 +23,7 @@ export class ScorecardTab implements vscode.Disposable {
   #wanted: Project | undefined;
 
   constructor(
-    private readonly door: Pick<Door, "log" | "workspace" | "pages">,
+    private readonly door: Pick<Door, "log" | "workspace" | "pages" | "proceedings">,
     extensionUri: vscode.Uri,
   ) {
     this.#panel = new Panel(door.log, extensionUri, {
@@ -120,6 +120,8 @@ export class ScorecardTab implements vscode.Disposable {
       const ballot = project.ballots.find((open) => open.ballot.id === place.id);
       return vscode.commands.executeCommand("millwright.showBallots", ballot);
     }
+    if (place.kind === "task" && project.hasProceedings(place.id))
+      return this.door.proceedings.show(project, place.id);
     const ref = { project, task: { id: place.id, title: titles[place.id] ?? "" } };
     return place.kind === "task" ? this.door.pages.showTask(ref) : showChanges(ref);
   }
