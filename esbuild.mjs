@@ -10,6 +10,8 @@ const programs = {
   "demo-agent": "src/engine/demo/agent.main.ts",
   drills: "src/engine/drills/material.main.ts",
   inspector: "src/gates/boundaries/inspector.main.ts",
+  mapper: "src/engine/map/mapper.main.ts",
+  "map-tools": "src/engine/map/tools.main.ts",
   "self-check": "src/cli/self-check.main.ts",
   supervisor: "src/sessions/supervisor/main.ts",
   sandbox: "src/sessions/sandbox/library.main.ts",

@@ -12,6 +12,7 @@ import { demo } from "./demo";
 import { doctor } from "./doctor";
 import { drill } from "./drill";
 import { init } from "./init";
+import { addMapCommands } from "./map";
 import { addPlanningCommands } from "./planning-commands";
 import { quota } from "./quota";
 import { periodArgument, report } from "./report";
@@ -197,6 +198,7 @@ export function program(): Command {
   addSteeringCommands(cli);
   addDecisionCommands(cli);
   addPlanningCommands(cli);
+  addMapCommands(cli);
   cli
     .command("scorecard")
     .description("show what has happened since you last looked, and what was not verified")

@@ -15,6 +15,7 @@ const FILES = [
   "bin/tsx-shim.js",
   "bin/self-check.js",
   "bin/inspector.js",
+  "bin/map-tools.js",
   "grammars",
   "srt-proxy-agent.jar",
 ];

@@ -47,6 +47,8 @@ export type ClaudeWork = AgentWork & {
   effort?: "low" | "high";
   /** Load the operator's own Claude Code settings, for a cloud provider or a proxy. */
   userSettings: boolean;
+  /** The code map that its tools read, and the checkout whose git holds the mapped files. */
+  map?: { file: string; root: string };
   /** Claude Code keeps the session under this UUID, since a later phase goes on with it. */
   threadId?: string;
   /** The kept session to go on from, and the prompt for one that already holds the exchange. */

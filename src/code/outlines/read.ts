@@ -11,14 +11,14 @@ import { typescriptOutline } from "./typescript";
 /** A longer file is generated, and would take seconds. */
 const MOST_CHARACTERS = 1_000_000;
 
-function grammarOf(path: string): Grammar | undefined {
+export function grammarOf(path: string): Grammar | undefined {
   const ecosystem = sourceEcosystem(path);
   if (ecosystem !== "node") return ecosystem;
   // The TSX grammar reads JavaScript too. It is only `<T>value` that needs the other.
   return /\.[cm]?ts$/i.test(path) ? "typescript" : "tsx";
 }
 
-function outlineIn(grammar: Grammar, root: Node, path: string, parse: Parse): Outline {
+export function outlineIn(grammar: Grammar, root: Node, path: string, parse: Parse): Outline {
   if (grammar === "python") return pythonOutline(root, path);
   if (grammar === "rust") return rustOutline(root, parse);
   return grammar === "go" ? goOutline(root) : typescriptOutline(root);

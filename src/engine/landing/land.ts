@@ -10,6 +10,7 @@ import { gitConfigFiles, identityObstacle, readTip } from "../../git/repository"
 import { landedSince, moveTrunk, refLocks, writeCommits } from "../../git/trunk";
 import { midnightMs } from "../capacity/capacity";
 import type { Line } from "../line";
+import { followTrunk } from "../map/upkeep";
 import { repositoryOf, type Site, whenFilesChange } from "../site";
 import { type Halt, pending, ready, type Step, waitFor } from "../step";
 import { moveTask } from "../transitions";
@@ -109,6 +110,7 @@ export async function land(site: Site, batch: Batch): Promise<Halt> {
   const locks = refLocks(repository, trunk, way.checkout);
   const wake = whenFilesChange([...(way.checkout?.stateFiles ?? []), ...locks]);
   await settleIntent(site, project.id);
+  if (!refused) await followTrunk(site, entryAt(batch, batch.entries.length).change.tree);
   if (!refused || (await trunkHasMoved())) return pending;
   return waitFor({
     because: `${trunk} could not be moved. ${quote(refused.gitSays)}`,

@@ -12,6 +12,7 @@ import type { NewSession, Session } from "../../store/sessions";
 import { Capacity, waitForCapacity } from "../capacity/capacity";
 import { secretsOf } from "../capacity/keys";
 import type { Line } from "../line";
+import { offeredMap } from "../map/offer";
 import { contractHalt } from "../papers/work-branch";
 import type { Site } from "../site";
 import { type Halt, pending, ready, type Step, waitFor } from "../step";
@@ -85,6 +86,7 @@ function workOf(
     maxTurns: site.settings.limits.turns,
     effort,
     threadId,
+    map: offeredMap(site, role),
     resumes: resumes?.model === grant.model.name ? resumes : undefined,
     ...common,
   };

@@ -1,6 +1,7 @@
 import { closeWindows } from "../decisions/ledger";
 import { advanceMergeQueue } from "../landing/merge-queue";
 import type { Line } from "../line";
+import { stopMappers } from "../map/upkeep";
 import { hasPapersDue, writePapers } from "../papers/work-branch";
 import { advanceTask } from "../phases/advance";
 import { collect } from "../runs/collect";
@@ -91,6 +92,7 @@ export class Engine {
   async stop(): Promise<void> {
     this.#stopped = true;
     await this.quiet();
+    await stopMappers(this.line);
   }
 
   #start(name: string, step: () => Promise<void>): void {

@@ -4,6 +4,7 @@ import { sandboxPolicy, sandboxPrelude } from "../sandbox/policy";
 import type { ClaudeWork, Confinement } from "../spec";
 import type { Program } from "../supervisor/child";
 import type { Session } from "../supervisor/session";
+import { MAP_TOOLS, mapServerConfig } from "./map-tools";
 
 /** Always a closed list: the default set has tools that start agents and reach the web. */
 export const TOOLS = {
@@ -62,6 +63,7 @@ export function claudeProgram(file: string, work: ClaudeWork, session: Session):
     ["--json-schema", JSON.stringify(work.outputSchema)],
     ["--append-system-prompt-file", stored("instructions.md", work.instructions)],
     ["--setting-sources", work.userSettings ? "user" : "", "--strict-mcp-config"],
+    work.map ? ["--mcp-config", stored("mcp.json", mapServerConfig(work.map, session))] : [],
     ["--settings", stored("claude-settings.json", JSON.stringify(settings(work, session)))],
     ["--add-dir", session.spec.cwd],
     ["--tools", TOOLS[work.access].join(","), "--permission-mode", "dontAsk"],
@@ -94,7 +96,7 @@ function settings(work: ClaudeWork, session: Session): object {
     disableAllHooks: true,
     permissions: {
       // The Edit rule covers Write too. A bare "Write" would allow any path.
-      allow: work.access === "edit" ? ["Edit(./**)", "Bash"] : [],
+      allow: [...(work.access === "edit" ? ["Edit(./**)", "Bash"] : []), ...MAP_TOOLS],
       deny: [
         ...(confinement ? [] : gitWrites.map((command) => `Bash(${command})`)),
         // Only the operator's own rules could have opened anything outside the worktree.

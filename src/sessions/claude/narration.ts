@@ -60,7 +60,7 @@ function reportText(input: unknown): string {
 
 function toolCall({ name = "", input = {} }: Block, relative: (text: string) => string): string {
   if (name === "StructuredOutput") return clip(reportText(input), LONGEST_SPEECH);
-  const subjects = [input.command, input.pattern, input.file_path, input.path];
+  const subjects = [input.command, input.pattern, input.file_path, input.path, input.name];
   const words = [name, ...subjects.filter((subject) => typeof subject === "string")];
   return clip(oneLine(relative(words.join(" "))), LONGEST_LINE);
 }

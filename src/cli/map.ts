@@ -1,0 +1,66 @@
+// The code map's commands. They are public, like the rest.
+import type { Command } from "commander";
+import { plural } from "../core/text";
+import { answerLines, type Question } from "../engine/map/answers";
+import { sliceLines } from "../engine/map/slice";
+import { askMap, mapSlice, mapSummary } from "../engine/views/map";
+import { JSON_FLAG } from "./arguments";
+import { withProject } from "./context";
+import { print, printJson } from "./output";
+
+type Options = { json?: boolean; rebuild?: boolean };
+
+/** Commander gives `--json` to the outermost command that knows it, wherever it is typed. */
+function show(command: Command, value: unknown, lines: string[]): void {
+  if (command.optsWithGlobals<Options>().json) printJson(value);
+  else print(lines.join("\n"));
+}
+
+function summary({ rebuild = false }: Options, command: Command): Promise<void> {
+  return withProject(async (line, projectId) => {
+    const view = await mapSummary(line, projectId, rebuild);
+    const { files, trunk, commit, parsed } = view;
+    const held = `${plural(files, "source file")} of ${trunk} at ${commit.slice(0, 7)}`;
+    show(command, view, [`The map holds ${held}. Parsed just now: ${parsed}.`]);
+  });
+}
+
+function ask(
+  asks: Question["asks"],
+): (subject: string, _: Options, command: Command) => Promise<void> {
+  return (subject, _, command) =>
+    withProject(async (line, projectId) => {
+      const question = { asks, subject };
+      const answer = await askMap(line, projectId, question);
+      show(command, answer, answerLines(question, answer));
+    });
+}
+
+function slice(words: string[], _: Options, command: Command): Promise<void> {
+  return withProject(async (line, projectId) => {
+    const files = await mapSlice(line, projectId, words.join(" "));
+    show(
+      command,
+      files,
+      files.length > 0 ? sliceLines(files) : ["No file has any of those words."],
+    );
+  });
+}
+
+export function addMapCommands(cli: Command): void {
+  const map = cli
+    .command("map")
+    .description("bring the code map up to trunk, or ask it something")
+    .option("--rebuild", "throw it away and build it again")
+    .option(...JSON_FLAG)
+    .action(summary);
+  const add = (usage: string, description: string): Command =>
+    map
+      .command(usage)
+      .description(description)
+      .option(...JSON_FLAG);
+  add("where <name>", "show where a name, or Owner.name, is defined").action(ask("where"));
+  add("uses <name>", "show the lines that use a name").action(ask("uses"));
+  add("outline <path>", "show a file's definitions, imports and importers").action(ask("outline"));
+  add("slice <text...>", "show the files that a task of these words is given").action(slice);
+}

@@ -1,0 +1,22 @@
+import { existsSync } from "node:fs";
+import type { Role } from "../../core/workflow";
+import type { ClaudeWork } from "../../sessions/spec";
+import type { Site } from "../site";
+import { MapCache } from "./cache";
+import { ENGINE_PATIENCE_MS, mapOf } from "./upkeep";
+
+/** The map for a session's tools. A project with no code gets none, and so pays for none. */
+export function offeredMap(site: Site, { access }: Role): ClaudeWork["map"] {
+  const file = mapOf(site);
+  if (access === "none" || !existsSync(file)) return undefined;
+  let cache: MapCache | undefined;
+  try {
+    cache = new MapCache(file, ENGINE_PATIENCE_MS);
+    return cache.isEmpty ? undefined : { file, root: site.project.root };
+  } catch {
+    // The task's history says what is wrong with it.
+    return undefined;
+  } finally {
+    cache?.close();
+  }
+}

@@ -1,0 +1,77 @@
+// The few files that a task's words point to. It reads the map alone, and starts no process.
+import { type Definition, fullName } from "../../code/map/facts";
+import { keywordsOf, pairsOf, wordsOf } from "../../code/map/words";
+import { isSample, isSupporting } from "../../code/places";
+import { testFileMatcher } from "../../core/test-files";
+import { clip, oneLine } from "../../core/text";
+import { type Index, INDEXES, type MapCache } from "./cache";
+
+export const SLICE_FILES = 5;
+const DEFINITIONS_PER_FILE = 6;
+const CANDIDATES = 300;
+const LONGEST_LINE = 400;
+
+/** Tuned on real commits. docs/code-map.md says on which. */
+const WEIGHTS: Record<Index, number> = { byPath: 2, byNames: 0.5, byText: 1 };
+const BODY_WEIGHT = 0.5;
+const NOT_PRODUCT_WEIGHT = 0.3;
+
+export type Slice = { path: string; definitions: Definition[] }[];
+
+/** Not a test, a sample or tooling. `testPaths` adds to the usual places of tests. */
+export function productMatcher(testPaths: readonly string[]): (path: string) => boolean {
+  const isTest = testFileMatcher(testPaths);
+  return (path) => !isTest(path) && !isSample(path) && !isSupporting(path);
+}
+
+/** Those that share most words with the task, in the file's order. */
+function likeliest(definitions: Definition[], terms: Set<string>): Definition[] {
+  const scoreOf = ({ name, owner }: Definition): number => {
+    const words = wordsOf(name);
+    const shared = [...words, words.join("")].filter((word) => terms.has(word)).length;
+    return shared + (owner === undefined ? 0.5 : 0);
+  };
+  return definitions
+    .map((definition) => ({ definition, score: scoreOf(definition) }))
+    .toSorted((a, b) => b.score - a.score)
+    .slice(0, DEFINITIONS_PER_FILE)
+    .map(({ definition }) => definition)
+    .toSorted((a, b) => a.line - b.line);
+}
+
+const termsOf = (prose: string): string[] => [
+  ...new Set([...keywordsOf(prose), ...pairsOf(prose)]),
+];
+
+/** The first line of `text` is its title. Empty if no file shares a word with it. */
+export function sliceOf(cache: MapCache, text: string, testPaths: readonly string[]): Slice {
+  const [title = "", ...body] = text.split("\n");
+  const parts = [
+    { terms: termsOf(title), weight: 1 },
+    { terms: termsOf(body.join("\n")), weight: BODY_WEIGHT },
+  ];
+  const scores = new Map<string, number>();
+  for (const index of INDEXES)
+    for (const { terms, weight } of parts)
+      for (const { path, score } of cache.search(index, terms, CANDIDATES))
+        scores.set(path, (scores.get(path) ?? 0) + score * weight * WEIGHTS[index]);
+
+  const isProduct = productMatcher(testPaths);
+  const terms = new Set(parts.flatMap((part) => part.terms));
+  return [...scores]
+    .map(([path, score]) => ({ path, score: isProduct(path) ? score : score * NOT_PRODUCT_WEIGHT }))
+    .toSorted((a, b) => b.score - a.score)
+    .slice(0, SLICE_FILES)
+    .map(({ path }) => ({
+      path,
+      definitions: likeliest(cache.factsOf(path, "definitions") ?? [], terms),
+    }));
+}
+
+/** One line for each file. */
+export function sliceLines(slice: Slice): string[] {
+  return slice.map(({ path, definitions }) => {
+    const names = definitions.map((one) => `${fullName(one)}:${one.line}`).join(", ");
+    return clip(oneLine(names === "" ? path : `${path} (${names})`), LONGEST_LINE);
+  });
+}
