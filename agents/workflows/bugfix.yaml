@@ -14,6 +14,7 @@ phases:
         leaks,
         weakened-tests,
         boundaries,
+        concept-sweep,
         regression-test,
         generators,
         build-leaks,

@@ -9,6 +9,17 @@ phases:
       2. Implement it.
       3. Test it: add tests that would fail without the change, and run the checks.
       4. Document it: rewrite whatever the change makes untrue in the docs and comments.
-    gates: [leaks, weakened-tests, boundaries, generators, build-leaks, soft-checks, jury, review]
+    gates:
+      [
+        leaks,
+        weakened-tests,
+        boundaries,
+        concept-sweep,
+        generators,
+        build-leaks,
+        soft-checks,
+        jury,
+        review,
+      ]
     retry: { to: build, rounds: 3 }
     then: land

@@ -4,6 +4,7 @@ import type { Rules } from "../../src/core/rules";
 import type { Change } from "../../src/core/task";
 import type { Gate, GateInput, GateResult } from "../../src/gates/gate";
 import { fileDiffs } from "../../src/git/diffs";
+import { filesWith } from "../../src/git/grep";
 import type { Repository } from "../../src/git/repository";
 import { treeAt } from "../../src/git/trees";
 
@@ -62,6 +63,7 @@ export async function blocksOf(bench: Bench, change: Commit): Promise<Block[]> {
     rules,
     before: treeAt(repository.git, change.base),
     after: treeAt(repository.git, change),
+    filesWith: (pattern) => filesWith(repository.git, change.base.tree, pattern),
     diff: async () => diff,
     earlier: { findings: [], isUntouched: false },
     dist,

@@ -53,6 +53,8 @@ export function builderPrompt(parts: {
   assignment: Assignment;
   /** Sections on what other phases have concluded. */
   handed?: string;
+  /** Sections on the code that the task concerns. */
+  bearings?: string;
   lastReport?: BuilderReport | null;
   hasEarlierWork: boolean;
   wasInterrupted: boolean;
@@ -79,6 +81,7 @@ export function builderPrompt(parts: {
     section("Checks that your change must pass", bullets(checks)),
     taskText(parts.assignment),
     parts.handed ?? "",
+    parts.bearings ?? "",
     section("From your last report", reported),
     section("Feedback on your earlier rounds", sections(...feedback)),
     section("Where things stand", situation.filter(Boolean).join(" ")),

@@ -2,6 +2,20 @@ import * as z from "zod";
 import { findingSchema } from "./notes";
 import { sizes } from "./sizing";
 
+const reasonSchema = z.object({
+  path: z.string(),
+  line: z.number().optional(),
+  reason: z.string(),
+});
+export type Reason = z.infer<typeof reasonSchema>;
+
+/** A reason holds in later rounds, until its place is given another. */
+export function withEarlierReasons(earlier: Reason[], later: Reason[] = []): Reason[] {
+  return [
+    ...new Map([...earlier, ...later].map((one) => [`${one.path}:${one.line}`, one])).values(),
+  ];
+}
+
 /** What a role returns. These shapes are public: a field added to one must be optional. */
 export const builderReportSchema = z.object({
   status: z.enum(["done", "escalate"]),
@@ -10,6 +24,8 @@ export const builderReportSchema = z.object({
   notVerified: z.array(z.string()).optional(),
   /** One for each finding of the last review, by its number. */
   answers: z.array(z.object({ finding: z.number(), answer: z.string() })).optional(),
+  /** The concept sweep's places that were left as they are. With no line, all those in the file. */
+  unchanged: z.array(reasonSchema).optional(),
 });
 
 const evidenceSchema = z.union([

@@ -1,6 +1,7 @@
 import { boundaries } from "./boundaries";
 import { changed } from "./changed";
 import { checks } from "./checks";
+import { conceptSweep } from "./concept-sweep/gate";
 import { conflictMarkers } from "./conflict-markers";
 import { criteria, criteriaCommands } from "./criteria";
 import type { Gate } from "./gate";
@@ -26,6 +27,7 @@ const gates = [
   leaks,
   weakenedTests,
   boundaries,
+  conceptSweep,
   // The gates above only read the change. Those below run commands.
   checks,
   criteriaCommands,

@@ -52,6 +52,8 @@ export type GateInput = {
   /** Trunk, and trunk with the change. */
   before: Tree;
   after: Tree;
+  /** The text files of `before` that match an extended regular expression, in any letter case. */
+  filesWith: (pattern: string) => Promise<string[]>;
   /** From one to the other. A renamed file is a deletion and an addition. */
   diff: () => Promise<FileDiff[]>;
   /** The last review's findings, and whether the patch is still the one that it saw. */

@@ -20,6 +20,8 @@ export function gateInput(before, after, { config = {}, rules = {} } = {}) {
     rules: { ...z.object(gateRulesShape).parse(config), checks: {}, softChecks: {}, ...rules },
     before: treeOf("before", before),
     after: treeOf("after", after),
+    filesWith: async (pattern) =>
+      Object.keys(before).filter((path) => new RegExp(pattern, "i").test(before[path])),
     diff: async () => paths.map((path) => fileDiff(path, before[path], after[path])),
     dist: join(checkout, "dist"),
     results: [],

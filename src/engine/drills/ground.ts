@@ -14,6 +14,7 @@ import type { Drill } from "../../gates/drills/drill";
 import type { CommandsRequest, Gate, GateInput, RunRequest, RunResult } from "../../gates/gate";
 import { fileDiffs } from "../../git/diffs";
 import { Git } from "../../git/git";
+import { filesWith } from "../../git/grep";
 import { importCommits } from "../../git/import";
 import type { Repository } from "../../git/repository";
 import { mixedTree, treeAt } from "../../git/trees";
@@ -85,6 +86,7 @@ export function gateInput(
   return {
     before: treeAt(repository.git, change.base),
     after: treeAt(repository.git, change),
+    filesWith: (pattern) => filesWith(repository.git, change.base.tree, pattern),
     diff: () => fileDiffs(repository, change),
     earlier: { findings: [], isUntouched: false },
     ...given,

@@ -11,6 +11,7 @@ import { type Phase, targetOf } from "../../core/workflow";
 import type { GateInput } from "../../gates/gate";
 import { conflictWords, transplant } from "../../git/changes";
 import { fileDiffs } from "../../git/diffs";
+import { filesWith } from "../../git/grep";
 import { treeAt } from "../../git/trees";
 import { digest } from "../../system/fingerprint";
 import { phaseOf, roleNamed, type Site, trunkTip } from "../site";
@@ -105,7 +106,10 @@ export async function openTrial(site: Site, task: Task): Promise<Step<Trial>> {
         assignment: { ...assignment, criteria: assignment.criteria.slice(criteriaLeft) },
         ...conclusionsAsFiles(conclusions),
       };
-  const input = { ...subject, report, rules: site.config, dist: site.installation.dist };
+  const onTrunk = (pattern: string): Promise<string[]> =>
+    filesWith(git, candidate.base.tree, pattern);
+  const { config: rules, installation } = site;
+  const input = { ...subject, filesWith: onTrunk, report, rules, dist: installation.dist };
   const history = site.store.gateResults.ofTask(task.id);
   return ready({
     site,

@@ -3,7 +3,7 @@ import { commitMessage } from "../../core/commit-message";
 import { decisionFact, type Fact, keyOf } from "../../core/facts";
 import { withProgress } from "../../core/moves";
 import { builderPrompt, bullets, ESCALATION } from "../../core/prompt";
-import type { BuilderReport } from "../../core/reports";
+import { type BuilderReport, withEarlierReasons } from "../../core/reports";
 import type { Change, Task, Tip } from "../../core/task";
 import { type Phase, questionOf } from "../../core/workflow";
 import { type Conflict, keepWork, transplant } from "../../git/changes";
@@ -15,6 +15,7 @@ import { handedTo } from "../flow/handover";
 import { runItems } from "../flow/items";
 import { study } from "../flow/study";
 import type { Line } from "../line";
+import { bearingsFor } from "../map/bearings";
 import { agentOutput } from "../runs/agent-output";
 import { agentSession, startAgent } from "../runs/agents";
 import { recipeOf, trunkFault } from "../runs/checks";
@@ -69,12 +70,13 @@ async function workOnTrunk(site: Site, task: Task, tip: Tip): Promise<Change> {
   return change;
 }
 
-function promptFor(site: Site, task: Task, phase: Phase, change: Change): string {
+function promptFor(site: Site, task: Task, phase: Phase, change: Change, bearings: string): string {
   return builderPrompt({
     brief: phase.brief,
     checks: site.config.checks,
     assignment: assignmentOf(site, task, phase),
     handed: handedTo(site, task, workflowOf(site, task), phase),
+    bearings,
     lastReport: task.progress.report,
     hasEarlierWork: change.tree !== change.base.tree,
     wasInterrupted: task.progress.midRound,
@@ -106,6 +108,7 @@ async function beginRound(site: Site, task: Task): Promise<Halt> {
 
   const change = await workOnTrunk(site, task, tip.value);
   if (!edits && midRound) return study(site, task, phase, change);
+  const bearings = edits ? await bearingsFor(site, task, phase, tip.value.tree) : "";
   const messageIds = site.store.messages.ofTask(task.id).map(({ id }) => id);
   const alongside = (): void => begin(site, task, change, messageIds);
   if (!edits) {
@@ -113,13 +116,13 @@ async function beginRound(site: Site, task: Task): Promise<Halt> {
     return pending;
   }
   const round = midRound ? rounds : rounds + 1;
-  const prompt = promptFor(site, task, phase, change);
+  const prompt = promptFor(site, task, phase, change, bearings);
   return startAgent(site, task, { name: RUN_NAME, role, round, change, prompt, alongside });
 }
 
 /** A round that is sent back leaves its choices in the code, so those not yet triaged still count. */
 function withEarlier({ store }: Line, task: Task, report: BuilderReport): BuilderReport {
-  const { decisions: earlier = [], notVerified } = task.progress.report ?? {};
+  const { decisions: earlier = [], notVerified, unchanged } = task.progress.report ?? {};
   const triaged = store.ballots.ofTask(task.id).filter(({ state }) => state !== "withdrawn");
   const keys = new Set(triaged.flatMap(({ facts }) => facts.map(keyOf)));
   const isOpen = (fact: Fact): boolean =>
@@ -131,6 +134,7 @@ function withEarlier({ store }: Line, task: Task, report: BuilderReport): Builde
   return {
     ...(notVerified && { notVerified }),
     ...report,
+    ...(unchanged && { unchanged: withEarlierReasons(unchanged, report.unchanged) }),
     ...(latest.size > 0 && { decisions: [...latest.values()] }),
   };
 }

@@ -2,6 +2,7 @@ import type { GateName } from "../catalogue";
 import { changedDrills, checksDrills, conflictMarkersDrills } from "./basics";
 import { boundariesDrills } from "./boundaries";
 import { generatorsDrills, regressionTestDrills, softChecksDrills } from "./commands";
+import { conceptSweepDrills } from "./concept-sweep";
 import { criteriaCommandsDrills, criteriaDrills } from "./criteria";
 import type { Drills } from "./drill";
 import { buildLeaksDrills, leaksDrills } from "./leaks";
@@ -16,6 +17,7 @@ export const drills: Record<GateName, Drills> = {
   leaks: leaksDrills,
   "weakened-tests": weakenedTestsDrills,
   boundaries: boundariesDrills,
+  "concept-sweep": conceptSweepDrills,
   checks: checksDrills,
   "build-leaks": buildLeaksDrills,
   report: reportDrills,

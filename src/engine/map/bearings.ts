@@ -1,0 +1,86 @@
+// What a builder is told of the code before it starts: a slice of the map, and the concept sweep.
+import { type Assignment, section, sections } from "../../core/prompt";
+import { messageOf } from "../../core/refusal";
+import type { Task } from "../../core/task";
+import { fenced, listed } from "../../core/text";
+import type { Phase } from "../../core/workflow";
+import { conceptSweep } from "../../gates/concept-sweep/gate";
+import { placeList, sweepFor } from "../../gates/concept-sweep/sweep";
+import { filesWith } from "../../git/grep";
+import { treeAt } from "../../git/trees";
+import { digest } from "../../system/fingerprint";
+import { assignmentOf } from "../phases/assignment";
+import type { Site } from "../site";
+import { logEvent } from "../transitions";
+import { MapCache } from "./cache";
+import { sliceLines, sliceOf } from "./slice";
+import { awaitMap, ENGINE_PATIENCE_MS, mapOf } from "./upkeep";
+
+const SLICE_LEAD =
+  "These files of trunk share the most words with the task, and each has some of its definitions by line. They are a place to start, and may be the wrong ones.";
+const SWEEP_LEAD =
+  "Change each line, or give its path, its line as numbered here and your reason under `unchanged` in your report. A gate checks this. Give an empty list if you changed them all.";
+
+async function sliceText(site: Site, task: Task, words: Assignment, tree: string): Promise<string> {
+  let fault = await awaitMap(site, tree);
+  const text = [words.title, words.body, ...words.criteria].join("\n");
+  const lines = await MapCache.with(mapOf(site), ENGINE_PATIENCE_MS, (cache) =>
+    cache.tree === null ? [] : sliceLines(sliceOf(cache, text, site.config.tests.paths)),
+  ).catch((error: unknown) => {
+    fault ??= messageOf(error);
+    return [];
+  });
+  if (fault !== undefined) {
+    const what = lines.length > 0 ? "an older code map" : "no code map";
+    const event = `Going on with ${what}. ${fault}`;
+    logEvent(site, { projectId: task.projectId, taskId: task.id }, event);
+  }
+  return lines.length > 0 ? sections(SLICE_LEAD, fenced(lines.join("\n"))) : "";
+}
+
+async function sweepText(site: Site, assignment: Assignment, tree: string): Promise<string> {
+  const { git } = site.repository;
+  const { swept, tooCommon, places } = await sweepFor({
+    assignment,
+    rules: site.config,
+    before: treeAt(git, { tree }),
+    filesWith: (pattern) => filesWith(git, tree, pattern),
+  });
+  if (places.length === 0) return "";
+  return sections(
+    `The task names ${listed(swept, swept.length)}. This is where trunk's live code has that, in any letter case. ${SWEEP_LEAD}`,
+    fenced(placeList(places)),
+    tooCommon.length > 0 && `Too common to list, so search for yourself: ${listed(tooCommon)}.`,
+  );
+}
+
+const remembered = new WeakMap<Site["store"], Map<number, { key: string; text: string }>>();
+
+/** A round's start takes several steps, and each asks for this. Only running tasks keep theirs. */
+export async function bearingsFor(
+  site: Site,
+  task: Task,
+  phase: Phase,
+  trunkTree: string,
+): Promise<string> {
+  const kept = remembered.get(site.store) ?? new Map<number, { key: string; text: string }>();
+  remembered.set(site.store, kept);
+  const assignment = assignmentOf(site, task, phase);
+  const key = digest([
+    trunkTree,
+    task.progress.attempt,
+    assignment,
+    phase.gates,
+    site.config.tests,
+  ]);
+  const known = kept.get(task.id);
+  if (known?.key === key) return known.text;
+  for (const id of kept.keys()) if (site.store.tasks.get(id).state !== "running") kept.delete(id);
+
+  const slice = await sliceText(site, task, assignment, trunkTree);
+  const isSwept = phase.gates.includes(conceptSweep.name);
+  const sweep = isSwept ? await sweepText(site, assignment, trunkTree) : "";
+  const text = sections(section("From the code map", slice), section("Concept sweep", sweep));
+  kept.set(task.id, { key, text });
+  return text;
+}
