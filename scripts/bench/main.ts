@@ -5,6 +5,7 @@ import { checkRuns } from "./measures/check-runs";
 import { firstRequest } from "./measures/first-request";
 import { idle } from "./measures/idle";
 import { landing } from "./measures/landing";
+import { map } from "./measures/map";
 import { refresh } from "./measures/refresh";
 import { sandbox } from "./measures/sandbox";
 import { sessions } from "./measures/sessions";
@@ -24,6 +25,7 @@ const measures = new Map<string, () => Promise<Figure[]>>([
   ["streaming", streaming],
   ["sandbox", sandbox],
   ["boundaries", boundaries],
+  ["map", map],
 ]);
 
 async function bench(names: string[]): Promise<number> {

@@ -8,6 +8,7 @@ import { type Line, openLine } from "../../src/engine/line";
 import { operate } from "../../src/engine/operator/operator";
 import { projectAt } from "../../src/engine/operator/projects";
 import { workIsDueWithin } from "../../src/engine/tick/outlook";
+import { mapSummary } from "../../src/engine/views/map";
 import { installationAt } from "../../src/system/installation";
 import { nextSignal } from "../../src/system/signal";
 import { checkout, cliFile, type Files, type Repo, Sandpit } from "../../test/support/sandpit";
@@ -56,6 +57,8 @@ export class Rig {
     const rig = new Rig(pit, repo, line, (await projectAt(line, repo.path)).id);
     open.add(rig);
     rig.settings();
+    // The first index would otherwise run in the background, in mid-measure.
+    await mapSummary(line, rig.projectId, false);
     return rig;
   }
 

@@ -14,6 +14,7 @@ function amount(value: number | undefined, unit: Unit): string {
 function targetText({ target }: Figure): string {
   if (!target) return "";
   if ("exactly" in target) return String(target.exactly);
+  if ("aboveRatio" in target) return `> ${target.aboveRatio}×`;
   return "ratio" in target ? `≤ ${target.ratio}×` : `≤ ${target.atMost}`;
 }
 

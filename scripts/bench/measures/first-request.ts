@@ -6,6 +6,8 @@ import { Rig } from "../rig";
 
 const TASK_TEXT = "Add a greeting";
 const MADE_UP_KEY = "made-up-key-for-the-bench";
+/** With code in the project, the builder gets a slice of the map and its tools. */
+const FILES = { "greeting.js": "export const greeting = '';\n" };
 
 /** The size of the first request that `run` sends to a scripted model, less the task's text. */
 async function firstRequestKb(reply: Step, run: (url: string) => Promise<void>): Promise<number> {
@@ -47,7 +49,7 @@ async function runDefault(rig: Rig, baseUrl: string): Promise<void> {
 }
 
 export async function firstRequest(): Promise<Figure[]> {
-  const [plain, ourRig] = [await Rig.open(), await Rig.open()];
+  const [plain, ourRig] = [await Rig.open(FILES), await Rig.open(FILES)];
   const report = { tool: "StructuredOutput", input: { status: "escalate", summary: "Measured." } };
   const baseline = await firstRequestKb({ text: "Done." }, (url) => runDefault(plain, url));
   const ours = await firstRequestKb(report, (url) => runBuilder(ourRig, url));
