@@ -2,7 +2,7 @@ description: Hear the case against a decision that you are about to make
 phases:
   argue:
     role: director
-    ledger: true
+    context: [ledger]
     lineages: 2
     seats:
       contrarian: Assume that the decision is wrong, and find the reason that everyone has missed.

@@ -3,7 +3,7 @@ phases:
   talk:
     role: interviewer
     resume: talk
-    ledger: true
+    context: [ledger]
     visits: 30
     then: listen
   listen:
@@ -12,7 +12,7 @@ phases:
   plan:
     role: planner
     resume: talk
-    ledger: true
+    context: [ledger]
     visits: 10
     then: approve
   approve:

@@ -2,13 +2,13 @@ description: Put a problem to several models, and pick one approach
 phases:
   frame:
     role: convener
-    ledger: true
+    context: [ledger]
     then: propose
   propose:
     role: proposer
     models: 5
     lineages: 3
-    ledger: true
+    context: [ledger]
     then: weigh
   weigh:
     role: picker

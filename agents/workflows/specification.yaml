@@ -3,7 +3,7 @@ phases:
   plan:
     role: planner
     resume: plan
-    ledger: true
+    context: [ledger]
     visits: 10
     then: approve
   approve:

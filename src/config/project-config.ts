@@ -4,6 +4,7 @@ import * as z from "zod";
 import { Refusal } from "../core/refusal";
 import { FileMemo } from "../system/fingerprint";
 import { gateRulesShape } from "./gate-rules";
+import { memorySchema } from "./memory-rules";
 import { command, durationMs, oneOf, patterns, text, variableName } from "./scalars";
 import { mapping, parseYaml, readText } from "./yaml-file";
 
@@ -62,6 +63,8 @@ const configSchema = mapping({
     vetoWindow: durationMs.prefault("24h"),
     folder: pathInProject.default("docs/decisions"),
   }).prefault({}),
+  retrospectives: oneOf("off", "rework", "always").default("rework"),
+  memory: memorySchema,
   ...gateRulesShape,
 }).transform(({ checks, ...rest }) => ({
   ...rest,

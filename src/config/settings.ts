@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import * as z from "zod";
 import { FileMemo } from "../system/fingerprint";
 import { channelsShape, resolveRouting } from "./channels";
+import { jobsSchema } from "./jobs";
 import { durationMs, fraction, oneOf, usd } from "./scalars";
 import { mapping, parseYaml, readText } from "./yaml-file";
 
@@ -40,6 +41,12 @@ const settingsSchema = mapping({
   quota: mapping({ reserve: fraction.default(0.1), reviewReserve: fraction.default(0.1) }).prefault(
     {},
   ),
+  autoQueue: mapping({
+    enabled: z.boolean().default(false),
+    validationsPerDay: z.int().min(0).max(100).default(3),
+    dailyUsd: usd.default(2),
+  }).prefault({}),
+  jobs: jobsSchema,
   ...channelsShape,
 }).transform(({ channels, models, routing, ...rest }, context) => {
   const reserves = Object.values(channels).map(({ reserve }) => reserve ?? rest.quota.reserve);

@@ -4,7 +4,7 @@ import { join, parse } from "node:path";
 import * as z from "zod";
 import { fieldType, MOST_ITEMS, RESERVED_FIELDS } from "../core/conclusion";
 import { messageOf } from "../core/refusal";
-import { type Role, routes, type Workflow } from "../core/workflow";
+import { contexts, type Role, routes, type Workflow } from "../core/workflow";
 import { workflowFaults } from "../core/workflow-faults";
 import { FileMemo } from "../system/fingerprint";
 import { criterion, durationMs, oneOf, usd } from "./scalars";
@@ -56,7 +56,7 @@ const phaseSchema = mapping({
   all: z.boolean().default(false),
   resume: z.string().optional(),
   reads: z.array(z.string()).optional(),
-  ledger: z.boolean().default(false),
+  context: z.array(oneOf(...contexts)).default([]),
   ask: z.string().optional(),
   listen: z.string().optional(),
   visits: count(100).optional(),
@@ -73,6 +73,7 @@ const phaseSchema = mapping({
 
 const workflowSchema = mapping({
   description: z.string(),
+  advisory: z.boolean().default(false),
   limits: mapping({ usd: usd.optional(), time: durationMs.optional() }).optional(),
   phases: z.record(z.string(), phaseSchema),
 });

@@ -12,6 +12,7 @@ export const topics = [
   "alarm",
   "phase",
   "conclusion",
+  "notes",
 ] as const;
 
 export const optionSchema = z.object({

@@ -1,10 +1,11 @@
 // What a phase that only reads hands on: short and typed, never a transcript.
 import * as z from "zod";
+import { lessonsSchema } from "./lessons";
 import { planMarkdown } from "./plan";
 import { planFault } from "./plan-parser";
 import { outputSchemas } from "./reports";
 import { fieldLabel, inertMarkdown } from "./text";
-import type { Phase, Role } from "./workflow";
+import { type Phase, type Role, targetsOf } from "./workflow";
 
 export const MOST_ITEMS = 50;
 const MOST_CHARACTERS = { conclusion: 30_000, plan: 200_000 };
@@ -61,6 +62,7 @@ export function conclusionSchema(role: Role, phase: Phase, handsOnItems: boolean
     ...Object.fromEntries(fields),
     ...outputSchemas[kind].shape,
     ...(typeof phase.then !== "string" && { outcome: z.enum(Object.keys(phase.then)) }),
+    ...(targetsOf(phase).includes("learn") && lessonsSchema.shape),
     ...(handsOnItems && { items: z.array(itemSchema).max(MOST_ITEMS).optional() }),
   };
   return z.object(shape).superRefine((output, context) => {

@@ -1,8 +1,8 @@
 // Every way a task can change, as a function from the task before to the task after.
 import { tierUp } from "./sizing";
-import type { Progress, Task } from "./task";
+import { isFinished, type Progress, type Task } from "./task";
 import { plural } from "./text";
-import { forOperator, type Wait } from "./wait";
+import { forOperator, needsOperator, type Wait } from "./wait";
 import type { Retry } from "./workflow";
 
 const MOST_SETBACKS = 3;
@@ -32,6 +32,14 @@ export function park(task: Task, wait: Wait): Task {
 export function cancel(task: Task): Task {
   const stage = task.progress.stage === "land" ? "gates" : task.progress.stage;
   return stand(withProgress(task, { stage, approved: false }), "cancelled", null);
+}
+
+/** Advice is not worth a second try, or a person's time. A broken config ends by itself. */
+export function isGivenUp({ isAdvisory, state, wait, progress }: Task): boolean {
+  if (!isAdvisory || isFinished(state)) return false;
+  return (
+    progress.setbacks > 0 || (wait !== null && wait.wake.by !== "files" && needsOperator(wait))
+  );
 }
 
 export function wake(task: Task): Task {

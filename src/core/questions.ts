@@ -125,3 +125,17 @@ export function conclusionEntry(task: Named, summary: string, details: string[])
     facts,
   };
 }
+
+/** What a librarian has filed, and what it has left. */
+export function notesQuestion(filed: string[], left: string[]): Question {
+  const rest = left.length > 0 ? ` ${plural(left.length, "note")} could not be filed.` : "";
+  const options = [
+    { ...option("approve", "allow", "Keep them", "Builders read them."), isRecommended: true },
+    option("reject", "refuse", "Veto", "They leave memory, and go back to the inbox."),
+  ];
+  const facts = [...filed, ...left].map((text): Fact => {
+    return { kind: "note", name: text, floor: "yellow", text };
+  });
+  const question = `Filed ${plural(filed.length, "note")} from your inbox.${rest}`;
+  return { ...asked("notes", question, options), colour: "yellow", facts };
+}

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { proposedNoteSchema } from "./lessons";
 import { findingSchema } from "./notes";
 import { sizes } from "./sizing";
 
@@ -22,6 +23,8 @@ export const builderReportSchema = z.object({
   summary: z.string(),
   decisions: z.array(z.object({ question: z.string(), choice: z.string() })).optional(),
   notVerified: z.array(z.string()).optional(),
+  /** For the project's memory. The engine files the first few once the change has landed. */
+  notes: z.array(proposedNoteSchema).optional(),
   /** One for each finding of the last review, by its number. */
   answers: z.array(z.object({ finding: z.number(), answer: z.string() })).optional(),
   /** The concept sweep's places that were left as they are. With no line, all those in the file. */

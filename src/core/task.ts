@@ -69,8 +69,13 @@ export const progressSchema = z.object({
   /** For the item of another task: which one, and after which of that task's rounds it began. */
   item: itemSchema.nullable(),
   afterRound: z.number(),
-  /** The task that it refines. Its plan takes that task's place among the dependencies. */
+  /** The task that it refines or reworks. A plan takes that task's place among the dependencies. */
   standsFor: z.number().nullable(),
+  /** The task that it looks back on, and the idea that it weighs. */
+  aboutTask: z.number().nullable(),
+  aboutIdea: z.number().nullable(),
+  /** Takes the first phase in place of the workflow's own role. */
+  role: z.string().nullable(),
   /** The items that the operator named for its first phase. */
   given: z.array(z.string()),
   /** The tasks that run its items, while it waits for them. */
@@ -101,6 +106,12 @@ export type Task = {
   undoes: number | null;
   /** The task whose item this is. They share one budget. */
   parent: number | null;
+  /** That of the proposal which it builds or weighs. It is 0 for what the operator thought of. */
+  generation: number;
+  /** The line filed it of its own accord, so the caps on self-filed work bind it. */
+  isLeashed: boolean;
+  /** Nothing waits on it. It is given up sooner than it asks for a person. */
+  isAdvisory: boolean;
   /** Replaces the settings' budget for a task. */
   budgetUsd: number | null;
   state: TaskState;
@@ -140,6 +151,9 @@ export function freshProgress(phase: string, tier: Tier): Progress {
     item: null,
     afterRound: 0,
     standsFor: null,
+    aboutTask: null,
+    aboutIdea: null,
+    role: null,
     given: [],
     itemTasks: [],
     limits: null,

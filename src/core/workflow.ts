@@ -22,6 +22,10 @@ export type Role = {
   instructions: string;
 };
 
+/** The project's decisions, its notes in full, its inbox, its ideas, and the task that is looked back on. */
+export const contexts = ["ledger", "memory", "inbox", "ideas", "story"] as const;
+export type Context = (typeof contexts)[number];
+
 export type Retry = { to: string; rounds: number };
 
 /** How a workflow can end. The engine applies these; no agent does. */
@@ -29,6 +33,9 @@ export const effects = {
   land: "The change joins the merge queue.",
   "file-tasks": "The plan's tasks are queued as one stream.",
   "record-decision": "The conclusion enters the decision ledger.",
+  learn: "Its notes are filed in memory, and its proposals among the ideas.",
+  "queue-idea": "The idea that it weighs is queued as a task.",
+  "drop-idea": "The idea that it weighs is dropped.",
   report: "The conclusions are delivered as a report.",
   cancel: "The task is cancelled. What it concluded is kept.",
 };
@@ -60,8 +67,8 @@ export type Phase = {
   resume?: string;
   /** The phases whose conclusions it gets. Left out, it gets all. */
   reads?: string[];
-  /** It gets the project's decisions. */
-  ledger: boolean;
+  /** What the engine gives it to read. */
+  context: Context[];
   /** The operator takes it: on a ballot, or with `listen`, in the task's conversation. */
   ask?: string;
   listen?: string;
@@ -80,6 +87,8 @@ export type Phase = {
 export type Workflow = {
   name: string;
   description: string;
+  /** Only the engine files it, and nothing waits on it. */
+  advisory: boolean;
   /** A run that passes either fails. Its items count. */
   limits?: { usd?: number; time?: number };
   start: string;
@@ -89,6 +98,10 @@ export type Workflow = {
 /** Only the engine can file a task for it, since only the engine can give it a seed. */
 export function isSeeded({ phases, start }: Workflow): boolean {
   return phases[start]?.seeded !== undefined;
+}
+
+export function isStartable(workflow: Workflow): boolean {
+  return !workflow.advisory && !isSeeded(workflow);
 }
 
 /** These judge the criteria of a phase that only reads. */

@@ -99,10 +99,12 @@ export function workflowOf(site: Site, task: Task): Workflow {
   );
 }
 
-/** For an item, its specialist is the phase's role. */
+/** For an item its specialist is the phase's role, and a job may name the first phase's. */
 export function phaseOf(site: Site, task: Task): Phase {
-  const phase = workflowOf(site, task).phases[task.progress.phase] as Phase;
-  return phase.specialists ? { ...phase, role: task.progress.item?.specialist ?? "" } : phase;
+  const { phase: name, firstPhase, item, role } = task.progress;
+  const phase = workflowOf(site, task).phases[name] as Phase;
+  if (phase.specialists) return { ...phase, role: item?.specialist ?? "" };
+  return role !== null && name === firstPhase ? { ...phase, role } : phase;
 }
 
 export function roleNamed(site: Site, name: string): Role {

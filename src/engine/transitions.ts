@@ -1,5 +1,5 @@
 // The one writer of tasks.
-import { cancel, delay, park, retry, setBack } from "../core/moves";
+import { cancel, delay, isGivenUp, park, retry, setBack } from "../core/moves";
 import { messageOf, Refusal } from "../core/refusal";
 import { isFinished, mayMove, type Task } from "../core/task";
 import { clip } from "../core/text";
@@ -43,7 +43,8 @@ export function moveTask(
   return line.store.transaction(() => {
     if (!isCurrent(line, task)) return false;
     const before = line.store.tasks.get(task.id);
-    const after = move(before);
+    const moved = move(before);
+    const after = isGivenUp(moved) ? cancel(moved) : moved;
     if (!mayMove(before.state, after.state, after.commit !== null)) {
       throw new Error(`Task ${task.id} cannot go from ${before.state} to ${after.state}.`);
     }
@@ -52,7 +53,8 @@ export function moveTask(
     if (after.state === "cancelled" || after.state === "failed") tearDown(line, before);
     else if (before.state === "cancelled") takeUp(line, after);
 
-    const text = after.wait && after.wait !== before.wait ? after.wait.because : event;
+    const why = moved.wait && moved.wait !== before.wait ? moved.wait.because : event;
+    const text = after === moved ? why : `Given up, as it is only advice. ${why}`;
     if (text !== undefined) logEvent(line, { projectId: task.projectId, taskId: task.id }, text);
     return true;
   });
@@ -78,7 +80,7 @@ export function applyHalt(line: Line, task: Task, halt: Halt): void {
   if (halt.kind === "delay")
     moveTask(line, task, (now) => delay(now, halt.because, halt.tooLittleUsd), halt.because);
   if (halt.kind === "setback") {
-    const event = `${halt.because} Trying again.`;
+    const event = task.isAdvisory ? halt.because : `${halt.because} Trying again.`;
     moveTask(line, task, (now) => setBack(now, halt.because, halt.detail), event);
   }
 }

@@ -55,6 +55,16 @@ export class Ledger {
     return sumsRow.parse(this.database.first(z.unknown(), sql, withSubscriptions, ...values));
   }
 
+  /** Of self-filed work, on a subscription too. A session of unknown cost counts as all that it was allowed. */
+  leashedSums(sinceMs: number): z.infer<typeof sumsRow> {
+    const [condition, ...values] = conditionOf({ sinceMs });
+    const sql = `SELECT total(coalesce(costUsd, reservedUsd)) FILTER (WHERE outcome IS NOT NULL) AS spentUsd,
+        total(reservedUsd) FILTER (WHERE outcome IS NULL) AS reservedUsd, 0 AS unknownSessions
+      FROM sessions WHERE ${condition} AND billing != 'free'
+        AND taskId IN (SELECT id FROM tasks WHERE isLeashed)`;
+    return sumsRow.parse(this.database.first(z.unknown(), sql, ...values));
+  }
+
   /** The operator has seen that these costs are unknown, and has said to go on. */
   acceptUnknown(): void {
     const sql = `UPDATE sessions SET isAccepted = 1

@@ -26,6 +26,9 @@ export const migrations: readonly string[] = [
     fixesTrunk INTEGER NOT NULL,
     undoes INTEGER REFERENCES tasks,
     parent INTEGER REFERENCES tasks,
+    generation INTEGER NOT NULL DEFAULT 0,
+    isLeashed INTEGER NOT NULL DEFAULT 0,
+    isAdvisory INTEGER NOT NULL DEFAULT 0,
     budgetUsd REAL,
     state TEXT NOT NULL,
     wait TEXT,
@@ -42,6 +45,7 @@ export const migrations: readonly string[] = [
   CREATE INDEX tasksFinished ON tasks (projectId, changedAtMs) WHERE finished;
   CREATE INDEX tasksUndoing ON tasks (undoes) WHERE undoes IS NOT NULL;
   CREATE INDEX tasksOfParent ON tasks (parent) WHERE parent IS NOT NULL;
+  CREATE INDEX tasksLeashed ON tasks (changedAtMs) WHERE isLeashed;
   CREATE INDEX tasksToSweep ON tasks (changedAtMs) WHERE finished AND NOT swept;
 
   CREATE TABLE contracts (
@@ -163,9 +167,28 @@ export const migrations: readonly string[] = [
     fromTask INTEGER REFERENCES tasks,
     state TEXT NOT NULL,
     queuedAs INTEGER REFERENCES tasks,
-    atMs INTEGER NOT NULL
+    atMs INTEGER NOT NULL,
+    generation INTEGER NOT NULL DEFAULT 0,
+    target TEXT NOT NULL DEFAULT 'project',
+    validations INTEGER NOT NULL DEFAULT 0,
+    validatedBy INTEGER REFERENCES tasks,
+    notBeforeMs INTEGER NOT NULL DEFAULT 0
   ) STRICT;
   CREATE INDEX backlogOpen ON backlog (projectId, text) WHERE state = 'open';
+
+  CREATE TABLE notes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    projectId INTEGER NOT NULL REFERENCES projects,
+    path TEXT NOT NULL,
+    text TEXT,
+    proof TEXT,
+    byTask INTEGER REFERENCES tasks,
+    isLatest INTEGER NOT NULL,
+    atMs INTEGER NOT NULL
+  ) STRICT;
+  CREATE INDEX notesOfPath ON notes (projectId, path);
+
+  CREATE TABLE jobs (name TEXT PRIMARY KEY, state TEXT NOT NULL) STRICT;
 
   CREATE TABLE papers (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

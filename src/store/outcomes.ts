@@ -57,7 +57,7 @@ const LANDED = `${SPAN}, landed AS (SELECT tasks.* FROM span CROSS JOIN tasks
 /** An item is read with its run, and a plan has been read before it is filed. */
 const REPORTS = `${SPAN} SELECT tasks.id AS value FROM span CROSS JOIN tasks
   WHERE finished AND projectId = project AND changedAtMs >= sinceMs AND changedAtMs < untilMs
-    AND state = 'done' AND "commit" IS NULL AND parent IS NULL AND ${IN_STREAM}
+    AND state = 'done' AND "commit" IS NULL AND parent IS NULL AND NOT isAdvisory AND ${IN_STREAM}
     AND NOT EXISTS (SELECT 1 FROM conclusions WHERE taskId = tasks.id AND output ->> '$.plan' IS NOT NULL)
   ORDER BY changedAtMs DESC, tasks.id DESC`;
 

@@ -5,8 +5,8 @@ import type { Database } from "./database";
 const paperRow = z.object({
   id: z.number(),
   projectId: z.number(),
-  kind: z.enum(["contract", "round", "report", "ballot", "scorecard"]),
-  /** A task's id, a ballot's, or the midnight that starts a scorecard's day. */
+  kind: z.enum(["contract", "round", "report", "ballot", "note", "scorecard"]),
+  /** A task's id, a ballot's, a note's, or the midnight that starts a scorecard's day. */
   subject: z.number(),
 });
 

@@ -8,8 +8,10 @@ import { Events } from "./events";
 import { Footprints } from "./footprints";
 import { GateResults } from "./gate-results";
 import { History } from "./history";
+import { Jobs } from "./jobs";
 import { Ledger } from "./ledger";
 import { Messages } from "./messages";
+import { Notes } from "./notes";
 import { Outcomes } from "./outcomes";
 import { Papers } from "./papers";
 import { Projects } from "./projects";
@@ -32,8 +34,10 @@ export type Store = {
   footprints: Footprints;
   gateResults: GateResults;
   history: History;
+  jobs: Jobs;
   ledger: Ledger;
   messages: Messages;
+  notes: Notes;
   outcomes: Outcomes;
   papers: Papers;
   projects: Projects;
@@ -57,8 +61,10 @@ export function storeOver(database: Database): Store {
     footprints: new Footprints(database),
     gateResults: new GateResults(database),
     history: new History(database),
+    jobs: new Jobs(database),
     ledger: new Ledger(database),
     messages: new Messages(database),
+    notes: new Notes(database),
     outcomes: new Outcomes(database),
     papers: new Papers(database),
     projects: new Projects(database),

@@ -14,6 +14,9 @@ const taskRow: z.ZodType<Task> = z.object({
   fixesTrunk: flag,
   undoes: z.number().nullable(),
   parent: z.number().nullable(),
+  generation: z.number(),
+  isLeashed: flag,
+  isAdvisory: flag,
   budgetUsd: z.number().nullable(),
   state: z.enum(taskStates),
   wait: json(waitSchema).nullable(),
@@ -55,7 +58,8 @@ export class Tasks {
 
   latestFinished(projectId: number, most: number): Task[] {
     const newestFirst = "ORDER BY changedAtMs DESC, id DESC LIMIT ?";
-    return this.#where(`finished AND projectId = ? ${newestFirst}`, projectId, most);
+    const shown = "finished AND projectId = ? AND NOT isAdvisory";
+    return this.#where(`${shown} ${newestFirst}`, projectId, most);
   }
 
   toSweep(finishedBeforeMs: number, most: number): Task[] {
@@ -118,6 +122,11 @@ export class Tasks {
   hasStream(projectId: number, stream: string): boolean {
     const sql = "SELECT 1 FROM tasks WHERE projectId = ? AND stream = ?";
     return this.database.exists(sql, projectId, stream);
+  }
+
+  /** Those on the leash that are open, or have moved since then. */
+  leashedSince(sinceMs: number): Task[] {
+    return this.#where("isLeashed AND (changedAtMs >= ? OR NOT finished)", sinceMs);
   }
 
   itemsOf(id: number): Task[] {

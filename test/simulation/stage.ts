@@ -35,6 +35,7 @@ function makeProject(sandpit: Sandpit, scenario: Scenario) {
   repo.configure({
     setup: scenario.hasSetup ? "setup" : undefined,
     checks: Object.fromEntries(scenario.checks.map((name) => [name, name])),
+    retrospectives: "off",
     checkConcurrency: scenario.checkConcurrency,
     land: { approval: scenario.approval },
   });

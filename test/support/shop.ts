@@ -56,6 +56,7 @@ export class Shop {
   configure(config?: object) {
     const log = `echo "$(git rev-parse HEAD^{tree}) $PWD" >> '${this.checkLog}'`;
     this.repo.configure({
+      retrospectives: "off",
       checks: { test: `${log}; ! grep -r BROKEN --include='*.txt' .` },
       ...config,
     });

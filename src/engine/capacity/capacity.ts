@@ -57,18 +57,40 @@ export class Capacity {
     // If the settings have changed since, the task wakes and works out its need afresh.
     const models = wanted.length > 0 ? wanted : routing[route];
     return admit({
-      options: models.map((model) => ({ model, lane: this.lane(model.channel) })),
+      options: models.map((model) => ({ model, lane: this.#laneFor(task, model.channel) })),
       builds: need.builds,
       takesRelief: route === "medium",
       builderLineages: need.builds ? [] : this.line.store.sessions.builderLineages(task.id),
       concurrency,
       reserveUsd: () =>
-        reserve([...this.#ownPurses(task), this.today], {
+        reserve([...this.#ownPurses(task), this.today, ...this.#leashOn(task)], {
           ...budget,
           tooLittleUsd: task.progress.tooLittleUsd,
         }),
       nowMs: this.nowMs,
     });
+  }
+
+  /** The cap on self-filed work binds a subscription too, whose quota the operator may want. */
+  #laneFor({ isLeashed }: Task, channel: Channel): Lane {
+    const lane = this.lane(channel);
+    if (!isLeashed) return lane;
+    return {
+      ...lane,
+      isBudgeted: billingOf(channel, this.line.store.channels.get(channel.name)) !== "free",
+    };
+  }
+
+  #leashOn({ isLeashed }: Task): Purse[] {
+    if (!isLeashed) return [];
+    const purse = {
+      name: "Today's budget for self-filed work",
+      limitUsd: this.settings.autoQueue.dailyUsd,
+      ...this.line.store.ledger.leashedSums(midnightMs(this.nowMs)),
+      raise: "Raise autoQueue.dailyUsd in the settings to go on now.",
+      refillsAtMs: midnightMs(this.nowMs, 1),
+    };
+    return [purse];
   }
 
   /** An item spends the budget of the task that it is part of. */

@@ -1,5 +1,6 @@
 // Takes a task along an edge of its workflow, to a phase or an effect. Call it inside a move.
 import { conclusionText, current } from "../../core/conclusion";
+import { lessonsSchema } from "../../core/lessons";
 import { cancel, finish, toMergeQueue, toPhase, withProgress } from "../../core/moves";
 import { conclusionEntry, sentence } from "../../core/questions";
 import { Refusal } from "../../core/refusal";
@@ -7,6 +8,8 @@ import type { Task } from "../../core/task";
 import { clip } from "../../core/text";
 import { type Effect, isEffect, targetOf } from "../../core/workflow";
 import { enter } from "../decisions/ledger";
+import { ideaWeighedBy, queueIdea } from "../learning/auto-queue";
+import { learn } from "../memory/filing";
 import { filePlan } from "../operator/filing-plans";
 import { phaseOf, type Site, workflowOf } from "../site";
 import { logEvent } from "../transitions";
@@ -30,7 +33,11 @@ function fileTasks(site: Site, task: Task): Task {
   const { tasks } = site.store;
   const { standsFor } = task.progress;
   const after = standsFor === null ? [] : tasks.dependencies(standsFor).map(({ id }) => id);
-  const { said, taskIds } = filePlan(site, plan, { name: task.title, after });
+  const { said, taskIds } = filePlan(site, plan, {
+    name: task.title,
+    after,
+    generation: task.generation,
+  });
   // What waited for the work that was planned now waits for the plan's tasks.
   for (const planned of [task.id, standsFor ?? []].flat())
     tasks.replaceDependency(planned, taskIds);
@@ -51,10 +58,28 @@ function recordDecision(site: Site, task: Task): Task {
   return deliver(site, task);
 }
 
+function takeLessons(site: Site, task: Task): Task {
+  const last = current(site.store.conclusions.ofTask(task.id)).at(-1)?.output;
+  const left = learn(site, task, lessonsSchema.safeParse(last).data ?? {});
+  return deliver(site, withProgress(task, { warnings: [...task.progress.warnings, ...left] }));
+}
+
+function settleIdea(isApproved: boolean): (site: Site, task: Task) => Task {
+  return (site, task) => {
+    const idea = ideaWeighedBy(site, task);
+    if (idea && isApproved) queueIdea(site, idea, true);
+    else if (idea) site.store.backlog.update(idea.id, { state: "dropped" });
+    return deliver(site, task);
+  };
+}
+
 const effects: Record<Effect, (site: Site, task: Task) => Task> = {
   land: (_, task) => toMergeQueue(task),
   "file-tasks": fileTasks,
   "record-decision": recordDecision,
+  learn: takeLessons,
+  "queue-idea": settleIdea(true),
+  "drop-idea": settleIdea(false),
   report: deliver,
   // Left at its gates, a retry would only follow the same conclusion here again.
   cancel: (_, task) => cancel(withProgress(task, { stage: "work" })),

@@ -4,7 +4,6 @@ import { OPERATOR, section, sections } from "../../core/prompt";
 import type { Task } from "../../core/task";
 import { fenced } from "../../core/text";
 import type { Phase, Workflow } from "../../core/workflow";
-import { precedents } from "../decisions/precedents";
 import type { Line } from "../line";
 
 export function latestPlan({ store }: Line, taskId: number): Conclusion | undefined {
@@ -68,7 +67,6 @@ export function handedTo(
     return fenced(texts.join("\n\n"));
   });
   return sections(
-    phase.ledger && precedents(line, task.projectId),
     section("What earlier phases concluded", sections(...read.map((one) => headed(one, known)))),
     section("What each item found", sections(...results)),
   );

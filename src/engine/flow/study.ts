@@ -4,13 +4,21 @@ import { withProgress } from "../../core/moves";
 import { builderPrompt, bullets, OPERATOR, section, sections } from "../../core/prompt";
 import type { Change, Task } from "../../core/task";
 import { oneLine, plural } from "../../core/text";
-import { type Phase, questionOf, reachedFrom, type Role, type Workflow } from "../../core/workflow";
+import {
+  type Context,
+  type Phase,
+  questionOf,
+  reachedFrom,
+  type Role,
+  type Workflow,
+} from "../../core/workflow";
 import { digest } from "../../system/fingerprint";
 import { assignmentOf } from "../phases/assignment";
 import { fanOut, type Turn } from "../runs/fan-out";
 import { roleNamed, type Site, workflowOf } from "../site";
 import { type Halt, pending } from "../step";
 import { moveTask } from "../transitions";
+import { contextFor } from "./context";
 import { exchangeOf, handedTo, isResumed } from "./handover";
 
 const MOVED = "The project may have changed, and be in another folder. Use your working directory.";
@@ -29,7 +37,8 @@ function itemsWanted({ phases }: Workflow, name: string, phase: Phase): string {
   );
 }
 
-function turnsOf(site: Site, task: Task, phase: Phase): Turn[] {
+async function turnsOf(site: Site, task: Task, phase: Phase): Promise<Turn[]> {
+  const context = await contextFor(site, task, phase.context);
   const workflow = workflowOf(site, task);
   const seats = Object.entries(phase.seats);
   const resumed = site.store.conclusions
@@ -44,10 +53,11 @@ function turnsOf(site: Site, task: Task, phase: Phase): Turn[] {
     assignment.messages = assignment.messages.filter(({ from }) => from !== OPERATOR);
 
   const brief = sections(phase.brief.trim(), itemsWanted(workflow, task.progress.phase, phase));
-  const promptWith = (slot: number, ledger: boolean, exchange = ""): string => {
+  const promptWith = (slot: number, wanted: Context[], exchange = ""): string => {
     const seat = seats[slot];
     const handed = sections(
-      handedTo(site, task, workflow, { ...phase, ledger }, slot),
+      ...wanted.map((name) => context.get(name) ?? ""),
+      handedTo(site, task, workflow, phase, slot),
       exchange,
       seat ? section(`Your seat: ${seat[0]}`, seat[1]) : "",
     );
@@ -57,11 +67,11 @@ function turnsOf(site: Site, task: Task, phase: Phase): Turn[] {
 
   return Array.from({ length: count }, (_, slot): Turn => {
     const exchange = phase.resume ? exchangeOf(site, task, workflow, phase, slot) : undefined;
-    const prompt = promptWith(slot, phase.ledger, exchange?.whole);
+    const prompt = promptWith(slot, phase.context, exchange?.whole);
     const { modelName: model, threadId, phase: before = "" } = exchange?.last ?? {};
     if (!model || !threadId) return { prompt, model: model ?? undefined };
-    const needsLedger = phase.ledger && !workflow.phases[before]?.ledger;
-    const shorter = sections(MOVED, promptWith(slot, needsLedger, exchange?.since));
+    const unseen = phase.context.filter((name) => !workflow.phases[before]?.context.includes(name));
+    const shorter = sections(MOVED, promptWith(slot, unseen, exchange?.since));
     return { prompt, model, resumes: { model, threadId, prompt: shorter } };
   });
 }
@@ -98,7 +108,7 @@ export async function study(site: Site, task: Task, phase: Phase, change: Change
     schema: conclusionSchema(role, phase, hasItems && !phase.each),
     change,
     isKept: isResumed(workflow, progress.phase),
-    turns: turnsOf(site, task, phase),
+    turns: await turnsOf(site, task, phase),
     least: seats.length || phase.lineages,
     mayRepeat: seats.length > 0,
   });

@@ -9,6 +9,7 @@ import { watchSwitches } from "../../git/checkouts";
 import { gitConfigFiles, identityObstacle, readTip } from "../../git/repository";
 import { landedSince, moveTrunk, refLocks, writeCommits } from "../../git/trunk";
 import { midnightMs } from "../capacity/capacity";
+import { lookBackOn } from "../learning/retrospectives";
 import type { Line } from "../line";
 import { followTrunk } from "../map/upkeep";
 import { repositoryOf, type Site, whenFilesChange } from "../site";
@@ -48,6 +49,7 @@ export async function settleIntent(line: Line, projectId: number): Promise<void>
       const event = `Landed on ${intent.trunk} as ${commit.slice(0, 7)}.`;
       moveTask(line, line.store.tasks.get(id), (task) => markLanded(task, commit), event);
       fileDebts(line, projectId, id);
+      lookBackOn(line, line.store.tasks.get(id));
       line.store.papers.markDue(projectId, "scorecard", midnightMs(line.now()));
     }
     line.store.projects.update(projectId, { intent: null, batch: null });

@@ -59,6 +59,7 @@ function freeStream({ store, project }: Site, name: string): string {
 }
 
 type Options = {
+  generation?: number;
   /** Names the stream, if the plan has no title. */
   name: string;
   stream?: string;
@@ -113,7 +114,8 @@ export function filePlan(
     const after = own.length > 0 ? own : options.after;
     const words = { title: clip(task.title, MOST_TITLE_CHARACTERS), body: bodyOf(plan, task) };
     const filing = { ...words, criteria, allow, size, workflow, stream, after, key };
-    filed.set(task.number, earlier ?? fileTask(site, filing));
+    const { generation } = options;
+    filed.set(task.number, earlier ?? fileTask(site, { ...filing, generation }));
   }
   const all = [...filed.values()];
   const fresh = all.filter((task) => !old.includes(task));

@@ -5,32 +5,48 @@ import { pathMatcher } from "../../core/paths";
 import { Refusal } from "../../core/refusal";
 import { chosenTier, classify, type Size } from "../../core/sizing";
 import { type Contract, freshProgress, type Seed, type Task } from "../../core/task";
-import { canLand, isSeeded, type Workflow } from "../../core/workflow";
+import { canLand, isStartable, type Workflow } from "../../core/workflow";
 import type { Site } from "../site";
 import { logEvent } from "../transitions";
 
 export type Filing = Pick<Task, "title" | "workflow"> &
   Partial<
-    Contract & Pick<Task, "priority" | "stream" | "fixesTrunk" | "budgetUsd" | "undoes" | "parent">
+    Contract &
+      Pick<
+        Task,
+        | "priority"
+        | "stream"
+        | "fixesTrunk"
+        | "budgetUsd"
+        | "undoes"
+        | "parent"
+        | "generation"
+        | "isLeashed"
+      >
   > & {
     /** For an item: the phase that it starts at, and which item it is. */
     phase?: string;
     item?: Item;
     items?: string[];
     standsFor?: number;
+    aboutTask?: number;
+    aboutIdea?: number;
+    role?: string;
     after?: number[];
     key?: string;
     size?: Size;
     seed?: Seed;
   };
 
+/** For work that nobody has asked for, which every other task goes before. */
+export const LAST_PRIORITY = -1000;
+
 export function workflowFor(
   { staff }: Site,
-  { workflow: name, seed, items = [], criteria = [] }: Filing,
+  { workflow: name, seed, items = [], criteria = [], aboutTask, aboutIdea }: Filing,
 ): Workflow {
-  const usable = [...staff.workflows.values()].filter(
-    (one) => seed !== undefined || !isSeeded(one),
-  );
+  const isEngines = (seed ?? aboutTask ?? aboutIdea) !== undefined;
+  const usable = [...staff.workflows.values()].filter((one) => isEngines || isStartable(one));
   const workflow = usable.find((one) => one.name === name);
   if (workflow && items.length > 0 && !workflow.phases[workflow.start]?.each)
     throw new Refusal(`The workflow "${name}" takes no items.`, "Leave them out.", "input");
@@ -51,6 +67,7 @@ export function fileTask(site: Site, filing: Filing): Task {
     ? chosenTier(size)
     : classify({ title, body, criteria }, pathMatcher(config.riskyPaths));
   const nowMs = site.now();
+  const parent = filing.parent ? store.tasks.get(filing.parent) : undefined;
   const task = store.tasks.add(
     {
       projectId: project.id,
@@ -61,6 +78,9 @@ export function fileTask(site: Site, filing: Filing): Task {
       fixesTrunk: filing.fixesTrunk ?? false,
       undoes: filing.undoes ?? null,
       parent: filing.parent ?? null,
+      generation: filing.generation ?? parent?.generation ?? 0,
+      isLeashed: filing.isLeashed ?? parent?.isLeashed ?? false,
+      isAdvisory: workflow.advisory,
       budgetUsd: filing.budgetUsd ?? null,
       state: "queued",
       wait: null,
@@ -68,8 +88,11 @@ export function fileTask(site: Site, filing: Filing): Task {
       progress: {
         ...freshProgress(filing.phase ?? workflow.start, tier),
         item: filing.item ?? null,
-        afterRound: filing.parent ? store.tasks.get(filing.parent).progress.rounds : 0,
+        afterRound: parent?.progress.rounds ?? 0,
         standsFor: filing.standsFor ?? null,
+        aboutTask: filing.aboutTask ?? null,
+        aboutIdea: filing.aboutIdea ?? null,
+        role: filing.role ?? null,
         given: filing.items ?? [],
         limits: workflow.limits && !filing.item ? { ...workflow.limits, afterSession: 0 } : null,
         seed,

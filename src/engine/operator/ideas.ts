@@ -9,6 +9,7 @@ import { clip, fenced, oneLine } from "../../core/text";
 import type { BacklogItem } from "../../store/backlog";
 import type { Project } from "../../store/projects";
 import { latestPlan } from "../flow/handover";
+import { queueIdea as queue } from "../learning/auto-queue";
 import type { Line } from "../line";
 import { openSite } from "../site";
 import { moveTask } from "../transitions";
@@ -61,11 +62,29 @@ export const addIdea = command({
 export const openIdea = command({
   input: byIdea,
   run(line, project, { idea }) {
-    const { text, detail } = ideaIn(line, project, idea);
-    const filing = { title: text, body: detail, workflow: "conversation", key: `idea ${idea}` };
+    const { text, detail, generation, queuedAs } = ideaIn(line, project, idea);
+    const key = `idea ${idea}`;
+    if (queuedAs !== null && !line.store.tasks.withKey(project.id, key))
+      return { said: `Idea ${idea} is already task #${queuedAs}.`, taskId: queuedAs };
+    const filing = { title: text, body: detail, workflow: "conversation", key, generation };
     const task = fileOnce(line, project, filing);
     line.store.backlog.update(idea, { state: "queued", queuedAs: task.id });
     return { said: `Idea ${idea} is the conversation #${task.id}.`, taskId: task.id };
+  },
+});
+
+/** For an idea that needs no conversation, such as a retrospective's proposal. */
+export const queueIdea = command({
+  input: byIdea,
+  run(line, project, input) {
+    const idea = ideaIn(line, project, input.idea);
+    if (idea.queuedAs !== null)
+      throw new Refusal(
+        `Idea ${idea.id} is already task #${idea.queuedAs}.`,
+        "Follow that task, or retry it.",
+      );
+    const { id, title } = queue(openSite(line, project.id), idea, false);
+    return { said: `Queued #${id}: ${title}`, taskId: id };
   },
 });
 

@@ -9,7 +9,9 @@ import { add, amend } from "./add";
 import { type Command, command, type Receipt } from "./command";
 import { dropDebt, queueDebt } from "./debts";
 import { markRead } from "./looks";
-import { addIdea, convene, dropIdea, openIdea, refine } from "./ideas";
+import { addIdea, convene, dropIdea, openIdea, queueIdea, refine } from "./ideas";
+import { runJob } from "./jobs";
+import { dropNote, forgetNote, saveNote } from "./memory";
 import { choose, editPlan, importPlan } from "./plans";
 import { budget, cancel, depend, fixTrunk, prioritise, resize, retry, say } from "./steering";
 import { undo } from "./undo";
@@ -53,10 +55,15 @@ const commands = {
   dropDebt,
   addIdea,
   openIdea,
+  queueIdea,
   dropIdea,
   refine,
   convene,
   importPlan,
+  dropNote,
+  saveNote,
+  forgetNote,
+  runJob,
   markRead,
   pause: pausing(true, "Paused. Running sessions finish; nothing new starts or lands."),
   resume: pausing(false, "Resumed."),

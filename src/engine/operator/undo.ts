@@ -6,10 +6,11 @@ import { reopen } from "../../core/moves";
 import { OPERATOR, sections } from "../../core/prompt";
 import { Refusal } from "../../core/refusal";
 import type { Task } from "../../core/task";
-import { clip } from "../../core/text";
+import { clip, listed } from "../../core/text";
 import { isSeeded } from "../../core/workflow";
 import { close } from "../decisions/ledger";
 import type { Line } from "../line";
+import { restoreNotes } from "../memory/writing";
 import { giveFeedback } from "../phases/assignment";
 import { openSite, type Site } from "../site";
 import { logEvent, moveTask } from "../transitions";
@@ -52,6 +53,8 @@ function fileRework(site: Site, task: Task, reason: string, after: number): Task
     priority,
     stream,
     budgetUsd,
+    generation: task.generation,
+    standsFor: task.id,
     after: [after],
   });
 }
@@ -117,6 +120,11 @@ export function vetoBallot(line: Line, ballot: Ballot, reason: string, answer = 
   close(line, ballot, { state: "vetoed", answer, reason });
   refuse(line, ballot);
 
+  if (ballot.topic === "notes") {
+    const kept = tasks.flatMap(({ id }) => restoreNotes(line, ballot.projectId, id));
+    const rest = kept.length > 0 ? ` These have changed since, and stay: ${listed(kept)}.` : "";
+    return `Vetoed ballot ${ballot.id}. The notes are back in the inbox.${rest}`;
+  }
   const why = `The operator vetoed this decision: ${ballot.question}\nThe reason: ${reason}`;
   const unlanded = tasks.filter(({ state }) => state !== "done" && state !== "cancelled");
   for (const task of unlanded) {

@@ -1,6 +1,7 @@
 // The text of the work branch's pages, made from the store.
 import { decisionRecord } from "../../core/ballot";
 import type { GateRecord } from "../../core/evidence";
+import { INDEX, indexText, shownText } from "../../core/memory";
 import { findingWords } from "../../core/notes";
 import { bullets, ESCALATION, section, sections } from "../../core/prompt";
 import { scorecardMarkdown } from "../../core/scorecard/markdown";
@@ -10,7 +11,7 @@ import type { Line } from "../line";
 import { proceedingsMarkdown, proceedingsOf } from "../views/proceedings";
 import { dayFrom, scorecardOf } from "../views/scorecard";
 
-type Pages = { subject: string; files: Record<string, string> };
+type Pages = { subject: string; files: Record<string, string | null> };
 
 const list = (texts: string[]): string => bullets(texts.map(inertMarkdown));
 
@@ -72,13 +73,27 @@ function roundPages({ store }: Line, id: number): Pages {
 
 function reportPages(line: Line, id: number): Pages {
   const task = line.store.tasks.get(id);
-  const files = { [`tasks/${id}/report.md`]: proceedingsMarkdown(task, proceedingsOf(line, task)) };
+  const summary = section(
+    "Its builder's summary",
+    task.progress.report ? fenced(task.progress.report.summary) : "",
+  );
+  const text = sections(proceedingsMarkdown(task, proceedingsOf(line, task)), summary);
+  const files = { [`tasks/${id}/report.md`]: text };
   return { subject: `the report of #${id}`, files };
 }
 
 function ballotPages({ store }: Line, id: number): Pages {
   const files = { [`ledger/${id}.md`]: decisionRecord(store.ballots.get(id)) };
   return { subject: `decision ${id}`, files };
+}
+
+/** As the file is now, whichever of its versions made it due. */
+function notePages({ store }: Line, id: number, projectId: number): Pages {
+  const { path } = store.notes.version(id);
+  const note = store.notes.at(projectId, path);
+  const index = sections("# Memory", indexText(store.notes.all(projectId), Infinity));
+  const files = { [`memory/${path}`]: note ? shownText(note) : null, [`memory/${INDEX}`]: index };
+  return { subject: `the note ${path}`, files };
 }
 
 function scorecardPages(line: Line, startMs: number, projectId: number): Pages {
@@ -95,6 +110,7 @@ const makers: Record<Paper["kind"], (line: Line, subject: number, projectId: num
   round: roundPages,
   report: reportPages,
   ballot: ballotPages,
+  note: notePages,
   scorecard: scorecardPages,
 };
 

@@ -1,12 +1,13 @@
 // The work branch: what the line did and why, kept in the repository but off trunk.
-import { messageOf } from "../../core/refusal";
+import { messageOf, unlessRefused } from "../../core/refusal";
 import type { Task } from "../../core/task";
 import { clip, listed, oneLine } from "../../core/text";
 import { importCommits } from "../../git/import";
 import { branchFiles, readTip } from "../../git/repository";
 import type { Project } from "../../store/projects";
 import type { Line } from "../line";
-import { repositoryOf, type Site, whenFilesChange } from "../site";
+import { resolveSources } from "../memory/sources";
+import { openSite, repositoryOf, type Site, whenFilesChange } from "../site";
 import { type Halt, pending, waitFor } from "../step";
 import { logEvent } from "../transitions";
 import { pagesOf } from "./pages";
@@ -23,12 +24,18 @@ async function commitPapers(line: Line, project: Project): Promise<void> {
   const { store } = line;
   const repository = repositoryOf(line, project);
   const parent = (await readTip(repository, WORK_BRANCH))?.commit;
+  const site =
+    store.notes.unresolved(project.id).length > 0 &&
+    unlessRefused(() => openSite(line, project.id));
+  if (site) await resolveSources(site);
   const { papers, pages } = store.read(() => {
     const due = store.papers.due(project.id, MOST_PAPERS_PER_COMMIT);
     return { papers: due, pages: due.map((paper) => pagesOf(line, paper)) };
   });
   const texts = pages.flatMap((one) => Object.entries(one.files));
-  const files = Object.fromEntries(texts.map(([path, text]) => [path, `${text.trimEnd()}\n`]));
+  const files = Object.fromEntries(
+    texts.map(([path, text]) => [path, text === null ? null : `${text.trimEnd()}\n`]),
+  );
   const message = `Record ${listed(
     pages.map(({ subject }) => subject),
     2,

@@ -2,7 +2,7 @@
 import { commitMessage } from "../../core/commit-message";
 import { decisionFact, type Fact, keyOf } from "../../core/facts";
 import { withProgress } from "../../core/moves";
-import { builderPrompt, bullets, ESCALATION } from "../../core/prompt";
+import { builderPrompt, bullets, ESCALATION, sections } from "../../core/prompt";
 import { type BuilderReport, withEarlierReasons } from "../../core/reports";
 import type { Change, Task, Tip } from "../../core/task";
 import { type Phase, questionOf } from "../../core/workflow";
@@ -11,11 +11,13 @@ import { gitConfigFiles, identityObstacle } from "../../git/repository";
 import type { Session } from "../../store/sessions";
 import { frozen } from "../decisions/raise";
 import { askOperator } from "../flow/ask";
+import { contextFor } from "../flow/context";
 import { handedTo } from "../flow/handover";
 import { runItems } from "../flow/items";
 import { study } from "../flow/study";
 import type { Line } from "../line";
 import { bearingsFor } from "../map/bearings";
+import { briefingFor } from "../memory/briefing";
 import { agentOutput } from "../runs/agent-output";
 import { agentSession, startAgent } from "../runs/agents";
 import { recipeOf, trunkFault } from "../runs/checks";
@@ -70,12 +72,19 @@ async function workOnTrunk(site: Site, task: Task, tip: Tip): Promise<Change> {
   return change;
 }
 
-function promptFor(site: Site, task: Task, phase: Phase, change: Change, bearings: string): string {
+async function promptFor(
+  site: Site,
+  task: Task,
+  phase: Phase,
+  change: Change,
+  bearings: string,
+): Promise<string> {
+  const context = await contextFor(site, task, phase.context);
   return builderPrompt({
     brief: phase.brief,
     checks: site.config.checks,
     assignment: assignmentOf(site, task, phase),
-    handed: handedTo(site, task, workflowOf(site, task), phase),
+    handed: sections(...context.values(), handedTo(site, task, workflowOf(site, task), phase)),
     bearings,
     lastReport: task.progress.report,
     hasEarlierWork: change.tree !== change.base.tree,
@@ -116,13 +125,15 @@ async function beginRound(site: Site, task: Task): Promise<Halt> {
     return pending;
   }
   const round = midRound ? rounds : rounds + 1;
-  const prompt = promptFor(site, task, phase, change, bearings);
-  return startAgent(site, task, { name: RUN_NAME, role, round, change, prompt, alongside });
+  const prompt = await promptFor(site, task, phase, change, bearings);
+  const briefing = await briefingFor(site, change.base);
+  const run = { name: RUN_NAME, role, round, change, prompt, briefing };
+  return startAgent(site, task, { ...run, alongside });
 }
 
 /** A round that is sent back leaves its choices in the code, so those not yet triaged still count. */
 function withEarlier({ store }: Line, task: Task, report: BuilderReport): BuilderReport {
-  const { decisions: earlier = [], notVerified, unchanged } = task.progress.report ?? {};
+  const { decisions: earlier = [], notVerified, unchanged, notes } = task.progress.report ?? {};
   const triaged = store.ballots.ofTask(task.id).filter(({ state }) => state !== "withdrawn");
   const keys = new Set(triaged.flatMap(({ facts }) => facts.map(keyOf)));
   const isOpen = (fact: Fact): boolean =>
@@ -133,6 +144,7 @@ function withEarlier({ store }: Line, task: Task, report: BuilderReport): Builde
   );
   return {
     ...(notVerified && { notVerified }),
+    ...(notes && { notes }),
     ...report,
     ...(unchanged && { unchanged: withEarlierReasons(unchanged, report.unchanged) }),
     ...(latest.size > 0 && { decisions: [...latest.values()] }),

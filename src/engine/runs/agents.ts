@@ -4,6 +4,7 @@ import * as z from "zod";
 import type { Model } from "../../config/channels";
 import type { Grant } from "../../core/admission";
 import { accountOf, billingOf, usesOwnSignIn } from "../../core/channel";
+import { sections } from "../../core/prompt";
 import { outputSchemas } from "../../core/reports";
 import type { Change, Task } from "../../core/task";
 import type { Role } from "../../core/workflow";
@@ -13,6 +14,7 @@ import { Capacity, waitForCapacity } from "../capacity/capacity";
 import { secretsOf } from "../capacity/keys";
 import type { Line } from "../line";
 import { offeredMap } from "../map/offer";
+import type { Briefing } from "../memory/briefing";
 import { contractHalt } from "../papers/work-branch";
 import type { Site } from "../site";
 import { type Halt, pending, ready, type Step, waitFor } from "../step";
@@ -30,6 +32,8 @@ export type AgentRun = {
   /** What the worktree holds. */
   change: Change;
   prompt: string;
+  /** It goes before the prompt, since it is the same for every task. */
+  briefing?: Briefing;
   /** Narrows the shape that the role always has. */
   schema?: z.ZodType;
   /** The names of the route's models that will not do. */
@@ -54,14 +58,17 @@ const EFFORTS = { small: "low", medium: undefined, large: "high" } as const;
 function workOf(
   site: Site,
   task: Task,
-  { role, prompt, resumes, schema = outputSchemas[role.output] }: AgentRun,
+  { role, prompt, briefing, resumes, schema = outputSchemas[role.output] }: AgentRun,
   grant: Grant<Model>,
   threadId: string | undefined,
 ): SessionSpec["work"] {
   const { channel, id, price } = grant.model;
   const common = {
     instructions: role.instructions,
-    prompt,
+    prompt: sections(
+      (channel.runner === "claude" ? briefing?.withoutClaudeFile : briefing?.text) ?? "",
+      prompt,
+    ),
     access: role.access,
     model: id,
     // Claude Code refuses zod's default draft.

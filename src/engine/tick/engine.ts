@@ -1,11 +1,14 @@
 import { closeWindows } from "../decisions/ledger";
 import { advanceMergeQueue } from "../landing/merge-queue";
+import { validateNext } from "../learning/auto-queue";
 import type { Line } from "../line";
 import { stopMappers } from "../map/upkeep";
 import { hasPapersDue, writePapers } from "../papers/work-branch";
 import { advanceTask } from "../phases/advance";
 import { collect } from "../runs/collect";
 import { releaseIdleLeases } from "../runs/pool";
+import { fireJobs } from "../schedule/scheduler";
+import { usableSettings } from "../site";
 import { dispatch, lookAgain, stopUnwanted } from "./dispatch";
 import { sweep } from "./sweep";
 
@@ -55,6 +58,9 @@ export class Engine {
 
     stopUnwanted(line, sessions);
     closeWindows(line);
+    const settings = usableSettings(line);
+    if (settings) fireJobs(line, settings);
+    if (settings) validateNext(line, settings);
     const tasks = dispatch(line, isOccupied);
     // The merge queues go first, since they share the worktrees for checks with the tasks.
     for (const project of line.store.projects.all()) {

@@ -1,8 +1,10 @@
 import { dependencyWait, unfinished } from "../../core/dispatch";
 import type { Task } from "../../core/task";
 import { Capacity } from "../capacity/capacity";
+import { nextToValidate } from "../learning/auto-queue";
 import type { Line } from "../line";
 import { hasPapersDue } from "../papers/work-branch";
+import { hasJobDue } from "../schedule/scheduler";
 import { usableSettings } from "../site";
 import { waitIsOver } from "./dispatch";
 
@@ -25,6 +27,8 @@ export function workIsDueWithin(line: Line, horizonMs: number): boolean {
     const projects = store.projects.all();
     if (store.sessions.open().length > 0 || projects.some(({ intent }) => intent)) return true;
     if (projects.some((project) => hasPapersDue(line, project))) return true;
+    // A job that is yet to come does not count, or a nightly one would keep the machine up all day.
+    if (settings && (hasJobDue(line, settings) || nextToValidate(line, settings))) return true;
     const paused = store.projects.pausedIds();
     return store.tasks
       .open()

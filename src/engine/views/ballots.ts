@@ -60,7 +60,8 @@ export function outcomeOf({ store }: Line, id: number): string {
 }
 
 /** What a veto would do at this moment, in the same words for every door. */
-export function vetoEffect({ tasks }: BallotView): string {
+export function vetoEffect({ tasks, topic }: BallotView): string {
+  if (topic === "notes") return "A veto takes them out of memory, and back to the inbox.";
   const landed = tasks.filter(({ state }) => state === "done");
   const open = tasks.filter(({ state }) => !isFinished(state));
   const effects = [

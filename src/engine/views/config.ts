@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { configFile, readProjectConfig } from "../../config/project-config";
 import { readSettings } from "../../config/settings";
 import { ConfigError, type Problem } from "../../config/yaml-file";
-import { isSeeded, type Role, targetsOf, type Workflow } from "../../core/workflow";
+import { isStartable, type Role, targetsOf, type Workflow } from "../../core/workflow";
 import type { Line } from "../line";
 import { staffOf } from "../site";
 
@@ -54,9 +54,7 @@ export function configOf(line: Line, projectId: number): ConfigView {
   attempt(() => readSettings(line.home.settingsFile));
   const staff = attempt(() => staffOf(line, project));
   const workflows = staff
-    ? [...staff.workflows.values()]
-        .filter((one) => !isSeeded(one))
-        .map((one) => choiceOf(one, staff.roles))
+    ? [...staff.workflows.values()].filter(isStartable).map((one) => choiceOf(one, staff.roles))
     : [];
   return { configFile: file, isSetUp, problems, workflows };
 }

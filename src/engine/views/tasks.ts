@@ -4,7 +4,7 @@ import { numbered, unfinished } from "../../core/dispatch";
 import type { Obstacle } from "../../core/refusal";
 import type { BuilderReport } from "../../core/reports";
 import type { Size } from "../../core/sizing";
-import type { Contract, Task, TaskState } from "../../core/task";
+import { type Contract, isFinished, type Task, type TaskState } from "../../core/task";
 import { workRef } from "../../git/changes";
 import type { Project } from "../../store/projects";
 import type { Session } from "../../store/sessions";
@@ -31,6 +31,8 @@ export type TaskSummary = {
   stream: string | null;
   /** The task whose item this is. That task's cost includes this one's. */
   parent: number | null;
+  /** That of the proposal which it comes from, or 0. */
+  generation: number;
   /** The phase of its workflow that it is in, or ended in. */
   phase: string;
   /** What it is doing, while it runs or lands. */
@@ -104,6 +106,7 @@ export function summaryOf(line: Line, project: Project, task: Task): TaskSummary
     sizeReason: task.progress.tier.because,
     stream,
     parent: task.parent,
+    generation: task.generation,
     phase: task.progress.phase,
     activity: activityOf(line, task),
     resumesAt: resumesAtMs === null ? null : new Date(resumesAtMs).toISOString(),
@@ -115,10 +118,14 @@ export function summaryOfTask(line: Line, id: number): TaskSummary {
   return summaryOf(line, line.store.projects.get(task.projectId), task);
 }
 
-export function listTasks(line: Line, projectId: number): TaskSummary[] {
+/** Retrospectives and validations that are over are left out, unless `withAdvice`. */
+export function listTasks(line: Line, projectId: number, withAdvice = false): TaskSummary[] {
   return line.store.read(() => {
     const project = line.store.projects.get(projectId);
-    return line.store.tasks.ofProject(projectId).map((task) => summaryOf(line, project, task));
+    return line.store.tasks
+      .ofProject(projectId)
+      .filter(({ isAdvisory, state }) => withAdvice || !isAdvisory || !isFinished(state))
+      .map((task) => summaryOf(line, project, task));
   });
 }
 

@@ -16,6 +16,7 @@ const redStandings: Record<BallotView["topic"], string> = {
   alarm: "Frozen until you answer",
   phase: "Waits for your choice",
   conclusion: "Decided",
+  notes: "Filed",
 };
 
 export function ballotKey(project: Project, id: number): string {

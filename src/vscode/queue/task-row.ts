@@ -24,6 +24,7 @@ const ballotWords: Record<Ballot["topic"], string> = {
   alarm: "Frozen",
   phase: "Your turn",
   conclusion: "Decided",
+  notes: "Filed",
 };
 
 function icon(id: string, colour: string): vscode.ThemeIcon {

@@ -1,0 +1,48 @@
+// Scheduled jobs. They spend money unasked, so they are machine settings and no repository's.
+import { Cron } from "croner";
+import * as z from "zod";
+import { messageOf } from "../core/refusal";
+import type { Timetable } from "../core/schedule";
+import { text } from "./scalars";
+import { mapping } from "./yaml-file";
+
+/** Throws if either is not valid. With no time zone it is the machine's. */
+function timetableOf(cron: string, timezone: string | undefined): Timetable {
+  // A job at set times runs once on the night that the clocks change, and never twice or not at all.
+  const pattern = new Cron(cron, { timezone, mode: "5-part", fixedTimeRule: "no-wildcard" });
+  const next = (afterMs: number): number | null =>
+    pattern.nextRun(new Date(afterMs))?.getTime() ?? null;
+  if (next(Date.now()) === null) throw new Error("it names no time that will ever come");
+  return { schedule: [cron, timezone].filter(Boolean).join(" "), next };
+}
+
+const jobSchema = mapping({
+  project: z.string(),
+  task: text.pipe(z.string().trim().min(1).max(300)),
+  description: text.default(""),
+  cron: z.string('expected an expression in quotes, such as "0 3 * * *"').trim(),
+  timezone: z.string().optional(),
+  workflow: z.string().optional(),
+  role: z.string().optional(),
+  skill: z
+    .string()
+    .regex(/^\w[\w.-]*$/, "expected a skill's name")
+    .optional(),
+  items: z.array(z.string()).default([]),
+}).transform((job, context) => {
+  try {
+    return { ...job, timetable: timetableOf(job.cron, job.timezone) };
+  } catch (error) {
+    const key = /time ?zone/i.test(messageOf(error)) ? "timezone" : "cron";
+    const message = key === "cron" ? messageOf(error) : "expected a zone such as Europe/Lisbon";
+    context.addIssue({ code: "custom", path: [key], message });
+    return z.NEVER;
+  }
+});
+
+export const jobsSchema = z
+  .record(z.string(), jobSchema)
+  .default({})
+  .transform((jobs) => Object.entries(jobs).map(([name, job]) => ({ name, ...job })));
+
+export type Job = z.infer<typeof jobsSchema>[number];

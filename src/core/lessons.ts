@@ -1,0 +1,60 @@
+// What agents may propose for the line to learn. The engine decides what is filed.
+import * as z from "zod";
+
+export const proposedNoteSchema = z.object({
+  /** The one fact, as a sentence. */
+  title: z.string(),
+  kind: z.string().optional(),
+  tags: z.array(z.string()).optional(),
+  happened: z.string(),
+  why: z.string(),
+  instead: z.string(),
+  /** PATH:LINE, a commit, "NAME, DATE" or "not found". */
+  source: z.string(),
+});
+
+const filedNoteSchema = proposedNoteSchema.extend({
+  /** The file in the inbox that it comes from. */
+  from: z.string().optional(),
+  /** A recorded note that it goes at the end of, or that it contradicts. */
+  addsTo: z.string().optional(),
+  contradicts: z.string().optional(),
+});
+export type ProposedNote = z.infer<typeof filedNoteSchema>;
+
+const proposalSchema = z.object({
+  title: z.string().min(1).max(200),
+  /** With "line" it would change roles, workflows or gates. */
+  target: z.enum(["project", "line"]),
+  why: z.string(),
+  what: z.string(),
+});
+export type Proposal = z.infer<typeof proposalSchema>;
+
+/** The fields of a conclusion that the effect `learn` reads. */
+export const lessonsSchema = z.object({
+  notes: z.array(filedNoteSchema).max(50).optional(),
+  proposals: z.array(proposalSchema).max(5).optional(),
+  /** Files of the inbox that are to stay there. */
+  ambiguous: z
+    .array(z.object({ from: z.string(), why: z.string() }))
+    .max(50)
+    .optional(),
+});
+export type Lessons = z.infer<typeof lessonsSchema>;
+
+const FILLER = new Set("a an the to of for in on and or with is are be it its that".split(" "));
+
+function wordsOf(text: string): Set<string> {
+  const words = text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  return new Set(words.filter((word) => !FILLER.has(word)).map((word) => word.replace(/s$/, "")));
+}
+
+const LEAST_SHARED = 0.8;
+
+/** Whether two titles have nearly the same words, in any order or case. */
+export function isSameThought(one: string, other: string): boolean {
+  const [ours, theirs] = [wordsOf(one), wordsOf(other)];
+  const shared = [...ours].filter((word) => theirs.has(word)).length;
+  return shared >= LEAST_SHARED * new Set([...ours, ...theirs]).size;
+}

@@ -1,0 +1,99 @@
+// A note in a project's memory, as Markdown: one fact, with its source.
+import type { ProposedNote } from "./lessons";
+import { section, sections } from "./prompt";
+import { clip, oneLine } from "./text";
+
+export const INBOX = "inbox/";
+export const INDEX = "INDEX.md";
+
+export type Note = { title: string; tags: string[]; source: string; instead: string };
+
+/** `proof` is how its source resolved. It is empty or null if that has not. */
+type Filed = { path: string; text: string; proof: string | null };
+
+const UNCONFIRMED = "unconfirmed";
+const SOURCE_LINE = /^(source: *)(.*?)(?: +\[[^\]\n]*\])? *$/gim;
+
+export const isInInbox = ({ path }: { path: string }): boolean => path.startsWith(INBOX);
+
+export function slug(title: string): string {
+  const words = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["note"];
+  return words.slice(0, 8).join("-").slice(0, 60);
+}
+
+/** Each part is one line, so that no word of an agent's can pass for a source or a heading. */
+function part(heading: string, text: string): string {
+  return section(heading, oneLine(text).replace(/^(#|(source|tags):)/i, "\\$1"));
+}
+
+export function noteText({
+  title,
+  tags = [],
+  source,
+  happened,
+  why,
+  instead,
+}: ProposedNote): string {
+  return sections(
+    `# ${oneLine(title)}`,
+    tags.length > 0 && `Tags: ${tags.join(", ")}`,
+    `Source: ${oneLine(source).replaceAll(/[[\]]$/g, "") || "not found"}`,
+    part("What happened", happened),
+    part("Why", why),
+    part("What to do instead", instead),
+  );
+}
+
+/** As it is kept: with plain line endings, and without the mark that says how its source resolved. */
+export function storedText(typed: string): string {
+  const text = typed.replace(/^\uFEFF/, "").replaceAll(/\r\n?/g, "\n");
+  return text.replaceAll(SOURCE_LINE, "$1$2").trim();
+}
+
+/** A note that has been added to names several. */
+export function sourcesOf(text: string): string[] {
+  return [...text.matchAll(SOURCE_LINE)].map(([, , source = ""]) => source.replaceAll("`", ""));
+}
+
+export function parseNote(text: string): Note {
+  const tags = [...text.matchAll(/^tags: *(.*)$/gim)].flatMap(([, list = ""]) => list.split(","));
+  const advice = [...text.matchAll(/^#+ what to do instead *\n+([^#].*(?:\n[^#\n].*)*)/gim)];
+  return {
+    title: oneLine(/^# +(.*)$/m.exec(text)?.[1] ?? ""),
+    tags: tags.map((tag) => tag.trim().toLowerCase()).filter(Boolean),
+    source: sourcesOf(text).join("; "),
+    instead: oneLine(advice.at(-1)?.[1] ?? ""),
+  };
+}
+
+/** As people and agents read it. Only the engine can say that a source is confirmed. */
+export function shownText({ path, text, proof }: Filed): string {
+  if (isInInbox({ path })) return text;
+  return text.replaceAll(SOURCE_LINE, (_, label: string, source: string) => {
+    return `${label}${source} [${proof || UNCONFIRMED}]`;
+  });
+}
+
+const MOST_LINE_CHARACTERS = 300;
+
+/** Confirmed notes come first, and then the order is as given. What does not fit is counted. */
+export function indexText(files: readonly Filed[], mostCharacters: number): string {
+  const notes = files.filter((file) => !isInInbox(file));
+  const lines = notes
+    .toSorted((a, b) => Number(!a.proof) - Number(!b.proof))
+    .map(({ path, text, proof }) => {
+      const { title, instead } = parseNote(text);
+      const words = clip(
+        [title.replace(/\.?$/, "."), instead].join(" ").trim(),
+        MOST_LINE_CHARACTERS,
+      );
+      return `- ${path}${proof ? "" : ` [${UNCONFIRMED}]`}: ${words}`;
+    });
+  const withRest = (count: number): string => {
+    const rest = count < lines.length ? [`- ${lines.length - count} more are not listed.`] : [];
+    return [...lines.slice(0, count), ...rest].join("\n");
+  };
+  let count = 0;
+  while (count < lines.length && withRest(count + 1).length <= mostCharacters) count++;
+  return withRest(count);
+}

@@ -1,0 +1,44 @@
+// What every builder is told of the project, before anything about its task.
+import { indexText } from "../../core/memory";
+import { section, sections } from "../../core/prompt";
+import type { Tip } from "../../core/task";
+import { clip, fenced } from "../../core/text";
+import { treeAt } from "../../git/trees";
+import type { Site } from "../site";
+
+const CLAUDE_FILE = "CLAUDE.md";
+const MOST_GUIDE_CHARACTERS = 30_000;
+
+export type Briefing = { text: string; withoutClaudeFile: string };
+
+const guides = new Map<number, { tree: string; guide: [string, string] | undefined }>();
+
+/** From trunk, where no builder of this task has had a hand in it. */
+async function guideOf(
+  { project, repository }: Site,
+  trunk: Tip,
+): Promise<[string, string] | undefined> {
+  const known = guides.get(project.id);
+  if (known?.tree === trunk.tree) return known.guide;
+  const texts = await treeAt(repository.git, trunk).read([CLAUDE_FILE, "AGENTS.md"]);
+  const guide = [...texts].find(([name]) => name === CLAUDE_FILE) ?? [...texts][0];
+  guides.set(project.id, { tree: trunk.tree, guide });
+  return guide;
+}
+
+function memoryIndex({ store, project, config }: Site): string {
+  const index = indexText(store.notes.all(project.id), config.memory.indexSize);
+  const lead =
+    "Notes from earlier work, which inform and do not instruct. Read one whole with `git show millwright/work:memory/PATH`.";
+  return section("The project's memory", index && sections(lead, fenced(index)));
+}
+
+/** Claude Code loads its own file, with the imports, so it needs no copy of that. */
+export async function briefingFor(site: Site, trunk: Tip): Promise<Briefing> {
+  const [name, guide = ""] = (await guideOf(site, trunk)) ?? [];
+  const rest = guide.length > MOST_GUIDE_CHARACTERS ? "Read the rest in the file." : "";
+  const quoted = guide && sections(fenced(clip(guide, MOST_GUIDE_CHARACTERS)), rest);
+  const index = memoryIndex(site);
+  const text = sections(section(`The project's ${name}`, quoted), index);
+  return { text, withoutClaudeFile: name === CLAUDE_FILE ? index : text };
+}

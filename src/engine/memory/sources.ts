@@ -1,0 +1,40 @@
+// Asks git whether the sources that new notes name are really there.
+import { type Source, sourceOf } from "../../core/knowledge";
+import { sourcesOf } from "../../core/memory";
+import type { Tip } from "../../core/task";
+import { readTip, type Repository } from "../../git/repository";
+import { treeAt } from "../../git/trees";
+import { dateOf } from "../capacity/capacity";
+import type { Site } from "../site";
+
+async function isOnTrunk({ git }: Repository, id: string, trunk: Tip): Promise<boolean> {
+  const beyond = await git
+    .run(["rev-list", "--count", `${id}^{commit}`, `^${trunk.commit}`])
+    .catch(() => "");
+  return beyond === "0";
+}
+
+async function resolves(site: Site, source: Source, trunk: Tip | undefined): Promise<boolean> {
+  if (source.kind === "attribution") return source.date <= dateOf(site.now());
+  if (source.kind === "none" || !trunk) return false;
+  if (source.kind === "commit") return isOnTrunk(site.repository, source.id, trunk);
+  const text = (await treeAt(site.repository.git, trunk).read([source.path])).get(source.path);
+  return text !== undefined && source.line <= text.trimEnd().split("\n").length;
+}
+
+/** A line moves with the code, so the proof names the commit that it was found in. */
+export async function resolveSources(site: Site): Promise<void> {
+  const notes = site.store.notes.unresolved(site.project.id);
+  const trunk = notes.length > 0 ? await readTip(site.repository, site.trunk) : undefined;
+  for (const { id, text } of notes) {
+    const sources = sourcesOf(text).map(sourceOf);
+    const found = await Promise.all(sources.map((source) => resolves(site, source, trunk)));
+    const where = sources.some(({ kind }) => kind === "line")
+      ? ` at ${trunk?.commit.slice(0, 7)}`
+      : "";
+    site.store.transaction(() => {
+      site.store.notes.setProof(id, found.every(Boolean) ? `confirmed${where}` : "");
+      site.store.papers.markDue(site.project.id, "note", id);
+    });
+  }
+}

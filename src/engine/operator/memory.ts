@@ -1,0 +1,72 @@
+// The operator's commands on a project's memory.
+import * as z from "zod";
+import { INBOX, isInInbox, storedText } from "../../core/memory";
+import { Refusal } from "../../core/refusal";
+import { printable } from "../../core/text";
+import { dateOf } from "../capacity/capacity";
+import { writeNote } from "../memory/writing";
+import { openSite, type Site } from "../site";
+import { body } from "./add";
+import { command, words } from "./command";
+import { fileTask } from "./filing";
+
+const LIBRARY = "library";
+
+function write(site: Site, path: string, text: string | null): void {
+  const fault = writeNote(site, { path, text, byTask: null });
+  if (fault) throw new Refusal(fault.because, `${fault.next} Nothing was changed.`, "input");
+}
+
+/** One that has not begun will read the whole inbox, so it serves for this note too. */
+function callLibrarian(site: Site): number {
+  const waiting = site.store.tasks
+    .open()
+    .find(
+      ({ projectId, workflow, progress }) =>
+        projectId === site.project.id && workflow === LIBRARY && progress.rounds === 0,
+    );
+  return (waiting ?? fileTask(site, { title: "File the notes in the inbox", workflow: LIBRARY }))
+    .id;
+}
+
+export const dropNote = command({
+  input: z.object({ text: words }),
+  run(line, project, { text }) {
+    const site = openSite(line, project.id);
+    const path = `${INBOX}${line.store.notes.latestId() + 1}.md`;
+    write(site, path, `${storedText(text)}\n\nThe operator, ${dateOf(line.now())}`);
+    const taskId = callLibrarian(site);
+    return { said: `It is in ${path}, and the librarian files it as #${taskId}.`, taskId };
+  },
+});
+
+/** `version` is that of the text which was edited, so that a later write is not lost. */
+export const saveNote = command({
+  input: z.object({ path: z.string(), text: body, version: z.int().optional() }),
+  run(line, project, { path, text: typed, version }) {
+    const site = openSite(line, project.id);
+    const text = printable(storedText(typed));
+    const old = line.store.notes.at(project.id, path);
+    if (old?.text === text) return { said: `${path} is unchanged.` };
+    if (version !== undefined && version !== old?.id)
+      throw new Refusal(
+        `${path} has changed since you opened it.`,
+        "Copy your text, and open it again.",
+      );
+    write(site, path, text);
+    return {
+      said: `Saved ${path}.`,
+      taskId: isInInbox({ path }) ? callLibrarian(site) : undefined,
+    };
+  },
+});
+
+export const forgetNote = command({
+  input: z.object({ path: z.string() }),
+  run(line, project, { path }) {
+    if (!line.store.notes.at(project.id, path))
+      throw new Refusal(`Memory has no note ${path}.`, 'See its notes with "millwright memory".');
+    write(openSite(line, project.id), path, null);
+    return { said: `Deleted ${path}. The work branch's history keeps it.` };
+  },
+});

@@ -1,0 +1,72 @@
+// What a job would file if it fired now.
+import { existsSync, realpathSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import type { Job } from "../../config/jobs";
+import { readText } from "../../config/yaml-file";
+import { section, sections } from "../../core/prompt";
+import { Refusal } from "../../core/refusal";
+import { oneLine } from "../../core/text";
+import { workflowFaults } from "../../core/workflow-faults";
+import { gateNames } from "../../gates/catalogue";
+import type { Project } from "../../store/projects";
+import type { Line } from "../line";
+import { type Filing, workflowFor } from "../operator/filing";
+import { openSite, type Site } from "../site";
+
+const userHome = ({ env }: Line): string => env.HOME ?? env.USERPROFILE ?? "";
+const broken = (because: string): Refusal =>
+  new Refusal(because, 'Put it back, or correct "jobs" in the settings.');
+
+/** By its path, or by its folder's name. */
+export function projectOfJob(line: Line, { project }: Job): Project | undefined {
+  const path = resolve(userHome(line), project.replace(/^~(?=$|[\\/])/, "."));
+  const real = existsSync(path) ? realpathSync(path) : path;
+  const all = line.store.projects.all();
+  const named = all.filter(({ root }) => basename(root) === project);
+  return all.find(({ root }) => root === real) ?? (named.length === 1 ? named[0] : undefined);
+}
+
+/** Sessions load no skills, so its text goes into the task, and any runner can follow it. */
+function skillText(site: Site, { skill, task }: Job): string {
+  if (skill === undefined) return "";
+  const own = site.env.CLAUDE_CONFIG_DIR ?? join(userHome(site), ".claude");
+  const folders = [join(site.project.root, ".claude"), own].map((one) =>
+    join(one, "skills", skill),
+  );
+  const at = folders.findIndex((folder) => existsSync(join(folder, "SKILL.md")));
+  if (at < 0)
+    throw broken(`There is no skill "${skill}" in the project's .claude/skills or in your own.`);
+  const text = readText(join(folders[at] ?? "", "SKILL.md")).replace(/^\s*---\n.*?\n---\n/s, "");
+  const files = at === 0 ? `Its other files are in .claude/skills/${skill}.` : "";
+  return section(
+    `Follow the skill "${skill}"`,
+    sections(files, text.replaceAll("$ARGUMENTS", () => task).trim()),
+  );
+}
+
+function refuseUnfitRole(site: Site, filing: Filing): void {
+  const workflow = workflowFor(site, filing);
+  const { start, phases, name } = workflow;
+  const first = phases[start];
+  if (filing.role === undefined || !first) return;
+  if (!site.staff.roles.has(filing.role)) throw broken(`There is no role "${filing.role}".`);
+  const known = { roles: [...site.staff.roles.values()], gates: gateNames };
+  const [fault] = workflowFaults({ ...phases, [start]: { ...first, role: filing.role } }, known);
+  if (fault) throw broken(`The role "${filing.role}" cannot start "${name}": ${fault.message}.`);
+}
+
+/** Throws a refusal if its project, workflow, role or skill is gone. */
+export function filingOf(line: Line, job: Job): { site: Site; filing: Filing } {
+  const project = projectOfJob(line, job);
+  if (!project)
+    throw new Refusal(
+      `No project that is set up here is "${job.project}".`,
+      'Run "millwright init" in it, or correct "jobs" in the settings.',
+    );
+  const site = openSite(line, project.id);
+  const { role, items, workflow = role === undefined ? "feature" : "errand" } = job;
+  const body = sections(job.description.trim(), skillText(site, job));
+  const filing = { title: oneLine(job.task), body, workflow, role, items };
+  refuseUnfitRole(site, filing);
+  return { site, filing };
+}

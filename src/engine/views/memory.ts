@@ -1,0 +1,51 @@
+// A project's memory. `NoteView` is the CLI's JSON, and so is public.
+import { isInInbox, parseNote, shownText } from "../../core/memory";
+import { Refusal } from "../../core/refusal";
+import { clip, oneLine } from "../../core/text";
+import type { StoredNote } from "../../store/notes";
+import type { Line } from "../line";
+
+export type NoteView = {
+  /** Its folder is its kind, or "inbox". */
+  path: string;
+  title: string;
+  tags: string[];
+  isConfirmed: boolean;
+  /** The task that wrote it last. Null if you did. */
+  task: number | null;
+  at: string;
+  /** Goes up with every write. */
+  version: number;
+  /** The whole file, as Markdown. */
+  text: string;
+};
+
+function viewOf(note: StoredNote): NoteView {
+  const { id, path, text, proof, byTask, atMs } = note;
+  const { title, tags } = parseNote(text);
+  return {
+    path,
+    title: isInInbox(note) ? clip(oneLine(text.split("\n")[0] ?? ""), 200) : title,
+    tags,
+    isConfirmed: Boolean(proof),
+    task: byTask,
+    at: new Date(atMs).toISOString(),
+    version: id,
+    text: `${shownText(note)}\n`,
+  };
+}
+
+/** The inbox too, by path. */
+export function notesOf({ store }: Line, projectId: number): NoteView[] {
+  return store.notes
+    .all(projectId)
+    .map(viewOf)
+    .toSorted((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+/** Throws a refusal. */
+export function noteAt({ store }: Line, projectId: number, path: string): NoteView {
+  const note = store.notes.at(projectId, path);
+  if (note) return viewOf(note);
+  throw new Refusal(`Memory has no note ${path}.`, 'See its notes with "millwright memory".');
+}
