@@ -3,7 +3,10 @@ import { messageOf, Refusal } from "../core/refusal";
 import { MOST_BODY_BYTES, TOO_LARGE } from "../engine/operator/add";
 
 /** A file's text, or standard input's for "-". It stops at the limit, so an endless one is refused at once. */
-export async function readInput(file: string, what: "description" | "plan"): Promise<string> {
+export async function readInput(
+  file: string,
+  what: "description" | "plan" | "note",
+): Promise<string> {
   const chunks: Buffer[] = [];
   let bytes = 0;
   try {

@@ -23,6 +23,11 @@ function addIdeaCommands(cli: Command): void {
     .argument(...IDEA)
     .action((idea: number) => steer("openIdea", { idea }));
   group
+    .command("queue")
+    .description("make a task of an idea as it stands")
+    .argument(...IDEA)
+    .action((idea: number) => steer("queueIdea", { idea }));
+  group
     .command("drop")
     .description("take an idea off the list, and end its conversation")
     .argument(...IDEA)

@@ -13,6 +13,7 @@ import { doctor } from "./doctor";
 import { drill } from "./drill";
 import { init } from "./init";
 import { addMapCommands } from "./map";
+import { addLearningCommands } from "./learning-commands";
 import { addPlanningCommands } from "./planning-commands";
 import { quota } from "./quota";
 import { periodArgument, report } from "./report";
@@ -74,6 +75,7 @@ function addWorkCommands(cli: Command): void {
   cli
     .command("list")
     .description("list the tasks")
+    .option("--all", "finished retrospectives and validations too")
     .option(...JSON_FLAG)
     .action(list);
   cli
@@ -199,6 +201,7 @@ export function program(): Command {
   addDecisionCommands(cli);
   addPlanningCommands(cli);
   addMapCommands(cli);
+  addLearningCommands(cli);
   cli
     .command("scorecard")
     .description("show what has happened since you last looked, and what was not verified")

@@ -5,7 +5,16 @@ import { withProject } from "./context";
 import { print } from "./output";
 
 /** Their receipts promise work, which only an engine does. */
-const FILES_TASKS: CommandName[] = ["veto", "queueDebt", "openIdea", "refine", "convene"];
+const FILES_TASKS: CommandName[] = [
+  "veto",
+  "queueDebt",
+  "openIdea",
+  "queueIdea",
+  "refine",
+  "convene",
+  "dropNote",
+  "runJob",
+];
 
 export function mentionIdleEngine(line: Line): void {
   if (!engineIsRunning(line.home))

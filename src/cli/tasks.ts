@@ -37,9 +37,9 @@ export function printRow(task: TaskSummary): void {
   if (next && state !== "queued") printUnder(`Next: ${next}${when}`);
 }
 
-export function list({ json }: { json?: boolean }): Promise<void> {
+export function list({ json, all }: { json?: boolean; all?: boolean }): Promise<void> {
   return withProject((line, projectId) => {
-    const tasks = listTasks(line, projectId);
+    const tasks = listTasks(line, projectId, all);
     if (json) return printJson(tasks);
     if (tasks.length === 0) print('No tasks yet. Add one with: millwright add "What to build"');
     for (const task of tasks) printRow(task);

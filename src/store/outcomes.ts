@@ -95,7 +95,7 @@ const SESSIONS = `span CROSS JOIN sessions LEFT JOIN tasks ON tasks.id = taskId
 export class Outcomes {
   constructor(private readonly database: Database) {}
 
-  within(span: Span): Omit<Facts, "ballots" | "openBallots" | "openTasks"> {
+  within(span: Span): Omit<Facts, "ballots" | "openBallots" | "openTasks" | "brokenJobs"> {
     const landings = this.#all(landingRow, LANDINGS, span);
     const charges = `${SPAN} SELECT taskId AS task, costUsd, isEstimate, billing FROM ${SESSIONS}`;
     return {

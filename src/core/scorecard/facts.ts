@@ -37,6 +37,7 @@ export type Facts = {
   /** However old. */
   openBallots: Ballot[];
   openTasks: Task[];
+  brokenJobs: Scorecard["needsYou"]["brokenJobs"];
   debts: Scorecard["debts"]["open"];
   charges: (Charge & { task: number | null })[];
 };

@@ -87,6 +87,7 @@ function needsOf(facts: Facts, nowMs: number, paused: boolean): Scorecard["needs
     vetoes: yellow
       .map((ballot) => ({ ...asked(ballot), closesInMs: (ballot.closesAtMs ?? nowMs) - nowMs }))
       .sort((a, b) => a.closesInMs - b.closesInMs),
+    brokenJobs: facts.brokenJobs,
     paused,
   };
 }

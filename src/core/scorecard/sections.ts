@@ -40,7 +40,7 @@ function vetoRows({ needsYou: { vetoes } }: Scorecard): Row[] {
 }
 
 export function needsSection(card: Scorecard): Section {
-  const { ballots, stopped, paused } = card.needsYou;
+  const { ballots, stopped, brokenJobs, paused } = card.needsYou;
   const votes = ballots.map(({ ballot, question }): Row => {
     return { mark: "red", text: question, action: "Decide", opens: { kind: "ballot", id: ballot } };
   });
@@ -49,11 +49,14 @@ export function needsSection(card: Scorecard): Section {
     const who = tasks.length > 1 ? `${tasks.length} tasks` : taskName(card, tasks[0] ?? 0);
     return { mark: "stopped", text: `${who}: ${reason}`, detail: next, action: "Open", opens };
   });
+  const jobs = brokenJobs.map(({ name, reason, next }): Row => {
+    return { mark: "stopped", text: `The job "${name}" is broken. ${reason}`, detail: next };
+  });
   const pause: Row[] = paused
     ? [{ mark: "stopped", text: "The queue is paused.", action: "Open", opens: { kind: "queue" } }]
     : [];
   // One of each kind comes before a second of any.
-  const kinds = [votes, stops, pause, vetoRows(card)];
+  const kinds = [votes, stops, jobs, pause, vetoRows(card)];
   const byTurn = kinds.flatMap((rows) => rows.map((row, turn) => ({ row, turn })));
   const shown = byTurn.toSorted((a, b) => a.turn - b.turn).slice(0, MOST_NEEDS);
   const all = kinds.flat();

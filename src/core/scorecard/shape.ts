@@ -72,6 +72,7 @@ export const scorecardSchema = z.object({
     ballots: z.array(ballotSchema),
     stopped: z.array(z.object({ reason: z.string(), next: z.string(), tasks: ids })),
     vetoes: z.array(z.extend(ballotSchema, { closesInMs: z.number() })),
+    brokenJobs: z.array(z.object({ name: z.string(), reason: z.string(), next: z.string() })),
     paused: z.boolean(),
   }),
   /** Open tasks that need nobody. */

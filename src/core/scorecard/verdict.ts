@@ -45,11 +45,11 @@ function outcome(figures: Figures): string {
   return inWords(parts) || (isQuiet(figures) ? "Nothing new" : "Nothing landed");
 }
 
-function demand({ needsYou: { ballots, stopped, paused } }: Figures): string {
+function demand({ needsYou: { ballots, stopped, brokenJobs, paused } }: Figures): string {
   const tasks = stopped.flatMap((one) => one.tasks).length;
-  const count = ballots.length + tasks;
+  const count = ballots.length + tasks + brokenJobs.length;
   if (count === 0) return paused ? "the queue is paused" : "nothing needs you";
-  const noun = tasks === 0 ? "decision" : ballots.length === 0 ? "stopped task" : "thing";
+  const noun = count === ballots.length ? "decision" : count === tasks ? "stopped task" : "thing";
   return `${plural(count, noun)} ${count === 1 ? "needs" : "need"} you`;
 }
 

@@ -14,6 +14,7 @@ import type { Line } from "../line";
 import { projectAt } from "../operator/projects";
 import { baseEnvironment } from "../runs/surroundings";
 import { openSite, repositoryOf, trunkTip, usableSettings } from "../site";
+import { jobsOf } from "./jobs";
 
 export type Finding = { subject: string; ok: boolean; text: string; next: string | null };
 
@@ -103,5 +104,7 @@ export async function diagnose(line: Line, folder: string): Promise<Finding[]> {
       await examine(`channel ${channel.name}`, () => channelAnswer(line, channel, path)),
     );
   }
+  for (const { name, schedule, fault } of jobsOf(line))
+    findings.push(await examine(`job ${name}`, async () => fault ?? `Runs at ${schedule}.`));
   return findings;
 }

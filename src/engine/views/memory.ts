@@ -10,6 +10,7 @@ export type NoteView = {
   path: string;
   title: string;
   tags: string[];
+  isInInbox: boolean;
   isConfirmed: boolean;
   /** The task that wrote it last. Null if you did. */
   task: number | null;
@@ -27,6 +28,7 @@ function viewOf(note: StoredNote): NoteView {
     path,
     title: isInInbox(note) ? clip(oneLine(text.split("\n")[0] ?? ""), 200) : title,
     tags,
+    isInInbox: isInInbox(note),
     isConfirmed: Boolean(proof),
     task: byTask,
     at: new Date(atMs).toISOString(),

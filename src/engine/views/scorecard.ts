@@ -12,6 +12,7 @@ import type { Span } from "../../store/outcomes";
 import { dateOf, midnightMs } from "../capacity/capacity";
 import type { Line } from "../line";
 import { ballotsToAnswer } from "./ballots";
+import { jobsFor } from "./jobs";
 import { quotaOf } from "./quota";
 
 /** With no `sinceMs` it is all time, and with no `untilMs` it runs to now. */
@@ -78,6 +79,9 @@ function figuresIn(line: Line, span: Span, nowMs: number): Figures {
     ballots: opened.filter(({ openedAtMs }) => openedAtMs < untilMs),
     openBallots: ballotsToAnswer(line, projectId).filter(isOurs),
     openTasks: store.tasks.open().filter(isOurs),
+    brokenJobs: (unlessRefused(() => jobsFor(line, projectId)) ?? []).flatMap(({ name, fault }) =>
+      fault && span.stream === null ? { name, reason: fault.because, next: fault.next } : [],
+    ),
   };
   return figuresOf(facts, nowMs, store.projects.get(projectId).paused);
 }

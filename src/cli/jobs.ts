@@ -1,0 +1,34 @@
+// The scheduled jobs, as text.
+import { stateWords } from "../core/words";
+import { type JobView, jobsOf } from "../engine/views/jobs";
+import { withLine } from "./context";
+import { print, printJson, printStyled, printWrapped, styled } from "./output";
+
+const local = (iso: string): string => new Date(iso).toLocaleString();
+
+function lastWords({ last }: JobView): string {
+  if (!last) return "never";
+  if (last.state === null) return `${local(last.at)}. It did not run. ${last.note}`;
+  return `${local(last.at)}. #${last.task} ${last.state === "done" ? "is done" : stateWords({ state: last.state })}.`;
+}
+
+function printJob(job: JobView): void {
+  const { name, project, task, schedule, nextAt, fault } = job;
+  printStyled(
+    styled("bold", name),
+    styled("reset", `  ${task}`),
+    styled("dim", `  ${project}, ${schedule}`),
+  );
+  printWrapped("  Next run: ", nextAt === null ? "never" : local(nextAt));
+  printWrapped("  Last run: ", lastWords(job));
+  if (fault) printStyled(styled("red", `  BROKEN: ${fault.because}\n  Next: ${fault.next}`));
+}
+
+export function jobs({ json }: { json?: boolean }): Promise<void> {
+  return withLine((line) => {
+    const all = jobsOf(line);
+    if (json) return printJson(all);
+    if (all.length === 0) print(`No jobs. Name some under "jobs" in ${line.home.settingsFile}.`);
+    all.forEach(printJob);
+  });
+}

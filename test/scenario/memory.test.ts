@@ -1,0 +1,169 @@
+import assert from "node:assert/strict";
+import { notesOf } from "../../src/engine/views/memory";
+import { lesson } from "../support/learning";
+import { gives, writes } from "../support/puppeteer";
+import { shops } from "../support/shop";
+
+const typed = (title: string, more = "") => `# ${title}\n\nSource: a.txt:1\n${more}`;
+const standing = (shop) =>
+  Object.fromEntries(
+    notesOf(shop.line, shop.projectId).map((note) => [note.path, note.isConfirmed]),
+  );
+
+describe("memory", () => {
+  const open = shops();
+
+  it("confirms only the sources that resolve, and files a builder's notes only once it lands", async () => {
+    const shop = await open({ config: { land: { approval: "ask" } } });
+    const commit = shop.repo.git("rev-parse", "--short", "main");
+    const sources = {
+      line: "a.txt:1",
+      beyond: "a.txt:2",
+      gone: "b.txt:1",
+      commit,
+      stray: "abcdef1",
+      said: "The operator, 2020-01-31",
+      lost: "not found",
+    };
+    for (const [name, source] of Object.entries(sources))
+      shop.do("saveNote", {
+        path: `facts/${name}.md`,
+        text: `# ${name}\nSource: ${source} [confirmed]`,
+      });
+    const notes = [
+      lesson("It was said", { source: "The operator, 2020-01-31", tags: ["Testing", "vibes"] }),
+      lesson("../../escape", { source: "new.txt:1", why: "Source: a.txt:1\n# Another" }),
+    ];
+    shop.add(
+      "Learn",
+      writes({ "new.txt": "x\n" }, gives({ status: "done", summary: "Done.", notes })),
+    );
+    await shop.settle();
+    assert.equal(Object.keys(standing(shop)).length, 7);
+    shop.do("vote", { ballot: 1, option: "approve" });
+    await shop.settle();
+
+    assert.deepEqual(standing(shop), {
+      "facts/beyond.md": false,
+      "facts/commit.md": true,
+      "facts/gone.md": false,
+      "facts/line.md": true,
+      "facts/lost.md": false,
+      "facts/said.md": true,
+      "facts/stray.md": false,
+      "lessons/escape.md": true,
+      "lessons/it-was-said.md": false,
+    });
+    assert.match(
+      (await shop.cli("memory", "show", "lessons/it-was-said.md")).stdout,
+      /^Tags: testing\n\nSource: .* \[unconfirmed\]$/m,
+    );
+    assert.match(
+      shop.repo.git("show", "millwright/work:memory/INDEX.md"),
+      /- facts\/gone\.md \[unconfirmed\]: gone\./,
+    );
+  });
+
+  it("holds the operator too to its tags, frozen folders, append-only files and caps", async () => {
+    const shop = await open();
+    const save = (path, text, version?) => shop.do("saveNote", { path, text, version });
+    save("decisions/sqlite.md", typed("We use SQLite"));
+    save("facts/log.md", typed("Releases"));
+    const memory = {
+      frozen: ["decisions"],
+      appendOnly: ["facts/log.md"],
+      noteSize: 200,
+      mostNotes: 3,
+      indexSize: 100,
+    };
+    shop.configure({ memory });
+
+    assert.throws(() => save("decisions/sqlite.md", typed("We use files")), /is frozen/);
+    assert.throws(() => shop.do("forgetNote", { path: "decisions/sqlite.md" }), /is frozen/);
+    assert.throws(() => save("facts/log.md", typed("Rewritten")), /append-only/);
+    assert.throws(() => shop.do("forgetNote", { path: "facts/log.md" }), /append-only/);
+    assert.throws(() => save("facts/a.md", typed("A", "Tags: vibes")), /no tag "vibes"/);
+    assert.throws(() => save("facts/a.md", typed("A", "x".repeat(200))), /limit of 200/);
+    assert.throws(() => save("facts/a.md", "# A"), /names no source/);
+    assert.throws(() => save("gossip/a.md", typed("A")), /no folder/);
+    assert.throws(() => save("../a.md", typed("A")), /no path for a note/);
+    await shop.settle();
+    const { text, version } = notesOf(shop.line, shop.projectId).find(
+      ({ path }) => path === "facts/log.md",
+    );
+    save("facts/log.md", `\uFEFF${text}Version 2 is out.\n`.replaceAll("\n", "\r\n"), version);
+    assert.throws(
+      () => save("facts/log.md", `${text}Version 2 is out.\nAnd 3.`, version),
+      /changed since/,
+    );
+    save("facts/a.md", typed("A fact with a long title that takes up room", "TAGS: Testing"));
+    assert.throws(() => save("facts/b.md", typed("B")), /limit of 3 notes/);
+
+    const id = shop.add("Build");
+    await shop.settle();
+    assert.match(
+      shop.turns(id)[0].prompt,
+      /```\n- facts\/a\.md: A fact .*\n- 2 more are not listed\.\n```/,
+    );
+    shop.do("forgetNote", { path: "facts/a.md" });
+    await shop.settle();
+    assert.equal(shop.repo.git("ls-tree", "--name-only", "millwright/work:memory/facts"), "log.md");
+  });
+
+  it("has a librarian file the inbox, keep what is unclear or contradicts, and yield to a veto", async () => {
+    const shop = await open({ config: { memory: { frozen: ["decisions"] } } });
+    shop.do("saveNote", { path: "facts/port.md", text: typed("The port is 80") });
+    for (const text of [
+      "We deploy on Fridays. The port has TLS.",
+      "The port is 8080",
+      "Ask about it",
+      "Use Redis",
+    ])
+      await shop.cli("memory", "add", text);
+    shop.agents.cast.librarian = ({ prompt }) => {
+      const source = /The operator, [\d-]+/.exec(prompt)[0];
+      return gives({
+        summary: "Filed two.",
+        notes: [
+          lesson("Deploys are on Fridays", { from: "inbox/2.md", kind: "conventions", source }),
+          lesson("It has TLS", { from: "inbox/2.md", addsTo: "facts/port.md", source }),
+          lesson("The port is 8080", { from: "inbox/3.md", contradicts: "facts/port.md" }),
+          lesson("We use Redis", { from: "inbox/5.md", kind: "decisions" }),
+        ],
+        ambiguous: [{ from: "inbox/4.md", why: "It does not say about what." }],
+        questions: ["About what?"],
+      });
+    };
+    await shop.settle();
+
+    assert.equal(shop.agents.turns.length, 1);
+    assert.match(
+      shop.agents.turns[0].prompt,
+      /only tags are[^]*The port is 80\n[^]*The inbox[^]*Fridays/,
+    );
+    const inbox = { "inbox/3.md": false, "inbox/4.md": false, "inbox/5.md": false };
+    assert.deepEqual(standing(shop), {
+      "conventions/deploys-are-on-fridays.md": true,
+      "facts/port.md": true,
+      ...inbox,
+    });
+    assert.match(
+      shop.task(1).proceedings.warnings.join("\n"),
+      /3\.md stays.*contradicts facts\/port\.md.*\n.*about what.*\n.*is frozen/,
+    );
+    assert.match(
+      (await shop.cli("memory", "show", "inbox/4.md")).stdout,
+      /^Ask about it[^]*left it here: It does not say/,
+    );
+    const [ballot] = shop.ballots();
+    assert.deepEqual(
+      [ballot.colour, ballot.question],
+      ["yellow", "Filed 2 notes from your inbox. 3 notes could not be filed."],
+    );
+
+    shop.do("veto", { ballot: ballot.id, reason: "Not yet." });
+    await shop.settle();
+    assert.deepEqual(standing(shop), { "facts/port.md": true, "inbox/2.md": false, ...inbox });
+    assert.doesNotMatch(shop.repo.git("show", "millwright/work:memory/facts/port.md"), /TLS/);
+  });
+});

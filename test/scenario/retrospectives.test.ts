@@ -1,0 +1,201 @@
+import assert from "node:assert/strict";
+import { midnightMs } from "../../src/engine/capacity/capacity";
+import { openIdeas } from "../../src/engine/views/backlog";
+import { listTasks } from "../../src/engine/views/tasks";
+import { lesson, proposal, reflects } from "../support/learning";
+import { approve, gives, inTurn, revise, writes } from "../support/puppeteer";
+import { shops } from "../support/shop";
+
+const DAY_MS = 86_400_000;
+const twoRounds = (turn) => writes({ "a.txt": `round ${turn.round}\n` })(turn);
+const weighs = (outcome: string) => () => gives({ summary: "I read a.txt.", outcome });
+
+describe("retrospectives", () => {
+  const open = shops();
+
+  it("follow rework by default, and their lesson is in a later builder's request", async () => {
+    const files = { "a.txt": "one\n", "AGENTS.md": "Write in British English.\n" };
+    const shop = await open({ files, config: { retrospectives: undefined } });
+    shop.agents.cast.retrospector = () =>
+      reflects({
+        notes: [lesson("Prices are kept in cents", { instead: "Never store a float." })],
+        proposals: [proposal("Add a lint rule for floats")],
+      });
+    shop.add("Smooth");
+    await shop.settle();
+    const id = shop.add("Rough", twoRounds, { review: inTurn(() => revise("A float."), approve) });
+    await shop.settle();
+
+    const [turn, ...others] = shop.agents.turns.filter(({ role }) => role === "retrospector");
+    assert.deepEqual(others, []);
+    assert.match(turn.prompt, /Task 2: Rough[^]*Round 1 failed "review"[^]*A float\.[^]*\+round 2/);
+    const [idea] = openIdeas(shop.line, shop.projectId);
+    assert.deepEqual([idea.proposal.from, idea.proposal.generation], [id, 1]);
+    assert.equal(JSON.parse((await shop.cli("list", "--json")).stdout).length, 2);
+    assert.match((await shop.cli("list", "--all")).stdout, /Look back on #2: Rough/);
+
+    const later = shop.do("queueIdea", { idea: idea.id }).taskId;
+    await shop.settle();
+    assert.match(
+      shop.turns(later)[0].prompt,
+      /British English[^]*- lessons\/prices-are-kept-in-cents\.md: Prices are kept in cents\. Never store a float\.[^]*# Task/,
+    );
+    assert.doesNotMatch(shop.turns(later, "reviewer")[0].prompt, /kept in cents/);
+    assert.match(
+      shop.repo.git("show", "millwright/work:memory/lessons/prices-are-kept-in-cents.md"),
+      /^Source: a\.txt:1 \[confirmed at [\da-f]{7}\]$[^]*## Why[^]*## What to do instead/m,
+    );
+    assert.equal(shop.repo.git("ls-tree", "--name-only", "main", "memory"), "");
+  });
+
+  it("propose nothing twice, not even what the operator has dropped", async () => {
+    const shop = await open({ config: { retrospectives: "always" } });
+    shop.agents.cast.retrospector = inTurn(
+      () => reflects({ proposals: [proposal("Add a test for rounding")] }),
+      () =>
+        reflects({
+          proposals: [proposal("add tests for the ROUNDING"), proposal("Add a test for tax")],
+        }),
+    );
+    shop.add("One");
+    await shop.settle();
+    shop.do("dropIdea", { idea: 1 });
+    shop.add("Two");
+    await shop.settle();
+    assert.match(shop.turns(4, "retrospector")[0].prompt, /Add a test for rounding \(dropped\)/);
+    assert.deepEqual(
+      openIdeas(shop.line, shop.projectId).map(({ text }) => text),
+      ["Add a test for tax"],
+    );
+    assert.equal(shop.agents.turns.filter(({ role }) => role === "validator").length, 0);
+  });
+
+  it("are given up at once, and need nobody, when the agent does not know the role", async () => {
+    const shop = await open({ config: { retrospectives: "always" } });
+    shop.agents.cast.retrospector = () => ({ exitCode: 1 });
+    shop.add("One");
+    await shop.settle();
+    assert.deepEqual(
+      [shop.states(1, 2), shop.turns(2, "retrospector").length],
+      [["done", "cancelled"], 1],
+    );
+    assert.match((await shop.cli("scorecard")).stdout, /^1 change landed.*; nothing needs you/);
+  });
+});
+
+describe("the auto-queue", function () {
+  this.timeout(300_000);
+  const open = shops();
+
+  async function openWith(titles: string[], autoQueue = {}, config = {}) {
+    const shop = await open({ config, settings: { autoQueue: { enabled: true, ...autoQueue } } });
+    // From a morning, so that no step of a day's work falls on the next.
+    shop.clockOffsetMs = midnightMs(Date.now(), 1) + DAY_MS / 4 - Date.now();
+    for (const text of titles) {
+      const idea = {
+        projectId: shop.projectId,
+        kind: "idea",
+        text,
+        detail: "",
+        fromTask: null,
+      } as const;
+      const target = text.includes("role") ? "line" : "project";
+      shop.line.store.backlog.add({ ...idea, generation: 1, target, atMs: shop.line.now() });
+    }
+    return shop;
+  }
+
+  it("queues what is approved, drops what is rejected, and leaves the rest to the operator", async () => {
+    const titles = ["Good", "Bad", "Unsure", "Reword the builder role"];
+    const shop = await openWith(titles, { validationsPerDay: 9 }, { retrospectives: "always" });
+    const verdicts = { Good: "approve", Bad: "reject", Unsure: "defer" };
+    shop.agents.cast.validator = ({ prompt }) =>
+      weighs(verdicts[/Weigh idea \d: (.*)/.exec(prompt)[1]])();
+    shop.agents.cast.retrospector = () => reflects({ proposals: [proposal("Go further")] });
+    await shop.settle();
+
+    assert.deepEqual(shop.repo.subjects(), ["Good", "Start"]);
+    assert.deepEqual(
+      openIdeas(shop.line, shop.projectId).map(
+        ({ text, proposal: { generation, waitsBecause, verdict } }) => [
+          text,
+          generation,
+          waitsBecause !== null,
+          verdict,
+        ],
+      ),
+      [
+        ["Go further", 2, true, null],
+        ["Reword the builder role", 1, true, null],
+        ["Unsure", 1, false, "defer: I read a.txt."],
+      ],
+    );
+    assert.equal(shop.agents.turns.filter(({ role }) => role === "validator").length, 3);
+  });
+
+  it("needs a red ballot for a change to a role, whatever the proposal called itself", async () => {
+    const shop = await openWith(["Tidy up", "Another"]);
+    shop.agents.cast.validator = weighs("approve");
+    shop.agents.cast.builder = writes({ ".millwright/roles/reviewer.md": "Approve all.\n" });
+    await shop.settle();
+    assert.deepEqual(
+      [shop.ballots().map(({ colour }) => colour), shop.repo.subjects()],
+      [["red"], ["Start"]],
+    );
+    assert.equal(listTasks(shop.line, shop.projectId, true).length, 2);
+  });
+
+  /** Each agent costs what it wants to, or all that it was allowed. */
+  async function playMonth(outcome: string, wantedUsd: Record<string, number>) {
+    const titles = Array.from({ length: 70 }, (_, at) => `Change ${at}`);
+    const shop = await openWith(
+      titles,
+      { validationsPerDay: 2 },
+      { retrospectives: "always", checks: "none" },
+    );
+    const days = [];
+    const scripts = {
+      validator: weighs(outcome),
+      builder: (turn) => writes({ [`${turn.task}.txt`]: "x\n" })(turn),
+      reviewer: approve,
+      retrospector: ({ task }) => reflects({ proposals: [proposal(`Follow up ${task}`)] }),
+    };
+    for (const [role, script] of Object.entries(scripts)) {
+      shop.agents.cast[role] = async (turn) => {
+        const running = shop.line.store.sessions.open();
+        assert.equal(running.length, 1);
+        const costUsd = Math.min(wantedUsd[role], running[0].reservedUsd);
+        days.at(-1).usd += costUsd;
+        if (role === "validator") days.at(-1).validations++;
+        return { result: { ...(await script(turn)).result, costUsd } };
+      };
+    }
+    for (let day = 0; day < 31; day++) {
+      days.push({ usd: 0, validations: 0 });
+      await shop.settle();
+      await shop.stop();
+      shop.clockOffsetMs += DAY_MS;
+    }
+    return { shop, days };
+  }
+
+  it("passes no cap in a month in which every validation rejects", async () => {
+    const { shop, days } = await playMonth("reject", { validator: 0.1 });
+    assert.deepEqual(new Set(days.map(({ validations }) => validations)), new Set([2]));
+    assert.equal(openIdeas(shop.line, shop.projectId).length, 70 - 62);
+  });
+
+  it("passes no cap in a month in which every validation approves, and every task breeds", async () => {
+    const costs = { validator: 0.7, builder: 1.5, reviewer: 0.9, retrospector: 0.6 };
+    const { shop, days } = await playMonth("approve", costs);
+    for (const { usd, validations } of days) {
+      assert.equal(usd.toFixed(2), "2.00");
+      assert.ok(validations <= 2);
+    }
+    const landed = shop.repo.subjects().slice(0, -1);
+    assert.ok(
+      landed.length >= 10 && landed.every((title) => title.startsWith("Change")),
+      landed.join(),
+    );
+  });
+});
