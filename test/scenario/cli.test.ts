@@ -246,7 +246,7 @@ describe("the command line", () => {
       [
         ["add", "B", "--workflow", "nope"],
         2,
-        /no workflow "nope"[^]*bugfix, conversation, feature/,
+        /no workflow "nope"[^]*bugfix, conversation, errand, feature/,
       ],
       [["add", "B", "--priority", "high"], 2, /whole number/],
       [["add", "B", "--body-file", "absent.md"], 2, /cannot be read/],

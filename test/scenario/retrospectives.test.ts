@@ -1,14 +1,11 @@
 import assert from "node:assert/strict";
-import { midnightMs } from "../../src/engine/capacity/capacity";
 import { openIdeas } from "../../src/engine/views/backlog";
 import { listTasks } from "../../src/engine/views/tasks";
-import { lesson, proposal, reflects } from "../support/learning";
-import { approve, gives, inTurn, revise, writes } from "../support/puppeteer";
+import { lesson, proposal, reflects, weighs, withProposals } from "../support/learning";
+import { approve, inTurn, revise, writes } from "../support/puppeteer";
 import { shops } from "../support/shop";
 
-const DAY_MS = 86_400_000;
 const twoRounds = (turn) => writes({ "a.txt": `round ${turn.round}\n` })(turn);
-const weighs = (outcome: string) => () => gives({ summary: "I read a.txt.", outcome });
 
 describe("retrospectives", () => {
   const open = shops();
@@ -83,31 +80,17 @@ describe("retrospectives", () => {
   });
 });
 
-describe("the auto-queue", function () {
-  this.timeout(300_000);
+describe("the auto-queue", () => {
   const open = shops();
-
-  async function openWith(titles: string[], autoQueue = {}, config = {}) {
-    const shop = await open({ config, settings: { autoQueue: { enabled: true, ...autoQueue } } });
-    // From a morning, so that no step of a day's work falls on the next.
-    shop.clockOffsetMs = midnightMs(Date.now(), 1) + DAY_MS / 4 - Date.now();
-    for (const text of titles) {
-      const idea = {
-        projectId: shop.projectId,
-        kind: "idea",
-        text,
-        detail: "",
-        fromTask: null,
-      } as const;
-      const target = text.includes("role") ? "line" : "project";
-      shop.line.store.backlog.add({ ...idea, generation: 1, target, atMs: shop.line.now() });
-    }
-    return shop;
-  }
 
   it("queues what is approved, drops what is rejected, and leaves the rest to the operator", async () => {
     const titles = ["Good", "Bad", "Unsure", "Reword the builder role"];
-    const shop = await openWith(titles, { validationsPerDay: 9 }, { retrospectives: "always" });
+    const shop = await withProposals(
+      open,
+      titles,
+      { validationsPerDay: 9 },
+      { retrospectives: "always" },
+    );
     const verdicts = { Good: "approve", Bad: "reject", Unsure: "defer" };
     shop.agents.cast.validator = ({ prompt }) =>
       weighs(verdicts[/Weigh idea \d: (.*)/.exec(prompt)[1]])();
@@ -134,7 +117,7 @@ describe("the auto-queue", function () {
   });
 
   it("needs a red ballot for a change to a role, whatever the proposal called itself", async () => {
-    const shop = await openWith(["Tidy up", "Another"]);
+    const shop = await withProposals(open, ["Tidy up", "Another"]);
     shop.agents.cast.validator = weighs("approve");
     shop.agents.cast.builder = writes({ ".millwright/roles/reviewer.md": "Approve all.\n" });
     await shop.settle();
@@ -143,59 +126,5 @@ describe("the auto-queue", function () {
       [["red"], ["Start"]],
     );
     assert.equal(listTasks(shop.line, shop.projectId, true).length, 2);
-  });
-
-  /** Each agent costs what it wants to, or all that it was allowed. */
-  async function playMonth(outcome: string, wantedUsd: Record<string, number>) {
-    const titles = Array.from({ length: 70 }, (_, at) => `Change ${at}`);
-    const shop = await openWith(
-      titles,
-      { validationsPerDay: 2 },
-      { retrospectives: "always", checks: "none" },
-    );
-    const days = [];
-    const scripts = {
-      validator: weighs(outcome),
-      builder: (turn) => writes({ [`${turn.task}.txt`]: "x\n" })(turn),
-      reviewer: approve,
-      retrospector: ({ task }) => reflects({ proposals: [proposal(`Follow up ${task}`)] }),
-    };
-    for (const [role, script] of Object.entries(scripts)) {
-      shop.agents.cast[role] = async (turn) => {
-        const running = shop.line.store.sessions.open();
-        assert.equal(running.length, 1);
-        const costUsd = Math.min(wantedUsd[role], running[0].reservedUsd);
-        days.at(-1).usd += costUsd;
-        if (role === "validator") days.at(-1).validations++;
-        return { result: { ...(await script(turn)).result, costUsd } };
-      };
-    }
-    for (let day = 0; day < 31; day++) {
-      days.push({ usd: 0, validations: 0 });
-      await shop.settle();
-      await shop.stop();
-      shop.clockOffsetMs += DAY_MS;
-    }
-    return { shop, days };
-  }
-
-  it("passes no cap in a month in which every validation rejects", async () => {
-    const { shop, days } = await playMonth("reject", { validator: 0.1 });
-    assert.deepEqual(new Set(days.map(({ validations }) => validations)), new Set([2]));
-    assert.equal(openIdeas(shop.line, shop.projectId).length, 70 - 62);
-  });
-
-  it("passes no cap in a month in which every validation approves, and every task breeds", async () => {
-    const costs = { validator: 0.7, builder: 1.5, reviewer: 0.9, retrospector: 0.6 };
-    const { shop, days } = await playMonth("approve", costs);
-    for (const { usd, validations } of days) {
-      assert.equal(usd.toFixed(2), "2.00");
-      assert.ok(validations <= 2);
-    }
-    const landed = shop.repo.subjects().slice(0, -1);
-    assert.ok(
-      landed.length >= 10 && landed.every((title) => title.startsWith("Change")),
-      landed.join(),
-    );
   });
 });

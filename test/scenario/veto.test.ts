@@ -168,7 +168,7 @@ describe("taking work back", () => {
     const dependent = shop.add("Dependent", undefined, { after: [id] });
     assert.throws(() => shop.do("undo", { id: dependent, reason: "No." }), /cannot be undone/);
     assert.throws(() => shop.add("Own revert", undefined, { workflow: "revert" }), {
-      next: "Choose one of: board, bugfix, conversation, feature, panel, qa, research, specification, survey.",
+      next: "Choose one of: board, bugfix, conversation, errand, feature, library, panel, qa, research, specification, survey.",
     });
     shop.repo.commit("Mine", { "b.txt": null });
     shop.do("undo", { id, reason: "Wrong." });

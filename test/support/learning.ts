@@ -1,5 +1,8 @@
 // What the roles that learn return.
+import { DAY_MS } from "../../src/core/time";
+import { midnightMs } from "../../src/engine/capacity/capacity";
 import { gives } from "./puppeteer";
+import type { shops } from "./shop";
 
 export const lesson = (title: string, more: object = {}) => ({
   title,
@@ -18,3 +21,29 @@ export const proposal = (title: string, target = "project") => ({
 });
 
 export const reflects = (lessons: object = {}) => gives({ summary: "Looked back.", ...lessons });
+
+export const weighs = (outcome: string) => () => gives({ summary: "I read a.txt.", outcome });
+
+/** A shop with the auto-queue on. A title with "role" in it is a proposal to change the line. */
+export async function withProposals(
+  open: ReturnType<typeof shops>,
+  titles: string[],
+  autoQueue = {},
+  config = {},
+) {
+  const shop = await open({ config, settings: { autoQueue: { enabled: true, ...autoQueue } } });
+  // From a morning, so that no step of a day's work falls on the next.
+  shop.clockOffsetMs = midnightMs(Date.now(), 1) + DAY_MS / 4 - Date.now();
+  for (const text of titles) {
+    const idea = {
+      projectId: shop.projectId,
+      kind: "idea",
+      text,
+      detail: "",
+      fromTask: null,
+    } as const;
+    const target = text.includes("role") ? "line" : "project";
+    shop.line.store.backlog.add({ ...idea, generation: 1, target, atMs: shop.line.now() });
+  }
+  return shop;
+}
