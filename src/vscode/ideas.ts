@@ -14,17 +14,31 @@ function ideaRow(ref: IdeaRef, namesProject: boolean): vscode.TreeItem {
   const task = idea.task === null ? undefined : project.task(idea.task)?.task;
   const row = new vscode.TreeItem(idea.text);
   row.id = `${project.key}/${idea.id}`;
-  row.description = [namesProject && project.name, task && stateOf(task)]
+  const { proposal } = idea;
+  const origin = proposal && `proposed after #${proposal.from}`;
+  row.description = [namesProject && project.name, task ? stateOf(task) : origin]
     .filter(Boolean)
     .join(" · ");
-  row.iconPath = task ? iconOf(task) : new vscode.ThemeIcon("lightbulb");
+  row.iconPath = task
+    ? iconOf(task)
+    : new vscode.ThemeIcon(proposal ? "lightbulb-sparkle" : "lightbulb");
+  row.contextValue = idea.task === null ? "open" : "taken";
   row.tooltip = new vscode.MarkdownString(
     sections(
       literal(clip(idea.detail || idea.text, LONGEST_DETAIL)),
+      proposal !== null &&
+        literal(
+          [`Generation ${proposal.generation}.`, proposal.waitsBecause, proposal.verdict]
+            .filter(Boolean)
+            .join(" "),
+        ),
       literal(`Noted at ${clockTime(idea.at)}. Open it to talk it through.`),
     ),
   );
-  row.command = { command: "millwright.openIdea", title: "Open", arguments: [ref] };
+  const isBuilding = task && !project.workflow(task.workflow)?.hasProceedings;
+  row.command = isBuilding
+    ? { command: "millwright.openTask", title: "Open", arguments: [{ project, task }] }
+    : { command: "millwright.openIdea", title: "Open", arguments: [ref] };
   return row;
 }
 

@@ -12,10 +12,13 @@ import { Plans } from "./documents/plans";
 import { Homes } from "./homes";
 import { showIdeas } from "./ideas";
 import { Log } from "./log";
+import { serveNotes } from "./memory/files";
+import { showMemory } from "./memory/view";
 import { Notices } from "./notices";
 import { reportProblems } from "./problems";
 import { Proceedings } from "./proceedings/proceedings";
 import { showQueue } from "./queue/view";
+import { showSchedule } from "./schedule";
 import { ScorecardTab } from "./scorecard/scorecard";
 import { showStatus } from "./status-bar";
 import { StoredKeys } from "./stored-keys";
@@ -68,6 +71,9 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     showQueue(workspace),
     showIdeas(workspace),
     showBacklog(workspace),
+    showMemory(workspace),
+    serveNotes(workspace),
+    showSchedule(workspace),
     showStatus(workspace),
     reportProblems(workspace),
     serveChangedFiles(workspace),

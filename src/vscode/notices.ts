@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import { numbered } from "../core/dispatch";
 import { digest } from "../system/fingerprint";
 import type { Door } from "./commands/door";
-import type { BallotRef, TaskRef } from "./project";
+import type { BallotRef, JobRef, TaskRef } from "./project";
 import { actionTitles, inlineActions } from "./queue/actions";
 import { inert, QUITTING_STOPS_THE_QUEUE } from "./text";
 
@@ -16,8 +16,11 @@ const TOLD_ABOUT_QUITTING = "toldAboutQuitting";
 /** A notice says too little for these to be chosen from it. */
 const LEFT_OUT = ["retry", "cancel"];
 
+type News = TaskRef | BallotRef | JobRef;
+
 /** The same words after another round are about new work, and so are news. */
-function occasion(ref: TaskRef | BallotRef): string {
+function occasion(ref: News): string {
+  if ("job" in ref) return digest([ref.job.name, ref.job.fault, ref.job.last?.at]);
   if ("ballot" in ref) return digest([ref.project.key, "ballot", ref.ballot.id]);
   return digest([ref.project.key, ref.task.id, ref.task.rounds, ref.task.reason]);
 }
@@ -71,6 +74,14 @@ async function announceMany(refs: TaskRef[]): Promise<void> {
   }
 }
 
+async function announceJob({ job: { name, fault } }: JobRef): Promise<void> {
+  const text = inert(
+    `The job "${name}" is broken, and will not run. ${fault?.because} ${fault?.next}`,
+  );
+  if (await vscode.window.showErrorMessage(text, "Open Settings"))
+    await vscode.commands.executeCommand("millwright.openSettings");
+}
+
 export class Notices implements vscode.Disposable {
   readonly #subscription: vscode.Disposable;
   #timer: NodeJS.Timeout | undefined;
@@ -105,17 +116,19 @@ export class Notices implements vscode.Disposable {
   }
 
   /** A yellow ballot is never announced, and a task on a red one is announced by its ballot. */
-  #untold(): (TaskRef | BallotRef)[] {
+  #untold(): News[] {
     const told = new Set(this.#told);
-    const { tasks, ballots } = this.door.workspace;
+    const { tasks, ballots, jobs } = this.door.workspace;
     return [
       ...tasks.filter(({ task }) => task.group === "needsYou" && !task.ballot),
       ...ballots.filter(({ ballot }) => ballot.colour === "red"),
+      ...jobs.filter(({ job }) => job.fault),
     ].filter((ref) => !told.has(occasion(ref)));
   }
 
   /** A task's open page says what it needs, and a notice would cover its buttons. */
-  #isInSight(ref: TaskRef | BallotRef): boolean {
+  #isInSight(ref: News): boolean {
+    if ("job" in ref) return false;
     const ids = "ballot" in ref ? ref.ballot.tasks : [ref.task.id];
     return ids.length > 0 && ids.every((id) => this.door.proceedings.isVisible(ref.project, id));
   }
@@ -129,6 +142,7 @@ export class Notices implements vscode.Disposable {
     const unseen = untold.filter((ref) => !this.#isInSight(ref));
     const tasks = unseen.filter((ref) => "task" in ref);
     const ballots = unseen.filter((ref) => "ballot" in ref);
+    for (const ref of unseen.filter((one) => "job" in one)) void announceJob(ref);
     if (tasks[0]) void (tasks[1] ? announceMany(tasks) : announceOne(tasks[0]));
     if (ballots[0]) void (ballots[1] ? announceBallots(ballots) : announceBallot(ballots[0]));
   }

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { unlessRefused } from "../core/refusal";
 import { demoContaining } from "../engine/demo/demo";
 import type { Line } from "../engine/line";
 import { projectAt } from "../engine/operator/projects";
@@ -6,6 +7,8 @@ import { eventFeed } from "../engine/views/activity";
 import { type AgentAtWork, agentsAtWork } from "../engine/views/agents";
 import { type DebtView, type IdeaView, openDebts, openIdeas } from "../engine/views/backlog";
 import { configOf, type ConfigView, type WorkflowChoice } from "../engine/views/config";
+import { jobsFor, type JobView } from "../engine/views/jobs";
+import { notesOf, type NoteView } from "../engine/views/memory";
 import { type BallotHeading, type Queue, type QueueItem, queueOf } from "../engine/views/queue";
 import { summaryOfTask } from "../engine/views/tasks";
 import { defaultHomeRoot } from "../system/home";
@@ -16,12 +19,15 @@ type View = {
   agents: AgentAtWork[];
   debts: DebtView[];
   ideas: IdeaView[];
+  jobs: JobView[];
 };
 
 /** A task as the operator saw it. Rows hand one to the commands. */
 export type TaskRef = { project: Project; task: QueueItem };
 export type BallotRef = { project: Project; ballot: BallotHeading };
 export type DebtRef = { project: Project; debt: DebtView };
+export type NoteRef = { project: Project; note: NoteView };
+export type JobRef = { project: Project; job: JobView };
 export type IdeaRef = { project: Project; idea: IdeaView };
 
 /** Enough to show any task, even one too old for the queue. */
@@ -69,6 +75,11 @@ export class Project {
     return this.view.ideas.map((idea) => ({ project: this, idea }));
   }
 
+  /** Read when asked for, since there may be megabytes of them. */
+  get notes(): NoteRef[] {
+    return notesOf(this.line, this.id).map((note) => ({ project: this, note }));
+  }
+
   /** Undefined for a task that finished too long ago to be in the queue. */
   task(id: number): TaskRef | undefined {
     return this.tasks.find(({ task }) => task.id === id);
@@ -104,6 +115,7 @@ export class Project {
       agents: agentsAtWork(line, id),
       debts: openDebts(line, id),
       ideas: openIdeas(line, id),
+      jobs: unlessRefused(() => jobsFor(line, id)) ?? [],
     };
   }
 }

@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
 import { Refusal } from "../core/refusal";
 import { type Standing, standingOf } from "../engine/views/folder";
+import { memoryStamp } from "../engine/views/memory";
 import type { Homes } from "./homes";
 import type { Log } from "./log";
-import { type BallotRef, Project, type TaskRef } from "./project";
+import { type BallotRef, type JobRef, Project, type TaskRef } from "./project";
 
 /** A busy engine beats many times a second, and nobody reads that fast. */
 const REFRESH_GAP_MS = 80;
@@ -18,12 +19,15 @@ export class Workspace implements vscode.Disposable {
   #scanning: Promise<void> = Promise.resolve();
   #timer: NodeJS.Timeout | undefined;
   #isDisposed = false;
+  #memoryStamp = "";
   #refusal: Refusal | undefined;
   readonly #subscriptions: vscode.Disposable[];
   readonly #change = new vscode.EventEmitter<void>();
+  readonly #memory = new vscode.EventEmitter<void>();
   readonly #news = new vscode.EventEmitter<void>();
   /** A queue, a config or a folder looks different. */
   readonly onDidChange = this.#change.event;
+  readonly onDidChangeMemory = this.#memory.event;
   /** A task's history has grown. */
   readonly onDidRecord = this.#news.event;
 
@@ -58,6 +62,14 @@ export class Workspace implements vscode.Disposable {
     return this.projects.flatMap(({ ballots }) => ballots);
   }
 
+  /** A job that has lost its project is every project's, and is listed once. */
+  get jobs(): JobRef[] {
+    const refs = this.projects.flatMap((project) =>
+      project.view.jobs.map((job) => ({ project, job })),
+    );
+    return [...new Map(refs.map((ref) => [ref.job.name, ref])).values()];
+  }
+
   get standings(): Standing[] {
     return [...this.#entries.values()].map(({ standing }) => standing);
   }
@@ -90,6 +102,10 @@ export class Workspace implements vscode.Disposable {
       const differences = this.projects.map((project) => project.refresh());
       if (differences.includes(true) || this.refusal !== this.#refusal) this.#change.fire();
       this.#refusal = this.refusal;
+
+      const stamp = this.projects.map(({ line, id }) => memoryStamp(line, id)).join();
+      if (stamp !== this.#memoryStamp) this.#memory.fire();
+      this.#memoryStamp = stamp;
 
       const news = this.projects.flatMap((project) => project.news());
       for (const text of news) this.log.info(text);

@@ -9,14 +9,17 @@ export function usePuppetEditor(
 ) {
   const rig = useEditor({ installsVsix: true });
   let agents: Awaited<ReturnType<typeof startPuppeteer>> | undefined;
-  before(async () => {
-    agents = await startPuppeteer();
+  const settings = (more: object = {}) =>
     rig.pit.settings({
       concurrency: 2,
       sandbox: { mode: "off" },
-      channels: { puppet: { runner: "command", command: agents.command } },
+      channels: { puppet: { runner: "command", command: agents?.command } },
       models,
+      ...more,
     });
+  before(async () => {
+    agents = await startPuppeteer();
+    settings();
   });
   afterEach(() => assert.deepEqual(agents?.faults ?? [], []));
   after(() => agents?.close());
@@ -28,9 +31,10 @@ export function usePuppetEditor(
   };
   return Object.assign(rig, {
     cli,
+    settings,
     project(name: string, config: object = {}, files: Files = { "a.txt": "one\ntwo\n" }) {
       const repo = rig.pit.repo(name, files);
-      repo.configure({ checks: { test: "! grep BROKEN a.txt" }, ...config });
+      repo.configure({ retrospectives: "off", checks: { test: "! grep BROKEN a.txt" }, ...config });
       return repo;
     },
     script(title: string, build: Script, roles?: Record<string, Script>) {

@@ -51,3 +51,8 @@ export function noteAt({ store }: Line, projectId: number, path: string): NoteVi
   if (note) return viewOf(note);
   throw new Refusal(`Memory has no note ${path}.`, 'See its notes with "millwright memory".');
 }
+
+/** While this stays the same, so does the project's memory. */
+export function memoryStamp({ store }: Line, projectId: number): string {
+  return `${projectId} ${store.notes.latestId()} ${store.notes.unresolved(projectId).length}`;
+}

@@ -46,6 +46,22 @@ export async function pickProject(
   return (await pickUnlessAlone(items, "Which project?"))?.project;
 }
 
+/** For a command that no row has run. */
+export async function pickRef<Ref extends { project: Project }>(
+  noun: string,
+  refs: Ref[],
+  labelOf: (ref: Ref) => string,
+): Promise<Ref | undefined> {
+  const items = refs.map((ref) => ({
+    label: inert(labelOf(ref)),
+    description: inert(ref.project.name),
+    ref,
+  }));
+  if (items.length === 0)
+    return void vscode.window.showInformationMessage(`There is no ${noun} to choose.`);
+  return (await vscode.window.showQuickPick(items, { placeHolder: `Which ${noun}?` }))?.ref;
+}
+
 function taskItem(task: QueueItem): vscode.QuickPickItem {
   return {
     label: inert(taskName(task)),

@@ -1,6 +1,5 @@
-import * as vscode from "vscode";
 import type { DebtRef } from "../project";
-import { inert } from "../text";
+import { pickRef } from "./choices";
 import type { Door } from "./door";
 import { steer } from "./outcome";
 
@@ -8,21 +7,15 @@ import { steer } from "./outcome";
 const DOUBLE_CLICK_MS = 600;
 let lastSettledAtMs = 0;
 
-async function pickDebt({ workspace }: Door): Promise<DebtRef | undefined> {
-  const items = workspace.projects
-    .flatMap(({ debts }) => debts)
-    .map((ref) => ({ label: inert(ref.debt.text), description: inert(ref.project.name), ref }));
-  if (items.length === 0) return void vscode.window.showInformationMessage("No debt is open.");
-  return (await vscode.window.showQuickPick(items, { placeHolder: "Choose a debt" }))?.ref;
-}
-
 export async function settleDebt(
   door: Door,
   name: "queueDebt" | "dropDebt",
   { project, debt }: Partial<DebtRef>,
 ): Promise<void> {
   if (Date.now() - lastSettledAtMs < DOUBLE_CLICK_MS) return;
-  const ref = project && debt ? { project, debt } : await pickDebt(door);
+  const open = door.workspace.projects.flatMap(({ debts }) => debts);
+  const ref =
+    project && debt ? { project, debt } : await pickRef("debt", open, (one) => one.debt.text);
   if (!ref) return;
   steer(door, ref.project, name, { debt: ref.debt.id });
   lastSettledAtMs = Date.now();

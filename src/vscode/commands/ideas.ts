@@ -2,25 +2,17 @@
 import * as vscode from "vscode";
 import type { IdeaRef, Project } from "../project";
 import { inert } from "../text";
+import { pickRef } from "./choices";
 import type { Door } from "./door";
-import { begin, showError, steer } from "./outcome";
+import { askUntilTaken, begin, steer } from "./outcome";
 
-/** After a refusal it asks again, with what was typed. */
-export async function addIdea(door: Door, project: Project, value = ""): Promise<void> {
-  const text = await vscode.window.showInputBox({
+export function addIdea(door: Door, project: Project): Promise<void> {
+  const box = {
     title: `Note an Idea for ${inert(project.name)}`,
     placeHolder: "What is on your mind?",
     prompt: "It waits under Ideas, and costs nothing until you open it.",
-    value,
-    ignoreFocusOut: true,
-  });
-  if (!text?.trim()) return;
-  try {
-    steer(door, project, "addIdea", { text });
-  } catch (error) {
-    void showError(door, error);
-    await addIdea(door, project, text);
-  }
+  };
+  return askUntilTaken(door, box, (text) => steer(door, project, "addIdea", { text }));
 }
 
 async function pickIdea(
@@ -29,11 +21,8 @@ async function pickIdea(
 ): Promise<IdeaRef | undefined> {
   const { project, idea } = given;
   if (project && idea) return { project, idea };
-  const items = workspace.projects
-    .flatMap(({ ideas }) => ideas)
-    .map((ref) => ({ label: inert(ref.idea.text), description: inert(ref.project.name), ref }));
-  if (items.length === 0) return void vscode.window.showInformationMessage("No idea is noted.");
-  return (await vscode.window.showQuickPick(items, { placeHolder: "Choose an idea" }))?.ref;
+  const all = workspace.projects.flatMap(({ ideas }) => ideas);
+  return pickRef("idea", all, (ref) => ref.idea.text);
 }
 
 export async function openIdea(door: Door, given: Partial<IdeaRef>): Promise<void> {
@@ -41,12 +30,17 @@ export async function openIdea(door: Door, given: Partial<IdeaRef>): Promise<voi
   if (ref) begin(door, ref.project, "openIdea", { idea: ref.idea.id });
 }
 
+export async function queueIdea(door: Door, given: Partial<IdeaRef>): Promise<void> {
+  const ref = await pickIdea(door, given);
+  if (ref) steer(door, ref.project, "queueIdea", { idea: ref.idea.id });
+}
+
 /** It asks first, since nothing brings the note back. */
 export async function dropIdea(door: Door, given: Partial<IdeaRef>): Promise<void> {
   const ref = await pickIdea(door, given);
   if (!ref) return;
   const { id, text, task } = ref.idea;
-  const detail = task === null ? undefined : `Its conversation, #${task}, is cancelled with it.`;
+  const detail = task === null ? undefined : `Its task, #${task}, is cancelled with it.`;
   if (
     await vscode.window.showWarningMessage(
       `Drop "${inert(text, 120)}"?`,

@@ -49,3 +49,19 @@ export async function showError({ log }: Pick<Door, "log">, error: unknown): Pro
   // A notification with no button is folded to one line, which would hide the next step.
   if (await vscode.window.showErrorMessage(text, "Show Log")) log.show();
 }
+
+/** After a refusal it asks again, with what was typed. */
+export async function askUntilTaken(
+  door: Pick<Door, "log">,
+  box: vscode.InputBoxOptions,
+  take: (text: string) => unknown,
+): Promise<void> {
+  const value = await vscode.window.showInputBox({ ...box, ignoreFocusOut: true });
+  if (!value?.trim()) return;
+  try {
+    take(value);
+  } catch (error) {
+    void showError(door, error);
+    await askUntilTaken(door, { ...box, value }, take);
+  }
+}

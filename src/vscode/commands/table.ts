@@ -1,7 +1,15 @@
 // Every command of the extension. package.json gives each its title, icon and menus.
 import * as vscode from "vscode";
 import { showChanges } from "../documents/changes";
-import { type BallotRef, type DebtRef, type IdeaRef, Project, type TaskRef } from "../project";
+import {
+  type BallotRef,
+  type DebtRef,
+  type IdeaRef,
+  type JobRef,
+  type NoteRef,
+  Project,
+  type TaskRef,
+} from "../project";
 import type { Action } from "../queue/actions";
 import { addTask, addTaskFromSelection, startWorkflow, submitDraft } from "./add-task";
 import { addChannel, setChannelKey } from "./channels";
@@ -9,7 +17,8 @@ import { pickProject, pickTask } from "./choices";
 import { settleDebt } from "./debts";
 import type { Door } from "./door";
 import { drillGates, drillModelsToo } from "./drill";
-import { addIdea, dropIdea, openIdea } from "./ideas";
+import { addIdea, dropIdea, openIdea, queueIdea } from "./ideas";
+import { dropNote, forgetNote, openNote, runJob } from "./learning";
 import { begin, showError, steer } from "./outcome";
 import { importPlan, submitPlan } from "./plans";
 import { setUp } from "./set-up";
@@ -38,7 +47,9 @@ import { showWorkflow } from "./workflows";
 /** The argument is a row's node when a row's menu ran the command, and otherwise may be anything. */
 type Handler = (door: Door, argument: unknown) => unknown;
 
-type Given = Partial<TaskRef & BallotRef & DebtRef & IdeaRef & { workflow: string }>;
+type Given = Partial<
+  TaskRef & BallotRef & DebtRef & IdeaRef & NoteRef & JobRef & { workflow: string }
+>;
 
 function given(argument: unknown): Given {
   const isNode = argument instanceof Object && "project" in argument;
@@ -111,6 +122,7 @@ const commands: Record<string, Handler> = {
 
   addIdea: onProject((door, project) => addIdea(door, project)),
   openIdea: (door, argument) => openIdea(door, given(argument)),
+  queueIdea: (door, argument) => queueIdea(door, given(argument)),
   dropIdea: (door, argument) => dropIdea(door, given(argument)),
   refine: onTask("refine", "refine", (door, { project, task }) =>
     begin(door, project, "refine", { id: task.id }),
@@ -124,6 +136,11 @@ const commands: Record<string, Handler> = {
   ),
   submitPlan,
   importPlan,
+
+  dropNote: onProject((door, project) => dropNote(door, project)),
+  openNote: (door, argument) => openNote(door, given(argument)),
+  forgetNote: (door, argument) => forgetNote(door, given(argument)),
+  runJob: (door, argument) => runJob(door, given(argument)),
 
   showBallots: (door, argument) => showBallots(door, given(argument)),
   queueDebt: (door, argument) => settleDebt(door, "queueDebt", given(argument)),

@@ -1,0 +1,67 @@
+// Notes as files that open and save like any other. A save keeps to memory's rules, or is refused.
+import * as vscode from "vscode";
+import { Refusal } from "../../core/refusal";
+import { noteAt, type NoteView } from "../../engine/views/memory";
+import { steer } from "../commands/outcome";
+import type { Project } from "../project";
+import type { Workspace } from "../workspace";
+
+const SCHEME = "millwright-memory";
+
+export function noteUri(project: Project, path: string): vscode.Uri {
+  return vscode.Uri.from({ scheme: SCHEME, path: `/${path}`, query: project.key });
+}
+
+const unsupported = (): never => {
+  throw vscode.FileSystemError.NoPermissions("Use the Memory view for that.");
+};
+
+/** The editor shows a file system's message, and keeps the text that could not be saved. */
+function explained(error: unknown): never {
+  if (!(error instanceof Refusal)) throw error;
+  throw new Error(`${error.because} ${error.next}`);
+}
+
+export function serveNotes(workspace: Workspace): vscode.Disposable {
+  const changes = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
+  const read = async (uri: vscode.Uri): Promise<NoteView> => {
+    const { line, id } = await workspace.projectWithKey(uri.query);
+    return noteAt(line, id, uri.path.slice(1));
+  };
+  const notFound = (uri: vscode.Uri) => (): never => {
+    throw vscode.FileSystemError.FileNotFound(uri);
+  };
+  const provider: vscode.FileSystemProvider = {
+    onDidChangeFile: changes.event,
+    watch: () => vscode.Disposable.from(),
+    async stat(uri) {
+      if (!uri.path.endsWith(".md"))
+        return { type: vscode.FileType.Directory, ctime: 0, mtime: 0, size: 0 };
+      const { version, isConfirmed, text } = await read(uri).catch(notFound(uri));
+      // The editor compares these, and so asks before a save overwrites what the librarian has added.
+      const mtime = version * 2 + Number(isConfirmed);
+      return { type: vscode.FileType.File, ctime: 0, mtime, size: Buffer.byteLength(text) };
+    },
+    readFile: async (uri) => Buffer.from((await read(uri).catch(notFound(uri))).text),
+    writeFile: (uri, content) =>
+      workspace
+        .projectWithKey(uri.query)
+        .then((project) => {
+          const text = Buffer.from(content).toString();
+          steer({ workspace }, project, "saveNote", { path: uri.path.slice(1), text });
+        })
+        .catch(explained),
+    readDirectory: () => [],
+    createDirectory: unsupported,
+    delete: unsupported,
+    rename: unsupported,
+  };
+  const refresh = (): void => {
+    const open = vscode.workspace.textDocuments.filter(({ uri }) => uri.scheme === SCHEME);
+    changes.fire(open.map(({ uri }) => ({ type: vscode.FileChangeType.Changed, uri })));
+  };
+  return vscode.Disposable.from(
+    vscode.workspace.registerFileSystemProvider(SCHEME, provider, { isCaseSensitive: true }),
+    workspace.onDidChangeMemory(refresh),
+  );
+}

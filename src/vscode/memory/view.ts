@@ -1,0 +1,55 @@
+// The Memory view: the inbox, then each kind of note.
+import * as vscode from "vscode";
+import { grouped } from "../../core/grouping";
+import { clip, fenced, fieldLabel } from "../../core/text";
+import type { NoteRef, Project } from "../project";
+import type { Workspace } from "../workspace";
+import { noteUri } from "./files";
+
+type Folder = { project: Project; kind: string; notes: NoteRef[] };
+
+const LONGEST_TOOLTIP = 2000;
+
+function foldersOf(project: Project): Folder[] {
+  const notes = project.notes.toSorted(
+    (a, b) => Number(b.note.isInInbox) - Number(a.note.isInInbox),
+  );
+  const byKind = grouped(notes, ({ note }) => note.path.split("/")[0] ?? "");
+  return [...byKind].map(([kind, own]) => ({ project, kind, notes: own }));
+}
+
+function folderRow({ project, kind, notes }: Folder, namesProject: boolean): vscode.TreeItem {
+  const row = new vscode.TreeItem(fieldLabel(kind), vscode.TreeItemCollapsibleState.Expanded);
+  row.id = `${project.key}/${kind}`;
+  row.description = [namesProject && project.name, notes.length].filter(Boolean).join(" · ");
+  return row;
+}
+
+function noteRow({ project, note }: NoteRef): vscode.TreeItem {
+  const { path, title, tags, text, isInInbox, isConfirmed, task } = note;
+  const row = new vscode.TreeItem(title);
+  const inboxMarks = [task === null ? "to be filed" : "needs you"];
+  row.id = `${project.key}/${path}`;
+  row.description = (
+    isInInbox ? inboxMarks : [...(isConfirmed ? [] : ["unconfirmed"]), ...tags]
+  ).join(" · ");
+  row.iconPath = new vscode.ThemeIcon(
+    isInInbox ? "inbox" : isConfirmed ? "verified" : "unverified",
+  );
+  row.tooltip = new vscode.MarkdownString(fenced(clip(text, LONGEST_TOOLTIP), "markdown"));
+  row.contextValue = "note";
+  row.command = { command: "vscode.open", title: "Open", arguments: [noteUri(project, path)] };
+  return row;
+}
+
+export function showMemory(workspace: Workspace): vscode.Disposable {
+  return vscode.window.createTreeView<Folder | NoteRef>("millwright.memory", {
+    treeDataProvider: {
+      onDidChangeTreeData: workspace.onDidChangeMemory,
+      getChildren: (node) =>
+        node && "notes" in node ? node.notes : workspace.projects.flatMap(foldersOf),
+      getTreeItem: (node) =>
+        "notes" in node ? folderRow(node, workspace.projects.length > 1) : noteRow(node),
+    },
+  });
+}
