@@ -36,8 +36,9 @@ export function answerLines({ asks }: Question, answer: Answer): string[] {
     const owned = name?.includes(".") && asks === "where" ? ` (${name})` : "";
     return oneLine(`${asks === "outline" ? "" : `${path}:`}${line}${owned}: ${text}`);
   });
+  // One line may define several names.
   return [
-    ...(rows.length > 0 ? rows : [NOTHING[asks]]),
+    ...(rows.length > 0 ? new Set(rows) : [NOTHING[asks]]),
     more > 0 && `And ${more} more.`,
     imports.length > 0 && oneLine(`Imports: ${listed(imports, MOST_LINKS)}`),
     importedBy.length > 0 && oneLine(`Imported by: ${listed(importedBy, MOST_LINKS)}`),

@@ -52,14 +52,17 @@ async function lookUp(atlas: Atlas, asks: "where" | "uses", subject: string): Pr
   const { cache, tree } = atlas;
   const defined = (path: string): Spot[] =>
     (cache.factsOf(path, "definitions") ?? [])
-      .filter((one) => one.name === name && (!owner || !one.owner || one.owner === owner))
+      .filter((one) => one.name === name)
       .map((one) => spotOf(path, one));
   const used = (path: string): Spot[] => {
     const [, lines = []] = cache.factsOf(path, "references")?.find(([one]) => one === name) ?? [];
     return lines.map((line) => ({ path, line }));
   };
   const files = filesWith(atlas, asks === "where" ? "byNames" : "byText", name);
-  const spots = files.flatMap(asks === "where" ? defined : used);
+  const all = files.flatMap(asks === "where" ? defined : used);
+  // What comes before a name may also be its module, which owns nothing here.
+  const owned = all.filter((spot) => owner && spot.name === `${owner}.${name}`);
+  const spots = owned.length > 0 ? owned : all;
   const places = await placesAt(tree, spots, MOST_PLACES);
   return { places, more: spots.length - places.length };
 }

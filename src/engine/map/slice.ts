@@ -24,16 +24,19 @@ export function productMatcher(testPaths: readonly string[]): (path: string) => 
   return (path) => !isTest(path) && !isSample(path) && !isSupporting(path);
 }
 
-/** Those that share most words with the task, in the file's order. */
-function likeliest(definitions: Definition[], terms: Set<string>): Definition[] {
-  const scoreOf = ({ name, owner }: Definition): number => {
-    const words = wordsOf(name);
-    const shared = [...words, words.join("")].filter((word) => terms.has(word)).length;
-    return shared + (owner === undefined ? 0.5 : 0);
-  };
-  return definitions
-    .map((definition) => ({ definition, score: scoreOf(definition) }))
-    .toSorted((a, b) => b.score - a.score)
+/** Those that share most words with the task, or else the first few, in the file's order. */
+function likeliest(definitions: Definition[], terms: string[]): Definition[] {
+  // By its start, so that "cookies" in a task finds getCookie.
+  const isShared = (word: string): boolean =>
+    terms.some((term) => term === word || (word.length > 3 && term.startsWith(word)));
+  const firsts = new Map(definitions.toReversed().map((one) => [fullName(one), one]));
+  const scored = [...firsts.values()].map((definition) => {
+    const words = wordsOf(definition.name);
+    return { definition, score: words.filter(isShared).length ** 2 / (words.length || 1) };
+  });
+  const sharing = scored.filter(({ score }) => score > 0);
+  return (sharing.length > 0 ? sharing : scored.filter(({ definition }) => !definition.owner))
+    .toSorted((a, b) => b.score - a.score || a.definition.line - b.definition.line)
     .slice(0, DEFINITIONS_PER_FILE)
     .map(({ definition }) => definition)
     .toSorted((a, b) => a.line - b.line);
@@ -57,7 +60,7 @@ export function sliceOf(cache: MapCache, text: string, testPaths: readonly strin
         scores.set(path, (scores.get(path) ?? 0) + score * weight * WEIGHTS[index]);
 
   const isProduct = productMatcher(testPaths);
-  const terms = new Set(parts.flatMap((part) => part.terms));
+  const terms = parts.flatMap((part) => part.terms);
   return [...scores]
     .map(([path, score]) => ({ path, score: isProduct(path) ? score : score * NOT_PRODUCT_WEIGHT }))
     .toSorted((a, b) => b.score - a.score)

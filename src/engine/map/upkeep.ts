@@ -62,7 +62,7 @@ export async function followTrunk(site: Site, tree: string): Promise<Run | undef
       () => void runs.delete(file),
       (error: unknown) => {
         run.hasFailed = true;
-        return messageOf(error);
+        return `${messageOf(error)} To try again, run "millwright map".`;
       },
     ),
   };

@@ -18,6 +18,7 @@ import { study } from "../flow/study";
 import type { Line } from "../line";
 import { bearingsFor } from "../map/bearings";
 import { briefingFor } from "../memory/briefing";
+import { awaitMap } from "../map/upkeep";
 import { agentOutput } from "../runs/agent-output";
 import { agentSession, startAgent } from "../runs/agents";
 import { recipeOf, trunkFault } from "../runs/checks";
@@ -118,6 +119,7 @@ async function beginRound(site: Site, task: Task): Promise<Halt> {
   const change = await workOnTrunk(site, task, tip.value);
   if (!edits && midRound) return study(site, task, phase, change);
   const bearings = edits ? await bearingsFor(site, task, phase, tip.value.tree) : "";
+  if (role.access === "read") await awaitMap(site, tip.value.tree);
   const messageIds = site.store.messages.ofTask(task.id).map(({ id }) => id);
   const alongside = (): void => begin(site, task, change, messageIds);
   if (!edits) {
