@@ -6,6 +6,8 @@ import type { Timetable } from "../core/schedule";
 import { text } from "./scalars";
 import { mapping } from "./yaml-file";
 
+const FIVE_FIELDS = 'expected five fields in quotes, such as "0 3 * * *"';
+
 /** Throws if either is not valid. With no time zone it is the machine's. */
 function timetableOf(cron: string, timezone: string | undefined): Timetable {
   // A job at set times runs once on the night that the clocks change, and never twice or not at all.
@@ -20,7 +22,11 @@ const jobSchema = mapping({
   project: z.string(),
   task: text.pipe(z.string().trim().min(1).max(300)),
   description: text.default(""),
-  cron: z.string('expected an expression in quotes, such as "0 3 * * *"').trim(),
+  // The library would read a text with a colon as one date, after which no settings could be read.
+  cron: z
+    .string(FIVE_FIELDS)
+    .trim()
+    .regex(/^[^:]+$/, FIVE_FIELDS),
   timezone: z.string().optional(),
   workflow: z.string().optional(),
   role: z.string().optional(),

@@ -18,11 +18,18 @@ export type JobState = z.infer<typeof jobStateSchema>;
 
 export type Timetable = { schedule: string; next(afterMs: number): number | null };
 
-/** A new or changed job starts from now. So does one whose last firing a wrong clock put far ahead. */
+/** A clock that was far ahead leaves a time that the timetable, read from now, would not give. */
+function isAhead({ dueMs, last }: JobState, timetable: Timetable, nowMs: number): boolean {
+  const tomorrowMs = nowMs + DAY_MS;
+  if (last && last.atMs > tomorrowMs) return true;
+  return dueMs !== null && dueMs > tomorrowMs && dueMs > (timetable.next(tomorrowMs) ?? Infinity);
+}
+
+/** A new or changed job starts from now. So does one that a wrong clock put far ahead. */
 export function inStep(state: JobState | undefined, timetable: Timetable, nowMs: number): JobState {
   const { schedule } = timetable;
-  const last = (state?.last?.atMs ?? 0) > nowMs + DAY_MS ? null : (state?.last ?? null);
-  if (state?.schedule === schedule && last === state.last) return state;
+  if (state?.schedule === schedule && !isAhead(state, timetable, nowMs)) return state;
+  const last = state?.last && state.last.atMs <= nowMs ? state.last : null;
   return { schedule, dueMs: timetable.next(nowMs), last, task: state?.task ?? null };
 }
 

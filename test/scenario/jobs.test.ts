@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { readSettings } from "../../src/config/settings";
+import { projectAt } from "../../src/engine/operator/projects";
 import { fireJobs } from "../../src/engine/schedule/scheduler";
 import { jobsOf } from "../../src/engine/views/jobs";
 import { listTasks } from "../../src/engine/views/tasks";
@@ -77,6 +78,20 @@ describe("scheduled jobs", () => {
     );
   });
 
+  it("is not silenced by a clock that was years ahead when it was first seen", async () => {
+    const { tickAt } = await openWith({});
+    assert.deepEqual(
+      ["2040-01-01", "2031-11-01", "2031-11-02"].map((day) => tickAt(`${day}T12:00:00Z`)),
+      [0, 0, 1],
+    );
+  });
+
+  it("asks for a path when two projects have the folder's name", async () => {
+    const { shop } = await openWith({});
+    await projectAt(shop.line, shop.pit.repo("other/shop", { "a.txt": "one\n" }).path);
+    assert.match(jobsOf(shop.line)[0].fault.because, /Several projects are called "shop"/);
+  });
+
   it("keeps to the budget, and starts no run beside an unfinished one", async () => {
     const { shop, setClock, tasks, tickAt } = await openWith({}, { budget: { taskUsd: 0 } });
     tickAt("2031-07-01T00:00:00Z");
@@ -110,6 +125,8 @@ describe("scheduled jobs", () => {
       [{ cron: "61 * * * *" }, /:\d+: jobs\.nightly\.cron: /],
       [{ cron: "* * * * * *" }, /jobs\.nightly\.cron: /],
       [{ cron: "0 0 30 2 *" }, /no time that will ever come/],
+      [{ cron: "03:00" }, /jobs\.nightly\.cron: expected five fields/],
+      [{ cron: "2099-01-01T03:00:00" }, /jobs\.nightly\.cron: expected five fields/],
       [{ timezone: "Mars/Olympus" }, /jobs\.nightly\.timezone: expected a zone/],
     ] as const) {
       const { shop } = await openWith(job);

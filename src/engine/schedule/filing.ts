@@ -17,13 +17,18 @@ const userHome = ({ env }: Line): string => env.HOME ?? env.USERPROFILE ?? "";
 const broken = (because: string): Refusal =>
   new Refusal(because, 'Put it back, or correct "jobs" in the settings.');
 
-/** By its path, or by its folder's name. */
-export function projectOfJob(line: Line, { project }: Job): Project | undefined {
+/** By its path, or else by its folder's name, which several may have. */
+function projectsNamed(line: Line, { project }: Job): Project[] {
   const path = resolve(userHome(line), project.replace(/^~(?=$|[\\/])/, "."));
   const real = existsSync(path) ? realpathSync(path) : path;
   const all = line.store.projects.all();
-  const named = all.filter(({ root }) => basename(root) === project);
-  return all.find(({ root }) => root === real) ?? (named.length === 1 ? named[0] : undefined);
+  const exact = all.find(({ root }) => root === real);
+  return exact ? [exact] : all.filter(({ root }) => basename(root) === project);
+}
+
+export function projectOfJob(line: Line, job: Job): Project | undefined {
+  const [project, other] = projectsNamed(line, job);
+  return other ? undefined : project;
 }
 
 /** Sessions load no skills, so its text goes into the task, and any runner can follow it. */
@@ -57,7 +62,12 @@ function refuseUnfitRole(site: Site, filing: Filing): void {
 
 /** Throws a refusal if its project, workflow, role or skill is gone. */
 export function filingOf(line: Line, job: Job): { site: Site; filing: Filing } {
-  const project = projectOfJob(line, job);
+  const [project, other] = projectsNamed(line, job);
+  if (other)
+    throw new Refusal(
+      `Several projects are called "${job.project}".`,
+      'Give its whole path under "jobs" in the settings.',
+    );
   if (!project)
     throw new Refusal(
       `No project that is set up here is "${job.project}".`,
