@@ -116,6 +116,22 @@ describe("the auto-queue", () => {
     assert.equal(shop.agents.turns.filter(({ role }) => role === "validator").length, 3);
   });
 
+  it("starts no session for what it has queued once it is turned off", async () => {
+    const shop = await withProposals(open, ["Good"]);
+    shop.agents.cast.validator = weighs("approve");
+    shop.agents.cast.builder = (turn) => {
+      shop.settings({ autoQueue: { enabled: false } });
+      return twoRounds(turn);
+    };
+    await shop.settle();
+    assert.deepEqual([shop.states(2), shop.turns(2, "reviewer")], [["waiting"], []]);
+    assert.match(shop.task(2).next, /autoQueue\.enabled/);
+
+    shop.settings({ autoQueue: { enabled: true } });
+    await shop.settle();
+    assert.deepEqual(shop.repo.subjects(), ["Good", "Start"]);
+  });
+
   it("needs a red ballot for a change to a role, whatever the proposal called itself", async () => {
     const shop = await withProposals(open, ["Tidy up", "Another"]);
     shop.agents.cast.validator = weighs("approve");

@@ -10,6 +10,13 @@ import type { Need, Wait } from "../../core/wait";
 import type { Line } from "../line";
 import { keySource } from "./keys";
 
+const AUTO_QUEUE_IS_OFF: Denial = {
+  because: "The line filed this itself, and the auto-queue is now off.",
+  next: "Turn autoQueue.enabled on in the settings, or cancel it.",
+  untilMs: null,
+  isBrief: false,
+};
+
 /** Local midnight, `days` days on. */
 export function midnightMs(nowMs: number, days = 0): number {
   const day = new Date(nowMs);
@@ -51,7 +58,8 @@ export class Capacity {
   }
 
   admit(task: Task, need: Need): Grant<Model> | Denial {
-    const { routing, concurrency, budget } = this.settings;
+    const { routing, concurrency, budget, autoQueue } = this.settings;
+    if (task.isLeashed && !autoQueue.enabled) return AUTO_QUEUE_IS_OFF;
     const route = need.route ?? task.progress.tier.size;
     const wanted = routing[route].filter(({ name }) => !need.avoid?.includes(name));
     // If the settings have changed since, the task wakes and works out its need afresh.

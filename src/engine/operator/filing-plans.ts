@@ -60,6 +60,7 @@ function freeStream({ store, project }: Site, name: string): string {
 
 type Options = {
   generation?: number;
+  isLeashed?: boolean;
   /** Names the stream, if the plan has no title. */
   name: string;
   stream?: string;
@@ -114,8 +115,8 @@ export function filePlan(
     const after = own.length > 0 ? own : options.after;
     const words = { title: clip(task.title, MOST_TITLE_CHARACTERS), body: bodyOf(plan, task) };
     const filing = { ...words, criteria, allow, size, workflow, stream, after, key };
-    const { generation } = options;
-    filed.set(task.number, earlier ?? fileTask(site, { ...filing, generation }));
+    const { generation, isLeashed } = options;
+    filed.set(task.number, earlier ?? fileTask(site, { ...filing, generation, isLeashed }));
   }
   const all = [...filed.values()];
   const fresh = all.filter((task) => !old.includes(task));

@@ -119,6 +119,7 @@ export const refine = command({
       allow,
       workflow: "conversation",
       standsFor: id,
+      generation: task.generation,
       key: `refine ${id}`,
     });
     if (talk.state === "done")
