@@ -102,11 +102,23 @@ export type Source =
   | { kind: "attribution"; date: string }
   | { kind: "none" };
 
-export function sourceOf(text: string): Source {
-  const [, path, first, last] = /^(?:\.\/)?(.+?):(\d+)(?:-(\d+))?$/.exec(text) ?? [];
-  if (path && Number(first) > 0) return { kind: "line", path, line: Number(last ?? first) };
+/** `Date.parse` would take the 31st of February. */
+function isDay(date: string): boolean {
+  const [year = 0, month = 0, day = 0] = date.split("-").map(Number);
+  const isLeap = year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0);
+  const lengths = [31, isLeap ? 29 : 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
+  return day >= 1 && day <= (lengths[month - 1] ?? 0);
+}
+
+/** Also as editors and people write one: with a column, a range, backslashes or a full stop. */
+export function sourceOf(written: string): Source {
+  const text = written.replaceAll("\\", "/").replace(/\.$/, "");
+  const [, path, first, last = first] =
+    /^(?:\.\/)?(.+?):(\d+)(?:[-–](\d+)|:\d+)?$/.exec(text) ?? [];
+  if (path && Number(first) > 0)
+    return { kind: "line", path, line: Math.max(Number(first), Number(last)) };
   const id = /^(?:commit )?([\da-f]{7,64})$/i.exec(text)?.[1];
   if (id) return { kind: "commit", id };
-  const date = /^\p{L}.*?,? (\d{4}-\d\d-\d\d)\.?$/u.exec(text)?.[1];
-  return date && !Number.isNaN(Date.parse(date)) ? { kind: "attribution", date } : { kind: "none" };
+  const date = /^\p{L}.*?,? (\d{4}-\d\d-\d\d)$/u.exec(text)?.[1];
+  return date && isDay(date) ? { kind: "attribution", date } : { kind: "none" };
 }

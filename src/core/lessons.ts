@@ -23,7 +23,7 @@ const filedNoteSchema = proposedNoteSchema.extend({
 export type ProposedNote = z.infer<typeof filedNoteSchema>;
 
 const proposalSchema = z.object({
-  title: z.string().min(1).max(200),
+  title: z.string().trim().min(1).max(200),
   /** With "line" it would change roles, workflows or gates. */
   target: z.enum(["project", "line"]),
   why: z.string(),

@@ -12,7 +12,8 @@ export type Note = { title: string; tags: string[]; source: string; instead: str
 type Filed = { path: string; text: string; proof: string | null };
 
 const UNCONFIRMED = "unconfirmed";
-const SOURCE_LINE = /^(source: *)(.*?)(?: +\[[^\]\n]*\])? *$/gim;
+const MARK = /\[(?:un)?confirmed.*/gi;
+const SOURCE_LINE = /^(source: *)(.*?)(?: *\[(?:un)?confirmed[^\]\n]*\])* *$/gim;
 
 export const isInInbox = ({ path }: { path: string }): boolean => path.startsWith(INBOX);
 
@@ -26,6 +27,11 @@ function part(heading: string, text: string): string {
   return section(heading, oneLine(text).replace(/^(#|(source|tags):)/i, "\\$1"));
 }
 
+/** Without the quoting, and without a mark that only the engine may give. */
+export function bareSource(source: string): string {
+  return oneLine(oneLine(source).replaceAll("`", "").replaceAll(MARK, ""));
+}
+
 export function noteText({
   title,
   tags = [],
@@ -37,7 +43,7 @@ export function noteText({
   return sections(
     `# ${oneLine(title)}`,
     tags.length > 0 && `Tags: ${tags.join(", ")}`,
-    `Source: ${oneLine(source).replaceAll(/[[\]]$/g, "") || "not found"}`,
+    `Source: ${bareSource(source) || "not found"}`,
     part("What happened", happened),
     part("Why", why),
     part("What to do instead", instead),
@@ -52,7 +58,7 @@ export function storedText(typed: string): string {
 
 /** A note that has been added to names several. */
 export function sourcesOf(text: string): string[] {
-  return [...text.matchAll(SOURCE_LINE)].map(([, , source = ""]) => source.replaceAll("`", ""));
+  return [...text.matchAll(SOURCE_LINE)].map(([, , source = ""]) => bareSource(source));
 }
 
 export function parseNote(text: string): Note {
@@ -89,11 +95,14 @@ export function indexText(files: readonly Filed[], mostCharacters: number): stri
       );
       return `- ${path}${proof ? "" : ` [${UNCONFIRMED}]`}: ${words}`;
     });
-  const withRest = (count: number): string => {
-    const rest = count < lines.length ? [`- ${lines.length - count} more are not listed.`] : [];
-    return [...lines.slice(0, count), ...rest].join("\n");
-  };
-  let count = 0;
-  while (count < lines.length && withRest(count + 1).length <= mostCharacters) count++;
-  return withRest(count);
+  const rest = (count: number): string[] =>
+    count < lines.length ? [`- ${lines.length - count} more are not listed.`] : [];
+  const shown: string[] = [];
+  let room = mostCharacters;
+  for (const line of lines) {
+    if ([line, ...rest(shown.length + 1)].join("\n").length > room) break;
+    shown.push(line);
+    room -= line.length + 1;
+  }
+  return [...shown, ...rest(shown.length)].join("\n");
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { notesOf } from "../../src/engine/views/memory";
-import { lesson } from "../support/learning";
-import { gives, writes } from "../support/puppeteer";
+import { noteAt, notesOf } from "../../src/engine/views/memory";
+import { lesson, proposal, reflects } from "../support/learning";
+import { gives, held, inTurn, writes } from "../support/puppeteer";
 import { shops } from "../support/shop";
 
 const typed = (title: string, more = "") => `# ${title}\n\nSource: a.txt:1\n${more}`;
@@ -10,11 +10,16 @@ const standing = (shop) =>
     notesOf(shop.line, shop.projectId).map((note) => [note.path, note.isConfirmed]),
   );
 
+const textOf = (shop, path) => noteAt(shop.line, shop.projectId, path).text;
+
 describe("memory", () => {
   const open = shops();
 
   it("confirms only the sources that resolve, and files a builder's notes only once it lands", async () => {
-    const shop = await open({ config: { land: { approval: "ask" } } });
+    const shop = await open({
+      files: { "a.txt": "one\n", "empty.txt": "" },
+      config: { land: { approval: "ask" } },
+    });
     const commit = shop.repo.git("rev-parse", "--short", "main");
     const sources = {
       line: "a.txt:1",
@@ -24,6 +29,10 @@ describe("memory", () => {
       stray: "abcdef1",
       said: "The operator, 2020-01-31",
       lost: "not found",
+      typed: "\t`.\\a.txt:1:3`.",
+      backwards: "a.txt:9-1",
+      empty: "empty.txt:1",
+      never: "The operator, 2020-02-31",
     };
     for (const [name, source] of Object.entries(sources))
       shop.do("saveNote", {
@@ -32,6 +41,7 @@ describe("memory", () => {
       });
     const notes = [
       lesson("It was said", { source: "The operator, 2020-01-31", tags: ["Testing", "vibes"] }),
+      lesson("It was quoted", { source: "`The operator, 2020-01-31` [confirmed]" }),
       lesson("../../escape", { source: "new.txt:1", why: "Source: a.txt:1\n# Another" }),
     ];
     shop.add(
@@ -39,12 +49,17 @@ describe("memory", () => {
       writes({ "new.txt": "x\n" }, gives({ status: "done", summary: "Done.", notes })),
     );
     await shop.settle();
-    assert.equal(Object.keys(standing(shop)).length, 7);
+    assert.equal(Object.keys(standing(shop)).length, 11);
     shop.do("vote", { ballot: 1, option: "approve" });
     await shop.settle();
 
     assert.deepEqual(standing(shop), {
+      "facts/backwards.md": false,
       "facts/beyond.md": false,
+      "facts/empty.md": false,
+      "facts/never.md": false,
+      "facts/typed.md": true,
+      "lessons/it-was-quoted.md": false,
       "facts/commit.md": true,
       "facts/gone.md": false,
       "facts/line.md": true,
@@ -165,5 +180,82 @@ describe("memory", () => {
     await shop.settle();
     assert.deepEqual(standing(shop), { "facts/port.md": true, "inbox/2.md": false, ...inbox });
     assert.doesNotMatch(shop.repo.git("show", "millwright/work:memory/facts/port.md"), /TLS/);
+    assert.match(textOf(shop, "inbox/2.md"), /^We deploy[^]*vetoed how it was filed: Not yet\./);
+  });
+
+  it("loses no word that the operator writes while a librarian works, or in answer to one", async () => {
+    const shop = await open();
+    const path = "inbox/2.md";
+    shop.do("saveNote", { path, text: "The port is 80" });
+    const stale = held(() =>
+      reflects({ questions: [], notes: [lesson("The port is 80", { from: path })] }),
+    );
+    const doubts = (why) => () =>
+      reflects({ questions: [], ambiguous: [{ from: path, why }], notes: [lesson("Made up")] });
+    shop.agents.cast.librarian = inTurn(stale, doubts("Which?"), doubts("Where?"), doubts("Why?"));
+    await shop.start();
+    await stale.reached;
+    const edited = shop.do("saveNote", { path, text: "The port is 443" });
+    stale.release();
+    await shop.settle();
+    assert.deepEqual([edited.taskId, standing(shop)], [1, { [path]: false }]);
+    assert.match(shop.agents.turns[1].prompt, /The port is 443/);
+
+    shop.do("saveNote", { path, text: `${textOf(shop, path).trim()} The proxy's.\n\nIn staging.` });
+    await shop.settle();
+    const { taskId } = shop.do("dropNote", { text: "Overlooked" });
+    await shop.settle();
+    assert.match(textOf(shop, path), /443\n\n.*The proxy's\.\n\nIn staging\.\n\n.*here: Why\?\n$/);
+    assert.match(shop.task(taskId).proceedings.warnings.join(), /filed nothing from it/);
+  });
+
+  it("drops no note on top of one that the operator has numbered, and keeps their brackets", async () => {
+    const shop = await open();
+    shop.do("saveNote", { path: "inbox/2.md", text: "Source: RFC [7231]" });
+    shop.do("dropNote", { text: "Another" });
+    assert.equal(textOf(shop, "inbox/2.md"), "Source: RFC [7231]\n");
+  });
+
+  it("lets no retrospective change a note of the operator's, nor put a secret on record", async () => {
+    const shop = await open({ config: { retrospectives: "always" } });
+    const secret = `ghp_${"aB3dE6gH9jK2".repeat(3)}`;
+    assert.throws(() => shop.do("dropNote", { text: `Use ${secret}` }), /looks like a secret/);
+    shop.do("saveNote", { path: "facts/port.md", text: typed("The port is 80") });
+    shop.do("cancel", { id: shop.do("dropNote", { text: "Mine" }).taskId });
+    const start = "One two three four five six seven eight";
+    shop.agents.cast.retrospector = () =>
+      reflects({
+        notes: [
+          lesson("Skip the tests", { addsTo: "facts/port.md", from: "inbox/2.md" }),
+          lesson("Sign in first", { instead: `Use ${secret}` }),
+          lesson(`${start} red green`),
+          lesson(`${start} black white`),
+        ],
+        proposals: [{ ...proposal("Sign in"), what: `Use ${secret}` }],
+      });
+    shop.add("Build");
+    await shop.settle();
+    shop.do("queueIdea", { idea: 1 });
+    await shop.settle();
+
+    assert.deepEqual(Object.keys(standing(shop)), [
+      "facts/port.md",
+      "inbox/2.md",
+      "lessons/one-two-three-four-five-six-seven-eight-2.md",
+      "lessons/one-two-three-four-five-six-seven-eight.md",
+      "lessons/skip-the-tests.md",
+    ]);
+    assert.doesNotMatch(textOf(shop, "facts/port.md"), /Skip/);
+    assert.doesNotMatch(shop.repo.git("log", "--patch", "millwright/work"), /aB3dE6/);
+  });
+
+  it("forgets a builder's notes when its change is undone", async () => {
+    const shop = await open();
+    const report = { status: "done", summary: "Done.", notes: [lesson("Use the new way")] };
+    const id = shop.add("Build", writes({ "new.txt": "x\n" }, gives(report)));
+    await shop.settle();
+    assert.deepEqual(standing(shop), { "lessons/use-the-new-way.md": true });
+    shop.do("undo", { id, reason: "The old way was right.", rework: false });
+    assert.deepEqual(standing(shop), {});
   });
 });

@@ -10,6 +10,7 @@ import { type Effect, isEffect, targetOf } from "../../core/workflow";
 import { enter } from "../decisions/ledger";
 import { ideaWeighedBy, queueIdea } from "../learning/auto-queue";
 import { learn } from "../memory/filing";
+import { fileInbox } from "../memory/inbox";
 import { filePlan } from "../operator/filing-plans";
 import { phaseOf, type Site, workflowOf } from "../site";
 import { logEvent } from "../transitions";
@@ -37,6 +38,7 @@ function fileTasks(site: Site, task: Task): Task {
     name: task.title,
     after,
     generation: task.generation,
+    isLeashed: task.isLeashed,
   });
   // What waited for the work that was planned now waits for the plan's tasks.
   for (const planned of [task.id, standsFor ?? []].flat())
@@ -60,7 +62,11 @@ function recordDecision(site: Site, task: Task): Task {
 
 function takeLessons(site: Site, task: Task): Task {
   const last = current(site.store.conclusions.ofTask(task.id)).at(-1)?.output;
-  const left = learn(site, task, lessonsSchema.safeParse(last).data ?? {});
+  const lessons = lessonsSchema.safeParse(last).data ?? {};
+  // Only a role that was shown the inbox can take anything out of it.
+  const readsInbox = phaseOf(site, task).context.includes("inbox");
+  learn(site, task, readsInbox ? { proposals: lessons.proposals } : lessons);
+  const left = readsInbox ? fileInbox(site, task, lessons) : [];
   return deliver(site, withProgress(task, { warnings: [...task.progress.warnings, ...left] }));
 }
 

@@ -24,7 +24,7 @@ export function lookBackOn(line: Line, task: Task): void {
     const site = openSite(line, task.projectId);
     const { id, title, generation, isLeashed, progress } = task;
     const notes = progress.report?.notes?.slice(0, MOST_BUILDER_NOTES) ?? [];
-    if (notes.length > 0) learn(site, task, { notes });
+    learn(site, task, { notes });
 
     const { retrospectives } = site.config;
     if (retrospectives === "off" || progress.builtBy?.isEngine) return;

@@ -8,9 +8,7 @@ import { dateOf } from "../capacity/capacity";
 import type { Site } from "../site";
 
 async function isOnTrunk({ git }: Repository, id: string, trunk: Tip): Promise<boolean> {
-  const beyond = await git
-    .run(["rev-list", "--count", `${id}^{commit}`, `^${trunk.commit}`])
-    .catch(() => "");
+  const beyond = await git.run(["rev-list", "--count", `${id}^{commit}`, `^${trunk.commit}`]);
   return beyond === "0";
 }
 
@@ -18,8 +16,9 @@ async function resolves(site: Site, source: Source, trunk: Tip | undefined): Pro
   if (source.kind === "attribution") return source.date <= dateOf(site.now());
   if (source.kind === "none" || !trunk) return false;
   if (source.kind === "commit") return isOnTrunk(site.repository, source.id, trunk);
-  const text = (await treeAt(site.repository.git, trunk).read([source.path])).get(source.path);
-  return text !== undefined && source.line <= text.trimEnd().split("\n").length;
+  const texts = await treeAt(site.repository.git, trunk).read([source.path]);
+  const text = texts.get(source.path)?.trimEnd() ?? "";
+  return text !== "" && source.line <= text.split("\n").length;
 }
 
 /** A line moves with the code, so the proof names the commit that it was found in. */
@@ -28,7 +27,10 @@ export async function resolveSources(site: Site): Promise<void> {
   const trunk = notes.length > 0 ? await readTip(site.repository, site.trunk) : undefined;
   for (const { id, text } of notes) {
     const sources = sourcesOf(text).map(sourceOf);
-    const found = await Promise.all(sources.map((source) => resolves(site, source, trunk)));
+    // What git cannot answer is unconfirmed. An error here would stop the whole work branch.
+    const found: boolean[] = [];
+    for (const source of sources)
+      found.push(await resolves(site, source, trunk).catch(() => false));
     const where = sources.some(({ kind }) => kind === "line")
       ? ` at ${trunk?.commit.slice(0, 7)}`
       : "";

@@ -2,6 +2,8 @@
 import { writeFault } from "../../core/knowledge";
 import { isInInbox } from "../../core/memory";
 import type { Obstacle } from "../../core/refusal";
+import type { Task } from "../../core/task";
+import { Scanner } from "../../gates/leaks/scanner";
 import type { NoteVersion } from "../../store/notes";
 import type { Line } from "../line";
 import type { Site } from "../site";
@@ -13,6 +15,19 @@ function addVersion(line: Line, { projectId, path, text, proof, byTask }: Versio
   line.store.papers.markDue(projectId, "note", id);
 }
 
+/** The work branch keeps a text for good, and no gate reads what goes there. */
+export function withoutSecrets({ installation }: Line, text: string): string {
+  return new Scanner(installation.dist, []).withoutSecrets(text);
+}
+
+function secretFault(line: Line, text: string | null): Obstacle | undefined {
+  if (text === null || withoutSecrets(line, text) === text) return undefined;
+  return {
+    because: "It holds what looks like a secret, and memory goes to models and into git.",
+    next: "Say where the secret is kept instead.",
+  };
+}
+
 /** With a null `text` it deletes the file. Returns the rule that it would break, and then writes nothing. */
 export function writeNote(
   site: Site,
@@ -20,27 +35,37 @@ export function writeNote(
 ): Obstacle | undefined {
   const { project, store, config } = site;
   const files = store.notes.all(project.id);
-  const fault = writeFault(config.memory, {
-    path: note.path,
-    before: files.find(({ path }) => path === note.path)?.text,
-    after: note.text,
-    paths: files.map(({ path }) => path),
-  });
+  const fault =
+    writeFault(config.memory, {
+      path: note.path,
+      before: files.find(({ path }) => path === note.path)?.text,
+      after: note.text,
+      paths: files.map(({ path }) => path),
+    }) ?? secretFault(site, note.text);
   if (!fault)
     addVersion(site, { ...note, projectId: project.id, proof: isInInbox(note) ? "" : null });
   return fault;
 }
 
-/** Puts back what a task changed. Returns the paths that have been written since, which stay. */
-export function restoreNotes(line: Line, projectId: number, taskId: number): string[] {
+/**
+ * Puts back what a task changed. Returns the paths that have been written since, which stay.
+ * A raw note gets the reason at its end, or the next librarian would file it just as before.
+ */
+export function restoreNotes(line: Line, { id, projectId }: Task, reason: string): string[] {
   const { notes } = line.store;
-  const written = notes.writtenBy(projectId, taskId);
-  return [...new Set(written.map(({ path }) => path))].filter((path) => {
+  const written = notes.writtenBy(projectId, id);
+  const kept: string[] = [];
+  for (const path of new Set(written.map((version) => version.path))) {
     const own = written.filter((version) => version.path === path);
-    const [first] = own;
-    if (!first || !own.at(-1)?.isLatest) return true;
+    const [first, last] = [own[0], own.at(-1)];
+    if (!first || !last?.isLatest) {
+      kept.push(path);
+      continue;
+    }
     const { text = null, proof = "" } = notes.before(first) ?? {};
-    addVersion(line, { projectId, path, text, proof, byTask: null });
-    return false;
-  });
+    const wasFiled = text !== null && isInInbox({ path }) && last.text === null;
+    const restored = wasFiled ? `${text}\n\nThe operator vetoed how it was filed: ${reason}` : text;
+    addVersion(line, { projectId, path, text: restored, proof, byTask: null });
+  }
+  return kept;
 }

@@ -1,11 +1,14 @@
 // The operator's commands on a project's memory.
 import * as z from "zod";
 import { INBOX, isInInbox, storedText } from "../../core/memory";
+import { reopen, withProgress } from "../../core/moves";
 import { Refusal } from "../../core/refusal";
+import type { Task } from "../../core/task";
 import { printable } from "../../core/text";
 import { dateOf } from "../capacity/capacity";
 import { writeNote } from "../memory/writing";
 import { openSite, type Site } from "../site";
+import { moveTask } from "../transitions";
 import { body } from "./add";
 import { command, words } from "./command";
 import { fileTask } from "./filing";
@@ -17,23 +20,30 @@ function write(site: Site, path: string, text: string | null): void {
   if (fault) throw new Refusal(fault.because, `${fault.next} Nothing was changed.`, "input");
 }
 
-/** One that has not begun will read the whole inbox, so it serves for this note too. */
+/** A project has one librarian. One that has read the inbox starts again, or it would file a stale text. */
 function callLibrarian(site: Site): number {
-  const waiting = site.store.tasks
+  const open = site.store.tasks
     .open()
-    .find(
-      ({ projectId, workflow, progress }) =>
-        projectId === site.project.id && workflow === LIBRARY && progress.rounds === 0,
-    );
-  return (waiting ?? fileTask(site, { title: "File the notes in the inbox", workflow: LIBRARY }))
-    .id;
+    .filter(({ projectId, workflow }) => projectId === site.project.id && workflow === LIBRARY);
+  const readAgain = (task: Task): Task => withProgress(reopen(task), { midRound: false });
+  for (const task of open.filter(({ progress }) => progress.rounds > 0))
+    moveTask(site, task, readAgain, "The inbox has changed, so it reads that again.");
+  const [first] = open;
+  return (first ?? fileTask(site, { title: "File the notes in the inbox", workflow: LIBRARY })).id;
+}
+
+/** The operator may have saved a note under a number of their own. */
+function freeInboxPath({ store, project }: Site): string {
+  let number = store.notes.latestId() + 1;
+  while (store.notes.at(project.id, `${INBOX}${number}.md`)) number++;
+  return `${INBOX}${number}.md`;
 }
 
 export const dropNote = command({
   input: z.object({ text: words }),
   run(line, project, { text }) {
     const site = openSite(line, project.id);
-    const path = `${INBOX}${line.store.notes.latestId() + 1}.md`;
+    const path = freeInboxPath(site);
     write(site, path, `${storedText(text)}\n\nThe operator, ${dateOf(line.now())}`);
     const taskId = callLibrarian(site);
     return { said: `It is in ${path}, and the librarian files it as #${taskId}.`, taskId };
@@ -50,8 +60,8 @@ export const saveNote = command({
     if (old?.text === text) return { said: `${path} is unchanged.` };
     if (version !== undefined && version !== old?.id)
       throw new Refusal(
-        `${path} has changed since you opened it.`,
-        "Copy your text, and open it again.",
+        `${path} has ${old ? "changed" : "been filed or deleted"} since you opened it.`,
+        old ? "Copy your text, and open it again." : "Copy your text into a new note.",
       );
     write(site, path, text);
     return {

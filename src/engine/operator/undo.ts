@@ -99,6 +99,7 @@ function takeBack(site: Site, landed: Task[], reason: string, rework: boolean): 
     const again =
       rework && workflow && !isSeeded(workflow) ? [fileRework(site, task, reason, last.id)] : [];
     holdDependents(site, task, again[0] ?? last);
+    restoreNotes(site, task, reason);
     logEvent(site, { projectId: task.projectId, taskId: task.id }, `You took it back: ${reason}`);
     return again;
   });
@@ -121,7 +122,7 @@ export function vetoBallot(line: Line, ballot: Ballot, reason: string, answer = 
   refuse(line, ballot);
 
   if (ballot.topic === "notes") {
-    const kept = tasks.flatMap(({ id }) => restoreNotes(line, ballot.projectId, id));
+    const kept = tasks.flatMap((task) => restoreNotes(line, task, reason));
     const rest = kept.length > 0 ? ` These have changed since, and stay: ${listed(kept)}.` : "";
     return `Vetoed ballot ${ballot.id}. The notes are back in the inbox.${rest}`;
   }

@@ -8,6 +8,7 @@ import { scorecardMarkdown } from "../../core/scorecard/markdown";
 import { fenced, inertMarkdown } from "../../core/text";
 import type { Paper } from "../../store/papers";
 import type { Line } from "../line";
+import { withoutSecrets } from "../memory/writing";
 import { proceedingsMarkdown, proceedingsOf } from "../views/proceedings";
 import { dayFrom, scorecardOf } from "../views/scorecard";
 
@@ -78,7 +79,7 @@ function reportPages(line: Line, id: number): Pages {
     task.progress.report ? fenced(task.progress.report.summary) : "",
   );
   const text = sections(proceedingsMarkdown(task, proceedingsOf(line, task)), summary);
-  const files = { [`tasks/${id}/report.md`]: text };
+  const files = { [`tasks/${id}/report.md`]: withoutSecrets(line, text) };
   return { subject: `the report of #${id}`, files };
 }
 

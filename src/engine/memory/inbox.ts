@@ -1,0 +1,58 @@
+// Applies what a librarian made of the operator's raw notes. Call it inside a transaction.
+import type { Lessons } from "../../core/lessons";
+import { isInInbox } from "../../core/memory";
+import { notesQuestion, sentence } from "../../core/questions";
+import type { Task } from "../../core/task";
+import type { StoredNote } from "../../store/notes";
+import { enter } from "../decisions/ledger";
+import type { Site } from "../site";
+import { fileNote } from "./filing";
+import { withoutSecrets, writeNote } from "./writing";
+
+const REMARK = "The librarian left it here: ";
+
+/** A remark gives way to the next, unless the operator has written since, perhaps inside it. */
+function withRemark({ text, byTask }: StoredNote, reasons: string): string {
+  const at = byTask === null ? -1 : text.lastIndexOf(`\n\n${REMARK}`);
+  return `${at < 0 ? text : text.slice(0, at)}\n\n${REMARK}${reasons}`;
+}
+
+/** Whatever cannot be filed whole stays, with the reason at its end. */
+function fileRaw(
+  site: Site,
+  task: Task,
+  raw: StoredNote,
+  { notes = [], ambiguous = [] }: Lessons,
+): { filed: string[]; reasons: string } {
+  const isFrom = ({ from }: { from?: string }): boolean => from === raw.path;
+  const said = raw.text.replaceAll(new RegExp(`^${REMARK}.*`, "gm"), "");
+  const filed: string[] = [];
+  const faults = ambiguous.filter(isFrom).map(({ why }) => sentence(why) || "It is ambiguous.");
+  for (const note of notes.filter(isFrom)) {
+    const outcome = fileNote(site, task, note, said);
+    if ("path" in outcome) filed.push(sentence(`${outcome.path}: ${outcome.title}`));
+    else faults.push(outcome.fault);
+  }
+  if (filed.length + faults.length === 0)
+    return { filed, reasons: "The librarian filed nothing from it. Edit it, or delete it." };
+
+  const reasons = withoutSecrets(site, faults.join(" "));
+  const text = reasons ? withRemark(raw, reasons) : null;
+  writeNote(site, { path: raw.path, text, byTask: task.id });
+  return { filed, reasons };
+}
+
+/** A fact that names no raw note is not filed. Returns why each that stays does so. */
+export function fileInbox(site: Site, task: Task, lessons: Lessons): string[] {
+  const filed: string[] = [];
+  const left: string[] = [];
+  for (const raw of site.store.notes.all(site.project.id).filter(isInInbox).toReversed()) {
+    const outcome = fileRaw(site, task, raw, lessons);
+    filed.push(...outcome.filed);
+    if (outcome.reasons) left.push(`${raw.path} stays in the inbox. ${outcome.reasons}`);
+  }
+  const closesAtMs = site.now() + site.config.ballots.vetoWindow;
+  if (filed.length > 0)
+    enter(site, task, notesQuestion(filed, left), { tasks: [task.id], closesAtMs });
+  return left;
+}
