@@ -1,7 +1,8 @@
-// The demo's scripted builder, reviewer and architect, run through the `command` runner.
+// The demo's scripted agents, run through the `command` runner.
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Lessons } from "../../core/lessons";
 import type { BuilderReport, Review, Triage } from "../../core/reports";
 import { demoTasks, type Round, settling } from "./script";
 
@@ -43,9 +44,15 @@ async function advise(round: Round | undefined): Promise<Triage> {
   return advice;
 }
 
+async function reflect(round: Round | undefined): Promise<Lessons & { summary: string }> {
+  const summary = round?.lessons?.notes?.[0]?.title ?? "Nothing here is worth keeping.";
+  await tell(summary);
+  return { summary, ...round?.lessons };
+}
+
 function roundOf(title: string): Round | undefined {
   if (title.startsWith("Settle: ")) return settling;
-  const original = title.replace(/^(Rework #\d+: )+/, "");
+  const original = title.replace(/^((Rework|Look back on) #\d+: )+/, "");
   const rounds = demoTasks.find((task) => task.title === original)?.rounds ?? [];
   const last = rounds.at(-1);
   // A rework starts from nothing, and builds what the task came to in the end.
@@ -56,7 +63,8 @@ async function main(): Promise<void> {
   const heading = new RegExp(`^# Task ${MILLWRIGHT_TASK}: (.*)$`, "m");
   const [, title = ""] = heading.exec(readFileSync(0, "utf8")) ?? [];
   await tell(`This ${MILLWRIGHT_ROLE} is a script. No model is called.`);
-  const play = { builder: build, architect: advise }[MILLWRIGHT_ROLE ?? ""] ?? review;
+  const roles = { builder: build, architect: advise, retrospector: reflect };
+  const play = new Map(Object.entries(roles)).get(MILLWRIGHT_ROLE ?? "") ?? review;
   const output = await play(roundOf(title));
   writeFileSync(MILLWRIGHT_RESULT, JSON.stringify({ output, costUsd: 0 }));
 }

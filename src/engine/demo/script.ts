@@ -1,4 +1,5 @@
 // The demo's tasks, and what its scripted agents do in each round of them.
+import type { Lessons } from "../../core/lessons";
 import type { BuilderReport, Review, Triage } from "../../core/reports";
 import {
   ADDS_UP,
@@ -24,6 +25,8 @@ export type Round = Pick<BuilderReport, "summary" | "decisions" | "notVerified">
   citations?: Review["criteria"];
   /** The architect's. */
   advice?: Triage;
+  /** The retrospective's, once this round has landed. */
+  lessons?: Lessons;
 };
 
 type DemoTask = {
@@ -37,6 +40,15 @@ type DemoTask = {
 const GUARD =
   '  if (percent < 0 || percent > 100) throw new RangeError("percent must be 0 to 100");\n';
 const UNSAID = "The comment does not say that it rounds.";
+
+const QUANTITY_IS_OPTIONAL = {
+  title: "An item may have no quantity",
+  tags: ["product"],
+  happened: "Multiplying by it gave NaN, and a check sent the change back.",
+  why: "Single items are stored without one.",
+  instead: "Count such an item once.",
+  source: "src/total.mjs:2",
+};
 
 export const demoTasks: DemoTask[] = [
   {
@@ -133,6 +145,7 @@ export const demoTasks: DemoTask[] = [
           "src/total.mjs": total("item.cents * (item.quantity ?? 1)"),
           "test/total.test.mjs": testOf("total", `${ADDS_UP}\n\n${COUNTS}`),
         },
+        lessons: { notes: [QUANTITY_IS_OPTIONAL] },
       },
     ],
   },

@@ -111,7 +111,11 @@ function recordOf(
   const route = role.route ? `On the ${role.route} route.` : `Sized ${size}. ${because}`;
   return {
     key: keyOf(task, name),
-    activity: round > 1 ? `${role.activity} round ${round}` : role.activity,
+    // A conclusion's round is only its place in the exchange, and no second try.
+    activity:
+      round > 1 && !["conclusion", "plan"].includes(role.output)
+        ? `${role.activity} round ${round}`
+        : role.activity,
     role: role.name,
     edits: role.access === "edit",
     channel: channel.name,
