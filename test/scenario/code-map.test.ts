@@ -82,6 +82,13 @@ describe("the code map", function () {
     assert.deepEqual(await map(shop, "uses", '" OR *'), { places: [], more: 0 });
   });
 
+  it("leaves a word that thousands of files hold out of a slice", async () => {
+    const copies = Array.from({ length: 2001 }, (_, at) => [`${at}.js`, "everywhere();\n"]);
+    const shop = await open({ files: { ...Object.fromEntries(copies), "a.js": "seldom();\n" } });
+    const slice = await map(shop, "slice", "everywhere seldom");
+    assert.deepEqual(slice, [{ path: "a.js", definitions: [] }]);
+  });
+
   it("parses only new blobs as trunk moves, and forgets what is gone", async () => {
     const shop = await open({ files });
     assert.equal((await map(shop)).parsed, 10);

@@ -155,6 +155,12 @@ export class MapCache {
     return typeof json === "string" ? columns[name].parse(JSON.parse(json)) : undefined;
   }
 
+  /** Those of the terms that at most so many files hold. It ranks nothing, so it is quick. */
+  rareAmong(index: Index, terms: string[], mostFiles: number): string[] {
+    const beyond = this.sqlite.prepare(`SELECT 1 FROM ${index}(?) LIMIT 1 OFFSET ${mostFiles}`);
+    return terms.filter((term) => beyond.get(`"${term}"`) === undefined);
+  }
+
   /** The files that hold any of the terms, the best first by BM25. */
   search(index: Index, terms: string[], most: number): { path: string; score: number }[] {
     if (terms.length === 0) return [];

@@ -9,6 +9,8 @@ import { type Index, INDEXES, type MapCache } from "./cache";
 export const SLICE_FILES = 5;
 const DEFINITIONS_PER_FILE = 6;
 const CANDIDATES = 300;
+/** A word in more files tells little, and ranking them all would stall the engine. */
+const MOST_FILES_PER_TERM = 2000;
 const LONGEST_LINE = 400;
 
 /** Tuned on real commits. docs/code-map.md says on which. */
@@ -55,9 +57,11 @@ export function sliceOf(cache: MapCache, text: string, testPaths: readonly strin
   ];
   const scores = new Map<string, number>();
   for (const index of INDEXES)
-    for (const { terms, weight } of parts)
-      for (const { path, score } of cache.search(index, terms, CANDIDATES))
+    for (const { terms, weight } of parts) {
+      const rare = cache.rareAmong(index, terms, MOST_FILES_PER_TERM);
+      for (const { path, score } of cache.search(index, rare, CANDIDATES))
         scores.set(path, (scores.get(path) ?? 0) + score * weight * WEIGHTS[index]);
+    }
 
   const isProduct = productMatcher(testPaths);
   const terms = parts.flatMap((part) => part.terms);
