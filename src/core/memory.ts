@@ -63,9 +63,11 @@ export function sourcesOf(text: string): string[] {
 
 export function parseNote(text: string): Note {
   const tags = [...text.matchAll(/^tags: *(.*)$/gim)].flatMap(([, list = ""]) => list.split(","));
-  const advice = [...text.matchAll(/^#+ what to do instead *\n+([^#].*(?:\n[^#\n].*)*)/gim)];
+  const advice = [
+    ...text.matchAll(/^#+\swhat\sto\sdo\sinstead[^\S\n]*\n+([^#].*(?:\n[^#\n].*)*)/gim),
+  ];
   return {
-    title: oneLine(/^# +(.*)$/m.exec(text)?.[1] ?? ""),
+    title: oneLine(/^#[^\S\n]+(.*)$/m.exec(text)?.[1] ?? ""),
     tags: tags.map((tag) => tag.trim().toLowerCase()).filter(Boolean),
     source: sourcesOf(text).join("; "),
     instead: oneLine(advice.at(-1)?.[1] ?? ""),

@@ -37,7 +37,7 @@ describe("memory", () => {
     for (const [name, source] of Object.entries(sources))
       shop.do("saveNote", {
         path: `facts/${name}.md`,
-        text: `# ${name}\nSource: ${source} [confirmed]`,
+        text: `#\u00A0${name}\nSource: ${source} [confirmed]`,
       });
     const notes = [
       lesson("It was said", { source: "The operator, 2020-01-31", tags: ["Testing", "vibes"] }),
