@@ -32,7 +32,7 @@ export class Keyboard {
   get help(): string | undefined {
     if (!this.#isInteractive) return undefined;
     const leaving = this.options.detachesOnInterrupt ? "Ctrl+C" : "Closing this terminal";
-    return `Ctrl+R sends the builder a message. ${leaving} only stops watching.`;
+    return `Ctrl+R sends the task a message. ${leaving} only stops watching.`;
   }
 
   print(styledText: string): void {

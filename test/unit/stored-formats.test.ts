@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { openLine, storeFile } from "../../src/engine/line";
 import { openIdeas } from "../../src/engine/views/backlog";
+import { noteAt } from "../../src/engine/views/memory";
 import { listTasks, showTask } from "../../src/engine/views/tasks";
 import { openHome } from "../../src/system/home";
 import { installationAt } from "../../src/system/installation";
@@ -51,6 +52,8 @@ describe("a store that an earlier release wrote", () => {
       assert.equal(openIdeas(line, 1)[0].task, 7);
       assert.match(tasks[6].proceedings.plan, /1\. \[ \] Index names/);
       assert.deepEqual([tasks[8].parent, tasks[7].proceedings.entries.length], [8, 2]);
+      assert.match(noteAt(line, 1, "facts/cents.md").text, /price\.txt:1 \[confirmed at/);
+      assert.equal(line.store.jobs.get("nightly").schedule, "0 3 1 1 * UTC");
       assert.deepEqual(line.store.footprints.of(1).paths, ["price.txt"]);
       assert.equal(line.store.messages.hasUnheardNote(5), true);
       assert.equal(line.store.projects.get(1).paused, true);

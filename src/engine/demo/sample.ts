@@ -71,8 +71,8 @@ export const EARNS = `test("earns a point a dollar", () => {
 export const sampleFiles = {
   "README.md": `# Corner shop
 
-A sample project for Millwright's demo. The engine, git and the checks are real. The builder, the
-reviewer and the architect are scripts: no model is called and nothing is billed.
+A sample project for Millwright's demo. The engine, git and the checks are real. The agents
+are scripts: no model is called and nothing is billed.
 `,
   "src/total.mjs": total("item.cents"),
   "test/total.test.mjs": testOf("total", ADDS_UP),
