@@ -132,6 +132,18 @@ describe("the auto-queue", () => {
     assert.deepEqual(shop.repo.subjects(), ["Good", "Start"]);
   });
 
+  it("holds self-filed work to its dollars on a subscription, and the operator's own to none", async () => {
+    const shop = await withProposals(open, ["Good"]);
+    const puppet = { runner: "command", command: shop.agents.command, billing: "subscription" };
+    shop.settings({ channels: { puppet }, autoQueue: { enabled: true, dailyUsd: 0.05 } });
+    shop.agents.cast.validator = weighs("approve");
+    await shop.settle();
+    const own = shop.add("Mine");
+    await shop.settle();
+    assert.deepEqual(shop.states(2, own), ["waiting", "done"]);
+    assert.match(shop.task(2).reason, /budget for self-filed work of \$0\.05 is spent/);
+  });
+
   it("needs a red ballot for a change to a role, whatever the proposal called itself", async () => {
     const shop = await withProposals(open, ["Tidy up", "Another"]);
     shop.agents.cast.validator = weighs("approve");
