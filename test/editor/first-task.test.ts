@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { proposal } from "../support/learning";
 import { needs } from "../support/needs";
 import { claudeBinary, type ModelRequest, type ScriptedModel } from "../support/scripted-model";
 import { startScriptedModel, type Step } from "../support/scripted-model";
@@ -34,6 +35,7 @@ describe("a first task, in the packaged extension with the real Claude Code", fu
     [report({ verdict: "REVISE", findings: [{ path: "greet.js", line: 1, problem: FINDING }] })],
     [write('exports.greet = (name) => `Hello, ${name || "friend"}`;'), done],
     [report({ verdict: "APPROVED", findings: [] })],
+    [report({ summary: "An edge was missed.", proposals: [proposal("Test empty input")] })],
   ];
   const started = () => [...new Set(model?.requests.map(({ session }) => session))];
   const respond = async ({ session, turn }: ModelRequest) => {
@@ -94,6 +96,7 @@ describe("a first task, in the packaged extension with the real Claude Code", fu
     await ui.screenshot("terminal");
     letBuilderFinish();
 
+    await ui.sees(ui.row("Test empty input"), "proposed after #1");
     await ui.sees(ui.row(TITLE), "2 rounds");
     assert.deepEqual(repo.subjects(), [TITLE, "Start"]);
     assert.match(repo.read("greet.js"), /friend/);

@@ -1,5 +1,6 @@
 // Runs the production engine one turn at a time, kills it, and starts the next one.
 import type { Line } from "../../src/engine/line";
+import { stopMappers } from "../../src/engine/map/upkeep";
 import { Engine } from "../../src/engine/tick/engine";
 import { GitTurns } from "./git-turns";
 import type { Journal } from "./journal";
@@ -91,6 +92,9 @@ export class EngineHost {
 
   async #bury({ life, line, engine }: Process) {
     life.isOver = true;
+    await this.#git.abandon(death);
+    // A step that hears its git fail starts the map's parser, which a real death takes along.
+    await stopMappers(line);
     await this.#git.abandon(death);
     await engine?.quiet();
     line.close();
