@@ -24,7 +24,7 @@ describe("Millwright installed outside its checkout", function () {
       env: pit.env,
       encoding: "utf8",
     });
-    assert.equal(printed.match(/Landed on main/g).length, 3);
+    assert.equal(printed.match(/Landed on main/g).length, 6);
   }
 
   it("lands the demo's tasks, from npm pack", () => {
