@@ -65,7 +65,7 @@ describe("real project shapes, with the sandbox on", () => {
         install(turn.cwd);
         return reply;
       },
-      { after: [change] },
+      { after: [change], allow: ["package:packages/extra"] },
     );
     await shop.settle();
 

@@ -50,6 +50,9 @@ function environmentFor({ env, spec }: Session, keyVariable: string): Record<str
 
 /** Where its sandbox cannot start, every command fails unseen and Codex still gives a verdict. */
 function afterTryingSandbox(program: Program): Program {
+  // Its sandbox needs this folder, which Codex cannot make from inside ours.
+  if (process.platform === "linux")
+    mkdirSync(`/tmp/codex-daemon-${process.getuid?.()}`, { recursive: true, mode: 0o700 });
   const script = `"$0" sandbox -- /bin/sh -c : </dev/null || exit ${NO_SANDBOX_CODE}; exec "$0" "$@"`;
   return { ...program, file: "/bin/sh", args: ["-c", script, program.file, ...program.args] };
 }
