@@ -12,10 +12,10 @@ describe("memory, proposals and jobs in the packaged extension", function () {
     const notes = [lesson("Prices are in cents", { tags: ["product"] })];
     rig.cast({
       retrospector: () => reflects({ notes, proposals: [proposal("Ban floats in prices")] }),
-      librarian: () =>
+      librarian: ({ prompt }) =>
         gives({
           summary: "Left it.",
-          ambiguous: [{ from: "inbox/3.md", why: "Which day?" }],
+          ambiguous: [{ from: /inbox\/\d+\.md/.exec(prompt)[0], why: "Which day?" }],
           questions: [],
         }),
       reporter: () => gives({ summary: "All is well." }),
@@ -42,7 +42,7 @@ describe("memory, proposals and jobs in the packaged extension", function () {
     await ui.sees(ui.row("Prices are in cents"), "product · testing");
 
     await ui.act(ui.row("proposed after #1"), "Make a Task of an Idea");
-    await ui.sees(ui.sideBar, /#3 Ban floats in prices.*1 round/);
+    await ui.sees(ui.row(/^#3 Ban floats in prices/), "1 round");
     assert.match(rig.prompts("# Task 3")[0], /Prices are in cents\..*Round once, at the end/);
 
     await ui.run("Millwright: Add Note to Inbox");
