@@ -17,11 +17,6 @@ const SOURCE_LINE = /^(source: *)(.*?)(?: *\[(?:un)?confirmed[^\]\n]*\])* *$/gim
 
 export const isInInbox = ({ path }: { path: string }): boolean => path.startsWith(INBOX);
 
-export function slug(title: string): string {
-  const words = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["note"];
-  return words.slice(0, 8).join("-").slice(0, 60);
-}
-
 /** Each part is one line, so that no word of an agent's can pass for a source or a heading. */
 function part(heading: string, text: string): string {
   return section(heading, oneLine(text).replace(/^(#|(source|tags):)/i, "\\$1"));

@@ -42,3 +42,9 @@ export function fenced(text: string, language = ""): string {
 export function inertMarkdown(text: string): string {
   return oneLine(text).replaceAll(/[\\`*[\]<>|]|^[#+-]/g, "\\$&");
 }
+
+/** Its first few words, fit to name a file or a stream. Empty if it has none. */
+export function slug(text: string, mostWords: number): string {
+  const words = text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  return words.slice(0, mostWords).join("-").slice(0, 60);
+}

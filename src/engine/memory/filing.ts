@@ -1,11 +1,11 @@
 // Files what agents have proposed: notes in memory, and proposals among the ideas.
 import { sourceOf } from "../../core/knowledge";
 import { isSameThought, type Lessons, type Proposal, type ProposedNote } from "../../core/lessons";
-import { bareSource, isInInbox, noteText, parseNote, slug } from "../../core/memory";
+import { bareSource, isInInbox, noteText, parseNote } from "../../core/memory";
 import { section, sections } from "../../core/prompt";
 import { sentence } from "../../core/questions";
 import type { Task } from "../../core/task";
-import { oneLine, printable } from "../../core/text";
+import { oneLine, printable, slug } from "../../core/text";
 import type { Site } from "../site";
 import { logEvent } from "../transitions";
 import { withoutSecrets, writeNote } from "./writing";
@@ -41,7 +41,7 @@ export function fileNote(site: Site, task: Task, note: ProposedNote, operatorSai
   if (twin && !added) return { fault: `${twin.path} has nearly the same title.` };
 
   const kind = kinds.find((one) => one === note.kind?.toLowerCase()) ?? kinds[0];
-  const path = added?.path ?? freePath(`${kind}/${slug(note.title)}`, files);
+  const path = added?.path ?? freePath(`${kind}/${slug(note.title, 8) || "note"}`, files);
   const tags = known.filter((tag) => note.tags?.some((own) => own.toLowerCase() === tag));
   const own = noteText({ ...note, tags, source: sourceFor(note, operatorSaid) });
   const text = sections(added?.text ?? "", own);

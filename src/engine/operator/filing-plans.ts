@@ -5,7 +5,7 @@ import { faultWords, parsePlan } from "../../core/plan-parser";
 import { bullets, section, sections } from "../../core/prompt";
 import { Refusal } from "../../core/refusal";
 import type { Task } from "../../core/task";
-import { clip, plural } from "../../core/text";
+import { clip, plural, slug } from "../../core/text";
 import { digest } from "../../system/fingerprint";
 import type { Site } from "../site";
 import type { Receipt } from "./command";
@@ -51,8 +51,7 @@ function bodyOf(plan: Plan, task: PlannedTask): string {
 }
 
 function freeStream({ store, project }: Site, name: string): string {
-  const words = name.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["plan"];
-  const stem = words.slice(0, 5).join("-").slice(0, 60);
+  const stem = slug(name, 5) || "plan";
   let stream = stem;
   for (let n = 2; store.tasks.hasStream(project.id, stream); n++) stream = `${stem}-${n}`;
   return stream;
