@@ -29,6 +29,15 @@ function findSandbox() {
   return onPath("socat") && onPath("rg") && onPath("bwrap");
 }
 
+/** A program from conda-forge, in a folder of its own. The tests are written for that version. */
+function fromConda(program, spec) {
+  const prefix = join(cache, program);
+  return {
+    find: () => ifThere(join(prefix, "bin", program)),
+    install: ["micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", spec],
+  };
+}
+
 const tools = {
   "code-server": {
     find: () => ifThere(join(codeServerPrefix, "bin", "code-server")) ?? onPath("code-server"),
@@ -41,6 +50,8 @@ const tools = {
     find: () => ifThere(join(codexPrefix, "node_modules", ".bin", "codex")),
     install: ["npm", "install", "--prefix", codexPrefix, "--no-audit", "@openai/codex@0.177.3"],
   },
+  gitea: fromConda("gitea", "gitea=1.25"),
+  temporal: fromConda("temporal", "temporalio-cli=1.7"),
   chromium: { find: findBrowser, install: apt("chromium"), brew: "--cask google-chrome" },
   sandbox: { find: findSandbox, install: apt("bubblewrap", "socat", "ripgrep") },
   "git-lfs": { find: () => onPath("git-lfs"), install: apt("git-lfs"), brew: "git-lfs" },
