@@ -13,6 +13,7 @@ import { doctor } from "./doctor";
 import { drill } from "./drill";
 import { init } from "./init";
 import { addMapCommands } from "./map";
+import { addIssueCommands } from "./issues";
 import { addLearningCommands } from "./learning-commands";
 import { addPlanningCommands } from "./planning-commands";
 import { quota } from "./quota";
@@ -202,6 +203,7 @@ export function program(): Command {
   addPlanningCommands(cli);
   addMapCommands(cli);
   addLearningCommands(cli);
+  addIssueCommands(cli);
   cli
     .command("scorecard")
     .description("show what has happened since you last looked, and what was not verified")

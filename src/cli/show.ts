@@ -96,6 +96,7 @@ export function show(id: number, { json }: { json?: boolean }): Promise<void> {
     const task = showTask(line, projectId, id);
     if (json) return printJson(task);
     printRow(task);
+    printSection("On the forge", [task.pullRequest?.url ?? [], task.issue?.url ?? []].flat());
     printSection("Taken back", task.undoneBy === null ? [] : [`Its revert is #${task.undoneBy}.`]);
     printSection("Why", task.detail ? [task.detail] : []);
     printContract(task);

@@ -14,6 +14,7 @@ const FILES_TASKS: CommandName[] = [
   "convene",
   "dropNote",
   "runJob",
+  "fileIssues",
 ];
 
 export function mentionIdleEngine(line: Line): void {

@@ -3,6 +3,7 @@ import { isAbsolute, join, posix } from "node:path";
 import * as z from "zod";
 import { Refusal } from "../core/refusal";
 import { FileMemo } from "../system/fingerprint";
+import { issuesSchema, pullRequestShape } from "./forges";
 import { gateRulesShape } from "./gate-rules";
 import { memorySchema } from "./memory-rules";
 import { command, durationMs, oneOf, patterns, text, variableName } from "./scalars";
@@ -58,7 +59,9 @@ const configSchema = mapping({
   land: mapping({
     approval: oneOf("auto", "ask").default("auto"),
     signTimeout: durationMs.prefault("30s"),
+    ...pullRequestShape,
   }).prefault({}),
+  issues: issuesSchema,
   ballots: mapping({
     vetoWindow: durationMs.prefault("24h"),
     folder: pathInProject.default("docs/decisions"),

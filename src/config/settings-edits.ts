@@ -32,6 +32,11 @@ export function addGrants(file: string, root: string, grants: Toolchain["grants"
   edit(file, (put, document) => document.hasIn(path) || put(path, grants));
 }
 
+/** A host that is there keeps its entry as it is. */
+export function addForge(file: string, host: string, forge: object): void {
+  edit(file, (put, document) => document.hasIn(["forges", host]) || put(["forges", host], forge));
+}
+
 export type NewChannel = {
   name: string;
   /** As it is written in the file. */

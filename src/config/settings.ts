@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import * as z from "zod";
 import { FileMemo } from "../system/fingerprint";
 import { channelsShape, resolveRouting } from "./channels";
+import { forgesSchema } from "./forges";
 import { jobsSchema } from "./jobs";
 import { durationMs, fraction, oneOf, usd } from "./scalars";
 import { mapping, parseYaml, readText } from "./yaml-file";
@@ -46,6 +47,7 @@ const settingsSchema = mapping({
     validationsPerDay: z.int().min(0).max(100).default(3),
     dailyUsd: usd.default(2),
   }).prefault({}),
+  forges: forgesSchema,
   jobs: jobsSchema,
   ...channelsShape,
 }).transform(({ channels, models, routing, ...rest }, context) => {

@@ -2,7 +2,7 @@
 import { tierUp } from "./sizing";
 import { isFinished, type Progress, type Task } from "./task";
 import { plural } from "./text";
-import { forOperator, needsOperator, type Wait } from "./wait";
+import { type ForgeHoldUp, forOperator, needsOperator, onForge, type Wait } from "./wait";
 import type { Retry } from "./workflow";
 
 const MOST_SETBACKS = 3;
@@ -26,6 +26,21 @@ function stand(task: Task, state: "waiting" | "failed" | "cancelled", wait: Wait
 
 export function park(task: Task, wait: Wait): Task {
   return stand(task, "waiting", wait);
+}
+
+/** Its candidate is what the forge has, so unlike a parked task it goes on where it stopped. */
+export function waitOnForge(task: Task, holdUp: ForgeHoldUp): Task {
+  return { ...task, state: "waiting", wait: onForge(holdUp) };
+}
+
+/** Its gates judge it again, on today's trunk. */
+export function rejudge(task: Task, progress: Partial<Progress> = {}): Task {
+  return wake(afresh(task, { stage: "gates", candidate: null, approved: false, ...progress }));
+}
+
+/** Whatever it was doing is overtaken: its pull request has been merged. */
+export function overtake(task: Task): Task {
+  return wake(afresh(task, { stage: "land", midRound: false }));
 }
 
 /** Its ballots are withdrawn, so a retry must take it through its gates again. */

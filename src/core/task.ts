@@ -25,7 +25,8 @@ export type Change = z.infer<typeof changeSchema>;
 const seedSchema = z.intersection(
   z.object({ summary: z.string() }),
   z.union([
-    z.object({ revert: z.string() }),
+    /** `since` is trunk before the change, where that is not the commit's parent. */
+    z.object({ revert: z.string(), since: z.string().optional() }),
     z.object({ files: z.record(z.string(), z.string()) }),
   ]),
 );
@@ -165,16 +166,19 @@ export function freshProgress(phase: string, tier: Tier): Progress {
 }
 
 const edges: Record<TaskState, readonly TaskState[]> = {
-  queued: ["running", "waiting", "failed", "cancelled"],
+  queued: ["running", "landing", "waiting", "failed", "cancelled"],
   running: ["landing", "queued", "waiting", "failed", "cancelled"],
   landing: ["done", "queued", "waiting", "failed", "cancelled"],
   waiting: ["queued", "running", "landing", "failed", "cancelled"],
   failed: ["queued", "landing", "cancelled"],
-  cancelled: ["queued"],
+  cancelled: ["queued", "landing"],
   done: [],
 };
 
-/** A commit reaches trunk only through the merge queue. A task with nothing to land can just end. */
+/**
+ * A commit reaches trunk only by way of `landing`, which a person who merges a pull request can
+ * force from any state. A task with nothing to land can just end.
+ */
 export function mayMove(from: TaskState, to: TaskState, hasCommit = true): boolean {
   if (to === "done" && !hasCommit) return ["running", "waiting", "done"].includes(from);
   return from === to || edges[from].includes(to);

@@ -24,6 +24,8 @@ const wakeSchema = z.discriminatedUnion("by", [
     atMs: z.number().nullable(),
     isBrief: z.boolean(),
   }),
+  /** Its forge is looked at now and then. `on` says who must act first. */
+  z.object({ by: z.literal("forge"), on: z.enum(["forge", "people", "operator"]) }),
   /** Any of these files changes, or a new engine takes the lead. Looking costs no process. */
   z.object({ by: z.literal("files"), paths: z.array(z.string()), fingerprint: z.string() }),
 ]);
@@ -50,13 +52,20 @@ export function forOperator(obstacle: Obstacle, detail?: string): Wait {
   return { ...obstacle, wake: { by: "operator" }, detail };
 }
 
+export type ForgeHoldUp = Obstacle & { on: Extract<Wake, { by: "forge" }>["on"] };
+
+export function onForge({ on, ...obstacle }: ForgeHoldUp): Wait {
+  return { ...obstacle, wake: { by: "forge", on } };
+}
+
 export function ballotOf(wait: Wait | null): number | undefined {
   return wait?.wake.by === "ballot" ? wait.wake.ballot : undefined;
 }
 
-/** A timer or another task will end these waits; the rest need something from a person. */
+/** A timer, another task or a colleague will end these waits; the rest need the operator. */
 export function needsOperator({ wake }: Wait): boolean {
   if (wake.by === "capacity") return wake.atMs === null && !wake.isBrief;
+  if (wake.by === "forge") return wake.on === "operator";
   return wake.by !== "dependencies" && wake.by !== "items";
 }
 

@@ -19,6 +19,7 @@ export function stateWords({
   if (wait?.wake.by === "ballot") return "waits for your vote";
   if (wait?.wake.by === "dependencies") return "waits for another task";
   if (wait?.wake.by === "items") return "waits for its items";
+  if (wait?.wake.by === "forge") return "waits on its forge";
   if (state === "done" && commit === null) return "is finished";
   return standings[state];
 }

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { ForgeSettings } from "../config/forges";
 import { Refusal } from "../core/refusal";
 import type { Executor } from "../sessions/executor";
 import { LocalExecutor } from "../sessions/local-executor";
@@ -20,6 +21,8 @@ export type Line = {
   env: NodeJS.ProcessEnv;
   /** By channel. Only the editor can read its SecretStorage, so only it fills this. */
   storedKeys: Map<string, string>;
+  /** The token of the editor's own sign-in to a forge, if it has one. */
+  signIn?(forge: ForgeSettings): Promise<string | undefined>;
   now(): number;
   close(): void;
 };

@@ -8,6 +8,7 @@ import type { Wake } from "../core/wait";
 import type { Phase, Role, Workflow } from "../core/workflow";
 import { gateNames } from "../gates/catalogue";
 import { Git } from "../git/git";
+import { upstreamRef } from "../git/remote";
 import { branchFiles, knownTip, type Repository } from "../git/repository";
 import type { Project } from "../store/projects";
 import { fingerprint } from "../system/fingerprint";
@@ -25,6 +26,8 @@ export type Site = Line & {
   settings: Settings;
   staff: Staff;
   trunk: string;
+  /** Where its tip is read: the branch itself, or what has been fetched of the forge's. */
+  trunkRef: string;
   /** Wakes on any change to trunk or the config since the site was opened. */
   whenTrunkOrConfigChanges: Wake;
 };
@@ -57,10 +60,11 @@ export function openSite(line: Line, projectId: number): Site {
   const repository = repositoryOf(line, project);
   const config = readProjectConfig(project.root);
   const trunk = config.trunk ?? project.defaultTrunk;
+  const trunkRef = config.land.via === "local" ? trunk : upstreamRef(trunk);
   const watched = [
     configFile(project.root),
     line.home.settingsFile,
-    ...branchFiles(repository, trunk),
+    ...branchFiles(repository, trunkRef),
   ];
   return {
     ...line,
@@ -70,6 +74,7 @@ export function openSite(line: Line, projectId: number): Site {
     settings: readSettings(line.home.settingsFile),
     staff: staffOf(line, project),
     trunk,
+    trunkRef,
     whenTrunkOrConfigChanges: whenFilesChange(watched),
   };
 }
@@ -79,8 +84,10 @@ export function usableSettings(line: Line): Settings | undefined {
   return unlessRefused(() => readSettings(line.home.settingsFile));
 }
 
+/** Until the forge has first been reached, the local branch stands in for its trunk. */
 export async function trunkTip(site: Site): Promise<Step<Tip>> {
-  const tip = await knownTip(site.repository, site.trunk);
+  const { repository, trunk, trunkRef } = site;
+  const tip = (await knownTip(repository, trunkRef)) ?? (await knownTip(repository, trunk));
   if (tip) return ready(tip);
   return waitFor({
     because: `There is no branch "${site.trunk}" to land on.`,

@@ -50,6 +50,7 @@ export function moveTask(
     }
     line.store.tasks.save({ ...after, changedAtMs: line.now() });
     followMove(line, before, after);
+    if (after.state !== before.state) line.store.pullRequests.nudge("taskId", task.id);
     if (after.state === "cancelled" || after.state === "failed") tearDown(line, before);
     else if (before.state === "cancelled") takeUp(line, after);
 

@@ -41,14 +41,18 @@ export async function guessTrunk({ git }: Repository): Promise<string | undefine
   return preferred.find((name) => name !== undefined && branches.includes(name));
 }
 
+/** A branch's name, or a whole ref. */
+const refOf = (branch: string): string =>
+  branch.startsWith("refs/") ? branch : `refs/heads/${branch}`;
+
 /** The files that change when a branch moves. */
 export function branchFiles({ gitDir }: Repository, branch: string): string[] {
-  const names = [join("refs", "heads", branch), "packed-refs", join("reftable", "tables.list")];
+  const names = [refOf(branch), "packed-refs", join("reftable", "tables.list")];
   return names.map((name) => join(gitDir, name));
 }
 
 export async function readTip({ git }: Repository, branch: string): Promise<Tip | undefined> {
-  const ref = `refs/heads/${branch}`;
+  const ref = refOf(branch);
   const { code, stdout } = await git.attempt([
     "rev-parse",
     `${ref}^{commit}`,

@@ -19,15 +19,16 @@ function refused({ code, stderr }: GitResult): Refused {
 /** One commit per tree, in the operator's name, signed if their git is set to sign. */
 export async function writeCommits(
   { git }: Repository,
-  base: string,
+  parents: string[],
   entries: { tree: string; message: string }[],
   signTimeoutMs: number,
 ): Promise<{ kind: "written"; tip: string } | (Refused & { signing: boolean })> {
   const setting = await git.attempt(["config", "--type=bool", "commit.gpgSign"]);
   const signing = setting.stdout.trim() === "true";
-  let tip = base;
+  let tip = "";
   for (const { tree, message } of entries) {
-    const args = ["commit-tree", signing ? "-S" : "--no-gpg-sign", "-p", tip, tree];
+    const onto = (tip ? [tip] : parents).flatMap((parent) => ["-p", parent]);
+    const args = ["commit-tree", signing ? "-S" : "--no-gpg-sign", ...onto, tree];
     const timeoutMs = signing ? signTimeoutMs : undefined;
     const result = await git.attempt(args, { input: message, timeoutMs });
     if (result.code !== 0) return { ...refused(result), signing };

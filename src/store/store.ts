@@ -6,8 +6,10 @@ import { Conclusions } from "./conclusions";
 import type { Database } from "./database";
 import { Events } from "./events";
 import { Footprints } from "./footprints";
+import { ForgeWatches } from "./forge-watches";
 import { GateResults } from "./gate-results";
 import { History } from "./history";
+import { Issues } from "./issues";
 import { Jobs } from "./jobs";
 import { Ledger } from "./ledger";
 import { Messages } from "./messages";
@@ -15,6 +17,7 @@ import { Notes } from "./notes";
 import { Outcomes } from "./outcomes";
 import { Papers } from "./papers";
 import { Projects } from "./projects";
+import { PullRequests } from "./pull-requests";
 import { Rulings } from "./rulings";
 import { Sessions } from "./sessions";
 import { Tasks } from "./tasks";
@@ -32,8 +35,10 @@ export type Store = {
   conclusions: Conclusions;
   events: Events;
   footprints: Footprints;
+  forgeWatches: ForgeWatches;
   gateResults: GateResults;
   history: History;
+  issues: Issues;
   jobs: Jobs;
   ledger: Ledger;
   messages: Messages;
@@ -41,6 +46,7 @@ export type Store = {
   outcomes: Outcomes;
   papers: Papers;
   projects: Projects;
+  pullRequests: PullRequests;
   rulings: Rulings;
   sessions: Sessions;
   tasks: Tasks;
@@ -59,8 +65,10 @@ export function storeOver(database: Database): Store {
     conclusions: new Conclusions(database),
     events: new Events(database),
     footprints: new Footprints(database),
+    forgeWatches: new ForgeWatches(database),
     gateResults: new GateResults(database),
     history: new History(database),
+    issues: new Issues(database),
     jobs: new Jobs(database),
     ledger: new Ledger(database),
     messages: new Messages(database),
@@ -68,6 +76,7 @@ export function storeOver(database: Database): Store {
     outcomes: new Outcomes(database),
     papers: new Papers(database),
     projects: new Projects(database),
+    pullRequests: new PullRequests(database),
     rulings: new Rulings(database),
     sessions: new Sessions(database),
     tasks: new Tasks(database),

@@ -2,37 +2,17 @@
 import { existsSync } from "node:fs";
 import { type Batch, entryAt } from "../../core/batch";
 import { commitMessage } from "../../core/commit-message";
-import { debtsOf } from "../../core/evidence";
-import { land as markLanded } from "../../core/moves";
-import { clip, oneLine } from "../../core/text";
 import { watchSwitches } from "../../git/checkouts";
-import { gitConfigFiles, identityObstacle, readTip } from "../../git/repository";
-import { landedSince, moveTrunk, refLocks, writeCommits } from "../../git/trunk";
-import { midnightMs } from "../capacity/capacity";
-import { lookBackOn } from "../learning/retrospectives";
+import { readTip } from "../../git/repository";
+import { landedSince, moveTrunk, refLocks } from "../../git/trunk";
 import type { Line } from "../line";
 import { followTrunk } from "../map/upkeep";
 import { repositoryOf, type Site, whenFilesChange } from "../site";
-import { type Halt, pending, ready, type Step, waitFor } from "../step";
-import { moveTask } from "../transitions";
+import { type Halt, pending, waitFor } from "../step";
 import { clearWay } from "./clear-way";
+import { finalCommits, quote } from "./commits";
+import { noteTrees, recordLanding } from "./landed";
 import { isStillReady } from "./stack";
-
-const quote = (gitSays: string): string => `git says: ${clip(oneLine(gitSays), 300)}`;
-
-function fileDebts(line: Line, projectId: number, fromTask: number): void {
-  for (const { text, detail = "" } of debtsOf(line.store.gateResults.ofTask(fromTask)))
-    line.store.backlog.add({ projectId, kind: "debt", text, detail, fromTask, atMs: line.now() });
-}
-
-/** The scorecard counts the tests on these trees, and trunk may have moved since the gates. */
-function noteTrees({ store }: Line, batch: Batch): void {
-  const treeAfter = entryAt(batch, batch.entries.length).change.tree;
-  for (const { taskId } of batch.entries) {
-    const footprint = store.footprints.of(taskId);
-    if (footprint) store.footprints.set({ ...footprint, treeBefore: batch.base.tree, treeAfter });
-  }
-}
 
 /** Asks git what became of the intent on record. A task is done only if its trailer is on trunk. */
 export async function settleIntent(line: Line, projectId: number): Promise<void> {
@@ -45,47 +25,20 @@ export async function settleIntent(line: Line, projectId: number): Promise<void>
   line.store.transaction(() => {
     for (const id of intent.tasks) {
       const commit = found.find(({ taskId }) => taskId === id)?.commit;
-      if (commit === undefined) continue;
-      const event = `Landed on ${intent.trunk} as ${commit.slice(0, 7)}.`;
-      moveTask(line, line.store.tasks.get(id), (task) => markLanded(task, commit), event);
-      fileDebts(line, projectId, id);
-      lookBackOn(line, line.store.tasks.get(id));
-      line.store.papers.markDue(projectId, "scorecard", midnightMs(line.now()));
+      if (commit !== undefined)
+        recordLanding(line, id, commit, `Landed on ${intent.trunk} as ${commit.slice(0, 7)}.`);
     }
     line.store.projects.update(projectId, { intent: null, batch: null });
   });
 }
 
-async function finalCommits(site: Site, batch: Batch): Promise<Step<string>> {
-  const entries = batch.entries.map(({ taskId, change }) => {
-    return { tree: change.tree, message: commitMessage(site.store.tasks.get(taskId)) };
-  });
-  const wake = whenFilesChange(gitConfigFiles(site.repository));
-  const written = await writeCommits(
-    site.repository,
-    batch.base.commit,
-    entries,
-    site.config.land.signTimeout,
-  );
-  if (written.kind === "written") return ready(written.tip);
-
-  const noIdentity = await identityObstacle(site.repository);
-  if (noIdentity) return waitFor({ ...noIdentity, wake });
-  if (!written.signing)
-    return {
-      kind: "setback",
-      because: `The commit could not be written. ${quote(written.gitSays)}`,
-    };
-  return waitFor({
-    because: `The commit could not be signed in time. ${quote(written.gitSays)}`,
-    next: "Unlock your signing key, then retry.",
-    wake,
-  });
-}
-
 export async function land(site: Site, batch: Batch): Promise<Halt> {
   const { repository, store, trunk, project } = site;
-  const tip = await finalCommits(site, batch);
+  const entries = batch.entries.map(({ taskId, change }) => {
+    return { tree: change.tree, message: commitMessage(store.tasks.get(taskId)) };
+  });
+  const treeAfter = entryAt(batch, entries.length).change.tree;
+  const tip = await finalCommits(site, [batch.base.commit], entries);
   if (tip.kind !== "ready") return tip;
   const hasSwitched = watchSwitches(repository, site.home.worktrees);
   const way = await clearWay(site, batch);
@@ -101,7 +54,7 @@ export async function land(site: Site, batch: Batch): Promise<Halt> {
     if (store.projects.get(project.id).paused) return false;
     if (!batch.entries.every((entry) => isStillReady(site, entry))) return false;
     const tasks = batch.entries.map(({ taskId }) => taskId);
-    noteTrees(site, batch);
+    for (const id of tasks) noteTrees(site, id, { treeBefore: batch.base.tree, treeAfter });
     store.projects.update(project.id, { intent: { trunk, base: batch.base.commit, tasks } });
     return true;
   });
@@ -112,7 +65,7 @@ export async function land(site: Site, batch: Batch): Promise<Halt> {
   const locks = refLocks(repository, trunk, way.checkout);
   const wake = whenFilesChange([...(way.checkout?.stateFiles ?? []), ...locks]);
   await settleIntent(site, project.id);
-  if (!refused) await followTrunk(site, entryAt(batch, batch.entries.length).change.tree);
+  if (!refused) await followTrunk(site, treeAfter);
   if (!refused || (await trunkHasMoved())) return pending;
   return waitFor({
     because: `${trunk} could not be moved. ${quote(refused.gitSays)}`,

@@ -10,8 +10,9 @@ import { recipeOf, runChecks, trunkFault } from "../runs/checks";
 import { openSite, phaseOf, type Site, trunkTip } from "../site";
 import { type Halt, pending, waitFor } from "../step";
 import { applyHalt, haltOn, moveTask } from "../transitions";
-import { land, settleIntent } from "./land";
+import { settleIntent } from "./land";
 import { isStillReady, landingTasks, stack } from "./stack";
+import { wayOf } from "./ways";
 
 function saveBatch(site: Site, batch: Batch | null): void {
   site.store.projects.update(site.project.id, { batch });
@@ -72,17 +73,19 @@ async function takeStep(line: Line, projectId: number): Promise<Halt> {
   if (tip.kind !== "ready") return tip;
 
   const { batch } = site.project;
+  const way = wayOf(site);
   const isSound =
     batch?.base.commit === tip.value.commit &&
     batch.recipe === recipeOf(site) &&
+    batch.entries.length <= way.mostPerBatch &&
     batch.entries.every((entry) => isStillReady(site, entry));
   if (!isSound) {
-    saveBatch(site, await stack(site, tip.value));
+    saveBatch(site, await stack(site, way, tip.value));
     return pending;
   }
   const move = nextMove(batch);
   if (move.kind === "check") return checkPrefix(site, batch, move.length);
-  return move.kind === "blame" ? blame(site, batch, move.bad) : land(site, batch);
+  return move.kind === "blame" ? blame(site, batch, move.bad) : way.land(site, batch);
 }
 
 export async function advanceMergeQueue(line: Line, projectId: number): Promise<void> {

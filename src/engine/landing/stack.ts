@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import type { Batch, BatchEntry } from "../../core/batch";
 import { commitMessage } from "../../core/commit-message";
 import { dispatchOrder } from "../../core/dispatch";
-import { park, sendBackFree } from "../../core/moves";
+import { park, sendBackFree, wake } from "../../core/moves";
 import { landingQuestion } from "../../core/questions";
 import type { Task, Tip } from "../../core/task";
 import { forOperator } from "../../core/wait";
@@ -13,10 +13,7 @@ import type { Line } from "../line";
 import { checkSubject, recipeOf } from "../runs/checks";
 import { phaseOf, type Site } from "../site";
 import { applyHalt, haltOn, moveTask } from "../transitions";
-import { clearWay } from "./clear-way";
-
-/** Bisecting a full batch takes five runs. */
-const MOST_PER_BATCH = 32;
+import type { Way } from "./way";
 
 export function landingTasks(line: Line, projectId: number): Task[] {
   const tasks = line.store.tasks
@@ -25,7 +22,7 @@ export function landingTasks(line: Line, projectId: number): Task[] {
   return tasks.toSorted(dispatchOrder);
 }
 
-function needsApproval(site: Site, task: Task): boolean {
+export function needsApproval(site: Site, task: Task): boolean {
   return site.config.land.approval === "ask" && !task.progress.approved;
 }
 
@@ -35,8 +32,17 @@ export function isStillReady(site: Site, { taskId, attempt }: BatchEntry): boole
   return !needsApproval(site, task) && !site.store.messages.hasUnheardNote(taskId);
 }
 
-function returnFree(site: Site, task: Task, because: string): void {
-  moveTask(site, task, (now) => sendBackFree(now, phaseOf(site, now).retry, because), because);
+export function returnFree(site: Site, task: Task, because: string): void {
+  const back = (now: Task): Task => sendBackFree(wake(now), phaseOf(site, now).retry, because);
+  moveTask(site, task, back, because);
+}
+
+/** True if the operator has said something that the builder must hear before the task lands. */
+export function returnForMessage(site: Site, task: Task): boolean {
+  if (!site.store.messages.hasUnheardNote(task.id)) return false;
+  const because = "Your message came after the builder had finished, so it gets another round.";
+  returnFree(site, task, because);
+  return true;
 }
 
 function askToLand(site: Site, task: Task): void {
@@ -47,18 +53,14 @@ function askToLand(site: Site, task: Task): void {
 /** Puts the task's change on top of the stack, or says why it must wait for another batch. */
 async function stackOne(
   site: Site,
+  way: Way,
   task: Task,
   top: Tip,
   isFirst: boolean,
 ): Promise<BatchEntry | void> {
-  if (site.store.messages.hasUnheardNote(task.id)) {
-    return returnFree(
-      site,
-      task,
-      "Your message came after the builder had finished, so it gets another round.",
-    );
-  }
+  if (returnForMessage(site, task)) return;
   if (needsApproval(site, task)) return askToLand(site, task);
+  if (way.takeAsIs(site, task)) return;
 
   const { candidate, work, attempt } = task.progress;
   const own = candidate ?? work;
@@ -75,13 +77,13 @@ async function stackOne(
   moveTask(site, task, (now) => park(now, forOperator(obstacle)));
 }
 
-export async function stack(site: Site, base: Tip): Promise<Batch | null> {
+export async function stack(site: Site, way: Way, base: Tip): Promise<Batch | null> {
   const entries: BatchEntry[] = [];
   let top = base;
   for (const task of landingTasks(site, site.project.id)) {
-    if (entries.length === MOST_PER_BATCH) break;
-    const entry = await stackOne(site, task, top, entries.length === 0).catch((error: unknown) =>
-      applyHalt(site, task, haltOn(site, site.project.id, error)),
+    if (entries.length === way.mostPerBatch) break;
+    const entry = await stackOne(site, way, task, top, entries.length === 0).catch(
+      (error: unknown) => applyHalt(site, task, haltOn(site, site.project.id, error)),
     );
     if (!entry) continue;
     entries.push(entry);
@@ -99,5 +101,5 @@ export async function stack(site: Site, base: Tip): Promise<Batch | null> {
     bad: null,
   };
   // Checks are dear, so a change that could not land anyway is taken out before they run.
-  return hasPassed || (await clearWay(site, batch)) ? batch : null;
+  return hasPassed || (await way.mayLand(site, batch)) ? batch : null;
 }

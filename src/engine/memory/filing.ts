@@ -6,6 +6,7 @@ import { section, sections } from "../../core/prompt";
 import { sentence } from "../../core/questions";
 import type { Task } from "../../core/task";
 import { oneLine, printable, slug } from "../../core/text";
+import { fileAsIssue } from "../forge/outbox";
 import type { Site } from "../site";
 import { logEvent } from "../transitions";
 import { withoutSecrets, writeNote } from "./writing";
@@ -68,6 +69,8 @@ function fileProposal(site: Site, task: Task, { title, target, why, what }: Prop
     target,
     atMs: site.now(),
   });
+  if (site.config.issues.file.includes("retrospectives"))
+    fileAsIssue(site, projectId, { ideaId: id });
   return `Proposed as idea ${id}: ${text}`;
 }
 

@@ -24,7 +24,7 @@ async function resolves(site: Site, source: Source, trunk: Tip | undefined): Pro
 /** A line moves with the code, so the proof names the commit that it was found in. */
 export async function resolveSources(site: Site): Promise<void> {
   const notes = site.store.notes.unresolved(site.project.id);
-  const trunk = notes.length > 0 ? await readTip(site.repository, site.trunk) : undefined;
+  const trunk = notes.length > 0 ? await readTip(site.repository, site.trunkRef) : undefined;
   for (const { id, text } of notes) {
     const sources = sourcesOf(text).map(sourceOf);
     // What git cannot answer is unconfirmed. An error here would stop the whole work branch.

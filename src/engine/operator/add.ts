@@ -16,7 +16,7 @@ import { moveTask } from "../transitions";
 import { command, taskCommand, taskId, taskIn } from "./command";
 import { fileTask } from "./filing";
 
-const MOST_TITLE_CHARACTERS = 300;
+export const MOST_TITLE_CHARACTERS = 300;
 export const MOST_BODY_BYTES = 256 * 1024;
 
 export const TOO_LARGE = "is over the limit of 256 KB";

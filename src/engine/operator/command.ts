@@ -28,6 +28,18 @@ export const words = z
   .transform(printable)
   .pipe(z.string().trim().min(1, "is empty"));
 
+/** Throws a refusal that names each fault. */
+export function parsedInput<T>(schema: z.ZodType<T>, input: unknown): T {
+  const parsed = schema.safeParse(input);
+  if (parsed.success) return parsed.data;
+  const faults = parsed.error.issues.map(({ path, message }) =>
+    message.startsWith("is ")
+      ? `The ${String(path[0])} ${message}.`
+      : `${String(path[0])}: ${message}`,
+  );
+  throw new Refusal(faults.join("\n"), "Correct it and try again. Nothing was changed.", "input");
+}
+
 export function taskIn(line: Line, project: Project, id: number): Task {
   const task = line.store.tasks.find(id);
   if (task?.projectId === project.id) return task;

@@ -7,6 +7,7 @@ import { Refusal } from "../../core/refusal";
 import type { Task } from "../../core/task";
 import { clip, plural, slug } from "../../core/text";
 import { digest } from "../../system/fingerprint";
+import { fileAsIssue } from "../forge/outbox";
 import type { Site } from "../site";
 import type { Receipt } from "./command";
 import { fileTask, workflowFor } from "./filing";
@@ -119,5 +120,7 @@ export function filePlan(
   }
   const all = [...filed.values()];
   const fresh = all.filter((task) => !old.includes(task));
+  for (const { id: taskId } of site.config.issues.file.includes("plans") ? fresh : [])
+    fileAsIssue(site, site.project.id, { taskId });
   return { said: filedWords(stream, fresh, old), taskIds: all.map(({ id }) => id) };
 }

@@ -34,7 +34,7 @@ function fileOnce(line: Line, project: Project, filing: Filing & { key: string }
   return earlier ?? fileForOperator(line, project, filing);
 }
 
-function ideaIn(line: Line, project: Project, id: number): BacklogItem {
+export function ideaIn(line: Line, project: Project, id: number): BacklogItem {
   const idea = line.store.backlog.find(id);
   if (idea?.projectId === project.id && idea.kind === "idea" && idea.state !== "dropped")
     return idea;

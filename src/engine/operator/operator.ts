@@ -1,15 +1,15 @@
 // The one table of operator commands. Every door calls it.
 import * as z from "zod";
-import { Refusal } from "../../core/refusal";
 import type { Task } from "../../core/task";
 import { liftHolds } from "../capacity/channels";
 import type { Line } from "../line";
 import { logEvent } from "../transitions";
 import { add, amend } from "./add";
-import { type Command, command, type Receipt } from "./command";
+import { type Command, command, parsedInput, type Receipt } from "./command";
 import { dropDebt, queueDebt } from "./debts";
 import { markRead } from "./looks";
 import { addIdea, convene, dropIdea, openIdea, queueIdea, refine } from "./ideas";
+import { fileIssues, watchLabel } from "./issues";
 import { runJob } from "./jobs";
 import { dropNote, forgetNote, saveNote } from "./memory";
 import { choose, editPlan, importPlan } from "./plans";
@@ -60,6 +60,8 @@ const commands = {
   refine,
   convene,
   importPlan,
+  watchLabel,
+  fileIssues,
   dropNote,
   saveNote,
   forgetNote,
@@ -86,16 +88,6 @@ export function operate<Name extends CommandName>(
   input: CommandInput<Name>,
 ): Receipt {
   const chosen: Command<z.ZodType> = commands[name];
-  const parsed = chosen.input.safeParse(input);
-  if (!parsed.success) {
-    const faults = parsed.error.issues.map(({ path, message }) =>
-      message.startsWith("is ")
-        ? `The ${String(path[0])} ${message}.`
-        : `${String(path[0])}: ${message}`,
-    );
-    throw new Refusal(faults.join("\n"), "Correct it and try again. Nothing was changed.", "input");
-  }
-  return line.store.transaction(() =>
-    chosen.run(line, line.store.projects.get(projectId), parsed.data),
-  );
+  const values = parsedInput(chosen.input, input);
+  return line.store.transaction(() => chosen.run(line, line.store.projects.get(projectId), values));
 }

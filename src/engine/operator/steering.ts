@@ -9,6 +9,7 @@ import { chosenTier, sizes } from "../../core/sizing";
 import { isFinished, type Task } from "../../core/task";
 import { REPLY } from "../../core/workflow";
 import { liftHolds, probeChannels } from "../capacity/channels";
+import { lookAtForgeNow } from "../forge/holds";
 import type { Line } from "../line";
 import { forgetPapersFault } from "../papers/work-branch";
 import { logEvent, moveTask } from "../transitions";
@@ -45,6 +46,9 @@ function putBackToWork(line: Line, task: Task, event: string): void {
   if (task.state === "cancelled") liftHolds(line);
   if (task.wait?.topic === "unknownCost") line.store.ledger.acceptUnknown();
   forgetPapersFault(line, task.projectId);
+  lookAtForgeNow(line, task.projectId);
+  const pullRequest = line.store.pullRequests.liveOf(task.id);
+  if (pullRequest) line.store.pullRequests.update(pullRequest.id, { updates: 0 });
   // A task on a ballot stands at its gates, and it is the builder who is wanted.
   moveTask(line, task, task.wait?.wake.by === "ballot" ? moves.reopen : moves.retry, event);
 }
@@ -95,6 +99,7 @@ export const say = taskCommand({
       takeBranch(line, task, REPLY);
       return `Passed to #${task.id}.`;
     }
+    line.store.pullRequests.nudge("taskId", task.id);
     const wakesBy = task.wait?.wake.by;
     if (wakesBy !== "operator" && wakesBy !== "ballot")
       return `Kept for the next round of #${task.id}.`;

@@ -32,7 +32,7 @@ function fileRevert(site: Site, task: Task, reason: string, after: number[]): Ta
     allow: A_REVERT_MAY,
     priority: site.store.tasks.frontPriority(),
     undoes: task.id,
-    seed: { summary, revert: commit },
+    seed: { summary, revert: commit, since: site.store.pullRequests.latest(task.id)?.trunkBefore },
     after,
   });
 }
@@ -80,7 +80,7 @@ function refuseSecondRevert({ store }: Line, { id }: Task): void {
 }
 
 /** Reverts the latest first, and reworks once all are reverted. Says what it has filed. */
-function takeBack(site: Site, landed: Task[], reason: string, rework: boolean): string {
+export function takeBack(site: Site, landed: Task[], reason: string, rework: boolean): string {
   for (const task of landed) refuseSecondRevert(site, task);
   const reverts: Task[] = [];
   for (const task of landed.toSorted((a, b) => b.changedAtMs - a.changedAtMs || b.id - a.id))

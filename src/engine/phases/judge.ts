@@ -12,6 +12,7 @@ import type { Gate } from "../../gates/gate";
 import type { Footprint } from "../../store/footprints";
 import { decideAll, decideEscalation, decideRed } from "../decisions/decide";
 import { follow } from "../flow/follow";
+import { wayOf } from "../landing/ways";
 import type { Site } from "../site";
 import { type Halt, pending, waitFor } from "../step";
 import { moveTask } from "../transitions";
@@ -28,9 +29,14 @@ import {
 
 const isSeed = ({ progress }: Task): boolean => progress.builtBy?.isEngine === true;
 
-function gatesFor({ task, phase, isChange, input }: Trial): Gate[] {
-  if (!isChange) return gatesNamed(input.assignment.criteria.length > 0 ? CONCLUSION_GATES : []);
-  return gatesNamed(gatesOf(phase, { isSeed: isSeed(task), criteria: input.assignment.criteria }));
+const lands = ({ isChange, phase }: Trial): boolean => isChange && phase.then === "land";
+
+function gatesFor(trial: Trial): Gate[] {
+  const { site, task, phase, isChange } = trial;
+  const { criteria } = trial.input.assignment;
+  if (!isChange) return gatesNamed(criteria.length > 0 ? CONCLUSION_GATES : []);
+  const ofItsWay = lands(trial) && !isSeed(task) ? wayOf(site).gates : [];
+  return gatesNamed([...gatesOf(phase, { isSeed: isSeed(task), criteria }), ...ofItsWay]);
 }
 
 /** A change that lands says which gates it was never put to. */
@@ -73,10 +79,25 @@ async function footprintOf({ task, candidate, input }: Trial): Promise<Footprint
   };
 }
 
-function cleared(trial: Trial, { name }: Gate): GateRecord | undefined {
+function cleared(trial: Trial, name: string): GateRecord | undefined {
   return trial.history.find(
     ({ gate, candidate }) => gate === name && candidate === sittingOf(trial),
   );
+}
+
+/** The way of landing has its say after the free gates, and after any red question of theirs. */
+async function beforeReview(
+  trial: Trial,
+  facts: Fact[],
+  fresh: Judgement[],
+): Promise<Halt | undefined> {
+  const save = (): void => saveJudgements(trial, fresh);
+  const halt = await decideRed(trial, facts, save);
+  if (halt || !lands(trial)) return halt;
+  const records = wayOf(trial.site).beforeReview(trial, save);
+  if (records.kind !== "ready") return records;
+  fresh.push(...records.value.filter(({ gate }) => !cleared(trial, gate)));
+  return undefined;
 }
 
 /** `fresh` gathers the records that are not yet saved. */
@@ -84,15 +105,18 @@ async function runGates(trial: Trial, fresh: Judgement[]): Promise<Halt> {
   const { site, isChange } = trial;
   const gates = gatesFor(trial);
   const facts: Fact[] = [];
+  const firstOpinion = gates.find(({ isOpinion }) => isOpinion);
+  const save = (): void => saveJudgements(trial, fresh);
   for (const [at, gate] of gates.entries()) {
     // No model is paid while a red question is open, and no check can pass without its packages.
     const mustAsk = gate.isOpinion || facts.some(isNewDependency);
-    const halt = mustAsk
-      ? await decideRed(trial, facts, () => saveJudgements(trial, fresh))
-      : undefined;
+    const halt =
+      gate === firstOpinion
+        ? await beforeReview(trial, facts, fresh)
+        : mustAsk && (await decideRed(trial, facts, save));
     if (halt) return halt;
 
-    const known = cleared(trial, gate);
+    const known = cleared(trial, gate.name);
     const judged = known ? undefined : await judgementOf(trial, gate);
     if (judged && judged.kind !== "ready") return judged;
     if (judged) fresh.push(judged.value);
@@ -104,7 +128,9 @@ async function runGates(trial: Trial, fresh: Judgement[]): Promise<Halt> {
     const move = await afterFailure(trial, judged.value);
     return conclude(trial, fresh, move, `Sent back. ${judged.value.summary}`);
   }
-  const halt = await decideAll(trial, facts, () => saveJudgements(trial, fresh));
+  const halt =
+    (firstOpinion ? undefined : await beforeReview(trial, facts, fresh)) ??
+    (await decideAll(trial, facts, save));
   if (halt) return halt;
 
   fresh.push(...unused(trial, gates));

@@ -14,7 +14,8 @@ async function changeFrom(site: Site, task: Task, seed: Seed): Promise<Step<Chan
   const { repository } = site;
   const message = commitMessage(task, NO_BUILDER.model);
   if ("revert" in seed) {
-    const [base, parent] = await tipsOf(repository.git, [seed.revert, `${seed.revert}^`]);
+    const { revert, since = `${revert}^` } = seed;
+    const [base, parent] = await tipsOf(repository.git, [revert, since]);
     const change = await commitTree(repository.git, { tree: parent.tree, base }, message);
     await keepWork(repository.git, task.id, change.commit);
     return ready(change);

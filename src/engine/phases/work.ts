@@ -15,6 +15,7 @@ import { contextFor } from "../flow/context";
 import { handedTo } from "../flow/handover";
 import { runItems } from "../flow/items";
 import { study } from "../flow/study";
+import { wayOf } from "../landing/ways";
 import type { Line } from "../line";
 import { bearingsFor } from "../map/bearings";
 import { briefingFor } from "../memory/briefing";
@@ -102,7 +103,7 @@ function begin(site: Site, task: Task, change: Change, messageIds: number[]): vo
 
 async function beginRound(site: Site, task: Task): Promise<Halt> {
   const { seed, rounds, midRound } = task.progress;
-  if (seed) return sow(site, task, seed);
+  if (seed) return (await wayOf(site).beforeRound(site)) ?? sow(site, task, seed);
   const phase = phaseOf(site, task);
   if (phase.each && task.parent === null) return runItems(site, task, phase);
   if (questionOf(phase) !== undefined) {
@@ -111,6 +112,8 @@ async function beginRound(site: Site, task: Task): Promise<Halt> {
   }
   const role = roleNamed(site, phase.role);
   const edits = role.access === "edit";
+  const holdUp = edits && (await wayOf(site).beforeRound(site));
+  if (holdUp) return holdUp;
   const tip = await trunkTip(site);
   if (tip.kind !== "ready") return tip;
   const halt = edits && (frozen(site, task) ?? (await readiness(site, task, tip.value)));

@@ -10,6 +10,7 @@ import { Capacity, waitForCapacity } from "../capacity/capacity";
 import { liftHolds, syncChannels } from "../capacity/channels";
 import { itemsAreFinished } from "../flow/items";
 import { overLimit } from "../flow/limits";
+import { lookAtForgeNow } from "../forge/holds";
 import type { Line } from "../line";
 import { forgetPapersFault } from "../papers/work-branch";
 import { usableSettings } from "../site";
@@ -39,6 +40,7 @@ export function lookAgain(line: Line): void {
     for (const { id } of line.store.projects.all()) {
       line.store.checkRuns.forgetTrunkFailures(id);
       forgetPapersFault(line, id);
+      lookAtForgeNow(line, id);
     }
     liftHolds(line);
     for (const task of line.store.tasks.open()) {

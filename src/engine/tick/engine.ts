@@ -1,4 +1,5 @@
 import { closeWindows } from "../decisions/ledger";
+import { isForgeDue, keepForge } from "../forge/keeper";
 import { advanceMergeQueue } from "../landing/merge-queue";
 import { validateNext } from "../learning/auto-queue";
 import type { Line } from "../line";
@@ -67,6 +68,8 @@ export class Engine {
       releaseIdleLeases(line, project, isOccupied);
       if (hasPapersDue(line, project))
         due.set(`papers ${project.id}`, () => writePapers(line, project));
+      if (isForgeDue(line, project, tasks))
+        due.set(`forge ${project.id}`, () => keepForge(line, project.id));
       const { id: projectId, paused, batch, intent } = project;
       const isLanding = tasks.some(
         (task) => task.projectId === projectId && task.state === "landing",

@@ -1,6 +1,7 @@
 import { dependencyWait, unfinished } from "../../core/dispatch";
 import type { Task } from "../../core/task";
 import { Capacity } from "../capacity/capacity";
+import { isForgeDue } from "../forge/keeper";
 import { nextToValidate } from "../learning/auto-queue";
 import type { Line } from "../line";
 import { hasPapersDue } from "../papers/work-branch";
@@ -19,6 +20,11 @@ export function workIsDueWithin(line: Line, horizonMs: number): boolean {
       if (answer === undefined) return false;
       return "model" in answer || (answer.untilMs ?? Infinity) <= line.now() + horizonMs;
     }
+    if (task.wait?.wake.by === "forge") {
+      const { lookAtMs = 0 } =
+        store.pullRequests.liveOf(task.id) ?? store.forgeWatches.find(task.projectId) ?? {};
+      return task.wait.wake.on === "forge" && lookAtMs <= line.now() + horizonMs;
+    }
     if (task.wait) return waitIsOver(line, task);
     const dependencies = store.tasks.dependencies(task.id);
     return unfinished(dependencies).length === 0 || dependencyWait(dependencies) !== undefined;
@@ -29,9 +35,11 @@ export function workIsDueWithin(line: Line, horizonMs: number): boolean {
     if (projects.some((project) => hasPapersDue(line, project))) return true;
     // A job that is yet to come does not count, or a nightly one would keep the machine up all day.
     if (settings && (hasJobDue(line, settings) || nextToValidate(line, settings))) return true;
+    const open = store.tasks.open();
+    if (projects.some((project) => isForgeDue(line, project, open))) return true;
     const paused = store.projects.pausedIds();
-    return store.tasks
-      .open()
-      .some((task) => task.state === "running" || (!paused.has(task.projectId) && isDue(task)));
+    return open.some(
+      (task) => task.state === "running" || (!paused.has(task.projectId) && isDue(task)),
+    );
   });
 }

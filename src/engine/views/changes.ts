@@ -9,7 +9,8 @@ export type TaskChanges = { before: string; after: string; files: ChangedFile[] 
 export async function changesOf(line: Line, taskId: number): Promise<TaskChanges | undefined> {
   const { commit, progress, projectId } = line.store.tasks.get(taskId);
   const after = commit ?? progress.work?.commit;
-  const before = commit === null ? progress.work?.base.commit : `${commit}^`;
+  const trunkBefore = line.store.pullRequests.latest(taskId)?.trunkBefore ?? `${commit}^`;
+  const before = commit === null ? progress.work?.base.commit : trunkBefore;
   if (after === undefined || before === undefined) return undefined;
   const { git } = repositoryOf(line, line.store.projects.get(projectId));
   return {

@@ -4,7 +4,7 @@ import type { Channel } from "../../config/channels";
 import { readSettings, type Settings } from "../../config/settings";
 import { accountOf } from "../../core/channel";
 import { subjectOf } from "../../core/checks";
-import { type Obstacle, Refusal } from "../../core/refusal";
+import { type Obstacle, Refusal, unlessRefused } from "../../core/refusal";
 import { listed, plural } from "../../core/text";
 import { gitVersion, identityObstacle } from "../../git/repository";
 import { claudeStatus, sandboxObstacle } from "../../sessions/preflight";
@@ -14,6 +14,7 @@ import type { Line } from "../line";
 import { projectAt } from "../operator/projects";
 import { baseEnvironment } from "../runs/surroundings";
 import { openSite, repositoryOf, trunkTip, usableSettings } from "../site";
+import { forgeStanding, usesForge } from "./forge";
 import { jobsOf } from "./jobs";
 
 export type Finding = { subject: string; ok: boolean; text: string; next: string | null };
@@ -98,6 +99,8 @@ export async function diagnose(line: Line, folder: string): Promise<Finding[]> {
 
   const path = line.env.PATH ?? "";
   if (known) findings.push(await examine("config", () => configAnswer(line, known)));
+  const site = known && unlessRefused(() => openSite(line, known.id));
+  if (site && usesForge(site)) findings.push(await examine("forge", () => forgeStanding(site)));
   findings.push(await examine("sandbox", () => sandboxAnswer(settings, path)));
   for (const channel of settings.channels) {
     findings.push(

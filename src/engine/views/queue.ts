@@ -1,6 +1,7 @@
 // The queue as an operator scans it. Its cost does not grow with the number of finished tasks.
 import type { Ballot } from "../../core/ballot";
 import { dispatchOrder } from "../../core/dispatch";
+import { isAtForge } from "../../core/pull-request";
 import { isFinished, type Task } from "../../core/task";
 import { ballotOf, needsOperator, type Wait } from "../../core/wait";
 import type { Line } from "../line";
@@ -34,10 +35,11 @@ export type Queue = { paused: boolean; items: QueueItem[]; ballots: BallotHeadin
 
 const MOST_FINISHED = 50;
 
-function groupOf({ state, wait }: Task): Group {
+function groupOf(task: Task): Group {
+  const { state, wait } = task;
   if (isFinished(state)) return "done";
   if (wait && needsOperator(wait)) return "needsYou";
-  return state === "running" || state === "landing" ? "running" : "queued";
+  return state === "running" || state === "landing" || isAtForge(task) ? "running" : "queued";
 }
 
 function headingOf({ id, colour, topic, question, tasks }: Ballot): BallotHeading {

@@ -11,6 +11,7 @@ import type { Session } from "../../store/sessions";
 import type { Line } from "../line";
 import { taskIn } from "../operator/command";
 import { type Evidence, evidenceOf } from "./evidence";
+import { issueOf, type Link, pullRequestOf } from "./forge";
 import { type Proceedings, proceedingsOf } from "./proceedings";
 
 export type TaskSummary = {
@@ -39,6 +40,8 @@ export type TaskSummary = {
   activity: string | null;
   /** When a timer wakes it, in ISO 8601. */
   resumesAt: string | null;
+  /** Its latest, if it has had one. */
+  pullRequest: Link | null;
 };
 
 type SessionSummary = Pick<
@@ -53,6 +56,8 @@ export type TaskDetail = TaskSummary &
     detail: string | null;
     report: BuilderReport | null;
     proceedings: Proceedings;
+    /** The issue that it was imported from or filed as. */
+    issue: Link | null;
     /** The ref that holds its unlanded work. */
     ref: string | null;
     sessions: SessionSummary[];
@@ -110,6 +115,7 @@ export function summaryOf(line: Line, project: Project, task: Task): TaskSummary
     phase: task.progress.phase,
     activity: activityOf(line, task),
     resumesAt: resumesAtMs === null ? null : new Date(resumesAtMs).toISOString(),
+    pullRequest: pullRequestOf(line, id),
   };
 }
 
@@ -145,6 +151,7 @@ export function showTask(line: Line, projectId: number, id: number): TaskDetail 
       detail: task.wait?.detail ?? null,
       report: task.progress.report,
       proceedings: proceedingsOf(line, task),
+      issue: issueOf(line, id),
       ref: task.state !== "done" && hasWork(task) ? workRef(id) : null,
       sessions: store.sessions.ofTask(id).flatMap((session) => {
         const { role, model, channel, costUsd, round, account, routing } = session;

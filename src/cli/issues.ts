@@ -1,0 +1,83 @@
+// The part of the command line for a forge's issues. It is public, like the rest.
+import type { Command } from "commander";
+import { Refusal } from "../core/refusal";
+import { importIssues } from "../engine/operator/issues";
+import { operate } from "../engine/operator/operator";
+import { issuesOf } from "../engine/views/forge";
+import { JSON_FLAG, repeated, whole } from "./arguments";
+import { withProject } from "./context";
+import { print, printJson } from "./output";
+import { mentionIdleEngine, steer } from "./steer";
+
+type ImportFlags = { label?: string; watch?: boolean; trust?: boolean; json?: boolean };
+
+function list({ json }: { json?: boolean }): Promise<void> {
+  return withProject((line, projectId) => {
+    const view = issuesOf(line, projectId);
+    if (json) return printJson(view);
+    const { issues, watchedLabel, fault } = view;
+    for (const { number, url, task, idea } of issues) {
+      const own = task === null ? `idea ${idea}` : `task #${task}`;
+      print(number === null ? `To be filed: ${own}` : `Issue ${number} is ${own}: ${url}`);
+    }
+    if (issues.length === 0) print('None yet. Queue some with "millwright issues import".');
+    if (watchedLabel !== null)
+      print(`Issues labelled "${watchedLabel}" are imported as they appear.`);
+    if (fault) print(`${fault.because}\nNext: ${fault.next}`);
+  });
+}
+
+function refuseMisuse(numbers: number[], { label, watch, trust }: ImportFlags): void {
+  const misuse = (because: string, next: string): Refusal => new Refusal(because, next, "input");
+  if (numbers.length === 0 && label === undefined)
+    throw misuse("No issue was named.", 'Give their numbers, or "--label".');
+  if (watch && label === undefined) throw misuse("There is no label to watch.", 'Add "--label".');
+  if (trust && label !== undefined)
+    throw misuse("You can only vouch for issues that you have read.", "Name them by number.");
+}
+
+function bringIn(numbers: number[], flags: ImportFlags): Promise<void> {
+  refuseMisuse(numbers, flags);
+  const { label, watch, trust: isTrusted, json } = flags;
+  return withProject(async (line, projectId) => {
+    const results = await importIssues(line, projectId, { numbers, label, isTrusted });
+    const watching = watch && operate(line, projectId, "watchLabel", { label: label ?? null });
+    // What a label leaves out is no failure. An issue that was named and left out is.
+    if (results.some(({ number, task }) => task === null && numbers.includes(number)))
+      process.exitCode = 1;
+    if (json) return printJson(results);
+    for (const { said } of results) print(said);
+    if (results.length === 0) print(`No open issue has the label "${label}".`);
+    if (watching) print(watching.said);
+    if (watching || results.some(({ isNew }) => isNew)) mentionIdleEngine(line);
+  }, true);
+}
+
+export function addIssueCommands(cli: Command): void {
+  const issues = cli
+    .command("issues")
+    .description("list the forge's issues that were imported or filed")
+    .option(...JSON_FLAG)
+    .action(list);
+  issues
+    .command("import")
+    .description("queue issues as tasks, once each")
+    .argument("[numbers...]", "the issues' numbers", repeated(whole))
+    .option("--label <name>", "every open issue with this label")
+    .option("--watch", "and those that get the label later")
+    .option("--trust", "you have read them, and vouch for authors with no write access")
+    .option(...JSON_FLAG)
+    .action((numbers: number[], _flags, command: Command) =>
+      bringIn(numbers, command.optsWithGlobals()),
+    );
+  issues
+    .command("unwatch")
+    .description("stop importing by label")
+    .action(() => steer("watchLabel", { label: null }));
+  issues
+    .command("file")
+    .description("file a plan's open tasks, or an idea, as issues")
+    .option("--stream <name>", "the plan's stream")
+    .option("--idea <n>", "the idea's number", whole)
+    .action((flags: { stream?: string; idea?: number }) => steer("fileIssues", flags));
+}

@@ -1,0 +1,67 @@
+// What a forge says, in the same terms for every forge.
+
+export type Pull = {
+  number: number;
+  url: string;
+  state: "open" | "closed" | "merged";
+  head: string;
+  /** The branch that it would be merged into. */
+  base: string;
+  body: string;
+  mergeCommit: string | null;
+  mergedBy: string | null;
+  isDraft: boolean;
+  /** `unknown` is still being worked out, and on Gitea may be a conflict. */
+  mergeState: "clean" | "conflict" | "behind" | "blocked" | "unknown";
+};
+
+/** `stopped` ended with no verdict on the code, as a cancelled run does. */
+export type Check = {
+  name: string;
+  state: "pending" | "passed" | "failed" | "stopped";
+  detail: string;
+  /** The forge's number for it, where it has more to tell. */
+  run?: { id: number; hasLog: boolean };
+};
+
+/** `key` tells it from every other remark on its pull request. */
+export type Remark = { key: string; author: string; text: string; place?: string };
+
+export type Review = { author: string; verdict: "approved" | "changes" | "dismissed" };
+
+/** `reviews` are oldest first. `requested` are the people and teams who have not answered. */
+export type Discussion = { requested: string[]; reviews: Review[]; remarks: Remark[] };
+
+/** `checks` are names, or on Gitea patterns. */
+export type BranchRules = { checks: string[]; approvals: number; hasMergeQueue: boolean };
+
+export type Issue = {
+  number: number;
+  url: string;
+  title: string;
+  body: string;
+  author: string;
+  labels: string[];
+  isOpen: boolean;
+  isPull: boolean;
+};
+
+/** Where a remote points: the host as it is written, and the last two parts of the path. */
+export function remoteAddress(url: string): { host: string; owner: string; name: string } | null {
+  const [, host, path] =
+    /^https?:\/\/(?:[^/]*@)?([^/]+)\/(.+)$/i.exec(url) ??
+    /^(?:ssh|git):\/\/(?:[^/]*@)?([^/:]+)(?::\d+)?\/(.+)$/i.exec(url) ??
+    /^(?:[^/@]+@)?([^/:]{2,}):(?!\/\/)(.+)$/.exec(url) ??
+    [];
+  const parts = /(?:^|\/)([\w.-]+)\/([\w.-]+?)(?:\.git)?\/?$/.exec(path ?? "");
+  const [, owner, name] = parts ?? [];
+  return host && owner && name ? { host: host.toLowerCase(), owner, name } : null;
+}
+
+export const generationLabel = (generation: number): string => `generation-${generation}`;
+
+/** The highest that the labels name, so that work stays on its leash as it passes through a forge. */
+export function generationOf(labels: readonly string[]): number {
+  const named = labels.map((label) => Number(/^generation-(\d{1,3})$/i.exec(label)?.[1] ?? 0));
+  return Math.max(0, ...named);
+}

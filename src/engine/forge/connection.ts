@@ -1,0 +1,63 @@
+// From a project's remote to its forge, with the token that this process has for it.
+import type { ForgeSettings } from "../../config/forges";
+import { remoteAddress } from "../../core/forge";
+import { Refusal } from "../../core/refusal";
+import type { Forge } from "../../forge/forge";
+import { type Remote, remoteUrl } from "../../git/remote";
+import type { Line } from "../line";
+import type { Site } from "../site";
+
+export type Address = NonNullable<ReturnType<typeof remoteAddress>>;
+
+/** `repository` is such as github.com/owner/name. */
+export type Connection = { forge: Forge; remote: Remote; host: string; repository: string };
+
+/** Its name among the keys that the editor stores. A channel's name has no space. */
+export const storedTokenName = (host: string): string => `forge ${host}`;
+
+export async function addressOf({ repository, config }: Site): Promise<Address> {
+  const { remote } = config.land;
+  const address = remoteAddress((await remoteUrl(repository, remote)) ?? "");
+  if (address) return address;
+  throw new Refusal(
+    `The project has no remote "${remote}" that names a repository on a forge.`,
+    'Add one with "git remote add", or correct "land.remote" in .millwright/config.yaml.',
+  );
+}
+
+async function tokenFor(line: Line, forge: ForgeSettings): Promise<string> {
+  const { host, tokenEnv } = forge;
+  const token =
+    (tokenEnv && line.env[tokenEnv]?.trim()) ||
+    line.storedKeys.get(storedTokenName(host)) ||
+    (await line.signIn?.(forge));
+  if (token) return token;
+  throw new Refusal(
+    `This process has no token for ${host}.`,
+    tokenEnv
+      ? `Set ${tokenEnv} where the engine runs, or run "Millwright: Connect Forge" in the editor.`
+      : 'Run "Millwright: Connect Forge" in the editor, or give the forge a "tokenEnv" in the settings.',
+  );
+}
+
+/** Throws a refusal if the operator has not allowed this forge, or has given no token. */
+export async function connect(site: Site): Promise<Connection> {
+  const address = await addressOf(site);
+  const { host, owner, name } = address;
+  const settings = site.settings.forges.find((forge) => forge.host === host);
+  if (!settings) {
+    throw new Refusal(
+      `${host} is not among your forges, so nothing is sent to it.`,
+      `Run "Millwright: Connect Forge" in the editor, or add it under "forges" in ${site.home.settingsFile}.`,
+    );
+  }
+  const token = await tokenFor(site, settings);
+  // Octokit is loaded only by those who have a forge.
+  const { forgeAt } = await import("../../forge/clients");
+  return {
+    forge: forgeAt({ ...settings, token }, address),
+    remote: { url: `${settings.url}/${owner}/${name}.git`, token },
+    host,
+    repository: `${host}/${owner}/${name}`.toLowerCase(),
+  };
+}

@@ -1,0 +1,83 @@
+// While a forge is away, asks for a pause or refuses the token, nothing is asked of it.
+import { Refusal } from "../../core/refusal";
+import { backOffMs, type ForgeHoldUp } from "../../core/wait";
+import { Trouble } from "../../forge/trouble";
+import type { ForgeWatch } from "../../store/forge-watches";
+import type { Line } from "../line";
+import type { Site } from "../site";
+import { connect, type Connection } from "./connection";
+
+export type Hold = NonNullable<ForgeWatch["hold"]>;
+
+/** GitHub's least pause after a secondary limit that names none. */
+const LEAST_LIMIT_MS = 60_000;
+
+export function holdOn(line: Line, projectId: number): Hold | undefined {
+  const hold = line.store.forgeWatches.find(projectId)?.hold;
+  return hold && hold.untilMs > line.now() ? hold : undefined;
+}
+
+/** Whether it stops all work on the forge, and not just one request. */
+export function isOutage(error: unknown): error is Trouble {
+  return error instanceof Trouble && error.what.kind !== "refused";
+}
+
+function pauseMs({ config }: Site, error: Refusal, earlier: number): number {
+  if (!isOutage(error)) return config.land.poll;
+  const { what } = error;
+  if (what.kind !== "limited") return backOffMs(earlier);
+  return what.forMs ?? Math.max(backOffMs(earlier), LEAST_LIMIT_MS);
+}
+
+/** A rate limit is the token's, so it holds every project on that host. */
+function putOnHold(site: Site, error: Refusal, host: string | null): Hold {
+  const { forgeWatches } = site.store;
+  const earlier = forgeWatches.find(site.project.id)?.hold?.count ?? 0;
+  const kind = isOutage(error) ? error.what.kind : undefined;
+  const on: ForgeHoldUp["on"] = kind === "offline" || kind === "limited" ? "forge" : "operator";
+  const hold = {
+    because: error.because,
+    next: error.next,
+    on,
+    untilMs: site.now() + pauseMs(site, error, earlier),
+    isRateLimit: kind === "limited",
+    count: kind ? earlier + 1 : 0,
+  };
+  forgeWatches.update(site.project.id, { hold, host });
+  for (const { id } of hold.isRateLimit ? site.store.projects.all() : [])
+    if (forgeWatches.find(id)?.host === host) forgeWatches.update(id, { hold });
+  return hold;
+}
+
+/** Does `work` unless the forge is on hold. A refusal puts it on hold. */
+export async function reaching<T>(
+  site: Site,
+  work: (connection: Connection) => Promise<T>,
+): Promise<{ value: T; hold?: undefined } | { hold: Hold }> {
+  const { forgeWatches } = site.store;
+  const standing = holdOn(site, site.project.id);
+  if (standing) return { hold: standing };
+  let host: string | null = null;
+  try {
+    const connection = await connect(site);
+    host = connection.host;
+    const value = await work(connection);
+    const watch = forgeWatches.find(site.project.id);
+    // A hold that is in force was set meanwhile, by another step.
+    if ((watch?.hold !== null || watch.host !== host) && !holdOn(site, site.project.id))
+      forgeWatches.update(site.project.id, { hold: null, host });
+    return { value };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { hold: putOnHold(site, error, host) };
+  }
+}
+
+/** The operator may have mended what was wrong. A rate limit is sat out all the same. */
+export function lookAtForgeNow({ store }: Line, projectId: number): void {
+  const watch = store.forgeWatches.find(projectId);
+  if (!watch) return;
+  const hold = watch.hold?.isRateLimit ? watch.hold : null;
+  store.forgeWatches.update(projectId, { hold, lookAtMs: 0 });
+  store.pullRequests.nudge("projectId", projectId);
+}

@@ -1,0 +1,106 @@
+// A project's dealings with its forge. The keeper takes no slot, and starts no session.
+import { wake } from "../../core/moves";
+import { isAtForge, type PullRequest } from "../../core/pull-request";
+import { messageOf, Refusal, unlessRefused } from "../../core/refusal";
+import type { Task, Tip } from "../../core/task";
+import { clip } from "../../core/text";
+import type { ForgeHoldUp } from "../../core/wait";
+import type { Project } from "../../store/projects";
+import type { Line } from "../line";
+import { openSite, type Site } from "../site";
+import { logEvent, moveTask } from "../transitions";
+import type { Connection } from "./connection";
+import { holdOn, isOutage, reaching } from "./holds";
+import { tendIssues } from "./issue-upkeep";
+import { holdUp, Look } from "./look";
+import { tend } from "./tending";
+import { fetchTrunk } from "./transfers";
+
+/** How long a broken config rests the keeper. */
+const UNREADABLE_MS = 30_000;
+
+/** `open` are the open tasks, whose trunk is kept fresh. A project with no forge is never due. */
+export function isForgeDue(line: Line, { id, paused }: Project, open: readonly Task[]): boolean {
+  const { forgeWatches, pullRequests, issues } = line.store;
+  const watch = paused ? undefined : forgeWatches.find(id);
+  if (!watch) return false;
+  if (pullRequests.hasDue(id, line.now())) return true;
+  if (watch.lookAtMs > line.now()) return false;
+  const isWanted = watch.label !== null || open.some(({ projectId }) => projectId === id);
+  return isWanted || issues.toFile(id).length > 0;
+}
+
+function atForge(line: Line, projectId: number): Task[] {
+  return line.store.tasks.open().filter((task) => task.projectId === projectId && isAtForge(task));
+}
+
+function holdUpFrom(error: unknown): ForgeHoldUp {
+  if (isOutage(error)) throw error;
+  if (error instanceof Refusal) return { on: "operator", because: error.because, next: error.next };
+  return { on: "operator", because: clip(messageOf(error), 500), next: "Clear what it names." };
+}
+
+async function lookAt(site: Site, connection: Connection, id: number, trunk: Tip): Promise<Tip> {
+  const { pullRequests } = site.store;
+  const look = site.store.read(() => new Look(site, connection, pullRequests.get(id), trunk));
+  const { known, task } = look;
+  if (known.repository === null) look.remember({ repository: connection.repository });
+  if (look.known.repository === connection.repository) {
+    const reason = await tend(look).catch(holdUpFrom);
+    if (reason) look.ifUnchanged(() => holdUp(site, task.id, reason));
+  } else {
+    pullRequests.end(id);
+    const about = { projectId: task.projectId, taskId: task.id };
+    logEvent(
+      site,
+      about,
+      `The remote has changed, so ${known.url ?? known.branch} is left as it is.`,
+    );
+  }
+  pullRequests.rest(known, site.now() + site.config.land.poll);
+  return look.trunk;
+}
+
+async function doRounds(site: Site, connection: Connection, due: PullRequest[]): Promise<void> {
+  const { store, project, config } = site;
+  if (due.length > 0 || config.land.via !== "local") {
+    let trunk = await fetchTrunk(site, connection);
+    for (const { id } of due) trunk = await lookAt(site, connection, id, trunk);
+  }
+  // These only waited for the forge to answer.
+  for (const task of atForge(site, project.id)) {
+    if (task.progress.stage === "work" || !store.pullRequests.liveOf(task.id))
+      moveTask(site, task, wake);
+  }
+  if ((store.forgeWatches.find(project.id)?.lookAtMs ?? 0) <= site.now())
+    await tendIssues(site, connection);
+}
+
+function restAll({ store }: Line, projectId: number, seen: PullRequest[], untilMs: number): void {
+  store.forgeWatches.update(projectId, { lookAtMs: untilMs });
+  for (const known of seen) store.pullRequests.rest(known, untilMs);
+}
+
+export async function keepForge(line: Line, projectId: number): Promise<void> {
+  const { store } = line;
+  const due = store.pullRequests.live(projectId).filter(({ lookAtMs }) => lookAtMs <= line.now());
+  const site = unlessRefused(() => openSite(line, projectId));
+  // A task that goes on finds out for itself what is wrong with the config, or lands locally.
+  for (const task of site?.config.land.via === "pull-request" ? [] : atForge(line, projectId))
+    moveTask(line, task, wake);
+  if (!site) return restAll(line, projectId, due, line.now() + UNREADABLE_MS);
+
+  const { label, lookAtMs } = store.forgeWatches.find(projectId) ?? { label: null, lookAtMs: 0 };
+  const hasIssues = label !== null || store.issues.toFile(projectId).length > 0;
+  const isWanted = due.length > 0 || hasIssues || site.config.land.via !== "local";
+  const wasDue = lookAtMs <= line.now();
+  if (isWanted) await reaching(site, (connection) => doRounds(site, connection, due));
+
+  const hold = holdOn(line, projectId);
+  store.transaction(() => {
+    if (!hold && wasDue) restAll(line, projectId, [], line.now() + site.config.land.poll);
+    if (!hold) return;
+    restAll(line, projectId, store.pullRequests.live(projectId), hold.untilMs);
+    for (const { id } of atForge(line, projectId)) holdUp(line, id, hold);
+  });
+}

@@ -1,0 +1,16 @@
+import { randomUUID } from "node:crypto";
+import type { Line } from "../line";
+
+/** Has the keeper file an issue for it, unless it has one. Call it inside a transaction. */
+export function fileAsIssue(
+  { store }: Line,
+  projectId: number,
+  subject: { taskId: number } | { ideaId: number },
+): boolean {
+  const known =
+    "taskId" in subject ? store.issues.ofTask(subject.taskId) : store.issues.ofIdea(subject.ideaId);
+  if (known) return false;
+  store.issues.add({ projectId, ...subject, marker: randomUUID() });
+  store.forgeWatches.update(projectId, { lookAtMs: 0 });
+  return true;
+}

@@ -1,0 +1,66 @@
+// A person has pushed to a task's branch. Their commits become part of its work, and are judged.
+import type { Pull } from "../../core/forge";
+import { rejudge, sendBackFree, wake, withProgress } from "../../core/moves";
+import { bullets, DECISION, sections } from "../../core/prompt";
+import { carriesWorkOf } from "../../core/pull-request";
+import type { Task } from "../../core/task";
+import { keepWork } from "../../git/changes";
+import { branchChange, contains, joinBranch } from "../../git/remote";
+import { giveFeedback } from "../phases/assignment";
+import { phaseOf } from "../site";
+import type { Look } from "./look";
+import { fetchTip, fetchTrunk } from "./transfers";
+
+const KEEP_THEM = "A collaborator has pushed to this task's pull request. Keep what they changed.";
+
+async function takeIn(look: Look, tip: string): Promise<void> {
+  const { site, task, known } = look;
+  const { git } = site.repository;
+  // They may have merged a trunk that is newer than the one this look began with.
+  const trunk = (await fetchTrunk(site, look.connection)).commit;
+  const theirs = await branchChange(git, tip, trunk);
+  const round = known.pushed?.round ?? 0;
+  const { change: work, conflict } =
+    round === known.round
+      ? { change: theirs, conflict: undefined }
+      : await joinBranch(git, known.change, { since: known.pushed?.commit, tip, trunk });
+  await keepWork(git, task.id, work.commit);
+
+  const move = (now: Task): Task => {
+    if (!site.store.messages.ofTask(now.id).some(({ text }) => text === KEEP_THEM))
+      giveFeedback(site, now, DECISION, KEEP_THEM);
+    if (!conflict) return rejudge(now, { work });
+    const lead = "What was pushed conflicts with your last round in these files:";
+    const how = "Their side comes first. Keep the intent of both, and delete the markers.";
+    giveFeedback(site, now, "git", sections(lead, bullets(conflict.paths), how));
+    return sendBackFree(wake(withProgress(now, { work })), phaseOf(site, now).retry, lead);
+  };
+  const pushed = { commit: tip, change: theirs, round, atMs: site.now() };
+  const event = `Somebody pushed ${tip.slice(0, 7)} to its branch, which is now part of its work.`;
+  look.move(
+    { pushed, cleared: null, checksSeen: null, handedOver: null, queued: null },
+    move,
+    event,
+  );
+}
+
+/**
+ * True if the branch holds commits that the task's work did not. git is asked, since the forge's
+ * word on the head can lag behind a push, and the reply to a push can be lost.
+ */
+export async function followPushes(look: Look, pull: Pull | undefined): Promise<boolean> {
+  const { site, task } = look;
+  const { made, pushed, branch } = look.known;
+  if (!made && (!pull || pull.head === pushed?.commit)) return false;
+  const tip = (await fetchTip(site, look.connection, branch))?.commit;
+  if (made) {
+    const hasArrived = tip !== undefined && (await contains(site.repository.git, tip, made.commit));
+    look.remember({ made: null, ...(hasArrived && { pushed: made, checksSeen: null }) });
+  }
+  if (tip === undefined || tip === look.known.pushed?.commit) return false;
+  // A builder that is at work finishes its round first.
+  const { stage } = task.progress;
+  if (carriesWorkOf(look.known, task) && (stage === "gates" || stage === "land"))
+    await takeIn(look, tip);
+  return true;
+}

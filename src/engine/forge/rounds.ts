@@ -1,0 +1,118 @@
+// What a forge sends back to the builder: collaborators' remarks, and the failures of CI.
+import type { Check, Pull, Remark } from "../../core/forge";
+import { addressedToBuilder, isMarked } from "../../core/forge-text";
+import { sendBack, wake } from "../../core/moves";
+import { DECISION, sections } from "../../core/prompt";
+import { PULL_REQUEST_GATE } from "../../core/pull-request";
+import type { Task } from "../../core/task";
+import { clip, listed, oneLine, printable } from "../../core/text";
+import type { ForgeHoldUp } from "../../core/wait";
+import { returnFree } from "../landing/stack";
+import { giveFeedback } from "../phases/assignment";
+import { phaseOf } from "../site";
+import { logEvent } from "../transitions";
+import type { Look } from "./look";
+
+const MOST_REMARK_CHARACTERS = 4000;
+/** Together they fit one round's feedback. The rest come in the next. */
+const MOST_CHARACTERS_A_ROUND = 18_000;
+const MOST_EXPLAINED = 3;
+
+/** The authors among these who have write access. */
+export async function writersAmong(
+  { forge }: Look,
+  things: readonly { author: string }[],
+): Promise<Set<string>> {
+  const writers = new Set<string>();
+  for (const author of new Set(things.map((one) => one.author)))
+    if (await forge.canWrite(author)) writers.add(author);
+  return writers;
+}
+
+function remarkText({ author, place, text }: Remark): string {
+  return `${author}${place ? `, on ${place}` : ""}:\n${clip(printable(text), MOST_REMARK_CHARACTERS)}`;
+}
+
+function oneRoundOf(remarks: Remark[]): Remark[] {
+  let room = MOST_CHARACTERS_A_ROUND;
+  return remarks.filter((remark) => (room -= remarkText(remark).length + 2) >= 0);
+}
+
+/** True if there are new remarks by writers. Anybody else's words reach no agent. */
+export async function returnForRemarks(
+  look: Look,
+  pull: Pull,
+  ofReviews: Remark[],
+): Promise<boolean> {
+  const { site, task, known } = look;
+  const addressed = (await look.forge.comments(pull.number)).map((comment) => {
+    return { ...comment, text: addressedToBuilder(comment.text) ?? "" };
+  });
+  const fresh = [...ofReviews, ...addressed].filter(
+    ({ key, text }) => text.trim() !== "" && !isMarked(text) && !known.heard.includes(key),
+  );
+  if (fresh.length === 0) return false;
+  const writers = await writersAmong(look, fresh);
+  const ignored = fresh.filter(({ author }) => !writers.has(author));
+  const taken = oneRoundOf(fresh.filter(({ author }) => writers.has(author)));
+  const names = (remarks: Remark[]): string =>
+    listed([...new Set(remarks.map(({ author }) => author))]);
+
+  look.ifUnchanged(() => {
+    look.remember({ heard: [...known.heard, ...[...ignored, ...taken].map(({ key }) => key)] });
+    const about = { projectId: task.projectId, taskId: task.id };
+    if (ignored.length > 0)
+      logEvent(site, about, `Ignored the comments of ${names(ignored)}, who cannot write there.`);
+    if (taken.length === 0) return;
+    giveFeedback(site, task, "the pull request's reviewers", sections(...taken.map(remarkText)));
+    // The reviewer reads this too, and so does not send back what a colleague has asked for.
+    const asked = taken.map((remark) => clip(oneLine(remarkText(remark)), 500));
+    giveFeedback(site, task, DECISION, `Asked for in its pull request. ${asked.join(" ")}`);
+    returnFree(site, task, `Sent back with the comments of ${names(taken)}.`);
+  });
+  return taken.length > 0;
+}
+
+/** A check that fails on trunk too is not this task's to mend. */
+export async function returnForFailures(
+  look: Look,
+  { head }: Pull,
+  failed: Check[],
+): Promise<ForgeHoldUp | "outdated" | void> {
+  const { site, task, known, forge } = look;
+  const onTrunk =
+    task.fixesTrunk || task.undoes ? [] : await forge.checks(known.change.base.commit);
+  const own = failed.filter(
+    ({ name }) => !onTrunk.some((other) => other.name === name && other.state === "failed"),
+  );
+  const names = (checks: Check[]): string => listed(checks.map(({ name }) => name));
+  if (own.length === 0 && look.trunk.commit !== known.change.base.commit) return "outdated";
+  if (own.length === 0) {
+    const because = `CI fails on ${site.trunk} too, through no fault of this task: ${names(failed)}.`;
+    const next = `Fix ${site.trunk}, or mark a task as the one that fixes trunk.`;
+    return { on: "operator", because, next };
+  }
+  const parts: string[] = [];
+  for (const [at, check] of own.entries()) {
+    const detail = at < MOST_EXPLAINED ? await forge.explain(check) : "";
+    parts.push(sections(`The check "${check.name}" failed.`, printable(detail)));
+  }
+  const because = `CI failed: ${names(own)}.`;
+  const feedback = sections(...parts);
+  const back = (now: Task): Task => {
+    site.store.gateResults.record(now.id, {
+      gate: PULL_REQUEST_GATE,
+      outcome: "failed",
+      summary: because,
+      round: now.progress.rounds,
+      candidate: head,
+      memoryKey: null,
+      notes: {},
+      facts: [],
+    });
+    site.store.papers.markDue(now.projectId, "round", now.id);
+    giveFeedback(site, now, "the pull request's CI", feedback);
+    return sendBack(wake(now), phaseOf(site, now).retry, because, feedback);
+  };
+  look.move({ failedTip: head, cleared: null }, back, `Sent back. ${because}`);
+}

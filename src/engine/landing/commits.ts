@@ -1,0 +1,32 @@
+// The commits that carry the operator's name, and what keeps git from writing them.
+import { clip, oneLine } from "../../core/text";
+import { gitConfigFiles, identityObstacle } from "../../git/repository";
+import { writeCommits } from "../../git/trunk";
+import { type Site, whenFilesChange } from "../site";
+import { ready, type Step, waitFor } from "../step";
+
+export const quote = (gitSays: string): string => `git says: ${clip(oneLine(gitSays), 300)}`;
+
+/** Gives the last of them. */
+export async function finalCommits(
+  { repository, config }: Site,
+  parents: string[],
+  entries: { tree: string; message: string }[],
+): Promise<Step<string>> {
+  const wake = whenFilesChange(gitConfigFiles(repository));
+  const written = await writeCommits(repository, parents, entries, config.land.signTimeout);
+  if (written.kind === "written") return ready(written.tip);
+
+  const noIdentity = await identityObstacle(repository);
+  if (noIdentity) return waitFor({ ...noIdentity, wake });
+  if (!written.signing)
+    return {
+      kind: "setback",
+      because: `The commit could not be written. ${quote(written.gitSays)}`,
+    };
+  return waitFor({
+    because: `The commit could not be signed in time. ${quote(written.gitSays)}`,
+    next: "Unlock your signing key, then retry.",
+    wake,
+  });
+}

@@ -1,0 +1,28 @@
+// What follows when a task's commit is on trunk, however it got there. Call these inside a transaction.
+import { debtsOf } from "../../core/evidence";
+import { land } from "../../core/moves";
+import { midnightMs } from "../capacity/capacity";
+import { lookBackOn } from "../learning/retrospectives";
+import type { Line } from "../line";
+import { moveTask } from "../transitions";
+
+/** The scorecard counts the tests on these trees, and trunk may have moved since the gates. */
+export function noteTrees(
+  { store }: Line,
+  taskId: number,
+  trees: { treeBefore: string; treeAfter: string },
+): void {
+  const footprint = store.footprints.of(taskId);
+  if (footprint) store.footprints.set({ ...footprint, ...trees });
+}
+
+export function recordLanding(line: Line, taskId: number, commit: string, event: string): void {
+  const { tasks, gateResults, backlog, papers } = line.store;
+  moveTask(line, tasks.get(taskId), (task) => land(task, commit), event);
+  const task = tasks.get(taskId);
+  const { projectId } = task;
+  for (const { text, detail = "" } of debtsOf(gateResults.ofTask(taskId)))
+    backlog.add({ projectId, kind: "debt", text, detail, fromTask: taskId, atMs: line.now() });
+  lookBackOn(line, task);
+  papers.markDue(projectId, "scorecard", midnightMs(line.now()));
+}

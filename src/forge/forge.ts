@@ -1,0 +1,129 @@
+// One repository on a forge. What GitHub and Gitea do alike is here, and each has a file for the rest.
+import * as z from "zod";
+import type { BranchRules, Check, Discussion, Issue, Pull, Remark } from "../core/forge";
+import type { Api } from "./api";
+import { commentShape, issueShape, labelShape, listOf, login, sameName } from "./shapes";
+import { unless } from "./trouble";
+
+/** The forge merges only if the branch is still at `head`. */
+export type Merge = { number: number; head: string; title: string; body: string };
+
+export type QueueStanding =
+  { kind: "asked"; ticket: string } | { kind: "queued" } | { kind: "out"; because: string };
+
+export type MergeQueue = {
+  join(merge: Merge): Promise<QueueStanding>;
+  standing(number: number, ticket: string | null): Promise<QueueStanding>;
+};
+
+type Label = z.infer<typeof labelShape>;
+
+const LABEL_COLOUR = "6a737d";
+
+/** Every method throws a `Trouble` when the forge cannot be reached, or refuses. */
+export abstract class Forge {
+  protected readonly path: string;
+  readonly mergeQueue: MergeQueue | undefined;
+
+  constructor(
+    protected readonly api: Api,
+    protected readonly repository: { owner: string; name: string },
+  ) {
+    this.path = `/repos/${repository.owner}/${repository.name}`;
+  }
+
+  abstract rules(branch: string): Promise<BranchRules>;
+  abstract pull(number: number): Promise<Pull>;
+  /** In any state. */
+  abstract findPull(branch: string, base: string): Promise<Pull | undefined>;
+  abstract discussion(number: number): Promise<Discussion>;
+  abstract checks(commit: string): Promise<Check[]>;
+  abstract merge(merge: Merge): Promise<void>;
+  /** Who last gave the issue this label. */
+  abstract labeller(number: number, label: string): Promise<string | undefined>;
+  /** How a new issue names a label. */
+  protected abstract labelKey(label: Label): string | number;
+
+  /** All that the forge can tell of a failure. */
+  async explain(check: Check): Promise<string> {
+    return check.detail;
+  }
+
+  me(): Promise<string> {
+    return this.api.get(login, "/user");
+  }
+
+  /** Whether the token's own user may push. */
+  mayPush(): Promise<boolean> {
+    const shape = z.object({ permissions: z.object({ push: z.boolean() }).optional() });
+    return this.api.get(shape, this.path).then(({ permissions }) => permissions?.push === true);
+  }
+
+  async canWrite(user: string): Promise<boolean> {
+    if (user === "") return false;
+    const path = `${this.path}/collaborators/${encodeURIComponent(user)}/permission`;
+    const { permission } = await this.api
+      .get(z.object({ permission: z.string() }), path)
+      .catch(unless([404], { permission: "none" }));
+    return ["write", "maintain", "admin", "owner"].includes(permission);
+  }
+
+  async openPull(pull: { head: string; base: string; title: string; body: string }): Promise<Pull> {
+    const made = z.object({ number: z.number() });
+    return this.pull((await this.api.send(made, "POST", `${this.path}/pulls`, pull)).number);
+  }
+
+  async editPull(number: number, changes: { body: string } | { state: "closed" }): Promise<void> {
+    await this.api.send(z.unknown(), "PATCH", `${this.path}/pulls/${number}`, changes);
+  }
+
+  async requestReviews(number: number, reviewers: string[]): Promise<void> {
+    const path = `${this.path}/pulls/${number}/requested_reviewers`;
+    await this.api.send(z.unknown(), "POST", path, { reviewers }).catch(unless([422], null));
+  }
+
+  /** Those of the conversation, not of reviews. */
+  async comments(number: number): Promise<Remark[]> {
+    const path = `${this.path}/issues/${number}/comments`;
+    const comments = await this.api.list(listOf(commentShape), path);
+    return comments.map(({ id, user, body }) => ({ key: `said ${id}`, author: user, text: body }));
+  }
+
+  async comment(number: number, body: string): Promise<void> {
+    await this.api.send(z.unknown(), "POST", `${this.path}/issues/${number}/comments`, { body });
+  }
+
+  issue(number: number): Promise<Issue | undefined> {
+    const path = `${this.path}/issues/${number}`;
+    return this.api.get(issueShape, path).catch(unless([404, 410], undefined));
+  }
+
+  /** Oldest first. Gitea ignores a label that it does not know, so the filter is applied again. */
+  async labelled(label: string): Promise<Issue[]> {
+    const issues = await this.#issues({ state: "open", labels: label });
+    return issues.filter(({ labels }) => labels.some((own) => sameName(own, label)));
+  }
+
+  issuesChangedSince(sinceMs: number): Promise<Issue[]> {
+    return this.#issues({ state: "all", since: new Date(sinceMs).toISOString() });
+  }
+
+  async openIssue(issue: { title: string; body: string; labels: string[] }): Promise<Issue> {
+    const path = `${this.path}/labels`;
+    const known = await this.api.list(listOf(labelShape), path);
+    const labels: (string | number)[] = [];
+    for (const name of issue.labels) {
+      const label =
+        known.find((one) => sameName(one.name, name)) ??
+        (await this.api.send(labelShape, "POST", path, { name, color: LABEL_COLOUR }));
+      labels.push(this.labelKey(label));
+    }
+    return this.api.send(issueShape, "POST", `${this.path}/issues`, { ...issue, labels });
+  }
+
+  async #issues(filter: Record<string, string>): Promise<Issue[]> {
+    const query = new URLSearchParams(filter).toString();
+    const found = await this.api.list(listOf(issueShape), `${this.path}/issues?${query}`);
+    return found.filter(({ isPull }) => !isPull).toSorted((a, b) => a.number - b.number);
+  }
+}

@@ -1,0 +1,148 @@
+import * as z from "zod";
+import type { BranchRules, Check, Discussion, Pull, Remark, Review } from "../core/forge";
+import { Forge, type Merge } from "./forge";
+import {
+  commentShape,
+  listOf,
+  login,
+  placeOf,
+  pullFrom,
+  pullShape,
+  sameName,
+  words,
+} from "./shapes";
+import { unless } from "./trouble";
+
+/** `mergeable` is false for a conflict and while Gitea is still checking, and ignores protection. */
+const giteaPull = pullShape
+  .extend({ mergeable: z.boolean() })
+  .transform((pull) => pullFrom(pull, pull.mergeable ? "clean" : "unknown"));
+
+const review = commentShape.extend({
+  state: z.string(),
+  dismissed: z.boolean(),
+  comments_count: z.number(),
+  team: z.object({ name: z.string() }).nullish(),
+});
+
+const onLine = commentShape.extend({ path: z.string(), position: z.number() });
+
+const verdicts: Record<string, Review["verdict"]> = {
+  APPROVED: "approved",
+  REQUEST_CHANGES: "changes",
+};
+
+const checkStates: Record<string, Check["state"]> = {
+  pending: "pending",
+  success: "passed",
+  skipped: "passed",
+  failure: "failed",
+  error: "failed",
+  warning: "failed",
+};
+
+const branchShape = z.object({
+  required_approvals: z.number(),
+  enable_status_check: z.boolean(),
+  status_check_contexts: listOf(z.string()),
+});
+
+export class Gitea extends Forge {
+  async rules(branch: string): Promise<BranchRules> {
+    const rules = await this.api.get(
+      branchShape,
+      `${this.path}/branches/${encodeURIComponent(branch)}`,
+    );
+    const checks = rules.enable_status_check ? rules.status_check_contexts : [];
+    return { checks, approvals: rules.required_approvals, hasMergeQueue: false };
+  }
+
+  pull(number: number): Promise<Pull> {
+    return this.api.get(giteaPull, `${this.path}/pulls/${number}`);
+  }
+
+  /** The list's own filter by branch is silently ignored. */
+  findPull(branch: string, base: string): Promise<Pull | undefined> {
+    const path = `${this.path}/pulls/${encodeURIComponent(base)}/${branch}`;
+    return this.api.get(giteaPull, path).catch(unless([404], undefined));
+  }
+
+  /** Only a repository's admins may ask what somebody else may do, but anyone may list its writers. */
+  override async canWrite(user: string): Promise<boolean> {
+    const writers = await this.api.get(listOf(login), `${this.path}/assignees`);
+    return user !== "" && writers.some((writer) => sameName(writer, user));
+  }
+
+  /** A request for a review is itself a review here, and is pending while it is that person's last. */
+  async discussion(number: number): Promise<Discussion> {
+    const path = `${this.path}/pulls/${number}/reviews`;
+    const all = (await this.api.list(listOf(review), path)).toSorted((a, b) => a.id - b.id);
+    const sent = all.filter(({ state }) => state !== "PENDING");
+    const remarks: Remark[] = [];
+    for (const { id, user, body, state, comments_count } of sent) {
+      if (state === "REQUEST_CHANGES" || state === "COMMENT")
+        remarks.push({ key: `review ${id}`, author: user, text: body });
+      const own =
+        comments_count > 0 ? await this.api.get(listOf(onLine), `${path}/${id}/comments`) : [];
+      for (const one of own) {
+        const place = placeOf(one.path, one.position);
+        remarks.push({ key: `line ${one.id}`, author: one.user, text: one.body, place });
+      }
+    }
+    const last = new Map(sent.map(({ user, team, state }) => [team?.name ?? user, state]));
+    return {
+      requested: [...last].flatMap(([who, state]) => (state === "REQUEST_REVIEW" ? who : [])),
+      reviews: sent.flatMap(({ user, state, dismissed }) => {
+        const verdict = verdicts[state];
+        return verdict ? { author: user, verdict: dismissed ? "dismissed" : verdict } : [];
+      }),
+      remarks,
+    };
+  }
+
+  /** The combined status gives no link to its next page, so the history is read, newest winning. */
+  async checks(commit: string): Promise<Check[]> {
+    const status = z.object({
+      id: z.number(),
+      context: z.string(),
+      status: z.string(),
+      description: words,
+      target_url: words,
+    });
+    const history = await this.api.list(listOf(status), `${this.path}/commits/${commit}/statuses`);
+    const latest = new Map(
+      history.toSorted((a, b) => a.id - b.id).map((one) => [one.context, one]),
+    );
+    return [...latest.values()].map(({ context, status: state, description, target_url }) => ({
+      name: context,
+      state: checkStates[state] ?? "stopped",
+      detail: `${description}\n${target_url}`.trim(),
+    }));
+  }
+
+  /** Gitea ignores GitHub's `sha`, and would merge whatever the head is. */
+  async merge({ number, head, title, body }: Merge): Promise<void> {
+    await this.api.send(z.unknown(), "POST", `${this.path}/pulls/${number}/merge`, {
+      Do: "squash",
+      head_commit_id: head,
+      MergeTitleField: title,
+      MergeMessageField: body,
+    });
+  }
+
+  async labeller(number: number, label: string): Promise<string | undefined> {
+    const event = commentShape.extend({
+      type: z.string(),
+      label: z.object({ name: z.string() }).nullish(),
+    });
+    const events = await this.api.list(listOf(event), `${this.path}/issues/${number}/timeline`);
+    // The body is "1" where the label was added, and empty where it was taken off.
+    return events.findLast(
+      (one) => one.type === "label" && one.body === "1" && sameName(one.label?.name ?? "", label),
+    )?.user;
+  }
+
+  protected labelKey({ id }: { id: number }): number {
+    return id;
+  }
+}

@@ -1,0 +1,58 @@
+// GitHub's merge queue. REST takes a pull request in, and only GraphQL says whether it is still there.
+import * as z from "zod";
+import type { Api } from "./api";
+import type { MergeQueue, QueueStanding } from "./forge";
+import { words } from "./shapes";
+import { Trouble, unless } from "./trouble";
+
+const IN_QUEUE = `query ($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) { isInMergeQueue } }
+}`;
+
+const inQueue = z
+  .object({
+    data: z.object({
+      repository: z.object({ pullRequest: z.object({ isInMergeQueue: z.boolean() }) }),
+    }),
+  })
+  .transform(({ data }) => data.repository.pullRequest.isInMergeQueue);
+
+/** "merged" counts as queued, since the next look at the pull request finds the merge. */
+const request = z
+  .object({ status: z.string(), details: z.object({ message: words, uuid: words }) })
+  .transform(({ status, details: { message, uuid } }): QueueStanding => {
+    if (status === "pending") return { kind: "asked", ticket: uuid };
+    return status === "failed" ? { kind: "out", because: message } : { kind: "queued" };
+  });
+
+/** A 409 names the request that is already under way. */
+function earlierRequest(error: unknown): QueueStanding {
+  const what = error instanceof Trouble ? error.what : undefined;
+  const earlier =
+    what?.kind === "refused" && what.status === 409 && request.safeParse(what.body).data;
+  if (earlier) return earlier;
+  throw error;
+}
+
+export function githubMergeQueue(api: Api, { owner, name }: Record<string, string>): MergeQueue {
+  const path = (number: number): string => `/repos/${owner}/${name}/pulls/${number}/merge-async`;
+  return {
+    join: ({ number, head }) =>
+      api
+        .send(request, "PUT", path(number), { sha: head, merge_action: "merge_queue" })
+        .catch(earlierRequest),
+
+    async standing(number, ticket) {
+      // A ticket is forgotten after a day.
+      const asked =
+        ticket &&
+        (await api
+          .get(request, `${path(number)}/${encodeURIComponent(ticket)}`)
+          .catch(unless([404], undefined)));
+      if (asked) return asked;
+      const query = { query: IN_QUEUE, variables: { owner, name, number } };
+      const isQueued = await api.send(inQueue, "POST", api.graphqlUrl, query);
+      return isQueued ? { kind: "queued" } : { kind: "out", because: "" };
+    },
+  };
+}

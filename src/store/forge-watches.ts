@@ -1,0 +1,48 @@
+import * as z from "zod";
+import { type Database, json } from "./database";
+
+const obstacle = z.object({ because: z.string(), next: z.string() });
+
+const watchSchema = z.object({
+  host: z.string().nullable().default(null),
+  /** When trunk and the issues are next looked at. */
+  lookAtMs: z.number().default(0),
+  /** Nothing is asked of the forge until `untilMs`. A rate limit holds even against a retry. */
+  hold: obstacle
+    .extend({
+      on: z.enum(["forge", "people", "operator"]),
+      untilMs: z.number(),
+      isRateLimit: z.boolean(),
+      /** How many there have been in a row. */
+      count: z.number(),
+    })
+    .nullable()
+    .default(null),
+  /** Issues with this label are imported as they appear. */
+  label: z.string().nullable().default(null),
+  /** Those that have been turned down, so that each is reported once. */
+  turnedDown: z.array(z.number()).default([]),
+  /** Why issues could not be read or filed at the last look. */
+  fault: obstacle.nullable().default(null),
+});
+
+/** How a project stands with its forge. */
+export type ForgeWatch = z.infer<typeof watchSchema>;
+
+export class ForgeWatches {
+  constructor(private readonly database: Database) {}
+
+  /** Undefined for a project that has never needed its forge. */
+  find(projectId: number): ForgeWatch | undefined {
+    const row = z.object({ state: json(watchSchema) });
+    const sql = "SELECT state FROM forgeWatches WHERE projectId = ?";
+    return this.database.first(row, sql, projectId)?.state;
+  }
+
+  update(projectId: number, changes: Partial<ForgeWatch>): void {
+    this.database.transaction(() => {
+      const state = watchSchema.parse({ ...this.find(projectId), ...changes });
+      this.database.write("INSERT OR REPLACE INTO forgeWatches VALUES (?, ?)", projectId, state);
+    });
+  }
+}
