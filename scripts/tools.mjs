@@ -7,6 +7,7 @@ import which from "which";
 
 const cache = process.env.MILLWRIGHT_TOOLS ?? join(homedir(), ".cache", "millwright-tools");
 const codeServerPrefix = join(cache, "code-server");
+const openApiPrefix = join(cache, "github-openapi");
 const codexPrefix = join(cache, "codex");
 
 const onPath = (name) => which.sync(name, { nothrow: true }) ?? undefined;
@@ -49,6 +50,11 @@ const tools = {
   codex: {
     find: () => ifThere(join(codexPrefix, "node_modules", ".bin", "codex")),
     install: ["npm", "install", "--prefix", codexPrefix, "--no-audit", "@openai/codex@0.177.3"],
+  },
+  // GitHub's own description of its API. It is too large to be a dependency.
+  "github-openapi": {
+    find: () => ifThere(join(openApiPrefix, "node_modules", "@octokit", "openapi", "generated")),
+    install: ["npm", "install", "--prefix", openApiPrefix, "--no-audit", "@octokit/openapi@24.0.0"],
   },
   gitea: fromConda("gitea", "gitea=1.25"),
   temporal: fromConda("temporal", "temporalio-cli=1.7"),

@@ -6,6 +6,7 @@ import { type Line, openLine } from "../engine/line";
 import { defaultHomeRoot } from "../system/home";
 import type { Installation } from "../system/installation";
 import type { Log } from "./log";
+import { signIn } from "./sign-in";
 import type { StoredKeys } from "./stored-keys";
 
 /** This window's lines: the operator's own, and one for each demo that it has open. */
@@ -57,7 +58,7 @@ export class Homes {
       await this.keys.load().catch((error: unknown) => this.log.fault(error));
       const line = await openLine(root, this.installation);
       this.refusal = undefined;
-      return { ...line, storedKeys: this.keys.byChannel };
+      return { ...line, storedKeys: this.keys.byChannel, signIn };
     } catch (error) {
       this.#lines.delete(root);
       if (error instanceof Refusal) this.refusal = error;

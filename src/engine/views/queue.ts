@@ -23,6 +23,8 @@ export type QueueItem = TaskSummary & {
   /** Which item of its parent it is. */
   item: string | null;
   hasChanges: boolean;
+  /** It waits on its forge. */
+  isAtForge: boolean;
   /** Whether a yellow ballot could still take it back. */
   canBeVetoed: boolean;
   /** The task that reverts it. */
@@ -68,6 +70,7 @@ export function queueOf(line: Line, projectId: number): Queue {
       choices: task.wait?.choices ?? [],
       item: task.progress.item?.title ?? null,
       hasChanges: hasWork(task),
+      isAtForge: isAtForge(task),
       canBeVetoed: vetoable.has(task.id),
       undoneBy: task.state === "done" ? (store.tasks.undoing(task.id)?.id ?? null) : null,
     }));

@@ -17,6 +17,7 @@ import { pickProject, pickTask } from "./choices";
 import { settleDebt } from "./debts";
 import type { Door } from "./door";
 import { drillGates, drillModelsToo } from "./drill";
+import { connectForge, importIssues, openPullRequest } from "./forge";
 import { addIdea, dropIdea, openIdea, queueIdea } from "./ideas";
 import { dropNote, forgetNote, openNote, runJob } from "./learning";
 import { begin, showError, steer } from "./outcome";
@@ -136,6 +137,10 @@ const commands: Record<string, Handler> = {
   ),
   submitPlan,
   importPlan,
+
+  connectForge: onProject(connectForge),
+  importIssues: onProject(importIssues),
+  openPullRequest: onTask("openPullRequest", "open the pull request of", openPullRequest),
 
   dropNote: onProject((door, project) => dropNote(door, project)),
   openNote: (door, argument) => openNote(door, given(argument)),

@@ -15,6 +15,10 @@ const outcomeWords: Record<TaskDetail["gates"][number]["outcome"], string> = {
   skipped: "Did not run",
 };
 
+function linkTo(what: string, link: TaskDetail["issue"]): string[] {
+  return link ? [`[${what} ${link.number}](<${new URL(link.url).href}>)`] : [];
+}
+
 function factsOf(task: TaskDetail): string {
   const facts = [
     task.workflow,
@@ -25,7 +29,8 @@ function factsOf(task: TaskDetail): string {
     task.contractVersion > 1 && `contract version ${task.contractVersion}`,
     task.undoneBy !== null && `undone by #${task.undoneBy}`,
   ].filter((fact) => fact !== false);
-  return `**${literal(standing(task))}** · ${literal(facts.join(" · "))}`;
+  const links = [linkTo("Pull request", task.pullRequest), linkTo("Issue", task.issue)].flat();
+  return [`**${literal(standing(task))}**`, ...links, literal(facts.join(" · "))].join(" · ");
 }
 
 function criteriaOf({ criteriaResults }: TaskDetail): string {

@@ -8,6 +8,7 @@ const availability = {
   showWorkflow: () => true,
   showChanges: (task) => task.hasChanges || task.commit !== null,
   showTerminal: (task) => task.rounds > 0,
+  openPullRequest: (task) => task.pullRequest !== null,
   showBallots: (task) => task.ballot !== null,
   approve: (task) => task.ballot?.topic === "landing",
   reject: (task) => task.ballot?.topic === "landing",
@@ -36,6 +37,7 @@ export type Action = keyof typeof availability;
 export const actionTitles = {
   showProceedings: "Open",
   showBallots: "Show Ballot",
+  openPullRequest: "Open Pull Request",
   showTask: "Show Task",
   showWorkflow: "Show Workflow",
   showTerminal: "Show Terminal",
@@ -53,11 +55,12 @@ export function allows({ project, task }: TaskRef, action: Action): boolean {
 }
 
 /** Three at most: more would crowd out the title. */
-function likeliest({ ballot, topic, group, choices }: QueueItem): Action[] {
+function likeliest({ ballot, topic, group, choices, isAtForge }: QueueItem): Action[] {
   if (choices.length > 0) return ["showProceedings", "cancel"];
   if (ballot?.topic === "landing") return ["showChanges", "approve", "reject"];
   if (ballot && topic === "stopped") return ["showBallots", "say", "cancel"];
   if (ballot) return ["showBallots", "showChanges"];
+  if (isAtForge) return ["openPullRequest", "retry", "cancel"];
   if (topic === "trunk") return ["fixTrunk", "retry", "cancel"];
   if (topic === "taskBudget") return ["setBudget", "cancel"];
   if (topic && group === "needsYou") return ["retry", "cancel"];

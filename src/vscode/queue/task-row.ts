@@ -40,6 +40,7 @@ export function iconOf(task: QueueItem): vscode.ThemeIcon {
   if (undoneBy !== null) return icon("discard", "descriptionForeground");
   if (state === "failed") return icon("error", "list.errorForeground");
   if (group === "needsYou") return icon("warning", "list.warningForeground");
+  if (task.isAtForge) return icon("git-pull-request", "charts.blue");
   if (state === "running") return icon("loading~spin", "charts.blue");
   if (state === "landing") return icon("git-merge", "charts.blue");
   if (state === "done") return icon("pass", "testing.iconPassed");
@@ -51,11 +52,13 @@ export function iconOf(task: QueueItem): vscode.ThemeIcon {
 /** Where it stands, with what it wants of the operator. */
 export function stateOf(task: QueueItem): string {
   if (task.ballot) return ballotWords[task.ballot.topic];
+  if (task.isAtForge && task.pullRequest) return `Pull request ${task.pullRequest.number}`;
   return task.choices.length > 0 ? ballotWords.phase : standing(task);
 }
 
 function phaseGoesBelow(task: QueueItem): boolean {
-  return task.group === "running" && taskName(task).length > LONGEST_NAME_BESIDE_PHASE;
+  const isLive = task.state === "running" || task.state === "landing";
+  return isLive && taskName(task).length > LONGEST_NAME_BESIDE_PHASE;
 }
 
 /** The lines under a task's row: what must be read without hovering. */

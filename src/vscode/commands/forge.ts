@@ -1,0 +1,99 @@
+// Commands on a project's forge: connecting to it, importing issues, and opening a pull request.
+import * as vscode from "vscode";
+import { allowForge, forgeOf, type NewForge } from "../../engine/operator/forges";
+import { importIssues as bringIn } from "../../engine/operator/issues";
+import type { Project, TaskRef } from "../project";
+import { providerFor, signIn } from "../sign-in";
+import { inert } from "../text";
+import type { Door } from "./door";
+import { steer } from "./outcome";
+import { openConfig } from "./showing";
+
+const TITLE = "Connect Forge";
+const asking = { title: TITLE, ignoreFocusOut: true };
+
+async function askForge(host: string): Promise<NewForge | undefined> {
+  if (host === "github.com") return { kind: "github", url: "https://github.com" };
+  const kinds = [
+    { label: "Gitea", forgeKind: "gitea" },
+    { label: "GitHub Enterprise", forgeKind: "github" },
+  ] as const;
+  const placeHolder = `What runs at ${inert(host)}?`;
+  const picked = await vscode.window.showQuickPick(kinds, { ...asking, placeHolder });
+  if (!picked) return undefined;
+  const prompt = "The address that you open it at. The token is sent there, and nowhere else.";
+  const url = await vscode.window.showInputBox({
+    ...asking,
+    prompt,
+    value: `https://${host}`,
+    validateInput: (text) => (/^https?:\/\/[^\s@]+$/.test(text.trim()) ? undefined : prompt),
+  });
+  return url ? { kind: picked.forgeKind, url: url.trim().replace(/\/+$/, "") } : undefined;
+}
+
+/** Empty where the editor's sign-in is to be used. Undefined if the operator backs out. */
+async function askToken(forge: NewForge): Promise<string | undefined> {
+  const ways = [
+    { label: "Use the editor's GitHub sign-in", isSignIn: true },
+    { label: "Paste a token", isSignIn: false },
+  ];
+  const way = providerFor(forge) ? await vscode.window.showQuickPick(ways, asking) : ways[1];
+  if (way?.isSignIn) return (await signIn(forge, true)) && "";
+  const token =
+    way &&
+    (await vscode.window.showInputBox({
+      ...asking,
+      password: true,
+      placeHolder: "Paste a token that can write to the repository",
+      prompt: "It goes to the editor's secret storage. No agent is given it.",
+    }));
+  return token?.trim() || undefined;
+}
+
+function inProgress<T>(title: string, work: () => Promise<T>): Thenable<T> {
+  return vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, work);
+}
+
+export async function connectForge({ homes }: Door, project: Project): Promise<void> {
+  const { line, id } = project;
+  const { host, keyName, known } = await forgeOf(line, id);
+  const forge = known ?? (await askForge(host));
+  const token = forge && (await askToken(forge));
+  if (!forge || token === undefined) return;
+  await homes.keys.set(keyName, token);
+  const { said, landsThere } = await inProgress(`Asking ${inert(host)}`, () =>
+    allowForge(line, id, host, forge),
+  );
+  if (landsThere) return void vscode.window.showInformationMessage(inert(said));
+  const advice = 'To land through pull requests, set "land.via: pull-request" in the config.';
+  void vscode.window
+    .showInformationMessage(`${inert(said)} ${advice}`, "Open Config")
+    .then((choice) => choice && openConfig(project));
+}
+
+export async function importIssues(door: Door, project: Project): Promise<void> {
+  const typed = await vscode.window.showInputBox({
+    title: `Import Issues into ${inert(project.name)}`,
+    placeHolder: "Their numbers, such as 12 15, or one label",
+    prompt: "Each is queued once, and only if its author has write access.",
+    ignoreFocusOut: true,
+  });
+  if (!typed?.trim()) return;
+  const numbers = /^[\s#,\d]+$/.test(typed) ? (typed.match(/\d+/g) ?? []).map(Number) : [];
+  const label = numbers.length > 0 ? undefined : typed.trim();
+  const results = await inProgress("Importing issues", () =>
+    bringIn(project.line, project.id, { numbers, label }),
+  );
+  door.workspace.refresh();
+  // What was left out comes first, as a long message is cut.
+  const said = results.toSorted((a, b) => (a.task ?? 0) - (b.task ?? 0)).map((one) => one.said);
+  const text = inert(said.join(" ") || `No open issue has the label "${label}".`);
+  const buttons = label === undefined ? [] : ["Watch This Label"];
+  void vscode.window
+    .showInformationMessage(text, ...buttons)
+    .then((choice) => choice && steer(door, project, "watchLabel", { label: label ?? null }));
+}
+
+export async function openPullRequest(_door: Door, { task }: TaskRef): Promise<void> {
+  if (task.pullRequest) await vscode.env.openExternal(vscode.Uri.parse(task.pullRequest.url));
+}
