@@ -25,6 +25,7 @@ async function askForge(host: string): Promise<NewForge | undefined> {
   const url = await vscode.window.showInputBox({
     ...asking,
     prompt,
+    placeHolder: "The forge's address",
     value: `https://${host}`,
     validateInput: (text) => (/^https?:\/\/[^\s@]+$/.test(text.trim()) ? undefined : prompt),
   });
