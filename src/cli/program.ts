@@ -22,6 +22,7 @@ import { scorecard } from "./scorecard";
 import { show } from "./show";
 import { steer } from "./steer";
 import { list } from "./tasks";
+import { addTelegramCommands } from "./telegram";
 import { undo } from "./undo";
 
 function addWorkCommands(cli: Command): void {
@@ -202,6 +203,7 @@ export function program(): Command {
   addPlanningCommands(cli);
   addMapCommands(cli);
   addLearningCommands(cli);
+  addTelegramCommands(cli);
   cli
     .command("scorecard")
     .description("show what has happened since you last looked, and what was not verified")

@@ -1,11 +1,12 @@
 import { messageOf, Refusal } from "../core/refusal";
-import { Leadership } from "../engine/leadership";
+import { Leadership, type LeadershipListener } from "../engine/leadership";
 import type { Line } from "../engine/line";
 import { projectAt } from "../engine/operator/projects";
 import { workIsDueWithin } from "../engine/tick/outlook";
 import { eventFeed } from "../engine/views/activity";
 import { requireSoundConfig } from "../engine/views/config";
 import { queueOf } from "../engine/views/queue";
+import { TelegramDoor } from "../telegram/door";
 import { withLine } from "./context";
 import { clockTime, indented, print, printError, printStyled, styled } from "./output";
 import { printRow } from "./tasks";
@@ -33,7 +34,7 @@ export async function runEngine(line: Line, untilIdle: boolean): Promise<void> {
     await new Promise<void>((resolve, reject) => {
       for (const signal of ["SIGINT", "SIGTERM"])
         process.once(signal, () => (untilIdle ? reject(interrupted) : resolve()));
-      leadership = new Leadership(line, {
+      const listener: LeadershipListener = {
         onBeat(leads) {
           if (leads !== led)
             print(leads ? "Taking over as the engine." : "Another engine leads. Following it.");
@@ -45,7 +46,8 @@ export async function runEngine(line: Line, untilIdle: boolean): Promise<void> {
           error instanceof Refusal
             ? reject(error)
             : printError(`Engine fault: ${messageOf(error)}`),
-      });
+      };
+      leadership = new Leadership(line, listener, [new TelegramDoor(line, printError)]);
     });
   } finally {
     await leadership?.stop();

@@ -1,6 +1,6 @@
 // Changes that Millwright makes to the settings file. Each keeps the operator's comments.
 import { existsSync, writeFileSync } from "node:fs";
-import { type Document, parseDocument } from "yaml";
+import { type Document, isMap, parseDocument } from "yaml";
 import { Refusal } from "../core/refusal";
 import { type Route, routes } from "../core/workflow";
 import { parseSettings, readSettings, type Settings } from "./settings";
@@ -30,6 +30,14 @@ function edit(
 export function addGrants(file: string, root: string, grants: Toolchain["grants"]): void {
   const path = ["sandbox", "grants", root];
   edit(file, (put, document) => document.hasIn(path) || put(path, grants));
+}
+
+/** Has the bot use the token in the editor's secret storage. Its other settings stay. */
+export function addTelegram(file: string): void {
+  edit(file, (put, document) => {
+    if (!isMap(document.get("telegram"))) put(["telegram"], {});
+    document.setIn(["telegram", "tokenStored"], true);
+  });
 }
 
 export type NewChannel = {

@@ -4,6 +4,7 @@ import { FileMemo } from "../system/fingerprint";
 import { channelsShape, resolveRouting } from "./channels";
 import { jobsSchema } from "./jobs";
 import { durationMs, fraction, oneOf, usd } from "./scalars";
+import { telegramSchema } from "./telegram";
 import { mapping, parseYaml, readText } from "./yaml-file";
 
 const grantsSchema = mapping({
@@ -47,6 +48,7 @@ const settingsSchema = mapping({
     dailyUsd: usd.default(2),
   }).prefault({}),
   jobs: jobsSchema,
+  telegram: telegramSchema.optional(),
   ...channelsShape,
 }).transform(({ channels, models, routing, ...rest }, context) => {
   const reserves = Object.values(channels).map(({ reserve }) => reserve ?? rest.quota.reserve);

@@ -18,6 +18,8 @@ export const meterSchema = z.object({
   readings: z.array(readingSchema),
   /** What the provider's replies showed the account to be. Null before the first. */
   account: z.nullable(z.enum(["subscription", "overage", "metered"])),
+  /** Ids of the operator's notes that its model has answered, so that it is known before the ending. */
+  heard: z.optional(z.array(z.number())),
 });
 export type Meter = z.infer<typeof meterSchema>;
 

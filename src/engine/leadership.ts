@@ -20,6 +20,14 @@ export type LeadershipListener = {
   onError(error: unknown): void;
 };
 
+/** Something that only the leader may do, such as reading a bot's chat. */
+export type Companion = {
+  /** After every tick. It starts what is missing, and does not wait. */
+  beat(): void;
+  /** Before the seat is left. A later beat starts it again. */
+  stop(): Promise<void>;
+};
+
 /** Runs the engine whenever this process can have the seat, and follows while it cannot. */
 export class Leadership {
   readonly #seat: Seat;
@@ -35,6 +43,7 @@ export class Leadership {
   constructor(
     private readonly line: Line,
     private readonly listener: LeadershipListener,
+    private readonly companions: readonly Companion[] = [],
   ) {
     this.#seat = new Seat(line.home, line.installation);
     this.#keepAwake = new KeepAwake(line.env);
@@ -70,9 +79,19 @@ export class Leadership {
     if (engine && this.#seat.isWantedByNewer()) return this.#handOver(this.#stepDown());
     if (!engine && this.#seat.take()) return this.#handOver(this.#stepUp());
     engine?.tick();
+    for (const companion of engine ? this.companions : []) this.#accompany(companion);
     const mayStayUp = engine !== undefined && usableSettings(this.line)?.keepAwake === true;
     this.#keepAwake.set(mayStayUp && workIsDueWithin(this.line, AWAKE_HORIZON_MS));
     this.listener.onBeat(engine !== undefined);
+  }
+
+  /** Its fault must not keep the beat from the listener. */
+  #accompany(companion: Companion): void {
+    try {
+      companion.beat();
+    } catch (error) {
+      this.listener.onError(error);
+    }
   }
 
   #handOver(change: Promise<void>): void {
@@ -95,6 +114,7 @@ export class Leadership {
 
   async #stepDown(): Promise<void> {
     await this.#engine?.stop();
+    await Promise.all(this.companions.map((companion) => companion.stop()));
     this.#engine = undefined;
     this.#keepAwake.set(false);
     this.#seat.leave();

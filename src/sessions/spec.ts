@@ -49,6 +49,8 @@ export type ClaudeWork = AgentWork & {
   userSettings: boolean;
   /** The code map that its tools read, and the checkout whose git holds the mapped files. */
   map?: { file: string; root: string };
+  /** The folder of the files that the operator has sent, which it may read. It need not exist. */
+  inbox?: string;
   /** Claude Code keeps the session under this UUID, since a later phase goes on with it. */
   threadId?: string;
   /** The kept session to go on from, and the prompt for one that already holds the exchange. */

@@ -1,6 +1,7 @@
 import { Backlog } from "./backlog";
 import { Ballots } from "./ballots";
 import { Channels } from "./channels";
+import { Chat } from "./chat";
 import { CheckRuns } from "./check-runs";
 import { Conclusions } from "./conclusions";
 import type { Database } from "./database";
@@ -28,6 +29,7 @@ export type Store = {
   backlog: Backlog;
   ballots: Ballots;
   channels: Channels;
+  chat: Chat;
   checkRuns: CheckRuns;
   conclusions: Conclusions;
   events: Events;
@@ -55,6 +57,7 @@ export function storeOver(database: Database): Store {
     backlog: new Backlog(database),
     ballots: new Ballots(database),
     channels: new Channels(database),
+    chat: new Chat(database),
     checkRuns: new CheckRuns(database),
     conclusions: new Conclusions(database),
     events: new Events(database),

@@ -1,10 +1,11 @@
 import * as vscode from "vscode";
 import { Refusal } from "../core/refusal";
 import { demoContaining } from "../engine/demo/demo";
-import { Leadership } from "../engine/leadership";
+import { Leadership, type LeadershipListener } from "../engine/leadership";
 import { type Line, openLine } from "../engine/line";
 import { defaultHomeRoot } from "../system/home";
 import type { Installation } from "../system/installation";
+import { TelegramDoor } from "../telegram/door";
 import type { Log } from "./log";
 import type { StoredKeys } from "./stored-keys";
 
@@ -67,7 +68,7 @@ export class Homes {
 
   #lead(line: Line): Leadership {
     let led: boolean | undefined;
-    return new Leadership(line, {
+    const listener: LeadershipListener = {
       onBeat: (leads) => {
         if (leads !== led) {
           this.log.info(leads ? "This window runs the engine." : "Another engine leads.");
@@ -82,7 +83,8 @@ export class Homes {
         this.#leave(line).catch((fault: unknown) => this.log.fault(fault));
         this.#beat.fire();
       },
-    });
+    };
+    return new Leadership(line, listener, [new TelegramDoor(line, (text) => this.log.info(text))]);
   }
 
   async #leave(line: Line): Promise<void> {

@@ -10,6 +10,7 @@ import { gitVersion, identityObstacle } from "../../git/repository";
 import { claudeStatus, sandboxObstacle } from "../../sessions/preflight";
 import type { Project } from "../../store/projects";
 import { keySource, lacksKey, secretsOf } from "../capacity/keys";
+import { telegramAnswer } from "../chat/connection";
 import type { Line } from "../line";
 import { projectAt } from "../operator/projects";
 import { baseEnvironment } from "../runs/surroundings";
@@ -104,6 +105,7 @@ export async function diagnose(line: Line, folder: string): Promise<Finding[]> {
       await examine(`channel ${channel.name}`, () => channelAnswer(line, channel, path)),
     );
   }
+  if (settings.telegram) findings.push(await examine("telegram", async () => telegramAnswer(line)));
   for (const { name, schedule, fault } of jobsOf(line))
     findings.push(await examine(`job ${name}`, async () => fault ?? `Runs at ${schedule}.`));
   return findings;

@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { sandboxPolicy, sandboxPrelude } from "../sandbox/policy";
 import type { ClaudeWork, Confinement } from "../spec";
@@ -66,6 +66,8 @@ export function claudeProgram(file: string, work: ClaudeWork, session: Session):
     work.map ? ["--mcp-config", stored("mcp.json", mapServerConfig(work.map, session))] : [],
     ["--settings", stored("claude-settings.json", JSON.stringify(settings(work, session)))],
     ["--add-dir", session.spec.cwd],
+    // A restricted session reads only these folders. A builder could write to them, so it gets a rule.
+    work.access === "read" && work.inbox && existsSync(work.inbox) ? ["--add-dir", work.inbox] : [],
     ["--tools", TOOLS[work.access].join(","), "--permission-mode", "dontAsk"],
     // It would ignore the operator's settings too.
     work.access !== "edit" && !work.userSettings ? ["--restricted"] : [],
@@ -96,7 +98,11 @@ function settings(work: ClaudeWork, session: Session): object {
     disableAllHooks: true,
     permissions: {
       // The Edit rule covers Write too. A bare "Write" would allow any path.
-      allow: [...(work.access === "edit" ? ["Edit(./**)", "Bash"] : []), ...MAP_TOOLS],
+      allow: [
+        ...(work.access === "edit" ? ["Edit(./**)", "Bash"] : []),
+        ...(work.inbox ? [`Read(/${work.inbox}/**)`] : []),
+        ...MAP_TOOLS,
+      ],
       deny: [
         ...(confinement ? [] : gitWrites.map((command) => `Bash(${command})`)),
         // Only the operator's own rules could have opened anything outside the worktree.

@@ -70,6 +70,8 @@ async function converse(file: string, work: ClaudeWork, session: Session): Promi
       conversation.messageStarted(event.command_uuid);
     } else if (isModelReply(event)) {
       conversation.modelReplied();
+      const { heard } = conversation;
+      if (heard.length > (meter.value.heard?.length ?? 0)) meter.record({ heard: [...heard] });
     } else if (event.type === "result") {
       // A note that came during the last request gets a turn of its own, which needs the pipe.
       if (breach || !conversation.hasQueuedNotes()) conversation.end();

@@ -41,6 +41,7 @@ import {
   submitAmendment,
   vote,
 } from "./steering";
+import { pairTelegram, showTelegram, unpairTelegram } from "./telegram";
 import { undo } from "./undo";
 import { showWorkflow } from "./workflows";
 
@@ -152,6 +153,9 @@ const commands: Record<string, Handler> = {
   openSettings,
   addChannel,
   setChannelKey,
+  pairTelegram,
+  showTelegram,
+  unpairTelegram,
   showLog: ({ log }) => log.show(),
   rescan: ({ workspace }) => workspace.scan(),
   doctor,

@@ -1,0 +1,50 @@
+import type { Command } from "commander";
+import { NOT_LISTENING, telegramStatus } from "../engine/chat/connection";
+import { offerCode, unpair } from "../engine/chat/pairing";
+import { beginPairing } from "../telegram/door";
+import { JSON_FLAG } from "./arguments";
+import { withLine } from "./context";
+import { clockTime, print, printJson, printStyled, styled } from "./output";
+
+type Options = { json?: boolean };
+
+function status({ json }: Options): Promise<void> {
+  return withLine((line) => {
+    const view = telegramStatus(line);
+    if (json) return printJson(view);
+    print(view.next === null ? view.text : `${view.text}\nNext: ${view.next}`);
+  });
+}
+
+function pair({ json }: Options): Promise<void> {
+  return withLine(async (line) => {
+    // An engine that is listening has had the token confirmed, and this shell may not have it.
+    const { listening, bot } = telegramStatus(line);
+    const offer = listening && bot !== null ? offerCode(line) : await beginPairing(line);
+    if (json) return printJson(offer);
+    printStyled("Send this code to your bot: ", styled("bold", offer.code));
+    print(`Or open ${offer.link}`);
+    print(
+      `It works once, until ${clockTime(offer.expiresAt).slice(0, 5)}. Whoever sends it can steer every project.`,
+    );
+    if (!listening) print(`Next: ${NOT_LISTENING}`);
+  });
+}
+
+export function addTelegramCommands(cli: Command): void {
+  const telegram = cli.command("telegram").description("steer the queue from your phone");
+  telegram
+    .command("status", { isDefault: true })
+    .description("show who is paired, and whether an engine is listening")
+    .option(...JSON_FLAG)
+    .action(status);
+  telegram
+    .command("pair")
+    .description("print a one-time code to send to your bot")
+    .option(...JSON_FLAG)
+    .action(pair);
+  telegram
+    .command("unpair")
+    .description("forget the paired user, and drop what was yet to be sent")
+    .action(() => withLine((line) => print(unpair(line))));
+}

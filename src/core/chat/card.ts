@@ -1,0 +1,54 @@
+// What the chat on the operator's phone shows, and what each of its messages is about.
+import * as z from "zod";
+
+/** Pressing it is typing `command`, followed by the text that its card holds. */
+export const buttonSchema = z.object({
+  label: z.string(),
+  command: z.string(),
+  projectId: z.number().optional(),
+});
+export type Button = z.infer<typeof buttonSchema>;
+
+/** A message from the operator that waits for them to say where it goes. */
+const heldSchema = z.object({
+  text: z.string(),
+  /** By their safe names. */
+  files: z.array(z.string()),
+  messageId: z.number(),
+  /** The prefix that the answer gives a meaning to. */
+  alias: z.string().optional(),
+});
+export type Held = z.infer<typeof heldSchema>;
+
+/** A reply to a card goes where this points. */
+export const aboutSchema = z.object({
+  projectId: z.number().optional(),
+  tasks: z.array(z.number()).optional(),
+  ballot: z.number().optional(),
+  held: heldSchema.optional(),
+  /** The album whose first picture it answers. The other pictures go the same way. */
+  album: z.string().optional(),
+});
+export type About = z.infer<typeof aboutSchema>;
+
+export type Card = {
+  /** Plain text of any length. It is never read as markup. */
+  text: string;
+  /** Its first line is shown in bold. */
+  hasHeading?: boolean;
+  buttons?: Button[][];
+  about?: About;
+  isSilent?: boolean;
+  /** The message in the chat that it answers. */
+  replyTo?: number;
+};
+
+/** Such as "shop #12", which every card about a task starts with. */
+export function tagOf(project: string, tasks: readonly number[]): string {
+  return [project, ...tasks.map((id) => `#${id}`)].join(" ");
+}
+
+export function inRows(buttons: readonly Button[], width: number): Button[][] {
+  const count = Math.ceil(buttons.length / width);
+  return Array.from({ length: count }, (_, row) => buttons.slice(row * width, (row + 1) * width));
+}

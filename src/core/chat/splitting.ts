@@ -1,0 +1,30 @@
+import { printable } from "../text";
+
+/** In UTF-16 units, which is the stricter way to count Telegram's limit. */
+export const LONGEST_MESSAGE = 4096;
+
+const BREAKS = ["\n\n", "\n", " "];
+const LONE_SURROGATE = /\p{Cs}/gu;
+
+/** A text that was clipped in the middle of an emoji is no valid UTF-8, and would be refused. */
+export function sendable(text: string): string {
+  return printable(text).replaceAll(LONE_SURROGATE, "").trim();
+}
+
+function endOfPart(text: string): number {
+  const places = BREAKS.map((mark) => text.lastIndexOf(mark, LONGEST_MESSAGE));
+  const isInsidePair = (text.codePointAt(LONGEST_MESSAGE - 1) ?? 0) > 0xffff;
+  return places.find((at) => at >= LONGEST_MESSAGE / 2) ?? LONGEST_MESSAGE - Number(isInsidePair);
+}
+
+/** Parts that each fit a message, broken between paragraphs, lines or words where there are any. */
+export function splitMessage(text: string): string[] {
+  const parts: string[] = [];
+  let rest = sendable(text);
+  while (rest.length > LONGEST_MESSAGE) {
+    const end = endOfPart(rest);
+    parts.push(rest.slice(0, end).trimEnd());
+    rest = rest.slice(end).trimStart();
+  }
+  return rest === "" ? parts : [...parts, rest];
+}

@@ -1,0 +1,49 @@
+// Files that the operator has sent to a project. Its agents may read them, and git never sees them.
+import { existsSync, mkdirSync, readdirSync, renameSync, statSync } from "node:fs";
+import { mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { Refusal } from "../core/refusal";
+import type { Line } from "./line";
+
+/** Outside the store's folder and every worktree, so the sandbox lets it be read and not written. */
+export function inboxOf({ home }: Line, projectId: number): string {
+  return join(home.root, "inbox", String(projectId));
+}
+
+/** No agent can read a file until its project is known. */
+function unsorted({ home }: Line): string {
+  return join(home.state, "unsorted");
+}
+
+/** `name` must be a safe one. */
+export async function keepUnsorted(line: Line, name: string, content: Uint8Array): Promise<void> {
+  await mkdir(unsorted(line), { recursive: true });
+  await writeFile(join(unsorted(line), name), content, { mode: 0o600, flush: true });
+}
+
+/** Returns their paths. A file that is there already stays, so this can be done again after a crash. */
+export function moveToInbox(line: Line, projectId: number, names: readonly string[]): string[] {
+  return names.map((name) => {
+    const [from, to] = [join(unsorted(line), name), join(inboxOf(line, projectId), name)];
+    mkdirSync(inboxOf(line, projectId), { recursive: true, mode: 0o700 });
+    if (existsSync(from)) renameSync(from, to);
+    if (existsSync(to)) return to;
+    throw new Refusal(`${name} is not in this project's inbox.`, "Send the file again.");
+  });
+}
+
+/** Newest first. */
+export function filesInInbox(line: Line, projectId: number): string[] {
+  const folder = inboxOf(line, projectId);
+  const files = (existsSync(folder) ? readdirSync(folder) : []).map((name) => ({
+    name,
+    atMs: statSync(join(folder, name)).mtimeMs,
+  }));
+  return files.toSorted((a, b) => b.atMs - a.atMs).map(({ name }) => name);
+}
+
+/** A message or a description, with the files that go with it. */
+export function withAttachments(text: string, paths: readonly string[]): string {
+  const lines = paths.map((path) => `The operator attached a file, which you can read: ${path}`);
+  return [text, ...lines].join("\n").trim();
+}

@@ -1,0 +1,118 @@
+// The bot: one loop reads the chat, and another sends what the store holds for it.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Named } from "../core/chat/routing";
+import type { Obstacle } from "../core/refusal";
+import type { Connection } from "../engine/chat/connection";
+import { newsStamp } from "../engine/chat/news";
+import { forgetOldChat } from "../engine/chat/once";
+import { markSent, nextToSend } from "../engine/chat/outbox";
+import { noteBot, pairedUser } from "../engine/chat/pairing";
+import type { Line } from "../engine/line";
+import { announceDeliveries, announceNews } from "./announce";
+import { Client, Failure } from "./client";
+import { Loop, obstacleOf, type Pause } from "./loop";
+import { takeUpdate } from "./updates";
+
+/** Telegram asks for no more than a message a second in one chat. */
+const SPACING_MS = 1000;
+/** The editor gives an extension five seconds to stop. */
+const LAST_WORDS_MS = 3000;
+
+export function identify(connection: Connection): Promise<Named | Obstacle> {
+  return new Client(connection, new AbortController().signal).identify().catch(obstacleOf);
+}
+
+export class Bot {
+  readonly #stopped = new AbortController();
+  readonly #client: Client;
+  readonly #reader: Loop;
+  readonly #sender: Loop;
+  #isIdentified = false;
+  #offset: number | undefined;
+  #menuFor: number | undefined;
+  #stamp: string | undefined;
+
+  constructor(
+    private readonly line: Line,
+    private connection: Connection,
+  ) {
+    const { signal } = this.#stopped;
+    this.#client = new Client(connection, signal);
+    this.#reader = new Loop(line, signal, () => this.#read());
+    this.#sender = new Loop(line, signal, () => this.#send());
+  }
+
+  get trouble(): Obstacle | undefined {
+    return this.#reader.trouble ?? this.#sender.trouble;
+  }
+
+  /** `connection` has the same token and address as before, and today's other settings. */
+  beat(connection: Connection): void {
+    this.connection = connection;
+    this.#reader.wake();
+    const user = pairedUser(this.line);
+    if (!user) return;
+    announceDeliveries(this.line, connection);
+    const stamp = `${user.id} ${newsStamp(this.line)}`;
+    if (stamp !== this.#stamp) announceNews(this.line, connection);
+    this.#stamp = stamp;
+    if (this.#isIdentified) this.#sender.wake();
+  }
+
+  /** Gives the last news a moment to go out. What is left is sent by the next engine. */
+  async finish(): Promise<void> {
+    const deadline = performance.now() + LAST_WORDS_MS;
+    try {
+      this.#stamp = undefined;
+      this.beat(this.connection);
+      while (nextToSend(this.line) && !this.trouble && performance.now() < deadline)
+        await sleep(25);
+    } catch {
+      // The store cannot be used any more, which the engine has reported.
+    }
+  }
+
+  async stop(): Promise<void> {
+    this.#stopped.abort();
+    await Promise.all([this.#reader.ended(), this.#sender.ended()]);
+  }
+
+  async #read(): Promise<Pause> {
+    const { line } = this;
+    if (!this.#isIdentified) {
+      noteBot(line, await this.#client.identify());
+      this.#isIdentified = true;
+      this.#sender.wake();
+      return 0;
+    }
+    const user = pairedUser(line)?.id;
+    if (user !== undefined && user !== this.#menuFor) await this.#client.offerMenu(user);
+    this.#menuFor = user;
+
+    forgetOldChat(line);
+    // After a failure it does not wait, so that the trouble is seen to be over.
+    const updates = await this.#client.updates(this.#offset, !this.#reader.trouble);
+    // An offset is used once. After an idle week the numbers start anywhere, and it would drop them.
+    this.#offset = undefined;
+    const context = { line, client: this.#client, connection: this.connection };
+    for (const update of updates) {
+      await takeUpdate({ ...context, signal: this.#stopped.signal }, update);
+      this.#offset = update.update_id + 1;
+    }
+    return updates.length > 0 ? 0 : "untilWoken";
+  }
+
+  async #send(): Promise<Pause> {
+    const due = nextToSend(this.line);
+    if (!due) return "untilWoken";
+    const { card, chatId } = due;
+    const messageId = await this.#client.show(chatId, card).catch((error: unknown) => {
+      // The message to edit was deleted, or shows this already. Trying again would hold up the rest.
+      if (card.messageId !== null && error instanceof Failure && error.status === 400)
+        return card.messageId;
+      throw error;
+    });
+    markSent(this.line, card, messageId);
+    return SPACING_MS;
+  }
+}

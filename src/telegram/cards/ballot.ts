@@ -1,0 +1,112 @@
+// A ballot, with all that is needed to decide it on a phone.
+import { type Button, type Card, inRows, tagOf } from "../../core/chat/card";
+import { bullets, sections } from "../../core/prompt";
+import { clip, oneLine } from "../../core/text";
+import type { TelegramSettings } from "../../engine/chat/connection";
+import { type ProjectBallot, questionOf } from "../../engine/chat/news";
+import type { StoredCard } from "../../engine/chat/outbox";
+import { projectName } from "../../engine/chat/projects";
+import type { Line } from "../../engine/line";
+import {
+  type BallotView,
+  isPlain,
+  outcomeOf,
+  placeOf,
+  vetoEffect,
+} from "../../engine/views/ballots";
+
+const MOST_LISTED = 8;
+const LONGEST_ITEM = 400;
+const LONGEST_SHARED_LABEL = 16;
+
+function list(heading: string, items: readonly string[], most = MOST_LISTED): string {
+  const shown = items.slice(0, most).map((text) => clip(oneLine(text), LONGEST_ITEM));
+  const rest = items.length > most ? [`and ${items.length - most} more`] : [];
+  return items.length > 0 ? `${heading}\n${bullets([...shown, ...rest])}` : "";
+}
+
+/** A phase's facts are all that its approval grants, so none is left out or cut short. */
+function factList({ facts, topic, question }: BallotView): string {
+  const texts = facts
+    .map((fact) => (placeOf(fact) ? `${fact.text} (${placeOf(fact)})` : fact.text))
+    .filter((text) => text !== question);
+  return topic === "phase" ? bullets(texts) : list("Facts", texts);
+}
+
+function optionList({ colour, options }: BallotView): string {
+  if (colour === "yellow" && options.every(isPlain)) return "";
+  const lines = options.map(({ label, consequence, isRecommended, isReversible }, at) => {
+    const traits = [
+      colour === "yellow" && (at === 0 ? "went ahead" : "a veto"),
+      colour === "red" && isRecommended && "recommended",
+      !isReversible && "hard to undo",
+    ].filter(Boolean);
+    return `▸ ${label}${traits.length > 0 ? ` (${traits.join(", ")})` : ""}\n${consequence}`;
+  });
+  return lines.join("\n");
+}
+
+function vetoWindow(ballot: BallotView, closesAt: string, { timezone }: TelegramSettings): string {
+  const end = new Date(closesAt).toLocaleString("en-GB", {
+    timeZone: timezone,
+    weekday: "short",
+    day: "numeric",
+    month: "short",
+    hour: "2-digit",
+    minute: "2-digit",
+  });
+  const fallout = ballot.fallout.map(({ id, title, because }) => `#${id} ${title}. ${because}`);
+  return sections(
+    list("Later work depends on it", fallout),
+    `${vetoEffect(ballot)} You have until ${end}. To give a reason, reply to this message. To keep it, do nothing.`,
+  );
+}
+
+function buttonsOf({ id, colour, options }: BallotView): Button[][] {
+  const buttons = options.map((option, at) => {
+    const verb = colour === "yellow" && !isPlain(option) ? (at === 0 ? "Keep: " : "Veto: ") : "";
+    const star = colour === "red" && option.isRecommended ? "★ " : "";
+    return { label: star + verb + option.label, command: `vote ${id} ${option.id}` };
+  });
+  return inRows(
+    buttons,
+    buttons.every(({ label }) => label.length <= LONGEST_SHARED_LABEL) ? 2 : 1,
+  );
+}
+
+export function ballotCard(line: Line, settings: TelegramSettings, ballot: ProjectBallot): Card {
+  const { id, projectId, closesAt } = ballot;
+  const tasks = ballot.tasks.map((task) => task.id);
+  const tag = tagOf(projectName(line, projectId), tasks.slice(0, MOST_LISTED));
+  const heading =
+    closesAt === null
+      ? `🔴 ${tag} · Work waits for your answer`
+      : `🟡 ${tag} · Went ahead, open to veto`;
+  const titles = ballot.tasks.slice(0, MOST_LISTED).map((task) => `#${task.id} ${task.title}`);
+  const text = sections(
+    [heading, ...titles].join("\n"),
+    `Ballot ${id}: ${ballot.question}`,
+    factList(ballot),
+    list("The architect's advice", ballot.advice),
+    optionList(ballot),
+    closesAt !== null && vetoWindow(ballot, closesAt, settings),
+  );
+  return {
+    text,
+    hasHeading: true,
+    buttons: buttonsOf(ballot),
+    about: { projectId, tasks, ballot: id },
+  };
+}
+
+/** Takes the place of a ballot's card, wherever it was answered. */
+export function closedBallotCard(line: Line, { about }: StoredCard, id: number): Card {
+  const { projectId = 0, tasks = [] } = about;
+  const tag = tagOf(projectName(line, projectId), tasks.slice(0, MOST_LISTED));
+  const text = sections(
+    `${tag} · Ballot ${id} is closed`,
+    questionOf(line, id),
+    outcomeOf(line, id),
+  );
+  return { text: clip(text, 2000), hasHeading: true };
+}

@@ -1,0 +1,33 @@
+// A button's data has room for 64 bytes, so it only points at a button that the store holds.
+import type { InlineKeyboardMarkup } from "grammy/types";
+import type { Button } from "../core/chat/card";
+import { sendable } from "../core/chat/splitting";
+import { clip, oneLine } from "../core/text";
+import { findCard, type StoredCard } from "../engine/chat/outbox";
+import type { Line } from "../engine/line";
+import { digest } from "../system/fingerprint";
+
+const LONGEST_LABEL = 60;
+
+/** By what it does and not by its place, so a late press cannot hit the button that replaced it. */
+function dataOf(card: StoredCard, { command, projectId }: Button): string {
+  return `${card.id}:${digest([command, projectId])}`;
+}
+
+export function keyboardOf(card: StoredCard): InlineKeyboardMarkup {
+  const key = (button: Button): { text: string; callback_data: string } => ({
+    text: sendable(clip(oneLine(button.label), LONGEST_LABEL)) || button.command,
+    callback_data: dataOf(card, button),
+  });
+  return { inline_keyboard: card.buttons.map((row) => row.map(key)) };
+}
+
+/** Undefined if its card no longer has it. */
+export function buttonFor(
+  line: Line,
+  data: string,
+): { card: StoredCard; button: Button } | undefined {
+  const card = findCard(line, { id: Number.parseInt(data, 10) || 0 });
+  const button = card?.buttons.flat().find((one) => dataOf(card, one) === data);
+  return card && button && { card, button };
+}

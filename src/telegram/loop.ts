@@ -1,0 +1,66 @@
+import { pauseAfter } from "../core/chat/batching";
+import { messageOf, type Obstacle, Refusal } from "../core/refusal";
+import type { Line } from "../engine/line";
+import { Failure } from "./client";
+
+/** When the next step may be taken: after so many milliseconds, or at the engine's next beat. */
+export type Pause = number | "untilWoken";
+
+/** Takes one step at a time, and backs off while steps fail. */
+export class Loop {
+  /** Why its last step failed. */
+  trouble: Obstacle | undefined;
+  #step: Promise<void> | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #failures = 0;
+  #pause = { fromMs: 0, untilMs: 0 };
+
+  constructor(
+    private readonly line: Line,
+    private readonly signal: AbortSignal,
+    private readonly step: () => Promise<Pause>,
+  ) {}
+
+  wake(): void {
+    if (this.#step || this.signal.aborted) return;
+    clearTimeout(this.#timer);
+    const [nowMs, { fromMs, untilMs }] = [this.line.now(), this.#pause];
+    // A clock that is set back must not stretch the pause.
+    if (nowMs >= fromMs && nowMs < untilMs) {
+      this.#timer = setTimeout(() => this.wake(), untilMs - nowMs).unref();
+      return;
+    }
+    this.#step = this.#take().then((pause) => {
+      this.#step = undefined;
+      if (pause === "untilWoken") return;
+      this.#pause = { fromMs: this.line.now(), untilMs: this.line.now() + pause };
+      this.wake();
+    });
+  }
+
+  /** Call it once the signal is aborted. */
+  async ended(): Promise<void> {
+    clearTimeout(this.#timer);
+    await this.#step;
+  }
+
+  async #take(): Promise<Pause> {
+    try {
+      const pause = await this.step();
+      [this.trouble, this.#failures] = [undefined, 0];
+      return pause;
+    } catch (error) {
+      if (error instanceof Failure && error.retryAfterMs) return error.retryAfterMs;
+      this.trouble = obstacleOf(error);
+      return pauseAfter(++this.#failures);
+    }
+  }
+}
+
+export function obstacleOf(error: unknown): Obstacle {
+  if (error instanceof Refusal) return error;
+  return {
+    because: `The bot met a fault: ${messageOf(error)}`,
+    next: 'If it happens again, run "millwright doctor" on the machine.',
+  };
+}

@@ -1,0 +1,154 @@
+// Where a message or a press goes: to a command, to a task, or to a project.
+import { type About, type Button, type Card, type Held, inRows, tagOf } from "../core/chat/card";
+import { commandIn, leadingNumber } from "../core/chat/routing";
+import { isFinished } from "../core/task";
+import { listed } from "../core/text";
+import type { TelegramSettings } from "../engine/chat/connection";
+import { findCard, post, revise, type StoredCard } from "../engine/chat/outbox";
+import { projectName, projectOf, remember } from "../engine/chat/projects";
+import { moveToInbox } from "../engine/inbox";
+import type { Line } from "../engine/line";
+import { openBallots, vetoEffect } from "../engine/views/ballots";
+import { queueOf } from "../engine/views/queue";
+import { summaryOfTask } from "../engine/views/tasks";
+import { runCommand } from "./commands";
+import { say } from "./steering";
+import { ask, destination, type Turn } from "./turn";
+
+const MOST_TASK_BUTTONS = 6;
+
+function taskButtons(tasks: readonly { id: number; title: string }[]): Button[][] {
+  return tasks.map(({ id, title }) => [{ label: `Send to #${id} ${title}`, command: `to ${id}` }]);
+}
+
+/** Work costs money, so a message that names no task starts none until a button says so. */
+function toProject(turn: Turn): void {
+  const found = destination(turn, turn.text);
+  if (!found) return;
+  const { line, files } = turn;
+  const { projectId, text } = found;
+  moveToInbox(line, projectId, files);
+  const name = projectName(line, projectId);
+  const about = { projectId };
+  if (text === "" && files.length === 0)
+    return void turn.answer({ text: `Messages now go to ${name}.`, about });
+
+  const open = queueOf(line, projectId).items.filter(({ group }) => group !== "done");
+  const underWayFirst = open.toSorted((a, b) => Number(b.rounds > 0) - Number(a.rounds > 0));
+  const own = [
+    { label: "Queue as a task", command: "add", projectId },
+    { label: "Keep as an idea", command: "idea", projectId },
+  ];
+  const buttons = [
+    text === "" ? [] : own,
+    ...taskButtons(underWayFirst.slice(0, MOST_TASK_BUTTONS)),
+  ];
+  const saved = files.length > 0 ? `In the inbox: ${listed(files, 10)}. ` : "";
+  const offer =
+    text === "" ? "/attach gives a file to a task." : "What should become of your message?";
+  const question = {
+    text: `${name} · ${saved}${offer}`,
+    buttons: buttons.filter((row) => row.length > 0),
+    about,
+  };
+  ask(turn, question, { text });
+}
+
+/** No builder is left to tell, or the operator may mean a veto. They say which. */
+function toTask(turn: Turn, id: number, text: string): void {
+  const { line } = turn;
+  const projectId = projectOf(line, "task", id);
+  const { state, commit } = summaryOfTask(line, id);
+  const yellow = openBallots(line, projectId).find(
+    (ballot) => ballot.id === turn.about.ballot && ballot.colour === "yellow",
+  );
+  if (state !== "done" && !yellow) return say(turn, id, text);
+
+  const takeBack = yellow
+    ? [{ label: "Veto, with this as the reason", command: `veto ${yellow.id}` }]
+    : [{ label: "Undo it, with this as the reason", command: `undo ${id}` }].filter(() => commit);
+  const goOn = isFinished(state)
+    ? { label: "Queue as a new task", command: "add", projectId }
+    : { label: "Only send it to the builder", command: `say ${id}` };
+  const standing = yellow
+    ? vetoEffect(yellow)
+    : "It is finished, so no session can take a message.";
+  const question = {
+    text: `${tagOf(projectName(line, projectId), [id])} · ${standing} What should become of yours?`,
+    buttons: inRows([...takeBack, goOn], 1),
+    about: { projectId, tasks: [id], ballot: yellow?.id },
+  };
+  ask(turn, question, { text });
+}
+
+function dispatch(turn: Turn): void {
+  const { line, text, about } = turn;
+  const command = commandIn(text);
+  const numbered = text.startsWith("#") ? leadingNumber(text) : undefined;
+  const addressed = command?.name === "to" ? leadingNumber(command.argument) : numbered;
+  if (addressed) return toTask(turn, addressed.id, addressed.rest);
+  if (command) return runCommand(turn, command);
+  const [only, another] = about.tasks ?? [];
+  if (only === undefined) return toProject(turn);
+  if (another === undefined) return toTask(turn, only, text);
+  const tasks = (about.tasks ?? [])
+    .slice(0, 2 * MOST_TASK_BUTTONS)
+    .map((id) => summaryOfTask(line, id));
+  const question =
+    'Which task is this for? Next time you can start with its number, as in "#12 …".';
+  ask(turn, { text: question, buttons: taskButtons(tasks), about });
+}
+
+/** The first answer takes the place of `question`, if there is one. */
+function answerer(
+  line: Line,
+  replyTo?: number,
+  question?: StoredCard,
+  album?: string,
+): Turn["answer"] {
+  let open = question;
+  return (given: Card): number => {
+    const card = { ...given, about: { ...given.about, album }, replyTo };
+    const replaced = open;
+    open = undefined;
+    if (!replaced) return post(line, card);
+    revise(line, replaced.id, card);
+    return replaced.id;
+  };
+}
+
+export function receive(
+  line: Line,
+  settings: TelegramSettings,
+  { repliesTo, album, ...message }: Held & { repliesTo?: number; album?: string },
+): void {
+  const sibling = album === undefined ? undefined : findCard(line, { album });
+  const replied = repliesTo === undefined ? undefined : findCard(line, { messageId: repliesTo });
+  const about: About = (sibling ?? replied)?.about ?? {};
+  // The pictures of an album come one by one, and share one question.
+  const held = sibling?.about.held;
+  const whole = held && {
+    text: held.text || message.text,
+    files: [...new Set([...held.files, ...message.files])],
+    messageId: held.messageId,
+  };
+  const answer = answerer(line, message.messageId, held && sibling, album);
+  dispatch({ line, settings, about, answer, ...(whole ?? message) });
+}
+
+/** A button with no command names the project of the held message, which is then read again. */
+export function press(
+  line: Line,
+  settings: TelegramSettings,
+  card: StoredCard,
+  button: Button,
+): void {
+  const { held, album, ...about } = card.about;
+  const { text = "", files = [], messageId = 0 } = held ?? {};
+  const answer = answerer(line, undefined, held && card, album);
+  const turn = { line, settings, about, answer, files, messageId };
+  if (button.command !== "")
+    return dispatch({ ...turn, text: `/${button.command} ${text}`, projectId: button.projectId });
+  remember(line, button.projectId ?? null, held?.alias);
+  dispatch({ ...turn, text });
+}

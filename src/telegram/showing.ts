@@ -1,0 +1,129 @@
+// The commands that only read.
+import { inRows } from "../core/chat/card";
+import { projectsCalled } from "../core/chat/routing";
+import { costText } from "../core/cost";
+import { bullets, sections } from "../core/prompt";
+import { Refusal } from "../core/refusal";
+import { isQuiet } from "../core/scorecard/verdict";
+import { listed } from "../core/text";
+import { allOpenBallots } from "../engine/chat/news";
+import { type ChatProject, projectName, projectOf, remember } from "../engine/chat/projects";
+import { filesInInbox } from "../engine/inbox";
+import { operate } from "../engine/operator/operator";
+import { quotaOf } from "../engine/views/quota";
+import { budgetText, channelLines } from "../engine/views/quota-words";
+import { lastLookMs, periodNamed, scorecardOf, sinceLook } from "../engine/views/scorecard";
+import { ballotCard } from "./cards/ballot";
+import { queueCard, scorecardCard } from "./cards/project";
+import { taskCard } from "./cards/task";
+import { inChat } from "./cards/wording";
+import { allProjects, destination, subjectOf, type Turn } from "./turn";
+
+const MOST_FILES = 20;
+
+/** The one that is named, or all of them. */
+export function projectsFor({ line, projectId }: Turn, argument: string): ChatProject[] {
+  const projects = allProjects(line);
+  const name = argument.trim().replace(/:$/, "");
+  if (projectId !== undefined) return projects.filter(({ id }) => id === projectId);
+  if (name === "") return projects;
+  const [only, another] = projectsCalled(name, projects);
+  if (only && !another) return projects.filter(({ id }) => id === only.id);
+  const next = `Name one of these: ${listed(
+    projects.map((one) => one.name),
+    20,
+  )}.`;
+  throw new Refusal(`"${name}" names ${only ? "several projects" : "no project"}.`, next, "input");
+}
+
+export function status(turn: Turn, argument: string): void {
+  const cards = projectsFor(turn, argument).flatMap(
+    (project) => queueCard(turn.line, project) ?? [],
+  );
+  for (const card of cards) turn.answer(card);
+  if (cards.length === 0)
+    turn.answer({ text: "Nothing is queued or running. /add queues a task." });
+}
+
+export function show(turn: Turn, argument: string): void {
+  const { id } = subjectOf(turn, "task", argument);
+  turn.answer(taskCard(turn.line, projectOf(turn.line, "task", id), id));
+}
+
+export function ballots(turn: Turn): void {
+  const open = allOpenBallots(turn.line);
+  for (const ballot of open) turn.answer(ballotCard(turn.line, turn.settings, ballot));
+  if (open.length === 0) turn.answer({ text: "Nothing to decide." });
+}
+
+const PERIOD_AT_END = /(?:^|\s)(all|\d+[hd]|\d{4}-\d\d-\d\d)\s*$/i;
+
+/** As on the command line, a look with no period is the last look from then on. */
+export function scorecard(turn: Turn, argument: string): void {
+  const { line } = turn;
+  const [, since] = PERIOD_AT_END.exec(argument) ?? [];
+  const all = projectsFor(turn, argument.replace(PERIOD_AT_END, "")).map((project) => {
+    const period = since
+      ? periodNamed(since, line.now())
+      : sinceLook(lastLookMs(line, project.id), line.now());
+    return { project, card: scorecardOf(line, project.id, period) };
+  });
+  const eventful = all.filter(
+    ({ card }) =>
+      !isQuiet(card) || card.needsYou.stopped.length > 0 || card.needsYou.ballots.length > 0,
+  );
+  for (const { project, card } of eventful.length > 0 ? eventful : all) {
+    turn.answer(scorecardCard(project, card));
+    if (!since) operate(line, project.id, "markRead", { until: card.period.until });
+  }
+}
+
+export function quota(turn: Turn): void {
+  const view = quotaOf(turn.line);
+  const channels = view.channels.map((channel) =>
+    [
+      `${channel.name}, billed to ${channel.account}`,
+      ...channelLines(channel, turn.line.now()),
+    ].join("\n"),
+  );
+  const text = sections(
+    "Quota",
+    ...channels,
+    `Today in all: ${costText(view.today)}\n${budgetText(view)}`,
+  );
+  turn.answer({ text: inChat(text), hasHeading: true });
+}
+
+export function files(turn: Turn, argument: string): void {
+  const named =
+    argument.trim() === "" ? destination(turn, "")?.projectId : projectsFor(turn, argument)[0]?.id;
+  if (named === undefined) return;
+  const inbox = filesInInbox(turn.line, named);
+  const rest = inbox.length > MOST_FILES ? [`and ${inbox.length - MOST_FILES} older`] : [];
+  const text = sections(
+    `The inbox of ${projectName(turn.line, named)}`,
+    bullets([...inbox.slice(0, MOST_FILES), ...rest]),
+    inbox.length > 0
+      ? '"/attach 12 NAME" gives one to task 12.'
+      : "It is empty. Send a photo or a file.",
+  );
+  turn.answer({ text, hasHeading: true, about: { projectId: named } });
+}
+
+export function project(turn: Turn, argument: string): void {
+  const projects = projectsFor(turn, argument);
+  const [only, another] = projects;
+  if (only && !another) {
+    remember(turn.line, only.id);
+    return void turn.answer({
+      text: `Messages now go to ${only.name}.`,
+      about: { projectId: only.id },
+    });
+  }
+  const buttons = projects.map(({ id, name, isCurrent }) => ({
+    label: isCurrent ? `✓ ${name}` : name,
+    command: "project",
+    projectId: id,
+  }));
+  turn.answer({ text: "Where should messages with no prefix go?", buttons: inRows(buttons, 2) });
+}

@@ -1,0 +1,140 @@
+// The commands that change something. Each calls the operator's table, and shows the receipt.
+import { type Button, inRows, tagOf } from "../core/chat/card";
+import { Refusal } from "../core/refusal";
+import { clip, listed } from "../core/text";
+import { track } from "../engine/chat/deliveries";
+import { projectName, projectOf } from "../engine/chat/projects";
+import { filesInInbox, moveToInbox, withAttachments } from "../engine/inbox";
+import type { Receipt } from "../engine/operator/command";
+import { operate } from "../engine/operator/operator";
+import { inChat } from "./cards/wording";
+import { projectsFor } from "./showing";
+import { destination, subjectOf, type Turn } from "./turn";
+
+export type Handler = (turn: Turn, argument: string) => void;
+
+const LONGEST_TITLE = 120;
+const NO_REASON = "No reason was given.";
+
+function showReceipt(
+  turn: Turn,
+  projectId: number,
+  receipt: Receipt,
+  buttons?: Button[][],
+): number {
+  const tasks = receipt.taskId === undefined ? [] : [receipt.taskId];
+  const said = inChat([receipt.said, receipt.advice ?? []].flat().join("\n"));
+  const text = `${tagOf(projectName(turn.line, projectId), tasks)} · ${said}`;
+  return turn.answer({ text, buttons, about: { projectId, tasks } });
+}
+
+function withFiles({ line, files }: Turn, projectId: number, text: string): string {
+  return withAttachments(text, moveToInbox(line, projectId, files));
+}
+
+/** The receipt is changed to say "Delivered" once a session has taken the message. */
+export function say(turn: Turn, id: number, text: string): void {
+  const { line } = turn;
+  const projectId = projectOf(line, "task", id);
+  const receipt = operate(line, projectId, "say", { id, text: withFiles(turn, projectId, text) });
+  const said = `⏳ Not taken yet. ${receipt.said}`;
+  track(line, id, showReceipt(turn, projectId, { ...receipt, said }));
+}
+
+type Act = (turn: Turn, projectId: number, id: number, rest: string) => Receipt;
+
+function on(kind: "task" | "ballot", act: Act): Handler {
+  return (turn, argument) => {
+    const { id, rest } = subjectOf(turn, kind, argument);
+    const projectId = projectOf(turn.line, kind, id);
+    showReceipt(turn, projectId, act(turn, projectId, id, rest.trim()));
+  };
+}
+
+export function byId(name: "retry" | "cancel" | "fixTrunk"): Handler {
+  return on("task", ({ line }, projectId, id) => operate(line, projectId, name, { id }));
+}
+
+export const choose = on("task", ({ line }, projectId, id, choice) =>
+  operate(line, projectId, "choose", { id, choice }),
+);
+
+export const budget = on("task", ({ line }, projectId, id, sum) => {
+  const usd = /^\$?\d+(\.\d+)?$/.test(sum) ? Number(sum.replace("$", "")) : Number.NaN;
+  return operate(line, projectId, "budget", { id, usd });
+});
+
+export const undo = on("task", (turn, projectId, id, reason) =>
+  operate(turn.line, projectId, "undo", { id, reason: withFiles(turn, projectId, reason) }),
+);
+
+export const vote = on("ballot", ({ line }, projectId, ballot, option) =>
+  operate(line, projectId, "vote", { ballot, option }),
+);
+
+export const veto = on("ballot", (turn, projectId, ballot, text) => {
+  const reason = withFiles(turn, projectId, text) || NO_REASON;
+  return operate(turn.line, projectId, "veto", { ballot, reason });
+});
+
+export const sayTo: Handler = (turn, argument) => {
+  const { id, rest } = subjectOf(turn, "task", argument);
+  say(turn, id, rest);
+};
+
+/** With no name it is the file that comes with the command, or else the newest in the inbox. */
+export const attach: Handler = (turn, argument) => {
+  const { id, rest } = subjectOf(turn, "task", argument);
+  if (turn.files.length > 0) return say(turn, id, rest);
+  const inbox = filesInInbox(turn.line, projectOf(turn.line, "task", id));
+  const name = inbox.find((one) => one.startsWith(rest.trim().toLowerCase()));
+  if (name !== undefined) return say({ ...turn, files: [name] }, id, "");
+  const next = inbox.length > 0 ? `It holds ${listed(inbox, 10)}.` : "Send the file first.";
+  throw new Refusal(`The project's inbox has no such file.`, next);
+};
+
+/** The first line is the title. One that is too long for that is kept whole in the description. */
+export const add: Handler = (turn, argument) => {
+  const found = destination(turn, argument);
+  if (!found) return;
+  const { projectId, text } = found;
+  const [first = "", ...rest] = text.trim().split("\n");
+  const title = clip(first, LONGEST_TITLE).replace(/\p{Cs}/u, "");
+  const body = withFiles(turn, projectId, title === first ? rest.join("\n") : text);
+  const receipt = operate(turn.line, projectId, "add", { title, body });
+  showReceipt(turn, projectId, receipt, [
+    [{ label: "Cancel it", command: `cancel ${receipt.taskId}` }],
+  ]);
+};
+
+export const idea: Handler = (turn, argument) => {
+  const found = destination(turn, argument);
+  if (!found) return;
+  const text = withFiles(turn, found.projectId, found.text);
+  showReceipt(turn, found.projectId, operate(turn.line, found.projectId, "addIdea", { text }));
+};
+
+export const pause: Handler = (turn, argument) => {
+  const projects = projectsFor(turn, argument);
+  const [said] = projects.map(({ id }) => operate(turn.line, id, "pause", {}).said);
+  const buttons = projects.map(({ id, name }) => ({
+    label: `Resume ${name}`,
+    command: "resume",
+    projectId: id,
+  }));
+  const names = listed(
+    projects.map(({ name }) => name),
+    20,
+  );
+  turn.answer({ text: `${names} · ${said}`, buttons: inRows(buttons, 2) });
+};
+
+export const resume: Handler = (turn, argument) => {
+  const paused = projectsFor(turn, argument).filter((project) => project.paused);
+  const [said] = paused.map(({ id }) => operate(turn.line, id, "resume", {}).said);
+  const names = listed(
+    paused.map(({ name }) => name),
+    20,
+  );
+  turn.answer({ text: said === undefined ? "Nothing was paused." : `${names} · ${said}` });
+};

@@ -1,0 +1,72 @@
+// One thing that the operator sent or pressed, and the means to answer it.
+import { type About, type Button, type Card, type Held, inRows } from "../core/chat/card";
+import { leadingNumber } from "../core/chat/routing";
+import { Refusal } from "../core/refusal";
+import type { TelegramSettings } from "../engine/chat/connection";
+import { chatProjects, type ChatProject, route } from "../engine/chat/projects";
+import type { Line } from "../engine/line";
+
+export type Turn = Held & {
+  line: Line;
+  settings: TelegramSettings;
+  /** Of the card that it replies to. */
+  about: About;
+  /** Set when a button has settled it. The text is then not searched for a prefix. */
+  projectId?: number;
+  /** Returns the card's id. */
+  answer(card: Card): number;
+};
+
+/** Holds the operator's message, as `text`, until they press one of the buttons. */
+export function ask(
+  turn: Turn,
+  question: { text: string; buttons: Button[][]; about?: About },
+  held: Partial<Held> = {},
+): void {
+  const { text, files, messageId } = turn;
+  const about = { ...question.about, held: { text, files, messageId, ...held } };
+  turn.answer({ ...question, about });
+}
+
+/** Throws a refusal if there is none. */
+export function allProjects(line: Line): ChatProject[] {
+  const projects = chatProjects(line);
+  if (projects.length > 0) return projects;
+  throw new Refusal("No project is set up.", 'Run "millwright init" in a repository.');
+}
+
+/** Where `text` goes, and what is left of it without its prefix. Undefined if it had to ask. */
+export function destination(
+  turn: Turn,
+  text: string,
+): { projectId: number; text: string } | undefined {
+  const { line, projectId, about } = turn;
+  if (projectId !== undefined) return { projectId, text };
+  allProjects(line);
+  const found = route(line, text, about.projectId);
+  if (found.kind === "project") return found;
+  const { among, alias } = found;
+  const choices = among.map(({ id, name }) => ({ label: name, command: "", projectId: id }));
+  const question =
+    alias === undefined
+      ? 'Which project is this for? Your answer holds until you start a message with another "name:".'
+      : `Which project is "${alias}"? You are asked only once.`;
+  const none =
+    alias === undefined ? [] : [[{ label: "None. It is part of the text", command: "" }]];
+  ask(turn, { text: question, buttons: [...inRows(choices, 2), ...none] }, { alias });
+  return undefined;
+}
+
+/** The number that `argument` starts with, or else that of the card which is replied to. */
+export function subjectOf(
+  { about }: Turn,
+  kind: "task" | "ballot",
+  argument: string,
+): { id: number; rest: string } {
+  const [only, another] = kind === "task" ? (about.tasks ?? []) : [about.ballot];
+  const replied = only === undefined || another ? undefined : { id: only, rest: argument };
+  const subject = leadingNumber(argument) ?? replied;
+  if (subject) return subject;
+  const next = `Put its number after the command, or send the command as a reply to the ${kind}.`;
+  throw new Refusal(`Which ${kind}?`, next, "input");
+}

@@ -1,0 +1,133 @@
+// Telegram's updates: who may be heard, and what each one says.
+import * as z from "zod";
+import { safeFileName } from "../core/chat/file-name";
+import { commandIn } from "../core/chat/routing";
+import { Refusal } from "../core/refusal";
+import { clip, oneLine } from "../core/text";
+import type { Connection } from "../engine/chat/connection";
+import { applyOnce, wasApplied } from "../engine/chat/once";
+import { post } from "../engine/chat/outbox";
+import { pairedUser, redeemCode } from "../engine/chat/pairing";
+import { keepUnsorted } from "../engine/inbox";
+import type { Line } from "../engine/line";
+import { digest } from "../system/fingerprint";
+import { obstacleText } from "./cards/wording";
+import { type Client, Failure, MOST_FILE_BYTES, tooLarge } from "./client";
+import { helpText } from "./commands";
+import { buttonFor } from "./keyboard";
+import { obstacleOf } from "./loop";
+import { press, receive } from "./receive";
+
+const userSchema = z.object({
+  id: z.number(),
+  first_name: z.string(),
+  username: z.string().optional(),
+});
+const fileSchema = z.object({
+  file_id: z.string(),
+  file_unique_id: z.string(),
+  file_size: z.number().optional(),
+  file_name: z.string().optional(),
+});
+const messageSchema = z.object({
+  message_id: z.number(),
+  from: userSchema,
+  chat: z.object({ type: z.literal("private") }),
+  text: z.string().optional(),
+  caption: z.string().optional(),
+  reply_to_message: z.object({ message_id: z.number() }).optional(),
+  forward_origin: z.unknown().optional(),
+  media_group_id: z.string().optional(),
+  photo: z.array(fileSchema).optional(),
+  document: fileSchema.optional(),
+  video: fileSchema.optional(),
+  audio: fileSchema.optional(),
+  voice: fileSchema.optional(),
+});
+const updateSchema = z.object({
+  message: messageSchema.optional(),
+  edited_message: messageSchema.optional(),
+  callback_query: z.object({ id: z.string(), from: userSchema, data: z.string() }).optional(),
+});
+
+type Message = z.infer<typeof messageSchema>;
+type Context = { line: Line; client: Client; connection: Connection; signal: AbortSignal };
+
+/** Returns the safe name of the message's file, if it has one. */
+async function saveFile({ line, client }: Context, message: Message): Promise<string[]> {
+  const { photo, document, video, audio, voice } = message;
+  // A photo comes in several sizes, the largest last.
+  const kinds = {
+    "photo.jpg": photo?.at(-1),
+    file: document,
+    "video.mp4": video,
+    audio,
+    "voice.ogg": voice,
+  };
+  const [kind = "", file] = Object.entries(kinds).find(([, one]) => one) ?? [];
+  if (!file) return [];
+  if ((file.file_size ?? 0) > MOST_FILE_BYTES) throw tooLarge();
+  const name = safeFileName(file.file_name ?? kind, digest(file.file_unique_id).slice(0, 6));
+  const content = await client.download(file.file_id).catch((error: unknown) => {
+    if (!(error instanceof Failure)) throw error;
+    throw new Refusal(`The file did not arrive. ${error.because}`, "Send it again.");
+  });
+  await keepUnsorted(line, name, content);
+  return [name];
+}
+
+async function takeMessage(context: Context, id: number, message: Message): Promise<void> {
+  const { line, connection } = context;
+  const files = await saveFile(context, message);
+  const typed = (message.text ?? message.caption ?? "").replaceAll(connection.token, "[secret]");
+  if (typed.trim() === "" && files.length === 0)
+    throw new Refusal("That kind of message cannot be passed on.", "Send text, a photo or a file.");
+  // Someone else wrote a forwarded message. As a quotation, it can be no command.
+  const text = message.forward_origin && typed !== "" ? `“${typed}”` : typed.trim();
+  applyOnce(line, id, () =>
+    receive(line, connection, {
+      text,
+      files,
+      messageId: message.message_id,
+      repliesTo: message.reply_to_message?.message_id,
+      album: message.media_group_id,
+    }),
+  );
+}
+
+/** A stranger gets no answer, not even to a wrong code, and leaves nothing in the store. */
+function tryToPair(line: Line, id: number, { text = "", from }: Message): void {
+  const name = from.username ? `@${from.username}` : from.first_name;
+  const user = { id: from.id, name: clip(oneLine(name), 64) };
+  redeemCode(line, commandIn(text)?.argument ?? text, user, () =>
+    applyOnce(line, id, () => post(line, { text: `Paired.\n\n${helpText()}`, hasHeading: true })),
+  );
+}
+
+export async function takeUpdate(context: Context, raw: { update_id: number }): Promise<void> {
+  const { line, client, connection, signal } = context;
+  const id = raw.update_id;
+  const {
+    message,
+    edited_message: edit,
+    callback_query: query,
+  } = updateSchema.safeParse(raw).data ?? {};
+  const user = pairedUser(line);
+  if (wasApplied(line, id)) return;
+  if (!user) return message && tryToPair(line, id, message);
+  if ((message ?? edit ?? query)?.from.id !== user.id) return;
+
+  const pressed = query && buttonFor(line, query.data);
+  try {
+    if (edit) throw new Refusal("An edit is not passed on.", "Send it as a new message.");
+    if (message) await takeMessage(context, id, message);
+    if (pressed) applyOnce(line, id, () => press(line, connection, pressed.card, pressed.button));
+  } catch (error) {
+    // Left unmarked, the update comes again to the next engine.
+    signal.throwIfAborted();
+    const text = obstacleText(obstacleOf(error));
+    const about = pressed && { projectId: pressed.card.about.projectId };
+    applyOnce(line, id, () => post(line, { text, about, replyTo: (message ?? edit)?.message_id }));
+  }
+  if (query) await client.acknowledge(query.id, pressed ? undefined : "That has been dealt with.");
+}

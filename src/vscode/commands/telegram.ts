@@ -1,0 +1,115 @@
+// Pairing a phone, from pasting the bot's token to the first message.
+import * as vscode from "vscode";
+import { Refusal } from "../../core/refusal";
+import {
+  connectionOf,
+  NOT_LISTENING,
+  STORED_TOKEN,
+  telegramSettings,
+  telegramStatus,
+  TOKEN_SHAPE,
+  useStoredToken,
+} from "../../engine/chat/connection";
+import { CODE_LIFE_MS, pairedUser, unpair } from "../../engine/chat/pairing";
+import type { Line } from "../../engine/line";
+import { beginPairing } from "../../telegram/door";
+import { inert } from "../text";
+import type { Door } from "./door";
+
+const PAIR = "Pair";
+const UNPAIR = "Unpair";
+const SET_TOKEN = "Set Token";
+const OPEN = "Open Telegram";
+const COPY = "Copy Code";
+
+/** False if the operator backs out. */
+async function askToken({ homes }: Door, line: Line): Promise<boolean> {
+  const token = await vscode.window.showInputBox({
+    title: "Your Telegram Bot",
+    placeHolder: "Paste the bot's token",
+    prompt: "Send /newbot to @BotFather to get one. It goes to the editor's secret storage.",
+    password: true,
+    ignoreFocusOut: true,
+    validateInput: (text) =>
+      TOKEN_SHAPE.test(text.trim()) ? undefined : "A token looks like 123456:ABC-DEF.",
+  });
+  if (!token) return false;
+  await homes.keys.set(STORED_TOKEN, token.trim());
+  useStoredToken(line);
+  return true;
+}
+
+/** Shows the code until it is used, has run out, or is dismissed. */
+function awaitPairing({ homes }: Door, line: Line, code: string): Thenable<void> {
+  const title = `Waiting for the code ${code} in Telegram`;
+  const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
+  return vscode.window.withProgress(options, (_progress, cancellation) => {
+    return new Promise<void>((resolve) => {
+      const finish = (): void => {
+        clearTimeout(timer);
+        beats.dispose();
+        resolve();
+      };
+      const timer = setTimeout(finish, CODE_LIFE_MS);
+      const beats = homes.onBeat(() => pairedUser(line) && finish());
+      cancellation.onCancellationRequested(finish);
+    });
+  });
+}
+
+export async function pairTelegram(door: Door): Promise<void> {
+  const line = await door.homes.lineFor();
+  const settings = telegramSettings(line);
+  const hasToken = settings !== undefined && "token" in connectionOf(line, settings);
+  if (!hasToken && !(await askToken(door, line))) return;
+  if (pairedUser(line)) return showTelegram(door);
+
+  const offer = await beginPairing(line).catch((error: unknown) => {
+    if (error instanceof Refusal) return error;
+    throw error;
+  });
+  // With its buttons, since the way on may be another token.
+  if (offer instanceof Refusal)
+    return offerActions(door, line, `${offer.because} ${offer.next}`, false);
+  const { code, link } = offer;
+  const detail = [
+    `Send it to @${telegramStatus(line).bot} within ${CODE_LIFE_MS / 60_000} minutes. Whoever sends it can steer every project.`,
+    door.workspace.projects.some((project) => project.line === line) ? [] : NOT_LISTENING,
+  ];
+  const choice = await vscode.window.showInformationMessage(
+    `Your pairing code is ${code}`,
+    { modal: true, detail: detail.flat().join("\n\n") },
+    OPEN,
+    COPY,
+  );
+  if (choice === OPEN && link) void vscode.env.openExternal(vscode.Uri.parse(link));
+  if (choice === COPY) void vscode.env.clipboard.writeText(code);
+  if (choice) await awaitPairing(door, line, code);
+  if (pairedUser(line)) await showTelegram(door);
+}
+
+export async function unpairTelegram({ homes }: Door): Promise<void> {
+  void vscode.window.showInformationMessage(inert(unpair(await homes.lineFor())));
+}
+
+async function offerActions(door: Door, line: Line, text: string, isWell: boolean): Promise<void> {
+  const buttons = [pairedUser(line) ? UNPAIR : PAIR, SET_TOKEN];
+  const choice = await (isWell
+    ? vscode.window.showInformationMessage(inert(text), ...buttons)
+    : vscode.window.showWarningMessage(inert(text), ...buttons));
+  if (choice === UNPAIR) await unpairTelegram(door);
+  if (choice === PAIR || (choice === SET_TOKEN && (await askToken(door, line))))
+    await pairTelegram(door);
+}
+
+export async function showTelegram(door: Door): Promise<void> {
+  const line = await door.homes.lineFor();
+  const { configured, pairedWith, listening, text, next } = telegramStatus(line);
+  const isAButton = !configured || (listening && pairedWith === null);
+  await offerActions(
+    door,
+    line,
+    next === null || isAButton ? text : `${text} ${next}`,
+    next === null || isAButton,
+  );
+}
