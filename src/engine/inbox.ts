@@ -1,13 +1,20 @@
 // Files that the operator has sent to a project. Its agents may read them, and git never sees them.
-import { existsSync, mkdirSync, readdirSync, renameSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "../core/refusal";
 import type { Line } from "./line";
+import type { Site } from "./site";
 
 /** Outside the store's folder and every worktree, so the sandbox lets it be read and not written. */
-export function inboxOf({ home }: Line, projectId: number): string {
+function inboxOf({ home }: Line, projectId: number): string {
   return join(home.root, "inbox", String(projectId));
+}
+
+/** While the bot is set up, the first file may come when a session has already begun. */
+export function readableInbox(site: Site): string | undefined {
+  const folder = inboxOf(site, site.project.id);
+  return site.settings.telegram || existsSync(folder) ? folder : undefined;
 }
 
 /** No agent can read a file until its project is known. */
@@ -32,14 +39,21 @@ export function moveToInbox(line: Line, projectId: number, names: readonly strin
   });
 }
 
+function filesIn(folder: string): { name: string; atMs: number }[] {
+  const names = existsSync(folder) ? readdirSync(folder) : [];
+  return names.map((name) => ({ name, atMs: statSync(join(folder, name)).mtimeMs }));
+}
+
 /** Newest first. */
 export function filesInInbox(line: Line, projectId: number): string[] {
-  const folder = inboxOf(line, projectId);
-  const files = (existsSync(folder) ? readdirSync(folder) : []).map((name) => ({
-    name,
-    atMs: statSync(join(folder, name)).mtimeMs,
-  }));
+  const files = filesIn(inboxOf(line, projectId));
   return files.toSorted((a, b) => b.atMs - a.atMs).map(({ name }) => name);
+}
+
+/** The operator never said where these should go. */
+export function dropUnsorted(line: Line, beforeMs: number): void {
+  const old = filesIn(unsorted(line)).filter(({ atMs }) => atMs < beforeMs);
+  for (const { name } of old) rmSync(join(unsorted(line), name), { force: true });
 }
 
 /** A message or a description, with the files that go with it. */

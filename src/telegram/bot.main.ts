@@ -5,11 +5,11 @@ import type { Obstacle } from "../core/refusal";
 import type { Connection } from "../engine/chat/connection";
 import { newsStamp } from "../engine/chat/news";
 import { forgetOldChat } from "../engine/chat/once";
-import { markSent, nextToSend } from "../engine/chat/outbox";
+import { markSent, nextToSend, revise } from "../engine/chat/outbox";
 import { noteBot, pairedUser } from "../engine/chat/pairing";
 import type { Line } from "../engine/line";
 import { announceDeliveries, announceNews } from "./announce";
-import { Client, Failure } from "./client";
+import { Client, isRefusal } from "./client";
 import { Loop, obstacleOf, type Pause } from "./loop";
 import { takeUpdate } from "./updates";
 
@@ -90,8 +90,10 @@ export class Bot {
     this.#menuFor = user;
 
     forgetOldChat(line);
-    // After a failure it does not wait, so that the trouble is seen to be over.
-    const updates = await this.#client.updates(this.#offset, !this.#reader.trouble);
+    // After a failure it does not wait, so that the trouble is seen to be over. But a rival reader
+    // shows only by cutting a wait short.
+    const { trouble } = this.#reader;
+    const updates = await this.#client.updates(this.#offset, !trouble || isRefusal(trouble, 409));
     // An offset is used once. After an idle week the numbers start anywhere, and it would drop them.
     this.#offset = undefined;
     const context = { line, client: this.#client, connection: this.connection };
@@ -106,13 +108,17 @@ export class Bot {
     const due = nextToSend(this.line);
     if (!due) return "untilWoken";
     const { card, chatId } = due;
-    const messageId = await this.#client.show(chatId, card).catch((error: unknown) => {
-      // The message to edit was deleted, or shows this already. Trying again would hold up the rest.
-      if (card.messageId !== null && error instanceof Failure && error.status === 400)
-        return card.messageId;
-      throw error;
-    });
-    markSent(this.line, card, messageId);
+    try {
+      markSent(this.line, card, await this.#client.show(chatId, card));
+    } catch (error) {
+      // Telegram will never take this card as it is, and trying again would hold up the rest.
+      if (!isRefusal(error, 400)) throw error;
+      const text = `A message could not be shown. ${error.because}\nSee /ballots and /status.`;
+      if (card.text === text) throw error;
+      // One that is to be edited was deleted, or shows this already.
+      if (card.messageId !== null) markSent(this.line, card, card.messageId);
+      else revise(this.line, card.id, { text, about: {} });
+    }
     return SPACING_MS;
   }
 }

@@ -25,6 +25,10 @@ export class Failure extends Refusal {
   }
 }
 
+export function isRefusal(error: unknown, status: number): error is Failure {
+  return error instanceof Failure && error.status === status;
+}
+
 export function tooLarge(): Refusal {
   const next = "Send a smaller one, or put it in the project yourself.";
   return new Refusal("That file is over the limit of 20 MB.", next, "input");

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Leadership } from "../../src/engine/leadership";
+import { type Companion, Leadership } from "../../src/engine/leadership";
 import { type Line, openLine } from "../../src/engine/line";
 import { operate } from "../../src/engine/operator/operator";
 import { projectAt } from "../../src/engine/operator/projects";
@@ -32,6 +32,7 @@ export class Shop {
   line: Line;
   projectId: number;
   clockOffsetMs = 0;
+  companions: Companion[] = [];
   #leadership: Leadership | undefined;
   #faults: unknown[] = [];
 
@@ -123,10 +124,8 @@ export class Shop {
   async start() {
     if (this.#leadership) return raiseSignal(this.line.home.signals);
     await new Promise<void>((resolve) => {
-      this.#leadership = new Leadership(this.line, {
-        onBeat: () => resolve(),
-        onError: (error) => this.#faults.push(error),
-      });
+      const listener = { onBeat: () => resolve(), onError: (error) => this.#faults.push(error) };
+      this.#leadership = new Leadership(this.line, listener, this.companions);
     });
   }
 

@@ -1,5 +1,6 @@
 // Applying each of Telegram's updates once, whichever engine meets it and however often.
 import { DAY_MS } from "../../core/time";
+import { dropUnsorted } from "../inbox";
 import type { Line } from "../line";
 import { TOLD } from "./news";
 
@@ -28,4 +29,5 @@ export function forgetOldChat(line: Line): void {
     chat.dropMarks(TOLD, line.now() - CARD_LIFE_MS);
     chat.cards.dropBefore(line.now() - CARD_LIFE_MS);
   });
+  dropUnsorted(line, line.now() - CARD_LIFE_MS);
 }

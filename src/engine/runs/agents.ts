@@ -12,7 +12,7 @@ import type { SessionSpec } from "../../sessions/spec";
 import type { NewSession, Session } from "../../store/sessions";
 import { Capacity, waitForCapacity } from "../capacity/capacity";
 import { secretsOf } from "../capacity/keys";
-import { inboxOf } from "../inbox";
+import { readableInbox } from "../inbox";
 import type { Line } from "../line";
 import { offeredMap } from "../map/offer";
 import type { Briefing } from "../memory/briefing";
@@ -95,7 +95,7 @@ function workOf(
     effort,
     threadId,
     map: offeredMap(site, role),
-    inbox: inboxOf(site, site.project.id),
+    inbox: readableInbox(site),
     resumes: resumes?.model === grant.model.name ? resumes : undefined,
     ...common,
   };
