@@ -31,6 +31,7 @@ export class Bot {
   #offset: number | undefined;
   #menuFor: number | undefined;
   #stamp: string | undefined;
+  #fault: Obstacle | undefined;
 
   constructor(
     private readonly line: Line,
@@ -43,7 +44,7 @@ export class Bot {
   }
 
   get trouble(): Obstacle | undefined {
-    return this.#reader.trouble ?? this.#sender.trouble;
+    return this.#reader.trouble ?? this.#sender.trouble ?? this.#fault;
   }
 
   /** `connection` has the same token and address as before, and today's other settings. */
@@ -52,10 +53,7 @@ export class Bot {
     this.#reader.wake();
     const user = pairedUser(this.line);
     if (!user) return;
-    announceDeliveries(this.line, connection);
-    const stamp = `${user.id} ${newsStamp(this.line)}`;
-    if (stamp !== this.#stamp) announceNews(this.line, connection);
-    this.#stamp = stamp;
+    this.#announce(`${user.id} ${newsStamp(this.line)}`);
     if (this.#isIdentified) this.#sender.wake();
   }
 
@@ -75,6 +73,17 @@ export class Bot {
   async stop(): Promise<void> {
     this.#stopped.abort();
     await Promise.all([this.#reader.ended(), this.#sender.ended()]);
+  }
+
+  /** News that cannot be put into words must not keep answers from being sent. */
+  #announce(stamp: string): void {
+    try {
+      announceDeliveries(this.line, this.connection);
+      if (stamp !== this.#stamp) announceNews(this.line, this.connection);
+      [this.#stamp, this.#fault] = [stamp, undefined];
+    } catch (error) {
+      this.#fault = obstacleOf(error);
+    }
   }
 
   async #read(): Promise<Pause> {

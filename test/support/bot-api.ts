@@ -167,7 +167,10 @@ export class BotApi extends EventEmitter {
       if (token !== TOKEN) throw new Refused(401, "Unauthorized");
       const file = isFile && this.files.get(path.replace("documents/", ""));
       if (!file && !this.#methods[path]) throw new Refused(404, "Not Found");
-      answer(200, file || { ok: true, result: (await this.#methods[path](body, response)) ?? true });
+      answer(
+        200,
+        file || { ok: true, result: (await this.#methods[path](body, response)) ?? true },
+      );
     } catch (error) {
       const { status = 500, message: description, parameters } = error;
       answer(status, { ok: false, error_code: status, description, parameters });

@@ -63,6 +63,10 @@ export class Phone {
     return telegramStatus(this.shop.line);
   }
 
+  get #isAllSent() {
+    return this.shop.line.store.chat.cards.dueCount() === 0;
+  }
+
   pass(ms: number) {
     this.shop.clockOffsetMs += ms;
     raiseSignal(this.shop.line.home.signals);
@@ -92,7 +96,7 @@ export class Phone {
   async deliver(...updates: object[]) {
     const before = this.api.shown.length;
     for (const update of updates) this.api.push(update);
-    await this.until(() => this.api.waiting.length === 0 && this.status.unsent === 0);
+    await this.until(() => this.api.waiting.length === 0 && this.#isAllSent);
     return this.api.shown.slice(before);
   }
 
@@ -100,7 +104,9 @@ export class Phone {
   async send(content: string | object, replyTo?: Shown, from = OWNER as { id: number }) {
     const fields = typeof content === "string" ? { text: content } : content;
     const reply_to_message = replyTo && { message_id: replyTo.id };
-    return (await this.deliver(messageFrom(this.api, { ...fields, reply_to_message }, from)))[0];
+    const update = messageFrom(this.api, { ...fields, reply_to_message }, from);
+    const answers = await this.deliver(update);
+    return answers.find((one) => one.replyTo === update.message.message_id) ?? answers[0];
   }
 
   /** Resolves with the new message, or else with the pressed one as it now is. */
@@ -130,7 +136,14 @@ export function phones() {
   const opened: Phone[] = [];
   afterEach(async function () {
     for (const phone of opened.splice(0)) {
-      if (this.currentTest?.isFailed()) console.log(phone.api.shown.slice(1).map((m) => m.text.slice(0,600) + labels(m)).join("\n---\n"), phone.log);
+      if (this.currentTest?.isFailed())
+        console.log(
+          phone.api.shown
+            .slice(1)
+            .map((m) => m.text.slice(0, 600) + labels(m))
+            .join("\n---\n"),
+          phone.log,
+        );
       await phone.close();
     }
   });
