@@ -33,16 +33,13 @@ function pair({ json }: Options): Promise<void> {
 
 export function addTelegramCommands(cli: Command): void {
   const telegram = cli.command("telegram").description("steer the queue from your phone");
-  telegram
-    .command("status", { isDefault: true })
-    .description("show who is paired, and whether an engine is listening")
-    .option(...JSON_FLAG)
-    .action(status);
-  telegram
-    .command("pair")
-    .description("print a one-time code to send to your bot")
-    .option(...JSON_FLAG)
-    .action(pair);
+  const withJson = (name: string, does: string): Command =>
+    telegram
+      .command(name, { isDefault: name === "status" })
+      .description(does)
+      .option(...JSON_FLAG);
+  withJson("status", "show who is paired, and whether an engine is listening").action(status);
+  withJson("pair", "print a one-time code to send to your bot").action(pair);
   telegram
     .command("unpair")
     .description("forget the paired user, and drop what was yet to be sent")

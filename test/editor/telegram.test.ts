@@ -32,11 +32,13 @@ describe("Telegram, from the packaged extension", function () {
     await dialog.getByRole("button", { name: "Copy Code" }).click();
     await ui.sees(ui.toasts, `Waiting for the code ${code}`);
     api.push(messageFrom(api, { text: `/start ${code}` }));
+    await ui.sees(ui.toasts, "Telegram is paired with @owner.");
+    await ui.run("Millwright: Show Telegram Status");
     await ui.sees(ui.toasts, "@mill_bot is paired with @owner. The engine is listening.");
 
     api.push(messageFrom(api, { text: "/add Paint the front door" }));
     const ballot = await shown(/^🔴 shop #1/);
-    await ui.row("Paint the front door").waitFor();
+    await ui.sees(ui.sideBar, "Needs you");
     await ui.screenshot("telegram-paired");
     api.push(pressOf(ballot, /Land/));
     await shown(/^✅ shop #1/);

@@ -81,7 +81,7 @@ describe("Telegram, with the real Claude Code", function () {
     const phone = await open();
     const { shop } = phone;
     const begun = turnstile();
-    let noted = (_: ModelRequest): Step => ({ status: 429, headers: { "retry-after": "3600" } });
+    let noted: typeof work = () => ({ status: 429, headers: { "retry-after": "3600" } });
     const later = untilNoted("use French", (request) => noted(request));
     await useClaude(phone, (request) => (model.requests.length === 1 ? begun : later)(request));
     shop.add("Greet the visitor");

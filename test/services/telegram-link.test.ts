@@ -6,6 +6,7 @@ import { CODE_LIFE_MS, offerCode } from "../../src/engine/chat/pairing";
 import { DAY_MS } from "../../src/core/time";
 import { TOKEN } from "../support/bot-api";
 import { messageFrom, OWNER, type Phone, phones, STRANGER } from "../support/phone";
+import { checkout } from "../support/sandpit";
 
 const titles = ({ shop }: Phone) => shop.line.store.tasks.open().map(({ title }) => title);
 const statuses = ({ api }: Phone, method: string) =>
@@ -81,6 +82,8 @@ describe("Telegram: pairing", () => {
     assert.deepEqual([code, api.calls, phone.log], [2, [], []]);
     assert.match(stderr, /not set up[^]*Next: .*BotFather/);
     assert.doesNotMatch((await shop.cli("doctor")).stdout, /telegram/i);
+    const bin = join(checkout, "dist", "bin");
+    assert.deepEqual(filesHolding(bin, "getUpdates"), [join(bin, "telegram.js")]);
   });
 });
 
@@ -138,6 +141,16 @@ describe("Telegram: the connection", () => {
     assert.match((await follower.ended).stdout, /Following it[^]*Taking over/);
     assert.equal(statuses(phone, "getMe").length, 2);
     assert.ok(!statuses(phone, "getUpdates").includes(409));
+  });
+
+  it("sends its last news before a run until idle ends", async () => {
+    const phone = await open();
+    const { shop } = phone;
+    await shop.stop();
+    phone.api.flood(0);
+    shop.add("Paint");
+    assert.equal((await shop.cli("run", "--until-idle")).code, 0);
+    assert.equal(phone.matching(/^✅ shop #1/).length, 1);
   });
 
   it("names a rival reader of the same bot, and goes on when that has gone", async () => {

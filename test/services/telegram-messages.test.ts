@@ -4,6 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { MOST_DOWNLOAD_BYTES } from "../support/bot-api";
 import { labels, messageFrom, type Phone, phones } from "../support/phone";
+import { plans, replies } from "../support/planning";
 import { held, inTurn, writes } from "../support/puppeteer";
 
 const builds = writes({ "p.txt": "x\n" });
@@ -45,6 +46,28 @@ describe("Telegram: delivery", () => {
     await phone.send("/cancel 1");
     await phone.sees(/^shop #1 · ❌ No session took your message.*cancelled.*\/retry 1/);
     assert.deepEqual([phone.matching(/Delivered/), phone.matching(/⚠️/).length], [[], 1]);
+  });
+
+  it("carries a conversation, with each of the agent's questions", async () => {
+    const phone = await open();
+    const { shop } = phone;
+    shop.agents.cast.interviewer = inTurn(
+      () => replies("I read a.txt.", "Who searches?"),
+      () => replies("That is enough to plan."),
+    );
+    await phone.send("/idea Some kind of search");
+    shop.do("openIdea", { idea: 1 });
+    const opening = await phone.sees(/I read a\.txt/);
+    assert.match(opening.text, /Who searches\?/);
+    const receipt = await phone.send("Shoppers", opening);
+    const closing = await phone.sees(/enough to plan/);
+    assert.match(shop.turns(1, "interviewer")[1].prompt, /Shoppers/);
+    assert.match(receipt.text, /Delivered/);
+
+    shop.agents.cast.planner = () => plans("Search", [{ title: "Index the names" }]);
+    await phone.press(closing, /Specify #1/);
+    const ballot = await phone.sees(/^🔴 shop #1/);
+    assert.match((await phone.send("/show", ballot)).text, /Index the names[^]*Build it/);
   });
 
   it("offers a new task for a reply to finished work, and passes on no edit or sticker", async () => {

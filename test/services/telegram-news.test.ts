@@ -43,12 +43,7 @@ describe("Telegram: ballots", () => {
     await phone.deliver(press, press);
     assert.equal(phone.matching(/#2 reverts #1/).length, 1);
     await shop.settle();
-    assert.deepEqual(shop.repo.subjects(), [
-      "Rework #1: Paint",
-      "Revert #1: Paint",
-      "Paint",
-      "Start",
-    ]);
+    assert.equal(shop.repo.subjects().join(), "Rework #1: Paint,Revert #1: Paint,Paint,Start");
     assert.equal(existsSync(join(shop.repo.path, "paint.txt")), false);
     assert.equal(shop.task(id).undoneBy, 2);
     await phone.until(() => card.buttons.length === 0);

@@ -31,7 +31,7 @@ export type TelegramStatus = {
   next: string | null;
 };
 
-export const NOT_SET_UP: Obstacle = {
+const NOT_SET_UP: Obstacle = {
   because: "Telegram is not set up.",
   next: 'Make a bot with @BotFather. Then put "telegram: { tokenEnv: NAME }" in the settings and its token in that variable, or run "Pair Telegram" in the editor.',
 };

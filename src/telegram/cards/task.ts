@@ -1,5 +1,6 @@
 // One task in full, and the summary of many.
 import { type Button, type Card, inRows, tagOf } from "../../core/chat/card";
+import { conclusionText } from "../../core/conclusion";
 import { costText } from "../../core/cost";
 import { bullets, sections } from "../../core/prompt";
 import { clip, clipStart, fieldLabel, oneLine, plural } from "../../core/text";
@@ -39,7 +40,10 @@ function buttonsOf(line: Line, projectId: number, id: number): Button[] {
 /** What its agent said last: a builder's report, or the conclusions of a task that only thinks. */
 function lastWords({ report, proceedings }: TaskDetail): string {
   const latest = proceedings.entries.findLast((entry) => entry.kind === "conclusions");
-  return report?.summary ?? latest?.conclusions.map(({ summary }) => summary).join("\n") ?? "";
+  const texts = (latest?.conclusions ?? []).map(({ summary, fields, plan }) =>
+    sections(conclusionText({ ...fields, summary }), plan ?? ""),
+  );
+  return report?.summary ?? sections(...texts);
 }
 
 function figures({ commit, rounds, cost }: TaskDetail): string[] {
@@ -78,7 +82,7 @@ function entry(line: Line, { kind, projectId, taskId }: News): string {
   const lines =
     kind === "blocked"
       ? [
-          `⛔ ${name}`,
+          `${isTalking ? "💬" : "⛔"} ${name}`,
           isTalking && clip(lastWords(task), LONGEST_DETAIL),
           gist(task.reason ?? ""),
           inChat(task.next ?? ""),

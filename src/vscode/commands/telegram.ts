@@ -85,7 +85,9 @@ export async function pairTelegram(door: Door): Promise<void> {
   if (choice === OPEN && link) void vscode.env.openExternal(vscode.Uri.parse(link));
   if (choice === COPY) void vscode.env.clipboard.writeText(code);
   if (choice) await awaitPairing(door, line, code);
-  if (pairedUser(line)) await showTelegram(door);
+  const user = pairedUser(line);
+  if (user)
+    void vscode.window.showInformationMessage(inert(`Telegram is paired with ${user.name}.`));
 }
 
 export async function unpairTelegram({ homes }: Door): Promise<void> {
