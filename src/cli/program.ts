@@ -23,6 +23,7 @@ import { scorecard } from "./scorecard";
 import { show } from "./show";
 import { steer } from "./steer";
 import { list } from "./tasks";
+import { addTelegramCommands } from "./telegram";
 import { undo } from "./undo";
 
 function addWorkCommands(cli: Command): void {
@@ -204,6 +205,7 @@ export function program(): Command {
   addMapCommands(cli);
   addLearningCommands(cli);
   addIssueCommands(cli);
+  addTelegramCommands(cli);
   cli
     .command("scorecard")
     .description("show what has happened since you last looked, and what was not verified")

@@ -1,6 +1,6 @@
 // Changes that Millwright makes to the settings file. Each keeps the operator's comments.
 import { existsSync, writeFileSync } from "node:fs";
-import { type Document, parseDocument } from "yaml";
+import { type Document, isMap, parseDocument } from "yaml";
 import { Refusal } from "../core/refusal";
 import { type Route, routes } from "../core/workflow";
 import { parseSettings, readSettings, type Settings } from "./settings";
@@ -35,6 +35,14 @@ export function addGrants(file: string, root: string, grants: Toolchain["grants"
 /** A host that is there keeps its entry as it is. */
 export function addForge(file: string, host: string, forge: object): void {
   edit(file, (put, document) => document.hasIn(["forges", host]) || put(["forges", host], forge));
+}
+
+/** Has the bot use the token in the editor's secret storage. Its other settings stay. */
+export function addTelegram(file: string): void {
+  edit(file, (put, document) => {
+    if (!isMap(document.get("telegram"))) put(["telegram"], {});
+    document.setIn(["telegram", "tokenStored"], true);
+  });
 }
 
 export type NewChannel = {

@@ -5,6 +5,7 @@ import { channelsShape, resolveRouting } from "./channels";
 import { forgesSchema } from "./forges";
 import { jobsSchema } from "./jobs";
 import { durationMs, fraction, oneOf, usd } from "./scalars";
+import { telegramSchema } from "./telegram";
 import { mapping, parseYaml, readText } from "./yaml-file";
 
 const grantsSchema = mapping({
@@ -49,6 +50,7 @@ const settingsSchema = mapping({
   }).prefault({}),
   forges: forgesSchema,
   jobs: jobsSchema,
+  telegram: telegramSchema.optional(),
   ...channelsShape,
 }).transform(({ channels, models, routing, ...rest }, context) => {
   const reserves = Object.values(channels).map(({ reserve }) => reserve ?? rest.quota.reserve);
