@@ -75,7 +75,9 @@ function hosted(call: Call, path: string, gitUrl: string): Hosted {
     path,
     gitUrl,
     async pulls() {
-      const pulls = (await get("/pulls?state=all")).toSorted((a, b) => a.number - b.number);
+      // For a moment after its first push a repository counts as empty, and has no such list.
+      const listed = await eventually(() => get("/pulls?state=all"));
+      const pulls = listed.toSorted((a, b) => a.number - b.number);
       const read = async ({ number, title, body, head, merged, state }) => {
         const tip = { branch: head.label, head: head.sha, requested: await requested(number) };
         return { number, title, body, ...tip, state: merged ? "merged" : state };
