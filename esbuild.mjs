@@ -17,6 +17,7 @@ const programs = {
   sandbox: "src/sessions/sandbox/library.main.ts",
   "api-call": "src/sessions/api/call.main.ts",
   "tsx-shim": "src/sessions/sandbox/tsx-shim.main.ts",
+  driver: "src/sessions/browser/driver.main.ts",
   secrets: "src/gates/leaks/secrets.main.ts",
 };
 
@@ -50,6 +51,17 @@ await build({
   logLevel: "warning",
 });
 
+// What the driver loads. Playwright finds its own files by path, so it is copied and not bundled.
+const probe = { entryPoints: ["webview-ui/browser-probe.ts"], outfile: "dist/browser/probe.js" };
+await build({ ...probe, bundle: true, minify: true, logLevel: "warning" });
+cpSync("node_modules/axe-core/axe.min.js", "dist/browser/axe.js");
+cpSync("node_modules/axe-core/LICENSE", "dist/browser/axe.js.LICENSE");
+cpSync("node_modules/playwright-core", "dist/browser/playwright-core", {
+  recursive: true,
+  filter: (path) => !/playwright-core.(bin|types|lib.(vite|tools|entry))$/.test(path),
+});
+writeFileSync("dist/browser/package.json", JSON.stringify({ type: "commonjs" }));
+
 // better-sqlite3 looks for its binary in ../prebuilds, seen from the file that holds its code.
 cpSync("node_modules/better-sqlite3/prebuilds", "dist/prebuilds", { recursive: true });
 
@@ -68,6 +80,7 @@ for (const ending of [".js", ".wasm", ...grammars]) {
 
 const digest = createHash("sha256");
 for (const name of readdirSync("dist/bin").sort()) digest.update(readFileSync(`dist/bin/${name}`));
+digest.update(readFileSync(probe.outfile));
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
 writeFileSync(
   "dist/build.json",

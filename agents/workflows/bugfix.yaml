@@ -19,7 +19,10 @@ phases:
         generators,
         build-leaks,
         soft-checks,
+        browser,
         jury,
+        qa-flows,
+        lenses,
         review,
       ]
     retry: { to: fix, rounds: 3 }

@@ -18,7 +18,10 @@ phases:
         generators,
         build-leaks,
         soft-checks,
+        browser,
         jury,
+        qa-flows,
+        lenses,
         review,
       ]
     retry: { to: build, rounds: 3 }

@@ -13,6 +13,7 @@ function describe({ trunk, toolchains, checks }: SetupProposal): void {
   print(`Trunk:  ${trunk}`);
   for (const { setup } of toolchains) if (setup) print(`Set-up: ${setup}`);
   for (const command of Object.values(checks)) print(`Check:  ${command}`);
+  for (const { server } of toolchains) if (server) print(`Server: ${server.start}`);
 }
 
 async function wantsGrants(proposal: SetupProposal, yes: boolean): Promise<boolean> {

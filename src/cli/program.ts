@@ -20,6 +20,7 @@ import { periodArgument, report } from "./report";
 import { run } from "./run";
 import { scorecard } from "./scorecard";
 import { show } from "./show";
+import { addSuggestionCommands } from "./suggestions";
 import { steer } from "./steer";
 import { list } from "./tasks";
 import { undo } from "./undo";
@@ -199,6 +200,7 @@ export function program(): Command {
   addWorkCommands(cli);
   addSteeringCommands(cli);
   addDecisionCommands(cli);
+  addSuggestionCommands(cli);
   addPlanningCommands(cli);
   addMapCommands(cli);
   addLearningCommands(cli);

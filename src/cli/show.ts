@@ -49,6 +49,12 @@ function printWork(task: TaskDetail, gaps: string[]): void {
       ({ question, choice }) => `The builder: ${question} ${choice}`,
     ),
   ]);
+  printSection(
+    "Pictures",
+    (task.pictures ?? []).flatMap(({ title, stills: [still] }) =>
+      still ? `${title}\nBefore: ${still.before ?? "none"}\nAfter:  ${still.after}` : [],
+    ),
+  );
   printList("Debts", debts);
   printList("Not verified", gaps);
 }

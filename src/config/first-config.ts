@@ -2,6 +2,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { stringify } from "yaml";
+import { browserConfigLines } from "./dev-servers";
 import { configFile } from "./project-config";
 import type { Toolchain } from "./toolchains";
 
@@ -19,6 +20,7 @@ export function combinedChecks(toolchains: Toolchain[]): Record<string, string> 
 export function firstConfigText(trunk: string, toolchains: Toolchain[], copy: string[]): string {
   const setup = toolchains.flatMap((toolchain) => toolchain.setup ?? []).join(" && ");
   const checks = combinedChecks(toolchains);
+  const server = toolchains.find((toolchain) => toolchain.server)?.server;
   const noChecks = [
     '# None was found. Name one here, or write "checks: none" to land untested changes.',
     "checks:",
@@ -34,6 +36,7 @@ export function firstConfigText(trunk: string, toolchains: Toolchain[], copy: st
     "# A change lands only when all of these pass on a clean checkout of it.",
     ...(Object.keys(checks).length > 0 ? [yaml({ checks })] : noChecks),
     "",
+    ...(server ? browserConfigLines(server) : []),
     "# Ignored files that a worktree needs. Agents can read them.",
     copy.length > 0 ? yaml({ copy }) : "# copy: [.env]",
     "",

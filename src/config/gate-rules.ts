@@ -1,5 +1,6 @@
 // The keys of a project's config that its gates judge by.
 import * as z from "zod";
+import { browserSchema } from "./browser-rules";
 import { leaksSchema } from "./leak-rules";
 import { command, oneOf, patterns } from "./scalars";
 import { mapping } from "./yaml-file";
@@ -10,6 +11,7 @@ export const gateRulesShape = {
   leaks: leaksSchema,
   tests: mapping({ paths: patterns, run: command.optional() }).prefault({}),
   boundaries: mapping({ folders: patterns, public: patterns, entryPoints: patterns }).prefault({}),
+  browser: browserSchema.optional(),
   review: mapping({
     jury: z.boolean().default(false),
     strict: z.boolean().default(false),

@@ -16,6 +16,7 @@ const grantsSchema = mapping({
 const settingsSchema = mapping({
   concurrency: z.int().min(1).max(64).default(3),
   keepAwake: z.boolean().default(true),
+  browserPath: z.string().min(1, "expected a program").optional(),
   retention: durationMs.prefault("30d"),
   limits: mapping({
     time: durationMs.prefault("60m"),

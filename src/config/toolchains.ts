@@ -3,11 +3,13 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
+import { type DevServer, djangoServer, scriptedServer } from "./dev-servers";
 
 export type Toolchain = {
   name: string;
   setup?: string;
   checks: Record<string, string>;
+  server?: DevServer;
   /** What its installs and builds need from the sandbox. */
   grants: { write: string[]; hosts: string[] };
 };
@@ -49,39 +51,43 @@ function javascript(checkout: Checkout): Toolchain | undefined {
   if (!manifest) return undefined;
   const uses = (name: string, lockFile: string): boolean =>
     checkout.has(lockFile) || manifest.packageManager?.startsWith(`${name}@`) === true;
-  const checksWith = (program: string): Record<string, string> => {
+  const commandsOf = (program: string): Pick<Toolchain, "checks" | "server"> => {
     const names = CHECK_NAMES.filter((name) => {
       const script = manifest.scripts[name];
       return script !== undefined && !script.includes("no test specified");
     });
     const run = (name: string): string => (name === "test" ? "test" : `run ${name}`);
-    return Object.fromEntries(names.map((name) => [name, `${program} ${run(name)}`]));
+    const checks = Object.fromEntries(names.map((name) => [name, `${program} ${run(name)}`]));
+    const server = scriptedServer(program, manifest.scripts, checkout.has);
+    return { checks, ...(server && { server }) };
   };
 
   const hosts = hostsIn(checkout.ask("npm config get registry"));
   if (uses("pnpm", "pnpm-lock.yaml")) {
     const write = ["~/.local/share/pnpm/store", "~/Library/pnpm/store", "~/.cache/pnpm"];
     const setup = "pnpm install --frozen-lockfile";
-    return { name: "pnpm", setup, checks: checksWith("pnpm"), grants: { write, hosts } };
+    return { name: "pnpm", setup, ...commandsOf("pnpm"), grants: { write, hosts } };
   }
   if (uses("yarn", "yarn.lock")) {
     const write = ["~/.cache/yarn", "~/Library/Caches/Yarn", "~/.yarn/berry/cache"];
     const locked = hostsIn(checkout.read("yarn.lock"));
     const setup = `yarn install ${checkout.has(".yarnrc.yml") ? "--immutable" : "--frozen-lockfile"}`;
     const grants = { write, hosts: [...new Set([...hosts, ...locked])] };
-    return { name: "yarn", setup, checks: checksWith("yarn"), grants };
+    return { name: "yarn", setup, ...commandsOf("yarn"), grants };
   }
   const installs = manifest.dependencies ?? manifest.devDependencies ?? manifest.workspaces;
   const unlocked = installs === undefined ? undefined : "npm install --no-package-lock";
   return {
     name: "npm",
     setup: checkout.has("package-lock.json") ? "npm ci" : unlocked,
-    checks: checksWith("npm"),
+    ...commandsOf("npm"),
     grants: { write: ["~/.npm/_cacache"], hosts },
   };
 }
 
 function python(checkout: Checkout): Toolchain | undefined {
+  const servedBy = (program: string): Pick<Toolchain, "server"> =>
+    checkout.has("manage.py") ? { server: djangoServer(program) } : {};
   if (checkout.has("uv.lock")) {
     const hosts = hostsIn(checkout.read("uv.lock"));
     const checks = { test: "uv run --no-sync pytest" };
@@ -89,6 +95,7 @@ function python(checkout: Checkout): Toolchain | undefined {
       name: "uv",
       setup: "uv sync --locked",
       checks,
+      ...servedBy("uv run --no-sync python"),
       grants: { write: ["~/.cache/uv"], hosts },
     };
   }
@@ -108,6 +115,7 @@ function python(checkout: Checkout): Toolchain | undefined {
     name: "pytest",
     setup: `python3 -m venv .venv && .venv/bin/pip install ${install}`,
     checks: { test: ".venv/bin/python -m pytest" },
+    ...servedBy(".venv/bin/python"),
     grants: {
       write: ["~/.cache/pip"],
       hosts: hostsIn(checkout.ask("pip config get global.index-url")),

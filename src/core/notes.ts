@@ -1,5 +1,6 @@
 // What a gate has to say besides its verdict. It is stored with the verdict.
 import * as z from "zod";
+import { flowSchema } from "./browser/plan";
 import { clip, oneLine } from "./text";
 
 export const findingSchema = z.object({ path: z.string(), line: z.number(), problem: z.string() });
@@ -37,6 +38,16 @@ export const notesSchema = z.object({
     .optional(),
   /** What the next round must answer. */
   findings: z.array(findingSchema).optional(),
+  /** The folders that hold the browser's pictures, and what a lens said of one. */
+  pictures: z
+    .object({
+      after: z.string(),
+      before: z.string().nullable(),
+      cited: z.array(z.object({ file: z.string(), text: z.string() })).optional(),
+    })
+    .optional(),
+  /** The proposed flows that passed. */
+  flows: z.array(flowSchema).optional(),
   /** For the scorecard: what the change does to the tests, dependencies and public surface. */
   tallies: z
     .array(

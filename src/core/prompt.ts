@@ -5,6 +5,9 @@ import { fenced } from "./text";
 /** Something said to a task: by its operator, or by a gate that sent it back. */
 export type Message = { id: number; round: number; from: string; text: string };
 
+/** A JPEG on this machine that goes with a prompt, and the name that the prompt calls it by. */
+export type Image = { name: string; file: string };
+
 export const OPERATOR = "operator";
 /** What a ballot has settled. It binds the builder and the reviewer, as the operator's words do. */
 export const DECISION = "decision";

@@ -1,3 +1,5 @@
+import type { BrowserRules } from "./browser/plan";
+
 /** Text that the project keeps out of its files. */
 export type Forbidden = {
   pattern: RegExp;
@@ -22,5 +24,6 @@ export type Rules = {
   tests: { paths: string[]; run?: string };
   /** An empty list is inferred from trunk and its manifests. */
   boundaries: { folders: string[]; public: string[]; entryPoints: string[] };
+  browser?: BrowserRules;
   review: { jury: boolean; strict: boolean; unresolved: "ask" | "merge-with-concerns" };
 };

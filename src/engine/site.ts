@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { browserSources } from "../config/browser-files";
 import { configFile, type ProjectConfig, readProjectConfig } from "../config/project-config";
 import { readSettings, type Settings } from "../config/settings";
 import { readStaff, type Staff, staffSources } from "../config/staff";
@@ -48,7 +49,12 @@ export function staffOf(line: Line, project: Project): Staff {
 
 export function configSources(line: Line, project: Project): string[] {
   const staff = staffSources(staffFolders(line, project));
-  return [configFile(project.root), line.home.settingsFile, ...staff];
+  return [
+    configFile(project.root),
+    line.home.settingsFile,
+    ...staff,
+    ...browserSources(project.root),
+  ];
 }
 
 /** Throws a refusal if the config, the settings, a role or a workflow cannot be used. */

@@ -1,4 +1,8 @@
+import type { Rules } from "../core/rules";
 import { boundaries } from "./boundaries";
+import { browser } from "./browser/gate";
+import { lenses } from "./browser/lenses";
+import { qaFlows } from "./browser/qa";
 import { changed } from "./changed";
 import { checks } from "./checks";
 import { conceptSweep } from "./concept-sweep/gate";
@@ -35,9 +39,12 @@ const gates = [
   generators,
   buildLeaks,
   softChecks,
+  browser,
   // Those below pay a model.
   judge,
   jury,
+  qaFlows,
+  lenses,
   review,
 ] as const;
 
@@ -45,6 +52,8 @@ export type GateName = (typeof gates)[number]["name"];
 
 export const gateNames = gates.map(({ name }) => name);
 
-export function gatesNamed(names: readonly string[]): Gate<GateName>[] {
-  return gates.filter(({ name }) => names.includes(name));
+/** With `rules`, only those that exist under them. */
+export function gatesNamed(names: readonly string[], rules?: Rules): Gate<GateName>[] {
+  const named: Gate<GateName>[] = gates.filter(({ name }) => names.includes(name));
+  return named.filter(({ existsUnder }) => !rules || !existsUnder || existsUnder(rules));
 }

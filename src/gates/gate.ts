@@ -1,8 +1,12 @@
+import type * as z from "zod";
+import type { BrowserFiles, Plan } from "../core/browser/plan";
+import type { Album } from "../core/browser/report";
 import type { CheckFailure, CheckVerdict } from "../core/checks";
 import type { FileDiff } from "../core/diff";
 import type { Fact } from "../core/facts";
 import type { Finding, Notes } from "../core/notes";
-import type { Assignment } from "../core/prompt";
+import type { Assignment, Image } from "../core/prompt";
+import type { Obstacle } from "../core/refusal";
 import type { BuilderReport } from "../core/reports";
 import type { Rules } from "../core/rules";
 import type { Tree } from "../core/tree";
@@ -21,17 +25,31 @@ export type CommandsRequest = {
   outputs?: string[];
 };
 
-/** With `models`, that many different models each get the prompt, or as many as the route has. */
-export type AgentsRequest = { kind: "agents"; role: string; prompt: string; models?: number };
+export type AgentsRequest = {
+  kind: "agents";
+  role: string;
+  prompt: string;
+  /** That many different models each get the prompt, or as many as the route has. */
+  models?: number;
+  images?: Image[];
+  /** The role gives a conclusion of this shape, and not a review. */
+  conclusion?: z.ZodType;
+  /** A `command` agent need not know the role. If it gives nothing of use, there is no reply. */
+  mayBeUnknown?: boolean;
+};
+
+/** Starts the application as it is on trunk or with the change, and drives a browser through it. */
+export type DriveRequest = { kind: "drive"; side: "before" | "after"; plan: Plan };
 
 /** A gate runs nothing itself. It asks, and the engine calls it again with the results. */
-export type RunRequest = { kind: "checks" } | CommandsRequest | AgentsRequest;
+export type RunRequest = { kind: "checks" } | CommandsRequest | AgentsRequest | DriveRequest;
 
 export type Reply = { output: unknown; model: string; sharesLineage: boolean };
 
 export type RunResult =
   | ({ kind: "commands"; outputs?: Tree; wasUnconfined?: boolean } & CheckVerdict)
-  | { kind: "agents"; replies: Reply[] };
+  | { kind: "agents"; replies: Reply[] }
+  | ({ kind: "drive" } & ({ album: Album } | { failure: CheckFailure }));
 
 export type Verdict = Notes &
   (
@@ -43,7 +61,11 @@ export type Verdict = Notes &
     | { kind: "needsDecision"; facts: NonEmpty<Fact> }
   );
 
-export type GateResult = Verdict | { kind: "needsRuns"; requests: NonEmpty<RunRequest> };
+export type GateResult =
+  | Verdict
+  | { kind: "needsRuns"; requests: NonEmpty<RunRequest> }
+  /** No builder could mend this. The task waits for the operator, or for trunk or the config to change. */
+  | ({ kind: "cannotJudge"; detail: string; topic?: "trunk" } & Obstacle);
 
 export type GateInput = {
   assignment: Assignment;
@@ -58,6 +80,8 @@ export type GateInput = {
   diff: () => Promise<FileDiff[]>;
   /** The last review's findings, and whether the patch is still the one that it saw. */
   earlier: { findings: Finding[]; isUntouched: boolean };
+  /** From the operator's checkout. It throws a refusal if one of them cannot be used. */
+  browserFiles: () => BrowserFiles;
   /** The folder of Millwright's built files, for what is loaded only on first use. */
   dist: string;
   /** One for each request so far, in order. */
@@ -68,6 +92,8 @@ export type Gate<Name extends string = string> = {
   name: Name;
   /** It pays a model. Its pass holds for as long as the patch and the task's words stay the same. */
   isOpinion?: true;
+  /** Under other rules it is neither run, nor drilled, nor reported as skipped. */
+  existsUnder?: (rules: Rules) => boolean;
   judge(input: GateInput): GateResult | Promise<GateResult>;
 };
 

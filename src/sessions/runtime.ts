@@ -32,11 +32,16 @@ export function runtimeFolder(home: Home, { version, id }: Installation): string
  * extension's folder while its sessions may still be running.
  */
 export function ensureRuntime(home: Home, installation: Installation): string {
-  const runtime = runtimeFolder(home, installation);
+  const fill = (draft: string): void => copyRuntime(installation.dist, draft);
+  return ensureCopy(runtimeFolder(home, installation), fill);
+}
+
+/** Makes a folder among the runtimes, whole or not at all. */
+export function ensureCopy(runtime: string, fill: (draft: string) => void): string {
   if (!existsSync(runtime)) {
     const draft = mkdtempSync(`${runtime}.draft-`);
     try {
-      copyRuntime(installation.dist, draft);
+      fill(draft);
       renameSync(draft, runtime);
     } catch (error) {
       rmSync(draft, { recursive: true, force: true });

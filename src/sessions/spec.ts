@@ -1,4 +1,5 @@
 import type { Price } from "../core/cost";
+import type { Image } from "../core/prompt";
 import type { Access } from "../core/workflow";
 
 /** What the sandbox lets through. Everything else is read-only and off the network. */
@@ -11,6 +12,8 @@ export type Confinement = {
   /** Loopback ports outside the sandbox, such as a local database. */
   ports: number[];
   sockets: string[];
+  /** A browser needs Unix sockets. Its driver takes them away again from the application. */
+  hasBrowser?: boolean;
 };
 
 /** What the supervisor lets an agent use. Null is no bound of that kind. */
@@ -28,6 +31,7 @@ export type AgentWork = {
   /** The role's stable text. It goes first, so that the provider's cache hits. */
   instructions: string;
   prompt: string;
+  images?: Image[];
   access: Access;
   allowance: Allowance;
   /** The model's `id` from the settings. */
@@ -65,4 +69,6 @@ export type SessionSpec = {
   limits: { timeMs: number; silenceMs: number | null };
   /** Null when `sandbox.mode` is `off`. */
   sandbox: Confinement | null;
+  /** It reads or leaves files that only this machine has, so no other may run it. */
+  staysHere?: boolean;
 };

@@ -77,7 +77,8 @@ const LAST_ROUNDS = `${LANDED}, lastRounds AS MATERIALIZED (SELECT id AS task,
 const RECORDS = "lastRounds CROSS JOIN gateResults ON taskId = task AND round = lastRound";
 
 const REMARKS = `${LAST_ROUNDS} SELECT task, gate, outcome, notes FROM ${RECORDS}
-  WHERE outcome = 'waived' OR notes LIKE '%"tallies"%' OR notes LIKE '%"notVerified":["%'`;
+  WHERE outcome = 'waived' OR notes LIKE '%"tallies"%' OR notes LIKE '%"notVerified":["%'
+    OR notes LIKE '%"pictures"%'`;
 
 const SKIPS = `${LAST_ROUNDS} SELECT gate, summary AS why, json_group_array(task) AS tasks
   FROM ${RECORDS} WHERE outcome = 'skipped' GROUP BY gate, summary`;

@@ -17,6 +17,7 @@ import { Papers } from "./papers";
 import { Projects } from "./projects";
 import { Rulings } from "./rulings";
 import { Sessions } from "./sessions";
+import { Suggestions } from "./suggestions";
 import { Tasks } from "./tasks";
 import { Worktrees } from "./worktrees";
 
@@ -43,6 +44,7 @@ export type Store = {
   projects: Projects;
   rulings: Rulings;
   sessions: Sessions;
+  suggestions: Suggestions;
   tasks: Tasks;
   worktrees: Worktrees;
 };
@@ -70,6 +72,7 @@ export function storeOver(database: Database): Store {
     projects: new Projects(database),
     rulings: new Rulings(database),
     sessions: new Sessions(database),
+    suggestions: new Suggestions(database),
     tasks: new Tasks(database),
     worktrees: new Worktrees(database),
   };

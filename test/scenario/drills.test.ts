@@ -17,7 +17,8 @@ describe("the drills", () => {
   });
   after(() => pit.remove());
 
-  for (const gate of gatesNamed(gateNames)) {
+  // Those that drive a browser are drilled in test/services.
+  for (const gate of gatesNamed(gateNames).filter(({ existsUnder }) => !existsUnder)) {
     it(`${gate.name}: catches each planted defect and passes each clean change`, async () => {
       const ground = { folder: pit.root, env: pit.env, rules, dist: join(checkout, "dist") };
       const results = await runDrills(ground, gate, drills[gate.name]({ rules, paths: [] }));

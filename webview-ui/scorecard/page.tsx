@@ -6,7 +6,9 @@ import { sheetOf } from "../../src/core/scorecard/sheet";
 import type { Update } from "../../src/vscode/scorecard/messages";
 import { Evidence, listingsAlong } from "./evidence";
 import { ask, onUpdate, remember, remembered } from "./host";
+import { Pictures } from "./pictures";
 import { type Open, Part } from "./rows";
+import { Suggestions } from "./suggestions";
 import { Tiles } from "./tiles";
 import { Toolbar } from "./toolbar";
 
@@ -69,6 +71,8 @@ function Card(shown: Shown): VNode {
       ) : (
         <Quiet {...shown} />
       )}
+      {card.pictured && <Pictures card={card} tasks={card.pictured} />}
+      {card.suggestions && <Suggestions open={card.suggestions} />}
       {listing && (
         <Evidence
           listing={listing}
@@ -82,11 +86,11 @@ function Card(shown: Shown): VNode {
 }
 
 export function Page(): VNode | null {
-  const [update, setUpdate] = useState<Update>();
+  const [update, setUpdate] = useState<Exclude<Update, { kind: "pictures" }>>();
   useEffect(() => {
     const stopListening = onUpdate((next) => {
       if (next.kind === "card") remember({ view: next.view });
-      setUpdate(next);
+      if (next.kind !== "pictures") setUpdate(next);
     });
     ask({ kind: "show", view: remembered().view });
     return stopListening;

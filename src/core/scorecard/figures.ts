@@ -116,6 +116,9 @@ function costOf({ charges }: Facts): Scorecard["cost"] {
 export function figuresOf(facts: Facts, nowMs: number, paused: boolean): Figures {
   const landings = lasting(facts.landings);
   const remarks = grouped(facts.remarks, ({ task }) => task);
+  const pictured = facts.landings.flatMap(({ id }) =>
+    remarks.get(id)?.some(({ notes }) => notes.pictures) ? id : [],
+  );
   return {
     needsYou: needsOf(facts, nowMs, paused),
     underWay: facts.openTasks.filter(({ wait }) => !wait || !needsOperator(wait)).length,
@@ -129,5 +132,6 @@ export function figuresOf(facts: Facts, nowMs: number, paused: boolean): Figures
     debts: { open: facts.debts },
     cost: costOf(facts),
     ...gapGroups(facts),
+    ...(pictured.length > 0 && { pictured }),
   };
 }

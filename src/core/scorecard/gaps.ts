@@ -14,7 +14,7 @@ type Sighting = {
 
 type Kind = { text: string; caveat?: string; how: Sighting["how"]; gate?: RegExp; says?: RegExp };
 
-const OPINIONS = /^(review|jury|judge)$/;
+const OPINIONS = /^(review|jury|judge|lenses)$/;
 const BUILDER = /^$/;
 const ANY_GATE = /./;
 
@@ -29,6 +29,7 @@ const KINDS: Kind[] = [
     gate: /^review$/,
     says: /workflow/,
   },
+  { text: "No lens judged the pictures", how: "skipped", gate: /^lenses$/, says: /^No lens/ },
   { text: "Ran outside the sandbox", how: "said", gate: /^checks$/, says: /sandbox/ },
   { text: "The builder left things unchecked", how: "said", gate: BUILDER },
   {

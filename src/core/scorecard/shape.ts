@@ -59,6 +59,16 @@ const costSchema = z.object({
 
 const ballotSchema = z.object({ ballot: z.number(), question: z.string(), tasks: ids });
 
+const suggestionSchema = z.object({
+  id: z.number(),
+  kind: z.enum(["rule", "flow"]),
+  /** The design rule, or the flow's name. */
+  text: z.string(),
+  steps: z.array(z.string()),
+  task: z.number(),
+});
+export type SuggestionView = z.infer<typeof suggestionSchema>;
+
 export const scorecardSchema = z.object({
   project: z.string(),
   stream: text,
@@ -108,6 +118,10 @@ export const scorecardSchema = z.object({
   notVerified: z.array(gapSchema),
   /** Gates that the config, the workflow or the task gave nothing to do. */
   gatesNotUsed: z.array(gapSchema),
+  /** The landed tasks that were tried in a browser, newest first. Absent if there are none. */
+  pictured: z.optional(ids),
+  /** Those that are open now, whatever the period. Absent if there are none. */
+  suggestions: z.optional(z.array(suggestionSchema)),
   /** Of every task that is named above, by id. */
   titles: z.record(z.string(), z.string()),
 });

@@ -4,6 +4,7 @@ import { listed, plural } from "../../core/text";
 import { CONCLUSION_GATES, gatesOf } from "../../core/workflow";
 import { gateNames, gatesNamed } from "../../gates/catalogue";
 import { treeAt } from "../../git/trees";
+import { browserOf } from "../runs/drive";
 import type { Site } from "../site";
 import { type DrillFinding, failed, note, passed } from "./findings";
 import { type DrillResult, runDrills } from "./ground";
@@ -29,10 +30,11 @@ function findingFor(gate: string, results: DrillResult[]): DrillFinding {
   });
 }
 
-function unusedGates({ staff }: Site): string[] {
+function unusedGates({ staff, config }: Site): string[] {
   const phases = [...staff.workflows.values()].flatMap((flow) => Object.values(flow.phases));
   const used = phases.flatMap((phase) => gatesOf(phase, { isSeed: false, criteria: [] }));
-  return gateNames.filter((name) => ![...used, ...CONCLUSION_GATES].includes(name));
+  const names = gatesNamed(gateNames, config).map(({ name }) => name);
+  return names.filter((name) => ![...used, ...CONCLUSION_GATES].includes(name));
 }
 
 /** Each drill's own result is added to `results`. */
@@ -44,8 +46,18 @@ export async function* drillGates(
   const { drills } = loadMaterial(installation);
   const paths = await treeAt(repository.git, tip).paths();
   const folder = join(scratch.folder, "gates");
-  const ground = { folder, env: repository.git.env, rules, dist: installation.dist, signal };
-  for (const gate of gatesNamed(gateNames)) {
+  const found = rules.browser && browserOf(operator);
+  const browser = typeof found === "string" ? found : undefined;
+  if (typeof found === "object") yield failed("browser", found);
+  const ground = {
+    folder,
+    env: repository.git.env,
+    rules,
+    dist: installation.dist,
+    browser,
+    signal,
+  };
+  for (const gate of gatesNamed(gateNames, browser ? rules : { ...rules, browser: undefined })) {
     say(`Drilling the gate "${gate.name}"`);
     const own = await runDrills(ground, gate, drills[gate.name]({ rules, paths }));
     results.push(...own);

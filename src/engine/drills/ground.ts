@@ -4,6 +4,7 @@ import { mkdir } from "node:fs/promises";
 import { devNull } from "node:os";
 import { join } from "node:path";
 import { quote } from "shell-quote";
+import { NO_BROWSER_FILES } from "../../core/browser/plan";
 import type { CheckFailure } from "../../core/checks";
 import { isAllowed } from "../../core/facts";
 import { checkedOutput } from "../../core/output-checks";
@@ -11,7 +12,14 @@ import { messageOf } from "../../core/refusal";
 import type { Rules } from "../../core/rules";
 import type { Change, Tip } from "../../core/task";
 import type { Drill } from "../../gates/drills/drill";
-import type { CommandsRequest, Gate, GateInput, RunRequest, RunResult } from "../../gates/gate";
+import type {
+  CommandsRequest,
+  DriveRequest,
+  Gate,
+  GateInput,
+  RunRequest,
+  RunResult,
+} from "../../gates/gate";
 import { fileDiffs } from "../../git/diffs";
 import { Git } from "../../git/git";
 import { filesWith } from "../../git/grep";
@@ -20,6 +28,7 @@ import type { Repository } from "../../git/repository";
 import { mixedTree, treeAt } from "../../git/trees";
 import { allowedEnvironment } from "../../sessions/environment";
 import { diffLeftBy, readOutputs } from "../runs/leavings";
+import { driveTree } from "./drive";
 
 export type DrillResult = {
   gate: string;
@@ -35,6 +44,8 @@ export type Ground = {
   env: NodeJS.ProcessEnv;
   rules: Rules;
   dist: string;
+  /** The browser's path, for the gates that drive one. */
+  browser?: string;
   signal?: AbortSignal;
 };
 type Trial = { ground: Ground; repository: Repository; drill: Drill; change: Change };
@@ -78,6 +89,18 @@ async function runCommands(trial: Trial, request: CommandsRequest): Promise<RunR
   return { kind: "commands", failure: null, outputs };
 }
 
+function runDrive(
+  { ground, repository, drill, change }: Trial,
+  { side, plan }: DriveRequest,
+): Promise<RunResult> {
+  const { browser } = ground;
+  if (!plan.start.includes("$NODE")) throw new Error(`"${drill.name}" would run: ${plan.start}`);
+  if (browser === undefined) throw new Error(`"${drill.name}" needs a browser.`);
+  const own = { ...plan, start: plan.start.replace("$NODE", () => NODE) };
+  const { tree } = side === "after" ? change : change.base;
+  return driveTree(ground, repository, tree, { plan: own, browser });
+}
+
 export function gateInput(
   repository: Repository,
   change: Change,
@@ -89,6 +112,7 @@ export function gateInput(
     filesWith: (pattern) => filesWith(repository.git, change.base.tree, pattern),
     diff: () => fileDiffs(repository, change),
     earlier: { findings: [], isUntouched: false },
+    browserFiles: () => NO_BROWSER_FILES,
     ...given,
   };
 }
@@ -108,15 +132,17 @@ async function objection(trial: Trial, gate: Gate): Promise<string | null> {
   const sessions = [...(drill.sessions ?? [])];
   const fulfil = async (request: RunRequest): Promise<RunResult | string> => {
     if (request.kind === "commands") return runCommands(trial, request);
+    if (request.kind === "drive") return runDrive(trial, request);
     if (request.kind === "checks")
       return runCommands(trial, { kind: "commands", commands: rules.checks });
     const ended = sessions.splice(0, request.models ?? 1);
     if (ended.length === 0)
       throw new Error(`"${drill.name}" has no script for the ${request.role}.`);
     const replies = [];
-    for (const outcome of ended) {
+    for (const script of ended) {
+      const outcome = typeof script === "function" ? script(request) : script;
       const session = { role: request.role, outcome, costUsd: null, reservedUsd: null };
-      const checked = checkedOutput(session, "review");
+      const checked = checkedOutput(session, "review", false, request.conclusion);
       if ("fault" in checked) return checked.fault;
       replies.push({ output: checked.output, model: "scripted", sharesLineage: false });
     }
@@ -126,6 +152,7 @@ async function objection(trial: Trial, gate: Gate): Promise<string | null> {
   for (const results: RunResult[] = []; ;) {
     const result = await gate.judge({ ...input, results });
     if (result.kind === "failed") return `${result.because}\n${result.next}`;
+    if (result.kind === "cannotJudge") throw new Error(`${result.because}\n${result.detail}`);
     if (result.kind === "needsDecision") {
       const open = result.facts.filter(
         ({ kind, name }) => !isAllowed(input.assignment.allow, kind, name),

@@ -14,6 +14,7 @@ import { runJob } from "./jobs";
 import { dropNote, forgetNote, saveNote } from "./memory";
 import { choose, editPlan, importPlan } from "./plans";
 import { budget, cancel, depend, fixTrunk, prioritise, resize, retry, say } from "./steering";
+import { dropSuggestion, keepSuggestion } from "./suggestions";
 import { undo } from "./undo";
 import { veto, vote } from "./votes";
 
@@ -53,6 +54,8 @@ const commands = {
   veto,
   queueDebt,
   dropDebt,
+  keepSuggestion,
+  dropSuggestion,
   addIdea,
   openIdea,
   queueIdea,

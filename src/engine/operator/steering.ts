@@ -14,6 +14,7 @@ import { forgetPapersFault } from "../papers/work-branch";
 import { logEvent, moveTask } from "../transitions";
 import { taskCommand, taskId, taskIn, words } from "./command";
 import { takeBranch } from "./plans";
+import { suggestRule } from "./suggestions";
 
 const byId = z.object({ id: taskId });
 
@@ -99,7 +100,9 @@ export const say = taskCommand({
     if (wakesBy !== "operator" && wakesBy !== "ballot")
       return `Kept for the next round of #${task.id}.`;
     putBackToWork(line, task, "Back in the queue with your message.");
-    return `#${task.id} is back in the queue with your message.`;
+    // It had passed every gate, and the operator has turned it back.
+    const rule = task.progress.stage === "land" ? suggestRule(line, [task], text) : "";
+    return `#${task.id} is back in the queue with your message.${rule}`;
   },
 });
 

@@ -16,6 +16,7 @@ import { openSite, type Site } from "../site";
 import { logEvent, moveTask } from "../transitions";
 import { refuseWhileLanding, taskCommand, taskId, words } from "./command";
 import { fileTask } from "./filing";
+import { suggestRule } from "./suggestions";
 
 /** Taking a change back removes its tests and what it exported, by design. */
 const A_REVERT_MAY = ["tests:*", "interface:*", "facade:*"];
@@ -115,7 +116,13 @@ export function refuse(line: Line, ballot: Ballot): void {
   else line.store.rulings.forget(ballot);
 }
 
-export function vetoBallot(line: Line, ballot: Ballot, reason: string, answer = "reject"): string {
+export function vetoBallot(
+  line: Line,
+  ballot: Ballot,
+  reason: string,
+  answer = "reject",
+  isOwnReason = true,
+): string {
   const tasks = ballot.tasks.map((id) => line.store.tasks.get(id));
   for (const task of tasks) refuseWhileLanding(line.store.projects.get(ballot.projectId), task);
   close(line, ballot, { state: "vetoed", answer, reason });
@@ -137,6 +144,7 @@ export function vetoBallot(line: Line, ballot: Ballot, reason: string, answer = 
     `Vetoed ballot ${ballot.id}.`,
     unlanded.length > 0 && `${numbered(unlanded)} goes back to its builder with your reason.`,
     landed.length > 0 && takeBack(openSite(line, ballot.projectId), landed, why, true),
+    suggestRule(line, tasks, isOwnReason ? reason : null).trim(),
   ]
     .filter(Boolean)
     .join(" ");
@@ -153,6 +161,9 @@ export const undo = taskCommand({
       close(line, ballot, { state: "vetoed", answer: "reject", reason });
       line.store.rulings.forget(ballot);
     }
-    return takeBack(openSite(line, task.projectId), [task], reason, rework);
+    return (
+      takeBack(openSite(line, task.projectId), [task], reason, rework) +
+      suggestRule(line, [task], reason)
+    );
   },
 });

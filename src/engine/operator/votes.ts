@@ -18,6 +18,7 @@ import { giveFeedback } from "../phases/assignment";
 import { moveTask } from "../transitions";
 import { command, words } from "./command";
 import { takeBranch } from "./plans";
+import { suggestRule } from "./suggestions";
 import { refuse, vetoBallot } from "./undo";
 
 type Effect = (line: Line, task: Task, ballot: Ballot, option: Option) => Task;
@@ -120,11 +121,11 @@ function answerRed(line: Line, ballot: Ballot, option: Option): string {
   for (const task of reached)
     moveTask(line, task, (now) => effects[effect](line, now, ballot, option), event);
   const reach = reached.length > 0 ? ` The answer reaches ${numbered(reached)}.` : "";
-  return opening + reach;
+  return opening + reach + (option.id === "reject" ? suggestRule(line, reached, null) : "");
 }
 
 function answerYellow(line: Line, ballot: Ballot, option: Option): string {
-  if (option.effect === "refuse") return vetoBallot(line, ballot, choice(option), option.id);
+  if (option.effect === "refuse") return vetoBallot(line, ballot, choice(option), option.id, false);
   close(line, ballot, { state: "final", answer: option.id });
   return `Ballot ${ballot.id} is final.`;
 }

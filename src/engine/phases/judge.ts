@@ -30,7 +30,10 @@ const isSeed = ({ progress }: Task): boolean => progress.builtBy?.isEngine === t
 
 function gatesFor({ task, phase, isChange, input }: Trial): Gate[] {
   if (!isChange) return gatesNamed(input.assignment.criteria.length > 0 ? CONCLUSION_GATES : []);
-  return gatesNamed(gatesOf(phase, { isSeed: isSeed(task), criteria: input.assignment.criteria }));
+  return gatesNamed(
+    gatesOf(phase, { isSeed: isSeed(task), criteria: input.assignment.criteria }),
+    input.rules,
+  );
 }
 
 /** A change that lands says which gates it was never put to. */
@@ -39,7 +42,7 @@ function unused(trial: Trial, used: Gate[]): GateRecord[] {
   const why = isSeed(trial.task) ? "No agent wrote this change." : "Its workflow does not use it.";
   const known = [...used.map(({ name }) => name), ...CONCLUSION_GATES];
   const names = gateNames.filter((name) => !known.includes(name));
-  return names.map((name) => recordFor(trial, name, why));
+  return gatesNamed(names, trial.input.rules).map(({ name }) => recordFor(trial, name, why));
 }
 
 /** The move ends the round, so the round's verdicts go to the work branch. */

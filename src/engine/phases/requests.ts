@@ -13,6 +13,7 @@ import type {
 import { digest } from "../../system/fingerprint";
 import { type CheckRun, recipeOf, runChecks, trunkFault } from "../runs/checks";
 import { runClean } from "../runs/clean-run";
+import { runDrive } from "../runs/drive";
 import { fanOut } from "../runs/fan-out";
 import { roleNamed, trunkTip } from "../site";
 import { pending, ready, type Step, waitFor } from "../step";
@@ -60,11 +61,14 @@ async function runCommands(trial: Trial, request: CommandsRequest): Promise<Step
 
 async function askAgents(trial: Trial, request: AgentsRequest): Promise<Step<RunResult>> {
   const { site, task, candidate, isChange } = trial;
-  const { prompt, models = 1 } = request;
+  const { prompt, models = 1, images, conclusion, mayBeUnknown } = request;
   const answers = await fanOut(site, task, {
     name: `${request.role} ${digest([candidate.tree, prompt])}`,
     role: roleNamed(site, request.role),
-    output: "review",
+    output: conclusion ? "conclusion" : "review",
+    schema: conclusion,
+    images: images?.map(({ name, file }) => ({ name, file })),
+    mayBeUnknown,
     change: candidate,
     turns: Array.from({ length: models }, () => ({ prompt })),
   });
@@ -77,6 +81,7 @@ async function askAgents(trial: Trial, request: AgentsRequest): Promise<Step<Run
 
 function fulfil(trial: Trial, request: RunRequest): Promise<Step<RunResult>> {
   if (request.kind === "checks") return checkCandidate(trial);
+  if (request.kind === "drive") return runDrive(trial.site, trial.task, trial.candidate, request);
   return request.kind === "commands" ? runCommands(trial, request) : askAgents(trial, request);
 }
 
@@ -96,6 +101,10 @@ export async function verdictOf(trial: Trial, gate: Gate): Promise<Step<Verdict>
   const results: RunResult[] = [];
   while (results.length <= MOST_RUNS_PER_GATE) {
     const result = await gate.judge({ ...input, results });
+    if (result.kind === "cannotJudge") {
+      const { because, next, detail, topic } = result;
+      return waitFor({ because, next, detail, topic, wake: trial.site.whenTrunkOrConfigChanges });
+    }
     if (result.kind !== "needsRuns") return ready(result);
     for (const request of result.requests) {
       const run = await fulfil(trial, request);

@@ -1,4 +1,5 @@
 // A round's final snapshot, placed on trunk, and all that the gates read of it.
+import { readBrowserFiles } from "../../config/browser-files";
 import { commitMessage } from "../../core/commit-message";
 import { type Conclusion, conclusionText } from "../../core/conclusion";
 import { essence, type FileDiff } from "../../core/diff";
@@ -109,7 +110,16 @@ export async function openTrial(site: Site, task: Task): Promise<Step<Trial>> {
   const onTrunk = (pattern: string): Promise<string[]> =>
     filesWith(git, candidate.base.tree, pattern);
   const { config: rules, installation } = site;
-  const input = { ...subject, filesWith: onTrunk, report, rules, dist: installation.dist };
+  const browserFiles: GateInput["browserFiles"] = () =>
+    readBrowserFiles(site.project.root, rules.browser);
+  const input = {
+    ...subject,
+    filesWith: onTrunk,
+    browserFiles,
+    report,
+    rules,
+    dist: installation.dist,
+  };
   const history = site.store.gateResults.ofTask(task.id);
   return ready({
     site,

@@ -35,8 +35,11 @@ export function saveJudgements({ site, task }: Trial, records: Judgement[]): voi
   if (records.length === 0) return;
   site.store.transaction(() => {
     if (!isCurrent(site, task)) return;
-    for (const { next: _, ...record } of records.splice(0))
+    for (const { next: _, ...record } of records.splice(0)) {
       site.store.gateResults.record(task.id, record);
+      if (record.gate === "qa-flows")
+        site.store.suggestions.setFlows(task.id, record.notes.flows ?? []);
+    }
   });
 }
 

@@ -4,7 +4,7 @@ import * as z from "zod";
 import type { Model } from "../../config/channels";
 import type { Grant } from "../../core/admission";
 import { accountOf, billingOf, usesOwnSignIn } from "../../core/channel";
-import { sections } from "../../core/prompt";
+import { type Image, sections } from "../../core/prompt";
 import { outputSchemas } from "../../core/reports";
 import type { Change, Task } from "../../core/task";
 import type { Role } from "../../core/workflow";
@@ -32,6 +32,7 @@ export type AgentRun = {
   /** What the worktree holds. */
   change: Change;
   prompt: string;
+  images?: Image[];
   /** It goes before the prompt, since it is the same for every task. */
   briefing?: Briefing;
   /** Narrows the shape that the role always has. */
@@ -58,7 +59,7 @@ const EFFORTS = { small: "low", medium: undefined, large: "high" } as const;
 function workOf(
   site: Site,
   task: Task,
-  { role, prompt, briefing, resumes, schema = outputSchemas[role.output] }: AgentRun,
+  { role, prompt, images, briefing, resumes, schema = outputSchemas[role.output] }: AgentRun,
   grant: Grant<Model>,
   threadId: string | undefined,
 ): SessionSpec["work"] {
@@ -69,6 +70,7 @@ function workOf(
       (channel.runner === "claude" ? briefing?.withoutClaudeFile : briefing?.text) ?? "",
       prompt,
     ),
+    images,
     access: role.access,
     model: id,
     // Claude Code refuses zod's default draft.
@@ -188,6 +190,7 @@ export async function startAgent(site: Site, task: Task, run: AgentRun): Promise
       work: workOf(site, task, run, granted.value, threadId),
       limits: { timeMs: time, silenceMs: silence },
       sandbox: confinement(site, place, role.access, channel),
+      ...(run.images && { staysHere: true }),
     },
   });
 }

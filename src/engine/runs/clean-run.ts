@@ -10,7 +10,7 @@ import { gitFor, type Place, restoreTracked } from "../../git/worktree";
 import type { Site } from "../site";
 import { pending, ready, type Step } from "../step";
 import { logEvent } from "../transitions";
-import { checkSessions, commandResult, startCommand } from "./commands";
+import { type Adapt, checkSessions, commandResult, startCommand } from "./commands";
 import { diffLeftBy, readOutputs } from "./leavings";
 import { lease, type Leased, release } from "./pool";
 import { prepare } from "./prepare";
@@ -24,6 +24,9 @@ export type CleanRun = Omit<CommandsRequest, "kind"> & {
   purpose: string;
   /** What the operator sees being checked, such as "the change". */
   label: string;
+  adapt?: Adapt;
+  /** Takes what the commands have left in the worktree, once they have passed. */
+  harvest?: (worktree: string) => Promise<void>;
 };
 
 type Ended = CheckVerdict & { outputs?: Tree };
@@ -45,6 +48,7 @@ async function leavings(site: Site, worktree: Leased, place: Place, run: CleanRu
         ...(held?.copied ?? []),
       ])
     : null;
+  await run.harvest?.(place.path);
   return { failure, outputs: run.outputs && (await readOutputs(place.path, run.outputs)) };
 }
 
@@ -72,6 +76,7 @@ async function runInTurn(
       ...one,
       base: run.trunk,
       subject: run.label,
+      adapt: run.adapt,
     });
   }
   return ready(await leavings(site, worktree, place, run));
@@ -95,7 +100,8 @@ export async function runClean(
   const { checkRuns } = site.store;
   const projectId = site.project.id;
   const known = run.outputs ? undefined : checkRuns.verdict(projectId, subject, run.purpose);
-  if (known) return ready(known);
+  // What a pass left is gone, or it would not be asked for again.
+  if (known && (known.failure || !run.harvest)) return ready(known);
 
   const worktree = lease(site, task, "checks", subject);
   if (!worktree) return pending;

@@ -5,12 +5,14 @@ import type { Place } from "../../git/worktree";
 import type { Session } from "../../store/sessions";
 import { type Site, whenFilesChange } from "../site";
 import { type Halt, pending, ready, type Step, waitFor } from "../step";
-import { cutShort, launch } from "./launch";
+import { cutShort, launch, type Launch } from "./launch";
 import { type Leased, release } from "./pool";
 import { confinement, environment } from "./surroundings";
 
 /** With a null `check` it installs packages. */
 type Command = Pick<CheckFailure, "check" | "command"> & { confined: boolean };
+
+export type Adapt = (spec: Launch["spec"]) => Launch["spec"];
 
 /** A shell's codes for "cannot be executed" and "not found". */
 const CANNOT_RUN_CODES = new Set([126, 127]);
@@ -37,17 +39,18 @@ export function startCommand(
   task: Task | null,
   worktree: Leased,
   place: Place,
-  run: Command & { base: string; subject?: string },
+  run: Command & { base: string; subject?: string; adapt?: Adapt },
 ): Promise<Halt> {
   const activity =
     run.check === null
       ? (run.subject ?? "Setting up a worktree")
       : `Checking ${run.subject}: ${run.check}`;
+  const { adapt = (spec) => spec } = run;
   return launch(site, task, {
     record: { key: keyOf(worktree, run), worktreeId: worktree.id, activity, edits: false },
     round: task?.progress.rounds ?? 0,
     secrets: {},
-    spec: {
+    spec: adapt({
       cwd: place.path,
       // CI keeps test runners out of watch mode.
       env: {
@@ -59,7 +62,7 @@ export function startCommand(
       work: { runner: "shell", command: run.command },
       limits: { timeMs: site.config.checkTimeout, silenceMs: null },
       sandbox: run.confined ? confinement(site, place, "edit") : null,
-    },
+    }),
   });
 }
 

@@ -27,6 +27,8 @@ export type FanOut<Name extends OutputName> = Omit<AgentRun, "avoid" | "round" |
   least?: number;
   /** Every turn is taken, even if a model must take several. */
   mayRepeat?: boolean;
+  /** A `command` agent need not know the role. If it gives nothing of use, the turns end there. */
+  mayBeUnknown?: boolean;
 };
 
 /** One judge may fall back on the builder's lineage while the others are unavailable. A jury may not. */
@@ -84,6 +86,12 @@ function takers(run: FanOut<OutputName>, models: Model[], taken: Session[]): Mod
   return choices.find((choice) => choice.length > 0) ?? [];
 }
 
+/** The operator's own program ran to an end, good or bad. */
+function isOwnProgram(route: Model[], { modelName, outcome }: Session): boolean {
+  const runner = route.find(({ name }) => name === modelName)?.channel.runner;
+  return runner === "command" && (outcome?.kind === "finished" || outcome?.kind === "failed");
+}
+
 /** The sessions take turns, so a task still holds one slot, one worktree and one reservation. */
 export async function fanOut<Name extends OutputName>(
   site: Site,
@@ -120,6 +128,7 @@ export async function fanOut<Name extends OutputName>(
       return startAgent(site, task, { ...run, name, round, prompt, resumes, avoid });
     }
     const output = agentOutput(site, session, run.output, run.schema);
+    if (output.kind === "setback" && run.mayBeUnknown && isOwnProgram(route, session)) break;
     if (output.kind !== "ready") return output;
     answers.push({
       output: output.value,

@@ -4,8 +4,10 @@ import { existsSync } from "node:fs";
 import { unlessRefused } from "../../core/refusal";
 import { dropWork } from "../../git/changes";
 import { removeWorktree } from "../../git/worktree";
+import { remove } from "../../system/remove";
 import { fileRecords } from "../decisions/records";
 import type { Line } from "../line";
+import { picturesFolder } from "../runs/drive";
 import { poolSize, worktreePath } from "../runs/pool";
 import { openSite, repositoryOf, type Site, usableSettings } from "../site";
 
@@ -52,6 +54,7 @@ export async function sweep(line: Line): Promise<void> {
     const ids = tasks.filter(({ projectId }) => projectId === project.id).map(({ id }) => id);
     if (ids.length === 0) continue;
     if (existsSync(project.root)) await dropWork(repositoryOf(line, project).git, ids);
+    for (const id of ids) await remove(picturesFolder(line.home, id));
     store.transaction(() => ids.forEach((id) => store.tasks.markSwept(id)));
   }
 

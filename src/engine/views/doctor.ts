@@ -4,7 +4,7 @@ import type { Channel } from "../../config/channels";
 import { readSettings, type Settings } from "../../config/settings";
 import { accountOf } from "../../core/channel";
 import { subjectOf } from "../../core/checks";
-import { type Obstacle, Refusal } from "../../core/refusal";
+import { type Obstacle, Refusal, unlessRefused } from "../../core/refusal";
 import { listed, plural } from "../../core/text";
 import { gitVersion, identityObstacle } from "../../git/repository";
 import { claudeStatus, sandboxObstacle } from "../../sessions/preflight";
@@ -12,6 +12,7 @@ import type { Project } from "../../store/projects";
 import { keySource, lacksKey, secretsOf } from "../capacity/keys";
 import type { Line } from "../line";
 import { projectAt } from "../operator/projects";
+import { browserOf } from "../runs/drive";
 import { baseEnvironment } from "../runs/surroundings";
 import { openSite, repositoryOf, trunkTip, usableSettings } from "../site";
 import { jobsOf } from "./jobs";
@@ -99,6 +100,8 @@ export async function diagnose(line: Line, folder: string): Promise<Finding[]> {
   const path = line.env.PATH ?? "";
   if (known) findings.push(await examine("config", () => configAnswer(line, known)));
   findings.push(await examine("sandbox", () => sandboxAnswer(settings, path)));
+  const site = known && unlessRefused(() => openSite(line, known.id));
+  if (site?.config.browser) findings.push(await examine("browser", async () => browserOf(site)));
   for (const channel of settings.channels) {
     findings.push(
       await examine(`channel ${channel.name}`, () => channelAnswer(line, channel, path)),

@@ -1,9 +1,11 @@
 // What is known of a task's work, and what is not. It is part of the CLI's JSON, and so is public.
 import { outcomeWords } from "../../core/ballot";
+import type { Gallery } from "../../core/browser/gallery";
 import { debtsOf, type GateRecord, gapsOf, gapWords, latestRound } from "../../core/evidence";
 import type { Colour } from "../../core/facts";
 import type { Task } from "../../core/task";
 import type { Line } from "../line";
+import { galleryOf } from "./pictures";
 
 export type Evidence = {
   /** How many times its contract has been written, from 1. */
@@ -17,14 +19,18 @@ export type Evidence = {
   decisions: { ballot: number; colour: Colour; question: string; outcome: string }[];
   /** The task that reverts it. */
   undoneBy: number | null;
+  /** Absent unless it was tried in a browser. */
+  pictures?: Gallery;
 };
 
-export function evidenceOf({ store }: Line, task: Task): Evidence {
+export function evidenceOf(line: Line, task: Task): Evidence {
+  const { store } = line;
   const records = store.gateResults.ofTask(task.id);
   const contracts = store.tasks.contracts(task.id);
   const isJudged = task.progress.stage !== "work" || task.wait !== null;
   const judged = latestRound(isJudged ? records : []).flatMap(({ notes }) => notes.criteria ?? []);
   const ballots = store.ballots.ofTask(task.id).filter(({ state }) => state !== "replaced");
+  const pictures = records.some(({ notes }) => notes.pictures) && galleryOf(line, task.id);
   return {
     contractVersion: contracts.length,
     gates: records.flatMap(({ gate, round, outcome, summary }) =>
@@ -41,5 +47,6 @@ export function evidenceOf({ store }: Line, task: Task): Evidence {
       return { ballot: id, colour, question, outcome: outcomeWords(ballot) };
     }),
     undoneBy: store.tasks.undoing(task.id)?.id ?? null,
+    ...(pictures && { pictures }),
   };
 }

@@ -13,6 +13,7 @@ import { dateOf, midnightMs } from "../capacity/capacity";
 import type { Line } from "../line";
 import { ballotsToAnswer } from "./ballots";
 import { jobsFor } from "./jobs";
+import { openSuggestions } from "./pictures";
 import { quotaOf } from "./quota";
 
 /** With no `sinceMs` it is all time, and with no `untilMs` it runs to now. */
@@ -83,7 +84,13 @@ function figuresIn(line: Line, span: Span, nowMs: number): Figures {
       fault && span.stream === null ? { name, reason: fault.because, next: fault.next } : [],
     ),
   };
-  return figuresOf(facts, nowMs, store.projects.get(projectId).paused);
+  const suggestions = openSuggestions(line, projectId).filter(({ task }) =>
+    isOurs(store.tasks.get(task)),
+  );
+  return {
+    ...figuresOf(facts, nowMs, store.projects.get(projectId).paused),
+    ...(suggestions.length > 0 && { suggestions }),
+  };
 }
 
 function lookBack({ store }: Line, span: Span, nowMs: number): string | null {
@@ -103,8 +110,16 @@ function windowsOf(line: Line): Scorecard["quota"] {
   return windows?.sort((a, b) => b.used - a.used) ?? null;
 }
 
-function tasksNamed({ landed, reports, needsYou, decisions, cost }: Figures): number[] {
+function tasksNamed({
+  landed,
+  reports,
+  needsYou,
+  decisions,
+  cost,
+  suggestions = [],
+}: Figures): number[] {
   return [
+    ...suggestions.map(({ task }) => task),
     ...reports,
     ...landed.map(({ id }) => id),
     ...[...needsYou.ballots, ...needsYou.stopped, ...decisions].flatMap(({ tasks }) => tasks),

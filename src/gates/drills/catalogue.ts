@@ -1,6 +1,7 @@
 import type { GateName } from "../catalogue";
 import { changedDrills, checksDrills, conflictMarkersDrills } from "./basics";
 import { boundariesDrills } from "./boundaries";
+import { browserDrills, lensesDrills, qaFlowsDrills } from "./browser";
 import { generatorsDrills, regressionTestDrills, softChecksDrills } from "./commands";
 import { conceptSweepDrills } from "./concept-sweep";
 import { criteriaCommandsDrills, criteriaDrills } from "./criteria";
@@ -27,6 +28,9 @@ export const drills: Record<GateName, Drills> = {
   "regression-test": regressionTestDrills,
   generators: generatorsDrills,
   "soft-checks": softChecksDrills,
+  browser: browserDrills,
+  "qa-flows": qaFlowsDrills,
+  lenses: lensesDrills,
   judge: judgeDrills,
   jury: juryDrills,
   review: reviewDrills,

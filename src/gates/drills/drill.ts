@@ -2,7 +2,7 @@ import type { Assignment } from "../../core/prompt";
 import type { BuilderReport } from "../../core/reports";
 import type { Rules } from "../../core/rules";
 import type { Outcome } from "../../core/session";
-import type { GateInput } from "../gate";
+import type { AgentsRequest, GateInput } from "../gate";
 
 /** Null deletes a file. */
 export type Files = Record<string, string | null>;
@@ -23,7 +23,7 @@ export type Drill = {
   report?: BuilderReport;
   earlier?: GateInput["earlier"];
   /** How each model session ends, in order. */
-  sessions?: Outcome[];
+  sessions?: (Outcome | ((request: AgentsRequest) => Outcome))[];
 };
 
 /** A gate's drills. Some are made from the project's own rules and the files on its trunk. */

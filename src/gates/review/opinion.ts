@@ -14,7 +14,7 @@ export type Hearing = Omit<AgentsRequest, "kind"> & {
   notVerified: string[];
 };
 
-const general = (problem: string): Finding => ({ path: "", line: 0, problem });
+export const general = (problem: string): Finding => ({ path: "", line: 0, problem });
 
 /** An approval that lists a blocking finding contradicts itself, and counts as REVISE. */
 function blocking({ verdict, findings }: Review): Finding[] {
@@ -42,7 +42,11 @@ function notesOn(hearing: Hearing, replies: Reply[], reviews: Review[], criteria
   };
 }
 
-function verdictOn(hearing: Hearing, findings: Finding[], notes: Notes): Verdict {
+export function verdictOn(
+  hearing: Pick<Hearing, "role" | "examined">,
+  findings: Finding[],
+  notes: Notes,
+): Verdict {
   const [first] = findings;
   if (!first) return { kind: "passed", examined: [hearing.examined], ...notes };
   const opening = `The ${hearing.role} asked for changes.`;

@@ -34,12 +34,17 @@ export function unseen(diff: FileDiff[]): string[] {
   return [`Lock and binary files were not read: ${listed(hidden.map(({ path }) => path))}.`];
 }
 
-function lastReview({ earlier: { findings, isUntouched }, report }: GateInput): string {
-  if (findings.length === 0) return "";
-  const rows = findings.map((finding, at) => {
+/** With `opening`, only the findings that start with it. */
+export function lastReview(
+  { earlier: { findings, isUntouched }, report }: GateInput,
+  opening = "",
+): string {
+  const rows = findings.flatMap((finding, at) => {
+    if (!finding.problem.startsWith(opening)) return [];
     const answer = report?.answers?.find((entry) => entry.finding === at + 1)?.answer;
     return `${at + 1}. ${findingWords(finding)}\n   The builder's answer: ${answer ?? "none"}`;
   });
+  if (rows.length === 0) return "";
   return sections(
     "Check each against the code. One that is neither put right nor rightly disputed still blocks.",
     isUntouched && "The diff has not changed since.",

@@ -4,9 +4,11 @@ import type { Tokens } from "../../core/cost";
 import type { Reading } from "../../core/meter";
 import type { Outcome } from "../../core/session";
 import { clip, oneLine } from "../../core/text";
+import type { Content } from "../images";
 import type { AgentWork } from "../spec";
 
-export type ApiCall = Pick<AgentWork, "model" | "instructions" | "prompt" | "outputSchema"> & {
+export type ApiCall = Pick<AgentWork, "model" | "instructions" | "outputSchema"> & {
+  prompt: Content;
   maxTokens: number;
   timeoutMs: number;
 };

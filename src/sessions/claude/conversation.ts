@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Writable } from "node:stream";
 import type { Note } from "../folder";
+import type { Content } from "../images";
 
 const HOOK_TIMEOUT_S = 10;
 
@@ -13,7 +14,7 @@ export class Conversation {
 
   constructor(private readonly stdin: Writable | null) {}
 
-  begin(prompt: string): void {
+  begin(prompt: Content): void {
     // One hook sees every call's answer, even that of a tool that does not exist. It is answered
     // over this pipe, so it starts no process and works with all configured hooks switched off.
     const hooks = { PostToolBatch: [{ hookCallbackIds: ["advice"], timeout: HOOK_TIMEOUT_S }] };
@@ -67,7 +68,7 @@ export class Conversation {
     });
   }
 
-  private sendText(content: string): string {
+  private sendText(content: Content): string {
     const uuid = randomUUID();
     // Without the flag, an @path in a task or a diff would attach that file, wherever it lies.
     this.send({ type: "user", uuid, client_composed: true, message: { role: "user", content } });

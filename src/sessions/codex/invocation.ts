@@ -1,6 +1,7 @@
 // The command line and the environment that hold the Codex CLI to one role's session.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { copyImages } from "../images";
 import type { CommandWork } from "../spec";
 import type { Program } from "../supervisor/child";
 import type { Session } from "../supervisor/session";
@@ -72,6 +73,7 @@ export function codexProgram(
   const args = [
     ["exec", "--json", "--ephemeral", "--ignore-rules", "--skip-git-repo-check"],
     ["--sandbox", confinesItself ? "read-only" : "danger-full-access"],
+    copyImages(session.spec.temp, work.images).flatMap((image) => ["--image", image]),
     ["--model", work.model, "--output-schema", schemaFile],
     settings.flatMap((setting) => ["--config", setting]),
     off.flatMap((feature) => ["--disable", feature]),

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Ending } from "../../core/session";
 import { type ApiCall, type ApiReport, errorOutcome, readingsIn, readReply } from "../api/report";
+import { contentOf } from "../images";
 import type { ApiWork } from "../spec";
 import { interruptedOutcome, startChild } from "../supervisor/child";
 import { LiveMeter } from "../supervisor/meter";
@@ -12,16 +13,18 @@ const LEAST_REPLY_TOKENS = 500;
 const LONGEST_REPORT = 8 * 1024 * 1024;
 /** On the low side, so that the prompt's cost is overrated. */
 const CHARACTERS_PER_TOKEN = 3;
+const TOKENS_PER_IMAGE = 2500;
 
 /** A call cannot be stopped half way, so the budget bounds it beforehand. */
 function affordableReplyTokens({
   allowance: { usd, price },
   instructions,
   prompt,
+  images = [],
 }: ApiWork): number {
   if (usd === null || price === null || price.output === 0) return MOST_REPLY_TOKENS;
-  const promptUsd =
-    ((instructions.length + prompt.length) / CHARACTERS_PER_TOKEN) * (price.input / 1e6);
+  const textTokens = (instructions.length + prompt.length) / CHARACTERS_PER_TOKEN;
+  const promptUsd = (textTokens + images.length * TOKENS_PER_IMAGE) * (price.input / 1e6);
   return Math.min(MOST_REPLY_TOKENS, Math.floor((usd - promptUsd) / (price.output / 1e6)));
 }
 
@@ -29,11 +32,11 @@ function affordableReplyTokens({
 export async function runApi(work: ApiWork, session: Session): Promise<Ending> {
   const maxTokens = affordableReplyTokens(work);
   if (maxTokens < LEAST_REPLY_TOKENS) return unpaid({ kind: "overBudget" });
-  const { model, instructions, prompt, outputSchema } = work;
+  const { model, instructions, prompt, images, outputSchema } = work;
   const call: ApiCall = {
     model,
     instructions,
-    prompt,
+    prompt: contentOf(prompt, images),
     outputSchema,
     maxTokens,
     timeoutMs: session.spec.limits.timeMs,

@@ -9,6 +9,7 @@ import { narrate } from "../claude/narration";
 import { costOf, isModelReply, outcomeOf, recordEvent, type RunRecord } from "../claude/run-record";
 import { UsageReader, withoutEarlierUse } from "../claude/usage";
 import { findProgram } from "../find-program";
+import { contentOf } from "../images";
 import { claudeMissing, sandboxObstacle, sandboxRefused } from "../preflight";
 import { createWritableFolders } from "../sandbox/policy";
 import type { ClaudeWork } from "../spec";
@@ -99,7 +100,7 @@ async function converse(file: string, work: ClaudeWork, session: Session): Promi
     },
   });
   const conversation = new Conversation(child.stdin);
-  conversation.begin(work.resumes?.prompt ?? work.prompt);
+  conversation.begin(contentOf(work.resumes?.prompt ?? work.prompt, work.images));
 
   const exit = await child.exit;
   clearTimeout(linger);

@@ -4,6 +4,7 @@ import { isBareCodex } from "../../core/codex";
 import { NO_TOKENS } from "../../core/cost";
 import type { Ending, Outcome } from "../../core/session";
 import { findProgram } from "../find-program";
+import { copyImages, imagesFolder } from "../images";
 import type { CommandWork } from "../spec";
 import { interruptedOutcome } from "../supervisor/child";
 import { LiveMeter } from "../supervisor/meter";
@@ -28,10 +29,12 @@ export async function runCommand(work: CommandWork, session: Session): Promise<E
   const schemaFile = join(temp, "schema.json");
   const resultFile = join(temp, "result.json");
   writeFileSync(schemaFile, JSON.stringify(work.outputSchema));
+  const hasImages = copyImages(temp, work.images).length > 0;
   const { usd } = work.allowance;
   const env = {
     ...session.env,
     ...(usd !== null && { MILLWRIGHT_BUDGET_USD: String(usd) }),
+    ...(hasImages && { MILLWRIGHT_IMAGES: imagesFolder(temp) }),
     MILLWRIGHT_SCHEMA: schemaFile,
     MILLWRIGHT_RESULT: resultFile,
   };

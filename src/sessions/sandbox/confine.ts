@@ -9,7 +9,7 @@ import type { Program } from "../supervisor/child";
 import type { Session } from "../supervisor/session";
 import { findDenials, grantHint } from "./denials";
 import type * as Library from "./library.main";
-import { createWritableFolders, sandboxPolicy, sandboxPrelude } from "./policy";
+import { createWritableFolders, sandboxPolicy, sandboxPrelude, SOCKET_FILTER } from "./policy";
 
 export type Confined = {
   program: Program;
@@ -44,7 +44,7 @@ export async function confine(
       ...sandboxPolicy(confinement, spec.temp),
       bwrapPath: findProgram("bwrap", path),
       socatPath: findProgram("socat", path),
-      seccomp: { applyPath: join(__dirname, "..", "seccomp", process.arch, "apply-seccomp") },
+      seccomp: { applyPath: SOCKET_FILTER },
       javaAgentJarPath: join(__dirname, "..", "srt-proxy-agent.jar"),
     });
     return {

@@ -8,7 +8,7 @@ import type { Confinement } from "../spec";
 type Policy = Pick<SandboxRuntimeConfig, "filesystem" | "network">;
 
 export function sandboxPolicy(confinement: Confinement, temp: string): Policy {
-  const { writable, readOnly, unreadable, hosts, ports, sockets } = confinement;
+  const { writable, readOnly, unreadable, hosts, ports, sockets, hasBrowser = false } = confinement;
   return {
     filesystem: { allowWrite: [...writable, temp], denyWrite: readOnly, denyRead: unreadable },
     network: {
@@ -18,10 +18,13 @@ export function sandboxPolicy(confinement: Confinement, temp: string): Policy {
       allowLocalBinding: true,
       allowUnixSockets: [...sockets, temp],
       // Linux filters the system call, and cannot see which socket is meant.
-      allowAllUnixSockets: process.platform === "linux" && sockets.length > 0,
+      allowAllUnixSockets: process.platform === "linux" && (sockets.length > 0 || hasBrowser),
     },
   };
 }
+
+/** Takes Unix sockets away from the program that it starts. */
+export const SOCKET_FILTER = join(__dirname, "..", "seccomp", process.arch, "apply-seccomp");
 
 /** Only what exists can be mounted, and a tool's cache does not until the tool has run once. */
 export function createWritableFolders({ writable }: Confinement): void {
@@ -35,10 +38,12 @@ export function createWritableFolders({ writable }: Confinement): void {
 }
 
 /** Shell lines that run inside the sandbox before each command. They suit bash and zsh. */
-export function sandboxPrelude({ ports, sockets }: Confinement): string[] {
+export function sandboxPrelude({ ports, sockets, hasBrowser }: Confinement): string[] {
   if (process.platform !== "linux") return [];
   const preloadShim = quote([`--require ${JSON.stringify(join(__dirname, "tsx-shim.js"))}`]);
+  const filtersLater = hasBrowser && sockets.length === 0 && existsSync(SOCKET_FILTER);
   return [
+    ...(filtersLater ? [`export MILLWRIGHT_SOCKET_FILTER=${quote([SOCKET_FILTER])}`] : []),
     ...(sockets.length > 0 ? [] : [`export NODE_OPTIONS=${preloadShim}" $NODE_OPTIONS"`]),
     // The library starts its relay to the proxy in the background, and does not wait for it.
     awaitListener('"${HTTP_PROXY##*:}"'),

@@ -6,6 +6,7 @@ import { fenced, printable } from "../../core/text";
 import type { TaskDetail } from "../../engine/views/tasks";
 import { clockTime, literal, spending, standing, taskName } from "../text";
 import { list, nextStep, part, table } from "./markdown";
+import { picturesText } from "./pictures";
 
 const outcomeWords: Record<TaskDetail["gates"][number]["outcome"], string> = {
   passed: "Passed",
@@ -81,6 +82,7 @@ export function taskPage(task: TaskDetail, gaps: readonly string[]): string {
     next !== null && nextStep(next),
     part("Evidence", evidence),
     part("The builder's report", literal(report?.summary ?? "")),
+    part("Pictures", picturesText(task.pictures)),
     part("Acceptance criteria", criteriaOf(task)),
     part("Not verified", list(gaps)),
     part("Decisions", decisionsOf(task)),

@@ -10,7 +10,7 @@ export function pageHtml(
   const asset = (ending: string): string =>
     webview.asWebviewUri(vscode.Uri.joinPath(assets, `${name}.${ending}`)).toString();
   const nonce = randomBytes(16).toString("hex");
-  const policy = `default-src 'none'; style-src ${webview.cspSource}; script-src 'nonce-${nonce}'`;
+  const policy = `default-src 'none'; img-src data:; style-src ${webview.cspSource}; script-src 'nonce-${nonce}'`;
   return `<!DOCTYPE html>
 <html lang="en">
   <head>

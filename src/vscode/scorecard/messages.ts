@@ -1,5 +1,6 @@
 // All that passes between the scorecard's page and the extension. The page bundles this file.
 import * as z from "zod/mini";
+import { gallerySceneSchema } from "../../core/browser/gallery";
 import { scorecardSchema } from "../../core/scorecard/shape";
 
 /** What a page shows. The page remembers it, so neither a reload nor a later look empties it. */
@@ -23,6 +24,9 @@ export const requestSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("show"), view: z.nullable(viewSchema) }),
   z.object({ kind: z.literal("open"), place: placeSchema }),
   z.object({ kind: z.literal("queueDebt"), debt: z.int() }),
+  z.object({ kind: z.literal("pictures"), task: z.int(), at: z.int() }),
+  z.object({ kind: z.literal("keep"), suggestion: z.int(), text: z.string() }),
+  z.object({ kind: z.literal("drop"), suggestion: z.int() }),
   z.object({ kind: z.enum(["copy", "markRead", "addTask"]) }),
 ]);
 export type Request = z.infer<typeof requestSchema>;
@@ -33,6 +37,14 @@ export const updateSchema = z.discriminatedUnion("kind", [
     view: viewSchema,
     card: scorecardSchema,
     streams: z.array(z.string()),
+  }),
+  /** One scene of a task, among its `titles`. It is null once the pictures have been cleared away. */
+  z.object({
+    kind: z.literal("pictures"),
+    task: z.int(),
+    at: z.int(),
+    titles: z.array(z.string()),
+    scene: z.nullable(gallerySceneSchema),
   }),
   z.object({ kind: z.literal("fault"), text: z.string() }),
 ]);

@@ -1,5 +1,6 @@
 import type { Scorecard } from "../../core/scorecard/shape";
 import { operate } from "../../engine/operator/operator";
+import { galleryOf, inlined } from "../../engine/views/pictures";
 import {
   lastLookMs,
   periodNamed,
@@ -42,6 +43,13 @@ export class Reading {
     this.#stamp = stamp;
     this.#restsUntilMs = startMs + REST_PER_WORK * (performance.now() - startMs);
     return { kind: "card", view: this.view, card: this.card, streams: streamsOf(line, id) };
+  }
+
+  pictures(task: number, at: number): Update {
+    const isListed = this.card?.pictured?.includes(task);
+    const gallery = (isListed && galleryOf(this.project.line, task)) || [];
+    const titles = gallery.map(({ title }) => title);
+    return { kind: "pictures", task, at, titles, scene: gallery[at] ? inlined(gallery[at]) : null };
   }
 
   /** One stream or another period may have left out something new, and so is no look. */

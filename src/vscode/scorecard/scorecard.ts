@@ -57,8 +57,15 @@ export class ScorecardTab implements vscode.Disposable {
         return this.#open(project, request.place, card.titles);
       case "queueDebt":
         steer(this.door, project, "queueDebt", { debt: request.debt });
-        this.#reading = new Reading(project, reading.view);
-        return this.#refresh();
+        return this.#readAgain(reading);
+      case "keep":
+        steer(this.door, project, "keepSuggestion", request);
+        return this.#readAgain(reading);
+      case "drop":
+        steer(this.door, project, "dropSuggestion", request);
+        return this.#readAgain(reading);
+      case "pictures":
+        return this.#panel.post(reading.pictures(request.task, request.at));
       case "copy":
         return vscode.env.clipboard.writeText(scorecardMarkdown(card));
       case "markRead":
@@ -86,6 +93,11 @@ export class ScorecardTab implements vscode.Disposable {
     } catch (error) {
       this.#fault(error);
     }
+  }
+
+  #readAgain({ project, view }: Reading): void {
+    this.#reading = new Reading(project, view);
+    this.#refresh();
   }
 
   #begin(project: Project): void {

@@ -1,0 +1,115 @@
+// The `browser` key of a project's config.
+import * as z from "zod";
+import {
+  type BrowserRules,
+  ENTRIES,
+  type Flow,
+  flowFault,
+  type FlowStep,
+  isAppPath,
+  MOST_STEPS,
+  pageName,
+  type Verb,
+  VERBS,
+  WIDTHS,
+} from "../core/browser/plan";
+import { command, durationMs, oneOf, patterns, text } from "./scalars";
+import { mapping } from "./yaml-file";
+
+export const MOST_SCENES = 30;
+
+const words = text.pipe(
+  z.string().trim().min(1, "expected text").max(500, "is over the limit of 500 characters"),
+);
+const appPath = words.refine(isAppPath, "expected a path in the application, such as /cart");
+const FIELDS_HELP = 'expected each field with its value, as in { Email: "ada@example.com" }';
+const fields = z
+  .record(words, text.pipe(z.string().max(2000)), FIELDS_HELP)
+  .refine((entries) => Object.keys(entries).length > 0, FIELDS_HELP);
+
+function argumentOf(verb: Verb): z.ZodType<string | Record<string, string>> {
+  if (ENTRIES.includes(verb)) return fields;
+  return verb === "goto" || verb === "url" ? appPath : words;
+}
+
+const STEP_HELP = `expected one of ${VERBS.join(", ")}, as in "- click: Save"`;
+
+const stepSchema = z
+  .custom((step) => typeof step === "object", STEP_HELP)
+  .pipe(mapping(Object.fromEntries(VERBS.map((verb) => [verb, argumentOf(verb).optional()]))))
+  .refine((step) => Object.keys(step).length === 1, STEP_HELP)
+  .transform((step) =>
+    VERBS.flatMap((verb): FlowStep[] => {
+      const argument = step[verb] ?? {};
+      if (typeof argument === "string") return [{ do: verb, target: argument }];
+      return Object.entries(argument).map(([target, value]) => ({ do: verb, target, value }));
+    }),
+  );
+
+const stepsSchema = z
+  .array(stepSchema, "expected a list of steps")
+  .max(MOST_STEPS, `is over the limit of ${MOST_STEPS} steps`)
+  .transform((steps) => steps.flat());
+
+const ignored = z.array(words).default([]);
+
+const flowSchema = z.preprocess(
+  (flow) => (Array.isArray(flow) ? { steps: flow } : flow),
+  mapping({
+    as: words.optional(),
+    width: oneOf(...WIDTHS).default("desktop"),
+    steps: stepsSchema,
+    ignore: ignored,
+  }),
+);
+
+export const flowsSchema: z.ZodType<Flow[]> = z
+  .record(words, flowSchema, "expected each flow under its name")
+  .refine((flows) => Object.keys(flows).length <= MOST_SCENES, `${MOST_SCENES} flows at most`)
+  .transform((flows) => Object.entries(flows).map(([name, flow]) => ({ name, ...flow })));
+
+const pageSchema = z.preprocess(
+  (page) => (typeof page === "object" ? page : { path: page }),
+  mapping({ path: appPath, as: words.optional(), scroll: z.boolean().optional() }),
+);
+
+const host = z
+  .string()
+  .toLowerCase()
+  .regex(
+    /^(\*\.)?[a-z\d]([a-z\d.-]*[a-z\d])?(:\d{1,5})?$/,
+    "expected a host such as cdn.example.com, *.example.com or localhost:4000",
+  );
+
+const shape = mapping({
+  start: command,
+  startTimeout: durationMs.prefault("2m"),
+  stepTimeout: durationMs.prefault("10s"),
+  paths: patterns,
+  pages: z.array(pageSchema).max(MOST_SCENES, `${MOST_SCENES} pages at most`).prefault(["/"]),
+  flows: flowsSchema.default([]),
+  users: z.record(words, stepsSchema).default({}),
+  hosts: z.array(host).default([]),
+  ignore: ignored,
+  withoutJavaScript: z.boolean().default(false),
+  lenses: z.boolean().default(true),
+  qa: z.boolean().default(true),
+});
+
+export const browserSchema: z.ZodType<BrowserRules> = shape.transform((rules, context) => {
+  const refuse = (path: (string | number)[], message: string | undefined): void => {
+    if (message !== undefined) context.addIssue({ code: "custom", path, message });
+  };
+  const users = Object.keys(rules.users);
+  const names = rules.pages.map(pageName);
+  for (const flow of rules.flows) refuse(["flows", flow.name], flowFault(flow, users));
+  for (const [at, page] of rules.pages.entries()) {
+    if (page.as !== undefined && !users.includes(page.as))
+      refuse(["pages", at], `"${page.as}" is not one of browser.users`);
+    if (names.indexOf(pageName(page)) < at) refuse(["pages", at], "is listed twice");
+  }
+  for (const [user, [first]] of Object.entries(rules.users))
+    if (first?.do !== "goto") refuse(["users", user], 'a sign-in starts with "goto"');
+  if (names.length + rules.flows.length === 0) refuse(["pages"], "name a page or a flow");
+  return rules;
+});

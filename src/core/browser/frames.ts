@@ -1,0 +1,40 @@
+// Chooses a few frames that stand for a whole recording.
+
+function distance(a: readonly number[], b: readonly number[]): number {
+  return a.reduce((sum, value, at) => sum + (value - (b[at] ?? 0)) ** 2, 0);
+}
+
+/**
+ * The ends, and then each time the frame that is least like any chosen so far. Even spacing would
+ * miss a flash that lasts one frame. Each thumbnail is a list of colour values.
+ */
+export function keyFrames(thumbnails: readonly (readonly number[])[], most: number): number[] {
+  const chosen = new Set<number>();
+  let gaps = thumbnails.map(() => Infinity);
+  const choose = (index: number): void => {
+    chosen.add(index);
+    const own = thumbnails[index] ?? [];
+    gaps = gaps.map((gap, at) => Math.min(gap, distance(thumbnails[at] ?? [], own)));
+  };
+  if (thumbnails.length > 0) [0, thumbnails.length - 1].forEach(choose);
+  while (chosen.size < most && Math.max(...gaps) > 0) choose(gaps.indexOf(Math.max(...gaps)));
+  return [...chosen].sort((a, b) => a - b);
+}
+
+/** At most `most` of the indexes under `count`, with both ends. */
+export function evenlySpaced(count: number, most: number): number[] {
+  if (count <= most) return Array.from({ length: count }, (_, at) => at);
+  return Array.from({ length: most }, (_, at) => Math.round((at * (count - 1)) / (most - 1)));
+}
+
+/** A player cuts a longer pause short. */
+const LONGEST_HOLD_MS = 1000;
+const SHORTEST_HOLD_MS = 30;
+
+/** How long a player shows each frame. */
+export function holdsMs(frames: readonly { atMs: number }[]): number[] {
+  return frames.map(({ atMs }, at) => {
+    const gapMs = (frames[at + 1]?.atMs ?? Infinity) - atMs;
+    return Math.min(Math.max(gapMs, SHORTEST_HOLD_MS), LONGEST_HOLD_MS);
+  });
+}

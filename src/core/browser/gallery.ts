@@ -1,0 +1,29 @@
+// A task's pictures, as the doors show them. It is part of the CLI's JSON, and so is public.
+import * as z from "zod/mini";
+
+/** What the lenses said of this very picture. */
+const findings = z.array(z.string());
+
+export const gallerySceneSchema = z.object({
+  title: z.string(),
+  looksDifferent: z.boolean(),
+  stills: z.array(
+    z.object({ view: z.string(), before: z.nullable(z.string()), after: z.string(), findings }),
+  ),
+  frames: z.array(
+    z.object({
+      picture: z.string(),
+      atMs: z.number(),
+      doing: z.string(),
+      /** The lenses are shown these. */
+      isKey: z.boolean(),
+      findings,
+    }),
+  ),
+});
+export type GalleryScene = z.infer<typeof gallerySceneSchema>;
+
+/** The scenes that look different from trunk come first. */
+export type Gallery = GalleryScene[];
+
+export const SWEPT = "Its pictures are past the retention period, and have been cleared away.";

@@ -1,0 +1,87 @@
+// Writes taste down: what the operator turns back becomes a design rule, if they keep it.
+import * as z from "zod";
+import { addDesignRule, addKeptFlow } from "../../config/browser-files";
+import { readProjectConfig } from "../../config/project-config";
+import { DESIGN_RULES_FILE, type Flow, KEPT_FLOWS_FILE } from "../../core/browser/plan";
+import { Refusal } from "../../core/refusal";
+import type { Task } from "../../core/task";
+import { clip, oneLine } from "../../core/text";
+import type { Project } from "../../store/projects";
+import type { Suggestion } from "../../store/suggestions";
+import type { Line } from "../line";
+import { logEvent } from "../transitions";
+import { picturesNote } from "../views/pictures";
+import { command, words } from "./command";
+
+const LONGEST_RULE = 1000;
+
+/** With no reason to go by, the rule names the change, for the operator to put in better words. */
+function ruleFor({ title, progress }: Task, reason: string | null): string {
+  const built = progress.report?.summary ?? "";
+  return clip(oneLine(reason ?? `Avoid the look of "${title}". ${built}`), LONGEST_RULE);
+}
+
+/** Gives a sentence for the receipt, which is empty unless one of the changes was visual. */
+export function suggestRule(line: Line, tasks: readonly Task[], reason: string | null): string {
+  const task = tasks.find(({ id }) => picturesNote(line, id) !== undefined);
+  if (!task) return "";
+  const rule = ruleFor(task, reason);
+  const id = line.store.suggestions.addRule(task.id, rule);
+  logEvent(
+    line,
+    { projectId: task.projectId, taskId: task.id },
+    `Suggested a design rule: ${rule}`,
+  );
+  return ` To make it a design rule, run "millwright suggestions keep ${id}", or see the scorecard.`;
+}
+
+const byId = z.object({ suggestion: z.int("expected a suggestion's number") });
+
+function openSuggestion({ store }: Line, project: Project, id: number): Suggestion {
+  const found = store.suggestions.open(project.id).find((one) => one.id === id);
+  if (found) return found;
+  const next = 'See the open ones with "millwright suggestions".';
+  throw new Refusal(`This project has no open suggestion ${id}.`, next);
+}
+
+function settle(
+  line: Line,
+  project: Project,
+  { id, taskId, text }: Suggestion,
+  state: "kept" | "dropped",
+): void {
+  line.store.suggestions.settle(id, state);
+  logEvent(line, { projectId: project.id, taskId }, `You ${state} the suggestion: ${text}`);
+}
+
+function keepFlow({ root }: Project, flow: Flow): string {
+  const { browser } = readProjectConfig(root);
+  if (browser) return `Kept as "${addKeptFlow(root, browser, flow)}" in ${KEPT_FLOWS_FILE}.`;
+  const next = 'Put "browser" back in .millwright/config.yaml, or drop the suggestion.';
+  throw new Refusal("The config has no browser, so no flow can run.", next);
+}
+
+export const keepSuggestion = command({
+  input: byId.extend({
+    text: words
+      .pipe(z.string().max(LONGEST_RULE, "is over the limit of 1,000 characters"))
+      .optional(),
+  }),
+  run(line, project, input) {
+    const suggestion = openSuggestion(line, project, input.suggestion);
+    const { text, flow } = suggestion;
+    settle(line, project, suggestion, "kept");
+    const wording = oneLine(input.text ?? text);
+    if (flow) return { said: keepFlow(project, { ...flow, name: wording }) };
+    addDesignRule(project.root, wording);
+    return { said: `Added to ${DESIGN_RULES_FILE}.` };
+  },
+});
+
+export const dropSuggestion = command({
+  input: byId,
+  run(line, project, { suggestion }) {
+    settle(line, project, openSuggestion(line, project, suggestion), "dropped");
+    return { said: `Dropped suggestion ${suggestion}.` };
+  },
+});

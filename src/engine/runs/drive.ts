@@ -1,0 +1,88 @@
+// Has the driver try one tree in a browser. Its report and pictures are kept in files, by task.
+import { cpSync, existsSync, mkdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Album } from "../../core/browser/report";
+import type { Obstacle } from "../../core/refusal";
+import type { Change, Task } from "../../core/task";
+import type { DriveRequest, RunResult } from "../../gates/gate";
+import { findBrowser } from "../../sessions/browser/find-browser";
+import { driverCommand, gather, type Orders, readAlbum } from "../../sessions/browser/orders";
+import { writeAtomically } from "../../sessions/folder";
+import { ensureCopy, runtimeFolder } from "../../sessions/runtime";
+import { digest } from "../../system/fingerprint";
+import type { Home } from "../../system/home";
+import type { Line } from "../line";
+import type { Site } from "../site";
+import { type Halt, ready, type Step, waitFor } from "../step";
+import { recipeOf } from "./checks";
+import { runClean } from "./clean-run";
+import { environment } from "./surroundings";
+
+/** No agent or check may read it, or write there. */
+export function picturesFolder({ state }: Home, taskId: number): string {
+  return join(state, "pictures", String(taskId));
+}
+
+/** A copy of its own, so that a project with no browser never pays for these megabytes. */
+function ensureDriver({ home, installation }: Line): string {
+  return ensureCopy(`${runtimeFolder(home, installation)}-browser`, (draft) => {
+    for (const part of ["bin/driver.js", "browser"])
+      cpSync(join(installation.dist, part), join(draft, part), { recursive: true });
+    // Otherwise a package.json above the home would decide how Node reads the driver.
+    cpSync(join(draft, "browser", "package.json"), join(draft, "package.json"));
+  });
+}
+
+/** They are named by their content, and lie where the sandbox can read and cannot write. */
+function ordersFile(driver: string, orders: Orders): string {
+  const file = join(driver, "orders", `${digest(orders)}.json`);
+  if (existsSync(file)) return file;
+  mkdirSync(dirname(file), { recursive: true });
+  writeAtomically(file, JSON.stringify(orders));
+  return file;
+}
+
+export function browserOf(site: Site): string | Obstacle {
+  return findBrowser(site.settings.browserPath, { ...site.env, PATH: environment(site).PATH });
+}
+
+/** The change is driven afresh in each round. Trunk's run serves the task until trunk moves. */
+export async function runDrive(
+  site: Site,
+  task: Task,
+  candidate: Change,
+  { side, plan }: DriveRequest,
+): Promise<Step<RunResult>> {
+  const tip = side === "after" ? candidate : candidate.base;
+  const round = side === "after" ? task.progress.rounds : null;
+  const id = digest([tip.tree, plan, recipeOf(site), round]);
+  const folder = join(picturesFolder(site.home, task.id), id);
+  const kept = readAlbum(folder);
+  if (kept) return ready({ kind: "drive", album: kept });
+
+  const waitOn = (obstacle: Obstacle): Halt =>
+    waitFor({ ...obstacle, wake: site.whenTrunkOrConfigChanges });
+  const browser = browserOf(site);
+  if (typeof browser !== "string") return waitOn(browser);
+  const driver = ensureDriver(site);
+  const gathered: (Album | Obstacle)[] = [];
+  const ended = await runClean(site, task, `drive ${task.id} ${id}`, {
+    tip,
+    trunk: candidate.base.commit,
+    purpose: `task ${task.id} attempt ${task.progress.attempt}`,
+    label: side === "after" ? "the change" : site.trunk,
+    commands: { browser: driverCommand(driver, ordersFile(driver, { plan, browser })) },
+    adapt: (spec) => ({
+      ...spec,
+      env: { ...spec.env, ELECTRON_RUN_AS_NODE: "1" },
+      sandbox: spec.sandbox && { ...spec.sandbox, hasBrowser: true },
+      staysHere: true,
+    }),
+    harvest: async (worktree) => void gathered.push(await gather(worktree, folder)),
+  });
+  if (ended.kind !== "ready") return ended;
+  if (ended.value.failure) return ready({ kind: "drive", failure: ended.value.failure });
+  const [album] = gathered;
+  if (!album) throw new Error("The driver passed, and nothing was gathered.");
+  return "because" in album ? waitOn(album) : ready({ kind: "drive", album });
+}

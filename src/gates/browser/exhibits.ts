@@ -1,0 +1,46 @@
+// Chooses the pictures that the lenses are shown, and says what each is of.
+import { join } from "node:path";
+import { type Album, changedFirst, type Scene, sceneTitle } from "../../core/browser/report";
+import { twinOf, viewWords } from "../../core/browser/report";
+import type { Image } from "../../core/prompt";
+
+/** About 60,000 tokens for each lens. */
+const MOST_IMAGES = 48;
+
+export type Exhibit = Image & { caption: string };
+
+function exhibitsOf(scene: Scene, after: Album, before: Album | null): Exhibit[] {
+  const title = sceneTitle(scene);
+  const exhibit = (album: Album, file: string, caption: string): Exhibit => {
+    const name = album === after ? file : `before-${file}`;
+    return { name, file: join(album.folder, file), caption: `${title}, ${caption}` };
+  };
+  const digests = scene.stills.map(({ digest }) => digest);
+  const old = (twinOf(scene, before)?.stills ?? []).filter(
+    ({ view, digest }) => view.endsWith("light") && !digests.includes(digest),
+  );
+  // A page with no dark theme would be paid for twice.
+  const stills = scene.stills.filter(({ digest }, at) => digests.indexOf(digest) === at);
+  const frames = scene.frames.filter(({ isKey }) => isKey);
+  return [
+    ...old.flatMap(({ file, view }) =>
+      before ? exhibit(before, file, `${viewWords(view)}, before the change`) : [],
+    ),
+    ...stills.map(({ file, view }) => exhibit(after, file, `${viewWords(view)}, at rest`)),
+    ...frames.map(({ file, atMs, doing }) =>
+      exhibit(after, file, `${atMs} ms into its recording, during ${doing}`),
+    ),
+  ];
+}
+
+/** A scene is shown whole or not at all. */
+export function exhibits(after: Album, before: Album | null): { shown: Exhibit[]; left: Scene[] } {
+  const shown: Exhibit[] = [];
+  const left: Scene[] = [];
+  for (const scene of changedFirst(after, before)) {
+    const own = exhibitsOf(scene, after, before);
+    if (shown.length + own.length <= MOST_IMAGES) shown.push(...own);
+    else left.push(scene);
+  }
+  return { shown, left };
+}

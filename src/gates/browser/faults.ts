@@ -1,0 +1,53 @@
+// Tells the change's own faults from those that trunk already has.
+import { type Fault, type Report, type Scene, sceneTitle } from "../../core/browser/report";
+import { twinOf, viewWords } from "../../core/browser/report";
+import { grouped } from "../../core/grouping";
+
+/** These may come from what all pages share, such as a header. */
+const SHARED_KINDS: Fault["kind"][] = ["console", "request", "image", "axe"];
+
+export const wasCutShort = ({ faults }: Scene): boolean =>
+  faults.some(({ kind }) => kind === "flow" || kind === "page");
+
+/** A page that trunk lacks, or a flow that it cannot finish, is held against all of trunk's scenes. */
+function knownFaults(scene: Scene, before: Report | null): Fault[] {
+  const twin = twinOf(scene, before);
+  if (twin && !wasCutShort(twin)) return twin.faults;
+  const all = before?.scenes.flatMap(({ faults }) => faults) ?? [];
+  return [...(twin?.faults ?? []), ...all.filter(({ kind }) => SHARED_KINDS.includes(kind))];
+}
+
+function isAmong(fault: Fault, known: Fault[]): boolean {
+  return known.some(
+    ({ kind, view, subject, amount }) =>
+      kind === fault.kind &&
+      view === fault.view &&
+      subject === fault.subject &&
+      amount >= fault.amount,
+  );
+}
+
+/** A sentence each. One fault in several views is one sentence. */
+function inWords(scene: Scene, faults: Fault[]): string[] {
+  return [...grouped(faults, ({ text }) => text)].map(([text, same]) => {
+    const views = same.flatMap(({ view }) => (view ? viewWords(view) : []));
+    return `On ${sceneTitle(scene)}${views.length > 0 ? ` (${views.join("; ")})` : ""}: ${text}`;
+  });
+}
+
+export type Sorted = { fresh: string[]; old: string[] };
+
+/** `ignore` cannot excuse a step that failed, or nothing would have been proved. */
+export function sortFaults(scene: Scene, before: Report | null, ignore: readonly string[]): Sorted {
+  const isIgnored = ({ kind, text }: Fault): boolean =>
+    kind !== "flow" && ignore.some((words) => text.toLowerCase().includes(words.toLowerCase()));
+  const known = knownFaults(scene, before);
+  const byAge = grouped(
+    scene.faults.filter((fault) => !isIgnored(fault)),
+    (fault) => isAmong(fault, known),
+  );
+  return {
+    fresh: inWords(scene, byAge.get(false) ?? []),
+    old: inWords(scene, byAge.get(true) ?? []),
+  };
+}

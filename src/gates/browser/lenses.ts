@@ -1,0 +1,128 @@
+// Three models look at the pictures, each alone and each for one kind of fault.
+import { sceneTitle } from "../../core/browser/report";
+import { debtFor, type Finding, type Notes } from "../../core/notes";
+import { bullets, section, sections, taskText } from "../../core/prompt";
+import { type Review, reviewSchema } from "../../core/reports";
+import { clip, fenced, listed, oneLine, plural } from "../../core/text";
+import type { Gate, GateInput, GateResult, Reply } from "../gate";
+import { general, verdictOn } from "../review/opinion";
+import { lastReview } from "../review/prompt";
+import { type Exhibit, exhibits } from "./exhibits";
+import { hasBrowser } from "./gate";
+import { inspect } from "./inspection";
+
+const LENSES = ["visual-lens", "animation-lens", "craft-lens"];
+
+const CITE_AGAIN = section(
+  "An earlier answer cited no picture",
+  "Give the name of the picture that shows each finding as its `path`, or leave the finding out.",
+);
+
+type Sighting = Review["findings"][number] & { exhibit: Exhibit };
+type Reading = { lens: string; reply: Reply; review: Review; cited: Sighting[]; uncited: string[] };
+
+function promptFor(input: GateInput, lens: string, shown: Exhibit[]): string {
+  const { designRules } = input.browserFiles();
+  return sections(
+    section("The operator's design rules", designRules && fenced(designRules)),
+    taskText(input.assignment),
+    section("Your findings of the last round", lastReview(input, `The ${lens}`)),
+    section("The pictures", bullets(shown.map(({ name, caption }) => `${name}: ${caption}`))),
+  );
+}
+
+/** A picture from before the change cannot show a fault of the change. */
+function readingOf(lens: string, reply: Reply | undefined, shown: Exhibit[]): Reading | undefined {
+  const review = reviewSchema.safeParse(reply?.output).data;
+  if (!reply || !review) return undefined;
+  const reading: Reading = { lens, reply, review, cited: [], uncited: [] };
+  for (const finding of review.findings) {
+    const name = finding.path
+      .trim()
+      .split(/[/\\]/)
+      .at(-1)
+      ?.replace(/(\.jpg)?$/i, ".jpg");
+    const exhibit = shown.find((one) => one.name === name && !name.startsWith("before-"));
+    if (exhibit) reading.cited.push({ ...finding, exhibit });
+    else reading.uncited.push(finding.problem);
+  }
+  if (review.verdict === "REVISE" && review.findings.length === 0)
+    reading.uncited.push("It asked for changes, and named no finding.");
+  return reading;
+}
+
+/** The builder is not shown the picture, so it is told what the picture is of. */
+function findingOf(lens: string, { exhibit, problem }: Sighting): Finding {
+  return general(`The ${lens}, on ${exhibit.caption} (${exhibit.name}): ${problem}`);
+}
+
+function gapsIn({ lens, reply, review, uncited }: Reading): string[] {
+  return [
+    ...(review.notVerified ?? []),
+    ...uncited.map((text) => `The ${lens} cited no picture for this: ${clip(oneLine(text), 300)}`),
+    ...(reply.sharesLineage ? [`The ${lens} (${reply.model}) shares the builder's lineage.`] : []),
+  ];
+}
+
+function verdictOf(readings: Reading[], pictureCount: number, notes: Notes): GateResult {
+  const found = (areStyle: boolean): Finding[] =>
+    readings.flatMap(({ lens, cited }) =>
+      cited
+        .filter(({ severity }) => (severity === "style") === areStyle)
+        .map((sighting) => findingOf(lens, sighting)),
+    );
+  const silent = LENSES.filter((lens) => !readings.some((reading) => reading.lens === lens));
+  const notVerified = [
+    ...readings.flatMap(gapsIn),
+    ...silent.map((lens) => `The ${lens} gave no verdict.`),
+    ...(notes.notVerified ?? []),
+  ];
+  const blocking = found(false);
+  const approves = ({ review, uncited }: Reading): boolean =>
+    review.verdict === "APPROVED" || uncited.length === 0;
+  if (blocking.length === 0 && !readings.some(approves))
+    return { kind: "skipped", because: "No lens gave a verdict on the pictures.", notVerified };
+  const examined = plural(pictureCount, "picture");
+  const debts = found(true).map(debtFor);
+  return verdictOn({ role: "lenses", examined }, blocking, { ...notes, debts, notVerified });
+}
+
+export const lenses: Gate<"lenses"> = {
+  name: "lenses",
+  isOpinion: true,
+  existsUnder: hasBrowser,
+  async judge(input) {
+    if (!input.rules.browser?.lenses)
+      return { kind: "skipped", because: "The config turns the lenses off." };
+    const inspected = await inspect(input);
+    if (inspected.kind !== "inspected") return inspected;
+    const { after, before, later } = inspected;
+    const { shown, left } = exhibits(after, before);
+
+    const readings: Reading[] = [];
+    for (const lens of LENSES) {
+      const prompt = promptFor(input, lens, shown);
+      let reading: Reading | undefined;
+      // A slip in a citation is the lens's own, so it gets one more try.
+      for (const text of [prompt, sections(prompt, CITE_AGAIN)]) {
+        const result = later.shift();
+        if (result?.kind !== "agents") {
+          const asking = { role: lens, prompt: text, images: shown, mayBeUnknown: true };
+          return { kind: "needsRuns", requests: [{ kind: "agents", ...asking }] };
+        }
+        reading = readingOf(lens, result.replies[0], shown) ?? reading;
+        if (!reading?.uncited.length) break;
+      }
+      if (reading) readings.push(reading);
+    }
+
+    const cited = readings.flatMap(({ lens, cited: own }) =>
+      own.map(({ exhibit, problem }) => ({ file: exhibit.name, text: `The ${lens}: ${problem}` })),
+    );
+    return verdictOf(readings, shown.length, {
+      pictures: { after: after.id, before: before?.id ?? null, cited },
+      notVerified:
+        left.length > 0 ? [`The lenses had no room for ${listed(left.map(sceneTitle))}.`] : [],
+    });
+  },
+};

@@ -1,0 +1,91 @@
+// The checks that need no opinion, on a page as it now stands.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import { grouped } from "../../core/grouping";
+import type { View } from "../../core/browser/report";
+import { clip, listed, oneLine } from "../../core/text";
+import { DEVICES, LIBRARIES, type Tab } from "./tab";
+
+const overflowSchema = z.object({ byPx: z.number(), culprit: z.string() }).nullable();
+
+const violationsSchema = z.array(
+  z.object({
+    id: z.string(),
+    help: z.string(),
+    nodes: z.array(
+      z.object({
+        impact: z.string().nullish(),
+        html: z.string(),
+        target: z.array(z.unknown()),
+        failureSummary: z.string().optional(),
+      }),
+    ),
+  }),
+);
+
+const AXE_RUN = `axe.run(document, { resultTypes: ["violations"], iframes: false, preload: false })
+  .then(({ violations }) => JSON.stringify(violations))`;
+
+export async function checkOverflow(tab: Tab): Promise<void> {
+  const { width } = DEVICES[tab.width].viewport;
+  const found = await tab.probe(overflowSchema, "overflow", width);
+  if (!found) return;
+  const words = `Horizontal overflow: the page is ${found.byPx}px wider than a ${tab.width}'s ${width}px, because of ${found.culprit}.`;
+  tab.note("overflow", words, { subject: tab.width, amount: found.byPx });
+}
+
+/** By its tag and its words, since a selector shifts whenever the page around it is edited. */
+function elementOf(html: string): string {
+  const tag = /^<([\w-]+)/.exec(html)?.[1] ?? "";
+  return `${tag} ${clip(oneLine(html.replaceAll(/<[^>]*>/g, " ")).replaceAll(/\d+/g, "#"), 60)}`;
+}
+
+async function checkAccessibility(tab: Tab, view: View): Promise<void> {
+  // Hidden from the bundle, so that it does not register with the page's own module loader.
+  const axe = `((define, module) => { ${readFileSync(join(LIBRARIES, "axe.js"), "utf8")}\n })()`;
+  const answer = z.string().parse(await tab.evaluate(`globalThis.axe?.run || ${axe}; ${AXE_RUN}`));
+  for (const { id, help, nodes } of violationsSchema.parse(JSON.parse(answer))) {
+    const grave = nodes.filter(({ impact }) => impact === "serious" || impact === "critical");
+    for (const [element, same] of grouped(grave, ({ html }) => elementOf(html))) {
+      const where = listed(
+        same.map(({ target }) => target.join(" ")),
+        3,
+      );
+      const detail = same[0]?.failureSummary?.split("\n")[1] ?? "";
+      const words = `Accessibility (${id}): ${help}, at ${where}. ${detail}`;
+      tab.note("axe", words, { view, subject: `${id} ${element}`, amount: same.length });
+    }
+  }
+}
+
+export async function audit(tab: Tab, view: View): Promise<void> {
+  for (const source of await tab.probe(z.array(z.string()), "brokenImages"))
+    tab.note("image", `Broken image: ${clip(source, 200)}`);
+  await tab.probe(z.unknown(), "finishAnimations");
+  await checkOverflow(tab);
+  await checkAccessibility(tab, view);
+}
+
+export async function visibleTexts(tab: Tab): Promise<string[]> {
+  await tab.probe(z.unknown(), "finishAnimations");
+  return tab.probe(z.array(z.string()), "visibleTexts");
+}
+
+/** Scripts may add a label or a count. It is a fault when they bring much of the page, or a paragraph. */
+const MOST_LOST_SHARE = 0.25;
+const MOST_LOST_CHARACTERS = 80;
+
+export async function checkWithoutScripts(tab: Tab, withScripts: string[]): Promise<void> {
+  const left = (await visibleTexts(tab)).join(" ");
+  const lost = withScripts.filter((text) => !left.includes(text));
+  const { length } = lost.join("");
+  if (length <= Math.min(MOST_LOST_CHARACTERS, withScripts.join("").length * MOST_LOST_SHARE))
+    return;
+  const examples = listed(
+    lost.map((text) => `"${clip(text, 60)}"`),
+    3,
+  );
+  const words = `Content vanishes without JavaScript: ${examples}.`;
+  tab.note("script", words, { subject: "content", amount: lost.length });
+}

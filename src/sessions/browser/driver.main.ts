@@ -1,0 +1,88 @@
+// Starts the application in the current folder, drives a browser through it, and leaves a report
+// with pictures. It exits 0 whatever it finds, and 1 if it could not look.
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type * as Playwright from "playwright-core";
+import { REPORT_FILE, type Scene } from "../../core/browser/report";
+import { messageOf } from "../../core/refusal";
+import { startApplication } from "./application";
+import { raiseFence } from "./fence";
+import { type Orders, OUT_FOLDER } from "./orders";
+import { playFlow, playPage, type Take, warmUp } from "./scenes";
+import { firstLine } from "./steps";
+import { LIBRARIES, type Stage } from "./tab";
+
+type Pictures = Take["pictures"];
+
+async function launch({ browser, plan }: Orders, appPort: number): Promise<Playwright.Browser> {
+  const { chromium }: typeof Playwright = require(join(LIBRARIES, "playwright-core"));
+  // The browser writes beside its profile too, and the operator's own folders are not its to use.
+  const home = mkdtempSync(join(tmpdir(), "home-"));
+  process.on("exit", () => rmSync(home, { recursive: true, force: true, maxRetries: 3 }));
+  return chromium.launch({
+    executablePath: browser,
+    env: { ...process.env, XDG_CONFIG_HOME: home, XDG_CACHE_HOME: home },
+    handleSIGTERM: false,
+    handleSIGINT: false,
+    args: [
+      `--proxy-server=http://127.0.0.1:${await raiseFence(plan.hosts)}`,
+      // Left to itself, a browser goes straight to every loopback port.
+      `--proxy-bypass-list=<-loopback>;localhost:${appPort};127.0.0.1:${appPort}`,
+      "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+      "--disable-quic",
+      "--disable-gpu",
+    ],
+  });
+}
+
+async function play(stage: Stage, pictures: Pictures): Promise<Scene[]> {
+  const scenes: Scene[] = [];
+  const take = (prefix: string): Take => ({ stage, prefix, pictures });
+  await warmUp(stage);
+  for (const [at, page] of stage.plan.pages.entries()) {
+    console.log(`Visiting ${page.path}`);
+    scenes.push(await playPage(take(`page-${at + 1}`), page));
+  }
+  for (const [at, flow] of stage.plan.flows.entries()) {
+    console.log(`Running the flow "${flow.name}"`);
+    scenes.push(await playFlow(take(`flow-${at + 1}`), flow));
+  }
+  return scenes;
+}
+
+/** Of a browser's dying words, the last few say why. */
+function launchFault(error: unknown): string {
+  const said = new Set(messageOf(error).match(/(?<=\[err\] ).+/g));
+  return [firstLine(error), ...[...said].slice(0, 3)].join(" ");
+}
+
+async function drive(orders: Orders): Promise<void> {
+  const pictures: Pictures = new Map();
+  const { port, origin, stop } = await startApplication(orders.plan);
+  const browser = await launch(orders, port).catch(launchFault);
+  let report: object = { noBrowser: browser };
+  if (typeof browser !== "string") {
+    const scenes = await play({ browser, origin, plan: orders.plan }, pictures);
+    report = { browser: browser.version(), scenes };
+    await browser.close();
+  }
+  // Nothing is written while the application could alter it, or reload because of it.
+  await stop();
+  rmSync(OUT_FOLDER, { recursive: true, force: true });
+  mkdirSync(OUT_FOLDER);
+  for (const [file, bytes] of pictures) writeFileSync(join(OUT_FOLDER, file), bytes);
+  writeFileSync(join(OUT_FOLDER, REPORT_FILE), JSON.stringify(report));
+}
+
+// On exit, the application and the browser are both killed with their process groups.
+for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => process.exit(1));
+
+// They come from the same build as this program, so they need no schema.
+drive(JSON.parse(readFileSync(process.argv[2] ?? "", "utf8"))).then(
+  () => process.exit(0),
+  (error: unknown) => {
+    console.error(messageOf(error));
+    process.exit(1);
+  },
+);

@@ -1,0 +1,65 @@
+// What passes between the engine and the driver, which is a program of its own.
+import { existsSync, readFileSync } from "node:fs";
+import { lstat, mkdir, readFile, realpath, rename, writeFile } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { quote } from "shell-quote";
+import type { Plan } from "../../core/browser/plan";
+import { type Album, noBrowserSchema, REPORT_FILE, reportSchema } from "../../core/browser/report";
+import type { Obstacle } from "../../core/refusal";
+import { clip } from "../../core/text";
+import { remove } from "../../system/remove";
+import { NAME_A_BROWSER } from "./find-browser";
+
+export type Orders = { plan: Plan; browser: string };
+
+/** In the worktree, which is all that the sandbox lets the driver write to and that outlasts it. */
+export const OUT_FOLDER = ".millwright-drive";
+/** Set by the sandbox: a program that takes Unix sockets away again from what it starts. */
+export const FILTER_VARIABLE = "MILLWRIGHT_SOCKET_FILTER";
+
+const MOST_FILE_BYTES = 16 * 1024 * 1024;
+
+export function driverFile(dist: string): string {
+  return join(dist, "bin", "driver.js");
+}
+
+/** In an editor it needs `ELECTRON_RUN_AS_NODE`. */
+export function driverCommand(dist: string, ordersFile: string): string {
+  const words = [process.execPath, driverFile(dist), ordersFile];
+  return process.platform === "win32" ? words.map((word) => `"${word}"`).join(" ") : quote(words);
+}
+
+/** Links are not followed: the reader is unconfined, and the application could have left one. */
+async function plainFile(folder: string, name: string): Promise<Buffer> {
+  const found = await lstat(join(folder, name));
+  if (!found.isFile() || found.size > MOST_FILE_BYTES)
+    throw new Error(`The browser's ${name} is not a plain file of at most 16 MB.`);
+  return readFile(join(folder, name));
+}
+
+/** Moves what the driver left in a worktree to `album`, whole or not at all. */
+export async function gather(worktree: string, album: string): Promise<Album | Obstacle> {
+  const out = join(await realpath(worktree), OUT_FOLDER);
+  if ((await realpath(out)) !== out) throw new Error(`${out} is a link.`);
+  const written: unknown = JSON.parse((await plainFile(out, REPORT_FILE)).toString());
+  const refused = noBrowserSchema.safeParse(written).data?.noBrowser;
+  if (refused !== undefined)
+    return { because: `The browser would not start. ${clip(refused, 600)}`, next: NAME_A_BROWSER };
+
+  const report = reportSchema.parse(written);
+  const draft = `${album}.draft`;
+  await mkdir(draft, { recursive: true });
+  for (const { file } of report.scenes.flatMap(({ stills, frames }) => [...stills, ...frames]))
+    await writeFile(join(draft, file), await plainFile(out, file));
+  await writeFile(join(draft, REPORT_FILE), JSON.stringify(report));
+  await remove(album);
+  await rename(draft, album);
+  return { ...report, id: basename(album), folder: album };
+}
+
+export function readAlbum(folder: string): Album | undefined {
+  const file = join(folder, REPORT_FILE);
+  if (!existsSync(file)) return undefined;
+  const report = reportSchema.parse(JSON.parse(readFileSync(file, "utf8")));
+  return { ...report, id: basename(folder), folder };
+}

@@ -1,0 +1,129 @@
+// One page in a fresh profile, and the faults that it shows of its own accord.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import type { Browser, BrowserContextOptions, Page, Request } from "playwright-core";
+import type * as z from "zod";
+import { allowsHost, type Plan, type Width } from "../../core/browser/plan";
+import { type Fault, steadyText } from "../../core/browser/report";
+import { clip, oneLine } from "../../core/text";
+import { portOf } from "./fence";
+
+/** The playwright-core, axe-core and probe that the build puts beside the driver. */
+export const LIBRARIES = join(__dirname, "..", "browser");
+
+export type Stage = { browser: Browser; origin: string; plan: Plan };
+
+export const DEVICES = {
+  desktop: { viewport: { width: 1280, height: 800 } },
+  phone: { viewport: { width: 390, height: 844 }, isMobile: true, hasTouch: true },
+} satisfies Record<Width, BrowserContextOptions>;
+
+const QUIET_MS = 200;
+/** A page that polls or streams is never quiet. */
+const MOST_SETTLING_MS = 5000;
+const MOST_FAULTS = 200;
+
+export class Tab {
+  readonly faults: Fault[] = [];
+  readonly #pending = new Set<Request>();
+  #busyAtMs = 0;
+
+  private constructor(
+    readonly stage: Stage,
+    readonly page: Page,
+    readonly width: Width,
+  ) {
+    const context = page.context();
+    context.on("console", (message) => {
+      // The browser's own line on a failed request says less than the request does.
+      if (message.type() === "error" && !message.text().startsWith("Failed to load resource"))
+        this.note("console", `Console error: ${message.text()}`);
+    });
+    context.on("weberror", (error) => this.note("console", `Uncaught ${String(error.error())}`));
+    context.on("request", (request) =>
+      this.#track(request, request.resourceType() !== "eventsource"),
+    );
+    context.on("requestfinished", (request) => this.#track(request, false));
+    context.on("requestfailed", (request) => this.#failed(request));
+    context.on("response", (response) => {
+      if (response.status() < 400) return;
+      const request = response.request();
+      const isPage = request.isNavigationRequest() && request.frame() === page.mainFrame();
+      const words = `Failed request: ${request.method()} ${request.url()} answered ${response.status()}.`;
+      this.note(isPage ? "page" : "request", words);
+    });
+    page.on("crash", () => this.note("console", "The page crashed."));
+    page.on("dialog", (dialog) => void dialog.accept().catch(() => {}));
+  }
+
+  static async open(stage: Stage, width: Width, options: BrowserContextOptions): Promise<Tab> {
+    const { browser, origin, plan } = stage;
+    const own = { baseURL: origin, acceptDownloads: false, ...DEVICES[width] };
+    const context = await browser.newContext({ ...own, ...options });
+    context.setDefaultTimeout(plan.stepTimeout);
+    // A dev server compiles a page when it is first asked for.
+    context.setDefaultNavigationTimeout(plan.startTimeout);
+    return new Tab(stage, await context.newPage(), width);
+  }
+
+  /** The port and the worktree differ from run to run, and so are taken out of the words. */
+  note(kind: Fault["kind"], words: string, more: Partial<Fault> = {}): void {
+    const { origin } = this.stage;
+    const plain = words.replaceAll(origin, "").replaceAll(process.cwd(), "");
+    const text = clip(oneLine(plain.replaceAll(new URL(origin).host, "localhost")), 400);
+    const fault = { kind, view: null, subject: steadyText(text), text, amount: 1, ...more };
+    if (this.faults.length < MOST_FAULTS) this.faults.push(fault);
+  }
+
+  /** Calls a function of webview-ui/browser-probe.ts. The page could give back anything. */
+  async probe<T>(schema: z.ZodType<T>, name: string, ...args: unknown[]): Promise<T> {
+    const source = readFileSync(join(LIBRARIES, "probe.js"), "utf8");
+    const call = `millwrightProbe.${name}(...${JSON.stringify(args)})`;
+    return schema.parse(await this.evaluate(`${source};${call}`));
+  }
+
+  /** A script that never yields would hold an evaluation for ever. */
+  async evaluate(source: string): Promise<unknown> {
+    const done = new AbortController();
+    const gaveUp = delay(this.stage.plan.startTimeout, null, done).then(() => {
+      throw new Error("The page stopped responding.");
+    });
+    return Promise.race([this.page.evaluate(source), gaveUp]).finally(() => done.abort());
+  }
+
+  /** Waits for the network to fall quiet. */
+  async settle(): Promise<void> {
+    const untilMs = Date.now() + MOST_SETTLING_MS;
+    this.#busyAtMs = Date.now();
+    const isQuiet = (): boolean =>
+      this.#pending.size === 0 && Date.now() - this.#busyAtMs > QUIET_MS;
+    while (!isQuiet() && Date.now() < untilMs) await delay(QUIET_MS / 8);
+    // What has outlasted one wait would hold up every other.
+    this.#pending.clear();
+    await this.page.waitForLoadState();
+  }
+
+  close(): Promise<void> {
+    return this.page.context().close();
+  }
+
+  #track(request: Request, isPending: boolean): void {
+    this.#busyAtMs = Date.now();
+    if (isPending) this.#pending.add(request);
+    else this.#pending.delete(request);
+  }
+
+  #failed(request: Request): void {
+    this.#track(request, false);
+    const why = request.failure()?.errorText ?? "";
+    // The page has moved on or changed its mind. Without scripts, the browser refuses to fetch them.
+    if (why === "net::ERR_ABORTED" || why === "csp") return;
+    const url = new URL(request.url());
+    const { origin, plan } = this.stage;
+    const isForeign = url.protocol.startsWith("http") && url.origin !== origin;
+    if (isForeign && !allowsHost(plan.hosts, url.hostname, portOf(url)))
+      this.note("request", `Refused request: ${url.host} is not among browser.hosts.`);
+    else this.note("request", `Failed request: ${request.method()} ${url.href} gave ${why}.`);
+  }
+}

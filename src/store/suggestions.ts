@@ -1,0 +1,49 @@
+// Design rules and regression flows that wait for the operator to keep or drop them.
+import * as z from "zod";
+import { type Flow, flowSchema } from "../core/browser/plan";
+import { type Database, json } from "./database";
+
+const suggestionRow = z.object({
+  id: z.number(),
+  taskId: z.number(),
+  /** The rule, or the flow's name. */
+  text: z.string(),
+  flow: json(flowSchema).nullable(),
+  state: z.enum(["open", "kept", "dropped"]),
+});
+
+export type Suggestion = z.infer<typeof suggestionRow>;
+
+/** A flow would fail on trunk until its change has landed, and again once that is taken back. */
+const OPEN = `SELECT suggestions.* FROM suggestions JOIN tasks ON tasks.id = taskId
+  WHERE suggestions.state = 'open' AND tasks.projectId = ?
+    AND (flow IS NULL OR (tasks.state = 'done' AND NOT EXISTS
+      (SELECT 1 FROM tasks AS revert WHERE revert.undoes = taskId AND revert.state != 'cancelled')))
+  ORDER BY suggestions.id`;
+
+export class Suggestions {
+  constructor(private readonly database: Database) {}
+
+  /** The same words about the same task are one suggestion. */
+  addRule(taskId: number, text: string): number {
+    const same = `SELECT * FROM suggestions
+      WHERE taskId = ? AND text = ? AND flow IS NULL AND state = 'open'`;
+    const known = this.database.first(suggestionRow, same, taskId, text);
+    return known?.id ?? this.database.insert("suggestions", { taskId, text, state: "open" });
+  }
+
+  /** These take the place of the flows of the task's earlier rounds. */
+  setFlows(taskId: number, flows: readonly Flow[]): void {
+    this.database.write("DELETE FROM suggestions WHERE taskId = ? AND flow IS NOT NULL", taskId);
+    for (const flow of flows)
+      this.database.insert("suggestions", { taskId, text: flow.name, flow, state: "open" });
+  }
+
+  open(projectId: number): Suggestion[] {
+    return this.database.all(suggestionRow, OPEN, projectId);
+  }
+
+  settle(id: number, state: "kept" | "dropped"): void {
+    this.database.update("suggestions", id, { state });
+  }
+}

@@ -1,0 +1,108 @@
+// The browser gate's eyes inside the application's own page. The driver evaluates this bundle there.
+
+/** Rounding alone can make a page a pixel too wide. */
+const SLACK_PX = 1;
+const IMAGE_PATIENCE_MS = 5000;
+const THUMBNAIL = { width: 48, height: 30 };
+
+const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
+const isFinite = (animation: Animation): boolean =>
+  animation.effect?.getComputedTiming().endTime !== Infinity;
+const isShown = (element: Element): boolean =>
+  element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+
+function nameOf({ localName, id, classList }: Element): string {
+  return localName + (id ? `#${id}` : classList[0] ? `.${classList[0]}` : "");
+}
+
+function isClipped(element: Element): boolean {
+  const parent = element.parentElement;
+  if (!parent || parent === document.body) return false;
+  return getComputedStyle(parent).overflowX !== "visible" || isClipped(parent);
+}
+
+/** A phone zooms out to fit a wide page, so the width to hold it to is the device's own. */
+function overflow(devicePx: number): { byPx: number; culprit: string } | null {
+  const root = document.scrollingElement ?? document.documentElement;
+  const byPx = root.scrollWidth - devicePx;
+  if (byPx <= SLACK_PX) return null;
+  if (root.clientWidth > devicePx + SLACK_PX)
+    return { byPx, culprit: 'the lack of <meta name="viewport" content="width=device-width">' };
+  const reach = (element: Element): number =>
+    element.getBoundingClientRect().left + scrollX + Math.max(element.scrollWidth, 0);
+  const wide = [...document.querySelectorAll("body *")].filter(
+    (element) => reach(element) > devicePx + SLACK_PX && !isClipped(element),
+  );
+  const innermost = wide.find((one) => !wide.some((other) => other.parentElement === one));
+  return { byPx, culprit: nameOf(innermost ?? document.body) };
+}
+
+/** A lazy image is made to load now. One that is still on its way is not broken. */
+async function brokenImages(): Promise<string[]> {
+  const images = [...document.images].filter((image) => image.getAttribute("src") || image.srcset);
+  const found = images.map(async (image) => {
+    image.loading = "eager";
+    await Promise.race([image.decode().catch(() => {}), pause(IMAGE_PATIENCE_MS)]);
+    return image.complete && image.naturalWidth === 0 ? [image.currentSrc || image.src] : [];
+  });
+  return (await Promise.all(found)).flat();
+}
+
+/** Text that is half faded in has no contrast worth measuring. */
+function finishAnimations(): void {
+  for (const animation of document.getAnimations()) {
+    if (animation.playbackRate === 0) continue;
+    if (isFinite(animation)) animation.finish();
+    else animation.cancel();
+  }
+}
+
+function isAnimating(): boolean {
+  return document
+    .getAnimations()
+    .some(
+      (one) => one.playState === "running" && one.timeline === document.timeline && isFinite(one),
+    );
+}
+
+/** False once the page has no further to go. */
+async function scrollOn(share: number): Promise<boolean> {
+  const from = scrollY;
+  scrollBy({ top: innerHeight * share, behavior: "instant" });
+  await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+  return scrollY > from;
+}
+
+function visibleTexts(): string[] {
+  const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  const texts: string[] = [];
+  while (walker.nextNode()) {
+    const { parentElement, textContent } = walker.currentNode;
+    const text = textContent?.replaceAll(/\s+/g, " ").trim();
+    if (text && parentElement && isShown(parentElement)) texts.push(text);
+  }
+  return texts;
+}
+
+async function thumbnail(base64: string): Promise<number[]> {
+  const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+  const { width, height } = THUMBNAIL;
+  const options = { resizeWidth: width, resizeHeight: height, resizeQuality: "medium" } as const;
+  const context = new OffscreenCanvas(width, height).getContext("2d");
+  context?.drawImage(await createImageBitmap(new Blob([bytes]), options), 0, 0);
+  return [...(context?.getImageData(0, 0, width, height).data ?? [])];
+}
+
+Object.assign(globalThis, {
+  millwrightProbe: {
+    overflow,
+    brokenImages,
+    finishAnimations,
+    isAnimating,
+    scrollOn,
+    scrollBack: () => scrollTo({ top: 0, behavior: "instant" }),
+    visibleTexts,
+    // As text, which crosses to the driver many times faster than as a list.
+    thumbnails: async (all: string[]) => JSON.stringify(await Promise.all(all.map(thumbnail))),
+  },
+});

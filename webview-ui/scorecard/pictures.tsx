@@ -1,0 +1,104 @@
+// What the browser saw of one landed change at a time. Pictures are fetched as they are chosen.
+import type { VNode } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { type GalleryScene, SWEPT } from "../../src/core/browser/gallery";
+import { taskName } from "../../src/core/scorecard/rows";
+import type { Scorecard } from "../../src/core/scorecard/shape";
+import { fieldLabel } from "../../src/core/text";
+import type { Update } from "../../src/vscode/scorecard/messages";
+import { ask, onUpdate } from "./host";
+import { Player } from "./player";
+
+type ChoiceProps = { label: string; options: string[]; at: number; choose: (at: number) => void };
+
+function Choice({ label, options, at, choose }: ChoiceProps): VNode {
+  return (
+    <select
+      aria-label={label}
+      value={at}
+      onChange={({ currentTarget }) => choose(currentTarget.selectedIndex)}
+    >
+      {options.map((text, index) => (
+        <option key={index} value={index}>
+          {text}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+function Still({ when, source }: { when: string; source: string | null | undefined }): VNode {
+  return (
+    <figure>
+      <figcaption>{when}</figcaption>
+      <div class="still" tabIndex={0}>
+        {source ? <img src={source} alt={`${when} the change`} /> : <p class="note">No picture.</p>}
+      </div>
+    </figure>
+  );
+}
+
+function Scene({ scene, view }: { scene: GalleryScene; view: number }): VNode {
+  const findings = [...scene.stills, ...scene.frames].flatMap((one) => one.findings);
+  return (
+    <>
+      <div class="reel">
+        <Still when="Before" source={scene.stills[view]?.before} />
+        <Still when="After" source={scene.stills[view]?.after} />
+        <Player frames={scene.frames} />
+      </div>
+      {!scene.looksDifferent && <p class="note">At rest it looks as it did.</p>}
+      {findings.map((text, at) => (
+        <p key={at}>▲ {text}</p>
+      ))}
+    </>
+  );
+}
+
+export function Pictures({ card, tasks }: { card: Scorecard; tasks: number[] }): VNode {
+  const [wanted, setWanted] = useState({ task: 0, scene: 0 });
+  const [view, setView] = useState(0);
+  const [shown, setShown] = useState<Extract<Update, { kind: "pictures" }>>();
+  const { task, scene } = tasks.includes(wanted.task) ? wanted : { task: tasks[0] ?? 0, scene: 0 };
+  useEffect(() => {
+    const stopListening = onUpdate((update) => {
+      if (update.kind === "pictures" && update.task === task && update.at === scene)
+        setShown(update);
+    });
+    ask({ kind: "pictures", task, at: scene });
+    return stopListening;
+  }, [task, scene]);
+
+  const views = shown?.scene?.stills.map((still) => fieldLabel(still.view)) ?? [];
+  const shownView = view < views.length ? view : 0;
+  return (
+    <section class="card pictures" aria-label="Pictures">
+      <div class="heading">
+        <h2>Pictures</h2>
+        <div class="controls">
+          <Choice
+            label="Change"
+            options={tasks.map((id) => taskName(card, id))}
+            at={tasks.indexOf(task)}
+            choose={(at) => setWanted({ task: tasks[at] ?? task, scene: 0 })}
+          />
+          {shown?.scene && (
+            <>
+              <Choice
+                label="Page or flow"
+                options={shown.titles}
+                at={scene}
+                choose={(at) => setWanted({ task, scene: at })}
+              />
+              <Choice label="Width and theme" options={views} at={shownView} choose={setView} />
+            </>
+          )}
+        </div>
+      </div>
+      {shown?.scene && (
+        <Scene key={`${shown.task} ${shown.at}`} scene={shown.scene} view={shownView} />
+      )}
+      {shown?.scene === null && <p class="note">{SWEPT}</p>}
+    </section>
+  );
+}
