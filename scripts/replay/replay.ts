@@ -1,4 +1,5 @@
 // Puts a repository's real commits through the gates that only read a change.
+import { NO_BROWSER_FILES } from "../../src/core/browser/plan";
 import { type Colour, floorOf } from "../../src/core/facts";
 import type { Rules } from "../../src/core/rules";
 import type { Change } from "../../src/core/task";
@@ -66,6 +67,7 @@ export async function blocksOf(bench: Bench, change: Commit): Promise<Block[]> {
     filesWith: (pattern) => filesWith(repository.git, change.base.tree, pattern),
     diff: async () => diff,
     earlier: { findings: [], isUntouched: false },
+    browserFiles: () => NO_BROWSER_FILES,
     dist,
     results: [],
   };

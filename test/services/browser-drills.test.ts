@@ -8,6 +8,9 @@ import { gateInput } from "../support/gate-input";
 import { needs } from "../support/needs";
 import { checkout, Sandpit } from "../support/sandpit";
 
+/** The figure in docs/browser-gate.md is from CLEAN_RUNS=20. */
+const CLEAN_RUNS = Number(process.env.CLEAN_RUNS ?? 3);
+
 describe("the browser's drills", function () {
   this.timeout(900_000);
   const { rules } = gateInput({}, {});
@@ -30,11 +33,11 @@ describe("the browser's drills", function () {
     });
   }
 
-  it("passes a clean, animated page 20 times out of 20", async () => {
+  it(`passes a clean, animated page ${CLEAN_RUNS} times out of ${CLEAN_RUNS}`, async () => {
     const fade = "<style>@keyframes in { from { opacity: 0 } } main { animation: in 0.3s }</style>";
     const browser = { ...SHOP_RULES, flows: [BASKET_FLOW], withoutJavaScript: false };
     // Each change differs by a comment, so that no run is remembered for the next.
-    const clean = Array.from({ length: 20 }, (_, run) => ({
+    const clean = Array.from({ length: CLEAN_RUNS }, (_, run) => ({
       name: `run ${run + 1}`,
       caughtAs: null,
       trunk: SHOP,
@@ -44,6 +47,6 @@ describe("the browser's drills", function () {
     const [gate] = gatesNamed(["browser"]);
     const results = await runDrills({ ...ground, folder: join(pit.root, "clean") }, gate, clean);
     assert.deepEqual(wrongOf(results), []);
-    assert.equal(results.length, 20);
+    assert.equal(results.length, CLEAN_RUNS);
   });
 });

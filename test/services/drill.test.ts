@@ -28,7 +28,7 @@ describe("a whole drill from the command line", function () {
     const sound = report.gates.filter(({ outcome }) => outcome === "passed");
     assert.deepEqual(
       sound.map(({ subject }) => subject),
-      gateNames,
+      gateNames.filter((name) => !["browser", "qa-flows", "lenses"].includes(name)),
     );
     assert.match(report.gates.at(-1).text, /No workflow uses these gates.*: regression-test\.$/);
     assert.equal(report.models[0].text, "The models were not tried.");

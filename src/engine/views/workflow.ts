@@ -68,10 +68,10 @@ function marksOf(phase: Phase): string[] {
   return marks.filter((mark) => typeof mark === "string");
 }
 
-function gatesAt({ staff }: Site, phase: Phase): string[] {
+function gatesAt({ staff, config }: Site, phase: Phase): string[] {
   if (staff.roles.get(phase.role)?.access !== "edit")
     return phase.criteria.length > 0 ? ["criteria"] : [];
-  return gatesNamed(gatesOf(phase, { isSeed: false, criteria: phase.criteria })).map(
+  return gatesNamed(gatesOf(phase, { isSeed: false, criteria: phase.criteria }), config).map(
     ({ name }) => name,
   );
 }
