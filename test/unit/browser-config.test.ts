@@ -29,16 +29,28 @@ describe("the browser's config", () => {
     const [basics, flows] = [...manual.matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => text);
     const rules = read(`checks: none\n${basics}${flows.replace("browser:\n", "")}`);
     assert.deepEqual(rules.pages.at(-1), { path: "/orders", as: "member" });
-    assert.deepEqual(rules.users.member[1], { do: "fill", target: "Email", value: "member@example.com" });
+    assert.deepEqual(rules.users.member[1], {
+      do: "fill",
+      target: "Email",
+      value: "member@example.com",
+    });
     assert.deepEqual(
       rules.flows.map(({ name, as, width }) => [name, as, width]),
-      [["search", undefined, "desktop"], ["checkout", "member", "phone"]],
+      [
+        ["search", undefined, "desktop"],
+        ["checkout", "member", "phone"],
+      ],
     );
   });
 
   it("keeps a value as it was typed", () => {
-    const { flows } = rulesWith("flows: { a: [goto: /, fill: { Zip: 02134, Price: 1.50 }, see: 404] }");
-    assert.deepEqual(flows[0].steps.map(({ target, value }) => value ?? target), ["/", "02134", "1.50", "404"]);
+    const { flows } = rulesWith(
+      "flows: { a: [goto: /, fill: { Zip: 02134, Price: 1.50 }, see: 404] }",
+    );
+    assert.deepEqual(
+      flows[0].steps.map(({ target, value }) => value ?? target),
+      ["/", "02134", "1.50", "404"],
+    );
   });
 
   const refusals = {
@@ -62,14 +74,21 @@ describe("the browser's config", () => {
   it("allows a host only by its name and port", () => {
     const allows = (host: string, port: number) =>
       allowsHost(["cdn.example.com", "*.example.org", "localhost:4000"], host, port);
-    assert.ok(allows("cdn.example.com", 443) && allows("a.example.org", 80) && allows("localhost", 4000));
-    assert.ok(!allows("cdn.example.com", 22) && !allows("badexample.org", 443) && !allows("localhost", 80));
+    assert.ok(
+      allows("cdn.example.com", 443) && allows("a.example.org", 80) && allows("localhost", 4000),
+    );
+    assert.ok(
+      !allows("cdn.example.com", 22) && !allows("badexample.org", 443) && !allows("localhost", 80),
+    );
   });
 
   it("adds a flow beside those that are kept, and loses no comment", () => {
     const rules = rulesWith("pages: [/]");
     const root = folderWith({ [KEPT_FLOWS_FILE]: "# Ours\nbasket: [goto: /, see: Tea] # first\n" });
-    const steps = [...BASKET_FLOW.steps, { do: "fill", target: "Zip: #1", value: "02134" } as const];
+    const steps = [
+      ...BASKET_FLOW.steps,
+      { do: "fill", target: "Zip: #1", value: "02134" } as const,
+    ];
     assert.equal(addKeptFlow(root, rules, { ...BASKET_FLOW, steps }), "basket 2");
     assert.deepEqual(readBrowserFiles(root, rules).keptFlows[1].steps, steps);
     assert.match(readFileSync(join(root, KEPT_FLOWS_FILE), "utf8"), /# Ours[^]*# first/);

@@ -19,7 +19,10 @@ function scene(name: string, faults = [], kind = "page") {
   return { kind, name, faults, stills, frames, outline: "" };
 }
 
-const saw = (...scenes) => ({ kind: "drive", album: { id: "a", folder: "/a", browser: "1", scenes } });
+const saw = (...scenes) => ({
+  kind: "drive",
+  album: { id: "a", folder: "/a", browser: "1", scenes },
+});
 const says = (output: object) => ({ kind: "agents", replies: [{ output, model: "m" }] });
 const approves = says({ verdict: "APPROVED", findings: [] });
 const objects = (path: string, severity?: string) =>
@@ -27,7 +30,11 @@ const objects = (path: string, severity?: string) =>
 const CLEAN = [saw(scene("/")), saw(scene("/"))];
 
 function judged(gate, results, rules = {}, path = "site/index.html") {
-  const input = gateInput({}, { [path]: "new" }, { rules: { browser: { ...SHOP_RULES, ...rules } } });
+  const input = gateInput(
+    {},
+    { [path]: "new" },
+    { rules: { browser: { ...SHOP_RULES, ...rules } } },
+  );
   const assignment = { ...input.assignment, criteria: ["The basket counts"] };
   const more = { earlier: { findings: [] }, browserFiles: () => NO_BROWSER_FILES };
   return gate.judge({ ...input, ...more, assignment, results });
@@ -102,8 +109,17 @@ describe("the lenses", () => {
   it("ask once more for a citation, and then list the finding as not verified", async () => {
     const astray = objects("site/index.html");
     assert.match((await judged(lenses, [...CLEAN, astray])).requests[0].prompt, /cited no picture/);
-    const { kind, notVerified } = await judged(lenses, [...CLEAN, astray, astray, approves, approves]);
-    assert.deepEqual([kind, notVerified], ["passed", ["The visual-lens cited no picture for this: It jumps."]]);
+    const { kind, notVerified } = await judged(lenses, [
+      ...CLEAN,
+      astray,
+      astray,
+      approves,
+      approves,
+    ]);
+    assert.deepEqual(
+      [kind, notVerified],
+      ["passed", ["The visual-lens cited no picture for this: It jumps."]],
+    );
   });
 
   it("never pass on silence", async () => {

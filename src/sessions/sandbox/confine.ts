@@ -9,7 +9,7 @@ import type { Program } from "../supervisor/child";
 import type { Session } from "../supervisor/session";
 import { findDenials, grantHint } from "./denials";
 import type * as Library from "./library.main";
-import { createWritableFolders, sandboxPolicy, sandboxPrelude, SOCKET_FILTER } from "./policy";
+import { createWritableFolders, sandboxPolicy, sandboxPrelude, socketFilterFor } from "./policy";
 
 export type Confined = {
   program: Program;
@@ -44,7 +44,7 @@ export async function confine(
       ...sandboxPolicy(confinement, spec.temp),
       bwrapPath: findProgram("bwrap", path),
       socatPath: findProgram("socat", path),
-      seccomp: { applyPath: SOCKET_FILTER },
+      seccomp: { applyPath: socketFilterFor(confinement) },
       javaAgentJarPath: join(__dirname, "..", "srt-proxy-agent.jar"),
     });
     return {

@@ -8,7 +8,7 @@ import type { Confinement } from "../spec";
 type Policy = Pick<SandboxRuntimeConfig, "filesystem" | "network">;
 
 export function sandboxPolicy(confinement: Confinement, temp: string): Policy {
-  const { writable, readOnly, unreadable, hosts, ports, sockets, hasBrowser = false } = confinement;
+  const { writable, readOnly, unreadable, hosts, ports, sockets } = confinement;
   return {
     filesystem: { allowWrite: [...writable, temp], denyWrite: readOnly, denyRead: unreadable },
     network: {
@@ -18,13 +18,21 @@ export function sandboxPolicy(confinement: Confinement, temp: string): Policy {
       allowLocalBinding: true,
       allowUnixSockets: [...sockets, temp],
       // Linux filters the system call, and cannot see which socket is meant.
-      allowAllUnixSockets: process.platform === "linux" && (sockets.length > 0 || hasBrowser),
+      allowAllUnixSockets: process.platform === "linux" && sockets.length > 0,
     },
   };
 }
 
 /** Takes Unix sockets away from the program that it starts. */
-export const SOCKET_FILTER = join(__dirname, "..", "seccomp", process.arch, "apply-seccomp");
+const SOCKET_FILTER = join(__dirname, "..", "seccomp", process.arch, "apply-seccomp");
+
+/**
+ * A browser's driver starts unfiltered, and filters the application itself. With no filter named
+ * at all, the library would take from root the capability that the filter needs.
+ */
+export function socketFilterFor({ hasBrowser }: Confinement): string {
+  return hasBrowser ? "/usr/bin/env" : SOCKET_FILTER;
+}
 
 /** Only what exists can be mounted, and a tool's cache does not until the tool has run once. */
 export function createWritableFolders({ writable }: Confinement): void {
