@@ -1,6 +1,7 @@
 // What the browser may reach, and what is left running after it.
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
@@ -78,6 +79,27 @@ describe("the browser's limits", function () {
     process.kill(driver.pid, "SIGKILL");
     while (!(await shop.line.executor.poll(session.id))) await nextSignal(shop.line.home.signals);
     assert.deepEqual(running(shop), []);
+  });
+
+  it("makes do with a browser that can start only as a single process", async function () {
+    const shop = await tea.open({ lenses: false });
+    const browserPath = join(shop.pit.root, "one-process");
+    const script = `case "$*" in *--single-process*) exec '${needs(this, "chromium")}' "$@";; esac; exit 1`;
+    writeFileSync(browserPath, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+    tea.settings(shop, "off", { browserPath });
+    const id = shop.add(
+      "List the blends",
+      frontPage(shopPage('<p style="width: 600px">Blends</p>')),
+    );
+    await shop.start();
+    await shop.until(
+      () => shop.turns(id).length === 2 || shop.task(id).reason || shop.task(id).commit,
+    );
+    assert.match(
+      shop.turns(id)[1]?.prompt ?? shop.task(id).reason,
+      /found 1 fault[^]*wider than a phone's/,
+    );
+    assert.ok(shop.task(id).pictures[0].frames.length > 0);
   });
 
   it("asks another host for nothing until the config allows it", async () => {

@@ -1,40 +1,16 @@
 // Starts the application in the current folder, drives a browser through it, and leaves a report
 // with pictures. It exits 0 whatever it finds, and 1 if it could not look.
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type * as Playwright from "playwright-core";
 import { REPORT_FILE, type Scene } from "../../core/browser/report";
 import { messageOf } from "../../core/refusal";
 import { startApplication } from "./application";
-import { raiseFence } from "./fence";
+import { launch } from "./launch";
 import { type Orders, OUT_FOLDER } from "./orders";
 import { playFlow, playPage, type Take, warmUp } from "./scenes";
-import { firstLine } from "./steps";
-import { LIBRARIES, type Stage } from "./tab";
+import type { Stage } from "./tab";
 
 type Pictures = Take["pictures"];
-
-async function launch({ browser, plan }: Orders, appPort: number): Promise<Playwright.Browser> {
-  const { chromium }: typeof Playwright = require(join(LIBRARIES, "playwright-core"));
-  // The browser writes beside its profile too, and the operator's own folders are not its to use.
-  const home = mkdtempSync(join(tmpdir(), "home-"));
-  process.on("exit", () => rmSync(home, { recursive: true, force: true, maxRetries: 3 }));
-  return chromium.launch({
-    executablePath: browser,
-    env: { ...process.env, XDG_CONFIG_HOME: home, XDG_CACHE_HOME: home },
-    handleSIGTERM: false,
-    handleSIGINT: false,
-    args: [
-      `--proxy-server=http://127.0.0.1:${await raiseFence(plan.hosts)}`,
-      // Left to itself, a browser goes straight to every loopback port.
-      `--proxy-bypass-list=<-loopback>;localhost:${appPort};127.0.0.1:${appPort}`,
-      "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
-      "--disable-quic",
-      "--disable-gpu",
-    ],
-  });
-}
 
 async function play(stage: Stage, pictures: Pictures): Promise<Scene[]> {
   const scenes: Scene[] = [];
@@ -51,16 +27,10 @@ async function play(stage: Stage, pictures: Pictures): Promise<Scene[]> {
   return scenes;
 }
 
-/** Of a browser's dying words, the last few say why. */
-function launchFault(error: unknown): string {
-  const said = new Set(messageOf(error).match(/(?<=\[err\] ).+/g));
-  return [firstLine(error), ...[...said].slice(0, 3)].join(" ");
-}
-
 async function drive(orders: Orders): Promise<void> {
   const pictures: Pictures = new Map();
   const { port, origin, stop } = await startApplication(orders.plan);
-  const browser = await launch(orders, port).catch(launchFault);
+  const browser = await launch(orders, port);
   let report: object = { noBrowser: browser };
   if (typeof browser !== "string") {
     const scenes = await play({ browser, origin, plan: orders.plan }, pictures);

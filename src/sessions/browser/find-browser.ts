@@ -29,7 +29,7 @@ function usualPlaces(env: NodeJS.ProcessEnv): string[] {
   );
 }
 
-export const NAME_A_BROWSER =
+const NAME_A_BROWSER =
   'Install Chrome, Edge or Chromium, or name yours under "browserPath" in Millwright\'s settings.yaml. Then retry.';
 
 /** The path of the browser that the settings name, or else of the first that is installed. */

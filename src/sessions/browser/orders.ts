@@ -8,7 +8,6 @@ import { type Album, noBrowserSchema, REPORT_FILE, reportSchema } from "../../co
 import type { Obstacle } from "../../core/refusal";
 import { clip } from "../../core/text";
 import { remove } from "../../system/remove";
-import { NAME_A_BROWSER } from "./find-browser";
 
 export type Orders = { plan: Plan; browser: string };
 
@@ -17,6 +16,8 @@ export const OUT_FOLDER = ".millwright-drive";
 /** Set by the sandbox: a program that takes Unix sockets away again from what it starts. */
 export const FILTER_VARIABLE = "MILLWRIGHT_SOCKET_FILTER";
 
+const ANOTHER_BROWSER =
+  'Name another under "browserPath" in Millwright\'s settings.yaml, and retry. If it starts from your shell, the sandbox stops it: try one that is not a snap, or "sandbox.mode: off".';
 const MOST_FILE_BYTES = 16 * 1024 * 1024;
 
 export function driverFile(dist: string): string {
@@ -44,7 +45,7 @@ export async function gather(worktree: string, album: string): Promise<Album | O
   const written: unknown = JSON.parse((await plainFile(out, REPORT_FILE)).toString());
   const refused = noBrowserSchema.safeParse(written).data?.noBrowser;
   if (refused !== undefined)
-    return { because: `The browser would not start. ${clip(refused, 600)}`, next: NAME_A_BROWSER };
+    return { because: `The browser would not start. ${clip(refused, 600)}`, next: ANOTHER_BROWSER };
 
   const report = reportSchema.parse(written);
   const draft = `${album}.draft`;

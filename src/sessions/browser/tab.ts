@@ -12,7 +12,11 @@ import { portOf } from "./fence";
 /** The playwright-core, axe-core and probe that the build puts beside the driver. */
 export const LIBRARIES = join(__dirname, "..", "browser");
 
-export type Stage = { browser: Browser; origin: string; plan: Plan };
+export type Stage = {
+  browser: Pick<Browser, "newContext" | "isConnected" | "version" | "close">;
+  origin: string;
+  plan: Plan;
+};
 
 export const DEVICES = {
   desktop: { viewport: { width: 1280, height: 800 } },
