@@ -57,6 +57,13 @@ describe("the browser gate", () => {
     assert.equal((await judged(browser, [wide(41), wide(40)])).kind, "failed");
   });
 
+  it("makes one debt of a fault that every page has", async () => {
+    const pages = saw(...["/", "/a"].map((path) => scene(path, [fault("axe", "Faint header")])));
+    const { debts } = await judged(browser, [pages, pages]);
+    assert.equal(debts.length, 1);
+    assert.match(debts[0].text, /^On the page \/\W.*the page \/a: Faint header$/);
+  });
+
   it("excuses on a new page what trunk's other pages share, and nothing else", async () => {
     const old = [fault("axe", "Faint header"), fault("overflow", "Too wide")];
     const trunk = saw(scene("/", old), scene("/new", [fault("page", "404")]));

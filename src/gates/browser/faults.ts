@@ -2,6 +2,7 @@
 import { type Fault, type Report, type Scene, sceneTitle } from "../../core/browser/report";
 import { twinOf, viewWords } from "../../core/browser/report";
 import { grouped } from "../../core/grouping";
+import { listed } from "../../core/text";
 
 /** These may come from what all pages share, such as a header. */
 const SHARED_KINDS: Fault["kind"][] = ["console", "request", "image", "axe"];
@@ -27,15 +28,28 @@ function isAmong(fault: Fault, known: Fault[]): boolean {
   );
 }
 
-/** A sentence each. One fault in several views is one sentence. */
-function inWords(scene: Scene, faults: Fault[]): string[] {
+/** One fault of one scene, in however many views it shows. */
+export type Found = { text: string; place: string };
+
+function foundIn(scene: Scene, faults: Fault[]): Found[] {
   return [...grouped(faults, ({ text }) => text)].map(([text, same]) => {
     const views = same.flatMap(({ view }) => (view ? viewWords(view) : []));
-    return `On ${sceneTitle(scene)}${views.length > 0 ? ` (${views.join("; ")})` : ""}: ${text}`;
+    return { text, place: sceneTitle(scene) + (views.length > 0 ? ` (${views.join("; ")})` : "") };
   });
 }
 
-export type Sorted = { fresh: string[]; old: string[] };
+/** A sentence for each fault, so that one in a header is not told again for every page. */
+export function inWords(found: Found[]): string[] {
+  return [...grouped(found, ({ text }) => text)].map(
+    ([text, same]) =>
+      `On ${listed(
+        same.map(({ place }) => place),
+        3,
+      )}: ${text}`,
+  );
+}
+
+type Sorted = { fresh: Found[]; old: Found[] };
 
 /** `ignore` cannot excuse a step that failed, or nothing would have been proved. */
 export function sortFaults(scene: Scene, before: Report | null, ignore: readonly string[]): Sorted {
@@ -47,7 +61,7 @@ export function sortFaults(scene: Scene, before: Report | null, ignore: readonly
     (fault) => isAmong(fault, known),
   );
   return {
-    fresh: inWords(scene, byAge.get(false) ?? []),
-    old: inWords(scene, byAge.get(true) ?? []),
+    fresh: foundIn(scene, byAge.get(false) ?? []),
+    old: foundIn(scene, byAge.get(true) ?? []),
   };
 }

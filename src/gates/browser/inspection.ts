@@ -8,7 +8,7 @@ import { bullets, sections } from "../../core/prompt";
 import { testFileMatcher } from "../../core/test-files";
 import { clip, fenced, plural } from "../../core/text";
 import type { DriveRequest, GateInput, GateResult, RunResult, Verdict } from "../gate";
-import { sortFaults, wasCutShort } from "./faults";
+import { inWords, sortFaults, wasCutShort } from "./faults";
 
 const MOST_LISTED = 30;
 
@@ -104,7 +104,8 @@ export async function inspect(input: GateInput): Promise<Inspected | GateResult>
     return sortFaults(scene, before, [...rules.ignore, ...(own?.ignore ?? [])]);
   });
   const pictures = { after: after.id, before: before?.id ?? null };
-  const [fresh, old] = [sorted.flatMap((one) => one.fresh), sorted.flatMap((one) => one.old)];
+  const fresh = inWords(sorted.flatMap((one) => one.fresh));
+  const old = inWords(sorted.flatMap((one) => one.old));
   if (fresh.length > 0) return failedOn(fresh, { pictures });
 
   const unfinished = after.scenes.filter(

@@ -8,7 +8,7 @@ import { clip, fenced, oneLine, plural } from "../../core/text";
 import type { Gate, GateInput, GateResult } from "../gate";
 import { general, verdictOn } from "../review/opinion";
 import { lastReview } from "../review/prompt";
-import { sortFaults } from "./faults";
+import { inWords, sortFaults } from "./faults";
 import { hasBrowser } from "./gate";
 import { drive, driven, failureWords, inspect, type Inspected } from "./inspection";
 
@@ -93,7 +93,7 @@ function runFlows(inspected: Inspected, summary: string, proposed: Flow[]): Run 
     const steps = scene.faults.filter(({ kind }) => kind === "flow");
     const rest = { ...scene, faults: scene.faults.filter((fault) => !steps.includes(fault)) };
     if (steps.length > 0) return steps.map(({ text }) => text);
-    return sortFaults(rest, { browser: "", scenes: known }, rules.ignore).fresh;
+    return inWords(sortFaults(rest, { browser: "", scenes: known }, rules.ignore).fresh);
   };
   const mayBeOld = (scene: Scene): boolean =>
     scene.faults.every(({ kind }) => kind !== "flow") && freshIn(scene, null).length > 0;

@@ -96,7 +96,7 @@ export const GREETING_FLOW: Flow = {
 export const SHOP_RULES: BrowserRules = {
   start: "$NODE server.cjs",
   startTimeout: 120_000,
-  stepTimeout: 5000,
+  stepTimeout: 10_000,
   paths: ["site", "server.cjs"],
   pages: [{ path: "/" }],
   flows: [],
