@@ -26,11 +26,13 @@ export function Player({ frames }: Pick<GalleryScene, "frames">): VNode | null {
     setAt(to);
   };
   return (
-    <figure class="player" aria-label="Recording">
-      <figcaption>
-        Recording <span class="note">{`${frame.atMs} ms, ${frame.doing}`}</span>
-      </figcaption>
-      <img src={frame.picture} alt={`The recording at ${frame.atMs} ms`} />
+    <>
+      <figure class="player" aria-label="Recording">
+        <figcaption>
+          Recording <span class="note">{`${frame.atMs} ms, ${frame.doing}`}</span>
+        </figcaption>
+        <img src={frame.picture} alt={`The recording at ${frame.atMs} ms`} />
+      </figure>
       <div class="controls">
         <button onClick={toggle}>{isPlaying ? "Pause" : "Play"}</button>
         <input
@@ -56,6 +58,6 @@ export function Player({ frames }: Pick<GalleryScene, "frames">): VNode | null {
           ) : null,
         )}
       </div>
-    </figure>
+    </>
   );
 }

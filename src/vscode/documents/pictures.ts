@@ -43,9 +43,9 @@ function strip(frames: GalleryScene["frames"]): string {
   if (frames.length < 2) return "";
   const keys = frames.filter(({ isKey }) => isKey);
   const shown = keys.map(({ picture: source, atMs }) =>
-    picture(source, `At ${atMs} ms`, `title="At ${atMs} ms" width="120" border="1"`),
+    picture(source, `At ${atMs} ms`, `title="At ${atMs} ms" width="96" border="1"`),
   );
-  return `<p>${shown.join(" ")}</p>${folded("Play the recording", film(frames))}`;
+  return `<br><p>${shown.join(" ")}</p>${folded("Play the recording", film(frames))}`;
 }
 
 function sceneText(scene: GalleryScene): string {
