@@ -6,7 +6,7 @@ const IMAGE_PATIENCE_MS = 5000;
 const THUMBNAIL = { width: 48, height: 30 };
 
 const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
-const isFinite = (animation: Animation): boolean =>
+const hasAnEnd = (animation: Animation): boolean =>
   animation.effect?.getComputedTiming().endTime !== Infinity;
 const isShown = (element: Element): boolean =>
   element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
@@ -37,11 +37,22 @@ function overflow(devicePx: number): { byPx: number; culprit: string } | null {
   return { byPx, culprit: nameOf(innermost ?? document.body) };
 }
 
-/** A lazy image is made to load now. One that is still on its way is not broken. */
+/** Its source loads in a copy. A changed attribute would be an error to a page that has yet to hydrate. */
+function eagerCopy({
+  crossOrigin,
+  referrerPolicy,
+  sizes,
+  srcset,
+  src,
+}: HTMLImageElement): HTMLImageElement {
+  return Object.assign(new Image(), { crossOrigin, referrerPolicy, sizes, srcset }, src && { src });
+}
+
+/** A lazy image is judged too. One that is still on its way is not broken. */
 async function brokenImages(): Promise<string[]> {
   const images = [...document.images].filter((image) => image.getAttribute("src") || image.srcset);
-  const found = images.map(async (image) => {
-    image.loading = "eager";
+  const found = images.map(async (own) => {
+    const image = own.complete ? own : eagerCopy(own);
     await Promise.race([image.decode().catch(() => {}), pause(IMAGE_PATIENCE_MS)]);
     return image.complete && image.naturalWidth === 0 ? [image.currentSrc || image.src] : [];
   });
@@ -52,7 +63,7 @@ async function brokenImages(): Promise<string[]> {
 function finishAnimations(): void {
   for (const animation of document.getAnimations()) {
     if (animation.playbackRate === 0) continue;
-    if (isFinite(animation)) animation.finish();
+    if (hasAnEnd(animation)) animation.finish();
     else animation.cancel();
   }
 }
@@ -61,7 +72,7 @@ function isAnimating(): boolean {
   return document
     .getAnimations()
     .some(
-      (one) => one.playState === "running" && one.timeline === document.timeline && isFinite(one),
+      (one) => one.playState === "running" && one.timeline === document.timeline && hasAnEnd(one),
     );
 }
 

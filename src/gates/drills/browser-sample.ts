@@ -33,7 +33,7 @@ ${main}
 `;
 }
 
-export const ADDS_ONE = "count.textContent = ++count.value + ' in the basket'";
+const ADDS_ONE = "count.textContent = ++count.value + ' in the basket'";
 
 export function shopPage(more = "", onAdd = ADDS_ONE): string {
   return page(

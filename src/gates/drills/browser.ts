@@ -34,8 +34,8 @@ export const browserDrills = (): Drill[] => [
     /wider than a desktop's/,
     "<style>@media (min-width: 900px) { #intro { width: 1400px } }</style>",
   ),
-  drill("an image that is no image", /Broken image: \/tin.png/, {
-    "site/index.html": shopPage('<img src="/tin.png" alt="A tin">'),
+  drill("a lazy image, out of sight, that is no image", /Broken image: \/tin.png/, {
+    "site/index.html": shopPage('<img hidden loading="lazy" src="/tin.png" alt="A tin">'),
     "site/tin.png": "not a picture",
   }),
   added(

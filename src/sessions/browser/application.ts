@@ -11,7 +11,7 @@ import { FILTER_VARIABLE } from "./orders";
 
 const ASK_AGAIN_MS = 100;
 
-export type Application = { port: number; origin: string; stop(): Promise<void> };
+export type Application = { port: number; origin: string; stop: () => Promise<void> };
 
 /** Any status will do. A dev server may hold its first answer while it compiles. */
 function answers(origin: string, signal: AbortSignal): Promise<boolean> {

@@ -49,7 +49,14 @@ async function photograph({ scene, prefix, pictures }: Shoot, tab: Tab, view: Vi
   };
   // A flow is shown as its user is left seeing it.
   const whole = scene.kind === "page" && { fullPage: true, clip: area };
-  const bytes = await tab.page.screenshot({ type: "jpeg", quality: 70, timeout: 60_000, ...whole });
+  // Hiding the caret would restyle each field, which upsets a page that has yet to hydrate.
+  const bytes = await tab.page.screenshot({
+    type: "jpeg",
+    quality: 70,
+    caret: "initial",
+    timeout: 60_000,
+    ...whole,
+  });
   const file = `${prefix}-${view}.jpg`;
   pictures.set(file, bytes);
   scene.stills.push({ file, view, digest: createHash("sha256").update(bytes).digest("hex") });
