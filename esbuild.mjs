@@ -54,7 +54,7 @@ await build({
 // What the driver loads. Playwright finds its own files by path, so it is copied and not bundled.
 const probe = { entryPoints: ["webview-ui/browser-probe.ts"], outfile: "dist/browser/probe.js" };
 await build({ ...probe, bundle: true, minify: true, logLevel: "warning" });
-cpSync("node_modules/axe-core/axe.min.js", "dist/browser/axe.js");
+cpSync(new URL(import.meta.resolve("axe-core/axe.min.js")), "dist/browser/axe.js");
 cpSync("node_modules/axe-core/LICENSE", "dist/browser/axe.js.LICENSE");
 cpSync("node_modules/playwright-core", "dist/browser/playwright-core", {
   recursive: true,

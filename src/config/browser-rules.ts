@@ -16,7 +16,7 @@ import {
 import { command, durationMs, oneOf, patterns, text } from "./scalars";
 import { mapping } from "./yaml-file";
 
-export const MOST_SCENES = 30;
+const MOST_SCENES = 30;
 
 const words = text.pipe(
   z.string().trim().min(1, "expected text").max(500, "is over the limit of 500 characters"),

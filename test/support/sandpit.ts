@@ -113,3 +113,15 @@ export class Sandpit {
     rmSync(this.root, { recursive: true, force: true, maxRetries: 3 });
   }
 }
+
+/** Gives a suite the function that makes a new folder of these files. */
+export function scratchFolders() {
+  let pit: Sandpit;
+  before(() => (pit = new Sandpit()));
+  after(() => pit.remove());
+  return (files: Files) => {
+    const folder = mkdtempSync(join(pit.root, "files-"));
+    writeFiles(folder, files);
+    return folder;
+  };
+}

@@ -7,19 +7,10 @@ import { readProjectConfig } from "../../src/config/project-config";
 import { detectToolchains } from "../../src/config/toolchains";
 import { allowsHost, DESIGN_RULES_FILE, KEPT_FLOWS_FILE } from "../../src/core/browser/plan";
 import { BASKET_FLOW } from "../../src/gates/drills/browser-sample";
-import { checkout, Sandpit, writeFiles } from "../support/sandpit";
+import { checkout, scratchFolders } from "../support/sandpit";
 
 describe("the browser's config", () => {
-  let pit: Sandpit;
-  let count = 0;
-  before(() => (pit = new Sandpit()));
-  after(() => pit.remove());
-
-  function folderWith(files) {
-    const folder = join(pit.root, String(count++));
-    writeFiles(folder, files);
-    return folder;
-  }
+  const folderWith = scratchFolders();
   const read = (text: string) =>
     readProjectConfig(folderWith({ ".millwright/config.yaml": text })).browser;
   const rulesWith = (keys: string) => read(`checks: none\nbrowser:\n  start: serve\n  ${keys}\n`);

@@ -5,19 +5,10 @@ import { readSettings } from "../../src/config/settings";
 import { readStaff } from "../../src/config/staff";
 import { gateNames } from "../../src/gates/catalogue";
 import { gatesOf } from "../../src/core/workflow";
-import { checkout, Sandpit, writeFiles } from "../support/sandpit";
+import { checkout, scratchFolders } from "../support/sandpit";
 
 describe("configuration files", () => {
-  let pit: Sandpit;
-  let count = 0;
-  before(() => (pit = new Sandpit()));
-  after(() => pit.remove());
-
-  function folderWith(files) {
-    const folder = join(pit.root, String(count++));
-    writeFiles(folder, files);
-    return folder;
-  }
+  const folderWith = scratchFolders();
   const config = (text) => readProjectConfig(folderWith({ ".millwright/config.yaml": text }));
   const settings = (text) =>
     readSettings(join(folderWith({ "settings.yaml": text }), "settings.yaml"));
@@ -93,7 +84,7 @@ describe("configuration files", () => {
   }
 
   it("has one Claude Code channel and a required sandbox without settings", () => {
-    const { channels, sandbox, routing } = readSettings(join(pit.root, "absent.yaml"));
+    const { channels, sandbox, routing } = readSettings(join(folderWith({}), "absent.yaml"));
     assert.deepEqual(
       [channels.map(({ runner }) => runner), sandbox.mode],
       [["claude"], "required"],

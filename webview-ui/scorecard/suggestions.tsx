@@ -12,6 +12,7 @@ function Suggestion({ id, kind, text: offered, steps, task }: SuggestionView): V
       <label>
         <span class="note">{label}</span>
         <input
+          type="text"
           value={text}
           maxLength={1000}
           onInput={({ currentTarget }) => setText(currentTarget.value)}

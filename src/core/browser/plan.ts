@@ -16,7 +16,7 @@ export const VERBS = [
 ] as const;
 export type Verb = (typeof VERBS)[number];
 
-export const EXPECTATIONS: readonly Verb[] = ["see", "notSee", "url"];
+const EXPECTATIONS: readonly Verb[] = ["see", "notSee", "url"];
 /** These take a value besides their target. */
 export const ENTRIES: readonly Verb[] = ["fill", "select"];
 
