@@ -135,16 +135,26 @@ describe("a visual change on the line", function () {
     await shop.settle();
     assert.match(shop.task(id).reason, /The browser would not start/);
 
+    // This agent knows only the builder and the reviewer.
+    for (const lens of LENSES) shop.agents.cast[lens] = () => ({ exitCode: 1 });
+    tea.configure(shop, { ...ONE_LOOK, lenses: true });
     tea.settings(shop, "off");
     shop.do("retry", { id });
     await shop.settle();
     assert.deepEqual([shop.task(id).state, shop.turns(id).length], ["done", 1]);
+    assert.match((await shop.cli("scorecard")).stdout, /No lens judged the pictures/);
   });
 
-  it("sends no builder after an application that does not start on trunk either", async () => {
+  it("sends no builder after a broken flows file, or an application that trunk cannot start", async () => {
     const shop = await tea.open({ start: "node missing.cjs" });
+    shop.repo.write({ ".millwright/flows.yaml": "basket: [goto: /, clik: Add]\n" });
     const id = shop.add("Mention postage", frontPage(shopPage("<p>Free postage.</p>")));
     await shop.settle();
+    assert.match(shop.task(id).reason, /flows\.yaml:1: .*Did you mean "click"/);
+    assert.match((await shop.cli("doctor")).stdout, /flows\.yaml:1: /);
+
+    shop.repo.write({ ".millwright/flows.yaml": null });
+    await shop.until(() => /even on trunk/.test(shop.task(id).reason));
     const { state, reason, next, detail } = shop.task(id);
     assert.deepEqual([state, shop.turns(id).length], ["waiting", 1]);
     assert.match(reason, /does not run, even on trunk.*"node missing.cjs" ended/);

@@ -1,6 +1,7 @@
 // Has the driver try one tree in a browser. Its report and pictures are kept in files, by task.
 import { cpSync, existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { readBrowserFiles } from "../../config/browser-files";
 import type { Album } from "../../core/browser/report";
 import type { Obstacle } from "../../core/refusal";
 import type { Change, Task } from "../../core/task";
@@ -44,6 +45,12 @@ function ordersFile(driver: string, orders: Orders): string {
 
 export function browserOf(site: Site): string | Obstacle {
   return findBrowser(site.settings.browserPath, { ...site.env, PATH: environment(site).PATH });
+}
+
+/** For the doctor. Throws a refusal if the design rules or the kept flows cannot be used. */
+export async function browserAnswer(site: Site): Promise<string | Obstacle> {
+  readBrowserFiles(site.project.root, site.config.browser);
+  return browserOf(site);
 }
 
 /** The change is driven afresh in each round. Trunk's run serves the task until trunk moves. */

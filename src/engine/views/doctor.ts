@@ -12,7 +12,7 @@ import type { Project } from "../../store/projects";
 import { keySource, lacksKey, secretsOf } from "../capacity/keys";
 import type { Line } from "../line";
 import { projectAt } from "../operator/projects";
-import { browserOf } from "../runs/drive";
+import { browserAnswer } from "../runs/drive";
 import { baseEnvironment } from "../runs/surroundings";
 import { openSite, repositoryOf, trunkTip, usableSettings } from "../site";
 import { jobsOf } from "./jobs";
@@ -101,7 +101,7 @@ export async function diagnose(line: Line, folder: string): Promise<Finding[]> {
   if (known) findings.push(await examine("config", () => configAnswer(line, known)));
   findings.push(await examine("sandbox", () => sandboxAnswer(settings, path)));
   const site = known && unlessRefused(() => openSite(line, known.id));
-  if (site?.config.browser) findings.push(await examine("browser", async () => browserOf(site)));
+  if (site?.config.browser) findings.push(await examine("browser", () => browserAnswer(site)));
   for (const channel of settings.channels) {
     findings.push(
       await examine(`channel ${channel.name}`, () => channelAnswer(line, channel, path)),
