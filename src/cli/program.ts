@@ -21,6 +21,7 @@ import { periodArgument, report } from "./report";
 import { run } from "./run";
 import { scorecard } from "./scorecard";
 import { show } from "./show";
+import { addSuggestionCommands } from "./suggestions";
 import { steer } from "./steer";
 import { list } from "./tasks";
 import { addTelegramCommands } from "./telegram";
@@ -201,6 +202,7 @@ export function program(): Command {
   addWorkCommands(cli);
   addSteeringCommands(cli);
   addDecisionCommands(cli);
+  addSuggestionCommands(cli);
   addPlanningCommands(cli);
   addMapCommands(cli);
   addLearningCommands(cli);

@@ -21,6 +21,7 @@ import { Projects } from "./projects";
 import { PullRequests } from "./pull-requests";
 import { Rulings } from "./rulings";
 import { Sessions } from "./sessions";
+import { Suggestions } from "./suggestions";
 import { Tasks } from "./tasks";
 import { Worktrees } from "./worktrees";
 
@@ -51,6 +52,7 @@ export type Store = {
   pullRequests: PullRequests;
   rulings: Rulings;
   sessions: Sessions;
+  suggestions: Suggestions;
   tasks: Tasks;
   worktrees: Worktrees;
 };
@@ -82,6 +84,7 @@ export function storeOver(database: Database): Store {
     pullRequests: new PullRequests(database),
     rulings: new Rulings(database),
     sessions: new Sessions(database),
+    suggestions: new Suggestions(database),
     tasks: new Tasks(database),
     worktrees: new Worktrees(database),
   };

@@ -36,7 +36,7 @@ function gatesFor(trial: Trial): Gate[] {
   const { criteria } = trial.input.assignment;
   if (!isChange) return gatesNamed(criteria.length > 0 ? CONCLUSION_GATES : []);
   const ofItsWay = lands(trial) && !isSeed(task) ? wayOf(site).gates : [];
-  return gatesNamed([...gatesOf(phase, { isSeed: isSeed(task), criteria }), ...ofItsWay]);
+  return gatesNamed([...gatesOf(phase, { isSeed: isSeed(task), criteria }), ...ofItsWay], trial.input.rules);
 }
 
 /** A change that lands says which gates it was never put to. */
@@ -45,7 +45,7 @@ function unused(trial: Trial, used: Gate[]): GateRecord[] {
   const why = isSeed(trial.task) ? "No agent wrote this change." : "Its workflow does not use it.";
   const known = [...used.map(({ name }) => name), ...CONCLUSION_GATES];
   const names = gateNames.filter((name) => !known.includes(name));
-  return names.map((name) => recordFor(trial, name, why));
+  return gatesNamed(names, trial.input.rules).map(({ name }) => recordFor(trial, name, why));
 }
 
 /** The move ends the round, so the round's verdicts go to the work branch. */

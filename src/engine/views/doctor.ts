@@ -13,6 +13,7 @@ import { keySource, lacksKey, secretsOf } from "../capacity/keys";
 import { telegramAnswer } from "../chat/connection";
 import type { Line } from "../line";
 import { projectAt } from "../operator/projects";
+import { browserAnswer } from "../runs/drive";
 import { baseEnvironment } from "../runs/surroundings";
 import { openSite, repositoryOf, trunkTip, usableSettings } from "../site";
 import { forgeStanding, usesForge } from "./forge";
@@ -103,6 +104,8 @@ export async function diagnose(line: Line, folder: string): Promise<Finding[]> {
   const site = known && unlessRefused(() => openSite(line, known.id));
   if (site && usesForge(site)) findings.push(await examine("forge", () => forgeStanding(site)));
   findings.push(await examine("sandbox", () => sandboxAnswer(settings, path)));
+  const site = known && unlessRefused(() => openSite(line, known.id));
+  if (site?.config.browser) findings.push(await examine("browser", () => browserAnswer(site)));
   for (const channel of settings.channels) {
     findings.push(
       await examine(`channel ${channel.name}`, () => channelAnswer(line, channel, path)),

@@ -23,6 +23,17 @@ export function sandboxPolicy(confinement: Confinement, temp: string): Policy {
   };
 }
 
+/** Takes Unix sockets away from the program that it starts. */
+const SOCKET_FILTER = join(__dirname, "..", "seccomp", process.arch, "apply-seccomp");
+
+/**
+ * A browser's driver starts unfiltered, and filters the application itself. With no filter named
+ * at all, the library would take from root the capability that the filter needs.
+ */
+export function socketFilterFor({ hasBrowser }: Confinement): string {
+  return hasBrowser ? "/usr/bin/env" : SOCKET_FILTER;
+}
+
 /** Only what exists can be mounted, and a tool's cache does not until the tool has run once. */
 export function createWritableFolders({ writable }: Confinement): void {
   for (const path of writable.filter((granted) => !existsSync(granted))) {
@@ -35,10 +46,12 @@ export function createWritableFolders({ writable }: Confinement): void {
 }
 
 /** Shell lines that run inside the sandbox before each command. They suit bash and zsh. */
-export function sandboxPrelude({ ports, sockets }: Confinement): string[] {
+export function sandboxPrelude({ ports, sockets, hasBrowser }: Confinement): string[] {
   if (process.platform !== "linux") return [];
   const preloadShim = quote([`--require ${JSON.stringify(join(__dirname, "tsx-shim.js"))}`]);
+  const filtersLater = hasBrowser && sockets.length === 0 && existsSync(SOCKET_FILTER);
   return [
+    ...(filtersLater ? [`export MILLWRIGHT_SOCKET_FILTER=${quote([SOCKET_FILTER])}`] : []),
     ...(sockets.length > 0 ? [] : [`export NODE_OPTIONS=${preloadShim}" $NODE_OPTIONS"`]),
     // The library starts its relay to the proxy in the background, and does not wait for it.
     awaitListener('"${HTTP_PROXY##*:}"'),
