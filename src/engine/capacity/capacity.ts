@@ -7,8 +7,8 @@ import { billingOf } from "../../core/channel";
 import { ceiling, ownReading } from "../../core/quota";
 import { isFinished, type Task } from "../../core/task";
 import type { Need, Wait } from "../../core/wait";
+import { keySource } from "../../sessions/keys";
 import type { Line } from "../line";
-import { keySource } from "./keys";
 
 const AUTO_QUEUE_IS_OFF: Denial = {
   because: "The line filed this itself, and the auto-queue is now off.",

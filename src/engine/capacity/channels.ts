@@ -9,13 +9,13 @@ import { bindingWindows } from "../../core/quota";
 import type { Ending, Outcome } from "../../core/session";
 import { DAY_MS } from "../../core/time";
 import { backOffMs } from "../../core/wait";
+import { lacksKey } from "../../sessions/keys";
 import type { Session } from "../../store/sessions";
 import { digest } from "../../system/fingerprint";
 import type { Line } from "../line";
 import { usableSettings } from "../site";
 import { logEvent } from "../transitions";
 import { Capacity } from "./capacity";
-import { lacksKey } from "./keys";
 
 const SHORTEST_HOLD_MS = 1000;
 

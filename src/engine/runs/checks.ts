@@ -7,12 +7,12 @@ import {
 } from "../../core/checks";
 import type { Task, Tip } from "../../core/task";
 import type { Wait } from "../../core/wait";
+import { grantsOf } from "../../sessions/surroundings";
 import { TRUNK_PURPOSE } from "../../store/check-runs";
 import { digest } from "../../system/fingerprint";
 import type { Site } from "../site";
 import { ready, type Step } from "../step";
 import { type CleanRun, runClean } from "./clean-run";
-import { grantsOf } from "./surroundings";
 
 export type CheckRun = Pick<CleanRun, "tip" | "trunk" | "purpose" | "label">;
 

@@ -2,26 +2,18 @@
 import type { CheckFailure } from "../../core/checks";
 import type { Task } from "../../core/task";
 import type { Place } from "../../git/worktree";
+import { commandEnvironment, confinement } from "../../sessions/surroundings";
 import type { Session } from "../../store/sessions";
 import { type Site, whenFilesChange } from "../site";
 import { type Halt, pending, ready, type Step, waitFor } from "../step";
 import { cutShort, launch } from "./launch";
 import { type Leased, release } from "./pool";
-import { confinement, environment } from "./surroundings";
 
 /** With a null `check` it installs packages. */
 type Command = Pick<CheckFailure, "check" | "command"> & { confined: boolean };
 
 /** A shell's codes for "cannot be executed" and "not found". */
 const CANNOT_RUN_CODES = new Set([126, 127]);
-
-/** Through a hard link, an edit to an installed file would reach the cache and the operator's copy. */
-const INSTALL_BY_COPYING = {
-  npm_config_package_import_method: "clone-or-copy",
-  pnpm_config_package_import_method: "clone-or-copy",
-  UV_LINK_MODE: "copy",
-  YARN_NM_MODE: "classic",
-};
 
 function keyOf(worktree: Leased, { check, confined }: Omit<Command, "command">): string {
   return `${worktree.lease.id} ${check === null ? `setup ${confined ? "confined" : "free"}` : `check ${check}`}`;
@@ -49,13 +41,7 @@ export function startCommand(
     secrets: {},
     spec: {
       cwd: place.path,
-      // CI keeps test runners out of watch mode.
-      env: {
-        CI: "true",
-        ...(run.check === null && INSTALL_BY_COPYING),
-        ...environment(site),
-        MILLWRIGHT_BASE: run.base,
-      },
+      env: commandEnvironment(site, { installs: run.check === null, base: run.base }),
       work: { runner: "shell", command: run.command },
       limits: { timeMs: site.config.checkTimeout, silenceMs: null },
       sandbox: run.confined ? confinement(site, place, "edit") : null,
