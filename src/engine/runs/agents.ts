@@ -11,7 +11,7 @@ import type { Role } from "../../core/workflow";
 import type { SessionSpec } from "../../sessions/spec";
 import type { NewSession, Session } from "../../store/sessions";
 import { Capacity, waitForCapacity } from "../capacity/capacity";
-import { secretsOf } from "../capacity/keys";
+import { secretsOf } from "../../sessions/keys";
 import type { Line } from "../line";
 import { offeredMap } from "../map/offer";
 import type { Briefing } from "../memory/briefing";
@@ -22,7 +22,7 @@ import { launch } from "./launch";
 import { lease } from "./pool";
 import { prepare } from "./prepare";
 import { selfCheckEnvironment } from "./self-check";
-import { confinement, environment } from "./surroundings";
+import { confinement, environment } from "../../sessions/surroundings";
 
 export type AgentRun = {
   /** Tells this run from the attempt's others. */

@@ -9,10 +9,10 @@ import { listed, plural } from "../../core/text";
 import { gitVersion, identityObstacle } from "../../git/repository";
 import { claudeStatus, sandboxObstacle } from "../../sessions/preflight";
 import type { Project } from "../../store/projects";
-import { keySource, lacksKey, secretsOf } from "../capacity/keys";
+import { keySource, lacksKey, secretsOf } from "../../sessions/keys";
 import type { Line } from "../line";
 import { projectAt } from "../operator/projects";
-import { baseEnvironment } from "../runs/surroundings";
+import { baseEnvironment } from "../../sessions/surroundings";
 import { openSite, repositoryOf, trunkTip, usableSettings } from "../site";
 import { jobsOf } from "./jobs";
 
