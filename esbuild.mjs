@@ -17,6 +17,7 @@ const programs = {
   sandbox: "src/sessions/sandbox/library.main.ts",
   "api-call": "src/sessions/api/call.main.ts",
   "tsx-shim": "src/sessions/sandbox/tsx-shim.main.ts",
+  temporal: "src/sessions/remote/temporal.main.ts",
   secrets: "src/gates/leaks/secrets.main.ts",
 };
 

@@ -8,6 +8,7 @@ import which from "which";
 const cache = process.env.MILLWRIGHT_TOOLS ?? join(homedir(), ".cache", "millwright-tools");
 const codeServerPrefix = join(cache, "code-server");
 const codexPrefix = join(cache, "codex");
+const workerPrefix = join(cache, "temporal-worker");
 
 const onPath = (name) => which.sync(name, { nothrow: true }) ?? undefined;
 const ifThere = (path) => (existsSync(path) ? path : undefined);
@@ -52,6 +53,14 @@ const tools = {
   },
   gitea: fromConda("gitea", "gitea=1.25"),
   temporal: fromConda("temporal", "temporalio-cli=1.7"),
+  // The folder to give "millwright worker --sdk". Its native parts are no part of an install.
+  "temporal-worker": {
+    find: () =>
+      ifThere(join(workerPrefix, "node_modules", "@temporalio", "worker")) && workerPrefix,
+    install: ["npm", "install", "--prefix", workerPrefix, "--no-audit", "--ignore-scripts"].concat(
+      "@temporalio/worker@1.28.0",
+    ),
+  },
   chromium: { find: findBrowser, install: apt("chromium"), brew: "--cask google-chrome" },
   sandbox: { find: findSandbox, install: apt("bubblewrap", "socat", "ripgrep") },
   "git-lfs": { find: () => onPath("git-lfs"), install: apt("git-lfs"), brew: "git-lfs" },

@@ -23,6 +23,7 @@ import { show } from "./show";
 import { steer } from "./steer";
 import { list } from "./tasks";
 import { undo } from "./undo";
+import { addWorkerCommands } from "./workers";
 
 function addWorkCommands(cli: Command): void {
   cli
@@ -202,6 +203,7 @@ export function program(): Command {
   addPlanningCommands(cli);
   addMapCommands(cli);
   addLearningCommands(cli);
+  addWorkerCommands(cli);
   cli
     .command("scorecard")
     .description("show what has happened since you last looked, and what was not verified")

@@ -1,6 +1,7 @@
 import { costText } from "../core/cost";
 import { quotaOf } from "../engine/views/quota";
 import { budgetText, channelLines } from "../engine/views/quota-words";
+import { workersLines } from "../engine/views/workers";
 import { withLine } from "./context";
 import { print, printJson, printStyled, styled } from "./output";
 
@@ -17,5 +18,6 @@ export function quota({ json }: { json?: boolean }): Promise<void> {
       for (const text of channelLines(channel, line.now())) print(`  ${text}`);
     }
     print(`\nToday in all: ${costText(view.today)}\n${budgetText(view)}`);
+    if (view.workers) print(`\n${workersLines(view.workers).join("\n")}`);
   });
 }

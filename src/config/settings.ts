@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import * as z from "zod";
 import { FileMemo } from "../system/fingerprint";
 import { channelsShape, resolveRouting } from "./channels";
+import { executorSchema } from "./executor";
 import { jobsSchema } from "./jobs";
 import { durationMs, fraction, oneOf, usd } from "./scalars";
 import { mapping, parseYaml, readText } from "./yaml-file";
@@ -47,6 +48,7 @@ const settingsSchema = mapping({
     dailyUsd: usd.default(2),
   }).prefault({}),
   jobs: jobsSchema,
+  executor: executorSchema.optional(),
   ...channelsShape,
 }).transform(({ channels, models, routing, ...rest }, context) => {
   const reserves = Object.values(channels).map(({ reserve }) => reserve ?? rest.quota.reserve);

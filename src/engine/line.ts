@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../core/refusal";
 import type { Executor } from "../sessions/executor";
-import { LocalExecutor } from "../sessions/local-executor";
+import { RemoteExecutor } from "../sessions/remote/remote-executor";
 import { Database, STORE_VERSION } from "../store/database";
 import { type Store, storeOver } from "../store/store";
 import { type Home, openHome } from "../system/home";
@@ -58,14 +58,18 @@ export async function openLine(
   const database = new Database(storeFile(home), () => raiseSignal(home.signals));
   await migrateWhenSeated(database, new Seat(home, installation));
   database.refuseIfNewer();
+  const executor = new RemoteExecutor(home, installation, env);
   return {
     home,
     installation,
     store: storeOver(database),
-    executor: new LocalExecutor(home, installation),
+    executor,
     env,
     storedKeys: new Map(),
     now: () => Date.now(),
-    close: () => database.close(),
+    close: () => {
+      executor.close();
+      database.close();
+    },
   };
 }

@@ -32,6 +32,20 @@ export async function followActivity(
   }
 }
 
+/** All that an ended command printed, given the tail in its ending. Empty if the log is not whole. */
+export async function wholeOutput(sessionFolder: string, tail: string): Promise<string> {
+  if (!tail.startsWith("…")) return tail;
+  const batches: string[] = [];
+  await replay(
+    sessionFiles(sessionFolder).events,
+    0,
+    ({ kind, text }) => kind === "output" && batches.push(text),
+    new AbortController().signal,
+  );
+  const output = batches.join("\n");
+  return output.trimEnd().endsWith(tail.slice(1)) ? output : "";
+}
+
 /** Returns the offset after the last whole line. The supervisor may be in the middle of the next. */
 async function replay(
   file: string,

@@ -1,4 +1,4 @@
-import { renameSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { SessionSpec } from "./spec";
 
@@ -47,4 +47,15 @@ export function writeAtomically(file: string, text: string): void {
   const draft = `${file}.${process.pid}.draft`;
   writeFileSync(draft, text, { mode: 0o600 });
   renameSync(draft, file);
+}
+
+export function noteIds({ inbox }: SessionFiles): number[] {
+  return readdirSync(inbox)
+    .filter((name) => name.endsWith(NOTE_SUFFIX))
+    .map((name) => Number.parseInt(name, 10))
+    .sort((a, b) => a - b);
+}
+
+export function readNote({ inbox }: SessionFiles, id: number): Note {
+  return { id, text: readFileSync(join(inbox, id + NOTE_SUFFIX), "utf8") };
 }

@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { closeSync, existsSync, mkdirSync, openSync, readFileSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync } from "node:fs";
 import { realpathSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -15,6 +15,7 @@ import { raiseSignal } from "../system/signal";
 import type { Executor } from "./executor";
 import { type Note, NOTE_SUFFIX, type SessionFiles, sessionFiles } from "./folder";
 import { type Orders, type StoredSpec, writeAtomically } from "./folder";
+import { readJson } from "./read-json";
 import { endSessionProcesses, removeTemp } from "./remains";
 import { ensureRuntime, pruneRuntimes, supervisorEnvironment } from "./runtime";
 import type { SessionSpec } from "./spec";
@@ -104,11 +105,11 @@ export class LocalExecutor implements Executor {
     await rm(this.filesOf(id).folder, { recursive: true, force: true, maxRetries: 3 });
   }
 
-  private filesOf(id: number): SessionFiles {
+  protected filesOf(id: number): SessionFiles {
     return sessionFiles(join(this.home.sessions, String(id)));
   }
 
-  private openFolder(id: number): SessionFiles {
+  protected openFolder(id: number): SessionFiles {
     const files = this.filesOf(id);
     mkdirSync(files.inbox, { recursive: true, mode: 0o700 });
     return files;
@@ -167,7 +168,7 @@ export class LocalExecutor implements Executor {
     return ending;
   }
 
-  private wakeListeners(): void {
+  protected wakeListeners(): void {
     try {
       raiseSignal(this.home.signals);
     } catch {
@@ -187,15 +188,4 @@ function unstartable(failure: string): Outcome {
 function tempFolderFor(token: string): string {
   const isUsable = process.platform === "win32" || tmpdir().length <= LONGEST_TEMP_ROOT;
   return join(realpathSync(isUsable ? tmpdir() : "/tmp"), `mw-${token.slice(-12)}`);
-}
-
-/** A file that a power cut left empty or torn counts as missing. */
-function readJson<T>(file: string, schema: z.core.$ZodType<T>): T | undefined {
-  if (!existsSync(file)) return undefined;
-  try {
-    return z.parse(schema, JSON.parse(readFileSync(file, "utf8")));
-  } catch (error) {
-    if (error instanceof SyntaxError || error instanceof z.ZodError) return undefined;
-    throw error;
-  }
 }

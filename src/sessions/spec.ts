@@ -65,4 +65,8 @@ export type SessionSpec = {
   limits: { timeMs: number; silenceMs: number | null };
   /** Null when `sandbox.mode` is `off`. */
   sandbox: Confinement | null;
+  /** It needs this machine's files, so it is never sent to a worker. */
+  staysHere?: boolean;
+  /** A lock that a worker holds. Once that is free the result is of no use, and the session stops. */
+  tether?: string;
 };

@@ -67,6 +67,12 @@ export class Sessions {
     this.database.update("sessions", id, changes);
   }
 
+  get(id: number): Session {
+    const [found] = this.#where("id = ?", id);
+    if (!found) throw new Error(`There is no session ${id}.`);
+    return found;
+  }
+
   withKey(key: string): Session | undefined {
     return this.#where("key = ?", key)[0];
   }

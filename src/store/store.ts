@@ -15,6 +15,7 @@ import { Notes } from "./notes";
 import { Outcomes } from "./outcomes";
 import { Papers } from "./papers";
 import { Projects } from "./projects";
+import { RemoteRuns } from "./remote-runs";
 import { Rulings } from "./rulings";
 import { Sessions } from "./sessions";
 import { Tasks } from "./tasks";
@@ -41,6 +42,7 @@ export type Store = {
   outcomes: Outcomes;
   papers: Papers;
   projects: Projects;
+  remoteRuns: RemoteRuns;
   rulings: Rulings;
   sessions: Sessions;
   tasks: Tasks;
@@ -68,6 +70,7 @@ export function storeOver(database: Database): Store {
     outcomes: new Outcomes(database),
     papers: new Papers(database),
     projects: new Projects(database),
+    remoteRuns: new RemoteRuns(database),
     rulings: new Rulings(database),
     sessions: new Sessions(database),
     tasks: new Tasks(database),

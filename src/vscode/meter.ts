@@ -4,6 +4,7 @@ import { percent } from "../core/meter";
 import { spanText } from "../core/time";
 import type { Quota } from "../engine/views/quota";
 import { budgetText, channelLines } from "../engine/views/quota-words";
+import { workersLines, workersText } from "../engine/views/workers";
 import { inert, literal } from "./text";
 
 const BUDGET_WARNS_AT = 0.8;
@@ -24,17 +25,20 @@ function tooltipOf(quota: Quota, nowMs: number): string {
     const heading = `**${literal(channel.name)}**, billed to ${literal(channel.account)}`;
     return `${heading}  \n${literal(channelLines(channel, nowMs).join("\n"))}`;
   });
+  const [queue, ...workers] = quota.workers ? workersLines(quota.workers) : [];
   return [
+    ...(queue ? [`**${literal(queue)}**  \n${literal(workers.join("\n"))}`] : []),
     ...channels,
     `**Today in all:** ${literal(`${costText(quota.today)}\n${budgetText(quota)}`)}`,
   ].join("\n\n");
 }
 
 export function readMeter(quota: Quota, nowMs: number): MeterReading {
-  const { channels, budget } = quota;
+  const { channels, budget, workers } = quota;
   const isBudgetTight = budget.spentUsd > 0 && budget.spentUsd >= budget.dailyUsd * BUDGET_WARNS_AT;
   const isHeld = channels.some(({ stopped, underPressure }) => stopped !== null && !underPressure);
   const parts = [
+    workers && workersText(workers),
     tightestWindow(quota, nowMs),
     isHeld && "channel stopped",
     isBudgetTight && `budget ${percent(Math.min(1, budget.spentUsd / budget.dailyUsd))}`,

@@ -30,9 +30,10 @@ function markOf({ creationOptions }: vscode.Terminal): string | undefined {
 function createTerminal(project: Project, session: AgentAtWork): vscode.Terminal {
   const { installation, home } = project.line;
   const cli = join(installation.dist, "bin", "millwright.js");
+  const icon = session.role === "builder" ? "tools" : "eye";
   return vscode.window.createTerminal({
     name: inert(`#${session.taskId} ${session.activity}`),
-    iconPath: new vscode.ThemeIcon(session.role === "builder" ? "tools" : "eye"),
+    iconPath: new vscode.ThemeIcon(session.isOnWorker ? "remote" : icon),
     // The editor's own Node, so that the operator needs none installed.
     shellPath: process.execPath,
     shellArgs: [cli, "attach", String(session.taskId), "--session", String(session.id)],

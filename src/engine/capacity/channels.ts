@@ -39,7 +39,8 @@ export function syncChannels(line: Line, settings: Settings): void {
     line.store.channels.update(channel.name, {
       ...(isSame ? {} : NEW_CHANNEL),
       setup,
-      lacksKey: lacksKey(line, channel),
+      // Workers have their own.
+      lacksKey: !settings.executor && lacksKey(line, channel),
     });
   }
 }

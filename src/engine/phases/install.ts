@@ -67,7 +67,7 @@ export async function install(site: Site, task: Task): Promise<Halt> {
   const worktree = lease(site, task, "agents", `task ${task.id} attempt ${attempt} install`);
   if (!worktree) return pending;
   const trunk = work.base.commit;
-  const contents = { commit: work.commit, trunk, head: trunk, needsSetup: false };
+  const contents = { commit: work.commit, trunk, head: trunk, needsSetup: false, staysHere: true };
   const prepared = await prepare(site, task, worktree, contents);
   if (prepared.kind !== "ready") return prepared;
   const { place } = prepared.value;

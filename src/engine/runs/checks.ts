@@ -19,6 +19,7 @@ export type CheckRun = Pick<CleanRun, "tip" | "trunk" | "purpose" | "label">;
 /** All that decides a verdict besides the tree. */
 export function recipeOf(site: Site): string {
   const { setup, setupInputs, checks, env, copy, checkTimeout } = site.config;
+  const { executor } = site.settings;
   return digest([
     setup,
     setupInputs,
@@ -28,6 +29,8 @@ export function recipeOf(site: Site): string {
     checkTimeout,
     site.settings.sandbox.mode,
     grantsOf(site),
+    // Workers have their own tools, so a pass here says nothing of one there.
+    ...(executor ? [executor.address, executor.namespace, executor.taskQueue] : []),
   ]);
 }
 

@@ -10,6 +10,7 @@ import { gitFor, type Place, restoreTracked } from "../../git/worktree";
 import type { Site } from "../site";
 import { pending, ready, type Step } from "../step";
 import { logEvent } from "../transitions";
+import { checkOnWorker } from "../workers/checks";
 import { checkSessions, commandResult, startCommand } from "./commands";
 import { diffLeftBy, readOutputs } from "./leavings";
 import { lease, type Leased, release } from "./pool";
@@ -55,6 +56,8 @@ async function runInTurn(
   run: CleanRun,
 ): Promise<Step<Ended>> {
   const commit = await commitFor(site, run);
+  const remote = await checkOnWorker(site, task, worktree, run, commit);
+  if (remote) return remote;
   const contents = { commit, trunk: run.trunk, head: commit, needsSetup: true };
   const prepared = await prepare(site, task, worktree, contents);
   if (prepared.kind !== "ready") return prepared;

@@ -12,38 +12,50 @@ import type { Change } from "../../core/task";
 import { forOperator, type Wait } from "../../core/wait";
 import { commitTree, keepWork } from "../../git/changes";
 import { changedFiles } from "../../git/diffs";
+import type { Repository } from "../../git/repository";
 import { snapshotTree } from "../../git/snapshot";
 import { isWhole, type Place, untracked } from "../../git/worktree";
+import type { RemoteRun } from "../../store/remote-runs";
 import type { Session } from "../../store/sessions";
 import type { Worktree } from "../../store/worktrees";
 import { chargeFor, noteEnding, noteMeter } from "../capacity/channels";
 import type { Line } from "../line";
 import { repositoryOf } from "../site";
 import { moveTask } from "../transitions";
+import { bringBack, noteWorker } from "../workers/returns";
 import { release, worktreePath } from "./pool";
 
 const SNAPSHOT_TRIES = 3;
 
 type Ended = { session: Session; ending: Ending; worktree: Worktree; place: Place };
 
-async function snapshot(
+/** Makes the task's work of a builder's files, which `treeOn` gives. */
+async function commitEdits(
   line: Line,
   taskId: number,
-  { session, ending, worktree, place }: Ended,
+  { session, ending }: Pick<Ended, "session" | "ending">,
+  treeOn: (repository: Repository, base: string) => string | Promise<string>,
 ): Promise<Change> {
   const repository = repositoryOf(line, line.store.projects.get(session.projectId));
   const task = line.store.tasks.get(taskId);
   const base = task.progress.work?.base;
   if (!base) throw new Error(`Task ${taskId} ran a builder without a base.`);
-  const tree = await snapshotTree(repository, place, {
-    base: base.commit,
-    kept: worktree.kept,
-    copied: worktree.lease?.copied ?? [],
-  });
+  const tree = await treeOn(repository, base.commit);
   const message = commitMessage(task, ending.model ?? session.model);
   const work = await commitTree(repository.git, { tree, base }, message);
   await keepWork(repository.git, taskId, work.commit);
   return work;
+}
+
+function snapshot(line: Line, taskId: number, ended: Ended): Promise<Change> {
+  const { kept, lease } = ended.worktree;
+  return commitEdits(line, taskId, ended, (repository, base) =>
+    snapshotTree(repository, ended.place, { base, kept, copied: lease?.copied ?? [] }),
+  );
+}
+
+function recordWork(line: Line, taskId: number, work: Change): void {
+  moveTask(line, line.store.tasks.get(taskId), (now) => withProgress(now, { work }));
 }
 
 /** Edits that git cannot take are moved out of the pool, where the next task would wipe them. */
@@ -76,7 +88,7 @@ async function keepEdits(line: Line, taskId: number, ended: Ended): Promise<() =
       const work = await snapshot(line, taskId, ended);
       const isInstallStale = await changesInstall(line, ended, work);
       return () => {
-        moveTask(line, line.store.tasks.get(taskId), (now) => withProgress(now, { work }));
+        recordWork(line, taskId, work);
         if (isInstallStale) line.store.worktrees.update(ended.worktree.id, { setupStamp: null });
       };
     } catch (error) {
@@ -108,16 +120,43 @@ async function keepLeavings(line: Line, ended: Ended): Promise<(() => void) | un
   return keepInstall(line, installing, ended);
 }
 
+type Taken = { ending: Ending; recordLeavings: (() => void) | undefined };
+
+async function takeFromHere(line: Line, session: Session, ending: Ending): Promise<Taken> {
+  const worktree = line.store.worktrees.get(session.worktreeId);
+  const path = worktreePath(line, line.store.projects.get(session.projectId), worktree);
+  const place = { path, gitDir: worktree.gitDir ?? path };
+  return { ending, recordLeavings: await keepLeavings(line, { session, ending, worktree, place }) };
+}
+
+async function takeFromWorker(
+  line: Line,
+  session: Session,
+  reported: Ending,
+  run: RemoteRun,
+): Promise<Taken> {
+  const { ending, tree, record } = await bringBack(line, session, run, reported);
+  const { taskId } = session;
+  if (tree === undefined || taskId === null) return { ending, recordLeavings: record };
+  const work = await commitEdits(line, taskId, { session, ending }, () => tree);
+  const recordLeavings = (): void => {
+    record();
+    recordWork(line, taskId, work);
+  };
+  return { ending, recordLeavings };
+}
+
 export async function collect(line: Line, session: Session): Promise<void> {
-  const ending = await line.executor.poll(session.id);
+  const { store } = line;
+  const polled = await line.executor.poll(session.id);
   const meter = session.channel === null ? EMPTY_METER : line.executor.meter(session.id);
   noteMeter(line, session, meter);
-  if (!ending) return;
-  const { store } = line;
-  const worktree = store.worktrees.get(session.worktreeId);
-  const path = worktreePath(line, store.projects.get(session.projectId), worktree);
-  const place = { path, gitDir: worktree.gitDir ?? path };
-  const recordLeavings = await keepLeavings(line, { session, ending, worktree, place });
+  const run = store.remoteRuns.ofSession(session.id);
+  if (run) noteWorker(line, session, run);
+  if (!polled) return;
+  const { ending, recordLeavings } = await (run
+    ? takeFromWorker(line, session, polled, run)
+    : takeFromHere(line, session, polled));
 
   store.transaction(() => {
     const charge = chargeFor(line, session, ending, meter);
@@ -130,6 +169,6 @@ export async function collect(line: Line, session: Session): Promise<void> {
     noteEnding(line, session, ending, meter);
     if (session.taskId !== null) store.messages.markHeard(session.taskId, ending.heard);
     recordLeavings?.();
-    if (session.role !== null) release(line, worktree);
+    if (session.role !== null) release(line, store.worktrees.get(session.worktreeId));
   });
 }

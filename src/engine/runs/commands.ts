@@ -19,9 +19,16 @@ function keyOf(worktree: Leased, { check, confined }: Omit<Command, "command">):
   return `${worktree.lease.id} ${check === null ? `setup ${confined ? "confined" : "free"}` : `check ${check}`}`;
 }
 
+/** On a worker, set-up and all the checks are one session. */
+export function remoteChecksKey({ lease }: Leased): string {
+  return `${lease.id} checks on a worker`;
+}
+
 export function checkSessions(site: Site, worktree: Leased, checks: string[]): Session[] {
   const keys = checks.map((check) => keyOf(worktree, { check, confined: true }));
-  return keys.flatMap((key) => site.store.sessions.withKey(key) ?? []);
+  return [...keys, remoteChecksKey(worktree)].flatMap(
+    (key) => site.store.sessions.withKey(key) ?? [],
+  );
 }
 
 export function startCommand(
@@ -56,9 +63,16 @@ export function commandResult(
   run: Command,
 ): Step<CheckFailure | null> | undefined {
   const session = site.store.sessions.withKey(keyOf(worktree, run));
-  if (!session) return undefined;
+  return session && resultOf(site, worktree, session, run);
+}
+
+export function resultOf(
+  site: Site,
+  worktree: Leased,
+  session: Session,
+  { check, command }: Omit<Command, "confined">,
+): Step<CheckFailure | null> {
   const { outcome } = session;
-  const { check, command } = run;
   switch (outcome?.kind) {
     case undefined:
       return pending;

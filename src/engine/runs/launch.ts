@@ -1,28 +1,30 @@
 import { randomUUID } from "node:crypto";
 import type { Task } from "../../core/task";
+import { fitsPayload, type Order } from "../../sessions/remote/protocol";
 import type { SessionSpec } from "../../sessions/spec";
 import type { NewSession, Session } from "../../store/sessions";
-import type { Site } from "../site";
-import { type Halt, pending } from "../step";
+import { type Site, whenFilesChange } from "../site";
+import { type Halt, pending, waitFor } from "../step";
 import { isCurrent, logEvent } from "../transitions";
+import { agentJob, type Errand, errandIn, keyObstacle, orderFor } from "../workers/orders";
 
-export type Launch = {
+type Entry = {
   record: NewSession;
   round: number;
-  spec: Omit<SessionSpec, "token">;
-  secrets: Record<string, string>;
   /** Commits with the session's record, or not at all. */
   alongside?: () => void;
 };
 
-/** Records the session and then starts it. A crash in between leaves one that is found lost. */
-export async function launch(
+export type Launch = Entry & { spec: Omit<SessionSpec, "token">; secrets: Record<string, string> };
+
+/** Returns the session's id, unless the operator has since paused the project or moved the task. */
+function enter(
   site: Site,
   task: Task | null,
-  { record, round, spec, secrets, alongside }: Launch,
-): Promise<Halt> {
+  { record, round, alongside }: Entry,
+): number | undefined {
   const about = { projectId: site.project.id, taskId: task?.id ?? null };
-  const id = site.store.transaction(() => {
+  return site.store.transaction(() => {
     if (site.store.projects.get(site.project.id).paused) return undefined;
     if (task && !isCurrent(site, task)) return undefined;
     alongside?.();
@@ -42,6 +44,42 @@ export async function launch(
       startedAtMs: site.now(),
     });
   });
+}
+
+export function sendAway(
+  site: Site,
+  task: Task | null,
+  entry: Entry,
+  errand: Errand,
+  job: Order["job"],
+): Halt {
+  const order = orderFor(site, errand, job);
+  const id = site.store.transaction(() => {
+    const sessionId = enter(site, task, entry);
+    if (sessionId !== undefined) site.store.remoteRuns.update(errand.run.id, { sessionId });
+    return sessionId;
+  });
+  const { executor, settings } = errand.outlet;
+  const summary = `${order.project} ${task ? `#${task.id} ` : ""}${entry.record.activity}`;
+  if (id !== undefined) executor.send(id, { link: settings, order, summary });
+  return pending;
+}
+
+/** Records the session and then starts it. A crash in between leaves one that is found lost. */
+export async function launch(site: Site, task: Task | null, wanted: Launch): Promise<Halt> {
+  const { record, spec, secrets } = wanted;
+  const errand = errandIn(site, record.worktreeId);
+  if (errand) {
+    const job = agentJob(site, record.channel, spec);
+    if (job && fitsPayload(orderFor(site, errand, job)))
+      return sendAway(site, task, wanted, errand, job);
+    // The next step makes the worktree ready on this machine.
+    site.store.remoteRuns.update(errand.run.id, { staysHere: true });
+    return pending;
+  }
+  const obstacle = keyObstacle(site, record.channel);
+  if (obstacle) return waitFor({ ...obstacle, wake: whenFilesChange([site.home.settingsFile]) });
+  const id = enter(site, task, wanted);
   if (id !== undefined) await site.executor.start(id, { ...spec, token: randomUUID() }, secrets);
   return pending;
 }

@@ -1,18 +1,16 @@
 // Takes a leased worktree from whatever state it was left in to a clean, set-up checkout.
-import { pathMatcher } from "../../core/paths";
 import type { CheckFailure } from "../../core/checks";
-import { usualSetupInputs } from "../../core/dependency-files";
 import { Refusal } from "../../core/refusal";
 import type { Task } from "../../core/task";
-import { treeEntries } from "../../git/changes";
 import { copyInto } from "../../git/copies";
 import { createWorktree, isWhole, type Place, resetWorktree } from "../../git/worktree";
 import type { Lease } from "../../store/worktrees";
-import { digest } from "../../system/fingerprint";
 import type { Site } from "../site";
 import { ready, type Step } from "../step";
+import { sendAhead } from "../workers/parcel";
 import { commandResult, startCommand } from "./commands";
 import { type Leased, release, worktreePath } from "./pool";
+import { setupStamp } from "./setup-stamp";
 
 export type Contents = {
   commit: string;
@@ -21,25 +19,13 @@ export type Contents = {
   /** Where HEAD points, so that a builder's `git diff HEAD` shows its work. */
   head: string;
   needsSetup: boolean;
+  /** The caller needs the files on this machine, whatever the executor. */
+  staysHere?: boolean;
 };
 
 export type Prepared = { place: Place; setupFailure: CheckFailure | null };
 
 type Job = { site: Site; task: Task | null; worktree: Leased; place: Place; contents: Contents };
-
-async function setupStamp(
-  { config, repository }: Site,
-  command: string,
-  commit: string,
-): Promise<string> {
-  const [isUsual, isListed] = [usualSetupInputs(command), pathMatcher(config.setupInputs)];
-  const inputs = await treeEntries(
-    repository.git,
-    commit,
-    (path) => isUsual(path) || isListed(path),
-  );
-  return digest([command, config.env, inputs]);
-}
 
 /** A worktree that was only half made, is damaged or has been deleted is made again from nothing. */
 async function ensureWhole(site: Site, worktree: Leased, commit: string): Promise<Place> {
@@ -105,13 +91,24 @@ async function setUp(job: Job, command: string): Promise<Step<CheckFailure | nul
   });
 }
 
-/** A failed set-up is reported, not fatal: a builder may be the one to mend it. */
+/**
+ * A failed set-up is reported, not fatal: a builder may be the one to mend it. For an agent that
+ * is to run on a worker, the place is only a name and holds nothing.
+ */
 export async function prepare(
   site: Site,
   task: Task | null,
   worktree: Leased,
   contents: Contents,
 ): Promise<Step<Prepared>> {
+  const mayTravel = worktree.pool === "agents" && !contents.staysHere;
+  const sent = mayTravel ? await sendAhead(site, worktree, contents) : undefined;
+  if (sent) {
+    const path = worktreePath(site, site.project, worktree);
+    return sent.kind === "ready"
+      ? ready({ place: { path, gitDir: path }, setupFailure: null })
+      : sent;
+  }
   const place = await ensureWhole(site, worktree, contents.trunk);
   const job = { site, task, worktree, place, contents };
   const command = contents.needsSetup ? site.config.setup : undefined;

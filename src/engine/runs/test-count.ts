@@ -1,25 +1,19 @@
+import { join } from "node:path";
 import { passingTests } from "../../core/test-counts";
+import { wholeOutput } from "../../sessions/activity-log";
 import type { Session } from "../../store/sessions";
 import type { Line } from "../line";
-import { followSession } from "../views/activity";
 
-/** A count from the end alone would miss earlier packages. Empty if the log is not whole either. */
-async function wholeOutput(line: Line, { id, outcome }: Session): Promise<string> {
+/** A count from the end alone would miss earlier packages. */
+async function outputOf(line: Line, { id, outcome }: Session): Promise<string> {
   if (outcome?.kind !== "exited") return "";
-  if (!outcome.tail.startsWith("…")) return outcome.tail;
-  const batches: string[] = [];
-  await followSession(
-    line,
-    id,
-    ({ kind, text }) => kind === "output" && batches.push(text),
-    new AbortController().signal,
-  );
-  const output = batches.join("\n");
-  return output.trimEnd().endsWith(outcome.tail.slice(1)) ? output : "";
+  return wholeOutput(join(line.home.sessions, String(id)), outcome.tail);
 }
 
 /** How many tests passed in these checks, if any of them said. */
 export async function countTests(line: Line, checks: Session[]): Promise<number | null> {
-  const outputs = await Promise.all(checks.map((session) => wholeOutput(line, session)));
+  const [run] = checks.flatMap(({ id }) => line.store.remoteRuns.ofSession(id) ?? []);
+  if (run) return run.checked?.tests ?? null;
+  const outputs = await Promise.all(checks.map((session) => outputOf(line, session)));
   return passingTests(outputs.join("\n"));
 }

@@ -15,8 +15,9 @@ export type SessionView = {
   account: string | null;
   activity: string;
   isOpen: boolean;
-  /** The worktree that it runs in, while it is open. */
+  /** The worktree that it runs in, while it is open on this machine. */
   folder: string | null;
+  isOnWorker: boolean;
 };
 
 export function sessionsOf(line: Line, taskId: number): SessionView[] {
@@ -25,10 +26,12 @@ export function sessionsOf(line: Line, taskId: number): SessionView[] {
     .ofTask(taskId)
     .map(({ id, role, model, account, activity, endedAtMs, projectId, worktreeId }) => {
       const isOpen = endedAtMs === null;
-      const folder = isOpen
-        ? worktreePath(line, projects.get(projectId), worktrees.get(worktreeId))
-        : null;
-      return { id, role, model, account, activity, isOpen, folder };
+      const isOnWorker = isOpen && line.store.remoteRuns.ofSession(id) !== undefined;
+      const folder =
+        isOpen && !isOnWorker
+          ? worktreePath(line, projects.get(projectId), worktrees.get(worktreeId))
+          : null;
+      return { id, role, model, account, activity, isOpen, folder, isOnWorker };
     });
 }
 

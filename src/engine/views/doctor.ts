@@ -15,6 +15,7 @@ import { projectAt } from "../operator/projects";
 import { baseEnvironment } from "../../sessions/surroundings";
 import { openSite, repositoryOf, trunkTip, usableSettings } from "../site";
 import { jobsOf } from "./jobs";
+import { workersAnswer } from "./workers";
 
 export type Finding = { subject: string; ok: boolean; text: string; next: string | null };
 
@@ -99,7 +100,9 @@ export async function diagnose(line: Line, folder: string): Promise<Finding[]> {
   const path = line.env.PATH ?? "";
   if (known) findings.push(await examine("config", () => configAnswer(line, known)));
   findings.push(await examine("sandbox", () => sandboxAnswer(settings, path)));
-  for (const channel of settings.channels) {
+  if (settings.executor) findings.push(await examine("workers", () => workersAnswer(line, known)));
+  // A worker examines its own channels as it starts.
+  for (const channel of settings.executor ? [] : settings.channels) {
     findings.push(
       await examine(`channel ${channel.name}`, () => channelAnswer(line, channel, path)),
     );

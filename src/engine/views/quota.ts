@@ -8,6 +8,7 @@ import { windowName } from "../../core/meter";
 import { bindingWindows, builderSlots, hasReset, isStale, isUnderPressure } from "../../core/quota";
 import { Capacity, midnightMs } from "../capacity/capacity";
 import type { Line } from "../line";
+import { type WorkersView, workersOf } from "./workers";
 
 export type WindowView = {
   name: string;
@@ -42,6 +43,8 @@ export type Quota = {
   today: Cost;
   /** Only what counts against it, which by default is metered use. */
   budget: { dailyUsd: number; spentUsd: number; reservedUsd: number; strict: boolean };
+  /** Only where the settings have an executor. */
+  workers?: WorkersView;
 };
 
 const iso = (atMs: number): string => new Date(atMs).toISOString();
@@ -100,6 +103,7 @@ export function quotaOf(line: Line): Quota {
       channels: settings.channels.map((channel) => channelView(line, settings, capacity, channel)),
       today: totalCost(line.store.ledger.charges({ sinceMs: midnightMs(line.now()) })),
       budget: { dailyUsd: limitUsd, spentUsd, reservedUsd, strict: settings.budget.strict },
+      workers: workersOf(line, settings),
     };
   });
 }

@@ -77,7 +77,7 @@ export function startChild(session: Session, program: Program, wiring: Wiring): 
   const watchdog = startWatchdog(session.spec.limits, (because) =>
     interrupt({ kind: "cutOff", because }),
   );
-  const closeInbox = watchInbox(session.files, {
+  const closeInbox = watchInbox(session.files, session.spec.tether, {
     onStop: () => interrupt({ kind: "stopped" }),
     onNote: (note) => wiring.onNote?.(note),
   });

@@ -25,7 +25,7 @@ export function openEventLog(file: string, redact: Redact): Log {
   };
 }
 
-function lineOf(kind: Activity["kind"], text: string): string {
+export function lineOf(kind: Activity["kind"], text: string): string {
   const activity: Activity = { atMs: Date.now(), kind, text };
   return `${JSON.stringify(activity)}\n`;
 }

@@ -1,21 +1,26 @@
-import { existsSync, readdirSync, readFileSync, watch } from "node:fs";
-import { join } from "node:path";
-import { type Note, NOTE_SUFFIX, type SessionFiles } from "../folder";
+import { existsSync, watch } from "node:fs";
+import { tryLock } from "../../system/lock";
+import { type Note, noteIds, readNote, type SessionFiles } from "../folder";
 
 type Listener = { onStop(): void; onNote(note: Note): void };
 
 const SAFETY_NET_MS = 1000;
 
 /** Delivers each note once, old ones included. Returns the function that stops listening. */
-export function watchInbox(files: SessionFiles, listener: Listener): () => void {
+export function watchInbox(
+  files: SessionFiles,
+  tether: string | undefined,
+  listener: Listener,
+): () => void {
   const delivered = new Set<number>();
 
   const look = (): void => {
     // With its folder deleted, nobody could ever stop the session or read its ending.
     if (existsSync(files.stop) || !existsSync(files.inbox)) return listener.onStop();
-    for (const id of noteIds(files.inbox).filter((found) => !delivered.has(found))) {
+    if (tether !== undefined && isLoose(tether)) return listener.onStop();
+    for (const id of noteIds(files).filter((found) => !delivered.has(found))) {
       delivered.add(id);
-      listener.onNote({ id, text: readFileSync(join(files.inbox, id + NOTE_SUFFIX), "utf8") });
+      listener.onNote(readNote(files, id));
     }
   };
 
@@ -35,9 +40,9 @@ export function watchInbox(files: SessionFiles, listener: Listener): () => void 
   };
 }
 
-function noteIds(inbox: string): number[] {
-  return readdirSync(inbox)
-    .filter((name) => name.endsWith(NOTE_SUFFIX))
-    .map((name) => Number.parseInt(name, 10))
-    .sort((a, b) => a - b);
+function isLoose(tether: string): boolean {
+  if (!existsSync(tether)) return true;
+  const lock = tryLock(tether);
+  lock?.release();
+  return lock !== undefined;
 }

@@ -1,0 +1,59 @@
+// The part of the settings that sends sessions to workers. The engine and each worker have their own.
+import { isAbsolute } from "node:path";
+import * as z from "zod";
+import { durationMs, text, variableName } from "./scalars";
+import { mapping } from "./yaml-file";
+
+const SHORTEST_HEARTBEAT_TIMEOUT_MS = 3000;
+const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\]):/;
+
+const pemFile = z.string().refine(isAbsolute, "expected an absolute path").optional();
+
+const tlsSchema = mapping({
+  ca: pemFile,
+  cert: pemFile,
+  key: pemFile,
+  serverName: text.optional(),
+}).refine(({ cert, key }) => !cert === !key, 'expected both "cert" and "key", or neither');
+
+const remoteSchema = z
+  .string("expected the git repository that trees travel through")
+  .refine(
+    (remote) => isAbsolute(remote) || /^(\w+:\/\/\S+|\w[\w.@-]*:[^:\s]\S*)$/.test(remote),
+    "expected a git URL or an absolute path",
+  )
+  .refine(
+    (remote) => !/^https?:\/\/[^/]*@|^\w+:\/\/[^/@]*:[^/@]*@/.test(remote),
+    "expected no password or token here; use an SSH key or a git credential helper",
+  );
+
+export const executorSchema = mapping({
+  address: z
+    .string("expected Temporal's host and port")
+    .regex(
+      /^([\w.-]+|\[[\da-f:]+\]):\d{1,5}$/i,
+      "expected a host and port, such as localhost:7233",
+    ),
+  namespace: text.default("default"),
+  taskQueue: z
+    .string()
+    .regex(/^[\w.-]{1,100}$/, "expected up to 100 letters, digits, dots and dashes")
+    .default("millwright"),
+  remote: remoteSchema,
+  tls: z.union([z.boolean(), tlsSchema], { error: "expected true, false or a mapping" }).optional(),
+  apiKeyEnv: variableName.optional(),
+  heartbeatTimeout: durationMs
+    .refine((ms) => ms >= SHORTEST_HEARTBEAT_TIMEOUT_MS, "expected 3s or more")
+    .prefault("60s"),
+})
+  .refine(({ tls, apiKeyEnv, address }) => tls !== false || !apiKeyEnv || LOOPBACK.test(address), {
+    path: ["tls"],
+    message: "an API key is sent to another machine only over TLS",
+  })
+  .transform(({ tls, ...rest }) => {
+    const wanted = tls ?? rest.apiKeyEnv !== undefined;
+    const files: z.infer<typeof tlsSchema> = typeof wanted === "object" ? wanted : {};
+    return { ...rest, tls: wanted ? files : null };
+  });
+
+export type ExecutorSettings = z.infer<typeof executorSchema>;

@@ -1,0 +1,20 @@
+import { usualSetupInputs } from "../../core/dependency-files";
+import { pathMatcher } from "../../core/paths";
+import { treeEntries } from "../../git/changes";
+import { digest } from "../../system/fingerprint";
+import type { Site } from "../site";
+
+/** All that decides what the set-up command installs at a commit. */
+export async function setupStamp(
+  { config, repository }: Site,
+  command: string,
+  commit: string,
+): Promise<string> {
+  const [isUsual, isListed] = [usualSetupInputs(command), pathMatcher(config.setupInputs)];
+  const inputs = await treeEntries(
+    repository.git,
+    commit,
+    (path) => isUsual(path) || isListed(path),
+  );
+  return digest([command, config.env, inputs]);
+}

@@ -1,0 +1,102 @@
+// In place of making a worktree ready here, pushes what a worker needs to make one.
+import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { basename, join } from "node:path";
+import { messageOf, type Obstacle, Refusal } from "../../core/refusal";
+import { clip } from "../../core/text";
+import { Exchange, parcelRef } from "../../git/exchange";
+import { gitConfigFiles } from "../../git/repository";
+import { obstacleIn } from "../../sessions/remote/fleet";
+import type { Parcel } from "../../sessions/remote/protocol";
+import type { Project } from "../../store/projects";
+import type { Leased } from "../runs/pool";
+import { setupStamp } from "../runs/setup-stamp";
+import { type Site, whenFilesChange } from "../site";
+import { type Halt, ready, type Step, waitFor } from "../step";
+import { type Outlet, outletOf, refreshRoster, rosterFile } from "./roster";
+
+type Wanted = { commit: string; trunk: string; needsSetup: boolean };
+
+/** A worker's folder for the project, which its grants and its `copy` files go by. */
+export function nameOnWorkers({ root, id }: Project): string {
+  const name = basename(root).replaceAll(/\W+/g, "-").replace(/^-/, "");
+  return `${name.slice(0, 60) || "project"}-${id}`;
+}
+
+/** What a push would leave behind, so that a worker's checks would not see the tree that lands. */
+export function unsendable({ root, gitDir }: Project): string | undefined {
+  if (existsSync(join(root, ".gitmodules"))) return "submodules";
+  const attributes = join(root, ".gitattributes");
+  const namesLfs =
+    existsSync(attributes) && readFileSync(attributes, "utf8").includes("filter=lfs");
+  return namesLfs || existsSync(join(gitDir, "lfs", "objects")) ? "LFS files" : undefined;
+}
+
+export function waitForWorkers(site: Site, { because, next }: Obstacle): Halt {
+  const files = [rosterFile(site), site.home.settingsFile, ...gitConfigFiles(site.repository)];
+  return waitFor({ because, next, wake: whenFilesChange(files) });
+}
+
+/** So that two spellings of one repository compare equal. */
+function located(url: string): string {
+  const path = url.replace(/^file:\/\//, "");
+  const place = existsSync(path) ? realpathSync(path) : url.replace(/^(\w+:\/\/)?([^/@]+@)?/, "");
+  return place.replace(/:(\d+\/|\/)?/, "/").replace(/\/?(\.git)?\/?$/, "");
+}
+
+/** Whoever may push a run's refs may usually push its branches too. */
+async function refuseTrunksHome({ repository }: Site, remote: string): Promise<void> {
+  const { stdout } = await repository.git.attempt(["remote", "--verbose"]);
+  const urls = [...stdout.matchAll(/\t(.+) \(\w+\)/g)].map(([, url = ""]) => url);
+  if (![repository.gitDir, ...urls].map(located).includes(located(remote))) return;
+  throw new Refusal(
+    `"executor.remote" is this project's own repository or one of its remotes, where a worker could move trunk.`,
+    'Make a separate repository with "git init --bare", and name that in the settings.',
+  );
+}
+
+async function parcelOf(site: Site, { commit, trunk, needsSetup }: Wanted): Promise<Parcel> {
+  const command = needsSetup ? site.config.setup : undefined;
+  if (command === undefined) return { commit, trunk, setup: null };
+  const stamp = await setupStamp(site, command, commit);
+  const isTrunks = commit === trunk || stamp === (await setupStamp(site, command, trunk));
+  return { commit, trunk, setup: { command, stamp, isTrunks } };
+}
+
+async function push(site: Site, name: string, outlet: Outlet, wanted: Wanted): Promise<Step<null>> {
+  const { remoteRuns } = site.store;
+  const { remote } = outlet.settings;
+  await refuseTrunksHome(site, remote);
+  const parcel = await parcelOf(site, wanted);
+  // On record first, so that the ref is deleted whatever becomes of this engine.
+  const id =
+    remoteRuns.named(name)?.id ??
+    remoteRuns.add({ name, projectId: site.project.id, remote, createdAtMs: site.now() });
+  try {
+    const anchor = { project: nameOnWorkers(site.project), commit: parcel.trunk };
+    await new Exchange(site.repository.git, remote).push(parcel.commit, parcelRef(name), anchor);
+  } catch (error) {
+    return waitForWorkers(site, {
+      because: `Its files cannot be pushed to ${remote} for a worker. ${clip(messageOf(error), 400)}`,
+      next: 'Correct "executor.remote" in the settings, or your access to it. It is tried again by itself.',
+    });
+  }
+  remoteRuns.update(id, { remote, parcel });
+  return ready(null);
+}
+
+/** Undefined if what runs under this lease runs here. Once it is ready, `launch` sends it away. */
+export async function sendAhead(
+  site: Site,
+  { lease }: Leased,
+  wanted: Wanted,
+): Promise<Step<null> | undefined> {
+  const outlet = outletOf(site, site.settings);
+  const hasBegunHere = lease.ready || lease.installing !== undefined;
+  if (!outlet || hasBegunHere || unsendable(site.project)) return undefined;
+  const run = site.store.remoteRuns.named(lease.id);
+  if (run?.staysHere) return undefined;
+  const obstacle = obstacleIn(await refreshRoster(site, outlet), outlet.settings);
+  if (obstacle) return waitForWorkers(site, obstacle);
+  const isThere = run?.parcel && run.remote === outlet.settings.remote;
+  return isThere ? ready(null) : push(site, lease.id, outlet, wanted);
+}

@@ -1,0 +1,112 @@
+// What comes back from a worker. A tree is only a proposal, and every attempt is paid for.
+import { messageOf } from "../../core/refusal";
+import type { Ending } from "../../core/session";
+import { clip } from "../../core/text";
+import { attemptRef, Exchange, UnsoundObjects } from "../../git/exchange";
+import type { Git } from "../../git/git";
+import { tipsOf } from "../../git/repository";
+import type { Progress } from "../../sessions/remote/mirror";
+import type { Spending } from "../../sessions/remote/protocol";
+import { RemoteExecutor } from "../../sessions/remote/remote-executor";
+import type { RemoteRun } from "../../store/remote-runs";
+import type { Session } from "../../store/sessions";
+import { chargeFor } from "../capacity/channels";
+import type { Line } from "../line";
+import { repositoryOf } from "../site";
+import { logEvent } from "../transitions";
+
+/** `tree` holds a builder's edits. `record` goes in the transaction that records the ending. */
+export type Returned = { ending: Ending; tree?: string; record(): void };
+
+const LOST: Ending["outcome"] = { kind: "lost", started: true };
+
+function progressOf({ executor }: Line, { id }: Session): Progress | undefined {
+  return executor instanceof RemoteExecutor ? executor.progress(id) : undefined;
+}
+
+export function noteWorker(line: Line, session: Session, run: RemoteRun): void {
+  const worker = progressOf(line, session)?.worker ?? null;
+  if (worker !== run.worker) line.store.remoteRuns.update(run.id, { worker });
+}
+
+/** Only the files are taken. The worker's commit, with its parents and its message, is dropped. */
+async function fetchTree(
+  git: Git,
+  run: RemoteRun,
+  attempt: number,
+  commit: string,
+): Promise<string> {
+  await new Exchange(git, run.remote, "strict").fetch(attemptRef(run.name, attempt));
+  const [{ tree }] = await tipsOf(git, [commit]).catch(() => {
+    throw new UnsoundObjects("Its ref does not hold the commit that it reported.");
+  });
+  const changes = await git.run(["diff-tree", "-r", "--raw", run.parcel?.commit ?? tree, tree]);
+  // No snapshot holds one, and no gate could read what it points to.
+  if (/^:\d+ 160000 /m.test(changes)) throw new UnsoundObjects("They add a submodule.");
+  return tree;
+}
+
+/** The facts of the session that stands for a superseded attempt. */
+export function supersededCharge(line: Line, session: Session, spent: Spending): Partial<Session> {
+  const ending = { outcome: LOST, model: null, costUsd: spent.costUsd, heard: [] };
+  return { ...chargeFor(line, session, ending, spent.meter), tokens: spent.meter.tokens };
+}
+
+/** It becomes a session of its own, so that every sum and every budget counts it unchanged. */
+function addSuperseded(line: Line, session: Session, spent: Spending): number {
+  const { id: _id, ...common } = session;
+  const id = line.store.sessions.add({
+    ...common,
+    key: `${session.key} superseded ${spent.attempt}`,
+    activity: `${session.activity}, given up on ${spent.worker}`,
+    threadId: null,
+    outcome: LOST,
+    endedAtMs: line.now(),
+    ...supersededCharge(line, session, spent),
+  });
+  const text = `The attempt on ${spent.worker} was given up. Its result is ignored, and its cost counts.`;
+  logEvent(line, session, text);
+  const ending = { outcome: LOST, model: null, costUsd: spent.costUsd, heard: [] };
+  if (line.executor instanceof RemoteExecutor) line.executor.memorial(id, text, ending);
+  return id;
+}
+
+function recordAttempts(line: Line, session: Session, run: RemoteRun, progress: Progress): void {
+  const { result, attempt, spent, failure } = progress;
+  const superseded = spent.filter((one) => result === null || one.attempt !== attempt);
+  const awaited = (session.channel === null ? [] : superseded).map((one) => ({
+    attempt: one.attempt,
+    sessionId: addSuperseded(line, session, one),
+  }));
+  line.store.remoteRuns.update(run.id, { awaited, checked: result?.checked ?? null });
+  if (failure !== null) logEvent(line, session, failure);
+}
+
+function isWanted(line: Line, { taskId, attempt }: Session): boolean {
+  return taskId !== null && line.store.tasks.get(taskId).progress.attempt === attempt;
+}
+
+/** Throws while the edits cannot be fetched, which leaves the session open for another try. */
+export async function bringBack(
+  line: Line,
+  session: Session,
+  run: RemoteRun,
+  ending: Ending,
+): Promise<Returned> {
+  const progress = progressOf(line, session);
+  const record = (): void => progress && recordAttempts(line, session, run, progress);
+  const edits = session.edits ? progress?.result?.edits : undefined;
+  if (!progress || edits === undefined) return { ending, record };
+  const { git } = repositoryOf(line, line.store.projects.get(session.projectId));
+  try {
+    return { ending, record, tree: await fetchTree(git, run, progress.attempt, edits) };
+  } catch (error) {
+    const why = clip(messageOf(error), 400);
+    if (!(error instanceof UnsoundObjects) && isWanted(line, session)) {
+      const next = `Restore your access to it, or cancel #${session.taskId}.`;
+      throw new Error(`The edits cannot be fetched from ${run.remote}. ${why} ${next}`);
+    }
+    const because = `The edits from the worker ${progress.worker} could not be taken. ${why}`;
+    return { ending: { ...ending, outcome: { kind: "failed", because, tail: "" } }, record };
+  }
+}

@@ -1,0 +1,113 @@
+// The engine's chores for its workers: the roster, costs that come late, and refs that are done with.
+import { grouped } from "../../core/grouping";
+import { wake } from "../../core/moves";
+import { DAY_MS } from "../../core/time";
+import { attemptRef, Exchange, isOfRun } from "../../git/exchange";
+import type { Git } from "../../git/git";
+import { obstacleIn } from "../../sessions/remote/fleet";
+import { type Spending, spendingSchema } from "../../sessions/remote/protocol";
+import type { RemoteRun } from "../../store/remote-runs";
+import type { Line } from "../line";
+import { repositoryOf, usableSettings } from "../site";
+import { logEvent, moveTask } from "../transitions";
+import { supersededCharge } from "./returns";
+import { outletOf, refreshRoster, rosterFile } from "./roster";
+
+const TRIES_AGAIN_MS = 120_000;
+const AWAITED_FOR_MS = 7 * DAY_MS;
+const LEAST_REST_MS = 5000;
+const MOST_RUNS_AT_ONCE = 100;
+
+/** By home. Forgetting it costs one early look. */
+const tidiedAtMs = new Map<string, number>();
+
+/** With workers there, what stood in the way was a push or a refusal, and may have been put right. */
+function tryAgain(line: Line): void {
+  for (const task of line.store.tasks.open()) {
+    const waits = task.wait?.wake.by === "files" && task.wait.wake.paths.includes(rosterFile(line));
+    if (waits && line.now() - task.changedAtMs > TRIES_AGAIN_MS) moveTask(line, task, wake);
+  }
+}
+
+async function readReceipt(git: Git, commit: string): Promise<Spending | undefined> {
+  const message = await git.run(["log", "-1", "--no-show-signature", "--format=%B", commit]);
+  return spendingSchema.parse(JSON.parse(message));
+}
+
+/** Of a superseded attempt only the cost is read. One that cannot be read stays unknown. */
+async function takeLateCosts(
+  line: Line,
+  git: Git,
+  run: RemoteRun,
+  refs: Map<string, string>,
+): Promise<RemoteRun["awaited"]> {
+  let { awaited } = run;
+  for (const { attempt, sessionId } of run.awaited) {
+    const ref = attemptRef(run.name, attempt);
+    const commit = refs.get(ref);
+    if (commit === undefined) continue;
+    await new Exchange(git, run.remote, "strict").fetch(ref);
+    const spent = await readReceipt(git, commit).catch(() => undefined);
+    awaited = awaited.filter((other) => other.attempt !== attempt);
+    line.store.transaction(() => {
+      line.store.remoteRuns.update(run.id, { awaited });
+      if (!spent) return;
+      const session = line.store.sessions.get(sessionId);
+      line.store.sessions.update(sessionId, supersededCharge(line, session, spent));
+      logEvent(
+        line,
+        session,
+        `${spent.worker} has told what its attempt used. Only that is taken.`,
+      );
+    });
+  }
+  return awaited;
+}
+
+/** The runs are of one project and one remote. */
+async function tidy(
+  line: Line,
+  runs: RemoteRun[],
+  { projectId, remote }: RemoteRun,
+): Promise<void> {
+  const { git } = repositoryOf(line, line.store.projects.get(projectId));
+  const exchange = new Exchange(git, remote);
+  const refs = await exchange.refs();
+  const done: RemoteRun[] = [];
+  for (const run of runs) {
+    const awaited = await takeLateCosts(line, git, run, refs).catch(() => run.awaited);
+    if (awaited.length === 0 || isExpired(line, run)) done.push(run);
+  }
+  await exchange.delete(
+    [...refs.keys()].filter((ref) => done.some(({ name }) => isOfRun(ref, name))),
+  );
+  line.store.transaction(() => done.forEach(({ id }) => line.store.remoteRuns.remove(id)));
+}
+
+function isExpired(line: Line, { createdAtMs }: RemoteRun): boolean {
+  return line.now() - createdAtMs > AWAITED_FOR_MS;
+}
+
+/** The longer a run has been waiting for its receipt or its remote, the less often it is looked at. */
+async function tidyIfDue(line: Line): Promise<void> {
+  const sinceMs = Math.abs(line.now() - (tidiedAtMs.get(line.home.root) ?? 0));
+  if (sinceMs < LEAST_REST_MS) return;
+  const over = line.store.remoteRuns.over();
+  if (!over.some(({ createdAtMs }) => sinceMs > (line.now() - createdAtMs) / 20)) return;
+  const groups = grouped(over, ({ projectId, remote }) => `${projectId} ${remote}`);
+  for (const all of groups.values()) {
+    const runs = all.slice(-MOST_RUNS_AT_ONCE);
+    // A remote that is out of reach shows in the tasks that need it. These refs only take up room.
+    await tidy(line, runs, runs[0] as RemoteRun).catch(() => {
+      for (const run of runs) if (isExpired(line, run)) line.store.remoteRuns.remove(run.id);
+    });
+  }
+  tidiedAtMs.set(line.home.root, line.now());
+}
+
+export async function tendWorkers(line: Line): Promise<void> {
+  const outlet = outletOf(line, usableSettings(line));
+  if (!outlet) return;
+  if (!obstacleIn(await refreshRoster(line, outlet), outlet.settings)) tryAgain(line);
+  await tidyIfDue(line);
+}

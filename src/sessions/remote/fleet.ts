@@ -1,0 +1,92 @@
+// One task queue as the engine sees it: the connection, and the workers that poll it.
+import { join } from "node:path";
+import * as z from "zod";
+import type { Obstacle } from "../../core/refusal";
+import { clip, oneLine, printable } from "../../core/text";
+import type { Installation } from "../../system/installation";
+import { connectionOptions, type Link, unusable } from "./link";
+import type * as Bundle from "./temporal.main";
+
+const ROSTER_KEEPS_MS = 3000;
+/** A worker reports every two seconds. */
+const LEAST_SILENCE_MS = 10_000;
+
+export const rosterSchema = z.object({
+  workers: z.array(z.object({ name: z.string(), host: z.string(), slots: z.number() })),
+  /** Why Temporal could not be asked. */
+  fault: z.object({ because: z.string(), next: z.string() }).nullable(),
+});
+export type Roster = z.infer<typeof rosterSchema>;
+
+/** Why nothing can be sent, if nothing can. */
+export function obstacleIn({ workers, fault }: Roster, link: Link): Obstacle | undefined {
+  if (fault || workers.length > 0) return fault ?? undefined;
+  return {
+    because: `No worker is polling the task queue "${link.taskQueue}" at ${link.address}.`,
+    next: 'Start "millwright worker" on a machine, or take "executor" out of the settings.',
+  };
+}
+
+const asName = (text: string): string => clip(oneLine(printable(text)), 100);
+
+export class Fleet {
+  #temporal: Bundle.Temporal | undefined;
+  #roster: { value: Promise<Roster>; untilMs: number } | undefined;
+  /** By worker: the time on its last heartbeat, and when that was heard by this machine's clock. */
+  #heard = new Map<string, { atMs: number; hereMs: number }>();
+
+  constructor(
+    readonly link: Link,
+    private readonly installation: Installation,
+    private readonly env: NodeJS.ProcessEnv,
+  ) {}
+
+  /** Throws a refusal if this process lacks the key or the TLS files. */
+  get temporal(): Bundle.Temporal {
+    if (this.#temporal) return this.#temporal;
+    const options = connectionOptions(this.link, this.env);
+    const bundle: typeof Bundle = require(join(this.installation.dist, "bin", "temporal.js"));
+    return (this.#temporal = new bundle.Temporal(this.link, options));
+  }
+
+  /** Callers within a few seconds of each other share one look. */
+  roster(): Promise<Roster> {
+    if (this.#roster && performance.now() < this.#roster.untilMs) return this.#roster.value;
+    const look = { value: this.#look(), untilMs: Infinity };
+    void look.value.then(() => (look.untilMs = performance.now() + ROSTER_KEEPS_MS));
+    return (this.#roster = look).value;
+  }
+
+  close(): void {
+    this.#temporal?.close();
+  }
+
+  async #look(): Promise<Roster> {
+    try {
+      const live = this.#living(await this.temporal.workers());
+      // A worker that was killed and started again is listed twice for a while.
+      const latest = new Map(live.map((one) => [`${one.name} ${one.host}`, one]));
+      const workers = [...latest.values()]
+        .map(({ name, host, slots }) => ({ name: asName(name), host: asName(host), slots }))
+        .toSorted((a, b) => a.name.localeCompare(b.name));
+      return { workers, fault: null };
+    } catch (error) {
+      const { because, next } = unusable(this.link, error);
+      return { workers: [], fault: { because, next } };
+    }
+  }
+
+  /** Oldest heartbeat first. A worker's own clock is believed only until it is seen to move. */
+  #living(sightings: Bundle.Sighting[]): Bundle.Sighting[] {
+    const nowMs = Date.now();
+    const heard = sightings.map(({ key, atMs }) => {
+      const last = this.#heard.get(key) ?? { atMs, hereMs: Math.min(atMs, nowMs) };
+      return [key, last.atMs === atMs ? last : { atMs, hereMs: nowMs }] as const;
+    });
+    this.#heard = new Map(heard);
+    const sinceMs = nowMs - Math.max(this.link.heartbeatTimeout, LEAST_SILENCE_MS);
+    return sightings
+      .filter(({ key }) => (this.#heard.get(key)?.hereMs ?? 0) >= sinceMs)
+      .toSorted((a, b) => a.atMs - b.atMs);
+  }
+}

@@ -1,0 +1,101 @@
+// The engine's folder for a session that runs elsewhere. Doors read it as they read a local one.
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import type { Ending } from "../../core/session";
+import { type SessionFiles, writeAtomically } from "../folder";
+import { readJson } from "../read-json";
+import { lineOf } from "../supervisor/event-log";
+import { linkSchema } from "./link";
+import { type Excerpt, MOST_LOG_BYTES, orderSchema, type Pulse } from "./protocol";
+import { resultSchema, spendingSchema } from "./protocol";
+
+const dispatchSchema = z.object({ link: linkSchema, order: orderSchema, summary: z.string() });
+export type Dispatch = z.infer<typeof dispatchSchema>;
+
+const progressSchema = z.object({
+  /** Temporal has had the order. If it no longer knows of it, it must not get it again. */
+  isSubmitted: z.boolean().default(false),
+  /** The latest attempt that was heard from, and how much of its log is here. */
+  attempt: z.number().default(0),
+  worker: z.string().nullable().default(null),
+  logBytes: z.number().default(0),
+  spent: z.array(spendingSchema).default([]),
+  /** Of that attempt, if Temporal took its result. */
+  result: resultSchema.nullable().default(null),
+  /** Why there is no result. */
+  failure: z.string().nullable().default(null),
+});
+export type Progress = z.infer<typeof progressSchema>;
+
+export class Mirror {
+  constructor(readonly files: SessionFiles) {}
+
+  /** A session runs on a worker if it has this file. */
+  get dispatchFile(): string {
+    return join(this.files.folder, "dispatch.json");
+  }
+
+  get dispatch(): Dispatch | undefined {
+    return readJson(this.dispatchFile, dispatchSchema);
+  }
+
+  get progress(): Progress {
+    return readJson(this.#progressFile, progressSchema) ?? progressSchema.parse({});
+  }
+
+  record(changes: Partial<Progress>): void {
+    const before = this.progress;
+    const after = JSON.stringify({ ...before, ...changes });
+    if (after !== JSON.stringify(before)) writeAtomically(this.#progressFile, after);
+  }
+
+  notice(text: string): void {
+    // An excerpt may have ended in the middle of a line.
+    this.#append(`\n${lineOf("notice", text)}`);
+  }
+
+  /** Takes all that a heartbeat says but its log. */
+  hear({ attempt, worker, spent }: Pulse): void {
+    const before = this.progress;
+    if (attempt !== before.attempt) {
+      const lost = before.worker === null ? "" : `The attempt on ${before.worker} was given up. `;
+      this.notice(`${lost}Running on the worker ${worker}.`);
+    }
+    this.record({ attempt, worker, spent, ...(attempt !== before.attempt && { logBytes: 0 }) });
+    const own = spent.find((one) => one.attempt === attempt);
+    if (own) writeAtomically(this.files.meter, JSON.stringify(own.meter));
+  }
+
+  /** Adds what is new in it. False if it begins beyond what is here. */
+  extend({ from, base64 }: Excerpt): boolean {
+    const { logBytes } = this.progress;
+    if (logBytes >= MOST_LOG_BYTES) return true;
+    if (from > logBytes) return false;
+    const fresh = Buffer.from(base64, "base64").subarray(logBytes - from);
+    if (fresh.length === 0) return true;
+    this.#append(fresh);
+    this.record({ logBytes: logBytes + fresh.length });
+    return true;
+  }
+
+  /** Goes on with the excerpt, though what lies before it is lost. */
+  skipTo(excerpt: Excerpt): void {
+    this.notice(`Part of the log could not be had from ${this.progress.worker}.`);
+    this.record({ logBytes: excerpt.from });
+    this.extend(excerpt);
+  }
+
+  end(ending: Ending): Ending {
+    writeAtomically(this.files.ending, JSON.stringify(ending));
+    return ending;
+  }
+
+  get #progressFile(): string {
+    return join(this.files.folder, "progress.json");
+  }
+
+  #append(data: string | Buffer): void {
+    appendFileSync(this.files.events, data, { mode: 0o600 });
+  }
+}

@@ -1,0 +1,136 @@
+// All that an engine and a worker say to each other through Temporal. Neither takes it on trust.
+import * as z from "zod";
+import { tokensSchema } from "../../core/cost";
+import { meterSchema } from "../../core/meter";
+import { endingSchema } from "../../core/session";
+
+/** Temporal refuses a payload of 2 MiB. This leaves room for its wrapping and a piece of log. */
+export const MOST_PAYLOAD_BYTES = 1536 * 1024;
+export const MOST_ATTEMPTS = 3;
+export const MOST_LOG_BYTES = 32 * 1024 * 1024;
+
+export const activities = {
+  run: "millwright.run",
+  tell: "millwright.tell",
+  read: "millwright.read",
+};
+
+export function fitsPayload(value: unknown): boolean {
+  return Buffer.byteLength(JSON.stringify(value)) <= MOST_PAYLOAD_BYTES;
+}
+
+const objectId = z.string().regex(/^[\da-f]{40}([\da-f]{24})?$/);
+const attempt = z.int().min(1).max(MOST_ATTEMPTS);
+const workerName = z.string().max(100);
+const variables = z.record(z.string(), z.string());
+
+/** What the worker's worktree is to hold. */
+export const parcelSchema = z.object({
+  commit: objectId,
+  trunk: objectId,
+  /** `isTrunks` says that the change leaves what is installed as trunk has it. */
+  setup: z.object({ command: z.string(), stamp: z.string(), isTrunks: z.boolean() }).nullable(),
+});
+export type Parcel = z.infer<typeof parcelSchema>;
+
+/** It names a channel. The program, the endpoint and the key behind that name are the worker's. */
+const agentJobSchema = z.object({
+  kind: z.literal("agent"),
+  channel: z.string(),
+  work: z.object({
+    runner: z.enum(["claude", "api", "command"]),
+    instructions: z.string(),
+    prompt: z.string(),
+    access: z.enum(["none", "read", "edit"]),
+    model: z.string(),
+    outputSchema: z.record(z.string(), z.unknown()),
+    allowance: z.object({
+      usd: z.number().nullable(),
+      price: tokensSchema.nullable(),
+      stopAtUse: z.number().nullable(),
+      overage: z.boolean(),
+      subscriptionOnly: z.boolean().optional(),
+    }),
+    maxTurns: z.int().min(1).optional(),
+    effort: z.enum(["low", "high"]).optional(),
+    threadId: z.uuid().optional(),
+    resumes: z.object({ threadId: z.uuid(), prompt: z.string() }).optional(),
+  }),
+  /** Such as the role and the round. */
+  variables: z.record(z.string().startsWith("MILLWRIGHT_"), z.string()),
+  limits: z.object({ timeMs: z.number().positive(), silenceMs: z.number().positive().nullable() }),
+  hasStrictBudget: z.boolean(),
+});
+export type AgentJob = z.infer<typeof agentJobSchema>;
+
+/** They run in turn in one worktree, since a check may need what an earlier one built. */
+const checksJobSchema = z.object({
+  kind: z.literal("checks"),
+  checks: z.array(z.object({ name: z.string(), command: z.string() })),
+});
+export type ChecksJob = z.infer<typeof checksJobSchema>;
+
+export const orderSchema = z.object({
+  format: z.literal(1),
+  /** Names the activity and the refs. */
+  run: z.uuid(),
+  /** Names the worker's folder for the project. */
+  project: z.string().regex(/^\w[\w-]{0,99}$/),
+  parcel: parcelSchema,
+  env: variables,
+  copy: z.array(z.string()),
+  commandTimeMs: z.number().positive(),
+  needsSandbox: z.boolean(),
+  job: z.discriminatedUnion("kind", [agentJobSchema, checksJobSchema]),
+});
+export type Order = z.infer<typeof orderSchema>;
+
+/** What an attempt that started its agent has used. A cost of null is unknown. */
+export const spendingSchema = z.object({
+  attempt,
+  worker: workerName,
+  meter: meterSchema,
+  costUsd: z.number().min(0).nullable(),
+});
+export type Spending = z.infer<typeof spendingSchema>;
+
+/** Bytes of an attempt's log, from an offset. */
+export const excerptSchema = z.object({ from: z.int().min(0), base64: z.string() });
+export type Excerpt = z.infer<typeof excerptSchema>;
+
+/** A heartbeat. Temporal keeps only the latest, so each one stands by itself. */
+export const pulseSchema = z.object({
+  attempt,
+  worker: workerName,
+  /** The task queue that only this worker polls. */
+  desk: z.string().max(300),
+  log: excerptSchema,
+  /** Of this attempt and those before it. */
+  spent: z.array(spendingSchema).max(MOST_ATTEMPTS),
+});
+export type Pulse = z.infer<typeof pulseSchema>;
+
+export const resultSchema = z.object({
+  /** For checks, that of the last command that ran. */
+  ending: endingSchema.extend({ costUsd: z.number().min(0).nullable() }),
+  /** The commit under the attempt's ref that holds a builder's edits. */
+  edits: objectId.optional(),
+  checked: z
+    .object({
+      tree: objectId,
+      /** How many of the checks passed, in order. Null if the set-up command failed. */
+      passed: z.int().min(0).nullable(),
+      tests: z.int().min(0).nullable(),
+    })
+    .optional(),
+});
+export type Result = z.infer<typeof resultSchema>;
+
+export const reportSchema = pulseSchema.extend({ result: resultSchema });
+export type Report = z.infer<typeof reportSchema>;
+
+const attemptName = z.object({ run: z.uuid(), attempt });
+export const tellSchema = attemptName.extend({
+  note: z.object({ id: z.int().min(0), text: z.string() }),
+});
+export const readSchema = attemptName.extend({ from: z.int().min(0) });

@@ -1,0 +1,132 @@
+// What a worker does when Temporal asks: run an attempt, take a note, or give a piece of a log.
+import { existsSync } from "node:fs";
+import { readSettings } from "../config/settings";
+import { messageOf, Refusal } from "../core/refusal";
+import type { Outcome } from "../core/session";
+import { Exchange, parcelRef } from "../git/exchange";
+import { activities, fitsPayload, type Order, orderSchema } from "../sessions/remote/protocol";
+import { readSchema, type Report, type Result, tellSchema } from "../sessions/remote/protocol";
+import { unpaid } from "../sessions/supervisor/session";
+import { runAgent } from "./agent";
+import { AGENT, AttemptFolder } from "./attempt-folder";
+import { runChecks } from "./checks";
+import { Heart } from "./heart";
+import { Pool } from "./pool";
+import type { ActivityContext, PollerOptions } from "./sdk";
+import { repositoryFor, type Station, workerFolders } from "./station";
+import { type Assignment, Workplace } from "./workplace";
+
+const LOG_BYTES_AT_ONCE = 256 * 1024;
+
+const TOO_LARGE: Outcome = {
+  kind: "failed",
+  because: "Its result is over the 1.5 MB that can come back from a worker.",
+  tail: "",
+};
+
+function describe({ project, job }: Order): string {
+  if (job.kind === "checks") return `${project}: checks`;
+  const { MILLWRIGHT_TASK: task, MILLWRIGHT_ROLE: role } = job.variables;
+  return `${project}: #${task} ${role}`;
+}
+
+export class Attempts {
+  readonly #pool: Pool;
+  readonly #underWay = new Set<string>();
+
+  constructor(private readonly station: Station) {
+    this.#pool = new Pool(workerFolders(station.home).worktrees);
+  }
+
+  isUnderWay({ path }: AttemptFolder): boolean {
+    return this.#underWay.has(path);
+  }
+
+  /** What it throws, Temporal tries again, perhaps on another worker. */
+  async run(input: unknown, context: ActivityContext): Promise<Report> {
+    const { station } = this;
+    const { attempt } = context.info;
+    const order = orderSchema.safeParse(input).data;
+    if (!order) {
+      const next = "Install the same version of Millwright on the engine and its workers.";
+      const result = this.#refused(new Refusal("It cannot read the order.", next));
+      const log = { from: 0, base64: "" };
+      return { attempt, worker: station.name, desk: station.desk, log, spent: [], result };
+    }
+    const folder = new AttemptFolder(station, order.run, attempt);
+    this.#underWay.add(folder.path);
+    folder.make();
+    const heart = new Heart(station, folder, context);
+    const signal = AbortSignal.any([context.cancellationSignal, station.leaving]);
+    station.say(`${describe(order)} began${attempt > 1 ? `, as attempt ${attempt}` : ""}.`);
+    try {
+      const result = await this.#carryOut({ station, order, folder, signal }, heart);
+      station.say(`${describe(order)} ended.`);
+      const ending = { ...result.ending, outcome: TOO_LARGE };
+      const fitting = fitsPayload(result) ? result : { ...result, ending };
+      return { ...heart.pulse(LOG_BYTES_AT_ONCE), result: fitting };
+    } catch (error) {
+      station.say(`${describe(order)} failed. ${messageOf(error)}`);
+      throw new Error(`The worker ${station.name} failed. ${messageOf(error)}`);
+    } finally {
+      heart.stop();
+      this.#underWay.delete(folder.path);
+    }
+  }
+
+  async #carryOut(
+    given: Omit<Assignment, "settings" | "repository">,
+    heart: Heart,
+  ): Promise<Result> {
+    const { station, order } = given;
+    try {
+      const settings = readSettings(station.home.settingsFile);
+      if (order.needsSandbox && settings.sandbox.mode === "off") {
+        throw new Refusal(
+          "Its sandbox is off, and the engine's settings require one.",
+          "Set sandbox.mode to required on the worker, or to off on the engine.",
+        );
+      }
+      const repository = await repositoryFor(station, order.project);
+      await new Exchange(repository.git, station.remote).fetch(parcelRef(order.run));
+      // The next fetch then asks only for what is new. Attempts race for it, and any will do.
+      await repository.git.attempt(["update-ref", "refs/millwright/trunk", order.parcel.trunk]);
+      const result = await this.#pool.using(order, (bench) => {
+        const workplace = new Workplace({ ...given, settings, repository }, bench);
+        const { job } = order;
+        return job.kind === "agent" ? runAgent(workplace, job, heart) : runChecks(workplace, job);
+      });
+      const { outcome } = result.ending;
+      if (outcome.kind !== "cannotRun") return result;
+      return { ...result, ending: { ...result.ending, outcome: this.#named(outcome) } };
+    } catch (error) {
+      if (error instanceof Refusal) return this.#refused(error);
+      throw error;
+    }
+  }
+
+  #refused(refusal: Refusal): Result {
+    this.station.say(`${refusal.because} ${refusal.next}`);
+    return { ending: unpaid(this.#named(refusal)) };
+  }
+
+  #named({ because, next }: { because: string; next: string }): Outcome {
+    return { kind: "cannotRun", because: `On the worker ${this.station.name}: ${because}`, next };
+  }
+}
+
+export function deskActivities(station: Station): PollerOptions["activities"] {
+  return {
+    async [activities.tell](input) {
+      const { run, attempt, note } = tellSchema.parse(input);
+      const folder = new AttemptFolder(station, run, attempt);
+      const isKnown = existsSync(folder.path);
+      if (isKnown) folder.executor.say(AGENT, note);
+      return isKnown;
+    },
+    async [activities.read](input) {
+      const { run, attempt, from } = readSchema.parse(input);
+      return new AttemptFolder(station, run, attempt).read(from, LOG_BYTES_AT_ONCE);
+    },
+  };
+}

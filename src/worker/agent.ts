@@ -1,0 +1,108 @@
+// Runs an agent with this machine's own program, key and sandbox, and sends back what it made.
+import { writeFileSync } from "node:fs";
+import type { Channel } from "../config/channels";
+import { allowanceLeft } from "../core/allowance";
+import { isDependencyFile } from "../core/dependency-files";
+import { Refusal } from "../core/refusal";
+import { changedFiles } from "../git/diffs";
+import { snapshotTree } from "../git/snapshot";
+import type { Place } from "../git/worktree";
+import { keySource, lacksKey, secretsOf } from "../sessions/keys";
+import type { AgentJob, Result } from "../sessions/remote/protocol";
+import { SELF_CHECK_VARIABLE, selfCheckCommand } from "../sessions/runtime";
+import type { SessionSpec } from "../sessions/spec";
+import { unpaid } from "../sessions/supervisor/session";
+import { confinement, environment } from "../sessions/surroundings";
+import { AGENT } from "./attempt-folder";
+import type { Heart } from "./heart";
+import { sendReceipt } from "./receipts";
+import type { Assignment, Workplace } from "./workplace";
+
+/** Keys stored in an editor do not reach a worker. */
+const keyringOf = (env: NodeJS.ProcessEnv): Parameters<typeof lacksKey>[0] => ({
+  env,
+  storedKeys: new Map(),
+});
+
+export function requireKey(env: NodeJS.ProcessEnv, channel: Channel): void {
+  if (!lacksKey(keyringOf(env), channel)) return;
+  throw new Refusal(
+    `The channel "${channel.name}" needs ${keySource(channel)}, which the worker does not have.`,
+    "Name a variable with keyEnv, set it, and start the worker again.",
+  );
+}
+
+function channelFor({ settings, station }: Assignment, { channel: name, work }: AgentJob): Channel {
+  const channel = settings.channels.find((one) => one.name === name);
+  if (channel?.runner !== work.runner) {
+    throw new Refusal(
+      `Its settings have no channel "${name}" with the ${work.runner} runner.`,
+      "Add that channel to the worker's settings.",
+    );
+  }
+  requireKey(station.env, channel);
+  return channel;
+}
+
+function workOn(channel: Channel, work: AgentJob["work"], turns: number): SessionSpec["work"] {
+  if (channel.runner === "api") return { ...work, runner: "api" };
+  if (channel.runner === "command") return { ...work, runner: "command", command: channel.command };
+  const { path: program, userSettings } = channel;
+  return { ...work, runner: "claude", program, userSettings, maxTurns: work.maxTurns ?? turns };
+}
+
+async function snapshot(workplace: Workplace, place: Place): Promise<string> {
+  const { bench, copied, assignment } = workplace;
+  const base = assignment.order.parcel.trunk;
+  const tree = await snapshotTree(assignment.repository, place, { base, kept: bench.kept, copied });
+  if (bench.setupStamp === undefined) return tree;
+  // A builder that edits a manifest has probably installed it too, which the next must not inherit.
+  const changed = await changedFiles(assignment.repository.git, {
+    base: { commit: base },
+    commit: tree,
+  });
+  if (changed.some(({ path }) => isDependencyFile(path))) bench.setupStamp = undefined;
+  return tree;
+}
+
+export async function runAgent(workplace: Workplace, job: AgentJob, heart: Heart): Promise<Result> {
+  const { host, bench, assignment } = workplace;
+  const { station, settings, order, folder, signal } = assignment;
+  const channel = channelFor(assignment, job);
+  const allowance = allowanceLeft(job.work.allowance, heart.earlier, job.hasStrictBudget);
+  if (!allowance) {
+    folder.notice("What an earlier attempt used leaves this one no budget, so the engine decides.");
+    return { ending: unpaid({ kind: "lost", started: true }) };
+  }
+  // A failed set-up is not fatal: the builder may be the one to mend it.
+  const { place } = await workplace.prepare(order.parcel.trunk);
+  if (signal.aborted) return { ending: unpaid({ kind: "stopped" }) };
+
+  const edits = job.work.access === "edit";
+  const selfCheck = selfCheckCommand(station.home, station.installation);
+  const spec = {
+    env: {
+      ...environment(host, channel),
+      ...job.variables,
+      ...(edits && { [SELF_CHECK_VARIABLE]: selfCheck }),
+    },
+    work: workOn(channel, { ...job.work, allowance }, settings.limits.turns),
+    limits: job.limits,
+    sandbox: confinement(host, bench, job.work.access, channel),
+  };
+  await heart.announceAgent();
+  writeFileSync(
+    folder.owedFile,
+    JSON.stringify({ project: order.project, commit: order.parcel.commit }),
+  );
+  const ending = await workplace.run(AGENT, spec, secretsOf(keyringOf(station.env), channel));
+  heart.agentEnded(ending);
+
+  if (edits) {
+    const tree = await snapshot(workplace, place);
+    return { ending, edits: await sendReceipt(station, folder, ending, tree) };
+  }
+  // The report has all that this would say. It is wanted only if the report comes too late.
+  await sendReceipt(station, folder, ending).catch(() => {});
+  return { ending };
+}

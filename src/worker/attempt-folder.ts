@@ -1,0 +1,107 @@
+// What a worker keeps of one attempt: a session folder for each command, and their logs as one.
+import { appendFileSync, closeSync, existsSync, fstatSync, mkdirSync } from "node:fs";
+import { openSync, readSync, statSync } from "node:fs";
+import { join } from "node:path";
+import type { Ending } from "../core/session";
+import { sessionFiles } from "../sessions/folder";
+import { LocalExecutor } from "../sessions/local-executor";
+import { type Excerpt, MOST_LOG_BYTES } from "../sessions/remote/protocol";
+import { lineOf } from "../sessions/supervisor/event-log";
+import { nextSignal } from "../system/signal";
+import { type Station, workerFolders } from "./station";
+
+/** The agent's session has a fixed id, so that a note can wait for it while set-up runs. */
+export const AGENT = 0;
+
+function bytesOf(file: string, from: number, most: number): Buffer {
+  if (!existsSync(file)) return Buffer.alloc(0);
+  const descriptor = openSync(file, "r");
+  try {
+    const bytes = Buffer.alloc(Math.max(0, Math.min(most, fstatSync(descriptor).size - from)));
+    return bytes.subarray(0, readSync(descriptor, bytes, 0, bytes.length, from));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+export class AttemptFolder {
+  readonly path: string;
+  readonly executor: LocalExecutor;
+  #following: { id: number; bytes: number } | undefined;
+
+  constructor(
+    private readonly station: Station,
+    readonly run: string,
+    readonly attempt: number,
+  ) {
+    this.path = join(workerFolders(station.home).attempts, `${run}.${attempt}`);
+    this.executor = new LocalExecutor(
+      { ...station.home, sessions: this.path },
+      station.installation,
+    );
+  }
+
+  /** Names the project and the commit, from before the agent starts until its cost is in the exchange. */
+  get owedFile(): string {
+    return join(this.path, "owed");
+  }
+
+  make(): void {
+    mkdirSync(this.path, { recursive: true, mode: 0o700 });
+  }
+
+  folderOf(id: number): string {
+    return join(this.path, String(id));
+  }
+
+  /** Waits for a session, whose log joins the attempt's. `signal` stops it. */
+  async outwait(id: number, signal: AbortSignal): Promise<Ending> {
+    this.#following = { id, bytes: 0 };
+    const stop = (): void => this.executor.stop(id);
+    if (signal.aborted) stop();
+    signal.addEventListener("abort", stop);
+    try {
+      for (;;) {
+        // Before the look, so that no signal falls between the two.
+        const changed = nextSignal(this.station.home.signals);
+        const ending = await this.executor.poll(id);
+        if (ending) return ending;
+        await changed;
+      }
+    } finally {
+      signal.removeEventListener("abort", stop);
+      this.#catchUp();
+      this.#following = undefined;
+    }
+  }
+
+  /** Only between sessions, where it cannot land in the middle of a line. */
+  notice(text: string): void {
+    appendFileSync(this.#logFile, `\n${lineOf("notice", text)}`);
+  }
+
+  read(from: number, mostBytes: number): Excerpt {
+    return { from, base64: bytesOf(this.#logFile, from, mostBytes).toString("base64") };
+  }
+
+  latest(mostBytes: number): Excerpt {
+    this.#catchUp();
+    return this.read(Math.max(0, this.#logBytes - mostBytes), mostBytes);
+  }
+
+  get #logFile(): string {
+    return join(this.path, "log.jsonl");
+  }
+
+  get #logBytes(): number {
+    return statSync(this.#logFile, { throwIfNoEntry: false })?.size ?? 0;
+  }
+
+  #catchUp(): void {
+    if (!this.#following) return;
+    const { events } = sessionFiles(this.folderOf(this.#following.id));
+    const fresh = bytesOf(events, this.#following.bytes, MOST_LOG_BYTES - this.#logBytes);
+    if (fresh.length > 0) appendFileSync(this.#logFile, fresh);
+    this.#following.bytes += fresh.length;
+  }
+}

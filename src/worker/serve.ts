@@ -1,0 +1,151 @@
+// `millwright worker`: checks that this machine can do the work, then polls until it is told to go.
+import { randomUUID } from "node:crypto";
+import { mkdirSync } from "node:fs";
+import { hostname } from "node:os";
+import { join } from "node:path";
+import type { ExecutorSettings } from "../config/executor";
+import { readSettings, type Settings } from "../config/settings";
+import { Refusal } from "../core/refusal";
+import { plural } from "../core/text";
+import { DAY_MS } from "../core/time";
+import { Exchange } from "../git/exchange";
+import { Git } from "../git/git";
+import { sandboxObstacle } from "../sessions/preflight";
+import { connectionOptions, unusable } from "../sessions/remote/link";
+import { activities } from "../sessions/remote/protocol";
+import { digest } from "../system/fingerprint";
+import { tryLock } from "../system/lock";
+import { remove } from "../system/remove";
+import { Attempts, deskActivities } from "./activities";
+import { requireKey } from "./agent";
+import { BEATS_EVERY_MS } from "./heart";
+import { settleOld } from "./receipts";
+import { loadSdk, type Poller, type Sdk } from "./sdk";
+import { type Station, workerFolders } from "./station";
+
+const SETTLES_EVERY_MS = 10 * 60_000;
+/** Each session has a limit of its own, so draining needs none. A timer can hold no more. */
+const DRAIN_MS = 24 * DAY_MS;
+
+type Options = Omit<Station, "desk" | "remote" | "tether"> & {
+  slots?: number;
+  sdk?: string;
+  /** Aborts when it is to take no more, and go once its sessions have ended. */
+  draining: AbortSignal;
+};
+
+/** A worker that cannot do the work is always free, and so would take all of it. */
+async function requireFitness(
+  { env, home }: Options,
+  settings: Settings,
+  remote: string,
+): Promise<void> {
+  for (const channel of settings.channels) requireKey(env, channel);
+  const obstacle = settings.sandbox.mode === "required" && (await sandboxObstacle(env.PATH ?? ""));
+  if (obstacle) throw new Refusal(obstacle.because, obstacle.next);
+  await new Exchange(new Git(home.root, env), remote).require();
+}
+
+function shutDown(poller: Poller): void {
+  if (poller.getState() === "RUNNING") poller.shutdown();
+}
+
+async function poll(
+  { Runtime, DefaultLogger, NativeConnection, Worker, Context }: Sdk,
+  station: Station,
+  attempts: Attempts,
+  { link, slots, draining }: { link: ExecutorSettings; slots: number; draining: AbortSignal },
+): Promise<void> {
+  // The engine knows a worker by these heartbeats, since one with no free slot does not poll.
+  Runtime.install({
+    logger: new DefaultLogger("ERROR"),
+    workerHeartbeatInterval: 2000,
+    shutdownSignals: [],
+  });
+  const connection = await NativeConnection.connect(connectionOptions(link, station.env));
+  try {
+    const common = { connection, namespace: link.namespace, identity: station.name };
+    const desk = await Worker.create({
+      ...common,
+      taskQueue: station.desk,
+      activities: deskActivities(station),
+    });
+    const main = await Worker.create({
+      ...common,
+      taskQueue: link.taskQueue,
+      activities: { [activities.run]: (input) => attempts.run(input, Context.current()) },
+      maxConcurrentActivityTaskExecutions: slots,
+      maxHeartbeatThrottleInterval: BEATS_EVERY_MS,
+      shutdownGraceTime: DRAIN_MS,
+    });
+    // The desk stays open for as long as any session runs.
+    const running = [
+      main.run().finally(() => shutDown(desk)),
+      desk.run().finally(() => shutDown(main)),
+    ];
+    station.say(
+      `${station.name} is polling "${link.taskQueue}" at ${link.address}, with ${plural(slots, "slot")}.`,
+    );
+    const drain = (): void => {
+      station.say(
+        "Taking no more work. Stop it again to end its sessions now, with their edits kept.",
+      );
+      shutDown(main);
+    };
+    if (draining.aborted) drain();
+    draining.addEventListener("abort", drain);
+    await Promise.allSettled(running);
+    await Promise.all(running);
+  } finally {
+    await connection.close().catch(() => {});
+  }
+}
+
+/** What an earlier process left is of no use. Without their tether, its sessions stop. */
+async function clearOut(folders: ReturnType<typeof workerFolders>): Promise<void> {
+  await Promise.all([remove(folders.tethers), remove(folders.worktrees)]);
+  for (const folder of [folders.tethers, folders.attempts]) mkdirSync(folder, { recursive: true });
+}
+
+export async function serve(options: Options): Promise<void> {
+  const { home, installation, name, sdk: sdkFolder, draining } = options;
+  const settings = readSettings(home.settingsFile);
+  const link = settings.executor;
+  if (!link) {
+    const next = `Add "executor", with Temporal's address and the remote, to ${home.settingsFile}.`;
+    throw new Refusal("These settings name no task queue to work for.", next, "input");
+  }
+  const folders = workerFolders(home);
+  const sdk = loadSdk(sdkFolder ? [sdkFolder] : [folders.sdk, installation.dist]);
+  await requireFitness(options, settings, link.remote);
+
+  mkdirSync(folders.own, { recursive: true });
+  const lock = tryLock(join(folders.own, "lock"));
+  if (!lock) {
+    const next = "Give that one more --slots, or give this one another MILLWRIGHT_HOME.";
+    throw new Refusal(`A worker is already running in ${home.root}.`, next);
+  }
+  await clearOut(folders);
+  const tether = join(folders.tethers, randomUUID());
+  const held = tryLock(tether);
+  const desk = `${link.taskQueue}/${name}-${digest([hostname(), home.root]).slice(0, 8)}`;
+  const station = { ...options, desk, tether, remote: link.remote };
+  const attempts = new Attempts(station);
+  const settle = (): Promise<void> =>
+    settleOld(station, (folder) => attempts.isUnderWay(folder), settings.retention);
+  await settle();
+  const timer = setInterval(() => void settle().catch(() => {}), SETTLES_EVERY_MS);
+  try {
+    await poll(sdk, station, attempts, {
+      link,
+      slots: options.slots ?? settings.concurrency,
+      draining,
+    });
+  } catch (error) {
+    throw unusable(link, error);
+  } finally {
+    clearInterval(timer);
+    held?.release();
+    lock.release();
+  }
+}

@@ -1,0 +1,61 @@
+// One worker process: where its files lie, and what all its attempts share.
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { Git } from "../git/git";
+import type { Repository } from "../git/repository";
+import type { Home } from "../system/home";
+import type { Installation } from "../system/installation";
+
+export type Station = {
+  name: string;
+  /** The task queue that only this worker polls, for notes and for its logs. */
+  desk: string;
+  /** This machine's address for the repository that trees travel through. */
+  remote: string;
+  /** A lock that this process holds. Its sessions stop when it is free. */
+  tether: string;
+  home: Home;
+  installation: Installation;
+  env: NodeJS.ProcessEnv;
+  /** Aborts when the operator wants the worker gone at once. */
+  leaving: AbortSignal;
+  say(text: string): void;
+};
+
+/** An engine may share the home. No session can read what is under `state`. */
+export function workerFolders(
+  home: Home,
+): Record<"own" | "sdk" | "attempts" | "tethers" | "worktrees" | "projects", string> {
+  const own = join(home.state, "worker");
+  return {
+    own,
+    sdk: join(own, "sdk"),
+    attempts: join(own, "attempts"),
+    tethers: join(own, "tethers"),
+    worktrees: join(home.worktrees, "worker"),
+    projects: join(home.root, "projects"),
+  };
+}
+
+const opened = new Map<string, Promise<Repository>>();
+
+async function initialise(root: string, env: NodeJS.ProcessEnv): Promise<Repository> {
+  mkdirSync(root, { recursive: true, mode: 0o700 });
+  const git = new Git(root, env);
+  await git.run(["init", "--quiet"]);
+  // A worktree of an earlier process may still be listed. Every fetch leaves objects behind.
+  await git.run(["worktree", "prune"]);
+  await git.attempt(["gc", "--auto", "--quiet"], {
+    config: ["gc.auto=6700", "gc.autoDetach=false"],
+  });
+  return { git, root, gitDir: join(root, ".git") };
+}
+
+/** It has objects and no checkout. The files that `copy` names are put in it by hand. */
+export function repositoryFor({ home, env }: Station, project: string): Promise<Repository> {
+  const root = join(workerFolders(home).projects, project);
+  const repository = opened.get(root) ?? initialise(root, env);
+  opened.set(root, repository);
+  repository.catch(() => opened.delete(root));
+  return repository;
+}
