@@ -36,7 +36,7 @@ export class LocalExecutor implements Executor {
 
   constructor(
     private readonly home: Home,
-    private readonly installation: Installation,
+    protected readonly installation: Installation,
   ) {}
 
   /** Node takes as long to start as git takes to reset a worktree, so both happen at once. */

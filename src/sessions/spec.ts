@@ -59,14 +59,14 @@ export type SessionSpec = {
   /** A random UUID. It marks every process of the session, which proves that they are ours. */
   token: string;
   cwd: string;
+  /** A lock that a worker holds. Once that is free the result is of no use, and the session stops. */
+  tether?: string;
   /** The whole environment but for secrets, which never touch the disk. */
   env: Record<string, string>;
   work: ShellWork | CommandWork | ClaudeWork | ApiWork;
   limits: { timeMs: number; silenceMs: number | null };
   /** Null when `sandbox.mode` is `off`. */
   sandbox: Confinement | null;
-  /** It needs this machine's files, so it is never sent to a worker. */
+  /** It reads or leaves files that only this machine has, so no other may run it. */
   staysHere?: boolean;
-  /** A lock that a worker holds. Once that is free the result is of no use, and the session stops. */
-  tether?: string;
 };

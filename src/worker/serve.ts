@@ -3,29 +3,23 @@ import { randomUUID } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import type { ExecutorSettings } from "../config/executor";
 import { readSettings, type Settings } from "../config/settings";
 import { Refusal } from "../core/refusal";
-import { plural } from "../core/text";
-import { DAY_MS } from "../core/time";
 import { Exchange } from "../git/exchange";
 import { Git } from "../git/git";
 import { sandboxObstacle } from "../sessions/preflight";
-import { connectionOptions, unusable } from "../sessions/remote/link";
-import { activities } from "../sessions/remote/protocol";
+import { unusable } from "../sessions/remote/link";
 import { digest } from "../system/fingerprint";
 import { tryLock } from "../system/lock";
 import { remove } from "../system/remove";
-import { Attempts, deskActivities } from "./activities";
+import { Attempts } from "./activities";
 import { requireKey } from "./agent";
-import { BEATS_EVERY_MS } from "./heart";
+import { poll } from "./polling";
 import { settleOld } from "./receipts";
-import { loadSdk, type Poller, type Sdk } from "./sdk";
+import { loadSdk } from "./sdk";
 import { type Station, workerFolders } from "./station";
 
 const SETTLES_EVERY_MS = 10 * 60_000;
-/** Each session has a limit of its own, so draining needs none. A timer can hold no more. */
-const DRAIN_MS = 24 * DAY_MS;
 
 type Options = Omit<Station, "desk" | "remote" | "tether"> & {
   slots?: number;
@@ -44,61 +38,6 @@ async function requireFitness(
   const obstacle = settings.sandbox.mode === "required" && (await sandboxObstacle(env.PATH ?? ""));
   if (obstacle) throw new Refusal(obstacle.because, obstacle.next);
   await new Exchange(new Git(home.root, env), remote).require();
-}
-
-function shutDown(poller: Poller): void {
-  if (poller.getState() === "RUNNING") poller.shutdown();
-}
-
-async function poll(
-  { Runtime, DefaultLogger, NativeConnection, Worker, Context }: Sdk,
-  station: Station,
-  attempts: Attempts,
-  { link, slots, draining }: { link: ExecutorSettings; slots: number; draining: AbortSignal },
-): Promise<void> {
-  // The engine knows a worker by these heartbeats, since one with no free slot does not poll.
-  Runtime.install({
-    logger: new DefaultLogger("ERROR"),
-    workerHeartbeatInterval: 2000,
-    shutdownSignals: [],
-  });
-  const connection = await NativeConnection.connect(connectionOptions(link, station.env));
-  try {
-    const common = { connection, namespace: link.namespace, identity: station.name };
-    const desk = await Worker.create({
-      ...common,
-      taskQueue: station.desk,
-      activities: deskActivities(station),
-    });
-    const main = await Worker.create({
-      ...common,
-      taskQueue: link.taskQueue,
-      activities: { [activities.run]: (input) => attempts.run(input, Context.current()) },
-      maxConcurrentActivityTaskExecutions: slots,
-      maxHeartbeatThrottleInterval: BEATS_EVERY_MS,
-      shutdownGraceTime: DRAIN_MS,
-    });
-    // The desk stays open for as long as any session runs.
-    const running = [
-      main.run().finally(() => shutDown(desk)),
-      desk.run().finally(() => shutDown(main)),
-    ];
-    station.say(
-      `${station.name} is polling "${link.taskQueue}" at ${link.address}, with ${plural(slots, "slot")}.`,
-    );
-    const drain = (): void => {
-      station.say(
-        "Taking no more work. Stop it again to end its sessions now, with their edits kept.",
-      );
-      shutDown(main);
-    };
-    if (draining.aborted) drain();
-    draining.addEventListener("abort", drain);
-    await Promise.allSettled(running);
-    await Promise.all(running);
-  } finally {
-    await connection.close().catch(() => {});
-  }
 }
 
 /** What an earlier process left is of no use. Without their tether, its sessions stop. */

@@ -15,11 +15,10 @@ type Run = {
   commands: Record<string, string>;
   trunk: string;
   label: string;
-  /** With any of these, the engine reads the worktree afterwards, so it must be here. */
-  outputs?: unknown;
-  mustLeaveNoDiff?: unknown;
-  staysHere?: boolean;
 };
+
+/** A run with any of these changes its session's spec, or has its worktree read afterwards. */
+const NEEDS_THIS_MACHINE = ["outputs", "mustLeaveNoDiff", "adapt", "harvest"];
 
 /** A pass counts only if the worker says that every check ran, on the very tree that was sent. */
 async function verdictOf(
@@ -57,7 +56,7 @@ export async function checkOnWorker(
   const key = remoteChecksKey(worktree);
   const session = site.store.sessions.withKey(key);
   if (session) return verdictOf(site, worktree, run, session);
-  if (run.outputs || run.mustLeaveNoDiff || run.staysHere) return undefined;
+  if (NEEDS_THIS_MACHINE.some((field) => Reflect.get(run, field))) return undefined;
 
   const sent = await sendAhead(site, worktree, { commit, trunk: run.trunk, needsSetup: true });
   if (sent?.kind !== "ready") return sent;

@@ -46,7 +46,7 @@ const agentJobSchema = z.object({
     outputSchema: z.record(z.string(), z.unknown()),
     allowance: z.object({
       usd: z.number().nullable(),
-      price: tokensSchema.nullable(),
+      price: z.nullable(tokensSchema),
       stopAtUse: z.number().nullable(),
       overage: z.boolean(),
       subscriptionOnly: z.boolean().optional(),

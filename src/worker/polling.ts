@@ -1,0 +1,109 @@
+// A worker's two task queues: the shared one for sessions, and its own desk for notes and logs.
+import { setTimeout as sleep } from "node:timers/promises";
+import { Refusal } from "../core/refusal";
+import { plural } from "../core/text";
+import { DAY_MS } from "../core/time";
+import { Fleet } from "../sessions/remote/fleet";
+import { connectionOptions, type Link } from "../sessions/remote/link";
+import { activities } from "../sessions/remote/protocol";
+import { type Attempts, deskActivities } from "./activities";
+import { BEATS_EVERY_MS } from "./heart";
+import type { Poller, Sdk } from "./sdk";
+import type { Station } from "./station";
+
+/** Each session has a limit of its own, so draining needs none. A timer can hold no more. */
+const DRAIN_MS = 24 * DAY_MS;
+const REPORTS_EVERY_MS = 2000;
+const LISTING_PATIENCE_MS = 30_000;
+
+type Terms = { link: Link; slots: number; draining: AbortSignal };
+
+function shutDown(poller: Poller): void {
+  if (poller.getState() === "RUNNING") poller.shutdown();
+}
+
+/** An engine sends nothing until Temporal lists a worker, which an old server never does. */
+async function awaitListing(station: Station, { link, draining }: Terms): Promise<void> {
+  const fleet = new Fleet(link, station.installation, station.env);
+  const sinceMs = Date.now();
+  try {
+    while (!draining.aborted) {
+      const sightings = await fleet.temporal.workers();
+      if (sightings.some(({ name, atMs }) => name === station.name && atMs >= sinceMs)) return;
+      if (Date.now() - sinceMs > LISTING_PATIENCE_MS) {
+        throw new Refusal(
+          `Temporal at ${link.address} does not list this worker, so no engine would see it.`,
+          "Use a server of version 1.31 or later, with worker heartbeats enabled.",
+        );
+      }
+      await sleep(REPORTS_EVERY_MS / 10);
+    }
+  } finally {
+    fleet.close();
+  }
+}
+
+async function runUntilDrained(
+  station: Station,
+  { main, desk }: Record<"main" | "desk", Poller>,
+  terms: Terms,
+): Promise<void> {
+  const { link, slots, draining } = terms;
+  const announce = (): void => {
+    if (draining.aborted) return;
+    const queue = `"${link.taskQueue}" at ${link.address}`;
+    station.say(`${station.name} is polling ${queue}, with ${plural(slots, "slot")}.`);
+  };
+  const drain = (): void => {
+    station.say("Taking no more work. Stop it again to end its sessions now.");
+    shutDown(main);
+  };
+  const running = [
+    // The desk stays open for as long as any session runs.
+    main.run().finally(() => shutDown(desk)),
+    desk.run().finally(() => shutDown(main)),
+    awaitListing(station, terms).then(announce, (error: unknown) => {
+      shutDown(main);
+      throw error;
+    }),
+  ];
+  if (draining.aborted) drain();
+  draining.addEventListener("abort", drain);
+  await Promise.allSettled(running);
+  await Promise.all(running);
+}
+
+export async function poll(
+  { Runtime, DefaultLogger, NativeConnection, Worker, Context }: Sdk,
+  station: Station,
+  attempts: Attempts,
+  terms: Terms,
+): Promise<void> {
+  const { link, slots } = terms;
+  // The engine knows a worker by these heartbeats, since one with no free slot does not poll.
+  Runtime.install({
+    logger: new DefaultLogger("ERROR"),
+    workerHeartbeatInterval: REPORTS_EVERY_MS,
+    shutdownSignals: [],
+  });
+  const connection = await NativeConnection.connect(connectionOptions(link, station.env));
+  try {
+    const common = { connection, namespace: link.namespace, identity: station.name };
+    const desk = await Worker.create({
+      ...common,
+      taskQueue: station.desk,
+      activities: deskActivities(station),
+    });
+    const main = await Worker.create({
+      ...common,
+      taskQueue: link.taskQueue,
+      activities: { [activities.run]: (input) => attempts.run(input, Context.current()) },
+      maxConcurrentActivityTaskExecutions: slots,
+      maxHeartbeatThrottleInterval: BEATS_EVERY_MS,
+      shutdownGraceTime: DRAIN_MS,
+    });
+    await runUntilDrained(station, { main, desk }, terms);
+  } finally {
+    await connection.close().catch(() => {});
+  }
+}

@@ -1,0 +1,109 @@
+// Workers, the engine and Temporal are killed or frozen in mid-session.
+import assert from "node:assert/strict";
+import { isAlive } from "../support/processes";
+import { done, held, inTurn, writes } from "../support/puppeteer";
+import { yards } from "./yard";
+
+describe("workers that fail", function () {
+  this.timeout(300_000);
+  const open = yards();
+
+  it("promise 6: lands twelve tasks exactly once, though a worker is killed and the engine restarted", async () => {
+    const yard = await open({
+      executor: { heartbeatTimeout: "10s" },
+      settings: { concurrency: 4 },
+      config: { checkConcurrency: 3 },
+    });
+    const { shop } = yard;
+    await Promise.all(["north", "south"].map((name) => yard.worker(name).start(3)));
+    const doomed = held(() => done(), writes({ "half-done.txt": "never finished\n" }));
+    const outlasting = held(writes({ "task-9.txt": "Task 9" }));
+    const scripts = { 2: inTurn(doomed, writes({ "task-2.txt": "Task 2" })), 9: outlasting };
+    const ids = Array.from({ length: 12 }, (_, index) =>
+      shop.add(`Task ${index + 1}`, scripts[index + 1], { after: index === 8 ? [2] : [] }),
+    );
+
+    const engine = yard.cli("run");
+    const lost = await doomed.reached;
+    const victim = yard.workerOf(lost);
+    await victim.program.kill();
+
+    await outlasting.reached;
+    await engine.kill();
+    assert.ok(shop.states(...ids).includes("done"));
+    yard.cli("run");
+    outlasting.release();
+    await shop.until(() => shop.states(...ids).every((state) => /done|failed/.test(state)));
+
+    assert.deepEqual(new Set(shop.states(...ids)), new Set(["done"]));
+    const trailers = shop.repo.git("log", "--format=%(trailers:key=Millwright-Task,valueonly)");
+    const landed = trailers.split(/\s+/).map(Number);
+    assert.deepEqual(
+      landed.toSorted((a, b) => a - b),
+      ids,
+    );
+    assert.equal(shop.repo.subjects().length, 13);
+    assert.deepEqual(
+      shop.repo.git("ls-tree", "--name-only", "main").split("\n"),
+      ["a.txt", ...ids.map((id) => `task-${id}.txt`)].sort(),
+    );
+    const tip = shop.repo.git("rev-parse", "main^{tree}");
+    assert.ok(shop.checkRuns().some(({ tree }) => tree === tip));
+
+    assert.equal(shop.turns(9).length, 1, "the new engine picks up the session that was running");
+    assert.equal(shop.turns(2).length, 2);
+    assert.notEqual(yard.workerOf(shop.turns(2)[1]), victim);
+    assert.equal(isAlive(lost.pid), false, "a killed worker's agent stops spending");
+    assert.equal(shop.task(2).cost.unknownSessions, 1, "what it had spent is unknown, not zero");
+  });
+
+  it("promise 7: ignores the late result of a superseded attempt, and counts its cost", async () => {
+    const yard = await open({ executor: { heartbeatTimeout: "5s" } });
+    const { shop } = yard;
+    await Promise.all(["north", "south"].map((name) => yard.worker(name).start()));
+    const result = { output: { status: "done", summary: "Too late." }, costUsd: 4 };
+    const late = held(writes({ "late.txt": "stale\n" }, { result }));
+    const id = shop.add("Add b", inTurn(late, writes({ "b.txt": "two\n" })));
+    await shop.start();
+
+    // Its agent goes on, as on a machine that has lost its network.
+    const frozen = yard.workerOf(await late.reached);
+    frozen.program.signal("SIGSTOP");
+    late.release();
+    await shop.until(() => shop.task(id).state === "done");
+    assert.equal(shop.task(id).costUsd, null);
+    assert.equal(shop.task(id).cost.usd, 0.3);
+
+    frozen.program.signal("SIGCONT");
+    await shop.until(() => shop.task(id).costUsd !== null);
+    const task = shop.task(id);
+    assert.equal(task.costUsd, 4.3);
+    assert.equal(JSON.parse((await shop.cli("quota", "--json")).stdout).budget.spentUsd, 4.3);
+    assert.equal(task.report.summary, "Did it.");
+    assert.ok(task.history.some(({ text }) => text.includes(`${frozen.name} was given up`)));
+    assert.deepEqual(shop.repo.subjects(), ["Add b", "Start"]);
+    assert.equal(shop.repo.git("ls-tree", "--name-only", "main"), "a.txt\nb.txt");
+    await shop.until(() => yard.runRefs() === "");
+  });
+
+  it("keeps a session through a restart of Temporal, and says meanwhile why new tasks wait", async () => {
+    const yard = await open();
+    const { shop } = yard;
+    await yard.worker("north").start(2);
+    const build = held(writes({ "b.txt": "two\n" }));
+    const running = shop.add("Add b", build);
+    await shop.start();
+    await build.reached;
+
+    await yard.server.halt();
+    const later = shop.add("Add c");
+    await shop.until(() => /^Temporal at \S+ cannot be used/.test(shop.task(later).reason));
+    assert.equal(shop.task(running).state, "running");
+
+    await yard.server.start();
+    build.release();
+    await shop.until(() => shop.states(running, later).every((state) => state === "done"));
+    assert.equal(shop.turns(running).length, 1);
+    assert.equal(shop.repo.subjects().length, 3);
+  });
+});

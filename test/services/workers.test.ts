@@ -1,0 +1,206 @@
+// Sessions and checks on real workers, through a real Temporal server.
+import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { launch } from "../../src/engine/runs/launch";
+import { lease, worktreePath } from "../../src/engine/runs/pool";
+import { prepare } from "../../src/engine/runs/prepare";
+import { openSite } from "../../src/engine/site";
+import { needs } from "../support/needs";
+import { isAlive } from "../support/processes";
+import { done, held, inTurn, writes } from "../support/puppeteer";
+import { writeFiles } from "../support/sandpit";
+import { claudeBinary, startScriptedModel } from "../support/scripted-model";
+import { bash, isBuilder, work } from "../support/scripted-work";
+import { BROKEN } from "../support/shop";
+import { yards } from "./yard";
+
+describe("workers", function () {
+  this.timeout(180_000);
+  const open = yards();
+
+  it("sets up, builds, checks and reviews on a worker, whose red check goes back to the builder", async () => {
+    const yard = await open({
+      files: { "a.txt": "one\n", ".gitignore": "installed\n.env\n" },
+      config: { setup: "echo yes > installed", copy: [".env"] },
+    });
+    const { shop } = yard;
+    const worker = await yard.worker("north").start();
+    writeFiles(worker.pit.homeRoot, { "projects/shop-1/.env": "the worker's own\n" });
+    // Larger than any payload, even when packed.
+    const picture = randomBytes(3 * 2 ** 20);
+    const id = shop.add(
+      "Add b",
+      inTurn(writes({ "b.txt": BROKEN, "picture.bin": picture }), (turn) => {
+        for (const file of ["installed", ".env", "picture.bin"])
+          assert.ok(existsSync(join(turn.cwd, file)), file);
+        return writes({ "b.txt": "two\n" })(turn);
+      }),
+    );
+    await shop.settle();
+
+    assert.equal(shop.task(id).state, "done", shop.task(id).reason);
+    assert.match(shop.turns(id)[1].prompt, /b\.txt:BROKEN/);
+    assert.equal(shop.task(id).costUsd, 0.55);
+    assert.equal(shop.repo.git("show", "main:b.txt"), "two");
+    assert.equal(shop.repo.git("cat-file", "-s", "main:picture.bin"), String(picture.length));
+    assert.doesNotMatch(shop.repo.git("ls-tree", "main"), /installed|\.env/);
+
+    const checks = shop.checkRuns();
+    const agentFolders = shop.agents.turns.map(({ cwd }) => cwd);
+    assert.equal(checks.at(-1).tree, shop.repo.git("rev-parse", "main^{tree}"));
+    assert.ok(checks.every(({ folder }) => worker.holds(folder) && !agentFolders.includes(folder)));
+    assert.ok(agentFolders.every((folder) => worker.holds(folder)));
+    assert.doesNotMatch(shop.repo.git("worktree", "list"), /agents-|checks-/);
+
+    await shop.until(() => yard.runRefs() === "");
+    assert.equal(yard.exchange.git("branch", "--list"), "");
+  });
+
+  it("promise 8: waits with the reason while no worker polls, and goes on when one does", async () => {
+    const yard = await open();
+    const { shop } = yard;
+    const build = held(writes({ "b.txt": "two\n" }));
+    const id = shop.add("Add b", build);
+    await shop.settle();
+    assert.equal(shop.task(id).state, "waiting");
+    assert.match(shop.task(id).reason, /^No worker is polling the task queue "test-/);
+    assert.match(shop.task(id).next, /millwright worker/);
+    assert.match((await shop.cli("doctor")).stdout, /No worker is polling/);
+
+    const first = await yard.worker("north").start(2);
+    await build.reached;
+    await shop.until(() => shop.line.store.remoteRuns.open()[0]?.worker);
+    const { workers, stopped } = JSON.parse((await shop.cli("workers", "--json")).stdout);
+    assert.deepEqual(workers, [{ name: "north", host: workers[0].host, slots: 2, running: 1 }]);
+    assert.equal(stopped, null);
+
+    // Told to stop, a worker finishes what it has and takes no more.
+    first.program.signal("SIGTERM");
+    await first.program.prints(/Taking no more work/);
+    build.release();
+    assert.equal(await first.program.ended, 0);
+    await shop.until(() => shop.task(id).state === "waiting");
+    assert.match(shop.task(id).reason, /^No worker is polling/);
+
+    await yard.worker("south").start();
+    await shop.until(() => shop.task(id).state === "done");
+    assert.equal(shop.turns(id).length, 1);
+    assert.equal(yard.workerOf(shop.turns(id, "reviewer")[0]).name, "south");
+  });
+
+  it("stops a cancelled task's agent on its worker, and keeps the edits for a retry", async () => {
+    const yard = await open();
+    const { shop } = yard;
+    await yard.worker("north").start();
+    const first = held(() => done(), writes({ "half.txt": "begun\n" }));
+    const id = shop.add("Add b", inTurn(first, writes({ "b.txt": "two\n" })));
+    await shop.start();
+    const { pid } = await first.reached;
+
+    assert.equal((await shop.cli("cancel", String(id))).code, 0);
+    await shop.settle();
+    assert.equal(isAlive(pid), false);
+    assert.equal(shop.repo.git("show", `${shop.task(id).ref}:half.txt`), "begun");
+
+    shop.do("retry", { id });
+    await shop.settle();
+    assert.equal(shop.repo.git("show", "main:half.txt", "main:b.txt"), "begun\ntwo");
+  });
+
+  it("runs Claude Code in a worker's sandbox with the worker's key, shown live and told a message", async function () {
+    needs(this, "sandbox");
+    let hear = () => {};
+    const told = new Promise<void>((resolve) => (hear = resolve));
+    let secrets: string[];
+    const model = await startScriptedModel(async (request) => {
+      if (!isBuilder(request)) return work(request);
+      if (request.turn === 0) {
+        const command = `echo two > b.txt; cat ${secrets.join(" ")}; echo "key=$ANTHROPIC_API_KEY"`;
+        return { ...bash(command), text: "Looking at the lighthouse." };
+      }
+      await told;
+      return request.raw.includes("Use teal.") ? work(request) : bash("true");
+    });
+    try {
+      const claude = { runner: "claude", keyEnv: "MODEL_KEY" };
+      const models = { sonnet: { channel: "claude", id: "sonnet" } };
+      const sandbox = { mode: "required" };
+      const yard = await open({
+        config: { checks: { test: "test -f a.txt && ! touch ../outside" } },
+        settings: { sandbox, models, channels: { claude: { ...claude, path: "/nowhere" } } },
+      });
+      const { shop } = yard;
+      const channels = { claude: { ...claude, path: claudeBinary, baseUrl: model.url } };
+      const worker = yard.worker("north", { sandbox, models, channels });
+      worker.pit.env.MODEL_KEY = "made-up-worker-key";
+      writeFiles(worker.pit.root, { "user/.git-credentials": "made-up-git-token\n" });
+      secrets = [join(worker.pit.root, "user", ".git-credentials")];
+      await worker.start();
+
+      const id = shop.add("Add b");
+      await shop.start();
+      const terminal = yard.cli("attach", String(id));
+      await terminal.prints(/Running on the worker north\.\s+[^]*Looking at the lighthouse/);
+      assert.equal((await shop.cli("say", String(id), "Use teal.")).code, 0);
+      await terminal.prints(/You: Use teal\./);
+      hear();
+      await shop.settle();
+
+      const task = shop.task(id);
+      assert.equal(task.state, "done", task.reason);
+      assert.equal(task.rounds, 1);
+      assert.ok(task.costUsd > 0);
+      assert.equal(shop.repo.git("show", "main:b.txt"), "two");
+      assert.ok(model.requests.some(({ raw }) => raw.includes("Use teal.")));
+      for (const { headers, raw } of model.requests) {
+        assert.equal(headers["x-api-key"], "made-up-worker-key");
+        assert.doesNotMatch(raw, /made-up-(git-token|worker-key)/);
+      }
+    } finally {
+      await model.close();
+    }
+  });
+
+  it("keeps on this machine a session that is marked so, and a generator whose diff is read", async () => {
+    const yard = await open();
+    const { shop } = yard;
+    const worker = await yard.worker("north").start();
+    const site = openSite(shop.line, shop.projectId);
+    const commit = shop.repo.git("rev-parse", "main");
+    const step = async () => {
+      const worktree = lease(site, null, "agents", "a look at pictures");
+      const contents = { commit, trunk: commit, head: commit, needsSetup: false };
+      assert.equal((await prepare(site, null, worktree, contents)).kind, "ready");
+      const cwd = worktreePath(site, site.project, worktree);
+      const work = {
+        runner: "command" as const,
+        command: ["cp", "a.txt", "seen.txt"],
+        ...{ instructions: "", prompt: "", access: "edit" as const, model: "m", outputSchema: {} },
+        allowance: { usd: null, price: null, stopAtUse: null, overage: false },
+      };
+      const limits = { timeMs: 60_000, silenceMs: null };
+      await launch(site, null, {
+        record: { key: "k", worktreeId: worktree.id, activity: "", channel: "puppet", edits: false },
+        round: 0,
+        secrets: {},
+        spec: { cwd, env: { PATH: "/usr/bin:/bin" }, work, limits, sandbox: null, staysHere: true },
+      });
+      return cwd;
+    };
+    await step();
+    const folder = await step();
+    await shop.settle();
+    assert.ok(existsSync(join(folder, "seen.txt")));
+    assert.doesNotMatch(worker.program.output, /began/);
+
+    const log = join(shop.pit.root, "generator.log");
+    shop.configure({ generators: { docs: `pwd > '${log}'` } });
+    const id = shop.add("Add b");
+    await shop.settle();
+    assert.equal(shop.task(id).state, "done");
+    assert.ok(shop.repo.read("../generator.log").startsWith(shop.pit.homeRoot));
+    assert.ok(worker.holds(shop.turns(id)[0].cwd));
+  });
+});

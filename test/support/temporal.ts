@@ -1,0 +1,129 @@
+// A real Temporal server and real workers, each on a throwaway machine of its own.
+import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { freePort } from "../../src/sessions/supervisor/session";
+import { cliFile, Repo, Sandpit } from "./sandpit";
+
+/** A process of the test's own, with all that it has printed. */
+export class Program {
+  output = "";
+  readonly ended: Promise<number | null>;
+  readonly #child: ChildProcess;
+
+  constructor(command: string[], options: { cwd: string; env: NodeJS.ProcessEnv }) {
+    const [program, ...args] = command;
+    this.#child = spawn(program, args, { ...options, stdio: ["ignore", "pipe", "pipe"] });
+    for (const stream of [this.#child.stdout, this.#child.stderr]) {
+      stream.on("data", (chunk) => {
+        this.output += chunk;
+        this.#child.emit("printed");
+      });
+    }
+    this.ended = once(this.#child, "close").then(([code]) => code);
+  }
+
+  static cli(pit: Sandpit, cwd: string, ...args: string[]) {
+    return new Program([process.execPath, cliFile, ...args], { cwd, env: pit.env });
+  }
+
+  async prints(wanted: RegExp) {
+    while (!wanted.test(this.output)) {
+      const printed = once(this.#child, "printed").then(() => true);
+      const isAlive = await Promise.race([printed, this.ended.then(() => false)]);
+      if (!isAlive && !wanted.test(this.output))
+        throw new Error(`It ended without printing ${wanted}:\n${this.output}`);
+    }
+  }
+
+  signal(name: NodeJS.Signals) {
+    this.#child.kill(name);
+  }
+
+  async kill() {
+    this.signal("SIGKILL");
+    await this.ended;
+  }
+}
+
+export class TemporalServer {
+  readonly #pit = new Sandpit();
+  #program: Program | undefined;
+  #port: number;
+
+  constructor(private readonly temporal: string) {}
+
+  get address() {
+    return `127.0.0.1:${this.#port}`;
+  }
+
+  /** After `halt` it comes back on the same port, with all that it knew. */
+  async start() {
+    this.#port ??= await freePort();
+    const { root: cwd } = this.#pit;
+    const env = { ...this.#pit.env, TEMPORAL_VERSION_CHECK_DISABLED: "1" };
+    const flags = [
+      ["--headless", "--ip", "127.0.0.1", "--port", String(this.#port), "--log-level", "error"],
+      ["--db-filename", join(cwd, "temporal.db"), "--sqlite-pragma", "synchronous=OFF"],
+      ["--dynamic-config-value", "frontend.enableServerVersionCheck=false"],
+    ];
+    this.#program = new Program([this.temporal, "server", "start-dev", ...flags.flat()], {
+      cwd,
+      env,
+    });
+    await this.#program.prints(/Server: /);
+    const describe = ["operator", "namespace", "describe", "-n", "default"];
+    const answer = spawnSync(this.temporal, [...describe, "--address", this.address], { env });
+    if (answer.status !== 0) throw new Error(`Temporal did not start. ${answer.stderr.toString()}`);
+    return this;
+  }
+
+  async halt() {
+    await this.#program?.kill();
+  }
+
+  async close() {
+    await this.halt();
+    this.#pit.remove();
+  }
+}
+
+export class Worker {
+  readonly pit = new Sandpit();
+  program: Program | undefined;
+
+  constructor(
+    readonly name: string,
+    private readonly sdk: string,
+    settings: object,
+  ) {
+    this.pit.settings(settings);
+  }
+
+  launch(slots = 1) {
+    const flags = ["--name", this.name, "--slots", String(slots), "--sdk", this.sdk];
+    return (this.program = Program.cli(this.pit, this.pit.root, "worker", ...flags));
+  }
+
+  /** Resolves once it polls. */
+  async start(slots?: number) {
+    await this.launch(slots).prints(/is polling/);
+    return this;
+  }
+
+  holds(path: string) {
+    return path.startsWith(`${this.pit.root}/`);
+  }
+
+  /** Its sessions stop by themselves once it is gone. */
+  async close() {
+    await this.program?.kill();
+    this.pit.remove();
+  }
+}
+
+/** The bare repository that trees travel through. */
+export function exchangeIn({ root, env }: Sandpit) {
+  new Repo(root, env).git("init", "--quiet", "--bare", "exchange.git");
+  return new Repo(join(root, "exchange.git"), env);
+}
