@@ -1,6 +1,6 @@
 // What a measure reports, and how it is held against its target.
 
-export type Unit = "ms" | "KB" | "MB" | "%" | "count";
+export type Unit = "ms" | "KB" | "MB" | "%" | "count" | "tasks/min";
 
 export type Figure = {
   title: string;

@@ -11,6 +11,7 @@ import { sandbox } from "./measures/sandbox";
 import { sessions } from "./measures/sessions";
 import { start } from "./measures/start";
 import { streaming } from "./measures/streaming";
+import { workers } from "./measures/workers";
 import { closeRigs } from "./rig";
 import { hardware, table } from "./table";
 
@@ -26,6 +27,7 @@ const measures = new Map<string, () => Promise<Figure[]>>([
   ["sandbox", sandbox],
   ["boundaries", boundaries],
   ["map", map],
+  ["workers", workers],
 ]);
 
 async function bench(names: string[]): Promise<number> {

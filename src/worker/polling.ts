@@ -14,12 +14,24 @@ import type { Station } from "./station";
 /** Each session has a limit of its own, so draining needs none. A timer can hold no more. */
 const DRAIN_MS = 24 * DAY_MS;
 const REPORTS_EVERY_MS = 2000;
+const REPEATS_EVERY_MS = 60_000;
 const LISTING_PATIENCE_MS = 30_000;
 
 type Terms = { link: Link; slots: number; draining: AbortSignal };
 
 function shutDown(poller: Poller): void {
   if (poller.getState() === "RUNNING") poller.shutdown();
+}
+
+/** While the server is away, the SDK complains several times a second, with a count in each line. */
+function sparingly({ say }: Station): (entry: { message: string }) => void {
+  const saidAtMs = new Map<string, number>();
+  return ({ message }) => {
+    const gist = message.replaceAll(/\d+/g, "");
+    if (Date.now() - (saidAtMs.get(gist) ?? 0) < REPEATS_EVERY_MS) return;
+    saidAtMs.set(gist, Date.now());
+    say(`Trouble with Temporal: ${message}`);
+  };
 }
 
 /** An engine sends nothing until Temporal lists a worker, which an old server never does. */
@@ -82,7 +94,8 @@ export async function poll(
   const { link, slots } = terms;
   // The engine knows a worker by these heartbeats, since one with no free slot does not poll.
   Runtime.install({
-    logger: new DefaultLogger("ERROR"),
+    logger: new DefaultLogger("ERROR", sparingly(station)),
+    telemetryOptions: { logging: { filter: { core: "ERROR", other: "ERROR" }, forward: {} } },
     workerHeartbeatInterval: REPORTS_EVERY_MS,
     shutdownSignals: [],
   });

@@ -35,7 +35,7 @@ export type PollerOptions = {
 
 export type Sdk = {
   Runtime: { install(options: object): void };
-  DefaultLogger: new (level: "ERROR") => object;
+  DefaultLogger: new (level: "ERROR", write: (entry: { message: string }) => void) => object;
   NativeConnection: { connect(options: ConnectionOptions): Promise<Connection> };
   Worker: { create(options: PollerOptions): Promise<Poller> };
   Context: { current(): ActivityContext };

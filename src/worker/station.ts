@@ -19,7 +19,7 @@ export type Station = {
   env: NodeJS.ProcessEnv;
   /** Aborts when the operator wants the worker gone at once. */
   leaving: AbortSignal;
-  say(text: string): void;
+  say: (text: string) => void;
 };
 
 /** An engine may share the home. No session can read what is under `state`. */

@@ -1,11 +1,12 @@
 // Workers, the engine and Temporal are killed or frozen in mid-session.
 import assert from "node:assert/strict";
+import { quotaOf } from "../../src/engine/views/quota";
 import { isAlive } from "../support/processes";
 import { done, held, inTurn, writes } from "../support/puppeteer";
 import { yards } from "./yard";
 
 describe("workers that fail", function () {
-  this.timeout(300_000);
+  this.timeout(180_000);
   const open = yards();
 
   it("promise 6: lands twelve tasks exactly once, though a worker is killed and the engine restarted", async () => {
@@ -96,8 +97,10 @@ describe("workers that fail", function () {
     await build.reached;
 
     await yard.server.halt();
+    await shop.until(() => quotaOf(shop.line).workers.stopped);
     const later = shop.add("Add c");
-    await shop.until(() => /^Temporal at \S+ cannot be used/.test(shop.task(later).reason));
+    await shop.until(() => shop.task(later).state === "waiting");
+    assert.match(shop.task(later).reason, /^Temporal at \S+ cannot be used/);
     assert.equal(shop.task(running).state, "running");
 
     await yard.server.start();

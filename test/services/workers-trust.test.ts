@@ -1,0 +1,97 @@
+// What an engine and its workers require of each other, and of the way between them.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { needs } from "../support/needs";
+import { inTurn, writes } from "../support/puppeteer";
+import { startGateway } from "../support/tls-gateway";
+import { yards } from "./yard";
+
+const API_KEY = "made-up-temporal-key";
+
+describe("trust between an engine and its workers", function () {
+  this.timeout(180_000);
+  const open = yards();
+
+  it("reaches Temporal over TLS with a certificate and an API key, which no session or file gets", async () => {
+    const yard = await open();
+    const { shop } = yard;
+    const gateway = await startGateway(shop.pit.root, yard.server.address, API_KEY);
+    try {
+      const { address, tls } = gateway;
+      Object.assign(yard.executor, { address, tls, apiKeyEnv: "TEMPORAL_KEY" });
+      shop.settings({ executor: yard.executor });
+      assert.match((await shop.cli("workers")).stdout, /does not have Temporal's API key/);
+      shop.pit.env.TEMPORAL_KEY = "made-up-wrong-key";
+      assert.match((await shop.cli("workers")).stdout, /cannot be used: .*Wrong API key/);
+
+      const worker = yard.worker("north");
+      worker.pit.env.TEMPORAL_KEY = shop.pit.env.TEMPORAL_KEY = API_KEY;
+      await worker.start();
+      const id = shop.add("Add b");
+      await shop.settle();
+      assert.equal(shop.task(id).state, "done", shop.task(id).reason);
+      assert.doesNotMatch(JSON.stringify(shop.agents.turns), new RegExp(API_KEY));
+      const homes = [shop.pit.homeRoot, worker.pit.homeRoot];
+      assert.throws(() => execFileSync("grep", ["-r", API_KEY, ...homes]), { status: 1 });
+    } finally {
+      gateway.close();
+    }
+  });
+
+  it("promise 1: puts a worker's edits through the gates, and takes none of its commits", async () => {
+    const yard = await open({ config: { protect: { frozen: ["a.txt"] } } });
+    const { shop } = yard;
+    await yard.worker("north").start();
+    const id = shop.add(
+      "Add b",
+      inTurn(writes({ "a.txt": "changed\n" }), writes({ "a.txt": "one\n", "b.txt": "two\n" })),
+    );
+    await shop.settle();
+    const failed = shop.task(id).gates.filter(({ passed }) => !passed);
+    assert.deepEqual(
+      failed.map(({ gate }) => gate),
+      ["protected-paths"],
+    );
+    assert.deepEqual(shop.repo.subjects(), ["Add b", "Start"]);
+    assert.equal(shop.repo.git("diff", "--name-only", "main~", "main"), "b.txt");
+  });
+
+  it("sends nothing through the project's own remote, nor to a worker whose sandbox is off", async function () {
+    needs(this, "sandbox");
+    const yard = await open({ settings: { sandbox: { mode: "required" } } });
+    const { shop } = yard;
+    await yard.worker("north").start();
+    shop.repo.git("remote", "add", "origin", `file://${yard.exchange.path}`);
+    const id = shop.add("Add b");
+    await shop.settle();
+    assert.match(shop.task(id).reason, /where a worker could move trunk/);
+    assert.equal(yard.exchange.git("for-each-ref"), "");
+
+    shop.repo.git("remote", "remove", "origin");
+    shop.do("retry", { id });
+    await shop.settle();
+    assert.match(shop.task(id).reason, /^On the worker north: Its sandbox is off/);
+    assert.deepEqual([shop.checkRuns(), shop.agents.turns], [[], []]);
+  });
+
+  it("promise 8: a worker that cannot do the work does not start, and says what it lacks", async () => {
+    const yard = await open();
+    const { root } = yard.shop.pit;
+    const keyed = { puppet: { runner: "command", command: ["true"], keyEnv: "MODEL_KEY" } };
+    const cases: [object, RegExp][] = [
+      [{ executor: undefined }, /name no task queue[^]*Next: Add "executor"/],
+      [{ channels: keyed }, /needs the key in MODEL_KEY[^]*Next: /],
+      [{ executor: { ...yard.executor, remote: join(root, "none") } }, /Next: .*git init --bare/],
+      [{ executor: { ...yard.executor, tls: true } }, /Temporal at \S+ cannot be used[^]*Next: /],
+    ];
+    for (const [settings, complaint] of cases) {
+      const program = yard.worker("north", settings).launch();
+      assert.notEqual(await program.ended, 0);
+      assert.match(program.output, complaint);
+    }
+    const { code, stderr } = await yard.shop.cli("worker");
+    assert.equal(code, 1);
+    assert.match(stderr, /Next: npm install --prefix \S+ --ignore-scripts @temporalio\/worker@/);
+  });
+});
