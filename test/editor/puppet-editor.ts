@@ -32,6 +32,7 @@ export function usePuppetEditor(
   return Object.assign(rig, {
     cli,
     settings,
+    command: () => agents?.command,
     project(name: string, config: object = {}, files: Files = { "a.txt": "one\ntwo\n" }) {
       const repo = rig.pit.repo(name, files);
       repo.configure({ retrospectives: "off", checks: { test: "! grep BROKEN a.txt" }, ...config });

@@ -71,7 +71,7 @@ describe("workers", function () {
 
     const first = await yard.worker("north").start(2);
     await build.reached;
-    await shop.until(() => shop.line.store.remoteRuns.open()[0]?.worker);
+    await shop.until(() => shop.task(id).activity === "Building on north");
     const { workers, stopped } = JSON.parse((await shop.cli("workers", "--json")).stdout);
     assert.deepEqual(workers, [{ name: "north", host: workers[0].host, slots: 2, running: 1 }]);
     assert.equal(stopped, null);

@@ -1,5 +1,5 @@
 // A real Temporal server and real workers, each on a throwaway machine of its own.
-import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { freePort } from "../../src/sessions/supervisor/session";
@@ -34,6 +34,10 @@ export class Program {
       if (!isAlive && !wanted.test(this.output))
         throw new Error(`It ended without printing ${wanted}:\n${this.output}`);
     }
+  }
+
+  get isOver() {
+    return this.#child.exitCode !== null || this.#child.signalCode !== null;
   }
 
   signal(name: NodeJS.Signals) {
@@ -72,9 +76,9 @@ export class TemporalServer {
       env,
     });
     await this.#program.prints(/Server: /);
-    const describe = ["operator", "namespace", "describe", "-n", "default"];
-    const answer = spawnSync(this.temporal, [...describe, "--address", this.address], { env });
-    if (answer.status !== 0) throw new Error(`Temporal did not start. ${answer.stderr.toString()}`);
+    const describe = [this.temporal, "operator", "namespace", "describe", "-n", "default"];
+    while ((await new Program([...describe, "--address", this.address], { cwd, env }).ended) !== 0)
+      if (this.#program.isOver) throw new Error(`Temporal did not start. ${this.#program.output}`);
     return this;
   }
 

@@ -11,7 +11,7 @@ const read = (...path: string[]) => readFileSync(join(checkout, ...path), "utf8"
 describe("the executor setting", () => {
   const usual = { address: "temporal.example:7233", remote: "git@example:exchange.git" };
   const executor = (more: object) =>
-    parseSettings(JSON.stringify({ executor: { ...usual, ...more } }), "settings.yaml").executor;
+    parseSettings("settings.yaml", JSON.stringify({ executor: { ...usual, ...more } })).executor;
 
   it("turns TLS on for an API key, and never sends one to another machine without", () => {
     assert.equal(executor({}).tls, null);
@@ -29,7 +29,7 @@ describe("the executor setting", () => {
   it("reads the examples in the docs", () => {
     const examples = [...read("docs", "workers.md").matchAll(/```yaml\n(.*?)```/gs)];
     assert.equal(examples.length, 3);
-    for (const [, text] of examples) assert.ok(parseSettings(text, "settings.yaml").executor);
+    for (const [, text] of examples) assert.ok(parseSettings("settings.yaml", text).executor);
   });
 });
 

@@ -12,6 +12,7 @@ import type { Line } from "../line";
 import { taskIn } from "../operator/command";
 import { type Evidence, evidenceOf } from "./evidence";
 import { type Proceedings, proceedingsOf } from "./proceedings";
+import { placedActivity } from "./workers";
 
 export type TaskSummary = {
   id: number;
@@ -77,9 +78,10 @@ function activityOf(line: Line, task: Task): string | null {
   const session = line.store.sessions
     .open()
     .find((open) => open.projectId === task.projectId && open.taskId === taskId);
-  if (task.state === "landing") return session ? `Landing. ${session.activity}` : "Landing";
+  const activity = session && placedActivity(line, session);
+  if (task.state === "landing") return activity ? `Landing. ${activity}` : "Landing";
   return (
-    session?.activity ??
+    activity ??
     (task.progress.stage === "gates" && hasWork(task) ? "Waiting for its checks" : "Getting ready")
   );
 }

@@ -5,6 +5,7 @@ import { plural } from "../../core/text";
 import { Exchange } from "../../git/exchange";
 import { obstacleIn, type Roster } from "../../sessions/remote/fleet";
 import type { Project } from "../../store/projects";
+import type { Session } from "../../store/sessions";
 import type { Line } from "../line";
 import { repositoryOf } from "../site";
 import { nameOnWorkers, unsendable } from "../workers/parcel";
@@ -56,6 +57,13 @@ export async function askWorkers(line: Line): Promise<WorkersView> {
     "Every session runs on this machine.",
     `To use workers, add "executor" to ${line.home.settingsFile}.`,
   );
+}
+
+/** What an open session is doing, and where if not here. */
+export function placedActivity(line: Line, { id, activity }: Session): string {
+  const run = line.store.remoteRuns.ofSession(id);
+  if (!run) return activity;
+  return run.worker === null ? `${activity}, once a worker is free` : `${activity} on ${run.worker}`;
 }
 
 function totals({ workers }: WorkersView): { slots: number; running: number } {

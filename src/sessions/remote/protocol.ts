@@ -21,7 +21,7 @@ export function fitsPayload(value: unknown): boolean {
 
 const objectId = z.string().regex(/^[\da-f]{40}([\da-f]{24})?$/);
 const attempt = z.int().min(1).max(MOST_ATTEMPTS);
-const workerName = z.string().max(100);
+const workerName = z.string().regex(/^[\w.-]{1,64}$/);
 const variables = z.record(z.string(), z.string());
 
 /** What the worker's worktree is to hold. */
