@@ -26,7 +26,11 @@ function worker(options: { name?: string; slots?: number; sdk?: string }): Promi
     process.on(signal, () => (draining.signal.aborted ? leaving : draining).abort());
   return serve({
     ...options,
-    name: options.name ?? hostname().replaceAll(/[^\w.-]/g, "-").slice(0, 64),
+    name:
+      options.name ??
+      hostname()
+        .replaceAll(/[^\w.-]/g, "-")
+        .slice(0, 64),
     home: openHome(defaultHomeRoot()),
     installation,
     env: process.env,

@@ -26,7 +26,7 @@ describe("workers in the packaged extension", function () {
       await rig.cli(repo, "add", title);
     }
     const ui = await rig.show(repo);
-    await ui.sees(ui.row(titles[0]), "No worker is polling");
+    await ui.sees(ui.sideBar, "No worker is polling");
     await ui.sees(ui.status, "no workers");
     await ui.screenshot("workers-none");
 

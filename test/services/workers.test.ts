@@ -182,7 +182,13 @@ describe("workers", function () {
       };
       const limits = { timeMs: 60_000, silenceMs: null };
       await launch(site, null, {
-        record: { key: "k", worktreeId: worktree.id, activity: "", channel: "puppet", edits: false },
+        record: {
+          key: "k",
+          worktreeId: worktree.id,
+          activity: "",
+          channel: "puppet",
+          edits: false,
+        },
         round: 0,
         secrets: {},
         spec: { cwd, env: { PATH: "/usr/bin:/bin" }, work, limits, sandbox: null, staysHere: true },

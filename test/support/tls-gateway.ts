@@ -37,7 +37,10 @@ export async function startGateway(folder: string, temporalAddress: string, apiK
     stream.on("error", () => {});
     if (headers.authorization !== `Bearer ${apiKey}`) {
       const refusal = { "grpc-status": UNAUTHENTICATED, "grpc-message": "Wrong API key" };
-      return stream.respond({ "content-type": "application/grpc", ...refusal }, { endStream: true });
+      return stream.respond(
+        { "content-type": "application/grpc", ...refusal },
+        { endStream: true },
+      );
     }
     const request = upstream.request({ ...headers, ":scheme": "http" }).on("error", () => {});
     let trailers = {};
