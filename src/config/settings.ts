@@ -62,7 +62,6 @@ const settingsSchema = mapping({
   return { ...rest, ...resolveRouting({ channels, models, routing }, context) };
 });
 
-export type Grants = z.infer<typeof grantsSchema>;
 export type Settings = z.infer<typeof settingsSchema>;
 
 export function parseSettings(file: string, text: string): Settings {

@@ -3,7 +3,6 @@ import { renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { readdir, rm, stat } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { delimiter, join } from "node:path";
-import { quote } from "shell-quote";
 import type { Home } from "../system/home";
 import type { Installation } from "../system/installation";
 import { markedProcesses } from "../system/processes";
@@ -26,14 +25,6 @@ const KEEP_UNUSED_MS = 7 * 24 * 60 * 60 * 1000;
 
 export function runtimeFolder(home: Home, { version, id }: Installation): string {
   return join(home.runtimes, `${version}-${id}`);
-}
-
-export const SELF_CHECK_VARIABLE = "MILLWRIGHT_BOUNDARIES";
-
-/** A line for `sh -c`. In an editor, the Node that runs the engine is Electron. */
-export function selfCheckCommand(home: Home, installation: Installation): string {
-  const program = join(runtimeFolder(home, installation), "bin", "self-check.js");
-  return `ELECTRON_RUN_AS_NODE=1 ${quote([process.execPath, program])}`;
 }
 
 /**

@@ -9,7 +9,7 @@ import { snapshotTree } from "../git/snapshot";
 import type { Place } from "../git/worktree";
 import { keySource, lacksKey, secretsOf } from "../sessions/keys";
 import type { AgentJob, Result } from "../sessions/remote/protocol";
-import { SELF_CHECK_VARIABLE, selfCheckCommand } from "../sessions/runtime";
+import { SELF_CHECK_VARIABLE, selfCheckCommand } from "../sessions/self-check-command";
 import type { SessionSpec } from "../sessions/spec";
 import { unpaid } from "../sessions/supervisor/session";
 import { confinement, environment } from "../sessions/surroundings";

@@ -42,7 +42,7 @@ describe("workers in the packaged extension", function () {
     started.push(...workers);
     await Promise.all(workers.map((worker) => worker.start(1)));
     for (const place of ["on north", "on south"]) await ui.sees(ui.sideBar, `Building ${place}`);
-    await ui.sees(ui.sideBar, "Building, once a worker is free");
+    await ui.sees(ui.sideBar, "Waiting for a free worker");
     await ui.sees(ui.status, "2 workers, 2/2 slots");
     await ui.row("Building on north").click();
     await ui.sees(ui.terminal, "Running on the worker north.");

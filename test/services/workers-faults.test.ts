@@ -87,6 +87,28 @@ describe("workers that fail", function () {
     await shop.until(() => yard.runRefs() === "");
   });
 
+  it("keeps the edits of a worker that is stopped twice, and names the next one's missing channel", async () => {
+    const yard = await open();
+    const { shop } = yard;
+    const { program } = await yard.worker("north").start();
+    const build = held(() => done(), writes({ "half.txt": "begun\n" }));
+    const id = shop.add("Add b", build);
+    await shop.start();
+    await build.reached;
+    await yard.worker("south", { channels: undefined, models: undefined }).start();
+
+    program.signal("SIGTERM");
+    await program.prints(/Taking no more work/);
+    program.signal("SIGTERM");
+    assert.equal(await program.ended, 0);
+    await shop.settle();
+    assert.equal(shop.repo.git("show", `${shop.task(id).ref}:half.txt`), "begun");
+    assert.match(
+      shop.task(id).reason,
+      /On the worker south: Its settings have no channel "puppet"/,
+    );
+  });
+
   it("keeps a session through a restart of Temporal, and says meanwhile why new tasks wait", async () => {
     const yard = await open();
     const { shop } = yard;

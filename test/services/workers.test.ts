@@ -177,7 +177,11 @@ describe("workers", function () {
       const work = {
         runner: "command" as const,
         command: ["cp", "a.txt", "seen.txt"],
-        ...{ instructions: "", prompt: "", access: "edit" as const, model: "m", outputSchema: {} },
+        instructions: "",
+        prompt: "",
+        access: "edit" as const,
+        model: "m",
+        outputSchema: {},
         allowance: { usd: null, price: null, stopAtUse: null, overage: false },
       };
       const limits = { timeMs: 60_000, silenceMs: null };

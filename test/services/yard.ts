@@ -8,7 +8,7 @@ import { exchangeIn, Program, TemporalServer, Worker } from "../support/temporal
 
 type Options = Parameters<Shop["open"]>[0] & { executor?: object };
 
-export class Yard {
+class Yard {
   readonly shop = new Shop();
   readonly workers: Worker[] = [];
   readonly #programs: Program[] = [];

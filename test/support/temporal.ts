@@ -12,10 +12,10 @@ export class Program {
   readonly #child: ChildProcess;
 
   constructor(command: string[], options: { cwd: string; env: NodeJS.ProcessEnv }) {
-    const [program, ...args] = command;
+    const [program = "", ...args] = command;
     this.#child = spawn(program, args, { ...options, stdio: ["ignore", "pipe", "pipe"] });
     for (const stream of [this.#child.stdout, this.#child.stderr]) {
-      stream.on("data", (chunk) => {
+      stream?.on("data", (chunk) => {
         this.output += chunk;
         this.#child.emit("printed");
       });
@@ -53,7 +53,7 @@ export class Program {
 export class TemporalServer {
   readonly #pit = new Sandpit();
   #program: Program | undefined;
-  #port: number;
+  #port: number | undefined;
 
   constructor(private readonly temporal: string) {}
 

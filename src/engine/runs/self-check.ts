@@ -1,7 +1,7 @@
 // What lets a builder check its own work against the boundaries, from inside its sandbox.
 import type { Task } from "../../core/task";
 import type { Role } from "../../core/workflow";
-import { SELF_CHECK_VARIABLE, selfCheckCommand } from "../../sessions/runtime";
+import { SELF_CHECK_VARIABLE, selfCheckCommand } from "../../sessions/self-check-command";
 import type { Site } from "../site";
 import { type Terms, TERMS_VARIABLE } from "../views/boundaries";
 

@@ -63,9 +63,7 @@ export async function askWorkers(line: Line): Promise<WorkersView> {
 export function placedActivity(line: Line, { id, activity }: Session): string {
   const run = line.store.remoteRuns.ofSession(id);
   if (!run) return activity;
-  return run.worker === null
-    ? `${activity}, once a worker is free`
-    : `${activity} on ${run.worker}`;
+  return run.worker === null ? "Waiting for a free worker" : `${activity} on ${run.worker}`;
 }
 
 function totals({ workers }: WorkersView): { slots: number; running: number } {

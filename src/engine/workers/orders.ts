@@ -3,7 +3,7 @@ import type { Obstacle } from "../../core/refusal";
 import { keySource, lacksKey } from "../../sessions/keys";
 import type { AgentJob, Order, Parcel } from "../../sessions/remote/protocol";
 import { orderSchema } from "../../sessions/remote/protocol";
-import { SELF_CHECK_VARIABLE } from "../../sessions/runtime";
+import { SELF_CHECK_VARIABLE } from "../../sessions/self-check-command";
 import type { SessionSpec } from "../../sessions/spec";
 import type { RemoteRun } from "../../store/remote-runs";
 import type { Site } from "../site";

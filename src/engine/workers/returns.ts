@@ -16,7 +16,7 @@ import { repositoryOf } from "../site";
 import { logEvent } from "../transitions";
 
 /** `tree` holds a builder's edits. `record` goes in the transaction that records the ending. */
-export type Returned = { ending: Ending; tree?: string; record(): void };
+export type Returned = { ending: Ending; tree?: string; record: () => void };
 
 const LOST: Ending["outcome"] = { kind: "lost", started: true };
 

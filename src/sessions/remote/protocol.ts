@@ -5,7 +5,7 @@ import { meterSchema } from "../../core/meter";
 import { endingSchema } from "../../core/session";
 
 /** Temporal refuses a payload of 2 MiB. This leaves room for its wrapping and a piece of log. */
-export const MOST_PAYLOAD_BYTES = 1536 * 1024;
+const MOST_PAYLOAD_BYTES = 1536 * 1024;
 export const MOST_ATTEMPTS = 3;
 export const MOST_LOG_BYTES = 32 * 1024 * 1024;
 
@@ -25,7 +25,7 @@ const workerName = z.string().regex(/^[\w.-]{1,64}$/);
 const variables = z.record(z.string(), z.string());
 
 /** What the worker's worktree is to hold. */
-export const parcelSchema = z.object({
+const parcelSchema = z.object({
   commit: objectId,
   trunk: objectId,
   /** `isTrunks` says that the change leaves what is installed as trunk has it. */
