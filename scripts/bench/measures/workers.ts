@@ -6,7 +6,8 @@ import { Rig } from "../rig";
 import { elapsedMs } from "../sampling";
 
 const TASKS = 8;
-const WAIT_SECONDS = 10;
+/** Long enough that the waiting outweighs the work of five machines done on this one. */
+const WAIT_SECONDS = 20;
 /** The first task only proves trunk and opens the connections. */
 const WAIT = `[ "$MILLWRIGHT_TASK" = 1 ] || sleep ${WAIT_SECONDS}`;
 
@@ -14,6 +15,10 @@ function required(tool: string): string {
   const path = findTool(tool);
   if (!path) throw new Error(`It needs ${tool}. Install it: ${installCommand(tool)}`);
   return path;
+}
+
+function isBuilt({ line }: Rig, id: number): boolean {
+  return line.store.sessions.ofTask(id).some(({ edits, outcome }) => edits && outcome !== null);
 }
 
 /** Only the number of workers differs between the two sides. */
@@ -36,8 +41,9 @@ async function tasksPerMinute({ address }: TemporalServer, count: number): Promi
     await rig.landed(rig.add());
     const tookMs = await elapsedMs(async () => {
       const ids = Array.from({ length: TASKS }, () => rig.add());
-      const isOver = (id: number) => /done|waiting|failed/.test(rig.line.store.tasks.get(id).state);
-      for (const id of ids) await rig.until(() => isOver(id));
+      // One builder at a time, since the rig's patience would not last for all of them.
+      for (let count = 1; count <= TASKS; count++)
+        await rig.until(() => ids.filter((id) => isBuilt(rig, id)).length >= count);
       await rig.landed(...ids);
     });
     return (TASKS * 60_000) / tookMs;
