@@ -19,6 +19,7 @@ const programs = {
   "tsx-shim": "src/sessions/sandbox/tsx-shim.main.ts",
   telegram: "src/telegram/bot.main.ts",
   driver: "src/sessions/browser/driver.main.ts",
+  temporal: "src/sessions/remote/temporal.main.ts",
   secrets: "src/gates/leaks/secrets.main.ts",
 };
 

@@ -26,6 +26,7 @@ import { steer } from "./steer";
 import { list } from "./tasks";
 import { addTelegramCommands } from "./telegram";
 import { undo } from "./undo";
+import { addWorkerCommands } from "./workers";
 
 function addWorkCommands(cli: Command): void {
   cli
@@ -208,6 +209,7 @@ export function program(): Command {
   addLearningCommands(cli);
   addIssueCommands(cli);
   addTelegramCommands(cli);
+  addWorkerCommands(cli);
   cli
     .command("scorecard")
     .description("show what has happened since you last looked, and what was not verified")

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { FileMemo } from "../system/fingerprint";
 import { channelsShape, resolveRouting } from "./channels";
 import { forgesSchema } from "./forges";
+import { executorSchema } from "./executor";
 import { jobsSchema } from "./jobs";
 import { durationMs, fraction, oneOf, usd } from "./scalars";
 import { telegramSchema } from "./telegram";
@@ -52,6 +53,7 @@ const settingsSchema = mapping({
   forges: forgesSchema,
   jobs: jobsSchema,
   telegram: telegramSchema.optional(),
+  executor: executorSchema.optional(),
   ...channelsShape,
 }).transform(({ channels, models, routing, ...rest }, context) => {
   const reserves = Object.values(channels).map(({ reserve }) => reserve ?? rest.quota.reserve);
@@ -65,7 +67,6 @@ const settingsSchema = mapping({
   return { ...rest, ...resolveRouting({ channels, models, routing }, context) };
 });
 
-export type Grants = z.infer<typeof grantsSchema>;
 export type Settings = z.infer<typeof settingsSchema>;
 
 export function parseSettings(file: string, text: string): Settings {

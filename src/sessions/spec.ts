@@ -65,6 +65,8 @@ export type SessionSpec = {
   /** A random UUID. It marks every process of the session, which proves that they are ours. */
   token: string;
   cwd: string;
+  /** A lock that a worker holds. Once that is free the result is of no use, and the session stops. */
+  tether?: string;
   /** The whole environment but for secrets, which never touch the disk. */
   env: Record<string, string>;
   work: ShellWork | CommandWork | ClaudeWork | ApiWork;

@@ -19,6 +19,7 @@ import { Outcomes } from "./outcomes";
 import { Papers } from "./papers";
 import { Projects } from "./projects";
 import { PullRequests } from "./pull-requests";
+import { RemoteRuns } from "./remote-runs";
 import { Rulings } from "./rulings";
 import { Sessions } from "./sessions";
 import { Suggestions } from "./suggestions";
@@ -50,6 +51,7 @@ export type Store = {
   papers: Papers;
   projects: Projects;
   pullRequests: PullRequests;
+  remoteRuns: RemoteRuns;
   rulings: Rulings;
   sessions: Sessions;
   suggestions: Suggestions;
@@ -82,6 +84,7 @@ export function storeOver(database: Database): Store {
     papers: new Papers(database),
     projects: new Projects(database),
     pullRequests: new PullRequests(database),
+    remoteRuns: new RemoteRuns(database),
     rulings: new Rulings(database),
     sessions: new Sessions(database),
     suggestions: new Suggestions(database),

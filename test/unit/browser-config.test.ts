@@ -7,7 +7,8 @@ import { readProjectConfig } from "../../src/config/project-config";
 import { detectToolchains } from "../../src/config/toolchains";
 import { allowsHost, DESIGN_RULES_FILE, KEPT_FLOWS_FILE } from "../../src/core/browser/plan";
 import { BASKET_FLOW } from "../../src/gates/drills/browser-sample";
-import { checkout, scratchFolders } from "../support/sandpit";
+import { checkout } from "../support/sandpit";
+import { scratchFolders } from "../support/scratch";
 
 describe("the browser's config", () => {
   const folderWith = scratchFolders();

@@ -5,7 +5,8 @@ import { readSettings } from "../../src/config/settings";
 import { readStaff } from "../../src/config/staff";
 import { gateNames } from "../../src/gates/catalogue";
 import { gatesOf } from "../../src/core/workflow";
-import { checkout, scratchFolders } from "../support/sandpit";
+import { checkout } from "../support/sandpit";
+import { scratchFolders } from "../support/scratch";
 
 describe("configuration files", () => {
   const folderWith = scratchFolders();

@@ -2,12 +2,12 @@
 import type { CheckFailure } from "../../core/checks";
 import type { Task } from "../../core/task";
 import type { Place } from "../../git/worktree";
+import { commandEnvironment, confinement } from "../../sessions/surroundings";
 import type { Session } from "../../store/sessions";
 import { type Site, whenFilesChange } from "../site";
 import { type Halt, pending, ready, type Step, waitFor } from "../step";
 import { cutShort, launch, type Launch } from "./launch";
 import { type Leased, release } from "./pool";
-import { confinement, environment } from "./surroundings";
 
 /** With a null `check` it installs packages. */
 type Command = Pick<CheckFailure, "check" | "command"> & { confined: boolean };
@@ -17,21 +17,20 @@ export type Adapt = (spec: Launch["spec"]) => Launch["spec"];
 /** A shell's codes for "cannot be executed" and "not found". */
 const CANNOT_RUN_CODES = new Set([126, 127]);
 
-/** Through a hard link, an edit to an installed file would reach the cache and the operator's copy. */
-const INSTALL_BY_COPYING = {
-  npm_config_package_import_method: "clone-or-copy",
-  pnpm_config_package_import_method: "clone-or-copy",
-  UV_LINK_MODE: "copy",
-  YARN_NM_MODE: "classic",
-};
-
 function keyOf(worktree: Leased, { check, confined }: Omit<Command, "command">): string {
   return `${worktree.lease.id} ${check === null ? `setup ${confined ? "confined" : "free"}` : `check ${check}`}`;
 }
 
+/** On a worker, set-up and all the checks are one session. */
+export function remoteChecksKey({ lease }: Leased): string {
+  return `${lease.id} checks on a worker`;
+}
+
 export function checkSessions(site: Site, worktree: Leased, checks: string[]): Session[] {
   const keys = checks.map((check) => keyOf(worktree, { check, confined: true }));
-  return keys.flatMap((key) => site.store.sessions.withKey(key) ?? []);
+  return [...keys, remoteChecksKey(worktree)].flatMap(
+    (key) => site.store.sessions.withKey(key) ?? [],
+  );
 }
 
 export function startCommand(
@@ -52,13 +51,7 @@ export function startCommand(
     secrets: {},
     spec: adapt({
       cwd: place.path,
-      // CI keeps test runners out of watch mode.
-      env: {
-        CI: "true",
-        ...(run.check === null && INSTALL_BY_COPYING),
-        ...environment(site),
-        MILLWRIGHT_BASE: run.base,
-      },
+      env: commandEnvironment(site, { installs: run.check === null, base: run.base }),
       work: { runner: "shell", command: run.command },
       limits: { timeMs: site.config.checkTimeout, silenceMs: null },
       sandbox: run.confined ? confinement(site, place, "edit") : null,
@@ -73,9 +66,16 @@ export function commandResult(
   run: Command,
 ): Step<CheckFailure | null> | undefined {
   const session = site.store.sessions.withKey(keyOf(worktree, run));
-  if (!session) return undefined;
+  return session && resultOf(site, worktree, session, run);
+}
+
+export function resultOf(
+  site: Site,
+  worktree: Leased,
+  session: Session,
+  { check, command }: Omit<Command, "confined">,
+): Step<CheckFailure | null> {
   const { outcome } = session;
-  const { check, command } = run;
   switch (outcome?.kind) {
     case undefined:
       return pending;

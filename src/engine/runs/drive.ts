@@ -17,7 +17,7 @@ import type { Site } from "../site";
 import { type Halt, ready, type Step, waitFor } from "../step";
 import { recipeOf } from "./checks";
 import { runClean } from "./clean-run";
-import { environment } from "./surroundings";
+import { environment } from "../../sessions/surroundings";
 
 /** No agent or check may read it, or write there. */
 export function picturesFolder({ state }: Home, taskId: number): string {

@@ -9,15 +9,16 @@ import { listed, plural } from "../../core/text";
 import { gitVersion, identityObstacle } from "../../git/repository";
 import { claudeStatus, sandboxObstacle } from "../../sessions/preflight";
 import type { Project } from "../../store/projects";
-import { keySource, lacksKey, secretsOf } from "../capacity/keys";
+import { keySource, lacksKey, secretsOf } from "../../sessions/keys";
 import { telegramAnswer } from "../chat/connection";
 import type { Line } from "../line";
 import { projectAt } from "../operator/projects";
 import { browserAnswer } from "../runs/drive";
-import { baseEnvironment } from "../runs/surroundings";
+import { baseEnvironment } from "../../sessions/surroundings";
 import { openSite, repositoryOf, trunkTip, usableSettings } from "../site";
 import { forgeStanding, usesForge } from "./forge";
 import { jobsOf } from "./jobs";
+import { workersAnswer } from "./workers";
 
 export type Finding = { subject: string; ok: boolean; text: string; next: string | null };
 
@@ -104,9 +105,10 @@ export async function diagnose(line: Line, folder: string): Promise<Finding[]> {
   const site = known && unlessRefused(() => openSite(line, known.id));
   if (site && usesForge(site)) findings.push(await examine("forge", () => forgeStanding(site)));
   findings.push(await examine("sandbox", () => sandboxAnswer(settings, path)));
-  const site = known && unlessRefused(() => openSite(line, known.id));
   if (site?.config.browser) findings.push(await examine("browser", () => browserAnswer(site)));
-  for (const channel of settings.channels) {
+  if (settings.executor) findings.push(await examine("workers", () => workersAnswer(line, known)));
+  // A worker examines its own channels as it starts.
+  for (const channel of settings.executor ? [] : settings.channels) {
     findings.push(
       await examine(`channel ${channel.name}`, () => channelAnswer(line, channel, path)),
     );
