@@ -1,9 +1,11 @@
 // Where a message or a press goes: to a command, to a task, or to a project.
 import { type About, type Button, type Card, type Held, inRows, tagOf } from "../core/chat/card";
 import { commandIn, leadingNumber } from "../core/chat/routing";
+import { Refusal } from "../core/refusal";
 import { isFinished } from "../core/task";
 import { listed } from "../core/text";
 import type { TelegramSettings } from "../engine/chat/connection";
+import { attemptOf } from "../engine/chat/news";
 import { findCard, post, revise, type StoredCard } from "../engine/chat/outbox";
 import { projectName, projectOf, remember } from "../engine/chat/projects";
 import { moveToInbox } from "../engine/inbox";
@@ -54,29 +56,42 @@ function toProject(turn: Turn): void {
   ask(turn, question, { text });
 }
 
+/** A message to the builder takes the place of the vote, which a reply such as "yes" does not mean. */
+function pastBallot(
+  turn: Turn,
+  { projectId, id, ballot }: { projectId: number; id: number; ballot: number },
+  text: string,
+): void {
+  const question = {
+    text: `${tagOf(projectName(turn.line, projectId), [id])} · A message is no vote: it withdraws ballot ${ballot} and starts a round. To vote, press a button of the ballot.`,
+    buttons: [[{ label: "Send it to the builder", command: `say ${id}` }]],
+    about: { projectId, tasks: [id] },
+  };
+  ask(turn, question, { text });
+}
+
 /** No builder is left to tell, or the operator may mean a veto. They say which. */
 function toTask(turn: Turn, id: number, text: string): void {
   const { line } = turn;
   const projectId = projectOf(line, "task", id);
   const { state, commit } = summaryOfTask(line, id);
-  const yellow = openBallots(line, projectId).find(
-    (ballot) => ballot.id === turn.about.ballot && ballot.colour === "yellow",
-  );
-  if (state !== "done" && !yellow) return say(turn, id, text);
+  const ballot = openBallots(line, projectId).find((one) => one.id === turn.about.ballot);
+  if (state !== "done" && !ballot) return say(turn, id, text);
+  if (ballot?.colour === "red") return pastBallot(turn, { projectId, id, ballot: ballot.id }, text);
 
-  const takeBack = yellow
-    ? [{ label: "Veto, with this as the reason", command: `veto ${yellow.id}` }]
+  const takeBack = ballot
+    ? [{ label: "Veto, with this as the reason", command: `veto ${ballot.id}` }]
     : [{ label: "Undo it, with this as the reason", command: `undo ${id}` }].filter(() => commit);
   const goOn = isFinished(state)
     ? { label: "Queue as a new task", command: "add", projectId }
     : { label: "Only send it to the builder", command: `say ${id}` };
-  const standing = yellow
-    ? vetoEffect(yellow)
+  const standing = ballot
+    ? vetoEffect(ballot)
     : "It is finished, so no session can take a message.";
   const question = {
     text: `${tagOf(projectName(line, projectId), [id])} · ${standing} What should become of yours?`,
     buttons: inRows([...takeBack, goOn], 1),
-    about: { projectId, tasks: [id], ballot: yellow?.id },
+    about: { projectId, tasks: [id], ballot: ballot?.id },
   };
   ask(turn, question, { text });
 }
@@ -111,9 +126,7 @@ function answerer(
     const card = { ...given, about: { ...given.about, album }, replyTo };
     const replaced = open;
     open = undefined;
-    if (!replaced) return post(line, card);
-    revise(line, replaced.id, card);
-    return replaced.id;
+    return replaced ? revise(line, replaced.id, card) : post(line, card);
   };
 }
 
@@ -143,6 +156,12 @@ export function press(
   card: StoredCard,
   button: Button,
 ): void {
+  const { stop } = button;
+  if (stop && attemptOf(line, stop.task) !== stop.attempt)
+    throw new Refusal(
+      `#${stop.task} has moved on since.`,
+      `"/show ${stop.task}" says how it stands.`,
+    );
   const { held, album, ...about } = card.about;
   const { text = "", files = [], messageId = 0 } = held ?? {};
   const answer = answerer(line, undefined, held && card, album);

@@ -59,10 +59,14 @@ export const choose = on("task", ({ line }, projectId, id, choice) =>
   operate(line, projectId, "choose", { id, choice }),
 );
 
-export const budget = on("task", ({ line }, projectId, id, sum) => {
+const setBudget = on("task", ({ line }, projectId, id, sum) => {
   const usd = /^\$?\d+(\.\d+)?$/.test(sum) ? Number(sum.replace("$", "")) : Number.NaN;
   return operate(line, projectId, "budget", { id, usd });
 });
+
+/** A number by itself is the sum. */
+export const budget: Handler = (turn, argument) =>
+  setBudget(turn, argument.replace(/^(?=\d+$)/, "$"));
 
 export const undo = on("task", (turn, projectId, id, reason) =>
   operate(turn.line, projectId, "undo", { id, reason: withFiles(turn, projectId, reason) }),

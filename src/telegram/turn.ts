@@ -65,7 +65,15 @@ export function subjectOf(
 ): { id: number; rest: string } {
   const [only, another] = kind === "task" ? (about.tasks ?? []) : [about.ballot];
   const replied = only === undefined || another ? undefined : { id: only, rest: argument };
-  const subject = leadingNumber(argument) ?? replied;
+  const named = leadingNumber(argument);
+  // "/undo 2 buttons are missing" in a reply about #5 could mean either.
+  if (replied && named?.rest && named.id !== replied.id && !argument.startsWith("#"))
+    throw new Refusal(
+      `Is this about ${kind} ${replied.id} or ${kind} ${named.id}?`,
+      `Send it again with "#${replied.id}" or "#${named.id}" straight after the command.`,
+      "input",
+    );
+  const subject = named ?? replied;
   if (subject) return subject;
   const next = `Put its number after the command, or send the command as a reply to the ${kind}.`;
   throw new Refusal(`Which ${kind}?`, next, "input");

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { DAY_MS } from "../../src/core/time";
+import { post, revise } from "../../src/engine/chat/outbox";
 import { labels, type Phone, phones, pressOf } from "../support/phone";
 import { done, gives, held, writes } from "../support/puppeteer";
 import { writeFiles } from "../support/sandpit";
@@ -60,6 +61,17 @@ describe("Telegram: ballots", () => {
     await phone.press(question, /Veto, with this as the reason/);
     await shop.settle();
     assert.match(shop.turns(3)[0].prompt, /3 of us hate red/);
+  });
+
+  it("asks before a reply takes the place of a vote", async () => {
+    const phone = await open({ config: ASKS });
+    const { shop } = phone;
+    const id = shop.add("Paint");
+    const question = await phone.send("Make it blue", await phone.sees(/^🔴 shop #1/));
+    assert.deepEqual([shop.ballots().length, shop.task(id).state], [1, "waiting"]);
+    await phone.press(question, /Send it to the builder/);
+    await shop.settle();
+    assert.match(shop.turns(id)[1].prompt, /Make it blue/);
   });
 
   it("rings for a red ballot, applies its button, and closes a card that was answered elsewhere", async () => {
@@ -162,14 +174,18 @@ describe("Telegram: summaries", () => {
     assert.deepEqual(phone.log, []);
   });
 
-  it("offers Retry on work that has stopped", async () => {
+  it("offers Retry on work that has stopped, for that stop alone", async () => {
     const phone = await open();
     const { shop } = phone;
     const id = shop.add("Paint", () => ({ exitCode: 1 }));
     await shop.settle();
     const summary = await phone.sees(/⛔ shop #1/);
+    await phone.press(summary, /Retry #1/);
+    await shop.settle();
     shop.agents.scripts.delete("Paint");
     await phone.press(summary, /Retry #1/);
+    await phone.sees(/^#1 has moved on since/);
+    await phone.press(await phone.send("/show 1"), /Retry #1/);
     await shop.settle();
     assert.equal(shop.task(id).state, "done");
   });
@@ -177,6 +193,44 @@ describe("Telegram: summaries", () => {
 
 describe("Telegram: commands", () => {
   const open = phones();
+
+  it("does not guess which task a reply means when its text starts with a number", async () => {
+    const phone = await open();
+    const { shop } = phone;
+    for (const title of ["Paint", "Varnish"]) shop.add(title);
+    await shop.settle();
+    const card = await phone.send("/show 1");
+    assert.match((await phone.send("/undo 2 coats lack", card)).text, /task 1 or task 2\?/);
+    assert.match((await phone.send("/undo #1 2 coats lack", card)).text, /#3 reverts #1/);
+
+    shop.do("pause");
+    const id = shop.add("Sand");
+    await phone.send("/budget 20", await phone.send(`/show ${id}`));
+    assert.equal(shop.line.store.tasks.get(id).budgetUsd, 20);
+  });
+
+  it("passes on no secret that an agent has quoted", async () => {
+    const phone = await open();
+    const secret = ["ghp", "wWPw5k4aXcaT4fNP0UcnZwJUVFk6LO0pINUx"].join("_");
+    phone.shop.add("Paint", writes({ "a.txt": "red\n" }, done(`I found ${secret} there.`)));
+    await phone.shop.settle();
+    assert.match((await phone.send("/show 1")).text, /I found \[secret\] there/);
+    assert.deepEqual(phone.matching(new RegExp(secret)), []);
+  });
+
+  it("sends a long card anew when it changes, so that no button stands under stale text", async () => {
+    const phone = await open();
+    const { line } = phone.shop;
+    const buttons = [[{ label: "Go", command: "status" }]];
+    const card = (fact: string) => ({ text: `${fact}\n${"A line.\n".repeat(700)}`, buttons });
+    const id = post(line, card("One fact"));
+    assert.equal(revise(line, id, card("One fact")), id);
+    revise(line, id, card("Two facts"));
+    await phone.deliver();
+    const shown = phone.api.shown.slice(-4);
+    assert.deepEqual(shown.map(labels), [[], [], [], ["Go"]]);
+    assert.match(shown[2].text, /^Two facts/);
+  });
 
   it("shows the scorecard and the quota, and pauses and resumes", async () => {
     const phone = await open();

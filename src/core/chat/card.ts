@@ -6,6 +6,8 @@ export const buttonSchema = z.object({
   label: z.string(),
   command: z.string(),
   projectId: z.number().optional(),
+  /** It answers one stop of one task, and does nothing at a later one. */
+  stop: z.object({ task: z.number(), attempt: z.number() }).optional(),
 });
 export type Button = z.infer<typeof buttonSchema>;
 
@@ -28,6 +30,8 @@ export const aboutSchema = z.object({
   held: heldSchema.optional(),
   /** The album whose first picture it answers. The other pictures go the same way. */
   album: z.string().optional(),
+  /** On the last message of a long card, the digest of all its text. */
+  whole: z.string().optional(),
 });
 export type About = z.infer<typeof aboutSchema>;
 

@@ -50,6 +50,11 @@ export function questionOf({ store }: Line, ballotId: number): string {
   return store.ballots.get(ballotId).question;
 }
 
+/** It changes whenever the task stops anew. */
+export function attemptOf({ store }: Line, taskId: number): number {
+  return store.tasks.get(taskId).progress.attempt;
+}
+
 /** Calls `tell` unless it has been called for this ballot before. */
 export function tellBallot(line: Line, id: number, tell: () => void): void {
   const key = `${TOLD}ballot ${id}`;

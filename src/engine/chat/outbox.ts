@@ -3,21 +3,24 @@ import { isDeepStrictEqual } from "node:util";
 import type { Card } from "../../core/chat/card";
 import { splitMessage } from "../../core/chat/splitting";
 import type { StoredCard } from "../../store/chat-cards";
+import { digest } from "../../system/fingerprint";
 import type { Line } from "../line";
+import { withoutSecrets } from "../memory/writing";
 
 export type { StoredCard };
 
 /** A long card is several messages, of which the last has the buttons and rings. Returns that one. */
 export function post(line: Line, card: Card): number {
-  const parts = splitMessage(card.text);
-  const { held, ...lasting } = card.about ?? {};
+  const parts = splitMessage(withoutSecrets(line, card.text));
+  const { held, whole: _, ...lasting } = card.about ?? {};
+  const whole = parts.length > 1 ? digest(card.text) : undefined;
   const ids = parts.map((text, at) => {
     const [isFirst, isLast] = [at === 0, at === parts.length - 1];
     return line.store.chat.cards.add({
       text,
       hasHeading: isFirst && card.hasHeading === true,
       buttons: isLast ? (card.buttons ?? []) : [],
-      about: isLast ? { ...lasting, held } : lasting,
+      about: isLast ? { ...lasting, held, whole } : lasting,
       isSilent: !isLast || card.isSilent === true,
       replyTo: isFirst ? (card.replyTo ?? null) : null,
       atMs: line.now(),
@@ -26,20 +29,22 @@ export function post(line: Line, card: Card): number {
   return ids.at(-1) ?? 0;
 }
 
-/** Changes a message where it stands. Of a long card, that is its last part. */
-export function revise({ store }: Line, id: number, card: Card): void {
-  const old = store.chat.cards.find(id);
-  if (!old) return;
-  const parts = splitMessage(card.text);
-  const shown = {
-    text: parts.at(-1) ?? old.text,
-    hasHeading: parts.length === 1 && card.hasHeading === true,
-    buttons: card.buttons ?? [],
-  };
+/** Changes a message where it stands, or sends a long one anew. Returns the card that now shows it. */
+export function revise(line: Line, id: number, card: Card): number {
+  const { cards } = line.store.chat;
+  const old = cards.find(id);
+  if (!old || old.about.whole === digest(card.text)) return id;
+  const [text = old.text, more] = splitMessage(withoutSecrets(line, card.text));
+  if (more !== undefined) {
+    revise(line, id, { text: "This has changed. It follows in full." });
+    return post(line, { about: old.about, ...card, isSilent: true });
+  }
+  const shown = { text, hasHeading: card.hasHeading === true, buttons: card.buttons ?? [] };
   const looksTheSame = isDeepStrictEqual({ ...old, ...shown }, old);
-  const about = card.about ?? old.about;
-  if (looksTheSame && isDeepStrictEqual(about, old.about)) return;
-  store.chat.cards.update(id, { ...shown, about, version: old.version + Number(!looksTheSame) });
+  const { whole: _, ...about } = card.about ?? old.about;
+  if (!looksTheSame || !isDeepStrictEqual(about, old.about))
+    cards.update(id, { ...shown, about, version: old.version + Number(!looksTheSame) });
+  return id;
 }
 
 export function findCard(

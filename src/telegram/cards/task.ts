@@ -6,7 +6,7 @@ import { bullets, sections } from "../../core/prompt";
 import { clip, clipStart, fieldLabel, oneLine, plural } from "../../core/text";
 import { stateWords } from "../../core/words";
 import { REPLY } from "../../core/workflow";
-import type { News } from "../../engine/chat/news";
+import { attemptOf, type News } from "../../engine/chat/news";
 import { projectName } from "../../engine/chat/projects";
 import type { Line } from "../../engine/line";
 import { queueOf } from "../../engine/views/queue";
@@ -30,11 +30,12 @@ function buttonsOf(line: Line, projectId: number, id: number): Button[] {
     }));
   const retry = { label: `Retry #${id}`, command: `retry ${id}` };
   const fix = { label: `#${id} fixes trunk`, command: `fixtrunk ${id}` };
+  const stop = { task: id, attempt: attemptOf(line, id) };
   return [
     ...choices,
     ...(item.actions.includes("retry") ? [retry] : []),
     ...(item.topic === "trunk" && item.actions.includes("fixTrunk") ? [fix] : []),
-  ];
+  ].map((button) => ({ ...button, stop }));
 }
 
 /** What its agent said last: a builder's report, or the conclusions of a task that only thinks. */
