@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { openLine, storeFile } from "../../src/engine/line";
+import { type Line, openLine, storeFile } from "../../src/engine/line";
 import { openIdeas } from "../../src/engine/views/backlog";
 import { noteAt } from "../../src/engine/views/memory";
 import { listTasks, showTask } from "../../src/engine/views/tasks";
@@ -10,14 +10,23 @@ import { installationAt } from "../../src/system/installation";
 import { openSqlite } from "../../src/system/sqlite";
 import { checkout, Sandpit } from "../support/sandpit";
 
+async function withStore(format: number, read: (line: Line) => void) {
+  const pit = new Sandpit();
+  const sqlite = openSqlite(storeFile(openHome(pit.homeRoot)), 0);
+  sqlite.exec(readFileSync(join(checkout, `test/fixtures/stores/format-${format}.sql`), "utf8"));
+  sqlite.close();
+  const line = await openLine(pit.homeRoot, installationAt(checkout), pit.env);
+  try {
+    read(line);
+  } finally {
+    line.close();
+    pit.remove();
+  }
+}
+
 describe("a store that an earlier release wrote", () => {
-  it("opens whole from format 1", async () => {
-    const pit = new Sandpit();
-    const sqlite = openSqlite(storeFile(openHome(pit.homeRoot)), 0);
-    sqlite.exec(readFileSync(join(checkout, "test/fixtures/stores/format-1.sql"), "utf8"));
-    sqlite.close();
-    const line = await openLine(pit.homeRoot, installationAt(checkout), pit.env);
-    try {
+  it("opens whole from format 1", () =>
+    withStore(1, (line) => {
       const tasks = listTasks(line, 1).map(({ id }) => showTask(line, 1, id));
       assert.deepEqual(
         tasks.map(({ state, rounds, sessions }) => `${state} ${rounds} ${sessions.length}`),
@@ -59,9 +68,37 @@ describe("a store that an earlier release wrote", () => {
       assert.equal(line.store.projects.get(1).paused, true);
       assert.ok(line.store.worktrees.ofProject(1).length >= 2);
       assert.notEqual(line.store.channels.get("puppet").setup, "");
-    } finally {
-      line.close();
-      pit.remove();
-    }
-  });
+    }));
+
+  it("opens whole from format 2", () =>
+    withStore(2, (line) => {
+      const { chat, forgeWatches, pullRequests, remoteRuns, suggestions } = line.store;
+      const [landed, proposed] = listTasks(line, 1).map(({ id }) => showTask(line, 1, id));
+      assert.deepEqual([landed.state, landed.pullRequest.number], ["done", 1]);
+      assert.deepEqual([proposed.issue.number, proposed.pullRequest.number], [2, 3]);
+      assert.match(proposed.reason, /^CI has not reported/);
+      assert.deepEqual(
+        pullRequests.live(1).map(({ taskId, pushed }) => [taskId, pushed.round]),
+        [[2, 1]],
+      );
+      assert.equal(forgeWatches.find(1).label, "ready");
+
+      assert.deepEqual([chat.link().user.id, chat.isMarked("told ballot 1")], [1001, true]);
+      assert.match(chat.cards.ofBallots()[0].buttons[0][0].command, /^vote 1 /);
+      assert.equal(chat.cards.find(5).about.held.text, "Sand the sill");
+      assert.deepEqual(
+        chat.deliveries().map(({ taskId, stage }) => [taskId, stage]),
+        [[2, "sent"]],
+      );
+
+      assert.deepEqual(
+        suggestions.open(1).map(({ text, flow }) => [text, flow?.steps[0].target]),
+        [
+          ["Red is for errors.", undefined],
+          ["Pays", "Paid"],
+        ],
+      );
+      const { worker, checked, awaited } = remoteRuns.named("lease-1");
+      assert.deepEqual([worker, checked.passed, awaited.length], ["north", 3, 1]);
+    }));
 });
