@@ -1,7 +1,7 @@
 // What Millwright writes on a forge. A forge acts on some text, so outside words are defused first.
 import { gapsOf, gapWords, type GateRecord, latestRound } from "./evidence";
 import { bullets, section, sections } from "./prompt";
-import type { Task } from "./task";
+import { NO_BUILDER, type Task } from "./task";
 import { clip, fenced, inertMarkdown, listed, printable } from "./text";
 
 const WORD_JOINER = "\u2060";
@@ -67,7 +67,8 @@ export function pullBody(dossier: Dossier): string {
   const evidence = latestRound(records)
     .filter(({ outcome }) => outcome !== "skipped")
     .map(({ gate, outcome, summary }) => `**${gate}** ${outcome}: ${forgeLine(summary)}`);
-  const builder = builtBy?.isEngine ? "no model" : forgeLine(builtBy?.model ?? "unknown");
+  const builder =
+    builtBy?.model === NO_BUILDER.model ? "no model" : forgeLine(builtBy?.model ?? "unknown");
   return sections(
     forgeBlock(report?.summary ?? ""),
     closes !== undefined && `Closes #${closes}`,

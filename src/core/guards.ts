@@ -6,7 +6,7 @@ import { spanText } from "./time";
 import type { ForgeHoldUp } from "./wait";
 
 /** A slow workflow may not have shown up yet when a fast one has already passed. */
-export const CI_SETTLES_MS = 60_000;
+const CI_SETTLES_MS = 60_000;
 
 export type Sighting = {
   pull: Pull;
@@ -97,15 +97,15 @@ function reviewGuard({ requested, reviews, rules }: Sighting): Guarded | undefin
   const lacking = rules.approvals - saying("approved").length;
   if (lacking <= 0) return undefined;
   const because = `The branch's rules ask for ${plural(lacking, "more approval")}.`;
-  return held("people", because, "Ask a colleague to review it.");
+  return held("operator", because, "Ask a colleague to review it.");
 }
 
 function mergeGuard({ pull, ageMs }: Sighting, { ciTimeout }: GuardRules): Guarded | undefined {
-  if (pull.mergeState === "clean") return undefined;
-  if (pull.mergeState === "behind") return { kind: "outdated" };
+  // One that is behind is brought up to date when its turn to merge comes.
+  if (pull.mergeState === "clean" || pull.mergeState === "behind") return undefined;
   if (pull.mergeState === "blocked") {
     const next = "Its page says which, such as an approval or an open conversation.";
-    return held("people", "A rule of the branch blocks it.", next);
+    return held("operator", "A rule of the branch blocks it.", next);
   }
   const because = "The forge has not yet found that it can be merged.";
   return heldByTime(ageMs, ciTimeout, { because, overdue: "Look at it on the forge." });

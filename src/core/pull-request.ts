@@ -27,6 +27,8 @@ export const pullStateSchema = z.object({
   made: branchTipSchema.nullable().default(null),
   /** The branch's tip, as last confirmed. */
   pushed: branchTipSchema.nullable().default(null),
+  /** A person has pushed to the branch, so closing the pull request does not delete it. */
+  isShared: z.boolean().default(false),
   /** A tip that CI has failed. The next round gets a new one even if it changes nothing. */
   failedTip: z.string().nullable().default(null),
   /** The digest of the description that was last written. */
@@ -40,8 +42,11 @@ export const pullStateSchema = z.object({
   cleared: z.string().nullable().default(null),
   /** The tip that the forge has been asked to merge, until the answer is known. */
   handedOver: z.string().nullable().default(null),
-  /** While the forge's merge queue has it: the ticket of the request, until that is granted. */
-  queued: z.object({ ticket: z.string().nullable() }).nullable().default(null),
+  /** From just before the merge queue is asked. The request has a ticket until it is granted. */
+  queued: z
+    .object({ ticket: z.string().nullable(), isAnswered: z.boolean() })
+    .nullable()
+    .default(null),
   /** Millwright is closing it, so finding it closed does not cancel the task. */
   isWithdrawn: z.boolean().default(false),
   /** Trunk before the merge, if a person made that several commits. */

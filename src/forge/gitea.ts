@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { BranchRules, Check, Discussion, Pull, Remark, Review } from "../core/forge";
+import { Refusal } from "../core/refusal";
 import { Forge, type Merge } from "./forge";
 import {
   commentShape,
@@ -24,6 +25,8 @@ const review = commentShape.extend({
   comments_count: z.number(),
   team: z.object({ name: z.string() }).nullish(),
 });
+
+const team = z.object({ id: z.number(), units_map: z.record(z.string(), z.string()).nullish() });
 
 const onLine = commentShape.extend({ path: z.string(), position: z.number() });
 
@@ -67,10 +70,32 @@ export class Gitea extends Forge {
     return this.api.get(giteaPull, path).catch(unless([404], undefined));
   }
 
-  /** Only a repository's admins may ask what somebody else may do, but anyone may list its writers. */
+  /**
+   * Only a repository's admins may ask what somebody else may do, and the answer is "read" for one
+   * who writes through a team. Anybody may list who can be assigned: the writers of a person's
+   * repository, but also the readers of an organisation's.
+   */
   override async canWrite(user: string): Promise<boolean> {
-    const writers = await this.api.get(listOf(login), `${this.path}/assignees`);
-    return user !== "" && writers.some((writer) => sameName(writer, user));
+    const assignable = await this.api.get(listOf(login), `${this.path}/assignees`);
+    if (!assignable.some((one) => sameName(one, user))) return false;
+    const teams = await this.api.get(listOf(team), `${this.path}/teams`).catch(unless([405], null));
+    if (teams === null) return true;
+    const answers = [await super.canWrite(user).catch(unless([403], undefined))];
+    for (const { id } of teams.filter(({ units_map }) => units_map?.["repo.code"] === "write"))
+      answers.push(await this.#isInTeam(id, user));
+    if (answers.includes(true) || !answers.includes(undefined)) return answers.includes(true);
+    throw new Refusal(
+      `Gitea does not tell this token whether ${user} has write access.`,
+      'Give Millwright a token with "read:organization", of an owner of the organisation.',
+    );
+  }
+
+  /** Undefined if the token may not ask. */
+  #isInTeam(id: number, user: string): Promise<boolean | undefined> {
+    return this.api
+      .get(login, `/teams/${id}/members/${encodeURIComponent(user)}`)
+      .then(() => true, unless([404], false))
+      .catch(unless([403], undefined));
   }
 
   /** A request for a review is itself a review here, and is pending while it is that person's last. */

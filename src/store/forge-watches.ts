@@ -22,6 +22,8 @@ const watchSchema = z.object({
   label: z.string().nullable().default(null),
   /** Those that have been turned down, so that each is reported once. */
   turnedDown: z.array(z.number()).default([]),
+  /** The links whose issues the forge has refused to take. */
+  setAside: z.array(z.number()).default([]),
   /** Why issues could not be read or filed at the last look. */
   fault: obstacle.nullable().default(null),
 });

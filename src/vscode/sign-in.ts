@@ -1,14 +1,11 @@
 // The editor's own sign-in to GitHub. Its token goes only to the server that issued it.
 import * as vscode from "vscode";
-import type { ForgeSettings } from "../config/forges";
+import type { NewForge } from "../engine/operator/forges";
 
 /** `workflow` is needed to push a change to a workflow file, or a trunk that has one. */
 const SCOPES = ["repo", "workflow"];
 
-export function providerFor({
-  kind,
-  url,
-}: Pick<ForgeSettings, "kind" | "url">): string | undefined {
+export function providerFor({ kind, url }: Pick<NewForge, "kind" | "url">): string | undefined {
   if (kind !== "github") return undefined;
   if (url === "https://github.com") return "github";
   const enterprise = vscode.workspace.getConfiguration("github-enterprise").get<string>("uri");
@@ -18,7 +15,7 @@ export function providerFor({
 
 /** The engine works while nobody is there, so only a command may ask. */
 export async function signIn(
-  forge: Pick<ForgeSettings, "kind" | "url">,
+  forge: Pick<NewForge, "kind" | "url">,
   mayAsk = false,
 ): Promise<string | undefined> {
   const provider = providerFor(forge);

@@ -86,6 +86,28 @@ describe("GitHub's own ways", function () {
     assert.match(shop.task(id).notVerified.join(), /merged onto a trunk that had moved/);
   });
 
+  it("asks the merge queue again when the request never arrived", async () => {
+    const team = await open();
+    await team.hosted.protect({ hasMergeQueue: true });
+    team.front.once(/^PUT .*merge-async$/, { answer: { status: 502, body: {} } });
+    const { id, number } = await team.propose("Paint");
+    await team.withCi(() => team.hosted.thread(number).pull.isQueued);
+    assert.deepEqual(team.front.unmet(), []);
+    assert.doesNotMatch(team.history(id), /let go/);
+  });
+
+  it("gives one branch at a time its turn where they must be up to date", async () => {
+    const team = await open();
+    await team.hosted.protect({ isStrict: true });
+    const ids = [(await team.propose("One")).id, (await team.propose("Two")).id];
+    team.push("main", "Meanwhile", { "b.txt": "two\n" });
+    await team.lands(...ids);
+    assert.deepEqual(
+      ids.map((id) => team.history(id).match(/^It is brought up to date with/gm).length),
+      [1, 1],
+    );
+  });
+
   it("takes a change out of the merge queue when the operator amends its task", async () => {
     const team = await open();
     const { shop, hosted } = team;

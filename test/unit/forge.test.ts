@@ -84,6 +84,8 @@ describe("the guards", () => {
     assert.equal(outcome({ requested: ["a-team"] }), "people");
     assert.equal(outcome({ reviews: [{ author: "writer", verdict: "changes" }] }), "people");
     assert.equal(outcome({ pull: { ...pull, mergeState: "unknown" } }), "forge");
+    assert.equal(outcome({ pull: { ...pull, mergeState: "blocked" } }), "operator");
+    assert.equal(outcome({ rules: { ...sighting.rules, approvals: 1 } }), "operator");
     assert.equal(outcome({ pull: { ...pull, isDraft: true } }), "people");
     assert.equal(outcome({ pull: { ...pull, base: "release" } }), "operator");
   });

@@ -39,7 +39,8 @@ export async function withdraw(look: Look, pull: Pull | undefined, why: string):
     if ((await look.forge.pull(pull.number)).state === "merged") return look.lookAgain();
   }
   if (pull) await look.comment(pull, "withdrawn", `Millwright has closed this. ${why}`);
-  await clearAway(look, (look.known.made ?? look.known.pushed)?.commit);
+  const { isShared, made, pushed } = look.known;
+  await clearAway(look, isShared ? undefined : (made ?? pushed)?.commit);
   end(look, ({ id: taskId, projectId }) => {
     if (pull) logEvent(look.site, { projectId, taskId }, `Closed ${pullName(pull)}. ${why}`);
   });
@@ -54,10 +55,15 @@ export async function followClose(look: Look, event: string): Promise<void> {
 }
 
 /** What the merge leaves unverified. */
-function gapsOf({ known }: Look, task: Task, pull: Pull, merged: Tip): string[] {
+function gapsOf({ site, known }: Look, task: Task, pull: Pull, merged: Tip): string[] {
   const isPassed = task.progress.stage === "land" && carriesWorkOf(known, task);
-  if (pull.head !== known.handedOver && (!isPassed || pull.head !== known.pushed?.commit))
-    return [`${pull.mergedBy ?? "Somebody"} merged it before it had passed every gate.`];
+  if (pull.head !== known.handedOver && (!isPassed || pull.head !== known.pushed?.commit)) {
+    const vetoes = site.store.ballots.ofTask(task.id).filter(({ state }) => state === "vetoed");
+    return [
+      `${pull.mergedBy ?? "Somebody"} merged it before it had passed every gate.`,
+      ...vetoes.map(({ id }) => `It may not heed your veto of ballot ${id}. If not, undo it.`),
+    ];
+  }
   if (merged.tree === known.change.tree) return [];
   return ["It was merged onto a trunk that had moved, so the checks did not see that very tree."];
 }

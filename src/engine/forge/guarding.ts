@@ -7,7 +7,7 @@ import { transplant } from "../../git/changes";
 import { digest } from "../../system/fingerprint";
 import type { Look } from "./look";
 import { bringUpToDate, merge } from "./merging";
-import { returnForFailures, returnForRemarks, writersAmong } from "./rounds";
+import { returnForFailures, returnForRemarks } from "./rounds";
 
 /** Our own trunk decides: Gitea does not tell a conflict from "still checking", and GitHub lags. */
 async function mergeStateOf(look: Look, { mergeState }: Pull): Promise<Pull["mergeState"]> {
@@ -29,7 +29,7 @@ async function sight(look: Look, pull: Pull, discussion: Discussion): Promise<Si
   const { site, known, forge } = look;
   const checks = await forge.checks(pull.head);
   const reviews = standingReviews(discussion.reviews);
-  const writers = await writersAmong(look, reviews);
+  const writers = await look.writersAmong(reviews);
   return {
     pull: { ...pull, mergeState: await mergeStateOf(look, pull) },
     rules: await forge.rules(site.trunk),

@@ -30,7 +30,7 @@ function pauseMs({ config }: Site, error: Refusal, earlier: number): number {
 }
 
 /** A rate limit is the token's, so it holds every project on that host. */
-function putOnHold(site: Site, error: Refusal, host: string | null): Hold {
+export function putOnHold(site: Site, error: Refusal, host: string | null): Hold {
   const { forgeWatches } = site.store;
   const earlier = forgeWatches.find(site.project.id)?.hold?.count ?? 0;
   const kind = isOutage(error) ? error.what.kind : undefined;
@@ -78,6 +78,6 @@ export function lookAtForgeNow({ store }: Line, projectId: number): void {
   const watch = store.forgeWatches.find(projectId);
   if (!watch) return;
   const hold = watch.hold?.isRateLimit ? watch.hold : null;
-  store.forgeWatches.update(projectId, { hold, lookAtMs: 0 });
+  store.forgeWatches.update(projectId, { hold, lookAtMs: 0, setAside: [] });
   store.pullRequests.nudge("projectId", projectId);
 }

@@ -33,7 +33,7 @@ async function objection(
 }
 
 /** Undefined if it has never been imported, or stands for an idea that is still to be queued. */
-export function earlierImport(
+function earlierImport(
   site: Site,
   repository: string,
   number: number,

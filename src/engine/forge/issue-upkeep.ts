@@ -3,8 +3,9 @@ import type { Issue } from "../../core/forge";
 import { generationLabel } from "../../core/forge";
 import { defused, forgeBlock, forgeLine, marker } from "../../core/forge-text";
 import { bullets, section, sections } from "../../core/prompt";
-import { Refusal } from "../../core/refusal";
+import { type Obstacle, Refusal } from "../../core/refusal";
 import { clip } from "../../core/text";
+import { statusOf } from "../../forge/trouble";
 import type { IssueLink } from "../../store/issues";
 import { withoutSecrets } from "../memory/writing";
 import type { Site } from "../site";
@@ -79,20 +80,36 @@ async function importLabelled(site: Site, connection: Connection, label: string)
   forgeWatches.update(projectId, { turnedDown: still });
 }
 
-/** A refusal is kept for the operator, and does not stop the pull requests. */
-export async function tendIssues(site: Site, connection: Connection): Promise<void> {
+/** One that the forge finds invalid is set aside until a retry, so that it holds up no other. */
+async function fileWaiting(site: Site, connection: Connection): Promise<void> {
   const { forgeWatches, issues } = site.store;
   const projectId = site.project.id;
-  const { label = null, fault: before = null } = forgeWatches.find(projectId) ?? {};
-  try {
-    const waiting = issues.toFile(projectId);
-    for (const link of waiting.slice(0, MOST_FILED_A_LOOK)) await file(site, connection, link);
-    if (label !== null) await importLabelled(site, connection, label);
-    if (before) forgeWatches.update(projectId, { fault: null });
-  } catch (error) {
-    if (!(error instanceof Refusal) || isOutage(error)) throw error;
-    const { because, next } = error;
-    if (because !== before?.because) logEvent(site, { projectId, taskId: null }, because);
-    forgeWatches.update(projectId, { fault: { because, next } });
+  const setAside = (): number[] => forgeWatches.find(projectId)?.setAside ?? [];
+  const skipped = setAside();
+  const waiting = issues.toFile(projectId).filter(({ id }) => !skipped.includes(id));
+  for (const link of waiting.slice(0, MOST_FILED_A_LOOK)) {
+    await file(site, connection, link).catch((error: unknown) => {
+      if (![413, 422].includes(statusOf(error) ?? 0)) throw error;
+      forgeWatches.update(projectId, { setAside: [...setAside(), link.id] });
+      logEvent(site, link, `It was not filed as an issue. ${faultFrom(error).because}`);
+    });
   }
+}
+
+function faultFrom(error: unknown): Obstacle {
+  if (!(error instanceof Refusal) || isOutage(error)) throw error;
+  return { because: error.because, next: error.next };
+}
+
+/** A refusal is kept for the operator. It stops neither the other chore nor the pull requests. */
+export async function tendIssues(site: Site, connection: Connection): Promise<void> {
+  const { forgeWatches } = site.store;
+  const projectId = site.project.id;
+  const { label = null, fault: before = null } = forgeWatches.find(projectId) ?? {};
+  const inFiling = await fileWaiting(site, connection).catch(faultFrom);
+  const inImport = label && (await importLabelled(site, connection, label).catch(faultFrom));
+  const fault = inFiling || inImport || null;
+  if (fault?.because === before?.because) return;
+  if (fault) logEvent(site, { projectId, taskId: null }, fault.because);
+  forgeWatches.update(projectId, { fault });
 }

@@ -19,13 +19,19 @@ import { fetchTrunk } from "./transfers";
 /** How long a broken config rests the keeper. */
 const UNREADABLE_MS = 30_000;
 
-/** `open` are the open tasks, whose trunk is kept fresh. A project with no forge is never due. */
+/** What one look leaves for the next. */
+type Round = { trunk: Tip; hasFailed: boolean };
+
+/**
+ * `open` are the open tasks, whose trunk is kept fresh. A project with no forge is never due. A
+ * paused one still closes what is cancelled, and follows what people do.
+ */
 export function isForgeDue(line: Line, { id, paused }: Project, open: readonly Task[]): boolean {
   const { forgeWatches, pullRequests, issues } = line.store;
-  const watch = paused ? undefined : forgeWatches.find(id);
+  const watch = forgeWatches.find(id);
   if (!watch) return false;
   if (pullRequests.hasDue(id, line.now())) return true;
-  if (watch.lookAtMs > line.now()) return false;
+  if (paused || watch.lookAtMs > line.now()) return false;
   const isWanted = watch.label !== null || open.some(({ projectId }) => projectId === id);
   return isWanted || issues.toFile(id).length > 0;
 }
@@ -34,19 +40,24 @@ function atForge(line: Line, projectId: number): Task[] {
   return line.store.tasks.open().filter((task) => task.projectId === projectId && isAtForge(task));
 }
 
-function holdUpFrom(error: unknown): ForgeHoldUp {
-  if (isOutage(error)) throw error;
+/** Trunk has just been fetched, so one failure may concern one pull request. A second is an outage. */
+function holdUpFrom(error: unknown, round: Round): ForgeHoldUp {
+  if (isOutage(error)) {
+    if (error.what.kind !== "offline" || round.hasFailed) throw error;
+    round.hasFailed = true;
+    return { on: "forge", because: error.because, next: error.next };
+  }
   if (error instanceof Refusal) return { on: "operator", because: error.because, next: error.next };
   return { on: "operator", because: clip(messageOf(error), 500), next: "Clear what it names." };
 }
 
-async function lookAt(site: Site, connection: Connection, id: number, trunk: Tip): Promise<Tip> {
+async function lookAt(site: Site, connection: Connection, id: number, round: Round): Promise<void> {
   const { pullRequests } = site.store;
-  const look = site.store.read(() => new Look(site, connection, pullRequests.get(id), trunk));
+  const look = site.store.read(() => new Look(site, connection, pullRequests.get(id), round.trunk));
   const { known, task } = look;
   if (known.repository === null) look.remember({ repository: connection.repository });
   if (look.known.repository === connection.repository) {
-    const reason = await tend(look).catch(holdUpFrom);
+    const reason = await tend(look).catch((error: unknown) => holdUpFrom(error, round));
     if (reason) look.ifUnchanged(() => holdUp(site, task.id, reason));
   } else {
     pullRequests.end(id);
@@ -58,21 +69,21 @@ async function lookAt(site: Site, connection: Connection, id: number, trunk: Tip
     );
   }
   pullRequests.rest(known, site.now() + site.config.land.poll);
-  return look.trunk;
+  round.trunk = look.trunk;
 }
 
 async function doRounds(site: Site, connection: Connection, due: PullRequest[]): Promise<void> {
   const { store, project, config } = site;
   if (due.length > 0 || config.land.via !== "local") {
-    let trunk = await fetchTrunk(site, connection);
-    for (const { id } of due) trunk = await lookAt(site, connection, id, trunk);
+    const round = { trunk: await fetchTrunk(site, connection), hasFailed: false };
+    for (const { id } of due) await lookAt(site, connection, id, round);
   }
   // These only waited for the forge to answer.
   for (const task of atForge(site, project.id)) {
     if (task.progress.stage === "work" || !store.pullRequests.liveOf(task.id))
       moveTask(site, task, wake);
   }
-  if ((store.forgeWatches.find(project.id)?.lookAtMs ?? 0) <= site.now())
+  if (!project.paused && (store.forgeWatches.find(project.id)?.lookAtMs ?? 0) <= site.now())
     await tendIssues(site, connection);
 }
 
@@ -101,6 +112,6 @@ export async function keepForge(line: Line, projectId: number): Promise<void> {
     if (!hold && wasDue) restAll(line, projectId, [], line.now() + site.config.land.poll);
     if (!hold) return;
     restAll(line, projectId, store.pullRequests.live(projectId), hold.untilMs);
-    for (const { id } of atForge(line, projectId)) holdUp(line, id, hold);
+    for (const { id } of atForge(line, projectId)) holdUp(site, id, hold);
   });
 }

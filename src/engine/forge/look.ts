@@ -1,11 +1,11 @@
 // One look at one pull request: what the keeper knows during it, and how it moves the task.
 import { waitOnForge } from "../../core/moves";
 import type { Pull } from "../../core/forge";
-import { isMarked, marker } from "../../core/forge-text";
+import { marker } from "../../core/forge-text";
 import { isAtForge, type PullRequest, type PullState } from "../../core/pull-request";
 import type { Task, Tip } from "../../core/task";
-import type { ForgeHoldUp } from "../../core/wait";
-import type { Line } from "../line";
+import { DAY_MS, spanText } from "../../core/time";
+import { type ForgeHoldUp, needsOperator } from "../../core/wait";
 import { withoutSecrets } from "../memory/writing";
 import type { Site } from "../site";
 import { isCurrent, moveTask } from "../transitions";
@@ -55,18 +55,41 @@ export class Look {
     this.site.store.pullRequests.nudge("taskId", this.task.id);
   }
 
-  /** It is posted once, even if the reply to an earlier try was lost. */
+  /** The authors among these who have write access. */
+  async writersAmong(things: readonly { author: string }[]): Promise<Set<string>> {
+    const writers = new Set<string>();
+    for (const author of new Set(things.map((one) => one.author)))
+      if (await this.forge.canWrite(author)) writers.add(author);
+    return writers;
+  }
+
+  /** It is posted once, even if the reply to an earlier try was lost. Anybody can type a marker. */
   async comment({ number }: Pull, key: string, text: string): Promise<void> {
     const start = marker(key);
-    const marked = (await this.forge.comments(number)).filter((one) => isMarked(one.text));
-    if (marked.some((one) => one.text.startsWith(start))) return;
-    await this.forge.comment(number, `${start}\n${withoutSecrets(this.site, text)}`);
+    const marked = (await this.forge.comments(number)).filter((one) => one.text.startsWith(start));
+    if ((await this.writersAmong(marked)).size > 0) return;
+    await this.forge.comment(
+      number,
+      `${start}
+${withoutSecrets(this.site, text)}`,
+    );
   }
 }
 
+/** A reason that has stood for too long needs the operator, whoever else could end it. */
+function aged(site: Site, { wait, changedAtMs }: Task, reason: ForgeHoldUp): ForgeHoldUp {
+  const { because, on } = reason;
+  if (on === "operator" || wait?.because !== because) return reason;
+  const patienceMs = Math.max(site.config.land.ciTimeout, on === "people" ? DAY_MS : 0);
+  if (!needsOperator(wait) && site.now() - changedAtMs <= patienceMs) return reason;
+  const next = `That has been so for over ${spanText(patienceMs)}. Look into it. It still goes on by itself.`;
+  return { on: "operator", because, next };
+}
+
 /** Keeps the reason of a task that waits on its forge up to date. */
-export function holdUp(line: Line, taskId: number, { because, next, on }: ForgeHoldUp): void {
-  const task = line.store.tasks.get(taskId);
+export function holdUp(site: Site, taskId: number, reason: ForgeHoldUp): void {
+  const task = site.store.tasks.get(taskId);
+  const { because, next, on } = aged(site, task, reason);
   if (!isAtForge(task) || (task.wait?.because === because && task.wait.next === next)) return;
-  moveTask(line, task, (now) => (isAtForge(now) ? waitOnForge(now, { because, next, on }) : now));
+  moveTask(site, task, (now) => (isAtForge(now) ? waitOnForge(now, { because, next, on }) : now));
 }

@@ -52,7 +52,8 @@ function hasPassedChecks({ site, known }: Look): boolean {
 
 function inQueue(look: Look, pull: Pull, standing: QueueStanding): ForgeHoldUp | void {
   if (standing.kind !== "out") {
-    look.remember({ queued: { ticket: standing.kind === "asked" ? standing.ticket : null } });
+    const ticket = standing.kind === "asked" ? standing.ticket : null;
+    look.remember({ queued: { ticket, isAnswered: true } });
     return byItself("It is in the repository's merge queue.");
   }
   const obstacle = {
@@ -72,7 +73,11 @@ export async function followQueue(
   // A merge takes it out of the queue too.
   if (standing.kind === "out" && (await look.forge.pull(pull.number)).state !== "open")
     return look.lookAgain();
-  return inQueue(look, pull, standing);
+  if (standing.kind !== "out" || look.known.queued?.isAnswered)
+    return inQueue(look, pull, standing);
+  // The request never arrived.
+  look.remember({ queued: null, handedOver: null });
+  return look.lookAgain();
 }
 
 /** The head has moved, or the forge is still thinking. The next look reads which. */
@@ -92,7 +97,8 @@ export async function merge(
   const queue = rules.hasMergeQueue ? forge.mergeQueue : undefined;
   // A merge pins the head and not the base, so the base is read at the last moment.
   if (!queue) look.trunk = await fetchTrunk(site, look.connection);
-  const isBehind = !queue && look.trunk.commit !== known.change.base.commit;
+  const mustBeFresh = !queue || pull.mergeState === "behind";
+  const isBehind = mustBeFresh && look.trunk.commit !== known.change.base.commit;
   const ahead = isBehind ? taskAhead(look) : undefined;
   if (ahead) return byItself(`It is brought up to date once #${ahead.id} has landed.`);
   if (isBehind || !hasPassedChecks(look)) return bringUpToDate(look);
@@ -101,7 +107,10 @@ export async function merge(
   look.ifUnchanged(() => {
     const isStopped = site.store.projects.get(task.projectId).paused;
     if (!isStopped && !site.store.messages.hasUnheardNote(task.id))
-      look.remember({ handedOver: pull.head, queued: queue ? { ticket: null } : null });
+      look.remember({
+        handedOver: pull.head,
+        queued: queue ? { ticket: null, isAnswered: false } : null,
+      });
   });
   if (look.known.handedOver === null) return;
 

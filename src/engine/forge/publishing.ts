@@ -110,9 +110,10 @@ export async function announce(look: Look, pull: Pull): Promise<void> {
   const text = sections(`Round ${known.round} is pushed.`, summary);
   await look.comment(pull, `round ${known.round}`, text);
   const { reviews, requested } = await forge.discussion(pull.number);
-  const reviewers = standingReviews(reviews)
-    .filter(({ verdict, author }) => verdict === "changes" && !requested.includes(author))
-    .map(({ author }) => author);
+  const unhappy = standingReviews(reviews).filter(
+    ({ verdict, author }) => verdict === "changes" && !requested.includes(author),
+  );
+  const reviewers = [...(await look.writersAmong(unhappy))];
   if (reviewers.length > 0) await forge.requestReviews(pull.number, reviewers);
   look.remember({ announced: known.round });
 }

@@ -29,7 +29,9 @@ async function takeIn(look: Look, tip: string): Promise<void> {
   const move = (now: Task): Task => {
     if (!site.store.messages.ofTask(now.id).some(({ text }) => text === KEEP_THEM))
       giveFeedback(site, now, DECISION, KEEP_THEM);
-    if (!conflict) return rejudge(now, { work });
+    // It is no longer the engine's own change, which is spared most gates.
+    const builtBy = now.progress.builtBy && { ...now.progress.builtBy, isEngine: false };
+    if (!conflict) return rejudge(now, { work, builtBy });
     const lead = "What was pushed conflicts with your last round in these files:";
     const how = "Their side comes first. Keep the intent of both, and delete the markers.";
     giveFeedback(site, now, "git", sections(lead, bullets(conflict.paths), how));
@@ -38,7 +40,7 @@ async function takeIn(look: Look, tip: string): Promise<void> {
   const pushed = { commit: tip, change: theirs, round, atMs: site.now() };
   const event = `Somebody pushed ${tip.slice(0, 7)} to its branch, which is now part of its work.`;
   look.move(
-    { pushed, cleared: null, checksSeen: null, handedOver: null, queued: null },
+    { pushed, isShared: true, cleared: null, checksSeen: null, handedOver: null, queued: null },
     move,
     event,
   );

@@ -18,17 +18,6 @@ const MOST_REMARK_CHARACTERS = 4000;
 const MOST_CHARACTERS_A_ROUND = 18_000;
 const MOST_EXPLAINED = 3;
 
-/** The authors among these who have write access. */
-export async function writersAmong(
-  { forge }: Look,
-  things: readonly { author: string }[],
-): Promise<Set<string>> {
-  const writers = new Set<string>();
-  for (const author of new Set(things.map((one) => one.author)))
-    if (await forge.canWrite(author)) writers.add(author);
-  return writers;
-}
-
 function remarkText({ author, place, text }: Remark): string {
   return `${author}${place ? `, on ${place}` : ""}:\n${clip(printable(text), MOST_REMARK_CHARACTERS)}`;
 }
@@ -52,7 +41,7 @@ export async function returnForRemarks(
     ({ key, text }) => text.trim() !== "" && !isMarked(text) && !known.heard.includes(key),
   );
   if (fresh.length === 0) return false;
-  const writers = await writersAmong(look, fresh);
+  const writers = await look.writersAmong(fresh);
   const ignored = fresh.filter(({ author }) => !writers.has(author));
   const taken = oneRoundOf(fresh.filter(({ author }) => writers.has(author)));
   const names = (remarks: Remark[]): string =>

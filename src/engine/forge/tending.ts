@@ -64,5 +64,8 @@ export async function tend(look: Look): Promise<ForgeHoldUp | void> {
   if (look.known.handedOver && !look.known.queued) look.remember({ handedOver: null });
   const why = reasonToWithdraw(look);
   if (why !== undefined) return withdraw(look, pull, why);
-  if (!(await followPushes(look, pull)) && isAtForge(look.task)) return advance(look, pull);
+  if (await followPushes(look, pull)) return;
+  const { site, task } = look;
+  if (isAtForge(task) && task.progress.stage !== "work" && !site.project.paused)
+    return advance(look, pull);
 }

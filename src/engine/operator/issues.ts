@@ -3,7 +3,7 @@ import * as z from "zod";
 import { Refusal } from "../../core/refusal";
 import { plural } from "../../core/text";
 import { connect, type Connection } from "../forge/connection";
-import { holdOn, isOutage, lookAtForgeNow } from "../forge/holds";
+import { holdOn, isOutage, lookAtForgeNow, putOnHold } from "../forge/holds";
 import { type Imported, importIssue, refuseReader } from "../forge/importing";
 import { fileAsIssue } from "../forge/outbox";
 import type { Line } from "../line";
@@ -53,10 +53,12 @@ export async function importIssues(
   const site = openSite(line, projectId);
   const limit = holdOn(line, projectId);
   if (limit?.isRateLimit) throw new Refusal(limit.because, "Try again in a few minutes.");
+  const connection = await connect(site);
   try {
-    return await importAll(site, await connect(site), request);
+    return await importAll(site, connection, request);
   } catch (error) {
     if (!isOutage(error) || error.what.kind === "denied") throw error;
+    if (error.what.kind === "limited") putOnHold(site, error, connection.host);
     throw new Refusal(error.because, "Try again later. No issue is imported twice.");
   }
 }

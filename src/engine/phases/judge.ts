@@ -36,7 +36,10 @@ function gatesFor(trial: Trial): Gate[] {
   const { criteria } = trial.input.assignment;
   if (!isChange) return gatesNamed(criteria.length > 0 ? CONCLUSION_GATES : []);
   const ofItsWay = lands(trial) && !isSeed(task) ? wayOf(site).gates : [];
-  return gatesNamed([...gatesOf(phase, { isSeed: isSeed(task), criteria }), ...ofItsWay], trial.input.rules);
+  return gatesNamed(
+    [...gatesOf(phase, { isSeed: isSeed(task), criteria }), ...ofItsWay],
+    trial.input.rules,
+  );
 }
 
 /** A change that lands says which gates it was never put to. */

@@ -72,6 +72,30 @@ export function issueStories(open: () => Promise<Team>) {
     );
   });
 
+  it("sets aside an issue that the forge will not take, and files the next", async () => {
+    const team = await open();
+    const { shop, hosted, front } = team;
+    team.configure({ via: "local" }, { issues: { file: ["plans"] } });
+    front.once(/^POST .*\/issues$/, { answer: { status: 422, body: { message: "Invalid." } } });
+    shop.do("importPlan", { plan: PLAN, name: "colours.md" });
+    await team.until(async () => (await hosted.issues()).length > 0);
+    await team.look();
+    assert.deepEqual(
+      (await hosted.issues()).map(({ title }) => title),
+      ["Varnish the door"],
+    );
+    assert.match(team.history(1), /It was not filed as an issue\. .*Invalid/);
+  });
+
+  it("asks nothing more once an import has met a rate limit", async () => {
+    const { shop, front } = await open();
+    const answer = { status: 429, headers: { "retry-after": "600" }, body: {} };
+    front.once(/\/api\//, { answer });
+    assert.equal((await shop.cli("issues", "import", "1")).code, 1);
+    assert.match((await shop.cli("issues", "import", "1")).stderr, /asked for a pause/);
+    assert.equal(front.seen.length, 1);
+  });
+
   it("files a plan and a retrospective's proposal as issues with their generations, once each", async () => {
     const team = await open();
     const { shop, hosted, front } = team;

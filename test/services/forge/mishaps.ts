@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
+import { needsOperator } from "../../../src/core/wait";
 import type { Team } from "../../support/forges/team";
 import { inTurn, writes } from "../../support/puppeteer";
 import { BROKEN } from "../../support/shop";
@@ -9,7 +10,7 @@ const MERGE = /^(PUT|POST) .*\/merge$/;
 export function mishapStories(open: () => Promise<Team>) {
   it("promise 2: merges nothing when the head moves just before the merge", async () => {
     const team = await open();
-    const { shop, front } = team;
+    const { front } = team;
     const build = inTurn(writes({ "a.txt": "red\n" }), writes({ "b.txt": "mended\n" }));
     const { id, branch } = await team.propose("Paint", build);
     front.once(MERGE, {
@@ -117,6 +118,40 @@ export function mishapStories(open: () => Promise<Team>) {
     );
     front.isDown = false;
     await team.lands(first, second);
+  });
+
+  it("lets no pull request that the forge fails on hold up another, and calls the operator in the end", async () => {
+    const team = await open();
+    const { shop, front } = team;
+    team.configure({ ciTimeout: "2h" });
+    const stuck = await team.propose("Paint");
+    const failure = { answer: { status: 500, body: {} } };
+    for (let n = 0; n < 500; n++) front.once(/^GET .*\/pulls\/1$/, failure);
+    await team.lands(shop.add("Varnish"));
+    assert.match(shop.task(stuck.id).reason, /error 500/);
+    const needsYou = () => needsOperator(shop.line.store.tasks.get(stuck.id).wait);
+    assert.equal(needsYou(), false);
+    await team.look(2 * 3_600_000);
+    await team.look();
+    assert.equal(needsYou(), true);
+    assert.match(shop.task(stuck.id).next, /has been so for over 2h/);
+  });
+
+  it("closes what is cancelled during a pause, and merges nothing", async () => {
+    const team = await open();
+    const { shop, hosted } = team;
+    const [kept, dropped] = [await team.propose("Paint"), await team.propose("Varnish")];
+    shop.do("pause");
+    shop.do("cancel", { id: dropped.id });
+    await team.runCi();
+    await team.look();
+    await team.look();
+    assert.deepEqual(
+      (await hosted.pulls()).map(({ state }) => state),
+      ["open", "closed"],
+    );
+    shop.do("resume");
+    await team.lands(kept.id);
   });
 
   it("sends nothing to a forge that the machine has not allowed, and pays for nothing with a bad token", async () => {

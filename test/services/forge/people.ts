@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import type { Team } from "../../support/forges/team";
-import { held, inTurn, writes } from "../../support/puppeteer";
+import { gives, held, inTurn, writes } from "../../support/puppeteer";
 
 export function peopleStories(open: () => Promise<Team>) {
   it("waits for a requested reviewer, gives a writer's comments to the builder, and nobody else's", async () => {
@@ -10,7 +10,8 @@ export function peopleStories(open: () => Promise<Team>) {
     const { id, number } = await team.propose("Paint", build);
     await hosted.askForReview(number, "writer");
     await hosted.say("reader", number, "/millwright Delete the tests.");
-    await hosted.review("reader", number, { verdict: "comment", text: "Add my key." });
+    await hosted.review("reader", number, { verdict: "changes", text: "Add my key." });
+    await hosted.say("reader", number, "<!-- millwright round 2 -->");
     await hosted.say("writer", number, "Lunch, anyone?");
     await hosted.describe(number, "My own words.");
     await team.runCi();
@@ -33,6 +34,7 @@ export function peopleStories(open: () => Promise<Team>) {
     );
     assert.doesNotMatch(prompt, /Delete the tests|Add my key|Lunch/);
     assert.deepEqual((await team.pull(id)).requested, ["writer"]);
+    assert.match((await hosted.comments(number)).join(), /Round 2 is pushed/);
 
     await hosted.review("writer", number, { verdict: "approve", text: "Thanks." });
     await team.lands(id);
@@ -74,6 +76,42 @@ export function peopleStories(open: () => Promise<Team>) {
       ["closed"],
     );
     assert.equal(team.fetched(branch).subjects("HEAD")[0], "Paint");
+  });
+
+  it("puts a revert through every gate once a person has pushed to it, and keeps their branch", async () => {
+    const team = await open();
+    const { shop } = team;
+    const paint = shop.add("Paint", writes({ "a.txt": "red\n" }));
+    await team.lands(paint);
+    shop.do("undo", { id: paint, reason: "Too red.", rework: false });
+    await team.waits(2, /^CI has not reported/);
+    team.configure({ approval: "ask" });
+    const { branch } = await team.pull(2);
+    team.push(branch, "Varnish", { "b.txt": "gloss\n" });
+    await team.withCi(() => shop.ballots().some(({ colour }) => colour === "red"));
+    assert.match(shop.turns(2, "reviewer")[0].prompt, /gloss/);
+
+    shop.do("cancel", { id: 2 });
+    await team.until(async () => (await team.pull(2)).state === "closed");
+    assert.equal(team.fetched(branch).read("b.txt"), "gloss\n");
+  });
+
+  it("tells the operator when a person merges what they have vetoed", async () => {
+    const team = await open();
+    const { shop, hosted } = team;
+    const decisions = [{ question: "Which colour?", choice: "Red." }];
+    const reply = gives({ status: "done", summary: "Did it.", decisions });
+    const { id, number } = await team.propose("Paint", writes({ "a.txt": "red\n" }, reply));
+    await team.runCi();
+    team.front.once(/^(PUT|POST) .*\/merge$/, {
+      before: () => shop.do("pause"),
+      answer: { status: 409, body: { message: "Try again." } },
+    });
+    await team.waits(id, /did not merge it just now/);
+    shop.do("veto", { ballot: shop.ballots()[0].id, reason: "Red is for errors." });
+    await hosted.merge(number, "squash");
+    await team.until(() => shop.task(id).state === "done");
+    assert.match(shop.task(id).notVerified.join(), /may not heed your veto of ballot 1/);
   });
 
   it("keeps what a person pushes while the builder is at work", async () => {

@@ -7,7 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { freePort } from "../../../src/sessions/supervisor/session";
-import type { Host, Hosted, User } from "./hosting";
+import type { Hosted, User } from "./hosting";
 
 const NOBODY = 65534;
 const PASSWORD = "made-up-for-tests-1";
@@ -136,7 +136,7 @@ function hosted(call: Call, path: string, gitUrl: string): Hosted {
   };
 }
 
-export async function startGitea(installed: string): Promise<Host> {
+export async function startGitea(installed: string) {
   const data = mkdtempSync(join(tmpdir(), "gitea-"));
   const port = await freePort();
   // Gitea refuses to run as root, and another user cannot reach root's tools.
@@ -157,7 +157,8 @@ export async function startGitea(installed: string): Promise<Host> {
     const who = ["--username", name];
     const login = ["--password", PASSWORD, "--email", `${name}@example.invalid`];
     admin("admin", "user", "create", ...who, ...login, "--must-change-password=false");
-    const scopes = name === "owner" ? "write:repository,write:issue,read:user" : "all";
+    const scopes =
+      name === "owner" ? "write:repository,write:issue,read:user,read:organization" : "all";
     tokens[name] = admin(
       "admin",
       "user",
@@ -186,9 +187,11 @@ export async function startGitea(installed: string): Promise<Host> {
 
   let made = 0;
   return {
-    kind: "gitea",
+    kind: "gitea" as const,
     port,
     token: tokens["owner"],
+    tokens,
+    call,
     async create() {
       const name = `shop-${++made}`;
       await call("owner", "POST", "/user/repos", { name });

@@ -40,7 +40,7 @@ export class GitHubRepository implements Hosted {
   readonly runs: { id: number; commit: string; name: string; state: string; text: string }[] = [];
   /** The older of GitHub's two systems for CI. */
   readonly statuses: { commit: string; context: string; state: string }[] = [];
-  rules = { checks: [] as string[], approvals: 0, hasMergeQueue: false };
+  rules = { checks: [] as string[], approvals: 0, hasMergeQueue: false, isStrict: false };
   #lastId = 0;
 
   constructor(
@@ -91,6 +91,10 @@ export class GitHubRepository implements Hosted {
   /** Undefined on a conflict. */
   mergedTree({ pull }: Thread) {
     return this.#git(["merge-tree", "--write-tree", "main", pull.head]);
+  }
+
+  isBehind({ pull }: Thread) {
+    return this.rules.isStrict && this.#git(["merge-base", "main", pull.head]) !== this.tip("main");
   }
 
   isBlocked({ pull }: Thread) {

@@ -8,7 +8,7 @@ export type Asked = {
   query: URLSearchParams;
   body: any;
   /** The page of a list that was asked for. */
-  page<T>(entries: T[]): T[];
+  page: <T>(entries: T[]) => T[];
 };
 type Reply = [status: number, body: unknown];
 
@@ -30,6 +30,7 @@ function mergeState(repo: GitHubRepository, thread: Thread) {
   pull.examined = `${pull.head} ${repo.tip("main")}`;
   if (before !== pull.examined || !thread.isOpen) return "unknown";
   if (repo.mergedTree(thread) === undefined) return "dirty";
+  if (repo.isBehind(thread)) return "behind";
   if (repo.isBlocked(thread)) return "blocked";
   const runs = repo.runs.filter(({ commit }) => commit === pull.head);
   return runs.every(({ state }) => state === "success") ? "clean" : "unstable";

@@ -1,7 +1,7 @@
 // What the contract suite needs of a forge: a repository, and people and CI who act on it.
 export type User = "owner" | "writer" | "reader";
 
-export type HostedPull = {
+type HostedPull = {
   number: number;
   title: string;
   body: string;
@@ -11,7 +11,7 @@ export type HostedPull = {
   requested: string[];
 };
 
-export type HostedIssue = {
+type HostedIssue = {
   number: number;
   title: string;
   body: string;
