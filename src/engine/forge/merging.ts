@@ -80,6 +80,11 @@ export async function followQueue(
   return look.lookAgain();
 }
 
+/** An earlier request, whose reply was lost, may have got through. */
+function isAlreadyMerged({ what }: Trouble): boolean {
+  return what.kind === "refused" && /already merged/i.test(what.said);
+}
+
 /** The head has moved, or the forge is still thinking. The next look reads which. */
 function isPassing({ what }: Trouble): boolean {
   if (what.kind !== "refused") return false;
@@ -123,7 +128,8 @@ export async function merge(
     look.lookAgain();
   } catch (error) {
     if (!(error instanceof Trouble) || error.what.kind === "offline") throw error;
-    look.remember({ queued: null });
+    // After a refusal, a merge is somebody else's doing.
+    look.remember({ queued: null, handedOver: isAlreadyMerged(error) ? head : null });
     if (!isPassing(error)) throw error;
     return byItself(`The forge did not merge it just now. ${error.because}`);
   }
