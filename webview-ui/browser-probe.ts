@@ -1,4 +1,8 @@
 // The browser gate's eyes inside the application's own page. The driver evaluates this bundle there.
+import type * as Axe from "axe-core";
+
+/** The driver has loaded it. */
+declare const axe: typeof Axe;
 
 /** Rounding alone can make a page a pixel too wide. */
 const SLACK_PX = 1;
@@ -59,6 +63,31 @@ async function brokenImages(): Promise<string[]> {
   return (await Promise.all(found)).flat();
 }
 
+/** Transparent text is hidden on purpose, as in a skeleton or over a canvas. */
+function isLostInBackground({ any, element }: Axe.NodeResult): boolean {
+  const isEqual = any.some(({ data }) => data?.messageKey === "equalRatio");
+  return isEqual && element !== undefined && !/[,/] 0\)$/.test(getComputedStyle(element).color);
+}
+
+/** axe-core leaves text in the very colour of its background undecided. Here it is the worst case. */
+async function violations(): Promise<string> {
+  const found = await axe.run(document, {
+    resultTypes: ["violations", "incomplete"],
+    elementRef: true,
+    iframes: false,
+    preload: false,
+  });
+  const failureSummary = "Fix this:\nThe text has the colour of its background.";
+  const unseen = found.incomplete.map(({ nodes, ...rule }) => ({
+    ...rule,
+    nodes: nodes.filter(isLostInBackground).map((node) => ({ ...node, failureSummary })),
+  }));
+  // A framework may hang its own state, with cycles, on an element.
+  return JSON.stringify([...found.violations, ...unseen], (key, value: unknown) =>
+    key === "element" ? undefined : value,
+  );
+}
+
 /** Text that is half faded in has no contrast worth measuring. */
 function finishAnimations(): void {
   for (const animation of document.getAnimations()) {
@@ -108,6 +137,7 @@ Object.assign(globalThis, {
   millwrightProbe: {
     overflow,
     brokenImages,
+    violations,
     finishAnimations,
     isAnimating,
     scrollOn,

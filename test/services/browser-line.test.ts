@@ -1,7 +1,8 @@
 // The browser's gates on a real line, from a task to what its operator keeps.
 import assert from "node:assert/strict";
-import { existsSync, readdirSync } from "node:fs";
-import { BASKET_FLOW, shopPage } from "../../src/gates/drills/browser-sample";
+import { existsSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { BASKET_FLOW, SHOP, shopPage } from "../../src/gates/drills/browser-sample";
 import { approve, gives, inTurn } from "../support/puppeteer";
 import type { Shop } from "../support/shop";
 import { frontPage, ONE_LOOK, teaShops } from "../support/tea-shop";
@@ -143,6 +144,24 @@ describe("a visual change on the line", function () {
     await shop.settle();
     assert.deepEqual([shop.task(id).state, shop.turns(id).length], ["done", 1]);
     assert.match((await shop.cli("scorecard")).stdout, /No lens judged the pictures/);
+  });
+
+  it("looks again on a retry, once what the application needs is back", async () => {
+    const shop = await tea.open();
+    const database = join(shop.pit.root, "database");
+    const outage = `if (!existsSync(${JSON.stringify(database)})) return response.writeHead(503).end("Down");\n  const file`;
+    shop.repo.commit("Need a database", {
+      "server.cjs": SHOP["server.cjs"].replace("const file", outage),
+    });
+    tea.configure(shop, ONE_LOOK);
+    const id = shop.add("Mention postage", frontPage(shopPage("<p>Free postage.</p>")));
+    await shop.settle();
+    assert.match(shop.task(id).reason, /No page or flow works, even on trunk/);
+
+    writeFileSync(database, "");
+    shop.do("retry", { id });
+    await shop.settle();
+    assert.deepEqual([shop.task(id).state, shop.turns(id).length], ["done", 1]);
   });
 
   it("sends no builder after a broken flows file, or an application that trunk cannot start", async () => {

@@ -10,6 +10,7 @@ import { findBrowser } from "../../sessions/browser/find-browser";
 import { driverCommand, gather, type Orders, readAlbum } from "../../sessions/browser/orders";
 import { writeAtomically } from "../../sessions/folder";
 import { ensureCopy, runtimeFolder } from "../../sessions/runtime";
+import { environment } from "../../sessions/surroundings";
 import { digest } from "../../system/fingerprint";
 import type { Home } from "../../system/home";
 import type { Line } from "../line";
@@ -17,7 +18,6 @@ import type { Site } from "../site";
 import { type Halt, ready, type Step, waitFor } from "../step";
 import { recipeOf } from "./checks";
 import { runClean } from "./clean-run";
-import { environment } from "../../sessions/surroundings";
 
 /** No agent or check may read it, or write there. */
 export function picturesFolder({ state }: Home, taskId: number): string {
@@ -53,7 +53,7 @@ export async function browserAnswer(site: Site): Promise<string | Obstacle> {
   return browserOf(site);
 }
 
-/** The change is driven afresh in each round. Trunk's run serves the task until trunk moves. */
+/** A run serves one attempt: what it saw may have come from an outage that a retry has outlived. */
 export async function runDrive(
   site: Site,
   task: Task,
@@ -61,8 +61,8 @@ export async function runDrive(
   { side, plan }: DriveRequest,
 ): Promise<Step<RunResult>> {
   const tip = side === "after" ? candidate : candidate.base;
-  const round = side === "after" ? task.progress.rounds : null;
-  const id = digest([tip.tree, plan, recipeOf(site), round]);
+  const { rounds, attempt } = task.progress;
+  const id = digest([tip.tree, plan, recipeOf(site), rounds, attempt]);
   const folder = join(picturesFolder(site.home, task.id), id);
   const kept = readAlbum(folder);
   if (kept) return ready({ kind: "drive", album: kept });
@@ -76,7 +76,7 @@ export async function runDrive(
   const ended = await runClean(site, task, `drive ${task.id} ${id}`, {
     tip,
     trunk: candidate.base.commit,
-    purpose: `task ${task.id} attempt ${task.progress.attempt}`,
+    purpose: `task ${task.id} attempt ${attempt}`,
     label: side === "after" ? "the change" : site.trunk,
     commands: { browser: driverCommand(driver, ordersFile(driver, { plan, browser })) },
     adapt: (spec) => ({

@@ -112,17 +112,27 @@ function runFlows(inspected: Inspected, summary: string, proposed: Flow[]): Run 
   return run;
 }
 
-function verdictOf({ summary, passed, unsound, failed }: Run): GateResult {
+/** The role may drop a flow that it got wrong, but also one that showed a real fault. */
+function withdrawn(first: Run, { passed, failed }: Run): string[] {
+  const names = [...passed, ...failed.map(({ flow }) => flow)].map(({ name }) => name);
+  return first.failed
+    .filter(({ flow }) => !names.includes(flow.name))
+    .map(({ flow, faults }) => `The QA flow "${flow.name}" failed, and was withdrawn. ${faults[0]}`);
+}
+
+function verdictOf(last: Run, first = last): GateResult {
+  const { summary, passed, unsound, failed } = last;
+  const notVerified = [...unsound, ...withdrawn(first, last)];
   if (passed.length + failed.length === 0) {
     const because = `The QA role proposed no flow that could be run. ${clip(oneLine(summary), 200)}`;
-    return { kind: "skipped", because, notVerified: unsound };
+    return { kind: "skipped", because, notVerified };
   }
   const findings = failed.map(({ flow, faults }) => {
     const steps = flow.steps.map(stepWords).join(", ");
     return general(`The QA flow "${flow.name}" failed. ${faults.join(" ")} Its steps: ${steps}.`);
   });
   const hearing = { role: "QA role", examined: plural(passed.length, "proposed flow") };
-  return verdictOn(hearing, findings, { flows: passed, notVerified: unsound });
+  return verdictOn(hearing, findings, { flows: passed, notVerified });
 }
 
 export const qaFlows: Gate<"qa-flows"> = {
@@ -156,6 +166,6 @@ export const qaFlows: Gate<"qa-flows"> = {
     if (first.failed.length + first.unsound.length === 0) return verdictOf(first);
     // A flow that fails may be the model's slip, so it gets one more try before the builder pays.
     const second = attempt(sections(prompt, secondChance(first))) ?? first;
-    return second.kind === "run" ? verdictOf(second) : second;
+    return second.kind === "run" ? verdictOf(second, first) : second;
   },
 };

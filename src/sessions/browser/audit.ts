@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { grouped } from "../../core/grouping";
-import type { View } from "../../core/browser/report";
+import { steadyText, type View } from "../../core/browser/report";
 import { clip, listed, oneLine } from "../../core/text";
 import { DEVICES, LIBRARIES, type Tab } from "./tab";
 
@@ -24,8 +24,7 @@ const violationsSchema = z.array(
   }),
 );
 
-const AXE_RUN = `axe.run(document, { resultTypes: ["violations"], iframes: false, preload: false })
-  .then(({ violations }) => JSON.stringify(violations))`;
+const CONTENT = "img, svg, canvas, video, iframe, object, embed, input, textarea, select, button";
 
 export async function checkOverflow(tab: Tab): Promise<void> {
   const { width } = DEVICES[tab.width].viewport;
@@ -44,7 +43,8 @@ function elementOf(html: string): string {
 async function checkAccessibility(tab: Tab, view: View): Promise<void> {
   // Hidden from the bundle, so that it does not register with the page's own module loader.
   const axe = `((define, module) => { ${readFileSync(join(LIBRARIES, "axe.js"), "utf8")}\n })()`;
-  const answer = z.string().parse(await tab.evaluate(`globalThis.axe?.run || ${axe}; ${AXE_RUN}`));
+  await tab.evaluate(`void (globalThis.axe?.run || ${axe})`);
+  const answer = await tab.probe(z.string(), "violations");
   for (const { id, help, nodes } of violationsSchema.parse(JSON.parse(answer))) {
     const grave = nodes.filter(({ impact }) => impact === "serious" || impact === "critical");
     for (const [element, same] of grouped(grave, ({ html }) => elementOf(html))) {
@@ -59,9 +59,25 @@ async function checkAccessibility(tab: Tab, view: View): Promise<void> {
   }
 }
 
+/** An empty page breaks no other rule. The wait also lets one that renders late be judged. */
+export async function awaitContent(tab: Tab): Promise<void> {
+  const content = tab.page.getByText(/\S/).or(tab.page.locator(CONTENT));
+  await content
+    .filter({ visible: true })
+    .first()
+    .waitFor()
+    .catch(() => tab.note("page", "The page is blank."));
+}
+
+/** They are counted, since those from one resizing service differ only in a query or an id. */
+async function checkImages(tab: Tab): Promise<void> {
+  const sources = new Set(await tab.probe(z.array(z.string()), "brokenImages"));
+  for (const alike of grouped(sources, steadyText).values())
+    for (const source of alike) tab.noteBrokenImage(source, alike.length);
+}
+
 export async function audit(tab: Tab, view: View): Promise<void> {
-  for (const source of await tab.probe(z.array(z.string()), "brokenImages"))
-    tab.note("image", `Broken image: ${clip(source, 200)}`);
+  await checkImages(tab);
   await tab.probe(z.unknown(), "finishAnimations");
   await checkOverflow(tab);
   await checkAccessibility(tab, view);

@@ -7,9 +7,9 @@ import { stepWords, type Width } from "../../core/browser/plan";
 import { type Fault, type Scene, type View, VIEWS } from "../../core/browser/report";
 import { grouped } from "../../core/grouping";
 import { clip } from "../../core/text";
-import { audit, checkOverflow, checkWithoutScripts, visibleTexts } from "./audit";
+import { audit, awaitContent, checkOverflow, checkWithoutScripts, visibleTexts } from "./audit";
 import { Recording } from "./recording";
-import { firstLine, takeSteps } from "./steps";
+import { firstLine, isAt, takeSteps } from "./steps";
 import { DEVICES, type Stage, Tab } from "./tab";
 
 const TALLEST_STILL_PX = 2000;
@@ -62,8 +62,8 @@ async function photograph({ scene, prefix, pictures }: Shoot, tab: Tab, view: Vi
   scene.stills.push({ file, view, digest: createHash("sha256").update(bytes).digest("hex") });
 }
 
-async function outline({ scene }: Shoot, { page }: Tab): Promise<void> {
-  scene.outline = clip(await page.locator("body").ariaSnapshot(), LONGEST_OUTLINE);
+async function outline({ scene }: Shoot, tab: Tab): Promise<void> {
+  scene.outline = clip(tab.masked(await tab.page.locator("body").ariaSnapshot()), LONGEST_OUTLINE);
 }
 
 async function scrollThrough(tab: Tab, share: number): Promise<boolean> {
@@ -116,6 +116,14 @@ function isScrolled({ plan }: Stage, { path, scroll }: PageVisit): boolean {
   return scroll ?? !plan.flows.some(({ steps }) => steps[0]?.target === path);
 }
 
+/** A sign-in needs no expectation, so a broken one shows only here. */
+function checkAdmitted(tab: Tab, { path, as }: PageVisit): void {
+  const door = as === undefined ? undefined : tab.stage.plan.users[as]?.[0]?.target;
+  const url = new URL(tab.page.url());
+  if (door !== undefined && isAt(url, door) && !isAt(url, path))
+    tab.note("page", `The user ${as} was sent back to ${door}, where the sign-in starts.`);
+}
+
 export async function playPage(take: Take, visit: PageVisit): Promise<Scene> {
   const shoot = begin(take, "page", pageName(visit), visit.as);
   const steps: FlowStep[] = [{ do: "goto", target: visit.path }];
@@ -126,6 +134,8 @@ export async function playPage(take: Take, visit: PageVisit): Promise<Scene> {
     const [width, colorScheme] = view.split("-") as [Width, "light" | "dark"];
     return inTab(shoot, width, { colorScheme, reducedMotion: "reduce" }, async (tab) => {
       if (!(await takeSteps(tab, steps, "the visit"))) return;
+      await awaitContent(tab);
+      checkAdmitted(tab, visit);
       // What fades in as it is reached must be there to be judged.
       if (scrolls && (await scrollThrough(tab, 0.8))) await tab.probe(z.unknown(), "scrollBack");
       await audit(tab, view);
@@ -161,6 +171,7 @@ export async function playFlow(take: Take, { name, as, width, steps }: Flow): Pr
     const wentWell = await record(shoot, tab, steps);
     await outline(shoot, tab);
     if (!wentWell) return photograph(shoot, tab, `${width}-light`);
+    await awaitContent(tab);
     for (const colorScheme of ["light", "dark"] as const) {
       await tab.page.emulateMedia({ colorScheme });
       await audit(tab, `${width}-${colorScheme}`);

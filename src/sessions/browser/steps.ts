@@ -34,7 +34,7 @@ async function find(page: Page, target: string, finder: Finder): Promise<Locator
   return any;
 }
 
-function isAt(url: URL, target: string): boolean {
+export function isAt(url: URL, target: string): boolean {
   const wanted = new URL(target, url);
   const bare = (path: string): string => path.replace(/\/$/, "");
   return (
@@ -44,19 +44,25 @@ function isAt(url: URL, target: string): boolean {
   );
 }
 
-const actions: Record<Verb, (page: Page, target: string, value: string) => Promise<unknown>> = {
-  goto: (page, path) => page.goto(path),
-  click: async (page, target) => (await find(page, target, controls)).click(),
-  hover: async (page, target) => (await find(page, target, controls)).hover(),
-  fill: async (page, target, value) => (await find(page, target, fields)).fill(value),
-  select: async (page, target, value) => (await find(page, target, fields)).selectOption(value),
-  check: async (page, target) => (await find(page, target, fields)).check(),
-  uncheck: async (page, target) => (await find(page, target, fields)).uncheck(),
-  press: (page, key) => page.keyboard.press(key),
-  see: (page, target) => find(page, target, texts),
-  notSee: async (page, target) =>
+async function fill(tab: Tab, target: string, value: string): Promise<void> {
+  const field = await find(tab.page, target, fields);
+  if ((await field.getAttribute("type")) === "password") tab.conceal(value);
+  await field.fill(value);
+}
+
+const actions: Record<Verb, (tab: Tab, target: string, value: string) => Promise<unknown>> = {
+  goto: ({ page }, path) => page.goto(path),
+  click: async ({ page }, target) => (await find(page, target, controls)).click(),
+  hover: async ({ page }, target) => (await find(page, target, controls)).hover(),
+  fill,
+  select: async ({ page }, target, value) => (await find(page, target, fields)).selectOption(value),
+  check: async ({ page }, target) => (await find(page, target, fields)).check(),
+  uncheck: async ({ page }, target) => (await find(page, target, fields)).uncheck(),
+  press: ({ page }, key) => page.keyboard.press(key),
+  see: ({ page }, target) => find(page, target, texts),
+  notSee: async ({ page }, target) =>
     candidates(page, target, texts)[0]?.first().waitFor({ state: "detached" }),
-  url: (page, target) => page.waitForURL((url) => isAt(url, target), { waitUntil: "commit" }),
+  url: ({ page }, target) => page.waitForURL((url) => isAt(url, target), { waitUntil: "commit" }),
 };
 
 export function firstLine(error: unknown): string {
@@ -88,7 +94,7 @@ export async function takeSteps(
       stage.plan[step.do === "url" ? "stepTimeout" : "startTimeout"],
     );
     try {
-      await actions[step.do](page, step.target, step.value ?? "");
+      await actions[step.do](tab, step.target, step.value ?? "");
     } catch (error) {
       const words = `Step ${at + 1} of ${whose}, ${stepWords(step)}, failed. ${whyNot(page, step, error)}`;
       tab.note("flow", words, { subject: whose, amount: steps.length - at });

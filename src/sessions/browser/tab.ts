@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import type { Browser, BrowserContextOptions, Page, Request } from "playwright-core";
+import type { Browser, BrowserContextOptions, Page, Request, Response } from "playwright-core";
 import type * as z from "zod";
 import { allowsHost, type Plan, type Width } from "../../core/browser/plan";
 import { type Fault, steadyText } from "../../core/browser/report";
@@ -31,6 +31,7 @@ const MOST_FAULTS = 200;
 export class Tab {
   readonly faults: Fault[] = [];
   readonly #pending = new Set<Request>();
+  readonly #passwords = new Set<string>();
   #busyAtMs = 0;
 
   private constructor(
@@ -41,7 +42,9 @@ export class Tab {
     const context = page.context();
     context.on("console", (message) => {
       // The browser's own line on a failed request says less than the request does.
-      if (message.type() === "error" && !message.text().startsWith("Failed to load resource"))
+      const isBrowsers =
+        message.args().length === 0 && message.text().startsWith("Failed to load resource");
+      if (message.type() === "error" && !isBrowsers)
         this.note("console", `Console error: ${message.text()}`);
     });
     context.on("weberror", (error) => this.note("console", `Uncaught ${String(error.error())}`));
@@ -50,13 +53,7 @@ export class Tab {
     );
     context.on("requestfinished", (request) => this.#track(request, false));
     context.on("requestfailed", (request) => this.#failed(request));
-    context.on("response", (response) => {
-      if (response.status() < 400) return;
-      const request = response.request();
-      const isPage = request.isNavigationRequest() && request.frame() === page.mainFrame();
-      const words = `Failed request: ${request.method()} ${request.url()} answered ${response.status()}.`;
-      this.note(isPage ? "page" : "request", words);
-    });
+    context.on("response", (response) => this.#answered(response));
     page.on("crash", () => this.note("console", "The page crashed."));
     page.on("dialog", (dialog) => void dialog.accept().catch(() => {}));
   }
@@ -74,10 +71,27 @@ export class Tab {
   /** The port and the worktree differ from run to run, and so are taken out of the words. */
   note(kind: Fault["kind"], words: string, more: Partial<Fault> = {}): void {
     const { origin } = this.stage;
-    const plain = words.replaceAll(origin, "").replaceAll(process.cwd(), "");
+    const plain = this.masked(words).replaceAll(origin, "").replaceAll(process.cwd(), "");
     const text = clip(oneLine(plain.replaceAll(new URL(origin).host, "localhost")), 400);
     const fault = { kind, view: null, subject: steadyText(text), text, amount: 1, ...more };
     if (this.faults.length < MOST_FAULTS) this.faults.push(fault);
+  }
+
+  noteBrokenImage(source: string, amount = 1): void {
+    this.note("image", `Broken image: ${clip(source, 200)}`, { amount });
+  }
+
+  /** A page may repeat it in an address or a message, and an outline gives each field's value. */
+  conceal(password: string): void {
+    if (password === "") return;
+    const inForm = new URLSearchParams({ "": password }).toString().slice(1);
+    const inQuotes = JSON.stringify(password).slice(1, -1);
+    for (const spelling of [inForm, encodeURIComponent(password), inQuotes, password])
+      this.#passwords.add(spelling);
+  }
+
+  masked(text: string): string {
+    return [...this.#passwords].reduce((rest, password) => rest.replaceAll(password, "•••"), text);
   }
 
   /** Calls a function of webview-ui/browser-probe.ts. The page could give back anything. */
@@ -116,6 +130,19 @@ export class Tab {
     this.#busyAtMs = Date.now();
     if (isPending) this.#pending.add(request);
     else this.#pending.delete(request);
+  }
+
+  #answered(response: Response): void {
+    const [request, status] = [response.request(), response.status()];
+    if (status >= 400) {
+      const isPage = request.isNavigationRequest() && request.frame() === this.page.mainFrame();
+      const words = `Failed request: ${request.method()} ${request.url()} answered ${status}.`;
+      return this.note(isPage ? "page" : "request", words);
+    }
+    // Many servers answer any unknown path with the front page, and a background has no element to ask.
+    const isHtml = response.headers()["content-type"]?.startsWith("text/html");
+    if (status === 200 && isHtml && request.resourceType() === "image")
+      this.noteBrokenImage(request.url());
   }
 
   #failed(request: Request): void {
