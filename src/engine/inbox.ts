@@ -1,7 +1,7 @@
 // Files that the operator has sent to a project. Its agents may read them, and git never sees them.
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import { Refusal } from "../core/refusal";
 import type { Line } from "./line";
 import type { Site } from "./site";
@@ -15,6 +15,11 @@ function inboxOf({ home }: Line, projectId: number): string {
 export function readableInbox(site: Site): string | undefined {
   const folder = inboxOf(site, site.project.id);
   return site.settings.telegram || existsSync(folder) ? folder : undefined;
+}
+
+/** Such a text is of no use on a worker, which lacks the file. */
+export function namesAttachment(line: Line, projectId: number, text: string): boolean {
+  return text.includes(inboxOf(line, projectId) + sep);
 }
 
 /** No agent can read a file until its project is known. */

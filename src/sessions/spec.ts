@@ -73,6 +73,4 @@ export type SessionSpec = {
   limits: { timeMs: number; silenceMs: number | null };
   /** Null when `sandbox.mode` is `off`. */
   sandbox: Confinement | null;
-  /** It reads or leaves files that only this machine has, so no other may run it. */
-  staysHere?: boolean;
 };

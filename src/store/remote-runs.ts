@@ -16,7 +16,7 @@ const runRow = z.object({
       setup: z.object({ command: z.string(), stamp: z.string(), isTrunks: z.boolean() }).nullable(),
     }),
   ).nullable(),
-  /** Its session turned out to need this machine. */
+  /** Its order turned out too large for Temporal. */
   staysHere: flag,
   sessionId: z.number().nullable(),
   /** The last to have taken it. */

@@ -10,7 +10,7 @@ import { unpaid } from "../sessions/supervisor/session";
 import { runAgent } from "./agent";
 import { AGENT, AttemptFolder } from "./attempt-folder";
 import { runChecks } from "./checks";
-import { Heart } from "./heart";
+import { Heart, spentEarlier } from "./heart";
 import { Pool } from "./pool";
 import type { ActivityContext, PollerOptions } from "./sdk";
 import { repositoryFor, type Station, workerFolders } from "./station";
@@ -51,7 +51,8 @@ export class Attempts {
       const next = "Install the same version of Millwright on the engine and its workers.";
       const result = this.#refused(new Refusal("It cannot read the order.", next));
       const log = { from: 0, base64: "" };
-      return { attempt, worker: station.name, desk: station.desk, log, spent: [], result };
+      const spent = spentEarlier(context);
+      return { attempt, worker: station.name, desk: station.desk, log, spent, result };
     }
     const folder = new AttemptFolder(station, order.run, attempt);
     this.#underWay.add(folder.path);

@@ -8,8 +8,12 @@ import type { Station } from "./station";
 export const BEATS_EVERY_MS = 1000;
 const LOG_BYTES_PER_BEAT = 16 * 1024;
 
+/** What the attempts before this one were last heard to have used. */
+export function spentEarlier({ info }: ActivityContext): Spending[] {
+  return pulseSchema.safeParse(info.heartbeatDetails).data?.spent ?? [];
+}
+
 export class Heart {
-  /** What the attempts before this one were last heard to have used. */
   readonly earlier: Spending[];
   readonly #timer: NodeJS.Timeout;
   /** Undefined until the agent starts. */
@@ -20,7 +24,7 @@ export class Heart {
     private readonly folder: AttemptFolder,
     private readonly context: ActivityContext,
   ) {
-    this.earlier = pulseSchema.safeParse(context.info.heartbeatDetails).data?.spent ?? [];
+    this.earlier = spentEarlier(context);
     this.#beat();
     this.#timer = setInterval(() => this.#beat(), BEATS_EVERY_MS / 2);
   }

@@ -43,9 +43,10 @@ describe("workers in the packaged extension", function () {
     await Promise.all(workers.map((worker) => worker.start(1)));
     for (const place of ["on north", "on south"]) await ui.sees(ui.sideBar, `Building ${place}`);
     await ui.sees(ui.sideBar, "Waiting for a free worker");
-    await ui.sees(ui.status, "2 workers, 2/2 slots");
+    await ui.sees(ui.status, "2 workers, 2/2 slots busy");
     await ui.row("Building on north").click();
     await ui.sees(ui.terminal, "Running on the worker north.");
+    await ui.screenshot("workers-terminal");
     await ui.sees(
       await ui.hoverStatus(),
       /north on \S+: 1 of 1 slot in use[^]*Waiting for a free slot: 1 session/,

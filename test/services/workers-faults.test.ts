@@ -1,6 +1,7 @@
 // Workers, the engine and Temporal are killed or frozen in mid-session.
 import assert from "node:assert/strict";
 import { quotaOf } from "../../src/engine/views/quota";
+import type { RemoteExecutor } from "../../src/sessions/remote/remote-executor";
 import { isAlive } from "../support/processes";
 import { done, held, inTurn, writes } from "../support/puppeteer";
 import { yards } from "./yard";
@@ -107,6 +108,53 @@ describe("workers that fail", function () {
       shop.task(id).reason,
       /On the worker south: Its settings have no channel "puppet"/,
     );
+  });
+
+  it("promise 7: counts a session that ran unheard and that Temporal has forgotten", async () => {
+    const yard = await open();
+    const { shop } = yard;
+    const worker = await yard.worker("north").start(1);
+    const first = held(writes({ "b.txt": "two\n" }));
+    const heard = shop.add("Add b", first);
+    await shop.start();
+    await first.reached;
+    const unheard = shop.add("Add c");
+    const isSubmitted = ({ id }) => (shop.line.executor as RemoteExecutor).progress(id).isSubmitted;
+    await shop.until(() => shop.line.store.sessions.ofTask(unheard).some(isSubmitted));
+
+    await shop.stop();
+    first.release();
+    await worker.program.prints(/#2 builder ended/);
+    await worker.program.kill();
+    await yard.server.forget();
+    await worker.start(1);
+    await shop.start();
+    await shop.until(() => shop.states(heard, unheard).every((state) => state === "done"));
+    await shop.until(() => yard.runRefs() === "");
+    for (const id of [heard, unheard]) {
+      assert.equal(shop.turns(id).length, 2);
+      assert.equal(shop.task(id).costUsd, 0.55);
+    }
+  });
+
+  it("takes a dead worker's cost and deletes its refs after the executor has left the settings", async () => {
+    const yard = await open({ executor: { heartbeatTimeout: "3s" } });
+    const { shop } = yard;
+    const worker = await yard.worker("north").start();
+    const late = held(writes({ "late.txt": "stale\n" }));
+    const id = shop.add("Add b", inTurn(late, writes({ "b.txt": "two\n" })));
+    await shop.start();
+    await late.reached;
+    worker.program.signal("SIGSTOP");
+    late.release();
+    await shop.until(() => shop.task(id).reason?.startsWith("No worker is polling"));
+
+    shop.settings();
+    await shop.until(() => shop.task(id).state === "done");
+    assert.equal(shop.task(id).costUsd, null);
+    worker.program.signal("SIGCONT");
+    await shop.until(() => yard.runRefs() === "");
+    assert.equal(shop.task(id).costUsd, 0.55);
   });
 
   it("keeps a session through a restart of Temporal, and says meanwhile why new tasks wait", async () => {

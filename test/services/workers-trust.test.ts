@@ -1,7 +1,9 @@
 // What an engine and its workers require of each other, and of the way between them.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { join } from "node:path";
+import { startGitHub } from "../support/forges/github";
+import { teams } from "../support/forges/team";
 import { needs } from "../support/needs";
 import { inTurn, writes } from "../support/puppeteer";
 import { startGateway } from "../support/tls-gateway";
@@ -12,6 +14,7 @@ const API_KEY = "made-up-temporal-key";
 describe("trust between an engine and its workers", function () {
   this.timeout(180_000);
   const open = yards();
+  const openTeam = teams((test) => startGitHub(needs(test, "github-openapi")));
 
   it("reaches Temporal over TLS with a certificate and an API key, which no session or file gets", async () => {
     const yard = await open();
@@ -37,6 +40,34 @@ describe("trust between an engine and its workers", function () {
     } finally {
       gateway.close();
     }
+  });
+
+  it("lands a worker's work through a pull request, and keeps the forge's token to itself", async () => {
+    const [yard, team] = [await open(), await openTeam()];
+    const { shop, front } = team;
+    const forge = { kind: "github", url: front.url, tokenEnv: "FORGE_TOKEN" };
+    shop.settings({ executor: yard.executor, forges: { [new URL(front.url).host]: forge } });
+    const channels = { puppet: { runner: "command", command: shop.agents.command } };
+    const worker = await yard.worker("north", { channels }).start();
+    const id = shop.add("Paint the lighthouse");
+    await team.lands(id);
+    assert.match(team.trunk()[0], /^Paint the lighthouse \(#\d+\)$/);
+    assert.ok(shop.agents.turns.every(({ cwd }) => worker.holds(cwd)));
+
+    const grep = (text: string, folder: string) => spawnSync("grep", ["-rq", text, folder]).status;
+    for (const folder of [yard.server.folder, worker.pit.homeRoot]) {
+      assert.equal(grep("Paint the lighthouse", folder), 0);
+      assert.equal(grep(shop.pit.env.FORGE_TOKEN, folder), 1);
+    }
+  });
+
+  it("has the doctor refuse the project's own remote, however it is spelt", async () => {
+    const yard = await open();
+    const { shop } = yard;
+    await yard.worker("north").start();
+    shop.repo.git("remote", "add", "origin", "https://127.0.0.1:1/Acme/Shop");
+    shop.settings({ executor: { ...yard.executor, remote: "http://127.0.0.1:1/acme/shop.git" } });
+    assert.match((await shop.cli("doctor")).stdout, /where a worker could move trunk/);
   });
 
   it("promise 1: puts a worker's edits through the gates, and takes none of its commits", async () => {

@@ -3,10 +3,6 @@ import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { launch } from "../../src/engine/runs/launch";
-import { lease, worktreePath } from "../../src/engine/runs/pool";
-import { prepare } from "../../src/engine/runs/prepare";
-import { openSite } from "../../src/engine/site";
 import { needs } from "../support/needs";
 import { isAlive } from "../support/processes";
 import { done, held, inTurn, writes } from "../support/puppeteer";
@@ -42,6 +38,7 @@ describe("workers", function () {
 
     assert.equal(shop.task(id).state, "done", shop.task(id).reason);
     assert.match(shop.turns(id)[1].prompt, /b\.txt:BROKEN/);
+    assert.match(shop.turns(id)[1].prompt, /exited with code 1\. It ran on the worker north\./);
     assert.equal(shop.task(id).costUsd, 0.55);
     assert.equal(shop.repo.git("show", "main:b.txt"), "two");
     assert.equal(shop.repo.git("cat-file", "-s", "main:picture.bin"), String(picture.length));
@@ -152,6 +149,11 @@ describe("workers", function () {
       assert.equal(task.state, "done", task.reason);
       assert.equal(task.rounds, 1);
       assert.ok(task.costUsd > 0);
+      // The phone's "Delivered" goes by these.
+      const { store, executor } = shop.line;
+      const { heard, tokens } = executor.meter(store.sessions.ofTask(id).find((s) => s.edits).id);
+      assert.deepEqual(heard, [store.messages.ofTask(id)[0].id]);
+      assert.ok(tokens.output > 0);
       assert.equal(shop.repo.git("show", "main:b.txt"), "two");
       assert.ok(model.requests.some(({ raw }) => raw.includes("Use teal.")));
       for (const { headers, raw } of model.requests) {
@@ -161,56 +163,5 @@ describe("workers", function () {
     } finally {
       await model.close();
     }
-  });
-
-  it("keeps on this machine a session that is marked so, and a generator whose diff is read", async () => {
-    const yard = await open();
-    const { shop } = yard;
-    const worker = await yard.worker("north").start();
-    const site = openSite(shop.line, shop.projectId);
-    const commit = shop.repo.git("rev-parse", "main");
-    const step = async () => {
-      const worktree = lease(site, null, "agents", "a look at pictures");
-      const contents = { commit, trunk: commit, head: commit, needsSetup: false };
-      assert.equal((await prepare(site, null, worktree, contents)).kind, "ready");
-      const cwd = worktreePath(site, site.project, worktree);
-      const work = {
-        runner: "command" as const,
-        command: ["cp", "a.txt", "seen.txt"],
-        instructions: "",
-        prompt: "",
-        access: "edit" as const,
-        model: "m",
-        outputSchema: {},
-        allowance: { usd: null, price: null, stopAtUse: null, overage: false },
-      };
-      const limits = { timeMs: 60_000, silenceMs: null };
-      await launch(site, null, {
-        record: {
-          key: "k",
-          worktreeId: worktree.id,
-          activity: "",
-          channel: "puppet",
-          edits: false,
-        },
-        round: 0,
-        secrets: {},
-        spec: { cwd, env: { PATH: "/usr/bin:/bin" }, work, limits, sandbox: null, staysHere: true },
-      });
-      return cwd;
-    };
-    await step();
-    const folder = await step();
-    await shop.settle();
-    assert.ok(existsSync(join(folder, "seen.txt")));
-    assert.doesNotMatch(worker.program.output, /began/);
-
-    const log = join(shop.pit.root, "generator.log");
-    shop.configure({ generators: { docs: `pwd > '${log}'` } });
-    const id = shop.add("Add b");
-    await shop.settle();
-    assert.equal(shop.task(id).state, "done");
-    assert.ok(shop.repo.read("../generator.log").startsWith(shop.pit.homeRoot));
-    assert.ok(worker.holds(shop.turns(id)[0].cwd));
   });
 });

@@ -1,15 +1,15 @@
 // A shop whose sessions go to workers. Each test has its own task queue on the suite's one server.
 import { randomUUID } from "node:crypto";
 import { needs } from "../support/needs";
+import type { Phone } from "../support/phone";
 import type { Turn } from "../support/puppeteer";
 import type { Repo } from "../support/sandpit";
 import { Shop } from "../support/shop";
 import { exchangeIn, Program, TemporalServer, Worker } from "../support/temporal";
 
-type Options = Parameters<Shop["open"]>[0] & { executor?: object };
+type Options = Parameters<Shop["open"]>[0] & { executor?: object; phone?: Phone };
 
 class Yard {
-  readonly shop = new Shop();
   readonly workers: Worker[] = [];
   readonly #programs: Program[] = [];
   exchange: Repo;
@@ -18,6 +18,8 @@ class Yard {
   constructor(
     readonly server: TemporalServer,
     private readonly sdk: string,
+    readonly phone?: Phone,
+    readonly shop = phone?.shop ?? new Shop(),
   ) {}
 
   async open({ executor, settings, ...options }: Options = {}) {
@@ -28,7 +30,8 @@ class Yard {
       remote: this.exchange.path,
       ...executor,
     };
-    await this.shop.open({ ...options, settings: { executor: this.executor, ...settings } });
+    const all = { ...options, settings: { executor: this.executor, ...settings } };
+    await (this.phone ?? this.shop).open(all);
     return this;
   }
 
@@ -63,7 +66,7 @@ class Yard {
   async close() {
     for (const program of this.#programs) await program.kill();
     try {
-      await this.shop.close();
+      await (this.phone ?? this.shop).close();
     } finally {
       for (const worker of this.workers) await worker.close();
     }
@@ -88,8 +91,8 @@ export function yards() {
     }
   });
   after(() => server?.close());
-  return async (options?: Options) => {
-    const yard = await new Yard(server, sdk).open(options);
+  return async ({ phone, ...options }: Options = {}) => {
+    const yard = await new Yard(server, sdk, phone).open(options);
     opened.push(yard);
     return yard;
   };

@@ -1,6 +1,7 @@
 // A real Temporal server and real workers, each on a throwaway machine of its own.
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
+import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { freePort } from "../../src/sessions/supervisor/session";
 import { cliFile, Repo, Sandpit } from "./sandpit";
@@ -61,6 +62,11 @@ export class TemporalServer {
     return `127.0.0.1:${this.#port}`;
   }
 
+  /** Its database holds every payload. */
+  get folder() {
+    return this.#pit.root;
+  }
+
   /** After `halt` it comes back on the same port, with all that it knew. */
   async start() {
     this.#port ??= await freePort();
@@ -84,6 +90,14 @@ export class TemporalServer {
 
   async halt() {
     await this.#program?.kill();
+  }
+
+  /** It comes back knowing nothing, as after its retention, or a restart with no database. */
+  async forget() {
+    await this.halt();
+    for (const name of readdirSync(this.folder).filter((one) => one.startsWith("temporal.db")))
+      rmSync(join(this.folder, name));
+    await this.start();
   }
 
   async close() {

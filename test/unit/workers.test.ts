@@ -4,7 +4,12 @@ import { join } from "node:path";
 import { parseSettings } from "../../src/config/settings";
 import { allowanceLeft } from "../../src/core/allowance";
 import { NO_TOKENS } from "../../src/core/cost";
-import { checkout } from "../support/sandpit";
+import { EMPTY_METER, meterSchema } from "../../src/core/meter";
+import { sessionFiles } from "../../src/sessions/folder";
+import { readJson } from "../../src/sessions/read-json";
+import { Mirror } from "../../src/sessions/remote/mirror";
+import { Attempts } from "../../src/worker/activities";
+import { checkout, Sandpit } from "../support/sandpit";
 
 const read = (...path: string[]) => readFileSync(join(checkout, ...path), "utf8");
 
@@ -48,6 +53,33 @@ describe("what an attempt may spend after another was given up", () => {
     assert.equal(allowanceLeft(allowance, used(1.9), false), undefined);
     assert.equal(allowanceLeft(allowance, used(null), true), undefined);
     assert.equal(allowanceLeft(allowance, used(null), false).usd, 2);
+  });
+});
+
+describe("the cost of an attempt that was given up", () => {
+  const meter = { ...EMPTY_METER, tokens: { ...NO_TOKENS, output: 1000 } };
+  const spent = [{ attempt: 1, worker: "north", meter, costUsd: null }];
+  const pulse = { attempt: 1, worker: "north", desk: "", log: { from: 0, base64: "" }, spent };
+
+  it("is not charged again to a successor that never starts its agent", () => {
+    const pit = new Sandpit();
+    try {
+      const mirror = new Mirror(sessionFiles(pit.root));
+      mirror.hear(pulse);
+      assert.deepEqual(readJson(mirror.files.meter, meterSchema), meter);
+      mirror.hear({ ...pulse, attempt: 2, worker: "south" });
+      assert.equal(readJson(mirror.files.meter, meterSchema), undefined);
+      assert.deepEqual(mirror.progress.spent, spent);
+    } finally {
+      pit.remove();
+    }
+  });
+
+  it("is passed on by a successor that cannot read the order", async () => {
+    const station = { name: "south", home: { root: "", state: "", worktrees: "" }, say() {} };
+    const context = { info: { attempt: 2, heartbeatDetails: pulse } };
+    const report = await new Attempts(station).run({ format: 2 }, context);
+    assert.deepEqual([report.result.ending.outcome.kind, report.spent], ["cannotRun", spent]);
   });
 });
 

@@ -10,6 +10,7 @@ import { isFinished, type Task } from "../../core/task";
 import { REPLY } from "../../core/workflow";
 import { liftHolds, probeChannels } from "../capacity/channels";
 import { lookAtForgeNow } from "../forge/holds";
+import { namesAttachment } from "../inbox";
 import type { Line } from "../line";
 import { forgetPapersFault } from "../papers/work-branch";
 import { logEvent, moveTask } from "../transitions";
@@ -93,6 +94,11 @@ export const say = taskCommand({
     logEvent(line, { projectId: task.projectId, taskId: task.id }, `You said: ${text}`);
     const builder = openSessions(line, task).find(({ edits }) => edits);
     if (builder) {
+      if (
+        line.store.remoteRuns.ofSession(builder.id) &&
+        namesAttachment(line, task.projectId, text)
+      )
+        return `Kept for the next round of #${task.id}, since its worker cannot read the file.`;
       line.executor.say(builder.id, { id, text });
       return `Passed to the builder of #${task.id}. If it cannot take it now, it gets it next round.`;
     }

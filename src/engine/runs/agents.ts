@@ -11,7 +11,7 @@ import type { Role } from "../../core/workflow";
 import type { SessionSpec } from "../../sessions/spec";
 import type { NewSession, Session } from "../../store/sessions";
 import { Capacity, waitForCapacity } from "../capacity/capacity";
-import { readableInbox } from "../inbox";
+import { namesAttachment, readableInbox } from "../inbox";
 import { secretsOf } from "../../sessions/keys";
 import type { Line } from "../line";
 import { offeredMap } from "../map/offer";
@@ -144,6 +144,10 @@ function admission(site: Site, task: Task, { role, avoid = [] }: AgentRun): Step
   return "model" in answer ? ready(answer) : waitFor(waitForCapacity(answer, need));
 }
 
+function readsLocalFiles(site: Site, { images = [], prompt }: AgentRun): boolean {
+  return images.length > 0 || namesAttachment(site, site.project.id, prompt);
+}
+
 export async function startAgent(site: Site, task: Task, run: AgentRun): Promise<Halt> {
   const { role, change, round } = run;
   const early = admission(site, task, run);
@@ -157,6 +161,7 @@ export async function startAgent(site: Site, task: Task, run: AgentRun): Promise
     trunk,
     head: trunk,
     needsSetup: role.access === "edit",
+    staysHere: readsLocalFiles(site, run),
   };
   const prepared = await prepare(site, task, worktree, contents);
   if (prepared.kind !== "ready") return prepared;
@@ -192,7 +197,6 @@ export async function startAgent(site: Site, task: Task, run: AgentRun): Promise
       work: workOf(site, task, run, granted.value, threadId),
       limits: { timeMs: time, silenceMs: silence },
       sandbox: confinement(site, place, role.access, channel),
-      ...(run.images && { staysHere: true }),
     },
   });
 }

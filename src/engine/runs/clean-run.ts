@@ -60,7 +60,8 @@ async function runInTurn(
   run: CleanRun,
 ): Promise<Step<Ended>> {
   const commit = await commitFor(site, run);
-  const remote = await checkOnWorker(site, task, worktree, run, commit);
+  const staysHere = Boolean(run.adapt ?? run.harvest ?? run.outputs ?? run.mustLeaveNoDiff);
+  const remote = await checkOnWorker(site, task, worktree, { ...run, staysHere }, commit);
   if (remote) return remote;
   const contents = { commit, trunk: run.trunk, head: commit, needsSetup: true };
   const prepared = await prepare(site, task, worktree, contents);

@@ -83,7 +83,6 @@ export async function runDrive(
       ...spec,
       env: { ...spec.env, ELECTRON_RUN_AS_NODE: "1" },
       sandbox: spec.sandbox && { ...spec.sandbox, hasBrowser: true },
-      staysHere: true,
     }),
     harvest: async (worktree) => void gathered.push(await gather(worktree, folder)),
   });

@@ -10,7 +10,7 @@ import { collect } from "../runs/collect";
 import { releaseIdleLeases } from "../runs/pool";
 import { fireJobs } from "../schedule/scheduler";
 import { usableSettings } from "../site";
-import { tendWorkers } from "../workers/upkeep";
+import { hasWorkersToTend, tendWorkers } from "../workers/upkeep";
 import { dispatch, lookAgain, stopUnwanted } from "./dispatch";
 import { sweep } from "./sweep";
 
@@ -85,7 +85,7 @@ export class Engine {
     }
     // Whoever has a session open does nothing else until its ending is on record.
     for (const session of sessions) due.set(workerName(session), () => collect(line, session));
-    if (settings?.executor) due.set("workers", () => tendWorkers(line));
+    if (hasWorkersToTend(line, settings)) due.set("workers", () => tendWorkers(line));
     if (Math.abs(line.now() - this.#sweptAtMs) > SWEEP_EVERY_MS) {
       due.set("sweep", () => {
         this.#sweptAtMs = line.now();

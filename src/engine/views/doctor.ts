@@ -15,10 +15,10 @@ import type { Line } from "../line";
 import { projectAt } from "../operator/projects";
 import { browserAnswer } from "../runs/drive";
 import { baseEnvironment } from "../../sessions/surroundings";
-import { openSite, repositoryOf, trunkTip, usableSettings } from "../site";
+import { openSite, repositoryOf, type Site, trunkTip, usableSettings } from "../site";
 import { forgeStanding, usesForge } from "./forge";
 import { jobsOf } from "./jobs";
-import { workersAnswer } from "./workers";
+import { agentsKeptHere, workersAnswer } from "./workers";
 
 export type Finding = { subject: string; ok: boolean; text: string; next: string | null };
 
@@ -89,6 +89,20 @@ async function channelAnswer(line: Line, channel: Channel, path: string): Promis
   };
 }
 
+/** A worker examines its own channels as it starts. This machine's matter only for what stays here. */
+async function channelFindings(line: Line, settings: Settings, site?: Site): Promise<Finding[]> {
+  const kept = settings.executor && site && agentsKeptHere(site);
+  if (settings.executor && !kept) return [];
+  const why = kept ? ` This machine runs ${kept}.` : "";
+  const findings: Finding[] = [];
+  for (const channel of settings.channels) {
+    const look = (): Promise<Answer> => channelAnswer(line, channel, line.env.PATH ?? "");
+    const finding = await examine(`channel ${channel.name}`, look);
+    findings.push({ ...finding, text: finding.text + why });
+  }
+  return findings;
+}
+
 export async function diagnose(line: Line, folder: string): Promise<Finding[]> {
   const project = projectAt(line, folder, false);
   const findings = [await examine("git", async () => gitAnswer(line, await project))];
@@ -107,12 +121,7 @@ export async function diagnose(line: Line, folder: string): Promise<Finding[]> {
   findings.push(await examine("sandbox", () => sandboxAnswer(settings, path)));
   if (site?.config.browser) findings.push(await examine("browser", () => browserAnswer(site)));
   if (settings.executor) findings.push(await examine("workers", () => workersAnswer(line, known)));
-  // A worker examines its own channels as it starts.
-  for (const channel of settings.executor ? [] : settings.channels) {
-    findings.push(
-      await examine(`channel ${channel.name}`, () => channelAnswer(line, channel, path)),
-    );
-  }
+  findings.push(...(await channelFindings(line, settings, site)));
   if (settings.telegram) findings.push(await examine("telegram", async () => telegramAnswer(line)));
   for (const { name, schedule, fault } of jobsOf(line))
     findings.push(await examine(`job ${name}`, async () => fault ?? `Runs at ${schedule}.`));

@@ -7,8 +7,8 @@ import { obstacleIn, type Roster } from "../../sessions/remote/fleet";
 import type { Project } from "../../store/projects";
 import type { Session } from "../../store/sessions";
 import type { Line } from "../line";
-import { repositoryOf } from "../site";
-import { nameOnWorkers, unsendable } from "../workers/parcel";
+import { repositoryOf, type Site } from "../site";
+import { nameOnWorkers, refuseTrunksHome, unsendable } from "../workers/parcel";
 import { askRoster, lastRoster, outletOf } from "../workers/roster";
 
 const MOST_LISTED = 20;
@@ -76,7 +76,7 @@ function totals({ workers }: WorkersView): { slots: number; running: number } {
 export function workersText(view: WorkersView): string {
   if (view.stopped) return "no workers";
   const { slots, running } = totals(view);
-  return `${plural(view.workers.length, "worker")}, ${running}/${slots} slots`;
+  return `${plural(view.workers.length, "worker")}, ${running}/${slots} slots busy`;
 }
 
 /** A heading, and then a line for each fact. */
@@ -96,6 +96,16 @@ export function workersLines(view: WorkersView): string[] {
   ].filter((text) => text !== false);
 }
 
+/** The agents that run on this machine although there are workers, if any do. */
+export function agentsKeptHere({ project, config, settings }: Site): string | undefined {
+  if (unsendable(project)) return "this project's sessions";
+  const kept = [
+    config.browser?.lenses && "the browser gate's lenses",
+    settings.telegram && "tasks with files from Telegram",
+  ];
+  return kept.filter(Boolean).join(" and ") || undefined;
+}
+
 /** For the doctor. */
 export async function workersAnswer(line: Line, project?: Project): Promise<string | Obstacle> {
   const view = await askWorkers(line);
@@ -104,7 +114,9 @@ export async function workersAnswer(line: Line, project?: Project): Promise<stri
   const remote = readSettings(line.home.settingsFile).executor?.remote;
   if (!project || remote === undefined) return summary;
   const kept = unsendable(project);
-  if (kept) return `${summary} This project's sessions run here, since its ${kept} do not travel.`;
-  await new Exchange(repositoryOf(line, project).git, remote).require();
+  if (kept) return `${summary} This project's sessions run here, since it has ${kept}.`;
+  const repository = repositoryOf(line, project);
+  await refuseTrunksHome(repository, remote);
+  await new Exchange(repository.git, remote).require();
   return `${summary} Their folder for this project is projects/${nameOnWorkers(project)}.`;
 }

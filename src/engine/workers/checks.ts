@@ -15,10 +15,9 @@ type Run = {
   commands: Record<string, string>;
   trunk: string;
   label: string;
+  /** It needs programs of this machine, or its worktree is read afterwards. */
+  staysHere: boolean;
 };
-
-/** A run with any of these changes its session's spec, or has its worktree read afterwards. */
-const NEEDS_THIS_MACHINE = ["outputs", "mustLeaveNoDiff", "adapt", "harvest"];
 
 /** A pass counts only if the worker says that every check ran, on the very tree that was sent. */
 async function verdictOf(
@@ -29,7 +28,7 @@ async function verdictOf(
 ): Promise<Step<CheckVerdict>> {
   const { outcome } = session;
   if (outcome?.kind === "cannotRun") return waitForWorkers(site, outcome);
-  const { checked, parcel } = site.store.remoteRuns.ofSession(session.id) ?? {};
+  const { checked, parcel, worker } = site.store.remoteRuns.ofSession(session.id) ?? {};
   const checks = Object.entries(commands);
   const last = Math.min(checked?.passed ?? -1, checks.length - 1);
   const [check, command] = checks[last] ?? [null, parcel?.setup?.command ?? ""];
@@ -37,8 +36,11 @@ async function verdictOf(
   if (result.kind !== "ready") return result;
 
   const [sent] = parcel ? await tipsOf(site.repository.git, [parcel.commit]) : [];
-  const isComplete = result.value !== null || checked?.passed === checks.length;
-  if (sent && checked?.tree === sent.tree && isComplete) return ready({ failure: result.value });
+  // The cause may be that machine's, such as a tool that it lacks.
+  const { value } = result;
+  const failure = value && { ...value, how: `${value.how} It ran on the worker ${worker}.` };
+  const isComplete = failure !== null || checked?.passed === checks.length;
+  if (sent && checked?.tree === sent.tree && isComplete) return ready({ failure });
   release(site, worktree);
   const because =
     "The worker's report does not show that the checks ran on the tree that was sent.";
@@ -56,7 +58,7 @@ export async function checkOnWorker(
   const key = remoteChecksKey(worktree);
   const session = site.store.sessions.withKey(key);
   if (session) return verdictOf(site, worktree, run, session);
-  if (NEEDS_THIS_MACHINE.some((field) => Reflect.get(run, field))) return undefined;
+  if (run.staysHere) return undefined;
 
   const sent = await sendAhead(site, worktree, { commit, trunk: run.trunk, needsSetup: true });
   if (sent?.kind !== "ready") return sent;

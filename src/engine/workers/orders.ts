@@ -22,13 +22,13 @@ export function errandIn(site: Site, worktreeId: number): Errand | undefined {
   return { outlet, run: { ...run, parcel: run.parcel } };
 }
 
-/** Undefined for a session that needs this machine's files. */
+/** Undefined for a session that is not an agent's. */
 export function agentJob(
   site: Site,
   channel: string | null | undefined,
-  { work, env, limits, staysHere }: Omit<SessionSpec, "token">,
+  { work, env, limits }: Omit<SessionSpec, "token">,
 ): AgentJob | undefined {
-  if (staysHere || work.runner === "shell" || !channel) return undefined;
+  if (work.runner === "shell" || !channel) return undefined;
   const own = site.settings.channels.find(({ name }) => name === channel)?.env ?? {};
   const isOfTheTask = ([name]: [string, string]): boolean =>
     name.startsWith("MILLWRIGHT_") && name !== SELF_CHECK_VARIABLE && !(name in own);

@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { messageOf, type Obstacle, Refusal } from "../../core/refusal";
 import { clip } from "../../core/text";
 import { Exchange, parcelRef } from "../../git/exchange";
-import { gitConfigFiles } from "../../git/repository";
+import { gitConfigFiles, type Repository } from "../../git/repository";
 import { obstacleIn } from "../../sessions/remote/fleet";
 import type { Parcel } from "../../sessions/remote/protocol";
 import type { Project } from "../../store/projects";
@@ -22,9 +22,11 @@ export function nameOnWorkers({ root, id }: Project): string {
   return `${name.slice(0, 60) || "project"}-${id}`;
 }
 
-/** What a push would leave behind, so that a worker's checks would not see the tree that lands. */
+/** What a push cannot carry. Without it, a worker's checks would not see the tree that lands. */
 export function unsendable({ root, gitDir }: Project): string | undefined {
   if (existsSync(join(root, ".gitmodules"))) return "submodules";
+  // Git refuses a push whose history has been cut off.
+  if (existsSync(join(gitDir, "shallow"))) return "a shallow history";
   const attributes = join(root, ".gitattributes");
   const namesLfs =
     existsSync(attributes) && readFileSync(attributes, "utf8").includes("filter=lfs");
@@ -36,15 +38,18 @@ export function waitForWorkers(site: Site, { because, next }: Obstacle): Halt {
   return waitFor({ because, next, wake: whenFilesChange(files) });
 }
 
-/** So that two spellings of one repository compare equal. */
+/** So that two spellings of one repository compare equal. Forges ignore case. */
 function located(url: string): string {
   const path = url.replace(/^file:\/\//, "");
   const place = existsSync(path) ? realpathSync(path) : url.replace(/^(\w+:\/\/)?([^/@]+@)?/, "");
-  return place.replace(/:(\d+\/|\/)?/, "/").replace(/\/?(\.git)?\/?$/, "");
+  return place
+    .toLowerCase()
+    .replace(/:(\d+\/|\/)?/, "/")
+    .replace(/\/?(\.git)?\/?$/, "");
 }
 
 /** Whoever may push a run's refs may usually push its branches too. */
-async function refuseTrunksHome({ repository }: Site, remote: string): Promise<void> {
+export async function refuseTrunksHome(repository: Repository, remote: string): Promise<void> {
   const { stdout } = await repository.git.attempt(["remote", "--verbose"]);
   const urls = [...stdout.matchAll(/\t(.+) \(\w+\)/g)].map(([, url = ""]) => url);
   if (![repository.gitDir, ...urls].map(located).includes(located(remote))) return;
@@ -65,7 +70,7 @@ async function parcelOf(site: Site, { commit, trunk, needsSetup }: Wanted): Prom
 async function push(site: Site, name: string, outlet: Outlet, wanted: Wanted): Promise<Step<null>> {
   const { remoteRuns } = site.store;
   const { remote } = outlet.settings;
-  await refuseTrunksHome(site, remote);
+  await refuseTrunksHome(site.repository, remote);
   const parcel = await parcelOf(site, wanted);
   // On record first, so that the ref is deleted whatever becomes of this engine.
   const id =

@@ -5,8 +5,7 @@ import { clip } from "../../core/text";
 import { attemptRef, Exchange, UnsoundObjects } from "../../git/exchange";
 import type { Git } from "../../git/git";
 import { tipsOf } from "../../git/repository";
-import type { Progress } from "../../sessions/remote/mirror";
-import type { Spending } from "../../sessions/remote/protocol";
+import type { Progress, Spent } from "../../sessions/remote/mirror";
 import { RemoteExecutor } from "../../sessions/remote/remote-executor";
 import type { RemoteRun } from "../../store/remote-runs";
 import type { Session } from "../../store/sessions";
@@ -46,28 +45,31 @@ async function fetchTree(
   return tree;
 }
 
+function endingOf({ costUsd }: Spent): Ending {
+  return { outcome: LOST, model: null, costUsd, heard: [] };
+}
+
 /** The facts of the session that stands for a superseded attempt. */
-export function supersededCharge(line: Line, session: Session, spent: Spending): Partial<Session> {
-  const ending = { outcome: LOST, model: null, costUsd: spent.costUsd, heard: [] };
-  return { ...chargeFor(line, session, ending, spent.meter), tokens: spent.meter.tokens };
+export function supersededCharge(line: Line, session: Session, spent: Spent): Partial<Session> {
+  return { ...chargeFor(line, session, endingOf(spent), spent.meter), tokens: spent.meter.tokens };
 }
 
 /** It becomes a session of its own, so that every sum and every budget counts it unchanged. */
-function addSuperseded(line: Line, session: Session, spent: Spending): number {
+function addSuperseded(line: Line, session: Session, spent: Spent): number {
+  const worker = spent.worker ?? "a worker";
   const { id: _id, ...common } = session;
   const id = line.store.sessions.add({
     ...common,
     key: `${session.key} superseded ${spent.attempt}`,
-    activity: `${session.activity}, given up on ${spent.worker}`,
+    activity: `${session.activity}, given up on ${worker}`,
     threadId: null,
     outcome: LOST,
     endedAtMs: line.now(),
     ...supersededCharge(line, session, spent),
   });
-  const text = `The attempt on ${spent.worker} was given up. Its result is ignored, and its cost counts.`;
+  const text = `The attempt on ${worker} was given up. Its result is ignored, and its cost counts.`;
   logEvent(line, session, text);
-  const ending = { outcome: LOST, model: null, costUsd: spent.costUsd, heard: [] };
-  if (line.executor instanceof RemoteExecutor) line.executor.memorial(id, text, ending);
+  if (line.executor instanceof RemoteExecutor) line.executor.memorial(id, text, endingOf(spent));
   return id;
 }
 

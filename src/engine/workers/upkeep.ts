@@ -1,4 +1,5 @@
 // The engine's chores for its workers: the roster, costs that come late, and refs that are done with.
+import type { Settings } from "../../config/settings";
 import { grouped } from "../../core/grouping";
 import { wake } from "../../core/moves";
 import { DAY_MS } from "../../core/time";
@@ -105,9 +106,13 @@ async function tidyIfDue(line: Line): Promise<void> {
   tidiedAtMs.set(line.home.root, line.now());
 }
 
+/** Refs and costs that are outstanding outlast the `executor` setting. */
+export function hasWorkersToTend(line: Line, settings: Settings | undefined): boolean {
+  return Boolean(settings?.executor) || line.store.remoteRuns.over().length > 0;
+}
+
 export async function tendWorkers(line: Line): Promise<void> {
   const outlet = outletOf(line, usableSettings(line));
-  if (!outlet) return;
-  if (!obstacleIn(await refreshRoster(line, outlet), outlet.settings)) tryAgain(line);
+  if (outlet && !obstacleIn(await refreshRoster(line, outlet), outlet.settings)) tryAgain(line);
   await tidyIfDue(line);
 }

@@ -1,7 +1,8 @@
 // The engine's folder for a session that runs elsewhere. Doors read it as they read a local one.
-import { appendFileSync } from "node:fs";
+import { appendFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
+import { EMPTY_METER } from "../../core/meter";
 import type { Ending } from "../../core/session";
 import { type SessionFiles, writeAtomically } from "../folder";
 import { readJson } from "../read-json";
@@ -13,6 +14,10 @@ import { resultSchema, spendingSchema } from "./protocol";
 const dispatchSchema = z.object({ link: linkSchema, order: orderSchema, summary: z.string() });
 export type Dispatch = z.infer<typeof dispatchSchema>;
 
+/** The worker is null for an attempt that was never heard of, and may not have been made. */
+const spentSchema = spendingSchema.extend({ worker: z.string().nullable() });
+export type Spent = z.infer<typeof spentSchema>;
+
 const progressSchema = z.object({
   /** Temporal has had the order. If it no longer knows of it, it must not get it again. */
   isSubmitted: z.boolean().default(false),
@@ -20,7 +25,7 @@ const progressSchema = z.object({
   attempt: z.number().default(0),
   worker: z.string().nullable().default(null),
   logBytes: z.number().default(0),
-  spent: z.array(spendingSchema).default([]),
+  spent: z.array(spentSchema).default([]),
   /** Of that attempt, if Temporal took its result. */
   result: resultSchema.nullable().default(null),
   /** Why there is no result. */
@@ -64,7 +69,17 @@ export class Mirror {
     }
     this.record({ attempt, worker, spent, ...(attempt !== before.attempt && { logBytes: 0 }) });
     const own = spent.find((one) => one.attempt === attempt);
+    // An earlier attempt is charged by itself, so its meter must not stand for this one's.
     if (own) writeAtomically(this.files.meter, JSON.stringify(own.meter));
+    else rmSync(this.files.meter, { force: true });
+  }
+
+  /** Temporal cannot tell how it ended, so its agent may have run unheard. */
+  presumeSpent(): void {
+    const { attempt: last, worker, spent } = this.progress;
+    const attempt = Math.max(last, 1);
+    if (spent.some((one) => one.attempt === attempt)) return;
+    this.record({ spent: [...spent, { attempt, worker, meter: EMPTY_METER, costUsd: null }] });
   }
 
   /** Adds what is new in it. False if it begins beyond what is here. */

@@ -53,7 +53,9 @@ export class RemoteSession {
       }
       this.#cutOffSinceMs ??= performance.now();
       const isHopeless = performance.now() - this.#cutOffSinceMs > STOP_PATIENCE_MS;
-      return isHopeless && this.#isStopped ? this.#giveUp("Its worker was not told.") : undefined;
+      return isHopeless && this.#isStopped
+        ? this.#loseTrack("Its worker was not told.")
+        : undefined;
     }
   }
 
@@ -65,7 +67,7 @@ export class RemoteSession {
     const { run } = this.dispatch.order;
     if (!this.mirror.progress.isSubmitted) await this.#submit();
     const standing = await this.fleet.temporal.standing(run);
-    if (!standing) return this.#giveUp("Temporal no longer knows of it.");
+    if (!standing) return this.#loseTrack("Temporal no longer knows of it.");
     const report = reportSchema.safeParse(standing.result).data;
     const pulse = report ?? pulseSchema.safeParse(standing.heartbeat).data;
     if (pulse) this.mirror.hear(pulse);
@@ -76,7 +78,8 @@ export class RemoteSession {
       return this.mirror.end(report.result.ending);
     }
     if (pulse) this.mirror.extend(pulse.log);
-    if (standing.state === "completed") return this.#giveUp("Its worker's report cannot be read.");
+    if (standing.state === "completed")
+      return this.#loseTrack("Its worker's report cannot be read.");
     if (standing.state === "abandoned")
       return this.#giveUp(this.#isCancelled ? "" : (standing.failure ?? ""));
     await this.#steer(standing, pulse);
@@ -153,6 +156,11 @@ export class RemoteSession {
   /** Undefined if the worker does not answer. Its heartbeats decide what becomes of the session. */
   #ask(desk: string, activity: string, input: unknown): Promise<unknown> {
     return this.fleet.temporal.ask(desk, activity, input).catch(() => undefined);
+  }
+
+  #loseTrack(why: string): Ending {
+    if (this.mirror.progress.isSubmitted) this.mirror.presumeSpent();
+    return this.#giveUp(why);
   }
 
   /** No attempt gave a result. What each one used is in the progress, and is charged by itself. */
