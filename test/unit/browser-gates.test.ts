@@ -151,7 +151,9 @@ describe("the QA role's flows", () => {
     const failed = saw(scene("basket", [fault("flow", "Step 2 failed")], "flow"));
     const none = says({ summary: "", flows: [] });
     const { notVerified } = await judged(qaFlows, [...CLEAN, proposes(BASKET_FLOW), failed, none]);
-    assert.deepEqual(notVerified, ['The QA flow "basket" failed, and was withdrawn. Step 2 failed']);
+    assert.deepEqual(notVerified, [
+      'The QA flow "basket" failed, and was withdrawn. Step 2 failed',
+    ]);
   });
 
   it("get one correction before the builder pays, and those that pass are offered", async () => {

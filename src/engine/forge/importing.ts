@@ -33,11 +33,7 @@ async function objection(
 }
 
 /** Undefined if it has never been imported, or stands for an idea that is still to be queued. */
-function earlierImport(
-  site: Site,
-  repository: string,
-  number: number,
-): Imported | undefined {
+function earlierImport(site: Site, repository: string, number: number): Imported | undefined {
   const { issues, backlog } = site.store;
   const link = issues.numbered(site.project.id, repository, number);
   const idea = link?.ideaId ? backlog.find(link.ideaId) : undefined;

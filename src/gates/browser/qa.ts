@@ -117,7 +117,9 @@ function withdrawn(first: Run, { passed, failed }: Run): string[] {
   const names = [...passed, ...failed.map(({ flow }) => flow)].map(({ name }) => name);
   return first.failed
     .filter(({ flow }) => !names.includes(flow.name))
-    .map(({ flow, faults }) => `The QA flow "${flow.name}" failed, and was withdrawn. ${faults[0]}`);
+    .map(
+      ({ flow, faults }) => `The QA flow "${flow.name}" failed, and was withdrawn. ${faults[0]}`,
+    );
 }
 
 function verdictOf(last: Run, first = last): GateResult {
