@@ -1,4 +1,5 @@
 // One task as text, with what the operator must know first.
+import { dirname } from "node:path";
 import { conclusionText } from "../core/conclusion";
 import { costText } from "../core/cost";
 import { foldedGaps } from "../engine/views/gaps";
@@ -10,6 +11,20 @@ import { printRow } from "./tasks";
 
 function printHeading(heading: string, items: readonly unknown[]): void {
   if (items.length > 0) printStyled("\n", styled("bold", heading));
+}
+
+function pictureLines({ pictures = [] }: TaskDetail): string[] {
+  const firsts = pictures.flatMap(({ title, stills: [still] }) =>
+    still ? { title, ...still } : [],
+  );
+  const [first] = firsts;
+  if (!first) return [];
+  return [
+    ...firsts.map(
+      ({ title, before, after }) => `${title}\nBefore: ${before ?? "none"}\nAfter:  ${after}`,
+    ),
+    `The other views and the recordings are in ${dirname(first.after)}`,
+  ];
 }
 
 /** Keeps the text's own lines. */
@@ -49,12 +64,7 @@ function printWork(task: TaskDetail, gaps: string[]): void {
       ({ question, choice }) => `The builder: ${question} ${choice}`,
     ),
   ]);
-  printSection(
-    "Pictures",
-    (task.pictures ?? []).flatMap(({ title, stills: [still] }) =>
-      still ? `${title}\nBefore: ${still.before ?? "none"}\nAfter:  ${still.after}` : [],
-    ),
-  );
+  printSection("Pictures", pictureLines(task));
   printList("Debts", debts);
   printList("Not verified", gaps);
 }

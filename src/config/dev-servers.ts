@@ -3,7 +3,19 @@ import { stringify } from "yaml";
 
 export type DevServer = { name: string; start: string; paths: string[] };
 
-const SOURCES = ["src", "app", "pages", "components", "public", "static", "styles", "index.html"];
+const SOURCES = [
+  "src",
+  "app",
+  "pages",
+  "components",
+  "public",
+  "static",
+  "styles",
+  "assets",
+  "lib",
+];
+/** Wherever they are, so that a folder added after `init` is not overlooked. */
+const VIEWS = "**/*.{html,css,scss,less,jsx,tsx,vue,svelte,astro,mdx}";
 
 /** By what the script runs, since a dependency on Vite may be there for Vitest alone. */
 const SCRIPTS: [name: string, runs: RegExp, flags: string][] = [
@@ -36,7 +48,7 @@ export function scriptedServer(
     if (!found) continue;
     const [name, , flags] = found;
     const passed = flags !== "" && program === "npm" ? `-- ${flags}` : flags;
-    const paths = [...SOURCES.filter(has), "*.config.*", "package.json"];
+    const paths = [...SOURCES.filter(has), VIEWS, "*.config.*", "package.json"];
     return { name, start: `${program} run ${script} ${passed}`.trim(), paths };
   }
   return undefined;

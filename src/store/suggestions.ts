@@ -21,6 +21,10 @@ const OPEN = `SELECT suggestions.* FROM suggestions JOIN tasks ON tasks.id = tas
       (SELECT 1 FROM tasks AS revert WHERE revert.undoes = taskId AND revert.state != 'cancelled')))
   ORDER BY suggestions.id`;
 
+const KEPT_FLOWS = `SELECT suggestions.*, max(suggestions.id) FROM suggestions
+  JOIN tasks ON tasks.id = taskId
+  WHERE suggestions.state = 'kept' AND flow IS NOT NULL AND tasks.projectId = ? GROUP BY text`;
+
 export class Suggestions {
   constructor(private readonly database: Database) {}
 
@@ -43,7 +47,13 @@ export class Suggestions {
     return this.database.all(suggestionRow, OPEN, projectId);
   }
 
-  settle(id: number, state: "kept" | "dropped"): void {
-    this.database.update("suggestions", id, { state });
+  /** A kept flow is renamed to what the operator's file calls it. */
+  settle(id: number, changes: Pick<Suggestion, "state" | "text">): void {
+    this.database.update("suggestions", id, changes);
+  }
+
+  /** Of those kept under one name, only the last. */
+  keptFlows(projectId: number): Suggestion[] {
+    return this.database.all(suggestionRow, KEPT_FLOWS, projectId);
   }
 }

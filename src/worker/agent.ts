@@ -100,7 +100,7 @@ export async function runAgent(workplace: Workplace, job: AgentJob, heart: Heart
 
   if (edits) {
     const tree = await snapshot(workplace, place);
-    return { ending, edits: await sendReceipt(station, folder, ending, tree) };
+    return { ending, edits: await sendReceipt(station, folder, ending, { tree, signal }) };
   }
   // The report has all that this would say. It is wanted only if the report comes too late.
   await sendReceipt(station, folder, ending).catch(() => {});

@@ -13,8 +13,10 @@ import { remove } from "../system/remove";
 import { AGENT, AttemptFolder } from "./attempt-folder";
 import { repositoryFor, type Station, workerFolders } from "./station";
 
-/** A builder's edits are paid for, so they outwait a short outage. */
-const RESTS_MS = [1000, 5000, 15_000, 60_000];
+const LONGEST_REST_MS = 60_000;
+
+/** They are paid for, so they outwait an outage of the exchange, until `signal` ends the attempt. */
+type Edits = { tree: string; signal: AbortSignal };
 
 /** What `owedFile` holds. */
 const debtSchema = z.object({ project: z.string(), commit: z.string() });
@@ -27,7 +29,7 @@ export async function sendReceipt(
   station: Station,
   folder: AttemptFolder,
   { costUsd }: Ending,
-  editedTree?: string,
+  edits?: Edits,
 ): Promise<string> {
   const { run, attempt, executor } = folder;
   const debt = debtSchema.parse(readJson(folder.owedFile, debtSchema));
@@ -39,20 +41,20 @@ export async function sendReceipt(
     meter: executor.meter(AGENT),
     costUsd,
   };
-  const change = { tree: editedTree ?? base.tree, base };
+  const change = { tree: edits?.tree ?? base.tree, base };
   const { commit } = await commitTree(git, change, JSON.stringify(receipt));
-  const rests = editedTree === undefined ? [] : [...RESTS_MS];
-  for (;;) {
+  for (let tries = 0; ; tries++) {
     try {
       await new Exchange(git, station.remote).push(commit, attemptRef(run, attempt));
       rmSync(folder.owedFile, { force: true });
       return commit;
     } catch (error) {
-      const restMs = station.leaving.aborted ? undefined : rests.shift();
       const because = `It cannot push to ${station.remote}. ${messageOf(error)}`;
-      if (restMs === undefined) throw new Error(because);
+      if (!edits || edits.signal.aborted) throw new Error(because);
       station.say(because);
-      await sleep(restMs);
+      if (tries === 0) folder.notice(`The worker keeps the edits, and goes on trying. ${because}`);
+      const restMs = Math.min(1000 * 2 ** tries, LONGEST_REST_MS);
+      await sleep(restMs, undefined, { signal: edits.signal }).catch(() => {});
     }
   }
 }

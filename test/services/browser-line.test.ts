@@ -2,6 +2,8 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { browserFilesOf } from "../../src/engine/phases/browser-files";
+import { openSite } from "../../src/engine/site";
 import { BASKET_FLOW, SHOP, shopPage } from "../../src/gates/drills/browser-sample";
 import { approve, gives, inTurn } from "../support/puppeteer";
 import type { Shop } from "../support/shop";
@@ -81,6 +83,34 @@ describe("a visual change on the line", function () {
     await shop.start();
     await shop.until(() => shop.turns(later).length === 2 || shop.task(later).state === "done");
     assert.match(shop.turns(later)[1].prompt, /the flow "basket".*see "1 in the basket", failed/);
+
+    const { said } = shop.do("undo", { id, reason: "No basket after all.", rework: false });
+    assert.match(said, /The kept flow "basket" no longer runs/);
+    const keptFlows = () => browserFilesOf(openSite(shop.line, shop.projectId)).keptFlows;
+    assert.deepEqual(keptFlows(), []);
+    shop.repo.write({ ".millwright/flows.yaml": "basket: [goto: /, see: tea]\n" });
+    assert.equal(keptFlows().length, 1);
+  });
+
+  it("pays no lens twice when a later one is cut short, and leaves no orders behind", async () => {
+    const shop = await tea.open({ ...ONE_LOOK, lenses: true });
+    const limited = { result: { rateLimitedUntil: "2001-01-01T00:00:00Z", costUsd: 0 } };
+    const stumbles = inTurn(() => limited, approve);
+    const roles = { "visual-lens": approve, "animation-lens": approve, "craft-lens": stumbles };
+    const id = shop.add("Mention postage", frontPage(shopPage("<p>Free postage.</p>")), { roles });
+    await shop.start();
+    await shop.until(() => shop.task(id).state === "done");
+    assert.deepEqual(
+      LENSES.map((lens) => shop.turns(id, lens).length),
+      [1, 1, 2],
+    );
+    const drives = shop.line.store.sessions.ofTask(id).filter(({ key }) => /browser/.test(key));
+    assert.equal(drives.length, 2);
+    const files = readdirSync(shop.line.home.root, { recursive: true, encoding: "utf8" });
+    assert.deepEqual(
+      files.filter((path) => /-browser\/orders\/./.test(path)),
+      [],
+    );
   });
 
   it("proposes a design rule after a veto and a rejection, and shows a kept one to the lenses", async () => {

@@ -1,5 +1,6 @@
 // Workers, the engine and Temporal are killed or frozen in mid-session.
 import assert from "node:assert/strict";
+import { renameSync } from "node:fs";
 import { quotaOf } from "../../src/engine/views/quota";
 import type { RemoteExecutor } from "../../src/sessions/remote/remote-executor";
 import { isAlive } from "../support/processes";
@@ -155,6 +156,68 @@ describe("workers that fail", function () {
     worker.program.signal("SIGCONT");
     await shop.until(() => yard.runRefs() === "");
     assert.equal(shop.task(id).costUsd, 0.55);
+  });
+
+  it("promise 7: counts a second attempt that only its ref tells of", async () => {
+    const yard = await open({ executor: { heartbeatTimeout: "3s" } });
+    const { shop } = yard;
+    const north = await yard.worker("north").start(1);
+    const first = held(() => done());
+    const id = shop.add("Add b", inTurn(first, writes({ "b.txt": "two\n" })));
+    await shop.start();
+    await first.reached;
+    await shop.stop();
+    await north.program.kill();
+    const south = await yard.worker("south").start(1);
+    await south.program.prints(/#1 builder ended/);
+    await south.program.kill();
+    await yard.server.forget();
+    await south.start(1);
+    await shop.start();
+    await shop.until(() => shop.task(id).state === "done" && shop.task(id).cost.usd > 0.3);
+    assert.deepEqual([shop.task(id).cost.usd, shop.task(id).cost.unknownSessions], [0.55, 1]);
+  });
+
+  it("tells Temporal, once it is back, of a cancel that it missed", async () => {
+    const yard = await open({ executor: { heartbeatTimeout: "5m" } });
+    const { shop } = yard;
+    await yard.worker("north").start(1);
+    const build = held(() => done());
+    const id = shop.add("Add b", build);
+    await shop.start();
+    const { pid } = await build.reached;
+    await yard.server.halt();
+    shop.do("cancel", { id });
+    await shop.until(() => shop.line.store.sessions.open().length === 0);
+    assert.equal(isAlive(pid), true);
+    await yard.server.start();
+    await shop.until(() => !isAlive(pid));
+  });
+
+  it("keeps a finished build while the exchange is away, and says so on both sides", async () => {
+    const yard = await open();
+    const { shop, exchange } = yard;
+    const worker = await yard.worker("north").start(1);
+    const build = held(writes({ "b.txt": "two\n" }));
+    const id = shop.add("Add b", build);
+    await shop.start();
+    await build.reached;
+    await shop.stop();
+    const away = `${exchange.path}.away`;
+    renameSync(exchange.path, away);
+    build.release();
+    await worker.program.prints(/It cannot push to/);
+    renameSync(away, exchange.path);
+    await worker.program.prints(/#1 builder ended/);
+
+    renameSync(exchange.path, away);
+    yard.cli("run");
+    await shop.until(() => shop.task(id).activity?.startsWith("Cannot fetch its edits from"));
+    renameSync(away, exchange.path);
+    await shop.until(() => shop.task(id).state === "done");
+    assert.equal(shop.turns(id).length, 1);
+    const told = shop.task(id).history.filter(({ text }) => text.includes("cannot be fetched"));
+    assert.equal(told.length, 1);
   });
 
   it("keeps a session through a restart of Temporal, and says meanwhile why new tasks wait", async () => {

@@ -90,6 +90,23 @@ describe("an engine with workers", function () {
     assert.match((await shop.cli("doctor")).stdout, /run here, since it has a shallow history/);
   });
 
+  it("stops only the task whose agent cannot run here, and not the workers' channel", async () => {
+    const channels = { puppet: { runner: "command", command: ["no-such-agent"] } };
+    const yard = await open({ settings: { channels } });
+    const { shop } = yard;
+    await yard.worker("north").start();
+    const tip = shop.repo.commit("Second", { "a.txt": "two\n" });
+    shop.repo.write({ ".git/shallow": `${tip}\n` });
+    const stuck = shop.add("Add b");
+    await shop.settle();
+    assert.match(shop.task(stuck).reason, /cannot run on the engine's machine.*no-such-agent/);
+
+    shop.repo.write({ ".git/shallow": null });
+    const other = shop.add("Add c");
+    await shop.settle();
+    assert.equal(shop.task(other).state, "done", shop.task(other).reason);
+  });
+
   it("has the doctor examine its own channels only if some agent runs here", async () => {
     const channels = { puppet: { runner: "command", command: ["true"], keyEnv: "MODEL_KEY" } };
     const yard = await open({ settings: { channels } });

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { addDesignRule, addKeptFlow, readBrowserFiles } from "../../src/config/browser-files";
+import { pathMatcher } from "../../src/core/paths";
 import { firstConfigText } from "../../src/config/first-config";
 import { readProjectConfig } from "../../src/config/project-config";
 import { detectToolchains } from "../../src/config/toolchains";
@@ -108,4 +109,12 @@ describe("the browser's config", () => {
       assert.deepEqual([rules?.start, rules?.paths[0]], [start, start && "src"]);
     });
   }
+
+  it("is first written to take in views that lie outside today's folders", () => {
+    const manifest = JSON.stringify({ scripts: { test: "vitest", dev: "nuxt dev" } });
+    const root = folderWith({ "package.json": manifest, "package-lock.json": "" });
+    const { paths } = read(firstConfigText("main", detectToolchains(root, { PATH: "" }), []));
+    const files = ["app.vue", "layouts/default.vue", "ui/Card.tsx", "server/api/tea.ts"];
+    assert.deepEqual(files.map(pathMatcher(paths)), [true, true, true, false]);
+  });
 });

@@ -8,6 +8,7 @@ import type { Task } from "../../core/task";
 import { clip, listed, oneLine, printable } from "../../core/text";
 import type { ForgeHoldUp } from "../../core/wait";
 import { returnFree } from "../landing/stack";
+import { suggestRule } from "../operator/suggestions";
 import { giveFeedback } from "../phases/assignment";
 import { phaseOf } from "../site";
 import { logEvent } from "../transitions";
@@ -57,6 +58,7 @@ export async function returnForRemarks(
     // The reviewer reads this too, and so does not send back what a colleague has asked for.
     const asked = taken.map((remark) => clip(oneLine(remarkText(remark)), 500));
     giveFeedback(site, task, DECISION, `Asked for in its pull request. ${asked.join(" ")}`);
+    suggestRule(site, [task], taken.map(({ text }) => printable(text)).join(" "));
     returnFree(site, task, `Sent back with the comments of ${names(taken)}.`);
   });
   return taken.length > 0;

@@ -50,13 +50,14 @@ function settle(
   { id, taskId, text }: Suggestion,
   state: "kept" | "dropped",
 ): void {
-  line.store.suggestions.settle(id, state);
+  line.store.suggestions.settle(id, { state, text });
   logEvent(line, { projectId: project.id, taskId }, `You ${state} the suggestion: ${text}`);
 }
 
+/** Gives the name that it was kept under. */
 function keepFlow({ root }: Project, flow: Flow): string {
   const { browser } = readProjectConfig(root);
-  if (browser) return `Kept as "${addKeptFlow(root, browser, flow)}" in ${KEPT_FLOWS_FILE}.`;
+  if (browser) return addKeptFlow(root, browser, flow);
   const next = 'Put "browser" back in .millwright/config.yaml, or drop the suggestion.';
   throw new Refusal("The config has no browser, so no flow can run.", next);
 }
@@ -70,9 +71,13 @@ export const keepSuggestion = command({
   run(line, project, input) {
     const suggestion = openSuggestion(line, project, input.suggestion);
     const { text, flow } = suggestion;
-    settle(line, project, suggestion, "kept");
     const wording = oneLine(input.text ?? text);
-    if (flow) return { said: keepFlow(project, { ...flow, name: wording }) };
+    if (flow) {
+      const name = keepFlow(project, { ...flow, name: wording });
+      settle(line, project, { ...suggestion, text: name }, "kept");
+      return { said: `Kept as "${name}" in ${KEPT_FLOWS_FILE}.` };
+    }
+    settle(line, project, suggestion, "kept");
     addDesignRule(project.root, wording);
     return { said: `Added to ${DESIGN_RULES_FILE}.` };
   },

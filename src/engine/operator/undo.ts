@@ -105,7 +105,11 @@ export function takeBack(site: Site, landed: Task[], reason: string, rework: boo
     return again;
   });
   const then = reworks.length > 0 ? ` Then ${numbered(reworks)} builds it again.` : "";
-  return `${numbered(reverts)} reverts ${numbered(landed)} through the merge queue.${then}`;
+  const flows = site.store.suggestions
+    .keptFlows(site.project.id)
+    .filter((flow) => landed.some(({ id }) => id === flow.taskId))
+    .map(({ text }) => ` The kept flow "${text}" no longer runs.`);
+  return `${numbered(reverts)} reverts ${numbered(landed)} through the merge queue.${then}${flows.join("")}`;
 }
 
 /** Of several things that went ahead together, only the operator knows which one was wrong. */

@@ -1,5 +1,4 @@
 // A round's final snapshot, placed on trunk, and all that the gates read of it.
-import { readBrowserFiles } from "../../config/browser-files";
 import { commitMessage } from "../../core/commit-message";
 import { type Conclusion, conclusionText } from "../../core/conclusion";
 import { essence, type FileDiff } from "../../core/diff";
@@ -19,6 +18,7 @@ import { phaseOf, roleNamed, type Site, trunkTip } from "../site";
 import { pending, ready, type Step } from "../step";
 import { moveTask } from "../transitions";
 import { assignmentOf } from "./assignment";
+import { browserFilesOf } from "./browser-files";
 
 export type Trial = {
   site: Site;
@@ -110,8 +110,7 @@ export async function openTrial(site: Site, task: Task): Promise<Step<Trial>> {
   const onTrunk = (pattern: string): Promise<string[]> =>
     filesWith(git, candidate.base.tree, pattern);
   const { config: rules, installation } = site;
-  const browserFiles: GateInput["browserFiles"] = () =>
-    readBrowserFiles(site.project.root, rules.browser);
+  const browserFiles: GateInput["browserFiles"] = () => browserFilesOf(site);
   const input = {
     ...subject,
     filesWith: onTrunk,

@@ -22,7 +22,7 @@ import { chargeFor, noteEnding, noteMeter } from "../capacity/channels";
 import type { Line } from "../line";
 import { repositoryOf } from "../site";
 import { moveTask } from "../transitions";
-import { bringBack, noteWorker } from "../workers/returns";
+import { bringBack, keptHere, noteWorker } from "../workers/returns";
 import { release, worktreePath } from "./pool";
 
 const SNAPSHOT_TRIES = 3;
@@ -122,7 +122,8 @@ async function keepLeavings(line: Line, ended: Ended): Promise<(() => void) | un
 
 type Taken = { ending: Ending; recordLeavings: (() => void) | undefined };
 
-async function takeFromHere(line: Line, session: Session, ending: Ending): Promise<Taken> {
+async function takeFromHere(line: Line, session: Session, polled: Ending): Promise<Taken> {
+  const ending = keptHere(line, session, polled);
   const worktree = line.store.worktrees.get(session.worktreeId);
   const path = worktreePath(line, line.store.projects.get(session.projectId), worktree);
   const place = { path, gitDir: worktree.gitDir ?? path };

@@ -1,5 +1,5 @@
 // Has the driver try one tree in a browser. Its report and pictures are kept in files, by task.
-import { cpSync, existsSync, mkdirSync } from "node:fs";
+import { cpSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readBrowserFiles } from "../../config/browser-files";
 import type { Album } from "../../core/browser/report";
@@ -34,10 +34,9 @@ function ensureDriver({ home, installation }: Line): string {
   });
 }
 
-/** They are named by their content, and lie where the sandbox can read and cannot write. */
-function ordersFile(driver: string, orders: Orders): string {
-  const file = join(driver, "orders", `${digest(orders)}.json`);
-  if (existsSync(file)) return file;
+/** They lie where the sandbox can read and cannot write. A task has one run at a time. */
+function writeOrders(driver: string, taskId: number, orders: Orders): string {
+  const file = join(driver, "orders", `${taskId}.json`);
   mkdirSync(dirname(file), { recursive: true });
   writeAtomically(file, JSON.stringify(orders));
   return file;
@@ -53,16 +52,28 @@ export async function browserAnswer(site: Site): Promise<string | Obstacle> {
   return browserOf(site);
 }
 
-/** A run serves one attempt: what it saw may have come from an outage that a retry has outlived. */
+/**
+ * A run serves one attempt, since it may have seen an outage that a retry has outlived. One that has
+ * passed serves its whole round, so that a wait does not make the lenses pay for new pictures.
+ */
+function albumId(site: Site, task: Task, tree: string, { side, plan }: DriveRequest): string {
+  const { rounds, attempt } = task.progress;
+  const series = `${digest([tree, plan, recipeOf(site), rounds])}-`;
+  const passed = site.store.gateResults
+    .ofTask(task.id)
+    .flatMap(({ outcome, notes }) => (outcome === "passed" && notes.pictures?.[side]) || []);
+  return passed.find((id) => id.startsWith(series)) ?? `${series}${attempt}`;
+}
+
 export async function runDrive(
   site: Site,
   task: Task,
   candidate: Change,
-  { side, plan }: DriveRequest,
+  request: DriveRequest,
 ): Promise<Step<RunResult>> {
+  const { side, plan } = request;
   const tip = side === "after" ? candidate : candidate.base;
-  const { rounds, attempt } = task.progress;
-  const id = digest([tip.tree, plan, recipeOf(site), rounds, attempt]);
+  const id = albumId(site, task, tip.tree, request);
   const folder = join(picturesFolder(site.home, task.id), id);
   const kept = readAlbum(folder);
   if (kept) return ready({ kind: "drive", album: kept });
@@ -72,13 +83,14 @@ export async function runDrive(
   const browser = browserOf(site);
   if (typeof browser !== "string") return waitOn(browser);
   const driver = ensureDriver(site);
+  const orders = writeOrders(driver, task.id, { plan, browser });
   const gathered: (Album | Obstacle)[] = [];
   const ended = await runClean(site, task, `drive ${task.id} ${id}`, {
     tip,
     trunk: candidate.base.commit,
-    purpose: `task ${task.id} attempt ${attempt}`,
+    purpose: `task ${task.id} attempt ${task.progress.attempt}`,
     label: side === "after" ? "the change" : site.trunk,
-    commands: { browser: driverCommand(driver, ordersFile(driver, { plan, browser })) },
+    commands: { browser: driverCommand(driver, orders) },
     adapt: (spec) => ({
       ...spec,
       env: { ...spec.env, ELECTRON_RUN_AS_NODE: "1" },
@@ -87,6 +99,8 @@ export async function runDrive(
     harvest: async (worktree) => void gathered.push(await gather(worktree, folder)),
   });
   if (ended.kind !== "ready") return ended;
+  // They hold the users' passwords.
+  rmSync(orders);
   if (ended.value.failure) return ready({ kind: "drive", failure: ended.value.failure });
   const [album] = gathered;
   if (!album) throw new Error("The driver passed, and nothing was gathered.");

@@ -9,6 +9,7 @@ import type { Session } from "../../store/sessions";
 import type { Line } from "../line";
 import { repositoryOf, type Site } from "../site";
 import { nameOnWorkers, refuseTrunksHome, unsendable } from "../workers/parcel";
+import { progressOf } from "../workers/returns";
 import { askRoster, lastRoster, outletOf } from "../workers/roster";
 
 const MOST_LISTED = 20;
@@ -63,6 +64,7 @@ export async function askWorkers(line: Line): Promise<WorkersView> {
 export function placedActivity(line: Line, { id, activity }: Session): string {
   const run = line.store.remoteRuns.ofSession(id);
   if (!run) return activity;
+  if (progressOf(line, { id })?.unfetched) return `Cannot fetch its edits from ${run.remote}`;
   return run.worker === null ? "Waiting for a free worker" : `${activity} on ${run.worker}`;
 }
 

@@ -11,7 +11,7 @@ import type { RemoteRun } from "../../store/remote-runs";
 import type { Session } from "../../store/sessions";
 import { chargeFor } from "../capacity/channels";
 import type { Line } from "../line";
-import { repositoryOf } from "../site";
+import { repositoryOf, usableSettings } from "../site";
 import { logEvent } from "../transitions";
 
 /** `tree` holds a builder's edits. `record` goes in the transaction that records the ending. */
@@ -19,13 +19,22 @@ export type Returned = { ending: Ending; tree?: string; record: () => void };
 
 const LOST: Ending["outcome"] = { kind: "lost", started: true };
 
-function progressOf({ executor }: Line, { id }: Session): Progress | undefined {
+export function progressOf({ executor }: Line, { id }: Pick<Session, "id">): Progress | undefined {
   return executor instanceof RemoteExecutor ? executor.progress(id) : undefined;
 }
 
 export function noteWorker(line: Line, session: Session, run: RemoteRun): void {
   const worker = progressOf(line, session)?.worker ?? null;
   if (worker !== run.worker) line.store.remoteRuns.update(run.id, { worker });
+}
+
+/** What this machine lacks fails the one task. It must not pause a channel that the workers can run. */
+export function keptHere(line: Line, { channel }: Session, ending: Ending): Ending {
+  const { outcome } = ending;
+  if (outcome.kind !== "cannotRun" || channel === null || !usableSettings(line)?.executor)
+    return ending;
+  const because = `It cannot go to a worker, and cannot run on the engine's machine. ${outcome.because}`;
+  return { ...ending, outcome: { kind: "failed", because, tail: outcome.next } };
 }
 
 /** Only the files are taken. The worker's commit, with its parents and its message, is dropped. */
@@ -54,13 +63,17 @@ export function supersededCharge(line: Line, session: Session, spent: Spent): Pa
   return { ...chargeFor(line, session, endingOf(spent), spent.meter), tokens: spent.meter.tokens };
 }
 
+export function supersededKey({ key }: Session, attempt: number): string {
+  return `${key} superseded ${attempt}`;
+}
+
 /** It becomes a session of its own, so that every sum and every budget counts it unchanged. */
-function addSuperseded(line: Line, session: Session, spent: Spent): number {
+export function addSuperseded(line: Line, session: Session, spent: Spent): number {
   const worker = spent.worker ?? "a worker";
   const { id: _id, ...common } = session;
   const id = line.store.sessions.add({
     ...common,
-    key: `${session.key} superseded ${spent.attempt}`,
+    key: supersededKey(session, spent.attempt),
     activity: `${session.activity}, given up on ${worker}`,
     threadId: null,
     outcome: LOST,
@@ -106,7 +119,12 @@ export async function bringBack(
     const why = clip(messageOf(error), 400);
     if (!(error instanceof UnsoundObjects) && isWanted(line, session)) {
       const next = `Restore your access to it, or cancel #${session.taskId}.`;
-      throw new Error(`The edits cannot be fetched from ${run.remote}. ${why} ${next}`);
+      const text = `The edits cannot be fetched from ${run.remote}. ${why} ${next}`;
+      if (progress.unfetched === null && line.executor instanceof RemoteExecutor) {
+        logEvent(line, session, text);
+        line.executor.noteUnfetched(session.id, text);
+      }
+      throw new Error(text);
     }
     const because = `The edits from the worker ${progress.worker} could not be taken. ${why}`;
     return { ending: { ...ending, outcome: { kind: "failed", because, tail: "" } }, record };

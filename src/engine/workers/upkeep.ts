@@ -6,12 +6,14 @@ import { DAY_MS } from "../../core/time";
 import { attemptRef, Exchange, isOfRun } from "../../git/exchange";
 import type { Git } from "../../git/git";
 import { obstacleIn } from "../../sessions/remote/fleet";
-import { type Spending, spendingSchema } from "../../sessions/remote/protocol";
+import { unheard } from "../../sessions/remote/mirror";
+import { MOST_ATTEMPTS, type Spending, spendingSchema } from "../../sessions/remote/protocol";
+import { RemoteExecutor } from "../../sessions/remote/remote-executor";
 import type { RemoteRun } from "../../store/remote-runs";
 import type { Line } from "../line";
 import { repositoryOf, usableSettings } from "../site";
 import { logEvent, moveTask } from "../transitions";
-import { supersededCharge } from "./returns";
+import { addSuperseded, progressOf, supersededCharge, supersededKey } from "./returns";
 import { outletOf, refreshRoster, rosterFile } from "./roster";
 
 const TRIES_AGAIN_MS = 120_000;
@@ -30,7 +32,7 @@ function tryAgain(line: Line): void {
   }
 }
 
-async function readReceipt(git: Git, commit: string): Promise<Spending | undefined> {
+async function readReceipt(git: Git, commit: string): Promise<Spending> {
   const message = await git.run(["log", "-1", "--no-show-signature", "--format=%B", commit]);
   return spendingSchema.parse(JSON.parse(message));
 }
@@ -65,6 +67,34 @@ async function takeLateCosts(
   return awaited;
 }
 
+function isLoose(line: Line, run: RemoteRun): run is RemoteRun & { sessionId: number } {
+  return run.sessionId !== null && progressOf(line, { id: run.sessionId })?.isLoose === true;
+}
+
+/** A cancel that Temporal could not be told of is still owed. */
+async function mayStillRun(line: Line, run: RemoteRun): Promise<boolean> {
+  if (!isLoose(line, run) || !(line.executor instanceof RemoteExecutor)) return false;
+  return !(await line.executor.recall(run.sessionId).catch(() => false));
+}
+
+/** An attempt that the engine never heard of shows only by its ref. */
+function withUnheard(line: Line, run: RemoteRun, refs: Map<string, string>): RemoteRun {
+  if (!isLoose(line, run)) return run;
+  const { sessions, remoteRuns } = line.store;
+  const session = sessions.get(run.sessionId);
+  const fresh = Array.from({ length: MOST_ATTEMPTS }, (_, at) => at + 1)
+    .filter((attempt) => refs.has(attemptRef(run.name, attempt)))
+    .filter((attempt) => !sessions.withKey(supersededKey(session, attempt)));
+  return line.store.transaction(() => {
+    const more = fresh.map((attempt) => {
+      return { attempt, sessionId: addSuperseded(line, session, unheard(attempt)) };
+    });
+    const awaited = [...run.awaited, ...more];
+    remoteRuns.update(run.id, { awaited });
+    return { ...run, awaited };
+  });
+}
+
 /** The runs are of one project and one remote. */
 async function tidy(
   line: Line,
@@ -73,11 +103,14 @@ async function tidy(
 ): Promise<void> {
   const { git } = repositoryOf(line, line.store.projects.get(projectId));
   const exchange = new Exchange(git, remote);
+  // Before the refs are read, so that a run that is over has no receipt still to come.
+  const running = new Set<number>();
+  for (const run of runs) if (await mayStillRun(line, run)) running.add(run.id);
   const refs = await exchange.refs();
   const done: RemoteRun[] = [];
-  for (const run of runs) {
+  for (const run of runs.map((one) => withUnheard(line, one, refs))) {
     const awaited = await takeLateCosts(line, git, run, refs).catch(() => run.awaited);
-    if (awaited.length === 0 || isExpired(line, run)) done.push(run);
+    if ((awaited.length === 0 && !running.has(run.id)) || isExpired(line, run)) done.push(run);
   }
   await exchange.delete(
     [...refs.keys()].filter((ref) => done.some(({ name }) => isOfRun(ref, name))),

@@ -18,6 +18,10 @@ export type Dispatch = z.infer<typeof dispatchSchema>;
 const spentSchema = spendingSchema.extend({ worker: z.string().nullable() });
 export type Spent = z.infer<typeof spentSchema>;
 
+export function unheard(attempt: number, worker: string | null = null): Spent {
+  return { attempt, worker, meter: EMPTY_METER, costUsd: null };
+}
+
 const progressSchema = z.object({
   /** Temporal has had the order. If it no longer knows of it, it must not get it again. */
   isSubmitted: z.boolean().default(false),
@@ -30,6 +34,10 @@ const progressSchema = z.object({
   result: resultSchema.nullable().default(null),
   /** Why there is no result. */
   failure: z.string().nullable().default(null),
+  /** The engine ended the session without Temporal's word, so attempts may run unheard. */
+  isLoose: z.boolean().default(false),
+  /** Why the result's edits could not be fetched. */
+  unfetched: z.string().nullable().default(null),
 });
 export type Progress = z.infer<typeof progressSchema>;
 
@@ -78,8 +86,9 @@ export class Mirror {
   presumeSpent(): void {
     const { attempt: last, worker, spent } = this.progress;
     const attempt = Math.max(last, 1);
+    this.record({ isLoose: true });
     if (spent.some((one) => one.attempt === attempt)) return;
-    this.record({ spent: [...spent, { attempt, worker, meter: EMPTY_METER, costUsd: null }] });
+    this.record({ spent: [...spent, unheard(attempt, worker)] });
   }
 
   /** Adds what is new in it. False if it begins beyond what is here. */

@@ -46,6 +46,23 @@ export class RemoteExecutor extends LocalExecutor {
     return new Mirror(this.filesOf(id)).progress;
   }
 
+  noteUnfetched(id: number, why: string): void {
+    const mirror = new Mirror(this.filesOf(id));
+    mirror.notice(why);
+    mirror.record({ unfetched: why });
+  }
+
+  /** Cancels what Temporal still runs of a session that has ended here. True once it runs nothing. */
+  async recall(id: number): Promise<boolean> {
+    const { dispatch } = new Mirror(this.filesOf(id));
+    if (!dispatch) return true;
+    const { temporal } = this.fleet(dispatch.link);
+    const state = (await temporal.standing(dispatch.order.run))?.state;
+    if (state !== "queued" && state !== "running") return true;
+    await temporal.cancel(dispatch.order.run, "It was stopped.");
+    return false;
+  }
+
   /** Gives a session that never ran by itself a log of one line. */
   memorial(id: number, text: string, ending: Ending): void {
     const mirror = new Mirror(this.openFolder(id));
