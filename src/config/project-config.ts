@@ -45,7 +45,7 @@ const pathInProject = z
     "expected a path inside the project",
   );
 
-const configSchema = mapping({
+export const configSchema = mapping({
   trunk: text.optional(),
   setup: command.optional(),
   install: command.optional(),

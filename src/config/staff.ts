@@ -71,7 +71,7 @@ const phaseSchema = mapping({
   }),
 });
 
-const workflowSchema = mapping({
+export const workflowSchema = mapping({
   description: z.string(),
   advisory: z.boolean().default(false),
   limits: mapping({ usd: usd.optional(), time: durationMs.optional() }).optional(),

@@ -5,9 +5,11 @@ import { stateWords } from "./words";
 
 export type Dependency = { id: number; state: TaskState };
 
+export type Rank = Pick<Task, "id" | "priority"> & { progress: { rounds: number } };
+
 /** Higher priority first; then work already begun, so that it ends before more starts; then age. */
-export function dispatchOrder(a: Task, b: Task): number {
-  const begun = (task: Task): number => Math.sign(task.progress.rounds);
+export function dispatchOrder(a: Rank, b: Rank): number {
+  const begun = (task: Rank): number => Math.sign(task.progress.rounds);
   return b.priority - a.priority || begun(b) - begun(a) || a.id - b.id;
 }
 

@@ -1,10 +1,11 @@
 import * as z from "zod";
 import type { Dependency } from "../core/dispatch";
 import { type Contract, progressSchema, type Task, taskStates } from "../core/task";
+import type { Filterable } from "../core/task-filter";
 import { waitSchema } from "../core/wait";
 import { type Database, flag, json } from "./database";
 
-const taskRow: z.ZodType<Task> = z.object({
+const taskRow = z.object({
   id: z.number(),
   projectId: z.number(),
   title: z.string(),
@@ -24,6 +25,14 @@ const taskRow: z.ZodType<Task> = z.object({
   commit: z.string().nullable(),
   createdAtMs: z.number(),
   changedAtMs: z.number(),
+}) satisfies z.ZodType<Task>;
+
+const headingRow = taskRow.pick({
+  id: true,
+  title: true,
+  workflow: true,
+  state: true,
+  stream: true,
 });
 
 const texts = json(z.array(z.string()));
@@ -60,6 +69,13 @@ export class Tasks {
     const newestFirst = "ORDER BY changedAtMs DESC, id DESC LIMIT ?";
     const shown = "finished AND projectId = ? AND NOT isAdvisory";
     return this.#where(`${shown} ${newestFirst}`, projectId, most);
+  }
+
+  /** Only the words of each are read, newest first. */
+  finishedHeadings(projectId: number): Filterable[] {
+    const sql = `SELECT id, title, workflow, state, stream FROM tasks
+      WHERE finished AND projectId = ? AND NOT isAdvisory ORDER BY changedAtMs DESC, id DESC`;
+    return this.database.all(headingRow, sql, projectId);
   }
 
   toSweep(finishedBeforeMs: number, most: number): Task[] {

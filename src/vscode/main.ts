@@ -15,8 +15,8 @@ import { Log } from "./log";
 import { serveNotes } from "./memory/files";
 import { showMemory } from "./memory/view";
 import { Notices } from "./notices";
-import { reportProblems } from "./problems";
 import { Proceedings } from "./proceedings/proceedings";
+import { QueueFilter } from "./queue/filter";
 import { showQueue } from "./queue/view";
 import { showSchedule } from "./schedule";
 import { ScorecardTab } from "./scorecard/scorecard";
@@ -25,6 +25,8 @@ import { StoredKeys } from "./stored-keys";
 import { Terminals } from "./terminals";
 import { serveGraphs } from "./workflow/graphs";
 import { Workspace } from "./workspace";
+import { completeYaml } from "./yaml/completion";
+import { reportProblems } from "./yaml/problems";
 
 let shutDown: (() => Promise<void>) | undefined;
 
@@ -50,8 +52,11 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const graphs = serveGraphs({ log, workspace }, context.extensionUri);
   const notices = new Notices({ workspace, proceedings }, context);
 
+  const filter = new QueueFilter();
+
   const parts = {
     workspace,
+    filter,
     terminals,
     pages,
     dashboard,
@@ -68,7 +73,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   context.subscriptions.push(
     keys,
     ...Object.values(parts),
-    showQueue(workspace),
+    showQueue({ workspace, filter, log }),
     showIdeas(workspace),
     showBacklog(workspace),
     showMemory(workspace),
@@ -76,6 +81,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     showSchedule(workspace),
     showStatus(workspace),
     reportProblems(workspace),
+    completeYaml(workspace),
     serveChangedFiles(workspace),
     registerCommands({ log, homes, ...parts }),
     log,

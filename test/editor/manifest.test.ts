@@ -5,12 +5,17 @@ import manifest from "../../package.json";
 import { checkout } from "../support/sandpit";
 
 const { commands, menus, keybindings, viewsWelcome, views, viewsContainers } = manifest.contributes;
+const steps = manifest.contributes.walkthroughs.flatMap((walkthrough) => walkthrough.steps);
 const contributed = commands.map(({ command }) => command);
 
 describe("the extension's manifest", () => {
   it("refers only to its own commands in menus, keys and welcome texts", () => {
     const entries = [...Object.values(menus).flat(), ...keybindings];
-    const links = viewsWelcome.flatMap(({ contents }) => contents.match(/millwright\.\w+/g) ?? []);
+    const texts = [
+      ...viewsWelcome.map((one) => one.contents),
+      ...steps.map((one) => one.description),
+    ];
+    const links = texts.flatMap((text) => text.match(/millwright\.\w+(?=\))/g) ?? []);
     const named = [...entries.map(({ command }) => command), ...links];
     const unknown = named.filter((command) => !contributed.includes(command));
     assert.deepEqual(unknown, []);
@@ -35,7 +40,12 @@ describe("the extension's manifest", () => {
 
   it("names files that exist", () => {
     const icons = [...views.millwright, ...viewsContainers.activitybar].map(({ icon }) => icon);
-    for (const file of [manifest.main, manifest.icon, ...icons]) {
+    for (const file of [
+      manifest.main,
+      manifest.icon,
+      ...icons,
+      ...steps.map(({ media }) => media.markdown),
+    ]) {
       assert.ok(existsSync(join(checkout, file)), file);
     }
   });

@@ -1,6 +1,7 @@
 // One editor window in a browser, worked the way an operator works it.
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import axe from "axe-core";
 import type { Locator, Page } from "playwright-core";
 import { checkout } from "../support/sandpit";
 
@@ -121,7 +122,21 @@ export class Workbench {
     await this.sees(this.sideBar.locator(".title-label"), /Millwright/i);
   }
 
-  /** The page in the editor area in each kind of theme, wide and narrow. None may scroll sideways. */
+  /** What axe-core finds serious in the page that is in front. */
+  async accessibilityFaults() {
+    const root = await this.frontPage.locator("html").elementHandle();
+    const frame = await root.ownerFrame();
+    await frame.evaluate(`void (globalThis.axe || ((define, module) => { ${axe.source}\n })())`);
+    const run = "axe.run(document, { iframes: false, preload: false })";
+    const { violations } = await frame.evaluate<axe.AxeResults>(run);
+    return violations.flatMap(({ id, nodes }) =>
+      nodes
+        .filter(({ impact }) => impact === "serious" || impact === "critical")
+        .map(({ html, failureSummary }) => `${id}: ${html.slice(0, 120)} ${failureSummary}`),
+    );
+  }
+
+  /** The page in front, in each kind of theme, wide and narrow. None may scroll sideways or fail axe-core. */
   async photographThemes(name: string) {
     const page = this.frontPage;
     const themes = [
@@ -132,6 +147,7 @@ export class Workbench {
     for (const [theme, media] of themes) {
       await this.page.emulateMedia(media);
       await page.locator(`body.vscode-${theme}`).waitFor();
+      assert.deepEqual(await this.accessibilityFaults(), [], `in the ${theme} theme`);
       for (const width of [760, 1280]) {
         await this.page.setViewportSize({ width, height: 800 });
         const overflow = await page.locator("html").evaluate(async (root, wanted) => {

@@ -90,6 +90,21 @@ function afterAmendment(task: Task, isRewritten: boolean): Task {
 }
 
 /** A description or criteria replace the old ones. Permissions are added. */
+/** Once a builder has begun, the title is in its commit and perhaps in a pull request. */
+export const rename = taskCommand({
+  input: z.object({ id: taskId, title: phrase(MOST_TITLE_CHARACTERS) }),
+  isAvailable: ({ state, progress }) => /queued|waiting/.test(state) && progress.rounds === 0,
+  otherwise: {
+    cannot: "be renamed",
+    next: "Only a task that has not begun can. Amend it instead.",
+  },
+  run(line, task, { title }) {
+    moveTask(line, task, (now) => ({ ...now, title }), `Renamed from: ${task.title}`);
+    line.store.papers.markDue(task.projectId, "contract", task.id);
+    return `#${task.id} is renamed.`;
+  },
+});
+
 export const amend = taskCommand({
   input: z.object({
     id: taskId,

@@ -4,7 +4,7 @@ import type { Task } from "../../core/task";
 import { liftHolds } from "../capacity/channels";
 import type { Line } from "../line";
 import { logEvent } from "../transitions";
-import { add, amend } from "./add";
+import { add, amend, rename } from "./add";
 import { type Command, command, parsedInput, type Receipt } from "./command";
 import { dropDebt, queueDebt } from "./debts";
 import { markRead } from "./looks";
@@ -13,6 +13,7 @@ import { fileIssues, watchLabel } from "./issues";
 import { runJob } from "./jobs";
 import { dropNote, forgetNote, saveNote } from "./memory";
 import { choose, editPlan, importPlan } from "./plans";
+import { reorder } from "./reorder";
 import { budget, cancel, depend, fixTrunk, prioritise, resize, retry, say } from "./steering";
 import { dropSuggestion, keepSuggestion } from "./suggestions";
 import { undo } from "./undo";
@@ -42,6 +43,7 @@ const taskCommands = {
   resize,
   budget,
   amend,
+  rename,
   undo,
   choose,
   editPlan,
@@ -50,6 +52,7 @@ const taskCommands = {
 const commands = {
   ...taskCommands,
   add,
+  reorder,
   vote,
   veto,
   queueDebt,

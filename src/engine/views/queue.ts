@@ -1,9 +1,11 @@
-// The queue as an operator scans it. Its cost does not grow with the number of finished tasks.
+// The queue as an operator scans it. Only a search costs more as finished tasks pile up.
 import type { Ballot } from "../../core/ballot";
 import { dispatchOrder } from "../../core/dispatch";
 import { isAtForge } from "../../core/pull-request";
 import { isFinished, type Task } from "../../core/task";
+import { taskFilter } from "../../core/task-filter";
 import { ballotOf, needsOperator, type Wait } from "../../core/wait";
+import type { Project } from "../../store/projects";
 import type { Line } from "../line";
 import { actionsFor, type TaskAction } from "../operator/operator";
 import { ballotsToAnswer } from "./ballots";
@@ -48,6 +50,24 @@ function headingOf({ id, colour, topic, question, tasks }: Ballot): BallotHeadin
   return { id, colour, topic, question, tasks };
 }
 
+function itemsOf(line: Line, project: Project, tasks: Task[], ballots: Ballot[]): QueueItem[] {
+  const vetoable = new Set(ballots.flatMap((one) => (one.colour === "yellow" ? one.tasks : [])));
+  return tasks.map((task) => ({
+    ...summaryOf(line, project, task),
+    projectId: project.id,
+    group: groupOf(task),
+    actions: actionsFor(task),
+    ballot: ballots.find(({ id }) => id === ballotOf(task.wait)) ?? null,
+    topic: task.wait?.topic,
+    choices: task.wait?.choices ?? [],
+    item: task.progress.item?.title ?? null,
+    hasChanges: hasWork(task),
+    isAtForge: isAtForge(task),
+    canBeVetoed: vetoable.has(task.id),
+    undoneBy: task.state === "done" ? (line.store.tasks.undoing(task.id)?.id ?? null) : null,
+  }));
+}
+
 /** Open tasks in the order they would start, then the latest finished ones, newest first. */
 export function queueOf(line: Line, projectId: number): Queue {
   const { store } = line;
@@ -59,21 +79,17 @@ export function queueOf(line: Line, projectId: number): Queue {
       ...open.toSorted(dispatchOrder),
       ...store.tasks.latestFinished(projectId, MOST_FINISHED),
     ];
-    const vetoable = new Set(ballots.flatMap((one) => (one.colour === "yellow" ? one.tasks : [])));
-    const items = tasks.map((task) => ({
-      ...summaryOf(line, project, task),
-      projectId,
-      group: groupOf(task),
-      actions: actionsFor(task),
-      ballot: ballots.find(({ id }) => id === ballotOf(task.wait)) ?? null,
-      topic: task.wait?.topic,
-      choices: task.wait?.choices ?? [],
-      item: task.progress.item?.title ?? null,
-      hasChanges: hasWork(task),
-      isAtForge: isAtForge(task),
-      canBeVetoed: vetoable.has(task.id),
-      undoneBy: task.state === "done" ? (store.tasks.undoing(task.id)?.id ?? null) : null,
-    }));
+    const items = itemsOf(line, project, tasks, ballots);
     return { paused: project.paused, items, ballots: ballots.map(headingOf) };
+  });
+}
+
+/** The latest finished tasks that match, however long ago they ended. */
+export function findFinished(line: Line, projectId: number, filter: string): QueueItem[] {
+  const { store } = line;
+  return store.read(() => {
+    const found = store.tasks.finishedHeadings(projectId).filter(taskFilter(filter));
+    const tasks = found.slice(0, MOST_FINISHED).map(({ id }) => store.tasks.get(id));
+    return itemsOf(line, store.projects.get(projectId), tasks, ballotsToAnswer(line, projectId));
   });
 }

@@ -8,6 +8,7 @@ import type { Homes } from "../homes";
 import type { Log } from "../log";
 import type { Notices } from "../notices";
 import type { Proceedings } from "../proceedings/proceedings";
+import type { QueueFilter } from "../queue/filter";
 import type { ScorecardTab } from "../scorecard/scorecard";
 import type { Terminals } from "../terminals";
 import type { Graphs } from "../workflow/graphs";
@@ -18,6 +19,7 @@ export type Door = {
   log: Log;
   homes: Homes;
   workspace: Workspace;
+  filter: QueueFilter;
   terminals: Terminals;
   pages: Pages;
   dashboard: Dashboard;

@@ -9,16 +9,21 @@ import type { Door } from "./door";
 
 const RECEIPT_MS = 6000;
 
-/** Applies an operator's command, and shows its effect without waiting for the next beat. */
+/** It shows the command's effect too, without waiting for the next beat. */
+export function showReceipt({ workspace }: Pick<Door, "workspace">, said: string): void {
+  vscode.window.setStatusBarMessage(inert(said, 100), RECEIPT_MS);
+  workspace.refresh();
+}
+
+/** Applies an operator's command. */
 export function steer<Name extends CommandName>(
-  { workspace }: Pick<Door, "workspace">,
+  door: Pick<Door, "workspace">,
   { line, id }: Project,
   name: Name,
   input: CommandInput<Name>,
 ): Receipt {
   const receipt = operate(line, id, name, input);
-  vscode.window.setStatusBarMessage(inert(receipt.said, 100), RECEIPT_MS);
-  workspace.refresh();
+  showReceipt(door, receipt.said);
   return receipt;
 }
 

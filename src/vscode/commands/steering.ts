@@ -3,12 +3,13 @@ import * as vscode from "vscode";
 import { costText } from "../../core/cost";
 import { Refusal } from "../../core/refusal";
 import { sizes } from "../../core/sizing";
+import { type CommandInput, operate, type TaskAction } from "../../engine/operator/operator";
 import type { TaskRef } from "../project";
 import { allows } from "../queue/actions";
 import { inert, taskName } from "../text";
 import { askDependencies, askPriority } from "./choices";
 import type { Door } from "./door";
-import { showError, steer } from "./outcome";
+import { askUntilTaken, showError, showReceipt, steer } from "./outcome";
 
 /** After a refusal it asks again, with what was typed. */
 export async function say(door: Door, ref: TaskRef, value = ""): Promise<void> {
@@ -43,17 +44,52 @@ export function submitAmendment(door: Door): Promise<void> {
   );
 }
 
-export function moveToFront(door: Door, { project, task }: TaskRef): void {
-  const others = project.view.queue.items.filter(
-    ({ id, group }) => id !== task.id && group !== "done",
-  );
-  const priority = Math.max(task.priority, ...others.map((other) => other.priority + 1));
-  steer(door, project, "prioritise", { id: task.id, priority });
+export type Selected = [TaskRef, ...TaskRef[]];
+
+/** A refusal for one task does not spare the others. The first is thrown at the end. */
+export function steerEach<Name extends TaskAction>(
+  door: Door,
+  refs: Selected,
+  name: Name,
+  input: Omit<CommandInput<Name>, "id">,
+): void {
+  const [said, errors]: [string[], unknown[]] = [[], []];
+  for (const { project, task } of refs) {
+    try {
+      const whole = { ...input, id: task.id } as CommandInput<Name>;
+      said.push(operate(project.line, project.id, name, whole).said);
+    } catch (error) {
+      errors.push(error);
+    }
+  }
+  const [only = "", another] = said;
+  showReceipt(door, another ? `Done for ${said.length} tasks.` : only);
+  if (errors.length > 0) throw errors[0];
 }
 
-export async function setPriority(door: Door, { project, task }: TaskRef): Promise<void> {
-  const priority = await askPriority(task.priority);
-  if (priority !== undefined) steer(door, project, "prioritise", { id: task.id, priority });
+export function moveToFront(door: Door, refs: Selected): void {
+  const isOther = ({ task }: TaskRef): boolean =>
+    task.group !== "done" && !refs.some((ref) => ref.task.id === task.id);
+  const others = [...new Set(refs.map(({ project }) => project))]
+    .flatMap(({ tasks }) => tasks)
+    .filter(isOther);
+  const priority = Math.max(
+    ...refs.map(({ task }) => task.priority),
+    ...others.map(({ task }) => task.priority + 1),
+  );
+  steerEach(door, refs, "prioritise", { priority });
+}
+
+export async function setPriority(door: Door, refs: Selected): Promise<void> {
+  const priority = await askPriority(refs[0].task.priority);
+  if (priority !== undefined) steerEach(door, refs, "prioritise", { priority });
+}
+
+export function rename(door: Door, { project, task }: TaskRef): Promise<void> {
+  const box = { title: `Rename #${task.id}`, placeHolder: "Its new title", value: task.title };
+  return askUntilTaken(door, box, (title) =>
+    steer(door, project, "rename", { id: task.id, title }),
+  );
 }
 
 export async function setDependencies(door: Door, { project, task }: TaskRef): Promise<void> {
@@ -67,11 +103,12 @@ const sizeDetails = {
   large: "The strongest model. It waits rather than take a lesser one",
 };
 
-export async function setSize(door: Door, { project, task }: TaskRef): Promise<void> {
+export async function setSize(door: Door, refs: Selected): Promise<void> {
+  const [{ task }] = refs;
   const items = sizes.map((size) => ({ label: size, description: sizeDetails[size] }));
   const placeHolder = inert(`#${task.id} is ${task.size}. ${task.sizeReason}`, 120);
   const chosen = await vscode.window.showQuickPick(items, { title: "Size", placeHolder });
-  if (chosen) steer(door, project, "resize", { id: task.id, size: chosen.label });
+  if (chosen) steerEach(door, refs, "resize", { size: chosen.label });
 }
 
 export async function setBudget(door: Door, { project, task }: TaskRef): Promise<void> {

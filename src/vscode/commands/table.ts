@@ -10,7 +10,7 @@ import {
   Project,
   type TaskRef,
 } from "../project";
-import type { Action } from "../queue/actions";
+import { type Action, allows } from "../queue/actions";
 import { addTask, addTaskFromSelection, startWorkflow, submitDraft } from "./add-task";
 import { addChannel, setChannelKey } from "./channels";
 import { pickProject, pickTask } from "./choices";
@@ -34,11 +34,14 @@ import {
 } from "./showing";
 import {
   moveToFront,
+  rename,
   say,
+  type Selected,
   setBudget,
   setDependencies,
   setPriority,
   setSize,
+  steerEach,
   submitAmendment,
   vote,
 } from "./steering";
@@ -47,7 +50,7 @@ import { undo } from "./undo";
 import { showWorkflow } from "./workflows";
 
 /** The argument is a row's node when a row's menu ran the command, and otherwise may be anything. */
-type Handler = (door: Door, argument: unknown) => unknown;
+type Handler = (door: Door, argument: unknown, selection?: unknown) => unknown;
 
 type Given = Partial<
   TaskRef & BallotRef & DebtRef & IdeaRef & NoteRef & JobRef & { workflow: string }
@@ -70,6 +73,24 @@ function onTask(
   };
 }
 
+/** Of several selected rows, those that do not allow the action are passed over. */
+function onTasks(
+  action: Action,
+  purpose: string,
+  run: (door: Door, refs: Selected) => unknown,
+): Handler {
+  return (door, argument, selection) => {
+    const refs = (Array.isArray(selection) ? selection : [])
+      .map(given)
+      .flatMap(({ project, task }) => (project && task ? { project, task } : []))
+      .filter((ref) => allows(ref, action));
+    // The lines under a task are rows too.
+    const [first, ...rest] = new Map(refs.map((ref) => [ref.task.id, ref])).values();
+    if (first) return run(door, [first, ...rest]);
+    return onTask(action, purpose, (_door, ref) => run(door, [ref]))(door, argument);
+  };
+}
+
 function onProject(
   run: (door: Door, project: Project, more: Given) => unknown,
   fits?: (project: Project) => boolean,
@@ -81,9 +102,7 @@ function onProject(
 }
 
 function byId(name: "cancel" | "retry" | "fixTrunk", purpose: string): Handler {
-  return onTask(name, purpose, (door, { project, task }) =>
-    steer(door, project, name, { id: task.id }),
-  );
+  return onTasks(name, purpose, (door, refs) => steerEach(door, refs, name, {}));
 }
 
 function pausing(name: "pause" | "resume"): Handler {
@@ -102,6 +121,8 @@ const commands: Record<string, Handler> = {
   startWorkflow: onProject((door, project, { workflow }) => startWorkflow(door, project, workflow)),
   pause: pausing("pause"),
   resume: pausing("resume"),
+  filterQueue: ({ filter }) => filter.ask(),
+  clearFilter: ({ filter }) => filter.set(""),
 
   openTask: onTask("showTask", "open", openTask),
   showTask: onTask("showTask", "show", ({ pages }, ref) => pages.showTask(ref)),
@@ -113,11 +134,12 @@ const commands: Record<string, Handler> = {
   cancel: byId("cancel", "cancel"),
   retry: byId("retry", "retry"),
   fixTrunk: byId("fixTrunk", "mark as fixing trunk"),
-  moveToFront: onTask("moveToFront", "move to the front", moveToFront),
-  setPriority: onTask("setPriority", "set the priority of", setPriority),
-  setSize: onTask("setSize", "set the size of", setSize),
+  moveToFront: onTasks("moveToFront", "move to the front", moveToFront),
+  setPriority: onTasks("setPriority", "set the priority of", setPriority),
+  setSize: onTasks("setSize", "set the size of", setSize),
   setBudget: onTask("setBudget", "set the budget of", setBudget),
   setDependencies: onTask("setDependencies", "set the dependencies of", setDependencies),
+  rename: onTask("rename", "rename", rename),
   amend: onTask("amend", "amend", ({ amendments }, ref) => amendments.open(ref)),
   submitAmendment,
   undo: onTask("undo", "undo", undo),
@@ -167,17 +189,25 @@ const commands: Record<string, Handler> = {
   drill: onProject(drillGates),
   drillModels: onProject(drillModelsToo),
   demo,
+  getStarted: () =>
+    vscode.commands.executeCommand(
+      "workbench.action.openWalkthrough",
+      "millwright.millwright#start",
+    ),
 };
 
 export function registerCommands(door: Door): vscode.Disposable {
   const registrations = Object.entries(commands).map(([name, handler]) =>
-    vscode.commands.registerCommand(`millwright.${name}`, async (argument: unknown) => {
-      try {
-        await handler(door, argument);
-      } catch (error) {
-        void showError(door, error);
-      }
-    }),
+    vscode.commands.registerCommand(
+      `millwright.${name}`,
+      async (argument: unknown, selection: unknown) => {
+        try {
+          await handler(door, argument, selection);
+        } catch (error) {
+          void showError(door, error);
+        }
+      },
+    ),
   );
   return vscode.Disposable.from(...registrations);
 }

@@ -13,6 +13,7 @@ const availability = {
   approve: (task) => task.ballot?.topic === "landing",
   reject: (task) => task.ballot?.topic === "landing",
   amend: (task) => task.actions.includes("amend"),
+  rename: (task) => task.actions.includes("rename"),
   editPlan: (task) => task.actions.includes("editPlan"),
   refine: (task, project) =>
     task.group !== "done" &&

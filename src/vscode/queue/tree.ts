@@ -1,17 +1,23 @@
 import * as vscode from "vscode";
+import { grouped } from "../../core/grouping";
 import type { Group } from "../../engine/views/queue";
 import type { Project, TaskRef } from "../project";
 import { ballotCounts } from "../text";
 import type { Workspace } from "../workspace";
+import type { QueueFilter } from "./filter";
 import { noteRow, notesOf, taskRow } from "./task-row";
 
 /** A command that is run from a row's menu is handed its node. */
-type Node =
+export type Node =
   | { kind: "project"; project: Project }
   | { kind: "ballots"; project: Project }
-  | { kind: "group"; project: Project; group: Group }
+  | { kind: "group"; project: Project; group: Group; tasks: TaskRef[] }
+  | { kind: "more"; project: Project; group: Group; count: number }
   | ({ kind: "task" } & TaskRef)
   | ({ kind: "note"; text: string; at: number } & TaskRef);
+
+/** The editor is sent every row at each refresh. */
+const MOST_ROWS = 200;
 
 const groupNames: Record<Group, string> = {
   needsYou: "Needs you",
@@ -26,15 +32,27 @@ function nodesOf(ref: TaskRef): Node[] {
   return [{ ...ref, kind: "task" }, ...notes];
 }
 
-function tasksIn(project: Project, group: Group): TaskRef[] {
-  return project.tasks.filter(({ task }) => task.group === group);
+function groupsOf(project: Project, filter: QueueFilter): Node[] {
+  const byGroup = grouped(filter.tasksOf(project), ({ task }) => task.group);
+  const groups = (Object.keys(groupNames) as Group[]).flatMap((group): Node[] => {
+    const tasks = byGroup.get(group);
+    return tasks ? [{ kind: "group", project, group, tasks }] : [];
+  });
+  return project.ballots.length > 0 ? [{ kind: "ballots", project }, ...groups] : groups;
 }
 
-function groupsOf(project: Project): Node[] {
-  const groups = (Object.keys(groupNames) as Group[])
-    .filter((group) => tasksIn(project, group).length > 0)
-    .map((group): Node => ({ kind: "group", project, group }));
-  return project.ballots.length > 0 ? [{ kind: "ballots", project }, ...groups] : groups;
+function rowsOf({ project, group, tasks }: Extract<Node, { kind: "group" }>): Node[] {
+  const rows = tasks.slice(0, MOST_ROWS).flatMap(nodesOf);
+  const count = tasks.length - MOST_ROWS;
+  return count > 0 ? [...rows, { kind: "more", project, group, count }] : rows;
+}
+
+function moreRow(count: number): vscode.TreeItem {
+  const row = new vscode.TreeItem(`${count.toLocaleString("en")} more`);
+  row.description = "Filter to find one";
+  row.iconPath = new vscode.ThemeIcon("ellipsis");
+  row.command = { command: "millwright.filterQueue", title: "Filter" };
+  return row;
 }
 
 function ballotsRow({ ballots }: Project): vscode.TreeItem {
@@ -66,27 +84,31 @@ function projectRow({ name, root, view }: Project): vscode.TreeItem {
   return row;
 }
 
-function groupRow(project: Project, group: Group): vscode.TreeItem {
+function groupRow(group: Group, count: number): vscode.TreeItem {
   const row = new vscode.TreeItem(groupNames[group], vscode.TreeItemCollapsibleState.Expanded);
-  row.description = String(tasksIn(project, group).length);
+  row.description = count.toLocaleString("en");
   return row;
 }
 
 export class QueueTree implements vscode.TreeDataProvider<Node> {
   readonly onDidChangeTreeData: vscode.Event<void>;
 
-  constructor(private readonly workspace: Workspace) {
-    this.onDidChangeTreeData = workspace.onDidChange;
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly filter: QueueFilter,
+  ) {
+    this.onDidChangeTreeData = (listener) =>
+      vscode.Disposable.from(workspace.onDidChange(listener), filter.onDidChange(listener));
   }
 
   getChildren(node?: Node): Node[] {
     if (!node) {
       const { projects } = this.workspace;
-      if (projects.length === 1) return projects.flatMap(groupsOf);
+      if (projects.length === 1) return projects.flatMap((one) => groupsOf(one, this.filter));
       return projects.map((project) => ({ kind: "project", project }));
     }
-    if (node.kind === "project") return groupsOf(node.project);
-    return node.kind === "group" ? tasksIn(node.project, node.group).flatMap(nodesOf) : [];
+    if (node.kind === "project") return groupsOf(node.project, this.filter);
+    return node.kind === "group" ? rowsOf(node) : [];
   }
 
   getTreeItem(node: Node): vscode.TreeItem {
@@ -98,7 +120,9 @@ export class QueueTree implements vscode.TreeDataProvider<Node> {
       case "ballots":
         return named(ballotsRow(node.project), "ballots");
       case "group":
-        return named(groupRow(node.project, node.group), node.group);
+        return named(groupRow(node.group, node.tasks.length), node.group);
+      case "more":
+        return named(moreRow(node.count), `${node.group}/more`);
       case "task":
         return named(taskRow(node), `${node.task.id}`);
       case "note":

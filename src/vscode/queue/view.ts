@@ -1,7 +1,9 @@
 // The Queue view around its rows: the badge, the banner, and which welcome text it shows.
 import * as vscode from "vscode";
+import type { Door } from "../commands/door";
 import { ballotCounts } from "../text";
 import type { Workspace } from "../workspace";
+import { dragging } from "./dragging";
 import { QueueTree } from "./tree";
 
 /** Each has its text under `viewsWelcome` in package.json. */
@@ -35,9 +37,12 @@ function badgeOf({ tasks, ballots }: Workspace): vscode.ViewBadge | undefined {
   return value > 0 ? { value, tooltip: parts.filter(Boolean).join(". ") } : undefined;
 }
 
-export function showQueue(workspace: Workspace): vscode.Disposable {
+export function showQueue(door: Pick<Door, "workspace" | "filter" | "log">): vscode.Disposable {
+  const { workspace, filter } = door;
   const view = vscode.window.createTreeView("millwright.queue", {
-    treeDataProvider: new QueueTree(workspace),
+    treeDataProvider: new QueueTree(workspace, filter),
+    canSelectMany: true,
+    dragAndDropController: dragging(door),
   });
   const contexts = new Map<string, unknown>();
   const setContext = (name: string, value: unknown): void => {
@@ -52,7 +57,13 @@ export function showQueue(workspace: Workspace): vscode.Disposable {
     const paused = projects.filter((project) => project.view.queue.paused).length;
     view.badge = badgeOf(workspace);
     view.description = paused > 0 && paused === projects.length ? "Paused" : undefined;
-    view.message = bannerOf(workspace);
+    view.message = filter.text ? `Only tasks that match: ${filter.text}` : bannerOf(workspace);
+    setContext("isFiltered", filter.text !== "");
+    setContext("hasTask", workspace.tasks.length > 0);
+    setContext(
+      "hasLanded",
+      workspace.tasks.some(({ task }) => task.commit !== null),
+    );
     setContext("welcome", welcomeOf(workspace));
     setContext("hasProject", projects.length > 0);
     setContext("canPause", paused < projects.length);
@@ -66,6 +77,7 @@ export function showQueue(workspace: Workspace): vscode.Disposable {
   return vscode.Disposable.from(
     view,
     workspace.onDidChange(update),
+    filter.onDidChange(update),
     view.onDidChangeVisibility(({ visible }) => visible && workspace.scan()),
   );
 }

@@ -1,0 +1,35 @@
+import * as z from "zod";
+import { numbered } from "../../core/dispatch";
+import { Refusal } from "../../core/refusal";
+import { reordered } from "../../core/reordering";
+import { plural } from "../../core/text";
+import { stateWords } from "../../core/words";
+import { moveTask } from "../transitions";
+import { command, taskId, taskIn } from "./command";
+
+/** Puts tasks that have yet to start just before another, or with null last. */
+export const reorder = command({
+  input: z.object({ ids: z.array(taskId).min(1), before: taskId.nullable() }),
+  run(line, project, { ids, before }) {
+    const waiting = line.store.tasks
+      .open()
+      .filter(({ projectId, state }) => projectId === project.id && /queued|waiting/.test(state));
+    for (const id of before === null ? ids : [...ids, before]) {
+      if (waiting.some((task) => task.id === id)) continue;
+      const because = `#${id} ${stateWords(taskIn(line, project, id))}, so it has no place in the queue.`;
+      throw new Refusal(because, "Move only tasks that are queued.");
+    }
+    const priorities = reordered(waiting, ids, before);
+    for (const task of waiting) {
+      const priority = priorities.get(task.id);
+      if (priority === undefined) continue;
+      const event = `Priority set to ${priority}, as the queue was reordered.`;
+      moveTask(line, task, (now) => ({ ...now, priority }), event);
+    }
+    const place = before === null ? "last" : `before #${before}`;
+    const names = numbered(ids.map((id) => ({ id })));
+    return {
+      said: `Put ${names} ${place}, by the priority of ${plural(priorities.size, "task")}.`,
+    };
+  },
+});

@@ -1,0 +1,25 @@
+import * as vscode from "vscode";
+import { type Completion, completionsAfter } from "../../config/completions";
+import type { Workspace } from "../workspace";
+import { schemaOf } from "./schemas";
+
+function itemOf({ text, isKey, fallback }: Completion): vscode.CompletionItem {
+  const { Property, EnumMember } = vscode.CompletionItemKind;
+  const label = { label: text, description: fallback && `default ${fallback}` };
+  const item = new vscode.CompletionItem(label, isKey ? Property : EnumMember);
+  item.insertText = isKey ? `${text}: ` : text;
+  return item;
+}
+
+export function completeYaml(workspace: Workspace): vscode.Disposable {
+  return vscode.languages.registerCompletionItemProvider(
+    { scheme: "file", language: "yaml" },
+    {
+      provideCompletionItems(document, position) {
+        const schema = schemaOf(workspace, document.uri);
+        const before = document.getText(new vscode.Range(new vscode.Position(0, 0), position));
+        return schema && completionsAfter(schema, before).map(itemOf);
+      },
+    },
+  );
+}
