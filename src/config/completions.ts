@@ -33,6 +33,22 @@ function fallbackOf(schema: Schema): string | undefined {
   return typeof value === "object" ? undefined : JSON.stringify(value);
 }
 
+function keysOf(form: Schema): Completion[] {
+  const fields = Object.entries<Schema>(form instanceof z.ZodObject ? form.shape : {});
+  return fields.map(([text, field]) => ({ text, isKey: true, fallback: fallbackOf(field) }));
+}
+
+function valuesOf(forms: Schema[]): Completion[] {
+  // Where text is wanted, YAML's true and false are taken as text.
+  const takesText = forms.some((form) => form instanceof z.ZodString);
+  const values = forms.flatMap((form): unknown[] => {
+    if (form instanceof z.ZodEnum) return form.options;
+    if (form instanceof z.ZodLiteral) return [...form.values];
+    return form instanceof z.ZodBoolean && !takesText ? [true, false] : [];
+  });
+  return values.map((value) => ({ text: String(value), isKey: false }));
+}
+
 /** A half-typed file does not parse, so its nesting is read from the indents. */
 function placeOf(lines: string[]): { levels: Level[]; isValue: boolean } {
   let levels: Level[] = [];
@@ -62,16 +78,7 @@ export function completionsAfter(schema: Schema, before: string): Completion[] {
     (outer, { key }) => outer.flatMap((form) => under(form, key)).flatMap(formsOf),
     formsOf(schema),
   );
-  // Where text is wanted, YAML's true and false are taken as text.
-  const takesText = forms.some((form) => form instanceof z.ZodString);
-  return forms.flatMap((form): Completion[] => {
-    if (form instanceof z.ZodObject && !isValue) {
-      const fields = Object.entries<Schema>(form.shape);
-      return fields.map(([text, field]) => ({ text, isKey: true, fallback: fallbackOf(field) }));
-    }
-    const booleans = form instanceof z.ZodBoolean && !takesText ? [true, false] : [];
-    const values = form instanceof z.ZodEnum ? form.options : booleans;
-    const isWanted = isValue || levels.at(-1)?.key === ITEM;
-    return isWanted ? values.map((value) => ({ text: String(value), isKey: false })) : [];
-  });
+  const offers = isValue ? [] : forms.flatMap(keysOf);
+  if (isValue || levels.at(-1)?.key === ITEM) offers.push(...valuesOf(forms));
+  return [...new Map(offers.map((offer) => [offer.text, offer])).values()];
 }

@@ -30,6 +30,7 @@ async function photograph(ui: Workbench, name: string, width: number, height: nu
   }, width);
   assert.equal(overflow, 0, "it scrolls sideways");
   await ui.screenshot(`ballots-${name}`);
+  assert.deepEqual(await ui.accessibilityFaults(), [], name);
 }
 
 describe("ballots, vetoes and debts in the packaged extension", function () {

@@ -65,6 +65,7 @@ async function photograph(ui: Workbench, name: string, width: number, height: nu
     while (body.clientWidth > most || body.clientWidth < most / 2);
   }, width);
   await ui.screenshot(`dashboard-${name}`);
+  assert.deepEqual(await ui.accessibilityFaults(), [], name);
 }
 
 describe("the dashboard in the packaged extension", function () {

@@ -156,6 +156,7 @@ describe("the scorecard in the packaged extension", function () {
     for (const theme of themes) {
       await wear(ui, theme);
       await ui.screenshot(`scorecard-${theme}`);
+      assert.deepEqual(await ui.accessibilityFaults(), [], theme);
       assert.ok(await ui.sideBar.isVisible());
       assert.deepEqual(await overflowOf(ui), { down: 0, across: 0 });
     }
