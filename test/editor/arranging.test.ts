@@ -74,11 +74,11 @@ describe("arranging things in the packaged extension", function () {
     await ui.run("Millwright: Get Started");
     const step = (title: string) =>
       ui.editor.locator(".getting-started-step").filter({ hasText: title });
-    await step("Set up your project").locator(".complete").waitFor();
     await step("Add a small task").click();
     await ui.screenshot("walkthrough");
     await step("Add a small task").getByRole("button", { name: "Add Task" }).click();
     await ui.answer(/What should be done/, "Add b");
-    await step("Watch it land").locator(".complete").waitFor();
+    for (const title of ["Set up your project", "Add a small task", "Watch it land"])
+      await step(title).locator(".complete").waitFor();
   });
 });

@@ -30,7 +30,7 @@ export function FigureTable({ table }: { table: Table }): VNode {
     <section>
       <h2>{title}</h2>
       <p class="note">{note}</p>
-      <div class="scroller">
+      <div class="scroller" tabIndex={0}>
         <table class={kind} aria-label={title}>
           <thead>
             <tr>

@@ -28,7 +28,7 @@ function Table({ rows }: { rows: Fields[] }): VNode {
     return { name, label: fieldLabel(name), style };
   });
   return (
-    <div class="rows">
+    <div class="rows" tabIndex={0}>
       <table>
         <thead>
           <tr>

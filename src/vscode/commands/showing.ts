@@ -75,6 +75,17 @@ export async function openSettings({ homes, workspace }: Door): Promise<void> {
   await vscode.window.showTextDocument(vscode.Uri.file(settingsFile));
 }
 
+/** The first request has the editor read extensions' walkthroughs, and may show its own meanwhile. */
+export async function getStarted(): Promise<void> {
+  const open = (): Thenable<unknown> =>
+    vscode.commands.executeCommand(
+      "workbench.action.openWalkthrough",
+      "millwright.millwright#start",
+    );
+  await open();
+  await open();
+}
+
 export async function doctor({ pages }: Door): Promise<void> {
   const hasFolder = Boolean(vscode.workspace.workspaceFolders?.length);
   const folder = hasFolder ? (await pickFolder())?.uri.fsPath : homedir();

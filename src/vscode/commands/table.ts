@@ -26,6 +26,7 @@ import { setUp } from "./set-up";
 import {
   demo,
   doctor,
+  getStarted,
   openConfig,
   openSettings,
   openTask,
@@ -189,11 +190,7 @@ const commands: Record<string, Handler> = {
   drill: onProject(drillGates),
   drillModels: onProject(drillModelsToo),
   demo,
-  getStarted: () =>
-    vscode.commands.executeCommand(
-      "workbench.action.openWalkthrough",
-      "millwright.millwright#start",
-    ),
+  getStarted,
 };
 
 export function registerCommands(door: Door): vscode.Disposable {
