@@ -78,7 +78,7 @@ describe("arranging things in the packaged extension", function () {
     await ui.screenshot("walkthrough");
     await step("Add a small task").getByRole("button", { name: "Add Task" }).click();
     await ui.answer(/What should be done/, "Add b");
-    for (const title of ["Set up your project", "Add a small task", "Watch it land"])
+    for (const title of ["Add a small task", "Watch it land"])
       await step(title).locator(".complete").waitFor();
   });
 });

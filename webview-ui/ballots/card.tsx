@@ -61,7 +61,7 @@ function Advice({ card: { advice } }: Pick<Props, "card">): VNode | null {
 function Facts({ card: { facts, factsHeading } }: Pick<Props, "card">): VNode | null {
   if (facts.length === 0) return null;
   const list = (
-    <ul class="points">
+    <ul class="points" tabIndex={factsHeading === null ? undefined : 0}>
       {facts.map(({ text, place }, at) => (
         <li key={at}>
           {text} {place && <code>{place}</code>}
