@@ -7,6 +7,7 @@ declare const axe: typeof Axe;
 /** Rounding alone can make a page a pixel too wide. */
 const SLACK_PX = 1;
 const IMAGE_PATIENCE_MS = 5000;
+const CONTENT = "img, svg, canvas, video, iframe, object, embed, input, textarea, select, button";
 const THUMBNAIL = { width: 48, height: 30 };
 
 const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
@@ -113,6 +114,17 @@ async function scrollOn(share: number): Promise<boolean> {
   return scrollY > from;
 }
 
+function hasContent(node: Node = document.body): boolean {
+  if (node instanceof Text) {
+    const range = new Range();
+    range.selectNodeContents(node);
+    return node.data.trim() !== "" && range.getClientRects().length > 0;
+  }
+  if (node instanceof Element && node.matches(CONTENT)) return node.getClientRects().length > 0;
+  const shadow = node instanceof Element ? node.shadowRoot : null;
+  return [...node.childNodes, ...(shadow?.childNodes ?? [])].some((child) => hasContent(child));
+}
+
 function visibleTexts(): string[] {
   const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
   const texts: string[] = [];
@@ -138,6 +150,7 @@ Object.assign(globalThis, {
     overflow,
     brokenImages,
     violations,
+    hasContent,
     finishAnimations,
     isAnimating,
     scrollOn,

@@ -1,6 +1,7 @@
 // The checks that need no opinion, on a page as it now stands.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import * as z from "zod";
 import { grouped } from "../../core/grouping";
 import { steadyText, type View } from "../../core/browser/report";
@@ -23,8 +24,6 @@ const violationsSchema = z.array(
     ),
   }),
 );
-
-const CONTENT = "img, svg, canvas, video, iframe, object, embed, input, textarea, select, button";
 
 export async function checkOverflow(tab: Tab): Promise<void> {
   const { width } = DEVICES[tab.width].viewport;
@@ -61,19 +60,18 @@ async function checkAccessibility(tab: Tab, view: View): Promise<void> {
 
 /** An empty page breaks no other rule. The wait also lets one that renders late be judged. */
 export async function awaitContent(tab: Tab): Promise<void> {
-  const content = tab.page.getByText(/\S/).or(tab.page.locator(CONTENT));
-  await content
-    .filter({ visible: true })
-    .first()
-    .waitFor()
-    .catch(() => tab.note("page", "The page is blank."));
+  const untilMs = performance.now() + tab.stage.plan.stepTimeout;
+  // A page that is on its way to another cannot answer.
+  while (!(await tab.probe(z.boolean(), "hasContent").catch(() => false))) {
+    if (performance.now() > untilMs) return tab.note("page", "The page is blank.");
+    await delay(100);
+  }
 }
 
 /** They are counted, since those from one resizing service differ only in a query or an id. */
 async function checkImages(tab: Tab): Promise<void> {
   const sources = new Set(await tab.probe(z.array(z.string()), "brokenImages"));
-  for (const alike of grouped(sources, steadyText).values())
-    for (const source of alike) tab.noteBrokenImage(source, alike.length);
+  for (const alike of grouped(sources, steadyText).values()) tab.noteBrokenImages(alike);
 }
 
 export async function audit(tab: Tab, view: View): Promise<void> {

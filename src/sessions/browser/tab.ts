@@ -68,17 +68,17 @@ export class Tab {
     return new Tab(stage, await context.newPage(), width);
   }
 
-  /** The port and the worktree differ from run to run, and so are taken out of the words. */
   note(kind: Fault["kind"], words: string, more: Partial<Fault> = {}): void {
-    const { origin } = this.stage;
-    const plain = this.masked(words).replaceAll(origin, "").replaceAll(process.cwd(), "");
-    const text = clip(oneLine(plain.replaceAll(new URL(origin).host, "localhost")), 400);
+    const text = this.#plain(words);
     const fault = { kind, view: null, subject: steadyText(text), text, amount: 1, ...more };
     if (this.faults.length < MOST_FAULTS) this.faults.push(fault);
   }
 
-  noteBrokenImage(source: string, amount = 1): void {
-    this.note("image", `Broken image: ${clip(source, 200)}`, { amount });
+  /** They differ only in what `steadyText` leaves out, and so are one fault. */
+  noteBrokenImages(sources: string[]): void {
+    const sentences = sources.map((source) => `Broken image: ${clip(source, 200)}`);
+    const subject = steadyText(this.#plain(sentences[0] ?? ""));
+    this.note("image", sentences.join("; "), { subject, amount: sources.length });
   }
 
   /** A page may repeat it in an address or a message, and an outline gives each field's value. */
@@ -132,6 +132,13 @@ export class Tab {
     else this.#pending.delete(request);
   }
 
+  /** The port and the worktree differ from run to run, and so are taken out of the words. */
+  #plain(words: string): string {
+    const { origin } = this.stage;
+    const plain = this.masked(words).replaceAll(origin, "").replaceAll(process.cwd(), "");
+    return clip(oneLine(plain.replaceAll(new URL(origin).host, "localhost")), 400);
+  }
+
   #answered(response: Response): void {
     const [request, status] = [response.request(), response.status()];
     if (status >= 400) {
@@ -142,7 +149,7 @@ export class Tab {
     // Many servers answer any unknown path with the front page, and a background has no element to ask.
     const isHtml = response.headers()["content-type"]?.startsWith("text/html");
     if (status === 200 && isHtml && request.resourceType() === "image")
-      this.noteBrokenImage(request.url());
+      this.noteBrokenImages([request.url()]);
   }
 
   #failed(request: Request): void {
