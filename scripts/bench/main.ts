@@ -6,6 +6,7 @@ import { firstRequest } from "./measures/first-request";
 import { idle } from "./measures/idle";
 import { landing } from "./measures/landing";
 import { map } from "./measures/map";
+import { parsing } from "./measures/parsers";
 import { refresh } from "./measures/refresh";
 import { sandbox } from "./measures/sandbox";
 import { sessions } from "./measures/sessions";
@@ -27,6 +28,7 @@ const measures = new Map<string, () => Promise<Figure[]>>([
   ["sandbox", sandbox],
   ["boundaries", boundaries],
   ["map", map],
+  ["parsers", parsing],
   ["workers", workers],
 ]);
 

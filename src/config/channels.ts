@@ -4,6 +4,7 @@ import { isBareCodex } from "../core/codex";
 import { billings, type Price } from "../core/cost";
 import type { OwnLimit } from "../core/quota";
 import { sizes } from "../core/sizing";
+import { listed } from "../core/text";
 import { type Route, routes } from "../core/workflow";
 import { decimal, durationMs, fraction, oneOf, text, usd, variableName } from "./scalars";
 import { mapping } from "./yaml-file";
@@ -151,15 +152,20 @@ function unlistedRoute(written: Written, models: Model[], name: Route): string[]
   return name === "large" ? medium.slice(0, 1) : medium;
 }
 
+const MOST_NAMES_SHOWN = 30;
+
+/** Gives nothing for a name that is unknown, and complains of it at `path`. */
+type Finder<T> = (name: string, path: PropertyKey[]) => T[];
+
 export function resolveRouting(written: Written, context: z.RefinementCtx): Routing {
   const complain = (path: PropertyKey[], message: string): [] => {
     context.addIssue({ code: "custom", path, message });
     return [];
   };
-  const find = <T extends { name: string }>(among: T[], name: string, path: PropertyKey[]): T[] => {
-    const found = among.filter((entry) => entry.name === name);
-    const names = among.map((entry) => entry.name).join(", ");
-    return found.length > 0 ? found : complain(path, `"${name}" is not one of: ${names}`);
+  const finder = <T extends { name: string }>(among: T[]): Finder<T> => {
+    const byName = new Map(among.map((entry) => [entry.name, [entry]]));
+    const names = listed([...byName.keys()], MOST_NAMES_SHOWN);
+    return (name, path) => byName.get(name) ?? complain(path, `"${name}" is not one of: ${names}`);
   };
 
   const channels = Object.entries(written.channels).map(([name, channel]) => ({
@@ -170,9 +176,10 @@ export function resolveRouting(written: Written, context: z.RefinementCtx): Rout
     const isKeyless = runner === "api" && keyEnv === undefined && !keyStored && billing !== "free";
     if (isKeyless) complain(["channels", name], "an api channel needs a keyEnv or a stored key");
   }
+  const findChannel = finder(channels);
   const declared = Object.entries(written.models ?? claudeModels(channels));
   const models = declared.flatMap(([name, { id, lineage, price = null, channel }]) =>
-    find(channels, channel, ["models", name, "channel"]).map((found) => ({
+    findChannel(channel, ["models", name, "channel"]).map((found) => ({
       name,
       id,
       lineage: lineage ?? channel,
@@ -183,12 +190,13 @@ export function resolveRouting(written: Written, context: z.RefinementCtx): Rout
   if (models.length < declared.length) return z.NEVER;
   if (!models.some(canBuild)) complain(["models"], "name at least one model that can build");
 
+  const findModel = finder(models);
   const routing = routes.map((name) => {
     const names = written.routing[name] ?? unlistedRoute(written, models, name);
-    const listed = names.flatMap((model, at) => find(models, model, ["routing", name, at]));
-    const why = sizes.some((size) => size === name) && listed.map(whyItCannotBuild).find(Boolean);
+    const found = names.flatMap((model, at) => findModel(model, ["routing", name, at]));
+    const why = sizes.some((size) => size === name) && found.map(whyItCannotBuild).find(Boolean);
     if (why) complain(["routing", name], `${why}, so it cannot build`);
-    return [name, listed];
+    return [name, found];
   });
   return { channels, routing: Object.fromEntries(routing) as Routing["routing"] };
 }

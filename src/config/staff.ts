@@ -12,6 +12,9 @@ import { ConfigError, mapping, parseYaml, readText } from "./yaml-file";
 
 export type Staff = { roles: Map<string, Role>; workflows: Map<string, Workflow> };
 
+/** Checking a graph takes time with the cube of its phases. */
+const MOST_PHASES = 100;
+
 const fieldSchema = z.looseObject({}).superRefine((schema, context) => {
   try {
     fieldType(schema);
@@ -75,7 +78,12 @@ const workflowSchema = mapping({
   description: z.string(),
   advisory: z.boolean().default(false),
   limits: mapping({ usd: usd.optional(), time: durationMs.optional() }).optional(),
-  phases: z.record(z.string(), phaseSchema),
+  phases: z
+    .record(z.string(), phaseSchema)
+    .refine(
+      (phases) => Object.keys(phases).length <= MOST_PHASES,
+      `a workflow has ${MOST_PHASES} phases at most`,
+    ),
 });
 
 function readRole(file: string): Role {

@@ -1,11 +1,13 @@
 import { readFileSync, statSync } from "node:fs";
 import { closest } from "fastest-levenshtein";
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
+import { type Document, isMap, isNode, isScalar, LineCounter } from "yaml";
 import * as z from "zod";
 import { messageOf, Refusal } from "../core/refusal";
 import { clip } from "../core/text";
+import { readTree } from "./yaml-tree";
 
 const MOST_BYTES = 256 * 1024;
+const MOST_PROBLEMS = 100;
 
 export type Problem = { file: string; line: number; column: number; message: string };
 
@@ -47,27 +49,15 @@ export function mapping<Shape extends z.ZodRawShape>(
 
 export function parseYaml<T>(file: string, text: string, schema: z.ZodType<T>): T {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false });
+  const { document, faults: malformed } = readTree(text, lineCounter);
   const at = (offset: number, message: string): Problem => {
     const { line, col } = lineCounter.linePos(offset);
     return { file, line: Math.max(line, 1), column: col, message };
   };
-  if (document.errors.length > 0) {
-    throw new ConfigError(document.errors.map(({ pos, message }) => at(pos[0], message)));
+  if (malformed.length > 0) {
+    const first = malformed.slice(0, MOST_PROBLEMS);
+    throw new ConfigError(first.map(({ offset, message }) => at(offset, message)));
   }
-
-  visit(document, {
-    Scalar(_key, node) {
-      // YAML would read "! grep x" as "grep x", which turns a check into its opposite.
-      if (node.tag !== undefined)
-        throw new ConfigError([
-          at(node.range?.[0] ?? 0, 'a value that starts with "!" needs quotes'),
-        ]);
-      // And it would turn a version 1.10 into 1.1. Settings that want a number take such text too.
-      if (typeof node.value === "number" && String(node.value) !== node.source)
-        node.value = node.source;
-    },
-  });
 
   let value: unknown;
   try {
@@ -79,19 +69,28 @@ export function parseYaml<T>(file: string, text: string, schema: z.ZodType<T>): 
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
 
-  const problems = parsed.error.issues.flatMap((issue) => {
+  // Finding a fault's place is a search, so only those that are reported are looked for.
+  const faults = faultsOf(parsed.error).slice(0, MOST_PROBLEMS);
+  throw new ConfigError(faults.map(({ path, message }) => at(offsetOf(document, path), message)));
+}
+
+type Fault = { path: PropertyKey[]; message: string };
+
+function faultsOf({ issues }: z.ZodError): Fault[] {
+  const faults = issues.flatMap((issue): Fault | Fault[] => {
     if (issue.code !== "unrecognized_keys") {
       const where = issue.path.length > 0 ? `${issue.path.join(".")}: ` : "";
-      return at(offsetOf(document, issue.path), `${where}${issue.message}`);
+      return { path: issue.path, message: `${where}${issue.message}` };
     }
     const messages = issue.message.split("\n");
-    return issue.keys.map((key, index) =>
-      at(offsetOf(document, [...issue.path, key]), messages[index] ?? issue.message),
-    );
+    return issue.keys.map((key, index) => ({
+      path: [...issue.path, key],
+      message: messages[index] ?? issue.message,
+    }));
   });
-  const isTypo = ({ message }: Problem): number => Number(message.startsWith("unknown key"));
+  const isTypo = ({ message }: Fault): number => Number(message.startsWith("unknown key"));
   // A mistyped key also makes the right one missing. The typo is the cause, so it goes first.
-  throw new ConfigError(problems.toSorted((a, b) => isTypo(b) - isTypo(a)));
+  return faults.toSorted((a, b) => isTypo(b) - isTypo(a));
 }
 
 /** Where the key or item at `path` is written, or else its nearest parent. */

@@ -13,7 +13,7 @@ type Filed = { path: string; text: string; proof: string | null };
 
 const UNCONFIRMED = "unconfirmed";
 const MARK = /\[(?:un)?confirmed.*/gi;
-const SOURCE_LINE = /^(source: *)(.*?)(?: *\[(?:un)?confirmed[^\]\n]*\])* *$/gim;
+const SOURCE_LINE = /^(source: *)(.*)$/gim;
 
 export const isInInbox = ({ path }: { path: string }): boolean => path.startsWith(INBOX);
 
@@ -45,10 +45,24 @@ export function noteText({
   );
 }
 
+/** Without the marks at its end. One pattern for this would take time with the square of its length. */
+function unmarked(source: string): string {
+  let rest = source.trimEnd();
+  while (rest.endsWith("]")) {
+    const from = rest.slice(0, -1).lastIndexOf("]") + 1;
+    const at = rest.slice(from).search(MARK);
+    if (at < 0) break;
+    rest = rest.slice(0, from + at).trimEnd();
+  }
+  return rest;
+}
+
 /** As it is kept: with plain line endings, and without the mark that says how its source resolved. */
 export function storedText(typed: string): string {
-  const text = typed.replace(/^\uFEFF/, "").replaceAll(/\r\n?/g, "\n");
-  return text.replaceAll(SOURCE_LINE, "$1$2").trim();
+  const text = typed.replace(/^\uFEFF/, "").replaceAll(/\r\n?|[\u2028\u2029]/g, "\n");
+  return text
+    .replaceAll(SOURCE_LINE, (_, label: string, source: string) => label + unmarked(source))
+    .trim();
 }
 
 /** A note that has been added to names several. */
@@ -73,7 +87,7 @@ export function parseNote(text: string): Note {
 export function shownText({ path, text, proof }: Filed): string {
   if (isInInbox({ path })) return text;
   return text.replaceAll(SOURCE_LINE, (_, label: string, source: string) => {
-    return `${label}${source} [${proof || UNCONFIRMED}]`;
+    return `${label}${unmarked(source)} [${proof || UNCONFIRMED}]`;
   });
 }
 

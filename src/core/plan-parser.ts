@@ -42,7 +42,8 @@ function prose(rows: Row[]): string {
 function addDetail(task: PlannedTask, key: string, value: string): string | undefined {
   if (key === "after") {
     if (!/^(none|[#\d,\s]*)$/i.test(value)) return 'expected task numbers, or "none"';
-    task.after = [...(task.after ?? []), ...(value.match(/\d+/g) ?? []).map(Number)];
+    task.after ??= [];
+    for (const number of value.match(/\d+/g) ?? []) task.after.push(Number(number));
     return undefined;
   }
   if (key === "size") {

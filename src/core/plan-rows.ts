@@ -24,8 +24,8 @@ export function marginOf(texts: string[]): number {
 
 /** What ends the code block, comment or front matter that this line opens. */
 function closerOf(text: string, at: number, next = ""): RegExp | undefined {
-  const fence = /^\s*(`{3,}(?!.*`)|~{3,})/.exec(text)?.[1];
-  if (fence) return new RegExp(`^\\s*${fence}+$`);
+  const fence = /^\s*(`{3,}(?=[^`]*$)|~{3,})/.exec(text)?.[1];
+  if (fence) return new RegExp(`^\\s*${fence[0]}{${fence.length},}$`);
   if (/^\s*<!--(?!.*-->)/.test(text)) return /-->/;
   return at === 0 && text === "---" && /^[\w-]+:/.test(next) ? /^---$/ : undefined;
 }
@@ -48,6 +48,8 @@ function unquoted(texts: string[]): { plains: string[]; unclosed?: number } {
 export function rowsOf(markdown: string): { rows: Row[]; unclosed?: number } {
   const texts = markdown
     .replace(/^\uFEFF/, "")
+    // A word processor's soft breaks. No pattern's "." would match them.
+    .replaceAll(/[\u2028\u2029]/g, " ")
     .split(/\r\n?|\n/)
     .map((text) => text.trimEnd());
   const { plains, unclosed } = unquoted(texts);

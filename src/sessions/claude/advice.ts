@@ -6,8 +6,7 @@ import { TOOLS } from "./invocation";
 type Access = ClaudeWork["access"];
 
 const NO_SUCH_TOOL = /^(?:<tool_use_error>)?(?:Error: )?No such tool available/;
-const REFUSED =
-  /^(?:<tool_use_error>)?(?:Permission to .* denied|.*denied by your permission settings|.* is outside .*--restricted)/s;
+const REFUSED = /^(?:<tool_use_error>)?Permission to .* denied|denied by your permission settings/s;
 
 const GIVING_UP: Record<Access, string> = {
   edit: "If the task cannot be done without it, stop and escalate, saying what you need and why.",
@@ -29,6 +28,11 @@ export function adviceAfter(
   return advice.size === 0 ? undefined : [...advice, GIVING_UP[access]].join(" ");
 }
 
+function isRefused(response: string): boolean {
+  const outside = response.indexOf(" is outside ");
+  return REFUSED.test(response) || (outside >= 0 && response.includes("--restricted", outside));
+}
+
 function adviceFor(call: ToolCall, access: Access, confinement: Confinement | null): string[] {
   const tool = call.tool_name;
   const response = textOf(call.tool_response);
@@ -37,7 +41,7 @@ function adviceFor(call: ToolCall, access: Access, confinement: Confinement | nu
       `Your role has no ${tool} tool. Do the work yourself, with ${TOOLS[access].join(", ") || "no tools"}.`,
     ];
   }
-  if (REFUSED.test(response)) return [insteadOfRefused(call)];
+  if (isRefused(response)) return [insteadOfRefused(call)];
   if (tool !== "Bash" || !confinement) return [];
   return findDenials(response, confinement).map(insteadOfDenied);
 }

@@ -29,15 +29,18 @@ const modelUseSchema = z.object({
   cacheCreationInputTokens: count,
 });
 
+/** In seconds, and no later than a `Date` can hold. */
+const resetTime = z.number().check(z.gte(0), z.lte(8.64e12));
+
 const rateLimitSchema = z.object({
   status: z.string(),
   rateLimitType: text,
-  resetsAt: z.optional(z.number()),
+  resetsAt: z.optional(resetTime),
   utilization: z.optional(z.number()),
   isUsingOverage: z.optional(z.boolean()),
   // Undocumented, so a change in its shape must not hide the rest of the event.
   unifiedWindows: z.catch(
-    z.optional(z.record(z.string(), z.object({ utilization: z.number(), resetsAt: z.number() }))),
+    z.optional(z.record(z.string(), z.object({ utilization: z.number(), resetsAt: resetTime }))),
     undefined,
   ),
 });

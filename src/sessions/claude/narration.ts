@@ -67,7 +67,7 @@ function toolCall({ name = "", input = {} }: Block, relative: (text: string) => 
 
 function excerpt(result: string): string {
   const lines = result
-    .replaceAll(/<\/?tool_use_error>| \(file state is current[^)]*\)/g, "")
+    .replaceAll(/<\/?tool_use_error>| \(file state is current[^)]{0,200}\)/g, "")
     .split("\n")
     .filter((line) => line.trim());
   const shown = lines.slice(0, RESULT_LINES).map((line) => clip(line, LONGEST_LINE));

@@ -64,23 +64,27 @@ export function outcomeOf(record: RunRecord, tail: string): Outcome | undefined 
   if (!reason && /sandbox/i.test(said)) return { kind: "cannotRun", ...sandboxRefused(said) };
   return {
     kind: "failed",
-    because: FAILURES[reason ?? ""] ?? `Claude Code failed: ${said || reason}`,
+    because: FAILURES.get(reason ?? "") ?? `Claude Code failed: ${said || reason}`,
     tail,
   };
 }
 
-const FAILURES: Record<string, string> = {
-  max_turns: "It reached its cap on turns.",
-  structured_output_retry_exhausted: "It could not give its result in the required shape.",
-};
+const FAILURES = new Map([
+  ["max_turns", "It reached its cap on turns."],
+  ["structured_output_retry_exhausted", "It could not give its result in the required shape."],
+]);
 
-const MACHINE_FAULTS: Record<string, string> = {
-  authentication_failed:
+const MACHINE_FAULTS = new Map([
+  [
+    "authentication_failed",
     "Run `claude auth login`, or check the key in the variable that the channel's keyEnv names.",
-  billing_error: "Add credit to the account, or route the work to another channel.",
-  model_not_found:
+  ],
+  ["billing_error", "Add credit to the account, or route the work to another channel."],
+  [
+    "model_not_found",
     "Correct the model's id, or the channel's baseUrl, in Millwright's settings.yaml.",
-};
+  ],
+]);
 
 function apiOutcome(record: RunRecord, said: string, tail: string): Outcome {
   const kind = record.apiError ?? "";
@@ -89,7 +93,9 @@ function apiOutcome(record: RunRecord, said: string, tail: string): Outcome {
     return { kind: "rateLimited", because: said, resumesAtMs: record.limitResetsAtMs ?? null };
   }
   const because = `Claude Code could not use the model: ${said}`;
-  const next = MACHINE_FAULTS[status === 401 || status === 403 ? "authentication_failed" : kind];
+  const next = MACHINE_FAULTS.get(
+    status === 401 || status === 403 ? "authentication_failed" : kind,
+  );
   if (next) return { kind: "cannotRun", because, next };
   if (kind === "server_error" || (status ?? 0) >= 500) return { kind: "outage", because };
   return { kind: "failed", because, tail };

@@ -1,0 +1,96 @@
+// Reads YAML into a plain tree of bounded size and depth. Left to itself, the library takes time
+// with the square of the keys and aliases, or worse, and follows nesting until the stack is full.
+import { Composer, type CST, Document, Lexer, type LineCounter, type Node, Parser } from "yaml";
+import { isAlias, isMap, isNode, isScalar, visit } from "yaml";
+
+const MOST_EXPANDED_BYTES = 1024 * 1024;
+/** About what a value takes in a file besides its own text. */
+const BYTES_A_VALUE = 4;
+const MOST_LEVELS = 50;
+const TOO_DEEP = `it is nested over the limit of ${MOST_LEVELS} levels`;
+
+type TreeFault = { offset: number; message: string };
+
+const faultAt = (node: Node, message: string): TreeFault => ({
+  offset: node.range?.[0] ?? 0,
+  message,
+});
+
+function twinKey(node: Node): TreeFault | undefined {
+  const seen = new Set<unknown>();
+  for (const { key } of isMap(node) ? node.items : []) {
+    if (!isScalar(key)) continue;
+    if (seen.has(key.value)) return faultAt(key, "Map keys must be unique");
+    seen.add(key.value);
+  }
+  return undefined;
+}
+
+function settleScalar(node: Node): TreeFault | undefined {
+  if (!isScalar(node)) return undefined;
+  // YAML would read "! grep x" as "grep x", which turns a check into its opposite.
+  if (node.tag !== undefined) return faultAt(node, 'a value that starts with "!" needs quotes');
+  // And it would turn a version 1.10 into 1.1. Settings that want a number take such text too.
+  if (typeof node.value === "number" && String(node.value) !== node.source)
+    node.value = node.source;
+  return undefined;
+}
+
+/** Puts each alias's value in its place, and stops at the first fault. */
+function settleNodes(document: Document): TreeFault | undefined {
+  const anchors = new Map<string, Node>();
+  const anchored = new Set<Node>();
+  let bytes = 0;
+  let fault: TreeFault | undefined;
+
+  const excess = (node: Node, levels: number): TreeFault | undefined => {
+    bytes += BYTES_A_VALUE + (isScalar(node) ? (node.source?.length ?? 0) : 0);
+    if (bytes > MOST_EXPANDED_BYTES)
+      return faultAt(node, "with its aliases written out, the file is over the limit of 1 MB");
+    return levels > MOST_LEVELS ? faultAt(node, TOO_DEEP) : undefined;
+  };
+
+  visit(document, {
+    Node(_key, node, path) {
+      if (isAlias(node)) {
+        // What is returned is visited in its turn, so it counts against the limits at each use.
+        const value = anchors.get(node.source);
+        if (value) return value;
+        fault = faultAt(node, 'no anchor has this name. A value that starts with "*" needs quotes');
+        return visit.BREAK;
+      }
+      // A name can be given again, and a later use of its first value must not take it back.
+      if (node.anchor && !anchored.has(node)) {
+        anchored.add(node);
+        anchors.set(node.anchor, node);
+      }
+      fault = excess(node, path.filter(isNode).length) ?? twinKey(node) ?? settleScalar(node);
+      return fault && visit.BREAK;
+    },
+  });
+  return fault;
+}
+
+/** The document is fit to use only if there is no fault. */
+export function readTree(
+  text: string,
+  lines: LineCounter,
+): { document: Document; faults: TreeFault[] } {
+  const parser = new Parser(lines.addNewLine);
+  const tokens: CST.Token[] = [];
+  lines.addNewLine(0);
+  for (const lexeme of new Lexer().lex(text)) {
+    tokens.push(...parser.next(lexeme));
+    // Besides the levels, the stack holds the document and the value that is being read.
+    if (parser.stack.length > MOST_LEVELS + 2)
+      return { document: new Document(), faults: [{ offset: parser.offset, message: TOO_DEEP }] };
+  }
+  tokens.push(...parser.end());
+
+  const composer = new Composer({ uniqueKeys: false, logLevel: "error" });
+  const [document = new Document(), second] = composer.compose(tokens, true, text.length);
+  const faults = document.errors.map(({ pos, message }) => ({ offset: pos[0], message }));
+  if (second) faults.push({ offset: second.range[0], message: "a second document starts here" });
+  const fault = faults.length === 0 && settleNodes(document);
+  return { document, faults: fault ? [fault] : faults };
+}
