@@ -61,6 +61,8 @@ export class Git {
     this.env = {
       ...(Object.fromEntries(inherited) as Record<string, string>),
       GIT_TERMINAL_PROMPT: "0",
+      // Git translates its messages, and some of them are read, such as a merge's conflicts.
+      LANGUAGE: "en",
       // Reading must never take the operator's index lock.
       GIT_OPTIONAL_LOCKS: "0",
       ...defaults.env,

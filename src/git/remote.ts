@@ -112,7 +112,9 @@ export async function trunkBeforeRebase(
   { merged, head, base }: { merged: string; head: string; base: string },
 ): Promise<string | undefined> {
   const stamps = async (...args: string[]): Promise<string[]> =>
-    (await git.run(["log", "--format=%at %ae %s", ...args, "--"])).split("\n");
+    (await git.run(["log", "--no-show-signature", "--format=%at %ae %s", ...args, "--"])).split(
+      "\n",
+    );
   const own = await stamps("--no-merges", head, `^${base}`);
   const landed = await stamps("--first-parent", `--max-count=${own.length}`, merged);
   const foreign = landed.findIndex((stamp) => !own.includes(stamp));

@@ -84,7 +84,9 @@ export async function knownTip(repository: Repository, branch: string): Promise<
 
 export function gitConfigFiles({ git, gitDir }: Repository): string[] {
   const home = git.env.HOME ?? homedir();
-  return [join(gitDir, "config"), join(home, ".gitconfig"), join(home, ".config", "git", "config")];
+  const { GIT_CONFIG_GLOBAL: named, XDG_CONFIG_HOME: folder } = git.env;
+  const usual = [join(home, ".gitconfig"), join(folder || join(home, ".config"), "git", "config")];
+  return [join(gitDir, "config"), ...(named ? [named] : usual)];
 }
 
 const identities = new FileMemo<{ found?: boolean }>();

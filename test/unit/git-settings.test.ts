@@ -1,0 +1,55 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { mergeTrees } from "../../src/git/changes";
+import { Git } from "../../src/git/git";
+import { trunkBeforeRebase } from "../../src/git/remote";
+import { findRepository, gitConfigFiles } from "../../src/git/repository";
+import { fingerprint } from "../../src/system/fingerprint";
+import { Repo, Sandpit, writeFiles } from "../support/sandpit";
+
+describe("git, as an operator may have set it up", () => {
+  let pit: Sandpit;
+  let repo: Repo;
+  beforeEach(() => {
+    pit = new Sandpit();
+    repo = pit.repo("project", { "a.txt": "one\n" });
+  });
+  afterEach(() => pit.remove());
+
+  it("says what conflicts, in whichever language the operator works", async () => {
+    const first = repo.commit("First", { "a.txt": "two\n" });
+    repo.git("checkout", "--quiet", "HEAD~");
+    const second = repo.commit("Second", { "a.txt": "three\n" });
+    const git = new Git(repo.path, { ...pit.env, LANGUAGE: "de" });
+    const { conflict } = await mergeTrees(git, ["trunk", first], ["this task", second]);
+    assert.deepEqual(conflict?.messages, ["CONFLICT (content): Merge conflict in a.txt"]);
+  });
+
+  it("counts rebased commits rightly where the log shows signatures", async () => {
+    const base = repo.git("rev-parse", "HEAD");
+    repo.commit("First", { "b.txt": "" });
+    const head = repo.commit("Second", { "c.txt": "" });
+    // Git prints its complaint of a signature that it cannot check, just as it prints a good one.
+    const signature = "gpgsig -----BEGIN SSH SIGNATURE-----\n AAAA\n -----END SSH SIGNATURE-----";
+    const signed = repo.git("cat-file", "commit", head).replace("\n\n", `\n${signature}\n\n`);
+    writeFiles(pit.root, { signed: `${signed}\n` });
+    const merged = repo.git("hash-object", "-w", "-t", "commit", join(pit.root, "signed"));
+    repo.git("config", "log.showSignature", "true");
+    assert.equal(
+      await trunkBeforeRebase(new Git(repo.path, pit.env), { merged, head, base }),
+      base,
+    );
+  });
+
+  const places = { XDG_CONFIG_HOME: "own", GIT_CONFIG_GLOBAL: "own/git/config" };
+  for (const [variable, path] of Object.entries(places)) {
+    it(`notices "git config --global" under ${variable}`, async () => {
+      writeFiles(pit.root, { "own/git/config": "", "user/.gitconfig": null });
+      const env = { ...pit.env, [variable]: join(pit.root, path) };
+      const files = gitConfigFiles(await findRepository(repo.path, env));
+      const before = fingerprint(files);
+      new Repo(repo.path, env).git("config", "--global", "user.name", "Ada");
+      assert.notEqual(fingerprint(files), before);
+    });
+  }
+});
