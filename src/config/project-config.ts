@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { isAbsolute, join, posix } from "node:path";
+import { isAbsolute, join, posix, sep } from "node:path";
 import * as z from "zod";
 import { Refusal } from "../core/refusal";
 import { FileMemo } from "../system/fingerprint";
@@ -39,13 +39,13 @@ function commandsOf(checks: Checks, areSoft: boolean): Record<string, string> {
 
 const pathInProject = z
   .string()
-  .transform((path) => posix.normalize(path).replace(/\/$/, ""))
+  .transform((path) => posix.normalize(path.replaceAll(sep, "/")).replace(/\/$/, ""))
   .refine(
     (path) => !isAbsolute(path) && !/^(\.|\.\.|\.git)(\/|$)/i.test(path),
     "expected a path inside the project",
   );
 
-const configSchema = mapping({
+export const configSchema = mapping({
   trunk: text.optional(),
   setup: command.optional(),
   install: command.optional(),

@@ -16,7 +16,7 @@ const grantsSchema = mapping({
   sockets: z.array(z.string()).default([]),
 });
 
-const settingsSchema = mapping({
+export const settingsSchema = mapping({
   concurrency: z.int().min(1).max(64).default(3),
   keepAwake: z.boolean().default(true),
   browserPath: z.string().min(1, "expected a program").optional(),

@@ -2,6 +2,7 @@ import { execFile } from "node:child_process";
 import * as z from "zod/mini";
 import type { Obstacle } from "../core/refusal";
 import { clip, oneLine } from "../core/text";
+import { pastShim } from "../system/windows";
 import { findProgram } from "./find-program";
 
 type ClaudeStatus = { version: string; signedIn: boolean; method: string };
@@ -92,7 +93,8 @@ function parseSignIn(text: string): z.infer<typeof signInSchema> | undefined {
 function ask(file: string, args: string[], env: Record<string, string>): Promise<Answer> {
   return new Promise((resolve) => {
     const options = { env, timeout: PATIENCE_MS, windowsHide: true };
-    const child = execFile(file, args, options, (error, stdout, stderr) => {
+    const program = pastShim({ file, args });
+    const child = execFile(program.file, program.args, options, (error, stdout, stderr) => {
       resolve({ succeeded: !error, stdout, complaint: stderr || (error?.message ?? "") });
     });
     child.stdin?.end();

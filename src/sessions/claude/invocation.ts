@@ -1,5 +1,6 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { inPosixForm } from "../../system/windows";
 import { sandboxPolicy, sandboxPrelude } from "../sandbox/policy";
 import type { ClaudeWork, Confinement } from "../spec";
 import type { Program } from "../supervisor/child";
@@ -85,6 +86,9 @@ export function claudeProgram(file: string, work: ClaudeWork, session: Session):
   return { file, args, env };
 }
 
+/** Two slashes start an absolute path, which Claude Code matches in POSIX form on Windows too. */
+const readRule = (folder: string): string => `Read(/${inPosixForm(folder)}/**)`;
+
 /** Take care: one invalid value makes Claude Code drop all of these without a word. */
 function settings(work: ClaudeWork, session: Session): object {
   const confinement = confinementOf(work, session);
@@ -100,13 +104,13 @@ function settings(work: ClaudeWork, session: Session): object {
       // The Edit rule covers Write too. A bare "Write" would allow any path.
       allow: [
         ...(work.access === "edit" ? ["Edit(./**)", "Bash"] : []),
-        ...(work.inbox ? [`Read(/${work.inbox}/**)`] : []),
+        ...(work.inbox ? [readRule(work.inbox)] : []),
         ...MAP_TOOLS,
       ],
       deny: [
         ...(confinement ? [] : gitWrites.map((command) => `Bash(${command})`)),
         // Only the operator's own rules could have opened anything outside the worktree.
-        ...(work.userSettings ? unreadable.map((path) => `Read(/${path}/**)`) : []),
+        ...(work.userSettings ? unreadable.map(readRule) : []),
       ],
     },
     sandbox: confinement ? sandboxSettings(confinement, session) : { enabled: false },

@@ -1,6 +1,7 @@
 // The command line and the environment that hold the Codex CLI to one role's session.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { pastShim } from "../../system/windows";
 import { copyImages } from "../images";
 import type { CommandWork } from "../spec";
 import type { Program } from "../supervisor/child";
@@ -79,7 +80,7 @@ export function codexProgram(
     off.flatMap((feature) => ["--disable", feature]),
     [...work.command.slice(1), "-"],
   ].flat();
-  const program = { file, args, env: environmentFor(session, keyVariable) };
+  const program = pastShim({ file, args, env: environmentFor(session, keyVariable) });
   const needsSandbox = work.access !== "none" && confinesItself;
   return needsSandbox && process.platform !== "win32" ? afterTryingSandbox(program) : program;
 }

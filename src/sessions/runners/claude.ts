@@ -1,6 +1,7 @@
 import type { Obstacle } from "../../core/refusal";
 import type { Ending, Outcome } from "../../core/session";
 import { clip, oneLine } from "../../core/text";
+import { pastShim } from "../../system/windows";
 import { adviceAfter } from "../claude/advice";
 import { Conversation } from "../claude/conversation";
 import { type ClaudeEvent, parseEvent } from "../claude/events";
@@ -85,7 +86,7 @@ async function converse(file: string, work: ClaudeWork, session: Session): Promi
   };
 
   const stderr = plainOutput(session);
-  const child = startChild(session, claudeProgram(file, work, session), {
+  const child = startChild(session, pastShim(claudeProgram(file, work, session)), {
     stdin: "pipe",
     stdout: {
       longestLine: LONGEST_EVENT,

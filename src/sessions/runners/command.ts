@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { isBareCodex } from "../../core/codex";
 import { NO_TOKENS } from "../../core/cost";
 import type { Ending, Outcome } from "../../core/session";
+import { pastShim } from "../../system/windows";
 import { findProgram } from "../find-program";
 import { copyImages, imagesFolder } from "../images";
 import type { CommandWork } from "../spec";
@@ -39,7 +40,7 @@ export async function runCommand(work: CommandWork, session: Session): Promise<E
     MILLWRIGHT_RESULT: resultFile,
   };
 
-  const run = await runPlain({ file, args, env }, session, prompt);
+  const run = await runPlain(pastShim({ file, args, env }), session, prompt);
   if (run.exit.kind === "unstartable") return unpaid(interruptedOutcome(run.exit, run.tail));
 
   const found = readResultFile(resultFile);

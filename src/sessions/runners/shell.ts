@@ -1,4 +1,5 @@
 import type { Ending } from "../../core/session";
+import { asOneCommand } from "../../system/windows";
 import type { ShellWork } from "../spec";
 import { interruptedOutcome, type Program } from "../supervisor/child";
 import { type Session, unpaid } from "../supervisor/session";
@@ -14,7 +15,8 @@ export async function runShell(work: ShellWork, session: Session): Promise<Endin
 }
 
 function shellProgram(command: string, env: Record<string, string>): Program {
-  if (process.platform === "win32") return { file: command, args: [], env, shell: true };
+  if (process.platform === "win32")
+    return { file: asOneCommand(command), args: [], env, shell: true };
   // One stream for both keeps errors in their place among the rest of the output.
   // A script of several lines fails when any line does, not only the last.
   return {
