@@ -1,6 +1,8 @@
 // Runs the measures named as arguments, or all of them. docs/performance.md gives their methods.
 import { type Figure, isMissed } from "./figure";
+import { activation } from "./measures/activation";
 import { boundaries } from "./measures/boundaries";
+import { bundles } from "./measures/bundles";
 import { checkRuns } from "./measures/check-runs";
 import { firstRequest } from "./measures/first-request";
 import { idle } from "./measures/idle";
@@ -29,6 +31,8 @@ const measures = new Map<string, () => Promise<Figure[]>>([
   ["boundaries", boundaries],
   ["map", map],
   ["parsers", parsing],
+  ["bundles", bundles],
+  ["activation", activation],
   ["workers", workers],
 ]);
 
