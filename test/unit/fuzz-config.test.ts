@@ -14,9 +14,9 @@ import { checkout } from "../support/sandpit";
 import { scratchFolders } from "../support/scratch";
 
 const WORDS = [
-  ...["a", "b", ": ", "- ", "\n", "\n  ", "[", "]", "{", "}", ", ", "&a ", "*a", "? ", "|", "#"],
-  ...["!", "!!set ", "'", '"', "---", "<<", "1.10", "1e999", "-1", "0s", "none", "(", "../"],
-];
+  ["a", "b", ": ", "- ", "\n", "\n  ", "[", "]", "{", "}", ", ", "&a ", "*a", "? ", "|", "#"],
+  ["!", "!!set ", "'", '"', "---", "<<", "1.10", "1e999", "-1", "0s", "none", "(", "../"],
+].flat();
 
 const CONFIG = `trunk: main
 copy: [.env]

@@ -10,11 +10,13 @@ import { importPlan } from "../../src/engine/operator/plans";
 import { fuzz, textOf } from "../support/fuzz";
 
 describe("plans, fuzzed", () => {
-  const markdown = textOf([
-    ...["\n- [ ] ", "\n- [x] ", "\n1. ", "\n2. [ ] ", "\n# ", "\n## ", "\n### Task 2: ", "\n> "],
-    ...["\n  - after: ", "\n  - size: ", "\n  - criterion: ", "\nAcceptance criteria:", "\n---"],
-    ...["\n```", "\n~~~", "\n<!--", "-->", "1", "2", "small", "present: /(/ in a", "Word", "**"],
-  ]);
+  const markdown = textOf(
+    [
+      ["\n- [ ] ", "\n- [x] ", "\n1. ", "\n2. [ ] ", "\n# ", "\n## ", "\n### Task 2: ", "\n> "],
+      ["\n  - after: ", "\n  - size: ", "\n  - criterion: ", "\nAcceptance criteria:", "\n---"],
+      ["\n```", "\n~~~", "\n<!--", "-->", "1", "2", "small", "present: /(/ in a", "Word", "**"],
+    ].flat(),
+  );
 
   it("gives faults on real lines, or tasks that wait only for earlier ones", () => {
     fuzz(markdown, (text) => {
@@ -67,10 +69,12 @@ describe("plans, fuzzed", () => {
 });
 
 describe("notes for the inbox, fuzzed", () => {
-  const note = textOf([
-    ...["\n# ", "\nSource: ", "\nsource:", "\nTags: ", "\n## What to do instead\n", "a.ts:1"],
-    ...[" [confirmed]", "[UNCONFIRMED at 1]", "[confirmed", "[", "]", "`", ",", "Word", "  "],
-  ]);
+  const note = textOf(
+    [
+      ["\n# ", "\nSource: ", "\nsource:", "\nTags: ", "\n## What to do instead\n", "a.ts:1"],
+      [" [confirmed]", "[UNCONFIRMED at 1]", "[confirmed", "[", "]", "`", ",", "Word", "  "],
+    ].flat(),
+  );
 
   it("lets no note call its own source confirmed", () => {
     fuzz(note, (typed) => {
