@@ -57,6 +57,8 @@ async function story(site: Site, { progress }: Task): Promise<string> {
   const show = [
     "show",
     "--format=",
+    "--no-color",
+    "--no-show-signature",
     "--no-ext-diff",
     "--no-textconv",
     "--stat",
