@@ -1,11 +1,14 @@
 // Runs the measures named as arguments, or all of them. docs/performance.md gives their methods.
 import { type Figure, isMissed } from "./figure";
+import { activation } from "./measures/activation";
 import { boundaries } from "./measures/boundaries";
+import { bundles } from "./measures/bundles";
 import { checkRuns } from "./measures/check-runs";
 import { firstRequest } from "./measures/first-request";
 import { idle } from "./measures/idle";
 import { landing } from "./measures/landing";
 import { map } from "./measures/map";
+import { parsing } from "./measures/parsers";
 import { refresh } from "./measures/refresh";
 import { sandbox } from "./measures/sandbox";
 import { sessions } from "./measures/sessions";
@@ -27,6 +30,9 @@ const measures = new Map<string, () => Promise<Figure[]>>([
   ["sandbox", sandbox],
   ["boundaries", boundaries],
   ["map", map],
+  ["parsers", parsing],
+  ["bundles", bundles],
+  ["activation", activation],
   ["workers", workers],
 ]);
 
