@@ -1,3 +1,4 @@
+// It runs alone, since `npm pack` builds `dist` afresh.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
