@@ -130,6 +130,10 @@ export async function judgementOf(trial: Trial, gate: Gate): Promise<Step<Judgem
   );
 }
 
+export function feedbackAuthor(gate: string): string {
+  return `the gate "${gate}"`;
+}
+
 /** The move for a failed gate. A review that never converges is the operator's to settle. */
 export async function afterFailure(
   trial: Trial,
@@ -139,7 +143,7 @@ export async function afterFailure(
   const { gate, summary, next = summary } = failure;
   const facts = isChange ? await objections(trial, failure) : [];
   return (now) => {
-    giveFeedback(site, now, `the gate "${gate}"`, next);
+    giveFeedback(site, now, feedbackAuthor(gate), next);
     const back = sendBack(now, phase.retry, summary, next);
     if (!back.wait || facts.length === 0) return back;
     // It stays at its gates, where an approval takes it up again.

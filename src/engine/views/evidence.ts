@@ -7,6 +7,8 @@ import type { Task } from "../../core/task";
 import type { Line } from "../line";
 import { galleryOf } from "./pictures";
 
+export const NOT_JUDGED = "It has not been judged.";
+
 export type Evidence = {
   /** How many times its contract has been written, from 1. */
   contractVersion: number;
@@ -38,7 +40,7 @@ export function evidenceOf(line: Line, task: Task): Evidence {
     ),
     criteriaResults: (contracts.at(-1)?.criteria ?? []).map((text, at) => {
       const result = judged.find(({ id }) => id === at + 1);
-      return { id: at + 1, text, met: false, evidence: "It has not been judged.", ...result };
+      return { id: at + 1, text, met: false, evidence: NOT_JUDGED, ...result };
     }),
     notVerified: gapsOf(task.progress.report, records).map(gapWords),
     debts: debtsOf(records).map(({ text }) => text),

@@ -46,7 +46,7 @@ import { pairTelegram, showTelegram, unpairTelegram } from "./telegram";
 import { undo } from "./undo";
 import { showWorkflow } from "./workflows";
 
-/** The argument is a row's node when a row's menu ran the command, and otherwise may be anything. */
+/** The argument is a row's node or a page's task when its button ran the command. It may be anything. */
 type Handler = (door: Door, argument: unknown) => unknown;
 
 type Given = Partial<
@@ -173,7 +173,8 @@ export function registerCommands(door: Door): vscode.Disposable {
   const registrations = Object.entries(commands).map(([name, handler]) =>
     vscode.commands.registerCommand(`millwright.${name}`, async (argument: unknown) => {
       try {
-        await handler(door, argument);
+        const page = argument instanceof vscode.Uri ? door.pages.taskAt(argument) : undefined;
+        await handler(door, page ?? argument);
       } catch (error) {
         void showError(door, error);
       }

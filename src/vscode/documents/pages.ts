@@ -1,12 +1,14 @@
 import * as vscode from "vscode";
 import * as z from "zod";
 import { diagnose } from "../../engine/views/doctor";
-import { foldedGaps } from "../../engine/views/gaps";
+import { gapsOfTask } from "../../engine/views/gaps";
 import { showTask } from "../../engine/views/tasks";
+import { timelineOf } from "../../engine/views/timeline";
 import type { Homes } from "../homes";
-import type { Project, TaskName } from "../project";
+import type { Project, TaskName, TaskRef } from "../project";
 import type { Workspace } from "../workspace";
 import { doctorPage } from "./doctor-page";
+import { type NextAction, nextActionOf, nextActions } from "./next-action";
 import { taskPage } from "./task-page";
 
 const SCHEME = "millwright";
@@ -36,6 +38,8 @@ export class Pages implements vscode.TextDocumentContentProvider, vscode.Disposa
   readonly #subscription: vscode.Disposable;
   /** The latest of each project. */
   readonly #drills = new Map<string, string>();
+  /** By the path of each task's page. */
+  readonly #offers = new Map<string, NextAction | undefined>();
 
   constructor(
     private readonly workspace: Workspace,
@@ -73,8 +77,22 @@ export class Pages implements vscode.TextDocumentContentProvider, vscode.Disposa
       const line = await this.homes.lineFor(address.doctor);
       return doctorPage(await diagnose(line, address.doctor));
     }
-    const { line, id } = await this.workspace.projectWithKey(address.project);
-    return taskPage(showTask(line, id, address.task), foldedGaps(line, address.task));
+    const project = await this.workspace.projectWithKey(address.project);
+    const { line, id } = project;
+    this.#offerActions(uri);
+    return taskPage({
+      task: showTask(line, id, address.task),
+      ref: project.task(address.task),
+      gaps: gapsOfTask(line, address.task),
+      rounds: timelineOf(line, address.task),
+    });
+  }
+
+  /** The task whose page this is. A button on the page's tab is given only the address. */
+  taskAt(uri: vscode.Uri): TaskRef | undefined {
+    const address = uri.scheme === SCHEME ? addressOf(uri) : undefined;
+    if (!address || !("task" in address)) return undefined;
+    return this.workspace.projects.find(({ key }) => key === address.project)?.task(address.task);
   }
 
   dispose(): void {
@@ -87,6 +105,18 @@ export class Pages implements vscode.TextDocumentContentProvider, vscode.Disposa
     await vscode.languages.setTextDocumentLanguage(document, "markdown");
     const options = { preview: true, preserveFocus };
     await vscode.commands.executeCommand("vscode.openWith", uri, PREVIEW, options);
+  }
+
+  /** Tells the `when` clauses in package.json which pages have which action first. */
+  #offerActions(drawn: vscode.Uri): void {
+    const ref = this.taskAt(drawn);
+    const action = ref && nextActionOf(ref);
+    if (this.#offers.get(drawn.path) === action) return;
+    this.#offers.set(drawn.path, action);
+    for (const name of Object.keys(nextActions)) {
+      const paths = [...this.#offers].filter(([, own]) => own === name).map(([path]) => path);
+      void vscode.commands.executeCommand("setContext", `millwright.next.${name}`, paths);
+    }
   }
 
   #refreshTasks(): void {

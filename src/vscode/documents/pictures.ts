@@ -5,6 +5,7 @@ import { sections } from "../../core/prompt";
 import { fieldLabel, listed } from "../../core/text";
 import { inlined } from "../../engine/views/pictures";
 import { literal } from "../text";
+import { folded } from "./html";
 import { list } from "./markdown";
 
 /** The preview draws the whole page again at every change. */
@@ -12,10 +13,6 @@ const MOST_CHARACTERS = 8_000_000;
 
 const picture = (source: string, alt: string, size: string): string =>
   `<img src="${source}" alt="${alt}" ${size}>`;
-
-function folded(summary: string, html: string): string {
-  return `<details><summary>${summary}</summary>${html}</details>`;
-}
 
 /** A view's name is the engine's own word, and so is safe in HTML. */
 function pair({ view, before, after }: GalleryScene["stills"][number]): string {

@@ -1,20 +1,22 @@
 // All that is known of one task, as Markdown, with what the operator must act on first.
-import { costText } from "../../core/cost";
 import { numbered } from "../../core/dispatch";
+import { type Gap, gapWords } from "../../core/evidence";
 import { sections } from "../../core/prompt";
-import { fenced, printable } from "../../core/text";
+import { fenced, plural, printable } from "../../core/text";
+import { NOT_JUDGED } from "../../engine/views/evidence";
 import type { TaskDetail } from "../../engine/views/tasks";
+import type { Round } from "../../engine/views/timeline";
+import type { TaskRef } from "../project";
+import { stateOf } from "../queue/task-row";
 import { clockTime, literal, spending, standing, taskName } from "../text";
-import { list, nextStep, part, table } from "./markdown";
+import { boxed, element, escaped, folded } from "./html";
+import { list, part, table } from "./markdown";
+import { nextActionOf, nextActions } from "./next-action";
 import { picturesText } from "./pictures";
+import { timelineHtml } from "./timeline";
 
-const outcomeWords: Record<TaskDetail["gates"][number]["outcome"], string> = {
-  passed: "Passed",
-  failed: "Failed",
-  asked: "Asked you",
-  waived: "Waived",
-  skipped: "Did not run",
-};
+/** `ref` is missing for a task that finished too long ago to be in the queue. */
+type Subject = { task: TaskDetail; ref: TaskRef | undefined; gaps: Gap[]; rounds: Round[] };
 
 function linkTo(what: string, link: TaskDetail["issue"]): string[] {
   return link ? [`[${what} ${link.number}](<${new URL(link.url).href}>)`] : [];
@@ -31,16 +33,51 @@ function factsOf(task: TaskDetail): string {
     task.undoneBy !== null && `undone by #${task.undoneBy}`,
   ].filter((fact) => fact !== false);
   const links = [linkTo("Pull request", task.pullRequest), linkTo("Issue", task.issue)].flat();
-  return [`**${literal(standing(task))}**`, ...links, literal(facts.join(" · "))].join(" · ");
+  return [...links, literal(facts.join(" · "))].join(" · ");
+}
+
+function toneOf({ task: { state }, ref }: Subject): string {
+  if (state === "done") return "passed";
+  if (state === "failed") return "failed";
+  if (ref?.task.group === "needsYou") return "asked";
+  return ref?.task.group === "running" ? "live" : "";
+}
+
+function standingOf(subject: Subject): string {
+  const { task, ref } = subject;
+  const action = ref && nextActionOf(ref);
+  const button = action && `**${nextActions[action]}** is the first button at the top right.`;
+  const text = sections(
+    `**${literal(ref ? stateOf(ref.task) : standing(task))}**`,
+    literal(task.reason ?? ""),
+    task.next !== null && `**Next:** ${literal(task.next)}`,
+    boxed("aside", button ?? ""),
+  );
+  return boxed(`standing ${toneOf(subject)}`, text);
 }
 
 function criteriaOf({ criteriaResults }: TaskDetail): string {
-  const rows = criteriaResults.map(({ text, met, evidence }) => [
-    met ? "✓ Met" : "✗ Not met",
-    text,
-    evidence,
-  ]);
-  return table(["Result", "Criterion", "Evidence"], rows);
+  const rows = criteriaResults.map(({ text, met, evidence }) => {
+    const isJudged = evidence !== NOT_JUDGED;
+    return element(
+      "li",
+      isJudged ? (met ? "passed" : "failed") : "",
+      isJudged ? `<strong>${met ? "Met" : "Not met"}:</strong> ` : "",
+      escaped(text),
+      element("div", "aside", escaped(evidence)),
+    );
+  });
+  return element("ul", "marked", ...rows);
+}
+
+/** The gates that did not run are folded, so that they do not bury the rest. */
+function gapsText(gaps: Gap[]): string {
+  const idle = gaps.filter(({ didRun }) => !didRun);
+  const reasons = list(idle.map(({ gate, text }) => `${gate}: ${text}`));
+  return sections(
+    list(gaps.filter(({ didRun }) => didRun).map(gapWords)),
+    idle.length > 0 && folded(`${plural(idle.length, "gate")} did not run`, `\n\n${reasons}\n\n`),
+  );
 }
 
 function decisionsOf({ decisions, report }: TaskDetail): string {
@@ -53,50 +90,32 @@ function decisionsOf({ decisions, report }: TaskDetail): string {
   return table(["By", "Question", "Outcome"], [...rows, ...(own ?? [])]);
 }
 
-function gatesOf({ gates }: TaskDetail): string {
-  const rows = gates.map(({ round, gate, outcome, summary }) => [
-    String(round),
-    gate,
-    outcomeWords[outcome],
-    summary,
-  ]);
-  return table(["Round", "Gate", "Outcome", "Detail"], rows);
+function historyOf({ history }: TaskDetail): string {
+  const rows = history.map(({ at, text }) => [clockTime(at), text]);
+  return folded(plural(rows.length, "event"), `\n\n${table(["When", "What"], rows)}\n\n`);
 }
 
-function sessionsOf({ sessions }: TaskDetail): string {
-  const rows = sessions.map(({ round, role, model, account, cost, routing }) => [
-    String(round),
-    role,
-    model ?? "",
-    costText(cost),
-    account ?? "",
-    routing ?? "",
-  ]);
-  return table(["Round", "Role", "Model", "Cost", "Billed to", "Why this model"], rows);
-}
-
-export function taskPage(task: TaskDetail, gaps: readonly string[]): string {
-  const { reason, next, detail, report, ref } = task;
-  const history = task.history.map(({ at, text }) => [clockTime(at), text]);
+export function taskPage(subject: Subject): string {
+  const { task, gaps, rounds } = subject;
+  const { detail, report, ref } = task;
   // An escalation's evidence is the builder's report, which has its own section.
   const evidence = detail && detail !== report?.summary ? fenced(printable(detail), "text") : "";
-  return sections(
+  const page = sections(
     `## ${literal(taskName(task))}`,
-    factsOf(task),
-    literal(reason ?? ""),
-    next !== null && nextStep(next),
+    boxed("aside", factsOf(task)),
+    standingOf(subject),
     part("Evidence", evidence),
     part("The builder's report", literal(report?.summary ?? "")),
     part("Pictures", picturesText(task.pictures)),
     part("Acceptance criteria", criteriaOf(task)),
-    part("Not verified", list(gaps)),
+    part("Not verified", gapsText(gaps)),
+    part("Timeline", timelineHtml(rounds)),
     part("Decisions", decisionsOf(task)),
     part("Debts", list(task.debts)),
     part("Description", literal(task.body)),
     part("Permissions", list(task.allow)),
-    part("Gates", gatesOf(task)),
-    part("Sessions", sessionsOf(task)),
-    part("History", table(["When", "What"], history)),
+    part("History", historyOf(task)),
     part("Its work", ref ? `Kept in git as ${literal(ref)}.` : ""),
   );
+  return boxed("millwright-task", page);
 }

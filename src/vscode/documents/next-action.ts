@@ -1,0 +1,28 @@
+// The one action that matters now. The preview runs no command, so it is a button on the page's tab.
+import type { TaskRef } from "../project";
+import { allows, inlineActions } from "../queue/actions";
+
+/** Each is the name of a command, with its title in package.json. */
+export const nextActions = {
+  showProceedings: "Show Proceedings",
+  approve: "Approve Landing",
+  showBallots: "Show Ballots",
+  openPullRequest: "Open Pull Request",
+  fixTrunk: "Mark as Fixing Trunk",
+  setBudget: "Set Budget",
+  showTerminal: "Show Terminal",
+  say: "Send Message",
+  moveToFront: "Move to Front",
+  retry: "Retry Task",
+  showChanges: "Show Changes",
+};
+
+export type NextAction = keyof typeof nextActions;
+
+/** The first of the row's buttons, in the order above. */
+export function nextActionOf(ref: TaskRef): NextAction | undefined {
+  const offered: string[] = inlineActions(ref);
+  if (ref.task.state === "done" && !allows(ref, "showChanges") && allows(ref, "showProceedings"))
+    return "showProceedings";
+  return (Object.keys(nextActions) as NextAction[]).find((action) => offered.includes(action));
+}
