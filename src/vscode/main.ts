@@ -3,6 +3,7 @@ import { installationAt } from "../system/installation";
 import { showBacklog } from "./backlog";
 import { Ballots } from "./ballots/ballots";
 import { registerCommands } from "./commands/table";
+import { Comments } from "./comments/comments";
 import { Dashboard } from "./dashboard/dashboard";
 import { Amendments } from "./documents/amendments";
 import { serveChangedFiles } from "./documents/changes";
@@ -35,6 +36,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const workspace = new Workspace(homes, log);
   const terminals = new Terminals(workspace, context.workspaceState);
   const pages = new Pages(workspace, homes);
+  const comments = new Comments({ log, workspace }, context.workspaceState);
   const dashboard = new Dashboard(homes, log, context.extensionUri);
   const storage = context.storageUri ?? context.globalStorageUri;
   const draft = new Draft(storage);
@@ -54,6 +56,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     workspace,
     terminals,
     pages,
+    comments,
     dashboard,
     scorecard,
     ballots,

@@ -1,4 +1,5 @@
 import type { Ballots } from "../ballots/ballots";
+import type { Comments } from "../comments/comments";
 import type { Dashboard } from "../dashboard/dashboard";
 import type { Amendments } from "../documents/amendments";
 import type { Draft } from "../documents/draft";
@@ -20,6 +21,7 @@ export type Door = {
   workspace: Workspace;
   terminals: Terminals;
   pages: Pages;
+  comments: Comments;
   dashboard: Dashboard;
   scorecard: ScorecardTab;
   ballots: Ballots;

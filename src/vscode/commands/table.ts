@@ -14,6 +14,7 @@ import type { Action } from "../queue/actions";
 import { addTask, addTaskFromSelection, startWorkflow, submitDraft } from "./add-task";
 import { addChannel, setChannelKey } from "./channels";
 import { pickProject, pickTask } from "./choices";
+import { addComment, deleteComment, sendComments } from "./comments";
 import { settleDebt } from "./debts";
 import type { Door } from "./door";
 import { drillGates, drillModelsToo } from "./drill";
@@ -121,6 +122,10 @@ const commands: Record<string, Handler> = {
   amend: onTask("amend", "amend", ({ amendments }, ref) => amendments.open(ref)),
   submitAmendment,
   undo: onTask("undo", "undo", undo),
+
+  addComment,
+  deleteComment,
+  sendComments,
 
   addIdea: onProject((door, project) => addIdea(door, project)),
   openIdea: (door, argument) => openIdea(door, given(argument)),

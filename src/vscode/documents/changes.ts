@@ -11,6 +11,20 @@ import type { Workspace } from "../workspace";
 const SCHEME = "millwright-change";
 
 const address = z.object({ project: z.string(), commit: z.string().regex(/^[\da-f]+\^?$/) });
+const placeSchema = address.extend({
+  task: z.number(),
+  side: z.enum(["before", "after"]),
+  /** The version that stands for the file: the one after, unless the change deletes it. */
+  isLast: z.boolean(),
+});
+
+type Place = z.infer<typeof placeSchema>;
+
+/** Undefined unless this is one side of a file in a task's diff. */
+export function changedFileAt(uri: vscode.Uri): (Place & { path: string }) | undefined {
+  const place = uri.scheme === SCHEME ? placeSchema.safeParse(JSON.parse(uri.query)) : undefined;
+  return place?.data && { ...place.data, path: uri.path.slice(1) };
+}
 
 export function serveChangedFiles(workspace: Workspace): vscode.Disposable {
   return vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
@@ -28,14 +42,15 @@ export async function showChanges({ project, task }: TaskName): Promise<void> {
   if (!changes || changes.files.length === 0) {
     throw new Refusal(`#${task.id} has changed nothing yet.`, "Look again after its next round.");
   }
-  const at = (commit: string, path: string): vscode.Uri => {
-    const query = JSON.stringify({ project: project.key, commit });
+  const at = (side: Place["side"], path: string, isLast: boolean): vscode.Uri => {
+    const place = { project: project.key, commit: changes[side], task: task.id, side, isLast };
+    const query = JSON.stringify(place satisfies Place);
     return vscode.Uri.from({ scheme: SCHEME, path: `/${path}`, query });
   };
   const files = changes.files.map(({ path, status }) => [
     vscode.Uri.file(join(project.root, path)),
-    status === "added" ? undefined : at(changes.before, path),
-    status === "deleted" ? undefined : at(changes.after, path),
+    status === "added" ? undefined : at("before", path, status === "deleted"),
+    status === "deleted" ? undefined : at("after", path, true),
   ]);
   await vscode.commands.executeCommand("vscode.changes", inert(taskName(task), 60), files);
 }

@@ -51,7 +51,7 @@ function standingOf(subject: Subject): string {
     `**${literal(ref ? stateOf(ref.task) : standing(task))}**`,
     literal(task.reason ?? ""),
     task.next !== null && `**Next:** ${literal(task.next)}`,
-    boxed("aside", button ?? ""),
+    button ?? "",
   );
   return boxed(`standing ${toneOf(subject)}`, text);
 }

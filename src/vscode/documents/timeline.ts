@@ -50,9 +50,8 @@ function gateHtml({ gate, outcome, summary, notes, feedback }: GateEntry): strin
 }
 
 function passesHtml(passes: GateEntry[]): string {
-  const names = aside(passes.map(({ gate }) => gate).join(", "));
   const evidence = passes.map(({ gate, summary }) => `${strong(gate)} ${escaped(summary)}`);
-  const heading = `${strong(`Passed ${plural(passes.length, "gate")}`)} ${names}`;
+  const heading = strong(`Passed ${plural(passes.length, "gate")}`);
   return element("li", "passed", folded(heading, items(evidence)));
 }
 

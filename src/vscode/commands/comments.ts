@@ -1,0 +1,50 @@
+// The buttons on the threads of a task's diff.
+import * as vscode from "vscode";
+import { commentsMessage } from "../../core/line-comments";
+import { Refusal } from "../../core/refusal";
+import { plural } from "../../core/text";
+import type { TaskRef } from "../project";
+import { inert, taskName } from "../text";
+import { pickRef } from "./choices";
+import type { Door } from "./door";
+import { steer } from "./outcome";
+
+function isReply(argument: unknown): argument is vscode.CommentReply {
+  return argument instanceof Object && "thread" in argument && "text" in argument;
+}
+
+function isThread(argument: unknown): argument is vscode.CommentThread {
+  return argument instanceof Object && "uri" in argument && "comments" in argument;
+}
+
+export async function addComment({ comments }: Door, argument: unknown): Promise<void> {
+  if (isReply(argument)) await comments.add(argument);
+}
+
+export async function deleteComment({ comments }: Door, argument: unknown): Promise<void> {
+  if (isThread(argument)) await comments.drop([argument]);
+}
+
+function pickCommented({ workspace, comments }: Door): Promise<TaskRef | undefined> {
+  const refs = workspace.tasks.filter((ref) => comments.unsentOn(ref).size > 0);
+  return pickRef("task with unsent comments", refs, ({ task }) => taskName(task));
+}
+
+/** All of one task's comments go together, with the one that is being typed. */
+export async function sendComments(door: Door, argument: unknown): Promise<void> {
+  const { comments } = door;
+  const thread = isReply(argument) ? argument.thread : argument;
+  await addComment(door, argument);
+  const ref = (isThread(thread) && comments.taskAt(thread.uri)) || (await pickCommented(door));
+  if (!ref) return;
+  const { project, task } = ref;
+  const unsent = comments.unsentOn(ref);
+  if (unsent.size === 0)
+    throw new Refusal(`#${task.id} has no comments to send.`, "Write one first.");
+  const text = commentsMessage([...unsent.values()]);
+  const { said } = steer(door, project, "say", { id: task.id, text });
+  await comments.drop(unsent.keys());
+  void vscode.window.showInformationMessage(
+    inert(`Sent ${plural(unsent.size, "comment")}. ${said}`),
+  );
+}

@@ -1,0 +1,104 @@
+// The operator's comments on a task's diff. They are kept in the window's state until they are sent.
+import * as vscode from "vscode";
+import * as z from "zod";
+import type { LineComment } from "../../core/line-comments";
+import { Refusal } from "../../core/refusal";
+import type { Door } from "../commands/door";
+import { changedFileAt } from "../documents/changes";
+import type { TaskRef } from "../project";
+import { allows } from "../queue/actions";
+import { Findings } from "./findings";
+
+const UNSENT = "unsentComments";
+
+const unsentSchema = z.object({
+  uri: z.string(),
+  line: z.int().positive(),
+  quote: z.string(),
+  text: z.string(),
+});
+type Unsent = z.infer<typeof unsentSchema>;
+
+export class Comments implements vscode.Disposable {
+  readonly #controller = vscode.comments.createCommentController("millwright", "Millwright");
+  readonly #findings: Findings;
+  readonly #unsent = new Map<vscode.CommentThread, Unsent>();
+
+  constructor(
+    private readonly door: Pick<Door, "workspace" | "log">,
+    private readonly memory: vscode.Memento,
+  ) {
+    this.#findings = new Findings(door, this.#controller);
+    this.#controller.options = { prompt: "Tell the builder…", placeHolder: "Tell the builder…" };
+    this.#controller.commentingRangeProvider = {
+      provideCommentingRanges: async ({ uri, lineCount }) => {
+        const file = changedFileAt(uri);
+        // The editor may restore a diff before the first scan is over.
+        const ref = file && (await door.workspace.projectWithKey(file.project)).task(file.task);
+        return ref && allows(ref, "say") ? [new vscode.Range(0, 0, lineCount - 1, 0)] : [];
+      },
+    };
+    for (const unsent of z.array(unsentSchema).catch([]).parse(memory.get(UNSENT)))
+      this.#draw(unsent);
+  }
+
+  /** The task whose diff has this file. */
+  taskAt(uri: vscode.Uri): TaskRef | undefined {
+    const file = changedFileAt(uri);
+    return (
+      file && this.door.workspace.projects.find(({ key }) => key === file.project)?.task(file.task)
+    );
+  }
+
+  /** A reply to a finding gets a thread of its own, which outlives that finding's. */
+  async add({ thread, text }: vscode.CommentReply): Promise<void> {
+    const { uri, range, comments } = thread;
+    const ref = this.taskAt(uri);
+    if (!ref || !allows(ref, "say"))
+      throw new Refusal("This task is over, so no builder would read that.", "Add a new task.");
+    if (text.trim() === "") return;
+    const at = range?.start.line ?? 0;
+    const quote = (await vscode.workspace.openTextDocument(uri)).lineAt(at).text;
+    const finding = comments[0]?.body;
+    const words = typeof finding === "string" ? `${text}\n(On the finding: ${finding})` : text;
+    if (comments.length === 0) thread.dispose();
+    this.#draw({ uri: uri.toString(), line: at + 1, quote, text: words });
+    await this.#save();
+  }
+
+  unsentOn(ref: TaskRef): Map<vscode.CommentThread, LineComment> {
+    const own = new Map<vscode.CommentThread, LineComment>();
+    for (const [thread, unsent] of this.#unsent) {
+      const file = changedFileAt(thread.uri);
+      if (file?.project === ref.project.key && file.task === ref.task.id)
+        own.set(thread, { ...unsent, path: file.path, side: file.side });
+    }
+    return own;
+  }
+
+  async drop(threads: Iterable<vscode.CommentThread>): Promise<void> {
+    for (const thread of threads) if (this.#unsent.delete(thread)) thread.dispose();
+    await this.#save();
+  }
+
+  dispose(): void {
+    this.#findings.dispose();
+    this.#controller.dispose();
+  }
+
+  #draw(unsent: Unsent): void {
+    const { uri, line, text } = unsent;
+    const comment = { author: { name: "You" }, body: text, mode: vscode.CommentMode.Preview };
+    const range = new vscode.Range(line - 1, 0, line - 1, 0);
+    const thread = this.#controller.createCommentThread(vscode.Uri.parse(uri), range, [comment]);
+    thread.label = "Not sent yet";
+    thread.contextValue = "unsent";
+    thread.canReply = false;
+    thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
+    this.#unsent.set(thread, unsent);
+  }
+
+  async #save(): Promise<void> {
+    await this.memory.update(UNSENT, [...this.#unsent.values()]);
+  }
+}

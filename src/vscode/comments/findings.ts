@@ -1,0 +1,75 @@
+// The reviewers' findings, as threads on whichever files of a task's diff are open.
+import * as vscode from "vscode";
+import { fieldLabel, printable } from "../../core/text";
+import { findingsOn, type PlacedFinding } from "../../engine/views/findings";
+import type { Door } from "../commands/door";
+import { changedFileAt } from "../documents/changes";
+
+type Shown = { stamp: string; threads: vscode.CommentThread[] };
+
+function labelOf({ isBlocking, isOutdated }: PlacedFinding): string {
+  const weight = isBlocking ? "Asked for a change" : "Does not block";
+  return isOutdated ? `${weight}. The line has changed since` : weight;
+}
+
+export class Findings implements vscode.Disposable {
+  /** By the address of each open file. */
+  readonly #shown = new Map<string, Shown>();
+  readonly #subscription: vscode.Disposable;
+
+  constructor(
+    private readonly door: Pick<Door, "workspace" | "log">,
+    private readonly controller: vscode.CommentController,
+  ) {
+    this.#subscription = vscode.Disposable.from(
+      vscode.workspace.onDidOpenTextDocument((document) => this.#show(document)),
+      vscode.workspace.onDidCloseTextDocument(({ uri }) => this.#forget(uri)),
+      door.workspace.onDidRecord(() => {
+        for (const document of vscode.workspace.textDocuments) void this.#show(document);
+      }),
+    );
+  }
+
+  dispose(): void {
+    this.#subscription.dispose();
+  }
+
+  async #show(document: vscode.TextDocument): Promise<void> {
+    const { uri } = document;
+    const file = changedFileAt(uri);
+    if (!file?.isLast) return;
+    try {
+      const { line } = await this.door.workspace.projectWithKey(file.project);
+      const found = await findingsOn(line, file.task, { ...file, text: document.getText() });
+      const stamp = JSON.stringify(found);
+      // Drawing a thread again would lose a reply that is being typed.
+      if (document.isClosed || this.#shown.get(uri.toString())?.stamp === stamp) return;
+      this.#forget(uri);
+      const threads = found.map((finding) => this.#thread(uri, finding));
+      this.#shown.set(uri.toString(), { stamp, threads });
+    } catch (error) {
+      this.door.log.fault(error);
+    }
+  }
+
+  #thread(uri: vscode.Uri, finding: PlacedFinding): vscode.CommentThread {
+    const { line, gate, round, problem, isLatest, isOutdated } = finding;
+    // A body that is a string is never read as Markdown.
+    const comment = {
+      author: { name: `${fieldLabel(gate)} of round ${round}` },
+      body: printable(problem),
+      mode: vscode.CommentMode.Preview,
+    };
+    const range = new vscode.Range(line - 1, 0, line - 1, 0);
+    const thread = this.controller.createCommentThread(uri, range, [comment]);
+    const { Expanded, Collapsed } = vscode.CommentThreadCollapsibleState;
+    thread.label = labelOf(finding);
+    thread.collapsibleState = isLatest && !isOutdated ? Expanded : Collapsed;
+    return thread;
+  }
+
+  #forget(uri: vscode.Uri): void {
+    for (const thread of this.#shown.get(uri.toString())?.threads ?? []) thread.dispose();
+    this.#shown.delete(uri.toString());
+  }
+}

@@ -1,0 +1,73 @@
+import assert from "node:assert/strict";
+import { gives, inTurn, revise, writes } from "../support/puppeteer";
+import { usePuppetEditor } from "./puppet-editor";
+import type { Workbench } from "./workbench";
+
+const TITLE = "Count on";
+const STYLE = "Use digits. ![](x.png) [see](command:workbench.action.closeWindow)";
+
+const thread = (ui: Workbench, text: string) =>
+  ui.editor.locator(".review-widget").filter({ hasText: text });
+
+async function comment(ui: Workbench, line: string, text: string) {
+  await ui.editor.locator(".editor.modified .view-line").filter({ hasText: line }).first().hover();
+  await ui.editor.locator(".editor.modified .comment-range-glyph.line-hover").click();
+  await ui.editor.locator(".review-widget .monaco-editor.focused").waitFor();
+  await ui.page.keyboard.insertText(text);
+  await ui.page.keyboard.press("Control+Enter");
+  await ui.sees(thread(ui, text), "Not sent yet");
+}
+
+describe("comments on a task's diff", function () {
+  this.timeout(180_000);
+  const rig = usePuppetEditor();
+
+  it("show the reviewer's findings, and take the operator's to the builder as one round", async () => {
+    const repo = rig.project("comments", { land: { approval: "ask" } });
+    const findings = [{ path: "a.txt", line: 3, problem: STYLE, severity: "style" }];
+    const build = inTurn(
+      writes({ "a.txt": "uno\ntwo\n" }),
+      writes({ "a.txt": "one\ntwo\nthree\nfour\nfive\n" }),
+      writes({ "a.txt": "one\ntwo\nthree\n" }),
+    );
+    const reviewer = inTurn(
+      () => revise("That is Spanish."),
+      () => gives({ verdict: "APPROVED", findings }),
+    );
+    rig.script(TITLE, build, { reviewer });
+    await rig.cli(repo, "add", TITLE);
+    await rig.cli(repo, "run", "--until-idle");
+    const ui = await rig.show(repo);
+    await ui.page.setViewportSize({ width: 1400, height: 1100 });
+    await ui.row(TITLE).click();
+
+    await ui.sees(thread(ui, STYLE), /Does not block.*Review of round 2/s);
+    assert.equal(await thread(ui, STYLE).locator(".comment-body").locator("a, img").count(), 0);
+    await ui.run("Comments: Focus on Comments View");
+    await ui.sees(ui.page.locator(".comments-panel"), "That is Spanish.");
+    await ui.screenshot("comments-findings");
+    await ui.closePanel();
+
+    ui.page.setDefaultTimeout(15000);
+    await comment(ui, "five", "Too far.");
+    await comment(ui, "four", "A slip.");
+    await thread(ui, "A slip.").getByRole("button", { name: "Delete Comment" }).click();
+    await comment(ui, "four", "Stop at three.");
+    await ui.screenshot("comments-unsent");
+    assert.equal(rig.prompts(TITLE).length, 2, "nothing is sent until the operator says so");
+
+    await ui.reload();
+    await ui.sees(thread(ui, STYLE), "round 2");
+    await thread(ui, "Too far.").getByRole("button", { name: "Send Comments to Builder" }).click();
+    await ui.sees(ui.toasts, "Sent 2 comments");
+    await thread(ui, "Stop at three.").waitFor({ state: "detached" });
+    await rig.cli(repo, "run", "--until-idle");
+    const [, , prompt, another] = rig.prompts(TITLE);
+    assert.match(
+      prompt,
+      /1\. a\.txt:4, which reads "four": Stop at three\.\n +2\. a\.txt:5.*Too far/,
+    );
+    assert.doesNotMatch(prompt, /A slip/);
+    assert.equal(another, undefined);
+  });
+});
