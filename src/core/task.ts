@@ -91,6 +91,13 @@ export const progressSchema = z.object({
   installed: z.array(z.string()),
   failedInstalls: z.number(),
   approved: z.boolean(),
+  /**
+   * From when the operator takes it over until their edits are snapshotted. `worktreeId` is null
+   * until that is ready, and `summary` until they hand it back to the gates.
+   */
+  takeOver: z
+    .object({ worktreeId: z.number().nullable(), summary: z.string().nullable() })
+    .optional(),
 });
 
 export type Progress = z.infer<typeof progressSchema>;

@@ -41,7 +41,15 @@ export const waitSchema = z.object({
   choices: z.array(z.string()).optional(),
   /** What is in the way, where that decides which button to offer. A `stopped` task can be retried. */
   topic: z
-    .enum(["trunk", "taskBudget", "sharedBudget", "unknownCost", "capacity", "stopped"])
+    .enum([
+      "trunk",
+      "taskBudget",
+      "sharedBudget",
+      "unknownCost",
+      "capacity",
+      "stopped",
+      "takenOver",
+    ])
     .optional(),
 });
 

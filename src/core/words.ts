@@ -16,6 +16,7 @@ export function stateWords({
   wait,
   commit,
 }: Pick<Task, "state"> & Partial<Pick<Task, "wait" | "commit">>): string {
+  if (wait?.topic === "takenOver") return "is in your hands";
   if (wait?.wake.by === "ballot") return "waits for your vote";
   if (wait?.wake.by === "dependencies") return "waits for another task";
   if (wait?.wake.by === "items") return "waits for its items";

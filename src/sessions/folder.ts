@@ -1,4 +1,5 @@
-import { readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { SessionSpec } from "./spec";
 
@@ -40,6 +41,14 @@ export function sessionFiles(folder: string): SessionFiles {
     stop: join(folder, "inbox", "stop"),
     ending: join(folder, "ending.json"),
   };
+}
+
+/** Tools make sockets in the temporary folder, and a socket's whole path has about 100 bytes. */
+const LONGEST_TEMP_ROOT = 32;
+
+export function tempFolderFor(token: string): string {
+  const isUsable = process.platform === "win32" || tmpdir().length <= LONGEST_TEMP_ROOT;
+  return join(realpathSync(isUsable ? tmpdir() : "/tmp"), `mw-${token.slice(-12)}`);
 }
 
 /** A reader sees all of the text or no file. */

@@ -1,8 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { closeSync, existsSync, mkdirSync, openSync } from "node:fs";
-import { realpathSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
 import { EMPTY_METER, type Meter, meterSchema } from "../core/meter";
@@ -14,7 +13,7 @@ import { tryLock } from "../system/lock";
 import { raiseSignal } from "../system/signal";
 import type { Executor } from "./executor";
 import { type Note, NOTE_SUFFIX, type SessionFiles, sessionFiles } from "./folder";
-import { type Orders, type StoredSpec, writeAtomically } from "./folder";
+import { type Orders, type StoredSpec, tempFolderFor, writeAtomically } from "./folder";
 import { readJson } from "./read-json";
 import { endSessionProcesses, removeTemp } from "./remains";
 import { ensureRuntime, pruneRuntimes, supervisorEnvironment } from "./runtime";
@@ -22,8 +21,6 @@ import type { SessionSpec } from "./spec";
 
 const remainsSchema = z.object({ token: z.string().min(1), temp: z.string() });
 
-/** Tools make sockets in the temporary folder, and a socket's whole path has about 100 bytes. */
-const LONGEST_TEMP_ROOT = 32;
 const SPARE_WAITS_MS = 3000;
 
 /** Runs each session on this machine, under a supervisor that outlives this process. */
@@ -183,9 +180,4 @@ function unstartable(failure: string): Outcome {
     because: `The session's supervisor did not start: ${failure}.`,
     next: "Check that Millwright's home has free space, or install Millwright again.",
   };
-}
-
-function tempFolderFor(token: string): string {
-  const isUsable = process.platform === "win32" || tmpdir().length <= LONGEST_TEMP_ROOT;
-  return join(realpathSync(isUsable ? tmpdir() : "/tmp"), `mw-${token.slice(-12)}`);
 }

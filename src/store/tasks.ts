@@ -67,6 +67,10 @@ export class Tasks {
     return this.#where(due, finishedBeforeMs, most);
   }
 
+  isSwept(id: number): boolean {
+    return this.database.exists("SELECT 1 FROM tasks WHERE id = ? AND swept AND finished", id);
+  }
+
   markSwept(id: number): void {
     this.database.update("tasks", id, { swept: true });
   }

@@ -14,6 +14,8 @@ const leaseSchema = z.object({
   copied: z.array(z.string()),
   /** The stamp that the worktree earns if the set-up command now running in it succeeds. */
   installing: z.string().optional(),
+  /** A person may have it open, so it has left its pool for good. It goes when its task is swept. */
+  isOperators: z.boolean().optional(),
 });
 
 const worktreeRow = z.object({

@@ -23,6 +23,7 @@ import { showSchedule } from "./schedule";
 import { ScorecardTab } from "./scorecard/scorecard";
 import { showStatus } from "./status-bar";
 import { StoredKeys } from "./stored-keys";
+import { TakeOverTerminals } from "./take-over/terminals";
 import { Terminals } from "./terminals";
 import { serveGraphs } from "./workflow/graphs";
 import { Workspace } from "./workspace";
@@ -55,6 +56,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const parts = {
     workspace,
     terminals,
+    takeOverTerminals: new TakeOverTerminals(workspace),
     pages,
     comments,
     dashboard,

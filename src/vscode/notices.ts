@@ -120,7 +120,9 @@ export class Notices implements vscode.Disposable {
     const told = new Set(this.#told);
     const { tasks, ballots, jobs } = this.door.workspace;
     return [
-      ...tasks.filter(({ task }) => task.group === "needsYou" && !task.ballot),
+      ...tasks.filter(
+        ({ task }) => task.group === "needsYou" && !task.ballot && task.topic !== "takenOver",
+      ),
       ...ballots.filter(({ ballot }) => ballot.colour === "red"),
       ...jobs.filter(({ job }) => job.fault),
     ].filter((ref) => !told.has(occasion(ref)));

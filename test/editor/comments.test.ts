@@ -48,7 +48,6 @@ describe("comments on a task's diff", function () {
     await ui.screenshot("comments-findings");
     await ui.closePanel();
 
-    ui.page.setDefaultTimeout(15000);
     await comment(ui, "five", "Too far.");
     await comment(ui, "four", "A slip.");
     await thread(ui, "A slip.").getByRole("button", { name: "Delete Comment" }).click();

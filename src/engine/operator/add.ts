@@ -7,6 +7,7 @@ import { vagueness } from "../../core/intake";
 import { reopen, retry } from "../../core/moves";
 import { Refusal } from "../../core/refusal";
 import { sizes } from "../../core/sizing";
+import { isTakenOver } from "../../core/take-over";
 import { isFinished, type Task } from "../../core/task";
 import { oneLine } from "../../core/text";
 import { REPLY } from "../../core/workflow";
@@ -81,6 +82,7 @@ export const add = command({
 
 /** Work that has begun was built to the old contract. A mere permission needs no new round. */
 function afterAmendment(task: Task, isRewritten: boolean): Task {
+  if (isTakenOver(task)) return task;
   const { stage, rounds, report } = task.progress;
   const by = task.wait?.wake.by;
   const isStopped = by === "operator" || by === "ballot";

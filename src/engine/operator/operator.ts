@@ -15,6 +15,7 @@ import { dropNote, forgetNote, saveNote } from "./memory";
 import { choose, editPlan, importPlan } from "./plans";
 import { budget, cancel, depend, fixTrunk, prioritise, resize, retry, say } from "./steering";
 import { dropSuggestion, keepSuggestion } from "./suggestions";
+import { handBack, takeOver } from "./take-over";
 import { undo } from "./undo";
 import { veto, vote } from "./votes";
 
@@ -45,6 +46,8 @@ const taskCommands = {
   undo,
   choose,
   editPlan,
+  takeOver,
+  handBack,
 };
 
 const commands = {

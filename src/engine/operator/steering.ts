@@ -6,6 +6,7 @@ import * as moves from "../../core/moves";
 import { OPERATOR } from "../../core/prompt";
 import { Refusal } from "../../core/refusal";
 import { chosenTier, sizes } from "../../core/sizing";
+import { isTakenOver } from "../../core/take-over";
 import { isFinished, type Task } from "../../core/task";
 import { REPLY } from "../../core/workflow";
 import { liftHolds, probeChannels } from "../capacity/channels";
@@ -37,7 +38,7 @@ export const cancel = taskCommand({
   },
 });
 
-function openSessions(line: Line, task: Task): { id: number; edits: boolean }[] {
+export function openSessions(line: Line, task: Task): { id: number; edits: boolean }[] {
   return line.store.sessions.open().filter((session) => session.taskId === task.id);
 }
 
@@ -108,7 +109,7 @@ export const say = taskCommand({
     }
     line.store.pullRequests.nudge("taskId", task.id);
     const wakesBy = task.wait?.wake.by;
-    if (wakesBy !== "operator" && wakesBy !== "ballot")
+    if (isTakenOver(task) || (wakesBy !== "operator" && wakesBy !== "ballot"))
       return `Kept for the next round of #${task.id}.`;
     putBackToWork(line, task, "Back in the queue with your message.");
     // It had passed every gate, and the operator has turned it back.

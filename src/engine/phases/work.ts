@@ -132,7 +132,8 @@ async function beginRound(site: Site, task: Task): Promise<Halt> {
   const round = midRound ? rounds : rounds + 1;
   const prompt = await promptFor(site, task, phase, change, bearings);
   const briefing = await briefingFor(site, change.base);
-  const run = { name: RUN_NAME, role, round, change, prompt, briefing };
+  // It is kept so that the operator can take it over.
+  const run = { name: RUN_NAME, role, round, change, prompt, briefing, isKept: true };
   return startAgent(site, task, { ...run, alongside });
 }
 

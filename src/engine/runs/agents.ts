@@ -40,7 +40,7 @@ export type AgentRun = {
   schema?: z.ZodType;
   /** The names of the route's models that will not do. */
   avoid?: string[];
-  /** A later phase may resume it. */
+  /** A later phase or the operator may resume it. */
   isKept?: boolean;
   /** Taken only by that very model on Claude Code. Any other reads the exchange in `prompt`. */
   resumes?: { model: string; threadId: string; prompt: string };

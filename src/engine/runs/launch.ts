@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { isTakenOver } from "../../core/take-over";
 import type { Task } from "../../core/task";
 import { fitsPayload, type Order } from "../../sessions/remote/protocol";
 import type { SessionSpec } from "../../sessions/spec";
@@ -25,7 +26,9 @@ function enter(
 ): number | undefined {
   const about = { projectId: site.project.id, taskId: task?.id ?? null };
   return site.store.transaction(() => {
-    if (site.store.projects.get(site.project.id).paused) return undefined;
+    // A pause does not hold up the set-up of a worktree that the operator is waiting for.
+    const isAskedFor = task !== null && isTakenOver(task);
+    if (site.store.projects.get(site.project.id).paused && !isAskedFor) return undefined;
     if (task && !isCurrent(site, task)) return undefined;
     alongside?.();
     logEvent(

@@ -20,6 +20,16 @@ export function poolSize(site: Site, pool: Worktree["pool"]): number {
   return pool === "agents" ? site.settings.concurrency : site.config.checkConcurrency;
 }
 
+/** Without those that have been given to the operator. */
+export function pooled({ store }: Line, projectId: number): Worktree[] {
+  return store.worktrees.ofProject(projectId).filter(({ lease }) => !lease?.isOperators);
+}
+
+function grant({ store }: Line, id: number, terms: Omit<Lease, "id" | "ready" | "copied">): Leased {
+  const fresh = { id: randomUUID(), ready: false, copied: [], ...terms };
+  return { ...store.worktrees.update(id, { lease: fresh }), lease: fresh };
+}
+
 export function release(line: Line, worktree: Worktree): void {
   line.store.worktrees.update(worktree.id, { lease: null });
 }
@@ -37,7 +47,7 @@ export function lease(
   const { worktrees } = site.store;
   const taskId = task?.id ?? null;
   return site.store.transaction(() => {
-    const all = worktrees.ofProject(site.project.id);
+    const all = pooled(site, site.project.id);
     const same = all.find((worktree) => worktree.lease?.purpose === purpose);
     if (same?.lease)
       return same.lease.taskId === taskId ? { ...same, lease: same.lease } : undefined;
@@ -45,21 +55,39 @@ export function lease(
     // Nobody needs two at once, so an earlier lease is one that events have overtaken.
     const overtaken = all.filter((worktree) => worktree.lease?.taskId === taskId);
     for (const worktree of overtaken) release(site, worktree);
-    const members = worktrees
-      .ofProject(site.project.id)
-      .filter((worktree) => worktree.pool === pool);
+    const members = pooled(site, site.project.id).filter((worktree) => worktree.pool === pool);
     const free = members.filter((worktree) => worktree.lease === null);
     if (members.length - free.length >= poolSize(site, pool)) return undefined;
 
     const { id } = free[0] ?? worktrees.add(site.project.id, pool);
-    const fresh = { id: randomUUID(), taskId, purpose, ready: false, copied: [] };
-    return { ...worktrees.update(id, { lease: fresh }), lease: fresh };
+    return grant(site, id, { taskId, purpose });
+  });
+}
+
+/** It never waits: the worktree leaves the pool, which makes another when it needs one. */
+export function leaseToOperator(
+  site: Site,
+  task: Task,
+  purpose: string,
+  wantedId?: number,
+): Leased {
+  const { worktrees } = site.store;
+  return site.store.transaction(() => {
+    const all = worktrees.ofProject(site.project.id);
+    const same = all.find((worktree) => worktree.lease?.purpose === purpose);
+    if (same?.lease) return { ...same, lease: same.lease };
+    const free = all.filter((worktree) => worktree.pool === "agents" && worktree.lease === null);
+    const { id } =
+      free.find((worktree) => worktree.id === wantedId) ??
+      free[0] ??
+      worktrees.add(site.project.id, "agents");
+    return grant(site, id, { taskId: task.id, purpose, isOperators: true });
   });
 }
 
 /** However a task stops, its worktree comes back, once nothing is running in it. */
 export function releaseIdleLeases(line: Line, project: Project, isOccupied: IsOccupied): void {
-  for (const worktree of line.store.worktrees.ofProject(project.id)) {
+  for (const worktree of pooled(line, project.id)) {
     if (worktree.lease === null || isOccupied(project.id, worktree.lease.taskId)) continue;
     const { taskId } = worktree.lease;
     const isWanted =

@@ -1,3 +1,4 @@
+import { awaitsWorktree } from "../../core/take-over";
 import { closeWindows } from "../decisions/ledger";
 import { isForgeDue, keepForge } from "../forge/keeper";
 import { advanceMergeQueue } from "../landing/merge-queue";
@@ -78,7 +79,7 @@ export class Engine {
       if (!intent && (paused || !(batch || isLanding))) continue;
       due.set(workerName({ projectId, taskId: null }), () => advanceMergeQueue(line, projectId));
     }
-    for (const task of tasks.filter(({ state }) => state === "running")) {
+    for (const task of tasks.filter((one) => one.state === "running" || awaitsWorktree(one))) {
       due.set(workerName({ projectId: task.projectId, taskId: task.id }), () =>
         advanceTask(line, task),
       );

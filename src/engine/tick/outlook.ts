@@ -1,4 +1,5 @@
 import { dependencyWait, unfinished } from "../../core/dispatch";
+import { awaitsWorktree } from "../../core/take-over";
 import type { Task } from "../../core/task";
 import { Capacity } from "../capacity/capacity";
 import { isForgeDue } from "../forge/keeper";
@@ -38,6 +39,7 @@ export function workIsDueWithin(line: Line, horizonMs: number): boolean {
     const open = store.tasks.open();
     if (projects.some((project) => isForgeDue(line, project, open))) return true;
     const paused = store.projects.pausedIds();
+    if (open.some(awaitsWorktree)) return true;
     return open.some(
       (task) => task.state === "running" || (!paused.has(task.projectId) && isDue(task)),
     );

@@ -4,30 +4,36 @@ import { existsSync } from "node:fs";
 import { unlessRefused } from "../../core/refusal";
 import { dropWork } from "../../git/changes";
 import { removeWorktree } from "../../git/worktree";
+import type { Worktree } from "../../store/worktrees";
 import { remove } from "../../system/remove";
 import { fileRecords } from "../decisions/records";
 import type { Line } from "../line";
 import { picturesFolder } from "../runs/drive";
-import { poolSize, worktreePath } from "../runs/pool";
+import { pooled, poolSize, worktreePath } from "../runs/pool";
 import { openSite, repositoryOf, type Site, usableSettings } from "../site";
 
 const MOST_PER_SWEEP = 2000;
 
+/** The operator's own worktrees last as long as their task's logs. */
+function spareWorktrees(site: Site): Worktree[] {
+  const pastTheirPools = (["agents", "checks"] as const).flatMap((pool) =>
+    pooled(site, site.project.id)
+      .filter((worktree) => worktree.pool === pool)
+      .slice(poolSize(site, pool))
+      .filter(({ lease }) => lease === null),
+  );
+  const isOver = ({ lease }: Worktree): boolean =>
+    lease?.isOperators === true && lease.taskId !== null && site.store.tasks.isSwept(lease.taskId);
+  return [...pastTheirPools, ...site.store.worktrees.ofProject(site.project.id).filter(isOver)];
+}
+
 async function shrinkPools(site: Site): Promise<void> {
-  for (const pool of ["agents", "checks"] as const) {
-    const members = site.store.worktrees
-      .ofProject(site.project.id)
-      .filter((worktree) => worktree.pool === pool);
-    const spare = members.slice(poolSize(site, pool)).filter(({ lease }) => lease === null);
-    // Out of the store first, so that nothing leases one that is being deleted.
-    for (const { id } of spare) site.store.worktrees.remove(id);
-    for (const worktree of spare) {
-      await removeWorktree(
-        site.repository,
-        worktreePath(site, site.project, worktree),
-        worktree.gitDir,
-      );
-    }
+  const spare = spareWorktrees(site);
+  // Out of the store first, so that nothing leases one that is being deleted.
+  for (const { id } of spare) site.store.worktrees.remove(id);
+  for (const worktree of spare) {
+    const path = worktreePath(site, site.project, worktree);
+    await removeWorktree(site.repository, path, worktree.gitDir);
   }
 }
 
@@ -46,7 +52,7 @@ export async function sweep(line: Line): Promise<void> {
     const due = store.tasks.toSweep(beforeMs, MOST_PER_SWEEP);
     for (const task of due.filter(({ state }) => state === "cancelled")) {
       const progress = { ...task.progress, stage: "work", work: null, approved: false } as const;
-      store.tasks.save({ ...task, progress });
+      store.tasks.save({ ...task, progress: { ...progress, takeOver: undefined } });
     }
     return due;
   });

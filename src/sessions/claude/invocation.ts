@@ -33,19 +33,30 @@ const SWITCHES = {
   CLAUDE_CODE_NO_MODEL_FALLBACK: "1",
 };
 
+/** What decides how Claude Code is confined, whether it runs headless or in a terminal. */
+export type Terms = Pick<
+  ClaudeWork,
+  "access" | "model" | "instructions" | "userSettings" | "inbox"
+>;
+export type Setting = Pick<Session, "files" | "env" | "secretNames"> & {
+  spec: Omit<Session["spec"], "work" | "limits">;
+};
+
 /** A role that only reads runs no commands, so it has no use for a sandbox. */
-export function confinementOf(work: ClaudeWork, { spec }: Session): Confinement | null {
+export function confinementOf(work: Terms, { spec }: Setting): Confinement | null {
   return work.access === "edit" ? spec.sandbox : null;
 }
 
+/** Not in the temporary folder, where the agent could rewrite its own permissions. */
+function stored({ files }: Setting, name: string, text: string): string {
+  const path = join(files.folder, name);
+  writeFileSync(path, text);
+  return path;
+}
+
 export function claudeProgram(file: string, work: ClaudeWork, session: Session): Program {
-  // Not in the temporary folder, where the agent could rewrite its own permissions.
-  const stored = (name: string, text: string): string => {
-    const path = join(session.files.folder, name);
-    writeFileSync(path, text);
-    return path;
-  };
   const { usd, price } = work.allowance;
+  const confined = confinedClaude(work, session);
   const args = [
     ["-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json"],
     // The session's own log is the record, and retention applies to that.
@@ -56,15 +67,28 @@ export function claudeProgram(file: string, work: ClaudeWork, session: Session):
       : [],
     // Otherwise a long answer would look like silence.
     ["--include-partial-messages"],
-    ["--model", work.model, "--max-turns", String(work.maxTurns)],
+    ["--max-turns", String(work.maxTurns)],
     work.effort ? ["--effort", work.effort] : [],
     // Claude Code makes up a price for a model that it does not know, so a configured one wins.
     usd !== null && price === null ? ["--max-budget-usd", usd.toFixed(6)] : [],
     ["--json-schema", JSON.stringify(work.outputSchema)],
-    ["--append-system-prompt-file", stored("instructions.md", work.instructions)],
+    work.map
+      ? ["--mcp-config", stored(session, "mcp.json", mapServerConfig(work.map, session))]
+      : [],
+    confined.args,
+  ].flat();
+  return { file, args, env: confined.env };
+}
+
+export function confinedClaude(work: Terms, session: Setting): Pick<Program, "args" | "env"> {
+  const args = [
+    ["--model", work.model],
+    ["--append-system-prompt-file", stored(session, "instructions.md", work.instructions)],
     ["--setting-sources", work.userSettings ? "user" : "", "--strict-mcp-config"],
-    work.map ? ["--mcp-config", stored("mcp.json", mapServerConfig(work.map, session))] : [],
-    ["--settings", stored("claude-settings.json", JSON.stringify(settings(work, session)))],
+    [
+      "--settings",
+      stored(session, "claude-settings.json", JSON.stringify(settings(work, session))),
+    ],
     ["--add-dir", session.spec.cwd],
     // A restricted session reads only these folders. A builder could write to them, so it gets a rule.
     work.access === "read" && work.inbox && existsSync(work.inbox) ? ["--add-dir", work.inbox] : [],
@@ -80,13 +104,13 @@ export function claudeProgram(file: string, work: ClaudeWork, session: Session):
     // judge does not get it, since the builder could have written it.
     CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: work.access === "edit" ? "1" : "0",
     CLAUDE_CODE_TMPDIR: session.spec.temp,
-    CLAUDE_ENV_FILE: stored("before-each-command.sh", beforeEachCommand(work, session)),
+    CLAUDE_ENV_FILE: stored(session, "before-each-command.sh", beforeEachCommand(work, session)),
   };
-  return { file, args, env };
+  return { args, env };
 }
 
 /** Take care: one invalid value makes Claude Code drop all of these without a word. */
-function settings(work: ClaudeWork, session: Session): object {
+function settings(work: Terms, session: Setting): object {
   const confinement = confinementOf(work, session);
   const gitWrites = GIT_WRITES.flatMap((verb) => [
     `git ${verb} *`,
@@ -113,7 +137,7 @@ function settings(work: ClaudeWork, session: Session): object {
   };
 }
 
-function sandboxSettings(confinement: Confinement, { spec, secretNames }: Session): object {
+function sandboxSettings(confinement: Confinement, { spec, secretNames }: Setting): object {
   return {
     enabled: true,
     failIfUnavailable: true,
@@ -124,7 +148,7 @@ function sandboxSettings(confinement: Confinement, { spec, secretNames }: Sessio
   };
 }
 
-function beforeEachCommand(work: ClaudeWork, session: Session): string {
+function beforeEachCommand(work: Terms, session: Setting): string {
   const confinement = confinementOf(work, session);
   const lines = confinement
     ? sandboxPrelude(confinement)

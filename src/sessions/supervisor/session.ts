@@ -18,13 +18,11 @@ export type Session = {
   log: Log;
 };
 
-export async function openSession(
-  files: SessionFiles,
-  spec: StoredSpec,
+export async function environmentOf(
+  spec: Pick<StoredSpec, "env" | "temp" | "token">,
   secrets: Record<string, string>,
-  signalsFolder: string,
-): Promise<Session> {
-  const env = {
+): Promise<Record<string, string>> {
+  return {
     PORT: String(await freePort()),
     ...spec.env,
     ...secrets,
@@ -33,6 +31,15 @@ export async function openSession(
     TEMP: spec.temp,
     [SESSION_MARK]: spec.token,
   };
+}
+
+export async function openSession(
+  files: SessionFiles,
+  spec: StoredSpec,
+  secrets: Record<string, string>,
+  signalsFolder: string,
+): Promise<Session> {
+  const env = await environmentOf(spec, secrets);
   const redact = redactor(secrets);
   const log = openEventLog(files.events, redact);
   return { files, signalsFolder, spec, env, secretNames: Object.keys(secrets), redact, log };

@@ -10,6 +10,7 @@ import type { Log } from "../log";
 import type { Notices } from "../notices";
 import type { Proceedings } from "../proceedings/proceedings";
 import type { ScorecardTab } from "../scorecard/scorecard";
+import type { TakeOverTerminals } from "../take-over/terminals";
 import type { Terminals } from "../terminals";
 import type { Graphs } from "../workflow/graphs";
 import type { Workspace } from "../workspace";
@@ -20,6 +21,7 @@ export type Door = {
   homes: Homes;
   workspace: Workspace;
   terminals: Terminals;
+  takeOverTerminals: TakeOverTerminals;
   pages: Pages;
   comments: Comments;
   dashboard: Dashboard;

@@ -1,5 +1,6 @@
 // Every command of the extension. package.json gives each its title, icon and menus.
 import * as vscode from "vscode";
+import type { TaskAction } from "../../engine/operator/operator";
 import { showChanges } from "../documents/changes";
 import {
   type BallotRef,
@@ -11,9 +12,10 @@ import {
   type TaskRef,
 } from "../project";
 import type { Action } from "../queue/actions";
+import { taskName } from "../text";
 import { addTask, addTaskFromSelection, startWorkflow, submitDraft } from "./add-task";
 import { addChannel, setChannelKey } from "./channels";
-import { pickProject, pickTask } from "./choices";
+import { pickProject, pickRef, pickTask } from "./choices";
 import { addComment, deleteComment, sendComments } from "./comments";
 import { settleDebt } from "./debts";
 import type { Door } from "./door";
@@ -43,6 +45,7 @@ import {
   submitAmendment,
   vote,
 } from "./steering";
+import { handBack, openWorktree, runApp, takeOver } from "./take-over";
 import { pairTelegram, showTelegram, unpairTelegram } from "./telegram";
 import { undo } from "./undo";
 import { showWorkflow } from "./workflows";
@@ -67,6 +70,23 @@ function onTask(
   return async (door, argument) => {
     const { project, task } = given(argument);
     const ref = project && task ? { project, task } : await pickTask(door, action, purpose);
+    if (ref) await run(door, ref);
+  };
+}
+
+/** For a command that no row offers, so that only the engine says which tasks it fits. */
+function onTaskThatCan(
+  action: TaskAction,
+  noun: string,
+  run: (door: Door, ref: TaskRef) => unknown,
+): Handler {
+  return async (door, argument) => {
+    const { project, task } = given(argument);
+    const fitting = door.workspace.tasks.filter((one) => one.task.actions.includes(action));
+    const ref =
+      project && task
+        ? { project, task }
+        : await pickRef(noun, fitting, (one) => taskName(one.task));
     if (ref) await run(door, ref);
   };
 }
@@ -122,6 +142,11 @@ const commands: Record<string, Handler> = {
   amend: onTask("amend", "amend", ({ amendments }, ref) => amendments.open(ref)),
   submitAmendment,
   undo: onTask("undo", "undo", undo),
+
+  takeOver: onTaskThatCan("takeOver", "task that a builder has begun", takeOver),
+  openWorktree: onTaskThatCan("takeOver", "task that a builder has begun", openWorktree),
+  runApp: onTaskThatCan("takeOver", "task that a builder has begun", runApp),
+  handBack: onTaskThatCan("handBack", "task that you have taken over", handBack),
 
   addComment,
   deleteComment,

@@ -4,6 +4,7 @@ import { allows, inlineActions } from "../queue/actions";
 
 /** Each is the name of a command, with its title in package.json. */
 export const nextActions = {
+  handBack: "Hand Back to the Gates",
   showProceedings: "Show Proceedings",
   approve: "Approve Landing",
   showBallots: "Show Ballots",
@@ -21,6 +22,7 @@ export type NextAction = keyof typeof nextActions;
 
 /** The first of the row's buttons, in the order above. */
 export function nextActionOf(ref: TaskRef): NextAction | undefined {
+  if (ref.task.actions.includes("handBack")) return "handBack";
   const offered: string[] = inlineActions(ref);
   if (ref.task.state === "done" && !allows(ref, "showChanges") && allows(ref, "showProceedings"))
     return "showProceedings";

@@ -1,0 +1,167 @@
+// What a door runs in the worktree of a task that is taken over: Claude Code, and the application.
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import type { Channel } from "../../config/channels";
+import { sections, taskText } from "../../core/prompt";
+import { Refusal } from "../../core/refusal";
+import { isTakenOver } from "../../core/take-over";
+import type { Task } from "../../core/task";
+import { interactiveClaude, refuseUnlessRunnable } from "../../sessions/claude/interactive";
+import { keySource, lacksKey, secretsOf } from "../../sessions/keys";
+import { endSessionProcesses, SESSION_MARK } from "../../sessions/remains";
+import type { Program } from "../../sessions/supervisor/child";
+import { freePort } from "../../sessions/supervisor/session";
+import { confinement, environment } from "../../sessions/surroundings";
+import type { Session } from "../../store/sessions";
+import type { Worktree } from "../../store/worktrees";
+import { readableInbox } from "../inbox";
+import type { Line } from "../line";
+import { assignmentOf } from "../phases/assignment";
+import { worktreePath } from "../runs/pool";
+import { openSite, phaseOf, type Site } from "../site";
+import { logEvent } from "../transitions";
+import { lastBuilder, tokenOf } from "./worktree";
+
+export type Launchable = Program & { cwd: string };
+
+type Subject = { site: Site; task: Task };
+
+const BY_HAND = 'Use "Open Worktree in New Window" to edit it by hand.';
+
+const INSTRUCTIONS = `The operator has taken this task over, and is talking to you. Do as they ask, and give no structured output.
+The working directory is the task's worktree, whatever paths came up earlier. \`git diff HEAD\` shows the work so far.
+Git is for reading: do not commit, stash, or switch branches. When the operator hands the task back, the files are snapshotted, checked and reviewed.`;
+
+function subjectOf(line: Line, taskId: number): Subject {
+  const task = line.store.tasks.get(taskId);
+  return { site: openSite(line, task.projectId), task };
+}
+
+/** Undefined until the engine has made it ready, and once the task is out of the operator's hands. */
+export function worktreeOf(line: Line, taskId: number): (Worktree & { path: string }) | undefined {
+  const task = line.store.tasks.get(taskId);
+  const id = task.progress.takeOver?.worktreeId;
+  if (!isTakenOver(task) || typeof id !== "number") return undefined;
+  const worktree = line.store.worktrees.get(id);
+  return {
+    ...worktree,
+    path: worktreePath(line, line.store.projects.get(task.projectId), worktree),
+  };
+}
+
+function heldWorktree({ site, task }: Subject): Worktree & { path: string } {
+  const worktree = worktreeOf(site, task.id);
+  if (worktree) return worktree;
+  throw new Refusal(`#${task.id} is no longer in your hands.`, "Take it over again.");
+}
+
+type Builder = { session: Session; channel: Extract<Channel, { runner: "claude" }> };
+
+function claudeBuilder({ site, task }: Subject): Builder {
+  const session = lastBuilder(site, task);
+  const channel = site.settings.channels.find(({ name }) => name === session?.channel);
+  if (!session) throw new Refusal(`No agent has built #${task.id}.`, BY_HAND);
+  if (channel?.runner !== "claude") {
+    const because = `#${task.id} was built on the channel "${session.channel}", which does not run Claude Code.`;
+    throw new Refusal(because, BY_HAND);
+  }
+  if (lacksKey(site, channel))
+    throw new Refusal(`This window does not have ${keySource(channel)}.`, BY_HAND);
+  return { session, channel };
+}
+
+/** Asked before the builder is stopped, so that a refusal costs nothing. */
+export async function refuseUnlessClaude(line: Line, taskId: number): Promise<void> {
+  const subject = subjectOf(line, taskId);
+  const { channel } = claudeBuilder(subject);
+  const isConfined = subject.site.settings.sandbox.mode !== "off";
+  await refuseUnlessRunnable(channel.path, environment(subject.site, channel), isConfined);
+}
+
+/** No supervisor sees this session, so it is on record as over, at a cost that is unknown. */
+function record({ site, task }: Subject, builder: Session, worktree: Worktree): Session {
+  const { role, channel, model, modelName, lineage, account, billing } = builder;
+  const { attempt, rounds, midRound } = task.progress;
+  const about = { projectId: task.projectId, taskId: task.id };
+  return site.store.transaction(() => {
+    logEvent(site, about, `You opened it in Claude Code with ${model}, billed to ${account}.`);
+    const id = site.store.sessions.add({
+      ...about,
+      ...{ role, channel, model, modelName, lineage, account, billing },
+      key: `task ${task.id} taken over ${randomUUID()}`,
+      activity: "Taken over in Claude Code",
+      routing: "The builder's own model.",
+      attempt,
+      round: midRound ? rounds : rounds + 1,
+      worktreeId: worktree.id,
+      edits: true,
+      threadId: builder.threadId ?? randomUUID(),
+      costUsd: billing === "free" ? 0 : null,
+      outcome: { kind: "finished" },
+      startedAtMs: site.now(),
+      endedAtMs: site.now(),
+    });
+    return site.store.sessions.get(id);
+  });
+}
+
+export async function claudeFor(line: Line, taskId: number): Promise<Launchable> {
+  const subject = subjectOf(line, taskId);
+  const { site, task } = subject;
+  const { session: builder, channel } = claudeBuilder(subject);
+  const worktree = heldWorktree(subject);
+  const token = tokenOf(worktree, "claude");
+  // Claude Code would let two windows write to one conversation.
+  await endSessionProcesses(token);
+  const { id, model, threadId } = record(subject, builder, worktree);
+  const program = await interactiveClaude({
+    folder: join(site.home.sessions, String(id)),
+    secrets: secretsOf(site, channel),
+    spec: {
+      token,
+      cwd: worktree.path,
+      env: environment(site, channel),
+      sandbox: confinement(site, worktree, "edit", channel),
+    },
+    work: {
+      program: channel.path,
+      userSettings: channel.userSettings,
+      access: "edit",
+      inbox: readableInbox(site),
+      model: model ?? "",
+      threadId: threadId ?? "",
+      instructions: sections(INSTRUCTIONS, taskText(assignmentOf(site, task, phaseOf(site, task)))),
+    },
+  });
+  return { ...program, cwd: worktree.path };
+}
+
+/** The config's command, and whether to run it is to step outside a sandbox. */
+export function appOf(line: Line, taskId: number): { start: string; leavesSandbox: boolean } {
+  const { config, settings } = subjectOf(line, taskId).site;
+  if (config.browser)
+    return { start: config.browser.start, leavesSandbox: settings.sandbox.mode !== "off" };
+  throw new Refusal(
+    "The config does not say how to start the app.",
+    'Set "browser.start" in .millwright/config.yaml.',
+  );
+}
+
+/** The terminal stays once the app has ended, so that its last words can be read. */
+const RUN_AND_STAY =
+  'trap : INT; /bin/sh -c "$0"; echo "It ended with code $?. Enter closes this."; read _';
+
+export async function appFor(line: Line, taskId: number): Promise<Launchable & { port: number }> {
+  const subject = subjectOf(line, taskId);
+  const { start } = appOf(line, taskId);
+  const worktree = heldWorktree(subject);
+  const token = tokenOf(worktree, "app");
+  await endSessionProcesses(token);
+  const port = await freePort();
+  const env = { ...environment(subject.site), PORT: String(port), [SESSION_MARK]: token };
+  const shell =
+    process.platform === "win32"
+      ? { file: "cmd.exe", args: ["/d", "/k", start.replaceAll("$PORT", String(port))] }
+      : { file: "/bin/sh", args: ["-c", RUN_AND_STAY, start] };
+  return { ...shell, env, cwd: worktree.path, port };
+}

@@ -1,0 +1,116 @@
+// The worktree that the operator works in: making it ready, and taking their edits from it.
+import { commitMessage } from "../../core/commit-message";
+import { withProgress } from "../../core/moves";
+import { sections } from "../../core/prompt";
+import { type Change, NO_BUILDER, type Progress, type Task } from "../../core/task";
+import { commitTree, keepWork } from "../../git/changes";
+import { snapshotTree } from "../../git/snapshot";
+import { isWhole } from "../../git/worktree";
+import { endSessionProcesses } from "../../sessions/remains";
+import type { Session } from "../../store/sessions";
+import type { Worktree } from "../../store/worktrees";
+import type { Line } from "../line";
+import { leaseToOperator, worktreePath } from "../runs/pool";
+import { prepare } from "../runs/prepare";
+import { repositoryOf, type Site } from "../site";
+import { type Halt, pending } from "../step";
+import { moveTask } from "../transitions";
+
+export type Program = "claude" | "app";
+
+/** Marks the processes that Millwright has started there for the operator. */
+export function tokenOf({ lease }: Worktree, program: Program): string {
+  return `${lease?.id}-${program}`;
+}
+
+export function lastBuilder({ store }: Line, task: Task): Session | undefined {
+  return store.sessions.ofTask(task.id).findLast(({ edits }) => edits);
+}
+
+/** A second take-over of the same work finds the worktree of the first, as it was left. */
+function purposeOf(task: Task, work: Change): string {
+  return `task ${task.id} taken over at ${work.commit}`;
+}
+
+function workOf({ id, progress }: Task): Change {
+  if (progress.work) return progress.work;
+  throw new Error(`Task ${id} was taken over with no snapshot.`);
+}
+
+/** It runs once the task's sessions have ended, so the builder's edits are in the snapshot. */
+export async function lendWorktree(site: Site, task: Task): Promise<Halt> {
+  const work = workOf(task);
+  // A resumed conversation names files by their full paths, so the builder's own is the best.
+  const wanted = lastBuilder(site, task)?.worktreeId;
+  const worktree = leaseToOperator(site, task, purposeOf(task, work), wanted);
+  const trunk = work.base.commit;
+  const contents = { commit: work.commit, trunk, head: trunk, needsSetup: true, staysHere: true };
+  const prepared = await prepare(site, task, worktree, contents);
+  if (prepared.kind !== "ready") return prepared;
+  const { place, setupFailure } = prepared.value;
+  const fault = setupFailure ? ` Its set-up ${setupFailure.how}` : "";
+  const takeOver = { worktreeId: worktree.id, summary: null };
+  const lend = (now: Task): Task => withProgress(now, { takeOver, setbacks: 0 });
+  moveTask(site, task, lend, `Your worktree is ${place.path}.${fault}`);
+  return pending;
+}
+
+/** Undefined if the worktree has been deleted. */
+async function snapshotOf(line: Line, task: Task, worktree: Worktree): Promise<Change | undefined> {
+  await endSessionProcesses(tokenOf(worktree, "claude"));
+  await endSessionProcesses(tokenOf(worktree, "app"));
+  const project = line.store.projects.get(task.projectId);
+  const path = worktreePath(line, project, worktree);
+  const place = { path, gitDir: worktree.gitDir ?? path };
+  if (!isWhole(place)) return undefined;
+
+  const repository = repositoryOf(line, project);
+  const earlier = workOf(task);
+  const { base } = earlier;
+  const left = { base: base.commit, kept: worktree.kept, copied: worktree.lease?.copied ?? [] };
+  const tree = await snapshotTree(repository, place, left);
+  if (tree === earlier.tree) return earlier;
+  const work = await commitTree(repository.git, { tree, base }, commitMessage(task));
+  await keepWork(repository.git, task.id, work.commit);
+  return work;
+}
+
+/** Edits are a round of their own, unless they finish one that the builder had begun. */
+function atItsGates(line: Line, task: Task, work: Change, said: string): Partial<Progress> {
+  const { report, rounds, midRound, builtBy } = task.progress;
+  const isEdited = work.tree !== workOf(task).tree;
+  const earlier = report?.status === "done" ? report.summary : "";
+  const note = (isEdited || said !== "") && `The operator took it over. ${said}`.trim();
+  const builder = lastBuilder(line, task) ?? NO_BUILDER;
+  return {
+    stage: "gates",
+    midRound: false,
+    rounds: isEdited && !midRound ? rounds + 1 : rounds,
+    report: { ...report, status: "done", summary: sections(earlier, note) },
+    // Once edited it is no longer the engine's own change, which is spared most gates.
+    builtBy:
+      builtBy && !isEdited && !midRound
+        ? builtBy
+        : { model: builder.model ?? "unknown", lineage: builder.lineage ?? "unknown" },
+  };
+}
+
+/** However a take-over ends, this comes before the task's next round, so no edit is left behind. */
+export async function takeEdits(line: Line, task: Task): Promise<Halt> {
+  const { worktreeId = null, summary = null } = task.progress.takeOver ?? {};
+  const worktree = worktreeId === null ? undefined : line.store.worktrees.get(worktreeId);
+  const edited = worktree && (await snapshotOf(line, task, worktree));
+  const work = edited ?? workOf(task);
+  const take = (now: Task): Task => {
+    if (worktree?.lease) {
+      const lease = { ...worktree.lease, purpose: purposeOf(task, work) };
+      line.store.worktrees.update(worktree.id, { lease });
+    }
+    const onward = summary === null ? {} : atItsGates(line, now, work, summary);
+    return withProgress(now, { ...onward, work, takeOver: undefined });
+  };
+  const news = work.tree === workOf(task).tree ? "You made no edits." : "Took your edits.";
+  const isGone = worktree !== undefined && edited === undefined;
+  moveTask(line, task, take, isGone ? "Your worktree is gone, so no edits were taken." : news);
+  return pending;
+}

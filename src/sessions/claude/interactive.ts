@@ -1,0 +1,78 @@
+// Claude Code's own interface, confined as a builder is. A terminal runs it, and no supervisor.
+import { existsSync, mkdirSync, readdirSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { Refusal } from "../../core/refusal";
+import type { Ending } from "../../core/session";
+import { findProgram } from "../find-program";
+import { sessionFiles, tempFolderFor, writeAtomically } from "../folder";
+import { claudeMissing, sandboxObstacle } from "../preflight";
+import { createWritableFolders } from "../sandbox/policy";
+import type { Program } from "../supervisor/child";
+import { lineOf } from "../supervisor/event-log";
+import { environmentOf } from "../supervisor/session";
+import { confinedClaude, type Setting, type Terms } from "./invocation";
+
+type Orders = {
+  /** The session's folder, which no agent may read or write. */
+  folder: string;
+  spec: Omit<Setting["spec"], "temp">;
+  work: Terms & { program: string; threadId: string };
+  secrets: Record<string, string>;
+};
+
+const UNSEEN: Ending = { outcome: { kind: "finished" }, model: null, costUsd: null, heard: [] };
+const NO_LOG = "You ran this session yourself, so only Claude Code has its transcript.";
+
+function programFile(program: string, env: Record<string, string>): string {
+  const file = findProgram(program, env.PATH);
+  if (file) return file;
+  const { because, next } = claudeMissing(program);
+  throw new Refusal(because, next);
+}
+
+export async function refuseUnlessRunnable(
+  program: string,
+  env: Record<string, string>,
+  isConfined: boolean,
+): Promise<void> {
+  programFile(program, env);
+  const obstacle = isConfined && (await sandboxObstacle(env.PATH ?? ""));
+  if (obstacle) throw new Refusal(obstacle.because, obstacle.next);
+}
+
+/** Told to resume a thread that it lacks, Claude Code would exit and close the terminal. */
+function hasThread(threadId: string, env: Record<string, string>): boolean {
+  const projects = join(
+    env.CLAUDE_CONFIG_DIR ?? join(env.HOME ?? homedir(), ".claude"),
+    "projects",
+  );
+  const folders = existsSync(projects) ? readdirSync(projects) : [];
+  return folders.some((folder) => existsSync(join(projects, folder, `${threadId}.jsonl`)));
+}
+
+/** The secrets are in the program's environment, and in no file. */
+export async function interactiveClaude({
+  folder,
+  work,
+  secrets,
+  ...orders
+}: Orders): Promise<Program> {
+  const files = sessionFiles(folder);
+  const spec = { ...orders.spec, temp: tempFolderFor(orders.spec.token) };
+  for (const path of [folder, spec.temp]) mkdirSync(path, { recursive: true, mode: 0o700 });
+  writeAtomically(files.events, lineOf("notice", NO_LOG));
+  writeAtomically(files.ending, JSON.stringify(UNSEEN));
+  if (spec.sandbox) createWritableFolders(spec.sandbox);
+
+  const env = await environmentOf(spec, secrets);
+  const confined = confinedClaude(work, { files, spec, env, secretNames: Object.keys(secrets) });
+  const thread = hasThread(work.threadId, env)
+    ? ["--resume", work.threadId, "--system-prompt-snapshot", "off"]
+    : ["--session-id", work.threadId];
+  return {
+    file: programFile(work.program, env),
+    args: [...thread, ...confined.args],
+    env: { TERM: "xterm-256color", COLORTERM: "truecolor", ...confined.env },
+  };
+}

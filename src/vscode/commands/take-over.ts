@@ -1,0 +1,102 @@
+// The commands that put a task's worktree in the operator's hands, and the one that gives it back.
+import { sep } from "node:path";
+import * as vscode from "vscode";
+import { Refusal } from "../../core/refusal";
+import { appFor, appOf, claudeFor, refuseUnlessClaude } from "../../engine/take-over/programs";
+import { worktreeOf } from "../../engine/take-over/programs";
+import { nextSignal } from "../../system/signal";
+import type { TaskRef } from "../project";
+import { inert, taskName } from "../text";
+import type { Door } from "./door";
+import { steer } from "./outcome";
+
+async function confirmed(question: string, detail: string, answer: string): Promise<boolean> {
+  return (
+    (await vscode.window.showWarningMessage(question, { modal: true, detail }, answer)) === answer
+  );
+}
+
+async function readyWorktree(
+  { project, task: { id } }: TaskRef,
+  patience: vscode.CancellationToken,
+): Promise<string | undefined> {
+  while (!patience.isCancellationRequested) {
+    const worktree = worktreeOf(project.line, id);
+    if (worktree) return worktree.path;
+    const task = project.task(id)?.task;
+    if (task?.topic !== "takenOver") {
+      const because = `#${id} moved on before its worktree was ready. ${task?.reason ?? ""}`;
+      throw new Refusal(because, task?.next ?? "Take it over again.");
+    }
+    await nextSignal(project.line.home.signals);
+  }
+  return undefined;
+}
+
+/** Returns the worktree's folder, or undefined if the operator stops waiting for it. */
+async function hold(door: Door, ref: TaskRef): Promise<string | undefined> {
+  const { project, task } = ref;
+  steer(door, project, "takeOver", { id: task.id });
+  const location = vscode.ProgressLocation.Notification;
+  const title = `Getting the worktree of #${task.id} ready`;
+  return vscode.window.withProgress({ location, title, cancellable: true }, (_progress, patience) =>
+    readyWorktree(ref, patience),
+  );
+}
+
+/** These commands do not say "take over" in their names, so they ask before they stop anything. */
+async function holdIfAgreed(door: Door, ref: TaskRef): Promise<string | undefined> {
+  const { id, group } = ref.task;
+  const detail = "Its work stops, with its edits kept, until you hand it back.";
+  const isAgreed =
+    group !== "running" || (await confirmed(`Take over #${id}?`, detail, "Take Over"));
+  return isAgreed ? hold(door, ref) : undefined;
+}
+
+export async function takeOver(door: Door, ref: TaskRef): Promise<void> {
+  const { line } = ref.project;
+  const open = door.takeOverTerminals.find(ref, "claude");
+  if (open) return open.show();
+  await refuseUnlessClaude(line, ref.task.id);
+  if (await hold(door, ref))
+    door.takeOverTerminals.open(ref, "claude", await claudeFor(line, ref.task.id));
+}
+
+export async function openWorktree(door: Door, ref: TaskRef): Promise<void> {
+  const folder = await holdIfAgreed(door, ref);
+  if (folder === undefined) return;
+  const options = { forceNewWindow: true, noRecentEntry: true };
+  await vscode.commands.executeCommand("vscode.openFolder", vscode.Uri.file(folder), options);
+}
+
+export async function runApp(door: Door, ref: TaskRef): Promise<void> {
+  const { project, task } = ref;
+  const { start, leavesSandbox } = appOf(project.line, task.id);
+  const detail = `"${inert(start)}" will run code that an agent wrote, with your own access to this machine.`;
+  if (leavesSandbox && !(await confirmed("Run the app outside the sandbox?", detail, "Run")))
+    return;
+  if (!(await holdIfAgreed(door, ref))) return;
+  door.takeOverTerminals.find(ref, "app")?.dispose();
+  const app = await appFor(project.line, task.id);
+  door.takeOverTerminals.open(ref, "app", app);
+  const address = `http://localhost:${app.port}`;
+  const text = `The app of #${task.id} is starting on ${address}. Hand the task back when you have seen it.`;
+  if (await vscode.window.showInformationMessage(text, "Open in Browser"))
+    await vscode.env.openExternal(vscode.Uri.parse(address));
+}
+
+export async function handBack(door: Door, { project, task }: TaskRef): Promise<void> {
+  const summary = await vscode.window.showInputBox({
+    title: inert(taskName(task), 80),
+    placeHolder: "What did you change?",
+    prompt:
+      "It goes to the reviewer and into the commit, and may be empty. Only saved files count.",
+    ignoreFocusOut: true,
+  });
+  if (summary === undefined) return;
+  const folder = worktreeOf(project.line, task.id)?.path;
+  for (const document of vscode.workspace.textDocuments)
+    if (folder && document.isDirty && document.fileName.startsWith(folder + sep))
+      await document.save();
+  steer(door, project, "handBack", { id: task.id, summary: summary.trim() || undefined });
+}
