@@ -30,7 +30,11 @@ describe("taking over, in the packaged extension with the real Claude Code", fun
     needs(this, "sandbox");
     const repo = rig.pit.repo("shop", { "serve.js": SERVER });
     const browser = { start: "node serve.js", paths: ["web/**"] };
-    repo.configure({ retrospectives: "off", checks: { test: "test -f mine.txt" }, browser });
+    repo.configure({
+      retrospectives: "off",
+      checks: { test: "test ! -f half.txt -o -f mine.txt" },
+      browser,
+    });
     const outside = join(repo.path, "outside.txt");
     const mine = `echo "key=$ANTHROPIC_API_KEY" > mine.txt; touch '${outside}'`;
 

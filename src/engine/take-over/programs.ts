@@ -1,5 +1,6 @@
 // What a door runs in the worktree of a task that is taken over: Claude Code, and the application.
 import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Channel } from "../../config/channels";
 import { sections, taskText } from "../../core/prompt";
@@ -51,8 +52,11 @@ export function worktreeOf(line: Line, taskId: number): (Worktree & { path: stri
 
 function heldWorktree({ site, task }: Subject): Worktree & { path: string } {
   const worktree = worktreeOf(site, task.id);
-  if (worktree) return worktree;
-  throw new Refusal(`#${task.id} is no longer in your hands.`, "Take it over again.");
+  if (!worktree)
+    throw new Refusal(`#${task.id} is no longer in your hands.`, "Take it over again.");
+  if (existsSync(worktree.path)) return worktree;
+  const next = "Hand the task back. It goes on from the builder's last snapshot.";
+  throw new Refusal(`The worktree ${worktree.path} has been deleted.`, next);
 }
 
 type Builder = { session: Session; channel: Extract<Channel, { runner: "claude" }> };

@@ -6,7 +6,8 @@ import { type Change, NO_BUILDER, type Progress, type Task } from "../../core/ta
 import { commitTree, keepWork } from "../../git/changes";
 import { snapshotTree } from "../../git/snapshot";
 import { isWhole } from "../../git/worktree";
-import { endSessionProcesses } from "../../sessions/remains";
+import { tempFolderFor } from "../../sessions/folder";
+import { endSessionProcesses, removeTemp } from "../../sessions/remains";
 import type { Session } from "../../store/sessions";
 import type { Worktree } from "../../store/worktrees";
 import type { Line } from "../line";
@@ -20,7 +21,7 @@ export type Program = "claude" | "app";
 
 /** Marks the processes that Millwright has started there for the operator. */
 export function tokenOf({ lease }: Worktree, program: Program): string {
-  return `${lease?.id}-${program}`;
+  return `${program}-${lease?.id}`;
 }
 
 export function lastBuilder({ store }: Line, task: Task): Session | undefined {
@@ -59,6 +60,7 @@ export async function lendWorktree(site: Site, task: Task): Promise<Halt> {
 async function snapshotOf(line: Line, task: Task, worktree: Worktree): Promise<Change | undefined> {
   await endSessionProcesses(tokenOf(worktree, "claude"));
   await endSessionProcesses(tokenOf(worktree, "app"));
+  await removeTemp(tempFolderFor(tokenOf(worktree, "claude")));
   const project = line.store.projects.get(task.projectId);
   const path = worktreePath(line, project, worktree);
   const place = { path, gitDir: worktree.gitDir ?? path };
