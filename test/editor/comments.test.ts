@@ -12,6 +12,10 @@ const thread = (ui: Workbench, text: string) =>
 async function comment(ui: Workbench, line: string, text: string) {
   await ui.editor.locator(".editor.modified .view-line").filter({ hasText: line }).first().hover();
   await ui.editor.locator(".editor.modified .comment-range-glyph.line-hover").click();
+  await write(ui, text);
+}
+
+async function write(ui: Workbench, text: string) {
   await ui.editor.locator(".review-widget .monaco-editor.focused").waitFor();
   await ui.page.keyboard.insertText(text);
   await ui.page.keyboard.press("Control+Enter");
@@ -19,7 +23,7 @@ async function comment(ui: Workbench, line: string, text: string) {
 }
 
 describe("comments on a task's diff", function () {
-  this.timeout(180_000);
+  this.timeout(300_000);
   const rig = usePuppetEditor();
 
   it("show the reviewer's findings, and take the operator's to the builder as one round", async () => {
@@ -48,24 +52,30 @@ describe("comments on a task's diff", function () {
     await ui.screenshot("comments-findings");
     await ui.closePanel();
 
-    await comment(ui, "five", "Too far.");
+    await ui.editor.locator(".editor.modified .view-line").filter({ hasText: "five" }).click();
+    await ui.page.keyboard.press("Control+k");
+    await ui.page.keyboard.press("Control+Alt+c");
+    await write(ui, "Too far.");
     await comment(ui, "four", "A slip.");
     await thread(ui, "A slip.").getByRole("button", { name: "Delete Comment" }).click();
     await comment(ui, "four", "Stop at three.");
+    await thread(ui, STYLE).getByRole("button", { name: "Tell the builder…" }).click();
+    await write(ui, "Words are fine.");
     await ui.screenshot("comments-unsent");
     assert.equal(rig.prompts(TITLE).length, 2, "nothing is sent until the operator says so");
 
     await ui.reload();
     await ui.sees(thread(ui, STYLE), "round 2");
     await thread(ui, "Too far.").getByRole("button", { name: "Send Comments to Builder" }).click();
-    await ui.sees(ui.toasts, "Sent 2 comments");
+    await ui.sees(ui.toasts, "Sent 3 comments");
     await thread(ui, "Stop at three.").waitFor({ state: "detached" });
     await rig.cli(repo, "run", "--until-idle");
     const [, , prompt, another] = rig.prompts(TITLE);
     assert.match(
       prompt,
-      /1\. a\.txt:4, which reads "four": Stop at three\.\n +2\. a\.txt:5.*Too far/,
+      /2\. a\.txt:4, which reads "four": Stop at three\.\n +3\. a\.txt:5.*Too far/,
     );
+    assert.match(prompt, /1\. a\.txt:3.*Words are fine\.\s+\(In reply to the finding "Use digits/);
     assert.doesNotMatch(prompt, /A slip/);
     assert.equal(another, undefined);
   });

@@ -15,13 +15,15 @@ const SERVER = `require("http").createServer((_, reply) => reply.end(require("fs
 
 const bash = (command: string, text: string): Step => ({ text, tool: "Bash", input: { command } });
 
-async function onTheTask(ui: Workbench, command: string) {
-  await ui.run(`Millwright: ${command}`);
-  await ui.answer(/Which task/);
+async function fromThePage(ui: Workbench, command: string) {
+  await ui.editor.getByRole("button", { name: /^More Actions/ }).click();
+  const item = ui.page.getByRole("menuitem", { name: command });
+  await item.hover();
+  await item.press("Enter");
 }
 
 describe("taking over, in the packaged extension with the real Claude Code", function () {
-  this.timeout(240_000);
+  this.timeout(420_000);
   const rig = useEditor({ installsVsix: true, env: () => ({ MADE_UP_KEY: KEY }) });
   let model: ScriptedModel | undefined;
   after(() => model?.close());
@@ -38,6 +40,8 @@ describe("taking over, in the packaged extension with the real Claude Code", fun
     const outside = join(repo.path, "outside.txt");
     const mine = `echo "key=$ANTHROPIC_API_KEY" > mine.txt; touch '${outside}'`;
 
+    let onHalf = () => {};
+    const hasWrittenHalf = new Promise<void>((resolve) => (onHalf = resolve));
     const respond = ({ body, raw, turn }: ModelRequest): Step | Promise<Step> => {
       const tools = body.tools?.map(({ name }) => name) ?? [];
       if (tools.length === 0) return { text: "A title" };
@@ -47,9 +51,9 @@ describe("taking over, in the packaged extension with the real Claude Code", fun
         return raw.includes("On to mine.")
           ? { text: "Mine is written." }
           : bash(mine, "On to mine.");
-      return turn === 0
-        ? bash("echo half > half.txt", "I begin with half.")
-        : new Promise(() => {});
+      if (turn === 0) return bash("echo half > half.txt", "I begin with half.");
+      onHalf();
+      return new Promise(() => {});
     };
     model = await startScriptedModel(respond);
     const channel = { runner: "claude", path: claudeBinary, baseUrl: model.url };
@@ -67,9 +71,9 @@ describe("taking over, in the packaged extension with the real Claude Code", fun
     await ui.page.setViewportSize({ width: 1280, height: 1300 });
     await ui.showQueue();
     await ui.sees(ui.terminal, "I begin with half.");
-    while (model.requests.length < 2)
-      await ui.page.evaluate(() => new Promise(requestAnimationFrame));
-    await onTheTask(ui, "Take Over in Claude Code");
+    await hasWrittenHalf;
+    await ui.run("Millwright: Take Over in Claude Code");
+    await ui.answer(/Which task/);
     await ui.sees(ui.terminal, /I begin with half\..*don't ask/s);
     await ui.page.keyboard.type("Now write mine");
     await ui.sees(ui.terminal, "Now write mine");
@@ -85,12 +89,11 @@ describe("taking over, in the packaged extension with the real Claude Code", fun
     await ui.screenshot("take-over");
 
     await ui.reload();
-    await ui.sees(ui.sideBar, "You have taken it over.");
-    await onTheTask(ui, "Take Over in Claude Code");
+    await ui.sees(ui.document.locator(".standing"), "You have taken it over.");
+    await fromThePage(ui, "Take Over in Claude Code");
     await ui.sees(ui.terminal, "Mine is written.");
 
-    await ui.row(TITLE).click();
-    await onTheTask(ui, "Run App from Worktree");
+    await fromThePage(ui, "Run App from Worktree");
     await ui.page.getByRole("dialog").getByRole("button", { name: "Run", exact: true }).click();
     await ui.sees(ui.terminal, "Serving");
     const notice = await ui.toasts.filter({ hasText: "is starting on" }).innerText();
@@ -99,7 +102,7 @@ describe("taking over, in the packaged extension with the real Claude Code", fun
     await ui.screenshot("take-over-app");
 
     const opened = ui.page.context().waitForEvent("page");
-    await onTheTask(ui, "Open Worktree in New Window");
+    await fromThePage(ui, "Open Worktree in New Window");
     const window = await opened;
     await window.getByRole("treeitem", { name: "mine.txt" }).waitFor();
     await window.close();

@@ -86,6 +86,7 @@ export async function refuseUnlessClaude(line: Line, taskId: number): Promise<vo
 function record({ site, task }: Subject, builder: Session, worktree: Worktree): Session {
   const { role, channel, model, modelName, lineage, account, billing } = builder;
   const { attempt, rounds, midRound } = task.progress;
+  const nowMs = site.now();
   const about = { projectId: task.projectId, taskId: task.id };
   return site.store.transaction(() => {
     logEvent(site, about, `You opened it in Claude Code with ${model}, billed to ${account}.`);
@@ -102,8 +103,8 @@ function record({ site, task }: Subject, builder: Session, worktree: Worktree): 
       threadId: builder.threadId ?? randomUUID(),
       costUsd: billing === "free" ? 0 : null,
       outcome: { kind: "finished" },
-      startedAtMs: site.now(),
-      endedAtMs: site.now(),
+      startedAtMs: nowMs,
+      endedAtMs: nowMs,
     });
     return site.store.sessions.get(id);
   });

@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import * as z from "zod";
 import type { LineComment } from "../../core/line-comments";
 import { Refusal } from "../../core/refusal";
+import { clip } from "../../core/text";
 import type { Door } from "../commands/door";
 import { changedFileAt } from "../documents/changes";
 import type { TaskRef } from "../project";
@@ -10,6 +11,7 @@ import { allows } from "../queue/actions";
 import { Findings } from "./findings";
 
 const UNSENT = "unsentComments";
+const LONGEST_QUOTE = 300;
 
 const unsentSchema = z.object({
   uri: z.string(),
@@ -60,7 +62,9 @@ export class Comments implements vscode.Disposable {
     const at = range?.start.line ?? 0;
     const quote = (await vscode.workspace.openTextDocument(uri)).lineAt(at).text;
     const finding = comments[0]?.body;
-    const words = typeof finding === "string" ? `${text}\n(On the finding: ${finding})` : text;
+    // In quotes, so that a reviewer's words do not pass for the operator's.
+    const about = typeof finding === "string" && JSON.stringify(clip(finding, LONGEST_QUOTE));
+    const words = about ? `${text}\n(In reply to the finding ${about})` : text;
     if (comments.length === 0) thread.dispose();
     this.#draw({ uri: uri.toString(), line: at + 1, quote, text: words });
     await this.#save();

@@ -26,7 +26,8 @@ function mishapOf({ outcome }: SessionEntry): string {
 
 function sessionHtml(session: SessionEntry): string {
   const { activity, model, spanMs, cost, routing, account } = session;
-  const figures = spanMs === null ? ["at work"] : [spanText(spanMs), costText(cost)];
+  // Nobody timed a session that the operator ran.
+  const figures = spanMs === null ? ["at work"] : [spanMs > 0 && spanText(spanMs), costText(cost)];
   const why = [routing, account && `Billed to ${account}.`].filter(Boolean).join(" ");
   return element(
     "li",
