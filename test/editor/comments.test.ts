@@ -53,9 +53,9 @@ describe("comments on a task's diff", function () {
     await ui.closePanel();
 
     await ui.editor.locator(".editor.modified .view-line").filter({ hasText: "five" }).click();
-    await ui.page.keyboard.press("Control+k");
-    await ui.page.keyboard.press("Control+Alt+c");
-    await write(ui, "Too far.");
+    await ui.run("Millwright: Comment on Line");
+    await ui.answer("A comment on line 5", "Too far.");
+    await ui.sees(thread(ui, "Too far."), "Not sent yet");
     await comment(ui, "four", "A slip.");
     await thread(ui, "A slip.").getByRole("button", { name: "Delete Comment" }).click();
     await comment(ui, "four", "Stop at three.");

@@ -92,7 +92,13 @@ function record({ site, task }: Subject, builder: Session, worktree: Worktree): 
     logEvent(site, about, `You opened it in Claude Code with ${model}, billed to ${account}.`);
     const id = site.store.sessions.add({
       ...about,
-      ...{ role, channel, model, modelName, lineage, account, billing },
+      role,
+      channel,
+      model,
+      modelName,
+      lineage,
+      account,
+      billing,
       key: `task ${task.id} taken over ${randomUUID()}`,
       activity: "Taken over in Claude Code",
       routing: "The builder's own model.",

@@ -18,7 +18,21 @@ function isThread(argument: unknown): argument is vscode.CommentThread {
 }
 
 export async function addComment({ comments }: Door, argument: unknown): Promise<void> {
-  if (isReply(argument)) await comments.add(argument);
+  if (isReply(argument)) await comments.reply(argument);
+}
+
+/** For the keyboard. The editor's own key for a new comment does nothing in a multi-file diff. */
+export async function commentOnLine({ comments }: Door): Promise<void> {
+  const editor = vscode.window.activeTextEditor;
+  if (!editor || !comments.taskAt(editor.document.uri))
+    throw new Refusal(
+      "The cursor is not in a task's diff.",
+      'Run "Show Changes", and choose a line.',
+    );
+  const { line } = editor.selection.active;
+  const box = { placeHolder: `A comment on line ${line + 1}`, ignoreFocusOut: true };
+  const text = await vscode.window.showInputBox(box);
+  if (text?.trim()) await comments.add(editor.document.uri, line, text);
 }
 
 export async function deleteComment({ comments }: Door, argument: unknown): Promise<void> {
@@ -34,9 +48,9 @@ function pickCommented({ workspace, comments }: Door): Promise<TaskRef | undefin
 export async function sendComments(door: Door, argument: unknown): Promise<void> {
   const { comments } = door;
   const thread = isReply(argument) ? argument.thread : argument;
-  await addComment(door, argument);
   const ref = (isThread(thread) && comments.taskAt(thread.uri)) || (await pickCommented(door));
   if (!ref) return;
+  await addComment(door, argument);
   const { project, task } = ref;
   const unsent = comments.unsentOn(ref);
   if (unsent.size === 0)

@@ -16,7 +16,7 @@ import { taskName } from "../text";
 import { addTask, addTaskFromSelection, startWorkflow, submitDraft } from "./add-task";
 import { addChannel, setChannelKey } from "./channels";
 import { pickProject, pickRef, pickTask } from "./choices";
-import { addComment, deleteComment, sendComments } from "./comments";
+import { addComment, commentOnLine, deleteComment, sendComments } from "./comments";
 import { settleDebt } from "./debts";
 import type { Door } from "./door";
 import { drillGates, drillModelsToo } from "./drill";
@@ -149,6 +149,7 @@ const commands: Record<string, Handler> = {
   handBack: onTaskThatCan("handBack", "task that you have taken over", handBack),
 
   addComment,
+  commentOnLine,
   deleteComment,
   sendComments,
 

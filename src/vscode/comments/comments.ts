@@ -52,22 +52,26 @@ export class Comments implements vscode.Disposable {
     );
   }
 
-  /** A reply to a finding gets a thread of its own, which outlives that finding's. */
-  async add({ thread, text }: vscode.CommentReply): Promise<void> {
-    const { uri, range, comments } = thread;
+  /** `at` counts from 0. */
+  async add(uri: vscode.Uri, at: number, text: string): Promise<void> {
     const ref = this.taskAt(uri);
     if (!ref || !allows(ref, "say"))
       throw new Refusal("This task is over, so no builder would read that.", "Add a new task.");
-    if (text.trim() === "") return;
-    const at = range?.start.line ?? 0;
     const quote = (await vscode.workspace.openTextDocument(uri)).lineAt(at).text;
+    this.#draw({ uri: uri.toString(), line: at + 1, quote, text });
+    await this.#save();
+  }
+
+  /** A reply to a finding gets a thread of its own, which outlives that finding's. */
+  async reply({ thread, text }: vscode.CommentReply): Promise<void> {
+    if (text.trim() === "") return;
+    const { uri, range, comments } = thread;
     const finding = comments[0]?.body;
     // In quotes, so that a reviewer's words do not pass for the operator's.
     const about = typeof finding === "string" && JSON.stringify(clip(finding, LONGEST_QUOTE));
     const words = about ? `${text}\n(In reply to the finding ${about})` : text;
+    await this.add(uri, range?.start.line ?? 0, words);
     if (comments.length === 0) thread.dispose();
-    this.#draw({ uri: uri.toString(), line: at + 1, quote, text: words });
-    await this.#save();
   }
 
   unsentOn(ref: TaskRef): Map<vscode.CommentThread, LineComment> {
