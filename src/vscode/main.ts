@@ -81,7 +81,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     showSchedule(workspace),
     showStatus(workspace),
     reportProblems(workspace),
-    serveChangedFiles(workspace),
+    serveChangedFiles(workspace, (uri, text) => comments.findings.show(uri, text)),
     registerCommands({ log, homes, ...parts }),
     log,
   );

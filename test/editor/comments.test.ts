@@ -66,7 +66,11 @@ describe("comments on a task's diff", function () {
 
     await ui.reload();
     await ui.sees(thread(ui, STYLE), "round 2");
-    await thread(ui, "Too far.").getByRole("button", { name: "Send Comments to Builder" }).click();
+    await ui.sees(thread(ui, "Words are fine."), "Not sent yet");
+    assert.equal(await thread(ui, "Review of round 2").count(), 1);
+    await thread(ui, "Words are fine.")
+      .getByRole("button", { name: "Send Comments to Builder" })
+      .click();
     await ui.sees(ui.toasts, "Sent 3 comments");
     await thread(ui, "Stop at three.").waitFor({ state: "detached" });
     await rig.cli(repo, "run", "--until-idle");

@@ -23,14 +23,14 @@ type Unsent = z.infer<typeof unsentSchema>;
 
 export class Comments implements vscode.Disposable {
   readonly #controller = vscode.comments.createCommentController("millwright", "Millwright");
-  readonly #findings: Findings;
+  readonly findings: Findings;
   readonly #unsent = new Map<vscode.CommentThread, Unsent>();
 
   constructor(
     private readonly door: Pick<Door, "workspace" | "log">,
     private readonly memory: vscode.Memento,
   ) {
-    this.#findings = new Findings(door, this.#controller);
+    this.findings = new Findings(door, this.#controller);
     this.#controller.options = { prompt: "Tell the builder…", placeHolder: "Tell the builder…" };
     this.#controller.commentingRangeProvider = {
       provideCommentingRanges: async ({ uri, lineCount }) => {
@@ -90,7 +90,7 @@ export class Comments implements vscode.Disposable {
   }
 
   dispose(): void {
-    this.#findings.dispose();
+    this.findings.dispose();
     this.#controller.dispose();
   }
 

@@ -22,10 +22,10 @@ export class Findings implements vscode.Disposable {
     private readonly controller: vscode.CommentController,
   ) {
     this.#subscription = vscode.Disposable.from(
-      vscode.workspace.onDidOpenTextDocument((document) => this.#show(document)),
       vscode.workspace.onDidCloseTextDocument(({ uri }) => this.#forget(uri)),
       door.workspace.onDidRecord(() => {
-        for (const document of vscode.workspace.textDocuments) void this.#show(document);
+        for (const document of vscode.workspace.textDocuments)
+          if (changedFileAt(document.uri)) void this.show(document.uri, document.getText());
       }),
     );
   }
@@ -34,16 +34,15 @@ export class Findings implements vscode.Disposable {
     this.#subscription.dispose();
   }
 
-  async #show(document: vscode.TextDocument): Promise<void> {
-    const { uri } = document;
+  async show(uri: vscode.Uri, text: string): Promise<void> {
     const file = changedFileAt(uri);
     if (!file?.isLast) return;
     try {
       const { line } = await this.door.workspace.projectWithKey(file.project);
-      const found = await findingsOn(line, file.task, { ...file, text: document.getText() });
+      const found = await findingsOn(line, file.task, { ...file, text });
       const stamp = JSON.stringify(found);
       // Drawing a thread again would lose a reply that is being typed.
-      if (document.isClosed || this.#shown.get(uri.toString())?.stamp === stamp) return;
+      if (this.#shown.get(uri.toString())?.stamp === stamp) return;
       this.#forget(uri);
       const threads = found.map((finding) => this.#thread(uri, finding));
       this.#shown.set(uri.toString(), { stamp, threads });

@@ -26,13 +26,19 @@ export function changedFileAt(uri: vscode.Uri): (Place & { path: string }) | und
   return place?.data && { ...place.data, path: uri.path.slice(1) };
 }
 
-export function serveChangedFiles(workspace: Workspace): vscode.Disposable {
+/** `annotate` comes first: the editor may draw a thread twice if it is added while the file loads. */
+export function serveChangedFiles(
+  workspace: Workspace,
+  annotate: (uri: vscode.Uri, text: string) => Promise<void>,
+): vscode.Disposable {
   return vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
     async provideTextDocumentContent(uri) {
       const { project, commit } = address.parse(JSON.parse(uri.query));
       const { line, id } = await workspace.projectWithKey(project);
-      const text = await fileAt(line, id, commit, uri.path.slice(1));
-      return text.includes("\0") ? `A binary file, as of ${commit}.` : text;
+      const stored = await fileAt(line, id, commit, uri.path.slice(1));
+      const text = stored.includes("\0") ? `A binary file, as of ${commit}.` : stored;
+      await annotate(uri, text);
+      return text;
     },
   });
 }
