@@ -3,6 +3,7 @@ import { installationAt } from "../system/installation";
 import { showBacklog } from "./backlog";
 import { Ballots } from "./ballots/ballots";
 import { registerCommands } from "./commands/table";
+import { Comments } from "./comments/comments";
 import { Dashboard } from "./dashboard/dashboard";
 import { Amendments } from "./documents/amendments";
 import { serveChangedFiles } from "./documents/changes";
@@ -22,6 +23,7 @@ import { showSchedule } from "./schedule";
 import { ScorecardTab } from "./scorecard/scorecard";
 import { showStatus } from "./status-bar";
 import { StoredKeys } from "./stored-keys";
+import { TakeOverTerminals } from "./take-over/terminals";
 import { Terminals } from "./terminals";
 import { serveGraphs } from "./workflow/graphs";
 import { Workspace } from "./workspace";
@@ -37,6 +39,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const workspace = new Workspace(homes, log);
   const terminals = new Terminals(workspace, context.workspaceState);
   const pages = new Pages(workspace, homes);
+  const comments = new Comments({ log, workspace }, context.workspaceState);
   const dashboard = new Dashboard(homes, log, context.extensionUri);
   const storage = context.storageUri ?? context.globalStorageUri;
   const draft = new Draft(storage);
@@ -58,7 +61,9 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     workspace,
     filter,
     terminals,
+    takeOverTerminals: new TakeOverTerminals(workspace),
     pages,
+    comments,
     dashboard,
     scorecard,
     ballots,
@@ -82,7 +87,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     showStatus(workspace),
     reportProblems(workspace),
     completeYaml(workspace),
-    serveChangedFiles(workspace),
+    serveChangedFiles(workspace, (uri, text) => comments.findings.show(uri, text)),
     registerCommands({ log, homes, ...parts }),
     log,
   );

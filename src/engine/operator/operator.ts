@@ -16,6 +16,7 @@ import { choose, editPlan, importPlan } from "./plans";
 import { reorder } from "./reorder";
 import { budget, cancel, depend, fixTrunk, prioritise, resize, retry, say } from "./steering";
 import { dropSuggestion, keepSuggestion } from "./suggestions";
+import { handBack, takeOver } from "./take-over";
 import { undo } from "./undo";
 import { veto, vote } from "./votes";
 
@@ -47,6 +48,8 @@ const taskCommands = {
   undo,
   choose,
   editPlan,
+  takeOver,
+  handBack,
 };
 
 const commands = {

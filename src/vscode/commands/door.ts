@@ -1,4 +1,5 @@
 import type { Ballots } from "../ballots/ballots";
+import type { Comments } from "../comments/comments";
 import type { Dashboard } from "../dashboard/dashboard";
 import type { Amendments } from "../documents/amendments";
 import type { Draft } from "../documents/draft";
@@ -10,6 +11,7 @@ import type { Notices } from "../notices";
 import type { Proceedings } from "../proceedings/proceedings";
 import type { QueueFilter } from "../queue/filter";
 import type { ScorecardTab } from "../scorecard/scorecard";
+import type { TakeOverTerminals } from "../take-over/terminals";
 import type { Terminals } from "../terminals";
 import type { Graphs } from "../workflow/graphs";
 import type { Workspace } from "../workspace";
@@ -21,7 +23,9 @@ export type Door = {
   workspace: Workspace;
   filter: QueueFilter;
   terminals: Terminals;
+  takeOverTerminals: TakeOverTerminals;
   pages: Pages;
+  comments: Comments;
   dashboard: Dashboard;
   scorecard: ScorecardTab;
   ballots: Ballots;

@@ -14,6 +14,7 @@ import { type Action, allows } from "../queue/actions";
 import { addTask, addTaskFromSelection, startWorkflow, submitDraft } from "./add-task";
 import { addChannel, setChannelKey } from "./channels";
 import { pickProject, pickTask } from "./choices";
+import { addComment, commentOnLine, deleteComment, sendComments } from "./comments";
 import { settleDebt } from "./debts";
 import type { Door } from "./door";
 import { drillGates, drillModelsToo } from "./drill";
@@ -46,11 +47,12 @@ import {
   submitAmendment,
   vote,
 } from "./steering";
+import { handBack, openWorktree, runApp, takeOver } from "./take-over";
 import { pairTelegram, showTelegram, unpairTelegram } from "./telegram";
 import { undo } from "./undo";
 import { showWorkflow } from "./workflows";
 
-/** The argument is a row's node when a row's menu ran the command, and otherwise may be anything. */
+/** The argument is a row's node or a page's task when its button ran the command. It may be anything. */
 type Handler = (door: Door, argument: unknown, selection?: unknown) => unknown;
 
 type Given = Partial<
@@ -145,6 +147,16 @@ const commands: Record<string, Handler> = {
   submitAmendment,
   undo: onTask("undo", "undo", undo),
 
+  takeOver: onTask("takeOver", "take over", takeOver),
+  openWorktree: onTask("openWorktree", "open the worktree of", openWorktree),
+  runApp: onTask("runApp", "run the app of", runApp),
+  handBack: onTask("handBack", "hand back", handBack),
+
+  addComment,
+  commentOnLine,
+  deleteComment,
+  sendComments,
+
   addIdea: onProject((door, project) => addIdea(door, project)),
   openIdea: (door, argument) => openIdea(door, given(argument)),
   queueIdea: (door, argument) => queueIdea(door, given(argument)),
@@ -199,7 +211,8 @@ export function registerCommands(door: Door): vscode.Disposable {
       `millwright.${name}`,
       async (argument: unknown, selection: unknown) => {
         try {
-          await handler(door, argument, selection);
+          const page = argument instanceof vscode.Uri ? door.pages.taskAt(argument) : undefined;
+          await handler(door, page ?? argument, selection);
         } catch (error) {
           void showError(door, error);
         }

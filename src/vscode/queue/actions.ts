@@ -14,6 +14,10 @@ const availability = {
   reject: (task) => task.ballot?.topic === "landing",
   amend: (task) => task.actions.includes("amend"),
   rename: (task) => task.actions.includes("rename"),
+  takeOver: (task) => task.actions.includes("takeOver"),
+  openWorktree: (task) => task.actions.includes("takeOver"),
+  runApp: (task) => task.actions.includes("takeOver"),
+  handBack: (task) => task.actions.includes("handBack"),
   editPlan: (task) => task.actions.includes("editPlan"),
   refine: (task, project) =>
     task.group !== "done" &&
@@ -57,6 +61,7 @@ export function allows({ project, task }: TaskRef, action: Action): boolean {
 
 /** Three at most: more would crowd out the title. */
 function likeliest({ ballot, topic, group, choices, isAtForge }: QueueItem): Action[] {
+  if (topic === "takenOver") return ["handBack", "retry", "cancel"];
   if (choices.length > 0) return ["showProceedings", "cancel"];
   if (ballot?.topic === "landing") return ["showChanges", "approve", "reject"];
   if (ballot && topic === "stopped") return ["showBallots", "say", "cancel"];
