@@ -77,6 +77,7 @@ describe("arranging things in the packaged extension", function () {
     await step("Add a small task").click();
     await ui.screenshot("walkthrough");
     await step("Add a small task").getByRole("button", { name: "Add Task" }).click();
+    // It resembles "Add as bugfix", and a bugfix would not land without a test.
     await ui.answer(/What should be done/, "Add b");
     for (const title of ["Add a small task", "Watch it land"])
       await step(title).locator(".complete").waitFor();

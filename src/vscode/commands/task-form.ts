@@ -65,6 +65,8 @@ export function askForm(
   pick.value = form.title;
   pick.items = choicesFor(project, form, mayDraft);
   pick.ignoreFocusOut = true;
+  // Otherwise a title such as "Add b" lifts "Add as bugfix" to where Enter takes it. The typings lack this.
+  Object.assign(pick, { sortByLabel: false });
   return new Promise((resolve) => {
     pick.onDidAccept(() => {
       const [choice] = pick.selectedItems;
