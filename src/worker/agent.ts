@@ -48,7 +48,10 @@ function workOn(channel: Channel, work: AgentJob["work"], turns: number): Sessio
   if (channel.runner === "api") return { ...work, runner: "api" };
   if (channel.runner === "command") return { ...work, runner: "command", command: channel.command };
   const { path: program, userSettings } = channel;
-  return { ...work, runner: "claude", program, userSettings, maxTurns: work.maxTurns ?? turns };
+  // Nobody can take a builder over here, and a second attempt would find its thread's id in use.
+  const threadId = work.access === "edit" ? undefined : work.threadId;
+  const maxTurns = work.maxTurns ?? turns;
+  return { ...work, runner: "claude", program, userSettings, threadId, maxTurns };
 }
 
 async function snapshot(workplace: Workplace, place: Place): Promise<string> {

@@ -9,6 +9,7 @@ import { tipsOf } from "../../git/repository";
 import { noteTrees, recordLanding } from "../landing/landed";
 import { followTrunk } from "../map/upkeep";
 import { takeBack } from "../operator/undo";
+import { worktreeOf } from "../take-over/programs";
 import { logEvent, moveTask } from "../transitions";
 import type { Look } from "./look";
 import { fetchTip, fetchTrunk } from "./transfers";
@@ -116,7 +117,12 @@ export async function followMerge(look: Look, pull: Pull): Promise<ForgeHoldUp |
     if (task.state === "done") return;
     const about = { projectId: task.projectId, taskId: task.id };
     const isOurs = pull.head === known.handedOver;
-    noteGaps(look, task, gapsOf(look, task, pull, merged));
+    const held = worktreeOf(site, task.id);
+    const stranded = held
+      ? [`You had taken it over, and your edits in ${held.path} did not land.`]
+      : [];
+    for (const text of stranded) logEvent(site, about, text);
+    noteGaps(look, task, [...gapsOf(look, task, pull, merged), ...stranded]);
     noteTrees(site, task.id, { treeBefore: before.tree, treeAfter: merged.tree });
     moveTask(site, task, overtake);
     const by = isOurs ? "" : `, merged by ${pull.mergedBy ?? "somebody"}`;

@@ -21,7 +21,7 @@ import type { Worktree } from "../../store/worktrees";
 import { chargeFor, noteEnding, noteMeter } from "../capacity/channels";
 import type { Line } from "../line";
 import { repositoryOf } from "../site";
-import { moveTask } from "../transitions";
+import { logEvent, moveTask } from "../transitions";
 import { bringBack, keptHere, noteWorker } from "../workers/returns";
 import { release, worktreePath } from "./pool";
 
@@ -97,7 +97,10 @@ async function keepEdits(line: Line, taskId: number, ended: Ended): Promise<() =
   }
   const task = line.store.tasks.get(taskId);
   const wait = await salvage(line, ended, failure);
-  return () => task.state === "running" && moveTask(line, task, (now) => park(now, wait));
+  return () =>
+    task.state === "running"
+      ? moveTask(line, task, (now) => park(now, wait))
+      : logEvent(line, ended.session, `${wait.because} ${wait.next}`);
 }
 
 async function keepInstall(

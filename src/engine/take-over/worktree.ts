@@ -109,7 +109,9 @@ export async function takeEdits(line: Line, task: Task): Promise<Halt> {
       line.store.worktrees.update(worktree.id, { lease });
     }
     const onward = summary === null ? {} : atItsGates(line, now, work, summary);
-    return withProgress(now, { ...onward, work, takeOver: undefined });
+    const { builtBy: was } = now.progress;
+    const builtBy = was && work.tree !== workOf(now).tree ? { ...was, isEngine: false } : was;
+    return withProgress(now, { builtBy, ...onward, work, takeOver: undefined });
   };
   const news = work.tree === workOf(task).tree ? "You made no edits." : "Took your edits.";
   const isGone = worktree !== undefined && edited === undefined;

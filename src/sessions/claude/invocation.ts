@@ -60,7 +60,7 @@ export function claudeProgram(file: string, work: ClaudeWork, session: Session):
   const confined = confinedClaude(work, session);
   const args = [
     ["-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json"],
-    // The session's own log is the record, and retention applies to that.
+    // Unless it may be resumed, the session's own log is the only record, and retention applies to that.
     work.threadId ? ["--session-id", work.threadId] : ["--no-session-persistence"],
     // A fork, so that a try which fails leaves the thread as it was. The role may be another one.
     work.resumes
