@@ -127,7 +127,9 @@ export class Workbench {
     const root = await this.frontPage.locator("html").elementHandle();
     const frame = await root.ownerFrame();
     await frame.evaluate(`void (globalThis.axe || ((define, module) => { ${axe.source}\n })())`);
-    const run = "axe.run(document, { iframes: false, preload: false })";
+    // Around a Markdown preview, the document is the editor's own, and has no title or language.
+    const ours = 'document.querySelector(".markdown-body") ?? document';
+    const run = `axe.run(${ours}, { iframes: false, preload: false })`;
     const { violations } = await frame.evaluate<axe.AxeResults>(run);
     return violations.flatMap(({ id, nodes }) =>
       nodes

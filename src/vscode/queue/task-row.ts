@@ -52,6 +52,7 @@ export function iconOf(task: QueueItem): vscode.ThemeIcon {
 /** Where it stands, with what it wants of the operator. */
 export function stateOf(task: QueueItem): string {
   if (task.ballot) return ballotWords[task.ballot.topic];
+  if (task.topic === "takenOver") return "In your hands";
   if (task.isAtForge && task.pullRequest) return `Pull request ${task.pullRequest.number}`;
   return task.choices.length > 0 ? ballotWords.phase : standing(task);
 }

@@ -1,7 +1,6 @@
 import * as vscode from "vscode";
-import { type Completion, completionsAfter } from "../../config/completions";
+import { type Completion, yamlFileAt } from "../../engine/views/yaml-files";
 import type { Workspace } from "../workspace";
-import { schemaOf } from "./schemas";
 
 function itemOf({ text, isKey, fallback }: Completion): vscode.CompletionItem {
   const { Property, EnumMember } = vscode.CompletionItemKind;
@@ -16,9 +15,9 @@ export function completeYaml(workspace: Workspace): vscode.Disposable {
     { scheme: "file", language: "yaml" },
     {
       provideCompletionItems(document, position) {
-        const schema = schemaOf(workspace, document.uri);
+        const file = yamlFileAt(workspace.projects, document.fileName);
         const before = document.getText(new vscode.Range(new vscode.Position(0, 0), position));
-        return schema && completionsAfter(schema, before).map(itemOf);
+        return file?.completionsAfter(before).map(itemOf);
       },
     },
   );

@@ -1,7 +1,6 @@
 import * as vscode from "vscode";
-import { ConfigError, parseYaml, type Problem } from "../../config/yaml-file";
+import { type Problem, type YamlFile, yamlFileAt } from "../../engine/views/yaml-files";
 import type { Workspace } from "../workspace";
-import { schemaOf } from "./schemas";
 
 /** The editor cuts a range off at the end of its line. */
 const END_OF_LINE = 10_000;
@@ -13,26 +12,22 @@ function diagnosticOf({ line, column, message }: Problem): vscode.Diagnostic {
   return diagnostic;
 }
 
-function typedProblems(workspace: Workspace, document: vscode.TextDocument): Problem[] {
-  const schema = schemaOf(workspace, document.uri);
-  try {
-    if (schema) parseYaml(document.uri.fsPath, document.getText(), schema);
-    return [];
-  } catch (error) {
-    if (error instanceof ConfigError) return error.problems;
-    throw error;
-  }
+function fileOf({ projects }: Workspace, { uri }: vscode.TextDocument): YamlFile | undefined {
+  return uri.scheme === "file" ? yamlFileAt(projects, uri.fsPath) : undefined;
 }
 
 /** An unsaved file is judged as it stands in its tab, and every other as the engine read it. */
 function problemsOf(workspace: Workspace): Problem[] {
   const unsaved = vscode.workspace.textDocuments.filter(
-    ({ isDirty, uri }) => isDirty && schemaOf(workspace, uri),
+    (one) => one.isDirty && fileOf(workspace, one),
   );
   const saved = workspace.projects
     .flatMap(({ view }) => view.config.problems)
     .filter(({ file }) => !unsaved.some(({ uri }) => uri.fsPath === vscode.Uri.file(file).fsPath));
-  return [...saved, ...unsaved.flatMap((document) => typedProblems(workspace, document))];
+  return [
+    ...saved,
+    ...unsaved.flatMap((one) => fileOf(workspace, one)?.problemsIn(one.getText()) ?? []),
+  ];
 }
 
 /** Keeps the Problems panel in step with the config, the settings, the roles and the workflows. */
@@ -53,7 +48,7 @@ export function reportProblems(workspace: Workspace): vscode.Disposable {
       ]),
     );
   };
-  const updateFor = ({ uri }: vscode.TextDocument): void => schemaOf(workspace, uri) && update();
+  const updateFor = (one: vscode.TextDocument): void => fileOf(workspace, one) && update();
   return vscode.Disposable.from(
     collection,
     workspace.onDidChange(update),
