@@ -20,7 +20,8 @@ describe("the browser's config", () => {
   it("reads the manual's examples", () => {
     const manual = readFileSync(join(checkout, "docs", "browser-gate.md"), "utf8");
     const [basics, flows] = [...manual.matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => text);
-    const rules = read(`checks: none\n${basics}${flows.replace("browser:\n", "")}`);
+    assert.equal(read(`checks: none\n${basics}`).pages.at(-1).path, "/pricing");
+    const rules = read(`checks: none\n${flows}`);
     assert.deepEqual(rules.pages.at(-1), { path: "/orders", as: "member" });
     assert.deepEqual(rules.users.member[1], {
       do: "fill",
