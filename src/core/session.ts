@@ -1,6 +1,6 @@
 import * as z from "zod";
 
-const outcomeSchema = z.discriminatedUnion("kind", [
+export const outcomeSchema = z.discriminatedUnion("kind", [
   /** An agent ran to its end. `output` is unvalidated, and absent when it gave none. */
   z.object({ kind: z.literal("finished"), output: z.unknown().optional() }),
   /** A shell command ran to its end. `hint` names the setting behind a sandbox denial. */

@@ -11,6 +11,14 @@ const needSchema = z.object({
 });
 export type Need = z.infer<typeof needSchema>;
 
+export const obstacleSchema = z.object({ because: z.string(), next: z.string() });
+
+/** `on` says who must act first. */
+export const forgeHoldUpSchema = obstacleSchema.extend({
+  on: z.enum(["forge", "people", "operator"]),
+});
+export type ForgeHoldUp = z.infer<typeof forgeHoldUpSchema>;
+
 const wakeSchema = z.discriminatedUnion("by", [
   z.object({ by: z.literal("operator") }),
   z.object({ by: z.literal("ballot"), ballot: z.number() }),
@@ -24,16 +32,14 @@ const wakeSchema = z.discriminatedUnion("by", [
     atMs: z.number().nullable(),
     isBrief: z.boolean(),
   }),
-  /** Its forge is looked at now and then. `on` says who must act first. */
-  z.object({ by: z.literal("forge"), on: z.enum(["forge", "people", "operator"]) }),
+  /** Its forge is looked at now and then. */
+  z.object({ by: z.literal("forge"), on: forgeHoldUpSchema.shape.on }),
   /** Any of these files changes, or a new engine takes the lead. Looking costs no process. */
   z.object({ by: z.literal("files"), paths: z.array(z.string()), fingerprint: z.string() }),
 ]);
 
 /** The one way to wait: a reason, a next step, and what wakes the task. */
-export const waitSchema = z.object({
-  because: z.string(),
-  next: z.string(),
+export const waitSchema = obstacleSchema.extend({
   wake: wakeSchema,
   /** The evidence behind the reason, such as a check's output or a builder's report. */
   detail: z.string().optional(),
@@ -59,8 +65,6 @@ export type Wake = Wait["wake"];
 export function forOperator(obstacle: Obstacle, detail?: string): Wait {
   return { ...obstacle, wake: { by: "operator" }, detail };
 }
-
-export type ForgeHoldUp = Obstacle & { on: Extract<Wake, { by: "forge" }>["on"] };
 
 export function onForge({ on, ...obstacle }: ForgeHoldUp): Wait {
   return { ...obstacle, wake: { by: "forge", on } };

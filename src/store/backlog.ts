@@ -60,7 +60,7 @@ export class Backlog {
     return this.database.all(itemRow, sql, projectId, kind);
   }
 
-  /** Those that are open, and those whose task still is. */
+  /** Newest first: those that are open, and those whose task is not done, even if it was cancelled. */
   unfinishedIdeas(projectId: number): BacklogItem[] {
     const sql = `SELECT backlog.* FROM backlog LEFT JOIN tasks ON tasks.id = queuedAs
       WHERE backlog.projectId = ? AND kind = 'idea'

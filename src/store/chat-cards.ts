@@ -52,8 +52,7 @@ export class ChatCards {
   }
 
   dueCount(): number {
-    const sql = `SELECT count(*) AS due FROM chatCards WHERE ${DUE}`;
-    return this.database.first(z.object({ due: z.number() }), sql)?.due ?? 0;
+    return this.database.value(z.number(), `SELECT count(*) FROM chatCards WHERE ${DUE}`);
   }
 
   /** Those that still offer a vote. */

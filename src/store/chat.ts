@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { type Delivery, deliveryStages } from "../core/chat/delivery";
+import { obstacleSchema } from "../core/wait";
 import { ChatCards } from "./chat-cards";
 import { type Database, json } from "./database";
 
@@ -16,7 +17,7 @@ const linkRow = z.object({
   /** What finished before this is no news. */
   newsSinceMs: z.number(),
   /** What keeps the leading engine from Telegram. */
-  trouble: json(z.object({ because: z.string(), next: z.string() })).nullable(),
+  trouble: json(obstacleSchema).nullable(),
 });
 export type Link = z.infer<typeof linkRow>;
 
@@ -39,9 +40,7 @@ export class Chat {
   }
 
   link(): Link {
-    const link = this.database.first(linkRow, "SELECT * FROM chatLink");
-    if (!link) throw new Error("The store has lost its row in chatLink.");
-    return link;
+    return this.database.one(linkRow, "SELECT * FROM chatLink");
   }
 
   updateLink(changes: Partial<Link>): void {
@@ -67,8 +66,7 @@ export class Chat {
     const sql = `SELECT id FROM tasks WHERE finished AND projectId = ? AND changedAtMs >= ?
       AND state = 'done' AND NOT isAdvisory AND (parent IS NULL OR "commit" IS NOT NULL)
       ORDER BY changedAtMs, id`;
-    const rows = this.database.all(z.object({ id: z.number() }), sql, projectId, sinceMs);
-    return rows.map(({ id }) => id);
+    return this.database.column(z.number(), sql, projectId, sinceMs);
   }
 
   deliveries(): Delivery[] {

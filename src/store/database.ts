@@ -18,6 +18,8 @@ export function json<T>(schema: z.core.$ZodType<T>): z.ZodType<T> {
     .pipe(schema);
 }
 
+const anyRow = z.record(z.string(), z.unknown());
+
 /** SQLite has no booleans or objects. */
 function toColumn(value: unknown): unknown {
   if (typeof value === "boolean") return Number(value);
@@ -91,6 +93,24 @@ export class Database {
   first<T>(row: z.ZodType<T>, sql: string, ...values: unknown[]): T | undefined {
     const found = this.#statement(sql).get(...values.map(toColumn));
     return found === undefined ? undefined : row.parse(found);
+  }
+
+  /** For a query that cannot fail to find its row, such as a sum. */
+  one<T>(row: z.ZodType<T>, sql: string, ...values: unknown[]): T {
+    const found = this.first(row, sql, ...values);
+    if (found === undefined) throw new Error(`The store has no row for: ${sql}`);
+    return found;
+  }
+
+  /** The first column of every row. */
+  column<T>(cell: z.ZodType<T>, sql: string, ...values: unknown[]): T[] {
+    const rows = this.all(anyRow, sql, ...values);
+    return rows.map((row) => cell.parse(Object.values(row)[0]));
+  }
+
+  /** The one value of a query such as a count. */
+  value<T>(cell: z.ZodType<T>, sql: string, ...values: unknown[]): T {
+    return cell.parse(Object.values(this.one(anyRow, sql, ...values))[0]);
   }
 
   exists(sql: string, ...values: unknown[]): boolean {

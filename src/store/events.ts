@@ -31,6 +31,6 @@ export class Events {
   }
 
   latestId(): number {
-    return this.database.first(eventRow, "SELECT * FROM events ORDER BY id DESC LIMIT 1")?.id ?? 0;
+    return this.database.value(z.number(), "SELECT coalesce(max(id), 0) FROM events");
   }
 }

@@ -27,7 +27,7 @@ export class Footprints {
     return this.database.first(footprintRow, "SELECT * FROM footprints WHERE taskId = ?", taskId);
   }
 
-  /** Of the project's other tasks that landed at that time or later. */
+  /** Of the project's tasks that landed at that time or later. */
   landedSince(projectId: number, sinceMs: number): Footprint[] {
     const sql = `SELECT footprints.* FROM tasks JOIN footprints ON taskId = id
       WHERE finished AND projectId = ? AND changedAtMs >= ? AND state = 'done' ORDER BY changedAtMs`;

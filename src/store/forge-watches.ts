@@ -1,16 +1,14 @@
 import * as z from "zod";
+import { forgeHoldUpSchema, obstacleSchema } from "../core/wait";
 import { type Database, json } from "./database";
-
-const obstacle = z.object({ because: z.string(), next: z.string() });
 
 const watchSchema = z.object({
   host: z.string().nullable().default(null),
   /** When trunk and the issues are next looked at. */
   lookAtMs: z.number().default(0),
   /** Nothing is asked of the forge until `untilMs`. A rate limit holds even against a retry. */
-  hold: obstacle
+  hold: forgeHoldUpSchema
     .extend({
-      on: z.enum(["forge", "people", "operator"]),
       untilMs: z.number(),
       isRateLimit: z.boolean(),
       /** How many there have been in a row. */
@@ -25,8 +23,10 @@ const watchSchema = z.object({
   /** The links whose issues the forge has refused to take. */
   setAside: z.array(z.number()).default([]),
   /** Why issues could not be read or filed at the last look. */
-  fault: obstacle.nullable().default(null),
+  fault: obstacleSchema.nullable().default(null),
 });
+
+const watchRow = z.object({ state: json(watchSchema) });
 
 /** How a project stands with its forge. */
 export type ForgeWatch = z.infer<typeof watchSchema>;
@@ -36,9 +36,8 @@ export class ForgeWatches {
 
   /** Undefined for a project that has never needed its forge. */
   find(projectId: number): ForgeWatch | undefined {
-    const row = z.object({ state: json(watchSchema) });
     const sql = "SELECT state FROM forgeWatches WHERE projectId = ?";
-    return this.database.first(row, sql, projectId)?.state;
+    return this.database.first(watchRow, sql, projectId)?.state;
   }
 
   update(projectId: number, changes: Partial<ForgeWatch>): void {

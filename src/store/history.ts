@@ -1,10 +1,11 @@
 // Tasks with their agent sessions, read in bulk for reports.
 import * as z from "zod";
-import { billings, tokensSchema } from "../core/cost";
+import { tokensSchema } from "../core/cost";
 import type { TaskFact } from "../core/report/facts";
-import { endingSchema } from "../core/session";
+import { outcomeSchema } from "../core/session";
 import { taskStates } from "../core/task";
 import { type Database, flag, json } from "./database";
+import { chargeRow, IS_CHARGED } from "./sessions";
 
 const taskRow = z.object({
   id: z.number(),
@@ -17,24 +18,17 @@ const taskRow = z.object({
   changedAtMs: z.number(),
 });
 
-const sessionRow = z.object({
+const sessionRow = chargeRow.extend({
   taskId: z.number(),
   channel: z.string(),
   model: z.string(),
   builds: flag,
-  ending: z.enum(endingSchema.shape.outcome.options.map(({ shape }) => shape.kind.value)),
+  ending: z.enum(outcomeSchema.options.map(({ shape }) => shape.kind.value)),
   stoppedToAsk: flag,
-  costUsd: z.number().nullable(),
-  isEstimate: flag,
-  billing: z.enum(billings).nullable(),
   tokens: json(tokensSchema).nullable(),
   endedAtMs: z.number(),
 });
 
-const startRow = taskRow.pick({ createdAtMs: true });
-const stampRow = z.object({ stamp: z.string() });
-
-const IS_CHARGED = "channel IS NOT NULL AND outcome IS NOT NULL";
 const ACTIVE_TASKS = `SELECT id FROM tasks WHERE changedAtMs >= ?
   UNION SELECT taskId FROM sessions WHERE endedAtMs >= ? AND ${IS_CHARGED}`;
 
@@ -69,13 +63,13 @@ export class History {
   /** When the first task was added, if one was. */
   startMs(): number | undefined {
     const sql = "SELECT createdAtMs FROM tasks ORDER BY createdAtMs LIMIT 1";
-    return this.database.first(startRow, sql)?.createdAtMs;
+    return this.database.column(z.number(), sql)[0];
   }
 
   /** Differs once any process has moved a task or ended a session. It is cheap to ask. */
   stamp(): string {
     const sql = `SELECT (SELECT count(*) || ' ' || coalesce(sum(changedAtMs), 0) FROM tasks)
-      || ' ' || (SELECT count(endedAtMs) FROM sessions) AS stamp`;
-    return this.database.first(stampRow, sql)?.stamp ?? "";
+      || ' ' || (SELECT count(endedAtMs) FROM sessions)`;
+    return this.database.value(z.string(), sql);
   }
 }

@@ -1,20 +1,17 @@
 // Agent sessions, read as spending.
 import * as z from "zod";
-import { billings, type Charge, tokensSchema } from "../core/cost";
+import { type Charge, tokensSchema } from "../core/cost";
 import type { Use } from "../core/quota";
-import { type Database, flag, json } from "./database";
-import { OF_TASK_AND_ITEMS } from "./sessions";
+import { type Database, json } from "./database";
+import { chargeRow, IS_CHARGED, OF_TASK_AND_ITEMS } from "./sessions";
 
-const chargeRow = z.object({
-  costUsd: z.number().nullable(),
-  isEstimate: flag,
-  billing: z.enum(billings).nullable(),
-});
 const sumsRow = z.object({
   spentUsd: z.number(),
   reservedUsd: z.number(),
   unknownSessions: z.number(),
 });
+type Sums = z.infer<typeof sumsRow>;
+
 const useRow = chargeRow.extend({ atMs: z.number(), tokens: json(tokensSchema).nullable() });
 
 export type Scope =
@@ -45,30 +42,30 @@ export class Ledger {
   }
 
   /** What counts against a budget. */
-  sums(scope: Scope, withSubscriptions: boolean): z.infer<typeof sumsRow> {
+  sums(scope: Scope, withSubscriptions: boolean): Sums {
     const [condition, ...values] = conditionOf(scope);
     const counts = `outcome IS NOT NULL AND (billing = 'metered' OR (billing = 'subscription' AND ?))`;
     const sql = `SELECT total(coalesce(costUsd, assumedUsd)) FILTER (WHERE counts) AS spentUsd,
         total(reservedUsd) FILTER (WHERE outcome IS NULL) AS reservedUsd,
         count(*) FILTER (WHERE counts AND costUsd IS NULL AND NOT isAccepted) AS unknownSessions
       FROM (SELECT *, ${counts} AS counts FROM sessions WHERE ${condition})`;
-    return sumsRow.parse(this.database.first(z.unknown(), sql, withSubscriptions, ...values));
+    return this.database.one(sumsRow, sql, withSubscriptions, ...values);
   }
 
   /** Of self-filed work, on a subscription too. A session of unknown cost counts as all that it was allowed. */
-  leashedSums(sinceMs: number): z.infer<typeof sumsRow> {
+  leashedSums(sinceMs: number): Sums {
     const [condition, ...values] = conditionOf({ sinceMs });
     const sql = `SELECT total(coalesce(costUsd, reservedUsd)) FILTER (WHERE outcome IS NOT NULL) AS spentUsd,
         total(reservedUsd) FILTER (WHERE outcome IS NULL) AS reservedUsd, 0 AS unknownSessions
       FROM sessions WHERE ${condition} AND billing != 'free'
         AND taskId IN (SELECT id FROM tasks WHERE isLeashed)`;
-    return sumsRow.parse(this.database.first(z.unknown(), sql, ...values));
+    return this.database.one(sumsRow, sql, ...values);
   }
 
   /** The operator has seen that these costs are unknown, and has said to go on. */
   acceptUnknown(): void {
     const sql = `UPDATE sessions SET isAccepted = 1
-      WHERE channel IS NOT NULL AND outcome IS NOT NULL AND costUsd IS NULL AND NOT isAccepted`;
+      WHERE ${IS_CHARGED} AND costUsd IS NULL AND NOT isAccepted`;
     this.database.write(sql);
   }
 

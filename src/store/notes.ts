@@ -33,9 +33,7 @@ export class Notes {
   }
 
   version(id: number): NoteVersion {
-    return versionRow.parse(
-      this.database.first(z.unknown(), "SELECT * FROM notes WHERE id = ?", id),
-    );
+    return this.database.one(versionRow, "SELECT * FROM notes WHERE id = ?", id);
   }
 
   /** The files that there are now, the latest written first. */
@@ -68,7 +66,6 @@ export class Notes {
 
   /** It never goes down, so it can number what is new. */
   latestId(): number {
-    const sql = "SELECT coalesce(max(id), 0) AS id FROM notes";
-    return this.database.first(z.object({ id: z.number() }), sql)?.id ?? 0;
+    return this.database.value(z.number(), "SELECT coalesce(max(id), 0) FROM notes");
   }
 }

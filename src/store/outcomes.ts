@@ -1,10 +1,10 @@
 // What one project's tasks came to over a period, read in bulk for the scorecard.
 import * as z from "zod";
-import { billings } from "../core/cost";
 import { gateOutcomes } from "../core/evidence";
 import { notesSchema } from "../core/notes";
 import type { Facts } from "../core/scorecard/facts";
 import { type Database, flag, json } from "./database";
+import { chargeRow, IS_CHARGED } from "./sessions";
 
 /** `untilMs` is outside it. With no stream it is the whole project. */
 export type Span = { projectId: number; stream: string | null; sinceMs: number; untilMs: number };
@@ -36,15 +36,8 @@ const remarkRow = z.object({
 });
 const skipRow = z.object({ gate: z.string(), why: z.string(), tasks: json(z.array(z.number())) });
 const debtRow = z.object({ id: z.number(), text: z.string(), task: maybeNumber, isNew: flag });
-const chargeRow = z.object({
-  task: maybeNumber,
-  costUsd: maybeNumber,
-  isEstimate: flag,
-  billing: z.enum(billings).nullable(),
-});
+const taskChargeRow = chargeRow.extend({ task: maybeNumber });
 const titleRow = z.object({ id: z.number(), title: z.string() });
-const numberRow = z.object({ value: maybeNumber });
-const textRow = z.object({ value: z.string() });
 
 /** Every query starts with this, so that it can name what is bound. */
 const SPAN = "WITH span (project, ofStream, sinceMs, untilMs) AS (VALUES (?, ?, ?, ?))";
@@ -55,7 +48,7 @@ const LANDED = `${SPAN}, landed AS (SELECT tasks.* FROM span CROSS JOIN tasks
     AND "commit" IS NOT NULL AND ${IN_STREAM})`;
 
 /** An item is read with its run, and a plan has been read before it is filed. */
-const REPORTS = `${SPAN} SELECT tasks.id AS value FROM span CROSS JOIN tasks
+const REPORTS = `${SPAN} SELECT tasks.id FROM span CROSS JOIN tasks
   WHERE finished AND projectId = project AND changedAtMs >= sinceMs AND changedAtMs < untilMs
     AND state = 'done' AND "commit" IS NULL AND parent IS NULL AND NOT isAdvisory AND ${IN_STREAM}
     AND NOT EXISTS (SELECT 1 FROM conclusions WHERE taskId = tasks.id AND output ->> '$.plan' IS NOT NULL)
@@ -91,7 +84,12 @@ const DEBTS = `${SPAN} SELECT backlog.id, text, fromTask AS task,
 
 const SESSIONS = `span CROSS JOIN sessions LEFT JOIN tasks ON tasks.id = taskId
   WHERE endedAtMs >= sinceMs AND endedAtMs < untilMs AND sessions.projectId = project
-    AND channel IS NOT NULL AND outcome IS NOT NULL AND ${IN_STREAM}`;
+    AND ${IS_CHARGED} AND ${IN_STREAM}`;
+
+/** In the order that `SPAN` binds them. */
+function valuesOf({ projectId, stream, sinceMs, untilMs }: Span): unknown[] {
+  return [projectId, stream, sinceMs, untilMs];
+}
 
 export class Outcomes {
   constructor(private readonly database: Database) {}
@@ -101,7 +99,7 @@ export class Outcomes {
     const charges = `${SPAN} SELECT taskId AS task, costUsd, isEstimate, billing FROM ${SESSIONS}`;
     return {
       landings,
-      reports: this.#all(numberRow, REPORTS, span).flatMap(({ value }) => value ?? []),
+      reports: this.database.column(z.number(), REPORTS, ...valuesOf(span)),
       remarks: this.#all(remarkRow, REMARKS, span),
       skips: this.#all(skipRow, SKIPS, span),
       passingTests: {
@@ -109,15 +107,15 @@ export class Outcomes {
         after: this.#passingTests(span.projectId, landings[0]?.treeAfter),
       },
       debts: this.#all(debtRow, DEBTS, span),
-      charges: this.#all(chargeRow, charges, span),
+      charges: this.#all(taskChargeRow, charges, span),
     };
   }
 
   /** When a task last landed or an agent last finished, if either happened in the span. */
   latestMs(span: Span): number | null {
-    const sql = `${LANDED} SELECT max(atMs) AS value FROM (SELECT changedAtMs AS atMs FROM landed
+    const sql = `${LANDED} SELECT max(atMs) FROM (SELECT changedAtMs AS atMs FROM landed
       UNION ALL SELECT endedAtMs FROM ${SESSIONS})`;
-    return this.#all(numberRow, sql, span)[0]?.value ?? null;
+    return this.database.value(maybeNumber, sql, ...valuesOf(span));
   }
 
   titles(ids: number[]): Record<string, string> {
@@ -128,27 +126,28 @@ export class Outcomes {
 
   /** The one with the newest task first. */
   streams(projectId: number): string[] {
-    const sql = `SELECT stream AS value FROM tasks WHERE projectId = ? AND stream IS NOT NULL
+    const sql = `SELECT stream FROM tasks WHERE projectId = ? AND stream IS NOT NULL
       GROUP BY stream ORDER BY max(id) DESC`;
-    return this.database.all(textRow, sql, projectId).map(({ value }) => value);
+    return this.database.column(z.string(), sql, projectId);
   }
 
   /** Differs once a ballot has been opened or closed, or a debt left or settled. */
   stamp(): string {
     const sql = `SELECT (SELECT count(*) || ' ' || count(closedAtMs) FROM ballots) || ' ' ||
-      (SELECT total(id) FROM backlog WHERE state = 'open') AS value`;
-    return this.database.first(textRow, sql)?.value ?? "";
+      (SELECT total(id) FROM backlog WHERE state = 'open')`;
+    return this.database.value(z.string(), sql);
   }
 
   /** A run of the project's checks has the subject "TREE RECIPE". */
   #passingTests(projectId: number, tree: string | null | undefined): number | null {
     if (!tree) return null;
-    const sql = `SELECT tests AS value FROM checkRuns
-      WHERE projectId = ? AND subject > ? AND subject < ? AND tests IS NOT NULL ORDER BY +id DESC`;
-    return this.database.first(numberRow, sql, projectId, `${tree} `, `${tree}!`)?.value ?? null;
+    const sql = `SELECT tests FROM checkRuns
+      WHERE projectId = ? AND subject > ? AND subject < ? AND tests IS NOT NULL
+      ORDER BY +id DESC LIMIT 1`;
+    return this.database.column(z.number(), sql, projectId, `${tree} `, `${tree}!`)[0] ?? null;
   }
 
-  #all<T>(row: z.ZodType<T>, sql: string, { projectId, stream, sinceMs, untilMs }: Span): T[] {
-    return this.database.all(row, sql, projectId, stream, sinceMs, untilMs);
+  #all<T>(row: z.ZodType<T>, sql: string, span: Span): T[] {
+    return this.database.all(row, sql, ...valuesOf(span));
   }
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { billings, tokensSchema } from "../core/cost";
-import { endingSchema } from "../core/session";
+import { outcomeSchema } from "../core/session";
 import { type Database, flag, json } from "./database";
 
 const sessionRow = z.object({
@@ -39,7 +39,7 @@ const sessionRow = z.object({
   /** A strict budget goes on although the cost is unknown. */
   isAccepted: flag,
   tokens: json(tokensSchema).nullable(),
-  outcome: json(endingSchema.shape.outcome).nullable(),
+  outcome: json(outcomeSchema).nullable(),
   startedAtMs: z.number(),
   endedAtMs: z.number().nullable(),
 });
@@ -48,6 +48,12 @@ export type Session = z.infer<typeof sessionRow>;
 
 export type NewSession = Pick<Session, "key" | "worktreeId" | "activity" | "edits"> &
   Partial<Session>;
+
+/** What a session cost. */
+export const chargeRow = sessionRow.pick({ costUsd: true, isEstimate: true, billing: true });
+
+/** An agent's session that has ended, whether or not its cost is known. */
+export const IS_CHARGED = "channel IS NOT NULL AND outcome IS NOT NULL";
 
 /** Takes the task's id twice. */
 export const OF_TASK_AND_ITEMS =
@@ -92,9 +98,9 @@ export class Sessions {
 
   /** Of every model that has edited the task's work. */
   builderLineages(taskId: number): string[] {
-    const sql = "SELECT DISTINCT lineage FROM sessions WHERE taskId = ? AND edits";
-    const rows = this.database.all(sessionRow.pick({ lineage: true }), sql, taskId);
-    return rows.flatMap(({ lineage }) => lineage ?? []);
+    const sql = `SELECT DISTINCT lineage FROM sessions
+      WHERE taskId = ? AND edits AND lineage IS NOT NULL`;
+    return this.database.column(z.string(), sql, taskId);
   }
 
   /** A task that is still open keeps its logs, however old. */

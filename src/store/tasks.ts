@@ -39,6 +39,9 @@ const texts = json(z.array(z.string()));
 const contractRow = z.object({ body: z.string(), criteria: texts, allow: texts });
 const dependencyRow = z.object({ id: z.number(), state: z.enum(taskStates) });
 
+const FINISHED_NEWEST_FIRST =
+  "finished AND projectId = ? AND NOT isAdvisory ORDER BY changedAtMs DESC, id DESC";
+
 export class Tasks {
   constructor(private readonly database: Database) {}
 
@@ -66,15 +69,12 @@ export class Tasks {
   }
 
   latestFinished(projectId: number, most: number): Task[] {
-    const newestFirst = "ORDER BY changedAtMs DESC, id DESC LIMIT ?";
-    const shown = "finished AND projectId = ? AND NOT isAdvisory";
-    return this.#where(`${shown} ${newestFirst}`, projectId, most);
+    return this.#where(`${FINISHED_NEWEST_FIRST} LIMIT ?`, projectId, most);
   }
 
   /** Only the words of each are read, newest first. */
   finishedHeadings(projectId: number): Filterable[] {
-    const sql = `SELECT id, title, workflow, state, stream FROM tasks
-      WHERE finished AND projectId = ? AND NOT isAdvisory ORDER BY changedAtMs DESC, id DESC`;
+    const sql = `SELECT id, title, workflow, state, stream FROM tasks WHERE ${FINISHED_NEWEST_FIRST}`;
     return this.database.all(headingRow, sql, projectId);
   }
 
@@ -134,9 +134,8 @@ export class Tasks {
 
   /** The priority that puts a task ahead of every open one. */
   frontPriority(): number {
-    const sql =
-      "SELECT max(0, coalesce(max(priority) + 1, 0)) AS front FROM tasks WHERE NOT finished";
-    return this.database.first(z.object({ front: z.number() }), sql)?.front ?? 0;
+    const sql = "SELECT max(0, coalesce(max(priority) + 1, 0)) FROM tasks WHERE NOT finished";
+    return this.database.value(z.number(), sql);
   }
 
   hasStream(projectId: number, stream: string): boolean {
