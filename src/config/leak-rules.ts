@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { messageOf } from "../core/refusal";
 import type { Forbidden } from "../core/rules";
+import { literalPattern } from "../core/text";
 import { command, patterns, text } from "./scalars";
 import { mapping } from "./yaml-file";
 
@@ -12,7 +13,7 @@ const forbiddenSchema = mapping({
   example: filled.optional(),
   reason: filled,
 }).transform(({ text: literal, pattern, example, reason }, context): Forbidden => {
-  const source = pattern ?? literal?.replaceAll(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const source = pattern ?? (literal && literalPattern(literal));
   try {
     if (source === undefined || (literal !== undefined && pattern !== undefined))
       throw new Error('expected either "text" or "pattern"');

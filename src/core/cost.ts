@@ -33,14 +33,15 @@ export type Billing = (typeof billings)[number];
 export type Charge = { costUsd: number | null; isEstimate: boolean; billing: Billing | null };
 
 /** A sum that never passes off a guess, a gap or a subscription's use as a bill. */
-export type Cost = {
+export const costSchema = z.object({
   /** Of the parts that have a figure. */
-  usd: number;
+  usd: z.number(),
   /** How much of `usd` is a subscription's use at API prices, which nobody is billed. */
-  equivalentUsd: number;
-  isEstimate: boolean;
-  unknownSessions: number;
-};
+  equivalentUsd: z.number(),
+  isEstimate: z.boolean(),
+  unknownSessions: z.number(),
+});
+export type Cost = z.infer<typeof costSchema>;
 
 const rounded = (usd: number): number => Math.round(usd * 1e6) / 1e6;
 
@@ -55,6 +56,17 @@ export function totalCost(charges: readonly Charge[]): Cost {
   };
 }
 
+/** Whatever is estimated, unknown or not billed in the sum is so in each part too. */
+export function costPer(cost: Cost, count: number): Cost | null {
+  if (count === 0) return null;
+  const part = (usd: number): number => rounded(usd / count);
+  return { ...cost, usd: part(cost.usd), equivalentUsd: part(cost.equivalentUsd) };
+}
+
+export function billedUsd({ usd, equivalentUsd }: Cost): number {
+  return rounded(usd - equivalentUsd);
+}
+
 /** Null if any part is unknown: a guess of zero would hide spending. */
 export function wholeUsd(cost: Cost): number | null {
   return cost.unknownSessions > 0 ? null : cost.usd;
@@ -65,11 +77,12 @@ export function dollars(usd: number): string {
 }
 
 /** The one way to put a cost into words. */
-export function costText({ usd, equivalentUsd, isEstimate, unknownSessions }: Cost): string {
+export function costText(cost: Cost): string {
+  const { usd, equivalentUsd, isEstimate, unknownSessions } = cost;
   if (unknownSessions > 0 && usd === 0) return "cost unknown";
-  const billedUsd = rounded(usd - equivalentUsd);
+  const billed = billedUsd(cost);
   const parts = [
-    (billedUsd > 0 || equivalentUsd === 0) && dollars(billedUsd),
+    (billed > 0 || equivalentUsd === 0) && dollars(billed),
     equivalentUsd > 0 && `${dollars(equivalentUsd)} API-price equivalent`,
     unknownSessions > 0 && "an unknown amount",
   ];

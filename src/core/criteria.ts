@@ -1,5 +1,6 @@
 // Acceptance criteria. Each is one line of text, and how it starts says who judges it.
 import { messageOf } from "./refusal";
+import { literalPattern } from "./text";
 
 type Kind =
   | { kind: "exists"; where: string }
@@ -16,7 +17,7 @@ const unquoted = (text: string): string => text.replace(/^(["'`])(.+)\1$/, "$2")
 function patternOf(text: string): RegExp {
   const [, source, flags = ""] = /^\/(.+)\/([isu]*)$/.exec(text) ?? [];
   if (source !== undefined) return new RegExp(source, `${flags}m`);
-  return new RegExp(unquoted(text).replaceAll(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  return new RegExp(literalPattern(unquoted(text)));
 }
 
 function kindOf(text: string): Kind {

@@ -50,6 +50,11 @@ export function floorOf(facts: readonly Fact[]): Colour {
   return highest(...facts.map(({ floor }) => floor));
 }
 
+/** What the change itself does, as against its builder's stopping to ask. */
+export function crossingsOf(facts: readonly Fact[]): Fact[] {
+  return facts.filter(({ kind }) => kind !== ESCALATION_KIND);
+}
+
 export function isNewDependency({ kind, floor }: Fact): boolean {
   return kind === "dependency" && floor === "red";
 }

@@ -50,10 +50,17 @@ function addDetail(task: PlannedTask, key: string, value: string): string | unde
     task.size = sizes.find((size) => size === value.toLowerCase());
     return task.size ? undefined : `expected ${sizes.join(" or ")}`;
   }
+  if (key === "criterion") {
+    task.criteria.push(value);
+    return criterionFault(value);
+  }
+  if (key === "allow") {
+    task.allow.push(value);
+    return /^[\w-]+:\S/.test(value) ? undefined : "expected KIND:NAME";
+  }
   if (key === "workflow" || key === "value") task[key] = value;
-  else task[key === "allow" ? key : key === "follow" ? "patterns" : "criteria"].push(value);
-  if (key === "allow" && !/^[\w-]+:\S/.test(value)) return "expected KIND:NAME";
-  return key === "criterion" ? criterionFault(value) : undefined;
+  else task.patterns.push(value);
+  return undefined;
 }
 
 /** A task written as "3." is number 3, so that deleting another leaves every "after" true. */

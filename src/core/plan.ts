@@ -4,7 +4,7 @@ import type { Size } from "./sizing";
 import { oneLine } from "./text";
 
 export type PlannedTask = {
-  /** Its place among the plan's tasks, ticked ones included, from 1. */
+  /** As the plan writes it, or else the next after those above it, ticked ones included. */
   number: number;
   line: number;
   title: string;

@@ -1,6 +1,6 @@
 // The ballots that code writes with no model.
 import type { Option, Question } from "./ballot";
-import { type Colour, DECISION_KIND, ESCALATION_KIND, type Fact } from "./facts";
+import { type Colour, crossingsOf, DECISION_KIND, type Fact } from "./facts";
 import { clip, fieldLabel, listed, oneLine, plural } from "./text";
 
 type Named = { id: number; title: string };
@@ -38,6 +38,8 @@ function permissionOptions(count: number): Option[] {
   ];
 }
 
+const CANCEL = option("reject", "cancel", "Cancel the task", "Its work is kept.");
+
 const VETO_OPTIONS = [
   recommended(option("approve", "allow", "Keep it as built", "The decision becomes final.")),
   option("reject", "refuse", "Veto", "The change is taken back and reworked."),
@@ -53,7 +55,7 @@ function headline(facts: Fact[]): string {
 }
 
 export function changeQuestion(facts: Fact[], colour: Colour): Question {
-  const crossings = facts.filter(({ kind }) => kind !== ESCALATION_KIND);
+  const crossings = crossingsOf(facts);
   const plain = asked("change", headline(crossings), permissionOptions(crossings.length));
   const options = { green: [], yellow: VETO_OPTIONS, red: plain.options }[colour];
   return { ...plain, colour, facts, options };
@@ -64,7 +66,7 @@ export function escalationQuestion(facts: Fact[]): Question {
   const options = [
     option("approve", "instruct", "Let the builder decide", decides),
     recommended(option("retry", "retry", "Try again", "Do this once you have cleared its way.")),
-    option("reject", "cancel", "Cancel the task", "Its work is kept."),
+    CANCEL,
   ];
   return { ...asked("escalation", sentence(facts[0]?.text ?? ""), options), facts };
 }
@@ -74,7 +76,7 @@ export function reviewQuestion(task: Named, rounds: number, facts: Fact[]): Ques
   const options = [
     recommended(option("retry", "retry", "Give it more rounds", "The builder tries again.")),
     option("approve", "allow", "Land it anyway", "The open findings are recorded as debts."),
-    option("reject", "cancel", "Cancel the task", "Its work is kept."),
+    CANCEL,
   ];
   return { ...asked("review", question, options), facts };
 }
@@ -82,7 +84,7 @@ export function reviewQuestion(task: Named, rounds: number, facts: Fact[]): Ques
 export function landingQuestion(task: Named, trunk: string): Question {
   return asked("landing", `Land "${task.title}" on ${trunk}?`, [
     recommended(option("approve", "allow", "Land it", "It joins the merge queue.")),
-    option("reject", "cancel", "Cancel the task", "Its work is kept."),
+    CANCEL,
   ]);
 }
 
@@ -130,7 +132,7 @@ export function conclusionEntry(task: Named, summary: string, details: string[])
 export function notesQuestion(filed: string[], left: string[]): Question {
   const rest = left.length > 0 ? ` ${plural(left.length, "note")} could not be filed.` : "";
   const options = [
-    { ...option("approve", "allow", "Keep them", "Builders read them."), isRecommended: true },
+    recommended(option("approve", "allow", "Keep them", "Builders read them.")),
     option("reject", "refuse", "Veto", "They leave memory, and go back to the inbox."),
   ];
   const facts = [...filed, ...left].map((text): Fact => {

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { colours } from "./facts";
 import { proposedNoteSchema } from "./lessons";
 import { findingSchema } from "./notes";
 import { sizes } from "./sizing";
@@ -47,7 +48,7 @@ export const reviewSchema = z.object({
 });
 
 const triageSchema = z.object({
-  colour: z.enum(["green", "yellow", "red"]),
+  colour: z.enum(colours),
   question: z.string(),
   /** The first is the recommendation. */
   options: z

@@ -1,6 +1,6 @@
 // Keeps the number of questions down: one ballot for related ones, and an alarm when they multiply.
 import type { Ballot } from "./ballot";
-import { ESCALATION_KIND, type Fact, keyOf } from "./facts";
+import { crossingsOf, type Fact, keyOf } from "./facts";
 
 type Asker = { id: number; stream: string | null };
 
@@ -28,7 +28,7 @@ export function relatedBallot(
   facts: readonly Fact[],
 ): { ballot: Ballot; how: "join" | "merge" } | undefined {
   const reds = open.filter(({ colour, topic }) => colour === "red" && topic === "change");
-  const crossings = facts.filter(({ kind }) => kind !== ESCALATION_KIND);
+  const crossings = crossingsOf(facts);
   const shared = (ballot: Ballot): number =>
     crossings.filter((fact) => ballot.facts.map(keyOf).includes(keyOf(fact))).length;
   const isAlike = (ballot: Ballot): boolean =>

@@ -43,6 +43,11 @@ export function inertMarkdown(text: string): string {
   return oneLine(text).replaceAll(/[\\`*[\]<>|]|^[#+-]/g, "\\$&");
 }
 
+/** The source of a regular expression that matches just this text. */
+export function literalPattern(text: string): string {
+  return text.replaceAll(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}
+
 /** Its first few words, fit to name a file or a stream. Empty if it has none. */
 export function slug(text: string, mostWords: number): string {
   const words = text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];

@@ -1,5 +1,5 @@
 // A report's tasks as RFC 4180 CSV. The columns are public: add to them, and rename none.
-import { type Cost, totalCost } from "../cost";
+import { billedUsd, type Cost, totalCost } from "../cost";
 import { printable } from "../text";
 import { isAttempt, resultOf, sessionsSince, type TaskFact, timeToLandMs } from "./facts";
 import { tokenCount } from "./figures";
@@ -59,7 +59,6 @@ function cellsOf(task: TaskFact, sinceMs: number, iso: Iso): Cell[] {
   const attempts = sessions.filter(isAttempt);
   const cost = totalCost(sessions);
   const tokens = tokenCount(sessions);
-  const billedUsd = Number((cost.usd - cost.equivalentUsd).toFixed(6));
   const hasLanded = resultOf(task) === "landed";
   const cells: Record<(typeof COLUMNS)[number], Cell> = {
     id: task.id,
@@ -74,7 +73,7 @@ function cellsOf(task: TaskFact, sinceMs: number, iso: Iso): Cell[] {
     attempts: attempts.length,
     models: distinct(attempts.map(({ model }) => model)),
     channels: distinct(sessions.map(({ channel }) => channel)),
-    billed_usd: knownPart(billedUsd, cost.unknownSessions),
+    billed_usd: knownPart(billedUsd(cost), cost.unknownSessions),
     api_price_equivalent_usd: knownPart(cost.equivalentUsd, cost.unknownSessions),
     cost_basis: basisOf(cost),
     sessions_of_unknown_cost: cost.unknownSessions,

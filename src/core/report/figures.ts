@@ -1,5 +1,5 @@
 // The arithmetic of one row of a report.
-import { type Cost, type Tokens, totalCost } from "../cost";
+import { costPer, type Tokens, totalCost } from "../cost";
 import { resultOf, type SessionFact, type TaskFact, timeToLandMs } from "./facts";
 import type { Figures, TokenCount } from "./shape";
 
@@ -8,13 +8,6 @@ export type Share = { tasks: Set<TaskFact>; ended: TaskFact[]; sessions: Session
 
 export function ratio(part: number, whole: number): number | null {
   return whole === 0 ? null : part / whole;
-}
-
-/** Whatever is estimated, unknown or not billed in the sum is so in each part too. */
-export function costPer(cost: Cost, count: number): Cost | null {
-  if (count === 0) return null;
-  const part = (usd: number): number => Math.round((usd / count) * 1e6) / 1e6;
-  return { ...cost, usd: part(cost.usd), equivalentUsd: part(cost.equivalentUsd) };
 }
 
 export function tokenCount(sessions: readonly SessionFact[]): TokenCount {

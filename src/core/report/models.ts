@@ -1,7 +1,7 @@
 // Compares the models that build. A task is credited only to the model whose attempt landed.
-import { totalCost } from "../cost";
+import { costPer, totalCost } from "../cost";
 import { isAttempt, resultOf, type SessionFact, type TaskFact } from "./facts";
-import { costPer, ratio } from "./figures";
+import { ratio } from "./figures";
 import type { ModelRow } from "./shape";
 
 export const SMALL_SAMPLE_BELOW = 10;

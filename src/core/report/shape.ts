@@ -1,13 +1,6 @@
 // A report as the doors get it. It is the CLI's JSON, and so is public.
 import * as z from "zod/mini";
-import type { Cost } from "../cost";
-
-const costSchema: z.ZodMiniType<Cost> = z.object({
-  usd: z.number(),
-  equivalentUsd: z.number(),
-  isEstimate: z.boolean(),
-  unknownSessions: z.number(),
-});
+import { costSchema } from "../cost";
 
 /** `input` includes what was read from and written to the cache. */
 const tokenCountSchema = z.object({

@@ -1,5 +1,6 @@
 // `Scorecard` is the CLI's JSON, and so is public. Null is unknown, never zero.
 import * as z from "zod/mini";
+import { costSchema } from "../cost";
 
 const ids = z.array(z.number());
 const count = z.nullable(z.number());
@@ -49,13 +50,6 @@ const gapSchema = z.object({
   notes: z.array(z.object({ text: z.string(), tasks: ids })),
 });
 export type GapGroup = z.infer<typeof gapSchema>;
-
-const costSchema = z.object({
-  usd: z.number(),
-  equivalentUsd: z.number(),
-  isEstimate: z.boolean(),
-  unknownSessions: z.number(),
-});
 
 const ballotSchema = z.object({ ballot: z.number(), question: z.string(), tasks: ids });
 
