@@ -1,5 +1,5 @@
 // The design rules and the kept flows. Like the config, they are read from the operator's checkout.
-import { appendFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Document, isMap, parseDocument } from "yaml";
 import {
@@ -14,12 +14,10 @@ import {
 } from "../core/browser/plan";
 import { oneLine, printable } from "../core/text";
 import { flowsSchema } from "./browser-rules";
-import { ConfigError, parseYaml, readText } from "./yaml-file";
+import { fileError, parseYaml, readOptionalText } from "./yaml-file";
 
 /** Every lens is sent all of it. */
 const MOST_RULES_CHARACTERS = 20_000;
-
-const textOf = (file: string): string => (existsSync(file) ? readText(file) : "");
 
 export function browserSources(root: string): string[] {
   return [DESIGN_RULES_FILE, KEPT_FLOWS_FILE].map((name) => join(root, name));
@@ -28,7 +26,7 @@ export function browserSources(root: string): string[] {
 function checkedRules(file: string, text: string): string {
   if (text.length <= MOST_RULES_CHARACTERS) return printable(text).trim();
   const message = "is over the limit of 20,000 characters. Keep the rules that matter most";
-  throw new ConfigError([{ file, line: 1, column: 1, message }]);
+  throw fileError(file, message);
 }
 
 function parseFlows(file: string, text: string, { users, flows }: BrowserRules): Flow[] {
@@ -49,15 +47,15 @@ export function readBrowserFiles(root: string, rules: BrowserRules | undefined):
   if (!rules) return NO_BROWSER_FILES;
   const [rulesFile, flowsFile] = [join(root, DESIGN_RULES_FILE), join(root, KEPT_FLOWS_FILE)];
   return {
-    designRules: checkedRules(rulesFile, textOf(rulesFile)),
-    keptFlows: parseFlows(flowsFile, textOf(flowsFile), rules),
+    designRules: checkedRules(rulesFile, readOptionalText(rulesFile)),
+    keptFlows: parseFlows(flowsFile, readOptionalText(flowsFile), rules),
   };
 }
 
 /** What the file holds stays byte for byte. Throws a refusal, and then has written nothing. */
 export function addDesignRule(root: string, rule: string): void {
   const file = join(root, DESIGN_RULES_FILE);
-  const [old, row] = [textOf(file), `- ${oneLine(rule)}`];
+  const [old, row] = [readOptionalText(file), `- ${oneLine(rule)}`];
   if (old.split("\n").includes(row)) return;
   const lead = old === "" ? "# Design rules\n\n" : old.endsWith("\n") ? "" : "\n";
   checkedRules(file, old + lead + row);
@@ -79,7 +77,7 @@ function writtenFlow({ as, width, steps, ignore }: Flow): object {
 /** It replaces no flow, and keeps the file's comments. Gives the name that it was kept under. */
 export function addKeptFlow(root: string, rules: BrowserRules, flow: Flow): string {
   const file = join(root, KEPT_FLOWS_FILE);
-  const old = textOf(file);
+  const old = readOptionalText(file);
   const taken = [...rules.flows, ...parseFlows(file, old, rules)].map(({ name }) => name);
   let name = flow.name;
   for (let count = 2; taken.includes(name); count++) name = `${flow.name} ${count}`;

@@ -1,19 +1,19 @@
 // Changes that Millwright makes to the settings file. Each keeps the operator's comments.
-import { existsSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { type Document, isMap, parseDocument } from "yaml";
 import { Refusal } from "../core/refusal";
 import { type Route, routes } from "../core/workflow";
 import { parseSettings, readSettings, type Settings } from "./settings";
 import type { Toolchain } from "./toolchains";
-import { readText } from "./yaml-file";
+import { readOptionalText } from "./yaml-file";
+
+/** Sets a value, and makes the mappings above it that are missing. */
+type Put = (path: string[], value: object) => void;
 
 /** Writes nothing unless the result can be read back. */
-function edit(
-  file: string,
-  change: (put: (path: string[], value: object) => void, document: Document) => void,
-): void {
-  const document = parseDocument(existsSync(file) ? readText(file) : "");
-  const put = (path: string[], value: object): void => {
+function edit(file: string, change: (put: Put, document: Document) => void): void {
+  const document = parseDocument(readOptionalText(file));
+  const put: Put = (path, value) => {
     for (let depth = 1; depth < path.length; depth++) {
       const parent = path.slice(0, depth);
       if (!document.getIn(parent)) document.setIn(parent, document.createNode({}));
@@ -58,17 +58,13 @@ export type NewChannel = {
 };
 
 /** Defaults hold only while a section is absent, so they are written out before it is added to. */
-function spellOutDefaults(
-  settings: Settings,
-  put: (path: string[], value: object) => void,
-  document: Document,
-): void {
-  for (const { name, runner } of document.get("channels") ? [] : settings.channels)
-    put(["channels", name], { runner });
-  for (const { name, id, lineage, channel } of document.get("models")
-    ? []
-    : Object.values(settings.routing).flat()) {
-    put(["models", name], { channel: channel.name, id, lineage });
+function spellOutDefaults(settings: Settings, put: Put, document: Document): void {
+  if (!document.get("channels")) {
+    for (const { name, runner } of settings.channels) put(["channels", name], { runner });
+  }
+  if (!document.get("models")) {
+    for (const { name, id, lineage, channel } of Object.values(settings.routing).flat())
+      put(["models", name], { channel: channel.name, id, lineage });
   }
 }
 

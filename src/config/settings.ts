@@ -1,13 +1,12 @@
-import { existsSync } from "node:fs";
 import * as z from "zod";
 import { FileMemo } from "../system/fingerprint";
 import { channelsShape, resolveRouting } from "./channels";
-import { forgesSchema } from "./forges";
 import { executorSchema } from "./executor";
+import { forgesSchema } from "./forges";
 import { jobsSchema } from "./jobs";
 import { durationMs, fraction, oneOf, usd } from "./scalars";
 import { telegramSchema } from "./telegram";
-import { mapping, parseYaml, readText } from "./yaml-file";
+import { mapping, parseYaml, readOptionalText } from "./yaml-file";
 
 const grantsSchema = mapping({
   write: z.array(z.string()).default([]),
@@ -77,5 +76,5 @@ const memo = new FileMemo<Settings>();
 
 /** The machine's settings. The file is optional. Throws a refusal if it cannot be used. */
 export function readSettings(file: string): Settings {
-  return memo.get([file], () => parseSettings(file, existsSync(file) ? readText(file) : ""));
+  return memo.get([file], () => parseSettings(file, readOptionalText(file)));
 }

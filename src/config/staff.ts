@@ -8,7 +8,7 @@ import { contexts, type Role, routes, type Workflow } from "../core/workflow";
 import { workflowFaults } from "../core/workflow-faults";
 import { FileMemo } from "../system/fingerprint";
 import { criterion, durationMs, oneOf, usd } from "./scalars";
-import { ConfigError, mapping, parseYaml, readText } from "./yaml-file";
+import { fileError, mapping, parseYaml, readText } from "./yaml-file";
 
 export type Staff = { roles: Map<string, Role>; workflows: Map<string, Workflow> };
 
@@ -89,10 +89,8 @@ export const workflowSchema = mapping({
 function readRole(file: string): Role {
   // The opening dashes are valid YAML, so they stay and line numbers hold.
   const [, frontMatter, instructions] = /^\s*(---\n.*?\n)---\n(.*)$/s.exec(readText(file)) ?? [];
-  if (frontMatter === undefined || instructions === undefined) {
-    const message = "a role starts with front matter between two lines of ---";
-    throw new ConfigError([{ file, line: 1, column: 1, message }]);
-  }
+  if (frontMatter === undefined || instructions === undefined)
+    throw fileError(file, "a role starts with front matter between two lines of ---");
   const role = parseYaml(file, frontMatter, roleSchema);
   return { ...role, name: parse(file).name, instructions: instructions.trim() };
 }

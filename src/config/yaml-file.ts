@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { closest } from "fastest-levenshtein";
 import { type Document, isMap, isNode, isScalar, LineCounter } from "yaml";
 import * as z from "zod";
@@ -19,18 +19,25 @@ export class ConfigError extends Refusal {
   }
 }
 
+/** For a fault of the whole file, which has no place of its own. */
+export function fileError(file: string, message: string): ConfigError {
+  return new ConfigError([{ file, line: 1, column: 1, message }]);
+}
+
 /** Without the byte order mark and carriage returns that some editors save. */
 export function readText(file: string): string {
-  const refuse = (message: string): never => {
-    throw new ConfigError([{ file, line: 1, column: 1, message }]);
-  };
   try {
     if (statSync(file).size > MOST_BYTES) throw new Error("it is over the limit of 256 KB");
     const text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
     return text.replaceAll(/\r\n?/g, "\n");
   } catch (error) {
-    return refuse(`cannot be read as UTF-8 text: ${messageOf(error)}`);
+    throw fileError(file, `cannot be read as UTF-8 text: ${messageOf(error)}`);
   }
+}
+
+/** A file that is not there counts as empty. */
+export function readOptionalText(file: string): string {
+  return existsSync(file) ? readText(file) : "";
 }
 
 /** A mapping that refuses unknown keys and suggests the nearest known one. */
