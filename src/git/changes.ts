@@ -65,8 +65,10 @@ export async function transplant(
   return { change: moved, conflict: merged.conflict };
 }
 
+const WORK_REFS = "refs/millwright/tasks";
+
 export function workRef(taskId: number): string {
-  return `refs/millwright/tasks/${taskId}`;
+  return `${WORK_REFS}/${taskId}`;
 }
 
 /** Keeps unlanded work reachable. */
@@ -75,9 +77,7 @@ export async function keepWork(git: Git, taskId: number, commit: string): Promis
 }
 
 export async function keptWork(git: Git): Promise<string[]> {
-  return (await git.run(["for-each-ref", "--format=%(objectname)", "refs/millwright/tasks"])).split(
-    "\n",
-  );
+  return git.lines(["for-each-ref", "--format=%(objectname)", WORK_REFS]);
 }
 
 export async function dropWork(git: Git, taskIds: number[]): Promise<void> {

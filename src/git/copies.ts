@@ -2,10 +2,9 @@
 import { cp, lstat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { remove } from "../system/remove";
+import { LITERAL_PATHS } from "./git";
 import type { Repository } from "./repository";
 import { gitFor, type Place } from "./worktree";
-
-const LITERALLY = { env: { GIT_LITERAL_PATHSPECS: "1" } };
 
 /** A change could have made a parent folder into a link that leads out of the worktree. */
 async function refuseLinkedParent(place: Place, path: string): Promise<void> {
@@ -27,8 +26,8 @@ export async function copyInto(
   if (wanted.length === 0) return [];
   const list = ["ls-files", "-z"];
   const [untracked, tracked] = await Promise.all([
-    repository.git.list([...list, "--others", "--", ...wanted], LITERALLY),
-    gitFor(repository, place).list([...list, "--", ...wanted], LITERALLY),
+    repository.git.list([...list, "--others", "--", ...wanted], LITERAL_PATHS),
+    gitFor(repository, place).list([...list, "--", ...wanted], LITERAL_PATHS),
   ]);
   const isTracked = new Set(tracked);
   const files = untracked.filter((path) => !isTracked.has(path));

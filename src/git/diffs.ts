@@ -8,9 +8,13 @@ type Span = { base: { commit: string }; commit: string };
 const DIFF = ["diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv"];
 const statuses: Record<string, ChangedFile["status"]> = { A: "added", D: "deleted" };
 
-async function lettersAndPaths(git: Git, { base, commit }: Span): Promise<[string, string][]> {
-  const fields = await git.list([...DIFF, "-z", "--name-status", base.commit, commit]);
+/** Pairs up the fields of `--name-status -z`. */
+export function lettersAndPaths(fields: string[]): [letter: string, path: string][] {
   return fields.flatMap((letter, at) => (at % 2 === 0 ? [[letter, fields[at + 1] ?? ""]] : []));
+}
+
+async function namesChanged(git: Git, { base, commit }: Span): Promise<[string, string][]> {
+  return lettersAndPaths(await git.list([...DIFF, "-z", "--name-status", base.commit, commit]));
 }
 
 function changedFile([letter, path]: [string, string]): ChangedFile {
@@ -18,7 +22,7 @@ function changedFile([letter, path]: [string, string]): ChangedFile {
 }
 
 export async function changedFiles(git: Git, change: Span): Promise<ChangedFile[]> {
-  return (await lettersAndPaths(git, change)).map(changedFile);
+  return (await namesChanged(git, change)).map(changedFile);
 }
 
 export async function fileDiffs(repository: Repository, change: Span): Promise<FileDiff[]> {
@@ -27,7 +31,7 @@ export async function fileDiffs(repository: Repository, change: Span): Promise<F
   const env = { GIT_DIR: gitDir, GIT_WORK_TREE: gitDir, GIT_INDEX_FILE: join(gitDir, "no-index") };
   const git = repository.git.in(gitDir, { env });
   const [files, patch] = await Promise.all([
-    lettersAndPaths(git, change),
+    namesChanged(git, change),
     git.run([...DIFF, "-p", "--full-index", change.base.commit, change.commit]),
   ]);
   // Every line of content has a prefix, so only a real header can match.

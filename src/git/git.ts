@@ -16,6 +16,9 @@ export type GitOptions = {
 
 export type GitResult = { code: number; stdout: string; stderr: string };
 
+/** For a command that takes paths, so that a `*` or a leading `:` in one means only itself. */
+export const LITERAL_PATHS: GitOptions = { env: { GIT_LITERAL_PATHSPECS: "1" } };
+
 /** Hooks and file monitors would run code from a worktree, unconfined. */
 const ALWAYS = [
   `core.hooksPath=${devNull}`,
@@ -112,6 +115,11 @@ export class Git {
     const { code, stdout, stderr } = await this.attempt(args, options);
     if (code !== 0) throw new Error(`git ${args[0]} failed: ${stderr.trim() || `code ${code}`}`);
     return stdout.replace(/\n$/, "");
+  }
+
+  /** For commands that print one entry a line. */
+  async lines(args: string[], options?: GitOptions): Promise<string[]> {
+    return (await this.run(args, options)).split("\n").filter(Boolean);
   }
 
   /** For commands given `-z`. */

@@ -1,9 +1,9 @@
 // A forge's copy of the repository. Nothing here moves one of the operator's refs, or forces a push.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import type { Change } from "../core/task";
 import { commitTree, type Conflict, mergeTrees } from "./changes";
 import type { Git, GitResult } from "./git";
-import type { Change } from "../core/task";
 import { type Repository, tipsOf } from "./repository";
 
 const SILENCE_MS = 5 * 60_000;
@@ -111,10 +111,8 @@ export async function trunkBeforeRebase(
   git: Git,
   { merged, head, base }: { merged: string; head: string; base: string },
 ): Promise<string | undefined> {
-  const stamps = async (...args: string[]): Promise<string[]> =>
-    (await git.run(["log", "--no-show-signature", "--format=%at %ae %s", ...args, "--"])).split(
-      "\n",
-    );
+  const stamps = (...args: string[]): Promise<string[]> =>
+    git.lines(["log", "--no-show-signature", "--format=%at %ae %s", ...args, "--"]);
   const own = await stamps("--no-merges", head, `^${base}`);
   const landed = await stamps("--first-parent", `--max-count=${own.length}`, merged);
   const foreign = landed.findIndex((stamp) => !own.includes(stamp));

@@ -7,12 +7,15 @@ import type { Tip } from "../core/task";
 import { FileMemo } from "../system/fingerprint";
 import { Git } from "./git";
 
+/** Candidates need `merge-tree --write-tree`. */
+const OLDEST_GIT = "2.38";
+
 export type Repository = { git: Git; root: string; gitDir: string };
 
 /** Finds the checkout that contains `folder`. Throws a refusal if there is none. */
 export async function findRepository(folder: string, env: NodeJS.ProcessEnv): Promise<Repository> {
   if (!(await which("git", { path: env.PATH, nothrow: true }))) {
-    throw new Refusal("git is not on the PATH.", "Install git 2.38 or later.");
+    throw new Refusal("git is not on the PATH.", `Install git ${OLDEST_GIT} or later.`);
   }
   const git = new Git(folder, env);
   const args = ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"];
@@ -101,9 +104,6 @@ export async function identityObstacle(repository: Repository): Promise<Obstacle
   };
 }
 
-const OLDEST_GIT = "2.38";
-
-/** Candidates need `merge-tree --write-tree`. */
 export async function gitVersion(git: Git): Promise<string | Obstacle> {
   const version = /\d+\.\d+\S*/.exec(await git.run(["version"]))?.[0] ?? "0";
   if (version.localeCompare(OLDEST_GIT, "en", { numeric: true }) >= 0) return version;

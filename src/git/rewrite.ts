@@ -1,5 +1,5 @@
 import type { Git } from "./git";
-import { treeEntries } from "./changes";
+import { entries, type Entry, treeWith } from "./tree-entries";
 
 /** The tree `base` with new text in some of its files. It moves no ref. `index` is a scratch file. */
 export async function rewrittenTree(
@@ -8,15 +8,11 @@ export async function rewrittenTree(
   texts: Map<string, string>,
   index: string,
 ): Promise<string> {
-  const rows: string[] = [];
-  for (const entry of await treeEntries(git, base, (path) => texts.has(path))) {
-    const [mode] = entry.split(" ");
-    const path = entry.slice(entry.indexOf("\t") + 1);
-    const id = await git.run(["hash-object", "-w", "--stdin"], { input: texts.get(path) });
-    rows.push(`${mode} ${id}\t${path}\0`);
+  const rewritten: Entry[] = [];
+  for (const entry of await entries(git, ["-r", base])) {
+    const input = texts.get(entry.path);
+    if (input === undefined) continue;
+    rewritten.push({ ...entry, id: await git.run(["hash-object", "-w", "--stdin"], { input }) });
   }
-  const options = { env: { GIT_INDEX_FILE: index }, config: ["core.splitIndex=false"] };
-  await git.run(["read-tree", base], options);
-  await git.run(["update-index", "-z", "--index-info"], { ...options, input: rows.join("") });
-  return git.run(["write-tree"], options);
+  return treeWith(git, base, rewritten, index);
 }

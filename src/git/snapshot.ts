@@ -1,15 +1,10 @@
-import { existsSync, lstatSync } from "node:fs";
+import { existsSync, lstatSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { remove } from "../system/remove";
 import type { Git } from "./git";
+import { isPlaceholder } from "./placeholder";
 import type { Repository } from "./repository";
 import { clearDebris, detach, exactPattern, gitFor, type Place } from "./worktree";
-
-/** A sandbox that is killed leaves its mount points behind: empty files that nobody may write. */
-function isPlaceholder(file: string): boolean {
-  const found = lstatSync(file, { throwIfNoEntry: false });
-  return found !== undefined && found.isFile() && found.size === 0 && (found.mode & 0o222) === 0;
-}
 
 /**
  * A file committed with CRLF before .gitattributes called it text looks modified though nobody has
@@ -21,9 +16,7 @@ async function untouchedEntries(git: Git): Promise<string[]> {
   const modified = [...listing.matchAll(/:(100\d{3}) \1 (\w+) \w+ M\0([^\0\n"]+)\0/g)];
   if (modified.length === 0) return [];
   const input = modified.map(([, , , path]) => `${path}\n`).join("");
-  const onDisk = (await git.run(["hash-object", "--no-filters", "--stdin-paths"], { input })).split(
-    "\n",
-  );
+  const onDisk = await git.lines(["hash-object", "--no-filters", "--stdin-paths"], { input });
   return modified.flatMap(([, mode, blob, path], at) =>
     blob === onDisk[at] ? `${mode} ${blob}\t${path}\0` : [],
   );
@@ -60,8 +53,10 @@ export async function snapshotTree(
     added = await listNew();
   }
 
+  const statsOf = (path: string): Stats | undefined =>
+    lstatSync(join(place.path, path), { throwIfNoEntry: false });
   const isCopy = new Set(copied);
-  const files = added.filter((path) => !isCopy.has(path) && !isPlaceholder(join(place.path, path)));
+  const files = added.filter((path) => !isCopy.has(path) && !isPlaceholder(statsOf(path)));
   if (files.length > 0) {
     const input = `${files.join("\0")}\0`;
     await git.run(["update-index", "--add", "--replace", "-z", "--stdin"], { input });

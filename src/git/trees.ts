@@ -6,30 +6,7 @@ import type { Tree } from "../core/tree";
 import { remove } from "../system/remove";
 import type { Git } from "./git";
 import type { Repository } from "./repository";
-
-/** More than these would not fit on a command line everywhere. */
-const MOST_NAMED_PATHS = 100;
-const LITERAL = { env: { GIT_LITERAL_PATHSPECS: "1" } };
-
-type Entry = { mode: string; id: string; path: string };
-
-async function entries(git: Git, args: string[]): Promise<Entry[]> {
-  const rows = await git.list(["ls-tree", "-z", "--full-tree", ...args], LITERAL);
-  return rows.map((row) => {
-    const [mode = "", , id = ""] = row.slice(0, row.indexOf("\t")).split(" ");
-    return { mode, id, path: row.slice(row.indexOf("\t") + 1) };
-  });
-}
-
-/** Git refuses a path that leads out of the repository, and an agent may cite one. */
-const isInside = (path: string): boolean => !/^$|^\/|(^|\/)\.\.(\/|$)|\0/.test(path);
-
-async function entriesAt(git: Git, tree: string, paths: readonly string[]): Promise<Entry[]> {
-  const wanted = new Set(paths.filter(isInside));
-  if (wanted.size === 0) return [];
-  const scope = wanted.size > MOST_NAMED_PATHS ? ["-r", tree] : [tree, "--", ...wanted];
-  return (await entries(git, scope)).filter(({ path }) => wanted.has(path));
-}
+import { entries, entriesAt, type Entry, isFolder, isPlainFile, treeWith } from "./tree-entries";
 
 async function texts(git: Git, files: Entry[]): Promise<Map<string, string>> {
   if (files.length === 0) return new Map();
@@ -50,16 +27,11 @@ export function treeAt(git: Git, { tree }: Pick<Tip, "tree">): Tree {
     async list(folder) {
       const prefix = folder === "" ? "" : `${folder}/`;
       const found = await entries(git, prefix === "" ? [tree] : [tree, "--", prefix]);
-      return found.map(
-        ({ mode, path }) => path.slice(prefix.length) + (mode === "040000" ? "/" : ""),
-      );
+      return found.map((entry) => entry.path.slice(prefix.length) + (isFolder(entry) ? "/" : ""));
     },
     async read(wanted) {
       const found = await entriesAt(git, tree, wanted);
-      return texts(
-        git,
-        found.filter(({ mode }) => mode.startsWith("100")),
-      );
+      return texts(git, found.filter(isPlainFile));
     },
   };
 }
@@ -69,16 +41,12 @@ export async function mixedTree(
   { git, gitDir }: Repository,
   { base, other, paths }: { base: string; other: string; paths: readonly string[] },
 ): Promise<string> {
-  const env = { GIT_INDEX_FILE: join(gitDir, `millwright-mix-${randomUUID()}`) };
-  const removals = paths.map((path) => `0 ${"0".repeat(base.length)}\t${path}\0`);
-  const taken = (await entriesAt(git, other, paths)).filter(({ mode }) => mode !== "040000");
-  const additions = taken.map(({ mode, id, path }) => `${mode} ${id}\t${path}\0`);
-  const input = [...removals, ...additions].join("");
+  const index = join(gitDir, `millwright-mix-${randomUUID()}`);
+  const removals = paths.map((path) => ({ mode: "0", id: "0".repeat(base.length), path }));
+  const taken = (await entriesAt(git, other, paths)).filter((entry) => !isFolder(entry));
   try {
-    await git.run(["read-tree", base], { env });
-    await git.run(["update-index", "--replace", "-z", "--index-info"], { env, input });
-    return await git.run(["write-tree"], { env });
+    return await treeWith(git, base, [...removals, ...taken], index);
   } finally {
-    await remove(env.GIT_INDEX_FILE);
+    await remove(index);
   }
 }

@@ -3,23 +3,20 @@ import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { ChangedFile } from "../core/diff";
 import { type Tree, treeOf } from "../core/tree";
+import { lettersAndPaths } from "./diffs";
 import type { Git } from "./git";
+import { isPlaceholder } from "./placeholder";
 
 /** No more of a file is read. Whatever parses a file that long gives up on it anyway. */
 const MOST_BYTES = 10_000_000;
 
-/** A sandbox covers some names with devices, or with empty files that nobody may write. */
-function isWork(file: string): boolean {
-  const found = lstatSync(file, { throwIfNoEntry: false });
-  if (!found?.isFile()) return false;
-  return found.size > 0 || (found.mode & 0o222) !== 0;
-}
-
+/** What a sandbox has put there, a device or a placeholder, is nobody's work. */
 function existsAsWork(root: string, path: string): boolean {
   try {
-    return isWork(join(root, path));
+    const found = lstatSync(join(root, path));
+    return found.isFile() && !isPlaceholder(found);
   } catch {
-    // One of its folders has become a file.
+    // It is gone, or one of its folders has become a file.
     return false;
   }
 }
@@ -31,7 +28,7 @@ export async function uncommittedFiles(git: Git): Promise<ChangedFile[]> {
     git.list(["ls-files", "-z", "--others", "--exclude-standard"]),
   ]);
   const letters = new Map(untracked.map((path) => [path, "A"]));
-  for (let at = 0; at < fields.length; at += 2) letters.set(fields[at + 1] ?? "", fields[at] ?? "");
+  for (const [letter, path] of lettersAndPaths(fields)) letters.set(path, letter);
   return [...letters].flatMap(([path, letter]): ChangedFile[] => {
     const exists = existsAsWork(git.cwd, path);
     if (letter === "A") return exists ? [{ path, status: "added" }] : [];

@@ -1,0 +1,49 @@
+// A tree as git lists it, and a new tree made from such entries. Neither needs a checkout.
+import { type Git, LITERAL_PATHS } from "./git";
+
+/** More than these would not fit on a command line everywhere. */
+const MOST_NAMED_PATHS = 100;
+
+export type Entry = { mode: string; id: string; path: string };
+
+export const isFolder = ({ mode }: Entry): boolean => mode === "040000";
+
+/** Neither a link nor a submodule. */
+export const isPlainFile = ({ mode }: Entry): boolean => mode.startsWith("100");
+
+export async function entries(git: Git, args: string[]): Promise<Entry[]> {
+  const rows = await git.list(["ls-tree", "-z", "--full-tree", ...args], LITERAL_PATHS);
+  return rows.map((row) => {
+    const [mode = "", , id = ""] = row.slice(0, row.indexOf("\t")).split(" ");
+    return { mode, id, path: row.slice(row.indexOf("\t") + 1) };
+  });
+}
+
+/** Git refuses a path that leads out of the repository, and an agent may cite one. */
+const isInside = (path: string): boolean => !/^$|^\/|(^|\/)\.\.(\/|$)|\0/.test(path);
+
+export async function entriesAt(
+  git: Git,
+  tree: string,
+  paths: readonly string[],
+): Promise<Entry[]> {
+  const wanted = new Set(paths.filter(isInside));
+  if (wanted.size === 0) return [];
+  const scope = wanted.size > MOST_NAMED_PATHS ? ["-r", tree] : [tree, "--", ...wanted];
+  return (await entries(git, scope)).filter(({ path }) => wanted.has(path));
+}
+
+/** The tree `base` with these entries put in. A mode of "0" takes one out. `index` is a scratch file. */
+export async function treeWith(
+  git: Git,
+  base: string,
+  changes: Entry[],
+  index: string,
+): Promise<string> {
+  // A split index would leave its other half in the operator's git folder.
+  const options = { env: { GIT_INDEX_FILE: index }, config: ["core.splitIndex=false"] };
+  const input = changes.map(({ mode, id, path }) => `${mode} ${id}\t${path}\0`).join("");
+  await git.run(["read-tree", base], options);
+  await git.run(["update-index", "--replace", "-z", "--index-info"], { ...options, input });
+  return git.run(["write-tree"], options);
+}
