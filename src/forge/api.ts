@@ -1,10 +1,10 @@
-// Requests to one forge, by its rules: one at a time, conditional, paged, and none during a limit.
+// Requests to one forge, by its rules: one at a time, conditional and paged.
 import { setTimeout as sleep } from "node:timers/promises";
 import { Octokit } from "@octokit/core";
 import * as z from "zod";
-import { messageOf } from "../core/refusal";
 import { clip, oneLine } from "../core/text";
-import { denied, offline, Trouble } from "./trouble";
+import { isNotModified, troubleFrom } from "./failures";
+import { Trouble } from "./trouble";
 
 const REQUEST_TIMEOUT_MS = 30_000;
 const MOST_PAGES = 50;
@@ -21,58 +21,6 @@ export type Endpoint = {
 
 type Method = "GET" | "POST" | "PUT" | "PATCH";
 type Reply = { data: unknown; next: string | undefined };
-
-const failureSchema = z.object({
-  status: z.number(),
-  response: z.object({
-    headers: z.record(z.string(), z.coerce.string()),
-    data: z.unknown().optional(),
-  }),
-});
-
-const complaintSchema = z.object({
-  message: z.string().default(""),
-  errors: z.array(z.union([z.string(), z.object({ message: z.string() })]).catch("")).nullish(),
-});
-
-function complaintIn(body: unknown): string {
-  const { message = "", errors } = complaintSchema.safeParse(body).data ?? {};
-  const details = (errors ?? []).map((one) => (typeof one === "string" ? one : one.message));
-  return clip(oneLine([message, ...details].join(" ")), 300);
-}
-
-/** The reset is by the forge's clock, so it is measured against that. */
-function limitMs(headers: Record<string, string>): number | undefined {
-  const { date = "", "retry-after": seconds, "x-ratelimit-reset": reset } = headers;
-  const untilReset = Number(reset) * 1000 - Date.parse(date);
-  const forMs = seconds === undefined && isUsedUp(headers) ? untilReset : Number(seconds) * 1000;
-  return Number.isFinite(forMs) ? Math.max(forMs, 1000) : undefined;
-}
-
-function isUsedUp(headers: Record<string, string>): boolean {
-  return headers["x-ratelimit-remaining"] === "0";
-}
-
-function troubleFrom(host: string, asked: string, error: unknown): Trouble {
-  const failure = failureSchema.safeParse(error).data;
-  if (!failure) return offline(host, clip(oneLine(messageOf(error)), 200));
-  const { status, response } = failure;
-  const { headers, data: body } = response;
-  const said = complaintIn(body);
-  if (status >= 500) return offline(host, `it answers with error ${status}.`);
-  if (status === 401) return denied(host);
-  const isLimit = isUsedUp(headers) || "retry-after" in headers || /rate limit/i.test(said);
-  if (status === 429 || (status === 403 && isLimit)) {
-    const what = { kind: "limited", forMs: limitMs(headers) } as const;
-    return new Trouble(what, `${host} has asked for a pause in requests.`, "It goes on by itself.");
-  }
-  const next =
-    status === 403 || status === 404
-      ? "Check that it exists, and that the token has the permissions in docs/pull-requests.md."
-      : "Clear what the forge names.";
-  const because = `${host} refused ${asked} (${status}). ${said}`.trim();
-  return new Trouble({ kind: "refused", status, said, body }, because, next);
-}
 
 export class Api {
   readonly #octokit: Octokit;
@@ -155,7 +103,7 @@ export class Api {
         this.#remember(url, { ...reply, etag });
       return reply;
     } catch (error) {
-      if (known && failureSchema.safeParse(error).data?.status === 304) return known;
+      if (known && isNotModified(error)) return known;
       throw troubleFrom(host, `${method} ${url.split("?")[0]}`, error);
     } finally {
       if (method !== "GET") this.#wroteAtMs = performance.now();

@@ -1,6 +1,6 @@
 // One client for each forge, so that all projects on it take turns and share what is remembered.
 import { Api, type Endpoint } from "./api";
-import type { Forge } from "./forge";
+import type { Forge, RepositoryName } from "./forge";
 import { Gitea } from "./gitea";
 import { GitHub, GITHUB_HEADERS } from "./github";
 
@@ -13,7 +13,7 @@ const clients = new Map<string, { token: string; api: Api }>();
 
 export function forgeAt(
   account: Pick<Endpoint, "host" | "apiUrl" | "token"> & { kind: keyof typeof kinds },
-  repository: { owner: string; name: string },
+  repository: RepositoryName,
 ): Forge {
   const { host, apiUrl, token } = account;
   const { Kind, ...manners } = kinds[account.kind];

@@ -16,6 +16,8 @@ export type MergeQueue = {
   standing(number: number, ticket: string | null): Promise<QueueStanding>;
 };
 
+export type RepositoryName = { owner: string; name: string };
+
 type Label = z.infer<typeof labelShape>;
 
 const LABEL_COLOUR = "6a737d";
@@ -27,7 +29,7 @@ export abstract class Forge {
 
   constructor(
     protected readonly api: Api,
-    protected readonly repository: { owner: string; name: string },
+    protected readonly repository: RepositoryName,
   ) {
     this.path = `/repos/${repository.owner}/${repository.name}`;
   }

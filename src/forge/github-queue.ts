@@ -1,7 +1,7 @@
 // GitHub's merge queue. REST takes a pull request in, and only GraphQL says whether it is still there.
 import * as z from "zod";
 import type { Api } from "./api";
-import type { MergeQueue, QueueStanding } from "./forge";
+import type { MergeQueue, QueueStanding, RepositoryName } from "./forge";
 import { words } from "./shapes";
 import { Trouble, unless } from "./trouble";
 
@@ -34,7 +34,7 @@ function earlierRequest(error: unknown): QueueStanding {
   throw error;
 }
 
-export function githubMergeQueue(api: Api, { owner, name }: Record<string, string>): MergeQueue {
+export function githubMergeQueue(api: Api, { owner, name }: RepositoryName): MergeQueue {
   const path = (number: number): string => `/repos/${owner}/${name}/pulls/${number}/merge-async`;
   return {
     join: ({ number, head }) =>

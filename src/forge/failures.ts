@@ -1,0 +1,63 @@
+// Reads a failed request: what the forge said, and which trouble that is.
+import * as z from "zod";
+import { messageOf } from "../core/refusal";
+import { clip, oneLine } from "../core/text";
+import { denied, offline, Trouble } from "./trouble";
+
+const failureSchema = z.object({
+  status: z.number(),
+  response: z.object({
+    headers: z.record(z.string(), z.coerce.string()),
+    data: z.unknown().optional(),
+  }),
+});
+
+const complaintSchema = z.object({
+  message: z.string().default(""),
+  errors: z.array(z.union([z.string(), z.object({ message: z.string() })]).catch("")).nullish(),
+});
+
+function complaintIn(body: unknown): string {
+  const { message = "", errors } = complaintSchema.safeParse(body).data ?? {};
+  const details = (errors ?? []).map((one) => (typeof one === "string" ? one : one.message));
+  return clip(oneLine([message, ...details].join(" ")), 300);
+}
+
+/** The reset is by the forge's clock, so it is measured against that. */
+function limitMs(headers: Record<string, string>): number | undefined {
+  const { date = "", "retry-after": seconds, "x-ratelimit-reset": reset } = headers;
+  const untilReset = Number(reset) * 1000 - Date.parse(date);
+  const forMs = seconds === undefined && isUsedUp(headers) ? untilReset : Number(seconds) * 1000;
+  return Number.isFinite(forMs) ? Math.max(forMs, 1000) : undefined;
+}
+
+function isUsedUp(headers: Record<string, string>): boolean {
+  return headers["x-ratelimit-remaining"] === "0";
+}
+
+/** The client throws for this answer to a conditional request, though nothing has failed. */
+export function isNotModified(error: unknown): boolean {
+  return failureSchema.safeParse(error).data?.status === 304;
+}
+
+/** `asked` is the request in words, such as "GET /user". */
+export function troubleFrom(host: string, asked: string, error: unknown): Trouble {
+  const failure = failureSchema.safeParse(error).data;
+  if (!failure) return offline(host, clip(oneLine(messageOf(error)), 200));
+  const { status, response } = failure;
+  const { headers, data: body } = response;
+  const said = complaintIn(body);
+  if (status >= 500) return offline(host, `it answers with error ${status}.`);
+  if (status === 401) return denied(host);
+  const isLimit = isUsedUp(headers) || "retry-after" in headers || /rate limit/i.test(said);
+  if (status === 429 || (status === 403 && isLimit)) {
+    const what = { kind: "limited", forMs: limitMs(headers) } as const;
+    return new Trouble(what, `${host} has asked for a pause in requests.`, "It goes on by itself.");
+  }
+  const next =
+    status === 403 || status === 404
+      ? "Check that it exists, and that the token has the permissions in docs/pull-requests.md."
+      : "Clear what the forge names.";
+  const because = `${host} refused ${asked} (${status}). ${said}`.trim();
+  return new Trouble({ kind: "refused", status, said, body }, because, next);
+}
