@@ -1,5 +1,4 @@
 // Everything that the bot says unasked.
-import { tagOf } from "../core/chat/card";
 import type { Fate } from "../core/chat/delivery";
 import { stateWords } from "../core/words";
 import type { TelegramSettings } from "../engine/chat/connection";
@@ -12,12 +11,12 @@ import {
   tellSummary,
 } from "../engine/chat/news";
 import { findCard, post, revise } from "../engine/chat/outbox";
-import { projectName, projectOf } from "../engine/chat/projects";
+import { projectOf } from "../engine/chat/projects";
 import type { Line } from "../engine/line";
 import { summaryOfTask, type TaskSummary } from "../engine/views/tasks";
 import { ballotCard, closedBallotCard } from "./cards/ballot";
-import { summaryCard } from "./cards/task";
-import { inChat } from "./cards/wording";
+import { summaryCard } from "./cards/summary";
+import { inChat, tagFor } from "./cards/wording";
 
 /** Only a red ballot stops work, so only that rings, and not in the quiet hours. */
 export function announceNews(line: Line, settings: TelegramSettings): void {
@@ -59,7 +58,7 @@ function fateWords(fate: Fate, task: TaskSummary): string {
 /** Good news changes the receipt. Bad news, and the good news that follows it, is a message of its own. */
 export function announceDeliveries(line: Line, settings: TelegramSettings): void {
   followDeliveries(line, ({ taskId, cardId, stage }, fate) => {
-    const tag = tagOf(projectName(line, projectOf(line, "task", taskId)), [taskId]);
+    const tag = tagFor(line, projectOf(line, "task", taskId), [taskId]);
     const text = `${tag} · ${fateWords(fate, summaryOfTask(line, taskId))}`;
     const isTaken = fate === "inMidRun" || fate === "inNewRound";
     const receipt = findCard(line, { id: cardId });

@@ -9,8 +9,10 @@ import { markSent, nextToSend, revise } from "../engine/chat/outbox";
 import { noteBot, pairedUser } from "../engine/chat/pairing";
 import type { Line } from "../engine/line";
 import { announceDeliveries, announceNews } from "./announce";
-import { Client, isRefusal } from "./client";
-import { Loop, obstacleOf, type Pause } from "./loop";
+import { Client } from "./client";
+import { commandMenu } from "./commands";
+import { hasStatus, obstacleOf } from "./failure";
+import { Loop, type Pause } from "./loop";
 import { takeUpdate } from "./updates";
 
 /** Telegram asks for no more than a message a second in one chat. */
@@ -95,14 +97,15 @@ export class Bot {
       return 0;
     }
     const user = pairedUser(line)?.id;
-    if (user !== undefined && user !== this.#menuFor) await this.#client.offerMenu(user);
+    if (user !== undefined && user !== this.#menuFor)
+      await this.#client.offerMenu(user, commandMenu());
     this.#menuFor = user;
 
     forgetOldChat(line);
     // After a failure it does not wait, so that the trouble is seen to be over. But a rival reader
     // shows only by cutting a wait short.
     const { trouble } = this.#reader;
-    const updates = await this.#client.updates(this.#offset, !trouble || isRefusal(trouble, 409));
+    const updates = await this.#client.updates(this.#offset, !trouble || hasStatus(trouble, 409));
     // An offset is used once. After an idle week the numbers start anywhere, and it would drop them.
     this.#offset = undefined;
     const context = { line, client: this.#client, connection: this.connection };
@@ -121,7 +124,7 @@ export class Bot {
       markSent(this.line, card, await this.#client.show(chatId, card));
     } catch (error) {
       // Telegram will never take this card as it is, and trying again would hold up the rest.
-      if (!isRefusal(error, 400)) throw error;
+      if (!hasStatus(error, 400)) throw error;
       const text = `A message could not be shown. ${error.because}\nSee /ballots and /status.`;
       if (card.text === text) throw error;
       // One that is to be edited was deleted, or shows this already.

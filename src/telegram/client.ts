@@ -1,12 +1,12 @@
 // The Bot API. The token is in every address, so no error leaves this file as it was thrown.
-import { Api, GrammyError, HttpError } from "grammy";
+import { Api } from "grammy";
+import type { BotCommand } from "grammy/types";
 import * as z from "zod";
 import type { Named } from "../core/chat/routing";
-import { messageOf, type Obstacle, Refusal } from "../core/refusal";
-import { clip, oneLine } from "../core/text";
+import { Refusal } from "../core/refusal";
 import type { Connection } from "../engine/chat/connection";
 import type { StoredCard } from "../engine/chat/outbox";
-import { commandMenu } from "./commands";
+import { failureOf } from "./failure";
 import { keyboardOf } from "./keyboard";
 
 const LONG_POLL_S = 25;
@@ -14,53 +14,9 @@ const TIMEOUT_S = 40;
 const DOWNLOAD_TIMEOUT_MS = 120_000;
 export const MOST_FILE_BYTES = 20 * 1024 * 1024;
 
-export class Failure extends Refusal {
-  constructor(
-    { because, next }: Obstacle,
-    /** Telegram's status, if it answered. */
-    readonly status?: number,
-    readonly retryAfterMs?: number,
-  ) {
-    super(because, next);
-  }
-}
-
-export function isRefusal(error: unknown, status: number): error is Failure {
-  return error instanceof Failure && error.status === status;
-}
-
 export function tooLarge(): Refusal {
   const next = "Send a smaller one, or put it in the project yourself.";
   return new Refusal("That file is over the limit of 20 MB.", next, "input");
-}
-
-function nextAfter({ error_code: status, description }: GrammyError): string {
-  if (status === 401 || status === 404)
-    return "Get the bot's token from @BotFather, and give it to Millwright again.";
-  if (status === 403) return "Unblock the bot in Telegram. Its messages are kept until then.";
-  if (status !== 409) return "It is tried again by itself.";
-  return /webhook/i.test(description)
-    ? "Delete the bot's webhook, or make Millwright a bot of its own."
-    : "Stop the other program that reads this bot, or make each machine a bot of its own.";
-}
-
-function failureOf(error: unknown, token: string): Failure {
-  const safe = (text: string): string => clip(oneLine(text.replaceAll(token, "[secret]")), 200);
-  if (error instanceof GrammyError) {
-    const because = `Telegram refused ${error.method}: ${safe(String(error.description))}.`;
-    const seconds = error.parameters.retry_after;
-    return new Failure(
-      { because, next: nextAfter(error) },
-      error.error_code,
-      seconds && seconds * 1000,
-    );
-  }
-  const cause = error instanceof HttpError ? error.error : error;
-  const code = z.object({ code: z.string() }).safeParse(cause).data?.code;
-  return new Failure({
-    because: `Telegram cannot be reached (${safe(code ?? messageOf(cause))}).`,
-    next: "Check the network. Messages are kept until it is back.",
-  });
 }
 
 /** grammY's types name a polyfill's signal. It takes Node's own. */
@@ -132,11 +88,9 @@ export class Client {
   }
 
   /** Only the paired chat is shown the menu. The commands work without it. */
-  async offerMenu(chatId: number): Promise<void> {
+  async offerMenu(chatId: number, menu: BotCommand[]): Promise<void> {
     const scope = { type: "chat", chat_id: chatId } as const;
-    await this.#call((api, signal) => api.setMyCommands(commandMenu(), { scope }, signal)).catch(
-      () => {},
-    );
+    await this.#call((api, signal) => api.setMyCommands(menu, { scope }, signal)).catch(() => {});
   }
 
   download(fileId: string): Promise<Buffer> {

@@ -4,10 +4,10 @@ import { Refusal } from "../core/refusal";
 import { clip } from "../core/text";
 import * as showing from "./showing";
 import * as steering from "./steering";
-import type { Turn } from "./turn";
+import type { Handler, Turn } from "./turn";
 
 type Command = {
-  run: steering.Handler;
+  run: Handler;
   /** One with none is left out of the help. */
   does?: string;
   /** One that needs something typed after it is left out of the menu, which sends it bare. */
@@ -15,7 +15,7 @@ type Command = {
   takes?: string;
 };
 
-const help: steering.Handler = (turn) => void turn.answer({ text: helpText() });
+const help: Handler = (turn) => void turn.answer({ text: helpText() });
 
 const commands = new Map<string, Command>(
   Object.entries({

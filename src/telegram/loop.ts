@@ -1,7 +1,7 @@
 import { pauseAfter } from "../core/chat/batching";
-import { messageOf, type Obstacle, Refusal } from "../core/refusal";
+import type { Obstacle } from "../core/refusal";
 import type { Line } from "../engine/line";
-import { Failure } from "./client";
+import { Failure, obstacleOf } from "./failure";
 
 /** When the next step may be taken: after so many milliseconds, or at the engine's next beat. */
 export type Pause = number | "untilWoken";
@@ -55,12 +55,4 @@ export class Loop {
       return pauseAfter(++this.#failures);
     }
   }
-}
-
-export function obstacleOf(error: unknown): Obstacle {
-  if (error instanceof Refusal) return error;
-  return {
-    because: `The bot met a fault: ${messageOf(error)}`,
-    next: 'If it happens again, run "millwright doctor" on the machine.',
-  };
 }

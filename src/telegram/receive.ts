@@ -1,5 +1,5 @@
 // Where a message or a press goes: to a command, to a task, or to a project.
-import { type About, type Button, type Card, type Held, inRows, tagOf } from "../core/chat/card";
+import { type About, type Button, type Card, type Held, inRows } from "../core/chat/card";
 import { commandIn, leadingNumber } from "../core/chat/routing";
 import { Refusal } from "../core/refusal";
 import { isFinished } from "../core/task";
@@ -13,6 +13,7 @@ import type { Line } from "../engine/line";
 import { openBallots, vetoEffect } from "../engine/views/ballots";
 import { queueOf } from "../engine/views/queue";
 import { summaryOfTask } from "../engine/views/tasks";
+import { tagFor } from "./cards/wording";
 import { runCommand } from "./commands";
 import { say } from "./steering";
 import { ask, destination, type Turn } from "./turn";
@@ -63,7 +64,7 @@ function pastBallot(
   text: string,
 ): void {
   const question = {
-    text: `${tagOf(projectName(turn.line, projectId), [id])} · A message is no vote: it withdraws ballot ${ballot} and starts a round. To vote, press a button of the ballot.`,
+    text: `${tagFor(turn.line, projectId, [id])} · A message is no vote: it withdraws ballot ${ballot} and starts a round. To vote, press a button of the ballot.`,
     buttons: [[{ label: "Send it to the builder", command: `say ${id}` }]],
     about: { projectId, tasks: [id] },
   };
@@ -89,7 +90,7 @@ function toTask(turn: Turn, id: number, text: string): void {
     ? vetoEffect(ballot)
     : "It is finished, so no session can take a message.";
   const question = {
-    text: `${tagOf(projectName(line, projectId), [id])} · ${standing} What should become of yours?`,
+    text: `${tagFor(line, projectId, [id])} · ${standing} What should become of yours?`,
     buttons: inRows([...takeBack, goOn], 1),
     about: { projectId, tasks: [id], ballot: ballot?.id },
   };

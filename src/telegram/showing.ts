@@ -1,40 +1,23 @@
 // The commands that only read.
 import { inRows } from "../core/chat/card";
-import { projectsCalled } from "../core/chat/routing";
 import { costText } from "../core/cost";
 import { bullets, sections } from "../core/prompt";
-import { Refusal } from "../core/refusal";
 import { isQuiet } from "../core/scorecard/verdict";
-import { listed } from "../core/text";
 import { allOpenBallots } from "../engine/chat/news";
-import { type ChatProject, projectName, projectOf, remember } from "../engine/chat/projects";
+import { projectName, projectOf, remember } from "../engine/chat/projects";
 import { filesInInbox } from "../engine/inbox";
 import { operate } from "../engine/operator/operator";
 import { quotaOf } from "../engine/views/quota";
 import { budgetText, channelLines } from "../engine/views/quota-words";
 import { lastLookMs, periodNamed, scorecardOf, sinceLook } from "../engine/views/scorecard";
 import { ballotCard } from "./cards/ballot";
-import { queueCard, scorecardCard } from "./cards/project";
+import { queueCard } from "./cards/queue";
+import { scorecardCard } from "./cards/scorecard";
 import { taskCard } from "./cards/task";
 import { inChat } from "./cards/wording";
-import { allProjects, destination, subjectOf, type Turn } from "./turn";
+import { destination, projectsFor, subjectOf, type Turn } from "./turn";
 
 const MOST_FILES = 20;
-
-/** The one that is named, or all of them. */
-export function projectsFor({ line, projectId }: Turn, argument: string): ChatProject[] {
-  const projects = allProjects(line);
-  const name = argument.trim().replace(/:$/, "");
-  if (projectId !== undefined) return projects.filter(({ id }) => id === projectId);
-  if (name === "") return projects;
-  const [only, another] = projectsCalled(name, projects);
-  if (only && !another) return projects.filter(({ id }) => id === only.id);
-  const next = `Name one of these: ${listed(
-    projects.map((one) => one.name),
-    20,
-  )}.`;
-  throw new Refusal(`"${name}" names ${only ? "several projects" : "no project"}.`, next, "input");
-}
 
 export function status(turn: Turn, argument: string): void {
   const cards = projectsFor(turn, argument).flatMap(

@@ -1,17 +1,14 @@
 // The commands that change something. Each calls the operator's table, and shows the receipt.
-import { type Button, inRows, tagOf } from "../core/chat/card";
+import { type Button, inRows } from "../core/chat/card";
 import { Refusal } from "../core/refusal";
 import { clip, listed } from "../core/text";
 import { track } from "../engine/chat/deliveries";
-import { projectName, projectOf } from "../engine/chat/projects";
+import { projectOf } from "../engine/chat/projects";
 import { filesInInbox, moveToInbox, withAttachments } from "../engine/inbox";
 import type { Receipt } from "../engine/operator/command";
 import { operate } from "../engine/operator/operator";
-import { inChat } from "./cards/wording";
-import { projectsFor } from "./showing";
-import { destination, subjectOf, type Turn } from "./turn";
-
-export type Handler = (turn: Turn, argument: string) => void;
+import { inChat, projectList, tagFor } from "./cards/wording";
+import { destination, type Handler, projectsFor, subjectOf, type Turn } from "./turn";
 
 const LONGEST_TITLE = 120;
 const NO_REASON = "No reason was given.";
@@ -24,7 +21,7 @@ function showReceipt(
 ): number {
   const tasks = receipt.taskId === undefined ? [] : [receipt.taskId];
   const said = inChat([receipt.said, receipt.advice ?? []].flat().join("\n"));
-  const text = `${tagOf(projectName(turn.line, projectId), tasks)} · ${said}`;
+  const text = `${tagFor(turn.line, projectId, tasks)} · ${said}`;
   return turn.answer({ text, buttons, about: { projectId, tasks } });
 }
 
@@ -126,19 +123,12 @@ export const pause: Handler = (turn, argument) => {
     command: "resume",
     projectId: id,
   }));
-  const names = listed(
-    projects.map(({ name }) => name),
-    20,
-  );
-  turn.answer({ text: `${names} · ${said}`, buttons: inRows(buttons, 2) });
+  turn.answer({ text: `${projectList(projects)} · ${said}`, buttons: inRows(buttons, 2) });
 };
 
 export const resume: Handler = (turn, argument) => {
   const paused = projectsFor(turn, argument).filter((project) => project.paused);
   const [said] = paused.map(({ id }) => operate(turn.line, id, "resume", {}).said);
-  const names = listed(
-    paused.map(({ name }) => name),
-    20,
-  );
+  const names = projectList(paused);
   turn.answer({ text: said === undefined ? "Nothing was paused." : `${names} · ${said}` });
 };

@@ -1,10 +1,11 @@
 // One thing that the operator sent or pressed, and the means to answer it.
 import { type About, type Button, type Card, type Held, inRows } from "../core/chat/card";
-import { leadingNumber } from "../core/chat/routing";
+import { leadingNumber, projectsCalled } from "../core/chat/routing";
 import { Refusal } from "../core/refusal";
 import type { TelegramSettings } from "../engine/chat/connection";
 import { chatProjects, type ChatProject, route } from "../engine/chat/projects";
 import type { Line } from "../engine/line";
+import { projectList } from "./cards/wording";
 
 export type Turn = Held & {
   line: Line;
@@ -17,6 +18,9 @@ export type Turn = Held & {
   answer(card: Card): number;
 };
 
+/** Carries out a command. `argument` is what was typed after its name. */
+export type Handler = (turn: Turn, argument: string) => void;
+
 /** Holds the operator's message, as `text`, until they press one of the buttons. */
 export function ask(
   turn: Turn,
@@ -28,11 +32,22 @@ export function ask(
   turn.answer({ ...question, about });
 }
 
-/** Throws a refusal if there is none. */
-export function allProjects(line: Line): ChatProject[] {
+function requireProjects(line: Line): ChatProject[] {
   const projects = chatProjects(line);
   if (projects.length > 0) return projects;
   throw new Refusal("No project is set up.", 'Run "millwright init" in a repository.');
+}
+
+/** The one that is named, or all of them. */
+export function projectsFor({ line, projectId }: Turn, argument: string): ChatProject[] {
+  const projects = requireProjects(line);
+  const name = argument.trim().replace(/:$/, "");
+  if (projectId !== undefined) return projects.filter(({ id }) => id === projectId);
+  if (name === "") return projects;
+  const [only, another] = projectsCalled(name, projects);
+  if (only && !another) return projects.filter(({ id }) => id === only.id);
+  const next = `Name one of these: ${projectList(projects)}.`;
+  throw new Refusal(`"${name}" names ${only ? "several projects" : "no project"}.`, next, "input");
 }
 
 /** Where `text` goes, and what is left of it without its prefix. Undefined if it had to ask. */
@@ -42,7 +57,7 @@ export function destination(
 ): { projectId: number; text: string } | undefined {
   const { line, projectId, about } = turn;
   if (projectId !== undefined) return { projectId, text };
-  allProjects(line);
+  requireProjects(line);
   const found = route(line, text, about.projectId);
   if (found.kind === "project") return found;
   const { among, alias } = found;

@@ -12,10 +12,10 @@ import { keepUnsorted } from "../engine/inbox";
 import type { Line } from "../engine/line";
 import { digest } from "../system/fingerprint";
 import { obstacleText } from "./cards/wording";
-import { type Client, Failure, MOST_FILE_BYTES, tooLarge } from "./client";
+import { type Client, MOST_FILE_BYTES, tooLarge } from "./client";
 import { helpText } from "./commands";
+import { Failure, obstacleOf } from "./failure";
 import { buttonFor } from "./keyboard";
-import { obstacleOf } from "./loop";
 import { press, receive } from "./receive";
 
 const userSchema = z.object({

@@ -1,11 +1,10 @@
 // A ballot, with all that is needed to decide it on a phone.
-import { type Button, type Card, inRows, tagOf } from "../../core/chat/card";
+import { type Button, type Card, inRows } from "../../core/chat/card";
 import { bullets, sections } from "../../core/prompt";
 import { clip, oneLine } from "../../core/text";
 import type { TelegramSettings } from "../../engine/chat/connection";
 import { type ProjectBallot, questionOf } from "../../engine/chat/news";
 import type { StoredCard } from "../../engine/chat/outbox";
-import { projectName } from "../../engine/chat/projects";
 import type { Line } from "../../engine/line";
 import {
   type BallotView,
@@ -14,6 +13,7 @@ import {
   placeOf,
   vetoEffect,
 } from "../../engine/views/ballots";
+import { tagFor } from "./wording";
 
 const MOST_LISTED = 8;
 const LONGEST_ITEM = 400;
@@ -77,7 +77,7 @@ function buttonsOf({ id, colour, options }: BallotView): Button[][] {
 export function ballotCard(line: Line, settings: TelegramSettings, ballot: ProjectBallot): Card {
   const { id, projectId, closesAt } = ballot;
   const tasks = ballot.tasks.map((task) => task.id);
-  const tag = tagOf(projectName(line, projectId), tasks.slice(0, MOST_LISTED));
+  const tag = tagFor(line, projectId, tasks.slice(0, MOST_LISTED));
   const heading =
     closesAt === null
       ? `🔴 ${tag} · Work waits for your answer`
@@ -102,7 +102,7 @@ export function ballotCard(line: Line, settings: TelegramSettings, ballot: Proje
 /** Takes the place of a ballot's card, wherever it was answered. */
 export function closedBallotCard(line: Line, { about }: StoredCard, id: number): Card {
   const { projectId = 0, tasks = [] } = about;
-  const tag = tagOf(projectName(line, projectId), tasks.slice(0, MOST_LISTED));
+  const tag = tagFor(line, projectId, tasks.slice(0, MOST_LISTED));
   const text = sections(
     `${tag} · Ballot ${id} is closed`,
     questionOf(line, id),

@@ -1,5 +1,13 @@
 // The engine's words, fitted to a chat.
+import { tagOf } from "../../core/chat/card";
+import type { Named } from "../../core/chat/routing";
 import type { Obstacle } from "../../core/refusal";
+import { clip, listed, oneLine } from "../../core/text";
+import { projectName } from "../../engine/chat/projects";
+import type { Line } from "../../engine/line";
+
+const LONGEST_ROW = 160;
+const MOST_PROJECTS = 20;
 
 const IN_THE_CHAT_TOO =
   /"millwright (ballots|cancel|list|quota|resume|retry|show|undo|vote)\b([^"]*)"/g;
@@ -14,4 +22,19 @@ export function inChat(text: string): string {
 
 export function obstacleText({ because, next }: Obstacle): string {
   return inChat(`${because}\n${next}`);
+}
+
+/** Such as "shop #12". */
+export function tagFor(line: Line, projectId: number, tasks: readonly number[]): string {
+  return tagOf(projectName(line, projectId), tasks);
+}
+
+export function projectList(projects: readonly Named[]): string {
+  const names = projects.map(({ name }) => name);
+  return listed(names, MOST_PROJECTS);
+}
+
+/** Any text as one row of a list. */
+export function short(text: string): string {
+  return clip(oneLine(text), LONGEST_ROW);
 }

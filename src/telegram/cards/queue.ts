@@ -1,22 +1,13 @@
-// A project's queue and its scorecard.
+// A project's queue.
 import { type Card, inRows } from "../../core/chat/card";
 import { sections } from "../../core/prompt";
-import { GLYPHS } from "../../core/scorecard/rows";
-import type { Section } from "../../core/scorecard/sections";
-import type { Scorecard } from "../../core/scorecard/shape";
-import { sheetOf } from "../../core/scorecard/sheet";
-import { isQuiet } from "../../core/scorecard/verdict";
-import { clip, oneLine } from "../../core/text";
 import type { ChatProject } from "../../engine/chat/projects";
 import type { Line } from "../../engine/line";
 import { type QueueItem, queueOf } from "../../engine/views/queue";
-import { inChat } from "./wording";
+import { short } from "./wording";
 
 const MOST_ROWS = 8;
-const LONGEST_LINE = 160;
 const GROUPS = { needsYou: "Needs you", running: "Running", queued: "Queued" };
-
-const short = (text: string): string => clip(oneLine(text), LONGEST_LINE);
 
 function group(title: string, items: readonly QueueItem[]): string {
   const rows = items.slice(0, MOST_ROWS).map(({ id, title: name, reason, activity }) => {
@@ -52,30 +43,4 @@ export function queueCard(
     ],
     about: { projectId, tasks },
   };
-}
-
-function sectionText({ title, rows, empty, more }: Section): string {
-  const lines = rows.map(({ mark, text, detail, aside }) => {
-    const main = `${GLYPHS[mark]} ${short(text)}${aside === undefined ? "" : ` (${aside})`}`;
-    return detail ? `${main}\n     ${short(inChat(detail))}` : main;
-  });
-  return [title, lines.length > 0 ? lines : empty, more ? `… ${more.text}` : []].flat().join("\n");
-}
-
-export function scorecardCard({ id: projectId }: ChatProject, card: Scorecard): Card {
-  const { scope, verdict, needs, landed, gaps, tiles } = sheetOf(card);
-  const { ballots, vetoes } = card.needsYou;
-  const figures = tiles.map(({ label, value }) => `${label}: ${value}`).join("\n");
-  const text = sections(
-    `${verdict}\n${scope}`,
-    needs.rows.length > 0 && sectionText(needs),
-    !isQuiet(card) && sections(sectionText(landed), sectionText(gaps), figures),
-  );
-  const buttons = [
-    ballots.length + vetoes.length > 0 ? { label: "Open ballots", command: "ballots" } : [],
-    card.lookBack === null
-      ? []
-      : { label: "Look further back", command: `scorecard ${card.lookBack}`, projectId },
-  ];
-  return { text, hasHeading: true, buttons: inRows(buttons.flat(), 2), about: { projectId } };
 }
