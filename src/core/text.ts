@@ -7,12 +7,21 @@ export function oneLine(text: string): string {
   return printable(text.replaceAll(/\s+/g, " ")).trim();
 }
 
+/** A cut between the two halves of an emoji would leave text that is not Unicode. */
+function startOf(text: string, length: number): string {
+  return text.slice(0, length).replace(/\p{Cs}$/u, "");
+}
+
+function endOf(text: string, length: number): string {
+  return text.slice(-length).replace(/^\p{Cs}/u, "");
+}
+
 export function clip(text: string, maxLength: number): string {
-  return text.length <= maxLength ? text : `${text.slice(0, maxLength - 1)}…`;
+  return text.length <= maxLength ? text : `${startOf(text, maxLength - 1)}…`;
 }
 
 export function clipStart(text: string, maxLength: number): string {
-  return text.length <= maxLength ? text : `…${text.slice(1 - maxLength)}`;
+  return text.length <= maxLength ? text : `…${endOf(text, maxLength - 1)}`;
 }
 
 export function plural(count: number, noun: string): string {
@@ -51,5 +60,5 @@ export function literalPattern(text: string): string {
 /** Its first few words, fit to name a file or a stream. Empty if it has none. */
 export function slug(text: string, mostWords: number): string {
   const words = text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  return words.slice(0, mostWords).join("-").slice(0, 60);
+  return startOf(words.slice(0, mostWords).join("-"), 60);
 }

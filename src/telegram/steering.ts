@@ -100,7 +100,7 @@ export const add: Handler = (turn, argument) => {
   if (!found) return;
   const { projectId, text } = found;
   const [first = "", ...rest] = text.trim().split("\n");
-  const title = clip(first, LONGEST_TITLE).replace(/\p{Cs}/u, "");
+  const title = clip(first, LONGEST_TITLE);
   const body = withFiles(turn, projectId, title === first ? rest.join("\n") : text);
   const receipt = operate(turn.line, projectId, "add", { title, body });
   showReceipt(turn, projectId, receipt, [

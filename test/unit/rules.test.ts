@@ -5,7 +5,7 @@ import { costText, totalCost, wholeUsd } from "../../src/core/cost";
 import { addedLines, essence } from "../../src/core/diff";
 import { delay, sendBackFree, wake } from "../../src/core/moves";
 import { freshProgress, mayMove, taskStates } from "../../src/core/task";
-import { fenced, printable } from "../../src/core/text";
+import { clip, clipStart, fenced, printable, slug } from "../../src/core/text";
 
 const seeded = { seed: 1, numRuns: 300 };
 const running = {
@@ -15,6 +15,14 @@ const running = {
 };
 
 describe("the rules", () => {
+  it("never cuts a character in half, which would leave text that is not Unicode", () => {
+    assert.equal(clip("ab😀cd", 4), "ab…");
+    assert.equal(clip("ab😀cd", 5), "ab😀…");
+    assert.equal(clipStart("ab😀cd", 4), "…cd");
+    assert.equal(clipStart("ab😀cd", 5), "…😀cd");
+    assert.equal(slug(`a${"𠮷".repeat(40)}`, 1), `a${"𠮷".repeat(29)}`);
+  });
+
   it("finds the first bad change of any batch within the bound of a binary search", () => {
     const batches = fc
       .integer({ min: 1, max: 32 })
