@@ -1,6 +1,7 @@
 // Uncommitted work as a tree. Nothing is written, so it works where .git is read-only.
-import { lstatSync, readFileSync } from "node:fs";
+import { createReadStream, lstatSync } from "node:fs";
 import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import type { ChangedFile } from "../core/diff";
 import { type Tree, treeOf } from "../core/tree";
 import { lettersAndPaths } from "./diffs";
@@ -36,15 +37,16 @@ export async function uncommittedFiles(git: Git): Promise<ChangedFile[]> {
   });
 }
 
+async function textOf(file: string): Promise<string> {
+  const bytes = await buffer(createReadStream(file, { end: MOST_BYTES - 1 }));
+  return bytes.toString("utf8").replace(/^\uFEFF/, "");
+}
+
 /** `head` with `files` as they lie under `root`. */
 export function workingTree(root: string, head: Tree, files: ChangedFile[]): Tree {
   const statuses = new Map(files.map(({ path, status }) => [path, status]));
   const written = files.filter(({ status }) => status !== "deleted").map(({ path }) => path);
   const names = treeOf("", Object.fromEntries(written.map((path) => [path, ""])));
-  const textOf = (path: string): string =>
-    readFileSync(join(root, path))
-      .toString("utf8", 0, MOST_BYTES)
-      .replace(/^\uFEFF/, "");
   const joinedWith = (old: string[], fresh: string[], prefix = ""): string[] => [
     ...new Set([...old.filter((name) => statuses.get(prefix + name) !== "deleted"), ...fresh]),
   ];
@@ -55,7 +57,8 @@ export function workingTree(root: string, head: Tree, files: ChangedFile[]): Tre
       joinedWith(await head.list(folder), await names.list(folder), folder && `${folder}/`),
     async read(paths) {
       const texts = await head.read(paths.filter((path) => !statuses.has(path)));
-      for (const path of paths) if (written.includes(path)) texts.set(path, textOf(path));
+      for (const path of paths)
+        if (written.includes(path)) texts.set(path, await textOf(join(root, path)));
       return texts;
     },
   };
