@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { mergeTrees } from "../../src/git/changes";
 import { Git } from "../../src/git/git";
 import { trunkBeforeRebase } from "../../src/git/remote";
 import { findRepository, gitConfigFiles } from "../../src/git/repository";
+import { mixedTree } from "../../src/git/trees";
 import { fingerprint } from "../../src/system/fingerprint";
 import { Repo, Sandpit, writeFiles } from "../support/sandpit";
 
@@ -39,6 +41,17 @@ describe("git, as an operator may have set it up", () => {
       await trunkBeforeRebase(new Git(repo.path, pit.env), { merged, head, base }),
       base,
     );
+  });
+
+  it("leaves nothing in the git folder where the index is split", async () => {
+    const base = repo.git("rev-parse", "HEAD^{tree}");
+    repo.commit("Second", { "a.txt": "two\n" });
+    const other = repo.git("rev-parse", "HEAD^{tree}");
+    repo.git("config", "core.splitIndex", "true");
+    const repository = await findRepository(repo.path, pit.env);
+    const before = readdirSync(repository.gitDir);
+    assert.equal(await mixedTree(repository, { base, other, paths: ["a.txt"] }), other);
+    assert.deepEqual(readdirSync(repository.gitDir), before);
   });
 
   const places = { XDG_CONFIG_HOME: "own", GIT_CONFIG_GLOBAL: "own/git/config" };
