@@ -191,6 +191,18 @@ describe("recovery", () => {
     });
   }
 
+  it("drops no idea whose task is being put on trunk", async () => {
+    const shop = await open();
+    onceInGit(shop, "--ff-only", "kill -9 $PPID; exit");
+    shop.do("addIdea", { text: "First" });
+    const { taskId } = shop.do("queueIdea", { idea: 1 });
+    assert.equal((await shop.cli("run", "--until-idle")).code, null);
+    assert.throws(() => shop.do("dropIdea", { idea: 1 }), /being put on trunk/);
+
+    assert.equal((await shop.cli("run", "--until-idle")).code, 0);
+    assert.equal(shop.task(taskId).commit, shop.repo.git("rev-parse", "main"));
+  });
+
   it("starts no agent in a half-made worktree, and commits no mass deletion", async () => {
     const shop = await open({
       files: { "a.txt": "a", "b.txt": "b", "c.txt": "c" },

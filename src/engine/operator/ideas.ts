@@ -93,6 +93,7 @@ export const dropIdea = command({
   run(line, project, { idea }) {
     const { queuedAs } = ideaIn(line, project, idea);
     const task = queuedAs === null ? undefined : line.store.tasks.get(queuedAs);
+    if (task) refuseWhileLanding(project, task);
     line.store.backlog.update(idea, { state: "dropped" });
     if (task && task.state !== "done") moveTask(line, task, moves.cancel, "Its idea was dropped.");
     return { said: `Dropped idea ${idea}.` };
