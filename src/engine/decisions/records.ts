@@ -2,7 +2,7 @@
 import { type Ballot, decisionRecord } from "../../core/ballot";
 import { plural } from "../../core/text";
 import { dateOf, midnightMs } from "../capacity/capacity";
-import { fileTask } from "../operator/filing";
+import { fileTask } from "../filing/tasks";
 import type { Site } from "../site";
 
 function fileName({ id, question, closedAtMs }: Ballot): string {

@@ -8,8 +8,8 @@ import { isFinished, type Task } from "../../core/task";
 import { clip, listed, oneLine, plural } from "../../core/text";
 import { barriersAfter, type Phase } from "../../core/workflow";
 import { treeAt } from "../../git/trees";
+import { fileTask, MOST_TITLE_CHARACTERS } from "../filing/tasks";
 import type { Line } from "../line";
-import { fileTask } from "../operator/filing";
 import { openSite, type Site, trunkTip, workflowOf } from "../site";
 import { type Halt, pending, ready, type Step } from "../step";
 import { moveTask } from "../transitions";
@@ -94,7 +94,7 @@ function scatter(site: Site, task: Task, phase: Phase, items: Item[]): Task {
     notes.map(({ id }) => id),
   );
   const filed = items.map((item) => {
-    const title = clip(`${clip(task.title, 100)}: ${oneLine(item.title)}`, 300);
+    const title = clip(`${clip(task.title, 100)}: ${oneLine(item.title)}`, MOST_TITLE_CHARACTERS);
     const body = sections(
       contract.body,
       section("Later notes from the operator", bullets(notes.map(({ text }) => text))),

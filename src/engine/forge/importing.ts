@@ -2,9 +2,9 @@
 import { generationOf, type Issue } from "../../core/forge";
 import { Refusal } from "../../core/refusal";
 import { clip, oneLine, printable } from "../../core/text";
+import { fileTask, MOST_TITLE_CHARACTERS } from "../filing/tasks";
 import { queueIdea } from "../learning/auto-queue";
-import { MOST_BODY_BYTES, MOST_TITLE_CHARACTERS, TOO_LARGE } from "../operator/add";
-import { fileTask } from "../operator/filing";
+import { MOST_BODY_BYTES, TOO_LARGE } from "../operator/add";
 import type { Site } from "../site";
 import type { Connection } from "./connection";
 

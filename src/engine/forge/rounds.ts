@@ -8,7 +8,7 @@ import type { Task } from "../../core/task";
 import { clip, listed, oneLine, printable } from "../../core/text";
 import type { ForgeHoldUp } from "../../core/wait";
 import { returnFree } from "../landing/stack";
-import { suggestRule } from "../operator/suggestions";
+import { suggestRule } from "../learning/design-rules";
 import { giveFeedback } from "../phases/assignment";
 import { phaseOf } from "../site";
 import { logEvent } from "../transitions";

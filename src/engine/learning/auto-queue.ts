@@ -6,8 +6,8 @@ import type { Task } from "../../core/task";
 import { clip } from "../../core/text";
 import type { BacklogItem } from "../../store/backlog";
 import { midnightMs } from "../capacity/capacity";
+import { fileTask, LAST_PRIORITY, MOST_TITLE_CHARACTERS } from "../filing/tasks";
 import type { Line } from "../line";
-import { fileTask, LAST_PRIORITY } from "../operator/filing";
 import { openSite, type Site } from "../site";
 
 export function nextToValidate(
@@ -35,7 +35,7 @@ export function validateNext(line: Line, settings: Settings): void {
     const { site, idea } = nextToValidate(line, settings) ?? {};
     if (!site || !idea) return;
     const { id } = fileTask(site, {
-      title: clip(`Weigh idea ${idea.id}: ${idea.text}`, 300),
+      title: clip(`Weigh idea ${idea.id}: ${idea.text}`, MOST_TITLE_CHARACTERS),
       body: idea.detail,
       workflow: "validation",
       priority: LAST_PRIORITY,

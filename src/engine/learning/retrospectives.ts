@@ -2,9 +2,9 @@
 import { unlessRefused } from "../../core/refusal";
 import type { Task } from "../../core/task";
 import { clip } from "../../core/text";
+import { fileTask, LAST_PRIORITY, MOST_TITLE_CHARACTERS } from "../filing/tasks";
 import type { Line } from "../line";
 import { learn } from "../memory/filing";
-import { fileTask, LAST_PRIORITY } from "../operator/filing";
 import { openSite } from "../site";
 
 const MOST_BUILDER_NOTES = 3;
@@ -30,7 +30,7 @@ export function lookBackOn(line: Line, task: Task): void {
     if (retrospectives === "off" || progress.builtBy?.isEngine) return;
     if (retrospectives === "rework" && !wasReworked(line, task)) return;
     fileTask(site, {
-      title: clip(`Look back on #${id}: ${title}`, 300),
+      title: clip(`Look back on #${id}: ${title}`, MOST_TITLE_CHARACTERS),
       workflow: "retrospective",
       priority: LAST_PRIORITY,
       aboutTask: id,

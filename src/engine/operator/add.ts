@@ -11,13 +11,12 @@ import { isTakenOver } from "../../core/take-over";
 import { isFinished, type Task } from "../../core/task";
 import { oneLine } from "../../core/text";
 import { REPLY } from "../../core/workflow";
+import { fileTask, MOST_TITLE_CHARACTERS } from "../filing/tasks";
 import { follow } from "../flow/follow";
 import { openSite, type Site } from "../site";
 import { moveTask } from "../transitions";
 import { command, taskCommand, taskId, taskIn } from "./command";
-import { fileTask } from "./filing";
 
-export const MOST_TITLE_CHARACTERS = 300;
 export const MOST_BODY_BYTES = 256 * 1024;
 
 export const TOO_LARGE = "is over the limit of 256 KB";

@@ -4,10 +4,10 @@ import { Refusal } from "../../core/refusal";
 import { fenced } from "../../core/text";
 import type { BacklogItem } from "../../store/backlog";
 import type { Project } from "../../store/projects";
+import { fileTask } from "../filing/tasks";
 import type { Line } from "../line";
 import { openSite } from "../site";
 import { command } from "./command";
-import { fileTask } from "./filing";
 
 const input = z.object({ debt: z.int("expected a debt's number") });
 

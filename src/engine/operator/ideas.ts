@@ -8,13 +8,13 @@ import type { Task } from "../../core/task";
 import { clip, fenced, oneLine } from "../../core/text";
 import type { BacklogItem } from "../../store/backlog";
 import type { Project } from "../../store/projects";
+import { fileTask, type Filing } from "../filing/tasks";
 import { latestPlan } from "../flow/handover";
 import { queueIdea as queue } from "../learning/auto-queue";
 import type { Line } from "../line";
 import { openSite } from "../site";
 import { moveTask } from "../transitions";
 import { command, refuseWhileLanding, taskId, taskIn, words } from "./command";
-import { fileTask, type Filing } from "./filing";
 
 const MOST_TITLE_CHARACTERS = 200;
 const byIdea = z.object({ idea: z.int("expected an idea's number") });

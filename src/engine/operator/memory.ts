@@ -6,12 +6,12 @@ import { Refusal } from "../../core/refusal";
 import type { Task } from "../../core/task";
 import { printable } from "../../core/text";
 import { dateOf } from "../capacity/capacity";
+import { fileTask } from "../filing/tasks";
 import { writeNote } from "../memory/writing";
 import { openSite, type Site } from "../site";
 import { moveTask } from "../transitions";
 import { body } from "./add";
 import { command, words } from "./command";
-import { fileTask } from "./filing";
 
 const LIBRARY = "library";
 

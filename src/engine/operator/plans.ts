@@ -5,6 +5,7 @@ import { Refusal } from "../../core/refusal";
 import type { Task } from "../../core/task";
 import { ballotOf } from "../../core/wait";
 import { REPLY } from "../../core/workflow";
+import { checkedPlan, filePlan } from "../filing/plans";
 import { askOperator } from "../flow/ask";
 import { follow } from "../flow/follow";
 import { latestPlan } from "../flow/handover";
@@ -13,7 +14,6 @@ import { openSite, phaseOf } from "../site";
 import { moveTask } from "../transitions";
 import { body, phrase, TOO_LARGE } from "./add";
 import { command, taskCommand, taskId } from "./command";
-import { checkedPlan, filePlan } from "./filing-plans";
 
 /** Its start is not trimmed, since the first line's number and indent both count. */
 const markdown = z

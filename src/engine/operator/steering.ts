@@ -12,12 +12,12 @@ import { REPLY } from "../../core/workflow";
 import { liftHolds, probeChannels } from "../capacity/channels";
 import { lookAtForgeNow } from "../forge/holds";
 import { namesAttachment } from "../inbox";
+import { suggestRule } from "../learning/design-rules";
 import type { Line } from "../line";
 import { forgetPapersFault } from "../papers/work-branch";
 import { logEvent, moveTask } from "../transitions";
 import { taskCommand, taskId, taskIn, words } from "./command";
 import { takeBranch } from "./plans";
-import { suggestRule } from "./suggestions";
 
 const byId = z.object({ id: taskId });
 

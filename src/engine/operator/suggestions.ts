@@ -1,39 +1,16 @@
-// Writes taste down: what the operator turns back becomes a design rule, if they keep it.
+// Keeping or dropping a suggestion: a design rule, or a flow to run on every later change.
 import * as z from "zod";
 import { addDesignRule, addKeptFlow } from "../../config/browser-files";
 import { readProjectConfig } from "../../config/project-config";
 import { DESIGN_RULES_FILE, type Flow, KEPT_FLOWS_FILE } from "../../core/browser/plan";
 import { Refusal } from "../../core/refusal";
-import type { Task } from "../../core/task";
-import { clip, oneLine } from "../../core/text";
+import { oneLine } from "../../core/text";
 import type { Project } from "../../store/projects";
 import type { Suggestion } from "../../store/suggestions";
+import { LONGEST_RULE } from "../learning/design-rules";
 import type { Line } from "../line";
 import { logEvent } from "../transitions";
-import { picturesNote } from "../views/pictures";
 import { command, words } from "./command";
-
-const LONGEST_RULE = 1000;
-
-/** With no reason to go by, the rule names the change, for the operator to put in better words. */
-function ruleFor({ title, progress }: Task, reason: string | null): string {
-  const built = progress.report?.summary ?? "";
-  return clip(oneLine(reason ?? `Avoid the look of "${title}". ${built}`), LONGEST_RULE);
-}
-
-/** Gives a sentence for the receipt, which is empty unless one of the changes was visual. */
-export function suggestRule(line: Line, tasks: readonly Task[], reason: string | null): string {
-  const task = tasks.find(({ id }) => picturesNote(line, id) !== undefined);
-  if (!task) return "";
-  const rule = ruleFor(task, reason);
-  const id = line.store.suggestions.addRule(task.id, rule);
-  logEvent(
-    line,
-    { projectId: task.projectId, taskId: task.id },
-    `Suggested a design rule: ${rule}`,
-  );
-  return ` To make it a design rule, run "millwright suggestions keep ${id}", or see the scorecard.`;
-}
 
 const byId = z.object({ suggestion: z.int("expected a suggestion's number") });
 

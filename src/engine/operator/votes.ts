@@ -13,12 +13,12 @@ import { ballotOf, forOperator } from "../../core/wait";
 import type { Project } from "../../store/projects";
 import { close } from "../decisions/ledger";
 import { standingOf } from "../decisions/standing";
+import { suggestRule } from "../learning/design-rules";
 import type { Line } from "../line";
 import { giveFeedback } from "../phases/assignment";
 import { moveTask } from "../transitions";
 import { command, words } from "./command";
 import { takeBranch } from "./plans";
-import { suggestRule } from "./suggestions";
 import { refuse, vetoBallot } from "./undo";
 
 type Effect = (line: Line, task: Task, ballot: Ballot, option: Option) => Task;

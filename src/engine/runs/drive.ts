@@ -1,7 +1,6 @@
 // Has the driver try one tree in a browser. Its report and pictures are kept in files, by task.
 import { cpSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { readBrowserFiles } from "../../config/browser-files";
 import type { Album } from "../../core/browser/report";
 import type { Obstacle } from "../../core/refusal";
 import type { Change, Task } from "../../core/task";
@@ -12,17 +11,12 @@ import { writeAtomically } from "../../sessions/folder";
 import { ensureCopy, runtimeFolder } from "../../sessions/runtime";
 import { environment } from "../../sessions/surroundings";
 import { digest } from "../../system/fingerprint";
-import type { Home } from "../../system/home";
 import type { Line } from "../line";
 import type { Site } from "../site";
 import { type Halt, ready, type Step, waitFor } from "../step";
 import { recipeOf } from "./checks";
 import { runClean } from "./clean-run";
-
-/** No agent or check may read it, or write there. */
-export function picturesFolder({ state }: Home, taskId: number): string {
-  return join(state, "pictures", String(taskId));
-}
+import { picturesFolder } from "./pictures";
 
 /** A copy of its own, so that a project with no browser never pays for these megabytes. */
 function ensureDriver({ home, installation }: Line): string {
@@ -44,12 +38,6 @@ function writeOrders(driver: string, taskId: number, orders: Orders): string {
 
 export function browserOf(site: Site): string | Obstacle {
   return findBrowser(site.settings.browserPath, { ...site.env, PATH: environment(site).PATH });
-}
-
-/** For the doctor. Throws a refusal if the design rules or the kept flows cannot be used. */
-export async function browserAnswer(site: Site): Promise<string | Obstacle> {
-  readBrowserFiles(site.project.root, site.config.browser);
-  return browserOf(site);
 }
 
 /**

@@ -1,9 +1,21 @@
 // What lets a builder check its own work against the boundaries, from inside its sandbox.
+import * as z from "zod";
+import { gateRulesShape } from "../../config/gate-rules";
 import type { Task } from "../../core/task";
 import type { Role } from "../../core/workflow";
 import { SELF_CHECK_VARIABLE, selfCheckCommand } from "../../sessions/self-check-command";
 import type { Site } from "../site";
-import { type Terms, TERMS_VARIABLE } from "../views/boundaries";
+
+/** Holds the terms in a builder's session, which can read neither the store nor the config. */
+export const TERMS_VARIABLE = "MILLWRIGHT_BOUNDARY_TERMS";
+
+export const termsSchema = z.object({
+  boundaries: gateRulesShape.boundaries,
+  tests: gateRulesShape.tests,
+  allow: z.array(z.string()).default([]),
+});
+
+export type Terms = z.infer<typeof termsSchema>;
 
 export function selfCheckEnvironment(site: Site, task: Task, role: Role): Record<string, string> {
   if (role.access !== "edit") return {};

@@ -9,8 +9,8 @@ import { oneLine } from "../../core/text";
 import { workflowFaults } from "../../core/workflow-faults";
 import { gateNames } from "../../gates/catalogue";
 import type { Project } from "../../store/projects";
+import { type Filing, workflowFor } from "../filing/tasks";
 import type { Line } from "../line";
-import { type Filing, workflowFor } from "../operator/filing";
 import { openSite, type Site } from "../site";
 
 const userHome = ({ env }: Line): string => env.HOME ?? env.USERPROFILE ?? "";

@@ -4,8 +4,8 @@ import type { Settings } from "../../config/settings";
 import { Refusal } from "../../core/refusal";
 import { inStep, isDueToFire, type JobState } from "../../core/schedule";
 import { isFinished, type Task } from "../../core/task";
+import { fileTask } from "../filing/tasks";
 import type { Line } from "../line";
-import { fileTask } from "../operator/filing";
 import { logEvent } from "../transitions";
 import { filingOf, projectOfJob } from "./filing";
 

@@ -8,7 +8,7 @@ import type { Worktree } from "../../store/worktrees";
 import { remove } from "../../system/remove";
 import { fileRecords } from "../decisions/records";
 import type { Line } from "../line";
-import { picturesFolder } from "../runs/drive";
+import { picturesFolder } from "../runs/pictures";
 import { pooled, poolSize, worktreePath } from "../runs/pool";
 import { openSite, repositoryOf, type Site, usableSettings } from "../site";
 

@@ -1,7 +1,5 @@
 // The boundaries that a checkout's uncommitted work crosses. It needs no store.
 import { existsSync } from "node:fs";
-import * as z from "zod";
-import { gateRulesShape } from "../../config/gate-rules";
 import { configFile, readProjectConfig } from "../../config/project-config";
 import { type Fact, isAllowed } from "../../core/facts";
 import { Refusal } from "../../core/refusal";
@@ -9,17 +7,7 @@ import { type Crossings, findCrossings } from "../../gates/boundaries/crossings"
 import { findRepository } from "../../git/repository";
 import { treeAt } from "../../git/trees";
 import { uncommittedFiles, workingTree } from "../../git/working-tree";
-
-/** Holds the terms in a builder's session, which can read neither the store nor the config. */
-export const TERMS_VARIABLE = "MILLWRIGHT_BOUNDARY_TERMS";
-
-const termsSchema = z.object({
-  boundaries: gateRulesShape.boundaries,
-  tests: gateRulesShape.tests,
-  allow: z.array(z.string()).default([]),
-});
-
-export type Terms = z.infer<typeof termsSchema>;
+import { type Terms, TERMS_VARIABLE, termsSchema } from "../runs/self-check";
 
 export type BoundariesView = Omit<Crossings, "facts"> & {
   files: number;

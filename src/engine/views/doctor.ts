@@ -1,5 +1,6 @@
 // Checks what a night's run depends on: git, the config, the sandbox, and each channel's agent.
 import which from "which";
+import { readBrowserFiles } from "../../config/browser-files";
 import type { Channel } from "../../config/channels";
 import { readSettings, type Settings } from "../../config/settings";
 import { accountOf } from "../../core/channel";
@@ -7,14 +8,14 @@ import { subjectOf } from "../../core/checks";
 import { type Obstacle, Refusal, unlessRefused } from "../../core/refusal";
 import { listed, plural } from "../../core/text";
 import { gitVersion, identityObstacle } from "../../git/repository";
-import { claudeStatus, sandboxObstacle } from "../../sessions/preflight";
-import type { Project } from "../../store/projects";
 import { keySource, lacksKey, secretsOf } from "../../sessions/keys";
+import { claudeStatus, sandboxObstacle } from "../../sessions/preflight";
+import { baseEnvironment } from "../../sessions/surroundings";
+import type { Project } from "../../store/projects";
 import { telegramAnswer } from "../chat/connection";
 import type { Line } from "../line";
 import { projectAt } from "../operator/projects";
-import { browserAnswer } from "../runs/drive";
-import { baseEnvironment } from "../../sessions/surroundings";
+import { browserOf } from "../runs/drive";
 import { openSite, repositoryOf, type Site, trunkTip, usableSettings } from "../site";
 import { forgeStanding, usesForge } from "./forge";
 import { jobsOf } from "./jobs";
@@ -57,6 +58,12 @@ async function configAnswer(line: Line, project: Project): Promise<Answer> {
 async function sandboxAnswer({ sandbox }: Settings, path: string): Promise<Answer> {
   if (sandbox.mode === "off") return "Off. Agents and checks can do whatever you can.";
   return (await sandboxObstacle(path)) ?? "Ready.";
+}
+
+/** Throws a refusal if the design rules or the kept flows cannot be used. */
+async function browserAnswer(site: Site): Promise<Answer> {
+  readBrowserFiles(site.project.root, site.config.browser);
+  return browserOf(site);
 }
 
 async function channelAnswer(line: Line, channel: Channel, path: string): Promise<Answer> {

@@ -3,22 +3,18 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Gallery } from "../../core/browser/gallery";
 import { stepWords } from "../../core/browser/plan";
-import { type Album, changedFirst, looksDifferent, sceneTitle } from "../../core/browser/report";
-import { twinOf, viewWords } from "../../core/browser/report";
-import type { Notes } from "../../core/notes";
+import {
+  type Album,
+  changedFirst,
+  looksDifferent,
+  sceneTitle,
+  twinOf,
+  viewWords,
+} from "../../core/browser/report";
 import type { SuggestionView } from "../../core/scorecard/shape";
 import { readAlbum } from "../../sessions/browser/orders";
 import type { Line } from "../line";
-import { picturesFolder } from "../runs/drive";
-
-/** Of the last run in a browser, unless a later round was not visual. */
-export function picturesNote({ store }: Line, taskId: number): Notes["pictures"] {
-  const records = store.gateResults.ofTask(taskId);
-  const last = records.findLast(({ notes }) => notes.pictures);
-  // A round that stopped at an earlier gate says nothing of how the change looks.
-  const hasLanded = store.tasks.get(taskId).commit !== null;
-  return hasLanded && last?.round !== records.at(-1)?.round ? undefined : last?.notes.pictures;
-}
+import { picturesFolder, picturesNote } from "../runs/pictures";
 
 /** Each picture is a file's path. There are no scenes once retention has cleared them away. */
 export function galleryOf(line: Line, taskId: number): Gallery | undefined {

@@ -9,10 +9,8 @@ import { clip, plural, slug } from "../../core/text";
 import { digest } from "../../system/fingerprint";
 import { fileAsIssue } from "../forge/outbox";
 import type { Site } from "../site";
-import type { Receipt } from "./command";
-import { fileTask, workflowFor } from "./filing";
+import { fileTask, MOST_TITLE_CHARACTERS, workflowFor } from "./tasks";
 
-const MOST_TITLE_CHARACTERS = 300;
 const MOST_INTRO_CHARACTERS = 20_000;
 
 /** Throws a refusal that names the lines at fault. */
@@ -100,7 +98,7 @@ export function filePlan(
   site: Site,
   markdown: string,
   options: Options,
-): Required<Pick<Receipt, "said" | "taskIds">> {
+): { said: string; taskIds: number[] } {
   const plan = checkedPlan(site, markdown);
   const open = plan.tasks
     .filter(({ isTicked }) => !isTicked)

@@ -38,6 +38,8 @@ export type Filing = Pick<Task, "title" | "workflow"> &
     seed?: Seed;
   };
 
+export const MOST_TITLE_CHARACTERS = 300;
+
 /** For work that nobody has asked for, which every other task goes before. */
 export const LAST_PRIORITY = -1000;
 
@@ -84,7 +86,6 @@ export function fileTask(site: Site, filing: Filing): Task {
       budgetUsd: filing.budgetUsd ?? null,
       state: "queued",
       wait: null,
-      // A revert lands on the click that asked for it.
       progress: {
         ...freshProgress(filing.phase ?? workflow.start, tier),
         item: filing.item ?? null,
@@ -96,6 +97,7 @@ export function fileTask(site: Site, filing: Filing): Task {
         given: filing.items ?? [],
         limits: workflow.limits && !filing.item ? { ...workflow.limits, afterSession: 0 } : null,
         seed,
+        // A revert lands on the click that asked for it.
         approved: filing.undoes !== undefined,
       },
       commit: null,

@@ -1,0 +1,28 @@
+// Writes taste down: what the operator turns back becomes a design rule, if they keep it.
+import type { Task } from "../../core/task";
+import { clip, oneLine } from "../../core/text";
+import type { Line } from "../line";
+import { picturesNote } from "../runs/pictures";
+import { logEvent } from "../transitions";
+
+export const LONGEST_RULE = 1000;
+
+/** With no reason to go by, the rule names the change, for the operator to put in better words. */
+function ruleFor({ title, progress }: Task, reason: string | null): string {
+  const built = progress.report?.summary ?? "";
+  return clip(oneLine(reason ?? `Avoid the look of "${title}". ${built}`), LONGEST_RULE);
+}
+
+/** Gives a sentence for the receipt, which is empty unless one of the changes was visual. */
+export function suggestRule(line: Line, tasks: readonly Task[], reason: string | null): string {
+  const task = tasks.find(({ id }) => picturesNote(line, id) !== undefined);
+  if (!task) return "";
+  const rule = ruleFor(task, reason);
+  const id = line.store.suggestions.addRule(task.id, rule);
+  logEvent(
+    line,
+    { projectId: task.projectId, taskId: task.id },
+    `Suggested a design rule: ${rule}`,
+  );
+  return ` To make it a design rule, run "millwright suggestions keep ${id}", or see the scorecard.`;
+}

@@ -1,0 +1,19 @@
+// Where a task's pictures are kept, and which of them show its work as it stands.
+import { join } from "node:path";
+import type { Notes } from "../../core/notes";
+import type { Home } from "../../system/home";
+import type { Line } from "../line";
+
+/** No agent or check may read it, or write there. */
+export function picturesFolder({ state }: Home, taskId: number): string {
+  return join(state, "pictures", String(taskId));
+}
+
+/** Of the last run in a browser, unless a later round was not visual. */
+export function picturesNote({ store }: Line, taskId: number): Notes["pictures"] {
+  const records = store.gateResults.ofTask(taskId);
+  const last = records.findLast(({ notes }) => notes.pictures);
+  // A round that stopped at an earlier gate says nothing of how the change looks.
+  const hasLanded = store.tasks.get(taskId).commit !== null;
+  return hasLanded && last?.round !== records.at(-1)?.round ? undefined : last?.notes.pictures;
+}
