@@ -2,8 +2,7 @@
 import type { Channel } from "../../config/channels";
 import type { Settings } from "../../config/settings";
 import { standstill } from "../../core/admission";
-import { type Hold, NEW_CHANNEL, usesOwnSignIn } from "../../core/channel";
-import { type Billing, CAUTIOUS_PRICE, type Charge, estimateUsd } from "../../core/cost";
+import { type Hold, NEW_CHANNEL } from "../../core/channel";
 import { mergeReadings, type Meter } from "../../core/meter";
 import { bindingWindows } from "../../core/quota";
 import type { Ending, Outcome } from "../../core/session";
@@ -16,6 +15,7 @@ import type { Line } from "../line";
 import { usableSettings } from "../site";
 import { logEvent } from "../transitions";
 import { Capacity } from "./capacity";
+import { accountSeen } from "./charges";
 
 const SHORTEST_HOLD_MS = 1000;
 
@@ -45,12 +45,15 @@ export function syncChannels(line: Line, settings: Settings): void {
   }
 }
 
-/** The operator may have signed in or installed what was missing. A timed hold runs its course. */
+/** A timed hold runs its course. */
+export function liftHold({ store }: Line, channel: string): void {
+  if (store.channels.get(channel).hold?.untilMs === null)
+    store.channels.update(channel, { hold: null });
+}
+
+/** The operator may have signed in or installed what was missing. */
 export function liftHolds(line: Line): void {
-  for (const { name } of usableSettings(line)?.channels ?? []) {
-    if (line.store.channels.get(name).hold?.untilMs === null)
-      line.store.channels.update(name, { hold: null });
-  }
+  for (const { name } of usableSettings(line)?.channels ?? []) liftHold(line, name);
 }
 
 /** Lets stopped channels show whether they still are. The operator may have changed their plan. */
@@ -58,11 +61,8 @@ export function probeChannels(line: Line): void {
   const settings = usableSettings(line);
   if (!settings) return;
   const capacity = new Capacity(line, settings);
-  for (const channel of settings.channels.filter((each) =>
-    standstill(capacity.lane(each), line.now()),
-  )) {
-    line.store.channels.update(channel.name, { hold: null, readings: [] });
-  }
+  const stopped = settings.channels.filter((each) => standstill(capacity.lane(each), line.now()));
+  for (const { name } of stopped) line.store.channels.update(name, { hold: null, readings: [] });
 }
 
 /** Takes a session's readings as they come, so that the queue slows while it is still running. */
@@ -72,48 +72,6 @@ export function noteMeter(line: Line, session: Session, meter: Meter): void {
   channels.update(session.channel, {
     readings: mergeReadings(channels.get(session.channel).readings, meter.readings),
   });
-}
-
-/** Only a subscription's replies carry usage windows, so a reply without them is metered. */
-function accountSeen({ account }: Meter, { outcome }: Ending): Meter["account"] {
-  return account ?? (outcome.kind === "halted" ? "metered" : null);
-}
-
-function billingSeen(
-  session: Session,
-  channel: Channel | undefined,
-  account: Meter["account"],
-): Billing | null {
-  if (account === "overage") return "metered";
-  return channel && usesOwnSignIn(channel) && account !== null ? account : session.billing;
-}
-
-/** `assumedUsd` is what budgets count in place of a cost that is unknown. */
-export function chargeFor(
-  line: Line,
-  session: Session,
-  ending: Ending,
-  meter: Meter,
-): Charge & Pick<Session, "assumedUsd"> {
-  const channel = usableSettings(line)?.channels.find(({ name }) => name === session.channel);
-  const plain = {
-    billing: billingSeen(session, channel, accountSeen(meter, ending)),
-    isEstimate: false,
-    assumedUsd: null,
-  };
-  const { price, reservedUsd } = session;
-  const { tokens } = meter;
-  if (plain.billing === "free") return { ...plain, costUsd: 0 };
-  // Claude Code knows only Anthropic's list prices, whatever the endpoint charges.
-  if (price && tokens && (ending.costUsd === null || channel?.runner === "claude")) {
-    return { ...plain, costUsd: estimateUsd(tokens, price), isEstimate: true };
-  }
-  if (ending.costUsd !== null || !tokens) return { ...plain, costUsd: ending.costUsd };
-  return {
-    ...plain,
-    costUsd: null,
-    assumedUsd: Math.min(reservedUsd ?? Infinity, estimateUsd(tokens, CAUTIOUS_PRICE)),
-  };
 }
 
 function holdFor(outcome: Outcome, name: string, backOffUntilMs: number): Hold | undefined {

@@ -5,7 +5,7 @@ import { splitMessage } from "../../core/chat/splitting";
 import type { StoredCard } from "../../store/chat-cards";
 import { digest } from "../../system/fingerprint";
 import type { Line } from "../line";
-import { withoutSecrets } from "../memory/writing";
+import { withoutSecrets } from "../secrets";
 
 export type { StoredCard };
 

@@ -1,13 +1,12 @@
 // The keeper's chores among issues: filing those that wait in the store, and watching a label.
-import type { Issue } from "../../core/forge";
-import { generationLabel } from "../../core/forge";
+import { generationLabel, type Issue } from "../../core/forge";
 import { defused, forgeBlock, forgeLine, marker } from "../../core/forge-text";
 import { bullets, section, sections } from "../../core/prompt";
 import { type Obstacle, Refusal } from "../../core/refusal";
 import { clip } from "../../core/text";
 import { statusOf } from "../../forge/trouble";
 import type { IssueLink } from "../../store/issues";
-import { withoutSecrets } from "../memory/writing";
+import { withoutSecrets } from "../secrets";
 import type { Site } from "../site";
 import { logEvent } from "../transitions";
 import type { Connection } from "./connection";

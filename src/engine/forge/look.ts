@@ -1,12 +1,12 @@
 // One look at one pull request: what the keeper knows during it, and how it moves the task.
-import { waitOnForge } from "../../core/moves";
 import type { Pull } from "../../core/forge";
 import { marker } from "../../core/forge-text";
+import { waitOnForge } from "../../core/moves";
 import { isAtForge, type PullRequest, type PullState } from "../../core/pull-request";
 import type { Task, Tip } from "../../core/task";
 import { DAY_MS, spanText } from "../../core/time";
 import { type ForgeHoldUp, needsOperator } from "../../core/wait";
-import { withoutSecrets } from "../memory/writing";
+import { withoutSecrets } from "../secrets";
 import type { Site } from "../site";
 import { isCurrent, moveTask } from "../transitions";
 import type { Connection } from "./connection";

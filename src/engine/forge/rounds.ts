@@ -1,16 +1,15 @@
 // What a forge sends back to the builder: collaborators' remarks, and the failures of CI.
 import type { Check, Pull, Remark } from "../../core/forge";
 import { addressedToBuilder, isMarked } from "../../core/forge-text";
-import { sendBack, wake } from "../../core/moves";
+import { wake } from "../../core/moves";
 import { DECISION, sections } from "../../core/prompt";
 import { PULL_REQUEST_GATE } from "../../core/pull-request";
 import type { Task } from "../../core/task";
 import { clip, listed, oneLine, printable } from "../../core/text";
 import type { ForgeHoldUp } from "../../core/wait";
-import { returnFree } from "../landing/stack";
+import { returnFree, sendBackFailed } from "../landing/send-back";
 import { suggestRule } from "../learning/design-rules";
 import { giveFeedback } from "../phases/assignment";
-import { phaseOf } from "../site";
 import { logEvent } from "../transitions";
 import type { Look } from "./look";
 
@@ -89,21 +88,13 @@ export async function returnForFailures(
     parts.push(sections(`The check "${check.name}" failed.`, printable(detail)));
   }
   const because = `CI failed: ${names(own)}.`;
-  const feedback = sections(...parts);
-  const back = (now: Task): Task => {
-    site.store.gateResults.record(now.id, {
+  const back = (now: Task): Task =>
+    sendBackFailed(site, wake(now), {
       gate: PULL_REQUEST_GATE,
-      outcome: "failed",
-      summary: because,
-      round: now.progress.rounds,
       candidate: head,
-      memoryKey: null,
-      notes: {},
-      facts: [],
+      because,
+      feedback: sections(...parts),
+      from: "the pull request's CI",
     });
-    site.store.papers.markDue(now.projectId, "round", now.id);
-    giveFeedback(site, now, "the pull request's CI", feedback);
-    return sendBack(wake(now), phaseOf(site, now).retry, because, feedback);
-  };
   look.move({ failedTip: head, cleared: null }, back, `Sent back. ${because}`);
 }

@@ -4,7 +4,7 @@ import { heldByTime } from "../../core/guards";
 import { isAtForge, isPublished, pullName } from "../../core/pull-request";
 import type { ForgeHoldUp } from "../../core/wait";
 import { contains } from "../../git/remote";
-import { returnForMessage } from "../landing/stack";
+import { returnForMessage } from "../landing/send-back";
 import { followClose, followMerge, withdraw } from "./endings";
 import { guard } from "./guarding";
 import type { Look } from "./look";

@@ -1,16 +1,15 @@
 // One project's merge queue: stack what is ready, check it together, bisect, land.
 import { type Batch, entryAt, goodPrefix, nextMove, withVerdict } from "../../core/batch";
 import { failureFeedback, failureSummary } from "../../core/checks";
-import { sendBack } from "../../core/moves";
 import type { Task } from "../../core/task";
 import { plural } from "../../core/text";
 import type { Line } from "../line";
-import { giveFeedback } from "../phases/assignment";
 import { recipeOf, runChecks, trunkFault } from "../runs/checks";
-import { openSite, phaseOf, type Site, trunkTip } from "../site";
+import { openSite, type Site, trunkTip } from "../site";
 import { type Halt, pending, waitFor } from "../step";
 import { applyHalt, haltOn, moveTask } from "../transitions";
 import { settleIntent } from "./land";
+import { sendBackFailed } from "./send-back";
 import { isStillReady, landingTasks, stack } from "./stack";
 import { wayOf } from "./ways";
 
@@ -43,21 +42,14 @@ async function blame(
   if (fault && fault.kind !== "ready") return fault;
 
   const because = `It passed alone, but not with what lands before it. ${failureSummary(failure)}`;
-  const returnToBuilder = (now: Task): Task => {
-    const record = { round: now.progress.rounds, candidate: entry.change.commit, memoryKey: null };
-    site.store.gateResults.record(now.id, {
+  const returnToBuilder = (now: Task): Task =>
+    sendBackFailed(site, now, {
       gate: "merge-queue",
-      outcome: "failed",
-      summary: because,
-      notes: {},
-      facts: [],
-      ...record,
+      candidate: entry.change.commit,
+      because,
+      feedback: `Your change passed alone, but fails with work that has landed since.\n\n${failureFeedback(failure)}`,
+      from: "the merge queue",
     });
-    site.store.papers.markDue(now.projectId, "round", now.id);
-    const feedback = `Your change passed alone, but fails with work that has landed since.\n\n${failureFeedback(failure)}`;
-    giveFeedback(site, now, "the merge queue", feedback);
-    return sendBack(now, phaseOf(site, now).retry, because, feedback);
-  };
   site.store.transaction(() => {
     if (!isStillReady(site, entry)) return;
     if (fault?.value) applyHalt(site, task, waitFor(fault.value));

@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import type { Batch, BatchEntry } from "../../core/batch";
 import { commitMessage } from "../../core/commit-message";
 import { dispatchOrder } from "../../core/dispatch";
-import { park, sendBackFree, wake } from "../../core/moves";
+import { park } from "../../core/moves";
 import { landingQuestion } from "../../core/questions";
 import type { Task, Tip } from "../../core/task";
 import { forOperator } from "../../core/wait";
@@ -11,8 +11,9 @@ import { conflictWords, transplant } from "../../git/changes";
 import { raise } from "../decisions/raise";
 import type { Line } from "../line";
 import { checkSubject, recipeOf } from "../runs/checks";
-import { phaseOf, type Site } from "../site";
+import type { Site } from "../site";
 import { applyHalt, haltOn, moveTask } from "../transitions";
+import { returnForMessage, returnFree } from "./send-back";
 import type { Way } from "./way";
 
 export function landingTasks(line: Line, projectId: number): Task[] {
@@ -30,19 +31,6 @@ export function isStillReady(site: Site, { taskId, attempt }: BatchEntry): boole
   const task = site.store.tasks.get(taskId);
   if (task.state !== "landing" || task.progress.attempt !== attempt) return false;
   return !needsApproval(site, task) && !site.store.messages.hasUnheardNote(taskId);
-}
-
-export function returnFree(site: Site, task: Task, because: string): void {
-  const back = (now: Task): Task => sendBackFree(wake(now), phaseOf(site, now).retry, because);
-  moveTask(site, task, back, because);
-}
-
-/** True if the operator has said something that the builder must hear before the task lands. */
-export function returnForMessage(site: Site, task: Task): boolean {
-  if (!site.store.messages.hasUnheardNote(task.id)) return false;
-  const because = "Your message came after the builder had finished, so it gets another round.";
-  returnFree(site, task, because);
-  return true;
 }
 
 function askToLand(site: Site, task: Task): void {

@@ -11,6 +11,7 @@ import { treeAt } from "../../git/trees";
 import { digest } from "../../system/fingerprint";
 import { assignmentOf } from "../phases/assignment";
 import type { Site } from "../site";
+import { TaskCache } from "../task-cache";
 import { logEvent } from "../transitions";
 import { MapCache } from "./cache";
 import { sliceLines, sliceOf } from "./slice";
@@ -54,33 +55,22 @@ async function sweepText(site: Site, assignment: Assignment, tree: string): Prom
   );
 }
 
-const remembered = new WeakMap<Site["store"], Map<number, { key: string; text: string }>>();
+/** A round's start takes several steps, and each asks for its bearings. */
+const bearings = new TaskCache<string>();
 
-/** A round's start takes several steps, and each asks for this. Only running tasks keep theirs. */
-export async function bearingsFor(
+export function bearingsFor(
   site: Site,
   task: Task,
   phase: Phase,
   trunkTree: string,
 ): Promise<string> {
-  const kept = remembered.get(site.store) ?? new Map<number, { key: string; text: string }>();
-  remembered.set(site.store, kept);
   const assignment = assignmentOf(site, task, phase);
-  const key = digest([
-    trunkTree,
-    task.progress.attempt,
-    assignment,
-    phase.gates,
-    site.config.tests,
-  ]);
-  const known = kept.get(task.id);
-  if (known?.key === key) return known.text;
-  for (const id of kept.keys()) if (site.store.tasks.get(id).state !== "running") kept.delete(id);
-
-  const slice = await sliceText(site, task, assignment, trunkTree);
-  const isSwept = phase.gates.includes(conceptSweep.name);
-  const sweep = isSwept ? await sweepText(site, assignment, trunkTree) : "";
-  const text = sections(section("From the code map", slice), section("Concept sweep", sweep));
-  kept.set(task.id, { key, text });
-  return text;
+  const { attempt } = task.progress;
+  const key = digest([trunkTree, attempt, assignment, phase.gates, site.config.tests]);
+  return bearings.get(site, task.id, key, async () => {
+    const slice = await sliceText(site, task, assignment, trunkTree);
+    const isSwept = phase.gates.includes(conceptSweep.name);
+    const sweep = isSwept ? await sweepText(site, assignment, trunkTree) : "";
+    return sections(section("From the code map", slice), section("Concept sweep", sweep));
+  });
 }

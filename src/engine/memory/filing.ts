@@ -7,9 +7,10 @@ import { sentence } from "../../core/questions";
 import type { Task } from "../../core/task";
 import { oneLine, printable, slug } from "../../core/text";
 import { fileAsIssue } from "../forge/outbox";
+import { withoutSecrets } from "../secrets";
 import type { Site } from "../site";
 import { logEvent } from "../transitions";
-import { withoutSecrets, writeNote } from "./writing";
+import { writeNote } from "./writing";
 
 /** A proposal is compared with this many earlier ideas, dropped and finished ones too. */
 const IDEAS_REMEMBERED = 1000;

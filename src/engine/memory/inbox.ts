@@ -5,9 +5,10 @@ import { notesQuestion, sentence } from "../../core/questions";
 import type { Task } from "../../core/task";
 import type { StoredNote } from "../../store/notes";
 import { enter } from "../decisions/ledger";
+import { withoutSecrets } from "../secrets";
 import type { Site } from "../site";
 import { fileNote } from "./filing";
-import { withoutSecrets, writeNote } from "./writing";
+import { writeNote } from "./writing";
 
 const REMARK = "The librarian left it here: ";
 

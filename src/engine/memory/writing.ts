@@ -3,9 +3,9 @@ import { writeFault } from "../../core/knowledge";
 import { isInInbox } from "../../core/memory";
 import type { Obstacle } from "../../core/refusal";
 import type { Task } from "../../core/task";
-import { Scanner } from "../../gates/leaks/scanner";
 import type { NoteVersion } from "../../store/notes";
 import type { Line } from "../line";
+import { withoutSecrets } from "../secrets";
 import type { Site } from "../site";
 
 type Version = Pick<NoteVersion, "projectId" | "path" | "text" | "proof" | "byTask">;
@@ -13,11 +13,6 @@ type Version = Pick<NoteVersion, "projectId" | "path" | "text" | "proof" | "byTa
 function addVersion(line: Line, { projectId, path, text, proof, byTask }: Version): void {
   const id = line.store.notes.add({ projectId, path, text, proof, byTask, atMs: line.now() });
   line.store.papers.markDue(projectId, "note", id);
-}
-
-/** The work branch keeps a text for good, and no gate reads what goes there. */
-export function withoutSecrets({ installation }: Line, text: string): string {
-  return new Scanner(installation.dist, []).withoutSecrets(text);
 }
 
 function secretFault(line: Line, text: string | null): Obstacle | undefined {

@@ -1,6 +1,7 @@
 // Adding a channel from a few answers: what it is, its key, its model, and which work it takes.
 import { readSettings, type Settings } from "../../config/settings";
 import { addChannel, type NewChannel } from "../../config/settings-edits";
+import { liftHold } from "../capacity/channels";
 import type { Line } from "../line";
 
 type Routes = NewChannel["models"][number]["routes"];
@@ -149,6 +150,5 @@ export function createChannel(line: Line, kind: ChannelKind, answers: ChannelAns
 
 /** A channel that its old key paused gets another try. */
 export function keyWasReplaced(line: Line, channel: string): void {
-  if (line.store.channels.get(channel).hold?.untilMs === null)
-    line.store.channels.update(channel, { hold: null });
+  liftHold(line, channel);
 }

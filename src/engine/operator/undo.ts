@@ -1,61 +1,9 @@
-// Taking work back: a veto on a yellow ballot, and undo for any task that has landed.
 import * as z from "zod";
-import type { Ballot } from "../../core/ballot";
-import { numbered } from "../../core/dispatch";
-import { reopen } from "../../core/moves";
-import { OPERATOR } from "../../core/prompt";
-import { listed } from "../../core/text";
 import { close } from "../decisions/ledger";
 import { takeBack } from "../filing/reverts";
 import { suggestRule } from "../learning/design-rules";
-import type { Line } from "../line";
-import { restoreNotes } from "../memory/writing";
-import { giveFeedback } from "../phases/assignment";
 import { openSite } from "../site";
-import { moveTask } from "../transitions";
-import { refuseWhileLanding, taskCommand, taskId, words } from "./command";
-
-/** Of several things that went ahead together, only the operator knows which one was wrong. */
-export function refuse(line: Line, ballot: Ballot): void {
-  const isClear = ballot.facts.length === 1 || ballot.facts.some(({ floor }) => floor === "red");
-  const wasAsBuilt = ballot.options.some(({ effect }) => effect === "allow");
-  if (isClear && wasAsBuilt) line.store.rulings.set(ballot, false);
-  else line.store.rulings.forget(ballot);
-}
-
-export function vetoBallot(
-  line: Line,
-  ballot: Ballot,
-  reason: string,
-  answer = "reject",
-  isOwnReason = true,
-): string {
-  const tasks = ballot.tasks.map((id) => line.store.tasks.get(id));
-  for (const task of tasks) refuseWhileLanding(line.store.projects.get(ballot.projectId), task);
-  close(line, ballot, { state: "vetoed", answer, reason });
-  refuse(line, ballot);
-
-  if (ballot.topic === "notes") {
-    const kept = tasks.flatMap((task) => restoreNotes(line, task, reason));
-    const rest = kept.length > 0 ? ` These have changed since, and stay: ${listed(kept)}.` : "";
-    return `Vetoed ballot ${ballot.id}. The notes are back in the inbox.${rest}`;
-  }
-  const why = `The operator vetoed this decision: ${ballot.question}\nThe reason: ${reason}`;
-  const unlanded = tasks.filter(({ state }) => state !== "done" && state !== "cancelled");
-  for (const task of unlanded) {
-    giveFeedback(line, task, OPERATOR, why);
-    moveTask(line, task, reopen, `You vetoed ballot ${ballot.id}: ${reason}`);
-  }
-  const landed = tasks.filter(({ id, commit }) => commit !== null && !line.store.tasks.undoing(id));
-  return [
-    `Vetoed ballot ${ballot.id}.`,
-    unlanded.length > 0 && `${numbered(unlanded)} goes back to its builder with your reason.`,
-    landed.length > 0 && takeBack(openSite(line, ballot.projectId), landed, why, true),
-    suggestRule(line, tasks, isOwnReason ? reason : null).trim(),
-  ]
-    .filter(Boolean)
-    .join(" ");
-}
+import { taskCommand, taskId, words } from "./command";
 
 export const undo = taskCommand({
   input: z.object({ id: taskId, reason: words, rework: z.boolean().default(true) }),

@@ -19,7 +19,7 @@ import { giveFeedback } from "../phases/assignment";
 import { moveTask } from "../transitions";
 import { command, words } from "./command";
 import { takeBranch } from "./plans";
-import { refuse, vetoBallot } from "./undo";
+import { refuse, vetoBallot } from "./veto";
 
 type Effect = (line: Line, task: Task, ballot: Ballot, option: Option) => Task;
 

@@ -8,7 +8,7 @@ import { scorecardMarkdown } from "../../core/scorecard/markdown";
 import { fenced, inertMarkdown } from "../../core/text";
 import type { Paper } from "../../store/papers";
 import type { Line } from "../line";
-import { withoutSecrets } from "../memory/writing";
+import { withoutSecrets } from "../secrets";
 import { proceedingsMarkdown, proceedingsOf } from "../views/proceedings";
 import { dayFrom, scorecardOf } from "../views/scorecard";
 

@@ -16,6 +16,7 @@ import { treeAt } from "../../git/trees";
 import { digest } from "../../system/fingerprint";
 import { phaseOf, roleNamed, type Site, trunkTip } from "../site";
 import { pending, ready, type Step } from "../step";
+import { TaskCache } from "../task-cache";
 import { moveTask } from "../transitions";
 import { assignmentOf } from "./assignment";
 import { browserFilesOf } from "./browser-files";
@@ -35,18 +36,11 @@ export type Trial = {
   history: GateRecord[];
 };
 
-const diffs = new WeakMap<Site["store"], Map<number, { commit: string; files: FileDiff[] }>>();
+/** A candidate is judged over several steps, and each needs its diff. */
+const diffs = new TaskCache<FileDiff[]>();
 
-/** A candidate is judged over several steps, and each needs its diff. Only running tasks keep one. */
-async function diffOf(site: Site, task: Task, candidate: Change): Promise<FileDiff[]> {
-  const kept = diffs.get(site.store) ?? new Map<number, { commit: string; files: FileDiff[] }>();
-  diffs.set(site.store, kept);
-  const known = kept.get(task.id);
-  if (known?.commit === candidate.commit) return known.files;
-  for (const id of kept.keys()) if (site.store.tasks.get(id).state !== "running") kept.delete(id);
-  const files = await fileDiffs(site.repository, candidate);
-  kept.set(task.id, { commit: candidate.commit, files });
-  return files;
+function diffOf(site: Site, task: Task, candidate: Change): Promise<FileDiff[]> {
+  return diffs.get(site, task.id, candidate.commit, () => fileDiffs(site.repository, candidate));
 }
 
 async function candidateOf(site: Site, task: Task, work: Change): Promise<Step<Change>> {

@@ -9,7 +9,7 @@ import type { Progress, Spent } from "../../sessions/remote/mirror";
 import { RemoteExecutor } from "../../sessions/remote/remote-executor";
 import type { RemoteRun } from "../../store/remote-runs";
 import type { Session } from "../../store/sessions";
-import { chargeFor } from "../capacity/channels";
+import { chargeFor } from "../capacity/charges";
 import type { Line } from "../line";
 import { repositoryOf, usableSettings } from "../site";
 import { logEvent } from "../transitions";

@@ -1,0 +1,51 @@
+// What a session has cost, and which kind of account paid.
+import type { Channel } from "../../config/channels";
+import { usesOwnSignIn } from "../../core/channel";
+import { type Billing, CAUTIOUS_PRICE, type Charge, estimateUsd } from "../../core/cost";
+import type { Meter } from "../../core/meter";
+import type { Ending } from "../../core/session";
+import type { Session } from "../../store/sessions";
+import type { Line } from "../line";
+import { usableSettings } from "../site";
+
+/** Only a subscription's replies carry usage windows, so a reply without them is metered. */
+export function accountSeen({ account }: Meter, { outcome }: Ending): Meter["account"] {
+  return account ?? (outcome.kind === "halted" ? "metered" : null);
+}
+
+function billingSeen(
+  session: Session,
+  channel: Channel | undefined,
+  account: Meter["account"],
+): Billing | null {
+  if (account === "overage") return "metered";
+  return channel && usesOwnSignIn(channel) && account !== null ? account : session.billing;
+}
+
+/** `assumedUsd` is what budgets count in place of a cost that is unknown. */
+export function chargeFor(
+  line: Line,
+  session: Session,
+  ending: Ending,
+  meter: Meter,
+): Charge & Pick<Session, "assumedUsd"> {
+  const channel = usableSettings(line)?.channels.find(({ name }) => name === session.channel);
+  const plain = {
+    billing: billingSeen(session, channel, accountSeen(meter, ending)),
+    isEstimate: false,
+    assumedUsd: null,
+  };
+  const { price, reservedUsd } = session;
+  const { tokens } = meter;
+  if (plain.billing === "free") return { ...plain, costUsd: 0 };
+  // Claude Code knows only Anthropic's list prices, whatever the endpoint charges.
+  if (price && tokens && (ending.costUsd === null || channel?.runner === "claude")) {
+    return { ...plain, costUsd: estimateUsd(tokens, price), isEstimate: true };
+  }
+  if (ending.costUsd !== null || !tokens) return { ...plain, costUsd: ending.costUsd };
+  return {
+    ...plain,
+    costUsd: null,
+    assumedUsd: Math.min(reservedUsd ?? Infinity, estimateUsd(tokens, CAUTIOUS_PRICE)),
+  };
+}

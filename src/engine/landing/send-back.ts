@@ -1,0 +1,45 @@
+// Sends a task back to its builder from the merge queue, or from its pull request.
+import type { GateRecord } from "../../core/evidence";
+import { sendBack, sendBackFree, wake } from "../../core/moves";
+import type { Task } from "../../core/task";
+import { giveFeedback } from "../phases/assignment";
+import { phaseOf, type Site } from "../site";
+import { moveTask } from "../transitions";
+
+export function returnFree(site: Site, task: Task, because: string): void {
+  const back = (now: Task): Task => sendBackFree(wake(now), phaseOf(site, now).retry, because);
+  moveTask(site, task, back, because);
+}
+
+/** True if the operator has said something that the builder must hear before the task lands. */
+export function returnForMessage(site: Site, task: Task): boolean {
+  if (!site.store.messages.hasUnheardNote(task.id)) return false;
+  const because = "Your message came after the builder had finished, so it gets another round.";
+  returnFree(site, task, because);
+  return true;
+}
+
+type Failure = Pick<GateRecord, "gate" | "candidate"> & {
+  because: string;
+  /** What the builder is told, and by whom. */
+  feedback: string;
+  from: string;
+};
+
+/** It goes on record as a gate's failure, and costs a round. Call it inside a move. */
+export function sendBackFailed(site: Site, task: Task, failure: Failure): Task {
+  const { gate, candidate, because, feedback, from } = failure;
+  site.store.gateResults.record(task.id, {
+    gate,
+    outcome: "failed",
+    summary: because,
+    round: task.progress.rounds,
+    candidate,
+    memoryKey: null,
+    notes: {},
+    facts: [],
+  });
+  site.store.papers.markDue(task.projectId, "round", task.id);
+  giveFeedback(site, task, from, feedback);
+  return sendBack(task, phaseOf(site, task).retry, because, feedback);
+}
