@@ -24,6 +24,10 @@ export function logEvent(
   });
 }
 
+export function logTaskEvent(line: Line, { projectId, id }: Task, text: string): void {
+  logEvent(line, { projectId, taskId: id }, text);
+}
+
 /** Whether the task is still where it was when a step read it. The operator may have moved it. */
 export function isCurrent(line: Line, task: Task): boolean {
   const stored = line.store.tasks.get(task.id);
@@ -56,7 +60,7 @@ export function moveTask(
 
     const why = moved.wait && moved.wait !== before.wait ? moved.wait.because : event;
     const text = after === moved ? why : `Given up, as it is only advice. ${why}`;
-    if (text !== undefined) logEvent(line, { projectId: task.projectId, taskId: task.id }, text);
+    if (text !== undefined) logTaskEvent(line, task, text);
     return true;
   });
 }

@@ -10,7 +10,7 @@ import type { Trial } from "../phases/trial";
 import { fanOut } from "../runs/fan-out";
 import { roleNamed } from "../site";
 import { pending, ready, type Step } from "../step";
-import { logEvent } from "../transitions";
+import { logTaskEvent } from "../transitions";
 import { ledgerLine, precedents } from "./precedents";
 
 const MOST_DIFF_CHARACTERS = 60_000;
@@ -49,7 +49,6 @@ export async function advice(trial: Trial, facts: Fact[]): Promise<Step<Triage |
   if (answers.kind === "pending") return pending;
   const halt = answers.kind === "wait" ? answers.wait : answers;
   if ("wake" in halt && halt.wake.by === "capacity" && halt.wake.isBrief) return pending;
-  const about = { projectId: task.projectId, taskId: task.id };
-  logEvent(site, about, `Code writes the ballot, for want of the architect. ${halt.because}`);
+  logTaskEvent(site, task, `Code writes the ballot, for want of the architect. ${halt.because}`);
   return ready(null);
 }

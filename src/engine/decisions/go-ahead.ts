@@ -5,7 +5,7 @@ import { changeQuestion, sentence } from "../../core/questions";
 import { union } from "../../core/roll-up";
 import type { Task } from "../../core/task";
 import type { Site } from "../site";
-import { logEvent } from "../transitions";
+import { logTaskEvent } from "../transitions";
 import { enter, revise } from "./ledger";
 import type { Standing } from "./standing";
 
@@ -38,7 +38,7 @@ export function goAhead(site: Site, task: Task, question: Question, sameAs?: Bal
     ballot.colour === "green"
       ? "Logged as green"
       : `Went ahead, with a veto open (ballot ${ballot.id})`;
-  logEvent(site, { projectId: task.projectId, taskId: task.id }, `${how}: ${question.question}`);
+  logTaskEvent(site, task, `${how}: ${question.question}`);
 }
 
 /** A task that follows a provisional decision falls with it. One that follows a final one is logged. */

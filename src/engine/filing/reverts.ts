@@ -8,7 +8,7 @@ import { isSeeded } from "../../core/workflow";
 import type { Line } from "../line";
 import { restoreNotes } from "../memory/writing";
 import type { Site } from "../site";
-import { logEvent } from "../transitions";
+import { logTaskEvent } from "../transitions";
 import { fileTask, MOST_TITLE_CHARACTERS } from "./tasks";
 
 /** Taking a change back removes its tests and what it exported, by design. */
@@ -90,7 +90,7 @@ export function takeBack(site: Site, landed: Task[], reason: string, rework: boo
       rework && workflow && !isSeeded(workflow) ? [fileRework(site, task, reason, last.id)] : [];
     holdDependents(site, task, again[0] ?? last);
     restoreNotes(site, task, reason);
-    logEvent(site, { projectId: task.projectId, taskId: task.id }, `You took it back: ${reason}`);
+    logTaskEvent(site, task, `You took it back: ${reason}`);
     return again;
   });
   const then = reworks.length > 0 ? ` Then ${numbered(reworks)} builds it again.` : "";

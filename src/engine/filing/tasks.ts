@@ -7,7 +7,7 @@ import { chosenTier, classify, type Size } from "../../core/sizing";
 import { type Contract, freshProgress, type Seed, type Task } from "../../core/task";
 import { canLand, isStartable, type Workflow } from "../../core/workflow";
 import type { Site } from "../site";
-import { logEvent } from "../transitions";
+import { logTaskEvent } from "../transitions";
 
 export type Filing = Pick<Task, "title" | "workflow"> &
   Partial<
@@ -109,6 +109,6 @@ export function fileTask(site: Site, filing: Filing): Task {
   );
   store.tasks.setDependencies(task.id, filing.after ?? []);
   store.papers.markDue(project.id, "contract", task.id);
-  logEvent(site, { projectId: project.id, taskId: task.id }, `Queued: ${title}`);
+  logTaskEvent(site, task, `Queued: ${title}`);
   return task;
 }

@@ -13,7 +13,7 @@ import { ideaWeighedBy, queueIdea } from "../learning/auto-queue";
 import { learn } from "../memory/filing";
 import { fileInbox } from "../memory/inbox";
 import { phaseOf, type Site, workflowOf } from "../site";
-import { logEvent } from "../transitions";
+import { logTaskEvent } from "../transitions";
 import { latestPlan } from "./handover";
 import { overLimit } from "./limits";
 
@@ -43,7 +43,7 @@ function fileTasks(site: Site, task: Task): Task {
   // What waited for the work that was planned now waits for the plan's tasks.
   for (const planned of [task.id, standsFor ?? []].flat())
     tasks.replaceDependency(planned, taskIds);
-  logEvent(site, { projectId: task.projectId, taskId: task.id }, said);
+  logTaskEvent(site, task, said);
   return deliver(site, task);
 }
 

@@ -10,7 +10,7 @@ import { takeBack } from "../filing/reverts";
 import { noteTrees, recordLanding } from "../landing/landed";
 import { followTrunk } from "../map/upkeep";
 import { worktreeOf } from "../take-over/programs";
-import { logEvent, moveTask } from "../transitions";
+import { logTaskEvent, moveTask } from "../transitions";
 import type { Look } from "./look";
 import { fetchTip, fetchTrunk } from "./transfers";
 
@@ -42,8 +42,8 @@ export async function withdraw(look: Look, pull: Pull | undefined, why: string):
   if (pull) await look.comment(pull, "withdrawn", `Millwright has closed this. ${why}`);
   const { isShared, made, pushed } = look.known;
   await clearAway(look, isShared ? undefined : (made ?? pushed)?.commit);
-  end(look, ({ id: taskId, projectId }) => {
-    if (pull) logEvent(look.site, { projectId, taskId }, `Closed ${pullName(pull)}. ${why}`);
+  end(look, (task) => {
+    if (pull) logTaskEvent(look.site, task, `Closed ${pullName(pull)}. ${why}`);
   });
 }
 
@@ -115,13 +115,12 @@ export async function followMerge(look: Look, pull: Pull): Promise<ForgeHoldUp |
 
   end(look, (task) => {
     if (task.state === "done") return;
-    const about = { projectId: task.projectId, taskId: task.id };
     const isOurs = pull.head === known.handedOver;
     const held = worktreeOf(site, task.id);
     const stranded = held
       ? [`You had taken it over, and your edits in ${held.path} did not land.`]
       : [];
-    for (const text of stranded) logEvent(site, about, text);
+    for (const text of stranded) logTaskEvent(site, task, text);
     noteGaps(look, task, [...gapsOf(look, task, pull, merged), ...stranded]);
     noteTrees(site, task.id, { treeBefore: before.tree, treeAfter: merged.tree });
     moveTask(site, task, overtake);
@@ -130,7 +129,7 @@ export async function followMerge(look: Look, pull: Pull): Promise<ForgeHoldUp |
     recordLanding(site, task.id, commit, event);
     site.store.pullRequests.nudge("projectId", task.projectId);
     if (site.store.messages.hasUnheardNote(task.id) && task.progress.stage === "land")
-      logEvent(site, about, "Your message came too late for it. Add a task for that.");
+      logTaskEvent(site, task, "Your message came too late for it. Add a task for that.");
     if (!isOurs || task.progress.stage === "land") return;
     const said = site.store.messages.ofTask(task.id).at(-1)?.text;
     const isCancelled = task.state === "cancelled";

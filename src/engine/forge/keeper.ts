@@ -8,7 +8,7 @@ import type { ForgeHoldUp } from "../../core/wait";
 import type { Project } from "../../store/projects";
 import type { Line } from "../line";
 import { openSite, type Site } from "../site";
-import { logEvent, moveTask } from "../transitions";
+import { logTaskEvent, moveTask } from "../transitions";
 import type { Connection } from "./connection";
 import { holdOn, isOutage, reaching } from "./holds";
 import { tendIssues } from "./issue-upkeep";
@@ -61,10 +61,9 @@ async function lookAt(site: Site, connection: Connection, id: number, round: Rou
     if (reason) look.ifUnchanged(() => holdUp(site, task.id, reason));
   } else {
     pullRequests.end(id);
-    const about = { projectId: task.projectId, taskId: task.id };
-    logEvent(
+    logTaskEvent(
       site,
-      about,
+      task,
       `The remote has changed, so ${known.url ?? known.branch} is left as it is.`,
     );
   }

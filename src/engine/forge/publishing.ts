@@ -12,7 +12,7 @@ import { finalCommits } from "../landing/commits";
 import { assignmentOf } from "../phases/assignment";
 import { withoutSecrets } from "../secrets";
 import { phaseOf } from "../site";
-import { applyHalt, logEvent } from "../transitions";
+import { applyHalt, logTaskEvent } from "../transitions";
 import type { Look } from "./look";
 import { push } from "./transfers";
 
@@ -74,8 +74,7 @@ export function rememberPull(look: Look, pull: Pull): void {
   const { site, task, known } = look;
   site.store.transaction(() => {
     look.remember({ number: pull.number, url: pull.url, announced: known.pushed?.round ?? 0 });
-    const about = { projectId: task.projectId, taskId: task.id };
-    logEvent(site, about, `Opened ${pullName(pull)}: ${pull.url}`);
+    logTaskEvent(site, task, `Opened ${pullName(pull)}: ${pull.url}`);
   });
 }
 

@@ -10,7 +10,7 @@ import type { ForgeHoldUp } from "../../core/wait";
 import { returnFree, sendBackFailed } from "../landing/send-back";
 import { suggestRule } from "../learning/design-rules";
 import { giveFeedback } from "../phases/assignment";
-import { logEvent } from "../transitions";
+import { logTaskEvent } from "../transitions";
 import type { Look } from "./look";
 
 const MOST_REMARK_CHARACTERS = 4000;
@@ -49,9 +49,12 @@ export async function returnForRemarks(
 
   look.ifUnchanged(() => {
     look.remember({ heard: [...known.heard, ...[...ignored, ...taken].map(({ key }) => key)] });
-    const about = { projectId: task.projectId, taskId: task.id };
     if (ignored.length > 0)
-      logEvent(site, about, `Ignored the comments of ${names(ignored)}, who cannot write there.`);
+      logTaskEvent(
+        site,
+        task,
+        `Ignored the comments of ${names(ignored)}, who cannot write there.`,
+      );
     if (taken.length === 0) return;
     giveFeedback(site, task, "the pull request's reviewers", sections(...taken.map(remarkText)));
     // The reviewer reads this too, and so does not send back what a colleague has asked for.

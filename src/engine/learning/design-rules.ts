@@ -3,7 +3,7 @@ import type { Task } from "../../core/task";
 import { clip, oneLine } from "../../core/text";
 import type { Line } from "../line";
 import { picturesNote } from "../runs/pictures";
-import { logEvent } from "../transitions";
+import { logTaskEvent } from "../transitions";
 
 export const LONGEST_RULE = 1000;
 
@@ -19,10 +19,6 @@ export function suggestRule(line: Line, tasks: readonly Task[], reason: string |
   if (!task) return "";
   const rule = ruleFor(task, reason);
   const id = line.store.suggestions.addRule(task.id, rule);
-  logEvent(
-    line,
-    { projectId: task.projectId, taskId: task.id },
-    `Suggested a design rule: ${rule}`,
-  );
+  logTaskEvent(line, task, `Suggested a design rule: ${rule}`);
   return ` To make it a design rule, run "millwright suggestions keep ${id}", or see the scorecard.`;
 }

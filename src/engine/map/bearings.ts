@@ -12,7 +12,7 @@ import { digest } from "../../system/fingerprint";
 import { assignmentOf } from "../phases/assignment";
 import type { Site } from "../site";
 import { TaskCache } from "../task-cache";
-import { logEvent } from "../transitions";
+import { logTaskEvent } from "../transitions";
 import { MapCache } from "./cache";
 import { sliceLines, sliceOf } from "./slice";
 import { awaitMap, ENGINE_PATIENCE_MS, mapOf } from "./upkeep";
@@ -34,7 +34,7 @@ async function sliceText(site: Site, task: Task, words: Assignment, tree: string
   if (fault !== undefined) {
     const what = lines.length > 0 ? "an older code map" : "no code map";
     const event = `Going on with ${what}. ${fault}`;
-    logEvent(site, { projectId: task.projectId, taskId: task.id }, event);
+    logTaskEvent(site, task, event);
   }
   return lines.length > 0 ? sections(SLICE_LEAD, fenced(lines.join("\n"))) : "";
 }

@@ -9,7 +9,7 @@ import { oneLine, printable, slug } from "../../core/text";
 import { fileAsIssue } from "../forge/outbox";
 import { withoutSecrets } from "../secrets";
 import type { Site } from "../site";
-import { logEvent } from "../transitions";
+import { logTaskEvent } from "../transitions";
 import { writeNote } from "./writing";
 
 /** A proposal is compared with this many earlier ideas, dropped and finished ones too. */
@@ -77,8 +77,7 @@ function fileProposal(site: Site, task: Task, { title, target, why, what }: Prop
 
 /** Call it inside a transaction. */
 export function learn(site: Site, task: Task, { proposals = [], notes = [] }: Lessons): void {
-  const log = (text: string): void =>
-    logEvent(site, { projectId: task.projectId, taskId: task.id }, text);
+  const log = (text: string): void => logTaskEvent(site, task, text);
   for (const proposal of proposals) log(fileProposal(site, task, proposal));
   for (const note of notes) {
     const outcome = fileNote(site, task, note);

@@ -15,7 +15,7 @@ import { namesAttachment } from "../inbox";
 import { suggestRule } from "../learning/design-rules";
 import type { Line } from "../line";
 import { forgetPapersFault } from "../papers/work-branch";
-import { logEvent, moveTask } from "../transitions";
+import { logTaskEvent, moveTask } from "../transitions";
 import { taskCommand, taskId, taskIn, words } from "./command";
 import { takeBranch } from "./plans";
 
@@ -92,7 +92,7 @@ export const say = taskCommand({
       from: OPERATOR,
       text,
     });
-    logEvent(line, { projectId: task.projectId, taskId: task.id }, `You said: ${text}`);
+    logTaskEvent(line, task, `You said: ${text}`);
     const builder = openSessions(line, task).find(({ edits }) => edits);
     if (builder) {
       if (
@@ -187,7 +187,7 @@ export const depend = taskCommand({
     tasks.setDependencies(task.id, after);
     const said =
       after.length > 0 ? `now runs after ${numbered(others)}.` : "no longer depends on any task.";
-    logEvent(line, { projectId: task.projectId, taskId: task.id }, `It ${said}`);
+    logTaskEvent(line, task, `It ${said}`);
     return `#${task.id} ${said}`;
   },
 });
