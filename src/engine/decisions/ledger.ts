@@ -70,10 +70,10 @@ export function followMove(line: Line, before: Task, after: Task): void {
 }
 
 export function closeWindows(line: Line): void {
-  const isDue = (): Ballot[] => line.store.ballots.pastTheirWindows(line.now());
-  if (isDue().length === 0) return;
+  const due = (): Ballot[] => line.store.ballots.pastTheirWindows(line.now());
+  if (due().length === 0) return;
   line.store.transaction(() => {
-    for (const ballot of isDue())
+    for (const ballot of due())
       close(line, ballot, { state: "final", closedAtMs: ballot.closesAtMs });
   });
 }

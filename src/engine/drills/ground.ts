@@ -48,12 +48,12 @@ export type Ground = {
   browser?: string;
   signal?: AbortSignal;
 };
-type Trial = { ground: Ground; repository: Repository; drill: Drill; change: Change };
+type Exercise = { ground: Ground; repository: Repository; drill: Drill; change: Change };
 
 const NODE = process.platform === "win32" ? `"${process.execPath}"` : quote([process.execPath]);
 
 function runCommand(
-  { ground, repository }: Trial,
+  { ground, repository }: Exercise,
   check: string,
   command: string,
 ): Promise<CheckFailure | null> {
@@ -72,8 +72,8 @@ function runCommand(
 }
 
 /** Only a drill's own commands are run here, never the project's, so they need no sandbox. */
-async function runCommands(trial: Trial, request: CommandsRequest): Promise<RunResult> {
-  const { repository, change, drill } = trial;
+async function runCommands(exercise: Exercise, request: CommandsRequest): Promise<RunResult> {
+  const { repository, change, drill } = exercise;
   const { git, root } = repository;
   const mix = { base: change.base.tree, other: change.tree, paths: request.onlyPaths ?? [] };
   const tree = request.onlyPaths ? await mixedTree(repository, mix) : change.tree;
@@ -81,7 +81,7 @@ async function runCommands(trial: Trial, request: CommandsRequest): Promise<RunR
   await git.run(["clean", "-ffdxq"]);
   for (const [check, command] of Object.entries(request.commands)) {
     if (!command.includes("$NODE")) throw new Error(`"${drill.name}" would run: ${command}`);
-    let failure = await runCommand(trial, check, command);
+    let failure = await runCommand(exercise, check, command);
     if (request.mustLeaveNoDiff) failure ??= await diffLeftBy(git, { check, command }, []);
     if (failure) return { kind: "commands", failure };
   }
@@ -90,7 +90,7 @@ async function runCommands(trial: Trial, request: CommandsRequest): Promise<RunR
 }
 
 function runDrive(
-  { ground, repository, drill, change }: Trial,
+  { ground, repository, drill, change }: Exercise,
   { side, plan }: DriveRequest,
 ): Promise<RunResult> {
   const { browser } = ground;
@@ -118,8 +118,8 @@ export function gateInput(
 }
 
 /** Why the change was stopped, or null if it may go on. */
-async function objection(trial: Trial, gate: Gate): Promise<string | null> {
-  const { ground, repository, drill, change } = trial;
+async function objection(exercise: Exercise, gate: Gate): Promise<string | null> {
+  const { ground, repository, drill, change } = exercise;
   const rules = { ...ground.rules, ...drill.rules };
   const task = { id: 1, title: drill.name, body: "", criteria: [], allow: [], messages: [] };
   const input = gateInput(repository, change, {
@@ -131,10 +131,10 @@ async function objection(trial: Trial, gate: Gate): Promise<string | null> {
   });
   const sessions = [...(drill.sessions ?? [])];
   const fulfil = async (request: RunRequest): Promise<RunResult | string> => {
-    if (request.kind === "commands") return runCommands(trial, request);
-    if (request.kind === "drive") return runDrive(trial, request);
+    if (request.kind === "commands") return runCommands(exercise, request);
+    if (request.kind === "drive") return runDrive(exercise, request);
     if (request.kind === "checks")
-      return runCommands(trial, { kind: "commands", commands: rules.checks });
+      return runCommands(exercise, { kind: "commands", commands: rules.checks });
     const ended = sessions.splice(0, request.models ?? 1);
     if (ended.length === 0)
       throw new Error(`"${drill.name}" has no script for the ${request.role}.`);

@@ -1,8 +1,8 @@
 // Tries the configured models on the sample project, in the operator's own roles.
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { checkedOutput } from "../../core/output-checks";
 import { withProgress } from "../../core/moves";
+import { checkedOutput } from "../../core/output-checks";
 import { builderPrompt } from "../../core/prompt";
 import { Refusal } from "../../core/refusal";
 import type { OutputName, Outputs } from "../../core/reports";
@@ -27,7 +27,7 @@ import { type DrillFinding, failed, passed } from "./findings";
 import { gateInput } from "./ground";
 import { loadMaterial, type Material } from "./material";
 import { type Range, readyOrRefused } from "./range";
-import { sessionUsd, type Trial, trialsFor } from "./trials";
+import { type ModelTrial, sessionUsd, trialsFor } from "./trials";
 
 type Bench = Range & { site: Site; sample: Material["sample"]; subject: string };
 
@@ -55,7 +55,7 @@ async function openSample({ operator, scratch }: Range, sample: Bench["sample"])
 }
 
 /** The site as it would be if every route led to this one model. */
-function withOnly(site: Site, { model }: Trial): Site {
+function withOnly(site: Site, { model }: ModelTrial): Site {
   const routing = { ...site.settings.routing };
   for (const route of routes) routing[route] = [model];
   const budget = { ...site.settings.budget, sessionUsd: sessionUsd(site) };
@@ -104,7 +104,7 @@ async function ask<Name extends OutputName>(
   throw new Refusal(checked.fault + (lastWords ? ` It said: ${quoted(lastWords)}` : ""), next);
 }
 
-async function tryReviewer(bench: Bench, { role, kind }: Trial): Promise<DrillFinding> {
+async function tryReviewer(bench: Bench, { role, kind }: ModelTrial): Promise<DrillFinding> {
   const gate = role === "juror" ? jury : review;
   const isBuggy = kind === "bug";
   const { site, sample, subject } = bench;

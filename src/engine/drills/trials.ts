@@ -10,7 +10,7 @@ import { roleNamed, type Site } from "../site";
 /** The sample is tiny. A lower `budget.sessionUsd` holds too. */
 const MOST_SESSION_USD = 2;
 
-export type Trial = {
+export type ModelTrial = {
   role: "reviewer" | "juror" | "builder";
   kind: "bug" | "clean" | "nonsense";
   model: Model;
@@ -23,8 +23,8 @@ function modelsFor(site: Site, role: string): Model[] {
 }
 
 /** Each is one session, with no second try. */
-export function trialsFor(site: Site): Trial[] {
-  const trials = (role: Trial["role"], ...kinds: Trial["kind"][]): Trial[] =>
+export function trialsFor(site: Site): ModelTrial[] {
+  const trials = (role: ModelTrial["role"], ...kinds: ModelTrial["kind"][]): ModelTrial[] =>
     modelsFor(site, role).flatMap((model) => kinds.map((kind) => ({ role, kind, model })));
   return [
     ...trials("reviewer", "bug", "clean"),

@@ -9,7 +9,7 @@ import { clip } from "../../core/text";
 import { type Effect, isEffect, targetOf } from "../../core/workflow";
 import { enter } from "../decisions/ledger";
 import { filePlan } from "../filing/plans";
-import { ideaWeighedBy, queueIdea } from "../learning/auto-queue";
+import { fileIdea, ideaWeighedBy } from "../learning/auto-queue";
 import { learn } from "../memory/filing";
 import { fileInbox } from "../memory/inbox";
 import { phaseOf, type Site, workflowOf } from "../site";
@@ -73,7 +73,7 @@ function takeLessons(site: Site, task: Task): Task {
 function settleIdea(isApproved: boolean): (site: Site, task: Task) => Task {
   return (site, task) => {
     const idea = ideaWeighedBy(site, task);
-    if (idea && isApproved) queueIdea(site, idea, true);
+    if (idea && isApproved) fileIdea(site, idea, true);
     else if (idea) site.store.backlog.update(idea.id, { state: "dropped" });
     return deliver(site, task);
   };

@@ -3,7 +3,7 @@ import { generationOf, type Issue } from "../../core/forge";
 import { Refusal } from "../../core/refusal";
 import { clip, oneLine, printable } from "../../core/text";
 import { fileTask, MOST_TITLE_CHARACTERS } from "../filing/tasks";
-import { queueIdea } from "../learning/auto-queue";
+import { fileIdea } from "../learning/auto-queue";
 import { MOST_BODY_BYTES, TOO_LARGE } from "../operator/add";
 import type { Site } from "../site";
 import type { Connection } from "./connection";
@@ -49,7 +49,7 @@ function fileIssue(site: Site, repository: string, issue: Issue): Imported {
   const ideaId = store.issues.numbered(project.id, repository, number)?.ideaId;
   const idea = ideaId ? store.backlog.find(ideaId) : undefined;
   const { id, title } = idea
-    ? queueIdea(site, idea, false)
+    ? fileIdea(site, idea, false)
     : fileTask(site, {
         title: clip(oneLine(issue.title), MOST_TITLE_CHARACTERS) || `Issue ${number}`,
         body: printable(issue.body.replaceAll(/\r\n?/g, "\n")).trim(),

@@ -19,8 +19,8 @@ import { fetchTrunk } from "./transfers";
 /** How long a broken config rests the keeper. */
 const UNREADABLE_MS = 30_000;
 
-/** What one look leaves for the next. */
-type Round = { trunk: Tip; hasFailed: boolean };
+/** A look at each pull request that is due. This is what one leaves for the next. */
+type Tour = { trunk: Tip; hasFailed: boolean };
 
 /**
  * `open` are the open tasks, whose trunk is kept fresh. A project with no forge is never due. A
@@ -41,23 +41,23 @@ function atForge(line: Line, projectId: number): Task[] {
 }
 
 /** Trunk has just been fetched, so one failure may concern one pull request. A second is an outage. */
-function holdUpFrom(error: unknown, round: Round): ForgeHoldUp {
+function holdUpFrom(error: unknown, tour: Tour): ForgeHoldUp {
   if (isOutage(error)) {
-    if (error.what.kind !== "offline" || round.hasFailed) throw error;
-    round.hasFailed = true;
+    if (error.what.kind !== "offline" || tour.hasFailed) throw error;
+    tour.hasFailed = true;
     return { on: "forge", because: error.because, next: error.next };
   }
   if (error instanceof Refusal) return { on: "operator", because: error.because, next: error.next };
   return { on: "operator", because: clip(messageOf(error), 500), next: "Clear what it names." };
 }
 
-async function lookAt(site: Site, connection: Connection, id: number, round: Round): Promise<void> {
+async function lookAt(site: Site, connection: Connection, id: number, tour: Tour): Promise<void> {
   const { pullRequests } = site.store;
-  const look = site.store.read(() => new Look(site, connection, pullRequests.get(id), round.trunk));
+  const look = site.store.read(() => new Look(site, connection, pullRequests.get(id), tour.trunk));
   const { known, task } = look;
   if (known.repository === null) look.remember({ repository: connection.repository });
   if (look.known.repository === connection.repository) {
-    const reason = await tend(look).catch((error: unknown) => holdUpFrom(error, round));
+    const reason = await tend(look).catch((error: unknown) => holdUpFrom(error, tour));
     if (reason) look.ifUnchanged(() => holdUp(site, task.id, reason));
   } else {
     pullRequests.end(id);
@@ -68,14 +68,14 @@ async function lookAt(site: Site, connection: Connection, id: number, round: Rou
     );
   }
   pullRequests.rest(known, site.now() + site.config.land.poll);
-  round.trunk = look.trunk;
+  tour.trunk = look.trunk;
 }
 
-async function doRounds(site: Site, connection: Connection, due: PullRequest[]): Promise<void> {
+async function makeTour(site: Site, connection: Connection, due: PullRequest[]): Promise<void> {
   const { store, project, config } = site;
   if (due.length > 0 || config.land.via !== "local") {
-    const round = { trunk: await fetchTrunk(site, connection), hasFailed: false };
-    for (const { id } of due) await lookAt(site, connection, id, round);
+    const tour = { trunk: await fetchTrunk(site, connection), hasFailed: false };
+    for (const { id } of due) await lookAt(site, connection, id, tour);
   }
   // These only waited for the forge to answer.
   for (const task of atForge(site, project.id)) {
@@ -104,7 +104,7 @@ export async function keepForge(line: Line, projectId: number): Promise<void> {
   const hasIssues = label !== null || store.issues.toFile(projectId).length > 0;
   const isWanted = due.length > 0 || hasIssues || site.config.land.via !== "local";
   const wasDue = lookAtMs <= line.now();
-  if (isWanted) await reaching(site, (connection) => doRounds(site, connection, due));
+  if (isWanted) await reaching(site, (connection) => makeTour(site, connection, due));
 
   const hold = holdOn(line, projectId);
   store.transaction(() => {

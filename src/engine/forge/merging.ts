@@ -9,7 +9,7 @@ import { Trouble } from "../../forge/trouble";
 import { needsApproval } from "../landing/stack";
 import { checkSubject } from "../runs/checks";
 import type { Look } from "./look";
-import { messageOf } from "./publishing";
+import { commitMessageOf } from "./publishing";
 import { fetchTrunk } from "./transfers";
 
 const MOST_UPDATES = 10;
@@ -119,7 +119,7 @@ export async function merge(
   });
   if (look.known.handedOver === null) return;
 
-  const [title = "", ...rest] = messageOf(look).split("\n");
+  const [title = "", ...rest] = commitMessageOf(look).split("\n");
   const { number, head } = pull;
   const request = { number, head, title: `${title} (#${number})`, body: rest.join("\n").trim() };
   try {

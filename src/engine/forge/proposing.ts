@@ -63,7 +63,7 @@ export function clearGuards(trial: Trial, save: () => void): Step<GateRecord[]> 
 }
 
 /** An update costs a run of CI, so the keeper says when it is a task's turn for one. */
-export function handBack(site: Site, task: Task): boolean {
+export function returnToForge(site: Site, task: Task): boolean {
   const known = site.store.pullRequests.liveOf(task.id);
   if (!known || known.isOutdated || !carriesWorkOf(known, task)) return false;
   moveTask(site, task, (now) => turnToForge(site, now));

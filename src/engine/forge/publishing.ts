@@ -20,7 +20,7 @@ import { push } from "./transfers";
 const MOST_TITLE_CHARACTERS = 200;
 
 /** A forge acts on commit messages too. */
-export function messageOf({ site, task }: Look): string {
+export function commitMessageOf({ site, task }: Look): string {
   return defused(withoutSecrets(site, commitMessage(task)));
 }
 
@@ -33,7 +33,9 @@ export async function publish(look: Look): Promise<boolean> {
     return true;
   }
   const parents = await parentsFor(site.repository.git, change, pushed?.commit);
-  const written = await finalCommits(site, parents, [{ ...change, message: messageOf(look) }]);
+  const written = await finalCommits(site, parents, [
+    { ...change, message: commitMessageOf(look) },
+  ]);
   if (written.kind !== "ready") {
     applyHalt(site, look.task, written);
     return false;

@@ -1,4 +1,4 @@
-import { catchUp, clearGuards, handBack, proposeBatch } from "../forge/proposing";
+import { catchUp, clearGuards, proposeBatch, returnToForge } from "../forge/proposing";
 import type { Site } from "../site";
 import { ready } from "../step";
 import { clearWay } from "./clear-way";
@@ -22,7 +22,7 @@ const ways: Record<Site["config"]["land"]["via"], Way> = {
     gates: ["leaks"],
     beforeRound: catchUp,
     beforeReview: clearGuards,
-    takeAsIs: handBack,
+    takeAsIs: returnToForge,
     mayLand: async () => true,
     land: proposeBatch,
   },

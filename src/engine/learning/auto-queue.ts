@@ -48,7 +48,7 @@ export function validateNext(line: Line, settings: Settings): void {
   });
 }
 
-export function queueIdea(site: Site, idea: BacklogItem, isLeashed: boolean): Task {
+export function fileIdea(site: Site, idea: BacklogItem, isLeashed: boolean): Task {
   const task = fileTask(site, {
     title: idea.text,
     body: idea.detail,

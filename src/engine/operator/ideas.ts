@@ -10,7 +10,7 @@ import type { BacklogItem } from "../../store/backlog";
 import type { Project } from "../../store/projects";
 import { fileTask, type Filing } from "../filing/tasks";
 import { latestPlan } from "../flow/handover";
-import { queueIdea as queue } from "../learning/auto-queue";
+import { fileIdea } from "../learning/auto-queue";
 import type { Line } from "../line";
 import { openSite } from "../site";
 import { moveTask } from "../transitions";
@@ -83,7 +83,7 @@ export const queueIdea = command({
         `Idea ${idea.id} is already task #${idea.queuedAs}.`,
         "Follow that task, or retry it.",
       );
-    const { id, title } = queue(openSite(line, project.id), idea, false);
+    const { id, title } = fileIdea(openSite(line, project.id), idea, false);
     return { said: `Queued #${id}: ${title}`, taskId: id };
   },
 });

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { readSettings } from "../../config/settings";
 import { Refusal } from "../../core/refusal";
-import { runJob as run } from "../schedule/scheduler";
+import { fileJob } from "../schedule/scheduler";
 import { command } from "./command";
 
 /** Its next firing stays as it was. */
@@ -11,7 +11,7 @@ export const runJob = command({
     const job = readSettings(line.home.settingsFile).jobs.find((one) => one.name === name);
     if (!job)
       throw new Refusal(`There is no job "${name}".`, 'See them with "millwright jobs".', "input");
-    const { id, title } = run(line, job);
+    const { id, title } = fileJob(line, job);
     return { said: `Queued #${id}: ${title}`, taskId: id };
   },
 });

@@ -14,7 +14,7 @@ export function stateOfJob(line: Line, { name, timetable }: Job): JobState {
 }
 
 /** Throws a refusal if the job is broken, or its last run is unfinished. */
-export function runJob(line: Line, job: Job): Task {
+export function fileJob(line: Line, job: Job): Task {
   const state = stateOfJob(line, job);
   const { site, filing } = filingOf(line, job);
   if (state.task !== null && !isFinished(line.store.tasks.get(state.task).state))
@@ -36,7 +36,7 @@ function fire(line: Line, job: Job): void {
   const nowMs = line.now();
   line.store.jobs.set(job.name, { ...stateOfJob(line, job), dueMs: job.timetable.next(nowMs) });
   try {
-    runJob(line, job);
+    fileJob(line, job);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     line.store.jobs.set(job.name, {

@@ -25,7 +25,7 @@ export type EngineListener = {
 };
 
 /** A task, or a project's merge queue. Each takes one step at a time. */
-function workerName({ projectId, taskId }: { projectId: number; taskId: number | null }): string {
+function stepName({ projectId, taskId }: { projectId: number; taskId: number | null }): string {
   return taskId === null ? `queue ${projectId}` : `task ${taskId}`;
 }
 
@@ -55,9 +55,9 @@ export class Engine {
     if (this.#stopped) return due;
     const { line } = this;
     const sessions = line.store.sessions.open();
-    const occupied = new Set([...this.#steps.keys(), ...sessions.map(workerName)]);
+    const occupied = new Set([...this.#steps.keys(), ...sessions.map(stepName)]);
     const isOccupied = (projectId: number, taskId: number | null): boolean =>
-      occupied.has(workerName({ projectId, taskId }));
+      occupied.has(stepName({ projectId, taskId }));
 
     stopUnwanted(line, sessions);
     closeWindows(line);
@@ -77,15 +77,15 @@ export class Engine {
         (task) => task.projectId === projectId && task.state === "landing",
       );
       if (!intent && (paused || !(batch || isLanding))) continue;
-      due.set(workerName({ projectId, taskId: null }), () => advanceMergeQueue(line, projectId));
+      due.set(stepName({ projectId, taskId: null }), () => advanceMergeQueue(line, projectId));
     }
     for (const task of tasks.filter((one) => one.state === "running" || awaitsWorktree(one))) {
-      due.set(workerName({ projectId: task.projectId, taskId: task.id }), () =>
+      due.set(stepName({ projectId: task.projectId, taskId: task.id }), () =>
         advanceTask(line, task),
       );
     }
     // Whoever has a session open does nothing else until its ending is on record.
-    for (const session of sessions) due.set(workerName(session), () => collect(line, session));
+    for (const session of sessions) due.set(stepName(session), () => collect(line, session));
     if (hasWorkersToTend(line, settings)) due.set("workers", () => tendWorkers(line));
     if (Math.abs(line.now() - this.#sweptAtMs) > SWEEP_EVERY_MS) {
       due.set("sweep", () => {
