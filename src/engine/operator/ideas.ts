@@ -1,15 +1,12 @@
-// Ways to think before building: an idea's conversation, refining a task, and a board on a ballot.
+// Thinking before building: ideas, their conversations, and refining a task in one.
 import * as z from "zod";
-import type { Ballot, Option } from "../../core/ballot";
 import * as moves from "../../core/moves";
 import { bullets, OPERATOR, section, sections } from "../../core/prompt";
 import { Refusal } from "../../core/refusal";
-import type { Task } from "../../core/task";
-import { clip, fenced, oneLine } from "../../core/text";
+import { clip, oneLine } from "../../core/text";
 import type { BacklogItem } from "../../store/backlog";
 import type { Project } from "../../store/projects";
-import { fileTask, type Filing } from "../filing/tasks";
-import { latestPlan } from "../flow/handover";
+import { fileOnce } from "../filing/for-operator";
 import { fileIdea } from "../learning/auto-queue";
 import type { Line } from "../line";
 import { openSite } from "../site";
@@ -18,21 +15,6 @@ import { command, refuseWhileLanding, taskId, taskIn, words } from "./command";
 
 const MOST_TITLE_CHARACTERS = 200;
 const byIdea = z.object({ idea: z.int("expected an idea's number") });
-
-/** The operator is there and waiting, so it goes ahead of the queue. */
-function fileForOperator(line: Line, project: Project, filing: Filing): Task {
-  return fileTask(openSite(line, project.id), {
-    ...filing,
-    priority: line.store.tasks.frontPriority(),
-  });
-}
-
-/** Asking again finds the task that was filed the first time, and puts a cancelled one back to work. */
-function fileOnce(line: Line, project: Project, filing: Filing & { key: string }): Task {
-  const earlier = line.store.tasks.withKey(project.id, filing.key);
-  if (earlier?.state === "cancelled") moveTask(line, earlier, moves.retry, "Opened again.");
-  return earlier ?? fileForOperator(line, project, filing);
-}
 
 export function ideaIn(line: Line, project: Project, id: number): BacklogItem {
   const idea = line.store.backlog.find(id);
@@ -133,51 +115,5 @@ export const refine = command({
       said: `#${id} is cancelled, and the conversation #${talk.id} refines it.`,
       taskId: talk.id,
     };
-  },
-});
-
-function caseFor(line: Line, { question, options, facts, tasks }: Ballot, leaning: Option): string {
-  const optionWords = ({ label, consequence }: Option): string => `${label}. ${consequence}`;
-  const others = options.filter((one) => one !== leaning);
-  const plans = tasks.flatMap((task) => latestPlan(line, task)?.output.plan ?? []);
-  return sections(
-    question,
-    section("The operator is about to choose", optionWords(leaning)),
-    section("The other options", bullets(others.map(optionWords))),
-    section("The facts", bullets(facts.map(({ text }) => text))),
-    section(
-      "The work that it bears on",
-      bullets(tasks.map((id) => line.store.tasks.get(id).title)),
-    ),
-    ...plans.map((plan) => section("The plan", fenced(plan, "markdown"))),
-  );
-}
-
-/** The ballot stays open: a board only argues. */
-export const convene = command({
-  input: z.object({
-    ballot: z.int("expected a ballot's number"),
-    option: z.string().trim().toLowerCase().optional(),
-  }),
-  run(line, project, input) {
-    const ballot = line.store.ballots.open(project.id).find(({ id }) => id === input.ballot);
-    if (!ballot)
-      throw new Refusal(
-        `Ballot ${input.ballot} is not open.`,
-        'See the open ones with "millwright ballots".',
-      );
-    const { id, question, options } = ballot;
-    const leaning = options.find((one) =>
-      input.option === undefined ? one.isRecommended : one.id === input.option,
-    );
-    if (!leaning) {
-      const next = `Choose ${options.map((one) => one.id).join(" or ")}.`;
-      throw new Refusal(`Ballot ${id} has no option "${input.option}".`, next, "input");
-    }
-    const key = `board ${id} ${leaning.id}`;
-    const title = clip(`Board on "${leaning.label}": ${question}`, MOST_TITLE_CHARACTERS);
-    const body = caseFor(line, ballot, leaning);
-    const board = fileOnce(line, project, { title, body, workflow: "board", key });
-    return { said: `The board sits as #${board.id}. Ballot ${id} stays open.`, taskId: board.id };
   },
 });
