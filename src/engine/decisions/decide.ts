@@ -125,7 +125,7 @@ export async function decideAll(
 
 /** A builder often stops at a boundary. The verdict is recorded only if there is one to ask about. */
 async function crossingsOf(trial: Trial): Promise<{ facts: Fact[]; save: Save }> {
-  const [gate] = trial.isChange ? gatesNamed(["boundaries"]) : [];
+  const [gate] = gatesNamed(["boundaries"]);
   const judged = gate && (await judgementOf(trial, gate));
   if (judged?.kind !== "ready" || judged.value.outcome !== "asked") return { facts: [], save() {} };
   return {

@@ -24,7 +24,7 @@ function settledFor({ store }: Line, task: Task): Set<string> {
 /** A permission in the task outranks an earlier refusal. */
 export function standingOf(line: Line, task: Task, allow: string[], facts: Fact[]): Standing {
   const standing: Standing = { open: [], refused: [], ruled: [] };
-  const settled = facts.length > 0 ? settledFor(line, task) : new Set();
+  const settled = facts.length > 0 ? settledFor(line, task) : new Set<string>();
   for (const fact of union(facts)) {
     if (isAllowed(allow, fact.kind, fact.name) || settled.has(keyOf(fact))) continue;
     const ruling = line.store.rulings.on(task.projectId, fact);

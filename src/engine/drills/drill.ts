@@ -4,8 +4,14 @@ import { Refusal } from "../../core/refusal";
 import type { Line } from "../line";
 import { openSite, trunkTip } from "../site";
 import { drillChecks } from "./checks";
-import { type DrillFinding, type DrillPart, type DrillReport } from "./findings";
-import { failed, faultsOf, note } from "./findings";
+import {
+  type DrillFinding,
+  type DrillPart,
+  type DrillReport,
+  failed,
+  faultsOf,
+  note,
+} from "./findings";
 import { drillGates } from "./gates";
 import { drillModels } from "./models";
 import { type Range, readyOrRefused } from "./range";

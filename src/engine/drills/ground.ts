@@ -138,7 +138,7 @@ async function objection(exercise: Exercise, gate: Gate): Promise<string | null>
     const ended = sessions.splice(0, request.models ?? 1);
     if (ended.length === 0)
       throw new Error(`"${drill.name}" has no script for the ${request.role}.`);
-    const replies = [];
+    const replies: Extract<RunResult, { kind: "agents" }>["replies"] = [];
     for (const script of ended) {
       const outcome = typeof script === "function" ? script(request) : script;
       const session = { role: request.role, outcome, costUsd: null, reservedUsd: null };

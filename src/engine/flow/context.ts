@@ -1,6 +1,6 @@
 // What the engine gives a phase to read, where its workflow asks.
-import { findingWords } from "../../core/notes";
 import { isInInbox, shownText } from "../../core/memory";
+import { findingWords } from "../../core/notes";
 import { bullets, section, sections, taskText } from "../../core/prompt";
 import type { Task } from "../../core/task";
 import { clip, fenced, plural } from "../../core/text";

@@ -68,11 +68,7 @@ export class Look {
     const start = marker(key);
     const marked = (await this.forge.comments(number)).filter((one) => one.text.startsWith(start));
     if ((await this.writersAmong(marked)).size > 0) return;
-    await this.forge.comment(
-      number,
-      `${start}
-${withoutSecrets(this.site, text)}`,
-    );
+    await this.forge.comment(number, `${start}\n${withoutSecrets(this.site, text)}`);
   }
 }
 

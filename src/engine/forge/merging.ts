@@ -29,7 +29,7 @@ export function bringUpToDate(look: Look): ForgeHoldUp | void {
   }
   const changes = { isOutdated: true, cleared: null, updates: known.updates + 1 };
   const move = task.progress.stage === "land" ? wake : rejudge;
-  look.move(changes, (now) => move(now), `It is brought up to date with ${site.trunk}.`);
+  look.move(changes, move, `It is brought up to date with ${site.trunk}.`);
 }
 
 /** Each merge outdates all the others, so only one at a time is given a run of CI. */

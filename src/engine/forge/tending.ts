@@ -40,11 +40,9 @@ async function advance(look: Look, found: Pull | undefined): Promise<ForgeHoldUp
 
   const wasPublished = isPublished(known);
   if (!(await publish(look))) return;
-  const pull = found
-    ? wasPublished
-      ? found
-      : await forge.pull(found.number)
-    : await openPull(look);
+  // A push has just changed its head, so it is read again.
+  const current = found && !wasPublished ? await forge.pull(found.number) : found;
+  const pull = current ?? (await openPull(look));
   await describe(look, pull);
   await announce(look, pull);
   if (pull.state !== "open") return look.lookAgain();

@@ -11,6 +11,9 @@ import { openSqlite, type Sqlite } from "../../system/sqlite";
 /** Raise it when the tables or a file's facts change. The map is then built afresh. */
 const FORMAT = 1;
 
+/** How long a reader outside the engine waits for a busy map. */
+export const READ_PATIENCE_MS = 5000;
+
 /** A file is found by its path, by the names that it defines, and by all of its words. */
 export const INDEXES = ["byPath", "byNames", "byText"] as const;
 export type Index = (typeof INDEXES)[number];

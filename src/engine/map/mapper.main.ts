@@ -2,12 +2,10 @@
 import { constants, setPriority } from "node:os";
 import { messageOf, Refusal } from "../../core/refusal";
 import { Git } from "../../git/git";
-import { MapCache } from "./cache";
+import { MapCache, READ_PATIENCE_MS } from "./cache";
 import type { Done, FromMapper, ToMapper } from "./mapper";
 import { answer } from "./queries";
 import { updateMap } from "./update";
-
-const READ_PATIENCE_MS = 5000;
 
 async function run({ cwd, env, question, isInBackground, ...job }: ToMapper): Promise<Done> {
   if (isInBackground) setPriority(constants.priority.PRIORITY_BELOW_NORMAL);

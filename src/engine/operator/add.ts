@@ -9,24 +9,16 @@ import { Refusal } from "../../core/refusal";
 import { sizes } from "../../core/sizing";
 import { isTakenOver } from "../../core/take-over";
 import { isFinished, type Task } from "../../core/task";
-import { oneLine } from "../../core/text";
 import { REPLY } from "../../core/workflow";
 import { fileTask, MOST_TITLE_CHARACTERS } from "../filing/tasks";
 import { follow } from "../flow/follow";
 import { openSite, type Site } from "../site";
 import { moveTask } from "../transitions";
-import { command, taskCommand, taskId, taskIn } from "./command";
+import { command, phrase, taskCommand, taskId, taskIn } from "./command";
 
 export const MOST_BODY_BYTES = 256 * 1024;
 
 export const TOO_LARGE = "is over the limit of 256 KB";
-
-export const phrase = (most: number): z.ZodType<string, string> =>
-  z
-    .string()
-    .max(most, `is over the limit of ${most} characters`)
-    .transform(oneLine)
-    .refine((text) => text !== "", "is empty");
 
 export const body = z
   .string()
@@ -90,11 +82,11 @@ function afterAmendment(task: Task, isRewritten: boolean): Task {
   return isStopped || (isRewritten && rounds > 0) ? reopen(task) : task;
 }
 
-/** A description or criteria replace the old ones. Permissions are added. */
 /** Once a builder has begun, the title is in its commit and perhaps in a pull request. */
 export const rename = taskCommand({
   input: z.object({ id: taskId, title: phrase(MOST_TITLE_CHARACTERS) }),
-  isAvailable: ({ state, progress }) => /queued|waiting/.test(state) && progress.rounds === 0,
+  isAvailable: ({ state, progress }) =>
+    (state === "queued" || state === "waiting") && progress.rounds === 0,
   otherwise: {
     cannot: "be renamed",
     next: "Only a task that has not begun can. Amend it instead.",
@@ -106,6 +98,7 @@ export const rename = taskCommand({
   },
 });
 
+/** A description or criteria replace the old ones. Permissions are added. */
 export const amend = taskCommand({
   input: z.object({
     id: taskId,

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { Refusal } from "../../core/refusal";
 import type { Task } from "../../core/task";
-import { printable } from "../../core/text";
+import { oneLine, printable } from "../../core/text";
 import { stateWords } from "../../core/words";
 import type { Project } from "../../store/projects";
 import type { Line } from "../line";
@@ -20,6 +20,14 @@ export type TaskCommand<Input extends z.ZodType> = Command<Input> & {
 };
 
 export const taskId = z.int("expected a task's number").positive("expected a task's number");
+
+/** A title or a name, put on one line. */
+export const phrase = (most: number): z.ZodType<string, string> =>
+  z
+    .string()
+    .max(most, `is over the limit of ${most} characters`)
+    .transform(oneLine)
+    .refine((text) => text !== "", "is empty");
 
 /** A message or a reason, as the operator typed it. */
 export const words = z

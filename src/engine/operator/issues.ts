@@ -8,8 +8,7 @@ import { type Imported, importIssue, refuseReader } from "../forge/importing";
 import { fileAsIssue } from "../forge/outbox";
 import type { Line } from "../line";
 import { openSite, type Site } from "../site";
-import { phrase } from "./add";
-import { command, parsedInput } from "./command";
+import { command, parsedInput, phrase } from "./command";
 import { ideaIn } from "./ideas";
 
 const label = phrase(100).refine((name) => !name.includes(","), "must be one label, with no comma");

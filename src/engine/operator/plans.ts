@@ -12,8 +12,8 @@ import { latestPlan } from "../flow/handover";
 import type { Line } from "../line";
 import { openSite, phaseOf } from "../site";
 import { moveTask } from "../transitions";
-import { body, phrase, TOO_LARGE } from "./add";
-import { command, taskCommand, taskId } from "./command";
+import { body, TOO_LARGE } from "./add";
+import { command, phrase, taskCommand, taskId } from "./command";
 
 /** Its start is not trimmed, since the first line's number and indent both count. */
 const markdown = z

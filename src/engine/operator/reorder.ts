@@ -13,7 +13,8 @@ export const reorder = command({
   run(line, project, { ids, before }) {
     const waiting = line.store.tasks
       .open()
-      .filter(({ projectId, state }) => projectId === project.id && /queued|waiting/.test(state));
+      .filter(({ projectId }) => projectId === project.id)
+      .filter(({ state }) => state === "queued" || state === "waiting");
     for (const id of before === null ? ids : [...ids, before]) {
       if (waiting.some((task) => task.id === id)) continue;
       const because = `#${id} ${stateWords(taskIn(line, project, id))}, so it has no place in the queue.`;

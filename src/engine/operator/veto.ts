@@ -3,6 +3,7 @@ import type { Ballot } from "../../core/ballot";
 import { numbered } from "../../core/dispatch";
 import { reopen } from "../../core/moves";
 import { OPERATOR } from "../../core/prompt";
+import { isFinished } from "../../core/task";
 import { listed } from "../../core/text";
 import { close } from "../decisions/ledger";
 import { takeBack } from "../filing/reverts";
@@ -40,7 +41,7 @@ export function vetoBallot(
     return `Vetoed ballot ${ballot.id}. The notes are back in the inbox.${rest}`;
   }
   const why = `The operator vetoed this decision: ${ballot.question}\nThe reason: ${reason}`;
-  const unlanded = tasks.filter(({ state }) => state !== "done" && state !== "cancelled");
+  const unlanded = tasks.filter(({ state }) => !isFinished(state));
   for (const task of unlanded) {
     giveFeedback(line, task, OPERATOR, why);
     moveTask(line, task, reopen, `You vetoed ballot ${ballot.id}: ${reason}`);

@@ -20,8 +20,8 @@ import { isAboveItsTier } from "./risk";
 import { openTrial, type Trial } from "./trial";
 import {
   afterFailure,
-  judgementOf,
   type Judgement,
+  judgementOf,
   recordFor,
   saveJudgements,
   sittingOf,

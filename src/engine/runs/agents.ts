@@ -8,11 +8,12 @@ import { type Image, sections } from "../../core/prompt";
 import { outputSchemas } from "../../core/reports";
 import type { Change, Task } from "../../core/task";
 import type { Role } from "../../core/workflow";
+import { secretsOf } from "../../sessions/keys";
 import type { SessionSpec } from "../../sessions/spec";
+import { confinement, environment } from "../../sessions/surroundings";
 import type { NewSession, Session } from "../../store/sessions";
 import { Capacity, waitForCapacity } from "../capacity/capacity";
 import { namesAttachment, readableInbox } from "../inbox";
-import { secretsOf } from "../../sessions/keys";
 import type { Line } from "../line";
 import { offeredMap } from "../map/offer";
 import type { Briefing } from "../memory/briefing";
@@ -23,7 +24,6 @@ import { launch } from "./launch";
 import { lease } from "./pool";
 import { prepare } from "./prepare";
 import { selfCheckEnvironment } from "./self-check";
-import { confinement, environment } from "../../sessions/surroundings";
 
 export type AgentRun = {
   /** Tells this run from the attempt's others. */

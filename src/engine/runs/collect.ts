@@ -24,7 +24,7 @@ import type { Line } from "../line";
 import { repositoryOf } from "../site";
 import { logEvent, moveTask } from "../transitions";
 import { bringBack, keptHere, noteWorker } from "../workers/returns";
-import { release, worktreePath } from "./pool";
+import { placeOf, release } from "./pool";
 
 const SNAPSHOT_TRIES = 3;
 
@@ -129,8 +129,7 @@ type Taken = { ending: Ending; recordLeavings: (() => void) | undefined };
 async function takeFromHere(line: Line, session: Session, polled: Ending): Promise<Taken> {
   const ending = keptHere(line, session, polled);
   const worktree = line.store.worktrees.get(session.worktreeId);
-  const path = worktreePath(line, line.store.projects.get(session.projectId), worktree);
-  const place = { path, gitDir: worktree.gitDir ?? path };
+  const place = placeOf(line, line.store.projects.get(session.projectId), worktree);
   return { ending, recordLeavings: await keepLeavings(line, { session, ending, worktree, place }) };
 }
 

@@ -2,18 +2,32 @@
 import { randomUUID } from "node:crypto";
 import { basename, join } from "node:path";
 import type { Task } from "../../core/task";
+import type { Place } from "../../git/worktree";
 import type { Project } from "../../store/projects";
 import type { Lease, Worktree } from "../../store/worktrees";
 import type { Line } from "../line";
 import type { Site } from "../site";
-import type { IsOccupied } from "../tick/dispatch";
 
 export type Leased = Worktree & { lease: Lease };
+
+/** Whether a task, or with null a project's merge queue, has a step or a session under way. */
+export type IsOccupied = (projectId: number, taskId: number | null) => boolean;
 
 /** Named without spaces or accents, which some projects' tools cannot bear. */
 export function worktreePath(line: Line, project: Project, worktree: Worktree): string {
   const name = basename(project.root).replaceAll(/[^\w.-]+/g, "-");
   return join(line.home.worktrees, `${name}-${project.id}`, `${worktree.pool}-${worktree.id}`);
+}
+
+/** Where it is by the store. It may have been deleted since, or never made. */
+export function placeOf(line: Line, project: Project, worktree: Worktree): Place {
+  const path = worktreePath(line, project, worktree);
+  return { path, gitDir: worktree.gitDir ?? path };
+}
+
+/** Once its files are on this machine, nothing under this lease goes to a worker. */
+export function hasBegunHere({ ready, installing }: Lease): boolean {
+  return ready || installing !== undefined;
 }
 
 export function poolSize(site: Site, pool: Worktree["pool"]): number {

@@ -11,7 +11,7 @@ import { endSessionProcesses, removeTemp } from "../../sessions/remains";
 import type { Session } from "../../store/sessions";
 import type { Worktree } from "../../store/worktrees";
 import type { Line } from "../line";
-import { leaseToOperator, worktreePath } from "../runs/pool";
+import { leaseToOperator, placeOf } from "../runs/pool";
 import { prepare } from "../runs/prepare";
 import { repositoryOf, type Site } from "../site";
 import { type Halt, pending } from "../step";
@@ -62,8 +62,7 @@ async function snapshotOf(line: Line, task: Task, worktree: Worktree): Promise<C
   await endSessionProcesses(tokenOf(worktree, "app"));
   await removeTemp(tempFolderFor(tokenOf(worktree, "claude")));
   const project = line.store.projects.get(task.projectId);
-  const path = worktreePath(line, project, worktree);
-  const place = { path, gitDir: worktree.gitDir ?? path };
+  const place = placeOf(line, project, worktree);
   if (!isWhole(place)) return undefined;
 
   const repository = repositoryOf(line, project);

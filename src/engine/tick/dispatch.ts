@@ -13,11 +13,9 @@ import { overLimit } from "../flow/limits";
 import { lookAtForgeNow } from "../forge/holds";
 import type { Line } from "../line";
 import { forgetPapersFault } from "../papers/work-branch";
+import type { IsOccupied } from "../runs/pool";
 import { usableSettings } from "../site";
 import { moveTask } from "../transitions";
-
-/** Whether a task, or with null a project's merge queue, has a step or a session under way. */
-export type IsOccupied = (projectId: number, taskId: number | null) => boolean;
 
 /** A wait for capacity is not ended here: such a task competes for a slot like a queued one. */
 export function waitIsOver(line: Line, task: Task): boolean {

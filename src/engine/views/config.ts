@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { configFile, readProjectConfig } from "../../config/project-config";
 import { readSettings } from "../../config/settings";
 import { ConfigError, type Problem } from "../../config/yaml-file";
-import { isStartable, type Role, targetsOf, type Workflow } from "../../core/workflow";
+import { canLand, isStartable, type Role, type Workflow } from "../../core/workflow";
 import type { Line } from "../line";
 import { staffOf } from "../site";
 
@@ -30,7 +30,7 @@ function choiceOf(workflow: Workflow, roles: ReadonlyMap<string, Role>): Workflo
   return {
     name: workflow.name,
     description: workflow.description,
-    lands: phases.flatMap(targetsOf).includes("land"),
+    lands: canLand(workflow),
     hasProceedings: phases.some(({ role }) => roles.get(role)?.access !== "edit"),
     takesItems: workflow.phases[workflow.start]?.each === true,
   };

@@ -1,6 +1,6 @@
 // The scheduled jobs. `JobView` is the CLI's JSON, and so is public.
-import { readSettings } from "../../config/settings";
 import type { Job } from "../../config/jobs";
+import { readSettings } from "../../config/settings";
 import { type Obstacle, Refusal } from "../../core/refusal";
 import type { TaskState } from "../../core/task";
 import type { Line } from "../line";

@@ -2,13 +2,11 @@
 import { Refusal } from "../../core/refusal";
 import type { Line } from "../line";
 import type { Answer, Question } from "../map/answers";
-import { MapCache } from "../map/cache";
+import { MapCache, READ_PATIENCE_MS } from "../map/cache";
 import { type Done, runMapper } from "../map/mapper";
 import { type Slice, sliceOf } from "../map/slice";
 import { mapOf } from "../map/upkeep";
 import { openSite, type Site, trunkTip } from "../site";
-
-const READ_PATIENCE_MS = 5000;
 
 export type MapSummary = Done["update"] & { trunk: string; commit: string };
 

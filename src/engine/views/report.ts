@@ -4,17 +4,15 @@ import { breakDown } from "../../core/report/breakdown";
 import { tasksCsv } from "../../core/report/csv";
 import type { Day, TaskFact } from "../../core/report/facts";
 import type { Report } from "../../core/report/shape";
-import { midnightMs } from "../capacity/capacity";
+import { dateOf, midnightMs } from "../capacity/capacity";
 import type { Line } from "../line";
 
 /** The last so many days, today among them, or null for all time. */
 type Period = number | null;
 
 function dayAt(atMs: number, daysOn = 0): Day {
-  const start = new Date(midnightMs(atMs, daysOn));
-  const parts = [start.getFullYear(), start.getMonth() + 1, start.getDate()];
-  const date = parts.map((part) => String(part).padStart(2, "0")).join("-");
-  return { date, startMs: start.getTime() };
+  const startMs = midnightMs(atMs, daysOn);
+  return { date: dateOf(startMs), startMs };
 }
 
 function firstDay(line: Line, period: Period, nowMs: number): Day {

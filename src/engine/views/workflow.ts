@@ -1,7 +1,7 @@
 // A workflow as a graph, with where a task stands in it. It is the CLI's JSON, and so is public.
 import { type Cost, dollars, totalCost } from "../../core/cost";
 import { Refusal } from "../../core/refusal";
-import type { Task, TaskState } from "../../core/task";
+import { isFinished, type Task, type TaskState } from "../../core/task";
 import { spanText } from "../../core/time";
 import {
   branchesOf,
@@ -78,7 +78,7 @@ function gatesAt({ staff, config }: Site, phase: Phase): string[] {
 
 function positionOf({ id, title, state, progress }: Task): WorkflowGraph["positions"][number] {
   const node = progress.stage === "land" ? "land" : progress.phase;
-  return { task: id, title, state, node: state === "done" || state === "cancelled" ? null : node };
+  return { task: id, title, state, node: isFinished(state) ? null : node };
 }
 
 /** Of a workflow by its name, or of a task's by the task's number. Throws a refusal. */

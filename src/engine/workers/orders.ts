@@ -1,11 +1,16 @@
 // What a worker is told: the work, and nothing of this machine's paths, programs or keys.
 import type { Obstacle } from "../../core/refusal";
 import { keySource, lacksKey } from "../../sessions/keys";
-import type { AgentJob, Order, Parcel } from "../../sessions/remote/protocol";
-import { orderSchema } from "../../sessions/remote/protocol";
+import {
+  type AgentJob,
+  type Order,
+  orderSchema,
+  type Parcel,
+} from "../../sessions/remote/protocol";
 import { SELF_CHECK_VARIABLE } from "../../sessions/self-check-command";
 import type { SessionSpec } from "../../sessions/spec";
 import type { RemoteRun } from "../../store/remote-runs";
+import { hasBegunHere } from "../runs/pool";
 import type { Site } from "../site";
 import { nameOnWorkers } from "./parcel";
 import { type Outlet, outletOf } from "./roster";
@@ -16,7 +21,7 @@ export type Errand = { outlet: Outlet; run: RemoteRun & { parcel: Parcel } };
 export function errandIn(site: Site, worktreeId: number): Errand | undefined {
   const outlet = outletOf(site, site.settings);
   const lease = outlet && site.store.worktrees.get(worktreeId).lease;
-  if (!outlet || !lease || lease.ready || lease.installing !== undefined) return undefined;
+  if (!outlet || !lease || hasBegunHere(lease)) return undefined;
   const run = site.store.remoteRuns.named(lease.id);
   if (!run?.parcel || run.staysHere) return undefined;
   return { outlet, run: { ...run, parcel: run.parcel } };

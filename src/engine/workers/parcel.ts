@@ -8,7 +8,7 @@ import { gitConfigFiles, type Repository } from "../../git/repository";
 import { obstacleIn } from "../../sessions/remote/fleet";
 import type { Parcel } from "../../sessions/remote/protocol";
 import type { Project } from "../../store/projects";
-import type { Leased } from "../runs/pool";
+import { hasBegunHere, type Leased } from "../runs/pool";
 import { setupStamp } from "../runs/setup-stamp";
 import { type Site, whenFilesChange } from "../site";
 import { type Halt, ready, type Step, waitFor } from "../step";
@@ -96,8 +96,7 @@ export async function sendAhead(
   wanted: Wanted,
 ): Promise<Step<null> | undefined> {
   const outlet = outletOf(site, site.settings);
-  const hasBegunHere = lease.ready || lease.installing !== undefined;
-  if (!outlet || hasBegunHere || unsendable(site.project)) return undefined;
+  if (!outlet || hasBegunHere(lease) || unsendable(site.project)) return undefined;
   const run = site.store.remoteRuns.named(lease.id);
   if (run?.staysHere) return undefined;
   const obstacle = obstacleIn(await refreshRoster(site, outlet), outlet.settings);
