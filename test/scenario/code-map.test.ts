@@ -65,6 +65,23 @@ describe("the code map", function () {
     });
   }
 
+  it("follows a Python import of a module from its own package", async () => {
+    const python = {
+      "shop/__init__.py": "",
+      "shop/tax.py": "",
+      "shop/orders/__init__.py": "",
+      "shop/orders/tax.py": "",
+      "shop/orders/cart.py": "from . import tax\n",
+      "shop/orders/till.py": "from .. import tax\n",
+      "shop/orders/bill.py": "from . import VERSION\n",
+    };
+    const shop = await open({ files: python });
+    const importersOf = async (path: string) => (await map(shop, "outline", path)).importedBy;
+    assert.deepEqual(await importersOf("shop/orders/tax.py"), ["shop/orders/cart.py"]);
+    assert.deepEqual(await importersOf("shop/tax.py"), ["shop/orders/till.py"]);
+    assert.deepEqual(await importersOf("shop/orders/__init__.py"), ["shop/orders/bill.py"]);
+  });
+
   it("outlines a file without its local variables, and refuses one that it lacks", async () => {
     const shop = await open({ files });
     const { stdout } = await shop.cli("map", "outline", "./src/cart.ts");

@@ -3,6 +3,9 @@ import type { Codebase } from "../codebase";
 import { conventions } from "../ecosystems/catalogue";
 import { folderOf, isWithin, joined, nameOf, seenFrom, sourceEcosystem } from "../places";
 
+/** Python and Rust may end an import with a name from inside the module. Leading dots stay. */
+const INNER_NAME = /(?<=^\.+)[^.]+$|(?<=[^.])(\.|::)[^.:]+$/;
+
 async function goFolder(code: Codebase, path: string, name: string): Promise<string | undefined> {
   const { name: module, folder = "" } = (await code.packageOf("go", path)) ?? {};
   if (module === undefined || !isWithin(module, name)) return undefined;
@@ -28,8 +31,7 @@ export async function targetOf(
   const resolve = async (name: string): Promise<string | undefined> =>
     (await conventions[ecosystem].resolve(code, path, name)) ??
     (ecosystem === "python" ? installedPython(code, name) : undefined);
-  // Python and Rust may end an import with a name from inside the module.
-  const module = ecosystem === "node" ? specifier : specifier.replace(/(\.|::)[^.:]+$/, "");
+  const module = ecosystem === "node" ? specifier : specifier.replace(INNER_NAME, "");
   return (await resolve(specifier)) ?? (module === specifier ? undefined : resolve(module));
 }
 

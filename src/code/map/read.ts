@@ -1,8 +1,9 @@
 // A file's facts, from one parse.
-import { ALL, type Outline } from "../outline";
+import { ALL, type Outline, type Reexport } from "../outline";
 import { descendants, lineOf, type Node } from "../outlines/nodes";
+import { pythonSpecifier } from "../outlines/python";
 import { grammarOf, outlineIn } from "../outlines/read";
-import { parserFor } from "../syntax";
+import { type Grammar, parserFor } from "../syntax";
 import { definitionsIn } from "./definitions";
 import type { Facts } from "./facts";
 
@@ -29,20 +30,24 @@ function referencesIn(root: Node, definedAt: Set<number>): Facts["references"] {
   return [...lines].map(([name, own]) => [name, [...own]]);
 }
 
+function specifierOf({ from, original }: Reexport, grammar: "python" | "rust"): string {
+  if (original === ALL) return from;
+  if (grammar === "python") return pythonSpecifier(from, original);
+  return [from, original].filter((step) => step !== "").join("::");
+}
+
 /** An outline lists only other crates as a Rust file's imports, and one name of a Python import. */
-function importsOf({ imports, reexports }: Outline, separator?: string): Facts["imports"] {
-  const named = (separator === undefined ? [] : reexports).map(({ from, original, line }) => {
-    const steps = [from, original].filter((step) => step !== "" && step !== ALL);
-    return { specifier: steps.join(separator), line };
-  });
+function importsOf({ imports, reexports }: Outline, grammar: Grammar): Facts["imports"] {
+  const named =
+    grammar === "python" || grammar === "rust"
+      ? reexports.map((one) => ({ specifier: specifierOf(one, grammar), line: one.line }))
+      : [];
   const all = [...imports, ...named].toSorted((a, b) => b.line - a.line);
   const firstLines = new Map(all.map(({ specifier, line }) => [specifier, line]));
   return [...firstLines]
     .map(([specifier, line]) => ({ specifier, line }))
     .toSorted((a, b) => a.line - b.line);
 }
-
-const SEPARATORS: Record<string, string> = { python: ".", rust: "::" };
 
 export async function readFacts(dist: string, path: string, text: string): Promise<Facts> {
   const grammar = grammarOf(path);
@@ -53,7 +58,7 @@ export async function readFacts(dist: string, path: string, text: string): Promi
       const found = definitionsIn(root);
       return {
         definitions: found.map(({ definition }) => definition),
-        imports: importsOf(outlineIn(grammar, root, path, parse), SEPARATORS[grammar]),
+        imports: importsOf(outlineIn(grammar, root, path, parse), grammar),
         references: referencesIn(root, new Set(found.map(({ startIndex }) => startIndex))),
       };
     });

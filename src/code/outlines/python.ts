@@ -16,6 +16,11 @@ function isGuarded(node: Maybe): boolean {
 
 const originalOf = (name: Node): string => textOf(name, "name") || name.text;
 
+/** After `from . import`, the dot is already there, and one more would mean the parent package. */
+export function pythonSpecifier(from: string, name: string): string {
+  return from.endsWith(".") ? from + name : `${from}.${name}`;
+}
+
 function modulesLoadedBy(node: Node): string[] {
   if (node.type === "import_statement") return fields(node, "name").map(originalOf);
   if (node.type === "call") {
@@ -26,7 +31,7 @@ function modulesLoadedBy(node: Node): string[] {
   // In `from google.cloud import storage`, it is the last name that tells the package.
   const [first] = fields(node, "name").map(originalOf);
   const from = textOf(node, "module_name");
-  return [first ? `${from}.${first}` : from];
+  return [first ? pythonSpecifier(from, first) : from];
 }
 
 function importsIn(root: Node): Import[] {
