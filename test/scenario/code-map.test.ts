@@ -82,6 +82,20 @@ describe("the code map", function () {
     assert.deepEqual(await importersOf("shop/orders/__init__.py"), ["shop/orders/bill.py"]);
   });
 
+  it("tells a Go module's major version from a folder with such a name", async () => {
+    const go = {
+      "go.mod": "module example.com/shop/v2\n",
+      "main.go": 'package main\n\nimport "example.com/shop/v2/till"\n',
+      "till/till.go": "package till\n",
+      "api/go.mod": "module example.com/api\n",
+      "api/main.go": 'package main\n\nimport "example.com/api/v2"\n',
+      "api/v2/routes.go": "package v2\n",
+    };
+    const shop = await open({ files: go });
+    assert.deepEqual((await map(shop, "outline", "till/till.go")).importedBy, ["main.go"]);
+    assert.deepEqual((await map(shop, "outline", "api/v2/routes.go")).importedBy, ["api/main.go"]);
+  });
+
   it("outlines a file without its local variables, and refuses one that it lacks", async () => {
     const shop = await open({ files });
     const { stdout } = await shop.cli("map", "outline", "./src/cart.ts");

@@ -35,5 +35,6 @@ export function readGoMod(text: string): Declared {
   });
   if (name === undefined) return { dependencies, isFlawed: true };
   // Without a host in its path, a module cannot be fetched.
-  return { name: withoutMajor(name), isPrivate: !/^[^/]+\./.test(name), dependencies };
+  const isPrivate = !/^[^/]+\./.test(name);
+  return { name: withoutMajor(name), modulePath: name, isPrivate, dependencies };
 }

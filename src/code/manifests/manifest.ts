@@ -27,6 +27,8 @@ export type Declared = {
   areMembersPrivate?: boolean;
   /** Where that is not its `name`. */
   importName?: string;
+  /** How the imports of a Go module's packages start. Unlike `name`, it has the major version. */
+  modulePath?: string;
   dependencies: Dependency[];
   /** What others may import, by the name that they use, and the files that serve it. */
   entries?: Record<string, string[]>;

@@ -7,9 +7,9 @@ import { folderOf, isWithin, joined, nameOf, seenFrom, sourceEcosystem } from ".
 const INNER_NAME = /(?<=^\.+)[^.]+$|(?<=[^.])(\.|::)[^.:]+$/;
 
 async function goFolder(code: Codebase, path: string, name: string): Promise<string | undefined> {
-  const { name: module, folder = "" } = (await code.packageOf("go", path)) ?? {};
-  if (module === undefined || !isWithin(module, name)) return undefined;
-  return `${joined(folder, seenFrom(module, name)) || "."}/`;
+  const { modulePath, folder = "" } = (await code.packageOf("go", path)) ?? {};
+  if (modulePath === undefined || !isWithin(modulePath, name)) return undefined;
+  return `${joined(folder, seenFrom(modulePath, name)) || "."}/`;
 }
 
 /** From outside a package, as a test sees it. */
