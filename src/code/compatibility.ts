@@ -1,5 +1,6 @@
 // What a caller would notice between two versions of a declaration.
-import type { Declaration, Parameter, Type } from "./outline";
+import { grouped } from "../core/grouping";
+import { type Declaration, offered, type Parameter, type Type } from "./outline";
 import type { Ecosystem } from "./places";
 import { fitOf, resultFitOf } from "./type-changes";
 
@@ -18,7 +19,8 @@ export type Difference = {
 
 type Setting = {
   dialect: Dialect;
-  /** Callers write this, as they do an argument. */ isInput: boolean;
+  /** Callers write this, as they do an argument. */
+  isInput: boolean;
 };
 
 const MOST_TYPE_CHARACTERS = 80;
@@ -102,15 +104,8 @@ function parameterDifferences(old: Parameter[], now: Parameter[], setting: Setti
   });
 }
 
-function byName(members: Declaration[]): Map<string, Declaration[]> {
-  const groups = new Map<string, Declaration[]>();
-  for (const member of members)
-    groups.set(member.name, [...(groups.get(member.name) ?? []), member]);
-  return groups;
-}
-
-const offered = (members: Declaration[] = []): Declaration[] =>
-  members.filter(({ isHidden }) => !isHidden);
+const byName = (members: Declaration[]): Map<string, Declaration[]> =>
+  grouped(members, ({ name }) => name);
 
 function memberDifferences(
   before: Declaration,

@@ -1,7 +1,15 @@
 // The names that a module offers, followed through re-exports to where each is declared.
 import type { Codebase } from "./codebase";
 import { conventions } from "./ecosystems/catalogue";
-import { ALL, type Declaration, mayHold, type Outline, type Reexport } from "./outline";
+import {
+  ALL,
+  type Declaration,
+  isOffered,
+  mayHold,
+  offered,
+  type Outline,
+  type Reexport,
+} from "./outline";
 import type { Ecosystem } from "./places";
 
 export type Module = { code: Codebase; ecosystem: Ecosystem; path: string };
@@ -38,9 +46,6 @@ function bindOwn(names: Names, path: string, { declarations, reexports }: Outlin
     if (reexport.name !== ALL) bind(reexport, { reexport, from: path });
 }
 
-export const isOffered = (versions: { isHidden?: boolean }[] = []): boolean =>
-  versions.some(({ isHidden }) => !isHidden);
-
 async function bindStars(
   names: Names,
   module: Module,
@@ -70,10 +75,9 @@ async function bindStars(
       if (name === "default" || !isOffered(bindings) || isOffered(names.bindings.get(name)))
         continue;
       const stop = { path, name, line: star.line };
-      const offered = bindings.filter(({ isHidden }) => !isHidden);
       names.bindings.set(
         name,
-        offered.map((one) => ({
+        offered(bindings).map((one) => ({
           ...one,
           trail: [stop, ...one.trail],
           isHidden: star.isHidden === true,
@@ -142,6 +146,6 @@ export async function originsOf(
   trail: Stop[] = [],
 ): Promise<Origin[]> {
   const all = (await namesOf(module)).bindings.get(name) ?? [];
-  const bindings = isOffered(all) ? all.filter(({ isHidden }) => !isHidden) : all;
+  const bindings = isOffered(all) ? offered(all) : all;
   return (await Promise.all(bindings.map((binding) => follow(module, binding, trail)))).flat();
 }

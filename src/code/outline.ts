@@ -26,6 +26,8 @@ export type Declaration = {
   isHidden?: boolean;
 };
 
+export type Shape = Omit<Declaration, "name">;
+
 export type Parameter = Declaration & { by: "position" | "name" | "either"; isRest?: boolean };
 
 /** As a re-export's `original`, a whole module. As its `name` too, each name in that module. */
@@ -67,6 +69,15 @@ export type Outline = {
 export function outlineOf(parts: Partial<Outline>): Outline {
   const lists = { imports: [], declarations: [], reexports: [], methods: [], options: [] };
   return { ...lists, onlyReexports: false, ...parts };
+}
+
+/** Those that are not hidden. */
+export function offered<T extends { isHidden?: boolean }>(versions: T[] = []): T[] {
+  return versions.filter(({ isHidden }) => !isHidden);
+}
+
+export function isOffered(versions?: { isHidden?: boolean }[]): boolean {
+  return offered(versions).length > 0;
 }
 
 /** `name` may be `Type.method`, or an option with its dashes. */

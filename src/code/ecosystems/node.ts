@@ -4,7 +4,7 @@ import type { Codebase } from "../codebase";
 import { folderOf, joined } from "../places";
 import type { Conventions } from "./conventions";
 import { guessesFor, isEntryPoint, publicModules } from "./node-entries";
-import { layoutsAbove, starIn } from "./tsconfig";
+import { aliasesAbove, layoutsAbove, starIn } from "./tsconfig";
 
 const PACKAGE = /^(@[a-z\d][\w.-]*\/)?[a-z\d][\w.-]*(?=\/|$)/i;
 
@@ -12,7 +12,7 @@ const PACKAGE = /^(@[a-z\d][\w.-]*\/)?[a-z\d][\w.-]*(?=\/|$)/i;
 const FROM_HOST = new Set(["vscode", "bun", "k6", "meteor"]);
 
 async function aliasTargets(code: Codebase, path: string, specifier: string): Promise<string[]> {
-  const aliases = (await layoutsAbove(code, path)).flatMap((layout) => layout.aliases ?? []);
+  const aliases = await aliasesAbove(code, path);
   return aliases.flatMap(([alias, targets]) => {
     const star = starIn(alias, specifier);
     return star === undefined ? [] : targets.map((target) => target.replace("*", () => star));
@@ -54,7 +54,7 @@ export const node: Conventions = {
   async isOwn(code, path, specifier) {
     if ((await resolve(code, path, specifier)) !== undefined) return true;
     // An alias may lead to a file that is generated, or is no module.
-    const aliases = (await layoutsAbove(code, path)).flatMap((layout) => layout.aliases ?? []);
+    const aliases = await aliasesAbove(code, path);
     if (aliases.some(([alias]) => alias !== "*" && starIn(alias, specifier) !== undefined))
       return true;
     // A bundler's config is a program. Its aliases nearly always start at one of these.

@@ -4,12 +4,14 @@ import type { Codebase } from "../codebase";
 import { optionalText, tableAt, texts } from "../manifests/manifest";
 import { folderOf, foldersAbove, joined } from "../places";
 
+type Alias = [pattern: string, targets: string[]];
+
 /** Each path is from the top of the repository. */
 type Layout = {
   baseUrl?: string;
   rootDir?: string;
   outDir?: string;
-  aliases?: [string, string[]][];
+  aliases?: Alias[];
 };
 
 const NAMES = ["tsconfig.json", "jsconfig.json", "tsconfig.base.json"];
@@ -49,6 +51,10 @@ async function layoutIn(code: Codebase, path: string, seen: string[] = []): Prom
 export function layoutsAbove(code: Codebase, path: string): Promise<Layout[]> {
   const files = foldersAbove(path).flatMap((folder) => NAMES.map((name) => joined(folder, name)));
   return Promise.all(files.map((file) => code.once(`layout ${file}`, () => layoutIn(code, file))));
+}
+
+export async function aliasesAbove(code: Codebase, path: string): Promise<Alias[]> {
+  return (await layoutsAbove(code, path)).flatMap(({ aliases }) => aliases ?? []);
 }
 
 /** What the one `*` of a pattern stands for in `text`. A pattern without one matches itself. */

@@ -1,5 +1,12 @@
 // The imports and exported names of a Go file.
-import { type Declaration, type Outline, outlineOf, type Parameter, type Type } from "../outline";
+import {
+  type Declaration,
+  type Outline,
+  outlineOf,
+  type Parameter,
+  type Shape,
+  type Type,
+} from "../outline";
 import { children, descendants, field, fields, lineOf, type Maybe, type Node } from "./nodes";
 import { stringOf, textOf, typeParametersAt } from "./nodes";
 import { goOptions } from "./options";
@@ -30,7 +37,7 @@ function namesOf(group: Node): string[] {
   return names.length > 0 ? names : [textOf(group, "type")];
 }
 
-function functionShape(node: Node): Partial<Declaration> {
+function functionShape(node: Node): Shape {
   const parameters = children(field(node, "parameters")).flatMap((group) => {
     const isRest = group.type === "variadic_parameter_declaration";
     const type = typeAt(field(group, "type"));
@@ -45,12 +52,12 @@ function functionShape(node: Node): Partial<Declaration> {
   return { parameters, type: typeAt(field(node, "result")) ?? ["()"] };
 }
 
-function named(node: Node, name: string, shape: Partial<Declaration>): Declaration {
+function named(node: Node, name: string, shape: Shape): Declaration {
   const isHidden = !name.split(".").every(isExported);
   return { ...(node.hasError ? {} : shape), name, line: lineOf(node), isHidden };
 }
 
-function specShape(spec: Node): Partial<Declaration> {
+function specShape(spec: Node): Shape {
   const type = field(spec, "type");
   if (type?.type === "function_type") return functionShape(type);
   if (type?.type !== "struct_type" && type?.type !== "interface_type")

@@ -1,5 +1,5 @@
 // The shape of what a Python block defines.
-import { ANY, type Declaration, type Parameter, type Type } from "../outline";
+import { ANY, type Declaration, type Parameter, type Shape, type Type } from "../outline";
 import { children, descendants, field, hasToken, lineOf, type Maybe, type Node } from "./nodes";
 import { textOf } from "./nodes";
 import { splitOutside, typeOf } from "./type-text";
@@ -93,7 +93,7 @@ function attributesSetIn(body: Maybe): Declaration[] {
   });
 }
 
-function functionOf(node: Node, decorators: string, isMethod: boolean): Partial<Declaration> {
+function functionOf(node: Node, decorators: string, isMethod: boolean): Shape {
   const type = annotation(field(node, "return_type"));
   if (/\.(setter|deleter)\b/.test(decorators)) return { isHidden: true };
   if (/property\b/.test(decorators)) return { type };
@@ -111,7 +111,7 @@ function fieldsWithoutDefault(body: Maybe): string[] {
     .map((node) => textOf(node, "left"));
 }
 
-function classOf(node: Node, decorators: string): Partial<Declaration> {
+function classOf(node: Node, decorators: string): Shape {
   const body = field(node, "body");
   const bases = children(field(node, "superclasses"));
   const demanded = /\bdataclass\b/.test(decorators) ? fieldsWithoutDefault(body) : [];

@@ -1,5 +1,5 @@
 // The shape of one Rust item.
-import { ANY, type Declaration, type Parameter, type Type } from "../outline";
+import { ANY, type Declaration, type Parameter, type Shape, type Type } from "../outline";
 import { children, field, fields, lineOf, type Maybe, type Node, textOf } from "./nodes";
 import { descendants, typeParametersAt } from "./nodes";
 import { asAny, typeOf } from "./type-text";
@@ -55,7 +55,7 @@ function fieldsOf(body: Maybe, isOwnerEnum: boolean): Declaration[] {
   }));
 }
 
-function shapeOf(node: Node): Partial<Declaration> {
+function shapeOf(node: Node): Shape {
   const body = field(node, "body");
   switch (node.type) {
     case "function_item":
@@ -93,7 +93,7 @@ export function declarationOf(node: Node, needsNoPub = false): Declaration[] {
 }
 
 export function methodsOf(impl: Node): Declaration[] {
-  const owner = /(\w+)\s*(<.*)?$/s.exec(textOf(impl, "type").replace(/<.*/s, ""))?.[1];
+  const owner = /(\w+)\s*$/.exec(textOf(impl, "type").replace(/<.*/s, ""))?.[1];
   if (field(impl, "trait") || isExcused(impl)) return [];
   return children(field(impl, "body"))
     .flatMap((node) => declarationOf(node))

@@ -2,10 +2,8 @@
 import { parse as parseYaml } from "yaml";
 import * as z from "zod";
 import { table } from "../manifests/manifest";
-import { type Declaration, type Outline, outlineOf, type Parameter } from "../outline";
+import { type Declaration, type Outline, outlineOf, type Parameter, type Shape } from "../outline";
 import { splitOutside } from "./type-text";
-
-type Shape = Omit<Declaration, "name">;
 
 const list = z.array(z.unknown()).catch([]);
 

@@ -1,10 +1,8 @@
 // The shape of one TypeScript or JavaScript declaration.
-import type { Declaration, Parameter } from "../outline";
+import type { Declaration, Parameter, Shape } from "../outline";
 import { children, descendants, field, hasToken, lineOf, type Maybe, type Node } from "./nodes";
 import { textOf, typeParametersAt, unquoted } from "./nodes";
 import { asAny, typeOf } from "./type-text";
-
-type Shape = Omit<Declaration, "name">;
 
 const WRAPPER = /^(type_annotation|parenthesized_\w+|satisfies_expression|non_null_expression)$/;
 const FUNCTION = /function|^method_|_signature$|^constructor_type$/;

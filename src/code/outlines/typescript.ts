@@ -1,5 +1,5 @@
 // The imports and exports of an ES or CommonJS module.
-import { ALL, type Declaration, type Import, type Outline, outlineOf } from "../outline";
+import { ALL, type Import, type Outline, outlineOf, type Shape } from "../outline";
 import { children, descendants, field, hasToken, lineOf, type Maybe, type Node } from "./nodes";
 import { stringOf, textOf, unquoted } from "./nodes";
 import { typescriptOptions } from "./options";
@@ -8,9 +8,7 @@ import { withoutImplementations } from "./typescript-declarations";
 
 type Origin = { from: string; original: string };
 /** One export: a name of this file's, something from another file, or a shape written in place. */
-type Export = { name: string; statement: Node } & (
-  { local: string } | Origin | { shape: Omit<Declaration, "name"> }
-);
+type Export = { name: string; statement: Node } & ({ local: string } | Origin | { shape: Shape });
 
 function loadedBy(call: Maybe): string | undefined {
   const isLoad = /^(require|import)$/.test(textOf(call, "function"));

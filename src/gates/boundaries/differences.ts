@@ -9,7 +9,8 @@ import {
   REMOVED,
 } from "../../code/compatibility";
 import type { Stop } from "../../code/exports";
-import { type Declaration, mayHold, type Outline } from "../../code/outline";
+import { type Declaration, isOffered, mayHold, offered, type Outline } from "../../code/outline";
+import { grouped } from "../../core/grouping";
 import type { Inspection } from "./inspection";
 import { floorOf, type Report } from "./report";
 
@@ -65,8 +66,7 @@ async function placed(code: Codebase, { paths, pick }: Pool): Promise<Placed[]> 
 }
 
 function index(all: Placed[]): (name: string, path?: string) => Placed[] {
-  const groups = new Map<string, Placed[]>();
-  for (const one of all) groups.set(one.name, [...(groups.get(one.name) ?? []), one]);
+  const groups = grouped(all, ({ name }) => name);
   return (name, path) =>
     (groups.get(name) ?? []).filter((one) => path === undefined || one.path === path);
 }
@@ -78,7 +78,7 @@ export async function comparePool(
 ): Promise<void> {
   const [old, now] = await Promise.all([placed(before, pool), placed(after, pool)]);
   const [oldNamed, nowNamed] = [index(old), index(now)];
-  for (const one of old.filter(({ isHidden }) => !isHidden)) {
+  for (const one of offered(old)) {
     const { name, path } = one;
     const standing = await pool.standing(one);
     if (!standing) continue;
@@ -87,19 +87,13 @@ export async function comparePool(
       (other) => pool.dialect === "go" || oldNamed(name, other.path).length === 0,
     );
     const successors = inPlace.length > 0 ? inPlace : moved;
-    const offered = successors.filter(({ isHidden }) => !isHidden);
     if (successors.length === 0 && mayHold((await after.outline(path))?.unread, name)) continue;
     const loss = successors.length > 0 ? hidden : standing.inherits ? perhapsRemoved : removed;
-    const found =
-      offered.length > 0
-        ? differences(
-            oldNamed(name, path).filter(({ isHidden }) => !isHidden),
-            offered,
-            pool.dialect,
-          )
-        : [loss];
+    const found = isOffered(successors)
+      ? differences(offered(oldNamed(name, path)), offered(successors), pool.dialect)
+      : [loss];
     record(report, { path, name, line: inPlace[0]?.line }, standing.isPrivate, found);
   }
-  for (const one of now.filter(({ name, isHidden }) => !isHidden && oldNamed(name).length === 0))
+  for (const one of offered(now).filter(({ name }) => oldNamed(name).length === 0))
     if (await pool.standing(one)) record(report, one, false, [added]);
 }

@@ -1,14 +1,7 @@
 // Compares what a public module offers before and after.
 import { type Difference, differences } from "../../code/compatibility";
-import {
-  isOffered,
-  type Module,
-  namesOf,
-  type Origin,
-  originsOf,
-  type Stop,
-} from "../../code/exports";
-import { type Declaration, mayHold } from "../../code/outline";
+import { type Module, namesOf, type Origin, originsOf, type Stop } from "../../code/exports";
+import { type Declaration, isOffered, mayHold } from "../../code/outline";
 import { added, hidden, perhapsRemoved, record, removed } from "./differences";
 import type { Inspection } from "./inspection";
 

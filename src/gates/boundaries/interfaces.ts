@@ -2,7 +2,8 @@
 import type { Codebase } from "../../code/codebase";
 import { conventions } from "../../code/ecosystems/catalogue";
 import type { PublicModule } from "../../code/ecosystems/conventions";
-import { isOffered, namesOf } from "../../code/exports";
+import { namesOf } from "../../code/exports";
+import { isOffered } from "../../code/outline";
 import {
   type Ecosystem,
   folderOf,
