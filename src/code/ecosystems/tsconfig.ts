@@ -1,8 +1,8 @@
 // The path aliases and folders that a tsconfig.json or jsconfig.json sets.
 import { parse } from "jsonc-parser/lib/esm/main.js";
 import type { Codebase } from "../codebase";
-import { optionalText, tableAt, texts } from "../manifests/manifest";
 import { folderOf, foldersAbove, joined } from "../places";
+import { optionalText, tableAt, texts } from "../tables";
 
 type Alias = [pattern: string, targets: string[]];
 

@@ -1,5 +1,6 @@
 import { parse } from "smol-toml";
-import { type Declared, type Dependency, optionalText, tableAt } from "./manifest";
+import { optionalText, tableAt } from "../tables";
+import type { Declared, Dependency } from "./manifest";
 
 const SECTIONS = ["dependencies", "dev-dependencies", "build-dependencies"];
 

@@ -1,5 +1,4 @@
 // What a manifest declares, in one shape for every ecosystem.
-import * as z from "zod";
 
 export type Dependency = {
   /** As its registry knows it. */
@@ -38,16 +37,3 @@ export type Declared = {
 };
 
 export type Manifest = Declared & { path: string; folder: string };
-
-// A manifest is read for what it says clearly. Its own tools report what is wrong with it.
-export const table = z.record(z.string(), z.unknown()).catch({});
-export const optionalText = z.string().optional().catch(undefined);
-export const texts = z
-  .array(z.unknown())
-  .catch([])
-  .transform((items) => items.filter((item) => typeof item === "string"));
-
-/** The table that lies under `keys`, or an empty one. */
-export function tableAt(value: unknown, ...keys: string[]): Record<string, unknown> {
-  return keys.reduce((outer, key) => table.parse(outer[key]), table.parse(value));
-}

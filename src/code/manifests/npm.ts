@@ -1,4 +1,5 @@
-import { type Declared, type Dependency, optionalText, tableAt } from "./manifest";
+import { optionalText, tableAt } from "../tables";
+import type { Declared, Dependency } from "./manifest";
 
 const SECTIONS = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
 

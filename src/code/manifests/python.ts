@@ -1,7 +1,8 @@
 // Python's five kinds of manifest.
 import { parse } from "smol-toml";
 import { nameOf } from "../places";
-import { type Declared, type Dependency, optionalText, tableAt, texts } from "./manifest";
+import { optionalText, tableAt, texts } from "../tables";
+import type { Declared, Dependency } from "./manifest";
 
 /** The form in which a registry compares names. */
 export const normalised = (name: string): string => name.toLowerCase().replaceAll(/[-_.]+/g, "-");

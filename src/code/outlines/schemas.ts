@@ -1,8 +1,8 @@
 // Data contracts as declarations: JSON Schema, OpenAPI, GraphQL, Protocol Buffers, Prisma and SQL.
 import { parse as parseYaml } from "yaml";
 import * as z from "zod";
-import { table } from "../manifests/manifest";
 import { type Declaration, type Outline, outlineOf, type Parameter, type Shape } from "../outline";
+import { tableAt } from "../tables";
 import { splitOutside } from "./type-text";
 
 const list = z.array(z.unknown()).catch([]);
@@ -11,12 +11,12 @@ const list = z.array(z.unknown()).catch([]);
 const MOST_LEVELS = 12;
 
 function jsonShape(value: unknown, level = 0): Shape {
-  const schema = level > MOST_LEVELS ? {} : table.parse(value);
+  const schema = level > MOST_LEVELS ? {} : tableAt(value);
   if (schema.items) return jsonShape(schema.items, level + 1);
   if (schema.enum) return { type: list.parse(schema.enum).map((one) => JSON.stringify(one)) };
   if (!schema.properties) return schema.type ? { type: [schema.type].flat().map(String) } : {};
   const required = list.parse(schema.required);
-  const members = Object.entries(table.parse(schema.properties)).map(([name, property]) => ({
+  const members = Object.entries(tableAt(schema.properties)).map(([name, property]) => ({
     ...jsonShape(property, level + 1),
     name,
     isOptional: !required.includes(name),
@@ -25,11 +25,11 @@ function jsonShape(value: unknown, level = 0): Shape {
 }
 
 function operationsOf([route, methods]: [string, unknown]): Declaration[] {
-  const operations = Object.entries(table.parse(methods));
+  const operations = Object.entries(tableAt(methods));
   return operations
     .filter(([method]) => /^(get|put|post|delete|patch|head|options)$/.test(method))
     .map(([method, operation]) => {
-      const given = list.parse(table.parse(operation).parameters).map((one) => table.parse(one));
+      const given = list.parse(tableAt(operation).parameters).map((one) => tableAt(one));
       const parameters = given.flatMap(({ name, required, schema, in: place }): Parameter[] =>
         typeof name === "string" && place !== "path"
           ? [{ ...jsonShape(schema), name, by: "name", isOptional: required !== true }]
@@ -40,14 +40,14 @@ function operationsOf([route, methods]: [string, unknown]): Declaration[] {
 }
 
 function documentDeclarations(text: string, path: string): Declaration[] {
-  const document = table.parse(/\.json$/i.test(path) ? JSON.parse(text) : parseYaml(text));
-  const named = [document.definitions, document.$defs, table.parse(document.components).schemas];
+  const document = tableAt(/\.json$/i.test(path) ? JSON.parse(text) : parseYaml(text));
+  const named = [document.definitions, document.$defs, tableAt(document.components).schemas];
   return [
     { ...jsonShape(document), name: "schema" },
     ...named
-      .flatMap((schemas) => Object.entries(table.parse(schemas)))
+      .flatMap((schemas) => Object.entries(tableAt(schemas)))
       .map(([name, schema]) => ({ ...jsonShape(schema), name })),
-    ...Object.entries(table.parse(document.paths)).flatMap(operationsOf),
+    ...Object.entries(tableAt(document.paths)).flatMap(operationsOf),
   ];
 }
 
