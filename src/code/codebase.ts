@@ -99,6 +99,11 @@ export class Codebase {
     return (await Promise.all(wanted.map(read))).flat();
   }
 
+  async manifestAt(path: string): Promise<Manifest | undefined> {
+    const ecosystem = manifestEcosystem(path);
+    return ecosystem && (await this.manifests(ecosystem, [path]))[0];
+  }
+
   /** Nearest first. */
   manifestsAbove(ecosystem: Ecosystem, path: string): Promise<Manifest[]> {
     const names = MANIFEST_NAMES[ecosystem];

@@ -1,5 +1,5 @@
 import type { Rules } from "../core/rules";
-import { boundaries } from "./boundaries";
+import { boundaries } from "./boundaries/gate";
 import { browser } from "./browser/gate";
 import { lenses } from "./browser/lenses";
 import { qaFlows } from "./browser/qa";

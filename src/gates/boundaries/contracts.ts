@@ -7,9 +7,9 @@ import {
   sourceEcosystem,
 } from "../../code/places";
 import { pathMatcher } from "../../core/paths";
-import { comparePool, record, removed } from "./differences";
+import { record, removed } from "./differences";
 import type { Inspection } from "./inspection";
-import { manifestAt } from "./packages";
+import { comparePool } from "./pools";
 
 const ECOSYSTEMS: Ecosystem[] = ["node", "python", "go", "rust"];
 
@@ -63,7 +63,7 @@ export async function inspectCommands(inspection: Inspection): Promise<void> {
   });
 
   for (const path of paths.filter(manifestEcosystem)) {
-    const [was, is] = await Promise.all([manifestAt(before, path), manifestAt(after, path)]);
+    const [was, is] = await Promise.all([before.manifestAt(path), after.manifestAt(path)]);
     if (!was || !is || is.isFlawed) continue;
     for (const name of Object.keys(was.commands ?? {}))
       if (is.commands?.[name] === undefined)

@@ -5,7 +5,6 @@ import type { Dependency, Manifest } from "../../code/manifests/manifest";
 import { type Ecosystem, isSample, manifestEcosystem } from "../../code/places";
 import type { Fact } from "../../core/facts";
 import type { Inspection } from "./inspection";
-import { manifestAt } from "./packages";
 
 const direct = (manifests: (Manifest | undefined)[]): Dependency[] =>
   manifests
@@ -96,7 +95,7 @@ async function inspectManifest(
   path: string,
 ): Promise<void> {
   const { before, after, report } = inspection;
-  const [was, is] = await Promise.all([manifestAt(before, path), manifestAt(after, path)]);
+  const [was, is] = await Promise.all([before.manifestAt(path), after.manifestAt(path)]);
   if (is?.isFlawed) return;
   const [old, now] = [direct([was]), direct([is])];
   const missingFrom = (others: Dependency[]) => (one: Dependency) =>

@@ -1,17 +1,15 @@
 // The process that parses. It reads trees through its parent, and takes one job at a time.
-import type { Codebase } from "../../code/codebase";
-import { isSchema, sourceEcosystem } from "../../code/places";
 import { messageOf } from "../../core/refusal";
-import { listed } from "../../core/text";
 import type { Tree } from "../../core/tree";
 import { inspectCommands, inspectSchemas } from "./contracts";
 import { inspectDependencies } from "./dependencies";
 import { inspectFacades } from "./facades";
+import { noteFlaws } from "./flaws";
 import { inspectImports } from "./imports";
-import { type Inspection, inspectionOf } from "./inspection";
+import { inspectionOf } from "./inspection";
 import type { FromInspector, Job, Question, ToInspector } from "./inspector";
 import { inspectInterfaces } from "./interfaces";
-import { inspectPackages, manifestAt } from "./packages";
+import { inspectPackages } from "./packages";
 import type { Report } from "./report";
 
 const waiting = new Map<number, (answer: unknown) => void>();
@@ -33,22 +31,6 @@ function treeOf(side: Question["side"], id: string): Tree {
     list: (folder) => ask({ side, wants: "list", folder }),
     read: (paths) => ask({ side, wants: "read", paths }),
   };
-}
-
-async function noteFlaws({ before, after, files, report }: Inspection): Promise<void> {
-  const isFlawed = async (code: Codebase, path: string): Promise<boolean> => {
-    const outline = sourceEcosystem(path) || isSchema(path) ? code.outline(path) : undefined;
-    const [source, manifest] = await Promise.all([outline, manifestAt(code, path)]);
-    return source?.unread !== undefined || manifest?.isFlawed === true;
-  };
-  const flaws = await Promise.all(
-    files.map(({ path }) => Promise.all([isFlawed(before, path), isFlawed(after, path)])),
-  );
-  const paths = files.filter((_, at) => flaws[at]?.includes(true)).map(({ path }) => path);
-  if (paths.length > 0)
-    report.notVerified.push(
-      `Boundaries were checked only in part in ${listed(paths)}: too long, not UTF-8, or not parsed whole.`,
-    );
 }
 
 async function inspect({ beforeId, afterId, ...job }: Job): Promise<Report> {

@@ -13,10 +13,10 @@ import {
   sourceEcosystem,
 } from "../../code/places";
 import { pathMatcher } from "../../core/paths";
-import { comparePool, record, removed } from "./differences";
+import { record, removed } from "./differences";
 import { type Comparison, compareExports } from "./exports";
 import type { Inspection } from "./inspection";
-import { manifestAt } from "./packages";
+import { comparePool } from "./pools";
 
 /** One thing that others import, on each side, and the changed files that may show through it. */
 type Entry = {
@@ -36,7 +36,7 @@ const GATHERERS: Record<Ecosystem, string[]> = {
 /** Most edits leave this as it was, and then no other file needs reading. */
 async function offeringOf(code: Codebase, path: string): Promise<string> {
   if (manifestEcosystem(path)) {
-    const { name, entries } = (await manifestAt(code, path)) ?? {};
+    const { name, entries } = (await code.manifestAt(path)) ?? {};
     return JSON.stringify({ name, entries });
   }
   const { declarations, reexports, methods, listed } = (await code.outline(path)) ?? {};

@@ -1,23 +1,15 @@
 // New package roots.
-import type { Codebase } from "../../code/codebase";
-import type { Manifest } from "../../code/manifests/manifest";
 import { joined, manifestEcosystem } from "../../code/places";
 import type { Inspection } from "./inspection";
 import { floorOf } from "./report";
 
-/** The manifest at `path` as one side has it. */
-export async function manifestAt(code: Codebase, path: string): Promise<Manifest | undefined> {
-  const ecosystem = manifestEcosystem(path);
-  return ecosystem && (await code.manifests(ecosystem, [path]))[0];
-}
-
 export async function inspectPackages(inspection: Inspection): Promise<void> {
   const { before, after, files, rules, isProduct, report } = inspection;
   const deleted = files.filter(({ status }) => status === "deleted");
-  const gone = await Promise.all(deleted.map(({ path }) => manifestAt(before, path)));
+  const gone = await Promise.all(deleted.map(({ path }) => before.manifestAt(path)));
   for (const { path } of files) {
     const ecosystem = manifestEcosystem(path);
-    const manifest = await manifestAt(after, path);
+    const manifest = await after.manifestAt(path);
     if (!ecosystem || manifest?.name === undefined || manifest.folder === "") continue;
     const { name, folder } = manifest;
     const isDeclared = rules.folders.some((declared) => joined(declared) === folder);

@@ -1,6 +1,6 @@
-import { plural } from "../core/text";
-import { findCrossings } from "./boundaries/crossings";
-import type { Gate } from "./gate";
+import { plural } from "../../core/text";
+import type { Gate } from "../gate";
+import { findCrossings } from "./crossings";
 
 export const boundaries: Gate<"boundaries"> = {
   name: "boundaries",

@@ -1,0 +1,21 @@
+// Changed files that could not be read whole.
+import type { Codebase } from "../../code/codebase";
+import { isSchema, sourceEcosystem } from "../../code/places";
+import { listed } from "../../core/text";
+import type { Inspection } from "./inspection";
+
+export async function noteFlaws({ before, after, files, report }: Inspection): Promise<void> {
+  const isFlawed = async (code: Codebase, path: string): Promise<boolean> => {
+    const outline = sourceEcosystem(path) || isSchema(path) ? code.outline(path) : undefined;
+    const [source, manifest] = await Promise.all([outline, code.manifestAt(path)]);
+    return source?.unread !== undefined || manifest?.isFlawed === true;
+  };
+  const flaws = await Promise.all(
+    files.map(({ path }) => Promise.all([isFlawed(before, path), isFlawed(after, path)])),
+  );
+  const paths = files.filter((_, at) => flaws[at]?.includes(true)).map(({ path }) => path);
+  if (paths.length > 0)
+    report.notVerified.push(
+      `Boundaries were checked only in part in ${listed(paths)}: too long, not UTF-8, or not parsed whole.`,
+    );
+}
