@@ -1,5 +1,6 @@
 import { failureOutput } from "../core/checks";
-import { type Gate, runEach } from "./gate";
+import type { Gate } from "./gate";
+import { runEach } from "./run-each";
 
 export const generators: Gate<"generators"> = {
   name: "generators",

@@ -1,5 +1,6 @@
 import { failureOutput, failureSummary } from "../core/checks";
-import { type Gate, runEach } from "./gate";
+import type { Gate } from "./gate";
+import { runEach } from "./run-each";
 
 export const softChecks: Gate<"soft-checks"> = {
   name: "soft-checks",

@@ -1,12 +1,13 @@
 // What one file tests, in terms that are the same for every language.
 import { grouped } from "../../core/grouping";
 import { type Assertion, assertionOf, isTautology } from "./assertions";
+import { Code, contains, type Span } from "./code";
 import { go } from "./languages/go";
 import { javascript } from "./languages/javascript";
-import { type Block, type Language, type Outline, wholeFile } from "./languages/language";
+import type { Block, Language, Outline } from "./languages/language";
 import { python } from "./languages/python";
 import { rust } from "./languages/rust";
-import { Code, contains, type Span } from "./code";
+import { wholeFile } from "./languages/skips";
 import { tokenize } from "./tokens";
 
 export type Skip = { text: string; line: number; isConditional: boolean };

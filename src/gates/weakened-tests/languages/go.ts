@@ -1,16 +1,8 @@
 // The testing package, and testify.
 import { type Code, contains } from "../code";
-import {
-  type Block,
-  type Claim,
-  claimOfChain,
-  isAssertingName,
-  deadEnds,
-  isAtTopOf,
-  type Language,
-  type Mark,
-  wholeFile,
-} from "./language";
+import { claimOfChain, isAssertingName } from "./claims";
+import type { Block, Claim, Language, Mark } from "./language";
+import { deadEnds, isAtTopOf, wholeFile } from "./skips";
 
 const TESTER = /^(t|b|f|tb|tt|s|suite)$/;
 const FAILS = /^(Errorf?|Fatalf?|Fail|FailNow)$/;

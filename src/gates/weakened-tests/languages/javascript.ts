@@ -1,18 +1,8 @@
 // JavaScript and TypeScript: Jest, Vitest, Mocha, Jasmine, node:test, AVA, Playwright, Deno and Bun.
 import { type Code, contains, isName, type Span } from "../code";
-import {
-  type Block,
-  type Claim,
-  claimOfChain,
-  deadEnds,
-  isAssertingName,
-  isAtTopOf,
-  type Language,
-  type Mark,
-  type Outline,
-  swallowing,
-  wholeFile,
-} from "./language";
+import { claimOfChain, isAssertingName } from "./claims";
+import type { Block, Claim, Language, Mark, Outline } from "./language";
+import { deadEnds, isAtTopOf, swallowing, wholeFile } from "./skips";
 
 type Call = Block & { names: string[]; options: string; isGroup: boolean };
 

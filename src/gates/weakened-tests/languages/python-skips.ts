@@ -2,7 +2,8 @@
 import { grouped } from "../../../core/grouping";
 import { type Code, contains } from "../code";
 import { blockEnd, columnOf } from "./indentation";
-import { type Block, type Mark, type Outline, swallowing, wholeFile } from "./language";
+import type { Block, Mark, Outline } from "./language";
+import { swallowing, wholeFile } from "./skips";
 
 const ALWAYS = /^(skip|xfail|expectedFailure|skipTest|SkipTest)$/;
 const SOMETIMES = /^(skipif|skipIf|skipUnless|importorskip)$/;

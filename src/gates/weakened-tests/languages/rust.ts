@@ -1,6 +1,7 @@
 // cargo test, with the attributes of tokio, rstest and test-case.
 import { type Code, contains, type Span } from "../code";
-import { type Block, type Claim, deadEnds, type Language, type Mark } from "./language";
+import type { Block, Claim, Language, Mark } from "./language";
+import { deadEnds } from "./skips";
 
 type Item = Block & { keyword: string; attributes: Span[] };
 

@@ -1,0 +1,19 @@
+// What the gates on the criteria that need no model have in common.
+import type { Notes } from "../../core/notes";
+import { bullets } from "../../core/prompt";
+import type { Verdict } from "../gate";
+
+export type Result = NonNullable<Notes["criteria"]>[number];
+
+export function verdictOn(texts: string[], criteria: Result[], output = ""): Verdict {
+  const unmet = criteria
+    .filter(({ met }) => !met)
+    .map(({ id, evidence }) => `Criterion ${id} is not met (${texts[id - 1]}). ${evidence}`);
+  const [because] = unmet;
+  if (because === undefined) {
+    const examined = criteria.map(({ id }) => id).join(", ");
+    return { kind: "passed", examined: [`criterion ${examined}`], criteria };
+  }
+  const next = `Meet each criterion, or escalate if one is mistaken.\n\n${bullets(unmet)}\n\n${output}`;
+  return { kind: "failed", because, next: next.trim(), criteria };
+}
