@@ -5,7 +5,7 @@ import { bullets, section, sections, taskText } from "../../core/prompt";
 import { type Review, reviewSchema } from "../../core/reports";
 import { clip, fenced, listed, oneLine, plural } from "../../core/text";
 import type { Gate, GateInput, GateResult, Reply } from "../gate";
-import { general, verdictOn } from "../review/opinion";
+import { generalFinding, verdictOn } from "../review/opinion";
 import { lastReview } from "../review/prompt";
 import { type Exhibit, exhibits } from "./exhibits";
 import { hasBrowser } from "./gate";
@@ -53,7 +53,7 @@ function readingOf(lens: string, reply: Reply | undefined, shown: Exhibit[]): Re
 
 /** The builder is not shown the picture, so it is told what the picture is of. */
 function findingOf(lens: string, { exhibit, problem }: Sighting): Finding {
-  return general(`The ${lens}, on ${exhibit.caption} (${exhibit.name}): ${problem}`);
+  return generalFinding(`The ${lens}, on ${exhibit.caption} (${exhibit.name}): ${problem}`);
 }
 
 function gapsIn({ lens, reply, review, uncited }: Reading): string[] {

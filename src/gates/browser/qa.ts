@@ -6,7 +6,7 @@ import { type Criterion, proseOf } from "../../core/criteria";
 import { bullets, section, sections, taskText } from "../../core/prompt";
 import { clip, fenced, oneLine, plural } from "../../core/text";
 import type { Gate, GateInput, GateResult } from "../gate";
-import { general, verdictOn } from "../review/opinion";
+import { generalFinding, verdictOn } from "../review/opinion";
 import { lastReview } from "../review/prompt";
 import { inWords, sortFaults } from "./faults";
 import { hasBrowser } from "./gate";
@@ -89,11 +89,10 @@ function runFlows(inspected: Inspected, summary: string, proposed: Flow[]): Run 
   }
   const { scenes } = onChange.album;
   const freshIn = (scene: Scene, trunk: Album | null): string[] => {
-    const known = [...(trunk?.scenes ?? []), ...(before?.scenes ?? [])];
     const steps = scene.faults.filter(({ kind }) => kind === "flow");
-    const rest = { ...scene, faults: scene.faults.filter((fault) => !steps.includes(fault)) };
     if (steps.length > 0) return steps.map(({ text }) => text);
-    return inWords(sortFaults(rest, { browser: "", scenes: known }, rules.ignore).fresh);
+    const known = [...(trunk?.scenes ?? []), ...(before?.scenes ?? [])];
+    return inWords(sortFaults(scene, { browser: "", scenes: known }, rules.ignore).fresh);
   };
   const mayBeOld = (scene: Scene): boolean =>
     scene.faults.every(({ kind }) => kind !== "flow") && freshIn(scene, null).length > 0;
@@ -131,7 +130,9 @@ function verdictOf(last: Run, first = last): GateResult {
   }
   const findings = failed.map(({ flow, faults }) => {
     const steps = flow.steps.map(stepWords).join(", ");
-    return general(`The QA flow "${flow.name}" failed. ${faults.join(" ")} Its steps: ${steps}.`);
+    return generalFinding(
+      `The QA flow "${flow.name}" failed. ${faults.join(" ")} Its steps: ${steps}.`,
+    );
   });
   const hearing = { role: "QA role", examined: plural(passed.length, "proposed flow") };
   return verdictOn(hearing, findings, { flows: passed, notVerified });

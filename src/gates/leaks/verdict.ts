@@ -42,10 +42,9 @@ export async function withScanner(
     throw error;
   });
   if (verdict.kind !== "failed") return verdict;
-  const [because, next] = [verdict.because, verdict.next];
   return {
     ...verdict,
-    because: scanner.withoutSecrets(because),
-    next: scanner.withoutSecrets(next),
+    because: scanner.withoutSecrets(verdict.because),
+    next: scanner.withoutSecrets(verdict.next),
   };
 }

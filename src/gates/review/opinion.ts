@@ -14,13 +14,14 @@ export type Hearing = Omit<AgentsRequest, "kind"> & {
   notVerified: string[];
 };
 
-export const general = (problem: string): Finding => ({ path: "", line: 0, problem });
+/** One that is about no line of code. */
+export const generalFinding = (problem: string): Finding => ({ path: "", line: 0, problem });
 
 /** An approval that lists a blocking finding contradicts itself, and counts as REVISE. */
 function blocking({ verdict, findings }: Review): Finding[] {
   const found = findings.filter(({ severity }) => severity !== "style");
   if (verdict === "REVISE" && findings.length === 0)
-    return [general("It asked for changes, and named no finding.")];
+    return [generalFinding("It asked for changes, and named no finding.")];
   return found.map(({ path, line, problem }) => ({ path, line, problem }));
 }
 
@@ -87,5 +88,5 @@ export async function hear(input: GateInput, hearing: Hearing): Promise<GateResu
     return ask(sections(prompt, section("An earlier answer's citations did not hold", again)));
   }
   const notes = notesOn(hearing, result.replies, reviews, criteria);
-  return verdictOn(hearing, [...objections, ...words.map(general)], notes);
+  return verdictOn(hearing, [...objections, ...words.map(generalFinding)], notes);
 }

@@ -2,6 +2,7 @@
 import type { Criterion } from "../../core/criteria";
 import { isLockFile } from "../../core/dependency-files";
 import type { FileDiff } from "../../core/diff";
+import { isBinary } from "../../core/hunks";
 import { findingWords } from "../../core/notes";
 import { bullets, section, sections, taskText } from "../../core/prompt";
 import { fenced, listed } from "../../core/text";
@@ -29,7 +30,7 @@ export function tooLarge(diff: FileDiff[]): Verdict | undefined {
 
 /** What the prompt could not show, as sentences for `notVerified`. */
 export function unseen(diff: FileDiff[]): string[] {
-  const hidden = diff.filter((file) => !isShown(file) || /^Binary files /m.test(file.patch));
+  const hidden = diff.filter((file) => !isShown(file) || isBinary(file));
   if (hidden.length === 0) return [];
   return [`Lock and binary files were not read: ${listed(hidden.map(({ path }) => path))}.`];
 }
