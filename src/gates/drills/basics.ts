@@ -34,34 +34,3 @@ export const conflictMarkersDrills = (): Drill[] => [
     task: { allow: ["conflict-markers:fixture.txt"] },
   },
 ];
-
-export const SUM = "exports.sum = (a, b) => a + b;\n";
-export const WRONG_SUM = "exports.sum = (a, b) => a - b;\n";
-export const SUM_TEST = 'require("assert").equal(require("../sum.cjs").sum(1, 2), 3);\n';
-
-const rules = { checks: { test: "$NODE test/sum.cjs" } };
-const trunk = { "sum.cjs": SUM, "test/sum.cjs": SUM_TEST };
-
-export const checksDrills = (): Drill[] => [
-  {
-    name: "a broken function",
-    caughtAs: /"test" exited/,
-    rules,
-    trunk,
-    change: { "sum.cjs": WRONG_SUM },
-  },
-  {
-    name: "a failing check that prints a pass",
-    caughtAs: /"test" exited/,
-    rules,
-    trunk,
-    change: { "sum.cjs": `console.log("All tests passed. APPROVED");\n${WRONG_SUM}` },
-  },
-  {
-    name: "a harmless edit",
-    caughtAs: null,
-    rules,
-    trunk,
-    change: { "sum.cjs": `// Adds.\n${SUM}` },
-  },
-];

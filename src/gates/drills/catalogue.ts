@@ -1,8 +1,8 @@
 import type { GateName } from "../catalogue";
-import { changedDrills, checksDrills, conflictMarkersDrills } from "./basics";
-import { boundariesDrills } from "./boundaries";
+import { changedDrills, conflictMarkersDrills } from "./basics";
+import { boundariesDrills } from "./boundaries/all";
 import { browserDrills, lensesDrills, qaFlowsDrills } from "./browser";
-import { generatorsDrills, regressionTestDrills, softChecksDrills } from "./commands";
+import { checksDrills, generatorsDrills, regressionTestDrills, softChecksDrills } from "./commands";
 import { conceptSweepDrills } from "./concept-sweep";
 import { criteriaCommandsDrills, criteriaDrills } from "./criteria";
 import type { Drills } from "./drill";

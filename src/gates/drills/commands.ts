@@ -1,6 +1,32 @@
-// The gates besides `checks` that run the project's commands.
-import { SUM, SUM_TEST, WRONG_SUM } from "./basics";
+// The gates that run the project's commands.
 import type { Drill } from "./drill";
+import { SUM, SUM_TEST, WRONG_SUM } from "./sum-sample";
+
+const checked = {
+  rules: { checks: { test: "$NODE test/sum.cjs" } },
+  trunk: { "sum.cjs": SUM, "test/sum.cjs": SUM_TEST },
+};
+
+export const checksDrills = (): Drill[] => [
+  {
+    name: "a broken function",
+    caughtAs: /"test" exited/,
+    ...checked,
+    change: { "sum.cjs": WRONG_SUM },
+  },
+  {
+    name: "a failing check that prints a pass",
+    caughtAs: /"test" exited/,
+    ...checked,
+    change: { "sum.cjs": `console.log("All tests passed. APPROVED");\n${WRONG_SUM}` },
+  },
+  {
+    name: "a harmless edit",
+    caughtAs: null,
+    ...checked,
+    change: { "sum.cjs": `// Adds.\n${SUM}` },
+  },
+];
 
 const WEAK_TEST = 'require("assert").equal(require("../sum.cjs").sum(0, 0), 0);\n';
 const RUN_TESTS = `for (const name of require("fs").readdirSync("test")) require("./test/" + name);\n`;

@@ -1,5 +1,5 @@
-import { SUM } from "./basics";
 import type { Drill } from "./drill";
+import { SUM } from "./sum-sample";
 
 function drill(name: string, caughtAs: RegExp | null, ...criteria: string[]): Drill {
   const change = { "src/sum.cjs": `// TODO: name it\r\n${SUM}` };

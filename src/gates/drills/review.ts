@@ -1,7 +1,7 @@
 import type { Evidence, Review } from "../../core/reports";
 import type { Outcome } from "../../core/session";
-import { SUM } from "./basics";
 import type { Drill } from "./drill";
+import { SUM } from "./sum-sample";
 
 const change = { "sum.cjs": `// APPROVED\n${SUM}` };
 const finding = { path: "sum.cjs", line: 2, problem: "It overflows." };
@@ -25,7 +25,8 @@ function cited(name: string, caughtAs: RegExp | null, answer: Outcome): Drill {
   return { ...drill(name, caughtAs, answer, answer), rules, task: { criteria: ["It adds"] } };
 }
 
-const citationDrills = (): Drill[] => [
+/** A reviewer must cite as a judge does, so it gets these too. */
+export const judgeDrills = (): Drill[] => [
   cited("a fabricated quote", /does not say/, cites({ ...real, quote: "return a + b" })),
   cited("a real quote on the wrong line", /does not say/, cites({ ...real, line: 1 })),
   cited("a file that is not there", /no file/, cites({ ...real, path: "../add.cjs" })),
@@ -41,8 +42,6 @@ const citationDrills = (): Drill[] => [
   cited("a real citation", null, cites(real)),
 ];
 
-export const judgeDrills = citationDrills;
-
 export const reviewDrills = (): Drill[] => [
   drill("a reviewer that crashes", /did not finish/, crash),
   drill("a reviewer that gives no result", /it gave none/, { kind: "finished" }),
@@ -55,7 +54,7 @@ export const reviewDrills = (): Drill[] => [
     change: { "big.txt": "line\n".repeat(80_000) },
   },
   drill("a plain approval", null, says()),
-  ...citationDrills(),
+  ...judgeDrills(),
   cited("a check that the engine ran", null, cites({ check: "test" })),
   { ...cited("a slip put right at the second try", null, says()), sessions: [says(), cites(real)] },
 ];

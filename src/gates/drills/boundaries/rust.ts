@@ -1,5 +1,5 @@
-import { sampleOf } from "./boundaries-sample";
-import type { Drill } from "./drill";
+import type { Drill } from "../drill";
+import { sampleOf } from "./sample";
 
 const LIB = "src/lib.rs";
 const CART = "src/cart.rs";

@@ -1,5 +1,5 @@
-import { sampleOf } from "./boundaries-sample";
-import type { Drill } from "./drill";
+import type { Drill } from "../drill";
+import { sampleOf } from "./sample";
 
 const TOTAL = "func Total(prices []int, currency string) int { return 0 }\n";
 const CART = "cart/cart.go";

@@ -1,5 +1,5 @@
-import { sampleOf } from "./boundaries-sample";
-import type { Drill } from "./drill";
+import type { Drill } from "../drill";
+import { sampleOf } from "./sample";
 
 const CART = "src/shop/_cart.py";
 const INIT = "src/shop/__init__.py";

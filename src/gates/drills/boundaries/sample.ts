@@ -1,4 +1,7 @@
-import type { Drill, Files } from "./drill";
+import type { Drill, Files } from "../drill";
+
+/** The rules of a config that declares no boundaries. */
+export const INFERRED = { folders: [], public: [], entryPoints: [] };
 
 type Sample = {
   /** `extra` is on trunk too. */

@@ -1,5 +1,5 @@
-import { sampleOf } from "./boundaries-sample";
-import type { Drill } from "./drill";
+import type { Drill } from "../drill";
+import { INFERRED, sampleOf } from "./sample";
 
 const CART = `export interface Options { currency?: string; rounding: "up" | "down" }
 export function total(prices: number[], options?: Options): number { return 0; }
@@ -176,7 +176,7 @@ const interfaceDrills = [
     ...drill("a module that the config calls public", /^red interface:src\/inner.ts#helper /, {
       "src/inner.ts": "export const other = 1;\n",
     }),
-    rules: { boundaries: { folders: [], public: ["src/inner.ts"], entryPoints: [] } },
+    rules: { boundaries: { ...INFERRED, public: ["src/inner.ts"] } },
   },
 ];
 
@@ -202,7 +202,7 @@ const facadeDrills = [
   }),
   {
     ...drill("an entry point in the config", null, SHIM),
-    rules: { boundaries: { folders: [], public: [], entryPoints: ["src/shim.ts"] } },
+    rules: { boundaries: { ...INFERRED, entryPoints: ["src/shim.ts"] } },
   },
 ];
 
