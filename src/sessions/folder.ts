@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { Activity } from "../core/session";
 import type { SessionSpec } from "./spec";
 
 /** What a session keeps on disk. The executor, the supervisor and the doors meet only here. */
@@ -56,6 +57,12 @@ export function writeAtomically(file: string, text: string): void {
   const draft = `${file}.${process.pid}.draft`;
   writeFileSync(draft, text, { mode: 0o600 });
   renameSync(draft, file);
+}
+
+/** One line of `events`. */
+export function activityLine(kind: Activity["kind"], text: string): string {
+  const activity: Activity = { atMs: Date.now(), kind, text };
+  return `${JSON.stringify(activity)}\n`;
 }
 
 export function noteIds({ inbox }: SessionFiles): number[] {

@@ -1,6 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { closeSync, existsSync, mkdirSync, openSync } from "node:fs";
-import { writeFileSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
@@ -11,6 +10,7 @@ import type { Home } from "../system/home";
 import type { Installation } from "../system/installation";
 import { tryLock } from "../system/lock";
 import { raiseSignal } from "../system/signal";
+import { unpaid, unpriced } from "./endings";
 import type { Executor } from "./executor";
 import { type Note, NOTE_SUFFIX, type SessionFiles, sessionFiles } from "./folder";
 import { type Orders, type StoredSpec, tempFolderFor, writeAtomically } from "./folder";
@@ -159,7 +159,7 @@ export class LocalExecutor implements Executor {
     const failure = started ? undefined : this.failedStarts.get(id);
     this.failedStarts.delete(id);
     const outcome: Outcome = failure ? unstartable(failure) : { kind: "lost", started };
-    const ending = { outcome, model: null, costUsd: started ? null : 0, heard: [] };
+    const ending = started ? unpriced(outcome) : unpaid(outcome);
     writeAtomically(files.ending, JSON.stringify(ending));
     this.wakeListeners();
     return ending;

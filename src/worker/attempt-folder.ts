@@ -3,10 +3,9 @@ import { appendFileSync, closeSync, existsSync, fstatSync, mkdirSync } from "nod
 import { openSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Ending } from "../core/session";
-import { sessionFiles } from "../sessions/folder";
+import { activityLine, sessionFiles } from "../sessions/folder";
 import { LocalExecutor } from "../sessions/local-executor";
 import { type Excerpt, MOST_LOG_BYTES } from "../sessions/remote/protocol";
-import { lineOf } from "../sessions/supervisor/event-log";
 import { nextSignal } from "../system/signal";
 import { type Station, workerFolders } from "./station";
 
@@ -77,7 +76,7 @@ export class AttemptFolder {
 
   /** Only between sessions, where it cannot land in the middle of a line. */
   notice(text: string): void {
-    appendFileSync(this.#logFile, `\n${lineOf("notice", text)}`);
+    appendFileSync(this.#logFile, `\n${activityLine("notice", text)}`);
   }
 
   read(from: number, mostBytes: number): Excerpt {

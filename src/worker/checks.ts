@@ -3,8 +3,8 @@ import { passingTests } from "../core/test-counts";
 import { tipsOf } from "../git/repository";
 import { restoreTracked } from "../git/worktree";
 import { wholeOutput } from "../sessions/activity-log";
+import { unpaid } from "../sessions/endings";
 import type { ChecksJob, Result } from "../sessions/remote/protocol";
-import { unpaid } from "../sessions/supervisor/session";
 import { succeeded, type Workplace } from "./workplace";
 
 export async function runChecks(workplace: Workplace, { checks }: ChecksJob): Promise<Result> {

@@ -3,13 +3,12 @@ import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { Refusal } from "../../core/refusal";
-import type { Ending } from "../../core/session";
+import { unpriced } from "../endings";
 import { findProgram } from "../find-program";
-import { sessionFiles, tempFolderFor, writeAtomically } from "../folder";
+import { activityLine, sessionFiles, tempFolderFor, writeAtomically } from "../folder";
 import { claudeMissing, sandboxObstacle } from "../preflight";
 import { createWritableFolders } from "../sandbox/policy";
 import type { Program } from "../supervisor/child";
-import { lineOf } from "../supervisor/event-log";
 import { environmentOf } from "../supervisor/session";
 import { confinedClaude, type Setting, type Terms } from "./invocation";
 
@@ -21,7 +20,6 @@ type Orders = {
   secrets: Record<string, string>;
 };
 
-const UNSEEN: Ending = { outcome: { kind: "finished" }, model: null, costUsd: null, heard: [] };
 const NO_LOG = "You ran this session yourself, so only Claude Code has its transcript.";
 
 function programFile(program: string, env: Record<string, string>): string {
@@ -61,8 +59,8 @@ export async function interactiveClaude({
   const files = sessionFiles(folder);
   const spec = { ...orders.spec, temp: tempFolderFor(orders.spec.token) };
   for (const path of [folder, spec.temp]) mkdirSync(path, { recursive: true, mode: 0o700 });
-  writeAtomically(files.events, lineOf("notice", NO_LOG));
-  writeAtomically(files.ending, JSON.stringify(UNSEEN));
+  writeAtomically(files.events, activityLine("notice", NO_LOG));
+  writeAtomically(files.ending, JSON.stringify(unpriced({ kind: "finished" })));
   if (spec.sandbox) createWritableFolders(spec.sandbox);
 
   const env = await environmentOf(spec, secrets);

@@ -4,9 +4,8 @@ import { join } from "node:path";
 import * as z from "zod";
 import { EMPTY_METER } from "../../core/meter";
 import type { Ending } from "../../core/session";
-import { type SessionFiles, writeAtomically } from "../folder";
+import { activityLine, type SessionFiles, writeAtomically } from "../folder";
 import { readJson } from "../read-json";
-import { lineOf } from "../supervisor/event-log";
 import { linkSchema } from "./link";
 import { type Excerpt, MOST_LOG_BYTES, orderSchema, type Pulse } from "./protocol";
 import { resultSchema, spendingSchema } from "./protocol";
@@ -65,7 +64,7 @@ export class Mirror {
 
   notice(text: string): void {
     // An excerpt may have ended in the middle of a line.
-    this.#append(`\n${lineOf("notice", text)}`);
+    this.#append(`\n${activityLine("notice", text)}`);
   }
 
   /** Takes all that a heartbeat says but its log. */

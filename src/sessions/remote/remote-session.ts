@@ -2,6 +2,7 @@
 import { existsSync, rmSync } from "node:fs";
 import type { Ending } from "../../core/session";
 import { clip } from "../../core/text";
+import { unpaid } from "../endings";
 import { noteIds, readNote } from "../folder";
 import type { Fleet } from "./fleet";
 import { unusable } from "./link";
@@ -173,6 +174,6 @@ export class RemoteSession {
     const outcome = this.#isStopped
       ? { kind: "stopped" as const }
       : { kind: "lost" as const, started: attempt > 0 || !this.#isCancelled };
-    return this.mirror.end({ outcome, model: null, costUsd: 0, heard: [] });
+    return this.mirror.end(unpaid(outcome));
   }
 }

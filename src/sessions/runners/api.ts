@@ -1,12 +1,13 @@
 import { join } from "node:path";
 import type { Ending } from "../../core/session";
 import { type ApiCall, type ApiReport, errorOutcome, readingsIn, readReply } from "../api/report";
+import { unpaid, unpriced } from "../endings";
 import { contentOf } from "../images";
 import type { ApiWork } from "../spec";
 import { interruptedOutcome, startChild } from "../supervisor/child";
 import { LiveMeter } from "../supervisor/meter";
 import { plainOutput } from "../supervisor/output";
-import { type Session, unpaid } from "../supervisor/session";
+import type { Session } from "../supervisor/session";
 
 const MOST_REPLY_TOKENS = 16_000;
 const LEAST_REPLY_TOKENS = 500;
@@ -56,14 +57,9 @@ export async function runApi(work: ApiWork, session: Session): Promise<Ending> {
   child.stdin?.end(JSON.stringify(call));
 
   const exit = await child.exit;
-  const unknown = { model: null, costUsd: null, heard: [] };
-  if (exit.kind !== "exited")
-    return { ...unknown, outcome: interruptedOutcome(exit, stderr.tail()) };
+  if (exit.kind !== "exited") return unpriced(interruptedOutcome(exit, stderr.tail()));
   if (exit.code !== 0)
-    return {
-      ...unknown,
-      outcome: { kind: "failed", because: "The call crashed.", tail: stderr.tail() },
-    };
+    return unpriced({ kind: "failed", because: "The call crashed.", tail: stderr.tail() });
 
   const report: ApiReport = JSON.parse(printed);
   const meter = new LiveMeter(session, work);
@@ -71,10 +67,10 @@ export async function runApi(work: ApiWork, session: Session): Promise<Ending> {
   if (report.kind === "error") {
     const outcome = errorOutcome(report, Date.now());
     // A request that was refused is not billed. One that was sent and got no answer may have been.
-    return report.mayBeBilled ? { ...unknown, outcome } : unpaid(outcome);
+    return report.mayBeBilled ? unpriced(outcome) : unpaid(outcome);
   }
   const reply = readReply(report.message);
   meter.record({ tokens: reply.tokens });
   session.log("speech", reply.text);
-  return { ...unknown, outcome: reply.outcome, model: reply.model };
+  return { ...unpriced(reply.outcome), model: reply.model };
 }

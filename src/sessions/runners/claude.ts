@@ -9,6 +9,7 @@ import { claudeProgram, confinementOf } from "../claude/invocation";
 import { narrate } from "../claude/narration";
 import { costOf, isModelReply, outcomeOf, recordEvent, type RunRecord } from "../claude/run-record";
 import { UsageReader, withoutEarlierUse } from "../claude/usage";
+import { unpaid } from "../endings";
 import { findProgram } from "../find-program";
 import { contentOf } from "../images";
 import { claudeMissing, sandboxObstacle, sandboxRefused } from "../preflight";
@@ -17,7 +18,7 @@ import type { ClaudeWork } from "../spec";
 import { type Exit, interruptedOutcome, startChild } from "../supervisor/child";
 import { LiveMeter } from "../supervisor/meter";
 import { plainOutput } from "../supervisor/output";
-import { type Session, unpaid } from "../supervisor/session";
+import type { Session } from "../supervisor/session";
 
 /** One event can hold a whole file or picture. */
 const LONGEST_EVENT = 8 * 1024 * 1024;

@@ -4,12 +4,13 @@ import { isBareCodex } from "../../core/codex";
 import { NO_TOKENS } from "../../core/cost";
 import type { Ending, Outcome } from "../../core/session";
 import { pastShim } from "../../system/windows";
+import { unpaid } from "../endings";
 import { findProgram } from "../find-program";
 import { copyImages, imagesFolder } from "../images";
 import type { CommandWork } from "../spec";
 import { interruptedOutcome } from "../supervisor/child";
 import { LiveMeter } from "../supervisor/meter";
-import { type Session, unpaid } from "../supervisor/session";
+import type { Session } from "../supervisor/session";
 import { type PlainRun, runPlain } from "./plain";
 import { readResultFile, type ResultFile } from "./result-file";
 
@@ -25,7 +26,7 @@ export async function runCommand(work: CommandWork, session: Session): Promise<E
   // A file, because Node's pipes are sockets, which a program cannot open as /dev/stdin.
   const prompt = openSync(promptFile, "r");
   if (isBareCodex(work.command))
-    return (await import("../codex/run")).runCodex(file, work, session, prompt);
+    return (await import("./codex")).runCodex(file, work, session, prompt);
 
   const schemaFile = join(temp, "schema.json");
   const resultFile = join(temp, "result.json");

@@ -1,8 +1,9 @@
 import type { Ending } from "../../core/session";
 import { asOneCommand } from "../../system/windows";
+import { unpaid } from "../endings";
 import type { ShellWork } from "../spec";
 import { interruptedOutcome, type Program } from "../supervisor/child";
-import { type Session, unpaid } from "../supervisor/session";
+import type { Session } from "../supervisor/session";
 import { runPlain } from "./plain";
 
 /** Runs a project's set-up command or one of its checks. */

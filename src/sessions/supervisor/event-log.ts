@@ -1,6 +1,7 @@
 import { appendFileSync, openSync } from "node:fs";
 import type { Activity } from "../../core/session";
 import { printable } from "../../core/text";
+import { activityLine } from "../folder";
 import type { Redact } from "./redaction";
 
 export type Log = (kind: Activity["kind"], text: string) => void;
@@ -14,18 +15,13 @@ export function openEventLog(file: string, redact: Redact): Log {
 
   return (kind, text) => {
     if (roomBytes < 0) return;
-    const line = lineOf(kind, redact(printable(text)));
+    const line = activityLine(kind, redact(printable(text)));
     roomBytes -= Buffer.byteLength(line);
     try {
-      appendFileSync(descriptor, roomBytes < 0 ? lineOf("notice", FULL) : line);
+      appendFileSync(descriptor, roomBytes < 0 ? activityLine("notice", FULL) : line);
     } catch {
       // A full disk costs the log, but must not leave the agent without its supervisor.
       roomBytes = -1;
     }
   };
-}
-
-export function lineOf(kind: Activity["kind"], text: string): string {
-  const activity: Activity = { atMs: Date.now(), kind, text };
-  return `${JSON.stringify(activity)}\n`;
 }

@@ -5,6 +5,7 @@ import type { Ending } from "../../core/session";
 import { tryLock } from "../../system/lock";
 import { raiseSignal } from "../../system/signal";
 import { openSqlite } from "../../system/sqlite";
+import { unpaid, unpriced } from "../endings";
 import {
   type Orders,
   type SessionFiles,
@@ -15,7 +16,7 @@ import {
 import { endSessionProcesses, removeTemp } from "../remains";
 import { runShell } from "../runners/shell";
 import { redactedJson, redactor } from "./redaction";
-import { openSession, type Session, unpaid } from "./session";
+import { openSession, type Session } from "./session";
 
 /** Two contenders for a free lock can both fail at first. The one who waits then gets it. */
 const LOCK_PATIENCE_MS = 500;
@@ -73,7 +74,7 @@ async function run(session: Session): Promise<Ending> {
 
 function crashed(error: unknown): Ending {
   const because = `The session's supervisor failed: ${messageOf(error)}`;
-  return { outcome: { kind: "failed", because, tail: "" }, model: null, costUsd: null, heard: [] };
+  return unpriced({ kind: "failed", because, tail: "" });
 }
 
 // Loaded now, while a supervisor that was started ahead of its session has nothing else to do.

@@ -1,6 +1,5 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
-import type { Ending, Outcome } from "../../core/session";
 import type { SessionFiles, StoredSpec } from "../folder";
 import { SESSION_MARK } from "../remains";
 import { type Log, openEventLog } from "./event-log";
@@ -43,11 +42,6 @@ export async function openSession(
   const redact = redactor(secrets);
   const log = openEventLog(files.events, redact);
   return { files, signalsFolder, spec, env, secretNames: Object.keys(secrets), redact, log };
-}
-
-/** The ending of a session that called no model. */
-export function unpaid(outcome: Outcome): Ending {
-  return { outcome, model: null, costUsd: 0, heard: [] };
 }
 
 export async function freePort(): Promise<number> {

@@ -1,14 +1,15 @@
 // Lets the Codex CLI serve as a `command` agent, with no wrapper of the operator's.
 import type { Ending, Outcome } from "../../core/session";
 import { clip, oneLine } from "../../core/text";
-import { runPlain, type PlainRun } from "../runners/plain";
+import { codexProgram, KEY_VARIABLES, NO_SANDBOX_CODE } from "../codex/invocation";
+import { parseStrictAnswer } from "../codex/strict-schema";
+import { Transcript } from "../codex/transcript";
+import { unpaid, unpriced } from "../endings";
 import type { CommandWork } from "../spec";
 import { interruptedOutcome } from "../supervisor/child";
 import { LiveMeter } from "../supervisor/meter";
-import { type Session, unpaid } from "../supervisor/session";
-import { codexProgram, KEY_VARIABLES, NO_SANDBOX_CODE } from "./invocation";
-import { parseStrictAnswer } from "./strict-schema";
-import { Transcript } from "./transcript";
+import type { Session } from "../supervisor/session";
+import { type PlainRun, runPlain } from "./plain";
 
 const NO_KEY: Outcome = {
   kind: "cannotRun",
@@ -74,5 +75,5 @@ export async function runCodex(
     return unpaid(noSandbox(run.tail));
   const { tokens } = transcript;
   if (tokens) new LiveMeter(session, work).record({ tokens });
-  return { outcome: outcomeOf(run, transcript), model: null, costUsd: null, heard: [] };
+  return unpriced(outcomeOf(run, transcript));
 }
