@@ -3,6 +3,7 @@ import { open } from "node:fs/promises";
 import { type Activity, activitySchema } from "../core/session";
 import { printable } from "../core/text";
 import { sessionFiles } from "./folder";
+import { parseJson } from "./read-json";
 
 const SAFETY_NET_MS = 250;
 const NEWLINE = 0x0a;
@@ -70,13 +71,10 @@ async function replay(
   return offset;
 }
 
+/** A line may be torn by a crash, or of a kind that only a newer version knows. */
 function parseLine(line: string): Activity[] {
-  try {
-    return line ? [activitySchema.parse(JSON.parse(line))] : [];
-  } catch {
-    // Torn by a crash, or of a kind that only a newer version knows.
-    return [];
-  }
+  const activity = line && parseJson(line, activitySchema);
+  return activity ? [activity] : [];
 }
 
 function nextChange(

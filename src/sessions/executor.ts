@@ -1,5 +1,6 @@
 import type { Meter } from "../core/meter";
 import type { Ending } from "../core/session";
+import type { Note } from "./folder";
 import type { SessionSpec } from "./spec";
 
 /** Where sessions run. Every method may be called again, by any process, with the same effect. */
@@ -16,7 +17,7 @@ export interface Executor {
   /** What the session has used, so far or in all. */
   meter(id: number): Meter;
   stop(id: number): void;
-  say(id: number, note: { id: number; text: string }): void;
+  say(id: number, note: Note): void;
   /** Deletes what an ended session left on disk. */
   discard(id: number): Promise<void>;
 }

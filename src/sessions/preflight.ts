@@ -4,6 +4,7 @@ import type { Obstacle } from "../core/refusal";
 import { clip, oneLine } from "../core/text";
 import { pastShim } from "../system/windows";
 import { findProgram } from "./find-program";
+import { parseJson } from "./read-json";
 
 type ClaudeStatus = { version: string; signedIn: boolean; method: string };
 type Answer = { succeeded: boolean; stdout: string; complaint: string };
@@ -62,7 +63,7 @@ export async function claudeStatus(
     ask(file, ["auth", "status"], env),
   ]);
   const version = /\d+\.\d+\.\d+/.exec(about.stdout)?.[0];
-  const status = parseSignIn(signIn.stdout);
+  const status = parseJson(signIn.stdout, signInSchema);
   if (version && status) {
     return { version, signedIn: status.loggedIn, method: status.authMethod ?? "unknown" };
   }
@@ -80,14 +81,6 @@ export function claudeMissing(program: string): Obstacle {
       "Install it with `npm install -g @anthropic-ai/claude-code`, " +
       "or set the channel's path in Millwright's settings.yaml.",
   };
-}
-
-function parseSignIn(text: string): z.infer<typeof signInSchema> | undefined {
-  try {
-    return signInSchema.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
 }
 
 function ask(file: string, args: string[], env: Record<string, string>): Promise<Answer> {

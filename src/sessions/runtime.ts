@@ -3,6 +3,7 @@ import { renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { readdir, rm, stat } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { delimiter, join } from "node:path";
+import { DAY_MS } from "../core/time";
 import type { Home } from "../system/home";
 import type { Installation } from "../system/installation";
 import { markedProcesses } from "../system/processes";
@@ -21,7 +22,7 @@ const FILES = [
 ];
 /** Marks each supervisor with the copy that it runs from. */
 export const RUNTIME_MARK = "MILLWRIGHT_RUNTIME";
-const KEEP_UNUSED_MS = 7 * 24 * 60 * 60 * 1000;
+const KEEP_UNUSED_MS = 7 * DAY_MS;
 
 export function runtimeFolder(home: Home, { version, id }: Installation): string {
   return join(home.runtimes, `${version}-${id}`);

@@ -6,8 +6,8 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { Plan } from "../../core/browser/plan";
 import { spanText } from "../../core/time";
 import { signalTree, TERMINATION_GRACE_MS } from "../../system/processes";
+import { SOCKET_FILTER_VARIABLE } from "../sandbox/policy";
 import { freePort } from "../supervisor/session";
-import { FILTER_VARIABLE } from "./orders";
 
 const ASK_AGAIN_MS = 100;
 
@@ -27,7 +27,7 @@ function answers(origin: string, signal: AbortSignal): Promise<boolean> {
 /** What it prints becomes the session's output. It throws if the application never answers. */
 export async function startApplication({ start, startTimeout }: Plan): Promise<Application> {
   const port = await freePort();
-  const { [FILTER_VARIABLE]: filter, ...inherited } = process.env;
+  const { [SOCKET_FILTER_VARIABLE]: filter, ...inherited } = process.env;
   // Some dev servers would open the operator's own browser.
   const env = { BROWSER: "none", ...inherited, PORT: String(port) };
   const isWindows = process.platform === "win32";

@@ -13,8 +13,6 @@ export type Orders = { plan: Plan; browser: string };
 
 /** In the worktree, which is all that the sandbox lets the driver write to and that outlasts it. */
 export const OUT_FOLDER = ".millwright-drive";
-/** Set by the sandbox: a program that takes Unix sockets away again from what it starts. */
-export const FILTER_VARIABLE = "MILLWRIGHT_SOCKET_FILTER";
 
 const ANOTHER_BROWSER =
   'Name another under "browserPath" in Millwright\'s settings.yaml, and retry. If it starts from your shell, the sandbox stops it: try one that is not a snap, or "sandbox.mode: off".';

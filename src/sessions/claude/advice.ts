@@ -1,9 +1,8 @@
+import type { Access } from "../../core/workflow";
 import { type Denial, findDenials } from "../sandbox/denials";
-import type { ClaudeWork, Confinement } from "../spec";
+import type { Confinement } from "../spec";
 import { textOf, type ToolCall } from "./events";
 import { TOOLS } from "./invocation";
-
-type Access = ClaudeWork["access"];
 
 const NO_SUCH_TOOL = /^(?:<tool_use_error>)?(?:Error: )?No such tool available/;
 const REFUSED = /^(?:<tool_use_error>)?Permission to .* denied|denied by your permission settings/s;

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { parseJson } from "../read-json";
 
 const text = z.optional(z.string());
 
@@ -113,11 +114,7 @@ export type ToolCall = z.infer<typeof toolCallSchema>;
 
 /** Reads one line of `--output-format stream-json`. Every release adds events, which are skipped. */
 export function parseEvent(line: string): ClaudeEvent | undefined {
-  try {
-    return eventSchema.safeParse(JSON.parse(line)).data;
-  } catch {
-    return undefined;
-  }
+  return parseJson(line, eventSchema);
 }
 
 /** What a tool answered, which comes as a string or as a list of blocks. */

@@ -2,12 +2,11 @@ import { sep } from "node:path";
 import * as z from "zod/mini";
 import type { Activity } from "../../core/session";
 import { clip, oneLine, plural } from "../../core/text";
+import { LONGEST_LINE, LONGEST_SPEECH } from "../supervisor/event-log";
 import { type Block, type ClaudeEvent, textOf } from "./events";
 
 type Line = Omit<Activity, "atMs">;
 
-const LONGEST_SPEECH = 8000;
-const LONGEST_LINE = 200;
 const RESULT_LINES = 4;
 
 /** What a person watching the session should see of one event. */

@@ -2,12 +2,12 @@
 import * as z from "zod/mini";
 import type { Tokens } from "../../core/cost";
 import { clip, oneLine } from "../../core/text";
+import { parseJson } from "../read-json";
+import { LONGEST_LINE, LONGEST_SPEECH } from "../supervisor/event-log";
 import { type PlainOutput, plainOutput } from "../supervisor/output";
 import type { Session } from "../supervisor/session";
 
 const LONGEST_EVENT = 1024 * 1024;
-const LONGEST_SPEECH = 8000;
-const LONGEST_LINE = 200;
 
 const count = z._default(z.number(), 0);
 const text = z.optional(z.string());
@@ -27,14 +27,6 @@ const eventSchema = z.object({
   ),
 });
 type CodexEvent = z.infer<typeof eventSchema>;
-
-function parseEvent(line: string): CodexEvent | undefined {
-  try {
-    return eventSchema.parse(JSON.parse(line));
-  } catch {
-    return undefined;
-  }
-}
 
 /** OpenAI counts cached tokens among the input. */
 function tokensOf(usage: NonNullable<CodexEvent["usage"]>): Tokens {
@@ -59,7 +51,7 @@ export class Transcript implements PlainOutput {
 
   onLines(lines: string): void {
     for (const line of lines.split("\n")) {
-      const event = parseEvent(line);
+      const event = parseJson(line, eventSchema);
       if (event) this.#take(event);
       else this.#plain.onLines(line);
     }

@@ -109,14 +109,8 @@ async function converse(file: string, work: ClaudeWork, session: Session): Promi
   const exit = await child.exit;
   clearTimeout(linger);
   // The process may have ended by itself before we read of the obstacle.
-  const judged = judge(obstacle ? { kind: "unstartable", obstacle } : exit, record, stderr.tail());
-  // The last call before the halt may have been the result itself.
-  const output = record.result?.structured_output;
-  const outcome = breach
-    ? output === undefined
-      ? breach
-      : { kind: "finished" as const, output }
-    : judged;
+  const end: Exit = obstacle ? { kind: "unstartable", obstacle } : exit;
+  const outcome = breach ? judgeHalted(breach, record) : judge(end, record, stderr.tail());
   return { outcome, model: record.model, costUsd: costOf(record), heard: conversation.heard };
 }
 
@@ -126,6 +120,12 @@ function sandboxFailure(event: ClaudeEvent): Obstacle | undefined {
   if (event.tag === "sandbox_commands_refused") return sandboxRefused(event.content ?? event.tag);
   const isOff = event.subtype === "init" && event.sandbox_enabled === false;
   return isOff ? sandboxRefused("Claude Code started without it.") : undefined;
+}
+
+/** The last call before the halt may have been the result itself. */
+function judgeHalted(breach: Outcome, { result }: RunRecord): Outcome {
+  const output = result?.structured_output;
+  return output === undefined ? breach : { kind: "finished", output };
 }
 
 function judge(exit: Exit, record: RunRecord, tail: string): Outcome {

@@ -25,6 +25,8 @@ export function sandboxPolicy(confinement: Confinement, temp: string): Policy {
 
 /** Takes Unix sockets away from the program that it starts. */
 const SOCKET_FILTER = join(__dirname, "..", "seccomp", process.arch, "apply-seccomp");
+/** Names the filter to a browser's driver. */
+export const SOCKET_FILTER_VARIABLE = "MILLWRIGHT_SOCKET_FILTER";
 
 /**
  * A browser's driver starts unfiltered, and filters the application itself. With no filter named
@@ -51,7 +53,7 @@ export function sandboxPrelude({ ports, sockets, hasBrowser }: Confinement): str
   const preloadShim = quote([`--require ${JSON.stringify(join(__dirname, "tsx-shim.js"))}`]);
   const filtersLater = hasBrowser && sockets.length === 0 && existsSync(SOCKET_FILTER);
   return [
-    ...(filtersLater ? [`export MILLWRIGHT_SOCKET_FILTER=${quote([SOCKET_FILTER])}`] : []),
+    ...(filtersLater ? [`export ${SOCKET_FILTER_VARIABLE}=${quote([SOCKET_FILTER])}`] : []),
     ...(sockets.length > 0 ? [] : [`export NODE_OPTIONS=${preloadShim}" $NODE_OPTIONS"`]),
     // The library starts its relay to the proxy in the background, and does not wait for it.
     awaitListener('"${HTTP_PROXY##*:}"'),
