@@ -9,7 +9,7 @@ export type KeyedChannel = {
   passEnv: string[];
 };
 
-type Keyring = { env: NodeJS.ProcessEnv; storedKeys: ReadonlyMap<string, string> };
+export type Keyring = { env: NodeJS.ProcessEnv; storedKeys: ReadonlyMap<string, string> };
 
 /** The variable that the channel's program reads its key from. */
 function keyVariable(channel: KeyedChannel): string {

@@ -1,5 +1,4 @@
 // Runs an agent with this machine's own program, key and sandbox, and sends back what it made.
-import { writeFileSync } from "node:fs";
 import type { Channel } from "../config/channels";
 import { allowanceLeft } from "../core/allowance";
 import { isDependencyFile } from "../core/dependency-files";
@@ -8,21 +7,18 @@ import { changedFiles } from "../git/diffs";
 import { snapshotTree } from "../git/snapshot";
 import type { Place } from "../git/worktree";
 import { unpaid } from "../sessions/endings";
-import { keySource, lacksKey, secretsOf } from "../sessions/keys";
+import { type Keyring, keySource, lacksKey, secretsOf } from "../sessions/keys";
 import type { AgentJob, Result } from "../sessions/remote/protocol";
 import { SELF_CHECK_VARIABLE, selfCheckCommand } from "../sessions/self-check-command";
 import type { SessionSpec } from "../sessions/spec";
 import { confinement, environment } from "../sessions/surroundings";
 import { AGENT } from "./attempt-folder";
 import type { Heart } from "./heart";
-import { sendReceipt } from "./receipts";
+import { oweReceipt, sendReceipt } from "./receipts";
 import type { Assignment, Workplace } from "./workplace";
 
 /** Keys stored in an editor do not reach a worker. */
-const keyringOf = (env: NodeJS.ProcessEnv): Parameters<typeof lacksKey>[0] => ({
-  env,
-  storedKeys: new Map(),
-});
+const keyringOf = (env: NodeJS.ProcessEnv): Keyring => ({ env, storedKeys: new Map() });
 
 export function requireKey(env: NodeJS.ProcessEnv, channel: Channel): void {
   if (!lacksKey(keyringOf(env), channel)) return;
@@ -94,10 +90,7 @@ export async function runAgent(workplace: Workplace, job: AgentJob, heart: Heart
     sandbox: confinement(host, bench, job.work.access, channel),
   };
   await heart.announceAgent();
-  writeFileSync(
-    folder.owedFile,
-    JSON.stringify({ project: order.project, commit: order.parcel.commit }),
-  );
+  oweReceipt(folder, order);
   const ending = await workplace.run(AGENT, spec, secretsOf(keyringOf(station.env), channel));
   heart.agentEnded(ending);
 

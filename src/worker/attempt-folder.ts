@@ -12,6 +12,9 @@ import { type Station, workerFolders } from "./station";
 /** The agent's session has a fixed id, so that a note can wait for it while set-up runs. */
 export const AGENT = 0;
 
+/** In a report, or in an answer from the desk. */
+export const LOG_BYTES_AT_ONCE = 256 * 1024;
+
 function bytesOf(file: string, from: number, most: number): Buffer {
   if (!existsSync(file)) return Buffer.alloc(0);
   const descriptor = openSync(file, "r");

@@ -1,5 +1,5 @@
 // Puts an attempt's cost, and a builder's edits, under the attempt's own ref.
-import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { messageOf } from "../core/refusal";
@@ -8,7 +8,7 @@ import { commitTree } from "../git/changes";
 import { attemptRef, Exchange } from "../git/exchange";
 import { tipsOf } from "../git/repository";
 import { readJson } from "../sessions/read-json";
-import type { Spending } from "../sessions/remote/protocol";
+import type { Order, Spending } from "../sessions/remote/protocol";
 import { remove } from "../system/remove";
 import { AGENT, AttemptFolder } from "./attempt-folder";
 import { repositoryFor, type Station, workerFolders } from "./station";
@@ -19,7 +19,13 @@ const LONGEST_REST_MS = 60_000;
 type Edits = { tree: string; signal: AbortSignal };
 
 /** What `owedFile` holds. */
-const debtSchema = z.object({ project: z.string(), commit: z.string() });
+const owedSchema = z.object({ project: z.string(), commit: z.string() });
+
+/** Comes before the agent starts, so that the next process sends the receipt if this one is killed. */
+export function oweReceipt(folder: AttemptFolder, { project, parcel }: Order): void {
+  const owed: z.infer<typeof owedSchema> = { project, commit: parcel.commit };
+  writeFileSync(folder.owedFile, JSON.stringify(owed));
+}
 
 /**
  * The commit's message is the receipt. Temporal drops the report of an attempt that it has given up,
@@ -32,9 +38,9 @@ export async function sendReceipt(
   edits?: Edits,
 ): Promise<string> {
   const { run, attempt, executor } = folder;
-  const debt = debtSchema.parse(readJson(folder.owedFile, debtSchema));
-  const { git } = await repositoryFor(station, debt.project);
-  const [base] = await tipsOf(git, [debt.commit]);
+  const owed = owedSchema.parse(readJson(folder.owedFile, owedSchema));
+  const { git } = await repositoryFor(station, owed.project);
+  const [base] = await tipsOf(git, [owed.commit]);
   const receipt: Spending = {
     attempt,
     worker: station.name,

@@ -12,12 +12,12 @@ import { unusable } from "../sessions/remote/link";
 import { digest } from "../system/fingerprint";
 import { tryLock } from "../system/lock";
 import { remove } from "../system/remove";
-import { Attempts } from "./activities";
 import { requireKey } from "./agent";
+import { Attempts } from "./attempts";
 import { poll } from "./polling";
 import { settleOld } from "./receipts";
 import { loadSdk } from "./sdk";
-import { type Station, workerFolders } from "./station";
+import { type Station, type WorkerFolders, workerFolders } from "./station";
 
 const SETTLES_EVERY_MS = 10 * 60_000;
 
@@ -41,7 +41,7 @@ async function requireFitness(
 }
 
 /** What an earlier process left is of no use. Without their tether, its sessions stop. */
-async function clearOut(folders: ReturnType<typeof workerFolders>): Promise<void> {
+async function clearOut(folders: WorkerFolders): Promise<void> {
   await Promise.all([remove(folders.tethers), remove(folders.worktrees)]);
   for (const folder of [folders.tethers, folders.attempts]) mkdirSync(folder, { recursive: true });
 }

@@ -22,10 +22,13 @@ export type Station = {
   say: (text: string) => void;
 };
 
+export type WorkerFolders = Record<
+  "own" | "sdk" | "attempts" | "tethers" | "worktrees" | "projects",
+  string
+>;
+
 /** An engine may share the home. No session can read what is under `state`. */
-export function workerFolders(
-  home: Home,
-): Record<"own" | "sdk" | "attempts" | "tethers" | "worktrees" | "projects", string> {
+export function workerFolders(home: Home): WorkerFolders {
   const own = join(home.state, "worker");
   return {
     own,

@@ -51,7 +51,11 @@ export class Workplace {
     return { place: await this.#checkOut(commit, head), setup };
   }
 
-  async run(id: number, spec: Omit<SessionSpec, "token" | "cwd">, secrets = {}): Promise<Ending> {
+  async run(
+    id: number,
+    spec: Omit<SessionSpec, "token" | "cwd">,
+    secrets: Record<string, string> = {},
+  ): Promise<Ending> {
     const { folder, station, signal } = this.assignment;
     const own = { token: randomUUID(), cwd: this.bench.path, tether: station.tether };
     if (signal.aborted) folder.executor.stop(id);

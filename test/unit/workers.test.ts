@@ -8,7 +8,7 @@ import { EMPTY_METER, meterSchema } from "../../src/core/meter";
 import { sessionFiles } from "../../src/sessions/folder";
 import { readJson } from "../../src/sessions/read-json";
 import { Mirror } from "../../src/sessions/remote/mirror";
-import { Attempts } from "../../src/worker/activities";
+import { Attempts } from "../../src/worker/attempts";
 import { checkout, Sandpit } from "../support/sandpit";
 
 const read = (...path: string[]) => readFileSync(join(checkout, ...path), "utf8");

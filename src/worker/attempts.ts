@@ -1,22 +1,19 @@
-// What a worker does when Temporal asks: run an attempt, take a note, or give a piece of a log.
-import { existsSync } from "node:fs";
+// Runs each attempt that Temporal hands to this worker, from its order to its report.
 import { readSettings } from "../config/settings";
-import { messageOf, Refusal } from "../core/refusal";
+import { messageOf, type Obstacle, Refusal } from "../core/refusal";
 import type { Outcome } from "../core/session";
 import { Exchange, parcelRef } from "../git/exchange";
 import { unpaid } from "../sessions/endings";
-import { activities, fitsPayload, type Order, orderSchema } from "../sessions/remote/protocol";
-import { readSchema, type Report, type Result, tellSchema } from "../sessions/remote/protocol";
+import { fitsPayload, type Order, orderSchema } from "../sessions/remote/protocol";
+import type { Report, Result } from "../sessions/remote/protocol";
 import { runAgent } from "./agent";
-import { AGENT, AttemptFolder } from "./attempt-folder";
+import { AttemptFolder, LOG_BYTES_AT_ONCE } from "./attempt-folder";
 import { runChecks } from "./checks";
 import { Heart, spentEarlier } from "./heart";
 import { Pool } from "./pool";
-import type { ActivityContext, PollerOptions } from "./sdk";
+import type { ActivityContext } from "./sdk";
 import { repositoryFor, type Station, workerFolders } from "./station";
 import { type Assignment, Workplace } from "./workplace";
-
-const LOG_BYTES_AT_ONCE = 256 * 1024;
 
 const TOO_LARGE: Outcome = {
   kind: "failed",
@@ -111,23 +108,7 @@ export class Attempts {
     return { ending: unpaid(this.#named(refusal)) };
   }
 
-  #named({ because, next }: { because: string; next: string }): Outcome {
+  #named({ because, next }: Obstacle): Outcome {
     return { kind: "cannotRun", because: `On the worker ${this.station.name}: ${because}`, next };
   }
-}
-
-export function deskActivities(station: Station): PollerOptions["activities"] {
-  return {
-    async [activities.tell](input) {
-      const { run, attempt, note } = tellSchema.parse(input);
-      const folder = new AttemptFolder(station, run, attempt);
-      const isKnown = existsSync(folder.path);
-      if (isKnown) folder.executor.say(AGENT, note);
-      return isKnown;
-    },
-    async [activities.read](input) {
-      const { run, attempt, from } = readSchema.parse(input);
-      return new AttemptFolder(station, run, attempt).read(from, LOG_BYTES_AT_ONCE);
-    },
-  };
 }
