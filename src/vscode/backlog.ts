@@ -2,6 +2,7 @@
 import * as vscode from "vscode";
 import { sections } from "../core/prompt";
 import { clip, fenced, oneLine, plural, printable } from "../core/text";
+import { setContext } from "./context-keys";
 import type { DebtRef } from "./project";
 import { literal } from "./text";
 import type { Workspace } from "./workspace";
@@ -41,7 +42,7 @@ export function showBacklog(workspace: Workspace): vscode.Disposable {
     if (length === shown) return;
     shown = length;
     view.description = plural(length, "debt");
-    void vscode.commands.executeCommand("setContext", "millwright.hasDebts", length > 0);
+    setContext("hasDebts", length > 0);
   };
   return vscode.Disposable.from(view, workspace.onDidChange(update));
 }

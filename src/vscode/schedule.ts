@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import { sections } from "../core/prompt";
 import { oneLine } from "../core/text";
 import type { JobView } from "../engine/views/jobs";
+import { setContext } from "./context-keys";
 import type { JobRef } from "./project";
 import { clockTime, literal } from "./text";
 import type { Workspace } from "./workspace";
@@ -71,7 +72,7 @@ export function showSchedule(workspace: Workspace): vscode.Disposable {
     if (shown === `${jobs.length} ${broken}`) return;
     shown = `${jobs.length} ${broken}`;
     view.badge = broken > 0 ? { value: broken, tooltip: "Broken jobs" } : undefined;
-    void vscode.commands.executeCommand("setContext", "millwright.hasJobs", jobs.length > 0);
+    setContext("hasJobs", jobs.length > 0);
   };
   return vscode.Disposable.from(view, workspace.onDidChange(update));
 }

@@ -78,6 +78,11 @@ export class Workspace implements vscode.Disposable {
     return this.#entries.get(folder.uri.fsPath)?.project;
   }
 
+  /** `project` is a project's key. */
+  taskAt({ project, task }: { project: string; task: number }): TaskRef | undefined {
+    return this.projects.find(({ key }) => key === project)?.task(task);
+  }
+
   /** For documents, which the editor may restore before the first scan is over. */
   async projectWithKey(key: string): Promise<Project> {
     await this.#scanning;

@@ -54,6 +54,26 @@ describe("the queue in the packaged extension", function () {
     assert.deepEqual(repo.subjects(), [title, "Start"]);
   });
 
+  it("shows a slow set-up as it runs, and replays a check", async () => {
+    const go = join(rig.pit.root, "go");
+    const setup = `echo fetching the world; until [ -e '${go}' ]; do sleep 0.1; done`;
+    const repo = rig.project("slow", { setup, checks: { test: "echo 484 tests pass" } });
+    rig.script("Wait for it", writes({ b: "b" }));
+    const ui = await rig.show(repo);
+    await ui.addTask("Wait for it");
+    await ui.sees(ui.row("Wait for it"), "Setting up");
+    await ui.act(ui.row("Wait for it"), "Show Terminal");
+    await ui.sees(ui.terminal, "fetching the world");
+    await ui.screenshot("set-up-terminal");
+
+    writeFiles(rig.pit.root, { go: "" });
+    await ui.sees(ui.row("Wait for it"), "1 round");
+    await ui.run("Millwright: Show Terminal");
+    await ui.answer(/Choose a task/);
+    await ui.answer(/Choose a session/, "Checking");
+    await ui.sees(ui.terminal, "484 tests pass");
+  });
+
   it("tells of a red trunk in one notice, shows why without hovering, and offers the fix", async () => {
     const repo = rig.project("red", {}, { "a.txt": "BROKEN\n" });
     rig.script("Mend it", writes({ "a.txt": "mended\n" }));

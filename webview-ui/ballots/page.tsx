@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { plural } from "../../src/core/text";
 import type { Card } from "../../src/vscode/ballots/messages";
+import { Link } from "../link";
 import { ClosedCard, OpenCard } from "./card";
 import { isOpen, neighbour, useHand, useSteadiness } from "./hand";
 import { ask, onUpdate, remember, remembered } from "./host";
@@ -45,9 +46,9 @@ function Empty({ openTasks }: Pick<Shown, "openTasks">): VNode {
       </p>
       {/* Links, since a stray second click of an answer may land here. */}
       <p>
-        <a href="#" onClick={() => ask({ kind: isBusy ? "showQueue" : "addTask" })}>
+        <Link onClick={() => ask({ kind: isBusy ? "showQueue" : "addTask" })}>
           {isBusy ? "Show the Queue" : "Add a Task"}
-        </a>
+        </Link>
       </p>
     </header>
   );

@@ -1,4 +1,4 @@
-// Asking which folder, project or task is meant, when a command was not told.
+// Asking what a command was not told: which folder, project or task, and whether it is meant.
 import * as vscode from "vscode";
 import { criterionFault } from "../../core/criteria";
 import { Refusal } from "../../core/refusal";
@@ -9,11 +9,20 @@ import { inert, standing, taskName } from "../text";
 import type { Door } from "./door";
 
 /** Undefined if the operator backs out. With one candidate there is nothing to ask. */
-async function pickUnlessAlone<T extends vscode.QuickPickItem>(
+export async function pickUnlessAlone<T extends vscode.QuickPickItem>(
   items: T[],
   placeHolder: string,
 ): Promise<T | undefined> {
   return items.length === 1 ? items[0] : vscode.window.showQuickPick(items, { placeHolder });
+}
+
+export async function confirmed(
+  question: string,
+  detail: string | undefined,
+  answer: string,
+): Promise<boolean> {
+  const options = { modal: true, detail };
+  return (await vscode.window.showWarningMessage(question, options, answer)) === answer;
 }
 
 export async function pickFolder(): Promise<vscode.WorkspaceFolder | undefined> {

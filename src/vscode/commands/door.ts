@@ -11,8 +11,8 @@ import type { Notices } from "../notices";
 import type { Proceedings } from "../proceedings/proceedings";
 import type { QueueFilter } from "../queue/filter";
 import type { ScorecardTab } from "../scorecard/scorecard";
-import type { TakeOverTerminals } from "../take-over/terminals";
-import type { Terminals } from "../terminals";
+import type { TakeOverTerminals } from "../terminals/take-over";
+import type { Terminals } from "../terminals/sessions";
 import type { Graphs } from "../workflow/graphs";
 import type { Workspace } from "../workspace";
 

@@ -7,6 +7,7 @@ import { providerFor, signIn } from "../sign-in";
 import { inert } from "../text";
 import type { Door } from "./door";
 import { steer } from "./outcome";
+import { inProgress, unlessCancelled } from "./progress";
 import { openConfig } from "./showing";
 
 const TITLE = "Connect Forge";
@@ -51,10 +52,6 @@ async function askToken(forge: NewForge): Promise<string | undefined> {
   return token?.trim() || undefined;
 }
 
-function inProgress<T>(title: string, work: () => Promise<T>): Thenable<T> {
-  return vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, work);
-}
-
 export async function connectForge({ homes }: Door, project: Project): Promise<void> {
   const { line, id } = project;
   const { host, keyName, known } = await forgeOf(line, id);
@@ -62,9 +59,9 @@ export async function connectForge({ homes }: Door, project: Project): Promise<v
   const token = forge && (await askToken(forge));
   if (!forge || token === undefined) return;
   await homes.keys.set(keyName, token);
-  const { said, landsThere } = await inProgress(`Asking ${inert(host)}`, () =>
-    allowForge(line, id, host, forge),
-  );
+  const standing = await unlessCancelled(`Asking ${host}`, () => allowForge(line, id, host, forge));
+  if (!standing) return;
+  const { said, landsThere } = standing;
   if (landsThere) return void vscode.window.showInformationMessage(inert(said));
   const advice = 'To land through pull requests, set "land.via: pull-request" in the config.';
   void vscode.window

@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 import type { IdeaRef, Project } from "../project";
 import { inert } from "../text";
-import { pickRef } from "./choices";
+import { confirmed, pickRef } from "./choices";
 import type { Door } from "./door";
 import { askUntilTaken, begin, steer } from "./outcome";
 
@@ -41,13 +41,7 @@ export async function dropIdea(door: Door, given: Partial<IdeaRef>): Promise<voi
   if (!ref) return;
   const { id, text, task } = ref.idea;
   const detail = task === null ? undefined : `Its task, #${task}, is cancelled with it.`;
-  if (
-    await vscode.window.showWarningMessage(
-      `Drop "${inert(text, 120)}"?`,
-      { modal: true, detail },
-      "Drop",
-    )
-  )
+  if (await confirmed(`Drop "${inert(text, 120)}"?`, detail, "Drop"))
     steer(door, ref.project, "dropIdea", { idea: id });
 }
 

@@ -5,13 +5,16 @@ import * as vscode from "vscode";
 import { Refusal } from "../../core/refusal";
 import { createDemo, WATCHING_PACE_MS } from "../../engine/demo/demo";
 import { sessionsOf } from "../../engine/views/activity";
+import { diagnose } from "../../engine/views/doctor";
 import { defaultHomeRoot } from "../../system/home";
 import { showChanges } from "../documents/changes";
+import { doctorPage } from "../documents/doctor-page";
 import type { BallotRef, Project, TaskRef } from "../project";
 import { allows } from "../queue/actions";
 import { inert } from "../text";
-import { pickFolder } from "./choices";
+import { pickFolder, pickUnlessAlone } from "./choices";
 import type { Door } from "./door";
+import { unlessCancelled } from "./progress";
 
 const FIRST_SETTINGS = `# Millwright's settings for this machine. Every key is optional.
 
@@ -19,24 +22,20 @@ const FIRST_SETTINGS = `# Millwright's settings for this machine. Every key is o
 concurrency: 3
 `;
 
-/** The session at work, or else one that the operator chooses to replay. */
+/** The session at work, be it an agent, set-up or a check, or else one to replay. */
 export async function showTerminal({ terminals }: Door, { project, task }: TaskRef): Promise<void> {
   const items = sessionsOf(project.line, task.id)
-    .filter(({ role }) => role !== null)
     .map((session) => ({
       label: inert(session.activity),
       description: inert(session.model ?? ""),
       session: { ...session, taskId: task.id },
     }))
     .toReversed();
-  const [latest] = items;
-  if (!latest) {
-    throw new Refusal(`No agent has worked on #${task.id} yet.`, "Look again once it is building.");
-  }
+  if (items.length === 0)
+    throw new Refusal(`Nothing has run for #${task.id} yet.`, "Look again in a moment.");
   const chosen =
-    latest.session.isOpen || items.length === 1
-      ? latest
-      : await vscode.window.showQuickPick(items, { placeHolder: "Choose a session to replay" });
+    items.find(({ session }) => session.isOpen) ??
+    (await pickUnlessAlone(items, "Choose a session to replay"));
   if (chosen) terminals.show(project, chosen.session, false);
 }
 
@@ -86,14 +85,15 @@ export async function getStarted(): Promise<void> {
   await open();
 }
 
-export async function doctor({ pages }: Door): Promise<void> {
+export async function doctor({ homes, pages }: Door): Promise<void> {
   const hasFolder = Boolean(vscode.workspace.workspaceFolders?.length);
   const folder = hasFolder ? (await pickFolder())?.uri.fsPath : homedir();
   if (folder === undefined) return;
-  await vscode.window.withProgress(
-    { location: vscode.ProgressLocation.Window, title: "Checking Millwright's set-up" },
-    () => pages.showDoctor(folder),
+  const findings = await unlessCancelled("Checking Millwright's set-up", async () =>
+    diagnose(await homes.lineFor(folder), folder),
   );
+  if (findings)
+    await pages.showReport("Millwright Doctor", { doctor: folder }, doctorPage(findings));
 }
 
 export async function demo({ homes }: Door): Promise<void> {

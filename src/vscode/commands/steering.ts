@@ -9,25 +9,16 @@ import { allows } from "../queue/actions";
 import { inert, taskName } from "../text";
 import { askDependencies, askPriority } from "./choices";
 import type { Door } from "./door";
-import { askUntilTaken, showError, showReceipt, steer } from "./outcome";
+import { askUntilTaken, showReceipt, steer } from "./outcome";
 
-/** After a refusal it asks again, with what was typed. */
-export async function say(door: Door, ref: TaskRef, value = ""): Promise<void> {
+export function say(door: Door, ref: TaskRef): Promise<void> {
   const { project, task } = ref;
-  const text = await vscode.window.showInputBox({
+  const box = {
     title: inert(taskName(task), 80),
     placeHolder: allows(ref, "showProceedings") ? "Your message" : "A message for the builder",
     prompt: task.group === "needsYou" ? inert(task.reason ?? "", 300) : undefined,
-    value,
-    ignoreFocusOut: true,
-  });
-  if (!text?.trim()) return;
-  try {
-    steer(door, project, "say", { id: task.id, text });
-  } catch (error) {
-    void showError(door, error);
-    await say(door, ref, text);
-  }
+  };
+  return askUntilTaken(door, box, (text) => steer(door, project, "say", { id: task.id, text }));
 }
 
 /** It answers the ballot that the operator saw. If a newer one has replaced it, the engine refuses. */

@@ -20,7 +20,8 @@ import type { Door } from "./door";
 import { drillGates, drillModelsToo } from "./drill";
 import { connectForge, importIssues, openPullRequest } from "./forge";
 import { addIdea, dropIdea, openIdea, queueIdea } from "./ideas";
-import { dropNote, forgetNote, openNote, runJob } from "./learning";
+import { runJob } from "./jobs";
+import { addNote, forgetNote, openNote } from "./memory";
 import { begin, showError, steer } from "./outcome";
 import { importPlan, submitPlan } from "./plans";
 import { setUp } from "./set-up";
@@ -157,7 +158,7 @@ const commands: Record<string, Handler> = {
   deleteComment,
   sendComments,
 
-  addIdea: onProject((door, project) => addIdea(door, project)),
+  addIdea: onProject(addIdea),
   openIdea: (door, argument) => openIdea(door, given(argument)),
   queueIdea: (door, argument) => queueIdea(door, given(argument)),
   dropIdea: (door, argument) => dropIdea(door, given(argument)),
@@ -178,7 +179,7 @@ const commands: Record<string, Handler> = {
   importIssues: onProject(importIssues),
   openPullRequest: onTask("openPullRequest", "open the pull request of", openPullRequest),
 
-  dropNote: onProject((door, project) => dropNote(door, project)),
+  dropNote: onProject(addNote),
   openNote: (door, argument) => openNote(door, given(argument)),
   forgetNote: (door, argument) => forgetNote(door, given(argument)),
   runJob: (door, argument) => runJob(door, given(argument)),

@@ -7,20 +7,16 @@ import { worktreeOf } from "../../engine/take-over/programs";
 import { nextSignal } from "../../system/signal";
 import type { TaskRef } from "../project";
 import { inert, taskName } from "../text";
+import { confirmed } from "./choices";
 import type { Door } from "./door";
 import { steer } from "./outcome";
-
-async function confirmed(question: string, detail: string, answer: string): Promise<boolean> {
-  return (
-    (await vscode.window.showWarningMessage(question, { modal: true, detail }, answer)) === answer
-  );
-}
+import { inProgress } from "./progress";
 
 async function readyWorktree(
   { project, task: { id } }: TaskRef,
-  patience: vscode.CancellationToken,
+  signal: AbortSignal,
 ): Promise<string | undefined> {
-  while (!patience.isCancellationRequested) {
+  while (!signal.aborted) {
     const worktree = worktreeOf(project.line, id);
     if (worktree) return worktree.path;
     const task = project.task(id)?.task;
@@ -37,11 +33,8 @@ async function readyWorktree(
 async function hold(door: Door, ref: TaskRef): Promise<string | undefined> {
   const { project, task } = ref;
   steer(door, project, "takeOver", { id: task.id });
-  const location = vscode.ProgressLocation.Notification;
   const title = `Getting the worktree of #${task.id} ready`;
-  return vscode.window.withProgress({ location, title, cancellable: true }, (_progress, patience) =>
-    readyWorktree(ref, patience),
-  );
+  return inProgress(title, (signal) => readyWorktree(ref, signal));
 }
 
 /** These commands do not say "take over" in their names, so they ask before they stop anything. */

@@ -15,6 +15,7 @@ import type { Line } from "../../engine/line";
 import { beginPairing } from "../../telegram/door";
 import { inert } from "../text";
 import type { Door } from "./door";
+import { inProgress } from "./progress";
 
 const PAIR = "Pair";
 const UNPAIR = "Unpair";
@@ -41,9 +42,7 @@ async function askToken({ homes }: Door, line: Line): Promise<boolean> {
 
 /** Shows the code until it is used, has run out, or is dismissed. */
 function awaitPairing({ homes }: Door, line: Line, code: string): Thenable<void> {
-  const title = `Waiting for the code ${code} in Telegram`;
-  const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
-  return vscode.window.withProgress(options, (_progress, cancellation) => {
+  return inProgress(`Waiting for the code ${code} in Telegram`, (signal) => {
     return new Promise<void>((resolve) => {
       const finish = (): void => {
         clearTimeout(timer);
@@ -52,7 +51,7 @@ function awaitPairing({ homes }: Door, line: Line, code: string): Thenable<void>
       };
       const timer = setTimeout(finish, CODE_LIFE_MS);
       const beats = homes.onBeat(() => pairedUser(line) && finish());
-      cancellation.onCancellationRequested(finish);
+      signal.addEventListener("abort", finish);
     });
   });
 }
@@ -108,10 +107,6 @@ export async function showTelegram(door: Door): Promise<void> {
   const line = await door.homes.lineFor();
   const { configured, pairedWith, listening, text, next } = telegramStatus(line);
   const isAButton = !configured || (listening && pairedWith === null);
-  await offerActions(
-    door,
-    line,
-    next === null || isAButton ? text : `${text} ${next}`,
-    next === null || isAButton,
-  );
+  const isWell = next === null || isAButton;
+  await offerActions(door, line, isWell ? text : `${text} ${next}`, isWell);
 }

@@ -47,9 +47,7 @@ export class Comments implements vscode.Disposable {
   /** The task whose diff has this file. */
   taskAt(uri: vscode.Uri): TaskRef | undefined {
     const file = changedFileAt(uri);
-    return (
-      file && this.door.workspace.projects.find(({ key }) => key === file.project)?.task(file.task)
-    );
+    return file && this.door.workspace.taskAt(file);
   }
 
   /** `at` counts from 0. */

@@ -1,19 +1,16 @@
 import * as vscode from "vscode";
 import * as z from "zod";
-import { diagnose } from "../../engine/views/doctor";
 import { gapsOfTask } from "../../engine/views/gaps";
 import { showTask } from "../../engine/views/tasks";
 import { timelineOf } from "../../engine/views/timeline";
-import type { Homes } from "../homes";
-import type { Project, TaskName, TaskRef } from "../project";
+import { setContext } from "../context-keys";
+import type { TaskName, TaskRef } from "../project";
 import type { Workspace } from "../workspace";
-import { doctorPage } from "./doctor-page";
 import { type NextAction, nextActionOf, nextActions } from "./next-action";
 import { taskPage } from "./task-page";
 
 const SCHEME = "millwright";
 const PREVIEW = "vscode.markdown.preview.editor";
-const NO_DRILL = "A drill's results are not kept. Run **Millwright: Drill the Gates** again.";
 
 const addressSchema = z.union([
   z.object({ project: z.string(), task: z.number() }),
@@ -22,6 +19,13 @@ const addressSchema = z.union([
 ]);
 
 type Address = z.infer<typeof addressSchema>;
+type ReportAddress = Exclude<Address, { task: number }>;
+
+/** For a tab that the editor has restored. */
+function notKept(address: ReportAddress): string {
+  const command = "drill" in address ? "Drill the Gates" : "Run Doctor";
+  return `These results are not kept. Run **Millwright: ${command}** again.`;
+}
 
 function uriOf(name: string, address: Address): vscode.Uri {
   return vscode.Uri.from({ scheme: SCHEME, path: `/${name}`, query: JSON.stringify(address) });
@@ -36,15 +40,12 @@ export class Pages implements vscode.TextDocumentContentProvider, vscode.Disposa
   readonly #change = new vscode.EventEmitter<vscode.Uri>();
   readonly onDidChange = this.#change.event;
   readonly #subscription: vscode.Disposable;
-  /** The latest of each project. */
-  readonly #drills = new Map<string, string>();
+  /** What the doctor and the drill last found, by address. */
+  readonly #reports = new Map<string, string>();
   /** By the path of each task's page. */
   readonly #offers = new Map<string, NextAction | undefined>();
 
-  constructor(
-    private readonly workspace: Workspace,
-    private readonly homes: Homes,
-  ) {
+  constructor(private readonly workspace: Workspace) {
     this.#subscription = vscode.Disposable.from(
       vscode.workspace.registerTextDocumentContentProvider(SCHEME, this),
       workspace.onDidChange(() => this.#refreshTasks()),
@@ -57,26 +58,16 @@ export class Pages implements vscode.TextDocumentContentProvider, vscode.Disposa
     return this.#show(uri, preserveFocus);
   }
 
-  showDoctor(folder: string): Promise<void> {
-    const uri = uriOf("Millwright Doctor", { doctor: folder });
-    this.#change.fire(uri);
-    return this.#show(uri, false);
-  }
-
-  showDrill({ key }: Project, page: string): Promise<void> {
-    const uri = uriOf("Millwright Drill", { drill: key });
-    this.#drills.set(key, page);
+  showReport(name: string, address: ReportAddress, markdown: string): Promise<void> {
+    const uri = uriOf(name, address);
+    this.#reports.set(uri.query, markdown);
     this.#change.fire(uri);
     return this.#show(uri, false);
   }
 
   async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
     const address = addressOf(uri);
-    if ("drill" in address) return this.#drills.get(address.drill) ?? NO_DRILL;
-    if ("doctor" in address) {
-      const line = await this.homes.lineFor(address.doctor);
-      return doctorPage(await diagnose(line, address.doctor));
-    }
+    if (!("task" in address)) return this.#reports.get(uri.query) ?? notKept(address);
     const project = await this.workspace.projectWithKey(address.project);
     const { line, id } = project;
     this.#offerActions(uri);
@@ -91,8 +82,7 @@ export class Pages implements vscode.TextDocumentContentProvider, vscode.Disposa
   /** The task whose page this is. A button on the page's tab is given only the address. */
   taskAt(uri: vscode.Uri): TaskRef | undefined {
     const address = uri.scheme === SCHEME ? addressOf(uri) : undefined;
-    if (!address || !("task" in address)) return undefined;
-    return this.workspace.projects.find(({ key }) => key === address.project)?.task(address.task);
+    return address && "task" in address ? this.workspace.taskAt(address) : undefined;
   }
 
   dispose(): void {
@@ -110,12 +100,10 @@ export class Pages implements vscode.TextDocumentContentProvider, vscode.Disposa
   /** Tells the `when` clauses in package.json which pages have which action first. */
   #offerActions(drawn: vscode.Uri): void {
     const ref = this.taskAt(drawn);
-    const action = ref && nextActionOf(ref);
-    if (this.#offers.get(drawn.path) === action) return;
-    this.#offers.set(drawn.path, action);
+    this.#offers.set(drawn.path, ref && nextActionOf(ref));
     for (const name of Object.keys(nextActions)) {
       const paths = [...this.#offers].filter(([, own]) => own === name).map(([path]) => path);
-      void vscode.commands.executeCommand("setContext", `millwright.next.${name}`, paths);
+      setContext(`next.${name}`, paths);
     }
   }
 

@@ -7,7 +7,7 @@ const availability = {
   showProceedings: (task, project) => project.workflow(task.workflow)?.hasProceedings === true,
   showWorkflow: () => true,
   showChanges: (task) => task.hasChanges || task.commit !== null,
-  showTerminal: (task) => task.rounds > 0,
+  showTerminal: (task) => task.rounds > 0 || task.group === "running",
   openPullRequest: (task) => task.pullRequest !== null,
   showBallots: (task) => task.ballot !== null,
   approve: (task) => task.ballot?.topic === "landing",

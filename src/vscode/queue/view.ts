@@ -1,6 +1,7 @@
 // The Queue view around its rows: the badge, the banner, and which welcome text it shows.
 import * as vscode from "vscode";
 import type { Door } from "../commands/door";
+import { setContext } from "../context-keys";
 import { ballotCounts } from "../text";
 import type { Workspace } from "../workspace";
 import { dragging } from "./dragging";
@@ -44,12 +45,6 @@ export function showQueue(door: Pick<Door, "workspace" | "filter" | "log">): vsc
     canSelectMany: true,
     dragAndDropController: dragging(door),
   });
-  const contexts = new Map<string, unknown>();
-  const setContext = (name: string, value: unknown): void => {
-    if (contexts.get(name) === value) return;
-    contexts.set(name, value);
-    void vscode.commands.executeCommand("setContext", `millwright.${name}`, value);
-  };
 
   let hasShownDemo = false;
   const update = (): void => {

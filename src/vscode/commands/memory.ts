@@ -1,13 +1,13 @@
-// Commands on a project's memory and its scheduled jobs.
+// Commands on a project's memory.
 import * as vscode from "vscode";
 import { noteUri } from "../memory/files";
-import type { JobRef, NoteRef, Project } from "../project";
+import type { NoteRef, Project } from "../project";
 import { inert } from "../text";
-import { pickRef } from "./choices";
+import { confirmed, pickRef } from "./choices";
 import type { Door } from "./door";
 import { askUntilTaken, steer } from "./outcome";
 
-export function dropNote(door: Door, project: Project): Promise<void> {
+export function addNote(door: Door, project: Project): Promise<void> {
   const box = {
     title: `Add a Note to the Inbox of ${inert(project.name)}`,
     placeHolder: "What should builders know?",
@@ -33,21 +33,7 @@ export async function openNote(door: Door, given: Partial<NoteRef>): Promise<voi
 export async function forgetNote(door: Door, given: Partial<NoteRef>): Promise<void> {
   const ref = await pickNote(door, given);
   if (!ref) return;
-  const options = { modal: true, detail: "The work branch's history keeps it." };
-  if (
-    await vscode.window.showWarningMessage(
-      `Delete "${inert(ref.note.title, 120)}"?`,
-      options,
-      "Delete",
-    )
-  )
+  const question = `Delete "${inert(ref.note.title, 120)}"?`;
+  if (await confirmed(question, "The work branch's history keeps it.", "Delete"))
     steer(door, ref.project, "forgetNote", { path: ref.note.path });
-}
-
-export async function runJob(door: Door, { project, job }: Partial<JobRef>): Promise<void> {
-  const ref =
-    project && job
-      ? { project, job }
-      : await pickRef("job", door.workspace.jobs, (one) => one.job.name);
-  if (ref) steer(door, ref.project, "runJob", { name: ref.job.name });
 }

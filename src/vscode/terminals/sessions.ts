@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import * as vscode from "vscode";
-import type { AgentAtWork } from "../engine/views/agents";
-import type { Project } from "./project";
-import { inert } from "./text";
-import type { Workspace } from "./workspace";
+import type { AgentAtWork } from "../../engine/views/agents";
+import type { Project } from "../project";
+import { inert } from "../text";
+import type { Workspace } from "../workspace";
 
 const MOST_ENDED = 3;
 const MOST_REMEMBERED = 100;
@@ -27,13 +27,18 @@ function markOf({ creationOptions }: vscode.Terminal): string | undefined {
   return ("env" in creationOptions && creationOptions.env?.[SESSION_MARK]) || undefined;
 }
 
+function iconOf({ role, isOnWorker }: AgentAtWork): string {
+  if (isOnWorker) return "remote";
+  if (role === null) return "terminal";
+  return role === "builder" ? "tools" : "eye";
+}
+
 function createTerminal(project: Project, session: AgentAtWork): vscode.Terminal {
   const { installation, home } = project.line;
   const cli = join(installation.dist, "bin", "millwright.js");
-  const icon = session.role === "builder" ? "tools" : "eye";
   return vscode.window.createTerminal({
     name: inert(`#${session.taskId} ${session.activity}`),
-    iconPath: new vscode.ThemeIcon(session.isOnWorker ? "remote" : icon),
+    iconPath: new vscode.ThemeIcon(iconOf(session)),
     // The editor's own Node, so that the operator needs none installed.
     shellPath: process.execPath,
     shellArgs: [cli, "attach", String(session.taskId), "--session", String(session.id)],
@@ -50,7 +55,7 @@ function createTerminal(project: Project, session: AgentAtWork): vscode.Terminal
   });
 }
 
-/** A terminal for each agent session of this window's projects. Closing one only detaches. */
+/** A terminal for each agent at work, and for any session that is asked for. Closing one only detaches. */
 export class Terminals implements vscode.Disposable {
   /** By session, oldest first. */
   readonly #watches = new Map<string, Watch>();

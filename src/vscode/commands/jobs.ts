@@ -1,0 +1,12 @@
+import type { JobRef } from "../project";
+import { pickRef } from "./choices";
+import type { Door } from "./door";
+import { steer } from "./outcome";
+
+export async function runJob(door: Door, { project, job }: Partial<JobRef>): Promise<void> {
+  const ref =
+    project && job
+      ? { project, job }
+      : await pickRef("job", door.workspace.jobs, (one) => one.job.name);
+  if (ref) steer(door, ref.project, "runJob", { name: ref.job.name });
+}

@@ -1,0 +1,24 @@
+// Anything slow shows a notice with a Cancel button.
+import { once } from "node:events";
+import * as vscode from "vscode";
+import { inert } from "../text";
+
+type Work<T> = (signal: AbortSignal, report: (activity: string) => void) => Promise<T>;
+
+/** The work is told of a cancel, and is waited for while it clears up. */
+export function inProgress<T>(title: string, work: Work<T>): Thenable<T> {
+  const location = vscode.ProgressLocation.Notification;
+  const options = { location, title: inert(title), cancellable: true };
+  return vscode.window.withProgress(options, (progress, cancellation) => {
+    const stop = new AbortController();
+    cancellation.onCancellationRequested(() => stop.abort());
+    return work(stop.signal, (activity) => progress.report({ message: inert(activity) }));
+  });
+}
+
+/** For work that only looks. A cancel gives undefined at once, and leaves the work to run out. */
+export function unlessCancelled<T>(title: string, look: () => Promise<T>): Thenable<T | undefined> {
+  return inProgress(title, (signal) =>
+    Promise.race([look(), once(signal, "abort").then(() => undefined)]),
+  );
+}
