@@ -63,4 +63,23 @@ describe("a task's page", function () {
     await button("Show Changes").click();
     await ui.sees(ui.editor.locator(".multiDiffEditor"), "three");
   });
+
+  it("is still current when its tab comes back from behind another", async () => {
+    const repo = rig.project("behind", { land: { approval: "ask" } });
+    rig.script("Look away", writes({ b: "b" }));
+    await rig.cli(repo, "add", "Look away");
+    await rig.cli(repo, "run", "--until-idle");
+    const ui = await rig.show(repo);
+    await ui.run("Millwright: Show Task");
+    await ui.answer(/Choose a task/);
+    await ui.sees(ui.frontPage.locator(".standing"), "Ready to land");
+    await ui.act(ui.row("Look away"), "Approve Landing");
+    await ui.sees(ui.frontPage.locator(".standing"), "Landed as");
+
+    await ui.run("Millwright: Show Ballots");
+    await ui.sees(ui.editor.locator(".tab.active"), "Ballots");
+    await ui.sees(ui.frontPage.locator("h1"), "Nothing to decide");
+    await ui.editor.getByRole("tab", { name: /^Task/ }).click();
+    await ui.sees(ui.frontPage.locator(".standing"), "Landed as");
+  });
 });

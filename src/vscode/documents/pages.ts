@@ -7,6 +7,7 @@ import { setContext } from "../context-keys";
 import type { TaskName, TaskRef } from "../project";
 import type { Workspace } from "../workspace";
 import { type NextAction, nextActionOf, nextActions } from "./next-action";
+import { keepPreviewsCurrent } from "./previews";
 import { taskPage } from "./task-page";
 
 const SCHEME = "millwright";
@@ -50,6 +51,7 @@ export class Pages implements vscode.TextDocumentContentProvider, vscode.Disposa
       vscode.workspace.registerTextDocumentContentProvider(SCHEME, this),
       workspace.onDidChange(() => this.#refreshTasks()),
       workspace.onDidRecord(() => this.#refreshTasks()),
+      keepPreviewsCurrent(SCHEME),
     );
   }
 

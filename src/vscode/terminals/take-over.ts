@@ -16,8 +16,13 @@ function isHeld({ project, task }: TaskRef): boolean {
   return project.task(task.id)?.task.topic === "takenOver";
 }
 
-async function offerHandBack(ref: TaskRef): Promise<void> {
-  const text = `Claude Code has ended. #${ref.task.id} is still yours, and its edits are kept.`;
+/** The terminal closes with its program, and takes the program's last words with it. */
+const FAILED =
+  'Claude Code failed. If it has never been started by hand here, run "claude" once to set it up.';
+
+async function offerHandBack(ref: TaskRef, { exitStatus }: vscode.Terminal): Promise<void> {
+  const ending = exitStatus?.code ? FAILED : "Claude Code has ended.";
+  const text = `${ending} #${ref.task.id} is still yours, and its edits are kept.`;
   const choices = [
     { title: "Hand Back", command: "millwright.handBack" },
     { title: "Open Again", command: "millwright.takeOver" },
@@ -38,7 +43,7 @@ export class TakeOverTerminals implements vscode.Disposable {
       vscode.window.onDidCloseTerminal((terminal) => {
         const run = this.#runs.get(terminal);
         this.#runs.delete(terminal);
-        if (run?.program === "claude" && isHeld(run.ref)) void offerHandBack(run.ref);
+        if (run?.program === "claude" && isHeld(run.ref)) void offerHandBack(run.ref, terminal);
       }),
     );
   }
