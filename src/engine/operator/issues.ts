@@ -23,11 +23,13 @@ async function importAll(
   site: Site,
   connection: Connection,
   request: z.output<typeof requestSchema>,
+  cancel?: AbortSignal,
 ): Promise<Imported[]> {
   const { forge, repository } = connection;
   await refuseReader(connection);
   const results: Imported[] = [];
   for (const number of new Set(request.numbers)) {
+    if (cancel?.aborted) return results;
     const issue = await forge.issue(number);
     const said = `${repository} has no issue ${number}.`;
     const warrant = { isTrusted: request.isTrusted };
@@ -37,16 +39,19 @@ async function importAll(
         : { number, task: null, isNew: false, said },
     );
   }
-  for (const issue of request.label === undefined ? [] : await forge.labelled(request.label))
+  for (const issue of request.label === undefined ? [] : await forge.labelled(request.label)) {
+    if (cancel?.aborted) return results;
     results.push(await importIssue(site, connection, issue, { label: request.label }));
+  }
   return results;
 }
 
-/** It talks to the forge, so unlike other commands it is a transaction for each issue. */
+/** It talks to the forge, so unlike other commands it is a transaction for each issue, and a cancel keeps those that are in. */
 export async function importIssues(
   line: Line,
   projectId: number,
   input: z.input<typeof requestSchema>,
+  cancel?: AbortSignal,
 ): Promise<Imported[]> {
   const request = parsedInput(requestSchema, input);
   const site = openSite(line, projectId);
@@ -54,7 +59,7 @@ export async function importIssues(
   if (limit?.isRateLimit) throw new Refusal(limit.because, "Try again in a few minutes.");
   const connection = await connect(site);
   try {
-    return await importAll(site, connection, request);
+    return await importAll(site, connection, request, cancel);
   } catch (error) {
     if (!isOutage(error) || error.what.kind === "denied") throw error;
     if (error.what.kind === "limited") putOnHold(site, error, connection.host);

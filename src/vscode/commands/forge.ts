@@ -79,10 +79,12 @@ export async function importIssues(door: Door, project: Project): Promise<void> 
   if (!typed?.trim()) return;
   const numbers = /^[\s#,\d]+$/.test(typed) ? (typed.match(/\d+/g) ?? []).map(Number) : [];
   const label = numbers.length > 0 ? undefined : typed.trim();
-  const results = await inProgress("Importing issues", () =>
-    bringIn(project.line, project.id, { numbers, label }),
-  );
+  const { results, isCancelled } = await inProgress("Importing issues", async (cancel) => ({
+    results: await bringIn(project.line, project.id, { numbers, label }, cancel),
+    isCancelled: cancel.aborted,
+  }));
   door.workspace.refresh();
+  if (isCancelled) return;
   // What was left out comes first, as a long message is cut.
   const said = results.toSorted((a, b) => (a.task ?? 0) - (b.task ?? 0)).map((one) => one.said);
   const text = inert(said.join(" ") || `No open issue has the label "${label}".`);

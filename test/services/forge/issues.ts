@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { importIssues } from "../../../src/engine/operator/issues";
 import type { Team } from "../../support/forges/team";
 import { proposal, reflects } from "../../support/learning";
 import { done, writes } from "../../support/puppeteer";
@@ -70,6 +71,21 @@ export function issueStories(open: () => Promise<Team>) {
       (await shop.cli("issues", "import", String(foreign), "--trust")).stdout,
       /^Queued/,
     );
+  });
+
+  it("keeps what it has imported when an import is cancelled, and takes no more", async () => {
+    const { shop, hosted } = await open();
+    for (const title of ["First", "Second"]) await hosted.openIssue("writer", title, "", ["Ready"]);
+    const titles = () => shop.line.store.tasks.ofProject(shop.projectId).map(({ title }) => title);
+    const afterOne = {
+      get aborted() {
+        return titles().length > 0;
+      },
+    } as AbortSignal;
+
+    await importIssues(shop.line, shop.projectId, { numbers: [1, 2], label: "Ready" }, afterOne);
+    await importIssues(shop.line, shop.projectId, { label: "Ready" }, afterOne);
+    assert.deepEqual(titles(), ["First"]);
   });
 
   it("sets aside an issue that the forge will not take, and files the next", async () => {
