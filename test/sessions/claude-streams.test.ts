@@ -39,6 +39,17 @@ describe("the claude runner, replaying captured streams", () => {
     assert.match(JSON.stringify(outcome(ending, "finished").output), /"verdict"/);
   });
 
+  it("shows a report, and what was wrong with one, but not the receipt for it", async () => {
+    await replay("structured-verdict");
+    const lines = await shop.activity(1);
+    assert.deepEqual(
+      lines
+        .slice(lines.findIndex(({ text }) => text.startsWith("Report: ")))
+        .map(({ kind }) => kind),
+      ["tool", "error", "tool"],
+    );
+  });
+
   it("counts the result of an agent that never exits, and ends its tree", async () => {
     const token = randomUUID();
     const ending = await replay("success-edits", 'cat "$STREAM"; sleep 600 & wait', { token });

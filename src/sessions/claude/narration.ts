@@ -8,6 +8,8 @@ import { type Block, type ClaudeEvent, textOf } from "./events";
 type Line = Omit<Activity, "atMs">;
 
 const RESULT_LINES = 4;
+/** Claude Code's answer to a report, which the terminal has just shown. */
+const REPORT_TAKEN = "Structured output provided successfully";
 
 /** What a person watching the session should see of one event. */
 export function narrate(event: ClaudeEvent, cwd: string): Line[] {
@@ -22,7 +24,7 @@ export function narrate(event: ClaudeEvent, cwd: string): Line[] {
       });
     case "user":
       return event.message.content
-        .filter((block) => block.type === "tool_result")
+        .filter((block) => block.type === "tool_result" && textOf(block.content) !== REPORT_TAKEN)
         .map((block) => ({
           kind: block.is_error ? "error" : "result",
           text: excerpt(relative(textOf(block.content))),
