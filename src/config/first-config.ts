@@ -27,6 +27,8 @@ export function firstConfigText(trunk: string, toolchains: Toolchain[], copy: st
     "  # test: make test",
   ];
   return [
+    "# This file is read from your checkout. Commit it to share it, or leave it uncommitted.",
+    "",
     "# The branch that finished tasks land on.",
     yaml({ trunk }),
     "",

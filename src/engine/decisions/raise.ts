@@ -13,10 +13,9 @@ import { close, enter, revise } from "./ledger";
 
 export type Reason = Pick<Wait, "because" | "detail" | "topic" | "choices">;
 
-function waitOn({ id, options }: Ballot, reason: Reason): Wait {
-  const choices = options.map((option) => option.id).join(", ");
+function waitOn({ id }: Ballot, reason: Reason): Wait {
   const also = reason.topic === "stopped" ? " Or answer with a message. Its work is kept." : "";
-  const next = `Vote on ballot ${id} (${choices}).${also}`;
+  const next = `Vote on ballot ${id}.${also}`;
   return { ...reason, next, wake: { by: "ballot", ballot: id } };
 }
 

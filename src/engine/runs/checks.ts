@@ -63,7 +63,7 @@ function trunkWait(site: Site, failure: CheckFailure): Wait {
   }
   return {
     because: `Trunk (${site.trunk}) is already red, through no fault of this task. ${failureSummary(failure)}`,
-    next: `Commit a fix to ${site.trunk}, or mark a task as the one that fixes trunk.`,
+    next: `Commit a fix to ${site.trunk}, mark a task as the one that fixes trunk, or correct the check in the config.`,
     ...common,
   };
 }
