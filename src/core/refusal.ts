@@ -1,6 +1,8 @@
 /** Why something cannot go ahead, and what would let it. Neither half is optional. */
 export type Obstacle = { because: string; next: string };
 
+export const obstacleText = ({ because, next }: Obstacle): string => `${because} ${next}`;
+
 /** Carries an obstacle from an operator's command to the door that shows it. */
 export class Refusal extends Error implements Obstacle {
   constructor(

@@ -1,6 +1,6 @@
 // Starts and stops the bot with the engine. The bot is a bundle of its own, loaded once it is set up.
 import { join } from "node:path";
-import { type Obstacle, Refusal, unlessRefused } from "../core/refusal";
+import { type Obstacle, obstacleText, Refusal, unlessRefused } from "../core/refusal";
 import {
   type Connection,
   connectionOf,
@@ -78,7 +78,7 @@ export class TelegramDoor implements Companion {
 
   #note(trouble: Obstacle | undefined): void {
     noteTrouble(this.line, trouble);
-    const text = trouble && `${trouble.because} ${trouble.next}`;
+    const text = trouble && obstacleText(trouble);
     if (text !== undefined && text !== this.#reported) this.report(text);
     this.#reported = text;
   }

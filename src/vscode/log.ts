@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { messageOf, Refusal } from "../core/refusal";
+import { messageOf, obstacleText, Refusal } from "../core/refusal";
 import { printable } from "../core/text";
 
 /** The Output panel's channel: the line's events, and whatever went wrong. */
@@ -16,8 +16,7 @@ export class Log implements vscode.Disposable {
   /** The engine looks again every second, so a lasting fault is written once. */
   fault(error: unknown): void {
     const trace = error instanceof Error ? error.stack : undefined;
-    const text =
-      error instanceof Refusal ? `${error.because} ${error.next}` : (trace ?? messageOf(error));
+    const text = error instanceof Refusal ? obstacleText(error) : (trace ?? messageOf(error));
     if (text !== this.#lastFault) this.#channel?.error(printable(text));
     this.#lastFault = text;
   }

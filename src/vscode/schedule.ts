@@ -1,6 +1,7 @@
 // The Schedule view. It is there only while the settings name a job for some open project.
 import * as vscode from "vscode";
 import { sections } from "../core/prompt";
+import { obstacleText } from "../core/refusal";
 import { oneLine } from "../core/text";
 import type { JobView } from "../engine/views/jobs";
 import { setContext } from "./context-keys";
@@ -20,12 +21,7 @@ function factsOf({ fault, nextAt, last }: JobView): string[] {
 }
 
 function tooltipOf({ task, schedule, project, fault, last }: JobView): vscode.MarkdownString {
-  const said = [
-    task,
-    `${schedule} in ${project}`,
-    fault && `${fault.because} ${fault.next}`,
-    last?.note,
-  ];
+  const said = [task, `${schedule} in ${project}`, fault && obstacleText(fault), last?.note];
   return new vscode.MarkdownString(sections(...said.map((text) => (text ? literal(text) : ""))));
 }
 

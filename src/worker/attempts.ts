@@ -1,6 +1,6 @@
 // Runs each attempt that Temporal hands to this worker, from its order to its report.
 import { readSettings } from "../config/settings";
-import { messageOf, type Obstacle, Refusal } from "../core/refusal";
+import { messageOf, type Obstacle, obstacleText, Refusal } from "../core/refusal";
 import type { Outcome } from "../core/session";
 import { Exchange, parcelRef } from "../git/exchange";
 import { unpaid } from "../sessions/endings";
@@ -104,7 +104,7 @@ export class Attempts {
   }
 
   #refused(refusal: Refusal): Result {
-    this.station.say(`${refusal.because} ${refusal.next}`);
+    this.station.say(obstacleText(refusal));
     return { ending: unpaid(this.#named(refusal)) };
   }
 

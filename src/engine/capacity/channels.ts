@@ -5,6 +5,7 @@ import { standstill } from "../../core/admission";
 import { type Hold, NEW_CHANNEL } from "../../core/channel";
 import { mergeReadings, type Meter } from "../../core/meter";
 import { bindingWindows } from "../../core/quota";
+import { obstacleText } from "../../core/refusal";
 import type { Ending, Outcome } from "../../core/session";
 import { DAY_MS } from "../../core/time";
 import { backOffMs } from "../../core/wait";
@@ -134,6 +135,5 @@ export function noteEnding(line: Line, session: Session, ending: Ending, meter: 
     hold: { ...hold, untilMs },
     strikes: state.strikes + Number(isNew),
   });
-  if (isNew)
-    logEvent(line, { projectId: session.projectId, taskId: null }, `${hold.because} ${hold.next}`);
+  if (isNew) logEvent(line, { projectId: session.projectId, taskId: null }, obstacleText(hold));
 }

@@ -2,6 +2,7 @@
 import { execFile } from "node:child_process";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { obstacleText } from "../../core/refusal";
 import type { RunResult } from "../../gates/gate";
 import type { Repository } from "../../git/repository";
 import { driverFile, gather, type Orders, readAlbum } from "../../sessions/browser/orders";
@@ -49,6 +50,6 @@ export async function driveTree(
     return { kind: "drive", failure: { ...run, couldNotRun: false, tail, hint: null } };
   }
   const album = await gather(root, folder);
-  if ("because" in album) throw new Error(`${album.because} ${album.next}`);
+  if ("because" in album) throw new Error(obstacleText(album));
   return { kind: "drive", album };
 }

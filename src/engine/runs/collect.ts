@@ -6,7 +6,7 @@ import { commitMessage } from "../../core/commit-message";
 import { isDependencyFile } from "../../core/dependency-files";
 import { EMPTY_METER } from "../../core/meter";
 import { park, withProgress } from "../../core/moves";
-import { messageOf } from "../../core/refusal";
+import { messageOf, obstacleText } from "../../core/refusal";
 import type { Ending } from "../../core/session";
 import type { Change } from "../../core/task";
 import { forOperator, type Wait } from "../../core/wait";
@@ -101,7 +101,7 @@ async function keepEdits(line: Line, taskId: number, ended: Ended): Promise<() =
   return () =>
     task.state === "running"
       ? moveTask(line, task, (now) => park(now, wait))
-      : logEvent(line, ended.session, `${wait.because} ${wait.next}`);
+      : logEvent(line, ended.session, obstacleText(wait));
 }
 
 async function keepInstall(

@@ -1,7 +1,7 @@
 // Fires the jobs that are due. A firing and its task are one transaction, so none happens twice.
 import type { Job } from "../../config/jobs";
 import type { Settings } from "../../config/settings";
-import { Refusal } from "../../core/refusal";
+import { obstacleText, Refusal } from "../../core/refusal";
 import { inStep, isDueToFire, type JobState } from "../../core/schedule";
 import { isFinished, type Task } from "../../core/task";
 import { fileTask } from "../filing/tasks";
@@ -44,7 +44,7 @@ function fire(line: Line, job: Job): void {
       last: { atMs: nowMs, task: null, note: error.because },
     });
     const projectId = (projectOfJob(line, job) ?? line.store.projects.all()[0])?.id;
-    const text = `The job "${job.name}" did not run. ${error.because} ${error.next}`;
+    const text = `The job "${job.name}" did not run. ${obstacleText(error)}`;
     if (projectId !== undefined) logEvent(line, { projectId, taskId: null }, text);
   }
 }

@@ -1,6 +1,6 @@
 // Pairing a phone, from pasting the bot's token to the first message.
 import * as vscode from "vscode";
-import { Refusal } from "../../core/refusal";
+import { obstacleText, Refusal } from "../../core/refusal";
 import {
   connectionOf,
   NOT_LISTENING,
@@ -68,8 +68,7 @@ export async function pairTelegram(door: Door): Promise<void> {
     throw error;
   });
   // With its buttons, since the way on may be another token.
-  if (offer instanceof Refusal)
-    return offerActions(door, line, `${offer.because} ${offer.next}`, false);
+  if (offer instanceof Refusal) return offerActions(door, line, obstacleText(offer), false);
   const { code, link } = offer;
   const detail = [
     `Send it to @${telegramStatus(line).bot} within ${CODE_LIFE_MS / 60_000} minutes. Whoever sends it can steer every project.`,

@@ -1,4 +1,4 @@
-import { Refusal } from "../../core/refusal";
+import { obstacleText, Refusal } from "../../core/refusal";
 import type { Line } from "../../engine/line";
 import { type ChannelView, quotaOf } from "../../engine/views/quota";
 import { budgetText, channelLines } from "../../engine/views/quota-words";
@@ -30,6 +30,6 @@ export function channelCards(line: Line): ChannelCards {
     return { cards, note: budgetText(quota) };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    return { cards: [], note: `${error.because} ${error.next}` };
+    return { cards: [], note: obstacleText(error) };
   }
 }

@@ -1,6 +1,6 @@
 // Notes as files that open and save like any other. A save keeps to memory's rules, or is refused.
 import * as vscode from "vscode";
-import { Refusal } from "../../core/refusal";
+import { obstacleText, Refusal } from "../../core/refusal";
 import { noteAt, type NoteView } from "../../engine/views/memory";
 import { steer } from "../commands/outcome";
 import type { Project } from "../project";
@@ -19,7 +19,7 @@ const unsupported = (): never => {
 /** The editor shows a file system's message, and keeps the text that could not be saved. */
 function explained(error: unknown): never {
   if (!(error instanceof Refusal)) throw error;
-  throw new Error(`${error.because} ${error.next}`);
+  throw new Error(obstacleText(error));
 }
 
 export function serveNotes(workspace: Workspace): vscode.Disposable {
