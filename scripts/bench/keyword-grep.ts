@@ -1,6 +1,6 @@
 // The slice's rival: a grep for the same keywords, in the paths and texts of source files only.
 import { keywordsOf } from "../../src/code/map/words";
-import type { Tree } from "../../src/core/tree";
+import type { Tree } from "../../src/core/changes/tree";
 import { isSource } from "./commits";
 
 type Hits = { count: number; rarity: number; isInPath: boolean }[];

@@ -1,8 +1,8 @@
 // Puts a repository's real commits through the gates that only read a change.
 import { NO_BROWSER_FILES } from "../../src/core/browser/plan";
-import { type Colour, floorOf } from "../../src/core/facts";
-import type { Rules } from "../../src/core/rules";
-import type { Change } from "../../src/core/task";
+import { type Colour, floorOf } from "../../src/core/decisions/facts";
+import type { Change } from "../../src/core/tasks/task";
+import type { Rules } from "../../src/core/verdicts/rules";
 import type { Gate, GateInput, GateResult } from "../../src/gates/gate";
 import { fileDiffs } from "../../src/git/diffs";
 import { filesWith } from "../../src/git/grep";

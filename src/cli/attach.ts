@@ -1,6 +1,6 @@
 // Shows a task's sessions live. Leaving only detaches.
-import type { Activity } from "../core/session";
 import { Refusal } from "../core/refusal";
+import type { Activity } from "../core/workflows/session";
 import type { Line } from "../engine/line";
 import { operate } from "../engine/operator/operator";
 import { followSession, type SessionView, sessionsOf } from "../engine/views/activity";

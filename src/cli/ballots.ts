@@ -1,6 +1,6 @@
 // Open ballots as text.
+import { stateWords } from "../core/tasks/state-words";
 import { spanText } from "../core/time";
-import { stateWords } from "../core/words";
 import { type BallotView, openBallots, placeOf, vetoEffect } from "../engine/views/ballots";
 import type { Fallout } from "../engine/views/fallout";
 import { withProject } from "./context";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type Fact, permissionOf } from "../core/facts";
+import { type Fact, permissionOf } from "../core/decisions/facts";
 import { oneLine, plural } from "../core/text";
 import { boundariesAt } from "../engine/views/boundaries";
 import { print, printError, printJson, printStyled, styled } from "./output";

@@ -1,4 +1,4 @@
-import { costText } from "../core/cost";
+import { costText } from "../core/capacity/cost";
 import { Refusal } from "../core/refusal";
 import { clip, oneLine, plural } from "../core/text";
 import { costOfModels, drillProject } from "../engine/drills/drill";

@@ -1,5 +1,5 @@
 // The scheduled jobs, as text.
-import { stateWords } from "../core/words";
+import { stateWords } from "../core/tasks/state-words";
 import { type JobView, jobsOf } from "../engine/views/jobs";
 import { withLine } from "./context";
 import { print, printJson, printStyled, printWrapped, styled } from "./output";

@@ -1,6 +1,6 @@
 import { CommanderError } from "commander";
 import { messageOf, Refusal } from "../core/refusal";
-import { favourMemory } from "../system/memory";
+import { favourMemory } from "../system/heap";
 import { printError } from "./output";
 import { program } from "./program";
 

@@ -1,6 +1,6 @@
 // The command line's surface. It is public: add to it freely, and rename or remove nothing.
 import { Argument, Command, Option } from "commander";
-import { type Size, sizes } from "../core/sizing";
+import { type Size, sizes } from "../core/capacity/sizing";
 import { add, amend, CONTRACT_HELP } from "./add";
 import { amount, BALLOT, DEBT, ID, JSON_FLAG, repeated, whole } from "./arguments";
 import { attach } from "./attach";
@@ -12,17 +12,17 @@ import { demo } from "./demo";
 import { doctor } from "./doctor";
 import { drill } from "./drill";
 import { init } from "./init";
-import { addMapCommands } from "./map";
 import { addIssueCommands } from "./issues";
 import { addLearningCommands } from "./learning-commands";
+import { addMapCommands } from "./map";
 import { addPlanningCommands } from "./planning-commands";
 import { quota } from "./quota";
 import { periodArgument, report } from "./report";
 import { run } from "./run";
 import { scorecard } from "./scorecard";
 import { show } from "./show";
-import { addSuggestionCommands } from "./suggestions";
 import { steer } from "./steer";
+import { addSuggestionCommands } from "./suggestions";
 import { list } from "./tasks";
 import { addTelegramCommands } from "./telegram";
 import { undo } from "./undo";

@@ -1,4 +1,4 @@
-import { costText } from "../core/cost";
+import { costText } from "../core/capacity/cost";
 import { quotaOf } from "../engine/views/quota";
 import { budgetText, channelLines } from "../engine/views/quota-words";
 import { workersLines } from "../engine/views/workers";

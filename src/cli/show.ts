@@ -1,7 +1,7 @@
 // One task as text, with what the operator must know first.
 import { dirname } from "node:path";
-import { conclusionText } from "../core/conclusion";
-import { costText } from "../core/cost";
+import { costText } from "../core/capacity/cost";
+import { conclusionText } from "../core/workflows/conclusion";
 import { foldedGaps } from "../engine/views/gaps";
 import { authorOf } from "../engine/views/proceedings";
 import { showTask, type TaskDetail } from "../engine/views/tasks";

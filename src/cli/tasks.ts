@@ -1,6 +1,6 @@
 // Tasks as rows of text.
-import { costText } from "../core/cost";
-import type { TaskState } from "../core/task";
+import { costText } from "../core/capacity/cost";
+import type { TaskState } from "../core/tasks/task";
 import { plural } from "../core/text";
 import { listTasks, type TaskSummary } from "../engine/views/tasks";
 import { withProject } from "./context";

@@ -1,5 +1,5 @@
 import { Refusal } from "../core/refusal";
-import { stateWords } from "../core/words";
+import { stateWords } from "../core/tasks/state-words";
 import { operate } from "../engine/operator/operator";
 import { falloutOf } from "../engine/views/fallout";
 import { showTask } from "../engine/views/tasks";

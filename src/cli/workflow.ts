@@ -1,6 +1,6 @@
 // A workflow's graph as text.
-import { costText, dollars } from "../core/cost";
-import { stateWords } from "../core/words";
+import { costText, dollars } from "../core/capacity/cost";
+import { stateWords } from "../core/tasks/state-words";
 import { configOf, requireSoundConfig } from "../engine/views/config";
 import { type WorkflowGraph, workflowGraph } from "../engine/views/workflow";
 import { withProject } from "./context";

@@ -1,6 +1,6 @@
 // One tree's files, outlines and manifests, each read once and only when it is asked for.
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Tree } from "../core/tree";
+import type { Tree } from "../core/changes/tree";
 import type { Manifest } from "./manifests/manifest";
 import { MANIFEST_NAMES, readManifest } from "./manifests/read";
 import type { Outline } from "./outline";

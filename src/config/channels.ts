@@ -1,11 +1,11 @@
 // The part of the settings that says which models there are, and which work goes to which.
 import * as z from "zod";
-import { isBareCodex } from "../core/codex";
-import { billings, type Price } from "../core/cost";
-import type { OwnLimit } from "../core/quota";
-import { sizes } from "../core/sizing";
+import { isBareCodex } from "../core/capacity/codex";
+import { billings, type Price } from "../core/capacity/cost";
+import type { OwnLimit } from "../core/capacity/quota";
+import { sizes } from "../core/capacity/sizing";
 import { listed } from "../core/text";
-import { type Route, routes } from "../core/workflow";
+import { type Route, routes } from "../core/workflows/workflow";
 import { decimal, durationMs, fraction, oneOf, text, usd, variableName } from "./scalars";
 import { mapping } from "./yaml-file";
 

@@ -1,8 +1,8 @@
 // Scheduled jobs. They spend money unasked, so they are machine settings and no repository's.
 import { Cron } from "croner";
 import * as z from "zod";
+import type { Timetable } from "../core/learning/schedule";
 import { messageOf } from "../core/refusal";
-import type { Timetable } from "../core/schedule";
 import { text } from "./scalars";
 import { mapping } from "./yaml-file";
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { messageOf } from "../core/refusal";
-import type { Forbidden } from "../core/rules";
 import { literalPattern } from "../core/text";
+import type { Forbidden } from "../core/verdicts/rules";
 import { command, patterns, text } from "./scalars";
 import { mapping } from "./yaml-file";
 

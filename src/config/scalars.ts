@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { criterionFault } from "../core/criteria";
+import { criterionFault } from "../core/verdicts/criteria";
 
 /** YAML reads `true` and `8080` as other types, but in a command or a variable they are text. */
 export const text = z

@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { type Document, isMap, parseDocument } from "yaml";
 import { Refusal } from "../core/refusal";
-import { type Route, routes } from "../core/workflow";
+import { type Route, routes } from "../core/workflows/workflow";
 import { parseSettings, readSettings, type Settings } from "./settings";
 import type { Toolchain } from "./toolchains";
 import { readOptionalText } from "./yaml-file";

@@ -2,10 +2,10 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join, parse } from "node:path";
 import * as z from "zod";
-import { fieldType, MOST_ITEMS, RESERVED_FIELDS } from "../core/conclusion";
 import { messageOf } from "../core/refusal";
-import { contexts, type Role, routes, type Workflow } from "../core/workflow";
-import { workflowFaults } from "../core/workflow-faults";
+import { fieldType, MOST_ITEMS, RESERVED_FIELDS } from "../core/workflows/conclusion";
+import { workflowFaults } from "../core/workflows/faults";
+import { contexts, type Role, routes, type Workflow } from "../core/workflows/workflow";
 import { FileMemo } from "../system/fingerprint";
 import { criterion, durationMs, oneOf, usd } from "./scalars";
 import { fileError, mapping, parseYaml, readText } from "./yaml-file";

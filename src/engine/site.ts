@@ -4,9 +4,9 @@ import { configFile, type ProjectConfig, readProjectConfig } from "../config/pro
 import { readSettings, type Settings } from "../config/settings";
 import { readStaff, type Staff, staffSources } from "../config/staff";
 import { Refusal, unlessRefused } from "../core/refusal";
-import type { Task, Tip } from "../core/task";
-import type { Wake } from "../core/wait";
-import type { Phase, Role, Workflow } from "../core/workflow";
+import type { Task, Tip } from "../core/tasks/task";
+import type { Wake } from "../core/tasks/wait";
+import type { Phase, Role, Workflow } from "../core/workflows/workflow";
 import { gateNames } from "../gates/catalogue";
 import { Git } from "../git/git";
 import { upstreamRef } from "../git/remote";

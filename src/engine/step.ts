@@ -1,4 +1,4 @@
-import type { Wait } from "../core/wait";
+import type { Wait } from "../core/tasks/wait";
 
 /** Why a step cannot go on just now. */
 export type Halt =

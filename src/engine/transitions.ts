@@ -1,7 +1,7 @@
 // The one writer of tasks.
-import { cancel, delay, isGivenUp, park, retry, setBack } from "../core/moves";
 import { messageOf, Refusal } from "../core/refusal";
-import { isFinished, mayMove, type Task } from "../core/task";
+import { cancel, delay, isGivenUp, park, retry, setBack } from "../core/tasks/moves";
+import { isFinished, mayMove, type Task } from "../core/tasks/task";
 import { clip } from "../core/text";
 import { followMove } from "./decisions/ledger";
 import type { Line } from "./line";

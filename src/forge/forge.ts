@@ -1,6 +1,13 @@
 // One repository on a forge. What GitHub and Gitea do alike is here, and each has a file for the rest.
 import * as z from "zod";
-import type { BranchRules, Check, Discussion, Issue, Pull, Remark } from "../core/forge";
+import type {
+  BranchRules,
+  Check,
+  Discussion,
+  Issue,
+  Pull,
+  Remark,
+} from "../core/pull-requests/forge";
 import type { Api } from "./api";
 import { commentShape, issueShape, labelShape, listOf, login, sameName } from "./shapes";
 import { unless } from "./trouble";

@@ -1,5 +1,12 @@
 import * as z from "zod";
-import type { BranchRules, Check, Discussion, Pull, Remark, Review } from "../core/forge";
+import type {
+  BranchRules,
+  Check,
+  Discussion,
+  Pull,
+  Remark,
+  Review,
+} from "../core/pull-requests/forge";
 import { Refusal } from "../core/refusal";
 import { Forge, type Merge } from "./forge";
 import {

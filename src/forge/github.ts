@@ -1,5 +1,12 @@
 import * as z from "zod";
-import type { BranchRules, Check, Discussion, Pull, Remark, Review } from "../core/forge";
+import type {
+  BranchRules,
+  Check,
+  Discussion,
+  Pull,
+  Remark,
+  Review,
+} from "../core/pull-requests/forge";
 import { clipStart } from "../core/text";
 import { Forge, type Merge } from "./forge";
 import { githubMergeQueue } from "./github-queue";

@@ -1,6 +1,6 @@
 // The parts of the replies that GitHub and Gitea have in common.
 import * as z from "zod";
-import type { Issue, Pull } from "../core/forge";
+import type { Issue, Pull } from "../core/pull-requests/forge";
 
 export const words = z
   .string()

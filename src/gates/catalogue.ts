@@ -1,4 +1,4 @@
-import type { Rules } from "../core/rules";
+import type { Rules } from "../core/verdicts/rules";
 import { boundaries } from "./boundaries/gate";
 import { browser } from "./browser/gate";
 import { lenses } from "./browser/lenses";

@@ -1,4 +1,4 @@
-import { failureFeedback, failureSummary } from "../core/checks";
+import { failureFeedback, failureSummary } from "../core/verdicts/checks";
 import type { Gate } from "./gate";
 
 export const checks: Gate<"checks"> = {

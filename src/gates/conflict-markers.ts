@@ -1,5 +1,5 @@
-import { addedLines } from "../core/diff";
-import { isAllowed } from "../core/facts";
+import { addedLines } from "../core/changes/diff";
+import { isAllowed } from "../core/decisions/facts";
 import { listed, plural } from "../core/text";
 import type { Gate } from "./gate";
 

@@ -1,15 +1,15 @@
 import type * as z from "zod";
 import type { BrowserFiles, Plan } from "../core/browser/plan";
 import type { Album } from "../core/browser/report";
-import type { CheckFailure, CheckVerdict } from "../core/checks";
-import type { FileDiff } from "../core/diff";
-import type { Fact } from "../core/facts";
-import type { Finding, Notes } from "../core/notes";
-import type { Assignment, Image } from "../core/prompt";
+import type { FileDiff } from "../core/changes/diff";
+import type { Tree } from "../core/changes/tree";
+import type { Fact } from "../core/decisions/facts";
 import type { Obstacle } from "../core/refusal";
-import type { BuilderReport } from "../core/reports";
-import type { Rules } from "../core/rules";
-import type { Tree } from "../core/tree";
+import type { CheckFailure, CheckVerdict } from "../core/verdicts/checks";
+import type { Finding, Notes } from "../core/verdicts/notes";
+import type { Rules } from "../core/verdicts/rules";
+import type { BuilderReport } from "../core/workflows/outputs";
+import type { Assignment, Image } from "../core/workflows/prompt";
 
 type NonEmpty<T> = [T, ...T[]];
 

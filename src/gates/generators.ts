@@ -1,4 +1,4 @@
-import { failureOutput } from "../core/checks";
+import { failureOutput } from "../core/verdicts/checks";
 import type { Gate } from "./gate";
 import { runEach } from "./run-each";
 

@@ -1,5 +1,5 @@
-import type { FileDiff } from "../core/diff";
-import { CONFIG_KIND, type Fact, isAllowed } from "../core/facts";
+import type { FileDiff } from "../core/changes/diff";
+import { CONFIG_KIND, type Fact, isAllowed } from "../core/decisions/facts";
 import { pathMatcher } from "../core/paths";
 import { listed, plural } from "../core/text";
 import type { Gate, GateInput } from "./gate";

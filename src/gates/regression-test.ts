@@ -1,9 +1,9 @@
 // A bugfix's tests must fail on the old code and pass on the new.
-import { failureFeedback, failureOutput, failureSummary } from "../core/checks";
-import { addedLines, type FileDiff } from "../core/diff";
-import type { Rules } from "../core/rules";
-import { testFileMatcher } from "../core/test-files";
+import { addedLines, type FileDiff } from "../core/changes/diff";
+import { testFileMatcher } from "../core/changes/test-files";
 import { listed } from "../core/text";
+import { failureFeedback, failureOutput, failureSummary } from "../core/verdicts/checks";
+import type { Rules } from "../core/verdicts/rules";
 import type { Gate, GateInput, GateResult } from "./gate";
 
 const PERMISSION = "regression-test:none";

@@ -1,4 +1,4 @@
-import type { CheckFailure } from "../core/checks";
+import type { CheckFailure } from "../core/verdicts/checks";
 import type { CommandsRequest, GateResult, RunRequest, RunResult } from "./gate";
 
 /** Runs each command by itself on a clean checkout. `more` asks for the next, if one is left. */

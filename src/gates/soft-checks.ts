@@ -1,4 +1,4 @@
-import { failureOutput, failureSummary } from "../core/checks";
+import { failureOutput, failureSummary } from "../core/verdicts/checks";
 import type { Gate } from "./gate";
 import { runEach } from "./run-each";
 

@@ -1,5 +1,5 @@
 // Making and moving changes in the object store. Nothing here touches a checkout.
-import type { Change, Tip } from "../core/task";
+import type { Change, Tip } from "../core/tasks/task";
 import { listed } from "../core/text";
 import type { Git } from "./git";
 

@@ -1,7 +1,7 @@
 // Where the operator has trunk checked out, and what they are doing there.
 import { existsSync, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
-import type { ChangedFile } from "../core/diff";
+import type { ChangedFile } from "../core/changes/diff";
 import { fingerprint } from "../system/fingerprint";
 import type { Repository } from "./repository";
 

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { ChangedFile, FileDiff } from "../core/diff";
+import type { ChangedFile, FileDiff } from "../core/changes/diff";
 import type { Git } from "./git";
 import type { Repository } from "./repository";
 

@@ -1,7 +1,7 @@
 // A forge's copy of the repository. Nothing here moves one of the operator's refs, or forces a push.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Change } from "../core/task";
+import type { Change } from "../core/tasks/task";
 import { commitTree, type Conflict, mergeTrees } from "./changes";
 import type { Git, GitResult } from "./git";
 import { type Repository, tipsOf } from "./repository";

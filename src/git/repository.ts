@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import which from "which";
 import { type Obstacle, Refusal } from "../core/refusal";
-import type { Tip } from "../core/task";
+import type { Tip } from "../core/tasks/task";
 import { FileMemo } from "../system/fingerprint";
 import { Git } from "./git";
 

@@ -1,8 +1,8 @@
 // Reading and mixing the files of commits, without a checkout.
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import type { Tip } from "../core/task";
-import type { Tree } from "../core/tree";
+import type { Tree } from "../core/changes/tree";
+import type { Tip } from "../core/tasks/task";
 import { remove } from "../system/remove";
 import type { Git } from "./git";
 import type { Repository } from "./repository";

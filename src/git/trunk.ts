@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { TASK_TRAILER } from "../core/commit-message";
+import { TASK_TRAILER } from "../core/changes/commit-message";
 import type { Checkout } from "./checkouts";
 import type { GitResult } from "./git";
 import { branchFiles, type Repository } from "./repository";

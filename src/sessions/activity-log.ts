@@ -1,7 +1,7 @@
 import { existsSync, type FSWatcher, watch } from "node:fs";
 import { open } from "node:fs/promises";
-import { type Activity, activitySchema } from "../core/session";
 import { printable } from "../core/text";
+import { type Activity, activitySchema } from "../core/workflows/session";
 import { sessionFiles } from "./folder";
 import { parseJson } from "./read-json";
 

@@ -1,5 +1,5 @@
 // Endings with nothing to tell but their outcome.
-import type { Ending, Outcome } from "../core/session";
+import type { Ending, Outcome } from "../core/workflows/session";
 
 /** The session called no model. */
 export function unpaid(outcome: Outcome): Ending {

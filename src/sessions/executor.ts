@@ -1,5 +1,5 @@
-import type { Meter } from "../core/meter";
-import type { Ending } from "../core/session";
+import type { Meter } from "../core/capacity/meter";
+import type { Ending } from "../core/workflows/session";
 import type { Note } from "./folder";
 import type { SessionSpec } from "./spec";
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Activity } from "../core/session";
+import type { Activity } from "../core/workflows/session";
 import type { SessionSpec } from "./spec";
 
 /** What a session keeps on disk. The executor, the supervisor and the doors meet only here. */

@@ -1,7 +1,7 @@
 // How an agent's pictures reach it: inside the message, or as files that its sandbox can read.
 import { copyFileSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Image } from "../core/prompt";
+import type { Image } from "../core/workflows/prompt";
 
 type Block =
   | { type: "text"; text: string }

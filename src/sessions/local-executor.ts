@@ -3,9 +3,9 @@ import { closeSync, existsSync, mkdirSync, openSync, writeFileSync } from "node:
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
-import { EMPTY_METER, type Meter, meterSchema } from "../core/meter";
+import { EMPTY_METER, type Meter, meterSchema } from "../core/capacity/meter";
 import { messageOf } from "../core/refusal";
-import { type Ending, endingSchema, type Outcome } from "../core/session";
+import { type Ending, endingSchema, type Outcome } from "../core/workflows/session";
 import type { Home } from "../system/home";
 import type { Installation } from "../system/installation";
 import { tryLock } from "../system/lock";

@@ -1,6 +1,6 @@
-import type { Price } from "../core/cost";
-import type { Image } from "../core/prompt";
-import type { Access } from "../core/workflow";
+import type { Price } from "../core/capacity/cost";
+import type { Image } from "../core/workflows/prompt";
+import type { Access } from "../core/workflows/workflow";
 
 /** What the sandbox lets through. Everything else is read-only and off the network. */
 export type Confinement = {

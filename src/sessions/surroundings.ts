@@ -2,8 +2,8 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, isAbsolute, join, resolve, sep } from "node:path";
-import { needsStandInKey } from "../core/channel";
-import type { Access } from "../core/workflow";
+import { needsStandInKey } from "../core/capacity/channel";
+import type { Access } from "../core/workflows/workflow";
 import type { Home } from "../system/home";
 import { allowedEnvironment } from "./environment";
 import type { KeyedChannel } from "./keys";

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { type Ballot, ballotStates, optionSchema, topics } from "../core/ballot";
-import { colours, factSchema } from "../core/facts";
+import { type Ballot, ballotStates, optionSchema, topics } from "../core/decisions/ballot";
+import { colours, factSchema } from "../core/decisions/facts";
 import { type Database, flag, json } from "./database";
 
 const ballotRow: z.ZodType<Ballot> = z.object({

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type ChannelState, channelStateSchema, NEW_CHANNEL } from "../core/channel";
+import { type ChannelState, channelStateSchema, NEW_CHANNEL } from "../core/capacity/channel";
 import { type Database, json } from "./database";
 
 const channelRow = z.object({ state: json(channelStateSchema) });

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { type Delivery, deliveryStages } from "../core/chat/delivery";
-import { obstacleSchema } from "../core/wait";
+import { obstacleSchema } from "../core/tasks/wait";
 import { ChatCards } from "./chat-cards";
 import { type Database, json } from "./database";
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type CheckFailure, checkFailureSchema, type CheckVerdict } from "../core/checks";
+import { type CheckFailure, checkFailureSchema, type CheckVerdict } from "../core/verdicts/checks";
 import { type Database, json } from "./database";
 
 const verdictRow = z.object({ failure: json(checkFailureSchema).nullable() });

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { concludedSchema, type Conclusion } from "../core/conclusion";
+import { concludedSchema, type Conclusion } from "../core/workflows/conclusion";
 import { type Database, json } from "./database";
 
 const conclusionRow: z.ZodType<Conclusion> = z.object({

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { forgeHoldUpSchema, obstacleSchema } from "../core/wait";
+import { forgeHoldUpSchema, obstacleSchema } from "../core/tasks/wait";
 import { type Database, json } from "./database";
 
 const watchSchema = z.object({

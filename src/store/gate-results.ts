@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { type GateRecord, gateOutcomes } from "../core/evidence";
-import { factSchema } from "../core/facts";
-import { notesSchema } from "../core/notes";
+import { factSchema } from "../core/decisions/facts";
+import { type GateRecord, gateOutcomes } from "../core/verdicts/evidence";
+import { notesSchema } from "../core/verdicts/notes";
 import { type Database, json } from "./database";
 
 const resultRow: z.ZodType<GateRecord> = z.object({

@@ -1,9 +1,9 @@
 // Tasks with their agent sessions, read in bulk for reports.
 import * as z from "zod";
-import { tokensSchema } from "../core/cost";
+import { tokensSchema } from "../core/capacity/cost";
 import type { TaskFact } from "../core/report/facts";
-import { outcomeSchema } from "../core/session";
-import { taskStates } from "../core/task";
+import { taskStates } from "../core/tasks/task";
+import { outcomeSchema } from "../core/workflows/session";
 import { type Database, flag, json } from "./database";
 import { chargeRow, IS_CHARGED } from "./sessions";
 

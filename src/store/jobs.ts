@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type JobState, jobStateSchema } from "../core/schedule";
+import { type JobState, jobStateSchema } from "../core/learning/schedule";
 import { type Database, json } from "./database";
 
 const jobRow = z.object({ state: json(jobStateSchema) });

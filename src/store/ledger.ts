@@ -1,7 +1,7 @@
 // Agent sessions, read as spending.
 import * as z from "zod";
-import { type Charge, tokensSchema } from "../core/cost";
-import type { Use } from "../core/quota";
+import { type Charge, tokensSchema } from "../core/capacity/cost";
+import type { Use } from "../core/capacity/quota";
 import { type Database, json } from "./database";
 import { chargeRow, IS_CHARGED, OF_TASK_AND_ITEMS } from "./sessions";
 

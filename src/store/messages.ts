@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type Message, OPERATOR } from "../core/prompt";
+import { type Message, OPERATOR } from "../core/workflows/prompt";
 import type { Database } from "./database";
 
 const messageRow = z.object({

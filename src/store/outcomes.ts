@@ -1,8 +1,8 @@
 // What one project's tasks came to over a period, read in bulk for the scorecard.
 import * as z from "zod";
-import { gateOutcomes } from "../core/evidence";
-import { notesSchema } from "../core/notes";
 import type { Facts } from "../core/scorecard/facts";
+import { gateOutcomes } from "../core/verdicts/evidence";
+import { notesSchema } from "../core/verdicts/notes";
 import { type Database, flag, json } from "./database";
 import { chargeRow, IS_CHARGED } from "./sessions";
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { batchSchema } from "../core/batch";
+import { batchSchema } from "../core/tasks/batch";
 import { type Database, flag, json } from "./database";
 
 /** Written before trunk moves, so that a restart knows what to ask git about. */

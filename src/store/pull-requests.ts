@@ -1,6 +1,10 @@
 import * as z from "zod";
-import { type PullRequest, type PullState, pullStateSchema } from "../core/pull-request";
-import type { Task } from "../core/task";
+import {
+  type PullRequest,
+  type PullState,
+  pullStateSchema,
+} from "../core/pull-requests/pull-request";
+import type { Task } from "../core/tasks/task";
 import { type Database, flag, json } from "./database";
 
 const pullRow: z.ZodType<PullRequest> = z

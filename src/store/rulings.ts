@@ -1,7 +1,7 @@
 // What has been decided about each fact, so that no question is asked twice.
 import * as z from "zod";
-import type { Ballot } from "../core/ballot";
-import { type Fact, keyOf } from "../core/facts";
+import type { Ballot } from "../core/decisions/ballot";
+import { type Fact, keyOf } from "../core/decisions/facts";
 import { type Database, flag } from "./database";
 
 const rulingRow = z.object({ ballotId: z.number(), isAllowed: flag });

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { billings, tokensSchema } from "../core/cost";
-import { outcomeSchema } from "../core/session";
+import { billings, tokensSchema } from "../core/capacity/cost";
+import { outcomeSchema } from "../core/workflows/session";
 import { type Database, flag, json } from "./database";
 
 const sessionRow = z.object({

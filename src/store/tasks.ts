@@ -1,8 +1,8 @@
 import * as z from "zod";
-import type { Dependency } from "../core/dispatch";
-import { type Contract, progressSchema, type Task, taskStates } from "../core/task";
-import type { Filterable } from "../core/task-filter";
-import { waitSchema } from "../core/wait";
+import type { Dependency } from "../core/tasks/dispatch";
+import type { Filterable } from "../core/tasks/filter";
+import { type Contract, progressSchema, type Task, taskStates } from "../core/tasks/task";
+import { waitSchema } from "../core/tasks/wait";
 import { type Database, flag, json } from "./database";
 
 const taskRow = z.object({

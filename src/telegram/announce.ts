@@ -1,6 +1,6 @@
 // Everything that the bot says unasked.
 import type { Fate } from "../core/chat/delivery";
-import { stateWords } from "../core/words";
+import { stateWords } from "../core/tasks/state-words";
 import type { TelegramSettings } from "../engine/chat/connection";
 import { followDeliveries } from "../engine/chat/deliveries";
 import {

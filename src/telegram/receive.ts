@@ -2,7 +2,7 @@
 import { type About, type Button, type Card, type Held, inRows } from "../core/chat/card";
 import { commandIn, leadingNumber } from "../core/chat/routing";
 import { Refusal } from "../core/refusal";
-import { isFinished } from "../core/task";
+import { isFinished } from "../core/tasks/task";
 import { listed } from "../core/text";
 import type { TelegramSettings } from "../engine/chat/connection";
 import { attemptOf } from "../engine/chat/news";

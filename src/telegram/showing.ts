@@ -1,8 +1,8 @@
 // The commands that only read.
+import { costText } from "../core/capacity/cost";
 import { inRows } from "../core/chat/card";
-import { costText } from "../core/cost";
-import { bullets, sections } from "../core/prompt";
 import { isQuiet } from "../core/scorecard/verdict";
+import { bullets, sections } from "../core/workflows/prompt";
 import { allOpenBallots } from "../engine/chat/news";
 import { projectName, projectOf, remember } from "../engine/chat/projects";
 import { filesInInbox } from "../engine/inbox";

@@ -1,7 +1,7 @@
 // The Backlog view. It is there only while some project has a debt.
 import * as vscode from "vscode";
-import { sections } from "../core/prompt";
 import { clip, fenced, oneLine, plural, printable } from "../core/text";
+import { sections } from "../core/workflows/prompt";
 import { setContext } from "./context-keys";
 import type { DebtRef } from "./project";
 import { literal } from "./text";

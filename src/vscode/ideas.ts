@@ -1,7 +1,7 @@
 // The Ideas view: notes that are not yet work, each with its conversation once it is opened.
 import * as vscode from "vscode";
-import { sections } from "../core/prompt";
 import { clip } from "../core/text";
+import { sections } from "../core/workflows/prompt";
 import type { IdeaRef } from "./project";
 import { iconOf, stateOf } from "./queue/task-row";
 import { clockTime, literal } from "./text";

@@ -1,6 +1,6 @@
 // Quota and spending, as the status bar shows them.
-import { costText } from "../core/cost";
-import { percent } from "../core/meter";
+import { costText } from "../core/capacity/cost";
+import { percent } from "../core/capacity/meter";
 import { spanText } from "../core/time";
 import type { Quota } from "../engine/views/quota";
 import { budgetText, channelLines } from "../engine/views/quota-words";

@@ -1,6 +1,6 @@
 // Everything that Millwright says unasked.
 import * as vscode from "vscode";
-import { numbered } from "../core/dispatch";
+import { numbered } from "../core/tasks/dispatch";
 import { digest } from "../system/fingerprint";
 import type { Door } from "./commands/door";
 import type { BallotRef, JobRef, TaskRef } from "./project";

@@ -1,8 +1,8 @@
 // The Schedule view. It is there only while the settings name a job for some open project.
 import * as vscode from "vscode";
-import { sections } from "../core/prompt";
 import { obstacleText } from "../core/refusal";
 import { oneLine } from "../core/text";
+import { sections } from "../core/workflows/prompt";
 import type { JobView } from "../engine/views/jobs";
 import { setContext } from "./context-keys";
 import type { JobRef } from "./project";

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
-import { sections } from "../core/prompt";
 import { unlessRefused } from "../core/refusal";
+import { sections } from "../core/workflows/prompt";
 import type { Group } from "../engine/views/queue";
 import { quotaOf } from "../engine/views/quota";
 import { readMeter } from "./meter";

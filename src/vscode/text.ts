@@ -1,5 +1,5 @@
 // Text from users and agents, made safe for each place where the editor would give it a meaning.
-import { costText } from "../core/cost";
+import { costText } from "../core/capacity/cost";
 import { clip, oneLine, plural, printable } from "../core/text";
 import type { TaskSummary } from "../engine/views/tasks";
 

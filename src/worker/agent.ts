@@ -1,7 +1,7 @@
 // Runs an agent with this machine's own program, key and sandbox, and sends back what it made.
 import type { Channel } from "../config/channels";
-import { allowanceLeft } from "../core/allowance";
-import { isDependencyFile } from "../core/dependency-files";
+import { allowanceLeft } from "../core/capacity/allowance";
+import { isDependencyFile } from "../core/changes/dependency-files";
 import { Refusal } from "../core/refusal";
 import { changedFiles } from "../git/diffs";
 import { snapshotTree } from "../git/snapshot";

@@ -2,7 +2,7 @@
 import { appendFileSync, closeSync, existsSync, fstatSync, mkdirSync } from "node:fs";
 import { openSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { Ending } from "../core/session";
+import type { Ending } from "../core/workflows/session";
 import { activityLine, sessionFiles } from "../sessions/folder";
 import { LocalExecutor } from "../sessions/local-executor";
 import { type Excerpt, MOST_LOG_BYTES } from "../sessions/remote/protocol";

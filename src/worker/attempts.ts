@@ -1,7 +1,7 @@
 // Runs each attempt that Temporal hands to this worker, from its order to its report.
 import { readSettings } from "../config/settings";
 import { messageOf, type Obstacle, obstacleText, Refusal } from "../core/refusal";
-import type { Outcome } from "../core/session";
+import type { Outcome } from "../core/workflows/session";
 import { Exchange, parcelRef } from "../git/exchange";
 import { unpaid } from "../sessions/endings";
 import { fitsPayload, type Order, orderSchema } from "../sessions/remote/protocol";

@@ -1,5 +1,5 @@
 // Runs a tree's checks in turn, in a worktree that no agent has touched.
-import { passingTests } from "../core/test-counts";
+import { passingTests } from "../core/verdicts/test-counts";
 import { tipsOf } from "../git/repository";
 import { restoreTracked } from "../git/worktree";
 import { wholeOutput } from "../sessions/activity-log";

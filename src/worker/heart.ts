@@ -1,5 +1,5 @@
 // An attempt's heartbeats. They keep it alive, and carry its log and what it and its forerunners used.
-import type { Ending } from "../core/session";
+import type { Ending } from "../core/workflows/session";
 import { type Pulse, pulseSchema, type Spending } from "../sessions/remote/protocol";
 import { AGENT, type AttemptFolder } from "./attempt-folder";
 import type { ActivityContext } from "./sdk";

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from "node:f
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { messageOf } from "../core/refusal";
-import type { Ending } from "../core/session";
+import type { Ending } from "../core/workflows/session";
 import { commitTree } from "../git/changes";
 import { attemptRef, Exchange } from "../git/exchange";
 import { tipsOf } from "../git/repository";

@@ -1,7 +1,7 @@
 // One attempt's worktree: checked out, set up, and with sessions run in it under this machine's rules.
 import { randomUUID } from "node:crypto";
 import type { Settings } from "../config/settings";
-import type { Ending } from "../core/session";
+import type { Ending } from "../core/workflows/session";
 import { copyInto } from "../git/copies";
 import type { Repository } from "../git/repository";
 import { createWorktree, isWhole, type Place, resetWorktree, untracked } from "../git/worktree";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { forOperator } from "../../src/core/wait";
+import { forOperator } from "../../src/core/tasks/wait";
 import { type Line, openLine } from "../../src/engine/line";
 import { projectAt } from "../../src/engine/operator/projects";
 import { installationAt } from "../../src/system/installation";

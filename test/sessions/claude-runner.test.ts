@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Ending } from "../../src/core/session";
+import type { Ending } from "../../src/core/workflows/session";
 import { type Script, type Step } from "../support/scripted-model";
 import { bash, claude, done, MADE_UP_KEY, startClaude } from "./claude-session";
 import { everythingStored, processesOf } from "./probes";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import type { Ending } from "../../src/core/session";
+import type { Ending } from "../../src/core/workflows/session";
 import { claude } from "./claude-session";
 import { processesOf } from "./probes";
 import { checkout, eachInWorkshop, type Options, outcome, type Workshop } from "./workshop";

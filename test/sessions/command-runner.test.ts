@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import type { Ending } from "../../src/core/session";
+import type { Ending } from "../../src/core/workflows/session";
 import { command, eachInWorkshop, outcome, type Workshop } from "./workshop";
 
 describe("the command runner", () => {

@@ -6,7 +6,7 @@ import { readdirSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import type { Activity, Ending, Outcome } from "../../src/core/session";
+import type { Activity, Ending, Outcome } from "../../src/core/workflows/session";
 import { followActivity } from "../../src/sessions/activity-log";
 import { LocalExecutor } from "../../src/sessions/local-executor";
 import { RUNTIME_MARK } from "../../src/sessions/runtime";

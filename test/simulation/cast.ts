@@ -1,7 +1,7 @@
 // What each kind of session does in its worktree, and how it ends.
 import { appendFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Ending, Outcome } from "../../src/core/session";
+import type { Ending, Outcome } from "../../src/core/workflows/session";
 import { Repo, writeFiles } from "../support/sandpit";
 import { filesIn, type GitReader, treeKey } from "./git-reader";
 import type { Journal } from "./journal";

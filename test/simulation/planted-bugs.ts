@@ -66,7 +66,7 @@ export const plantedBugs: PlantedBug[] = [
   },
   {
     name: "counting an unknown cost as zero",
-    file: "src/core/cost.ts",
+    file: "src/core/capacity/cost.ts",
     sound: "cost.unknownSessions > 0 ? null : cost.usd",
     broken: "cost.usd",
     breaks: ["bounded"],

@@ -1,5 +1,5 @@
 // Judges each session that the engine starts, and what becomes of its worktree meanwhile.
-import { outputSchemas } from "../../src/core/reports";
+import { outputSchemas } from "../../src/core/workflows/outputs";
 import { filesIn, treeKey } from "./git-reader";
 import type { Journal } from "./journal";
 import { uphold } from "./promises";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { gateRulesShape } from "../../src/config/gate-rules";
-import { treeOf } from "../../src/core/tree";
+import { treeOf } from "../../src/core/changes/tree";
 import { checkout } from "./sandpit";
 
 function fileDiff(path, old, now) {

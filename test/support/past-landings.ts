@@ -1,8 +1,8 @@
 // Writes landed tasks into a store with all that the gates would have recorded of them.
-import type { Ballot } from "../../src/core/ballot";
-import type { GateRecord } from "../../src/core/evidence";
-import type { Notes } from "../../src/core/notes";
-import { freshProgress } from "../../src/core/task";
+import type { Ballot } from "../../src/core/decisions/ballot";
+import { freshProgress } from "../../src/core/tasks/task";
+import type { GateRecord } from "../../src/core/verdicts/evidence";
+import type { Notes } from "../../src/core/verdicts/notes";
 import type { Line } from "../../src/engine/line";
 import { addPastTask } from "./past-work";
 

@@ -1,5 +1,5 @@
 // Writes finished work into a store, as if the engine had done it on earlier days.
-import { freshProgress, type Task } from "../../src/core/task";
+import { freshProgress, type Task } from "../../src/core/tasks/task";
 import type { Line } from "../../src/engine/line";
 import type { Session } from "../../src/store/sessions";
 

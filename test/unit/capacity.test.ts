@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { reserve } from "../../src/core/budget";
-import { EMPTY_METER } from "../../src/core/meter";
-import { bindingWindows, builderSlots } from "../../src/core/quota";
-import { classify } from "../../src/core/sizing";
-import { totalCost } from "../../src/core/cost";
+import { reserve } from "../../src/core/capacity/budget";
+import { totalCost } from "../../src/core/capacity/cost";
+import { EMPTY_METER } from "../../src/core/capacity/meter";
+import { bindingWindows, builderSlots } from "../../src/core/capacity/quota";
+import { classify } from "../../src/core/capacity/sizing";
 import { costOf, recordEvent } from "../../src/sessions/claude/run-record";
 import { UsageReader } from "../../src/sessions/claude/usage";
 

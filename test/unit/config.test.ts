@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { readProjectConfig } from "../../src/config/project-config";
 import { readSettings } from "../../src/config/settings";
 import { readStaff } from "../../src/config/staff";
+import { gatesOf } from "../../src/core/workflows/workflow";
 import { gateNames } from "../../src/gates/catalogue";
-import { gatesOf } from "../../src/core/workflow";
 import { checkout } from "../support/sandpit";
 import { scratchFolders } from "../support/scratch";
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { parseSettings } from "../../src/config/settings";
-import { generationOf, remoteAddress } from "../../src/core/forge";
-import { defused, forgeLine } from "../../src/core/forge-text";
-import { guarded } from "../../src/core/guards";
+import { generationOf, remoteAddress } from "../../src/core/pull-requests/forge";
+import { defused, forgeLine } from "../../src/core/pull-requests/forge-text";
+import { guarded } from "../../src/core/pull-requests/guards";
 
 describe("a forge's address", () => {
   it("is read from a remote however it is written", () => {

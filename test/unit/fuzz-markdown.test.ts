@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { memorySchema } from "../../src/config/memory-rules";
-import { writeFault } from "../../src/core/knowledge";
-import { indexText, parseNote, shownText, storedText } from "../../src/core/memory";
-import { planMarkdown, prerequisites } from "../../src/core/plan";
-import { parsePlan } from "../../src/core/plan-parser";
+import { writeFault } from "../../src/core/learning/knowledge";
+import { indexText, parseNote, shownText, storedText } from "../../src/core/learning/memory";
+import { parsePlan } from "../../src/core/plans/parser";
+import { planMarkdown, prerequisites } from "../../src/core/plans/plan";
 import { oneLine } from "../../src/core/text";
 import { importPlan } from "../../src/engine/operator/plans";
 import { fuzz, textOf } from "../support/fuzz";

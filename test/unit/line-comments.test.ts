@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { commentsMessage, lineNow } from "../../src/core/line-comments";
+import { commentsMessage, lineNow } from "../../src/core/changes/line-comments";
 
 describe("comments on lines", () => {
   it("follow their line to the nearest place that reads the same", () => {

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { conclusionText } from "../../src/core/conclusion";
-import { vagueness } from "../../src/core/intake";
-import { planMarkdown, prerequisites } from "../../src/core/plan";
-import { parsePlan, planFault } from "../../src/core/plan-parser";
+import { parsePlan, planFault } from "../../src/core/plans/parser";
+import { planMarkdown, prerequisites } from "../../src/core/plans/plan";
+import { vagueness } from "../../src/core/tasks/intake";
+import { conclusionText } from "../../src/core/workflows/conclusion";
 
 function outline(markdown: string) {
   const { plan, faults } = parsePlan(markdown);

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { nextMove, withVerdict } from "../../src/core/batch";
-import { costText, totalCost, wholeUsd } from "../../src/core/cost";
-import { addedLines, essence } from "../../src/core/diff";
-import { delay, sendBackFree, wake } from "../../src/core/moves";
-import { freshProgress, mayMove, taskStates } from "../../src/core/task";
+import { costText, totalCost, wholeUsd } from "../../src/core/capacity/cost";
+import { addedLines, essence } from "../../src/core/changes/diff";
+import { nextMove, withVerdict } from "../../src/core/tasks/batch";
+import { delay, sendBackFree, wake } from "../../src/core/tasks/moves";
+import { freshProgress, mayMove, taskStates } from "../../src/core/tasks/task";
 import { clip, clipStart, fenced, printable, slug } from "../../src/core/text";
 
 const seeded = { seed: 1, numRuns: 300 };

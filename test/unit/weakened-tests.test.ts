@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { treeOf } from "../../src/core/tree";
+import { treeOf } from "../../src/core/changes/tree";
 import { weakenedTests } from "../../src/gates/weakened-tests/gate";
 import { gateInput } from "../support/gate-input";
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { truncateSync } from "node:fs";
 import { join } from "node:path";
-import { treeOf } from "../../src/core/tree";
-import { workingTree } from "../../src/git/working-tree";
+import { treeOf } from "../../src/core/changes/tree";
+import { workingTree } from "../../src/git/uncommitted";
 import { scratchFolders } from "../support/scratch";
 
 describe("uncommitted work as a tree", () => {

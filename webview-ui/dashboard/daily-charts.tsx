@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { type Cost, costText } from "../../src/core/cost";
+import { type Cost, costText } from "../../src/core/capacity/cost";
 import type { Report, Row } from "../../src/core/report/shape";
 import { type Bar, BarChart } from "./bar-chart";
 

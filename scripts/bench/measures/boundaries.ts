@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import type { Change } from "../../../src/core/task";
+import type { Change } from "../../../src/core/tasks/task";
 import { findCrossings } from "../../../src/gates/boundaries/crossings";
 import { changedFiles } from "../../../src/git/diffs";
 import { Git } from "../../../src/git/git";

@@ -1,5 +1,5 @@
 // Whether a session has taken what the operator said to a task.
-import { isFinished, type TaskState } from "../task";
+import { isFinished, type TaskState } from "../tasks/task";
 
 /** What has been told of it so far: nothing but that it was sent, or that it is held up. */
 export const deliveryStages = ["sent", "late"] as const;

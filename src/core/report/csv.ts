@@ -1,5 +1,5 @@
 // A report's tasks as RFC 4180 CSV. The columns are public: add to them, and rename none.
-import { billedUsd, type Cost, totalCost } from "../cost";
+import { billedUsd, type Cost, totalCost } from "../capacity/cost";
 import { printable } from "../text";
 import { isAttempt, resultOf, sessionsSince, type TaskFact, timeToLandMs } from "./facts";
 import { tokenCount } from "./figures";

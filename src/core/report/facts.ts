@@ -1,7 +1,7 @@
 // What a report is made from.
-import type { Charge, Tokens } from "../cost";
-import type { Outcome } from "../session";
-import type { TaskState } from "../task";
+import type { Charge, Tokens } from "../capacity/cost";
+import type { TaskState } from "../tasks/task";
+import type { Outcome } from "../workflows/session";
 
 /** An agent session that has ended. */
 export type SessionFact = Charge & {

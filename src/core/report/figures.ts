@@ -1,5 +1,5 @@
 // The arithmetic of one row of a report.
-import { costPer, type Tokens, totalCost } from "../cost";
+import { costPer, type Tokens, totalCost } from "../capacity/cost";
 import { resultOf, type SessionFact, type TaskFact, timeToLandMs } from "./facts";
 import type { Figures, TokenCount } from "./shape";
 

@@ -1,5 +1,5 @@
 // Compares the models that build. A task is credited only to the model whose attempt landed.
-import { costPer, totalCost } from "../cost";
+import { costPer, totalCost } from "../capacity/cost";
 import { isAttempt, resultOf, type SessionFact, type TaskFact } from "./facts";
 import { ratio } from "./figures";
 import type { ModelRow } from "./shape";

@@ -1,6 +1,6 @@
 // A report as the doors get it. It is the CLI's JSON, and so is public.
 import * as z from "zod/mini";
-import { costSchema } from "../cost";
+import { costSchema } from "../capacity/cost";
 
 /** `input` includes what was read from and written to the cache. */
 const tokenCountSchema = z.object({

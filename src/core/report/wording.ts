@@ -1,5 +1,5 @@
 // A report in words, the same in the terminal and on the dashboard.
-import { type Cost, costText } from "../cost";
+import { type Cost, costText } from "../capacity/cost";
 import { plural } from "../text";
 import { spanText } from "../time";
 import { SMALL_SAMPLE_BELOW } from "./models";

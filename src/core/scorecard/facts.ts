@@ -1,8 +1,8 @@
 // What the store knows of one project over one period. A scorecard is made of nothing else.
-import type { Ballot } from "../ballot";
-import type { Charge } from "../cost";
-import type { GateRecord } from "../evidence";
-import type { Task } from "../task";
+import type { Charge } from "../capacity/cost";
+import type { Ballot } from "../decisions/ballot";
+import type { Task } from "../tasks/task";
+import type { GateRecord } from "../verdicts/evidence";
 import type { Scorecard } from "./shape";
 
 export type Landing = Pick<Task, "id" | "title" | "stream" | "commit" | "undoes"> & {

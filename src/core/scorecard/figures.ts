@@ -1,9 +1,9 @@
 // From recorded facts to a scorecard's figures.
-import { type Ballot, isOpen, outcomeWords } from "../ballot";
-import { totalCost } from "../cost";
+import { totalCost } from "../capacity/cost";
+import { type Ballot, isOpen, outcomeWords } from "../decisions/ballot";
 import { grouped } from "../grouping";
+import { ballotOf, needsOperator } from "../tasks/wait";
 import { clip, oneLine } from "../text";
-import { ballotOf, needsOperator } from "../wait";
 import type { Facts, Landing, Remark } from "./facts";
 import { gapGroups } from "./gaps";
 import type { Change, Scorecard, Tally } from "./shape";

@@ -1,6 +1,6 @@
 // A scorecard to paste or to keep. Nothing can be clicked, so the rest of each list is folded in.
-import { sections } from "../prompt";
 import { inertMarkdown } from "../text";
+import { sections } from "../workflows/prompt";
 import { GLYPHS, type Row } from "./rows";
 import type { Section } from "./sections";
 import type { Scorecard } from "./shape";

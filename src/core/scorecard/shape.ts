@@ -1,6 +1,6 @@
 // `Scorecard` is the CLI's JSON, and so is public. Null is unknown, never zero.
 import * as z from "zod/mini";
-import { costSchema } from "../cost";
+import { costSchema } from "../capacity/cost";
 
 const ids = z.array(z.number());
 const count = z.nullable(z.number());

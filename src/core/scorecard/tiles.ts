@@ -1,6 +1,6 @@
 // The eight figures of a scorecard, in words.
-import { costText } from "../cost";
-import { percent } from "../meter";
+import { costText } from "../capacity/cost";
+import { percent } from "../capacity/meter";
 import { listed, plural } from "../text";
 import {
   aboutTasks,

@@ -1,12 +1,12 @@
 // Gathers what the rules of admission need from the store. Any process gets the same answer.
 import type { Channel, Model } from "../../config/channels";
 import type { Settings } from "../../config/settings";
-import { admit, type Grant, type Lane } from "../../core/admission";
-import { type Denial, type Purse, reserve } from "../../core/budget";
-import { billingOf } from "../../core/channel";
-import { ceiling, ownReading } from "../../core/quota";
-import { isFinished, type Task } from "../../core/task";
-import type { Need, Wait } from "../../core/wait";
+import { admit, type Grant, type Lane } from "../../core/capacity/admission";
+import { type Denial, type Purse, reserve } from "../../core/capacity/budget";
+import { billingOf } from "../../core/capacity/channel";
+import { ceiling, ownReading } from "../../core/capacity/quota";
+import { isFinished, type Task } from "../../core/tasks/task";
+import type { Need, Wait } from "../../core/tasks/wait";
 import { keySource } from "../../sessions/keys";
 import type { Line } from "../line";
 

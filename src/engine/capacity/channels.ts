@@ -1,14 +1,14 @@
 // What the engine learns of its channels from sessions, and the holds that it places on them.
 import type { Channel } from "../../config/channels";
 import type { Settings } from "../../config/settings";
-import { standstill } from "../../core/admission";
-import { type Hold, NEW_CHANNEL } from "../../core/channel";
-import { mergeReadings, type Meter } from "../../core/meter";
-import { bindingWindows } from "../../core/quota";
+import { standstill } from "../../core/capacity/admission";
+import { type Hold, NEW_CHANNEL } from "../../core/capacity/channel";
+import { mergeReadings, type Meter } from "../../core/capacity/meter";
+import { bindingWindows } from "../../core/capacity/quota";
 import { obstacleText } from "../../core/refusal";
-import type { Ending, Outcome } from "../../core/session";
+import { backOffMs } from "../../core/tasks/wait";
 import { DAY_MS } from "../../core/time";
-import { backOffMs } from "../../core/wait";
+import type { Ending, Outcome } from "../../core/workflows/session";
 import { lacksKey } from "../../sessions/keys";
 import type { Session } from "../../store/sessions";
 import { digest } from "../../system/fingerprint";

@@ -1,9 +1,9 @@
 // What a session has cost, and which kind of account paid.
 import type { Channel } from "../../config/channels";
-import { usesOwnSignIn } from "../../core/channel";
-import { type Billing, CAUTIOUS_PRICE, type Charge, estimateUsd } from "../../core/cost";
-import type { Meter } from "../../core/meter";
-import type { Ending } from "../../core/session";
+import { usesOwnSignIn } from "../../core/capacity/channel";
+import { type Billing, CAUTIOUS_PRICE, type Charge, estimateUsd } from "../../core/capacity/cost";
+import type { Meter } from "../../core/capacity/meter";
+import type { Ending } from "../../core/workflows/session";
 import type { Session } from "../../store/sessions";
 import type { Line } from "../line";
 import { usableSettings } from "../site";

@@ -1,6 +1,6 @@
 // Follows each message from the phone until a session has taken it, or none ever will.
 import { type Delivery, type Fate, fateOf, type Listener } from "../../core/chat/delivery";
-import { OPERATOR } from "../../core/prompt";
+import { OPERATOR } from "../../core/workflows/prompt";
 import type { Session } from "../../store/sessions";
 import type { Line } from "../line";
 

@@ -1,9 +1,9 @@
 // What the phone has not been told. It is read from how things stand, so a restart loses none of it.
 import type { TelegramSettings } from "../../config/telegram";
 import { isQuiet, summaryIsDue } from "../../core/chat/batching";
-import type { Task } from "../../core/task";
+import type { Task } from "../../core/tasks/task";
+import { ballotOf, needsOperator } from "../../core/tasks/wait";
 import { DAY_MS } from "../../core/time";
-import { ballotOf, needsOperator } from "../../core/wait";
 import type { StoredCard } from "../../store/chat-cards";
 import type { Line } from "../line";
 import { workIsDueWithin } from "../tick/outlook";

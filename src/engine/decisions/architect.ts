@@ -1,10 +1,10 @@
 // Asks the architect for advice. It is only advice: if there is none, code decides without it.
-import type { FileDiff } from "../../core/diff";
-import { type Fact, keyOf } from "../../core/facts";
-import { bullets, section, sections, taskText } from "../../core/prompt";
-import type { Triage } from "../../core/reports";
-import { isOfStream } from "../../core/roll-up";
+import type { FileDiff } from "../../core/changes/diff";
+import { type Fact, keyOf } from "../../core/decisions/facts";
+import { isOfStream } from "../../core/decisions/roll-up";
 import { fenced, listed } from "../../core/text";
+import type { Triage } from "../../core/workflows/outputs";
+import { bullets, section, sections, taskText } from "../../core/workflows/prompt";
 import { digest } from "../../system/fingerprint";
 import type { Trial } from "../phases/trial";
 import { fanOut } from "../runs/fan-out";

@@ -1,14 +1,14 @@
 // Takes what the gates and the builder have found to a colour, and the task on from there.
-import type { Ballot } from "../../core/ballot";
-import { installCommand } from "../../core/dependency-files";
-import { ESCALATION_KIND, type Fact, isNewDependency } from "../../core/facts";
-import { sendBackFree, withProgress } from "../../core/moves";
-import { DECISION } from "../../core/prompt";
-import type { Triage } from "../../core/reports";
-import { isOfStream, relatedBallot } from "../../core/roll-up";
-import type { Task } from "../../core/task";
+import { installCommand } from "../../core/changes/dependency-files";
+import type { Ballot } from "../../core/decisions/ballot";
+import { ESCALATION_KIND, type Fact, isNewDependency } from "../../core/decisions/facts";
+import { isOfStream, relatedBallot } from "../../core/decisions/roll-up";
+import { needsArchitect, type Triaged, triaged } from "../../core/decisions/triage";
+import { sendBackFree, withProgress } from "../../core/tasks/moves";
+import type { Task } from "../../core/tasks/task";
 import { clip, oneLine } from "../../core/text";
-import { needsArchitect, type Triaged, triaged } from "../../core/triage";
+import type { Triage } from "../../core/workflows/outputs";
+import { DECISION } from "../../core/workflows/prompt";
 import { gatesNamed } from "../../gates/catalogue";
 import { giveFeedback } from "../phases/assignment";
 import type { Trial } from "../phases/trial";

@@ -1,9 +1,9 @@
 // Green and yellow decisions: the work goes on, and the ledger says so. Call these inside a move.
-import type { Ballot, Question } from "../../core/ballot";
-import { keyOf } from "../../core/facts";
-import { changeQuestion, sentence } from "../../core/questions";
-import { union } from "../../core/roll-up";
-import type { Task } from "../../core/task";
+import type { Ballot, Question } from "../../core/decisions/ballot";
+import { keyOf } from "../../core/decisions/facts";
+import { changeQuestion, sentence } from "../../core/decisions/questions";
+import { union } from "../../core/decisions/roll-up";
+import type { Task } from "../../core/tasks/task";
 import type { Site } from "../site";
 import { logTaskEvent } from "../transitions";
 import { enter, revise } from "./ledger";

@@ -1,8 +1,8 @@
 // The one writer of ballots. Call these inside a transaction.
-import type { Ballot, Question } from "../../core/ballot";
-import { isOfStream } from "../../core/roll-up";
-import { isFinished, type Task } from "../../core/task";
-import { ballotOf } from "../../core/wait";
+import type { Ballot, Question } from "../../core/decisions/ballot";
+import { isOfStream } from "../../core/decisions/roll-up";
+import { isFinished, type Task } from "../../core/tasks/task";
+import { ballotOf } from "../../core/tasks/wait";
 import type { Line } from "../line";
 
 type Changes = Partial<Omit<Ballot, "id" | "tasks">>;

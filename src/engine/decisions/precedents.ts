@@ -1,6 +1,6 @@
 // The decision ledger, as a model reads it.
-import { type Ballot, outcomeWords } from "../../core/ballot";
-import { bullets, section } from "../../core/prompt";
+import { type Ballot, outcomeWords } from "../../core/decisions/ballot";
+import { bullets, section } from "../../core/workflows/prompt";
 import type { Line } from "../line";
 
 const MOST_PRECEDENTS = 40;

@@ -1,11 +1,11 @@
 // Red ballots: a task stops until the operator chooses. Call these inside a move.
-import type { Ballot, Question } from "../../core/ballot";
-import { park } from "../../core/moves";
-import { alarmQuestion, changeQuestion } from "../../core/questions";
-import { isOfStream, redsToAlarm, relatedBallot, union } from "../../core/roll-up";
-import type { Task } from "../../core/task";
+import type { Ballot, Question } from "../../core/decisions/ballot";
+import { alarmQuestion, changeQuestion } from "../../core/decisions/questions";
+import { isOfStream, redsToAlarm, relatedBallot, union } from "../../core/decisions/roll-up";
+import { park } from "../../core/tasks/moves";
+import type { Task } from "../../core/tasks/task";
+import { ballotOf, type Wait } from "../../core/tasks/wait";
 import { DAY_MS } from "../../core/time";
-import { ballotOf, type Wait } from "../../core/wait";
 import type { Line } from "../line";
 import { type Halt, waitFor } from "../step";
 import { logEvent, moveTask } from "../transitions";

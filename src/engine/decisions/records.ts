@@ -1,5 +1,5 @@
 // Decisions of lasting value go to the project's decision folder, a day's at a time.
-import { type Ballot, decisionRecord } from "../../core/ballot";
+import { type Ballot, decisionRecord } from "../../core/decisions/ballot";
 import { plural } from "../../core/text";
 import { dateOf, midnightMs } from "../capacity/capacity";
 import { fileTask } from "../filing/tasks";

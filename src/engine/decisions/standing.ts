@@ -1,7 +1,7 @@
 // Sorts facts by what has already been decided about them.
-import { type Fact, isAllowed, keyOf } from "../../core/facts";
-import { union } from "../../core/roll-up";
-import type { Task } from "../../core/task";
+import { type Fact, isAllowed, keyOf } from "../../core/decisions/facts";
+import { union } from "../../core/decisions/roll-up";
+import type { Task } from "../../core/tasks/task";
 import type { Line } from "../line";
 
 export type Standing = {

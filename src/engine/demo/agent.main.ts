@@ -2,8 +2,8 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Lessons } from "../../core/lessons";
-import type { BuilderReport, Review, Triage } from "../../core/reports";
+import type { Lessons } from "../../core/learning/lessons";
+import type { BuilderReport, Review, Triage } from "../../core/workflows/outputs";
 import { demoTasks, type Round, settling } from "./script";
 
 const { MILLWRIGHT_ROLE, MILLWRIGHT_TASK, MILLWRIGHT_ROUND, MILLWRIGHT_RESULT = "" } = process.env;

@@ -1,6 +1,6 @@
 // The demo's tasks, and what its scripted agents do in each round of them.
-import type { Lessons } from "../../core/lessons";
-import type { BuilderReport, Review, Triage } from "../../core/reports";
+import type { Lessons } from "../../core/learning/lessons";
+import type { BuilderReport, Review, Triage } from "../../core/workflows/outputs";
 import {
   ADDS_UP,
   COUNTS,

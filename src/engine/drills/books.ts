@@ -1,5 +1,5 @@
 // A drill's sessions run on a scratch line, but they spend the operator's money and quota.
-import type { Use } from "../../core/quota";
+import type { Use } from "../../core/capacity/quota";
 import type { Database } from "../../store/database";
 import { Ledger, type Scope } from "../../store/ledger";
 import type { Session } from "../../store/sessions";

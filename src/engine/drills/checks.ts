@@ -1,9 +1,9 @@
 // Puts the project's own checks to the test: they must pass on trunk, and notice a broken file.
 import { join } from "node:path";
-import { type CheckFailure, failureOutput, failureSummary } from "../../core/checks";
 import { Refusal } from "../../core/refusal";
-import type { Tip } from "../../core/task";
+import type { Tip } from "../../core/tasks/task";
 import { listed } from "../../core/text";
+import { type CheckFailure, failureOutput, failureSummary } from "../../core/verdicts/checks";
 import { commitTree } from "../../git/changes";
 import { rewrittenTree } from "../../git/rewrite";
 import { treeAt } from "../../git/trees";

@@ -1,5 +1,5 @@
 // A whole drill: the project's checks, its models if there is consent, and the gates.
-import { totalCost } from "../../core/cost";
+import { totalCost } from "../../core/capacity/cost";
 import { Refusal } from "../../core/refusal";
 import type { Line } from "../line";
 import { openSite, trunkTip } from "../site";

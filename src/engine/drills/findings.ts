@@ -1,5 +1,5 @@
 // What a drill found. `DrillReport` is the CLI's JSON, and so is public.
-import type { Cost } from "../../core/cost";
+import type { Cost } from "../../core/capacity/cost";
 import type { Obstacle } from "../../core/refusal";
 import type { DrillResult } from "./ground";
 

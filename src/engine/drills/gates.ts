@@ -1,7 +1,7 @@
 // Runs every gate's drills under the project's own rules.
 import { join } from "node:path";
 import { listed, plural } from "../../core/text";
-import { CONCLUSION_GATES, gatesOf } from "../../core/workflow";
+import { CONCLUSION_GATES, gatesOf } from "../../core/workflows/workflow";
 import { gateNames, gatesNamed } from "../../gates/catalogue";
 import { treeAt } from "../../git/trees";
 import { browserOf } from "../runs/drive";

@@ -5,12 +5,12 @@ import { devNull } from "node:os";
 import { join } from "node:path";
 import { quote } from "shell-quote";
 import { NO_BROWSER_FILES } from "../../core/browser/plan";
-import type { CheckFailure } from "../../core/checks";
-import { isAllowed } from "../../core/facts";
-import { checkedOutput } from "../../core/output-checks";
+import { isAllowed } from "../../core/decisions/facts";
 import { messageOf } from "../../core/refusal";
-import type { Rules } from "../../core/rules";
-import type { Change, Tip } from "../../core/task";
+import type { Change, Tip } from "../../core/tasks/task";
+import type { CheckFailure } from "../../core/verdicts/checks";
+import type { Rules } from "../../core/verdicts/rules";
+import { checkedOutput } from "../../core/workflows/output-checks";
 import type { Drill } from "../../gates/drills/drill";
 import type {
   CommandsRequest,

@@ -1,15 +1,15 @@
 // Tries the configured models on the sample project, in the operator's own roles.
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { withProgress } from "../../core/moves";
-import { checkedOutput } from "../../core/output-checks";
-import { builderPrompt } from "../../core/prompt";
+import { testFileMatcher } from "../../core/changes/test-files";
 import { Refusal } from "../../core/refusal";
-import type { OutputName, Outputs } from "../../core/reports";
-import type { Change, Task, Tip } from "../../core/task";
-import { testFileMatcher } from "../../core/test-files";
+import { withProgress } from "../../core/tasks/moves";
+import type { Change, Task, Tip } from "../../core/tasks/task";
 import { clip, listed, oneLine } from "../../core/text";
-import { routes } from "../../core/workflow";
+import { checkedOutput } from "../../core/workflows/output-checks";
+import type { OutputName, Outputs } from "../../core/workflows/outputs";
+import { builderPrompt } from "../../core/workflows/prompt";
+import { routes } from "../../core/workflows/workflow";
 import { jury } from "../../gates/review/jury";
 import { review } from "../../gates/review/review";
 import { changedFiles } from "../../git/diffs";

@@ -1,5 +1,5 @@
 import { Refusal } from "../../core/refusal";
-import type { Tip } from "../../core/task";
+import type { Tip } from "../../core/tasks/task";
 import type { Site } from "../site";
 import type { Step } from "../step";
 import type { Scratch } from "./scratch";

@@ -1,5 +1,5 @@
 // The small project that models are tried on. Its tests pass with the seeded bug in it.
-import type { BuilderReport } from "../../core/reports";
+import type { BuilderReport } from "../../core/workflows/outputs";
 
 const code = (extra: string): string => `/** What every parcel pays, in cents. */
 const BASE_CENTS = 400;

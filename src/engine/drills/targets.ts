@@ -1,9 +1,9 @@
 // Chooses the source files that a project's tests are likeliest to load.
 import { posix } from "node:path";
-import { isDependencyFile } from "../../core/dependency-files";
-import type { Rules } from "../../core/rules";
-import { testFileMatcher } from "../../core/test-files";
-import type { Tree } from "../../core/tree";
+import { isDependencyFile } from "../../core/changes/dependency-files";
+import { testFileMatcher } from "../../core/changes/test-files";
+import type { Tree } from "../../core/changes/tree";
+import type { Rules } from "../../core/verdicts/rules";
 import { isCode, sabotaged } from "./sabotage";
 
 const MOST_TESTS_READ = 300;

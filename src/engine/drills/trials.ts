@@ -1,8 +1,8 @@
 // Which models a drill tries, and the most that it can cost.
 import type { Model } from "../../config/channels";
-import { billingOf } from "../../core/channel";
-import { dollars } from "../../core/cost";
-import { sizes } from "../../core/sizing";
+import { billingOf } from "../../core/capacity/channel";
+import { dollars } from "../../core/capacity/cost";
+import { sizes } from "../../core/capacity/sizing";
 import { listed, plural } from "../../core/text";
 import { Capacity } from "../capacity/capacity";
 import { roleNamed, type Site } from "../site";

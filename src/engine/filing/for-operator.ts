@@ -1,6 +1,6 @@
 // Files a task that thinks with the operator, such as a conversation or a board.
-import * as moves from "../../core/moves";
-import type { Task } from "../../core/task";
+import * as moves from "../../core/tasks/moves";
+import type { Task } from "../../core/tasks/task";
 import type { Project } from "../../store/projects";
 import type { Line } from "../line";
 import { openSite } from "../site";

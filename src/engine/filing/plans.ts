@@ -1,11 +1,11 @@
 // Files a plan's tasks as one stream. Each gets the plan, and nothing of how it came about.
-import { numbered } from "../../core/dispatch";
-import { type Plan, type PlannedTask, prerequisites } from "../../core/plan";
-import { faultWords, parsePlan } from "../../core/plan-parser";
-import { bullets, section, sections } from "../../core/prompt";
+import { faultWords, parsePlan } from "../../core/plans/parser";
+import { type Plan, type PlannedTask, prerequisites } from "../../core/plans/plan";
 import { Refusal } from "../../core/refusal";
-import type { Task } from "../../core/task";
+import { numbered } from "../../core/tasks/dispatch";
+import type { Task } from "../../core/tasks/task";
 import { clip, plural, slug } from "../../core/text";
+import { bullets, section, sections } from "../../core/workflows/prompt";
 import { digest } from "../../system/fingerprint";
 import { fileAsIssue } from "../forge/outbox";
 import type { Site } from "../site";

@@ -1,10 +1,10 @@
 // Takes landed work back: a revert for each task, and then a rework.
-import { numbered } from "../../core/dispatch";
-import { sections } from "../../core/prompt";
 import { Refusal } from "../../core/refusal";
-import type { Task } from "../../core/task";
+import { numbered } from "../../core/tasks/dispatch";
+import type { Task } from "../../core/tasks/task";
 import { clip } from "../../core/text";
-import { isSeeded } from "../../core/workflow";
+import { sections } from "../../core/workflows/prompt";
+import { isSeeded } from "../../core/workflows/workflow";
 import type { Line } from "../line";
 import { restoreNotes } from "../memory/writing";
 import type { Site } from "../site";

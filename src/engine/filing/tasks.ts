@@ -1,11 +1,11 @@
 // Puts a task in the queue, for the operator or for the engine.
-import type { Item } from "../../core/conclusion";
-import { criteriaOf } from "../../core/criteria";
+import { chosenTier, classify, type Size } from "../../core/capacity/sizing";
 import { pathMatcher } from "../../core/paths";
 import { Refusal } from "../../core/refusal";
-import { chosenTier, classify, type Size } from "../../core/sizing";
-import { type Contract, freshProgress, type Seed, type Task } from "../../core/task";
-import { canLand, isStartable, type Workflow } from "../../core/workflow";
+import { type Contract, freshProgress, type Seed, type Task } from "../../core/tasks/task";
+import { criteriaOf } from "../../core/verdicts/criteria";
+import type { Item } from "../../core/workflows/conclusion";
+import { canLand, isStartable, type Workflow } from "../../core/workflows/workflow";
 import type { Site } from "../site";
 import { logTaskEvent } from "../transitions";
 

@@ -1,13 +1,13 @@
 // A phase that the operator takes.
-import { lastRound } from "../../core/conclusion";
-import { criteriaOf } from "../../core/criteria";
-import type { Fact } from "../../core/facts";
-import { park } from "../../core/moves";
-import { parsePlan } from "../../core/plan-parser";
-import { phaseQuestion, sentence } from "../../core/questions";
-import type { Task } from "../../core/task";
-import { forOperator } from "../../core/wait";
-import { branchesOf, effects, isEffect, type Phase, REPLY } from "../../core/workflow";
+import type { Fact } from "../../core/decisions/facts";
+import { phaseQuestion, sentence } from "../../core/decisions/questions";
+import { parsePlan } from "../../core/plans/parser";
+import { park } from "../../core/tasks/moves";
+import type { Task } from "../../core/tasks/task";
+import { forOperator } from "../../core/tasks/wait";
+import { criteriaOf } from "../../core/verdicts/criteria";
+import { lastRound } from "../../core/workflows/conclusion";
+import { branchesOf, effects, isEffect, type Phase, REPLY } from "../../core/workflows/workflow";
 import { raise } from "../decisions/raise";
 import type { Site } from "../site";
 import { follow } from "./follow";

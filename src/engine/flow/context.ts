@@ -1,10 +1,10 @@
 // What the engine gives a phase to read, where its workflow asks.
-import { isInInbox, shownText } from "../../core/memory";
-import { findingWords } from "../../core/notes";
-import { bullets, section, sections, taskText } from "../../core/prompt";
-import type { Task } from "../../core/task";
+import { isInInbox, shownText } from "../../core/learning/memory";
+import type { Task } from "../../core/tasks/task";
 import { clip, fenced, plural } from "../../core/text";
-import type { Context } from "../../core/workflow";
+import { findingWords } from "../../core/verdicts/notes";
+import { bullets, section, sections, taskText } from "../../core/workflows/prompt";
+import type { Context } from "../../core/workflows/workflow";
 import type { StoredNote } from "../../store/notes";
 import { ledgerLine, precedents } from "../decisions/precedents";
 import type { Site } from "../site";

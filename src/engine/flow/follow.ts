@@ -1,12 +1,12 @@
 // Takes a task along an edge of its workflow, to a phase or an effect. Call it inside a move.
-import { conclusionText, current } from "../../core/conclusion";
-import { lessonsSchema } from "../../core/lessons";
-import { cancel, finish, toMergeQueue, toPhase, withProgress } from "../../core/moves";
-import { conclusionEntry, sentence } from "../../core/questions";
+import { conclusionEntry, sentence } from "../../core/decisions/questions";
+import { lessonsSchema } from "../../core/learning/lessons";
 import { Refusal } from "../../core/refusal";
-import type { Task } from "../../core/task";
+import { cancel, finish, toMergeQueue, toPhase, withProgress } from "../../core/tasks/moves";
+import type { Task } from "../../core/tasks/task";
 import { clip } from "../../core/text";
-import { type Effect, isEffect, targetOf } from "../../core/workflow";
+import { conclusionText, current } from "../../core/workflows/conclusion";
+import { type Effect, isEffect, targetOf } from "../../core/workflows/workflow";
 import { enter } from "../decisions/ledger";
 import { filePlan } from "../filing/plans";
 import { fileIdea, ideaWeighedBy } from "../learning/auto-queue";

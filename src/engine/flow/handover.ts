@@ -1,9 +1,9 @@
 // What a phase is told of the others.
-import { type Conclusion, conclusionText, current } from "../../core/conclusion";
-import { OPERATOR, section, sections } from "../../core/prompt";
-import type { Task } from "../../core/task";
+import type { Task } from "../../core/tasks/task";
 import { fenced } from "../../core/text";
-import type { Phase, Workflow } from "../../core/workflow";
+import { type Conclusion, conclusionText, current } from "../../core/workflows/conclusion";
+import { OPERATOR, section, sections } from "../../core/workflows/prompt";
+import type { Phase, Workflow } from "../../core/workflows/workflow";
 import type { Line } from "../line";
 
 export function latestPlan({ store }: Line, taskId: number): Conclusion | undefined {

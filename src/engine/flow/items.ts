@@ -1,12 +1,12 @@
 // Fan-out over items. Each is a task of its own, so it flows on without waiting for the others.
 import { basename, resolve } from "node:path";
-import { type Item, lastRound, MOST_ITEMS } from "../../core/conclusion";
-import { numbered } from "../../core/dispatch";
-import { park, withProgress } from "../../core/moves";
-import { bullets, OPERATOR, section, sections } from "../../core/prompt";
-import { isFinished, type Task } from "../../core/task";
+import { numbered } from "../../core/tasks/dispatch";
+import { park, withProgress } from "../../core/tasks/moves";
+import { isFinished, type Task } from "../../core/tasks/task";
 import { clip, listed, oneLine, plural } from "../../core/text";
-import { barriersAfter, type Phase } from "../../core/workflow";
+import { type Item, lastRound, MOST_ITEMS } from "../../core/workflows/conclusion";
+import { bullets, OPERATOR, section, sections } from "../../core/workflows/prompt";
+import { barriersAfter, type Phase } from "../../core/workflows/workflow";
 import { treeAt } from "../../git/trees";
 import { fileTask, MOST_TITLE_CHARACTERS } from "../filing/tasks";
 import type { Line } from "../line";

@@ -1,9 +1,9 @@
 // A workflow's own limits on money and time, which its items share.
-import { dollars } from "../../core/cost";
-import { fail, withProgress } from "../../core/moves";
-import type { Task } from "../../core/task";
+import { dollars } from "../../core/capacity/cost";
+import { fail, withProgress } from "../../core/tasks/moves";
+import type { Task } from "../../core/tasks/task";
+import { forOperator } from "../../core/tasks/wait";
 import { spanText } from "../../core/time";
-import { forOperator } from "../../core/wait";
 import type { Line } from "../line";
 
 /** The run is torn down, so a retry is a new run from the first phase, with the limits whole again. */

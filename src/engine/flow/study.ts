@@ -1,9 +1,9 @@
 // One round of a phase whose role only reads. Each of its sessions gives a conclusion.
-import { concluded, type Conclusion, conclusionSchema } from "../../core/conclusion";
-import { withProgress } from "../../core/moves";
-import { builderPrompt, bullets, OPERATOR, section, sections } from "../../core/prompt";
-import type { Change, Task } from "../../core/task";
+import { withProgress } from "../../core/tasks/moves";
+import type { Change, Task } from "../../core/tasks/task";
 import { oneLine, plural } from "../../core/text";
+import { concluded, type Conclusion, conclusionSchema } from "../../core/workflows/conclusion";
+import { builderPrompt, bullets, OPERATOR, section, sections } from "../../core/workflows/prompt";
 import {
   type Context,
   type Phase,
@@ -11,7 +11,7 @@ import {
   reachedFrom,
   type Role,
   type Workflow,
-} from "../../core/workflow";
+} from "../../core/workflows/workflow";
 import { digest } from "../../system/fingerprint";
 import { assignmentOf } from "../phases/assignment";
 import { fanOut, type Turn } from "../runs/fan-out";

@@ -1,6 +1,6 @@
 // From a project's remote to its forge, with the token that this process has for it.
 import type { ForgeSettings } from "../../config/forges";
-import { remoteAddress } from "../../core/forge";
+import { remoteAddress } from "../../core/pull-requests/forge";
 import { Refusal } from "../../core/refusal";
 import type { Forge } from "../../forge/forge";
 import { type Remote, remoteUrl } from "../../git/remote";

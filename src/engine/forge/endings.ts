@@ -1,9 +1,14 @@
 // How a pull request ends: merged by anyone, closed by a person, or withdrawn by Millwright.
-import type { Pull } from "../../core/forge";
-import { cancel, overtake, wake } from "../../core/moves";
-import { carriesWorkOf, isAtForge, PULL_REQUEST_GATE, pullName } from "../../core/pull-request";
-import type { Task, Tip } from "../../core/task";
-import type { ForgeHoldUp } from "../../core/wait";
+import type { Pull } from "../../core/pull-requests/forge";
+import {
+  carriesWorkOf,
+  isAtForge,
+  PULL_REQUEST_GATE,
+  pullName,
+} from "../../core/pull-requests/pull-request";
+import { cancel, overtake, wake } from "../../core/tasks/moves";
+import type { Task, Tip } from "../../core/tasks/task";
+import type { ForgeHoldUp } from "../../core/tasks/wait";
 import { contains, deleteBranch, forgetBranch, trunkBeforeRebase } from "../../git/remote";
 import { tipsOf } from "../../git/repository";
 import { takeBack } from "../filing/reverts";

@@ -1,8 +1,8 @@
 // Reads what the guards go by, and takes a task that waits on its forge on from there.
-import type { Check, Discussion, Pull } from "../../core/forge";
-import { guarded, type Sighting, standingReviews } from "../../core/guards";
-import { wake } from "../../core/moves";
-import type { ForgeHoldUp } from "../../core/wait";
+import type { Check, Discussion, Pull } from "../../core/pull-requests/forge";
+import { guarded, type Sighting, standingReviews } from "../../core/pull-requests/guards";
+import { wake } from "../../core/tasks/moves";
+import type { ForgeHoldUp } from "../../core/tasks/wait";
 import { transplant } from "../../git/changes";
 import { digest } from "../../system/fingerprint";
 import type { Look } from "./look";

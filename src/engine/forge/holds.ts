@@ -1,6 +1,6 @@
 // While a forge is away, asks for a pause or refuses the token, nothing is asked of it.
 import { Refusal } from "../../core/refusal";
-import { backOffMs, type ForgeHoldUp } from "../../core/wait";
+import { backOffMs, type ForgeHoldUp } from "../../core/tasks/wait";
 import { Trouble } from "../../forge/trouble";
 import type { ForgeWatch } from "../../store/forge-watches";
 import type { Line } from "../line";

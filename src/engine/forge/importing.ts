@@ -1,5 +1,5 @@
 // Turns a forge's issues into tasks, once each. An issue's text is only ever a task's description.
-import { generationOf, type Issue } from "../../core/forge";
+import { generationOf, type Issue } from "../../core/pull-requests/forge";
 import { Refusal } from "../../core/refusal";
 import { clip, oneLine, printable } from "../../core/text";
 import { fileTask, MOST_TITLE_CHARACTERS } from "../filing/tasks";

@@ -1,9 +1,9 @@
 // The keeper's chores among issues: filing those that wait in the store, and watching a label.
-import { generationLabel, type Issue } from "../../core/forge";
-import { defused, forgeBlock, forgeLine, marker } from "../../core/forge-text";
-import { bullets, section, sections } from "../../core/prompt";
+import { generationLabel, type Issue } from "../../core/pull-requests/forge";
+import { defused, forgeBlock, forgeLine, marker } from "../../core/pull-requests/forge-text";
 import { type Obstacle, Refusal } from "../../core/refusal";
 import { clip } from "../../core/text";
+import { bullets, section, sections } from "../../core/workflows/prompt";
 import { statusOf } from "../../forge/trouble";
 import type { IssueLink } from "../../store/issues";
 import { withoutSecrets } from "../secrets";

@@ -1,10 +1,10 @@
 // A project's dealings with its forge. The keeper takes no slot, and starts no session.
-import { wake } from "../../core/moves";
-import { isAtForge, type PullRequest } from "../../core/pull-request";
+import { isAtForge, type PullRequest } from "../../core/pull-requests/pull-request";
 import { messageOf, Refusal, unlessRefused } from "../../core/refusal";
-import type { Task, Tip } from "../../core/task";
+import { wake } from "../../core/tasks/moves";
+import type { Task, Tip } from "../../core/tasks/task";
+import type { ForgeHoldUp } from "../../core/tasks/wait";
 import { clip } from "../../core/text";
-import type { ForgeHoldUp } from "../../core/wait";
 import type { Project } from "../../store/projects";
 import type { Line } from "../line";
 import { openSite, type Site } from "../site";

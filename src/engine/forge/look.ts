@@ -1,11 +1,11 @@
 // One look at one pull request: what the keeper knows during it, and how it moves the task.
-import type { Pull } from "../../core/forge";
-import { marker } from "../../core/forge-text";
-import { waitOnForge } from "../../core/moves";
-import { isAtForge, type PullRequest, type PullState } from "../../core/pull-request";
-import type { Task, Tip } from "../../core/task";
+import type { Pull } from "../../core/pull-requests/forge";
+import { marker } from "../../core/pull-requests/forge-text";
+import { isAtForge, type PullRequest, type PullState } from "../../core/pull-requests/pull-request";
+import { waitOnForge } from "../../core/tasks/moves";
+import type { Task, Tip } from "../../core/tasks/task";
+import { type ForgeHoldUp, needsOperator } from "../../core/tasks/wait";
 import { DAY_MS, spanText } from "../../core/time";
-import { type ForgeHoldUp, needsOperator } from "../../core/wait";
 import { withoutSecrets } from "../secrets";
 import type { Site } from "../site";
 import { isCurrent, moveTask } from "../transitions";

@@ -1,9 +1,9 @@
 // Brings a pull request up to date, and has the forge merge exactly the commit that passed.
-import type { BranchRules, Pull } from "../../core/forge";
-import { park, rejudge, wake } from "../../core/moves";
-import { pullName } from "../../core/pull-request";
-import type { Task } from "../../core/task";
-import { type ForgeHoldUp, forOperator } from "../../core/wait";
+import type { BranchRules, Pull } from "../../core/pull-requests/forge";
+import { pullName } from "../../core/pull-requests/pull-request";
+import { park, rejudge, wake } from "../../core/tasks/moves";
+import type { Task } from "../../core/tasks/task";
+import { type ForgeHoldUp, forOperator } from "../../core/tasks/wait";
 import type { MergeQueue, QueueStanding } from "../../forge/forge";
 import { Trouble } from "../../forge/trouble";
 import { needsApproval } from "../landing/stack";

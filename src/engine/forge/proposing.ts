@@ -1,12 +1,16 @@
 // A task's side of a pull request: it says what the branch should hold, and waits for the keeper.
 import { randomBytes } from "node:crypto";
-import type { Batch } from "../../core/batch";
-import type { GateRecord } from "../../core/evidence";
-import { waitOnForge } from "../../core/moves";
-import { carriesWorkOf, isSameChange, PULL_REQUEST_GATE } from "../../core/pull-request";
-import type { Change, Task } from "../../core/task";
+import {
+  carriesWorkOf,
+  isSameChange,
+  PULL_REQUEST_GATE,
+} from "../../core/pull-requests/pull-request";
+import type { Batch } from "../../core/tasks/batch";
+import { waitOnForge } from "../../core/tasks/moves";
+import type { Change, Task } from "../../core/tasks/task";
+import { onForge } from "../../core/tasks/wait";
 import { slug } from "../../core/text";
-import { onForge } from "../../core/wait";
+import type { GateRecord } from "../../core/verdicts/evidence";
 import { upstreamRef } from "../../git/remote";
 import { knownTip } from "../../git/repository";
 import type { Trial } from "../phases/trial";

@@ -1,11 +1,11 @@
 // Puts a task's change on its branch, opens its pull request, and keeps its description true.
-import { commitMessage } from "../../core/commit-message";
-import type { Pull } from "../../core/forge";
-import { defused, forgeBlock, marker, pullBody } from "../../core/forge-text";
-import { standingReviews } from "../../core/guards";
-import { sections } from "../../core/prompt";
-import { isPublished, pullName } from "../../core/pull-request";
+import { commitMessage } from "../../core/changes/commit-message";
+import type { Pull } from "../../core/pull-requests/forge";
+import { defused, forgeBlock, marker, pullBody } from "../../core/pull-requests/forge-text";
+import { standingReviews } from "../../core/pull-requests/guards";
+import { isPublished, pullName } from "../../core/pull-requests/pull-request";
 import { clip } from "../../core/text";
+import { sections } from "../../core/workflows/prompt";
 import { parentsFor } from "../../git/remote";
 import { digest } from "../../system/fingerprint";
 import { finalCommits } from "../landing/commits";

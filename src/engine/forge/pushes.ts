@@ -1,9 +1,9 @@
 // A person has pushed to a task's branch. Their commits become part of its work, and are judged.
-import type { Pull } from "../../core/forge";
-import { rejudge, sendBackFree, wake, withProgress } from "../../core/moves";
-import { bullets, DECISION, sections } from "../../core/prompt";
-import { carriesWorkOf } from "../../core/pull-request";
-import type { Task } from "../../core/task";
+import type { Pull } from "../../core/pull-requests/forge";
+import { carriesWorkOf } from "../../core/pull-requests/pull-request";
+import { rejudge, sendBackFree, wake, withProgress } from "../../core/tasks/moves";
+import type { Task } from "../../core/tasks/task";
+import { bullets, DECISION, sections } from "../../core/workflows/prompt";
 import { keepWork } from "../../git/changes";
 import { branchChange, contains, joinBranch } from "../../git/remote";
 import { giveFeedback } from "../phases/assignment";

@@ -1,12 +1,12 @@
 // What a forge sends back to the builder: collaborators' remarks, and the failures of CI.
-import type { Check, Pull, Remark } from "../../core/forge";
-import { addressedToBuilder, isMarked } from "../../core/forge-text";
-import { wake } from "../../core/moves";
-import { DECISION, sections } from "../../core/prompt";
-import { PULL_REQUEST_GATE } from "../../core/pull-request";
-import type { Task } from "../../core/task";
+import type { Check, Pull, Remark } from "../../core/pull-requests/forge";
+import { addressedToBuilder, isMarked } from "../../core/pull-requests/forge-text";
+import { PULL_REQUEST_GATE } from "../../core/pull-requests/pull-request";
+import { wake } from "../../core/tasks/moves";
+import type { Task } from "../../core/tasks/task";
+import type { ForgeHoldUp } from "../../core/tasks/wait";
 import { clip, listed, oneLine, printable } from "../../core/text";
-import type { ForgeHoldUp } from "../../core/wait";
+import { DECISION, sections } from "../../core/workflows/prompt";
 import { returnFree, sendBackFailed } from "../landing/send-back";
 import { suggestRule } from "../learning/design-rules";
 import { giveFeedback } from "../phases/assignment";

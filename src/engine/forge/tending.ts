@@ -1,8 +1,8 @@
 // One look at a pull request. The forge's truth is read first, so any look may be cut short.
-import type { Pull } from "../../core/forge";
-import { heldByTime } from "../../core/guards";
-import { isAtForge, isPublished, pullName } from "../../core/pull-request";
-import type { ForgeHoldUp } from "../../core/wait";
+import type { Pull } from "../../core/pull-requests/forge";
+import { heldByTime } from "../../core/pull-requests/guards";
+import { isAtForge, isPublished, pullName } from "../../core/pull-requests/pull-request";
+import type { ForgeHoldUp } from "../../core/tasks/wait";
 import { contains } from "../../git/remote";
 import { returnForMessage } from "../landing/send-back";
 import { followClose, followMerge, withdraw } from "./endings";

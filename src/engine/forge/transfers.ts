@@ -1,6 +1,6 @@
 // Fetching from a forge and pushing to it, with git's complaints put in the forge's terms.
 import { Refusal } from "../../core/refusal";
-import type { Tip } from "../../core/task";
+import type { Tip } from "../../core/tasks/task";
 import { clip, oneLine } from "../../core/text";
 import { denied, offline } from "../../forge/trouble";
 import type { GitResult } from "../../git/git";

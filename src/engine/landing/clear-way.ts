@@ -1,7 +1,7 @@
 // The operator's checkout comes first: a change waits rather than touch what they have in hand.
 import { join } from "node:path";
-import { type Batch, type BatchEntry, entryAt } from "../../core/batch";
 import type { Obstacle } from "../../core/refusal";
+import { type Batch, type BatchEntry, entryAt } from "../../core/tasks/batch";
 import { listed } from "../../core/text";
 import {
   type Checkout,

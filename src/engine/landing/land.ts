@@ -1,7 +1,7 @@
 // Moves trunk to a batch that has passed, so that a crash at any point lands it exactly once.
 import { existsSync } from "node:fs";
-import { type Batch, entryAt } from "../../core/batch";
-import { commitMessage } from "../../core/commit-message";
+import { commitMessage } from "../../core/changes/commit-message";
+import { type Batch, entryAt } from "../../core/tasks/batch";
 import { watchSwitches } from "../../git/checkouts";
 import { readTip } from "../../git/repository";
 import { landedSince, moveTrunk, refLocks } from "../../git/trunk";

@@ -1,6 +1,6 @@
 // What follows when a task's commit is on trunk, however it got there. Call these inside a transaction.
-import { debtsOf } from "../../core/evidence";
-import { land } from "../../core/moves";
+import { land } from "../../core/tasks/moves";
+import { debtsOf } from "../../core/verdicts/evidence";
 import { midnightMs } from "../capacity/capacity";
 import { lookBackOn } from "../learning/retrospectives";
 import type { Line } from "../line";

@@ -1,8 +1,8 @@
 // One project's merge queue: stack what is ready, check it together, bisect, land.
-import { type Batch, entryAt, goodPrefix, nextMove, withVerdict } from "../../core/batch";
-import { failureFeedback, failureSummary } from "../../core/checks";
-import type { Task } from "../../core/task";
+import { type Batch, entryAt, goodPrefix, nextMove, withVerdict } from "../../core/tasks/batch";
+import type { Task } from "../../core/tasks/task";
 import { plural } from "../../core/text";
+import { failureFeedback, failureSummary } from "../../core/verdicts/checks";
 import type { Line } from "../line";
 import { recipeOf, runChecks, trunkFault } from "../runs/checks";
 import { openSite, type Site, trunkTip } from "../site";

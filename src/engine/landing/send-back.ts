@@ -1,7 +1,7 @@
 // Sends a task back to its builder from the merge queue, or from its pull request.
-import type { GateRecord } from "../../core/evidence";
-import { sendBack, sendBackFree, wake } from "../../core/moves";
-import type { Task } from "../../core/task";
+import { sendBack, sendBackFree, wake } from "../../core/tasks/moves";
+import type { Task } from "../../core/tasks/task";
+import type { GateRecord } from "../../core/verdicts/evidence";
 import { giveFeedback } from "../phases/assignment";
 import { phaseOf, type Site } from "../site";
 import { moveTask } from "../transitions";

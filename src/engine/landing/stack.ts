@@ -1,12 +1,12 @@
 // Forms a batch: which ready changes go in, each on top of the one before.
 import { randomUUID } from "node:crypto";
-import type { Batch, BatchEntry } from "../../core/batch";
-import { commitMessage } from "../../core/commit-message";
-import { dispatchOrder } from "../../core/dispatch";
-import { park } from "../../core/moves";
-import { landingQuestion } from "../../core/questions";
-import type { Task, Tip } from "../../core/task";
-import { forOperator } from "../../core/wait";
+import { commitMessage } from "../../core/changes/commit-message";
+import { landingQuestion } from "../../core/decisions/questions";
+import type { Batch, BatchEntry } from "../../core/tasks/batch";
+import { dispatchOrder } from "../../core/tasks/dispatch";
+import { park } from "../../core/tasks/moves";
+import type { Task, Tip } from "../../core/tasks/task";
+import { forOperator } from "../../core/tasks/wait";
 import { conflictWords, transplant } from "../../git/changes";
 import { raise } from "../decisions/raise";
 import type { Line } from "../line";

@@ -1,6 +1,6 @@
-import type { Batch } from "../../core/batch";
-import type { GateRecord } from "../../core/evidence";
-import type { Task } from "../../core/task";
+import type { Batch } from "../../core/tasks/batch";
+import type { Task } from "../../core/tasks/task";
+import type { GateRecord } from "../../core/verdicts/evidence";
 import type { Trial } from "../phases/trial";
 import type { Site } from "../site";
 import type { Halt, Step } from "../step";

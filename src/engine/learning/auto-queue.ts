@@ -1,8 +1,8 @@
 // The line weighs its own proposals, and queues those that a validator approves.
 import type { Settings } from "../../config/settings";
-import { DEFERRAL_MS, isDue, mayValidate } from "../../core/leash";
+import { DEFERRAL_MS, isDue, mayValidate } from "../../core/learning/leash";
 import { unlessRefused } from "../../core/refusal";
-import type { Task } from "../../core/task";
+import type { Task } from "../../core/tasks/task";
 import { clip } from "../../core/text";
 import type { BacklogItem } from "../../store/backlog";
 import { midnightMs } from "../capacity/capacity";

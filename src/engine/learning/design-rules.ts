@@ -1,5 +1,5 @@
 // Writes taste down: what the operator turns back becomes a design rule, if they keep it.
-import type { Task } from "../../core/task";
+import type { Task } from "../../core/tasks/task";
 import { clip, oneLine } from "../../core/text";
 import type { Line } from "../line";
 import { picturesNote } from "../runs/pictures";

@@ -1,6 +1,6 @@
 // What the line takes from a task that has just landed. Call it inside that transaction.
 import { unlessRefused } from "../../core/refusal";
-import type { Task } from "../../core/task";
+import type { Task } from "../../core/tasks/task";
 import { clip } from "../../core/text";
 import { fileTask, LAST_PRIORITY, MOST_TITLE_CHARACTERS } from "../filing/tasks";
 import type { Line } from "../line";

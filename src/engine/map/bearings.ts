@@ -1,9 +1,9 @@
 // What a builder is told of the code before it starts: a slice of the map, and the concept sweep.
-import { type Assignment, section, sections } from "../../core/prompt";
 import { messageOf } from "../../core/refusal";
-import type { Task } from "../../core/task";
+import type { Task } from "../../core/tasks/task";
 import { fenced, listed } from "../../core/text";
-import type { Phase } from "../../core/workflow";
+import { type Assignment, section, sections } from "../../core/workflows/prompt";
+import type { Phase } from "../../core/workflows/workflow";
 import { conceptSweep } from "../../gates/concept-sweep/gate";
 import { placeList, sweepFor } from "../../gates/concept-sweep/sweep";
 import { filesWith } from "../../git/grep";

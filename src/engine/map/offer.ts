@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import type { Role } from "../../core/workflow";
+import type { Role } from "../../core/workflows/workflow";
 import type { ClaudeWork } from "../../sessions/spec";
 import type { Site } from "../site";
 import { MapCache } from "./cache";

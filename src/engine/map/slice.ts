@@ -2,7 +2,7 @@
 import { type Definition, fullName } from "../../code/map/facts";
 import { keywordsOf, pairsOf, wordsOf } from "../../code/map/words";
 import { isSample, isSupporting } from "../../code/places";
-import { testFileMatcher } from "../../core/test-files";
+import { testFileMatcher } from "../../core/changes/test-files";
 import { clip, oneLine } from "../../core/text";
 import { type Index, INDEXES, type MapCache } from "./cache";
 

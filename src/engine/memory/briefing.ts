@@ -1,8 +1,8 @@
 // What every builder is told of the project, before anything about its task.
-import { indexText } from "../../core/memory";
-import { section, sections } from "../../core/prompt";
-import type { Tip } from "../../core/task";
+import { indexText } from "../../core/learning/memory";
+import type { Tip } from "../../core/tasks/task";
 import { clip, fenced } from "../../core/text";
+import { section, sections } from "../../core/workflows/prompt";
 import { treeAt } from "../../git/trees";
 import type { Site } from "../site";
 

@@ -1,11 +1,16 @@
 // Files what agents have proposed: notes in memory, and proposals among the ideas.
-import { sourceOf } from "../../core/knowledge";
-import { isSameThought, type Lessons, type Proposal, type ProposedNote } from "../../core/lessons";
-import { bareSource, isInInbox, noteText, parseNote } from "../../core/memory";
-import { section, sections } from "../../core/prompt";
-import { sentence } from "../../core/questions";
-import type { Task } from "../../core/task";
+import { sentence } from "../../core/decisions/questions";
+import { sourceOf } from "../../core/learning/knowledge";
+import {
+  isSameThought,
+  type Lessons,
+  type Proposal,
+  type ProposedNote,
+} from "../../core/learning/lessons";
+import { bareSource, isInInbox, noteText, parseNote } from "../../core/learning/memory";
+import type { Task } from "../../core/tasks/task";
 import { oneLine, printable, slug } from "../../core/text";
+import { section, sections } from "../../core/workflows/prompt";
 import { fileAsIssue } from "../forge/outbox";
 import { withoutSecrets } from "../secrets";
 import type { Site } from "../site";

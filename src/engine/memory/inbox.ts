@@ -1,8 +1,8 @@
 // Applies what a librarian made of the operator's raw notes. Call it inside a transaction.
-import type { Lessons } from "../../core/lessons";
-import { isInInbox } from "../../core/memory";
-import { notesQuestion, sentence } from "../../core/questions";
-import type { Task } from "../../core/task";
+import { notesQuestion, sentence } from "../../core/decisions/questions";
+import type { Lessons } from "../../core/learning/lessons";
+import { isInInbox } from "../../core/learning/memory";
+import type { Task } from "../../core/tasks/task";
 import type { StoredNote } from "../../store/notes";
 import { enter } from "../decisions/ledger";
 import { withoutSecrets } from "../secrets";

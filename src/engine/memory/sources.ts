@@ -1,7 +1,7 @@
 // Asks git whether the sources that new notes name are really there.
-import { type Source, sourceOf } from "../../core/knowledge";
-import { sourcesOf } from "../../core/memory";
-import type { Tip } from "../../core/task";
+import { type Source, sourceOf } from "../../core/learning/knowledge";
+import { sourcesOf } from "../../core/learning/memory";
+import type { Tip } from "../../core/tasks/task";
 import { readTip, type Repository } from "../../git/repository";
 import { treeAt } from "../../git/trees";
 import { dateOf } from "../capacity/capacity";

@@ -1,8 +1,8 @@
 // The one writer of a project's memory. Call these inside a transaction.
-import { writeFault } from "../../core/knowledge";
-import { isInInbox } from "../../core/memory";
+import { writeFault } from "../../core/learning/knowledge";
+import { isInInbox } from "../../core/learning/memory";
 import type { Obstacle } from "../../core/refusal";
-import type { Task } from "../../core/task";
+import type { Task } from "../../core/tasks/task";
 import type { NoteVersion } from "../../store/notes";
 import type { Line } from "../line";
 import { withoutSecrets } from "../secrets";

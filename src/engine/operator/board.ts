@@ -1,9 +1,9 @@
 // Convenes a board, which argues over the option that the operator leans to.
 import * as z from "zod";
-import type { Ballot, Option } from "../../core/ballot";
-import { bullets, section, sections } from "../../core/prompt";
+import type { Ballot, Option } from "../../core/decisions/ballot";
 import { Refusal } from "../../core/refusal";
 import { clip, fenced } from "../../core/text";
+import { bullets, section, sections } from "../../core/workflows/prompt";
 import { fileOnce } from "../filing/for-operator";
 import { latestPlan } from "../flow/handover";
 import type { Line } from "../line";

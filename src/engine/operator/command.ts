@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { Refusal } from "../../core/refusal";
-import type { Task } from "../../core/task";
+import { stateWords } from "../../core/tasks/state-words";
+import type { Task } from "../../core/tasks/task";
 import { oneLine, printable } from "../../core/text";
-import { stateWords } from "../../core/words";
 import type { Project } from "../../store/projects";
 import type { Line } from "../line";
 

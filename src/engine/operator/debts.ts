@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { sections } from "../../core/prompt";
 import { Refusal } from "../../core/refusal";
 import { fenced } from "../../core/text";
+import { sections } from "../../core/workflows/prompt";
 import type { BacklogItem } from "../../store/backlog";
 import type { Project } from "../../store/projects";
 import { fileTask } from "../filing/tasks";

@@ -1,9 +1,9 @@
 // Thinking before building: ideas, their conversations, and refining a task in one.
 import * as z from "zod";
-import * as moves from "../../core/moves";
-import { bullets, OPERATOR, section, sections } from "../../core/prompt";
 import { Refusal } from "../../core/refusal";
+import * as moves from "../../core/tasks/moves";
 import { clip, oneLine } from "../../core/text";
+import { bullets, OPERATOR, section, sections } from "../../core/workflows/prompt";
 import type { BacklogItem } from "../../store/backlog";
 import type { Project } from "../../store/projects";
 import { fileOnce } from "../filing/for-operator";

@@ -1,9 +1,9 @@
 // The operator's commands on a project's memory.
 import * as z from "zod";
-import { INBOX, isInInbox, storedText } from "../../core/memory";
-import { reopen, withProgress } from "../../core/moves";
+import { INBOX, isInInbox, storedText } from "../../core/learning/memory";
 import { Refusal } from "../../core/refusal";
-import type { Task } from "../../core/task";
+import { reopen, withProgress } from "../../core/tasks/moves";
+import type { Task } from "../../core/tasks/task";
 import { printable } from "../../core/text";
 import { dateOf } from "../capacity/capacity";
 import { fileTask } from "../filing/tasks";

@@ -1,6 +1,6 @@
 // The one table of operator commands. Every door calls it.
 import * as z from "zod";
-import type { Task } from "../../core/task";
+import type { Task } from "../../core/tasks/task";
 import { liftHolds } from "../capacity/channels";
 import type { Line } from "../line";
 import { logEvent } from "../transitions";

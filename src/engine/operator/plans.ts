@@ -1,10 +1,10 @@
 // The commands of a workflow's operator: choosing a branch, and editing or importing a plan.
 import * as z from "zod";
-import { withProgress } from "../../core/moves";
 import { Refusal } from "../../core/refusal";
-import type { Task } from "../../core/task";
-import { ballotOf } from "../../core/wait";
-import { REPLY } from "../../core/workflow";
+import { withProgress } from "../../core/tasks/moves";
+import type { Task } from "../../core/tasks/task";
+import { ballotOf } from "../../core/tasks/wait";
+import { REPLY } from "../../core/workflows/workflow";
 import { checkedPlan, filePlan } from "../filing/plans";
 import { askOperator } from "../flow/ask";
 import { follow } from "../flow/follow";

@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { numbered } from "../../core/dispatch";
 import { Refusal } from "../../core/refusal";
-import { reordered } from "../../core/reordering";
+import { numbered } from "../../core/tasks/dispatch";
+import { reordered } from "../../core/tasks/reordering";
+import { stateWords } from "../../core/tasks/state-words";
 import { plural } from "../../core/text";
-import { stateWords } from "../../core/words";
 import { moveTask } from "../transitions";
 import { command, taskId, taskIn } from "./command";
 

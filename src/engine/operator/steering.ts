@@ -1,14 +1,14 @@
 // Commands that act on one task.
 import * as z from "zod";
-import { dollars } from "../../core/cost";
-import { cycleThrough, numbered } from "../../core/dispatch";
-import * as moves from "../../core/moves";
-import { OPERATOR } from "../../core/prompt";
+import { dollars } from "../../core/capacity/cost";
+import { chosenTier, sizes } from "../../core/capacity/sizing";
 import { Refusal } from "../../core/refusal";
-import { chosenTier, sizes } from "../../core/sizing";
-import { isTakenOver } from "../../core/take-over";
-import { isFinished, type Task } from "../../core/task";
-import { REPLY } from "../../core/workflow";
+import { cycleThrough, numbered } from "../../core/tasks/dispatch";
+import * as moves from "../../core/tasks/moves";
+import { isTakenOver } from "../../core/tasks/take-over";
+import { isFinished, type Task } from "../../core/tasks/task";
+import { OPERATOR } from "../../core/workflows/prompt";
+import { REPLY } from "../../core/workflows/workflow";
 import { liftHolds, probeChannels } from "../capacity/channels";
 import { lookAtForgeNow } from "../forge/holds";
 import { namesAttachment } from "../inbox";

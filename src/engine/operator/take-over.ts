@@ -1,9 +1,9 @@
 // Taking a task out of its builder's hands, and handing it back to the gates.
 import * as z from "zod";
-import { wake } from "../../core/moves";
 import { Refusal } from "../../core/refusal";
-import * as moves from "../../core/take-over";
-import { isFinished } from "../../core/task";
+import { wake } from "../../core/tasks/moves";
+import * as moves from "../../core/tasks/take-over";
+import { isFinished } from "../../core/tasks/task";
 import { openSite, phaseOf, roleNamed } from "../site";
 import { moveTask } from "../transitions";
 import { taskCommand, taskId, words } from "./command";

@@ -1,10 +1,10 @@
 // A veto takes back whatever went ahead on a yellow ballot, landed or not.
-import type { Ballot } from "../../core/ballot";
-import { numbered } from "../../core/dispatch";
-import { reopen } from "../../core/moves";
-import { OPERATOR } from "../../core/prompt";
-import { isFinished } from "../../core/task";
+import type { Ballot } from "../../core/decisions/ballot";
+import { numbered } from "../../core/tasks/dispatch";
+import { reopen } from "../../core/tasks/moves";
+import { isFinished } from "../../core/tasks/task";
 import { listed } from "../../core/text";
+import { OPERATOR } from "../../core/workflows/prompt";
 import { close } from "../decisions/ledger";
 import { takeBack } from "../filing/reverts";
 import { suggestRule } from "../learning/design-rules";

@@ -1,15 +1,15 @@
 // Answering a ballot. Each answer is one transaction, so a second click finds the ballot closed.
 import * as z from "zod";
-import { type Ballot, isOpen, type Option, outcomeWords } from "../../core/ballot";
-import { numbered } from "../../core/dispatch";
-import { latestRound } from "../../core/evidence";
-import { ESCALATION_KIND, floorOf, isNewDependency } from "../../core/facts";
-import * as moves from "../../core/moves";
-import { bullets, DECISION, OPERATOR } from "../../core/prompt";
+import { type Ballot, isOpen, type Option, outcomeWords } from "../../core/decisions/ballot";
+import { ESCALATION_KIND, floorOf, isNewDependency } from "../../core/decisions/facts";
+import { isOfStream } from "../../core/decisions/roll-up";
 import { Refusal } from "../../core/refusal";
-import { isOfStream } from "../../core/roll-up";
-import type { Task } from "../../core/task";
-import { ballotOf, forOperator } from "../../core/wait";
+import { numbered } from "../../core/tasks/dispatch";
+import * as moves from "../../core/tasks/moves";
+import type { Task } from "../../core/tasks/task";
+import { ballotOf, forOperator } from "../../core/tasks/wait";
+import { latestRound } from "../../core/verdicts/evidence";
+import { bullets, DECISION, OPERATOR } from "../../core/workflows/prompt";
 import type { Project } from "../../store/projects";
 import { close } from "../decisions/ledger";
 import { standingOf } from "../decisions/standing";

@@ -1,11 +1,11 @@
 // The text of the work branch's pages, made from the store.
-import { decisionRecord } from "../../core/ballot";
-import type { GateRecord } from "../../core/evidence";
-import { INDEX, indexText, shownText } from "../../core/memory";
-import { findingWords } from "../../core/notes";
-import { bullets, ESCALATION, section, sections } from "../../core/prompt";
+import { decisionRecord } from "../../core/decisions/ballot";
+import { INDEX, indexText, shownText } from "../../core/learning/memory";
 import { scorecardMarkdown } from "../../core/scorecard/markdown";
 import { fenced, inertMarkdown } from "../../core/text";
+import type { GateRecord } from "../../core/verdicts/evidence";
+import { findingWords } from "../../core/verdicts/notes";
+import { bullets, ESCALATION, section, sections } from "../../core/workflows/prompt";
 import type { Paper } from "../../store/papers";
 import type { Line } from "../line";
 import { withoutSecrets } from "../secrets";

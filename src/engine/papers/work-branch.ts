@@ -1,6 +1,6 @@
 // The work branch: what the line did and why, kept in the repository but off trunk.
 import { messageOf, unlessRefused } from "../../core/refusal";
-import type { Task } from "../../core/task";
+import type { Task } from "../../core/tasks/task";
 import { clip, listed, oneLine } from "../../core/text";
 import { importCommits } from "../../git/import";
 import { branchFiles, readTip } from "../../git/repository";

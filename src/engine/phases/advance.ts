@@ -1,5 +1,5 @@
-import { awaitsWorktree } from "../../core/take-over";
-import type { Task } from "../../core/task";
+import { awaitsWorktree } from "../../core/tasks/take-over";
+import type { Task } from "../../core/tasks/task";
 import type { Line } from "../line";
 import { openSite } from "../site";
 import type { Halt } from "../step";

@@ -1,7 +1,7 @@
-import type { Assignment } from "../../core/prompt";
-import type { Task } from "../../core/task";
+import type { Task } from "../../core/tasks/task";
 import { clip } from "../../core/text";
-import type { Phase } from "../../core/workflow";
+import type { Assignment } from "../../core/workflows/prompt";
+import type { Phase } from "../../core/workflows/workflow";
 import type { Line } from "../line";
 
 const MOST_FEEDBACK_CHARACTERS = 20_000;

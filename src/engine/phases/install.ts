@@ -1,9 +1,9 @@
 // Installs a dependency that has been allowed, in the sandbox, and keeps the lock file.
-import { failureOutput } from "../../core/checks";
-import { commitMessage } from "../../core/commit-message";
-import { installCommand, isDependencyFile } from "../../core/dependency-files";
-import { withProgress } from "../../core/moves";
-import type { Change, Task } from "../../core/task";
+import { commitMessage } from "../../core/changes/commit-message";
+import { installCommand, isDependencyFile } from "../../core/changes/dependency-files";
+import { withProgress } from "../../core/tasks/moves";
+import type { Change, Task } from "../../core/tasks/task";
+import { failureOutput } from "../../core/verdicts/checks";
 import { commitTree, keepWork } from "../../git/changes";
 import { changedFiles } from "../../git/diffs";
 import { snapshotTree } from "../../git/snapshot";

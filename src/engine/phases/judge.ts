@@ -1,12 +1,12 @@
 // The second half of a phase: its gates, cheapest first, up to the first that fails.
-import { isLockFile } from "../../core/dependency-files";
-import { lineCounts } from "../../core/diff";
-import type { GateRecord } from "../../core/evidence";
-import { type Fact, isNewDependency } from "../../core/facts";
-import { withProgress } from "../../core/moves";
-import type { Task } from "../../core/task";
-import { forOperator } from "../../core/wait";
-import { CONCLUSION_GATES, gatesOf } from "../../core/workflow";
+import { isLockFile } from "../../core/changes/dependency-files";
+import { lineCounts } from "../../core/changes/diff";
+import { type Fact, isNewDependency } from "../../core/decisions/facts";
+import { withProgress } from "../../core/tasks/moves";
+import type { Task } from "../../core/tasks/task";
+import { forOperator } from "../../core/tasks/wait";
+import type { GateRecord } from "../../core/verdicts/evidence";
+import { CONCLUSION_GATES, gatesOf } from "../../core/workflows/workflow";
 import { gateNames, gatesNamed } from "../../gates/catalogue";
 import type { Gate } from "../../gates/gate";
 import type { Footprint } from "../../store/footprints";

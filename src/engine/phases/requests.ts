@@ -1,6 +1,6 @@
 // Calls one gate, and runs what it asks for, until it reaches a verdict.
-import { withProgress } from "../../core/moves";
-import type { Finding } from "../../core/notes";
+import { withProgress } from "../../core/tasks/moves";
+import type { Finding } from "../../core/verdicts/notes";
 import type {
   AgentsRequest,
   CommandsRequest,

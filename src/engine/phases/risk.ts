@@ -1,6 +1,6 @@
-import { sendBackFree, withProgress } from "../../core/moves";
 import { pathMatcher } from "../../core/paths";
-import type { Task } from "../../core/task";
+import { sendBackFree, withProgress } from "../../core/tasks/moves";
+import type { Task } from "../../core/tasks/task";
 import { listed } from "../../core/text";
 import { moveTask } from "../transitions";
 import { giveFeedback } from "./assignment";

@@ -1,7 +1,7 @@
 // A first round with no agent: the engine makes the change itself.
-import { commitMessage } from "../../core/commit-message";
-import { withProgress } from "../../core/moves";
-import { type Change, NO_BUILDER, type Seed, type Task } from "../../core/task";
+import { commitMessage } from "../../core/changes/commit-message";
+import { withProgress } from "../../core/tasks/moves";
+import { type Change, NO_BUILDER, type Seed, type Task } from "../../core/tasks/task";
 import { commitTree, keepWork, workRef } from "../../git/changes";
 import { importCommits } from "../../git/import";
 import { tipsOf } from "../../git/repository";

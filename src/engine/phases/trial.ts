@@ -1,13 +1,13 @@
 // A round's final snapshot, placed on trunk, and all that the gates read of it.
-import { commitMessage } from "../../core/commit-message";
-import { type Conclusion, conclusionText } from "../../core/conclusion";
-import { essence, type FileDiff } from "../../core/diff";
-import type { GateRecord } from "../../core/evidence";
-import { sendBackFree, withProgress } from "../../core/moves";
-import { taskText } from "../../core/prompt";
-import type { Change, Task } from "../../core/task";
-import { treeOf } from "../../core/tree";
-import { type Phase, targetOf } from "../../core/workflow";
+import { commitMessage } from "../../core/changes/commit-message";
+import { essence, type FileDiff } from "../../core/changes/diff";
+import { treeOf } from "../../core/changes/tree";
+import { sendBackFree, withProgress } from "../../core/tasks/moves";
+import type { Change, Task } from "../../core/tasks/task";
+import type { GateRecord } from "../../core/verdicts/evidence";
+import { type Conclusion, conclusionText } from "../../core/workflows/conclusion";
+import { taskText } from "../../core/workflows/prompt";
+import { type Phase, targetOf } from "../../core/workflows/workflow";
 import type { GateInput } from "../../gates/gate";
 import { conflictWords, transplant } from "../../git/changes";
 import { fileDiffs } from "../../git/diffs";

@@ -1,12 +1,12 @@
 // What a gate's verdict comes to, once earlier decisions and the operator's waivers are counted.
-import type { GateRecord } from "../../core/evidence";
-import { type Fact, floorOf } from "../../core/facts";
-import { isLastRound, sendBack } from "../../core/moves";
-import { debtFor, findingWords, notesSchema } from "../../core/notes";
-import { bullets } from "../../core/prompt";
-import { reviewQuestion } from "../../core/questions";
-import type { Task } from "../../core/task";
+import { type Fact, floorOf } from "../../core/decisions/facts";
+import { reviewQuestion } from "../../core/decisions/questions";
+import { isLastRound, sendBack } from "../../core/tasks/moves";
+import type { Task } from "../../core/tasks/task";
 import { clip, listed, oneLine } from "../../core/text";
+import type { GateRecord } from "../../core/verdicts/evidence";
+import { debtFor, findingWords, notesSchema } from "../../core/verdicts/notes";
+import { bullets } from "../../core/workflows/prompt";
 import type { Gate, Verdict } from "../../gates/gate";
 import { digest } from "../../system/fingerprint";
 import { raise } from "../decisions/raise";

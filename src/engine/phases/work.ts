@@ -1,11 +1,11 @@
 // The first half of a phase: one round of its role's work.
-import { commitMessage } from "../../core/commit-message";
-import { decisionFact, type Fact, keyOf } from "../../core/facts";
-import { withProgress } from "../../core/moves";
-import { builderPrompt, bullets, ESCALATION, sections } from "../../core/prompt";
-import { type BuilderReport, withEarlierReasons } from "../../core/reports";
-import type { Change, Task, Tip } from "../../core/task";
-import { type Phase, questionOf } from "../../core/workflow";
+import { commitMessage } from "../../core/changes/commit-message";
+import { decisionFact, type Fact, keyOf } from "../../core/decisions/facts";
+import { withProgress } from "../../core/tasks/moves";
+import type { Change, Task, Tip } from "../../core/tasks/task";
+import { type BuilderReport, withEarlierReasons } from "../../core/workflows/outputs";
+import { builderPrompt, bullets, ESCALATION, sections } from "../../core/workflows/prompt";
+import { type Phase, questionOf } from "../../core/workflows/workflow";
 import { type Conflict, keepWork, transplant } from "../../git/changes";
 import { gitConfigFiles, identityObstacle } from "../../git/repository";
 import type { Session } from "../../store/sessions";

@@ -1,8 +1,8 @@
 // What comes of an agent's session: its checked result, or why there is none.
 import type * as z from "zod";
-import { dollars } from "../../core/cost";
-import { checkedOutput, isOverCost } from "../../core/output-checks";
-import type { OutputName, Outputs } from "../../core/reports";
+import { dollars } from "../../core/capacity/cost";
+import { checkedOutput, isOverCost } from "../../core/workflows/output-checks";
+import type { OutputName, Outputs } from "../../core/workflows/outputs";
 import type { Session } from "../../store/sessions";
 import type { Line } from "../line";
 import { usableSettings } from "../site";

@@ -2,12 +2,12 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import type { Model } from "../../config/channels";
-import type { Grant } from "../../core/admission";
-import { accountOf, billingOf, usesOwnSignIn } from "../../core/channel";
-import { type Image, sections } from "../../core/prompt";
-import { outputSchemas } from "../../core/reports";
-import type { Change, Task } from "../../core/task";
-import type { Role } from "../../core/workflow";
+import type { Grant } from "../../core/capacity/admission";
+import { accountOf, billingOf, usesOwnSignIn } from "../../core/capacity/channel";
+import type { Change, Task } from "../../core/tasks/task";
+import { outputSchemas } from "../../core/workflows/outputs";
+import { type Image, sections } from "../../core/workflows/prompt";
+import type { Role } from "../../core/workflows/workflow";
 import { secretsOf } from "../../sessions/keys";
 import type { SessionSpec } from "../../sessions/spec";
 import { confinement, environment } from "../../sessions/surroundings";

@@ -1,12 +1,12 @@
 // The project's checks on one tree, and what it means when they fail on trunk.
+import type { Task, Tip } from "../../core/tasks/task";
+import type { Wait } from "../../core/tasks/wait";
 import {
   type CheckFailure,
   type CheckVerdict,
   failureOutput,
   failureSummary,
-} from "../../core/checks";
-import type { Task, Tip } from "../../core/task";
-import type { Wait } from "../../core/wait";
+} from "../../core/verdicts/checks";
 import { grantsOf } from "../../sessions/surroundings";
 import { TRUNK_PURPOSE } from "../../store/check-runs";
 import { digest } from "../../system/fingerprint";

@@ -1,7 +1,7 @@
 // Runs commands on one tree, in a worktree that no agent has touched, and remembers how they ended.
-import { type CheckVerdict, subjectOf } from "../../core/checks";
-import type { Task, Tip } from "../../core/task";
-import type { Tree } from "../../core/tree";
+import type { Tree } from "../../core/changes/tree";
+import type { Task, Tip } from "../../core/tasks/task";
+import { type CheckVerdict, subjectOf } from "../../core/verdicts/checks";
 import type { CommandsRequest } from "../../gates/gate";
 import { commitTree } from "../../git/changes";
 import { tipsOf } from "../../git/repository";

@@ -1,6 +1,6 @@
 // The set-up command and the checks, one session each.
-import type { CheckFailure } from "../../core/checks";
-import type { Task } from "../../core/task";
+import type { Task } from "../../core/tasks/task";
+import type { CheckFailure } from "../../core/verdicts/checks";
 import type { Place } from "../../git/worktree";
 import { commandEnvironment, confinement } from "../../sessions/surroundings";
 import type { Session } from "../../store/sessions";

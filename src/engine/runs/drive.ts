@@ -3,7 +3,7 @@ import { cpSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Album } from "../../core/browser/report";
 import type { Obstacle } from "../../core/refusal";
-import type { Change, Task } from "../../core/task";
+import type { Change, Task } from "../../core/tasks/task";
 import type { DriveRequest, RunResult } from "../../gates/gate";
 import { findBrowser } from "../../sessions/browser/find-browser";
 import { driverCommand, gather, type Orders, readAlbum } from "../../sessions/browser/orders";

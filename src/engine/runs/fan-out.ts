@@ -1,10 +1,10 @@
 // Asks one or several models that do not edit, each in a session of its own.
 import type { Model } from "../../config/channels";
-import { section, sections } from "../../core/prompt";
 import { Refusal } from "../../core/refusal";
-import type { OutputName, Outputs } from "../../core/reports";
-import type { Task } from "../../core/task";
+import type { Task } from "../../core/tasks/task";
 import { fenced } from "../../core/text";
+import type { OutputName, Outputs } from "../../core/workflows/outputs";
+import { section, sections } from "../../core/workflows/prompt";
 import type { Session } from "../../store/sessions";
 import type { Site } from "../site";
 import { ready, type Step } from "../step";

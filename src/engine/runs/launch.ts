@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { isTakenOver } from "../../core/take-over";
-import type { Task } from "../../core/task";
+import { isTakenOver } from "../../core/tasks/take-over";
+import type { Task } from "../../core/tasks/task";
 import { fitsPayload, type Order } from "../../sessions/remote/protocol";
 import type { SessionSpec } from "../../sessions/spec";
 import type { NewSession, Session } from "../../store/sessions";

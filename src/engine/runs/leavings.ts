@@ -1,11 +1,11 @@
 // What a command has left in its worktree.
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
-import type { CheckFailure } from "../../core/checks";
+import { type Tree, treeOf } from "../../core/changes/tree";
 import { pathMatcher } from "../../core/paths";
 import { Refusal } from "../../core/refusal";
 import { clip, listed } from "../../core/text";
-import { type Tree, treeOf } from "../../core/tree";
+import type { CheckFailure } from "../../core/verdicts/checks";
 import type { Git } from "../../git/git";
 import { exactPattern } from "../../git/worktree";
 

@@ -1,6 +1,6 @@
 // Where a task's pictures are kept, and which of them show its work as it stands.
 import { join } from "node:path";
-import type { Notes } from "../../core/notes";
+import type { Notes } from "../../core/verdicts/notes";
 import type { Home } from "../../system/home";
 import type { Line } from "../line";
 

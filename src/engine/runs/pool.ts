@@ -1,7 +1,7 @@
 // Who holds which worktree. Leasing touches only the store, so waiting for one starts no process.
 import { randomUUID } from "node:crypto";
 import { basename, join } from "node:path";
-import type { Task } from "../../core/task";
+import type { Task } from "../../core/tasks/task";
 import type { Place } from "../../git/worktree";
 import type { Project } from "../../store/projects";
 import type { Lease, Worktree } from "../../store/worktrees";

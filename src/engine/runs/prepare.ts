@@ -1,7 +1,7 @@
 // Takes a leased worktree from whatever state it was left in to a clean, set-up checkout.
-import type { CheckFailure } from "../../core/checks";
 import { Refusal } from "../../core/refusal";
-import type { Task } from "../../core/task";
+import type { Task } from "../../core/tasks/task";
+import type { CheckFailure } from "../../core/verdicts/checks";
 import { copyInto } from "../../git/copies";
 import { createWorktree, isWhole, type Place, resetWorktree } from "../../git/worktree";
 import type { Lease } from "../../store/worktrees";

@@ -1,8 +1,8 @@
 // What lets a builder check its own work against the boundaries, from inside its sandbox.
 import * as z from "zod";
 import { gateRulesShape } from "../../config/gate-rules";
-import type { Task } from "../../core/task";
-import type { Role } from "../../core/workflow";
+import type { Task } from "../../core/tasks/task";
+import type { Role } from "../../core/workflows/workflow";
 import { SELF_CHECK_VARIABLE, selfCheckCommand } from "../../sessions/self-check-command";
 import type { Site } from "../site";
 

@@ -1,4 +1,4 @@
-import { usualSetupInputs } from "../../core/dependency-files";
+import { usualSetupInputs } from "../../core/changes/dependency-files";
 import { pathMatcher } from "../../core/paths";
 import { treeEntries } from "../../git/changes";
 import { digest } from "../../system/fingerprint";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { passingTests } from "../../core/test-counts";
+import { passingTests } from "../../core/verdicts/test-counts";
 import { wholeOutput } from "../../sessions/activity-log";
 import type { Session } from "../../store/sessions";
 import type { Line } from "../line";

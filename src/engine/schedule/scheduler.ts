@@ -1,9 +1,9 @@
 // Fires the jobs that are due. A firing and its task are one transaction, so none happens twice.
 import type { Job } from "../../config/jobs";
 import type { Settings } from "../../config/settings";
+import { inStep, isDueToFire, type JobState } from "../../core/learning/schedule";
 import { obstacleText, Refusal } from "../../core/refusal";
-import { inStep, isDueToFire, type JobState } from "../../core/schedule";
-import { isFinished, type Task } from "../../core/task";
+import { isFinished, type Task } from "../../core/tasks/task";
 import { fileTask } from "../filing/tasks";
 import type { Line } from "../line";
 import { logEvent } from "../transitions";

@@ -1,8 +1,8 @@
 // The worktree that the operator works in: making it ready, and taking their edits from it.
-import { commitMessage } from "../../core/commit-message";
-import { withProgress } from "../../core/moves";
-import { sections } from "../../core/prompt";
-import { type Change, NO_BUILDER, type Progress, type Task } from "../../core/task";
+import { commitMessage } from "../../core/changes/commit-message";
+import { withProgress } from "../../core/tasks/moves";
+import { type Change, NO_BUILDER, type Progress, type Task } from "../../core/tasks/task";
+import { sections } from "../../core/workflows/prompt";
 import { commitTree, keepWork } from "../../git/changes";
 import { snapshotTree } from "../../git/snapshot";
 import { isWhole } from "../../git/worktree";

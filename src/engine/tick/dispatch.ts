@@ -1,9 +1,9 @@
 // Which tasks wake, wait and start. All of it is decided from the store and a few file times.
 import { isDeepStrictEqual } from "node:util";
-import { dependencyWait, dispatchOrder, unfinished } from "../../core/dispatch";
-import { park, wake } from "../../core/moves";
-import type { Task } from "../../core/task";
-import type { Need } from "../../core/wait";
+import { dependencyWait, dispatchOrder, unfinished } from "../../core/tasks/dispatch";
+import { park, wake } from "../../core/tasks/moves";
+import type { Task } from "../../core/tasks/task";
+import type { Need } from "../../core/tasks/wait";
 import type { Session } from "../../store/sessions";
 import { fingerprint } from "../../system/fingerprint";
 import { Capacity, waitForCapacity } from "../capacity/capacity";

@@ -1,4 +1,4 @@
-import { awaitsWorktree } from "../../core/take-over";
+import { awaitsWorktree } from "../../core/tasks/take-over";
 import { closeWindows } from "../decisions/ledger";
 import { isForgeDue, keepForge } from "../forge/keeper";
 import { advanceMergeQueue } from "../landing/merge-queue";

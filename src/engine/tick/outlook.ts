@@ -1,6 +1,6 @@
-import { dependencyWait, unfinished } from "../../core/dispatch";
-import { awaitsWorktree } from "../../core/take-over";
-import type { Task } from "../../core/task";
+import { dependencyWait, unfinished } from "../../core/tasks/dispatch";
+import { awaitsWorktree } from "../../core/tasks/take-over";
+import type { Task } from "../../core/tasks/task";
 import { Capacity } from "../capacity/capacity";
 import { isForgeDue } from "../forge/keeper";
 import { nextToValidate } from "../learning/auto-queue";

@@ -1,7 +1,7 @@
 // What is happening now: sessions, their live logs, and the running history of the line.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Activity } from "../../core/session";
+import type { Activity } from "../../core/workflows/session";
 import { followActivity } from "../../sessions/activity-log";
 import type { Event } from "../../store/events";
 import type { Line } from "../line";

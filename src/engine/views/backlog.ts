@@ -1,5 +1,5 @@
 // These are the CLI's JSON, and so are public.
-import { whyItWaits } from "../../core/leash";
+import { whyItWaits } from "../../core/learning/leash";
 import type { BacklogItem } from "../../store/backlog";
 import type { Line } from "../line";
 

@@ -1,9 +1,9 @@
 // Open ballots as the operator reads them. `BallotView` is the CLI's JSON, and so is public.
-import { type Ballot, isOpen, type Option, outcomeWords } from "../../core/ballot";
-import { numbered } from "../../core/dispatch";
-import type { Fact } from "../../core/facts";
-import { changeQuestion } from "../../core/questions";
-import { isFinished, type TaskState } from "../../core/task";
+import { type Ballot, isOpen, type Option, outcomeWords } from "../../core/decisions/ballot";
+import type { Fact } from "../../core/decisions/facts";
+import { changeQuestion } from "../../core/decisions/questions";
+import { numbered } from "../../core/tasks/dispatch";
+import { isFinished, type TaskState } from "../../core/tasks/task";
 import type { Line } from "../line";
 import { type Fallout, falloutOf } from "./fallout";
 

@@ -1,12 +1,12 @@
 // The boundaries that a checkout's uncommitted work crosses. It needs no store.
 import { existsSync } from "node:fs";
 import { configFile, readProjectConfig } from "../../config/project-config";
-import { type Fact, isAllowed } from "../../core/facts";
+import { type Fact, isAllowed } from "../../core/decisions/facts";
 import { Refusal } from "../../core/refusal";
 import { type Crossings, findCrossings } from "../../gates/boundaries/crossings";
 import { findRepository } from "../../git/repository";
 import { treeAt } from "../../git/trees";
-import { uncommittedFiles, workingTree } from "../../git/working-tree";
+import { uncommittedFiles, workingTree } from "../../git/uncommitted";
 import { type Terms, TERMS_VARIABLE, termsSchema } from "../runs/self-check";
 
 export type BoundariesView = Omit<Crossings, "facts"> & {

@@ -1,4 +1,4 @@
-import type { ChangedFile } from "../../core/diff";
+import type { ChangedFile } from "../../core/changes/diff";
 import { changedFiles, fileText } from "../../git/diffs";
 import type { Line } from "../line";
 import { repositoryOf } from "../site";

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { configFile, readProjectConfig } from "../../config/project-config";
 import { readSettings } from "../../config/settings";
 import { ConfigError, type Problem } from "../../config/yaml-file";
-import { canLand, isStartable, type Role, type Workflow } from "../../core/workflow";
+import { canLand, isStartable, type Role, type Workflow } from "../../core/workflows/workflow";
 import type { Line } from "../line";
 import { staffOf } from "../site";
 

@@ -1,9 +1,15 @@
 // What is known of a task's work, and what is not. It is part of the CLI's JSON, and so is public.
-import { outcomeWords } from "../../core/ballot";
 import type { Gallery } from "../../core/browser/gallery";
-import { debtsOf, type GateRecord, gapsOf, gapWords, latestRound } from "../../core/evidence";
-import type { Colour } from "../../core/facts";
-import type { Task } from "../../core/task";
+import { outcomeWords } from "../../core/decisions/ballot";
+import type { Colour } from "../../core/decisions/facts";
+import type { Task } from "../../core/tasks/task";
+import {
+  debtsOf,
+  type GateRecord,
+  gapsOf,
+  gapWords,
+  latestRound,
+} from "../../core/verdicts/evidence";
 import type { Line } from "../line";
 import { galleryOf } from "./pictures";
 

@@ -1,6 +1,6 @@
 // What rests on a task, shown before the task is taken back.
-import { isLockFile } from "../../core/dependency-files";
-import type { Task, TaskState } from "../../core/task";
+import { isLockFile } from "../../core/changes/dependency-files";
+import type { Task, TaskState } from "../../core/tasks/task";
 import { listed } from "../../core/text";
 import type { Line } from "../line";
 

@@ -1,6 +1,6 @@
 // What the reviewers have found in one file of a task, placed on that file as it now stands.
-import type { GateRecord } from "../../core/evidence";
-import { lineNow } from "../../core/line-comments";
+import { lineNow } from "../../core/changes/line-comments";
+import type { GateRecord } from "../../core/verdicts/evidence";
 import type { Line } from "../line";
 import { fileAt } from "./changes";
 

@@ -1,6 +1,6 @@
 // What is not verified, folded for reading. The CLI's JSON has each gap on its own.
-import { type Gap, gapsOf, gapWords } from "../../core/evidence";
 import { plural } from "../../core/text";
+import { type Gap, gapsOf, gapWords } from "../../core/verdicts/evidence";
 import type { Line } from "../line";
 
 export function gapsOfTask({ store }: Line, taskId: number): Gap[] {

@@ -2,7 +2,7 @@
 import type { Job } from "../../config/jobs";
 import { readSettings } from "../../config/settings";
 import { type Obstacle, Refusal } from "../../core/refusal";
-import type { TaskState } from "../../core/task";
+import type { TaskState } from "../../core/tasks/task";
 import type { Line } from "../line";
 import { filingOf, projectOfJob } from "../schedule/filing";
 import { stateOfJob } from "../schedule/scheduler";

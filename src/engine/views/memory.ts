@@ -1,5 +1,5 @@
 // A project's memory. `NoteView` is the CLI's JSON, and so is public.
-import { isInInbox, parseNote, shownText } from "../../core/memory";
+import { isInInbox, parseNote, shownText } from "../../core/learning/memory";
 import { Refusal } from "../../core/refusal";
 import { clip, oneLine } from "../../core/text";
 import type { StoredNote } from "../../store/notes";

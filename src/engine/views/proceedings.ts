@@ -1,9 +1,9 @@
 // What a task that reads and thinks has come to. It is part of the CLI's JSON, and so is public.
-import { type Conclusion, conclusionText, current } from "../../core/conclusion";
-import { bullets, OPERATOR, section, sections } from "../../core/prompt";
-import type { Task } from "../../core/task";
+import type { Task } from "../../core/tasks/task";
+import { ballotOf } from "../../core/tasks/wait";
 import { fenced, inertMarkdown } from "../../core/text";
-import { ballotOf } from "../../core/wait";
+import { type Conclusion, conclusionText, current } from "../../core/workflows/conclusion";
+import { bullets, OPERATOR, section, sections } from "../../core/workflows/prompt";
 import { latestPlan } from "../flow/handover";
 import type { Line } from "../line";
 

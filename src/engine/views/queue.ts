@@ -1,10 +1,10 @@
 // The queue as an operator scans it. Only a search costs more as finished tasks pile up.
-import type { Ballot } from "../../core/ballot";
-import { dispatchOrder } from "../../core/dispatch";
-import { isAtForge } from "../../core/pull-request";
-import { isFinished, type Task } from "../../core/task";
-import { taskFilter } from "../../core/task-filter";
-import { ballotOf, needsOperator, type Wait } from "../../core/wait";
+import type { Ballot } from "../../core/decisions/ballot";
+import { isAtForge } from "../../core/pull-requests/pull-request";
+import { dispatchOrder } from "../../core/tasks/dispatch";
+import { taskFilter } from "../../core/tasks/filter";
+import { isFinished, type Task } from "../../core/tasks/task";
+import { ballotOf, needsOperator, type Wait } from "../../core/tasks/wait";
 import type { Project } from "../../store/projects";
 import type { Line } from "../line";
 import { actionsFor, type TaskAction } from "../operator/operator";

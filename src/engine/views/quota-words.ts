@@ -1,6 +1,6 @@
 // The quota view in words, the same for every door.
-import { costText, dollars } from "../../core/cost";
-import { percent } from "../../core/meter";
+import { costText, dollars } from "../../core/capacity/cost";
+import { percent } from "../../core/capacity/meter";
 import { spanText } from "../../core/time";
 import type { ChannelView, Quota, WindowView } from "./quota";
 

@@ -1,11 +1,17 @@
 // Channels, their windows and today's spending. `Quota` is the CLI's JSON, and so is public.
 import type { Channel } from "../../config/channels";
 import { readSettings, type Settings } from "../../config/settings";
-import { standstill } from "../../core/admission";
-import { accountOf, billingOf } from "../../core/channel";
-import { type Billing, type Cost, totalCost } from "../../core/cost";
-import { windowName } from "../../core/meter";
-import { bindingWindows, builderSlots, hasReset, isStale, isUnderPressure } from "../../core/quota";
+import { standstill } from "../../core/capacity/admission";
+import { accountOf, billingOf } from "../../core/capacity/channel";
+import { type Billing, type Cost, totalCost } from "../../core/capacity/cost";
+import { windowName } from "../../core/capacity/meter";
+import {
+  bindingWindows,
+  builderSlots,
+  hasReset,
+  isStale,
+  isUnderPressure,
+} from "../../core/capacity/quota";
 import { Capacity, midnightMs } from "../capacity/capacity";
 import type { Line } from "../line";
 import { type WorkersView, workersOf } from "./workers";

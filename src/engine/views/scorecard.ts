@@ -1,6 +1,6 @@
 // What came of one project's work over a period. Reading it changes nothing and calls no model.
 import { basename } from "node:path";
-import type { Ballot } from "../../core/ballot";
+import type { Ballot } from "../../core/decisions/ballot";
 import { Refusal, unlessRefused } from "../../core/refusal";
 import { type Figures, figuresOf } from "../../core/scorecard/figures";
 import { PERIODS } from "../../core/scorecard/periods";

@@ -1,10 +1,10 @@
 // Read models of tasks. `TaskSummary` and `TaskDetail` are the CLI's JSON, and so are public.
-import { type Cost, totalCost, wholeUsd } from "../../core/cost";
-import { numbered, unfinished } from "../../core/dispatch";
+import { type Cost, totalCost, wholeUsd } from "../../core/capacity/cost";
+import type { Size } from "../../core/capacity/sizing";
 import type { Obstacle } from "../../core/refusal";
-import type { BuilderReport } from "../../core/reports";
-import type { Size } from "../../core/sizing";
-import { type Contract, isFinished, type Task, type TaskState } from "../../core/task";
+import { numbered, unfinished } from "../../core/tasks/dispatch";
+import { type Contract, isFinished, type Task, type TaskState } from "../../core/tasks/task";
+import type { BuilderReport } from "../../core/workflows/outputs";
 import { workRef } from "../../git/changes";
 import type { Project } from "../../store/projects";
 import type { Session } from "../../store/sessions";

@@ -1,8 +1,8 @@
 // A task's story, round by round: who worked, what the gates said, and what it cost.
-import { type Cost, totalCost } from "../../core/cost";
-import type { GateRecord } from "../../core/evidence";
-import { OPERATOR } from "../../core/prompt";
-import type { Outcome } from "../../core/session";
+import { type Cost, totalCost } from "../../core/capacity/cost";
+import type { GateRecord } from "../../core/verdicts/evidence";
+import { OPERATOR } from "../../core/workflows/prompt";
+import type { Outcome } from "../../core/workflows/session";
 import type { Session } from "../../store/sessions";
 import type { Line } from "../line";
 import { feedbackAuthor } from "../phases/verdicts";

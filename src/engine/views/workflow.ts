@@ -1,7 +1,7 @@
 // A workflow as a graph, with where a task stands in it. It is the CLI's JSON, and so is public.
-import { type Cost, dollars, totalCost } from "../../core/cost";
+import { type Cost, dollars, totalCost } from "../../core/capacity/cost";
 import { Refusal } from "../../core/refusal";
-import { isFinished, type Task, type TaskState } from "../../core/task";
+import { isFinished, type Task, type TaskState } from "../../core/tasks/task";
 import { spanText } from "../../core/time";
 import {
   branchesOf,
@@ -12,7 +12,7 @@ import {
   questionOf,
   targetsOf,
   type Workflow,
-} from "../../core/workflow";
+} from "../../core/workflows/workflow";
 import { gatesNamed } from "../../gates/catalogue";
 import type { Line } from "../line";
 import { taskIn } from "../operator/command";

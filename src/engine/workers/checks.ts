@@ -1,6 +1,6 @@
 // Runs checks on a worker. They are one session, since they share one worktree there.
-import type { CheckVerdict } from "../../core/checks";
-import type { Task } from "../../core/task";
+import type { Task } from "../../core/tasks/task";
+import type { CheckVerdict } from "../../core/verdicts/checks";
 import { tipsOf } from "../../git/repository";
 import type { Session } from "../../store/sessions";
 import { remoteChecksKey, resultOf } from "../runs/commands";

@@ -1,7 +1,7 @@
 // What comes back from a worker. A tree is only a proposal, and every attempt is paid for.
 import { messageOf } from "../../core/refusal";
-import type { Ending } from "../../core/session";
 import { clip } from "../../core/text";
+import type { Ending } from "../../core/workflows/session";
 import { attemptRef, Exchange, UnsoundObjects } from "../../git/exchange";
 import type { Git } from "../../git/git";
 import { tipsOf } from "../../git/repository";

@@ -1,7 +1,7 @@
 // The engine's chores for its workers: the roster, costs that come late, and refs that are done with.
 import type { Settings } from "../../config/settings";
 import { grouped } from "../../core/grouping";
-import { wake } from "../../core/moves";
+import { wake } from "../../core/tasks/moves";
 import { DAY_MS } from "../../core/time";
 import { attemptRef, Exchange, isOfRun } from "../../git/exchange";
 import type { Git } from "../../git/git";

@@ -7,9 +7,9 @@ import {
   manifestEcosystem,
   sourceEcosystem,
 } from "../../code/places";
-import type { Fact } from "../../core/facts";
-import type { Notes } from "../../core/notes";
+import type { Fact } from "../../core/decisions/facts";
 import { listed } from "../../core/text";
+import type { Notes } from "../../core/verdicts/notes";
 import { folderCrossings } from "./folders";
 import { inspected } from "./inspector";
 import { type Counted, emptyReport, type Survey } from "./report";

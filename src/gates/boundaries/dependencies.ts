@@ -3,7 +3,7 @@ import type { Codebase } from "../../code/codebase";
 import { typedBy } from "../../code/ecosystems/node";
 import type { Dependency, Manifest } from "../../code/manifests/manifest";
 import { type Ecosystem, isSample, manifestEcosystem } from "../../code/places";
-import type { Fact } from "../../core/facts";
+import type { Fact } from "../../core/decisions/facts";
 import type { Inspection } from "./inspection";
 
 const direct = (manifests: (Manifest | undefined)[]): Dependency[] =>

@@ -1,6 +1,6 @@
 // New top-level folders, and files outside the declared ones. No file is read for this.
 import { foldersAbove, isUncovered, isWithin, joined, sourceEcosystem } from "../../code/places";
-import type { Fact } from "../../core/facts";
+import type { Fact } from "../../core/decisions/facts";
 import { pathMatcher } from "../../core/paths";
 import { floorOf, type Survey } from "./report";
 

@@ -10,7 +10,7 @@ import {
   isWithin,
   sourceEcosystem,
 } from "../../code/places";
-import type { Fact } from "../../core/facts";
+import type { Fact } from "../../core/decisions/facts";
 import { knownDependency, newDependency } from "./dependencies";
 import type { Inspection } from "./inspection";
 

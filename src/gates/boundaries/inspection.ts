@@ -1,8 +1,8 @@
 // What the detectors that read code work with, in the inspector's process.
 import { Codebase } from "../../code/codebase";
 import { isForeign, isSample, isSupporting } from "../../code/places";
-import type { ChangedFile } from "../../core/diff";
-import { testFileMatcher } from "../../core/test-files";
+import type { ChangedFile } from "../../core/changes/diff";
+import { testFileMatcher } from "../../core/changes/test-files";
 import { type BoundaryRules, emptyReport, type Report, type Survey } from "./report";
 
 export type Inspection = {

@@ -1,6 +1,6 @@
 // The process that parses. It reads trees through its parent, and takes one job at a time.
+import type { Tree } from "../../core/changes/tree";
 import { messageOf } from "../../core/refusal";
-import type { Tree } from "../../core/tree";
 import { inspectCommands, inspectSchemas } from "./contracts";
 import { inspectDependencies } from "./dependencies";
 import { inspectFacades } from "./facades";

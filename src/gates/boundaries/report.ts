@@ -1,8 +1,8 @@
 // What the detectors are given, and what they find.
-import type { ChangedFile } from "../../core/diff";
-import type { Fact } from "../../core/facts";
-import type { Rules } from "../../core/rules";
-import type { Tree } from "../../core/tree";
+import type { ChangedFile } from "../../core/changes/diff";
+import type { Tree } from "../../core/changes/tree";
+import type { Fact } from "../../core/decisions/facts";
+import type { Rules } from "../../core/verdicts/rules";
 
 export type BoundaryRules = Pick<Rules, "boundaries" | "tests">;
 

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { type Album, changedFirst, type Scene, sceneTitle } from "../../core/browser/report";
 import { twinOf, viewWords } from "../../core/browser/report";
-import type { Image } from "../../core/prompt";
+import type { Image } from "../../core/workflows/prompt";
 
 /** About 60,000 tokens for each lens. */
 const MOST_IMAGES = 48;

@@ -1,5 +1,5 @@
-import type { Rules } from "../../core/rules";
 import { plural } from "../../core/text";
+import type { Rules } from "../../core/verdicts/rules";
 import type { Gate } from "../gate";
 import { inspect } from "./inspection";
 

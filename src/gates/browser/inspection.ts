@@ -1,12 +1,12 @@
 // The layer that needs no opinion. The gates that pay a model stand on it, and so start with it.
 import type { BrowserRules, Plan } from "../../core/browser/plan";
 import { type Album, sceneTitle } from "../../core/browser/report";
-import { type CheckFailure, failureSummary } from "../../core/checks";
-import type { Notes } from "../../core/notes";
+import { testFileMatcher } from "../../core/changes/test-files";
 import { pathMatcher } from "../../core/paths";
-import { bullets, sections } from "../../core/prompt";
-import { testFileMatcher } from "../../core/test-files";
 import { clip, fenced, plural } from "../../core/text";
+import { type CheckFailure, failureSummary } from "../../core/verdicts/checks";
+import type { Notes } from "../../core/verdicts/notes";
+import { bullets, sections } from "../../core/workflows/prompt";
 import type { DriveRequest, GateInput, GateResult, RunResult, Verdict } from "../gate";
 import { inWords, sortFaults, wasCutShort } from "./faults";
 

@@ -1,9 +1,9 @@
 // Three models look at the pictures, each alone and each for one kind of fault.
 import { sceneTitle } from "../../core/browser/report";
-import { debtFor, type Finding, type Notes } from "../../core/notes";
-import { bullets, section, sections, taskText } from "../../core/prompt";
-import { type Review, reviewSchema } from "../../core/reports";
 import { clip, fenced, listed, oneLine, plural } from "../../core/text";
+import { debtFor, type Finding, type Notes } from "../../core/verdicts/notes";
+import { type Review, reviewSchema } from "../../core/workflows/outputs";
+import { bullets, section, sections, taskText } from "../../core/workflows/prompt";
 import type { Gate, GateInput, GateResult, Reply } from "../gate";
 import { generalFinding, verdictOn } from "../review/opinion";
 import { lastReview } from "../review/prompt";

@@ -2,9 +2,9 @@
 import * as z from "zod";
 import { type Flow, flowFault, stepSchema, stepWords, WIDTHS } from "../../core/browser/plan";
 import { type Album, type Scene, sceneTitle } from "../../core/browser/report";
-import { type Criterion, proseOf } from "../../core/criteria";
-import { bullets, section, sections, taskText } from "../../core/prompt";
 import { clip, fenced, oneLine, plural } from "../../core/text";
+import { type Criterion, proseOf } from "../../core/verdicts/criteria";
+import { bullets, section, sections, taskText } from "../../core/workflows/prompt";
 import type { Gate, GateInput, GateResult } from "../gate";
 import { generalFinding, verdictOn } from "../review/opinion";
 import { lastReview } from "../review/prompt";

@@ -1,7 +1,7 @@
 // Holds a builder to the concept sweep: each place is changed, or its report says why not.
-import type { FileDiff } from "../../core/diff";
-import type { Reason } from "../../core/reports";
+import type { FileDiff } from "../../core/changes/diff";
 import { clip, listed, oneLine, plural } from "../../core/text";
+import type { Reason } from "../../core/workflows/outputs";
 import type { Gate } from "../gate";
 import { type Place, placeList, sweepFor } from "./sweep";
 

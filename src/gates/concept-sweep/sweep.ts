@@ -1,8 +1,8 @@
 // Each line of live code that holds a task's vocabulary. The builder and the gate get the same list.
 import { wordsOf } from "../../code/map/words";
 import { isForeign, isSample, isUncovered, sourceEcosystem } from "../../code/places";
-import { isLockFile } from "../../core/dependency-files";
-import { testFileMatcher } from "../../core/test-files";
+import { isLockFile } from "../../core/changes/dependency-files";
+import { testFileMatcher } from "../../core/changes/test-files";
 import { clip, oneLine } from "../../core/text";
 import type { GateInput } from "../gate";
 import { type Term, vocabularyOf } from "./vocabulary";

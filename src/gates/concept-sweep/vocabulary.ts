@@ -1,7 +1,7 @@
 // The names that a task gives to what it changes.
 import { wordsOf } from "../../code/map/words";
-import { proseOf } from "../../core/criteria";
-import type { Assignment } from "../../core/prompt";
+import { proseOf } from "../../core/verdicts/criteria";
+import type { Assignment } from "../../core/workflows/prompt";
 
 /** `written` is as the task first has it. */
 export type Term = { written: string; words: string[] };

@@ -1,6 +1,6 @@
 // The acceptance criteria that are commands.
-import { failureOutput, failureSummary } from "../../core/checks";
-import { criteriaOf } from "../../core/criteria";
+import { failureOutput, failureSummary } from "../../core/verdicts/checks";
+import { criteriaOf } from "../../core/verdicts/criteria";
 import type { Gate } from "../gate";
 import { verdictOn } from "./verdict";
 

@@ -1,8 +1,8 @@
 // The acceptance criteria that name a file or a pattern.
-import { criteriaOf, type Criterion } from "../../core/criteria";
+import type { Tree } from "../../core/changes/tree";
 import { pathMatcher } from "../../core/paths";
 import { plural } from "../../core/text";
-import type { Tree } from "../../core/tree";
+import { criteriaOf, type Criterion } from "../../core/verdicts/criteria";
 import type { Gate } from "../gate";
 import { within } from "../time-limit";
 import { type Result, verdictOn } from "./verdict";

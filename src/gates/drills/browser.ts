@@ -1,6 +1,6 @@
 // The browser and the application are real. They run the sample shop, never the project's own.
 import type { BrowserRules, Flow } from "../../core/browser/plan";
-import type { Outcome } from "../../core/session";
+import type { Outcome } from "../../core/workflows/session";
 import type { AgentsRequest } from "../gate";
 import { accountPage, BASKET_FLOW, FLASH, GREETING_FLOW } from "./browser-sample";
 import { SHOP, SHOP_RULES, shopPage } from "./browser-sample";

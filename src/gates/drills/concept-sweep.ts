@@ -1,4 +1,4 @@
-import type { BuilderReport, Reason } from "../../core/reports";
+import type { BuilderReport, Reason } from "../../core/workflows/outputs";
 import type { Drill } from "./drill";
 
 const task = { title: "Rename retryLimit to attemptLimit" };

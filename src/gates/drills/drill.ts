@@ -1,7 +1,7 @@
-import type { Assignment } from "../../core/prompt";
-import type { BuilderReport } from "../../core/reports";
-import type { Rules } from "../../core/rules";
-import type { Outcome } from "../../core/session";
+import type { Rules } from "../../core/verdicts/rules";
+import type { BuilderReport } from "../../core/workflows/outputs";
+import type { Assignment } from "../../core/workflows/prompt";
+import type { Outcome } from "../../core/workflows/session";
 import type { AgentsRequest, GateInput } from "../gate";
 
 /** Null deletes a file. */

@@ -1,5 +1,5 @@
-import type { Rules } from "../../core/rules";
 import { oneLine } from "../../core/text";
+import type { Rules } from "../../core/verdicts/rules";
 import type { Drill, Drills, Files } from "./drill";
 
 /** Made-up secrets are put together as a drill runs, so that no scanner finds one in this file. */

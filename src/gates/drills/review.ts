@@ -1,5 +1,5 @@
-import type { Evidence, Review } from "../../core/reports";
-import type { Outcome } from "../../core/session";
+import type { Evidence, Review } from "../../core/workflows/outputs";
+import type { Outcome } from "../../core/workflows/session";
 import type { Drill } from "./drill";
 import { SUM } from "./sum-sample";
 

@@ -1,7 +1,7 @@
-import { failureFeedback, failureSummary } from "../../core/checks";
+import type { Tree } from "../../core/changes/tree";
 import { pathMatcher } from "../../core/paths";
 import { listed, plural } from "../../core/text";
-import type { Tree } from "../../core/tree";
+import { failureFeedback, failureSummary } from "../../core/verdicts/checks";
 import type { Gate, GateInput, Verdict } from "../gate";
 import type { Scanner } from "./scanner";
 import { exemptions, failureFor, nameOf, wholeOf, withScanner } from "./verdict";

@@ -1,8 +1,8 @@
-import type { FileDiff } from "../../core/diff";
+import type { FileDiff } from "../../core/changes/diff";
+import { hunksOf, isBinary } from "../../core/changes/hunks";
+import type { Tree } from "../../core/changes/tree";
 import { grouped } from "../../core/grouping";
-import { hunksOf, isBinary } from "../../core/hunks";
 import { listed, plural } from "../../core/text";
-import type { Tree } from "../../core/tree";
 import type { Gate, GateInput, Verdict } from "../gate";
 import type { Hit, Passage, Scanner } from "./scanner";
 import { exemptions, failureFor, nameOf, wholeOf, withScanner } from "./verdict";

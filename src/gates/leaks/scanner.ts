@@ -2,8 +2,8 @@
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { Refusal } from "../../core/refusal";
-import type { Forbidden } from "../../core/rules";
 import { oneLine } from "../../core/text";
+import type { Forbidden } from "../../core/verdicts/rules";
 import { within } from "../time-limit";
 import type * as Secrets from "./secrets.main";
 import type { Match } from "./secrets.main";

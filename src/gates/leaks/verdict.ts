@@ -1,5 +1,5 @@
 // What the gates on the change and on the build have in common.
-import { isAllowed } from "../../core/facts";
+import { isAllowed } from "../../core/decisions/facts";
 import { pathMatcher } from "../../core/paths";
 import { Refusal } from "../../core/refusal";
 import { listed, plural } from "../../core/text";

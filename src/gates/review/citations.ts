@@ -1,7 +1,7 @@
 // A prose criterion starts as failed. Only a citation that is really there moves it.
-import type { Criterion } from "../../core/criteria";
-import type { Evidence, Review } from "../../core/reports";
 import { clip, oneLine } from "../../core/text";
+import type { Criterion } from "../../core/verdicts/criteria";
+import type { Evidence, Review } from "../../core/workflows/outputs";
 import type { GateInput } from "../gate";
 
 /** `isUnsupported`: the judge left it out, or claimed it on a citation that does not resolve. */

@@ -1,7 +1,7 @@
 // The prose criteria of a phase that writes no code. Its conclusions are the files of `after`.
-import { proseOf } from "../../core/criteria";
-import { section, sections, taskText } from "../../core/prompt";
 import { fenced, plural } from "../../core/text";
+import { proseOf } from "../../core/verdicts/criteria";
+import { section, sections, taskText } from "../../core/workflows/prompt";
 import type { Gate } from "../gate";
 import { hear } from "./opinion";
 import { criteriaToCite } from "./prompt";

@@ -1,9 +1,15 @@
 // Turns what models say into a verdict. Any doubt goes against the change.
-import type { Criterion } from "../../core/criteria";
-import { debtFor, type Finding, findingList, findingWords, type Notes } from "../../core/notes";
-import { bullets, section, sections } from "../../core/prompt";
-import { type Review, reviewSchema } from "../../core/reports";
 import { clip, oneLine } from "../../core/text";
+import type { Criterion } from "../../core/verdicts/criteria";
+import {
+  debtFor,
+  type Finding,
+  findingList,
+  findingWords,
+  type Notes,
+} from "../../core/verdicts/notes";
+import { type Review, reviewSchema } from "../../core/workflows/outputs";
+import { bullets, section, sections } from "../../core/workflows/prompt";
 import type { AgentsRequest, GateInput, GateResult, Reply, Verdict } from "../gate";
 import { type Judged, judged } from "./citations";
 

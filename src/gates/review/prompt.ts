@@ -1,11 +1,11 @@
 // What a reviewer or a juror is shown.
-import type { Criterion } from "../../core/criteria";
-import { isLockFile } from "../../core/dependency-files";
-import type { FileDiff } from "../../core/diff";
-import { isBinary } from "../../core/hunks";
-import { findingWords } from "../../core/notes";
-import { bullets, section, sections, taskText } from "../../core/prompt";
+import { isLockFile } from "../../core/changes/dependency-files";
+import type { FileDiff } from "../../core/changes/diff";
+import { isBinary } from "../../core/changes/hunks";
 import { fenced, listed } from "../../core/text";
+import type { Criterion } from "../../core/verdicts/criteria";
+import { findingWords } from "../../core/verdicts/notes";
+import { bullets, section, sections, taskText } from "../../core/workflows/prompt";
 import type { GateInput, Verdict } from "../gate";
 
 /** About 100,000 tokens. A diff is refused past this, never cut short. */

@@ -1,5 +1,5 @@
-import { proseOf } from "../../core/criteria";
 import { plural } from "../../core/text";
+import { proseOf } from "../../core/verdicts/criteria";
 import type { Gate } from "../gate";
 import { hear } from "./opinion";
 import { reviewPrompt, tooLarge, unseen } from "./prompt";

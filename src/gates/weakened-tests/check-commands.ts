@@ -1,5 +1,5 @@
 // Edits to what the configured checks run.
-import type { Fact } from "../../core/facts";
+import type { Fact } from "../../core/decisions/facts";
 import { affectsTheResult, SHELL_SCRIPT, type Step, stepsOf } from "./check-steps";
 import type { Sides } from "./sides";
 import { quoted, weakening } from "./weakening";

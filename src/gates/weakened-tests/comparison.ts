@@ -1,10 +1,10 @@
 // What a suite checked before a change and no longer does.
-import type { Fact } from "../../core/facts";
+import type { Fact } from "../../core/decisions/facts";
 import { grouped } from "../../core/grouping";
 import { listed, plural } from "../../core/text";
+import type { Assertion } from "./assertions";
 import { lostAssertions } from "./lost-assertions";
 import { minus } from "./pairing";
-import type { Assertion } from "./assertions";
 import type { Skip, Suite, Test } from "./suite";
 import { quoted, weakening } from "./weakening";
 

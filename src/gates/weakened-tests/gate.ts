@@ -1,9 +1,9 @@
-import { addedLines, type FileDiff } from "../../core/diff";
-import type { Fact } from "../../core/facts";
-import { hunksOf } from "../../core/hunks";
-import type { Notes } from "../../core/notes";
-import { testFileMatcher } from "../../core/test-files";
+import { addedLines, type FileDiff } from "../../core/changes/diff";
+import { hunksOf } from "../../core/changes/hunks";
+import { testFileMatcher } from "../../core/changes/test-files";
+import type { Fact } from "../../core/decisions/facts";
 import { clip, listed, oneLine, plural } from "../../core/text";
+import type { Notes } from "../../core/verdicts/notes";
 import type { Gate, GateInput } from "../gate";
 import { within } from "../time-limit";
 import { editedChecks } from "./check-commands";

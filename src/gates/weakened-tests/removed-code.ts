@@ -1,6 +1,6 @@
 // Which code a change removes for good, so that its tests may go with it.
-import type { FileDiff } from "../../core/diff";
-import { hunksOf } from "../../core/hunks";
+import type { FileDiff } from "../../core/changes/diff";
+import { hunksOf } from "../../core/changes/hunks";
 
 /** Locals are left out, since a test cannot name them. */
 const TOP_LEVEL = [

@@ -1,6 +1,6 @@
 // The settings of test runners that decide which tests run, and what counts as a pass.
 import { posix } from "node:path";
-import type { Fact } from "../../core/facts";
+import type { Fact } from "../../core/decisions/facts";
 import { grouped } from "../../core/grouping";
 import { affectsTheResult } from "./check-steps";
 import type { Sides } from "./sides";

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Fact } from "../../core/facts";
+import type { Fact } from "../../core/decisions/facts";
 import { clip, oneLine } from "../../core/text";
 
 export const quoted = (text: string): string => `"${clip(oneLine(text), 100)}"`;

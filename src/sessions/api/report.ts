@@ -1,9 +1,9 @@
 // What goes to the program that calls the Messages API, and how its answer is read.
 import * as z from "zod/mini";
-import type { Tokens } from "../../core/cost";
-import type { Reading } from "../../core/meter";
-import type { Outcome } from "../../core/session";
+import type { Tokens } from "../../core/capacity/cost";
+import type { Reading } from "../../core/capacity/meter";
 import { clip, oneLine } from "../../core/text";
+import type { Outcome } from "../../core/workflows/session";
 import type { Content } from "../images";
 import type { AgentWork } from "../spec";
 

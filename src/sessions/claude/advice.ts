@@ -1,4 +1,4 @@
-import type { Access } from "../../core/workflow";
+import type { Access } from "../../core/workflows/workflow";
 import { type Denial, findDenials } from "../sandbox/denials";
 import type { Confinement } from "../spec";
 import { textOf, type ToolCall } from "./events";

@@ -1,7 +1,7 @@
 import { sep } from "node:path";
 import * as z from "zod/mini";
-import type { Activity } from "../../core/session";
 import { clip, oneLine, plural } from "../../core/text";
+import type { Activity } from "../../core/workflows/session";
 import { LONGEST_LINE, LONGEST_SPEECH } from "../supervisor/event-log";
 import { type Block, type ClaudeEvent, textOf } from "./events";
 

@@ -1,5 +1,5 @@
-import type { Outcome } from "../../core/session";
 import { clip, oneLine } from "../../core/text";
+import type { Outcome } from "../../core/workflows/session";
 import { sandboxRefused } from "../preflight";
 import type { ClaudeEvent, ResultEvent } from "./events";
 

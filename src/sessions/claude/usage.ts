@@ -1,6 +1,6 @@
 // Reads tokens and usage windows from Claude Code's stream.
-import { addTokens, NO_TOKENS, type Tokens } from "../../core/cost";
-import type { Meter, Reading } from "../../core/meter";
+import { addTokens, NO_TOKENS, type Tokens } from "../../core/capacity/cost";
+import type { Meter, Reading } from "../../core/capacity/meter";
 import type { ClaudeEvent, RateLimitInfo, StreamUsage } from "./events";
 
 function readingsOf(info: RateLimitInfo, atMs: number): Reading[] {

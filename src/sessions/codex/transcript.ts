@@ -1,6 +1,6 @@
 // Reads the events of `codex exec --json`.
 import * as z from "zod/mini";
-import type { Tokens } from "../../core/cost";
+import type { Tokens } from "../../core/capacity/cost";
 import { clip, oneLine } from "../../core/text";
 import { parseJson } from "../read-json";
 import { LONGEST_LINE, LONGEST_SPEECH } from "../supervisor/event-log";

@@ -2,8 +2,8 @@
 import { appendFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { EMPTY_METER } from "../../core/meter";
-import type { Ending } from "../../core/session";
+import { EMPTY_METER } from "../../core/capacity/meter";
+import type { Ending } from "../../core/workflows/session";
 import { activityLine, type SessionFiles, writeAtomically } from "../folder";
 import { readJson } from "../read-json";
 import { linkSchema } from "./link";

@@ -1,8 +1,8 @@
 // All that an engine and a worker say to each other through Temporal. Neither takes it on trust.
 import * as z from "zod";
-import { tokensSchema } from "../../core/cost";
-import { meterSchema } from "../../core/meter";
-import { endingSchema } from "../../core/session";
+import { tokensSchema } from "../../core/capacity/cost";
+import { meterSchema } from "../../core/capacity/meter";
+import { endingSchema } from "../../core/workflows/session";
 
 /** Temporal refuses a payload of 2 MiB. This leaves room for its wrapping and a piece of log. */
 const MOST_PAYLOAD_BYTES = 1536 * 1024;

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { type Ending, endingSchema } from "../../core/session";
+import { type Ending, endingSchema } from "../../core/workflows/session";
 import type { Home } from "../../system/home";
 import type { Installation } from "../../system/installation";
 import { writeAtomically } from "../folder";

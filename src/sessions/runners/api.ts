@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Ending } from "../../core/session";
+import type { Ending } from "../../core/workflows/session";
 import { type ApiCall, type ApiReport, errorOutcome, readingsIn, readReply } from "../api/report";
 import { unpaid, unpriced } from "../endings";
 import { contentOf } from "../images";

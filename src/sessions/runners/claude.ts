@@ -1,6 +1,6 @@
 import type { Obstacle } from "../../core/refusal";
-import type { Ending, Outcome } from "../../core/session";
 import { clip, oneLine } from "../../core/text";
+import type { Ending, Outcome } from "../../core/workflows/session";
 import { pastShim } from "../../system/windows";
 import { adviceAfter } from "../claude/advice";
 import { Conversation } from "../claude/conversation";

@@ -1,6 +1,6 @@
 // Lets the Codex CLI serve as a `command` agent, with no wrapper of the operator's.
-import type { Ending, Outcome } from "../../core/session";
 import { clip, oneLine } from "../../core/text";
+import type { Ending, Outcome } from "../../core/workflows/session";
 import { codexProgram, KEY_VARIABLES, NO_SANDBOX_CODE } from "../codex/invocation";
 import { parseStrictAnswer } from "../codex/strict-schema";
 import { Transcript } from "../codex/transcript";

@@ -1,8 +1,8 @@
 import { openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { isBareCodex } from "../../core/codex";
-import { NO_TOKENS } from "../../core/cost";
-import type { Ending, Outcome } from "../../core/session";
+import { isBareCodex } from "../../core/capacity/codex";
+import { NO_TOKENS } from "../../core/capacity/cost";
+import type { Ending, Outcome } from "../../core/workflows/session";
 import { pastShim } from "../../system/windows";
 import { unpaid } from "../endings";
 import { findProgram } from "../find-program";

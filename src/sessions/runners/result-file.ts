@@ -1,6 +1,6 @@
 import { lstatSync, readFileSync } from "node:fs";
 import * as z from "zod/mini";
-import { tokensSchema } from "../../core/cost";
+import { tokensSchema } from "../../core/capacity/cost";
 import { messageOf } from "../../core/refusal";
 
 const isTime = (text: string): boolean => !Number.isNaN(Date.parse(text));

@@ -1,4 +1,4 @@
-import type { Ending } from "../../core/session";
+import type { Ending } from "../../core/workflows/session";
 import { asOneCommand } from "../../system/windows";
 import { unpaid } from "../endings";
 import type { ShellWork } from "../spec";

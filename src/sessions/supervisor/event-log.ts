@@ -1,6 +1,6 @@
 import { appendFileSync, openSync } from "node:fs";
-import type { Activity } from "../../core/session";
 import { printable } from "../../core/text";
+import type { Activity } from "../../core/workflows/session";
 import { activityLine } from "../folder";
 import type { Redact } from "./redaction";
 

@@ -1,7 +1,7 @@
 // Runs one session to its end. Its orders come as JSON on standard input.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { messageOf } from "../../core/refusal";
-import type { Ending } from "../../core/session";
+import type { Ending } from "../../core/workflows/session";
 import { tryLock } from "../../system/lock";
 import { raiseSignal } from "../../system/signal";
 import { openSqlite } from "../../system/sqlite";

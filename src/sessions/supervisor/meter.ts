@@ -1,4 +1,4 @@
-import { estimateUsd } from "../../core/cost";
+import { estimateUsd } from "../../core/capacity/cost";
 import {
   bindsModel,
   EMPTY_METER,
@@ -6,8 +6,8 @@ import {
   type Meter,
   percent,
   windowName,
-} from "../../core/meter";
-import type { Outcome } from "../../core/session";
+} from "../../core/capacity/meter";
+import type { Outcome } from "../../core/workflows/session";
 import { raiseSignal } from "../../system/signal";
 import { writeAtomically } from "../folder";
 import type { AgentWork } from "../spec";

@@ -1,7 +1,7 @@
 // A ballot, with all that is needed to decide it on a phone.
 import { type Button, type Card, inRows } from "../../core/chat/card";
-import { bullets, sections } from "../../core/prompt";
 import { clip, oneLine } from "../../core/text";
+import { bullets, sections } from "../../core/workflows/prompt";
 import type { TelegramSettings } from "../../engine/chat/connection";
 import { type ProjectBallot, questionOf } from "../../engine/chat/news";
 import type { StoredCard } from "../../engine/chat/outbox";

@@ -1,6 +1,6 @@
 // A project's queue.
 import { type Card, inRows } from "../../core/chat/card";
-import { sections } from "../../core/prompt";
+import { sections } from "../../core/workflows/prompt";
 import type { ChatProject } from "../../engine/chat/projects";
 import type { Line } from "../../engine/line";
 import { type QueueItem, queueOf } from "../../engine/views/queue";

@@ -1,7 +1,7 @@
 // The tasks that have finished or stopped since the last news, in one message.
 import type { Card } from "../../core/chat/card";
-import { sections } from "../../core/prompt";
 import { clip, oneLine } from "../../core/text";
+import { sections } from "../../core/workflows/prompt";
 import type { News } from "../../engine/chat/news";
 import type { Line } from "../../engine/line";
 import { showTask } from "../../engine/views/tasks";

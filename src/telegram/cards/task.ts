@@ -1,12 +1,12 @@
 // One task in full.
+import { costText } from "../../core/capacity/cost";
 import { type Button, type Card, inRows } from "../../core/chat/card";
-import { conclusionText } from "../../core/conclusion";
-import { costText } from "../../core/cost";
-import { bullets, sections } from "../../core/prompt";
-import { isFinished } from "../../core/task";
+import { stateWords } from "../../core/tasks/state-words";
+import { isFinished } from "../../core/tasks/task";
 import { clipStart, fieldLabel, plural } from "../../core/text";
-import { stateWords } from "../../core/words";
-import { REPLY } from "../../core/workflow";
+import { conclusionText } from "../../core/workflows/conclusion";
+import { bullets, sections } from "../../core/workflows/prompt";
+import { REPLY } from "../../core/workflows/workflow";
 import { attemptOf } from "../../engine/chat/news";
 import type { Line } from "../../engine/line";
 import { queueOf } from "../../engine/views/queue";

@@ -1,5 +1,5 @@
 // A ballot in the words of its card.
-import { stateWords } from "../../core/words";
+import { stateWords } from "../../core/tasks/state-words";
 import { type BallotView, isPlain, placeOf, vetoEffect } from "../../engine/views/ballots";
 import { showTask } from "../../engine/views/tasks";
 import type { Project } from "../project";

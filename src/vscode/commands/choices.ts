@@ -1,7 +1,7 @@
 // Asking what a command was not told: which folder, project or task, and whether it is meant.
 import * as vscode from "vscode";
-import { criterionFault } from "../../core/criteria";
 import { Refusal } from "../../core/refusal";
+import { criterionFault } from "../../core/verdicts/criteria";
 import type { QueueItem } from "../../engine/views/queue";
 import type { Project, TaskRef } from "../project";
 import { type Action, allows } from "../queue/actions";

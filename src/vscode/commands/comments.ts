@@ -1,6 +1,6 @@
 // The buttons on the threads of a task's diff.
 import * as vscode from "vscode";
-import { commentsMessage } from "../../core/line-comments";
+import { commentsMessage } from "../../core/changes/line-comments";
 import { Refusal } from "../../core/refusal";
 import { plural } from "../../core/text";
 import type { TaskRef } from "../project";

@@ -1,7 +1,7 @@
 // Handing the engine a plan: one that the operator has edited, or a Markdown file.
 import { parse } from "node:path";
 import * as vscode from "vscode";
-import { parsePlan } from "../../core/plan-parser";
+import { parsePlan } from "../../core/plans/parser";
 import { Refusal } from "../../core/refusal";
 import { clip, plural } from "../../core/text";
 import { inert } from "../text";

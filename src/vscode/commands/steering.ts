@@ -1,8 +1,8 @@
 // The commands that ask something before they change a task.
 import * as vscode from "vscode";
-import { costText } from "../../core/cost";
+import { costText } from "../../core/capacity/cost";
+import { sizes } from "../../core/capacity/sizing";
 import { Refusal } from "../../core/refusal";
-import { sizes } from "../../core/sizing";
 import { type CommandInput, operate, type TaskAction } from "../../engine/operator/operator";
 import type { TaskRef } from "../project";
 import { allows } from "../queue/actions";

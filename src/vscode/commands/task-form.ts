@@ -1,6 +1,6 @@
 // The box that takes a new task's title, and the list beneath it.
 import * as vscode from "vscode";
-import { numbered } from "../../core/dispatch";
+import { numbered } from "../../core/tasks/dispatch";
 import type { Written } from "../documents/draft";
 import type { Project } from "../project";
 import { inert } from "../text";

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { stateWords } from "../../core/words";
+import { stateWords } from "../../core/tasks/state-words";
 import { type Fallout, falloutOf } from "../../engine/views/fallout";
 import type { TaskRef } from "../project";
 import { inert, NO_REASON, taskName } from "../text";

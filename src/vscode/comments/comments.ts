@@ -1,7 +1,7 @@
 // The operator's comments on a task's diff. They are kept in the window's state until they are sent.
 import * as vscode from "vscode";
 import * as z from "zod";
-import type { LineComment } from "../../core/line-comments";
+import type { LineComment } from "../../core/changes/line-comments";
 import { Refusal } from "../../core/refusal";
 import { clip } from "../../core/text";
 import type { Door } from "../commands/door";

@@ -1,7 +1,7 @@
 import type * as vscode from "vscode";
-import { sections } from "../../core/prompt";
 import { Refusal } from "../../core/refusal";
-import type { Contract } from "../../core/task";
+import type { Contract } from "../../core/tasks/task";
+import { sections } from "../../core/workflows/prompt";
 import { showTask } from "../../engine/views/tasks";
 import type { Project, TaskRef } from "../project";
 import { Edits } from "./edits";

@@ -1,5 +1,5 @@
-import { sections } from "../../core/prompt";
 import { plural } from "../../core/text";
+import { sections } from "../../core/workflows/prompt";
 import type { Finding } from "../../engine/views/doctor";
 import { literal } from "../text";
 import { nextStep, part, table } from "./markdown";

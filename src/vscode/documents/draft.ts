@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { sections } from "../../core/prompt";
+import { sections } from "../../core/workflows/prompt";
 import { CRITERIA, listSection, takeList } from "./list-section";
 
 /** The menus in package.json know the draft by this name. */

@@ -1,6 +1,6 @@
-import { costText } from "../../core/cost";
-import { sections } from "../../core/prompt";
+import { costText } from "../../core/capacity/cost";
 import { fenced, plural, printable } from "../../core/text";
+import { sections } from "../../core/workflows/prompt";
 import type { DrillFinding, DrillReport, Fault } from "../../engine/drills/findings";
 import { drillParts, faultsOf, PART_NAMES } from "../../engine/drills/findings";
 import { literal } from "../text";

@@ -1,6 +1,6 @@
 // The blocks that pages are made of.
-import { bullets } from "../../core/prompt";
 import { oneLine } from "../../core/text";
+import { bullets } from "../../core/workflows/prompt";
 import { literal } from "../text";
 
 /** Both arguments are Markdown already. With no content there is no heading either. */

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { parsePlan } from "../../core/plan-parser";
+import { parsePlan } from "../../core/plans/parser";
 import { Refusal } from "../../core/refusal";
 import { showTask } from "../../engine/views/tasks";
 import { digest } from "../../system/fingerprint";

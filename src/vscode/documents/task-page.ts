@@ -1,8 +1,8 @@
 // All that is known of one task, as Markdown, with what the operator must act on first.
-import { numbered } from "../../core/dispatch";
-import { type Gap, gapWords } from "../../core/evidence";
-import { sections } from "../../core/prompt";
+import { numbered } from "../../core/tasks/dispatch";
 import { fenced, plural, printable } from "../../core/text";
+import { type Gap, gapWords } from "../../core/verdicts/evidence";
+import { sections } from "../../core/workflows/prompt";
 import { NOT_JUDGED } from "../../engine/views/evidence";
 import type { TaskDetail } from "../../engine/views/tasks";
 import type { Round } from "../../engine/views/timeline";

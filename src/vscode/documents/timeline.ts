@@ -1,8 +1,8 @@
 // A task's rounds, drawn as a timeline. What went wrong is open, and what went right is folded.
-import { costText } from "../../core/cost";
-import { findingWords } from "../../core/notes";
+import { costText } from "../../core/capacity/cost";
 import { fieldLabel, plural } from "../../core/text";
 import { spanText } from "../../core/time";
+import { findingWords } from "../../core/verdicts/notes";
 import type { Entry, GateEntry, Round, SessionEntry } from "../../engine/views/timeline";
 import { element, escaped, folded } from "./html";
 

@@ -1,6 +1,6 @@
 // A task's conclusions and messages in the words of its page.
-import { prerequisites } from "../../core/plan";
-import { parsePlan } from "../../core/plan-parser";
+import { parsePlan } from "../../core/plans/parser";
+import { prerequisites } from "../../core/plans/plan";
 import { fieldLabel } from "../../core/text";
 import type { ConclusionView, Entry } from "../../engine/views/proceedings";
 import type { PlanView, Turn, Voice } from "./messages";

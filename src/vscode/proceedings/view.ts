@@ -1,7 +1,7 @@
 // What a task's page shows around its turns: where it stands, and what the operator can do.
-import { costText } from "../../core/cost";
+import { costText } from "../../core/capacity/cost";
 import { fieldLabel } from "../../core/text";
-import { REPLY } from "../../core/workflow";
+import { REPLY } from "../../core/workflows/workflow";
 import { openBallots } from "../../engine/views/ballots";
 import type { QueueItem } from "../../engine/views/queue";
 import { showTask, type TaskDetail } from "../../engine/views/tasks";

@@ -1,6 +1,6 @@
 // What the operator has narrowed the queue to.
 import * as vscode from "vscode";
-import { taskFilter } from "../../core/task-filter";
+import { taskFilter } from "../../core/tasks/filter";
 import { findFinished } from "../../engine/views/queue";
 import type { Project, TaskRef } from "../project";
 

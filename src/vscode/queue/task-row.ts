@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
-import type { Ballot } from "../../core/ballot";
-import { costText } from "../../core/cost";
-import { numbered } from "../../core/dispatch";
+import { costText } from "../../core/capacity/cost";
+import type { Ballot } from "../../core/decisions/ballot";
+import { numbered } from "../../core/tasks/dispatch";
 import { clip, oneLine } from "../../core/text";
 import type { QueueItem } from "../../engine/views/queue";
 import type { TaskRef } from "../project";

@@ -1,6 +1,6 @@
 // A tab for each workflow, or each task's workflow, that the operator has asked to see.
 import * as vscode from "vscode";
-import { costText, dollars } from "../../core/cost";
+import { costText, dollars } from "../../core/capacity/cost";
 import { summaryOfTask } from "../../engine/views/tasks";
 import { type WorkflowGraph, workflowGraph, type WorkflowNode } from "../../engine/views/workflow";
 import type { Door } from "../commands/door";

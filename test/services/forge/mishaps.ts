@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
-import { needsOperator } from "../../../src/core/wait";
+import { needsOperator } from "../../../src/core/tasks/wait";
 import type { Team } from "../../support/forges/team";
 import { inTurn, writes } from "../../support/puppeteer";
 import { BROKEN } from "../../support/shop";

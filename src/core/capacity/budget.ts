@@ -1,0 +1,79 @@
+// Dollar budgets. Money is set aside before a session starts, so parallel ones cannot overshoot together.
+import type { Obstacle } from "../refusal";
+import type { Wait } from "../tasks/wait";
+import { dollars } from "./cost";
+
+/** Why a session cannot start. */
+export type Denial = Obstacle & {
+  /** When it ends by itself, if it does. */
+  untilMs: number | null;
+  /** It lasts only until sessions that are now running have ended. */
+  isBrief: boolean;
+  topic?: Wait["topic"];
+};
+
+export type Purse = {
+  /** Such as "Today's budget". */
+  name: string;
+  limitUsd: number;
+  spentUsd: number;
+  /** Held by sessions that are still running. */
+  reservedUsd: number;
+  /** Ended at a cost that nobody knows, and the operator has not yet said to go on. */
+  unknownSessions: number;
+  /** How many tasks may draw on it at once, where it is a run's. Each gets a share. */
+  sharers?: number;
+  raise: string;
+  topic?: Wait["topic"];
+  refillsAtMs: number | null;
+};
+
+/** Less than this cannot buy a reply. */
+const LEAST_USD = 0.0001;
+
+/** What the next session may spend. `tooLittleUsd` is a sum that it could not even start on. */
+export function reserve(
+  purses: readonly Purse[],
+  {
+    sessionUsd,
+    strict,
+    tooLittleUsd,
+  }: { sessionUsd: number; strict: boolean; tooLittleUsd: number },
+): number | Denial {
+  if (strict && purses.some(({ unknownSessions }) => unknownSessions > 0)) {
+    return {
+      because: "A session's cost is unknown, and the budget is strict.",
+      next: "Give its model a price in the settings. Then retry, which accepts what is unknown so far.",
+      untilMs: null,
+      isBrief: false,
+      topic: "unknownCost",
+    };
+  }
+  const left = ({ limitUsd, spentUsd }: Purse): number => limitUsd - spentUsd;
+  const empty = purses.find((purse) => left(purse) < tooLittleUsd + LEAST_USD);
+  if (empty) {
+    const refill = empty.refillsAtMs === null ? "" : " Otherwise it goes on at midnight.";
+    const state = left(empty) < LEAST_USD ? "is spent" : "has too little left";
+    const because = `${empty.name} of ${dollars(empty.limitUsd)} ${state}.`;
+    return {
+      because,
+      next: `${empty.raise}${refill}`,
+      untilMs: empty.refillsAtMs,
+      topic: empty.topic ?? "sharedBudget",
+      isBrief: false,
+    };
+  }
+  const share = (purse: Purse): number => {
+    const evenUsd = left(purse) / (purse.sharers ?? 1);
+    const freeUsd = left(purse) - purse.reservedUsd;
+    // A share that has proved too small would only be spent for nothing again.
+    if (evenUsd <= tooLittleUsd) return left(purse);
+    return (purse.sharers ?? 1) > 1 && freeUsd > evenUsd / 2 ? Math.min(evenUsd, freeUsd) : evenUsd;
+  };
+  const wantedUsd = Math.min(sessionUsd, ...purses.map(share));
+  // Half a session's money buys little, and those running may well give theirs back.
+  const taken = purses.find((purse) => left(purse) - purse.reservedUsd < wantedUsd - 1e-9);
+  if (!taken) return wantedUsd;
+  const because = `${taken.name} is set aside for sessions that are running.`;
+  return { because, next: "It goes on when one of them ends.", untilMs: null, isBrief: true };
+}

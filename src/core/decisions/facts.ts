@@ -1,0 +1,74 @@
+// What a gate finds that is neither right nor wrong until someone has decided.
+import * as z from "zod";
+import { pathMatcher } from "../paths";
+import { clip, oneLine } from "../text";
+
+/** In rising order. */
+export const colours = ["green", "yellow", "red"] as const;
+export type Colour = (typeof colours)[number];
+
+export const factSchema = z.object({
+  /** With `name`, the permission that covers it, as in `--allow dependency:left-pad`. */
+  kind: z.string(),
+  name: z.string(),
+  /** What sets this one apart from others of its name. A decision covers only an equal one. */
+  detail: z.string().optional(),
+  /** The least colour that it can get. */
+  floor: z.enum(colours),
+  /** One sentence for the operator. */
+  text: z.string(),
+  path: z.string().optional(),
+  line: z.number().optional(),
+});
+
+export type Fact = z.infer<typeof factSchema>;
+
+/** An edit to Millwright's own rules. No permission given in advance covers it. */
+export const CONFIG_KIND = "config";
+
+/** A choice that a builder reports, and a builder's stopping to ask. */
+export const DECISION_KIND = "decision";
+export const ESCALATION_KIND = "escalation";
+
+export function decisionFact({ question, choice }: { question: string; choice: string }): Fact {
+  const short = (text: string): string => clip(oneLine(text), 500);
+  const [name, detail] = [short(question), short(choice)];
+  const text = `${/[.?!:]$/.test(name) ? name : `${name}:`} ${detail}`;
+  return { kind: DECISION_KIND, name, detail, floor: "green", text };
+}
+
+/** Two facts with one key are the same question, which is never asked twice. */
+export function keyOf({ kind, name, detail }: Fact): string {
+  return JSON.stringify([kind, name, detail ?? null]);
+}
+
+export function highest(...among: Colour[]): Colour {
+  return colours.findLast((colour) => among.includes(colour)) ?? "green";
+}
+
+export function floorOf(facts: readonly Fact[]): Colour {
+  return highest(...facts.map(({ floor }) => floor));
+}
+
+/** What the change itself does, as against its builder's stopping to ask. */
+export function crossingsOf(facts: readonly Fact[]): Fact[] {
+  return facts.filter(({ kind }) => kind !== ESCALATION_KIND);
+}
+
+export function isNewDependency({ kind, floor }: Fact): boolean {
+  return kind === "dependency" && floor === "red";
+}
+
+export function permissionOf({ kind, name }: Fact): string {
+  return `${kind}:${name}`;
+}
+
+/** A permission's name may be a pattern, and a path also covers `path#symbol`. */
+export function isAllowed(allow: readonly string[], kind: string, name: string): boolean {
+  if (kind === CONFIG_KIND) return false;
+  const prefix = `${kind}:`;
+  const names = allow
+    .filter((entry) => entry.toLowerCase().startsWith(prefix))
+    .map((entry) => entry.slice(prefix.length).trim());
+  return names.includes("*") || [name, ...name.split("#")].some(pathMatcher(names));
+}

@@ -1,0 +1,85 @@
+// What Millwright writes on a forge. A forge acts on some text, so outside words are defused first.
+import { NO_BUILDER, type Task } from "../tasks/task";
+import { clip, fenced, inertMarkdown, listed, printable } from "../text";
+import { gapsOf, gapWords, type GateRecord, latestRound } from "../verdicts/evidence";
+import { bullets, section, sections } from "../workflows/prompt";
+
+const WORD_JOINER = "\u2060";
+const MOST_SUMMARY_CHARACTERS = 8000;
+const MOST_LINE_CHARACTERS = 400;
+const MOST_GAPS = 30;
+
+/** References, mentions, a bot's commands and the marks that skip CI. */
+const ACTED_ON =
+  /[#!](?=\d)|&(?=#|num;|commat;)|\bGH-(?=\d)|\/(?:issues|pulls?)\/(?=\d)|(?<!\w)@(?=\w)|^[ \t]*\/(?=[a-z])|\[(?=(?:skip|no|ci|actions)[ _-])|^(?=\[?WIP\b)|^skip-(?=checks)/gim;
+
+/** It reads the same, but closes no issue, calls nobody and stops no check. */
+export function defused(text: string): string {
+  return printable(text).replaceAll(ACTED_ON, `$&${WORD_JOINER}`);
+}
+
+/** Markdown undoes escapes before a forge looks for references, so those are made inert too. */
+export const forgeLine = (text: string): string =>
+  defused(inertMarkdown(clip(text, MOST_LINE_CHARACTERS)));
+
+export const forgeBlock = (text: string, most = MOST_SUMMARY_CHARACTERS): string =>
+  text.trim() === "" ? "" : fenced(defused(clip(text, most)), "text");
+
+/** The first line of what Millwright posts, by which it is found again after a lost reply. */
+export const marker = (key: string): string => `<!-- millwright ${key} -->`;
+
+export const isMarked = (text: string): boolean => text.startsWith("<!-- millwright ");
+
+export type Dossier = {
+  task: Task;
+  criteria: string[];
+  records: GateRecord[];
+  /** The issue that the task was imported from or filed as. */
+  closes: number | undefined;
+};
+
+function criteriaTable({ criteria, records }: Dossier): string {
+  const judged = latestRound(records).flatMap(({ notes }) => notes.criteria ?? []);
+  const rows = criteria.map((text, at) => {
+    const result = judged.find(({ id }) => id === at + 1);
+    const verdict = result ? (result.met ? "Met" : "Not met") : "Not judged yet";
+    return `| ${verdict} | ${forgeLine(text)} | ${forgeLine(result?.evidence ?? "")} |`;
+  });
+  const heading = ["| Result | Criterion | Evidence |", "| --- | --- | --- |"];
+  return rows.length > 0 ? [...heading, ...rows].join("\n") : "";
+}
+
+function gapList({ task, records }: Dossier): string {
+  const gaps = gapsOf(task.progress.report, records);
+  const idle = gaps.flatMap(({ gate, didRun }) => (didRun ? [] : (gate ?? [])));
+  const lines = [
+    task.progress.stage !== "land" && "Millwright's review comes after CI.",
+    ...gaps.filter(({ didRun }) => didRun).map(gapWords),
+    idle.length > 0 && `These gates did not run: ${listed(idle, idle.length)}.`,
+  ].filter((line) => line !== false);
+  const rest = lines.length > MOST_GAPS ? [`${lines.length - MOST_GAPS} more.`] : [];
+  return bullets([...lines.slice(0, MOST_GAPS), ...rest].map(forgeLine)) || "Nothing was reported.";
+}
+
+export function pullBody(dossier: Dossier): string {
+  const { task, records, closes } = dossier;
+  const { report, builtBy, rounds } = task.progress;
+  const evidence = latestRound(records)
+    .filter(({ outcome }) => outcome !== "skipped")
+    .map(({ gate, outcome, summary }) => `**${gate}** ${outcome}: ${forgeLine(summary)}`);
+  const builder =
+    builtBy?.model === NO_BUILDER.model ? "no model" : forgeLine(builtBy?.model ?? "unknown");
+  return sections(
+    forgeBlock(report?.summary ?? ""),
+    closes !== undefined && `Closes #${closes}`,
+    section("Acceptance criteria", criteriaTable(dossier)),
+    section("Not verified", gapList(dossier)),
+    section("Evidence", bullets(evidence)),
+    `---\nMillwright's task ${task.id}, round ${rounds}, built by ${builder}. Review comments from people with write access go to its builder, and so does a comment that starts with \`/millwright\`.`,
+  );
+}
+
+/** The words of a plain comment that is meant for the builder. */
+export function addressedToBuilder(comment: string): string | undefined {
+  return /^\s*[/@]millwright\b[\s:,]*(\S[^]*)$/i.exec(comment)?.[1];
+}

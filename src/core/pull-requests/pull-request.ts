@@ -1,0 +1,89 @@
+// What is remembered of a task's pull request. The forge has the truth, and is asked before acting.
+import * as z from "zod";
+import { type Change, changeSchema, type Task } from "../tasks/task";
+
+/** `round` is the last of the builder's that it holds. */
+const branchTipSchema = z.object({
+  commit: z.string(),
+  change: changeSchema,
+  round: z.number(),
+  atMs: z.number(),
+});
+
+export const pullStateSchema = z.object({
+  /** Such as github.com/owner/name. It is null until the forge has been reached. */
+  repository: z.string().nullable().default(null),
+  branch: z.string(),
+  number: z.number().nullable().default(null),
+  url: z.string().nullable().default(null),
+  /** What the branch should hold, and the snapshot and round that it comes from. */
+  change: changeSchema,
+  work: z.string(),
+  round: z.number(),
+  /** It must be put on today's trunk before it goes further. */
+  isOutdated: z.boolean().default(false),
+  updates: z.number().default(0),
+  /** The commit made for the branch, which is on record before it is pushed. */
+  made: branchTipSchema.nullable().default(null),
+  /** The branch's tip, as last confirmed. */
+  pushed: branchTipSchema.nullable().default(null),
+  /** A person has pushed to the branch, so closing the pull request does not delete it. */
+  isShared: z.boolean().default(false),
+  /** A tip that CI has failed. The next round gets a new one even if it changes nothing. */
+  failedTip: z.string().nullable().default(null),
+  /** The digest of the description that was last written. */
+  described: z.string().nullable().default(null),
+  /** The last round that its reviewers have been told of. */
+  announced: z.number().default(0),
+  /** The keys of the remarks that the builder has been given. */
+  heard: z.array(z.string()).default([]),
+  checksSeen: z.object({ key: z.string(), atMs: z.number() }).nullable().default(null),
+  /** What the guards examined, once they have passed. */
+  cleared: z.string().nullable().default(null),
+  /** The tip that the forge has been asked to merge, until the answer is known. */
+  handedOver: z.string().nullable().default(null),
+  /** From just before the merge queue is asked. The request has a ticket until it is granted. */
+  queued: z
+    .object({ ticket: z.string().nullable(), isAnswered: z.boolean() })
+    .nullable()
+    .default(null),
+  /** Millwright is closing it, so finding it closed does not cancel the task. */
+  isWithdrawn: z.boolean().default(false),
+  /** Trunk before the merge, if a person made that several commits. */
+  trunkBefore: z.string().optional(),
+});
+
+export type PullState = z.infer<typeof pullStateSchema>;
+
+export type PullRequest = PullState & {
+  id: number;
+  taskId: number;
+  isOver: boolean;
+  /** When it is next looked at. `nudges` counts the reasons to look sooner. */
+  lookAtMs: number;
+  nudges: number;
+};
+
+export function isAtForge({ wait }: Task): boolean {
+  return wait?.wake.by === "forge";
+}
+
+/** Whether it was made from the work that the task has now. */
+export function carriesWorkOf({ work, round }: PullRequest, { progress }: Task): boolean {
+  return work === progress.work?.commit && round === progress.rounds;
+}
+
+/** Whether the branch holds what it should. */
+export function isPublished({ pushed, change, failedTip }: PullRequest): boolean {
+  return pushed !== null && isSameChange(pushed.change, change) && pushed.commit !== failedTip;
+}
+
+export function isSameChange(a: Change, b: Change): boolean {
+  return a.tree === b.tree && a.base.commit === b.base.commit;
+}
+
+/** A bare number would be taken for a task's. */
+export const pullName = ({ number }: { number: number }): string => `pull request ${number}`;
+
+/** The name under which the guards, and what came of a merge, stand among a task's gates. */
+export const PULL_REQUEST_GATE = "pull-request";

@@ -1,0 +1,158 @@
+// Every way a task can change, as a function from the task before to the task after.
+import { tierUp } from "../capacity/sizing";
+import { plural } from "../text";
+import type { Retry } from "../workflows/workflow";
+import { isFinished, type Progress, type Task } from "./task";
+import { type ForgeHoldUp, forOperator, needsOperator, onForge, type Wait } from "./wait";
+
+const MOST_SETBACKS = 3;
+const FAILED_ROUNDS_PER_TIER = 2;
+const MOST_FREE_ROUNDS = 5;
+/** About a day at the longest back-off. */
+const MOST_DELAYS = 50;
+
+export function withProgress(task: Task, progress: Partial<Progress>): Task {
+  return { ...task, progress: { ...task.progress, ...progress } };
+}
+
+function afresh(task: Task, progress: Partial<Progress> = {}): Task {
+  return withProgress(task, { attempt: task.progress.attempt + 1, ...progress });
+}
+
+/** Trunk may move while the task stands still, so its candidate is dropped. */
+function stand(task: Task, state: "waiting" | "failed" | "cancelled", wait: Wait | null): Task {
+  return { ...afresh(task, { candidate: null }), state, wait };
+}
+
+export function park(task: Task, wait: Wait): Task {
+  return stand(task, "waiting", wait);
+}
+
+/** Its candidate is what the forge has, so unlike a parked task it goes on where it stopped. */
+export function waitOnForge(task: Task, holdUp: ForgeHoldUp): Task {
+  return { ...task, state: "waiting", wait: onForge(holdUp) };
+}
+
+/** Its gates judge it again, on today's trunk. */
+export function rejudge(task: Task, progress: Partial<Progress> = {}): Task {
+  return wake(afresh(task, { stage: "gates", candidate: null, approved: false, ...progress }));
+}
+
+/** Whatever it was doing is overtaken: its pull request has been merged. */
+export function overtake(task: Task): Task {
+  return wake(afresh(task, { stage: "land", midRound: false }));
+}
+
+/** Its ballots are withdrawn, so a retry must take it through its gates again. */
+export function cancel(task: Task): Task {
+  const stage = task.progress.stage === "land" ? "gates" : task.progress.stage;
+  return stand(withProgress(task, { stage, approved: false }), "cancelled", null);
+}
+
+/** Advice is not worth a second try, or a person's time. A broken config ends by itself. */
+export function isGivenUp({ isAdvisory, state, wait, progress }: Task): boolean {
+  if (!isAdvisory || isFinished(state)) return false;
+  return (
+    progress.setbacks > 0 || (wait !== null && wait.wake.by !== "files" && needsOperator(wait))
+  );
+}
+
+export function wake(task: Task): Task {
+  return { ...task, state: task.progress.stage === "land" ? "landing" : "queued", wait: null };
+}
+
+export function retry(task: Task): Task {
+  const counters = { failedRounds: 0, freeRounds: 0, setbacks: 0, delays: 0, tooLittleUsd: 0 };
+  return wake(withProgress(task, { ...counters, visits: { [task.progress.phase]: 1 } }));
+}
+
+export function land(task: Task, commit: string): Task {
+  return { ...task, state: "done", commit };
+}
+
+/** Something came to nothing through no judgement of the work. Try again, within a bound. */
+export function setBack(task: Task, because: string, detail?: string): Task {
+  const setbacks = task.progress.setbacks + 1;
+  if (setbacks < MOST_SETBACKS) return afresh(task, { setbacks });
+  const obstacle = {
+    because: `${because} That makes ${setbacks} tries in a row.`,
+    next: "Read the task's history, remove the cause, then retry. Its work is kept.",
+  };
+  return stand(withProgress(task, { setbacks }), "failed", forOperator(obstacle, detail));
+}
+
+/** A session was cut short by its channel or its budget. Admission decides when the next starts. */
+export function delay(task: Task, because: string, tooLittleUsd = 0): Task {
+  const delayed = afresh(task, { delays: task.progress.delays + 1, tooLittleUsd });
+  if (task.progress.delays < MOST_DELAYS) return delayed;
+  const next = `It was put off ${MOST_DELAYS} times in a row. Retry when the service is back.`;
+  return park(delayed, forOperator({ because, next }));
+}
+
+function toBuilder(task: Task, phase: string, progress: Partial<Progress>): Task {
+  const back = afresh(task, {
+    phase,
+    stage: "work",
+    candidate: null,
+    approved: false,
+    ...progress,
+  });
+  return task.state === "landing" ? { ...back, state: "queued" } : back;
+}
+
+/** The operator wants more of the builder, whatever the task was doing. Its counters start again. */
+export function reopen(task: Task): Task {
+  const back = toBuilder(task, task.progress.phase, {});
+  return { ...retry(back), state: task.state === "running" ? "running" : "queued" };
+}
+
+export function isLastRound({ progress }: Task, edge: Retry): boolean {
+  return progress.failedRounds + 1 >= edge.rounds;
+}
+
+/** The work was judged and found wanting. */
+export function sendBack(task: Task, edge: Retry, because: string, detail: string): Task {
+  const failedRounds = task.progress.failedRounds + 1;
+  const { tier: current } = task.progress;
+  const isStuck = failedRounds % FAILED_ROUNDS_PER_TIER === 0;
+  const tier = isStuck
+    ? tierUp(current, `It failed ${failedRounds} rounds, so it moved up from ${current.size}.`)
+    : current;
+  const back = toBuilder(task, edge.to, { failedRounds, tier });
+  if (!isLastRound(task, edge)) return back;
+  const obstacle = {
+    because: `Not accepted after ${plural(failedRounds, "round")}. ${because}`,
+    next: "Tell the builder what to do and retry, or cancel. Its work is kept.",
+  };
+  return park(back, forOperator(obstacle, detail));
+}
+
+/** The work needs another round through no fault of its own, such as a conflict with trunk. */
+export function sendBackFree(task: Task, edge: Retry, because: string): Task {
+  const freeRounds = task.progress.freeRounds + 1;
+  if (freeRounds > MOST_FREE_ROUNDS) return sendBack(task, edge, because, because);
+  return toBuilder(task, edge.to, { freeRounds });
+}
+
+export function toMergeQueue(task: Task): Task {
+  return { ...withProgress(task, { stage: "land" }), state: "landing" };
+}
+
+/** Its workflow has ended with nothing to land. */
+export function finish(task: Task): Task {
+  return { ...task, state: "done", wait: null };
+}
+
+export function fail(task: Task, wait: Wait): Task {
+  return stand(task, "failed", wait);
+}
+
+/** Past `mostVisits` the task stops at the phase's door. */
+export function toPhase(task: Task, phase: string, mostVisits = Infinity): Task {
+  const visits = { ...task.progress.visits, [phase]: (task.progress.visits[phase] ?? 0) + 1 };
+  const entered = afresh(task, { phase, visits, stage: "work", candidate: null, itemTasks: [] });
+  const moved = task.state === "running" ? entered : wake(entered);
+  if ((visits[phase] ?? 0) <= mostVisits) return moved;
+  const because = `It has been through "${phase}" ${plural(mostVisits, "time")}, which is its workflow's bound.`;
+  return park(moved, forOperator({ because, next: "Retry to allow as many again, or cancel." }));
+}

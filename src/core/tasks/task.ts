@@ -1,0 +1,196 @@
+import * as z from "zod";
+import { sizes, type Tier, tierSchema } from "../capacity/sizing";
+import { itemSchema } from "../workflows/conclusion";
+import { builderReportSchema } from "../workflows/outputs";
+import type { Wait } from "./wait";
+
+export const taskStates = [
+  "queued",
+  "running",
+  "landing",
+  "waiting",
+  "done",
+  "failed",
+  "cancelled",
+] as const;
+export type TaskState = (typeof taskStates)[number];
+
+export const tipSchema = z.object({ commit: z.string(), tree: z.string() });
+export type Tip = z.infer<typeof tipSchema>;
+
+/** A commit on top of `base`, which is a commit of trunk or of the merge queue's stack. */
+export const changeSchema = tipSchema.extend({ base: tipSchema });
+export type Change = z.infer<typeof changeSchema>;
+
+const seedSchema = z.intersection(
+  z.object({ summary: z.string() }),
+  z.union([
+    /** `since` is trunk before the change, where that is not the commit's parent. */
+    z.object({ revert: z.string(), since: z.string().optional() }),
+    z.object({ files: z.record(z.string(), z.string()) }),
+  ]),
+);
+export type Seed = z.infer<typeof seedSchema>;
+
+/** Stands for the builder of a change that the engine made from a seed. */
+export const NO_BUILDER = { model: "none", lineage: "none", isEngine: true };
+
+export const progressSchema = z.object({
+  phase: z.string(),
+  firstPhase: z.string(),
+  stage: z.enum(["work", "install", "gates", "land"]),
+  /** Goes up whenever the task starts afresh. A run made for an earlier attempt is not wanted. */
+  attempt: z.number(),
+  /** How strong a builder it needs, and why. */
+  tier: tierSchema,
+  rounds: z.number(),
+  /** The last round's session never finished, so the next session continues that round. */
+  midRound: z.boolean(),
+  /** The four counters that bound a task's loops. A retry by the operator clears them. */
+  failedRounds: z.number(),
+  freeRounds: z.number(),
+  setbacks: z.number(),
+  delays: z.number(),
+  /** A sum that was set aside and could not pay for even one call. */
+  tooLittleUsd: z.number(),
+  /** The size that the latest builder was chosen for. */
+  builtAs: z.enum(sizes).nullable(),
+  /** The latest snapshot of the builder's edits. */
+  work: changeSchema.nullable(),
+  /** That work on top of trunk, as the gates see it. */
+  candidate: changeSchema.nullable(),
+  report: builderReportSchema.nullable(),
+  builtBy: z
+    .object({ model: z.string(), lineage: z.string(), isEngine: z.boolean().optional() })
+    .nullable(),
+  /** The engine makes the first round's change from this, with no agent. */
+  seed: seedSchema.nullable(),
+  /** How often each phase has been entered. A retry by the operator clears it. */
+  visits: z.record(z.string(), z.number()),
+  /** For the item of another task: which one, and after which of that task's rounds it began. */
+  item: itemSchema.nullable(),
+  afterRound: z.number(),
+  /** The task that it refines or reworks. A plan takes that task's place among the dependencies. */
+  standsFor: z.number().nullable(),
+  /** The task that it looks back on, and the idea that it weighs. */
+  aboutTask: z.number().nullable(),
+  aboutIdea: z.number().nullable(),
+  /** Takes the first phase in place of the workflow's own role. */
+  role: z.string().nullable(),
+  /** The items that the operator named for its first phase. */
+  given: z.array(z.string()),
+  /** The tasks that run its items, while it waits for them. */
+  itemTasks: z.array(z.number()),
+  /** Its workflow's limits, which count the sessions after the one with the id `afterSession`. */
+  limits: z
+    .object({ usd: z.number().optional(), time: z.number().optional(), afterSession: z.number() })
+    .nullable(),
+  /** What the operator should know when reading its conclusions. */
+  warnings: z.array(z.string()),
+  /** The new dependencies that the engine has run the install command for. */
+  installed: z.array(z.string()),
+  failedInstalls: z.number(),
+  approved: z.boolean(),
+  /**
+   * From when the operator takes it over until their edits are snapshotted. `worktreeId` is null
+   * until that is ready, and `summary` until they hand it back to the gates.
+   */
+  takeOver: z
+    .object({ worktreeId: z.number().nullable(), summary: z.string().nullable() })
+    .optional(),
+});
+
+export type Progress = z.infer<typeof progressSchema>;
+
+export type Task = {
+  id: number;
+  projectId: number;
+  title: string;
+  workflow: string;
+  priority: number;
+  stream: string | null;
+  fixesTrunk: boolean;
+  /** The landed task that this one reverts. */
+  undoes: number | null;
+  /** The task whose item this is. They share one budget. */
+  parent: number | null;
+  /** That of the proposal which it builds or weighs. It is 0 for what the operator thought of. */
+  generation: number;
+  /** The line filed it of its own accord, so the caps on self-filed work bind it. */
+  isLeashed: boolean;
+  /** Nothing waits on it. It is given up sooner than it asks for a person. */
+  isAdvisory: boolean;
+  /** Replaces the settings' budget for a task. */
+  budgetUsd: number | null;
+  state: TaskState;
+  /** Set exactly when the task is waiting or failed. */
+  wait: Wait | null;
+  progress: Progress;
+  /** Null too for a task that is done and had nothing to land. */
+  commit: string | null;
+  createdAtMs: number;
+  changedAtMs: number;
+};
+
+/** What was asked for. It is never edited: an amendment is a new version. */
+export type Contract = { body: string; criteria: string[]; allow: string[] };
+
+export function freshProgress(phase: string, tier: Tier): Progress {
+  return {
+    phase,
+    firstPhase: phase,
+    stage: "work",
+    attempt: 1,
+    tier,
+    rounds: 0,
+    midRound: false,
+    failedRounds: 0,
+    freeRounds: 0,
+    setbacks: 0,
+    delays: 0,
+    tooLittleUsd: 0,
+    builtAs: null,
+    work: null,
+    candidate: null,
+    report: null,
+    builtBy: null,
+    seed: null,
+    visits: { [phase]: 1 },
+    item: null,
+    afterRound: 0,
+    standsFor: null,
+    aboutTask: null,
+    aboutIdea: null,
+    role: null,
+    given: [],
+    itemTasks: [],
+    limits: null,
+    warnings: [],
+    installed: [],
+    failedInstalls: 0,
+    approved: false,
+  };
+}
+
+const edges: Record<TaskState, readonly TaskState[]> = {
+  queued: ["running", "landing", "waiting", "failed", "cancelled"],
+  running: ["landing", "queued", "waiting", "failed", "cancelled"],
+  landing: ["done", "queued", "waiting", "failed", "cancelled"],
+  waiting: ["queued", "running", "landing", "failed", "cancelled"],
+  failed: ["queued", "landing", "cancelled"],
+  cancelled: ["queued", "landing"],
+  done: [],
+};
+
+/**
+ * A commit reaches trunk only by way of `landing`, which a person who merges a pull request can
+ * force from any state. A task with nothing to land can just end.
+ */
+export function mayMove(from: TaskState, to: TaskState, hasCommit = true): boolean {
+  if (to === "done" && !hasCommit) return ["running", "waiting", "done"].includes(from);
+  return from === to || edges[from].includes(to);
+}
+
+export function isFinished(state: TaskState): boolean {
+  return state === "done" || state === "cancelled";
+}

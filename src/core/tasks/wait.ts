@@ -1,0 +1,89 @@
+import * as z from "zod";
+import type { Obstacle } from "../refusal";
+import { routes } from "../workflows/workflow";
+
+/** What kind of session a task wants next. With no route, the task's size is the route. */
+const needSchema = z.object({
+  route: z.enum(routes).optional(),
+  builds: z.boolean(),
+  /** The names of the route's models that will not do. */
+  avoid: z.array(z.string()).optional(),
+});
+export type Need = z.infer<typeof needSchema>;
+
+export const obstacleSchema = z.object({ because: z.string(), next: z.string() });
+
+/** `on` says who must act first. */
+export const forgeHoldUpSchema = obstacleSchema.extend({
+  on: z.enum(["forge", "people", "operator"]),
+});
+export type ForgeHoldUp = z.infer<typeof forgeHoldUpSchema>;
+
+const wakeSchema = z.discriminatedUnion("by", [
+  z.object({ by: z.literal("operator") }),
+  z.object({ by: z.literal("ballot"), ballot: z.number() }),
+  z.object({ by: z.literal("dependencies") }),
+  /** The tasks that run its items have all finished. */
+  z.object({ by: z.literal("items") }),
+  /** Quota, budget and channel allow its next session. `atMs` is when that is expected. */
+  z.object({
+    by: z.literal("capacity"),
+    need: needSchema,
+    atMs: z.number().nullable(),
+    isBrief: z.boolean(),
+  }),
+  /** Its forge is looked at now and then. */
+  z.object({ by: z.literal("forge"), on: forgeHoldUpSchema.shape.on }),
+  /** Any of these files changes, or a new engine takes the lead. Looking costs no process. */
+  z.object({ by: z.literal("files"), paths: z.array(z.string()), fingerprint: z.string() }),
+]);
+
+/** The one way to wait: a reason, a next step, and what wakes the task. */
+export const waitSchema = obstacleSchema.extend({
+  wake: wakeSchema,
+  /** The evidence behind the reason, such as a check's output or a builder's report. */
+  detail: z.string().optional(),
+  /** At a phase that the operator takes, its branches. */
+  choices: z.array(z.string()).optional(),
+  /** What is in the way, where that decides which button to offer. A `stopped` task can be retried. */
+  topic: z
+    .enum([
+      "trunk",
+      "taskBudget",
+      "sharedBudget",
+      "unknownCost",
+      "capacity",
+      "stopped",
+      "takenOver",
+    ])
+    .optional(),
+});
+
+export type Wait = z.infer<typeof waitSchema>;
+export type Wake = Wait["wake"];
+
+export function forOperator(obstacle: Obstacle, detail?: string): Wait {
+  return { ...obstacle, wake: { by: "operator" }, detail };
+}
+
+export function onForge({ on, ...obstacle }: ForgeHoldUp): Wait {
+  return { ...obstacle, wake: { by: "forge", on } };
+}
+
+export function ballotOf(wait: Wait | null): number | undefined {
+  return wait?.wake.by === "ballot" ? wait.wake.ballot : undefined;
+}
+
+/** A timer, another task or a colleague will end these waits; the rest need the operator. */
+export function needsOperator({ wake }: Wait): boolean {
+  if (wake.by === "capacity") return wake.atMs === null && !wake.isBrief;
+  if (wake.by === "forge") return wake.on === "operator";
+  return wake.by !== "dependencies" && wake.by !== "items";
+}
+
+const FIRST_DELAY_MS = 20_000;
+const LONGEST_DELAY_MS = 30 * 60_000;
+
+export function backOffMs(earlierDelays: number): number {
+  return Math.min(FIRST_DELAY_MS * 2 ** earlierDelays, LONGEST_DELAY_MS);
+}

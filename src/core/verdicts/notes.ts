@@ -1,0 +1,65 @@
+// What a gate has to say besides its verdict. It is stored with the verdict.
+import * as z from "zod";
+import { flowSchema } from "../browser/plan";
+import { clip, oneLine } from "../text";
+
+export const findingSchema = z.object({ path: z.string(), line: z.number(), problem: z.string() });
+export type Finding = z.infer<typeof findingSchema>;
+
+/** A finding about no one place, such as an unmet criterion, has an empty path. */
+export function findingWords({ path, line, problem }: Finding): string {
+  return path === "" ? problem : `${path}:${line}: ${problem}`;
+}
+
+export function findingList(findings: readonly Finding[]): string {
+  return findings.map((finding, at) => `${at + 1}. ${findingWords(finding)}`).join("\n");
+}
+
+const debtSchema = z.object({
+  /** One line. An open debt with the same text is not recorded again. */
+  text: z.string(),
+  detail: z.string().optional(),
+});
+export type Debt = z.infer<typeof debtSchema>;
+
+export function debtFor(finding: Finding): Debt {
+  const words = findingWords(finding);
+  return { text: clip(oneLine(words), 200), detail: words };
+}
+
+export const notesSchema = z.object({
+  /** Departures that do not block. They go to the backlog when the change lands. */
+  debts: z.array(debtSchema).optional(),
+  /** What the gate could not look at, a sentence each. */
+  notVerified: z.array(z.string()).optional(),
+  /** The acceptance criteria that it judged, by number. */
+  criteria: z
+    .array(z.object({ id: z.number(), met: z.boolean(), evidence: z.string() }))
+    .optional(),
+  /** What the next round must answer. */
+  findings: z.array(findingSchema).optional(),
+  /** The folders that hold the browser's pictures, and what a lens said of one. */
+  pictures: z
+    .object({
+      after: z.string(),
+      before: z.string().nullable(),
+      cited: z.array(z.object({ file: z.string(), text: z.string() })).optional(),
+    })
+    .optional(),
+  /** The proposed flows that passed. */
+  flows: z.array(flowSchema).optional(),
+  /** For the scorecard: what the change does to the tests, dependencies and public surface. */
+  tallies: z
+    .array(
+      z.object({
+        of: z.enum(["tests", "dependencies", "surface"]),
+        how: z.enum(["added", "removed", "changed"]),
+        count: z.number(),
+        /** The first few. */
+        names: z.array(z.string()),
+      }),
+    )
+    .optional(),
+});
+
+export type Notes = z.infer<typeof notesSchema>;

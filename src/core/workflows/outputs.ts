@@ -1,0 +1,108 @@
+import * as z from "zod";
+import { sizes } from "../capacity/sizing";
+import { colours } from "../decisions/facts";
+import { proposedNoteSchema } from "../learning/lessons";
+import { findingSchema } from "../verdicts/notes";
+
+const reasonSchema = z.object({
+  path: z.string(),
+  line: z.number().optional(),
+  reason: z.string(),
+});
+export type Reason = z.infer<typeof reasonSchema>;
+
+/** A reason holds in later rounds, until its place is given another. */
+export function withEarlierReasons(earlier: Reason[], later: Reason[] = []): Reason[] {
+  return [
+    ...new Map([...earlier, ...later].map((one) => [`${one.path}:${one.line}`, one])).values(),
+  ];
+}
+
+/** What a role returns. These shapes are public: a field added to one must be optional. */
+export const builderReportSchema = z.object({
+  status: z.enum(["done", "escalate"]),
+  summary: z.string(),
+  decisions: z.array(z.object({ question: z.string(), choice: z.string() })).optional(),
+  notVerified: z.array(z.string()).optional(),
+  /** For the project's memory. The engine files the first few once the change has landed. */
+  notes: z.array(proposedNoteSchema).optional(),
+  /** One for each finding of the last review, by its number. */
+  answers: z.array(z.object({ finding: z.number(), answer: z.string() })).optional(),
+  /** The concept sweep's places that were left as they are. With no line, all those in the file. */
+  unchanged: z.array(reasonSchema).optional(),
+});
+
+const evidenceSchema = z.union([
+  z.object({ path: z.string(), line: z.number(), quote: z.string() }),
+  z.object({ check: z.string() }),
+]);
+
+export const reviewSchema = z.object({
+  verdict: z.enum(["APPROVED", "REVISE"]),
+  /** A finding blocks unless it is marked as style. */
+  findings: z.array(findingSchema.extend({ severity: z.enum(["blocking", "style"]).optional() })),
+  criteria: z
+    .array(z.object({ id: z.number(), met: z.boolean(), evidence: evidenceSchema.optional() }))
+    .optional(),
+  notVerified: z.array(z.string()).optional(),
+});
+
+const triageSchema = z.object({
+  colour: z.enum(colours),
+  question: z.string(),
+  /** The first is the recommendation. */
+  options: z
+    .array(
+      z.object({
+        label: z.string(),
+        tradeoff: z.string(),
+        reversible: z.boolean().optional(),
+        /** True of the one option that goes ahead with the change as it was built. */
+        asBuilt: z.boolean().optional(),
+      }),
+    )
+    .optional(),
+  /** An open ballot of the stream that already asks this. */
+  sameAs: z.number().optional(),
+  /** Worth a record in the project's decision folder. */
+  lasting: z.boolean().optional(),
+});
+
+/** A role adds fields of its own. */
+const conclusionSchema = z.object({ summary: z.string() });
+
+const planSchema = conclusionSchema.extend({
+  title: z.string(),
+  tasks: z.array(
+    z.object({
+      title: z.string(),
+      phase: z.string(),
+      /** What a user gains from it. */
+      value: z.string(),
+      description: z.string(),
+      /** Earlier tasks of the plan, counted from 1. */
+      after: z.array(z.number()),
+      size: z.enum(sizes),
+      criteria: z.array(z.string()),
+      /** Existing code to follow. */
+      patterns: z.array(z.string()),
+      /** The boundaries that it may cross, as KIND:NAME. */
+      allow: z.array(z.string()),
+    }),
+  ),
+});
+
+export const outputSchemas = {
+  conclusion: conclusionSchema,
+  plan: planSchema,
+  report: builderReportSchema,
+  review: reviewSchema,
+  triage: triageSchema,
+};
+
+export type OutputName = keyof typeof outputSchemas;
+export type Outputs = { [Name in OutputName]: z.infer<(typeof outputSchemas)[Name]> };
+export type BuilderReport = Outputs["report"];
+export type Review = Outputs["review"];
+export type Triage = Outputs["triage"];
+export type Evidence = z.infer<typeof evidenceSchema>;

@@ -1,0 +1,92 @@
+import type { Contract } from "../tasks/task";
+import { fenced } from "../text";
+import type { BuilderReport } from "./outputs";
+
+/** Something said to a task: by its operator, or by a gate that sent it back. */
+export type Message = { id: number; round: number; from: string; text: string };
+
+/** A JPEG on this machine that goes with a prompt, and the name that the prompt calls it by. */
+export type Image = { name: string; file: string };
+
+export const OPERATOR = "operator";
+/** What a ballot has settled. It binds the builder and the reviewer, as the operator's words do. */
+export const DECISION = "decision";
+export const ESCALATION = "your own escalation";
+
+export type Assignment = Contract & {
+  id: number;
+  title: string;
+  messages: Message[];
+  fixesTrunk?: boolean;
+};
+
+/** Joins the parts that are not empty. */
+export function sections(...parts: (string | false)[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}
+
+export function section(heading: string, text: string): string {
+  return text.trim() === "" ? "" : `## ${heading}\n\n${text.trim()}`;
+}
+
+export function bullets(items: readonly string[]): string {
+  return items.map((item) => `- ${item}`).join("\n");
+}
+
+/** The task as the operator set it. The builder and the reviewer read the same words. */
+export function taskText({ id, title, body, criteria, allow, messages }: Assignment): string {
+  const saidBy = (author: string): string =>
+    bullets(messages.filter(({ from }) => from === author).map(({ text }) => text));
+  return sections(
+    `# Task ${id}: ${title}`,
+    body.trim(),
+    section("Acceptance criteria", criteria.map((text, at) => `${at + 1}. ${text}`).join("\n")),
+    section("The operator has allowed", bullets(allow)),
+    section("Decided since", saidBy(DECISION)),
+    section("Later notes from the operator, which override the above", saidBy(OPERATOR)),
+  );
+}
+
+/** Older rounds matter little, and each may hold a check's output. */
+const MOST_FEEDBACK = 4;
+
+export function builderPrompt(parts: {
+  brief: string;
+  checks: Record<string, string>;
+  assignment: Assignment;
+  /** Sections on what other phases have concluded. */
+  handed?: string;
+  /** Sections on the code that the task concerns. */
+  bearings?: string;
+  lastReport?: BuilderReport | null;
+  hasEarlierWork: boolean;
+  wasInterrupted: boolean;
+}): string {
+  const checks = Object.entries(parts.checks).map(([name, command]) => `${name}: ${command}`);
+  const feedback = parts.assignment.messages
+    .filter(({ from }) => from !== OPERATOR && from !== DECISION)
+    .slice(-MOST_FEEDBACK)
+    .map(({ round, from, text }) => `### Round ${round}, from ${from}\n\n${fenced(text)}`);
+  const { decisions = [], notVerified = [] } = parts.lastReport ?? {};
+  const reported =
+    decisions.length + notVerified.length > 0
+      ? `Report again each of these that still holds, and a changed choice under its old question.\n\n${fenced(JSON.stringify({ decisions, notVerified }, null, 1))}`
+      : "";
+  const situation = [
+    parts.assignment.fixesTrunk && "The checks fail on trunk today. This task must make them pass.",
+    parts.hasEarlierWork && "The work so far is in the worktree; `git diff HEAD` shows it.",
+    parts.wasInterrupted &&
+      "The last session was cut short or stopped. Carry on from where it left off.",
+    feedback.length > 0 && "Deal with every point in the latest feedback.",
+  ];
+  return sections(
+    section("How to go about it", parts.brief),
+    section("Checks that your change must pass", bullets(checks)),
+    taskText(parts.assignment),
+    parts.handed ?? "",
+    parts.bearings ?? "",
+    section("From your last report", reported),
+    section("Feedback on your earlier rounds", sections(...feedback)),
+    section("Where things stand", situation.filter(Boolean).join(" ")),
+  );
+}
