@@ -2,15 +2,17 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Line, openLine, storeFile } from "../../src/engine/line";
+import { worktreeOf } from "../../src/engine/take-over/programs";
 import { openIdeas } from "../../src/engine/views/backlog";
 import { noteAt } from "../../src/engine/views/memory";
+import { queueOf } from "../../src/engine/views/queue";
 import { listTasks, showTask } from "../../src/engine/views/tasks";
 import { openHome } from "../../src/system/home";
 import { installationAt } from "../../src/system/installation";
 import { openSqlite } from "../../src/system/sqlite";
 import { checkout, Sandpit } from "../support/sandpit";
 
-async function withStore(format: number, read: (line: Line) => void) {
+async function withStore(format: number | string, read: (line: Line) => void) {
   const pit = new Sandpit();
   const sqlite = openSqlite(storeFile(openHome(pit.homeRoot)), 0);
   sqlite.exec(readFileSync(join(checkout, `test/fixtures/stores/format-${format}.sql`), "utf8"));
@@ -100,5 +102,13 @@ describe("a store that an earlier release wrote", () => {
       );
       const { worker, checked, awaited } = remoteRuns.named("lease-1");
       assert.deepEqual([worker, checked.passed, awaited.length], ["north", 3, 1]);
+    }));
+
+  it("opens whole from format 2 with tasks in the operator's hands", () =>
+    withStore("2-taken-over", (line) => {
+      const [held, handedBack] = queueOf(line, 1).items;
+      assert.deepEqual([held.topic, held.actions.includes("handBack")], ["takenOver", true]);
+      assert.match(worktreeOf(line, held.id).path, /agents-\d$/);
+      assert.equal(line.store.tasks.get(handedBack.id).progress.takeOver.summary, "Used less oil.");
     }));
 });
