@@ -9,7 +9,7 @@ import type { Home } from "../../system/home";
 import { openSqlite, type Sqlite } from "../../system/sqlite";
 
 /** Raise it when the tables or a file's facts change. The map is then built afresh. */
-const FORMAT = 1;
+const FORMAT = 2;
 
 /** How long a reader outside the engine waits for a busy map. */
 export const READ_PATIENCE_MS = 5000;
