@@ -1,5 +1,6 @@
 // Commands on a project's forge: connecting to it, importing issues, and opening a pull request.
 import * as vscode from "vscode";
+import { plural } from "../../core/text";
 import { allowForge, forgeOf, type NewForge } from "../../engine/operator/forges";
 import { importIssues as bringIn } from "../../engine/operator/issues";
 import type { Project, TaskRef } from "../project";
@@ -60,7 +61,10 @@ export async function connectForge({ homes }: Door, project: Project): Promise<v
   if (!forge || token === undefined) return;
   await homes.keys.set(keyName, token);
   const standing = await unlessCancelled(`Asking ${host}`, () => allowForge(line, id, host, forge));
-  if (!standing) return;
+  if (!standing) {
+    const text = `${inert(host)} is connected, but its token has not been tried. The doctor can try it.`;
+    return void vscode.window.showInformationMessage(text);
+  }
   const { said, landsThere } = standing;
   if (landsThere) return void vscode.window.showInformationMessage(inert(said));
   const advice = 'To land through pull requests, set "land.via: pull-request" in the config.';
@@ -84,7 +88,10 @@ export async function importIssues(door: Door, project: Project): Promise<void> 
     isCancelled: cancel.aborted,
   }));
   door.workspace.refresh();
-  if (isCancelled) return;
+  if (isCancelled) {
+    const queued = plural(results.filter(({ isNew }) => isNew).length, "issue");
+    return void vscode.window.showInformationMessage(`The import stopped, with ${queued} queued.`);
+  }
   // What was left out comes first, as a long message is cut.
   const said = results.toSorted((a, b) => (a.task ?? 0) - (b.task ?? 0)).map((one) => one.said);
   const text = inert(said.join(" ") || `No open issue has the label "${label}".`);

@@ -16,7 +16,7 @@ export function inProgress<T>(title: string, work: Work<T>): Thenable<T> {
   });
 }
 
-/** For work that only looks. A cancel gives undefined at once, and leaves the work to run out. */
+/** For work that waits on an answer. A cancel gives undefined at once, and leaves the work to run out. */
 export function unlessCancelled<T>(title: string, look: () => Promise<T>): Thenable<T | undefined> {
   return inProgress(title, (signal) =>
     Promise.race([look(), once(signal, "abort").then(() => undefined)]),

@@ -34,7 +34,16 @@ async function hold(door: Door, ref: TaskRef): Promise<string | undefined> {
   const { project, task } = ref;
   steer(door, project, "takeOver", { id: task.id });
   const title = `Getting the worktree of #${task.id} ready`;
-  return inProgress(title, (signal) => readyWorktree(ref, signal));
+  const folder = await inProgress(title, (signal) => readyWorktree(ref, signal));
+  if (folder === undefined) {
+    void vscode.window
+      .showInformationMessage(
+        `#${task.id} is still yours, and its builder has stopped.`,
+        "Hand Back",
+      )
+      .then((choice) => choice && vscode.commands.executeCommand("millwright.handBack", ref));
+  }
+  return folder;
 }
 
 /** These commands do not say "take over" in their names, so they ask before they stop anything. */
