@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import * as vscode from "vscode";
+import { sessionsOf } from "../../engine/views/activity";
 import type { AgentAtWork } from "../../engine/views/agents";
 import type { Project } from "../project";
 import { inert } from "../text";
@@ -15,12 +16,17 @@ type Watch = {
   terminal: vscode.Terminal;
   project: Project;
   taskId: number;
+  sessionId: number;
   wasAskedFor: boolean;
   hasStarted: boolean;
 };
 
 function keyOf(project: Project, session: AgentAtWork): string {
   return `${project.key}:${session.id}`;
+}
+
+function isAtWork({ project, taskId, sessionId }: Watch): boolean {
+  return sessionsOf(project.line, taskId).some(({ id, isOpen }) => id === sessionId && isOpen);
 }
 
 function markOf({ creationOptions }: vscode.Terminal): string | undefined {
@@ -92,8 +98,8 @@ export class Terminals implements vscode.Disposable {
     const terminal =
       vscode.window.terminals.find((open) => markOf(open) === key) ??
       createTerminal(project, session);
-    const { taskId } = session;
-    const watch = { terminal, project, taskId, wasAskedFor: false, hasStarted: false };
+    const { taskId, id: sessionId } = session;
+    const watch = { terminal, project, taskId, sessionId, wasAskedFor: false, hasStarted: false };
     this.#watches.set(key, watch);
     void terminal.processId.then(() => {
       watch.hasStarted = true;
@@ -115,18 +121,16 @@ export class Terminals implements vscode.Disposable {
       if (reveals) terminal.show(true);
       this.#hasRevealed = true;
     }
-    this.#closeEnded(new Set(live.map(({ key }) => key)));
+    this.#closeEnded();
   }
 
   /**
    * An ended session gives way to its task's next one, and only the latest few stay. The next must
    * have started: the panel hides itself if it is left with no terminal for an instant.
    */
-  #closeEnded(liveKeys: Set<string>): void {
+  #closeEnded(): void {
     const started = [...this.#watches.values()].filter(({ hasStarted }) => hasStarted);
-    const ended = [...this.#watches].filter(
-      ([key, { hasStarted }]) => hasStarted && !liveKeys.has(key),
-    );
+    const ended = [...this.#watches].filter(([, watch]) => watch.hasStarted && !isAtWork(watch));
     const isFollowed = (watch: Watch): boolean =>
       started
         .slice(started.indexOf(watch) + 1)
