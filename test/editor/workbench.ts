@@ -144,6 +144,7 @@ export class Workbench {
     const themes = [
       ["light", { colorScheme: "light" }],
       ["high-contrast", { colorScheme: "dark", forcedColors: "active" }],
+      ["high-contrast-light", { colorScheme: "light", forcedColors: "active" }],
       ["dark", { colorScheme: "dark", forcedColors: "none" }],
     ] as const;
     for (const [theme, media] of themes) {
