@@ -43,7 +43,7 @@ jobs:
         if: runner.os == 'Linux'
         run: |
           sudo apt-get update -qq
-          sudo apt-get install -y -qq bubblewrap socat ripgrep git-lfs
+          sudo apt-get install -y -qq bubblewrap socat ripgrep git-lfs postgresql
           # Ubuntu otherwise denies bubblewrap its user namespaces.
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
 

@@ -69,6 +69,14 @@ describe("arranging things in the packaged extension", function () {
     await ui.sees(ui.page.locator(".markers-panel"), "checkTimeout: expected a duration");
   });
 
+  it("has its manual with it, and follows a link there", async () => {
+    const ui = await rig.show(rig.project("manual"));
+    await ui.run("Millwright: Open Manual");
+    await ui.frontPage.getByRole("link", { name: "Cockpit" }).click();
+    await ui.sees(ui.frontPage.locator("h1"), /cockpit/i);
+    await ui.screenshot("manual");
+  });
+
   it("ticks off its walkthrough on the way to a first landed task", async () => {
     const ui = await rig.show(rig.project("first"));
     await ui.run("Millwright: Get Started");

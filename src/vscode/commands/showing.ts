@@ -1,6 +1,7 @@
 // The commands that open something and change no task.
 import { existsSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
+import { join } from "node:path";
 import * as vscode from "vscode";
 import { Refusal } from "../../core/refusal";
 import { createDemo, WATCHING_PACE_MS } from "../../engine/demo/demo";
@@ -72,6 +73,11 @@ export async function openSettings({ homes, workspace }: Door): Promise<void> {
   const { settingsFile } = (await homes.lineFor(workspace.projects[0]?.root)).home;
   if (!existsSync(settingsFile)) writeFileSync(settingsFile, FIRST_SETTINGS, { flag: "wx" });
   await vscode.window.showTextDocument(vscode.Uri.file(settingsFile));
+}
+
+export async function openManual({ homes }: Door): Promise<void> {
+  const contents = join(homes.installation.dist, "..", "docs", "README.md");
+  await vscode.commands.executeCommand("markdown.showPreview", vscode.Uri.file(contents));
 }
 
 /** The first request has the editor read extensions' walkthroughs, and may show its own meanwhile. */
