@@ -6,7 +6,7 @@ import type { Scorecard } from "../core/scorecard/shape";
 import { type Sheet, sheetOf } from "../core/scorecard/sheet";
 import { isQuiet } from "../core/scorecard/verdict";
 import { clip, oneLine } from "../core/text";
-import { dateOf } from "../engine/capacity/capacity";
+import { dateOf } from "../engine/dates";
 import type { Line } from "../engine/line";
 import { operate } from "../engine/operator/operator";
 import {

@@ -84,13 +84,3 @@ export async function dropWork(git: Git, taskIds: number[]): Promise<void> {
   const input = taskIds.map((id) => `delete ${workRef(id)}\n`).join("");
   await git.run(["update-ref", "--stdin"], { input });
 }
-
-/** Each entry of a commit that `wanted` picks, as "mode type id<tab>path". */
-export async function treeEntries(
-  git: Git,
-  commit: string,
-  wanted: (path: string) => boolean,
-): Promise<string[]> {
-  const entries = await git.list(["ls-tree", "-r", "-z", commit]);
-  return entries.filter((entry) => wanted(entry.slice(entry.indexOf("\t") + 1)));
-}

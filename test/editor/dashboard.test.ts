@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { midnightMs } from "../../src/engine/capacity/capacity";
+import { midnightMs } from "../../src/engine/dates";
 import { type Line, openLine } from "../../src/engine/line";
 import { installationAt } from "../../src/system/installation";
 import { addPastProject, addPastTask } from "../support/past-work";

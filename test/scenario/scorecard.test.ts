@@ -4,7 +4,7 @@ import { scorecardSchema } from "../../src/core/scorecard/shape";
 import { sheetOf } from "../../src/core/scorecard/sheet";
 import { forOperator } from "../../src/core/tasks/wait";
 import { DAY_MS } from "../../src/core/time";
-import { dateOf } from "../../src/engine/capacity/capacity";
+import { dateOf } from "../../src/engine/dates";
 import { periodNamed, scorecardOf } from "../../src/engine/views/scorecard";
 import { addPastBallot, addPastLanding, tally } from "../support/past-landings";
 import { addPastProject, addPastTask } from "../support/past-work";

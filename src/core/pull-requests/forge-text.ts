@@ -7,6 +7,8 @@ import { bullets, section, sections } from "../workflows/prompt";
 const WORD_JOINER = "\u2060";
 const MOST_SUMMARY_CHARACTERS = 8000;
 const MOST_LINE_CHARACTERS = 400;
+/** Gitea's limit is 255. */
+const LONGEST_TITLE = 200;
 const MOST_GAPS = 30;
 
 /** References, mentions, a bot's commands and the marks that skip CI. */
@@ -17,6 +19,8 @@ const ACTED_ON =
 export function defused(text: string): string {
   return printable(text).replaceAll(ACTED_ON, `$&${WORD_JOINER}`);
 }
+
+export const forgeTitle = (text: string): string => defused(clip(text, LONGEST_TITLE));
 
 /** Markdown undoes escapes before a forge looks for references, so those are made inert too. */
 export const forgeLine = (text: string): string =>

@@ -8,6 +8,7 @@ import { ceiling, ownReading } from "../../core/capacity/quota";
 import { isFinished, type Task } from "../../core/tasks/task";
 import type { Need, Wait } from "../../core/tasks/wait";
 import { keySource } from "../../sessions/keys";
+import { midnightMs } from "../dates";
 import type { Line } from "../line";
 
 const AUTO_QUEUE_IS_OFF: Denial = {
@@ -16,18 +17,6 @@ const AUTO_QUEUE_IS_OFF: Denial = {
   untilMs: null,
   isBrief: false,
 };
-
-/** Local midnight, `days` days on. */
-export function midnightMs(nowMs: number, days = 0): number {
-  const day = new Date(nowMs);
-  return new Date(day.getFullYear(), day.getMonth(), day.getDate() + days).getTime();
-}
-
-/** The local day, such as "2026-03-29". */
-export function dateOf(atMs: number): string {
-  const localMs = atMs - new Date(atMs).getTimezoneOffset() * 60_000;
-  return new Date(localMs).toISOString().slice(0, 10);
-}
 
 /** Channels and money as they stand at one instant. Make a new one after any write. */
 export class Capacity {

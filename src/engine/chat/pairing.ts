@@ -2,6 +2,7 @@
 import { createHash, randomInt } from "node:crypto";
 import type { Named } from "../../core/chat/routing";
 import { Refusal } from "../../core/refusal";
+import { iso } from "../dates";
 import type { Line } from "../line";
 import { TOLD } from "./news";
 
@@ -35,7 +36,7 @@ export function offerCode(line: Line): { code: string; link: string | null; expi
     }
     line.store.chat.updateLink({ code: { hash: hashOf(code), expiresAtMs } });
     const link = bot && `https://t.me/${bot.name}?start=${code}`;
-    return { code, link, expiresAt: new Date(expiresAtMs).toISOString() };
+    return { code, link, expiresAt: iso(expiresAtMs) };
   });
 }
 

@@ -124,7 +124,7 @@ export async function decideAll(
 }
 
 /** A builder often stops at a boundary. The verdict is recorded only if there is one to ask about. */
-async function crossingsOf(trial: Trial): Promise<{ facts: Fact[]; save: Save }> {
+async function redBoundaries(trial: Trial): Promise<{ facts: Fact[]; save: Save }> {
   const [gate] = gatesNamed(["boundaries"]);
   const judged = gate && (await judgementOf(trial, gate));
   if (judged?.kind !== "ready" || judged.value.outcome !== "asked") return { facts: [], save() {} };
@@ -154,6 +154,6 @@ export async function decideEscalation(trial: Trial): Promise<Halt> {
   };
   const because = `The builder stopped to ask: ${own.text}`;
   const reason = { because, detail: summary, topic: "stopped" as const };
-  const { facts, save } = await crossingsOf(trial);
+  const { facts, save } = await redBoundaries(trial);
   return (await decide(trial, [...facts, own], save, reason)) ?? pending;
 }

@@ -1,7 +1,7 @@
 // Decisions of lasting value go to the project's decision folder, a day's at a time.
 import { type Ballot, decisionRecord } from "../../core/decisions/ballot";
 import { plural } from "../../core/text";
-import { dateOf, midnightMs } from "../capacity/capacity";
+import { dateOf, midnightMs } from "../dates";
 import { fileTask } from "../filing/tasks";
 import type { Site } from "../site";
 

@@ -11,9 +11,9 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
-import { quote } from "shell-quote";
 import { stringify } from "yaml";
 import { Git } from "../../git/git";
+import { commandLine } from "../../system/command-line";
 import type { Installation } from "../../system/installation";
 import { openLine } from "../line";
 import { operate } from "../operator/operator";
@@ -75,7 +75,7 @@ export async function createDemo(
   const demo = demoAt(newDemoFolder(operatorHome));
   // Inside the editor this runs its own Node, so the demo needs none installed.
   const env = { ELECTRON_RUN_AS_NODE: "1" };
-  const node = process.platform === "win32" ? `"${process.execPath}"` : quote([process.execPath]);
+  const node = commandLine(process.execPath);
   const config = { trunk: "main", env, checks: { test: `${node} --test` } };
   writeFiles(demo.projectFolder, { ...sampleFiles, ".millwright/config.yaml": stringify(config) });
 

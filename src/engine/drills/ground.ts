@@ -3,7 +3,6 @@ import { exec } from "node:child_process";
 import { mkdir } from "node:fs/promises";
 import { devNull } from "node:os";
 import { join } from "node:path";
-import { quote } from "shell-quote";
 import { NO_BROWSER_FILES } from "../../core/browser/plan";
 import { isAllowed } from "../../core/decisions/facts";
 import { messageOf } from "../../core/refusal";
@@ -27,6 +26,7 @@ import { importCommits } from "../../git/import";
 import type { Repository } from "../../git/repository";
 import { mixedTree, treeAt } from "../../git/trees";
 import { allowedEnvironment } from "../../sessions/environment";
+import { commandLine } from "../../system/command-line";
 import { diffLeftBy, readOutputs } from "../runs/leavings";
 import { driveTree } from "./drive";
 
@@ -50,7 +50,7 @@ export type Ground = {
 };
 type Exercise = { ground: Ground; repository: Repository; drill: Drill; change: Change };
 
-const NODE = process.platform === "win32" ? `"${process.execPath}"` : quote([process.execPath]);
+const NODE = commandLine(process.execPath);
 
 function runCommand(
   { ground, repository }: Exercise,

@@ -17,7 +17,7 @@ import { logTaskEvent } from "../transitions";
 import { latestPlan } from "./handover";
 import { overLimit } from "./limits";
 
-const MOST_TITLE_CHARACTERS = 80;
+const LONGEST_TITLE_IN_LEDGER = 80;
 
 function deliver({ store }: Site, task: Task): Task {
   store.papers.markDue(task.projectId, "report", task.id);
@@ -54,7 +54,7 @@ function recordDecision(site: Site, task: Task): Task {
     .split(/\n(?! )/)
     .map(sentence);
   // The entry is one short line, in which a long title would leave no room for the decision.
-  const named = { id: task.id, title: clip(task.title, MOST_TITLE_CHARACTERS) };
+  const named = { id: task.id, title: clip(task.title, LONGEST_TITLE_IN_LEDGER) };
   const facts = [...task.progress.warnings, ...details.filter(Boolean)];
   enter(site, task, conclusionEntry(named, last.summary, facts), { tasks: [task.id] });
   return deliver(site, task);

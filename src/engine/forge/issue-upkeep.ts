@@ -1,8 +1,7 @@
 // The keeper's chores among issues: filing those that wait in the store, and watching a label.
 import { generationLabel, type Issue } from "../../core/pull-requests/forge";
-import { defused, forgeBlock, forgeLine, marker } from "../../core/pull-requests/forge-text";
+import { forgeBlock, forgeLine, forgeTitle, marker } from "../../core/pull-requests/forge-text";
 import { type Obstacle, Refusal } from "../../core/refusal";
-import { clip } from "../../core/text";
 import { bullets, section, sections } from "../../core/workflows/prompt";
 import { statusOf } from "../../forge/trouble";
 import type { IssueLink } from "../../store/issues";
@@ -13,9 +12,8 @@ import type { Connection } from "./connection";
 import { isOutage } from "./holds";
 import { importIssue } from "./importing";
 
-/** A forge takes about 65,000 characters, and Gitea 255 in a title. */
+/** A forge takes about 65,000 characters. */
 const MOST_BODY_CHARACTERS = 30_000;
-const MOST_TITLE_CHARACTERS = 200;
 /** The forge's clock may be behind ours. */
 const CLOCK_SLACK_MS = 3_600_000;
 /** Filing is slow by the forge's rules, and must not keep the pull requests waiting. */
@@ -53,7 +51,7 @@ async function file(site: Site, connection: Connection, link: IssueLink): Promis
   const { number, url } =
     lost ??
     (await connection.forge.openIssue({
-      title: defused(clip(withoutSecrets(site, title), MOST_TITLE_CHARACTERS)),
+      title: forgeTitle(withoutSecrets(site, title)),
       body: `${marker(link.marker ?? "")}\n${withoutSecrets(site, body)}`,
       labels: [kind, generationLabel(generation)],
     }));

@@ -1,10 +1,15 @@
 // Puts a task's change on its branch, opens its pull request, and keeps its description true.
 import { commitMessage } from "../../core/changes/commit-message";
 import type { Pull } from "../../core/pull-requests/forge";
-import { defused, forgeBlock, marker, pullBody } from "../../core/pull-requests/forge-text";
+import {
+  defused,
+  forgeBlock,
+  forgeTitle,
+  marker,
+  pullBody,
+} from "../../core/pull-requests/forge-text";
 import { standingReviews } from "../../core/pull-requests/guards";
 import { isPublished, pullName } from "../../core/pull-requests/pull-request";
-import { clip } from "../../core/text";
 import { sections } from "../../core/workflows/prompt";
 import { parentsFor } from "../../git/remote";
 import { digest } from "../../system/fingerprint";
@@ -15,9 +20,6 @@ import { phaseOf } from "../site";
 import { applyHalt, logTaskEvent } from "../transitions";
 import type { Look } from "./look";
 import { push } from "./transfers";
-
-/** Gitea's limit is 255. */
-const MOST_TITLE_CHARACTERS = 200;
 
 /** A forge acts on commit messages too. */
 export function commitMessageOf({ site, task }: Look): string {
@@ -86,7 +88,7 @@ export async function openPull(look: Look): Promise<Pull> {
   const pull = await forge.openPull({
     head: known.branch,
     base: site.trunk,
-    title: defused(clip(withoutSecrets(site, task.title), MOST_TITLE_CHARACTERS)),
+    title: forgeTitle(withoutSecrets(site, task.title)),
     body: sealed(withoutSecrets(site, description)),
   });
   look.remember({ described: digest(description) });

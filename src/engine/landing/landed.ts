@@ -1,7 +1,7 @@
 // What follows when a task's commit is on trunk, however it got there. Call these inside a transaction.
 import { land } from "../../core/tasks/moves";
 import { debtsOf } from "../../core/verdicts/evidence";
-import { midnightMs } from "../capacity/capacity";
+import { midnightMs } from "../dates";
 import { lookBackOn } from "../learning/retrospectives";
 import type { Line } from "../line";
 import { moveTask } from "../transitions";

@@ -5,7 +5,7 @@ import { unlessRefused } from "../../core/refusal";
 import type { Task } from "../../core/tasks/task";
 import { clip } from "../../core/text";
 import type { BacklogItem } from "../../store/backlog";
-import { midnightMs } from "../capacity/capacity";
+import { midnightMs } from "../dates";
 import { fileTask, LAST_PRIORITY, MOST_TITLE_CHARACTERS } from "../filing/tasks";
 import type { Line } from "../line";
 import { openSite, type Site } from "../site";

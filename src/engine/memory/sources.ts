@@ -4,7 +4,7 @@ import { sourcesOf } from "../../core/learning/memory";
 import type { Tip } from "../../core/tasks/task";
 import { readTip, type Repository } from "../../git/repository";
 import { treeAt } from "../../git/trees";
-import { dateOf } from "../capacity/capacity";
+import { dateOf } from "../dates";
 import type { Site } from "../site";
 
 async function isOnTrunk({ git }: Repository, id: string, trunk: Tip): Promise<boolean> {

@@ -5,11 +5,10 @@ import { Refusal } from "../../core/refusal";
 import { clip, fenced } from "../../core/text";
 import { bullets, section, sections } from "../../core/workflows/prompt";
 import { fileOnce } from "../filing/for-operator";
+import { MOST_TITLE_CHARACTERS } from "../filing/tasks";
 import { latestPlan } from "../flow/handover";
 import type { Line } from "../line";
 import { command } from "./command";
-
-const MOST_TITLE_CHARACTERS = 200;
 
 function caseFor(line: Line, { question, options, facts, tasks }: Ballot, leaning: Option): string {
   const optionWords = ({ label, consequence }: Option): string => `${label}. ${consequence}`;

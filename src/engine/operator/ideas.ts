@@ -13,7 +13,7 @@ import { openSite } from "../site";
 import { moveTask } from "../transitions";
 import { command, refuseWhileLanding, taskId, taskIn, words } from "./command";
 
-const MOST_TITLE_CHARACTERS = 200;
+const LONGEST_HEADLINE = 200;
 const byIdea = z.object({ idea: z.int("expected an idea's number") });
 
 export function ideaIn(line: Line, project: Project, id: number): BacklogItem {
@@ -26,7 +26,7 @@ export function ideaIn(line: Line, project: Project, id: number): BacklogItem {
 export const addIdea = command({
   input: z.object({ text: words }),
   run(line, project, { text: whole }) {
-    const text = clip(oneLine(whole.split("\n")[0] ?? ""), MOST_TITLE_CHARACTERS);
+    const text = clip(oneLine(whole.split("\n")[0] ?? ""), LONGEST_HEADLINE);
     const detail = whole === text ? "" : whole;
     const id = line.store.backlog.add({
       projectId: project.id,

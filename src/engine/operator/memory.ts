@@ -5,7 +5,7 @@ import { Refusal } from "../../core/refusal";
 import { reopen, withProgress } from "../../core/tasks/moves";
 import type { Task } from "../../core/tasks/task";
 import { printable } from "../../core/text";
-import { dateOf } from "../capacity/capacity";
+import { dateOf } from "../dates";
 import { fileTask } from "../filing/tasks";
 import { writeNote } from "../memory/writing";
 import { openSite, type Site } from "../site";

@@ -1,6 +1,6 @@
 import { usualSetupInputs } from "../../core/changes/dependency-files";
 import { pathMatcher } from "../../core/paths";
-import { treeEntries } from "../../git/changes";
+import { entries } from "../../git/tree-entries";
 import { digest } from "../../system/fingerprint";
 import type { Site } from "../site";
 
@@ -11,10 +11,7 @@ export async function setupStamp(
   commit: string,
 ): Promise<string> {
   const [isUsual, isListed] = [usualSetupInputs(command), pathMatcher(config.setupInputs)];
-  const inputs = await treeEntries(
-    repository.git,
-    commit,
-    (path) => isUsual(path) || isListed(path),
-  );
+  const all = await entries(repository.git, ["-r", commit]);
+  const inputs = all.filter(({ path }) => isUsual(path) || isListed(path));
   return digest([command, config.env, inputs]);
 }

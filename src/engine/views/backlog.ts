@@ -1,6 +1,7 @@
 // These are the CLI's JSON, and so are public.
 import { whyItWaits } from "../../core/learning/leash";
 import type { BacklogItem } from "../../store/backlog";
+import { iso } from "../dates";
 import type { Line } from "../line";
 
 export type DebtView = {
@@ -15,7 +16,7 @@ export type DebtView = {
 
 export function openDebts({ store }: Line, projectId: number): DebtView[] {
   return store.backlog.open(projectId, "debt").map(({ id, text, detail, fromTask, atMs }) => {
-    return { id, text, detail, task: fromTask, at: new Date(atMs).toISOString() };
+    return { id, text, detail, task: fromTask, at: iso(atMs) };
   });
 }
 
@@ -55,7 +56,7 @@ export function openIdeas(line: Line, projectId: number): IdeaView[] {
       text,
       detail,
       task,
-      at: new Date(atMs).toISOString(),
+      at: iso(atMs),
       proposal: proposalOf(line, idea),
     };
   });

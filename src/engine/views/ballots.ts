@@ -4,6 +4,7 @@ import type { Fact } from "../../core/decisions/facts";
 import { changeQuestion } from "../../core/decisions/questions";
 import { numbered } from "../../core/tasks/dispatch";
 import { isFinished, type TaskState } from "../../core/tasks/task";
+import { iso } from "../dates";
 import type { Line } from "../line";
 import { type Fallout, falloutOf } from "./fallout";
 
@@ -42,8 +43,8 @@ function viewOf(line: Line, ballot: Ballot): BallotView {
     tasks: tasks.map((task) => ({ id: task.id, title: task.title, state: task.state })),
     facts: ballot.facts.map(({ kind, text, path, line: at }) => ({ kind, text, path, line: at })),
     advice,
-    openedAt: new Date(ballot.openedAtMs).toISOString(),
-    closesAt: closesAtMs === null ? null : new Date(closesAtMs).toISOString(),
+    openedAt: iso(ballot.openedAtMs),
+    closesAt: closesAtMs === null ? null : iso(closesAtMs),
     fallout: isYellow ? falloutOf(line, ballot.tasks) : [],
   };
 }

@@ -3,6 +3,7 @@ import type { Job } from "../../config/jobs";
 import { readSettings } from "../../config/settings";
 import { type Obstacle, Refusal } from "../../core/refusal";
 import type { TaskState } from "../../core/tasks/task";
+import { iso } from "../dates";
 import type { Line } from "../line";
 import { filingOf, projectOfJob } from "../schedule/filing";
 import { stateOfJob } from "../schedule/scheduler";
@@ -35,7 +36,6 @@ function faultOf(line: Line, job: Job): Obstacle | null {
 
 /** Of every project. Throws a refusal if the settings cannot be read. */
 export function jobsOf(line: Line): JobView[] {
-  const iso = (atMs: number): string => new Date(atMs).toISOString();
   return readSettings(line.home.settingsFile).jobs.map((job) => {
     const { schedule, dueMs, last } = stateOfJob(line, job);
     const state = last?.task ? line.store.tasks.get(last.task).state : null;

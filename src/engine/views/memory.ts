@@ -3,6 +3,7 @@ import { isInInbox, parseNote, shownText } from "../../core/learning/memory";
 import { Refusal } from "../../core/refusal";
 import { clip, oneLine } from "../../core/text";
 import type { StoredNote } from "../../store/notes";
+import { iso } from "../dates";
 import type { Line } from "../line";
 
 export type NoteView = {
@@ -31,7 +32,7 @@ function viewOf(note: StoredNote): NoteView {
     isInInbox: isInInbox(note),
     isConfirmed: Boolean(proof),
     task: byTask,
-    at: new Date(atMs).toISOString(),
+    at: iso(atMs),
     version: id,
     text: `${shownText(note)}\n`,
   };

@@ -12,7 +12,8 @@ import {
   isStale,
   isUnderPressure,
 } from "../../core/capacity/quota";
-import { Capacity, midnightMs } from "../capacity/capacity";
+import { Capacity } from "../capacity/capacity";
+import { iso, midnightMs } from "../dates";
 import type { Line } from "../line";
 import { type WorkersView, workersOf } from "./workers";
 
@@ -52,8 +53,6 @@ export type Quota = {
   /** Only where the settings have an executor. */
   workers?: WorkersView;
 };
-
-const iso = (atMs: number): string => new Date(atMs).toISOString();
 
 function channelView(
   line: Line,

@@ -4,7 +4,7 @@ import { breakDown } from "../../core/report/breakdown";
 import { tasksCsv } from "../../core/report/csv";
 import type { Day, TaskFact } from "../../core/report/facts";
 import type { Report } from "../../core/report/shape";
-import { dateOf, midnightMs } from "../capacity/capacity";
+import { dateOf, iso, midnightMs } from "../dates";
 import type { Line } from "../line";
 
 /** The last so many days, today among them, or null for all time. */
@@ -49,7 +49,7 @@ export function reportOf(line: Line, period: Period): Report {
 
 export function reportCsv(line: Line, period: Period): string {
   const { startMs } = firstDay(line, period, line.now());
-  return tasksCsv(tasksSince(line, startMs), startMs, (atMs) => new Date(atMs).toISOString());
+  return tasksCsv(tasksSince(line, startMs), startMs, iso);
 }
 
 /** While this stays the same, so does the period's report. */

@@ -9,7 +9,7 @@ import { isQuiet, verdictOf } from "../../core/scorecard/verdict";
 import { listed } from "../../core/text";
 import { DAY_MS, spanText } from "../../core/time";
 import type { Span } from "../../store/outcomes";
-import { dateOf, midnightMs } from "../capacity/capacity";
+import { dateOf, iso, midnightMs } from "../dates";
 import type { Line } from "../line";
 import { ballotsToAnswer } from "./ballots";
 import { jobsFor } from "./jobs";
@@ -140,7 +140,6 @@ export function scorecardOf(
   const nowMs = store.transaction(() => line.now());
   const { name, sinceMs, untilMs = NEVER_MS } = period;
   const span = { projectId, stream, sinceMs: sinceMs ?? 0, untilMs };
-  const iso = (atMs: number): string => new Date(atMs).toISOString();
   return store.read(() => {
     refuseUnknownStream(line, span);
     const figures = figuresIn(line, span, nowMs);

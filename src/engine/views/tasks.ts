@@ -8,6 +8,7 @@ import type { BuilderReport } from "../../core/workflows/outputs";
 import { workRef } from "../../git/changes";
 import type { Project } from "../../store/projects";
 import type { Session } from "../../store/sessions";
+import { iso } from "../dates";
 import type { Line } from "../line";
 import { taskIn } from "../operator/command";
 import { type Evidence, evidenceOf } from "./evidence";
@@ -116,7 +117,7 @@ export function summaryOf(line: Line, project: Project, task: Task): TaskSummary
     generation: task.generation,
     phase: task.progress.phase,
     activity: activityOf(line, task),
-    resumesAt: resumesAtMs === null ? null : new Date(resumesAtMs).toISOString(),
+    resumesAt: resumesAtMs === null ? null : iso(resumesAtMs),
     pullRequest: pullRequestOf(line, id),
   };
 }
@@ -162,9 +163,7 @@ export function showTask(line: Line, projectId: number, id: number): TaskDetail 
           : { role, model, channel, costUsd, cost: totalCost([session]), round, account, routing };
       }),
       ...evidenceOf(line, task),
-      history: store.events
-        .ofTask(id)
-        .map(({ atMs, text }) => ({ at: new Date(atMs).toISOString(), text })),
+      history: store.events.ofTask(id).map(({ atMs, text }) => ({ at: iso(atMs), text })),
     };
   });
 }

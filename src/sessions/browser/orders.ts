@@ -2,11 +2,11 @@
 import { existsSync, readFileSync } from "node:fs";
 import { lstat, mkdir, readFile, realpath, rename, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { quote } from "shell-quote";
 import type { Plan } from "../../core/browser/plan";
 import { type Album, noBrowserSchema, REPORT_FILE, reportSchema } from "../../core/browser/report";
 import type { Obstacle } from "../../core/refusal";
 import { clip } from "../../core/text";
+import { commandLine } from "../../system/command-line";
 import { remove } from "../../system/remove";
 
 export type Orders = { plan: Plan; browser: string };
@@ -24,8 +24,7 @@ export function driverFile(dist: string): string {
 
 /** In an editor it needs `ELECTRON_RUN_AS_NODE`. */
 export function driverCommand(dist: string, ordersFile: string): string {
-  const words = [process.execPath, driverFile(dist), ordersFile];
-  return process.platform === "win32" ? words.map((word) => `"${word}"`).join(" ") : quote(words);
+  return commandLine(process.execPath, driverFile(dist), ordersFile);
 }
 
 /** Links are not followed: the reader is unconfined, and the application could have left one. */

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { obstacleText } from "../../core/refusal";
 import {
   applySetup,
   hasGrants,
@@ -69,7 +70,6 @@ export async function setUp({ homes, workspace }: Door): Promise<void> {
   await workspace.scan();
   await vscode.commands.executeCommand("millwright.queue.focus");
   await vscode.window.showTextDocument(vscode.Uri.file(proposal.configFile));
-  for (const { because, next } of proposal.warnings) {
-    void vscode.window.showWarningMessage(inert(`${because} ${next}`), "OK");
-  }
+  for (const warning of proposal.warnings)
+    void vscode.window.showWarningMessage(inert(obstacleText(warning)), "OK");
 }
