@@ -33,6 +33,8 @@ export class Database {
   readonly #statements = new Map<string, Statement>();
   readonly #onChange: () => void;
   #changed = false;
+  /** Writes and rollbacks on this connection. */
+  #edits = 0;
   /** How many transactions on this connection have changed something. */
   revision = 0;
 
@@ -45,6 +47,11 @@ export class Database {
 
   get version(): number {
     return Number(this.#statement("PRAGMA user_version").pluck().get());
+  }
+
+  /** While this stays the same, so does the answer to every query. */
+  get stamp(): string {
+    return `${Number(this.#statement("PRAGMA data_version").pluck().get())} ${this.#edits}`;
   }
 
   refuseIfNewer(): void {
@@ -72,7 +79,13 @@ export class Database {
       this.refuseIfNewer();
       return work();
     };
-    const result = this.#sqlite.transaction(guarded).immediate();
+    let result: T;
+    try {
+      result = this.#sqlite.transaction(guarded).immediate();
+    } catch (error) {
+      this.#edits++;
+      throw error;
+    }
     if (this.#changed) {
       this.revision++;
       this.#onChange();
@@ -104,8 +117,10 @@ export class Database {
 
   /** The first column of every row. */
   column<T>(cell: z.ZodType<T>, sql: string, ...values: unknown[]): T[] {
-    const rows = this.all(anyRow, sql, ...values);
-    return rows.map((row) => cell.parse(Object.values(row)[0]));
+    const found = this.#statement(sql)
+      .pluck()
+      .all(...values.map(toColumn));
+    return found.map((entry) => cell.parse(entry));
   }
 
   /** The one value of a query such as a count. */
@@ -122,6 +137,7 @@ export class Database {
     return this.transaction(() => {
       const { changes, lastInsertRowid } = this.#statement(sql).run(...values.map(toColumn));
       this.#changed ||= changes > 0;
+      this.#edits += changes;
       return Number(lastInsertRowid);
     });
   }

@@ -1,9 +1,11 @@
 import * as z from "zod";
+import { grouped } from "../core/grouping";
 import type { Dependency } from "../core/tasks/dispatch";
 import type { Filterable } from "../core/tasks/filter";
 import { type Contract, progressSchema, type Task, taskStates } from "../core/tasks/task";
 import { waitSchema } from "../core/tasks/wait";
 import { type Database, flag, json } from "./database";
+import { RowMemo } from "./row-memo";
 
 const taskRow = z.object({
   id: z.number(),
@@ -38,12 +40,17 @@ const headingRow = taskRow.pick({
 const texts = json(z.array(z.string()));
 const contractRow = z.object({ body: z.string(), criteria: texts, allow: texts });
 const dependencyRow = z.object({ id: z.number(), state: z.enum(taskStates) });
+const linkRow = dependencyRow.extend({ taskId: z.number() });
 
 const FINISHED_NEWEST_FIRST =
   "finished AND projectId = ? AND NOT isAdvisory ORDER BY changedAtMs DESC, id DESC";
 
 export class Tasks {
-  constructor(private readonly database: Database) {}
+  readonly #open: RowMemo<typeof taskRow>;
+
+  constructor(private readonly database: Database) {
+    this.#open = new RowMemo(database, taskRow, "tasks WHERE NOT finished ORDER BY id");
+  }
 
   find(id: number): Task | undefined {
     return this.#where("id = ?", id)[0];
@@ -61,7 +68,7 @@ export class Tasks {
 
   /** Neither done nor cancelled, in every project. */
   open(): Task[] {
-    return this.#where("NOT finished ORDER BY id");
+    return this.#open.all();
   }
 
   ofProject(projectId: number): Task[] {
@@ -159,6 +166,15 @@ export class Tasks {
   dependencies(id: number): Dependency[] {
     const sql = "SELECT id, state FROM dependencies JOIN tasks ON id = afterId WHERE taskId = ?";
     return this.database.all(dependencyRow, sql, id);
+  }
+
+  /** Those of every open task, in one query. */
+  openDependencies(): (id: number) => Dependency[] {
+    const sql = `SELECT taskId, earlier.id, earlier.state FROM tasks
+      JOIN dependencies ON taskId = tasks.id JOIN tasks AS earlier ON earlier.id = afterId
+      WHERE NOT tasks.finished ORDER BY tasks.id, afterId`;
+    const byTask = grouped(this.database.all(linkRow, sql), ({ taskId }) => taskId);
+    return (id) => byTask.get(id) ?? [];
   }
 
   setDependencies(taskId: number, after: readonly number[]): void {

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { unlessRefused } from "../core/refusal";
 import { demoContaining } from "../engine/demo/demo";
 import type { Line } from "../engine/line";
@@ -95,9 +96,9 @@ export class Project {
 
   /** Whether it looks any different now. */
   refresh(): boolean {
-    const before = JSON.stringify(this.view);
+    const before = this.view;
     this.view = this.#read();
-    return JSON.stringify(this.view) !== before;
+    return !isDeepStrictEqual(this.view, before);
   }
 
   /** What has happened since the last call, a line each. */

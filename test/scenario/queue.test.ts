@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { queueOf } from "../../src/engine/views/queue";
 import { isAlive } from "../support/processes";
 import { done, held, inTurn, writes } from "../support/puppeteer";
 import { shops } from "../support/shop";
@@ -61,6 +62,28 @@ describe("the queue", () => {
     shop.do("retry", { id: base });
     await shop.settle();
     assert.deepEqual(shop.repo.subjects(), ["Grandchild", "Child", "Base", "Start"]);
+  });
+
+  it("shows a task that awaits its turn as it is now, whoever has changed what", async () => {
+    const shop = await open();
+    const [first, second] = [shop.add("First"), shop.add("Second")];
+    const row = () => queueOf(shop.line, shop.projectId).items.find(({ id }) => id === second);
+    assert.deepEqual([row().priority, row().reason], [0, null]);
+
+    await shop.cli("priority", String(second), "5");
+    assert.equal(row().priority, 5, "another process wrote");
+    const abandoned = () => {
+      shop.do("prioritise", { id: second, priority: 9 });
+      assert.equal(row().priority, 9);
+      throw new Error("Rolled back");
+    };
+    assert.throws(() => shop.line.store.transaction(abandoned), /Rolled back/);
+    assert.equal(row().priority, 5);
+
+    shop.do("depend", { id: second, after: [first] });
+    assert.equal(row().reason, `It runs after #${first}.`);
+    shop.do("pause");
+    assert.equal(row().reason, "The queue is paused.");
   });
 
   it("refuses a cycle and an unknown dependency, and changes nothing", async () => {

@@ -8,7 +8,7 @@ import { elapsedMs, medians } from "../sampling";
 
 const OPEN_TASKS = 10;
 
-/** Repeats a landed task in the store, with its sessions, gate results and history. */
+/** Repeats a task in the store, with its sessions, gate results and history. */
 function copyTask({ line: { store } }: Rig, original: number, copies: number): void {
   const { id: _, ...task } = store.tasks.get(original);
   const contract = store.tasks.contract(original);
@@ -35,6 +35,16 @@ function addWaitingTasks(rig: Rig): void {
   operate(rig.line, rig.projectId, "cancel", { id });
 }
 
+function timedRefresh({ line, projectId }: Rig): () => Promise<number> {
+  const engine = new Engine(line, { onProgress() {}, onError: assert.ifError });
+  return () =>
+    elapsedMs(async () => {
+      engine.tick();
+      await engine.quiet();
+      queueOf(line, projectId);
+    });
+}
+
 async function refresher(finished: number): Promise<() => Promise<number>> {
   const rig = await Rig.open();
   const original = rig.add();
@@ -44,19 +54,32 @@ async function refresher(finished: number): Promise<() => Promise<number>> {
   // The original and the cancelled task make up the number.
   copyTask(rig, original, finished - 2);
   addWaitingTasks(rig);
+  return timedRefresh(rig);
+}
 
-  const engine = new Engine(rig.line, { onProgress() {}, onError: assert.ifError });
-  return () =>
-    elapsedMs(async () => {
-      engine.tick();
-      await engine.quiet();
-      queueOf(rig.line, rig.projectId);
-    });
+/** The queue is paused, and one task changes before each refresh. */
+async function backlogRefresher(queued: number): Promise<() => Promise<number>> {
+  const rig = await Rig.open();
+  const { line, projectId } = rig;
+  operate(line, projectId, "pause", {});
+  const id = rig.add();
+  copyTask(rig, id, queued - 1);
+  const refreshMs = timedRefresh(rig);
+  let priority = 0;
+  return () => {
+    operate(line, projectId, "prioritise", { id, priority: ++priority });
+    return refreshMs();
+  };
 }
 
 export async function refresh(): Promise<Figure[]> {
   const sides = { ours: await refresher(10_000), baseline: await refresher(1000) };
   const times = await medians({ warmUps: 100, rounds: 500 }, sides);
   const title = "Tick and refresh, 10,000 finished tasks";
-  return [{ title, unit: "ms", ...times, target: { ratio: 1.5 } }];
+  const backlogs = { ours: await backlogRefresher(10_000), baseline: await backlogRefresher(1000) };
+  const backlogTimes = await medians({ warmUps: 5, rounds: 25 }, backlogs);
+  return [
+    { title, unit: "ms", ...times, target: { ratio: 1.5 } },
+    { title: "The same after a change, 10,000 queued tasks", unit: "ms", ...backlogTimes },
+  ];
 }

@@ -1,6 +1,11 @@
 // Which tasks wake, wait and start. All of it is decided from the store and a few file times.
 import { isDeepStrictEqual } from "node:util";
-import { dependencyWait, dispatchOrder, unfinished } from "../../core/tasks/dispatch";
+import {
+  type Dependency,
+  dependencyWait,
+  dispatchOrder,
+  unfinished,
+} from "../../core/tasks/dispatch";
 import { park, wake } from "../../core/tasks/moves";
 import type { Task } from "../../core/tasks/task";
 import type { Need } from "../../core/tasks/wait";
@@ -73,6 +78,9 @@ export function dispatch(line: Line, isOccupied: IsOccupied): Task[] {
   const capacity = settings && new Capacity(line, settings);
   const revision = line.store.revision();
   const open = tasks.open();
+  const atFirst = tasks.openDependencies();
+  const dependenciesOf = (id: number): Dependency[] =>
+    line.store.revision() === revision ? atFirst(id) : tasks.dependencies(id);
   const startable: Task[] = [];
   let slotsTaken = 0;
 
@@ -92,7 +100,7 @@ export function dispatch(line: Line, isOccupied: IsOccupied): Task[] {
       moveTask(line, task, (now) => ({ ...now, state: "queued" }));
     } else if (task.state === "running") slotsTaken++;
     else if (task.state === "queued" && !occupied) {
-      const dependencies = tasks.dependencies(task.id);
+      const dependencies = dependenciesOf(task.id);
       const wait = dependencyWait(dependencies);
       if (wait) moveTask(line, task, (now) => park(now, wait));
       else if (unfinished(dependencies).length === 0 && !paused.has(task.projectId))

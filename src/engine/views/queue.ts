@@ -50,9 +50,8 @@ function headingOf({ id, colour, topic, question, tasks }: Ballot): BallotHeadin
   return { id, colour, topic, question, tasks };
 }
 
-function itemsOf(line: Line, project: Project, tasks: Task[], ballots: Ballot[]): QueueItem[] {
-  const vetoable = new Set(ballots.flatMap((one) => (one.colour === "yellow" ? one.tasks : [])));
-  return tasks.map((task) => ({
+function itemOf(line: Line, project: Project, task: Task, ballots: Ballot[]): QueueItem {
+  return {
     ...summaryOf(line, project, task),
     projectId: project.id,
     group: groupOf(task),
@@ -63,9 +62,31 @@ function itemsOf(line: Line, project: Project, tasks: Task[], ballots: Ballot[])
     item: task.progress.item?.title ?? null,
     hasChanges: hasWork(task),
     isAtForge: isAtForge(task),
-    canBeVetoed: vetoable.has(task.id),
+    canBeVetoed: ballots.some(
+      ({ colour, tasks }) => colour === "yellow" && tasks.includes(task.id),
+    ),
     undoneBy: task.state === "done" ? (line.store.tasks.undoing(task.id)?.id ?? null) : null,
-  }));
+  };
+}
+
+/** Such a task has no cost, ballot or pull request, and there may be thousands. */
+const awaitsItsTurn = ({ state, wait, progress }: Task): boolean =>
+  progress.rounds === 0 && (state === "queued" || wait?.wake.by === "dependencies");
+
+/** The store gives the same object for as long as a task is unchanged. */
+const unbegun = new WeakMap<Task, { key: string; item: QueueItem }>();
+
+function itemsOf(line: Line, project: Project, tasks: Task[], ballots: Ballot[]): QueueItem[] {
+  const dependenciesOf = line.store.tasks.openDependencies();
+  return tasks.map((task) => {
+    if (!awaitsItsTurn(task)) return itemOf(line, project, task, ballots);
+    const key = JSON.stringify([project.paused, dependenciesOf(task.id)]);
+    const known = unbegun.get(task);
+    if (known?.key === key) return known.item;
+    const item = itemOf(line, project, task, ballots);
+    unbegun.set(task, { key, item });
+    return item;
+  });
 }
 
 /** Open tasks in the order they would start, then the latest finished ones, newest first. */
