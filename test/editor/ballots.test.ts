@@ -21,18 +21,6 @@ const advises = (colour: string, question: string, ...options: object[]) => ({
 const newPackage = (name: string) =>
   writes({ [`${name}/package.json`]: `{ "name": "${name}", "private": true }\n` });
 
-async function photograph(ui: Workbench, name: string, width: number, height: number) {
-  await ui.page.setViewportSize({ width, height });
-  const overflow = await ui.document.locator("html").evaluate(async (root, wanted) => {
-    while (root.clientWidth > wanted || root.clientWidth < wanted - 450)
-      await new Promise(requestAnimationFrame);
-    return root.scrollWidth - root.clientWidth;
-  }, width);
-  assert.equal(overflow, 0, "it scrolls sideways");
-  await ui.screenshot(`ballots-${name}`);
-  assert.deepEqual(await ui.accessibilityFaults(), [], name);
-}
-
 describe("ballots, vetoes and debts in the packaged extension", function () {
   this.timeout(240_000);
   const rig = usePuppetEditor();
@@ -143,19 +131,18 @@ describe("ballots, vetoes and debts in the packaged extension", function () {
       "Add the receipts package",
     ]);
     await ui.page.mouse.move(0, 0);
-    await photograph(ui, "dark", 1280, 800);
-    await ui.page.emulateMedia({ colorScheme: "light" });
-    await ui.document.locator("body.vscode-light").waitFor();
-    await photograph(ui, "light", 1280, 800);
+    await ui.photograph("ballots-dark");
+    await ui.wear("light");
+    await ui.photograph("ballots-light");
     await ui.run("View: Close Primary Side Bar");
-    await photograph(ui, "light-narrow", 400, 1100);
-    await ui.page.emulateMedia({ colorScheme: "dark", forcedColors: "active" });
-    await ui.document.locator("body.vscode-high-contrast").waitFor();
-    await photograph(ui, "high-contrast-narrow", 400, 1100);
-    await photograph(ui, "high-contrast", 1280, 800);
-    await ui.page.emulateMedia({ forcedColors: "none" });
-    await ui.document.locator("body.vscode-dark").waitFor();
-    await photograph(ui, "dark-narrow", 400, 1100);
+    await ui.photograph("ballots-light-narrow", 400, 1100);
+    await ui.wear("high-contrast");
+    await ui.photograph("ballots-high-contrast-narrow", 400, 1100);
+    await ui.photograph("ballots-high-contrast");
+    await ui.wear("high-contrast-light");
+    await ui.photograph("ballots-high-contrast-light");
+    await ui.wear("dark");
+    await ui.photograph("ballots-dark-narrow", 400, 1100);
     await ui.page.setViewportSize({ width: 1280, height: 800 });
 
     for (const at of [1, 2, 3]) {

@@ -7,7 +7,6 @@ import { installationAt } from "../../src/system/installation";
 import { addPastProject, addPastTask } from "../support/past-work";
 import { checkout } from "../support/sandpit";
 import { useEditor } from "./editor";
-import type { Workbench } from "./workbench";
 
 const HOUR_MS = 3_600_000;
 const MARKUP = "<img src=x> & <b>co";
@@ -58,16 +57,6 @@ function seedWindows(line: Line) {
   line.store.channels.update("claude", { readings, isSubscription: true });
 }
 
-async function photograph(ui: Workbench, name: string, width: number, height: number) {
-  await ui.page.setViewportSize({ width, height });
-  await ui.document.locator("body").evaluate(async (body, most) => {
-    do await new Promise(requestAnimationFrame);
-    while (body.clientWidth > most || body.clientWidth < most / 2);
-  }, width);
-  await ui.screenshot(`dashboard-${name}`);
-  assert.deepEqual(await ui.accessibilityFaults(), [], name);
-}
-
 describe("the dashboard in the packaged extension", function () {
   this.timeout(300_000);
   const rig = useEditor({ installsVsix: true });
@@ -106,20 +95,20 @@ describe("the dashboard in the packaged extension", function () {
     assert.equal(await page.locator("img").count(), 0);
 
     await ui.run("View: Close Primary Side Bar");
-    await photograph(ui, "dark", 1280, 1900);
-    await ui.page.emulateMedia({ colorScheme: "light" });
-    await page.locator("body.vscode-light").waitFor();
-    await photograph(ui, "light-narrow", 480, 1900);
+    await ui.photograph("dashboard-dark", 1280, 1900);
+    await ui.wear("light");
+    await ui.photograph("dashboard-light-narrow", 480, 1900);
     const overflow = (root: HTMLElement) => root.scrollWidth - root.clientWidth;
     assert.equal(await page.locator("html").evaluate(overflow), 0);
 
     await page.getByRole("radio", { name: "Last 30 days" }).press("ArrowLeft");
     await ui.sees(headline("Success rate"), /21 of the 24/);
-    await photograph(ui, "light", 1280, 800);
-    await ui.page.emulateMedia({ colorScheme: "dark", forcedColors: "active" });
-    await page.locator("body.vscode-high-contrast").waitFor();
-    await photograph(ui, "high-contrast", 1280, 1300);
-    await ui.page.emulateMedia({ forcedColors: "none" });
+    await ui.photograph("dashboard-light");
+    await ui.wear("high-contrast");
+    await ui.photograph("dashboard-high-contrast", 1280, 1300);
+    await ui.wear("high-contrast-light");
+    await ui.photograph("dashboard-high-contrast-light", 1280, 1300);
+    await ui.wear("dark");
 
     await Promise.all([ui.page.waitForEvent("load"), ui.run("Developer: Reload Window")]);
     await ui.sees(headline("Success rate"), /21 of the 24/);

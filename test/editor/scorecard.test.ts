@@ -7,7 +7,7 @@ import { addPastBallot, addPastLanding, tally } from "../support/past-landings";
 import { addPastTask } from "../support/past-work";
 import { checkout } from "../support/sandpit";
 import { usePuppetEditor } from "./puppet-editor";
-import type { Workbench } from "./workbench";
+import { THEMES, type Workbench } from "./workbench";
 
 const HOUR_MS = 3_600_000;
 const MARKUP = "Escape <img src=x> in product names";
@@ -109,14 +109,6 @@ const overflowOf = (ui: Workbench) =>
     across: root.scrollWidth - root.clientWidth,
   }));
 
-async function wear(ui: Workbench, theme: "dark" | "light" | "high-contrast") {
-  await ui.page.emulateMedia({
-    colorScheme: theme === "light" ? "light" : "dark",
-    forcedColors: theme === "high-contrast" ? "active" : "none",
-  });
-  await ui.document.locator(`body.vscode-${theme}`).waitFor();
-}
-
 describe("the scorecard in the packaged extension", function () {
   this.timeout(300_000);
   const rig = usePuppetEditor();
@@ -151,10 +143,9 @@ describe("the scorecard in the packaged extension", function () {
     await ui.sees(page.locator(".changes"), MARKUP);
     assert.equal(await page.locator("img").count(), 0);
 
-    const themes = ["high-contrast", "light", "dark"] as const;
     await ui.run("Notifications: Clear All Notifications");
-    for (const theme of themes) {
-      await wear(ui, theme);
+    for (const theme of THEMES) {
+      await ui.wear(theme);
       await ui.screenshot(`scorecard-${theme}`);
       assert.deepEqual(await ui.accessibilityFaults(), [], theme);
       assert.ok(await ui.sideBar.isVisible());
@@ -164,8 +155,8 @@ describe("the scorecard in the packaged extension", function () {
     await page.locator("body").evaluate(async (body) => {
       while (body.clientWidth > 500) await new Promise(requestAnimationFrame);
     });
-    for (const theme of themes) {
-      await wear(ui, theme);
+    for (const theme of THEMES) {
+      await ui.wear(theme);
       await ui.screenshot(`scorecard-${theme}-narrow`);
       assert.equal((await overflowOf(ui)).across, 0);
     }

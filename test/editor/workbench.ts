@@ -5,6 +5,10 @@ import axe from "axe-core";
 import type { Locator, Page } from "playwright-core";
 import { checkout } from "../support/sandpit";
 
+/** The last is the one that a window opens in. */
+export const THEMES = ["light", "high-contrast", "high-contrast-light", "dark"] as const;
+type Theme = (typeof THEMES)[number];
+
 export class Workbench {
   constructor(readonly page: Page) {}
 
@@ -138,29 +142,34 @@ export class Workbench {
     );
   }
 
-  /** The page in front, in each kind of theme, wide and narrow. None may scroll sideways or fail axe-core. */
+  async wear(theme: Theme) {
+    await this.page.emulateMedia({
+      colorScheme: theme.endsWith("light") ? "light" : "dark",
+      forcedColors: theme.startsWith("high-contrast") ? "active" : "none",
+    });
+    // The light high-contrast theme has the dark one's class too.
+    const unlike = theme === "high-contrast" ? ":not(.vscode-high-contrast-light)" : "";
+    await this.frontPage.locator(`body.vscode-${theme}${unlike}`).waitFor();
+  }
+
+  /** The page in front, in a window of this size. It may neither scroll sideways nor fail axe-core. */
+  async photograph(name: string, width = 1280, height = 800) {
+    await this.page.setViewportSize({ width, height });
+    const overflow = await this.frontPage.locator("html").evaluate(async (root, wanted) => {
+      do await new Promise(requestAnimationFrame);
+      while (root.clientWidth > wanted || root.clientWidth < wanted - 450);
+      return root.scrollWidth - root.clientWidth;
+    }, width);
+    await this.screenshot(name);
+    assert.equal(overflow, 0, `${name} scrolls sideways`);
+    assert.deepEqual(await this.accessibilityFaults(), [], name);
+  }
+
   async photographThemes(name: string) {
-    const page = this.frontPage;
-    const themes = [
-      ["light", { colorScheme: "light" }],
-      ["high-contrast", { colorScheme: "dark", forcedColors: "active" }],
-      ["high-contrast-light", { colorScheme: "light", forcedColors: "active" }],
-      ["dark", { colorScheme: "dark", forcedColors: "none" }],
-    ] as const;
-    for (const [theme, media] of themes) {
-      await this.page.emulateMedia(media);
-      await page.locator(`body.vscode-${theme}`).waitFor();
-      assert.deepEqual(await this.accessibilityFaults(), [], `in the ${theme} theme`);
-      for (const width of [760, 1280]) {
-        await this.page.setViewportSize({ width, height: 800 });
-        const overflow = await page.locator("html").evaluate(async (root, wanted) => {
-          while (root.clientWidth > wanted || root.clientWidth < wanted - 450)
-            await new Promise(requestAnimationFrame);
-          return root.scrollWidth - root.clientWidth;
-        }, width);
-        assert.equal(overflow, 0, "it scrolls sideways");
-        await this.screenshot(`${name}-${theme}${width < 1280 ? "-narrow" : ""}`);
-      }
+    for (const theme of THEMES) {
+      await this.wear(theme);
+      await this.photograph(`${name}-${theme}-narrow`, 760);
+      await this.photograph(`${name}-${theme}`);
     }
   }
 
