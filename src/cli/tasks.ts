@@ -2,9 +2,10 @@
 import { costText } from "../core/capacity/cost";
 import type { TaskState } from "../core/tasks/task";
 import { plural } from "../core/text";
+import { ballotsToAnswer } from "../engine/views/ballots";
 import { listTasks, type TaskSummary } from "../engine/views/tasks";
 import { withProject } from "./context";
-import { indented, print, printJson, printStyled, type Style, styled } from "./output";
+import { indented, print, printError, printJson, printStyled, type Style, styled } from "./output";
 
 const styles: Record<TaskState, Style> = {
   queued: "dim",
@@ -43,5 +44,7 @@ export function list({ json, all }: { json?: boolean; all?: boolean }): Promise<
     if (json) return printJson(tasks);
     if (tasks.length === 0) print('No tasks yet. Add one with: millwright add "What to build"');
     for (const task of tasks) printRow(task);
+    if (ballotsToAnswer(line, projectId).length > 0)
+      printError("See the open ballots and their options with: millwright ballots");
   });
 }

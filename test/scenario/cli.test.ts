@@ -165,6 +165,7 @@ describe("the command line", () => {
     await shop.settle();
     await shop.stop();
 
+    assert.match((await shop.cli("list")).stderr, /millwright ballots/);
     const { stdout } = await shop.cli("ballots");
     assert.match(stdout, /^Ballot 1 +yellow: went ahead, (1d|23h 59m) left to veto/);
     assert.match(stdout, /approve +Keep it as built +\(went ahead, recommended, reversible\)/);

@@ -15,7 +15,7 @@ export type Reason = Pick<Wait, "because" | "detail" | "topic" | "choices">;
 
 function waitOn({ id }: Ballot, reason: Reason): Wait {
   const also = reason.topic === "stopped" ? " Or answer with a message. Its work is kept." : "";
-  const next = `Vote on ballot ${id}, which "millwright ballots" shows.${also}`;
+  const next = `Vote on ballot ${id}.${also}`;
   return { ...reason, next, wake: { by: "ballot", ballot: id } };
 }
 
