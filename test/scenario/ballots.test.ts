@@ -95,7 +95,7 @@ describe("ballots", () => {
     const [wide, ...rest] = shop.ballots();
     assert.deepEqual([wide.tasks.map(({ id }) => id), rest], [[first, second, lone], []]);
     assert.match(wide.question, /left-pad, right-pad/);
-    assert.match(shop.task(first).next, new RegExp(`ballot ${wide.id} `));
+    assert.equal(shop.task(first).next, `Vote on ballot ${wide.id}.`);
     assert.throws(() => shop.do("vote", { ballot: narrow.id, option: "approve" }), /Rolled up/);
 
     shop.do("cancel", { id: lone });
