@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import { require as requireTypeScript } from "tsx/cjs/api";
 
 const programs = {
   millwright: "src/cli/launcher.main.ts",
@@ -79,6 +80,8 @@ for (const ending of [".js", ".wasm", ...grammars]) {
   const file = `tree-sitter${ending}`;
   cpSync(`node_modules/@vscode/tree-sitter-wasm/wasm/${file}`, `dist/grammars/${file}`);
 }
+
+requireTypeScript("./scripts/ship-staff.ts", import.meta.url);
 
 const digest = createHash("sha256");
 for (const name of readdirSync("dist/bin").sort()) digest.update(readFileSync(`dist/bin/${name}`));

@@ -128,16 +128,26 @@ export function staffSources(folders: string[]): string[] {
   return [...parents, ...roles, ...workflows];
 }
 
+export function holdsStaff(folder: string): boolean {
+  return Object.values(staffFiles([folder])).some((files) => files.length > 0);
+}
+
+function byName<T extends { name: string }>(entries: T[]): Map<string, T> {
+  return new Map(entries.map((entry) => [entry.name, entry]));
+}
+
+export function staffFrom(roles: Role[], workflows: Workflow[]): Staff {
+  return { roles: byName(roles), workflows: byName(workflows) };
+}
+
 const memo = new FileMemo<Staff>();
 
 /** A file in a later folder replaces one of the same name in an earlier folder. */
 export function readStaff(folders: string[], gates: string[]): Staff {
-  const byName = <T extends { name: string }>(entries: T[]): Map<string, T> =>
-    new Map(entries.map((entry) => [entry.name, entry]));
   return memo.get(staffSources(folders), () => {
     const files = staffFiles(folders);
-    const roles = byName(files.roles.map(readRole));
-    const workflows = files.workflows.map((file) => readWorkflow(file, [...roles.values()], gates));
-    return { roles, workflows: byName(workflows) };
+    const roles = [...byName(files.roles.map(readRole)).values()];
+    const workflows = files.workflows.map((file) => readWorkflow(file, roles, gates));
+    return staffFrom(roles, workflows);
   });
 }

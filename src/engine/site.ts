@@ -2,7 +2,8 @@ import { join } from "node:path";
 import { browserSources } from "../config/browser-files";
 import { configFile, type ProjectConfig, readProjectConfig } from "../config/project-config";
 import { readSettings, type Settings } from "../config/settings";
-import { readStaff, type Staff, staffSources } from "../config/staff";
+import { shippedStaff } from "../config/shipped-staff";
+import { holdsStaff, readStaff, type Staff, staffSources } from "../config/staff";
 import { Refusal, unlessRefused } from "../core/refusal";
 import type { Task, Tip } from "../core/tasks/task";
 import type { Wake } from "../core/tasks/wait";
@@ -42,12 +43,16 @@ export function repositoryOf(line: Line, { root, gitDir, path }: Project): Repos
   return { root, gitDir, git: new Git(root, env) };
 }
 
-function staffFolders(line: Line, project: Project): string[] {
+function staffFolders(line: Line, project: Project): [builtIn: string, own: string] {
   return [line.installation.agents, join(project.root, ".millwright")];
 }
 
+/** A project's own role can break a built-in workflow, so with any file of its own all are checked. */
 export function staffOf(line: Line, project: Project): Staff {
-  return readStaff(staffFolders(line, project), gateNames);
+  const [builtIn, own] = staffFolders(line, project);
+  return holdsStaff(own)
+    ? readStaff([builtIn, own], gateNames)
+    : shippedStaff(line.installation.dist);
 }
 
 export function configSources(line: Line, project: Project): string[] {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { readProjectConfig } from "../../src/config/project-config";
 import { readSettings } from "../../src/config/settings";
+import { shippedStaff } from "../../src/config/shipped-staff";
 import { readStaff } from "../../src/config/staff";
 import { gatesOf } from "../../src/core/workflows/workflow";
 import { gateNames } from "../../src/gates/catalogue";
@@ -28,6 +29,9 @@ describe("configuration files", () => {
     it(`reads a config with ${variant} as it reads a clean one`, () =>
       assert.deepEqual(config(text), config(clean)));
   }
+
+  it("ships the built-in roles and workflows just as their files read", () =>
+    assert.deepEqual(shippedStaff(join(checkout, "dist")), staff({})));
 
   it("takes true and numbers as text in commands and variables", () => {
     const { checks, env } = config("checks: { test: true }\nenv: { PORT: 8080 }");

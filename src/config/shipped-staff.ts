@@ -1,0 +1,33 @@
+// The built-in roles and workflows, as the build has read and checked them. Parsing their files
+// would be a third of a command's time.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Role, Workflow } from "../core/workflows/workflow";
+import { type Staff, staffFrom } from "./staff";
+
+type Shipped = { roles: Role[]; workflows: Workflow[] };
+
+/** Read once, since it belongs with the code that is running, whatever is installed later. */
+const known = new Map<string, Staff>();
+
+export function shippedStaffFile(dist: string): string {
+  return join(dist, "staff.json");
+}
+
+export function shippedStaffText({ roles, workflows }: Staff): string {
+  const shipped: Shipped = { roles: [...roles.values()], workflows: [...workflows.values()] };
+  return JSON.stringify(shipped);
+}
+
+function readShipped(dist: string): Staff {
+  const { roles, workflows } = JSON.parse(readFileSync(shippedStaffFile(dist), "utf8")) as Shipped;
+  // A phase is looked up by name, and "constructor" must not find one.
+  for (const { phases } of workflows) Object.setPrototypeOf(phases, null);
+  return staffFrom(roles, workflows);
+}
+
+export function shippedStaff(dist: string): Staff {
+  const staff = known.get(dist) ?? readShipped(dist);
+  known.set(dist, staff);
+  return staff;
+}
