@@ -6,7 +6,6 @@ import { require as requireTypeScript } from "tsx/cjs/api";
 
 const programs = {
   millwright: "src/cli/launcher.main.ts",
-  cli: "src/cli/main.ts",
   extension: "src/vscode/main.ts",
   "demo-agent": "src/engine/demo/agent.main.ts",
   drills: "src/engine/drills/material.main.ts",
@@ -26,12 +25,10 @@ const programs = {
 
 rmSync("dist", { recursive: true, force: true });
 
-await build({
-  entryPoints: programs,
+const forNode = {
   outdir: "dist/bin",
   bundle: true,
   minify: true,
-  keepNames: true,
   sourcemap: process.argv.includes("--sourcemap"),
   platform: "node",
   target: "node20",
@@ -41,7 +38,15 @@ await build({
   // The sandbox library reads this as it loads, to look for files that we name to it outright.
   define: { "import.meta.url": JSON.stringify("file:///nowhere/") },
   logLevel: "warning",
-});
+};
+await build({ ...forNode, entryPoints: programs, keepNames: true });
+
+// The command line prints no stack trace, and keeping its functions' names would cost it 3 MB.
+await build({ ...forNode, entryPoints: { cli: "src/cli/main.ts" } });
+// So would one wide character, since V8 then holds all the source wide. esbuild leaves them in patterns.
+const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+const cli = "dist/bin/cli.js";
+writeFileSync(cli, readFileSync(cli, "utf8").replaceAll(/[\u0080-\uffff]/g, escaped));
 
 const pages = readdirSync("webview-ui", { withFileTypes: true }).filter((one) => one.isDirectory());
 await build({
