@@ -41,7 +41,7 @@ const forNode = {
 };
 await build({ ...forNode, entryPoints: programs, keepNames: true });
 
-// The command line prints no stack trace, and keeping its functions' names would cost it 3 MB.
+// The command line prints a stack trace only if it crashes, and its functions' names would cost it 3 MB.
 await build({ ...forNode, entryPoints: { cli: "src/cli/main.ts" } });
 // So would one wide character, since V8 then holds all the source wide. esbuild leaves them in patterns.
 const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
