@@ -39,6 +39,7 @@ describe("a forge in the packaged extension", function () {
     await ui.sees(ui.sideBar, "CI has not reported: build");
     assert.ok((await ui.inlineActions(row)).includes("Open Pull Request"));
     await row.click();
+    await ui.sees(ui.document.locator(".standing"), "CI has not reported: build");
     await ui.closePanel();
     await ui.screenshot("pull-request");
 
