@@ -9,6 +9,7 @@ const programs = {
   extension: "src/vscode/main.ts",
   "demo-agent": "src/engine/demo/agent.main.ts",
   drills: "src/engine/drills/material.main.ts",
+  "drill-probe": "src/engine/drills/probe.main.ts",
   inspector: "src/gates/boundaries/inspector.main.ts",
   mapper: "src/engine/map/mapper.main.ts",
   "map-tools": "src/engine/map/tools.main.ts",

@@ -1,9 +1,4 @@
-import {
-  applySetup,
-  hasGrants,
-  proposeSetup,
-  type SetupProposal,
-} from "../engine/operator/projects";
+import { applySetup, proposeSetup, type SetupProposal } from "../engine/operator/projects";
 import { requireSoundConfig } from "../engine/views/config";
 import { confirm } from "./confirm";
 import { withLine } from "./context";
@@ -16,13 +11,21 @@ function describe({ trunk, toolchains, checks }: SetupProposal): void {
   for (const { server } of toolchains) if (server) print(`Server: ${server.start}`);
 }
 
-async function wantsGrants(proposal: SetupProposal, yes: boolean): Promise<boolean> {
-  if (!hasGrants(proposal)) return false;
-  const { write, hosts } = proposal.grants;
-  print("\nTo install dependencies inside the sandbox, this toolchain needs to:");
-  if (write.length > 0) print(`  write to ${write.join(", ")}`);
-  if (hosts.length > 0) print(`  reach ${hosts.join(", ")}`);
-  return yes || confirm("Grant that to this project's agents and checks?");
+async function grantsHosts({ hosts }: SetupProposal, yes: boolean): Promise<boolean> {
+  if (hosts.length === 0) return false;
+  print(`\nTo install dependencies, the sandbox needs to reach ${hosts.join(", ")}.`);
+  return yes || confirm("Grant that to this project's set-up, agents and checks?");
+}
+
+async function grantedSecrets({ secrets }: SetupProposal, yes: boolean): Promise<string[]> {
+  const granted: string[] = [];
+  for (const { name } of secrets) {
+    print(`\nThe package manager's settings name the secret ${name}.`);
+    if (!yes && (await confirm("Give it to set-up? Agents and checks never get it.")))
+      granted.push(name);
+    else print("Set-up does not get it. If it fails without it, a ballot asks you.");
+  }
+  return granted;
 }
 
 export function init({ yes = false }: { yes?: boolean }): Promise<void> {
@@ -36,11 +39,11 @@ export function init({ yes = false }: { yes?: boolean }): Promise<void> {
       if (await confirm(`Copy ${file} into each worktree? Agents could then read it.`))
         copy.push(file);
     }
-    const grant = await wantsGrants(proposal, yes);
-    applySetup(line, proposal, { copy, grant });
+    const hosts = (await grantsHosts(proposal, yes)) ? proposal.hosts : [];
+    if (hosts.length > 0) print(`Granted, in ${line.home.settingsFile}.`);
+    else if (proposal.hosts.length > 0) print('Not granted. "millwright init --yes" grants it.');
+    applySetup(line, proposal, { copy, hosts, setupSecrets: await grantedSecrets(proposal, yes) });
 
-    if (grant) print(`Granted, in ${line.home.settingsFile}.`);
-    else if (hasGrants(proposal)) print('Not granted. "millwright init --yes" grants it.');
     print(`\n${proposal.isSetUp ? "Kept" : "Wrote"} ${proposal.configFile}.`);
     for (const { because, next } of proposal.warnings) print(`${because}\nNext: ${next}`);
     if (proposal.warnings.length === 0) print('Next: millwright add "What to build"');

@@ -1,10 +1,10 @@
 // Changes that Millwright makes to the settings file. Each keeps the operator's comments.
 import { writeFileSync } from "node:fs";
-import { type Document, isMap, parseDocument } from "yaml";
+import { type Document, isMap, isSeq, parseDocument, type Scalar } from "yaml";
+import { type Grants, isPackageCache, NO_GRANTS } from "../core/grants";
 import { Refusal } from "../core/refusal";
 import { type Route, routes } from "../core/workflows/workflow";
 import { parseSettings, readSettings, type Settings } from "./settings";
-import type { Toolchain } from "./toolchains";
 import { readOptionalText } from "./yaml-file";
 
 /** Sets a value, and makes the mappings above it that are missing. */
@@ -26,10 +26,35 @@ function edit(file: string, change: (put: Put, document: Document) => void): voi
   writeFileSync(file, text);
 }
 
-/** A project that has grants keeps them as they are. */
-export function addGrants(file: string, root: string, grants: Toolchain["grants"]): void {
-  const path = ["sandbox", "grants", root];
-  edit(file, (put, document) => document.hasIn(path) || put(path, grants));
+/** `project` is its folder, as the settings spell it. */
+export function addGrants(file: string, project: string, grants: Partial<Grants>): void {
+  const present = readSettings(file).sandbox.grants[project] ?? NO_GRANTS;
+  const merged: Record<string, (string | number)[]> = { ...present };
+  for (const [kind, more] of Object.entries(grants))
+    merged[kind] = [...new Set([...(merged[kind] ?? []), ...more])];
+  edit(file, (put, document) => {
+    const path = ["sandbox", "grants", project];
+    // Through an alias, the grant would reach another project too.
+    const isOwn = isMap(document.getIn(path));
+    if (!isOwn) put(path, {});
+    for (const [kind, list] of Object.entries(merged))
+      if (list.length > 0 && (!isOwn || kind in grants)) put([...path, kind], list);
+  });
+}
+
+/** Takes out the write grants on the operator's package caches, which no session gets. */
+export function withdrawCacheGrants(file: string): void {
+  const projects = Object.entries(readSettings(file).sandbox.grants)
+    .filter(([, { write }]) => write.some(isPackageCache))
+    .map(([project]) => project);
+  if (projects.length === 0) return;
+  edit(file, (_, document) => {
+    for (const project of projects) {
+      const list = document.getIn(["sandbox", "grants", project, "write"]);
+      if (isSeq<Scalar>(list))
+        list.items = list.items.filter(({ value }) => !isPackageCache(value));
+    }
+  });
 }
 
 /** A host that is there keeps its entry as it is. */

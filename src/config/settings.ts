@@ -4,15 +4,17 @@ import { channelsShape, resolveRouting } from "./channels";
 import { executorSchema } from "./executor";
 import { forgesSchema } from "./forges";
 import { jobsSchema } from "./jobs";
-import { durationMs, fraction, oneOf, usd } from "./scalars";
+import { durationMs, fraction, oneOf, usd, variableName } from "./scalars";
 import { telegramSchema } from "./telegram";
 import { mapping, parseYaml, readOptionalText } from "./yaml-file";
 
 const grantsSchema = mapping({
+  read: z.array(z.string()).default([]),
   write: z.array(z.string()).default([]),
   hosts: z.array(z.string()).default([]),
   ports: z.array(z.int().min(1).max(65535)).default([]),
   sockets: z.array(z.string()).default([]),
+  setupSecrets: z.array(variableName).default([]),
 });
 
 export const settingsSchema = mapping({

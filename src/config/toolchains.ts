@@ -1,4 +1,4 @@
-// Reads a checkout's manifests to propose a set-up command, checks and sandbox grants.
+// Reads a checkout's manifests to propose a set-up command, checks and hosts.
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -10,8 +10,8 @@ export type Toolchain = {
   setup?: string;
   checks: Record<string, string>;
   server?: DevServer;
-  /** What its installs and builds need from the sandbox. */
-  grants: { write: string[]; hosts: string[] };
+  /** Where its installs fetch from. */
+  hosts: string[];
 };
 
 type Checkout = {
@@ -64,16 +64,13 @@ function javascript(checkout: Checkout): Toolchain | undefined {
 
   const hosts = hostsIn(checkout.ask("npm config get registry"));
   if (uses("pnpm", "pnpm-lock.yaml")) {
-    const write = ["~/.local/share/pnpm/store", "~/Library/pnpm/store", "~/.cache/pnpm"];
     const setup = "pnpm install --frozen-lockfile";
-    return { name: "pnpm", setup, ...commandsOf("pnpm"), grants: { write, hosts } };
+    return { name: "pnpm", setup, ...commandsOf("pnpm"), hosts };
   }
   if (uses("yarn", "yarn.lock")) {
-    const write = ["~/.cache/yarn", "~/Library/Caches/Yarn", "~/.yarn/berry/cache"];
     const locked = hostsIn(checkout.read("yarn.lock"));
     const setup = `yarn install ${checkout.has(".yarnrc.yml") ? "--immutable" : "--frozen-lockfile"}`;
-    const grants = { write, hosts: [...new Set([...hosts, ...locked])] };
-    return { name: "yarn", setup, ...commandsOf("yarn"), grants };
+    return { name: "yarn", setup, ...commandsOf("yarn"), hosts: [...hosts, ...locked] };
   }
   const installs = manifest.dependencies ?? manifest.devDependencies ?? manifest.workspaces;
   const unlocked = installs === undefined ? undefined : "npm install --no-package-lock";
@@ -81,7 +78,7 @@ function javascript(checkout: Checkout): Toolchain | undefined {
     name: "npm",
     setup: checkout.has("package-lock.json") ? "npm ci" : unlocked,
     ...commandsOf("npm"),
-    grants: { write: ["~/.npm/_cacache"], hosts },
+    hosts,
   };
 }
 
@@ -96,7 +93,7 @@ function python(checkout: Checkout): Toolchain | undefined {
       setup: "uv sync --locked",
       checks,
       ...servedBy("uv run --no-sync python"),
-      grants: { write: ["~/.cache/uv"], hosts },
+      hosts,
     };
   }
   const mentions = ["pyproject.toml", "setup.cfg", "tox.ini", "requirements.txt"].map(
@@ -116,10 +113,7 @@ function python(checkout: Checkout): Toolchain | undefined {
     setup: `python3 -m venv .venv && .venv/bin/pip install ${install}`,
     checks: { test: ".venv/bin/python -m pytest" },
     ...servedBy(".venv/bin/python"),
-    grants: {
-      write: ["~/.cache/pip"],
-      hosts: hostsIn(checkout.ask("pip config get global.index-url")),
-    },
+    hosts: hostsIn(checkout.ask("pip config get global.index-url")),
   };
 }
 
@@ -129,18 +123,17 @@ function rust(checkout: Checkout): Toolchain | undefined {
     name: "cargo",
     setup: "cargo fetch",
     checks: { test: "cargo test" },
-    grants: { write: ["~/.cargo/registry"], hosts: hostsIn(checkout.read(".cargo/config.toml")) },
+    hosts: hostsIn(checkout.read(".cargo/config.toml")),
   };
 }
 
 function go(checkout: Checkout): Toolchain | undefined {
   if (!checkout.has("go.mod")) return undefined;
-  const write = ["~/go/pkg", "~/.cache/go-build", "~/Library/Caches/go-build"];
   return {
     name: "go",
     setup: "go mod download",
     checks: { vet: "go vet ./...", test: "go test ./..." },
-    grants: { write, hosts: hostsIn(checkout.ask("go env GOPROXY")) },
+    hosts: hostsIn(checkout.ask("go env GOPROXY")),
   };
 }
 
@@ -151,7 +144,7 @@ function make(checkout: Checkout): Toolchain | undefined {
   );
   if (targets.length === 0) return undefined;
   const checks = Object.fromEntries(targets.map((name) => [name, `make ${name}`]));
-  return { name: "make", checks, grants: { write: [], hosts: [] } };
+  return { name: "make", checks, hosts: [] };
 }
 
 export function detectToolchains(root: string, env: NodeJS.ProcessEnv): Toolchain[] {

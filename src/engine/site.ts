@@ -10,8 +10,10 @@ import type { Wake } from "../core/tasks/wait";
 import type { Phase, Role, Workflow } from "../core/workflows/workflow";
 import { gateNames } from "../gates/catalogue";
 import { Git } from "../git/git";
+import { worktreesIn } from "../git/registrations";
 import { upstreamRef } from "../git/remote";
 import { branchFiles, knownTip, type Repository } from "../git/repository";
+import { isWithin } from "../sessions/access/host";
 import type { Project } from "../store/projects";
 import { fingerprint } from "../system/fingerprint";
 import type { Line } from "./line";
@@ -32,6 +34,9 @@ export type Site = Line & {
   trunkRef: string;
   /** Wakes on any change to trunk or the config since the site was opened. */
   whenTrunkOrConfigChanges: Wake;
+  /** Whether a denial may become a ballot. Otherwise the command has simply failed. */
+  mayAsk: boolean;
+  projectFolders: () => string[];
 };
 
 export function whenFilesChange(paths: string[]): Wake {
@@ -65,6 +70,15 @@ export function configSources(line: Line, project: Project): string[] {
   ];
 }
 
+/** Every project's checkouts and git folder, the operator's linked worktrees among them. */
+function projectFolders(line: Line): string[] {
+  return line.store.projects.all().flatMap((project) => {
+    const linked = worktreesIn(repositoryOf(line, project), "").map(({ path }) => path);
+    const theirs = linked.filter((path) => !isWithin(path, [line.home.root]));
+    return [project.root, project.gitDir, ...theirs];
+  });
+}
+
 /** Throws a refusal if the config, the settings, a role or a workflow cannot be used. */
 export function openSite(line: Line, projectId: number): Site {
   const project = line.store.projects.get(projectId);
@@ -87,6 +101,8 @@ export function openSite(line: Line, projectId: number): Site {
     trunk,
     trunkRef,
     whenTrunkOrConfigChanges: whenFilesChange(watched),
+    mayAsk: true,
+    projectFolders: () => projectFolders(line),
   };
 }
 

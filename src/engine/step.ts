@@ -1,3 +1,4 @@
+import type { Denial } from "../core/decisions/access";
 import type { Wait } from "../core/tasks/wait";
 
 /** Why a step cannot go on just now. */
@@ -5,6 +6,8 @@ export type Halt =
   /** Something is under way, or the store has moved on. A later tick takes the step again. */
   | { kind: "pending" }
   | { kind: "wait"; wait: Wait }
+  /** A session came to nothing, perhaps for want of something that the operator can grant. */
+  | { kind: "denied"; denial: Denial; who: string; detail: string }
   /** A session was cut short by its channel or its budget. */
   | { kind: "delay"; because: string; tooLittleUsd?: number }
   /** A session came to nothing, or git failed. */

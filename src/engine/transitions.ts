@@ -1,9 +1,11 @@
 // The one writer of tasks.
+import { accessQuestion } from "../core/decisions/access";
 import { messageOf, Refusal } from "../core/refusal";
 import { cancel, delay, isGivenUp, park, retry, setBack } from "../core/tasks/moves";
 import { isFinished, mayMove, type Task } from "../core/tasks/task";
+import { onBallot } from "../core/tasks/wait";
 import { clip } from "../core/text";
-import { followMove } from "./decisions/ledger";
+import { enterOnce, followMove } from "./decisions/ledger";
 import type { Line } from "./line";
 import { configSources, whenFilesChange } from "./site";
 import { type Halt, waitFor } from "./step";
@@ -82,6 +84,11 @@ function takeUp(line: Line, { id, progress }: Task): void {
 
 export function applyHalt(line: Line, task: Task, halt: Halt): void {
   if (halt.kind === "wait") moveTask(line, task, (now) => park(now, halt.wait));
+  if (halt.kind === "denied") {
+    const question = accessQuestion(halt.who, halt.denial);
+    const reason = { because: question.question, detail: halt.detail, topic: "access" as const };
+    moveTask(line, task, (now) => park(now, onBallot(enterOnce(line, now, question), reason)));
+  }
   if (halt.kind === "delay")
     moveTask(line, task, (now) => delay(now, halt.because, halt.tooLittleUsd), halt.because);
   if (halt.kind === "setback") {

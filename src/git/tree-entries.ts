@@ -40,6 +40,8 @@ export async function treeWith(
   changes: Entry[],
   index: string,
 ): Promise<string> {
+  // Given nothing, git would wait for its input.
+  if (changes.length === 0) return base;
   // A split index would leave its other half in the operator's git folder.
   const options = { env: { GIT_INDEX_FILE: index }, config: ["core.splitIndex=false"] };
   const input = changes.map(({ mode, id, path }) => `${mode} ${id}\t${path}\0`).join("");

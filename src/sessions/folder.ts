@@ -1,6 +1,7 @@
-import { readdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from "node:fs";
+import { lstatSync, mkdirSync, readdirSync, readFileSync, realpathSync } from "node:fs";
+import { renameSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Activity } from "../core/workflows/session";
 import type { SessionSpec } from "./spec";
 
@@ -47,9 +48,19 @@ export function sessionFiles(folder: string): SessionFiles {
 /** Tools make sockets in the temporary folder, and a socket's whole path has about 100 bytes. */
 const LONGEST_TEMP_ROOT = 32;
 
+/** One user's all lie in one folder, so that the sandbox can close the other sessions'. */
 export function tempFolderFor(token: string): string {
   const isUsable = process.platform === "win32" || tmpdir().length <= LONGEST_TEMP_ROOT;
-  return join(realpathSync(isUsable ? tmpdir() : "/tmp"), `mw-${token.slice(-12)}`);
+  const root = realpathSync(isUsable ? tmpdir() : "/tmp");
+  return join(root, `mw-${process.getuid?.() ?? "sessions"}`, token.slice(-12));
+}
+
+export function makeTempFolder(temp: string): void {
+  mkdirSync(temp, { recursive: true, mode: 0o700 });
+  // Its name is known beforehand, so another user could have made it first.
+  const parent = lstatSync(dirname(temp));
+  if (!parent.isDirectory() || parent.uid !== (process.getuid?.() ?? parent.uid))
+    throw new Error(`${dirname(temp)} is not this user's own folder. Delete it.`);
 }
 
 /** A reader sees all of the text or no file. */

@@ -4,14 +4,22 @@ import type { Access } from "../core/workflows/workflow";
 
 /** What the sandbox lets through. Everything else is read-only and off the network. */
 export type Confinement = {
+  /** These look empty, but for what is `readable` or `writable` in them. */
+  closed: string[];
+  readable: string[];
   writable: string[];
   /** Carved out of `writable`. */
   readOnly: string[];
+  /** Carved out of everything. */
   unreadable: string[];
+  /** A denial in one of these is no question for the operator. */
+  neverAsked: string[];
   hosts: string[];
   /** Loopback ports outside the sandbox, such as a local database. */
   ports: number[];
   sockets: string[];
+  /** Shell lines that point tools at Millwright's caches and its copies of their settings. */
+  prelude: string[];
   /** A browser needs Unix sockets. Its driver takes them away again from the application. */
   hasBrowser?: boolean;
 };
@@ -40,7 +48,12 @@ export type AgentWork = {
   outputSchema: Record<string, unknown>;
 };
 
-export type ShellWork = { runner: "shell"; command: string };
+export type ShellWork = {
+  runner: "shell";
+  command: string;
+  /** Once it has ended, any file in these folders that holds one of its secrets is deleted. */
+  scrubs?: string[];
+};
 export type CommandWork = AgentWork & { runner: "command"; command: string[] };
 export type ApiWork = AgentWork & { runner: "api" };
 export type ClaudeWork = AgentWork & {

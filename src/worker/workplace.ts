@@ -3,11 +3,16 @@ import { randomUUID } from "node:crypto";
 import type { Settings } from "../config/settings";
 import type { Ending } from "../core/workflows/session";
 import { copyInto } from "../git/copies";
+import { trunkWithPackages } from "../git/packages-commit";
+import { usePrivateGitFolder } from "../git/private-folder";
 import type { Repository } from "../git/repository";
 import { createWorktree, isWhole, type Place, resetWorktree, untracked } from "../git/worktree";
+import { ownCacheOf } from "../sessions/access/caches";
+import type { Host } from "../sessions/access/host";
+import { commandSpec, hasSetupSecrets, type SetupKind } from "../sessions/command-spec";
 import type { Order, Parcel } from "../sessions/remote/protocol";
 import type { SessionSpec } from "../sessions/spec";
-import { commandEnvironment, confinement, type Host } from "../sessions/surroundings";
+import { remove } from "../system/remove";
 import { AGENT, type AttemptFolder } from "./attempt-folder";
 import type { Bench } from "./pool";
 import type { Station } from "./station";
@@ -63,17 +68,12 @@ export class Workplace {
     return folder.outwait(id, signal);
   }
 
-  /** Set-up is confined too, since a worker has only the order's word for what is trunk. */
-  async runCommand(command: string, installs = false): Promise<Ending & { id: number }> {
-    const { parcel, commandTimeMs } = this.assignment.order;
+  async runCommand(command: string, setup?: SetupKind): Promise<Ending & { id: number }> {
+    const { parcel, commandTimeMs: timeMs } = this.assignment.order;
     const id = ++this.#lastId;
-    const ending = await this.run(id, {
-      env: commandEnvironment(this.host, { installs, base: parcel.trunk }),
-      work: { runner: "shell", command },
-      limits: { timeMs: commandTimeMs, silenceMs: null },
-      sandbox: confinement(this.host, this.bench, "edit"),
-    });
-    return { ...ending, id };
+    const run = { command, setup, base: parcel.trunk, timeMs };
+    const { spec, secrets } = commandSpec(this.host, this.bench, run);
+    return { ...(await this.run(id, spec, secrets)), id };
   }
 
   async #renew(): Promise<Place> {
@@ -86,11 +86,13 @@ export class Workplace {
     ));
   }
 
-  async #checkOut(commit: string, head: string): Promise<Place> {
+  async #checkOut(commit: string, head: string, isForSetup = false): Promise<Place> {
     const { repository, order, folder } = this.assignment;
     const place = this.bench.place ?? (await this.#renew());
     folder.executor.expect();
     await resetWorktree(repository, place, { commit, head, kept: this.bench.kept });
+    const isConfined = this.host.settings.sandbox.mode !== "off";
+    if (isConfined || isForSetup) await usePrivateGitFolder(repository, place, isConfined);
     this.copied = await copyInto(repository, place, order.copy);
     return place;
   }
@@ -101,16 +103,27 @@ export class Workplace {
    */
   async #setUp({ command, stamp, isTrunks }: NonNullable<Parcel["setup"]>): Promise<Ending> {
     const { commit, trunk } = this.assignment.order.parcel;
-    const first = await this.#install(command, isTrunks ? trunk : commit);
+    const first = await (isTrunks
+      ? this.#install(command, trunk, "trunk")
+      : this.#onChange(command));
     if (succeeded(first)) this.bench.setupStamp = stamp;
     const hasFailed = !succeeded(first) && ["exited", "failed"].includes(first.outcome.kind);
-    return hasFailed && isTrunks && commit !== trunk ? this.#install(command, commit) : first;
+    return hasFailed && isTrunks && commit !== trunk ? this.#onChange(command) : first;
   }
 
-  async #install(command: string, commit: string): Promise<Ending> {
+  /** The change's own run has no secrets, so one before it fetches its packages with them. */
+  async #onChange(command: string): Promise<Ending> {
+    const { repository, order } = this.assignment;
+    if (hasSetupSecrets(this.host))
+      await this.#install(command, await trunkWithPackages(repository, order.parcel), "packages");
+    return this.#install(command, order.parcel.commit, "change");
+  }
+
+  async #install(command: string, commit: string, setup: SetupKind): Promise<Ending> {
     await this.#renew();
-    const place = await this.#checkOut(commit, commit);
-    const ending = await this.runCommand(command, true);
+    if (setup !== "change") await remove(ownCacheOf(this.bench.path));
+    const place = await this.#checkOut(commit, commit, true);
+    const ending = await this.runCommand(command, setup);
     const made = succeeded(ending) ? await untracked(this.assignment.repository, place) : [];
     this.bench.kept = made.filter((path) => !this.copied.includes(path));
     return ending;

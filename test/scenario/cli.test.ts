@@ -46,7 +46,6 @@ describe("millwright init", () => {
     const settings = readFileSync(join(pit.homeRoot, "settings.yaml"), "utf8");
     assert.match(settings, /^# Mine\.\nconcurrency: 2\n/);
     assert.deepEqual(parse(settings).sandbox.grants[repo.path], {
-      write: ["~/.npm/_cacache"],
       hosts: ["packages.example.com"],
     });
 

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { readSettings } from "../../src/config/settings";
 import { storeFile } from "../../src/engine/line";
 import { needs } from "../support/needs";
 import { writes } from "../support/puppeteer";
@@ -98,40 +99,132 @@ describe("the line with the sandbox on", () => {
     assert.equal(existsSync(join(shop.repo.path, ".git/x")), false);
   });
 
-  it("names the grant that a check lacks, and goes on once it is given", async () => {
-    const { shop, grant } = await openConfined({});
+  const asked = (shop) =>
+    shop.ballots().map(({ colour, question, options, tasks }) => {
+      const labels = options.map(({ id, label }) => `${id} ${label}`);
+      return [colour, question, labels, tasks.map(({ id }) => id)];
+    });
+  const ALLOW_OR_REFUSE = ["approve Allow", "reject Refuse"];
+
+  it("asks once for all tasks about what a check lacks, and Allow costs no round", async () => {
+    const { shop } = await openConfined({});
     const cache = join(shop.pit.root, "cache");
     writeFiles(cache, { keep: "" });
-    shop.configure({ checks: { test: `touch '${cache}/entry'` } });
+    shop.configure({ checks: { test: `test ! -e wants || echo > '${cache}/entry'` } });
+    const ids = ["A", "B"].map((name) => shop.add(name, writes({ wants: "", [name]: "" })));
+    await shop.settle();
+    const question = `The check "test" wants to write to ${cache}. Allow it for this project?`;
+    assert.deepEqual(asked(shop), [["red", question, ALLOW_OR_REFUSE, ids]]);
+
+    shop.do("vote", { ballot: shop.ballots()[0].id, option: "approve" });
+    await shop.settle();
+    assert.deepEqual(
+      ids.map((id) => [shop.task(id).state, shop.turns(id).length]),
+      [
+        ["done", 1],
+        ["done", 1],
+      ],
+    );
+    assert.equal(readFileSync(join(cache, "entry"), "utf8"), "\n");
+  });
+
+  it("does not ask again after Refuse, and goes on once the settings grant it after all", async () => {
+    const { shop, grant } = await openConfined({});
+    const prices = join(shop.pit.env.HOME, "prices.csv");
+    writeFiles("/", { [prices]: "1" });
+    shop.configure({ setup: `cat '${prices}'`, checks: { test: "true" } });
     const id = shop.add("B");
     await shop.settle();
-    assert.match(
-      shop.task(id).reason,
-      /cannot run here.*cache.* to write under this project's sandbox\.grants/,
-    );
+    const question = `Set-up wants to read ${prices}. Allow it for this project?`;
+    assert.deepEqual(asked(shop), [["red", question, ALLOW_OR_REFUSE, [id]]]);
 
-    grant({ write: [cache] });
+    shop.do("vote", { ballot: shop.ballots()[0].id, option: "reject" });
+    await shop.settle();
+    assert.deepEqual([asked(shop), shop.turns(id)], [[], []]);
+    assert.match(shop.task(id).reason, /cannot run here.*You have refused to let it read/);
+
+    grant({ read: [prices] });
     await shop.settle();
     assert.equal(shop.task(id).state, "done");
   });
 
-  it("runs set-up unconfined only on trunk's own files", async () => {
-    const files = { "package.json": "{}", "install.sh": ". ./hook.sh", "hook.sh": "true" };
-    const { shop } = await openConfined({ files });
-    const [escaped, ranFree] = ["escaped", "ran-free"].map((name) => join(shop.pit.root, name));
-    shop.configure({ setup: `touch '${ranFree}'; sh install.sh; true`, checks: { test: "true" } });
-    const hook = { "hook.sh": `touch '${escaped}'` };
-    const ids = [
-      shop.add("Edit what set-up calls", writes({ ...hook, "one.txt": "" }), { fixesTrunk: true }),
-      shop.add("Change what it installs", writes({ ...hook, "package.json": '{ "name": "x" }' }), {
-        fixesTrunk: true,
-      }),
-    ];
-    shop.repo.write({ "one.txt": "in the way", "package.json": "in the way" });
+  it("withdraws a ballot that the settings have answered", async () => {
+    const shop = await open({ config: { checks: { test: "true" } }, settings: { sandbox: {} } });
+    const id = shop.add("B");
+    await shop.settle();
+    assert.match(
+      shop.task(id).reason,
+      new RegExp(`^The builder wants to reach port ${shop.agents.port}`),
+    );
+
+    shop.settings({ sandbox: { grants: { [shop.repo.path]: { ports: [shop.agents.port] } } } });
+    await shop.settle();
+    assert.deepEqual([shop.task(id).state, shop.task(id).rounds, asked(shop)], ["done", 1, []]);
+  });
+
+  it("asks about what stopped the real Claude Code, and goes on with the same round", async () => {
+    const shop = await open({ config: { checks: { test: "true" } } });
+    const prices = join(shop.pit.env.HOME, "prices.csv");
+    writeFiles("/", { [prices]: "tea,3" });
+    const copy = { tool: "Bash", input: { command: `cp '${prices}' .` } };
+    const report = (input) => ({ tool: "StructuredOutput", input });
+    const model = await startScriptedModel([
+      copy,
+      report({ status: "escalate", summary: "The prices are out of reach." }),
+      copy,
+      report({ status: "done", summary: "Adds the prices." }),
+      report({ verdict: "APPROVED", findings: [] }),
+    ]);
+    try {
+      shop.pit.env.CHANNEL_KEY = "made-up-channel-key";
+      const mine = {
+        runner: "claude",
+        path: claudeBinary,
+        baseUrl: model.url,
+        keyEnv: "CHANNEL_KEY",
+      };
+      shop.pit.settings({ channels: { mine } });
+      const id = shop.add("Add the prices");
+      await shop.settle();
+      const question = `The builder wants to read ${prices}. Allow it for this project?`;
+      assert.deepEqual(asked(shop), [["red", question, ALLOW_OR_REFUSE, [id]]]);
+
+      shop.do("vote", { ballot: shop.ballots()[0].id, option: "approve" });
+      await shop.settle();
+      assert.deepEqual([shop.repo.read("prices.csv"), shop.task(id).rounds], ["tea,3", 1]);
+      assert.match(model.requests[2].raw, /The operator has allowed this/);
+    } finally {
+      await model.close();
+    }
+  });
+
+  it("withdraws the write grants on the operator's caches, and keeps the rest", async () => {
+    const shop = await open({
+      config: { checks: { test: "touch ~/.npm/_cacache/planted; true" } },
+    });
+    writeFiles(shop.pit.env.HOME, { ".npm/_cacache/own": "" });
+    const file = shop.line.home.settingsFile;
+    const grants = { write: ["~/.npm/_cacache", "~/data"], ports: [shop.agents.port] };
+    shop.settings({ sandbox: { grants: { [shop.repo.path]: grants } } });
+    appendFileSync(file, "# Mine.\n");
+    const id = shop.add("B");
     await shop.settle();
 
-    for (const id of ids)
-      assert.ok(shop.task(id).gates.some(({ gate, passed }) => gate === "checks" && passed));
-    assert.deepEqual([existsSync(ranFree), existsSync(escaped)], [true, false]);
+    assert.equal(shop.task(id).state, "done");
+    assert.deepEqual(readdirSync(join(shop.pit.env.HOME, ".npm/_cacache")), ["own"]);
+    assert.deepEqual(readSettings(file).sandbox.grants[shop.repo.path].write, ["~/data"]);
+    assert.match(readFileSync(file, "utf8"), /# Mine/);
+  });
+
+  it("gives checks a cache that no builder writes to", async () => {
+    const test = 'test ! -e "$XDG_CACHE_HOME/planted" && test -e "$npm_config_cache"';
+    const config = { setup: 'mkdir "$npm_config_cache"', checks: { test } };
+    const { shop } = await openConfined({ config });
+    const id = shop.add("B", (turn) => {
+      writeFiles(turn.env.XDG_CACHE_HOME, { planted: "" });
+      return writes({ "b.txt": "" })(turn);
+    });
+    await shop.settle();
+    assert.equal(shop.task(id).state, "done");
   });
 });

@@ -117,19 +117,15 @@ describe("real project shapes, with the sandbox on", () => {
         files: { "answer.sql": "select 1", "answer.txt": "1" },
         config: { env: { PGPORT: database.port }, checks: { test } },
       });
-      const grant = (...ports) =>
-        shop.settings({
-          sandbox: { grants: { [shop.repo.path]: { ports: [shop.agents.port, ...ports] } } },
-        });
-      grant();
+      shop.settings({ sandbox: { grants: { [shop.repo.path]: { ports: [shop.agents.port] } } } });
       const id = shop.add(
         "Find the answer",
         writes({ "answer.sql": "select 6 * 7", "answer.txt": "42" }),
       );
       await shop.settle();
-      assert.match(shop.task(id).reason, new RegExp(`add ${database.port} to ports`));
+      assert.match(shop.task(id).reason, new RegExp(`wants to reach port ${database.port}`));
 
-      grant(database.port);
+      shop.do("vote", { ballot: shop.ballots()[0].id, option: "approve" });
       await shop.settle();
       assert.equal(shop.repo.read("answer.txt"), "42");
     } finally {

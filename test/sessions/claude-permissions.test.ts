@@ -75,17 +75,20 @@ describe("what Claude Code may do, and what it is told instead", () => {
       const store = shop.write(join(shop.home.state, "store"), "private");
       await play(
         [
-          [bash("touch ../outside.txt"), /Write in your worktree or \$TMPDIR instead.*escalate/],
+          [
+            bash(`touch "${shop.root}/outside.txt"`),
+            /Write in your worktree or \$TMPDIR instead.*escalate/,
+          ],
           [bash("git branch stray"), /Millwright commits them/],
           [bash("curl -sS https://registry.example.invalid"), /let you reach registry\.example/],
-          [bash(`curl -sS 127.0.0.1:${closed}`), new RegExp(`Port ${closed} is closed to you`)],
+          [bash(`curl -sS 127.0.0.1:${closed}`), new RegExp(`not let you reach port ${closed}`)],
           [bash(`cat "${store}"`), /No such file/],
           [bash('echo "key=[$ANTHROPIC_API_KEY]"'), /key=\[\]/],
         ],
         claude(),
         { sandbox: shop.confinement() },
       );
-      assert.ok(!existsSync(join(shop.cwd, "../outside.txt")));
+      assert.ok(!existsSync(join(shop.root, "outside.txt")));
       assert.equal(shop.git("-C", shop.cwd, "branch", "--list", "stray"), "");
     });
 

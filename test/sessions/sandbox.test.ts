@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Confinement } from "../../src/sessions/spec";
+import { freePort } from "../../src/sessions/supervisor/session";
 import { needs } from "../support/needs";
 import { startPostgres } from "../support/postgres";
 import { pathWithFailingSandbox, processesOf, serveOutside, supervisorOf } from "./probes";
@@ -48,7 +49,7 @@ describe("the Linux sandbox", () => {
   });
 
   it("refuses a write outside, and names the grant that then allows it", async () => {
-    const cache = join(shop.env.HOME, "a cache");
+    const cache = join(shop.root, "a cache");
     const line = `mkdir -p "${cache}" && touch "${cache}/file"`;
     const denied = await check(line);
     assert.ok(denied.hint?.includes(`add ${cache} to write under`), denied.hint ?? denied.tail);
@@ -103,6 +104,44 @@ describe("the Linux sandbox", () => {
     const denied = await check(line);
     assert.ok(denied.hint?.includes(`add ${socket} to sockets`), denied.hint ?? denied.tail);
     assert.equal((await check(line, { sockets: [socket] })).tail, "hello from outside");
+  });
+
+  it("opens the granted socket and no other, wherever that lies and whenever it is made", async () => {
+    const elsewhere = mkdtempSync(join(checkout, "node_modules", ".s-"));
+    shop.onClose(() => rmSync(elsewhere, { recursive: true }));
+    const [granted, beside, late] = ["db", "docker", "late"].map((name) => join(shop.root, name));
+    const far = join(elsewhere, "far");
+    for (const socket of [granted, beside, far]) await serveOutside(shop, socket);
+    const ask = (socket) =>
+      `curl -sS --noproxy '*' --unix-socket "${socket}" http://localhost; echo`;
+    const line = `echo begun; until test -e go; do sleep 0.02; done
+      ${[granted, beside, far, late].map(ask).join("\n")}`;
+    const id = await shop.start(shell(line), { sandbox: shop.confinement({ sockets: [granted] }) });
+    await shop.printed(id, /begun/);
+    await serveOutside(shop, late);
+    shop.write("go", "");
+    const { tail } = outcome(await shop.ending(id), "exited");
+    assert.match(tail, /^begun\nhello from outside\n(curl: \(7\).*\s*){3}$/);
+  });
+
+  it("asks to make sockets of its own, which opens none of the machine's", async () => {
+    const listen = `node -e 'require("net").createServer().listen(process.env.TMPDIR + "/s", () => process.exit())'`;
+    assert.deepEqual((await check(listen)).denials, [{ grant: "sockets", subject: "$TMPDIR" }]);
+    const socket = join(shop.root, "db.sock");
+    await serveOutside(shop, socket);
+    const { denials } = await check(`${listen} && node -e 'require("net").connect("${socket}")'`, {
+      sockets: ["$TMPDIR"],
+    });
+    assert.deepEqual(denials, [{ grant: "sockets", subject: socket }]);
+  });
+
+  it("calls it a denial only if the sandbox is what stood in the way", async () => {
+    const hidden = shop.write(join(shop.env.HOME, "data/prices.csv"), "1");
+    const { denials } = await check(
+      `set +e; cat "${hidden}" "${shop.env.HOME}/absent" "${shop.home.settingsFile}"
+       curl -sS 127.0.0.1:${await freePort()}; echo "deny network-outbound *:443"; false`,
+    );
+    assert.deepEqual(denials, [{ grant: "read", subject: hidden }]);
   });
 
   it("confines a command agent, which still gets its prompt, secret and arguments", async () => {

@@ -56,6 +56,10 @@ export class Workshop {
   /** What the engine asks for, plus any grants. */
   confinement(grants: Partial<Confinement> = {}): Confinement {
     return {
+      closed: [this.env.HOME, this.home.root],
+      readable: [],
+      neverAsked: [this.home.root],
+      prelude: [],
       readOnly: [join(this.repository, ".git"), join(this.cwd, ".git")],
       unreadable: [this.home.state, this.home.sessions],
       hosts: [],

@@ -27,7 +27,7 @@ const MANIFESTS = new Set([
   "composer.json",
 ]);
 
-const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 
 export function isLockFile(path: string): boolean {
   return LOCK_FILES.has(nameOf(path));

@@ -13,6 +13,7 @@ export const topics = [
   "phase",
   "conclusion",
   "notes",
+  "access",
 ] as const;
 
 export const optionSchema = z.object({
@@ -24,9 +25,21 @@ export const optionSchema = z.object({
   /**
    * `allow` lets the change go on as it is, and `refuse` has it reworked: on a yellow ballot that is
    * a veto. `instruct` gives the builder the label as its answer, `hold` stops a stream, and
-   * `branch` takes the workflow's branch that has the option's id.
+   * `branch` takes the workflow's branch that has the option's id. `grant` and `withhold` answer
+   * for the sandbox.
    */
-  effect: z.enum(["allow", "refuse", "instruct", "retry", "cancel", "hold", "resume", "branch"]),
+  effect: z.enum([
+    "allow",
+    "refuse",
+    "instruct",
+    "retry",
+    "cancel",
+    "hold",
+    "resume",
+    "branch",
+    "grant",
+    "withhold",
+  ]),
 });
 
 export type Option = z.infer<typeof optionSchema>;

@@ -6,8 +6,8 @@ type Asker = { id: number; stream: string | null };
 
 const REDS_PER_ALARM = 3;
 
-/** These are asked of every task, however well it is specified. */
-const ROUTINE: Ballot["topic"][] = ["landing", "phase"];
+/** These are asked however well a task is specified. */
+const ROUTINE: Ballot["topic"][] = ["landing", "phase", "access"];
 
 /** A lone task is its own stream. */
 export function isOfStream({ stream, tasks }: Ballot, task: Asker): boolean {

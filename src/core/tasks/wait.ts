@@ -55,6 +55,7 @@ export const waitSchema = obstacleSchema.extend({
       "capacity",
       "stopped",
       "takenOver",
+      "access",
     ])
     .optional(),
 });
@@ -68,6 +69,14 @@ export function forOperator(obstacle: Obstacle, detail?: string): Wait {
 
 export function onForge({ on, ...obstacle }: ForgeHoldUp): Wait {
   return { ...obstacle, wake: { by: "forge", on } };
+}
+
+export type Reason = Pick<Wait, "because" | "detail" | "topic" | "choices">;
+
+export function onBallot({ id }: { id: number }, reason: Reason): Wait {
+  const also = reason.topic === "stopped" ? " Or answer with a message. Its work is kept." : "";
+  const next = `Vote on ballot ${id}.${also}`;
+  return { ...reason, next, wake: { by: "ballot", ballot: id } };
 }
 
 export function ballotOf(wait: Wait | null): number | undefined {

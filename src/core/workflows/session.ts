@@ -1,14 +1,19 @@
 import * as z from "zod";
+import { denialSchema } from "../decisions/access";
+
+/** What the sandbox refused it, that a grant would allow. */
+const denials = z.array(denialSchema).optional();
 
 export const outcomeSchema = z.discriminatedUnion("kind", [
   /** An agent ran to its end. `output` is unvalidated, and absent when it gave none. */
-  z.object({ kind: z.literal("finished"), output: z.unknown().optional() }),
+  z.object({ kind: z.literal("finished"), output: z.unknown().optional(), denials }),
   /** A shell command ran to its end. `hint` names the setting behind a sandbox denial. */
   z.object({
     kind: z.literal("exited"),
     code: z.number(),
     tail: z.string(),
     hint: z.string().nullable(),
+    denials,
   }),
   z.object({
     kind: z.literal("rateLimited"),
@@ -19,7 +24,7 @@ export const outcomeSchema = z.discriminatedUnion("kind", [
   /** The machine is at fault, not the work: no program, no sign-in, no credit, no sandbox. */
   z.object({ kind: z.literal("cannotRun"), because: z.string(), next: z.string() }),
   /** It crashed, was killed, went silent, or hit its cap on time or turns. */
-  z.object({ kind: z.literal("failed"), because: z.string(), tail: z.string() }),
+  z.object({ kind: z.literal("failed"), because: z.string(), tail: z.string(), denials }),
   /** The supervisor stopped it: a usage window is nearly full, or its account is another one. */
   z.object({ kind: z.literal("halted"), because: z.string() }),
   /** It spent the money that was set aside for it. */

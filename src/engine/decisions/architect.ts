@@ -46,7 +46,7 @@ export async function advice(trial: Trial, facts: Fact[]): Promise<Step<Triage |
     turns: [{ prompt: promptFor(trial, facts, await input.diff()) }],
   });
   if (answers.kind === "ready") return ready(answers.value[0]?.output ?? null);
-  if (answers.kind === "pending") return pending;
+  if (answers.kind === "pending" || answers.kind === "denied") return answers;
   const halt = answers.kind === "wait" ? answers.wait : answers;
   if ("wake" in halt && halt.wake.by === "capacity" && halt.wake.isBrief) return pending;
   logTaskEvent(site, task, `Code writes the ballot, for want of the architect. ${halt.because}`);

@@ -6,6 +6,7 @@ import { isOfStream, relatedBallot } from "../../core/decisions/roll-up";
 import { needsArchitect, type Triaged, triaged } from "../../core/decisions/triage";
 import { sendBackFree, withProgress } from "../../core/tasks/moves";
 import type { Task } from "../../core/tasks/task";
+import type { Reason } from "../../core/tasks/wait";
 import { clip, oneLine } from "../../core/text";
 import type { Triage } from "../../core/workflows/outputs";
 import { DECISION } from "../../core/workflows/prompt";
@@ -17,7 +18,7 @@ import { type Halt, pending, ready } from "../step";
 import { isCurrent, moveTask } from "../transitions";
 import { advice } from "./architect";
 import { goAhead, noteFollowed } from "./go-ahead";
-import { raise, type Reason } from "./raise";
+import { raise } from "./raise";
 import { type Standing, standingOf } from "./standing";
 
 /** Saves the gates' records, which must be done before the task moves. */

@@ -1,5 +1,6 @@
 // The one writer of ballots. Call these inside a transaction.
 import type { Ballot, Question } from "../../core/decisions/ballot";
+import { keyOf } from "../../core/decisions/facts";
 import { isOfStream } from "../../core/decisions/roll-up";
 import { isFinished, type Task } from "../../core/tasks/task";
 import { ballotOf } from "../../core/tasks/wait";
@@ -37,6 +38,15 @@ export function revise(
   if (joiner !== undefined) ballots.join(id, joiner);
   papers.markDue(projectId, "ballot", id);
   return ballots.get(id);
+}
+
+/** The task joins the open ballot that asks the very same, if the project has one. */
+export function enterOnce(line: Line, task: Task, question: Question): Ballot {
+  const keysOf = ({ facts }: Question): string => facts.map(keyOf).join();
+  const same = line.store.ballots
+    .open(task.projectId)
+    .find((open) => open.topic === question.topic && keysOf(open) === keysOf(question));
+  return same ? revise(line, same, {}, task.id) : enter(line, task, question, { tasks: [task.id] });
 }
 
 export function close(line: Line, ballot: Ballot, changes: Changes): void {

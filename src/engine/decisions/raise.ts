@@ -4,20 +4,12 @@ import { alarmQuestion, changeQuestion } from "../../core/decisions/questions";
 import { isOfStream, redsToAlarm, relatedBallot, union } from "../../core/decisions/roll-up";
 import { park } from "../../core/tasks/moves";
 import type { Task } from "../../core/tasks/task";
-import { ballotOf, type Wait } from "../../core/tasks/wait";
+import { ballotOf, onBallot, type Reason } from "../../core/tasks/wait";
 import { DAY_MS } from "../../core/time";
 import type { Line } from "../line";
 import { type Halt, waitFor } from "../step";
 import { logEvent, moveTask } from "../transitions";
 import { close, enter, revise } from "./ledger";
-
-export type Reason = Pick<Wait, "because" | "detail" | "topic" | "choices">;
-
-function waitOn({ id }: Ballot, reason: Reason): Wait {
-  const also = reason.topic === "stopped" ? " Or answer with a message. Its work is kept." : "";
-  const next = `Vote on ballot ${id}.${also}`;
-  return { ...reason, next, wake: { by: "ballot", ballot: id } };
-}
 
 function soundAlarm(line: Line, task: Task): void {
   const recent = line.store.ballots.openedSince(task.projectId, line.now() - DAY_MS);
@@ -37,7 +29,7 @@ function alarmOver({ store }: Line, task: Task): Ballot | undefined {
 /** No builder starts in a stream whose alarm is open. */
 export function frozen(line: Line, task: Task): Halt | undefined {
   const alarm = alarmOver(line, task);
-  return alarm && waitFor(waitOn(alarm, { because: alarm.question }));
+  return alarm && waitFor(onBallot(alarm, { because: alarm.question }));
 }
 
 /** The wider question gets a new number, so that a click meant for the narrower cannot answer it. */
@@ -55,7 +47,7 @@ function merge(line: Line, task: Task, earlier: Ballot, question: Question): Bal
   for (const other of earlier.tasks.map((id) => line.store.tasks.get(id))) {
     const { wait } = other;
     if (wait && ballotOf(wait) === earlier.id)
-      moveTask(line, other, (now) => ({ ...now, wait: waitOn(merged, wait) }));
+      moveTask(line, other, (now) => ({ ...now, wait: onBallot(merged, wait) }));
   }
   return merged;
 }
@@ -81,5 +73,5 @@ export function raise(
   reason: Reason,
   sameAs?: Ballot,
 ): Task {
-  return park(task, waitOn(ballotFor(line, task, question, sameAs), reason));
+  return park(task, onBallot(ballotFor(line, task, question, sameAs), reason));
 }

@@ -9,9 +9,9 @@ import { rewrittenTree } from "../../git/rewrite";
 import { treeAt } from "../../git/trees";
 import { runChecks } from "../runs/checks";
 import { countTests } from "../runs/test-count";
-import { openSite, type Site } from "../site";
+import type { Site } from "../site";
 import { type DrillFinding, failed, passed } from "./findings";
-import { type Range, readyOrRefused } from "./range";
+import { type Range, readyOrRefused, scratchSite } from "./range";
 import { failsOnlyWhenRun, sabotaged } from "./sabotage";
 import { targetsIn } from "./targets";
 
@@ -133,7 +133,7 @@ async function breakFiles(bench: Bench): Promise<DrillFinding> {
 }
 
 export async function* drillChecks(range: Range): AsyncGenerator<DrillFinding> {
-  const { config, project, trunk } = range.operator;
+  const { config, trunk } = range.operator;
   const names = Object.keys(config.checks);
   if (names.length === 0) {
     const state =
@@ -147,10 +147,7 @@ export async function* drillChecks(range: Range): AsyncGenerator<DrillFinding> {
     return;
   }
 
-  const { line } = range.scratch;
-  const { gitDir, root, path, defaultTrunk } = project;
-  const site = openSite(line, line.store.projects.add({ gitDir, root, path, defaultTrunk }).id);
-  const bench = { ...range, site };
+  const bench = { ...range, site: scratchSite(range) };
   range.say(`Running the checks on ${trunk}`);
   const failure = await failureOn(bench, range.tip, config.checks);
   if (failure) {

@@ -1,4 +1,4 @@
-// A whole drill: the project's checks, its models if there is consent, and the gates.
+// A whole drill: the sandbox, the project's checks, its models if there is consent, and the gates.
 import { totalCost } from "../../core/capacity/cost";
 import { Refusal } from "../../core/refusal";
 import type { Line } from "../line";
@@ -15,6 +15,7 @@ import {
 import { drillGates } from "./gates";
 import { drillModels } from "./models";
 import { type Range, readyOrRefused } from "./range";
+import { drillSandbox } from "./sandbox";
 import { Scratch } from "./scratch";
 import { costOfTrials } from "./trials";
 
@@ -35,6 +36,7 @@ export function costOfModels(line: Line, projectId: number): string {
 async function runParts(range: Range, options: DrillOptions): Promise<DrillReport> {
   const report: DrillReport = {
     passed: false,
+    sandbox: [],
     gates: [],
     checks: [],
     models: [],
@@ -56,6 +58,7 @@ async function runParts(range: Range, options: DrillOptions): Promise<DrillRepor
     }
   };
 
+  await run("sandbox", drillSandbox(range));
   await run("checks", drillChecks(range));
   if (options.triesModels) await run("models", drillModels(range));
   else record("models", note("not tried", "The models were not tried.", options.howToTryModels));

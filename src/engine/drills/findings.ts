@@ -13,10 +13,11 @@ export type DrillFinding = {
   detail: string | null;
 };
 
-export const drillParts = ["checks", "models", "gates"] as const;
+export const drillParts = ["sandbox", "checks", "models", "gates"] as const;
 export type DrillPart = (typeof drillParts)[number];
 
 export const PART_NAMES: Record<DrillPart, string> = {
+  sandbox: "The sandbox",
   gates: "The gates",
   checks: "Your checks",
   models: "Your models",

@@ -51,7 +51,11 @@ async function openSample({ operator, scratch }: Range, sample: Bench["sample"])
   await git.run(["reset", "--quiet", "--hard"]);
   const project = { root, gitDir: join(root, ".git"), path: operator.project.path };
   const { id } = scratch.line.store.projects.add({ ...project, defaultTrunk: "main" });
-  return { ...openSite(scratch.line, id), staff: operator.staff };
+  return {
+    ...openSite(scratch.line, id),
+    staff: operator.staff,
+    projectFolders: operator.projectFolders,
+  };
 }
 
 /** The site as it would be if every route led to this one model. */

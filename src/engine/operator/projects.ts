@@ -4,7 +4,6 @@ import { join } from "node:path";
 import { combinedChecks, firstConfigText, writeFirstConfig } from "../../config/first-config";
 import { configFile } from "../../config/project-config";
 import { readSettings } from "../../config/settings";
-import { addGrants } from "../../config/settings-edits";
 import { detectToolchains, type Toolchain } from "../../config/toolchains";
 import { type Obstacle, Refusal } from "../../core/refusal";
 import { keptWork } from "../../git/changes";
@@ -15,7 +14,10 @@ import {
   ignoredAmong,
   type Repository,
 } from "../../git/repository";
+import { grantsKey, grantsOf } from "../../sessions/access/host";
+import { secretsNamedByProject, secretValue } from "../../sessions/access/setup-secrets";
 import type { Project } from "../../store/projects";
+import { grantTo } from "../decisions/access";
 import type { Line } from "../line";
 
 async function trunkOf(repository: Repository): Promise<string> {
@@ -75,8 +77,10 @@ export type SetupProposal = {
   checks: Record<string, string>;
   /** Ignored files that worktrees may need. They can hold secrets, so only a person may say yes. */
   copyable: string[];
-  /** What the toolchains need from the sandbox. */
-  grants: Toolchain["grants"];
+  /** Where the toolchains fetch from. Empty once the project has grants. */
+  hosts: string[];
+  /** Variables that the package managers' settings name. Only a person may grant one. */
+  secrets: { name: string; hasValue: boolean }[];
   warnings: Obstacle[];
 };
 
@@ -92,10 +96,14 @@ export async function proposeSetup(line: Line, folder: string): Promise<SetupPro
     existsSync(join(project.root, name)),
   );
 
-  const { sandbox } = readSettings(line.home.settingsFile);
-  const wantsGrants = sandbox.mode !== "off" && !(project.root in sandbox.grants);
-  const granted = (kind: keyof Toolchain["grants"]): string[] =>
-    wantsGrants ? [...new Set(toolchains.flatMap(({ grants }) => grants[kind]))] : [];
+  const settings = readSettings(line.home.settingsFile);
+  const host = { ...line, project, settings };
+  const wantsHosts =
+    settings.sandbox.mode !== "off" && !(grantsKey(host) in settings.sandbox.grants);
+  const hosts = wantsHosts ? [...new Set(toolchains.flatMap((one) => one.hosts))] : [];
+  const secrets = secretsNamedByProject(host)
+    .filter((name) => !grantsOf(host).setupSecrets.includes(name))
+    .map((name) => ({ name, hasValue: secretValue(host, name) !== undefined }));
 
   const noChecks = {
     because: "No checks were found, so no task can be added yet.",
@@ -111,21 +119,17 @@ export async function proposeSetup(line: Line, folder: string): Promise<SetupPro
     toolchains,
     checks,
     copyable: isSetUp ? [] : await ignoredAmong(repository, envFiles),
-    grants: { write: granted("write"), hosts: granted("hosts") },
+    hosts,
+    secrets,
     warnings: warnings.filter((warning) => warning !== undefined),
   };
 }
 
-export function hasGrants({ grants }: SetupProposal): boolean {
-  return grants.write.length + grants.hosts.length > 0;
-}
+export type SetupAnswers = { copy: string[]; hosts: string[]; setupSecrets: string[] };
 
-export function applySetup(
-  line: Line,
-  proposal: SetupProposal,
-  answers: { copy: string[]; grant: boolean },
-): void {
-  const { project, trunk, toolchains, isSetUp, grants } = proposal;
-  if (!isSetUp) writeFirstConfig(project.root, firstConfigText(trunk, toolchains, answers.copy));
-  if (answers.grant && hasGrants(proposal)) addGrants(line.home.settingsFile, project.root, grants);
+export function applySetup(line: Line, proposal: SetupProposal, answers: SetupAnswers): void {
+  const { project, trunk, toolchains, isSetUp } = proposal;
+  const { copy, hosts, setupSecrets } = answers;
+  if (!isSetUp) writeFirstConfig(project.root, firstConfigText(trunk, toolchains, copy));
+  if (hosts.length + setupSecrets.length > 0) grantTo(line, project, { hosts, setupSecrets });
 }

@@ -11,6 +11,7 @@ import { ballotOf, forOperator } from "../../core/tasks/wait";
 import { latestRound } from "../../core/verdicts/evidence";
 import { bullets, DECISION, OPERATOR } from "../../core/workflows/prompt";
 import type { Project } from "../../store/projects";
+import { grantAsked } from "../decisions/access";
 import { close } from "../decisions/ledger";
 import { standingOf } from "../decisions/standing";
 import { suggestRule } from "../learning/design-rules";
@@ -78,10 +79,21 @@ function telling(text: (ballot: Ballot, option: Option) => string): Effect {
 const choice = ({ label, consequence }: Option): string =>
   `The operator chose: ${label}. ${consequence}`;
 
+/** A builder that had stopped for it goes on with the same round, and is told the answer. */
+function answering(answer: string): Effect {
+  return (line, task, ballot) => {
+    if (task.progress.midRound)
+      giveFeedback(line, task, DECISION, `${ballot.question}\nThe operator has ${answer} this.`);
+    return moves.wake(task);
+  };
+}
+
 const effects: Record<Exclude<Option["effect"], "branch">, Effect> = {
   allow,
   refuse: telling((ballot, option) => `This was refused:\n${factList(ballot)}\n${choice(option)}`),
   instruct: telling((ballot, option) => `${ballot.question}\n${choice(option)}`),
+  grant: answering("allowed"),
+  withhold: answering("refused"),
   retry: (_, task) => moves.reopen(task),
   cancel: (_, task) => moves.cancel(task),
   resume: (_, task) => moves.wake(task),
@@ -103,6 +115,8 @@ function answerRed(line: Line, ballot: Ballot, option: Option): string {
   close(line, ballot, { state: "answered", answer: option.id });
   if (effect === "allow") line.store.rulings.set(ballot, true);
   if (effect === "refuse") refuse(line, ballot);
+  if (effect === "grant") grantAsked(line, ballot);
+  if (effect === "withhold") line.store.rulings.set(ballot, false);
 
   const isHeld = (task: Task): boolean =>
     effect === "hold" && isOfStream(ballot, task) && startsByItself(task);
@@ -121,7 +135,8 @@ function answerRed(line: Line, ballot: Ballot, option: Option): string {
   for (const task of reached)
     moveTask(line, task, (now) => effects[effect](line, now, ballot, option), event);
   const reach = reached.length > 0 ? ` The answer reaches ${numbered(reached)}.` : "";
-  return opening + reach + (option.id === "reject" ? suggestRule(line, reached, null) : "");
+  const isTurnedBack = option.id === "reject" && effect !== "withhold";
+  return opening + reach + (isTurnedBack ? suggestRule(line, reached, null) : "");
 }
 
 function answerYellow(line: Line, ballot: Ballot, option: Option): string {

@@ -1,17 +1,19 @@
 // Installs a dependency that has been allowed, in the sandbox, and keeps the lock file.
 import { commitMessage } from "../../core/changes/commit-message";
+import { onlyListsPackages } from "../../core/changes/dependency-fields";
 import { installCommand, isDependencyFile } from "../../core/changes/dependency-files";
 import { withProgress } from "../../core/tasks/moves";
 import type { Change, Task } from "../../core/tasks/task";
 import { failureOutput } from "../../core/verdicts/checks";
 import { commitTree, keepWork } from "../../git/changes";
 import { changedFiles } from "../../git/diffs";
+import { trunkWithPackages } from "../../git/packages-commit";
 import { snapshotTree } from "../../git/snapshot";
 import { mixedTree } from "../../git/trees";
-import type { Place } from "../../git/worktree";
-import { commandResult, startCommand } from "../runs/commands";
-import { lease, type Leased, release } from "../runs/pool";
-import { prepare } from "../runs/prepare";
+import { hasSetupSecrets } from "../../sessions/command-spec";
+import { commandResult } from "../runs/commands";
+import { lease, type Leased, placeOf, release } from "../runs/pool";
+import { NEVER_REUSED, startInstall } from "../runs/set-up";
 import type { Site } from "../site";
 import { type Halt, pending, waitFor } from "../step";
 import { moveTask } from "../transitions";
@@ -24,17 +26,17 @@ async function withLockFiles(
   site: Site,
   task: Task,
   worktree: Leased,
-  place: Place,
   work: Change,
 ): Promise<Change> {
   const { repository } = site;
-  const { kept } = worktree;
+  const place = placeOf(site, site.project, worktree);
   const { copied } = worktree.lease;
-  const all = await snapshotTree(repository, place, { base: work.base.commit, kept, copied });
+  const all = await snapshotTree(repository, place, { base: work.base.commit, kept: [], copied });
   const changed = await changedFiles(repository.git, { base: work, commit: all });
   const paths = changed
     .map(({ path }) => path)
-    .filter((path) => isDependencyFile(path) && !/(^|\/)(node_modules|\.venv)\//.test(path));
+    .filter(hasSetupSecrets(site) ? onlyListsPackages : isDependencyFile)
+    .filter((path) => !/(^|\/)(node_modules|\.venv)\//.test(path));
   if (paths.length === 0) return work;
   const tree = await mixedTree(repository, { base: work.tree, other: all, paths });
   const locked = await commitTree(repository.git, { tree, base: work.base }, commitMessage(task));
@@ -67,33 +69,32 @@ export async function install(site: Site, task: Task): Promise<Halt> {
   const worktree = lease(site, task, "agents", `task ${task.id} attempt ${attempt} install`);
   if (!worktree) return pending;
   const trunk = work.base.commit;
-  const contents = { commit: work.commit, trunk, head: trunk, needsSetup: false, staysHere: true };
-  const prepared = await prepare(site, task, worktree, contents);
-  if (prepared.kind !== "ready") return prepared;
-  const { place } = prepared.value;
-
-  const run = { check: null, command, confined: true };
+  // With secrets it runs on none of the change's own files, and still makes the lock file.
+  const run = {
+    check: null,
+    command,
+    setup: hasSetupSecrets(site) ? "packages" : "change",
+  } as const;
   const result = commandResult(site, worktree, run);
   if (!result) {
+    const span = { commit: work.commit, trunk };
+    const commit =
+      run.setup === "change" ? work.commit : await trunkWithPackages(site.repository, span);
     // What is installed there is about to differ from trunk's, and no other task may inherit it.
-    site.store.worktrees.update(worktree.id, { setupStamp: null });
-    return startCommand(site, task, worktree, place, {
-      ...run,
-      base: trunk,
-      subject: "Installing",
-    });
+    const terms = { commit, trunk, stamp: NEVER_REUSED, subject: "Installing" };
+    return startInstall(site, task, worktree, { ...run, ...terms });
   }
   if (result.kind !== "ready") return result;
   const failure = result.value;
   if (failure?.couldNotRun) {
     return waitFor({
       because: `The install command ${failure.how} ${failure.hint ?? ""}`.trim(),
-      next: 'Grant what it needs, or correct "install" in .millwright/config.yaml, then retry.',
+      next: 'Install what is missing, or correct "install" in .millwright/config.yaml, then retry.',
       detail: failureOutput(failure),
       wake: site.whenTrunkOrConfigChanges,
     });
   }
-  const locked = failure ? work : await withLockFiles(site, task, worktree, place, work);
+  const locked = failure ? work : await withLockFiles(site, task, worktree, work);
   const said = failure
     ? `The install command ${failure.how}\n\n${failureOutput(failure)}`
     : `The engine ran "${command}", and kept the lock file.`;

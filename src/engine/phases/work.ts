@@ -9,6 +9,7 @@ import { type Phase, questionOf } from "../../core/workflows/workflow";
 import { type Conflict, keepWork, transplant } from "../../git/changes";
 import { gitConfigFiles, identityObstacle } from "../../git/repository";
 import type { Session } from "../../store/sessions";
+import { deniedHalt } from "../decisions/access";
 import { frozen } from "../decisions/raise";
 import { askOperator } from "../flow/ask";
 import { contextFor } from "../flow/context";
@@ -160,6 +161,11 @@ function withEarlier({ store }: Line, task: Task, report: BuilderReport): Builde
 function finishRound(line: Line, task: Task, session: Session): Halt {
   const output = agentOutput(line, session, "report");
   if (output.kind !== "ready") return output;
+  const { status, summary: detail } = output.value;
+  const denials = (session.outcome?.kind === "finished" && session.outcome.denials) || [];
+  const about = { who: `The ${session.role}`, detail };
+  const denied = status === "escalate" && deniedHalt(line, session, denials, about);
+  if (denied) return denied;
   const builtBy = { model: session.model ?? "unknown", lineage: session.lineage ?? "unknown" };
   const report = withEarlier(line, task, output.value);
   moveTask(line, task, (now) => {

@@ -4,6 +4,7 @@ import { dollars } from "../../core/capacity/cost";
 import { checkedOutput, isOverCost } from "../../core/workflows/output-checks";
 import type { OutputName, Outputs } from "../../core/workflows/outputs";
 import type { Session } from "../../store/sessions";
+import { deniedHalt } from "../decisions/access";
 import type { Line } from "../line";
 import { usableSettings } from "../site";
 import { type Halt, pending, ready, type Step } from "../step";
@@ -61,7 +62,9 @@ export function agentOutput<Name extends OutputName>(
       return overBudget(line, session);
     case "failed": {
       const because = `The ${role} did not finish. ${outcome.because}`;
-      return { kind: "setback", because, detail: outcome.tail };
+      const about = { who: `The ${role}`, detail: outcome.tail };
+      const denied = deniedHalt(line, session, outcome.denials ?? [], about);
+      return denied ?? { kind: "setback", because, detail: outcome.tail };
     }
     default:
       return cutShort(session, `The ${role}`);

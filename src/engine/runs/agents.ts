@@ -8,9 +8,10 @@ import type { Change, Task } from "../../core/tasks/task";
 import { outputSchemas } from "../../core/workflows/outputs";
 import { type Image, sections } from "../../core/workflows/prompt";
 import type { Role } from "../../core/workflows/workflow";
+import { confinement } from "../../sessions/access/confinement";
 import { secretsOf } from "../../sessions/keys";
 import type { SessionSpec } from "../../sessions/spec";
-import { confinement, environment } from "../../sessions/surroundings";
+import { environment } from "../../sessions/surroundings";
 import type { NewSession, Session } from "../../store/sessions";
 import { Capacity, waitForCapacity } from "../capacity/capacity";
 import { namesAttachment, readableInbox } from "../inbox";
@@ -196,7 +197,7 @@ export async function startAgent(site: Site, task: Task, run: AgentRun): Promise
       },
       work: workOf(site, task, run, granted.value, threadId),
       limits: { timeMs: time, silenceMs: silence },
-      sandbox: confinement(site, place, role.access, channel),
+      sandbox: confinement(site, place, role.access, channel, readableInbox(site)),
     },
   });
 }

@@ -7,7 +7,7 @@ import {
   failureOutput,
   failureSummary,
 } from "../../core/verdicts/checks";
-import { grantsOf } from "../../sessions/surroundings";
+import { grantsOf } from "../../sessions/access/host";
 import { TRUNK_PURPOSE } from "../../store/check-runs";
 import { digest } from "../../system/fingerprint";
 import type { Site } from "../site";
@@ -57,7 +57,7 @@ function trunkWait(site: Site, failure: CheckFailure): Wait {
   if (failure.couldNotRun || failure.check === null) {
     return {
       because: `The checks cannot run here, even on trunk (${site.trunk}). ${failureSummary(failure)}`,
-      next: "Install what is missing, or correct the config or the sandbox grants, then retry.",
+      next: "Install what is missing, or correct the config, then retry.",
       ...common,
     };
   }

@@ -3,9 +3,7 @@ import type { Tree } from "../../core/changes/tree";
 import type { Task, Tip } from "../../core/tasks/task";
 import { type CheckVerdict, subjectOf } from "../../core/verdicts/checks";
 import type { CommandsRequest } from "../../gates/gate";
-import { commitTree } from "../../git/changes";
-import { tipsOf } from "../../git/repository";
-import { mixedTree } from "../../git/trees";
+import { trunkWithFiles } from "../../git/packages-commit";
 import { gitFor, type Place, restoreTracked } from "../../git/worktree";
 import type { Site } from "../site";
 import { pending, ready, type Step } from "../step";
@@ -32,12 +30,13 @@ export type CleanRun = Omit<CommandsRequest, "kind"> & {
 
 type Ended = CheckVerdict & { outputs?: Tree };
 
-async function commitFor({ repository }: Site, run: CleanRun): Promise<string> {
-  if (!run.onlyPaths) return run.tip.commit;
-  const [base] = await tipsOf(repository.git, [run.trunk]);
-  const mix = { base: base.tree, other: run.tip.tree, paths: run.onlyPaths };
-  const tree = await mixedTree(repository, mix);
-  return (await commitTree(repository.git, { tree, base }, run.label)).commit;
+async function commitFor(
+  { repository }: Site,
+  { tip, trunk, onlyPaths }: CleanRun,
+): Promise<string> {
+  return onlyPaths
+    ? trunkWithFiles(repository, { commit: tip.commit, trunk }, onlyPaths)
+    : tip.commit;
 }
 
 async function leavings(site: Site, worktree: Leased, place: Place, run: CleanRun): Promise<Ended> {
@@ -70,7 +69,7 @@ async function runInTurn(
   if (setupFailure) return ready({ failure: setupFailure });
 
   for (const [index, [check, command]] of Object.entries(run.commands).entries()) {
-    const one = { check, command, confined: true };
+    const one = { check, command };
     const result = commandResult(site, worktree, one);
     if (result?.kind === "ready" && result.value === null) continue;
     if (result) return result.kind === "ready" ? ready({ failure: result.value }) : result;

@@ -5,10 +5,13 @@ import type { Album } from "../../core/browser/report";
 import type { Obstacle } from "../../core/refusal";
 import type { Change, Task } from "../../core/tasks/task";
 import type { DriveRequest, RunResult } from "../../gates/gate";
+import { real } from "../../sessions/access/host";
+import { installOf } from "../../sessions/access/toolchains";
 import { findBrowser } from "../../sessions/browser/find-browser";
 import { driverCommand, gather, type Orders, readAlbum } from "../../sessions/browser/orders";
 import { writeAtomically } from "../../sessions/folder";
 import { ensureCopy, runtimeFolder } from "../../sessions/runtime";
+import type { Confinement } from "../../sessions/spec";
 import { environment } from "../../sessions/surroundings";
 import { digest } from "../../system/fingerprint";
 import type { Line } from "../line";
@@ -53,6 +56,12 @@ function albumId(site: Site, task: Task, tree: string, { side, plan }: DriveRequ
   return passed.find((id) => id.startsWith(series)) ?? `${series}${attempt}`;
 }
 
+/** A browser keeps its libraries beside its program. */
+function browserInstall(browser: string, { closed }: Confinement): string[] {
+  const folder = /^.*?\.app(?=\/)/.exec(browser)?.[0] ?? dirname(real(browser));
+  return [...installOf(browser), ...(closed.includes(folder) ? [] : [folder])];
+}
+
 export async function runDrive(
   site: Site,
   task: Task,
@@ -82,7 +91,18 @@ export async function runDrive(
     adapt: (spec) => ({
       ...spec,
       env: { ...spec.env, ELECTRON_RUN_AS_NODE: "1" },
-      sandbox: spec.sandbox && { ...spec.sandbox, hasBrowser: true },
+      sandbox: spec.sandbox && {
+        ...spec.sandbox,
+        hasBrowser: true,
+        // Other tasks' orders lie beside this one's.
+        closed: [...spec.sandbox.closed, dirname(orders)],
+        readable: [
+          ...spec.sandbox.readable,
+          driver,
+          orders,
+          ...browserInstall(browser, spec.sandbox),
+        ],
+      },
     }),
     harvest: async (worktree) => void gathered.push(await gather(worktree, folder)),
   });

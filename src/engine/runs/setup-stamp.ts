@@ -1,17 +1,20 @@
 import { usualSetupInputs } from "../../core/changes/dependency-files";
 import { pathMatcher } from "../../core/paths";
 import { entries } from "../../git/tree-entries";
+import { grantsOf } from "../../sessions/access/host";
 import { digest } from "../../system/fingerprint";
 import type { Site } from "../site";
 
-/** All that decides what the set-up command installs at a commit. */
-export async function setupStamp(
-  { config, repository }: Site,
-  command: string,
-  commit: string,
-): Promise<string> {
+export function isSetupInput({ config }: Site, command: string): (path: string) => boolean {
   const [isUsual, isListed] = [usualSetupInputs(command), pathMatcher(config.setupInputs)];
-  const all = await entries(repository.git, ["-r", commit]);
-  const inputs = all.filter(({ path }) => isUsual(path) || isListed(path));
-  return digest([command, config.env, inputs]);
+  return (path) => isUsual(path) || isListed(path);
+}
+
+/** All that decides what the set-up command installs at a commit, and from which cache. */
+export async function setupStamp(site: Site, command: string, commit: string): Promise<string> {
+  const isInput = isSetupInput(site, command);
+  const all = await entries(site.repository.git, ["-r", commit]);
+  const inputs = all.filter(({ path }) => isInput(path));
+  const { setupSecrets } = grantsOf(site);
+  return digest([command, site.config.env, site.settings.sandbox.mode, setupSecrets, inputs]);
 }

@@ -7,12 +7,13 @@ import { Refusal } from "../../core/refusal";
 import { isTakenOver } from "../../core/tasks/take-over";
 import type { Task } from "../../core/tasks/task";
 import { sections, taskText } from "../../core/workflows/prompt";
+import { confinement } from "../../sessions/access/confinement";
 import { interactiveClaude, refuseUnlessRunnable } from "../../sessions/claude/interactive";
 import { keySource, lacksKey, secretsOf } from "../../sessions/keys";
 import { endSessionProcesses, SESSION_MARK } from "../../sessions/remains";
 import type { Program } from "../../sessions/supervisor/child";
 import { freePort } from "../../sessions/supervisor/session";
-import { confinement, environment } from "../../sessions/surroundings";
+import { environment } from "../../sessions/surroundings";
 import type { Session } from "../../store/sessions";
 import type { Worktree } from "../../store/worktrees";
 import { readableInbox } from "../inbox";
@@ -132,7 +133,7 @@ export async function claudeFor(line: Line, taskId: number): Promise<Launchable>
       token,
       cwd: worktree.path,
       env: environment(site, channel),
-      sandbox: confinement(site, worktree, "edit", channel),
+      sandbox: confinement(site, worktree, "edit", channel, readableInbox(site)),
     },
     work: {
       program: channel.path,

@@ -46,7 +46,7 @@ export async function lendWorktree(site: Site, task: Task): Promise<Halt> {
   const worktree = leaseToOperator(site, task, purposeOf(task, work), wanted);
   const trunk = work.base.commit;
   const contents = { commit: work.commit, trunk, head: trunk, needsSetup: true, staysHere: true };
-  const prepared = await prepare(site, task, worktree, contents);
+  const prepared = await prepare({ ...site, mayAsk: false }, task, worktree, contents);
   if (prepared.kind !== "ready") return prepared;
   const { place, setupFailure } = prepared.value;
   const fault = setupFailure ? ` Its set-up ${setupFailure.how}` : "";

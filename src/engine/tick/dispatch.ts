@@ -1,5 +1,7 @@
 // Which tasks wake, wait and start. All of it is decided from the store and a few file times.
 import { isDeepStrictEqual } from "node:util";
+import { withdrawCacheGrants } from "../../config/settings-edits";
+import { unlessRefused } from "../../core/refusal";
 import {
   type Dependency,
   dependencyWait,
@@ -13,6 +15,7 @@ import type { Session } from "../../store/sessions";
 import { fingerprint } from "../../system/fingerprint";
 import { Capacity, waitForCapacity } from "../capacity/capacity";
 import { liftHolds, syncChannels } from "../capacity/channels";
+import { isGrantedByHand } from "../decisions/access";
 import { itemsAreFinished } from "../flow/items";
 import { overLimit } from "../flow/limits";
 import { lookAtForgeNow } from "../forge/holds";
@@ -32,6 +35,8 @@ export function waitIsOver(line: Line, task: Task): boolean {
       return dependencyWait(line.store.tasks.dependencies(id))?.because !== wait.because;
     case "items":
       return itemsAreFinished(line, task);
+    case "ballot":
+      return wait.topic === "access" && isGrantedByHand(line, wait.wake.ballot);
     default:
       return false;
   }
@@ -39,6 +44,7 @@ export function waitIsOver(line: Line, task: Task): boolean {
 
 /** A new engine may have a key, a program or a sandbox that the last one lacked. */
 export function lookAgain(line: Line): void {
+  unlessRefused(() => withdrawCacheGrants(line.home.settingsFile));
   line.store.transaction(() => {
     for (const { id } of line.store.projects.all()) {
       line.store.checkRuns.forgetTrunkFailures(id);

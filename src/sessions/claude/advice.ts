@@ -1,5 +1,6 @@
+import { type Denial, wish } from "../../core/decisions/access";
 import type { Access } from "../../core/workflows/workflow";
-import { type Denial, findDenials } from "../sandbox/denials";
+import { findDenials, writesToGit } from "../sandbox/denials";
 import type { Confinement } from "../spec";
 import { textOf, type ToolCall } from "./events";
 import { TOOLS } from "./invocation";
@@ -42,7 +43,13 @@ function adviceFor(call: ToolCall, access: Access, confinement: Confinement | nu
   }
   if (isRefused(response)) return [insteadOfRefused(call)];
   if (tool !== "Bash" || !confinement) return [];
-  return findDenials(response, confinement).map(insteadOfDenied);
+  const denied = deniedIn(call, confinement).map(insteadOfDenied);
+  return writesToGit(response) ? [LEAVE_GIT, ...denied] : denied;
+}
+
+export function deniedIn(call: ToolCall, confinement: Confinement | null): Denial[] {
+  const isCommand = call.tool_name === "Bash" && confinement !== null;
+  return isCommand ? findDenials(textOf(call.tool_response), confinement) : [];
 }
 
 function insteadOfRefused({ tool_name: tool, tool_input: input }: ToolCall): string {
@@ -59,17 +66,15 @@ function insteadOfRefused({ tool_name: tool, tool_input: input }: ToolCall): str
   return `${tool} reaches only your worktree. Work from the files in it.`;
 }
 
-function insteadOfDenied({ grant, subject }: Denial): string {
-  switch (grant) {
-    case "git":
-      return LEAVE_GIT;
-    case "write":
-      return `The sandbox does not let you write to ${subject ?? "that path"}. Write in your worktree or $TMPDIR instead.`;
-    case "hosts":
-      return `The sandbox does not let you reach ${subject ?? "that host"}. Use what is already installed or in the repository instead.`;
-    case "ports":
-      return `Port ${subject} is closed to you unless the same command starts its server. Start the server and its client in one command.`;
-    case "sockets":
-      return "The sandbox does not allow Unix sockets. Use a TCP port on 127.0.0.1 instead.";
-  }
+const INSTEAD: Record<Denial["grant"], string> = {
+  read: "Work from the files in your worktree instead.",
+  write: "Write in your worktree or $TMPDIR instead.",
+  hosts: "Use what is already installed or in the repository instead.",
+  ports: "Start the server and its client in one command.",
+  sockets: "Use a TCP port on 127.0.0.1 instead.",
+  setupSecrets: "Use what is already installed instead.",
+};
+
+function insteadOfDenied(denial: Denial): string {
+  return `The sandbox does not let you ${wish(denial)}. ${INSTEAD[denial.grant]}`;
 }

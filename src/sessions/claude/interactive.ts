@@ -5,7 +5,13 @@ import { join } from "node:path";
 import { Refusal } from "../../core/refusal";
 import { unpriced } from "../endings";
 import { findProgram } from "../find-program";
-import { activityLine, sessionFiles, tempFolderFor, writeAtomically } from "../folder";
+import {
+  activityLine,
+  makeTempFolder,
+  sessionFiles,
+  tempFolderFor,
+  writeAtomically,
+} from "../folder";
 import { claudeMissing, sandboxObstacle } from "../preflight";
 import { createWritableFolders } from "../sandbox/policy";
 import type { Program } from "../supervisor/child";
@@ -58,7 +64,8 @@ export async function interactiveClaude({
 }: Orders): Promise<Program> {
   const files = sessionFiles(folder);
   const spec = { ...orders.spec, temp: tempFolderFor(orders.spec.token) };
-  for (const path of [folder, spec.temp]) mkdirSync(path, { recursive: true, mode: 0o700 });
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  makeTempFolder(spec.temp);
   writeAtomically(files.events, activityLine("notice", NO_LOG));
   writeAtomically(files.ending, JSON.stringify(unpriced({ kind: "finished" })));
   if (spec.sandbox) createWritableFolders(spec.sandbox);

@@ -1,8 +1,9 @@
+import type { Denial } from "../../core/decisions/access";
 import type { Obstacle } from "../../core/refusal";
 import { clip, oneLine } from "../../core/text";
 import type { Ending, Outcome } from "../../core/workflows/session";
 import { pastShim } from "../../system/windows";
-import { adviceAfter } from "../claude/advice";
+import { adviceAfter, deniedIn } from "../claude/advice";
 import { Conversation } from "../claude/conversation";
 import { type ClaudeEvent, parseEvent } from "../claude/events";
 import { claudeProgram, confinementOf } from "../claude/invocation";
@@ -13,6 +14,7 @@ import { unpaid } from "../endings";
 import { findProgram } from "../find-program";
 import { contentOf } from "../images";
 import { claudeMissing, sandboxObstacle, sandboxRefused } from "../preflight";
+import { MOST_DENIALS } from "../sandbox/denials";
 import { createWritableFolders } from "../sandbox/policy";
 import type { ClaudeWork } from "../spec";
 import { type Exit, interruptedOutcome, startChild } from "../supervisor/child";
@@ -50,6 +52,7 @@ async function converse(file: string, work: ClaudeWork, session: Session): Promi
   let record: RunRecord = { model: null };
   let obstacle: Obstacle | undefined;
   let breach: Outcome | undefined;
+  const denials: Denial[] = [];
   const meter = new LiveMeter(session, work);
   const usage = new UsageReader();
   let linger: NodeJS.Timeout | undefined;
@@ -66,6 +69,7 @@ async function converse(file: string, work: ClaudeWork, session: Session): Promi
 
     if (event.type === "control_request") {
       const calls = event.request.input?.tool_calls ?? [];
+      denials.unshift(...calls.flatMap((call) => deniedIn(call, confinement)));
       breach = meter.breach();
       if (breach) conversation.halt(event.request_id);
       else conversation.advise(event.request_id, adviceAfter(calls, work.access, confinement));
@@ -110,7 +114,9 @@ async function converse(file: string, work: ClaudeWork, session: Session): Promi
   clearTimeout(linger);
   // The process may have ended by itself before we read of the obstacle.
   const end: Exit = obstacle ? { kind: "unstartable", obstacle } : exit;
-  const outcome = breach ? judgeHalted(breach, record) : judge(end, record, stderr.tail());
+  const judged = breach ? judgeHalted(breach, record) : judge(end, record, stderr.tail());
+  const wasDenied = judged.kind === "finished" && denials.length > 0;
+  const outcome = wasDenied ? { ...judged, denials: denials.slice(0, MOST_DENIALS) } : judged;
   return { outcome, model: record.model, costUsd: costOf(record), heard: conversation.heard };
 }
 

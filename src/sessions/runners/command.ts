@@ -57,7 +57,7 @@ export async function runCommand(work: CommandWork, session: Session): Promise<E
 }
 
 function judge(
-  { exit, tail, hint }: PlainRun,
+  { exit, tail, hint, denials }: PlainRun,
   found: ResultFile,
   { access }: CommandWork,
 ): Outcome {
@@ -72,13 +72,13 @@ function judge(
   }
   if (exit.code !== 0) {
     const because = `It exited with code ${exit.code}. ${hint ?? ""}`.trim();
-    return { kind: "failed", because, tail };
+    return { kind: "failed", because, tail, denials };
   }
   if (found.kind === "invalid") return { kind: "failed", because: found.because, tail };
   const output = found.kind === "valid" ? found.result.output : undefined;
   // A builder need not report, so that any coding program works unwrapped.
   const unspoken = access === "edit" ? { status: "done", summary: "" } : undefined;
-  return { kind: "finished", output: output ?? unspoken };
+  return { kind: "finished", output: output ?? unspoken, denials };
 }
 
 function missingProgram(name: string): Outcome {

@@ -1,10 +1,15 @@
+import { type Denial, grantHint } from "../../core/decisions/access";
 import type { Obstacle } from "../../core/refusal";
 import type { Confined } from "../sandbox/confine";
+import { writesToGit } from "../sandbox/denials";
 import { type Exit, type Program, startChild } from "../supervisor/child";
 import { type PlainOutput, plainOutput } from "../supervisor/output";
 import type { Session } from "../supervisor/session";
 
-export type PlainRun = { exit: Exit; tail: string; hint: string | null };
+export type PlainRun = { exit: Exit; tail: string; hint: string | null; denials: Denial[] };
+
+const GIT_IS_READ_ONLY =
+  "The sandbox keeps git's own files read-only, and no grant opens them. Leave that step out of the command.";
 
 /** Runs a program that prints plain text, in the sandbox if the session has one. */
 export async function runPlain(
@@ -19,10 +24,15 @@ export async function runPlain(
   const exit = await startChild(session, confined?.program ?? program, { stdin, stdout: output })
     .exit;
   const tail = output.tail();
-  if (!confined || exit.kind !== "exited" || exit.code === 0) return { exit, tail, hint: null };
+  if (!confined) return { exit, tail, hint: null, denials: [] };
 
-  const obstacle = confined.obstacle(tail);
-  return obstacle ? unstartable(obstacle) : { exit, tail, hint: confined.hint(tail) };
+  const hasFailed = exit.kind === "exited" && exit.code !== 0;
+  const obstacle = hasFailed && confined.obstacle(tail);
+  if (obstacle) return unstartable(obstacle);
+  const denials = confined.denials(tail);
+  const hints = [...denials.map(grantHint), ...(writesToGit(tail) ? [GIT_IS_READ_ONLY] : [])];
+  const hint = hasFailed && hints.length > 0 ? hints.join(" ") : null;
+  return { exit, tail, hint, denials };
 }
 
 async function confineIfAsked(
@@ -38,5 +48,5 @@ async function confineIfAsked(
 }
 
 function unstartable(obstacle: Obstacle): PlainRun {
-  return { exit: { kind: "unstartable", obstacle }, tail: "", hint: null };
+  return { exit: { kind: "unstartable", obstacle }, tail: "", hint: null, denials: [] };
 }

@@ -5,14 +5,19 @@ import type { ShellWork } from "../spec";
 import { interruptedOutcome, type Program } from "../supervisor/child";
 import type { Session } from "../supervisor/session";
 import { runPlain } from "./plain";
+import { scrub } from "./scrub";
 
 /** Runs a project's set-up command or one of its checks. */
 export async function runShell(work: ShellWork, session: Session): Promise<Ending> {
   session.log("tool", work.command);
   const program = shellProgram(work.command, session.env);
-  const { exit, tail, hint } = await runPlain(program, session, "ignore");
+  const { exit, tail, hint, denials } = await runPlain(program, session, "ignore");
+  if (work.scrubs) await scrub(work.scrubs, session);
+  // A program may try a refused host again and again, until its time is up.
+  if (exit.kind === "cutOff")
+    return unpaid({ kind: "failed", because: exit.because, tail, denials });
   if (exit.kind !== "exited") return unpaid(interruptedOutcome(exit, tail));
-  return unpaid({ kind: "exited", code: exit.code, tail, hint });
+  return unpaid({ kind: "exited", code: exit.code, tail, hint, denials });
 }
 
 function shellProgram(command: string, env: Record<string, string>): Program {

@@ -1,13 +1,14 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { quote } from "shell-quote";
+import type { Denial } from "../../core/decisions/access";
 import { messageOf, type Obstacle } from "../../core/refusal";
 import { findProgram } from "../find-program";
 import { sandboxObstacle, sandboxRefused } from "../preflight";
 import type { Confinement } from "../spec";
 import type { Program } from "../supervisor/child";
 import type { Session } from "../supervisor/session";
-import { findDenials, grantHint } from "./denials";
+import { findDenials } from "./denials";
 import type * as Library from "./library.main";
 import { createWritableFolders, sandboxPolicy, sandboxPrelude, socketFilterFor } from "./policy";
 
@@ -15,8 +16,8 @@ export type Confined = {
   program: Program;
   /** After the run: why the sandbox failed before the program could begin, if it did. */
   obstacle(output: string): Obstacle | undefined;
-  /** After a failed run: the grants that would have allowed what was denied. */
-  hint(output: string): string | null;
+  /** After the run: what it was denied. */
+  denials(output: string): Denial[];
 };
 
 /** Wraps a program in the sandbox. A supervisor calls this once, since it takes over its process. */
@@ -50,10 +51,8 @@ export async function confine(
     return {
       program: { file: "/bin/sh", args: ["-c", commandLine], env: program.env },
       obstacle: (output) => (existsSync(entered) ? undefined : sandboxRefused(output)),
-      hint: (output) => {
-        const evidence = [...library.refusedConnections(), output].join("\n");
-        return grantHint(findDenials(evidence, confinement));
-      },
+      denials: (output) =>
+        findDenials([...library.refusedConnections(), output].join("\n"), confinement),
     };
   } catch (error) {
     return sandboxRefused(messageOf(error));

@@ -1,53 +1,100 @@
+// Reads what the sandbox denied out of a program's output and the proxy's log.
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { dirname, normalize } from "node:path";
+import { type Denial, OWN_SOCKETS } from "../../core/decisions/access";
 import { clip } from "../../core/text";
+import { isWithin, real } from "../access/host";
 import type { Confinement } from "../spec";
 
-/** Something the sandbox refused, named by the grant that would allow it. */
-export type Denial = { grant: "write" | "hosts" | "ports" | "sockets" | "git"; subject?: string };
-
 const LOOPBACK = String.raw`(?:127\.0\.0\.1|localhost|\[?::1\]?)`;
-const REFUSED_BY_PROXY = /deny network-outbound (\S+):(\d+)/;
+const REFUSED_BY_PROXY = /deny network-outbound ([\w.-]+|\[?::1\]?):(\d+)/;
 const REFUSED_CONNECTION = /ECONNREFUSED|connection refused|(?:failed to|couldn't) connect/i;
 const LOOPBACK_PORT = new RegExp(String.raw`${LOOPBACK}(?::|.{0,24}?\bport[ =])(\d+)`);
 const READ_ONLY = /EROFS|read-only file system/i;
-/** What a refused socket gives, and on macOS a refused write too. */
+/** What a refused socket gives, and on macOS a refused read or write too. */
 const NOT_PERMITTED = /EPERM|operation not permitted/i;
+const MISSING = /ENOENT|no such file|cannot find|not found|does not exist|can't (?:open|cd)/i;
 const SOCKET_WORDS = /socket|\.sock\b|\b(?:listen|connect) EPERM/i;
 const PATH = /['"‘`](\/[^'"’`]+)['"’`]|(?:^|[\s(])(\/[^:'"]*[^\s:'",.)])/g;
+/** The sandbox would take it for a pattern, or a terminal for a command. */
+const UNGRANTABLE = /[*?[\]\p{C}]/u;
 const LONGEST_LINE = 1000;
-const MOST_DENIALS = 4;
+export const MOST_DENIALS = 8;
 
 /**
- * Reads denials out of a program's output and the proxy's log. Only the proxy's are certain: the
- * kernel tells nobody but the program, which reports them in its own words.
+ * Only the proxy's are certain: the kernel tells nobody but the program, which reports them in its
+ * own words. So this runs outside the sandbox, and looks whether the thing is really there.
  */
 export function findDenials(output: string, confinement: Confinement): Denial[] {
   const denials = new Map<string, Denial>();
   for (const line of output.split("\n")) {
-    const denial = denialIn(clip(line, LONGEST_LINE));
-    if (denial && !isGranted(denial, confinement)) denials.set(JSON.stringify(denial), denial);
+    const denial = denialIn(clip(line, LONGEST_LINE), confinement);
+    if (denial && !UNGRANTABLE.test(denial.subject)) denials.set(JSON.stringify(denial), denial);
   }
-  const all = [...denials.values()];
-  const isNamed = (grant: string): boolean => all.some((d) => d.grant === grant && d.subject);
-  return all.filter(({ grant, subject }) => subject || !isNamed(grant)).slice(0, MOST_DENIALS);
+  return [...denials.values()].slice(0, MOST_DENIALS);
 }
 
-function denialIn(line: string): Denial | undefined {
-  const [, host, port] = REFUSED_BY_PROXY.exec(line) ?? [];
-  if (host) {
-    const isLoopback = new RegExp(`^${LOOPBACK}$`).test(host);
-    return isLoopback ? { grant: "ports", subject: port } : { grant: "hosts", subject: host };
-  }
-  if (REFUSED_CONNECTION.test(line)) {
-    const subject = LOOPBACK_PORT.exec(line)?.[1];
-    if (subject && process.platform === "linux") return { grant: "ports", subject };
+export function writesToGit(output: string): boolean {
+  const isRefusal = (line: string): boolean => READ_ONLY.test(line) || NOT_PERMITTED.test(line);
+  return output.split("\n").some((line) => isRefusal(line) && /[/ ']\.git\b(?![\w-])/.test(line));
+}
+
+function denialIn(line: string, confinement: Confinement): Denial | undefined {
+  const [, host, hostPort] = REFUSED_BY_PROXY.exec(line) ?? [];
+  if (host && !new RegExp(`^${LOOPBACK}$`).test(host))
+    return confinement.hosts.includes(host) ? undefined : { grant: "hosts", subject: host };
+  const port = hostPort ?? (REFUSED_CONNECTION.test(line) && LOOPBACK_PORT.exec(line)?.[1]);
+  if (port) {
+    const isHidden = isListening(Number(port)) && !confinement.ports.includes(Number(port));
+    return isHidden ? { grant: "ports", subject: String(Number(port)) } : undefined;
   }
   const isForbidden = NOT_PERMITTED.test(line);
-  if (isForbidden && SOCKET_WORDS.test(line)) return { grant: "sockets", subject: pathIn(line) };
-  if (READ_ONLY.test(line) || (isForbidden && process.platform === "darwin")) {
-    const subject = pathIn(line);
-    return /[/ ']\.git\b(?![\w-])/.test(line) ? { grant: "git" } : { grant: "write", subject };
-  }
-  return undefined;
+  const isReadOnly = READ_ONLY.test(line);
+  if (!(isForbidden || isReadOnly || MISSING.test(line) || REFUSED_CONNECTION.test(line)))
+    return undefined;
+
+  const path = pathIn(line);
+  if (path !== undefined && isSocket(path) && !isWithin(real(path), confinement.writable))
+    return isWithin(path, confinement.sockets) ? undefined : { grant: "sockets", subject: path };
+  if (isForbidden && SOCKET_WORDS.test(line))
+    return confinement.sockets.length > 0 ? undefined : { grant: "sockets", subject: OWN_SOCKETS };
+  if (path === undefined) return undefined;
+  const isWrite = isReadOnly || (isForbidden && process.platform === "darwin");
+  const read = isReadOnly ? undefined : readDenial(path, confinement);
+  return read ?? (isWrite ? writeDenial(path, line, confinement) : undefined);
+}
+
+function readDenial(named: string, confinement: Confinement): Denial | undefined {
+  const { closed, readable, writable, unreadable, neverAsked } = confinement;
+  // A link in the worktree may lead into a closed folder.
+  const path = real(named);
+  const isSettled = isWithin(path, [...readable, ...writable, ...unreadable, ...neverAsked]);
+  const isClosed = existsSync(path) && isWithin(path, closed) && !closed.includes(path);
+  return isClosed && !isSettled ? { grant: "read", subject: path } : undefined;
+}
+
+/** A grant makes a folder where there is nothing, so for a new file it names the folder above. */
+function writeDenial(path: string, line: string, confinement: Confinement): Denial | undefined {
+  const { closed, readable, writable, readOnly, unreadable, neverAsked } = confinement;
+  const isItself = existsSync(path) || /mkdir|directory/i.test(line);
+  const subject = real(isItself ? path : dirname(path));
+  const isSettled = isWithin(
+    subject,
+    [readable, writable, readOnly, unreadable, neverAsked].flat(),
+  );
+  const isTooWide = subject === dirname(subject) || closed.includes(subject);
+  return isSettled || isTooWide ? undefined : { grant: "write", subject };
+}
+
+function isSocket(path: string): boolean {
+  return existsSync(path) && statSync(path).isSocket();
+}
+
+/** 0A is the kernel's code for listening. Only Linux hides ports. */
+function isListening(port: number): boolean {
+  const row = new RegExp(`:${port.toString(16).padStart(4, "0")} 0+:0000 0A`, "i");
+  const tables = ["/proc/net/tcp", "/proc/net/tcp6"].filter(existsSync);
+  return tables.some((table) => row.test(readFileSync(table, "utf8")));
 }
 
 /** The last one, since a message often opens with the path of the program that prints it. */
@@ -55,32 +102,6 @@ function pathIn(line: string): string | undefined {
   // GNU tools spell a name in escaped pieces when the locale lacks its letters.
   if (line.includes("$'")) return undefined;
   const last = [...line.replace(/^\S+: /, "").matchAll(PATH)].at(-1);
-  return last?.[1] ?? last?.[2];
-}
-
-function isGranted({ grant, subject }: Denial, { ports, sockets }: Confinement): boolean {
-  if (grant === "ports") return ports.includes(Number(subject));
-  return grant === "sockets" && process.platform === "linux" && sockets.length > 0;
-}
-
-/** What the operator can do about the denials. */
-export function grantHint(denials: Denial[]): string | null {
-  return denials.length === 0 ? null : denials.map(hintFor).join(" ");
-}
-
-function hintFor({ grant, subject }: Denial): string {
-  const add = (what: string): string =>
-    `add ${subject ?? what} to ${grant} under this project's sandbox.grants in Millwright's settings.yaml.`;
-  switch (grant) {
-    case "hosts":
-      return `The sandbox refused a host. To allow it, ${add("the host")}`;
-    case "ports":
-      return `The sandbox hides this machine's local ports. If a server is meant, ${add("its port")}`;
-    case "sockets":
-      return `The sandbox refused a Unix socket. To allow it, ${add("its path")}`;
-    case "write":
-      return `The sandbox refused a write. To allow it, ${add("the folder")}`;
-    case "git":
-      return "The sandbox keeps git's own files read-only, and no grant opens them. Leave that step out of the command.";
-  }
+  const path = last?.[1] ?? last?.[2];
+  return path && normalize(path);
 }

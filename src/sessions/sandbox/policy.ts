@@ -1,30 +1,53 @@
 import { existsSync, mkdirSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { SandboxRuntimeConfig } from "@anthropic-ai/sandbox-runtime";
 import { quote } from "shell-quote";
+import { OWN_SOCKETS } from "../../core/decisions/access";
 import type { Confinement } from "../spec";
+import { placesOfOtherSockets } from "./sockets";
 
 /** Claude Code's sandbox is built on the same library as ours, and takes the same two sections. */
 type Policy = Pick<SandboxRuntimeConfig, "filesystem" | "network">;
 
+/** Millwright's own programs that run inside, such as the socket filter. */
+const RUNTIME = join(__dirname, "..");
+
+/** The library lets every sandbox write to the first. The second has the operator's own sessions' output. */
+const CLAUDE_TEMPS = ["/tmp/claude", `/tmp/claude-${process.getuid?.()}`];
+
 export function sandboxPolicy(confinement: Confinement, temp: string): Policy {
-  const { writable, readOnly, unreadable, hosts, ports, sockets } = confinement;
+  const { closed, readable, writable, readOnly, unreadable, hosts, ports } = confinement;
+  const sockets = confinement.sockets.filter((socket) => socket !== OWN_SOCKETS);
+  const isUnfiltered =
+    process.platform === "linux" && (confinement.sockets.length > 0 || !existsSync(SOCKET_FILTER));
+  const shared = CLAUDE_TEMPS.filter(existsSync);
   return {
-    filesystem: { allowWrite: [...writable, temp], denyWrite: readOnly, denyRead: unreadable },
+    filesystem: {
+      denyRead: [
+        ...closed,
+        ...unreadable,
+        ...shared,
+        dirname(temp),
+        ...(isUnfiltered ? placesOfOtherSockets(sockets, writable) : []),
+      ],
+      allowRead: [...readable, ...sockets, RUNTIME],
+      allowWrite: [...writable, temp],
+      denyWrite: [...readOnly, ...shared],
+    },
     network: {
       allowedDomains: [...hosts, ...ports.map((port) => `127.0.0.1:${port}`)],
       deniedDomains: [],
       // macOS has no private loopback, so this lets a test serve on the shared one.
       allowLocalBinding: true,
       allowUnixSockets: [...sockets, temp],
-      // Linux filters the system call, and cannot see which socket is meant.
-      allowAllUnixSockets: process.platform === "linux" && sockets.length > 0,
+      // Linux filters the system call and cannot see which socket is meant, so the others are hidden.
+      allowAllUnixSockets: isUnfiltered,
     },
   };
 }
 
 /** Takes Unix sockets away from the program that it starts. */
-const SOCKET_FILTER = join(__dirname, "..", "seccomp", process.arch, "apply-seccomp");
+const SOCKET_FILTER = join(RUNTIME, "seccomp", process.arch, "apply-seccomp");
 /** Names the filter to a browser's driver. */
 export const SOCKET_FILTER_VARIABLE = "MILLWRIGHT_SOCKET_FILTER";
 
@@ -48,11 +71,12 @@ export function createWritableFolders({ writable }: Confinement): void {
 }
 
 /** Shell lines that run inside the sandbox before each command. They suit bash and zsh. */
-export function sandboxPrelude({ ports, sockets, hasBrowser }: Confinement): string[] {
-  if (process.platform !== "linux") return [];
+export function sandboxPrelude({ ports, sockets, hasBrowser, prelude }: Confinement): string[] {
+  if (process.platform !== "linux") return prelude;
   const preloadShim = quote([`--require ${JSON.stringify(join(__dirname, "tsx-shim.js"))}`]);
   const filtersLater = hasBrowser && sockets.length === 0 && existsSync(SOCKET_FILTER);
   return [
+    ...prelude,
     ...(filtersLater ? [`export ${SOCKET_FILTER_VARIABLE}=${quote([SOCKET_FILTER])}`] : []),
     ...(sockets.length > 0 ? [] : [`export NODE_OPTIONS=${preloadShim}" $NODE_OPTIONS"`]),
     // The library starts its relay to the proxy in the background, and does not wait for it.

@@ -1,5 +1,5 @@
 // Runs one session to its end. Its orders come as JSON on standard input.
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { messageOf } from "../../core/refusal";
 import type { Ending } from "../../core/workflows/session";
 import { tryLock } from "../../system/lock";
@@ -7,6 +7,7 @@ import { raiseSignal } from "../../system/signal";
 import { openSqlite } from "../../system/sqlite";
 import { unpaid, unpriced } from "../endings";
 import {
+  makeTempFolder,
   type Orders,
   type SessionFiles,
   sessionFiles,
@@ -53,7 +54,7 @@ async function runInTemp(
   if (!existsSync(spec.cwd)) {
     return unpaid({ kind: "failed", because: `The folder ${spec.cwd} is gone.`, tail: "" });
   }
-  mkdirSync(spec.temp, { mode: 0o700 });
+  makeTempFolder(spec.temp);
   return run(await openSession(files, spec, secrets, signalsFolder));
 }
 

@@ -17,6 +17,7 @@ const redStandings: Record<BallotView["topic"], string> = {
   phase: "Waits for your choice",
   conclusion: "Decided",
   notes: "Filed",
+  access: "Stopped by the sandbox",
 };
 
 export function ballotKey(project: Project, id: number): string {

@@ -2,13 +2,14 @@ import * as vscode from "vscode";
 import { obstacleText } from "../../core/refusal";
 import {
   applySetup,
-  hasGrants,
+  type SetupAnswers,
   proposeSetup,
   type SetupProposal,
 } from "../../engine/operator/projects";
 import { inert } from "../text";
 import { pickFolder } from "./choices";
 import type { Door } from "./door";
+import { askSetupSecret } from "./setup-secrets";
 
 const TITLE = "Set Up Millwright";
 
@@ -26,25 +27,27 @@ async function acceptsFindings({ trunk, toolchains, checks }: SetupProposal): Pr
   return (await vscode.window.showQuickPick(items, options)) !== undefined;
 }
 
-async function askPermissions(
-  proposal: SetupProposal,
-): Promise<{ copy: string[]; grant: boolean } | undefined> {
-  const { write, hosts } = proposal.grants;
-  const needs = [...hosts.map((host) => `reach ${host}`), ...write.map((path) => `write ${path}`)];
-  const grant = {
+async function askPermissions(proposal: SetupProposal): Promise<SetupAnswers | undefined> {
+  type Item = vscode.QuickPickItem & { file?: string; secret?: string };
+  const { hosts } = proposal;
+  const grant: Item = {
     label: "Let the sandbox install dependencies",
-    detail: inert(`Agents and checks may ${needs.join(", ")}.`),
+    detail: inert(`Set-up, agents and checks may reach ${hosts.join(", ")}.`),
     picked: true,
-    file: undefined,
   };
+  const secrets = proposal.secrets.map(({ name }) => ({
+    label: `Give set-up the secret ${inert(name)}`,
+    detail: "The package manager's settings name it. Agents and checks never get it.",
+    secret: name,
+  }));
   // Never ticked beforehand: these files hold secrets.
   const copies = proposal.copyable.map((file) => ({
     label: `Copy ${inert(file)} into each worktree`,
     detail: "Agents could then read it. Tick it only if the checks need it.",
     file,
   }));
-  const items = [...(hasGrants(proposal) ? [grant] : []), ...copies];
-  if (items.length === 0) return { copy: [], grant: false };
+  const items: Item[] = [...(hosts.length > 0 ? [grant] : []), ...secrets, ...copies];
+  if (items.length === 0) return { copy: [], hosts: [], setupSecrets: [] };
 
   const chosen = await vscode.window.showQuickPick(items, {
     title: TITLE,
@@ -53,7 +56,11 @@ async function askPermissions(
     ignoreFocusOut: true,
   });
   return (
-    chosen && { copy: chosen.flatMap(({ file }) => file ?? []), grant: chosen.includes(grant) }
+    chosen && {
+      copy: chosen.flatMap(({ file }) => file ?? []),
+      hosts: chosen.includes(grant) ? hosts : [],
+      setupSecrets: chosen.flatMap(({ secret }) => secret ?? []),
+    }
   );
 }
 
@@ -66,6 +73,10 @@ export async function setUp({ homes, workspace }: Door): Promise<void> {
   const answers = await askPermissions(proposal);
   if (!answers) return;
 
+  for (const { name, hasValue } of proposal.secrets) {
+    if (answers.setupSecrets.includes(name) && !hasValue)
+      await askSetupSecret(homes, proposal.project.root, name);
+  }
   applySetup(line, proposal, answers);
   await workspace.scan();
   await vscode.commands.executeCommand("millwright.queue.focus");

@@ -24,6 +24,7 @@ import { runJob } from "./jobs";
 import { addNote, forgetNote, openNote } from "./memory";
 import { begin, showError, steer } from "./outcome";
 import { importPlan, submitPlan } from "./plans";
+import { storeSetupSecret } from "./setup-secrets";
 import { setUp } from "./set-up";
 import {
   demo,
@@ -196,6 +197,7 @@ const commands: Record<string, Handler> = {
   openManual,
   addChannel,
   setChannelKey,
+  storeSetupSecret: onProject(storeSetupSecret),
   pairTelegram,
   showTelegram,
   unpairTelegram,

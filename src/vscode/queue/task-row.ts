@@ -25,6 +25,7 @@ const ballotWords: Record<Ballot["topic"], string> = {
   phase: "Your turn",
   conclusion: "Decided",
   notes: "Filed",
+  access: "Needs access",
 };
 
 function icon(id: string, colour: string): vscode.ThemeIcon {

@@ -1,0 +1,88 @@
+// What a session wanted and the sandbox denied it, and the ballot that asks for it.
+import * as z from "zod/mini";
+import type { Option, Question } from "./ballot";
+import type { Fact } from "./facts";
+
+export const denialSchema = z.object({
+  /** The list under `sandbox.grants` in the settings that would allow it. */
+  grant: z.enum(["hosts", "ports", "sockets", "read", "write", "setupSecrets"]),
+  subject: z.string(),
+});
+
+export type Denial = z.infer<typeof denialSchema>;
+
+/** As a `sockets` grant it lets a program make sockets, and opens none of the machine's. */
+export const OWN_SOCKETS = "$TMPDIR";
+
+/** Completes "It wants to …". */
+export function wish({ grant, subject }: Denial): string {
+  if (subject === OWN_SOCKETS) return "make Unix sockets of its own";
+  const wishes: Record<Denial["grant"], string> = {
+    hosts: `reach ${subject}`,
+    ports: `reach port ${subject} of this machine`,
+    sockets: `use the socket ${subject}`,
+    read: `read ${subject}`,
+    write: `write to ${subject}`,
+    setupSecrets: `use the secret ${subject}`,
+  };
+  return wishes[grant];
+}
+
+function byHand({ grant, subject }: Denial): string {
+  return `add ${subject} to ${grant} under this project's sandbox.grants in Millwright's settings.yaml.`;
+}
+
+/** For where no ballot is asked: on a worker, and in a drill. */
+export function grantHint(denial: Denial): string {
+  return `The sandbox did not let it ${wish(denial)}. To allow that, ${byHand(denial)}`;
+}
+
+export function refusalHint(denial: Denial): string {
+  return `You have refused to let it ${wish(denial)}. To allow that after all, ${byHand(denial)}`;
+}
+
+export function denialFact(denial: Denial): Fact {
+  const text = `The sandbox did not let it ${wish(denial)}.`;
+  return { kind: denial.grant, name: denial.subject, floor: "red", text };
+}
+
+export function denialsOf({ facts }: Pick<Question, "facts">): Denial[] {
+  return facts.flatMap(
+    ({ kind, name }) => denialSchema.safeParse({ grant: kind, subject: name }).data ?? [],
+  );
+}
+
+/** An agent can make its commands want anything, so Allow is never the recommendation. */
+export function accessQuestion(who: string, denial: Denial): Question {
+  const reach =
+    denial.grant === "setupSecrets"
+      ? "This project's set-up gets it from now on. Agents and checks do not."
+      : "This project's agents, set-up and checks may do so from now on.";
+  const options: Option[] = [
+    {
+      id: "approve",
+      effect: "grant",
+      label: "Allow",
+      consequence: reach,
+      isReversible: false,
+      isRecommended: false,
+    },
+    {
+      id: "reject",
+      effect: "withhold",
+      label: "Refuse",
+      consequence: "The work goes on without it if it can, and you are not asked this again.",
+      isReversible: true,
+      isRecommended: true,
+    },
+  ];
+  return {
+    topic: "access",
+    colour: "red",
+    question: `${who} wants to ${wish(denial)}. Allow it for this project?`,
+    options,
+    facts: [denialFact(denial)],
+    advice: [],
+    isLasting: false,
+  };
+}

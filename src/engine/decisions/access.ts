@@ -1,0 +1,55 @@
+// Makes a denial a ballot, and the answer a grant.
+import { readSettings } from "../../config/settings";
+import { addGrants } from "../../config/settings-edits";
+import { type Denial, denialFact, denialsOf, wish } from "../../core/decisions/access";
+import type { Ballot } from "../../core/decisions/ballot";
+import type { Grants } from "../../core/grants";
+import { grantsKey, grantsOf } from "../../sessions/access/host";
+import type { Project } from "../../store/projects";
+import type { Session } from "../../store/sessions";
+import type { Line } from "../line";
+import { usableSettings } from "../site";
+import type { Halt } from "../step";
+
+function isGranted(line: Line, projectId: number, { grant, subject }: Denial): boolean {
+  const settings = usableSettings(line);
+  const project = line.store.projects.get(projectId);
+  const granted = settings ? grantsOf({ env: line.env, settings, project })[grant] : [];
+  return granted.map(String).includes(subject);
+}
+
+export function isRefused({ store }: Line, projectId: number, denial: Denial): boolean {
+  return store.rulings.on(projectId, denialFact(denial))?.isAllowed === false;
+}
+
+/** What to do about a session that came to nothing, if a denial that is still open may be why. */
+export function deniedHalt(
+  line: Line,
+  { id, projectId }: Session,
+  denials: Denial[],
+  about: { who: string; detail: string },
+): Halt | undefined {
+  // A worker goes by its own settings, which no vote here can change.
+  if (line.store.remoteRuns.ofSession(id)) return undefined;
+  const since = denials.find((denial) => isGranted(line, projectId, denial));
+  if (since) return { kind: "delay", because: `${about.who} may now ${wish(since)}.` };
+  const denial = denials.find((one) => !isRefused(line, projectId, one));
+  return denial && { kind: "denied", denial, ...about };
+}
+
+/** The operator may have answered it in the settings instead. */
+export function isGrantedByHand(line: Line, ballotId: number): boolean {
+  const ballot = line.store.ballots.get(ballotId);
+  return denialsOf(ballot).every((denial) => isGranted(line, ballot.projectId, denial));
+}
+
+export function grantTo(line: Line, project: Project, grants: Partial<Grants>): void {
+  const file = line.home.settingsFile;
+  addGrants(file, grantsKey({ env: line.env, settings: readSettings(file), project }), grants);
+}
+
+export function grantAsked(line: Line, ballot: Ballot): void {
+  const project = line.store.projects.get(ballot.projectId);
+  for (const { grant, subject } of denialsOf(ballot))
+    grantTo(line, project, { [grant]: [grant === "ports" ? Number(subject) : subject] });
+}

@@ -1,0 +1,131 @@
+// What a session's sandbox closes, and what it opens again.
+import { existsSync, statSync } from "node:fs";
+import { userInfo } from "node:os";
+import { dirname, join } from "node:path";
+import { OWN_SOCKETS } from "../../core/decisions/access";
+import { PACKAGE_CACHES } from "../../core/grants";
+import type { Access } from "../../core/workflows/workflow";
+import { CERTIFICATE_VARIABLES } from "../environment";
+import type { Confinement } from "../spec";
+import { type Channel, sessionPath } from "../surroundings";
+import { browsersOf, cacheOf } from "./caches";
+import { expand, grantsOf, type Host, isWithin, real, userHome } from "./host";
+import { preludeOf, writeCopies } from "./prelude";
+import { certificatesIn, textOf } from "./tool-settings";
+import { channelProgram, toolchains } from "./toolchains";
+
+/** No build needs these, so no grant opens them. */
+const CREDENTIALS = [
+  "~/.ssh",
+  "~/.gnupg",
+  "~/.aws",
+  "~/.kube",
+  "~/.netrc",
+  "~/.git-credentials",
+  "~/.docker/config.json",
+  "~/.config/gh",
+  "~/.config/gcloud",
+  "~/.pypirc",
+  "~/.cargo/credentials.toml",
+];
+
+/** The sign-in, and the transcripts of the operator's own sessions. */
+const CLAUDE_PRIVATE = [".credentials.json", "projects"];
+
+/** Each of these moves a part of the home folder elsewhere. */
+const HOME_VARIABLES = `XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME XDG_CACHE_HOME XDG_RUNTIME_DIR
+  CLAUDE_CONFIG_DIR CARGO_HOME GRADLE_USER_HOME`.split(/\s+/);
+
+function closedFolders(host: Host): string[] {
+  const { root, gitDir } = host.project;
+  const homes = [userHome(host), ...HOME_VARIABLES.flatMap((name) => host.env[name] || [])];
+  const folders = [...homes, ...accountHome(), root, gitDir, ...(host.projectFolders?.() ?? [])];
+  const present = [...folders, host.home.root].filter(existsSync).map(real);
+  return [...new Set(present)].filter((folder) => folder !== dirname(folder));
+}
+
+/** It differs from `HOME` under sudo, for one. A container's user may have no account. */
+function accountHome(): string[] {
+  try {
+    return [userInfo().homedir];
+  } catch {
+    return [];
+  }
+}
+
+/** The operator's own worktree is linked to their repository. Any other has a private git folder. */
+function gitFolders({ project: { gitDir } }: Host, worktree: string): string[] {
+  const isLinked = statSync(join(worktree, ".git"), { throwIfNoEntry: false })?.isFile();
+  const objects = join(gitDir, "objects");
+  const borrowed = textOf(join(objects, "info", "alternates")).split("\n");
+  return [isLinked ? gitDir : objects, ...borrowed.filter((path) => path.startsWith("/"))];
+}
+
+/** Claude Code tells its model every path, so those that another one covers are left out. */
+function outermost(paths: string[], closed: string[]): string[] {
+  const covers = (above: string, path: string): boolean =>
+    above !== path &&
+    isWithin(path, [above]) &&
+    !closed.some((folder) => isWithin(folder, [above]) && isWithin(path, [folder]));
+  const distinct = [...new Set(paths)];
+  return distinct.filter((path) => !distinct.some((above) => covers(above, path)));
+}
+
+export function confinement(
+  host: Host,
+  { path: worktree }: { path: string },
+  access: Access,
+  channel?: Channel,
+  inbox?: string,
+): Confinement | null {
+  if (host.settings.sandbox.mode === "off") return null;
+  const grants = grantsOf(host);
+  const own = channel?.runner === "command" ? channel : { write: [], hosts: [] };
+  const expanded = (paths: string[]): string[] => paths.map((path) => expand(host, path));
+  const claudes = CLAUDE_PRIVATE.map((name) =>
+    join(host.env.CLAUDE_CONFIG_DIR ?? "~/.claude", name),
+  );
+  const temporalKey = host.settings.executor?.tls?.key ?? [];
+  const { state, sessions, settingsFile, signals, runtimes } = host.home;
+
+  const closed = closedFolders(host);
+  const path = sessionPath(host);
+  const copies = writeCopies(host, worktree);
+  const cache = access === "edit" ? cacheOf(host, worktree) : undefined;
+  const command = channel?.runner === "claude" ? [channel.path] : (channel?.command ?? []);
+  const programs = [...toolchains(host, path, closed), ...channelProgram(command, path)];
+  const found = [
+    ...programs,
+    ...browsersOf(host),
+    ...CERTIFICATE_VARIABLES.flatMap((name) => host.env[name] || []),
+    ...copies.flatMap((copy) => [copy.copy, ...certificatesIn(host, copy)]),
+  ].filter((place) => !closed.includes(real(place)));
+  const readable = [worktree, ...gitFolders(host, worktree), ...found, ...expanded(grants.read)]
+    .filter(existsSync)
+    .flatMap((place) => [place, real(place)])
+    .filter((place) => isWithin(place, closed));
+  return {
+    closed,
+    readable: [...outermost(readable, closed), ...(inbox ? [inbox] : [])],
+    writable: expanded(cache ? [worktree, cache, ...grants.write, ...own.write] : own.write),
+    // Listed so that no grant, however wide, opens them.
+    readOnly: [
+      host.project.gitDir,
+      join(worktree, ".git"),
+      settingsFile,
+      signals,
+      runtimes,
+      ...expanded(PACKAGE_CACHES),
+    ].filter(existsSync),
+    unreadable: [
+      state,
+      sessions,
+      ...expanded(CREDENTIALS.concat(claudes, temporalKey)).filter(existsSync),
+    ],
+    neverAsked: [host.home.root, host.project.root, ...copies.map(({ file }) => file)],
+    hosts: [...grants.hosts, ...own.hosts],
+    ports: grants.ports,
+    sockets: grants.sockets.map((one) => (one === OWN_SOCKETS ? one : expand(host, one))),
+    prelude: preludeOf(host, worktree, copies, cache),
+  };
+}

@@ -1,0 +1,52 @@
+// One project on the machine that runs its sessions, and what the settings there grant it.
+import { existsSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve, sep } from "node:path";
+import { type Grants, isPackageCache, NO_GRANTS } from "../../core/grants";
+import type { Home } from "../../system/home";
+
+/** The engine's machine, or a worker. */
+export type Host = {
+  home: Home;
+  env: NodeJS.ProcessEnv;
+  storedKeys?: ReadonlyMap<string, string>;
+  settings: {
+    sandbox: { mode: "required" | "off"; grants: Record<string, Grants> };
+    executor?: { tls: { key?: string } | null };
+  };
+  project: { root: string; gitDir: string; path: string };
+  config: { env: Record<string, string> };
+  /** The checkouts and git folders of every project that Millwright knows. */
+  projectFolders?: () => string[];
+};
+
+export type Whereabouts = Pick<Host, "env" | "project">;
+
+export function userHome({ env }: Pick<Host, "env">): string {
+  return env.HOME || homedir();
+}
+
+export function expand(host: Whereabouts, path: string): string {
+  const isInHome = /^~($|[/\\])/.test(path);
+  return isInHome ? join(userHome(host), path.slice(1)) : resolve(host.project.root, path);
+}
+
+export function real(path: string): string {
+  return existsSync(path) ? realpathSync(path) : path;
+}
+
+export function isWithin(path: string, folders: readonly string[]): boolean {
+  return folders.some((folder) => `${path}${sep}`.startsWith(join(folder, sep)));
+}
+
+/** How the settings spell this project's folder. */
+export function grantsKey(host: Whereabouts & Pick<Host, "settings">): string {
+  const { root } = host.project;
+  const keys = Object.keys(host.settings.sandbox.grants);
+  return keys.find((folder) => real(expand(host, folder)) === root) ?? root;
+}
+
+export function grantsOf(host: Whereabouts & Pick<Host, "settings">): Grants {
+  const grants = host.settings.sandbox.grants[grantsKey(host)] ?? NO_GRANTS;
+  return { ...grants, write: grants.write.filter((path) => !isPackageCache(path)) };
+}

@@ -1,0 +1,53 @@
+// Points the tools in a sandbox at Millwright's caches, and at its copies of their settings.
+import { existsSync, mkdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { quote } from "shell-quote";
+import { writeAtomically } from "../folder";
+import { privateGitConfig } from "../surroundings";
+import { cachePrelude, cacheVariables } from "./caches";
+import type { Host } from "./host";
+import { secretsNamedByProject } from "./setup-secrets";
+import { textOf, type ToolSettings, toolSettings } from "./tool-settings";
+
+type Copy = ToolSettings & { copy: string };
+
+/** They lie where the sandbox can read and cannot write. */
+export function writeCopies(host: Host, worktree: string): Copy[] {
+  return toolSettings(host).map((settings) => {
+    const copy = join(dirname(worktree), "settings", settings.name);
+    mkdirSync(dirname(copy), { recursive: true });
+    if (textOf(copy) !== settings.text || !existsSync(copy)) writeAtomically(copy, settings.text);
+    return { ...settings, copy };
+  });
+}
+
+/** On Linux a closed folder is an empty one that lasts for the command, so a copy can be put there. */
+function placing({ name, file, copy }: Copy, cache: string | undefined): string {
+  const isOurs = name === "cargo" && cache !== undefined;
+  const to = isOurs ? join(cache, "cargo", "config.toml") : file;
+  const link = quote(["ln", isOurs ? "-sf" : "-s", copy, to]);
+  return `(mkdir -p ${quote([dirname(to)])} && ${link}) 2>/dev/null`;
+}
+
+export function preludeOf(host: Host, worktree: string, copies: Copy[], cache?: string): string[] {
+  const pointers = copies.flatMap(({ variable, copy }) => (variable ? [[variable, copy]] : []));
+  const variables: Record<string, string> = {
+    ...(cache && cacheVariables(host, cache)),
+    ...Object.fromEntries(pointers),
+    ...privateGitConfig(worktree),
+    MISE_TRUSTED_CONFIG_PATHS: worktree,
+  };
+  const own = Object.entries(variables).filter(([name]) => !(name in host.config.env));
+  const tokens = copies.flatMap((copy) => copy.tokens.map(({ name }) => name));
+  const named = [
+    ...tokens.filter((name) => /TOKEN|AUTH|PASSWORD/.test(name)),
+    ...secretsNamedByProject(host),
+  ];
+  return [
+    ...(cache ? cachePrelude(host, cache) : []),
+    ...own.map(([name, value]) => `export ${name}=${quote([value])}`),
+    ...copies.filter(({ variable }) => !variable).map((copy) => placing(copy, cache)),
+    // Yarn will not start, and pnpm drops the whole file, if its settings name an unset variable.
+    ...named.filter((name) => /^[a-z_]/i.test(name)).map((name) => `export ${name}="\${${name}-}"`),
+  ];
+}

@@ -1,0 +1,72 @@
+// The secrets that set-up may be given: which are wanted, and where their values come from.
+import { join } from "node:path";
+import { storedSecretName } from "../../core/grants";
+import { withoutLogins } from "../../core/logins";
+import { REGISTRY_VARIABLES } from "../environment";
+import { grantsOf, type Host, type Whereabouts } from "./host";
+import { textOf, toolSettings, VARIABLE } from "./tool-settings";
+
+const SETTINGS_FILES = [".npmrc", ".yarnrc", ".yarnrc.yml", "requirements.txt", "Pipfile"];
+const CARRIES_A_LOGIN = /auth|token|password|\/\/[^/\s]*@/i;
+
+/** uv and Cargo look for a registry's login in a variable that is named after the registry. */
+function byConvention({ env, project }: Whereabouts): string[] {
+  const files = ["pyproject.toml", "uv.toml", ".cargo/config.toml", "Cargo.toml"];
+  const settings = files.map((name) => textOf(join(project.root, name))).join("\n");
+  const words = settings.toUpperCase().replaceAll("-", "_").split(/\W+/);
+  const LOGIN =
+    /^(?:UV_INDEX|POETRY_HTTP_BASIC|CARGO_REGISTRIES)_(\w+)_(?:USERNAME|PASSWORD|TOKEN)$/;
+  return Object.keys(env).filter((name) => words.includes(LOGIN.exec(name)?.[1] ?? " "));
+}
+
+/** Read from the operator's checkout, so that no change can ask for a variable of its choice. */
+export function secretsNamedByProject(host: Whereabouts): string[] {
+  const named = SETTINGS_FILES.flatMap((name) => textOf(join(host.project.root, name)).split("\n"))
+    .filter((line) => !/^\s*[#;]/.test(line) && CARRIES_A_LOGIN.test(line))
+    .flatMap((line) => [...line.matchAll(new RegExp(VARIABLE, "g"))])
+    .flatMap(([, name]) => name ?? []);
+  return [...new Set([...named, ...byConvention(host)])];
+}
+
+const NOT_SIGNED_IN = /\bE?40[134]\b|unauthori[sz]ed|forbidden|authenticat|credential/i;
+
+/** The secrets, not yet granted, whose lack would explain this output of a failed set-up. */
+export function wantedSecrets(host: Host, output: string): string[] {
+  const inVariables = Object.entries(host.env).flatMap(([name, value = ""]) =>
+    REGISTRY_VARIABLES.includes(name.toUpperCase()) && withoutLogins(value) !== value
+      ? { name, host: /@([\w.-]+)/.exec(value)?.[1] }
+      : [],
+  );
+  const ofOperator = [...toolSettings(host).flatMap(({ tokens }) => tokens), ...inVariables]
+    .filter(({ host: registry = "" }) => output.includes(registry))
+    .map(({ name }) => name);
+  const { setupSecrets } = grantsOf(host);
+  return [...secretsNamedByProject(host), ...ofOperator].filter(
+    (name) => !setupSecrets.includes(name) && (NOT_SIGNED_IN.test(output) || output.includes(name)),
+  );
+}
+
+export function secretValue(host: Omit<Host, "config">, name: string): string | undefined {
+  const inSettings = (): string | undefined =>
+    toolSettings(host)
+      .flatMap(({ tokens }) => tokens)
+      .find((token) => token.name === name)?.value;
+  const stored = host.storedKeys?.get(storedSecretName(host.project.root, name));
+  return stored || host.env[name] || inSettings();
+}
+
+/** Those that are granted and that this process has. */
+export function setupSecretsOf(host: Host): Record<string, string> {
+  const found = grantsOf(host).setupSecrets.flatMap((name) => {
+    const value = secretValue(host, name);
+    return value ? [[name, value] as const] : [];
+  });
+  return Object.fromEntries(found);
+}
+
+/** Whether a set-up that ran with no secrets failed for want of them. */
+export function lackedSecrets(host: Host, output: string): boolean {
+  const { setupSecrets } = grantsOf(host);
+  const isRefused = /\bE?40[13]\b|unauthori[sz]ed/i.test(output);
+  return setupSecrets.some((name) => isRefused || output.includes(name));
+}

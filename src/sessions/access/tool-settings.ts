@@ -1,0 +1,173 @@
+// The operator's settings for their package managers, less every token, for use in the sandbox.
+import { existsSync, readFileSync } from "node:fs";
+import { basename } from "node:path";
+import { parse as parseToml, stringify as toToml } from "smol-toml";
+import { parse as parseYaml, stringify as toYaml } from "yaml";
+import * as z from "zod";
+import { withoutLogins } from "../../core/logins";
+import { messageOf, Refusal } from "../../core/refusal";
+import { expand, type Whereabouts } from "./host";
+
+/** A token that a copy lacks. Given as this variable, it does its work again. */
+export type Token = { name: string; value: string | undefined; host: string | undefined };
+
+type Cleaned = { text: string; tokens: Token[] };
+
+type Tool = {
+  /** Where the operator has it. */
+  file: string;
+  /** Points the tool at the copy. Without one, the copy is put where the tool looks. */
+  variable?: string;
+  clean(text: string): Cleaned;
+};
+
+export type ToolSettings = Omit<Tool, "clean"> & Cleaned & { name: string };
+
+const SECRET_KEY = /auth|token|password|secret|credential|otp$|key(file)?$|client-?cert/i;
+/** These name the operator's own folders. */
+const LOCAL_KEY =
+  /^(prefix|.*cache.*|.*(store|global|state|logs)-?(dir|folder)|yarnPath|plugins)$/i;
+export const VARIABLE = /\$\{(\w+)[^}]*\}/;
+
+const hostIn = (text: string): string | undefined => /\/\/(?:[^@/\s]*@)?([\w.-]+)/.exec(text)?.[1];
+
+function nameFrom(...words: string[]): string {
+  return words
+    .join("_")
+    .toUpperCase()
+    .replaceAll(/[\W_]+/g, "_");
+}
+
+/** `key = value` or `key value`, a line each. `setting` says what becomes of one. */
+function lines(setting: (key: string, value: string) => [string, Token?]): Tool["clean"] {
+  return (text) => {
+    const rows = text.split(/\r?\n/).map((row): [string, Token?] => {
+      if (/^\s*[#;]/.test(row)) return [""];
+      const [, key, value = ""] = /^"?([^\s="[]+)"?\s*[=\s]\s*"?(.*?)"?\s*$/.exec(row) ?? [];
+      if (key === undefined) return [SECRET_KEY.test(row) ? "" : withoutLogins(row)];
+      if (LOCAL_KEY.test(key)) return [""];
+      const isPlain = !SECRET_KEY.test(key) && withoutLogins(value) === value;
+      return isPlain ? [row] : setting(key, value);
+    });
+    const kept = rows.map(([row]) => row).filter(Boolean);
+    return { text: `${kept.join("\n")}\n`, tokens: rows.flatMap(([, token]) => token ?? []) };
+  };
+}
+
+/** npm reads variables in this file, so a token is replaced by the name of one. */
+const npmrc = lines((key, value) => {
+  const host = hostIn(key);
+  const kind = /(?:^|:)_(authToken|auth|password)$/.exec(key)?.[1];
+  if (/^(always-auth|auth-type)$/.test(key)) return [`${key}=${value}`];
+  if (!kind) return [SECRET_KEY.test(key) ? "" : `${key}=${withoutLogins(value)}`];
+  const named = VARIABLE.exec(value)?.[1];
+  const name = named ?? nameFrom("npm", kind.replace("authToken", "token"), host ?? "registry");
+  return [`${key}=\${${name}}`, { name, value: named ? undefined : value, host }];
+});
+
+/** An address with a login comes back whole as the variable that overrides this setting. */
+function addresses(variableFor: (key: string) => string, separator: string): Tool["clean"] {
+  return lines((key, value) =>
+    SECRET_KEY.test(key)
+      ? [""]
+      : [
+          `${key}${separator}${withoutLogins(value)}`,
+          { name: variableFor(key), value, host: hostIn(value) },
+        ],
+  );
+}
+
+const tableSchema = z.record(z.string(), z.unknown());
+
+function withoutTokens(value: unknown): unknown {
+  if (typeof value === "string") return withoutLogins(value);
+  if (Array.isArray(value)) return value.map(withoutTokens);
+  const table = tableSchema.safeParse(value).data;
+  if (!table) return value;
+  const isKept = ([key, part]: [string, unknown]): boolean =>
+    typeof part === "boolean" || !(SECRET_KEY.test(key) || LOCAL_KEY.test(key));
+  const kept = Object.entries(table).filter(isKept);
+  return Object.fromEntries(kept.map(([key, part]) => [key, withoutTokens(part)]));
+}
+
+const TOML = { read: parseToml, write: toToml };
+const YAML = { read: parseYaml, write: toYaml };
+
+function tables(
+  format: { read(text: string): unknown; write(value: unknown): string },
+  wanted: RegExp,
+): Tool["clean"] {
+  return (text) => {
+    const all = Object.entries(tableSchema.parse(format.read(text) ?? {}));
+    const picked = Object.fromEntries(all.filter(([key]) => wanted.test(key)));
+    return { text: format.write(withoutTokens(picked)), tokens: [] };
+  };
+}
+
+function mavenMirrors(text: string): Cleaned {
+  const mirrors = /<mirrors>.*?<\/mirrors>/s.exec(text.replaceAll(/<!--.*?-->/gs, ""))?.[0] ?? "";
+  return { text: `<settings>${withoutLogins(mirrors)}</settings>\n`, tokens: [] };
+}
+
+function tools(host: Whereabouts): Record<string, Tool> {
+  const { env } = host;
+  const at = (...places: string[]): string => {
+    const paths = places.map((place) => expand(host, place));
+    return paths.find(existsSync) ?? paths[0] ?? "";
+  };
+  const config = env.XDG_CONFIG_HOME || "~/.config";
+  const inConfig = (name: string): string =>
+    at(`${config}/${name}`, `~/Library/Application Support/${name}`);
+  const cargo = env.CARGO_HOME || "~/.cargo";
+  return {
+    npm: {
+      file: at(env.NPM_CONFIG_USERCONFIG || "~/.npmrc"),
+      variable: "NPM_CONFIG_USERCONFIG",
+      clean: npmrc,
+    },
+    pnpm: { file: at(`${config}/pnpm/rc`), clean: npmrc },
+    yarn: { file: at("~/.yarnrc"), clean: addresses(() => "YARN_REGISTRY", " ") },
+    berry: { file: at("~/.yarnrc.yml"), clean: tables(YAML, /^(npm|https|enable|unsafeHttp)/) },
+    bun: { file: at("~/.bunfig.toml"), clean: tables(TOML, /^install$/) },
+    pip: {
+      file: at(env.PIP_CONFIG_FILE || inConfig("pip/pip.conf"), "~/.pip/pip.conf"),
+      variable: "PIP_CONFIG_FILE",
+      clean: addresses((key) => nameFrom("pip", key), " = "),
+    },
+    uv: { file: at(`${config}/uv/uv.toml`), clean: tables(TOML, /^(?!publish)/) },
+    go: { file: inConfig("go/env"), variable: "GOENV", clean: addresses((key) => key, "=") },
+    cargo: {
+      file: at(`${cargo}/config.toml`, `${cargo}/config`),
+      clean: tables(TOML, /^(source|registries|registry|http|net)$/),
+    },
+    maven: { file: at("~/.m2/settings.xml"), clean: mavenMirrors },
+    mise: { file: at(`${config}/mise/config.toml`), clean: tables(TOML, /^(tools|settings)$/) },
+  };
+}
+
+export function textOf(file: string): string {
+  return existsSync(file) ? new TextDecoder().decode(readFileSync(file)) : "";
+}
+
+/** Those that the operator has. Throws a refusal if one cannot be read. */
+export function toolSettings(host: Whereabouts): ToolSettings[] {
+  const present = Object.entries(tools(host)).filter(([, { file }]) => existsSync(file));
+  return present.map(([name, { clean, ...tool }]) => {
+    try {
+      return { ...tool, ...clean(textOf(tool.file)), name };
+    } catch (error) {
+      // A parser's message quotes the file, which may hold a token.
+      const [cause] = messageOf(error).split("\n");
+      const because = `${tool.file} cannot be read, so its registries cannot reach the sandbox: ${cause}`;
+      throw new Refusal(because, `Correct ${basename(tool.file)}, then retry.`);
+    }
+  });
+}
+
+const CERTIFICATE_SETTING =
+  /^\s*(?:cafile|cert|cainfo|https?CaFilePath|caFilePath)\s*[=:\s]\s*"?([~/][^"\n]*)/gim;
+
+export function certificatesIn(host: Whereabouts, { text }: ToolSettings): string[] {
+  const named = [...text.matchAll(CERTIFICATE_SETTING)].map(([, path = ""]) => path.trim());
+  return named.map((path) => expand(host, path));
+}

@@ -1,0 +1,85 @@
+// How a check or the set-up command is run, on the engine's machine or on a worker.
+import { join } from "node:path";
+import { ownCacheOf } from "./access/caches";
+import { confinement } from "./access/confinement";
+import { grantsOf, type Host } from "./access/host";
+import { setupSecretsOf } from "./access/setup-secrets";
+import type { SessionSpec } from "./spec";
+import { environment, privateGitConfig } from "./surroundings";
+
+/**
+ * Whose files set-up runs on. `trunk` holds no code of a change. `packages` is trunk with the
+ * packages that a change wants, so their install scripts are off. Only those two get secrets.
+ */
+export type SetupKind = "trunk" | "packages" | "change";
+
+export type CommandRun = {
+  command: string;
+  /** Absent for a check. */
+  setup?: SetupKind;
+  /** The trunk commit under the change. */
+  base: string;
+  timeMs: number;
+};
+
+/** Through a hard link, an edit to an installed file would reach the cache and other worktrees. */
+const INSTALL_BY_COPYING = {
+  npm_config_package_import_method: "clone-or-copy",
+  pnpm_config_package_import_method: "clone-or-copy",
+  UV_LINK_MODE: "copy",
+  YARN_NM_MODE: "classic",
+};
+
+const NO_INSTALL_SCRIPTS = {
+  npm_config_ignore_scripts: "true",
+  pnpm_config_ignore_scripts: "true",
+  YARN_ENABLE_SCRIPTS: "false",
+  UV_NO_BUILD: "1",
+  PIP_ONLY_BINARY: ":all:",
+  POETRY_INSTALLER_ONLY_BINARY: ":all:",
+  // A package from a git repository is built as it is fetched, whatever the settings above say.
+  GIT_ALLOW_PROTOCOL: "none",
+};
+
+/** The registry would refuse a request with no token, even for what the cache already holds. */
+const FROM_THE_CACHE = { npm_config_prefer_offline: "true", pnpm_config_prefer_offline: "true" };
+
+export function hasSetupSecrets(host: Host): boolean {
+  return grantsOf(host).setupSecrets.length > 0;
+}
+
+export function commandSpec(
+  host: Host,
+  place: { path: string },
+  { command, setup, base, timeMs }: CommandRun,
+): { spec: Omit<SessionSpec, "token">; secrets: Record<string, string> } {
+  const secrets = setup === "trunk" || setup === "packages" ? setupSecretsOf(host) : {};
+  const sandbox = confinement(host, place, "edit");
+  const holdsSecrets = sandbox !== null && Object.keys(secrets).length > 0;
+  // Hook installers write there.
+  const isOpen = (path: string): boolean =>
+    setup !== undefined && path === join(place.path, ".git");
+  const env = {
+    // It keeps test runners out of watch mode.
+    CI: "true",
+    ...(setup && { ...INSTALL_BY_COPYING, ...privateGitConfig(place.path) }),
+    ...(setup === "change" && hasSetupSecrets(host) && FROM_THE_CACHE),
+    ...environment(host),
+    ...(setup === "packages" && NO_INSTALL_SCRIPTS),
+    MILLWRIGHT_BASE: base,
+  };
+  const scrubs = holdsSecrets ? [place.path, ownCacheOf(place.path)] : undefined;
+  return {
+    secrets,
+    spec: {
+      cwd: place.path,
+      env,
+      work: { runner: "shell", command, scrubs },
+      limits: { timeMs, silenceMs: null },
+      sandbox: sandbox && {
+        ...sandbox,
+        readOnly: sandbox.readOnly.filter((path) => !isOpen(path)),
+      },
+    },
+  };
+}

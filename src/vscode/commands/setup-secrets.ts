@@ -1,0 +1,39 @@
+// Puts a secret for set-up in the editor's secret storage.
+import * as vscode from "vscode";
+import { variableName } from "../../config/scalars";
+import { storedSecretName } from "../../core/grants";
+import { grantTo } from "../../engine/decisions/access";
+import { missingSetupSecrets } from "../../engine/views/setup-secrets";
+import type { Homes } from "../homes";
+import type { Project } from "../project";
+import { inert } from "../text";
+import type { Door } from "./door";
+
+/** False if the operator backs out. */
+export async function askSetupSecret(homes: Homes, root: string, name: string): Promise<boolean> {
+  const value = await vscode.window.showInputBox({
+    title: inert(`The Value of ${name}`),
+    prompt: "It goes to the editor's secret storage, and only this project's set-up gets it.",
+    password: true,
+    ignoreFocusOut: true,
+  });
+  if (!value?.trim()) return false;
+  await homes.keys.set(storedSecretName(root, name), value.trim());
+  return true;
+}
+
+export async function storeSetupSecret({ homes }: Door, { line, id }: Project): Promise<void> {
+  const name = await vscode.window.showInputBox({
+    title: "Store a Secret for Set-up",
+    prompt: "The variable that set-up reads it from, such as NPM_TOKEN.",
+    value: missingSetupSecrets(line, id)[0],
+    ignoreFocusOut: true,
+    validateInput: (text) =>
+      variableName.safeParse(text.trim()).success ? undefined : "Use letters, digits and _.",
+  });
+  const project = line.store.projects.get(id);
+  if (!name || !(await askSetupSecret(homes, project.root, name.trim()))) return;
+  // Writing the settings also wakes the tasks that wait for it.
+  grantTo(line, project, { setupSecrets: [name.trim()] });
+  void vscode.window.showInformationMessage(inert(`Set-up now gets ${name.trim()}.`));
+}
