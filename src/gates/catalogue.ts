@@ -13,6 +13,7 @@ import type { Gate } from "./gate";
 import { generators } from "./generators";
 import { buildLeaks } from "./leaks/build";
 import { leaks } from "./leaks/change";
+import { secrets } from "./leaks/known";
 import { protectedPaths } from "./protected-paths";
 import { regressionTest } from "./regression-test";
 import { report } from "./report";
@@ -25,6 +26,7 @@ import { weakenedTests } from "./weakened-tests/gate";
 /** Cheapest first. A phase's gates run in this order, however its file lists them. */
 const gates = [
   changed,
+  secrets,
   conflictMarkers,
   report,
   protectedPaths,

@@ -7,8 +7,16 @@ import type { SessionSpec } from "./spec";
 export interface Executor {
   /** A session is likely to start in a moment. This only saves time. */
   expect(): void;
-  /** `secrets` join the session's environment. A failure to start shows in `poll`. */
-  start(id: number, spec: SessionSpec, secrets: Record<string, string>): Promise<void>;
+  /**
+   * `secrets` join the session's environment. They and the `hidden` values are replaced in all that
+   * it writes. A failure to start shows in `poll`.
+   */
+  start(
+    id: number,
+    spec: SessionSpec,
+    secrets: Record<string, string>,
+    hidden?: string[],
+  ): Promise<void>;
   /**
    * The ending, once none of the session's processes is left; undefined while it is alive.
    * A session that was recorded but never started is lost, and can no longer start.

@@ -24,7 +24,14 @@ export type SessionFiles = {
 export type StoredSpec = SessionSpec & { temp: string };
 
 /** What a supervisor reads from its standard input. */
-export type Orders = { folder: string; signalsFolder: string; secrets: Record<string, string> };
+export type Orders = {
+  folder: string;
+  signalsFolder: string;
+  /** These join the session's environment. */
+  secrets: Record<string, string>;
+  /** These values are only replaced in its log and its ending. The session is not given them. */
+  hidden: string[];
+};
 
 export type Note = { id: number; text: string };
 

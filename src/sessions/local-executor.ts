@@ -54,7 +54,12 @@ export class LocalExecutor implements Executor {
   }
 
   /** Nothing here awaits, so that no `poll` of ours finds the session half started. */
-  async start(id: number, spec: SessionSpec, secrets: Record<string, string>): Promise<void> {
+  async start(
+    id: number,
+    spec: SessionSpec,
+    secrets: Record<string, string>,
+    hidden: string[] = [],
+  ): Promise<void> {
     try {
       const files = this.openFolder(id);
       if (this.children.has(id) || existsSync(files.started) || existsSync(files.ending)) return;
@@ -62,7 +67,7 @@ export class LocalExecutor implements Executor {
         const stored: StoredSpec = { ...spec, temp: tempFolderFor(spec.token) };
         writeAtomically(files.spec, JSON.stringify(stored));
       }
-      this.assign(id, files, secrets);
+      this.assign(id, files, { secrets, hidden });
     } catch (error) {
       this.failedStarts.set(id, messageOf(error));
       this.wakeListeners();
@@ -132,7 +137,11 @@ export class LocalExecutor implements Executor {
     return join(this.home.state, "supervisors.log");
   }
 
-  private assign(id: number, files: SessionFiles, secrets: Record<string, string>): void {
+  private assign(
+    id: number,
+    files: SessionFiles,
+    values: Pick<Orders, "secrets" | "hidden">,
+  ): void {
     const child = this.spare ?? this.spawnSupervisor();
     this.spare = undefined;
     this.children.add(id);
@@ -144,7 +153,7 @@ export class LocalExecutor implements Executor {
     };
     child.on("error", (error) => gone(error.message));
     child.on("exit", (code) => gone(code ? `it crashed, as ${this.crashLog} shows` : undefined));
-    const orders: Orders = { folder: files.folder, signalsFolder: this.home.signals, secrets };
+    const orders: Orders = { folder: files.folder, signalsFolder: this.home.signals, ...values };
     child.stdin?.end(JSON.stringify(orders));
   }
 

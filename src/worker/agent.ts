@@ -3,6 +3,7 @@ import type { Channel } from "../config/channels";
 import { allowanceLeft } from "../core/capacity/allowance";
 import { isDependencyFile } from "../core/changes/dependency-files";
 import { Refusal } from "../core/refusal";
+import { redacted, redactorOf } from "../core/secrets/secret";
 import { changedFiles } from "../git/diffs";
 import { snapshotTree } from "../git/snapshot";
 import type { Place } from "../git/worktree";
@@ -15,6 +16,7 @@ import { confinement, environment } from "../sessions/surroundings";
 import { AGENT } from "./attempt-folder";
 import type { Heart } from "./heart";
 import { oweReceipt, sendReceipt } from "./receipts";
+import { fitToPush, secretsOnWorker } from "./secrets";
 import type { Assignment, Workplace } from "./workplace";
 
 /** Keys stored in an editor do not reach a worker. */
@@ -91,12 +93,15 @@ export async function runAgent(workplace: Workplace, job: AgentJob, heart: Heart
   };
   await heart.announceAgent();
   oweReceipt(folder, order);
-  const ending = await workplace.run(AGENT, spec, secretsOf(keyringOf(station.env), channel));
+  const known = secretsOnWorker(assignment);
+  const ended = await workplace.run(AGENT, spec, secretsOf(keyringOf(station.env), channel));
+  const ending = redacted(ended, redactorOf(known));
   heart.agentEnded(ending);
 
   if (edits) {
-    const tree = await snapshot(workplace, place);
-    return { ending, edits: await sendReceipt(station, folder, ending, { tree, signal }) };
+    const { tree, failure } = await fitToPush(assignment, known, await snapshot(workplace, place));
+    const commit = await sendReceipt(station, folder, ending, { tree, signal });
+    return { ending: { ...ending, outcome: failure ?? ending.outcome }, edits: commit };
   }
   // The report has all that this would say. It is wanted only if the report comes too late.
   await sendReceipt(station, folder, ending).catch(() => {});

@@ -76,8 +76,8 @@ function mortalExecutor(executor: Executor, life: Life): Executor {
   };
   return {
     // To die just before this is to die just after the write that records the session.
-    async start(id, spec, secrets) {
-      const started = whileAlive().start(id, spec, secrets);
+    async start(id, spec, secrets, hidden) {
+      const started = whileAlive().start(id, spec, secrets, hidden);
       life.risk();
       await started;
     },

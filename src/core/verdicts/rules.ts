@@ -1,4 +1,5 @@
 import type { BrowserRules } from "../browser/plan";
+import type { Secret } from "../secrets/secret";
 
 /** Text that the project keeps out of its files. */
 export type Forbidden = {
@@ -21,6 +22,8 @@ export type Rules = {
     ignore: string[];
     build?: { run: string; output: string[] };
   };
+  /** The engine adds this to the config. It is a function so that no copy or digest holds a value. */
+  knownSecrets?: () => Secret[];
   tests: { paths: string[]; run?: string };
   /** An empty list is inferred from trunk and its manifests. */
   boundaries: { folders: string[]; public: string[]; entryPoints: string[] };

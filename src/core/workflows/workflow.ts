@@ -107,7 +107,7 @@ export function isStartable(workflow: Workflow): boolean {
 /** These judge the criteria of a phase that only reads. */
 export const CONCLUSION_GATES = ["criteria", "judge"];
 
-const ALWAYS_BEFORE_LANDING = ["changed", "conflict-markers", "checks"];
+const ALWAYS_BEFORE_LANDING = ["changed", "secrets", "conflict-markers", "checks"];
 const AFTER_AN_AGENT = ["report", "protected-paths", "criteria", "criteria-commands"];
 
 /** The gates that it lists, and those that no workflow may leave out. */

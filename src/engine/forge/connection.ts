@@ -5,6 +5,7 @@ import { Refusal } from "../../core/refusal";
 import type { Forge } from "../../forge/forge";
 import { type Remote, remoteUrl } from "../../git/remote";
 import type { Line } from "../line";
+import { rememberSignIn } from "../secrets";
 import type { Site } from "../site";
 
 export type Address = NonNullable<ReturnType<typeof remoteAddress>>;
@@ -31,7 +32,10 @@ async function tokenFor(line: Line, forge: ForgeSettings): Promise<string> {
     (tokenEnv && line.env[tokenEnv]?.trim()) ||
     line.storedKeys.get(storedTokenName(host)) ||
     (await line.signIn?.(forge));
-  if (token) return token;
+  if (token) {
+    rememberSignIn(host, token);
+    return token;
+  }
   throw new Refusal(
     `This process has no token for ${host}.`,
     tokenEnv

@@ -2,6 +2,7 @@
 import { writeFault } from "../../core/learning/knowledge";
 import { isInInbox } from "../../core/learning/memory";
 import type { Obstacle } from "../../core/refusal";
+import { SECRET_MARK } from "../../core/secrets/secret";
 import type { Task } from "../../core/tasks/task";
 import type { NoteVersion } from "../../store/notes";
 import type { Line } from "../line";
@@ -9,14 +10,21 @@ import { withoutSecrets } from "../secrets";
 import type { Site } from "../site";
 
 type Version = Pick<NoteVersion, "projectId" | "path" | "text" | "proof" | "byTask">;
+type Written = Pick<NoteVersion, "path" | "text" | "byTask">;
 
 function addVersion(line: Line, { projectId, path, text, proof, byTask }: Version): void {
   const id = line.store.notes.add({ projectId, path, text, proof, byTask, atMs: line.now() });
   line.store.papers.markDue(projectId, "note", id);
 }
 
-function secretFault(line: Line, text: string | null): Obstacle | undefined {
-  if (text === null || withoutSecrets(line, text) === text) return undefined;
+const marksIn = (text = ""): number => text.split(SECRET_MARK).length - 1;
+
+/** An agent's result is redacted before it gets here, so a new mark shows that it held a secret. */
+function secretFault(site: Site, note: Written, before: string | undefined): Obstacle | undefined {
+  const { text, byTask } = note;
+  if (text === null) return undefined;
+  const wasRedacted = byTask !== null && !isInInbox(note) && marksIn(text) > marksIn(before);
+  if (!wasRedacted && withoutSecrets(site, text) === text) return undefined;
   return {
     because: "It holds what looks like a secret, and memory goes to models and into git.",
     next: "Say where the secret is kept instead.",
@@ -24,19 +32,17 @@ function secretFault(line: Line, text: string | null): Obstacle | undefined {
 }
 
 /** With a null `text` it deletes the file. Returns the rule that it would break, and then writes nothing. */
-export function writeNote(
-  site: Site,
-  note: Pick<NoteVersion, "path" | "text" | "byTask">,
-): Obstacle | undefined {
+export function writeNote(site: Site, note: Written): Obstacle | undefined {
   const { project, store, config } = site;
   const files = store.notes.all(project.id);
+  const before = files.find(({ path }) => path === note.path)?.text;
   const fault =
     writeFault(config.memory, {
       path: note.path,
-      before: files.find(({ path }) => path === note.path)?.text,
+      before,
       after: note.text,
       paths: files.map(({ path }) => path),
-    }) ?? secretFault(site, note.text);
+    }) ?? secretFault(site, note, before);
   if (!fault)
     addVersion(site, { ...note, projectId: project.id, proof: isInInbox(note) ? "" : null });
   return fault;

@@ -3,6 +3,7 @@ import * as z from "zod";
 import type { Task } from "../../core/tasks/task";
 import { liftHolds } from "../capacity/channels";
 import type { Line } from "../line";
+import { withoutKnownSecrets } from "../secrets";
 import { logEvent } from "../transitions";
 import { add, amend, rename } from "./add";
 import { convene } from "./board";
@@ -90,6 +91,10 @@ export function actionsFor(task: Task): TaskAction[] {
   return names.filter((name) => taskCommands[name].isAvailable(task));
 }
 
+/** A note that holds a secret is refused. In any other command's words the value is replaced. */
+const WRITES_A_NOTE: CommandName[] = ["dropNote", "saveNote"];
+const REPLACED = "The value of a secret was taken out of your words. Say where it is kept instead.";
+
 /** Validates the input and applies the command as one transaction. Throws a refusal. */
 export function operate<Name extends CommandName>(
   line: Line,
@@ -98,6 +103,11 @@ export function operate<Name extends CommandName>(
   input: CommandInput<Name>,
 ): Receipt {
   const chosen: Command<z.ZodType> = commands[name];
-  const values = parsedInput(chosen.input, input);
-  return line.store.transaction(() => chosen.run(line, line.store.projects.get(projectId), values));
+  const scope = { ...line, project: line.store.projects.get(projectId) };
+  const clean = WRITES_A_NOTE.includes(name) ? input : withoutKnownSecrets(scope, input);
+  const values = parsedInput(chosen.input, clean);
+  const receipt = line.store.transaction(() =>
+    chosen.run(line, line.store.projects.get(projectId), values),
+  );
+  return clean === input ? receipt : { ...receipt, said: `${receipt.said} ${REPLACED}` };
 }

@@ -7,6 +7,7 @@ import { branchFiles, readTip } from "../../git/repository";
 import type { Project } from "../../store/projects";
 import type { Line } from "../line";
 import { resolveSources } from "../memory/sources";
+import { withoutKnownSecrets } from "../secrets";
 import { openSite, repositoryOf, type Site, whenFilesChange } from "../site";
 import { type Halt, pending, waitFor } from "../step";
 import { logEvent } from "../transitions";
@@ -32,7 +33,8 @@ async function commitPapers(line: Line, project: Project): Promise<void> {
     const due = store.papers.due(project.id, MOST_PAPERS_PER_COMMIT);
     return { papers: due, pages: due.map((paper) => pagesOf(line, paper)) };
   });
-  const texts = pages.flatMap((one) => Object.entries(one.files));
+  const written = pages.flatMap((one) => Object.entries(one.files));
+  const texts = withoutKnownSecrets({ ...line, project }, written);
   const files = Object.fromEntries(
     texts.map(([path, text]) => [path, text === null ? null : `${text.trimEnd()}\n`]),
   );

@@ -2,6 +2,7 @@ import { pathMatcher } from "../../core/paths";
 import { sendBackFree, withProgress } from "../../core/tasks/moves";
 import type { Task } from "../../core/tasks/task";
 import { listed } from "../../core/text";
+import { withoutKnownSecrets } from "../secrets";
 import { moveTask } from "../transitions";
 import { giveFeedback } from "./assignment";
 import type { Trial } from "./trial";
@@ -15,7 +16,7 @@ export async function isAboveItsTier({ site, task, phase, input }: Trial): Promi
   const risky = paths.filter(pathMatcher(site.config.riskyPaths));
   if (risky.length === 0) return false;
 
-  const because = `It changes the risky path ${listed(risky)}.`;
+  const because = withoutKnownSecrets(site, `It changes the risky path ${listed(risky)}.`);
   const advice =
     "A lesser model wrote it. Check all of the work so far, and put right what is wrong.";
   const raise = (now: Task): Task => {

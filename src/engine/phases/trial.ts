@@ -14,6 +14,7 @@ import { fileDiffs } from "../../git/diffs";
 import { filesWith } from "../../git/grep";
 import { treeAt } from "../../git/trees";
 import { digest } from "../../system/fingerprint";
+import { knownSecrets } from "../secrets";
 import { phaseOf, roleNamed, type Site, trunkTip } from "../site";
 import { pending, ready, type Step } from "../step";
 import { TaskCache } from "../task-cache";
@@ -103,7 +104,8 @@ export async function openTrial(site: Site, task: Task): Promise<Step<Trial>> {
       };
   const onTrunk = (pattern: string): Promise<string[]> =>
     filesWith(git, candidate.base.tree, pattern);
-  const { config: rules, installation } = site;
+  const { config, installation } = site;
+  const rules = { ...config, knownSecrets: () => knownSecrets(site) };
   const browserFiles: GateInput["browserFiles"] = () => browserFilesOf(site);
   const input = {
     ...subject,

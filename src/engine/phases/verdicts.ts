@@ -1,7 +1,8 @@
 // What a gate's verdict comes to, once earlier decisions and the operator's waivers are counted.
 import { type Fact, floorOf } from "../../core/decisions/facts";
 import { reviewQuestion } from "../../core/decisions/questions";
-import { isLastRound, sendBack } from "../../core/tasks/moves";
+import { withoutMarkedEntries } from "../../core/secrets/in-report";
+import { isLastRound, sendBack, withProgress } from "../../core/tasks/moves";
 import type { Task } from "../../core/tasks/task";
 import { clip, listed, oneLine } from "../../core/text";
 import type { GateRecord } from "../../core/verdicts/evidence";
@@ -11,6 +12,7 @@ import type { Gate, Verdict } from "../../gates/gate";
 import { digest } from "../../system/fingerprint";
 import { raise } from "../decisions/raise";
 import { standingOf } from "../decisions/standing";
+import { withoutKnownSecrets } from "../secrets";
 import { ready, type Step } from "../step";
 import { isCurrent } from "../transitions";
 import { giveFeedback } from "./assignment";
@@ -117,7 +119,8 @@ export async function judgementOf(trial: Trial, gate: Gate): Promise<Step<Judgem
   const known = gate.isOpinion ? await remembered(trial, blank) : undefined;
   if (known) return ready(known);
 
-  const verdict = await verdictOf(trial, gate);
+  // A gate may quote a file, a path or a page that no supervisor has redacted.
+  const verdict = withoutKnownSecrets(site, await verdictOf(trial, gate));
   if (verdict.kind !== "ready") return verdict;
   const notes = notesSchema.parse(verdict.value);
   for (const criterion of notes.criteria ?? []) criterion.id += trial.criteriaLeft;
@@ -144,7 +147,9 @@ export async function afterFailure(
   const facts = isChange ? await objections(trial, failure) : [];
   return (now) => {
     giveFeedback(site, now, feedbackAuthor(gate), next);
-    const back = sendBack(now, phase.retry, summary, next);
+    const said = gate === "secrets" && now.progress.report;
+    const cleaned = said ? withProgress(now, { report: withoutMarkedEntries(said) }) : now;
+    const back = sendBack(cleaned, phase.retry, summary, next);
     if (!back.wait || facts.length === 0) return back;
     // It stays at its gates, where an approval takes it up again.
     const { failedRounds, tier } = back.progress;

@@ -21,6 +21,7 @@ import type { Worktree } from "../../store/worktrees";
 import { noteEnding, noteMeter } from "../capacity/channels";
 import { chargeFor } from "../capacity/charges";
 import type { Line } from "../line";
+import { withoutKnownSecrets } from "../secrets";
 import { repositoryOf } from "../site";
 import { logEvent, moveTask } from "../transitions";
 import { bringBack, keptHere, noteWorker } from "../workers/returns";
@@ -139,7 +140,10 @@ async function takeFromWorker(
   reported: Ending,
   run: RemoteRun,
 ): Promise<Taken> {
-  const { ending, tree, record } = await bringBack(line, session, run, reported);
+  // The worker has redacted only the secrets that it knows itself.
+  const project = line.store.projects.get(session.projectId);
+  const clean = withoutKnownSecrets({ ...line, project }, reported);
+  const { ending, tree, record } = await bringBack(line, session, run, clean);
   const { taskId } = session;
   if (tree === undefined || taskId === null) return { ending, recordLeavings: record };
   const work = await commitEdits(line, taskId, { session, ending }, () => tree);

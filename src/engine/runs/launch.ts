@@ -1,9 +1,11 @@
 import { randomUUID } from "node:crypto";
+import { redacted, redactorOf, type Secret } from "../../core/secrets/secret";
 import { isTakenOver } from "../../core/tasks/take-over";
 import type { Task } from "../../core/tasks/task";
 import { fitsPayload, type Order } from "../../sessions/remote/protocol";
 import type { SessionSpec } from "../../sessions/spec";
 import type { NewSession, Session } from "../../store/sessions";
+import { knownSecrets } from "../secrets";
 import { type Site, whenFilesChange } from "../site";
 import { type Halt, pending, waitFor } from "../step";
 import { isCurrent, logEvent } from "../transitions";
@@ -68,9 +70,20 @@ export function sendAway(
   return pending;
 }
 
+/** A prompt is kept on disk and goes to a model, and may quote a diff that no gate has read yet. */
+function withCleanPrompt(spec: Launch["spec"], known: Secret[]): Launch["spec"] {
+  const { work } = spec;
+  if (work.runner === "shell") return spec;
+  const redact = redactorOf(known);
+  const resumed = work.runner === "claude" && { resumes: redacted(work.resumes, redact) };
+  return { ...spec, work: { ...work, ...resumed, prompt: redact(work.prompt) } };
+}
+
 /** Records the session and then starts it. A crash in between leaves one that is found lost. */
 export async function launch(site: Site, task: Task | null, wanted: Launch): Promise<Halt> {
-  const { record, spec, secrets } = wanted;
+  const { record, secrets } = wanted;
+  const known = knownSecrets(site);
+  const spec = withCleanPrompt(wanted.spec, known);
   const errand = errandIn(site, record.worktreeId);
   if (errand) {
     const job = agentJob(site, record.channel, spec);
@@ -83,7 +96,9 @@ export async function launch(site: Site, task: Task | null, wanted: Launch): Pro
   const obstacle = keyObstacle(site, record.channel);
   if (obstacle) return waitFor({ ...obstacle, wake: whenFilesChange([site.home.settingsFile]) });
   const id = enter(site, task, wanted);
-  if (id !== undefined) await site.executor.start(id, { ...spec, token: randomUUID() }, secrets);
+  const hidden = known.map(({ value }) => value);
+  if (id !== undefined)
+    await site.executor.start(id, { ...spec, token: randomUUID() }, secrets, hidden);
   return pending;
 }
 

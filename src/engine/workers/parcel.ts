@@ -2,14 +2,18 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { basename, join } from "node:path";
 import { messageOf, type Obstacle, Refusal } from "../../core/refusal";
+import { secretsAdded } from "../../core/secrets/in-change";
 import { clip } from "../../core/text";
+import { fileDiffs } from "../../git/diffs";
 import { Exchange, parcelRef } from "../../git/exchange";
 import { gitConfigFiles, type Repository } from "../../git/repository";
+import { treeAt } from "../../git/trees";
 import { obstacleIn } from "../../sessions/remote/fleet";
 import type { Parcel } from "../../sessions/remote/protocol";
 import type { Project } from "../../store/projects";
 import { hasBegunHere, type Leased } from "../runs/pool";
 import { setupStamp } from "../runs/setup-stamp";
+import { knownSecrets } from "../secrets";
 import { type Site, whenFilesChange } from "../site";
 import { type Halt, ready, type Step, waitFor } from "../step";
 import { type Outlet, outletOf, refreshRoster, rosterFile } from "./roster";
@@ -67,6 +71,19 @@ async function parcelOf(site: Site, { commit, trunk, needsSetup }: Wanted): Prom
   return { commit, trunk, setup: { command, stamp, isTrunks } };
 }
 
+/** Work that was sent back for a secret still holds it, and the exchange would keep it for good. */
+async function addsASecret(site: Site, { commit, trunk }: Wanted): Promise<boolean> {
+  const known = commit === trunk ? [] : knownSecrets(site);
+  if (known.length === 0) return false;
+  const { repository } = site;
+  const sightings = await secretsAdded(known, {
+    files: await fileDiffs(repository, { base: { commit: trunk }, commit }),
+    before: treeAt(repository.git, { tree: trunk }),
+    after: treeAt(repository.git, { tree: commit }),
+  });
+  return sightings.length > 0;
+}
+
 async function push(site: Site, name: string, outlet: Outlet, wanted: Wanted): Promise<Step<null>> {
   const { remoteRuns } = site.store;
   const { remote } = outlet.settings;
@@ -102,5 +119,6 @@ export async function sendAhead(
   const obstacle = obstacleIn(await refreshRoster(site, outlet), outlet.settings);
   if (obstacle) return waitForWorkers(site, obstacle);
   const isThere = run?.parcel && run.remote === outlet.settings.remote;
-  return isThere ? ready(null) : push(site, lease.id, outlet, wanted);
+  if (isThere) return ready(null);
+  return (await addsASecret(site, wanted)) ? undefined : push(site, lease.id, outlet, wanted);
 }

@@ -7,6 +7,7 @@ import { conceptSweepDrills } from "./concept-sweep";
 import { criteriaCommandsDrills, criteriaDrills } from "./criteria";
 import type { Drills } from "./drill";
 import { buildLeaksDrills, leaksDrills } from "./leaks";
+import { secretsDrills } from "./known-secrets";
 import { protectedPathsDrills } from "./protected-paths";
 import { judgeDrills, juryDrills, reportDrills, reviewDrills } from "./review";
 import { weakenedTestsDrills } from "./weakened-tests";
@@ -15,6 +16,7 @@ import { weakenedTestsDrills } from "./weakened-tests";
 export const drills: Record<GateName, Drills> = {
   changed: changedDrills,
   "conflict-markers": conflictMarkersDrills,
+  secrets: secretsDrills,
   leaks: leaksDrills,
   "weakened-tests": weakenedTestsDrills,
   boundaries: boundariesDrills,

@@ -1,6 +1,7 @@
 import { oneLine } from "../../core/text";
 import type { Rules } from "../../core/verdicts/rules";
 import type { Drill, Drills, Files } from "./drill";
+import { knownSecrets, PHRASE } from "./known-secrets";
 
 /** Made-up secrets are put together as a drill runs, so that no scanner finds one in this file. */
 const made = (prefix: string, length: number): string =>
@@ -116,7 +117,7 @@ function building(name: string, caughtAs: RegExp | null, script: string, output 
     name,
     caughtAs,
     change: { "build.cjs": start + script },
-    rules: { leaks: { ...leaks, build: { run: "$NODE build.cjs", output } } },
+    rules: { leaks: { ...leaks, build: { run: "$NODE build.cjs", output } }, knownSecrets },
   };
 }
 
@@ -124,6 +125,7 @@ const writes = (text: string): string => `fs.writeFileSync("out/a.js", ${JSON.st
 
 export const buildLeaksDrills: Drills = () => [
   building("a token built in", /GitHub Token\) at out\/a\.js:1/, writes(CODE)),
+  building("a copied secret built in", /PHRASE in \.env in out\/a\.js/, writes(PHRASE)),
   building("a forbidden name in a binary", /An internal name/, writes("\0\0falcon\0")),
   building("an output that matches no files", /out matched no files/, ""),
   building("one of two outputs missing", /site matched no files/, writes("a"), ["out", "site"]),

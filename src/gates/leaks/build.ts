@@ -1,12 +1,18 @@
 import type { Tree } from "../../core/changes/tree";
 import { pathMatcher } from "../../core/paths";
+import { secretsInTree } from "../../core/secrets/in-change";
 import { listed, plural } from "../../core/text";
 import { failureFeedback, failureSummary } from "../../core/verdicts/checks";
 import type { Gate, GateInput, Verdict } from "../gate";
+import { failureAt, knownSecretsOf } from "./known";
 import type { Scanner } from "./scanner";
 import { exemptions, failureFor, nameOf, wholeOf, withScanner } from "./verdict";
 
 async function judgeOutputs(scanner: Scanner, input: GateInput, outputs?: Tree): Promise<Verdict> {
+  const known = knownSecretsOf(input);
+  const sightings = outputs ? await secretsInTree(known, outputs) : [];
+  if (sightings.length > 0) return failureAt("The build's output holds", sightings, known);
+
   const isExempt = exemptions(input);
   const paths = ((await outputs?.paths()) ?? []).filter((path) => !isExempt(path));
   const wanted = input.rules.leaks.build?.output ?? [];

@@ -1,6 +1,7 @@
 // Runs one session to its end. Its orders come as JSON on standard input.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { messageOf } from "../../core/refusal";
+import { redacted } from "../../core/secrets/secret";
 import type { Ending } from "../../core/workflows/session";
 import { tryLock } from "../../system/lock";
 import { raiseSignal } from "../../system/signal";
@@ -15,14 +16,14 @@ import {
 } from "../folder";
 import { endSessionProcesses, removeTemp } from "../remains";
 import { runShell } from "../runners/shell";
-import { redactedJson, redactor } from "./redaction";
+import { redactorFor } from "./redaction";
 import { openSession, type Session } from "./session";
 
 /** Two contenders for a free lock can both fail at first. The one who waits then gets it. */
 const LOCK_PATIENCE_MS = 500;
 
-async function supervise({ folder, signalsFolder, secrets }: Orders): Promise<void> {
-  const files = sessionFiles(folder);
+async function supervise(given: Orders): Promise<void> {
+  const files = sessionFiles(given.folder);
   const lock = tryLock(files.lock, LOCK_PATIENCE_MS);
   if (!lock || existsSync(files.ending) || existsSync(files.started)) return;
 
@@ -35,26 +36,25 @@ async function supervise({ folder, signalsFolder, secrets }: Orders): Promise<vo
     void endSessionProcesses(spec.token).then(() => process.exit(1));
   });
 
-  const ending = await runInTemp(files, spec, secrets, signalsFolder).catch(crashed);
+  const ending = await runInTemp(files, spec, given).catch(crashed);
   await endSessionProcesses(spec.token);
   await removeTemp(spec.temp);
-  writeAtomically(files.ending, redactedJson(ending, redactor(secrets)));
+  writeAtomically(files.ending, JSON.stringify(redacted(ending, redactorFor(given))));
   lock.release();
-  raiseSignal(signalsFolder);
+  raiseSignal(given.signalsFolder);
 }
 
 async function runInTemp(
   files: SessionFiles,
   spec: StoredSpec,
-  secrets: Record<string, string>,
-  signalsFolder: string,
+  { secrets, hidden, signalsFolder }: Orders,
 ): Promise<Ending> {
   if (existsSync(files.stop)) return unpaid({ kind: "stopped" });
   if (!existsSync(spec.cwd)) {
     return unpaid({ kind: "failed", because: `The folder ${spec.cwd} is gone.`, tail: "" });
   }
   mkdirSync(spec.temp, { mode: 0o700 });
-  return run(await openSession(files, spec, secrets, signalsFolder));
+  return run(await openSession(files, spec, secrets, signalsFolder, hidden));
 }
 
 /** Start-up is on every task's path, so an agent's runner loads only when it is used. */

@@ -3,7 +3,7 @@ import { createServer } from "node:net";
 import type { SessionFiles, StoredSpec } from "../folder";
 import { SESSION_MARK } from "../remains";
 import { type Log, openEventLog } from "./event-log";
-import { type Redact, redactor } from "./redaction";
+import { type Redact, redactorFor } from "./redaction";
 
 /** What a runner is given. */
 export type Session = {
@@ -37,9 +37,10 @@ export async function openSession(
   spec: StoredSpec,
   secrets: Record<string, string>,
   signalsFolder: string,
+  hidden: string[],
 ): Promise<Session> {
   const env = await environmentOf(spec, secrets);
-  const redact = redactor(secrets);
+  const redact = redactorFor({ secrets, hidden });
   const log = openEventLog(files.events, redact);
   return { files, signalsFolder, spec, env, secretNames: Object.keys(secrets), redact, log };
 }

@@ -1,0 +1,18 @@
+// A builder's result is redacted before it is stored, so the mark is all that shows of a secret in it.
+import type { BuilderReport } from "../workflows/outputs";
+import { SECRET_MARK } from "./secret";
+
+const isMarked = (part: unknown): boolean => JSON.stringify(part ?? "").includes(SECRET_MARK);
+
+export function markedFields(report: BuilderReport): string[] {
+  return Object.entries(report).flatMap(([field, part]) => (isMarked(part) ? [field] : []));
+}
+
+/** The entries of a report's lists count in later rounds too, where no builder could take them back. */
+export function withoutMarkedEntries(report: BuilderReport): BuilderReport {
+  const fields = Object.entries(report).map(([field, part]) => [
+    field,
+    Array.isArray(part) ? part.filter((entry) => !isMarked(entry)) : part,
+  ]);
+  return Object.fromEntries(fields) as BuilderReport;
+}

@@ -1,0 +1,73 @@
+// Finds and replaces secrets whose exact value is known.
+import { literalPattern } from "../text";
+
+/** `source` says where it is kept, such as "SHOP_PHRASE in .env". Only that may be shown. */
+export type Secret = { source: string; value: string };
+
+export type Redact = (text: string) => string;
+
+/** What stands where a value was. */
+export const SECRET_MARK = "[secret]";
+
+/** A shorter line of a value that has several, such as a brace, says nothing by itself. */
+const SHORTEST_LINE = 8;
+const SHORTEST_BASE64 = 12;
+
+/** In longer text the value can start at any of a group's three bytes, and shares its end characters. */
+function base64Forms(text: string): string[] {
+  const bytes = Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte));
+  const inside = [0, 1, 2].map((skipped) => {
+    const end = bytes.length - ((bytes.length - skipped) % 3);
+    return btoa(bytes.slice(skipped, end).join(""));
+  });
+  return [btoa(bytes.join("")), ...inside].filter((form) => form.length >= SHORTEST_BASE64);
+}
+
+/** Output and diffs are read line by line, so each line of a value counts alone. */
+export function linesOf(value: string): string[] {
+  const lines = value.split(/[\r\n]+/).map((line) => line.trim());
+  if (lines.length === 1) return lines.filter(Boolean);
+  return lines.filter((line) => line.length >= SHORTEST_LINE && !/^-----.*-----$/.test(line));
+}
+
+/** The value as it is, and as programs commonly write it: in JSON, in a URL and in base64. */
+export function formsOf(value: string): string[] {
+  const forms = linesOf(value).flatMap((line) => [
+    line,
+    JSON.stringify(line).slice(1, -1),
+    // Half of a surrogate pair would make it throw.
+    encodeURIComponent(line.replaceAll(/\p{Cs}/gu, "")),
+    ...base64Forms(line),
+  ]);
+  return [...new Set(forms)].filter(Boolean);
+}
+
+export function holds(text: string, { value }: Secret): boolean {
+  return formsOf(value).some((form) => text.includes(form));
+}
+
+export function redactor(values: readonly string[]): Redact {
+  const longestFirst = values.flatMap(formsOf).toSorted((a, b) => b.length - a.length);
+  if (longestFirst.length === 0) return (text) => text;
+  const any = new RegExp(longestFirst.map(literalPattern).join("|"), "g");
+  return (text) => text.replaceAll(any, SECRET_MARK);
+}
+
+export function redactorOf(secrets: readonly Secret[]): Redact {
+  return redactor(secrets.map(({ value }) => value));
+}
+
+/** A copy of plain data, with every text in it redacted. An agent chooses its result's keys too. */
+export function redacted<T>(data: T, redact: Redact): T {
+  if (typeof data === "string") return redact(data) as T;
+  if (Array.isArray(data)) return data.map((part: unknown) => redacted(part, redact)) as T;
+  if (data === null || typeof data !== "object") return data;
+  const entries = Object.entries(data).map(([key, part]) => [redact(key), redacted(part, redact)]);
+  return Object.fromEntries(entries) as T;
+}
+
+export function textsIn(data: unknown): string[] {
+  if (typeof data === "string") return [data];
+  if (data === null || typeof data !== "object") return [];
+  return Object.entries(data).flatMap(([key, part]) => [key, ...textsIn(part)]);
+}

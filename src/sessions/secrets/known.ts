@@ -1,0 +1,61 @@
+// Every secret whose value this machine knows. The engine and each worker have their own.
+import type { Settings } from "../../config/settings";
+import { canBeSecret, secretsOfSetting } from "../../core/secrets/classify";
+import { holds, type Secret } from "../../core/secrets/secret";
+import type { Repository } from "../../git/repository";
+import type { Keyring } from "../keys";
+import { secretsAt, secretsInCopies } from "./copied-files";
+import { heldByTrunk } from "./on-trunk";
+
+export type Sources = Keyring & {
+  /** Undefined while the file cannot be used. */
+  settings: Settings | undefined;
+  repository: Repository;
+  copy: readonly string[];
+  /** The names of trunk's tip, of which the first that exists counts. */
+  trunk: readonly string[];
+};
+
+/** These are secrets because the settings say so, whatever they look like. */
+function declared({ env, storedKeys, settings }: Sources): Secret[] {
+  const { channels = [], forges = [], telegram, executor } = settings ?? {};
+  const variables = [
+    ...channels.map(({ keyEnv }) => keyEnv),
+    ...forges.map(({ tokenEnv }) => tokenEnv),
+    telegram?.tokenEnv,
+    executor?.apiKeyEnv,
+  ];
+  const keyFile = executor?.tls?.key;
+  const secrets = [
+    ...variables.flatMap((name) => (name ? { source: name, value: env[name]?.trim() ?? "" } : [])),
+    ...[...storedKeys].map(([name, value]) => ({ source: `the editor's key "${name}"`, value })),
+    ...(keyFile ? secretsAt(keyFile, "executor.tls.key") : []),
+  ];
+  return secrets.filter(({ value }) => canBeSecret(value));
+}
+
+/** A channel is passed regions and profiles as well as keys, and a copied file holds ports too. */
+function amongSettings({ env, settings, repository, copy }: Sources): Secret[] {
+  const ofChannels = (settings?.channels ?? []).flatMap((channel) => [
+    ...channel.passEnv.map((name) => ({ name, value: env[name] ?? "", onlyIfNamed: false })),
+    ...Object.entries(channel.env).map(([name, value]) => ({ name, value, onlyIfNamed: true })),
+  ]);
+  const passed = ofChannels.flatMap(({ name, value, onlyIfNamed }) =>
+    secretsOfSetting(name, value, onlyIfNamed).map((part) => ({ source: name, value: part })),
+  );
+  return [...passed, ...secretsInCopies(repository.root, copy)];
+}
+
+/** With `text`, only those that it holds, which spares the search of trunk for the others. */
+export function secretsFrom(sources: Sources, text?: string): Secret[] {
+  const isWanted = (secret: Secret): boolean => text === undefined || holds(text, secret);
+  const likely = amongSettings(sources).filter(isWanted);
+  const values = likely.map(({ value }) => value);
+  const onTrunk = heldByTrunk(sources.repository, sources.trunk, values);
+  const secrets = [
+    ...declared(sources).filter(isWanted),
+    ...likely.filter(({ value }) => !onTrunk.has(value)),
+  ];
+  // A value that is found twice keeps its first source.
+  return [...new Map(secrets.toReversed().map((one) => [one.value, one])).values()].reverse();
+}

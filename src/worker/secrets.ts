@@ -1,0 +1,39 @@
+// A worker has keys and copied files of its own, which the engine's gate does not know.
+import { secretsAdded, sightingWords } from "../core/secrets/in-change";
+import { redactorOf, type Secret } from "../core/secrets/secret";
+import { listed } from "../core/text";
+import type { Outcome } from "../core/workflows/session";
+import { fileDiffs } from "../git/diffs";
+import { mixedTree, treeAt } from "../git/trees";
+import { secretsFrom } from "../sessions/secrets/known";
+import type { Assignment } from "./workplace";
+
+export function secretsOnWorker({ station, settings, repository, order }: Assignment): Secret[] {
+  const keyring = { env: station.env, storedKeys: new Map() };
+  const { copy, parcel } = order;
+  return secretsFrom({ ...keyring, settings, repository, copy, trunk: [parcel.trunk] });
+}
+
+/** The builder's tree, with each file that gained a secret as it was before. `failure` names those. */
+export async function fitToPush(
+  { repository, order }: Assignment,
+  known: Secret[],
+  tree: string,
+): Promise<{ tree: string; failure?: Outcome }> {
+  if (known.length === 0) return { tree };
+  const { commit } = order.parcel;
+  const sightings = await secretsAdded(known, {
+    files: await fileDiffs(repository, { base: { commit }, commit: tree }),
+    before: treeAt(repository.git, { tree: commit }),
+    after: treeAt(repository.git, { tree }),
+  });
+  if (sightings.length === 0) return { tree };
+
+  const paths = [...new Set(sightings.map(({ path }) => path))];
+  const places = listed(sightingWords(sightings).map(redactorOf(known)), 20);
+  const because = `It wrote ${places}. Its edits to those files did not leave the worker.`;
+  return {
+    tree: await mixedTree(repository, { base: tree, other: commit, paths }),
+    failure: { kind: "failed", because, tail: "" },
+  };
+}
