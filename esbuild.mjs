@@ -14,6 +14,7 @@ const programs = {
   "map-tools": "src/engine/map/tools.main.ts",
   "self-check": "src/cli/self-check.main.ts",
   supervisor: "src/sessions/supervisor/main.ts",
+  app: "src/sessions/app/main.ts",
   sandbox: "src/sessions/sandbox/library.main.ts",
   "api-call": "src/sessions/api/call.main.ts",
   "tsx-shim": "src/sessions/sandbox/tsx-shim.main.ts",

@@ -94,7 +94,6 @@ describe("taking over, in the packaged extension with the real Claude Code", fun
     await ui.sees(ui.terminal, "Mine is written.");
 
     await fromThePage(ui, "Run App from Worktree");
-    await ui.page.getByRole("dialog").getByRole("button", { name: "Run", exact: true }).click();
     await ui.sees(ui.terminal, "Serving");
     const notice = await ui.toasts.filter({ hasText: "is starting on" }).innerText();
     const [address] = /http:\/\/localhost:\d+/.exec(notice);

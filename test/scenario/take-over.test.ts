@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { DAY_MS } from "../../src/core/time";
-import { appOf, refuseUnlessClaude, worktreeOf } from "../../src/engine/take-over/programs";
+import { appFor, appOf, refuseUnlessClaude, worktreeOf } from "../../src/engine/take-over/programs";
+import { needs } from "../support/needs";
 import { done, held, inTurn, writes } from "../support/puppeteer";
 import { writeFiles } from "../support/sandpit";
 import { BROKEN, type Shop, shops } from "../support/shop";
@@ -24,6 +27,40 @@ async function takeOver(shop: Shop, id: number) {
 }
 
 describe("taking a task over", () => {
+  it("runs the app in the sandbox, where the operator's browser reaches it", async function () {
+    needs(this, "sandbox");
+    const shop = await open();
+    const { id, cwd } = await halfBuilt(shop);
+    await takeOver(shop, id);
+    const outside = join(shop.pit.root, "outside");
+    writeFiles(cwd, {
+      "serve.cjs": `try { require("fs").writeFileSync(${JSON.stringify(outside)}, ""); } catch {}
+        require("http").createServer((request, response) => request.pipe(response))
+          .listen(process.env.PORT, "localhost", () => console.log("Serving"));`,
+    });
+    shop.configure({ browser: { start: `'${process.execPath}' serve.cjs` } });
+    shop.settings({ sandbox: { mode: "required" } });
+
+    const { file, args, env, port } = await appFor(shop.line, id);
+    const terminal = spawn(file, args, { cwd, env, stdio: ["pipe", "pipe", "inherit"] });
+    const closed = once(terminal, "close");
+    const echo = async (body: string) =>
+      (await fetch(`http://localhost:${port}`, { method: "POST", body })).text();
+    try {
+      assert.match(String(await once(terminal.stdout, "data")), /Serving/);
+      const bodies = ["one", "two".repeat(500_000)];
+      assert.deepEqual(await Promise.all(bodies.map(echo)), bodies);
+      assert.equal(existsSync(outside), false);
+    } finally {
+      shop.configure();
+      shop.settings();
+      shop.do("handBack", { id });
+      await shop.settle();
+    }
+    await closed;
+    await assert.rejects(echo("three"));
+  });
+
   it("stops the builder, outlives the engine, and lands the edits of both", async () => {
     const shop = await open({ settings: { concurrency: 1 } });
     const { id, cwd } = await halfBuilt(shop);

@@ -7,9 +7,11 @@ import { Refusal } from "../../core/refusal";
 import { isTakenOver } from "../../core/tasks/take-over";
 import type { Task } from "../../core/tasks/task";
 import { sections, taskText } from "../../core/workflows/prompt";
+import { appProgram } from "../../sessions/app/program";
 import { interactiveClaude, refuseUnlessRunnable } from "../../sessions/claude/interactive";
 import { keySource, lacksKey, secretsOf } from "../../sessions/keys";
-import { endSessionProcesses, SESSION_MARK } from "../../sessions/remains";
+import { endSessionProcesses } from "../../sessions/remains";
+import { ensureRuntime } from "../../sessions/runtime";
 import type { Program } from "../../sessions/supervisor/child";
 import { freePort } from "../../sessions/supervisor/session";
 import { confinement, environment } from "../../sessions/surroundings";
@@ -147,32 +149,31 @@ export async function claudeFor(line: Line, taskId: number): Promise<Launchable>
   return { ...program, cwd: worktree.path };
 }
 
-/** The config's command, and whether to run it is to step outside a sandbox. */
-export function appOf(line: Line, taskId: number): { start: string; leavesSandbox: boolean } {
-  const { config, settings } = subjectOf(line, taskId).site;
-  if (config.browser)
-    return { start: config.browser.start, leavesSandbox: settings.sandbox.mode !== "off" };
+/** The config's command. Asked before the builder is stopped, so that a refusal costs nothing. */
+export function appOf(line: Line, taskId: number): string {
+  const { browser } = subjectOf(line, taskId).site.config;
+  if (browser) return browser.start;
   throw new Refusal(
     "The config does not say how to start the app.",
     'Set "browser.start" in .millwright/config.yaml.',
   );
 }
 
-/** The terminal stays once the app has ended, so that its last words can be read. */
-const RUN_AND_STAY =
-  'trap : INT; /bin/sh -c "$0"; echo "It ended with code $?. Enter closes this."; read _';
-
 export async function appFor(line: Line, taskId: number): Promise<Launchable & { port: number }> {
   const subject = subjectOf(line, taskId);
-  const { start } = appOf(line, taskId);
+  const { site } = subject;
+  const start = appOf(line, taskId);
   const worktree = heldWorktree(subject);
   const token = tokenOf(worktree, "app");
   await endSessionProcesses(token);
   const port = await freePort();
-  const env = { ...environment(subject.site), PORT: String(port), [SESSION_MARK]: token };
-  const shell =
-    process.platform === "win32"
-      ? { file: "cmd.exe", args: ["/d", "/k", start.replaceAll("$PORT", String(port))] }
-      : { file: "/bin/sh", args: ["-c", RUN_AND_STAY, start] };
-  return { ...shell, env, cwd: worktree.path, port };
+  const program = appProgram(ensureRuntime(site.home, site.installation), {
+    token,
+    cwd: worktree.path,
+    env: { ...environment(site), PORT: String(port) },
+    work: { runner: "shell", command: start },
+    limits: { timeMs: site.config.checkTimeout, silenceMs: null },
+    sandbox: confinement(site, worktree, "edit"),
+  });
+  return { ...program, cwd: worktree.path, port };
 }

@@ -6,6 +6,7 @@ import { sections } from "../../core/workflows/prompt";
 import { commitTree, keepWork } from "../../git/changes";
 import { snapshotTree } from "../../git/snapshot";
 import { isWhole } from "../../git/worktree";
+import { appTemp } from "../../sessions/app/program";
 import { tempFolderFor } from "../../sessions/folder";
 import { endSessionProcesses, removeTemp } from "../../sessions/remains";
 import type { Session } from "../../store/sessions";
@@ -58,9 +59,10 @@ export async function lendWorktree(site: Site, task: Task): Promise<Halt> {
 
 /** Undefined if the worktree has been deleted. */
 async function snapshotOf(line: Line, task: Task, worktree: Worktree): Promise<Change | undefined> {
-  await endSessionProcesses(tokenOf(worktree, "claude"));
-  await endSessionProcesses(tokenOf(worktree, "app"));
+  const tokens = [tokenOf(worktree, "claude"), tokenOf(worktree, "app")];
+  for (const token of tokens) await endSessionProcesses(token);
   await removeTemp(tempFolderFor(tokenOf(worktree, "claude")));
+  await removeTemp(appTemp(tokenOf(worktree, "app")));
   const project = line.store.projects.get(task.projectId);
   const place = placeOf(line, project, worktree);
   if (!isWhole(place)) return undefined;

@@ -73,10 +73,7 @@ export async function openWorktree(door: Door, ref: TaskRef): Promise<void> {
 
 export async function runApp(door: Door, ref: TaskRef): Promise<void> {
   const { project, task } = ref;
-  const { start, leavesSandbox } = appOf(project.line, task.id);
-  const detail = `"${inert(start)}" will run code that an agent wrote, with your own access to this machine.`;
-  if (leavesSandbox && !(await confirmed("Run the app outside the sandbox?", detail, "Run")))
-    return;
+  appOf(project.line, task.id);
   if (!(await holdIfAgreed(door, ref))) return;
   door.takeOverTerminals.find(ref, "app")?.dispose();
   const app = await appFor(project.line, task.id);

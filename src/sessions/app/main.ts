@@ -1,0 +1,66 @@
+// Serves an application from the sandbox. It runs twice: outside in a terminal, and then inside.
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync } from "node:fs";
+import { Socket } from "node:net";
+import type { Duplex } from "node:stream";
+import { messageOf, obstacleText } from "../../core/refusal";
+import { sessionFiles } from "../folder";
+import { removeTemp } from "../remains";
+import { confine } from "../sandbox/confine";
+import { openSession } from "../supervisor/session";
+import type { AppSpec } from "./program";
+import { forwardPort, receivePort } from "./tunnel";
+
+const TUNNEL_DESCRIPTOR = 3;
+
+/** On macOS the sandbox shares this machine's loopback. */
+const needsTunnel = process.platform === "linux";
+
+async function exitCodeOf(child: ChildProcess): Promise<number> {
+  const [code] = await once(child, "exit");
+  return typeof code === "number" ? code : 1;
+}
+
+function runInside(command: string): Promise<number> {
+  const { ELECTRON_RUN_AS_NODE: _, ...inherited } = process.env;
+  if (needsTunnel) receivePort(Number(inherited.PORT), new Socket({ fd: TUNNEL_DESCRIPTOR }));
+  const env = { BROWSER: "none", ...inherited };
+  return exitCodeOf(spawn("/bin/sh", ["-c", command], { env, stdio: "inherit" }));
+}
+
+async function runOutside(spec: AppSpec): Promise<number> {
+  if (!spec.sandbox) throw new Error("The app was given no sandbox.");
+  await removeTemp(spec.temp);
+  mkdirSync(spec.temp, { mode: 0o700 });
+  const session = await openSession(sessionFiles(spec.temp), spec, {}, spec.temp, []);
+  const inside = {
+    file: process.execPath,
+    args: [__filename, "inside", spec.work.command],
+    env: { ...session.env, ELECTRON_RUN_AS_NODE: "1" },
+  };
+  const confined = await confine(inside, spec.sandbox, session);
+  if ("because" in confined) throw new Error(obstacleText(confined));
+
+  const { file, args, env } = confined.program;
+  // Some dev servers stop when their input closes. The terminal's own is not theirs to use.
+  const child = spawn(file, args, {
+    cwd: spec.cwd,
+    env,
+    stdio: ["pipe", "inherit", "inherit", "pipe"],
+  });
+  if (needsTunnel) await forwardPort(Number(spec.env.PORT), child.stdio[3] as Duplex);
+  return exitCodeOf(child);
+}
+
+// Both come from the same build as this program, so they need no schema.
+const [side, command = ""] = process.argv.slice(2);
+const run =
+  side === "inside" ? runInside(command) : runOutside(JSON.parse(process.env.MILLWRIGHT_APP ?? ""));
+run.then(
+  (code) => process.exit(code),
+  (error: unknown) => {
+    console.error(messageOf(error));
+    process.exit(1);
+  },
+);
