@@ -5,7 +5,8 @@ import { join } from "node:path";
 import { startGitHub } from "../support/forges/github";
 import { teams } from "../support/forges/team";
 import { needs } from "../support/needs";
-import { inTurn, writes } from "../support/puppeteer";
+import { done, inTurn, writes } from "../support/puppeteer";
+import { writeFiles } from "../support/sandpit";
 import { startGateway } from "../support/tls-gateway";
 import { yards } from "./yard";
 
@@ -59,6 +60,31 @@ describe("trust between an engine and its workers", function () {
       assert.equal(grep("Paint the lighthouse", folder), 0);
       assert.equal(grep(shop.pit.env.FORGE_TOKEN, folder), 1);
     }
+  });
+
+  it("keeps a worker's secret on the worker, and sends no work that holds one of the engine's", async () => {
+    const yard = await open();
+    const { shop } = yard;
+    const [ours, theirs] = ["plum-walnut-teapot", "quince-hazel-kettle"];
+    shop.configure({ copy: [".env"] });
+    writeFiles(shop.repo.path, { ".env": `PHRASE=${ours}\n` });
+    const worker = await yard.worker("north").start();
+    writeFiles(join(worker.pit.homeRoot, "projects", "shop-1"), { ".env": `PHRASE=${theirs}\n` });
+    const rounds = inTurn(
+      writes({ "b.txt": theirs, "c.txt": "kept\n" }, done(`Used ${theirs}.`)),
+      writes({ "d.txt": ours }, done(`Used ${ours}.`)),
+      writes({ "d.txt": "clean\n" }),
+    );
+    const id = shop.add("Add b", rounds);
+    await shop.settle();
+
+    const task = shop.task(id);
+    assert.equal(task.state, "done", task.reason);
+    assert.equal(shop.repo.git("ls-tree", "--name-only", "main"), "a.txt\nc.txt\nd.txt");
+    assert.match(JSON.stringify(task), /PHRASE in \.env at b\.txt:1\. Its edits to those files/);
+    assert.doesNotMatch(JSON.stringify(task), new RegExp(`${ours}|${theirs}`));
+    const places = shop.turns(id).map(({ cwd }) => worker.holds(cwd));
+    assert.deepEqual(places, [true, true, false]);
   });
 
   it("has the doctor refuse the project's own remote, however it is spelt", async () => {

@@ -1,13 +1,18 @@
 // Every secret whose value this machine knows. The engine and each worker have their own.
-import type { Settings } from "../../config/settings";
 import { canBeSecret, secretsOfSetting } from "../../core/secrets/classify";
 import { holds, type Secret } from "../../core/secrets/secret";
-import type { Repository } from "../../git/repository";
-import type { Keyring } from "../keys";
+import type { KeyedChannel, Keyring } from "../keys";
 import { secretsAt, secretsInCopies } from "./copied-files";
-import { heldByTrunk } from "./on-trunk";
+import { heldByTrunk, type Repository } from "./on-trunk";
 
-export type Sources = Keyring & {
+type Settings = {
+  channels: (KeyedChannel & { env: Record<string, string> })[];
+  forges: { tokenEnv?: string }[];
+  telegram?: { tokenEnv?: string };
+  executor?: { apiKeyEnv?: string; tls: { key?: string } | null };
+};
+
+type Sources = Keyring & {
   /** Undefined while the file cannot be used. */
   settings: Settings | undefined;
   repository: Repository;

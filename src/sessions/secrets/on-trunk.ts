@@ -1,7 +1,8 @@
 // Which values trunk holds. Everyone who can read the repository has those, so they are no secret.
 import { spawnSync } from "node:child_process";
 import { linesOf } from "../../core/secrets/secret";
-import type { Repository } from "../../git/repository";
+
+export type Repository = { root: string; git: { cwd: string; env: NodeJS.ProcessEnv } };
 
 /** What is known of a repository at the tree that was last searched. */
 type Searched = { tree: string; isHeld: Map<string, boolean> };
