@@ -209,6 +209,22 @@ describe("memory", () => {
     assert.match(shop.task(taskId).proceedings.warnings.join(), /filed nothing from it/);
   });
 
+  it("pays no librarian for a note that the editor saves while it is being typed", async () => {
+    const shop = await open();
+    shop.agents.cast.librarian = () => reflects({ questions: [] });
+    const { taskId } = shop.do("dropNote", { text: "The port" });
+    for (const text of ["The port is", "The port is 443"]) {
+      shop.do("saveNote", { path: "inbox/1.md", text, isDraft: true });
+      await shop.settle();
+    }
+    assert.deepEqual([shop.task(taskId).state, shop.agents.turns], ["cancelled", []]);
+
+    shop.do("fileInbox");
+    await shop.settle();
+    assert.equal(shop.agents.turns.length, 1);
+    assert.match(shop.agents.turns[0].prompt, /The port is 443/);
+  });
+
   it("drops no note on top of one that the operator has numbered, and keeps their brackets", async () => {
     const shop = await open();
     shop.do("saveNote", { path: "inbox/2.md", text: "Source: RFC [7231]" });

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { INBOX, isInInbox, storedText } from "../../core/learning/memory";
 import { Refusal } from "../../core/refusal";
-import { reopen, withProgress } from "../../core/tasks/moves";
+import { cancel, reopen, withProgress } from "../../core/tasks/moves";
 import type { Task } from "../../core/tasks/task";
 import { printable } from "../../core/text";
 import { dateOf } from "../dates";
@@ -20,11 +20,21 @@ function write(site: Site, path: string, text: string | null): void {
   if (fault) throw new Refusal(fault.because, `${fault.next} Nothing was changed.`, "input");
 }
 
+function openLibrarians({ store, project }: Site): Task[] {
+  return store.tasks
+    .open()
+    .filter(({ projectId, workflow }) => projectId === project.id && workflow === LIBRARY);
+}
+
+/** It would file half a thought, and to start it again at each pause in the typing costs a session. */
+function dismissLibrarian(site: Site): void {
+  for (const task of openLibrarians(site))
+    moveTask(site, task, cancel, "You are still writing. The inbox is filed when you save.");
+}
+
 /** A project has one librarian. One that has read the inbox starts again, or it would file a stale text. */
 function callLibrarian(site: Site): number {
-  const open = site.store.tasks
-    .open()
-    .filter(({ projectId, workflow }) => projectId === site.project.id && workflow === LIBRARY);
+  const open = openLibrarians(site);
   const readAgain = (task: Task): Task => withProgress(reopen(task), { midRound: false });
   for (const task of open.filter(({ progress }) => progress.rounds > 0))
     moveTask(site, task, readAgain, "The inbox has changed, so it reads that again.");
@@ -50,10 +60,18 @@ export const dropNote = command({
   },
 });
 
-/** `version` is that of the text which was edited, so that a later write is not lost. */
+/**
+ * `version` is that of the text which was edited, so that a later write is not lost. A draft is
+ * what an editor saves by itself, and `fileInbox` follows it.
+ */
 export const saveNote = command({
-  input: z.object({ path: z.string(), text: body, version: z.int().optional() }),
-  run(line, project, { path, text: typed, version }) {
+  input: z.object({
+    path: z.string(),
+    text: body,
+    version: z.int().optional(),
+    isDraft: z.boolean().default(false),
+  }),
+  run(line, project, { path, text: typed, version, isDraft }) {
     const site = openSite(line, project.id);
     const text = printable(storedText(typed));
     const old = line.store.notes.at(project.id, path);
@@ -64,10 +82,20 @@ export const saveNote = command({
         old ? "Copy your text, and open it again." : "Copy your text into a new note.",
       );
     write(site, path, text);
-    return {
-      said: `Saved ${path}.`,
-      taskId: isInInbox({ path }) ? callLibrarian(site) : undefined,
-    };
+    const said = `Saved ${path}.`;
+    if (!isInInbox({ path })) return { said };
+    if (!isDraft) return { said, taskId: callLibrarian(site) };
+    dismissLibrarian(site);
+    return { said: `${said} It is filed when you save it yourself, or close it.` };
+  },
+});
+
+export const fileInbox = command({
+  input: z.object({}),
+  run(line, project) {
+    if (!line.store.notes.all(project.id).some(isInInbox)) return { said: "The inbox is empty." };
+    const taskId = callLibrarian(openSite(line, project.id));
+    return { said: `The librarian files the inbox as #${taskId}.`, taskId };
   },
 });
 

@@ -12,7 +12,7 @@ import { dropDebt, queueDebt } from "./debts";
 import { addIdea, dropIdea, openIdea, queueIdea, refine } from "./ideas";
 import { fileIssues, watchLabel } from "./issues";
 import { runJob } from "./jobs";
-import { dropNote, forgetNote, saveNote } from "./memory";
+import { dropNote, fileInbox, forgetNote, saveNote } from "./memory";
 import { choose, editPlan, importPlan } from "./plans";
 import { reorder } from "./reorder";
 import { markRead } from "./scorecard";
@@ -75,6 +75,7 @@ const commands = {
   fileIssues,
   dropNote,
   saveNote,
+  fileInbox,
   forgetNote,
   runJob,
   markRead,

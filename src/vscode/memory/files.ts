@@ -1,5 +1,6 @@
 // Notes as files that open and save like any other. A save keeps to memory's rules, or is refused.
 import * as vscode from "vscode";
+import { isInInbox } from "../../core/learning/memory";
 import { obstacleText, Refusal } from "../../core/refusal";
 import { noteAt, type NoteView } from "../../engine/views/memory";
 import { steer } from "../commands/outcome";
@@ -31,6 +32,17 @@ export function serveNotes(workspace: Workspace): vscode.Disposable {
   const notFound = (uri: vscode.Uri) => (): never => {
     throw vscode.FileSystemError.FileNotFound(uri);
   };
+  /** The open notes whose last save was the editor's own, and not the operator's. */
+  const drafts = new Set<string>();
+  const fileDraft = async (uri: vscode.Uri): Promise<void> => {
+    if (!drafts.delete(uri.toString())) return;
+    steer({ workspace }, await workspace.projectWithKey(uri.query), "fileInbox", {});
+  };
+  const noteReason = ({ document: { uri }, reason }: vscode.TextDocumentWillSaveEvent): void => {
+    if (uri.scheme !== SCHEME || !isInInbox({ path: uri.path.slice(1) })) return;
+    if (reason === vscode.TextDocumentSaveReason.Manual) void fileDraft(uri);
+    else drafts.add(uri.toString());
+  };
   const provider: vscode.FileSystemProvider = {
     onDidChangeFile: changes.event,
     watch: () => vscode.Disposable.from(),
@@ -48,7 +60,8 @@ export function serveNotes(workspace: Workspace): vscode.Disposable {
         .projectWithKey(uri.query)
         .then((project) => {
           const text = Buffer.from(content).toString();
-          steer({ workspace }, project, "saveNote", { path: uri.path.slice(1), text });
+          const isDraft = drafts.has(uri.toString());
+          steer({ workspace }, project, "saveNote", { path: uri.path.slice(1), text, isDraft });
         })
         .catch(explained),
     readDirectory: () => [],
@@ -63,5 +76,10 @@ export function serveNotes(workspace: Workspace): vscode.Disposable {
   return vscode.Disposable.from(
     vscode.workspace.registerFileSystemProvider(SCHEME, provider, { isCaseSensitive: true }),
     workspace.onDidChangeMemory(refresh),
+    vscode.workspace.onWillSaveTextDocument(noteReason),
+    vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
+      for (const { input } of closed)
+        if (input instanceof vscode.TabInputText) void fileDraft(input.uri);
+    }),
   );
 }
