@@ -15,6 +15,7 @@ import type { SessionSpec } from "../sessions/spec";
 import { remove } from "../system/remove";
 import { AGENT, type AttemptFolder } from "./attempt-folder";
 import type { Bench } from "./pool";
+import { secretsOnWorker } from "./secrets";
 import type { Station } from "./station";
 
 export type Assignment = {
@@ -64,7 +65,8 @@ export class Workplace {
     const { folder, station, signal } = this.assignment;
     const own = { token: randomUUID(), cwd: this.bench.path, tether: station.tether };
     if (signal.aborted) folder.executor.stop(id);
-    await folder.executor.start(id, { ...spec, ...own }, secrets);
+    const hidden = secretsOnWorker(this.assignment).map(({ value }) => value);
+    await folder.executor.start(id, { ...spec, ...own }, secrets, hidden);
     return folder.outwait(id, signal);
   }
 

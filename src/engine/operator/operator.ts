@@ -3,6 +3,7 @@ import * as z from "zod";
 import type { Task } from "../../core/tasks/task";
 import { liftHolds } from "../capacity/channels";
 import type { Line } from "../line";
+import { withoutKnownSecrets } from "../secrets";
 import { logEvent } from "../transitions";
 import { add, amend, rename } from "./add";
 import { convene } from "./board";
@@ -11,7 +12,7 @@ import { dropDebt, queueDebt } from "./debts";
 import { addIdea, dropIdea, openIdea, queueIdea, refine } from "./ideas";
 import { fileIssues, watchLabel } from "./issues";
 import { runJob } from "./jobs";
-import { dropNote, forgetNote, saveNote } from "./memory";
+import { dropNote, fileInbox, forgetNote, saveNote } from "./memory";
 import { choose, editPlan, importPlan } from "./plans";
 import { reorder } from "./reorder";
 import { markRead } from "./scorecard";
@@ -74,6 +75,7 @@ const commands = {
   fileIssues,
   dropNote,
   saveNote,
+  fileInbox,
   forgetNote,
   runJob,
   markRead,
@@ -90,6 +92,10 @@ export function actionsFor(task: Task): TaskAction[] {
   return names.filter((name) => taskCommands[name].isAvailable(task));
 }
 
+/** A note that holds a secret is refused. In any other command's words the value is replaced. */
+const WRITES_A_NOTE: CommandName[] = ["dropNote", "saveNote"];
+const REPLACED = "The value of a secret was taken out of your words. Say where it is kept instead.";
+
 /** Validates the input and applies the command as one transaction. Throws a refusal. */
 export function operate<Name extends CommandName>(
   line: Line,
@@ -98,6 +104,11 @@ export function operate<Name extends CommandName>(
   input: CommandInput<Name>,
 ): Receipt {
   const chosen: Command<z.ZodType> = commands[name];
-  const values = parsedInput(chosen.input, input);
-  return line.store.transaction(() => chosen.run(line, line.store.projects.get(projectId), values));
+  const scope = { ...line, project: line.store.projects.get(projectId) };
+  const clean = WRITES_A_NOTE.includes(name) ? input : withoutKnownSecrets(scope, input);
+  const values = parsedInput(chosen.input, clean);
+  const receipt = line.store.transaction(() =>
+    chosen.run(line, line.store.projects.get(projectId), values),
+  );
+  return clean === input ? receipt : { ...receipt, said: `${receipt.said} ${REPLACED}` };
 }

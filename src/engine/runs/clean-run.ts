@@ -5,6 +5,7 @@ import { type CheckVerdict, subjectOf } from "../../core/verdicts/checks";
 import type { CommandsRequest } from "../../gates/gate";
 import { trunkWithFiles } from "../../git/packages-commit";
 import { gitFor, type Place, restoreTracked } from "../../git/worktree";
+import { withoutKnownSecrets } from "../secrets";
 import type { Site } from "../site";
 import { pending, ready, type Step } from "../step";
 import { logEvent } from "../transitions";
@@ -49,7 +50,10 @@ async function leavings(site: Site, worktree: Leased, place: Place, run: CleanRu
       ])
     : null;
   await run.harvest?.(place.path);
-  return { failure, outputs: run.outputs && (await readOutputs(place.path, run.outputs)) };
+  return {
+    failure: withoutKnownSecrets(site, failure),
+    outputs: run.outputs && (await readOutputs(place.path, run.outputs)),
+  };
 }
 
 async function runInTurn(

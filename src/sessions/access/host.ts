@@ -20,7 +20,7 @@ export type Host = {
   projectFolders?: () => string[];
 };
 
-export type Whereabouts = Pick<Host, "env" | "project">;
+export type Whereabouts = Pick<Host, "env"> & { project: { root: string } };
 
 export function userHome({ env }: Pick<Host, "env">): string {
   return env.HOME || homedir();

@@ -46,7 +46,9 @@ export function wantedSecrets(host: Host, output: string): string[] {
   );
 }
 
-export function secretValue(host: Omit<Host, "config">, name: string): string | undefined {
+type Keeper = Whereabouts & Pick<Host, "storedKeys" | "settings">;
+
+export function secretValue(host: Keeper, name: string): string | undefined {
   const inSettings = (): string | undefined =>
     toolSettings(host)
       .flatMap(({ tokens }) => tokens)
@@ -56,7 +58,7 @@ export function secretValue(host: Omit<Host, "config">, name: string): string | 
 }
 
 /** Those that are granted and that this process has. */
-export function setupSecretsOf(host: Host): Record<string, string> {
+export function setupSecretsOf(host: Keeper): Record<string, string> {
   const found = grantsOf(host).setupSecrets.flatMap((name) => {
     const value = secretValue(host, name);
     return value ? [[name, value] as const] : [];

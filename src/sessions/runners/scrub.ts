@@ -1,15 +1,14 @@
 // Set-up may write a secret down, as in `echo "…$NPM_TOKEN" > .npmrc`, where a builder would read it.
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
+import { canBeSecret } from "../../core/secrets/classify";
+import { formsOf } from "../../core/secrets/secret";
 import { remove } from "../../system/remove";
 import type { Session } from "../supervisor/session";
 
-/** Anything shorter would match ordinary words. */
-const SHORTEST_SECRET = 8;
-
 export async function scrub(folders: string[], { env, secretNames, log }: Session): Promise<void> {
-  const lines = secretNames.flatMap((name) => env[name]?.split(/\r?\n/) ?? []);
-  const input = lines.filter((line) => line.length >= SHORTEST_SECRET).join("\n");
+  const values = secretNames.flatMap((name) => env[name] ?? []).filter(canBeSecret);
+  const input = values.flatMap(formsOf).join("\n");
   if (input === "") return;
   // It follows no link, and takes the secrets through a pipe.
   const args = ["-rlF", "--null", "-D", "skip", "-f", "-", "--", ...folders.filter(existsSync)];
