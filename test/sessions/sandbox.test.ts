@@ -114,7 +114,7 @@ describe("the Linux sandbox", () => {
     for (const socket of [granted, beside, far]) await serveOutside(shop, socket);
     const ask = (socket) =>
       `curl -sS --noproxy '*' --unix-socket "${socket}" http://localhost; echo`;
-    const line = `echo begun; until test -e go; do sleep 0.02; done
+    const line = `set +e; echo begun; until test -e go; do sleep 0.02; done
       ${[granted, beside, far, late].map(ask).join("\n")}`;
     const id = await shop.start(shell(line), { sandbox: shop.confinement({ sockets: [granted] }) });
     await shop.printed(id, /begun/);

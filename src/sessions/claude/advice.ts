@@ -1,6 +1,6 @@
 import { type Denial, wish } from "../../core/decisions/access";
 import type { Access } from "../../core/workflows/workflow";
-import { findDenials, writesToGit } from "../sandbox/denials";
+import { findDenials, refusedWrite } from "../sandbox/denials";
 import type { Confinement } from "../spec";
 import { textOf, type ToolCall } from "./events";
 import { TOOLS } from "./invocation";
@@ -44,7 +44,11 @@ function adviceFor(call: ToolCall, access: Access, confinement: Confinement | nu
   if (isRefused(response)) return [insteadOfRefused(call)];
   if (tool !== "Bash" || !confinement) return [];
   const denied = deniedIn(call, confinement).map(insteadOfDenied);
-  return writesToGit(response) ? [LEAVE_GIT, ...denied] : denied;
+  const write = refusedWrite(response);
+  if (write === "git") return [LEAVE_GIT, ...denied];
+  return write && denied.length === 0
+    ? [`The sandbox keeps that read-only. ${INSTEAD.write}`]
+    : denied;
 }
 
 export function deniedIn(call: ToolCall, confinement: Confinement | null): Denial[] {
@@ -63,7 +67,7 @@ function insteadOfRefused({ tool_name: tool, tool_input: input }: ToolCall): str
       "Make the change in the project's own files, and keep scratch files in $TMPDIR with Bash."
     );
   }
-  return `${tool} reaches only your worktree. Work from the files in it.`;
+  return `${tool} reaches only your worktree, less what the operator has denied. Work from the other files in it.`;
 }
 
 const INSTEAD: Record<Denial["grant"], string> = {

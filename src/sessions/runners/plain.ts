@@ -1,7 +1,7 @@
 import { type Denial, grantHint } from "../../core/decisions/access";
 import type { Obstacle } from "../../core/refusal";
 import type { Confined } from "../sandbox/confine";
-import { writesToGit } from "../sandbox/denials";
+import { refusedWrite } from "../sandbox/denials";
 import { type Exit, type Program, startChild } from "../supervisor/child";
 import { type PlainOutput, plainOutput } from "../supervisor/output";
 import type { Session } from "../supervisor/session";
@@ -30,7 +30,10 @@ export async function runPlain(
   const obstacle = hasFailed && confined.obstacle(tail);
   if (obstacle) return unstartable(obstacle);
   const denials = confined.denials(tail);
-  const hints = [...denials.map(grantHint), ...(writesToGit(tail) ? [GIT_IS_READ_ONLY] : [])];
+  const hints = [
+    ...denials.map(grantHint),
+    ...(refusedWrite(tail) === "git" ? [GIT_IS_READ_ONLY] : []),
+  ];
   const hint = hasFailed && hints.length > 0 ? hints.join(" ") : null;
   return { exit, tail, hint, denials };
 }

@@ -34,9 +34,13 @@ export function findDenials(output: string, confinement: Confinement): Denial[] 
   return [...denials.values()].slice(0, MOST_DENIALS);
 }
 
-export function writesToGit(output: string): boolean {
-  const isRefusal = (line: string): boolean => READ_ONLY.test(line) || NOT_PERMITTED.test(line);
-  return output.split("\n").some((line) => isRefusal(line) && /[/ ']\.git\b(?![\w-])/.test(line));
+/** Where a write was refused, whether or not a grant could allow it. */
+export function refusedWrite(output: string): "git" | "elsewhere" | undefined {
+  const lines = output
+    .split("\n")
+    .filter((line) => READ_ONLY.test(line) || NOT_PERMITTED.test(line));
+  if (lines.some((line) => /[/ ']\.git\b(?![\w-])/.test(line))) return "git";
+  return lines.some((line) => READ_ONLY.test(line)) ? "elsewhere" : undefined;
 }
 
 function denialIn(line: string, confinement: Confinement): Denial | undefined {
@@ -97,11 +101,24 @@ function isListening(port: number): boolean {
   return tables.some((table) => row.test(readFileSync(table, "utf8")));
 }
 
+/** GNU tools spell a name in escaped pieces when the locale lacks its letters. */
+function unescaped(line: string): string {
+  return line.replaceAll(/'\$'((?:\\[0-7]{3})+)'(')?/g, (_, escapes: string, reopened?: string) => {
+    const bytes = escapes
+      .split("\\")
+      .slice(1)
+      .map((octal) => Number.parseInt(octal, 8));
+    return Buffer.from(bytes).toString() + (reopened ? "" : "'");
+  });
+}
+
 /** The last one, since a message often opens with the path of the program that prints it. */
 function pathIn(line: string): string | undefined {
-  // GNU tools spell a name in escaped pieces when the locale lacks its letters.
-  if (line.includes("$'")) return undefined;
-  const last = [...line.replace(/^\S+: /, "").matchAll(PATH)].at(-1);
+  const last = [
+    ...unescaped(line)
+      .replace(/^\S+: /, "")
+      .matchAll(PATH),
+  ].at(-1);
   const path = last?.[1] ?? last?.[2];
   return path && normalize(path);
 }
