@@ -348,6 +348,38 @@ describe("quota and cost, with the real Claude Code", function () {
     assert.deepEqual([model.requests.length, shop.task(id).cost.equivalentUsd], [2, 0]);
   });
 
+  it("holds a sign-in that is billed per token to the budgets, whatever it was taken for", async () => {
+    const shop = await open();
+    const headers = {
+      "anthropic-ratelimit-unified-status": "allowed",
+      "anthropic-ratelimit-unified-representative-claim": "overage",
+      "anthropic-ratelimit-unified-overage-in-use": "true",
+    };
+    const model = await serve((request) => ({
+      ...(taskOf(request) === 1 ? work(request) : bash("true")),
+      headers,
+    }));
+    const channel = { ...signedIn, billing: "subscription" };
+    useClaude(shop, model.url, channel, { budget: { taskUsd: 0.02 } });
+    const [short, endless] = [shop.add("Short"), shop.add("Endless")];
+    await shop.settle();
+    assert.deepEqual([shop.task(short).state, shop.task(short).cost.equivalentUsd], ["done", 0]);
+    assert.match(shop.task(endless).reason, /This task's budget .* is spent/);
+    assert.equal(model.requests.filter((request) => taskOf(request) === endless).length, 7);
+  });
+
+  it("holds a model that nobody has priced to the budget at the cautious price", async () => {
+    const shop = await open();
+    const model = await serve(() => bash("true"));
+    const glm = { channel: "plan", id: "glm-4.6" };
+    useClaude(shop, model.url, withKey, { models: { glm }, budget: { taskUsd: 0.02 } });
+    const id = shop.add("Task");
+    await shop.settle();
+    assert.match(shop.task(id).reason, /This task's budget .* is spent/);
+    assert.deepEqual([model.requests.length, shop.task(id).costUsd], [2, null]);
+    assert.equal(quotaOf(shop.line).budget.spentUsd, 0.03);
+  });
+
   it("counts a killed session against the budget though its cost stays unknown", async () => {
     const shop = await open();
     const model = await serve(async (request) => {

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Billing } from "./cost";
-import { readingSchema } from "./meter";
+import { type Account, readingSchema } from "./meter";
 
 /** Why no session may start on a channel. */
 const holdSchema = z.object({
@@ -23,6 +23,8 @@ export const channelStateSchema = z.object({
   lacksKey: z.boolean(),
   /** Whether Claude Code's own sign-in was last seen to be a subscription. */
   isSubscription: z.boolean().nullable(),
+  /** Its replies last said that each token is paid for, which outweighs its `billing`. */
+  billsPerToken: z.boolean().optional(),
 });
 export type ChannelState = z.infer<typeof channelStateSchema>;
 
@@ -33,7 +35,16 @@ export const NEW_CHANNEL: ChannelState = {
   strikes: 0,
   lacksKey: false,
   isSubscription: null,
+  billsPerToken: false,
 };
+
+/** What a session's replies teach about its channel. */
+export function learntFrom(account: Account): Partial<ChannelState> {
+  if (account === "metered") return { isSubscription: false };
+  // The windows of a subscription that it once was no longer bind it.
+  if (account === "perToken") return { isSubscription: false, billsPerToken: true, readings: [] };
+  return { isSubscription: true, billsPerToken: false };
+}
 
 type Identity = {
   runner: "claude" | "api" | "command";
@@ -75,12 +86,13 @@ export function usesOwnSignIn(channel: Identity): boolean {
 
 /** A sign-in may be to a pay-as-you-go account, so it is metered until it is seen not to be. */
 export function billingOf(channel: Identity, state: ChannelState): Billing {
+  if (state.billsPerToken) return "metered";
   if (usesOwnSignIn(channel) && state.isSubscription) return "subscription";
   return channel.billing ?? "metered";
 }
 
 function payer(channel: Identity, state: ChannelState): string {
-  if (channel.billing === "free") return "nobody (free)";
+  if (billingOf(channel, state) === "free") return "nobody (free)";
   if (channel.keyStored) return "the key stored in the editor";
   if (channel.keyEnv !== undefined) return `the key in ${channel.keyEnv}`;
   if (needsStandInKey(channel)) return "no account";

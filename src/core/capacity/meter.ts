@@ -12,12 +12,26 @@ export const readingSchema = z.object({
 });
 export type Reading = z.infer<typeof readingSchema>;
 
+/**
+ * What a provider's replies show of the account, from the cheapest case to the dearest. `metered`
+ * is any reply that does not show a subscription's window. `perToken` and `overage` say outright
+ * that they are paid for: the first with no subscription, and the second on top of one.
+ */
+const accounts = ["subscription", "metered", "perToken", "overage"] as const;
+export type Account = (typeof accounts)[number];
+
+export function dearerAccount(earlier: Account | null, later: Account): Account {
+  return earlier !== null && accounts.indexOf(earlier) > accounts.indexOf(later) ? earlier : later;
+}
+
 /** What a session has used so far. It is saved as it changes, so it survives a kill. */
 export const meterSchema = z.object({
   tokens: z.nullable(tokensSchema),
   readings: z.array(readingSchema),
-  /** What the provider's replies showed the account to be. Null before the first. */
-  account: z.nullable(z.enum(["subscription", "overage", "metered"])),
+  /** The dearest that any reply has shown. Null before the first. */
+  account: z.nullable(z.enum(accounts)),
+  /** Claude Code knows the model's price, and so can hold the session to its budget. */
+  knowsPrice: z.optional(z.boolean()),
   /** Ids of the operator's notes that its model has answered, so that it is known before the ending. */
   heard: z.optional(z.array(z.number())),
 });

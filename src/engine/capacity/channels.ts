@@ -2,7 +2,7 @@
 import type { Channel } from "../../config/channels";
 import type { Settings } from "../../config/settings";
 import { standstill } from "../../core/capacity/admission";
-import { type Hold, NEW_CHANNEL } from "../../core/capacity/channel";
+import { type Hold, learntFrom, NEW_CHANNEL } from "../../core/capacity/channel";
 import { mergeReadings, type Meter } from "../../core/capacity/meter";
 import { bindingWindows } from "../../core/capacity/quota";
 import { obstacleText } from "../../core/refusal";
@@ -110,7 +110,7 @@ export function noteEnding(line: Line, session: Session, ending: Ending, meter: 
   const nowMs = line.now();
   const { outcome } = ending;
   const account = accountSeen(meter, ending);
-  if (account !== null) channels.update(channel.name, { isSubscription: account !== "metered" });
+  if (account !== null) channels.update(channel.name, learntFrom(account));
   if (outcome.kind === "finished") channels.update(channel.name, { strikes: 0 });
 
   const state = channels.get(channel.name);

@@ -18,7 +18,7 @@ function billingSeen(
   channel: Channel | undefined,
   account: Meter["account"],
 ): Billing | null {
-  if (account === "overage") return "metered";
+  if (account === "overage" || account === "perToken") return "metered";
   return channel && usesOwnSignIn(channel) && account !== null ? account : session.billing;
 }
 
@@ -43,9 +43,8 @@ export function chargeFor(
     return { ...plain, costUsd: estimateUsd(tokens, price), isEstimate: true };
   }
   if (ending.costUsd !== null || !tokens) return { ...plain, costUsd: ending.costUsd };
-  return {
-    ...plain,
-    costUsd: null,
-    assumedUsd: Math.min(reservedUsd ?? Infinity, estimateUsd(tokens, CAUTIOUS_PRICE)),
-  };
+  // Claude Code was killed before its result, but would have stopped by itself at this sum.
+  const limitUsd = (meter.knowsPrice ? reservedUsd : null) ?? Infinity;
+  const assumedUsd = Math.min(limitUsd, estimateUsd(tokens, CAUTIOUS_PRICE));
+  return { ...plain, costUsd: null, assumedUsd };
 }

@@ -39,6 +39,7 @@ const rateLimitSchema = z.object({
   resetsAt: z.optional(resetTime),
   utilization: z.optional(z.number()),
   isUsingOverage: z.optional(z.boolean()),
+  overageInUse: z.optional(z.boolean()),
   // Undocumented, so a change in its shape must not hide the rest of the event.
   unifiedWindows: z.catch(
     z.optional(z.record(z.string(), z.object({ utilization: z.number(), resetsAt: resetTime }))),
@@ -85,7 +86,8 @@ const eventSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("user"), message: z.object({ content: z.array(blockSchema) }) }),
   z.object({
     type: z.literal("rate_limit_event"),
-    rate_limit_info: rateLimitSchema,
+    // Skipped, it would leave the session on the account that an earlier event showed.
+    rate_limit_info: z.catch(rateLimitSchema, { status: "unreadable" }),
   }),
   z.object({
     type: z.literal("stream_event"),

@@ -1,7 +1,11 @@
 // Reads tokens and usage windows from Claude Code's stream.
 import { addTokens, NO_TOKENS, type Tokens } from "../../core/capacity/cost";
-import type { Meter, Reading } from "../../core/capacity/meter";
+import { dearerAccount, type Meter, type Reading } from "../../core/capacity/meter";
+import { accountShownBy } from "./account";
 import type { ClaudeEvent, RateLimitInfo, StreamUsage } from "./events";
+
+/** Only the result says whether Claude Code knew the price. Until then the model's name has to do. */
+const PRICED_MODEL = /claude-(.+-)?(haiku|sonnet|opus|fable|mythos)/;
 
 function readingsOf(info: RateLimitInfo, atMs: number): Reading[] {
   const windows = { ...info.unifiedWindows };
@@ -33,11 +37,11 @@ export class UsageReader {
   read(event: ClaudeEvent, meter: Meter, nowMs: number): Partial<Meter> | undefined {
     if (event.type === "rate_limit_event") {
       const info = event.rate_limit_info;
-      // Only a subscription gets these events. Once billed for overage, the session stays so.
-      const account =
-        info.isUsingOverage || meter.account === "overage" ? "overage" : "subscription";
+      const account = dearerAccount(meter.account, accountShownBy(info));
       return { account, readings: readingsOf(info, nowMs) };
     }
+    if (event.type === "system" && event.subtype === "init")
+      return { knowsPrice: meter.knowsPrice ?? PRICED_MODEL.test(event.model ?? "") };
     if (event.type === "stream_event") return this.#count(event.event);
     if (event.type !== "result") return undefined;
 
@@ -53,7 +57,8 @@ export class UsageReader {
       .reduce(addTokens);
     // The result's totals are cumulative, and take in requests that were never streamed to us.
     [this.#earlierReplies, this.#reply] = [tokens, NO_TOKENS];
-    return { tokens, account: meter.account ?? "metered" };
+    const knowsPrice = uses.every(({ costBasis }) => costBasis !== "unknown");
+    return { tokens, knowsPrice, account: meter.account ?? "metered" };
   }
 
   #count(event: {

@@ -1,4 +1,4 @@
-import { estimateUsd } from "../../core/capacity/cost";
+import { CAUTIOUS_PRICE, estimateUsd } from "../../core/capacity/cost";
 import {
   bindsModel,
   EMPTY_METER,
@@ -35,26 +35,28 @@ export class LiveMeter {
 
   /** After a reply: why the agent must make no further request, if it must not. */
   breach(): Outcome | undefined {
-    const { tokens, readings, account } = this.#meter;
+    const { tokens, readings, account, knowsPrice } = this.#meter;
     const { usd, price, stopAtUse, overage, subscriptionOnly } = this.work.allowance;
     const binding = readings.filter((reading) => bindsModel(reading, this.work.model));
     const [fullest] = binding.toSorted((a, b) => b.used - a.used);
+    if (usd === null && account === "perToken")
+      return { kind: "halted", because: "The account is billed per token, so budgets now apply." };
     if (subscriptionOnly && (account ?? "metered") === "metered") {
-      return {
-        kind: "halted",
-        because: "The sign-in is no longer a subscription, so budgets now apply.",
-      };
+      const because = "The sign-in no longer shows a subscription's window, so budgets now apply.";
+      return { kind: "halted", because };
     }
     if (account === "overage" && !overage) {
-      const because = "The plan is used up, and the channel does not allow paid overage.";
+      const because = "The plan now bills paid overage, which the channel does not allow.";
       return { kind: "rateLimited", because, resumesAtMs: fullest?.resetsAtMs ?? null };
     }
     if (fullest && stopAtUse !== null && fullest.used >= stopAtUse) {
       const because = `It was stopped at ${percent(fullest.used)} of the ${windowName(fullest.window)} limit.`;
       return { kind: "halted", because };
     }
+    // Where Claude Code knows the price and the settings give none, it keeps the budget itself.
+    const counted = price ?? (knowsPrice ? null : CAUTIOUS_PRICE);
     const isSpent =
-      usd !== null && price !== null && tokens !== null && estimateUsd(tokens, price) >= usd;
+      usd !== null && counted !== null && tokens !== null && estimateUsd(tokens, counted) >= usd;
     return isSpent ? { kind: "overBudget" } : undefined;
   }
 }
