@@ -122,9 +122,9 @@ export async function pathsUnlike(
   checkout: Checkout,
   commit: string,
 ): Promise<Set<string>> {
+  // To look inside a submodule, git would run the filters of its config.
+  const diff = ["diff", "--name-only", "-z", "--no-renames", "--ignore-submodules=dirty"];
   const differing = (...flags: string[]): Promise<string[]> =>
-    repository.git
-      .in(checkout.path)
-      .list(["diff", "--name-only", "-z", "--no-renames", ...flags, commit, "--"]);
+    repository.git.in(checkout.path).list([...diff, ...flags, commit, "--"]);
   return new Set((await Promise.all([differing(), differing("--cached")])).flat());
 }

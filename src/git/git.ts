@@ -4,6 +4,9 @@ import { devNull } from "node:os";
 import { text } from "node:stream/consumers";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { simpleGit } from "simple-git";
+import { configAt, LIST_CONFIG } from "./programs/config";
+import { type Guard, guardFor, type Setting } from "./programs/guard";
+import { ProjectFiles } from "./programs/project-files";
 
 export type GitOptions = {
   input?: string;
@@ -31,6 +34,32 @@ const ALWAYS = [
 /** The rest of git's variables could point it at another repository, as they do inside a hook. */
 const HARMLESS_VARIABLE = /^GIT_(AUTHOR_|COMMITTER_|EXEC_PATH$|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)$)/;
 
+/** As we call them, these read no file of a worktree and reach no remote, so they run no filter or helper. */
+const STARTS_NO_PROGRAM =
+  /^(cat-file|check-ignore|config|diff-tree|fast-import|for-each-ref|init|ls-tree|merge-base|rev-list|rev-parse|update-ref|var|version)$/;
+
+function startsNoProgram([command = "", flag]: string[]): boolean {
+  return STARTS_NO_PROGRAM.test(command) || (command === "commit-tree" && flag === "--no-gpg-sign");
+}
+
+/** These need no worktree. They run in the git folder, so their signing program or helper does too. */
+const RUNS_HELPERS = /^(commit-tree|fetch|ls-remote|push)$/;
+
+/** Not with `-c`, which cannot say a key that holds "=". They go first, so a caller's own win. */
+function withSettings(env: Record<string, string>, first: Setting[]): Record<string, string> {
+  if (first.length === 0) return env;
+  const own = Array.from({ length: Number(env.GIT_CONFIG_COUNT ?? 0) }, (_, at) => [
+    env[`GIT_CONFIG_KEY_${at}`],
+    env[`GIT_CONFIG_VALUE_${at}`],
+  ]);
+  const all = [...first, ...own];
+  const variables = all.flatMap(([key, value], at) => [
+    [`GIT_CONFIG_KEY_${at}`, key],
+    [`GIT_CONFIG_VALUE_${at}`, value],
+  ]);
+  return { ...env, ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(all.length) };
+}
+
 /** simple-git cannot detach a process. */
 async function runSheltered(
   cwd: string,
@@ -56,6 +85,8 @@ export class Git {
     readonly cwd: string,
     hostEnv: NodeJS.ProcessEnv,
     private readonly defaults: Pick<GitOptions, "env" | "config"> = {},
+    /** A folder of the operator's checkout, whose `.git` no agent has written. */
+    private readonly origin = cwd,
   ) {
     const inherited = Object.entries(hostEnv).filter(
       ([name, value]) =>
@@ -73,24 +104,56 @@ export class Git {
   }
 
   in(cwd: string, defaults?: Pick<GitOptions, "env" | "config">): Git {
-    return new Git(cwd, this.env, defaults);
+    return new Git(cwd, this.env, defaults, this.origin);
   }
 
-  /** For commands whose exit code is an answer. */
+  /** What becomes of the programs that git's config names. */
+  async guard(project = new ProjectFiles(this.origin)): Promise<Guard> {
+    const env = project.withheldFrom(this.env);
+    const entries = await configAt({ cwd: this.cwd, env, gitDir: project.gitDir }, async () => {
+      const { code, stdout, stderr } = await this.start(LIST_CONFIG, env, {});
+      if (code !== 0) throw new Error(`git config failed: ${stderr.trim() || `code ${code}`}`);
+      return stdout;
+    });
+    return guardFor(entries, { project, env });
+  }
+
+  /** For commands whose exit code is an answer. Throws a refusal if git needs a program that must not run. */
   async attempt(args: string[], options: GitOptions = {}): Promise<GitResult> {
-    const env = { ...this.env, ...options.env };
+    const project = new ProjectFiles(this.origin);
+    const env = project.withheldFrom({ ...this.env, ...options.env });
+    if (startsNoProgram(args)) return this.start(args, env, options);
+    const guard = await this.guard(project);
+    const guarded = withSettings(env, guard.settings);
+    const gitDir = RUNS_HELPERS.test(args[0] ?? "") && (env.GIT_DIR ?? project.ownGitDir);
+    const result = await (gitDir
+      ? this.start(args, { ...guarded, GIT_DIR: gitDir }, options, gitDir)
+      : this.start(args, guarded, options));
+    const refusal = result.code === 0 ? undefined : guard.refusalIn(result.stderr);
+    if (refusal) throw refusal;
+    return result;
+  }
+
+  private async start(
+    args: string[],
+    env: Record<string, string>,
+    options: GitOptions,
+    cwd = this.cwd,
+  ): Promise<GitResult> {
     const config = [...ALWAYS, ...(this.defaults.config ?? []), ...(options.config ?? [])];
     if (options.sheltered)
-      return runSheltered(this.cwd, env, [
-        ...config.flatMap((setting) => ["-c", setting]),
-        ...args,
-      ]);
+      return runSheltered(cwd, env, [...config.flatMap((setting) => ["-c", setting]), ...args]);
     let code = 0;
     let stderr = "";
     const git = simpleGit({
-      baseDir: this.cwd,
+      baseDir: cwd,
       config,
-      allowConfig: config.map((setting) => setting.slice(0, setting.indexOf("="))),
+      allowConfig: [
+        ...config.map((setting) => setting.slice(0, setting.indexOf("="))),
+        ...Object.entries(env).flatMap(([name, key]) =>
+          name.startsWith("GIT_CONFIG_KEY_") ? [key] : [],
+        ),
+      ],
       allowEnvironment: Object.keys(env),
       // Waiting only 50 ms past the exit would cut output short on a busy machine.
       completion: { onExit: options.timeoutMs === undefined ? false : 1000 },

@@ -1,11 +1,11 @@
 import { realpathSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import which from "which";
 import { type Obstacle, Refusal } from "../core/refusal";
 import type { Tip } from "../core/tasks/task";
 import { FileMemo } from "../system/fingerprint";
 import { Git } from "./git";
+import { globalConfigFiles } from "./programs/config";
 
 /** Candidates need `merge-tree --write-tree`. */
 const OLDEST_GIT = "2.38";
@@ -86,10 +86,7 @@ export async function knownTip(repository: Repository, branch: string): Promise<
 }
 
 export function gitConfigFiles({ git, gitDir }: Repository): string[] {
-  const home = git.env.HOME ?? homedir();
-  const { GIT_CONFIG_GLOBAL: named, XDG_CONFIG_HOME: folder } = git.env;
-  const usual = [join(home, ".gitconfig"), join(folder || join(home, ".config"), "git", "config")];
-  return [join(gitDir, "config"), ...(named ? [named] : usual)];
+  return [join(gitDir, "config"), ...globalConfigFiles(git.env)];
 }
 
 const identities = new FileMemo<{ found?: boolean }>();

@@ -185,6 +185,19 @@ describe("the worktree pool", () => {
     assert.equal(readFileSync(join(folder, "b.dat"), "utf8"), "precious");
   });
 
+  it("pays no builder while a filter is the project's own script, and goes on once it is not", async () => {
+    const shop = await open({ files: { ".gitattributes": "*.dat filter=x\n", "a.dat": "a" } });
+    shop.repo.git("config", "filter.x.clean", "sh ./scripts/clean.sh");
+    const id = shop.add("B", writes({ "b.dat": "quiet" }));
+    await shop.settle();
+    assert.match(shop.task(id).reason, /filter\.x\.clean .* agents can change \.\/scripts/);
+    assert.deepEqual(shop.turns(id), []);
+
+    shop.repo.git("config", "filter.x.clean", "tr q Q");
+    await shop.until(() => shop.task(id).state === "done");
+    assert.equal(shop.repo.git("show", "main:b.dat"), "Quiet");
+  });
+
   it("gives builders and checks each submodule, at its pinned commit", async () => {
     const shop = await open({
       config: {

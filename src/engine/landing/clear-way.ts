@@ -11,6 +11,7 @@ import {
   uncommittedPaths,
 } from "../../git/checkouts";
 import { changedFiles } from "../../git/diffs";
+import { requireFilters } from "../../git/filters";
 import { fingerprint } from "../../system/fingerprint";
 import { type Site, whenFilesChange } from "../site";
 import { waitFor } from "../step";
@@ -45,6 +46,8 @@ export async function clearWay(
 
   const before = fingerprint(stateFiles);
   const whole = { ...entryAt(batch, batch.entries.length).change, base: batch.base };
+  const move = { from: batch.base.commit, to: whole.commit };
+  await requireFilters(repository.git.in(path), checkout.gitDir, move);
   const [uncommitted, files] = await Promise.all([
     uncommittedPaths(repository, checkout),
     changedFiles(repository.git, whole),

@@ -1,0 +1,118 @@
+// Whether a program that git's config names could run a file that an agent wrote.
+import { existsSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, isAbsolute, join } from "node:path";
+import { parse } from "shell-quote";
+import which from "which";
+import type { ConfigEntry, ProgramKind } from "./config";
+import type { ProjectFiles } from "./project-files";
+
+export type Judgement =
+  /** It needs the worktree, and reads only data there. */
+  | { runs: "inPlace" }
+  /** It names nothing of the project's, but nobody knows what it would load from its folder. */
+  | { runs: "elsewhere" }
+  /** `why` goes on from the command, as in "…, which is not installed". */
+  | { runs: "never"; why: string };
+
+export type Surroundings = { project: ProjectFiles; env: Record<string, string> };
+
+const names = (text: string): Set<string> => new Set(text.trim().split(/\s+/));
+
+const READS_ONLY_DATA = names(`git-lfs git-crypt git-agecrypt sops strongbox mergiraf clang-format
+  ruff black gofmt cat true false`);
+
+/** Each runs the project's packages, scripts or settings. Away from them `npx` would download a namesake. */
+const RUNS_THE_PROJECT = names(`npx npm pnpm pnpx yarn bunx poetry pipenv pdm hatch bundle rake make
+  just composer cargo mvn gradle direnv prettier eslint pre-commit`);
+
+/** All that a config file of the project's may ask for. Any other command would be an agent's text. */
+const FIXED_COMMAND =
+  /^(git[- ]lfs (clean|smudge|filter-process)( --skip)?( --)?( %f)?|"?git-crypt"? (clean|smudge|diff)|cat|true|false)$/;
+
+const FINDS_THE_WORKTREE = /--show-(toplevel|cdup)|\$\{?(PWD|GIT_WORK_TREE)\b|\bpwd\b/;
+const TAKES_A_SCRIPT = /^(\w*sh|python[\d.]*|node|ruby|perl|php|source|\.|-[fFm])$/;
+const SHELL_SYNTAX = /[|&;<>()`\n]/;
+
+const never = (why: string): Judgement => ({ runs: "never", why });
+const programName = (word: string): string => basename(word).replace(/\.(exe|cmd)$/i, "");
+
+/** With variables and `~` expanded. A quoted command, as in `sh -c '…'`, also gives its own words. */
+function wordsOf(command: string, env: Record<string, string>): string[] {
+  const split = (text: string): string[] => text.split(/[\s"'`|&;<>()=]+/).filter(Boolean);
+  const words = (): string[] => {
+    try {
+      return parse(command, env).flatMap((token) => {
+        if (typeof token === "string") return [token];
+        return "pattern" in token ? [token.pattern] : [];
+      });
+    } catch {
+      return split(command);
+    }
+  };
+  return words()
+    .flatMap((word) => (split(word).length > 1 ? [word, ...split(word)] : [word]))
+    .map((word) => word.replace(/^~(?=\/)/, () => env.HOME ?? homedir()));
+}
+
+function namesProjectFile(word: string, before: string, project: ProjectFiles): boolean {
+  if (isAbsolute(word)) return project.include(word);
+  if (/^\.\.?[/\\]/.test(word)) return true;
+  const isScript = TAKES_A_SCRIPT.test(programName(before));
+  if (!isScript && !/[^./]\S*[./]|[./]\S*[^./]/.test(word)) return false;
+  const module = word.split(".")[0] ?? word;
+  const paths = before === "-m" ? [module, `${module}.py`] : [word];
+  return project.checkouts.some((checkout) =>
+    paths.some((path) => existsSync(join(checkout, path))),
+  );
+}
+
+/** Undefined for a name that is not on the PATH, which may be one of the shell's own. */
+function installed(program: string, env: Record<string, string>): string | undefined {
+  if (isAbsolute(program))
+    return statSync(program, { throwIfNoEntry: false })?.isFile() ? program : undefined;
+  if (!/^[\w.+-]+$/.test(program)) return undefined;
+  return which.sync(program, { path: env.PATH ?? env.Path, nothrow: true }) ?? undefined;
+}
+
+function commandOf({ value }: ConfigEntry, kind: ProgramKind): string {
+  if (kind !== "credentialHelper" || isAbsolute(value)) return value;
+  return value.startsWith("!") ? value.slice(1) : `git-credential-${value}`;
+}
+
+export function judge(
+  entry: ConfigEntry,
+  kind: ProgramKind,
+  { project, env }: Surroundings,
+): Judgement {
+  const command = commandOf(entry, kind).trim();
+  if (project.include(entry.file) && !FIXED_COMMAND.test(command))
+    return never(`which comes from ${entry.file}, a file that agents can change`);
+
+  const words =
+    kind === "path" ? [command] : wordsOf(command.replace(/^git lfs /, "git-lfs "), env);
+  const [program = ""] = words;
+  const isOwn = (word: string): boolean => {
+    const file = installed(word, env);
+    return file !== undefined && project.include(file);
+  };
+  const isRelative = !isAbsolute(program) && /^[\w.@-]+[/\\]/.test(program);
+  const linked = isRelative ? program : words.find(isOwn);
+  if (linked !== undefined) return never(`and agents can change ${linked}`);
+
+  const file = installed(program, env);
+  // A version manager's shim takes its orders from the current folder.
+  const isShim = file !== undefined && basename(dirname(file)) === "shims";
+  const isOneProgram = file !== undefined && !isShim && !SHELL_SYNTAX.test(command);
+  if (isOneProgram && READS_ONLY_DATA.has(programName(program))) return { runs: "inPlace" };
+
+  const named = words.find((word, at) => namesProjectFile(word, words[at - 1] ?? "", project));
+  if (named !== undefined) return never(`and agents can change ${named}`);
+  const runner = words.find(
+    (word, at) => RUNS_THE_PROJECT.has(programName(word)) && (at === 0 || installed(word, env)),
+  );
+  if (runner !== undefined) return never(`and ${runner} runs files that agents can change`);
+  if (FINDS_THE_WORKTREE.test(command))
+    return never("which looks for files that agents can change");
+  return { runs: "elsewhere" };
+}
