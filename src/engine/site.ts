@@ -11,7 +11,8 @@ import type { Phase, Role, Workflow } from "../core/workflows/workflow";
 import { gateNames } from "../gates/catalogue";
 import { Git } from "../git/git";
 import { upstreamRef } from "../git/remote";
-import { branchFiles, knownTip, type Repository } from "../git/repository";
+import { branchFiles, gitConfigFiles, knownTip, type Repository } from "../git/repository";
+import { projectSettingsFiles, userSettingsFile } from "../sessions/claude/settings-files";
 import type { Project } from "../store/projects";
 import { fingerprint } from "../system/fingerprint";
 import type { Line } from "./line";
@@ -62,6 +63,9 @@ export function configSources(line: Line, project: Project): string[] {
     line.home.settingsFile,
     ...staff,
     ...browserSources(project.root),
+    ...projectSettingsFiles(project.root),
+    userSettingsFile(line.env),
+    ...gitConfigFiles(repositoryOf(line, project)),
   ];
 }
 

@@ -1,6 +1,7 @@
 import type { Price } from "../core/capacity/cost";
 import type { Image } from "../core/workflows/prompt";
 import type { Access } from "../core/workflows/workflow";
+import type { DenyList } from "./claude/deny-list";
 
 /** What the sandbox lets through. Everything else is read-only and off the network. */
 export type Confinement = {
@@ -49,8 +50,10 @@ export type ClaudeWork = AgentWork & {
   program: string;
   maxTurns: number;
   effort?: "low" | "high";
-  /** Load the operator's own Claude Code settings, for a cloud provider or a proxy. */
+  /** Take a cloud provider or a proxy from the operator's own Claude Code settings. */
   userSettings: boolean;
+  /** What the operator's Claude Code settings deny, one list for each file. */
+  denyLists?: DenyList[];
   /** The code map that its tools read, and the checkout whose git holds the mapped files. */
   map?: { file: string; root: string };
   /** The folder of the files that the operator has sent, which it may read. It need not exist. */

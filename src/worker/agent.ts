@@ -6,6 +6,7 @@ import { Refusal } from "../core/refusal";
 import { changedFiles } from "../git/diffs";
 import { snapshotTree } from "../git/snapshot";
 import type { Place } from "../git/worktree";
+import { readDenyLists } from "../sessions/claude/deny-sources";
 import { unpaid } from "../sessions/endings";
 import { type Keyring, keySource, lacksKey, secretsOf } from "../sessions/keys";
 import type { AgentJob, Result } from "../sessions/remote/protocol";
@@ -36,18 +37,32 @@ function channelFor({ settings, station }: Assignment, { channel: name, work }: 
       "Add that channel to the worker's settings.",
     );
   }
+  const { usd, subscriptionOnly } = work.allowance;
+  // The engine has set no money aside, on the word of its own `billing`.
+  if (usd === null && !subscriptionOnly && (channel.billing ?? "metered") === "metered") {
+    throw new Refusal(
+      `Its settings make the channel "${name}" metered, and the engine's do not, so no budget would apply.`,
+      'Give that channel the same "billing" on the engine and on the worker.',
+    );
+  }
   requireKey(station.env, channel);
   return channel;
 }
 
-function workOn(channel: Channel, work: AgentJob["work"], turns: number): SessionSpec["work"] {
+function workOn(
+  { host, assignment }: Workplace,
+  channel: Channel,
+  work: AgentJob["work"],
+): SessionSpec["work"] {
   if (channel.runner === "api") return { ...work, runner: "api" };
   if (channel.runner === "command") return { ...work, runner: "command", command: channel.command };
   const { path: program, userSettings } = channel;
   // Nobody can take a builder over here, and a second attempt would find its thread's id in use.
   const threadId = work.access === "edit" ? undefined : work.threadId;
-  const maxTurns = work.maxTurns ?? turns;
-  return { ...work, runner: "claude", program, userSettings, threadId, maxTurns };
+  const maxTurns = work.maxTurns ?? assignment.settings.limits.turns;
+  const own = readDenyLists({ env: environment(host, channel), worktrees: host.home.worktrees });
+  const denyLists = [...(work.denyLists ?? []), ...own];
+  return { ...work, runner: "claude", program, userSettings, denyLists, threadId, maxTurns };
 }
 
 async function snapshot(workplace: Workplace, place: Place): Promise<string> {
@@ -66,7 +81,7 @@ async function snapshot(workplace: Workplace, place: Place): Promise<string> {
 
 export async function runAgent(workplace: Workplace, job: AgentJob, heart: Heart): Promise<Result> {
   const { host, bench, assignment } = workplace;
-  const { station, settings, order, folder, signal } = assignment;
+  const { station, order, folder, signal } = assignment;
   const channel = channelFor(assignment, job);
   const allowance = allowanceLeft(job.work.allowance, heart.earlier, job.hasStrictBudget);
   if (!allowance) {
@@ -85,7 +100,7 @@ export async function runAgent(workplace: Workplace, job: AgentJob, heart: Heart
       ...job.variables,
       ...(edits && { [SELF_CHECK_VARIABLE]: selfCheck }),
     },
-    work: workOn(channel, { ...job.work, allowance }, settings.limits.turns),
+    work: workOn(workplace, channel, { ...job.work, allowance }),
     limits: job.limits,
     sandbox: confinement(host, bench, job.work.access, channel),
   };

@@ -7,6 +7,7 @@ import type { Ending } from "../core/workflows/session";
 import { commitTree } from "../git/changes";
 import { attemptRef, Exchange } from "../git/exchange";
 import { tipsOf } from "../git/repository";
+import { removeTranscripts, threadOf } from "../sessions/claude/transcripts";
 import { readJson } from "../sessions/read-json";
 import type { Order, Spending } from "../sessions/remote/protocol";
 import { remove } from "../system/remove";
@@ -65,6 +66,12 @@ export async function sendReceipt(
   }
 }
 
+async function discard(folder: AttemptFolder): Promise<void> {
+  const thread = threadOf(folder.folderOf(AGENT));
+  if (thread) await removeTranscripts([thread.folder], [thread.threadId]);
+  await remove(folder.path);
+}
+
 /**
  * Sends the receipts that a killed worker or a failed push left owing, and deletes old logs. An
  * agent that is still running has lost its worker, and is stopped first.
@@ -80,7 +87,7 @@ export async function settleOld(
     if (!existsSync(folder.path) || isUnderWay(folder)) continue;
     try {
       const isOld = Date.now() - statSync(folder.path).mtimeMs > retentionMs;
-      if (isOld) await remove(folder.path);
+      if (isOld) await discard(folder);
       if (!existsSync(folder.owedFile)) continue;
       await sendReceipt(station, folder, await folder.outwait(AGENT, AbortSignal.abort()));
     } catch (error) {

@@ -8,6 +8,7 @@ import type { Change, Task } from "../../core/tasks/task";
 import { outputSchemas } from "../../core/workflows/outputs";
 import { type Image, sections } from "../../core/workflows/prompt";
 import type { Role } from "../../core/workflows/workflow";
+import { readDenyLists } from "../../sessions/claude/deny-sources";
 import { secretsOf } from "../../sessions/keys";
 import type { SessionSpec } from "../../sessions/spec";
 import { confinement, environment } from "../../sessions/surroundings";
@@ -93,6 +94,11 @@ function workOf(
     runner: "claude",
     program,
     userSettings,
+    denyLists: readDenyLists({
+      env: environment(site, channel),
+      checkout: site.project.root,
+      worktrees: site.home.worktrees,
+    }),
     maxTurns: site.settings.limits.turns,
     effort,
     threadId,

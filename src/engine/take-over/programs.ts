@@ -7,6 +7,8 @@ import { Refusal } from "../../core/refusal";
 import { isTakenOver } from "../../core/tasks/take-over";
 import type { Task } from "../../core/tasks/task";
 import { sections, taskText } from "../../core/workflows/prompt";
+import type { DenyList } from "../../sessions/claude/deny-list";
+import { readDenyLists } from "../../sessions/claude/deny-sources";
 import { interactiveClaude, refuseUnlessRunnable } from "../../sessions/claude/interactive";
 import { keySource, lacksKey, secretsOf } from "../../sessions/keys";
 import { endSessionProcesses, SESSION_MARK } from "../../sessions/remains";
@@ -74,10 +76,16 @@ function claudeBuilder({ site, task }: Subject): Builder {
   return { session, channel };
 }
 
+function denyListsOf(site: Site, channel: Channel): DenyList[] {
+  const env = environment(site, channel);
+  return readDenyLists({ env, checkout: site.project.root, worktrees: site.home.worktrees });
+}
+
 /** Asked before the builder is stopped, so that a refusal costs nothing. */
 export async function refuseUnlessClaude(line: Line, taskId: number): Promise<void> {
   const subject = subjectOf(line, taskId);
   const { channel } = claudeBuilder(subject);
+  denyListsOf(subject.site, channel);
   const isConfined = subject.site.settings.sandbox.mode !== "off";
   await refuseUnlessRunnable(channel.path, environment(subject.site, channel), isConfined);
 }
@@ -121,6 +129,7 @@ export async function claudeFor(line: Line, taskId: number): Promise<Launchable>
   const { site, task } = subject;
   const { session: builder, channel } = claudeBuilder(subject);
   const worktree = heldWorktree(subject);
+  const denyLists = denyListsOf(site, channel);
   const token = tokenOf(worktree, "claude");
   // Claude Code would let two windows write to one conversation.
   await endSessionProcesses(token);
@@ -137,6 +146,7 @@ export async function claudeFor(line: Line, taskId: number): Promise<Launchable>
     work: {
       program: channel.path,
       userSettings: channel.userSettings,
+      denyLists,
       access: "edit",
       inbox: readableInbox(site),
       model: model ?? "",

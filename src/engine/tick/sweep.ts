@@ -1,9 +1,14 @@
-// The hourly chores: files the decisions that have become final, and clears away the logs and refs
-// of tasks that finished long ago, and worktrees past a pool's size.
+// The hourly chores: files the decisions that have become final, and clears away the logs, transcripts
+// and refs of tasks that finished long ago, and worktrees past a pool's size.
 import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Settings } from "../../config/settings";
 import { unlessRefused } from "../../core/refusal";
 import { dropWork } from "../../git/changes";
 import { removeWorktree } from "../../git/worktree";
+import { claudeFolder } from "../../sessions/claude/settings-files";
+import { removeTranscripts, threadOf } from "../../sessions/claude/transcripts";
+import type { Session } from "../../store/sessions";
 import type { Worktree } from "../../store/worktrees";
 import { remove } from "../../system/remove";
 import { fileRecords } from "../decisions/records";
@@ -37,6 +42,24 @@ async function shrinkPools(site: Site): Promise<void> {
   }
 }
 
+/** It comes before the sessions' folders go, since they say where Claude Code's folder was. */
+async function sweepTranscripts(line: Line, { channels }: Settings, due: Session[]): Promise<void> {
+  const kept = due.filter(({ threadId }) => threadId !== null);
+  const folders = [
+    ...kept.flatMap(({ id }) => threadOf(join(line.home.sessions, String(id)))?.folder ?? []),
+    // A take-over has no supervisor, and so no such record.
+    ...channels.map(({ env }) => claudeFolder({ ...line.env, ...env })),
+  ];
+  // A take-over goes on with its builder's thread, which lasts as long as the later of them.
+  const isLastOnThread = ({ id, taskId, threadId }: Session): boolean =>
+    taskId === null ||
+    !line.store.sessions
+      .ofTask(taskId)
+      .some((other) => other.threadId === threadId && other.id > id);
+  const threadIds = kept.filter(isLastOnThread).flatMap(({ threadId }) => threadId ?? []);
+  await removeTranscripts(folders, threadIds);
+}
+
 export async function sweep(line: Line): Promise<void> {
   const settings = usableSettings(line);
   if (!settings) return;
@@ -65,6 +88,7 @@ export async function sweep(line: Line): Promise<void> {
   }
 
   const sessions = store.sessions.toSweep(beforeMs, MOST_PER_SWEEP);
+  await sweepTranscripts(line, settings, sessions);
   for (const { id } of sessions) await line.executor.discard(id);
   store.transaction(() => sessions.forEach(({ id }) => store.sessions.markSwept(id)));
 

@@ -46,7 +46,7 @@ export function orderFor(site: Site, { run }: Errand, job: Order["job"]): Order 
   const { env, copy, checkTimeout } = site.config;
   // The schema drops what it does not name, such as the path of the agent's program.
   return orderSchema.parse({
-    format: 1,
+    format: 2,
     run: run.name,
     project: nameOnWorkers(site.project),
     parcel: run.parcel,

@@ -1,7 +1,5 @@
 // Claude Code's own interface, confined as a builder is. A terminal runs it, and no supervisor.
-import { existsSync, mkdirSync, readdirSync } from "node:fs";
-import { homedir } from "node:os";
-import { join } from "node:path";
+import { mkdirSync } from "node:fs";
 import { Refusal } from "../../core/refusal";
 import { unpriced } from "../endings";
 import { findProgram } from "../find-program";
@@ -11,6 +9,8 @@ import { createWritableFolders } from "../sandbox/policy";
 import type { Program } from "../supervisor/child";
 import { environmentOf } from "../supervisor/session";
 import { confinedClaude, type Setting, type Terms } from "./invocation";
+import { claudeFolder } from "./settings-files";
+import { hasTranscript } from "./transcripts";
 
 type Orders = {
   /** The session's folder, which no agent may read or write. */
@@ -39,16 +39,6 @@ export async function refuseUnlessRunnable(
   if (obstacle) throw new Refusal(obstacle.because, obstacle.next);
 }
 
-/** Told to resume a thread that it lacks, Claude Code would exit and close the terminal. */
-function hasThread(threadId: string, env: Record<string, string>): boolean {
-  const projects = join(
-    env.CLAUDE_CONFIG_DIR ?? join(env.HOME ?? homedir(), ".claude"),
-    "projects",
-  );
-  const folders = existsSync(projects) ? readdirSync(projects) : [];
-  return folders.some((folder) => existsSync(join(projects, folder, `${threadId}.jsonl`)));
-}
-
 /** The secrets are in the program's environment, and in no file. */
 export async function interactiveClaude({
   folder,
@@ -65,7 +55,8 @@ export async function interactiveClaude({
 
   const env = await environmentOf(spec, secrets);
   const confined = confinedClaude(work, { files, spec, env, secretNames: Object.keys(secrets) });
-  const thread = hasThread(work.threadId, env)
+  // Told to resume a thread that it lacks, Claude Code would exit and close the terminal.
+  const thread = hasTranscript(claudeFolder(env), work.threadId)
     ? ["--resume", work.threadId, "--system-prompt-snapshot", "off"]
     : ["--session-id", work.threadId];
   return {

@@ -1,11 +1,12 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { inPosixForm } from "../../system/windows";
 import { sandboxPolicy, sandboxPrelude } from "../sandbox/policy";
 import type { ClaudeWork, Confinement } from "../spec";
 import type { Program } from "../supervisor/child";
 import type { Session } from "../supervisor/session";
+import { deniedIn, type DenyList, folderPattern } from "./deny-list";
 import { MAP_TOOLS, mapServerConfig } from "./map-tools";
+import { NO_PROVIDER, readProvider } from "./provider";
 
 /** Always a closed list: the default set has tools that start agents and reach the web. */
 export const TOOLS = {
@@ -37,7 +38,7 @@ const SWITCHES = {
 /** What decides how Claude Code is confined, whether it runs headless or in a terminal. */
 export type Terms = Pick<
   ClaudeWork,
-  "access" | "model" | "instructions" | "userSettings" | "inbox"
+  "access" | "model" | "instructions" | "userSettings" | "denyLists" | "inbox"
 >;
 export type Setting = Pick<Session, "files" | "env" | "secretNames"> & {
   spec: Omit<Session["spec"], "work" | "limits">;
@@ -82,80 +83,87 @@ export function claudeProgram(file: string, work: ClaudeWork, session: Session):
 }
 
 export function confinedClaude(work: Terms, session: Setting): Pick<Program, "args" | "env"> {
+  const provider = work.userSettings ? readProvider(session.env) : NO_PROVIDER;
+  const listed = deniedIn(session.spec.cwd, work.denyLists);
+  const hidden = new Set([...session.secretNames, ...provider.secretNames, ...listed.variables]);
+  const denied = { ...listed, variables: [...hidden] };
+  const allSettings = { ...provider.settings, ...settings(work, session, denied) };
   const args = [
     ["--model", work.model],
     ["--append-system-prompt-file", stored(session, "instructions.md", work.instructions)],
-    ["--setting-sources", work.userSettings ? "user" : "", "--strict-mcp-config"],
-    [
-      "--settings",
-      stored(session, "claude-settings.json", JSON.stringify(settings(work, session))),
-    ],
+    ["--setting-sources", "", "--strict-mcp-config"],
+    ["--settings", stored(session, "claude-settings.json", JSON.stringify(allSettings))],
     ["--add-dir", session.spec.cwd],
     // A restricted session reads only these folders. A builder could write to them, so it gets a rule.
     work.access === "read" && work.inbox && existsSync(work.inbox) ? ["--add-dir", work.inbox] : [],
     ["--tools", TOOLS[work.access].join(","), "--permission-mode", "dontAsk"],
-    // It would ignore the operator's settings too.
-    work.access !== "edit" && !work.userSettings ? ["--restricted"] : [],
+    work.access === "edit" ? [] : ["--restricted"],
   ].flat();
   const env = {
     ...DEFAULTS,
     ...session.env,
+    ...provider.env,
     ...SWITCHES,
     // With --add-dir, this loads CLAUDE.md while the repository's hooks and settings stay off. A
     // judge does not get it, since the builder could have written it.
     CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: work.access === "edit" ? "1" : "0",
     CLAUDE_CODE_TMPDIR: session.spec.temp,
-    CLAUDE_ENV_FILE: stored(session, "before-each-command.sh", beforeEachCommand(work, session)),
+    CLAUDE_ENV_FILE: stored(
+      session,
+      "before-each-command.sh",
+      beforeEachCommand(work, session, denied),
+    ),
   };
   return { args, env };
 }
 
-/** Two slashes start an absolute path, which Claude Code matches in POSIX form on Windows too. */
-const readRule = (folder: string): string => `Read(/${inPosixForm(folder)}/**)`;
-
 /** Take care: one invalid value makes Claude Code drop all of these without a word. */
-function settings(work: Terms, session: Setting): object {
+function settings(work: Terms, session: Setting, denied: DenyList): object {
   const confinement = confinementOf(work, session);
   const gitWrites = GIT_WRITES.flatMap((verb) => [
     `git ${verb} *`,
     `git -C * ${verb}`,
     `git -C * ${verb} *`,
   ]);
-  const unreadable = session.spec.sandbox?.unreadable ?? [];
   return {
     disableAllHooks: true,
     permissions: {
       // The Edit rule covers Write too. A bare "Write" would allow any path.
       allow: [
         ...(work.access === "edit" ? ["Edit(./**)", "Bash"] : []),
-        ...(work.inbox ? [readRule(work.inbox)] : []),
+        ...(work.inbox ? [`Read(${folderPattern(work.inbox)}/**)`] : []),
         ...MAP_TOOLS,
       ],
       deny: [
+        ...denied.rules,
         ...(confinement ? [] : gitWrites.map((command) => `Bash(${command})`)),
-        // Only the operator's own rules could have opened anything outside the worktree.
-        ...(work.userSettings ? unreadable.map(readRule) : []),
       ],
     },
-    sandbox: confinement ? sandboxSettings(confinement, session) : { enabled: false },
+    sandbox: confinement ? sandboxSettings(confinement, session, denied) : { enabled: false },
   };
 }
 
-function sandboxSettings(confinement: Confinement, { spec, secretNames }: Setting): object {
+function sandboxSettings(confinement: Confinement, { spec }: Setting, denied: DenyList): object {
+  const { filesystem, network } = sandboxPolicy(confinement, spec.temp);
   return {
     enabled: true,
     failIfUnavailable: true,
     autoAllowBashIfSandboxed: true,
     allowUnsandboxedCommands: false,
-    ...sandboxPolicy(confinement, spec.temp),
-    credentials: { envVars: secretNames.map((name) => ({ name, mode: "deny" })) },
+    filesystem: {
+      ...filesystem,
+      denyRead: [...filesystem.denyRead, ...denied.unreadable],
+      denyWrite: [...filesystem.denyWrite, ...denied.readOnly],
+    },
+    network: { ...network, deniedDomains: [...network.deniedDomains, ...denied.hosts] },
+    credentials: { envVars: denied.variables.map((name) => ({ name, mode: "deny" })) },
   };
 }
 
-function beforeEachCommand(work: Terms, session: Setting): string {
+function beforeEachCommand(work: Terms, session: Setting, denied: DenyList): string {
   const confinement = confinementOf(work, session);
   const lines = confinement
     ? sandboxPrelude(confinement)
-    : session.secretNames.filter((name) => /^\w+$/.test(name)).map((name) => `unset ${name}`);
+    : denied.variables.filter((name) => /^\w+$/.test(name)).map((name) => `unset ${name}`);
   return lines.join("\n");
 }

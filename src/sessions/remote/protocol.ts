@@ -3,6 +3,7 @@ import * as z from "zod";
 import { tokensSchema } from "../../core/capacity/cost";
 import { meterSchema } from "../../core/capacity/meter";
 import { endingSchema } from "../../core/workflows/session";
+import { denyListSchema } from "../claude/deny-list";
 
 /** Temporal refuses a payload of 2 MiB. This leaves room for its wrapping and a piece of log. */
 const MOST_PAYLOAD_BYTES = 1536 * 1024;
@@ -51,6 +52,7 @@ const agentJobSchema = z.object({
       overage: z.boolean(),
       subscriptionOnly: z.boolean().optional(),
     }),
+    denyLists: z.array(denyListSchema).optional(),
     maxTurns: z.int().min(1).optional(),
     effort: z.enum(["low", "high"]).optional(),
     threadId: z.uuid().optional(),
@@ -71,7 +73,7 @@ const checksJobSchema = z.object({
 export type ChecksJob = z.infer<typeof checksJobSchema>;
 
 export const orderSchema = z.object({
-  format: z.literal(1),
+  format: z.literal(2),
   /** Names the activity and the refs. */
   run: z.uuid(),
   /** Names the worker's folder for the project. */

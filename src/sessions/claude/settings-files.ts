@@ -1,0 +1,57 @@
+// The operator's own Claude Code settings. No session loads them: we read the parts that we take.
+import { readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { parse, type ParseError } from "jsonc-parser/lib/esm/main.js";
+import * as z from "zod/mini";
+import { messageOf, Refusal } from "../../core/refusal";
+
+export function userHome(env: NodeJS.ProcessEnv): string {
+  return env.HOME ?? homedir();
+}
+
+/** Where Claude Code keeps the user's settings and transcripts. */
+export function claudeFolder(env: NodeJS.ProcessEnv): string {
+  return resolve(env.CLAUDE_CONFIG_DIR || join(userHome(env), ".claude"));
+}
+
+export function userSettingsFile(env: NodeJS.ProcessEnv): string {
+  return join(claudeFolder(env), "settings.json");
+}
+
+export function projectSettingsFiles(checkout: string): string[] {
+  return ["settings.json", "settings.local.json"].map((name) => join(checkout, ".claude", name));
+}
+
+function unusable(file: string, fault: string): Refusal {
+  return new Refusal(
+    `Claude Code's settings in ${file} cannot be used, and its agents do not start without them: ${fault}.`,
+    "Mend that file, then retry.",
+  );
+}
+
+function textOf(file: string): string {
+  try {
+    const bytes = readFileSync(file);
+    // Windows PowerShell writes UTF-16. The decoder drops the byte order mark of either encoding.
+    const isUtf16 = bytes[0] === 0xff && bytes[1] === 0xfe;
+    return new TextDecoder(isUtf16 ? "utf-16le" : "utf-8").decode(bytes);
+  } catch (error) {
+    if (/^(ENOENT|ENOTDIR)\b/.test(messageOf(error))) return "";
+    throw unusable(file, messageOf(error));
+  }
+}
+
+/** A missing or empty file sets nothing. Throws a refusal for one that is broken. */
+export function readSettingsFile<T>(file: string, schema: z.core.$ZodType<T>): T {
+  const text = textOf(file);
+  const errors: ParseError[] = [];
+  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const [error] = errors;
+  if (error)
+    throw unusable(file, `line ${text.slice(0, error.offset).split("\n").length} is not JSON`);
+  const parsed = z.safeParse(schema, value ?? {});
+  if (parsed.success) return parsed.data;
+  const key = parsed.error.issues[0]?.path.join(".");
+  throw unusable(file, key ? `"${key}" is not a valid value` : "it is not a JSON object");
+}

@@ -1,0 +1,87 @@
+import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { deniedIn } from "../../src/sessions/claude/deny-list";
+import { readDenyLists } from "../../src/sessions/claude/deny-sources";
+import { settleOld } from "../../src/worker/receipts";
+import { openHome } from "../../src/system/home";
+import { installationAt } from "../../src/system/installation";
+import { checkout, type Files, Sandpit, writeFiles } from "../support/sandpit";
+
+const PROJECT = "shop/.claude/settings.json";
+const LOCAL = "shop/.claude/settings.local.json";
+const USER = "user/.claude/settings.json";
+const denying = (...deny: unknown[]) => JSON.stringify({ permissions: { deny } }, null, 1);
+
+describe("the operator's Claude Code folder", () => {
+  let pit: Sandpit;
+  beforeEach(() => (pit = new Sandpit()));
+  afterEach(() => pit.remove());
+
+  function denied(files: Files, env = {}) {
+    writeFiles(pit.root, files);
+    const places = { checkout: join(pit.root, "shop"), worktrees: join(pit.env.HOME, ".mw/trees") };
+    return deniedIn("/tree", readDenyLists({ ...places, env: { ...pit.env, ...env } }));
+  }
+
+  it("starts each denied path where its own file would", () => {
+    const sandbox = { filesystem: { denyRead: ["keys", "~/a"], denyWrite: ["/etc"] } };
+    const { rules, unreadable, readOnly } = denied(
+      {
+        [PROJECT]: denying("Read(/a)", "Edit(./b)", "Read(~/c)", "Read(//d)", "Bash(/bin/rm *)"),
+        [LOCAL]: JSON.stringify({ sandbox }),
+        "work/settings.json": JSON.stringify({
+          permissions: { deny: ["Read(/e)", `Read(/${pit.root}/shop/f)`] },
+          sandbox,
+        }),
+      },
+      { CLAUDE_CONFIG_DIR: join(pit.root, "work") },
+    );
+    assert.deepEqual(rules, [
+      ...["Read(//tree/a)", "Edit(./b)", "Read(~/c)", "Read(//d)", "Bash(/bin/rm *)"],
+      ...[`Read(/${pit.root}/work/e)`, `Read(/${pit.root}/shop/f)`, "Read(//tree/f)"],
+    ]);
+    assert.deepEqual(unreadable, ["/tree/keys", "~/a", join(pit.root, "work/keys")]);
+    assert.deepEqual(readOnly, ["/etc"]);
+  });
+
+  it("lets no file's exception lift another file's rule", () => {
+    const { rules } = denied({
+      [PROJECT]: denying("Read(./a)"),
+      [LOCAL]: denying("Read(./b*)", "Read(!a)"),
+      [USER]: denying("Read(./c)", "Read(!b)"),
+    });
+    assert.deepEqual(rules, ["Read(./b*)", "Read(!a)", "Read(./a)", "Read(./c)"]);
+  });
+
+  it("reads settings as editors on Windows save them, and an empty file", () => {
+    const saved = (rule: string) => `\uFEFF${denying(rule).replaceAll("\n", "\r\n")}`;
+    const files = { [PROJECT]: saved("Edit"), [LOCAL]: Buffer.from(saved("Bash"), "utf16le") };
+    assert.deepEqual(denied({ ...files, [USER]: "" }).rules, ["Edit", "Bash"]);
+  });
+
+  it("names what is wrong with a file, and never goes on without its rules", () => {
+    const variables = { sandbox: { credentials: { envVars: [{ name: "a b" }] } } };
+    const faults: [string, RegExp][] = [
+      ['{\n"permissions": {"deny": ["Bash"]', /settings\.json .* line 2 is not JSON/],
+      [denying("Bash", 7), /"permissions\.deny\.1" is not a valid value/],
+      [JSON.stringify(variables), /envVars\.0\.name/],
+      ["[]", /not a JSON object/],
+      [denying("Edit(~/.*)"), /"Edit\(~\/\.\*\)" in .* denies all of .*trees/],
+    ];
+    for (const [text, fault] of faults) assert.throws(() => denied({ [USER]: text }), fault);
+  });
+
+  it("loses a worker's transcript with the attempt's log, and none of the operator's", async () => {
+    const [threadId, home] = [randomUUID(), openHome(pit.homeRoot)];
+    const [ours, theirs] = [threadId, randomUUID()].map((id) => `.claude/projects/a/${id}.jsonl`);
+    writeFiles(pit.env.HOME, { [ours]: "", [theirs]: "" });
+    const spec = JSON.stringify({ env: pit.env, work: { threadId } });
+    writeFiles(home.state, { [`worker/attempts/${randomUUID()}.1/0/spec.json`]: spec });
+    const station = { home, installation: installationAt(checkout), say: assert.fail };
+    await settleOld(station as never, () => false, -1000);
+    const isThere = (path: string) => existsSync(join(pit.env.HOME, path));
+    assert.deepEqual([ours, theirs].map(isThere), [false, true]);
+  });
+});
