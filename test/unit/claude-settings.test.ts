@@ -39,8 +39,14 @@ describe("the operator's Claude Code folder", () => {
       { CLAUDE_CONFIG_DIR: join(pit.root, "work") },
     );
     assert.deepEqual(rules, [
-      ...["Read(//tree/a)", "Edit(./b)", "Read(~/c)", "Read(//d)", "Bash(/bin/rm *)"],
-      ...[`Read(/${pit.root}/work/e)`, `Read(/${pit.root}/shop/f)`, "Read(//tree/f)"],
+      "Read(//tree/a)",
+      "Edit(./b)",
+      "Read(~/c)",
+      "Read(//d)",
+      "Bash(/bin/rm *)",
+      `Read(/${pit.root}/work/e)`,
+      `Read(/${pit.root}/shop/f)`,
+      "Read(//tree/f)",
     ]);
     assert.deepEqual(unreadable, ["/tree/keys", "~/a", join(pit.root, "work/keys")]);
     assert.deepEqual(readOnly, ["/etc"]);

@@ -104,6 +104,13 @@ describe("promise 10: git runs no file that an agent could have written", () => 
     }
   });
 
+  it("refuses a command that would hide its program's failure, and pass the wrong content on", async () => {
+    for (const command of ["crypt || cat", "crypt | cat", "sh -c 'crypt && true; cat'"]) {
+      repo.git("config", "filter.x.clean", command);
+      await assert.rejects(build(), refusal(/a failure of crypt would go unnoticed/), command);
+    }
+  });
+
   it("looks for no program in the project, git included", async () => {
     script(repo.path, "tools/git", `touch '${trace}'`);
     repo.git("config", "filter.x.clean", "x.sh");

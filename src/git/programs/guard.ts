@@ -21,14 +21,14 @@ const markOf = ({ number }: Program): string => `/dev/null/millwright-stopped-${
 const MARK = /\/dev\/null\/millwright-stopped-(\d+)/;
 
 const NEXT =
-  "Install that program outside the repository, name it by its full path in your own git config, then retry.";
+  "In your own git config, name one program that is installed outside the repository. Then retry.";
 
 function refusalOf({ key, value, kind, judgement }: Program, stderr = ""): Refusal {
   // A credential helper's text may hold the password.
   const shown = kind === "credentialHelper" ? "a command" : `"${clip(oneLine(value), 200)}"`;
   const subject = `Your git config sets ${key} to ${shown}`;
   if (judgement.runs === "never")
-    return new Refusal(`${subject}, ${judgement.why}. Git would run it outside the sandbox.`, NEXT);
+    return new Refusal(`${subject}, ${judgement.why}. So it was not run.`, NEXT);
   const said = clip(oneLine(stderr.split(MARK)[0] ?? ""), 300);
   const because = `${subject}, which failed. It runs in an empty folder, away from files that agents can change.`;
   return new Refusal(`${because} ${said}`.trim(), NEXT);

@@ -1,11 +1,9 @@
 // Whether a program that git's config names could run a file that an agent wrote.
-import { existsSync, statSync } from "node:fs";
-import { homedir } from "node:os";
-import { basename, dirname, isAbsolute, join } from "node:path";
-import { parse } from "shell-quote";
-import which from "which";
+import { existsSync } from "node:fs";
+import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
 import type { ConfigEntry, ProgramKind } from "./config";
 import type { ProjectFiles } from "./project-files";
+import { uncheckedPrograms, wordsOf } from "./shell-words";
 
 export type Judgement =
   /** It needs the worktree, and reads only data there. */
@@ -26,6 +24,11 @@ const READS_ONLY_DATA = names(`git-lfs git-crypt git-agecrypt sops strongbox mer
 const RUNS_THE_PROJECT = names(`npx npm pnpm pnpx yarn bunx poetry pipenv pdm hatch bundle rake make
   just composer cargo mvn gradle direnv prettier eslint pre-commit`);
 
+/** These do the same in any folder. */
+const TEXT_TOOLS =
+  names(`age awk base64 cat cut dos2unix expand gpg grep gunzip gzip head iconv jq openssl
+  perl rev sed sort tail tr unexpand uniq unix2dos xmllint xz zstd`);
+
 /** All that a config file of the project's may ask for. Any other command would be an agent's text. */
 const FIXED_COMMAND =
   /^(git[- ]lfs (clean|smudge|filter-process)( --skip)?( --)?( %f)?|"?git-crypt"? (clean|smudge|diff)|cat|true|false)$/;
@@ -36,24 +39,6 @@ const SHELL_SYNTAX = /[|&;<>()`\n]/;
 
 const never = (why: string): Judgement => ({ runs: "never", why });
 const programName = (word: string): string => basename(word).replace(/\.(exe|cmd)$/i, "");
-
-/** With variables and `~` expanded. A quoted command, as in `sh -c '…'`, also gives its own words. */
-function wordsOf(command: string, env: Record<string, string>): string[] {
-  const split = (text: string): string[] => text.split(/[\s"'`|&;<>()=]+/).filter(Boolean);
-  const words = (): string[] => {
-    try {
-      return parse(command, env).flatMap((token) => {
-        if (typeof token === "string") return [token];
-        return "pattern" in token ? [token.pattern] : [];
-      });
-    } catch {
-      return split(command);
-    }
-  };
-  return words()
-    .flatMap((word) => (split(word).length > 1 ? [word, ...split(word)] : [word]))
-    .map((word) => word.replace(/^~(?=\/)/, () => env.HOME ?? homedir()));
-}
 
 function namesProjectFile(word: string, before: string, project: ProjectFiles): boolean {
   if (isAbsolute(word)) return project.include(word);
@@ -69,10 +54,13 @@ function namesProjectFile(word: string, before: string, project: ProjectFiles): 
 
 /** Undefined for a name that is not on the PATH, which may be one of the shell's own. */
 function installed(program: string, env: Record<string, string>): string | undefined {
-  if (isAbsolute(program))
-    return statSync(program, { throwIfNoEntry: false })?.isFile() ? program : undefined;
+  if (isAbsolute(program)) return existsSync(program) ? program : undefined;
   if (!/^[\w.+-]+$/.test(program)) return undefined;
-  return which.sync(program, { path: env.PATH ?? env.Path, nothrow: true }) ?? undefined;
+  const files = process.platform === "win32" ? [program, `${program}.exe`] : [program];
+  return (env.PATH ?? env.Path ?? "")
+    .split(delimiter)
+    .flatMap((folder) => files.map((name) => join(folder, name)))
+    .find((file) => existsSync(file));
 }
 
 function commandOf({ value }: ConfigEntry, kind: ProgramKind): string {
@@ -114,5 +102,11 @@ export function judge(
   if (runner !== undefined) return never(`and ${runner} runs files that agents can change`);
   if (FINDS_THE_WORKTREE.test(command))
     return never("which looks for files that agents can change");
+  // If it failed in the empty folder, git would take what the rest of the command printed.
+  const makesContent = kind === "filter" || kind === "mergeDriver";
+  const unchecked = (makesContent ? uncheckedPrograms(command, env) : []).find(
+    (word) => !TEXT_TOOLS.has(programName(word)) || !installed(word, env),
+  );
+  if (unchecked !== undefined) return never(`where a failure of ${unchecked} would go unnoticed`);
   return { runs: "elsewhere" };
 }
