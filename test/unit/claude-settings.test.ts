@@ -67,6 +67,11 @@ describe("the operator's Claude Code folder", () => {
     assert.deepEqual(denied({ ...files, [USER]: "" }).rules, ["Edit", "Bash"]);
   });
 
+  it("reads past comments and trailing commas", () => {
+    const text = '// Ours\n{"permissions": {"deny": ["Read(//a/*,]*/)", /* more */],},}';
+    assert.deepEqual(denied({ [PROJECT]: text }).rules, ["Read(//a/*,]*/)"]);
+  });
+
   it("names what is wrong with a file, and never goes on without its rules", () => {
     const variables = { sandbox: { credentials: { envVars: [{ name: "a b" }] } } };
     const faults: [string, RegExp][] = [

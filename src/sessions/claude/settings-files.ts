@@ -2,7 +2,6 @@
 import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { parse, type ParseError } from "jsonc-parser/lib/esm/main.js";
 import * as z from "zod/mini";
 import { messageOf, Refusal } from "../../core/refusal";
 
@@ -42,15 +41,28 @@ function textOf(file: string): string {
   }
 }
 
+const STRING_OR_COMMENT = /("(?:\\.|[^"\\])*")|\/\/.*|\/\*[^]*?\*\//g;
+const STRING_OR_LAST_COMMA = /("(?:\\.|[^"\\])*")|,(?=\s*[\]}])/g;
+
+/** Comments and trailing commas are let through, since the rules around them are plain. */
+function jsonIn(file: string): unknown {
+  const blanked = (found: string, quoted?: string): string => quoted ?? found.replaceAll(/./g, " ");
+  const text = textOf(file)
+    .replaceAll(STRING_OR_COMMENT, blanked)
+    .replaceAll(STRING_OR_LAST_COMMA, blanked);
+  try {
+    return text.trim() === "" ? {} : JSON.parse(text);
+  } catch (error) {
+    // The error's own words may quote the file, which may hold a key.
+    const at = /at position (\d+)/.exec(messageOf(error))?.[1];
+    const where = at ? `line ${text.slice(0, Number(at)).split("\n").length}` : "it";
+    throw unusable(file, `${where} is not JSON`);
+  }
+}
+
 /** A missing or empty file sets nothing. Throws a refusal for one that is broken. */
 export function readSettingsFile<T>(file: string, schema: z.core.$ZodType<T>): T {
-  const text = textOf(file);
-  const errors: ParseError[] = [];
-  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  const [error] = errors;
-  if (error)
-    throw unusable(file, `line ${text.slice(0, error.offset).split("\n").length} is not JSON`);
-  const parsed = z.safeParse(schema, value ?? {});
+  const parsed = z.safeParse(schema, jsonIn(file));
   if (parsed.success) return parsed.data;
   const key = parsed.error.issues[0]?.path.join(".");
   throw unusable(file, key ? `"${key}" is not a valid value` : "it is not a JSON object");
