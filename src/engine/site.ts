@@ -12,8 +12,9 @@ import { gateNames } from "../gates/catalogue";
 import { Git } from "../git/git";
 import { worktreesIn } from "../git/registrations";
 import { upstreamRef } from "../git/remote";
-import { branchFiles, knownTip, type Repository } from "../git/repository";
 import { isWithin } from "../sessions/access/host";
+import { branchFiles, gitConfigFiles, knownTip, type Repository } from "../git/repository";
+import { projectSettingsFiles, userSettingsFile } from "../sessions/claude/settings-files";
 import type { Project } from "../store/projects";
 import { fingerprint } from "../system/fingerprint";
 import type { Line } from "./line";
@@ -67,6 +68,9 @@ export function configSources(line: Line, project: Project): string[] {
     line.home.settingsFile,
     ...staff,
     ...browserSources(project.root),
+    ...projectSettingsFiles(project.root),
+    userSettingsFile(line.env),
+    ...gitConfigFiles(repositoryOf(line, project)),
   ];
 }
 

@@ -9,6 +9,7 @@ import { outputSchemas } from "../../core/workflows/outputs";
 import { type Image, sections } from "../../core/workflows/prompt";
 import type { Role } from "../../core/workflows/workflow";
 import { confinement } from "../../sessions/access/confinement";
+import { readDenyLists } from "../../sessions/claude/deny-sources";
 import { secretsOf } from "../../sessions/keys";
 import type { SessionSpec } from "../../sessions/spec";
 import { environment } from "../../sessions/surroundings";
@@ -94,6 +95,11 @@ function workOf(
     runner: "claude",
     program,
     userSettings,
+    denyLists: readDenyLists({
+      env: environment(site, channel),
+      checkout: site.project.root,
+      worktrees: site.home.worktrees,
+    }),
     maxTurns: site.settings.limits.turns,
     effort,
     threadId,

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { EMPTY_METER } from "../../core/capacity/meter";
 import { commitMessage } from "../../core/changes/commit-message";
 import { isDependencyFile } from "../../core/changes/dependency-files";
-import { messageOf, obstacleText } from "../../core/refusal";
+import { messageOf, obstacleText, Refusal } from "../../core/refusal";
 import { park, withProgress } from "../../core/tasks/moves";
 import type { Change } from "../../core/tasks/task";
 import { forOperator, type Wait } from "../../core/tasks/wait";
@@ -67,7 +67,7 @@ async function salvage(line: Line, { session, place }: Ended, error: unknown): P
   const kept = existsSync(folder) ? `Its files are in ${folder}.` : "Its worktree is gone.";
   return forOperator({
     because: `The builder's edits could not be snapshotted. ${messageOf(error)}`,
-    next: `${kept} Retry to go on from the snapshot before.`,
+    next: `${kept} ${error instanceof Refusal ? error.next : "Retry to go on from the snapshot before."}`,
   });
 }
 

@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { linesOf } from "../../core/secrets/secret";
 
-export type Repository = { root: string; git: { cwd: string; env: NodeJS.ProcessEnv } };
+export type Repository = { root: string; git: { cwd: string; safeEnv(): NodeJS.ProcessEnv } };
 
 /** What is known of a repository at the tree that was last searched. */
 type Searched = { tree: string; isHeld: Map<string, boolean> };
@@ -15,7 +15,7 @@ const searched = new Map<string, Searched>();
 function ask({ git }: Repository, args: string[], input?: string): string | undefined {
   const { status, stdout } = spawnSync("git", ["-c", "core.fsmonitor=false", ...args], {
     cwd: git.cwd,
-    env: git.env,
+    env: git.safeEnv(),
     input,
     encoding: "utf8",
     maxBuffer: MOST_OUTPUT_BYTES,
