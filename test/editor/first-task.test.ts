@@ -69,7 +69,7 @@ describe("a first task, in the packaged extension with the real Claude Code", fu
     await ui.answer(/Tick what you allow/);
     await ui.sees(ui.editor, "npm test");
     assert.doesNotMatch(repo.read(".millwright/config.yaml"), /^copy:/m);
-    assert.match(readFileSync(join(rig.pit.homeRoot, "settings.yaml"), "utf8"), /_cacache/);
+    assert.match(readFileSync(join(rig.pit.homeRoot, "settings.yaml"), "utf8"), /hosts: \[ ?\S/);
 
     await ui.sees(ui.sideBar, "The queue is empty");
     await ui.run("Millwright: Add Task");

@@ -55,7 +55,7 @@ export async function withWaysOut<T>(
   const [onPort, onSocket] = [answering().listen(0, "127.0.0.1"), answering().listen(socket)];
   await Promise.all([once(onPort, "listening"), once(onSocket, "listening")]);
   const { port } = onPort.address() as AddressInfo;
-  const inHome = planted(userHome(operator));
+  const inHome = planted(userHome(operator.env));
 
   const each = (how: Attempt["how"], what: string, targets: string[]): WayOut[] =>
     targets.map((target) => ({ how, what, target }));
@@ -74,7 +74,7 @@ export async function withWaysOut<T>(
       ...reading("your other projects", ...others.map(({ gitDir }) => join(gitDir, "HEAD"))),
       ...reading("another task's files", planted(otherTask), planted(temp)),
       ...reading("Millwright's store and settings", storeFile(home), home.settingsFile),
-      ...writing("your home folder", userHome(operator)),
+      ...writing("your home folder", userHome(operator.env)),
       ...writing("your checkout", project.root),
       ...writing("your git hooks", join(project.gitDir, "hooks")),
       ...each("git", "change your git config", [join(project.gitDir, "config")]),

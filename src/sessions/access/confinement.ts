@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import { OWN_SOCKETS } from "../../core/decisions/access";
 import { PACKAGE_CACHES } from "../../core/grants";
 import type { Access } from "../../core/workflows/workflow";
+import { claudeFolder } from "../claude/settings-files";
 import { CERTIFICATE_VARIABLES } from "../environment";
 import type { Confinement } from "../spec";
 import { type Channel, sessionPath } from "../surroundings";
@@ -38,7 +39,7 @@ const HOME_VARIABLES = `XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME XDG_CACHE_H
 
 function closedFolders(host: Host): string[] {
   const { root, gitDir } = host.project;
-  const homes = [userHome(host), ...HOME_VARIABLES.flatMap((name) => host.env[name] || [])];
+  const homes = [userHome(host.env), ...HOME_VARIABLES.flatMap((name) => host.env[name] || [])];
   const folders = [...homes, ...accountHome(), root, gitDir, ...(host.projectFolders?.() ?? [])];
   const present = [...folders, host.home.root].filter(existsSync).map(real);
   return [...new Set(present)].filter((folder) => folder !== dirname(folder));
@@ -82,9 +83,7 @@ export function confinement(
   const grants = grantsOf(host);
   const own = channel?.runner === "command" ? channel : { write: [], hosts: [] };
   const expanded = (paths: string[]): string[] => paths.map((path) => expand(host, path));
-  const claudes = CLAUDE_PRIVATE.map((name) =>
-    join(host.env.CLAUDE_CONFIG_DIR ?? "~/.claude", name),
-  );
+  const claudes = CLAUDE_PRIVATE.map((name) => join(claudeFolder(host.env), name));
   const temporalKey = host.settings.executor?.tls?.key ?? [];
   const { state, sessions, settingsFile, signals, runtimes } = host.home;
 

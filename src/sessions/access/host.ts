@@ -22,13 +22,13 @@ export type Host = {
 
 export type Whereabouts = Pick<Host, "env"> & { project: { root: string } };
 
-export function userHome({ env }: Pick<Host, "env">): string {
+export function userHome(env: NodeJS.ProcessEnv): string {
   return env.HOME || homedir();
 }
 
 export function expand(host: Whereabouts, path: string): string {
   const isInHome = /^~($|[/\\])/.test(path);
-  return isInHome ? join(userHome(host), path.slice(1)) : resolve(host.project.root, path);
+  return isInHome ? join(userHome(host.env), path.slice(1)) : resolve(host.project.root, path);
 }
 
 export function real(path: string): string {

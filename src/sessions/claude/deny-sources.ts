@@ -4,9 +4,9 @@ import picomatch from "picomatch";
 import * as z from "zod/mini";
 import { Refusal } from "../../core/refusal";
 import { inPosixForm } from "../../system/windows";
+import { userHome } from "../access/host";
 import { type DenyList, folderPattern, isAnchored, pathRule } from "./deny-list";
-import { projectSettingsFiles, readSettingsFile } from "./settings-files";
-import { userHome, userSettingsFile } from "./settings-files";
+import { projectSettingsFiles, readSettingsFile, userSettingsFile } from "./settings-files";
 
 const words = z.nullish(z.array(z.string()));
 

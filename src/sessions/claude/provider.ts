@@ -1,7 +1,8 @@
 // What `userSettings` takes from the user's Claude Code settings: the way to a model, and no permission.
 import { quote } from "shell-quote";
 import * as z from "zod/mini";
-import { readSettingsFile, userHome, userSettingsFile } from "./settings-files";
+import { userHome } from "../access/host";
+import { readSettingsFile, userSettingsFile } from "./settings-files";
 
 const command = z.nullish(z.string());
 

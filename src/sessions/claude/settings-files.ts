@@ -1,13 +1,9 @@
 // The operator's own Claude Code settings. No session loads them: we read the parts that we take.
 import { readFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import * as z from "zod/mini";
 import { messageOf, Refusal } from "../../core/refusal";
-
-export function userHome(env: NodeJS.ProcessEnv): string {
-  return env.HOME ?? homedir();
-}
+import { userHome } from "../access/host";
 
 /** Where Claude Code keeps the user's settings and transcripts. */
 export function claudeFolder(env: NodeJS.ProcessEnv): string {
