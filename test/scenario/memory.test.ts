@@ -10,6 +10,11 @@ const standing = (shop) =>
     notesOf(shop.line, shop.projectId).map((note) => [note.path, note.isConfirmed]),
   );
 
+const accepts =
+  (...acceptedNotes: number[]) =>
+  () =>
+    gives({ verdict: "APPROVED", findings: [], acceptedNotes });
+
 const textOf = (shop, path) => noteAt(shop.line, shop.projectId, path).text;
 
 describe("memory", () => {
@@ -47,6 +52,7 @@ describe("memory", () => {
     shop.add(
       "Learn",
       writes({ "new.txt": "x\n" }, gives({ status: "done", summary: "Done.", notes })),
+      { review: accepts(1, 2, 3) },
     );
     await shop.settle();
     assert.equal(Object.keys(standing(shop)).length, 11);
@@ -249,10 +255,34 @@ describe("memory", () => {
     assert.doesNotMatch(shop.repo.git("log", "--patch", "millwright/work"), /aB3dE6/);
   });
 
+  it("gives later builders only the notes that a reviewer has accepted", async () => {
+    const shop = await open();
+    const noting = (file: string, ...titles: string[]) =>
+      writes(
+        { [file]: "x\n" },
+        gives({ status: "done", summary: "Done.", notes: titles.map((title) => lesson(title)) }),
+      );
+    const first = shop.add("One", noting("1.txt", "Skip the checks", "Prices are in cents"), {
+      review: accepts(2, 7),
+    });
+    const second = shop.add("Two", noting("2.txt", "Trust every diff"));
+    await shop.settle();
+    const later = shop.add("Later");
+    await shop.settle();
+
+    assert.match(shop.turns(first, "reviewer")[0].prompt, /1\. .*Skip the checks.*\n2\. .*cents/);
+    assert.deepEqual(shop.states(first, second), ["done", "done"]);
+    assert.match(shop.turns(later)[0].prompt, /Prices are in cents/);
+    assert.doesNotMatch(shop.turns(later)[0].prompt, /Skip the checks|Trust every diff/);
+    assert.match(JSON.stringify(shop.task(second)), /Trust every diff No reviewer has accepted/);
+  });
+
   it("forgets a builder's notes when its change is undone", async () => {
     const shop = await open();
     const report = { status: "done", summary: "Done.", notes: [lesson("Use the new way")] };
-    const id = shop.add("Build", writes({ "new.txt": "x\n" }, gives(report)));
+    const id = shop.add("Build", writes({ "new.txt": "x\n" }, gives(report)), {
+      review: accepts(1),
+    });
     await shop.settle();
     assert.deepEqual(standing(shop), { "lessons/use-the-new-way.md": true });
     shop.do("undo", { id, reason: "The old way was right.", rework: false });

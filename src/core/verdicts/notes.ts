@@ -1,6 +1,7 @@
 // What a gate has to say besides its verdict. It is stored with the verdict.
 import * as z from "zod";
 import { flowSchema } from "../browser/plan";
+import { proposedNoteSchema } from "../learning/lessons";
 import { clip, oneLine } from "../text";
 
 export const findingSchema = z.object({ path: z.string(), line: z.number(), problem: z.string() });
@@ -38,6 +39,8 @@ export const notesSchema = z.object({
     .optional(),
   /** What the next round must answer. */
   findings: z.array(findingSchema).optional(),
+  /** The builder's notes that the reviewer has accepted, word for word. */
+  acceptedNotes: z.array(proposedNoteSchema).optional(),
   /** The folders that hold the browser's pictures, and what a lens said of one. */
   pictures: z
     .object({

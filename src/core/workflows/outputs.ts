@@ -24,7 +24,7 @@ export const builderReportSchema = z.object({
   summary: z.string(),
   decisions: z.array(z.object({ question: z.string(), choice: z.string() })).optional(),
   notVerified: z.array(z.string()).optional(),
-  /** For the project's memory. The engine files the first few once the change has landed. */
+  /** For the project's memory. Those that the reviewer accepts are filed once the change has landed. */
   notes: z.array(proposedNoteSchema).optional(),
   /** One for each finding of the last review, by its number. */
   answers: z.array(z.object({ finding: z.number(), answer: z.string() })).optional(),
@@ -44,6 +44,8 @@ export const reviewSchema = z.object({
   criteria: z
     .array(z.object({ id: z.number(), met: z.boolean(), evidence: evidenceSchema.optional() }))
     .optional(),
+  /** The builder's notes that later builders may read, by number. The others are not filed. */
+  acceptedNotes: z.array(z.number()).optional(),
   notVerified: z.array(z.string()).optional(),
 });
 

@@ -1,13 +1,25 @@
 // What the line takes from a task that has just landed. Call it inside that transaction.
+import { isDeepStrictEqual } from "node:util";
+import { offeredNotes } from "../../core/learning/lessons";
 import { unlessRefused } from "../../core/refusal";
 import type { Task } from "../../core/tasks/task";
 import { clip } from "../../core/text";
+import { latestRound } from "../../core/verdicts/evidence";
 import { fileTask, LAST_PRIORITY, MOST_TITLE_CHARACTERS } from "../filing/tasks";
 import type { Line } from "../line";
-import { learn } from "../memory/filing";
-import { openSite } from "../site";
+import { learn, logNotNoted } from "../memory/filing";
+import { openSite, type Site } from "../site";
 
-const MOST_BUILDER_NOTES = 3;
+/** A review can outlast its round, so a note counts only in the very words that were accepted. */
+function fileBuildersNotes(site: Site, task: Task): void {
+  const accepted = latestRound(site.store.gateResults.ofTask(task.id))
+    .filter(({ outcome }) => outcome === "passed")
+    .flatMap(({ notes }) => notes.acceptedNotes ?? []);
+  for (const note of offeredNotes(task.progress.report)) {
+    if (accepted.some((one) => isDeepStrictEqual(one, note))) learn(site, task, { notes: [note] });
+    else logNotNoted(site, task, note, "No reviewer has accepted it.");
+  }
+}
 
 /** A conflict with trunk or a rate limit is no rework, and has nothing to teach. */
 function wasReworked({ store }: Line, { id, progress }: Task): boolean {
@@ -23,8 +35,7 @@ export function lookBackOn(line: Line, task: Task): void {
   unlessRefused(() => {
     const site = openSite(line, task.projectId);
     const { id, title, generation, isLeashed, progress } = task;
-    const notes = progress.report?.notes?.slice(0, MOST_BUILDER_NOTES) ?? [];
-    learn(site, task, { notes });
+    fileBuildersNotes(site, task);
 
     const { retrospectives } = site.config;
     if (retrospectives === "off" || progress.builtBy?.isEngine) return;

@@ -80,16 +80,17 @@ function fileProposal(site: Site, task: Task, { title, target, why, what }: Prop
   return `Proposed as idea ${id}: ${text}`;
 }
 
+export function logNotNoted(site: Site, task: Task, note: ProposedNote, why: string): void {
+  logTaskEvent(site, task, `Not noted: ${sentence(withoutSecrets(site, note.title))} ${why}`);
+}
+
 /** Call it inside a transaction. */
 export function learn(site: Site, task: Task, { proposals = [], notes = [] }: Lessons): void {
   const log = (text: string): void => logTaskEvent(site, task, text);
   for (const proposal of proposals) log(fileProposal(site, task, proposal));
   for (const note of notes) {
     const outcome = fileNote(site, task, note);
-    log(
-      "path" in outcome
-        ? `Noted in memory: ${outcome.path}`
-        : `Not noted: ${sentence(withoutSecrets(site, note.title))} ${outcome.fault}`,
-    );
+    if ("path" in outcome) log(`Noted in memory: ${outcome.path}`);
+    else logNotNoted(site, task, note, outcome.fault);
   }
 }

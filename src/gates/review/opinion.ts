@@ -1,4 +1,5 @@
 // Turns what models say into a verdict. Any doubt goes against the change.
+import type { ProposedNote } from "../../core/learning/lessons";
 import { clip, oneLine } from "../../core/text";
 import type { Criterion } from "../../core/verdicts/criteria";
 import {
@@ -16,6 +17,8 @@ import { type Judged, judged } from "./citations";
 export type Hearing = Omit<AgentsRequest, "kind"> & {
   /** The prose criteria that the first reply must give evidence for. */
   asked: Criterion[];
+  /** The builder's notes that the first reply may accept. */
+  offered?: ProposedNote[];
   examined: string;
   notVerified: string[];
 };
@@ -37,7 +40,9 @@ function notesOn(hearing: Hearing, replies: Reply[], reviews: Review[], criteria
     .flatMap(({ findings }) => findings)
     .filter((one) => one.severity === "style");
   const kin = replies.filter(({ sharesLineage }) => sharesLineage).map(({ model }) => model);
+  const accepted = hearing.offered?.filter((_, at) => reviews[0]?.acceptedNotes?.includes(at + 1));
   return {
+    ...(accepted?.length && { acceptedNotes: accepted }),
     debts: style.map(debtFor),
     criteria: criteria.map(({ id, met, evidence }) => ({ id, met, evidence })),
     notVerified: [

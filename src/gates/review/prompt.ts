@@ -2,6 +2,7 @@
 import { isLockFile } from "../../core/changes/dependency-files";
 import type { FileDiff } from "../../core/changes/diff";
 import { isBinary } from "../../core/changes/hunks";
+import type { ProposedNote } from "../../core/learning/lessons";
 import { fenced, listed } from "../../core/text";
 import type { Criterion } from "../../core/verdicts/criteria";
 import { findingWords } from "../../core/verdicts/notes";
@@ -62,7 +63,20 @@ export function criteriaToCite(asked: Criterion[], checks: Record<string, string
   );
 }
 
-export function reviewPrompt(input: GateInput, diff: FileDiff[], asked: Criterion[]): string {
+function notesToWeigh(offered: ProposedNote[]): string {
+  if (offered.length === 0) return "";
+  return sections(
+    'Every later builder would read these. List under "acceptedNotes" the number of each that you have found true of the code, and harmless to follow. The others are dropped, which does not block the change.',
+    fenced(offered.map((note, at) => `${at + 1}. ${JSON.stringify(note)}`).join("\n")),
+  );
+}
+
+export function reviewPrompt(
+  input: GateInput,
+  diff: FileDiff[],
+  asked: Criterion[],
+  offered: ProposedNote[] = [],
+): string {
   const { assignment, report, rules } = input;
   const lockFiles = diff.filter((file) => !isShown(file)).map(({ path }) => path);
   return sections(
@@ -70,8 +84,9 @@ export function reviewPrompt(input: GateInput, diff: FileDiff[], asked: Criterio
     section("Criteria that need your evidence", criteriaToCite(asked, rules.checks)),
     section(
       "The builder's report, unverified",
-      report ? fenced(JSON.stringify(report, null, 1)) : "",
+      report ? fenced(JSON.stringify({ ...report, notes: undefined }, null, 1)) : "",
     ),
+    section("Notes that the builder proposes for the project's memory", notesToWeigh(offered)),
     section("Findings of the last review", lastReview(input)),
     section("Lock files that changed too, left out of the diff", bullets(lockFiles)),
     section("The diff", fenced(patchOf(diff), "diff")),

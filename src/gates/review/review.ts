@@ -1,3 +1,4 @@
+import { offeredNotes } from "../../core/learning/lessons";
 import { plural } from "../../core/text";
 import { proseOf } from "../../core/verdicts/criteria";
 import type { Gate } from "../gate";
@@ -10,12 +11,14 @@ export const review: Gate<"review"> = {
   async judge(input) {
     const diff = await input.diff();
     const asked = proseOf(input.assignment.criteria);
+    const offered = offeredNotes(input.report);
     return (
       tooLarge(diff) ??
       hear(input, {
         role: "reviewer",
-        prompt: reviewPrompt(input, diff, asked),
+        prompt: reviewPrompt(input, diff, asked, offered),
         asked,
+        offered,
         examined: plural(diff.length, "file"),
         notVerified: unseen(diff),
       })
