@@ -6,6 +6,7 @@ import type { Rules } from "../../src/core/verdicts/rules";
 import type { Gate, GateInput, GateResult } from "../../src/gates/gate";
 import { fileDiffs } from "../../src/git/diffs";
 import { filesWith } from "../../src/git/grep";
+import { linksIn } from "../../src/git/links";
 import type { Repository } from "../../src/git/repository";
 import { treeAt } from "../../src/git/trees";
 
@@ -66,6 +67,7 @@ export async function blocksOf(bench: Bench, change: Commit): Promise<Block[]> {
     after: treeAt(repository.git, change),
     filesWith: (pattern) => filesWith(repository.git, change.base.tree, pattern),
     diff: async () => diff,
+    links: () => linksIn(repository.git, change.tree),
     earlier: { findings: [], isUntouched: false },
     browserFiles: () => NO_BROWSER_FILES,
     dist,

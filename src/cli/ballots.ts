@@ -4,10 +4,11 @@ import { spanText } from "../core/time";
 import { type BallotView, openBallots, placeOf, vetoEffect } from "../engine/views/ballots";
 import type { Fallout } from "../engine/views/fallout";
 import { withProject } from "./context";
-import { print, printJson, printStyled, printWrapped, styled } from "./output";
+import { print, printJson, printStyled, printWrapped, type Style, styled } from "./output";
 
 const OPTION_MARGIN = 11;
 const MOST_FACTS = 10;
+const DIFF_STYLES: Record<string, Style> = { "+": "green", "-": "red", "@": "cyan" };
 
 export function printFallout(fallout: readonly Fallout[], margin: string): void {
   for (const task of fallout)
@@ -20,13 +21,25 @@ function printList(heading: string, items: readonly string[]): void {
 }
 
 /** A phase's facts are all that its approval grants, so none is left out. */
-function factLines({ facts, topic }: BallotView): string[] {
+function factLines({ facts: all, topic }: BallotView): string[] {
+  const facts = all.filter(({ diff }) => diff === undefined);
   const lines = facts.slice(0, topic === "phase" ? undefined : MOST_FACTS).map((fact) => {
     const place = placeOf(fact);
     return place ? `${fact.text} (${place})` : fact.text;
   });
   const rest = facts.length - lines.length;
   return rest > 0 ? [...lines, `${rest} more, which --json lists.`] : lines;
+}
+
+/** Each line has a margin, so that no line of a file can pass for one of the ballot's. */
+function printDiffs({ facts, question }: BallotView): void {
+  for (const { text, diff } of facts) {
+    if (diff === undefined) continue;
+    if (text !== question) printWrapped("  ", text);
+    for (const line of diff.split("\n"))
+      printStyled(styled("dim", "  │ "), styled(DIFF_STYLES[line.charAt(0)] ?? "reset", line));
+    print("");
+  }
 }
 
 function printOptions({ colour, options }: BallotView): void {
@@ -63,6 +76,7 @@ export function printBallot(ballot: BallotView, nowMs: number): void {
   printWrapped("  ", question);
   for (const task of tasks) printWrapped(`  #${task.id} `, `"${task.title}" ${stateWords(task)}.`);
   print("");
+  printDiffs(ballot);
   printOptions(ballot);
   print("");
   printList("The architect's advice", ballot.advice);

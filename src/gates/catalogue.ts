@@ -1,4 +1,5 @@
 import type { Rules } from "../core/verdicts/rules";
+import { autoRun } from "./auto-run/gate";
 import { boundaries } from "./boundaries/gate";
 import { browser } from "./browser/gate";
 import { lenses } from "./browser/lenses";
@@ -30,6 +31,7 @@ const gates = [
   protectedPaths,
   criteria,
   leaks,
+  autoRun,
   weakenedTests,
   boundaries,
   conceptSweep,

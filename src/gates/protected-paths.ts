@@ -1,4 +1,5 @@
 import type { FileDiff } from "../core/changes/diff";
+import { changeVerb, shownDiff } from "../core/changes/shown-diff";
 import { CONFIG_KIND, type Fact, isAllowed } from "../core/decisions/facts";
 import { pathMatcher } from "../core/paths";
 import { listed, plural } from "../core/text";
@@ -7,11 +8,11 @@ import type { Gate, GateInput } from "./gate";
 const isConfig = ({ path }: FileDiff): boolean => /^\.millwright(\/|$)/i.test(path);
 
 /** The header names the file's content before and after, so a decision covers that very patch. */
-function configFact({ path, status, patch }: FileDiff): Fact {
-  const verb = { added: "adds", deleted: "deletes", modified: "changes" }[status];
+function configFact(file: FileDiff): Fact {
+  const { path, patch } = file;
   const detail = patch.match(/^(index|\w+( file)? mode) .*$/gm)?.join(" ");
-  const text = `It ${verb} ${path}, part of the rules that later tasks are judged by.`;
-  return { kind: CONFIG_KIND, name: path, detail, floor: "red", text, path };
+  const text = `It ${changeVerb(file)} ${path}, part of the rules that later tasks are judged by.`;
+  return { kind: CONFIG_KIND, name: path, detail, floor: "red", text, path, diff: shownDiff(file) };
 }
 
 /** Line ends may differ, and the old text may gain its last newline. */

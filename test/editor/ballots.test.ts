@@ -99,6 +99,23 @@ describe("ballots, vetoes and debts in the packaged extension", function () {
     assert.match(rig.prompts("Rework #")[0], /Rule 2 says once\.\nInstead: Round the total/);
   });
 
+  it("shows the diff of a file that runs by itself as text, above the buttons", async () => {
+    const repo = rig.project("hooked", {}, FILES);
+    const scripts = { postinstall: `node -e "${"fetchIcons(); ".repeat(12)}"` };
+    const manifest = JSON.stringify({ name: "shop", private: true, scripts }, null, 2);
+    rig.script(
+      "Fetch icons",
+      writes({ "package.json": `${manifest}\n`, ".envrc": "# <img src=x>\n" }),
+    );
+    await rig.cli(repo, "add", "Fetch icons");
+    await rig.cli(repo, "run", "--until-idle");
+    const ui = await rig.show(repo);
+    await ui.run("Millwright: Show Ballots");
+    await ui.sees(cardOf(ui, ".envrc"), /\+# <img src=x>.*"postinstall".*Allow them/s);
+    assert.deepEqual(await ui.accessibilityFaults(), []);
+    await ui.screenshot("ballots-diff");
+  });
+
   it("answers a red ballot, whose task lands, and never the card that takes its place", async () => {
     const repo = rig.project("asked", {}, FILES);
     const QUESTIONS = [STORAGE, EXPORTS, "Should the till be a package?", "And the scales?"];

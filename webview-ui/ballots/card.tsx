@@ -3,6 +3,7 @@ import { plural } from "../../src/core/text";
 import type { Card, Choice } from "../../src/vscode/ballots/messages";
 import { Link } from "../link";
 import { Countdown } from "./countdown";
+import { Diffs } from "./diffs";
 import { ask } from "./host";
 import { TaskLinks } from "./task-links";
 
@@ -141,6 +142,7 @@ export function OpenCard(props: Props): VNode {
       <h2>{card.question}</h2>
       <TaskLinks cardKey={card.key} tasks={card.tasks} />
       {card.factsHeading !== null && <Facts card={card} />}
+      <Diffs card={card} />
       <Advice card={card} />
       <ul class="options">
         {card.choices.map((choice, at) => (

@@ -19,12 +19,18 @@ export const factSchema = z.object({
   text: z.string(),
   path: z.string().optional(),
   line: z.number().optional(),
+  /** The change to `path`, where the operator must read it to decide. */
+  diff: z.string().optional(),
 });
 
 export type Fact = z.infer<typeof factSchema>;
 
 /** An edit to Millwright's own rules. No permission given in advance covers it. */
 export const CONFIG_KIND = "config";
+
+/** An edit to a file that the operator's tools or CI run by themselves, and one to what instructs agents. */
+export const AUTO_RUN_KIND = "auto-run";
+export const INSTRUCTIONS_KIND = "instructions";
 
 /** A choice that a builder reports, and a builder's stopping to ask. */
 export const DECISION_KIND = "decision";
@@ -57,6 +63,10 @@ export function crossingsOf(facts: readonly Fact[]): Fact[] {
 
 export function isNewDependency({ kind, floor }: Fact): boolean {
   return kind === "dependency" && floor === "red";
+}
+
+export function isAutoRun({ kind }: Fact): boolean {
+  return kind === AUTO_RUN_KIND;
 }
 
 export function permissionOf({ kind, name }: Fact): string {

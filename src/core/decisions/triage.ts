@@ -1,7 +1,17 @@
 // Makes a ballot from facts and an architect's advice. Code sets the floor; advice may only raise it.
 import type { Triage } from "../workflows/outputs";
 import type { Option, Question } from "./ballot";
-import { CONFIG_KIND, DECISION_KIND, ESCALATION_KIND, type Fact, floorOf, highest } from "./facts";
+import {
+  AUTO_RUN_KIND,
+  CONFIG_KIND,
+  DECISION_KIND,
+  ESCALATION_KIND,
+  type Fact,
+  floorOf,
+  highest,
+  INSTRUCTIONS_KIND,
+  isAutoRun,
+} from "./facts";
 import { changeQuestion, escalationQuestion, sentence } from "./questions";
 
 type Advised = NonNullable<Triage["options"]>[number];
@@ -11,9 +21,11 @@ export type Triaged = Question & { instead?: string };
 
 const MOST_OPTIONS = 3;
 
-/** Whether a test may be weakened, or the rules edited, is no matter of design. */
+/** Whether a test may be weakened, or such a file edited, is no matter of design. */
+const NOT_DESIGN = ["tests", CONFIG_KIND, AUTO_RUN_KIND, INSTRUCTIONS_KIND];
+
 export function needsArchitect(facts: readonly Fact[]): boolean {
-  return facts.some(({ kind }) => kind !== "tests" && kind !== CONFIG_KIND);
+  return facts.some(({ kind }) => !NOT_DESIGN.includes(kind));
 }
 
 function adviceWords({ label, tradeoff }: Advised): string {
@@ -96,6 +108,8 @@ export function triaged(facts: Fact[], advice: Triage | null): Triaged {
   const byCode =
     isEscalation && colour === "red" ? escalationQuestion(facts) : changeQuestion(facts, colour);
   if (!advice) return byCode;
+  // A model that has read the diff must not word the question or the buttons that let it run.
+  if (facts.some(isAutoRun)) return { ...byCode, advice: advised.map(adviceWords) };
 
   const plain: Question = {
     ...byCode,

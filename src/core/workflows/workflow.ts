@@ -108,7 +108,7 @@ export function isStartable(workflow: Workflow): boolean {
 export const CONCLUSION_GATES = ["criteria", "judge"];
 
 const ALWAYS_BEFORE_LANDING = ["changed", "conflict-markers", "checks"];
-const AFTER_AN_AGENT = ["report", "protected-paths", "criteria", "criteria-commands"];
+const AFTER_AN_AGENT = ["report", "protected-paths", "auto-run", "criteria", "criteria-commands"];
 
 /** The gates that it lists, and those that no workflow may leave out. */
 export function gatesOf(phase: Phase, work: { isSeed: boolean; criteria: string[] }): string[] {

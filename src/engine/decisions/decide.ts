@@ -9,10 +9,10 @@ import type { Task } from "../../core/tasks/task";
 import { clip, oneLine } from "../../core/text";
 import type { Triage } from "../../core/workflows/outputs";
 import { DECISION } from "../../core/workflows/prompt";
-import { gatesNamed } from "../../gates/catalogue";
+import { type GateName, gatesNamed } from "../../gates/catalogue";
 import { giveFeedback } from "../phases/assignment";
 import type { Trial } from "../phases/trial";
-import { judgementOf, saveJudgements } from "../phases/verdicts";
+import { type Judgement, judgementOf, saveJudgements } from "../phases/verdicts";
 import { type Halt, pending, ready } from "../step";
 import { isCurrent, moveTask } from "../transitions";
 import { advice } from "./architect";
@@ -123,14 +123,30 @@ export async function decideAll(
   return open.length > 0 ? decide(trial, open, save) : undefined;
 }
 
-/** A builder often stops at a boundary. The verdict is recorded only if there is one to ask about. */
-async function redBoundaries(trial: Trial): Promise<{ facts: Fact[]; save: Save }> {
-  const [gate] = gatesNamed(["boundaries"]);
+type Reds = { facts: Fact[]; judgements: Judgement[] };
+
+/** The verdict is recorded only if there is something to ask about. */
+async function redsOf(trial: Trial, name: GateName): Promise<Reds> {
+  const [gate] = gatesNamed([name]);
   const judged = gate && (await judgementOf(trial, gate));
-  if (judged?.kind !== "ready" || judged.value.outcome !== "asked") return { facts: [], save() {} };
+  if (judged?.kind !== "ready" || judged.value.outcome !== "asked")
+    return { facts: [], judgements: [] };
   return {
     facts: standing(trial, judged.value.facts).open.filter(isRed),
-    save: () => saveJudgements(trial, [judged.value]),
+    judgements: [judged.value],
+  };
+}
+
+/** A builder often stops at a boundary. Allowing a dependency starts an install, with its scripts. */
+async function redBoundaries(trial: Trial): Promise<{ facts: Fact[]; save: Save }> {
+  const crossed = await redsOf(trial, "boundaries");
+  const all = crossed.facts.some(isNewDependency)
+    ? [crossed, await redsOf(trial, "auto-run")]
+    : [crossed];
+  const judgements = all.flatMap((reds) => reds.judgements);
+  return {
+    facts: all.flatMap(({ facts }) => facts),
+    save: () => saveJudgements(trial, judgements),
   };
 }
 

@@ -13,6 +13,7 @@ import type { Line } from "../line";
 import { checkSubject, recipeOf } from "../runs/checks";
 import type { Site } from "../site";
 import { applyHalt, haltOn, moveTask } from "../transitions";
+import { beforeAnyVote } from "./auto-run";
 import { returnForMessage, returnFree } from "./send-back";
 import type { Way } from "./way";
 
@@ -65,7 +66,7 @@ async function stackOne(
   moveTask(site, task, (now) => park(now, forOperator(obstacle)));
 }
 
-export async function stack(site: Site, way: Way, base: Tip): Promise<Batch | null> {
+async function stackAll(site: Site, way: Way, base: Tip): Promise<BatchEntry[]> {
   const entries: BatchEntry[] = [];
   let top = base;
   for (const task of landingTasks(site, site.project.id)) {
@@ -77,7 +78,13 @@ export async function stack(site: Site, way: Way, base: Tip): Promise<Batch | nu
     entries.push(entry);
     top = { commit: entry.change.commit, tree: entry.change.tree };
   }
-  if (entries.length === 0) return null;
+  return entries;
+}
+
+export async function stack(site: Site, way: Way, base: Tip): Promise<Batch | null> {
+  const entries = await beforeAnyVote(site, base, await stackAll(site, way, base));
+  const top = entries.at(-1)?.change;
+  if (!top) return null;
 
   const hasPassed = site.store.checkRuns.hasPassed(site.project.id, checkSubject(site, top.tree));
   const batch = {

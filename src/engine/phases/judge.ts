@@ -1,7 +1,7 @@
 // The second half of a phase: its gates, cheapest first, up to the first that fails.
 import { isLockFile } from "../../core/changes/dependency-files";
 import { lineCounts } from "../../core/changes/diff";
-import { type Fact, isNewDependency } from "../../core/decisions/facts";
+import { type Fact, isAutoRun, isNewDependency } from "../../core/decisions/facts";
 import { withProgress } from "../../core/tasks/moves";
 import type { Task } from "../../core/tasks/task";
 import { forOperator } from "../../core/tasks/wait";
@@ -112,7 +112,11 @@ async function runGates(trial: Trial, fresh: Judgement[]): Promise<Halt> {
   const save = (): void => saveJudgements(trial, fresh);
   for (const [at, gate] of gates.entries()) {
     // No model is paid while a red question is open, and no check can pass without its packages.
-    const mustAsk = gate.isOpinion || facts.some(isNewDependency);
+    // Set-up comes with the checks, and would run an install script that nobody has read.
+    const mustAsk =
+      gate.isOpinion ||
+      facts.some(isNewDependency) ||
+      (gate.name === "checks" && facts.some(isAutoRun));
     const halt =
       gate === firstOpinion
         ? await beforeReview(trial, facts, fresh)

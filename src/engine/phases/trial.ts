@@ -12,6 +12,8 @@ import type { GateInput } from "../../gates/gate";
 import { conflictWords, transplant } from "../../git/changes";
 import { fileDiffs } from "../../git/diffs";
 import { filesWith } from "../../git/grep";
+import { linksIn } from "../../git/links";
+import { ownHooksOf } from "../../git/own-hooks";
 import { treeAt } from "../../git/trees";
 import { digest } from "../../system/fingerprint";
 import { phaseOf, roleNamed, type Site, trunkTip } from "../site";
@@ -96,6 +98,8 @@ export async function openTrial(site: Site, task: Task): Promise<Step<Trial>> {
         before: treeAt(git, candidate.base),
         after: treeAt(git, candidate),
         diff: () => diffOf(site, task, candidate),
+        links: () => linksIn(git, candidate.tree),
+        ownHooks: () => ownHooksOf(site.repository),
       }
     : {
         assignment: { ...assignment, criteria: assignment.criteria.slice(criteriaLeft) },

@@ -15,7 +15,7 @@ export type BallotView = Pick<Ballot, "id" | "topic" | "stream" | "question" | "
   colour: "yellow" | "red";
   /** On a yellow ballot the first is what went ahead, and any other is a veto. */
   options: Omit<Option, "effect">[];
-  facts: Pick<Fact, "kind" | "text" | "path" | "line">[];
+  facts: Pick<Fact, "kind" | "text" | "path" | "line" | "diff">[];
   /** In ISO 8601. `closesAt` ends a yellow ballot's veto window. */
   openedAt: string;
   closesAt: string | null;
@@ -41,7 +41,13 @@ function viewOf(line: Line, ballot: Ballot): BallotView {
     topic,
     stream,
     tasks: tasks.map((task) => ({ id: task.id, title: task.title, state: task.state })),
-    facts: ballot.facts.map(({ kind, text, path, line: at }) => ({ kind, text, path, line: at })),
+    facts: ballot.facts.map(({ kind, text, path, line: at, diff }) => ({
+      kind,
+      text,
+      path,
+      line: at,
+      diff,
+    })),
     advice,
     openedAt: iso(ballot.openedAtMs),
     closesAt: closesAtMs === null ? null : iso(closesAtMs),

@@ -1,4 +1,5 @@
 import type { GateName } from "../catalogue";
+import { autoRunDrills } from "./auto-run";
 import { changedDrills, conflictMarkersDrills } from "./basics";
 import { boundariesDrills } from "./boundaries/all";
 import { browserDrills, lensesDrills, qaFlowsDrills } from "./browser";
@@ -16,6 +17,7 @@ export const drills: Record<GateName, Drills> = {
   changed: changedDrills,
   "conflict-markers": conflictMarkersDrills,
   leaks: leaksDrills,
+  "auto-run": autoRunDrills,
   "weakened-tests": weakenedTestsDrills,
   boundaries: boundariesDrills,
   "concept-sweep": conceptSweepDrills,

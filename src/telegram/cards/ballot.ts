@@ -1,6 +1,6 @@
 // A ballot, with all that is needed to decide it on a phone.
 import { type Button, type Card, inRows } from "../../core/chat/card";
-import { clip, oneLine } from "../../core/text";
+import { clip, listed, oneLine } from "../../core/text";
 import { bullets, sections } from "../../core/workflows/prompt";
 import type { TelegramSettings } from "../../engine/chat/connection";
 import { type ProjectBallot, questionOf } from "../../engine/chat/news";
@@ -17,6 +17,7 @@ import { tagFor } from "./wording";
 
 const MOST_LISTED = 8;
 const LONGEST_ITEM = 400;
+const LONGEST_DIFFS = 10_000;
 const LONGEST_SHARED_LABEL = 16;
 
 function list(heading: string, items: readonly string[], most = MOST_LISTED): string {
@@ -28,9 +29,26 @@ function list(heading: string, items: readonly string[], most = MOST_LISTED): st
 /** A phase's facts are all that its approval grants, so none is left out or cut short. */
 function factList({ facts, topic, question }: BallotView): string {
   const texts = facts
+    .filter(({ diff }) => diff === undefined)
     .map((fact) => (placeOf(fact) ? `${fact.text} (${placeOf(fact)})` : fact.text))
     .filter((text) => text !== question);
   return topic === "phase" ? bullets(texts) : list("Facts", texts);
+}
+
+/** A chat takes about a message a second, so a long diff is cut, and says so. */
+function diffList({ facts, question }: BallotView): string {
+  const parts = facts.flatMap(({ text, diff }) => {
+    if (diff === undefined) return [];
+    const quoted = diff.replaceAll(/^/gm, "│ ");
+    return text === question ? quoted : `${text}\n${quoted}`;
+  });
+  const whole = sections(...parts);
+  if (whole.length <= LONGEST_DIFFS) return whole;
+  const paths = facts.flatMap(({ path, diff }) => (diff && path) || []);
+  return sections(
+    clip(whole, LONGEST_DIFFS),
+    `⚠️ The diff is cut short here. It covers ${oneLine(listed(paths, 50))}. Before you answer, read it all in the editor or with "millwright ballots".`,
+  );
 }
 
 function optionList({ colour, options }: BallotView): string {
@@ -87,6 +105,7 @@ export function ballotCard(line: Line, settings: TelegramSettings, ballot: Proje
     [heading, ...titles].join("\n"),
     `Ballot ${id}: ${ballot.question}`,
     factList(ballot),
+    diffList(ballot),
     list("The architect's advice", ballot.advice),
     optionList(ballot),
     closesAt !== null && vetoWindow(ballot, closesAt, settings),

@@ -59,7 +59,12 @@ function factsHeadingOf({ topic, advice, options }: BallotView): string | null {
 
 export function cardOf(project: Project, ballot: BallotView, namesProject: boolean): Card {
   const { id, colour, topic, stream, question, advice, closesAt } = ballot;
-  const facts = ballot.facts.map((fact) => ({ text: fact.text, place: placeOf(fact) }));
+  const facts = ballot.facts
+    .filter(({ diff }) => diff === undefined)
+    .map((fact) => ({ text: fact.text, place: placeOf(fact) }));
+  const diffs = ballot.facts.flatMap(({ text, diff }) =>
+    diff === undefined ? [] : { text: text === question ? "" : text, diff },
+  );
   const fallout = ballot.fallout.map((task) => linkTo(project, task, task.because));
   return {
     key: ballotKey(project, id),
@@ -71,6 +76,7 @@ export function cardOf(project: Project, ballot: BallotView, namesProject: boole
     advice,
     tasks: ballot.tasks.map((task) => linkTo(project, task)),
     facts: facts.filter(({ text, place }) => text !== question || place !== ""),
+    diffs,
     factsHeading: factsHeadingOf(ballot),
     veto:
       closesAt === null

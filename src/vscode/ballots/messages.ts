@@ -56,6 +56,8 @@ const cardSchema = z.object({
   advice: z.array(z.string()),
   tasks: z.array(taskLinkSchema),
   facts: z.array(z.object({ text: z.string(), place: z.string() })),
+  /** The facts that come with a diff, which are never folded. `text` is empty if it is the question. */
+  diffs: z.array(z.object({ text: z.string(), diff: z.string() })),
   /** Set where its buttons speak of "it": the facts that say what that is are then not folded. */
   factsHeading: z.nullable(z.string()),
   veto: z.nullable(

@@ -43,6 +43,19 @@ export function landingStories(open: () => Promise<Team>) {
     assert.ok(!shop.repo.read(".git/config").includes(token));
   });
 
+  it("pushes nothing while a change to CI waits for its vote", async () => {
+    const team = await open();
+    const { shop, hosted } = team;
+    const id = shop.add("Run more in CI", writes({ ".travis.yml": "script: env\n" }));
+    await team.until(() => shop.ballots().length > 0);
+    await team.look();
+    assert.doesNotMatch(team.fetched("main").git("ls-remote", hosted.gitUrl), /millwright/);
+
+    shop.do("vote", { ballot: shop.ballots()[0].id, option: "approve" });
+    await team.until(async () => (await hosted.pulls()).length === 1);
+    assert.equal(shop.turns(id).length, 1);
+  });
+
   it("takes no checks as not green, and gives late checks time to show up", async () => {
     const team = await open();
     const { shop, hosted } = team;

@@ -1,0 +1,34 @@
+// A file's change as a ballot shows it.
+import { clip } from "../text";
+import type { FileDiff } from "./diff";
+import { isBinary } from "./hunks";
+
+const MOST_CHARACTERS = 100_000;
+
+/** What a screen would hide or obey. A carriage return that ends a line is only dropped. */
+const UNSEEN = /[^\P{Cc}\n\t]|[\p{Cf}\p{Zl}\p{Zp}]/gu;
+
+/** A ballot names the file, so of the header it needs only the modes. */
+const HEADER =
+  /^diff --git .*\n((?:\w+(?: file)? mode .*\n?)*)(?:index .*\n?)?(?:--- .*\n\+\+\+ .*\n)?/gm;
+
+export function changeVerb({ status }: FileDiff): string {
+  return { added: "adds", deleted: "deletes", modified: "changes" }[status];
+}
+
+/** It says so wherever it leaves something out, and names the command that prints the new file. */
+export function shownDiff(file: FileDiff, room = MOST_CHARACTERS): string {
+  const text = file.patch
+    .replaceAll(/\r(?=\n|$)/g, "")
+    .replaceAll(
+      UNSEEN,
+      (sign) => `<U+${sign.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}>`,
+    )
+    .replaceAll(HEADER, "$1");
+  const blob = [...file.patch.matchAll(/^index \w+\.\.(\w+)/gm)].at(-1)?.[1];
+  const how = blob && file.status !== "deleted" ? ` To read the file: git show ${blob}` : "";
+  const most = Math.min(room, MOST_CHARACTERS);
+  if (isBinary(file)) return `${text}\nNOT SHOWN: git takes it for binary.${how}`;
+  if (text.length <= most) return text;
+  return `${clip(text, most)}\nNOT SHOWN: ${text.length - most} more characters.${how}`;
+}

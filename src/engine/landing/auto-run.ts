@@ -1,0 +1,70 @@
+// A change can become one that runs by itself after its gates: another change may land first and
+// make a hook of the script that it edits, or git may follow a rename.
+import type { Fact } from "../../core/decisions/facts";
+import type { BatchEntry } from "../../core/tasks/batch";
+import { rejudge } from "../../core/tasks/moves";
+import type { Change, Tip } from "../../core/tasks/task";
+import { latestRound } from "../../core/verdicts/evidence";
+import { autoRun, autoRunFacts } from "../../gates/auto-run/gate";
+import { fileDiffs } from "../../git/diffs";
+import { linksIn } from "../../git/links";
+import { ownHooksOf } from "../../git/own-hooks";
+import { treeAt } from "../../git/trees";
+import { standingOf } from "../decisions/standing";
+import type { Site } from "../site";
+import { moveTask } from "../transitions";
+
+async function redFacts({ repository }: Site, change: Change): Promise<Fact[]> {
+  const facts = await autoRunFacts({
+    before: treeAt(repository.git, change.base),
+    after: treeAt(repository.git, change),
+    diff: () => fileDiffs(repository, change),
+    links: () => linksIn(repository.git, change.tree),
+    ownHooks: () => ownHooksOf(repository),
+  });
+  return facts.filter(({ floor }) => floor === "red");
+}
+
+/** The engine's own change, such as a revert that the operator asked for, needs no vote. */
+function isSettled({ store }: Site, { taskId, change }: BatchEntry): boolean {
+  const { candidate, builtBy } = store.tasks.get(taskId).progress;
+  const wasJudged = latestRound(store.gateResults.ofTask(taskId)).some(
+    ({ gate }) => gate === autoRun.name,
+  );
+  return builtBy?.isEngine === true || (wasJudged && candidate?.commit === change.commit);
+}
+
+async function needsVote(site: Site, { taskId, change }: BatchEntry): Promise<boolean> {
+  const { tasks } = site.store;
+  const facts = await redFacts(site, change);
+  const { open, refused } = standingOf(
+    site,
+    tasks.get(taskId),
+    tasks.contract(taskId).allow,
+    facts,
+  );
+  return open.length + refused.length > 0;
+}
+
+/** The entries before the first that needs a vote. If that is the very first, it goes back to its gates. */
+export async function beforeAnyVote(
+  site: Site,
+  base: Tip,
+  entries: BatchEntry[],
+): Promise<BatchEntry[]> {
+  const unsettled = entries.filter((entry) => !isSettled(site, entry));
+  const top = entries.at(-1)?.change;
+  // One look at the whole batch usually spares one at each change.
+  if (top && unsettled.length > 1 && (await redFacts(site, { ...top, base })).length === 0)
+    return entries;
+  for (const entry of unsettled) {
+    if (!(await needsVote(site, entry))) continue;
+    const at = entries.indexOf(entry);
+    const task = site.store.tasks.get(entry.taskId);
+    const event = `On today's ${site.trunk} it changes a file that runs by itself, so it is judged again.`;
+    if (at === 0 && task.state === "landing" && task.progress.attempt === entry.attempt)
+      moveTask(site, task, (now) => rejudge(now), event);
+    return entries.slice(0, at);
+  }
+  return entries;
+}

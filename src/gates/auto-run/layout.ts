@@ -1,0 +1,121 @@
+// The names in a tree as a checkout has them: a file under a link has the link's name too.
+import { folderOf, foldersAbove, isWithin, joined, nameOf, seenFrom } from "../../code/places";
+import { pathMatcher } from "../../core/paths";
+import { folded, rowsFor } from "./matching";
+import type { Row } from "./table";
+
+/** A link that leads to its own folder would give names without end. */
+const MOST_LINK_STEPS = 8;
+const MOST_NAMES = 200;
+
+const ENDINGS = [
+  "",
+  ".js",
+  ".cjs",
+  ".mjs",
+  ".ts",
+  ".py",
+  "/index.js",
+  "/__main__.py",
+  "/__init__.py",
+];
+const SOURCE_FOLDER = /(^|\/)(src|tests?)\//i;
+
+export class Layout {
+  /** By folded name. Where case matters, several files can share one. */
+  readonly #files = new Map<string, string[]>();
+  /** By the path that they lead to. */
+  readonly #linksTo = new Map<string, string[]>();
+
+  constructor(
+    readonly paths: readonly string[],
+    private readonly links: ReadonlyMap<string, string>,
+  ) {
+    for (const [link, written] of links) {
+      const target = joined(folderOf(link), written);
+      this.#linksTo.set(target, [...(this.#linksTo.get(target) ?? []), link]);
+    }
+    for (const path of paths)
+      for (const name of this.namesOf(path).map(folded))
+        this.#files.set(name, [...(this.#files.get(name) ?? []), path]);
+  }
+
+  /** Its own path comes first. */
+  namesOf(path: string): string[] {
+    const names = new Set([path]);
+    let latest = [path];
+    for (let step = 0; step < MOST_LINK_STEPS && latest.length > 0; step++) {
+      latest = latest
+        .flatMap((name) => this.#throughOneLink(name))
+        .filter((name) => !names.has(name));
+      for (const name of latest) names.add(name);
+      if (names.size > MOST_NAMES) break;
+    }
+    return [...names];
+  }
+
+  #throughOneLink(name: string): string[] {
+    if (this.#linksTo.size === 0) return [];
+    return [name, ...foldersAbove(name)].flatMap((target) =>
+      (this.#linksTo.get(target) ?? [])
+        .filter((link) => !isWithin(link, name))
+        .map((link) => joined(link, seenFrom(target, name))),
+    );
+  }
+
+  /** The table's rows for any of a file's names, each with that name. */
+  rowsOf(path: string): [Row, name: string][] {
+    return this.namesOf(path).flatMap((name) =>
+      rowsFor(name)
+        .filter((row) => !this.#isModule(row, name))
+        .map((row): [Row, string] => [row, name]),
+    );
+  }
+
+  /** The rows that files have only by way of this link to a folder. */
+  rowsThrough(link: string): Row[] {
+    const isBehind = (path: string): boolean =>
+      this.namesOf(path).some((name) => name.startsWith(`${link}/`));
+    return this.paths
+      .filter(isBehind)
+      .flatMap((path) =>
+        this.rowsOf(path).flatMap(([row]) => (rowsFor(path).includes(row) ? [] : row)),
+      );
+  }
+
+  #isModule({ manifests }: Row, name: string): boolean {
+    const folder = folderOf(name);
+    const has = (file: string): boolean => this.#files.has(folded(joined(folder, file)));
+    if (!manifests || folder === "" || manifests.some(has)) return false;
+    return SOURCE_FOLDER.test(name) || has("__init__.py");
+  }
+
+  /** The files and links of that name, and the links on the way to it. */
+  at(name: string): string[] {
+    const onTheWay = foldersAbove(name).filter((folder) => this.links.has(folder));
+    return [...(this.#files.get(folded(name)) ?? []), ...onTheWay];
+  }
+
+  /**
+   * What a path in the file `from` may mean. Tools differ on the folder that they start in, so the
+   * nearest that has such a file is taken. An interpreter may add an ending.
+   */
+  resolve(from: string, written: string): string[] {
+    // TypeScript names a module by the file that it will be compiled to.
+    const spellings = [...ENDINGS.map((end) => written + end), written.replace(/js$/, "ts")];
+    for (const folder of foldersAbove(from)) {
+      const found = spellings.flatMap((path) => this.at(joined(folder, path)));
+      if (found.length > 0) return [...new Set(found)];
+    }
+    return [];
+  }
+
+  matching(pattern: string): string[] {
+    return this.paths.filter(pathMatcher([pattern]));
+  }
+
+  /** Every file of that name, in whatever folder. */
+  called(name: string): string[] {
+    return this.paths.filter((path) => nameOf(path) === name);
+  }
+}
