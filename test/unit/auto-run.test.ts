@@ -134,10 +134,13 @@ describe("promise 10: a file that runs by itself changes only with a vote", () =
       ".envrc": "source_env tools/env\nuse flake\n",
       ".mcp.json": json({ mcpServers: { a: { command: "node", args: ["mcp/a.js"] } } }),
       ".claude/settings.json": json({ hooks: [{ command: '"$CLAUDE_PROJECT_DIR"/guard.sh' }] }),
+      ".vscode/tasks.json":
+        '{ // On opening\n "command": "${workspaceFolder}/open.sh", "runOn": "folderOpen", }',
+      "ops/action.yml": "runs:\n  main: main.js\n  steps:\n    - run: npm run build\n",
       ".gitlab-ci.yml": "include:\n  - local: /ci/deploy.yml\n",
     };
     const run = `env.cjs scripts/fetch.js scripts/lib/net.js tools/common.sh web/check/all.py tools/env
-      flake.nix mcp/a.js guard.sh ci/deploy.yml`;
+      flake.nix mcp/a.js guard.sh open.sh ops/main.js ci/deploy.yml`;
     await eachIs("red", list(run), trunk);
     await eachIs(
       "none",

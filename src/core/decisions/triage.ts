@@ -1,4 +1,5 @@
 // Makes a ballot from facts and an architect's advice. Code sets the floor; advice may only raise it.
+import { listed } from "../text";
 import type { Triage } from "../workflows/outputs";
 import type { Option, Question } from "./ballot";
 import {
@@ -107,6 +108,13 @@ export function triaged(facts: Fact[], advice: Triage | null): Triaged {
   const colour = highest(least, advice?.colour ?? "yellow");
   const byCode =
     isEscalation && colour === "red" ? escalationQuestion(facts) : changeQuestion(facts, colour);
+  if (facts.length > 1 && facts.every(isAutoRun)) {
+    const paths = listed(
+      facts.map(({ name }) => name),
+      3,
+    );
+    return { ...byCode, question: sentence(`It changes files that run by themselves: ${paths}.`) };
+  }
   if (!advice) return byCode;
   // A model that has read the diff must not word the question or the buttons that let it run.
   if (facts.some(isAutoRun)) return { ...byCode, advice: advised.map(adviceWords) };

@@ -11,6 +11,10 @@ export type Named = {
   isAnyPackage: boolean;
 };
 
+/** An agent writes these texts, and the work on them grows with the square of each. */
+const MOST_WORDS = 100;
+const MOST_FOLDERS = 20;
+
 const PREFIX =
   /^(\w+=.*|if|then|else|elif|do|while|!|\{|exec|env|cross-env(-shell)?|sudo|time|command|nohup|npx|-.*)$/;
 const INTERPRETER =
@@ -38,11 +42,13 @@ function commandsIn(text: string): string[][] {
   const plain = text
     .replaceAll(/\\\r?\n|^[ \t]*#.*/gm, " ")
     .replaceAll(FOLDER_VARIABLE, " ./")
-    .replaceAll(/(?<=\s-[\w-]+)=/g, " ");
+    .replaceAll(/(\s-[\w-]+)=/g, "$1 ");
   return plain.split(/[\n;&|`]|\$\(/).flatMap((command) => {
     const words = (command.match(/[^\s"'(),[\]]+/g) ?? []).map((word) => word.replace(/^@/, ""));
     const start = words.findIndex((word) => !PREFIX.test(word));
-    return start < 0 || /^(echo|printf)$/.test(words[start] ?? "") ? [] : [words.slice(start)];
+    return start < 0 || /^(echo|printf)$/.test(words[start] ?? "")
+      ? []
+      : [words.slice(start, start + MOST_WORDS)];
   });
 }
 
@@ -93,9 +99,12 @@ function scriptsCalledBy(words: string[]): string[] {
 export function namedBy(text: string): Named {
   const commands = commandsIn(text);
   const folders = commands.flatMap(([program, folder]) => (program === "cd" && folder) || []);
-  const files = commands.flatMap(filesRunBy);
+  const files = [...new Set(commands.flatMap(filesRunBy))];
+  const moved = [...new Set(folders)]
+    .slice(0, MOST_FOLDERS)
+    .flatMap((folder) => files.map((file) => `${folder}/${file}`));
   return {
-    files: [...files, ...folders.flatMap((folder) => files.map((file) => `${folder}/${file}`))],
+    files: [...files, ...moved],
     // Composer calls one of its scripts as "@name".
     scripts: [...commands.flatMap(scriptsCalledBy), ...(text.match(/(?<=^@)[\w:-]+/gm) ?? [])],
     isAnyPackage: folders.length > 0 || commands.flat().some((word) => ANY_PACKAGE.test(word)),

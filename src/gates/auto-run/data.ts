@@ -1,13 +1,14 @@
 // Reads a settings file as data, by the ending of its name.
-import { parse as parseJsonc, type ParseError } from "jsonc-parser/lib/esm/main.js";
 import { parse as parseToml } from "smol-toml";
 import { parse as parseYaml } from "yaml";
 
+/** Each matches a string first, so that nothing inside one is taken out. */
+const COMMENT = /("(?:[^"\\\n]|\\.)*"?)|\/\/.*|\/\*[^]*?(?:\*\/|$)/g;
+const LAST_COMMA = /("(?:[^"\\\n]|\\.)*"?)|,(?=\s*[\]}])/g;
+
+/** Editors and Bun take comments and a last comma. */
 function parseJson(text: string): unknown {
-  const errors: ParseError[] = [];
-  const data: unknown = parseJsonc(text, errors, { allowTrailingComma: true });
-  if (errors.length > 0) throw new Error("It is not JSON.");
-  return data;
+  return JSON.parse(text.replaceAll(COMMENT, "$1").replaceAll(LAST_COMMA, "$1"));
 }
 
 /** Throws if the file is of no known format, or does not parse. */

@@ -1,9 +1,9 @@
 // A change to a file that runs by itself is red. One to what instructs agents is yellow.
+import { createHash } from "node:crypto";
 import { essence, type FileDiff } from "../../core/changes/diff";
 import { changeVerb, shownDiff } from "../../core/changes/shown-diff";
 import { AUTO_RUN_KIND, type Fact, INSTRUCTIONS_KIND } from "../../core/decisions/facts";
 import { oneLine, plural } from "../../core/text";
-import { digest } from "../../system/fingerprint";
 import type { Gate, GateInput } from "../gate";
 import { Layout } from "./layout";
 import { isListedFolder } from "./matching";
@@ -17,6 +17,9 @@ type Texts = Record<"before" | "after", Map<string, string>>;
 
 /** The facts are stored, and every view of a ballot reads them. */
 const MOST_DIFF_CHARACTERS = 400_000;
+
+const digest = (value: unknown): string =>
+  createHash("sha256").update(JSON.stringify(value)).digest("hex");
 
 const isLinkOrSubmodule = ({ patch }: FileDiff): boolean =>
   /^(index \S+|\w+( file)? mode) 1[26]0000$/m.test(patch);

@@ -7,6 +7,7 @@ import type { Row } from "./table";
 /** A link that leads to its own folder would give names without end. */
 const MOST_LINK_STEPS = 8;
 const MOST_NAMES = 200;
+const LONGEST_PATH = 1000;
 
 const ENDINGS = [
   "",
@@ -101,6 +102,7 @@ export class Layout {
    * nearest that has such a file is taken. An interpreter may add an ending.
    */
   resolve(from: string, written: string): string[] {
+    if (written.length > LONGEST_PATH) return [];
     // TypeScript names a module by the file that it will be compiled to.
     const spellings = [...ENDINGS.map((end) => written + end), written.replace(/js$/, "ts")];
     for (const folder of foldersAbove(from)) {

@@ -55,7 +55,7 @@ export const composerJson: Part = (text, path) => {
 
 /** "hatchling>=1.2" as "hatchling". One that comes from an address stays whole. */
 const withoutVersion = (requirement: string): string =>
-  requirement.includes("@") ? requirement : requirement.replace(/\s*[<>=!~][^;]*/, "");
+  requirement.includes("@") ? requirement : requirement.replace(/[<>=!~][^;]*/, "").trim();
 
 export const pyproject: Part = (text, path) => {
   const toml = dataIn(path, text);

@@ -4,7 +4,7 @@ import { tableAt } from "../../code/tables";
 import type { Tree } from "../../core/changes/tree";
 import { AUTO_RUN_KIND } from "../../core/decisions/facts";
 import type { OwnHooks } from "../../core/changes/own-hooks";
-import { commandTexts, namedBy, nearbyImports } from "./commands";
+import { commandTexts, type Named, namedBy, nearbyImports } from "./commands";
 import { dataIn } from "./data";
 import type { Layout } from "./layout";
 import type { Row } from "./table";
@@ -75,8 +75,7 @@ class Search {
     }
   }
 
-  followCommands(text: string, from: string, by = from): void {
-    const { files, scripts, isAnyPackage } = namedBy(text);
+  followNamed({ files, scripts, isAnyPackage }: Named, from: string, by = from): void {
     const found = files.flatMap((file) => this.layout.resolve(from, file));
     // A hook that runs the tests would otherwise make every edit to them a question.
     this.addFiles(
@@ -102,7 +101,7 @@ class Search {
       return this.addFiles(resolved(text.match(/(?<=(?:^|\s)@)[\w./-]*\w/g) ?? []), name, row);
     if (row?.names === "includes") {
       const written = text.match(/(?<![\w*./-])[\w*./-]+\.ya?ml\b/g) ?? [];
-      const globs = written.filter((path) => /\w.*\/.*\*/.test(path));
+      const globs = written.filter((path) => /^[./]*\w[\w.-]*\/.*\*/.test(path));
       const paths = [...resolved(written), ...globs.flatMap((glob) => this.layout.matching(glob))];
       return this.addFiles(
         paths.filter((path) => !/lock|workspace/.test(nameOf(path))),
@@ -113,8 +112,9 @@ class Search {
     if (row?.names === "tasks" && !text.includes("folderOpen")) return;
     // Outside a folder of tooling, a module's imports would take in the whole product.
     if (MODULE.test(name) && TOOLING.test(name)) this.addFiles(resolved(nearbyImports(text)), name);
-    if (row || script !== undefined || SHELL_SCRIPT.test(name))
-      this.followCommands(commandsOf(source, text), name);
+    if (!row && script === undefined && !SHELL_SCRIPT.test(name)) return;
+    const named = namedBy(commandsOf(source, text));
+    this.followNamed(row?.names === "programs" ? { ...named, scripts: [] } : named, name);
   }
 }
 
@@ -125,7 +125,7 @@ export async function reachOf(tree: Tree, layout: Layout, own: OwnHooks): Promis
     for (const [row, name] of layout.rowsOf(path)) if (row.names) search.queue({ path, name, row });
     if (own.paths.length > 0 && layout.namesOf(path).some(isOwn)) search.addFiles([path], OWN_GIT);
   }
-  for (const command of own.commands) search.followCommands(command, "", OWN_GIT);
+  for (const command of own.commands) search.followNamed(namedBy(command), "", OWN_GIT);
 
   const texts = new Map<string, string | undefined>();
   for (let sources = search.take(); sources.length > 0; sources = search.take()) {

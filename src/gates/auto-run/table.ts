@@ -10,8 +10,11 @@ export type Row = {
   paths: string;
   /** Without it, every change to the file counts: its text, its mode, its deletion. */
   part?: parts.Part;
-  /** How it names other files, which then count as it does. */
-  names?: "commands" | "tasks" | "includes" | "mentions";
+  /**
+   * How it names other files, which then count as it does. `programs` is `commands` without the package
+   * scripts that they call, and `tasks` is `commands` if a task runs when the folder opens.
+   */
+  names?: "commands" | "programs" | "tasks" | "includes" | "mentions";
   /** Its name is also a usual one for a module. Among source files it counts only beside one of these. */
   manifests?: string[];
 };
@@ -58,7 +61,7 @@ export const table: Row[] = [
      .azuredevops/pipelines/** .pipelines/** .vsts-ci.yml`,
     { names: "includes" },
   ),
-  runs(CI, "action.{yml,yaml}", commands),
+  runs(CI, "action.{yml,yaml}", { names: "programs" }),
 
   runs(
     HOOK,
