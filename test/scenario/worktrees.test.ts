@@ -425,6 +425,7 @@ describe("the worktree pool", () => {
         ".gitattributes": "*.bin filter=lfs\n",
         "x.bin": `version https://git-lfs.github.com/spec/v1\noid sha256:${"7".repeat(64)}\nsize 5\n`,
       }),
+      { allow: ["auto-run:*"] },
     );
     await shop.settle();
     server.close();
