@@ -1,7 +1,18 @@
 // Makes a ballot from facts and an architect's advice. Code sets the floor; advice may only raise it.
+import { listed } from "../text";
 import type { Triage } from "../workflows/outputs";
 import type { Option, Question } from "./ballot";
-import { CONFIG_KIND, DECISION_KIND, ESCALATION_KIND, type Fact, floorOf, highest } from "./facts";
+import {
+  AUTO_RUN_KIND,
+  CONFIG_KIND,
+  DECISION_KIND,
+  ESCALATION_KIND,
+  type Fact,
+  floorOf,
+  highest,
+  INSTRUCTIONS_KIND,
+  isAutoRun,
+} from "./facts";
 import { changeQuestion, escalationQuestion, sentence } from "./questions";
 
 type Advised = NonNullable<Triage["options"]>[number];
@@ -11,9 +22,11 @@ export type Triaged = Question & { instead?: string };
 
 const MOST_OPTIONS = 3;
 
-/** Whether a test may be weakened, or the rules edited, is no matter of design. */
+/** Whether a test may be weakened, or such a file edited, is no matter of design. */
+const NOT_DESIGN = ["tests", CONFIG_KIND, AUTO_RUN_KIND, INSTRUCTIONS_KIND];
+
 export function needsArchitect(facts: readonly Fact[]): boolean {
-  return facts.some(({ kind }) => kind !== "tests" && kind !== CONFIG_KIND);
+  return facts.some(({ kind }) => !NOT_DESIGN.includes(kind));
 }
 
 function adviceWords({ label, tradeoff }: Advised): string {
@@ -95,7 +108,16 @@ export function triaged(facts: Fact[], advice: Triage | null): Triaged {
   const colour = highest(least, advice?.colour ?? "yellow");
   const byCode =
     isEscalation && colour === "red" ? escalationQuestion(facts) : changeQuestion(facts, colour);
+  if (facts.length > 1 && facts.every(isAutoRun)) {
+    const paths = listed(
+      facts.map(({ name }) => name),
+      3,
+    );
+    return { ...byCode, question: sentence(`It changes files that run by themselves: ${paths}.`) };
+  }
   if (!advice) return byCode;
+  // A model that has read the diff must not word the question or the buttons that let it run.
+  if (facts.some(isAutoRun)) return { ...byCode, advice: advised.map(adviceWords) };
 
   const plain: Question = {
     ...byCode,

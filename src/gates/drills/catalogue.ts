@@ -1,4 +1,5 @@
 import type { GateName } from "../catalogue";
+import { autoRunDrills } from "./auto-run";
 import { changedDrills, conflictMarkersDrills } from "./basics";
 import { boundariesDrills } from "./boundaries/all";
 import { browserDrills, lensesDrills, qaFlowsDrills } from "./browser";
@@ -18,6 +19,7 @@ export const drills: Record<GateName, Drills> = {
   "conflict-markers": conflictMarkersDrills,
   secrets: secretsDrills,
   leaks: leaksDrills,
+  "auto-run": autoRunDrills,
   "weakened-tests": weakenedTestsDrills,
   boundaries: boundariesDrills,
   "concept-sweep": conceptSweepDrills,
