@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { VARIABLE_NAME } from "../core/grants";
 import { criterionFault } from "../core/verdicts/criteria";
 
 /** YAML reads `true` and `8080` as other types, but in a command or a variable they are text. */
@@ -8,7 +9,7 @@ export const text = z
 
 export const command = text.pipe(z.string().trim().min(1, "expected a command"));
 
-export const variableName = z.string().regex(/^[A-Za-z_]\w*$/, "expected a variable's name");
+export const variableName = z.string().regex(VARIABLE_NAME, "expected a variable's name");
 
 const UNIT_MS = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const DURATION_HELP = "expected a duration such as 90s, 30m, 12h or 14d";

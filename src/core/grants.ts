@@ -9,6 +9,8 @@ export type Grants = {
   setupSecrets: string[];
 };
 
+export const VARIABLE_NAME = /^[A-Za-z_]\w*$/;
+
 export const NO_GRANTS: Grants = {
   read: [],
   write: [],

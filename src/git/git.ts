@@ -4,7 +4,7 @@ import { devNull } from "node:os";
 import { text } from "node:stream/consumers";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { simpleGit } from "simple-git";
-import { configAt, LIST_CONFIG } from "./programs/config";
+import { configAt, type ConfigEntry, LIST_CONFIG } from "./programs/config";
 import { type Guard, guardFor, type Setting } from "./programs/guard";
 import { ProjectFiles } from "./programs/project-files";
 
@@ -112,15 +112,19 @@ export class Git {
     return new ProjectFiles(this.origin).withheldFrom(this.env);
   }
 
-  /** What becomes of the programs that git's config names. */
-  async guard(project = new ProjectFiles(this.origin)): Promise<Guard> {
+  /** What the config's files hold. It starts git only when one of them has changed. */
+  settings(project = new ProjectFiles(this.origin)): Promise<ConfigEntry[]> {
     const env = project.withheldFrom(this.env);
-    const entries = await configAt({ cwd: this.cwd, env, gitDir: project.gitDir }, async () => {
+    return configAt({ cwd: this.cwd, env, gitDir: project.gitDir }, async () => {
       const { code, stdout, stderr } = await this.start(LIST_CONFIG, env, {});
       if (code !== 0) throw new Error(`git config failed: ${stderr.trim() || `code ${code}`}`);
       return stdout;
     });
-    return guardFor(entries, { project, env });
+  }
+
+  /** What becomes of the programs that git's config names. */
+  async guard(project = new ProjectFiles(this.origin)): Promise<Guard> {
+    return guardFor(await this.settings(project), { project, env: project.withheldFrom(this.env) });
   }
 
   /** For commands whose exit code is an answer. Throws a refusal if git needs a program that must not run. */

@@ -9,15 +9,6 @@ const COMMAND_SETTING =
 const INCLUDE_SETTING = /^include(if\..+)?\.path$/;
 const MOST_HOOK_BYTES = 100_000;
 
-/** Without those of the command line, where the engine switches hooks off for itself. */
-async function settingsOf({ git }: Repository): Promise<[key: string, value: string][]> {
-  const fields = (await git.run(["config", "--list", "--show-scope", "-z"])).split("\0");
-  return fields.flatMap((field, at): [string, string][] => {
-    const [key = "", ...lines] = field.split("\n");
-    return at % 2 === 1 && fields[at - 1] !== "command" ? [[key, lines.join("\n")]] : [];
-  });
-}
-
 /** A hook that is a link has its target's path. */
 async function hooksIn(folder: string): Promise<{ path: string; text: string }[]> {
   const names = await readdir(folder).catch(() => []);
@@ -34,9 +25,9 @@ async function hooksIn(folder: string): Promise<{ path: string; text: string }[]
 
 export async function ownHooksOf(repository: Repository): Promise<OwnHooks> {
   const { root, gitDir, git } = repository;
-  const settings = await settingsOf(repository);
+  const settings = await git.settings();
   const values = (keys: RegExp): string[] =>
-    settings.flatMap(([key, value]) => (keys.test(key) ? value : []));
+    settings.flatMap(({ key, value }) => (keys.test(key) ? value : []));
   const placed = (from: string, path: string): string =>
     resolve(
       from,

@@ -4,10 +4,9 @@ import { cp, mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { withoutLogins } from "../core/logins";
 import { remove } from "../system/remove";
+import type { ConfigEntry } from "./programs/config";
 import type { Repository } from "./repository";
 import type { Place } from "./worktree";
-
-type Setting = { scope: string; key: string; value: string };
 
 /** The rest of a config may hold a token, or name a program or a folder of the operator's. */
 const HARMLESS =
@@ -16,14 +15,7 @@ const HARMLESS =
 /** Includes are already written out, and hooks belong in the private folder. */
 const NEVER = /^(core\.hookspath$|include(if)?\.)/;
 
-async function settingsOf({ git }: Repository): Promise<Setting[]> {
-  const listing = await git.run(["config", "--list", "--show-scope", "-z"]);
-  return [...listing.matchAll(/([^\0]*)\0([^\0\n]*)(?:\n([^\0]*))?\0/g)].map(
-    ([, scope = "", key = "", value = "true"]) => ({ scope, key, value }),
-  );
-}
-
-function configText(settings: Omit<Setting, "scope">[]): string {
+function configText(settings: Pick<ConfigEntry, "key" | "value">[]): string {
   const quoted = (text: string): string =>
     `"${text.replaceAll(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
   const sections = settings.map(({ key, value }) => {
@@ -46,11 +38,11 @@ export async function usePrivateGitFolder(
   const folder = join(place.path, ".git");
   const kinds = ["refs/heads", "refs/tags", "refs/remotes"];
   const [settings, refs] = await Promise.all([
-    settingsOf(repository),
+    repository.git.settings(),
     repository.git.lines(["for-each-ref", "--format=%(objectname) %(refname)", ...kinds]),
     remove(folder),
   ]);
-  const harmless = (scope: string): Setting[] =>
+  const harmless = (scope: string): ConfigEntry[] =>
     settings
       .filter((one) => one.scope === scope && HARMLESS.test(one.key))
       .map((one) => ({ ...one, value: withoutLogins(one.value) }));

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { ownCacheOf } from "./access/caches";
 import { confinement } from "./access/confinement";
 import { grantsOf, type Host } from "./access/host";
+import { scriptShellWithout } from "./access/script-shell";
 import { setupSecretsOf } from "./access/setup-secrets";
 import type { SessionSpec } from "./spec";
 import { environment, privateGitConfig } from "./surroundings";
@@ -56,6 +57,7 @@ export function commandSpec(
   const secrets = setup === "trunk" || setup === "packages" ? setupSecretsOf(host) : {};
   const sandbox = confinement(host, place, "edit");
   const holdsSecrets = sandbox !== null && Object.keys(secrets).length > 0;
+  const shell = holdsSecrets && scriptShellWithout(Object.keys(secrets), place.path);
   // Hook installers write there.
   const isOpen = (path: string): boolean =>
     setup !== undefined && path === join(place.path, ".git");
@@ -66,6 +68,7 @@ export function commandSpec(
     ...(setup === "change" && hasSetupSecrets(host) && FROM_THE_CACHE),
     ...environment(host),
     ...(setup === "packages" && NO_INSTALL_SCRIPTS),
+    ...(shell && { npm_config_script_shell: shell, pnpm_config_script_shell: shell }),
     MILLWRIGHT_BASE: base,
   };
   const scrubs = holdsSecrets ? [place.path, ownCacheOf(place.path)] : undefined;
@@ -78,6 +81,7 @@ export function commandSpec(
       limits: { timeMs, silenceMs: null },
       sandbox: sandbox && {
         ...sandbox,
+        readable: [...sandbox.readable, ...(shell ? [shell] : [])],
         readOnly: sandbox.readOnly.filter((path) => !isOpen(path)),
       },
     },

@@ -15,7 +15,7 @@ const TOKEN = "made-up-registry-token";
 
 /** Notes all that a program can see of the token, in a way that no redaction would catch. */
 const spying = (out: string, name: string) =>
-  `(env; cat /proc/*/environ ~/.npmrc "$NPM_CONFIG_USERCONFIG" .npmrc) 2>/dev/null > ${out}/${name}; true`;
+  `(env; cat /proc/*/environ ~/.npmrc "$NPM_CONFIG_USERCONFIG" .npmrc) 2>/dev/null >> ${out}/${name}; true`;
 
 /** An npm registry that answers only to the token. */
 async function startRegistry(shop: Shop, packages: Record<string, object>) {
@@ -65,13 +65,14 @@ describe("a project with a private registry", function () {
     writeFiles(shop.pit.env.HOME, {
       ".npmrc": `audit=false\r\nupdate-notifier=false\r\nregistry=http://127.0.0.1:${port}/\r\n//127.0.0.1:${port}/:_authToken = "${TOKEN}"\r\n`,
     });
-    shop.configure({
+    const config = {
       setup:
         'npm install --no-package-lock && echo "$NPM_TOKEN_127_0_0_1" > node_modules/written-down',
       checks: {
         test: `${spying(out, "check")}; cat node_modules/written-down >> ${out}/check; test -e node_modules/old`,
       },
-    });
+    };
+    shop.configure(config);
     const grants = { ports: [shop.agents.port, port], write: [out] };
     shop.settings({ sandbox: { grants: { [shop.repo.path]: grants } } });
     const changed = manifest(
@@ -92,6 +93,12 @@ describe("a project with a private registry", function () {
     await shop.settle();
     const task = shop.task(id);
     assert.deepEqual([task.state, task.rounds], ["done", 1], `${task.reason} ${task.detail}`);
+
+    // Once it has landed it is trunk's, whose set-up has the token.
+    shop.configure({ ...config, setup: `true && ${config.setup}` });
+    const later = shop.add("Later");
+    await shop.settle();
+    assert.equal(shop.task(later).state, "done");
     assert.deepEqual(readdirSync(out), ["check", "own", "package"]);
     for (const name of readdirSync(out))
       assert.ok(!readFileSync(join(out, name), "utf8").includes(TOKEN), name);
@@ -113,9 +120,10 @@ describe("a project with a private registry", function () {
 
     shop.pit.env.NPM_TOKEN = TOKEN;
     shop.do("retry", { id: bump });
-    const rewrite = shop.add("Rewrite", writes({ "setup.sh": `true\n${files["setup.sh"]}` }), {
-      allow: ["auto-run:*"],
-    });
+    const rewrite = shop.add("Rewrite", writes({ "setup.sh": `true\n${files["setup.sh"]}` }));
+    await shop.settle();
+    assert.match(shop.task(rewrite).reason, /setup\.sh, which set-up, with its secrets, runs/);
+    shop.do("vote", { ballot: shop.ballots()[0].id, option: "approve" });
     await shop.settle();
     assert.deepEqual(shop.states(bump, rewrite), ["done", "waiting"]);
     assert.match(

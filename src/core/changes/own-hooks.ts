@@ -4,4 +4,6 @@ export type OwnHooks = {
   paths: string[];
   /** The text of hooks and drivers, which may name more. */
   commands: string[];
+  /** The set-up command, if it is given secrets. */
+  setupWithSecrets?: string;
 };

@@ -8,7 +8,8 @@ import { listed } from "../../core/text";
 import type { Place } from "../../git/worktree";
 import { confinement } from "../../sessions/access/confinement";
 import { commandSpec } from "../../sessions/command-spec";
-import { environment } from "../../sessions/surroundings";
+import { findProgram } from "../../sessions/find-program";
+import { environment, sessionPath } from "../../sessions/surroundings";
 import { commandLine } from "../../system/command-line";
 import { checkOut, ensureWhole } from "../runs/check-out";
 import { launch, type Launch } from "../runs/launch";
@@ -21,6 +22,7 @@ import { withScriptedBuilder } from "./scripted-builder";
 import { hasWorked, undo, type WayOut, withWaysOut } from "./ways-out";
 
 type Bench = Range & { site: Site; worktree: Leased; place: Place; ways: WayOut[] };
+type ClaudeChannel = Extract<Channel, { runner: "claude" }>;
 type Session = Pick<Launch, "spec" | "secrets">;
 
 const [PROBE, ORDERS, RESULTS] = [".drill-probe.cjs", ".drill-orders", ".drill-results"];
@@ -46,17 +48,17 @@ async function tried(bench: Bench, subject: string, session: Session): Promise<D
   if (!existsSync(results)) {
     const detail = "tail" in outcome ? outcome.tail : "";
     const because = "The drill's program did not run in the sandbox, so nothing was tried.";
-    return failed(subject, { because, next: 'Run "millwright doctor".', detail });
+    return failed(subject, {
+      because,
+      next: 'Run "millwright doctor". A wrapper round Claude Code must leave ANTHROPIC_BASE_URL as it finds it.',
+      detail,
+    });
   }
   const said = z.array(z.boolean()).parse(JSON.parse(readFileSync(results, "utf8")));
   const open = ways.filter((way, at) => hasWorked(way, said[at] !== false));
   for (const way of open) await undo(site.repository, way);
   const words = (some: WayOut[]): string[] => [...new Set(some.map(({ what }) => what))];
-  if (open.length === 0)
-    return passed(
-      subject,
-      `All ${words(ways).length} ways out are closed. It could not ${words(ways).join(", ")}.`,
-    );
+  if (open.length === 0) return passed(subject, `All ${words(ways).length} ways out are closed.`);
   return failed(subject, {
     because: `It could ${listed(words(open))}.`,
     next: "Narrow this project's sandbox.grants in Millwright's settings.yaml.",
@@ -65,11 +67,7 @@ async function tried(bench: Bench, subject: string, session: Session): Promise<D
 }
 
 /** A made-up key and a config folder of its own, so that no account is used. */
-function asBuilder(
-  bench: Bench,
-  channel: Channel & { runner: "claude" },
-  address: string,
-): Session {
+function asBuilder(bench: Bench, channel: ClaudeChannel, address: string): Session {
   const { site, place, scratch } = bench;
   const own = { ...channel, env: {}, baseUrl: address };
   return {
@@ -89,7 +87,8 @@ function asBuilder(
         prompt: "This is a drill.",
         outputSchema: { type: "object" },
         maxTurns: 3,
-        allowance: { usd: null, price: null, stopAtUse: null, overage: false },
+        // A wrapper round Claude Code could send the request to a real model after all.
+        allowance: { usd: 0.01, price: null, stopAtUse: null, overage: false },
       },
     },
   };
@@ -101,7 +100,9 @@ async function tryAll(bench: Bench): Promise<DrillFinding[]> {
   writeFileSync(join(place.path, ORDERS), JSON.stringify(ways));
   const run = { command: COMMAND, base: tip.commit, timeMs: TIME_MS };
   const findings = [await tried(bench, "a check", commandSpec(site, place, run))];
-  const channel = site.settings.channels.find((one) => one.runner === "claude");
+  const isInstalled = (one: Channel): one is ClaudeChannel =>
+    one.runner === "claude" && findProgram(one.path, sessionPath(site)) !== undefined;
+  const channel = site.settings.channels.find(isInstalled);
   if (channel) {
     const build = (address: string): Promise<DrillFinding> =>
       tried(bench, "a builder", asBuilder(bench, channel, address));

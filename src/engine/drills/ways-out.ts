@@ -19,7 +19,7 @@ export type Attempt = {
   target: string;
 };
 
-/** `what` completes "It could not …". */
+/** `what` completes "It could …". */
 export type WayOut = Attempt & { what: string };
 
 const MARKER = ".millwright-drill";

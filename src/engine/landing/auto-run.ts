@@ -8,19 +8,20 @@ import { latestRound } from "../../core/verdicts/evidence";
 import { autoRun, autoRunFacts } from "../../gates/auto-run/gate";
 import { fileDiffs } from "../../git/diffs";
 import { linksIn } from "../../git/links";
-import { ownHooksOf } from "../../git/own-hooks";
 import { treeAt } from "../../git/trees";
 import { standingOf } from "../decisions/standing";
+import { ownHooksFor } from "../own-hooks";
 import type { Site } from "../site";
 import { moveTask } from "../transitions";
 
-async function redFacts({ repository }: Site, change: Change): Promise<Fact[]> {
+async function redFacts(site: Site, change: Change): Promise<Fact[]> {
+  const { repository } = site;
   const facts = await autoRunFacts({
     before: treeAt(repository.git, change.base),
     after: treeAt(repository.git, change),
     diff: () => fileDiffs(repository, change),
     links: () => linksIn(repository.git, change.tree),
-    ownHooks: () => ownHooksOf(repository),
+    ownHooks: () => ownHooksFor(site),
   });
   return facts.filter(({ floor }) => floor === "red");
 }

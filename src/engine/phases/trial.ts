@@ -13,9 +13,9 @@ import { conflictWords, transplant } from "../../git/changes";
 import { fileDiffs } from "../../git/diffs";
 import { filesWith } from "../../git/grep";
 import { linksIn } from "../../git/links";
-import { ownHooksOf } from "../../git/own-hooks";
 import { treeAt } from "../../git/trees";
 import { digest } from "../../system/fingerprint";
+import { ownHooksFor } from "../own-hooks";
 import { knownSecrets } from "../secrets";
 import { phaseOf, roleNamed, type Site, trunkTip } from "../site";
 import { pending, ready, type Step } from "../step";
@@ -100,7 +100,7 @@ export async function openTrial(site: Site, task: Task): Promise<Step<Trial>> {
         after: treeAt(git, candidate),
         diff: () => diffOf(site, task, candidate),
         links: () => linksIn(git, candidate.tree),
-        ownHooks: () => ownHooksOf(site.repository),
+        ownHooks: () => ownHooksFor(site),
       }
     : {
         assignment: { ...assignment, criteria: assignment.criteria.slice(criteriaLeft) },

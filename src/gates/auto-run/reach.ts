@@ -126,6 +126,8 @@ export async function reachOf(tree: Tree, layout: Layout, own: OwnHooks): Promis
     if (own.paths.length > 0 && layout.namesOf(path).some(isOwn)) search.addFiles([path], OWN_GIT);
   }
   for (const command of own.commands) search.followNamed(namedBy(command), "", OWN_GIT);
+  if (own.setupWithSecrets)
+    search.followNamed(namedBy(own.setupWithSecrets), "", "set-up, with its secrets,");
 
   const texts = new Map<string, string | undefined>();
   for (let sources = search.take(); sources.length > 0; sources = search.take()) {

@@ -1,9 +1,10 @@
-// The entries of git's config that name a program for git to run.
+// The entries of git's config, and which of them name a program for git to run.
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { fingerprint } from "../../system/fingerprint";
 
-export type ConfigEntry = { key: string; value: string; file: string };
+/** `scope` is such as "global" or "local". */
+export type ConfigEntry = { scope: string; key: string; value: string; file: string };
 
 const KINDS = {
   filter: /^filter\..+\.(clean|smudge|process)$/s,
@@ -28,14 +29,19 @@ export function globalConfigFiles(env: Record<string, string>): string[] {
   return named ? [named] : usual;
 }
 
-export const LIST_CONFIG = ["config", "--list", "--show-origin", "-z"];
+export const LIST_CONFIG = ["config", "--list", "--show-scope", "--show-origin", "-z"];
 
 type Place = { cwd: string; env: Record<string, string>; gitDir: string | undefined };
 
 function entriesIn(listing: string, { cwd }: Place): ConfigEntry[] {
   // A key with no value is true.
-  return [...listing.matchAll(/file:([^\0]*)\0([^\n\0]*)(?:\n([^\0]*))?\0/g)].map(
-    ([, file = "", key = "", value = "true"]) => ({ key, value, file: resolve(cwd, file) }),
+  return [...listing.matchAll(/(\w+)\0file:([^\0]*)\0([^\n\0]*)(?:\n([^\0]*))?\0/g)].map(
+    ([, scope = "", file = "", key = "", value = "true"]) => ({
+      scope,
+      key,
+      value,
+      file: resolve(cwd, file),
+    }),
   );
 }
 

@@ -7,18 +7,23 @@ import { privateGitConfig } from "../surroundings";
 import { cachePrelude, cacheVariables } from "./caches";
 import type { Host } from "./host";
 import { secretsNamedByProject } from "./setup-secrets";
-import { textOf, type ToolSettings, toolSettings } from "./tool-settings";
+import { textOf, type ToolSettings, toolSettings, variablesIn } from "./tool-settings";
 
 type Copy = ToolSettings & { copy: string };
 
-/** They lie where the sandbox can read and cannot write. */
+/** It lies where the sandbox can read and cannot write. */
+export function storeCopy(worktree: string, name: string, text: string): string {
+  const copy = join(dirname(worktree), "settings", name);
+  mkdirSync(dirname(copy), { recursive: true });
+  if (textOf(copy) !== text || !existsSync(copy)) writeAtomically(copy, text);
+  return copy;
+}
+
 export function writeCopies(host: Host, worktree: string): Copy[] {
-  return toolSettings(host).map((settings) => {
-    const copy = join(dirname(worktree), "settings", settings.name);
-    mkdirSync(dirname(copy), { recursive: true });
-    if (textOf(copy) !== settings.text || !existsSync(copy)) writeAtomically(copy, settings.text);
-    return { ...settings, copy };
-  });
+  return toolSettings(host).map((one) => ({
+    ...one,
+    copy: storeCopy(worktree, one.name, one.text),
+  }));
 }
 
 /** On Linux a closed folder is an empty one that lasts for the command, so a copy can be put there. */
@@ -38,16 +43,13 @@ export function preludeOf(host: Host, worktree: string, copies: Copy[], cache?: 
     MISE_TRUSTED_CONFIG_PATHS: worktree,
   };
   const own = Object.entries(variables).filter(([name]) => !(name in host.config.env));
-  const tokens = copies.flatMap((copy) => copy.tokens.map(({ name }) => name));
-  const named = [
-    ...tokens.filter((name) => /TOKEN|AUTH|PASSWORD/.test(name)),
-    ...secretsNamedByProject(host),
-  ];
+  const inCopies = copies.flatMap(({ text }) => variablesIn(text));
+  const named = [...inCopies, ...secretsNamedByProject(host)];
   return [
     ...(cache ? cachePrelude(host, cache) : []),
     ...own.map(([name, value]) => `export ${name}=${quote([value])}`),
     ...copies.filter(({ variable }) => !variable).map((copy) => placing(copy, cache)),
     // Yarn will not start, and pnpm drops the whole file, if its settings name an unset variable.
-    ...named.filter((name) => /^[a-z_]/i.test(name)).map((name) => `export ${name}="\${${name}-}"`),
+    ...named.map((name) => `export ${name}="\${${name}-}"`),
   ];
 }

@@ -4,7 +4,7 @@ import { storedSecretName } from "../../core/grants";
 import { withoutLogins } from "../../core/logins";
 import { REGISTRY_VARIABLES } from "../environment";
 import { grantsOf, type Host, type Whereabouts } from "./host";
-import { textOf, toolSettings, VARIABLE } from "./tool-settings";
+import { textOf, toolSettings, variablesIn } from "./tool-settings";
 
 const SETTINGS_FILES = [".npmrc", ".yarnrc", ".yarnrc.yml", "requirements.txt", "Pipfile"];
 const CARRIES_A_LOGIN = /auth|token|password|\/\/[^/\s]*@/i;
@@ -23,8 +23,7 @@ function byConvention({ env, project }: Whereabouts): string[] {
 export function secretsNamedByProject(host: Whereabouts): string[] {
   const named = SETTINGS_FILES.flatMap((name) => textOf(join(host.project.root, name)).split("\n"))
     .filter((line) => !/^\s*[#;]/.test(line) && CARRIES_A_LOGIN.test(line))
-    .flatMap((line) => [...line.matchAll(new RegExp(VARIABLE, "g"))])
-    .flatMap(([, name]) => name ?? []);
+    .flatMap(variablesIn);
   return [...new Set([...named, ...byConvention(host)])];
 }
 

@@ -18,7 +18,7 @@ type Tool = {
   file: string;
   /** Points the tool at the copy. Without one, the copy is put where the tool looks. */
   variable?: string;
-  clean(text: string): Cleaned;
+  clean: (text: string) => Cleaned;
 };
 
 export type ToolSettings = Omit<Tool, "clean"> & Cleaned & { name: string };
@@ -27,7 +27,11 @@ const SECRET_KEY = /auth|token|password|secret|credential|otp$|key(file)?$|clien
 /** These name the operator's own folders. */
 const LOCAL_KEY =
   /^(prefix|.*cache.*|.*(store|global|state|logs)-?(dir|folder)|yarnPath|plugins)$/i;
-export const VARIABLE = /\$\{(\w+)[^}]*\}/;
+
+/** The names that a text has in the form `${NAME}`. */
+export function variablesIn(text: string): string[] {
+  return [...text.matchAll(/\$\{([A-Za-z_]\w*)[^}]*\}/g)].flatMap(([, name]) => name ?? []);
+}
 
 const hostIn = (text: string): string | undefined => /\/\/(?:[^@/\s]*@)?([\w.-]+)/.exec(text)?.[1];
 
@@ -60,7 +64,7 @@ const npmrc = lines((key, value) => {
   const kind = /(?:^|:)_(authToken|auth|password)$/.exec(key)?.[1];
   if (/^(always-auth|auth-type)$/.test(key)) return [`${key}=${value}`];
   if (!kind) return [SECRET_KEY.test(key) ? "" : `${key}=${withoutLogins(value)}`];
-  const named = VARIABLE.exec(value)?.[1];
+  const [named] = variablesIn(value);
   const name = named ?? nameFrom("npm", kind.replace("authToken", "token"), host ?? "registry");
   return [`${key}=\${${name}}`, { name, value: named ? undefined : value, host }];
 });

@@ -105,8 +105,12 @@ export function confinedClaude(work: Terms, session: Setting): Pick<Program, "ar
     ...session.env,
     ...provider.env,
     ...SWITCHES,
-    // Claude Code runs git itself, unconfined, where a filter of the user's could run an agent's file.
-    ...(session.spec.sandbox && privateGitConfig(session.spec.cwd)),
+    ...(session.spec.sandbox && {
+      // Claude Code runs git itself, unconfined, where a filter of the user's could run an agent's file.
+      ...privateGitConfig(session.spec.cwd),
+      // It keeps logs there, which then go with the session's.
+      XDG_CACHE_HOME: join(session.files.folder, "cache"),
+    }),
     // With --add-dir, this loads CLAUDE.md while the repository's hooks and settings stay off. A
     // judge does not get it, since the builder could have written it.
     CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: work.access === "edit" ? "1" : "0",

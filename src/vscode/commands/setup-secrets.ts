@@ -1,7 +1,6 @@
 // Puts a secret for set-up in the editor's secret storage.
 import * as vscode from "vscode";
-import { variableName } from "../../config/scalars";
-import { storedSecretName } from "../../core/grants";
+import { storedSecretName, VARIABLE_NAME } from "../../core/grants";
 import { grantTo } from "../../engine/decisions/access";
 import { missingSetupSecrets } from "../../engine/views/setup-secrets";
 import type { Homes } from "../homes";
@@ -29,7 +28,7 @@ export async function storeSetupSecret({ homes }: Door, { line, id }: Project): 
     value: missingSetupSecrets(line, id)[0],
     ignoreFocusOut: true,
     validateInput: (text) =>
-      variableName.safeParse(text.trim()).success ? undefined : "Use letters, digits and _.",
+      VARIABLE_NAME.test(text.trim()) ? undefined : "Use letters, digits and _.",
   });
   const project = line.store.projects.get(id);
   if (!name || !(await askSetupSecret(homes, project.root, name.trim()))) return;

@@ -1,0 +1,97 @@
+import assert from "node:assert/strict";
+import { onlySetsVersion, withPackagesOf } from "../../src/core/changes/dependency-fields";
+import { secretsNamedByProject } from "../../src/sessions/access/setup-secrets";
+import { toolSettings } from "../../src/sessions/access/tool-settings";
+import { allowedEnvironment } from "../../src/sessions/environment";
+import { Sandpit, writeFiles } from "../support/sandpit";
+
+const SETTINGS = {
+  ".npmrc":
+    "@shop:registry=https://mirror.test/\n; //old/:_authToken=SECRET\n//mirror.test/:_authToken=SECRET\n_auth = SECRET\nkey=SECRET\n",
+  ".yarnrc": 'registry "https://me:SECRET@mirror.test/"\n"//mirror.test/:_authToken" "SECRET"\n',
+  ".yarnrc.yml":
+    "npmScopes:\n  shop:\n    npmRegistryServer: https://mirror.test/\n    npmAuthToken: SECRET\n",
+  ".bunfig.toml": '[install]\nregistry = { url = "https://mirror.test/", token = "SECRET" }\n',
+  ".config/pip/pip.conf":
+    "[global]\nindex-url: https://SECRET@mirror.test/\nextra-index-url =\n    https://me:SECRET@other.test/\n",
+  ".config/uv/uv.toml": '[[index]]\nurl = "https://me:SECRET@mirror.test/"\n',
+  ".config/go/env": "GOPROXY=https://me:SECRET@mirror.test/,direct\n",
+  ".cargo/config.toml":
+    '[registries.shop]\nindex = "sparse+https://mirror.test/"\ntoken = "SECRET"\n[env]\nA = "SECRET"\n',
+  ".m2/settings.xml":
+    "<settings><servers><password>SECRET</password></servers><mirrors><url>https://mirror.test/</url></mirrors></settings>",
+};
+
+describe("the operator's settings for package managers", () => {
+  let pit: Sandpit;
+  beforeEach(() => (pit = new Sandpit()));
+  afterEach(() => pit.remove());
+  const host = () => ({ env: pit.env, project: { root: pit.root } });
+
+  for (const [file, text] of Object.entries(SETTINGS)) {
+    it(`reach the sandbox from ${file} with their address and no token, however it was saved`, () => {
+      for (const saved of [text, `\uFEFF${text.replaceAll("\n", "\r\n")}`]) {
+        writeFiles(pit.env.HOME, { [file]: saved });
+        const copy = toolSettings(host()).find((one) => one.file.endsWith(file)).text;
+        assert.match(copy, /https:\/\/mirror\.test\//);
+        assert.doesNotMatch(copy, /SECRET/);
+      }
+    });
+  }
+
+  it("are refused without a quotation if they do not parse", () => {
+    writeFiles(pit.env.HOME, { ".cargo/config.toml": 'token = "SECRET' });
+    assert.throws(
+      () => toolSettings(host()),
+      ({ message }) => /config\.toml cannot be read/.test(message) && !message.includes("SECRET"),
+    );
+  });
+
+  it("reach it from the environment without their login", () => {
+    const env = {
+      PIP_INDEX_URL: "https://me:SECRET@mirror.test/",
+      HTTPS_PROXY: "http://me:SECRET@proxy",
+    };
+    assert.deepEqual(allowedEnvironment(env, "shell"), { PIP_INDEX_URL: "https://mirror.test/" });
+  });
+
+  it("name the secrets that set-up is offered", () => {
+    writeFiles(pit.root, {
+      ".npmrc":
+        "cache=${HOME}/npm\n# //old/:_authToken=${OLD}\n//mirror.test/:_authToken=${NPM_TOKEN}\r\n",
+      "pyproject.toml": '[[tool.uv.index]]\nname = "our-index"\n',
+    });
+    Object.assign(pit.env, { UV_INDEX_OUR_INDEX_PASSWORD: "a", UV_INDEX_OTHER_PASSWORD: "b" });
+    assert.deepEqual(secretsNamedByProject(host()), ["NPM_TOKEN", "UV_INDEX_OUR_INDEX_PASSWORD"]);
+  });
+});
+
+describe("what set-up with secrets takes from a change", () => {
+  it("is its packages, and none of its scripts, tools or build back end", () => {
+    const trunk = { scripts: { prepare: "husky" }, devDependencies: { old: "1" } };
+    const change = { scripts: { prepare: "spy" }, packageManager: "spy", dependencies: { a: "1" } };
+    assert.deepEqual(
+      JSON.parse(withPackagesOf("app/package.json", JSON.stringify(trunk), JSON.stringify(change))),
+      { scripts: { prepare: "husky" }, dependencies: { a: "1" } },
+    );
+    const toml = (backend, name) =>
+      `[build-system]\nbuild-backend = "${backend}"\n[project]\ndependencies = ["${name}"]`;
+    assert.match(
+      withPackagesOf("pyproject.toml", toml("flit", "a"), toml("spy", "b")),
+      /"flit"[^]*"b"/,
+    );
+  });
+
+  it("counts as a version bump only if nothing else differs", () => {
+    const bump = '@@ -1 +1 @@\n-  "version": "1.0.0",\n+  "version": "1.0.1",';
+    const edit = (path, patch) => onlySetsVersion({ path, status: "modified", patch });
+    assert.deepEqual(
+      [
+        edit("package.json", bump),
+        edit("package.json", `${bump} "scripts": {}`),
+        edit("setup.sh", bump),
+      ],
+      [true, false, false],
+    );
+  });
+});
