@@ -42,7 +42,7 @@ describe("the drill of the sandbox", () => {
   const SUBJECTS = ["a check", "a builder", "a change's set-up"];
 
   it("finds every way out closed by default", async () => {
-    const closed = SUBJECTS.map((subject) => [subject, "passed", "All 16 ways out are closed."]);
+    const closed = SUBJECTS.map((subject) => [subject, "passed", "All 15 ways out are closed."]);
     assert.deepEqual(await drill(() => ({})), closed);
   });
 

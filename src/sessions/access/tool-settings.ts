@@ -9,7 +9,7 @@ import { messageOf, Refusal } from "../../core/refusal";
 import { expand, type Whereabouts } from "./host";
 
 /** A token that a copy lacks. Given as this variable, it does its work again. */
-export type Token = { name: string; value: string | undefined; host: string | undefined };
+type Token = { name: string; value: string | undefined; host: string | undefined };
 
 type Cleaned = { text: string; tokens: Token[] };
 
