@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, cpSync, existsSync, linkSync, readdirSync, readFileSync } from "node:fs";
+import { symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { needs } from "../support/needs";
@@ -63,6 +64,8 @@ describe("promise 10, an agent's work runs only in the sandbox", () => {
         ".nvm/versions/1/bin/tool": '#!/bin/sh\ncat "$(dirname "$0")/../share/word"',
         ".nvm/versions/1/share/word": "toolchain\n",
       });
+      writeFiles(pit.root, { "disk/rustup/settings.toml": "linked\n" });
+      symlinkSync(join(pit.root, "disk/rustup"), join(home, ".rustup"));
       chmodSync(join(home, ".nvm/versions/1/bin/tool"), 0o755);
       const reads = `cat ~/diary.txt ~/.npmrc "$NPM_CONFIG_USERCONFIG" ~/shop/.env ~/shop/.git/config .git/config ${neighbour.path}/plans.txt`;
       const writes = `touch ${pit.root}/escaped ~/escaped ~/shop/escaped ~/.npm/_cacache/escaped ~/.nvm/escaped`;
@@ -81,7 +84,7 @@ describe("promise 10, an agent's work runs only in the sandbox", () => {
         report({ verdict: "APPROVED", findings: [] }),
       ];
       const model = await startScriptedModel([
-        bash(`${reads}; ${writes}; tool; git log --format=%s`),
+        bash(`${reads}; ${writes}; tool; cat ~/.rustup/settings.toml; git log --format=%s`),
         bash(`cat > escape.sh <<'END'\n${escape}\nEND\necho 'sh escape.sh' > setup.sh`),
         ...lands,
         bash("touch later.txt"),
@@ -135,7 +138,7 @@ describe("promise 10, an agent's work runs only in the sandbox", () => {
         );
         assert.match(
           model.requests[1].raw,
-          /registry=https:\/\/npm\.example\.invalid[^]*toolchain\\nStart/,
+          /registry=https:\/\/npm\.example\.invalid[^]*toolchain\\nlinked\\nStart/,
         );
         assert.ok(model.requests.every(({ raw }) => !/(^|\W)PRIVATE(?! &&)/.test(raw)));
         assert.equal(theirs(), before);

@@ -7,11 +7,12 @@ import { PACKAGE_CACHES } from "../../core/grants";
 import type { Access } from "../../core/workflows/workflow";
 import { claudeFolder } from "../claude/settings-files";
 import { CERTIFICATE_VARIABLES } from "../environment";
+import { socketFolders } from "../sandbox/sockets";
 import type { Confinement } from "../spec";
 import { type Channel, sessionPath } from "../surroundings";
 import { browsersOf, cacheOf } from "./caches";
 import { expand, grantsOf, type Host, isWithin, real, userHome } from "./host";
-import { preludeOf, writeCopies } from "./prelude";
+import { linking, preludeOf, writeCopies } from "./prelude";
 import { certificatesIn, textOf } from "./tool-settings";
 import { channelProgram, toolchains } from "./toolchains";
 
@@ -87,7 +88,7 @@ export function confinement(
   const temporalKey = host.settings.executor?.tls?.key ?? [];
   const { state, sessions, settingsFile, signals, runtimes } = host.home;
 
-  const closed = closedFolders(host);
+  const closed = [...closedFolders(host), ...(grants.sockets.length > 0 ? socketFolders() : [])];
   const path = sessionPath(host);
   const copies = writeCopies(host, worktree);
   const cache = access === "edit" ? cacheOf(host, worktree) : undefined;
@@ -99,13 +100,19 @@ export function confinement(
     ...CERTIFICATE_VARIABLES.flatMap((name) => host.env[name] || []),
     ...copies.flatMap((copy) => [copy.copy, ...certificatesIn(host, copy)]),
   ].filter((place) => !closed.includes(real(place)));
-  const readable = [worktree, ...gitFolders(host, worktree), ...found, ...expanded(grants.read)]
-    .filter(existsSync)
-    .flatMap((place) => [place, real(place)])
-    .filter((place) => isWithin(place, closed));
+  const wanted = [worktree, ...gitFolders(host, worktree), ...found, ...expanded(grants.read)];
+  const opened = wanted.filter(existsSync).flatMap((place) => [place, real(place)]);
+  const readable = outermost(
+    opened.filter((place) => isWithin(place, closed)),
+    closed,
+  );
+  // The sandbox drops a link that leads out of its closed folder, as to a toolchain on another disk.
+  const links = readable.flatMap((place) =>
+    real(place) === place ? [] : linking(place, real(place)),
+  );
   return {
     closed,
-    readable: [...outermost(readable, closed), ...(inbox ? [inbox] : [])],
+    readable: [...readable, ...(inbox ? [inbox] : [])],
     writable: expanded(cache ? [worktree, cache, ...grants.write, ...own.write] : own.write),
     // Listed so that no grant, however wide, opens them.
     readOnly: [
@@ -125,6 +132,6 @@ export function confinement(
     hosts: [...grants.hosts, ...own.hosts],
     ports: grants.ports,
     sockets: grants.sockets.map((one) => (one === OWN_SOCKETS ? one : expand(host, one))),
-    prelude: preludeOf(host, worktree, copies, cache),
+    prelude: [...links, ...preludeOf(host, worktree, copies, cache)],
   };
 }

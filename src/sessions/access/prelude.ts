@@ -9,6 +9,13 @@ import type { Host } from "./host";
 import { secretsNamedByProject } from "./setup-secrets";
 import { textOf, type ToolSettings, toolSettings, variablesIn } from "./tool-settings";
 
+/** What the copy of Maven's settings reads. The sandbox makes a new password each time. */
+const MAVEN_PROXY = [
+  'login="${HTTP_PROXY%@*}"',
+  'export MILLWRIGHT_PROXY_PASSWORD="${login##*:}"',
+  'export MAVEN_OPTS="-Duser.home=$HOME $MAVEN_OPTS"',
+];
+
 type Copy = ToolSettings & { copy: string };
 
 /** It lies where the sandbox can read and cannot write. */
@@ -26,12 +33,14 @@ export function writeCopies(host: Host, worktree: string): Copy[] {
   }));
 }
 
-/** On Linux a closed folder is an empty one that lasts for the command, so a copy can be put there. */
+/** On Linux a closed folder is an empty one that lasts for the command, so a link can be put there. */
+export function linking(path: string, target: string): string {
+  const make = `${quote(["mkdir", "-p", dirname(path)])} && ${quote(["ln", "-s", target, path])}`;
+  return `${quote(["test", "-e", path])} || (${make}) 2>/dev/null`;
+}
+
 function placing({ name, file, copy }: Copy, cache: string | undefined): string {
-  const isOurs = name === "cargo" && cache !== undefined;
-  const to = isOurs ? join(cache, "cargo", "config.toml") : file;
-  const link = quote(["ln", isOurs ? "-sf" : "-s", copy, to]);
-  return `(mkdir -p ${quote([dirname(to)])} && ${link}) 2>/dev/null`;
+  return linking(name === "cargo" && cache ? join(cache, "cargo", "config.toml") : file, copy);
 }
 
 export function preludeOf(host: Host, worktree: string, copies: Copy[], cache?: string): string[] {
@@ -48,6 +57,7 @@ export function preludeOf(host: Host, worktree: string, copies: Copy[], cache?: 
   return [
     ...(cache ? cachePrelude(host, cache) : []),
     ...own.map(([name, value]) => `export ${name}=${quote([value])}`),
+    ...(copies.some(({ name }) => name === "maven") ? MAVEN_PROXY : []),
     ...copies.filter(({ variable }) => !variable).map((copy) => placing(copy, cache)),
     // Yarn will not start, and pnpm drops the whole file, if its settings name an unset variable.
     ...named.map((name) => `export ${name}="\${${name}-}"`),

@@ -1,6 +1,6 @@
 // The operator's settings for their package managers, less every token, for use in the sandbox.
 import { existsSync, readFileSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import { parse as parseToml, stringify as toToml } from "smol-toml";
 import { parse as parseYaml, stringify as toYaml } from "yaml";
 import * as z from "zod";
@@ -30,7 +30,9 @@ const LOCAL_KEY =
 
 /** The names that a text has in the form `${NAME}`. */
 export function variablesIn(text: string): string[] {
-  return [...text.matchAll(/\$\{([A-Za-z_]\w*)[^}]*\}/g)].flatMap(([, name]) => name ?? []);
+  return [...text.matchAll(/\$\{([A-Za-z_]\w*)(?:[:?-][^}]*)?\}/g)].flatMap(
+    ([, name]) => name ?? [],
+  );
 }
 
 const hostIn = (text: string): string | undefined => /\/\/(?:[^@/\s]*@)?([\w.-]+)/.exec(text)?.[1];
@@ -108,9 +110,14 @@ function tables(
   };
 }
 
+/** Maven takes a proxy's login from nowhere but its settings. The port is the sandbox's on Linux. */
+const MAVEN_PROXY = `<proxies><proxy><host>localhost</host><port>3128</port>
+<username>srt</username><password>\${env.MILLWRIGHT_PROXY_PASSWORD}</password>
+<nonProxyHosts>localhost|127.0.0.1</nonProxyHosts></proxy></proxies>`;
+
 function mavenMirrors(text: string): Cleaned {
   const mirrors = /<mirrors>.*?<\/mirrors>/s.exec(text.replaceAll(/<!--.*?-->/gs, ""))?.[0] ?? "";
-  return { text: `<settings>${withoutLogins(mirrors)}</settings>\n`, tokens: [] };
+  return { text: `<settings>${withoutLogins(mirrors)}${MAVEN_PROXY}</settings>\n`, tokens: [] };
 }
 
 function tools(host: Whereabouts): Record<string, Tool> {
@@ -155,7 +162,10 @@ export function textOf(file: string): string {
 
 /** Those that the operator has. Throws a refusal if one cannot be read. */
 export function toolSettings(host: Whereabouts): ToolSettings[] {
-  const present = Object.entries(tools(host)).filter(([, { file }]) => existsSync(file));
+  const usesMaven = existsSync(join(host.project.root, "pom.xml"));
+  const present = Object.entries(tools(host)).filter(
+    ([name, { file }]) => existsSync(file) || (name === "maven" && usesMaven),
+  );
   return present.map(([name, { clean, ...tool }]) => {
     try {
       return { ...tool, ...clean(textOf(tool.file)), name };

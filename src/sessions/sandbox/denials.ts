@@ -27,7 +27,9 @@ export const MOST_DENIALS = 8;
  */
 export function findDenials(output: string, confinement: Confinement): Denial[] {
   const denials = new Map<string, Denial>();
-  for (const line of output.split("\n")) {
+  // Python names the call on the line above its error.
+  const lines = output.replaceAll(/\n(?: *[~^]+\n)?(?=PermissionError)/g, " ").split("\n");
+  for (const line of lines) {
     const denial = denialIn(clip(line, LONGEST_LINE), confinement);
     if (denial && !UNGRANTABLE.test(denial.subject)) denials.set(JSON.stringify(denial), denial);
   }

@@ -3,11 +3,14 @@ import { existsSync, readFileSync } from "node:fs";
 import { isWithin, real } from "../access/host";
 
 /** Closed whole, since a server that starts later makes its socket in one of these. */
-const USUAL_FOLDERS = ["/run", "/var/run", "/tmp", "/var/tmp"];
+export function socketFolders(): string[] {
+  const usual = process.platform === "linux" ? ["/run", "/var/run", "/tmp", "/var/tmp"] : [];
+  return [...new Set(usual.filter(existsSync).map(real))];
+}
 
 /** Abstract sockets need no hiding: the sandbox's network is its own. */
 export function placesOfOtherSockets(granted: string[], writable: string[]): string[] {
-  const folders = [...new Set(USUAL_FOLDERS.filter(existsSync).map(real))];
+  const folders = socketFolders();
   const table = readFileSync("/proc/net/unix", "utf8");
   const bound = [...table.matchAll(/^(?:\S+ +){7}(\/.*)$/gm)].map(([, path = ""]) => real(path));
   const others = bound.filter(
