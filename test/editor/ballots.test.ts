@@ -116,6 +116,28 @@ describe("ballots, vetoes and debts in the packaged extension", function () {
     await ui.screenshot("ballots-diff");
   });
 
+  it("offers set-up a secret on a ballot, and takes its value into the secret storage", async () => {
+    const setup = 'test "${#NPM_TOKEN}" = 17 || { echo "npm error code E401"; exit 1; }';
+    const files = { ...FILES, ".npmrc": "//npm.example.invalid/:_authToken=${NPM_TOKEN}\n" };
+    const repo = rig.project("private", { setup }, files);
+    await rig.cli(repo, "add", "Use the registry");
+    const ui = await rig.show(repo);
+    await ui.sees(ui.row("Use the registry"), "Needs access");
+    await ui.run("Millwright: Show Ballots");
+    const card = cardOf(ui, "Set-up wants to use the secret NPM_TOKEN");
+    await card.locator("button[aria-disabled=false]").first().waitFor();
+    await ui.screenshot("ballots-access");
+    await card.getByRole("button", { name: "Allow" }).click();
+    await ui.sees(ui.sideBar, "the engine does not have it");
+
+    await ui.run("Millwright: Store a Secret for Set-up");
+    await ui.sees(ui.picker, "The variable that set-up reads");
+    await ui.page.keyboard.press("Enter");
+    await ui.sees(ui.picker, "The Value of NPM_TOKEN");
+    await ui.page.keyboard.type("made-up-token-123\n");
+    await ui.sees(ui.row("Use the registry"), "1 round");
+  });
+
   it("answers a red ballot, whose task lands, and never the card that takes its place", async () => {
     const repo = rig.project("asked", {}, FILES);
     const QUESTIONS = [STORAGE, EXPORTS, "Should the till be a package?", "And the scales?"];

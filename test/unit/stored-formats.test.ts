@@ -12,10 +12,11 @@ import { installationAt } from "../../src/system/installation";
 import { openSqlite } from "../../src/system/sqlite";
 import { checkout, Sandpit } from "../support/sandpit";
 
-async function withStore(format: number | string, read: (line: Line) => void) {
+async function withStore(format: number | string, read: (line: Line) => void, edits = "") {
   const pit = new Sandpit();
   const sqlite = openSqlite(storeFile(openHome(pit.homeRoot)), 0);
   sqlite.exec(readFileSync(join(checkout, `test/fixtures/stores/format-${format}.sql`), "utf8"));
+  sqlite.exec(edits);
   sqlite.close();
   const line = await openLine(pit.homeRoot, installationAt(checkout), pit.env);
   try {
@@ -110,5 +111,29 @@ describe("a store that an earlier release wrote", () => {
       assert.deepEqual([held.topic, held.actions.includes("handBack")], ["takenOver", true]);
       assert.match(worktreeOf(line, held.id).path, /agents-\d$/);
       assert.equal(line.store.tasks.get(handedBack.id).progress.takeOver.summary, "Used less oil.");
+    }));
+
+  it("learns again from format 2 what that may have had wrong", () =>
+    withStore(
+      2,
+      ({ store }) => {
+        assert.ok(store.worktrees.ofProject(1).every(({ setupStamp }) => setupStamp === null));
+        assert.equal(store.channels.get("puppet").isSubscription, null);
+      },
+      `UPDATE worktrees SET setupStamp = 'unconfined';
+       UPDATE channels SET state = json_set(state, '$.isSubscription', json('true'))`,
+    ));
+
+  it("opens whole from format 3", () =>
+    withStore(3, (line) => {
+      const [denial, hook] = line.store.ballots.open(1);
+      assert.deepEqual(
+        [denial.topic, denial.options.map(({ effect }) => effect)],
+        ["access", ["grant", "withhold"]],
+      );
+      assert.match(hook.facts[0].diff, /\+npm test/);
+      assert.deepEqual(line.store.sessions.ofTask(1).at(-1).outcome.denials, [
+        { grant: "read", subject: "/projects/user/prices.csv" },
+      ]);
     }));
 });
