@@ -1,4 +1,4 @@
-import type { Denial } from "../core/decisions/access";
+import type { Asker, Denial } from "../core/decisions/access";
 import type { Wait } from "../core/tasks/wait";
 
 /** Why a step cannot go on just now. */
@@ -7,7 +7,7 @@ export type Halt =
   | { kind: "pending" }
   | { kind: "wait"; wait: Wait }
   /** A session came to nothing, perhaps for want of something that the operator can grant. */
-  | { kind: "denied"; denial: Denial; who: string; detail: string }
+  | ({ kind: "denied"; denial: Denial; detail: string } & Asker)
   /** A session was cut short by its channel or its budget. */
   | { kind: "delay"; because: string; tooLittleUsd?: number }
   /** A session came to nothing, or git failed. */

@@ -85,7 +85,7 @@ function takeUp(line: Line, { id, progress }: Task): void {
 export function applyHalt(line: Line, task: Task, halt: Halt): void {
   if (halt.kind === "wait") moveTask(line, task, (now) => park(now, halt.wait));
   if (halt.kind === "denied") {
-    const question = accessQuestion(halt.who, halt.denial);
+    const question = accessQuestion(halt, halt.denial);
     const reason = { because: question.question, detail: halt.detail, topic: "access" as const };
     moveTask(line, task, (now) => park(now, onBallot(enterOnce(line, now, question), reason)));
   }

@@ -115,6 +115,10 @@ describe("the line with the sandbox on", () => {
     await shop.settle();
     const question = `The check "test" wants to write to ${cache}. Allow it for this project?`;
     assert.deepEqual(asked(shop), [["red", question, ALLOW_OR_REFUSE, ids]]);
+    assert.equal(
+      shop.ballots()[0].options.find(({ isRecommended }) => isRecommended).label,
+      "Refuse",
+    );
 
     shop.do("vote", { ballot: shop.ballots()[0].id, option: "approve" });
     await shop.settle();
@@ -128,8 +132,8 @@ describe("the line with the sandbox on", () => {
     assert.equal(readFileSync(join(cache, "entry"), "utf8"), "\n");
   });
 
-  it("does not ask again after Refuse, and goes on once the settings grant it after all", async () => {
-    const { shop, grant } = await openConfined({});
+  it("does not ask again after Refuse, until the task that it has stopped is retried", async () => {
+    const { shop } = await openConfined({});
     const prices = join(shop.pit.env.HOME, "prices.csv");
     writeFiles("/", { [prices]: "1" });
     shop.configure({ setup: `cat '${prices}'`, checks: { test: "true" } });
@@ -143,7 +147,11 @@ describe("the line with the sandbox on", () => {
     assert.deepEqual([asked(shop), shop.turns(id)], [[], []]);
     assert.match(shop.task(id).reason, /cannot run here.*You have refused to let it read/);
 
-    grant({ read: [prices] });
+    shop.do("retry", { id });
+    await shop.settle();
+    const [again] = shop.ballots();
+    assert.equal(again.options.find(({ isRecommended }) => isRecommended).label, "Allow");
+    shop.do("vote", { ballot: again.id, option: "approve" });
     await shop.settle();
     assert.equal(shop.task(id).state, "done");
   });

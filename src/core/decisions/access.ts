@@ -28,17 +28,13 @@ export function wish({ grant, subject }: Denial): string {
   return wishes[grant];
 }
 
-function byHand({ grant, subject }: Denial): string {
-  return `add ${subject} to ${grant} under this project's sandbox.grants in Millwright's settings.yaml.`;
-}
-
 /** For where no ballot is asked: on a worker, and in a drill. */
 export function grantHint(denial: Denial): string {
-  return `The sandbox did not let it ${wish(denial)}. To allow that, ${byHand(denial)}`;
+  return `The sandbox did not let it ${wish(denial)}. To allow that, add ${denial.subject} to ${denial.grant} under this project's sandbox.grants in Millwright's settings.yaml.`;
 }
 
 export function refusalHint(denial: Denial): string {
-  return `You have refused to let it ${wish(denial)}. To allow that after all, ${byHand(denial)}`;
+  return `You have refused to let it ${wish(denial)}, and a retry asks again.`;
 }
 
 export function denialFact(denial: Denial): Fact {
@@ -52,8 +48,11 @@ export function denialsOf({ facts }: Pick<Question, "facts">): Denial[] {
   );
 }
 
-/** An agent can make its commands want anything, so Allow is never the recommendation. */
-export function accessQuestion(who: string, denial: Denial): Question {
+/** `isTrunks` says that it ran on trunk's own files, with nothing of a change. */
+export type Asker = { who: string; isTrunks?: boolean };
+
+/** An agent can make its commands want anything, so only what trunk wants is recommended. */
+export function accessQuestion({ who, isTrunks = false }: Asker, denial: Denial): Question {
   const reach =
     denial.grant === "setupSecrets"
       ? "This project's set-up gets it from now on. Agents and checks do not."
@@ -65,7 +64,7 @@ export function accessQuestion(who: string, denial: Denial): Question {
       label: "Allow",
       consequence: reach,
       isReversible: false,
-      isRecommended: false,
+      isRecommended: isTrunks,
     },
     {
       id: "reject",
@@ -73,7 +72,7 @@ export function accessQuestion(who: string, denial: Denial): Question {
       label: "Refuse",
       consequence: "The work goes on without it if it can, and you are not asked this again.",
       isReversible: true,
-      isRecommended: true,
+      isRecommended: !isTrunks,
     },
   ];
   return {

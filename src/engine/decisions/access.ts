@@ -1,9 +1,17 @@
 // Makes a denial a ballot, and the answer a grant.
 import { readSettings } from "../../config/settings";
 import { addGrants } from "../../config/settings-edits";
-import { type Denial, denialFact, denialsOf, wish } from "../../core/decisions/access";
+import {
+  type Asker,
+  type Denial,
+  denialFact,
+  denialsOf,
+  refusalHint,
+  wish,
+} from "../../core/decisions/access";
 import type { Ballot } from "../../core/decisions/ballot";
 import type { Grants } from "../../core/grants";
+import type { Task } from "../../core/tasks/task";
 import { grantsKey, grantsOf } from "../../sessions/access/host";
 import type { Project } from "../../store/projects";
 import type { Session } from "../../store/sessions";
@@ -27,7 +35,7 @@ export function deniedHalt(
   line: Line,
   { id, projectId }: Session,
   denials: Denial[],
-  about: { who: string; detail: string },
+  about: Asker & { detail: string },
 ): Halt | undefined {
   // A worker goes by its own settings, which no vote here can change.
   if (line.store.remoteRuns.ofSession(id)) return undefined;
@@ -41,6 +49,13 @@ export function deniedHalt(
 export function isGrantedByHand(line: Line, ballotId: number): boolean {
   const ballot = line.store.ballots.get(ballotId);
   return denialsOf(ballot).every((denial) => isGranted(line, ballot.projectId, denial));
+}
+
+/** Forgets the refusals that a task's wait names as its cause. */
+export function askAgain({ store }: Line, { projectId, wait }: Task): void {
+  const isNamed = (denial: Denial): boolean => wait?.because.includes(refusalHint(denial)) === true;
+  for (const ballot of store.ballots.openedSince(projectId, 0))
+    if (ballot.topic === "access" && denialsOf(ballot).some(isNamed)) store.rulings.forget(ballot);
 }
 
 export function grantTo(line: Line, project: Project, grants: Partial<Grants>): void {

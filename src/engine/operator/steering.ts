@@ -13,6 +13,7 @@ import { liftHolds, probeChannels } from "../capacity/channels";
 import { lookAtForgeNow } from "../forge/holds";
 import { namesAttachment } from "../inbox";
 import { suggestRule } from "../learning/design-rules";
+import { askAgain } from "../decisions/access";
 import type { Line } from "../line";
 import { forgetPapersFault } from "../papers/work-branch";
 import { logTaskEvent, moveTask } from "../transitions";
@@ -45,6 +46,7 @@ export function openSessions(line: Line, task: Task): { id: number; edits: boole
 /** Trunk and the channels are tried again too: the operator may have mended the machine. */
 function putBackToWork(line: Line, task: Task, event: string): void {
   line.store.checkRuns.forgetTrunkFailures(task.projectId);
+  askAgain(line, task);
   if (task.wait?.topic === "capacity") probeChannels(line);
   if (task.state === "cancelled") liftHolds(line);
   if (task.wait?.topic === "unknownCost") line.store.ledger.acceptUnknown();

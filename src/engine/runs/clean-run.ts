@@ -73,7 +73,7 @@ async function runInTurn(
   if (setupFailure) return ready({ failure: setupFailure });
 
   for (const [index, [check, command]] of Object.entries(run.commands).entries()) {
-    const one = { check, command };
+    const one = { check, command, isTrunks: commit === run.trunk };
     const result = commandResult(site, worktree, one);
     if (result?.kind === "ready" && result.value === null) continue;
     if (result) return result.kind === "ready" ? ready({ failure: result.value }) : result;

@@ -1,5 +1,5 @@
 // The set-up command and the checks, one session each.
-import { type Denial, grantHint, refusalHint } from "../../core/decisions/access";
+import { type Asker, type Denial, grantHint, refusalHint } from "../../core/decisions/access";
 import type { Task } from "../../core/tasks/task";
 import { type CheckFailure, failureOutput, subjectOf } from "../../core/verdicts/checks";
 import type { Place } from "../../git/worktree";
@@ -14,7 +14,10 @@ import { cutShort, launch, type Launch } from "./launch";
 import { type Leased, release } from "./pool";
 
 /** With a null `check` it installs packages, and `setup` says on whose files. */
-export type Command = Pick<CheckFailure, "check" | "command"> & { setup?: SetupKind };
+export type Command = Pick<CheckFailure, "check" | "command"> & { setup?: SetupKind } & Pick<
+    Asker,
+    "isTrunks"
+  >;
 
 export type Adapt = (spec: Launch["spec"]) => Launch["spec"];
 
@@ -87,7 +90,7 @@ function failedOrDenied(
   worktree: Leased,
   session: Session,
   failure: CheckFailure,
-  denied: Denial[] = [],
+  { denied = [], isTrunks }: { denied?: Denial[]; isTrunks?: boolean },
 ): Step<CheckFailure> {
   const secrets = failure.check === null ? wantedSecrets(site, failure.tail) : [];
   const denials = [
@@ -95,7 +98,7 @@ function failedOrDenied(
     ...secrets.map((subject): Denial => ({ grant: "setupSecrets", subject })),
   ];
   const who = failure.check === null ? "Set-up" : subjectOf(failure);
-  const about = { who, detail: failureOutput(failure) };
+  const about = { who, isTrunks, detail: failureOutput(failure) };
   const halt = site.mayAsk && deniedHalt(site, session, denials, about);
   if (halt) {
     release(site, worktree);
@@ -112,7 +115,7 @@ export function resultOf(
   site: Site,
   worktree: Leased,
   session: Session,
-  { check, command }: Command,
+  { check, command, isTrunks }: Command,
 ): Step<CheckFailure | null> {
   const { outcome } = session;
   switch (outcome?.kind) {
@@ -123,13 +126,13 @@ export function resultOf(
       const { code, tail, hint, denials } = outcome;
       const couldNotRun = CANNOT_RUN_CODES.has(code) || hint !== null;
       const failure = { check, command, how: `exited with code ${code}.`, couldNotRun, tail, hint };
-      return failedOrDenied(site, worktree, session, failure, denials);
+      return failedOrDenied(site, worktree, session, failure, { denied: denials, isTrunks });
     }
     case "failed": {
       const { because, tail, denials } = outcome;
       const how = `did not finish. ${because}`;
       const failure = { check, command, how, couldNotRun: false, tail, hint: null };
-      return failedOrDenied(site, worktree, session, failure, denials);
+      return failedOrDenied(site, worktree, session, failure, { denied: denials, isTrunks });
     }
     case "cannotRun": {
       const wake = whenFilesChange([site.home.settingsFile]);

@@ -73,7 +73,7 @@ export async function setUp(
 ): Promise<Step<CheckFailure | null>> {
   const { commit, trunk } = span;
   const resultOn = (setup: SetupKind): Step<CheckFailure | null> | undefined =>
-    commandResult(site, worktree, { check: null, command, setup });
+    commandResult(site, worktree, { check: null, command, setup, isTrunks: setup === "trunk" });
   const last = resultOn("change");
   if (last?.kind === "ready" && last.value && lackedSecrets(site, last.value.tail))
     return waitForLackOfSecrets(site, last.value);
