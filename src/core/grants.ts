@@ -45,3 +45,12 @@ export function isPackageCache(path: unknown): boolean {
 export function storedSecretName(projectRoot: string, name: string): string {
   return `set-up ${name} ${projectRoot}`;
 }
+
+/** Set-up is given it as a secret is, but its value may be any word, such as `__token__`. */
+export function isUserName(variable: string): boolean {
+  return /(^|_)USER(NAME)?$/i.test(variable);
+}
+
+export function coversHost(hosts: readonly string[], host: string): boolean {
+  return hosts.some((one) => one === host || (one.startsWith("*.") && host.endsWith(one.slice(1))));
+}

@@ -12,7 +12,7 @@ import { gateNames } from "../gates/catalogue";
 import { Git } from "../git/git";
 import { worktreesIn } from "../git/registrations";
 import { upstreamRef } from "../git/remote";
-import { isWithin } from "../sessions/access/host";
+import { isWithin } from "../system/paths";
 import { branchFiles, gitConfigFiles, knownTip, type Repository } from "../git/repository";
 import { projectSettingsFiles, userSettingsFile } from "../sessions/claude/settings-files";
 import type { Project } from "../store/projects";

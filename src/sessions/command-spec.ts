@@ -1,8 +1,9 @@
 // How a check or the set-up command is run, on the engine's machine or on a worker.
 import { join } from "node:path";
-import { ownCacheOf } from "./access/caches";
+import { cacheOf, ownCacheOf } from "./access/caches";
 import { confinement } from "./access/confinement";
 import { grantsOf, type Host } from "./access/host";
+import { keepingHome } from "./access/lasting-home";
 import { scriptShellWithout } from "./access/script-shell";
 import { setupSecretsOf } from "./access/setup-secrets";
 import type { SessionSpec } from "./spec";
@@ -57,7 +58,7 @@ export function commandSpec(
   const secrets = setup === "trunk" || setup === "packages" ? setupSecretsOf(host) : {};
   const sandbox = confinement(host, place, "edit");
   const holdsSecrets = sandbox !== null && Object.keys(secrets).length > 0;
-  const shell = holdsSecrets && scriptShellWithout(Object.keys(secrets), place.path);
+  const shell = holdsSecrets && scriptShellWithout(Object.keys(secrets), host, place.path);
   // Hook installers write there.
   const isOpen = (path: string): boolean =>
     setup !== undefined && path === join(place.path, ".git");
@@ -81,6 +82,7 @@ export function commandSpec(
       limits: { timeMs, silenceMs: null },
       sandbox: sandbox && {
         ...sandbox,
+        afterwards: setup ? keepingHome(cacheOf(host, place.path)) : [],
         readable: [...sandbox.readable, ...(shell ? [shell] : [])],
         readOnly: sandbox.readOnly.filter((path) => !isOpen(path)),
       },

@@ -21,6 +21,8 @@ export type Confinement = {
   sockets: string[];
   /** Shell lines that point tools at Millwright's caches and its copies of their settings. */
   prelude: string[];
+  /** Shell lines for when a set-up command has succeeded. */
+  afterwards?: string[];
   /** A browser needs Unix sockets. Its driver takes them away again from the application. */
   hasBrowser?: boolean;
 };

@@ -1,7 +1,8 @@
 // The environment that a session is given.
 import { delimiter, isAbsolute, join } from "node:path";
 import { needsStandInKey } from "../core/capacity/channel";
-import { type Host, isWithin, real } from "./access/host";
+import { isWithin, real } from "../system/paths";
+import type { Host } from "./access/host";
 import { allowedEnvironment } from "./environment";
 import type { KeyedChannel } from "./keys";
 

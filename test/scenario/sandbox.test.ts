@@ -1,5 +1,12 @@
 import assert from "node:assert/strict";
-import { appendFileSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import {
+  appendFileSync,
+  chmodSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  symlinkSync,
+} from "node:fs";
 import { join } from "node:path";
 import { readSettings } from "../../src/config/settings";
 import { storeFile } from "../../src/engine/line";
@@ -222,6 +229,30 @@ describe("the line with the sandbox on", () => {
     assert.deepEqual(readdirSync(join(shop.pit.env.HOME, ".npm/_cacache")), ["own"]);
     assert.deepEqual(readSettings(file).sandbox.grants[shop.repo.path].write, ["~/data"]);
     assert.match(readFileSync(file, "utf8"), /# Mine/);
+  });
+
+  it("keeps what set-up installs in the home folder for the checks, and out of the operator's", async () => {
+    const setup =
+      "mkdir -p ~/.nuget ~/.local/share/venvs && echo lib | tee ~/.nuget/dep ~/.local/share/venvs/dep";
+    const test = "grep lib ~/.nuget/dep && grep lib ~/.local/share/venvs/dep && sdk && linked";
+    const { shop } = await openConfined({ config: { setup, checks: { test } } });
+    const { env, root } = shop.pit;
+    writeFiles(env.HOME, {
+      "sdk/VERSION": "1",
+      "sdk/boot/main": "true",
+      "sdk/bin/sdk": ". ~/sdk/boot/main",
+      "tools/linked": "true",
+      ".local/bin/keep": "",
+    });
+    for (const program of ["sdk/bin/sdk", "tools/linked"])
+      chmodSync(join(env.HOME, program), 0o755);
+    writeFiles(root, { "links/keep": "" });
+    symlinkSync(join(env.HOME, "tools/linked"), join(root, "links/linked"));
+    env.PATH = `${env.HOME}/sdk/bin:${env.HOME}/.local/bin:${root}/links:${env.PATH}`;
+    await shop.cli("add", "B");
+    await shop.settle();
+    assert.equal(shop.task(1).state, "done", shop.task(1).detail);
+    assert.equal(existsSync(join(env.HOME, ".nuget")), false);
   });
 
   it("gives checks a cache that no builder writes to", async () => {

@@ -67,7 +67,7 @@ describe("a project with a private registry", function () {
     });
     const config = {
       setup:
-        'npm install --no-package-lock && echo "$NPM_TOKEN_127_0_0_1" > node_modules/written-down',
+        'npm install --no-package-lock && npm run --if-present build && echo "$NPM_TOKEN_127_0_0_1" > node_modules/written-down',
       checks: {
         test: `${spying(out, "check")}; cat node_modules/written-down >> ${out}/check; test -e node_modules/old`,
       },
@@ -77,7 +77,7 @@ describe("a project with a private registry", function () {
     shop.settings({ sandbox: { grants: { [shop.repo.path]: grants } } });
     const changed = manifest(
       { old: "1", fresh: "1" },
-      { scripts: { postinstall: spying(out, "own") } },
+      { scripts: { postinstall: spying(out, "own"), build: spying(out, "own") } },
     );
     const id = shop.add("Add fresh", writes({ "package.json": changed }), {
       allow: ["dependency:fresh", "auto-run:*"],

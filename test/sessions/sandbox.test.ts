@@ -142,6 +142,16 @@ describe("the Linux sandbox", () => {
        curl -sS 127.0.0.1:${await freePort()}; echo "deny network-outbound *:443"; false`,
     );
     assert.deepEqual(denials, [{ grant: "read", subject: hidden }]);
+    const both = await check(`cat "${hidden}" "${shop.write(`${hidden}.old`, "0")}"`);
+    assert.deepEqual(both.denials, [{ grant: "read", subject: dirname(hidden) }]);
+  });
+
+  it("asks for the folder above a generated name, and for no write of a role that only reads", async () => {
+    const line = `mkdir "${shop.root}/run-20260101"`;
+    assert.deepEqual((await check(line)).denials, [{ grant: "write", subject: shop.root }]);
+    const work = { ...command("sh", "-c", line), access: "read" } as const;
+    const ending = await shop.run(work, { sandbox: shop.confinement() });
+    assert.deepEqual(outcome(ending, "failed").denials, undefined);
   });
 
   it("confines a command agent, which still gets its prompt, secret and arguments", async () => {

@@ -7,10 +7,10 @@ import { Sandpit, writeFiles } from "../support/sandpit";
 
 const SETTINGS = {
   ".npmrc":
-    "@shop:registry=https://mirror.test/\n; //old/:_authToken=SECRET\n//mirror.test/:_authToken=SECRET\n_auth = SECRET\nkey=SECRET\n",
+    "@auth0:registry=https://mirror.test/\n; //old/:_authToken=SECRET\n//mirror.test/:_authToken=SECRET\n_auth = SECRET\nkey=SECRET\n",
   ".yarnrc": 'registry "https://me:SECRET@mirror.test/"\n"//mirror.test/:_authToken" "SECRET"\n',
   ".yarnrc.yml":
-    "npmScopes:\n  shop:\n    npmRegistryServer: https://mirror.test/\n    npmAuthToken: SECRET\n",
+    "npmScopes:\n  auth0:\n    npmRegistryServer: https://mirror.test/\n    npmAuthToken: SECRET\n",
   ".bunfig.toml": '[install]\nregistry = { url = "https://mirror.test/", token = "SECRET" }\n',
   ".config/pip/pip.conf":
     "[global]\nindex-url: https://SECRET@mirror.test/\nextra-index-url =\n    https://me:SECRET@other.test/\n",

@@ -1,4 +1,5 @@
 // Makes a denial a ballot, and the answer a grant.
+import { statSync } from "node:fs";
 import { readSettings } from "../../config/settings";
 import { addGrants } from "../../config/settings-edits";
 import {
@@ -10,11 +11,12 @@ import {
   wish,
 } from "../../core/decisions/access";
 import type { Ballot } from "../../core/decisions/ballot";
-import type { Grants } from "../../core/grants";
+import { coversHost, type Grants } from "../../core/grants";
 import type { Task } from "../../core/tasks/task";
-import { grantsKey, grantsOf } from "../../sessions/access/host";
+import { expand, grantsKey, grantsOf } from "../../sessions/access/host";
 import type { Project } from "../../store/projects";
 import type { Session } from "../../store/sessions";
+import { isWithin, real } from "../../system/paths";
 import type { Line } from "../line";
 import { usableSettings } from "../site";
 import type { Halt } from "../step";
@@ -22,8 +24,15 @@ import type { Halt } from "../step";
 function isGranted(line: Line, projectId: number, { grant, subject }: Denial): boolean {
   const settings = usableSettings(line);
   const project = line.store.projects.get(projectId);
-  const granted = settings ? grantsOf({ env: line.env, settings, project })[grant] : [];
-  return granted.map(String).includes(subject);
+  if (!settings) return false;
+  const host = { env: line.env, settings, project };
+  const granted = grantsOf(host)[grant].map(String);
+  if (grant === "hosts") return coversHost(granted, subject);
+  if (grant !== "read" && grant !== "write") return granted.includes(subject);
+  return isWithin(
+    subject,
+    granted.map((path) => real(expand(host, path))),
+  );
 }
 
 export function isRefused({ store }: Line, projectId: number, denial: Denial): boolean {
@@ -33,15 +42,19 @@ export function isRefused({ store }: Line, projectId: number, denial: Denial): b
 /** What to do about a session that came to nothing, if a denial that is still open may be why. */
 export function deniedHalt(
   line: Line,
-  { id, projectId }: Session,
+  { id, projectId, startedAtMs }: Session,
   denials: Denial[],
   about: Asker & { detail: string },
 ): Halt | undefined {
   // A worker goes by its own settings, which no vote here can change.
   if (line.store.remoteRuns.ofSession(id)) return undefined;
-  const since = denials.find((denial) => isGranted(line, projectId, denial));
-  if (since) return { kind: "delay", because: `${about.who} may now ${wish(since)}.` };
-  const denial = denials.find((one) => !isRefused(line, projectId, one));
+  const granted = denials.find((denial) => isGranted(line, projectId, denial));
+  // Another task's ballot may have been answered while this session ran.
+  if (granted && statSync(line.home.settingsFile).mtimeMs > startedAtMs)
+    return { kind: "delay", because: `${about.who} may now ${wish(granted)}.` };
+  const denial = denials.find(
+    (one) => !isGranted(line, projectId, one) && !isRefused(line, projectId, one),
+  );
   return denial && { kind: "denied", denial, ...about };
 }
 

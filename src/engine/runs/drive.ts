@@ -5,7 +5,7 @@ import type { Album } from "../../core/browser/report";
 import type { Obstacle } from "../../core/refusal";
 import type { Change, Task } from "../../core/tasks/task";
 import type { DriveRequest, RunResult } from "../../gates/gate";
-import { real } from "../../sessions/access/host";
+import { real } from "../../system/paths";
 import { installOf } from "../../sessions/access/toolchains";
 import { findBrowser } from "../../sessions/browser/find-browser";
 import { driverCommand, gather, type Orders, readAlbum } from "../../sessions/browser/orders";

@@ -91,9 +91,18 @@ export const setupCfg: Part = (text) =>
     .replaceAll("\r\n", "\n")
     .match(/^(cmdclass|setup_requires|index.url|find.links)\s*[=:].*(\n[ \t].*)*/gm) ?? [];
 
+/** Maven's plugins and extensions, and MSBuild's targets, tasks and imports. */
+export const buildSteps: Part = (text) =>
+  text
+    .replaceAll(/\s+/g, " ")
+    .match(
+      /<(plugins|extensions|pluginRepositories|Target|UsingTask|Import|P\w+BuildEvent)\b([^>]*\/>|.*?(<\/\1>|$))/g,
+    ) ?? [];
+
 /** A string that can hold no code and cannot end another string. */
 const PLAIN = String.raw`(?:"[^"'\\$#\n]*"|'[^"'\\$#\n]*')`;
-const VERSION = /(version(?:Name|_*)[ \t]*[= ][ \t]*)(["'])[\w.+-]*\2|(versionCode[ =]+)\d+/gi;
+const VERSION =
+  /(version(?:Name|_*)[ \t]*(?::=|[=: ])[ \t]*)(["'])[\w.+-]*\2|(versionCode[ =]+)\d+/gi;
 const DESCRIPTION = new RegExp(
   String.raw`((?:^[ \t]*(?:\w+\.)?|[(,] ?)(?:description|summary) *= *)${PLAIN}`,
   "gm",

@@ -35,6 +35,7 @@ const SHELL = "which a shell loads on entering the folder";
 const AGENT = "which sets what a coding agent runs unasked";
 const INSTALL = "which runs when the package is installed or built";
 const INSTALL_PART = "in a part that sets what an install runs";
+const BUILD = "which an editor runs as it opens the project";
 const MANAGER = "which sets what a package manager fetches and runs";
 
 const commands: Details = { names: "commands" };
@@ -128,7 +129,10 @@ export const table: Row[] = [
   runs(INSTALL_PART, "setup.cfg", { part: parts.setupCfg }),
   runs(INSTALL, "setup.py", { part: parts.code, manifests: ["pyproject.toml", "setup.cfg"] }),
   runs(INSTALL, "build.rs", { manifests: ["Cargo.toml"] }),
-  runs(INSTALL, "Gemfile *.gemspec Podfile {build,settings}.gradle{,.kts}", { part: parts.code }),
+  runs(INSTALL, "Gemfile *.gemspec Podfile *.gradle{,.kts}", { part: parts.code }),
+  runs(BUILD, "mix.exs Package.swift *.sbt", { part: parts.code }),
+  runs(BUILD, "buildSrc/** {,.}rust-analyzer.toml"),
+  runs(`in a part ${BUILD}`, "pom.xml *.{cs,fs,vb}proj", { part: parts.buildSteps }),
   runs(
     INSTALL,
     `binding.gyp {hatch,pdm}_build.py {site,user}customize.py extconf.rb Directory.Build.{props,targets,rsp}

@@ -1,21 +1,14 @@
 // The files that an agent may have written: those of a repository's worktrees, and of the operator's
 // checkouts, where its edits land.
-import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
-import { basename, delimiter, dirname, isAbsolute, join, resolve, sep } from "node:path";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { isWithin, real } from "../../system/paths";
 
 /** Variables that say where programs and their code are found. */
 const SEARCH_PATH =
   /^(PATH|(NODE_|PYTHON|GEM_|CLASS|GIT_EXEC_|(LD|DYLD)_LIBRARY_)PATH|PYTHONHOME|(PERL5|RUBY)LIB|LD_PRELOAD|BASH_ENV|SSH_ASKPASS|BUNDLE_GEMFILE|GEM_HOME)$/i;
 /** Options, which may name code to load. */
 const LOADER_OPTIONS = /^(NODE_OPTIONS|RUBYOPT|PERL5OPT|JAVA_TOOL_OPTIONS)$/;
-
-function real(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return dirname(path) === path ? path : join(real(dirname(path)), basename(path));
-  }
-}
 
 /** The path that one of git's small files holds. */
 function pointedAt(file: string): string | undefined {
@@ -32,8 +25,6 @@ function checkoutAround(folder: string): string | undefined {
   if (existsSync(join(folder, ".git"))) return folder;
   return dirname(folder) === folder ? undefined : checkoutAround(dirname(folder));
 }
-
-const isUnder = (folder: string, path: string): boolean => (path + sep).startsWith(folder + sep);
 
 /** As they stand at one instant. It starts no process, since git itself is found with its help. */
 export class ProjectFiles {
@@ -61,8 +52,7 @@ export class ProjectFiles {
   /** Also true of a link that leads there, as `npm link` makes. */
   include(path: string): boolean {
     const isInside = (one: string): boolean =>
-      this.checkouts.some((checkout) => isUnder(checkout, one)) &&
-      !(this.gitDir !== undefined && isUnder(this.gitDir, one));
+      isWithin(one, this.checkouts) && !(this.gitDir !== undefined && isWithin(one, [this.gitDir]));
     return [join(real(dirname(path)), basename(path)), real(path)].some(isInside);
   }
 

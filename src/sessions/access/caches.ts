@@ -24,6 +24,7 @@ const FOLDERS = {
   GOMODCACHE: "go/pkg/mod",
   GOCACHE: "go-build",
   GRADLE_USER_HOME: "gradle",
+  MILLWRIGHT_MAVEN_REPOSITORY: "maven",
 };
 
 /** The operator's own values for these would name their caches. */
@@ -62,7 +63,6 @@ export function cacheVariables(host: Host, cache: string): Record<string, string
       npm_config_store_dir: join(cache, FOLDERS.pnpm_config_store_dir),
     }),
     ...(!hasPythons && { UV_PYTHON_INSTALL_DIR: join(cache, "uv-python") }),
-    MAVEN_OPTS: `-Dmaven.repo.local=${join(cache, "maven")}`,
   };
 }
 

@@ -1,6 +1,5 @@
 // What a session's sandbox closes, and what it opens again.
 import { existsSync, statSync } from "node:fs";
-import { userInfo } from "node:os";
 import { dirname, join } from "node:path";
 import { OWN_SOCKETS } from "../../core/decisions/access";
 import { PACKAGE_CACHES } from "../../core/grants";
@@ -11,7 +10,8 @@ import { socketFolders } from "../sandbox/sockets";
 import type { Confinement } from "../spec";
 import { type Channel, sessionPath } from "../surroundings";
 import { browsersOf, cacheOf } from "./caches";
-import { expand, grantsOf, type Host, isWithin, real, userHome } from "./host";
+import { isWithin, real } from "../../system/paths";
+import { accountHome, expand, grantsOf, type Host, userHome } from "./host";
 import { linking, preludeOf, writeCopies } from "./prelude";
 import { certificatesIn, textOf } from "./tool-settings";
 import { channelProgram, toolchains } from "./toolchains";
@@ -44,15 +44,6 @@ function closedFolders(host: Host): string[] {
   const folders = [...homes, ...accountHome(), root, gitDir, ...(host.projectFolders?.() ?? [])];
   const present = [...folders, host.home.root].filter(existsSync).map(real);
   return [...new Set(present)].filter((folder) => folder !== dirname(folder));
-}
-
-/** It differs from `HOME` under sudo, for one. A container's user may have no account. */
-function accountHome(): string[] {
-  try {
-    return [userInfo().homedir];
-  } catch {
-    return [];
-  }
 }
 
 /** The operator's own worktree is linked to their repository. Any other has a private git folder. */

@@ -1,9 +1,9 @@
 // One project on the machine that runs its sessions, and what the settings there grant it.
-import { existsSync, realpathSync } from "node:fs";
-import { homedir } from "node:os";
-import { join, resolve, sep } from "node:path";
+import { homedir, userInfo } from "node:os";
+import { join, resolve } from "node:path";
 import { type Grants, isPackageCache, NO_GRANTS } from "../../core/grants";
 import type { Home } from "../../system/home";
+import { real } from "../../system/paths";
 
 /** The engine's machine, or a worker. */
 export type Host = {
@@ -31,12 +31,13 @@ export function expand(host: Whereabouts, path: string): string {
   return isInHome ? join(userHome(host.env), path.slice(1)) : resolve(host.project.root, path);
 }
 
-export function real(path: string): string {
-  return existsSync(path) ? realpathSync(path) : path;
-}
-
-export function isWithin(path: string, folders: readonly string[]): boolean {
-  return folders.some((folder) => `${path}${sep}`.startsWith(join(folder, sep)));
+/** It differs from `HOME` under sudo, for one. A container's user may have no account. */
+export function accountHome(): string[] {
+  try {
+    return [userInfo().homedir];
+  } catch {
+    return [];
+  }
 }
 
 /** How the settings spell this project's folder. */

@@ -5,16 +5,16 @@ import { quote } from "shell-quote";
 import { writeAtomically } from "../folder";
 import { privateGitConfig } from "../surroundings";
 import { cachePrelude, cacheVariables } from "./caches";
-import type { Host } from "./host";
+import { accountHome, type Host } from "./host";
+import { linkingKeptHome } from "./lasting-home";
 import { secretsNamedByProject } from "./setup-secrets";
 import { textOf, type ToolSettings, toolSettings, variablesIn } from "./tool-settings";
 
-/** What the copy of Maven's settings reads. The sandbox makes a new password each time. */
-const MAVEN_PROXY = [
-  'login="${HTTP_PROXY%@*}"',
-  'export MILLWRIGHT_PROXY_PASSWORD="${login##*:}"',
-  'export MAVEN_OPTS="-Duser.home=$HOME $MAVEN_OPTS"',
-];
+/** The copy of Maven's settings reads it. The sandbox makes a new one each time. */
+const PROXY_PASSWORD = 'login="${HTTP_PROXY%@*}"; export MILLWRIGHT_PROXY_PASSWORD="${login##*:}"';
+
+/** Git LFS stores each file that it is shown, and git's own folder is read-only. */
+const LFS_STORAGE = `export GIT_CONFIG_PARAMETERS="$GIT_CONFIG_PARAMETERS 'lfs.storage=$TMPDIR/lfs'"`;
 
 type Copy = ToolSettings & { copy: string };
 
@@ -39,8 +39,12 @@ export function linking(path: string, target: string): string {
   return `${quote(["test", "-e", path])} || (${make}) 2>/dev/null`;
 }
 
-function placing({ name, file, copy }: Copy, cache: string | undefined): string {
-  return linking(name === "cargo" && cache ? join(cache, "cargo", "config.toml") : file, copy);
+function placing({ name, file, copy }: Copy, cache: string | undefined): string[] {
+  if (name === "cargo" && cache) return [linking(join(cache, "cargo", "config.toml"), copy)];
+  if (name !== "maven") return [linking(file, copy)];
+  // Java takes no notice of `HOME`.
+  const places = accountHome().map((home) => join(home, ".m2", "settings.xml"));
+  return [PROXY_PASSWORD, ...places.map((place) => linking(place, copy))];
 }
 
 export function preludeOf(host: Host, worktree: string, copies: Copy[], cache?: string): string[] {
@@ -57,8 +61,9 @@ export function preludeOf(host: Host, worktree: string, copies: Copy[], cache?: 
   return [
     ...(cache ? cachePrelude(host, cache) : []),
     ...own.map(([name, value]) => `export ${name}=${quote([value])}`),
-    ...(copies.some(({ name }) => name === "maven") ? MAVEN_PROXY : []),
-    ...copies.filter(({ variable }) => !variable).map((copy) => placing(copy, cache)),
+    ...(existsSync(join(host.project.gitDir, "lfs")) ? [LFS_STORAGE] : []),
+    ...copies.filter(({ variable }) => !variable).flatMap((copy) => placing(copy, cache)),
+    ...(cache ? linkingKeptHome(cache) : []),
     // Yarn will not start, and pnpm drops the whole file, if its settings name an unset variable.
     ...named.map((name) => `export ${name}="\${${name}-}"`),
   ];

@@ -27,7 +27,11 @@ export function secretsNamedByProject(host: Whereabouts): string[] {
   return [...new Set([...named, ...byConvention(host)])];
 }
 
-const NOT_SIGNED_IN = /\bE?40[134]\b|unauthori[sz]ed|forbidden|authenticat|credential/i;
+/** A bare number may be a count of packages. */
+const TURNED_AWAY =
+  /\b(E|FETCH_|(HTTP\S*|status|code|error):? )40[13]\b|unauthori[sz]ed|40[13] forbidden/i;
+/** A registry answers so of a private package too. */
+const UNKNOWN = /\b(E|FETCH_)404\b|404 not found|authenticat|credential/i;
 
 /** The secrets, not yet granted, whose lack would explain this output of a failed set-up. */
 export function wantedSecrets(host: Host, output: string): string[] {
@@ -41,7 +45,9 @@ export function wantedSecrets(host: Host, output: string): string[] {
     .map(({ name }) => name);
   const { setupSecrets } = grantsOf(host);
   return [...secretsNamedByProject(host), ...ofOperator].filter(
-    (name) => !setupSecrets.includes(name) && (NOT_SIGNED_IN.test(output) || output.includes(name)),
+    (name) =>
+      !setupSecrets.includes(name) &&
+      (TURNED_AWAY.test(output) || UNKNOWN.test(output) || output.includes(name)),
   );
 }
 
@@ -68,6 +74,6 @@ export function setupSecretsOf(host: Keeper): Record<string, string> {
 /** Whether a set-up that ran with no secrets failed for want of them. */
 export function lackedSecrets(host: Host, output: string): boolean {
   const { setupSecrets } = grantsOf(host);
-  const isRefused = /\bE?40[13]\b|unauthori[sz]ed/i.test(output);
+  const isRefused = TURNED_AWAY.test(output);
   return setupSecrets.some((name) => isRefused || output.includes(name));
 }

@@ -44,15 +44,19 @@ function nameFrom(...words: string[]): string {
     .replaceAll(/[\W_]+/g, "_");
 }
 
+/** Less the scope or registry that it is for, as in `@auth0:registry`. */
+const settingOf = (key: string): string => key.replace(/:$/, "").split(":").at(-1) ?? "";
+
 /** `key = value` or `key value`, a line each. `setting` says what becomes of one. */
 function lines(setting: (key: string, value: string) => [string, Token?]): Tool["clean"] {
   return (text) => {
     const rows = text.split(/\r?\n/).map((row): [string, Token?] => {
       if (/^\s*[#;]/.test(row)) return [""];
-      const [, key, value = ""] = /^"?([^\s="[]+)"?\s*[=\s]\s*"?(.*?)"?\s*$/.exec(row) ?? [];
-      if (key === undefined) return [SECRET_KEY.test(row) ? "" : withoutLogins(row)];
-      if (LOCAL_KEY.test(key)) return [""];
-      const isPlain = !SECRET_KEY.test(key) && withoutLogins(value) === value;
+      // A section's heading, or the next line of a value.
+      if (/^(\[|\s+[^\s=]+\s*$)/.test(row)) return [withoutLogins(row)];
+      const [, key = "", value = ""] = /^\s*"?([^\s="]+)"?\s*[=\s]\s*"?(.*?)"?\s*$/.exec(row) ?? [];
+      if (key === "" || LOCAL_KEY.test(settingOf(key))) return [""];
+      const isPlain = !SECRET_KEY.test(settingOf(key)) && withoutLogins(value) === value;
       return isPlain ? [row] : setting(key, value);
     });
     const kept = rows.map(([row]) => row).filter(Boolean);
@@ -65,7 +69,7 @@ const npmrc = lines((key, value) => {
   const host = hostIn(key);
   const kind = /(?:^|:)_(authToken|auth|password)$/.exec(key)?.[1];
   if (/^(always-auth|auth-type)$/.test(key)) return [`${key}=${value}`];
-  if (!kind) return [SECRET_KEY.test(key) ? "" : `${key}=${withoutLogins(value)}`];
+  if (!kind) return [SECRET_KEY.test(settingOf(key)) ? "" : `${key}=${withoutLogins(value)}`];
   const [named] = variablesIn(value);
   const name = named ?? nameFrom("npm", kind.replace("authToken", "token"), host ?? "registry");
   return [`${key}=\${${name}}`, { name, value: named ? undefined : value, host }];
@@ -74,11 +78,11 @@ const npmrc = lines((key, value) => {
 /** An address with a login comes back whole as the variable that overrides this setting. */
 function addresses(variableFor: (key: string) => string, separator: string): Tool["clean"] {
   return lines((key, value) =>
-    SECRET_KEY.test(key)
+    SECRET_KEY.test(settingOf(key))
       ? [""]
       : [
-          `${key}${separator}${withoutLogins(value)}`,
-          { name: variableFor(key), value, host: hostIn(value) },
+          `${key.replace(/:$/, "")}${separator}${withoutLogins(value)}`,
+          { name: variableFor(settingOf(key)), value, host: hostIn(value) },
         ],
   );
 }
@@ -90,8 +94,11 @@ function withoutTokens(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutTokens);
   const table = tableSchema.safeParse(value).data;
   if (!table) return value;
+  // A table's key is the name of a scope or a registry, and may be any word.
   const isKept = ([key, part]: [string, unknown]): boolean =>
-    typeof part === "boolean" || !(SECRET_KEY.test(key) || LOCAL_KEY.test(key));
+    typeof part === "boolean" ||
+    tableSchema.safeParse(part).success ||
+    !(SECRET_KEY.test(key) || LOCAL_KEY.test(key));
   const kept = Object.entries(table).filter(isKept);
   return Object.fromEntries(kept.map(([key, part]) => [key, withoutTokens(part)]));
 }
@@ -111,13 +118,17 @@ function tables(
 }
 
 /** Maven takes a proxy's login from nowhere but its settings. The port is the sandbox's on Linux. */
-const MAVEN_PROXY = `<proxies><proxy><host>localhost</host><port>3128</port>
+const MAVEN_IN_SANDBOX = `<localRepository>\${env.MILLWRIGHT_MAVEN_REPOSITORY}</localRepository>
+<proxies><proxy><host>localhost</host><port>3128</port>
 <username>srt</username><password>\${env.MILLWRIGHT_PROXY_PASSWORD}</password>
 <nonProxyHosts>localhost|127.0.0.1</nonProxyHosts></proxy></proxies>`;
 
 function mavenMirrors(text: string): Cleaned {
   const mirrors = /<mirrors>.*?<\/mirrors>/s.exec(text.replaceAll(/<!--.*?-->/gs, ""))?.[0] ?? "";
-  return { text: `<settings>${withoutLogins(mirrors)}${MAVEN_PROXY}</settings>\n`, tokens: [] };
+  return {
+    text: `<settings>${withoutLogins(mirrors)}${MAVEN_IN_SANDBOX}</settings>\n`,
+    tokens: [],
+  };
 }
 
 function tools(host: Whereabouts): Record<string, Tool> {

@@ -1,8 +1,10 @@
 // Finds the programs that lie in closed folders, so that the sandbox can open them again.
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readlinkSync, statSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { FileMemo } from "../../system/fingerprint";
 import { findProgram } from "../find-program";
-import { expand, isWithin, real, type Whereabouts } from "./host";
+import { isWithin, real } from "../../system/paths";
+import { expand, type Whereabouts } from "./host";
 
 /**
  * Version managers start a program through a shim, so the PATH does not show where it lies. A `$NAME`
@@ -19,8 +21,11 @@ const INSTALLS = `
   .split(/\s+/)
   .map((place) => place.replace("?", " "));
 
-/** What a program in `bin` looks for beside it. `share` is left out, as `~/.local/share` is private. */
-const BESIDE_BIN = ["bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg", "conf", "release"];
+/** What a program in `bin` looks for beside it. */
+const BESIDE_BIN = ["bin", "lib", "lib64", "libexec", "include", "boot", "conf", "pyvenv.cfg"];
+
+/** An unpacked release, such as Go's, Maven's or a JDK, has one of these at its top. */
+const RELEASE_FILES = ["VERSION", "LICENSE", "LICENSE.txt", "release"];
 
 function managedInstalls(host: Whereabouts): string[] {
   return INSTALLS.flatMap((place) => {
@@ -30,8 +35,14 @@ function managedInstalls(host: Whereabouts): string[] {
   });
 }
 
+/** The folder above a `bin` is often more than an install: `~/.local`, or a tool's with its sign-in. */
 function aroundBin(folder: string): string[] {
-  return basename(folder) === "bin" ? BESIDE_BIN.map((name) => join(dirname(folder), name)) : [];
+  if (basename(folder) !== "bin") return [];
+  const top = dirname(folder);
+  const has = (name: string): boolean => existsSync(join(top, name));
+  const isPrivate = basename(top).startsWith(".") || has(".git");
+  if (!isPrivate && RELEASE_FILES.some(has)) return [top];
+  return [...BESIDE_BIN, ...(isPrivate ? [] : ["share"])].map((name) => join(top, name));
 }
 
 /** All that the program in this file is likely to load. */
@@ -41,29 +52,35 @@ export function installOf(file: string): string[] {
   return [file, target, ...(modules ? [modules] : aroundBin(dirname(target)))];
 }
 
-function onPath(folder: string): string[] {
-  const found = statSync(folder, { throwIfNoEntry: false })?.isDirectory()
-    ? readdirSync(folder, { withFileTypes: true })
-    : [];
-  const links = found.filter((entry) => entry.isSymbolicLink());
-  const targets = links.map(({ name }) => real(join(folder, name)));
-  const programs = targets.filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
-  return [folder, ...aroundBin(folder), ...programs.flatMap(installOf)];
+/** `/usr/bin` has hundreds of links, and every session asks. */
+const linked = new FileMemo<string[]>();
+
+/** What the links in a folder say, which may be links again. */
+function linkTargets(folder: string): string[] {
+  if (!existsSync(folder) || !statSync(folder).isDirectory()) return [];
+  return linked.get([folder], () =>
+    readdirSync(folder, { withFileTypes: true })
+      .filter((entry) => entry.isSymbolicLink())
+      .map(({ name }) => resolve(folder, readlinkSync(join(folder, name)))),
+  );
 }
 
+const isFile = (path: string): boolean => existsSync(path) && statSync(path).isFile();
+
 export function toolchains(host: Whereabouts, path: string, closed: string[]): string[] {
-  const folders = path.split(delimiter).map(real);
+  const folders = [...new Set(path.split(delimiter).map(real))];
   const inside = folders.filter((folder) => isWithin(folder, closed) && !closed.includes(folder));
+  const isReached = (target: string): boolean => isWithin(target, closed) && isFile(target);
+  const programs = folders.flatMap(linkTargets).filter(isReached);
   // Millwright's own helpers run on this Node. An editor's needs the files beside it.
   const node = [...installOf(process.execPath), dirname(process.execPath)];
-  return [...managedInstalls(host), ...inside.flatMap(onPath), ...node];
+  const onPath = [...inside, ...inside.flatMap(aroundBin), ...programs.flatMap(installOf)];
+  return [...managedInstalls(host), ...onPath, ...node];
 }
 
 /** A channel's program, and the scripts among its arguments, each with the package that it is in. */
 export function channelProgram([name = "", ...args]: string[], path: string): string[] {
-  const isFile = (arg: string): boolean =>
-    isAbsolute(arg) && existsSync(arg) && statSync(arg).isFile();
-  const files = [findProgram(name, path) ?? [], args.filter(isFile)].flat();
+  const files = [findProgram(name, path) ?? [], args.filter(isAbsolute).filter(isFile)].flat();
   const isPackage = (folder: string): boolean =>
     ["package.json", "pyproject.toml"].some((manifest) => existsSync(join(folder, manifest)));
   return files.flatMap((file) => {

@@ -6,7 +6,7 @@ import { type Exit, type Program, startChild } from "../supervisor/child";
 import { type PlainOutput, plainOutput } from "../supervisor/output";
 import type { Session } from "../supervisor/session";
 
-export type PlainRun = { exit: Exit; tail: string; hint: string | null; denials: Denial[] };
+export type PlainRun = { exit: Exit; tail: string; hint: string | null; denials?: Denial[] };
 
 const GIT_IS_READ_ONLY =
   "The sandbox keeps git's own files read-only, and no grant opens them. Leave that step out of the command.";
@@ -24,32 +24,38 @@ export async function runPlain(
   const exit = await startChild(session, confined?.program ?? program, { stdin, stdout: output })
     .exit;
   const tail = output.tail();
-  if (!confined) return { exit, tail, hint: null, denials: [] };
+  if (!confined) return { exit, tail, hint: null };
 
   const hasFailed = exit.kind === "exited" && exit.code !== 0;
   const obstacle = hasFailed && confined.obstacle(tail);
   if (obstacle) return unstartable(obstacle);
-  const denials = confined.denials(tail);
+  // No grant lets a role that only reads write.
+  const denials = confined
+    .denials(tail)
+    .filter(({ grant }) => grant !== "write" || !onlyReads(session));
   const hints = [
     ...denials.map(grantHint),
     ...(refusedWrite(tail) === "git" ? [GIT_IS_READ_ONLY] : []),
   ];
   const hint = hasFailed && hints.length > 0 ? hints.join(" ") : null;
-  return { exit, tail, hint, denials };
+  return { exit, tail, hint, denials: denials.length > 0 ? denials : undefined };
+}
+
+function onlyReads({ spec: { work } }: Session): boolean {
+  return work.runner === "command" && work.access !== "edit";
 }
 
 async function confineIfAsked(
   program: Program,
   session: Session,
 ): Promise<Confined | Obstacle | undefined> {
-  const { sandbox, work, cwd } = session.spec;
+  const { sandbox, cwd } = session.spec;
   if (!sandbox) return undefined;
-  const onlyReads = work.runner === "command" && work.access !== "edit";
-  const readOnly = onlyReads ? [...sandbox.readOnly, cwd] : sandbox.readOnly;
+  const readOnly = onlyReads(session) ? [...sandbox.readOnly, cwd] : sandbox.readOnly;
   const { confine } = await import("../sandbox/confine");
   return confine(program, { ...sandbox, readOnly }, session);
 }
 
 function unstartable(obstacle: Obstacle): PlainRun {
-  return { exit: { kind: "unstartable", obstacle }, tail: "", hint: null, denials: [] };
+  return { exit: { kind: "unstartable", obstacle }, tail: "", hint: null };
 }

@@ -1,13 +1,16 @@
 // Set-up may write a secret down, as in `echo "…$NPM_TOKEN" > .npmrc`, where a builder would read it.
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
+import { isUserName } from "../../core/grants";
 import { canBeSecret } from "../../core/secrets/classify";
 import { formsOf } from "../../core/secrets/secret";
 import { remove } from "../../system/remove";
 import type { Session } from "../supervisor/session";
 
 export async function scrub(folders: string[], { env, secretNames, log }: Session): Promise<void> {
-  const values = secretNames.flatMap((name) => env[name] ?? []).filter(canBeSecret);
+  const values = secretNames
+    .flatMap((name) => (isUserName(name) ? [] : (env[name] ?? [])))
+    .filter(canBeSecret);
   const input = values.flatMap(formsOf).join("\n");
   if (input === "") return;
   // It follows no link, and takes the secrets through a pipe.

@@ -34,10 +34,14 @@ export async function confine(
   adoptSurroundings(program.env, secretNames, spec.temp);
   const library: typeof Library = require(join(__dirname, "sandbox.js"));
   const entered = join(spec.temp, ".entered");
+  const { afterwards = [] } = confinement;
+  const command = quote([program.file, ...program.args]);
   const script = [
     ...sandboxPrelude(confinement),
     `: > ${quote([entered])}`,
-    `exec ${quote([program.file, ...program.args])}`,
+    ...(afterwards.length > 0
+      ? [`${command} || exit`, ...afterwards, "exit 0"]
+      : [`exec ${command}`]),
   ];
 
   try {

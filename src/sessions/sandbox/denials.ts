@@ -1,9 +1,10 @@
 // Reads what the sandbox denied out of a program's output and the proxy's log.
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { dirname, normalize } from "node:path";
+import { basename, dirname, normalize } from "node:path";
 import { type Denial, OWN_SOCKETS } from "../../core/decisions/access";
+import { coversHost } from "../../core/grants";
 import { clip } from "../../core/text";
-import { isWithin, real } from "../access/host";
+import { isWithin, real } from "../../system/paths";
 import type { Confinement } from "../spec";
 
 const LOOPBACK = String.raw`(?:127\.0\.0\.1|localhost|\[?::1\]?)`;
@@ -33,7 +34,19 @@ export function findDenials(output: string, confinement: Confinement): Denial[] 
     const denial = denialIn(clip(line, LONGEST_LINE), confinement);
     if (denial && !UNGRANTABLE.test(denial.subject)) denials.set(JSON.stringify(denial), denial);
   }
-  return [...denials.values()].slice(0, MOST_DENIALS);
+  return byFolder([...denials.values()], confinement).slice(0, MOST_DENIALS);
+}
+
+/** Several files of one folder are one question. */
+function byFolder(denials: Denial[], { closed }: Confinement): Denial[] {
+  const folderOf = ({ grant, subject }: Denial): string | undefined =>
+    grant === "read" && !closed.includes(dirname(subject)) ? dirname(subject) : undefined;
+  return denials.flatMap((denial) => {
+    const subject = folderOf(denial);
+    const [first, second] = denials.filter((other) => folderOf(other) === subject);
+    if (subject === undefined || !second) return denial;
+    return denial === first ? { ...denial, subject } : [];
+  });
 }
 
 /** Where a write was refused, whether or not a grant could allow it. */
@@ -48,7 +61,7 @@ export function refusedWrite(output: string): "git" | "elsewhere" | undefined {
 function denialIn(line: string, confinement: Confinement): Denial | undefined {
   const [, host, hostPort] = REFUSED_BY_PROXY.exec(line) ?? [];
   if (host && !new RegExp(`^${LOOPBACK}$`).test(host))
-    return confinement.hosts.includes(host) ? undefined : { grant: "hosts", subject: host };
+    return coversHost(confinement.hosts, host) ? undefined : { grant: "hosts", subject: host };
   const port = hostPort ?? (REFUSED_CONNECTION.test(line) && LOOPBACK_PORT.exec(line)?.[1]);
   if (port) {
     const isHidden = isListening(Number(port)) && !confinement.ports.includes(Number(port));
@@ -82,7 +95,9 @@ function readDenial(named: string, confinement: Confinement): Denial | undefined
 /** A grant makes a folder where there is nothing, so for a new file it names the folder above. */
 function writeDenial(path: string, line: string, confinement: Confinement): Denial | undefined {
   const { closed, readable, writable, readOnly, unreadable, neverAsked } = confinement;
-  const isItself = existsSync(path) || /mkdir|directory/i.test(line);
+  // A name that was generated would be another one the next time.
+  const isNewFolder = /mkdir|directory/i.test(line) && !/\d{3}|XXX/.test(basename(path));
+  const isItself = existsSync(path) || (isNewFolder && !isTempFolder(dirname(path)));
   const subject = real(isItself ? path : dirname(path));
   const isSettled = isWithin(
     subject,
@@ -90,6 +105,11 @@ function writeDenial(path: string, line: string, confinement: Confinement): Deni
   );
   const isTooWide = subject === dirname(subject) || closed.includes(subject);
   return isSettled || isTooWide ? undefined : { grant: "write", subject };
+}
+
+/** Anyone may make files in a folder with the sticky bit. */
+function isTempFolder(path: string): boolean {
+  return existsSync(path) && (statSync(path).mode & 0o1000) !== 0;
 }
 
 function isSocket(path: string): boolean {

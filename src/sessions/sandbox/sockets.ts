@@ -1,6 +1,6 @@
 // Linux can only refuse Unix sockets all together. To allow some, the sandbox hides the rest.
 import { existsSync, readFileSync } from "node:fs";
-import { isWithin, real } from "../access/host";
+import { isWithin, real } from "../../system/paths";
 
 /** Closed whole, since a server that starts later makes its socket in one of these. */
 export function socketFolders(): string[] {

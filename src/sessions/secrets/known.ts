@@ -1,4 +1,5 @@
 // Every secret whose value this machine knows. The engine and each worker have their own.
+import { isUserName } from "../../core/grants";
 import { canBeSecret, secretsOfSetting } from "../../core/secrets/classify";
 import { holds, type Secret } from "../../core/secrets/secret";
 import type { KeyedChannel, Keyring } from "../keys";
@@ -36,9 +37,11 @@ function declared({ env, storedKeys, settings, setupSecrets }: Sources): Secret[
   const secrets = [
     ...variables.flatMap((name) => (name ? { source: name, value: env[name]?.trim() ?? "" } : [])),
     // One may be a registry's address, of which the password alone is as secret as the whole.
-    ...Object.entries(setupSecrets).flatMap(([source, whole]) =>
-      [whole, ...secretsOfSetting(source, whole)].map((value) => ({ source, value })),
-    ),
+    ...Object.entries(setupSecrets)
+      .filter(([name]) => !isUserName(name))
+      .flatMap(([source, whole]) =>
+        [whole, ...secretsOfSetting(source, whole)].map((value) => ({ source, value })),
+      ),
     ...[...storedKeys].map(([name, value]) => ({ source: `the editor's key "${name}"`, value })),
     ...(keyFile ? secretsAt(keyFile, "executor.tls.key") : []),
   ];
