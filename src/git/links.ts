@@ -3,7 +3,7 @@ import { entries } from "./tree-entries";
 
 /** The symbolic links of a tree, each with the path that it holds. */
 export async function linksIn(git: Git, tree: string): Promise<Map<string, string>> {
-  const links = (await entries(git, ["-r", tree])).filter(({ mode }) => mode === "120000");
+  const links = await entries(git, ["-r", tree], "120000");
   if (links.length === 0) return new Map();
   const input = links.map(({ id }) => `${id}\n`).join("");
   // The tree's own id parts the targets, since no link in it can hold that.

@@ -11,12 +11,15 @@ export const isFolder = ({ mode }: Entry): boolean => mode === "040000";
 /** Neither a link nor a submodule. */
 export const isPlainFile = ({ mode }: Entry): boolean => mode.startsWith("100");
 
-export async function entries(git: Git, args: string[]): Promise<Entry[]> {
+/** With `onlyMode`, only those of that mode. */
+export async function entries(git: Git, args: string[], onlyMode = ""): Promise<Entry[]> {
   const rows = await git.list(["ls-tree", "-z", "--full-tree", ...args], LITERAL_PATHS);
-  return rows.map((row) => {
-    const [mode = "", , id = ""] = row.slice(0, row.indexOf("\t")).split(" ");
-    return { mode, id, path: row.slice(row.indexOf("\t") + 1) };
-  });
+  return rows
+    .filter((row) => row.startsWith(onlyMode))
+    .map((row) => {
+      const [mode = "", , id = ""] = row.slice(0, row.indexOf("\t")).split(" ");
+      return { mode, id, path: row.slice(row.indexOf("\t") + 1) };
+    });
 }
 
 /** Git refuses a path that leads out of the repository, and an agent may cite one. */

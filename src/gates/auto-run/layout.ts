@@ -24,7 +24,7 @@ const SOURCE_FOLDER = /(^|\/)(src|tests?)\//i;
 
 export class Layout {
   /** By folded name. Where case matters, several files can share one. */
-  readonly #files = new Map<string, string[]>();
+  #byName: Map<string, string[]> | undefined;
   /** By the path that they lead to. */
   readonly #linksTo = new Map<string, string[]>();
 
@@ -36,13 +36,22 @@ export class Layout {
       const target = joined(folderOf(link), written);
       this.#linksTo.set(target, [...(this.#linksTo.get(target) ?? []), link]);
     }
-    for (const path of paths)
+  }
+
+  /** Made on first use, since many repositories have nothing that names a file. */
+  get #files(): Map<string, string[]> {
+    if (this.#byName) return this.#byName;
+    const files = new Map<string, string[]>();
+    for (const path of this.paths) {
       for (const name of this.namesOf(path).map(folded))
-        this.#files.set(name, [...(this.#files.get(name) ?? []), path]);
+        files.set(name, files.get(name)?.concat(path) ?? [path]);
+    }
+    return (this.#byName = files);
   }
 
   /** Its own path comes first. */
   namesOf(path: string): string[] {
+    if (this.#linksTo.size === 0) return [path];
     const names = new Set([path]);
     let latest = [path];
     for (let step = 0; step < MOST_LINK_STEPS && latest.length > 0; step++) {
@@ -56,7 +65,6 @@ export class Layout {
   }
 
   #throughOneLink(name: string): string[] {
-    if (this.#linksTo.size === 0) return [];
     return [name, ...foldersAbove(name)].flatMap((target) =>
       (this.#linksTo.get(target) ?? [])
         .filter((link) => !isWithin(link, name))
@@ -66,6 +74,7 @@ export class Layout {
 
   /** The table's rows for any of a file's names, each with that name. */
   rowsOf(path: string): [Row, name: string][] {
+    if (this.#linksTo.size === 0 && rowsFor(path).length === 0) return [];
     return this.namesOf(path).flatMap((name) =>
       rowsFor(name)
         .filter((row) => !this.#isModule(row, name))

@@ -9,7 +9,6 @@ const sourceOf = (pattern: string): string =>
 
 const patternsOf = ({ paths }: Row): string[] => paths.toLowerCase().split(/\s+/);
 
-/** One expression for all, since it is tried on every path of a repository. */
 function expressionFor(patterns: string[]): RegExp {
   return new RegExp(`(?:^|/)(?:${patterns.map(sourceOf).join("|")})$`, "s");
 }
@@ -36,27 +35,41 @@ function dotFoldersIn(pattern: string): string[] {
   return steps.map((_, at) => steps.slice(0, at + 1).join("/"));
 }
 
-type Expressions = { rows: [Row, RegExp][]; any: RegExp; folder: RegExp };
-let known: Expressions | undefined;
+/** A path can match the table only if it has one of the `names` as a step, or else one of the `parts`. */
+type Index = { rows: [Row, RegExp][]; names: Set<string>; parts: RegExp; folder: RegExp };
+let known: Index | undefined;
+
+const longestOf = (texts: string[]): string =>
+  texts.toSorted((a, b) => b.length - a.length)[0] ?? "";
 
 /** Made on first use, as most commands of the CLI judge nothing. */
-function expressions(): Expressions {
+function index(): Index {
   if (known) return known;
   const running = table.filter(({ kind }) => kind === "auto-run").flatMap(patternsOf);
+  const names = new Set<string>();
+  const parts = new Set<string>();
+  for (const pattern of table.flatMap(patternsOf).flatMap(expanded)) {
+    const name = pattern.split("/").find((step) => !step.includes("*"));
+    if (name) names.add(name);
+    else parts.add(literalPattern(longestOf(pattern.split("*"))));
+  }
   return (known = {
     rows: table.map((row) => [row, expressionFor(patternsOf(row))]),
-    any: expressionFor(table.flatMap(patternsOf)),
+    names,
+    parts: new RegExp([...parts].join("|")),
     folder: expressionFor([...new Set(running.flatMap(expanded).flatMap(dotFoldersIn))]),
   });
 }
 
+/** It is asked about every path of a repository, and nearly all have no row. */
 export function rowsFor(path: string): Row[] {
-  const { rows, any } = expressions();
+  const { rows, names, parts } = index();
   const name = folded(path);
-  return any.test(name) ? rows.flatMap(([row, own]) => (own.test(name) ? row : [])) : [];
+  const mayMatch = parts.test(name) || name.split("/").some((step) => names.has(step));
+  return mayMatch ? rows.flatMap(([row, own]) => (own.test(name) ? row : [])) : [];
 }
 
 /** A link or a submodule there would supply files of the table from elsewhere. */
 export function isListedFolder(path: string): boolean {
-  return expressions().folder.test(folded(path));
+  return index().folder.test(folded(path));
 }
