@@ -1,9 +1,10 @@
 // Changes that Millwright makes to the settings file. Each keeps the operator's comments.
-import { writeFileSync } from "node:fs";
 import { type Document, isMap, isSeq, parseDocument, type Scalar } from "yaml";
 import { type Grants, isPackageCache, NO_GRANTS } from "../core/grants";
 import { Refusal } from "../core/refusal";
 import { type Route, routes } from "../core/workflows/workflow";
+import { writeAtomically } from "../system/atomic-write";
+import { real } from "../system/paths";
 import { parseSettings, readSettings, type Settings } from "./settings";
 import { readOptionalText } from "./yaml-file";
 
@@ -23,7 +24,8 @@ function edit(file: string, change: (put: Put, document: Document) => void): voi
   change(put, document);
   const text = document.toString({ lineWidth: 0 });
   parseSettings(file, text);
-  writeFileSync(file, text);
+  // The engine may read it at any moment, and would take an empty file for the defaults.
+  writeAtomically(real(file), text);
 }
 
 /** `project` is its folder, as the settings spell it. */

@@ -1,5 +1,4 @@
 import { lstatSync, mkdirSync, readdirSync, readFileSync, realpathSync } from "node:fs";
-import { renameSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Activity } from "../core/workflows/session";
@@ -68,13 +67,6 @@ export function makeTempFolder(temp: string): void {
   const parent = lstatSync(dirname(temp));
   if (!parent.isDirectory() || parent.uid !== (process.getuid?.() ?? parent.uid))
     throw new Error(`${dirname(temp)} is not this user's own folder. Delete it.`);
-}
-
-/** A reader sees all of the text or no file. */
-export function writeAtomically(file: string, text: string): void {
-  const draft = `${file}.${process.pid}.draft`;
-  writeFileSync(draft, text, { mode: 0o600 });
-  renameSync(draft, file);
 }
 
 /** One line of `events`. */

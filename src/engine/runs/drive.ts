@@ -9,7 +9,7 @@ import { real } from "../../system/paths";
 import { installOf } from "../../sessions/access/toolchains";
 import { findBrowser } from "../../sessions/browser/find-browser";
 import { driverCommand, gather, type Orders, readAlbum } from "../../sessions/browser/orders";
-import { writeAtomically } from "../../sessions/folder";
+import { writeAtomically } from "../../system/atomic-write";
 import { ensureCopy, runtimeFolder } from "../../sessions/runtime";
 import type { Confinement } from "../../sessions/spec";
 import { environment } from "../../sessions/surroundings";

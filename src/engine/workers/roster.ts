@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { ExecutorSettings } from "../../config/executor";
 import type { Settings } from "../../config/settings";
-import { writeAtomically } from "../../sessions/folder";
+import { writeAtomically } from "../../system/atomic-write";
 import { readJson } from "../../sessions/read-json";
 import { type Roster, rosterSchema } from "../../sessions/remote/fleet";
 import { RemoteExecutor } from "../../sessions/remote/remote-executor";

@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { quote } from "shell-quote";
-import { writeAtomically } from "../folder";
+import { writeAtomically } from "../../system/atomic-write";
 import { privateGitConfig } from "../surroundings";
 import { cachePrelude, cacheVariables } from "./caches";
 import { accountHome, type Host } from "./host";

@@ -11,11 +11,8 @@ const INSTALL_SCRIPTS = "preinstall|install|postinstall|prepublish|preprepare|pr
 /** A script that set-up calls may be the one that installs. */
 const INSTALLS = `*"npm ci"*|*"npm i"*|*"yarn install"*`;
 
-/**
- * From a user namespace of its own, a process cannot read its parents' environment. Root has lost
- * the capability to keep its own id there.
- */
-const APART = '$(test "$(id -u)" = 0 && echo unshare -U || echo unshare -Uc)';
+/** From a user namespace of its own, a process cannot read its parents' environment. */
+const APART = process.platform === "linux" ? "unshare -U" : "";
 
 function configuredShell(host: Host): string {
   const settings = [join(host.project.root, ".npmrc"), expand(host, "~/.npmrc")].map(textOf);
@@ -32,7 +29,7 @@ case "$npm_lifecycle_event" in
   *) case "$*" in ${INSTALLS}) exec ${shell} ;; esac ;;
 esac
 export ${secrets.map((name) => `${name}=`).join(" ")}
-exec ${process.platform === "linux" ? APART : ""} ${shell}
+exec ${APART} ${shell}
 `;
   const file = storeCopy(worktree, "script-shell", script);
   chmodSync(file, 0o755);

@@ -3,13 +3,8 @@ import { mkdirSync } from "node:fs";
 import { Refusal } from "../../core/refusal";
 import { unpriced } from "../endings";
 import { findProgram } from "../find-program";
-import {
-  activityLine,
-  makeTempFolder,
-  sessionFiles,
-  tempFolderFor,
-  writeAtomically,
-} from "../folder";
+import { writeAtomically } from "../../system/atomic-write";
+import { activityLine, makeTempFolder, sessionFiles, tempFolderFor } from "../folder";
 import { claudeMissing, sandboxObstacle } from "../preflight";
 import { createWritableFolders } from "../sandbox/policy";
 import type { Program } from "../supervisor/child";

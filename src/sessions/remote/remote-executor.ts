@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { type Ending, endingSchema } from "../../core/workflows/session";
 import type { Home } from "../../system/home";
 import type { Installation } from "../../system/installation";
-import { writeAtomically } from "../folder";
+import { writeAtomically } from "../../system/atomic-write";
 import { LocalExecutor } from "../local-executor";
 import { readJson } from "../read-json";
 import { Fleet } from "./fleet";

@@ -7,13 +7,13 @@ import { tryLock } from "../../system/lock";
 import { raiseSignal } from "../../system/signal";
 import { openSqlite } from "../../system/sqlite";
 import { unpaid, unpriced } from "../endings";
+import { writeAtomically } from "../../system/atomic-write";
 import {
   makeTempFolder,
   type Orders,
   type SessionFiles,
   sessionFiles,
   type StoredSpec,
-  writeAtomically,
 } from "../folder";
 import { endSessionProcesses, removeTemp } from "../remains";
 import { runShell } from "../runners/shell";

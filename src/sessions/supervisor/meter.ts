@@ -9,7 +9,7 @@ import {
 } from "../../core/capacity/meter";
 import type { Outcome } from "../../core/workflows/session";
 import { raiseSignal } from "../../system/signal";
-import { writeAtomically } from "../folder";
+import { writeAtomically } from "../../system/atomic-write";
 import type { AgentWork } from "../spec";
 import type { Session } from "./session";
 
