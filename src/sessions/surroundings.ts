@@ -41,7 +41,9 @@ const LOADS_CODE = /^(NODE_(OPTIONS|PATH)$|PYTHON|PERL5|RUBY(OPT|LIB)$|_?JAVA_|D
 export function sessionPath({ project: { path, root }, settings }: Host): string {
   const outside = path
     .split(delimiter)
-    .filter((entry) => isAbsolute(entry) && !isWithin(entry, [root]));
+    .filter(
+      (entry) => isAbsolute(entry) && ![entry, real(entry)].some((one) => isWithin(one, [root])),
+    );
   // A link on the way to an entry, as fnm and SDKMAN make, may lie in a closed folder.
   return (settings.sandbox.mode === "off" ? outside : outside.map(real)).join(delimiter);
 }

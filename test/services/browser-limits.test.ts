@@ -63,9 +63,9 @@ describe("the browser's limits", function () {
         .listen("own.sock", () => console.log("socket open"));
       setImmediate(() => process.exit(3));`;
     const id = shop.add("Serve from a socket", writes({ "server.cjs": server }));
-    await shop.start();
-    await shop.until(() => shop.turns(id).length === 2 || shop.task(id).reason);
-    assert.match(shop.turns(id)[1]?.prompt ?? shop.task(id).reason, /write EROFS\s+socket EPERM/);
+    await shop.settle();
+    assert.match(shop.task(id).reason, /"browser" wants to make Unix sockets of its own/);
+    assert.match(shop.task(id).detail, /write EROFS\s+socket EPERM/);
   });
 
   it("leaves none after the driver itself is killed", async () => {

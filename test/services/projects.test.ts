@@ -37,8 +37,11 @@ describe("real project shapes, with the sandbox on", () => {
     });
     const { env } = shop.pit;
     env.PATH = `${join(checkout, "node_modules", ".bin")}:${env.PATH}`;
-    const install = (cwd) =>
-      execFileSync("pnpm", ["install", "--offline", "--no-frozen-lockfile"], { cwd, env });
+    const install = (cwd, more = {}) =>
+      execFileSync("pnpm", ["install", "--offline", "--no-frozen-lockfile"], {
+        cwd,
+        env: { ...env, ...more },
+      });
     install(shop.repo.path);
     shop.repo.commit("Lock", { "pnpm-lock.yaml": shop.repo.read("pnpm-lock.yaml") });
     shop.repo.write({ ".millwright": null });
@@ -62,7 +65,7 @@ describe("real project shapes, with the sandbox on", () => {
           "packages/lib/package.json": manifest("lib", { dependencies: { extra: "workspace:*" } }),
           "packages/lib/index.js": 'require("extra"); module.exports = "new";',
         })(turn);
-        install(turn.cwd);
+        install(turn.cwd, { npm_config_store_dir: turn.env.npm_config_store_dir });
         return reply;
       },
       { after: [change], allow: ["package:packages/extra"] },

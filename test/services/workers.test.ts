@@ -125,7 +125,7 @@ describe("workers", function () {
       const models = { sonnet: { channel: "claude", id: "sonnet" } };
       const sandbox = { mode: "required" };
       const yard = await open({
-        config: { checks: { test: "test -f a.txt && ! touch ../outside" } },
+        config: { checks: { test: "test -f a.txt && ! touch ~/../outside" } },
         settings: { sandbox, models, channels: { claude: { ...claude, path: "/nowhere" } } },
       });
       const { shop } = yard;
