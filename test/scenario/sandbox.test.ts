@@ -255,6 +255,13 @@ describe("the line with the sandbox on", () => {
     assert.equal(existsSync(join(env.HOME, ".nuget")), false);
   });
 
+  it("finds the project from a worktree, though that has a git folder of its own", async () => {
+    const { shop } = await openConfined({ config: { checks: { test: "true" } } });
+    const id = shop.add("Add b");
+    await shop.settle();
+    assert.match((await shop.pit.cli(shop.turns(id)[0].cwd, ["show", String(id)])).stdout, /Add b/);
+  });
+
   it("gives checks a cache that no builder writes to", async () => {
     const test = 'test ! -e "$XDG_CACHE_HOME/planted" && test -e "$npm_config_cache"';
     const config = { setup: 'mkdir "$npm_config_cache"', checks: { test } };

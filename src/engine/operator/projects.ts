@@ -17,8 +17,10 @@ import {
 import { grantsKey, grantsOf } from "../../sessions/access/host";
 import { secretsNamedByProject, secretValue } from "../../sessions/access/setup-secrets";
 import type { Project } from "../../store/projects";
+import { isWithin, real } from "../../system/paths";
 import { grantTo } from "../decisions/access";
 import type { Line } from "../line";
+import { worktreePath } from "../runs/pool";
 
 async function trunkOf(repository: Repository): Promise<string> {
   const trunk = await guessTrunk(repository);
@@ -41,12 +43,22 @@ async function movedProject(line: Line, repository: Repository): Promise<Project
   return gone.find(holdsWorkOf);
 }
 
+/** Git is not asked, since such a worktree's git folder is its own, and set-up may have written it. */
+function ownerOfWorktree(line: Line, folder: string): Project | undefined {
+  const { projects, worktrees } = line.store;
+  const pathsOf = (project: Project): string[] =>
+    worktrees.ofProject(project.id).map((worktree) => worktreePath(line, project, worktree));
+  return projects.all().find((project) => isWithin(real(folder), pathsOf(project)));
+}
+
 /**
  * The project of the repository that contains `folder`, registered if it is new. Its PATH is taken
  * from this process, so it does not matter which process leads. A caller that only looks, as a
  * status bar's script would, should leave the PATH alone. Throws a refusal.
  */
 export async function projectAt(line: Line, folder: string, recordsPath = true): Promise<Project> {
+  const owner = ownerOfWorktree(line, folder);
+  if (owner) return owner;
   const repository = await findRepository(folder, line.env);
   const { root, gitDir } = repository;
   const { projects } = line.store;
