@@ -64,23 +64,3 @@ export async function transplant(
   const moved = await commitTree(git, { tree: merged.tree, base: onto }, message);
   return { change: moved, conflict: merged.conflict };
 }
-
-const WORK_REFS = "refs/millwright/tasks";
-
-export function workRef(taskId: number): string {
-  return `${WORK_REFS}/${taskId}`;
-}
-
-/** Keeps unlanded work reachable. */
-export async function keepWork(git: Git, taskId: number, commit: string): Promise<void> {
-  await git.run(["update-ref", workRef(taskId), commit]);
-}
-
-export async function keptWork(git: Git): Promise<string[]> {
-  return git.lines(["for-each-ref", "--format=%(objectname)", WORK_REFS]);
-}
-
-export async function dropWork(git: Git, taskIds: number[]): Promise<void> {
-  const input = taskIds.map((id) => `delete ${workRef(id)}\n`).join("");
-  await git.run(["update-ref", "--stdin"], { input });
-}

@@ -2,7 +2,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { TASK_TRAILER } from "../core/changes/commit-message";
 import type { Checkout } from "./checkouts";
 import type { GitResult } from "./git";
 import { branchFiles, type Repository } from "./repository";
@@ -84,23 +83,4 @@ export async function moveTrunk(
     await sleep(LOCK_PAUSE_MS);
   }
   return undefined;
-}
-
-/** The tasks on `branch` since `base`, found by their trailers, which survive a rebase. */
-export async function landedSince(
-  { git }: Repository,
-  branch: string,
-  base: string,
-): Promise<{ taskId: number; commit: string }[]> {
-  // Git's own trailer parser stops at a line of scissors, which a summary may hold.
-  const search = (tips: string): Promise<GitResult> =>
-    git.attempt(["rev-list", "--no-commit-header", "--format=%H%n%b%x00", tips, `^${base}`, "--"]);
-  const found = await search(`refs/heads/${branch}`);
-  // The branch may have been renamed since the landing began.
-  const { stdout } = found.code === 0 ? found : await search("--branches");
-  return stdout.split("\0").flatMap((entry) => {
-    const commit = entry.trimStart().split("\n")[0] ?? "";
-    const trailers = entry.matchAll(new RegExp(`^${TASK_TRAILER}: (\\d+)$`, "gm"));
-    return [...trailers].map(([, id]) => ({ taskId: Number(id), commit }));
-  });
 }

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import * as z from "zod";
 import { grouped } from "../core/grouping";
 import type { Dependency } from "../core/tasks/dispatch";
@@ -9,7 +10,9 @@ import { RowMemo } from "./row-memo";
 
 const taskRow = z.object({
   id: z.number(),
+  uid: z.string(),
   projectId: z.number(),
+  target: z.string().nullable(),
   title: z.string(),
   workflow: z.string(),
   priority: z.number(),
@@ -98,8 +101,8 @@ export class Tasks {
     this.database.update("tasks", id, { swept: true });
   }
 
-  add(task: Omit<Task, "id">, key: string | null, contract: Contract): Task {
-    const id = this.database.insert("tasks", { ...task, key });
+  add(task: Omit<Task, "id" | "uid">, key: string | null, contract: Contract): Task {
+    const id = this.database.insert("tasks", { ...task, uid: randomBytes(8).toString("hex"), key });
     this.amend(id, contract);
     return this.get(id);
   }

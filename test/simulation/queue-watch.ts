@@ -1,7 +1,6 @@
 // Judges what the engine tells the operator against git and the sessions.
 import type { Line } from "../../src/engine/line";
 import { type QueueItem, queueOf } from "../../src/engine/views/queue";
-import { workRef } from "../../src/git/changes";
 import type { GitReader } from "./git-reader";
 import type { Journal } from "./journal";
 import { uphold } from "./promises";
@@ -97,7 +96,7 @@ export class QueueWatch {
   }
 
   #inspectKeptWork(taskId: number) {
-    const kept = allLines(this.git.at(workRef(taskId))?.files ?? {});
+    const kept = allLines(this.git.at(`refs/millwright/tasks/${taskId}`)?.files ?? {});
     const missing = this.journal.task(taskId).edits.filter((edit) => !kept.includes(edit));
     uphold("nothingLost", missing.length === 0, `No ref of #${taskId} holds "${missing.join()}".`);
   }

@@ -13,6 +13,7 @@ export function addPastTask(line: Line, projectId: number, past: Past) {
   const createdAtMs = changedAtMs - minutes * MINUTE_MS;
   const task = {
     projectId,
+    target: "main",
     workflow: "feature",
     priority: 0,
     stream: null,

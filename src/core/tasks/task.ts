@@ -103,8 +103,13 @@ export const progressSchema = z.object({
 export type Progress = z.infer<typeof progressSchema>;
 
 export type Task = {
+  /** The number that people see. Another home, or a new store, uses the same numbers. */
   id: number;
+  /** Random, so it names the task outside the store. */
+  uid: string;
   projectId: number;
+  /** The branch that it builds on and lands on. Null for a task from before format 3, until an engine sets it. */
+  target: string | null;
   title: string;
   workflow: string;
   priority: number;

@@ -4,7 +4,7 @@ import { carriesWorkOf } from "../../core/pull-requests/pull-request";
 import { rejudge, sendBackFree, wake, withProgress } from "../../core/tasks/moves";
 import type { Task } from "../../core/tasks/task";
 import { bullets, DECISION, sections } from "../../core/workflows/prompt";
-import { keepWork } from "../../git/changes";
+import { keepWork } from "../../git/work-refs";
 import { branchChange, contains, joinBranch } from "../../git/remote";
 import { giveFeedback } from "../phases/assignment";
 import { phaseOf } from "../site";
@@ -24,7 +24,7 @@ async function takeIn(look: Look, tip: string): Promise<void> {
     round === known.round
       ? { change: theirs, conflict: undefined }
       : await joinBranch(git, known.change, { since: known.pushed?.commit, tip, trunk });
-  await keepWork(git, task.id, work.commit);
+  await keepWork(git, task, work.commit);
 
   const move = (now: Task): Task => {
     if (!site.store.messages.ofTask(now.id).some(({ text }) => text === KEEP_THEM))

@@ -3,8 +3,9 @@ import { existsSync } from "node:fs";
 import { commitMessage } from "../../core/changes/commit-message";
 import { type Batch, entryAt } from "../../core/tasks/batch";
 import { watchSwitches } from "../../git/checkouts";
+import { landedSince } from "../../git/landed";
 import { readTip } from "../../git/repository";
-import { landedSince, moveTrunk, refLocks } from "../../git/trunk";
+import { moveTrunk, refLocks } from "../../git/trunk";
 import type { Line } from "../line";
 import { followTrunk } from "../map/upkeep";
 import { repositoryOf, type Site, whenFilesChange } from "../site";
@@ -19,15 +20,13 @@ export async function settleIntent(line: Line, projectId: number): Promise<void>
   const project = line.store.projects.get(projectId);
   const { intent } = project;
   if (!intent) return;
+  const tasks = intent.tasks.map((id) => line.store.tasks.get(id));
   const found = existsSync(project.root)
-    ? await landedSince(repositoryOf(line, project), intent.trunk, intent.base)
+    ? await landedSince(repositoryOf(line, project), intent.trunk, intent.base, tasks)
     : [];
   line.store.transaction(() => {
-    for (const id of intent.tasks) {
-      const commit = found.find(({ taskId }) => taskId === id)?.commit;
-      if (commit !== undefined)
-        recordLanding(line, id, commit, `Landed on ${intent.trunk} as ${commit.slice(0, 7)}.`);
-    }
+    for (const { taskId, commit } of found)
+      recordLanding(line, taskId, commit, `Landed on ${intent.trunk} as ${commit.slice(0, 7)}.`);
     line.store.projects.update(projectId, { intent: null, batch: null });
   });
 }

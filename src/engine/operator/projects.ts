@@ -6,7 +6,7 @@ import { configFile } from "../../config/project-config";
 import { readSettings } from "../../config/settings";
 import { detectToolchains, type Toolchain } from "../../config/toolchains";
 import { type Obstacle, Refusal } from "../../core/refusal";
-import { keptWork } from "../../git/changes";
+import { keptWork } from "../../git/work-refs";
 import {
   findRepository,
   guessTrunk,

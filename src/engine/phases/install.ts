@@ -5,7 +5,8 @@ import { installCommand, isDependencyFile } from "../../core/changes/dependency-
 import { withProgress } from "../../core/tasks/moves";
 import type { Change, Task } from "../../core/tasks/task";
 import { failureOutput } from "../../core/verdicts/checks";
-import { commitTree, keepWork } from "../../git/changes";
+import { commitTree } from "../../git/changes";
+import { keepWork } from "../../git/work-refs";
 import { changedFiles } from "../../git/diffs";
 import { trunkWithPackages } from "../../git/packages-commit";
 import { snapshotTree } from "../../git/snapshot";
@@ -40,7 +41,7 @@ async function withLockFiles(
   if (paths.length === 0) return work;
   const tree = await mixedTree(repository, { base: work.tree, other: all, paths });
   const locked = await commitTree(repository.git, { tree, base: work.base }, commitMessage(task));
-  await keepWork(repository.git, task.id, locked.commit);
+  await keepWork(repository.git, task, locked.commit);
   return locked;
 }
 

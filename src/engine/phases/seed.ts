@@ -2,7 +2,8 @@
 import { commitMessage } from "../../core/changes/commit-message";
 import { withProgress } from "../../core/tasks/moves";
 import { type Change, NO_BUILDER, type Seed, type Task } from "../../core/tasks/task";
-import { commitTree, keepWork, workRef } from "../../git/changes";
+import { commitTree } from "../../git/changes";
+import { keepWork, workRef } from "../../git/work-refs";
 import { importCommits } from "../../git/import";
 import { tipsOf } from "../../git/repository";
 import { type Site, trunkTip } from "../site";
@@ -17,14 +18,14 @@ async function changeFrom(site: Site, task: Task, seed: Seed): Promise<Step<Chan
     const { revert, since = `${revert}^` } = seed;
     const [base, parent] = await tipsOf(repository.git, [revert, since]);
     const change = await commitTree(repository.git, { tree: parent.tree, base }, message);
-    await keepWork(repository.git, task.id, change.commit);
+    await keepWork(repository.git, task, change.commit);
     return ready(change);
   }
   const trunk = await trunkTip(site);
   if (trunk.kind !== "ready") return trunk;
-  const [ref, base] = [workRef(task.id), trunk.value];
+  const [ref, base] = [workRef(task), trunk.value];
   // A try that was cut short may have left the ref elsewhere.
-  await keepWork(repository.git, task.id, base.commit);
+  await keepWork(repository.git, task, base.commit);
   await importCommits(repository.git, [{ ref, parent: base.commit, message, files: seed.files }]);
   const [tip] = await tipsOf(repository.git, [ref]);
   return ready({ ...tip, base });

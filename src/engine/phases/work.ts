@@ -6,7 +6,8 @@ import type { Change, Task, Tip } from "../../core/tasks/task";
 import { type BuilderReport, withEarlierReasons } from "../../core/workflows/outputs";
 import { builderPrompt, bullets, ESCALATION, sections } from "../../core/workflows/prompt";
 import { type Phase, questionOf } from "../../core/workflows/workflow";
-import { type Conflict, keepWork, transplant } from "../../git/changes";
+import { type Conflict, transplant } from "../../git/changes";
+import { keepWork } from "../../git/work-refs";
 import { gitConfigFiles, identityObstacle } from "../../git/repository";
 import type { Session } from "../../store/sessions";
 import { deniedHalt } from "../decisions/access";
@@ -67,7 +68,7 @@ async function workOnTrunk(site: Site, task: Task, tip: Tip): Promise<Change> {
   const { git } = site.repository;
   const { change, conflict } = await transplant(git, earlier, tip, commitMessage(task));
   if (change === earlier) return earlier;
-  await keepWork(git, task.id, change.commit);
+  await keepWork(git, task, change.commit);
   moveTask(site, task, (now) => {
     if (conflict) giveFeedback(site, task, "git", conflictFeedback(conflict));
     return withProgress(now, { work: change });

@@ -10,7 +10,8 @@ import { park, withProgress } from "../../core/tasks/moves";
 import type { Change } from "../../core/tasks/task";
 import { forOperator, type Wait } from "../../core/tasks/wait";
 import type { Ending } from "../../core/workflows/session";
-import { commitTree, keepWork } from "../../git/changes";
+import { commitTree } from "../../git/changes";
+import { keepWork } from "../../git/work-refs";
 import { changedFiles } from "../../git/diffs";
 import type { Repository } from "../../git/repository";
 import { snapshotTree } from "../../git/snapshot";
@@ -45,7 +46,7 @@ async function commitEdits(
   const tree = await treeOn(repository, base.commit);
   const message = commitMessage(task, ending.model ?? session.model);
   const work = await commitTree(repository.git, { tree, base }, message);
-  await keepWork(repository.git, taskId, work.commit);
+  await keepWork(repository.git, task, work.commit);
   return work;
 }
 

@@ -3,7 +3,8 @@ import { commitMessage } from "../../core/changes/commit-message";
 import { withProgress } from "../../core/tasks/moves";
 import { type Change, NO_BUILDER, type Progress, type Task } from "../../core/tasks/task";
 import { sections } from "../../core/workflows/prompt";
-import { commitTree, keepWork } from "../../git/changes";
+import { commitTree } from "../../git/changes";
+import { keepWork } from "../../git/work-refs";
 import { snapshotTree } from "../../git/snapshot";
 import { isWhole } from "../../git/worktree";
 import { appTemp } from "../../sessions/app/program";
@@ -74,7 +75,7 @@ async function snapshotOf(line: Line, task: Task, worktree: Worktree): Promise<C
   const tree = await snapshotTree(repository, place, left);
   if (tree === earlier.tree) return earlier;
   const work = await commitTree(repository.git, { tree, base }, commitMessage(task));
-  await keepWork(repository.git, task.id, work.commit);
+  await keepWork(repository.git, task, work.commit);
   return work;
 }
 

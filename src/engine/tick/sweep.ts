@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Settings } from "../../config/settings";
 import { unlessRefused } from "../../core/refusal";
-import { dropWork } from "../../git/changes";
+import { dropWork } from "../../git/work-refs";
 import { removeWorktree } from "../../git/worktree";
 import { ownCacheOf } from "../../sessions/access/caches";
 import { claudeFolder } from "../../sessions/claude/settings-files";
@@ -82,11 +82,11 @@ export async function sweep(line: Line): Promise<void> {
     return due;
   });
   for (const project of store.projects.all()) {
-    const ids = tasks.filter(({ projectId }) => projectId === project.id).map(({ id }) => id);
-    if (ids.length === 0) continue;
-    if (existsSync(project.root)) await dropWork(repositoryOf(line, project).git, ids);
-    for (const id of ids) await remove(picturesFolder(line.home, id));
-    store.transaction(() => ids.forEach((id) => store.tasks.markSwept(id)));
+    const own = tasks.filter(({ projectId }) => projectId === project.id);
+    if (own.length === 0) continue;
+    if (existsSync(project.root)) await dropWork(repositoryOf(line, project).git, own);
+    for (const { id } of own) await remove(picturesFolder(line.home, id));
+    store.transaction(() => own.forEach(({ id }) => store.tasks.markSwept(id)));
   }
 
   const sessions = store.sessions.toSweep(beforeMs, MOST_PER_SWEEP);

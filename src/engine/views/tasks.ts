@@ -5,7 +5,7 @@ import type { Obstacle } from "../../core/refusal";
 import { numbered, unfinished } from "../../core/tasks/dispatch";
 import { type Contract, isFinished, type Task, type TaskState } from "../../core/tasks/task";
 import type { BuilderReport } from "../../core/workflows/outputs";
-import { workRef } from "../../git/changes";
+import { workRef } from "../../git/work-refs";
 import type { Project } from "../../store/projects";
 import type { Session } from "../../store/sessions";
 import { iso } from "../dates";
@@ -155,7 +155,7 @@ export function showTask(line: Line, projectId: number, id: number): TaskDetail 
       report: task.progress.report,
       proceedings: proceedingsOf(line, task),
       issue: issueOf(line, id),
-      ref: task.state !== "done" && hasWork(task) ? workRef(id) : null,
+      ref: task.state !== "done" && hasWork(task) ? workRef(task) : null,
       sessions: store.sessions.ofTask(id).flatMap((session) => {
         const { role, model, channel, costUsd, round, account, routing } = session;
         return role === null

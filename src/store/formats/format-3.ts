@@ -4,6 +4,9 @@
  * took any sign-in for a subscription, and swept no transcripts.
  */
 export const format3 = `
+  ALTER TABLE tasks ADD COLUMN uid TEXT NOT NULL DEFAULT '';
+  UPDATE tasks SET uid = lower(hex(randomblob(8)));
+  ALTER TABLE tasks ADD COLUMN target TEXT;
   UPDATE worktrees SET setupStamp = NULL;
   UPDATE channels SET state = json_set(state, '$.isSubscription', json('null'));
   UPDATE sessions SET swept = 0 WHERE threadId IS NOT NULL;
