@@ -1,7 +1,15 @@
 // The one writer of tasks.
 import { accessQuestion } from "../core/decisions/access";
 import { messageOf, Refusal } from "../core/refusal";
-import { cancel, delay, isGivenUp, park, retry, setBack } from "../core/tasks/moves";
+import {
+  cancel,
+  delay,
+  isGivenUp,
+  park,
+  parkUntilRetry,
+  retry,
+  setBack,
+} from "../core/tasks/moves";
 import { isFinished, mayMove, type Task } from "../core/tasks/task";
 import { onBallot } from "../core/tasks/wait";
 import { clip } from "../core/text";
@@ -83,7 +91,8 @@ function takeUp(line: Line, { id, progress }: Task): void {
 }
 
 export function applyHalt(line: Line, task: Task, halt: Halt): void {
-  if (halt.kind === "wait") moveTask(line, task, (now) => park(now, halt.wait));
+  if (halt.kind === "wait")
+    moveTask(line, task, (now) => parkUntilRetry(now, halt.wait, line.now()));
   if (halt.kind === "denied") {
     const question = accessQuestion(halt, halt.denial);
     const reason = { because: question.question, detail: halt.detail, topic: "access" as const };

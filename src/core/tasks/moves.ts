@@ -3,13 +3,22 @@ import { tierUp } from "../capacity/sizing";
 import { plural } from "../text";
 import type { Retry } from "../workflows/workflow";
 import { isFinished, type Progress, type Task } from "./task";
-import { type ForgeHoldUp, forOperator, needsOperator, onForge, type Wait } from "./wait";
+import {
+  backOffMs,
+  type ForgeHoldUp,
+  forOperator,
+  needsOperator,
+  onForge,
+  type Wait,
+} from "./wait";
 
 const MOST_SETBACKS = 3;
 const FAILED_ROUNDS_PER_TIER = 2;
 const MOST_FREE_ROUNDS = 5;
 /** About a day at the longest back-off. */
-const MOST_DELAYS = 50;
+const MAX_DELAYS = 50;
+/** About ten minutes. */
+const MAX_QUIET_DELAYS = 5;
 
 export function withProgress(task: Task, progress: Partial<Progress>): Task {
   return { ...task, progress: { ...task.progress, ...progress } };
@@ -26,6 +35,21 @@ function stand(task: Task, state: "waiting" | "failed" | "cancelled", wait: Wait
 
 export function park(task: Task, wait: Wait): Task {
   return stand(task, "waiting", wait);
+}
+
+/** Each wait in a row is longer. A cause that lasts is shown to the operator, and in the end left to them. */
+export function parkUntilRetry(
+  task: Task,
+  { retries, retryAtMs, ...wait }: Wait,
+  nowMs: number,
+): Task {
+  const { delays } = task.progress;
+  if (retries === undefined || delays >= MAX_DELAYS) return park(task, wait);
+  return park(withProgress(task, { delays: delays + 1 }), {
+    ...wait,
+    retries: delays < MAX_QUIET_DELAYS ? retries : "open",
+    retryAtMs: retryAtMs ?? nowMs + backOffMs(delays),
+  });
 }
 
 /** Its candidate is what the forge has, so unlike a parked task it goes on where it stopped. */
@@ -84,8 +108,8 @@ export function setBack(task: Task, because: string, detail?: string): Task {
 /** A session was cut short by its channel or its budget. Admission decides when the next starts. */
 export function delay(task: Task, because: string, tooLittleUsd = 0): Task {
   const delayed = afresh(task, { delays: task.progress.delays + 1, tooLittleUsd });
-  if (task.progress.delays < MOST_DELAYS) return delayed;
-  const next = `It was put off ${MOST_DELAYS} times in a row. Retry when the service is back.`;
+  if (task.progress.delays < MAX_DELAYS) return delayed;
+  const next = `It was put off ${MAX_DELAYS} times in a row. Retry when the service is back.`;
   return park(delayed, forOperator({ because, next }));
 }
 

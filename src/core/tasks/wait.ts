@@ -58,6 +58,9 @@ export const waitSchema = obstacleSchema.extend({
       "access",
     ])
     .optional(),
+  /** Its cause may pass, so a timer tries again. While it is `quiet`, nobody is asked to look. */
+  retries: z.enum(["quiet", "open"]).optional(),
+  retryAtMs: z.number().optional(),
 });
 
 export type Wait = z.infer<typeof waitSchema>;
@@ -65,6 +68,11 @@ export type Wake = Wait["wake"];
 
 export function forOperator(obstacle: Obstacle, detail?: string): Wait {
   return { ...obstacle, wake: { by: "operator" }, detail };
+}
+
+/** `applyHalt` sets the timer, unless the wait has one. */
+export function withRetry(wait: Wait, retries: Wait["retries"] = "open"): Wait {
+  return { ...wait, retries };
 }
 
 export function onForge({ on, ...obstacle }: ForgeHoldUp): Wait {
@@ -84,7 +92,8 @@ export function ballotOf(wait: Wait | null): number | undefined {
 }
 
 /** A timer, another task or a colleague will end these waits; the rest need the operator. */
-export function needsOperator({ wake }: Wait): boolean {
+export function needsOperator({ wake, retries }: Wait): boolean {
+  if (retries === "quiet") return false;
   if (wake.by === "capacity") return wake.atMs === null && !wake.isBrief;
   if (wake.by === "forge") return wake.on === "operator";
   return wake.by !== "dependencies" && wake.by !== "items";
@@ -95,4 +104,9 @@ const LONGEST_DELAY_MS = 30 * 60_000;
 
 export function backOffMs(earlierDelays: number): number {
   return Math.min(FIRST_DELAY_MS * 2 ** earlierDelays, LONGEST_DELAY_MS);
+}
+
+/** A time further off than any back-off was set by a clock that has since been put back. */
+export function isRetryDue(retryAtMs: number, nowMs: number): boolean {
+  return retryAtMs <= nowMs || retryAtMs > nowMs + LONGEST_DELAY_MS;
 }

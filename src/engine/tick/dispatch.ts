@@ -10,7 +10,7 @@ import {
 } from "../../core/tasks/dispatch";
 import { park, wake } from "../../core/tasks/moves";
 import type { Task } from "../../core/tasks/task";
-import type { Need } from "../../core/tasks/wait";
+import { isRetryDue, type Need } from "../../core/tasks/wait";
 import type { Session } from "../../store/sessions";
 import { fingerprint } from "../../system/fingerprint";
 import { Capacity, waitForCapacity } from "../capacity/capacity";
@@ -28,6 +28,7 @@ import { moveTask } from "../transitions";
 /** A wait for capacity is not ended here: such a task competes for a slot like a queued one. */
 export function waitIsOver(line: Line, task: Task): boolean {
   const { id, wait } = task;
+  if (wait?.retryAtMs !== undefined && isRetryDue(wait.retryAtMs, line.now())) return true;
   switch (wait?.wake.by) {
     case "files":
       return fingerprint(wait.wake.paths) !== wait.wake.fingerprint;

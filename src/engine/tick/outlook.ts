@@ -26,6 +26,8 @@ export function workIsDueWithin(line: Line, horizonMs: number): boolean {
         store.pullRequests.liveOf(task.id) ?? store.forgeWatches.find(task.projectId) ?? {};
       return task.wait.wake.on === "forge" && lookAtMs <= line.now() + horizonMs;
     }
+    const { retries, retryAtMs = Infinity } = task.wait ?? {};
+    if (retries === "quiet" && retryAtMs <= line.now() + horizonMs) return true;
     if (task.wait) return waitIsOver(line, task);
     const dependencies = store.tasks.dependencies(task.id);
     return unfinished(dependencies).length === 0 || dependencyWait(dependencies) !== undefined;
