@@ -83,7 +83,7 @@ export function configFile(projectRoot: string): string {
 
 const configs = new FileMemo<ProjectConfig>();
 
-/** Reads from the operator's checkout, never a task's. Throws a refusal if it cannot be used. */
+/** Never call it on a task's worktree. Throws a refusal if it cannot be used. */
 export function readProjectConfig(projectRoot: string): ProjectConfig {
   const file = configFile(projectRoot);
   return configs.get([file], () => {

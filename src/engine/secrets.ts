@@ -9,9 +9,10 @@ import { secretsFrom } from "../sessions/secrets/known";
 import type { Project } from "../store/projects";
 import type { Line } from "./line";
 import { repositoryOf, usableSettings } from "./site";
+import { readOnBranch, trunkOf } from "./target";
 
 /** With a project, that one's copied files count. Without, every project's do. */
-type Scope = Line & { project?: Project };
+type Scope = Line & { project?: Project; trunk?: string };
 
 /** The editor gives these only when asked, and the answer takes time. */
 const signIns = new Map<string, string>();
@@ -26,11 +27,14 @@ export function knownSecrets(scope: Scope, text?: string): Secret[] {
   const storedKeys = new Map([...scope.storedKeys, ...signIns]);
   const machine = { env: scope.env, storedKeys, settings: usableSettings(scope) };
   return projects.flatMap((project) => {
-    const config = unlessRefused(() => readProjectConfig(project.root));
-    const branch = config?.trunk ?? project.defaultTrunk;
+    const repository = repositoryOf(scope, project);
+    const branch =
+      scope.trunk ??
+      unlessRefused(() => trunkOf(scope.home, repository, project)) ??
+      project.defaultTrunk;
+    const config = unlessRefused(() => readOnBranch(scope.home, repository, branch, readProjectConfig));
     const upstream = config?.land.via === "pull-request" ? [upstreamRef(branch)] : [];
     const trunk = [...upstream, `refs/heads/${branch}`];
-    const repository = repositoryOf(scope, project);
     const { settings } = machine;
     const granted =
       settings && unlessRefused(() => setupSecretsOf({ ...machine, settings, project }));

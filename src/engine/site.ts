@@ -19,6 +19,7 @@ import type { Project } from "../store/projects";
 import { fingerprint } from "../system/fingerprint";
 import type { Line } from "./line";
 import { ready, type Step, waitFor } from "./step";
+import { readOnBranch, trunkOf } from "./target";
 
 /** Set for every git that works for a home, so that the next engine can tell when they are done. */
 export const ENGINE_MARK = "MILLWRIGHT_GIT_FOR";
@@ -30,12 +31,13 @@ export type Site = Line & {
   config: ProjectConfig;
   settings: Settings;
   staff: Staff;
+  /** The branch that work lands on. The config, roles and workflows are that branch's. */
   trunk: string;
   /** Where its tip is read: the branch itself, or what has been fetched of the forge's. */
   trunkRef: string;
   /** Wakes on any change to trunk or the config since the site was opened. */
   whenTrunkOrConfigChanges: Wake;
-  /** Whether a denial may become a ballot. Otherwise the command has simply failed. */
+  /** Whether a denial may become a ballot, and an outage a wait. Otherwise the command has simply failed. */
   mayAsk: boolean;
   projectFolders: () => string[];
 };
@@ -49,12 +51,12 @@ export function repositoryOf(line: Line, { root, gitDir, path }: Project): Repos
   return { root, gitDir, git: new Git(root, env) };
 }
 
-function staffFolders(line: Line, project: Project): [builtIn: string, own: string] {
-  return [line.installation.agents, join(project.root, ".millwright")];
+function staffFolders(line: Line, { root }: Pick<Project, "root">): [builtIn: string, own: string] {
+  return [line.installation.agents, join(root, ".millwright")];
 }
 
 /** A project's own role can break a built-in workflow, so with any file of its own all are checked. */
-export function staffOf(line: Line, project: Project): Staff {
+export function staffOf(line: Line, project: Pick<Project, "root">): Staff {
   const [builtIn, own] = staffFolders(line, project);
   return holdsStaff(own)
     ? readStaff([builtIn, own], gateNames)
@@ -83,12 +85,18 @@ function projectFolders(line: Line): string[] {
   });
 }
 
-/** Throws a refusal if the config, the settings, a role or a workflow cannot be used. */
-export function openSite(line: Line, projectId: number): Site {
+/**
+ * For the project's trunk, unless a `target` is named. Throws a refusal if the config, the settings,
+ * a role or a workflow cannot be used.
+ */
+export function openSite(line: Line, projectId: number, target: string | null = null): Site {
   const project = line.store.projects.get(projectId);
   const repository = repositoryOf(line, project);
-  const config = readProjectConfig(project.root);
-  const trunk = config.trunk ?? project.defaultTrunk;
+  const trunk = target ?? trunkOf(line.home, repository, project);
+  const { config, staff } = readOnBranch(line.home, repository, trunk, (root) => ({
+    config: readProjectConfig(root),
+    staff: staffOf(line, { root }),
+  }));
   const trunkRef = config.land.via === "local" ? trunk : upstreamRef(trunk);
   const watched = [
     configFile(project.root),
@@ -101,13 +109,17 @@ export function openSite(line: Line, projectId: number): Site {
     repository,
     config,
     settings: readSettings(line.home.settingsFile),
-    staff: staffOf(line, project),
+    staff,
     trunk,
     trunkRef,
     whenTrunkOrConfigChanges: whenFilesChange(watched),
     mayAsk: true,
     projectFolders: () => projectFolders(line),
   };
+}
+
+export function siteOf(line: Line, task: Task): Site {
+  return openSite(line, task.projectId, task.target);
 }
 
 /** For work that can simply be put off while the settings file is broken. */
@@ -122,7 +134,8 @@ export async function trunkTip(site: Site): Promise<Step<Tip>> {
   if (tip) return ready(tip);
   return waitFor({
     because: `There is no branch "${site.trunk}" to land on.`,
-    next: 'Create it, or correct "trunk" in .millwright/config.yaml.',
+    next: 'Create it, or retry to land on the branch that "trunk" names in .millwright/config.yaml.',
+    topic: "noBranch",
     wake: site.whenTrunkOrConfigChanges,
   });
 }

@@ -11,8 +11,9 @@ import {
   setBack,
 } from "../core/tasks/moves";
 import { isFinished, mayMove, type Task } from "../core/tasks/task";
-import { onBallot } from "../core/tasks/wait";
+import { forOutage, onBallot } from "../core/tasks/wait";
 import { clip } from "../core/text";
+import { looksLikeOutage } from "../core/verdicts/outages";
 import { enterOnce, followMove } from "./decisions/ledger";
 import type { Line } from "./line";
 import { configSources, whenFilesChange } from "./site";
@@ -90,7 +91,15 @@ function takeUp(line: Line, { id, progress }: Task): void {
     if (item.state === "cancelled") moveTask(line, item, retry, `Retried with #${id}.`);
 }
 
-export function applyHalt(line: Line, task: Task, halt: Halt): void {
+/** Three tries in a row would all fall within one outage. */
+function waitingOutOutages(halt: Halt): Halt {
+  if (halt.kind !== "setback") return halt;
+  const lastWords = [halt.because, ...(halt.detail?.split("\n").slice(-3) ?? [])].join("\n");
+  return looksLikeOutage(lastWords) ? waitFor(forOutage(halt.because, halt.detail)) : halt;
+}
+
+export function applyHalt(line: Line, task: Task, cause: Halt): void {
+  const halt = waitingOutOutages(cause);
   if (halt.kind === "wait")
     moveTask(line, task, (now) => parkUntilRetry(now, halt.wait, line.now()));
   if (halt.kind === "denied") {

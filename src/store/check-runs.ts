@@ -1,12 +1,18 @@
 import * as z from "zod";
 import { type CheckFailure, checkFailureSchema, type CheckVerdict } from "../core/verdicts/checks";
+import { hasPassed, type PastRun } from "../core/verdicts/reruns";
 import { type Database, json } from "./database";
 
-const verdictRow = z.object({ failure: json(checkFailureSchema).nullable() });
+const runRow = z.object({
+  id: z.number(),
+  purpose: z.string().nullable(),
+  failure: json(checkFailureSchema).nullable(),
+  atMs: z.number(),
+}) satisfies z.ZodType<PastRun>;
 const failureRow = z.object({ failure: json(checkFailureSchema) });
 
 /** `tests` is how many passed, if the commands said. */
-type Run = { projectId: number; purpose: string; subject: string; tests: number | null };
+type Run = { projectId: number; subject: string; tests: number | null };
 
 export const TRUNK_PURPOSE = "trunk";
 
@@ -17,27 +23,38 @@ export const TRUNK_PURPOSE = "trunk";
 export class CheckRuns {
   constructor(private readonly database: Database) {}
 
-  add(run: CheckVerdict & Run & { atMs: number }): void {
+  add(run: Run & Omit<PastRun, "id">): void {
     this.database.insert("checkRuns", run);
   }
 
+  of(projectId: number, subject: string): PastRun[] {
+    const sql = "SELECT * FROM checkRuns WHERE projectId = ? AND subject = ? ORDER BY id";
+    return this.database.all(runRow, sql, projectId, subject);
+  }
+
   hasPassed(projectId: number, subject: string): boolean {
-    const sql = "SELECT 1 FROM checkRuns WHERE projectId = ? AND subject = ? AND failure IS NULL";
-    return this.database.exists(sql, projectId, subject);
+    return hasPassed(this.of(projectId, subject));
   }
 
   verdict(projectId: number, subject: string, purpose: string): CheckVerdict | undefined {
-    if (this.hasPassed(projectId, subject)) return { failure: null };
-    const sql = "SELECT * FROM checkRuns WHERE projectId = ? AND subject = ? AND purpose = ?";
-    return this.database.first(verdictRow, sql, projectId, subject, purpose);
+    const runs = this.of(projectId, subject);
+    const run = hasPassed(runs) ? runs.at(-1) : runs.find((one) => one.purpose === purpose);
+    return run && { failure: run.failure };
   }
 
-  /** Call it on a pass. Marks and returns the earlier failures of that very subject. */
+  /** Call it on a pass. Marks and returns the earlier failures of that very subject that are news. */
   markFlaky(projectId: number, subject: string): CheckFailure[] {
-    const failed = `projectId = ? AND subject = ? AND failure IS NOT NULL
+    const failed = `projectId = ? AND subject = ? AND failure IS NOT NULL AND NOT flaky
       AND NOT json_extract(failure, '$.couldNotRun')`;
+    const failures = this.#failures(failed, projectId, subject);
     this.database.write(`UPDATE checkRuns SET flaky = 1 WHERE ${failed}`, projectId, subject);
-    return this.#failures(failed, projectId, subject);
+    return failures;
+  }
+
+  forgetFailures(projectId: number, subject: string, purpose: string): void {
+    const sql = `DELETE FROM checkRuns
+      WHERE projectId = ? AND subject = ? AND purpose = ? AND failure IS NOT NULL`;
+    this.database.write(sql, projectId, subject, purpose);
   }
 
   flaky(projectId: number): CheckFailure[] {

@@ -56,6 +56,7 @@ export const waitSchema = obstacleSchema.extend({
       "stopped",
       "takenOver",
       "access",
+      "noBranch",
     ])
     .optional(),
   /** Its cause may pass, so a timer tries again. While it is `quiet`, nobody is asked to look. */
@@ -73,6 +74,11 @@ export function forOperator(obstacle: Obstacle, detail?: string): Wait {
 /** `applyHalt` sets the timer, unless the wait has one. */
 export function withRetry(wait: Wait, retries: Wait["retries"] = "open"): Wait {
   return { ...wait, retries };
+}
+
+export function forOutage(because: string, detail?: string, wake: Wake = { by: "operator" }): Wait {
+  const next = "It is tried again by itself, and no round is spent. Retry to try now.";
+  return withRetry({ because, next, detail, wake }, "quiet");
 }
 
 export function onForge({ on, ...obstacle }: ForgeHoldUp): Wait {

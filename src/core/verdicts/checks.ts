@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { Debt } from "./notes";
 
 export const checkFailureSchema = z.object({
   /** The check's name, or null when the set-up command failed. */
@@ -15,8 +16,8 @@ export const checkFailureSchema = z.object({
 
 export type CheckFailure = z.infer<typeof checkFailureSchema>;
 
-/** Checks run in order and stop at the first failure. */
-export type CheckVerdict = { failure: CheckFailure | null };
+/** Checks run in order and stop at the first failure. `flaky` is how they failed before they passed. */
+export type CheckVerdict = { failure: CheckFailure | null; flaky?: CheckFailure };
 
 export function subjectOf(failure: CheckFailure): string {
   return failure.check === null ? "The set-up command" : `The check "${failure.check}"`;
@@ -35,4 +36,17 @@ export function failureFeedback(failure: CheckFailure): string {
   const advice =
     "It ran on a clean checkout of trunk with your change. Fix the cause, or escalate.";
   return `${failureSummary(failure)} ${advice}\n\n${failureOutput(failure)}`;
+}
+
+export function flakyDebt(failure: CheckFailure): Required<Debt> {
+  return {
+    text: `${subjectOf(failure)} is flaky.`,
+    detail: `It failed and then passed on the same files.\n\n${failureOutput(failure)}`,
+  };
+}
+
+export function flakyNotes(flaky: CheckFailure | undefined): { notVerified: string[]; debts: Debt[] } {
+  if (!flaky) return { notVerified: [], debts: [] };
+  const gap = `${subjectOf(flaky)} is flaky: it failed, and then passed twice in a row on the same files.`;
+  return { notVerified: [gap], debts: [flakyDebt(flaky)] };
 }

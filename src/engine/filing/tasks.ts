@@ -73,7 +73,7 @@ export function fileTask(site: Site, filing: Filing): Task {
   const task = store.tasks.add(
     {
       projectId: project.id,
-      target: site.trunk,
+      target: parent?.target ?? site.trunk,
       title,
       workflow: workflow.name,
       priority: filing.priority ?? 0,

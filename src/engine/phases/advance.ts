@@ -1,7 +1,7 @@
 import { awaitsWorktree } from "../../core/tasks/take-over";
 import type { Task } from "../../core/tasks/task";
 import type { Line } from "../line";
-import { openSite } from "../site";
+import { siteOf } from "../site";
 import type { Halt } from "../step";
 import { lendWorktree, takeEdits } from "../take-over/worktree";
 import { applyHalt, haltOn } from "../transitions";
@@ -11,10 +11,10 @@ import { work } from "./work";
 
 async function takeStep(line: Line, task: Task): Promise<Halt> {
   const { stage, takeOver } = task.progress;
-  if (awaitsWorktree(task)) return lendWorktree(openSite(line, task.projectId), task);
+  if (awaitsWorktree(task)) return lendWorktree(siteOf(line, task), task);
   if (takeOver) return takeEdits(line, task);
   if (stage === "work") return work(line, task);
-  return (stage === "install" ? install : judge)(openSite(line, task.projectId), task);
+  return (stage === "install" ? install : judge)(siteOf(line, task), task);
 }
 
 /** Takes a task as far as it can go without waiting for a session. */

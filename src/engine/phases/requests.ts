@@ -11,7 +11,8 @@ import type {
   Verdict,
 } from "../../gates/gate";
 import { digest } from "../../system/fingerprint";
-import { type CheckRun, recipeOf, runChecks, trunkFault } from "../runs/checks";
+import { checkChange } from "../runs/blame";
+import { type CheckRun, recipeOf } from "../runs/checks";
 import { runClean } from "../runs/clean-run";
 import { runDrive } from "../runs/drive";
 import { fanOut } from "../runs/fan-out";
@@ -31,18 +32,18 @@ function onCandidate({ task, candidate }: Trial): CheckRun {
 /** A failure counts against the task only if trunk passes without it. */
 async function checkCandidate(trial: Trial): Promise<Step<RunResult>> {
   const { site, task, candidate } = trial;
-  const verdict = await runChecks(site, task, onCandidate(trial));
-  if (verdict.kind !== "ready") return verdict;
+  const blame = await checkChange(site, task, {
+    ...onCandidate(trial),
+    withoutIt: task.fixesTrunk ? null : candidate.base,
+    diff: trial.input.diff,
+  });
+  if (blame.kind !== "ready") return blame;
   const wasUnconfined = site.settings.sandbox.mode === "off";
-  const result = ready<RunResult>({ kind: "commands", ...verdict.value, wasUnconfined });
-  if (verdict.value.failure === null || task.fixesTrunk) return result;
+  if (!("wait" in blame.value)) return ready({ kind: "commands", ...blame.value, wasUnconfined });
 
-  const fault = await trunkFault(site, task, candidate.base);
-  if (fault.kind !== "ready") return fault;
-  if (fault.value === null) return result;
   const tip = await trunkTip(site);
   const hasMoved = tip.kind === "ready" && tip.value.commit !== candidate.base.commit;
-  if (!hasMoved) return waitFor(fault.value);
+  if (!hasMoved) return waitFor(blame.value.wait);
   moveTask(site, task, (now) => withProgress(now, { candidate: null }));
   return pending;
 }

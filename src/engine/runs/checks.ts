@@ -1,18 +1,25 @@
 // The project's checks on one tree, and what it means when they fail on trunk.
 import type { Task, Tip } from "../../core/tasks/task";
-import type { Wait } from "../../core/tasks/wait";
+import { isRetryDue, type Wait, withRetry } from "../../core/tasks/wait";
 import {
   type CheckFailure,
   type CheckVerdict,
   failureOutput,
   failureSummary,
+  flakyDebt,
 } from "../../core/verdicts/checks";
+import {
+  confirmedFailure,
+  hasPassed,
+  nextTrunkRunAtMs,
+  type PastRun,
+} from "../../core/verdicts/reruns";
 import { grantsOf } from "../../sessions/access/host";
 import { TRUNK_PURPOSE } from "../../store/check-runs";
 import { digest } from "../../system/fingerprint";
 import type { Site } from "../site";
-import { ready, type Step } from "../step";
-import { type CleanRun, runClean } from "./clean-run";
+import { type Halt, pending, ready, type Step } from "../step";
+import { type CleanRun, runAfresh } from "./clean-run";
 
 export type CheckRun = Pick<CleanRun, "tip" | "trunk" | "purpose" | "label">;
 
@@ -38,53 +45,90 @@ export function checkSubject(site: Site, tree: string): string {
   return `${tree} ${recipeOf(site)}`;
 }
 
+export function hasNoChecks({ config }: Site): boolean {
+  return Object.keys(config.checks).length === 0;
+}
+
+export function pastRuns(site: Site, { tree }: Tip): PastRun[] {
+  return site.store.checkRuns.of(site.project.id, checkSubject(site, tree));
+}
+
+/** Its result goes on record, where the next step finds it. */
+export async function runOnceMore(site: Site, task: Task | null, run: CheckRun): Promise<Halt> {
+  const subject = checkSubject(site, run.tip.tree);
+  const ended = await runAfresh(site, task, subject, { ...run, commands: site.config.checks });
+  return ended.kind === "ready" ? pending : ended;
+}
+
+/** The first failure is the verdict. A pass is good for anyone who asks about the same tree. */
 export async function runChecks(
   site: Site,
   task: Task | null,
   run: CheckRun,
 ): Promise<Step<CheckVerdict>> {
-  const commands = site.config.checks;
-  if (Object.keys(commands).length === 0) return ready({ failure: null });
-  return runClean(site, task, checkSubject(site, run.tip.tree), { ...run, commands });
+  const runs = pastRuns(site, run.tip);
+  if (hasNoChecks(site) || hasPassed(runs)) return ready({ failure: null });
+  const last = runs.at(-1);
+  if (last?.failure && last.purpose === run.purpose) return ready({ failure: last.failure });
+  return runOnceMore(site, task, run);
 }
 
-function trunkWait(site: Site, failure: CheckFailure): Wait {
+function trunkWait(site: Site, failure: CheckFailure, retryAtMs: number): Wait {
   const common = {
     wake: site.whenTrunkOrConfigChanges,
     detail: failureOutput(failure),
     topic: "trunk" as const,
+    retryAtMs,
   };
   if (failure.couldNotRun || failure.check === null) {
-    return {
+    return withRetry({
       because: `The checks cannot run here, even on trunk (${site.trunk}). ${failureSummary(failure)}`,
       next: "Install what is missing, or correct the config, then retry.",
       ...common,
-    };
+    });
   }
-  return {
+  return withRetry({
     because: `Trunk (${site.trunk}) is already red, through no fault of this task. ${failureSummary(failure)}`,
-    next: `Commit a fix to ${site.trunk}, mark a task as the one that fixes trunk, or correct the check in the config.`,
+    next: `Commit a fix to ${site.trunk}, mark a task as the one that fixes trunk, or correct the check in the config. If a service is down, it goes on by itself once that is back.`,
     ...common,
-  };
+  });
 }
 
-/** Checks a trunk commit by itself. Gives the wait that tasks get while it fails, or null. */
+function noteVerified(site: Site, verifiedRecipe: string | null): void {
+  if (verifiedRecipe !== site.project.verifiedRecipe)
+    site.store.projects.update(site.project.id, { verifiedRecipe });
+}
+
+/** One failure between passes. A longer spell was an outage. */
+function noteFlakyTrunk(site: Site, runs: PastRun[]): void {
+  const before = runs.slice(0, -1);
+  const failure = before.at(-1)?.failure;
+  if (!failure || confirmedFailure(before)) return;
+  const place = { projectId: site.project.id, fromTask: null, atMs: site.now() };
+  site.store.backlog.add({ ...place, kind: "debt", ...flakyDebt(failure) });
+}
+
+/**
+ * Checks a trunk commit by itself. Gives the wait that tasks get while it fails, or null. A pass
+ * counts only if it came after the run with the id `afterRun`.
+ */
 export async function trunkFault(
   site: Site,
   task: Task | null,
   tip: Tip,
+  afterRun = 0,
 ): Promise<Step<Wait | null>> {
-  const verdict = await runChecks(site, task, {
-    tip,
-    trunk: tip.commit,
-    purpose: TRUNK_PURPOSE,
-    label: site.trunk,
-  });
-  if (verdict.kind !== "ready") return verdict;
-  const { failure } = verdict.value;
-  const verifiedRecipe = failure ? null : recipeOf(site);
-  if (verifiedRecipe !== site.project.verifiedRecipe) {
-    site.store.projects.update(site.project.id, { verifiedRecipe });
+  const runs = pastRuns(site, tip);
+  const last = runs.at(-1);
+  if (hasNoChecks(site) || (last?.failure === null && last.id > afterRun)) {
+    noteVerified(site, recipeOf(site));
+    noteFlakyTrunk(site, runs);
+    return ready(null);
   }
-  return ready(failure && trunkWait(site, failure));
+  const failure = last?.purpose === TRUNK_PURPOSE && confirmedFailure(runs);
+  const retryAtMs = nextTrunkRunAtMs(runs);
+  if (!failure || isRetryDue(retryAtMs, site.now()))
+    return runOnceMore(site, task, { tip, trunk: tip.commit, purpose: TRUNK_PURPOSE, label: site.trunk });
+  noteVerified(site, null);
+  return ready(trunkWait(site, failure, retryAtMs));
 }

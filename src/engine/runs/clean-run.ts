@@ -105,11 +105,20 @@ export async function runClean(
   run: CleanRun,
 ): Promise<Step<Ended>> {
   const { checkRuns } = site.store;
-  const projectId = site.project.id;
-  const known = run.outputs ? undefined : checkRuns.verdict(projectId, subject, run.purpose);
+  const known = run.outputs ? undefined : checkRuns.verdict(site.project.id, subject, run.purpose);
   // What a pass left is gone, or it would not be asked for again.
-  if (known && (known.failure || !run.harvest)) return ready(known);
+  return known && (known.failure || !run.harvest) ? ready(known) : runAfresh(site, task, subject, run);
+}
 
+/** Runs them whatever is remembered, and remembers how they end. */
+export async function runAfresh(
+  site: Site,
+  task: Task | null,
+  subject: string,
+  run: CleanRun,
+): Promise<Step<Ended>> {
+  const { checkRuns } = site.store;
+  const projectId = site.project.id;
   const worktree = lease(site, task, "checks", subject);
   if (!worktree) return pending;
   const result = await runInTurn(site, task, worktree, run);

@@ -22,7 +22,7 @@ import { lookAtForgeNow } from "../forge/holds";
 import type { Line } from "../line";
 import { forgetPapersFault } from "../papers/work-branch";
 import type { IsOccupied } from "../runs/pool";
-import { usableSettings } from "../site";
+import { openSite, usableSettings } from "../site";
 import { moveTask } from "../transitions";
 
 /** A wait for capacity is not ended here: such a task competes for a slot like a queued one. */
@@ -76,6 +76,13 @@ function hasCapacity(line: Line, capacity: Capacity, task: Task, need: Need): bo
   return false;
 }
 
+/** It is not a move, so the task's history and the time of its last change stay as they are. */
+function fixTarget(line: Line, { id, projectId }: Task): void {
+  const target = unlessRefused(() => openSite(line, projectId).trunk);
+  const { tasks } = line.store;
+  if (target !== undefined) line.store.transaction(() => tasks.save({ ...tasks.get(id), target }));
+}
+
 /** Returns the open tasks as they stand afterwards. */
 export function dispatch(line: Line, isOccupied: IsOccupied): Task[] {
   const { tasks, projects } = line.store;
@@ -83,6 +90,7 @@ export function dispatch(line: Line, isOccupied: IsOccupied): Task[] {
   const settings = usableSettings(line);
   if (settings) syncChannels(line, settings);
   const capacity = settings && new Capacity(line, settings);
+  for (const task of tasks.open()) if (task.target === null) fixTarget(line, task);
   const revision = line.store.revision();
   const open = tasks.open();
   const atFirst = tasks.openDependencies();

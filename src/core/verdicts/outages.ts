@@ -1,0 +1,28 @@
+// Tells from a program's last words that it failed for want of a network or a server.
+const DROPPED = [
+  /\b(ECONN(RESET|REFUSED|ABORTED)|E(SOCKET)?TIMEDOUT|ENOTFOUND|EAI_AGAIN|E(NET|HOST)UNREACH)\b/,
+  /connection (reset|refused|timed out|aborted|closed)|socket hang up|network is unreachable/i,
+  /(i\/o|handshake) timeout|(read|operation|connect) timed out|remote end hung up/i,
+  /could(n't| not) (resolve (host|proxy)|connect)|failure in name resolution|no such host|dns error/i,
+  /bad gateway|service unavailable|gateway time-?out|too many requests|spurious network error/i,
+  /\b(E|ERR_PNPM_FETCH_|response |status( code)?:? |error:? )(429|50[0234])\b/i,
+];
+
+/** How package managers begin a complaint. Some fetch as a check runs. */
+const FETCHING =
+  /^(npm (error|ERR!)|go: )|ERR_PNPM_|failed to (download|fetch|get `)|could not (transfer|GET|HEAD)\b|: Get "https:/im;
+
+/** A retry that succeeded further up is not the cause. */
+const LAST_LINES = 25;
+
+export function looksLikeOutage(output: string): boolean {
+  const end = output.split("\n").slice(-LAST_LINES).join("\n");
+  return DROPPED.some((pattern) => pattern.test(end));
+}
+
+/** For a check, whose tests may well lose a connection through the change's own fault. */
+export function looksLikeFailedDownload(output: string): boolean {
+  return output
+    .split(/\n(?!\s|Caused by)/)
+    .some((message) => FETCHING.test(message) && looksLikeOutage(message));
+}
