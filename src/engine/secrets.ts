@@ -32,7 +32,9 @@ export function knownSecrets(scope: Scope, text?: string): Secret[] {
       scope.trunk ??
       unlessRefused(() => trunkOf(scope.home, repository, project)) ??
       project.defaultTrunk;
-    const config = unlessRefused(() => readOnBranch(scope.home, repository, branch, readProjectConfig));
+    const config = unlessRefused(() =>
+      readOnBranch(scope.home, repository, branch, readProjectConfig),
+    );
     const upstream = config?.land.via === "pull-request" ? [upstreamRef(branch)] : [];
     const trunk = [...upstream, `refs/heads/${branch}`];
     const { settings } = machine;

@@ -1,6 +1,16 @@
 // One small folder as a branch has it, whichever branch is checked out. Its readers are synchronous.
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { digest, FileMemo, fingerprint } from "../system/fingerprint";
 import { ProjectFiles } from "./programs/project-files";

@@ -26,6 +26,7 @@ export async function runChecks(workplace: Workplace, { checks }: ChecksJob): Pr
       return { ending, checked: { tree, passed, tests: null } };
     outputs.push(await wholeOutput(folder.folderOf(id), ended.outcome.tail));
   }
+  if (commit === order.parcel.trunk) await workplace.saved?.keepDownloads();
   const tests = passingTests(outputs.join("\n"));
   return { ending, checked: { tree, passed: checks.length, tests } };
 }

@@ -7,12 +7,11 @@ import { trunkWithPackages } from "../git/packages-commit";
 import { usePrivateGitFolder } from "../git/private-folder";
 import type { Repository } from "../git/repository";
 import { createWorktree, isWhole, type Place, resetWorktree, untracked } from "../git/worktree";
-import { ownCacheOf } from "../sessions/access/caches";
 import type { Host } from "../sessions/access/host";
 import { commandSpec, hasSetupSecrets, type SetupKind } from "../sessions/command-spec";
 import type { Order, Parcel } from "../sessions/remote/protocol";
+import { removeCaches, SavedSetup } from "../sessions/saved-setup";
 import type { SessionSpec } from "../sessions/spec";
-import { remove } from "../system/remove";
 import { AGENT, type AttemptFolder } from "./attempt-folder";
 import type { Bench } from "./pool";
 import { secretsOnWorker } from "./secrets";
@@ -36,6 +35,8 @@ export class Workplace {
   readonly host: Host;
   /** What was copied in from the worker's folder for the project, which is never sent back. */
   copied: string[] = [];
+  /** Only for checks. */
+  readonly saved: SavedSetup | undefined;
   #lastId = AGENT;
 
   constructor(
@@ -45,14 +46,16 @@ export class Workplace {
     const { station, settings, order, repository } = assignment;
     const project = { ...repository, path: station.env.PATH ?? "" };
     this.host = { home: station.home, env: station.env, settings, project, config: order };
+    this.saved = order.job.kind === "agent" ? undefined : new SavedSetup(repository, bench.path);
   }
 
   /** Leaves the worktree at the parcel's commit. `setup` is how a set-up that ran has ended. */
   async prepare(head: string): Promise<{ place: Place; setup: Ending | undefined }> {
     const { commit, setup: wanted } = this.assignment.order.parcel;
     const { bench } = this;
-    if (!bench.place || !isWhole(bench.place)) await this.#renew();
-    const isDue = wanted && wanted.stamp !== bench.setupStamp;
+    const isLeftOver = !wanted && bench.kept.length > 0 && this.saved !== undefined;
+    if (!bench.place || !isWhole(bench.place) || isLeftOver) await this.#renew();
+    const isDue = wanted && (wanted.stamp !== bench.setupStamp || (await this.#isStale()));
     const setup = isDue ? await this.#setUp(wanted) : undefined;
     return { place: await this.#checkOut(commit, head), setup };
   }
@@ -78,6 +81,10 @@ export class Workplace {
     return { ...(await this.run(id, spec, secrets)), id };
   }
 
+  async #isStale(): Promise<boolean> {
+    return (await this.saved?.serves(this.assignment.order.parcel.commit)) === false;
+  }
+
   async #renew(): Promise<Place> {
     const { repository, order } = this.assignment;
     Object.assign(this.bench, { place: undefined, setupStamp: undefined, kept: [] });
@@ -95,7 +102,9 @@ export class Workplace {
     await resetWorktree(repository, place, { commit, head, kept: this.bench.kept });
     const isConfined = this.host.settings.sandbox.mode !== "off";
     if (isConfined || isForSetup) await usePrivateGitFolder(repository, place, isConfined);
+    if (!isForSetup) await this.saved?.restore({ commit, kept: this.bench.kept });
     this.copied = await copyInto(repository, place, order.copy);
+    if (isForSetup) await this.saved?.begin(commit);
     return place;
   }
 
@@ -105,12 +114,16 @@ export class Workplace {
    */
   async #setUp({ command, stamp, isTrunks }: NonNullable<Parcel["setup"]>): Promise<Ending> {
     const { commit, trunk } = this.assignment.order.parcel;
-    const first = await (isTrunks
+    const onTrunk = isTrunks && !(await this.saved?.readsChange(trunk, commit));
+    const first = await (onTrunk
       ? this.#install(command, trunk, "trunk")
       : this.#onChange(command));
-    if (succeeded(first)) this.bench.setupStamp = stamp;
     const hasFailed = !succeeded(first) && ["exited", "failed"].includes(first.outcome.kind);
-    return hasFailed && isTrunks && commit !== trunk ? this.#onChange(command) : first;
+    if (hasFailed && onTrunk && commit !== trunk) return this.#onChange(command);
+    const last =
+      succeeded(first) && (await this.#isStale()) ? await this.#onChange(command) : first;
+    if (succeeded(last)) this.bench.setupStamp = stamp;
+    return last;
   }
 
   /** The change's own run has no secrets, so one before it fetches its packages with them. */
@@ -123,11 +136,13 @@ export class Workplace {
 
   async #install(command: string, commit: string, setup: SetupKind): Promise<Ending> {
     await this.#renew();
-    if (setup !== "change") await remove(ownCacheOf(this.bench.path));
+    if (hasSetupSecrets(this.host) && setup !== "change") await removeCaches(this.bench.path);
     const place = await this.#checkOut(commit, commit, true);
     const ending = await this.runCommand(command, setup);
-    const made = succeeded(ending) ? await untracked(this.assignment.repository, place) : [];
-    this.bench.kept = made.filter((path) => !this.copied.includes(path));
+    const { repository } = this.assignment;
+    const listMade = async (): Promise<string[]> =>
+      (await untracked(repository, place)).filter((path) => !this.copied.includes(path));
+    if (succeeded(ending)) this.bench.kept = await (this.saved?.finish(listMade) ?? listMade());
     return ending;
   }
 }

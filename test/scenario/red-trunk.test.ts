@@ -7,7 +7,7 @@ import { BROKEN, shops } from "../support/shop";
 describe("a trunk whose checks do not pass", () => {
   const open = shops();
 
-  it("pays for no session, checks trunk once for all, and goes on when the operator fixes it", async () => {
+  it("pays for no session, confirms it once for all, and goes on when the operator fixes it", async () => {
     const shop = await open({ files: { "a.txt": BROKEN } });
     const ids = [shop.add("B"), shop.add("C")];
     await shop.settle();
@@ -16,7 +16,7 @@ describe("a trunk whose checks do not pass", () => {
       assert.match(shop.task(id).reason, /Trunk \(main\) is already red.*"test"/);
       assert.match(shop.task(id).detail, /a\.txt:BROKEN/);
     }
-    assert.deepEqual([shop.agents.turns.length, shop.checkRuns().length], [0, 1]);
+    assert.deepEqual([shop.agents.turns.length, shop.checkRuns().length], [0, 2]);
 
     shop.repo.commit("Fix", { "a.txt": "mended\n" });
     await shop.settle();

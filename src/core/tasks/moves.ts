@@ -89,7 +89,9 @@ export function wake(task: Task): Task {
 export function retry(task: Task): Task {
   const target = task.wait?.topic === "noBranch" ? null : task.target;
   const counters = { failedRounds: 0, freeRounds: 0, setbacks: 0, delays: 0, tooLittleUsd: 0 };
-  return wake(withProgress({ ...task, target }, { ...counters, visits: { [task.progress.phase]: 1 } }));
+  return wake(
+    withProgress({ ...task, target }, { ...counters, visits: { [task.progress.phase]: 1 } }),
+  );
 }
 
 export function land(task: Task, commit: string): Task {

@@ -45,7 +45,10 @@ export function flakyDebt(failure: CheckFailure): Required<Debt> {
   };
 }
 
-export function flakyNotes(flaky: CheckFailure | undefined): { notVerified: string[]; debts: Debt[] } {
+export function flakyNotes(flaky: CheckFailure | undefined): {
+  notVerified: string[];
+  debts: Debt[];
+} {
   if (!flaky) return { notVerified: [], debts: [] };
   const gap = `${subjectOf(flaky)} is flaky: it failed, and then passed twice in a row on the same files.`;
   return { notVerified: [gap], debts: [flakyDebt(flaky)] };

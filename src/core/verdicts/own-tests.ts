@@ -1,9 +1,15 @@
 // Tells from a check's output whether the test that failed is one that the change wrote.
 import { addedLines, type FileDiff } from "../changes/diff";
 
-/** Runners name the tests that passed or were skipped too. */
-const NOT_A_FAILURE =
-  /^\W*(ok|pass(ed)?|skip(ped)?|run(ning)?|subtest)\b|[✓✔√]|\b(ok|PASSED|SKIPPED)\b\W*(\d+%\])?$|\s[.s]+\s+\[ *\d+%\]$/i;
+/** Runners also name the tests that pass, are skipped or print something, and shells repeat commands. */
+const NOT_A_FAILURE = [
+  /^\W*(ok|pass(ed)?|skip(ped)?|run(ning)?|subtest|stdout|stderr)\b|[✓✔√]/i,
+  /\b(ok|passed|skipped)\b\W*(\d+%\])?$/i,
+  /\s[.s]+\s+\[ *\d+%\]$/,
+  /^[>$+] /,
+];
+
+const PATH_AND_LINE = /([\w@./-]+\.\w+)(?:(?::|", line )(\d+))?/g;
 
 const TEST_NAMES = [
   /\b(?:it|test)(?:\.\w+)?\(\s*(["'`])(?<name>.{8,}?)\1/g,
@@ -17,16 +23,20 @@ function addedTestNames(file: FileDiff): string[] {
   return found.flatMap(({ groups }) => groups?.name ?? []);
 }
 
-/** What follows each mention of `name` that is not part of a longer word. */
-function mentions(output: string, name: string): string[] {
+function namesTest(output: string, name: string): boolean {
   const parts = output.split(name);
-  return parts.slice(1).filter((after, at) => !/[\w-]$/.test(parts[at] ?? "") && !/^\w/.test(after));
+  return parts.slice(1).some((after, at) => !/\w$/.test(parts[at] ?? "") && !/^\w/.test(after));
 }
 
 /** Where the output gives line numbers, an older test in the same file is not the change's. */
 function namesFile(output: string, file: FileDiff): boolean {
-  const found = mentions(output, file.path.slice(file.path.lastIndexOf("/") + 1));
-  const lines = found.flatMap((after) => /^(?::|", line )(\d+)/.exec(after)?.[1] ?? []).map(Number);
+  const found = [...output.replaceAll("\\", "/").matchAll(PATH_AND_LINE)].filter(
+    ([, named = ""]) => {
+      const [shown, own] = [`/${named.replace(/^\.\//, "")}`, `/${file.path}`];
+      return shown.endsWith(own) || own.endsWith(shown);
+    },
+  );
+  const lines = found.flatMap(([, , line]) => (line === undefined ? [] : Number(line)));
   if (file.status === "added" || lines.length === 0) return found.length > 0;
   return addedLines(file).some(({ line }) => lines.includes(line));
 }
@@ -39,12 +49,12 @@ export function ownFailingTest(
 ): string | undefined {
   const failing = output
     .split("\n")
-    .filter((line) => !NOT_A_FAILURE.test(line.trimEnd()))
+    .filter((line) => !NOT_A_FAILURE.some((pattern) => pattern.test(line.trimEnd())))
     .join("\n");
   return diff.find(
     (file) =>
       file.status !== "deleted" &&
       ((isTest(file.path) && namesFile(failing, file)) ||
-        addedTestNames(file).some((name) => mentions(failing, name).length > 0)),
+        addedTestNames(file).some((name) => namesTest(failing, name))),
   )?.path;
 }

@@ -1,9 +1,21 @@
 // One project's merge queue: stack what is ready, check it together, bisect, land.
-import { type Batch, type BatchEntry, entryAt, goodPrefix, nextMove, withVerdict } from "../../core/tasks/batch";
+import {
+  type Batch,
+  type BatchEntry,
+  entryAt,
+  goodPrefix,
+  nextMove,
+  withVerdict,
+} from "../../core/tasks/batch";
 import type { Task } from "../../core/tasks/task";
 import type { Wait } from "../../core/tasks/wait";
 import { plural } from "../../core/text";
-import { type CheckFailure, failureFeedback, failureSummary, flakyNotes } from "../../core/verdicts/checks";
+import {
+  type CheckFailure,
+  failureFeedback,
+  failureSummary,
+  flakyNotes,
+} from "../../core/verdicts/checks";
 import { flakyFailures } from "../../core/verdicts/reruns";
 import { fileDiffs } from "../../git/diffs";
 import type { Line } from "../line";
@@ -74,7 +86,9 @@ async function accept(site: Site, batch: Batch, length: number): Promise<Halt> {
   const flakes = flakyFailures(pastRuns(site, entryAt(batch, length).change));
   const entries = batch.entries.slice(0, length);
   for (const entry of entries) {
-    const failure = await ownFlakyTest(site, flakes, () => fileDiffs(site.repository, entry.change));
+    const failure = await ownFlakyTest(site, flakes, () =>
+      fileDiffs(site.repository, entry.change),
+    );
     if (failure) return takeOut(site, entry, { failure }, null);
   }
   const [flaky] = flakes;

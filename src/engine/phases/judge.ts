@@ -144,7 +144,11 @@ async function runGates(trial: Trial, fresh: Judgement[]): Promise<Halt> {
   const footprint = isChange ? await footprintOf(trial) : undefined;
   const passOn = (now: Task): Task => {
     if (footprint) site.store.footprints.set(footprint);
-    return follow(site, withProgress(now, { setbacks: 0, delays: 0 }), trial.conclusions[0]?.output.outcome);
+    return follow(
+      site,
+      withProgress(now, { setbacks: 0, delays: 0 }),
+      trial.conclusions[0]?.output.outcome,
+    );
   };
   return conclude(
     trial,

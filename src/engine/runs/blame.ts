@@ -77,7 +77,11 @@ export async function checkChange(
     if (fault.kind !== "ready") return fault;
     if (fault.value) {
       // They say nothing of the change, which must not pass for flaky once trunk is mended.
-      site.store.checkRuns.forgetFailures(site.project.id, checkSubject(site, run.tip.tree), run.purpose);
+      site.store.checkRuns.forgetFailures(
+        site.project.id,
+        checkSubject(site, run.tip.tree),
+        run.purpose,
+      );
       return ready({ wait: fault.value });
     }
   }

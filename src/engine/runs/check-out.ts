@@ -3,11 +3,18 @@ import { Refusal } from "../../core/refusal";
 import { copyInto } from "../../git/copies";
 import { usePrivateGitFolder } from "../../git/private-folder";
 import { createWorktree, isWhole, type Place, resetWorktree } from "../../git/worktree";
+import { SavedSetup } from "../../sessions/saved-setup";
 import type { Lease } from "../../store/worktrees";
 import type { Site } from "../site";
 import { type Leased, release, worktreePath } from "./pool";
 
 type Job = { site: Site; worktree: Leased; place: Place };
+
+/** A builder may do as it likes with what set-up made, so only the worktrees for checks have one. */
+export function savedSetupOf(site: Site, worktree: Leased): SavedSetup | undefined {
+  if (worktree.pool !== "checks") return undefined;
+  return new SavedSetup(site.repository, worktreePath(site, site.project, worktree));
+}
 
 /** A worktree that was only half made, is damaged or has been deleted is made again from nothing. */
 export async function ensureWhole(site: Site, worktree: Leased, commit: string): Promise<Place> {
@@ -38,7 +45,10 @@ export async function checkOut(
   // The operator's own tools need their worktree to be part of their repository.
   if (!state.ready || (isConfined && !worktree.lease.isOperators))
     await usePrivateGitFolder(site.repository, place, isConfined);
+  const saved = savedSetupOf(site, worktree);
+  if (state.ready) await saved?.restore(target);
   const copied = await copyInto(site.repository, place, site.config.copy);
+  if (!state.ready) await saved?.begin(target.commit);
   site.store.worktrees.update(worktree.id, {
     lease: { ...worktree.lease, installing: undefined, ...state, copied },
   });

@@ -128,7 +128,12 @@ export async function trunkFault(
   const failure = last?.purpose === TRUNK_PURPOSE && confirmedFailure(runs);
   const retryAtMs = nextTrunkRunAtMs(runs);
   if (!failure || isRetryDue(retryAtMs, site.now()))
-    return runOnceMore(site, task, { tip, trunk: tip.commit, purpose: TRUNK_PURPOSE, label: site.trunk });
+    return runOnceMore(site, task, {
+      tip,
+      trunk: tip.commit,
+      purpose: TRUNK_PURPOSE,
+      label: site.trunk,
+    });
   noteVerified(site, null);
   return ready(trunkWait(site, failure, retryAtMs));
 }

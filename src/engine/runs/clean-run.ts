@@ -10,6 +10,7 @@ import type { Site } from "../site";
 import { pending, ready, type Step } from "../step";
 import { logEvent } from "../transitions";
 import { checkOnWorker } from "../workers/checks";
+import { savedSetupOf } from "./check-out";
 import { type Adapt, checkSessions, commandResult, startCommand } from "./commands";
 import { diffLeftBy, readOutputs } from "./leavings";
 import { lease, type Leased, release } from "./pool";
@@ -86,6 +87,7 @@ async function runInTurn(
       adapt: run.adapt,
     });
   }
+  if (commit === run.trunk) await savedSetupOf(site, worktree)?.keepDownloads();
   return ready(await leavings(site, worktree, place, run));
 }
 
@@ -107,7 +109,9 @@ export async function runClean(
   const { checkRuns } = site.store;
   const known = run.outputs ? undefined : checkRuns.verdict(site.project.id, subject, run.purpose);
   // What a pass left is gone, or it would not be asked for again.
-  return known && (known.failure || !run.harvest) ? ready(known) : runAfresh(site, task, subject, run);
+  return known && (known.failure || !run.harvest)
+    ? ready(known)
+    : runAfresh(site, task, subject, run);
 }
 
 /** Runs them whatever is remembered, and remembers how they end. */

@@ -16,6 +16,7 @@ import { changedFiles } from "../../git/diffs";
 import type { Repository } from "../../git/repository";
 import { snapshotTree } from "../../git/snapshot";
 import { isWhole, type Place, untracked } from "../../git/worktree";
+import { SavedSetup } from "../../sessions/saved-setup";
 import type { RemoteRun } from "../../store/remote-runs";
 import type { Session } from "../../store/sessions";
 import type { Worktree } from "../../store/worktrees";
@@ -113,7 +114,9 @@ async function keepInstall(
 ): Promise<() => void> {
   const repository = repositoryOf(line, line.store.projects.get(session.projectId));
   const copied = new Set(worktree.lease?.copied);
-  const kept = (await untracked(repository, place)).filter((path) => !copied.has(path));
+  const listMade = async (): Promise<string[]> =>
+    (await untracked(repository, place)).filter((path) => !copied.has(path));
+  const kept = await new SavedSetup(repository, place.path).finish(listMade);
   return () => line.store.worktrees.update(worktree.id, { setupStamp, kept });
 }
 

@@ -46,6 +46,9 @@ export async function prepare(
     command === undefined ? ready(null) : await setUp(site, task, worktree, contents, command);
   if (setup.kind !== "ready") return setup;
 
+  // A fresh clone would lack what an earlier config's set-up made.
+  if (site.config.setup === undefined && worktree.setupStamp !== null)
+    site.store.worktrees.update(worktree.id, { setupStamp: null, kept: [] });
   const { kept } = site.store.worktrees.get(worktree.id);
   if (!worktree.lease.ready)
     await checkOut({ site, worktree, place }, { ...contents, kept }, { ready: true });

@@ -4,13 +4,12 @@ import type { Task } from "../../core/tasks/task";
 import { type CheckFailure, failureOutput } from "../../core/verdicts/checks";
 import { fileDiffs } from "../../git/diffs";
 import { type Span, trunkWithFiles, trunkWithPackages } from "../../git/packages-commit";
-import { ownCacheOf } from "../../sessions/access/caches";
 import { lackedSecrets } from "../../sessions/access/setup-secrets";
 import { hasSetupSecrets, type SetupKind } from "../../sessions/command-spec";
-import { remove } from "../../system/remove";
+import { removeCaches } from "../../sessions/saved-setup";
 import type { Site } from "../site";
 import { type Halt, ready, type Step, waitFor } from "../step";
-import { checkOut, ensureWhole } from "./check-out";
+import { checkOut, ensureWhole, savedSetupOf } from "./check-out";
 import { type Command, commandResult, startCommand } from "./commands";
 import type { Leased } from "./pool";
 import { isSetupInput, setupStamp } from "./setup-stamp";
@@ -28,7 +27,7 @@ export async function startInstall(
   { commit, trunk, stamp, ...run }: Install,
 ): Promise<Halt> {
   const place = await ensureWhole(site, { ...worktree, gitDir: null }, commit);
-  if (run.setup !== "change") await remove(ownCacheOf(place.path));
+  if (hasSetupSecrets(site) && run.setup !== "change") await removeCaches(place.path);
   const target = { commit, head: commit, kept: [] };
   await checkOut({ site, worktree, place }, target, { ready: false, installing: stamp });
   return startCommand(site, task, worktree, place, { ...run, base: trunk });
@@ -61,8 +60,9 @@ function waitForLackOfSecrets(site: Site, failure: CheckFailure): Halt {
 
 /**
  * Other tasks reuse what set-up makes, so it runs on trunk's own files where it can. The change gets
- * a run of its own if it alters what is installed, or if set-up fails on trunk, which it may mend.
- * That run has no secrets, so one before it fetches the change's packages with them.
+ * a run of its own if it alters what is installed or, for checks, any file that set-up reads. So it
+ * does if set-up fails on trunk, which it may mend. That run has no secrets, so one before it fetches
+ * the change's packages with them.
  */
 export async function setUp(
   site: Site,
@@ -81,12 +81,14 @@ export async function setUp(
   const fetched = resultOn("packages");
   if (fetched && fetched.kind !== "ready") return fetched;
   const first = resultOn("trunk");
-  if (first && (first.kind !== "ready" || first.value === null || commit === trunk)) return first;
+  if (first && (first.kind !== "ready" || (first.value && commit === trunk))) return first;
   if (worktree.lease.ready) return ready(null);
 
+  const saved = savedSetupOf(site, worktree);
   const stamp = await setupStamp(site, command, commit);
   const known = site.store.worktrees.get(worktree.id).setupStamp;
-  if (known === stamp || known === `${stamp} ${commit}`) return ready(null);
+  const isInstalled = first?.value === null || known === stamp || known === `${stamp} ${commit}`;
+  if (isInstalled && (await saved?.serves(commit)) !== false) return ready(null);
   const start = (setup: SetupKind, on: string, earns: string): Promise<Halt> =>
     startInstall(site, task, worktree, {
       check: null,
@@ -96,10 +98,12 @@ export async function setUp(
       trunk,
       stamp: earns,
     });
-  const isTrunks = commit === trunk || stamp === (await setupStamp(site, command, trunk));
+  const installsTheSame = commit === trunk || stamp === (await setupStamp(site, command, trunk));
+  const isTrunks = installsTheSame && !(await saved?.readsChange(trunk, commit));
   if (isTrunks && !first) return start("trunk", trunk, stamp);
   if (hasSetupSecrets(site) && !fetched) {
-    const bumped = first ? undefined : await withVersionOnly(site, command, span);
+    const bumped =
+      first || installsTheSame ? undefined : await withVersionOnly(site, command, span);
     if (bumped) return start("trunk", bumped, stamp);
     return start("packages", await trunkWithPackages(site.repository, span), NEVER_REUSED);
   }

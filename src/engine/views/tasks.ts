@@ -95,7 +95,7 @@ function activityOf(line: Line, task: Task): string | null {
 export function summaryOf(line: Line, project: Project, task: Task): TaskSummary {
   const { id, title, workflow, state, commit, priority, stream, wait } = task;
   const cost = totalCost(line.store.ledger.charges({ taskId: id }));
-  const resumesAtMs = wait?.wake.by === "capacity" ? wait.wake.atMs : null;
+  const resumesAtMs = wait?.wake.by === "capacity" ? wait.wake.atMs : (wait?.retryAtMs ?? null);
   const obstacle = holdUp(line, project, task);
   return {
     id,

@@ -34,12 +34,14 @@ export function ownCacheOf(worktree: string): string {
   return `${worktree}.cache`;
 }
 
+const isForChecks = (folder: string): boolean => basename(folder).startsWith("checks");
+
 /**
- * Each pool has one, so no agent writes where checks read. A set-up that holds a secret must load
- * nothing that an agent has written, so there each worktree has its own, which set-up begins empty.
+ * Agents share one. A worktree for checks has its own, which is put back before each run. A set-up that
+ * holds a secret must load nothing that an agent has written, so there every worktree has its own.
  */
 export function cacheOf(host: Host, worktree: string): string {
-  if (grantsOf(host).setupSecrets.length > 0) return ownCacheOf(worktree);
+  if (isForChecks(worktree) || grantsOf(host).setupSecrets.length > 0) return ownCacheOf(worktree);
   return ownCacheOf(join(dirname(worktree), basename(worktree).replace(/-\d+$/, "")));
 }
 
@@ -66,10 +68,24 @@ export function cacheVariables(host: Host, cache: string): Record<string, string
   };
 }
 
+/** Go and Gradle remember that a test passed, and would say so without running it. */
+function forgettingPasses(cache: string): string[] {
+  const go = quote([join(cache, FOLDERS.GOCACHE)]);
+  const gradle = quote([join(cache, FOLDERS.GRADLE_USER_HOME, "caches", "build-cache-1")]);
+  return [
+    `test ! -d ${go} || date +%s000000000 > ${go}/testexpire.txt`,
+    `test ! -d ${gradle} || rm -rf ${gradle}`,
+  ];
+}
+
 /** Shell lines for inside the sandbox, where a link that an agent has planted leads nowhere. */
 export function cachePrelude(host: Host, cache: string): string[] {
   const links = quote([join(cache, FOLDERS.PLAYWRIGHT_BROWSERS_PATH)]);
   const link = (folder: string): string =>
     `(mkdir -p ${links} && ln -s ${quote([folder])}/*-* ${links}) 2>/dev/null`;
-  return [`unset ${UNSET.join(" ")}`, ...browsersOf(host).map(link)];
+  return [
+    `unset ${UNSET.join(" ")}`,
+    ...browsersOf(host).map(link),
+    ...(isForChecks(cache) ? forgettingPasses(cache) : []),
+  ];
 }

@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { isUserName } from "../../core/grants";
 import { canBeSecret } from "../../core/secrets/classify";
 import { formsOf } from "../../core/secrets/secret";
+import { unnoticed } from "../../system/access-times";
 import { remove } from "../../system/remove";
 import type { Session } from "../supervisor/session";
 
@@ -16,7 +17,9 @@ export async function scrub(folders: string[], { env, secretNames, log }: Sessio
   // It follows no link, and takes the secrets through a pipe.
   const args = ["-rlF", "--null", "-D", "skip", "-f", "-", "--", ...folders.filter(existsSync)];
   const options = { input, env: { PATH: env.PATH, LC_ALL: "C" }, maxBuffer: Infinity };
-  const { status, stdout, stderr, error } = spawnSync("grep", args, options);
+  const { status, stdout, stderr, error } = unnoticed(folders, () =>
+    spawnSync("grep", args, options),
+  );
   for (const file of String(stdout).split("\0").filter(Boolean)) {
     await remove(file);
     log("notice", `Deleted ${file}, which held a secret of set-up's.`);

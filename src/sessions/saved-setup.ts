@@ -1,0 +1,136 @@
+// What set-up made in a worktree for checks, and which of the project's files it read to make it.
+// With both, each run of the checks starts as it would in a fresh clone.
+import { existsSync, mkdirSync } from "node:fs";
+import { basename, dirname, extname, join } from "node:path";
+import * as z from "zod";
+import type { ChangedFile } from "../core/changes/diff";
+import { isDependencyFile } from "../core/changes/dependency-files";
+import { changedFiles } from "../git/diffs";
+import type { Repository } from "../git/repository";
+import { entries } from "../git/tree-entries";
+import { isUnread, markUnread, notesReads } from "../system/access-times";
+import { writeAtomically } from "../system/atomic-write";
+import { remove } from "../system/remove";
+import { SavedFiles } from "../system/saved-files";
+import { ownCacheOf } from "./access/caches";
+import { readJson } from "./read-json";
+
+/** `read` is absent until set-up has succeeded, and null where the disk cannot tell. */
+const recordSchema = z.object({ commit: z.string(), read: z.array(z.string()).nullish() });
+type SetupRecord = z.infer<typeof recordSchema>;
+
+const savedFolderOf = (worktree: string): string => `${worktree}.saved`;
+
+/** All that lies beside a worktree and is its own. */
+export async function removeCaches(worktree: string): Promise<void> {
+  await Promise.all([ownCacheOf(worktree), savedFolderOf(worktree)].map(remove));
+}
+
+const kindOf = (path: string): string => `${path.slice(0, path.indexOf("/") + 1)}${extname(path)}`;
+
+/** A build finds a new file by listing folders, so one counts if others of its kind were read. */
+function touches(read: string[], changed: ChangedFile[]): boolean {
+  const paths = new Set(read);
+  const kinds = new Set(read.filter((path) => !isDependencyFile(path)).map(kindOf));
+  return changed.some(({ path, status }) =>
+    status === "added" ? kinds.has(kindOf(path)) : paths.has(path),
+  );
+}
+
+export class SavedSetup {
+  readonly #folder: string;
+  readonly #recordFile: string;
+  readonly #made: SavedFiles;
+  readonly #cache: SavedFiles;
+
+  constructor(
+    private readonly repository: Repository,
+    private readonly worktree: string,
+  ) {
+    this.#folder = savedFolderOf(worktree);
+    this.#recordFile = join(this.#folder, "setup.json");
+    this.#made = new SavedFiles(worktree, join(this.#folder, "made"));
+    this.#cache = new SavedFiles(dirname(worktree), join(this.#folder, "cache"));
+  }
+
+  /** Call it with `commit` checked out, just before set-up starts. */
+  async begin(commit: string): Promise<void> {
+    this.#write({ commit });
+    await this.#restoreCache();
+    for (const path of await this.#filesOf(commit)) markUnread(join(this.worktree, path));
+  }
+
+  /** Call it when set-up has succeeded. `listMade` is called once it can no longer count as a read. */
+  async finish(listMade: () => Promise<string[]>): Promise<string[]> {
+    const commit = this.#record()?.commit;
+    if (commit === undefined) return listMade();
+    const files = notesReads(this.#folder) ? await this.#filesOf(commit) : undefined;
+    const read = files?.filter((path) => !isUnread(join(this.worktree, path))) ?? null;
+    const made = await listMade();
+    try {
+      await this.#made.save(made);
+      await this.#saveCache();
+      this.#write({ commit, read });
+    } catch {
+      // With no room for the copy, set-up runs again each time.
+      await remove(this.#folder);
+    }
+    return made;
+  }
+
+  /** Whether set-up would make the same at `commit`, going by the files that it read. */
+  async serves(commit: string): Promise<boolean> {
+    const record = this.#record();
+    if (record?.read === undefined) return false;
+    // The commit that it ran on may have been collected since.
+    return !(await this.readsChange(record.commit, commit).catch(() => true));
+  }
+
+  /** Whether the last set-up read a file that differs between the two commits. */
+  async readsChange(from: string, to: string): Promise<boolean> {
+    const read = this.#record()?.read;
+    if (read === undefined || from === to || read?.length === 0) return false;
+    const changed = await changedFiles(this.repository.git, { base: { commit: from }, commit: to });
+    return read === null ? changed.length > 0 : touches(read, changed);
+  }
+
+  /** Call it with `commit` checked out. If it fails, set-up runs again. */
+  async restore({ commit, kept }: { commit: string; kept: string[] }): Promise<void> {
+    try {
+      if (kept.length > 0 && this.#made.isSaved)
+        await this.#made.restore({ except: await this.#filesOf(commit) });
+      await this.#restoreCache();
+    } catch (error) {
+      await remove(this.#folder);
+      throw error;
+    }
+  }
+
+  /** Some tools fetch only as the checks run. What they add for trunk need not be fetched again. */
+  async keepDownloads(): Promise<void> {
+    if (!existsSync(ownCacheOf(this.worktree))) return;
+    await this.#cache.restore({ keepsNew: true });
+    await this.#saveCache();
+  }
+
+  #saveCache(): Promise<void> {
+    return this.#cache.save([basename(ownCacheOf(this.worktree))]);
+  }
+
+  #restoreCache(): Promise<void> {
+    return this.#cache.isSaved ? this.#cache.restore({}) : remove(ownCacheOf(this.worktree));
+  }
+
+  #write(record: SetupRecord): void {
+    mkdirSync(this.#folder, { recursive: true });
+    writeAtomically(this.#recordFile, JSON.stringify(record));
+  }
+
+  #record(): SetupRecord | undefined {
+    return readJson(this.#recordFile, recordSchema);
+  }
+
+  async #filesOf(commit: string): Promise<string[]> {
+    return (await entries(this.repository.git, ["-r", commit])).map(({ path }) => path);
+  }
+}

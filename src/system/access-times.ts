@@ -1,0 +1,35 @@
+// Tells which files a program has read, by the access times that most file systems keep.
+import { spawnSync } from "node:child_process";
+import { lstatSync, lutimesSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+/** Linux notes a read only if the last one was long ago, or before the last write. */
+export function markUnread(file: string): void {
+  const stats = lstatSync(file, { throwIfNoEntry: false });
+  if (stats?.isFile()) lutimesSync(file, 0, stats.mtimeMs / 1000);
+}
+
+/** What is gone, or is no plain file, may have been read. */
+export function isUnread(file: string): boolean {
+  return lstatSync(file, { throwIfNoEntry: false })?.atimeMs === 0;
+}
+
+/** Not on a disk that is mounted with `noatime`. */
+export function notesReads(folder: string): boolean {
+  const probe = join(folder, "probe");
+  writeFileSync(probe, "probe");
+  markUnread(probe);
+  readFileSync(probe);
+  const wasNoted = !isUnread(probe);
+  rmSync(probe);
+  return wasNoted;
+}
+
+/** For a search of our own, which must not count as a read. */
+export function unnoticed<T>(folders: string[], search: () => T): T {
+  const args = [...folders, "-type", "f", "-atime", "+18000", "-print0"];
+  const unread = String(spawnSync("find", args, { maxBuffer: Infinity }).stdout).split("\0");
+  const result = search();
+  for (const file of unread.filter(Boolean)) markUnread(file);
+  return result;
+}
