@@ -5,7 +5,7 @@ const DROPPED = [
   /(i\/o|handshake) timeout|(read|operation|connect) timed out|remote end hung up/i,
   /could(n't| not) (resolve (host|proxy)|connect)|failure in name resolution|no such host|dns error/i,
   /bad gateway|service unavailable|gateway time-?out|too many requests|spurious network error/i,
-  /\b(E|ERR_PNPM_FETCH_|response |status( code)?:? |error:? )(429|50[0234])\b/i,
+  /\b(E|ERR_PNPM_FETCH_|response |status( code)?:? |returned error: |HTTP error )(429|50[0234])\b/i,
 ];
 
 /** How package managers begin a complaint. Some fetch as a check runs. */

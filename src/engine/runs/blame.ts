@@ -87,5 +87,7 @@ export async function checkChange(
   }
   if (flaky && mine.length >= MAX_RUNS) return ready({ wait: tooFlaky(site, flaky) });
   const failure = firstFailed && !flaky && confirmedFailure(runs);
-  return failure ? ready({ failure }) : runOnceMore(site, task, run);
+  return failure
+    ? ready({ failure })
+    : runOnceMore(site, task, run, () => checkChange(site, task, run));
 }

@@ -18,7 +18,7 @@ import { grantsOf } from "../../sessions/access/host";
 import { TRUNK_PURPOSE } from "../../store/check-runs";
 import { digest } from "../../system/fingerprint";
 import type { Site } from "../site";
-import { type Halt, pending, ready, type Step } from "../step";
+import { ready, type Step } from "../step";
 import { type CleanRun, runAfresh } from "./clean-run";
 
 export type CheckRun = Pick<CleanRun, "tip" | "trunk" | "purpose" | "label">;
@@ -53,11 +53,16 @@ export function pastRuns(site: Site, { tree }: Tip): PastRun[] {
   return site.store.checkRuns.of(site.project.id, checkSubject(site, tree));
 }
 
-/** Its result goes on record, where the next step finds it. */
-export async function runOnceMore(site: Site, task: Task | null, run: CheckRun): Promise<Halt> {
+/** Its result goes on record, where `decideAgain` finds it. */
+export async function runOnceMore<T>(
+  site: Site,
+  task: Task | null,
+  run: CheckRun,
+  decideAgain: () => Promise<Step<T>>,
+): Promise<Step<T>> {
   const subject = checkSubject(site, run.tip.tree);
   const ended = await runAfresh(site, task, subject, { ...run, commands: site.config.checks });
-  return ended.kind === "ready" ? pending : ended;
+  return ended.kind === "ready" ? decideAgain() : ended;
 }
 
 /** The first failure is the verdict. A pass is good for anyone who asks about the same tree. */
@@ -70,7 +75,7 @@ export async function runChecks(
   if (hasNoChecks(site) || hasPassed(runs)) return ready({ failure: null });
   const last = runs.at(-1);
   if (last?.failure && last.purpose === run.purpose) return ready({ failure: last.failure });
-  return runOnceMore(site, task, run);
+  return runOnceMore(site, task, run, () => runChecks(site, task, run));
 }
 
 function trunkWait(site: Site, failure: CheckFailure, retryAtMs: number): Wait {
@@ -127,13 +132,10 @@ export async function trunkFault(
   }
   const failure = last?.purpose === TRUNK_PURPOSE && confirmedFailure(runs);
   const retryAtMs = nextTrunkRunAtMs(runs);
-  if (!failure || isRetryDue(retryAtMs, site.now()))
-    return runOnceMore(site, task, {
-      tip,
-      trunk: tip.commit,
-      purpose: TRUNK_PURPOSE,
-      label: site.trunk,
-    });
+  if (!failure || isRetryDue(retryAtMs, site.now())) {
+    const run = { tip, trunk: tip.commit, purpose: TRUNK_PURPOSE, label: site.trunk };
+    return runOnceMore(site, task, run, () => trunkFault(site, task, tip, afterRun));
+  }
   noteVerified(site, null);
   return ready(trunkWait(site, failure, retryAtMs));
 }
