@@ -2,6 +2,7 @@ import type * as z from "zod";
 import type { BrowserFiles, Plan } from "../core/browser/plan";
 import type { Album } from "../core/browser/report";
 import type { FileDiff } from "../core/changes/diff";
+import type { Loss } from "../core/changes/losses";
 import type { OwnHooks } from "../core/changes/own-hooks";
 import type { Tree } from "../core/changes/tree";
 import type { Fact } from "../core/decisions/facts";
@@ -82,6 +83,8 @@ export type GateInput = {
   /** The symbolic links of `after`, with their targets. A drill has none, and no hooks. */
   links?: () => Promise<Map<string, string>>;
   ownHooks?: () => Promise<OwnHooks>;
+  /** What the builder did that `after` lacks, or holds though it is ignored. */
+  losses?: () => Promise<Loss[]>;
   /** The last review's findings, and whether the patch is still the one that it saw. */
   earlier: { findings: Finding[]; isUntouched: boolean };
   /** From the operator's checkout. It throws a refusal if one of them cannot be used. */

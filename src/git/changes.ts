@@ -1,6 +1,8 @@
 // Making and moving changes in the object store. Nothing here touches a checkout.
+import { shownName } from "../core/changes/raw-names";
 import type { Change, Tip } from "../core/tasks/task";
 import { listed } from "../core/text";
+import { type Dropped, droppedSides, type Merged } from "./dropped-sides";
 import type { Git } from "./git";
 
 /** These commits never reach trunk, so they need neither the operator's name nor their key. */
@@ -21,35 +23,67 @@ export async function commitTree(
   return { base, tree, commit: await git.run(args, { input: message, env: ENGINE_IDENTITY }) };
 }
 
-export type Conflict = { paths: string[]; messages: string[] };
+export type Conflict = Dropped & { paths: string[]; messages: string[] };
 
 export function conflictWords(trunk: string, { paths }: Conflict): string {
-  return `It conflicts with ${trunk} in ${listed(paths)}.`;
+  return `It conflicts with ${trunk} in ${listed(paths.map(shownName))}.`;
 }
 
 type Side = [name: string, commit: string];
 
-/** On a conflict the tree holds git's markers. */
+type Note = { paths: string[]; type: string; text: string };
+
+/** Each is a count, that many paths, a type and a text. */
+function notesIn(fields: string[]): Note[] {
+  const notes: Note[] = [];
+  while (fields.length > 1) {
+    const paths = fields.splice(0, Number(fields.shift()));
+    const [type = "", text = ""] = fields.splice(0, 2);
+    notes.push({ paths, type, text: text.trim() });
+  }
+  return notes;
+}
+
+/** The files that both sides changed. One that only follows its renamed folder loses nothing. */
+function mergedIn(notes: Note[]): Merged[] {
+  const byPaths = new Map<string, Merged>();
+  for (const { paths, type } of notes) {
+    const key = paths.join("\0");
+    if (/^CONFLICT(?!.*dir(ectory)? rename)/.test(type))
+      byPaths.set(key, { paths, conflicts: true });
+    else if (type === "Auto-merging" && !byPaths.has(key))
+      byPaths.set(key, { paths, conflicts: false });
+  }
+  return [...byPaths.values()];
+}
+
+/** The second side is the task's. A side that a merge driver drops counts as a conflict too. */
 export async function mergeTrees(
   git: Git,
   [firstName, first]: Side,
   [secondName, second]: Side,
 ): Promise<{ tree: string; conflict?: Conflict }> {
-  const args = ["merge-tree", "--write-tree", "--name-only", first, second];
+  const args = ["merge-tree", "--write-tree", "--name-only", "--messages", "-z", first, second];
   const { code, stdout, stderr } = await git.attempt(args);
-  const [files = "", notes = ""] = stdout.split("\n\n");
-  const [tree, ...paths] = files.trim().split("\n");
-  if (code > 1 || !tree) throw new Error(`git merge-tree failed: ${stderr.trim()}`);
-  if (code === 0) return { tree };
+  const [written, ...fields] = stdout.split("\0");
+  if (code > 1 || !written) throw new Error(`git merge-tree failed: ${stderr.trim()}`);
+  const unmerged = fields.splice(0, fields.indexOf("") + 1).slice(0, -1);
+  const notes = notesIn(fields);
+  const merge = { tree: written, other: first, otherName: firstName, own: second };
+  const { tree, ...dropped } = await droppedSides(git, merge, mergedIn(notes));
+  if (code === 0 && dropped.losses.length === 0) return { tree };
+
+  // A file that git sets aside has a commit's id in its name, which must stay.
+  const named = (text: string, [name, commit]: Side): string =>
+    text.replaceAll(new RegExp(`(?<!~)${commit}`, "g"), name);
   const messages = notes
-    .replaceAll(first, firstName)
-    .replaceAll(second, secondName)
-    .split("\n")
-    .filter((line) => line.startsWith("CONFLICT"));
-  return { tree, conflict: { paths, messages } };
+    .filter(({ text }) => text.startsWith("CONFLICT"))
+    .map(({ text }) => named(named(text, [firstName, first]), [secondName, second]));
+  const paths = [...new Set([...unmerged, ...dropped.losses.flatMap((loss) => loss.paths)])];
+  return { tree, conflict: { ...dropped, paths, messages } };
 }
 
-/** Puts a change on another commit. On a conflict the result holds git's markers. */
+/** Puts a change on another commit. On a conflict the result holds git's markers, or lacks a side. */
 export async function transplant(
   git: Git,
   change: Change,

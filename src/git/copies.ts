@@ -1,17 +1,161 @@
-// Files that a worktree needs and git does not hold, such as `.env`.
-import { cp, lstat } from "node:fs/promises";
-import { dirname, join } from "node:path";
+// Files that a worktree needs and git does not hold, such as `.env`. No copy leads back to its original.
+import {
+  copyFile,
+  mkdir,
+  readFile,
+  readlink,
+  realpath,
+  rm,
+  symlink,
+  writeFile,
+} from "node:fs/promises";
+import { dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:path";
+import { isOutputFile, isOutputFolder } from "../core/changes/build-output";
+import { decodeNames, encodeNames } from "../core/changes/raw-names";
+import { literalPattern } from "../core/text";
 import { remove } from "../system/remove";
+import { readBaseline, textDigest, writeBaseline } from "./baseline";
+import { namesIn, onDisk, statsAt } from "./disk";
 import { LITERAL_PATHS } from "./git";
 import type { Repository } from "./repository";
 import { gitFor, type Place } from "./worktree";
 
-/** A change could have made a parent folder into a link that leads out of the worktree. */
-async function refuseLinkedParent(place: Place, path: string): Promise<void> {
-  for (let parent = dirname(path); parent !== "."; parent = dirname(parent)) {
-    const found = await lstat(join(place.path, parent)).catch(() => undefined);
-    if (found?.isSymbolicLink()) throw new Error(`Cannot copy ${path}: ${parent} is a link.`);
+/** Where an install writes the checkout's own path: editable packages, and the scripts that start tools. */
+const NAMES_THE_CHECKOUT =
+  /\.(pth|egg-link)$|\/(__editable__[^/]*|_[^/]*editable[^/]*)\.py$|(^|\/)pyvenv\.cfg$|\/(\.?bin|Scripts)\/[^/]+$/;
+const MAX_SCRIPT_BYTES = 1_000_000;
+/** More than these are a data set, and edits to the rest are not looked for. */
+const MAX_WATCHED_COPIES = 2000;
+
+/** A folder on this machine, and its path in the worktree. */
+type Mapping = { from: string; to: string };
+
+/** Undefined if `path` lies outside. */
+function seenFrom(folder: string, path: string): string | undefined {
+  const steps = relative(folder, path).replaceAll(sep, "/");
+  return /^\.\.(\/|$)/.test(steps) || isAbsolute(steps) ? undefined : steps;
+}
+
+const realPath = (path: string): Promise<string | undefined> =>
+  realpath(onDisk(path), "buffer").then(decodeNames, () => undefined);
+
+class Copier {
+  readonly copied: string[] = [];
+  readonly #madeFolders = new Set(["."]);
+
+  constructor(
+    private readonly checkout: string,
+    private readonly worktree: string,
+    private readonly wanted: string[],
+    /** The worktree's tracked files, and the folders that hold them. */
+    private readonly tracked: ReadonlyMap<string, "file" | "folder">,
+  ) {}
+
+  /** `within` holds the folders that links have led into on the way here, innermost first. */
+  async copy(source: string, path: string, within: Mapping[] = []): Promise<void> {
+    const stats = statsAt(source);
+    if (this.tracked.get(path) === "file") return;
+    if (stats?.isSymbolicLink()) return this.#copyLink(source, path, within);
+    if (stats?.isDirectory()) {
+      for (const name of namesIn(source))
+        await this.copy(join(source, name), `${path}/${name}`, within);
+    }
+    // A `.git` file is a link too.
+    if (!stats?.isFile() || posix.basename(path) === ".git") return;
+    if (!(await this.#clear(path))) return;
+    await copyFile(onDisk(source), onDisk(this.worktree, path));
+    if (NAMES_THE_CHECKOUT.test(path) && stats.size <= MAX_SCRIPT_BYTES)
+      await this.#rename(source, path, stats.mode);
   }
+
+  /** What the worktree has too is linked to there. Anything else is copied in place of its link. */
+  async #copyLink(source: string, path: string, within: Mapping[]): Promise<void> {
+    const written = decodeNames(await readlink(onDisk(source), "buffer"));
+    const real = await realPath(source);
+    for (const target of [resolve(dirname(source), written), real ?? []].flat()) {
+      const there = this.#inWorktree(target, path, within, real === undefined);
+      if (there !== undefined)
+        return this.#link(posix.relative(`/${posix.dirname(path)}`, `/${there}`) || ".", path);
+    }
+    // It dangles, or leads to a folder that holds the checkout.
+    if (real === undefined || seenFrom(real, this.checkout) !== undefined) return;
+    // An interpreter finds its libraries by its own place.
+    const isProgram = /\/bin\/[^/]+$/.test(path) && statsAt(real)?.isFile();
+    if (isProgram && isOutputFile(path) && seenFrom(this.checkout, real) === undefined)
+      return this.#link(real, path);
+    return this.copy(real, path, [{ from: real, to: path }, ...within]);
+  }
+
+  #inWorktree(
+    target: string,
+    link: string,
+    within: Mapping[],
+    dangles: boolean,
+  ): string | undefined {
+    const path = seenFrom(this.checkout, target);
+    if (path !== undefined && this.tracked.has(path)) return path;
+    for (const { from, to } of within) {
+      const below = seenFrom(from, target);
+      if (below !== undefined) return posix.join(to, below);
+    }
+    if (path === undefined) return undefined;
+    const [top = ""] = path.split("/");
+    const isCopied = this.wanted.some((one) => `${path}/`.startsWith(`${one}/`));
+    // An install's link to a package's build means the worktree's own build, which is yet to be made.
+    const isBuild = isOutputFolder(posix.dirname(link)) && this.tracked.has(top);
+    return dangles || isCopied || isBuild || top === ".git" ? path : undefined;
+  }
+
+  async #link(target: string, path: string): Promise<void> {
+    if (await this.#clear(path))
+      await symlink(Buffer.from(encodeNames(target)), onDisk(this.worktree, path));
+  }
+
+  /** Puts the worktree's path in place of the checkout's. */
+  async #rename(source: string, path: string, mode: number): Promise<void> {
+    const bytes = await readFile(onDisk(source));
+    if (bytes.includes(0) || !bytes.includes(this.checkout)) return;
+    const checkout = new RegExp(
+      `(?<![\\w.-])${literalPattern(this.checkout)}(?![^/\\\\\\s"':;])`,
+      "g",
+    );
+    const text = decodeNames(bytes).replaceAll(checkout, () => this.worktree);
+    await rm(onDisk(this.worktree, path));
+    await writeFile(onDisk(this.worktree, path), encodeNames(text), { mode });
+  }
+
+  /** Makes room for a copy. False if the commit has files there. */
+  async #clear(path: string): Promise<boolean> {
+    if (this.tracked.has(path)) return false;
+    await this.#makeFolder(posix.dirname(path), path);
+    const old = statsAt(this.worktree, path);
+    if (old?.isDirectory()) await remove(join(this.worktree, path));
+    else if (old) await rm(onDisk(this.worktree, path));
+    this.copied.push(path);
+    return true;
+  }
+
+  /** A change could have made a parent folder into a link that leads out of the worktree. */
+  async #makeFolder(folder: string, path: string): Promise<void> {
+    if (this.#madeFolders.has(folder)) return;
+    await this.#makeFolder(posix.dirname(folder), path);
+    if (statsAt(this.worktree, folder)?.isSymbolicLink()) {
+      if (this.tracked.has(folder)) throw new Error(`Cannot copy ${path}: ${folder} is a link.`);
+      await rm(onDisk(this.worktree, folder));
+    }
+    await mkdir(onDisk(this.worktree, folder), { recursive: true });
+    this.#madeFolders.add(folder);
+  }
+}
+
+function withFolders(files: string[]): Map<string, "file" | "folder"> {
+  const all = new Map<string, "file" | "folder">([["", "folder"]]);
+  for (const file of files) {
+    all.set(file, "file");
+    for (let at = file.indexOf("/"); at !== -1; at = file.indexOf("/", at + 1))
+      all.set(file.slice(0, at), "folder");
+  }
+  return all;
 }
 
 /**
@@ -25,19 +169,21 @@ export async function copyInto(
 ): Promise<string[]> {
   if (wanted.length === 0) return [];
   const list = ["ls-files", "-z"];
-  const [untracked, tracked] = await Promise.all([
+  const [untracked, tracked, checkout] = await Promise.all([
     repository.git.list([...list, "--others", "--", ...wanted], LITERAL_PATHS),
-    gitFor(repository, place).list([...list, "--", ...wanted], LITERAL_PATHS),
+    gitFor(repository, place).list(list),
+    realpath(repository.root),
   ]);
-  const isTracked = new Set(tracked);
-  const files = untracked.filter((path) => !isTracked.has(path));
-  for (const path of files) {
-    await refuseLinkedParent(place, path);
-    await remove(join(place.path, path));
-    await cp(join(repository.root, path), join(place.path, path), {
-      recursive: true,
-      dereference: true,
-    });
-  }
-  return files;
+  const plain = (path: string): string => posix.normalize(path).replace(/\/$/, "");
+  const copier = new Copier(checkout, place.path, wanted.map(plain), withFolders(tracked));
+  for (const path of untracked.map(plain)) await copier.copy(join(checkout, path), path);
+
+  const watched = copier.copied.filter((path) => !isOutputFile(path));
+  const copies = watched.slice(0, MAX_WATCHED_COPIES).flatMap((path): [string, string][] => {
+    const digest = textDigest(place.path, path);
+    return digest === undefined ? [] : [[path, digest]];
+  });
+  const baseline = readBaseline(place.gitDir);
+  if (baseline) writeBaseline(place.gitDir, { ...baseline, copies });
+  return copier.copied;
 }

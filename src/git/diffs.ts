@@ -1,7 +1,9 @@
 import { join } from "node:path";
 import type { ChangedFile, FileDiff } from "../core/changes/diff";
+import { hasRawBytes } from "../core/changes/raw-names";
 import type { Git } from "./git";
 import type { Repository } from "./repository";
+import { entriesAt } from "./tree-entries";
 
 type Span = { base: { commit: string }; commit: string };
 
@@ -45,5 +47,6 @@ export async function fileDiffs(repository: Repository, change: Span): Promise<F
 
 /** Empty if the commit has no such file. */
 export async function fileText(git: Git, commit: string, path: string): Promise<string> {
-  return (await git.attempt(["cat-file", "blob", `${commit}:${path}`])).stdout;
+  const [entry] = hasRawBytes(path) ? await entriesAt(git, commit, [path]) : [];
+  return (await git.attempt(["cat-file", "blob", entry?.id ?? `${commit}:${path}`])).stdout;
 }

@@ -4,12 +4,15 @@ import { devNull } from "node:os";
 import { text } from "node:stream/consumers";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { simpleGit } from "simple-git";
+import { decodeNames, encodeNames } from "../core/changes/raw-names";
 import { configAt, type ConfigEntry, LIST_CONFIG } from "./programs/config";
 import { type Guard, guardFor, type Setting } from "./programs/guard";
 import { ProjectFiles } from "./programs/project-files";
 
 export type GitOptions = {
   input?: string;
+  /** Bytes that are not UTF-8 pass unharmed, in and out. With `-z` they do anyway. */
+  isRaw?: boolean;
   env?: Record<string, string>;
   config?: string[];
   timeoutMs?: number;
@@ -154,6 +157,8 @@ export class Git {
       return runSheltered(cwd, env, [...config.flatMap((setting) => ["-c", setting]), ...args]);
     let code = 0;
     let stderr = "";
+    let printed: Buffer[] = [];
+    const { input, isRaw = args.includes("-z") } = options;
     const git = simpleGit({
       baseDir: cwd,
       config,
@@ -167,10 +172,11 @@ export class Git {
       // Waiting only 50 ms past the exit would cut output short on a busy machine.
       completion: { onExit: options.timeoutMs === undefined ? false : 1000 },
       timeout: options.timeoutMs === undefined ? undefined : { block: options.timeoutMs },
-      input: () => options.input,
+      input: () => (isRaw && input ? Buffer.from(encodeNames(input)) : input),
       errors: (_error, result) => {
         code = result.exitCode ?? 128;
         stderr = Buffer.concat(result.stdErr).toString();
+        printed = result.stdOut;
         return undefined;
       },
     });
@@ -179,7 +185,7 @@ export class Git {
       void nextTurn().then(() => stdout.emit("data", Buffer.alloc(0)));
     });
     const stdout = await git.env(env).raw(args);
-    return { code, stdout, stderr };
+    return { code, stdout: isRaw ? decodeNames(Buffer.concat(printed)) : stdout, stderr };
   }
 
   /** Returns standard output without its last newline. Throws if git fails. */

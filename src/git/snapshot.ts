@@ -1,10 +1,21 @@
-import { existsSync, lstatSync, type Stats } from "node:fs";
+// Turns a worktree's files into a tree, and says what of the builder's work that tree lacks.
+import { chmodSync, existsSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { remove } from "../system/remove";
+import type { Loss } from "../core/changes/losses";
+import { readBaseline, textDigest, writeBaseline } from "./baseline";
+import { namesIn, onDisk, statsAt } from "./disk";
 import type { Git } from "./git";
+import { hiddenSource } from "./hidden-source";
 import { isPlaceholder } from "./placeholder";
 import type { Repository } from "./repository";
+import { submoduleLosses } from "./submodule-edits";
 import { clearDebris, detach, exactPattern, gitFor, type Place } from "./worktree";
+
+/** `kept` is what set-up made, and `copied` what came from the operator's checkout. */
+type Contents = { base: string; kept: string[]; copied: string[] };
+
+const LIST_NEW = ["ls-files", "-z", "--others", "--exclude-standard"];
+const EXACT_CASE = ["core.ignoreCase=false"];
 
 /**
  * A file committed with CRLF before .gitattributes called it text looks modified though nobody has
@@ -16,50 +27,140 @@ async function untouchedEntries(git: Git): Promise<string[]> {
   const modified = [...listing.matchAll(/:(100\d{3}) \1 (\w+) \w+ M\0([^\0\n"]+)\0/g)];
   if (modified.length === 0) return [];
   const input = modified.map(([, , , path]) => `${path}\n`).join("");
-  const onDisk = await git.lines(["hash-object", "--no-filters", "--stdin-paths"], { input });
+  const blobs = await git.lines(["hash-object", "--no-filters", "--stdin-paths"], {
+    input,
+    isRaw: true,
+  });
   return modified.flatMap(([, mode, blob, path], at) =>
-    blob === onDisk[at] ? `${mode} ${blob}\t${path}\0` : [],
+    blob === blobs[at] ? `${mode} ${blob}\t${path}\0` : [],
   );
 }
 
-async function addTracked(git: Git): Promise<void> {
+async function isSet(git: Git, key: string, value: string): Promise<boolean> {
+  return (await git.settings()).findLast((setting) => setting.key === key)?.value === value;
+}
+
+/** The operator's `core.fileMode` speaks of the disk that their checkout is on, which may be another. */
+async function modeSettings(repository: Repository, place: Place): Promise<string[]> {
+  if (!(await isSet(repository.git, "core.filemode", "false"))) return [];
+  const probe = `${place.path}.mode`;
+  writeFileSync(probe, "");
+  try {
+    const keeps = (mode: number): boolean => {
+      chmodSync(probe, mode);
+      return (statSync(probe).mode & 0o777) === mode;
+    };
+    return keeps(0o755) && keeps(0o644) ? ["core.fileMode=true"] : [];
+  } catch {
+    return [];
+  } finally {
+    rmSync(probe);
+  }
+}
+
+async function addTracked(git: Git, config: string[]): Promise<void> {
   const untouched = await untouchedEntries(git);
-  await git.run(["add", "--update"]);
+  await git.run(["add", "--update"], { config });
   if (untouched.length > 0)
     await git.run(["update-index", "-z", "--index-info"], { input: untouched.join("") });
+}
+
+/** Returns those whose names git refuses, such as `.GIT`. It passes over them and still succeeds. */
+async function addFiles(git: Git, files: string[], modes: string[]): Promise<string[]> {
+  if (files.length === 0) return [];
+  const options = { input: `${files.join("\0")}\0`, config: [...modes, ...EXACT_CASE] };
+  const args = ["update-index", "--add", "--replace", "-z", "--stdin"];
+  const { code, stderr } = await git.attempt(args, options);
+  if (code !== 0) throw new Error(`git update-index failed: ${stderr.trim()}`);
+  if (stderr === "") return [];
+  const tracked = new Set(await git.list(["ls-files", "-z"]));
+  return files.filter((path) => !tracked.has(path));
+}
+
+/** Where git ignores case, it does not see a file or folder renamed only in that. Returns the new names. */
+async function takeRecased(git: Git, excludes: string[]): Promise<string[]> {
+  const [tracked, untracked] = await Promise.all([
+    git.list(["ls-files", "-z"]),
+    git.list([...LIST_NEW, ...excludes], { config: EXACT_CASE }),
+  ]);
+  const byLowerCase = new Map(tracked.map((path) => [path.toLowerCase(), path]));
+  const recased = untracked.filter((path) => byLowerCase.has(path.toLowerCase()));
+  const isThere = (path: string): boolean =>
+    path.split("/").every((name, at, all) => namesIn(git.cwd, ...all.slice(0, at)).includes(name));
+  const gone = recased
+    .flatMap((path) => byLowerCase.get(path.toLowerCase()) ?? [])
+    .filter((path) => !isThere(path));
+  if (gone.length > 0) {
+    const options = { input: `${gone.join("\0")}\0`, config: EXACT_CASE };
+    await git.run(["update-index", "--force-remove", "-z", "--stdin"], options);
+  }
+  return recased;
+}
+
+/** Git lists a nested repository, as a project generator makes, as a folder and drops its files. */
+async function newFiles(git: Git, excludes: string[]): Promise<string[]> {
+  const paths = await git.list([...LIST_NEW, ...excludes]);
+  const nested = paths.filter((path) => path.endsWith("/") && statsAt(git.cwd, path, ".git"));
+  for (const path of nested) rmSync(onDisk(git.cwd, path, ".git"), { recursive: true });
+  return nested.length > 0 ? newFiles(git, excludes) : paths;
+}
+
+type Staged = { git: Git; excludes: string[]; modes: string[]; refused: string[]; tree: string };
+
+async function stage(repository: Repository, place: Place, contents: Contents): Promise<Staged> {
+  const git = gitFor(repository, place);
+  await clearDebris(place);
+  const excludes = contents.kept.map((path) => `--exclude=${exactPattern(path)}`);
+  const modes = await modeSettings(repository, place);
+  await Promise.all([addTracked(git, modes), detach(git, place, contents.base)]);
+
+  const ignoresCase = await isSet(repository.git, "core.ignorecase", "true");
+  const recased = ignoresCase ? await takeRecased(git, excludes) : [];
+  const isCopy = new Set(contents.copied);
+  const files = [...recased, ...(await newFiles(git, excludes))].filter(
+    (path) => !isCopy.has(path) && !isPlaceholder(path, statsAt(place.path, path)),
+  );
+  const refused = await addFiles(git, files, modes);
+  return { git, excludes, modes, refused, tree: await git.run(["write-tree"]) };
 }
 
 /** The tree of the files as they lie in the worktree, less what is ignored, `kept` or `copied`. */
 export async function snapshotTree(
   repository: Repository,
   place: Place,
-  { base, kept, copied }: { base: string; kept: string[]; copied: string[] },
+  contents: Contents,
 ): Promise<string> {
-  const git = gitFor(repository, place);
-  await clearDebris(place);
-  const patterns = kept.map((path) => `--exclude=${exactPattern(path)}`);
-  const listNew = (): Promise<string[]> =>
-    git.list(["ls-files", "-z", "--others", "--exclude-standard", ...patterns]);
+  return (await stage(repository, place, contents)).tree;
+}
 
-  let [added] = await Promise.all([listNew(), addTracked(git), detach(git, place, base)]);
-  // Git lists a nested repository, as a project generator makes, as a folder and drops its files.
-  const nestedIn = (paths: string[]): string[] =>
-    paths
-      .filter((path) => path.endsWith("/"))
-      .map((path) => join(place.path, path, ".git"))
-      .filter((path) => existsSync(path));
-  while (nestedIn(added).length > 0) {
-    await Promise.all(nestedIn(added).map(remove));
-    added = await listNew();
-  }
+export type Snapshot = { tree: string; losses: Loss[] };
 
-  const statsOf = (path: string): Stats | undefined =>
-    lstatSync(join(place.path, path), { throwIfNoEntry: false });
-  const isCopy = new Set(copied);
-  const files = added.filter((path) => !isCopy.has(path) && !isPlaceholder(statsOf(path)));
-  if (files.length > 0) {
-    const input = `${files.join("\0")}\0`;
-    await git.run(["update-index", "--add", "--replace", "-z", "--stdin"], { input });
-  }
-  return git.run(["write-tree"]);
+/** Somebody's work: that tree with the source that it would leave out, and all that is amiss. */
+export async function snapshotWork(
+  repository: Repository,
+  place: Place,
+  contents: Contents,
+): Promise<Snapshot> {
+  const { git, excludes, modes, refused, tree } = await stage(repository, place, contents);
+  const baseline = readBaseline(place.gitDir);
+  const { made = [], copies = [], submodules = [], atMs: sinceMs = 0 } = baseline ?? {};
+  const given = new Set([...made, ...contents.copied]);
+  const mayBeSetUps = (path: string): boolean =>
+    !baseline && contents.kept.some((kept) => `${path}/`.startsWith(`${kept}/`));
+  const isNew = (path: string): boolean =>
+    !given.has(path) && !mayBeSetUps(path) && !isPlaceholder(path, statsAt(place.path, path));
+
+  const found = await hiddenSource(git, { base: contents.base, tree, excludes, isNew });
+  const hidden = [...new Set([...(baseline?.hidden ?? []), ...found])];
+  if (baseline && found.length > 0) writeBaseline(place.gitDir, { ...baseline, hidden });
+  refused.push(...(await addFiles(git, found, modes)));
+  const inSubmodules = await submoduleLosses({ repository, place, sinceMs, git, tree }, submodules);
+  const edited = copies.filter(([path, was]) => (textDigest(place.path, path) ?? was) !== was);
+  const losses = [
+    ...hidden.map((path): Loss => ({ kind: "ignored", paths: [path] })),
+    ...refused.map((path): Loss => ({ kind: "name", paths: [path] })),
+    ...edited.map(([path]): Loss => ({ kind: "copy", paths: [path] })),
+    ...inSubmodules,
+  ];
+  return { tree: losses.length > 0 ? await git.run(["write-tree"]) : tree, losses };
 }

@@ -1,4 +1,5 @@
 // A tree as git lists it, and a new tree made from such entries. Neither needs a checkout.
+import { hasRawBytes } from "../core/changes/raw-names";
 import { type Git, LITERAL_PATHS } from "./git";
 
 /** More than these would not fit on a command line everywhere. */
@@ -32,7 +33,9 @@ export async function entriesAt(
 ): Promise<Entry[]> {
   const wanted = new Set(paths.filter(isInside));
   if (wanted.size === 0) return [];
-  const scope = wanted.size > MOST_NAMED_PATHS ? ["-r", tree] : [tree, "--", ...wanted];
+  // A command line can hold only UTF-8.
+  const listsAll = wanted.size > MOST_NAMED_PATHS || paths.some(hasRawBytes);
+  const scope = listsAll ? ["-r", tree] : [tree, "--", ...wanted];
   return (await entries(git, scope)).filter(({ path }) => wanted.has(path));
 }
 

@@ -1,6 +1,7 @@
 // Reading and mixing the files of commits, without a checkout.
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
+import { hasRawBytes } from "../core/changes/raw-names";
 import type { Tree } from "../core/changes/tree";
 import type { Tip } from "../core/tasks/task";
 import { remove } from "../system/remove";
@@ -26,7 +27,11 @@ export function treeAt(git: Git, { tree }: Pick<Tip, "tree">): Tree {
     paths: () => (paths ??= git.list(["ls-tree", "-r", "-z", "--full-tree", "--name-only", tree])),
     async list(folder) {
       const prefix = folder === "" ? "" : `${folder}/`;
-      const found = await entries(git, prefix === "" ? [tree] : [tree, "--", prefix]);
+      const isInIt = ({ path }: Entry): boolean =>
+        path.startsWith(prefix) && !path.includes("/", prefix.length);
+      const found = hasRawBytes(prefix)
+        ? (await entries(git, ["-r", "-t", tree])).filter(isInIt)
+        : await entries(git, prefix === "" ? [tree] : [tree, "--", prefix]);
       return found.map((entry) => entry.path.slice(prefix.length) + (isFolder(entry) ? "/" : ""));
     },
     async read(wanted) {

@@ -1,10 +1,10 @@
 // Uncommitted work as a tree. Nothing is written, so it works where .git is read-only.
-import { createReadStream, lstatSync } from "node:fs";
-import { join } from "node:path";
+import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import type { ChangedFile } from "../core/changes/diff";
 import { type Tree, treeOf } from "../core/changes/tree";
 import { lettersAndPaths } from "./diffs";
+import { onDisk, statsAt } from "./disk";
 import type { Git } from "./git";
 import { isPlaceholder } from "./placeholder";
 
@@ -13,13 +13,8 @@ const MOST_BYTES = 10_000_000;
 
 /** What a sandbox has put there, a device or a placeholder, is nobody's work. */
 function existsAsWork(root: string, path: string): boolean {
-  try {
-    const found = lstatSync(join(root, path));
-    return found.isFile() && !isPlaceholder(found);
-  } catch {
-    // It is gone, or one of its folders has become a file.
-    return false;
-  }
+  const found = statsAt(root, path);
+  return found?.isFile() === true && !isPlaceholder(path, found);
 }
 
 /** Staged or not, and with the files that git neither tracks nor ignores. */
@@ -37,7 +32,7 @@ export async function uncommittedFiles(git: Git): Promise<ChangedFile[]> {
   });
 }
 
-async function textOf(file: string): Promise<string> {
+async function textOf(file: string | Buffer): Promise<string> {
   const bytes = await buffer(createReadStream(file, { end: MOST_BYTES - 1 }));
   return bytes.toString("utf8").replace(/^\uFEFF/, "");
 }
@@ -58,7 +53,7 @@ export function workingTree(root: string, head: Tree, files: ChangedFile[]): Tre
     async read(paths) {
       const texts = await head.read(paths.filter((path) => !statuses.has(path)));
       for (const path of paths)
-        if (written.includes(path)) texts.set(path, await textOf(join(root, path)));
+        if (written.includes(path)) texts.set(path, await textOf(onDisk(root, path)));
       return texts;
     },
   };

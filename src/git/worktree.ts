@@ -6,6 +6,7 @@ import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Refusal } from "../core/refusal";
 import { despiteReadOnlyFolders, remove } from "../system/remove";
+import { possibleSource, type Submodule, writeBaseline } from "./baseline";
 import type { Git } from "./git";
 import type { Repository } from "./repository";
 
@@ -121,7 +122,9 @@ export async function resetWorktree(
   await cp(join(place.gitDir, OWN_INDEX), join(place.gitDir, "index"), {
     preserveTimestamps: true,
   });
-  await fillSubmodules(repository, repository.root, place, git, target);
+  const submodules = await fillSubmodules(repository, repository.root, place, git, target);
+  const made = target.kept.flatMap((path) => possibleSource(place.path, path));
+  writeBaseline(place.gitDir, { submodules, made, copies: [] });
 }
 
 export async function restoreTracked(
@@ -156,6 +159,11 @@ async function fill(git: Git, commit: string, kept: string[]): Promise<void> {
   await git.run(clean);
 }
 
+export function submoduleIndex(place: Place, folder: string): string {
+  const name = createHash("sha256").update(folder).digest("hex").slice(0, 16);
+  return join(place.gitDir, `${OWN_INDEX}-${name}`);
+}
+
 /**
  * Submodules are written out as plain files from the operator's own clones of them. That needs no
  * network and no change to the repository's config, and no URL in a change is ever fetched.
@@ -166,29 +174,34 @@ async function fillSubmodules(
   place: Place,
   git: Git,
   { commit, kept }: { commit: string; kept: string[] },
-): Promise<void> {
-  if (!existsSync(join(git.cwd, ".gitmodules"))) return;
+): Promise<Submodule[]> {
+  const isDeclared = existsSync(join(git.cwd, ".gitmodules"));
+  const submodules: Submodule[] = [];
   for (const entry of await git.list(["ls-tree", "-r", "-d", "-z", commit])) {
     const [, pinned, path] = /^160000 commit (\w+)\t(.+)$/s.exec(entry) ?? [];
     if (!pinned || !path) continue;
     const inside = { path: join(git.cwd, path), gitDir: join(source, path, ".git") };
-    if (!existsSync(inside.gitDir)) {
+    const clone = isDeclared && existsSync(inside.gitDir) ? inside.gitDir : null;
+    submodules.push({ path, pinned, clone });
+    if (clone === null) {
       // Git cleans nothing inside a submodule's folder.
       await remove(inside.path);
       await mkdir(inside.path);
       continue;
     }
-    const name = createHash("sha256").update(inside.path).digest("hex").slice(0, 16);
-    const index = join(place.gitDir, `${OWN_INDEX}-${name}`);
-    await remove(`${index}.lock`);
+    const index = submoduleIndex(place, inside.path);
+    await Promise.all([remove(`${index}.lock`), remove(join(inside.path, ".git"))]);
     const subGit = gitFor(repository, inside, index);
     if ((await subGit.attempt(["cat-file", "-e", pinned])).code !== 0) {
       const because = `Your clone of the submodule ${path} lacks the commit that trunk pins.`;
       throw new Refusal(because, 'Run "git submodule update --recursive", then retry.');
     }
     await fill(subGit, pinned, kept);
-    await fillSubmodules(repository, join(source, path), place, subGit, { commit: pinned, kept });
+    const target = { commit: pinned, kept };
+    const inner = await fillSubmodules(repository, join(source, path), place, subGit, target);
+    submodules.push(...inner.map((one) => ({ ...one, path: `${path}/${one.path}` })));
   }
+  return submodules;
 }
 
 /** More loose files than this are an install, such as a node_modules that nothing ignores. */

@@ -5,7 +5,7 @@ import { isDependencyFile } from "../core/changes/dependency-files";
 import { Refusal } from "../core/refusal";
 import { redacted, redactorOf } from "../core/secrets/secret";
 import { changedFiles } from "../git/diffs";
-import { snapshotTree } from "../git/snapshot";
+import { type Snapshot, snapshotWork } from "../git/snapshot";
 import type { Place } from "../git/worktree";
 import { confinement } from "../sessions/access/confinement";
 import { readDenyLists } from "../sessions/claude/deny-sources";
@@ -68,18 +68,22 @@ function workOn(
   return { ...work, runner: "claude", program, userSettings, denyLists, threadId, maxTurns };
 }
 
-async function snapshot(workplace: Workplace, place: Place): Promise<string> {
+async function snapshot(workplace: Workplace, place: Place): Promise<Snapshot> {
   const { bench, copied, assignment } = workplace;
   const base = assignment.order.parcel.trunk;
-  const tree = await snapshotTree(assignment.repository, place, { base, kept: bench.kept, copied });
-  if (bench.setupStamp === undefined) return tree;
+  const taken = await snapshotWork(assignment.repository, place, {
+    base,
+    kept: bench.kept,
+    copied,
+  });
+  if (bench.setupStamp === undefined) return taken;
   // A builder that edits a manifest has probably installed it too, which the next must not inherit.
   const changed = await changedFiles(assignment.repository.git, {
     base: { commit: base },
-    commit: tree,
+    commit: taken.tree,
   });
   if (changed.some(({ path }) => isDependencyFile(path))) bench.setupStamp = undefined;
-  return tree;
+  return taken;
 }
 
 export async function runAgent(workplace: Workplace, job: AgentJob, heart: Heart): Promise<Result> {
@@ -115,9 +119,11 @@ export async function runAgent(workplace: Workplace, job: AgentJob, heart: Heart
   heart.agentEnded(ending);
 
   if (edits) {
-    const { tree, failure } = await fitToPush(assignment, known, await snapshot(workplace, place));
+    const taken = await snapshot(workplace, place);
+    const { tree, failure } = await fitToPush(assignment, known, taken.tree);
     const commit = await sendReceipt(station, folder, ending, { tree, signal });
-    return { ending: { ...ending, outcome: failure ?? ending.outcome }, edits: commit };
+    const losses = redacted(taken.losses, redactorOf(known));
+    return { ending: { ...ending, outcome: failure ?? ending.outcome }, edits: commit, losses };
   }
   // The report has all that this would say. It is wanted only if the report comes too late.
   await sendReceipt(station, folder, ending).catch(() => {});

@@ -55,6 +55,23 @@ describe("workers", function () {
     assert.equal(yard.exchange.git("branch", "--list"), "");
   });
 
+  it("sends back what a builder on a worker did that would not land", async () => {
+    const yard = await open({
+      files: { ".gitignore": "lib/\n.env\n" },
+      config: { copy: [".env"] },
+    });
+    const { shop } = yard;
+    const worker = await yard.worker("north").start();
+    writeFiles(worker.pit.homeRoot, { "projects/shop-1/.env": "MODE=a\n" });
+    const first = writes({ "lib/sum.sh": "sum\n", ".env": "MODE=b\n" });
+    const id = shop.add("Add", inTurn(first, writes({ ".gitignore": ".env\n" })));
+    await shop.settle();
+
+    assert.match(shop.turns(id)[1].prompt, /hides lib\/sum\.sh/);
+    assert.match(shop.task(id).reason, /rounds\. The edit to \.env cannot land/);
+    assert.equal(shop.repo.git("show", `refs/millwright/tasks/${id}:lib/sum.sh`), "sum");
+  });
+
   it("promise 8: waits with the reason while no worker polls, and goes on when one does", async () => {
     const yard = await open();
     const { shop } = yard;

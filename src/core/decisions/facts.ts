@@ -32,6 +32,9 @@ export const CONFIG_KIND = "config";
 export const AUTO_RUN_KIND = "auto-run";
 export const INSTRUCTIONS_KIND = "instructions";
 
+/** A link that leads out of the repository. */
+export const LINK_KIND = "link";
+
 /** A choice that a builder reports, and a builder's stopping to ask. */
 export const DECISION_KIND = "decision";
 export const ESCALATION_KIND = "escalation";
@@ -65,8 +68,9 @@ export function isNewDependency({ kind, floor }: Fact): boolean {
   return kind === "dependency" && floor === "red";
 }
 
+/** It acts outside the repository with nobody asking, so not even the checks run before a vote. */
 export function isAutoRun({ kind }: Fact): boolean {
-  return kind === AUTO_RUN_KIND;
+  return kind === AUTO_RUN_KIND || kind === LINK_KIND;
 }
 
 export function permissionOf({ kind, name }: Fact): string {

@@ -12,6 +12,7 @@ import {
   highest,
   INSTRUCTIONS_KIND,
   isAutoRun,
+  LINK_KIND,
 } from "./facts";
 import { changeQuestion, escalationQuestion, sentence } from "./questions";
 
@@ -23,7 +24,7 @@ export type Triaged = Question & { instead?: string };
 const MOST_OPTIONS = 3;
 
 /** Whether a test may be weakened, or such a file edited, is no matter of design. */
-const NOT_DESIGN = ["tests", CONFIG_KIND, AUTO_RUN_KIND, INSTRUCTIONS_KIND];
+const NOT_DESIGN = ["tests", CONFIG_KIND, AUTO_RUN_KIND, INSTRUCTIONS_KIND, LINK_KIND];
 
 export function needsArchitect(facts: readonly Fact[]): boolean {
   return facts.some(({ kind }) => !NOT_DESIGN.includes(kind));
@@ -108,7 +109,7 @@ export function triaged(facts: Fact[], advice: Triage | null): Triaged {
   const colour = highest(least, advice?.colour ?? "yellow");
   const byCode =
     isEscalation && colour === "red" ? escalationQuestion(facts) : changeQuestion(facts, colour);
-  if (facts.length > 1 && facts.every(isAutoRun)) {
+  if (facts.length > 1 && facts.every(({ kind }) => kind === AUTO_RUN_KIND)) {
     const paths = listed(
       facts.map(({ name }) => name),
       3,

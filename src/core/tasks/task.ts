@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { sizes, type Tier, tierSchema } from "../capacity/sizing";
+import { lossSchema } from "../changes/losses";
 import { itemSchema } from "../workflows/conclusion";
 import { builderReportSchema } from "../workflows/outputs";
 import type { Wait } from "./wait";
@@ -57,6 +58,8 @@ export const progressSchema = z.object({
   builtAs: z.enum(sizes).nullable(),
   /** The latest snapshot of the builder's edits. */
   work: changeSchema.nullable(),
+  /** What snapshots and merges have found amiss with it, in any round. Some may be mended since. */
+  losses: z.array(lossSchema).optional(),
   /** That work on top of trunk, as the gates see it. */
   candidate: changeSchema.nullable(),
   report: builderReportSchema.nullable(),

@@ -1,4 +1,5 @@
 // A person has pushed to a task's branch. Their commits become part of its work, and are judged.
+import { lossAdvice, withLosses } from "../../core/changes/losses";
 import type { Pull } from "../../core/pull-requests/forge";
 import { carriesWorkOf } from "../../core/pull-requests/pull-request";
 import { rejudge, sendBackFree, wake, withProgress } from "../../core/tasks/moves";
@@ -34,8 +35,15 @@ async function takeIn(look: Look, tip: string): Promise<void> {
     if (!conflict) return rejudge(now, { work, builtBy });
     const lead = "What was pushed conflicts with your last round in these files:";
     const how = "Their side comes first. Keep the intent of both, and delete the markers.";
-    giveFeedback(site, now, "git", sections(lead, bullets(conflict.paths), how));
-    return sendBackFree(wake(withProgress(now, { work })), phaseOf(site, now).retry, lead);
+    const advice = sections(conflict.marked.length > 0 && how, lossAdvice(conflict.losses));
+    giveFeedback(
+      site,
+      now,
+      "git",
+      sections(lead, bullets(conflict.paths), advice, ...conflict.patches),
+    );
+    const losses = withLosses(now.progress.losses, conflict.losses);
+    return sendBackFree(wake(withProgress(now, { work, losses })), phaseOf(site, now).retry, lead);
   };
   const pushed = { commit: tip, change: theirs, round, atMs: site.now() };
   const event = `Somebody pushed ${tip.slice(0, 7)} to its branch, which is now part of its work.`;

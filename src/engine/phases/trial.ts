@@ -13,6 +13,7 @@ import { conflictWords, transplant } from "../../git/changes";
 import { fileDiffs } from "../../git/diffs";
 import { filesWith } from "../../git/grep";
 import { linksIn } from "../../git/links";
+import { standingLosses } from "../../git/standing-losses";
 import { treeAt } from "../../git/trees";
 import { digest } from "../../system/fingerprint";
 import { ownHooksFor } from "../own-hooks";
@@ -100,6 +101,7 @@ export async function openTrial(site: Site, task: Task): Promise<Step<Trial>> {
         after: treeAt(git, candidate),
         diff: () => diffOf(site, task, candidate),
         links: () => linksIn(git, candidate.tree),
+        losses: () => standingLosses(site.repository, candidate, task.progress.losses),
         ownHooks: () => ownHooksFor(site),
       }
     : {

@@ -1,5 +1,7 @@
 // The first half of a phase: one round of its role's work.
 import { commitMessage } from "../../core/changes/commit-message";
+import { lossAdvice, withLosses } from "../../core/changes/losses";
+import { shownName } from "../../core/changes/raw-names";
 import { decisionFact, type Fact, keyOf } from "../../core/decisions/facts";
 import { withProgress } from "../../core/tasks/moves";
 import type { Change, Task, Tip } from "../../core/tasks/task";
@@ -52,13 +54,16 @@ async function readiness(site: Site, task: Task, tip: Tip): Promise<Halt | undef
   return fault.value ? waitFor(fault.value) : undefined;
 }
 
-function conflictFeedback({ paths, messages }: Conflict): string {
-  return [
+function conflictFeedback({ paths, marked, losses, messages, patches }: Conflict): string {
+  return sections(
     "Trunk has moved, and your work now sits on top of it. These files conflict:",
-    bullets(paths),
+    bullets(paths.map(shownName)),
     messages.join("\n"),
-    "In each conflict, trunk's side comes first and yours second. Keep the intent of both, and delete the markers.",
-  ].join("\n\n");
+    marked.length > 0 &&
+      "In each conflict, trunk's side comes first and yours second. Keep the intent of both, and delete the markers.",
+    lossAdvice(losses),
+    ...patches,
+  );
 }
 
 /** Every round starts from today's trunk, so the builder sees what its work must live with. */
@@ -71,7 +76,10 @@ async function workOnTrunk(site: Site, task: Task, tip: Tip): Promise<Change> {
   await keepWork(git, task, change.commit);
   moveTask(site, task, (now) => {
     if (conflict) giveFeedback(site, task, "git", conflictFeedback(conflict));
-    return withProgress(now, { work: change });
+    return withProgress(now, {
+      work: change,
+      losses: withLosses(now.progress.losses, conflict?.losses),
+    });
   });
   return change;
 }
@@ -100,7 +108,11 @@ function begin(site: Site, task: Task, change: Change, messageIds: number[]): vo
   const { rounds, midRound, tier } = task.progress;
   site.store.messages.markHeard(task.id, messageIds);
   const progress = { work: change, rounds: midRound ? rounds : rounds + 1, builtAs: tier.size };
-  moveTask(site, task, (now) => withProgress(now, { ...progress, midRound: true }));
+  moveTask(site, task, (now) => {
+    // A task whose work was swept starts over.
+    const losses = now.progress.work ? now.progress.losses : undefined;
+    return withProgress(now, { ...progress, losses, midRound: true });
+  });
 }
 
 async function beginRound(site: Site, task: Task): Promise<Halt> {

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { EMPTY_METER } from "../../core/capacity/meter";
 import { commitMessage } from "../../core/changes/commit-message";
 import { isDependencyFile } from "../../core/changes/dependency-files";
+import { type Loss, withLosses } from "../../core/changes/losses";
 import { messageOf, obstacleText, Refusal } from "../../core/refusal";
 import { park, withProgress } from "../../core/tasks/moves";
 import type { Change } from "../../core/tasks/task";
@@ -14,7 +15,7 @@ import { commitTree } from "../../git/changes";
 import { keepWork } from "../../git/work-refs";
 import { changedFiles } from "../../git/diffs";
 import type { Repository } from "../../git/repository";
-import { snapshotTree } from "../../git/snapshot";
+import { type Snapshot, snapshotWork } from "../../git/snapshot";
 import { isWhole, type Place, untracked } from "../../git/worktree";
 import { SavedSetup } from "../../sessions/saved-setup";
 import type { RemoteRun } from "../../store/remote-runs";
@@ -33,33 +34,37 @@ const SNAPSHOT_TRIES = 3;
 
 type Ended = { session: Session; ending: Ending; worktree: Worktree; place: Place };
 
-/** Makes the task's work of a builder's files, which `treeOn` gives. */
+type Edits = { work: Change; losses: Loss[] };
+
+/** Makes the task's work of a builder's files, which `snapshotOn` gives. */
 async function commitEdits(
   line: Line,
   taskId: number,
   { session, ending }: Pick<Ended, "session" | "ending">,
-  treeOn: (repository: Repository, base: string) => string | Promise<string>,
-): Promise<Change> {
+  snapshotOn: (repository: Repository, base: string) => Snapshot | Promise<Snapshot>,
+): Promise<Edits> {
   const repository = repositoryOf(line, line.store.projects.get(session.projectId));
   const task = line.store.tasks.get(taskId);
   const base = task.progress.work?.base;
   if (!base) throw new Error(`Task ${taskId} ran a builder without a base.`);
-  const tree = await treeOn(repository, base.commit);
+  const { tree, losses } = await snapshotOn(repository, base.commit);
   const message = commitMessage(task, ending.model ?? session.model);
   const work = await commitTree(repository.git, { tree, base }, message);
   await keepWork(repository.git, task, work.commit);
-  return work;
+  return { work, losses };
 }
 
-function snapshot(line: Line, taskId: number, ended: Ended): Promise<Change> {
+function snapshot(line: Line, taskId: number, ended: Ended): Promise<Edits> {
   const { kept, lease } = ended.worktree;
   return commitEdits(line, taskId, ended, (repository, base) =>
-    snapshotTree(repository, ended.place, { base, kept, copied: lease?.copied ?? [] }),
+    snapshotWork(repository, ended.place, { base, kept, copied: lease?.copied ?? [] }),
   );
 }
 
-function recordWork(line: Line, taskId: number, work: Change): void {
-  moveTask(line, line.store.tasks.get(taskId), (now) => withProgress(now, { work }));
+function recordWork(line: Line, taskId: number, { work, losses }: Edits): void {
+  moveTask(line, line.store.tasks.get(taskId), (now) =>
+    withProgress(now, { work, losses: withLosses(now.progress.losses, losses) }),
+  );
 }
 
 /** Edits that git cannot take are moved out of the pool, where the next task would wipe them. */
@@ -89,10 +94,10 @@ async function keepEdits(line: Line, taskId: number, ended: Ended): Promise<() =
   let failure: unknown;
   for (let tries = 0; tries < SNAPSHOT_TRIES; tries++) {
     try {
-      const work = await snapshot(line, taskId, ended);
-      const isInstallStale = await changesInstall(line, ended, work);
+      const edits = await snapshot(line, taskId, ended);
+      const isInstallStale = await changesInstall(line, ended, edits.work);
       return () => {
-        recordWork(line, taskId, work);
+        recordWork(line, taskId, edits);
         if (isInstallStale) line.store.worktrees.update(ended.worktree.id, { setupStamp: null });
       };
     } catch (error) {
@@ -147,13 +152,13 @@ async function takeFromWorker(
   // The worker has redacted only the secrets that it knows itself.
   const project = line.store.projects.get(session.projectId);
   const clean = withoutKnownSecrets({ ...line, project }, reported);
-  const { ending, tree, record } = await bringBack(line, session, run, clean);
+  const { ending, snapshot: sent, record } = await bringBack(line, session, run, clean);
   const { taskId } = session;
-  if (tree === undefined || taskId === null) return { ending, recordLeavings: record };
-  const work = await commitEdits(line, taskId, { session, ending }, () => tree);
+  if (sent === undefined || taskId === null) return { ending, recordLeavings: record };
+  const edits = await commitEdits(line, taskId, { session, ending }, () => sent);
   const recordLeavings = (): void => {
     record();
-    recordWork(line, taskId, work);
+    recordWork(line, taskId, edits);
   };
   return { ending, recordLeavings };
 }

@@ -1,11 +1,12 @@
 // The worktree that the operator works in: making it ready, and taking their edits from it.
 import { commitMessage } from "../../core/changes/commit-message";
+import { type Loss, lossWords, withLosses } from "../../core/changes/losses";
 import { withProgress } from "../../core/tasks/moves";
 import { type Change, NO_BUILDER, type Progress, type Task } from "../../core/tasks/task";
 import { sections } from "../../core/workflows/prompt";
 import { commitTree } from "../../git/changes";
 import { keepWork } from "../../git/work-refs";
-import { snapshotTree } from "../../git/snapshot";
+import { snapshotWork } from "../../git/snapshot";
 import { isWhole } from "../../git/worktree";
 import { appTemp } from "../../sessions/app/program";
 import { tempFolderFor } from "../../sessions/folder";
@@ -58,8 +59,19 @@ export async function lendWorktree(site: Site, task: Task): Promise<Halt> {
   return pending;
 }
 
+/** The operator may well edit a copied file to try the app, and knows that it is not committed. */
+function asOperators(loss: Loss): Loss {
+  return loss.kind === "copy"
+    ? { ...loss, excuse: "You made it when you took the task over." }
+    : loss;
+}
+
 /** Undefined if the worktree has been deleted. */
-async function snapshotOf(line: Line, task: Task, worktree: Worktree): Promise<Change | undefined> {
+async function snapshotOf(
+  line: Line,
+  task: Task,
+  worktree: Worktree,
+): Promise<{ work: Change; losses: Loss[] } | undefined> {
   const tokens = [tokenOf(worktree, "claude"), tokenOf(worktree, "app")];
   for (const token of tokens) await endSessionProcesses(token);
   await removeTemp(tempFolderFor(tokenOf(worktree, "claude")));
@@ -72,11 +84,11 @@ async function snapshotOf(line: Line, task: Task, worktree: Worktree): Promise<C
   const earlier = workOf(task);
   const { base } = earlier;
   const left = { base: base.commit, kept: worktree.kept, copied: worktree.lease?.copied ?? [] };
-  const tree = await snapshotTree(repository, place, left);
-  if (tree === earlier.tree) return earlier;
+  const { tree, losses } = await snapshotWork(repository, place, left);
+  if (tree === earlier.tree) return { work: earlier, losses };
   const work = await commitTree(repository.git, { tree, base }, commitMessage(task));
   await keepWork(repository.git, task, work.commit);
-  return work;
+  return { work, losses };
 }
 
 /** Edits are a round of their own, unless they finish one that the builder had begun. */
@@ -104,7 +116,7 @@ export async function takeEdits(line: Line, task: Task): Promise<Halt> {
   const { worktreeId = null, summary = null } = task.progress.takeOver ?? {};
   const worktree = worktreeId === null ? undefined : line.store.worktrees.get(worktreeId);
   const edited = worktree && (await snapshotOf(line, task, worktree));
-  const work = edited ?? workOf(task);
+  const work = edited?.work ?? workOf(task);
   const take = (now: Task): Task => {
     if (worktree?.lease) {
       const lease = { ...worktree.lease, purpose: purposeOf(task, work) };
@@ -113,10 +125,13 @@ export async function takeEdits(line: Line, task: Task): Promise<Halt> {
     const onward = summary === null ? {} : atItsGates(line, now, work, summary);
     const { builtBy: was } = now.progress;
     const builtBy = was && work.tree !== workOf(now).tree ? { ...was, isEngine: false } : was;
-    return withProgress(now, { builtBy, ...onward, work, takeOver: undefined });
+    const losses = withLosses(now.progress.losses, edited?.losses.map(asOperators));
+    return withProgress(now, { builtBy, ...onward, work, losses, takeOver: undefined });
   };
-  const news = work.tree === workOf(task).tree ? "You made no edits." : "Took your edits.";
+  const isSame = work.tree === workOf(task).tree && !edited?.losses.length;
+  const news = isSame ? "You made no edits." : "Took your edits.";
+  const told = `${news} ${lossWords(edited?.losses ?? [])}`.trim();
   const isGone = worktree !== undefined && edited === undefined;
-  moveTask(line, task, take, isGone ? "Your worktree is gone, so no edits were taken." : news);
+  moveTask(line, task, take, isGone ? "Your worktree is gone, so no edits were taken." : told);
   return pending;
 }

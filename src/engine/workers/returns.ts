@@ -5,6 +5,7 @@ import type { Ending } from "../../core/workflows/session";
 import { attemptRef, Exchange, UnsoundObjects } from "../../git/exchange";
 import type { Git } from "../../git/git";
 import { tipsOf } from "../../git/repository";
+import type { Snapshot } from "../../git/snapshot";
 import type { Progress, Spent } from "../../sessions/remote/mirror";
 import { RemoteExecutor } from "../../sessions/remote/remote-executor";
 import type { RemoteRun } from "../../store/remote-runs";
@@ -14,8 +15,8 @@ import type { Line } from "../line";
 import { repositoryOf, usableSettings } from "../site";
 import { logEvent } from "../transitions";
 
-/** `tree` holds a builder's edits. `record` goes in the transaction that records the ending. */
-export type Returned = { ending: Ending; tree?: string; record: () => void };
+/** `snapshot` holds a builder's edits. `record` goes in the transaction that records the ending. */
+export type Returned = { ending: Ending; snapshot?: Snapshot; record: () => void };
 
 const LOST: Ending["outcome"] = { kind: "lost", started: true };
 
@@ -114,7 +115,8 @@ export async function bringBack(
   if (!progress || edits === undefined) return { ending, record };
   const { git } = repositoryOf(line, line.store.projects.get(session.projectId));
   try {
-    return { ending, record, tree: await fetchTree(git, run, progress.attempt, edits) };
+    const tree = await fetchTree(git, run, progress.attempt, edits);
+    return { ending, record, snapshot: { tree, losses: progress.result?.losses ?? [] } };
   } catch (error) {
     const why = clip(messageOf(error), 400);
     if (!(error instanceof UnsoundObjects) && isWanted(line, session)) {

@@ -1,4 +1,4 @@
-// A change to a file that runs by itself is red. One to what instructs agents is yellow.
+// A change to a file that runs by itself is red, as is a link that leads out. One to what instructs agents is yellow.
 import { createHash } from "node:crypto";
 import { essence, type FileDiff } from "../../core/changes/diff";
 import { changeVerb, shownDiff } from "../../core/changes/shown-diff";
@@ -6,6 +6,7 @@ import { AUTO_RUN_KIND, type Fact, INSTRUCTIONS_KIND } from "../../core/decision
 import { oneLine, plural } from "../../core/text";
 import type { Gate, GateInput } from "../gate";
 import { Layout } from "./layout";
+import { outwardLinkFacts } from "./links";
 import { isListedFolder } from "./matching";
 import { type Reach, reachOf, scriptsCalled } from "./reach";
 import type { Row } from "./table";
@@ -119,7 +120,8 @@ export async function autoRunFacts(input: AutoRunInput): Promise<Fact[]> {
     return fact ? [{ file, fact }] : [];
   });
   const room = Math.floor(MOST_DIFF_CHARACTERS / found.length);
-  return found.map(({ file, fact }) => ({ ...fact, diff: shownDiff(file, room) }));
+  const facts = found.map(({ file, fact }) => ({ ...fact, diff: shownDiff(file, room) }));
+  return [...facts, ...outwardLinkFacts(diff, links)];
 }
 
 export const autoRun: Gate<"auto-run"> = {

@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { tokensSchema } from "../../core/capacity/cost";
 import { meterSchema } from "../../core/capacity/meter";
+import { lossSchema } from "../../core/changes/losses";
 import { endingSchema } from "../../core/workflows/session";
 import { denyListSchema } from "../claude/deny-list";
 
@@ -117,6 +118,7 @@ export const resultSchema = z.object({
   ending: endingSchema.extend({ costUsd: z.number().min(0).nullable() }),
   /** The commit under the attempt's ref that holds a builder's edits. */
   edits: objectId.optional(),
+  losses: z.array(lossSchema.pick({ kind: true, paths: true })).optional(),
   checked: z
     .object({
       tree: objectId,

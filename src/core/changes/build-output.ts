@@ -1,0 +1,67 @@
+// What a path alone says of a file that git leaves out: whether a tool made it.
+import { isLockFile, nameOf } from "./dependency-files";
+import { testFileMatcher } from "./test-files";
+
+export const anyOf = (words: string): string => `(${words.trim().split(/\s+/).join("|")})`;
+
+/** Wherever these lie. The last is any name that starts with a dot, but for the few that people write. */
+const TOOLS_FOLDER = new RegExp(
+  `^${anyOf(`node_modules bower_components jspm_packages __pycache__ __pypackages__ site-packages
+    venv .+\\.(egg|dist)-info dist([-_].+)? _build _site _*generated_* gen htmlcov lcov-report CMakeFiles
+    cmake-build-.+ Pods DerivedData elm-stuff zig-(out|cache) bazel-.+ test-results
+    playwright-report storybook-static tmp temp scratch _output _actual
+    \\.(?!(github|gitlab|circleci|devcontainer|storybook|changeset|husky)$).+`)}$`,
+  "i",
+);
+
+/** Ordinary words: in a folder of source they name a part of the product. */
+const USUAL_OUTPUT_FOLDER = new RegExp(
+  `^${anyOf("builds? out outputs? target obj coverage logs? caches? vendor deps reports? debug release artifacts")}$`,
+  "i",
+);
+const SOURCE_FOLDER = /(^|\/)(src|source|app|lib|pkg|internal|cmd)\//;
+const FIXTURES = /(^|\/)(_*fixtures?_*|testdata|__snapshots__|golden|tests?\/(data|resources))\//i;
+
+/** A folder that holds one of these is an install, a cache or a clone. */
+export const TOOLS_MARKS = [".git", "CACHEDIR.TAG", "pyvenv.cfg", "conda-meta", "CMakeCache.txt"];
+
+const OUTPUT_FILE = new RegExp(
+  anyOf(`\\.(py[cod]|o|a|so|dylib|dll|exe|class|map|tsbuildinfo|prof|profraw|db|sqlite3?)$
+    \\.(orig|rej|bak|sw[op]|tmp|pid)$
+    \\.(min|bundle|gen|generated|g|freezed|pb|actual|received)\\. _pb2(_grpc)?\\.
+    ^\\.(DS_Store|coverage(\\..+)?|\\w*cache|pnp\\..+)$`),
+  "i",
+);
+
+const isTest = testFileMatcher([]);
+
+export const folderOf = (path: string): string => path.slice(0, -nameOf(path).length - 1);
+
+export const isFixture = (path: string): boolean => FIXTURES.test(path);
+
+export const isInSourceFolder = (path: string): boolean => SOURCE_FOLDER.test(path);
+
+export function isOutputFolder(path: string): boolean {
+  let above = "";
+  for (const name of path.split("/")) {
+    if (TOOLS_FOLDER.test(name)) return true;
+    if (USUAL_OUTPUT_FOLDER.test(name) && !isInSourceFolder(above) && !isFixture(above))
+      return true;
+    above += `${name}/`;
+  }
+  return false;
+}
+
+/** A usual place for output that is also a likely name for a module, as `shop/cache` is. */
+export function mayBeModuleFolder(path: string): boolean {
+  const name = nameOf(path);
+  const isUsual = USUAL_OUTPUT_FOLDER.test(name) && !/^(vendor|deps)$/i.test(name);
+  return isUsual && !isOutputFolder(folderOf(path));
+}
+
+export function isOutputFile(path: string): boolean {
+  const name = nameOf(path);
+  if (isOutputFolder(folderOf(path))) return true;
+  const isLog = /\.(log|out)(\.\d+)?$/.test(name) && !isTest(path) && !isFixture(path);
+  return isLog || isLockFile(path) || OUTPUT_FILE.test(name);
+}

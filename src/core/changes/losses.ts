@@ -1,0 +1,95 @@
+// What a builder did that would not land as things are. A task carries each until it is mended or named.
+import * as z from "zod";
+import { grouped } from "../grouping";
+import { listed } from "../text";
+import { shownName } from "./raw-names";
+
+export const lossSchema = z.object({
+  /**
+   * `ignored` source is in the snapshot. An edit in a `submodule` or to a `copy`, or a `name` that git
+   * refuses, cannot be. A merge has dropped the task's side of a file, or the other side, or
+   * has left both under different names.
+   */
+  kind: z.enum(["ignored", "submodule", "copy", "name", "own-side", "other-side", "both-sides"]),
+  /** A conflict over a rename has several. */
+  paths: z.array(z.string()).min(1),
+  /** The other side of that merge, such as "trunk". */
+  other: z.string().optional(),
+  /** A git command that prints what fell away. */
+  shownBy: z.string().optional(),
+  /** The states of `paths`, as `stateOf` gives them, in which a side is still missing. */
+  oneSided: z.array(z.string()).optional(),
+  /** Why the task goes on without it, where no builder need be asked. */
+  excuse: z.string().optional(),
+});
+export type Loss = z.infer<typeof lossSchema>;
+
+/** `--allow loss:PATH` lets the change land as it is. */
+export const LOSS_KIND = "loss";
+
+const keyOf = ({ kind, paths }: Loss): string => JSON.stringify([kind, paths]);
+
+/** The next round starts from the snapshot, where a loss no longer shows, so earlier ones are kept. */
+export function withLosses(earlier: Loss[] | undefined, later: Loss[] = []): Loss[] | undefined {
+  if (later.length === 0) return earlier;
+  return [...new Map([...(earlier ?? []), ...later].map((loss) => [keyOf(loss), loss])).values()];
+}
+
+const WORDS: Record<Loss["kind"], (paths: string, other: string) => string> = {
+  ignored: (paths) => `An ignore rule hides ${paths}, which looks like source.`,
+  submodule: (paths) => `The edit to ${paths} cannot land, as it is inside a submodule.`,
+  copy: (paths) => `The edit to ${paths} cannot land, as that is a copy of an untracked file.`,
+  name: (paths) => `Git refuses the name ${paths}.`,
+  "own-side": (paths, other) => `A merge with ${other} dropped the task's change to ${paths}.`,
+  "other-side": (paths, other) => `A merge dropped ${other}'s change to ${paths}.`,
+  "both-sides": (paths, other) =>
+    `A conflict with ${other} over the names ${paths} is not resolved.`,
+};
+
+const EXPLAIN =
+  'If the task is whole without that, give the path and the reason under "unchanged".';
+
+const ADVICE: Record<Loss["kind"], (other: string) => string> = {
+  ignored: () =>
+    'It is still in your worktree. If it belongs to the change, move it, or except it (or its ignored folder) in .gitignore with a "!" rule. If it does not, delete it before you finish.',
+  submodule: () =>
+    `It has been undone. Do the task outside the submodule, or escalate if the submodule must change. ${EXPLAIN}`,
+  copy: () =>
+    `It has been undone. Put it in a tracked file, or escalate if the operator must change theirs. ${EXPLAIN}`,
+  name: () => `It has been deleted. Use another name. ${EXPLAIN}`,
+  "own-side": (other) =>
+    `There are no conflict markers: the worktree holds ${other}'s version. Make your change again on top of it, or regenerate the file. ${EXPLAIN}`,
+  "other-side": (other) =>
+    `There are no conflict markers: the worktree holds your version. Bring in ${other}'s change, which may be a deletion, and keep the intent of yours. ${EXPLAIN}`,
+  "both-sides": (other) =>
+    `There are no conflict markers: the worktree holds ${other}'s version and yours, under different names. Keep the intent of both, and move or delete the file that is left over. ${EXPLAIN}`,
+};
+
+type Group = { kind: Loss["kind"]; other: string; losses: Loss[] };
+
+/** Those that one sentence can name. */
+function alike(losses: readonly Loss[]): Group[] {
+  const groups = grouped(losses, ({ kind, other }) => `${kind} ${other}`);
+  return [...groups.values()].flatMap((group) =>
+    group[0] ? { kind: group[0].kind, other: group[0].other ?? "", losses: group } : [],
+  );
+}
+
+export function lossWords(losses: readonly Loss[], maxPaths?: number): string {
+  const sentences = alike(losses).map(({ kind, other, losses: group }) => {
+    const names = group.flatMap(({ paths }) => paths.map(shownName));
+    return WORDS[kind](listed(names, maxPaths), other);
+  });
+  return sentences.join(" ");
+}
+
+/** What the builder is to do about them. */
+export function lossAdvice(losses: readonly Loss[]): string {
+  const paragraphs = alike(losses).map(({ kind, other, losses: group }) => {
+    const shown = group.flatMap(({ paths: [path = ""], shownBy }) =>
+      shownBy ? `To see what fell away from ${shownName(path)}: ${shownBy}` : [],
+    );
+    return [`${lossWords(group, 50)} ${ADVICE[kind](other)}`, ...shown].join("\n");
+  });
+  return paragraphs.join("\n\n");
+}

@@ -1,0 +1,142 @@
+// Tells what somebody wrote from what a tool made, where a file's path does not say.
+import { literalPattern } from "../text";
+import {
+  anyOf,
+  folderOf,
+  isFixture,
+  isInSourceFolder,
+  isOutputFile,
+  mayBeModuleFolder,
+} from "./build-output";
+import { nameOf } from "./dependency-files";
+
+const CODE = new RegExp(
+  `\\.${anyOf(`[cm]?[jt]sx? py[ix]? go rs rb php java kts? scala swift cs c cc cpp h hpp m exs? erl
+    hs ml clj coffee dart lua pl r jl zig sh bash ps1 sql proto graphql vue svelte astro css s[ac]ss
+    less tf y l`)}$`,
+  "i",
+);
+const WRITTEN_DATA = /\.(json|ya?ml|toml|md|txt|csv|xml|html|svg)$/i;
+const RUN_TIME_DATA = /\/(logs?|caches?|reports?|out|outputs?|coverage)\//i;
+const SHARED_SETTINGS =
+  /(^|\/)(\.(github|gitlab|circleci|devcontainer)\/|\.env\.\w+$|\.(eslint|prettier|babel)rc\b)/;
+/** These may hold a secret, and are meant for one machine. */
+const LOCAL_SETTINGS = /(^|\/)\.env(?!.*\.(example|sample|template)$)[^/]*$|[._]local\.\w+$/;
+const THROWAWAY = /^_?(tmp|temp|scratch|debug|actual|output)[._-]/i;
+const SIGNS_OF_A_TOOL =
+  /auto-?generated|@generated|generated (by|from|with|file|code|automatically)|automatically generated|do not (edit|modify)|should not be edited/i;
+const SIGNS_OF_A_COMPILER = /^\W+sourceMappingURL=|"__esModule"|^.{1000}/m;
+
+/** The names of files that say what a project's build makes. */
+export const BUILD_SETTINGS =
+  /^(package\.json|tsconfig.*\.json|(GNU)?[Mm]akefile|justfile|pyproject\.toml|setup\.(py|cfg)|.+\.config\.\w+|(Grunt|gulp)file\.\w+|build\.\w+)$/;
+
+const MANIFEST =
+  /^(package\.json|composer\.json|Cargo\.toml|go\.mod|pyproject\.toml|pom\.xml|build\.gradle.*|pubspec\.yaml|.+\.(cs|fs|vb)proj)$/;
+
+export type HiddenFile = {
+  path: string;
+  /** Empty for a file that is large or binary. */
+  text: string;
+  /** Trunk ignores this very place, as `/lib` or `config.js` does and `lib/` or `*.log` does not. */
+  isIgnoredOnPurpose: boolean;
+};
+
+export type Project = {
+  /** Every path of the snapshot, and the lines that the change adds to its code. */
+  paths: readonly string[];
+  addedText: string;
+  /** The text of trunk's build settings, by path. */
+  settings: ReadonlyMap<string, string>;
+};
+
+const stemOf = (path: string): string => path.replace(/(\.d)?\.\w+$/, "");
+
+/** With its last slash. */
+export const parentOf = (path: string): string => path.slice(0, -nameOf(path).length);
+
+/** False if its path says that a tool made it. */
+export function mayBeWritten(path: string): boolean {
+  if (!isOutputFile(path)) return true;
+  const isBundle = /^(builds?|out|outputs?)\/[^/]+\.([cm]?js|css|d\.ts)$/i.test(path);
+  const isCode = CODE.test(path) && !isOutputFile(nameOf(path));
+  return isCode && !isBundle && mayBeModuleFolder(folderOf(path));
+}
+
+/** As a whole word, and not as a key of JSON. */
+function mentions(text: string, pattern: string): boolean {
+  return new RegExp(`(?<![\\w-])${pattern}(?![\\w-]|"\\s*:)`).test(text);
+}
+
+/** Trunk's build knows the place though no commit holds it, so something makes it. */
+function isBuilt(place: string, { settings }: Project): boolean {
+  return [...settings].some(([path, text]) => {
+    const name = place.startsWith(parentOf(path)) && place.slice(parentOf(path).length);
+    return name && mentions(text, `(?<![\\w-]/)${literalPattern(name)}`);
+  });
+}
+
+/** As `a.css` is of `a.scss`, and `lib/a.js` or `lib/esm/a.js` of `src/a.ts`. */
+function isCompiled(path: string, sourceStems: ReadonlySet<string>): boolean {
+  const names = stemOf(path).split("/");
+  const twins = names.flatMap((_, at) =>
+    [0, 1, 2]
+      .filter((count) => at + count < names.length && !names.slice(at, at + count).includes("src"))
+      .map((count) => names.toSpliced(at, count, "src").join("/")),
+  );
+  return [stemOf(path), ...twins].some((stem) => sourceStems.has(stem));
+}
+
+function isUsed(path: string, { addedText }: Project): boolean {
+  if (!CODE.test(path)) return mentions(addedText, literalPattern(nameOf(path)));
+  const module = (path.endsWith(".go") ? folderOf(path) || path : stemOf(path)).replace(
+    /\/(index|__init__|mod)$/,
+    "",
+  );
+  return mentions(addedText, module.split("/").slice(-2).map(literalPattern).join("(/|\\.|::)"));
+}
+
+/** `own` is the file's path in its package. */
+function looksWritten(file: HiddenFile, own: string, project: Project): boolean {
+  const { path, text, isIgnoredOnPurpose } = file;
+  const isCode = CODE.test(path) || text.startsWith("#!");
+  // A program names the data that it writes as well as the data that it reads.
+  if (isIgnoredOnPurpose || isOutputFile(own))
+    return (isCode || isFixture(path)) && isUsed(path, project);
+  if (isCode || isFixture(path) || SHARED_SETTINGS.test(path)) return true;
+  if (WRITTEN_DATA.test(path) && isInSourceFolder(own) && !RUN_TIME_DATA.test(own)) return true;
+  return path.includes("/") && isUsed(path, project);
+}
+
+/**
+ * Takes the new files of each place that git leaves out, which is a folder or a single file. A place
+ * is judged whole: a build's folder has a few files with no sign of it, and so has a folder of source.
+ */
+export function writtenAmong(
+  places: ReadonlyMap<string, HiddenFile[]>,
+  project: Project,
+): string[] {
+  const sourceStems = new Set(project.paths.filter((path) => CODE.test(path)).map(stemOf));
+  const packages = project.paths.filter((path) => MANIFEST.test(nameOf(path))).map(parentOf);
+  // A package called `app`, or one under `src`, has its own `build` and `coverage`.
+  const inPackage = (path: string): string =>
+    path.slice(Math.max(0, ...packages.map((one) => (path.startsWith(one) ? one.length : 0))));
+  const isMade = ({ path, text }: HiddenFile): boolean =>
+    SIGNS_OF_A_TOOL.test(text.slice(0, 1000)) ||
+    (CODE.test(path) && (SIGNS_OF_A_COMPILER.test(text) || isCompiled(path, sourceStems)));
+
+  return [...places].flatMap(([place, all]) => {
+    const files = all.filter(
+      ({ path }) => !LOCAL_SETTINGS.test(path) && mayBeWritten(inPackage(path)),
+    );
+    // Settings name folders of source too, as an alias for `src/lib` does.
+    const mayBeBuilt =
+      !isInSourceFolder(inPackage(place)) || files.some((file) => file.isIgnoredOnPurpose);
+    if (THROWAWAY.test(nameOf(place)) || (mayBeBuilt && isBuilt(place, project))) return [];
+    const others = files.filter((file) => !isMade(file));
+    const isSource =
+      others.length >= files.length / 2 &&
+      others.some((file) => looksWritten(file, inPackage(file.path), project));
+    return isSource ? others.map(({ path }) => path) : [];
+  });
+}

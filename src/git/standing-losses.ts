@@ -1,0 +1,31 @@
+// Which of a task's losses its change still has.
+import type { Loss } from "../core/changes/losses";
+import type { Change } from "../core/tasks/task";
+import { filesAt, stateOf } from "./dropped-sides";
+import { ignoredIn } from "./ignore-rules";
+import type { Repository } from "./repository";
+
+export async function standingLosses(
+  repository: Repository,
+  { tree, base }: Change,
+  losses: Loss[] = [],
+): Promise<Loss[]> {
+  if (losses.length === 0) return [];
+  const all = losses.flatMap(({ paths }) => paths);
+  const [before, after] = await Promise.all([
+    filesAt(repository.git, base.tree, all),
+    filesAt(repository.git, tree, all),
+  ]);
+  const hidden = losses.flatMap(({ kind, paths }) => (kind === "ignored" ? paths : []));
+  const added = hidden.filter((path) => after(path) && !before(path));
+  const ignored = await ignoredIn(repository, tree, added);
+
+  return losses.filter(({ kind, paths, oneSided }) => {
+    if (kind === "ignored") return paths.some((path) => ignored.has(path));
+    if (!oneSided) return true;
+    const state = stateOf(after, paths);
+    // Trunk may have changed the file again, so to leave it as trunk has it counts too.
+    if (state === stateOf(before, paths)) return kind === "own-side";
+    return oneSided.includes(state);
+  });
+}

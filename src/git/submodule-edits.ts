@@ -1,0 +1,127 @@
+// A commit holds only a submodule's pin, so what was done inside one is found here and named.
+import { readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { isOutputFile } from "../core/changes/build-output";
+import type { Loss } from "../core/changes/losses";
+import { remove } from "../system/remove";
+import type { Submodule } from "./baseline";
+import { statsAt } from "./disk";
+import { type Git, LITERAL_PATHS } from "./git";
+import { hiddenSource } from "./hidden-source";
+import { isPlaceholder } from "./placeholder";
+import type { Repository } from "./repository";
+import { entriesAt } from "./tree-entries";
+import { gitFor, type Place, submoduleIndex } from "./worktree";
+
+const DIFF = ["diff", "--no-ext-diff", "--no-textconv", "--no-renames", "--ignore-submodules"];
+const MAX_NAMED_PATHS = 50;
+
+type Job = { repository: Repository; place: Place; sinceMs: number };
+
+/** Of a clone that the builder made there. Only its objects are read, never its config. */
+function objectsIn(folder: string): string | undefined {
+  const own = join(folder, ".git");
+  const stats = statsAt(own);
+  if (!stats?.isFile()) return stats && join(own, "objects");
+  return resolve(folder, readFileSync(own, "utf8").replace("gitdir: ", "").trim(), "objects");
+}
+
+/** Git for the submodule's folder, with an index that holds what was there to begin with. */
+async function gitInside(
+  { repository, place }: Job,
+  { path, pinned, clone }: Submodule,
+): Promise<Git> {
+  const folder = join(place.path, path);
+  const index = submoduleIndex(place, folder);
+  await remove(`${index}.lock`);
+  const git = gitFor(repository, { path: folder, gitDir: clone ?? place.gitDir }, index);
+  const objects = clone === null ? objectsIn(folder) : undefined;
+  if (objects) git.env.GIT_ALTERNATE_OBJECT_DIRECTORIES = objects;
+  if (clone === null) await remove(index);
+  // It keeps what the index knows of each file, so that git need not read them all.
+  if (clone ?? objects) await git.attempt(["read-tree", "--reset", pinned]);
+  return git;
+}
+
+async function editsIn(job: Job, submodule: Submodule): Promise<Loss[]> {
+  const { path: folder, pinned, clone } = submodule;
+  if (!statsAt(job.place.path, folder)?.isDirectory())
+    return [{ kind: "submodule", paths: [folder] }];
+  const git = await gitInside(job, submodule);
+  const search = { base: pinned, tree: pinned, excludes: [], isNew: () => true };
+  const [differing, untracked, hidden] = await Promise.all([
+    git.list([...DIFF, "--name-only", "-z"]),
+    git.list(["ls-files", "-z", "--others", "--exclude-standard"]),
+    clone === null ? [] : hiddenSource(git, search),
+  ]);
+  // A file can differ from its commit untouched, where git would now normalise its line ends.
+  const edited = differing.filter(
+    (path) => (statsAt(git.cwd, path)?.ctimeMs ?? Infinity) > job.sinceMs,
+  );
+  const added = [...untracked, ...hidden].filter(
+    (path) => !isOutputFile(path) && !isPlaceholder(path, statsAt(git.cwd, path)),
+  );
+  if (edited.length + added.length === 0) return [];
+
+  const files = added.filter((path) => !path.endsWith("/"));
+  if (files.length > 0) {
+    const args = [
+      "add",
+      "--intent-to-add",
+      "--force",
+      "--pathspec-from-file=-",
+      "--pathspec-file-nul",
+    ];
+    await git.attempt(args, { ...LITERAL_PATHS, input: files.join("\0"), isRaw: true });
+  }
+  const patch = await git.run([...DIFF, "--no-color", "--binary"], { isRaw: true });
+  const options = { input: `${patch}\n`, isRaw: true };
+  const blob = await job.repository.git.run(["hash-object", "-w", "--stdin"], options);
+  const paths = [...edited, ...added].slice(0, MAX_NAMED_PATHS).map((path) => `${folder}/${path}`);
+  return [{ kind: "submodule", paths, shownBy: `git show ${blob}` }];
+}
+
+async function cloneHas(
+  { repository }: Job,
+  { clone }: Submodule,
+  commit: string,
+): Promise<boolean> {
+  if (clone === null) return false;
+  const git = repository.git.in(repository.root, { env: { GIT_DIR: clone } });
+  return (await git.attempt(["cat-file", "-e", commit])).code === 0;
+}
+
+/**
+ * `git`'s index holds the snapshot `tree`. A pin there that names a commit made in the worktree is put
+ * back, since nobody else could ever fetch that commit.
+ */
+export async function submoduleLosses(
+  job: Job & { git: Git; tree: string },
+  submodules: Submodule[],
+): Promise<Loss[]> {
+  const tops = submodules.filter(
+    ({ path }) => !submodules.some((one) => path.startsWith(`${one.path}/`)),
+  );
+  const pins = await entriesAt(
+    job.git,
+    job.tree,
+    tops.map(({ path }) => path),
+  );
+  const losses: Loss[] = [];
+  for (const top of tops) {
+    const pin = pins.find(({ path, mode }) => path === top.path && mode === "160000")?.id;
+    // The change removes the submodule.
+    if (pin === undefined) continue;
+    const isSound = pin === top.pinned || (await cloneHas(job, top, pin));
+    const found = await editsIn(job, isSound ? { ...top, pinned: pin } : top);
+    if (!isSound) {
+      const input = `160000 ${top.pinned}\t${top.path}\0`;
+      await job.git.run(["update-index", "-z", "--index-info"], { input });
+      if (found.length === 0) found.push({ kind: "submodule", paths: [top.path] });
+    }
+    for (const inner of submodules.filter(({ path }) => path.startsWith(`${top.path}/`)))
+      found.push(...(await editsIn(job, inner)));
+    losses.push(...found);
+  }
+  return losses;
+}
