@@ -1,7 +1,6 @@
 // Where the operator has trunk checked out, and what they are doing there.
 import { existsSync, lstatSync, readdirSync, readFileSync } from "node:fs";
-import { dirname, join, resolve, sep } from "node:path";
-import type { ChangedFile } from "../core/changes/diff";
+import { join, resolve, sep } from "node:path";
 import { fingerprint } from "../system/fingerprint";
 import type { Repository } from "./repository";
 
@@ -81,50 +80,4 @@ export function watchSwitches({ gitDir }: Repository, ownFolder: string): () => 
   };
   const before = heads();
   return () => heads() !== before;
-}
-
-/** Tracked files with changes that are staged or not, deletions included. */
-export async function uncommittedPaths(
-  repository: Repository,
-  checkout: Checkout,
-): Promise<Set<string>> {
-  const args = ["status", "--porcelain", "-z", "--no-renames", "-uno", "--ignore-submodules"];
-  const entries = await repository.git.in(checkout.path).list(args);
-  return new Set(entries.map((entry) => entry.slice("XY ".length)));
-}
-
-/** The operator's files that landing these changes would overwrite. */
-export function overlap(
-  checkout: Checkout,
-  uncommitted: Set<string>,
-  files: ChangedFile[],
-): string[] {
-  const deleted = new Set(
-    files.filter(({ status }) => status === "deleted").map(({ path }) => path),
-  );
-  // An untracked or ignored file may lie where the change puts a file, or one of its folders.
-  const inTheWayOf = (path: string): string[] => {
-    if (path === "." || deleted.has(path)) return [];
-    const above = inTheWayOf(dirname(path));
-    if (above.length > 0 || !existsSync(join(checkout.path, path))) return above;
-    return lstatSync(join(checkout.path, path)).isDirectory() ? [] : [path];
-  };
-  const found = files.flatMap(({ path, status }) => {
-    if (uncommitted.has(path)) return [path];
-    return status === "added" ? inTheWayOf(path) : [];
-  });
-  return [...new Set(found)];
-}
-
-/** Paths whose index entry or file is not as `commit` has it. */
-export async function pathsUnlike(
-  repository: Repository,
-  checkout: Checkout,
-  commit: string,
-): Promise<Set<string>> {
-  // To look inside a submodule, git would run the filters of its config.
-  const diff = ["diff", "--name-only", "-z", "--no-renames", "--ignore-submodules=dirty"];
-  const differing = (...flags: string[]): Promise<string[]> =>
-    repository.git.in(checkout.path).list([...diff, ...flags, commit, "--"]);
-  return new Set((await Promise.all([differing(), differing("--cached")])).flat());
 }

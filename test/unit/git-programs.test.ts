@@ -7,7 +7,6 @@ import { join } from "node:path";
 import { Refusal } from "../../src/core/refusal";
 import { mergeTrees } from "../../src/git/changes";
 import { Exchange } from "../../src/git/exchange";
-import { requireFilters } from "../../src/git/filters";
 import { findRepository } from "../../src/git/repository";
 import { snapshotTree } from "../../src/git/snapshot";
 import { writeCommits } from "../../src/git/trunk";
@@ -128,17 +127,6 @@ describe("promise 10: git runs no file that an agent could have written", () => 
       "shared.gitconfig": `[filter "a=b"]\nclean = "touch ${trace}; cat"\n`,
     });
     await assert.rejects(build(), refusal(/comes from .*shared\.gitconfig/));
-  });
-
-  it("finds such a filter before a landing would meet it in the checkout", async () => {
-    const from = repo.git("rev-parse", "HEAD");
-    const plain = repo.commit("Plain", { "b.txt": "b" });
-    const to = repo.commit("Filtered", { ".gitattributes": "*.y filter=y\n", "b.y": "b" });
-    repo.git("reset", "--quiet", "--hard", from);
-    repo.git("config", "filter.y.smudge", "./tools/x.sh");
-    const { git, gitDir } = await open();
-    await requireFilters(git, gitDir, { from, to: plain });
-    await assert.rejects(requireFilters(git, gitDir, { from, to }), refusal(/filter\.y\.smudge/));
   });
 
   it("refuses a merge driver of the project's, and does not call that a conflict", async () => {

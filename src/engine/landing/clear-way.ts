@@ -3,22 +3,26 @@ import { join } from "node:path";
 import type { Obstacle } from "../../core/refusal";
 import { type Batch, type BatchEntry, entryAt } from "../../core/tasks/batch";
 import { listed } from "../../core/text";
-import {
-  type Checkout,
-  checkoutOf,
-  overlap,
-  pathsUnlike,
-  uncommittedPaths,
-} from "../../git/checkouts";
-import { changedFiles } from "../../git/diffs";
-import { requireFilters } from "../../git/filters";
+import { type Checkout, checkoutOf } from "../../git/checkouts";
+import { type EntryChange, entryChanges, shownPath, unquote } from "../../git/entry-changes";
+import { overlapIn, pathsUnlike, stateOfFiles, uncommittedPaths } from "../../git/move/in-the-way";
+import { Journal } from "../../git/move/journal";
+import { settleMove } from "../../git/move/move-trunk";
 import { fingerprint } from "../../system/fingerprint";
 import { type Site, whenFilesChange } from "../site";
 import { waitFor } from "../step";
 import { applyHalt } from "../transitions";
 
 /** Enough to notice when the operator deals with them, without watching a whole tree. */
-const MOST_WATCHED_FILES = 50;
+const MAX_WATCHED_FILES = 50;
+
+type Clearance = {
+  /** Where trunk is checked out, and what must change there. */
+  checkout: Checkout | undefined;
+  changes: EntryChange[];
+  /** Whether those files are still as they were found. It starts no process. */
+  areUntouched: () => boolean;
+};
 
 function hold(site: Site, entry: BatchEntry, obstacle: Obstacle, watched: string[]): void {
   const task = site.store.tasks.get(entry.taskId);
@@ -26,14 +30,13 @@ function hold(site: Site, entry: BatchEntry, obstacle: Obstacle, watched: string
     applyHalt(site, task, waitFor({ ...obstacle, wake: whenFilesChange(watched) }));
 }
 
-/** Returns where trunk is checked out if the batch can land. Else it parks the tasks that cannot. */
-export async function clearWay(
-  site: Site,
-  batch: Batch,
-): Promise<{ checkout: Checkout | undefined } | undefined> {
+/** Undefined if the batch cannot land. It then parks the tasks that are the cause. */
+export async function clearWay(site: Site, batch: Batch): Promise<Clearance | undefined> {
   const { repository } = site;
+  // What an earlier move could not take back would pass for the operator's work.
+  await settleMove(new Journal(repository, site.home.root));
   const checkout = await checkoutOf(repository, site.trunk, site.home.worktrees);
-  if (!checkout) return { checkout };
+  if (!checkout) return { checkout, changes: [], areUntouched: () => true };
   const { path, operation, stateFiles } = checkout;
   if (operation !== undefined) {
     const obstacle = {
@@ -44,32 +47,38 @@ export async function clearWay(
     return undefined;
   }
 
+  const git = repository.git.in(path);
   const before = fingerprint(stateFiles);
-  const whole = { ...entryAt(batch, batch.entries.length).change, base: batch.base };
-  const move = { from: batch.base.commit, to: whole.commit };
-  await requireFilters(repository.git.in(path), checkout.gitDir, move);
-  const [uncommitted, files] = await Promise.all([
-    uncommittedPaths(repository, checkout),
-    changedFiles(repository.git, whole),
-  ]);
-  const inTheWay = new Set(overlap(checkout, uncommitted, files));
-  if (inTheWay.size > 0) {
-    // A landing that was cut short leaves files that are already as they will be.
-    const unlike = await pathsUnlike(repository, checkout, whole.commit);
-    for (const file of files) if (!unlike.has(file.path)) inTheWay.delete(file.path);
-  }
-  if (inTheWay.size === 0) return { checkout };
+  const top = entryAt(batch, batch.entries.length).change.commit;
+  const all = await entryChanges(git, batch.base.commit, top);
+  const filesBefore = stateOfFiles(path, all);
+  const areUntouched = (): boolean => stateOfFiles(path, all) === filesBefore;
+  const uncommitted = await uncommittedPaths(git, all);
+  const overlap = overlapIn(path, uncommitted.paths, all);
+  const clashing = all.filter((change) => overlap(change).length > 0);
+  if (clashing.length === 0) return { checkout, changes: all, areUntouched };
+
+  // What the operator has staged may be just what the change brings.
+  const unlike = await pathsUnlike(git, top);
+  const isThere = ({ quoted }: EntryChange): boolean =>
+    uncommitted.staged.has(unquote(quoted)) && !unlike.has(unquote(quoted));
+  const inTheWay = new Map(
+    clashing.filter((change) => !isThere(change)).map((change) => [change.quoted, overlap(change)]),
+  );
+  if (inTheWay.size === 0)
+    return { checkout, changes: all.filter((change) => !isThere(change)), areUntouched };
 
   for (const entry of batch.entries) {
-    const own = overlap(checkout, uncommitted, await changedFiles(repository.git, entry.change));
-    const paths = own.filter((file) => inTheWay.has(file));
+    const own = await entryChanges(git, entry.change.base.commit, entry.change.commit);
+    const paths = [...new Set(own.flatMap(({ quoted }) => inTheWay.get(quoted) ?? []))];
     // If the operator has just committed, a wait that began now would miss its wake.
     if (paths.length === 0 || fingerprint(stateFiles) !== before) continue;
+    const names = paths.map(shownPath);
     const obstacle = {
-      because: `It would overwrite your uncommitted work in ${listed(paths)}.`,
+      because: `It would overwrite your uncommitted work in ${listed(names)}.`,
       next: "Commit, stash or move that work. The change then lands by itself.",
     };
-    const watched = paths.slice(0, MOST_WATCHED_FILES).map((file) => join(path, file));
+    const watched = names.slice(0, MAX_WATCHED_FILES).map((name) => join(path, name));
     hold(site, entry, obstacle, [...stateFiles, ...watched]);
   }
   return undefined;

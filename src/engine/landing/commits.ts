@@ -2,10 +2,11 @@
 import { clip, oneLine } from "../../core/text";
 import { gitConfigFiles, identityObstacle } from "../../git/repository";
 import { writeCommits } from "../../git/trunk";
+import { saysDiskIsFull } from "../../system/disk";
 import { type Site, whenFilesChange } from "../site";
 import { ready, type Step, waitFor } from "../step";
 
-export const quote = (gitSays: string): string => `git says: ${clip(oneLine(gitSays), 300)}`;
+const quote = (gitSays: string): string => `git says: ${clip(oneLine(gitSays), 300)}`;
 
 /** Gives the last of them. */
 export async function finalCommits(
@@ -19,7 +20,7 @@ export async function finalCommits(
 
   const noIdentity = await identityObstacle(repository);
   if (noIdentity) return waitFor({ ...noIdentity, wake });
-  if (!written.signing)
+  if (!written.signing || saysDiskIsFull(written.gitSays))
     return {
       kind: "setback",
       because: `The commit could not be written. ${quote(written.gitSays)}`,

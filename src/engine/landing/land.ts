@@ -1,17 +1,25 @@
 // Moves trunk to a batch that has passed, so that a crash at any point lands it exactly once.
 import { existsSync } from "node:fs";
 import { commitMessage } from "../../core/changes/commit-message";
+import { messageOf, Refusal } from "../../core/refusal";
 import { type Batch, entryAt } from "../../core/tasks/batch";
-import { watchSwitches } from "../../git/checkouts";
+import { withRetry } from "../../core/tasks/wait";
+import { clip, oneLine } from "../../core/text";
+import { type Checkout, watchSwitches } from "../../git/checkouts";
 import { landedSince } from "../../git/landed";
-import { readTip } from "../../git/repository";
-import { moveTrunk, refLocks } from "../../git/trunk";
+import { Journal } from "../../git/move/journal";
+import { refLocks, TrunkIsStuck } from "../../git/move/locks";
+import { moveTrunk, settleMove } from "../../git/move/move-trunk";
+import { gitConfigFiles, knownTip } from "../../git/repository";
+import { saysDiskIsFull } from "../../system/disk";
+import { waitForRoom } from "../full-disk";
 import type { Line } from "../line";
 import { followTrunk } from "../map/upkeep";
 import { repositoryOf, type Site, whenFilesChange } from "../site";
 import { type Halt, pending, waitFor } from "../step";
 import { clearWay } from "./clear-way";
-import { finalCommits, quote } from "./commits";
+import { finalCommits } from "./commits";
+import { isolate } from "./isolate";
 import { noteTrees, recordLanding } from "./landed";
 import { isStillReady } from "./stack";
 
@@ -20,6 +28,8 @@ export async function settleIntent(line: Line, projectId: number): Promise<void>
   const project = line.store.projects.get(projectId);
   const { intent } = project;
   if (!intent) return;
+  // If this fails, the next landing tries again, and its task waits with the reason.
+  await settleMove(new Journal(repositoryOf(line, project), line.home.root), true).catch(() => {});
   const tasks = intent.tasks.map((id) => line.store.tasks.get(id));
   const found = existsSync(project.root)
     ? await landedSince(repositoryOf(line, project), intent.trunk, intent.base, tasks)
@@ -31,6 +41,24 @@ export async function settleIntent(line: Line, projectId: number): Promise<void>
   });
 }
 
+/** Whatever it was may pass, so it is tried again, and no task fails for it. */
+function haltOnMove(site: Site, checkout: Checkout | undefined, error: unknown): Halt {
+  const { repository, trunk } = site;
+  const said = messageOf(error);
+  const because = `${trunk} could not be moved. ${clip(oneLine(said), 500)}`;
+  if (saysDiskIsFull(said)) return waitForRoom(`The disk is full, so ${because}`);
+  const wake = whenFilesChange([
+    ...(checkout?.stateFiles ?? []),
+    ...refLocks(repository, { branch: trunk, checkout }),
+    ...gitConfigFiles(repository),
+  ]);
+  if (error instanceof Refusal)
+    return waitFor(withRetry({ because: error.because, next: error.next, wake }));
+  return waitFor(
+    withRetry({ because, next: "Clear what it names. It then lands by itself.", wake }),
+  );
+}
+
 export async function land(site: Site, batch: Batch): Promise<Halt> {
   const { repository, store, trunk, project } = site;
   const entries = batch.entries.map(({ taskId, change }) => {
@@ -38,11 +66,12 @@ export async function land(site: Site, batch: Batch): Promise<Halt> {
   });
   const treeAfter = entryAt(batch, entries.length).change.tree;
   const tip = await finalCommits(site, [batch.base.commit], entries);
-  if (tip.kind !== "ready") return tip;
+  // A wait is for the operator's name or key, which every task needs.
+  if (tip.kind !== "ready") return tip.kind === "wait" ? tip : isolate(site, batch.entries, tip);
   const hasSwitched = watchSwitches(repository, site.home.worktrees);
   const way = await clearWay(site, batch);
   const trunkHasMoved = async (): Promise<boolean> =>
-    (await readTip(repository, trunk))?.commit !== batch.base.commit;
+    (await knownTip(repository, trunk))?.commit !== batch.base.commit;
   if (!way || (await trunkHasMoved())) {
     store.projects.update(project.id, { batch: null });
     return pending;
@@ -59,16 +88,16 @@ export async function land(site: Site, batch: Batch): Promise<Halt> {
   });
   if (!intended) return pending;
 
-  const move = { branch: trunk, from: batch.base.commit, to: tip.value, ...way };
-  const refused = await moveTrunk(repository, move, hasSwitched);
-  const locks = refLocks(repository, trunk, way.checkout);
-  const wake = whenFilesChange([...(way.checkout?.stateFiles ?? []), ...locks]);
+  const { checkout, changes, areUntouched } = way;
+  const move = { branch: trunk, from: batch.base.commit, to: tip.value, checkout, changes };
+  const journal = new Journal(repository, site.home.root);
+  const outcome = await moveTrunk(journal, move, () => !hasSwitched() && areUntouched()).then(
+    (hasMoved) => ({ hasMoved }),
+    (error: unknown) => ({ error, halt: haltOnMove(site, checkout, error) }),
+  );
   await settleIntent(site, project.id);
-  if (!refused) await followTrunk(site, treeAfter);
-  if (!refused || (await trunkHasMoved())) return pending;
-  return waitFor({
-    because: `${trunk} could not be moved. ${quote(refused.gitSays)}`,
-    next: "Clear what git names, then retry.",
-    wake,
-  });
+  if ("hasMoved" in outcome && outcome.hasMoved) await followTrunk(site, treeAfter);
+  if ("hasMoved" in outcome || (await trunkHasMoved())) return pending;
+  const { error, halt } = outcome;
+  return error instanceof TrunkIsStuck ? halt : isolate(site, batch.entries, halt);
 }

@@ -14,6 +14,7 @@ import { checkSubject, recipeOf } from "../runs/checks";
 import type { Site } from "../site";
 import { applyHalt, haltOn, moveTask } from "../transitions";
 import { beforeAnyVote } from "./auto-run";
+import { batchLimitOf, isolateError } from "./isolate";
 import { returnForMessage, returnFree } from "./send-back";
 import type { Way } from "./way";
 
@@ -69,20 +70,28 @@ async function stackOne(
 async function stackAll(site: Site, way: Way, base: Tip): Promise<BatchEntry[]> {
   const entries: BatchEntry[] = [];
   let top = base;
+  let limit = way.mostPerBatch;
   for (const task of landingTasks(site, site.project.id)) {
-    if (entries.length === way.mostPerBatch) break;
+    if (entries.length === limit) break;
+    if (entries.length >= batchLimitOf(site, task.id)) continue;
     const entry = await stackOne(site, way, task, top, entries.length === 0).catch(
       (error: unknown) => applyHalt(site, task, haltOn(site, site.project.id, error)),
     );
     if (!entry) continue;
     entries.push(entry);
+    limit = Math.min(limit, batchLimitOf(site, task.id));
     top = { commit: entry.change.commit, tree: entry.change.tree };
   }
   return entries;
 }
 
-export async function stack(site: Site, way: Way, base: Tip): Promise<Batch | null> {
-  const entries = await beforeAnyVote(site, base, await stackAll(site, way, base));
+async function batchOf(
+  site: Site,
+  way: Way,
+  base: Tip,
+  stacked: BatchEntry[],
+): Promise<Batch | null> {
+  const entries = await beforeAnyVote(site, base, stacked);
   const top = entries.at(-1)?.change;
   if (!top) return null;
 
@@ -97,4 +106,12 @@ export async function stack(site: Site, way: Way, base: Tip): Promise<Batch | nu
   };
   // Checks are dear, so a change that could not land anyway is taken out before they run.
   return hasPassed || (await way.mayLand(site, batch)) ? batch : null;
+}
+
+export async function stack(site: Site, way: Way, base: Tip): Promise<Batch | null> {
+  const stacked = await stackAll(site, way, base);
+  return batchOf(site, way, base, stacked).catch((error: unknown) => {
+    isolateError(site, stacked, error);
+    return null;
+  });
 }

@@ -2,6 +2,7 @@ import { catchUp, clearGuards, proposeBatch, returnToForge } from "../forge/prop
 import type { Site } from "../site";
 import { ready } from "../step";
 import { clearWay } from "./clear-way";
+import { isolateError } from "./isolate";
 import { land } from "./land";
 import type { Way } from "./way";
 
@@ -28,4 +29,12 @@ const ways: Record<Site["config"]["land"]["via"], Way> = {
   },
 };
 
-export const wayOf = ({ config }: Site): Way => ways[config.land.via];
+/** What is thrown while a batch lands is put down to one of its tasks, and holds no other. */
+export function wayOf({ config }: Site): Way {
+  const way = ways[config.land.via];
+  return {
+    ...way,
+    land: (site, batch) =>
+      way.land(site, batch).catch((error: unknown) => isolateError(site, batch.entries, error)),
+  };
+}

@@ -10,8 +10,6 @@ export type Setting = [key: string, value: string];
 
 export type Guard = {
   settings: Setting[];
-  /** By the name of the filter. */
-  refusedFilters: Map<string, Refusal>;
   /** Undefined unless git's complaint shows that it needed a program which could not run. */
   refusalIn(stderr: string): Refusal | undefined;
 };
@@ -141,7 +139,6 @@ export function guardFor(entries: ConfigEntry[], surroundings: Surroundings): Gu
     programs.filter(({ kind }) => kinds.includes(kind));
   const filters = ofKind("filter");
   const named = (name: string): Program[] => filters.filter((one) => filterOf(one) === name);
-  const refused = filters.filter(({ judgement }) => judgement.runs === "never");
   return {
     settings: [
       ...[...new Set(filters.map(filterOf))].flatMap((name) =>
@@ -151,7 +148,6 @@ export function guardFor(entries: ConfigEntry[], surroundings: Surroundings): Gu
       ...ofKind("mergeDriver", "command", "path").flatMap(settingFor),
       ...switchedOff(entries, surroundings),
     ],
-    refusedFilters: new Map(refused.map((program) => [filterOf(program), refusalOf(program)])),
     refusalIn(complaint) {
       const stderr = complaint.replaceAll(WRAPPER_TEXT, "sh");
       const wanted = programs.find(({ number }) => String(number) === MARK.exec(stderr)?.[1]);

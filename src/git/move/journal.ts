@@ -1,0 +1,80 @@
+// What a move of trunk keeps in the git folder until it has been finished or undone.
+import { mkdirSync, readFileSync, existsSync, rmSync, statSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import * as z from "zod";
+import { writeAtomically } from "../../system/atomic-write";
+import { digest } from "../../system/fingerprint";
+import { remove } from "../../system/remove";
+import { entryChangeSchema } from "../entry-changes";
+import type { Repository } from "../repository";
+
+const planSchema = z.object({
+  branch: z.string(),
+  from: z.string(),
+  to: z.string(),
+  checkout: z.object({ path: z.string(), gitDir: z.string() }).optional(),
+  /** `hash` tells the file that the move writes from any of the operator's. Null if it writes none. */
+  files: z.array(entryChangeSchema.extend({ hash: z.string().nullable() })),
+  indexHash: z.string().nullable(),
+});
+export type Plan = z.infer<typeof planSchema>;
+
+export class Journal {
+  readonly folder: string;
+  /** The files as they will be, under their own names. */
+  readonly newFiles: string;
+  readonly newIndex: string;
+  readonly oldIndex: string;
+  /** What the index's lock holds while this move has it. */
+  readonly lockText: string;
+  readonly #planFile: string;
+
+  /** Two homes may serve one repository, and neither may undo the other's move. */
+  constructor(
+    readonly repository: Repository,
+    homeRoot: string,
+  ) {
+    const name = `millwright-landing-${digest(homeRoot).slice(0, 8)}`;
+    this.folder = join(repository.gitDir, name);
+    this.newFiles = join(this.folder, "new");
+    this.newIndex = join(this.folder, "new-index");
+    this.oldIndex = join(this.folder, "old-index");
+    this.lockText = `${name}\n`;
+    this.#planFile = join(this.folder, "plan.json");
+  }
+
+  /** Where the plan's file with this number is put aside. */
+  oldFile(at: number): Buffer {
+    return Buffer.from(join(this.folder, `old-${at}`));
+  }
+
+  open(): void {
+    mkdirSync(this.newFiles, { recursive: true });
+  }
+
+  /** Nothing outside the journal is touched before this. The repository may be moved afterwards. */
+  write(plan: Plan): void {
+    writeAtomically(this.#planFile, JSON.stringify(this.#withPaths(plan, relative)));
+  }
+
+  read(): (Plan & { writtenAtMs: number }) | undefined {
+    // A power cut can leave it empty.
+    const text = existsSync(this.#planFile) ? readFileSync(this.#planFile, "utf8") : "";
+    if (text === "") return undefined;
+    const plan = this.#withPaths(planSchema.parse(JSON.parse(text)), resolve);
+    return { ...plan, writtenAtMs: statSync(this.#planFile).mtimeMs };
+  }
+
+  /** The plan goes first, so that no half of a journal is ever acted on. */
+  async close(): Promise<void> {
+    rmSync(this.#planFile, { force: true });
+    await remove(this.folder);
+  }
+
+  #withPaths(plan: Plan, convert: (base: string, path: string) => string): Plan {
+    if (!plan.checkout) return plan;
+    const converted = (path: string): string => convert(this.repository.gitDir, path);
+    const { path, gitDir } = plan.checkout;
+    return { ...plan, checkout: { path: converted(path), gitDir: converted(gitDir) } };
+  }
+}

@@ -1,0 +1,93 @@
+// Git's lock files. None is removed unless a move of ours is known to have left it.
+import {
+  closeSync,
+  existsSync,
+  openSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeSync,
+} from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fingerprint } from "../../system/fingerprint";
+import { branchFiles, type Repository } from "../repository";
+import type { Journal, Plan } from "./journal";
+
+const MAX_LOCK_TRIES = 5;
+const LOCK_PAUSE_MS = 150;
+/** The git that moves the ref starts within this time of the plan being written. */
+const MAX_START_MS = 5000;
+
+/** It is no fault of any one change. */
+export class TrunkIsStuck extends Error {}
+
+export const indexLock = (gitDir: string): string => join(gitDir, "index.lock");
+
+export function refLocks(
+  repository: Repository,
+  { branch, checkout }: Pick<Plan, "branch" | "checkout">,
+): string[] {
+  const head = checkout ? [join(checkout.gitDir, "HEAD")] : [];
+  return [...branchFiles(repository, branch), ...head].map((file) => `${file}.lock`);
+}
+
+/** An editor that refreshes its view of the repository holds a lock for a moment. */
+export async function outwait(locks: string[]): Promise<void> {
+  for (let tries = 1; ; tries++) {
+    const lock = locks.find((file) => existsSync(file));
+    if (lock === undefined) return;
+    if (tries === MAX_LOCK_TRIES) throw new TrunkIsStuck(`${lock} exists.`);
+    await sleep(LOCK_PAUSE_MS);
+  }
+}
+
+function textOf(lock: string): string | undefined {
+  try {
+    return readFileSync(lock, "latin1");
+  } catch {
+    return undefined;
+  }
+}
+
+/** False if another git has it. */
+export function lockIndex({ lockText }: Journal, gitDir: string): boolean {
+  const lock = indexLock(gitDir);
+  if (existsSync(lock)) return textOf(lock) === lockText;
+  const descriptor = openSync(lock, "wx");
+  try {
+    writeSync(descriptor, lockText);
+    return true;
+  } catch (error) {
+    rmSync(lock);
+    throw error;
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+export function unlockIndex({ lockText }: Journal, gitDir: string): void {
+  if (textOf(indexLock(gitDir)) === lockText) rmSync(indexLock(gitDir));
+}
+
+/** A killed git leaves the ref's lock holding the new commit, or empty, and HEAD's empty. */
+export async function dropLeftRefLocks(
+  repository: Repository,
+  plan: Plan & { writtenAtMs: number },
+): Promise<void> {
+  const isLeft = (lock: string): boolean => {
+    const text = textOf(lock);
+    if (text !== "") return text?.trim() === plan.to;
+    const afterMs = (statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? 0) - plan.writtenAtMs;
+    return afterMs >= 0 && afterMs < MAX_START_MS;
+  };
+  const left = refLocks(repository, plan).filter(
+    (lock) => !lock.endsWith("packed-refs.lock") && isLeft(lock),
+  );
+  if (left.length === 0) return;
+  // A git that lives is done with such a lock in a moment.
+  const seen = left.map((lock) => fingerprint([lock]));
+  await sleep(MAX_LOCK_TRIES * LOCK_PAUSE_MS);
+  for (const [at, lock] of left.entries())
+    if (fingerprint([lock]) === seen[at]) rmSync(lock, { force: true });
+}

@@ -1,0 +1,26 @@
+import { statfsSync } from "node:fs";
+
+/** Less than this holds no session's files, and soon no write to the store. */
+const MIN_FREE_BYTES = 1024 * 1024;
+
+/** As Node, git, SQLite and most other programs put it. */
+const FULL =
+  /\b(ENOSPC|EDQUOT)\b(?!: System limit)|No space left on device|Dis[kc] quota exceeded|dis[kc] is full|Out of diskspace|not enough space on the disk/i;
+
+export function saysDiskIsFull(text: string): boolean {
+  return FULL.test(text);
+}
+
+export function freeBytes(folder: string): number {
+  try {
+    const { bavail, bsize, blocks } = statfsSync(folder);
+    // Some network and virtual file systems report no size at all.
+    return blocks === 0 ? Infinity : bavail * bsize;
+  } catch {
+    return Infinity;
+  }
+}
+
+export function isDiskFull(folder: string): boolean {
+  return freeBytes(folder) < MIN_FREE_BYTES;
+}
