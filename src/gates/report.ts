@@ -18,6 +18,8 @@ export const report: Gate<"report"> = {
     }
     const [first, ...rest] = (said?.decisions ?? []).map(decisionFact);
     if (first) return { kind: "needsDecision", facts: [first, ...rest] };
+    if (said?.lacksDecisions)
+      return { kind: "skipped", because: "The builder did not say whether it made any decisions." };
     return { kind: "passed", examined: ["the builder's report"] };
   },
 };

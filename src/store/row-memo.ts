@@ -1,9 +1,19 @@
 import * as z from "zod";
+import { messageOf } from "../core/refusal";
+import { clip, oneLine } from "../core/text";
 import type { Database } from "./database";
+
+/** For each query of a connection. */
+const faults = new WeakMap<Database, Map<string, string[]>>();
+
+export function unreadableRows(database: Database): string[] {
+  return [...(faults.get(database)?.values() ?? [])].flat();
+}
 
 /**
  * A query that every tick makes. It runs only if the store has changed, and a row that has not
- * changed gives the very object that it gave before, so callers can remember things by it.
+ * changed gives the very object that it gave before, so callers can remember things by it. A row
+ * that cannot be read is left out, so that it holds up nothing but its own task or project.
  */
 export class RowMemo<Row extends z.ZodObject> {
   readonly #sql: string;
@@ -14,7 +24,7 @@ export class RowMemo<Row extends z.ZodObject> {
   constructor(
     private readonly database: Database,
     private readonly row: Row,
-    source: string,
+    private readonly source: string,
   ) {
     const columns = Object.keys(row.shape).map((name) => `'${name}', "${name}"`);
     this.#sql = `SELECT json_object(${columns.join()}) FROM ${source}`;
@@ -24,11 +34,27 @@ export class RowMemo<Row extends z.ZodObject> {
     const { stamp } = this.database;
     if (stamp !== this.#stamp) {
       const texts = this.database.column(z.string(), this.#sql);
-      const valueOf = (text: string): z.output<Row> =>
-        this.#byText.get(text) ?? this.row.parse(JSON.parse(text));
-      this.#byText = new Map(texts.map((text) => [text, valueOf(text)]));
+      const earlier = this.#byText;
+      const unreadable: string[] = [];
+      this.#byText = new Map();
+      for (const text of texts) {
+        try {
+          this.#byText.set(text, earlier.get(text) ?? this.row.parse(JSON.parse(text)));
+        } catch (error) {
+          unreadable.push(this.#faultIn(text, error));
+        }
+      }
+      const known = faults.get(this.database) ?? new Map<string, string[]>();
+      faults.set(this.database, known.set(this.source, unreadable));
       this.#stamp = stamp;
     }
     return [...this.#byText.values()];
+  }
+
+  #faultIn(text: string, error: unknown): string {
+    const { id } = z.object({ id: z.unknown() }).parse(JSON.parse(text));
+    const [table] = this.source.split(" ");
+    const why = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
+    return `Row ${String(id)} of the store's ${table} cannot be read, and is left out: ${clip(oneLine(why), 200)}`;
   }
 }

@@ -20,10 +20,12 @@ import { Papers } from "./papers";
 import { Projects } from "./projects";
 import { PullRequests } from "./pull-requests";
 import { RemoteRuns } from "./remote-runs";
+import { unreadableRows } from "./row-memo";
 import { Rulings } from "./rulings";
 import { Sessions } from "./sessions";
 import { Suggestions } from "./suggestions";
 import { Tasks } from "./tasks";
+import { Times } from "./times";
 import { Worktrees } from "./worktrees";
 
 export type Store = {
@@ -31,6 +33,8 @@ export type Store = {
   read<T>(work: () => T): T;
   /** Goes up whenever this process changes the store. */
   revision(): number;
+  /** Says what is wrong with each row that the lists of open things have had to leave out. */
+  unreadableRows(): string[];
   backlog: Backlog;
   ballots: Ballots;
   channels: Channels;
@@ -56,6 +60,7 @@ export type Store = {
   sessions: Sessions;
   suggestions: Suggestions;
   tasks: Tasks;
+  times: Times;
   worktrees: Worktrees;
 };
 
@@ -64,6 +69,7 @@ export function storeOver(database: Database): Store {
     transaction: (work) => database.transaction(work),
     read: (work) => database.read(work),
     revision: () => database.revision,
+    unreadableRows: () => unreadableRows(database),
     backlog: new Backlog(database),
     ballots: new Ballots(database),
     channels: new Channels(database),
@@ -89,6 +95,7 @@ export function storeOver(database: Database): Store {
     sessions: new Sessions(database),
     suggestions: new Suggestions(database),
     tasks: new Tasks(database),
+    times: new Times(database),
     worktrees: new Worktrees(database),
   };
 }

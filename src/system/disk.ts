@@ -1,7 +1,9 @@
 import { statfsSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 
 /** Less than this holds no session's files, and soon no write to the store. */
 const MIN_FREE_BYTES = 1024 * 1024;
+const RETRY_EVERY_MS = 1000;
 
 /** As Node, git, SQLite and most other programs put it. */
 const FULL =
@@ -11,7 +13,7 @@ export function saysDiskIsFull(text: string): boolean {
   return FULL.test(text);
 }
 
-export function freeBytes(folder: string): number {
+function freeBytes(folder: string): number {
   try {
     const { bavail, bsize, blocks } = statfsSync(folder);
     // Some network and virtual file systems report no size at all.
@@ -23,4 +25,16 @@ export function freeBytes(folder: string): number {
 
 export function isDiskFull(folder: string): boolean {
   return freeBytes(folder) < MIN_FREE_BYTES;
+}
+
+/** For what has been paid for, and is nowhere but in memory. */
+export async function whenThereIsRoom(write: () => void): Promise<void> {
+  for (;;) {
+    try {
+      return write();
+    } catch (error) {
+      if (!saysDiskIsFull(String(error))) throw error;
+    }
+    await sleep(RETRY_EVERY_MS);
+  }
 }

@@ -1,9 +1,15 @@
 import { watch, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { saysDiskIsFull } from "./disk";
 
 /** Tells every process that shares the home to look again. It carries no facts. */
 export function raiseSignal(signalsFolder: string): void {
-  writeFileSync(join(signalsFolder, "changed"), ".");
+  try {
+    writeFileSync(join(signalsFolder, "changed"), ".");
+  } catch (error) {
+    // What it tells of is done, and listeners still have their slow timer.
+    if (!saysDiskIsFull(String(error))) throw error;
+  }
 }
 
 /** Returns the function that stops listening. Listeners also keep a slow timer as a safety net. */

@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { readSettings } from "../../src/config/settings";
 import { projectAt } from "../../src/engine/operator/projects";
-import { fireJobs } from "../../src/engine/schedule/scheduler";
+import { fireJob } from "../../src/engine/schedule/scheduler";
 import { jobsOf } from "../../src/engine/views/jobs";
 import { listTasks } from "../../src/engine/views/tasks";
 import { gives } from "../support/puppeteer";
@@ -30,7 +30,7 @@ describe("scheduled jobs", () => {
     /** The tick's own step, with each run ended at once. Returns how many it has filed in all. */
     const tickAt = (iso: string) => {
       setClock(iso);
-      fireJobs(shop.line, readSettings(shop.line.home.settingsFile));
+      for (const job of readSettings(shop.line.home.settingsFile).jobs) fireJob(shop.line, job);
       for (const { id } of tasks()) shop.do("cancel", { id });
       return tasks().length;
     };

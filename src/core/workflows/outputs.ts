@@ -19,7 +19,7 @@ export function withEarlierReasons(earlier: Reason[], later: Reason[] = []): Rea
 }
 
 /** What a role returns. These shapes are public: a field added to one must be optional. */
-export const builderReportSchema = z.object({
+const givenReportSchema = z.object({
   status: z.enum(["done", "escalate"]),
   summary: z.string(),
   decisions: z.array(z.object({ question: z.string(), choice: z.string() })).optional(),
@@ -31,6 +31,13 @@ export const builderReportSchema = z.object({
   /** The concept sweep's places that were left as they are. With no line, all those in the file. */
   unchanged: z.array(reasonSchema).optional(),
 });
+
+/** As it is stored. */
+export const builderReportSchema = givenReportSchema.extend({
+  /** The builder was held to the schema, and did not say whether it had made any decisions. */
+  lacksDecisions: z.boolean().optional(),
+});
+export type BuilderReport = z.infer<typeof builderReportSchema>;
 
 const evidenceSchema = z.union([
   z.object({ path: z.string(), line: z.number(), quote: z.string() }),
@@ -97,14 +104,13 @@ const planSchema = conclusionSchema.extend({
 export const outputSchemas = {
   conclusion: conclusionSchema,
   plan: planSchema,
-  report: builderReportSchema,
+  report: givenReportSchema,
   review: reviewSchema,
   triage: triageSchema,
 };
 
 export type OutputName = keyof typeof outputSchemas;
 export type Outputs = { [Name in OutputName]: z.infer<(typeof outputSchemas)[Name]> };
-export type BuilderReport = Outputs["report"];
 export type Review = Outputs["review"];
 export type Triage = Outputs["triage"];
 export type Evidence = z.infer<typeof evidenceSchema>;

@@ -5,12 +5,13 @@ import { standstill } from "../../core/capacity/admission";
 import { type Hold, learntFrom, NEW_CHANNEL } from "../../core/capacity/channel";
 import { mergeReadings, type Meter } from "../../core/capacity/meter";
 import { bindingWindows } from "../../core/capacity/quota";
+import { CLOCK_TOLERANCE_MS, LONGEST_HOLD_MS } from "../../core/clock";
 import { obstacleText } from "../../core/refusal";
 import { backOffMs } from "../../core/tasks/wait";
-import { DAY_MS } from "../../core/time";
 import type { Ending, Outcome } from "../../core/workflows/session";
 import { lacksKey } from "../../sessions/keys";
 import type { Session } from "../../store/sessions";
+import { saysDiskIsFull } from "../../system/disk";
 import { digest } from "../../system/fingerprint";
 import type { Line } from "../line";
 import { usableSettings } from "../site";
@@ -19,9 +20,6 @@ import { Capacity } from "./capacity";
 import { accountSeen } from "./charges";
 
 const SHORTEST_HOLD_MS = 1000;
-
-/** A day past the longest usage window. */
-const LONGEST_HOLD_MS = 8 * DAY_MS;
 
 /** All that decides which account a channel's sessions use, and whether they can run. */
 function setupOf(settings: Settings, channel: Channel): string {
@@ -70,8 +68,10 @@ export function probeChannels(line: Line): void {
 export function noteMeter(line: Line, session: Session, meter: Meter): void {
   if (session.channel === null) return;
   const { channels } = line.store;
+  // One from before the clock was put back would pass for the newest for ever.
+  const readings = meter.readings.filter(({ atMs }) => atMs <= line.now() + CLOCK_TOLERANCE_MS);
   channels.update(session.channel, {
-    readings: mergeReadings(channels.get(session.channel).readings, meter.readings),
+    readings: mergeReadings(channels.get(session.channel).readings, readings),
   });
 }
 
@@ -79,6 +79,8 @@ function holdFor(outcome: Outcome, name: string, backOffUntilMs: number): Hold |
   const next = "It goes on by itself, with its work kept.";
   switch (outcome.kind) {
     case "cannotRun":
+      if (saysDiskIsFull(outcome.because))
+        return { because: `The disk is full. ${outcome.because}`, next, untilMs: backOffUntilMs };
       return {
         because: `The channel "${name}" is paused. ${outcome.because}`,
         next: `${outcome.next} Then retry or resume.`,

@@ -12,7 +12,7 @@ import { refLocks, TrunkIsStuck } from "../../git/move/locks";
 import { moveTrunk, settleMove } from "../../git/move/move-trunk";
 import { gitConfigFiles, knownTip } from "../../git/repository";
 import { saysDiskIsFull } from "../../system/disk";
-import { waitForRoom } from "../full-disk";
+import { forRoom } from "../full-disk";
 import type { Line } from "../line";
 import { followTrunk } from "../map/upkeep";
 import { repositoryOf, type Site, whenFilesChange } from "../site";
@@ -46,7 +46,7 @@ function haltOnMove(site: Site, checkout: Checkout | undefined, error: unknown):
   const { repository, trunk } = site;
   const said = messageOf(error);
   const because = `${trunk} could not be moved. ${clip(oneLine(said), 500)}`;
-  if (saysDiskIsFull(said)) return waitForRoom(`The disk is full, so ${because}`);
+  if (saysDiskIsFull(said)) return waitFor(withRetry(forRoom(because)));
   const wake = whenFilesChange([
     ...(checkout?.stateFiles ?? []),
     ...refLocks(repository, { branch: trunk, checkout }),

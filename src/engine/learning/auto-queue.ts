@@ -1,7 +1,7 @@
 // The line weighs its own proposals, and queues those that a validator approves.
 import type { Settings } from "../../config/settings";
 import { DEFERRAL_MS, isDue, mayValidate } from "../../core/learning/leash";
-import { unlessRefused } from "../../core/refusal";
+import { unlessBroken } from "../../core/refusal";
 import type { Task } from "../../core/tasks/task";
 import { clip } from "../../core/text";
 import type { BacklogItem } from "../../store/backlog";
@@ -22,7 +22,7 @@ export function nextToValidate(
   const paused = projects.pausedIds();
   for (const idea of backlog.openProposals()) {
     if (!isDue(idea, line.now()) || paused.has(idea.projectId)) continue;
-    const site = unlessRefused(() => openSite(line, idea.projectId));
+    const site = unlessBroken(() => openSite(line, idea.projectId));
     if (site) return { site, idea };
   }
   return undefined;

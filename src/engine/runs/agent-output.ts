@@ -1,6 +1,7 @@
 // What comes of an agent's session: its checked result, or why there is none.
 import type * as z from "zod";
 import { dollars } from "../../core/capacity/cost";
+import { isHeldToSchema, spelledOut } from "../../core/workflows/left-out";
 import { checkedOutput, isOverCost } from "../../core/workflows/output-checks";
 import type { OutputName, Outputs } from "../../core/workflows/outputs";
 import type { Session } from "../../store/sessions";
@@ -35,6 +36,19 @@ function mostUsd(line: Line, session: Session): number | null {
   return Math.max(reservedUsd ?? 0, limitUsd - spentUsd);
 }
 
+/** A channel that has left the settings counts as the stricter kind. */
+function asMeant<Name extends OutputName>(
+  line: Line,
+  session: Session,
+  name: Name,
+  output: Outputs[Name],
+): Outputs[Name] {
+  if (name !== "report") return output;
+  const channel = usableSettings(line)?.channels.find((one) => one.name === session.channel);
+  if (channel && !isHeldToSchema(channel)) return output;
+  return spelledOut(output as Outputs["report"]) as Outputs[Name];
+}
+
 /** The session's output, if it ran to its end and passes the output checks. */
 export function agentOutput<Name extends OutputName>(
   line: Line,
@@ -49,7 +63,7 @@ export function agentOutput<Name extends OutputName>(
     case "finished": {
       const ended = { ...session, outcome, reservedUsd: mostUsd(line, session) };
       const checked = checkedOutput(ended, name, session.edits, schema);
-      if ("output" in checked) return ready(checked.output);
+      if ("output" in checked) return ready(asMeant(line, session, name, checked.output));
       const detail = isOverCost(ended) ? RAISE_THE_BUDGET : undefined;
       return { kind: "setback", because: checked.fault, detail };
     }

@@ -5,6 +5,7 @@ import type { Model } from "../../config/channels";
 import type { Grant } from "../../core/capacity/admission";
 import { accountOf, billingOf, usesOwnSignIn } from "../../core/capacity/channel";
 import type { Change, Task } from "../../core/tasks/task";
+import { schemaFor } from "../../core/workflows/left-out";
 import { outputSchemas } from "../../core/workflows/outputs";
 import { type Image, sections } from "../../core/workflows/prompt";
 import type { Role } from "../../core/workflows/workflow";
@@ -77,7 +78,7 @@ function workOf(
     access: role.access,
     model: id,
     // Claude Code refuses zod's default draft.
-    outputSchema: z.toJSONSchema(schema, { target: "draft-7" }),
+    outputSchema: schemaFor(channel, z.toJSONSchema(schema, { target: "draft-7" }), prompt),
     allowance: {
       usd: grant.reservedUsd,
       price,

@@ -5,6 +5,7 @@ import type { Task } from "../../core/tasks/task";
 import { fitsPayload, type Order } from "../../sessions/remote/protocol";
 import type { SessionSpec } from "../../sessions/spec";
 import type { NewSession, Session } from "../../store/sessions";
+import { haltOnFullHome } from "../full-disk";
 import { knownSecrets } from "../secrets";
 import { type Site, whenFilesChange } from "../site";
 import { type Halt, pending, waitFor } from "../step";
@@ -82,6 +83,9 @@ function withCleanPrompt(spec: Launch["spec"], known: Secret[]): Launch["spec"] 
 /** Records the session and then starts it. A crash in between leaves one that is found lost. */
 export async function launch(site: Site, task: Task | null, wanted: Launch): Promise<Halt> {
   const { record, secrets } = wanted;
+  // What it did could not be kept.
+  const noRoom = haltOnFullHome(site.home);
+  if (noRoom) return noRoom;
   const known = knownSecrets(site);
   const spec = withCleanPrompt(wanted.spec, known);
   const errand = errandIn(site, record.worktreeId);

@@ -53,11 +53,10 @@ export function hasJobDue(line: Line, { jobs }: Settings): boolean {
   return jobs.some((job) => isDueToFire(stateOfJob(line, job), line.now()));
 }
 
-export function fireJobs(line: Line, { jobs }: Settings): void {
-  for (const job of jobs) {
-    const stored = line.store.jobs.get(job.name);
-    const state = inStep(stored, job.timetable, line.now());
-    if (isDueToFire(state, line.now())) line.store.transaction(() => fire(line, job));
-    else if (state !== stored) line.store.jobs.set(job.name, state);
-  }
+/** If it is due. */
+export function fireJob(line: Line, job: Job): void {
+  const stored = line.store.jobs.get(job.name);
+  const state = inStep(stored, job.timetable, line.now());
+  if (isDueToFire(state, line.now())) line.store.transaction(() => fire(line, job));
+  else if (state !== stored) line.store.jobs.set(job.name, state);
 }

@@ -1,22 +1,30 @@
 import { awaitsWorktree } from "../../core/tasks/take-over";
+import type { Task } from "../../core/tasks/task";
+import type { Project } from "../../store/projects";
+import { isDiskFull, saysDiskIsFull } from "../../system/disk";
 import { closeWindows } from "../decisions/ledger";
 import { isForgeDue, keepForge } from "../forge/keeper";
 import { advanceMergeQueue } from "../landing/merge-queue";
 import { validateNext } from "../learning/auto-queue";
 import type { Line } from "../line";
 import { stopMappers } from "../map/upkeep";
-import { hasPapersDue, writePapers } from "../papers/work-branch";
+import { forgetPapersFault, hasPapersDue, writePapers } from "../papers/work-branch";
 import { advanceTask } from "../phases/advance";
-import { collect } from "../runs/collect";
-import { releaseIdleLeases } from "../runs/pool";
-import { fireJobs } from "../schedule/scheduler";
+import { collectWithRoom } from "../runs/collect-with-room";
+import { type IsOccupied, releaseIdleLeases } from "../runs/pool";
+import { fireJob } from "../schedule/scheduler";
 import { usableSettings } from "../site";
 import { hasWorkersToTend, tendWorkers } from "../workers/upkeep";
+import { ClockWatch } from "./clock-watch";
 import { dispatch, lookAgain, stopUnwanted } from "./dispatch";
+import { Faults } from "./faults";
 import { sweep } from "./sweep";
 
 const SWEEP_EVERY_MS = 3_600_000;
 const REST_AFTER_ERROR_MS = 5000;
+const LOOK_FOR_ROOM_EVERY_MS = 20_000;
+
+type Due = Map<string, () => Promise<void>>;
 
 export type EngineListener = {
   /** The store has changed, so another tick is due. */
@@ -35,6 +43,9 @@ export class Engine {
   /** Ticked while in mid-step, so owed another look. */
   readonly #owed = new Set<string>();
   readonly #restsUntilMs = new Map<string, number>();
+  readonly #faults: Faults;
+  readonly #clock: ClockWatch;
+  readonly #lookedForRoomAtMs = new Map<number, number>();
   #sweptAtMs = -Infinity;
   #stopped = false;
 
@@ -42,7 +53,10 @@ export class Engine {
     private readonly line: Line,
     private readonly listener: EngineListener,
   ) {
-    lookAgain(line);
+    this.#faults = new Faults(line.store, (error) => listener.onError(error));
+    this.#clock = new ClockWatch(line);
+    this.#faults.attempt("the clock", () => this.#clock.look());
+    this.#faults.attempt("start-up", () => lookAgain(line));
   }
 
   /** Reconciles facts first, then dispatches. It returns at once; the steps that it starts go on. */
@@ -50,34 +64,29 @@ export class Engine {
     for (const [name, step] of this.#dueSteps()) this.#start(name, step);
   }
 
-  #dueSteps(): Map<string, () => Promise<void>> {
-    const due = new Map<string, () => Promise<void>>();
+  #dueSteps(): Due {
+    const due: Due = new Map();
     if (this.#stopped) return due;
     const { line } = this;
+    const { attempt } = this.#faults;
+    attempt("the clock", () => this.#clock.look());
     const sessions = line.store.sessions.open();
     const occupied = new Set([...this.#steps.keys(), ...sessions.map(stepName)]);
     const isOccupied = (projectId: number, taskId: number | null): boolean =>
       occupied.has(stepName({ projectId, taskId }));
 
-    stopUnwanted(line, sessions);
-    closeWindows(line);
+    for (const session of sessions)
+      attempt(`stopping ${stepName(session)}`, () => stopUnwanted(line, [session]));
+    attempt("veto windows", () => closeWindows(line));
     const settings = usableSettings(line);
-    if (settings) fireJobs(line, settings);
-    if (settings) validateNext(line, settings);
-    const tasks = dispatch(line, isOccupied);
+    for (const job of settings?.jobs ?? []) attempt(`job "${job.name}"`, () => fireJob(line, job));
+    if (settings) attempt("the auto-queue", () => validateNext(line, settings));
+    const tasks = attempt("dispatch", () => dispatch(line, isOccupied)) ?? line.store.tasks.open();
     // The merge queues go first, since they share the worktrees for checks with the tasks.
     for (const project of line.store.projects.all()) {
-      releaseIdleLeases(line, project, isOccupied);
-      if (hasPapersDue(line, project))
-        due.set(`papers ${project.id}`, () => writePapers(line, project));
-      if (isForgeDue(line, project, tasks))
-        due.set(`forge ${project.id}`, () => keepForge(line, project.id));
-      const { id: projectId, paused, batch, intent } = project;
-      const isLanding = tasks.some(
-        (task) => task.projectId === projectId && task.state === "landing",
+      attempt(`project ${project.id}`, () =>
+        this.#addProjectSteps(due, project, tasks, isOccupied),
       );
-      if (!intent && (paused || !(batch || isLanding))) continue;
-      due.set(stepName({ projectId, taskId: null }), () => advanceMergeQueue(line, projectId));
     }
     for (const task of tasks.filter((one) => one.state === "running" || awaitsWorktree(one))) {
       due.set(stepName({ projectId: task.projectId, taskId: task.id }), () =>
@@ -85,15 +94,44 @@ export class Engine {
       );
     }
     // Whoever has a session open does nothing else until its ending is on record.
-    for (const session of sessions) due.set(stepName(session), () => collect(line, session));
-    if (hasWorkersToTend(line, settings)) due.set("workers", () => tendWorkers(line));
+    for (const session of sessions)
+      due.set(stepName(session), () => collectWithRoom(line, session));
+    if (attempt("the workers", () => hasWorkersToTend(line, settings)))
+      due.set("workers", () => tendWorkers(line));
     if (Math.abs(line.now() - this.#sweptAtMs) > SWEEP_EVERY_MS) {
       due.set("sweep", () => {
         this.#sweptAtMs = line.now();
         return sweep(line);
       });
     }
+    for (const fault of line.store.unreadableRows()) this.#faults.report(fault, new Error(fault));
     return due;
+  }
+
+  #addProjectSteps(due: Due, project: Project, tasks: Task[], isOccupied: IsOccupied): void {
+    const { line } = this;
+    const { id: projectId, paused, batch, intent } = project;
+    const isLanding = tasks.some(
+      (task) => task.projectId === projectId && task.state === "landing",
+    );
+    if (intent || (!paused && (batch || isLanding)))
+      due.set(stepName({ projectId, taskId: null }), () => advanceMergeQueue(line, projectId));
+    releaseIdleLeases(line, project, isOccupied);
+    if (this.#hasRoomAgain(project)) forgetPapersFault(line, projectId);
+    if (hasPapersDue(line, project))
+      due.set(`papers ${projectId}`, () => writePapers(line, project));
+    if (isForgeDue(line, project, tasks))
+      due.set(`forge ${projectId}`, () => keepForge(line, projectId));
+  }
+
+  /** For a work branch that a full disk kept from being written. A quota looks like room, so it is paced. */
+  #hasRoomAgain({ id, papersFault, gitDir }: Project): boolean {
+    if (papersFault === null || !saysDiskIsFull(papersFault) || isDiskFull(gitDir)) return false;
+    const nowMs = this.line.now();
+    if (Math.abs(nowMs - (this.#lookedForRoomAtMs.get(id) ?? 0)) < LOOK_FOR_ROOM_EVERY_MS)
+      return false;
+    this.#lookedForRoomAtMs.set(id, nowMs);
+    return true;
   }
 
   /** Resolves when no step is under way. */
@@ -114,6 +152,7 @@ export class Engine {
     const revision = this.line.store.revision();
     const finish = (): void => {
       this.#steps.delete(name);
+      this.#faults.clear(name);
       const isOwed = this.#owed.delete(name);
       if (this.line.store.revision() !== revision) return this.listener.onProgress();
       // A whole tick here would leave other steps owed in turn, and the engine would spin.
@@ -125,7 +164,7 @@ export class Engine {
       .catch((error: unknown) => {
         this.#steps.delete(name);
         this.#restsUntilMs.set(name, performance.now() + REST_AFTER_ERROR_MS);
-        this.listener.onError(error);
+        this.#faults.report(name, error);
       });
     this.#steps.set(name, running);
   }

@@ -3,6 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { messageOf } from "../../core/refusal";
 import { redacted } from "../../core/secrets/secret";
 import type { Ending } from "../../core/workflows/session";
+import { whenThereIsRoom } from "../../system/disk";
 import { tryLock } from "../../system/lock";
 import { raiseSignal } from "../../system/signal";
 import { openSqlite } from "../../system/sqlite";
@@ -40,7 +41,8 @@ async function supervise(given: Orders): Promise<void> {
   const ending = await runInTemp(files, spec, given).catch(crashed);
   await endSessionProcesses(spec.token);
   await removeTemp(spec.temp);
-  writeAtomically(files.ending, JSON.stringify(redacted(ending, redactorFor(given))));
+  const text = JSON.stringify(redacted(ending, redactorFor(given)));
+  await whenThereIsRoom(() => writeAtomically(files.ending, text));
   lock.release();
   raiseSignal(given.signalsFolder);
 }

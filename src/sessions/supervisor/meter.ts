@@ -8,6 +8,7 @@ import {
   windowName,
 } from "../../core/capacity/meter";
 import type { Outcome } from "../../core/workflows/session";
+import { saysDiskIsFull } from "../../system/disk";
 import { raiseSignal } from "../../system/signal";
 import { writeAtomically } from "../../system/atomic-write";
 import type { AgentWork } from "../spec";
@@ -29,7 +30,12 @@ export class LiveMeter {
   record(changes: Partial<Meter>): void {
     const readings = mergeReadings(this.#meter.readings, changes.readings ?? []);
     this.#meter = { ...this.#meter, ...changes, readings };
-    writeAtomically(this.session.files.meter, JSON.stringify(this.#meter));
+    try {
+      writeAtomically(this.session.files.meter, JSON.stringify(this.#meter));
+    } catch (error) {
+      // The limits are kept from memory, and a later write has it all.
+      if (!saysDiskIsFull(String(error))) throw error;
+    }
     if (changes.readings) raiseSignal(this.session.signalsFolder);
   }
 

@@ -1,0 +1,88 @@
+// Keeps the store's times in line with a clock that is put back, so that no rule need doubt them.
+// Nobody can tell which of two readings was the wrong one, so what is changed can be changed back.
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import { CLOCK_TOLERANCE_MS, isConfirmed, isTakenBack, redated } from "../../core/clock";
+import { unlessBroken } from "../../core/refusal";
+import { spanText } from "../../core/time";
+import { writeAtomically } from "../../system/atomic-write";
+import type { Line } from "../line";
+import { logEvent } from "../transitions";
+
+const recordSchema = z.object({
+  fromMs: z.number(),
+  toMs: z.number(),
+  changed: z.record(z.string(), z.tuple([z.number(), z.number()])),
+});
+type Redating = z.infer<typeof recordSchema>;
+
+export class ClockWatch {
+  readonly #file: string;
+  #last: Redating | undefined;
+  /** What the clock read at the last look. */
+  #seenMs: number | undefined;
+
+  constructor(private readonly line: Line) {
+    this.#file = join(line.home.state, "clock-set-back.json");
+    if (existsSync(this.#file))
+      this.#last = unlessBroken(() =>
+        recordSchema.parse(JSON.parse(readFileSync(this.#file, "utf8"))),
+      );
+  }
+
+  /** Call it before anything else in a tick. */
+  look(): void {
+    const nowMs = this.line.now();
+    if (this.#last && isTakenBack(this.#last, nowMs)) this.#takeBack(this.#last, nowMs);
+    else if (this.#last && isConfirmed(this.#last, nowMs)) this.#forget();
+    const latestMs = Math.max(this.#seenMs ?? Infinity, this.line.store.times.ofLastEvent());
+    if (latestMs > nowMs + CLOCK_TOLERANCE_MS) this.#redate(nowMs);
+    this.#seenMs = nowMs;
+  }
+
+  #redate(toMs: number): void {
+    const { store } = this.line;
+    const ahead = store.read(() => store.times.after(toMs));
+    const fromMs = ahead.reduce(
+      (latest, { kind, ms }) => (kind === "past" ? Math.max(latest, ms) : latest),
+      this.#seenMs ?? toMs,
+    );
+    if (fromMs <= toMs + CLOCK_TOLERANCE_MS) return;
+    const record: Redating = { fromMs, toMs, changed: {} };
+    store.transaction(() => {
+      for (const time of store.times.after(toMs)) {
+        const ms = Math.round(redated(time.kind, time.ms, record));
+        time.set(ms);
+        record.changed[time.id] = [time.ms, ms];
+      }
+      const text = `The clock has gone back by ${spanText(fromMs - toMs)}. Stored times were moved with it.`;
+      for (const { id } of store.projects.all())
+        logEvent(this.line, { projectId: id, taskId: null }, text);
+      writeAtomically(this.#file, JSON.stringify(record));
+    });
+    this.#last = record;
+  }
+
+  /** What was changed gets its old time. What was written meanwhile moves with the clock. */
+  #takeBack({ fromMs, toMs, changed }: Redating, nowMs: number): void {
+    const { store } = this.line;
+    const earliestMs = Object.values(changed).reduce((least, [, ms]) => Math.min(least, ms), toMs);
+    store.transaction(() => {
+      for (const time of store.times.after(earliestMs - 1)) {
+        const [oldMs, newMs] = changed[time.id] ?? [];
+        const isFromMeanwhile = time.ms >= toMs && time.ms < fromMs && time.kind !== "reset";
+        const movedMs = time.ms + (fromMs - toMs);
+        if (oldMs !== undefined && time.ms === newMs) time.set(oldMs);
+        else if (isFromMeanwhile)
+          time.set(time.kind === "past" ? Math.min(movedMs, nowMs) : movedMs);
+      }
+    });
+    this.#forget();
+  }
+
+  #forget(): void {
+    this.#last = undefined;
+    rmSync(this.#file, { force: true });
+  }
+}
