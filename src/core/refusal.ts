@@ -28,7 +28,7 @@ export function unlessRefused<T>(attempt: () => T): T | undefined {
   }
 }
 
-/** For a question about one of many, whose fault is reported where it is worked on. */
+/** For where a fault is of no consequence, or is reported elsewhere. */
 export function unlessBroken<T>(work: () => T): T | undefined {
   try {
     return work();

@@ -12,6 +12,7 @@ export const entryChangeSchema = z.object({
   oldMode: z.string(),
   oldId: z.string(),
   newMode: z.string(),
+  newId: z.string(),
 });
 export type EntryChange = z.infer<typeof entryChangeSchema>;
 
@@ -51,7 +52,7 @@ export async function entryChanges(git: Git, from: string, to?: string): Promise
   const args = [command, "--raw", "--no-renames", "--ignore-submodules=none", ...sides, "--"];
   return (await git.lines(args, QUOTED_PATHS)).map((line) => {
     const [facts = "", quoted = ""] = line.split("\t");
-    const [oldMode = "", newMode = "", oldId = ""] = facts.slice(":".length).split(" ");
-    return { quoted, oldMode, oldId, newMode };
+    const [oldMode = "", newMode = "", oldId = "", newId = ""] = facts.slice(":".length).split(" ");
+    return { quoted, oldMode, oldId, newMode, newId };
   });
 }

@@ -8,6 +8,7 @@ import { Leadership } from "../../src/engine/leadership";
 import { storeFile } from "../../src/engine/line";
 import { engineIsRunning } from "../../src/engine/seat";
 import { openSqlite } from "../../src/system/sqlite";
+import { MOVING_TRUNK } from "../support/faulty-git";
 import { isAlive } from "../support/processes";
 import { done, held, inTurn, writes } from "../support/puppeteer";
 import { cliFile, writeFiles } from "../support/sandpit";
@@ -175,7 +176,7 @@ describe("recovery", () => {
   for (const [when, script] of Object.entries(deaths)) {
     it(`promise 6, nothing happens twice: the engine dies ${when}`, async () => {
       const shop = await open();
-      onceInGit(shop, "--ff-only", script);
+      onceInGit(shop, MOVING_TRUNK, script);
       const first = shop.add("First");
       const second = shop.add("Second", undefined, { after: [first] });
       assert.equal((await shop.cli("run", "--until-idle")).code, null);
@@ -193,7 +194,7 @@ describe("recovery", () => {
 
   it("drops no idea whose task is being put on trunk", async () => {
     const shop = await open();
-    onceInGit(shop, "--ff-only", "kill -9 $PPID; exit");
+    onceInGit(shop, MOVING_TRUNK, "kill -9 $PPID; exit");
     shop.do("addIdea", { text: "First" });
     const { taskId } = shop.do("queueIdea", { idea: 1 });
     assert.equal((await shop.cli("run", "--until-idle")).code, null);
@@ -277,7 +278,7 @@ describe("recovery", () => {
 
   it("finds a landing on a trunk that was renamed while no engine ran", async () => {
     const shop = await open();
-    onceInGit(shop, "--ff-only", Object.values(deaths)[0]);
+    onceInGit(shop, MOVING_TRUNK, Object.values(deaths)[0]);
     const id = shop.add("B");
     await shop.cli("run", "--until-idle");
     shop.repo.git("branch", "--move", "trunk");

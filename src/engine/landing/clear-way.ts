@@ -7,7 +7,7 @@ import { type Checkout, checkoutOf } from "../../git/checkouts";
 import { type EntryChange, entryChanges, shownPath, unquote } from "../../git/entry-changes";
 import { overlapIn, pathsUnlike, stateOfFiles, uncommittedPaths } from "../../git/move/in-the-way";
 import { Journal } from "../../git/move/journal";
-import { settleMove } from "../../git/move/move-trunk";
+import { settleMove } from "../../git/move/settle";
 import { fingerprint } from "../../system/fingerprint";
 import { type Site, whenFilesChange } from "../site";
 import { waitFor } from "../step";

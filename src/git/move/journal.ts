@@ -1,7 +1,8 @@
 // What a move of trunk keeps in the git folder until it has been finished or undone.
-import { mkdirSync, readFileSync, existsSync, rmSync, statSync } from "node:fs";
+import { mkdirSync, readFileSync, existsSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import * as z from "zod";
+import { unlessBroken } from "../../core/refusal";
 import { writeAtomically } from "../../system/atomic-write";
 import { digest } from "../../system/fingerprint";
 import { remove } from "../../system/remove";
@@ -15,19 +16,23 @@ const planSchema = z.object({
   checkout: z.object({ path: z.string(), gitDir: z.string() }).optional(),
   /** `hash` tells the file that the move writes from any of the operator's. Null if it writes none. */
   files: z.array(entryChangeSchema.extend({ hash: z.string().nullable() })),
+  /** That of the index which the new one was made from. */
   indexHash: z.string().nullable(),
 });
 export type Plan = z.infer<typeof planSchema>;
+export type CheckoutPaths = NonNullable<Plan["checkout"]>;
 
 export class Journal {
   readonly folder: string;
   /** The files as they will be, under their own names. */
   readonly newFiles: string;
+  /** It is here until the checkout has it. */
   readonly newIndex: string;
-  readonly oldIndex: string;
+  readonly spareIndex: string;
   /** What the index's lock holds while this move has it. */
   readonly lockText: string;
   readonly #planFile: string;
+  readonly #swappedFile: string;
 
   /** Two homes may serve one repository, and neither may undo the other's move. */
   constructor(
@@ -38,8 +43,9 @@ export class Journal {
     this.folder = join(repository.gitDir, name);
     this.newFiles = join(this.folder, "new");
     this.newIndex = join(this.folder, "new-index");
-    this.oldIndex = join(this.folder, "old-index");
+    this.spareIndex = join(this.folder, "spare-index");
     this.lockText = `${name}\n`;
+    this.#swappedFile = join(this.folder, "swapped");
     this.#planFile = join(this.folder, "plan.json");
   }
 
@@ -58,11 +64,23 @@ export class Journal {
   }
 
   read(): (Plan & { writtenAtMs: number }) | undefined {
-    // A power cut can leave it empty.
-    const text = existsSync(this.#planFile) ? readFileSync(this.#planFile, "utf8") : "";
-    if (text === "") return undefined;
-    const plan = this.#withPaths(planSchema.parse(JSON.parse(text)), resolve);
+    if (!existsSync(this.#planFile)) return undefined;
+    const text = readFileSync(this.#planFile, "utf8");
+    // A power cut can leave it unwritten.
+    const stored = unlessBroken(() => planSchema.parse(JSON.parse(text)));
+    if (!stored) return undefined;
+    const plan = this.#withPaths(stored, resolve);
     return { ...plan, writtenAtMs: statSync(this.#planFile).mtimeMs };
+  }
+
+  /** Whether every file is in its place, so that only the ref is left to move. */
+  get isSwapped(): boolean {
+    return existsSync(this.#swappedFile);
+  }
+
+  set isSwapped(isSo: boolean) {
+    if (isSo) writeFileSync(this.#swappedFile, "");
+    else rmSync(this.#swappedFile, { force: true });
   }
 
   /** The plan goes first, so that no half of a journal is ever acted on. */

@@ -1,7 +1,6 @@
 // Puts finished files into a checkout, and takes them out again. A file is never half written there.
 import { createHash } from "node:crypto";
 import * as fs from "node:fs";
-import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import {
   ABSENT,
@@ -24,21 +23,6 @@ export async function hashOf(path: Buffer | string): Promise<string | null> {
   const hash = createHash("sha256");
   await pipeline(fs.createReadStream(file), hash);
   return hash.digest("hex");
-}
-
-/** Git looks inside a file that is no older than its index, so a copy must not pass for newer. */
-export function dateLike(copy: string | Buffer, original: string | Buffer): void {
-  const seconds = Math.floor(fs.statSync(original).mtimeMs / 1000);
-  fs.utimesSync(copy, seconds, seconds);
-}
-
-export function copyIndex(gitDir: string, copy: string): void {
-  const index = join(gitDir, "index");
-  fs.rmSync(copy, { force: true });
-  // A repository with no files may have none.
-  if (!fs.existsSync(index)) return;
-  fs.copyFileSync(index, copy);
-  dateLike(copy, index);
 }
 
 const draftOf = (file: Buffer): Buffer =>

@@ -1,0 +1,93 @@
+// Finishes or takes back a move of trunk that stopped half-way.
+import { existsSync, renameSync } from "node:fs";
+import { type EntryChange, entryChanges } from "../entry-changes";
+import { copyIndex, indexOf, onIndex } from "./index-file";
+import type { CheckoutPaths, Journal, Plan } from "./journal";
+import {
+  dropLeftRefLocks,
+  indexLock,
+  lockIndex,
+  outwait,
+  TrunkIsStuck,
+  unlockIndex,
+} from "./locks";
+import { hashOf, swapOut } from "./swap";
+import { swapRef } from "./swap-ref";
+
+/** Moves the ref if nothing else was left to do, and the operator has used git for nothing since. */
+async function finish(journal: Journal, plan: Plan, checkout: CheckoutPaths): Promise<void> {
+  if (!journal.isSwapped || !existsSync(journal.newIndex)) return;
+  const git = journal.repository.git.in(checkout.path);
+  const head = await git.attempt(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"]);
+  if (head.stdout !== `${plan.from}\nrefs/heads/${plan.branch}\n`) return;
+  if ((await hashOf(indexOf(checkout))) !== plan.indexHash) return;
+  unlockIndex(journal, checkout.gitDir);
+  // If it is refused, the move is undone.
+  await swapRef(journal, plan).catch(() => undefined);
+}
+
+/** Gives the index these entries, which HEAD already has. */
+async function catchUpIndex(
+  journal: Journal,
+  plan: Plan,
+  checkout: CheckoutPaths,
+  entries: EntryChange[],
+): Promise<void> {
+  if (!lockIndex(journal, checkout.gitDir)) await outwait([indexLock(checkout.gitDir)]);
+  if (!lockIndex(journal, checkout.gitDir)) throw new TrunkIsStuck("The index is locked.");
+  const isAsPrepared = (await hashOf(indexOf(checkout))) === plan.indexHash;
+  if (isAsPrepared && entries.length === plan.files.length)
+    return renameSync(journal.newIndex, indexOf(checkout));
+  const input = entries.map(({ newMode, newId, quoted }) => `${newMode} ${newId}\t${quoted}\n`);
+  copyIndex(checkout.gitDir, journal.spareIndex);
+  await journal.repository.git
+    .in(checkout.path)
+    .run(["update-index", "--index-info"], {
+      ...onIndex(journal.spareIndex),
+      input: input.join(""),
+    });
+  renameSync(journal.spareIndex, indexOf(checkout));
+}
+
+/** Path by path: where HEAD has the change the index gets it too, and elsewhere the file is put back. */
+async function followHead(journal: Journal, plan: Plan, checkout: CheckoutPaths): Promise<void> {
+  const git = journal.repository.git.in(checkout.path);
+  const unlikeTo = async (other?: string): Promise<Map<string, EntryChange>> =>
+    new Map((await entryChanges(git, plan.to, other)).map((one) => [one.quoted, one]));
+  const [head, index] = [await unlikeTo("HEAD"), await unlikeTo()];
+  // What the operator has staged since is theirs.
+  const undone = [...head.values()].filter(({ quoted }) => index.has(quoted));
+  journal.isSwapped = false;
+  await swapOut(
+    journal,
+    checkout.path,
+    plan.files,
+    new Map(undone.map((one) => [one.quoted, one.newMode])),
+  );
+  const stale = plan.files.filter(({ quoted, oldMode, oldId }) => {
+    const entry = index.get(quoted);
+    return !head.has(quoted) && entry?.newId === oldId && entry.newMode === oldMode;
+  });
+  if (stale.length > 0) await catchUpIndex(journal, plan, checkout, stale);
+}
+
+/**
+ * Makes the checkout whole after a move that failed or was killed, whatever the operator has done
+ * since. With `mayFinish`, a move that lacks only its last step is finished, not undone.
+ */
+export async function settleMove(journal: Journal, mayFinish = false): Promise<void> {
+  if (!existsSync(journal.folder)) return;
+  const plan = journal.read();
+  if (plan) await dropLeftRefLocks(journal.repository, plan);
+  const checkout = plan?.checkout;
+  if (plan && checkout && existsSync(checkout.path) && existsSync(checkout.gitDir)) {
+    if (mayFinish) await finish(journal, plan, checkout);
+    try {
+      // Once the index has had its move, all that follows is the operator's doing.
+      if (existsSync(journal.newIndex)) await followHead(journal, plan, checkout);
+    } finally {
+      unlockIndex(journal, checkout.gitDir);
+    }
+  }
+  await journal.close();
+}

@@ -1,0 +1,199 @@
+// A move of trunk in a real checkout, with no engine.
+import assert from "node:assert/strict";
+import * as fs from "node:fs";
+import { join } from "node:path";
+import { entryChanges } from "../../src/git/entry-changes";
+import { overlapIn, uncommittedPaths } from "../../src/git/move/in-the-way";
+import { Journal } from "../../src/git/move/journal";
+import { moveTrunk } from "../../src/git/move/move-trunk";
+import { settleMove } from "../../src/git/move/settle";
+import { findRepository } from "../../src/git/repository";
+import { type Files, type Repo, Sandpit } from "../support/sandpit";
+
+const start = { "a.txt": "one\n", "gone/old.txt": "old\n", shape: "file\n", "z.txt": "zed\n" };
+const change = { "a.txt": "landed\n", "gone/old.txt": null, 'new/né "w".txt': "new\n" };
+
+describe("moving trunk in a checkout", () => {
+  let pit: Sandpit;
+  let repo: Repo;
+  beforeEach(() => {
+    pit = new Sandpit();
+    repo = pit.repo("shop", start);
+  });
+  afterEach(() => pit.remove());
+
+  const status = () => repo.git("status", "--porcelain", "--untracked-files=all");
+  const leftInGit = () =>
+    fs
+      .readdirSync(join(repo.path, ".git"), { recursive: true })
+      .filter((name) => /\.lock$|millwright/.test(String(name)));
+
+  async function prepared(files: Files | (() => void) = change) {
+    const from = repo.git("rev-parse", "HEAD");
+    repo.git("switch", "--quiet", "--detach");
+    if (typeof files === "function") files();
+    else repo.write(files);
+    repo.git("add", "--all");
+    repo.git("commit", "--message", "Landed");
+    const to = repo.git("rev-parse", "HEAD");
+    repo.git("switch", "main");
+    const repository = await findRepository(repo.path, pit.env);
+    const changes = await entryChanges(repository.git, from, to);
+    const checkout = { path: repo.path, gitDir: repository.gitDir };
+    const journal = new Journal(repository, pit.homeRoot);
+    const move = { branch: "main", from, to, checkout, changes };
+    const inTheWay = async () => {
+      const { paths } = await uncommittedPaths(repository.git, changes);
+      return changes.flatMap(overlapIn(repo.path, paths, changes));
+    };
+    return {
+      ...move,
+      journal,
+      inTheWay,
+      run: (isAsSeen = () => true) => moveTrunk(journal, move, isAsSeen),
+    };
+  }
+
+  /** `script` runs just before git moves the ref. */
+  async function withBeforeTheRef(move, script: string) {
+    const shim = `#!/bin/sh\nPATH='${pit.env.PATH}'\ncase "$*" in *update-ref*) ${script} ;; esac\nexec git "$@"\n`;
+    fs.mkdirSync(join(pit.root, "bin"));
+    fs.writeFileSync(join(pit.root, "bin", "git"), shim, { mode: 0o755 });
+    const env = { ...pit.env, PATH: `${join(pit.root, "bin")}:${pit.env.PATH}` };
+    const journal = new Journal(await findRepository(repo.path, env), pit.homeRoot);
+    return moveTrunk(journal, move, () => true);
+  }
+
+  /** Leaves the repository as a kill would that came just before git moved the ref. */
+  async function killedBeforeTheRef() {
+    const move = await prepared();
+    const copy = join(pit.root, "as-killed");
+    await withBeforeTheRef(move, `cp -pR . '${copy}'`);
+    fs.rmSync(repo.path, { recursive: true });
+    fs.renameSync(copy, repo.path);
+    return move;
+  }
+
+  it("turns files, folders, links and modes into one another, and leaves git nothing to notice", async () => {
+    const move = await prepared(() => {
+      repo.write({ ...change, shape: null, gone: null });
+      repo.write({ "shape/inner.txt": "inner\n", gone: "now a file\n" });
+      fs.symlinkSync("a.txt", join(repo.path, "link"));
+      fs.chmodSync(join(repo.path, "z.txt"), 0o755);
+      if (process.platform === "linux")
+        fs.writeFileSync(
+          Buffer.concat([Buffer.from(`${repo.path}/caf`), Buffer.of(0xe9)]),
+          "latin",
+        );
+    });
+    assert.deepEqual(await move.inTheWay(), []);
+    assert.equal(await move.run(), true);
+    assert.equal(repo.git("diff-index", "HEAD"), "");
+    assert.deepEqual([repo.git("rev-parse", "HEAD"), status(), leftInGit()], [move.to, "", []]);
+    assert.match(repo.git("reflog", "-1", "HEAD"), /millwright/);
+  });
+
+  it("does not bring back a commit that the operator drops at the last moment", async () => {
+    repo.commit("Regret", { "secret.txt": "oops\n" });
+    const move = await prepared();
+    repo.git("reset", "--soft", "HEAD~");
+    await assert.rejects(move.run(), /but expected/);
+    assert.deepEqual([repo.subjects(), status(), leftInGit()], [["Start"], "A  secret.txt", []]);
+  });
+
+  it("does nothing once the operator has touched one of the files", async () => {
+    const move = await prepared();
+    assert.equal(await move.run(() => false), false);
+    assert.deepEqual([repo.subjects(), status(), leftInGit()], [["Start"], "", []]);
+  });
+
+  it("touches no file when a filter fails on the last of them", async () => {
+    const move = await prepared({ ...change, ".gitattributes": "*.y filter=y\n", "zz.y": "y" });
+    repo.git("config", "filter.y.smudge", "false");
+    await assert.rejects(move.run(), /smudge filter y failed/);
+    assert.deepEqual([repo.subjects(), status(), leftInGit()], [["Start"], "", []]);
+  });
+
+  it("takes back the first files when a later one cannot be put in its place", async () => {
+    const move = await prepared();
+    repo.write({ new: "mine\n", "z.txt": "staged\n" });
+    repo.git("add", "z.txt");
+    await assert.rejects(move.run(), /in the way/);
+    assert.deepEqual([repo.subjects(), status(), leftInGit()], [["Start"], "M  z.txt\n?? new", []]);
+  });
+
+  it("sees an edit that git is told to pass over, and a link that leads nowhere", async () => {
+    const move = await prepared();
+    repo.git("update-index", "--skip-worktree", "a.txt", "gone/old.txt");
+    repo.write({ "a.txt": "my settings\n" });
+    fs.symlinkSync("nowhere", join(repo.path, "new"));
+    assert.deepEqual(await move.inTheWay(), ["a.txt", "new"]);
+  });
+
+  it("keeps a sparse checkout sparse", async () => {
+    const move = await prepared({ "a.txt": "landed\n", "gone/old.txt": "newer\n", "far/x": "x" });
+    repo.git("sparse-checkout", "set", "near");
+    await move.run();
+    const names = fs.readdirSync(repo.path).toSorted();
+    assert.deepEqual(
+      [names, status(), repo.read("a.txt")],
+      [[".git", "a.txt", "shape", "z.txt"], "", "landed\n"],
+    );
+  });
+
+  it("finishes after a kill, past the locks that git left, and keeps what was edited since", async () => {
+    const move = await killedBeforeTheRef();
+    repo.write({ ".git/refs/heads/main.lock": `${move.to}\n`, ".git/HEAD.lock": "" });
+    repo.write({ "a.txt": "landed\nand mine\n" });
+    await settleMove(move.journal, true);
+    assert.deepEqual(
+      [repo.subjects(), status(), leftInGit()],
+      [["Landed", "Start"], "M a.txt", []],
+    );
+    assert.equal(repo.read("a.txt"), "landed\nand mine\n");
+  });
+
+  it("undoes a killed move around all that the operator has done since", async () => {
+    const move = await killedBeforeTheRef();
+    repo.write({
+      "a.txt": "mine\n",
+      "y.txt": "staged\n",
+      "z.txt": "kept\n",
+    });
+    repo.git("add", "y.txt");
+    repo.git("commit", "--only", "z.txt", "--message", "Mine");
+    await settleMove(move.journal, true);
+    assert.deepEqual(
+      [repo.subjects(), status(), leftInGit()],
+      [["Mine", "Start"], "M a.txt\nA  y.txt", []],
+    );
+    assert.equal(repo.read("a.txt"), "mine\n");
+  });
+
+  it("gives the index the change if git was killed just after the ref, and minds another git's lock", async () => {
+    const move = await killedBeforeTheRef();
+    repo.git("update-ref", "refs/heads/main", move.to);
+    repo.write({ "z.txt": "staged\n" });
+    repo.git("add", "z.txt");
+    repo.write({ ".git/index.lock": "DIRC" });
+    await assert.rejects(settleMove(move.journal), /index\.lock exists/);
+    repo.write({ ".git/index.lock": null });
+    await settleMove(move.journal);
+    assert.deepEqual(
+      [repo.subjects(), status(), leftInGit()],
+      [["Landed", "Start"], "M  z.txt", []],
+    );
+  });
+
+  it("gives way to an operator who stages a file at the last moment", async () => {
+    const move = await prepared();
+    assert.equal(await withBeforeTheRef(move, "echo mine > y.txt; git add y.txt"), false);
+    assert.deepEqual([repo.subjects(), status(), leftInGit()], [["Start"], "A  y.txt", []]);
+  });
+
+  it("moves the index too where git runs no hook", async () => {
+    const move = await prepared();
+    assert.equal(await withBeforeTheRef(move, `chmod -x '${move.journal.folder}'/hooks/*`), true);
+    assert.deepEqual([repo.subjects(), status(), leftInGit()], [["Landed", "Start"], "", []]);
+  });
+});
