@@ -26,10 +26,6 @@ export class Faults {
     }
   };
 
-  names(): string[] {
-    return [...this.#said.keys()];
-  }
-
   clear(name: string): void {
     this.#said.delete(name);
   }
