@@ -16,7 +16,14 @@ const write = (code: string): Step => ({
   input: { command: `echo '${code}' > greet.js`, description: "Write it" },
 });
 const report = (input: object): Step => ({ tool: "StructuredOutput", input });
-const done = report({ status: "done", summary: "Add greet().", notVerified: ["Other scripts."] });
+const built = {
+  status: "done",
+  summary: "Add greet().",
+  decisions: [],
+  notVerified: ["Other scripts."],
+};
+const done = report(built);
+const answered = report({ ...built, answers: [{ finding: 1, answer: "It has a default now." }] });
 
 describe("a first task, in the packaged extension with the real Claude Code", function () {
   this.timeout(180_000);
@@ -33,7 +40,7 @@ describe("a first task, in the packaged extension with the real Claude Code", fu
   const sessions: Step[][] = [
     [write("exports.greet = (name) => `Hello, ${name}`;"), { text: "Noted." }, done],
     [report({ verdict: "REVISE", findings: [{ path: "greet.js", line: 1, problem: FINDING }] })],
-    [write('exports.greet = (name) => `Hello, ${name || "friend"}`;'), done],
+    [write('exports.greet = (name) => `Hello, ${name || "friend"}`;'), answered],
     [report({ verdict: "APPROVED", findings: [] })],
     [report({ summary: "An edge was missed.", proposals: [proposal("Test empty input")] })],
   ];

@@ -41,7 +41,11 @@ describe("the line with the sandbox on", () => {
         findings: [{ path: "b.txt", line: 1, problem: "Still a draft." }],
       }),
       bash("echo final > b.txt"),
-      report({ status: "done", summary: "Adds b, finished." }),
+      report({
+        status: "done",
+        summary: "Adds b, finished.",
+        answers: [{ finding: 1, answer: "It is final." }],
+      }),
       report({ verdict: "APPROVED", findings: [] }),
     ]);
     try {

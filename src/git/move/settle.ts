@@ -40,12 +40,10 @@ async function catchUpIndex(
     return renameSync(journal.newIndex, indexOf(checkout));
   const input = entries.map(({ newMode, newId, quoted }) => `${newMode} ${newId}\t${quoted}\n`);
   copyIndex(checkout.gitDir, journal.spareIndex);
-  await journal.repository.git
-    .in(checkout.path)
-    .run(["update-index", "--index-info"], {
-      ...onIndex(journal.spareIndex),
-      input: input.join(""),
-    });
+  await journal.repository.git.in(checkout.path).run(["update-index", "--index-info"], {
+    ...onIndex(journal.spareIndex),
+    input: input.join(""),
+  });
   renameSync(journal.spareIndex, indexOf(checkout));
 }
 
