@@ -3,9 +3,9 @@
 //
 // Git first writes the new files and index into the journal, so a full disk, a filter or a bad name
 // fails there. The files are then renamed into place, and the ref and the index are swapped last.
-import { existsSync, renameSync } from "node:fs";
+import { existsSync, lstatSync, renameSync } from "node:fs";
 import { fingerprint } from "../../system/fingerprint";
-import { type EntryChange, fileIn, unquote } from "../entry-changes";
+import { type EntryChange, fileIn, isFileMode, unquote } from "../entry-changes";
 import { copyIndex, dateLike, indexOf, onIndex } from "./index-file";
 import type { CheckoutPaths, Journal, Plan } from "./journal";
 import { indexLock, lockIndex, outwait, refLocks, unlockIndex } from "./locks";
@@ -34,8 +34,12 @@ async function prepare(journal: Journal, { changes, ...move }: Move): Promise<Pl
     });
   if (indexHash !== null) dateLike(journal.newIndex, indexOf(checkout));
   const files: Plan["files"] = [];
-  for (const change of changes)
-    files.push({ ...change, hash: await hashOf(fileIn(journal.newFiles, unquote(change.quoted))) });
+  for (const change of changes) {
+    const file = fileIn(journal.newFiles, unquote(change.quoted));
+    // This throws for a path that git could write, being nearer, and that is too long from here.
+    const isWritten = isFileMode(change.newMode) && lstatSync(file, { throwIfNoEntry: false });
+    files.push({ ...change, hash: isWritten ? await hashOf(file) : null });
+  }
   return { ...move, files, indexHash };
 }
 

@@ -1,6 +1,7 @@
 // Puts finished files into a checkout, and takes them out again. A file is never half written there.
 import { createHash } from "node:crypto";
 import * as fs from "node:fs";
+import { sep } from "node:path";
 import { pipeline } from "node:stream/promises";
 import {
   ABSENT,
@@ -25,8 +26,10 @@ export async function hashOf(path: Buffer | string): Promise<string | null> {
   return hash.digest("hex");
 }
 
-const draftOf = (file: Buffer): Buffer =>
-  Buffer.concat([file.subarray(0, file.lastIndexOf("/") + 1), Buffer.from(".millwright-draft")]);
+function draftOf(file: Buffer): Buffer {
+  const folderEnd = Math.max(file.lastIndexOf("/"), file.lastIndexOf(sep)) + 1;
+  return Buffer.concat([file.subarray(0, folderEnd), Buffer.from(".millwright-draft")]);
+}
 
 /** A linked worktree may be on another disk than the git folder. */
 function moveFile(from: Buffer, to: Buffer): void {
