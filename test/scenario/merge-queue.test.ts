@@ -98,7 +98,11 @@ describe("the merge queue", () => {
       "Start",
     ]);
     assert.match(shop.turns(ids[3])[1].prompt, /from the merge queue[^]*clash/);
-    assert.equal(furtherRuns(), 4, "all six, then three, then four, then the last two");
+    assert.equal(
+      furtherRuns(),
+      6,
+      "all six, three, four, trunk afresh, four again, then the last two",
+    );
   });
 
   it("hands a conflict to the builder in its worktree, and never lands the markers", async () => {
@@ -200,7 +204,7 @@ describe("the merge queue", () => {
     await shop.settle();
 
     const task = shop.task(id);
-    assert.deepEqual([task.state, task.rounds], ["done", 2]);
+    assert.deepEqual([task.state, task.rounds], ["done", 1]);
     assert.ok(task.history.some(({ text }) => /"dicey" is flaky/.test(text)));
     assert.match((await shop.cli("doctor")).stdout, /"dicey" has been flaky/);
   });
