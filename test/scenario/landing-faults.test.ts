@@ -52,6 +52,19 @@ describe("a landing that goes wrong", () => {
     assert.deepEqual([shop.repo.read("a.txt"), shop.turns(guilty.id).length], ["landed\n", 1]);
   });
 
+  it("leaves the files of a branch alone that the operator switches to in mid-landing", async () => {
+    const shop = await open();
+    const git = beforeGit(
+      shop,
+      "status --porcelain --no-renames -uno",
+      'rm "$ARMED"; "$GIT" switch -q --create side',
+    );
+    shop.add("B", writes({ "a.txt": "landed\n" }));
+    await shop.settle();
+    assert.deepEqual([git.wasReached(), shop.repo.subjects()], [true, ["B", "Start"]]);
+    assert.deepEqual([shop.repo.read("a.txt"), status(shop)], ["one\n", ""]);
+  });
+
   it("clears the locks of a git that was killed, and lands by itself", async () => {
     const shop = await open();
     const lock = "for word; do to=$from; from=$word; done; echo $to > .git/refs/heads/main.lock";

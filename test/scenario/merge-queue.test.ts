@@ -98,11 +98,7 @@ describe("the merge queue", () => {
       "Start",
     ]);
     assert.match(shop.turns(ids[3])[1].prompt, /from the merge queue[^]*clash/);
-    assert.equal(
-      furtherRuns(),
-      6,
-      "all six, three, four, trunk afresh, four again, then the last two",
-    );
+    assert.equal(furtherRuns(), 6, "all six, three, four, trunk, four again, the last two");
   });
 
   it("hands a conflict to the builder in its worktree, and never lands the markers", async () => {
