@@ -15,6 +15,7 @@ import { forOutage, onBallot } from "../core/tasks/wait";
 import { clip } from "../core/text";
 import { looksLikeOutage } from "../core/verdicts/outages";
 import { enterOnce, followMove } from "./decisions/ledger";
+import { allowingForFullDisk } from "./full-disk";
 import type { Line } from "./line";
 import { configSources, whenFilesChange } from "./site";
 import { type Halt, waitFor } from "./step";
@@ -99,7 +100,7 @@ function waitingOutOutages(halt: Halt): Halt {
 }
 
 export function applyHalt(line: Line, task: Task, cause: Halt): void {
-  const halt = waitingOutOutages(cause);
+  const halt = waitingOutOutages(allowingForFullDisk(line.home, cause));
   if (halt.kind === "wait")
     moveTask(line, task, (now) => parkUntilRetry(now, halt.wait, line.now()));
   if (halt.kind === "denied") {

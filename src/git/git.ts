@@ -5,6 +5,7 @@ import { text } from "node:stream/consumers";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { simpleGit } from "simple-git";
 import { decodeNames, encodeNames } from "../core/changes/raw-names";
+import { unlessBroken } from "../core/refusal";
 import { configAt, type ConfigEntry, LIST_CONFIG } from "./programs/config";
 import { type Guard, guardFor, type Setting } from "./programs/guard";
 import { ProjectFiles } from "./programs/project-files";
@@ -24,6 +25,9 @@ export type GitResult = { code: number; stdout: string; stderr: string };
 
 /** For a command that takes paths, so that a `*` or a leading `:` in one means only itself. */
 export const LITERAL_PATHS: GitOptions = { env: { GIT_LITERAL_PATHSPECS: "1" } };
+
+/** No git may hold its task or its project for ever. */
+const MAX_SILENCE_MS = 30 * 60_000;
 
 /** Hooks and file monitors would run code from a worktree, unconfined. */
 const ALWAYS = [
@@ -68,6 +72,7 @@ async function runSheltered(
   cwd: string,
   env: NodeJS.ProcessEnv,
   args: string[],
+  timeoutMs = MAX_SILENCE_MS,
 ): Promise<GitResult> {
   const child = spawn("git", args, {
     cwd,
@@ -76,7 +81,16 @@ async function runSheltered(
     windowsHide: true,
     stdio: ["ignore", "ignore", "pipe"],
   });
-  const [stderr, [code]] = await Promise.all([text(child.stderr), once(child, "close")]);
+  const stop = (): void => {
+    // The whole group, since a filter that hangs keeps git's output open.
+    if (child.pid && process.platform !== "win32")
+      unlessBroken(() => process.kill(-Number(child.pid)));
+    else child.kill();
+  };
+  const timer = setTimeout(stop, timeoutMs);
+  const [stderr, [code]] = await Promise.all([text(child.stderr), once(child, "close")]).finally(
+    () => clearTimeout(timer),
+  );
   return { code: typeof code === "number" ? code : 128, stdout: "", stderr };
 }
 
@@ -154,7 +168,12 @@ export class Git {
   ): Promise<GitResult> {
     const config = [...ALWAYS, ...(this.defaults.config ?? []), ...(options.config ?? [])];
     if (options.sheltered)
-      return runSheltered(cwd, env, [...config.flatMap((setting) => ["-c", setting]), ...args]);
+      return runSheltered(
+        cwd,
+        env,
+        [...config.flatMap((setting) => ["-c", setting]), ...args],
+        options.timeoutMs,
+      );
     let code = 0;
     let stderr = "";
     let printed: Buffer[] = [];
@@ -171,8 +190,8 @@ export class Git {
       allowEnvironment: Object.keys(env),
       // Waiting only 50 ms past the exit would cut output short on a busy machine.
       completion: { onExit: options.timeoutMs === undefined ? false : 1000 },
-      timeout: options.timeoutMs === undefined ? undefined : { block: options.timeoutMs },
       input: () => (isRaw && input ? Buffer.from(encodeNames(input)) : input),
+      timeout: { block: options.timeoutMs ?? MAX_SILENCE_MS },
       errors: (_error, result) => {
         code = result.exitCode ?? 128;
         stderr = Buffer.concat(result.stdErr).toString();

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { batchSchema } from "../core/tasks/batch";
 import { type Database, flag, json } from "./database";
+import { RowMemo } from "./row-memo";
 
 /** Written before trunk moves, so that a restart knows what to ask git about. */
 const intentSchema = z.object({ trunk: z.string(), base: z.string(), tasks: z.array(z.number()) });
@@ -29,10 +30,14 @@ const projectRow = z.object({
 export type Project = z.infer<typeof projectRow>;
 
 export class Projects {
-  constructor(private readonly database: Database) {}
+  readonly #all: RowMemo<typeof projectRow>;
+
+  constructor(private readonly database: Database) {
+    this.#all = new RowMemo(database, projectRow, "projects ORDER BY id");
+  }
 
   all(): Project[] {
-    return this.database.all(projectRow, "SELECT * FROM projects");
+    return this.#all.all();
   }
 
   pausedIds(): Set<number> {

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { billings, tokensSchema } from "../core/capacity/cost";
 import { outcomeSchema } from "../core/workflows/session";
 import { type Database, flag, json } from "./database";
+import { RowMemo } from "./row-memo";
 
 const sessionRow = z.object({
   id: z.number(),
@@ -60,7 +61,11 @@ export const OF_TASK_AND_ITEMS =
   "taskId IN (SELECT ? UNION ALL SELECT id FROM tasks WHERE parent = ?)";
 
 export class Sessions {
-  constructor(private readonly database: Database) {}
+  readonly #open: RowMemo<typeof sessionRow>;
+
+  constructor(private readonly database: Database) {
+    this.#open = new RowMemo(database, sessionRow, "sessions WHERE endedAtMs IS NULL ORDER BY id");
+  }
 
   add(
     session: NewSession &
@@ -85,7 +90,7 @@ export class Sessions {
 
   /** Started, and their endings not yet recorded. */
   open(): Session[] {
-    return this.#where("endedAtMs IS NULL ORDER BY id");
+    return this.#open.all();
   }
 
   ofTask(taskId: number): Session[] {

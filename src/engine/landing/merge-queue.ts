@@ -24,6 +24,7 @@ import { type CheckRun, pastRuns, recipeOf, runChecks } from "../runs/checks";
 import { openSite, type Site, trunkTip } from "../site";
 import { type Halt, pending, waitFor } from "../step";
 import { applyHalt, haltOn, moveTask } from "../transitions";
+import { isolate } from "./isolate";
 import { settleIntent } from "./land";
 import { sendBackFailed } from "./send-back";
 import { isStillReady, landingTasks, stack } from "./stack";
@@ -142,8 +143,13 @@ async function takeStep(line: Line, projectId: number, target: string | null): P
     return pending;
   }
   const move = nextMove(batch);
-  if (move.kind === "check") return checkPrefix(site, batch, move.length);
-  return move.kind === "blame" ? blame(site, batch, move.bad.length) : way.land(site, batch);
+  if (move.kind === "land") return way.land(site, batch);
+  const halt = await (
+    move.kind === "check"
+      ? checkPrefix(site, batch, move.length)
+      : blame(site, batch, move.bad.length)
+  ).catch((error: unknown) => haltOn(line, projectId, error));
+  return halt.kind === "setback" ? isolate(site, batch.entries, halt) : halt;
 }
 
 export async function advanceMergeQueue(line: Line, projectId: number): Promise<void> {

@@ -21,6 +21,7 @@ import { SavedSetup } from "../../sessions/saved-setup";
 import type { RemoteRun } from "../../store/remote-runs";
 import type { Session } from "../../store/sessions";
 import type { Worktree } from "../../store/worktrees";
+import { saysDiskIsFull } from "../../system/disk";
 import { noteEnding, noteMeter } from "../capacity/channels";
 import { chargeFor } from "../capacity/charges";
 import type { Line } from "../line";
@@ -101,6 +102,8 @@ async function keepEdits(line: Line, taskId: number, ended: Ended): Promise<() =
         if (isInstallStale) line.store.worktrees.update(ended.worktree.id, { setupStamp: null });
       };
     } catch (error) {
+      // The session stays open, and this is tried again.
+      if (saysDiskIsFull(messageOf(error))) throw error;
       failure = error;
     }
   }

@@ -102,7 +102,14 @@ function atItsGates(line: Line, task: Task, work: Change, said: string): Partial
     stage: "gates",
     midRound: false,
     rounds: isEdited && !midRound ? rounds + 1 : rounds,
-    report: { ...report, status: "done", summary: sections(earlier, note) },
+    // The operator gives no report, so the builder's silences are not held against them.
+    report: {
+      ...report,
+      status: "done",
+      summary: sections(earlier, note),
+      answers: isEdited ? undefined : report?.answers,
+      unchanged: report?.unchanged?.length ? report.unchanged : undefined,
+    },
     // Once edited it is no longer the engine's own change, which is spared most gates.
     builtBy:
       builtBy && !isEdited && !midRound

@@ -24,6 +24,7 @@ import { forgetPapersFault } from "../papers/work-branch";
 import type { IsOccupied } from "../runs/pool";
 import { openSite, usableSettings } from "../site";
 import { moveTask } from "../transitions";
+import type { Attempt } from "./faults";
 
 /** A wait for capacity is not ended here: such a task competes for a slot like a queued one. */
 export function waitIsOver(line: Line, task: Task): boolean {
@@ -44,17 +45,18 @@ export function waitIsOver(line: Line, task: Task): boolean {
 }
 
 /** A new engine may have a key, a program or a sandbox that the last one lacked. */
-export function lookAgain(line: Line): void {
+export function lookAgain(line: Line, attempt: Attempt): void {
   unlessRefused(() => withdrawCacheGrants(line.home.settingsFile));
   line.store.transaction(() => {
     for (const { id } of line.store.projects.all()) {
       line.store.checkRuns.forgetTrunkFailures(id);
       forgetPapersFault(line, id);
-      lookAtForgeNow(line, id);
+      attempt(`project ${id}`, () => lookAtForgeNow(line, id));
     }
     liftHolds(line);
     for (const task of line.store.tasks.open()) {
-      if (task.wait?.wake.by === "files") moveTask(line, task, wake);
+      if (task.wait?.wake.by === "files")
+        attempt(`waking task ${task.id}`, () => moveTask(line, task, wake));
     }
   });
 }
@@ -83,23 +85,29 @@ function fixTarget(line: Line, { id, projectId }: Task): void {
   if (target !== undefined) line.store.transaction(() => tasks.save({ ...tasks.get(id), target }));
 }
 
-/** Returns the open tasks as they stand afterwards. */
-export function dispatch(line: Line, isOccupied: IsOccupied): Task[] {
+/** Returns the open tasks as they stand afterwards. A task that `isStuck` takes a slot only from its own project. */
+export function dispatch(
+  line: Line,
+  isOccupied: IsOccupied,
+  isStuck: IsOccupied,
+  attempt: Attempt,
+): Task[] {
   const { tasks, projects } = line.store;
   const paused = projects.pausedIds();
   const settings = usableSettings(line);
-  if (settings) syncChannels(line, settings);
+  if (settings) attempt("the channels", () => syncChannels(line, settings));
   const capacity = settings && new Capacity(line, settings);
-  for (const task of tasks.open()) if (task.target === null) fixTarget(line, task);
+  for (const task of tasks.open())
+    if (task.target === null) attempt(`the target of task ${task.id}`, () => fixTarget(line, task));
   const revision = line.store.revision();
   const open = tasks.open();
   const atFirst = tasks.openDependencies();
   const dependenciesOf = (id: number): Dependency[] =>
     line.store.revision() === revision ? atFirst(id) : tasks.dependencies(id);
   const startable: Task[] = [];
-  let slotsTaken = 0;
+  const holders: { projectId: number; taskId: number | null }[] = [];
 
-  for (const task of open) {
+  const consider = (task: Task): void => {
     const occupied = isOccupied(task.projectId, task.id);
     if (task.state !== "failed" && task.state !== "landing" && overLimit(line, task))
       moveTask(line, task, (now) => overLimit(line, now) ?? now);
@@ -113,7 +121,8 @@ export function dispatch(line: Line, isOccupied: IsOccupied): Task[] {
         startable.push(task);
     } else if (task.state === "running" && paused.has(task.projectId) && !occupied) {
       moveTask(line, task, (now) => ({ ...now, state: "queued" }));
-    } else if (task.state === "running") slotsTaken++;
+    } else if (task.state === "running")
+      holders.push({ projectId: task.projectId, taskId: task.id });
     else if (task.state === "queued" && !occupied) {
       const dependencies = dependenciesOf(task.id);
       const wait = dependencyWait(dependencies);
@@ -121,19 +130,27 @@ export function dispatch(line: Line, isOccupied: IsOccupied): Task[] {
       else if (unfinished(dependencies).length === 0 && !paused.has(task.projectId))
         startable.push(task);
     }
-  }
+  };
+  for (const task of open) attempt(`dispatching task ${task.id}`, () => consider(task));
   // What was just woken may outrank what is startable, so that tick's successor does the starting.
   if (line.store.revision() !== revision) return tasks.open();
 
   // A cancelled task's agent counts until it has stopped.
-  const isRunning = (id: number): boolean => tasks.get(id).state === "running";
-  slotsTaken += line.store.sessions
-    .open()
-    .filter(({ taskId }) => taskId !== null && !isRunning(taskId)).length;
+  const running = new Set(open.flatMap(({ id, state }) => (state === "running" ? id : [])));
+  holders.push(
+    ...line.store.sessions.open().filter(({ taskId }) => taskId !== null && !running.has(taskId)),
+  );
+  const stuck = holders.filter(({ projectId, taskId }) => isStuck(projectId, taskId));
   // With broken settings, tasks start one by one, only to wait with the reason.
-  const slots = (settings?.concurrency ?? 1) - slotsTaken;
-  const starting = startable.toSorted(dispatchOrder).slice(0, Math.max(slots, 0));
-  for (const task of starting)
-    moveTask(line, task, (now) => ({ ...now, state: "running", wait: null }));
+  const slots = (settings?.concurrency ?? 1) - holders.length;
+  const starting: Task[] = [];
+  for (const task of startable.toSorted(dispatchOrder)) {
+    if (starting.length >= slots + stuck.length) break;
+    const freed = stuck.filter(({ projectId }) => projectId !== task.projectId).length;
+    const start = (): boolean =>
+      moveTask(line, task, (now) => ({ ...now, state: "running", wait: null }));
+    if (starting.length < slots + freed && attempt(`starting task ${task.id}`, start))
+      starting.push(task);
+  }
   return starting.length > 0 ? tasks.open() : open;
 }

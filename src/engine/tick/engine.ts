@@ -1,6 +1,8 @@
+import { unlessBroken } from "../../core/refusal";
 import { awaitsWorktree } from "../../core/tasks/take-over";
 import type { Task } from "../../core/tasks/task";
 import type { Project } from "../../store/projects";
+import type { Session } from "../../store/sessions";
 import { isDiskFull, saysDiskIsFull } from "../../system/disk";
 import { closeWindows } from "../decisions/ledger";
 import { isForgeDue, keepForge } from "../forge/keeper";
@@ -22,6 +24,8 @@ import { sweep } from "./sweep";
 
 const SWEEP_EVERY_MS = 3_600_000;
 const REST_AFTER_ERROR_MS = 5000;
+/** A step that takes longer is waiting for a git that hangs, or is very slow. */
+const STALLED_AFTER_MS = 20_000;
 const LOOK_FOR_ROOM_EVERY_MS = 20_000;
 
 type Due = Map<string, () => Promise<void>>;
@@ -46,17 +50,19 @@ export class Engine {
   readonly #faults: Faults;
   readonly #clock: ClockWatch;
   readonly #lookedForRoomAtMs = new Map<number, number>();
+  readonly #startedAtMs = new Map<string, number>();
   #sweptAtMs = -Infinity;
   #stopped = false;
 
   constructor(
     private readonly line: Line,
     private readonly listener: EngineListener,
+    private readonly stalledAfterMs = STALLED_AFTER_MS,
   ) {
     this.#faults = new Faults(line.store, (error) => listener.onError(error));
     this.#clock = new ClockWatch(line);
     this.#faults.attempt("the clock", () => this.#clock.look());
-    this.#faults.attempt("start-up", () => lookAgain(line));
+    this.#faults.attempt("start-up", () => lookAgain(line, this.#faults.attempt));
   }
 
   /** Reconciles facts first, then dispatches. It returns at once; the steps that it starts go on. */
@@ -81,7 +87,7 @@ export class Engine {
     const settings = usableSettings(line);
     for (const job of settings?.jobs ?? []) attempt(`job "${job.name}"`, () => fireJob(line, job));
     if (settings) attempt("the auto-queue", () => validateNext(line, settings));
-    const tasks = attempt("dispatch", () => dispatch(line, isOccupied)) ?? line.store.tasks.open();
+    const tasks = dispatch(line, isOccupied, this.#stuckAmong(sessions), attempt);
     // The merge queues go first, since they share the worktrees for checks with the tasks.
     for (const project of line.store.projects.all()) {
       attempt(`project ${project.id}`, () =>
@@ -106,6 +112,26 @@ export class Engine {
     }
     for (const fault of line.store.unreadableRows()) this.#faults.report(fault, new Error(fault));
     return due;
+  }
+
+  /** A task is stuck if its step hangs or keeps failing, or if it can only be waiting for one of its project's that does. */
+  #stuckAmong(sessions: Session[]): IsOccupied {
+    const stalled = [...this.#startedAtMs].flatMap(([name, atMs]) =>
+      performance.now() - atMs > this.stalledAfterMs ? name : [],
+    );
+    const failing = [...this.#restsUntilMs].flatMap(([name, untilMs]) =>
+      performance.now() < untilMs ? name : [],
+    );
+    const ailing = [...stalled, ...failing];
+    const isOf = (projectId: number, name: string): boolean => {
+      const [kind, id] = name.split(" ");
+      if (kind !== "task") return Number(id) === projectId;
+      return unlessBroken(() => this.line.store.tasks.get(Number(id)).projectId) === projectId;
+    };
+    return (projectId, taskId) =>
+      ailing.includes(stepName({ projectId, taskId })) ||
+      (!sessions.some((session) => session.taskId === taskId) &&
+        ailing.some((name) => isOf(projectId, name)));
   }
 
   #addProjectSteps(due: Due, project: Project, tasks: Task[], isOccupied: IsOccupied): void {
@@ -149,9 +175,11 @@ export class Engine {
     if (this.#steps.has(name)) return void this.#owed.add(name);
     if (performance.now() < (this.#restsUntilMs.get(name) ?? 0)) return;
     this.#restsUntilMs.delete(name);
+    this.#startedAtMs.set(name, performance.now());
     const revision = this.line.store.revision();
     const finish = (): void => {
       this.#steps.delete(name);
+      this.#startedAtMs.delete(name);
       this.#faults.clear(name);
       const isOwed = this.#owed.delete(name);
       if (this.line.store.revision() !== revision) return this.listener.onProgress();
@@ -163,6 +191,7 @@ export class Engine {
       .then(finish)
       .catch((error: unknown) => {
         this.#steps.delete(name);
+        this.#startedAtMs.delete(name);
         this.#restsUntilMs.set(name, performance.now() + REST_AFTER_ERROR_MS);
         this.#faults.report(name, error);
       });

@@ -1,8 +1,11 @@
+import { unlessBroken } from "../../core/refusal";
 import { dependencyWait, unfinished } from "../../core/tasks/dispatch";
 import { awaitsWorktree } from "../../core/tasks/take-over";
 import type { Task } from "../../core/tasks/task";
+import type { Session } from "../../store/sessions";
 import { Capacity } from "../capacity/capacity";
 import { isForgeDue } from "../forge/keeper";
+import { awaitsRoomToCollect, fullHome } from "../full-disk";
 import { nextToValidate } from "../learning/auto-queue";
 import type { Line } from "../line";
 import { hasPapersDue } from "../papers/work-branch";
@@ -32,17 +35,28 @@ export function workIsDueWithin(line: Line, horizonMs: number): boolean {
     const dependencies = store.tasks.dependencies(task.id);
     return unfinished(dependencies).length === 0 || dependencyWait(dependencies) !== undefined;
   };
+  if (fullHome(line.home)) return false;
+  // Whatever cannot be read is going nowhere, and must not hide the rest.
+  const any = <T>(all: T[], test: (one: T) => boolean): boolean =>
+    all.some((one) => unlessBroken(() => test(one)));
+  const canBeCollected = ({ taskId }: Session): boolean =>
+    taskId === null || !awaitsRoomToCollect(store.tasks.get(taskId));
   return store.read(() => {
     const projects = store.projects.all();
-    if (store.sessions.open().length > 0 || projects.some(({ intent }) => intent)) return true;
-    if (projects.some((project) => hasPapersDue(line, project))) return true;
+    if (any(store.sessions.open(), canBeCollected) || projects.some(({ intent }) => intent))
+      return true;
+    if (any(projects, (project) => hasPapersDue(line, project))) return true;
     // A job that is yet to come does not count, or a nightly one would keep the machine up all day.
-    if (settings && (hasJobDue(line, settings) || nextToValidate(line, settings))) return true;
-    const open = store.tasks.open();
-    if (projects.some((project) => isForgeDue(line, project, open))) return true;
+    if (settings && unlessBroken(() => hasJobDue(line, settings) || nextToValidate(line, settings)))
+      return true;
+    const open = store.tasks
+      .open()
+      .filter((task) => projects.some(({ id }) => id === task.projectId));
+    if (any(projects, (project) => isForgeDue(line, project, open))) return true;
     const paused = store.projects.pausedIds();
     if (open.some(awaitsWorktree)) return true;
-    return open.some(
+    return any(
+      open,
       (task) => task.state === "running" || (!paused.has(task.projectId) && isDue(task)),
     );
   });

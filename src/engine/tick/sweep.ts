@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Settings } from "../../config/settings";
-import { unlessRefused } from "../../core/refusal";
+import { unlessBroken } from "../../core/refusal";
 import { dropWork } from "../../git/work-refs";
 import { removeWorktree } from "../../git/worktree";
 import { ownCacheOf } from "../../sessions/access/caches";
@@ -67,10 +67,19 @@ export async function sweep(line: Line): Promise<void> {
   if (!settings) return;
   const { store } = line;
   const beforeMs = line.now() - settings.retention;
+  const faults: unknown[] = [];
+  // One project's fault leaves the others to be swept.
+  const apart = async (chore: () => unknown): Promise<void> => {
+    try {
+      await chore();
+    } catch (error) {
+      faults.push(error);
+    }
+  };
   const sites = store.projects
     .all()
-    .flatMap(({ id }) => unlessRefused(() => openSite(line, id)) ?? []);
-  for (const site of sites) fileRecords(site);
+    .flatMap(({ id }) => unlessBroken(() => openSite(line, id)) ?? []);
+  for (const site of sites) await apart(() => fileRecords(site));
 
   // The store forgets the work first, so a retry in mid-sweep starts over and needs no ref.
   const tasks = store.transaction(() => {
@@ -84,9 +93,11 @@ export async function sweep(line: Line): Promise<void> {
   for (const project of store.projects.all()) {
     const own = tasks.filter(({ projectId }) => projectId === project.id);
     if (own.length === 0) continue;
-    if (existsSync(project.root)) await dropWork(repositoryOf(line, project).git, own);
-    for (const { id } of own) await remove(picturesFolder(line.home, id));
-    store.transaction(() => own.forEach(({ id }) => store.tasks.markSwept(id)));
+    await apart(async () => {
+      if (existsSync(project.root)) await dropWork(repositoryOf(line, project).git, own);
+      for (const { id } of own) await remove(picturesFolder(line.home, id));
+      store.transaction(() => own.forEach(({ id }) => store.tasks.markSwept(id)));
+    });
   }
 
   const sessions = store.sessions.toSweep(beforeMs, MOST_PER_SWEEP);
@@ -94,5 +105,6 @@ export async function sweep(line: Line): Promise<void> {
   for (const { id } of sessions) await line.executor.discard(id);
   store.transaction(() => sessions.forEach(({ id }) => store.sessions.markSwept(id)));
 
-  for (const site of sites) await shrinkPools(site);
+  for (const site of sites) await apart(() => shrinkPools(site));
+  if (faults.length > 0) throw faults[0];
 }

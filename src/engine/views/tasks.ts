@@ -9,6 +9,7 @@ import { workRef } from "../../git/work-refs";
 import type { Project } from "../../store/projects";
 import type { Session } from "../../store/sessions";
 import { iso } from "../dates";
+import { fullHome } from "../full-disk";
 import type { Line } from "../line";
 import { taskIn } from "../operator/command";
 import { type Evidence, evidenceOf } from "./evidence";
@@ -68,6 +69,9 @@ export type TaskDetail = TaskSummary &
 
 function holdUp(line: Line, project: Project, task: Task): Obstacle | null {
   if (task.wait) return task.wait;
+  // With no room for the store, this cannot be written down.
+  const noRoom = (task.state === "running" || task.state === "landing") && fullHome(line.home);
+  if (noRoom) return noRoom;
   if (task.state !== "queued" && task.state !== "landing") return null;
   if (project.paused) return { because: "The queue is paused.", next: "Resume it." };
   const before = unfinished(line.store.tasks.dependencies(task.id));
