@@ -1,6 +1,7 @@
 // How a check or the set-up command is run, on the engine's machine or on a worker.
 import { join } from "node:path";
-import { cacheOf, ownCacheOf } from "./access/caches";
+import { ownCacheOf } from "../system/beside-worktree";
+import { cacheOf } from "./access/caches";
 import { confinement } from "./access/confinement";
 import { grantsOf, type Host } from "./access/host";
 import { keepingHome } from "./access/lasting-home";

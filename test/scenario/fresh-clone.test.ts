@@ -73,13 +73,16 @@ describe("promise 2: a pass means that a fresh clone would pass", () => {
 
     it("lands on the branch that it was added for, under that branch's checks", async () => {
       const shop = await open();
-      commitConfig(shop, strict);
+      const land = { approval: "ask" };
+      commitConfig(shop, { ...strict, land });
       shop.repo.git("switch", "-c", "feature");
-      commitConfig(shop, { ...lax, trunk: "feature" });
+      commitConfig(shop, { ...lax, land, trunk: "feature" });
       const onFeature = shop.add("On feature", writes({ "b.txt": BROKEN }));
       shop.repo.git("switch", "main");
       const onMain = shop.add("On main", mendsInRoundTwo());
       shop.repo.git("switch", "feature");
+      await shop.settle();
+      for (const { id } of shop.ballots()) shop.do("vote", { ballot: id, option: "approve" });
       await shop.settle();
 
       assert.deepEqual([shop.task(onMain).rounds, shop.task(onFeature).rounds], [2, 1]);

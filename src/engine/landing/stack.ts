@@ -73,6 +73,7 @@ async function stackAll(site: Site, way: Way, base: Tip): Promise<BatchEntry[]> 
   let limit = way.mostPerBatch;
   for (const task of landingTasks(site, site.project.id)) {
     if (entries.length === limit) break;
+    if ((task.target ?? site.trunk) !== site.trunk) continue;
     if (entries.length >= batchLimitOf(site, task.id)) continue;
     const entry = await stackOne(site, way, task, top, entries.length === 0).catch(
       (error: unknown) => applyHalt(site, task, haltOn(site, site.project.id, error)),

@@ -28,10 +28,10 @@ import { agentOutput } from "../runs/agent-output";
 import { agentSession, startAgent } from "../runs/agents";
 import { recipeOf, trunkFault } from "../runs/checks";
 import {
-  openSite,
   phaseOf,
   roleNamed,
   type Site,
+  siteOf,
   trunkTip,
   whenFilesChange,
   workflowOf,
@@ -195,7 +195,5 @@ function finishRound(line: Line, task: Task, session: Session): Halt {
 /** A finished session is taken without reading the config, so a typo there wastes no paid work. */
 export async function work(line: Line, task: Task): Promise<Halt> {
   const session = agentSession(line, task, RUN_NAME);
-  return session
-    ? finishRound(line, task, session)
-    : beginRound(openSite(line, task.projectId), task);
+  return session ? finishRound(line, task, session) : beginRound(siteOf(line, task), task);
 }

@@ -3,7 +3,7 @@ import { Refusal } from "../../core/refusal";
 import { copyInto } from "../../git/copies";
 import { usePrivateGitFolder } from "../../git/private-folder";
 import { createWorktree, isWhole, type Place, resetWorktree } from "../../git/worktree";
-import { SavedSetup } from "../../sessions/saved-setup";
+import { SavedSetup } from "../../git/saved-setup";
 import type { Lease } from "../../store/worktrees";
 import type { Site } from "../site";
 import { type Leased, release, worktreePath } from "./pool";

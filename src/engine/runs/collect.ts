@@ -17,7 +17,7 @@ import { changedFiles } from "../../git/diffs";
 import type { Repository } from "../../git/repository";
 import { type Snapshot, snapshotWork } from "../../git/snapshot";
 import { isWhole, type Place, untracked } from "../../git/worktree";
-import { SavedSetup } from "../../sessions/saved-setup";
+import { SavedSetup } from "../../git/saved-setup";
 import type { RemoteRun } from "../../store/remote-runs";
 import type { Session } from "../../store/sessions";
 import type { Worktree } from "../../store/worktrees";

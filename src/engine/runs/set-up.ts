@@ -6,7 +6,7 @@ import { fileDiffs } from "../../git/diffs";
 import { type Span, trunkWithFiles, trunkWithPackages } from "../../git/packages-commit";
 import { lackedSecrets } from "../../sessions/access/setup-secrets";
 import { hasSetupSecrets, type SetupKind } from "../../sessions/command-spec";
-import { removeCaches } from "../../sessions/saved-setup";
+import { removeCaches } from "../../system/beside-worktree";
 import type { Site } from "../site";
 import { type Halt, ready, type Step, waitFor } from "../step";
 import { checkOut, ensureWhole, savedSetupOf } from "./check-out";

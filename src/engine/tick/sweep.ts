@@ -6,11 +6,11 @@ import type { Settings } from "../../config/settings";
 import { unlessBroken } from "../../core/refusal";
 import { dropWork } from "../../git/work-refs";
 import { removeWorktree } from "../../git/worktree";
-import { ownCacheOf } from "../../sessions/access/caches";
 import { claudeFolder } from "../../sessions/claude/settings-files";
 import { removeTranscripts, threadOf } from "../../sessions/claude/transcripts";
 import type { Session } from "../../store/sessions";
 import type { Worktree } from "../../store/worktrees";
+import { removeCaches } from "../../system/beside-worktree";
 import { remove } from "../../system/remove";
 import { fileRecords } from "../decisions/records";
 import type { Line } from "../line";
@@ -40,7 +40,7 @@ async function shrinkPools(site: Site): Promise<void> {
   for (const worktree of spare) {
     const path = worktreePath(site, site.project, worktree);
     await removeWorktree(site.repository, path, worktree.gitDir);
-    await remove(ownCacheOf(path));
+    await removeCaches(path);
   }
 }
 

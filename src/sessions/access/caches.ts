@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { quote } from "shell-quote";
+import { ownCacheOf } from "../../system/beside-worktree";
 import { expand, grantsOf, type Host } from "./host";
 
 /** Many tools follow the first. These others do not, or not on every system. */
@@ -29,10 +30,6 @@ const FOLDERS = {
 
 /** The operator's own values for these would name their caches. */
 const UNSET = ["NPM_CONFIG_CACHE", "YARN_CACHE_FOLDER"];
-
-export function ownCacheOf(worktree: string): string {
-  return `${worktree}.cache`;
-}
 
 const isForChecks = (folder: string): boolean => basename(folder).startsWith("checks");
 

@@ -1,30 +1,23 @@
 // What set-up made in a worktree for checks, and which of the project's files it read to make it.
 // With both, each run of the checks starts as it would in a fresh clone.
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
 import * as z from "zod";
 import type { ChangedFile } from "../core/changes/diff";
 import { isDependencyFile } from "../core/changes/dependency-files";
-import { changedFiles } from "../git/diffs";
-import type { Repository } from "../git/repository";
-import { entries } from "../git/tree-entries";
+import { unlessBroken } from "../core/refusal";
 import { isUnread, markUnread, notesReads } from "../system/access-times";
 import { writeAtomically } from "../system/atomic-write";
+import { ownCacheOf, savedFolderOf } from "../system/beside-worktree";
 import { remove } from "../system/remove";
 import { SavedFiles } from "../system/saved-files";
-import { ownCacheOf } from "./access/caches";
-import { readJson } from "./read-json";
+import { changedFiles } from "./diffs";
+import type { Repository } from "./repository";
+import { entries } from "./tree-entries";
 
 /** `read` is absent until set-up has succeeded, and null where the disk cannot tell. */
 const recordSchema = z.object({ commit: z.string(), read: z.array(z.string()).nullish() });
 type SetupRecord = z.infer<typeof recordSchema>;
-
-const savedFolderOf = (worktree: string): string => `${worktree}.saved`;
-
-/** All that lies beside a worktree and is its own. */
-export async function removeCaches(worktree: string): Promise<void> {
-  await Promise.all([ownCacheOf(worktree), savedFolderOf(worktree)].map(remove));
-}
 
 const kindOf = (path: string): string => `${path.slice(0, path.indexOf("/") + 1)}${extname(path)}`;
 
@@ -127,7 +120,9 @@ export class SavedSetup {
   }
 
   #record(): SetupRecord | undefined {
-    return readJson(this.#recordFile, recordSchema);
+    return unlessBroken(() =>
+      recordSchema.parse(JSON.parse(readFileSync(this.#recordFile, "utf8"))),
+    );
   }
 
   async #filesOf(commit: string): Promise<string[]> {
