@@ -41,7 +41,7 @@ export async function add(
     if (json && taskId !== undefined) return printJson(summaryOfTask(line, taskId));
     print(said);
     mentionIdleEngine(line);
-  }, true);
+  }, "startsWork");
 }
 
 export async function amend(id: number, flags: ContractFlags): Promise<void> {

@@ -81,5 +81,5 @@ export function drill({ json = false, models = false, yes = false }: Flags): Pro
     const count = `The drill found ${plural(faults.length, "weak spot")}`;
     const which = faults.length > 1 ? ". The first" : "";
     throw new Refusal(`${count}${which} (${first.subject}): ${first.text}`, first.next ?? "");
-  });
+  }, "writes");
 }

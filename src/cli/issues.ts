@@ -50,7 +50,7 @@ function bringIn(numbers: number[], flags: ImportFlags): Promise<void> {
     if (results.length === 0) print(`No open issue has the label "${label}".`);
     if (watching) print(watching.said);
     if (watching || results.some(({ isNew }) => isNew)) mentionIdleEngine(line);
-  }, true);
+  }, "startsWork");
 }
 
 export function addIssueCommands(cli: Command): void {

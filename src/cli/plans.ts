@@ -27,5 +27,5 @@ export async function importPlan(
     if (json) return printJson(taskIds.map((id) => summaryOfTask(line, id)));
     print(said);
     mentionIdleEngine(line);
-  }, true);
+  }, "startsWork");
 }

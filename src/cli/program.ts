@@ -18,6 +18,7 @@ import { addMapCommands } from "./map";
 import { addPlanningCommands } from "./planning-commands";
 import { quota } from "./quota";
 import { periodArgument, report } from "./report";
+import { restore } from "./restore";
 import { run } from "./run";
 import { scorecard } from "./scorecard";
 import { show } from "./show";
@@ -237,9 +238,14 @@ export function program(): Command {
     .action(boundaries);
   cli
     .command("doctor")
-    .description("check git, the config, the sandbox and each channel")
+    .description("check the store, git, the config, the sandbox and each channel")
     .option(...JSON_FLAG)
     .action(doctor);
+  cli
+    .command("restore")
+    .description("replace a damaged store with its latest sound copy, keeping the damaged file")
+    .argument("[copy]", "the name of another copy, or of one to replace a sound store with")
+    .action((name?: string) => restore(name));
   cli
     .command("drill")
     .description("plant defects, and see whether the gates and your checks catch them")

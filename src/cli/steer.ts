@@ -27,8 +27,11 @@ export function steer<Name extends CommandName>(
   name: Name,
   input: CommandInput<Name>,
 ): Promise<void> {
-  return withProject((line, projectId) => {
-    print(operate(line, projectId, name, input).said);
-    if (FILES_TASKS.includes(name)) mentionIdleEngine(line);
-  }, name === "retry");
+  return withProject(
+    (line, projectId) => {
+      print(operate(line, projectId, name, input).said);
+      if (FILES_TASKS.includes(name)) mentionIdleEngine(line);
+    },
+    name === "retry" ? "startsWork" : "writes",
+  );
 }

@@ -17,21 +17,25 @@ const noReason = new Refusal(
 );
 
 export function undo(id: number, { reason, rework, dryRun }: Flags): Promise<void> {
-  return withProject((line, projectId) => {
-    const task = showTask(line, projectId, id);
-    // Read first: the tasks that an undo files are not later work.
-    const fallout = falloutOf(line, [id]);
-    if (dryRun) {
-      if (task.state !== "done") print(`#${id} ${stateWords(task)}, so there is nothing to undo.`);
-      if (task.undoneBy !== null) print(`#${id} is already undone by #${task.undoneBy}.`);
-    } else {
-      if (reason === undefined) throw noReason;
-      print(operate(line, projectId, "undo", { id, reason, rework }).said);
-    }
-    print(
-      fallout.length > 0 ? `Later work depends on #${id}:` : `No later work depends on #${id}.`,
-    );
-    printFallout(fallout, "  ");
-    if (!dryRun) mentionIdleEngine(line);
-  });
+  return withProject(
+    (line, projectId) => {
+      const task = showTask(line, projectId, id);
+      // Read first: the tasks that an undo files are not later work.
+      const fallout = falloutOf(line, [id]);
+      if (dryRun) {
+        if (task.state !== "done")
+          print(`#${id} ${stateWords(task)}, so there is nothing to undo.`);
+        if (task.undoneBy !== null) print(`#${id} is already undone by #${task.undoneBy}.`);
+      } else {
+        if (reason === undefined) throw noReason;
+        print(operate(line, projectId, "undo", { id, reason, rework }).said);
+      }
+      print(
+        fallout.length > 0 ? `Later work depends on #${id}:` : `No later work depends on #${id}.`,
+      );
+      printFallout(fallout, "  ");
+      if (!dryRun) mentionIdleEngine(line);
+    },
+    dryRun ? "reads" : "writes",
+  );
 }

@@ -3,12 +3,13 @@ import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from
 import { mkdir, writeFile } from "node:fs/promises";
 import { join, sep } from "node:path";
 import { Refusal } from "../core/refusal";
+import { folderOf } from "../store/projects";
 import type { Line } from "./line";
 import type { Site } from "./site";
 
 /** Outside the store's folder and every worktree, so the sandbox lets it be read and not written. */
-function inboxOf({ home }: Line, projectId: number): string {
-  return join(home.root, "inbox", String(projectId));
+function inboxOf({ home, store }: Line, projectId: number): string {
+  return join(home.root, "inbox", folderOf(store.projects.get(projectId)).tag);
 }
 
 /** While the bot is set up, the first file may come when a session has already begun. */

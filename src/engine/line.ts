@@ -1,10 +1,14 @@
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ForgeSettings } from "../config/forges";
 import { Refusal } from "../core/refusal";
 import type { Executor } from "../sessions/executor";
 import { RemoteExecutor } from "../sessions/remote/remote-executor";
+import { backUp, backupFile } from "../store/backups";
+import { DamagedStore } from "../store/damage";
 import { Database, STORE_VERSION } from "../store/database";
+import { createStoreIfMissing } from "../store/replace";
 import { type Store, storeOver } from "../store/store";
 import { type Home, openHome } from "../system/home";
 import type { Installation } from "../system/installation";
@@ -33,12 +37,24 @@ export function storeFile(home: Home): string {
   return join(home.state, "millwright.sqlite");
 }
 
+export function sessionFolder({ home, store }: Pick<Line, "home" | "store">, id: number): string {
+  return join(home.sessions, store.sessions.uidOf(id));
+}
+
+function migrate(database: Database, home: Home): void {
+  // Another process may have done it while this one waited.
+  if (database.version >= STORE_VERSION) return;
+  const copy = backupFile(home.backups, "before-upgrade", `format-${database.version}`);
+  backUp(storeFile(home), home.backups, copy);
+  database.migrate();
+}
+
 /** An older leader sees the claim on its seat and gives way. */
-async function migrateWhenSeated(database: Database, seat: Seat): Promise<void> {
+async function migrateWhenSeated(database: Database, home: Home, seat: Seat): Promise<void> {
   const deadline = performance.now() + MIGRATION_PATIENCE_MS;
   try {
     while (database.version < STORE_VERSION) {
-      if (seat.take()) return database.migrate();
+      if (seat.take()) return migrate(database, home);
       if (performance.now() > deadline) {
         throw new Refusal(
           "The store needs an upgrade, and an older Millwright is still running the queue.",
@@ -52,20 +68,36 @@ async function migrateWhenSeated(database: Database, seat: Seat): Promise<void> 
   }
 }
 
+async function openDatabase(home: Home, installation: Installation): Promise<Database> {
+  const file = storeFile(home);
+  createStoreIfMissing(file);
+  // SQLite would take it for a new store, and delete its log.
+  if (statSync(file).size === 0) throw new DamagedStore(file, "it is empty");
+  const database = new Database(file, () => raiseSignal(home.signals));
+  try {
+    if (database.version === 0) throw new DamagedStore(file, "it has no format number");
+    await migrateWhenSeated(database, home, new Seat(home, installation));
+    database.refuseIfNewer();
+    return database;
+  } catch (error) {
+    database.close();
+    throw error;
+  }
+}
+
 export async function openLine(
   homeRoot: string,
   installation: Installation,
   env: NodeJS.ProcessEnv = process.env,
 ): Promise<Line> {
   const home = openHome(homeRoot);
-  const database = new Database(storeFile(home), () => raiseSignal(home.signals));
-  await migrateWhenSeated(database, new Seat(home, installation));
-  database.refuseIfNewer();
-  const executor = new RemoteExecutor(home, installation, env);
+  const database = await openDatabase(home, installation);
+  const store = storeOver(database);
+  const executor = new RemoteExecutor(home, installation, env, (id) => store.sessions.uidOf(id));
   return {
     home,
     installation,
-    store: storeOver(database),
+    store,
     executor,
     env,
     storedKeys: new Map(),

@@ -1,24 +1,100 @@
-// The refs that keep a task's unlanded work reachable.
+// The refs that keep a task's unlanded work reachable. The one by its id does the keeping. The one by
+// its number is for people, and stays with whichever home's task had that number first.
+import { spawnSync } from "node:child_process";
 import type { Task } from "../core/tasks/task";
+import { FileMemo } from "../system/fingerprint";
 import type { Git } from "./git";
+import { branchFiles, type Repository } from "./repository";
 
-const WORK_REFS = "refs/millwright/tasks";
+const BY_ID = "refs/millwright/ids";
+const BY_NUMBER = "refs/millwright/tasks";
+const LIST = ["for-each-ref", "--format=%(refname) %(objectname)"];
 
-type Owner = Pick<Task, "id" | "uid">;
+type Owner = Pick<Task, "id" | "uid" | "progress">;
 
-export function workRef(task: Owner): string {
-  return `${WORK_REFS}/${task.id}`;
+export const workRef = ({ uid }: Owner): string => `${BY_ID}/${uid}`;
+const numberRef = ({ id }: Owner): string => `${BY_NUMBER}/${id}`;
+
+function parsed(listing: string): Map<string, string> {
+  const rows = [...listing.matchAll(/^(\S+) (\w+)$/gm)];
+  return new Map(rows.map(([, ref = "", commit = ""]) => [ref, commit]));
+}
+
+/** The commit at each ref of every task, whichever home it is of. */
+export async function workRefs(git: Git): Promise<Map<string, string>> {
+  return parsed(await git.run([...LIST, BY_ID, BY_NUMBER]));
+}
+
+function holdsNumber(refs: Map<string, string>, task: Owner): boolean {
+  const commit = refs.get(numberRef(task));
+  if (commit === undefined) return false;
+  return commit === refs.get(workRef(task)) || commit === task.progress.work?.commit;
 }
 
 export async function keepWork(git: Git, task: Owner, commit: string): Promise<void> {
-  await git.run(["update-ref", workRef(task), commit]);
+  const { work } = task.progress;
+  const byId = `update ${workRef(task)} ${commit}\n`;
+  const byNumber = (from?: string): string =>
+    from
+      ? `update ${numberRef(task)} ${commit} ${from}\n`
+      : `create ${numberRef(task)} ${commit}\n`;
+  // Nearly always the ref is where the store says, and then one process does it all.
+  const expected = work?.commit === work?.base.commit ? undefined : work?.commit;
+  const { code } = await git.attempt(["update-ref", "--stdin"], {
+    input: byId + byNumber(expected),
+  });
+  if (code === 0) return;
+  const refs = await workRefs(git);
+  const actual = refs.get(numberRef(task));
+  const isAnothers = actual !== undefined && !holdsNumber(refs, task);
+  await git.run(["update-ref", "--stdin"], { input: isAnothers ? byId : byId + byNumber(actual) });
 }
 
-export async function keptWork(git: Git): Promise<string[]> {
-  return git.lines(["for-each-ref", "--format=%(objectname)", WORK_REFS]);
+/** Makes the refs that the tasks' work lacks, and moves none. */
+export async function addMissingRefs(
+  git: Git,
+  tasks: Owner[],
+  refs: Map<string, string>,
+): Promise<void> {
+  const commands = tasks.flatMap((task) =>
+    [workRef(task), numberRef(task)]
+      .filter((ref) => !refs.has(ref))
+      .map((ref) => `create ${ref} ${task.progress.work?.commit}\n`),
+  );
+  if (commands.length > 0) await git.run(["update-ref", "--stdin"], { input: commands.join("") });
 }
 
 export async function dropWork(git: Git, tasks: Owner[]): Promise<void> {
-  const input = tasks.map((task) => `delete ${workRef(task)}\n`).join("");
-  await git.run(["update-ref", "--stdin"], { input });
+  const refs = await workRefs(git);
+  const own = [
+    ...tasks.map(workRef),
+    ...tasks.filter((one) => holdsNumber(refs, one)).map(numberRef),
+  ];
+  const input = own.flatMap((ref) => (refs.has(ref) ? `delete ${ref}\n` : [])).join("");
+  if (input !== "") await git.run(["update-ref", "--stdin"], { input });
+}
+
+const listings = new FileMemo<Map<string, string>>();
+
+/** The ref that git has the task's work at, if any. It starts git only when one of them has moved. */
+export function confirmedRef(repository: Repository, task: Owner): string | undefined {
+  const { git, gitDir } = repository;
+  const { work } = task.progress;
+  const names = [numberRef(task), workRef(task)];
+  const ask = (): Map<string, string> => {
+    // Asking for the type makes git read the commit. Views cannot wait for a promise.
+    const format = "--format=%(if)%(objecttype)%(then)%(refname) %(objectname)%(end)";
+    const args = [`--git-dir=${gitDir}`, "for-each-ref", format, ...names];
+    const options = {
+      cwd: gitDir,
+      env: git.safeEnv(),
+      encoding: "utf8",
+      windowsHide: true,
+    } as const;
+    return parsed(spawnSync("git", args, options).stdout ?? "");
+  };
+  const files = names.flatMap((name) => branchFiles(repository, name));
+  return work
+    ? names.find((name) => listings.get(files, ask).get(name) === work.commit)
+    : undefined;
 }

@@ -35,6 +35,8 @@ export class LocalExecutor implements Executor {
   constructor(
     private readonly home: Home,
     protected readonly installation: Installation,
+    /** Names a session's folder. Its number will do only where no other store has had sessions. */
+    private readonly folderName: (id: number) => string = String,
   ) {}
 
   /** Node takes as long to start as git takes to reset a worktree, so both happen at once. */
@@ -109,7 +111,7 @@ export class LocalExecutor implements Executor {
   }
 
   protected filesOf(id: number): SessionFiles {
-    return sessionFiles(join(this.home.sessions, String(id)));
+    return sessionFiles(join(this.home.sessions, this.folderName(id)));
   }
 
   protected openFolder(id: number): SessionFiles {

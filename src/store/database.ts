@@ -1,7 +1,9 @@
+import { statSync } from "node:fs";
 import type { Statement } from "better-sqlite3";
 import * as z from "zod";
 import { Refusal } from "../core/refusal";
 import { openSqlite, type Sqlite } from "../system/sqlite";
+import { namingDamage } from "./damage";
 import { migrations } from "./migrations";
 
 export const STORE_VERSION = migrations.length;
@@ -27,8 +29,13 @@ function toColumn(value: unknown): unknown {
   return typeof value === "object" ? JSON.stringify(value) : value;
 }
 
+const inodeOf = (file: string): bigint | undefined =>
+  statSync(file, { bigint: true, throwIfNoEntry: false })?.ino;
+
 /** One connection to the store's file. Values are always bound, never written into SQL. */
 export class Database {
+  readonly #file: string;
+  readonly #inode: bigint | undefined;
   readonly #sqlite: Sqlite;
   readonly #statements = new Map<string, Statement>();
   readonly #onChange: () => void;
@@ -40,18 +47,29 @@ export class Database {
 
   constructor(file: string, onChange: () => void) {
     this.#onChange = onChange;
-    this.#sqlite = openSqlite(file, BUSY_TIMEOUT_MS);
-    // FULL, because an intent must be on the disk before trunk moves.
-    this.#sqlite.exec("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
+    this.#file = file;
+    this.#sqlite = namingDamage(file, () => openSqlite(file, BUSY_TIMEOUT_MS));
+    this.#inode = inodeOf(file);
+    try {
+      // FULL, because an intent must be on the disk before trunk moves.
+      namingDamage(file, () =>
+        this.#sqlite.exec("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON"),
+      );
+    } catch (error) {
+      this.close();
+      throw error;
+    }
   }
 
   get version(): number {
-    return Number(this.#statement("PRAGMA user_version").pluck().get());
+    return Number(this.#with("PRAGMA user_version", (query) => query.pluck().get()));
   }
 
   /** While this stays the same, so does the answer to every query. */
   get stamp(): string {
-    return `${Number(this.#statement("PRAGMA data_version").pluck().get())} ${this.#edits}`;
+    this.#refuseIfReplaced();
+    const version = this.#with("PRAGMA data_version", (query) => query.pluck().get());
+    return `${Number(version)} ${this.#edits}`;
   }
 
   refuseIfNewer(): void {
@@ -76,12 +94,13 @@ export class Database {
     if (this.#sqlite.inTransaction) return work();
     this.#changed = false;
     const guarded = (): T => {
+      this.#refuseIfReplaced();
       this.refuseIfNewer();
       return work();
     };
     let result: T;
     try {
-      result = this.#sqlite.transaction(guarded).immediate();
+      result = namingDamage(this.#file, () => this.#sqlite.transaction(guarded).immediate());
     } catch (error) {
       this.#edits++;
       throw error;
@@ -99,12 +118,12 @@ export class Database {
   }
 
   all<T>(row: z.ZodType<T>, sql: string, ...values: unknown[]): T[] {
-    const found = this.#statement(sql).all(...values.map(toColumn));
+    const found = this.#with(sql, (query) => query.all(...values.map(toColumn)));
     return found.map((entry) => row.parse(entry));
   }
 
   first<T>(row: z.ZodType<T>, sql: string, ...values: unknown[]): T | undefined {
-    const found = this.#statement(sql).get(...values.map(toColumn));
+    const found = this.#with(sql, (query) => query.get(...values.map(toColumn)));
     return found === undefined ? undefined : row.parse(found);
   }
 
@@ -117,9 +136,7 @@ export class Database {
 
   /** The first column of every row. */
   column<T>(cell: z.ZodType<T>, sql: string, ...values: unknown[]): T[] {
-    const found = this.#statement(sql)
-      .pluck()
-      .all(...values.map(toColumn));
+    const found = this.#with(sql, (query) => query.pluck().all(...values.map(toColumn)));
     return found.map((entry) => cell.parse(entry));
   }
 
@@ -135,7 +152,9 @@ export class Database {
   /** Returns the id of the row that it inserted, if it did. */
   write(sql: string, ...values: unknown[]): number {
     return this.transaction(() => {
-      const { changes, lastInsertRowid } = this.#statement(sql).run(...values.map(toColumn));
+      const { changes, lastInsertRowid } = this.#with(sql, (query) =>
+        query.run(...values.map(toColumn)),
+      );
       this.#changed ||= changes > 0;
       this.#edits += changes;
       return Number(lastInsertRowid);
@@ -158,9 +177,20 @@ export class Database {
     this.#sqlite.close();
   }
 
-  #statement(sql: string): Statement {
-    const statement = this.#statements.get(sql) ?? this.#sqlite.prepare(sql);
-    this.#statements.set(sql, statement);
-    return statement;
+  /** SQLite would go on with the file that it opened, which nobody else can see any more. */
+  #refuseIfReplaced(): void {
+    if (inodeOf(this.#file) === this.#inode) return;
+    throw new Refusal(
+      `The store ${this.#file} has been replaced or deleted since this process opened it.`,
+      "Reload the window, or run the command again.",
+    );
+  }
+
+  #with<T>(sql: string, use: (query: Statement) => T): T {
+    return namingDamage(this.#file, () => {
+      const statement = this.#statements.get(sql) ?? this.#sqlite.prepare(sql);
+      this.#statements.set(sql, statement);
+      return use(statement);
+    });
   }
 }

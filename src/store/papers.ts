@@ -20,6 +20,23 @@ export class Papers {
     this.database.insert("papers", { projectId, kind, subject });
   }
 
+  /** For a repository that has lost the branch. Of the scorecards, only the next is written. */
+  markAllDue(projectId: number): void {
+    const ofTasks = (table: string): string =>
+      `tasks WHERE id IN (SELECT taskId FROM ${table}) AND`;
+    const sources = {
+      contract: "tasks WHERE",
+      round: ofTasks("gateResults UNION SELECT taskId FROM messages"),
+      report: ofTasks("conclusions"),
+      ballot: "ballots WHERE",
+      note: "notes WHERE isLatest AND",
+    };
+    for (const [kind, source] of Object.entries(sources)) {
+      const rows = `SELECT projectId, ?, id FROM ${source} projectId = ?`;
+      this.database.write(`INSERT INTO papers (projectId, kind, subject) ${rows}`, kind, projectId);
+    }
+  }
+
   due(projectId: number, most: number): Paper[] {
     const sql = "SELECT * FROM papers WHERE projectId = ? ORDER BY id LIMIT ?";
     return this.database.all(paperRow, sql, projectId, most);

@@ -1,5 +1,7 @@
+import { basename } from "node:path";
 import * as z from "zod";
 import { batchSchema } from "../core/tasks/batch";
+import { randomId } from "../system/random-id";
 import { type Database, flag, json } from "./database";
 
 /** Written before trunk moves, so that a restart knows what to ask git about. */
@@ -7,6 +9,16 @@ const intentSchema = z.object({ trunk: z.string(), base: z.string(), tasks: z.ar
 
 const projectRow = z.object({
   id: z.number(),
+  /** Random. A file of this name marks its repository. */
+  uid: z.string(),
+  /** See `folderOf`. */
+  folder: z.string().nullable(),
+  /** What a new clone is known by. Null until its repository has been marked. */
+  origins: json(
+    z.object({ firstCommit: z.string().nullable(), remote: z.string().nullable() }),
+  ).nullable(),
+  /** Where its pages go on the work branch. Null until the branch has been looked at. */
+  pagesFolder: z.string().nullable(),
   /** The repository's own git folder, which all its checkouts share. */
   gitDir: z.string(),
   /** The operator's checkout. */
@@ -28,8 +40,43 @@ const projectRow = z.object({
 
 export type Project = z.infer<typeof projectRow>;
 
+type Location = Pick<Project, "gitDir" | "root" | "path" | "defaultTrunk">;
+
+/** Without spaces or accents, which some projects' tools cannot bear. */
+const plainName = (root: string): string => basename(root).replaceAll(/[^\w.-]+/g, "-");
+
+/**
+ * The name of its folders in the home, which stays when the repository moves. A project from before
+ * format 3 goes on with the name that it had then.
+ */
+export function folderOf({ id, root, folder }: Project): Record<"whole" | "name" | "tag", string> {
+  const whole = folder ?? `${plainName(root)}-${id}`;
+  const at = whole.lastIndexOf("-");
+  return { whole, name: whole.slice(0, at), tag: whole.slice(at + 1) };
+}
+
+/** A repository that has no project yet, as a command that only reads sees it. */
+export function unregistered(location: Location): Project {
+  const unset = { folder: null, origins: null, pagesFolder: null, verifiedRecipe: null };
+  const idle = { paused: false, batch: null, intent: null, papersFault: null, lookedAtMs: null };
+  return { ...location, ...unset, ...idle, id: 0, uid: "" };
+}
+
 export class Projects {
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly assumed?: Project,
+  ) {}
+
+  /** Answers with `project` for its id, and writes nothing to make it so. */
+  assuming(project: Project): Projects {
+    return new Projects(this.database, project);
+  }
+
+  /** Random, and new with each new store. */
+  homeUid(): string {
+    return this.database.value(z.string(), "SELECT uid FROM home");
+  }
 
   all(): Project[] {
     return this.database.all(projectRow, "SELECT * FROM projects");
@@ -40,6 +87,7 @@ export class Projects {
   }
 
   get(id: number): Project {
+    if (id === this.assumed?.id) return this.assumed;
     const project = this.database.first(projectRow, "SELECT * FROM projects WHERE id = ?", id);
     if (!project) throw new Error(`There is no project ${id}.`);
     return project;
@@ -49,8 +97,10 @@ export class Projects {
     return this.database.first(projectRow, "SELECT * FROM projects WHERE gitDir = ?", gitDir);
   }
 
-  add(project: Pick<Project, "gitDir" | "root" | "path" | "defaultTrunk">): Project {
-    return this.get(this.database.insert("projects", project));
+  add(location: Location): Project {
+    const uid = randomId();
+    const folder = `${plainName(location.root)}-${uid.slice(0, 8)}`;
+    return this.get(this.database.insert("projects", { ...location, uid, folder }));
   }
 
   update(id: number, changes: Partial<Project>): void {

@@ -1,10 +1,13 @@
 import * as z from "zod";
 import { billings, tokensSchema } from "../core/capacity/cost";
 import { outcomeSchema } from "../core/workflows/session";
+import { randomId } from "../system/random-id";
 import { type Database, flag, json } from "./database";
 
 const sessionRow = z.object({
   id: z.number(),
+  /** Names its folder. */
+  uid: z.string(),
   /** Names what it was run for, so that nothing is run twice. */
   key: z.string(),
   projectId: z.number(),
@@ -66,7 +69,7 @@ export class Sessions {
     session: NewSession &
       Pick<Session, "projectId" | "taskId" | "attempt" | "round" | "startedAtMs">,
   ): number {
-    return this.database.insert("sessions", session);
+    return this.database.insert("sessions", { ...session, uid: randomId() });
   }
 
   update(id: number, changes: Partial<Session>): void {
@@ -77,6 +80,14 @@ export class Sessions {
     const [found] = this.#where("id = ?", id);
     if (!found) throw new Error(`There is no session ${id}.`);
     return found;
+  }
+
+  uidOf(id: number): string {
+    return this.database.value(z.string(), "SELECT uid FROM sessions WHERE id = ?", id);
+  }
+
+  unsweptUids(): string[] {
+    return this.database.column(z.string(), "SELECT uid FROM sessions WHERE NOT swept");
   }
 
   withKey(key: string): Session | undefined {

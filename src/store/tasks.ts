@@ -1,10 +1,10 @@
-import { randomBytes } from "node:crypto";
 import * as z from "zod";
 import { grouped } from "../core/grouping";
 import type { Dependency } from "../core/tasks/dispatch";
 import type { Filterable } from "../core/tasks/filter";
 import { type Contract, progressSchema, type Task, taskStates } from "../core/tasks/task";
 import { waitSchema } from "../core/tasks/wait";
+import { randomId } from "../system/random-id";
 import { type Database, flag, json } from "./database";
 import { RowMemo } from "./row-memo";
 
@@ -93,6 +93,11 @@ export class Tasks {
     return this.#where(due, finishedBeforeMs, most);
   }
 
+  /** Those that may yet go on from their work: the open, and the cancelled that are not swept. */
+  resumable(projectId: number): Task[] {
+    return this.#where("projectId = ? AND state != 'done' AND NOT swept ORDER BY id", projectId);
+  }
+
   isSwept(id: number): boolean {
     return this.database.exists("SELECT 1 FROM tasks WHERE id = ? AND swept AND finished", id);
   }
@@ -102,7 +107,7 @@ export class Tasks {
   }
 
   add(task: Omit<Task, "id" | "uid">, key: string | null, contract: Contract): Task {
-    const id = this.database.insert("tasks", { ...task, uid: randomBytes(8).toString("hex"), key });
+    const id = this.database.insert("tasks", { ...task, uid: randomId(), key });
     this.amend(id, contract);
     return this.get(id);
   }

@@ -8,6 +8,8 @@ export type Home = {
   settingsFile: string;
   /** Holds the store and the engine's lock. No agent or check may read it. */
   state: string;
+  /** Copies of the store, apart from it so that they outlast its folder. As closed as it is. */
+  backups: string;
   /** One folder per session, named by its id. No agent or check may read it. */
   sessions: string;
   signals: string;
@@ -36,6 +38,7 @@ export function openHome(path: string): Home {
     root,
     settingsFile: join(root, "settings.yaml"),
     state: folder("state"),
+    backups: join(root, "backups"),
     sessions: folder("sessions"),
     signals: folder("signals"),
     runtimes: folder("runtimes"),

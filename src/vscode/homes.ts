@@ -3,9 +3,13 @@ import { Refusal } from "../core/refusal";
 import { demoContaining } from "../engine/demo/demo";
 import { Leadership, type LeadershipListener } from "../engine/leadership";
 import { type Line, openLine } from "../engine/line";
+import { restoreStore } from "../engine/restore";
+import { DamagedStore } from "../store/damage";
 import { defaultHomeRoot } from "../system/home";
 import type { Installation } from "../system/installation";
 import { TelegramDoor } from "../telegram/door";
+import { showError } from "./commands/outcome";
+import { offerRestore } from "./damaged-store";
 import type { Log } from "./log";
 import { signIn } from "./sign-in";
 import type { StoredKeys } from "./stored-keys";
@@ -62,9 +66,20 @@ export class Homes {
       return { ...line, storedKeys: this.keys.byChannel, signIn };
     } catch (error) {
       this.#lines.delete(root);
-      if (error instanceof Refusal) this.refusal = error;
+      if (error instanceof Refusal) this.#refuse(root, error);
       throw error;
     }
+  }
+
+  #refuse(root: string, refusal: Refusal): void {
+    this.refusal = refusal;
+    if (!(refusal instanceof DamagedStore)) return;
+    const restore = async (): Promise<string> => {
+      // Windows cannot replace a file that is open.
+      await this.close();
+      return restoreStore(root, this.installation);
+    };
+    offerRestore(refusal, restore).catch((error: unknown) => showError({ log: this.log }, error));
   }
 
   #lead(line: Line): Leadership {
@@ -80,7 +95,7 @@ export class Homes {
       onError: (error) => {
         this.log.fault(error);
         if (!(error instanceof Refusal)) return;
-        this.refusal = error;
+        this.#refuse(line.home.root, error);
         this.#leave(line).catch((fault: unknown) => this.log.fault(fault));
         this.#beat.fire();
       },

@@ -12,6 +12,7 @@ import { jobsFor, type JobView } from "../engine/views/jobs";
 import { notesOf, type NoteView } from "../engine/views/memory";
 import { type BallotHeading, type Queue, type QueueItem, queueOf } from "../engine/views/queue";
 import { summaryOfTask } from "../engine/views/tasks";
+import { folderOf } from "../store/projects";
 import { defaultHomeRoot } from "../system/home";
 
 type View = {
@@ -36,7 +37,7 @@ export type TaskName = { project: Project; task: Pick<QueueItem, "id" | "title">
 
 /** A project that this window has open, and what it looked like at the last refresh. */
 export class Project {
-  /** Tells it from the projects of other homes too. */
+  /** Tells it from the projects of other homes too, and of a store that was lost. */
   readonly key: string;
   readonly name: string;
   readonly isDemo: boolean;
@@ -53,7 +54,7 @@ export class Project {
     readonly id: number,
     readonly root: string,
   ) {
-    this.key = `${line.home.root}:${id}`;
+    this.key = `${line.home.root}:${folderOf(line.store.projects.get(id)).tag}`;
     this.name = basename(root);
     this.isDemo = demoContaining(defaultHomeRoot(), root) !== undefined;
     this.#newEvents = eventFeed(line);

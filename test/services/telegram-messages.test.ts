@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { folderOf } from "../../src/store/projects";
 import { MOST_DOWNLOAD_BYTES } from "../support/bot-api";
 import { labels, messageFrom, type Phone, phones } from "../support/phone";
 import { plans, replies } from "../support/planning";
@@ -9,7 +10,7 @@ import { held, inTurn, writes } from "../support/puppeteer";
 
 const builds = writes({ "p.txt": "x\n" });
 const inbox = ({ shop }: Phone, projectId = shop.projectId) =>
-  join(shop.line.home.root, "inbox", String(projectId));
+  join(shop.line.home.root, "inbox", folderOf(shop.line.store.projects.get(projectId)).tag);
 
 describe("Telegram: delivery", () => {
   const open = phones();

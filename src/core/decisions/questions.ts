@@ -38,7 +38,7 @@ function permissionOptions(count: number): Option[] {
   ];
 }
 
-const CANCEL = option("reject", "cancel", "Cancel the task", "Its work is kept.");
+const CANCEL = option("reject", "cancel", "Cancel the task", "A retry can take it up again.");
 
 const VETO_OPTIONS = [
   recommended(option("approve", "allow", "Keep it as built", "The decision becomes final.")),

@@ -27,7 +27,7 @@ function fileRevert(site: Site, task: Task, reason: string, after: number[]): Ta
     allow: A_REVERT_MAY,
     priority: site.store.tasks.frontPriority(),
     undoes: task.id,
-    seed: { summary, revert: commit, since: site.store.pullRequests.latest(task.id)?.trunkBefore },
+    seed: { summary, revert: commit },
     after,
   });
 }

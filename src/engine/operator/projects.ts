@@ -6,7 +6,6 @@ import { configFile } from "../../config/project-config";
 import { readSettings } from "../../config/settings";
 import { detectToolchains, type Toolchain } from "../../config/toolchains";
 import { type Obstacle, Refusal } from "../../core/refusal";
-import { keptWork } from "../../git/work-refs";
 import {
   findRepository,
   guessTrunk,
@@ -16,10 +15,12 @@ import {
 } from "../../git/repository";
 import { grantsKey, grantsOf } from "../../sessions/access/host";
 import { secretsNamedByProject, secretValue } from "../../sessions/access/setup-secrets";
-import type { Project } from "../../store/projects";
+import { folderOf, type Project, unregistered } from "../../store/projects";
 import { isWithin, real } from "../../system/paths";
 import { grantTo } from "../decisions/access";
 import type { Line } from "../line";
+import { isAtItsPath } from "../repository/presence";
+import { adopt, mark, recognise, vacate } from "../repository/recognise";
 import { worktreePath } from "../runs/pool";
 
 async function trunkOf(repository: Repository): Promise<string> {
@@ -31,18 +32,6 @@ async function trunkOf(repository: Repository): Promise<string> {
   );
 }
 
-/** The project whose repository has gone from where it was, and whose unlanded work is in this one. */
-async function movedProject(line: Line, repository: Repository): Promise<Project | undefined> {
-  const gone = line.store.projects.all().filter(({ gitDir }) => !existsSync(gitDir));
-  if (gone.length === 0) return undefined;
-  const kept = new Set(await keptWork(repository.git));
-  const holdsWorkOf = ({ id }: Project): boolean =>
-    line.store.tasks
-      .ofProject(id)
-      .some(({ progress: { work } }) => work !== null && kept.has(work.commit));
-  return gone.find(holdsWorkOf);
-}
-
 /** Git is not asked, since such a worktree's git folder is its own, and set-up may have written it. */
 function ownerOfWorktree(line: Line, folder: string): Project | undefined {
   const { projects, worktrees } = line.store;
@@ -51,32 +40,64 @@ function ownerOfWorktree(line: Line, folder: string): Project | undefined {
   return projects.all().find((project) => isWithin(real(folder), pathsOf(project)));
 }
 
+/** Another checkout of the same repository, such as a task's own, does not become its home. */
+function isItsHome(line: Line, known: Project, { root, gitDir }: Repository): boolean {
+  if (root.startsWith(line.home.worktrees)) return false;
+  return known.root === root || known.gitDir !== gitDir || !existsSync(configFile(known.root));
+}
+
+async function register(line: Line, repository: Repository): Promise<Project> {
+  const { root, gitDir } = repository;
+  const { projects } = line.store;
+  const stranger = projects.withGitDir(gitDir);
+  const defaultTrunk = await trunkOf(repository);
+  const project = line.store.transaction(() => {
+    const now = projects.withGitDir(gitDir);
+    // Another process has registered it meanwhile.
+    if (now && (now.id !== stranger?.id || isAtItsPath(now))) return now;
+    vacate(line, gitDir);
+    return projects.add({ root, gitDir, path: line.env.PATH ?? "", defaultTrunk });
+  });
+  await mark(line, project, repository);
+  return projects.get(project.id);
+}
+
 /**
- * The project of the repository that contains `folder`, registered if it is new. Its PATH is taken
- * from this process, so it does not matter which process leads. A caller that only looks, as a
- * status bar's script would, should leave the PATH alone. Throws a refusal.
+ * The project of the repository that contains `folder`, registered if it is new and followed if it
+ * has moved. Its PATH is taken from this process, so it does not matter which process leads. A
+ * caller that sets no work going should leave the PATH alone. Throws a refusal.
  */
 export async function projectAt(line: Line, folder: string, recordsPath = true): Promise<Project> {
   const owner = ownerOfWorktree(line, folder);
   if (owner) return owner;
   const repository = await findRepository(folder, line.env);
-  const { root, gitDir } = repository;
-  const { projects } = line.store;
-  const known = projects.withGitDir(gitDir) ?? (await movedProject(line, repository));
-  const path = known && !recordsPath ? known.path : (line.env.PATH ?? "");
-  if (!known) {
-    const defaultTrunk = await trunkOf(repository);
-    return line.store.transaction(
-      () => projects.withGitDir(gitDir) ?? projects.add({ root, gitDir, path, defaultTrunk }),
-    );
+  const known = await recognise(line, repository);
+  if (!known) return register(line, repository);
+  if (isItsHome(line, known, repository)) {
+    await adopt(line, known, repository);
+    const path = line.env.PATH ?? "";
+    if (recordsPath && known.path !== path) line.store.projects.update(known.id, { path });
   }
-  // Another checkout of the same repository, such as a task's own, does not become its home.
-  const isHome =
-    known.root === root ||
-    (!existsSync(configFile(known.root)) && !root.startsWith(line.home.worktrees));
-  if (isHome && (known.root !== root || known.path !== path))
-    projects.update(known.id, { root, gitDir, path });
-  return projects.get(known.id);
+  return line.store.projects.get(known.id);
+}
+
+/** For a caller that only reads. It sees what `projectAt` would make so, and nothing is written. */
+export async function viewAt(
+  line: Line,
+  folder: string,
+): Promise<{ line: Line; project: Project }> {
+  const owner = ownerOfWorktree(line, folder);
+  if (owner) return { line, project: owner };
+  const repository = await findRepository(folder, line.env);
+  const { root, gitDir } = repository;
+  const known = await recognise(line, repository);
+  if (known && !isItsHome(line, known, repository)) return { line, project: known };
+  const path = line.env.PATH ?? "";
+  const project = known
+    ? { ...known, root, gitDir, folder: folderOf(known).whole, origins: null }
+    : unregistered({ root, gitDir, path, defaultTrunk: await trunkOf(repository) });
+  const projects = line.store.projects.assuming(project);
+  return { line: { ...line, store: { ...line.store, projects } }, project };
 }
 
 export type SetupProposal = {

@@ -17,14 +17,14 @@ type Pages = { subject: string; files: Record<string, string | null> };
 const list = (texts: string[]): string => bullets(texts.map(inertMarkdown));
 
 function contractPages({ store }: Line, id: number): Pages {
-  const { title, workflow } = store.tasks.get(id);
+  const { uid, title, workflow } = store.tasks.get(id);
   const files = store.tasks
     .contracts(id)
     .map(({ body, criteria, allow }, at) => [
       `tasks/${id}/contract-${at + 1}.md`,
       sections(
         `# Task ${id}: ${inertMarkdown(title)}`,
-        `Version ${at + 1}, for the workflow ${inertMarkdown(workflow)}.`,
+        `Version ${at + 1}, for the workflow ${inertMarkdown(workflow)}. The task's id is ${uid}.`,
         section("Description", body && fenced(body)),
         section(
           "Acceptance criteria",

@@ -1,12 +1,14 @@
 // The work branch: what the line did and why, kept in the repository but off trunk.
 import { messageOf, unlessRefused } from "../../core/refusal";
+import { predatesIds } from "../../core/tasks/identity";
 import type { Task } from "../../core/tasks/task";
 import { clip, listed, oneLine } from "../../core/text";
 import { importCommits } from "../../git/import";
-import { branchFiles, readTip } from "../../git/repository";
+import { branchFiles, readTip, type Repository } from "../../git/repository";
 import type { Project } from "../../store/projects";
 import type { Line } from "../line";
 import { resolveSources } from "../memory/sources";
+import { isAway } from "../repository/presence";
 import { withoutKnownSecrets } from "../secrets";
 import { openSite, repositoryOf, type Site, whenFilesChange } from "../site";
 import { type Halt, pending, waitFor } from "../step";
@@ -16,15 +18,46 @@ import { pagesOf } from "./pages";
 const WORK_BRANCH = "millwright/work";
 const MOST_PAPERS_PER_COMMIT = 500;
 const TRIES = 3;
+/** Holds the id of the home whose pages lie at the top of the branch. */
+const OWNER_FILE = "HOME";
 
-export function hasPapersDue({ store }: Line, { id, papersFault }: Project): boolean {
-  return papersFault === null && store.papers.due(id, 1).length > 0;
+export function hasPapersDue({ store }: Line, project: Project): boolean {
+  const isDue = project.papersFault === null && store.papers.due(project.id, 1).length > 0;
+  return isDue && !isAway(project);
+}
+
+/** Every home numbers from 1, so only the first to write the branch has the top. */
+async function hasTheTop(
+  { store }: Line,
+  id: number,
+  { git }: Repository,
+  tip: string,
+): Promise<boolean> {
+  const owner = await git.attempt(["cat-file", "blob", `${tip}:${OWNER_FILE}`]);
+  if (owner.code === 0) return owner.stdout.trim() === store.projects.homeUid();
+  return store.tasks.ofProject(id).some(predatesIds);
+}
+
+async function pagesFolder(
+  line: Line,
+  id: number,
+  repository: Repository,
+  tip?: string,
+): Promise<string> {
+  const { projects } = line.store;
+  const known = projects.get(id).pagesFolder;
+  if (known !== null) return known;
+  const isFirst = tip === undefined || (await hasTheTop(line, id, repository, tip));
+  const folder = isFirst ? "" : `homes/${projects.homeUid()}/`;
+  projects.update(id, { pagesFolder: folder });
+  return folder;
 }
 
 async function commitPapers(line: Line, project: Project): Promise<void> {
   const { store } = line;
   const repository = repositoryOf(line, project);
   const parent = (await readTip(repository, WORK_BRANCH))?.commit;
+  const folder = await pagesFolder(line, project.id, repository, parent);
   const site =
     store.notes.unresolved(project.id).length > 0 &&
     unlessRefused(() => openSite(line, project.id));
@@ -36,8 +69,9 @@ async function commitPapers(line: Line, project: Project): Promise<void> {
   const written = pages.flatMap((one) => Object.entries(one.files));
   const texts = withoutKnownSecrets({ ...line, project }, written);
   const files = Object.fromEntries(
-    texts.map(([path, text]) => [path, text === null ? null : `${text.trimEnd()}\n`]),
+    texts.map(([path, text]) => [folder + path, text === null ? null : `${text.trimEnd()}\n`]),
   );
+  if (folder === "") files[OWNER_FILE] = `${store.projects.homeUid()}\n`;
   const message = `Record ${listed(
     pages.map(({ subject }) => subject),
     2,

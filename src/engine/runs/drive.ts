@@ -71,7 +71,7 @@ export async function runDrive(
   const { side, plan } = request;
   const tip = side === "after" ? candidate : candidate.base;
   const id = albumId(site, task, tip.tree, request);
-  const folder = join(picturesFolder(site.home, task.id), id);
+  const folder = join(picturesFolder(site.home, task), id);
   const kept = readAlbum(folder);
   if (kept) return ready({ kind: "drive", album: kept });
 

@@ -1,12 +1,14 @@
 // Where a task's pictures are kept, and which of them show its work as it stands.
 import { join } from "node:path";
+import { predatesIds } from "../../core/tasks/identity";
+import type { Task } from "../../core/tasks/task";
 import type { Notes } from "../../core/verdicts/notes";
 import type { Home } from "../../system/home";
 import type { Line } from "../line";
 
 /** No agent or check may read it, or write there. */
-export function picturesFolder({ state }: Home, taskId: number): string {
-  return join(state, "pictures", String(taskId));
+export function picturesFolder({ state }: Home, task: Task): string {
+  return join(state, "pictures", predatesIds(task) ? String(task.id) : task.uid);
 }
 
 /** Of the last run in a browser, unless a later round was not visual. */

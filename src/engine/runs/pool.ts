@@ -1,9 +1,9 @@
 // Who holds which worktree. Leasing touches only the store, so waiting for one starts no process.
 import { randomUUID } from "node:crypto";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import type { Task } from "../../core/tasks/task";
 import type { Place } from "../../git/worktree";
-import type { Project } from "../../store/projects";
+import { folderOf, type Project } from "../../store/projects";
 import type { Lease, Worktree } from "../../store/worktrees";
 import type { Line } from "../line";
 import type { Site } from "../site";
@@ -13,10 +13,8 @@ export type Leased = Worktree & { lease: Lease };
 /** Whether a task, or with null a project's merge queue, has a step or a session under way. */
 export type IsOccupied = (projectId: number, taskId: number | null) => boolean;
 
-/** Named without spaces or accents, which some projects' tools cannot bear. */
 export function worktreePath(line: Line, project: Project, worktree: Worktree): string {
-  const name = basename(project.root).replaceAll(/[^\w.-]+/g, "-");
-  return join(line.home.worktrees, `${name}-${project.id}`, `${worktree.pool}-${worktree.id}`);
+  return join(line.home.worktrees, folderOf(project).whole, `${worktree.pool}-${worktree.id}`);
 }
 
 /** Where it is by the store. It may have been deleted since, or never made. */

@@ -1,13 +1,12 @@
-import { join } from "node:path";
 import { passingTests } from "../../core/verdicts/test-counts";
 import { wholeOutput } from "../../sessions/activity-log";
 import type { Session } from "../../store/sessions";
-import type { Line } from "../line";
+import { type Line, sessionFolder } from "../line";
 
 /** A count from the end alone would miss earlier packages. */
 async function outputOf(line: Line, { id, outcome }: Session): Promise<string> {
   if (outcome?.kind !== "exited") return "";
-  return wholeOutput(join(line.home.sessions, String(id)), outcome.tail);
+  return wholeOutput(sessionFolder(line, id), outcome.tail);
 }
 
 /** How many tests passed in these checks, if any of them said. */

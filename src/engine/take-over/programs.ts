@@ -1,7 +1,6 @@
 // What a door runs in the worktree of a task that is taken over: Claude Code, and the application.
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { Channel } from "../../config/channels";
 import { Refusal } from "../../core/refusal";
 import { isTakenOver } from "../../core/tasks/take-over";
@@ -21,7 +20,7 @@ import { environment } from "../../sessions/surroundings";
 import type { Session } from "../../store/sessions";
 import type { Worktree } from "../../store/worktrees";
 import { readableInbox } from "../inbox";
-import type { Line } from "../line";
+import { type Line, sessionFolder } from "../line";
 import { assignmentOf } from "../phases/assignment";
 import { worktreePath } from "../runs/pool";
 import { openSite, phaseOf, type Site } from "../site";
@@ -138,7 +137,7 @@ export async function claudeFor(line: Line, taskId: number): Promise<Launchable>
   await endSessionProcesses(token);
   const { id, model, threadId } = record(subject, builder, worktree);
   const program = await interactiveClaude({
-    folder: join(site.home.sessions, String(id)),
+    folder: sessionFolder(site, id),
     secrets: secretsOf(site, channel),
     spec: {
       token,

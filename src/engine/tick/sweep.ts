@@ -1,9 +1,11 @@
-// The hourly chores: files the decisions that have become final, and clears away the logs, transcripts
-// and refs of tasks that finished long ago, and worktrees past a pool's size.
-import { existsSync } from "node:fs";
+// The hourly chores: copies the store, files the decisions that have become final, and clears away the
+// logs, transcripts and refs of tasks that finished long ago, and
+// worktrees past a pool's size.
+import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Settings } from "../../config/settings";
 import { unlessRefused } from "../../core/refusal";
+import { worktreesIn } from "../../git/registrations";
 import { dropWork } from "../../git/work-refs";
 import { removeWorktree } from "../../git/worktree";
 import { ownCacheOf } from "../../sessions/access/caches";
@@ -13,33 +15,46 @@ import type { Session } from "../../store/sessions";
 import type { Worktree } from "../../store/worktrees";
 import { remove } from "../../system/remove";
 import { fileRecords } from "../decisions/records";
-import type { Line } from "../line";
+import { type Line, sessionFolder } from "../line";
+import { isAway } from "../repository/presence";
+import { backUpDaily } from "../restore";
 import { picturesFolder } from "../runs/pictures";
 import { pooled, poolSize, worktreePath } from "../runs/pool";
 import { openSite, repositoryOf, type Site, usableSettings } from "../site";
 
 const MOST_PER_SWEEP = 2000;
 
-/** The operator's own worktrees last as long as their task's logs. */
-function spareWorktrees(site: Site): Worktree[] {
+const isUntouchedSince = (path: string, beforeMs: number): boolean =>
+  (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) < beforeMs;
+
+/** The operator's own worktrees last as long as their task's logs. Those that a restore retired have no task. */
+function spareWorktrees(site: Site, beforeMs: number): Worktree[] {
   const pastTheirPools = (["agents", "checks"] as const).flatMap((pool) =>
     pooled(site, site.project.id)
       .filter((worktree) => worktree.pool === pool)
       .slice(poolSize(site, pool))
       .filter(({ lease }) => lease === null),
   );
-  const isOver = ({ lease }: Worktree): boolean =>
-    lease?.isOperators === true && lease.taskId !== null && site.store.tasks.isSwept(lease.taskId);
+  const isOver = (worktree: Worktree): boolean => {
+    const { lease } = worktree;
+    if (!lease?.isOperators) return false;
+    if (lease.taskId !== null) return site.store.tasks.isSwept(lease.taskId);
+    const isInUse = site.store.sessions.open().some(({ worktreeId }) => worktreeId === worktree.id);
+    return !isInUse && isUntouchedSince(worktreePath(site, site.project, worktree), beforeMs);
+  };
   return [...pastTheirPools, ...site.store.worktrees.ofProject(site.project.id).filter(isOver)];
 }
 
-async function shrinkPools(site: Site): Promise<void> {
-  const spare = spareWorktrees(site);
+async function shrinkPools(site: Site, beforeMs: number): Promise<void> {
+  const spare = spareWorktrees(site, beforeMs);
   // Out of the store first, so that nothing leases one that is being deleted.
   for (const { id } of spare) site.store.worktrees.remove(id);
   for (const worktree of spare) {
     const path = worktreePath(site, site.project, worktree);
-    await removeWorktree(site.repository, path, worktree.gitDir);
+    const record = worktreesIn(site.repository, site.home.worktrees).find(
+      (one) => one.path === path,
+    );
+    await removeWorktree(site.repository, path, record?.gitDir ?? null);
     await remove(ownCacheOf(path));
   }
 }
@@ -48,7 +63,7 @@ async function shrinkPools(site: Site): Promise<void> {
 async function sweepTranscripts(line: Line, { channels }: Settings, due: Session[]): Promise<void> {
   const kept = due.filter(({ threadId }) => threadId !== null);
   const folders = [
-    ...kept.flatMap(({ id }) => threadOf(join(line.home.sessions, String(id)))?.folder ?? []),
+    ...kept.flatMap(({ id }) => threadOf(sessionFolder(line, id))?.folder ?? []),
     // A take-over has no supervisor, and so no such record.
     ...channels.map(({ env }) => claudeFolder({ ...line.env, ...env })),
   ];
@@ -62,7 +77,17 @@ async function sweepTranscripts(line: Line, { channels }: Settings, due: Session
   await removeTranscripts(folders, threadIds);
 }
 
-export async function sweep(line: Line): Promise<void> {
+/** Those of a store that was lost, or of the time after a restored copy. */
+async function sweepUnknownSessions({ home, store }: Line, beforeMs: number): Promise<void> {
+  const names = readdirSync(home.sessions);
+  const known = new Set(store.sessions.unsweptUids());
+  for (const name of names.filter((one) => !known.has(one))) {
+    const folder = join(home.sessions, name);
+    if (isUntouchedSince(folder, beforeMs)) await remove(folder);
+  }
+}
+
+async function clearAway(line: Line): Promise<void> {
   const settings = usableSettings(line);
   if (!settings) return;
   const { store } = line;
@@ -84,8 +109,8 @@ export async function sweep(line: Line): Promise<void> {
   for (const project of store.projects.all()) {
     const own = tasks.filter(({ projectId }) => projectId === project.id);
     if (own.length === 0) continue;
-    if (existsSync(project.root)) await dropWork(repositoryOf(line, project).git, own);
-    for (const { id } of own) await remove(picturesFolder(line.home, id));
+    if (!isAway(project)) await dropWork(repositoryOf(line, project).git, own);
+    for (const task of own) await remove(picturesFolder(line.home, task));
     store.transaction(() => own.forEach(({ id }) => store.tasks.markSwept(id)));
   }
 
@@ -93,6 +118,16 @@ export async function sweep(line: Line): Promise<void> {
   await sweepTranscripts(line, settings, sessions);
   for (const { id } of sessions) await line.executor.discard(id);
   store.transaction(() => sessions.forEach(({ id }) => store.sessions.markSwept(id)));
+  await sweepUnknownSessions(line, beforeMs);
 
-  for (const site of sites) await shrinkPools(site);
+  for (const site of sites) await shrinkPools(site, beforeMs);
+}
+
+export async function sweep(line: Line): Promise<void> {
+  try {
+    backUpDaily(line);
+  } finally {
+    // A copy fails on a full disk, which is when room is wanted most.
+    await clearAway(line);
+  }
 }

@@ -1,10 +1,9 @@
 // What is happening now: sessions, their live logs, and the running history of the line.
 import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { Activity } from "../../core/workflows/session";
 import { followActivity } from "../../sessions/activity-log";
 import type { Event } from "../../store/events";
-import type { Line } from "../line";
+import { type Line, sessionFolder } from "../line";
 import { worktreePath } from "../runs/pool";
 
 export type SessionView = {
@@ -42,7 +41,7 @@ export async function followSession(
   onActivity: (activity: Activity) => void,
   signal: AbortSignal,
 ): Promise<void> {
-  const folder = join(line.home.sessions, String(sessionId));
+  const folder = sessionFolder(line, sessionId);
   const isOpen = line.store.sessions.open().some(({ id }) => id === sessionId);
   if (isOpen || existsSync(folder)) return followActivity(folder, onActivity, signal);
   onActivity({

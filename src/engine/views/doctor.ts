@@ -1,4 +1,4 @@
-// Checks what a night's run depends on: git, the config, the sandbox, and each channel's agent.
+// Checks what a night's run depends on: the store, git, the config, the sandbox, and each channel's agent.
 import which from "which";
 import { readBrowserFiles } from "../../config/browser-files";
 import type { Channel } from "../../config/channels";
@@ -11,10 +11,13 @@ import { gitVersion, identityObstacle } from "../../git/repository";
 import { keySource, lacksKey, secretsOf } from "../../sessions/keys";
 import { claudeStatus, sandboxObstacle } from "../../sessions/preflight";
 import { baseEnvironment } from "../../sessions/surroundings";
+import { backupsIn, soundVersion } from "../../store/backups";
+import { DamagedStore } from "../../store/damage";
 import type { Project } from "../../store/projects";
 import { telegramAnswer } from "../chat/connection";
-import type { Line } from "../line";
-import { projectAt } from "../operator/projects";
+import { iso } from "../dates";
+import { type Line, storeFile } from "../line";
+import { viewAt } from "../operator/projects";
 import { browserOf } from "../runs/drive";
 import { openSite, repositoryOf, type Site, trunkTip, usableSettings } from "../site";
 import { forgeStanding, usesForge } from "./forge";
@@ -33,6 +36,19 @@ async function examine(subject: string, look: () => Promise<Answer>): Promise<Fi
   });
   if (typeof answer === "string") return { subject, ok: true, text: answer, next: null };
   return { subject, ok: false, text: answer.because, next: answer.next };
+}
+
+/** Nothing else can be examined without the store. Any other error passes through. */
+export function storeFault(error: unknown): Finding[] {
+  if (!(error instanceof DamagedStore)) throw error;
+  return [{ subject: "store", ok: false, text: error.because, next: error.next }];
+}
+
+async function storeAnswer({ home }: Line): Promise<Answer> {
+  soundVersion(storeFile(home));
+  const [latest] = backupsIn(home.backups);
+  if (!latest) return `Sound. The engine copies it daily to ${home.backups}.`;
+  return `Sound. The latest copy in ${home.backups} is of ${iso(latest.atMs)}.`;
 }
 
 async function gitAnswer(line: Line, project: Project): Promise<Answer> {
@@ -110,10 +126,15 @@ async function channelFindings(line: Line, settings: Settings, site?: Site): Pro
   return findings;
 }
 
-export async function diagnose(line: Line, folder: string): Promise<Finding[]> {
-  const project = projectAt(line, folder, false);
-  const findings = [await examine("git", async () => gitAnswer(line, await project))];
-  const known = await project.catch(() => undefined);
+export async function diagnose(opened: Line, folder: string): Promise<Finding[]> {
+  const store = await examine("store", () => storeAnswer(opened));
+  if (!store.ok) return [store];
+  const view = viewAt(opened, folder);
+  const findings = [
+    await examine("git", async () => gitAnswer(opened, (await view).project)),
+    store,
+  ];
+  const { line, project: known } = await view.catch(() => ({ line: opened, project: undefined }));
   const { settingsFile } = line.home;
   const settingsAnswer = async (): Promise<Answer> =>
     `Up to ${plural(readSettings(settingsFile).concurrency, "task")} at once. Change that in ${settingsFile}.`;

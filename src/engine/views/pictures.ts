@@ -20,8 +20,9 @@ import { picturesFolder, picturesNote } from "../runs/pictures";
 export function galleryOf(line: Line, taskId: number): Gallery | undefined {
   const note = picturesNote(line, taskId);
   if (!note) return undefined;
+  const folder = picturesFolder(line.home, line.store.tasks.get(taskId));
   const albumOf = (id: string | null): Album | null =>
-    id === null ? null : (readAlbum(join(picturesFolder(line.home, taskId), id)) ?? null);
+    id === null ? null : (readAlbum(join(folder, id)) ?? null);
   const [after, before] = [albumOf(note.after), albumOf(note.before)];
   if (!after) return [];
   const findingsOn = (file: string): string[] =>

@@ -5,7 +5,6 @@ import type { Obstacle } from "../../core/refusal";
 import { numbered, unfinished } from "../../core/tasks/dispatch";
 import { type Contract, isFinished, type Task, type TaskState } from "../../core/tasks/task";
 import type { BuilderReport } from "../../core/workflows/outputs";
-import { workRef } from "../../git/work-refs";
 import type { Project } from "../../store/projects";
 import type { Session } from "../../store/sessions";
 import { iso } from "../dates";
@@ -13,6 +12,7 @@ import type { Line } from "../line";
 import { taskIn } from "../operator/command";
 import { type Evidence, evidenceOf } from "./evidence";
 import { issueOf, type Link, pullRequestOf } from "./forge";
+import { confirmed, keptAt } from "./kept-work";
 import { type Proceedings, proceedingsOf } from "./proceedings";
 import { placedActivity } from "./workers";
 
@@ -60,14 +60,14 @@ export type TaskDetail = TaskSummary &
     proceedings: Proceedings;
     /** The issue that it was imported from or filed as. */
     issue: Link | null;
-    /** The ref that holds its unlanded work. */
+    /** The ref that git has its unlanded work at. */
     ref: string | null;
     sessions: SessionSummary[];
     history: { at: string; text: string }[];
   };
 
 function holdUp(line: Line, project: Project, task: Task): Obstacle | null {
-  if (task.wait) return task.wait;
+  if (task.wait) return confirmed(line, task, task.wait);
   if (task.state !== "queued" && task.state !== "landing") return null;
   if (project.paused) return { because: "The queue is paused.", next: "Resume it." };
   const before = unfinished(line.store.tasks.dependencies(task.id));
@@ -155,7 +155,7 @@ export function showTask(line: Line, projectId: number, id: number): TaskDetail 
       report: task.progress.report,
       proceedings: proceedingsOf(line, task),
       issue: issueOf(line, id),
-      ref: task.state !== "done" && hasWork(task) ? workRef(task) : null,
+      ref: keptAt(line, task),
       sessions: store.sessions.ofTask(id).flatMap((session) => {
         const { role, model, channel, costUsd, round, account, routing } = session;
         return role === null

@@ -1,6 +1,6 @@
 // In place of making a worktree ready here, pushes what a worker needs to make one.
 import { existsSync, readFileSync, realpathSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { messageOf, type Obstacle, Refusal } from "../../core/refusal";
 import { secretsAdded } from "../../core/secrets/in-change";
 import { clip } from "../../core/text";
@@ -10,7 +10,7 @@ import { gitConfigFiles, type Repository } from "../../git/repository";
 import { treeAt } from "../../git/trees";
 import { obstacleIn } from "../../sessions/remote/fleet";
 import type { Parcel } from "../../sessions/remote/protocol";
-import type { Project } from "../../store/projects";
+import { folderOf, type Project } from "../../store/projects";
 import { hasBegunHere, type Leased } from "../runs/pool";
 import { setupStamp } from "../runs/setup-stamp";
 import { knownSecrets } from "../secrets";
@@ -20,10 +20,10 @@ import { type Outlet, outletOf, refreshRoster, rosterFile } from "./roster";
 
 type Wanted = { commit: string; trunk: string; needsSetup: boolean };
 
-/** A worker's folder for the project, which its grants and its `copy` files go by. */
-export function nameOnWorkers({ root, id }: Project): string {
-  const name = basename(root).replaceAll(/\W+/g, "-").replace(/^-/, "");
-  return `${name.slice(0, 60) || "project"}-${id}`;
+/** A worker's folder for the project, which its grants and its `copy` files go by. People type it. */
+export function nameOnWorkers(project: Project): string {
+  const name = folderOf(project).name.replaceAll(/\W+/g, "-").replace(/^-/, "");
+  return `${name.slice(0, 60) || "project"}-${project.id}`;
 }
 
 /** What a push cannot carry. Without it, a worker's checks would not see the tree that lands. */

@@ -22,8 +22,9 @@ export class RemoteExecutor extends LocalExecutor {
     home: Home,
     installation: Installation,
     private readonly env: NodeJS.ProcessEnv,
+    folderName?: (id: number) => string,
   ) {
-    super(home, installation);
+    super(home, installation, folderName);
   }
 
   /** A session stays with the link that it was sent by, whatever the settings say since. */

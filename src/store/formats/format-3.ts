@@ -1,11 +1,24 @@
 /**
+ * Homes, projects, tasks and sessions have ids. A task's is derived, so that a restored copy of an
+ * older store gets the ids that commits have carried since. A session's is the name that its folder
+ * already has, where its supervisor may still be writing.
+ *
  * Ballots may be about access, and an ending may name what the sandbox denied. Format 2 set
  * worktrees up outside the sandbox, from the operator's own caches, so each is set up again. It also
  * took any sign-in for a subscription, and swept no transcripts.
  */
 export const format3 = `
+  CREATE TABLE home (uid TEXT NOT NULL) STRICT;
+  INSERT INTO home VALUES (lower(hex(randomblob(8))));
+  ALTER TABLE projects ADD COLUMN uid TEXT NOT NULL DEFAULT '';
+  UPDATE projects SET uid = lower(hex(randomblob(8)));
+  ALTER TABLE projects ADD COLUMN folder TEXT;
+  ALTER TABLE projects ADD COLUMN origins TEXT;
+  ALTER TABLE projects ADD COLUMN pagesFolder TEXT;
+  ALTER TABLE sessions ADD COLUMN uid TEXT NOT NULL DEFAULT '';
+  UPDATE sessions SET uid = CAST(id AS TEXT);
   ALTER TABLE tasks ADD COLUMN uid TEXT NOT NULL DEFAULT '';
-  UPDATE tasks SET uid = lower(hex(randomblob(8)));
+  UPDATE tasks SET uid = printf('%012x%04x', createdAtMs, id);
   ALTER TABLE tasks ADD COLUMN target TEXT;
   UPDATE worktrees SET setupStamp = NULL;
   UPDATE channels SET state = json_set(state, '$.isSubscription', json('null'));

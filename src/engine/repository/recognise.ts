@@ -1,0 +1,118 @@
+// Which project a repository is, after a move or a new clone, and making the store say so.
+import { addGrants } from "../../config/settings-edits";
+import { wake } from "../../core/tasks/moves";
+import { hasMark, originsOf, presentAmong, remoteOf, writeMark } from "../../git/identity";
+import { guessTrunk, type Repository } from "../../git/repository";
+import { grantsKey } from "../../sessions/access/host";
+import { folderOf, type Project } from "../../store/projects";
+import type { Line } from "../line";
+import { usableSettings } from "../site";
+import { logEvent, moveTask } from "../transitions";
+import { isAtItsPath } from "./presence";
+
+const MAX_TASKS_AS_EVIDENCE = 200;
+
+type Kinship = { sharesHistory: boolean; sharesRemote: boolean; holdsItsWork: boolean };
+
+async function kinship(line: Line, project: Project, repository: Repository): Promise<Kinship> {
+  const tasks = line.store.tasks.ofProject(project.id).slice(-MAX_TASKS_AS_EVIDENCE);
+  const own = tasks.flatMap(({ commit, progress: { work } }) => [
+    ...(commit === null ? [] : [commit]),
+    ...(work && work.commit !== work.base.commit ? [work.commit] : []),
+  ]);
+  const history = [
+    ...tasks.flatMap(({ progress }) => progress.work?.base.commit ?? []),
+    ...[project.origins?.firstCommit ?? []].flat(),
+  ];
+  const present = await presentAmong(repository.git, [...own, ...history]);
+  const remote = await remoteOf(repository);
+  return {
+    sharesHistory: present.size > 0,
+    sharesRemote: remote !== null && [project.origins?.remote, project.root].includes(remote),
+    holdsItsWork: own.some((commit) => present.has(commit)),
+  };
+}
+
+/**
+ * It changes nothing. A copy or a clone is a project of its own for as long as the original is in
+ * its place, so that no task follows a second repository.
+ */
+export async function recognise(line: Line, repository: Repository): Promise<Project | undefined> {
+  const { gitDir } = repository;
+  const atPath = line.store.projects.withGitDir(gitDir);
+  if (atPath && hasMark(gitDir, atPath.uid)) return atPath;
+  const gone = line.store.projects.all().filter((project) => !isAtItsPath(project));
+  const moved = gone.find(({ uid }) => hasMark(gitDir, uid));
+  if (moved) return moved;
+  if (atPath?.origins === null) return atPath;
+  // A clone has its remote before it has its commits, and a branch only after them.
+  if (gone.length === 0 || (await guessTrunk(repository)) === undefined) return undefined;
+
+  if (atPath) {
+    const { sharesHistory, sharesRemote } = await kinship(line, atPath, repository);
+    if (sharesHistory || sharesRemote) return atPath;
+  }
+  // Elsewhere, history alone is too little: two projects may have begun from one template.
+  for (const project of gone.toReversed()) {
+    const { sharesHistory, sharesRemote, holdsItsWork } = await kinship(line, project, repository);
+    if (holdsItsWork || (sharesHistory && sharesRemote)) return project;
+  }
+  return undefined;
+}
+
+/** Its folders keep their name, since sessions may be running in them. */
+function relocate(line: Line, project: Project, to: Pick<Project, "root" | "gitDir">): void {
+  line.store.projects.update(project.id, { ...to, folder: folderOf(project).whole });
+}
+
+/** The project that had this path keeps its tasks, and is found again by its mark. */
+export function vacate(line: Line, gitDir: string): void {
+  const earlier = line.store.projects.withGitDir(gitDir);
+  if (!earlier) return;
+  const root = `${earlier.root} (replaced)`;
+  relocate(line, earlier, { root, gitDir: `${gitDir} (replaced ${earlier.uid})` });
+}
+
+export async function mark(line: Line, project: Project, repository: Repository): Promise<void> {
+  const origins = await originsOf(repository, project.defaultTrunk);
+  writeMark(repository.gitDir, project.uid);
+  line.store.projects.update(project.id, { origins });
+}
+
+/** The settings know a project by its folder. */
+function carryGrants(line: Line, project: Project, root: string): void {
+  const settings = usableSettings(line);
+  if (!settings) return;
+  const keyAt = (folder: string): string =>
+    grantsKey({ env: line.env, settings, project: { root: folder } });
+  const grants = settings.sandbox.grants[keyAt(project.root)];
+  if (grants && !(keyAt(root) in settings.sandbox.grants))
+    addGrants(line.home.settingsFile, root, grants);
+}
+
+/** Makes this checkout the project's own. */
+export async function adopt(line: Line, project: Project, repository: Repository): Promise<void> {
+  const { store } = line;
+  const { root, gitDir } = repository;
+  const isMarked = hasMark(gitDir, project.uid);
+  const isNewClone = !isMarked && (project.origins !== null || project.gitDir !== gitDir);
+  if (isMarked && root !== project.root) carryGrants(line, project, root);
+  if (isNewClone || root !== project.root || gitDir !== project.gitDir) {
+    store.transaction(() => {
+      if (store.projects.withGitDir(gitDir)?.id !== project.id) vacate(line, gitDir);
+      relocate(line, project, { root, gitDir });
+      store.projects.update(project.id, { papersFault: null });
+      if (isNewClone) {
+        store.projects.update(project.id, { pagesFolder: null });
+        store.papers.markAllDue(project.id);
+      }
+      for (const task of store.tasks.open()) {
+        if (task.projectId === project.id && task.wait?.wake.by === "files")
+          moveTask(line, task, wake);
+      }
+      const news = isNewClone ? "is a new clone" : "has moved";
+      logEvent(line, { projectId: project.id, taskId: null }, `The repository ${news}: ${root}`);
+    });
+  }
+  if (!isMarked || project.origins === null) await mark(line, project, repository);
+}

@@ -1,0 +1,155 @@
+// Holds the store's word on each task's work against what git has.
+import { existsSync, mkdirSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { grouped } from "../../core/grouping";
+import { overtake, reopen, withProgress } from "../../core/tasks/moves";
+import { isTakenOver } from "../../core/tasks/take-over";
+import type { Change, Task } from "../../core/tasks/task";
+import { DAY_MS } from "../../core/time";
+import { readBundle, writeBundle } from "../../git/bundles";
+import type { Git } from "../../git/git";
+import { presentAmong } from "../../git/identity";
+import { landingsIn } from "../../git/landed";
+import { addMissingRefs, workRef, workRefs } from "../../git/work-refs";
+import type { Project } from "../../store/projects";
+import { remove } from "../../system/remove";
+import { recordLanding } from "../landing/landed";
+import type { Line } from "../line";
+import { moveTask } from "../transitions";
+import { refsOf, targetOf } from "./landed-change";
+
+type Held = { task: Task; work: Change };
+
+const WORK_IS_GONE =
+  "Git no longer has its work, as after a new clone of the repository. It starts again from trunk.";
+
+function heldBy({ store }: Line, project: Project): Held[] {
+  return store.tasks.resumable(project.id).flatMap((task) => {
+    const { work } = task.progress;
+    return work ? { task, work } : [];
+  });
+}
+
+/** The store may be older than trunk: it may be a restored copy, or have lost an intent. */
+export async function recordLandings(line: Line, project: Project, git: Git): Promise<void> {
+  const { tasks, projects, pullRequests } = line.store;
+  // The merge queue and the forge's keeper record their own.
+  const isUnwatched = ({ id, state }: Task): boolean =>
+    state !== "done" &&
+    !projects.get(project.id).intent?.tasks.includes(id) &&
+    !pullRequests.liveOf(id);
+  const unwatched = tasks.resumable(project.id).filter(isUnwatched);
+  for (const [trunk, own] of grouped(unwatched, (task) => targetOf(line, task))) {
+    const sinceMs = Math.min(line.now(), ...own.map(({ createdAtMs }) => createdAtMs)) - DAY_MS;
+    const revisions = [
+      `--max-age=${Math.floor(sinceMs / 1000)}`,
+      "--ignore-missing",
+      ...refsOf(trunk),
+    ];
+    for (const { taskId, commit } of (await landingsIn(git, revisions, own)) ?? []) {
+      line.store.transaction(() => {
+        if (!isUnwatched(tasks.get(taskId))) return;
+        moveTask(line, tasks.get(taskId), overtake);
+        recordLanding(line, taskId, commit, `Found on ${trunk} as ${commit.slice(0, 7)}.`);
+      });
+    }
+  }
+}
+
+/** What waits for the operator goes on waiting. Any other wait was about the work that is gone. */
+function startOver(task: Task): Task {
+  const empty = withProgress(task, {
+    phase: task.progress.firstPhase,
+    stage: "work",
+    work: null,
+    candidate: null,
+    report: null,
+    midRound: false,
+    approved: false,
+    takeOver: undefined,
+  });
+  const isStopped = task.state === "cancelled" || task.wait?.wake.by === "operator";
+  return isStopped && !isTakenOver(task) ? empty : reopen(empty);
+}
+
+function giveUp(line: Line, { task, work }: Held, hasBase: boolean): void {
+  const now = line.store.tasks.get(task.id);
+  if (now.progress.work?.commit !== work.commit) return;
+  const isBeingEdited =
+    typeof now.progress.takeOver?.worktreeId === "number" ||
+    line.store.sessions.open().some(({ taskId, edits }) => edits && taskId === task.id);
+  // Its worktree has every file, so the next snapshot makes the work whole again.
+  if (isBeingEdited && hasBase)
+    moveTask(line, now, (one) => withProgress(one, { work: { ...work.base, base: work.base } }));
+  else moveTask(line, now, startOver, work.tree === work.base.tree ? undefined : WORK_IS_GONE);
+}
+
+/** No ref holds a candidate or a batch, so a gc may take them. They are made again. */
+function forgetCollected(line: Line, project: Project, isGone: (commit: string) => boolean): void {
+  const { tasks, projects } = line.store;
+  for (const task of tasks.resumable(project.id)) {
+    const { candidate } = task.progress;
+    if (candidate && isGone(candidate.commit))
+      moveTask(line, task, (now) => withProgress(now, { candidate: null }));
+  }
+  if (projects.get(project.id).batch?.entries.some(({ change }) => isGone(change.commit)))
+    projects.update(project.id, { batch: null });
+}
+
+const bundlesOf = ({ home }: Line, { uid }: Project): string => join(home.state, "work", uid);
+const bundleName = ({ commit }: Change): string => `${commit}.bundle`;
+
+/** Afterwards git has every commit that a task goes on from, and a ref holds each task's work. */
+export async function recoverWork(line: Line, project: Project, git: Git): Promise<void> {
+  const held = heldBy(line, project);
+  const asked = [
+    ...held.flatMap(({ work }) => [work.commit, work.base.commit]),
+    ...held.flatMap(({ task }) => task.progress.candidate?.commit ?? []),
+    ...(project.batch?.entries.map(({ change }) => change.commit) ?? []),
+  ];
+  const present = await presentAmong(git, asked);
+  for (const { work } of held.filter((one) => !present.has(one.work.commit))) {
+    if (await readBundle(git, join(bundlesOf(line, project), bundleName(work))))
+      present.add(work.commit).add(work.base.commit);
+  }
+  const isGone = (commit: string): boolean => asked.includes(commit) && !present.has(commit);
+  line.store.transaction(() => {
+    for (const one of held.filter(({ work }) => isGone(work.commit)))
+      giveUp(line, one, !isGone(one.work.base.commit));
+    forgetCollected(line, project, isGone);
+  });
+  const kept = held.filter(({ work }) => !isGone(work.commit) && work.commit !== work.base.commit);
+  if (kept.length > 0)
+    await addMissingRefs(
+      git,
+      kept.map(({ task }) => task),
+      await workRefs(git),
+    );
+}
+
+/** Whether it may be long before its work lands. */
+export function standsStill({ state, progress: { work } }: Task): boolean {
+  return (
+    state !== "running" && state !== "landing" && work !== null && work.tree !== work.base.tree
+  );
+}
+
+/** A new clone has none of Millwright's refs, so work that waits is kept in the home too. */
+export async function bundleWaitingWork(line: Line, project: Project, git: Git): Promise<void> {
+  const held = heldBy(line, project);
+  const folder = bundlesOf(line, project);
+  const wanted = new Set(held.map(({ work }) => bundleName(work)));
+  for (const name of existsSync(folder) ? readdirSync(folder) : [])
+    if (!wanted.has(name)) await remove(join(folder, name));
+  const due = held.filter(
+    ({ task, work }) => standsStill(task) && !existsSync(join(folder, bundleName(work))),
+  );
+  if (due.length === 0) return;
+  mkdirSync(folder, { recursive: true });
+  const refs = await workRefs(git);
+  for (const { task, work } of due) {
+    const source = { ref: workRef(task), work, trunk: targetOf(line, task) };
+    if (refs.get(source.ref) === work.commit)
+      await writeBundle(git, join(folder, bundleName(work)), source);
+  }
+}

@@ -1,0 +1,25 @@
+import { messageOf, Refusal } from "../core/refusal";
+
+/** The editor shows it with a button. */
+export class DamagedStore extends Refusal {
+  constructor(file: string, how: string) {
+    super(
+      `The store ${file} is damaged: ${how}.`,
+      'Run "millwright restore" to go back to its latest sound copy. The damaged file is kept.',
+    );
+  }
+}
+
+/** Says which file it is, where SQLite does not. Any other error passes through. */
+export function namingDamage<T>(file: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    const code = error instanceof Error && "code" in error ? String(error.code) : "";
+    if (/^SQLITE_(CORRUPT|NOTADB)/.test(code) || messageOf(error) === "unsupported file format")
+      throw new DamagedStore(file, messageOf(error));
+    if (!/^SQLITE_(CANTOPEN|READONLY)/.test(code)) throw error;
+    const because = `The store ${file} cannot be used: ${messageOf(error)}.`;
+    throw new Refusal(because, "Check that you may read and write it, and its folder.");
+  }
+}
