@@ -17,6 +17,8 @@ const projectRow = z.object({
   origins: json(
     z.object({ firstCommit: z.string().nullable(), remote: z.string().nullable() }),
   ).nullable(),
+  /** How things stood when the store was last compared with its repository. */
+  reconciledStamp: z.string().nullable(),
   /** Where its pages go on the work branch. Null until the branch has been looked at. */
   pagesFolder: z.string().nullable(),
   /** The repository's own git folder, which all its checkouts share. */
@@ -57,7 +59,13 @@ export function folderOf({ id, root, folder }: Project): Record<"whole" | "name"
 
 /** A repository that has no project yet, as a command that only reads sees it. */
 export function unregistered(location: Location): Project {
-  const unset = { folder: null, origins: null, pagesFolder: null, verifiedRecipe: null };
+  const unset = {
+    folder: null,
+    origins: null,
+    pagesFolder: null,
+    reconciledStamp: null,
+    verifiedRecipe: null,
+  };
   const idle = { paused: false, batch: null, intent: null, papersFault: null, lookedAtMs: null };
   return { ...location, ...unset, ...idle, id: 0, uid: "" };
 }

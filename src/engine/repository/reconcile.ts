@@ -6,8 +6,7 @@ import { messageOf, Refusal } from "../../core/refusal";
 import { markFile } from "../../git/identity";
 import { findRepository } from "../../git/repository";
 import type { Project } from "../../store/projects";
-import { fingerprint } from "../../system/fingerprint";
-import { raiseSignal } from "../../system/signal";
+import { digest, fingerprint } from "../../system/fingerprint";
 import type { Line } from "../line";
 import { repositoryOf } from "../site";
 import { logEvent } from "../transitions";
@@ -16,31 +15,35 @@ import { adopt, recognise } from "./recognise";
 import { bundleWaitingWork, recordLandings, recoverWork, standsStill } from "./work";
 import { relinkWorktrees } from "./worktrees";
 
-/** A gc writes the first two. A clone that is being made writes the last when it is whole. */
+/** A gc writes these. */
 const SIGNS_OF_GC = ["packed-refs", "objects/info/packs"];
+/** A clone that is being made changes these until it is whole. */
 const SIGNS_OF_CLONE = ["HEAD", "refs/heads", "index"];
 
-/** By project, what was so when it was last reconciled. */
-const seen = new WeakMap<Line["store"], Map<number, Set<string>>>();
-
-/** Any new one is a reason to look. A setback may come of a commit that git has pruned. */
-function signsOf({ store }: Line, project: Project): string[] {
+/** Changes whenever there is a reason to look. A setback may come of a commit that git has pruned. */
+function stampOf({ store }: Line, project: Project): string {
   const { id, uid, root, gitDir } = project;
   const names = isAway(project) ? SIGNS_OF_CLONE : SIGNS_OF_GC;
   const files = [markFile(gitDir, uid), ...names.map((name) => join(gitDir, name))];
   const tasks = store.tasks.open().filter(({ projectId }) => projectId === id);
-  return [
-    `${root} ${gitDir} ${fingerprint(files)}`,
-    ...tasks.flatMap(({ id: task, progress: { setbacks } }) =>
-      setbacks > 0 ? `setback ${setbacks} of ${task}` : [],
-    ),
-    ...tasks.filter(standsStill).map(({ progress }) => `waiting ${progress.work?.commit}`),
-  ];
+  const setBack = tasks.filter(({ progress }) => progress.setbacks > 0);
+  return digest([
+    root,
+    fingerprint(files),
+    setBack.map((task) => [task.id, task.progress.setbacks]),
+    tasks.filter(standsStill).map(({ progress }) => progress.work?.commit),
+  ]);
 }
 
 export function needsReconciling(line: Line, project: Project): boolean {
-  const known = seen.get(line.store)?.get(project.id);
-  return !known || signsOf(line, project).some((sign) => !known.has(sign));
+  return project.reconciledStamp !== stampOf(line, project);
+}
+
+/** For an engine that starts. Anything may have happened while none ran. */
+export function forgetReconciling({ store }: Line): void {
+  store.transaction(() => {
+    for (const { id } of store.projects.all()) store.projects.update(id, { reconciledStamp: null });
+  });
 }
 
 /** Takes up a new clone in the old place. One that lies elsewhere is found by a command run there. */
@@ -70,12 +73,10 @@ async function compare(line: Line, projectId: number): Promise<void> {
 
 /** A failure holds nothing up. Any step that it matters to has a setback, which brings another try. */
 export async function reconcile(line: Line, project: Project): Promise<void> {
-  const signs = new Set(signsOf(line, project));
+  const reconciledStamp = stampOf(line, project);
   await compare(line, project.id).catch((error: unknown) => {
     const text = `The store could not be compared with the repository. ${messageOf(error)}`;
     logEvent(line, { projectId: project.id, taskId: null }, text);
   });
-  seen.set(line.store, (seen.get(line.store) ?? new Map()).set(project.id, signs));
-  // The project's other steps have waited for this one, which may have written nothing.
-  raiseSignal(line.home.signals);
+  line.store.projects.update(project.id, { reconciledStamp });
 }

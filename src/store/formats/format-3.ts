@@ -15,6 +15,7 @@ export const format3 = `
   ALTER TABLE projects ADD COLUMN folder TEXT;
   ALTER TABLE projects ADD COLUMN origins TEXT;
   ALTER TABLE projects ADD COLUMN pagesFolder TEXT;
+  ALTER TABLE projects ADD COLUMN reconciledStamp TEXT;
   ALTER TABLE sessions ADD COLUMN uid TEXT NOT NULL DEFAULT '';
   UPDATE sessions SET uid = CAST(id AS TEXT);
   ALTER TABLE tasks ADD COLUMN uid TEXT NOT NULL DEFAULT '';

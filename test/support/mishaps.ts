@@ -1,0 +1,60 @@
+// What happens to repositories and stores in ordinary life.
+import { renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { openLine } from "../../src/engine/line";
+import { projectAt } from "../../src/engine/operator/projects";
+import { installationAt } from "../../src/system/installation";
+import { checkout, Repo } from "./sandpit";
+import type { Shop } from "./shop";
+
+export const ASKS_TO_LAND = { land: { approval: "ask" } };
+
+export function collectGarbage(repo: Repo) {
+  repo.git("reflog", "expire", "--expire-unreachable=now", "--all");
+  repo.git("gc", "--quiet", "--prune=now");
+}
+
+/** As `git pull --rebase` does: every commit since `base` gets a new id. */
+export function rebaseOnNews(repo: Repo, base: string) {
+  repo.git("switch", "--quiet", "--detach", base);
+  const theirs = repo.commit("Theirs", { "theirs.txt": "x" });
+  repo.git("rebase", "--quiet", theirs, "main");
+}
+
+export function moveRepository(shop: Shop, name: string) {
+  const path = join(shop.pit.root, name);
+  renameSync(shop.repo.path, path);
+  shop.repo = new Repo(path, shop.pit.env);
+}
+
+/** The new clone has trunk and the config, and nothing else of Millwright's. */
+export function cloneAgain(shop: Shop, path = shop.repo.path) {
+  const config = shop.repo.read(".millwright/config.yaml");
+  const clone = join(shop.pit.root, "clone");
+  shop.repo.git("clone", "--quiet", "--no-local", "--single-branch", shop.repo.path, clone);
+  rmSync(shop.repo.path, { recursive: true });
+  renameSync(clone, path);
+  shop.repo = new Repo(path, shop.pit.env);
+  shop.repo.write({ ".millwright/config.yaml": config });
+}
+
+/** Closes the store, lets `mishap` happen, and opens whatever is there then. */
+export async function whileClosed(shop: Shop, mishap: () => unknown) {
+  await shop.stop();
+  shop.line.close();
+  try {
+    await mishap();
+  } finally {
+    const line = await openLine(shop.pit.homeRoot, installationAt(checkout), shop.pit.env);
+    shop.line = { ...line, now: () => Date.now() + shop.clockOffsetMs };
+    shop.projectId = (await projectAt(shop.line, shop.repo.path)).id;
+  }
+}
+
+export async function approveLandings(shop: Shop) {
+  for (const { id } of shop.ballots()) shop.do("vote", { ballot: id, option: "approve" });
+  await shop.settle();
+}
+
+export const filesOnTrunk = ({ repo }: Shop) =>
+  repo.git("ls-tree", "--name-only", "main").split("\n");
