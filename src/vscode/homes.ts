@@ -9,7 +9,7 @@ import { defaultHomeRoot } from "../system/home";
 import type { Installation } from "../system/installation";
 import { TelegramDoor } from "../telegram/door";
 import { showError } from "./commands/outcome";
-import { offerRestore } from "./damaged-store";
+import { offerRestore, reloadAfter } from "./damaged-store";
 import type { Log } from "./log";
 import { signIn } from "./sign-in";
 import type { StoredKeys } from "./stored-keys";
@@ -23,6 +23,7 @@ export class Homes {
   readonly onBeat = this.#beat.event;
   /** Why a store cannot be used, such as a newer Millwright having written it. */
   refusal: Refusal | undefined;
+  #damagedRoot: string | undefined;
   #isClosed = false;
 
   constructor(
@@ -57,6 +58,14 @@ export class Homes {
     }
   }
 
+  /** Ends in a reload, since every view of this window was drawn from the old store. */
+  async restore(): Promise<void> {
+    const root = this.#damagedRoot ?? defaultHomeRoot();
+    // Windows cannot replace a file that is open.
+    if (this.#damagedRoot) await this.close();
+    await reloadAfter(await restoreStore(root, this.installation));
+  }
+
   async #open(root: string): Promise<Line> {
     try {
       // Without a keyring, channels that keep no key there must still work.
@@ -74,12 +83,10 @@ export class Homes {
   #refuse(root: string, refusal: Refusal): void {
     this.refusal = refusal;
     if (!(refusal instanceof DamagedStore)) return;
-    const restore = async (): Promise<string> => {
-      // Windows cannot replace a file that is open.
-      await this.close();
-      return restoreStore(root, this.installation);
-    };
-    offerRestore(refusal, restore).catch((error: unknown) => showError({ log: this.log }, error));
+    this.#damagedRoot = root;
+    offerRestore(refusal, () => this.restore()).catch((error: unknown) =>
+      showError({ log: this.log }, error),
+    );
   }
 
   #lead(line: Line): Leadership {
