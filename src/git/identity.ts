@@ -39,10 +39,10 @@ export async function originsOf(repository: Repository, trunk: string): Promise<
   return { firstCommit: stdout.trim() || null, remote: await remoteOf(repository) };
 }
 
-/** Those of `commits` that the repository has. */
-export async function presentAmong(git: Git, commits: string[]): Promise<Set<string>> {
-  if (commits.length === 0) return new Set();
-  const input = [...new Set(commits)].map((commit) => `${commit}\n`).join("");
+/** Those of `ids` that the repository has. */
+export async function presentAmong(git: Git, ids: string[]): Promise<Set<string>> {
+  if (ids.length === 0) return new Set();
+  const input = [...new Set(ids)].map((id) => `${id}\n`).join("");
   // A partial clone would ask its remote for each that it lacks.
   const options = { input, env: { GIT_NO_LAZY_FETCH: "1" } };
   const rows = await git.lines(["cat-file", "--batch-check=%(objectname)"], options);

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { cpSync, existsSync, rmSync } from "node:fs";
+import { cpSync, existsSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { readSettings } from "../../src/config/settings";
 import { DAY_MS } from "../../src/core/time";
@@ -112,6 +112,15 @@ describe("a repository that moves", () => {
     await projectAt(shop.line, shop.repo.path);
     await shop.settle();
     assert.deepEqual(filesOnTrunk(shop), ["a.txt", "half.txt"]);
+  });
+
+  it("is the same project where a link has been left in its place", async () => {
+    const shop = await open();
+    const { path } = shop.repo;
+    moveRepository(shop, "on-another-disk");
+    symlinkSync(shop.repo.path, path);
+    const { id, root } = await projectAt(shop.line, path);
+    assert.deepEqual([id, root], [shop.projectId, shop.repo.path]);
   });
 
   it("is not mistaken for its copy, nor for another repository in its place", async () => {

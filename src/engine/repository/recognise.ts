@@ -5,6 +5,7 @@ import { hasMark, originsOf, presentAmong, remoteOf, writeMark } from "../../git
 import { guessTrunk, type Repository } from "../../git/repository";
 import { grantsKey } from "../../sessions/access/host";
 import { folderOf, type Project } from "../../store/projects";
+import { real } from "../../system/paths";
 import type { Line } from "../line";
 import { usableSettings } from "../site";
 import { logEvent, moveTask } from "../transitions";
@@ -41,8 +42,12 @@ export async function recognise(line: Line, repository: Repository): Promise<Pro
   const { gitDir } = repository;
   const atPath = line.store.projects.withGitDir(gitDir);
   if (atPath && hasMark(gitDir, atPath.uid)) return atPath;
-  const gone = line.store.projects.all().filter((project) => !isAtItsPath(project));
-  const moved = gone.find(({ uid }) => hasMark(gitDir, uid));
+  const all = line.store.projects.all();
+  const behindLink = all.find((one) => one.gitDir !== gitDir && real(one.gitDir) === gitDir);
+  if (behindLink && isAtItsPath(behindLink)) return behindLink;
+  const gone = all.filter((project) => !isAtItsPath(project));
+  // A copy has the marks of its original too, which are older.
+  const moved = gone.findLast(({ uid }) => hasMark(gitDir, uid));
   if (moved) return moved;
   if (atPath?.origins === null) return atPath;
   // A clone has its remote before it has its commits, and a branch only after them.
@@ -95,7 +100,7 @@ export async function adopt(line: Line, project: Project, repository: Repository
   const { store } = line;
   const { root, gitDir } = repository;
   const isMarked = hasMark(gitDir, project.uid);
-  const isNewClone = !isMarked && (project.origins !== null || project.gitDir !== gitDir);
+  const isNewClone = !isMarked && (project.origins !== null || real(project.gitDir) !== gitDir);
   if (isMarked && root !== project.root) carryGrants(line, project, root);
   if (isNewClone || root !== project.root || gitDir !== project.gitDir) {
     store.transaction(() => {

@@ -2,7 +2,8 @@
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { grouped } from "../../core/grouping";
-import { overtake, reopen, withProgress } from "../../core/tasks/moves";
+import { isAtForge } from "../../core/pull-requests/pull-request";
+import { overtake, rejudge, reopen, withProgress } from "../../core/tasks/moves";
 import { isTakenOver } from "../../core/tasks/take-over";
 import type { Change, Task } from "../../core/tasks/task";
 import { DAY_MS } from "../../core/time";
@@ -15,6 +16,7 @@ import type { Project } from "../../store/projects";
 import { remove } from "../../system/remove";
 import { recordLanding } from "../landing/landed";
 import type { Line } from "../line";
+import { worktreePath } from "../runs/pool";
 import { moveTask } from "../transitions";
 import { refsOf, targetOf } from "./landed-change";
 
@@ -72,21 +74,31 @@ function startOver(task: Task): Task {
   return isStopped && !isTakenOver(task) ? empty : reopen(empty);
 }
 
-function giveUp(line: Line, { task, work }: Held, hasBase: boolean): void {
+function giveUp(line: Line, project: Project, { task, work }: Held, hasBase: boolean): void {
   const now = line.store.tasks.get(task.id);
   if (now.progress.work?.commit !== work.commit) return;
+  const lentId = now.progress.takeOver?.worktreeId;
+  const lent = lentId ? worktreePath(line, project, line.store.worktrees.get(lentId)) : undefined;
   const isBeingEdited =
-    typeof now.progress.takeOver?.worktreeId === "number" ||
+    lent !== undefined ||
     line.store.sessions.open().some(({ taskId, edits }) => edits && taskId === task.id);
   // Its worktree has every file, so the next snapshot makes the work whole again.
-  if (isBeingEdited && hasBase)
+  if (isBeingEdited && hasBase) {
     moveTask(line, now, (one) => withProgress(one, { work: { ...work.base, base: work.base } }));
-  else moveTask(line, now, startOver, work.tree === work.base.tree ? undefined : WORK_IS_GONE);
+    return;
+  }
+  const event = lent ? `${WORK_IS_GONE} Its files are still in ${lent}.` : WORK_IS_GONE;
+  moveTask(line, now, startOver, lent || work.tree !== work.base.tree ? event : undefined);
 }
 
-/** No ref holds a candidate or a batch, so a gc may take them. They are made again. */
+/** No ref holds a candidate, a batch or what is yet to be pushed, so a gc may take them. They are made again. */
 function forgetCollected(line: Line, project: Project, isGone: (commit: string) => boolean): void {
-  const { tasks, projects } = line.store;
+  const { tasks, projects, pullRequests } = line.store;
+  for (const { id, taskId, change } of pullRequests.live(project.id)) {
+    if (!isGone(change.tree)) continue;
+    pullRequests.update(id, { cleared: null, isOutdated: true });
+    if (isAtForge(tasks.get(taskId))) moveTask(line, tasks.get(taskId), rejudge);
+  }
   for (const task of tasks.resumable(project.id)) {
     const { candidate } = task.progress;
     if (candidate && isGone(candidate.commit))
@@ -105,6 +117,7 @@ export async function recoverWork(line: Line, project: Project, git: Git): Promi
   const asked = [
     ...held.flatMap(({ work }) => [work.commit, work.base.commit]),
     ...held.flatMap(({ task }) => task.progress.candidate?.commit ?? []),
+    ...line.store.pullRequests.live(project.id).map(({ change }) => change.tree),
     ...(project.batch?.entries.map(({ change }) => change.commit) ?? []),
   ];
   const present = await presentAmong(git, asked);
@@ -115,7 +128,7 @@ export async function recoverWork(line: Line, project: Project, git: Git): Promi
   const isGone = (commit: string): boolean => asked.includes(commit) && !present.has(commit);
   line.store.transaction(() => {
     for (const one of held.filter(({ work }) => isGone(work.commit)))
-      giveUp(line, one, !isGone(one.work.base.commit));
+      giveUp(line, project, one, !isGone(one.work.base.commit));
     forgetCollected(line, project, isGone);
   });
   const kept = held.filter(({ work }) => !isGone(work.commit) && work.commit !== work.base.commit);

@@ -21,6 +21,8 @@ export const format3 = `
   ALTER TABLE tasks ADD COLUMN uid TEXT NOT NULL DEFAULT '';
   UPDATE tasks SET uid = printf('%012x%04x', createdAtMs, id);
   ALTER TABLE tasks ADD COLUMN target TEXT;
+  UPDATE ballots SET options = replace(options, '"Its work is kept."', '"A retry can take it up again."')
+    WHERE state = 'open';
   UPDATE worktrees SET setupStamp = NULL;
   UPDATE channels SET state = json_set(state, '$.isSubscription', json('null'));
   UPDATE sessions SET swept = 0 WHERE threadId IS NOT NULL;
