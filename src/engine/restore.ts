@@ -20,8 +20,13 @@ import { repositoryOf } from "./site";
 import { moveTask } from "./transitions";
 
 /** The home's id is in the name, so that a new store's copy does not replace a lost store's. */
-export function backUpDaily({ home, store, now }: Line): void {
-  const file = backupFile(home.backups, "daily", `${dateOf(now())}-${store.projects.homeUid()}`);
+export function backUpDaily(line: Line): void {
+  const { home, store } = line;
+  const file = backupFile(
+    home.backups,
+    "daily",
+    `${dateOf(line.now())}-${store.projects.homeUid()}`,
+  );
   if (!existsSync(file)) backUp(storeFile(home), home.backups, file);
 }
 

@@ -1,9 +1,10 @@
 // Copies of the store: one a day, and one before each migration.
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { DamagedStore } from "../core/damaged-store";
 import { oneLine } from "../core/text";
 import { openSqlite, type Sqlite } from "../system/sqlite";
-import { DamagedStore, namingDamage } from "./damage";
+import { namingDamage } from "./damage";
 
 const MAX_COPIES = { daily: 7, "before-upgrade": 3 };
 const BUSY_TIMEOUT_MS = 15_000;

@@ -1,14 +1,5 @@
+import { DamagedStore } from "../core/damaged-store";
 import { messageOf, Refusal } from "../core/refusal";
-
-/** The editor shows it with a button. */
-export class DamagedStore extends Refusal {
-  constructor(file: string, how: string) {
-    super(
-      `The store ${file} is damaged: ${how}.`,
-      'Run "millwright restore" to go back to its latest sound copy. The damaged file is kept.',
-    );
-  }
-}
 
 /** Says which file it is, where SQLite does not. Any other error passes through. */
 export function namingDamage<T>(file: string, work: () => T): T {

@@ -1,10 +1,10 @@
 import * as vscode from "vscode";
+import { DamagedStore } from "../core/damaged-store";
 import { Refusal } from "../core/refusal";
 import { demoContaining } from "../engine/demo/demo";
 import { Leadership, type LeadershipListener } from "../engine/leadership";
 import { type Line, openLine } from "../engine/line";
 import { restoreStore } from "../engine/restore";
-import { DamagedStore } from "../store/damage";
 import { defaultHomeRoot } from "../system/home";
 import type { Installation } from "../system/installation";
 import { TelegramDoor } from "../telegram/door";

@@ -12,7 +12,6 @@ import { jobsFor, type JobView } from "../engine/views/jobs";
 import { notesOf, type NoteView } from "../engine/views/memory";
 import { type BallotHeading, type Queue, type QueueItem, queueOf } from "../engine/views/queue";
 import { summaryOfTask } from "../engine/views/tasks";
-import { folderOf } from "../store/projects";
 import { defaultHomeRoot } from "../system/home";
 
 type View = {
@@ -54,7 +53,7 @@ export class Project {
     readonly id: number,
     readonly root: string,
   ) {
-    this.key = `${line.home.root}:${folderOf(line.store.projects.get(id)).tag}`;
+    this.key = `${line.home.root}:${line.store.projects.get(id).folder ?? id}`;
     this.name = basename(root);
     this.isDemo = demoContaining(defaultHomeRoot(), root) !== undefined;
     this.#newEvents = eventFeed(line);

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { needsOperator } from "../../../src/core/tasks/wait";
 import type { Team } from "../../support/forges/team";
-import { inTurn, writes } from "../../support/puppeteer";
+import { collectGarbage } from "../../support/mishaps";
+import { done, held, inTurn, writes } from "../../support/puppeteer";
 import { BROKEN } from "../../support/shop";
 
 const MERGE = /^(PUT|POST) .*\/merge$/;
@@ -118,6 +119,30 @@ export function mishapStories(open: () => Promise<Team>) {
     );
     front.isDown = false;
     await team.lands(first, second);
+  });
+
+  it("makes a change again that git collects before it could be pushed", async () => {
+    const team = await open();
+    const { shop, front } = team;
+    const first = await team.propose("Paint");
+    const builder = held(() => done(), writes({ "b.txt": "b\n" }));
+    const id = shop.add("Varnish", builder);
+    await builder.reached;
+    const landing = team.push("main", "Theirs", { "theirs.txt": "x" });
+    shop.clockOffsetMs += 10_000;
+    await shop.until(() => shop.repo.git("rev-parse", "refs/millwright/upstream/main") === landing);
+    front.isDown = true;
+    builder.release();
+    await team.waits(id, /cannot be reached/);
+    await shop.stop();
+    rmSync(shop.line.home.worktrees, { recursive: true });
+    shop.repo.git("worktree", "prune");
+    collectGarbage(shop.repo);
+    const { tree } = shop.line.store.pullRequests.liveOf(id).change;
+    assert.throws(() => shop.repo.git("cat-file", "-e", tree));
+    front.isDown = false;
+    await team.lands(first.id, id);
+    assert.equal(shop.turns(id).length, 1);
   });
 
   it("lets no pull request that the forge fails on hold up another, and calls the operator in the end", async () => {
