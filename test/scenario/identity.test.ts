@@ -15,7 +15,7 @@ import {
   rebaseOnNews,
   whileClosed,
 } from "../support/mishaps";
-import { done, escalate, held, inTurn, writes } from "../support/puppeteer";
+import { approve, done, escalate, held, inTurn, type Script, writes } from "../support/puppeteer";
 import { type Shop, shops } from "../support/shop";
 
 const open = shops();
@@ -237,11 +237,16 @@ describe("a rebase and a gc", () => {
 
   it("cost nothing to a task whose candidate is collected", async () => {
     const shop = await open();
-    const { id, release } = await halfBuilt(shop);
-    shop.repo.commit("Theirs", { "theirs.txt": "x" });
-    release();
-    await shop.until(() => shop.line.store.tasks.get(id).progress.candidate);
+    const overtaken: Script = (turn) => {
+      shop.repo.commit("Theirs", { "theirs.txt": "x" });
+      return writes({ "b.txt": "b" })(turn);
+    };
+    const review = held(approve);
+    const id = shop.add("B", overtaken, { review });
+    await shop.start();
+    await review.reached;
     shop.do("pause");
+    review.release();
     await shop.settle();
     await shop.stop();
     const { candidate } = shop.line.store.tasks.get(id).progress;
