@@ -27,3 +27,12 @@ export function unlessRefused<T>(attempt: () => T): T | undefined {
     throw error;
   }
 }
+
+/** For where a fault is of no consequence, or is reported elsewhere. */
+export function unlessBroken<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
