@@ -1,11 +1,15 @@
 import * as vscode from "vscode";
+import { DamagedStore } from "../core/damaged-store";
 import { Refusal } from "../core/refusal";
 import { demoContaining } from "../engine/demo/demo";
 import { Leadership, type LeadershipListener } from "../engine/leadership";
 import { type Line, openLine } from "../engine/line";
+import { restoreStore } from "../engine/restore";
 import { defaultHomeRoot } from "../system/home";
 import type { Installation } from "../system/installation";
 import { TelegramDoor } from "../telegram/door";
+import { showError } from "./commands/outcome";
+import { offerRestore, reloadAfter } from "./damaged-store";
 import type { Log } from "./log";
 import { signIn } from "./sign-in";
 import type { StoredKeys } from "./stored-keys";
@@ -19,6 +23,7 @@ export class Homes {
   readonly onBeat = this.#beat.event;
   /** Why a store cannot be used, such as a newer Millwright having written it. */
   refusal: Refusal | undefined;
+  #damagedRoot: string | undefined;
   #isClosed = false;
 
   constructor(
@@ -53,6 +58,14 @@ export class Homes {
     }
   }
 
+  /** Ends in a reload, since every view of this window was drawn from the old store. */
+  async restore(): Promise<void> {
+    const root = this.#damagedRoot ?? defaultHomeRoot();
+    // Windows cannot replace a file that is open.
+    if (this.#damagedRoot) await this.close();
+    await reloadAfter(await restoreStore(root, this.installation));
+  }
+
   async #open(root: string): Promise<Line> {
     try {
       // Without a keyring, channels that keep no key there must still work.
@@ -62,9 +75,18 @@ export class Homes {
       return { ...line, storedKeys: this.keys.byChannel, signIn };
     } catch (error) {
       this.#lines.delete(root);
-      if (error instanceof Refusal) this.refusal = error;
+      if (error instanceof Refusal) this.#refuse(root, error);
       throw error;
     }
+  }
+
+  #refuse(root: string, refusal: Refusal): void {
+    this.refusal = refusal;
+    if (!(refusal instanceof DamagedStore)) return;
+    this.#damagedRoot = root;
+    offerRestore(refusal, () => this.restore()).catch((error: unknown) =>
+      showError({ log: this.log }, error),
+    );
   }
 
   #lead(line: Line): Leadership {
@@ -80,7 +102,7 @@ export class Homes {
       onError: (error) => {
         this.log.fault(error);
         if (!(error instanceof Refusal)) return;
-        this.refusal = error;
+        this.#refuse(line.home.root, error);
         this.#leave(line).catch((fault: unknown) => this.log.fault(fault));
         this.#beat.fire();
       },

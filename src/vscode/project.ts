@@ -36,7 +36,7 @@ export type TaskName = { project: Project; task: Pick<QueueItem, "id" | "title">
 
 /** A project that this window has open, and what it looked like at the last refresh. */
 export class Project {
-  /** Tells it from the projects of other homes too. */
+  /** Tells it from the projects of other homes too, and of a store that was lost. */
   readonly key: string;
   readonly name: string;
   readonly isDemo: boolean;
@@ -53,7 +53,7 @@ export class Project {
     readonly id: number,
     readonly root: string,
   ) {
-    this.key = `${line.home.root}:${id}`;
+    this.key = `${line.home.root}:${line.store.projects.get(id).folder ?? id}`;
     this.name = basename(root);
     this.isDemo = demoContaining(defaultHomeRoot(), root) !== undefined;
     this.#newEvents = eventFeed(line);

@@ -1,0 +1,82 @@
+// Brings the store in line with a project's repository, before any other step of that project: when
+// an engine starts, and after a move, a new clone, a gc or a setback.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { messageOf, Refusal } from "../../core/refusal";
+import { markFile } from "../../git/identity";
+import { findRepository } from "../../git/repository";
+import type { Project } from "../../store/projects";
+import { digest, fingerprint } from "../../system/fingerprint";
+import type { Line } from "../line";
+import { repositoryOf } from "../site";
+import { logEvent } from "../transitions";
+import { isAway } from "./presence";
+import { adopt, recognise } from "./recognise";
+import { bundleWaitingWork, recordLandings, recoverWork, standsStill } from "./work";
+import { relinkWorktrees } from "./worktrees";
+
+/** A gc writes these. */
+const SIGNS_OF_GC = ["packed-refs", "objects/info/packs"];
+/** A clone that is being made changes these until it is whole. */
+const SIGNS_OF_CLONE = ["HEAD", "refs/heads", "index"];
+
+/** Changes whenever there is a reason to look. A setback may come of a commit that git has pruned. */
+function stampOf({ store }: Line, project: Project): string {
+  const { id, uid, root, gitDir } = project;
+  const names = isAway(project) ? SIGNS_OF_CLONE : SIGNS_OF_GC;
+  const files = [markFile(gitDir, uid), ...names.map((name) => join(gitDir, name))];
+  const tasks = store.tasks.open().filter(({ projectId }) => projectId === id);
+  const setBack = tasks.filter(({ progress }) => progress.setbacks > 0);
+  return digest([
+    root,
+    fingerprint(files),
+    setBack.map((task) => [task.id, task.progress.setbacks]),
+    tasks.filter(standsStill).map(({ progress }) => progress.work?.commit),
+  ]);
+}
+
+export function needsReconciling(line: Line, project: Project): boolean {
+  return project.reconciledStamp !== stampOf(line, project);
+}
+
+/** For an engine that starts. Anything may have happened while none ran. */
+export function forgetReconciling({ store }: Line): void {
+  store.transaction(() => {
+    for (const { id } of store.projects.all()) store.projects.update(id, { reconciledStamp: null });
+  });
+}
+
+/** Takes up a new clone in the old place. One that lies elsewhere is found by a command run there. */
+async function lookInPlace(line: Line, project: Project): Promise<void> {
+  if (!existsSync(project.root) || !existsSync(project.gitDir)) return;
+  const { git } = repositoryOf(line, project);
+  const repository = await findRepository(project.root, git.env).catch((error: unknown) => {
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  });
+  if (repository?.gitDir !== project.gitDir) return;
+  if ((await recognise(line, repository))?.id === project.id)
+    await adopt(line, project, repository);
+}
+
+async function compare(line: Line, projectId: number): Promise<void> {
+  const before = line.store.projects.get(projectId);
+  if (before.origins === null || isAway(before)) await lookInPlace(line, before);
+  const project = line.store.projects.get(projectId);
+  if (isAway(project)) return;
+  const repository = repositoryOf(line, project);
+  await recordLandings(line, project, repository.git);
+  await recoverWork(line, project, repository.git);
+  await relinkWorktrees(line, project, repository);
+  await bundleWaitingWork(line, project, repository.git);
+}
+
+/** A failure holds nothing up. Any step that it matters to has a setback, which brings another try. */
+export async function reconcile(line: Line, project: Project): Promise<void> {
+  const reconciledStamp = stampOf(line, project);
+  await compare(line, project.id).catch((error: unknown) => {
+    const text = `The store could not be compared with the repository. ${messageOf(error)}`;
+    logEvent(line, { projectId: project.id, taskId: null }, text);
+  });
+  line.store.projects.update(project.id, { reconciledStamp });
+}
