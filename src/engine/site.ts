@@ -18,6 +18,7 @@ import { projectSettingsFiles, userSettingsFile } from "../sessions/claude/setti
 import type { Project } from "../store/projects";
 import { fingerprint } from "../system/fingerprint";
 import type { Line } from "./line";
+import { refuseIfAway } from "./repository/presence";
 import { ready, type Step, waitFor } from "./step";
 import { readOnBranch, trunkOf } from "./target";
 
@@ -91,6 +92,7 @@ function projectFolders(line: Line): string[] {
  */
 export function openSite(line: Line, projectId: number, target: string | null = null): Site {
   const project = line.store.projects.get(projectId);
+  refuseIfAway(project);
   const repository = repositoryOf(line, project);
   const trunk = target ?? trunkOf(line.home, repository, project);
   const { config, staff } = readOnBranch(line.home, repository, trunk, (root) => ({

@@ -262,7 +262,7 @@ describe("the worktree pool", () => {
     const hasLogs = (id) =>
       shop.line.store.sessions
         .ofTask(id)
-        .some((session) => existsSync(join(shop.line.home.sessions, String(session.id))));
+        .some((session) => existsSync(join(shop.line.home.sessions, session.uid)));
     shop.settings({ retention: "7d", concurrency: 1 });
     shop.clockOffsetMs = 8 * DAY_MS;
     await shop.until(() => !hasLogs(cancelled) && shop.worktrees().length === 2);
@@ -271,7 +271,7 @@ describe("the worktree pool", () => {
     assert.ok(hasLogs(waiting));
     assert.equal(
       shop.repo.git("for-each-ref", "--format=%(refname)", "refs/millwright"),
-      "refs/millwright/tasks/1",
+      `refs/millwright/ids/${shop.line.store.tasks.get(waiting).uid}\nrefs/millwright/tasks/1`,
     );
 
     shop.configure();

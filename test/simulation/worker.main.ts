@@ -1,4 +1,5 @@
 // Plays each seed that its parent sends, and sends back what happened.
+import crypto from "node:crypto";
 import fc from "fast-check";
 import { startGitThroughShell } from "./git-shell";
 import { Journal } from "./journal";
@@ -24,9 +25,18 @@ function failureOf(error: unknown) {
   return { message: (error instanceof Error && error.stack) || String(error) };
 }
 
+/** A commit's message holds its task's id, and a replay must make the very same commits. */
+function repeatIds() {
+  let drawn = 0;
+  const randomBytes = (size: number) =>
+    crypto.createHash("shake256", { outputLength: size }).update(String(drawn++)).digest();
+  Object.assign(crypto, { randomBytes });
+}
+
 async function play({ seed, shrink }: SeedRequest) {
   let result: SeedResult | undefined;
   const property = fc.asyncProperty(scenario, async (drawn) => {
+    repeatIds();
     const journal = new Journal();
     const failure = await simulate(drawn, journal).then(() => undefined, failureOf);
     const { turn: turns, tally, story } = journal;

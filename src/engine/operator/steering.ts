@@ -17,6 +17,7 @@ import { askAgain } from "../decisions/access";
 import type { Line } from "../line";
 import { forgetPapersFault } from "../papers/work-branch";
 import { logTaskEvent, moveTask } from "../transitions";
+import { keptWords } from "../views/kept-work";
 import { taskCommand, taskId, taskIn, words } from "./command";
 import { takeBranch } from "./plans";
 
@@ -35,7 +36,7 @@ export const cancel = taskCommand({
       ...line.store.tasks.itemsOf(task.id).filter(({ state }) => state === "cancelled"),
     ];
     for (const { id } of run.flatMap((one) => openSessions(line, one))) line.executor.stop(id);
-    return `Cancelled #${task.id}. Any work it did is kept, and a retry goes on from there.`;
+    return `Cancelled #${task.id}.${keptWords(line, task)} A retry takes it up again.`;
   },
 });
 
@@ -80,7 +81,7 @@ export const retry = taskCommand({
   run(line, task) {
     if (task.state === "cancelled") refuseOutsideRun(line, task);
     putBackToWork(line, task, "Retried.");
-    return `#${task.id} is back in the queue, with its work kept.`;
+    return `#${task.id} is back in the queue.${keptWords(line, task)}`;
   },
 });
 

@@ -1,6 +1,7 @@
 import { awaitsWorktree } from "../../core/tasks/take-over";
 import type { Task } from "../../core/tasks/task";
 import type { Line } from "../line";
+import { refuseIfAway } from "../repository/presence";
 import { siteOf } from "../site";
 import type { Halt } from "../step";
 import { lendWorktree, takeEdits } from "../take-over/worktree";
@@ -10,6 +11,7 @@ import { judge } from "./judge";
 import { work } from "./work";
 
 async function takeStep(line: Line, task: Task): Promise<Halt> {
+  refuseIfAway(line.store.projects.get(task.projectId));
   const { stage, takeOver } = task.progress;
   if (awaitsWorktree(task)) return lendWorktree(siteOf(line, task), task);
   if (takeOver) return takeEdits(line, task);

@@ -25,6 +25,8 @@ import { saysDiskIsFull } from "../../system/disk";
 import { noteEnding, noteMeter } from "../capacity/channels";
 import { chargeFor } from "../capacity/charges";
 import type { Line } from "../line";
+import { isAway } from "../repository/presence";
+import { holdEdits } from "../repository/worktrees";
 import { withoutKnownSecrets } from "../secrets";
 import { repositoryOf } from "../site";
 import { logEvent, moveTask } from "../transitions";
@@ -70,7 +72,7 @@ function recordWork(line: Line, taskId: number, { work, losses }: Edits): void {
 
 /** Edits that git cannot take are moved out of the pool, where the next task would wipe them. */
 async function salvage(line: Line, { session, place }: Ended, error: unknown): Promise<Wait> {
-  const folder = join(line.home.worktrees, `salvaged-from-session-${session.id}`);
+  const folder = join(line.home.worktrees, `salvaged-from-session-${session.uid}`);
   if (existsSync(place.path)) await rename(place.path, folder);
   const kept = existsSync(folder) ? `Its files are in ${folder}.` : "Its worktree is gone.";
   return forOperator({
@@ -92,6 +94,8 @@ async function changesInstall(
 
 /** Whatever became of the builder, its edits are kept. Returns what to write with the ending. */
 async function keepEdits(line: Line, taskId: number, ended: Ended): Promise<() => void> {
+  if (isAway(line.store.projects.get(ended.session.projectId)))
+    return () => holdEdits(line, taskId, ended.worktree);
   let failure: unknown;
   for (let tries = 0; tries < SNAPSHOT_TRIES; tries++) {
     try {
@@ -189,6 +193,7 @@ export async function collect(line: Line, session: Session): Promise<void> {
     noteEnding(line, session, ending, meter);
     if (session.taskId !== null) store.messages.markHeard(session.taskId, ending.heard);
     recordLeavings?.();
-    if (session.role !== null) release(line, store.worktrees.get(session.worktreeId));
+    const worktree = session.role === null ? undefined : store.worktrees.get(session.worktreeId);
+    if (worktree && !worktree.lease?.isOperators) release(line, worktree);
   });
 }

@@ -12,6 +12,7 @@ import type { Line } from "../line";
 import { stopMappers } from "../map/upkeep";
 import { forgetPapersFault, hasPapersDue, writePapers } from "../papers/work-branch";
 import { advanceTask } from "../phases/advance";
+import { forgetReconciling, needsReconciling, reconcile } from "../repository/reconcile";
 import { collectWithRoom } from "../runs/collect-with-room";
 import { type IsOccupied, releaseIdleLeases } from "../runs/pool";
 import { fireJob } from "../schedule/scheduler";
@@ -63,6 +64,7 @@ export class Engine {
     this.#clock = new ClockWatch(line);
     this.#faults.attempt("the clock", () => this.#clock.look());
     this.#faults.attempt("start-up", () => lookAgain(line, this.#faults.attempt));
+    this.#faults.attempt("the repositories", () => forgetReconciling(line));
   }
 
   /** Reconciles facts first, then dispatches. It returns at once; the steps that it starts go on. */
@@ -88,19 +90,26 @@ export class Engine {
     for (const job of settings?.jobs ?? []) attempt(`job "${job.name}"`, () => fireJob(line, job));
     if (settings) attempt("the auto-queue", () => validateNext(line, settings));
     const tasks = dispatch(line, isOccupied, this.#stuckAmong(sessions), attempt);
+    const unreconciled = new Set<number>();
     // The merge queues go first, since they share the worktrees for checks with the tasks.
     for (const project of line.store.projects.all()) {
+      if (attempt(`finding repository ${project.id}`, () => needsReconciling(line, project))) {
+        unreconciled.add(project.id);
+        due.set(`repository ${project.id}`, () => reconcile(line, project));
+        continue;
+      }
       attempt(`project ${project.id}`, () =>
         this.#addProjectSteps(due, project, tasks, isOccupied),
       );
     }
     for (const task of tasks.filter((one) => one.state === "running" || awaitsWorktree(one))) {
+      if (unreconciled.has(task.projectId)) continue;
       due.set(stepName({ projectId: task.projectId, taskId: task.id }), () =>
         advanceTask(line, task),
       );
     }
     // Whoever has a session open does nothing else until its ending is on record.
-    for (const session of sessions)
+    for (const session of sessions.filter(({ projectId }) => !unreconciled.has(projectId)))
       due.set(stepName(session), () => collectWithRoom(line, session));
     if (attempt("the workers", () => hasWorkersToTend(line, settings)))
       due.set("workers", () => tendWorkers(line));

@@ -9,6 +9,7 @@ import { awaitsRoomToCollect, fullHome } from "../full-disk";
 import { nextToValidate } from "../learning/auto-queue";
 import type { Line } from "../line";
 import { hasPapersDue } from "../papers/work-branch";
+import { needsReconciling } from "../repository/reconcile";
 import { hasJobDue } from "../schedule/scheduler";
 import { usableSettings } from "../site";
 import { waitIsOver } from "./dispatch";
@@ -46,6 +47,7 @@ export function workIsDueWithin(line: Line, horizonMs: number): boolean {
     if (any(store.sessions.open(), canBeCollected) || projects.some(({ intent }) => intent))
       return true;
     if (any(projects, (project) => hasPapersDue(line, project))) return true;
+    if (any(projects, (project) => needsReconciling(line, project))) return true;
     // A job that is yet to come does not count, or a nightly one would keep the machine up all day.
     if (settings && unlessBroken(() => hasJobDue(line, settings) || nextToValidate(line, settings)))
       return true;

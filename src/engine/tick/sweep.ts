@@ -118,10 +118,10 @@ async function clearAway(line: Line): Promise<void> {
     const own = tasks.filter(({ projectId }) => projectId === project.id);
     if (own.length === 0) continue;
     await apart(async () => {
-    if (!isAway(project)) await dropWork(repositoryOf(line, project).git, own);
-    for (const task of own) await remove(picturesFolder(line.home, task));
-    store.transaction(() => own.forEach(({ id }) => store.tasks.markSwept(id)));
-});
+      if (!isAway(project)) await dropWork(repositoryOf(line, project).git, own);
+      for (const task of own) await remove(picturesFolder(line.home, task));
+      store.transaction(() => own.forEach(({ id }) => store.tasks.markSwept(id)));
+    });
   }
 
   const sessions = store.sessions.toSweep(beforeMs, MOST_PER_SWEEP);

@@ -203,6 +203,7 @@ const commands: Record<string, Handler> = {
   unpairTelegram,
   showLog: ({ log }) => log.show(),
   rescan: ({ workspace }) => workspace.scan(),
+  restoreStore: ({ homes }) => homes.restore(),
   doctor,
   drill: onProject(drillGates),
   drillModels: onProject(drillModelsToo),

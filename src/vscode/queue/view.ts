@@ -1,5 +1,6 @@
 // The Queue view around its rows: the badge, the banner, and which welcome text it shows.
 import * as vscode from "vscode";
+import { DamagedStore } from "../../core/damaged-store";
 import type { Door } from "../commands/door";
 import { setContext } from "../context-keys";
 import { ballotCounts } from "../text";
@@ -9,7 +10,7 @@ import { QueueTree } from "./tree";
 
 /** Each has its text under `viewsWelcome` in package.json. */
 function welcomeOf({ refusal, projects, standings }: Workspace): string {
-  if (refusal) return "storeRefused";
+  if (refusal) return refusal instanceof DamagedStore ? "storeDamaged" : "storeRefused";
   if (projects.some(({ view }) => view.config.problems.length > 0)) return "configError";
   if (projects.some(({ view }) => view.config.isSetUp)) return "empty";
   if (projects.length > 0 || standings.includes("notSetUp")) return "notSetUp";
