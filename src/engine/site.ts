@@ -19,7 +19,7 @@ import type { Project } from "../store/projects";
 import { fingerprint } from "../system/fingerprint";
 import type { Line } from "./line";
 import { refuseIfAway } from "./repository/presence";
-import { ready, type Step, waitFor } from "./step";
+import { type Halt, ready, type Step, waitFor } from "./step";
 import { readOnBranch, trunkOf } from "./target";
 
 /** Set for every git that works for a home, so that the next engine can tell when they are done. */
@@ -129,17 +129,20 @@ export function usableSettings(line: Line): Settings | undefined {
   return unlessRefused(() => readSettings(line.home.settingsFile));
 }
 
-/** Until the forge has first been reached, the local branch stands in for its trunk. */
-export async function trunkTip(site: Site): Promise<Step<Tip>> {
-  const { repository, trunk, trunkRef } = site;
-  const tip = (await knownTip(repository, trunkRef)) ?? (await knownTip(repository, trunk));
-  if (tip) return ready(tip);
+export function waitForBranch(site: Site): Halt {
   return waitFor({
     because: `There is no branch "${site.trunk}" to land on.`,
     next: 'Create it, or retry to land on the branch that "trunk" names in .millwright/config.yaml.',
     topic: "noBranch",
     wake: site.whenTrunkOrConfigChanges,
   });
+}
+
+/** Until the forge has first been reached, the local branch stands in for its trunk. */
+export async function trunkTip(site: Site): Promise<Step<Tip>> {
+  const { repository, trunk, trunkRef } = site;
+  const tip = (await knownTip(repository, trunkRef)) ?? (await knownTip(repository, trunk));
+  return tip ? ready(tip) : waitForBranch(site);
 }
 
 /** Throws a refusal if the workflow no longer has the phase that the task is in. */

@@ -26,8 +26,7 @@ export type Change = z.infer<typeof changeSchema>;
 const seedSchema = z.intersection(
   z.object({ summary: z.string() }),
   z.union([
-    /** `since` is trunk before the change, where that is not the commit's parent. */
-    z.object({ revert: z.string(), since: z.string().optional() }),
+    z.object({ revert: z.string() }),
     z.object({ files: z.record(z.string(), z.string()) }),
   ]),
 );

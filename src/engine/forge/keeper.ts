@@ -1,5 +1,6 @@
 // A project's dealings with its forge. The keeper takes no slot, and starts no session.
 import { isAtForge, type PullRequest } from "../../core/pull-requests/pull-request";
+import { grouped } from "../../core/grouping";
 import { messageOf, Refusal, unlessRefused } from "../../core/refusal";
 import { wake } from "../../core/tasks/moves";
 import type { Task, Tip } from "../../core/tasks/task";
@@ -14,7 +15,7 @@ import { holdOn, isOutage, reaching } from "./holds";
 import { tendIssues } from "./issue-upkeep";
 import { holdUp, Look } from "./look";
 import { tend } from "./tending";
-import { fetchTrunk } from "./transfers";
+import { fetchTip, fetchTrunk } from "./transfers";
 
 /** How long a broken config rests the keeper. */
 const UNREADABLE_MS = 30_000;
@@ -71,12 +72,24 @@ async function lookAt(site: Site, connection: Connection, id: number, tour: Tour
   tour.trunk = look.trunk;
 }
 
-async function makeTour(site: Site, connection: Connection, due: PullRequest[]): Promise<void> {
-  const { store, project, config } = site;
-  if (due.length > 0 || config.land.via !== "local") {
-    const tour = { trunk: await fetchTrunk(site, connection), hasFailed: false };
-    for (const { id } of due) await lookAt(site, connection, id, tour);
+/** A task keeps its branch, though the config may have come to name another. */
+async function lookAtAll(site: Site, connection: Connection, due: PullRequest[]): Promise<void> {
+  const byTarget = grouped(due, ({ taskId }) => site.store.tasks.get(taskId).target ?? site.trunk);
+  if (site.config.land.via !== "local" && !byTarget.has(site.trunk))
+    await fetchTrunk(site, connection);
+  for (const [target, pulls] of byTarget) {
+    const other = target === site.trunk ? undefined : await fetchTip(site, connection, target);
+    // A forge that renames or deletes a branch points its pull requests at another.
+    const own = (other && unlessRefused(() => openSite(site, site.project.id, target))) || site;
+    const trunk = other && own !== site ? other : await fetchTrunk(site, connection);
+    const tour = { trunk, hasFailed: false };
+    for (const { id } of pulls) await lookAt(own, connection, id, tour);
   }
+}
+
+async function makeTour(site: Site, connection: Connection, due: PullRequest[]): Promise<void> {
+  const { store, project } = site;
+  await lookAtAll(site, connection, due);
   // These only waited for the forge to answer.
   for (const task of atForge(site, project.id)) {
     if (task.progress.stage === "work" || !store.pullRequests.liveOf(task.id))

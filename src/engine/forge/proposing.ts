@@ -5,6 +5,7 @@ import {
   isSameChange,
   PULL_REQUEST_GATE,
 } from "../../core/pull-requests/pull-request";
+import { unlessRefused } from "../../core/refusal";
 import type { Batch } from "../../core/tasks/batch";
 import { waitOnForge } from "../../core/tasks/moves";
 import type { Change, Task } from "../../core/tasks/task";
@@ -15,11 +16,12 @@ import { upstreamRef } from "../../git/remote";
 import { knownTip } from "../../git/repository";
 import type { Trial } from "../phases/trial";
 import { recordFor } from "../phases/verdicts";
-import type { Site } from "../site";
+import { type Site, waitForBranch } from "../site";
 import { type Halt, pending, ready, type Step, waitFor } from "../step";
+import { trunkOf } from "../target";
 import { moveTask } from "../transitions";
 import { reaching } from "./holds";
-import { fetchTrunk } from "./transfers";
+import { fetchTip, fetchTrunk } from "./transfers";
 
 /** Task numbers repeat from one machine to the next, so the name has a random end. */
 function branchFor({ id, title }: Task): string {
@@ -47,8 +49,14 @@ function propose(site: Site, task: Task, change: Change): Task {
 
 /** A round starts from the forge's trunk. While the forge is away, the last that was seen will do. */
 export async function catchUp(site: Site): Promise<Halt | undefined> {
-  const { hold } = await reaching(site, (connection) => fetchTrunk(site, connection));
-  if (!hold) return undefined;
+  // The loss of a branch that the config no longer names holds only the tasks that are for it.
+  const isTrunk =
+    site.trunk === unlessRefused(() => trunkOf(site.home, site.repository, site.project));
+  const reached = await reaching(site, (connection) =>
+    isTrunk ? fetchTrunk(site, connection) : fetchTip(site, connection, site.trunk),
+  );
+  const { hold } = reached;
+  if (!hold) return reached.value ? undefined : waitForBranch(site);
   if (hold.on === "forge" && (await knownTip(site.repository, upstreamRef(site.trunk))))
     return undefined;
   const { because, next, on } = hold;

@@ -8,7 +8,7 @@ import { latestRound } from "../../core/verdicts/evidence";
 import { fileTask, LAST_PRIORITY, MOST_TITLE_CHARACTERS } from "../filing/tasks";
 import type { Line } from "../line";
 import { learn, logNotNoted } from "../memory/filing";
-import { openSite, type Site } from "../site";
+import { siteOf, type Site } from "../site";
 
 /** A review can outlast its round, so a note counts only in the very words that were accepted. */
 function fileBuildersNotes(site: Site, task: Task): void {
@@ -33,7 +33,7 @@ function wasReworked({ store }: Line, { id, progress }: Task): boolean {
 /** A fault in the config costs the lesson, and never the landing. */
 export function lookBackOn(line: Line, task: Task): void {
   unlessRefused(() => {
-    const site = openSite(line, task.projectId);
+    const site = siteOf(line, task);
     const { id, title, generation, isLeashed, progress } = task;
     fileBuildersNotes(site, task);
 

@@ -12,7 +12,7 @@ import { MOST_ITEMS } from "../../core/workflows/conclusion";
 import { REPLY } from "../../core/workflows/workflow";
 import { fileTask, MOST_TITLE_CHARACTERS } from "../filing/tasks";
 import { follow } from "../flow/follow";
-import { openSite, type Site } from "../site";
+import { openSite, siteOf, type Site } from "../site";
 import { moveTask } from "../transitions";
 import { command, phrase, taskCommand, taskId, taskIn } from "./command";
 
@@ -126,9 +126,7 @@ export const amend = taskCommand({
     // What waits for approval was made for the old words, so it goes back as it would on a reply.
     const isStale = isRewritten && task.wait?.choices?.includes(REPLY);
     const move = (now: Task): Task =>
-      isStale
-        ? follow(openSite(line, task.projectId), now, REPLY)
-        : afterAmendment(now, isRewritten);
+      isStale ? follow(siteOf(line, task), now, REPLY) : afterAmendment(now, isRewritten);
     moveTask(line, task, move, event);
     return `The contract of #${task.id} is now version ${version}.`;
   },

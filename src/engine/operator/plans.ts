@@ -10,7 +10,7 @@ import { askOperator } from "../flow/ask";
 import { follow } from "../flow/follow";
 import { latestPlan } from "../flow/handover";
 import type { Line } from "../line";
-import { openSite, phaseOf } from "../site";
+import { openSite, siteOf, phaseOf } from "../site";
 import { moveTask } from "../transitions";
 import { body, TOO_LARGE } from "./add";
 import { command, phrase, taskCommand, taskId } from "./command";
@@ -23,7 +23,7 @@ const markdown = z
 
 /** Returns what came of it: the last thing that the move put in the task's history. */
 export function takeBranch(line: Line, task: Task, branch: string, event?: string): string {
-  const site = openSite(line, task.projectId);
+  const site = siteOf(line, task);
   const mark = line.store.events.latestId();
   moveTask(line, task, (now) => follow(site, now, branch), event);
   const own = line.store.events
@@ -58,7 +58,7 @@ export const editPlan = taskCommand({
     const earlier = latestPlan(line, task.id);
     if (!earlier) throw new Refusal(`#${task.id} has no plan yet.`, "Have it make one first.");
     if (earlier.output.plan?.trimEnd() === plan) return `The plan of #${task.id} is unchanged.`;
-    const site = openSite(line, task.projectId);
+    const site = siteOf(line, task);
     const { intro } = checkedPlan(site, plan);
     const round = task.progress.rounds + 1;
     const author = {

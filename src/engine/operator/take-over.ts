@@ -4,7 +4,7 @@ import { Refusal } from "../../core/refusal";
 import { wake } from "../../core/tasks/moves";
 import * as moves from "../../core/tasks/take-over";
 import { isFinished } from "../../core/tasks/task";
-import { openSite, phaseOf, roleNamed } from "../site";
+import { siteOf, phaseOf, roleNamed } from "../site";
 import { moveTask } from "../transitions";
 import { taskCommand, taskId, words } from "./command";
 import { openSessions } from "./steering";
@@ -16,7 +16,7 @@ export const takeOver = taskCommand({
   isSettled: moves.isTakenOver,
   otherwise: { cannot: "be taken over", next: "Choose an open task that a builder has begun." },
   run(line, task) {
-    const site = openSite(line, task.projectId);
+    const site = siteOf(line, task);
     if (roleNamed(site, phaseOf(site, task).role).access !== "edit")
       throw new Refusal(`#${task.id} edits no files at this phase.`, "Send it a message instead.");
     const sessions = openSessions(line, task);

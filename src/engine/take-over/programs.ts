@@ -23,7 +23,7 @@ import { readableInbox } from "../inbox";
 import { type Line, sessionFolder } from "../line";
 import { assignmentOf } from "../phases/assignment";
 import { worktreePath } from "../runs/pool";
-import { openSite, phaseOf, type Site } from "../site";
+import { siteOf, phaseOf, type Site } from "../site";
 import { logEvent } from "../transitions";
 import { lastBuilder, tokenOf } from "./worktree";
 
@@ -39,7 +39,7 @@ Git is for reading: do not commit, stash, or switch branches. When the operator 
 
 function subjectOf(line: Line, taskId: number): Subject {
   const task = line.store.tasks.get(taskId);
-  return { site: openSite(line, task.projectId), task };
+  return { site: siteOf(line, task), task };
 }
 
 /** Undefined until the engine has made it ready, and once the task is out of the operator's hands. */
