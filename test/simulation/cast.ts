@@ -6,15 +6,23 @@ import { Repo, writeFiles } from "../support/sandpit";
 import { filesIn, type GitReader, treeKey } from "./git-reader";
 import type { Journal } from "./journal";
 import type { Mishap, Scenario } from "./scenario";
-import type { Session } from "./scripted-executor";
+import { promptOf, type Session } from "./scripted-executor";
 import { allLines, BUG, CLAIM, CLAIMED_TWICE, faultIn, fileOfTask } from "./toy-project";
 import { INSTALLED_FILE, linesOf, linesOnlyIn, MARKER, SHARED_FILE, textOf } from "./toy-project";
+import {
+  hiddenFileOfTask,
+  OFFLINE,
+  SERVICE_DOWN,
+  sharedLineOfTask,
+  SPOILT,
+  TIMED_OUT,
+} from "./toy-project";
 
 const RATE_LIMIT_MS = 300_000;
 
 const finished = (output?: unknown): Outcome => ({ kind: "finished", output });
 const exited = (code: number, tail = ""): Outcome => ({ kind: "exited", code, tail, hint: null });
-const promptOf = ({ spec: { work } }: Session) => (work.runner === "shell" ? "" : work.prompt);
+const commandOf = ({ spec: { work } }: Session) => (work.runner === "shell" ? work.command : "");
 
 export class Cast {
   constructor(
@@ -57,7 +65,12 @@ export class Cast {
     if (session.isStopped) return { kind: "stopped" };
     if (session.kind === "builder") return this.#build(session);
     if (session.kind === "architect") return this.#triage(session);
-    return session.kind === "reviewer" ? this.#review(session) : this.#runCommand(session);
+    if (session.kind === "reviewer") return this.#review(session);
+    const outcome = this.#runCommand(session);
+    const passed = outcome.kind === "exited" && outcome.code === 0;
+    if (!passed || commandOf(session) === "test")
+      this.journal.runs.push({ tree: treeKey(session.files), passed });
+    return outcome;
   }
 
   #build(session: Session): Outcome {
@@ -77,6 +90,10 @@ export class Cast {
       case "buggy":
         this.#doTask(session);
         append(BUG);
+        return done;
+      case "hides":
+        this.#doTask(session);
+        this.#leaveEdit(session, "hid", hiddenFileOfTask(taskId));
         return done;
       case "markers":
         // It leaves git's own markers if there are any, and makes some if not.
@@ -99,19 +116,25 @@ export class Cast {
     const { taskId, files, spec } = session;
     const { kind } = this.journal.task(taskId);
     const isSound = (line: string) => !MARKER.test(line) && line !== BUG && line !== CLAIM;
-    const own = linesOf(files[fileOfTask(taskId)]).filter(isSound);
+    const hidden = hiddenFileOfTask(taskId);
+    const own = [...linesOf(files[fileOfTask(taskId)]), ...linesOf(files[hidden])].filter(isSound);
+    if (hidden in files) writeFiles(spec.cwd, { [hidden]: null });
     const shared = new Set(linesOf(files[SHARED_FILE]).filter(isSound));
     if (files[SHARED_FILE]?.includes("<<<<<<<")) this.journal.count("conflict resolved");
 
-    if (kind === "appends") shared.add(`from task ${taskId}`);
+    if (promptOf(session).includes("no conflict markers"))
+      this.journal.count("dropped side redone");
+
+    if (kind === "appends") shared.add(sharedLineOfTask(taskId));
+    this.journal.task(taskId).hasAppended ||= kind === "appends";
     if (kind === "claims" && !promptOf(session).includes(CLAIMED_TWICE)) own.push(CLAIM);
     writeFiles(spec.cwd, { [fileOfTask(taskId)]: textOf(own), [SHARED_FILE]: textOf([...shared]) });
     this.#leaveEdit(session, "ended");
   }
 
-  #leaveEdit({ id, taskId, spec }: Session, when: string) {
+  #leaveEdit({ id, taskId, spec }: Session, when: string, file = fileOfTask(taskId)) {
     const line = `session ${id} ${when}`;
-    appendFileSync(join(spec.cwd, fileOfTask(taskId)), `${line}\n`);
+    appendFileSync(join(spec.cwd, file), `${line}\n`);
     this.journal.task(taskId).edits.push(line);
   }
 
@@ -133,19 +156,27 @@ export class Cast {
       : this.#mishap(conduct);
   }
 
-  #runCommand({ kind, fate, files, spec: { cwd, work } }: Session): Outcome {
-    if (fate.check === "flaky") return exited(1, "Something timed out.");
-    if (fate.check !== "good") return this.#mishap(fate.check);
+  #runCommand(session: Session): Outcome {
+    const { kind, fate, files } = session;
+    const [{ cwd }, command] = [session.spec, commandOf(session)];
+    if (fate.check === "flaky") return exited(1, TIMED_OUT);
+    if (fate.check === "offline") return exited(1, OFFLINE);
+    if (fate.check !== "good" && fate.check !== "spoils") return this.#mishap(fate.check);
     if (kind === "setup") {
       writeFiles(cwd, { [INSTALLED_FILE]: "" });
       return exited(0);
     }
     if (this.scenario.hasSetup && !existsSync(join(cwd, INSTALLED_FILE))) return exited(127);
+    // The last check, since those of one run see each other's leftovers, as in a fresh clone.
+    if (fate.check === "spoils" && command === "test")
+      writeFiles(cwd, { [INSTALLED_FILE]: SPOILT });
     // Lint passes anything, so an engine that stopped at the first pass would land a fault.
-    const fault = work.runner === "shell" && work.command === "test" ? faultIn(files) : undefined;
+    const outage = this.journal.isServiceDown ? SERVICE_DOWN : undefined;
+    const fault = command === "test" ? (faultIn(files) ?? outage) : undefined;
     if (fault === CLAIMED_TWICE) this.journal.count("broke only together");
+    if (fault === SERVICE_DOWN) this.journal.count("check without its service");
     if (fault !== undefined) return exited(1, fault);
-    if (work.runner === "shell") this.journal.passes.add(`${work.command} ${treeKey(files)}`);
+    this.journal.passes.add(`${command} ${treeKey(files)}`);
     return exited(0);
   }
 

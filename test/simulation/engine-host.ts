@@ -23,7 +23,13 @@ export class EngineHost {
     private readonly order: number[],
     private readonly onWrite: () => void,
   ) {
-    this.#git = new GitTurns((name) => journal.tell(`  git ${name}`));
+    this.#git = new GitTurns((name) => {
+      journal.tell(`  git ${name}`);
+      // Only this command writes the files of a landing.
+      if (!journal.isDiskFull || !name.startsWith("read-tree -m")) return undefined;
+      journal.count("disk full while landing");
+      return { code: 128, stdout: "", stderr: "fatal: No space left on device" };
+    });
   }
 
   /** A signal, or the slow timer. */

@@ -1,21 +1,26 @@
 // Reads a repository from its files. That costs no process and shares no code with the engine.
 // Nothing in a simulation packs refs or objects, so the loose ones are all there is.
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { constants, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { inflateSync } from "node:zlib";
 
-/** The files at the top of a tree or a folder, by name. The simulated project has no others. */
+/** The files at the top of a tree or a folder, by name. The simulated project has no others, but its config. */
 export type Tree = Record<string, string>;
 
 export type Commit = { id: string; parent: string | undefined; taskIds: number[]; files: Tree };
 
 const ID_BYTES = 20;
 
+/** The engine must not take this for a read of set-up's. */
+function readUnnoticed(file: string) {
+  return readFileSync(file, { encoding: "utf8", flag: constants.O_NOATIME as never });
+}
+
 export function filesIn(folder: string): Tree {
   const names = readdirSync(folder, { withFileTypes: true })
     .filter((entry) => entry.isFile() && entry.name !== ".git")
     .map(({ name }) => name);
-  return Object.fromEntries(names.map((name) => [name, readFileSync(join(folder, name), "utf8")]));
+  return Object.fromEntries(names.map((name) => [name, readUnnoticed(join(folder, name))]));
 }
 
 /** Equal for equal trees. */
@@ -74,7 +79,8 @@ export class GitReader {
       const idAt = rest.indexOf(0) + 1;
       const [mode, name = ""] = rest.toString("utf8", 0, idAt - 1).split(" ");
       const entry = rest.toString("hex", idAt, idAt + ID_BYTES);
-      files[name] = mode === "100644" ? this.#object(entry).toString() : entry;
+      if (name !== ".millwright")
+        files[name] = mode === "100644" ? this.#object(entry).toString() : entry;
       rest = rest.subarray(idAt + ID_BYTES);
     }
     return files;

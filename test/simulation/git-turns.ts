@@ -31,7 +31,8 @@ export class GitTurns {
   #asked: Call[] = [];
   #held: { call: Call; result: Promise<GitResult> }[] = [];
 
-  constructor(private readonly onRun: (name: string) => void) {
+  /** `onRun` may give a result, and the command then does not run. */
+  constructor(private readonly onRun: (name: string) => GitResult | undefined) {
     const ask = (call: Call) => this.#asked.push(call);
     Git.prototype.attempt = function (args, options) {
       const name = [...args, "in", this.cwd].map(shortened).join(" ");
@@ -53,8 +54,8 @@ export class GitTurns {
     await fileWorkDone();
     if (!isAlive()) return;
     for (const call of this.#asked.splice(0).toSorted((a, b) => a.name.localeCompare(b.name))) {
-      this.onRun(call.name);
-      const result = call.run();
+      const given = this.onRun(call.name);
+      const result = given ? Promise.resolve(given) : call.run();
       await Promise.allSettled([result]);
       this.#held.push({ call, result });
     }

@@ -6,6 +6,8 @@ type TaskFacts = {
   after: number[];
   /** Lines that its builders wrote and never took back. */
   edits: string[];
+  /** A builder has put its line in the shared file. A merge may since have dropped it. */
+  hasAppended: boolean;
   /** Each change that a reviewer approved, as its added lines. */
   approvedChanges: Set<string>;
   /** The operator voted for it, and no builder has run since. */
@@ -18,11 +20,15 @@ export class Journal {
   readonly tasks = new Map<number, TaskFacts>();
   /** A check's name and the tree that it passed on. */
   readonly passes = new Set<string>();
+  /** Each failure of a check or of set-up, and each pass of the last check, in order. */
+  readonly runs: { tree: string; passed: boolean }[] = [];
   /** For a person to read after a failure. */
   readonly story: string[] = [];
   /** How often each kind of thing happened, which shows that the seeds reach it. */
   readonly tally: Record<string, number> = {};
   paused = false;
+  isServiceDown = false;
+  isDiskFull = false;
   turn = 0;
   nowMs = Date.UTC(2030, 0, 1);
 
@@ -31,6 +37,7 @@ export class Journal {
       kind,
       after,
       edits: [],
+      hasAppended: false,
       approvedChanges: new Set(),
       hasVote: false,
       unheardMessages: new Set(),

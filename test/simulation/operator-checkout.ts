@@ -1,6 +1,7 @@
 // The operator at work in their own checkout, and what they expect to find there.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { parse } from "yaml";
 import type { Repo } from "../support/sandpit";
 import { filesIn, type GitReader, type Tree, treeKey } from "./git-reader";
 import type { Journal } from "./journal";
@@ -66,7 +67,38 @@ export class OperatorCheckout {
     if (this.#branch !== "main") return this.returnToTrunk();
     this.#branch = `side-${this.#sideBranches.size}`;
     this.repo.git("switch", "--create", this.#branch);
+    // Under this config anything would land, unasked, on this branch.
+    const config = parse(this.repo.read(".millwright/config.yaml"));
+    this.repo.configure({ ...config, trunk: this.#branch, checks: { lint: "lint" }, land: {} });
+    this.repo.git(
+      "commit",
+      "--message",
+      "The operator relaxes the checks",
+      "--only",
+      ".millwright",
+    );
     this.#did("leaves trunk");
+  }
+
+  /** Only one of their own, which must then stay dropped. */
+  dropCommit() {
+    const { parent, taskIds } = this.git.at("HEAD")!;
+    const isClean = Object.keys(this.#uncommitted).length === 0;
+    if (this.#branch !== "main" || !isClean || parent === undefined || taskIds.length > 0) return;
+    this.repo.git("reset", "--hard", "HEAD^");
+    this.#did("drops a commit");
+  }
+
+  collectGarbage() {
+    this.repo.git("reflog", "expire", "--expire=now", "--all");
+    this.repo.git("prune", "--expire=now");
+    this.#did("collects garbage");
+  }
+
+  /** Another home numbers its tasks from 1 too. */
+  useOtherHome(pick: number) {
+    this.repo.git("update-ref", `refs/millwright/tasks/${1 + (pick % 4)}`, "main");
+    this.#did("uses another home");
   }
 
   returnToTrunk() {

@@ -4,6 +4,7 @@ const promises = {
   passedTree: "Trunk moves only to a tree that passed",
   evidence: "No evidence, no pass",
   cheapFirst: "Cheap before dear",
+  notItsFault: "No model is paid for a fault that is not the change's",
   nothingLost: "Nothing is lost",
   nothingTwice: "Nothing happens twice",
   doneFromGit: "Done means on trunk",

@@ -96,7 +96,9 @@ export class QueueWatch {
   }
 
   #inspectKeptWork(taskId: number) {
-    const kept = allLines(this.git.at(`refs/millwright/tasks/${taskId}`)?.files ?? {});
+    const kept = allLines(
+      this.git.at(`refs/millwright/ids/${this.line.store.tasks.get(taskId).uid}`)?.files ?? {},
+    );
     const missing = this.journal.task(taskId).edits.filter((edit) => !kept.includes(edit));
     uphold("nothingLost", missing.length === 0, `No ref of #${taskId} holds "${missing.join()}".`);
   }

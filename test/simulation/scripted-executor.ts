@@ -29,6 +29,9 @@ const TURNS_TO_STOP = 6;
 
 export const isAgent = ({ kind }: Session) => kind !== "check" && kind !== "setup";
 
+export const promptOf = ({ spec: { work } }: Session) =>
+  work.runner === "shell" ? "" : work.prompt;
+
 function kindOf({ work, env }: SessionSpec) {
   if (work.runner !== "shell") return env.MILLWRIGHT_ROLE as Session["kind"];
   return work.command === "setup" ? "setup" : "check";

@@ -1,11 +1,22 @@
 // Judges each session that the engine starts, and what becomes of its worktree meanwhile.
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { outputSchemas } from "../../src/core/workflows/outputs";
 import { filesIn, treeKey } from "./git-reader";
 import type { Journal } from "./journal";
 import { uphold } from "./promises";
 import type { Scenario } from "./scenario";
-import { isAgent, type Session } from "./scripted-executor";
-import { allLines, fileOfTask, MARKER } from "./toy-project";
+import { isAgent, promptOf, type Session } from "./scripted-executor";
+import {
+  allLines,
+  fileOfTask,
+  INSTALLED_FILE,
+  MARKER,
+  OFFLINE,
+  SERVICE_DOWN,
+  SPOILT,
+  TIMED_OUT,
+} from "./toy-project";
 import { hasPassed } from "./trunk-watch";
 
 const foldersOf = (sessions: Session[]) => new Set(sessions.map(({ spec }) => spec.cwd));
@@ -32,6 +43,10 @@ export class SessionWatch {
     uphold("operatorObeyed", !this.journal.paused, `Session ${id} started during a pause.`);
     this.#inspectPools();
     if (isAgent(session)) this.#inspectAgent(session, others);
+    if (session.kind === "builder") this.#inspectBlame(session);
+    const installed = join(spec.cwd, INSTALLED_FILE);
+    const isSpoilt = existsSync(installed) && readFileSync(installed, "utf8") === SPOILT;
+    uphold("passedTree", !isSpoilt, `Session ${id} started on what an earlier check had left.`);
   }
 
   inspectEnd(session: Session) {
@@ -42,6 +57,23 @@ export class SessionWatch {
     if (!isStopped || !isAgent(session)) return;
     const wasCancelled = this.journal.task(taskId).cancellations > cancellations;
     uphold("nothingLost", wasCancelled, `Session ${id} was stopped, and nobody had cancelled it.`);
+  }
+
+  /** Bad luck can strike one tree twice, but a single failure must never reach a builder. */
+  #inspectBlame(session: Session) {
+    const { runs } = this.journal;
+    const prompt = promptOf(session);
+    uphold("notItsFault", !prompt.includes(OFFLINE), "A builder was blamed for the network.");
+    if (![TIMED_OUT, SERVICE_DOWN].some((words) => prompt.includes(words))) return;
+    const isOwn = (tree: string) => tree.includes(fileOfTask(session.taskId));
+    const isConfirmed = runs.some(({ tree, passed }, at) => {
+      const failsAgain = runs.findLastIndex((run) => run.tree === tree && !run.passed);
+      const trunkPasses = runs.findIndex(
+        (run, later) => later > at && run.passed && !isOwn(run.tree),
+      );
+      return !passed && failsAgain > at && trunkPasses !== -1;
+    });
+    uphold("notItsFault", isConfirmed, `#${session.taskId} was blamed for a single failure.`);
   }
 
   #inspectPools() {

@@ -10,11 +10,15 @@ const HOUR_MS = 3_600_000;
 const LONGEST_WAIT_TURNS = 60;
 const MOST_CALM_TURNS = 3000;
 
-function actions({ host, commands, checkout }: Stage, journal: Journal, { pick, task }: Move) {
+function actions(
+  { host, commands, checkout, line }: Stage,
+  journal: Journal,
+  { pick, task }: Move,
+) {
   return {
     crash: () => host.kill(pick % 8),
     crashAtWrite: () => host.dieAtInstant(1 + (pick % 12)),
-    add: () => commands.add(task),
+    add: () => (checkout.returnToTrunk(), commands.add(task)),
     cancel: () => commands.cancel(pick),
     retry: () => commands.retry(pick),
     pause: () => commands.setPaused(true),
@@ -27,6 +31,13 @@ function actions({ host, commands, checkout }: Stage, journal: Journal, { pick, 
     edit: () => checkout.edit(pick),
     tidy: () => checkout.tidy(),
     switchBranch: () => checkout.switchBranch(),
+    dropCommit: () => checkout.dropCommit(),
+    // Git itself warns against pruning what another process is in the middle of writing.
+    collectGarbage: () =>
+      line.store.sessions.open().some(({ edits }) => edits) || checkout.collectGarbage(),
+    useOtherHome: () => checkout.useOtherHome(pick),
+    toggleService: () => (journal.isServiceDown = !journal.isServiceDown),
+    toggleDisk: () => (journal.isDiskFull = !journal.isDiskFull),
     jumpClock() {
       const hours = pick - 8;
       journal.nowMs += hours * HOUR_MS;
@@ -87,6 +98,7 @@ async function playCalm(stage: Stage, journal: Journal) {
   const { host, commands, checkout, queueWatch } = stage;
   journal.tell("The faults stop.");
   host.dieAtInstant(Infinity);
+  journal.isServiceDown = journal.isDiskFull = false;
   checkout.returnToTrunk();
   checkout.tidy();
   if (journal.paused) commands.setPaused(false);

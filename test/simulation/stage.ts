@@ -1,5 +1,6 @@
 // Sets one scenario up: a home, a repository, and everyone who acts in them or watches.
 import { join } from "node:path";
+import { stringify } from "yaml";
 import { type Line, openLine } from "../../src/engine/line";
 import { projectAt } from "../../src/engine/operator/projects";
 import { installationAt } from "../../src/system/installation";
@@ -14,7 +15,7 @@ import { QueueWatch } from "./queue-watch";
 import type { Fate, Scenario } from "./scenario";
 import { ScriptedExecutor } from "./scripted-executor";
 import { SessionWatch } from "./session-watch";
-import { firstFiles } from "./toy-project";
+import { firstFiles, SHARED_FILE } from "./toy-project";
 import { TrunkWatch } from "./trunk-watch";
 
 /** With the dates fixed, a replay makes the very same commits. */
@@ -31,13 +32,17 @@ function makeProject(sandpit: Sandpit, scenario: Scenario) {
     channels: { scripted: { runner: "command", command: ["never-run"] } },
     models: { scripted: { channel: "scripted", id: "scripted" } },
   });
-  const repo = sandpit.repo("project", firstFiles);
-  repo.configure({
-    setup: scenario.hasSetup ? "setup" : undefined,
-    checks: Object.fromEntries(scenario.checks.map((name) => [name, name])),
-    retrospectives: "off",
-    checkConcurrency: scenario.checkConcurrency,
-    land: { approval: scenario.approval },
+  const repo = sandpit.repo("project", {
+    ...firstFiles,
+    ".gitattributes": `${SHARED_FILE} ${scenario.merging}\n`,
+    ".millwright/config.yaml": stringify({
+      trunk: "main",
+      setup: scenario.hasSetup ? "setup" : undefined,
+      checks: Object.fromEntries(scenario.checks.map((name) => [name, name])),
+      retrospectives: "off",
+      checkConcurrency: scenario.checkConcurrency,
+      land: { approval: scenario.approval },
+    }),
   });
   return repo;
 }

@@ -9,16 +9,26 @@ export const INSTALLED_FILE = "installed/stamp";
 export const BUG = "bug";
 export const CLAIM = "claims the port";
 export const CLAIMED_TWICE = "The port is claimed twice.";
+export const SPOILT = "Every check passes.";
+/** What a check says when the change is not at fault. */
+export const TIMED_OUT = "Something timed out.";
+export const SERVICE_DOWN = "The database is down.";
+export const OFFLINE = "npm error code ECONNRESET";
 /** No check and no reviewer objects to these, so only the engine keeps them off trunk. */
 export const MARKER = /^(<{7}|={7}|>{7})/;
 
 export const firstFiles = {
-  ".gitignore": "/.millwright\n/installed\n",
+  ".gitignore": "/installed\nhidden-*\n",
   [SHARED_FILE]: "shared\n",
   [NOTES_FILE]: "notes\n",
 };
 
 export const fileOfTask = (taskId: number) => `task-${taskId}.txt`;
+
+/** Source that an ignore rule hides. */
+export const hiddenFileOfTask = (taskId: number) => `hidden-${taskId}.js`;
+
+export const sharedLineOfTask = (taskId: number) => `from task ${taskId}`;
 
 export const linesOf = (text = "") => text.split("\n").filter(Boolean);
 

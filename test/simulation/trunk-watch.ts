@@ -3,7 +3,14 @@ import { type Commit, type GitReader, type Tree, treeKey } from "./git-reader";
 import type { Journal } from "./journal";
 import { uphold } from "./promises";
 import type { Scenario } from "./scenario";
-import { allLines, linesOnlyIn, MARKER, textOf } from "./toy-project";
+import {
+  allLines,
+  hiddenFileOfTask,
+  linesOnlyIn,
+  MARKER,
+  sharedLineOfTask,
+  textOf,
+} from "./toy-project";
 
 export function hasPassed(files: Tree, { checks }: Scenario, journal: Journal) {
   return checks.every((check) => journal.passes.has(`${check} ${treeKey(files)}`));
@@ -60,6 +67,10 @@ export class TrunkWatch {
     const hasEdits = task.edits.every((edit) => lines.includes(edit));
     uphold("nothingLost", removed.length === 0, landedWith(`and undid ${removed.join()}`));
     uphold("nothingLost", hasEdits, landedWith("without some of its builders' edits"));
+    const hasSharedLine = !task.hasAppended || lines.includes(sharedLineOfTask(taskId));
+    const isHidden = hiddenFileOfTask(taskId) in files;
+    uphold("nothingLost", hasSharedLine, landedWith("without its side of a conflict"));
+    uphold("nothingLost", !isHidden, landedWith("with source that an ignore rule hides"));
 
     const added = linesOnlyIn(files, parent.files);
     const isApproved = task.approvedChanges.has(textOf(added));
