@@ -3,11 +3,12 @@ import type { ComponentChildren, VNode } from "preact";
 type Props = { label?: string; onClick: () => void; children: ComponentChildren };
 
 export function Link(props: Props): VNode {
-  const follow = (event: Event): void => {
+  const follow = (event: MouseEvent): void => {
     event.preventDefault();
     // The editor's own listener would take "#" for the top of the page.
     event.stopPropagation();
-    props.onClick();
+    // The second click of a double click may have met a link that has just come to this place.
+    if (event.detail < 2) props.onClick();
   };
   return (
     <a href="#" aria-label={props.label} onClick={follow}>

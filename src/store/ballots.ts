@@ -79,6 +79,13 @@ export class Ballots {
     return this.#where(`id IN (${latest})`, projectId, most);
   }
 
+  /** The yellow ones about a new folder that are open or were vetoed. */
+  onNewFolders(projectId: number): Ballot[] {
+    const isUnsettled = "colour = 'yellow' AND state IN ('open', 'vetoed')";
+    const hasFolder = "EXISTS (SELECT 1 FROM json_each(facts) WHERE value ->> 'folder' NOTNULL)";
+    return this.#where(`projectId = ? AND ${isUnsettled} AND ${hasFolder}`, projectId);
+  }
+
   ofTask(taskId: number): Ballot[] {
     return this.#where("id IN (SELECT ballotId FROM ballotTasks WHERE taskId = ?)", taskId);
   }

@@ -5,6 +5,7 @@ import { sections } from "../core/workflows/prompt";
 import { setContext } from "./context-keys";
 import type { DebtRef } from "./project";
 import { literal } from "./text";
+import type { Trees } from "./trees/trees";
 import type { Workspace } from "./workspace";
 
 const LONGEST_DETAIL = 2000;
@@ -15,7 +16,6 @@ function debtRow({ project, debt }: DebtRef, namesProject: boolean): vscode.Tree
   const [, place, problem = debt.text] = PLACE.exec(debt.text) ?? [];
   const row = new vscode.TreeItem(oneLine(problem));
   const detail = clip(printable(debt.detail || debt.text), LONGEST_DETAIL);
-  row.id = `${project.key}/${debt.id}`;
   row.description = [namesProject && project.name, place].filter(Boolean).join(" · ");
   row.iconPath = new vscode.ThemeIcon("tools");
   row.tooltip = new vscode.MarkdownString(
@@ -27,14 +27,15 @@ function debtRow({ project, debt }: DebtRef, namesProject: boolean): vscode.Tree
   return row;
 }
 
-export function showBacklog(workspace: Workspace): vscode.Disposable {
+export function showBacklog(workspace: Workspace, trees: Trees): vscode.Disposable {
   const debts = (): DebtRef[] => workspace.projects.flatMap((project) => project.debts);
   const view = vscode.window.createTreeView<DebtRef>("millwright.backlog", {
-    treeDataProvider: {
-      onDidChangeTreeData: workspace.onDidChange,
-      getChildren: debts,
-      getTreeItem: (ref) => debtRow(ref, workspace.projects.length > 1),
-    },
+    treeDataProvider: trees.provider<DebtRef>({
+      changes: [workspace.onDidChange],
+      children: debts,
+      id: ({ project, debt }) => `${project.key}/${debt.id}`,
+      row: (ref) => debtRow(ref, workspace.projects.length > 1),
+    }),
   });
   let shown = 0;
   const update = (): void => {

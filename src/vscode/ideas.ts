@@ -5,6 +5,7 @@ import { sections } from "../core/workflows/prompt";
 import type { IdeaRef } from "./project";
 import { iconOf, stateOf } from "./queue/task-row";
 import { clockTime, literal } from "./text";
+import type { Trees } from "./trees/trees";
 import type { Workspace } from "./workspace";
 
 const LONGEST_DETAIL = 2000;
@@ -13,7 +14,6 @@ function ideaRow(ref: IdeaRef, namesProject: boolean): vscode.TreeItem {
   const { project, idea } = ref;
   const task = idea.task === null ? undefined : project.task(idea.task)?.task;
   const row = new vscode.TreeItem(idea.text);
-  row.id = `${project.key}/${idea.id}`;
   const { proposal } = idea;
   const origin = proposal && `proposed after #${proposal.from}`;
   row.description = [namesProject && project.name, task ? stateOf(task) : origin]
@@ -42,12 +42,13 @@ function ideaRow(ref: IdeaRef, namesProject: boolean): vscode.TreeItem {
   return row;
 }
 
-export function showIdeas(workspace: Workspace): vscode.Disposable {
-  return vscode.window.createTreeView<IdeaRef>("millwright.ideas", {
-    treeDataProvider: {
-      onDidChangeTreeData: workspace.onDidChange,
-      getChildren: () => workspace.projects.flatMap(({ ideas }) => ideas),
-      getTreeItem: (ref) => ideaRow(ref, workspace.projects.length > 1),
-    },
+export function showIdeas(workspace: Workspace, trees: Trees): vscode.Disposable {
+  return vscode.window.createTreeView("millwright.ideas", {
+    treeDataProvider: trees.provider<IdeaRef>({
+      changes: [workspace.onDidChange],
+      children: () => workspace.projects.flatMap(({ ideas }) => ideas),
+      id: ({ project, idea }) => `${project.key}/${idea.id}`,
+      row: (ref) => ideaRow(ref, workspace.projects.length > 1),
+    }),
   });
 }

@@ -7,6 +7,7 @@ import { Comments } from "./comments/comments";
 import { Dashboard } from "./dashboard/dashboard";
 import { Amendments } from "./documents/amendments";
 import { serveChangedFiles } from "./documents/changes";
+import { Diffs } from "./documents/diffs";
 import { Draft } from "./documents/draft";
 import { Pages } from "./documents/pages";
 import { Plans } from "./documents/plans";
@@ -25,6 +26,7 @@ import { showStatus } from "./status-bar";
 import { StoredKeys } from "./stored-keys";
 import { Terminals } from "./terminals/sessions";
 import { TakeOverTerminals } from "./terminals/take-over";
+import { Trees } from "./trees/trees";
 import { serveGraphs } from "./workflow/graphs";
 import { Workspace } from "./workspace";
 import { completeYaml } from "./yaml/completion";
@@ -40,9 +42,10 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const terminals = new Terminals(workspace, context.workspaceState);
   const pages = new Pages(workspace);
   const comments = new Comments({ log, workspace }, context.workspaceState);
+  const diffs = new Diffs({ log, workspace }, context.workspaceState);
   const dashboard = new Dashboard(homes, log, context.extensionUri);
   const storage = context.storageUri ?? context.globalStorageUri;
-  const draft = new Draft(storage);
+  const draft = new Draft(storage, context.workspaceState);
   const amendments = new Amendments(storage);
   const plans = new Plans(storage);
   const proceedings = new Proceedings(
@@ -50,20 +53,29 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     context.extensionUri,
     context.workspaceState,
   );
-  const scorecard = new ScorecardTab({ log, workspace, pages, proceedings }, context.extensionUri);
-  const ballots = new Ballots({ log, workspace, pages, proceedings, plans }, context.extensionUri);
+  const scorecard = new ScorecardTab(
+    { log, workspace, pages, proceedings, diffs },
+    context.extensionUri,
+  );
+  const ballots = new Ballots(
+    { log, workspace, pages, proceedings, comments, diffs },
+    context.extensionUri,
+  );
   const graphs = serveGraphs({ log, workspace }, context.extensionUri);
   const notices = new Notices({ workspace, proceedings }, context);
 
   const filter = new QueueFilter();
+  const trees = new Trees();
 
   const parts = {
     workspace,
     filter,
+    trees,
     terminals,
     takeOverTerminals: new TakeOverTerminals(workspace),
     pages,
     comments,
+    diffs,
     dashboard,
     scorecard,
     ballots,
@@ -78,12 +90,12 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   context.subscriptions.push(
     keys,
     ...Object.values(parts),
-    showQueue({ workspace, filter, log }),
-    showIdeas(workspace),
-    showBacklog(workspace),
-    showMemory(workspace),
+    showQueue({ workspace, filter, log, trees }),
+    showIdeas(workspace, trees),
+    showBacklog(workspace, trees),
+    showMemory(workspace, trees),
     serveNotes(workspace),
-    showSchedule(workspace),
+    showSchedule(workspace, trees),
     showStatus(workspace),
     reportProblems(workspace),
     completeYaml(workspace),

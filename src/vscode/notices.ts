@@ -6,6 +6,7 @@ import type { Door } from "./commands/door";
 import type { BallotRef, JobRef, TaskRef } from "./project";
 import { actionTitles, inlineActions } from "./queue/actions";
 import { inert, QUITTING_STOPS_THE_QUEUE } from "./text";
+import { Clicks } from "./trees/clicks";
 
 /** One cause, such as a red trunk, stops several tasks within a moment of each other. */
 const GATHER_MS = 1000;
@@ -25,6 +26,9 @@ function occasion(ref: News): string {
   return digest([ref.project.key, ref.task.id, ref.task.rounds, ref.task.reason]);
 }
 
+/** A notice closes at a click, and the one above it slides under the pointer. */
+const clicks = new Clicks();
+
 async function offer(text: string, commands: string[], about: object): Promise<void> {
   const choices = Object.entries(actionTitles)
     .filter(([command]) => commands.includes(command) && !LEFT_OUT.includes(command))
@@ -32,7 +36,9 @@ async function offer(text: string, commands: string[], about: object): Promise<v
   const choice = await (commands.includes("approve") || commands.includes("showProceedings")
     ? vscode.window.showInformationMessage(text, ...choices)
     : vscode.window.showWarningMessage(text, ...choices));
-  if (choice) await vscode.commands.executeCommand(`millwright.${choice.command}`, about);
+  if (!choice) return;
+  if (clicks.isRepeat("notices", "any", performance.now())) await offer(text, commands, about);
+  else await vscode.commands.executeCommand(`millwright.${choice.command}`, about);
 }
 
 function announceOne(ref: TaskRef): Promise<void> {

@@ -7,10 +7,11 @@ import type { JobView } from "../engine/views/jobs";
 import { setContext } from "./context-keys";
 import type { JobRef } from "./project";
 import { clockTime, literal } from "./text";
+import type { Trees } from "./trees/trees";
 import type { Workspace } from "./workspace";
 
 /** A job's row is followed by a row for each of its facts, which a narrow side bar has room for. */
-type Node = JobRef & { fact?: string };
+type Node = JobRef & { fact?: string; at?: number };
 
 function factsOf({ fault, nextAt, last }: JobView): string[] {
   const outcome = last?.task ? `#${last.task} ${last.state}` : "did not run";
@@ -49,17 +50,18 @@ function rowOf({ project, job, fact }: Node): vscode.TreeItem {
   return row;
 }
 
-export function showSchedule(workspace: Workspace): vscode.Disposable {
+export function showSchedule(workspace: Workspace, trees: Trees): vscode.Disposable {
   const view = vscode.window.createTreeView<Node>("millwright.schedule", {
-    treeDataProvider: {
-      onDidChangeTreeData: workspace.onDidChange,
-      getChildren: () =>
+    treeDataProvider: trees.provider<Node>({
+      changes: [workspace.onDidChange],
+      children: () =>
         workspace.jobs.flatMap((ref) => [
           ref,
-          ...factsOf(ref.job).map((fact) => ({ ...ref, fact })),
+          ...factsOf(ref.job).map((fact, at) => ({ ...ref, fact, at })),
         ]),
-      getTreeItem: rowOf,
-    },
+      id: ({ job, at }) => JSON.stringify([job.name, at]),
+      row: rowOf,
+    }),
   });
   let shown = "";
   const update = (): void => {

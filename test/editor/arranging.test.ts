@@ -49,6 +49,19 @@ describe("arranging things in the packaged extension", function () {
     await shows(3);
     await ui.run("Millwright: Clear Filter");
     await ui.row("banana").waitFor();
+
+    await ui.run("Millwright: Add Task");
+    await ui.picker.getByPlaceholder(/What should be done/).fill("Stock figs");
+    await ui.choose("Priority");
+    await ui.picker.getByRole("textbox", { name: /Priority/ }).fill("7");
+    await ui.page.keyboard.press("Enter");
+    await ui.choose("Dependencies");
+    await ui.choose("Stock banana");
+    await ui.picker.getByRole("button", { name: "OK" }).click();
+    await ui.choose("Write a Description");
+    await ui.editor.locator(".codelens-decoration").getByText("Add to Queue").click();
+    await ui.answer(/What should be done/);
+    await ui.sees(ui.row("Stock figs"), "after #2 · priority 7");
   });
 
   it("completes the config and marks a fault before it is saved", async () => {

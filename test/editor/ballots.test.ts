@@ -261,7 +261,6 @@ describe("ballots, vetoes and debts in the packaged extension", function () {
     await rig.cli(repo, "add", "Build on b", "--after", String(id));
     await rig.cli(repo, "resume");
     await ui.sees(ui.row("Build on b"), "1 round");
-    // A row's button loses its task if the tree is being redrawn, as it is just after a landing.
     await ui.run("Millwright: Show Task");
     await ui.answer(/Choose a task/, "Write b");
     const page =

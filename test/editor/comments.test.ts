@@ -83,4 +83,47 @@ describe("comments on a task's diff", function () {
     assert.doesNotMatch(prompt, /A slip/);
     assert.equal(another, undefined);
   });
+
+  it("lands only the task that was clicked, as it was shown, and never past a comment", async () => {
+    const repo = rig.project("approvals", { land: { approval: "ask" } });
+    rig.script("Paint", inTurn(writes({ "a.txt": "red\n" }), writes({ "a.txt": "blue\n" })));
+    for (const title of ["Paint", "Sand", "Wax"]) await rig.cli(repo, "add", title);
+    await rig.cli(repo, "run", "--until-idle");
+    const ui = await rig.show(repo);
+    const dialog = ui.page.locator(".monaco-dialog-box");
+    const outlined = ui.frontPage.locator("article[aria-current=true]");
+
+    await ui.row("Paint").click();
+    await comment(ui, "red", "Blue, please.");
+    await ui.act(ui.row("Paint"), "Approve Landing");
+    await ui.sees(dialog, "#1 has 1 comment that you have not sent");
+    await ui.screenshot("approve-unsent");
+    await dialog.getByRole("button", { name: "Send Comments to Builder" }).click();
+    await ui.toasts.getByRole("button", { name: "Approve" }).click();
+    await ui.sees(ui.toasts, "#1 has changed since you opened its diff");
+    const label = ui.editor.locator(".editor.modified .view-line span[class*=ced-]").first();
+    assert.match(
+      await label.evaluate((one) => getComputedStyle(one, "::before").content),
+      /Outdated/,
+    );
+    await ui.screenshot("diff-outdated");
+    await ui.act(ui.row("Paint"), "Show Changes");
+    await ui.sees(ui.editor.locator(".editor.modified"), "blue");
+    assert.equal(await ui.editor.getByRole("tab", { name: /Paint/ }).count(), 1);
+
+    await ui.row("Paint").hover();
+    const button = await ui.row("Paint").getByRole("button", { name: "Approve" }).boundingBox();
+    await ui.page.mouse.dblclick(button.x + 8, button.y + 8, { delay: 130 });
+    await ui.sees(ui.row("Paint"), "2 rounds");
+    const states = (await rig.tasks(repo)).map(({ state }) => state);
+    assert.deepEqual([states, repo.read("a.txt")], [["done", "waiting", "waiting"], "blue\n"]);
+
+    // First the page is opened by the click, and then it is in sight with the focus on another card.
+    for (const title of ["Wax", "Sand", "Wax"]) {
+      await ui.row(title).click({ button: "right" });
+      await ui.page.getByRole("menuitem", { name: "Show Ballots" }).click({ delay: 200 });
+      await ui.sees(outlined.filter({ has: ui.frontPage.locator("[aria-disabled=false]") }), title);
+      await outlined.locator("h2").click();
+    }
+  });
 });

@@ -79,7 +79,9 @@ describe("from an idea to a plan in the packaged extension", function () {
     await ui.sees(page.getByRole("region", { name: "You" }), "Project Heron");
     assert.equal(await reply.inputValue(), "");
 
+    await reply.fill("Keep the plan short.");
     await button("Specify").click();
+    await ui.sees(page.getByRole("region", { name: "You" }), "Keep the plan short.");
     await ui.sees(page.getByRole("article", { name: "Search the index" }), /after 1.*fuse\.js/);
     await ui.closePanel();
     await button("Edit Plan").click();
@@ -97,7 +99,12 @@ describe("from an idea to a plan in the packaged extension", function () {
     await ui.page.keyboard.press("Control+Enter");
     await page.getByRole("article", { name: "Search by name" }).waitFor();
     await ui.photographThemes("plan");
+    assert.equal(await reply.inputValue(), "");
+    await reply.fill("And sorting?");
     await button("Approve").dblclick();
+    await ui.sees(ui.page.locator(".monaco-dialog-box"), /not sent yet.*And sorting/s);
+    await ui.screenshot("plan-unsent-reply");
+    await ui.page.getByRole("button", { name: "Discard It and Go On" }).click();
 
     await ui.sees(page.getByRole("status"), "queued as one stream");
     await ui.sees(ui.row("Show the results"), "1 round");

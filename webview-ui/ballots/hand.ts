@@ -1,6 +1,6 @@
 // Which card the keys act on, and when an answer may be given at all.
-import { useEffect, useLayoutEffect, useState } from "preact/hooks";
-import type { Card } from "../../src/vscode/ballots/messages";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Card, Pointer } from "../../src/vscode/ballots/messages";
 import { remember, remembered } from "./host";
 
 /** Longer than a double click or a bounced key, and shorter than reading a card. */
@@ -8,22 +8,37 @@ const STEADY_AFTER_MS = 600;
 
 export const isOpen = ({ outcome }: Card): boolean => outcome === null;
 
-/** False for a moment after the cards change: a click then was aimed at what was there before. */
-export function useSteadiness(cards: readonly Card[]): boolean {
-  const look = JSON.stringify(cards);
+/**
+ * Not steady for a moment after the cards or the pointer change: a click then was aimed at what was
+ * there before. Nor does an answer count that closely follows another, even one that did not count.
+ */
+export function useSteadiness(
+  cards: readonly Card[],
+  pointer: Pointer | null,
+): { isSteady: boolean; mayAnswer: () => boolean } {
+  const look = JSON.stringify([cards, pointer]);
   const [steadyLook, setSteadyLook] = useState<string>();
+  const triedAtMs = useRef(-Infinity);
   useEffect(() => {
     const timer = setTimeout(() => setSteadyLook(look), STEADY_AFTER_MS);
     return () => clearTimeout(timer);
   }, [look]);
-  return look === steadyLook;
+  const isSteady = look === steadyLook;
+  const mayAnswer = (): boolean => {
+    const isRepeat = performance.now() - triedAtMs.current < STEADY_AFTER_MS;
+    triedAtMs.current = performance.now();
+    return isSteady && !isRepeat;
+  };
+  return { isSteady, mayAnswer };
 }
 
 /** Takes the focus only from within the page, never from an editor beside it. */
 function reveal(key: string): void {
   const card = document.getElementById(key);
   card?.scrollIntoView({ block: "nearest" });
-  if (document.hasFocus()) card?.focus({ preventScroll: true });
+  if (card && document.hasFocus()) card.focus({ preventScroll: true });
+  // When the page gets the focus back, the card that had it last would take the keys again.
+  else if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
 }
 
 export function neighbour(
@@ -39,12 +54,15 @@ type Hand = { current: string | null; choose: (key: string) => void; goTo: (key:
 
 /**
  * It moves on only after the operator's own answer. When a card closes under someone who is
- * typing its reason, the rest of their keys must not answer the next.
+ * typing its reason, the rest of their keys must not answer the next. A ballot that was asked
+ * for keeps it even if that has closed, or has no card: the keys then do nothing.
  */
-export function useHand(cards: readonly Card[]): Hand {
-  const [current, setCurrent] = useState(() => remembered().current);
+export function useHand(cards: readonly Card[], pointer: Pointer | null): Hand {
+  const [chosen, setChosen] = useState(() => remembered().current);
+  const isAsked = pointer !== null && pointer.click !== remembered().click;
+  const current = isAsked ? pointer.key : chosen;
   const choose = (key: string): void => {
-    setCurrent(key);
+    setChosen(key);
     remember({ current: key });
   };
   const goTo = (key: string): void => {
@@ -52,8 +70,16 @@ export function useHand(cards: readonly Card[]): Hand {
     reveal(key);
   };
   const held = cards.find(({ key }) => key === current);
-  const isSpent = held === undefined || held.outcome?.isOwn === true;
-  const next = isSpent ? (neighbour(cards, current, 1) ?? cards.find(isOpen)) : undefined;
+  const wasOpen = useRef(false);
+  const isSpent = held ? wasOpen.current && held.outcome?.isOwn : current !== pointer?.key;
+  const next =
+    isSpent && !isAsked ? (neighbour(cards, current, 1) ?? cards.find(isOpen)) : undefined;
+  useLayoutEffect(() => {
+    if (isAsked || (held && isOpen(held))) wasOpen.current = held !== undefined && isOpen(held);
+    if (!isAsked) return;
+    remember({ click: pointer.click });
+    goTo(pointer.key);
+  });
   useLayoutEffect(() => next && goTo(next.key), [next?.key]);
   useLayoutEffect(() => held && reveal(held.key), [cards.length > 0]);
   return { current, choose, goTo };

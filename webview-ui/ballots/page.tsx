@@ -1,13 +1,13 @@
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { plural } from "../../src/core/text";
-import type { Card } from "../../src/vscode/ballots/messages";
+import type { Card, Pointer } from "../../src/vscode/ballots/messages";
 import { Link } from "../link";
 import { ClosedCard, OpenCard } from "./card";
 import { isOpen, neighbour, useHand, useSteadiness } from "./hand";
 import { ask, onUpdate, remember, remembered } from "./host";
 
-type Shown = { cards: Card[]; openTasks: number; skewMs: number };
+type Shown = { cards: Card[]; openTasks: number; skewMs: number; pointer: Pointer | null };
 
 const STEPS: Record<string, 1 | -1> = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
 
@@ -65,14 +65,9 @@ function useKeys(listener: (event: KeyboardEvent) => void): void {
   });
 }
 
-function Cards({
-  cards,
-  openTasks,
-  skewMs,
-  pointed,
-}: Shown & { pointed?: { key: string } }): VNode {
-  const isSteady = useSteadiness(cards);
-  const { current, choose, goTo } = useHand(cards);
+function Cards({ cards, openTasks, skewMs, pointer }: Shown): VNode {
+  const { isSteady, mayAnswer } = useSteadiness(cards, pointer);
+  const { current, choose, goTo } = useHand(cards, pointer);
   const [reasons, setReasons] = useState(() => remembered().reasons);
   const open = cards.filter(isOpen);
 
@@ -85,11 +80,10 @@ function Cards({
     remember({ reasons: Object.fromEntries(kept) });
   };
   const answer = ({ key }: Card, option: string | null): void => {
-    if (!isSteady) return;
+    if (!mayAnswer()) return;
     choose(key);
     ask({ kind: "answer", key, option, reason: reasons[key] ?? "" });
   };
-  useLayoutEffect(() => pointed && goTo(pointed.key), [pointed]);
   useKeys((event) => {
     const step = STEPS[event.key];
     const next = step && neighbour(cards, current, step);
@@ -135,10 +129,8 @@ function Cards({
 
 export function Page(): VNode | null {
   const [shown, setShown] = useState<Shown | { fault: string }>();
-  const [pointed, setPointed] = useState<{ key: string }>();
   useEffect(() => {
     const stopListening = onUpdate((update) => {
-      if (update.kind === "point") setPointed(update);
       if (update.kind === "fault") setShown({ fault: update.text });
       if (update.kind === "cards") setShown({ ...update, skewMs: Date.now() - update.nowMs });
     });
@@ -147,7 +139,7 @@ export function Page(): VNode | null {
   }, []);
 
   if (!shown) return null;
-  if ("cards" in shown) return <Cards {...shown} pointed={pointed} />;
+  if ("cards" in shown) return <Cards {...shown} />;
   return (
     <main>
       <p role="alert">The ballots cannot be shown. {shown.fault}</p>

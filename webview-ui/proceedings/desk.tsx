@@ -18,6 +18,7 @@ function useDraft(first: string): [string, (text: string) => void] {
     () =>
       host.onUpdate((update) => {
         if (update.kind === "returned") write([update.text, draft].filter(Boolean).join("\n\n"));
+        if (update.kind === "taken") write("");
       }),
     [draft],
   );

@@ -20,11 +20,14 @@ function Suggestion({ id, kind, text: offered, steps, task }: SuggestionView): V
       </label>
       <button
         disabled={text.trim() === ""}
-        onClick={() => ask({ kind: "keep", suggestion: id, text })}
+        // The next suggestion slides under the second click of a double click.
+        onClick={({ detail }) => detail < 2 && ask({ kind: "keep", suggestion: id, text })}
       >
         Keep
       </button>
-      <button onClick={() => ask({ kind: "drop", suggestion: id })}>Drop</button>
+      <button onClick={({ detail }) => detail < 2 && ask({ kind: "drop", suggestion: id })}>
+        Drop
+      </button>
       {steps.length > 0 && <p class="note">{steps.join(", ")}</p>}
     </li>
   );

@@ -1,3 +1,4 @@
+import type { Fact } from "../decisions/facts";
 import type { Contract } from "../tasks/task";
 import { fenced } from "../text";
 import type { BuilderReport } from "./outputs";
@@ -18,6 +19,8 @@ export type Assignment = Contract & {
   title: string;
   messages: Message[];
   fixesTrunk?: boolean;
+  /** The facts about new folders that are open to a veto, or have had one. */
+  unsettledFolders?: Fact[];
 };
 
 /** Joins the parts that are not empty. */

@@ -3,6 +3,7 @@ import { type Fact, isAllowed, keyOf } from "../../core/decisions/facts";
 import { union } from "../../core/decisions/roll-up";
 import type { Task } from "../../core/tasks/task";
 import type { Line } from "../line";
+import { afterAnyVeto } from "./folders";
 
 export type Standing = {
   open: Fact[];
@@ -28,7 +29,7 @@ export function standingOf(line: Line, task: Task, allow: string[], facts: Fact[
   for (const fact of union(facts)) {
     if (isAllowed(allow, fact.kind, fact.name) || settled.has(keyOf(fact))) continue;
     const ruling = line.store.rulings.on(task.projectId, fact);
-    if (!ruling) standing.open.push(fact);
+    if (!ruling) standing.open.push(afterAnyVeto(line, task.projectId, fact));
     else if (ruling.isAllowed) standing.ruled.push({ fact, ballotId: ruling.ballotId });
     else standing.refused.push(fact);
   }

@@ -13,7 +13,8 @@ import type { Line } from "../line";
 import { openSite, phaseOf } from "../site";
 import { moveTask } from "../transitions";
 import { body, TOO_LARGE } from "./add";
-import { command, phrase, taskCommand, taskId } from "./command";
+import { command, phrase, taskCommand, taskId, words } from "./command";
+import { leaveReply } from "./replies";
 
 /** Its start is not trimmed, since the first line's number and indent both count. */
 const markdown = z
@@ -33,11 +34,11 @@ export function takeBranch(line: Line, task: Task, branch: string, event?: strin
 }
 
 export const choose = taskCommand({
-  input: z.object({ id: taskId, choice: z.string().trim().toLowerCase() }),
+  input: z.object({ id: taskId, choice: z.string().trim().toLowerCase(), reply: words.optional() }),
   isAvailable: ({ wait }) =>
     wait?.choices?.some((choice) => choice !== REPLY) === true && ballotOf(wait) === undefined,
   otherwise: { cannot: "take a choice", next: 'See what would move it with "millwright show".' },
-  run(line, task, { choice }) {
+  run(line, task, { choice, reply }) {
     const choices = task.wait?.choices?.filter((one) => one !== REPLY) ?? [];
     if (!choices.includes(choice))
       throw new Refusal(
@@ -45,6 +46,7 @@ export const choose = taskCommand({
         `Choose ${choices.join(" or ")}.`,
         "input",
       );
+    leaveReply(line, task, choice, reply);
     return `#${task.id}: ${choice}. ${takeBranch(line, task, choice, `You chose "${choice}".`)}`.trim();
   },
 });

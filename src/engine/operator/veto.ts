@@ -5,6 +5,7 @@ import { reopen } from "../../core/tasks/moves";
 import { isFinished } from "../../core/tasks/task";
 import { listed } from "../../core/text";
 import { OPERATOR } from "../../core/workflows/prompt";
+import { wasAsBuilt } from "../decisions/folders";
 import { close } from "../decisions/ledger";
 import { takeBack } from "../filing/reverts";
 import { suggestRule } from "../learning/design-rules";
@@ -15,11 +16,14 @@ import { openSite } from "../site";
 import { moveTask } from "../transitions";
 import { refuseWhileLanding } from "./command";
 
-/** Of several things that went ahead together, only the operator knows which one was wrong. */
+/**
+ * Of several things that went ahead together, only the operator knows which one was wrong. A vetoed
+ * folder is asked about again, since a rework may have no other place for its files.
+ */
 export function refuse(line: Line, ballot: Ballot): void {
   const isClear = ballot.facts.length === 1 || ballot.facts.some(({ floor }) => floor === "red");
-  const wasAsBuilt = ballot.options.some(({ effect }) => effect === "allow");
-  if (isClear && wasAsBuilt) line.store.rulings.set(ballot, false);
+  const isVetoedFolder = ballot.colour === "yellow" && ballot.facts.some(({ folder }) => folder);
+  if (isClear && wasAsBuilt(ballot) && !isVetoedFolder) line.store.rulings.set(ballot, false);
   else line.store.rulings.forget(ballot);
 }
 

@@ -20,6 +20,7 @@ import { giveFeedback } from "../phases/assignment";
 import { moveTask } from "../transitions";
 import { command, words } from "./command";
 import { takeBranch } from "./plans";
+import { leaveReply } from "./replies";
 import { refuse, vetoBallot } from "./veto";
 
 type Effect = (line: Line, task: Task, ballot: Ballot, option: Option) => Task;
@@ -145,8 +146,25 @@ function answerYellow(line: Line, ballot: Ballot, option: Option): string {
   return `Ballot ${ballot.id} is final.`;
 }
 
+/** A new round withdraws such a ballot, but the next one may be answered with the old diff open. */
+function refuseUnreadChange(line: Line, { topic, tasks }: Ballot, shown: string): void {
+  if (topic !== "landing" && topic !== "review") return;
+  const changed = tasks.find((id) => line.store.tasks.get(id).progress.work?.commit !== shown);
+  if (changed === undefined) return;
+  throw new Refusal(
+    `#${changed} has changed since you opened its diff, so it was not approved.`,
+    "Open its changes again, then approve.",
+  );
+}
+
 export const vote = command({
-  input: z.object({ ballot: ballotId, option: z.string().trim().toLowerCase() }),
+  input: z.object({
+    ballot: ballotId,
+    option: z.string().trim().toLowerCase(),
+    /** The snapshot whose diff the operator has read. */
+    shown: z.string().optional(),
+    reply: words.optional(),
+  }),
   run(line, project, input) {
     const ballot = openBallot(line, project, input.ballot);
     const option = ballot.options.find(({ id }) => id === input.option);
@@ -154,6 +172,10 @@ export const vote = command({
       const next = `Choose ${ballot.options.map(({ id }) => id).join(" or ")}.`;
       throw new Refusal(`Ballot ${ballot.id} has no option "${input.option}".`, next, "input");
     }
+    if (option.effect === "allow" && input.shown !== undefined)
+      refuseUnreadChange(line, ballot, input.shown);
+    for (const id of ballot.tasks)
+      leaveReply(line, line.store.tasks.get(id), option.id, input.reply);
     const answer = ballot.colour === "yellow" ? answerYellow : answerRed;
     return { said: answer(line, ballot, option), taskId: ballot.tasks[0] };
   },

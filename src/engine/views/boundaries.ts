@@ -9,7 +9,7 @@ import { treeAt } from "../../git/trees";
 import { uncommittedFiles, workingTree } from "../../git/uncommitted";
 import { type Terms, TERMS_VARIABLE, termsSchema } from "../runs/self-check";
 
-export type BoundariesView = Omit<Crossings, "facts"> & {
+export type BoundariesView = Pick<Crossings, "notVerified" | "tallies"> & {
   files: number;
   crossings: Fact[];
   /** Those that the task permits. */
@@ -40,8 +40,14 @@ export async function boundariesAt(
   const before = treeAt(git, { tree: head.stdout.trim() });
   const files = await uncommittedFiles(git);
   const after = workingTree(root, before, files);
-  const { facts, ...notes } = await findCrossings({ before, after, files, rules, dist });
+  const { facts, notVerified, tallies } = await findCrossings({
+    before,
+    after,
+    files,
+    rules,
+    dist,
+  });
   const allowed = facts.filter(({ kind, name }) => isAllowed(allow, kind, name));
   const crossings = facts.filter((fact) => !allowed.includes(fact));
-  return { files: files.length, crossings, allowed, ...notes };
+  return { files: files.length, crossings, allowed, notVerified, tallies };
 }

@@ -12,9 +12,10 @@ import { listed } from "../../core/text";
 import type { Notes } from "../../core/verdicts/notes";
 import { folderCrossings } from "./folders";
 import { inspected } from "./inspector";
-import { type Counted, emptyReport, type Survey } from "./report";
+import { type Counted, emptyReport, type Report, type Survey } from "./report";
 
-export type Crossings = { facts: Fact[] } & Required<Pick<Notes, "notVerified" | "tallies">>;
+export type Crossings = Pick<Report, "facts" | "folderImports"> &
+  Required<Pick<Notes, "notVerified" | "tallies">>;
 
 const MOST_NAMES = 10;
 const KINDS = ["package", "dependency", "interface", "facade"];
@@ -68,6 +69,7 @@ export async function findCrossings(survey: Survey): Promise<Crossings> {
       : [`Boundaries were not checked in ${listed(uncovered)}: the language is not covered.`];
   return {
     facts: distinct([...others, ...report.facts]),
+    folderImports: report.folderImports,
     notVerified: [...new Set([...gaps, ...report.notVerified.sort()])].map(plain),
     tallies: talliesOf(report.counted),
   };

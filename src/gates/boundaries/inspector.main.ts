@@ -5,6 +5,7 @@ import { inspectCommands, inspectSchemas } from "./contracts";
 import { inspectDependencies } from "./dependencies";
 import { inspectFacades } from "./facades";
 import { noteFlaws } from "./flaws";
+import { importsFrom } from "./folder-imports";
 import { inspectImports } from "./imports";
 import { inspectionOf } from "./inspection";
 import type { FromInspector, Job, Question, ToInspector } from "./inspector";
@@ -48,7 +49,7 @@ async function inspect({ beforeId, afterId, ...job }: Job): Promise<Report> {
     inspectFacades,
   ];
   await Promise.all(others.map((detect) => detect(inspection)));
-  return inspection.report;
+  return { ...inspection.report, folderImports: await importsFrom(inspection, job.watchedFolders) };
 }
 
 process.on("message", (message: ToInspector) => {

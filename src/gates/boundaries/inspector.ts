@@ -54,7 +54,7 @@ function answerTo(survey: Survey, question: Question): Promise<unknown> {
 }
 
 function converse(child: ChildProcess, survey: Survey): Promise<Report> {
-  const { before, after, files, rules, dist } = survey;
+  const { before, after, ...job } = survey;
   const tell = (message: ToInspector): void => void child.send(message);
   return new Promise((resolve, reject) => {
     const fail = (how: string): void => reject(new Error(`The parser ${how}`));
@@ -72,7 +72,7 @@ function converse(child: ChildProcess, survey: Survey): Promise<Report> {
       const { number, question } = message;
       answerTo(survey, question).then((answer) => tell({ kind: "answer", number, answer }), reject);
     });
-    tell({ kind: "job", job: { files, rules, dist, beforeId: before.id, afterId: after.id } });
+    tell({ kind: "job", job: { ...job, beforeId: before.id, afterId: after.id } });
   });
 }
 

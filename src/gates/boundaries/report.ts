@@ -12,6 +12,8 @@ export type Survey = {
   files: ChangedFile[];
   rules: BoundaryRules;
   dist: string;
+  /** New imports from these folders are reported. */
+  watchedFolders?: string[];
 };
 
 export type Counted = {
@@ -20,8 +22,18 @@ export type Counted = {
   name: string;
 };
 
-export type Report = { facts: Fact[]; counted: Counted[]; notVerified: string[] };
+/** A file of the change has begun to import from a watched folder. */
+export type FolderImport = { path: string; folder: string };
 
-export const emptyReport = (): Report => ({ facts: [], counted: [], notVerified: [] });
+export type Report = {
+  facts: Fact[];
+  counted: Counted[];
+  notVerified: string[];
+  folderImports: FolderImport[];
+};
+
+export function emptyReport(): Report {
+  return { facts: [], counted: [], notVerified: [], folderImports: [] };
+}
 
 export const floorOf = (isOneWay: boolean): Fact["floor"] => (isOneWay ? "red" : "yellow");

@@ -1,14 +1,18 @@
+import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import { summaryOfTask } from "../../engine/views/tasks";
+import { approveAsSeen } from "../commands/approval";
 import type { Door } from "../commands/door";
 import { begin } from "../commands/outcome";
-import { showChanges } from "../documents/changes";
 import { faultText, Panel } from "../panels/panel";
 import type { Project } from "../project";
 import { inert } from "../text";
 import { ballotKey } from "./cards";
-import { Deck } from "./deck";
-import { type Request, requestSchema, type Update } from "./messages";
+import { type Answer, Deck } from "./deck";
+import { type Pointer, type Request, requestSchema, type Update } from "./messages";
+
+/** Approving one of these lets a change go on to land as it is. */
+const LEADS_TO_LANDING = ["landing", "review", "change"];
 
 /** The window's one tab of ballots, for all its projects. */
 export class Ballots implements vscode.Disposable {
@@ -16,11 +20,14 @@ export class Ballots implements vscode.Disposable {
   readonly #subscription: vscode.Disposable;
   #deck = new Deck();
   #sent = "";
-  /** The ballot to point at, until a page is there to be told. */
-  #wanted: string | undefined;
+  /** It goes with every set of cards, since a page that is still loading hears nothing. */
+  #pointer: Pointer | null = null;
 
   constructor(
-    private readonly door: Pick<Door, "log" | "workspace" | "pages" | "proceedings" | "plans">,
+    private readonly door: Pick<
+      Door,
+      "log" | "workspace" | "pages" | "proceedings" | "comments" | "diffs"
+    >,
     extensionUri: vscode.Uri,
   ) {
     this.#panel = new Panel(door.log, extensionUri, {
@@ -30,14 +37,15 @@ export class Ballots implements vscode.Disposable {
       requestSchema,
       answer: (request) => this.#answer(request),
       refresh: () => this.#refresh(),
+      onClose: () => (this.#pointer = null),
     });
     this.#subscription = door.workspace.onDidChange(() => this.#panel.isVisible && this.#refresh());
   }
 
   show(about?: { project: Project; ballot: number }): void {
     const key = about && ballotKey(about.project, about.ballot);
-    if (key && this.#panel.isVisible) this.#panel.post({ kind: "point", key });
-    else this.#wanted = key;
+    this.#pointer = key ? { key, click: randomUUID() } : null;
+    if (this.#panel.isVisible) this.#refresh();
     this.#panel.show();
   }
 
@@ -69,15 +77,25 @@ export class Ballots implements vscode.Disposable {
     this.#deck = new Deck();
     this.#sent = "";
     this.#refresh();
-    if (this.#wanted) this.#panel.post({ kind: "point", key: this.#wanted });
-    this.#wanted = undefined;
   }
 
-  async #cast({ key, option, reason }: Request & { kind: "answer" }): Promise<void> {
+  async #cast(request: Request & { kind: "answer" }): Promise<void> {
+    const { key, option } = request;
     const { project, ballot } = this.#deck.find(key) ?? {};
-    const isOfPhase = project && ballot?.topic === "phase";
-    if (isOfPhase && !(await this.door.plans.mayGoOn(project, ballot.task))) return;
-    this.#deck.answer(key, option, reason);
+    if (!project || !ballot) return;
+    const cast = (more: Partial<Answer>): void => this.#deck.answer(key, { ...request, ...more });
+    const waiting = project.tasks.filter(({ task }) => task.ballot?.id === ballot.id);
+    const ref = waiting.find((one) => this.door.comments.unsentOn(one).size > 0) ?? waiting[0];
+    try {
+      if (ballot.topic === "phase" && option !== null) {
+        const whose = { project, id: ballot.task };
+        await this.door.proceedings.choose(whose, option, (reply) => cast({ reply }));
+      } else if (ref && option === "approve" && LEADS_TO_LANDING.includes(ballot.topic)) {
+        await approveAsSeen(this.door, ref, (shown) => cast({ shown }));
+      } else cast({});
+    } catch (error) {
+      this.#deck.noteRefusal(key, error);
+    }
     this.door.workspace.refresh();
     this.#refresh();
   }
@@ -105,7 +123,7 @@ export class Ballots implements vscode.Disposable {
     if (!project) return undefined;
     const ref = { project, task: summaryOfTask(project.line, id) };
     if (action === "showTask") return this.door.pages.showTask(ref);
-    if (action === "showChanges") return showChanges(ref);
+    if (action === "showChanges") return this.door.diffs.show(ref);
     return vscode.commands.executeCommand(`millwright.${action}`, project.task(id));
   }
 
@@ -115,10 +133,16 @@ export class Ballots implements vscode.Disposable {
       if (refusal) throw refusal;
       const cards = this.#deck.deal(projects);
       const openTasks = tasks.filter(({ task }) => task.group !== "done").length;
-      const look = JSON.stringify([cards, openTasks]);
+      const look = JSON.stringify([cards, openTasks, this.#pointer]);
       if (look === this.#sent) return;
       this.#sent = look;
-      this.#panel.post({ kind: "cards", cards, openTasks, nowMs: Date.now() });
+      this.#panel.post({
+        kind: "cards",
+        cards,
+        openTasks,
+        pointer: this.#pointer,
+        nowMs: Date.now(),
+      });
     } catch (error) {
       this.door.log.fault(error);
       this.#sent = "";

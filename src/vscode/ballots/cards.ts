@@ -75,7 +75,9 @@ export function cardOf(project: Project, ballot: BallotView, namesProject: boole
     question,
     choices: choicesOf(ballot),
     advice,
-    tasks: ballot.tasks.map((task) => linkTo(project, task)),
+    tasks: ballot.tasks
+      .filter((task) => !fallout.some((later) => later.id === task.id))
+      .map((task) => linkTo(project, task)),
     facts: facts.filter(({ text, place }) => text !== question || place !== ""),
     diffs,
     factsHeading: factsHeadingOf(ballot),

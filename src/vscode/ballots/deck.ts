@@ -15,14 +15,19 @@ import type { Card } from "./messages";
 
 type Entry = { project: Project; ballot: BallotView; card: Card };
 
+/** `shown` and `reply` go with a vote on a red ballot. */
+export type Answer = { option: string | null; reason: string; shown?: string; reply?: string };
+
 /** Returns the engine's receipt. A veto tells the builder the reason and the option alike. */
-function cast({ project, ballot }: Entry, optionId: string | null, reason: string): string {
+function cast({ project, ballot }: Entry, answer: Answer): string {
+  const { option: optionId, shown, reply } = answer;
+  const reason = answer.reason.trim();
   const { line, id } = project;
   const option = ballot.options.find((one) => one.id === optionId);
   const isVeto = ballot.colour === "yellow" && option !== ballot.options[0];
   const instead = option && !isPlain(option) ? option : undefined;
   if (optionId !== null && (!isVeto || (instead && reason === "")))
-    return operate(line, id, "vote", { ballot: ballot.id, option: optionId }).said;
+    return operate(line, id, "vote", { ballot: ballot.id, option: optionId, shown, reply }).said;
   const why = [reason || NO_REASON, instead && `Instead: ${instead.label}. ${instead.consequence}`];
   const veto = { ballot: ballot.id, reason: why.filter(Boolean).join("\n") };
   return operate(line, id, "veto", veto).said;
@@ -56,15 +61,16 @@ export class Deck {
     return this.#entries.get(key);
   }
 
-  /** The engine has the last word on whether it is still open. */
-  answer(key: string, option: string | null, reason: string): void {
+  /** The engine has the last word on whether it is still open. Throws its refusal. */
+  answer(key: string, answer: Answer): void {
     const entry = this.#entries.get(key);
     if (!entry || entry.card.outcome?.isOwn) return;
-    try {
-      entry.card.outcome = { text: cast(entry, option, reason.trim()), isOwn: true };
-      entry.card.refusal = null;
-    } catch (error) {
-      entry.card.refusal = faultText(error);
-    }
+    entry.card.outcome = { text: cast(entry, answer), isOwn: true };
+    entry.card.refusal = null;
+  }
+
+  noteRefusal(key: string, error: unknown): void {
+    const entry = this.#entries.get(key);
+    if (entry) entry.card.refusal = faultText(error);
   }
 }

@@ -70,15 +70,19 @@ const cardSchema = z.object({
 });
 export type Card = z.infer<typeof cardSchema>;
 
+/** The ballot that the operator last asked to see. A page follows each `click` once. */
+const pointerSchema = z.object({ key: z.string(), click: z.string() });
+export type Pointer = z.infer<typeof pointerSchema>;
+
 export const updateSchema = z.discriminatedUnion("kind", [
   /** `nowMs` is the engine's clock, which may be on another machine than the page. */
   z.object({
     kind: z.literal("cards"),
     cards: z.array(cardSchema),
     openTasks: z.number(),
+    pointer: z.nullable(pointerSchema),
     nowMs: z.number(),
   }),
-  z.object({ kind: z.literal("point"), key: z.string() }),
   z.object({ kind: z.literal("fault"), text: z.string() }),
 ]);
 export type Update = z.infer<typeof updateSchema>;

@@ -22,11 +22,13 @@ async function compose(
 ): Promise<boolean> {
   requireSoundConfig(project.line, project.id);
   door.workspace.refresh();
-  const form: Form = { ...start, priority: 0, after: [], items: start.items ?? [] };
+  const { priority = 0, after = [], items = [] } = start;
+  const form: Form = { ...start, priority, after, items };
   for (;;) {
     const choice = await askForm(project, form, mayDraft);
     if (!choice) return false;
-    if (choice.detour === "draft") return door.draft.open(form).then(() => false);
+    if (choice.detour === "draft")
+      return door.draft.open({ ...form, project: project.key }).then(() => false);
     if (choice.workflow === undefined) await takeDetour(door, project, form, choice);
     else if (queue(door, project, { ...form, workflow: choice.workflow })) return true;
   }
@@ -79,6 +81,9 @@ export async function addTaskFromSelection(door: Door): Promise<void> {
 
 export async function submitDraft(door: Door): Promise<void> {
   const written = await door.draft.read();
-  const project = await pickProject(door);
-  if (project && (await compose(door, project, written, false))) await door.draft.discard(written);
+  const project = await pickProject(door, ({ key }) => key === written.project);
+  if (!project) return;
+  // Its own project may have been closed since, and another's tasks have other numbers.
+  const start = project.key === written.project ? written : { ...written, after: [] };
+  if (await compose(door, project, start, false)) await door.draft.discard(written);
 }

@@ -51,6 +51,14 @@ export async function sendComments(door: Door, argument: unknown): Promise<void>
   const ref = (isThread(thread) && comments.taskAt(thread.uri)) || (await pickCommented(door));
   if (!ref) return;
   await addComment(door, argument);
+  await sendUnsent(door, ref);
+}
+
+export async function sendUnsent(
+  door: Pick<Door, "workspace" | "comments">,
+  ref: TaskRef,
+): Promise<void> {
+  const { comments } = door;
   const { project, task } = ref;
   const unsent = comments.unsentOn(ref);
   if (unsent.size === 0)

@@ -2,6 +2,7 @@ import type { Ballots } from "../ballots/ballots";
 import type { Comments } from "../comments/comments";
 import type { Dashboard } from "../dashboard/dashboard";
 import type { Amendments } from "../documents/amendments";
+import type { Diffs } from "../documents/diffs";
 import type { Draft } from "../documents/draft";
 import type { Pages } from "../documents/pages";
 import type { Plans } from "../documents/plans";
@@ -13,6 +14,7 @@ import type { QueueFilter } from "../queue/filter";
 import type { ScorecardTab } from "../scorecard/scorecard";
 import type { TakeOverTerminals } from "../terminals/take-over";
 import type { Terminals } from "../terminals/sessions";
+import type { Trees } from "../trees/trees";
 import type { Graphs } from "../workflow/graphs";
 import type { Workspace } from "../workspace";
 
@@ -22,10 +24,12 @@ export type Door = {
   homes: Homes;
   workspace: Workspace;
   filter: QueueFilter;
+  trees: Trees;
   terminals: Terminals;
   takeOverTerminals: TakeOverTerminals;
   pages: Pages;
   comments: Comments;
+  diffs: Diffs;
   dashboard: Dashboard;
   scorecard: ScorecardTab;
   ballots: Ballots;

@@ -8,7 +8,6 @@ import { createDemo, WATCHING_PACE_MS } from "../../engine/demo/demo";
 import { sessionsOf } from "../../engine/views/activity";
 import { diagnose } from "../../engine/views/doctor";
 import { defaultHomeRoot } from "../../system/home";
-import { showChanges } from "../documents/changes";
 import { doctorPage } from "../documents/doctor-page";
 import type { BallotRef, Project, TaskRef } from "../project";
 import { allows } from "../queue/actions";
@@ -60,7 +59,7 @@ export async function openTask(door: Door, ref: TaskRef): Promise<void> {
   if (isInProceedings(ref)) proceedings.show(project, task.id);
   else if (agent) terminals.show(project, agent, true);
   else if (task.ballot && task.ballot.topic !== "landing") showBallots(door, ref);
-  else if (task.ballot || task.commit !== null) await showChanges(ref);
+  else if (task.ballot || task.commit !== null) await door.diffs.show(ref);
   else await pages.showTask(ref, true);
 }
 

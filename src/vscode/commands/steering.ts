@@ -7,6 +7,7 @@ import { type CommandInput, operate, type TaskAction } from "../../engine/operat
 import type { TaskRef } from "../project";
 import { allows } from "../queue/actions";
 import { inert, taskName } from "../text";
+import { approveAsSeen } from "./approval";
 import { askDependencies, askPriority } from "./choices";
 import type { Door } from "./door";
 import { askUntilTaken, showReceipt, steer } from "./outcome";
@@ -22,11 +23,15 @@ export function say(door: Door, ref: TaskRef): Promise<void> {
 }
 
 /** It answers the ballot that the operator saw. If a newer one has replaced it, the engine refuses. */
-export function vote(door: Door, { project, task }: TaskRef, option: "approve" | "reject"): void {
+export async function vote(door: Door, ref: TaskRef, option: "approve" | "reject"): Promise<void> {
+  const { project, task } = ref;
   if (task.ballot?.topic !== "landing") {
     throw new Refusal(`#${task.id} is not held for approval.`, "Choose a task that is.");
   }
-  steer(door, project, "vote", { ballot: task.ballot.id, option });
+  const answer = { ballot: task.ballot.id, option };
+  const cast = (shown?: string): void => void steer(door, project, "vote", { ...answer, shown });
+  if (option === "approve") await approveAsSeen(door, ref, cast);
+  else cast();
 }
 
 export function submitAmendment(door: Door): Promise<void> {

@@ -1,6 +1,6 @@
 // Every command of the extension. package.json gives each its title, icon and menus.
 import * as vscode from "vscode";
-import { showChanges } from "../documents/changes";
+import { Refusal } from "../../core/refusal";
 import {
   type BallotRef,
   type DebtRef,
@@ -11,9 +11,10 @@ import {
   type TaskRef,
 } from "../project";
 import { type Action, allows } from "../queue/actions";
+import { inert, taskName } from "../text";
 import { addTask, addTaskFromSelection, startWorkflow, submitDraft } from "./add-task";
 import { addChannel, setChannelKey } from "./channels";
-import { pickProject, pickTask } from "./choices";
+import { confirmed, pickProject, pickTask } from "./choices";
 import { addComment, commentOnLine, deleteComment, sendComments } from "./comments";
 import { settleDebt } from "./debts";
 import type { Door } from "./door";
@@ -67,17 +68,39 @@ function given(argument: unknown): Given {
   return isNode && argument.project instanceof Project ? (argument as Given) : {};
 }
 
+/** Stands for the row of a click that came while the editor was drawing its rows again. */
+const FORGOTTEN_ROW = Symbol("forgotten row");
+
+/** With no row, `run` asks which one is meant. That is for the palette, and never for a click. */
+function onRow(run: (door: Door, row: Given) => unknown): Handler {
+  return (door, argument) => {
+    if (argument !== FORGOTTEN_ROW) return run(door, given(argument));
+    throw new Refusal("The rows changed as you clicked, so nothing was done.", "Click again.");
+  };
+}
+
 function onTask(
   action: Action,
   purpose: string,
   run: (door: Door, ref: TaskRef) => unknown,
 ): Handler {
-  return async (door, argument) => {
-    const { project, task } = given(argument);
+  return onRow(async (door, { project, task }) => {
     const ref = project && task ? { project, task } : await pickTask(door, action, purpose);
     if (ref) await run(door, ref);
-  };
+  });
 }
+
+/** What lands cannot be called back, so a row that has just slid under the pointer asks first. */
+const approve: Handler = (door, argument) => {
+  const { project, task } = given(door.trees.displacedBy(argument));
+  const isInDoubt = project && task && allows({ project, task }, "approve");
+  return onTask("approve", "approve", async (_door, ref) => {
+    const question = `Land ${inert(taskName(ref.task), 80)}?`;
+    if (isInDoubt && !(await confirmed(question, "The rows moved as you clicked.", "Land It")))
+      return;
+    await vote(door, ref, "approve");
+  })(door, argument);
+};
 
 /** Of several selected rows, those that do not allow the action are passed over. */
 function onTasks(
@@ -92,7 +115,7 @@ function onTasks(
       .filter((ref) => allows(ref, action));
     // The lines under a task are rows too.
     const [first, ...rest] = new Map(refs.map((ref) => [ref.task.id, ref])).values();
-    if (first) return run(door, [first, ...rest]);
+    if (first && argument !== FORGOTTEN_ROW) return run(door, [first, ...rest]);
     return onTask(action, purpose, (_door, ref) => run(door, [ref]))(door, argument);
   };
 }
@@ -132,9 +155,9 @@ const commands: Record<string, Handler> = {
 
   openTask: onTask("showTask", "open", openTask),
   showTask: onTask("showTask", "show", ({ pages }, ref) => pages.showTask(ref)),
-  showChanges: onTask("showChanges", "show the changes of", (_door, ref) => showChanges(ref)),
+  showChanges: onTask("showChanges", "show the changes of", ({ diffs }, ref) => diffs.show(ref)),
   showTerminal: onTask("showTerminal", "watch", showTerminal),
-  approve: onTask("approve", "approve", (door, ref) => vote(door, ref, "approve")),
+  approve,
   reject: onTask("reject", "reject", (door, ref) => vote(door, ref, "reject")),
   say: onTask("say", "send a message to", say),
   cancel: byId("cancel", "cancel"),
@@ -161,9 +184,9 @@ const commands: Record<string, Handler> = {
   sendComments,
 
   addIdea: onProject(addIdea),
-  openIdea: (door, argument) => openIdea(door, given(argument)),
-  queueIdea: (door, argument) => queueIdea(door, given(argument)),
-  dropIdea: (door, argument) => dropIdea(door, given(argument)),
+  openIdea: onRow(openIdea),
+  queueIdea: onRow(queueIdea),
+  dropIdea: onRow(dropIdea),
   refine: onTask("refine", "refine", (door, { project, task }) =>
     begin(door, project, "refine", { id: task.id }),
   ),
@@ -182,13 +205,15 @@ const commands: Record<string, Handler> = {
   openPullRequest: onTask("openPullRequest", "open the pull request of", openPullRequest),
 
   dropNote: onProject(addNote),
-  openNote: (door, argument) => openNote(door, given(argument)),
-  forgetNote: (door, argument) => forgetNote(door, given(argument)),
-  runJob: (door, argument) => runJob(door, given(argument)),
+  openNote: onRow(openNote),
+  forgetNote: onRow(forgetNote),
+  runJob: onRow(runJob),
 
-  showBallots: (door, argument) => showBallots(door, given(argument)),
-  queueDebt: (door, argument) => settleDebt(door, "queueDebt", given(argument)),
-  dropDebt: (door, argument) => settleDebt(door, "dropDebt", given(argument)),
+  showBallots: onRow(showBallots),
+  // The view's title gives its commands whichever row has the focus.
+  showAllBallots: ({ ballots }) => ballots.show(),
+  queueDebt: onRow((door, row) => settleDebt(door, "queueDebt", row)),
+  dropDebt: onRow((door, row) => settleDebt(door, "dropDebt", row)),
 
   showScorecard: onProject(({ scorecard }, project) => scorecard.show(project)),
   showDashboard: ({ dashboard }) => dashboard.show(),
@@ -210,19 +235,24 @@ const commands: Record<string, Handler> = {
   getStarted,
 };
 
+/** The palette gives no arguments. A row's button gives its row, unless the editor has forgotten that. */
+function argumentOf({ pages }: Door, values: unknown[]): unknown {
+  const [first, selection] = values;
+  if (first instanceof vscode.Uri) return pages.taskAt(first) ?? first;
+  const rows: unknown[] = Array.isArray(selection) ? selection : values.slice(0, 1);
+  return rows.some((row) => !row) ? FORGOTTEN_ROW : first;
+}
+
 export function registerCommands(door: Door): vscode.Disposable {
   const registrations = Object.entries(commands).map(([name, handler]) =>
-    vscode.commands.registerCommand(
-      `millwright.${name}`,
-      async (argument: unknown, selection: unknown) => {
-        try {
-          const page = argument instanceof vscode.Uri ? door.pages.taskAt(argument) : undefined;
-          await handler(door, page ?? argument, selection);
-        } catch (error) {
-          void showError(door, error);
-        }
-      },
-    ),
+    vscode.commands.registerCommand(`millwright.${name}`, async (...values: unknown[]) => {
+      try {
+        if (door.trees.isRepeat(name, values[0])) return;
+        await handler(door, argumentOf(door, values), values[1]);
+      } catch (error) {
+        void showError(door, error);
+      }
+    }),
   );
   return vscode.Disposable.from(...registrations);
 }

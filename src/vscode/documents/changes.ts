@@ -2,8 +2,7 @@
 import { join } from "node:path";
 import * as vscode from "vscode";
 import * as z from "zod";
-import { Refusal } from "../../core/refusal";
-import { changesOf, fileAt } from "../../engine/views/changes";
+import { fileAt, type TaskChanges } from "../../engine/views/changes";
 import type { TaskName } from "../project";
 import { inert, taskName } from "../text";
 import type { Workspace } from "../workspace";
@@ -16,6 +15,8 @@ const placeSchema = address.extend({
   side: z.enum(["before", "after"]),
   /** The version that stands for the file: the one after, unless the change deletes it. */
   isLast: z.boolean(),
+  /** The key of the whole change, unless that had landed when it was opened. */
+  patch: z.string().optional(),
 });
 
 type Place = z.infer<typeof placeSchema>;
@@ -43,14 +44,21 @@ export function serveChangedFiles(
   });
 }
 
-export async function showChanges({ project, task }: TaskName): Promise<void> {
-  const changes = await changesOf(project.line, task.id);
-  if (!changes || changes.files.length === 0) {
-    throw new Refusal(`#${task.id} has changed nothing yet.`, "Look again after its next round.");
-  }
+const titleOf = ({ task }: TaskName): string => inert(taskName(task), 60);
+
+/** The editor tells nothing of such a tab but its label, to which it adds the number of files. */
+export async function closeDiffs(ref: TaskName): Promise<void> {
+  const isOwn = ({ input, label }: vscode.Tab): boolean =>
+    input instanceof Object && "textDiffs" in input && label.startsWith(titleOf(ref));
+  const { tabGroups } = vscode.window;
+  await tabGroups.close(tabGroups.all.flatMap(({ tabs }) => tabs.filter(isOwn)));
+}
+
+export async function openDiff(ref: TaskName, changes: TaskChanges, patch?: string): Promise<void> {
+  const { project, task } = ref;
   const at = (side: Place["side"], path: string, isLast: boolean): vscode.Uri => {
     const place = { project: project.key, commit: changes[side], task: task.id, side, isLast };
-    const query = JSON.stringify(place satisfies Place);
+    const query = JSON.stringify({ ...place, patch } satisfies Place);
     return vscode.Uri.from({ scheme: SCHEME, path: `/${path}`, query });
   };
   const files = changes.files.map(({ path, status }) => [
@@ -58,5 +66,5 @@ export async function showChanges({ project, task }: TaskName): Promise<void> {
     status === "added" ? undefined : at("before", path, status === "deleted"),
     status === "deleted" ? undefined : at("after", path, true),
   ]);
-  await vscode.commands.executeCommand("vscode.changes", inert(taskName(task), 60), files);
+  await vscode.commands.executeCommand("vscode.changes", titleOf(ref), files);
 }

@@ -1,11 +1,26 @@
 import * as vscode from "vscode";
+import * as z from "zod";
 import { sections } from "../../core/workflows/prompt";
 import { CRITERIA, listSection, takeList } from "./list-section";
 
 /** The menus in package.json know the draft by this name. */
 const FILE_NAME = "New Task.millwright.md";
 
-type Purpose = { workflow?: string; items?: string[] };
+const PURPOSE = "draftPurpose";
+
+/** What the operator had chosen when they turned to write the description. */
+const purposeSchema = z
+  .object({
+    /** The key of the project, whose tasks `after` names. */
+    project: z.string(),
+    workflow: z.string(),
+    items: z.array(z.string()),
+    priority: z.number(),
+    after: z.array(z.number()),
+  })
+  .partial()
+  .catch({});
+type Purpose = z.infer<typeof purposeSchema>;
 export type Written = { title: string; body: string; criteria: string[] } & Purpose;
 
 /** The first line that says anything is the title, as a heading or not. */
@@ -43,10 +58,11 @@ export async function closeTabsOf(uri: vscode.Uri): Promise<void> {
 export class Draft implements vscode.Disposable {
   readonly #uri: vscode.Uri;
   readonly #lens: vscode.Disposable;
-  /** What the operator had chosen when they turned to write the description. */
-  #purpose: Purpose = {};
 
-  constructor(storage: vscode.Uri) {
+  constructor(
+    storage: vscode.Uri,
+    private readonly memory: vscode.Memento,
+  ) {
     this.#uri = vscode.Uri.joinPath(vscode.Uri.file(storage.fsPath), FILE_NAME);
     this.#lens = submitLenses(FILE_NAME, {
       title: "$(add)\u00a0Add to Queue",
@@ -57,11 +73,12 @@ export class Draft implements vscode.Disposable {
 
   /** An unfinished draft is kept, and whatever is handed in goes after it. */
   async open(start?: Written): Promise<void> {
-    this.#purpose = { workflow: start?.workflow, items: start?.items };
     const document = await this.#document();
     const editor = await vscode.window.showTextDocument(document, { preview: false });
     const whole = new vscode.Range(0, 0, document.lineCount, 0);
     const earlier = document.getText().replace(/^#\s*$/, "");
+    if (start || earlier.trim() === "")
+      await this.memory.update(PURPOSE, purposeSchema.parse(start));
     const addition = start && joined(start);
     const text = [earlier, addition].filter(Boolean).join("\n\n") || "# ";
     await editor.edit((edit) => edit.replace(whole, text));
@@ -72,7 +89,7 @@ export class Draft implements vscode.Disposable {
   async read(): Promise<Written> {
     const document = await this.#document();
     await document.save();
-    return { ...split(document.getText()), ...this.#purpose };
+    return { ...split(document.getText()), ...purposeSchema.parse(this.memory.get(PURPOSE)) };
   }
 
   /** Only if it still says what was queued: the operator may have typed on meanwhile. */
@@ -83,7 +100,7 @@ export class Draft implements vscode.Disposable {
     edit.delete(this.#uri, new vscode.Range(0, 0, document.lineCount, 0));
     await vscode.workspace.applyEdit(edit);
     await document.save();
-    this.#purpose = {};
+    await this.memory.update(PURPOSE, undefined);
     await closeTabsOf(this.#uri);
   }
 

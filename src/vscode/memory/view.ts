@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import { grouped } from "../../core/grouping";
 import { clip, fenced, fieldLabel } from "../../core/text";
 import type { NoteRef, Project } from "../project";
+import type { Trees } from "../trees/trees";
 import type { Workspace } from "../workspace";
 import { noteUri } from "./files";
 
@@ -20,7 +21,6 @@ function foldersOf(project: Project): Folder[] {
 
 function folderRow({ project, kind, notes }: Folder, namesProject: boolean): vscode.TreeItem {
   const row = new vscode.TreeItem(fieldLabel(kind), vscode.TreeItemCollapsibleState.Expanded);
-  row.id = `${project.key}/${kind}`;
   row.description = [namesProject && project.name, notes.length].filter(Boolean).join(" · ");
   return row;
 }
@@ -29,7 +29,6 @@ function noteRow({ project, note }: NoteRef): vscode.TreeItem {
   const { path, title, tags, text, isInInbox, isConfirmed, task } = note;
   const row = new vscode.TreeItem(title);
   const inboxMarks = [task === null ? "to be filed" : "needs you"];
-  row.id = `${project.key}/${path}`;
   row.description = (
     isInInbox ? inboxMarks : [...(isConfirmed ? [] : ["unconfirmed"]), ...tags]
   ).join(" · ");
@@ -42,14 +41,15 @@ function noteRow({ project, note }: NoteRef): vscode.TreeItem {
   return row;
 }
 
-export function showMemory(workspace: Workspace): vscode.Disposable {
-  return vscode.window.createTreeView<Folder | NoteRef>("millwright.memory", {
-    treeDataProvider: {
-      onDidChangeTreeData: workspace.onDidChangeMemory,
-      getChildren: (node) =>
+export function showMemory(workspace: Workspace, trees: Trees): vscode.Disposable {
+  return vscode.window.createTreeView("millwright.memory", {
+    treeDataProvider: trees.provider<Folder | NoteRef>({
+      changes: [workspace.onDidChangeMemory],
+      children: (node) =>
         node && "notes" in node ? node.notes : workspace.projects.flatMap(foldersOf),
-      getTreeItem: (node) =>
+      id: (node) => `${node.project.key}/${"notes" in node ? node.kind : node.note.path}`,
+      row: (node) =>
         "notes" in node ? folderRow(node, workspace.projects.length > 1) : noteRow(node),
-    },
+    }),
   });
 }

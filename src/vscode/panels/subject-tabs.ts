@@ -12,18 +12,13 @@ const stateSchema = z.object({ address: addressSchema });
 
 type Subject = Address["subject"];
 
-export type SubjectSpec<Request, View, Update> = Pick<
+export type SubjectSpec<Request, View> = Pick<
   TabSpec<Request>,
   "name" | "title" | "icon" | "requestSchema"
 > & {
   /** What it throws takes the place of the page. */
   read(project: Project, subject: Subject): { title: string; view: View };
-  answer(
-    request: Request,
-    project: Project,
-    subject: Subject,
-    post: (update: Update) => void,
-  ): unknown;
+  answer(request: Request, project: Project, subject: Subject): unknown;
 };
 
 type Entry<Request, Update> = { tab: Tab<Request, Update>; address: Address; sent: string };
@@ -42,7 +37,7 @@ export class SubjectTabs<Request extends { kind: string }, View, Update = never>
   constructor(
     private readonly door: Pick<Door, "log" | "workspace">,
     private readonly extensionUri: vscode.Uri,
-    private readonly spec: SubjectSpec<Request, View, Update>,
+    private readonly spec: SubjectSpec<Request, View>,
   ) {
     const refreshAll = (): void => this.#entries.forEach((_, key) => void this.#refresh(key));
     this.#subscription = vscode.Disposable.from(
@@ -58,6 +53,10 @@ export class SubjectTabs<Request extends { kind: string }, View, Update = never>
 
   isVisible(project: Project, subject: Subject): boolean {
     return this.#entries.get(keyOf({ project: project.key, subject }))?.tab.panel.visible === true;
+  }
+
+  post(project: Project, subject: Subject, update: Update): void {
+    this.#entries.get(keyOf({ project: project.key, subject }))?.tab.post(update);
   }
 
   /** Throws what reading it throws, and then opens no tab. */
@@ -111,7 +110,7 @@ export class SubjectTabs<Request extends { kind: string }, View, Update = never>
     }
     const { project, subject } = entry.address;
     const open = await this.door.workspace.projectWithKey(project);
-    return this.spec.answer(request as Request, open, subject, (update) => entry.tab.post(update));
+    return this.spec.answer(request as Request, open, subject);
   }
 
   async #refresh(key: string): Promise<void> {

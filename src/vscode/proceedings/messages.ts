@@ -93,9 +93,12 @@ const viewSchema = z.object({
 });
 export type View = z.infer<typeof viewSchema>;
 
-/** A message that was refused goes back in the box. */
-const returnedSchema = z.object({ kind: z.literal("returned"), text: z.string() });
-export type Returned = z.infer<typeof returnedSchema>;
+/** A message that was refused goes back in the box. One that went with a choice leaves it. */
+const replyNewsSchema = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("returned"), text: z.string() }),
+  z.object({ kind: z.literal("taken") }),
+]);
+export type ReplyNews = z.infer<typeof replyNewsSchema>;
 
-export const updateSchema = z.union([viewUpdateSchema(viewSchema), returnedSchema]);
+export const updateSchema = z.union([viewUpdateSchema(viewSchema), replyNewsSchema]);
 export type Update = z.infer<typeof updateSchema>;

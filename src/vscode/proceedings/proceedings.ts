@@ -1,12 +1,17 @@
 import * as vscode from "vscode";
+import { REPLY } from "../../core/workflows/workflow";
+import { takesReply } from "../../engine/operator/replies";
 import { summaryOfTask } from "../../engine/views/tasks";
 import type { Door } from "../commands/door";
 import { steer } from "../commands/outcome";
 import { SubjectTabs } from "../panels/subject-tabs";
 import type { Project } from "../project";
-import { taskName } from "../text";
-import { type Request, requestSchema, type Returned, type View } from "./messages";
+import { inert, taskName } from "../text";
+import { type Request, requestSchema, type ReplyNews, type View } from "./messages";
 import { viewOf } from "./view";
+
+const SEND = "Send It Instead";
+const DISCARD = "Discard It and Go On";
 
 type Whose = { project: Project; id: number };
 
@@ -16,7 +21,7 @@ function draftKey({ project, id }: Whose): string {
 
 /** A tab for each task's proceedings. An unsent reply outlives its tab and a reload. */
 export class Proceedings implements vscode.Disposable {
-  readonly #tabs: SubjectTabs<Request, View, Returned>;
+  readonly #tabs: SubjectTabs<Request, View, ReplyNews>;
 
   constructor(
     private readonly door: Pick<Door, "log" | "workspace" | "plans">,
@@ -33,8 +38,7 @@ export class Proceedings implements vscode.Disposable {
         const view = viewOf(project, id, drafts.get(draftKey({ project, id }), ""));
         return { title: taskName(view), view };
       },
-      answer: (request, project, id, post) =>
-        this.#answer(request, { project, id: Number(id) }, post),
+      answer: (request, project, id) => this.#answer(request, { project, id: Number(id) }),
     });
   }
 
@@ -46,11 +50,26 @@ export class Proceedings implements vscode.Disposable {
     return this.#tabs.isVisible(project, id);
   }
 
+  /**
+   * `cast` makes the choice, with the reply that is in the box if the next phase can read it. It is
+   * not called if the operator turns back to an edit or a reply. If it throws, the reply is kept.
+   */
+  async choose(whose: Whose, choice: string, cast: (reply?: string) => void): Promise<void> {
+    const { project, id } = whose;
+    if (!(await this.door.plans.mayGoOn(project, id))) return;
+    const text = this.drafts.get(draftKey(whose), "").trim();
+    if (text === "") return cast();
+    if (takesReply(project.line, id, choice)) cast(text);
+    else if (await this.#mayDiscard(whose, text)) cast();
+    else return;
+    await this.#clearDraft(whose);
+  }
+
   dispose(): void {
     this.#tabs.dispose();
   }
 
-  #answer(request: Request, whose: Whose, post: (update: Returned) => void): unknown {
+  #answer(request: Request, whose: Whose): unknown {
     const { project, id } = whose;
     switch (request.kind) {
       case "draft":
@@ -59,11 +78,16 @@ export class Proceedings implements vscode.Disposable {
         try {
           return steer(this.door, project, "say", { id, text: request.text });
         } catch (error) {
-          post({ kind: "returned", text: request.text });
+          this.#tabs.post(project, id, { kind: "returned", text: request.text });
           throw error;
         }
-      case "choose":
-        return this.#choose(whose, request);
+      case "choose": {
+        const { choice, ballot } = request;
+        return this.choose(whose, choice, (reply) => {
+          if (ballot === null) steer(this.door, project, "choose", { id, choice, reply });
+          else steer(this.door, project, "vote", { ballot, option: choice, reply });
+        });
+      }
       case "run": {
         const old = { project, task: summaryOfTask(project.line, request.task) };
         const command = `millwright.${request.command}`;
@@ -72,12 +96,24 @@ export class Proceedings implements vscode.Disposable {
     }
   }
 
-  async #choose(
-    { project, id }: Whose,
-    { choice, ballot }: Request & { kind: "choose" },
-  ): Promise<void> {
-    if (!(await this.door.plans.mayGoOn(project, id))) return;
-    if (ballot === null) steer(this.door, project, "choose", { id, choice });
-    else steer(this.door, project, "vote", { ballot, option: choice });
+  /** For a choice after which nobody would read the reply. Whether to go on with that choice. */
+  async #mayDiscard(whose: Whose, text: string): Promise<boolean> {
+    const { project, id } = whose;
+    const canSend = project.task(id)?.task.choices.includes(REPLY) === true;
+    const answer = await vscode.window.showWarningMessage(
+      "Your reply is not sent yet.",
+      { modal: true, detail: `After this choice nobody would read it:\n${inert(text, 300)}` },
+      ...(canSend ? [SEND, DISCARD] : [DISCARD]),
+    );
+    if (answer === SEND) {
+      steer(this.door, project, "say", { id, text });
+      await this.#clearDraft(whose);
+    }
+    return answer === DISCARD;
+  }
+
+  async #clearDraft(whose: Whose): Promise<void> {
+    this.#tabs.post(whose.project, whose.id, { kind: "taken" });
+    await this.drafts.update(draftKey(whose), undefined);
   }
 }

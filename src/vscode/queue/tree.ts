@@ -1,22 +1,22 @@
 import * as vscode from "vscode";
 import { grouped } from "../../core/grouping";
 import type { Group } from "../../engine/views/queue";
-import type { Project, TaskRef } from "../project";
+import type { Door } from "../commands/door";
+import type { BallotRef, Project, TaskRef } from "../project";
 import { ballotCounts } from "../text";
-import type { Workspace } from "../workspace";
 import type { QueueFilter } from "./filter";
 import { noteRow, notesOf, taskRow } from "./task-row";
 
 /** A command that is run from a row's menu is handed its node. */
 export type Node =
   | { kind: "project"; project: Project }
-  | { kind: "ballots"; project: Project }
+  | ({ kind: "ballots" } & BallotRef)
   | { kind: "group"; project: Project; group: Group; tasks: TaskRef[] }
   | { kind: "more"; project: Project; group: Group; count: number }
   | ({ kind: "task" } & TaskRef)
   | ({ kind: "note"; text: string; at: number } & TaskRef);
 
-/** The editor is sent every row at each refresh. */
+/** The editor is sent every row of a group whenever one comes or goes. */
 const MOST_ROWS = 200;
 
 const groupNames: Record<Group, string> = {
@@ -38,7 +38,8 @@ function groupsOf(project: Project, filter: QueueFilter): Node[] {
     const tasks = byGroup.get(group);
     return tasks ? [{ kind: "group", project, group, tasks }] : [];
   });
-  return project.ballots.length > 0 ? [{ kind: "ballots", project }, ...groups] : groups;
+  const [first] = project.ballots;
+  return first ? [{ ...first, kind: "ballots" }, ...groups] : groups;
 }
 
 function rowsOf({ project, group, tasks }: Extract<Node, { kind: "group" }>): Node[] {
@@ -55,17 +56,14 @@ function moreRow(count: number): vscode.TreeItem {
   return row;
 }
 
-function ballotsRow({ ballots }: Project): vscode.TreeItem {
+function ballotsRow(first: BallotRef): vscode.TreeItem {
+  const { ballots } = first.project;
   const row = new vscode.TreeItem("Ballots");
   const isRed = ballots.some(({ ballot }) => ballot.colour === "red");
   const colour = isRed ? "list.errorForeground" : "list.warningForeground";
   row.description = ballotCounts(ballots).join(" · ");
   row.iconPath = new vscode.ThemeIcon("law", new vscode.ThemeColor(colour));
-  row.command = {
-    command: "millwright.showBallots",
-    title: "Open",
-    arguments: ballots.slice(0, 1),
-  };
+  row.command = { command: "millwright.showBallots", title: "Open", arguments: [first] };
   return row;
 }
 
@@ -90,43 +88,43 @@ function groupRow(group: Group, count: number): vscode.TreeItem {
   return row;
 }
 
-export class QueueTree implements vscode.TreeDataProvider<Node> {
-  readonly onDidChangeTreeData: vscode.Event<void>;
-
-  constructor(
-    private readonly workspace: Workspace,
-    private readonly filter: QueueFilter,
-  ) {
-    this.onDidChangeTreeData = (listener) =>
-      vscode.Disposable.from(workspace.onDidChange(listener), filter.onDidChange(listener));
+function rowOf(node: Node): vscode.TreeItem {
+  switch (node.kind) {
+    case "project":
+      return projectRow(node.project);
+    case "ballots":
+      return ballotsRow(node);
+    case "group":
+      return groupRow(node.group, node.tasks.length);
+    case "more":
+      return moreRow(node.count);
+    case "task":
+      return taskRow(node);
+    case "note":
+      return noteRow(node, node.text);
   }
+}
 
-  getChildren(node?: Node): Node[] {
+function idOf(node: Node): string {
+  const group = "group" in node ? node.group : "";
+  const task = "task" in node ? node.task.id : "";
+  return [node.project.key, node.kind, group, task, "at" in node ? node.at : ""].join("/");
+}
+
+export function queueTree({
+  workspace,
+  filter,
+  trees,
+}: Pick<Door, "workspace" | "filter" | "trees">): vscode.TreeDataProvider<Node> {
+  const children = (node?: Node): Node[] => {
     if (!node) {
-      const { projects } = this.workspace;
-      if (projects.length === 1) return projects.flatMap((one) => groupsOf(one, this.filter));
+      const { projects } = workspace;
+      if (projects.length === 1) return projects.flatMap((one) => groupsOf(one, filter));
       return projects.map((project) => ({ kind: "project", project }));
     }
-    if (node.kind === "project") return groupsOf(node.project, this.filter);
+    if (node.kind === "project") return groupsOf(node.project, filter);
     return node.kind === "group" ? rowsOf(node) : [];
-  }
-
-  getTreeItem(node: Node): vscode.TreeItem {
-    const named = (row: vscode.TreeItem, name: string): vscode.TreeItem =>
-      Object.assign(row, { id: `${node.project.key}/${name}` });
-    switch (node.kind) {
-      case "project":
-        return named(projectRow(node.project), "");
-      case "ballots":
-        return named(ballotsRow(node.project), "ballots");
-      case "group":
-        return named(groupRow(node.group, node.tasks.length), node.group);
-      case "more":
-        return named(moreRow(node.count), `${node.group}/more`);
-      case "task":
-        return named(taskRow(node), `${node.task.id}`);
-      case "note":
-        return named(noteRow(node, node.text), `${node.task.id}/${node.at}`);
-    }
-  }
+  };
+  const changes = [workspace.onDidChange, filter.onDidChange];
+  return trees.provider({ changes, children, id: idOf, row: rowOf });
 }

@@ -5,7 +5,7 @@ import { setContext } from "../context-keys";
 import { ballotCounts } from "../text";
 import type { Workspace } from "../workspace";
 import { dragging } from "./dragging";
-import { QueueTree } from "./tree";
+import { queueTree } from "./tree";
 
 /** Each has its text under `viewsWelcome` in package.json. */
 function welcomeOf({ refusal, projects, standings }: Workspace): string {
@@ -38,10 +38,12 @@ function badgeOf({ tasks, ballots }: Workspace): vscode.ViewBadge | undefined {
   return value > 0 ? { value, tooltip: parts.filter(Boolean).join(". ") } : undefined;
 }
 
-export function showQueue(door: Pick<Door, "workspace" | "filter" | "log">): vscode.Disposable {
+export function showQueue(
+  door: Pick<Door, "workspace" | "filter" | "log" | "trees">,
+): vscode.Disposable {
   const { workspace, filter } = door;
   const view = vscode.window.createTreeView("millwright.queue", {
-    treeDataProvider: new QueueTree(workspace, filter),
+    treeDataProvider: queueTree(door),
     canSelectMany: true,
     dragAndDropController: dragging(door),
   });
@@ -52,7 +54,9 @@ export function showQueue(door: Pick<Door, "workspace" | "filter" | "log">): vsc
     const paused = projects.filter((project) => project.view.queue.paused).length;
     view.badge = badgeOf(workspace);
     view.description = paused > 0 && paused === projects.length ? "Paused" : undefined;
-    view.message = filter.text ? `Only tasks that match: ${filter.text}` : bannerOf(workspace);
+    const message = filter.text ? `Only tasks that match: ${filter.text}` : bannerOf(workspace);
+    // Setting it puts the next refresh of the rows off.
+    if (view.message !== message) view.message = message;
     setContext("isFiltered", filter.text !== "");
     setContext("hasTask", workspace.tasks.length > 0);
     setContext(

@@ -4,7 +4,6 @@ import { scorecardMarkdown } from "../../core/scorecard/markdown";
 import type { Place } from "../../core/scorecard/rows";
 import { steer } from "../commands/outcome";
 import type { Door } from "../commands/door";
-import { showChanges } from "../documents/changes";
 import { faultText, Panel } from "../panels/panel";
 import type { Project } from "../project";
 import { type Request, requestSchema, type Update, type View } from "./messages";
@@ -23,7 +22,7 @@ export class ScorecardTab implements vscode.Disposable {
   #wanted: Project | undefined;
 
   constructor(
-    private readonly door: Pick<Door, "log" | "workspace" | "pages" | "proceedings">,
+    private readonly door: Pick<Door, "log" | "workspace" | "pages" | "proceedings" | "diffs">,
     extensionUri: vscode.Uri,
   ) {
     this.#panel = new Panel(door.log, extensionUri, {
@@ -129,12 +128,12 @@ export class ScorecardTab implements vscode.Disposable {
   #open(project: Project, place: Place, titles: Record<string, string>): unknown {
     if (!("id" in place)) return vscode.commands.executeCommand(COMMANDS[place.kind], { project });
     if (place.kind === "ballot") {
-      const ballot = project.ballots.find((open) => open.ballot.id === place.id);
-      return vscode.commands.executeCommand("millwright.showBallots", ballot);
+      const about = { project, ballot: { id: place.id } };
+      return vscode.commands.executeCommand("millwright.showBallots", about);
     }
     if (place.kind === "task" && project.hasProceedings(place.id))
       return this.door.proceedings.show(project, place.id);
     const ref = { project, task: { id: place.id, title: titles[place.id] ?? "" } };
-    return place.kind === "task" ? this.door.pages.showTask(ref) : showChanges(ref);
+    return place.kind === "task" ? this.door.pages.showTask(ref) : this.door.diffs.show(ref);
   }
 }

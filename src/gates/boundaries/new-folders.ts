@@ -1,0 +1,34 @@
+// A folder stays new until its ballot is settled, so a change that builds on it raises the same fact.
+import { folderOf, foldersAbove, isWithin, nameOf } from "../../code/places";
+import type { ChangedFile } from "../../core/changes/diff";
+import type { Tree } from "../../core/changes/tree";
+import type { Fact } from "../../core/decisions/facts";
+import { union } from "../../core/decisions/roll-up";
+import type { FolderImport } from "./report";
+
+/** Names the highest folder that trunk lacks, if the fact is about that one or one inside it. */
+export async function withNewFolder(before: Tree, fact: Fact): Promise<Fact> {
+  if (fact.kind !== "package") return fact;
+  const around = foldersAbove(fact.path ?? "").filter((one) => one && isWithin(one, fact.name));
+  for (const folder of around.toReversed()) {
+    const siblings = await before.list(folderOf(folder));
+    if (!siblings.includes(`${nameOf(folder)}/`)) return { ...fact, folder };
+  }
+  return fact;
+}
+
+/** The facts of the folders that the change writes in or imports from. */
+export function foldersBuiltOn(
+  unsettled: Fact[],
+  files: ChangedFile[],
+  imports: FolderImport[],
+): Fact[] {
+  return union(unsettled).flatMap((fact) => {
+    const { folder } = fact;
+    if (folder === undefined) return [];
+    const file =
+      files.find(({ path, status }) => status !== "deleted" && isWithin(folder, path)) ??
+      imports.find((one) => one.folder === folder);
+    return file ? { ...fact, path: file.path } : [];
+  });
+}

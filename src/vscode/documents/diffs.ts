@@ -1,0 +1,94 @@
+// The diffs that this window has shown. One that a later round has overtaken says so.
+import * as vscode from "vscode";
+import * as z from "zod";
+import { Refusal } from "../../core/refusal";
+import { changesOf } from "../../engine/views/changes";
+import { latestPatch, type Patch, patchBetween } from "../../engine/views/patches";
+import { summaryOfTask } from "../../engine/views/tasks";
+import type { Door } from "../commands/door";
+import type { Project, TaskName } from "../project";
+import { changedFileAt, closeDiffs, openDiff } from "./changes";
+
+const SHOWN = "shownPatches";
+const MAX_REMEMBERED = 500;
+const OUTDATED = 'Outdated: the task has changed since. Run "Show Changes" again.';
+
+const patchSchema = z.object({ commit: z.string(), key: z.string() });
+const shownSchema = z.array(z.tuple([z.string(), patchSchema])).catch([]);
+
+const nameOf = (project: Project, id: number): string => `${project.key}/${id}`;
+
+export class Diffs implements vscode.Disposable {
+  /** By task, the patch that was opened last. It outlives a reload, as the diff's tab does. */
+  readonly #shown: Map<string, Patch>;
+  /** By task, so that git is asked once for each snapshot. */
+  readonly #latest = new Map<string, Patch | undefined>();
+  readonly #faded = vscode.window.createTextEditorDecorationType({ opacity: "0.45" });
+  readonly #label = vscode.window.createTextEditorDecorationType({
+    before: {
+      contentText: OUTDATED,
+      margin: "0 1em 0 0",
+      color: new vscode.ThemeColor("statusBarItem.warningForeground"),
+      backgroundColor: new vscode.ThemeColor("statusBarItem.warningBackground"),
+    },
+  });
+  readonly #subscription: vscode.Disposable;
+  #marking = Promise.resolve();
+
+  constructor(
+    private readonly door: Pick<Door, "workspace" | "log">,
+    private readonly memory: vscode.Memento,
+  ) {
+    this.#shown = new Map(shownSchema.parse(memory.get(SHOWN)));
+    const markAll = (): void => vscode.window.visibleTextEditors.forEach((one) => this.#mark(one));
+    this.#subscription = vscode.Disposable.from(
+      this.#faded,
+      this.#label,
+      door.workspace.onDidChange(markAll),
+      vscode.window.onDidChangeVisibleTextEditors(markAll),
+      vscode.window.onDidChangeTextEditorVisibleRanges(({ textEditor }) => this.#mark(textEditor)),
+    );
+  }
+
+  /** It takes the place of any older diff of the task. */
+  async show(ref: TaskName): Promise<void> {
+    const { project, task } = ref;
+    const hasLanded = summaryOfTask(project.line, task.id).commit !== null;
+    const changes = await changesOf(project.line, task.id);
+    if (!changes || changes.files.length === 0)
+      throw new Refusal(`#${task.id} has changed nothing yet.`, "Look again after its next round.");
+    if (hasLanded) return openDiff(ref, changes);
+
+    const patch = await patchBetween(project.line, project.id, changes);
+    if (this.shownOf(project, task.id)?.key !== patch.key) await closeDiffs(ref);
+    await openDiff(ref, changes, patch.key);
+    this.#shown.delete(nameOf(project, task.id));
+    this.#shown.set(nameOf(project, task.id), patch);
+    await this.memory.update(SHOWN, [...this.#shown].slice(-MAX_REMEMBERED));
+  }
+
+  shownOf(project: Project, id: number): Patch | undefined {
+    return this.#shown.get(nameOf(project, id));
+  }
+
+  dispose(): void {
+    this.#subscription.dispose();
+  }
+
+  #mark(editor: vscode.TextEditor): void {
+    const file = changedFileAt(editor.document.uri);
+    if (!file?.isLast || file.patch === undefined) return;
+    const mark = async (): Promise<void> => {
+      const project = await this.door.workspace.projectWithKey(file.project);
+      const name = nameOf(project, file.task);
+      const latest = await latestPatch(project.line, file.task, this.#latest.get(name));
+      this.#latest.set(name, latest);
+      const isOutdated = latest?.key !== file.patch;
+      const top = editor.visibleRanges[0]?.start.line ?? 0;
+      const whole = new vscode.Range(0, 0, editor.document.lineCount, 0);
+      editor.setDecorations(this.#faded, isOutdated ? [whole] : []);
+      editor.setDecorations(this.#label, isOutdated ? [new vscode.Range(top, 0, top, 0)] : []);
+    };
+    this.#marking = this.#marking.then(mark).catch((error: unknown) => this.door.log.fault(error));
+  }
+}
