@@ -94,13 +94,16 @@ describe("comments on a task's diff", function () {
     const outlined = ui.frontPage.locator("article[aria-current=true]");
 
     await ui.row("Paint").click();
-    await comment(ui, "red", "Blue, please.");
+    await ui.editor.locator(".editor.modified .view-line").filter({ hasText: "red" }).click();
+    await ui.run("Millwright: Comment on Line");
+    await ui.answer("A comment on line 1", "Blue, please.");
+    await ui.sees(thread(ui, "Blue, please."), "Not sent yet");
     await ui.act(ui.row("Paint"), "Approve Landing");
-    await ui.sees(dialog, "#1 has 1 comment that you have not sent");
+    await ui.sees(dialog, "has 1 comment that you have not sent");
     await ui.screenshot("approve-unsent");
     await dialog.getByRole("button", { name: "Send Comments to Builder" }).click();
     await ui.toasts.getByRole("button", { name: "Approve" }).click();
-    await ui.sees(ui.toasts, "#1 has changed since you opened its diff");
+    await ui.sees(ui.toasts, "has changed since you opened its diff");
     const label = ui.editor.locator(".editor.modified .view-line span[class*=ced-]").first();
     assert.match(
       await label.evaluate((one) => getComputedStyle(one, "::before").content),

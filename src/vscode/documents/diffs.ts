@@ -11,7 +11,7 @@ import { changedFileAt, closeDiffs, openDiff } from "./changes";
 
 const SHOWN = "shownPatches";
 const MAX_REMEMBERED = 500;
-const OUTDATED = 'Outdated: the task has changed since. Run "Show Changes" again.';
+const OUTDATED = 'The task has changed since this diff was opened. Run "Show Changes" again.';
 
 const patchSchema = z.object({ commit: z.string(), key: z.string() });
 const shownSchema = z.array(z.tuple([z.string(), patchSchema])).catch([]);
@@ -26,7 +26,7 @@ export class Diffs implements vscode.Disposable {
   readonly #faded = vscode.window.createTextEditorDecorationType({ opacity: "0.45" });
   readonly #label = vscode.window.createTextEditorDecorationType({
     before: {
-      contentText: OUTDATED,
+      contentText: "Outdated",
       margin: "0 1em 0 0",
       color: new vscode.ThemeColor("statusBarItem.warningForeground"),
       backgroundColor: new vscode.ThemeColor("statusBarItem.warningBackground"),
@@ -86,7 +86,10 @@ export class Diffs implements vscode.Disposable {
       const isOutdated = latest?.key !== file.patch;
       const top = editor.visibleRanges[0]?.start.line ?? 0;
       const whole = new vscode.Range(0, 0, editor.document.lineCount, 0);
-      editor.setDecorations(this.#faded, isOutdated ? [whole] : []);
+      editor.setDecorations(
+        this.#faded,
+        isOutdated ? [{ range: whole, hoverMessage: OUTDATED }] : [],
+      );
       editor.setDecorations(this.#label, isOutdated ? [new vscode.Range(top, 0, top, 0)] : []);
     };
     this.#marking = this.#marking.then(mark).catch((error: unknown) => this.door.log.fault(error));
