@@ -60,7 +60,7 @@ describe("arranging things in the packaged extension", function () {
     await ui.picker.getByRole("button", { name: "OK" }).click();
     await ui.choose("Write a Description");
     await ui.editor.locator(".codelens-decoration").getByText("Add to Queue").click();
-    await ui.answer(/What should be done/);
+    await ui.choose("Add as feature");
     await ui.sees(ui.row("Stock figs"), "after #2 · priority 7");
   });
 

@@ -34,8 +34,12 @@ function nodesOf(ref: TaskRef): Node[] {
 
 function groupsOf(project: Project, filter: QueueFilter): Node[] {
   const byGroup = grouped(filter.tasksOf(project), ({ task }) => task.group);
+  // A group that comes or goes has every row drawn again, so these two stay while work flows.
+  const flowing: Group[] = ["running", "queued"];
+  const isFlowing =
+    !filter.text && !project.view.queue.paused && flowing.some((one) => byGroup.has(one));
   const groups = (Object.keys(groupNames) as Group[]).flatMap((group): Node[] => {
-    const tasks = byGroup.get(group);
+    const tasks = byGroup.get(group) ?? (isFlowing && flowing.includes(group) && []);
     return tasks ? [{ kind: "group", project, group, tasks }] : [];
   });
   const [first] = project.ballots;
