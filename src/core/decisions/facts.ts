@@ -19,6 +19,8 @@ export const factSchema = z.object({
   text: z.string(),
   path: z.string().optional(),
   line: z.number().optional(),
+  /** The folder that it adds to trunk. Whatever builds on that folder rests on this fact too. */
+  folder: z.string().optional(),
   /** The change to `path`, where the operator must read it to decide. */
   diff: z.string().optional(),
 });

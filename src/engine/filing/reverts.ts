@@ -24,6 +24,7 @@ function fileRevert(site: Site, task: Task, reason: string, after: number[]): Ta
     title: titled("Revert", task),
     body: summary,
     workflow: "revert",
+    target: task.target,
     allow: A_REVERT_MAY,
     priority: site.store.tasks.frontPriority(),
     undoes: task.id,
@@ -33,7 +34,7 @@ function fileRevert(site: Site, task: Task, reason: string, after: number[]): Ta
 }
 
 function fileRework(site: Site, task: Task, reason: string, after: number): Task {
-  const { priority, stream, budgetUsd } = task;
+  const { target, priority, stream, budgetUsd } = task;
   // An item's workflow would start the whole run again.
   const workflow = task.parent === null ? task.workflow : "feature";
   const contract = site.store.tasks.contract(task.id);
@@ -45,6 +46,7 @@ function fileRework(site: Site, task: Task, reason: string, after: number): Task
     title,
     body,
     workflow,
+    target,
     priority,
     stream,
     budgetUsd,

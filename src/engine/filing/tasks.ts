@@ -14,6 +14,7 @@ export type Filing = Pick<Task, "title" | "workflow"> &
     Contract &
       Pick<
         Task,
+        | "target"
         | "priority"
         | "stream"
         | "fixesTrunk"
@@ -73,7 +74,7 @@ export function fileTask(site: Site, filing: Filing): Task {
   const task = store.tasks.add(
     {
       projectId: project.id,
-      target: parent?.target ?? site.trunk,
+      target: filing.target ?? parent?.target ?? site.trunk,
       title,
       workflow: workflow.name,
       priority: filing.priority ?? 0,
