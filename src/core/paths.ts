@@ -12,3 +12,8 @@ export function pathMatcher(listed: readonly string[]): (path: string) => boolea
     patterns.some((pattern) => `${path}/`.startsWith(`${pattern}/`));
   return (path) => isNamed(path) || matches(path);
 }
+
+/** The folders above a path in a repository, outermost first. */
+export function foldersOf(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+}

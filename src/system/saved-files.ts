@@ -4,6 +4,8 @@ import * as fs from "node:fs";
 import { join, posix } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import * as z from "zod";
+import { encodeNames } from "../core/changes/raw-names";
+import { foldersOf } from "../core/paths";
 import { writeAtomically } from "./atomic-write";
 import { despiteReadOnlyFolders } from "./remove";
 
@@ -18,7 +20,7 @@ const manifestSchema = z.object({
 /** The calls are synchronous, which is several times quicker, so the editor is let in now and then. */
 const TURN_MS = 15;
 
-const bytesOf = (text: string): string => Buffer.from(text).toString("latin1");
+const bytesOf = (text: string): string => Buffer.from(encodeNames(text)).toString("latin1");
 const at = (root: string, path: string): Buffer =>
   Buffer.from(`${bytesOf(root)}/${path}`, "latin1");
 const isFolder = (stamp: string | undefined): boolean => stamp?.startsWith("folder ") === true;
@@ -41,14 +43,9 @@ async function inTurns<T>(items: Iterable<T>, work: (item: T) => void): Promise<
   }
 }
 
-function parentsOf(path: string): string[] {
-  const parent = posix.dirname(path);
-  return parent === "." ? [] : [...parentsOf(parent), parent];
-}
-
 /** Nothing is read or written through a link, which could lead anywhere. */
 function isReachable(root: string, top: string): boolean {
-  return parentsOf(top).every((parent) => isFolder(stampOf(at(root, parent)) ?? "folder "));
+  return foldersOf(top).every((parent) => isFolder(stampOf(at(root, parent)) ?? "folder "));
 }
 
 async function scan(root: string, tops: string[]): Promise<Stamps> {
@@ -127,12 +124,12 @@ export class SavedFiles {
     keepsNew?: boolean;
   }): Promise<void> {
     const files = except.map(bytesOf);
-    const left = new Set([...files, ...files.flatMap(parentsOf)]);
+    const left = new Set([...files, ...files.flatMap(foldersOf)]);
     return despiteReadOnlyFolders(this.root, async () => {
       const { tops, stamps: saved } = this.#read();
       const now = await scan(this.root, tops);
       const isNew = (path: string): boolean =>
-        !saved.has(path) && parentsOf(path).every((up) => isFolder(saved.get(up) ?? "folder "));
+        !saved.has(path) && foldersOf(path).every((up) => isFolder(saved.get(up) ?? "folder "));
       const spoilt = unwanted(now, saved).filter(
         (path) => !left.has(path) && !(keepsNew && isNew(path)),
       );
@@ -141,7 +138,7 @@ export class SavedFiles {
       const isInTheWay = (path: string): boolean =>
         left.has(path) && !(isFolder(now.get(path)) && isFolder(saved.get(path) ?? "folder "));
       const missing = [...saved].filter(
-        ([path, stamp]) => now.get(path) !== stamp && ![...parentsOf(path), path].some(isInTheWay),
+        ([path, stamp]) => now.get(path) !== stamp && ![...foldersOf(path), path].some(isInTheWay),
       );
       await this.#putBack(missing, saved);
       if (missing.length > 0) this.#write(tops, saved);

@@ -165,6 +165,18 @@ describe("a fault that is not the change's", () => {
     assert.deepEqual([shop.task(id).state, shop.turns(id).length], ["done", 1]);
   });
 
+  it("writes the work branch once a lock on it has gone", async () => {
+    const shop = await open();
+    const lock = ".git/refs/heads/millwright/work.lock";
+    shop.repo.write({ [lock]: "" });
+    const id = shop.add("B");
+    await shop.settle();
+    assert.match(shop.task(id).reason, /millwright\/work cannot be written/);
+    shop.repo.write({ [lock]: null });
+    await later(shop, 1);
+    assert.equal(shop.task(id).state, "done");
+  });
+
   it("does not fail a task whose agent keeps losing its connection", async () => {
     const shop = await open();
     const network = service(shop, "Error: socket hang up");

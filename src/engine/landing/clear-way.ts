@@ -1,10 +1,11 @@
 // The operator's checkout comes first: a change waits rather than touch what they have in hand.
 import { join } from "node:path";
+import { shownName } from "../../core/changes/raw-names";
 import type { Obstacle } from "../../core/refusal";
 import { type Batch, type BatchEntry, entryAt } from "../../core/tasks/batch";
 import { listed } from "../../core/text";
 import { type Checkout, checkoutOf } from "../../git/checkouts";
-import { type EntryChange, entryChanges, shownPath, unquote } from "../../git/entry-changes";
+import { type EntryChange, entryChanges } from "../../git/entry-changes";
 import { overlapIn, pathsUnlike, stateOfFiles, uncommittedPaths } from "../../git/move/in-the-way";
 import { Journal } from "../../git/move/journal";
 import { settleMove } from "../../git/move/settle";
@@ -60,25 +61,24 @@ export async function clearWay(site: Site, batch: Batch): Promise<Clearance | un
 
   // What the operator has staged may be just what the change brings.
   const unlike = await pathsUnlike(git, top);
-  const isThere = ({ quoted }: EntryChange): boolean =>
-    uncommitted.staged.has(unquote(quoted)) && !unlike.has(unquote(quoted));
+  const isThere = (change: EntryChange): boolean =>
+    uncommitted.staged.has(change.path) && !unlike.has(change.path);
   const inTheWay = new Map(
-    clashing.filter((change) => !isThere(change)).map((change) => [change.quoted, overlap(change)]),
+    clashing.filter((change) => !isThere(change)).map((change) => [change.path, overlap(change)]),
   );
   if (inTheWay.size === 0)
     return { checkout, changes: all.filter((change) => !isThere(change)), areUntouched };
 
   for (const entry of batch.entries) {
     const own = await entryChanges(git, entry.change.base.commit, entry.change.commit);
-    const paths = [...new Set(own.flatMap(({ quoted }) => inTheWay.get(quoted) ?? []))];
+    const paths = [...new Set(own.flatMap((change) => inTheWay.get(change.path) ?? []))];
     // If the operator has just committed, a wait that began now would miss its wake.
     if (paths.length === 0 || fingerprint(stateFiles) !== before) continue;
-    const names = paths.map(shownPath);
     const obstacle = {
-      because: `It would overwrite your uncommitted work in ${listed(names)}.`,
+      because: `It would overwrite your uncommitted work in ${listed(paths.map(shownName))}.`,
       next: "Commit, stash or move that work. The change then lands by itself.",
     };
-    const watched = names.slice(0, MAX_WATCHED_FILES).map((name) => join(path, name));
+    const watched = paths.slice(0, MAX_WATCHED_FILES).map((name) => join(path, name));
     hold(site, entry, obstacle, [...stateFiles, ...watched]);
   }
   return undefined;

@@ -2,6 +2,7 @@
 import { messageOf, unlessRefused } from "../../core/refusal";
 import { predatesIds } from "../../core/tasks/identity";
 import type { Task } from "../../core/tasks/task";
+import { withRetry } from "../../core/tasks/wait";
 import { clip, listed, oneLine } from "../../core/text";
 import { importCommits } from "../../git/import";
 import { branchFiles, readTip, type Repository } from "../../git/repository";
@@ -104,11 +105,13 @@ export function contractHalt(site: Site, task: Task): Halt | undefined {
   if (!site.store.papers.isDue(task.projectId, "contract", task.id)) return undefined;
   const { papersFault } = site.store.projects.get(task.projectId);
   if (papersFault === null) return pending;
-  return waitFor({
-    because: papersFault,
-    next: 'Clear what git names, such as a branch called "millwright", then retry.',
-    wake: whenFilesChange(branchFiles(site.repository, WORK_BRANCH)),
-  });
+  return waitFor(
+    withRetry({
+      because: papersFault,
+      next: 'Clear what git names, such as a branch called "millwright", then retry.',
+      wake: whenFilesChange(branchFiles(site.repository, WORK_BRANCH)),
+    }),
+  );
 }
 
 /** Lets the work branch be tried again, for the operator may have mended the repository. */

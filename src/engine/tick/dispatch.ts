@@ -111,8 +111,10 @@ export function dispatch(
     const occupied = isOccupied(task.projectId, task.id);
     if (task.state !== "failed" && task.state !== "landing" && overLimit(line, task))
       moveTask(line, task, (now) => overLimit(line, now) ?? now);
-    else if (waitIsOver(line, task)) moveTask(line, task, wake);
-    else if (task.wait?.wake.by === "capacity") {
+    else if (waitIsOver(line, task)) {
+      if (task.wait?.retries) forgetPapersFault(line, task.projectId);
+      moveTask(line, task, wake);
+    } else if (task.wait?.wake.by === "capacity") {
       if (
         capacity &&
         !paused.has(task.projectId) &&

@@ -50,8 +50,8 @@ export class Journal {
   }
 
   /** Where the plan's file with this number is put aside. */
-  oldFile(at: number): Buffer {
-    return Buffer.from(join(this.folder, `old-${at}`));
+  oldFile(at: number): string {
+    return join(this.folder, `old-${at}`);
   }
 
   open(): void {

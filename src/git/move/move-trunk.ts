@@ -5,7 +5,8 @@
 // fails there. The files are then renamed into place, and the ref and the index are swapped last.
 import { existsSync, lstatSync, renameSync } from "node:fs";
 import { fingerprint } from "../../system/fingerprint";
-import { type EntryChange, fileIn, isFileMode, unquote } from "../entry-changes";
+import { onDisk } from "../disk";
+import { type EntryChange, isFileMode } from "../entry-changes";
 import { copyIndex, dateLike, indexOf, onIndex } from "./index-file";
 import type { CheckoutPaths, Journal, Plan } from "./journal";
 import { indexLock, lockIndex, outwait, refLocks, unlockIndex } from "./locks";
@@ -35,10 +36,10 @@ async function prepare(journal: Journal, { changes, ...move }: Move): Promise<Pl
   if (indexHash !== null) dateLike(journal.newIndex, indexOf(checkout));
   const files: Plan["files"] = [];
   for (const change of changes) {
-    const file = fileIn(journal.newFiles, unquote(change.quoted));
+    const file = onDisk(journal.newFiles, change.path);
     // This throws for a path that git could write, being nearer, and that is too long from here.
     const isWritten = isFileMode(change.newMode) && lstatSync(file, { throwIfNoEntry: false });
-    files.push({ ...change, hash: isWritten ? await hashOf(file) : null });
+    files.push({ ...change, hash: isWritten ? await hashOf(journal.newFiles, change.path) : null });
   }
   return { ...move, files, indexHash };
 }

@@ -38,9 +38,9 @@ async function catchUpIndex(
   const isAsPrepared = (await hashOf(indexOf(checkout))) === plan.indexHash;
   if (isAsPrepared && entries.length === plan.files.length)
     return renameSync(journal.newIndex, indexOf(checkout));
-  const input = entries.map(({ newMode, newId, quoted }) => `${newMode} ${newId}\t${quoted}\n`);
+  const input = entries.map(({ newMode, newId, path }) => `${newMode} ${newId}\t${path}\0`);
   copyIndex(checkout.gitDir, journal.spareIndex);
-  await journal.repository.git.in(checkout.path).run(["update-index", "--index-info"], {
+  await journal.repository.git.in(checkout.path).run(["update-index", "-z", "--index-info"], {
     ...onIndex(journal.spareIndex),
     input: input.join(""),
   });
@@ -51,20 +51,20 @@ async function catchUpIndex(
 async function followHead(journal: Journal, plan: Plan, checkout: CheckoutPaths): Promise<void> {
   const git = journal.repository.git.in(checkout.path);
   const unlikeTo = async (other?: string): Promise<Map<string, EntryChange>> =>
-    new Map((await entryChanges(git, plan.to, other)).map((one) => [one.quoted, one]));
+    new Map((await entryChanges(git, plan.to, other)).map((one) => [one.path, one]));
   const [head, index] = [await unlikeTo("HEAD"), await unlikeTo()];
   // What the operator has staged since is theirs.
-  const undone = [...head.values()].filter(({ quoted }) => index.has(quoted));
+  const undone = [...head.values()].filter(({ path }) => index.has(path));
   journal.isSwapped = false;
   await swapOut(
     journal,
     checkout.path,
     plan.files,
-    new Map(undone.map((one) => [one.quoted, one.newMode])),
+    new Map(undone.map((one) => [one.path, one.newMode])),
   );
-  const stale = plan.files.filter(({ quoted, oldMode, oldId }) => {
-    const entry = index.get(quoted);
-    return !head.has(quoted) && entry?.newId === oldId && entry.newMode === oldMode;
+  const stale = plan.files.filter(({ path, oldMode, oldId }) => {
+    const entry = index.get(path);
+    return !head.has(path) && entry?.newId === oldId && entry.newMode === oldMode;
   });
   if (stale.length > 0) await catchUpIndex(journal, plan, checkout, stale);
 }
