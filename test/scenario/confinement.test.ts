@@ -125,7 +125,7 @@ describe("promise 10, an agent's work runs only in the sandbox", () => {
         );
       try {
         const before = theirs();
-        await cli(neighbour.path, "list");
+        await cli(neighbour.path, "pause");
         await cli(repo.path, "add", "Edit the set-up");
         await cli(repo.path, "add", "Something later", "--after", "1");
         await cli(repo.path, "run", "--until-idle");
