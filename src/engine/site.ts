@@ -66,6 +66,9 @@ export function staffOf(line: Line, project: Pick<Project, "root">): Staff {
 
 export function configSources(line: Line, project: Project): string[] {
   const staff = staffSources(staffFolders(line, project));
+  const repository = repositoryOf(line, project);
+  const tasks = line.store.tasks.open().filter(({ projectId }) => projectId === project.id);
+  const targets = new Set(tasks.flatMap(({ target }) => target ?? []));
   return [
     configFile(project.root),
     line.home.settingsFile,
@@ -73,7 +76,8 @@ export function configSources(line: Line, project: Project): string[] {
     ...browserSources(project.root),
     ...projectSettingsFiles(project.root),
     userSettingsFile(line.env),
-    ...gitConfigFiles(repositoryOf(line, project)),
+    ...gitConfigFiles(repository),
+    ...[...targets].flatMap((target) => branchFiles(repository, target)),
   ];
 }
 

@@ -21,6 +21,8 @@ export type CommandsRequest = {
   commands: Record<string, string>;
   /** Run on trunk with only these files of the change. */
   onlyPaths?: string[];
+  /** A failure is run again as that of a check is, since the command may be flaky. */
+  likeChecks?: true;
   /** A command that leaves a diff has failed. */
   mustLeaveNoDiff?: true;
   /** Paths or patterns. What the commands leave there comes back as `outputs`. */

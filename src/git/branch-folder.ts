@@ -1,5 +1,4 @@
 // One small folder as a branch has it, whichever branch is checked out. Its readers are synchronous.
-import { spawnSync } from "node:child_process";
 import {
   existsSync,
   mkdirSync,
@@ -14,23 +13,18 @@ import {
 import { dirname, join, sep } from "node:path";
 import { digest, FileMemo, fingerprint } from "../system/fingerprint";
 import { ProjectFiles } from "./programs/project-files";
-import { branchFiles, type Repository } from "./repository";
+import { branchFiles, hasRef, type Repository } from "./repository";
 
 /** Blob ids by path. */
 type Listing = Map<string, string>;
 
 const listings = new FileMemo<Record<string, [wanted: Listing, checkedOut: Listing]>>();
 
-/** Neither command that it is used for runs a hook, a filter or a helper. */
-function gitOutput({ git, root }: Repository, args: string[]): Buffer | undefined {
-  const options = { cwd: root, env: git.safeEnv(), windowsHide: true, maxBuffer: Infinity };
-  const { status, stdout, error } = spawnSync("git", args, options);
-  if (error) throw error;
-  return status === 0 ? stdout : undefined;
-}
-
 function listing(repository: Repository, ref: string, folder: string): Listing {
-  const rows = gitOutput(repository, ["ls-tree", "-r", "-z", ref, "--", folder])?.toString() ?? "";
+  const printed = repository.git.outputNow(["ls-tree", "-r", "-z", ref, "--", folder]);
+  // No listing must not pass for no config, or the checkout's would be used.
+  if (!printed && hasRef(repository, ref)) throw new Error(`git cannot list ${folder} on ${ref}.`);
+  const rows = printed?.toString() ?? "";
   const files = rows.matchAll(/(?<=^|\0)100\d+ blob (\w+)\t([^\0]+)/g);
   return new Map([...files].map(([, id = "", path = ""]) => [path, id]));
 }
@@ -90,7 +84,7 @@ export function rootOnBranch(
   const print = fingerprint(onDisk.map((path) => join(root, path)));
   const copy = join(copies, digest([committed, onDisk, print]));
   const blob = (id: string): Buffer => {
-    const bytes = gitOutput(repository, ["cat-file", "blob", id]);
+    const bytes = repository.git.outputNow(["cat-file", "blob", id]);
     if (!bytes) throw new Error(`git cannot read ${folder} on ${branch}.`);
     return bytes;
   };

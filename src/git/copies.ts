@@ -12,13 +12,14 @@ import {
 import { dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:path";
 import { isOutputFile, isOutputFolder } from "../core/changes/build-output";
 import { decodeNames, encodeNames } from "../core/changes/raw-names";
+import { foldersOf } from "../core/paths";
 import { literalPattern } from "../core/text";
 import { remove } from "../system/remove";
 import { readBaseline, textDigest, writeBaseline } from "./baseline";
 import { namesIn, onDisk, statsAt } from "./disk";
 import { LITERAL_PATHS } from "./git";
 import type { Repository } from "./repository";
-import { gitFor, type Place } from "./worktree";
+import { gitFor, type Place, untracked } from "./worktree";
 
 /** Where an install writes the checkout's own path: editable packages, and the scripts that start tools. */
 const NAMES_THE_CHECKOUT =
@@ -26,6 +27,9 @@ const NAMES_THE_CHECKOUT =
 const MAX_SCRIPT_BYTES = 1_000_000;
 /** More than these are a data set, and edits to the rest are not looked for. */
 const MAX_WATCHED_COPIES = 2000;
+
+/** A file in the git folder, whose time says when the last copy was made. */
+const COPIED_MARK = "millwright-copied";
 
 /** A folder on this machine, and its path in the worktree. */
 type Mapping = { from: string; to: string };
@@ -161,22 +165,27 @@ function withFolders(files: string[]): Map<string, "file" | "folder"> {
 /**
  * Copies what lies at `wanted` in the operator's checkout, and returns what it copied. A file that
  * either side tracks is left as the commit has it, or the checks would not see the tree that lands.
+ * So is what set-up has made since, at the `kept` paths.
  */
 export async function copyInto(
   repository: Repository,
   place: Place,
   wanted: string[],
+  kept: string[],
 ): Promise<string[]> {
   if (wanted.length === 0) return [];
   const list = ["ls-files", "-z"];
-  const [untracked, tracked, checkout] = await Promise.all([
+  const [loose, tracked, checkout] = await Promise.all([
     repository.git.list([...list, "--others", "--", ...wanted], LITERAL_PATHS),
     gitFor(repository, place).list(list),
     realpath(repository.root),
   ]);
   const plain = (path: string): string => posix.normalize(path).replace(/\/$/, "");
   const copier = new Copier(checkout, place.path, wanted.map(plain), withFolders(tracked));
-  for (const path of untracked.map(plain)) await copier.copy(join(checkout, path), path);
+  const made = new Set(kept);
+  const isMade = (path: string): boolean => [path, ...foldersOf(path)].some((one) => made.has(one));
+  for (const path of loose.map(plain).filter((one) => !isMade(one)))
+    await copier.copy(join(checkout, path), path);
 
   const watched = copier.copied.filter((path) => !isOutputFile(path));
   const copies = watched.slice(0, MAX_WATCHED_COPIES).flatMap((path): [string, string][] => {
@@ -185,5 +194,25 @@ export async function copyInto(
   });
   const baseline = readBaseline(place.gitDir);
   if (baseline) writeBaseline(place.gitDir, { ...baseline, copies });
+  await writeFile(join(place.gitDir, COPIED_MARK), "");
   return copier.copied;
+}
+
+/** What set-up has left in a worktree. A folder of copies counts once set-up has written in it. */
+export async function madeBySetup(
+  repository: Repository,
+  place: Place,
+  copied: string[],
+): Promise<string[]> {
+  const [files, folders] = [new Set(copied), new Set(copied.flatMap(foldersOf))];
+  const copiedAtMs = statsAt(place.gitDir, COPIED_MARK)?.mtimeMs ?? 0;
+  const isAltered = (path: string): boolean => {
+    const stats = statsAt(place.path, path);
+    if (!stats || stats.ctimeMs > copiedAtMs) return true;
+    return (
+      stats.isDirectory() && namesIn(place.path, path).some((name) => isAltered(`${path}/${name}`))
+    );
+  };
+  const all = await untracked(repository, place);
+  return all.filter((path) => !files.has(path) && (!folders.has(path) || isAltered(path)));
 }

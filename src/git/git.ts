@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { devNull } from "node:os";
 import { text } from "node:stream/consumers";
@@ -127,6 +127,16 @@ export class Git {
   /** For a caller that starts git itself. No program is looked for among the project's files. */
   safeEnv(): Record<string, string> {
     return new ProjectFiles(this.origin).withheldFrom(this.env);
+  }
+
+  /**
+   * For a caller that cannot await, and a command that runs no hook, filter or helper. Undefined if
+   * git fails.
+   */
+  outputNow(args: string[]): Buffer | undefined {
+    const options = { cwd: this.cwd, env: this.safeEnv(), windowsHide: true, maxBuffer: Infinity };
+    const { status, stdout } = spawnSync("git", args, options);
+    return status === 0 ? stdout : undefined;
   }
 
   /** What the config's files hold. It starts git only when one of them has changed. */

@@ -54,6 +54,10 @@ export function branchFiles({ gitDir }: Repository, branch: string): string[] {
   return names.map((name) => join(gitDir, name));
 }
 
+export function hasRef({ git }: Repository, ref: string): boolean {
+  return git.outputNow(["rev-parse", "--verify", "--quiet", ref]) !== undefined;
+}
+
 export async function readTip({ git }: Repository, branch: string): Promise<Tip | undefined> {
   const ref = refOf(branch);
   const { code, stdout } = await git.attempt([

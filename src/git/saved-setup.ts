@@ -1,10 +1,10 @@
 // What set-up made in a worktree for checks, and which of the project's files it read to make it.
 // With both, each run of the checks starts as it would in a fresh clone.
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
-import { basename, dirname, extname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import * as z from "zod";
-import type { ChangedFile } from "../core/changes/diff";
-import { isDependencyFile } from "../core/changes/dependency-files";
+import { affectsSetup, onlyInstalls, setupReadsSchema } from "../core/changes/setup-reads";
+import { foldersOf } from "../core/paths";
 import { unlessBroken } from "../core/refusal";
 import { isUnread, markUnread, notesReads } from "../system/access-times";
 import { writeAtomically } from "../system/atomic-write";
@@ -16,19 +16,10 @@ import type { Repository } from "./repository";
 import { entries } from "./tree-entries";
 
 /** `read` is absent until set-up has succeeded, and null where the disk cannot tell. */
-const recordSchema = z.object({ commit: z.string(), read: z.array(z.string()).nullish() });
+const recordSchema = z.object({ commit: z.string(), read: setupReadsSchema.nullish() });
 type SetupRecord = z.infer<typeof recordSchema>;
 
-const kindOf = (path: string): string => `${path.slice(0, path.indexOf("/") + 1)}${extname(path)}`;
-
-/** A build finds a new file by listing folders, so one counts if others of its kind were read. */
-function touches(read: string[], changed: ChangedFile[]): boolean {
-  const paths = new Set(read);
-  const kinds = new Set(read.filter((path) => !isDependencyFile(path)).map(kindOf));
-  return changed.some(({ path, status }) =>
-    status === "added" ? kinds.has(kindOf(path)) : paths.has(path),
-  );
-}
+const withTop = (files: string[]): string[] => [...new Set(["", ...files.flatMap(foldersOf)])];
 
 export class SavedSetup {
   readonly #folder: string;
@@ -50,20 +41,27 @@ export class SavedSetup {
   async begin(commit: string): Promise<void> {
     this.#write({ commit });
     await this.#restoreCache();
-    for (const path of await this.#filesOf(commit)) markUnread(join(this.worktree, path));
+    const files = await this.#filesOf(commit);
+    for (const path of [...files, ...withTop(files)]) markUnread(join(this.worktree, path));
   }
 
   /** Call it when set-up has succeeded. `listMade` is called once it can no longer count as a read. */
   async finish(listMade: () => Promise<string[]>): Promise<string[]> {
     const commit = this.#record()?.commit;
     if (commit === undefined) return listMade();
-    const files = notesReads(this.#folder) ? await this.#filesOf(commit) : undefined;
-    const read = files?.filter((path) => !isUnread(join(this.worktree, path))) ?? null;
+    const all = await this.#filesOf(commit);
+    const wasRead = (path: string): boolean => !isUnread(join(this.worktree, path));
+    const [files, listed] = [all.filter(wasRead), new Set(withTop(all).filter(wasRead))];
     const made = await listMade();
+    const builds = !onlyInstalls(made);
+    const folders = withTop(all).map((path): [string, boolean] => [
+      path,
+      builds && listed.has(path),
+    ]);
     try {
       await this.#made.save(made);
       await this.#saveCache();
-      this.#write({ commit, read });
+      this.#write({ commit, read: notesReads(this.#folder) ? { files, folders } : null });
     } catch {
       // With no room for the copy, set-up runs again each time.
       await remove(this.#folder);
@@ -82,9 +80,9 @@ export class SavedSetup {
   /** Whether the last set-up read a file that differs between the two commits. */
   async readsChange(from: string, to: string): Promise<boolean> {
     const read = this.#record()?.read;
-    if (read === undefined || from === to || read?.length === 0) return false;
+    if (read === undefined || from === to) return false;
     const changed = await changedFiles(this.repository.git, { base: { commit: from }, commit: to });
-    return read === null ? changed.length > 0 : touches(read, changed);
+    return read === null ? changed.length > 0 : affectsSetup(read, changed);
   }
 
   /** Call it with `commit` checked out. If it fails, set-up runs again. */

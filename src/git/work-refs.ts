@@ -1,6 +1,5 @@
 // The refs that keep a task's unlanded work reachable. The one by its id does the keeping. The one by
 // its number is for people, and stays with whichever home's task had that number first.
-import { spawnSync } from "node:child_process";
 import type { Task } from "../core/tasks/task";
 import { FileMemo } from "../system/fingerprint";
 import type { Git } from "./git";
@@ -85,13 +84,7 @@ export function confirmedRef(repository: Repository, task: Owner): string | unde
     // Asking for the type makes git read the commit. Views cannot wait for a promise.
     const format = "--format=%(if)%(objecttype)%(then)%(refname) %(objectname)%(end)";
     const args = [`--git-dir=${gitDir}`, "for-each-ref", format, ...names];
-    const options = {
-      cwd: gitDir,
-      env: git.safeEnv(),
-      encoding: "utf8",
-      windowsHide: true,
-    } as const;
-    return parsed(spawnSync("git", args, options).stdout ?? "");
+    return parsed(git.in(gitDir).outputNow(args)?.toString() ?? "");
   };
   const files = names.flatMap((name) => branchFiles(repository, name));
   return work

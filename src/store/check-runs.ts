@@ -51,10 +51,9 @@ export class CheckRuns {
     return failures;
   }
 
-  forgetFailures(projectId: number, subject: string, purpose: string): void {
-    const sql = `DELETE FROM checkRuns
-      WHERE projectId = ? AND subject = ? AND purpose = ? AND failure IS NOT NULL`;
-    this.database.write(sql, projectId, subject, purpose);
+  forgetFailures(projectId: number, purpose: string): void {
+    const sql = "DELETE FROM checkRuns WHERE projectId = ? AND purpose = ? AND failure IS NOT NULL";
+    this.database.write(sql, projectId, purpose);
   }
 
   flaky(projectId: number): CheckFailure[] {

@@ -6,12 +6,13 @@ import { join } from "node:path";
 /** Linux notes a read only if the last one was long ago, or before the last write. */
 export function markUnread(file: string): void {
   const stats = lstatSync(file, { throwIfNoEntry: false });
-  if (stats?.isFile()) lutimesSync(file, 0, stats.mtimeMs / 1000);
+  if (stats && !stats.isSymbolicLink()) lutimesSync(file, 0, stats.mtimeMs / 1000);
 }
 
-/** What is gone, or is no plain file, may have been read. */
+/** A folder is read when it is listed. A file that is gone or has been given a second name counts as read. */
 export function isUnread(file: string): boolean {
-  return lstatSync(file, { throwIfNoEntry: false })?.atimeMs === 0;
+  const stats = lstatSync(file, { throwIfNoEntry: false });
+  return stats?.atimeMs === 0 && (stats.isDirectory() || stats.nlink === 1);
 }
 
 /** Not on a disk that is mounted with `noatime`. */
@@ -27,7 +28,7 @@ export function notesReads(folder: string): boolean {
 
 /** For a search of our own, which must not count as a read. */
 export function unnoticed<T>(folders: string[], search: () => T): T {
-  const args = [...folders, "-type", "f", "-atime", "+18000", "-print0"];
+  const args = [...folders, "-atime", "+18000", "-print0"];
   const unread = String(spawnSync("find", args, { maxBuffer: Infinity }).stdout).split("\0");
   const result = search();
   for (const file of unread.filter(Boolean)) markUnread(file);

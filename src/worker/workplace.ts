@@ -2,12 +2,12 @@
 import { randomUUID } from "node:crypto";
 import type { Settings } from "../config/settings";
 import type { Ending } from "../core/workflows/session";
-import { copyInto } from "../git/copies";
+import { copyInto, madeBySetup } from "../git/copies";
 import { trunkWithPackages } from "../git/packages-commit";
 import { usePrivateGitFolder } from "../git/private-folder";
 import type { Repository } from "../git/repository";
 import { SavedSetup } from "../git/saved-setup";
-import { createWorktree, isWhole, type Place, resetWorktree, untracked } from "../git/worktree";
+import { createWorktree, isWhole, type Place, resetWorktree } from "../git/worktree";
 import type { Host } from "../sessions/access/host";
 import { commandSpec, hasSetupSecrets, type SetupKind } from "../sessions/command-spec";
 import type { Order, Parcel } from "../sessions/remote/protocol";
@@ -104,7 +104,7 @@ export class Workplace {
     const isConfined = this.host.settings.sandbox.mode !== "off";
     if (isConfined || isForSetup) await usePrivateGitFolder(repository, place, isConfined);
     if (!isForSetup) await this.saved?.restore({ commit, kept: this.bench.kept });
-    this.copied = await copyInto(repository, place, order.copy);
+    this.copied = await copyInto(repository, place, order.copy, this.bench.kept);
     if (isForSetup) await this.saved?.begin(commit);
     return place;
   }
@@ -141,8 +141,7 @@ export class Workplace {
     const place = await this.#checkOut(commit, commit, true);
     const ending = await this.runCommand(command, setup);
     const { repository } = this.assignment;
-    const listMade = async (): Promise<string[]> =>
-      (await untracked(repository, place)).filter((path) => !this.copied.includes(path));
+    const listMade = (): Promise<string[]> => madeBySetup(repository, place, this.copied);
     if (succeeded(ending)) this.bench.kept = await (this.saved?.finish(listMade) ?? listMade());
     return ending;
   }

@@ -8,9 +8,13 @@ const DROPPED = [
   /\b(E|ERR_PNPM_FETCH_|response |status( code)?:? |returned error: |HTTP error )(429|50[0234])\b/i,
 ];
 
-/** How package managers begin a complaint. Some fetch as a check runs. */
-const FETCHING =
-  /^(npm (error|ERR!)|go: )|ERR_PNPM_|failed to (download|fetch|get `)|could not (transfer|GET|HEAD)\b|: Get "https:/im;
+/** How npm, pnpm, Go, Cargo, uv, Maven and Gradle begin a complaint. Some fetch as a check runs. */
+const FETCHING = [
+  /^npm (error|ERR!) (code|errno|network) |^\s*ERR_PNPM_/,
+  /^(go|\S+\.go:\d+:\d+): .*(Get "|reading )https?:/,
+  /^error: (failed to (download|get) `|Failed to (fetch|download):? `)/,
+  /^\[ERROR\] .*Could not transfer (artifact|metadata)|^\s+> Could not (GET|HEAD) 'http/m,
+];
 
 /** A retry that succeeded further up is not the cause. */
 const LAST_LINES = 25;
@@ -20,9 +24,17 @@ export function looksLikeOutage(output: string): boolean {
   return DROPPED.some((pattern) => pattern.test(end));
 }
 
+/** The names beside such a complaint that could be a host's. */
+export function unreachedHosts(output: string): string[] {
+  const complaints = output.split("\n").filter(looksLikeOutage).join("\n");
+  return [
+    ...new Set(complaints.match(/(?<![\w.-])([a-z\d-]{1,63}\.){1,8}[a-z]{2,24}(?![\w.-]*\w)/g)),
+  ];
+}
+
 /** For a check, whose tests may well lose a connection through the change's own fault. */
 export function looksLikeFailedDownload(output: string): boolean {
   return output
     .split(/\n(?!\s|Caused by)/)
-    .some((message) => FETCHING.test(message) && looksLikeOutage(message));
+    .some((message) => FETCHING.some((start) => start.test(message)) && looksLikeOutage(message));
 }

@@ -9,6 +9,8 @@ const NOT_A_FAILURE = [
   /^[>$+] /,
 ];
 
+const SAYS_FAILED = /\b(FAIL(ED)?|not ok|failed$)\b|[✖✕×]/;
+
 const PATH_AND_LINE = /([\w@./-]+\.\w+)(?:(?::|", line )(\d+))?/g;
 
 const TEST_NAMES = [
@@ -28,13 +30,27 @@ function namesTest(output: string, name: string): boolean {
   return parts.slice(1).some((after, at) => !/\w$/.test(parts[at] ?? "") && !/^\w/.test(after));
 }
 
+function isPathOf(named: string, { path }: FileDiff): boolean {
+  const [shown, own] = [`/${named.replace(/^\.\//, "")}`, `/${path}`];
+  return shown.endsWith(own) || own.endsWith(shown);
+}
+
+/** When older tests fail as well, the cause is more likely a service that they all use. */
+function olderTestFails(
+  lines: string[],
+  diff: FileDiff[],
+  isTest: (path: string) => boolean,
+): boolean {
+  return lines
+    .filter((line) => SAYS_FAILED.test(line))
+    .flatMap((line) => [...line.matchAll(PATH_AND_LINE)])
+    .some(([, named = ""]) => isTest(named) && !diff.some((file) => isPathOf(named, file)));
+}
+
 /** Where the output gives line numbers, an older test in the same file is not the change's. */
 function namesFile(output: string, file: FileDiff): boolean {
-  const found = [...output.replaceAll("\\", "/").matchAll(PATH_AND_LINE)].filter(
-    ([, named = ""]) => {
-      const [shown, own] = [`/${named.replace(/^\.\//, "")}`, `/${file.path}`];
-      return shown.endsWith(own) || own.endsWith(shown);
-    },
+  const found = [...output.matchAll(PATH_AND_LINE)].filter(([, named = ""]) =>
+    isPathOf(named, file),
   );
   const lines = found.flatMap(([, , line]) => (line === undefined ? [] : Number(line)));
   if (file.status === "added" || lines.length === 0) return found.length > 0;
@@ -47,10 +63,12 @@ export function ownFailingTest(
   diff: FileDiff[],
   isTest: (path: string) => boolean,
 ): string | undefined {
-  const failing = output
+  const lines = output
+    .replaceAll("\\", "/")
     .split("\n")
-    .filter((line) => !NOT_A_FAILURE.some((pattern) => pattern.test(line.trimEnd())))
-    .join("\n");
+    .filter((line) => !NOT_A_FAILURE.some((pattern) => pattern.test(line.trimEnd())));
+  if (olderTestFails(lines, diff, isTest)) return undefined;
+  const failing = lines.join("\n");
   return diff.find(
     (file) =>
       file.status !== "deleted" &&

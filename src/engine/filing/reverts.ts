@@ -5,6 +5,7 @@ import type { Task } from "../../core/tasks/task";
 import { clip } from "../../core/text";
 import { sections } from "../../core/workflows/prompt";
 import { isSeeded } from "../../core/workflows/workflow";
+import { hasRef } from "../../git/repository";
 import type { Line } from "../line";
 import { restoreNotes } from "../memory/writing";
 import type { Site } from "../site";
@@ -17,6 +18,13 @@ const A_REVERT_MAY = ["tests:*", "interface:*", "facade:*"];
 const titled = (verb: string, { id, title }: Task): string =>
   clip(`${verb} #${id}: ${title}`, MOST_TITLE_CHARACTERS);
 
+/** Its branch may since have been renamed, or merged and deleted. */
+function targetFor({ repository, trunk }: Site, { target }: Task): string {
+  const isThere =
+    target !== null && (target === trunk || hasRef(repository, `refs/heads/${target}`));
+  return isThere ? target : trunk;
+}
+
 function fileRevert(site: Site, task: Task, reason: string, after: number[]): Task {
   const commit = task.commit ?? "";
   const summary = `This reverts commit ${commit}.\n\n${reason}`;
@@ -24,7 +32,7 @@ function fileRevert(site: Site, task: Task, reason: string, after: number[]): Ta
     title: titled("Revert", task),
     body: summary,
     workflow: "revert",
-    target: task.target,
+    target: targetFor(site, task),
     allow: A_REVERT_MAY,
     priority: site.store.tasks.frontPriority(),
     undoes: task.id,
@@ -34,7 +42,7 @@ function fileRevert(site: Site, task: Task, reason: string, after: number[]): Ta
 }
 
 function fileRework(site: Site, task: Task, reason: string, after: number): Task {
-  const { target, priority, stream, budgetUsd } = task;
+  const { priority, stream, budgetUsd } = task;
   // An item's workflow would start the whole run again.
   const workflow = task.parent === null ? task.workflow : "feature";
   const contract = site.store.tasks.contract(task.id);
@@ -46,7 +54,7 @@ function fileRework(site: Site, task: Task, reason: string, after: number): Task
     title,
     body,
     workflow,
-    target,
+    target: targetFor(site, task),
     priority,
     stream,
     budgetUsd,

@@ -1,6 +1,7 @@
 // The operator's checkout comes first: a change waits rather than touch what they have in hand.
 import { join } from "node:path";
-import { shownName } from "../../core/changes/raw-names";
+import { hasRawBytes, shownName } from "../../core/changes/raw-names";
+import { foldersOf } from "../../core/paths";
 import type { Obstacle } from "../../core/refusal";
 import { type Batch, type BatchEntry, entryAt } from "../../core/tasks/batch";
 import { listed } from "../../core/text";
@@ -78,7 +79,12 @@ export async function clearWay(site: Site, batch: Batch): Promise<Clearance | un
       because: `It would overwrite your uncommitted work in ${listed(paths.map(shownName))}.`,
       next: "Commit, stash or move that work. The change then lands by itself.",
     };
-    const watched = paths.slice(0, MAX_WATCHED_FILES).map((name) => join(path, name));
+    // A wait can name only what is text. A folder changes when a file is moved out of it.
+    const watched = paths
+      .slice(0, MAX_WATCHED_FILES)
+      .map((name) =>
+        join(path, [...foldersOf(name), name].findLast((one) => !hasRawBytes(one)) ?? ""),
+      );
     hold(site, entry, obstacle, [...stateFiles, ...watched]);
   }
   return undefined;

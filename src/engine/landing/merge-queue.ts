@@ -149,7 +149,8 @@ async function takeStep(line: Line, projectId: number, target: string | null): P
       ? checkPrefix(site, batch, move.length)
       : blame(site, batch, move.bad.length)
   ).catch((error: unknown) => haltOn(line, projectId, error));
-  return halt.kind === "setback" ? isolate(site, batch.entries, halt) : halt;
+  const mayBeOneTasks = halt.kind === "setback" || (halt.kind === "wait" && halt.wait.retries);
+  return mayBeOneTasks ? isolate(site, batch.entries, halt) : halt;
 }
 
 export async function advanceMergeQueue(line: Line, projectId: number): Promise<void> {

@@ -4,14 +4,14 @@ import type { Task } from "../../core/tasks/task";
 import { OPERATOR } from "../../core/workflows/prompt";
 import { isEffect, targetOf } from "../../core/workflows/workflow";
 import type { Line } from "../line";
-import { openSite, phaseOf } from "../site";
+import { phaseOf, siteOf } from "../site";
 import { logTaskEvent } from "../transitions";
 
 /** Whether the branch leads to another phase, which can read a reply. */
 export function takesReply(line: Line, taskId: number, branch: string): boolean {
   const task = line.store.tasks.get(taskId);
   if (!task.wait?.choices?.includes(branch)) return false;
-  const target = targetOf(phaseOf(openSite(line, task.projectId), task), branch);
+  const target = targetOf(phaseOf(siteOf(line, task), task), branch);
   return target !== undefined && !isEffect(target);
 }
 

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { close } from "../decisions/ledger";
 import { takeBack } from "../filing/reverts";
 import { suggestRule } from "../learning/design-rules";
-import { siteOf } from "../site";
+import { openSite } from "../site";
 import { taskCommand, taskId, words } from "./command";
 
 export const undo = taskCommand({
@@ -16,6 +16,9 @@ export const undo = taskCommand({
       close(line, ballot, { state: "vetoed", answer: "reject", reason });
       line.store.rulings.forget(ballot);
     }
-    return takeBack(siteOf(line, task), [task], reason, rework) + suggestRule(line, [task], reason);
+    return (
+      takeBack(openSite(line, task.projectId), [task], reason, rework) +
+      suggestRule(line, [task], reason)
+    );
   },
 });

@@ -13,6 +13,7 @@ import { snapshotTree } from "../../git/snapshot";
 import { mixedTree } from "../../git/trees";
 import { hasSetupSecrets } from "../../sessions/command-spec";
 import { commandResult } from "../runs/commands";
+import { outageHalt } from "../runs/outages";
 import { lease, type Leased, placeOf, release } from "../runs/pool";
 import { NEVER_REUSED, startInstall } from "../runs/set-up";
 import type { Site } from "../site";
@@ -87,6 +88,8 @@ export async function install(site: Site, task: Task): Promise<Halt> {
   }
   if (result.kind !== "ready") return result;
   const failure = result.value;
+  const outage = await outageHalt(site, worktree, failure, { commit: work.commit, trunk });
+  if (outage) return outage;
   if (failure?.couldNotRun) {
     return waitFor({
       because: `The install command ${failure.how} ${failure.hint ?? ""}`.trim(),

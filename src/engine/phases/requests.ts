@@ -11,7 +11,7 @@ import type {
   Verdict,
 } from "../../gates/gate";
 import { digest } from "../../system/fingerprint";
-import { checkChange } from "../runs/blame";
+import { checkChange, checkWithCommands } from "../runs/blame";
 import { type CheckRun, recipeOf } from "../runs/checks";
 import { runClean } from "../runs/clean-run";
 import { runDrive } from "../runs/drive";
@@ -60,6 +60,19 @@ async function runCommands(trial: Trial, request: CommandsRequest): Promise<Step
   return ended.kind === "ready" ? ready({ kind: "commands", ...ended.value }) : ended;
 }
 
+async function runLikeChecks(
+  trial: Trial,
+  { commands }: CommandsRequest,
+): Promise<Step<RunResult>> {
+  const { site, task, candidate, input } = trial;
+  const run = { ...onCandidate(trial), withoutIt: candidate.base, diff: input.diff };
+  const blame = await checkWithCommands(site, task, commands, run);
+  if (blame.kind !== "ready") return blame;
+  return "wait" in blame.value
+    ? waitFor(blame.value.wait)
+    : ready({ kind: "commands", ...blame.value });
+}
+
 async function askAgents(trial: Trial, request: AgentsRequest): Promise<Step<RunResult>> {
   const { site, task, candidate, isChange } = trial;
   const { prompt, models = 1, images, conclusion, mayBeUnknown } = request;
@@ -83,7 +96,8 @@ async function askAgents(trial: Trial, request: AgentsRequest): Promise<Step<Run
 function fulfil(trial: Trial, request: RunRequest): Promise<Step<RunResult>> {
   if (request.kind === "checks") return checkCandidate(trial);
   if (request.kind === "drive") return runDrive(trial.site, trial.task, trial.candidate, request);
-  return request.kind === "commands" ? runCommands(trial, request) : askAgents(trial, request);
+  if (request.kind === "agents") return askAgents(trial, request);
+  return request.likeChecks ? runLikeChecks(trial, request) : runCommands(trial, request);
 }
 
 /** The findings of the latest opinion in an earlier round, if it went against the work. */

@@ -9,18 +9,13 @@ import {
   failureOutput,
   subjectOf,
 } from "../../core/verdicts/checks";
+import { looksLikeOutage } from "../../core/verdicts/outages";
 import { ownFailingTest } from "../../core/verdicts/own-tests";
 import { confirmedFailure, flakyFailures, hasPassed, MAX_RUNS } from "../../core/verdicts/reruns";
 import type { Site } from "../site";
 import { ready, type Step } from "../step";
-import {
-  type CheckRun,
-  checkSubject,
-  hasNoChecks,
-  pastRuns,
-  runOnceMore,
-  trunkFault,
-} from "./checks";
+import { type CheckRun, hasNoChecks, pastRuns, runChecks, runOnceMore, trunkFault } from "./checks";
+import { outageWait } from "./outages";
 
 export type ChangeRun = CheckRun & {
   /** Null for a change that is meant to mend trunk, so that trunk's failure is no excuse. */
@@ -64,24 +59,21 @@ export async function checkChange(
 ): Promise<Step<Blame>> {
   if (hasNoChecks(site)) return ready({ failure: null });
   const runs = pastRuns(site, run.tip);
-  const flakes = flakyFailures(runs);
-  const own = await ownFlakyTest(site, flakes, run.diff);
+  const mine = runs.filter(({ purpose }) => purpose === run.purpose);
+  // A builder that leaves its flaky test as it is gets it back, until the operator retries.
+  const counted = task?.progress.failedRounds === 0 ? mine : runs;
+  const own = await ownFlakyTest(site, flakyFailures(counted), run.diff);
   if (own) return ready({ failure: own });
-  const [flaky] = flakes;
+  const [flaky] = flakyFailures(runs);
   if (hasPassed(runs)) return ready({ failure: null, flaky });
 
-  const mine = runs.filter(({ purpose }) => purpose === run.purpose);
   const firstFailed = mine.find(({ failure }) => failure !== null);
   if (firstFailed && run.withoutIt) {
     const fault = await trunkFault(site, task, run.withoutIt, firstFailed.id);
     if (fault.kind !== "ready") return fault;
     if (fault.value) {
       // They say nothing of the change, which must not pass for flaky once trunk is mended.
-      site.store.checkRuns.forgetFailures(
-        site.project.id,
-        checkSubject(site, run.tip.tree),
-        run.purpose,
-      );
+      site.store.checkRuns.forgetFailures(site.project.id, run.purpose);
       return ready({ wait: fault.value });
     }
   }
@@ -90,4 +82,25 @@ export async function checkChange(
   return failure
     ? ready({ failure })
     : runOnceMore(site, task, run, () => checkChange(site, task, run));
+}
+
+/**
+ * For commands that may well fail on trunk, as a task's own criteria do. Trunk excuses the change only
+ * if both have lost a connection.
+ */
+export async function checkWithCommands(
+  project: Site,
+  task: Task,
+  commands: Record<string, string>,
+  run: ChangeRun & { withoutIt: Tip },
+): Promise<Step<Blame>> {
+  const site = { ...project, config: { ...project.config, checks: commands } };
+  const blame = await checkChange(site, task, { ...run, withoutIt: null });
+  const failure = blame.kind === "ready" && "failure" in blame.value && blame.value.failure;
+  if (!failure || !looksLikeOutage(failure.tail)) return blame;
+  const onTrunk = await runChecks(site, task, { ...run, tip: run.withoutIt, label: site.trunk });
+  if (onTrunk.kind !== "ready") return onTrunk;
+  if (!looksLikeOutage(onTrunk.value.failure?.tail ?? "")) return blame;
+  site.store.checkRuns.forgetFailures(site.project.id, run.purpose);
+  return ready({ wait: outageWait(site, failure) });
 }

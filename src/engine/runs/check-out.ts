@@ -47,7 +47,7 @@ export async function checkOut(
     await usePrivateGitFolder(site.repository, place, isConfined);
   const saved = savedSetupOf(site, worktree);
   if (state.ready) await saved?.restore(target);
-  const copied = await copyInto(site.repository, place, site.config.copy);
+  const copied = await copyInto(site.repository, place, site.config.copy, target.kept);
   if (!state.ready) await saved?.begin(target.commit);
   site.store.worktrees.update(worktree.id, {
     lease: { ...worktree.lease, installing: undefined, ...state, copied },

@@ -13,6 +13,7 @@ import { checkOnWorker } from "../workers/checks";
 import { savedSetupOf } from "./check-out";
 import { type Adapt, checkSessions, commandResult, startCommand } from "./commands";
 import { diffLeftBy, readOutputs } from "./leavings";
+import { outageHalt } from "./outages";
 import { lease, type Leased, release } from "./pool";
 import { prepare } from "./prepare";
 import { countTests } from "./test-count";
@@ -129,6 +130,8 @@ export async function runAfresh(
   if (result.kind !== "ready") return result;
 
   const { failure } = result.value;
+  const outage = await outageHalt(site, worktree, failure, { ...run.tip, trunk: run.trunk });
+  if (outage) return outage;
   const passed = failure ? [] : checkSessions(site, worktree, Object.keys(run.commands));
   const tests = await countTests(site, passed);
   site.store.transaction(() => {

@@ -13,10 +13,11 @@ import { forOperator, type Wait } from "../../core/tasks/wait";
 import type { Ending } from "../../core/workflows/session";
 import { commitTree } from "../../git/changes";
 import { keepWork } from "../../git/work-refs";
+import { madeBySetup } from "../../git/copies";
 import { changedFiles } from "../../git/diffs";
 import type { Repository } from "../../git/repository";
 import { type Snapshot, snapshotWork } from "../../git/snapshot";
-import { isWhole, type Place, untracked } from "../../git/worktree";
+import { isWhole, type Place } from "../../git/worktree";
 import { SavedSetup } from "../../git/saved-setup";
 import type { RemoteRun } from "../../store/remote-runs";
 import type { Session } from "../../store/sessions";
@@ -125,10 +126,9 @@ async function keepInstall(
   { session, worktree, place }: Ended,
 ): Promise<() => void> {
   const repository = repositoryOf(line, line.store.projects.get(session.projectId));
-  const copied = new Set(worktree.lease?.copied);
-  const listMade = async (): Promise<string[]> =>
-    (await untracked(repository, place)).filter((path) => !copied.has(path));
-  const kept = await new SavedSetup(repository, place.path).finish(listMade);
+  const kept = await new SavedSetup(repository, place.path).finish(() =>
+    madeBySetup(repository, place, worktree.lease?.copied ?? []),
+  );
   return () => line.store.worktrees.update(worktree.id, { setupStamp, kept });
 }
 

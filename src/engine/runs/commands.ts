@@ -1,9 +1,7 @@
 // The set-up command and the checks, one session each.
 import { type Asker, type Denial, grantHint, refusalHint } from "../../core/decisions/access";
 import type { Task } from "../../core/tasks/task";
-import { forOutage } from "../../core/tasks/wait";
 import { type CheckFailure, failureOutput, subjectOf } from "../../core/verdicts/checks";
-import { looksLikeFailedDownload, looksLikeOutage } from "../../core/verdicts/outages";
 import type { Place } from "../../git/worktree";
 import { grantsOf } from "../../sessions/access/host";
 import { secretValue, wantedSecrets } from "../../sessions/access/setup-secrets";
@@ -86,15 +84,6 @@ export function commandResult(
   return session && resultOf(site, worktree, session, run);
 }
 
-/** No builder could mend a registry that is out of reach, so it is no verdict on the code. */
-function outageHalt(site: Site, worktree: Leased, failure: CheckFailure): Halt | undefined {
-  const isOutage = failure.check === null ? looksLikeOutage : looksLikeFailedDownload;
-  if (!site.mayAsk || !isOutage(failure.tail)) return undefined;
-  release(site, worktree);
-  const because = `${subjectOf(failure)} lost its connection, or a server that it needs is down.`;
-  return waitFor(forOutage(because, failureOutput(failure), site.whenTrunkOrConfigChanges));
-}
-
 /** A denial that the operator has not yet been asked about is no verdict on the code. */
 function failedOrDenied(
   site: Site,
@@ -115,7 +104,7 @@ function failedOrDenied(
     release(site, worktree);
     return halt;
   }
-  if (denials.length === 0) return outageHalt(site, worktree, failure) ?? ready(failure);
+  if (denials.length === 0) return ready(failure);
   const hints = denials.map((denial) =>
     isRefused(site, site.project.id, denial) ? refusalHint(denial) : grantHint(denial),
   );

@@ -6,6 +6,7 @@ import type { Site } from "../site";
 import { ready, type Step } from "../step";
 import { sendAhead } from "../workers/parcel";
 import { checkOut, ensureWhole } from "./check-out";
+import { outageHalt } from "./outages";
 import { type Leased, worktreePath } from "./pool";
 import { setUp } from "./set-up";
 
@@ -45,6 +46,8 @@ export async function prepare(
   const setup =
     command === undefined ? ready(null) : await setUp(site, task, worktree, contents, command);
   if (setup.kind !== "ready") return setup;
+  const outage = await outageHalt(site, worktree, setup.value, contents);
+  if (outage) return outage;
 
   // A fresh clone would lack what an earlier config's set-up made.
   if (site.config.setup === undefined && worktree.setupStamp !== null)

@@ -2,9 +2,11 @@ import { existsSync } from "node:fs";
 import { configFile, readProjectConfig } from "../../config/project-config";
 import { readSettings } from "../../config/settings";
 import { ConfigError, type Problem } from "../../config/yaml-file";
+import { unlessRefused } from "../../core/refusal";
+import type { Task } from "../../core/tasks/task";
 import { canLand, isStartable, type Role, type Workflow } from "../../core/workflows/workflow";
 import type { Line } from "../line";
-import { staffOf } from "../site";
+import { siteOf, staffOf } from "../site";
 
 /** A workflow that the operator can start. */
 export type WorkflowChoice = {
@@ -63,5 +65,9 @@ export function configOf(line: Line, projectId: number): ConfigView {
 export function requireSoundConfig(line: Line, projectId: number | undefined): void {
   readSettings(line.home.settingsFile);
   const problems = projectId === undefined ? [] : configOf(line, projectId).problems;
-  if (problems.length > 0) throw new ConfigError(problems);
+  // The broken files may be those of a branch that the operator is only looking at.
+  const canGoOn = (task: Task): boolean =>
+    task.projectId === projectId && unlessRefused(() => siteOf(line, task)) !== undefined;
+  if (problems.length > 0 && !line.store.tasks.open().some(canGoOn))
+    throw new ConfigError(problems);
 }

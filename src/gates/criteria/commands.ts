@@ -1,5 +1,5 @@
 // The acceptance criteria that are commands.
-import { failureOutput, failureSummary } from "../../core/verdicts/checks";
+import { failureOutput, failureSummary, flakyNotes } from "../../core/verdicts/checks";
 import { criteriaOf } from "../../core/verdicts/criteria";
 import type { Gate } from "../gate";
 import { verdictOn } from "./verdict";
@@ -12,11 +12,11 @@ export const criteriaCommands: Gate<"criteria-commands"> = {
     const nameOf = (id: number): string => `criterion ${id}`;
     if (result?.kind !== "commands") {
       const commands = Object.fromEntries(own.map(({ id, command }) => [nameOf(id), command]));
-      return { kind: "needsRuns", requests: [{ kind: "commands", commands }] };
+      return { kind: "needsRuns", requests: [{ kind: "commands", commands, likeChecks: true }] };
     }
-    const { failure } = result;
+    const { failure, flaky } = result;
     const passed = own.map(({ id }) => ({ id, met: true, evidence: "The engine ran it." }));
-    if (failure === null) return verdictOn(texts, passed);
+    if (failure === null) return { ...verdictOn(texts, passed), ...(flaky && flakyNotes(flaky)) };
     // A failed set-up stops the first command from running.
     const at = Math.max(
       own.findIndex(({ id }) => nameOf(id) === failure.check),
