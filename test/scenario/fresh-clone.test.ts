@@ -48,6 +48,37 @@ describe("promise 2: a pass means that a fresh clone would pass", () => {
     }
   });
 
+  const builds = {
+    "only lists a folder": ["ls pages > dist/all", "pages/BROKEN.md"],
+    "reads the first file of its kind": ["cat pages/* > dist/all", "pages/b.css"],
+    "looks for settings by name": ["cat pages/a.md > dist/all; cat .rc >> dist/all || :", ".rc"],
+    "makes hard links": ["ln pages/a.md dist/all", "pages/a.md"],
+  };
+  for (const [how, [build, path]] of Object.entries(builds)) {
+    it(`sets up again for a change to what a build takes in, when it ${how}`, async () => {
+      const shop = await open({ files: { ".gitignore": "dist\n", "pages/a.md": "one\n" } });
+      shop.configure({
+        setup: `mkdir dist; sh -c "$BUILD"`,
+        env: { BUILD: build },
+        checks: { test: "! grep BROKEN dist/all" },
+      });
+      const mended = writes({ [path]: null, "fine.md": "fine\n", "pages/a.md": "two\n" });
+      const id = shop.add("Break", inTurn(writes({ [path]: BROKEN }), mended));
+      await shop.settle();
+      assert.deepEqual([shop.task(id).state, shop.task(id).rounds], ["done", 2]);
+    });
+  }
+
+  it("does not copy the operator's older file over what set-up made", async () => {
+    const shop = await open({ files: { ".gitignore": "gen\n", "a.txt": "one\n" } });
+    shop.repo.write({ "gen/all": "one\n" });
+    const checks = { test: "! grep BROKEN gen/all" };
+    shop.configure({ copy: ["gen"], setup: "cat ?.txt > gen/all", checks });
+    const id = shop.add("A", inTurn(writes({ "a.txt": BROKEN }), writes({ "a.txt": "two\n" })));
+    await shop.settle();
+    assert.deepEqual([shop.task(id).rounds, shop.repo.read("a.txt")], [2, "two\n"]);
+  });
+
   it("drops what set-up made once the config has no set-up", async () => {
     const shop = await open({ files: { ".gitignore": "deps\n" } });
     setUpWith(shop, "mkdir deps; touch deps/tool", "test -e deps/tool");
@@ -120,6 +151,31 @@ describe("promise 2: a pass means that a fresh clone would pass", () => {
       await shop.settle();
       assert.match(shop.task(id).reason, /^main:\.millwright\/config\.yaml/);
       assert.match(shop.task(id).next, /Switch to main/);
+
+      shop.repo.git("branch", "--force", "main", "other");
+      await shop.settle();
+      assert.equal(shop.task(id).state, "done");
+    });
+
+    it("runs from the command line though the config of the branch in view is broken", async () => {
+      const shop = await open();
+      commitConfig(shop, strict);
+      const id = shop.add("A");
+      shop.repo.git("switch", "-c", "draft");
+      commitConfig(shop, "checks: [");
+      await shop.cli("run", "--until-idle");
+      assert.equal(shop.task(id).state, "done");
+    });
+
+    it("undoes a task whose branch has since been renamed", async () => {
+      const shop = await open();
+      const id = shop.add("B", writes({ "b.txt": "b" }));
+      await shop.settle();
+      shop.repo.git("branch", "-m", "main", "stable");
+      shop.configure({ trunk: "stable" });
+      shop.do("undo", { id, reason: "Not wanted", rework: false });
+      await shop.settle();
+      assert.equal(shop.repo.subjects("stable")[0], `Revert #${id}: B`);
     });
 
     it("moves to another branch only when its own is gone and the operator retries", async () => {

@@ -165,6 +165,58 @@ describe("a fault that is not the change's", () => {
     assert.deepEqual([shop.task(id).state, shop.turns(id).length], ["done", 1]);
   });
 
+  it("sends back a change whose set-up asks for a host that only it names", async () => {
+    const shop = await open();
+    const fetch = `! grep -s exmaple packages.list | sed 's/^/getaddrinfo ENOTFOUND /' | grep .`;
+    shop.configure({ setup: fetch });
+    const [typo, fine] = ["cdn.exmaple.com", "cdn.example.com"].map((host) =>
+      writes({ "packages.list": host }),
+    );
+    const id = shop.add("B", inTurn(typo, fine));
+    await shop.settle();
+    assert.deepEqual([shop.task(id).state, shop.task(id).rounds], ["done", 2]);
+  });
+
+  it("does not take an outage for a flaky test of the change, once the service is back", async () => {
+    const shop = await open();
+    const database = service(shop, "FAIL test/b.test.js");
+    shop.configure({ checks: { test: database.command } });
+    const build = held(writes({ "test/b.test.js": "query()" }));
+    const id = shop.add("B", build);
+    await shop.start();
+    await build.reached;
+    database.stop();
+    build.release();
+    await shop.settle();
+    shop.repo.commit("Elsewhere", { "c.txt": "c" });
+    await shop.settle();
+    database.start();
+    await later(shop, 5);
+    assert.deepEqual([shop.task(id).state, shop.turns(id).length, debts(shop)], ["done", 1, []]);
+  });
+
+  it("costs no round when a criterion's command is flaky", async () => {
+    const shop = await open();
+    const mark = join(shop.pit.root, "ran");
+    const criteria = [`run: test -e '${mark}' || { touch '${mark}'; exit 1; }`];
+    const id = shop.add("B", undefined, { criteria });
+    await shop.settle();
+    assert.deepEqual([shop.task(id).state, shop.turns(id).length], ["done", 1]);
+    assert.match(shop.task(id).notVerified.join(), /"criterion 1" is flaky/);
+  });
+
+  it("costs no round when a criterion's command cannot reach a service, on trunk either", async () => {
+    const shop = await open();
+    const database = service(shop, "connect ECONNREFUSED 127.0.0.1:5432");
+    database.stop();
+    const id = shop.add("B", undefined, { criteria: [`run: ${database.command}`] });
+    await shop.settle();
+    assert.match(shop.task(id).reason, /lost its connection/);
+    database.start();
+    await later(shop, 1);
+    assert.deepEqual([shop.task(id).state, shop.turns(id).length, debts(shop)], ["done", 1, []]);
+  });
+
   it("writes the work branch once a lock on it has gone", async () => {
     const shop = await open();
     const lock = ".git/refs/heads/millwright/work.lock";

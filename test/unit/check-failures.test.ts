@@ -56,6 +56,11 @@ describe("whose test has failed", () => {
     });
   }
 
+  it("is not the change's when older tests fail beside it", () => {
+    const output = "FAIL test/tax.test.js\nFAIL test/sum.test.js";
+    assert.equal(owner(output, edit("test/tax.test.js", 1, "check();")), undefined);
+  });
+
   it("does not take the code under test for a test", () => {
     assert.equal(owner("at tax (src/tax.js:1:1)", edit("src/tax.js", 1, "tax();")), undefined);
   });
@@ -84,5 +89,6 @@ describe("an outage", () => {
     const cargo = "error: failed to download `x`\n\nCaused by:\n  Couldn't resolve host name";
     const test = "Error: connect ECONNREFUSED 127.0.0.1:3000\nnpm error Lifecycle script failed";
     assert.deepEqual([go, cargo, test].map(looksLikeFailedDownload), [true, true, false]);
+    assert.ok(!looksLikeFailedDownload("Error: Failed to fetch user: status 500"));
   });
 });
