@@ -14,6 +14,7 @@ import { isFinished, mayMove, type Task } from "../core/tasks/task";
 import { forOutage, onBallot } from "../core/tasks/wait";
 import { clip } from "../core/text";
 import { looksLikeOutage } from "../core/verdicts/outages";
+import type { CheckedTask } from "../store/tasks";
 import { enterOnce, followMove } from "./decisions/ledger";
 import { allowingForFullDisk } from "./full-disk";
 import type { Line } from "./line";
@@ -46,6 +47,19 @@ export function isCurrent(line: Line, task: Task): boolean {
   return stored.state === task.state && stored.progress.attempt === task.progress.attempt;
 }
 
+function checked(before: Task, after: Task): CheckedTask {
+  if (mayMove(before.state, after.state, after.commit !== null)) return after as CheckedTask;
+  throw new Error(`Task ${before.id} cannot go from ${before.state} to ${after.state}.`);
+}
+
+/** For a move that is no news, so the task's history and the time of its last change stay as they are. */
+export function tidyTask({ store }: Line, id: number, move: (task: Task) => Task): void {
+  store.transaction(() => {
+    const before = store.tasks.get(id);
+    store.tasks.save(checked(before, move(before)), before.changedAtMs);
+  });
+}
+
 /**
  * Applies a move and records its event in one transaction, with whatever else `move` writes. It
  * does nothing, and returns false, if the task is no longer current. A wait is its own event.
@@ -61,10 +75,7 @@ export function moveTask(
     const before = line.store.tasks.get(task.id);
     const moved = move(before);
     const after = isGivenUp(moved) ? cancel(moved) : moved;
-    if (!mayMove(before.state, after.state, after.commit !== null)) {
-      throw new Error(`Task ${task.id} cannot go from ${before.state} to ${after.state}.`);
-    }
-    line.store.tasks.save({ ...after, changedAtMs: line.now() });
+    line.store.tasks.save(checked(before, after), line.now());
     followMove(line, before, after);
     if (after.state !== before.state) line.store.pullRequests.nudge("taskId", task.id);
     if (after.state === "cancelled" || after.state === "failed") tearDown(line, before);

@@ -2,7 +2,13 @@ import * as z from "zod";
 import { grouped } from "../core/grouping";
 import type { Dependency } from "../core/tasks/dispatch";
 import type { Filterable } from "../core/tasks/filter";
-import { type Contract, progressSchema, type Task, taskStates } from "../core/tasks/task";
+import {
+  type Contract,
+  progressSchema,
+  type Task,
+  type TaskFields,
+  taskStates,
+} from "../core/tasks/task";
 import { waitSchema } from "../core/tasks/wait";
 import { randomId } from "../system/random-id";
 import { type Database, flag, json } from "./database";
@@ -30,7 +36,7 @@ const taskRow = z.object({
   commit: z.string().nullable(),
   createdAtMs: z.number(),
   changedAtMs: z.number(),
-}) satisfies z.ZodType<Task>;
+}) satisfies z.ZodType<TaskFields>;
 
 const headingRow = taskRow.pick({
   id: true,
@@ -47,6 +53,10 @@ const linkRow = dependencyRow.extend({ taskId: z.number() });
 
 const FINISHED_NEWEST_FIRST =
   "finished AND projectId = ? AND NOT isAdvisory ORDER BY changedAtMs DESC, id DESC";
+
+declare const isChecked: unique symbol;
+/** Only `engine/transitions.ts` makes one, so nothing else can save a task. */
+export type CheckedTask = Task & { readonly [isChecked]: true };
 
 export class Tasks {
   readonly #open: RowMemo<typeof taskRow>;
@@ -71,7 +81,7 @@ export class Tasks {
 
   /** Neither done nor cancelled, in every project. */
   open(): Task[] {
-    return this.#open.all();
+    return this.#open.all() as Task[];
   }
 
   ofProject(projectId: number): Task[] {
@@ -112,8 +122,8 @@ export class Tasks {
     return this.get(id);
   }
 
-  save({ id, ...task }: Task): void {
-    this.database.update("tasks", id, { ...task, swept: false });
+  save({ id, ...task }: CheckedTask, changedAtMs: number): void {
+    this.database.update("tasks", id, { ...task, changedAtMs, swept: false });
   }
 
   /** The latest version. */
@@ -199,6 +209,10 @@ export class Tasks {
   }
 
   #where(condition: string, ...values: unknown[]): Task[] {
-    return this.database.all(taskRow, `SELECT * FROM tasks WHERE ${condition}`, ...values);
+    return this.database.all(
+      taskRow,
+      `SELECT * FROM tasks WHERE ${condition}`,
+      ...values,
+    ) as Task[];
   }
 }

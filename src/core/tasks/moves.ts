@@ -2,7 +2,7 @@
 import { tierUp } from "../capacity/sizing";
 import { plural } from "../text";
 import type { Retry } from "../workflows/workflow";
-import { isFinished, type Progress, type Task } from "./task";
+import { isFinished, type Progress, type Task, type TaskFields } from "./task";
 import {
   backOffMs,
   type ForgeHoldUp,
@@ -20,8 +20,37 @@ const MAX_DELAYS = 50;
 /** About ten minutes. */
 const MAX_QUIET_DELAYS = 5;
 
+function changed(task: Task, fields: Partial<TaskFields>): Task {
+  return { ...task, ...fields } as Task;
+}
+
 export function withProgress(task: Task, progress: Partial<Progress>): Task {
-  return { ...task, progress: { ...task.progress, ...progress } };
+  return changed(task, { progress: { ...task.progress, ...progress } });
+}
+
+type Editable = "title" | "priority" | "budgetUsd" | "fixesTrunk" | "target";
+
+/** It stays where it is. */
+export function edit(task: Task, fields: Partial<Pick<TaskFields, Editable>>): Task {
+  return changed(task, fields);
+}
+
+export function start(task: Task): Task {
+  return changed(task, { state: "running", wait: null });
+}
+
+export function requeue(task: Task): Task {
+  return changed(task, { state: "queued" });
+}
+
+/** Unlike a parked task, it keeps its attempt and its candidate, and goes on where it stopped. */
+export function waitInPlace(task: Task, wait: Wait): Task {
+  return changed(task, { state: "waiting", wait });
+}
+
+/** For a task that was cancelled long ago. A retry then starts from trunk. */
+export function forgetWork(task: Task): Task {
+  return withProgress(task, { stage: "work", work: null, approved: false, takeOver: undefined });
 }
 
 function afresh(task: Task, progress: Partial<Progress> = {}): Task {
@@ -30,7 +59,7 @@ function afresh(task: Task, progress: Partial<Progress> = {}): Task {
 
 /** Trunk may move while the task stands still, so its candidate is dropped. */
 function stand(task: Task, state: "waiting" | "failed" | "cancelled", wait: Wait | null): Task {
-  return { ...afresh(task, { candidate: null }), state, wait };
+  return changed(afresh(task, { candidate: null }), { state, wait });
 }
 
 export function park(task: Task, wait: Wait): Task {
@@ -52,9 +81,9 @@ export function parkUntilRetry(
   });
 }
 
-/** Its candidate is what the forge has, so unlike a parked task it goes on where it stopped. */
+/** Its candidate is what the forge has, so it is kept. */
 export function waitOnForge(task: Task, holdUp: ForgeHoldUp): Task {
-  return { ...task, state: "waiting", wait: onForge(holdUp) };
+  return waitInPlace(task, onForge(holdUp));
 }
 
 /** Its gates judge it again, on today's trunk. */
@@ -82,7 +111,10 @@ export function isGivenUp({ isAdvisory, state, wait, progress }: Task): boolean 
 }
 
 export function wake(task: Task): Task {
-  return { ...task, state: task.progress.stage === "land" ? "landing" : "queued", wait: null };
+  return changed(task, {
+    state: task.progress.stage === "land" ? "landing" : "queued",
+    wait: null,
+  });
 }
 
 /** A task whose branch is gone gets the project's trunk. */
@@ -90,12 +122,12 @@ export function retry(task: Task): Task {
   const target = task.wait?.topic === "noBranch" ? null : task.target;
   const counters = { failedRounds: 0, freeRounds: 0, setbacks: 0, delays: 0, tooLittleUsd: 0 };
   return wake(
-    withProgress({ ...task, target }, { ...counters, visits: { [task.progress.phase]: 1 } }),
+    withProgress(edit(task, { target }), { ...counters, visits: { [task.progress.phase]: 1 } }),
   );
 }
 
 export function land(task: Task, commit: string): Task {
-  return { ...task, state: "done", commit };
+  return changed(task, { state: "done", commit });
 }
 
 /** Something came to nothing through no judgement of the work. Try again, within a bound. */
@@ -125,13 +157,13 @@ function toBuilder(task: Task, phase: string, progress: Partial<Progress>): Task
     approved: false,
     ...progress,
   });
-  return task.state === "landing" ? { ...back, state: "queued" } : back;
+  return task.state === "landing" ? requeue(back) : back;
 }
 
 /** The operator wants more of the builder, whatever the task was doing. Its counters start again. */
 export function reopen(task: Task): Task {
   const back = toBuilder(task, task.progress.phase, {});
-  return { ...retry(back), state: task.state === "running" ? "running" : "queued" };
+  return changed(retry(back), { state: task.state === "running" ? "running" : "queued" });
 }
 
 export function isLastRound({ progress }: Task, edge: Retry): boolean {
@@ -163,19 +195,19 @@ export function sendBackFree(task: Task, edge: Retry, because: string): Task {
 }
 
 export function toMergeQueue(task: Task): Task {
-  return { ...withProgress(task, { stage: "land" }), state: "landing" };
+  return changed(withProgress(task, { stage: "land" }), { state: "landing" });
 }
 
 /** Its workflow has ended with nothing to land. */
 export function finish(task: Task): Task {
-  return { ...task, state: "done", wait: null };
+  return changed(task, { state: "done", wait: null });
 }
 
 export function fail(task: Task, wait: Wait): Task {
   return stand(task, "failed", wait);
 }
 
-/** Past `mostVisits` the task stops at the phase's door. */
+/** Past `mostVisits` the task stops at the start of the phase. */
 export function toPhase(task: Task, phase: string, mostVisits = Infinity): Task {
   const visits = { ...task.progress.visits, [phase]: (task.progress.visits[phase] ?? 0) + 1 };
   const entered = afresh(task, { phase, visits, stage: "work", candidate: null, itemTasks: [] });

@@ -1,4 +1,5 @@
 import type { Task, TaskState } from "./task";
+import { kindOfWait } from "./wait";
 
 const standings: Record<TaskState, string> = {
   queued: "is queued",
@@ -17,10 +18,7 @@ export function stateWords({
   commit,
 }: Pick<Task, "state"> & Partial<Pick<Task, "wait" | "commit">>): string {
   if (wait?.topic === "takenOver") return "is in your hands";
-  if (wait?.wake.by === "ballot") return "waits for your vote";
-  if (wait?.wake.by === "dependencies") return "waits for another task";
-  if (wait?.wake.by === "items") return "waits for its items";
-  if (wait?.wake.by === "forge") return "waits on its forge";
+  if (wait && state === "waiting") return kindOfWait(wait).words;
   if (state === "done" && commit === null) return "is finished";
   return standings[state];
 }

@@ -104,7 +104,14 @@ export const progressSchema = z.object({
 
 export type Progress = z.infer<typeof progressSchema>;
 
-export type Task = {
+/** A spread drops a private member, so `{ ...task, state }` is no task. Only a move makes one from another. */
+declare class Sealed {
+  private readonly isSealed: true;
+}
+
+export type Task = Sealed & Readonly<TaskFields>;
+
+export type TaskFields = {
   /** The number that people see. Another home, or a new store, uses the same numbers. */
   id: number;
   /** Random, so it names the task outside the store. */

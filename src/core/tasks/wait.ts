@@ -100,9 +100,45 @@ export function ballotOf(wait: Wait | null): number | undefined {
 /** A timer, another task or a colleague will end these waits; the rest need the operator. */
 export function needsOperator({ wake, retries }: Wait): boolean {
   if (retries === "quiet") return false;
-  if (wake.by === "capacity") return wake.atMs === null && !wake.isBrief;
-  if (wake.by === "forge") return wake.on === "operator";
-  return wake.by !== "dependencies" && wake.by !== "items";
+  switch (wake.by) {
+    case "operator":
+    case "ballot":
+    case "files":
+      return true;
+    case "dependencies":
+    case "items":
+      return false;
+    case "capacity":
+      return wake.atMs === null && !wake.isBrief;
+    case "forge":
+      return wake.on === "operator";
+  }
+}
+
+type WaitKind = {
+  /** Nothing but an answer ends it, so a message or an amendment puts the task back to work. */
+  awaitsAnswer: boolean;
+  canRetry: boolean;
+  /** Completes a sentence that starts with the task's number. */
+  words: string;
+};
+
+const kinds: Record<Wake["by"], WaitKind> = {
+  operator: { awaitsAnswer: true, canRetry: true, words: "is waiting" },
+  ballot: { awaitsAnswer: true, canRetry: false, words: "waits for your vote" },
+  dependencies: { awaitsAnswer: false, canRetry: false, words: "waits for another task" },
+  items: { awaitsAnswer: false, canRetry: false, words: "waits for its items" },
+  capacity: { awaitsAnswer: false, canRetry: true, words: "is waiting" },
+  forge: { awaitsAnswer: false, canRetry: true, words: "waits on its forge" },
+  files: { awaitsAnswer: false, canRetry: true, words: "is waiting" },
+};
+
+export function kindOfWait({ wake }: Wait): WaitKind {
+  return kinds[wake.by];
+}
+
+export function awaitsAnswer(wait: Wait | null): boolean {
+  return wait !== null && kindOfWait(wait).awaitsAnswer;
 }
 
 const FIRST_DELAY_MS = 20_000;

@@ -2,7 +2,7 @@
 import type { Ballot, Question } from "../../core/decisions/ballot";
 import { alarmQuestion, changeQuestion } from "../../core/decisions/questions";
 import { isOfStream, redsToAlarm, relatedBallot, union } from "../../core/decisions/roll-up";
-import { park } from "../../core/tasks/moves";
+import { park, waitInPlace } from "../../core/tasks/moves";
 import type { Task } from "../../core/tasks/task";
 import { ballotOf, onBallot, type Reason } from "../../core/tasks/wait";
 import { DAY_MS } from "../../core/time";
@@ -47,7 +47,7 @@ function merge(line: Line, task: Task, earlier: Ballot, question: Question): Bal
   for (const other of earlier.tasks.map((id) => line.store.tasks.get(id))) {
     const { wait } = other;
     if (wait && ballotOf(wait) === earlier.id)
-      moveTask(line, other, (now) => ({ ...now, wait: onBallot(merged, wait) }));
+      moveTask(line, other, (now) => waitInPlace(now, onBallot(merged, wait)));
   }
   return merged;
 }

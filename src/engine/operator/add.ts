@@ -5,14 +5,15 @@ import { criterion } from "../../config/scalars";
 import { sizes } from "../../core/capacity/sizing";
 import { Refusal } from "../../core/refusal";
 import { vagueness } from "../../core/tasks/intake";
-import { reopen, retry } from "../../core/tasks/moves";
+import { edit, reopen, retry } from "../../core/tasks/moves";
 import { isTakenOver } from "../../core/tasks/take-over";
 import { isFinished, type Task } from "../../core/tasks/task";
+import { awaitsAnswer } from "../../core/tasks/wait";
 import { MOST_ITEMS } from "../../core/workflows/conclusion";
 import { REPLY } from "../../core/workflows/workflow";
 import { fileTask, MOST_TITLE_CHARACTERS } from "../filing/tasks";
 import { follow } from "../flow/follow";
-import { openSite, siteOf, type Site } from "../site";
+import { openSite, type Site, siteOf } from "../site";
 import { moveTask } from "../transitions";
 import { command, phrase, taskCommand, taskId, taskIn } from "./command";
 
@@ -75,8 +76,7 @@ export const add = command({
 function afterAmendment(task: Task, isRewritten: boolean): Task {
   if (isTakenOver(task)) return task;
   const { stage, rounds, report } = task.progress;
-  const by = task.wait?.wake.by;
-  const isStopped = by === "operator" || by === "ballot";
+  const isStopped = awaitsAnswer(task.wait);
   const isBuilt = stage !== "work" && report?.status !== "escalate";
   if (!isRewritten && isBuilt) return isStopped ? retry(task) : task;
   return isStopped || (isRewritten && rounds > 0) ? reopen(task) : task;
@@ -92,7 +92,7 @@ export const rename = taskCommand({
     next: "Only a task that has not begun can. Amend it instead.",
   },
   run(line, task, { title }) {
-    moveTask(line, task, (now) => ({ ...now, title }), `Renamed from: ${task.title}`);
+    moveTask(line, task, (now) => edit(now, { title }), `Renamed from: ${task.title}`);
     line.store.papers.markDue(task.projectId, "contract", task.id);
     return `#${task.id} is renamed.`;
   },

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { Refusal } from "../../core/refusal";
 import { numbered } from "../../core/tasks/dispatch";
+import { edit } from "../../core/tasks/moves";
 import { reordered } from "../../core/tasks/reordering";
 import { stateWords } from "../../core/tasks/state-words";
 import { plural } from "../../core/text";
@@ -25,7 +26,7 @@ export const reorder = command({
       const priority = priorities.get(task.id);
       if (priority === undefined) continue;
       const event = `Priority set to ${priority}, as the queue was reordered.`;
-      moveTask(line, task, (now) => ({ ...now, priority }), event);
+      moveTask(line, task, (now) => edit(now, { priority }), event);
     }
     const place = before === null ? "last" : `before #${before}`;
     const names = numbered(ids.map((id) => ({ id })));

@@ -7,13 +7,14 @@ import { cycleThrough, numbered } from "../../core/tasks/dispatch";
 import * as moves from "../../core/tasks/moves";
 import { isTakenOver } from "../../core/tasks/take-over";
 import { isFinished, type Task } from "../../core/tasks/task";
+import { awaitsAnswer, kindOfWait } from "../../core/tasks/wait";
 import { OPERATOR } from "../../core/workflows/prompt";
 import { REPLY } from "../../core/workflows/workflow";
 import { liftHolds, probeChannels } from "../capacity/channels";
+import { askAgain } from "../decisions/access";
 import { lookAtForgeNow } from "../forge/holds";
 import { namesAttachment } from "../inbox";
 import { suggestRule } from "../learning/design-rules";
-import { askAgain } from "../decisions/access";
 import type { Line } from "../line";
 import { forgetPapersFault } from "../papers/work-branch";
 import { logTaskEvent, moveTask } from "../transitions";
@@ -75,7 +76,7 @@ export const retry = taskCommand({
   isAvailable: ({ state, wait }) =>
     state === "cancelled" ||
     wait?.topic === "stopped" ||
-    (wait !== null && !wait.choices && !["ballot", "dependencies", "items"].includes(wait.wake.by)),
+    (wait !== null && !wait.choices && kindOfWait(wait).canRetry),
   isSettled: ({ state }) => state === "queued",
   otherwise: { cannot: "be retried", next: 'See what would move it with "millwright show".' },
   run(line, task) {
@@ -111,8 +112,7 @@ export const say = taskCommand({
       return `Passed to #${task.id}.`;
     }
     line.store.pullRequests.nudge("taskId", task.id);
-    const wakesBy = task.wait?.wake.by;
-    if (isTakenOver(task) || (wakesBy !== "operator" && wakesBy !== "ballot"))
+    if (isTakenOver(task) || !awaitsAnswer(task.wait))
       return `Kept for the next round of #${task.id}.`;
     putBackToWork(line, task, "Back in the queue with your message.");
     // It had passed every gate, and the operator has turned it back.
@@ -127,10 +127,8 @@ export const fixTrunk = taskCommand({
   isSettled: ({ state, fixesTrunk }) => !isFinished(state) && fixesTrunk,
   otherwise: { cannot: "fix trunk", next: 'Add a new task with "--fixes-trunk".' },
   run(line, task) {
-    const mark = (now: Task): Task => ({
-      ...(now.wait?.topic === "trunk" ? moves.wake(now) : now),
-      fixesTrunk: true,
-    });
+    const mark = (now: Task): Task =>
+      moves.edit(now.wait?.topic === "trunk" ? moves.wake(now) : now, { fixesTrunk: true });
     moveTask(line, task, mark, "Marked as the task that fixes trunk.");
     return `#${task.id} will run although trunk is red, and lands once every check passes.`;
   },
@@ -141,7 +139,7 @@ export const prioritise = taskCommand({
   isAvailable: ({ state }) => !isFinished(state),
   otherwise: { cannot: "be reordered", next: "Choose a task that is still open." },
   run(line, task, { priority }) {
-    moveTask(line, task, (now) => ({ ...now, priority }), `Priority set to ${priority}.`);
+    moveTask(line, task, (now) => moves.edit(now, { priority }), `Priority set to ${priority}.`);
     return `#${task.id} now has priority ${priority}.`;
   },
 });
@@ -167,7 +165,12 @@ export const budget = taskCommand({
   otherwise: { cannot: "be given a budget", next: "Choose a task that is still open." },
   run(line, own, { usd }) {
     const task = own.parent === null ? own : line.store.tasks.get(own.parent);
-    moveTask(line, task, (now) => ({ ...now, budgetUsd: usd }), `Budget set to ${dollars(usd)}.`);
+    moveTask(
+      line,
+      task,
+      (now) => moves.edit(now, { budgetUsd: usd }),
+      `Budget set to ${dollars(usd)}.`,
+    );
     return `#${task.id} may spend ${dollars(usd)} in all.`;
   },
 });

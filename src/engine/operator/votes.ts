@@ -7,7 +7,7 @@ import { Refusal } from "../../core/refusal";
 import { numbered } from "../../core/tasks/dispatch";
 import * as moves from "../../core/tasks/moves";
 import type { Task } from "../../core/tasks/task";
-import { ballotOf, forOperator } from "../../core/tasks/wait";
+import { awaitsAnswer, ballotOf, forOperator } from "../../core/tasks/wait";
 import { latestRound } from "../../core/verdicts/evidence";
 import { bullets, DECISION, OPERATOR } from "../../core/workflows/prompt";
 import type { Project } from "../../store/projects";
@@ -108,7 +108,7 @@ const effects: Record<Exclude<Option["effect"], "branch">, Effect> = {
 };
 
 function startsByItself({ state, wait }: Task): boolean {
-  return wait ? wait.wake.by !== "operator" && wait.wake.by !== "ballot" : state === "queued";
+  return wait ? !awaitsAnswer(wait) : state === "queued";
 }
 
 function answerRed(line: Line, ballot: Ballot, option: Option): string {

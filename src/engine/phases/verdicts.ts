@@ -153,7 +153,7 @@ export async function afterFailure(
     if (!back.wait || facts.length === 0) return back;
     // It stays at its gates, where an approval takes it up again.
     const { failedRounds, tier } = back.progress;
-    const stopped = { ...now, progress: { ...now.progress, failedRounds, tier } };
+    const stopped = withProgress(now, { failedRounds, tier });
     const wait = { because: back.wait.because, detail: next, topic: "stopped" as const };
     return raise(site, stopped, reviewQuestion(now, failedRounds, facts), wait);
   };

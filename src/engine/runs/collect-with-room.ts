@@ -1,5 +1,5 @@
 import { messageOf } from "../../core/refusal";
-import { wake } from "../../core/tasks/moves";
+import { waitInPlace, wake } from "../../core/tasks/moves";
 import type { Session } from "../../store/sessions";
 import { saysDiskIsFull } from "../../system/disk";
 import { awaitsRoomToCollect, forRoom } from "../full-disk";
@@ -20,7 +20,7 @@ export async function collectWithRoom(line: Line, session: Session): Promise<voi
   } catch (error) {
     const task = taskId !== null && saysDiskIsFull(messageOf(error)) && tasks.get(taskId);
     if (task && ["running", "queued"].includes(task.state))
-      moveTask(line, task, (now) => ({ ...now, state: "waiting", wait: forRoom(error) }));
+      moveTask(line, task, (now) => waitInPlace(now, forRoom(error)));
     throw error;
   }
   const task = taskId !== null && line.store.revision() !== before && tasks.get(taskId);

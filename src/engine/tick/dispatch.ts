@@ -8,7 +8,7 @@ import {
   dispatchOrder,
   unfinished,
 } from "../../core/tasks/dispatch";
-import { park, wake } from "../../core/tasks/moves";
+import { edit, park, requeue, start, waitInPlace, wake } from "../../core/tasks/moves";
 import type { Task } from "../../core/tasks/task";
 import { isRetryDue, type Need } from "../../core/tasks/wait";
 import type { Session } from "../../store/sessions";
@@ -23,14 +23,15 @@ import type { Line } from "../line";
 import { forgetPapersFault } from "../papers/work-branch";
 import type { IsOccupied } from "../runs/pool";
 import { openSite, usableSettings } from "../site";
-import { moveTask } from "../transitions";
+import { moveTask, tidyTask } from "../transitions";
 import type { Attempt } from "./faults";
 
 /** A wait for capacity is not ended here: such a task competes for a slot like a queued one. */
 export function waitIsOver(line: Line, task: Task): boolean {
   const { id, wait } = task;
-  if (wait?.retryAtMs !== undefined && isRetryDue(wait.retryAtMs, line.now())) return true;
-  switch (wait?.wake.by) {
+  if (!wait) return false;
+  if (wait.retryAtMs !== undefined && isRetryDue(wait.retryAtMs, line.now())) return true;
+  switch (wait.wake.by) {
     case "files":
       return fingerprint(wait.wake.paths) !== wait.wake.fingerprint;
     case "dependencies":
@@ -39,7 +40,9 @@ export function waitIsOver(line: Line, task: Task): boolean {
       return itemsAreFinished(line, task);
     case "ballot":
       return wait.topic === "access" && isGrantedByHand(line, wait.wake.ballot);
-    default:
+    case "operator":
+    case "capacity":
+    case "forge":
       return false;
   }
 }
@@ -74,15 +77,13 @@ function hasCapacity(line: Line, capacity: Capacity, task: Task, need: Need): bo
   const answer = capacity.admit(task, need);
   if ("model" in answer) return true;
   const wait = waitForCapacity(answer, need);
-  if (!isDeepStrictEqual(wait, task.wait)) moveTask(line, task, (now) => ({ ...now, wait }));
+  if (!isDeepStrictEqual(wait, task.wait)) moveTask(line, task, (now) => waitInPlace(now, wait));
   return false;
 }
 
-/** It is not a move, so the task's history and the time of its last change stay as they are. */
 function fixTarget(line: Line, { id, projectId }: Task): void {
   const target = unlessRefused(() => openSite(line, projectId).trunk);
-  const { tasks } = line.store;
-  if (target !== undefined) line.store.transaction(() => tasks.save({ ...tasks.get(id), target }));
+  if (target !== undefined) tidyTask(line, id, (now) => edit(now, { target }));
 }
 
 /** Returns the open tasks as they stand afterwards. A task that `isStuck` takes a slot only from its own project. */
@@ -122,7 +123,7 @@ export function dispatch(
       )
         startable.push(task);
     } else if (task.state === "running" && paused.has(task.projectId) && !occupied) {
-      moveTask(line, task, (now) => ({ ...now, state: "queued" }));
+      moveTask(line, task, requeue);
     } else if (task.state === "running")
       holders.push({ projectId: task.projectId, taskId: task.id });
     else if (task.state === "queued" && !occupied) {
@@ -149,9 +150,8 @@ export function dispatch(
   for (const task of startable.toSorted(dispatchOrder)) {
     if (starting.length >= slots + stuck.length) break;
     const freed = stuck.filter(({ projectId }) => projectId !== task.projectId).length;
-    const start = (): boolean =>
-      moveTask(line, task, (now) => ({ ...now, state: "running", wait: null }));
-    if (starting.length < slots + freed && attempt(`starting task ${task.id}`, start))
+    const begin = (): boolean => moveTask(line, task, start);
+    if (starting.length < slots + freed && attempt(`starting task ${task.id}`, begin))
       starting.push(task);
   }
   return starting.length > 0 ? tasks.open() : open;

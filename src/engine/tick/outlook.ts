@@ -19,22 +19,31 @@ export function workIsDueWithin(line: Line, horizonMs: number): boolean {
   const { store } = line;
   const settings = usableSettings(line);
   const capacity = settings && new Capacity(line, settings);
+  const isSoon = (atMs: number): boolean => atMs <= line.now() + horizonMs;
   const isDue = (task: Task): boolean => {
-    if (task.wait?.wake.by === "capacity") {
-      const answer = capacity?.admit(task, task.wait.wake.need);
-      if (answer === undefined) return false;
-      return "model" in answer || (answer.untilMs ?? Infinity) <= line.now() + horizonMs;
+    const { wait } = task;
+    switch (wait?.wake.by) {
+      case undefined: {
+        const dependencies = store.tasks.dependencies(task.id);
+        return unfinished(dependencies).length === 0 || dependencyWait(dependencies) !== undefined;
+      }
+      case "capacity": {
+        const answer = capacity?.admit(task, wait.wake.need);
+        return answer !== undefined && ("model" in answer || isSoon(answer.untilMs ?? Infinity));
+      }
+      case "forge": {
+        const { lookAtMs = 0 } =
+          store.pullRequests.liveOf(task.id) ?? store.forgeWatches.find(task.projectId) ?? {};
+        return wait.wake.on === "forge" && isSoon(lookAtMs);
+      }
+      case "operator":
+      case "ballot":
+      case "dependencies":
+      case "items":
+      case "files":
+        if (wait.retries === "quiet" && isSoon(wait.retryAtMs ?? Infinity)) return true;
+        return waitIsOver(line, task);
     }
-    if (task.wait?.wake.by === "forge") {
-      const { lookAtMs = 0 } =
-        store.pullRequests.liveOf(task.id) ?? store.forgeWatches.find(task.projectId) ?? {};
-      return task.wait.wake.on === "forge" && lookAtMs <= line.now() + horizonMs;
-    }
-    const { retries, retryAtMs = Infinity } = task.wait ?? {};
-    if (retries === "quiet" && retryAtMs <= line.now() + horizonMs) return true;
-    if (task.wait) return waitIsOver(line, task);
-    const dependencies = store.tasks.dependencies(task.id);
-    return unfinished(dependencies).length === 0 || dependencyWait(dependencies) !== undefined;
   };
   if (fullHome(line.home)) return false;
   // Whatever cannot be read is going nowhere, and must not hide the rest.

@@ -4,6 +4,7 @@ import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Settings } from "../../config/settings";
 import { unlessBroken } from "../../core/refusal";
+import { forgetWork } from "../../core/tasks/moves";
 import { worktreesIn } from "../../git/registrations";
 import { dropWork } from "../../git/work-refs";
 import { removeWorktree } from "../../git/worktree";
@@ -20,6 +21,7 @@ import { backUpDaily } from "../restore";
 import { picturesFolder } from "../runs/pictures";
 import { pooled, poolSize, worktreePath } from "../runs/pool";
 import { openSite, repositoryOf, type Site, usableSettings } from "../site";
+import { tidyTask } from "../transitions";
 
 const MOST_PER_SWEEP = 2000;
 
@@ -108,10 +110,7 @@ async function clearAway(line: Line): Promise<void> {
   // The store forgets the work first, so a retry in mid-sweep starts over and needs no ref.
   const tasks = store.transaction(() => {
     const due = store.tasks.toSweep(beforeMs, MOST_PER_SWEEP);
-    for (const task of due.filter(({ state }) => state === "cancelled")) {
-      const progress = { ...task.progress, stage: "work", work: null, approved: false } as const;
-      store.tasks.save({ ...task, progress: { ...progress, takeOver: undefined } });
-    }
+    for (const { id, state } of due) if (state === "cancelled") tidyTask(line, id, forgetWork);
     return due;
   });
   for (const project of store.projects.all()) {
