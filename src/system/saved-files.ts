@@ -135,8 +135,11 @@ export class SavedFiles {
       );
       await inTurns(spoilt, (path) => removeEntry(at(this.root, path)));
 
+      // The scan has not seen the folders above the tops.
+      const isFolderNow = (path: string): boolean =>
+        isFolder(now.get(path) ?? stampOf(at(this.root, path)));
       const isInTheWay = (path: string): boolean =>
-        left.has(path) && !(isFolder(now.get(path)) && isFolder(saved.get(path) ?? "folder "));
+        left.has(path) && !(isFolderNow(path) && isFolder(saved.get(path) ?? "folder "));
       const missing = [...saved].filter(
         ([path, stamp]) => now.get(path) !== stamp && ![...foldersOf(path), path].some(isInTheWay),
       );

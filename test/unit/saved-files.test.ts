@@ -67,6 +67,12 @@ describe("saved files", () => {
     assert.equal(sh("ls ../outside"), "");
   });
 
+  it("are put back inside a folder that holds a commit's own files too", async () => {
+    sh("echo own > api/package.json; echo spoilt > api/deps/run");
+    await saved.restore({ except: ["api/package.json"] });
+    assert.equal(sh("cat api/deps/run api/package.json"), "two\nown\n");
+  });
+
   it("can keep what was added, and save that too", async () => {
     sh("cd api/deps; echo spoilt > run; echo fetched > lib/b.js");
     await saved.restore({ keepsNew: true });
