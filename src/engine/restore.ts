@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "nod
 import { basename, join } from "node:path";
 import { Refusal, unlessRefused } from "../core/refusal";
 import { reopen, withProgress } from "../core/tasks/moves";
+import { oneLine, plural } from "../core/text";
 import { tipsOf } from "../git/repository";
 import { workRef, workRefs } from "../git/work-refs";
 import { sessionFiles } from "../sessions/folder";
@@ -77,6 +78,24 @@ async function takeNewerWork(line: Line, project: Project): Promise<void> {
   }
 }
 
+/** For the operator to look over, since a task that they have cancelled since the copy is open again. */
+function pausedReport({ store }: Line): string[] {
+  const projects = store.projects.all();
+  if (projects.length === 0) return [];
+  const open = store.tasks.open();
+  const rows = projects.flatMap(({ id: projectId, root }) => {
+    const own = open.filter((task) => task.projectId === projectId);
+    const heading = `${root} has ${plural(own.length, "open task")}${own.length > 0 ? ":" : "."}`;
+    return [heading, ...own.map(({ id, title }) => `  #${id} ${oneLine(title)}`)];
+  });
+  // The list comes last, since the editor cuts a long message short.
+  return [
+    "Every project is paused, since the copy does not know what you have cancelled or changed since.",
+    'Next: In each, run "millwright cancel ID" for any task that you no longer want, and then "millwright resume".',
+    ...rows,
+  ];
+}
+
 /** Says what it did. A process that has the old store open refuses to go on with it. */
 export async function restoreStore(
   homeRoot: string,
@@ -89,20 +108,22 @@ export async function restoreStore(
   replaceStore(storeFile(home), copy?.file, keptAs);
   stopSessions(home);
 
-  const line = await openLine(homeRoot, installation, env);
-  try {
-    for (const project of line.store.projects.all()) {
-      await reconcile(line, project);
-      if (!isAway(project)) await takeNewerWork(line, project);
-    }
-  } finally {
-    line.close();
-  }
-  return [
+  const outcome = [
     copy
       ? `The store is back to its copy of ${iso(copy.atMs)}. Tasks added since must be added again.`
       : "There was no sound copy, so the store is new and empty. Add your tasks again.",
     `Nothing in git has been taken back.`,
     ...(existsSync(keptAs) ? [`The old store is kept as ${keptAs}.`] : []),
   ].join(" ");
+
+  const line = await openLine(homeRoot, installation, env);
+  try {
+    for (const project of line.store.projects.all()) {
+      await reconcile(line, project);
+      if (!isAway(project)) await takeNewerWork(line, project);
+    }
+    return [outcome, ...pausedReport(line)].join("\n");
+  } finally {
+    line.close();
+  }
 }

@@ -26,12 +26,15 @@ const FORGET_WORK_UNDER_WAY = [
   "UPDATE projects SET batch = NULL",
 ];
 
+/** The copy knows of no cancel, veto or pause since, so nothing goes on until the operator has looked. */
+const PAUSE_PROJECTS = "UPDATE projects SET paused = 1";
+
 function catchUp(database: Database): void {
   for (const name of NUMBERED) {
     if (!database.exists("SELECT 1 FROM sqlite_sequence WHERE name = ?", name))
       database.insert("sqlite_sequence", { name, seq: 0 });
   }
-  for (const sql of [SKIP_NUMBERS, ...FORGET_WORK_UNDER_WAY]) database.write(sql);
+  for (const sql of [SKIP_NUMBERS, PAUSE_PROJECTS, ...FORGET_WORK_UNDER_WAY]) database.write(sql);
 }
 
 function draftFor(file: string, copy?: string): string {

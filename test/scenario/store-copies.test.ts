@@ -21,11 +21,15 @@ function damage(file: string, page = 0) {
   writeFileSync(file, bytes);
 }
 
+/** Returns what the command says. */
 async function damageAndRestore(shop: Shop) {
+  let said = "";
   await whileClosed(shop, async () => {
     damage(storeFile(shop.line.home));
-    assert.match((await shop.cli("restore")).stdout, /back to its copy of/);
+    said = (await shop.cli("restore")).stdout;
   });
+  assert.match(said, /back to its copy of/);
+  return said;
 }
 
 describe("the store's copies", () => {
@@ -113,11 +117,28 @@ describe("a damaged store", () => {
     await damageAndRestore(shop);
     assert.equal(shop.task(landed).commit, shop.repo.git("rev-parse", "main"));
     assert.ok(shop.add("New") > forgotten);
+    shop.do("resume");
     await shop.settle();
     await approveLandings(shop);
     assert.deepEqual(shop.repo.subjects().toSorted(), ["Landed", "New", "Start", "Waiting"]);
     assert.deepEqual([shop.turns(landed).length, shop.task(waiting).state], [1, "done"]);
     assert.ok(filesOnTrunk(shop).includes("waiting.txt"));
+  });
+
+  it("comes back paused and lists the open tasks, so that one cancelled since does not land", async () => {
+    const shop = await open();
+    const [cancelled, wanted] = [shop.add("Cancelled since"), shop.add("Wanted")];
+    backUpDaily(shop.line);
+    shop.do("cancel", { id: cancelled });
+
+    const said = await damageAndRestore(shop);
+    await shop.settle();
+    assert.deepEqual([shop.repo.subjects(), shop.agents.turns], [["Start"], []]);
+    assert.match(said, /paused.*\nNext: .*cancel.*resume.*#1 Cancelled since\n.*#2 Wanted/s);
+    shop.do("cancel", { id: cancelled });
+    shop.do("resume");
+    await shop.settle();
+    assert.deepEqual(shop.states(cancelled, wanted), ["cancelled", "done"]);
   });
 
   it("gives no task the files that another has since put in its worktree", async () => {
@@ -134,6 +155,7 @@ describe("a damaged store", () => {
     const { cwd } = await other.reached;
 
     await damageAndRestore(shop);
+    shop.do("resume");
     await shop.settle();
     assert.deepEqual(filesOnTrunk(shop), ["a.txt", "own.txt"]);
     assert.ok(existsSync(join(cwd, "other.txt")));
