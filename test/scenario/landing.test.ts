@@ -2,9 +2,10 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { projectAt } from "../../src/engine/operator/projects";
 import { needs } from "../support/needs";
 import { done, held, writes } from "../support/puppeteer";
-import { writeFiles } from "../support/sandpit";
+import { Repo, writeFiles } from "../support/sandpit";
 import { shops } from "../support/shop";
 
 const files = { "a.txt": "one\n", "z.txt": "zed\n", ".gitignore": "local.txt\n" };
@@ -126,6 +127,43 @@ describe("landing beside the operator", () => {
     await shop.settle();
     assert.equal(shop.repo.git("-C", elsewhere, "status", "--porcelain"), "");
     assert.equal(shop.repo.git("show", "main:a.txt"), "landed");
+  });
+
+  describe("in a worktree that was renamed without git", () => {
+    async function renamed() {
+      const shop = await open({ files });
+      const [before, after] = ["before", "after"].map((name) => join(shop.pit.root, name));
+      shop.repo.git("switch", "--create", "side");
+      shop.repo.git("worktree", "add", before, "main");
+      renameSync(before, after);
+      return { shop, before, worktree: new Repo(after, shop.pit.env) };
+    }
+
+    it("moves the files too when Millwright is run from there", async () => {
+      const { shop, worktree } = await renamed();
+      renameSync(join(shop.repo.path, ".millwright"), join(worktree.path, ".millwright"));
+      await projectAt(shop.line, worktree.path);
+      shop.add("Change a", writes({ "a.txt": "landed\n" }));
+      await shop.settle();
+      assert.equal(worktree.git("status", "--porcelain", "--untracked-files=no"), "");
+      assert.equal(worktree.read("a.txt"), "landed\n");
+    });
+
+    it("waits until git knows where it is, and leaves alone what has taken its place", async () => {
+      const { shop, before, worktree } = await renamed();
+      shop.repo.git("clone", "--branch", "main", shop.repo.path, before);
+      const id = shop.add("Change a", writes({ "a.txt": "landed\n" }));
+      await shop.settle();
+      assert.match(`${shop.task(id).reason} ${shop.task(id).next}`, /before.*git worktree repair/);
+      assert.equal(shop.repo.git("-C", before, "status", "--porcelain"), "");
+
+      worktree.git("worktree", "repair");
+      await shop.until(() => shop.task(id).state === "done");
+      assert.deepEqual(
+        [worktree.git("status", "--porcelain"), worktree.read("a.txt")],
+        ["", "landed\n"],
+      );
+    });
   });
 
   it("waits for a lock in the operator's checkout, and never removes it", async () => {

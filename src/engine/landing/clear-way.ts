@@ -39,6 +39,14 @@ export async function clearWay(site: Site, batch: Batch): Promise<Clearance | un
   await settleMove(new Journal(repository, site.home.root));
   const checkout = await checkoutOf(repository, site.trunk, site.home.worktrees);
   if (!checkout) return { checkout, changes: [], areUntouched: () => true };
+  if ("missingFrom" in checkout) {
+    const obstacle = {
+      because: `Git has ${site.trunk} checked out in ${checkout.missingFrom}, but that worktree is not there.`,
+      next: 'If you moved it, run "git worktree repair" in it. If you deleted it, run "git worktree prune". The change then lands by itself.',
+    };
+    for (const entry of batch.entries) hold(site, entry, obstacle, checkout.stateFiles);
+    return undefined;
+  }
   const { path, operation, stateFiles } = checkout;
   if (operation !== undefined) {
     const obstacle = {
