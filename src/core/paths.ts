@@ -17,3 +17,10 @@ export function pathMatcher(listed: readonly string[]): (path: string) => boolea
 export function foldersOf(path: string): string[] {
   return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 }
+
+/** Those of `paths` that lie in `folder`, relative to it. */
+export function pathsInside(folder: string, paths: readonly string[]): string[] {
+  return paths.flatMap((path) =>
+    path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : [],
+  );
+}

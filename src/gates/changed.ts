@@ -4,11 +4,11 @@ import { isAllowed } from "../core/decisions/facts";
 import { clip, oneLine, plural } from "../core/text";
 import type { Gate, GateInput } from "./gate";
 
-/** Why the change may land in spite of it. No builder's word makes an ignored file fit to land. */
+/** Why the change may land in spite of it. No builder's word will do for what would land in the wrong form. */
 function excuseFor(loss: Loss, { assignment, report }: GateInput): string | undefined {
   if (loss.paths.every((path) => isAllowed(assignment.allow, LOSS_KIND, path)))
     return "You allowed that.";
-  if (loss.kind === "ignored") return undefined;
+  if (loss.kind === "ignored" || loss.kind === "new-submodule") return undefined;
   const isAbout = ({ path }: { path: string }): boolean =>
     loss.paths.some((lost) => `${lost}/`.startsWith(`${path.replace(/\/$/, "")}/`));
   const said = report?.unchanged?.findLast(isAbout)?.reason.trim();

@@ -3,7 +3,13 @@ import { createHash } from "node:crypto";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { isOutputFolder, mayBeModuleFolder, TOOLS_MARKS } from "../core/changes/build-output";
+import {
+  ambiguousFolderOf,
+  folderOf,
+  isOutputFolder,
+  mayBeModuleFolder,
+  TOOLS_MARKS,
+} from "../core/changes/build-output";
 import { mayBeWritten } from "../core/changes/written-files";
 import { namesIn, onDisk, statsAt } from "./disk";
 
@@ -14,8 +20,8 @@ const MAX_TEXT_BYTES = 1_000_000;
 const submoduleSchema = z.object({
   path: z.string(),
   pinned: z.string(),
-  /** The git folder of the operator's clone, if it was filled from one. */
-  clone: z.string().nullable(),
+  /** Its files were written out from the operator's clone. */
+  isFilled: z.boolean(),
 });
 export type Submodule = z.infer<typeof submoduleSchema>;
 
@@ -63,6 +69,25 @@ export function possibleSource(root: string, place: string): string[] {
     } else if (stats?.isFile() || (stats?.isSymbolicLink() && !isOutputFolder(path))) {
       if (mayBeWritten(path)) files.push(path);
     }
+  }
+  return files;
+}
+
+/** The files at or under `place` that only a folder such as `tmp` or `src/gen` makes look like output. */
+export function ambiguousFiles(root: string, place: string): string[] {
+  const files: string[] = [];
+  const waiting = [place];
+  for (const path of waiting) {
+    const stats = statsAt(root, path);
+    if (stats?.isFile() && ambiguousFolderOf(folderOf(path))) files.push(path);
+    if (!stats?.isDirectory() || (isOutputFolder(path) && !ambiguousFolderOf(path))) continue;
+    const names = namesIn(root, path);
+    // A fixture may lie beside a large cache, so only the cache is passed over.
+    if (
+      waiting.length + names.length <= MAX_FILES &&
+      !names.some((name) => TOOLS_MARKS.includes(name))
+    )
+      waiting.push(...names.map((name) => `${path}/${name}`));
   }
   return files;
 }

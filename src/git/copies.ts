@@ -19,7 +19,8 @@ import { readBaseline, textDigest, writeBaseline } from "./baseline";
 import { namesIn, onDisk, statsAt } from "./disk";
 import { LITERAL_PATHS } from "./git";
 import type { Repository } from "./repository";
-import { gitFor, type Place, untracked } from "./worktree";
+import { untracked } from "./untracked";
+import { gitFor, type Place } from "./worktree";
 
 /** Where an install writes the checkout's own path: editable packages, and the scripts that start tools. */
 const NAMES_THE_CHECKOUT =

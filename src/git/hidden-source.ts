@@ -1,19 +1,20 @@
 // Finds source among the files that git leaves out of a snapshot.
 import { nameOf } from "../core/changes/dependency-files";
+import { neededAmong } from "../core/changes/needed-files";
+import { testFileMatcher } from "../core/changes/test-files";
 import {
   BUILD_SETTINGS,
   type HiddenFile,
+  MAX_WRITTEN_FILES,
   parentOf,
+  type Project,
   writtenAmong,
 } from "../core/changes/written-files";
 import { grouped } from "../core/grouping";
-import { possibleSource, textAt } from "./baseline";
+import { ambiguousFiles, possibleSource, textAt } from "./baseline";
 import type { Git } from "./git";
 import { type IgnoreRule, ignoreRules } from "./ignore-rules";
 import { treeAt } from "./trees";
-
-/** Nobody writes more than this in one round, in one place or under one rule. */
-const MAX_WRITTEN_FILES = 200;
 
 /** These name build output as freely as they name source. */
 const NOT_CODE = [":(exclude)*ignore", ":(exclude)*.md"];
@@ -27,16 +28,14 @@ type Search = {
   isNew: (path: string) => boolean;
 };
 
-/** The new files in each place that is left out. Git names a folder without reading it. */
-async function placesLeftOut(git: Git, { excludes, isNew }: Search): Promise<[string, string[]][]> {
+/** Git names a folder without reading it. */
+async function placesLeftOut(git: Git, { excludes }: Search): Promise<string[]> {
   const args = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
   const listed = await git.list([...args, ...excludes]);
   // It also names a folder that no rule hides, just before all the hidden things that it holds.
   return listed
     .filter((path, at) => !(path.endsWith("/") && listed[at + 1]?.startsWith(path)))
-    .map((path) => path.replace(/\/$/, ""))
-    .map((place): [string, string[]] => [place, possibleSource(git.cwd, place).filter(isNew)])
-    .filter(([, files]) => files.length > 0 && files.length <= MAX_WRITTEN_FILES);
+    .map((path) => path.replace(/\/$/, ""));
 }
 
 /** The rule is one of trunk's, and names one place or this very file. */
@@ -47,24 +46,42 @@ function isOnPurpose(path: string, rule: IgnoreRule, trunksRules: Map<string, st
   return name.includes("/") || name === nameOf(path);
 }
 
-async function addedCode(git: Git, { base, tree }: Search): Promise<string> {
+const isTest = testFileMatcher([]);
+
+async function addedCode(
+  git: Git,
+  { base, tree }: Search,
+): Promise<Pick<Project, "addedText" | "addedTestText">> {
   const diff = ["diff-tree", "-p", "-U0", "--no-ext-diff", "--no-textconv", base, tree];
-  const lines = await git.lines([...diff, "--", ...NOT_CODE]);
-  return lines.filter((line) => /^\+(?!\+\+ )/.test(line)).join("\n");
+  const all: string[] = [];
+  const inTests: string[] = [];
+  let isInTest = false;
+  for (const line of await git.lines([...diff, "--", ...NOT_CODE])) {
+    if (line.startsWith("+++ ")) isInTest = isTest(line.replaceAll(/^\+{3} "?b\/|["\t]$/g, ""));
+    if (!/^\+(?!\+\+ )/.test(line)) continue;
+    all.push(line);
+    if (isInTest) inTests.push(line);
+  }
+  return { addedText: all.join("\n"), addedTestText: inTests.join("\n") };
 }
 
 export async function hiddenSource(git: Git, search: Search): Promise<string[]> {
-  const places = await placesLeftOut(git, search);
-  if (places.length === 0) return [];
+  const { isNew } = search;
+  const leftOut = await placesLeftOut(git, search);
+  const places = leftOut
+    .map((place): [string, string[]] => [place, possibleSource(git.cwd, place).filter(isNew)])
+    .filter(([, files]) => files.length > 0 && files.length <= MAX_WRITTEN_FILES);
+  const ambiguous = leftOut.flatMap((place) => ambiguousFiles(git.cwd, place));
+  if (places.length === 0 && !ambiguous.some(isNew)) return [];
 
   const files = places.flatMap(([, inIt]) => inIt);
-  const [paths, addedText, rules] = await Promise.all([
+  const [paths, added, rules] = await Promise.all([
     treeAt(git, search).paths(),
     addedCode(git, search),
     ignoreRules(git, files),
   ]);
   const isSettings = (path: string): boolean =>
-    BUILD_SETTINGS.test(nameOf(path)) && places.some(([place]) => place.startsWith(parentOf(path)));
+    BUILD_SETTINGS.test(nameOf(path)) && leftOut.some((place) => place.startsWith(parentOf(path)));
   const trunk = treeAt(git, { tree: search.base });
   const [trunksRules, settings] = await Promise.all([
     trunk.read([...rules.values()].flatMap(({ file }) => file ?? [])),
@@ -77,12 +94,17 @@ export async function hiddenSource(git: Git, search: Search): Promise<string[]> 
   const hidesOutput = ({ file, pattern }: IgnoreRule): boolean =>
     (file !== null && !tracked.has(file)) ||
     (byPattern.get(pattern) ?? []).length > MAX_WRITTEN_FILES;
+  const textOf = (path: string): string => textAt(git.cwd, path) ?? "";
   const described = (path: string): HiddenFile[] => {
     const rule = rules.get(path);
     if (rule && hidesOutput(rule)) return [];
     const isIgnoredOnPurpose = rule !== undefined && isOnPurpose(path, rule, trunksRules);
-    return [{ path, text: textAt(git.cwd, path) ?? "", isIgnoredOnPurpose }];
+    return [{ path, text: textOf(path), isIgnoredOnPurpose }];
   };
   const hidden = new Map(places.map(([place, inIt]) => [place, inIt.flatMap(described)]));
-  return writtenAmong(hidden, { paths, addedText, settings });
+  const project = { paths, settings, ...added };
+  const written = writtenAmong(hidden, project);
+  // Hidden source may be all that imports the rest.
+  const addedText = [added.addedText, ...written.map(textOf)].join("\n");
+  return [...written, ...neededAmong(ambiguous, { ...project, addedText }, { isNew, textOf })];
 }

@@ -13,6 +13,8 @@ export type IgnoreRule = { file: string | null; pattern: string };
 
 /** By path, for those that are ignored. It makes no difference whether git tracks them. */
 export async function ignoreRules(git: Git, paths: string[]): Promise<Map<string, IgnoreRule>> {
+  // Given nothing, git would wait for its input.
+  if (paths.length === 0) return new Map();
   // With "./" before it, a name that starts with a colon is no pathspec.
   const input = paths.map((path) => `./${path}\0`).join("");
   const args = ["check-ignore", "--no-index", "--verbose", "-z", "--stdin"];

@@ -6,7 +6,8 @@ import { withoutLogins } from "../core/logins";
 import { remove } from "../system/remove";
 import type { ConfigEntry } from "./programs/config";
 import type { Repository } from "./repository";
-import type { Place } from "./worktree";
+import { declaredSubmodules, submodulesIn } from "./submodules";
+import { gitFor, type Place } from "./worktree";
 
 /** The rest of a config may hold a token, or name a program or a folder of the operator's. */
 const HARMLESS =
@@ -15,7 +16,9 @@ const HARMLESS =
 /** Includes are already written out, and hooks belong in the private folder. */
 const NEVER = /^(core\.hookspath$|include(if)?\.)/;
 
-function configText(settings: Pick<ConfigEntry, "key" | "value">[]): string {
+type Setting = Pick<ConfigEntry, "key" | "value">;
+
+function configText(settings: Setting[]): string {
   const quoted = (text: string): string =>
     `"${text.replaceAll(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
   const sections = settings.map(({ key, value }) => {
@@ -24,6 +27,15 @@ function configText(settings: Pick<ConfigEntry, "key" | "value">[]): string {
     return `[${heading}]\n\t${name} = ${quoted(value)}\n`;
   });
   return sections.join("");
+}
+
+/** `git submodule update` would fail to clone into a folder that is already filled. */
+async function skipFilledSubmodules(repository: Repository, place: Place): Promise<Setting[]> {
+  const filled = submodulesIn(repository, place).filter(({ isFilled }) => isFilled);
+  if (filled.length === 0) return [];
+  return [...(await declaredSubmodules(gitFor(repository, place), "HEAD"))]
+    .filter(([, declared]) => filled.some(({ path }) => path === declared))
+    .map(([name]) => ({ key: `submodule.${name}.update`, value: "none" }));
 }
 
 /**
@@ -37,9 +49,10 @@ export async function usePrivateGitFolder(
 ): Promise<void> {
   const folder = join(place.path, ".git");
   const kinds = ["refs/heads", "refs/tags", "refs/remotes"];
-  const [settings, refs] = await Promise.all([
+  const [settings, refs, skips] = await Promise.all([
     repository.git.settings(),
     repository.git.lines(["for-each-ref", "--format=%(objectname) %(refname)", ...kinds]),
+    skipFilledSubmodules(repository, place),
     remove(folder),
   ]);
   const harmless = (scope: string): ConfigEntry[] =>
@@ -48,7 +61,11 @@ export async function usePrivateGitFolder(
       .map((one) => ({ ...one, value: withoutLogins(one.value) }));
   const whole = settings.filter(({ scope, key }) => scope === "global" && !NEVER.test(key));
   const files = {
-    config: configText([{ key: "core.repositoryformatversion", value: "1" }, ...harmless("local")]),
+    config: configText([
+      { key: "core.repositoryformatversion", value: "1" },
+      ...harmless("local"),
+      ...skips,
+    ]),
     "global-config": configText(isConfined ? harmless("global") : whole),
     "packed-refs": refs.map((ref) => `${ref}\n`).join(""),
     "objects/info/alternates": `${join(repository.gitDir, "objects")}\n`,

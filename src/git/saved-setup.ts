@@ -13,7 +13,7 @@ import { remove } from "../system/remove";
 import { SavedFiles } from "../system/saved-files";
 import { changedFiles } from "./diffs";
 import type { Repository } from "./repository";
-import { entries } from "./tree-entries";
+import { entries, SUBMODULE_MODE } from "./tree-entries";
 
 /** `read` is absent until set-up has succeeded, and null where the disk cannot tell. */
 const recordSchema = z.object({ commit: z.string(), read: setupReadsSchema.nullish() });
@@ -50,7 +50,10 @@ export class SavedSetup {
     const commit = this.#record()?.commit;
     if (commit === undefined) return listMade();
     const all = await this.#filesOf(commit);
-    const wasRead = (path: string): boolean => !isUnread(join(this.worktree, path));
+    const submodules = new Set(await this.#filesOf(commit, SUBMODULE_MODE));
+    // A read of a file inside a submodule leaves no trace on its folder.
+    const wasRead = (path: string): boolean =>
+      submodules.has(path) || !isUnread(join(this.worktree, path));
     const [files, listed] = [all.filter(wasRead), new Set(withTop(all).filter(wasRead))];
     const made = await listMade();
     const builds = !onlyInstalls(made);
@@ -123,7 +126,7 @@ export class SavedSetup {
     );
   }
 
-  async #filesOf(commit: string): Promise<string[]> {
-    return (await entries(this.repository.git, ["-r", commit])).map(({ path }) => path);
+  async #filesOf(commit: string, onlyMode?: string): Promise<string[]> {
+    return (await entries(this.repository.git, ["-r", commit], onlyMode)).map(({ path }) => path);
   }
 }

@@ -4,10 +4,13 @@ import { join } from "node:path";
 import type { Loss } from "../core/changes/losses";
 import { readBaseline, textDigest, writeBaseline } from "./baseline";
 import { namesIn, onDisk, statsAt } from "./disk";
+import { forcedFiles } from "./forced-files";
 import type { Git } from "./git";
 import { hiddenSource } from "./hidden-source";
+import { unpinnedSubmodules } from "./new-submodules";
 import { isPlaceholder } from "./placeholder";
 import type { Repository } from "./repository";
+import { stashLosses } from "./stashes";
 import { submoduleLosses } from "./submodule-edits";
 import { clearDebris, detach, exactPattern, gitFor, type Place } from "./worktree";
 
@@ -145,22 +148,39 @@ export async function snapshotWork(
   const baseline = readBaseline(place.gitDir);
   const { made = [], copies = [], submodules = [], atMs: sinceMs = 0 } = baseline ?? {};
   const given = new Set([...made, ...contents.copied]);
-  const mayBeSetUps = (path: string): boolean =>
-    !baseline && contents.kept.some((kept) => `${path}/`.startsWith(`${kept}/`));
+  const { base, kept } = contents;
+  const isKept = (path: string): boolean => kept.some((one) => `${path}/`.startsWith(`${one}/`));
+  const mayBeSetUps = (path: string): boolean => !baseline && isKept(path);
   const isNew = (path: string): boolean =>
     !given.has(path) && !mayBeSetUps(path) && !isPlaceholder(path, statsAt(place.path, path));
+  // The baseline does not list what set-up made that is plainly output.
+  const isOldOutput = (path: string): boolean =>
+    isKept(path) && (statsAt(place.path, path)?.ctimeMs ?? 0) <= sinceMs;
 
-  const found = await hiddenSource(git, { base: contents.base, tree, excludes, isNew });
+  const [source, forced, unpinned, stashed] = await Promise.all([
+    hiddenSource(git, { base, tree, excludes, isNew }),
+    forcedFiles(git, place, sinceMs),
+    statsAt(place.path, ".gitmodules") ? unpinnedSubmodules(git, base, tree) : [],
+    baseline ? stashLosses(repository.git, place, { base, sinceMs }) : [],
+  ]);
+  const found = [
+    ...new Set([...source, ...forced.filter((path) => isNew(path) && !isOldOutput(path))]),
+  ];
   const hidden = [...new Set([...(baseline?.hidden ?? []), ...found])];
   if (baseline && found.length > 0) writeBaseline(place.gitDir, { ...baseline, hidden });
   refused.push(...(await addFiles(git, found, modes)));
-  const inSubmodules = await submoduleLosses({ repository, place, sinceMs, git, tree }, submodules);
+  const inSubmodules = await submoduleLosses(
+    { repository, place, sinceMs, kept, made, git, tree },
+    submodules,
+  );
   const edited = copies.filter(([path, was]) => (textDigest(place.path, path) ?? was) !== was);
   const losses = [
     ...hidden.map((path): Loss => ({ kind: "ignored", paths: [path] })),
     ...refused.map((path): Loss => ({ kind: "name", paths: [path] })),
     ...edited.map(([path]): Loss => ({ kind: "copy", paths: [path] })),
     ...inSubmodules,
+    ...unpinned.map((path): Loss => ({ kind: "new-submodule", paths: [path] })),
+    ...stashed,
   ];
   return { tree: losses.length > 0 ? await git.run(["write-tree"]) : tree, losses };
 }

@@ -3,7 +3,9 @@ import type { Loss } from "../core/changes/losses";
 import type { Change } from "../core/tasks/task";
 import { filesAt, stateOf } from "./dropped-sides";
 import { ignoredIn } from "./ignore-rules";
+import { unpinnedSubmodules } from "./new-submodules";
 import type { Repository } from "./repository";
+import { isStillStashed } from "./stashes";
 
 export async function standingLosses(
   repository: Repository,
@@ -20,7 +22,16 @@ export async function standingLosses(
   const added = hidden.filter((path) => after(path) && !before(path));
   const ignored = await ignoredIn(repository, tree, added);
 
-  return losses.filter(({ kind, paths, oneSided }) => {
+  const hasNewSubmodule = losses.some(({ kind }) => kind === "new-submodule");
+  const unpinned = hasNewSubmodule ? await unpinnedSubmodules(repository.git, base.tree, tree) : [];
+  const stashed = new Set<Loss>();
+  for (const loss of losses)
+    if (loss.kind === "stash" && (await isStillStashed(repository.git, loss))) stashed.add(loss);
+
+  return losses.filter((loss) => {
+    const { kind, paths, oneSided } = loss;
+    if (kind === "stash") return stashed.has(loss);
+    if (kind === "new-submodule") return paths.some((path) => unpinned.includes(path));
     if (kind === "ignored") return paths.some((path) => ignored.has(path));
     if (!oneSided) return true;
     const state = stateOf(after, paths);

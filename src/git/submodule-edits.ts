@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { isOutputFile } from "../core/changes/build-output";
 import type { Loss } from "../core/changes/losses";
+import { foldersOf, pathsInside } from "../core/paths";
 import { remove } from "../system/remove";
 import type { Submodule } from "./baseline";
 import { statsAt } from "./disk";
@@ -10,13 +11,24 @@ import { type Git, LITERAL_PATHS } from "./git";
 import { hiddenSource } from "./hidden-source";
 import { isPlaceholder } from "./placeholder";
 import type { Repository } from "./repository";
-import { entriesAt } from "./tree-entries";
-import { gitFor, type Place, submoduleIndex } from "./worktree";
+import { cloneOf, gitForSubmodule, submoduleIndex } from "./submodules";
+import { entriesAt, SUBMODULE_MODE } from "./tree-entries";
+import type { Place } from "./worktree";
 
 const DIFF = ["diff", "--no-ext-diff", "--no-textconv", "--no-renames", "--ignore-submodules"];
 const MAX_NAMED_PATHS = 50;
 
-type Job = { repository: Repository; place: Place; sinceMs: number };
+type Job = {
+  repository: Repository;
+  place: Place;
+  sinceMs: number;
+  /** The places that set-up made, and those of their files that could be taken for source. */
+  kept: string[];
+  made: string[];
+};
+
+const cloneFor = ({ repository }: Job, { path, isFilled }: Submodule): string | undefined =>
+  isFilled ? cloneOf(repository, path) : undefined;
 
 /** Of a clone that the builder made there. Only its objects are read, never its config. */
 function objectsIn(folder: string): string | undefined {
@@ -27,24 +39,24 @@ function objectsIn(folder: string): string | undefined {
 }
 
 /** Git for the submodule's folder, with an index that holds what was there to begin with. */
-async function gitInside(
-  { repository, place }: Job,
-  { path, pinned, clone }: Submodule,
-): Promise<Git> {
-  const folder = join(place.path, path);
-  const index = submoduleIndex(place, folder);
+async function gitInside(job: Job, submodule: Submodule): Promise<Git> {
+  const { repository, place } = job;
+  const { path, pinned } = submodule;
+  const clone = cloneFor(job, submodule);
+  const index = submoduleIndex(place, path);
   await remove(`${index}.lock`);
-  const git = gitFor(repository, { path: folder, gitDir: clone ?? place.gitDir }, index);
-  const objects = clone === null ? objectsIn(folder) : undefined;
+  const git = gitForSubmodule(repository, place, path, clone ?? place.gitDir);
+  const objects = clone ? undefined : objectsIn(git.cwd);
   if (objects) git.env.GIT_ALTERNATE_OBJECT_DIRECTORIES = objects;
-  if (clone === null) await remove(index);
+  if (!clone) await remove(index);
   // It keeps what the index knows of each file, so that git need not read them all.
   if (clone ?? objects) await git.attempt(["read-tree", "--reset", pinned]);
   return git;
 }
 
 async function editsIn(job: Job, submodule: Submodule): Promise<Loss[]> {
-  const { path: folder, pinned, clone } = submodule;
+  const { path: folder, pinned, isFilled } = submodule;
+  const clone = cloneFor(job, submodule);
   if (!statsAt(job.place.path, folder)?.isDirectory())
     return [{ kind: "submodule", paths: [folder] }];
   const git = await gitInside(job, submodule);
@@ -52,14 +64,27 @@ async function editsIn(job: Job, submodule: Submodule): Promise<Loss[]> {
   const [differing, untracked, hidden] = await Promise.all([
     git.list([...DIFF, "--name-only", "-z"]),
     git.list(["ls-files", "-z", "--others", "--exclude-standard"]),
-    clone === null ? [] : hiddenSource(git, search),
+    clone ? hiddenSource(git, search) : [],
   ]);
+  const isTouched = (path: string): boolean =>
+    (statsAt(git.cwd, path)?.ctimeMs ?? Infinity) > job.sinceMs;
+  const [kept, made] = [
+    new Set(pathsInside(folder, job.kept)),
+    new Set(pathsInside(folder, job.made)),
+  ];
+  const isBuilders = (path: string): boolean => {
+    // With no clone, the submodule's own files are untracked too, and only their times tell.
+    if (clone && made.has(path)) return false;
+    const mayBeOld =
+      [...foldersOf(path), path].some((one) => kept.has(one)) || (isFilled && !clone);
+    return !mayBeOld || isTouched(path);
+  };
+  const deleted = clone ? [] : [...made].filter((path) => !statsAt(git.cwd, path));
   // A file can differ from its commit untouched, where git would now normalise its line ends.
-  const edited = differing.filter(
-    (path) => (statsAt(git.cwd, path)?.ctimeMs ?? Infinity) > job.sinceMs,
-  );
+  const edited = [...differing.filter(isTouched), ...deleted];
   const added = [...untracked, ...hidden].filter(
-    (path) => !isOutputFile(path) && !isPlaceholder(path, statsAt(git.cwd, path)),
+    (path) =>
+      isBuilders(path) && !isOutputFile(path) && !isPlaceholder(path, statsAt(git.cwd, path)),
   );
   if (edited.length + added.length === 0) return [];
 
@@ -81,12 +106,10 @@ async function editsIn(job: Job, submodule: Submodule): Promise<Loss[]> {
   return [{ kind: "submodule", paths, shownBy: `git show ${blob}` }];
 }
 
-async function cloneHas(
-  { repository }: Job,
-  { clone }: Submodule,
-  commit: string,
-): Promise<boolean> {
-  if (clone === null) return false;
+async function cloneHas(job: Job, submodule: Submodule, commit: string): Promise<boolean> {
+  const { repository } = job;
+  const clone = cloneFor(job, submodule);
+  if (!clone) return false;
   const git = repository.git.in(repository.root, { env: { GIT_DIR: clone } });
   return (await git.attempt(["cat-file", "-e", commit])).code === 0;
 }
@@ -109,13 +132,13 @@ export async function submoduleLosses(
   );
   const losses: Loss[] = [];
   for (const top of tops) {
-    const pin = pins.find(({ path, mode }) => path === top.path && mode === "160000")?.id;
+    const pin = pins.find(({ path, mode }) => path === top.path && mode === SUBMODULE_MODE)?.id;
     // The change removes the submodule.
     if (pin === undefined) continue;
     const isSound = pin === top.pinned || (await cloneHas(job, top, pin));
     const found = await editsIn(job, isSound ? { ...top, pinned: pin } : top);
     if (!isSound) {
-      const input = `160000 ${top.pinned}\t${top.path}\0`;
+      const input = `${SUBMODULE_MODE} ${top.pinned}\t${top.path}\0`;
       await job.git.run(["update-index", "-z", "--index-info"], { input });
       if (found.length === 0) found.push({ kind: "submodule", paths: [top.path] });
     }

@@ -7,6 +7,8 @@ const MOST_NAMED_PATHS = 100;
 
 export type Entry = { mode: string; id: string; path: string };
 
+export const SUBMODULE_MODE = "160000";
+
 export const isFolder = ({ mode }: Entry): boolean => mode === "040000";
 
 /** Neither a link nor a submodule. */

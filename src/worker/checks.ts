@@ -1,7 +1,7 @@
 // Runs a tree's checks in turn, in a worktree that no agent has touched.
 import { passingTests } from "../core/verdicts/test-counts";
 import { tipsOf } from "../git/repository";
-import { restoreTracked } from "../git/worktree";
+import { restoreTracked } from "../git/reset";
 import { wholeOutput } from "../sessions/activity-log";
 import { unpaid } from "../sessions/endings";
 import type { ChecksJob, Result } from "../sessions/remote/protocol";

@@ -102,6 +102,20 @@ describe("a repository that moves", () => {
     assert.deepEqual(sandbox.grants[shop.repo.path].hosts, ["example.invalid"]);
   });
 
+  it("takes its submodules along, so that a builder's edits are still snapshotted", async () => {
+    const shop = await open();
+    const kit = shop.pit.repo("kit", { "k.txt": "one\n" });
+    shop.repo.git("-c", "protocol.file.allow=always", "submodule", "add", kit.path, "kit");
+    shop.repo.git("commit", "--message", "Add the kit");
+    const { id, release } = await halfBuilt(shop);
+    await shop.stop();
+    moveRepository(shop, "renamed");
+    release();
+    await projectAt(shop.line, shop.repo.path);
+    await shop.settle();
+    assert.deepEqual([filesOnTrunk(shop).includes("half.txt"), shop.turns(id).length], [true, 1]);
+  });
+
   it("holds the edits of a builder that ends before the repository is found", async () => {
     const shop = await open();
     const { id, release } = await halfBuilt(shop);

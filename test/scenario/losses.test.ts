@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { done, gives, inTurn, type Script, writes } from "../support/puppeteer";
-import { writeFiles } from "../support/sandpit";
+import { type Files, Repo, writeFiles } from "../support/sandpit";
 import { type Shop, shops } from "../support/shop";
 
 function addSubmodule(shop: Shop) {
@@ -76,6 +76,63 @@ describe("what a builder did", () => {
       ".gitignore\nlib/a.sql\nmine.sql",
     );
     assert.match(shop.task(id).notVerified.join(), /kit\/k\.txt cannot land.*only for debugging/);
+  });
+
+  it("goes back if it adds a submodule, and lands as plain files only when that is meant", async () => {
+    const shop = await open();
+    const kit = shop.pit.repo("kit", { "k.txt": "one\n" });
+    const adds =
+      (path: string): Script =>
+      (turn) => {
+        const own = new Repo(turn.cwd, shop.pit.env);
+        own.git("-c", "protocol.file.allow=always", "submodule", "add", kit.path, path);
+        return done();
+      };
+    const unchanged = [{ path: "one", reason: "It is fine." }];
+    const insists = () => gives({ status: "done", summary: "Did it.", unchanged });
+    const allow = ["package:*", "auto-run:*"];
+    const deaf = shop.add("Deaf", inTurn(adds("one"), insists), { allow });
+    await shop.settle();
+    const heeds = shop.add("Heeds", inTurn(adds("two"), writes({ ".gitmodules": null })), {
+      allow,
+    });
+    await shop.settle();
+
+    assert.deepEqual(shop.states(deaf, heeds), ["waiting", "done"]);
+    assert.match(shop.task(deaf).reason, /new submodule one cannot land/);
+    assert.match(shop.turns(heeds)[1].prompt, /new submodule two cannot land.*\.gitmodules/);
+    assert.equal(shop.repo.git("show", "--format=", "--name-only", "main"), "two/k.txt");
+  });
+
+  it("is named if it is left in the stash, unlike the operator's own or one that is taken back", async () => {
+    const shop = await open({
+      files: { "a.txt": "one\n", "z.txt": "" },
+      settings: { concurrency: 1 },
+    });
+    const stashes =
+      (files: Files): Script =>
+      (turn) => {
+        shop.repo.write({ "z.txt": "the operator's" });
+        shop.repo.git("stash");
+        writeFiles(turn.cwd, files);
+        new Repo(turn.cwd, shop.pit.env).git("stash", "--include-untracked");
+        return done();
+      };
+    const pops: Script = (turn) => (new Repo(turn.cwd, shop.pit.env).git("stash", "pop"), done());
+    const left = shop.add("Left", async (turn) => {
+      await stashes({ "a.txt": "two\n", "new.txt": "" })(turn);
+      return writes({ "b.txt": "" })(turn);
+    });
+    await shop.settle();
+    const popped = shop.add("Popped", inTurn(stashes({ "c.txt": "" }), pops));
+    await shop.settle();
+
+    const said = shop.task(left).notVerified.join();
+    const [, command] = /edit to a\.txt, new\.txt was left in git's stash.*"git (.+?)"/.exec(said);
+    assert.match(shop.repo.git(...command.split(" ")), /^\+two$/m);
+    assert.doesNotMatch(said, /z\.txt/);
+    assert.deepEqual(shop.states(left, popped), ["done", "done"]);
+    assert.doesNotMatch(shop.task(popped).notVerified.join(), /stash/);
   });
 
   it("is made again after a conflict with no markers, or the task stops", async () => {

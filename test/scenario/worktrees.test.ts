@@ -5,7 +5,7 @@ import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync }
 import { dirname, join } from "node:path";
 import { remove } from "../../src/system/remove";
 import { needs } from "../support/needs";
-import { done, escalate, held, inTurn, writes } from "../support/puppeteer";
+import { done, escalate, held, inTurn, type Script, writes } from "../support/puppeteer";
 import { Repo, writeFiles } from "../support/sandpit";
 import { BROKEN, shops } from "../support/shop";
 
@@ -230,6 +230,65 @@ describe("the worktree pool", () => {
       ["pinned\n", "the operator's edit\n"],
     );
     assert.equal(shop.repo.read(".git/config"), config);
+  });
+
+  for (const filler of ["the operator's clone", "set-up"]) {
+    it(`puts back what a check did in a submodule that ${filler} fills`, async () => {
+      const shop = await open({ files: { ".gitignore": "deps\n" } });
+      const kit = shop.pit.repo("kit", { ".gitignore": "deps\n", rule: "! grep BROKEN *.txt" });
+      const git = "git -c protocol.file.allow=always";
+      shop.repo.git(...git.split(" ").slice(1), "submodule", "add", kit.path, "vendor/kit");
+      shop.repo.git("commit", "--message", "Add the kit");
+      if (filler === "set-up") shop.repo.git("submodule", "deinit", "vendor/kit");
+      const spoil =
+        "cd vendor/kit; for f in rule made.sh deps/runner deps/left; do echo true > $f; done";
+      const install =
+        "mkdir deps vendor/kit/deps; cd vendor/kit; cp rule deps/runner; cp rule made.sh";
+      shop.configure({
+        setup: `${git} submodule update --init && { ${install}; }`,
+        checks: {
+          test: "for f in rule made.sh deps/runner; do sh vendor/kit/$f || exit; done; test ! -e vendor/kit/deps/left",
+          spoil: `test ! -e spoil.md || { ${spoil}; }`,
+        },
+      });
+      const first = shop.add("Spoil", writes({ "spoil.md": "" }));
+      await shop.settle();
+      assert.deepEqual([shop.task(first).reason, shop.task(first).rounds], [null, 1]);
+
+      const mends: Script = (turn) =>
+        writes({ "a.txt": readFileSync(join(turn.cwd, "vendor/kit/rule"), "utf8").slice(0, 6) })(
+          turn,
+        );
+      const build = inTurn(
+        writes({ "a.txt": BROKEN }),
+        writes({ "vendor/kit/rule": "true" }),
+        mends,
+      );
+      const id = shop.add("Break", build);
+      await shop.settle();
+      assert.match(shop.turns(id)[1].prompt, /BROKEN/);
+      assert.match(shop.task(id).reason, /vendor\/kit\/rule cannot land/);
+      shop.do("amend", { id, allow: ["loss:vendor/kit"] });
+      shop.do("retry", { id });
+      await shop.settle();
+      assert.equal(shop.repo.read("a.txt"), "! grep");
+    });
+  }
+
+  it("hides one check's edits to a submodule from the next, and sets up again for a new pin", async () => {
+    const shop = await open({ files: { ".gitignore": "built\n" } });
+    const kit = shop.pit.repo("kit", { "k.md": "one\n" });
+    shop.repo.git("-c", "protocol.file.allow=always", "submodule", "add", kit.path, "kit");
+    shop.repo.git("commit", "--message", "Add the kit");
+    const checks = { edit: "echo edited > kit/k.md", look: "cmp kit/k.md built" };
+    shop.configure({ setup: "cp kit/k.md built", checks });
+    const first = shop.add("One");
+    await shop.settle();
+    new Repo(join(shop.repo.path, "kit"), shop.pit.env).commit("Two", { "k.md": "two\n" });
+    shop.repo.git("commit", "--message", "Move the pin", "kit");
+    const second = shop.add("Two");
+    await shop.settle();
+    assert.deepEqual(shop.states(first, second), ["done", "done"]);
   });
 
   it("checks out LFS files whole and lands new ones as pointers", async function () {

@@ -10,7 +10,8 @@ import { Exchange } from "../../src/git/exchange";
 import { findRepository } from "../../src/git/repository";
 import { snapshotTree } from "../../src/git/snapshot";
 import { writeCommits } from "../../src/git/trunk";
-import { createWorktree, resetWorktree } from "../../src/git/worktree";
+import { resetWorktree } from "../../src/git/reset";
+import { createWorktree } from "../../src/git/worktree";
 import { type Files, type Repo, Sandpit, writeFiles } from "../support/sandpit";
 
 const ROT13 = "tr a-z n-za-m";

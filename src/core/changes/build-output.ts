@@ -1,4 +1,5 @@
 // What a path alone says of a file that git leaves out: whether a tool made it.
+import { foldersOf } from "../paths";
 import { isLockFile, nameOf } from "./dependency-files";
 import { testFileMatcher } from "./test-files";
 
@@ -19,6 +20,9 @@ const USUAL_OUTPUT_FOLDER = new RegExp(
   `^${anyOf("builds? out outputs? target obj coverage logs? caches? vendor deps reports? debug release artifacts")}$`,
   "i",
 );
+/** People put source and fixtures in these too. The second kind is a tool's outside a folder of source. */
+const TEMPORARY_FOLDER = /^(tmp|temp|scratch)$/i;
+const BUILT_FOLDER = /^(dist([-_].+)?|gen)$/i;
 const SOURCE_FOLDER = /(^|\/)(src|source|app|lib|pkg|internal|cmd)\//;
 const FIXTURES = /(^|\/)(_*fixtures?_*|testdata|__snapshots__|golden|tests?\/(data|resources))\//i;
 
@@ -57,6 +61,18 @@ export function mayBeModuleFolder(path: string): boolean {
   const name = nameOf(path);
   const isUsual = USUAL_OUTPUT_FOLDER.test(name) && !/^(vendor|deps)$/i.test(name);
   return isUsual && !isOutputFolder(folderOf(path));
+}
+
+export const isTemporaryFolder = (path: string): boolean => TEMPORARY_FOLDER.test(nameOf(path));
+
+/** The folder at or above `path` that alone makes it look like output, if its name may mislead. */
+export function ambiguousFolderOf(path: string): string | undefined {
+  const folder = [...foldersOf(path), path].find(isOutputFolder);
+  if (folder === undefined || isOutputFolder(path.slice(folder.length + 1))) return undefined;
+  const isAmongSource = isInSourceFolder(folder) || isFixture(folder);
+  const mayMislead =
+    isTemporaryFolder(folder) || (isAmongSource && BUILT_FOLDER.test(nameOf(folder)));
+  return mayMislead ? folder : undefined;
 }
 
 export function isOutputFile(path: string): boolean {

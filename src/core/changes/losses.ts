@@ -6,11 +6,21 @@ import { shownName } from "./raw-names";
 
 export const lossSchema = z.object({
   /**
-   * `ignored` source is in the snapshot. An edit in a `submodule` or to a `copy`, or a `name` that git
-   * refuses, cannot be. A merge has dropped the task's side of a file, or the other side, or
-   * has left both under different names.
+   * `ignored` source is in the snapshot, and so is a `new-submodule`, as plain files. An edit in a
+   * `submodule`, to a `copy` or left in the `stash`, or a `name` that git refuses, is not. A merge has
+   * dropped the task's side of a file, or the other side, or has left both under different names.
    */
-  kind: z.enum(["ignored", "submodule", "copy", "name", "own-side", "other-side", "both-sides"]),
+  kind: z.enum([
+    "ignored",
+    "submodule",
+    "new-submodule",
+    "copy",
+    "stash",
+    "name",
+    "own-side",
+    "other-side",
+    "both-sides",
+  ]),
   /** A conflict over a rename has several. */
   paths: z.array(z.string()).min(1),
   /** The other side of that merge, such as "trunk". */
@@ -39,6 +49,8 @@ const WORDS: Record<Loss["kind"], (paths: string, other: string) => string> = {
   ignored: (paths) => `An ignore rule hides ${paths}, which looks like source.`,
   submodule: (paths) => `The edit to ${paths} cannot land, as it is inside a submodule.`,
   copy: (paths) => `The edit to ${paths} cannot land, as that is a copy of an untracked file.`,
+  "new-submodule": (paths) => `The new submodule ${paths} cannot land as one, only as plain files.`,
+  stash: (paths) => `An edit to ${paths} was left in git's stash, and is not in the change.`,
   name: (paths) => `Git refuses the name ${paths}.`,
   "own-side": (paths, other) => `A merge with ${other} dropped the task's change to ${paths}.`,
   "other-side": (paths, other) => `A merge dropped ${other}'s change to ${paths}.`,
@@ -56,6 +68,9 @@ const ADVICE: Record<Loss["kind"], (other: string) => string> = {
     `It has been undone. Do the task outside the submodule, or escalate if the submodule must change. ${EXPLAIN}`,
   copy: () =>
     `It has been undone. Put it in a tracked file, or escalate if the operator must change theirs. ${EXPLAIN}`,
+  "new-submodule": () =>
+    "Only the operator can add or move a submodule, so escalate if the task needs that. Otherwise undo your edit to .gitmodules, and delete the folder unless the task is to bring in a copy of its files.",
+  stash: () => `If it belongs to the change, make it again. ${EXPLAIN}`,
   name: () => `It has been deleted. Use another name. ${EXPLAIN}`,
   "own-side": (other) =>
     `There are no conflict markers: the worktree holds ${other}'s version. Make your change again on top of it, or regenerate the file. ${EXPLAIN}`,

@@ -1,7 +1,6 @@
 // Tells what somebody wrote from what a tool made, where a file's path does not say.
 import { literalPattern } from "../text";
 import {
-  anyOf,
   folderOf,
   isFixture,
   isInSourceFolder,
@@ -9,23 +8,21 @@ import {
   mayBeModuleFolder,
 } from "./build-output";
 import { nameOf } from "./dependency-files";
+import { CODE, mentions, refersTo, stemOf } from "./references";
 
-const CODE = new RegExp(
-  `\\.${anyOf(`[cm]?[jt]sx? py[ix]? go rs rb php java kts? scala swift cs c cc cpp h hpp m exs? erl
-    hs ml clj coffee dart lua pl r jl zig sh bash ps1 sql proto graphql vue svelte astro css s[ac]ss
-    less tf y l`)}$`,
-  "i",
-);
 const WRITTEN_DATA = /\.(json|ya?ml|toml|md|txt|csv|xml|html|svg)$/i;
 const RUN_TIME_DATA = /\/(logs?|caches?|reports?|out|outputs?|coverage)\//i;
 const SHARED_SETTINGS =
   /(^|\/)(\.(github|gitlab|circleci|devcontainer)\/|\.env\.\w+$|\.(eslint|prettier|babel)rc\b)/;
 /** These may hold a secret, and are meant for one machine. */
-const LOCAL_SETTINGS = /(^|\/)\.env(?!.*\.(example|sample|template)$)[^/]*$|[._]local\.\w+$/;
+export const LOCAL_SETTINGS = /(^|\/)\.env(?!.*\.(example|sample|template)$)[^/]*$|[._]local\.\w+$/;
 const THROWAWAY = /^_?(tmp|temp|scratch|debug|actual|output)[._-]/i;
 const SIGNS_OF_A_TOOL =
   /auto-?generated|@generated|generated (by|from|with|file|code|automatically)|automatically generated|do not (edit|modify)|should not be edited/i;
 const SIGNS_OF_A_COMPILER = /^\W+sourceMappingURL=|"__esModule"|^.{1000}/m;
+
+/** Nobody writes more than this in one round, in one place or under one rule. */
+export const MAX_WRITTEN_FILES = 200;
 
 /** The names of files that say what a project's build makes. */
 export const BUILD_SETTINGS =
@@ -43,14 +40,13 @@ export type HiddenFile = {
 };
 
 export type Project = {
-  /** Every path of the snapshot, and the lines that the change adds to its code. */
+  /** Every path of the snapshot, and the lines that the change adds to its code and to its tests alone. */
   paths: readonly string[];
   addedText: string;
+  addedTestText: string;
   /** The text of trunk's build settings, by path. */
   settings: ReadonlyMap<string, string>;
 };
-
-const stemOf = (path: string): string => path.replace(/(\.d)?\.\w+$/, "");
 
 /** With its last slash. */
 export const parentOf = (path: string): string => path.slice(0, -nameOf(path).length);
@@ -63,13 +59,8 @@ export function mayBeWritten(path: string): boolean {
   return isCode && !isBundle && mayBeModuleFolder(folderOf(path));
 }
 
-/** As a whole word, and not as a key of JSON. */
-function mentions(text: string, pattern: string): boolean {
-  return new RegExp(`(?<![\\w-])${pattern}(?![\\w-]|"\\s*:)`).test(text);
-}
-
 /** Trunk's build knows the place though no commit holds it, so something makes it. */
-function isBuilt(place: string, { settings }: Project): boolean {
+export function isBuilt(place: string, { settings }: Project): boolean {
   return [...settings].some(([path, text]) => {
     const name = place.startsWith(parentOf(path)) && place.slice(parentOf(path).length);
     return name && mentions(text, `(?<![\\w-]/)${literalPattern(name)}`);
@@ -87,13 +78,21 @@ function isCompiled(path: string, sourceStems: ReadonlySet<string>): boolean {
   return [stemOf(path), ...twins].some((stem) => sourceStems.has(stem));
 }
 
-function isUsed(path: string, { addedText }: Project): boolean {
-  if (!CODE.test(path)) return mentions(addedText, literalPattern(nameOf(path)));
-  const module = (path.endsWith(".go") ? folderOf(path) || path : stemOf(path)).replace(
-    /\/(index|__init__|mod)$/,
-    "",
-  );
-  return mentions(addedText, module.split("/").slice(-2).map(literalPattern).join("(/|\\.|::)"));
+/** Returns a test of whether a file bears a sign that a tool made it. */
+export function madeByTool({
+  paths,
+}: Project): (file: Pick<HiddenFile, "path" | "text">) => boolean {
+  const sourceStems = new Set(paths.filter((path) => CODE.test(path)).map(stemOf));
+  return ({ path, text }) =>
+    SIGNS_OF_A_TOOL.test(text.slice(0, 1000)) ||
+    (CODE.test(path) && (SIGNS_OF_A_COMPILER.test(text) || isCompiled(path, sourceStems)));
+}
+
+/** A package called `app`, or one under `src`, has its own `build` and `coverage`. */
+export function pathsInPackages({ paths }: Project): (path: string) => string {
+  const packages = paths.filter((path) => MANIFEST.test(nameOf(path))).map(parentOf);
+  return (path) =>
+    path.slice(Math.max(0, ...packages.map((one) => (path.startsWith(one) ? one.length : 0))));
 }
 
 /** `own` is the file's path in its package. */
@@ -102,10 +101,10 @@ function looksWritten(file: HiddenFile, own: string, project: Project): boolean 
   const isCode = CODE.test(path) || text.startsWith("#!");
   // A program names the data that it writes as well as the data that it reads.
   if (isIgnoredOnPurpose || isOutputFile(own))
-    return (isCode || isFixture(path)) && isUsed(path, project);
+    return (isCode || isFixture(path)) && refersTo(project.addedText, path);
   if (isCode || isFixture(path) || SHARED_SETTINGS.test(path)) return true;
   if (WRITTEN_DATA.test(path) && isInSourceFolder(own) && !RUN_TIME_DATA.test(own)) return true;
-  return path.includes("/") && isUsed(path, project);
+  return path.includes("/") && refersTo(project.addedText, path);
 }
 
 /**
@@ -116,15 +115,7 @@ export function writtenAmong(
   places: ReadonlyMap<string, HiddenFile[]>,
   project: Project,
 ): string[] {
-  const sourceStems = new Set(project.paths.filter((path) => CODE.test(path)).map(stemOf));
-  const packages = project.paths.filter((path) => MANIFEST.test(nameOf(path))).map(parentOf);
-  // A package called `app`, or one under `src`, has its own `build` and `coverage`.
-  const inPackage = (path: string): string =>
-    path.slice(Math.max(0, ...packages.map((one) => (path.startsWith(one) ? one.length : 0))));
-  const isMade = ({ path, text }: HiddenFile): boolean =>
-    SIGNS_OF_A_TOOL.test(text.slice(0, 1000)) ||
-    (CODE.test(path) && (SIGNS_OF_A_COMPILER.test(text) || isCompiled(path, sourceStems)));
-
+  const [isMade, inPackage] = [madeByTool(project), pathsInPackages(project)];
   return [...places].flatMap(([place, all]) => {
     const files = all.filter(
       ({ path }) => !LOCAL_SETTINGS.test(path) && mayBeWritten(inPackage(path)),
@@ -132,7 +123,10 @@ export function writtenAmong(
     // Settings name folders of source too, as an alias for `src/lib` does.
     const mayBeBuilt =
       !isInSourceFolder(inPackage(place)) || files.some((file) => file.isIgnoredOnPurpose);
-    if (THROWAWAY.test(nameOf(place)) || (mayBeBuilt && isBuilt(place, project))) return [];
+    const isImported = ({ path }: HiddenFile): boolean =>
+      CODE.test(path) && refersTo(project.addedText, path);
+    const isThrowaway = THROWAWAY.test(nameOf(place)) && !files.some(isImported);
+    if (isThrowaway || (mayBeBuilt && isBuilt(place, project))) return [];
     const others = files.filter((file) => !isMade(file));
     const isSource =
       others.length >= files.length / 2 &&

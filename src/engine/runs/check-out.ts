@@ -2,7 +2,8 @@
 import { Refusal } from "../../core/refusal";
 import { copyInto } from "../../git/copies";
 import { usePrivateGitFolder } from "../../git/private-folder";
-import { createWorktree, isWhole, type Place, resetWorktree } from "../../git/worktree";
+import { resetWorktree } from "../../git/reset";
+import { createWorktree, isWhole, type Place } from "../../git/worktree";
 import { SavedSetup } from "../../git/saved-setup";
 import type { Lease } from "../../store/worktrees";
 import type { Site } from "../site";

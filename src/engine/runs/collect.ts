@@ -82,13 +82,17 @@ async function salvage(line: Line, { session, place }: Ended, error: unknown): P
   });
 }
 
-/** A builder that edits a manifest has probably installed it too, which the next must not inherit. */
+/**
+ * A builder that edits a manifest has probably installed it too, which the next must not inherit. Nor
+ * must it inherit edits to a submodule that set-up has filled, which no reset undoes.
+ */
 async function changesInstall(
   line: Line,
   { session, worktree }: Ended,
-  work: Change,
+  { work, losses }: Edits,
 ): Promise<boolean> {
   if (worktree.setupStamp === null) return false;
+  if (losses.some(({ kind }) => kind === "submodule")) return true;
   const { git } = repositoryOf(line, line.store.projects.get(session.projectId));
   return (await changedFiles(git, work)).some(({ path }) => isDependencyFile(path));
 }
@@ -101,7 +105,7 @@ async function keepEdits(line: Line, taskId: number, ended: Ended): Promise<() =
   for (let tries = 0; tries < SNAPSHOT_TRIES; tries++) {
     try {
       const edits = await snapshot(line, taskId, ended);
-      const isInstallStale = await changesInstall(line, ended, edits.work);
+      const isInstallStale = await changesInstall(line, ended, edits);
       return () => {
         recordWork(line, taskId, edits);
         if (isInstallStale) line.store.worktrees.update(ended.worktree.id, { setupStamp: null });

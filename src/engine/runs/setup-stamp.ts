@@ -1,6 +1,6 @@
 import { usualSetupInputs } from "../../core/changes/dependency-files";
 import { pathMatcher } from "../../core/paths";
-import { entries } from "../../git/tree-entries";
+import { entries, SUBMODULE_MODE } from "../../git/tree-entries";
 import { grantsOf } from "../../sessions/access/host";
 import { digest } from "../../system/fingerprint";
 import type { Site } from "../site";
@@ -14,7 +14,7 @@ export function isSetupInput({ config }: Site, command: string): (path: string) 
 export async function setupStamp(site: Site, command: string, commit: string): Promise<string> {
   const isInput = isSetupInput(site, command);
   const all = await entries(site.repository.git, ["-r", commit]);
-  const inputs = all.filter(({ path }) => isInput(path));
+  const inputs = all.filter(({ path, mode }) => isInput(path) || mode === SUBMODULE_MODE);
   const { setupSecrets } = grantsOf(site);
   return digest([command, site.config.env, site.settings.sandbox.mode, setupSecrets, inputs]);
 }
