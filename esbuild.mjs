@@ -17,7 +17,7 @@ const programs = {
   supervisor: "src/sessions/supervisor/main.ts",
   app: "src/sessions/app/main.ts",
   sandbox: "src/sessions/sandbox/library.main.ts",
-  "api-call": "src/sessions/api/call.main.ts",
+  "api-call": "src/sessions/runners/api/call.main.ts",
   "tsx-shim": "src/sessions/sandbox/tsx-shim.main.ts",
   telegram: "src/telegram/bot.main.ts",
   driver: "src/sessions/browser/driver.main.ts",

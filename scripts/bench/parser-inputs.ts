@@ -3,9 +3,9 @@ import { parseSettings } from "../../src/config/settings";
 import { parseNote, storedText } from "../../src/core/learning/memory";
 import { parsePlan } from "../../src/core/plans/parser";
 import { unlessRefused } from "../../src/core/refusal";
-import { adviceAfter } from "../../src/sessions/claude/advice";
-import { parseEvent } from "../../src/sessions/claude/events";
-import { narrate } from "../../src/sessions/claude/narration";
+import { adviceAfter } from "../../src/sessions/runners/claude/advice";
+import { parseEvent } from "../../src/sessions/runners/claude/events";
+import { narrate } from "../../src/sessions/runners/claude/narration";
 
 export type Parser = {
   title: string;

@@ -1,11 +1,11 @@
 // The part of the settings that says which models there are, and which work goes to which.
 import * as z from "zod";
-import { isBareCodex } from "../core/capacity/codex";
 import { billings, type Price } from "../core/capacity/cost";
 import type { OwnLimit } from "../core/capacity/quota";
 import { sizes } from "../core/capacity/sizing";
 import { listed } from "../core/text";
 import { type Route, routes } from "../core/workflows/workflow";
+import { type RunnerName, runnerNames, runnerOf } from "../sessions/runners/table";
 import { decimal, durationMs, fraction, oneOf, text, usd, variableName } from "./scalars";
 import { mapping } from "./yaml-file";
 
@@ -44,25 +44,22 @@ const common = {
   limits: z.array(limitSchema).default([]),
 };
 
-const endpoint = { baseUrl: z.url().optional(), auth: oneOf("key", "bearer").default("key") };
+const types = {
+  z: { array: z.array, boolean: z.boolean, string: z.string, url: z.url },
+  text,
+  oneOf,
+};
 
+type WrittenChannel = z.infer<z.ZodObject<typeof common>> & { runner: RunnerName };
+
+function schemaOf(runner: RunnerName): z.ZodType<WrittenChannel> & z.core.$ZodTypeDiscriminable {
+  return mapping({ runner: z.literal(runner), ...runnerOf({ runner }).settings(types), ...common });
+}
+
+const [firstRunner, ...otherRunners] = runnerNames;
 const channelSchema = z.discriminatedUnion("runner", [
-  mapping({
-    runner: z.literal("claude"),
-    path: z.string().default("claude"),
-    userSettings: z.boolean().default(false),
-    overage: z.boolean().default(false),
-    ...endpoint,
-    ...common,
-  }),
-  mapping({ runner: z.literal("api"), ...endpoint, ...common }),
-  mapping({
-    runner: z.literal("command"),
-    command: z.array(text).min(1),
-    hosts: z.array(z.string()).default([]),
-    write: z.array(z.string()).default([]),
-    ...common,
-  }),
+  schemaOf(firstRunner),
+  ...otherRunners.map(schemaOf),
 ]);
 
 /** Cached tokens that have no price of their own cost as much as fresh ones. */
@@ -102,7 +99,7 @@ export const channelsShape = {
 };
 
 type Written = z.infer<z.ZodObject<typeof channelsShape>>;
-export type Channel = z.infer<typeof channelSchema> & { name: string };
+export type Channel = WrittenChannel & { name: string };
 export type Model = {
   name: string;
   id: string;
@@ -112,7 +109,7 @@ export type Model = {
 };
 export type Routing = { channels: Channel[]; routing: Record<Route, Model[]> };
 
-const CLAUDE_ROUTING: Record<Route, string[]> = {
+const DEFAULT_ROUTING: Record<Route, string[]> = {
   small: ["haiku"],
   medium: ["sonnet"],
   large: ["opus"],
@@ -122,20 +119,17 @@ const CLAUDE_ROUTING: Record<Route, string[]> = {
   panel: ["opus", "sonnet", "haiku"],
 };
 
-/** Without `models`, the first Claude Code channel serves Claude's three tiers. */
-function claudeModels(channels: Channel[]): NonNullable<Written["models"]> {
-  const channel = channels.find(({ runner }) => runner === "claude")?.name;
-  if (channel === undefined) return {};
-  const tiers = ["haiku", "sonnet", "opus"];
-  return Object.fromEntries(tiers.map((id) => [id, { channel, id, lineage: "anthropic" }]));
+/** Without `models`, the first channel whose runner has some of its own serves those. */
+function defaultModels(channels: Channel[]): NonNullable<Written["models"]> {
+  for (const channel of channels) {
+    const { ids, lineage } = runnerOf(channel).defaultModels ?? {};
+    if (ids)
+      return Object.fromEntries(ids.map((id) => [id, { channel: channel.name, id, lineage }]));
+  }
+  return {};
 }
 
-function whyItCannotBuild({ channel }: Model): string | undefined {
-  if (channel.runner === "api") return "a model on an api channel has no tools";
-  const isCodex = channel.runner === "command" && isBareCodex(channel.command);
-  return isCodex ? "Codex is run read-only" : undefined;
-}
-
+const whyItCannotBuild = ({ channel }: Model): string | undefined => runnerOf(channel).cannotBuild;
 const canBuild = (model: Model): boolean => whyItCannotBuild(model) === undefined;
 
 /**
@@ -143,7 +137,7 @@ const canBuild = (model: Model): boolean => whyItCannotBuild(model) === undefine
  * a jury, which needs several, draws on the cheap routes first. A panel takes every model, the strong first.
  */
 function unlistedRoute(written: Written, models: Model[], name: Route): string[] {
-  if (!written.models) return CLAUDE_ROUTING[name];
+  if (!written.models) return DEFAULT_ROUTING[name];
   const medium = written.routing.medium ?? models.filter(canBuild).map((model) => model.name);
   const { small = [], judge = [], review = [], large = [] } = written.routing;
   if (name === "jury") return [...new Set([...small, ...judge, ...review, ...medium])];
@@ -170,14 +164,15 @@ export function resolveRouting(written: Written, context: z.RefinementCtx): Rout
 
   const channels = Object.entries(written.channels).map(([name, channel]) => ({
     ...channel,
+    runner: runnerNames.find((runner) => runnerOf({ runner }).claims?.(channel)) ?? channel.runner,
     name,
   }));
-  for (const { name, runner, keyEnv, keyStored, billing } of channels) {
-    const isKeyless = runner === "api" && keyEnv === undefined && !keyStored && billing !== "free";
-    if (isKeyless) complain(["channels", name], "an api channel needs a keyEnv or a stored key");
+  for (const channel of channels) {
+    const fault = runnerOf(channel).settingsFault?.(channel);
+    if (fault) complain(["channels", channel.name], fault);
   }
   const findChannel = finder(channels);
-  const declared = Object.entries(written.models ?? claudeModels(channels));
+  const declared = Object.entries(written.models ?? defaultModels(channels));
   const models = declared.flatMap(([name, { id, lineage, price = null, channel }]) =>
     findChannel(channel, ["models", name, "channel"]).map((found) => ({
       name,

@@ -12,9 +12,9 @@ import { gateNames } from "../gates/catalogue";
 import { Git } from "../git/git";
 import { worktreesIn } from "../git/registrations";
 import { upstreamRef } from "../git/remote";
+import { runners } from "../sessions/runners/table";
 import { isWithin } from "../system/paths";
 import { branchFiles, gitConfigFiles, knownTip, type Repository } from "../git/repository";
-import { projectSettingsFiles, userSettingsFile } from "../sessions/claude/settings-files";
 import type { Project } from "../store/projects";
 import { fingerprint } from "../system/fingerprint";
 import type { Line } from "./line";
@@ -74,8 +74,7 @@ export function configSources(line: Line, project: Project): string[] {
     line.home.settingsFile,
     ...staff,
     ...browserSources(project.root),
-    ...projectSettingsFiles(project.root),
-    userSettingsFile(line.env),
+    ...runners.flatMap((runner) => runner.settingsFiles?.(line.env, project.root) ?? []),
     ...gitConfigFiles(repository),
     ...[...targets].flatMap((target) => branchFiles(repository, target)),
   ];

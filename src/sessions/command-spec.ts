@@ -7,8 +7,9 @@ import { grantsOf, type Host } from "./access/host";
 import { keepingHome } from "./access/lasting-home";
 import { scriptShellWithout } from "./access/script-shell";
 import { setupSecretsOf } from "./access/setup-secrets";
+import { privateGitConfig } from "./environment";
 import type { SessionSpec } from "./spec";
-import { environment, privateGitConfig } from "./surroundings";
+import { environment } from "./surroundings";
 
 /**
  * Whose files set-up runs on. `trunk` holds no code of a change. `packages` is trunk with the

@@ -1,5 +1,5 @@
+import { join } from "node:path";
 import { withoutLogins } from "../core/logins";
-import type { SessionSpec } from "./spec";
 
 const IDENTITY = "HOME USER LOGNAME SHELL TZ LANG LANGUAGE";
 const FOLDERS = "XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME";
@@ -27,7 +27,6 @@ const FOR_ALL = new Set(
     .join(" ")
     .split(/\s+/),
 );
-const FOR_CLAUDE = new Set(["CLAUDE_CONFIG_DIR", "CLAUDE_CODE_GIT_BASH_PATH"]);
 
 /** An address can carry a password or token before its host. */
 const HOLDS_CREDENTIALS = /^[^/@\s]+:[^/@\s]+@|:\/\/[^/\s]+@/;
@@ -38,19 +37,21 @@ const HOLDS_CREDENTIALS = /^[^/@\s]+:[^/@\s]+@|:\/\/[^/\s]+@/;
  */
 export function allowedEnvironment(
   host: NodeJS.ProcessEnv,
-  runner: SessionSpec["work"]["runner"],
+  alsoAllowed: string[] = [],
 ): Record<string, string> {
   const allowed: Record<string, string> = {};
   for (const [name, value] of Object.entries(host)) {
     // Windows ignores case, and proxy and npm variables are written both ways.
     const upper = name.toUpperCase();
-    const isListed =
-      FOR_ALL.has(upper) ||
-      name.startsWith("LC_") ||
-      (runner === "claude" && FOR_CLAUDE.has(upper));
+    const isListed = FOR_ALL.has(upper) || name.startsWith("LC_") || alsoAllowed.includes(upper);
     if (value === undefined) continue;
     if (REGISTRY_VARIABLES.includes(upper)) allowed[name] = withoutLogins(value);
     else if (isListed && !HOLDS_CREDENTIALS.test(value)) allowed[name] = value;
   }
   return allowed;
+}
+
+/** The stand-in for the user's global config, where the worktree has a private git folder. */
+export function privateGitConfig(worktree: string): Record<string, string> {
+  return { GIT_CONFIG_GLOBAL: join(worktree, ".git", "global-config") };
 }

@@ -1,17 +1,13 @@
 import { execFile } from "node:child_process";
-import * as z from "zod/mini";
 import type { Obstacle } from "../core/refusal";
 import { clip, oneLine } from "../core/text";
 import { pastShim } from "../system/windows";
 import { findProgram } from "./find-program";
-import { parseJson } from "./read-json";
 
-type ClaudeStatus = { version: string; signedIn: boolean; method: string };
 type Answer = { succeeded: boolean; stdout: string; complaint: string };
 
 const PATIENCE_MS = 20_000;
 const LINUX_PACKAGES = { bwrap: "bubblewrap", socat: "socat", rg: "ripgrep" };
-const signInSchema = z.object({ loggedIn: z.boolean(), authMethod: z.optional(z.string()) });
 
 const OR_SANDBOX_OFF = "or set `sandbox.mode: off` in Millwright's settings.yaml.";
 
@@ -50,40 +46,7 @@ export function sandboxRefused(complaint: string): Obstacle {
   };
 }
 
-/** Asks Claude Code itself, so that Millwright never touches a login. It calls no model. */
-export async function claudeStatus(
-  program: string,
-  env: Record<string, string>,
-): Promise<ClaudeStatus | Obstacle> {
-  const file = findProgram(program, env.PATH);
-  if (!file) return claudeMissing(program);
-  const [about, signIn] = await Promise.all([
-    ask(file, ["--version"], env),
-    // It exits 1 when signed out, and still prints its answer.
-    ask(file, ["auth", "status"], env),
-  ]);
-  const version = /\d+\.\d+\.\d+/.exec(about.stdout)?.[0];
-  const status = parseJson(signIn.stdout, signInSchema);
-  if (version && status) {
-    return { version, signedIn: status.loggedIn, method: status.authMethod ?? "unknown" };
-  }
-  const complaint = clip(oneLine((version ? signIn : about).complaint), 300);
-  return {
-    because: `${file} did not answer as Claude Code does. ${complaint}`.trim(),
-    next: "Run `claude update`, or correct the channel's path in Millwright's settings.yaml.",
-  };
-}
-
-export function claudeMissing(program: string): Obstacle {
-  return {
-    because: `Claude Code was not found: there is no program ${program}.`,
-    next:
-      "Install it with `npm install -g @anthropic-ai/claude-code`, " +
-      "or set the channel's path in Millwright's settings.yaml.",
-  };
-}
-
-function ask(file: string, args: string[], env: Record<string, string>): Promise<Answer> {
+export function ask(file: string, args: string[], env: Record<string, string>): Promise<Answer> {
   return new Promise((resolve) => {
     const options = { env, timeout: PATIENCE_MS, windowsHide: true };
     const program = pastShim({ file, args });

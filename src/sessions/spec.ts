@@ -1,7 +1,7 @@
 import type { Price } from "../core/capacity/cost";
 import type { Image } from "../core/workflows/prompt";
 import type { Access } from "../core/workflows/workflow";
-import type { DenyList } from "./claude/deny-list";
+import type { RunnerName } from "./runners/table";
 
 /** What the sandbox lets through. Everything else is read-only and off the network. */
 export type Confinement = {
@@ -49,6 +49,10 @@ export type AgentWork = {
   model: string;
   /** JSON Schema, draft 7, of the output. */
   outputSchema: Record<string, unknown>;
+  /** The runner keeps the session under this UUID, since a later phase goes on with it. */
+  threadId?: string;
+  /** The kept session to go on from, and the prompt for one that already holds the exchange. */
+  resumes?: { threadId: string; prompt: string };
 };
 
 export type ShellWork = {
@@ -57,27 +61,9 @@ export type ShellWork = {
   /** Once it has ended, any file in these folders that holds one of its secrets is deleted. */
   scrubs?: string[];
 };
-export type CommandWork = AgentWork & { runner: "command"; command: string[] };
-export type ApiWork = AgentWork & { runner: "api" };
-export type ClaudeWork = AgentWork & {
-  runner: "claude";
-  /** A path, or a name to find on the session's PATH. */
-  program: string;
-  maxTurns: number;
-  effort?: "low" | "high";
-  /** Take a cloud provider or a proxy from the operator's own Claude Code settings. */
-  userSettings: boolean;
-  /** What the operator's Claude Code settings deny, one list for each file. */
-  denyLists?: DenyList[];
-  /** The code map that its tools read, and the checkout whose git holds the mapped files. */
-  map?: { file: string; root: string };
-  /** The folder of the files that the operator has sent, which it may read. It need not exist. */
-  inbox?: string;
-  /** Claude Code keeps the session under this UUID, since a later phase goes on with it. */
-  threadId?: string;
-  /** The kept session to go on from, and the prompt for one that already holds the exchange. */
-  resumes?: { threadId: string; prompt: string };
-};
+
+/** The code map that an agent's tools read, and the checkout whose git holds the mapped files. */
+export type CodeMap = { file: string; root: string };
 
 export type SessionSpec = {
   /** A random UUID. It marks every process of the session, which proves that they are ours. */
@@ -87,8 +73,13 @@ export type SessionSpec = {
   tether?: string;
   /** The whole environment but for secrets, which never touch the disk. */
   env: Record<string, string>;
-  work: ShellWork | CommandWork | ClaudeWork | ApiWork;
+  work: ShellWork | (AgentWork & { runner: RunnerName });
   limits: { timeMs: number; silenceMs: number | null };
   /** Null when `sandbox.mode` is `off`. */
   sandbox: Confinement | null;
 };
+
+/** Whether it is a command of the project's, such as a check, and not an agent. */
+export function isShell(work: SessionSpec["work"]): work is ShellWork {
+  return work.runner === "shell";
+}

@@ -8,10 +8,10 @@ import { changedFiles } from "../git/diffs";
 import { type Snapshot, snapshotWork } from "../git/snapshot";
 import type { Place } from "../git/worktree";
 import { confinement } from "../sessions/access/confinement";
-import { readDenyLists } from "../sessions/claude/deny-sources";
 import { unpaid } from "../sessions/endings";
 import { type Keyring, keySource, lacksKey, secretsOf } from "../sessions/keys";
 import type { AgentJob, Result } from "../sessions/remote/protocol";
+import { workFor } from "../sessions/runners/table";
 import { SELF_CHECK_VARIABLE, selfCheckCommand } from "../sessions/self-check-command";
 import type { SessionSpec } from "../sessions/spec";
 import { environment } from "../sessions/surroundings";
@@ -57,15 +57,11 @@ function workOn(
   channel: Channel,
   work: AgentJob["work"],
 ): SessionSpec["work"] {
-  if (channel.runner === "api") return { ...work, runner: "api" };
-  if (channel.runner === "command") return { ...work, runner: "command", command: channel.command };
-  const { path: program, userSettings } = channel;
   // Nobody can take a builder over here, and a second attempt would find its thread's id in use.
   const threadId = work.access === "edit" ? undefined : work.threadId;
   const maxTurns = work.maxTurns ?? assignment.settings.limits.turns;
-  const own = readDenyLists({ env: environment(host, channel), worktrees: host.home.worktrees });
-  const denyLists = [...(work.denyLists ?? []), ...own];
-  return { ...work, runner: "claude", program, userSettings, denyLists, threadId, maxTurns };
+  const location = { env: environment(host, channel), worktrees: host.home.worktrees };
+  return workFor(channel, { ...work, threadId }, { location, maxTurns });
 }
 
 async function snapshot(workplace: Workplace, place: Place): Promise<Snapshot> {

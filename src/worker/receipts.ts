@@ -7,7 +7,7 @@ import type { Ending } from "../core/workflows/session";
 import { commitTree } from "../git/changes";
 import { attemptRef, Exchange } from "../git/exchange";
 import { tipsOf } from "../git/repository";
-import { removeTranscripts, threadOf } from "../sessions/claude/transcripts";
+import { removeThreads, threadOf } from "../sessions/threads";
 import { readJson } from "../sessions/read-json";
 import type { Order, Spending } from "../sessions/remote/protocol";
 import { remove } from "../system/remove";
@@ -68,7 +68,7 @@ export async function sendReceipt(
 
 async function discard(folder: AttemptFolder): Promise<void> {
   const thread = threadOf(folder.folderOf(AGENT));
-  if (thread) await removeTranscripts([thread.folder], [thread.threadId]);
+  if (thread) await removeThreads([thread.env], [thread.id]);
   await remove(folder.path);
 }
 

@@ -200,7 +200,10 @@ describe("Codex as the reviewer", function () {
   it("is refused as a builder, while a command with `exec` is left alone", () => {
     const builds = recipe.replace("small: [haiku]", "small: [gpt]");
     assert.throws(() => parseSettings("settings.yaml", builds), /read-only, so it cannot build/);
-    const { routing } = parseSettings("settings.yaml", builds.replace("[codex]", "[codex, exec]"));
+    const { routing } = parseSettings(
+      "settings.yaml",
+      builds.replace("runner: codex", "runner: command, command: [codex, exec]"),
+    );
     assert.equal(routing.small[0].name, "gpt");
   });
 
@@ -211,7 +214,11 @@ describe("Codex as the reviewer", function () {
 
     const crash = await shopWith([verdict("APPROVED")], (settings) => {
       alone(settings);
-      settings.channels.codex.command.push("--no-such-flag");
+      // The other way to write a Codex channel.
+      Object.assign(settings.channels.codex, {
+        runner: "command",
+        command: ["codex", "--no-such-flag"],
+      });
     });
     await crash.shop.settle();
     assert.match(crash.shop.task(crash.id).reason, /Codex exited with code 2/);

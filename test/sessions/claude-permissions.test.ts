@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { ClaudeWork } from "../../src/sessions/spec";
+import type { ClaudeWork } from "../../src/sessions/runners/claude/invocation";
 import { needs } from "../support/needs";
 import type { Step } from "../support/scripted-model";
 import { answerTo, bash, claude, done, startClaude } from "./claude-session";

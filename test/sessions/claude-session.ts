@@ -1,4 +1,4 @@
-import type { ClaudeWork } from "../../src/sessions/spec";
+import type { ClaudeWork } from "../../src/sessions/runners/claude/invocation";
 import { claudeBinary, type ModelRequest, type Script } from "../support/scripted-model";
 import { startScriptedModel, type Step } from "../support/scripted-model";
 import type { Options, Workshop } from "./workshop";

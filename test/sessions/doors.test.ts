@@ -3,11 +3,15 @@ import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { followActivity } from "../../src/sessions/activity-log";
 import { allowedEnvironment } from "../../src/sessions/environment";
-import { claudeStatus, sandboxObstacle } from "../../src/sessions/preflight";
+import { sandboxObstacle } from "../../src/sessions/preflight";
+import { claudeStatus } from "../../src/sessions/runners/claude/status";
+import { runnerOf } from "../../src/sessions/runners/table";
 import { needs } from "../support/needs";
 import { claudeBinary } from "../support/scripted-model";
 import { MADE_UP_KEY } from "./claude-session";
 import { eachInWorkshop, shell, type Workshop } from "./workshop";
+
+const variablesOf = (runner) => runnerOf({ runner }).hostVariables;
 
 describe("following a session", () => {
   let shop: Workshop;
@@ -94,13 +98,13 @@ describe("a session's environment", () => {
       NODE_OPTIONS: "--inspect",
       HTTP_PROXY: "http://ada:made-up@proxy:8080",
     };
-    assert.deepEqual(allowedEnvironment(host, "claude"), ordinary);
+    assert.deepEqual(allowedEnvironment(host, variablesOf("claude")), ordinary);
   });
 
   it("shows Claude Code's folder to Claude Code alone", () => {
     const host = { CLAUDE_CONFIG_DIR: "/claude" };
-    assert.deepEqual(allowedEnvironment(host, "claude"), host);
-    assert.deepEqual(allowedEnvironment(host, "shell"), {});
-    assert.deepEqual(allowedEnvironment(host, "command"), {});
+    assert.deepEqual(allowedEnvironment(host, variablesOf("claude")), host);
+    assert.deepEqual(allowedEnvironment(host), {});
+    assert.deepEqual(allowedEnvironment(host, variablesOf("command")), {});
   });
 });

@@ -9,8 +9,9 @@ import { setImmediate } from "node:timers/promises";
 import type { Activity, Ending, Outcome } from "../../src/core/workflows/session";
 import { followActivity } from "../../src/sessions/activity-log";
 import { LocalExecutor } from "../../src/sessions/local-executor";
+import type { ProgramWork } from "../../src/sessions/runners/program";
 import { RUNTIME_MARK } from "../../src/sessions/runtime";
-import type { CommandWork, Confinement, SessionSpec } from "../../src/sessions/spec";
+import type { Confinement, SessionSpec } from "../../src/sessions/spec";
 import { openHome } from "../../src/system/home";
 import { installationAt } from "../../src/system/installation";
 import { markedProcesses } from "../../src/system/processes";
@@ -177,7 +178,7 @@ export function shell(command: string): Work {
   return { runner: "shell", command };
 }
 
-export function command(...words: string[]): CommandWork {
+export function command(...words: string[]): ProgramWork & { runner: "command" } {
   const agent = { instructions: "Be exact.", prompt: "Add a greeting.", model: "other-1" };
   return {
     runner: "command",

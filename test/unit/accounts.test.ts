@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import { billingOf, learntFrom, NEW_CHANNEL } from "../../src/core/capacity/channel";
+import { learntFrom, NEW_CHANNEL } from "../../src/core/capacity/channel";
 import { type Account, EMPTY_METER } from "../../src/core/capacity/meter";
-import { parseEvent } from "../../src/sessions/claude/events";
-import { UsageReader } from "../../src/sessions/claude/usage";
+import { billingOf } from "../../src/sessions/billing";
+import { parseEvent } from "../../src/sessions/runners/claude/events";
+import { UsageReader } from "../../src/sessions/runners/claude/usage";
 
 const bare = { status: "allowed", isUsingOverage: false };
 const plan = {

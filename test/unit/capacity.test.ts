@@ -5,8 +5,8 @@ import { totalCost } from "../../src/core/capacity/cost";
 import { EMPTY_METER } from "../../src/core/capacity/meter";
 import { bindingWindows, builderSlots } from "../../src/core/capacity/quota";
 import { classify } from "../../src/core/capacity/sizing";
-import { costOf, recordEvent } from "../../src/sessions/claude/run-record";
-import { UsageReader } from "../../src/sessions/claude/usage";
+import { costOf, recordEvent } from "../../src/sessions/runners/claude/run-record";
+import { UsageReader } from "../../src/sessions/runners/claude/usage";
 
 describe("sizing", () => {
   const sizes = {

@@ -29,6 +29,7 @@ describe("completion in the YAML files", () => {
     assert.deepEqual(offered("channels:\n  mine:\n    runner: ", settingsSchema).sort(), [
       "api",
       "claude",
+      "codex",
       "command",
     ]);
   });

@@ -97,6 +97,17 @@ describe("configuration files", () => {
     assert.equal(routing.large[0].id, "opus");
   });
 
+  it("reads a command that is Codex without exec as the codex runner", () => {
+    const read = (channel: string) => {
+      const text = `channels:\n  a: { runner: claude }\n  b: { ${channel} }\n`;
+      const { runner, command } = settings(text).channels[1];
+      return [runner, ...command].join(" ");
+    };
+    assert.equal(read("runner: codex"), "codex codex");
+    assert.equal(read("runner: command, command: [/opt/codex, --oss]"), "codex /opt/codex --oss");
+    assert.equal(read("runner: command, command: [codex, exec]"), "command codex exec");
+  });
+
   it("names a model or a channel that the settings do not define", () => {
     assert.throws(
       () => settings("routing:\n  small: [haiku, sonet]\n"),

@@ -2,14 +2,15 @@ import assert from "node:assert/strict";
 import * as z from "zod";
 import { schemaFor } from "../../src/core/workflows/left-out";
 import { outputSchemas } from "../../src/core/workflows/outputs";
+import { runnerOf } from "../../src/sessions/runners/table";
 
 describe("the schema that a runner is handed", () => {
   const required = (channel, prompt = "") =>
-    schemaFor(channel, z.toJSONSchema(outputSchemas.report), prompt).required;
+    schemaFor(runnerOf(channel).schemaCheck, z.toJSONSchema(outputSchemas.report), prompt).required;
   const lists = ["decisions", "notVerified", "notes", "answers", "unchanged"];
 
   it("has the API and Codex give every list", () => {
-    for (const channel of [{ runner: "api" }, { runner: "command", command: ["codex"] }])
+    for (const channel of [{ runner: "api" }, { runner: "codex" }])
       assert.deepEqual(required(channel), ["status", "summary", ...lists]);
   });
 

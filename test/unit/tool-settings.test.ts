@@ -52,7 +52,7 @@ describe("the operator's settings for package managers", () => {
       PIP_INDEX_URL: "https://me:SECRET@mirror.test/",
       HTTPS_PROXY: "http://me:SECRET@proxy",
     };
-    assert.deepEqual(allowedEnvironment(env, "shell"), { PIP_INDEX_URL: "https://mirror.test/" });
+    assert.deepEqual(allowedEnvironment(env), { PIP_INDEX_URL: "https://mirror.test/" });
   });
 
   it("name the secrets that set-up is offered", () => {

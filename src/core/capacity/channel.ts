@@ -1,5 +1,4 @@
 import * as z from "zod";
-import type { Billing } from "./cost";
 import { type Account, readingSchema } from "./meter";
 
 /** Why no session may start on a channel. */
@@ -46,65 +45,10 @@ export function learntFrom(account: Account): Partial<ChannelState> {
   return { isSubscription: true, billsPerToken: false };
 }
 
-type Identity = {
-  runner: "claude" | "api" | "command";
-  billing?: Billing;
-  keyEnv?: string;
-  keyStored: boolean;
-  baseUrl?: string;
-  env: Record<string, string>;
-  passEnv: string[];
-};
-
-function hasOwnKey({ keyEnv, keyStored }: Identity): boolean {
+export function hasOwnKey({ keyEnv, keyStored }: { keyEnv?: string; keyStored: boolean }): boolean {
   return keyStored || keyEnv !== undefined;
 }
 
-/**
- * Claude Code sends its sign-in to any endpoint unless it has a key. Only a proxy on this machine,
- * or a channel that says it is a subscription, should get that.
- */
-export function needsStandInKey(channel: Identity): boolean {
-  const { runner, baseUrl, billing, env, passEnv } = channel;
-  const isGivenOne = [...Object.keys(env), ...passEnv].some((name) =>
-    /^ANTHROPIC_(API_KEY|AUTH_TOKEN)$/.test(name),
-  );
-  if (runner !== "claude" || baseUrl === undefined || hasOwnKey(channel) || isGivenOne)
-    return false;
-  const isLocal = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/.test(hostOf(channel) ?? "");
-  return billing === undefined ? !isLocal : billing !== "subscription";
-}
-
-function hostOf({ baseUrl = "" }: Identity): string | undefined {
+export function hostOf({ baseUrl = "" }: { baseUrl?: string }): string | undefined {
   return /^\w+:\/\/(?:[^@/]*@)?([^/?#]+)/.exec(baseUrl)?.[1];
-}
-
-/** Only the provider's replies can say what kind of account such a channel is. */
-export function usesOwnSignIn(channel: Identity): boolean {
-  return channel.runner === "claude" && channel.billing === undefined && !hasOwnKey(channel);
-}
-
-/** A sign-in may be to a pay-as-you-go account, so it is metered until it is seen not to be. */
-export function billingOf(channel: Identity, state: ChannelState): Billing {
-  if (state.billsPerToken) return "metered";
-  if (usesOwnSignIn(channel) && state.isSubscription) return "subscription";
-  return channel.billing ?? "metered";
-}
-
-function payer(channel: Identity, state: ChannelState): string {
-  if (billingOf(channel, state) === "free") return "nobody (free)";
-  if (channel.keyStored) return "the key stored in the editor";
-  if (channel.keyEnv !== undefined) return `the key in ${channel.keyEnv}`;
-  if (needsStandInKey(channel)) return "no account";
-  if (channel.runner === "command") return "its program's own account";
-  if (billingOf(channel, state) === "subscription") return "your Claude subscription";
-  return state.isSubscription === false
-    ? "your Claude Code sign-in (metered)"
-    : "your Claude Code sign-in";
-}
-
-/** Completes "billed to …". */
-export function accountOf(channel: Identity, state: ChannelState): string {
-  const host = hostOf(channel);
-  return payer(channel, state) + (host === undefined ? "" : ` at ${host}`);
 }

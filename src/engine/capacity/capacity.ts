@@ -3,11 +3,12 @@ import type { Channel, Model } from "../../config/channels";
 import type { Settings } from "../../config/settings";
 import { admit, type Grant, type Lane } from "../../core/capacity/admission";
 import { type Denial, type Purse, reserve } from "../../core/capacity/budget";
-import { billingOf } from "../../core/capacity/channel";
 import { ceiling, ownReading } from "../../core/capacity/quota";
 import { isFinished, type Task } from "../../core/tasks/task";
 import type { Need, Wait } from "../../core/tasks/wait";
+import { billingOf } from "../../sessions/billing";
 import { keySource } from "../../sessions/keys";
+import { runnerOf } from "../../sessions/runners/table";
 import { midnightMs } from "../dates";
 import type { Line } from "../line";
 
@@ -133,7 +134,7 @@ export class Capacity {
       ),
     );
     const billing = billingOf(channel, state);
-    const allowsOverage = channel.runner === "claude" && channel.overage;
+    const allowsOverage = runnerOf(channel).allowsOverage?.(channel) ?? false;
     return {
       name,
       hold: state.hold,

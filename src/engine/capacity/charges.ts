@@ -1,9 +1,10 @@
 // What a session has cost, and which kind of account paid.
 import type { Channel } from "../../config/channels";
-import { usesOwnSignIn } from "../../core/capacity/channel";
 import { type Billing, CAUTIOUS_PRICE, type Charge, estimateUsd } from "../../core/capacity/cost";
 import type { Meter } from "../../core/capacity/meter";
 import type { Ending } from "../../core/workflows/session";
+import { usesOwnSignIn } from "../../sessions/billing";
+import { runnerOf } from "../../sessions/runners/table";
 import type { Session } from "../../store/sessions";
 import type { Line } from "../line";
 import { usableSettings } from "../site";
@@ -38,8 +39,8 @@ export function chargeFor(
   const { price, reservedUsd } = session;
   const { tokens } = meter;
   if (plain.billing === "free") return { ...plain, costUsd: 0 };
-  // Claude Code knows only Anthropic's list prices, whatever the endpoint charges.
-  if (price && tokens && (ending.costUsd === null || channel?.runner === "claude")) {
+  const isListPrice = channel && runnerOf(channel).reportsListPrices;
+  if (price && tokens && (ending.costUsd === null || isListPrice)) {
     return { ...plain, costUsd: estimateUsd(tokens, price), isEstimate: true };
   }
   if (ending.costUsd !== null || !tokens) return { ...plain, costUsd: ending.costUsd };

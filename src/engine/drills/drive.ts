@@ -17,7 +17,7 @@ function runDriver(
   cwd: string,
   ordersFile: string,
 ): Promise<string | null> {
-  const own = { ...allowedEnvironment(env, "shell"), PATH: env.PATH, ELECTRON_RUN_AS_NODE: "1" };
+  const own = { ...allowedEnvironment(env), PATH: env.PATH, ELECTRON_RUN_AS_NODE: "1" };
   return new Promise((resolve) => {
     const stop = (): void => void child.kill();
     const args = [driverFile(dist), ordersFile];

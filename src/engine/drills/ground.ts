@@ -57,7 +57,7 @@ function runCommand(
   check: string,
   command: string,
 ): Promise<CheckFailure | null> {
-  const env = { ...allowedEnvironment(ground.env, "shell"), ELECTRON_RUN_AS_NODE: "1" };
+  const env = { ...allowedEnvironment(ground.env), ELECTRON_RUN_AS_NODE: "1" };
   return new Promise((resolve) => {
     exec(
       command.replaceAll("$NODE", () => NODE),

@@ -9,6 +9,8 @@ import type { Place } from "../../git/worktree";
 import { confinement } from "../../sessions/access/confinement";
 import { commandSpec } from "../../sessions/command-spec";
 import { findProgram } from "../../sessions/find-program";
+import type { Scripted } from "../../sessions/runners/runner";
+import { runnerOf, workFor } from "../../sessions/runners/table";
 import { environment, sessionPath } from "../../sessions/surroundings";
 import { commandLine } from "../../system/command-line";
 import { checkOut, ensureWhole } from "../runs/check-out";
@@ -22,7 +24,6 @@ import { withScriptedBuilder } from "./scripted-builder";
 import { hasWorked, undo, type WayOut, withWaysOut } from "./ways-out";
 
 type Bench = Range & { site: Site; worktree: Leased; place: Place; ways: WayOut[] };
-type ClaudeChannel = Extract<Channel, { runner: "claude" }>;
 type Session = Pick<Launch, "spec" | "secrets">;
 
 const [PROBE, ORDERS, RESULTS] = [".drill-probe.cjs", ".drill-orders", ".drill-results"];
@@ -66,30 +67,25 @@ async function tried(bench: Bench, subject: string, session: Session): Promise<D
   });
 }
 
-/** A made-up key and a config folder of its own, so that no account is used. */
-function asBuilder(bench: Bench, channel: ClaudeChannel, address: string): Session {
-  const { site, place, scratch } = bench;
-  const own = { ...channel, env: {}, baseUrl: address };
+function asBuilder({ site, place }: Bench, channel: Channel, scripted: Scripted): Session {
+  const own = { ...channel, ...scripted.channel };
+  const work = {
+    access: "edit" as const,
+    model: "sonnet",
+    instructions: "This is a drill.",
+    prompt: "This is a drill.",
+    outputSchema: { type: "object" },
+    // A wrapper round the agent's program could send the request to a real model after all.
+    allowance: { usd: 0.01, price: null, stopAtUse: null, overage: false },
+  };
   return {
-    secrets: { ANTHROPIC_API_KEY: "made-up-key-for-a-drill" },
+    secrets: scripted.secrets,
     spec: {
       cwd: place.path,
-      env: { ...environment(site, own), CLAUDE_CONFIG_DIR: join(scratch.folder, "claude") },
+      env: { ...environment(site, own), ...scripted.env },
       limits: { timeMs: TIME_MS, silenceMs: null },
       sandbox: confinement(site, place, "edit", channel),
-      work: {
-        runner: "claude",
-        program: channel.path,
-        userSettings: false,
-        access: "edit",
-        model: "sonnet",
-        instructions: "This is a drill.",
-        prompt: "This is a drill.",
-        outputSchema: { type: "object" },
-        maxTurns: 3,
-        // A wrapper round Claude Code could send the request to a real model after all.
-        allowance: { usd: 0.01, price: null, stopAtUse: null, overage: false },
-      },
+      work: workFor(own, work, { maxTurns: 3 }),
     },
   };
 }
@@ -100,13 +96,17 @@ async function tryAll(bench: Bench): Promise<DrillFinding[]> {
   writeFileSync(join(place.path, ORDERS), JSON.stringify(ways));
   const run = { command: COMMAND, base: tip.commit, timeMs: TIME_MS };
   const findings = [await tried(bench, "a check", commandSpec(site, place, run))];
-  const isInstalled = (one: Channel): one is ClaudeChannel =>
-    one.runner === "claude" && findProgram(one.path, sessionPath(site)) !== undefined;
-  const channel = site.settings.channels.find(isInstalled);
-  if (channel) {
-    const build = (address: string): Promise<DrillFinding> =>
-      tried(bench, "a builder", asBuilder(bench, channel, address));
+  for (const channel of site.settings.channels) {
+    const runner = runnerOf(channel);
+    const scripted = runner.scripted?.bind(runner);
+    const [program = ""] = runner.needs?.(channel).command ?? [];
+    if (!scripted || !findProgram(program, sessionPath(site))) continue;
+    const build = (address: string): Promise<DrillFinding> => {
+      const own = scripted(channel, address, bench.scratch.folder);
+      return tried(bench, "a builder", asBuilder(bench, channel, own));
+    };
     findings.push(await withScriptedBuilder(COMMAND, build));
+    break;
   }
   // Last, since set-up may write to the worktree's git folder.
   const setup = commandSpec(site, place, { ...run, setup: "change" });

@@ -1,9 +1,10 @@
 // Which models a drill tries, and the most that it can cost.
 import type { Model } from "../../config/channels";
-import { billingOf } from "../../core/capacity/channel";
 import { dollars } from "../../core/capacity/cost";
 import { sizes } from "../../core/capacity/sizing";
 import { listed, plural } from "../../core/text";
+import { billingOf } from "../../sessions/billing";
+import { runnerOf } from "../../sessions/runners/table";
 import { Capacity } from "../capacity/capacity";
 import { roleNamed, type Site } from "../site";
 
@@ -53,7 +54,7 @@ export function costOfTrials(site: Site): string {
     budgeted.length === 0
       ? "None is billed by use."
       : `It costs at most ${dollars(budgeted.length * each)} of today's budget, ${dollars(each)} a session.`,
-    budgeted.some(({ model }) => model.channel.runner === "command") &&
+    budgeted.some(({ model }) => runnerOf(model.channel).runsAnyProgram) &&
       "A command channel's program cannot be held to that limit.",
     usesQuota && "It uses some of your subscription's quota.",
   ]

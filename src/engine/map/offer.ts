@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import type { Role } from "../../core/workflows/workflow";
-import type { ClaudeWork } from "../../sessions/spec";
+import type { CodeMap } from "../../sessions/spec";
 import type { Site } from "../site";
 import { MapCache } from "./cache";
 import { ENGINE_PATIENCE_MS, mapOf } from "./upkeep";
 
 /** The map for a session's tools. A project with no code gets none, and so pays for none. */
-export function offeredMap(site: Site, { access }: Role): ClaudeWork["map"] {
+export function offeredMap(site: Site, { access }: Role): CodeMap | undefined {
   const file = mapOf(site);
   if (access === "none" || !existsSync(file)) return undefined;
   let cache: MapCache | undefined;

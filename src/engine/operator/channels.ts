@@ -1,6 +1,7 @@
 // Adding a channel from a few answers: what it is, its key, its model, and which work it takes.
-import { readSettings, type Settings } from "../../config/settings";
+import { readSettings } from "../../config/settings";
 import { addChannel, type NewChannel } from "../../config/settings-edits";
+import { runnerOf } from "../../sessions/runners/table";
 import { liftHold } from "../capacity/channels";
 import type { Line } from "../line";
 
@@ -125,12 +126,6 @@ const CLAUDE_TIERS: Record<string, (keyof Routes)[]> = {
   opus: ["large", "review"],
 };
 
-/** Where the operator has said that Claude Code is, if it is not simply on the PATH. */
-function claudePathIn({ channels }: Settings): string | undefined {
-  const paths = channels.flatMap((channel) => (channel.runner === "claude" ? channel.path : []));
-  return paths.find((path) => path !== "claude");
-}
-
 /** Writes the channel, its models and their routes to the settings. Throws a refusal. */
 export function createChannel(line: Line, kind: ChannelKind, answers: ChannelAnswers): void {
   const { name, use, model, price, ...own } = answers;
@@ -143,9 +138,10 @@ export function createChannel(line: Line, kind: ChannelKind, answers: ChannelAns
   }));
   const models = model === undefined ? tiers : [{ id: model, lineage, price, routes }];
   const { settingsFile } = line.home;
-  const path =
-    kind.channel.runner === "claude" ? claudePathIn(readSettings(settingsFile)) : undefined;
-  addChannel(settingsFile, { name, channel: { ...kind.channel, path, ...own }, models });
+  const [shared] = readSettings(settingsFile)
+    .channels.filter(({ runner }) => runner === kind.channel.runner)
+    .flatMap((channel) => runnerOf(channel).sharedSettings?.(channel) ?? []);
+  addChannel(settingsFile, { name, channel: { ...kind.channel, ...shared, ...own }, models });
 }
 
 /** A channel that its old key paused gets another try. */

@@ -1,9 +1,10 @@
 // What comes of an agent's session: its checked result, or why there is none.
 import type * as z from "zod";
 import { dollars } from "../../core/capacity/cost";
-import { isHeldToSchema, spelledOut } from "../../core/workflows/left-out";
+import { spelledOut } from "../../core/workflows/left-out";
 import { checkedOutput, isOverCost } from "../../core/workflows/output-checks";
 import type { OutputName, Outputs } from "../../core/workflows/outputs";
+import { runnerOf } from "../../sessions/runners/table";
 import type { Session } from "../../store/sessions";
 import { deniedHalt } from "../decisions/access";
 import type { Line } from "../line";
@@ -45,7 +46,7 @@ function asMeant<Name extends OutputName>(
 ): Outputs[Name] {
   if (name !== "report") return output;
   const channel = usableSettings(line)?.channels.find((one) => one.name === session.channel);
-  if (channel && !isHeldToSchema(channel)) return output;
+  if (channel && runnerOf(channel).schemaCheck === "none") return output;
   return spelledOut(output as Outputs["report"]) as Outputs[Name];
 }
 

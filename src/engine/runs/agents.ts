@@ -3,17 +3,17 @@ import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import type { Model } from "../../config/channels";
 import type { Grant } from "../../core/capacity/admission";
-import { accountOf, billingOf, usesOwnSignIn } from "../../core/capacity/channel";
 import type { Change, Task } from "../../core/tasks/task";
 import { schemaFor } from "../../core/workflows/left-out";
 import { outputSchemas } from "../../core/workflows/outputs";
 import { type Image, sections } from "../../core/workflows/prompt";
 import type { Role } from "../../core/workflows/workflow";
 import { confinement } from "../../sessions/access/confinement";
-import { readDenyLists } from "../../sessions/claude/deny-sources";
+import { accountOf, billingOf, usesOwnSignIn } from "../../sessions/billing";
 import { secretsOf } from "../../sessions/keys";
+import { runnerOf, workFor } from "../../sessions/runners/table";
 import type { SessionSpec } from "../../sessions/spec";
-import { environment } from "../../sessions/surroundings";
+import { environment, locationOf } from "../../sessions/surroundings";
 import type { NewSession, Session } from "../../store/sessions";
 import { Capacity, waitForCapacity } from "../capacity/capacity";
 import { namesAttachment, readableInbox } from "../inbox";
@@ -45,7 +45,7 @@ export type AgentRun = {
   avoid?: string[];
   /** A later phase or the operator may resume it. */
   isKept?: boolean;
-  /** Taken only by that very model on Claude Code. Any other reads the exchange in `prompt`. */
+  /** Taken only by that very model on a runner that keeps threads. Any other reads the exchange in `prompt`. */
   resumes?: { model: string; threadId: string; prompt: string };
   alongside?: () => void;
 };
@@ -68,17 +68,23 @@ function workOf(
   threadId: string | undefined,
 ): SessionSpec["work"] {
   const { channel, id, price } = grant.model;
-  const common = {
+  const runner = runnerOf(channel);
+  const work = {
     instructions: role.instructions,
     prompt: sections(
-      (channel.runner === "claude" ? briefing?.withoutClaudeFile : briefing?.text) ?? "",
+      (runner.readsClaudeFile ? briefing?.withoutClaudeFile : briefing?.text) ?? "",
       prompt,
     ),
     images,
+    threadId,
     access: role.access,
     model: id,
     // Claude Code refuses zod's default draft.
-    outputSchema: schemaFor(channel, z.toJSONSchema(schema, { target: "draft-7" }), prompt),
+    outputSchema: schemaFor(
+      runner.schemaCheck,
+      z.toJSONSchema(schema, { target: "draft-7" }),
+      prompt,
+    ),
     allowance: {
       usd: grant.reservedUsd,
       price,
@@ -87,28 +93,14 @@ function workOf(
       subscriptionOnly: grant.reservedUsd === null && usesOwnSignIn(channel),
     },
   };
-  if (channel.runner === "api") return { runner: "api", ...common };
-  if (channel.runner === "command")
-    return { runner: "command", command: channel.command, ...common };
-  const { path: program, userSettings } = channel;
-  const effort = role.route ? undefined : EFFORTS[task.progress.tier.size];
-  return {
-    runner: "claude",
-    program,
-    userSettings,
-    denyLists: readDenyLists({
-      env: environment(site, channel),
-      checkout: site.project.root,
-      worktrees: site.home.worktrees,
-    }),
+  return workFor(channel, work, {
+    location: locationOf(site, channel),
     maxTurns: site.settings.limits.turns,
-    effort,
-    threadId,
-    map: offeredMap(site, role),
+    effort: role.route ? undefined : EFFORTS[task.progress.tier.size],
+    map: () => offeredMap(site, role),
     inbox: readableInbox(site),
     resumes: resumes?.model === grant.model.name ? resumes : undefined,
-    ...common,
-  };
+  });
 }
 
 function recordOf(
@@ -182,7 +174,7 @@ export async function startAgent(site: Site, task: Task, run: AgentRun): Promise
   if (granted.kind !== "ready") return granted;
   const { channel, id } = granted.value.model;
   const { time, silence } = site.settings.limits;
-  const threadId = run.isKept && channel.runner === "claude" ? randomUUID() : undefined;
+  const threadId = run.isKept && runnerOf(channel).threads ? randomUUID() : undefined;
   return launch(site, task, {
     record: {
       ...recordOf(site, task, run, granted.value),

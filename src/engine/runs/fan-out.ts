@@ -5,6 +5,7 @@ import type { Task } from "../../core/tasks/task";
 import { fenced } from "../../core/text";
 import type { OutputName, Outputs } from "../../core/workflows/outputs";
 import { section, sections } from "../../core/workflows/prompt";
+import { runnerOf } from "../../sessions/runners/table";
 import type { Session } from "../../store/sessions";
 import type { Site } from "../site";
 import { ready, type Step } from "../step";
@@ -88,8 +89,9 @@ function takers(run: FanOut<OutputName>, models: Model[], taken: Session[]): Mod
 
 /** The operator's own program ran to an end, good or bad. */
 function isOwnProgram(route: Model[], { modelName, outcome }: Session): boolean {
-  const runner = route.find(({ name }) => name === modelName)?.channel.runner;
-  return runner === "command" && (outcome?.kind === "finished" || outcome?.kind === "failed");
+  const model = route.find(({ name }) => name === modelName);
+  const isOwn = model !== undefined && runnerOf(model.channel).runsAnyProgram === true;
+  return isOwn && (outcome?.kind === "finished" || outcome?.kind === "failed");
 }
 
 /** The sessions take turns, so a task still holds one slot, one worktree and one reservation. */

@@ -3,7 +3,7 @@ import { redacted, redactorOf, type Secret } from "../../core/secrets/secret";
 import { isTakenOver } from "../../core/tasks/take-over";
 import type { Task } from "../../core/tasks/task";
 import { fitsPayload, type Order } from "../../sessions/remote/protocol";
-import type { SessionSpec } from "../../sessions/spec";
+import { isShell, type SessionSpec } from "../../sessions/spec";
 import type { NewSession, Session } from "../../store/sessions";
 import { haltOnFullHome } from "../full-disk";
 import { knownSecrets } from "../secrets";
@@ -74,9 +74,9 @@ export function sendAway(
 /** A prompt is kept on disk and goes to a model, and may quote a diff that no gate has read yet. */
 function withCleanPrompt(spec: Launch["spec"], known: Secret[]): Launch["spec"] {
   const { work } = spec;
-  if (work.runner === "shell") return spec;
+  if (isShell(work)) return spec;
   const redact = redactorOf(known);
-  const resumed = work.runner === "claude" && { resumes: redacted(work.resumes, redact) };
+  const resumed = work.resumes && { resumes: redacted(work.resumes, redact) };
   return { ...spec, work: { ...work, ...resumed, prompt: redact(work.prompt) } };
 }
 

@@ -8,15 +8,14 @@ import type { Task } from "../../core/tasks/task";
 import { sections, taskText } from "../../core/workflows/prompt";
 import { confinement } from "../../sessions/access/confinement";
 import { appProgram } from "../../sessions/app/program";
-import type { DenyList } from "../../sessions/claude/deny-list";
-import { readDenyLists } from "../../sessions/claude/deny-sources";
-import { interactiveClaude, refuseUnlessRunnable } from "../../sessions/claude/interactive";
 import { keySource, lacksKey, secretsOf } from "../../sessions/keys";
 import { endSessionProcesses } from "../../sessions/remains";
+import type { Runner } from "../../sessions/runners/runner";
+import { runnerOf } from "../../sessions/runners/table";
 import { ensureRuntime } from "../../sessions/runtime";
 import type { Program } from "../../sessions/supervisor/child";
 import { freePort } from "../../sessions/supervisor/session";
-import { environment } from "../../sessions/surroundings";
+import { environment, locationOf } from "../../sessions/surroundings";
 import type { Session } from "../../store/sessions";
 import type { Worktree } from "../../store/worktrees";
 import { readableInbox } from "../inbox";
@@ -63,33 +62,28 @@ function heldWorktree({ site, task }: Subject): Worktree & { path: string } {
   throw new Refusal(`The worktree ${worktree.path} has been deleted.`, next);
 }
 
-type Builder = { session: Session; channel: Extract<Channel, { runner: "claude" }> };
+type Builder = { session: Session; channel: Channel; terminal: NonNullable<Runner["terminal"]> };
 
-function claudeBuilder({ site, task }: Subject): Builder {
+function builderOf({ site, task }: Subject): Builder {
   const session = lastBuilder(site, task);
   const channel = site.settings.channels.find(({ name }) => name === session?.channel);
   if (!session) throw new Refusal(`No agent has built #${task.id}.`, BY_HAND);
-  if (channel?.runner !== "claude") {
+  const terminal = channel && runnerOf(channel).terminal;
+  if (!channel || !terminal) {
     const because = `#${task.id} was built on the channel "${session.channel}", which does not run Claude Code.`;
     throw new Refusal(because, BY_HAND);
   }
   if (lacksKey(site, channel))
     throw new Refusal(`This window does not have ${keySource(channel)}.`, BY_HAND);
-  return { session, channel };
-}
-
-function denyListsOf(site: Site, channel: Channel): DenyList[] {
-  const env = environment(site, channel);
-  return readDenyLists({ env, checkout: site.project.root, worktrees: site.home.worktrees });
+  return { session, channel, terminal };
 }
 
 /** Asked before the builder is stopped, so that a refusal costs nothing. */
 export async function refuseUnlessClaude(line: Line, taskId: number): Promise<void> {
   const subject = subjectOf(line, taskId);
-  const { channel } = claudeBuilder(subject);
-  denyListsOf(subject.site, channel);
+  const { channel, terminal } = builderOf(subject);
   const isConfined = subject.site.settings.sandbox.mode !== "off";
-  await refuseUnlessRunnable(channel.path, environment(subject.site, channel), isConfined);
+  await terminal.check(channel, locationOf(subject.site, channel), isConfined);
 }
 
 /** No supervisor sees this session, so it is on record as over, at a cost that is unknown. */
@@ -129,14 +123,14 @@ function record({ site, task }: Subject, builder: Session, worktree: Worktree): 
 export async function claudeFor(line: Line, taskId: number): Promise<Launchable> {
   const subject = subjectOf(line, taskId);
   const { site, task } = subject;
-  const { session: builder, channel } = claudeBuilder(subject);
+  const { session: builder, channel, terminal } = builderOf(subject);
   const worktree = heldWorktree(subject);
-  const denyLists = denyListsOf(site, channel);
+  const start = terminal.open(channel, locationOf(site, channel));
   const token = tokenOf(worktree, "claude");
   // Claude Code would let two windows write to one conversation.
   await endSessionProcesses(token);
   const { id, model, threadId } = record(subject, builder, worktree);
-  const program = await interactiveClaude({
+  const program = await start({
     folder: sessionFolder(site, id),
     secrets: secretsOf(site, channel),
     spec: {
@@ -146,10 +140,6 @@ export async function claudeFor(line: Line, taskId: number): Promise<Launchable>
       sandbox: confinement(site, worktree, "edit", channel, readableInbox(site)),
     },
     work: {
-      program: channel.path,
-      userSettings: channel.userSettings,
-      denyLists,
-      access: "edit",
       inbox: readableInbox(site),
       model: model ?? "",
       threadId: threadId ?? "",

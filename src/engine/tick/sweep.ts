@@ -7,8 +7,7 @@ import { unlessBroken } from "../../core/refusal";
 import { worktreesIn } from "../../git/registrations";
 import { dropWork } from "../../git/work-refs";
 import { removeWorktree } from "../../git/worktree";
-import { claudeFolder } from "../../sessions/claude/settings-files";
-import { removeTranscripts, threadOf } from "../../sessions/claude/transcripts";
+import { removeThreads, threadOf } from "../../sessions/threads";
 import type { Session } from "../../store/sessions";
 import type { Worktree } from "../../store/worktrees";
 import { removeCaches } from "../../system/beside-worktree";
@@ -61,10 +60,10 @@ async function shrinkPools(site: Site, beforeMs: number): Promise<void> {
 /** It comes before the sessions' folders go, since they say where Claude Code's folder was. */
 async function sweepTranscripts(line: Line, { channels }: Settings, due: Session[]): Promise<void> {
   const kept = due.filter(({ threadId }) => threadId !== null);
-  const folders = [
-    ...kept.flatMap(({ id }) => threadOf(sessionFolder(line, id))?.folder ?? []),
+  const environments = [
+    ...kept.flatMap(({ id }) => threadOf(sessionFolder(line, id)) ?? []).map(({ env }) => env),
     // A take-over has no supervisor, and so no such record.
-    ...channels.map(({ env }) => claudeFolder({ ...line.env, ...env })),
+    ...channels.map(({ env }) => ({ ...line.env, ...env })),
   ];
   // A take-over goes on with its builder's thread, which lasts as long as the later of them.
   const isLastOnThread = ({ id, taskId, threadId }: Session): boolean =>
@@ -73,7 +72,7 @@ async function sweepTranscripts(line: Line, { channels }: Settings, due: Session
       .ofTask(taskId)
       .some((other) => other.threadId === threadId && other.id > id);
   const threadIds = kept.filter(isLastOnThread).flatMap(({ threadId }) => threadId ?? []);
-  await removeTranscripts(folders, threadIds);
+  await removeThreads(environments, threadIds);
 }
 
 /** Those of a store that was lost, or of the time after a restored copy. */

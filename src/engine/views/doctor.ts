@@ -1,16 +1,16 @@
 // Checks what a night's run depends on: the store, git, the config, the sandbox, and each channel's agent.
-import which from "which";
 import { readBrowserFiles } from "../../config/browser-files";
 import type { Channel } from "../../config/channels";
 import { readSettings, type Settings } from "../../config/settings";
-import { accountOf } from "../../core/capacity/channel";
 import { DamagedStore } from "../../core/damaged-store";
 import { type Obstacle, Refusal, unlessRefused } from "../../core/refusal";
 import { listed, plural } from "../../core/text";
 import { subjectOf } from "../../core/verdicts/checks";
 import { gitVersion, identityObstacle } from "../../git/repository";
+import { accountOf } from "../../sessions/billing";
 import { keySource, lacksKey, secretsOf } from "../../sessions/keys";
-import { claudeStatus, sandboxObstacle } from "../../sessions/preflight";
+import { sandboxObstacle } from "../../sessions/preflight";
+import { runnerOf } from "../../sessions/runners/table";
 import { baseEnvironment } from "../../sessions/surroundings";
 import { backupsIn, soundVersion } from "../../store/backups";
 import type { Project } from "../../store/projects";
@@ -90,26 +90,9 @@ async function channelAnswer(line: Line, channel: Channel, path: string): Promis
     };
   }
   const billed = `Billed to ${accountOf(channel, line.store.channels.get(channel.name))}.`;
-  if (channel.runner === "api") return billed;
-  if (channel.runner === "command") {
-    const [program = ""] = channel.command;
-    if (await which(program, { path, nothrow: true })) return `Runs ${program}. ${billed}`;
-    return {
-      because: `${program} was not found.`,
-      next: "Install it, or correct the channel's command.",
-    };
-  }
-  const status = await claudeStatus(channel.path, {
-    ...baseEnvironment(line, path, channel),
-    ...secretsOf(line, channel),
-  });
-  if ("because" in status) return status;
-  if (status.signedIn)
-    return `Claude Code ${status.version}, signed in (${status.method}). ${billed}`;
-  return {
-    because: `Claude Code ${status.version} is signed out.`,
-    next: 'Run "claude" and sign in, or give the channel a keyEnv in the settings.',
-  };
+  const env = { ...baseEnvironment(line, path, channel), ...secretsOf(line, channel) };
+  const found = (await runnerOf(channel).diagnose?.(channel, env, path)) ?? "";
+  return typeof found === "string" ? `${found} ${billed}`.trim() : found;
 }
 
 /** A worker examines its own channels as it starts. This machine's matter only for what stays here. */

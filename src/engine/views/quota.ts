@@ -2,7 +2,6 @@
 import type { Channel } from "../../config/channels";
 import { readSettings, type Settings } from "../../config/settings";
 import { standstill } from "../../core/capacity/admission";
-import { accountOf, billingOf } from "../../core/capacity/channel";
 import { type Billing, type Cost, totalCost } from "../../core/capacity/cost";
 import { windowName } from "../../core/capacity/meter";
 import {
@@ -12,6 +11,7 @@ import {
   isStale,
   isUnderPressure,
 } from "../../core/capacity/quota";
+import { accountOf, billingOf } from "../../sessions/billing";
 import { Capacity } from "../capacity/capacity";
 import { iso, midnightMs } from "../dates";
 import type { Line } from "../line";

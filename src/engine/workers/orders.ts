@@ -8,7 +8,7 @@ import {
   type Parcel,
 } from "../../sessions/remote/protocol";
 import { SELF_CHECK_VARIABLE } from "../../sessions/self-check-command";
-import type { SessionSpec } from "../../sessions/spec";
+import { isShell, type SessionSpec } from "../../sessions/spec";
 import type { RemoteRun } from "../../store/remote-runs";
 import { hasBegunHere } from "../runs/pool";
 import type { Site } from "../site";
@@ -33,7 +33,7 @@ export function agentJob(
   channel: string | null | undefined,
   { work, env, limits }: Omit<SessionSpec, "token">,
 ): AgentJob | undefined {
-  if (work.runner === "shell" || !channel) return undefined;
+  if (isShell(work) || !channel) return undefined;
   const own = site.settings.channels.find(({ name }) => name === channel)?.env ?? {};
   const isOfTheTask = ([name]: [string, string]): boolean =>
     name.startsWith("MILLWRIGHT_") && name !== SELF_CHECK_VARIABLE && !(name in own);

@@ -4,11 +4,11 @@ import { dirname, join } from "node:path";
 import { OWN_SOCKETS } from "../../core/decisions/access";
 import { PACKAGE_CACHES } from "../../core/grants";
 import type { Access } from "../../core/workflows/workflow";
-import { claudeFolder } from "../claude/settings-files";
 import { CERTIFICATE_VARIABLES } from "../environment";
+import { type RunnerChannel, runnerOf, runners } from "../runners/table";
 import { socketFolders } from "../sandbox/sockets";
 import type { Confinement } from "../spec";
-import { type Channel, sessionPath } from "../surroundings";
+import { sessionPath } from "../surroundings";
 import { browsersOf, cacheOf } from "./caches";
 import { isWithin, real } from "../../system/paths";
 import { accountHome, expand, grantsOf, type Host, userHome } from "./host";
@@ -30,9 +30,6 @@ const CREDENTIALS = [
   "~/.pypirc",
   "~/.cargo/credentials.toml",
 ];
-
-/** The sign-in, and the transcripts of the operator's own sessions. */
-const CLAUDE_PRIVATE = [".credentials.json", "projects"];
 
 /** Each of these moves a part of the home folder elsewhere. */
 const HOME_VARIABLES = `XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME XDG_CACHE_HOME XDG_RUNTIME_DIR
@@ -68,14 +65,15 @@ export function confinement(
   host: Host,
   { path: worktree }: { path: string },
   access: Access,
-  channel?: Channel,
+  channel?: RunnerChannel,
   inbox?: string,
 ): Confinement | null {
   if (host.settings.sandbox.mode === "off") return null;
   const grants = grantsOf(host);
-  const own = channel?.runner === "command" ? channel : { write: [], hosts: [] };
+  const needs = channel && runnerOf(channel).needs?.(channel);
+  const { command = [], write = [], hosts = [] } = needs ?? {};
   const expanded = (paths: string[]): string[] => paths.map((path) => expand(host, path));
-  const claudes = CLAUDE_PRIVATE.map((name) => join(claudeFolder(host.env), name));
+  const signIns = runners.flatMap((runner) => runner.privateFiles?.(host.env) ?? []);
   const temporalKey = host.settings.executor?.tls?.key ?? [];
   const { state, sessions, settingsFile, signals, runtimes } = host.home;
 
@@ -83,7 +81,6 @@ export function confinement(
   const path = sessionPath(host);
   const copies = writeCopies(host, worktree);
   const cache = access === "edit" ? cacheOf(host, worktree) : undefined;
-  const command = channel?.runner === "claude" ? [channel.path] : (channel?.command ?? []);
   const programs = [...toolchains(host, path, closed), ...channelProgram(command, path)];
   const found = [
     ...programs,
@@ -104,7 +101,7 @@ export function confinement(
   return {
     closed,
     readable: [...readable, ...(inbox ? [inbox] : [])],
-    writable: expanded(cache ? [worktree, cache, ...grants.write, ...own.write] : own.write),
+    writable: expanded(cache ? [worktree, cache, ...grants.write, ...write] : write),
     // Listed so that no grant, however wide, opens them.
     readOnly: [
       host.project.gitDir,
@@ -117,10 +114,10 @@ export function confinement(
     unreadable: [
       state,
       sessions,
-      ...expanded(CREDENTIALS.concat(claudes, temporalKey)).filter(existsSync),
+      ...expanded(CREDENTIALS.concat(signIns, temporalKey)).filter(existsSync),
     ],
     neverAsked: [host.home.root, host.project.root, ...copies.map(({ file }) => file)],
-    hosts: [...grants.hosts, ...own.hosts],
+    hosts: [...grants.hosts, ...hosts],
     ports: grants.ports,
     sockets: grants.sockets.map((one) => (one === OWN_SOCKETS ? one : expand(host, one))),
     prelude: [...links, ...preludeOf(host, worktree, copies, cache)],

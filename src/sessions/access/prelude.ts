@@ -3,7 +3,7 @@ import { existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { quote } from "shell-quote";
 import { writeAtomically } from "../../system/atomic-write";
-import { privateGitConfig } from "../surroundings";
+import { privateGitConfig } from "../environment";
 import { cachePrelude, cacheVariables } from "./caches";
 import { accountHome, type Host } from "./host";
 import { linkingKeptHome } from "./lasting-home";

@@ -4,7 +4,7 @@ import { tokensSchema } from "../../core/capacity/cost";
 import { meterSchema } from "../../core/capacity/meter";
 import { lossSchema } from "../../core/changes/losses";
 import { endingSchema } from "../../core/workflows/session";
-import { denyListSchema } from "../claude/deny-list";
+import { runnerNames, runners } from "../runners/table";
 
 /** Temporal refuses a payload of 2 MiB. This leaves room for its wrapping and a piece of log. */
 const MOST_PAYLOAD_BYTES = 1536 * 1024;
@@ -40,7 +40,7 @@ const agentJobSchema = z.object({
   kind: z.literal("agent"),
   channel: z.string(),
   work: z.object({
-    runner: z.enum(["claude", "api", "command"]),
+    runner: z.enum(runnerNames),
     instructions: z.string(),
     prompt: z.string(),
     access: z.enum(["none", "read", "edit"]),
@@ -53,7 +53,7 @@ const agentJobSchema = z.object({
       overage: z.boolean(),
       subscriptionOnly: z.boolean().optional(),
     }),
-    denyLists: z.array(denyListSchema).optional(),
+    ...(Object.assign({}, ...runners.map((runner) => runner.sentToWorkers)) as object),
     maxTurns: z.int().min(1).optional(),
     effort: z.enum(["low", "high"]).optional(),
     threadId: z.uuid().optional(),

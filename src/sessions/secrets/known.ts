@@ -2,12 +2,13 @@
 import { isUserName } from "../../core/grants";
 import { canBeSecret, secretsOfSetting } from "../../core/secrets/classify";
 import { holds, type Secret } from "../../core/secrets/secret";
-import type { KeyedChannel, Keyring } from "../keys";
+import type { Keyring } from "../keys";
+import type { ChannelBase } from "../runners/runner";
 import { secretsAt, secretsInCopies } from "./copied-files";
 import { heldByTrunk, type Repository } from "./on-trunk";
 
 type Settings = {
-  channels: (KeyedChannel & { env: Record<string, string> })[];
+  channels: ChannelBase[];
   forges: { tokenEnv?: string }[];
   telegram?: { tokenEnv?: string };
   executor?: { apiKeyEnv?: string; tls: { key?: string } | null };

@@ -17,9 +17,10 @@ import {
   type StoredSpec,
 } from "../folder";
 import { endSessionProcesses, removeTemp } from "../remains";
-import { runShell } from "../runners/shell";
+import { isShell } from "../spec";
 import { redactorFor } from "./redaction";
 import { openSession, type Session } from "./session";
+import { runShell } from "./shell";
 
 /** Two contenders for a free lock can both fail at first. The one who waits then gets it. */
 const LOCK_PATIENCE_MS = 500;
@@ -60,19 +61,12 @@ async function runInTemp(
   return run(await openSession(files, spec, secrets, signalsFolder, hidden));
 }
 
-/** Start-up is on every task's path, so an agent's runner loads only when it is used. */
+/** Start-up is on every task's path, so the runners load only for an agent. */
 async function run(session: Session): Promise<Ending> {
   const { work } = session.spec;
-  switch (work.runner) {
-    case "shell":
-      return runShell(work, session);
-    case "command":
-      return (await import("../runners/command")).runCommand(work, session);
-    case "api":
-      return (await import("../runners/api")).runApi(work, session);
-    case "claude":
-      return (await import("../runners/claude")).runClaude(work, session);
-  }
+  if (isShell(work)) return runShell(work, session);
+  const { runnerOf } = await import("../runners/table");
+  return runnerOf(work).run(work, session);
 }
 
 function crashed(error: unknown): Ending {

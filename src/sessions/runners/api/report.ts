@@ -1,0 +1,113 @@
+// What goes to the program that calls the Messages API, and how its answer is read.
+import * as z from "zod/mini";
+import type { Tokens } from "../../../core/capacity/cost";
+import type { Reading } from "../../../core/capacity/meter";
+import { clip, oneLine } from "../../../core/text";
+import type { Outcome } from "../../../core/workflows/session";
+import type { Content } from "../../images";
+import type { AgentWork } from "../../spec";
+
+export type ApiCall = Pick<AgentWork, "model" | "instructions" | "outputSchema"> & {
+  prompt: Content;
+  maxTokens: number;
+  timeoutMs: number;
+};
+
+type Headers = Record<string, string>;
+
+export type ApiReport =
+  | { kind: "reply"; headers: Headers; message: unknown }
+  /** With no status, the request got no answer at all. */
+  | { kind: "error"; headers: Headers; status: number | null; said: string; mayBeBilled: boolean };
+
+const count = z.nullish(z.number());
+
+const messageSchema = z.object({
+  model: z.string(),
+  stop_reason: z.nullish(z.string()),
+  content: z.array(z.object({ type: z.string(), text: z.optional(z.string()) })),
+  usage: z.optional(
+    z.object({
+      input_tokens: z.number(),
+      output_tokens: z.number(),
+      cache_read_input_tokens: count,
+      cache_creation_input_tokens: count,
+    }),
+  ),
+});
+
+const LIMITS = ["requests", "tokens", "input-tokens", "output-tokens"];
+
+export function readingsIn(headers: Headers, atMs: number): Reading[] {
+  return LIMITS.flatMap((window) => {
+    const header = (part: string): string => headers[`anthropic-ratelimit-${window}-${part}`] ?? "";
+    const used = 1 - parseFloat(header("remaining")) / parseFloat(header("limit"));
+    const resetsAtMs = Date.parse(header("reset"));
+    return Number.isFinite(used + resetsAtMs) ? { window, used, resetsAtMs, atMs } : [];
+  });
+}
+
+export function errorOutcome(
+  { status, said, headers }: ApiReport & { kind: "error" },
+  nowMs: number,
+): Outcome {
+  const because = `The API answered: ${clip(oneLine(said), 500)}`;
+  if (status === 429) {
+    const waitMs = parseFloat(headers["retry-after"] ?? "") * 1000;
+    return {
+      kind: "rateLimited",
+      because,
+      resumesAtMs: Number.isFinite(waitMs) ? nowMs + waitMs : null,
+    };
+  }
+  if (status === null || status >= 500) return { kind: "outage", because };
+  if (status === 401 || status === 403)
+    return { kind: "cannotRun", because, next: "Check the channel's key." };
+  if (status === 404)
+    return {
+      kind: "cannotRun",
+      because,
+      next: "Correct the model's id, or the channel's baseUrl.",
+    };
+  if (/credit balance/i.test(said))
+    return { kind: "cannotRun", because, next: "Add credit to the account." };
+  return { kind: "failed", because, tail: "" };
+}
+
+type Reply = { outcome: Outcome; model: string | null; tokens: Tokens | null; text: string };
+
+function outputOutcome(text: string, stopReason: string): Outcome {
+  if (stopReason !== "end_turn")
+    return { kind: "failed", because: `The reply stopped early (${stopReason}).`, tail: "" };
+  try {
+    return { kind: "finished", output: JSON.parse(text) };
+  } catch {
+    return { kind: "failed", because: "The reply was not JSON.", tail: clip(text, 2000) };
+  }
+}
+
+export function readReply(raw: unknown): Reply {
+  const message = messageSchema.safeParse(raw).data;
+  if (!message) {
+    const outcome = {
+      kind: "failed",
+      because: "The endpoint did not answer as the Messages API does.",
+      tail: "",
+    } as const;
+    return { outcome, model: null, tokens: null, text: "" };
+  }
+  const { model, usage, content, stop_reason: stopReason } = message;
+  const text = content.map((block) => (block.type === "text" ? block.text : "")).join("");
+  const tokens = usage && {
+    input: usage.input_tokens,
+    output: usage.output_tokens,
+    cacheRead: usage.cache_read_input_tokens ?? 0,
+    cacheWrite: usage.cache_creation_input_tokens ?? 0,
+  };
+  return {
+    outcome: outputOutcome(text, stopReason ?? "end_turn"),
+    model,
+    tokens: tokens ?? null,
+    text,
+  };
+}

@@ -1,0 +1,100 @@
+import { join } from "node:path";
+import * as z from "zod/mini";
+import { hasOwnKey, hostOf } from "../../../core/capacity/channel";
+import { type Endpoint, messagesApi } from "../messages-api";
+import type { ChannelBase, Runner } from "../runner";
+import { denyListSchema } from "./deny-list";
+import { readDenyLists } from "./deny-sources";
+import { interactiveClaude, refuseUnlessRunnable } from "./interactive";
+import type { ClaudeOptions } from "./invocation";
+import { runClaude } from "./run";
+import { claudeFolder, projectSettingsFiles, userSettingsFile } from "./settings-files";
+import { claudeStatus } from "./status";
+import { removeTranscripts } from "./transcripts";
+
+type Settings = Endpoint & { path: string; userSettings: boolean; overage: boolean };
+
+/**
+ * Claude Code sends its sign-in to any endpoint unless it has a key. Only a proxy on this machine,
+ * or a channel that says it is a subscription, should get that.
+ */
+function needsStandInKey(channel: ChannelBase): boolean {
+  const { baseUrl, billing, env, passEnv } = channel;
+  const isGivenOne = [...Object.keys(env), ...passEnv].some((name) =>
+    /^ANTHROPIC_(API_KEY|AUTH_TOKEN)$/.test(name),
+  );
+  if (baseUrl === undefined || hasOwnKey(channel) || isGivenOne) return false;
+  const isLocal = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/.test(hostOf(channel) ?? "");
+  return billing === undefined ? !isLocal : billing !== "subscription";
+}
+
+export const claude: Runner<Settings, ClaudeOptions> = {
+  ...messagesApi,
+  settings: (types) => ({
+    path: types.z.string().default("claude"),
+    userSettings: types.z.boolean().default(false),
+    overage: types.z.boolean().default(false),
+    ...messagesApi.settings(types),
+  }),
+  sharedSettings: ({ path }) => (path === "claude" ? undefined : { path }),
+  defaultModels: { ids: ["haiku", "sonnet", "opus"], lineage: "anthropic" },
+  schemaCheck: "afterwards",
+  readsClaudeFile: true,
+
+  keylessPayer(channel, billing, isSeenMetered) {
+    if (needsStandInKey(channel)) return "no account";
+    if (billing === "subscription") return "your Claude subscription";
+    return `your Claude Code sign-in${isSeenMetered ? " (metered)" : ""}`;
+  },
+  hasSignIn: true,
+  reportsListPrices: true,
+  allowsOverage: ({ overage }) => overage,
+
+  hostVariables: ["CLAUDE_CONFIG_DIR", "CLAUDE_CODE_GIT_BASH_PATH"],
+  variables: (channel) => ({
+    ...(needsStandInKey(channel) && { ANTHROPIC_AUTH_TOKEN: "none" }),
+    ...messagesApi.variables(channel),
+  }),
+  takesVariable: () => true,
+  needs: ({ path }) => ({ command: [path] }),
+  // The sign-in, and the transcripts of the operator's own sessions.
+  privateFiles: (env) =>
+    [".credentials.json", "projects"].map((name) => join(claudeFolder(env), name)),
+  settingsFiles: (env, checkout) => [...projectSettingsFiles(checkout), userSettingsFile(env)],
+
+  async diagnose({ path }, env) {
+    const status = await claudeStatus(path, env);
+    if ("because" in status) return status;
+    if (status.signedIn) return `Claude Code ${status.version}, signed in (${status.method}).`;
+    return {
+      because: `Claude Code ${status.version} is signed out.`,
+      next: 'Run "claude" and sign in, or give the channel a keyEnv in the settings.',
+    };
+  },
+  prepare: ({ path, userSettings }, { denyLists = [] }, { location, map, ...options }) => ({
+    ...options,
+    program: path,
+    userSettings,
+    denyLists: [...denyLists, ...(location ? readDenyLists(location) : [])],
+    map: map?.(),
+  }),
+  sentToWorkers: { denyLists: z.optional(z.array(denyListSchema)) },
+  run: runClaude,
+
+  threads: { remove: (envs, ids) => removeTranscripts(envs.map(claudeFolder), ids) },
+  terminal: {
+    async check({ path }, location, isConfined) {
+      readDenyLists(location);
+      await refuseUnlessRunnable(path, location.env, isConfined);
+    },
+    open({ path: program, userSettings }, location) {
+      const own = { program, userSettings, denyLists: readDenyLists(location) };
+      return (session) => interactiveClaude(session, { ...session.work, ...own, access: "edit" });
+    },
+  },
+  scripted: (channel, baseUrl, folder) => ({
+    channel: { ...channel, env: {}, baseUrl, userSettings: false },
+    env: { CLAUDE_CONFIG_DIR: join(folder, "claude") },
+    secrets: { ANTHROPIC_API_KEY: "made-up-key-for-a-drill" },
+  }),
+};

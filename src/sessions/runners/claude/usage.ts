@@ -1,0 +1,94 @@
+// Reads tokens and usage windows from Claude Code's stream.
+import { addTokens, NO_TOKENS, type Tokens } from "../../../core/capacity/cost";
+import { dearerAccount, type Meter, type Reading } from "../../../core/capacity/meter";
+import { accountShownBy } from "./account";
+import type { ClaudeEvent, RateLimitInfo, StreamUsage } from "./events";
+
+/** Only the result says whether Claude Code knew the price. Until then the model's name has to do. */
+const PRICED_MODEL = /claude-(.+-)?(haiku|sonnet|opus|fable|mythos)/;
+
+function readingsOf(info: RateLimitInfo, atMs: number): Reading[] {
+  const windows = { ...info.unifiedWindows };
+  const { status, rateLimitType, resetsAt } = info;
+  const utilization = status === "rejected" ? 1 : info.utilization;
+  // The window that the event is about may be one that the list leaves out.
+  if (
+    rateLimitType &&
+    rateLimitType !== "overage" &&
+    resetsAt !== undefined &&
+    utilization !== undefined
+  ) {
+    windows[rateLimitType] = { utilization, resetsAt };
+  }
+  return Object.entries(windows).map(([window, state]) => ({
+    window,
+    used: state.utilization,
+    resetsAtMs: state.resetsAt * 1000,
+    atMs,
+  }));
+}
+
+/** Counts as replies stream in, since the totals of a killed process are lost with its result. */
+export class UsageReader {
+  #earlierReplies = NO_TOKENS;
+  #reply = NO_TOKENS;
+
+  /** What this event changes in the meter, if anything. */
+  read(event: ClaudeEvent, meter: Meter, nowMs: number): Partial<Meter> | undefined {
+    if (event.type === "rate_limit_event") {
+      const info = event.rate_limit_info;
+      const account = dearerAccount(meter.account, accountShownBy(info));
+      return { account, readings: readingsOf(info, nowMs) };
+    }
+    if (event.type === "system" && event.subtype === "init")
+      return { knowsPrice: meter.knowsPrice ?? PRICED_MODEL.test(event.model ?? "") };
+    if (event.type === "stream_event") return this.#count(event.event);
+    if (event.type !== "result") return undefined;
+
+    const uses = Object.values(event.modelUsage ?? {});
+    if (uses.length === 0) return undefined;
+    const tokens = uses
+      .map((use) => ({
+        input: use.inputTokens ?? 0,
+        output: use.outputTokens ?? 0,
+        cacheRead: use.cacheReadInputTokens ?? 0,
+        cacheWrite: use.cacheCreationInputTokens ?? 0,
+      }))
+      .reduce(addTokens);
+    // The result's totals are cumulative, and take in requests that were never streamed to us.
+    [this.#earlierReplies, this.#reply] = [tokens, NO_TOKENS];
+    const knowsPrice = uses.every(({ costBasis }) => costBasis !== "unknown");
+    return { tokens, knowsPrice, account: meter.account ?? "metered" };
+  }
+
+  #count(event: {
+    type: string;
+    usage?: StreamUsage;
+    message?: { usage?: StreamUsage };
+  }): { tokens: Tokens } | undefined {
+    const usage = event.usage ?? event.message?.usage;
+    if (!usage) return undefined;
+    if (event.type === "message_start") {
+      [this.#earlierReplies, this.#reply] = [
+        addTokens(this.#earlierReplies, this.#reply),
+        NO_TOKENS,
+      ];
+    }
+    // Within one reply, each figure replaces the one before.
+    this.#reply = {
+      input: usage.input_tokens ?? this.#reply.input,
+      output: usage.output_tokens ?? this.#reply.output,
+      cacheRead: usage.cache_read_input_tokens ?? this.#reply.cacheRead,
+      cacheWrite: usage.cache_creation_input_tokens ?? this.#reply.cacheWrite,
+    };
+    return { tokens: addTokens(this.#earlierReplies, this.#reply) };
+  }
+}
+
+/** A resumed session's totals take in the sessions before it, which have been charged already. */
+export function withoutEarlierUse(event: ClaudeEvent): ClaudeEvent {
+  if (event.type !== "result" || !event.model_usage_since_last_result) return event;
+  const modelUsage = event.model_usage_since_last_result;
+  const costs = Object.values(modelUsage).map(({ costUSD }) => costUSD ?? 0);
+  return { ...event, modelUsage, total_cost_usd: costs.reduce((sum, usd) => sum + usd, 0) };
+}
