@@ -21,7 +21,7 @@ const programs = {
   "tsx-shim": "src/sessions/sandbox/tsx-shim.main.ts",
   telegram: "src/telegram/bot.main.ts",
   driver: "src/sessions/browser/driver.main.ts",
-  temporal: "src/sessions/remote/temporal.main.ts",
+  temporal: "src/sessions/executors/temporal/temporal.main.ts",
   secrets: "src/gates/leaks/secrets.main.ts",
 };
 

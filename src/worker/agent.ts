@@ -10,7 +10,7 @@ import type { Place } from "../git/worktree";
 import { confinement } from "../sessions/access/confinement";
 import { unpaid } from "../sessions/endings";
 import { type Keyring, keySource, lacksKey, secretsOf } from "../sessions/keys";
-import type { AgentJob, Result } from "../sessions/remote/protocol";
+import type { AgentJob, Result } from "../sessions/executors/temporal/protocol";
 import { workFor } from "../sessions/runners/table";
 import { SELF_CHECK_VARIABLE, selfCheckCommand } from "../sessions/self-check-command";
 import type { SessionSpec } from "../sessions/spec";

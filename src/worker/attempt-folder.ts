@@ -4,8 +4,8 @@ import { openSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Ending } from "../core/workflows/session";
 import { activityLine, sessionFiles } from "../sessions/folder";
-import { LocalExecutor } from "../sessions/local-executor";
-import { type Excerpt, MOST_LOG_BYTES } from "../sessions/remote/protocol";
+import { LocalExecutor } from "../sessions/executors/local/local-executor";
+import { type Excerpt, MOST_LOG_BYTES } from "../sessions/executors/temporal/protocol";
 import { nextSignal } from "../system/signal";
 import { type Station, workerFolders } from "./station";
 

@@ -4,8 +4,8 @@ import { messageOf, type Obstacle, obstacleText, Refusal } from "../core/refusal
 import type { Outcome } from "../core/workflows/session";
 import { Exchange, parcelRef } from "../git/exchange";
 import { unpaid } from "../sessions/endings";
-import { fitsPayload, type Order, orderSchema } from "../sessions/remote/protocol";
-import type { Report, Result } from "../sessions/remote/protocol";
+import { fitsPayload, type Order, orderSchema } from "../sessions/executors/temporal/protocol";
+import type { Report, Result } from "../sessions/executors/temporal/protocol";
 import { runAgent } from "./agent";
 import { AttemptFolder, LOG_BYTES_AT_ONCE } from "./attempt-folder";
 import { runChecks } from "./checks";

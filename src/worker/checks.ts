@@ -4,7 +4,7 @@ import { tipsOf } from "../git/repository";
 import { restoreTracked } from "../git/worktree";
 import { wholeOutput } from "../sessions/activity-log";
 import { unpaid } from "../sessions/endings";
-import type { ChecksJob, Result } from "../sessions/remote/protocol";
+import type { ChecksJob, Result } from "../sessions/executors/temporal/protocol";
 import { succeeded, type Workplace } from "./workplace";
 
 export async function runChecks(workplace: Workplace, { checks }: ChecksJob): Promise<Result> {

@@ -1,6 +1,6 @@
 // What a worker does on the task queue that only it polls: take a note, or give a piece of a log.
 import { existsSync } from "node:fs";
-import { activities, readSchema, tellSchema } from "../sessions/remote/protocol";
+import { activities, readSchema, tellSchema } from "../sessions/executors/temporal/protocol";
 import { AGENT, AttemptFolder, LOG_BYTES_AT_ONCE } from "./attempt-folder";
 import type { PollerOptions } from "./sdk";
 import type { Station } from "./station";

@@ -1,6 +1,6 @@
 // An attempt's heartbeats. They keep it alive, and carry its log and what it and its forerunners used.
 import type { Ending } from "../core/workflows/session";
-import { type Pulse, pulseSchema, type Spending } from "../sessions/remote/protocol";
+import { type Pulse, pulseSchema, type Spending } from "../sessions/executors/temporal/protocol";
 import { AGENT, type AttemptFolder } from "./attempt-folder";
 import type { ActivityContext } from "./sdk";
 import type { Station } from "./station";

@@ -1,7 +1,7 @@
 // A worker's worktrees. A new process starts with none, so nothing about them need be stored.
 import { join } from "node:path";
 import type { Place } from "../git/worktree";
-import type { Order } from "../sessions/remote/protocol";
+import type { Order } from "../sessions/executors/temporal/protocol";
 
 export type Bench = {
   path: string;

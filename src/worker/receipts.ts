@@ -9,7 +9,7 @@ import { attemptRef, Exchange } from "../git/exchange";
 import { tipsOf } from "../git/repository";
 import { removeThreads, threadOf } from "../sessions/threads";
 import { readJson } from "../sessions/read-json";
-import type { Order, Spending } from "../sessions/remote/protocol";
+import type { Order, Spending } from "../sessions/executors/temporal/protocol";
 import { remove } from "../system/remove";
 import { AGENT, AttemptFolder } from "./attempt-folder";
 import { repositoryFor, type Station, workerFolders } from "./station";

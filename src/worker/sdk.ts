@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { quote } from "shell-quote";
 import { messageOf, Refusal } from "../core/refusal";
-import type { ConnectionOptions } from "../sessions/remote/link";
+import type { ConnectionOptions } from "../sessions/executors/temporal/link";
 
 const PACKAGE = "@temporalio/worker";
 const VERSION = "1.28.0";

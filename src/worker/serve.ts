@@ -8,7 +8,7 @@ import { Refusal } from "../core/refusal";
 import { Exchange } from "../git/exchange";
 import { Git } from "../git/git";
 import { sandboxObstacle } from "../sessions/preflight";
-import { unusable } from "../sessions/remote/link";
+import { unusable } from "../sessions/executors/temporal/link";
 import { digest } from "../system/fingerprint";
 import { tryLock } from "../system/lock";
 import { remove } from "../system/remove";

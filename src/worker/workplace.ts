@@ -10,7 +10,7 @@ import { SavedSetup } from "../git/saved-setup";
 import { createWorktree, isWhole, type Place, resetWorktree } from "../git/worktree";
 import type { Host } from "../sessions/access/host";
 import { commandSpec, hasSetupSecrets, type SetupKind } from "../sessions/command-spec";
-import type { Order, Parcel } from "../sessions/remote/protocol";
+import type { Order, Parcel } from "../sessions/executors/temporal/protocol";
 import type { SessionSpec } from "../sessions/spec";
 import { removeCaches } from "../system/beside-worktree";
 import { AGENT, type AttemptFolder } from "./attempt-folder";

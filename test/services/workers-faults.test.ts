@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { renameSync } from "node:fs";
 import { quotaOf } from "../../src/engine/views/quota";
-import type { RemoteExecutor } from "../../src/sessions/remote/remote-executor";
+import type { RemoteExecutor } from "../../src/sessions/executors/temporal/remote-executor";
 import { isAlive } from "../support/processes";
 import { done, held, inTurn, writes } from "../support/puppeteer";
 import { yards } from "./yard";

@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { statSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { LocalExecutor } from "../../src/sessions/local-executor";
+import { LocalExecutor } from "../../src/sessions/executors/local/local-executor";
 import { ensureRuntime, pruneRuntimes } from "../../src/sessions/runtime";
 import { installationAt } from "../../src/system/installation";
 import { processesOf, supervisorOf } from "./probes";

@@ -8,7 +8,7 @@ import { dirname, join, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { Activity, Ending, Outcome } from "../../src/core/workflows/session";
 import { followActivity } from "../../src/sessions/activity-log";
-import { LocalExecutor } from "../../src/sessions/local-executor";
+import { LocalExecutor } from "../../src/sessions/executors/local/local-executor";
 import type { ProgramWork } from "../../src/sessions/runners/program";
 import { RUNTIME_MARK } from "../../src/sessions/runtime";
 import type { Confinement, SessionSpec } from "../../src/sessions/spec";

@@ -1,7 +1,7 @@
 // A line whose process can die at any write, and does nothing at all afterwards.
 import type * as z from "zod";
 import { type Line, storeFile } from "../../src/engine/line";
-import type { Executor } from "../../src/sessions/executor";
+import type { Executor } from "../../src/sessions/executors/executor";
 import { Database } from "../../src/store/database";
 import { storeOver } from "../../src/store/store";
 

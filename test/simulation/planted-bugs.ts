@@ -42,7 +42,7 @@ export const plantedBugs: PlantedBug[] = [
   },
   {
     name: "taking no snapshot of a lost builder",
-    file: "src/engine/runs/collect.ts",
+    file: "src/engine/runs/executors/local/collect.ts",
     sound: "if (session.edits &&",
     broken: 'if (session.edits && ending.outcome.kind !== "lost" &&',
     breaks: ["nothingLost"],

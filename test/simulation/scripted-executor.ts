@@ -1,7 +1,7 @@
 // Sessions that live in this process. Like real ones, they outlive the engine that started them.
 import { EMPTY_METER } from "../../src/core/capacity/meter";
 import type { Ending } from "../../src/core/workflows/session";
-import type { Executor } from "../../src/sessions/executor";
+import type { Executor } from "../../src/sessions/executors/executor";
 import type { SessionSpec } from "../../src/sessions/spec";
 import { filesIn, type Tree } from "./git-reader";
 import type { Journal } from "./journal";

@@ -7,7 +7,7 @@ import { NO_TOKENS } from "../../src/core/capacity/cost";
 import { EMPTY_METER, meterSchema } from "../../src/core/capacity/meter";
 import { sessionFiles } from "../../src/sessions/folder";
 import { readJson } from "../../src/sessions/read-json";
-import { Mirror } from "../../src/sessions/remote/mirror";
+import { Mirror } from "../../src/sessions/executors/temporal/mirror";
 import { Attempts } from "../../src/worker/attempts";
 import { checkout, Sandpit } from "../support/sandpit";
 

@@ -8,7 +8,7 @@ import { commitTree } from "../../git/changes";
 import { rewrittenTree } from "../../git/rewrite";
 import { treeAt } from "../../git/trees";
 import { runChecks } from "../runs/checks";
-import { countTests } from "../runs/test-count";
+import { countTests } from "../runs/executors/table";
 import type { Site } from "../site";
 import { type DrillFinding, failed, passed } from "./findings";
 import { type Range, readyOrRefused, scratchSite } from "./range";

@@ -4,7 +4,7 @@ import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { worktreesIn } from "../../git/registrations";
 import { removeWorktree } from "../../git/worktree";
-import { LocalExecutor } from "../../sessions/local-executor";
+import { LocalExecutor } from "../../sessions/executors/local/local-executor";
 import { Database } from "../../store/database";
 import type { Session } from "../../store/sessions";
 import { storeOver } from "../../store/store";

@@ -16,6 +16,7 @@ import { suggestRule } from "../learning/design-rules";
 import { askAgain } from "../decisions/access";
 import type { Line } from "../line";
 import { forgetPapersFault } from "../papers/work-branch";
+import { executorOf } from "../runs/executors/table";
 import { logTaskEvent, moveTask } from "../transitions";
 import { keptWords } from "../views/kept-work";
 import { taskCommand, taskId, taskIn, words } from "./command";
@@ -98,10 +99,7 @@ export const say = taskCommand({
     logTaskEvent(line, task, `You said: ${text}`);
     const builder = openSessions(line, task).find(({ edits }) => edits);
     if (builder) {
-      if (
-        line.store.remoteRuns.ofSession(builder.id) &&
-        namesAttachment(line, task.projectId, text)
-      )
+      if (!executorOf(line, builder).isOnThisMachine && namesAttachment(line, task.projectId, text))
         return `Kept for the next round of #${task.id}, since its worker cannot read the file.`;
       line.executor.say(builder.id, { id, text });
       return `Passed to the builder of #${task.id}. If it cannot take it now, it gets it next round.`;

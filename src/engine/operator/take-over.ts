@@ -4,6 +4,7 @@ import { Refusal } from "../../core/refusal";
 import { wake } from "../../core/tasks/moves";
 import * as moves from "../../core/tasks/take-over";
 import { isFinished } from "../../core/tasks/task";
+import { executorOf } from "../runs/executors/table";
 import { siteOf, phaseOf, roleNamed } from "../site";
 import { moveTask } from "../transitions";
 import { taskCommand, taskId, words } from "./command";
@@ -20,7 +21,7 @@ export const takeOver = taskCommand({
     if (roleNamed(site, phaseOf(site, task).role).access !== "edit")
       throw new Refusal(`#${task.id} edits no files at this phase.`, "Send it a message instead.");
     const sessions = openSessions(line, task);
-    if (sessions.some(({ id, edits }) => edits && line.store.remoteRuns.ofSession(id))) {
+    if (sessions.some((one) => one.edits && !executorOf(line, one).isOnThisMachine)) {
       throw new Refusal(
         `The builder of #${task.id} is on a worker, and so are its edits.`,
         "Send it a message, or take it over once its round has ended.",

@@ -23,9 +23,8 @@ import type { Briefing } from "../memory/briefing";
 import { contractHalt } from "../papers/work-branch";
 import type { Site } from "../site";
 import { type Halt, pending, ready, type Step, waitFor } from "../step";
-import { launch } from "./launch";
+import { executorFor } from "./executors/table";
 import { lease } from "./pool";
-import { prepare } from "./prepare";
 import { selfCheckEnvironment } from "./self-check";
 
 export type AgentRun = {
@@ -163,7 +162,10 @@ export async function startAgent(site: Site, task: Task, run: AgentRun): Promise
     needsSetup: role.access === "edit",
     staysHere: readsLocalFiles(site, run),
   };
-  const prepared = await prepare(site, task, worktree, contents);
+  const job = { site, task, worktree, contents };
+  const executor = await executorFor(job);
+  if (executor.kind !== "ready") return executor;
+  const prepared = await executor.value.prepare(job);
   if (prepared.kind !== "ready") return prepared;
   const { place } = prepared.value;
   const unfiled = contractHalt(site, task);
@@ -175,7 +177,7 @@ export async function startAgent(site: Site, task: Task, run: AgentRun): Promise
   const { channel, id } = granted.value.model;
   const { time, silence } = site.settings.limits;
   const threadId = run.isKept && runnerOf(channel).threads ? randomUUID() : undefined;
-  return launch(site, task, {
+  return executor.value.startAgent(job, {
     record: {
       ...recordOf(site, task, run, granted.value),
       threadId: threadId ?? null,

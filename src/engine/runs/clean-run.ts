@@ -4,19 +4,13 @@ import type { Task, Tip } from "../../core/tasks/task";
 import { type CheckVerdict, subjectOf } from "../../core/verdicts/checks";
 import type { CommandsRequest } from "../../gates/gate";
 import { trunkWithFiles } from "../../git/packages-commit";
-import { gitFor, type Place, restoreTracked } from "../../git/worktree";
-import { withoutKnownSecrets } from "../secrets";
 import type { Site } from "../site";
 import { pending, ready, type Step } from "../step";
 import { logEvent } from "../transitions";
-import { checkOnWorker } from "../workers/checks";
-import { savedSetupOf } from "./check-out";
-import { type Adapt, checkSessions, commandResult, startCommand } from "./commands";
-import { diffLeftBy, readOutputs } from "./leavings";
+import { type Adapt, checkSessions } from "./commands";
+import { countTests, executorFor } from "./executors/table";
 import { outageHalt } from "./outages";
 import { lease, type Leased, release } from "./pool";
-import { prepare } from "./prepare";
-import { countTests } from "./test-count";
 
 export type CleanRun = Omit<CommandsRequest, "kind"> & {
   tip: Tip;
@@ -31,7 +25,7 @@ export type CleanRun = Omit<CommandsRequest, "kind"> & {
   harvest?: (worktree: string) => Promise<void>;
 };
 
-type Ended = CheckVerdict & { outputs?: Tree };
+export type Checked = CheckVerdict & { outputs?: Tree };
 
 async function commitFor(
   { repository }: Site,
@@ -42,54 +36,18 @@ async function commitFor(
     : tip.commit;
 }
 
-async function leavings(site: Site, worktree: Leased, place: Place, run: CleanRun): Promise<Ended> {
-  const [check = "", command = ""] = Object.entries(run.commands).at(-1) ?? [];
-  const { kept, lease: held } = site.store.worktrees.get(worktree.id);
-  const failure = run.mustLeaveNoDiff
-    ? await diffLeftBy(gitFor(site.repository, place), { check, command }, [
-        ...kept,
-        ...(held?.copied ?? []),
-      ])
-    : null;
-  await run.harvest?.(place.path);
-  return {
-    failure: withoutKnownSecrets(site, failure),
-    outputs: run.outputs && (await readOutputs(place.path, run.outputs)),
-  };
-}
-
 async function runInTurn(
   site: Site,
   task: Task | null,
   worktree: Leased,
   run: CleanRun,
-): Promise<Step<Ended>> {
+): Promise<Step<Checked>> {
   const commit = await commitFor(site, run);
   const staysHere = Boolean(run.adapt ?? run.harvest ?? run.outputs ?? run.mustLeaveNoDiff);
-  const remote = await checkOnWorker(site, task, worktree, { ...run, staysHere }, commit);
-  if (remote) return remote;
-  const contents = { commit, trunk: run.trunk, head: commit, needsSetup: true };
-  const prepared = await prepare(site, task, worktree, contents);
-  if (prepared.kind !== "ready") return prepared;
-  const { place, setupFailure } = prepared.value;
-  if (setupFailure) return ready({ failure: setupFailure });
-
-  for (const [index, [check, command]] of Object.entries(run.commands).entries()) {
-    const one = { check, command, isTrunks: commit === run.trunk };
-    const result = commandResult(site, worktree, one);
-    if (result?.kind === "ready" && result.value === null) continue;
-    if (result) return result.kind === "ready" ? ready({ failure: result.value }) : result;
-    // An earlier check's build output may be needed, but its edits to the tree must not count.
-    if (index > 0) await restoreTracked(site.repository, place, commit);
-    return startCommand(site, task, worktree, place, {
-      ...one,
-      base: run.trunk,
-      subject: run.label,
-      adapt: run.adapt,
-    });
-  }
-  if (commit === run.trunk) await savedSetupOf(site, worktree)?.keepDownloads();
-  return ready(await leavings(site, worktree, place, run));
+  const contents = { commit, trunk: run.trunk, head: commit, needsSetup: true, staysHere };
+  const job = { site, task, worktree, contents };
+  const executor = await executorFor(job);
+  return executor.kind === "ready" ? executor.value.check(job, run) : executor;
 }
 
 function recordFlaky(site: Site, task: Task | null, subject: string): void {
@@ -106,7 +64,7 @@ export async function runClean(
   task: Task | null,
   subject: string,
   run: CleanRun,
-): Promise<Step<Ended>> {
+): Promise<Step<Checked>> {
   const { checkRuns } = site.store;
   const known = run.outputs ? undefined : checkRuns.verdict(site.project.id, subject, run.purpose);
   // What a pass left is gone, or it would not be asked for again.
@@ -121,7 +79,7 @@ export async function runAfresh(
   task: Task | null,
   subject: string,
   run: CleanRun,
-): Promise<Step<Ended>> {
+): Promise<Step<Checked>> {
   const { checkRuns } = site.store;
   const projectId = site.project.id;
   const worktree = lease(site, task, "checks", subject);

@@ -1,16 +1,13 @@
 // Takes a leased worktree from whatever state it was left in to a clean, set-up checkout.
-import type { Task } from "../../core/tasks/task";
 import type { CheckFailure } from "../../core/verdicts/checks";
 import type { Place } from "../../git/worktree";
-import type { Site } from "../site";
 import { ready, type Step } from "../step";
-import { sendAhead } from "../workers/parcel";
 import { checkOut, ensureWhole } from "./check-out";
+import type { Job } from "./executors/executor";
 import { outageHalt } from "./outages";
-import { type Leased, worktreePath } from "./pool";
 import { setUp } from "./set-up";
 
-type Contents = {
+export type Contents = {
   commit: string;
   /** The trunk commit underneath, which no agent has written. */
   trunk: string;
@@ -23,24 +20,8 @@ type Contents = {
 
 export type Prepared = { place: Place; setupFailure: CheckFailure | null };
 
-/**
- * A failed set-up is reported, not fatal: a builder may be the one to mend it. For an agent that
- * is to run on a worker, the place is only a name and holds nothing.
- */
-export async function prepare(
-  site: Site,
-  task: Task | null,
-  worktree: Leased,
-  contents: Contents,
-): Promise<Step<Prepared>> {
-  const mayTravel = worktree.pool === "agents" && !contents.staysHere;
-  const sent = mayTravel ? await sendAhead(site, worktree, contents) : undefined;
-  if (sent) {
-    const path = worktreePath(site, site.project, worktree);
-    return sent.kind === "ready"
-      ? ready({ place: { path, gitDir: path }, setupFailure: null })
-      : sent;
-  }
+/** A failed set-up is reported, not fatal: a builder may be the one to mend it. */
+export async function prepare({ site, task, worktree, contents }: Job): Promise<Step<Prepared>> {
   const place = await ensureWhole(site, worktree, contents.trunk);
   const command = contents.needsSetup ? site.config.setup : undefined;
   const setup =

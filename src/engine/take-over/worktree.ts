@@ -48,8 +48,8 @@ export async function lendWorktree(site: Site, task: Task): Promise<Halt> {
   const wanted = lastBuilder(site, task)?.worktreeId;
   const worktree = leaseToOperator(site, task, purposeOf(task, work), wanted);
   const trunk = work.base.commit;
-  const contents = { commit: work.commit, trunk, head: trunk, needsSetup: true, staysHere: true };
-  const prepared = await prepare({ ...site, mayAsk: false }, task, worktree, contents);
+  const contents = { commit: work.commit, trunk, head: trunk, needsSetup: true };
+  const prepared = await prepare({ site: { ...site, mayAsk: false }, task, worktree, contents });
   if (prepared.kind !== "ready") return prepared;
   const { place, setupFailure } = prepared.value;
   const fault = setupFailure ? ` Its set-up ${setupFailure.how}` : "";

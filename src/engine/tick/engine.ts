@@ -14,10 +14,10 @@ import { forgetPapersFault, hasPapersDue, writePapers } from "../papers/work-bra
 import { advanceTask } from "../phases/advance";
 import { forgetReconciling, needsReconciling, reconcile } from "../repository/reconcile";
 import { collectWithRoom } from "../runs/collect-with-room";
+import { executors } from "../runs/executors/table";
 import { type IsOccupied, releaseIdleLeases } from "../runs/pool";
 import { fireJob } from "../schedule/scheduler";
 import { usableSettings } from "../site";
-import { hasWorkersToTend, tendWorkers } from "../workers/upkeep";
 import { ClockWatch } from "./clock-watch";
 import { dispatch, lookAgain, stopUnwanted } from "./dispatch";
 import { Faults } from "./faults";
@@ -111,8 +111,9 @@ export class Engine {
     // Whoever has a session open does nothing else until its ending is on record.
     for (const session of sessions.filter(({ projectId }) => !unreconciled.has(projectId)))
       due.set(stepName(session), () => collectWithRoom(line, session));
-    if (attempt("the workers", () => hasWorkersToTend(line, settings)))
-      due.set("workers", () => tendWorkers(line));
+    for (const { upkeep } of executors)
+      if (upkeep && attempt(`the ${upkeep.name}`, () => upkeep.isDue(line, settings)))
+        due.set(upkeep.name, () => upkeep.run(line));
     if (Math.abs(line.now() - this.#sweptAtMs) > SWEEP_EVERY_MS) {
       due.set("sweep", () => {
         this.#sweptAtMs = line.now();

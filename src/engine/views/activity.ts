@@ -4,6 +4,7 @@ import type { Activity } from "../../core/workflows/session";
 import { followActivity } from "../../sessions/activity-log";
 import type { Event } from "../../store/events";
 import { type Line, sessionFolder } from "../line";
+import { executorOf } from "../runs/executors/table";
 import { worktreePath } from "../runs/pool";
 
 export type SessionView = {
@@ -25,7 +26,7 @@ export function sessionsOf(line: Line, taskId: number): SessionView[] {
     .ofTask(taskId)
     .map(({ id, role, model, account, activity, endedAtMs, projectId, worktreeId }) => {
       const isOpen = endedAtMs === null;
-      const isOnWorker = isOpen && line.store.remoteRuns.ofSession(id) !== undefined;
+      const isOnWorker = isOpen && !executorOf(line, { id }).isOnThisMachine;
       const folder =
         isOpen && !isOnWorker
           ? worktreePath(line, projects.get(projectId), worktrees.get(worktreeId))

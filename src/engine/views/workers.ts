@@ -3,14 +3,15 @@ import { readSettings, type Settings } from "../../config/settings";
 import { type Obstacle, Refusal } from "../../core/refusal";
 import { plural } from "../../core/text";
 import { Exchange } from "../../git/exchange";
-import { obstacleIn, type Roster } from "../../sessions/remote/fleet";
+import { obstacleIn, type Roster } from "../../sessions/executors/temporal/fleet";
 import type { Project } from "../../store/projects";
 import type { Session } from "../../store/sessions";
 import type { Line } from "../line";
 import { repositoryOf, type Site } from "../site";
-import { nameOnWorkers, refuseTrunksHome, unsendable } from "../workers/parcel";
-import { progressOf } from "../workers/returns";
-import { askRoster, lastRoster, outletOf } from "../workers/roster";
+// oxlint-disable no-restricted-imports -- This view is of the Temporal executor alone.
+import { nameOnWorkers, refuseTrunksHome, unsendable } from "../runs/executors/temporal/parcel";
+import { progressOf } from "../runs/executors/temporal/returns";
+import { askRoster, lastRoster, outletOf } from "../runs/executors/temporal/roster";
 
 const MOST_LISTED = 20;
 

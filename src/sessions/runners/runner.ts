@@ -22,7 +22,7 @@ export type ChannelBase = {
 };
 
 /** They are handed in, so that the supervisor does not have to load all of zod. */
-export type SettingTypes = {
+type SettingTypes = {
   z: Pick<typeof zod, "array" | "boolean" | "string" | "url">;
   text: zod.ZodType<string>;
   oneOf: <const Word extends string>(...words: Word[]) => zod.ZodType<Word>;

@@ -1,41 +1,35 @@
 // What comes back from a worker. A tree is only a proposal, and every attempt is paid for.
-import { messageOf } from "../../core/refusal";
-import { clip } from "../../core/text";
-import type { Ending } from "../../core/workflows/session";
-import { attemptRef, Exchange, UnsoundObjects } from "../../git/exchange";
-import type { Git } from "../../git/git";
-import { tipsOf } from "../../git/repository";
-import type { Snapshot } from "../../git/snapshot";
-import type { Progress, Spent } from "../../sessions/remote/mirror";
-import { RemoteExecutor } from "../../sessions/remote/remote-executor";
-import type { RemoteRun } from "../../store/remote-runs";
-import type { Session } from "../../store/sessions";
-import { chargeFor } from "../capacity/charges";
-import type { Line } from "../line";
-import { repositoryOf, usableSettings } from "../site";
-import { logEvent } from "../transitions";
+import { messageOf } from "../../../../core/refusal";
+import { clip } from "../../../../core/text";
+import type { Ending } from "../../../../core/workflows/session";
+import { attemptRef, Exchange, UnsoundObjects } from "../../../../git/exchange";
+import type { Git } from "../../../../git/git";
+import { tipsOf } from "../../../../git/repository";
+import type { Snapshot } from "../../../../git/snapshot";
+import type { Progress, Spent } from "../../../../sessions/executors/temporal/mirror";
+import type { RemoteRun } from "../../../../store/remote-runs";
+import type { Session } from "../../../../store/sessions";
+import { chargeFor } from "../../../capacity/charges";
+import type { Line } from "../../../line";
+import { withoutKnownSecrets } from "../../../secrets";
+import { repositoryOf } from "../../../site";
+import { logEvent } from "../../../transitions";
+import { commitEdits, recordWork } from "../../edits";
+import type { Collected } from "../executor";
 
 /** `snapshot` holds a builder's edits. `record` goes in the transaction that records the ending. */
-export type Returned = { ending: Ending; snapshot?: Snapshot; record: () => void };
+type Returned = { ending: Ending; snapshot?: Snapshot; record: () => void };
 
 const LOST: Ending["outcome"] = { kind: "lost", started: true };
 
 export function progressOf({ executor }: Line, { id }: Pick<Session, "id">): Progress | undefined {
-  return executor instanceof RemoteExecutor ? executor.progress(id) : undefined;
+  return executor.workers?.progress(id);
 }
 
-export function noteWorker(line: Line, session: Session, run: RemoteRun): void {
+export function noteWorker(line: Line, session: Session): void {
+  const run = line.store.remoteRuns.ofSession(session.id);
   const worker = progressOf(line, session)?.worker ?? null;
-  if (worker !== run.worker) line.store.remoteRuns.update(run.id, { worker });
-}
-
-/** What this machine lacks fails the one task. It must not pause a channel that the workers can run. */
-export function keptHere(line: Line, { channel }: Session, ending: Ending): Ending {
-  const { outcome } = ending;
-  if (outcome.kind !== "cannotRun" || channel === null || !usableSettings(line)?.executor)
-    return ending;
-  const because = `It cannot go to a worker, and cannot run on the engine's machine. ${outcome.because}`;
-  return { ...ending, outcome: { kind: "failed", because, tail: outcome.next } };
+  if (run && worker !== run.worker) line.store.remoteRuns.update(run.id, { worker });
 }
 
 /** Only the files are taken. The worker's commit, with its parents and its message, is dropped. */
@@ -83,7 +77,7 @@ export function addSuperseded(line: Line, session: Session, spent: Spent): numbe
   });
   const text = `The attempt on ${worker} was given up. Its result is ignored, and its cost counts.`;
   logEvent(line, session, text);
-  if (line.executor instanceof RemoteExecutor) line.executor.memorial(id, text, endingOf(spent));
+  line.executor.workers?.memorial(id, text, endingOf(spent));
   return id;
 }
 
@@ -103,7 +97,7 @@ function isWanted(line: Line, { taskId, attempt }: Session): boolean {
 }
 
 /** Throws while the edits cannot be fetched, which leaves the session open for another try. */
-export async function bringBack(
+async function bringBack(
   line: Line,
   session: Session,
   run: RemoteRun,
@@ -122,13 +116,30 @@ export async function bringBack(
     if (!(error instanceof UnsoundObjects) && isWanted(line, session)) {
       const next = `Restore your access to it, or cancel #${session.taskId}.`;
       const text = `The edits cannot be fetched from ${run.remote}. ${why} ${next}`;
-      if (progress.unfetched === null && line.executor instanceof RemoteExecutor) {
+      if (progress.unfetched === null) {
         logEvent(line, session, text);
-        line.executor.noteUnfetched(session.id, text);
+        line.executor.workers?.noteUnfetched(session.id, text);
       }
       throw new Error(text);
     }
     const because = `The edits from the worker ${progress.worker} could not be taken. ${why}`;
     return { ending: { ...ending, outcome: { kind: "failed", because, tail: "" } }, record };
   }
+}
+
+export async function collect(line: Line, session: Session, reported: Ending): Promise<Collected> {
+  const run = line.store.remoteRuns.ofSession(session.id);
+  if (!run) throw new Error(`Session ${session.id} was not sent to a worker.`);
+  // The worker has redacted only the secrets that it knows itself.
+  const project = line.store.projects.get(session.projectId);
+  const clean = withoutKnownSecrets({ ...line, project }, reported);
+  const { ending, snapshot, record } = await bringBack(line, session, run, clean);
+  const { taskId } = session;
+  if (snapshot === undefined || taskId === null) return { ending, record };
+  const edits = await commitEdits(line, taskId, { session, ending }, () => snapshot);
+  const recordAll = (): void => {
+    record();
+    recordWork(line, taskId, edits);
+  };
+  return { ending, record: recordAll };
 }

@@ -1,9 +1,9 @@
 // One task queue as the engine sees it: the connection, and the workers that poll it.
 import { join } from "node:path";
 import * as z from "zod";
-import type { Obstacle } from "../../core/refusal";
-import { clip, oneLine, printable } from "../../core/text";
-import type { Installation } from "../../system/installation";
+import type { Obstacle } from "../../../core/refusal";
+import { clip, oneLine, printable } from "../../../core/text";
+import type { Installation } from "../../../system/installation";
 import { connectionOptions, type Link, unusable } from "./link";
 import type * as Bundle from "./temporal.main";
 

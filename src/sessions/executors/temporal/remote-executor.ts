@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
-import { type Ending, endingSchema } from "../../core/workflows/session";
-import type { Home } from "../../system/home";
-import type { Installation } from "../../system/installation";
-import { writeAtomically } from "../../system/atomic-write";
-import { LocalExecutor } from "../local-executor";
-import { readJson } from "../read-json";
+import { type Ending, endingSchema } from "../../../core/workflows/session";
+import type { Home } from "../../../system/home";
+import type { Installation } from "../../../system/installation";
+import { writeAtomically } from "../../../system/atomic-write";
+import { LocalExecutor } from "../local/local-executor";
+import { readJson } from "../../read-json";
 import { Fleet } from "./fleet";
 import { type Link, linkSchema } from "./link";
 import { type Dispatch, Mirror, type Progress } from "./mirror";
@@ -15,6 +15,7 @@ import { RemoteSession } from "./remote-session";
  * stops and meters are files in the session's folder either way, so no door needs Temporal.
  */
 export class RemoteExecutor extends LocalExecutor {
+  readonly workers = this;
   readonly #fleets = new Map<string, Fleet>();
   readonly #followed = new Map<number, RemoteSession>();
 

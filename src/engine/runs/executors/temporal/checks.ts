@@ -1,29 +1,21 @@
 // Runs checks on a worker. They are one session, since they share one worktree there.
-import type { Task } from "../../core/tasks/task";
-import type { CheckVerdict } from "../../core/verdicts/checks";
-import { tipsOf } from "../../git/repository";
-import type { Session } from "../../store/sessions";
-import { remoteChecksKey, resultOf } from "../runs/commands";
-import { sendAway } from "../runs/launch";
-import { type Leased, release } from "../runs/pool";
-import type { Site } from "../site";
-import { ready, type Step } from "../step";
-import { errandIn } from "./orders";
-import { sendAhead, waitForWorkers } from "./parcel";
-
-type Run = {
-  commands: Record<string, string>;
-  trunk: string;
-  label: string;
-  /** It needs programs of this machine, or its worktree is read afterwards. */
-  staysHere: boolean;
-};
+import type { CheckVerdict } from "../../../../core/verdicts/checks";
+import { tipsOf } from "../../../../git/repository";
+import type { Session } from "../../../../store/sessions";
+import type { CleanRun } from "../../clean-run";
+import { remoteChecksKey, resultOf } from "../../commands";
+import { type Leased, release } from "../../pool";
+import type { Site } from "../../../site";
+import { pending, ready, type Step } from "../../../step";
+import type { Job } from "../executor";
+import { errandIn, sendAway } from "./orders";
+import { waitForWorkers } from "./parcel";
 
 /** A pass counts only if the worker says that every check ran, on the very tree that was sent. */
 async function verdictOf(
   site: Site,
   worktree: Leased,
-  { commands }: Run,
+  { commands }: CleanRun,
   session: Session,
 ): Promise<Step<CheckVerdict>> {
   const { outcome } = session;
@@ -47,21 +39,14 @@ async function verdictOf(
   return { kind: "setback", because };
 }
 
-/** Undefined if they are to run on this machine. */
 export async function checkOnWorker(
-  site: Site,
-  task: Task | null,
-  worktree: Leased,
-  run: Run,
-  commit: string,
-): Promise<Step<CheckVerdict> | undefined> {
+  { site, task, worktree }: Job,
+  run: CleanRun,
+): Promise<Step<CheckVerdict>> {
   const key = remoteChecksKey(worktree);
   const session = site.store.sessions.withKey(key);
   if (session) return verdictOf(site, worktree, run, session);
-  if (run.staysHere) return undefined;
 
-  const sent = await sendAhead(site, worktree, { commit, trunk: run.trunk, needsSetup: true });
-  if (sent?.kind !== "ready") return sent;
   const errand = errandIn(site, worktree.id);
   const checks = Object.entries(run.commands).map(([name, command]) => ({ name, command }));
   const activity = `Checking ${run.label}: ${checks.map(({ name }) => name).join(", ")}`;
@@ -69,5 +54,5 @@ export async function checkOnWorker(
     record: { key, worktreeId: worktree.id, activity, edits: false },
     round: task?.progress.rounds ?? 0,
   };
-  return errand && sendAway(site, task, entry, errand, { kind: "checks", checks });
+  return errand ? sendAway(site, task, entry, errand, { kind: "checks", checks }) : pending;
 }

@@ -1,18 +1,21 @@
 // The engine's chores for its workers: the roster, costs that come late, and refs that are done with.
-import type { Settings } from "../../config/settings";
-import { grouped } from "../../core/grouping";
-import { wake } from "../../core/tasks/moves";
-import { DAY_MS } from "../../core/time";
-import { attemptRef, Exchange, isOfRun } from "../../git/exchange";
-import type { Git } from "../../git/git";
-import { obstacleIn } from "../../sessions/remote/fleet";
-import { unheard } from "../../sessions/remote/mirror";
-import { MOST_ATTEMPTS, type Spending, spendingSchema } from "../../sessions/remote/protocol";
-import { RemoteExecutor } from "../../sessions/remote/remote-executor";
-import type { RemoteRun } from "../../store/remote-runs";
-import type { Line } from "../line";
-import { repositoryOf, usableSettings } from "../site";
-import { logEvent, moveTask } from "../transitions";
+import type { Settings } from "../../../../config/settings";
+import { grouped } from "../../../../core/grouping";
+import { wake } from "../../../../core/tasks/moves";
+import { DAY_MS } from "../../../../core/time";
+import { attemptRef, Exchange, isOfRun } from "../../../../git/exchange";
+import type { Git } from "../../../../git/git";
+import { obstacleIn } from "../../../../sessions/executors/temporal/fleet";
+import { unheard } from "../../../../sessions/executors/temporal/mirror";
+import {
+  MOST_ATTEMPTS,
+  type Spending,
+  spendingSchema,
+} from "../../../../sessions/executors/temporal/protocol";
+import type { RemoteRun } from "../../../../store/remote-runs";
+import type { Line } from "../../../line";
+import { repositoryOf, usableSettings } from "../../../site";
+import { logEvent, moveTask } from "../../../transitions";
 import { addSuperseded, progressOf, supersededCharge, supersededKey } from "./returns";
 import { outletOf, refreshRoster, rosterFile } from "./roster";
 
@@ -73,8 +76,8 @@ function isLoose(line: Line, run: RemoteRun): run is RemoteRun & { sessionId: nu
 
 /** A cancel that Temporal could not be told of is still owed. */
 async function mayStillRun(line: Line, run: RemoteRun): Promise<boolean> {
-  if (!isLoose(line, run) || !(line.executor instanceof RemoteExecutor)) return false;
-  return !(await line.executor.recall(run.sessionId).catch(() => false));
+  if (!isLoose(line, run) || !line.executor.workers) return false;
+  return !(await line.executor.workers.recall(run.sessionId).catch(() => false));
 }
 
 /** An attempt that the engine never heard of shows only by its ref. */

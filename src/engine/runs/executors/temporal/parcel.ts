@@ -1,24 +1,25 @@
 // In place of making a worktree ready here, pushes what a worker needs to make one.
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf, type Obstacle, Refusal } from "../../core/refusal";
-import { secretsAdded } from "../../core/secrets/in-change";
-import { clip } from "../../core/text";
-import { fileDiffs } from "../../git/diffs";
-import { Exchange, parcelRef } from "../../git/exchange";
-import { gitConfigFiles, type Repository } from "../../git/repository";
-import { treeAt } from "../../git/trees";
-import { obstacleIn } from "../../sessions/remote/fleet";
-import type { Parcel } from "../../sessions/remote/protocol";
-import { folderOf, type Project } from "../../store/projects";
-import { hasBegunHere, type Leased } from "../runs/pool";
-import { setupStamp } from "../runs/setup-stamp";
-import { knownSecrets } from "../secrets";
-import { type Site, whenFilesChange } from "../site";
-import { type Halt, ready, type Step, waitFor } from "../step";
+import { messageOf, type Obstacle, Refusal } from "../../../../core/refusal";
+import { secretsAdded } from "../../../../core/secrets/in-change";
+import { clip } from "../../../../core/text";
+import { fileDiffs } from "../../../../git/diffs";
+import { Exchange, parcelRef } from "../../../../git/exchange";
+import { gitConfigFiles, type Repository } from "../../../../git/repository";
+import { treeAt } from "../../../../git/trees";
+import { obstacleIn } from "../../../../sessions/executors/temporal/fleet";
+import type { Parcel } from "../../../../sessions/executors/temporal/protocol";
+import { folderOf, type Project } from "../../../../store/projects";
+import { remoteChecksKey } from "../../commands";
+import { hasBegunHere } from "../../pool";
+import type { Contents } from "../../prepare";
+import { setupStamp } from "../../setup-stamp";
+import { knownSecrets } from "../../../secrets";
+import { type Site, whenFilesChange } from "../../../site";
+import { type Halt, ready, type Step, waitFor } from "../../../step";
+import type { Job } from "../executor";
 import { type Outlet, outletOf, refreshRoster, rosterFile } from "./roster";
-
-type Wanted = { commit: string; trunk: string; needsSetup: boolean };
 
 /** A worker's folder for the project, which its grants and its `copy` files go by. People type it. */
 export function nameOnWorkers(project: Project): string {
@@ -63,7 +64,7 @@ export async function refuseTrunksHome(repository: Repository, remote: string): 
   );
 }
 
-async function parcelOf(site: Site, { commit, trunk, needsSetup }: Wanted): Promise<Parcel> {
+async function parcelOf(site: Site, { commit, trunk, needsSetup }: Contents): Promise<Parcel> {
   const command = needsSetup ? site.config.setup : undefined;
   if (command === undefined) return { commit, trunk, setup: null };
   const stamp = await setupStamp(site, command, commit);
@@ -72,7 +73,7 @@ async function parcelOf(site: Site, { commit, trunk, needsSetup }: Wanted): Prom
 }
 
 /** Work that was sent back for a secret still holds it, and the exchange would keep it for good. */
-async function addsASecret(site: Site, { commit, trunk }: Wanted): Promise<boolean> {
+async function addsASecret(site: Site, { commit, trunk }: Contents): Promise<boolean> {
   const known = commit === trunk ? [] : knownSecrets(site);
   if (known.length === 0) return false;
   const { repository } = site;
@@ -84,7 +85,12 @@ async function addsASecret(site: Site, { commit, trunk }: Wanted): Promise<boole
   return sightings.length > 0;
 }
 
-async function push(site: Site, name: string, outlet: Outlet, wanted: Wanted): Promise<Step<null>> {
+async function push(
+  site: Site,
+  name: string,
+  outlet: Outlet,
+  wanted: Contents,
+): Promise<Step<null>> {
   const { remoteRuns } = site.store;
   const { remote } = outlet.settings;
   await refuseTrunksHome(site.repository, remote);
@@ -106,12 +112,16 @@ async function push(site: Site, name: string, outlet: Outlet, wanted: Wanted): P
   return ready(null);
 }
 
-/** Undefined if what runs under this lease runs here. Once it is ready, `launch` sends it away. */
-export async function sendAhead(
-  site: Site,
-  { lease }: Leased,
-  wanted: Wanted,
-): Promise<Step<null> | undefined> {
+/** Undefined if what runs under this lease runs here. */
+export async function sendAhead({
+  site,
+  worktree,
+  contents: wanted,
+}: Job): Promise<Step<null> | undefined> {
+  const { lease } = worktree;
+  // Checks that were sent are followed to their end, whatever the settings say since.
+  if (site.store.sessions.withKey(remoteChecksKey(worktree))) return ready(null);
+  if (wanted.staysHere) return undefined;
   const outlet = outletOf(site, site.settings);
   if (!outlet || hasBegunHere(lease) || unsendable(site.project)) return undefined;
   const run = site.store.remoteRuns.named(lease.id);

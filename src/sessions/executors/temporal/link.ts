@@ -1,7 +1,7 @@
 // How to reach Temporal. The same options serve the engine's client and a worker.
 import { readFileSync } from "node:fs";
 import * as z from "zod";
-import { messageOf, Refusal } from "../../core/refusal";
+import { messageOf, Refusal } from "../../../core/refusal";
 
 const path = z.string().optional();
 

@@ -2,11 +2,11 @@
 import { appendFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { EMPTY_METER } from "../../core/capacity/meter";
-import type { Ending } from "../../core/workflows/session";
-import { writeAtomically } from "../../system/atomic-write";
-import { activityLine, type SessionFiles } from "../folder";
-import { readJson } from "../read-json";
+import { EMPTY_METER } from "../../../core/capacity/meter";
+import type { Ending } from "../../../core/workflows/session";
+import { writeAtomically } from "../../../system/atomic-write";
+import { activityLine, type SessionFiles } from "../../folder";
+import { readJson } from "../../read-json";
 import { linkSchema } from "./link";
 import { type Excerpt, MOST_LOG_BYTES, orderSchema, type Pulse } from "./protocol";
 import { resultSchema, spendingSchema } from "./protocol";

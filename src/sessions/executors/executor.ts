@@ -1,7 +1,8 @@
-import type { Meter } from "../core/capacity/meter";
-import type { Ending } from "../core/workflows/session";
-import type { Note } from "./folder";
-import type { SessionSpec } from "./spec";
+import type { Meter } from "../../core/capacity/meter";
+import type { Ending } from "../../core/workflows/session";
+import type { Note } from "../folder";
+import type { SessionSpec } from "../spec";
+import type { RemoteExecutor } from "./temporal/remote-executor";
 
 /** Where sessions run. Every method may be called again, by any process, with the same effect. */
 export interface Executor {
@@ -28,4 +29,6 @@ export interface Executor {
   say(id: number, note: Note): void;
   /** Deletes what an ended session left on disk. */
   discard(id: number): Promise<void>;
+  /** Absent where nothing can be sent to a worker, as in a drill. */
+  readonly workers?: RemoteExecutor;
 }

@@ -1,21 +1,21 @@
 // Which workers there are. Temporal knows; a file holds its last answer for views and for waits.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { ExecutorSettings } from "../../config/executor";
-import type { Settings } from "../../config/settings";
-import { writeAtomically } from "../../system/atomic-write";
-import { readJson } from "../../sessions/read-json";
-import { type Roster, rosterSchema } from "../../sessions/remote/fleet";
-import { RemoteExecutor } from "../../sessions/remote/remote-executor";
-import { raiseSignal } from "../../system/signal";
-import type { Line } from "../line";
+import type { ExecutorSettings } from "../../../../config/executor";
+import type { Settings } from "../../../../config/settings";
+import { writeAtomically } from "../../../../system/atomic-write";
+import { readJson } from "../../../../sessions/read-json";
+import { type Roster, rosterSchema } from "../../../../sessions/executors/temporal/fleet";
+import type { RemoteExecutor } from "../../../../sessions/executors/temporal/remote-executor";
+import { raiseSignal } from "../../../../system/signal";
+import type { Line } from "../../../line";
 
 export type Outlet = { executor: RemoteExecutor; settings: ExecutorSettings };
 
 /** Undefined where every session runs here: with no `executor` setting, and in a drill. */
 export function outletOf({ executor }: Line, settings: Settings | undefined): Outlet | undefined {
-  if (!settings?.executor || !(executor instanceof RemoteExecutor)) return undefined;
-  return { executor, settings: settings.executor };
+  if (!settings?.executor || !executor.workers) return undefined;
+  return { executor: executor.workers, settings: settings.executor };
 }
 
 /** It changes only when the answer does, which is what wakes a task that waits for a worker. */

@@ -1,10 +1,10 @@
 // All that an engine and a worker say to each other through Temporal. Neither takes it on trust.
 import * as z from "zod";
-import { tokensSchema } from "../../core/capacity/cost";
-import { meterSchema } from "../../core/capacity/meter";
-import { lossSchema } from "../../core/changes/losses";
-import { endingSchema } from "../../core/workflows/session";
-import { runnerNames, runners } from "../runners/table";
+import { tokensSchema } from "../../../core/capacity/cost";
+import { meterSchema } from "../../../core/capacity/meter";
+import { lossSchema } from "../../../core/changes/losses";
+import { endingSchema } from "../../../core/workflows/session";
+import { runnerNames, runners } from "../../runners/table";
 
 /** Temporal refuses a payload of 2 MiB. This leaves room for its wrapping and a piece of log. */
 const MOST_PAYLOAD_BYTES = 1536 * 1024;

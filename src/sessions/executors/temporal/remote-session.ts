@@ -1,9 +1,9 @@
 // Follows one session on a worker. All that it keeps in memory only spares calls to Temporal.
 import { existsSync, rmSync } from "node:fs";
-import { clip } from "../../core/text";
-import type { Ending } from "../../core/workflows/session";
-import { unpaid } from "../endings";
-import { noteIds, readNote } from "../folder";
+import { clip } from "../../../core/text";
+import type { Ending } from "../../../core/workflows/session";
+import { unpaid } from "../../endings";
+import { noteIds, readNote } from "../../folder";
 import type { Fleet } from "./fleet";
 import { unusable } from "./link";
 import type { Dispatch, Mirror } from "./mirror";

@@ -3,22 +3,22 @@ import { closeSync, existsSync, mkdirSync, openSync, writeFileSync } from "node:
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
-import { EMPTY_METER, type Meter, meterSchema } from "../core/capacity/meter";
-import { messageOf } from "../core/refusal";
-import { type Ending, endingSchema, type Outcome } from "../core/workflows/session";
-import type { Home } from "../system/home";
-import type { Installation } from "../system/installation";
-import { tryLock } from "../system/lock";
-import { raiseSignal } from "../system/signal";
-import { unpaid, unpriced } from "./endings";
-import type { Executor } from "./executor";
-import { type Note, NOTE_SUFFIX, type SessionFiles, sessionFiles } from "./folder";
-import { writeAtomically } from "../system/atomic-write";
-import { type Orders, type StoredSpec, tempFolderFor } from "./folder";
-import { readJson } from "./read-json";
-import { endSessionProcesses, removeTemp } from "./remains";
-import { ensureRuntime, pruneRuntimes, supervisorEnvironment } from "./runtime";
-import type { SessionSpec } from "./spec";
+import { EMPTY_METER, type Meter, meterSchema } from "../../../core/capacity/meter";
+import { messageOf } from "../../../core/refusal";
+import { type Ending, endingSchema, type Outcome } from "../../../core/workflows/session";
+import type { Home } from "../../../system/home";
+import type { Installation } from "../../../system/installation";
+import { tryLock } from "../../../system/lock";
+import { raiseSignal } from "../../../system/signal";
+import { unpaid, unpriced } from "../../endings";
+import type { Executor } from "../executor";
+import { type Note, NOTE_SUFFIX, type SessionFiles, sessionFiles } from "../../folder";
+import { writeAtomically } from "../../../system/atomic-write";
+import { type Orders, type StoredSpec, tempFolderFor } from "../../folder";
+import { readJson } from "../../read-json";
+import { endSessionProcesses, removeTemp } from "../../remains";
+import { ensureRuntime, pruneRuntimes, supervisorEnvironment } from "../../runtime";
+import type { SessionSpec } from "../../spec";
 
 const remainsSchema = z.object({ token: z.string().min(1), temp: z.string() });
 
