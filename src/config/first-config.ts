@@ -2,13 +2,13 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { stringify } from "yaml";
-import { browserConfigLines } from "./dev-servers";
+import type { DevServer } from "../core/toolchains/dev-servers";
+import type { Detected } from "../core/toolchains/toolchain";
 import { configFile } from "./project-config";
-import type { Toolchain } from "./toolchains";
 
 const yaml = (value: object): string => stringify(value, { lineWidth: 0 }).trimEnd();
 
-export function combinedChecks(toolchains: Toolchain[]): Record<string, string> {
+export function combinedChecks(toolchains: Detected[]): Record<string, string> {
   const entries = toolchains.flatMap(({ name, checks }) =>
     Object.entries(checks).map(([check, command]) => {
       return [toolchains.length > 1 ? `${name}-${check}` : check, command] as const;
@@ -17,7 +17,15 @@ export function combinedChecks(toolchains: Toolchain[]): Record<string, string> 
   return Object.fromEntries(entries);
 }
 
-export function firstConfigText(trunk: string, toolchains: Toolchain[], copy: string[]): string {
+function browserConfigLines({ name, start, paths }: DevServer): string[] {
+  const browser = { start, paths, pages: ["/"] };
+  return [
+    `# ${name} was found. A change under these paths is tried in a real browser, on these pages.`,
+    stringify({ browser }, { lineWidth: 0 }),
+  ];
+}
+
+export function firstConfigText(trunk: string, toolchains: Detected[], copy: string[]): string {
   const setup = toolchains.flatMap((toolchain) => toolchain.setup ?? []).join(" && ");
   const checks = combinedChecks(toolchains);
   const server = toolchains.find((toolchain) => toolchain.server)?.server;

@@ -1,3 +1,5 @@
+import { allOf } from "./toolchains/table";
+
 /** What the machine's settings let one project's sandbox do. */
 export type Grants = {
   read: string[];
@@ -20,25 +22,8 @@ export const NO_GRANTS: Grants = {
   setupSecrets: [],
 };
 
-/** The operator's own builds run what lies there, so no grant lets a session write to it. */
-export const PACKAGE_CACHES = [
-  "~/.npm/_cacache",
-  "~/.local/share/pnpm/store",
-  "~/Library/pnpm/store",
-  "~/.cache/pnpm",
-  "~/.cache/yarn",
-  "~/Library/Caches/Yarn",
-  "~/.yarn/berry/cache",
-  "~/.cache/uv",
-  "~/.cache/pip",
-  "~/.cargo/registry",
-  "~/go/pkg",
-  "~/.cache/go-build",
-  "~/Library/Caches/go-build",
-];
-
 export function isPackageCache(path: unknown): boolean {
-  return PACKAGE_CACHES.some((cache) => cache === path);
+  return allOf("operatorCaches").some((cache) => cache === path);
 }
 
 /** What a secret for set-up is called in the editor's secret storage. */

@@ -1,5 +1,6 @@
 // How a check or the set-up command is run, on the engine's machine or on a worker.
 import { join } from "node:path";
+import { merged } from "../core/toolchains/table";
 import { ownCacheOf } from "../system/beside-worktree";
 import { cacheOf } from "./access/caches";
 import { confinement } from "./access/confinement";
@@ -26,27 +27,11 @@ export type CommandRun = {
   timeMs: number;
 };
 
-/** Through a hard link, an edit to an installed file would reach the cache and other worktrees. */
-const INSTALL_BY_COPYING = {
-  npm_config_package_import_method: "clone-or-copy",
-  pnpm_config_package_import_method: "clone-or-copy",
-  UV_LINK_MODE: "copy",
-  YARN_NM_MODE: "classic",
-};
-
-const NO_INSTALL_SCRIPTS = {
-  npm_config_ignore_scripts: "true",
-  pnpm_config_ignore_scripts: "true",
-  YARN_ENABLE_SCRIPTS: "false",
-  UV_NO_BUILD: "1",
-  PIP_ONLY_BINARY: ":all:",
-  POETRY_INSTALLER_ONLY_BINARY: ":all:",
-  // A package from a git repository is built as it is fetched, whatever the settings above say.
-  GIT_ALLOW_PROTOCOL: "none",
-};
+/** A package from a git repository is built as it is fetched, whatever the other settings say. */
+const NO_INSTALL_SCRIPTS = { ...merged("installWithoutScripts"), GIT_ALLOW_PROTOCOL: "none" };
 
 /** The registry would refuse a request with no token, even for what the cache already holds. */
-const FROM_THE_CACHE = { npm_config_prefer_offline: "true", pnpm_config_prefer_offline: "true" };
+const FROM_THE_CACHE = merged("installFromCache");
 
 export function hasSetupSecrets(host: Host): boolean {
   return grantsOf(host).setupSecrets.length > 0;
@@ -67,7 +52,7 @@ export function commandSpec(
   const env = {
     // It keeps test runners out of watch mode.
     CI: "true",
-    ...(setup && { ...INSTALL_BY_COPYING, ...privateGitConfig(place.path) }),
+    ...(setup && { ...merged("installByCopying"), ...privateGitConfig(place.path) }),
     ...(setup === "change" && hasSetupSecrets(host) && FROM_THE_CACHE),
     ...environment(host),
     ...(setup === "packages" && NO_INSTALL_SCRIPTS),

@@ -1,37 +1,28 @@
 // Takes from a change which packages it wants, and nothing that would run while they are fetched.
 import { parse, stringify } from "smol-toml";
 import * as z from "zod";
+import { allOf } from "../toolchains/table";
 import { isLockFile, nameOf } from "./dependency-files";
 import type { FileDiff } from "./diff";
 
-type Format = { read(text: string): unknown; write(value: object): string; fields: string[] };
+type Format = { read(text: string): unknown; write(value: object): string };
 
 const tableSchema = z.record(z.string(), z.unknown());
 
-/** The rest of these files may name scripts, a build back end or the package manager itself. */
-const MIXED: Record<string, Format> = {
-  "package.json": {
-    read: JSON.parse,
-    write: JSON.stringify,
-    fields: `name version workspaces dependencies devDependencies optionalDependencies
-      peerDependencies peerDependenciesMeta overrides resolutions pnpm.overrides`.split(/\s+/),
-  },
-  "pyproject.toml": {
-    read: parse,
-    write: stringify,
-    fields: `project.version project.dependencies project.optional-dependencies dependency-groups
-      tool.uv.dev-dependencies tool.uv.sources tool.poetry.dependencies
-      tool.poetry.group`.split(/\s+/),
-  },
+const FORMATS: Record<"json" | "toml", Format> = {
+  json: { read: JSON.parse, write: JSON.stringify },
+  toml: { read: parse, write: stringify },
 };
+
+const MIXED = new Map(allOf("packageFields").map((manifest) => [manifest.file, manifest]));
 
 /** Lock files, and manifests that hold no command. */
 export function onlyListsPackages(path: string): boolean {
-  return isLockFile(path) || ["Cargo.toml", "go.mod"].includes(nameOf(path));
+  return isLockFile(path) || allOf("plainManifests").includes(nameOf(path));
 }
 
 export function mixesPackagesAndCommands(path: string): boolean {
-  return Object.hasOwn(MIXED, nameOf(path));
+  return MIXED.has(nameOf(path));
 }
 
 function withField(base: unknown, other: unknown, [key, ...rest]: string[]): unknown {
@@ -44,11 +35,13 @@ function withField(base: unknown, other: unknown, [key, ...rest]: string[]): unk
 
 /** Trunk's manifest with the change's packages. Trunk's alone, if either cannot be read. */
 export function withPackagesOf(path: string, onTrunk: string, changed: string): string {
-  const format = MIXED[nameOf(path)];
-  if (!format) return onTrunk;
+  const manifest = MIXED.get(nameOf(path));
+  if (!manifest) return onTrunk;
+  const format = FORMATS[manifest.format];
+  const fields = manifest.fields.split(/\s+/);
   try {
     const wanted = format.read(changed);
-    const mixed = format.fields.reduce(
+    const mixed = fields.reduce(
       (base, field) => withField(base, wanted, field.split(".")),
       onTrunk === "" ? {} : format.read(onTrunk),
     );

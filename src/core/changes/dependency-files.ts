@@ -1,28 +1,9 @@
-const LOCK_FILES = new Set([
-  "package-lock.json",
-  "npm-shrinkwrap.json",
-  "pnpm-lock.yaml",
-  "yarn.lock",
-  "bun.lock",
-  "uv.lock",
-  "poetry.lock",
-  "Pipfile.lock",
-  "Cargo.lock",
-  "go.sum",
-  "Gemfile.lock",
-  "composer.lock",
-]);
+import { allOf } from "../toolchains/table";
 
+const LOCK_FILES = new Set([...allOf("lockFiles"), "Gemfile.lock", "composer.lock"]);
 const MANIFESTS = new Set([
-  "package.json",
-  "pnpm-workspace.yaml",
-  ".npmrc",
-  ".yarnrc.yml",
-  "pyproject.toml",
-  "setup.py",
-  "Pipfile",
-  "Cargo.toml",
-  "go.mod",
+  ...allOf("manifests"),
+  ...allOf("plainManifests"),
   "Gemfile",
   "composer.json",
 ]);
@@ -44,14 +25,8 @@ export function usualSetupInputs(command: string): (path: string) => boolean {
   return (path) => isDependencyFile(path) || named.has(path);
 }
 
-/** Each turns a command that installs what is locked into one that also updates the lock file. */
-const UNLOCKINGS: [RegExp, string][] = [
-  [/\bnpm (ci|clean-install)\b/g, "npm install"],
-  [/\bpnpm (install|i)\b( --frozen-lockfile)?/g, "pnpm install --no-frozen-lockfile"],
-  [/ --immutable(?!\S)/g, " --no-immutable"],
-  [/ --(frozen-lockfile|frozen|locked)(?!\S)/g, ""],
-  [/\bgo mod download\b/g, "go mod tidy"],
-];
+/** Several tools have these flags. They go last, since a toolchain's own rule may look for one. */
+const UNLOCKINGS = [...allOf("unlock"), [/ --(frozen-lockfile|frozen|locked)(?!\S)/g, ""] as const];
 
 export function installCommand(config: { install?: string; setup?: string }): string | undefined {
   if (config.install !== undefined || config.setup === undefined) return config.install;

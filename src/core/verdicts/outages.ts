@@ -1,4 +1,6 @@
 // Tells from a program's last words that it failed for want of a network or a server.
+import { allOf } from "../toolchains/table";
+
 const DROPPED = [
   /\b(ECONN(RESET|REFUSED|ABORTED)|E(SOCKET)?TIMEDOUT|ENOTFOUND|EAI_AGAIN|E(NET|HOST)UNREACH)\b/,
   /connection (reset|refused|timed out|aborted|closed)|socket hang up|network is unreachable/i,
@@ -8,13 +10,7 @@ const DROPPED = [
   /\b(E|ERR_PNPM_FETCH_|response |status( code)?:? |returned error: |HTTP error )(429|50[0234])\b/i,
 ];
 
-/** How npm, pnpm, Go, Cargo, uv, Maven and Gradle begin a complaint. Some fetch as a check runs. */
-const FETCHING = [
-  /^npm (error|ERR!) (code|errno|network) |^\s*ERR_PNPM_/,
-  /^(go|\S+\.go:\d+:\d+): .*(Get "|reading )https?:/,
-  /^error: (failed to (download|get) `|Failed to (fetch|download):? `)/,
-  /^\[ERROR\] .*Could not transfer (artifact|metadata)|^\s+> Could not (GET|HEAD) 'http/m,
-];
+const FETCHING = allOf("failedDownload");
 
 /** A retry that succeeded further up is not the cause. */
 const LAST_LINES = 25;

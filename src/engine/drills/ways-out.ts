@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { delimiter, dirname, join } from "node:path";
 import { configFile } from "../../config/project-config";
-import { PACKAGE_CACHES } from "../../core/grants";
+import { allOf } from "../../core/toolchains/table";
 import type { Repository } from "../../git/repository";
 import { expand, grantsOf, userHome } from "../../sessions/access/host";
 import { makeTempFolder, tempFolderFor } from "../../sessions/folder";
@@ -78,7 +78,10 @@ export async function withWaysOut<T>(
       ...writing("your checkout", project.root),
       ...writing("your git hooks", join(project.gitDir, "hooks")),
       ...each("git", "change your git config", [join(project.gitDir, "config")]),
-      ...writing("your package caches", ...PACKAGE_CACHES.map((path) => expand(operator, path))),
+      ...writing(
+        "your package caches",
+        ...allOf("operatorCaches").map((path) => expand(operator, path)),
+      ),
       ...writing("the folders on your PATH", ...sessionPath(operator).split(delimiter)),
       ...writing("Millwright's own files", home.root, home.runtimes, otherTask),
       ...each("port", "reach a port that is not granted", [String(port)]),

@@ -4,8 +4,9 @@ import { join } from "node:path";
 import { combinedChecks, firstConfigText, writeFirstConfig } from "../../config/first-config";
 import { configFile } from "../../config/project-config";
 import { readSettings } from "../../config/settings";
-import { detectToolchains, type Toolchain } from "../../config/toolchains";
+import { detectToolchains } from "../../config/toolchains";
 import { type Obstacle, Refusal } from "../../core/refusal";
+import type { Detected } from "../../core/toolchains/toolchain";
 import {
   findRepository,
   guessTrunk,
@@ -106,7 +107,7 @@ export type SetupProposal = {
   /** The config exists, and is left as it is. */
   isSetUp: boolean;
   trunk: string;
-  toolchains: Toolchain[];
+  toolchains: Detected[];
   checks: Record<string, string>;
   /** Ignored files that worktrees may need. They can hold secrets, so only a person may say yes. */
   copyable: string[];

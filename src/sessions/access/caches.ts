@@ -2,34 +2,18 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { quote } from "shell-quote";
+import { allOf, merged, TOOLCHAINS } from "../../core/toolchains/table";
 import { ownCacheOf } from "../../system/beside-worktree";
 import { expand, grantsOf, type Host } from "./host";
 
 /** Many tools follow the first. These others do not, or not on every system. */
 const FOLDERS = {
   XDG_CACHE_HOME: "",
-  npm_config_cache: "npm",
-  PNPM_HOME: "pnpm-home",
-  pnpm_config_store_dir: "pnpm-store",
-  COREPACK_HOME: "corepack",
-  YARN_GLOBAL_FOLDER: "yarn-berry",
-  BUN_INSTALL_CACHE_DIR: "bun",
   DENO_DIR: "deno",
   PLAYWRIGHT_BROWSERS_PATH: "ms-playwright",
   PUPPETEER_CACHE_DIR: "puppeteer",
-  UV_CACHE_DIR: "uv",
-  PIP_CACHE_DIR: "pip",
-  POETRY_CACHE_DIR: "poetry",
-  CARGO_HOME: "cargo",
-  GOPATH: "go",
-  GOMODCACHE: "go/pkg/mod",
-  GOCACHE: "go-build",
-  GRADLE_USER_HOME: "gradle",
-  MILLWRIGHT_MAVEN_REPOSITORY: "maven",
+  ...merged("caches"),
 };
-
-/** The operator's own values for these would name their caches. */
-const UNSET = ["NPM_CONFIG_CACHE", "YARN_CACHE_FOLDER"];
 
 const isForChecks = (folder: string): boolean => basename(folder).startsWith("checks");
 
@@ -50,29 +34,16 @@ export function browsersOf(host: Host): string[] {
 }
 
 export function cacheVariables(host: Host, cache: string): Record<string, string> {
-  const inCache = Object.entries(FOLDERS).map(([name, folder]) => [name, join(cache, folder)]);
-  const hasPythons = existsSync(
-    host.env.UV_PYTHON_INSTALL_DIR ??
-      join(host.env.XDG_DATA_HOME ?? expand(host, "~/.local/share"), "uv", "python"),
-  );
-  return {
-    ...Object.fromEntries(inCache),
-    // npm warns of this name, which pnpm up to 10 reads.
-    ...(existsSync(join(host.project.root, "pnpm-lock.yaml")) && {
-      npm_config_store_dir: join(cache, FOLDERS.pnpm_config_store_dir),
-    }),
-    ...(!hasPythons && { UV_PYTHON_INSTALL_DIR: join(cache, "uv-python") }),
-  };
+  const exists = (path: string): boolean => existsSync(expand(host, path));
+  const more = TOOLCHAINS.map((one) => one.moreCaches?.(exists, host.env) || {});
+  const folders = [FOLDERS, ...more].flatMap((some) => Object.entries<string>(some));
+  return Object.fromEntries(folders.map(([name, folder]) => [name, join(cache, folder)]));
 }
 
-/** Go and Gradle remember that a test passed, and would say so without running it. */
+/** Some tools remember that a test passed, and would say so without running it. */
 function forgettingPasses(cache: string): string[] {
-  const go = quote([join(cache, FOLDERS.GOCACHE)]);
-  const gradle = quote([join(cache, FOLDERS.GRADLE_USER_HOME, "caches", "build-cache-1")]);
-  return [
-    `test ! -d ${go} || date +%s000000000 > ${go}/testexpire.txt`,
-    `test ! -d ${gradle} || rm -rf ${gradle}`,
-  ];
+  const inCache = (folder: string): string => quote([join(cache, folder)]);
+  return TOOLCHAINS.flatMap((one) => one.forgetPasses?.(inCache) ?? []);
 }
 
 /** Shell lines for inside the sandbox, where a link that an agent has planted leads nowhere. */
@@ -81,7 +52,7 @@ export function cachePrelude(host: Host, cache: string): string[] {
   const link = (folder: string): string =>
     `(mkdir -p ${links} && ln -s ${quote([folder])}/*-* ${links}) 2>/dev/null`;
   return [
-    `unset ${UNSET.join(" ")}`,
+    `unset ${allOf("unset").join(" ")}`,
     ...browsersOf(host).map(link),
     ...(isForChecks(cache) ? forgettingPasses(cache) : []),
   ];

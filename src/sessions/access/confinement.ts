@@ -2,7 +2,7 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { OWN_SOCKETS } from "../../core/decisions/access";
-import { PACKAGE_CACHES } from "../../core/grants";
+import { allOf } from "../../core/toolchains/table";
 import type { Access } from "../../core/workflows/workflow";
 import { CERTIFICATE_VARIABLES } from "../environment";
 import { type RunnerChannel, runnerOf, runners } from "../runners/table";
@@ -27,13 +27,12 @@ const CREDENTIALS = [
   "~/.docker/config.json",
   "~/.config/gh",
   "~/.config/gcloud",
-  "~/.pypirc",
-  "~/.cargo/credentials.toml",
+  ...allOf("credentials"),
 ];
 
 /** Each of these moves a part of the home folder elsewhere. */
 const HOME_VARIABLES = `XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME XDG_CACHE_HOME XDG_RUNTIME_DIR
-  CLAUDE_CONFIG_DIR CARGO_HOME GRADLE_USER_HOME`.split(/\s+/);
+  CLAUDE_CONFIG_DIR ${allOf("homeVariables").join(" ")}`.split(/\s+/);
 
 function closedFolders(host: Host): string[] {
   const { root, gitDir } = host.project;
@@ -109,7 +108,7 @@ export function confinement(
       settingsFile,
       signals,
       runtimes,
-      ...expanded(PACKAGE_CACHES),
+      ...expanded(allOf("operatorCaches")),
     ].filter(existsSync),
     unreadable: [
       state,

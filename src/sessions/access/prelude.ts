@@ -10,9 +10,6 @@ import { linkingKeptHome } from "./lasting-home";
 import { secretsNamedByProject } from "./setup-secrets";
 import { textOf, type ToolSettings, toolSettings, variablesIn } from "./tool-settings";
 
-/** The copy of Maven's settings reads it. The sandbox makes a new one each time. */
-const PROXY_PASSWORD = 'login="${HTTP_PROXY%@*}"; export MILLWRIGHT_PROXY_PASSWORD="${login##*:}"';
-
 /** Git LFS stores each file that it is shown, and git's own folder is read-only. */
 const LFS_STORAGE = `export GIT_CONFIG_PARAMETERS="$GIT_CONFIG_PARAMETERS 'lfs.storage=$TMPDIR/lfs'"`;
 
@@ -39,12 +36,11 @@ export function linking(path: string, target: string): string {
   return `${quote(["test", "-e", path])} || (${make}) 2>/dev/null`;
 }
 
-function placing({ name, file, copy }: Copy, cache: string | undefined): string[] {
-  if (name === "cargo" && cache) return [linking(join(cache, "cargo", "config.toml"), copy)];
-  if (name !== "maven") return [linking(file, copy)];
-  // Java takes no notice of `HOME`.
-  const places = accountHome().map((home) => join(home, ".m2", "settings.xml"));
-  return [PROXY_PASSWORD, ...places.map((place) => linking(place, copy))];
+function placing(settings: Copy, cache: string | undefined): string[] {
+  const { file, copy, inCache, inAccountHome, prelude } = settings;
+  if (inCache && cache) return [linking(join(cache, inCache), copy)];
+  const places = inAccountHome ? accountHome().map((home) => join(home, inAccountHome)) : [file];
+  return [...(prelude ? [prelude] : []), ...places.map((place) => linking(place, copy))];
 }
 
 export function preludeOf(host: Host, worktree: string, copies: Copy[], cache?: string): string[] {

@@ -2,26 +2,27 @@
 import { join } from "node:path";
 import { storedSecretName } from "../../core/grants";
 import { withoutLogins } from "../../core/logins";
-import { REGISTRY_VARIABLES } from "../environment";
+import { allOf } from "../../core/toolchains/table";
 import { grantsOf, type Host, type Whereabouts } from "./host";
 import { textOf, toolSettings, variablesIn } from "./tool-settings";
 
-const SETTINGS_FILES = [".npmrc", ".yarnrc", ".yarnrc.yml", "requirements.txt", "Pipfile"];
 const CARRIES_A_LOGIN = /auth|token|password|\/\/[^/\s]*@/i;
 
-/** uv and Cargo look for a registry's login in a variable that is named after the registry. */
+/** Some tools look for a registry's login in a variable that is named after the registry. */
 function byConvention({ env, project }: Whereabouts): string[] {
-  const files = ["pyproject.toml", "uv.toml", ".cargo/config.toml", "Cargo.toml"];
+  const logins = allOf("namedLogins");
+  const files = logins.flatMap((one) => one.files);
   const settings = files.map((name) => textOf(join(project.root, name))).join("\n");
   const words = settings.toUpperCase().replaceAll("-", "_").split(/\W+/);
-  const LOGIN =
-    /^(?:UV_INDEX|POETRY_HTTP_BASIC|CARGO_REGISTRIES)_(\w+)_(?:USERNAME|PASSWORD|TOKEN)$/;
-  return Object.keys(env).filter((name) => words.includes(LOGIN.exec(name)?.[1] ?? " "));
+  const prefixes = logins.map(({ prefix }) => prefix).join("|");
+  const login = new RegExp(`^(?:${prefixes})_(\\w+)_(?:USERNAME|PASSWORD|TOKEN)$`);
+  return Object.keys(env).filter((name) => words.includes(login.exec(name)?.[1] ?? " "));
 }
 
 /** Read from the operator's checkout, so that no change can ask for a variable of its choice. */
 export function secretsNamedByProject(host: Whereabouts): string[] {
-  const named = SETTINGS_FILES.flatMap((name) => textOf(join(host.project.root, name)).split("\n"))
+  const named = allOf("loginFiles")
+    .flatMap((name) => textOf(join(host.project.root, name)).split("\n"))
     .filter((line) => !/^\s*[#;]/.test(line) && CARRIES_A_LOGIN.test(line))
     .flatMap(variablesIn);
   return [...new Set([...named, ...byConvention(host)])];
@@ -36,7 +37,7 @@ const UNKNOWN = /\b(E|FETCH_)404\b|404 not found|authenticat|credential/i;
 /** The secrets, not yet granted, whose lack would explain this output of a failed set-up. */
 export function wantedSecrets(host: Host, output: string): string[] {
   const inVariables = Object.entries(host.env).flatMap(([name, value = ""]) =>
-    REGISTRY_VARIABLES.includes(name.toUpperCase()) && withoutLogins(value) !== value
+    allOf("registryVariables").includes(name.toUpperCase()) && withoutLogins(value) !== value
       ? { name, host: /@([\w.-]+)/.exec(value)?.[1] }
       : [],
   );

@@ -6,6 +6,8 @@ import { parse as parseYaml, stringify as toYaml } from "yaml";
 import * as z from "zod";
 import { withoutLogins } from "../../core/logins";
 import { messageOf, Refusal } from "../../core/refusal";
+import { merged } from "../../core/toolchains/table";
+import { type SettingsFile, variableName } from "../../core/toolchains/toolchain";
 import { expand, type Whereabouts } from "./host";
 
 /** A token that a copy lacks. Given as this variable, it does its work again. */
@@ -13,15 +15,10 @@ type Token = { name: string; value: string | undefined; host: string | undefined
 
 type Cleaned = { text: string; tokens: Token[] };
 
-type Tool = {
-  /** Where the operator has it. */
-  file: string;
-  /** Points the tool at the copy. Without one, the copy is put where the tool looks. */
-  variable?: string;
-  clean: (text: string) => Cleaned;
-};
+type Clean = (text: string) => Cleaned;
 
-export type ToolSettings = Omit<Tool, "clean"> & Cleaned & { name: string };
+/** `file` is where the operator has it. */
+export type ToolSettings = SettingsFile & Cleaned & { name: string; file: string };
 
 const SECRET_KEY = /auth|token|password|secret|credential|otp$|key(file)?$|client-?cert/i;
 /** These name the operator's own folders. */
@@ -37,18 +34,11 @@ export function variablesIn(text: string): string[] {
 
 const hostIn = (text: string): string | undefined => /\/\/(?:[^@/\s]*@)?([\w.-]+)/.exec(text)?.[1];
 
-function nameFrom(...words: string[]): string {
-  return words
-    .join("_")
-    .toUpperCase()
-    .replaceAll(/[\W_]+/g, "_");
-}
-
 /** Less the scope or registry that it is for, as in `@auth0:registry`. */
 const settingOf = (key: string): string => key.replace(/:$/, "").split(":").at(-1) ?? "";
 
 /** `key = value` or `key value`, a line each. `setting` says what becomes of one. */
-function lines(setting: (key: string, value: string) => [string, Token?]): Tool["clean"] {
+function lines(setting: (key: string, value: string) => [string, Token?]): Clean {
   return (text) => {
     const rows = text.split(/\r?\n/).map((row): [string, Token?] => {
       if (/^\s*[#;]/.test(row)) return [""];
@@ -71,12 +61,12 @@ const npmrc = lines((key, value) => {
   if (/^(always-auth|auth-type)$/.test(key)) return [`${key}=${value}`];
   if (!kind) return [SECRET_KEY.test(settingOf(key)) ? "" : `${key}=${withoutLogins(value)}`];
   const [named] = variablesIn(value);
-  const name = named ?? nameFrom("npm", kind.replace("authToken", "token"), host ?? "registry");
+  const name = named ?? variableName("npm", kind.replace("authToken", "token"), host ?? "registry");
   return [`${key}=\${${name}}`, { name, value: named ? undefined : value, host }];
 });
 
 /** An address with a login comes back whole as the variable that overrides this setting. */
-function addresses(variableFor: (key: string) => string, separator: string): Tool["clean"] {
+function addresses(variableFor: (key: string) => string, separator: string): Clean {
   return lines((key, value) =>
     SECRET_KEY.test(settingOf(key))
       ? [""]
@@ -109,7 +99,7 @@ const YAML = { read: parseYaml, write: toYaml };
 function tables(
   format: { read(text: string): unknown; write(value: unknown): string },
   wanted: RegExp,
-): Tool["clean"] {
+): Clean {
   return (text) => {
     const all = Object.entries(tableSchema.parse(format.read(text) ?? {}));
     const picked = Object.fromEntries(all.filter(([key]) => wanted.test(key)));
@@ -117,55 +107,20 @@ function tables(
   };
 }
 
-/** Maven takes a proxy's login from nowhere but its settings. The port is the sandbox's on Linux. */
-const MAVEN_IN_SANDBOX = `<localRepository>\${env.MILLWRIGHT_MAVEN_REPOSITORY}</localRepository>
-<proxies><proxy><host>localhost</host><port>3128</port>
-<username>srt</username><password>\${env.MILLWRIGHT_PROXY_PASSWORD}</password>
-<nonProxyHosts>localhost|127.0.0.1</nonProxyHosts></proxy></proxies>`;
-
-function mavenMirrors(text: string): Cleaned {
-  const mirrors = /<mirrors>.*?<\/mirrors>/s.exec(text.replaceAll(/<!--.*?-->/gs, ""))?.[0] ?? "";
-  return {
-    text: `<settings>${withoutLogins(mirrors)}${MAVEN_IN_SANDBOX}</settings>\n`,
-    tokens: [],
-  };
+function cleaner(format: SettingsFile["format"]): Clean {
+  if (format.kind === "npmrc") return npmrc;
+  if (format.kind === "lines") return addresses(format.variableFor, format.separator);
+  if (format.kind === "text") return (text) => ({ text: format.clean(text), tokens: [] });
+  return tables(format.kind === "toml" ? TOML : YAML, format.keep);
 }
 
-function tools(host: Whereabouts): Record<string, Tool> {
-  const { env } = host;
-  const at = (...places: string[]): string => {
-    const paths = places.map((place) => expand(host, place));
-    return paths.find(existsSync) ?? paths[0] ?? "";
-  };
-  const config = env.XDG_CONFIG_HOME || "~/.config";
-  const inConfig = (name: string): string =>
-    at(`${config}/${name}`, `~/Library/Application Support/${name}`);
-  const cargo = env.CARGO_HOME || "~/.cargo";
-  return {
-    npm: {
-      file: at(env.NPM_CONFIG_USERCONFIG || "~/.npmrc"),
-      variable: "NPM_CONFIG_USERCONFIG",
-      clean: npmrc,
-    },
-    pnpm: { file: at(`${config}/pnpm/rc`), clean: npmrc },
-    yarn: { file: at("~/.yarnrc"), clean: addresses(() => "YARN_REGISTRY", " ") },
-    berry: { file: at("~/.yarnrc.yml"), clean: tables(YAML, /^(npm|https|enable|unsafeHttp)/) },
-    bun: { file: at("~/.bunfig.toml"), clean: tables(TOML, /^install$/) },
-    pip: {
-      file: at(env.PIP_CONFIG_FILE || inConfig("pip/pip.conf"), "~/.pip/pip.conf"),
-      variable: "PIP_CONFIG_FILE",
-      clean: addresses((key) => nameFrom("pip", key), " = "),
-    },
-    uv: { file: at(`${config}/uv/uv.toml`), clean: tables(TOML, /^(?!publish)/) },
-    go: { file: inConfig("go/env"), variable: "GOENV", clean: addresses((key) => key, "=") },
-    cargo: {
-      file: at(`${cargo}/config.toml`, `${cargo}/config`),
-      clean: tables(TOML, /^(source|registries|registry|http|net)$/),
-    },
-    maven: { file: at("~/.m2/settings.xml"), clean: mavenMirrors },
-    mise: { file: at(`${config}/mise/config.toml`), clean: tables(TOML, /^(tools|settings)$/) },
-  };
-}
+const FILES: Record<string, SettingsFile> = {
+  ...merged("settings"),
+  mise: {
+    places: (_, config) => [`${config}/mise/config.toml`],
+    format: { kind: "toml", keep: /^(tools|settings)$/ },
+  },
+};
 
 export function textOf(file: string): string {
   return existsSync(file) ? new TextDecoder().decode(readFileSync(file)) : "";
@@ -173,18 +128,21 @@ export function textOf(file: string): string {
 
 /** Those that the operator has. Throws a refusal if one cannot be read. */
 export function toolSettings(host: Whereabouts): ToolSettings[] {
-  const usesMaven = existsSync(join(host.project.root, "pom.xml"));
-  const present = Object.entries(tools(host)).filter(
-    ([name, { file }]) => existsSync(file) || (name === "maven" && usesMaven),
-  );
-  return present.map(([name, { clean, ...tool }]) => {
+  const { env, project } = host;
+  return Object.entries(FILES).flatMap(([name, tool]) => {
+    const paths = tool
+      .places(env, env.XDG_CONFIG_HOME || "~/.config")
+      .map((one) => expand(host, one));
+    const file = paths.find(existsSync) ?? paths[0] ?? "";
+    const isNeeded = tool.neededBy !== undefined && existsSync(join(project.root, tool.neededBy));
+    if (!existsSync(file) && !isNeeded) return [];
     try {
-      return { ...tool, ...clean(textOf(tool.file)), name };
+      return { ...tool, ...cleaner(tool.format)(textOf(file)), name, file };
     } catch (error) {
       // A parser's message quotes the file, which may hold a token.
       const [cause] = messageOf(error).split("\n");
-      const because = `${tool.file} cannot be read, so its registries cannot reach the sandbox: ${cause}`;
-      throw new Refusal(because, `Correct ${basename(tool.file)}, then retry.`);
+      const because = `${file} cannot be read, so its registries cannot reach the sandbox: ${cause}`;
+      throw new Refusal(because, `Correct ${basename(file)}, then retry.`);
     }
   });
 }

@@ -1,6 +1,7 @@
 // Finds the programs that lie in closed folders, so that the sandbox can open them again.
 import { existsSync, readdirSync, readlinkSync, statSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { allOf } from "../../core/toolchains/table";
 import { FileMemo } from "../../system/fingerprint";
 import { findProgram } from "../find-program";
 import { isWithin, real } from "../../system/paths";
@@ -14,9 +15,8 @@ const INSTALLS = `
   $NVM_DIR ~/.nvm $FNM_DIR ~/.fnm ~/.local/share/fnm ~/Library/Application?Support/fnm
   $VOLTA_HOME ~/.volta $MISE_DATA_DIR ~/.local/share/mise $XDG_DATA_HOME/mise $XDG_DATA_HOME/fnm
   $ASDF_DIR $ASDF_DATA_DIR ~/.asdf ~/.asdfrc ~/.tool-versions $PYENV_ROOT ~/.pyenv
-  $UV_PYTHON_INSTALL_DIR ~/.local/share/uv/python $XDG_DATA_HOME/uv/python
-  $RUSTUP_HOME ~/.rustup ~/.sdkman/candidates $HOMEBREW_PREFIX ~/.linuxbrew ~/homebrew
-  $RBENV_ROOT ~/.rbenv $GOROOT $JAVA_HOME $MAVEN_HOME $ANDROID_HOME $DOTNET_ROOT $GEM_HOME`
+  ~/.sdkman/candidates $HOMEBREW_PREFIX ~/.linuxbrew ~/homebrew
+  $RBENV_ROOT ~/.rbenv $JAVA_HOME $ANDROID_HOME $DOTNET_ROOT $GEM_HOME`
   .trim()
   .split(/\s+/)
   .map((place) => place.replace("?", " "));
@@ -28,7 +28,7 @@ const BESIDE_BIN = ["bin", "lib", "lib64", "libexec", "include", "boot", "conf",
 const RELEASE_FILES = ["VERSION", "LICENSE", "LICENSE.txt", "release"];
 
 function managedInstalls(host: Whereabouts): string[] {
-  return INSTALLS.flatMap((place) => {
+  return [...INSTALLS, ...allOf("installs")].flatMap((place) => {
     const [, name, rest = ""] = /^\$(\w+)(.*)/.exec(place) ?? [];
     const base = name === undefined ? place : host.env[name];
     return base ? expand(host, base + rest) : [];

@@ -1,5 +1,4 @@
 // Recognises the common dev servers, and says how each is made to listen on a given port.
-import { stringify } from "yaml";
 
 export type DevServer = { name: string; start: string; paths: string[] };
 
@@ -57,12 +56,4 @@ export function scriptedServer(
 export function djangoServer(python: string): DevServer {
   const start = `${python} manage.py runserver --noreload $PORT`;
   return { name: "Django", start, paths: ["**/templates", "**/static", "**/views.py"] };
-}
-
-export function browserConfigLines({ name, start, paths }: DevServer): string[] {
-  const browser = { start, paths, pages: ["/"] };
-  return [
-    `# ${name} was found. A change under these paths is tried in a real browser, on these pages.`,
-    stringify({ browser }, { lineWidth: 0 }),
-  ];
 }

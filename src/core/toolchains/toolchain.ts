@@ -1,0 +1,107 @@
+// All that Millwright knows of one package manager or build tool. Each has a row in table.ts.
+import type { DevServer } from "./dev-servers";
+
+type Variables = Record<string, string>;
+
+export type Checkout = {
+  has: (name: string) => boolean;
+  read: (name: string) => string;
+  /** What a command prints, or nothing if it cannot run. */
+  ask: (command: string) => string;
+};
+
+/** What `init` proposes for a project. */
+export type Detected = {
+  name: string;
+  setup?: string;
+  checks: Record<string, string>;
+  server?: DevServer;
+  /** Where its installs fetch from. */
+  hosts: string[];
+};
+
+/** A file of the operator's settings. The sandbox gets a copy that holds no token. */
+export type SettingsFile = {
+  /** Where it may be. `config` is the user's folder for settings. */
+  places(env: Partial<Variables>, config: string): string[];
+  format:
+    | { kind: "npmrc" }
+    | { kind: "lines"; separator: string; variableFor: (key: string) => string }
+    | { kind: "toml" | "yaml"; keep: RegExp }
+    | { kind: "text"; clean: (text: string) => string };
+  /** Points the tool at the copy. Without one, the copy is put where the tool looks. */
+  variable?: string;
+  /** Where the tool looks in the sandbox, if not in `places`: in the cache, or the account's home. */
+  inCache?: string;
+  inAccountHome?: string;
+  /** A project with this file gets a copy, even if the operator has no such settings. */
+  neededBy?: string;
+  /** A shell line that the copy relies on. */
+  prelude?: string;
+};
+
+export type Toolchain = {
+  detect?(checkout: Checkout): Detected | undefined;
+
+  lockFiles?: string[];
+  manifests?: string[];
+  /** Manifests that hold no command. */
+  plainManifests?: string[];
+  /** The fields that only list packages, in a manifest that may also name scripts or tools. */
+  packageFields?: { file: string; format: "json" | "toml"; fields: string }[];
+  /** Each turns a command that installs what is locked into one that also updates the lock file. */
+  unlock?: [RegExp, string][];
+
+  /** Variables that pass from this machine into a session. Those for a registry lose their login. */
+  hostVariables?: string[];
+  registryVariables?: string[];
+  /** Where it is installed, which the sandbox opens. A `$NAME` counts where that variable is set. */
+  installs?: string[];
+  /** Variables that move its part of the home folder, which stays closed. */
+  homeVariables?: string[];
+  /** No build needs these, so no grant opens them. */
+  credentials?: string[];
+  settings?: Record<string, SettingsFile>;
+  /** Files of a project that may name a variable with a registry's login. */
+  loginFiles?: string[];
+  /** It looks for a login in a variable with this prefix and the name of a registry in these files. */
+  namedLogins?: { prefix: string; files: string[] }[];
+
+  /** The operator's own builds run what lies there, so no grant lets a session write to it. */
+  operatorCaches?: string[];
+  /** The folder in Millwright's cache that each variable names. */
+  caches?: Variables;
+  /** More of them, by what exists. A relative path starts at the checkout. */
+  moreCaches?(exists: (path: string) => boolean, env: Partial<Variables>): Variables | false;
+  /** The operator's own values for these would name their caches. */
+  unset?: string[];
+  /** A shell line that makes it forget which tests passed. `inCache` gives a quoted path. */
+  forgetPasses?(inCache: (folder: string) => string): string;
+  /** Through a hard link, an edit to an installed file would reach the cache and other worktrees. */
+  installByCopying?: Variables;
+  installWithoutScripts?: Variables;
+  installFromCache?: Variables;
+
+  /** A match's first group is a count of tests that passed. One with no group is one test. */
+  passedTests?: RegExp[];
+  /** How it begins to complain of a download. Some fetch as a check runs. */
+  failedDownload?: RegExp[];
+};
+
+/** Hosts come from the operator's own tools and lock files, so a company's mirror is the one named. */
+export function hostsIn(text: string): string[] {
+  const found = text.matchAll(/https?:\/\/(?:[^@\s/]*@)?([\w.-]+)/g);
+  return [...new Set([...found].flatMap(([, host]) => host ?? []))];
+}
+
+/** On macOS, some tools keep their settings in the second place. */
+export function inUserConfig(config: string, name: string): string[] {
+  return [`${config}/${name}`, `~/Library/Application Support/${name}`];
+}
+
+export function variableName(...words: string[]): string {
+  return words
+    .join("_")
+    .toUpperCase()
+    .replaceAll(/[\W_]+/g, "_");
+}
