@@ -2,9 +2,8 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { launch } from "../../src/engine/runs/launch";
+import { executorFor } from "../../src/engine/runs/executors/table";
 import { lease, worktreePath } from "../../src/engine/runs/pool";
-import { prepare } from "../../src/engine/runs/prepare";
 import { openSite } from "../../src/engine/site";
 import { SHOP, shopPage } from "../../src/gates/drills/browser-sample";
 import { needs } from "../support/needs";
@@ -129,7 +128,9 @@ describe("an engine with workers", function () {
     const step = async () => {
       const worktree = lease(site, null, "agents", "a long read");
       const contents = { commit, trunk: commit, head: commit, needsSetup: false };
-      assert.equal((await prepare(site, null, worktree, contents)).kind, "ready");
+      const job = { site, task: null, worktree, contents };
+      const { value: executor } = await executorFor(job);
+      assert.equal((await executor.prepare(job)).kind, "ready");
       const cwd = worktreePath(site, site.project, worktree);
       const work = {
         runner: "command" as const,
@@ -142,7 +143,7 @@ describe("an engine with workers", function () {
         allowance: { usd: null, price: null, stopAtUse: null, overage: false },
       };
       const limits = { timeMs: 60_000, silenceMs: null };
-      await launch(site, null, {
+      await executor.startAgent(job, {
         record: {
           key: "k",
           worktreeId: worktree.id,
