@@ -1,19 +1,14 @@
+import { join } from "node:path";
 import { withoutLogins } from "../core/logins";
-import type { SessionSpec } from "./spec";
+import { allOf } from "../core/toolchains/table";
 
 const IDENTITY = "HOME USER LOGNAME SHELL TZ LANG LANGUAGE";
 const FOLDERS = "XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME";
-const TOOLCHAINS = `
-  NVM_DIR FNM_DIR VOLTA_HOME PNPM_HOME COREPACK_HOME BUN_INSTALL DENO_DIR NPM_CONFIG_CACHE
-  NPM_CONFIG_PREFIX YARN_CACHE_FOLDER PLAYWRIGHT_BROWSERS_PATH
-  ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR PYENV_ROOT UV_CACHE_DIR UV_PYTHON_INSTALL_DIR
-  PIP_CACHE_DIR CARGO_HOME RUSTUP_HOME RUSTUP_TOOLCHAIN
-  GOROOT GOPATH GOCACHE GOMODCACHE GOPRIVATE GOTOOLCHAIN JAVA_HOME GRADLE_USER_HOME
-  MAVEN_HOME ANDROID_HOME DOTNET_ROOT RBENV_ROOT GEM_HOME GEM_PATH
+const TOOLCHAINS = `${allOf("hostVariables").join(" ")}
+  NVM_DIR FNM_DIR VOLTA_HOME DENO_DIR PLAYWRIGHT_BROWSERS_PATH ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR
+  PYENV_ROOT JAVA_HOME ANDROID_HOME DOTNET_ROOT RBENV_ROOT GEM_HOME GEM_PATH
   CC CXX PKG_CONFIG_PATH DEVELOPER_DIR SDKROOT HOMEBREW_PREFIX`;
-export const REGISTRY_VARIABLES = `NPM_CONFIG_REGISTRY COREPACK_NPM_REGISTRY YARN_REGISTRY
-  YARN_NPM_REGISTRY_SERVER UV_DEFAULT_INDEX UV_INDEX UV_INDEX_URL UV_EXTRA_INDEX_URL PIP_INDEX_URL
-  PIP_EXTRA_INDEX_URL GOPROXY`.split(/\s+/);
+const REGISTRY_VARIABLES = allOf("registryVariables");
 export const CERTIFICATE_VARIABLES = `SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS
   REQUESTS_CA_BUNDLE CURL_CA_BUNDLE GIT_SSL_CAINFO CARGO_HTTP_CAINFO PIP_CERT`.split(/\s+/);
 const PROXIES = "HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY";
@@ -27,7 +22,6 @@ const FOR_ALL = new Set(
     .join(" ")
     .split(/\s+/),
 );
-const FOR_CLAUDE = new Set(["CLAUDE_CONFIG_DIR", "CLAUDE_CODE_GIT_BASH_PATH"]);
 
 /** An address can carry a password or token before its host. */
 const HOLDS_CREDENTIALS = /^[^/@\s]+:[^/@\s]+@|:\/\/[^/\s]+@/;
@@ -38,19 +32,21 @@ const HOLDS_CREDENTIALS = /^[^/@\s]+:[^/@\s]+@|:\/\/[^/\s]+@/;
  */
 export function allowedEnvironment(
   host: NodeJS.ProcessEnv,
-  runner: SessionSpec["work"]["runner"],
+  alsoAllowed: string[] = [],
 ): Record<string, string> {
   const allowed: Record<string, string> = {};
   for (const [name, value] of Object.entries(host)) {
     // Windows ignores case, and proxy and npm variables are written both ways.
     const upper = name.toUpperCase();
-    const isListed =
-      FOR_ALL.has(upper) ||
-      name.startsWith("LC_") ||
-      (runner === "claude" && FOR_CLAUDE.has(upper));
+    const isListed = FOR_ALL.has(upper) || name.startsWith("LC_") || alsoAllowed.includes(upper);
     if (value === undefined) continue;
     if (REGISTRY_VARIABLES.includes(upper)) allowed[name] = withoutLogins(value);
     else if (isListed && !HOLDS_CREDENTIALS.test(value)) allowed[name] = value;
   }
   return allowed;
+}
+
+/** The stand-in for the user's global config, where the worktree has a private git folder. */
+export function privateGitConfig(worktree: string): Record<string, string> {
+  return { GIT_CONFIG_GLOBAL: join(worktree, ".git", "global-config") };
 }
