@@ -1,4 +1,5 @@
 // What a path alone says about a file.
+import { posix } from "node:path";
 
 export type Ecosystem = "node" | "python" | "go" | "rust";
 
@@ -89,10 +90,5 @@ export function seenFrom(folder: string, path: string): string {
 }
 
 export function joined(...parts: string[]): string {
-  const kept: string[] = [];
-  for (const step of parts.join("/").split("/")) {
-    if (step === ".." && kept.length > 0 && kept.at(-1) !== "..") kept.pop();
-    else if (step !== "" && step !== ".") kept.push(step);
-  }
-  return kept.join("/");
+  return posix.join(".", ...parts).replace(/^\.\/?$|\/$/, "");
 }

@@ -1,14 +1,18 @@
 // What may be typed next in a YAML file, read from the schema that will judge it.
+// yaml-language-server needs Node 22, brings a formatter and a validator, and reads JSON Schema only.
+import { isPair, isScalar, isSeq, LineCounter, visit } from "yaml";
 import * as z from "zod";
+import { readTree } from "./yaml-tree";
 
 /** A key, or a value. `fallback` is a key's default, if that is a single word or number. */
 export type Completion = { text: string; isKey: boolean; fallback?: string };
 
 type Schema = z.core.$ZodType;
-type Level = { column: number; key: string | typeof ITEM };
+type Step = string | typeof ITEM;
 
 const ITEM = Symbol("an item of a list");
-const TOKEN = / *(?:(- )|("[^"]*"|'[^']*'|[^\s#{[][^:#]*):(?: |$))/gy;
+/** Stands for what is yet to be typed, so that the line parses. */
+const CURSOR = "\uE000";
 
 /** The forms that a value may take, once wrappers, pipes and unions are opened. */
 function formsOf(schema: Schema): Schema[] {
@@ -21,7 +25,7 @@ function formsOf(schema: Schema): Schema[] {
   return isWrapper ? formsOf(schema.unwrap()) : [schema];
 }
 
-function under(form: Schema, key: Level["key"]): Schema[] {
+function under(form: Schema, key: Step): Schema[] {
   if (key === ITEM) return form instanceof z.ZodArray ? [form.element] : [];
   if (form instanceof z.ZodRecord) return [form.valueType];
   return form instanceof z.ZodObject && Object.hasOwn(form.shape, key) ? [form.shape[key]] : [];
@@ -49,36 +53,34 @@ function valuesOf(forms: Schema[]): Completion[] {
   return values.map((value) => ({ text: String(value), isKey: false }));
 }
 
-/** A half-typed file does not parse, so its nesting is read from the indents. */
-function placeOf(lines: string[]): { levels: Level[]; isValue: boolean } {
-  let levels: Level[] = [];
-  let isValue = false;
-  for (const [at, line] of lines.entries()) {
-    const tokens = [...line.matchAll(TOKEN)];
-    const keyAt = tokens.findIndex(([, dash]) => !dash);
-    isValue = keyAt >= 0;
-    const found = tokens.slice(0, isValue ? keyAt + 1 : undefined).map((token): Level => {
-      const column = token.index + token[0].search(/\S/);
-      // A list may stand in the same column as its key.
-      return token[2] ? { column, key: token[2].trim() } : { column: column + 0.5, key: ITEM };
-    });
-    const isLast = at === lines.length - 1;
-    const column = found[0]?.column ?? (isLast ? line.search(/\S|$/) : Infinity);
-    levels = [...levels.filter((level) => level.column < column), ...found];
-  }
-  return { levels, isValue };
+/** The keys and list items that enclose the cursor. The parser reads past most faults above it. */
+function stepsTo(text: string): Step[] {
+  let steps: Step[] = [];
+  visit(readTree(text, new LineCounter()).document, {
+    Scalar(role, { value }, above) {
+      if (!String(value).includes(CURSOR)) return;
+      steps = (role === "key" ? above.slice(0, -1) : above).flatMap((node): Step[] => {
+        if (isPair(node) && isScalar(node.key)) return [String(node.key.value)];
+        return isSeq(node) ? [ITEM] : [];
+      });
+    },
+  });
+  return steps;
 }
 
 /** `before` is the file's text up to the cursor. Nothing is offered within brackets or a comment. */
 export function completionsAfter(schema: Schema, before: string): Completion[] {
-  const lines = before.split(/\r?\n/);
-  if (/[#{[]/.test(lines.at(-1) ?? "")) return [];
-  const { levels, isValue } = placeOf(lines);
-  const forms = levels.reduce(
-    (outer, { key }) => outer.flatMap((form) => under(form, key)).flatMap(formsOf),
+  const line = before.slice(before.lastIndexOf("\n") + 1);
+  if (/[#{[]/.test(line)) return [];
+  const isValue = /:( |$)/.test(line);
+  // What has been typed of a value is dropped, since it may open a quote.
+  const typed = isValue ? line.replace(/:( .*|$)/, `: ${CURSOR}`) : `${line}${CURSOR}:`;
+  const steps = stepsTo(before.slice(0, before.length - line.length) + typed);
+  const forms = steps.reduce(
+    (outer, step) => outer.flatMap((form) => under(form, step)).flatMap(formsOf),
     formsOf(schema),
   );
   const offers = isValue ? [] : forms.flatMap(keysOf);
-  if (isValue || levels.at(-1)?.key === ITEM) offers.push(...valuesOf(forms));
+  if (isValue || steps.at(-1) === ITEM) offers.push(...valuesOf(forms));
   return [...new Map(offers.map((offer) => [offer.text, offer])).values()];
 }

@@ -45,6 +45,18 @@ describe("millwright boundaries", () => {
     assert.equal(repo.git("status", "--porcelain"), status);
   });
 
+  it("takes a file behind a pattern as public only if the closest entry exports it", async () => {
+    const exports = { "./*": null, "./parts/*": "./src/*.js", "./parts/inner/*": null };
+    const repo = pit.repo("shop", {
+      "package.json": JSON.stringify({ name: "shop", exports }),
+      "src/cart.js": "export function total() {}\n",
+      "src/inner/sums.js": "export function add() {}\n",
+    });
+    repo.write({ "src/cart.js": "", "src/inner/sums.js": "" });
+    const { crossings } = await check(repo.path);
+    assert.deepEqual(permissions(crossings), ["red interface:src/cart.js#total"]);
+  });
+
   it("passes clean work, and counts what it adds, removes and changes", async () => {
     const repo = pit.repo("shop", LIBRARY);
     repo.write({

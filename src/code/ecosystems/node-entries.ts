@@ -1,4 +1,7 @@
-// The source files behind the entry points that a package.json names.
+// The source files behind the entry points that a package.json names. A resolver leads from one
+// specifier to a built file. This starts from all of them, and goes back to sources in a git tree.
+import { resolveExports } from "resolve-pkg-maps";
+import { unlessBroken } from "../../core/refusal";
 import type { Codebase } from "../codebase";
 import type { Manifest } from "../manifests/manifest";
 import { isWithin, joined, seenFrom } from "../places";
@@ -85,6 +88,12 @@ async function entryModules(
   return paths.map((path) => moduleOf(manifest, subpath, path));
 }
 
+/** Whether the entry that Node would choose for `subpath` has any file, under any condition. */
+function isExported({ entries = {} }: Manifest, subpath: string): boolean {
+  const pairs = Object.entries(entries).map(([key, files]) => [key, files.map(() => "./file")]);
+  return !!unlessBroken(() => resolveExports(Object.fromEntries(pairs), subpath.slice(2), []));
+}
+
 /** An entry with a `*` stands for many files, so only `path` is held against it. */
 async function patternModules(
   code: Codebase,
@@ -99,10 +108,7 @@ async function patternModules(
   const [star] = stems.flat().flatMap((stem) => starIn(stem, path.replace(ENDING, "")) ?? []);
   if (star === undefined) return [];
   const own = subpath.replace("*", () => star);
-  const isBlocked = Object.entries(manifest.entries ?? {}).some(
-    ([other, files]) => files.length === 0 && starIn(other, own) !== undefined,
-  );
-  return isBlocked ? [] : [moduleOf(manifest, own, path)];
+  return isExported(manifest, own) ? [moduleOf(manifest, own, path)] : [];
 }
 
 export async function publicModules(code: Codebase, path: string): Promise<PublicModule[]> {

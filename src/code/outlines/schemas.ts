@@ -3,6 +3,8 @@ import { parse as parseYaml } from "yaml";
 import * as z from "zod";
 import { type Declaration, type Outline, outlineOf, type Parameter, type Shape } from "../outline";
 import { tableAt } from "../tables";
+import { graphqlDeclarations } from "./graphql";
+import { protobufDeclarations } from "./protobuf";
 import { splitOutside } from "./type-text";
 
 const list = z.array(z.unknown()).catch([]);
@@ -51,32 +53,6 @@ function documentDeclarations(text: string, path: string): Declaration[] {
   ];
 }
 
-function protoMembers(body: string): Declaration[] {
-  const statements = body.replaceAll(
-    /\b(message|enum)\s+\w+\s*\{[^{}]*\}|oneof\s+\w+|\[.*?\]/gs,
-    "",
-  );
-  return statements.split(/[;{}]/).flatMap((statement) => {
-    const [, call, signature] = /\brpc\s+(\w+)(.*)/s.exec(statement) ?? [];
-    if (call) return { name: call, type: [signature?.replaceAll(/\s+/g, "") ?? ""] };
-    const [, type = "", name, number] =
-      /^\s*(?:optional\s)?(.*?)(\w+)\s*=\s*(\d+)\s*$/s.exec(statement) ?? [];
-    if (!name || /^option\b/.test(type)) return [];
-    return { name, type: [`${type.replaceAll(/\s+/g, " ")}= ${number}`] };
-  });
-}
-
-function graphqlMembers(body: string, isInput: boolean): Declaration[] {
-  const plain = body.replaceAll(/@\w+(\([^)]*\))?/g, "");
-  const found = plain.matchAll(/(\w+)\s*(?:\(([^)]*)\))?\s*(?::\s*([\w[\]!]+)\s*(=\s*\S+)?)?/g);
-  return [...found].map(([, name = "", given = "", type, fallback]) => ({
-    name,
-    type: type ? [type.replaceAll("!", "")] : undefined,
-    parameters: graphqlMembers(given, true).map((one) => ({ ...one, by: "name" as const })),
-    isOptional: isInput ? !type?.endsWith("!") || fallback !== undefined : undefined,
-  }));
-}
-
 function columnsOf(rows: string[]): Declaration[] {
   return rows.flatMap((row) => {
     const [, name, type] = /^\s*["`]?(\w+)["`]?[ \t]*([\w[\]]+)?/.exec(row) ?? [];
@@ -87,8 +63,8 @@ function columnsOf(rows: string[]): Declaration[] {
   });
 }
 
-const BLOCKS =
-  /\b(?:message|enum|service|type|input|interface|model)\s+(\w+)[^{}\n]*\s*\{|create\s+table\s+(?:if not exists\s+)?["`]?([\w.]+)["`]?\s*\(/gi;
+const TABLES =
+  /\b(?:model|enum|type)\s+(\w+)[^{}\n]*\s*\{|create\s+table\s+(?:if not exists\s+)?["`]?([\w.]+)["`]?\s*\(/gi;
 
 /** The text from `start` to the bracket that closes the one before it. */
 function bodyFrom(text: string, start: number): string {
@@ -100,28 +76,30 @@ function bodyFrom(text: string, start: number): string {
   throw new Error("A bracket is not closed.");
 }
 
-function membersOf(head: string, body: string, path: string): Declaration[] {
-  if (/\.proto$/i.test(path)) return protoMembers(body);
-  if (/\.sql$/i.test(path)) return columnsOf(splitOutside(body.replaceAll(/[<>]/g, ""), ","));
-  if (/\.prisma$/i.test(path)) return columnsOf(body.split("\n"));
-  return graphqlMembers(body, head.startsWith("input"));
+/**
+ * SQL and Prisma, by patterns. A parser for SQL must be told the dialect, which a file does not say,
+ * and Prisma's own is megabytes of WebAssembly. Only the columns' names and types are wanted.
+ */
+function tableDeclarations(text: string, path: string): Declaration[] {
+  const isSql = /\.sql$/i.test(path);
+  const ignored = isSql ? /--.*|\/\*[^]*?\*\/|'[^']*'/g : /"[^"\n]*"|\/\/.*|\/\*[^]*?\*\//g;
+  const code = text.replaceAll(ignored, "");
+  return [...code.matchAll(TABLES)].map((table) => {
+    const body = bodyFrom(code, table.index + table[0].length);
+    const rows = isSql ? splitOutside(body.replaceAll(/[<>]/g, ""), ",") : body.split("\n");
+    return { name: table[1] ?? table[2] ?? "", members: columnsOf(rows) };
+  });
 }
 
-function blockDeclarations(text: string, path: string): Declaration[] {
-  const words = /\.sql$/i.test(path)
-    ? /--.*|\/\*[^]*?\*\/|'[^']*'/g
-    : /"""[^]*?"""|"[^"\n]*"|(\/\/|#).*|\/\*[^]*?\*\//g;
-  const code = text.replaceAll(words, "");
-  return [...code.matchAll(BLOCKS)].map((block) => ({
-    name: block[1] ?? block[2] ?? "",
-    members: membersOf(block[0], bodyFrom(code, block.index + block[0].length), path),
-  }));
+function declarationsIn(text: string, path: string): Declaration[] {
+  if (/\.(json|ya?ml)$/i.test(path)) return documentDeclarations(text, path);
+  if (/\.graphqls?$/i.test(path)) return graphqlDeclarations(text);
+  return /\.proto$/i.test(path) ? protobufDeclarations(text) : tableDeclarations(text, path);
 }
 
 export function schemaOutline(text: string, path: string): Outline {
-  const read = /\.(json|ya?ml)$/i.test(path) ? documentDeclarations : blockDeclarations;
   try {
-    return outlineOf({ declarations: read(text, path) });
+    return outlineOf({ declarations: declarationsIn(text, path) });
   } catch {
     return outlineOf({ unread: text });
   }
