@@ -21,17 +21,10 @@ const hostName = z
 export type ForgeSettings = {
   /** As the project's remote names it. */
   host: string;
-  kind: "github" | "gitea";
+  kind: z.infer<typeof forgeSchema>["kind"];
   url: string;
-  apiUrl: string;
   tokenEnv?: string;
 };
-
-function apiUrlOf(kind: ForgeSettings["kind"], url: string): string {
-  if (kind === "gitea") return `${url}/api/v1`;
-  const isHosted = /^https:\/\/(github\.com|[^/]+\.ghe\.com)$/i.test(url);
-  return isHosted ? url.replace("//", "//api.") : `${url}/api/v3`;
-}
 
 export const forgesSchema = z
   .record(hostName, forgeSchema)
@@ -39,8 +32,7 @@ export const forgesSchema = z
   .transform((forges) =>
     Object.entries(forges).map(([name, { kind, tokenEnv, ...own }]): ForgeSettings => {
       const host = name.toLowerCase();
-      const url = own.url ?? `https://${host}`;
-      return { host, kind, url, apiUrl: apiUrlOf(kind, url), tokenEnv };
+      return { host, kind, url: own.url ?? `https://${host}`, tokenEnv };
     }),
   );
 

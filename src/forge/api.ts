@@ -1,22 +1,22 @@
 // Requests to one forge, by its rules: one at a time, conditional and paged.
-import { setTimeout as sleep } from "node:timers/promises";
+// Octokit's throttling plugin would sleep through a rate limit, which the engine must store and show.
+// Its paging plugin would send the token to any host that a link names.
 import { Octokit } from "@octokit/core";
+import PQueue from "p-queue";
 import * as z from "zod";
 import { clip, oneLine } from "../core/text";
 import { isNotModified, troubleFrom } from "./failures";
+import type { ForgeKind } from "./forge";
 import { Trouble } from "./trouble";
 
 const REQUEST_TIMEOUT_MS = 30_000;
 const MOST_PAGES = 50;
 const MOST_REMEMBERED = 500;
 
-export type Endpoint = {
+type Endpoint = Pick<ForgeKind, "headers" | "writeGapMs"> & {
   host: string;
   apiUrl: string;
   token: string;
-  headers: Record<string, string>;
-  /** GitHub asks for a second between requests that change something. */
-  writeGapMs: number;
 };
 
 type Method = "GET" | "POST" | "PUT" | "PATCH";
@@ -25,10 +25,12 @@ type Reply = { data: unknown; next: string | undefined };
 export class Api {
   readonly #octokit: Octokit;
   readonly #remembered = new Map<string, Reply & { etag: string }>();
-  #last: Promise<unknown> = Promise.resolve();
-  #wroteAtMs = -Infinity;
+  readonly #requests = new PQueue({ concurrency: 1 });
+  readonly #writes: PQueue;
 
   constructor(private readonly endpoint: Endpoint) {
+    const interval = endpoint.writeGapMs;
+    this.#writes = new PQueue(interval > 0 ? { interval, intervalCap: 1, strict: true } : {});
     const quiet = (): void => {};
     this.#octokit = new Octokit({
       auth: endpoint.token,
@@ -38,8 +40,8 @@ export class Api {
     });
   }
 
-  get graphqlUrl(): string {
-    return `${this.endpoint.apiUrl.replace(/\/v3$/, "")}/graphql`;
+  get url(): string {
+    return this.endpoint.apiUrl;
   }
 
   async get<T>(shape: z.ZodType<T>, path: string): Promise<T> {
@@ -79,16 +81,13 @@ export class Api {
   }
 
   #inTurn(method: Method, path: string, body?: object): Promise<Reply> {
-    const reply = this.#last.then(() => this.#request(method, path, body));
-    this.#last = reply.catch(() => {});
-    return reply;
+    const request = (): Promise<Reply> => this.#request(method, path, body);
+    return this.#requests.add(method === "GET" ? request : () => this.#writes.add(request));
   }
 
   async #request(method: Method, url: string, body?: object): Promise<Reply> {
-    const { host, headers, writeGapMs } = this.endpoint;
+    const { host, headers } = this.endpoint;
     const known = method === "GET" ? this.#remembered.get(url) : undefined;
-    if (method !== "GET")
-      await sleep(Math.max(0, this.#wroteAtMs + writeGapMs - performance.now()));
     try {
       const response = await this.#octokit.request({
         method,
@@ -105,8 +104,6 @@ export class Api {
     } catch (error) {
       if (known && isNotModified(error)) return known;
       throw troubleFrom(host, `${method} ${url.split("?")[0]}`, error);
-    } finally {
-      if (method !== "GET") this.#wroteAtMs = performance.now();
     }
   }
 

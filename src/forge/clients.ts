@@ -1,24 +1,20 @@
 // One client for each forge, so that all projects on it take turns and share what is remembered.
-import { Api, type Endpoint } from "./api";
+import { Api } from "./api";
 import type { Forge, RepositoryName } from "./forge";
-import { Gitea } from "./gitea";
-import { GitHub, GITHUB_HEADERS } from "./github";
+import { forgeKinds } from "./kinds";
 
-const kinds = {
-  github: { Kind: GitHub, headers: GITHUB_HEADERS, writeGapMs: 1000 },
-  gitea: { Kind: Gitea, headers: {}, writeGapMs: 0 },
-};
+type Account = { kind: keyof typeof forgeKinds; host: string; url: string; token: string };
 
 const clients = new Map<string, { token: string; api: Api }>();
 
 export function forgeAt(
-  account: Pick<Endpoint, "host" | "apiUrl" | "token"> & { kind: keyof typeof kinds },
+  { host, url, token, ...account }: Account,
   repository: RepositoryName,
 ): Forge {
-  const { host, apiUrl, token } = account;
-  const { Kind, ...manners } = kinds[account.kind];
+  const kind = forgeKinds[account.kind];
+  const apiUrl = kind.apiUrl(url);
   const known = clients.get(apiUrl);
-  const api = known?.token === token ? known.api : new Api({ host, apiUrl, token, ...manners });
+  const api = known?.token === token ? known.api : new Api({ ...kind, host, apiUrl, token });
   clients.set(apiUrl, { token, api });
-  return new Kind(api, repository);
+  return kind.open(api, repository);
 }

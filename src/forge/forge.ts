@@ -1,4 +1,4 @@
-// One repository on a forge. What GitHub and Gitea do alike is here, and each has a file for the rest.
+// What a forge must offer. The calls that forges have in common are here, and each has a folder for the rest.
 import * as z from "zod";
 import type {
   BranchRules,
@@ -25,11 +25,30 @@ export type MergeQueue = {
 
 export type RepositoryName = { owner: string; name: string };
 
+/** An authentication provider of the editor's, and what to ask of it. */
+export type EditorSignIn = { name: string; provider: string; scopes: string[] };
+
+/** What is known of a kind of forge before any request. `url` is where a person opens it. */
+export type ForgeKind = {
+  /** Offered for a host that is no kind's `publicUrl`. */
+  selfHostedName: string;
+  publicUrl?: string;
+  apiUrl: (url: string) => string;
+  headers: Record<string, string>;
+  /** The least time between two requests that change something. */
+  writeGapMs: number;
+  open(api: Api, repository: RepositoryName): Forge;
+  editorSignIn?(
+    url: string,
+    editorSetting: (key: string) => string | undefined,
+  ): EditorSignIn | undefined;
+};
+
 type Label = z.infer<typeof labelShape>;
 
 const LABEL_COLOUR = "6a737d";
 
-/** Every method throws a `Trouble` when the forge cannot be reached, or refuses. */
+/** One repository. Every method throws a `Trouble` when the forge cannot be reached, or refuses. */
 export abstract class Forge {
   protected readonly path: string;
   readonly mergeQueue: MergeQueue | undefined;

@@ -14,8 +14,8 @@ describe("who may write on Gitea", function () {
 
   function writers(asker: string, path: string) {
     const [owner, name] = path.split("/");
-    const apiUrl = `http://127.0.0.1:${host.port}/api/v1`;
-    const account = { kind: host.kind, host: "gitea", apiUrl, token: host.tokens[asker] };
+    const url = `http://127.0.0.1:${host.port}`;
+    const account = { kind: host.kind, host: "gitea", url, token: host.tokens[asker] };
     const forge = forgeAt(account, { owner, name });
     return Promise.all(["owner", "writer", "reader"].map((user) => forge.canWrite(user)));
   }

@@ -3,6 +3,7 @@ import { parseSettings } from "../../src/config/settings";
 import { generationOf, remoteAddress } from "../../src/core/pull-requests/forge";
 import { defused, forgeLine } from "../../src/core/pull-requests/forge-text";
 import { guarded } from "../../src/core/pull-requests/guards";
+import { forgeKinds } from "../../src/forge/kinds";
 
 describe("a forge's address", () => {
   it("is read from a remote however it is written", () => {
@@ -29,7 +30,9 @@ describe("a forge's address", () => {
       git.acme.test: { kind: github }
       tea.test: { kind: gitea, url: "http://tea.test:3000/git/" }`;
     assert.deepEqual(
-      parseSettings("settings.yaml", text).forges.map(({ apiUrl }) => apiUrl),
+      parseSettings("settings.yaml", text).forges.map(({ kind, url }) =>
+        forgeKinds[kind].apiUrl(url),
+      ),
       [
         "https://api.github.com",
         "https://api.acme.ghe.com",

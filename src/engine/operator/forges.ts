@@ -1,6 +1,8 @@
 // Allowing a project's forge. It changes the machine's settings, and nothing in the project.
 import type { ForgeSettings } from "../../config/forges";
 import { addForge } from "../../config/settings-edits";
+import type { EditorSignIn } from "../../forge/forge";
+import { forgeKinds } from "../../forge/kinds";
 import { addressOf, storedTokenName } from "../forge/connection";
 import { lookAtForgeNow } from "../forge/holds";
 import type { Line } from "../line";
@@ -8,6 +10,8 @@ import { openSite } from "../site";
 import { forgeStanding } from "../views/forge";
 
 export type NewForge = Pick<ForgeSettings, "kind" | "url" | "tokenEnv">;
+
+export { type EditorSignIn, forgeKinds };
 
 /** `known` is its entry in the settings. The editor keeps its token under `keyName`. */
 export type ProjectForge = { host: string; keyName: string; known: ForgeSettings | undefined };

@@ -1,10 +1,10 @@
 // Commands on a project's forge: connecting to it, importing issues, and opening a pull request.
 import * as vscode from "vscode";
 import { plural } from "../../core/text";
-import { allowForge, forgeOf, type NewForge } from "../../engine/operator/forges";
+import { allowForge, forgeKinds, forgeOf, type NewForge } from "../../engine/operator/forges";
 import { importIssues as bringIn } from "../../engine/operator/issues";
 import type { Project, TaskRef } from "../project";
-import { providerFor, signIn } from "../sign-in";
+import { offeredSignIn, signIn } from "../sign-in";
 import { inert } from "../text";
 import type { Door } from "./door";
 import { steer } from "./outcome";
@@ -15,11 +15,10 @@ const TITLE = "Connect Forge";
 const asking = { title: TITLE, ignoreFocusOut: true };
 
 async function askForge(host: string): Promise<NewForge | undefined> {
-  if (host === "github.com") return { kind: "github", url: "https://github.com" };
-  const kinds = [
-    { label: "Gitea", forgeKind: "gitea" },
-    { label: "GitHub Enterprise", forgeKind: "github" },
-  ] as const;
+  const names = Object.keys(forgeKinds) as NewForge["kind"][];
+  const known = names.find((name) => forgeKinds[name].publicUrl === `https://${host}`);
+  if (known) return { kind: known, url: `https://${host}` };
+  const kinds = names.map((name) => ({ label: forgeKinds[name].selfHostedName, forgeKind: name }));
   const placeHolder = `What runs at ${inert(host)}?`;
   const picked = await vscode.window.showQuickPick(kinds, { ...asking, placeHolder });
   if (!picked) return undefined;
@@ -36,11 +35,12 @@ async function askForge(host: string): Promise<NewForge | undefined> {
 
 /** Empty where the editor's sign-in is to be used. Undefined if the operator backs out. */
 async function askToken(forge: NewForge): Promise<string | undefined> {
+  const offered = offeredSignIn(forge);
   const ways = [
-    { label: "Use the editor's GitHub sign-in", isSignIn: true },
+    { label: `Use the editor's ${offered?.name} sign-in`, isSignIn: true },
     { label: "Paste a token", isSignIn: false },
   ];
-  const way = providerFor(forge) ? await vscode.window.showQuickPick(ways, asking) : ways[1];
+  const way = offered ? await vscode.window.showQuickPick(ways, asking) : ways[1];
   if (way?.isSignIn) return (await signIn(forge, true)) && "";
   const token =
     way &&

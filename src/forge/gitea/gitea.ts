@@ -6,9 +6,9 @@ import type {
   Pull,
   Remark,
   Review,
-} from "../core/pull-requests/forge";
-import { Refusal } from "../core/refusal";
-import { Forge, type Merge } from "./forge";
+} from "../../core/pull-requests/forge";
+import { Refusal } from "../../core/refusal";
+import { Forge, type Merge } from "../forge";
 import {
   commentShape,
   listOf,
@@ -18,8 +18,8 @@ import {
   pullShape,
   sameName,
   words,
-} from "./shapes";
-import { unless } from "./trouble";
+} from "../shapes";
+import { unless } from "../trouble";
 
 /** `mergeable` is false for a conflict and while Gitea is still checking, and ignores protection. */
 const giteaPull = pullShape

@@ -1,9 +1,9 @@
 // GitHub's merge queue. REST takes a pull request in, and only GraphQL says whether it is still there.
 import * as z from "zod";
-import type { Api } from "./api";
-import type { MergeQueue, QueueStanding, RepositoryName } from "./forge";
-import { words } from "./shapes";
-import { Trouble, unless } from "./trouble";
+import type { Api } from "../api";
+import type { MergeQueue, QueueStanding, RepositoryName } from "../forge";
+import { words } from "../shapes";
+import { Trouble, unless } from "../trouble";
 
 const IN_QUEUE = `query ($owner: String!, $name: String!, $number: Int!) {
   repository(owner: $owner, name: $name) { pullRequest(number: $number) { isInMergeQueue } }
@@ -35,6 +35,7 @@ function earlierRequest(error: unknown): QueueStanding {
 }
 
 export function githubMergeQueue(api: Api, { owner, name }: RepositoryName): MergeQueue {
+  const graphqlUrl = `${api.url.replace(/\/v3$/, "")}/graphql`;
   const path = (number: number): string => `/repos/${owner}/${name}/pulls/${number}/merge-async`;
   return {
     join: ({ number, head }) =>
@@ -51,7 +52,7 @@ export function githubMergeQueue(api: Api, { owner, name }: RepositoryName): Mer
           .catch(unless([404], undefined)));
       if (asked) return asked;
       const query = { query: IN_QUEUE, variables: { owner, name, number } };
-      const isQueued = await api.send(inQueue, "POST", api.graphqlUrl, query);
+      const isQueued = await api.send(inQueue, "POST", graphqlUrl, query);
       return isQueued ? { kind: "queued" } : { kind: "out", because: "" };
     },
   };

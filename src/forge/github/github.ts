@@ -6,10 +6,10 @@ import type {
   Pull,
   Remark,
   Review,
-} from "../core/pull-requests/forge";
-import { clipStart } from "../core/text";
-import { Forge, type Merge } from "./forge";
-import { githubMergeQueue } from "./github-queue";
+} from "../../core/pull-requests/forge";
+import { clipStart } from "../../core/text";
+import { Forge, type Merge } from "../forge";
+import { githubMergeQueue } from "./merge-queue";
 import {
   commentShape,
   listOf,
@@ -19,11 +19,8 @@ import {
   pullShape,
   sameName,
   words,
-} from "./shapes";
-import { unless } from "./trouble";
-
-/** A later version drops `merge_commit_sha`. */
-export const GITHUB_HEADERS = { "x-github-api-version": "2022-11-28" };
+} from "../shapes";
+import { unless } from "../trouble";
 
 const MOST_LOG_CHARACTERS = 6000;
 
