@@ -1,6 +1,5 @@
 import { CommanderError } from "commander";
 import { messageOf, Refusal } from "../core/refusal";
-import { favourMemory } from "../system/heap";
 import { printError } from "./output";
 import { program } from "./program";
 
@@ -22,8 +21,5 @@ function exitCodeFor(error: unknown): number {
 process.stdout.on("error", () => undefined);
 
 program()
-  .hook("preAction", (_cli, command) => {
-    if (command.name() === "run") favourMemory();
-  })
   .parseAsync()
   .catch((error: unknown) => (process.exitCode = exitCodeFor(error)));

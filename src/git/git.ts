@@ -209,7 +209,8 @@ export class Git {
         return undefined;
       },
     });
-    // simple-git waits 50 ms after a command that prints nothing. An empty chunk spares that.
+    // simple-git waits 50 ms after a command that prints nothing, and has no option against it.
+    // A task runs some 25 of those. An empty chunk spares the wait.
     git.outputHandler((_command, stdout) => {
       void nextTurn().then(() => stdout.emit("data", Buffer.alloc(0)));
     });

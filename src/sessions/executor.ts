@@ -5,8 +5,6 @@ import type { SessionSpec } from "./spec";
 
 /** Where sessions run. Every method may be called again, by any process, with the same effect. */
 export interface Executor {
-  /** A session is likely to start in a moment. This only saves time. */
-  expect(): void;
   /**
    * `secrets` join the session's environment. They and the `hidden` values are replaced in all that
    * it writes. A failure to start shows in `poll`.

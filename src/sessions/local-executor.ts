@@ -22,14 +22,10 @@ import type { SessionSpec } from "./spec";
 
 const remainsSchema = z.object({ token: z.string().min(1), temp: z.string() });
 
-const SPARE_WAITS_MS = 3000;
-
 /** Runs each session on this machine, under a supervisor that outlives this process. */
 export class LocalExecutor implements Executor {
   /** Sessions whose supervisor is our own live child. It may not hold its lock yet. */
   private readonly children = new Set<number>();
-  /** Started, and waiting for its orders. */
-  private spare: ChildProcess | undefined;
   private readonly failedStarts = new Map<number, string>();
 
   constructor(
@@ -38,23 +34,6 @@ export class LocalExecutor implements Executor {
     /** Names a session's folder. Its number will do only where no other store has had sessions. */
     private readonly folderName: (id: number) => string = String,
   ) {}
-
-  /** Node takes as long to start as git takes to reset a worktree, so both happen at once. */
-  expect(): void {
-    try {
-      const child = this.spare ? undefined : this.spawnSupervisor();
-      if (!child) return;
-      const dismiss = (): void => {
-        if (this.spare !== child) return;
-        this.spare = undefined;
-        child.stdin?.end();
-      };
-      this.spare = child.on("error", dismiss).on("exit", dismiss);
-      setTimeout(dismiss, SPARE_WAITS_MS).unref();
-    } catch {
-      // The start itself meets the same fault, and reports it.
-    }
-  }
 
   /** Nothing here awaits, so that no `poll` of ours finds the session half started. */
   async start(
@@ -145,8 +124,7 @@ export class LocalExecutor implements Executor {
     files: SessionFiles,
     values: Pick<Orders, "secrets" | "hidden">,
   ): void {
-    const child = this.spare ?? this.spawnSupervisor();
-    this.spare = undefined;
+    const child = this.spawnSupervisor();
     this.children.add(id);
 
     const gone = (failure: string | undefined): void => {

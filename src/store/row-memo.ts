@@ -11,9 +11,9 @@ export function unreadableRows(database: Database): string[] {
 }
 
 /**
- * A query that every tick makes. It runs only if the store has changed, and a row that has not
- * changed gives the very object that it gave before, so callers can remember things by it. A row
- * that cannot be read is left out, so that it holds up nothing but its own task or project.
+ * A query that every tick makes. It runs only if the store has changed, and only changed rows are
+ * parsed again, which is most of a long queue's cost. A row that cannot be read is left out, so that
+ * it holds up nothing but its own task or project.
  */
 export class RowMemo<Row extends z.ZodObject> {
   readonly #sql: string;

@@ -97,9 +97,8 @@ export class Workplace {
   }
 
   async #checkOut(commit: string, head: string, isForSetup = false): Promise<Place> {
-    const { repository, order, folder } = this.assignment;
+    const { repository, order } = this.assignment;
     const place = this.bench.place ?? (await this.#renew());
-    folder.executor.expect();
     await resetWorktree(repository, place, { commit, head, kept: this.bench.kept });
     const isConfined = this.host.settings.sandbox.mode !== "off";
     if (isConfined || isForSetup) await usePrivateGitFolder(repository, place, isConfined);

@@ -82,7 +82,6 @@ function mortalExecutor(executor: Executor, life: Life): Executor {
       await started;
     },
     poll: async (id) => whileAlive().poll(id),
-    expect: () => whileAlive().expect(),
     meter: (id) => whileAlive().meter(id),
     stop: (id) => whileAlive().stop(id),
     say: (id, note) => whileAlive().say(id, note),

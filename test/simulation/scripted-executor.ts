@@ -75,8 +75,6 @@ export class ScriptedExecutor implements Executor {
     return { outcome: { kind: "lost", started: false }, model: null, costUsd: 0, heard: [] };
   }
 
-  expect() {}
-
   meter() {
     return EMPTY_METER;
   }

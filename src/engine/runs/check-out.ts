@@ -36,7 +36,6 @@ export async function checkOut(
   target: { commit: string; head: string; kept: string[] },
   state: Pick<Lease, "ready" | "installing">,
 ): Promise<void> {
-  site.executor.expect();
   await resetWorktree(site.repository, place, target).catch((error: unknown) => {
     if (!(error instanceof Refusal)) site.store.worktrees.update(worktree.id, { gitDir: null });
     throw error;

@@ -69,26 +69,6 @@ function itemOf(line: Line, project: Project, task: Task, ballots: Ballot[]): Qu
   };
 }
 
-/** Such a task has no cost, ballot or pull request, and there may be thousands. */
-const awaitsItsTurn = ({ state, wait, progress }: Task): boolean =>
-  progress.rounds === 0 && (state === "queued" || wait?.wake.by === "dependencies");
-
-/** The store gives the same object for as long as a task is unchanged. */
-const unbegun = new WeakMap<Task, { key: string; item: QueueItem }>();
-
-function itemsOf(line: Line, project: Project, tasks: Task[], ballots: Ballot[]): QueueItem[] {
-  const dependenciesOf = line.store.tasks.openDependencies();
-  return tasks.map((task) => {
-    if (!awaitsItsTurn(task)) return itemOf(line, project, task, ballots);
-    const key = JSON.stringify([project.paused, dependenciesOf(task.id)]);
-    const known = unbegun.get(task);
-    if (known?.key === key) return known.item;
-    const item = itemOf(line, project, task, ballots);
-    unbegun.set(task, { key, item });
-    return item;
-  });
-}
-
 /** Open tasks in the order they would start, then the latest finished ones, newest first. */
 export function queueOf(line: Line, projectId: number): Queue {
   const { store } = line;
@@ -100,7 +80,7 @@ export function queueOf(line: Line, projectId: number): Queue {
       ...open.toSorted(dispatchOrder),
       ...store.tasks.latestFinished(projectId, MOST_FINISHED),
     ];
-    const items = itemsOf(line, project, tasks, ballots);
+    const items = tasks.map((task) => itemOf(line, project, task, ballots));
     return { paused: project.paused, items, ballots: ballots.map(headingOf) };
   });
 }
@@ -111,6 +91,7 @@ export function findFinished(line: Line, projectId: number, filter: string): Que
   return store.read(() => {
     const found = store.tasks.finishedHeadings(projectId).filter(taskFilter(filter));
     const tasks = found.slice(0, MOST_FINISHED).map(({ id }) => store.tasks.get(id));
-    return itemsOf(line, store.projects.get(projectId), tasks, ballotsToAnswer(line, projectId));
+    const [project, ballots] = [store.projects.get(projectId), ballotsToAnswer(line, projectId)];
+    return tasks.map((task) => itemOf(line, project, task, ballots));
   });
 }

@@ -4,7 +4,6 @@ import type { Readable, Writable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Obstacle } from "../../core/refusal";
 import type { Outcome } from "../../core/workflows/session";
-import { favourMemory } from "../../system/heap";
 import { signalGroup, signalTree, TERMINATION_GRACE_MS } from "../../system/processes";
 import type { Note } from "../folder";
 import { endSessionProcesses } from "../remains";
@@ -63,7 +62,6 @@ export function startChild(session: Session, program: Program, wiring: Wiring): 
     windowsHide: true,
   });
   if (fifo) closeSync(fifo.writer);
-  favourMemory();
   // A program is free to leave its input unread.
   child.stdin?.on("error", () => {});
 

@@ -6,7 +6,6 @@ import type { Ending } from "../../core/workflows/session";
 import { whenThereIsRoom } from "../../system/disk";
 import { tryLock } from "../../system/lock";
 import { raiseSignal } from "../../system/signal";
-import { openSqlite } from "../../system/sqlite";
 import { unpaid, unpriced } from "../endings";
 import { writeAtomically } from "../../system/atomic-write";
 import {
@@ -80,7 +79,4 @@ function crashed(error: unknown): Ending {
   return unpriced({ kind: "failed", because, tail: "" });
 }
 
-// Loaded now, while a supervisor that was started ahead of its session has nothing else to do.
-openSqlite(":memory:", 0).close();
-const orders = readFileSync(0, "utf8");
-if (orders !== "") void supervise(JSON.parse(orders)).then(() => process.exit(0));
+void supervise(JSON.parse(readFileSync(0, "utf8"))).then(() => process.exit(0));
