@@ -5,18 +5,13 @@ import { join } from "node:path";
 import type { Role, Workflow } from "../core/workflows/workflow";
 import { type Staff, staffFrom } from "./staff";
 
-type Shipped = { roles: Role[]; workflows: Workflow[] };
+export type Shipped = { roles: Role[]; workflows: Workflow[] };
 
 /** Read once, since it belongs with the code that is running, whatever is installed later. */
 const known = new Map<string, Staff>();
 
 export function shippedStaffFile(dist: string): string {
   return join(dist, "staff.json");
-}
-
-export function shippedStaffText({ roles, workflows }: Staff): string {
-  const shipped: Shipped = { roles: [...roles.values()], workflows: [...workflows.values()] };
-  return JSON.stringify(shipped);
 }
 
 function readShipped(dist: string): Staff {

@@ -1,8 +1,8 @@
-// It runs alone, since `npm pack` builds `dist` afresh.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { listFiles, PackageManager } from "@vscode/vsce";
 import { checkout, Sandpit, writeFiles } from "../support/sandpit";
 
 describe("Millwright installed outside its checkout", function () {
@@ -27,6 +27,14 @@ describe("Millwright installed outside its checkout", function () {
     });
     assert.equal(printed.match(/Landed on main/g).length, 6);
   }
+
+  it("carries the licence notices, in the VSIX and in the tarball", async () => {
+    const notices = "dist/THIRD-PARTY-NOTICES.txt";
+    const inVsix = await listFiles({ cwd: checkout, packageManager: PackageManager.None });
+    assert.ok(inVsix.includes(notices));
+    const [{ files }] = JSON.parse(npm(checkout, "pack", "--dry-run", "--json"));
+    assert.ok(files.some(({ path }) => path === notices));
+  });
 
   it("lands the demo's tasks, from npm pack", () => {
     const tarball = npm(checkout, "pack", "--silent", "--pack-destination", pit.root).trim();
