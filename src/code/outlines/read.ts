@@ -5,6 +5,7 @@ import { goOutline } from "./go";
 import type { Node } from "./nodes";
 import { pythonOutline } from "./python";
 import { rustOutline } from "./rust";
+import { schemaOutline } from "./schemas";
 import { typescriptOutline } from "./typescript";
 
 /** A longer file is generated, and would take seconds. */
@@ -36,8 +37,7 @@ export async function readOutline(dist: string, path: string, saved: string): Pr
   if (saved.includes("\0")) return outlineOf({ unread: saved.replaceAll("\0", "") });
   const text = saved.replaceAll(/\r\n?/g, "\n");
   const grammar = grammarOf(path);
-  // Most changes touch no schema, and need not load the parsers for them.
-  if (!grammar) return (await import("./schemas")).schemaOutline(text, path);
+  if (!grammar) return schemaOutline(text, path);
   const parse = await parserFor(dist, grammar);
   // The grammar does not know `export type *`.
   const known = text.replaceAll(/^export type \*/gm, "export *");
