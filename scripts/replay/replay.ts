@@ -5,10 +5,9 @@ import type { Change } from "../../src/core/tasks/task";
 import type { Rules } from "../../src/core/verdicts/rules";
 import type { Gate, GateInput, GateResult } from "../../src/gates/gate";
 import { fileDiffs } from "../../src/git/diffs";
-import { filesWith } from "../../src/git/grep";
-import { linksIn } from "../../src/git/links";
 import type { Repository } from "../../src/git/repository";
-import { treeAt } from "../../src/git/trees";
+import { linksIn } from "../../src/git/tree-entries";
+import { filesWith, treeAt } from "../../src/git/trees";
 
 export type Commit = Change & { subject: string };
 export type Block = {

@@ -1,6 +1,6 @@
 // The commands that write a task's contract.
-import { type CommandInput, operate } from "../engine/operator/operator";
-import { summaryOfTask } from "../engine/views/tasks";
+import { type CommandInput, operate } from "../engine/api/commands/table";
+import { summaryOfTask } from "../engine/api/views/tasks";
 import { withProject } from "./context";
 import { readInput } from "./input";
 import { print, printError, printJson } from "./output";

@@ -1,10 +1,10 @@
 // Shows a task's sessions live. Leaving only detaches.
 import { Refusal } from "../core/refusal";
 import type { Activity } from "../core/workflows/session";
-import type { Line } from "../engine/line";
-import { operate } from "../engine/operator/operator";
-import { followSession, type SessionView, sessionsOf } from "../engine/views/activity";
-import { showTask, summaryOfTask } from "../engine/views/tasks";
+import type { Line } from "../engine/state/context";
+import { operate } from "../engine/api/commands/table";
+import { followSession, type SessionView, sessionsOf } from "../engine/api/views/activity";
+import { showTask, summaryOfTask } from "../engine/api/views/tasks";
 import { nextSignal } from "../system/signal";
 import { withProject } from "./context";
 import { Keyboard } from "./keyboard";

@@ -1,8 +1,8 @@
 // Open ballots as text.
 import { stateWords } from "../core/tasks/state-words";
 import { spanText } from "../core/time";
-import { type BallotView, openBallots, placeOf, vetoEffect } from "../engine/views/ballots";
-import type { Fallout } from "../engine/views/fallout";
+import { type BallotView, openBallots, placeOf, vetoEffect } from "../engine/api/views/ballots";
+import type { Fallout } from "../engine/api/views/veto-impact";
 import { withProject } from "./context";
 import { print, printJson, printStyled, printWrapped, type Style, styled } from "./output";
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { type Fact, permissionOf } from "../core/decisions/facts";
 import { oneLine, plural } from "../core/text";
-import { boundariesAt } from "../engine/views/boundaries";
+import { boundariesAt } from "../engine/api/views/boundaries";
 import { print, printError, printJson, printStyled, styled } from "./output";
 
 const NEXT =

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { demoContaining } from "../engine/demo/demo";
-import { type Line, openLine } from "../engine/line";
-import { projectAt, viewAt } from "../engine/operator/projects";
+import { demoContaining } from "../demo/demo";
+import { type Line, openLine } from "../engine/state/context";
+import { projectAt, viewAt } from "../engine/api/commands/projects";
 import { defaultHomeRoot } from "../system/home";
 import { installationAt } from "../system/installation";
 

@@ -1,4 +1,4 @@
-import { openDebts } from "../engine/views/backlog";
+import { openDebts } from "../engine/api/views/backlog";
 import { withProject } from "./context";
 import { print, printJson, printWrapped } from "./output";
 

@@ -1,5 +1,5 @@
 import { Refusal } from "../core/refusal";
-import { diagnose, storeFault } from "../engine/views/doctor";
+import { diagnose, storeFault } from "../engine/api/views/doctor";
 import { withLine } from "./context";
 import { indented, printJson, printStyled, styled } from "./output";
 

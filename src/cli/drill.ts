@@ -1,8 +1,8 @@
 import { costText } from "../core/capacity/cost";
 import { Refusal } from "../core/refusal";
 import { clip, oneLine, plural } from "../core/text";
-import { costOfModels, drillProject } from "../engine/drills/drill";
-import { type DrillFinding, type DrillPart, faultsOf, PART_NAMES } from "../engine/drills/findings";
+import { costOfModels, drillProject } from "../drills/drill";
+import { type DrillFinding, type DrillPart, faultsOf, PART_NAMES } from "../drills/findings";
 import { confirm } from "./confirm";
 import { withProject } from "./context";
 import { indented, print, printError, printJson, printStyled, styled } from "./output";

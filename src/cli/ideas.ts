@@ -1,4 +1,4 @@
-import { type IdeaView, openIdeas } from "../engine/views/backlog";
+import { type IdeaView, openIdeas } from "../engine/api/views/backlog";
 import { withProject } from "./context";
 import { print, printJson, printWrapped } from "./output";
 

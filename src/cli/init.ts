@@ -1,5 +1,5 @@
-import { applySetup, proposeSetup, type SetupProposal } from "../engine/operator/projects";
-import { requireSoundConfig } from "../engine/views/config";
+import { applySetup, proposeSetup, type SetupProposal } from "../engine/api/commands/projects";
+import { requireSoundConfig } from "../engine/api/views/config";
 import { confirm } from "./confirm";
 import { withLine } from "./context";
 import { print } from "./output";

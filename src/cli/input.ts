@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import { messageOf, Refusal } from "../core/refusal";
-import { MOST_BODY_BYTES, TOO_LARGE } from "../engine/operator/add";
+import { MOST_BODY_BYTES, TOO_LARGE } from "../engine/filing/tasks";
 
 /** A file's text, or standard input's for "-". It stops at the limit, so an endless one is refused at once. */
 export async function readInput(

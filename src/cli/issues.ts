@@ -1,9 +1,9 @@
 // The part of the command line for a forge's issues. It is public, like the rest.
 import type { Command } from "commander";
 import { Refusal } from "../core/refusal";
-import { importIssues } from "../engine/operator/issues";
-import { operate } from "../engine/operator/operator";
-import { issuesOf } from "../engine/views/forge";
+import { importIssues } from "../engine/api/commands/issues";
+import { operate } from "../engine/api/commands/table";
+import { issuesOf } from "../engine/api/views/forge";
 import { JSON_FLAG, repeated, whole } from "./arguments";
 import { withProject } from "./context";
 import { print, printJson } from "./output";

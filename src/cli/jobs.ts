@@ -1,6 +1,6 @@
 // The scheduled jobs, as text.
 import { stateWords } from "../core/tasks/state-words";
-import { type JobView, jobsOf } from "../engine/views/jobs";
+import { type JobView, jobsOf } from "../engine/api/views/jobs";
 import { withLine } from "./context";
 import { print, printJson, printStyled, printWrapped, styled } from "./output";
 

@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { plural } from "../core/text";
 import { answerLines, type Question } from "../engine/map/answers";
 import { sliceLines } from "../engine/map/slice";
-import { askMap, mapSlice, mapSummary } from "../engine/views/map";
+import { askMap, mapSlice, mapSummary } from "../engine/api/views/map";
 import { JSON_FLAG } from "./arguments";
 import { withProject } from "./context";
 import { print, printJson } from "./output";

@@ -1,5 +1,5 @@
 // A project's memory, as text.
-import { noteAt, notesOf } from "../engine/views/memory";
+import { noteAt, notesOf } from "../engine/api/views/memory";
 import { withProject } from "./context";
 import { readInput } from "./input";
 import { print, printJson, printStyled, printWrapped, styled } from "./output";

@@ -1,8 +1,8 @@
 // Plans, as Markdown going out and coming in.
 import { parse } from "node:path";
 import { Refusal } from "../core/refusal";
-import { operate } from "../engine/operator/operator";
-import { showTask, summaryOfTask } from "../engine/views/tasks";
+import { operate } from "../engine/api/commands/table";
+import { showTask, summaryOfTask } from "../engine/api/views/tasks";
 import { withProject } from "./context";
 import { readInput } from "./input";
 import { print, printJson } from "./output";

@@ -1,7 +1,6 @@
 import { costText } from "../core/capacity/cost";
-import { quotaOf } from "../engine/views/quota";
-import { budgetText, channelLines } from "../engine/views/quota-words";
-import { workersLines } from "../engine/views/workers";
+import { budgetText, channelLines, quotaOf } from "../engine/api/views/quota";
+import { workersLines } from "../engine/api/views/workers";
 import { withLine } from "./context";
 import { print, printJson, printStyled, styled } from "./output";
 

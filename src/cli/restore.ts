@@ -1,4 +1,4 @@
-import { restoreStore } from "../engine/restore";
+import { restoreStore } from "../engine/api/commands/restore";
 import { homeRoot, installation } from "./context";
 import { print } from "./output";
 

@@ -6,16 +6,10 @@ import type { Scorecard } from "../core/scorecard/shape";
 import { type Sheet, sheetOf } from "../core/scorecard/sheet";
 import { isQuiet } from "../core/scorecard/verdict";
 import { clip, oneLine } from "../core/text";
-import { dateOf } from "../engine/dates";
-import type { Line } from "../engine/line";
-import { operate } from "../engine/operator/operator";
-import {
-  lastLookMs,
-  type Period,
-  periodNamed,
-  scorecardOf,
-  sinceLook,
-} from "../engine/views/scorecard";
+import { dateOf } from "../engine/state/dates";
+import type { Line } from "../engine/state/context";
+import { operate } from "../engine/api/commands/table";
+import { lastLookMs, type Period, periodNamed, scorecardOf, sinceLook } from "../engine/api/views/scorecard";
 import { withProject } from "./context";
 import { clockTime, print, printJson, printStyled, type Style, styled } from "./output";
 

@@ -2,9 +2,9 @@
 import { dirname } from "node:path";
 import { costText } from "../core/capacity/cost";
 import { conclusionText } from "../core/workflows/conclusion";
-import { foldedGaps } from "../engine/views/gaps";
-import { authorOf } from "../engine/views/proceedings";
-import { showTask, type TaskDetail } from "../engine/views/tasks";
+import { authorOf } from "../engine/api/views/discussion";
+import { foldedGaps } from "../engine/api/views/evidence";
+import { showTask, type TaskDetail } from "../engine/api/views/tasks";
 import { withProject } from "./context";
 import { clockTime, indented, print, printJson, printStyled, printWrapped, styled } from "./output";
 import { printRow } from "./tasks";

@@ -1,6 +1,6 @@
-import type { Line } from "../engine/line";
-import { type CommandInput, type CommandName, operate } from "../engine/operator/operator";
-import { engineIsRunning } from "../engine/seat";
+import type { Line } from "../engine/state/context";
+import { type CommandInput, type CommandName, operate } from "../engine/api/commands/table";
+import { engineIsRunning } from "../engine/state/engine-lock";
 import { withProject } from "./context";
 import { print } from "./output";
 

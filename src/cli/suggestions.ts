@@ -1,6 +1,6 @@
 // The part of the command line for suggested design rules and flows. It is public, like the rest.
 import type { Command } from "commander";
-import { openSuggestions } from "../engine/views/pictures";
+import { openSuggestions } from "../engine/api/views/pictures";
 import { JSON_FLAG, whole } from "./arguments";
 import { withProject } from "./context";
 import { print, printJson, printWrapped } from "./output";

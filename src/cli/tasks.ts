@@ -2,8 +2,8 @@
 import { costText } from "../core/capacity/cost";
 import type { TaskState } from "../core/tasks/task";
 import { plural } from "../core/text";
-import { ballotsToAnswer } from "../engine/views/ballots";
-import { listTasks, type TaskSummary } from "../engine/views/tasks";
+import { ballotsToAnswer } from "../engine/api/views/ballots";
+import { listTasks, type TaskSummary } from "../engine/api/views/tasks";
 import { withProject } from "./context";
 import { indented, print, printError, printJson, printStyled, type Style, styled } from "./output";
 

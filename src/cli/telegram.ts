@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { NOT_LISTENING, telegramStatus } from "../engine/chat/connection";
-import { offerCode, unpair } from "../engine/chat/pairing";
-import { beginPairing } from "../telegram/door";
+import { NOT_LISTENING, telegramStatus } from "../engine/api/chat/connection";
+import { offerCode, unpair } from "../engine/api/chat/pairing";
+import { beginPairing } from "../telegram/companion";
 import { JSON_FLAG } from "./arguments";
 import { withLine } from "./context";
 import { clockTime, print, printJson, printStyled, styled } from "./output";

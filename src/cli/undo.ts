@@ -1,8 +1,8 @@
 import { Refusal } from "../core/refusal";
 import { stateWords } from "../core/tasks/state-words";
-import { operate } from "../engine/operator/operator";
-import { falloutOf } from "../engine/views/fallout";
-import { showTask } from "../engine/views/tasks";
+import { operate } from "../engine/api/commands/table";
+import { falloutOf } from "../engine/api/views/veto-impact";
+import { showTask } from "../engine/api/views/tasks";
 import { printFallout } from "./ballots";
 import { withProject } from "./context";
 import { print } from "./output";

@@ -1,6 +1,6 @@
 import { hostname } from "node:os";
 import { type Command, InvalidArgumentError } from "commander";
-import { askWorkers, workersLines } from "../engine/views/workers";
+import { askWorkers, workersLines } from "../engine/api/views/workers";
 import { defaultHomeRoot, openHome } from "../system/home";
 import { serve } from "../worker/serve";
 import { JSON_FLAG, whole } from "./arguments";

@@ -1,8 +1,8 @@
 // A workflow's graph as text.
 import { costText, dollars } from "../core/capacity/cost";
 import { stateWords } from "../core/tasks/state-words";
-import { configOf, requireSoundConfig } from "../engine/views/config";
-import { type WorkflowGraph, workflowGraph } from "../engine/views/workflow";
+import { configOf, requireSoundConfig } from "../engine/api/views/config";
+import { type WorkflowGraph, workflowGraph } from "../engine/api/views/workflow";
 import { withProject } from "./context";
 import { print, printJson, printStyled, printWrapped, styled } from "./output";
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { VARIABLE_NAME } from "../core/grants";
-import { criterionFault } from "../core/verdicts/criteria";
+import { VARIABLE_NAME } from "../core/decisions/grants";
+import { criterionFault } from "../core/contract";
 
 /** YAML reads `true` and `8080` as other types, but in a command or a variable they are text. */
 export const text = z

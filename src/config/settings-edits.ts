@@ -1,6 +1,6 @@
 // Changes that Millwright makes to the settings file. Each keeps the operator's comments.
 import { type Document, isMap, isSeq, parseDocument, type Scalar } from "yaml";
-import { type Grants, isPackageCache, NO_GRANTS } from "../core/grants";
+import { type Grants, isPackageCache, NO_GRANTS } from "../core/decisions/grants";
 import { Refusal } from "../core/refusal";
 import { type Route, routes } from "../core/workflows/workflow";
 import { writeAtomically } from "../system/atomic-write";

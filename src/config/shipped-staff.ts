@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Role, Workflow } from "../core/workflows/workflow";
-import { type Staff, staffFrom } from "./staff";
+import { type Staff, staffFrom } from "./roles-and-workflows";
 
 export type Shipped = { roles: Role[]; workflows: Workflow[] };
 

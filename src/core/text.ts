@@ -40,18 +40,6 @@ export function listed(names: readonly string[], most = 5): string {
   return names.length > most ? `${shown} and ${names.length - most} more` : shown;
 }
 
-/** Quotes outside text in Markdown, inside a fence that the text cannot close. */
-export function fenced(text: string, language = ""): string {
-  const runs = text.match(/`{3,}/g) ?? [];
-  const fence = "`".repeat(runs.reduce((longest, run) => Math.max(longest, run.length + 1), 3));
-  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
-}
-
-/** One line of outside text, which can make no link, image or tag in Markdown. */
-export function inertMarkdown(text: string): string {
-  return oneLine(text).replaceAll(/[\\`*[\]<>|]|^[#+-]/g, "\\$&");
-}
-
 /** The source of a regular expression that matches just this text. */
 export function literalPattern(text: string): string {
   return text.replaceAll(/[\\^$.*+?()[\]{}|]/g, "\\$&");

@@ -8,8 +8,9 @@ import type { Tree } from "../core/changes/tree";
 import type { Fact } from "../core/decisions/facts";
 import type { Obstacle } from "../core/refusal";
 import type { CheckFailure, CheckVerdict } from "../core/verdicts/checks";
-import type { Finding, Notes } from "../core/verdicts/notes";
+import type { Notes } from "../core/verdicts/notes";
 import type { Rules } from "../core/verdicts/rules";
+import type { Finding } from "../core/workflows/findings";
 import type { BuilderReport } from "../core/workflows/outputs";
 import type { Assignment, Image } from "../core/workflows/prompt";
 

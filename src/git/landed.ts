@@ -1,5 +1,5 @@
 // Finds the commits of tasks by their trailers, which survive a rebase.
-import { ID_TRAILER, TASK_TRAILER } from "../core/changes/commit-message";
+import { ID_TRAILER, TASK_TRAILER } from "../core/tasks/commit-message";
 import { predatesIds } from "../core/tasks/identity";
 import type { Task } from "../core/tasks/task";
 import type { Git } from "./git";

@@ -1,17 +1,12 @@
 // Commits that no ref points to, on which set-up may run with its secrets.
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import {
-  mixesPackagesAndCommands,
-  onlyListsPackages,
-  withPackagesOf,
-} from "../core/changes/dependency-fields";
+import { mixesPackagesAndCommands, onlyListsPackages, withPackagesOf } from "../core/changes/dependency-fields";
 import { remove } from "../system/remove";
 import { commitTree } from "./changes";
 import { changedFiles } from "./diffs";
 import { type Repository, tipsOf } from "./repository";
-import { rewrittenTree } from "./rewrite";
-import { mixedTree, treeAt } from "./trees";
+import { mixedTree, rewrittenTree, treeAt } from "./trees";
 
 export type Span = { commit: string; trunk: string };
 

@@ -55,3 +55,33 @@ export async function mixedTree(
     await remove(index);
   }
 }
+
+
+/** The tree `base` with new text in some of its files. It moves no ref. `index` is a scratch file. */
+export async function rewrittenTree(
+  git: Git,
+  base: string,
+  texts: Map<string, string>,
+  index: string,
+): Promise<string> {
+  const rewritten: Entry[] = [];
+  for (const entry of await entries(git, ["-r", base])) {
+    const input = texts.get(entry.path);
+    if (input === undefined) continue;
+    rewritten.push({ ...entry, id: await git.run(["hash-object", "-w", "--stdin"], { input }) });
+  }
+  return treeWith(git, base, rewritten, index);
+}
+
+
+
+/** The text files of a tree that match an extended regular expression, in any letter case. */
+export async function filesWith(git: Git, tree: string, pattern: string): Promise<string[]> {
+  const options = ["-lIiEz", "--no-color", "--no-textconv", "--no-recurse-submodules"];
+  const { code, stdout, stderr } = await git.attempt(["grep", ...options, "-e", pattern, tree]);
+  // 1 is for no match.
+  if (code > 1) throw new Error(`git grep failed: ${stderr.trim()}`);
+  const rows = stdout.split("\0").filter(Boolean);
+  return rows.map((row) => row.slice(`${tree}:`.length));
+}
+

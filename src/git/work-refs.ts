@@ -1,6 +1,6 @@
 // The refs that keep a task's unlanded work reachable. The one by its id does the keeping. The one by
 // its number is for people, and stays with whichever home's task had that number first.
-import type { Task } from "../core/tasks/task";
+import type { Change, Task } from "../core/tasks/task";
 import { FileMemo } from "../system/fingerprint";
 import type { Git } from "./git";
 import { branchFiles, type Repository } from "./repository";
@@ -91,3 +91,21 @@ export function confirmedRef(repository: Repository, task: Owner): string | unde
     ? names.find((name) => listings.get(files, ask).get(name) === work.commit)
     : undefined;
 }
+
+
+/** It holds what a new clone may lack: all that `ref` has beyond the remote's `trunk`. */
+export async function writeBundle(
+  git: Git,
+  file: string,
+  { ref, work, trunk }: { ref: string; work: Change; trunk: string },
+): Promise<void> {
+  const base = work.base.commit;
+  const pushed = await git.attempt(["merge-base", base, `refs/remotes/origin/${trunk}`]);
+  await git.run(["bundle", "create", "--quiet", file, ref, `^${pushed.stdout.trim() || base}`]);
+}
+
+/** False if there is no such file, or the repository lacks what it builds on. It writes no ref. */
+export async function readBundle(git: Git, file: string): Promise<boolean> {
+  return (await git.attempt(["bundle", "unbundle", file])).code === 0;
+}
+

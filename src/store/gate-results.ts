@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { factSchema } from "../core/decisions/facts";
-import { type GateRecord, gateOutcomes } from "../core/verdicts/evidence";
+import { gateOutcomes, type GateRecord } from "../core/verdicts/evidence";
 import { notesSchema } from "../core/verdicts/notes";
 import { type Database, json } from "./database";
 

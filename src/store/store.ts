@@ -16,7 +16,7 @@ import { Ledger } from "./ledger";
 import { Messages } from "./messages";
 import { Notes } from "./notes";
 import { Outcomes } from "./outcomes";
-import { Papers } from "./papers";
+import { Papers } from "./due-pages";
 import { Projects } from "./projects";
 import { PullRequests } from "./pull-requests";
 import { RemoteRuns } from "./remote-runs";

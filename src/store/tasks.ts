@@ -2,14 +2,9 @@ import * as z from "zod";
 import { grouped } from "../core/grouping";
 import type { Dependency } from "../core/tasks/dispatch";
 import type { Filterable } from "../core/tasks/filter";
-import {
-  type Contract,
-  progressSchema,
-  type Task,
-  type TaskFields,
-  taskStates,
-} from "../core/tasks/task";
+import { progressSchema, type Task, type TaskFields, taskStates } from "../core/tasks/task";
 import { waitSchema } from "../core/tasks/wait";
+import type { Contract } from "../core/contract";
 import { randomId } from "../system/random-id";
 import { type Database, flag, json } from "./database";
 import { RowMemo } from "./row-memo";
@@ -55,7 +50,7 @@ const FINISHED_NEWEST_FIRST =
   "finished AND projectId = ? AND NOT isAdvisory ORDER BY changedAtMs DESC, id DESC";
 
 declare const isChecked: unique symbol;
-/** Only `engine/transitions.ts` makes one, so nothing else can save a task. */
+/** Only `engine/state/transitions.ts` makes one, so nothing else can save a task. */
 export type CheckedTask = Task & { readonly [isChecked]: true };
 
 export class Tasks {

@@ -1,19 +1,13 @@
 // Everything that the bot says unasked.
 import type { Fate } from "../core/chat/delivery";
 import { stateWords } from "../core/tasks/state-words";
-import type { TelegramSettings } from "../engine/chat/connection";
-import { followDeliveries } from "../engine/chat/deliveries";
-import {
-  allOpenBallots,
-  ballotCards,
-  isQuietAt,
-  tellBallot,
-  tellSummary,
-} from "../engine/chat/news";
-import { findCard, post, revise } from "../engine/chat/outbox";
-import { projectOf } from "../engine/chat/projects";
-import type { Line } from "../engine/line";
-import { summaryOfTask, type TaskSummary } from "../engine/views/tasks";
+import type { TelegramSettings } from "../engine/api/chat/connection";
+import { followDeliveries } from "../engine/api/chat/deliveries";
+import { allOpenBallots, ballotCards, isQuietAt, tellBallot, tellSummary } from "../engine/api/views/chat-news";
+import { findCard, post, revise } from "../engine/api/chat/outbox";
+import { projectOf } from "../engine/api/chat/projects";
+import type { Line } from "../engine/state/context";
+import { summaryOfTask, type TaskSummary } from "../engine/api/views/tasks";
 import { ballotCard, closedBallotCard } from "./cards/ballot";
 import { summaryCard } from "./cards/summary";
 import { inChat, tagFor } from "./cards/wording";

@@ -2,12 +2,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Named } from "../core/chat/routing";
 import type { Obstacle } from "../core/refusal";
-import type { Connection } from "../engine/chat/connection";
-import { newsStamp } from "../engine/chat/news";
-import { forgetOldChat } from "../engine/chat/once";
-import { markSent, nextToSend, revise } from "../engine/chat/outbox";
-import { noteBot, pairedUser } from "../engine/chat/pairing";
-import type { Line } from "../engine/line";
+import type { Connection } from "../engine/api/chat/connection";
+import { newsStamp } from "../engine/api/views/chat-news";
+import { forgetOldChat } from "../engine/api/chat/once";
+import { markSent, nextToSend, revise } from "../engine/api/chat/outbox";
+import { noteBot, pairedUser } from "../engine/api/chat/pairing";
+import type { Line } from "../engine/state/context";
 import { announceDeliveries, announceNews } from "./announce";
 import { Client } from "./client";
 import { commandMenu } from "./commands";

@@ -4,8 +4,8 @@ import type { BotCommand } from "grammy/types";
 import * as z from "zod";
 import type { Named } from "../core/chat/routing";
 import { Refusal } from "../core/refusal";
-import type { Connection } from "../engine/chat/connection";
-import type { StoredCard } from "../engine/chat/outbox";
+import type { Connection } from "../engine/api/chat/connection";
+import type { StoredCard } from "../engine/api/chat/outbox";
 import { failureOf } from "./failure";
 import { keyboardOf } from "./keyboard";
 

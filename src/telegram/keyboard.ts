@@ -3,8 +3,8 @@ import type { InlineKeyboardMarkup } from "grammy/types";
 import type { Button } from "../core/chat/card";
 import { sendable } from "../core/chat/splitting";
 import { clip, oneLine } from "../core/text";
-import { findCard, type StoredCard } from "../engine/chat/outbox";
-import type { Line } from "../engine/line";
+import { findCard, type StoredCard } from "../engine/api/chat/outbox";
+import type { Line } from "../engine/state/context";
 import { digest } from "../system/fingerprint";
 
 const LONGEST_LABEL = 60;

@@ -1,6 +1,6 @@
 import { pauseAfter } from "../core/chat/batching";
 import type { Obstacle } from "../core/refusal";
-import type { Line } from "../engine/line";
+import type { Line } from "../engine/state/context";
 import { Failure, obstacleOf } from "./failure";
 
 /** When the next step may be taken: after so many milliseconds, or at the engine's next beat. */

@@ -1,15 +1,14 @@
 // The commands that only read.
 import { costText } from "../core/capacity/cost";
 import { inRows } from "../core/chat/card";
+import { bullets, sections } from "../core/markdown";
 import { isQuiet } from "../core/scorecard/verdict";
-import { bullets, sections } from "../core/workflows/prompt";
-import { allOpenBallots } from "../engine/chat/news";
-import { projectName, projectOf, remember } from "../engine/chat/projects";
-import { filesInInbox } from "../engine/inbox";
-import { operate } from "../engine/operator/operator";
-import { quotaOf } from "../engine/views/quota";
-import { budgetText, channelLines } from "../engine/views/quota-words";
-import { lastLookMs, periodNamed, scorecardOf, sinceLook } from "../engine/views/scorecard";
+import { projectName, projectOf, remember } from "../engine/api/chat/projects";
+import { operate } from "../engine/api/commands/table";
+import { allOpenBallots } from "../engine/api/views/chat-news";
+import { budgetText, channelLines, quotaOf } from "../engine/api/views/quota";
+import { lastLookMs, periodNamed, scorecardOf, sinceLook } from "../engine/api/views/scorecard";
+import { filesInInbox } from "../engine/state/attachments";
 import { ballotCard } from "./cards/ballot";
 import { queueCard } from "./cards/queue";
 import { scorecardCard } from "./cards/scorecard";

@@ -2,11 +2,11 @@
 import { type Button, inRows } from "../core/chat/card";
 import { Refusal } from "../core/refusal";
 import { clip, listed } from "../core/text";
-import { track } from "../engine/chat/deliveries";
-import { projectOf } from "../engine/chat/projects";
-import { filesInInbox, moveToInbox, withAttachments } from "../engine/inbox";
-import type { Receipt } from "../engine/operator/command";
-import { operate } from "../engine/operator/operator";
+import { track } from "../engine/api/chat/deliveries";
+import { projectOf } from "../engine/api/chat/projects";
+import { filesInInbox, moveToInbox, withAttachments } from "../engine/state/attachments";
+import type { Receipt } from "../engine/api/commands/command";
+import { operate } from "../engine/api/commands/table";
 import { inChat, projectList, tagFor } from "./cards/wording";
 import { destination, type Handler, projectsFor, subjectOf, type Turn } from "./turn";
 

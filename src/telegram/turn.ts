@@ -2,9 +2,9 @@
 import { type About, type Button, type Card, type Held, inRows } from "../core/chat/card";
 import { leadingNumber, projectsCalled } from "../core/chat/routing";
 import { Refusal } from "../core/refusal";
-import type { TelegramSettings } from "../engine/chat/connection";
-import { chatProjects, type ChatProject, route } from "../engine/chat/projects";
-import type { Line } from "../engine/line";
+import type { TelegramSettings } from "../engine/api/chat/connection";
+import { chatProjects, type ChatProject, route } from "../engine/api/chat/projects";
+import type { Line } from "../engine/state/context";
 import { projectList } from "./cards/wording";
 
 export type Turn = Held & {

@@ -16,7 +16,7 @@ import { SELF_CHECK_VARIABLE, selfCheckCommand } from "../sessions/self-check-co
 import type { SessionSpec } from "../sessions/spec";
 import { environment } from "../sessions/surroundings";
 import { AGENT } from "./attempt-folder";
-import type { Heart } from "./heart";
+import type { Heart } from "./heartbeat";
 import { oweReceipt, sendReceipt } from "./receipts";
 import { fitToPush, secretsOnWorker } from "./secrets";
 import type { Assignment, Workplace } from "./workplace";

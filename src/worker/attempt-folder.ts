@@ -7,7 +7,7 @@ import { activityLine, sessionFiles } from "../sessions/folder";
 import { LocalExecutor } from "../sessions/executors/local/local-executor";
 import { type Excerpt, MOST_LOG_BYTES } from "../sessions/executors/temporal/protocol";
 import { nextSignal } from "../system/signal";
-import { type Station, workerFolders } from "./station";
+import { type Station, workerFolders } from "./context";
 
 /** The agent's session has a fixed id, so that a note can wait for it while set-up runs. */
 export const AGENT = 0;

@@ -9,10 +9,10 @@ import type { Report, Result } from "../sessions/executors/temporal/protocol";
 import { runAgent } from "./agent";
 import { AttemptFolder, LOG_BYTES_AT_ONCE } from "./attempt-folder";
 import { runChecks } from "./checks";
-import { Heart, spentEarlier } from "./heart";
+import { Heart, spentEarlier } from "./heartbeat";
 import { Pool } from "./pool";
 import type { ActivityContext } from "./sdk";
-import { repositoryFor, type Station, workerFolders } from "./station";
+import { repositoryFor, type Station, workerFolders } from "./context";
 import { type Assignment, Workplace } from "./workplace";
 
 const TOO_LARGE: Outcome = {

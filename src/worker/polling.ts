@@ -7,10 +7,10 @@ import { Fleet } from "../sessions/executors/temporal/fleet";
 import { connectionOptions, type Link } from "../sessions/executors/temporal/link";
 import { activities } from "../sessions/executors/temporal/protocol";
 import type { Attempts } from "./attempts";
-import { deskActivities } from "./desk";
-import { BEATS_EVERY_MS } from "./heart";
+import { deskActivities } from "./roster-activities";
+import { BEATS_EVERY_MS } from "./heartbeat";
 import type { Poller, Sdk } from "./sdk";
-import type { Station } from "./station";
+import type { Station } from "./context";
 
 /** Each session has a limit of its own, so draining needs none. A timer can hold no more. */
 const DRAIN_MS = 24 * DAY_MS;

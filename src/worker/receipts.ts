@@ -12,7 +12,7 @@ import { readJson } from "../sessions/read-json";
 import type { Order, Spending } from "../sessions/executors/temporal/protocol";
 import { remove } from "../system/remove";
 import { AGENT, AttemptFolder } from "./attempt-folder";
-import { repositoryFor, type Station, workerFolders } from "./station";
+import { repositoryFor, type Station, workerFolders } from "./context";
 
 const LONGEST_REST_MS = 60_000;
 

@@ -17,7 +17,7 @@ import { Attempts } from "./attempts";
 import { poll } from "./polling";
 import { settleOld } from "./receipts";
 import { loadSdk } from "./sdk";
-import { type Station, type WorkerFolders, workerFolders } from "./station";
+import { type Station, type WorkerFolders, workerFolders } from "./context";
 
 const SETTLES_EVERY_MS = 10 * 60_000;
 

@@ -17,7 +17,7 @@ import { removeCaches } from "../system/beside-worktree";
 import { AGENT, type AttemptFolder } from "./attempt-folder";
 import type { Bench } from "./pool";
 import { secretsOnWorker } from "./secrets";
-import type { Station } from "./station";
+import type { Station } from "./context";
 
 export type Assignment = {
   station: Station;

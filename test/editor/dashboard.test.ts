@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { midnightMs } from "../../src/engine/dates";
-import { type Line, openLine } from "../../src/engine/line";
+import { midnightMs } from "../../src/engine/state/dates";
+import { type Line, openLine } from "../../src/engine/state/context";
 import { installationAt } from "../../src/system/installation";
 import { addPastProject, addPastTask } from "../support/past-work";
 import { checkout } from "../support/sandpit";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { forOperator } from "../../src/core/tasks/wait";
-import { type Line, openLine } from "../../src/engine/line";
-import { projectAt } from "../../src/engine/operator/projects";
+import { type Line, openLine } from "../../src/engine/state/context";
+import { projectAt } from "../../src/engine/api/commands/projects";
 import { installationAt } from "../../src/system/installation";
 import { addPastBallot, addPastLanding, tally } from "../support/past-landings";
 import { addPastTask } from "../support/past-work";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { latestPatch, snapshotRead } from "../../src/engine/views/patches";
+import { latestPatch, snapshotRead } from "../../src/engine/api/views/changes";
 import { plans, replies } from "../support/planning";
 import { done, inTurn, writes } from "../support/puppeteer";
 import { shops } from "../support/shop";

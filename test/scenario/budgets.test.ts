@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { quotaOf } from "../../src/engine/views/quota";
+import { quotaOf } from "../../src/engine/api/views/quota";
 import { approve, done, held, inTurn, revise, type Script, writes } from "../support/puppeteer";
 import { type Shop, shops } from "../support/shop";
 

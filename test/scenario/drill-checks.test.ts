@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { drillChecks } from "../../src/engine/drills/checks";
+import { drillChecks } from "../../src/drills/checks";
 import { drillPart, outcomes, SUM_PROJECT, traces } from "../support/drilling";
 import { isAlive } from "../support/processes";
 import { shops } from "../support/shop";

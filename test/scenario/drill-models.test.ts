@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { drillChecks } from "../../src/engine/drills/checks";
-import { drillModels } from "../../src/engine/drills/models";
-import { sample } from "../../src/engine/drills/sample";
-import { quotaOf } from "../../src/engine/views/quota";
+import { drillChecks } from "../../src/drills/checks";
+import { drillModels } from "../../src/drills/models";
+import { sample } from "../../src/drills/sample";
+import { quotaOf } from "../../src/engine/api/views/quota";
 import { drillPart, outcomes, SUM_PROJECT, traces } from "../support/drilling";
 import { isAlive } from "../support/processes";
 import { approve, done, escalate, held, revise, type Script, writes } from "../support/puppeteer";

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
-import { drillSandbox } from "../../src/engine/drills/sandbox";
-import { Scratch } from "../../src/engine/drills/scratch";
-import { openSite } from "../../src/engine/site";
+import { drillSandbox } from "../../src/drills/sandbox";
+import { Scratch } from "../../src/drills/scratch";
+import { openSite } from "../../src/engine/state/project-context";
 import { readTip } from "../../src/git/repository";
 import { needs } from "../support/needs";
 import { claudeBinary } from "../support/scripted-model";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { readProjectConfig } from "../../src/config/project-config";
-import { runDrills } from "../../src/engine/drills/ground";
+import { runDrills } from "../../src/drills/gate-drills";
 import { gateNames, gatesNamed } from "../../src/gates/catalogue";
 import { drills } from "../../src/gates/drills/catalogue";
 import { checkout, Sandpit } from "../support/sandpit";

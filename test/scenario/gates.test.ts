@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { openDebts } from "../../src/engine/views/backlog";
+import { openDebts } from "../../src/engine/api/views/backlog";
 import { approve, done, gives, inTurn, revise, writes } from "../support/puppeteer";
 import { BROKEN, shops } from "../support/shop";
 

@@ -3,8 +3,8 @@ import { cpSync, existsSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { readSettings } from "../../src/config/settings";
 import { DAY_MS } from "../../src/core/time";
-import { projectAt } from "../../src/engine/operator/projects";
-import { changesOf } from "../../src/engine/views/changes";
+import { projectAt } from "../../src/engine/api/commands/projects";
+import { changesOf } from "../../src/engine/api/views/changes";
 import {
   approveLandings,
   ASKS_TO_LAND,

@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { readSettings } from "../../src/config/settings";
-import { projectAt } from "../../src/engine/operator/projects";
+import { projectAt } from "../../src/engine/api/commands/projects";
 import { fireJob } from "../../src/engine/schedule/scheduler";
-import { jobsOf } from "../../src/engine/views/jobs";
-import { listTasks } from "../../src/engine/views/tasks";
+import { jobsOf } from "../../src/engine/api/views/jobs";
+import { listTasks } from "../../src/engine/api/views/tasks";
 import { gives } from "../support/puppeteer";
 import { shops } from "../support/shop";
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { projectAt } from "../../src/engine/operator/projects";
+import { projectAt } from "../../src/engine/api/commands/projects";
 import { needs } from "../support/needs";
 import { done, held, writes } from "../support/puppeteer";
 import { Repo, writeFiles } from "../support/sandpit";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { noteAt, notesOf } from "../../src/engine/views/memory";
+import { noteAt, notesOf } from "../../src/engine/api/views/memory";
 import { lesson, proposal, reflects } from "../support/learning";
 import { gives, held, inTurn, writes } from "../support/puppeteer";
 import { shops } from "../support/shop";

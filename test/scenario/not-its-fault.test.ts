@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { queueOf } from "../../src/engine/views/queue";
+import { queueOf } from "../../src/engine/api/views/queue";
 import { held, inTurn, writes } from "../support/puppeteer";
 import { BROKEN, type Shop, shops } from "../support/shop";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { openIdeas } from "../../src/engine/views/backlog";
+import { openIdeas } from "../../src/engine/api/views/backlog";
 import { plans, replies } from "../support/planning";
 import { gives, held, inTurn, writes } from "../support/puppeteer";
 import { shops } from "../support/shop";

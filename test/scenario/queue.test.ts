@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { queueOf } from "../../src/engine/views/queue";
+import { queueOf } from "../../src/engine/api/views/queue";
 import { isAlive } from "../support/processes";
 import { done, held, inTurn, writes } from "../support/puppeteer";
 import { shops } from "../support/shop";

@@ -1,7 +1,7 @@
 // The real Claude Code and the real SDK, against a scripted model that reports usage windows.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { quotaOf } from "../../src/engine/views/quota";
+import { quotaOf } from "../../src/engine/api/views/quota";
 import {
   claudeBinary,
   type ModelRequest,

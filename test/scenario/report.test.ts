@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { reportOf, reportStamp } from "../../src/engine/views/report";
+import { reportOf, reportStamp } from "../../src/engine/api/views/report";
 import { addPastProject, addPastTask } from "../support/past-work";
 import { writes } from "../support/puppeteer";
 import { BROKEN, shops } from "../support/shop";

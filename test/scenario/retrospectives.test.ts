@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { openIdeas } from "../../src/engine/views/backlog";
-import { listTasks } from "../../src/engine/views/tasks";
+import { openIdeas } from "../../src/engine/api/views/backlog";
+import { listTasks } from "../../src/engine/api/views/tasks";
 import { lesson, proposal, reflects, weighs, withProposals } from "../support/learning";
 import { approve, inTurn, revise, writes } from "../support/puppeteer";
 import { shops } from "../support/shop";

@@ -9,7 +9,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { readSettings } from "../../src/config/settings";
-import { storeFile } from "../../src/engine/line";
+import { storeFile } from "../../src/engine/state/context";
 import { needs } from "../support/needs";
 import { writes } from "../support/puppeteer";
 import { writeFiles } from "../support/sandpit";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { sessionFolder, storeFile } from "../../src/engine/line";
+import { sessionFolder, storeFile } from "../../src/engine/state/context";
 import { backupsIn, soundVersion } from "../../src/store/backups";
 import { asEarlierRelease } from "../support/earlier-release";
 import {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { falloutOf } from "../../src/engine/views/fallout";
+import { falloutOf } from "../../src/engine/api/views/veto-impact";
 import { gives, writes } from "../support/puppeteer";
 import { type Shop, shops } from "../support/shop";
 

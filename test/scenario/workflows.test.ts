@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { projectAt } from "../../src/engine/operator/projects";
-import { workflowGraph } from "../../src/engine/views/workflow";
+import { projectAt } from "../../src/engine/api/commands/projects";
+import { workflowGraph } from "../../src/engine/api/views/workflow";
 import { nextSignal } from "../../src/system/signal";
 import { gives, held, inTurn, writes } from "../support/puppeteer";
 import { shops } from "../support/shop";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { runDrills } from "../../src/engine/drills/ground";
+import { runDrills } from "../../src/drills/gate-drills";
 import { gatesNamed } from "../../src/gates/catalogue";
 import { BASKET_FLOW, SHOP, SHOP_RULES, shopPage } from "../../src/gates/drills/browser-sample";
 import { drills } from "../../src/gates/drills/catalogue";

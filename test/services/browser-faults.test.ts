@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import type { Plan } from "../../src/core/browser/plan";
-import { driveTree } from "../../src/engine/drills/drive";
+import { driveTree } from "../../src/drills/drive";
 import { inWords, sortFaults } from "../../src/gates/browser/faults";
 import { BASKET_FLOW, SHOP, SHOP_RULES, shopPage } from "../../src/gates/drills/browser-sample";
 import { Git } from "../../src/git/git";

@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { browserFilesOf } from "../../src/engine/phases/browser-files";
-import { openSite } from "../../src/engine/site";
+import { openSite } from "../../src/engine/state/project-context";
+import { browserFilesOf } from "../../src/engine/work/submission";
 import { BASKET_FLOW, SHOP, shopPage } from "../../src/gates/drills/browser-sample";
 import { approve, gives, inTurn } from "../support/puppeteer";
 import type { Shop } from "../support/shop";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { DAY_MS } from "../../src/core/time";
-import { openIdeas } from "../../src/engine/views/backlog";
+import { openIdeas } from "../../src/engine/api/views/backlog";
 import { proposal, reflects, weighs, withProposals } from "../support/learning";
 import { approve, writes } from "../support/puppeteer";
 import { shops } from "../support/shop";

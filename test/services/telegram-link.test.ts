@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { CODE_LIFE_MS, offerCode } from "../../src/engine/chat/pairing";
+import { CODE_LIFE_MS, offerCode } from "../../src/engine/api/chat/pairing";
 import { DAY_MS } from "../../src/core/time";
 import { TOKEN } from "../support/bot-api";
 import { messageFrom, OWNER, type Phone, phones, STRANGER } from "../support/phone";

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { DAY_MS } from "../../src/core/time";
-import { post, revise } from "../../src/engine/chat/outbox";
+import { post, revise } from "../../src/engine/api/chat/outbox";
 import { labels, type Phone, phones, pressOf } from "../support/phone";
 import { done, gives, held, writes } from "../support/puppeteer";
 import { writeFiles } from "../support/sandpit";

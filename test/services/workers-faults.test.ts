@@ -1,7 +1,7 @@
 // Workers, the engine and Temporal are killed or frozen in mid-session.
 import assert from "node:assert/strict";
 import { renameSync } from "node:fs";
-import { quotaOf } from "../../src/engine/views/quota";
+import { quotaOf } from "../../src/engine/api/views/quota";
 import type { RemoteExecutor } from "../../src/sessions/executors/temporal/remote-executor";
 import { isAlive } from "../support/processes";
 import { done, held, inTurn, writes } from "../support/puppeteer";

@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { executorFor } from "../../src/engine/runs/executors/table";
-import { lease, worktreePath } from "../../src/engine/runs/pool";
-import { openSite } from "../../src/engine/site";
+import { executorFor } from "../../src/engine/runs/executors";
+import { lease, worktreePath } from "../../src/engine/worktrees/pool";
+import { openSite } from "../../src/engine/state/project-context";
 import { SHOP, shopPage } from "../../src/gates/drills/browser-sample";
 import { needs } from "../support/needs";
 import { Phone } from "../support/phone";

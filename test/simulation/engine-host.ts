@@ -1,6 +1,6 @@
 // Runs the production engine one turn at a time, kills it, and starts the next one.
-import type { Line } from "../../src/engine/line";
-import { stopMappers } from "../../src/engine/map/upkeep";
+import type { Line } from "../../src/engine/state/context";
+import { stopMappers } from "../../src/engine/map/refresh";
 import { Engine } from "../../src/engine/tick/engine";
 import { GitTurns } from "./git-turns";
 import type { Journal } from "./journal";

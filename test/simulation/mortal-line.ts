@@ -1,6 +1,6 @@
 // A line whose process can die at any write, and does nothing at all afterwards.
 import type * as z from "zod";
-import { type Line, storeFile } from "../../src/engine/line";
+import { type Line, storeFile } from "../../src/engine/state/context";
 import type { Executor } from "../../src/sessions/executors/executor";
 import { Database } from "../../src/store/database";
 import { storeOver } from "../../src/store/store";

@@ -1,9 +1,9 @@
 // The operator at the command line: another process, which no crash of the engine touches.
 import { Refusal } from "../../src/core/refusal";
-import type { Line } from "../../src/engine/line";
-import { type CommandInput, type CommandName, operate } from "../../src/engine/operator/operator";
-import { openBallots } from "../../src/engine/views/ballots";
-import { queueOf } from "../../src/engine/views/queue";
+import type { Line } from "../../src/engine/state/context";
+import { type CommandInput, type CommandName, operate } from "../../src/engine/api/commands/table";
+import { openBallots } from "../../src/engine/api/views/ballots";
+import { queueOf } from "../../src/engine/api/views/queue";
 import type { Journal } from "./journal";
 import { uphold } from "./promises";
 import type { TaskPlan } from "./scenario";

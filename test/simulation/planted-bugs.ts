@@ -42,7 +42,7 @@ export const plantedBugs: PlantedBug[] = [
   },
   {
     name: "taking no snapshot of a lost builder",
-    file: "src/engine/runs/executors/local/collect.ts",
+    file: "src/engine/executors/local/collect.ts",
     sound: "if (session.edits &&",
     broken: 'if (session.edits && ending.outcome.kind !== "lost" &&',
     breaks: ["nothingLost"],
@@ -66,7 +66,7 @@ export const plantedBugs: PlantedBug[] = [
   },
   {
     name: "running checks on what an earlier check has left",
-    file: "src/engine/runs/check-out.ts",
+    file: "src/engine/worktrees/check-out.ts",
     sound: "await saved?.restore(target)",
     broken: "void 0",
     breaks: ["passedTree"],

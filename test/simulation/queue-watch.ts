@@ -1,6 +1,6 @@
 // Judges what the engine tells the operator against git and the sessions.
-import type { Line } from "../../src/engine/line";
-import { type QueueItem, queueOf } from "../../src/engine/views/queue";
+import type { Line } from "../../src/engine/state/context";
+import { type QueueItem, queueOf } from "../../src/engine/api/views/queue";
 import type { GitReader } from "./git-reader";
 import type { Journal } from "./journal";
 import { uphold } from "./promises";

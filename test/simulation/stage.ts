@@ -1,8 +1,8 @@
 // Sets one scenario up: a home, a repository, and everyone who acts in them or watches.
 import { join } from "node:path";
 import { stringify } from "yaml";
-import { type Line, openLine } from "../../src/engine/line";
-import { projectAt } from "../../src/engine/operator/projects";
+import { type Line, openLine } from "../../src/engine/state/context";
+import { projectAt } from "../../src/engine/api/commands/projects";
 import { installationAt } from "../../src/system/installation";
 import { checkout, type Sandpit } from "../support/sandpit";
 import { Cast } from "./cast";

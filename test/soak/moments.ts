@@ -1,5 +1,5 @@
 // Where the engine is in its work, as another process can tell from the store.
-import type { Line } from "../../src/engine/line";
+import type { Line } from "../../src/engine/state/context";
 
 export const moments = [
   "preparing",

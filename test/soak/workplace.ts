@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { quote } from "shell-quote";
-import type { TaskSummary } from "../../src/engine/views/tasks";
+import type { TaskSummary } from "../../src/engine/api/views/tasks";
 import { type Repo, type Sandpit, writeFiles } from "../support/sandpit";
 import { AGENT, CHECK, WHOLE_FILE } from "./scripts";
 

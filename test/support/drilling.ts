@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { Scratch } from "../../src/engine/drills/scratch";
-import { openSite } from "../../src/engine/site";
+import { Scratch } from "../../src/drills/scratch";
+import { openSite } from "../../src/engine/state/project-context";
 import { readTip } from "../../src/git/repository";
 import type { Shop } from "./shop";
 

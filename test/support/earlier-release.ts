@@ -1,7 +1,7 @@
 // Turns what this build has made into what a release without ids left: its store, folders, refs and pages.
 import { readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { storeFile } from "../../src/engine/line";
+import { storeFile } from "../../src/engine/state/context";
 import { migrations } from "../../src/store/migrations";
 import { openSqlite } from "../../src/system/sqlite";
 import type { Shop } from "./shop";

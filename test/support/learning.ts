@@ -1,6 +1,6 @@
 // What the roles that learn return.
 import { DAY_MS } from "../../src/core/time";
-import { midnightMs } from "../../src/engine/dates";
+import { midnightMs } from "../../src/engine/state/dates";
 import { gives } from "./puppeteer";
 import type { shops } from "./shop";
 

@@ -1,8 +1,8 @@
 // What happens to repositories and stores in ordinary life.
 import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { openLine } from "../../src/engine/line";
-import { projectAt } from "../../src/engine/operator/projects";
+import { openLine } from "../../src/engine/state/context";
+import { projectAt } from "../../src/engine/api/commands/projects";
 import { installationAt } from "../../src/system/installation";
 import { checkout, Repo } from "./sandpit";
 import type { Shop } from "./shop";

@@ -3,7 +3,7 @@ import type { Ballot } from "../../src/core/decisions/ballot";
 import { freshProgress } from "../../src/core/tasks/task";
 import type { GateRecord } from "../../src/core/verdicts/evidence";
 import type { Notes } from "../../src/core/verdicts/notes";
-import type { Line } from "../../src/engine/line";
+import type { Line } from "../../src/engine/state/context";
 import { addPastTask } from "./past-work";
 
 type Landing = Parameters<typeof addPastTask>[2] & {

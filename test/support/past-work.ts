@@ -1,6 +1,6 @@
 // Writes finished work into a store, as if the engine had done it on earlier days.
 import { freshProgress, type Task } from "../../src/core/tasks/task";
-import type { Line } from "../../src/engine/line";
+import type { Line } from "../../src/engine/state/context";
 import type { Session } from "../../src/store/sessions";
 
 const MINUTE_MS = 60_000;

@@ -1,10 +1,10 @@
 // The operator's phone, and a shop whose engine runs the built bot against the loopback Bot API.
 import assert from "node:assert/strict";
-import { telegramStatus } from "../../src/engine/chat/connection";
-import { offerCode } from "../../src/engine/chat/pairing";
-import { projectAt } from "../../src/engine/operator/projects";
+import { telegramStatus } from "../../src/engine/api/chat/connection";
+import { offerCode } from "../../src/engine/api/chat/pairing";
+import { projectAt } from "../../src/engine/api/commands/projects";
 import { raiseSignal } from "../../src/system/signal";
-import { TelegramDoor } from "../../src/telegram/door";
+import { TelegramDoor } from "../../src/telegram/companion";
 import { BotApi, type Shown, TOKEN } from "./bot-api";
 import { Shop } from "./shop";
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { readSettings } from "../../src/config/settings";
-import { channelKinds, createChannel } from "../../src/engine/operator/channels";
+import { channelKinds, createChannel } from "../../src/engine/api/commands/channels";
 import { Sandpit, writeFiles } from "../support/sandpit";
 
 const replies = {

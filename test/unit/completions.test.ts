@@ -3,7 +3,7 @@ import { flowsSchema } from "../../src/config/browser-rules";
 import { completionsAfter } from "../../src/config/completions";
 import { configSchema } from "../../src/config/project-config";
 import { settingsSchema } from "../../src/config/settings";
-import { workflowSchema } from "../../src/config/staff";
+import { workflowSchema } from "../../src/config/roles-and-workflows";
 
 const offered = (text: string, schema = configSchema) =>
   completionsAfter(schema, text).map((one) => one.text);

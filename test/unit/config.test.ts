@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { readProjectConfig } from "../../src/config/project-config";
 import { readSettings } from "../../src/config/settings";
 import { shippedStaff } from "../../src/config/shipped-staff";
-import { readStaff } from "../../src/config/staff";
+import { readStaff } from "../../src/config/roles-and-workflows";
 import { gatesOf } from "../../src/core/workflows/workflow";
 import { gateNames } from "../../src/gates/catalogue";
 import { checkout } from "../support/sandpit";

@@ -6,7 +6,7 @@ import { parse, stringify } from "yaml";
 import * as z from "zod";
 import { readProjectConfig } from "../../src/config/project-config";
 import { readSettings } from "../../src/config/settings";
-import { readStaff } from "../../src/config/staff";
+import { readStaff } from "../../src/config/roles-and-workflows";
 import { ConfigError, parseYaml } from "../../src/config/yaml-file";
 import { gateNames } from "../../src/gates/catalogue";
 import { damagedText, damagedValue, fuzz, textOf } from "../support/fuzz";

@@ -6,7 +6,7 @@ import { indexText, parseNote, shownText, storedText } from "../../src/core/lear
 import { parsePlan } from "../../src/core/plans/parser";
 import { planMarkdown, prerequisites } from "../../src/core/plans/plan";
 import { oneLine } from "../../src/core/text";
-import { importPlan } from "../../src/engine/operator/plans";
+import { importPlan } from "../../src/engine/api/commands/plans";
 import { fuzz, textOf } from "../support/fuzz";
 
 describe("plans, fuzzed", () => {

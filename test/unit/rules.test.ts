@@ -2,10 +2,11 @@ import assert from "node:assert/strict";
 import fc from "fast-check";
 import { costText, totalCost, wholeUsd } from "../../src/core/capacity/cost";
 import { addedLines, essence } from "../../src/core/changes/diff";
+import { fenced } from "../../src/core/markdown";
 import { nextMove, withVerdict } from "../../src/core/tasks/batch";
 import { delay, sendBackFree, wake } from "../../src/core/tasks/moves";
 import { freshProgress, mayMove, taskStates } from "../../src/core/tasks/task";
-import { clip, clipStart, fenced, printable, slug } from "../../src/core/text";
+import { clip, clipStart, printable, slug } from "../../src/core/text";
 
 const seeded = { seed: 1, numRuns: 300 };
 const running = {

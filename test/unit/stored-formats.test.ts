@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Line, openLine, storeFile } from "../../src/engine/line";
-import { worktreeOf } from "../../src/engine/take-over/programs";
-import { openIdeas } from "../../src/engine/views/backlog";
-import { noteAt } from "../../src/engine/views/memory";
-import { queueOf } from "../../src/engine/views/queue";
-import { listTasks, showTask } from "../../src/engine/views/tasks";
+import { type Line, openLine, storeFile } from "../../src/engine/state/context";
+import { worktreeOf } from "../../src/engine/work/take-over/programs";
+import { openIdeas } from "../../src/engine/api/views/backlog";
+import { noteAt } from "../../src/engine/api/views/memory";
+import { queueOf } from "../../src/engine/api/views/queue";
+import { listTasks, showTask } from "../../src/engine/api/views/tasks";
 import { openHome } from "../../src/system/home";
 import { installationAt } from "../../src/system/installation";
 import { openSqlite } from "../../src/system/sqlite";

@@ -4,7 +4,7 @@ import { plural } from "../../src/core/text";
 import type { Card, Pointer } from "../../src/vscode/ballots/messages";
 import { Link } from "../link";
 import { ClosedCard, OpenCard } from "./card";
-import { isOpen, neighbour, useHand, useSteadiness } from "./hand";
+import { isOpen, neighbour, useHand, useSteadiness } from "./current-card";
 import { ask, onUpdate, remember, remembered } from "./host";
 
 type Shown = { cards: Card[]; openTasks: number; skewMs: number; pointer: Pointer | null };

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
-import { operate } from "../../../src/engine/operator/operator";
+import { operate } from "../../../src/engine/api/commands/table";
 import { fileOfTask } from "../agent";
 import type { Figure } from "../figure";
 import { Rig } from "../rig";

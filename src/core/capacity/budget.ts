@@ -1,7 +1,8 @@
 // Dollar budgets. Money is set aside before a session starts, so parallel ones cannot overshoot together.
 import type { Obstacle } from "../refusal";
-import type { Wait } from "../tasks/wait";
 import { dollars } from "./cost";
+
+type DenialTopic = "taskBudget" | "sharedBudget" | "unknownCost" | "capacity";
 
 /** Why a session cannot start. */
 export type Denial = Obstacle & {
@@ -9,7 +10,7 @@ export type Denial = Obstacle & {
   untilMs: number | null;
   /** It lasts only until sessions that are now running have ended. */
   isBrief: boolean;
-  topic?: Wait["topic"];
+  topic?: DenialTopic;
 };
 
 export type Purse = {
@@ -24,7 +25,7 @@ export type Purse = {
   /** How many tasks may draw on it at once, where it is a run's. Each gets a share. */
   sharers?: number;
   raise: string;
-  topic?: Wait["topic"];
+  topic?: DenialTopic;
   refillsAtMs: number | null;
 };
 

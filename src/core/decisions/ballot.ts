@@ -1,7 +1,6 @@
 // The one way to ask a person. Ballots that are closed, and green ones, are the decision ledger.
 import * as z from "zod";
-import { inertMarkdown } from "../text";
-import { bullets, section, sections } from "../workflows/prompt";
+import { bullets, inertMarkdown, section, sections } from "../markdown";
 import type { Colour, Fact } from "./facts";
 
 export const topics = [

@@ -1,20 +1,33 @@
 // Makes a ballot from facts and an architect's advice. Code sets the floor; advice may only raise it.
+import * as z from "zod";
 import { listed } from "../text";
-import type { Triage } from "../workflows/outputs";
 import type { Option, Question } from "./ballot";
-import {
-  AUTO_RUN_KIND,
-  CONFIG_KIND,
-  DECISION_KIND,
-  ESCALATION_KIND,
-  type Fact,
-  floorOf,
-  highest,
-  INSTRUCTIONS_KIND,
-  isAutoRun,
-  LINK_KIND,
-} from "./facts";
+import { AUTO_RUN_KIND, colours, CONFIG_KIND, DECISION_KIND, ESCALATION_KIND, type Fact, floorOf, highest, INSTRUCTIONS_KIND, isAutoRun, LINK_KIND } from "./facts";
 import { changeQuestion, escalationQuestion, sentence } from "./questions";
+
+export const triageSchema = z.object({
+  colour: z.enum(colours),
+  question: z.string(),
+  /** The first is the recommendation. */
+  options: z
+    .array(
+      z.object({
+        label: z.string(),
+        tradeoff: z.string(),
+        reversible: z.boolean().optional(),
+        /** True of the one option that goes ahead with the change as it was built. */
+        asBuilt: z.boolean().optional(),
+      }),
+    )
+    .optional(),
+  /** An open ballot of the stream that already asks this. */
+  sameAs: z.number().optional(),
+  /** Worth a record in the project's decision folder. */
+  lasting: z.boolean().optional(),
+});
+export type Triage = z.infer<typeof triageSchema>;
+
+
 
 type Advised = NonNullable<Triage["options"]>[number];
 

@@ -1,6 +1,6 @@
 // A note in a project's memory, as Markdown: one fact, with its source.
+import { section, sections } from "../markdown";
 import { clip, oneLine } from "../text";
-import { section, sections } from "../workflows/prompt";
 import type { ProposedNote } from "./lessons";
 
 export const INBOX = "inbox/";

@@ -1,7 +1,7 @@
 // Reads a plan from Markdown, as a planner writes it and as people do.
 import { sizes } from "../capacity/sizing";
 import { clip, oneLine } from "../text";
-import { criterionFault } from "../verdicts/criteria";
+import { criterionFault } from "../contract";
 import type { Plan, PlannedTask } from "./plan";
 import { marginOf, type Row, rowsOf } from "./rows";
 

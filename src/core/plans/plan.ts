@@ -1,7 +1,7 @@
 // A plan is Markdown, whether a planner wrote it, the operator edited it, or it was imported.
-import type { Size } from "../capacity/sizing";
+import * as z from "zod";
+import { type Size, sizes } from "../capacity/sizing";
 import { oneLine } from "../text";
-import type { Outputs } from "../workflows/outputs";
 
 export type PlannedTask = {
   /** As the plan writes it, or else the next after those above it, ticked ones included. */
@@ -36,7 +36,7 @@ function quoted(text: string): string[] {
         .map((line) => `> ${line}`.trimEnd());
 }
 
-export function planMarkdown({ title, summary, tasks }: Outputs["plan"]): string {
+export function planMarkdown({ title, summary, tasks }: z.infer<typeof planSchema>): string {
   const rows = tasks.flatMap((task, at) => {
     const detail = (key: string, ...values: string[]): string[] =>
       values.map((value) => `- ${key}: ${oneLine(value)}`);
@@ -69,3 +69,27 @@ export function prerequisites({ tasks }: Plan, task: PlannedTask): number[] {
     task.after?.includes(number) ?? stage === before;
   return earlier.filter(isNeeded).map(({ number }) => number);
 }
+
+
+export const planSchema = z.object({
+  summary: z.string(),
+  title: z.string(),
+  tasks: z.array(
+    z.object({
+      title: z.string(),
+      phase: z.string(),
+      /** What a user gains from it. */
+      value: z.string(),
+      description: z.string(),
+      /** Earlier tasks of the plan, counted from 1. */
+      after: z.array(z.number()),
+      size: z.enum(sizes),
+      criteria: z.array(z.string()),
+      /** Existing code to follow. */
+      patterns: z.array(z.string()),
+      /** The boundaries that it may cross, as KIND:NAME. */
+      allow: z.array(z.string()),
+    }),
+  ),
+});
+

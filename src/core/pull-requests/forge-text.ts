@@ -1,8 +1,8 @@
 // What Millwright writes on a forge. A forge acts on some text, so outside words are defused first.
+import { bullets, fenced, inertMarkdown, section, sections } from "../markdown";
 import { NO_BUILDER, type Task } from "../tasks/task";
-import { clip, fenced, inertMarkdown, listed, printable } from "../text";
+import { clip, listed, printable } from "../text";
 import { gapsOf, gapWords, type GateRecord, latestRound } from "../verdicts/evidence";
-import { bullets, section, sections } from "../workflows/prompt";
 
 const WORD_JOINER = "\u2060";
 const MOST_SUMMARY_CHARACTERS = 8000;

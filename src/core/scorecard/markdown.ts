@@ -1,6 +1,5 @@
 // A scorecard to paste or to keep. Nothing can be clicked, so the rest of each list is folded in.
-import { inertMarkdown } from "../text";
-import { sections } from "../workflows/prompt";
+import { inertMarkdown, sections } from "../markdown";
 import { GLYPHS, type Row } from "./rows";
 import type { Section } from "./sections";
 import type { Scorecard } from "./shape";

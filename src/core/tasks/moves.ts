@@ -1,16 +1,10 @@
 // Every way a task can change, as a function from the task before to the task after.
 import { tierUp } from "../capacity/sizing";
 import { plural } from "../text";
+import { backOffMs } from "../time";
 import type { Retry } from "../workflows/workflow";
 import { isFinished, type Progress, type Task, type TaskFields } from "./task";
-import {
-  backOffMs,
-  type ForgeHoldUp,
-  forOperator,
-  needsOperator,
-  onForge,
-  type Wait,
-} from "./wait";
+import { type ForgeHoldUp, forOperator, needsOperator, onForge, type Wait } from "./wait";
 
 const MOST_SETBACKS = 3;
 const FAILED_ROUNDS_PER_TIER = 2;

@@ -146,9 +146,6 @@ export type TaskFields = {
   changedAtMs: number;
 };
 
-/** What was asked for. It is never edited: an amendment is a new version. */
-export type Contract = { body: string; criteria: string[]; allow: string[] };
-
 export function freshProgress(phase: string, tier: Tier): Progress {
   return {
     phase,

@@ -140,15 +140,3 @@ export function kindOfWait({ wake }: Wait): WaitKind {
 export function awaitsAnswer(wait: Wait | null): boolean {
   return wait !== null && kindOfWait(wait).awaitsAnswer;
 }
-
-const FIRST_DELAY_MS = 20_000;
-const LONGEST_DELAY_MS = 30 * 60_000;
-
-export function backOffMs(earlierDelays: number): number {
-  return Math.min(FIRST_DELAY_MS * 2 ** earlierDelays, LONGEST_DELAY_MS);
-}
-
-/** A time further off than any back-off was set by a clock that has since been put back. */
-export function isRetryDue(retryAtMs: number, nowMs: number): boolean {
-  return retryAtMs <= nowMs || retryAtMs > nowMs + LONGEST_DELAY_MS;
-}

@@ -1,5 +1,5 @@
 // What several runs of the checks on one tree come to, and when another is needed.
-import { backOffMs } from "../tasks/wait";
+import { backOffMs } from "../time";
 import type { CheckFailure } from "./checks";
 
 /** Lists of these are oldest first. `purpose` is null once the operator has asked for another run. */

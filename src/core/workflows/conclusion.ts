@@ -1,9 +1,10 @@
 // What a phase that only reads hands on: short and typed, never a transcript.
 import * as z from "zod";
 import { lessonsSchema } from "../learning/lessons";
+import { inertMarkdown } from "../markdown";
 import { planFault } from "../plans/parser";
 import { planMarkdown } from "../plans/plan";
-import { fieldLabel, inertMarkdown } from "../text";
+import { fieldLabel } from "../text";
 import { outputSchemas } from "./outputs";
 import { type Phase, type Role, targetsOf } from "./workflow";
 

@@ -1,5 +1,5 @@
 // What makes a workflow unusable. Each fault has the path of the key at fault.
-import { criteriaOf } from "../verdicts/criteria";
+import { criteriaOf } from "../contract";
 import {
   barriersAfter,
   branchesOf,

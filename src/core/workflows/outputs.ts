@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { sizes } from "../capacity/sizing";
-import { colours } from "../decisions/facts";
+import { triageSchema } from "../decisions/triage";
 import { proposedNoteSchema } from "../learning/lessons";
-import { findingSchema } from "../verdicts/notes";
+import { planSchema } from "../plans/plan";
+import { findingSchema } from "./findings";
 
 const reasonSchema = z.object({
   path: z.string(),
@@ -56,50 +56,8 @@ export const reviewSchema = z.object({
   notVerified: z.array(z.string()).optional(),
 });
 
-const triageSchema = z.object({
-  colour: z.enum(colours),
-  question: z.string(),
-  /** The first is the recommendation. */
-  options: z
-    .array(
-      z.object({
-        label: z.string(),
-        tradeoff: z.string(),
-        reversible: z.boolean().optional(),
-        /** True of the one option that goes ahead with the change as it was built. */
-        asBuilt: z.boolean().optional(),
-      }),
-    )
-    .optional(),
-  /** An open ballot of the stream that already asks this. */
-  sameAs: z.number().optional(),
-  /** Worth a record in the project's decision folder. */
-  lasting: z.boolean().optional(),
-});
-
 /** A role adds fields of its own. */
 const conclusionSchema = z.object({ summary: z.string() });
-
-const planSchema = conclusionSchema.extend({
-  title: z.string(),
-  tasks: z.array(
-    z.object({
-      title: z.string(),
-      phase: z.string(),
-      /** What a user gains from it. */
-      value: z.string(),
-      description: z.string(),
-      /** Earlier tasks of the plan, counted from 1. */
-      after: z.array(z.number()),
-      size: z.enum(sizes),
-      criteria: z.array(z.string()),
-      /** Existing code to follow. */
-      patterns: z.array(z.string()),
-      /** The boundaries that it may cross, as KIND:NAME. */
-      allow: z.array(z.string()),
-    }),
-  ),
-});
 
 export const outputSchemas = {
   conclusion: conclusionSchema,
@@ -112,5 +70,4 @@ export const outputSchemas = {
 export type OutputName = keyof typeof outputSchemas;
 export type Outputs = { [Name in OutputName]: z.infer<(typeof outputSchemas)[Name]> };
 export type Review = Outputs["review"];
-export type Triage = Outputs["triage"];
 export type Evidence = z.infer<typeof evidenceSchema>;

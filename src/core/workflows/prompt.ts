@@ -1,6 +1,6 @@
 import type { Fact } from "../decisions/facts";
-import type { Contract } from "../tasks/task";
-import { fenced } from "../text";
+import { bullets, fenced, section, sections } from "../markdown";
+import type { Contract } from "../contract";
 import type { BuilderReport } from "./outputs";
 
 /** Something said to a task: by its operator, or by a gate that sent it back. */
@@ -22,19 +22,6 @@ export type Assignment = Contract & {
   /** The facts about new folders that are open to a veto, or have had one. */
   unsettledFolders?: Fact[];
 };
-
-/** Joins the parts that are not empty. */
-export function sections(...parts: (string | false)[]): string {
-  return parts.filter(Boolean).join("\n\n");
-}
-
-export function section(heading: string, text: string): string {
-  return text.trim() === "" ? "" : `## ${heading}\n\n${text.trim()}`;
-}
-
-export function bullets(items: readonly string[]): string {
-  return items.map((item) => `- ${item}`).join("\n");
-}
 
 /** The task as the operator set it. The builder and the reviewer read the same words. */
 export function taskText({ id, title, body, criteria, allow, messages }: Assignment): string {

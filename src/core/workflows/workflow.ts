@@ -1,4 +1,4 @@
-import { proseOf } from "../verdicts/criteria";
+import { proseOf } from "../contract";
 import type { OutputName } from "./outputs";
 
 export const routes = ["small", "medium", "large", "review", "jury", "judge", "panel"] as const;

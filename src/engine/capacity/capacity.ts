@@ -9,8 +9,8 @@ import type { Need, Wait } from "../../core/tasks/wait";
 import { billingOf } from "../../sessions/billing";
 import { keySource } from "../../sessions/keys";
 import { runnerOf } from "../../sessions/runners/table";
-import { midnightMs } from "../dates";
-import type { Line } from "../line";
+import { midnightMs } from "../state/dates";
+import type { Line } from "../state/context";
 
 const AUTO_QUEUE_IS_OFF: Denial = {
   because: "The line filed this itself, and the auto-queue is now off.",

@@ -6,8 +6,8 @@ import type { Ending } from "../../core/workflows/session";
 import { usesOwnSignIn } from "../../sessions/billing";
 import { runnerOf } from "../../sessions/runners/table";
 import type { Session } from "../../store/sessions";
-import type { Line } from "../line";
-import { usableSettings } from "../site";
+import type { Line } from "../state/context";
+import { usableSettings } from "../state/project-context";
 
 /** Only a subscription's replies carry usage windows, so a reply without them is metered. */
 export function accountSeen({ account }: Meter, { outcome }: Ending): Meter["account"] {

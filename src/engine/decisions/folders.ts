@@ -1,7 +1,7 @@
 // New folders that have gone ahead on a yellow ballot, and are not settled yet.
 import type { Ballot } from "../../core/decisions/ballot";
 import { type Fact, keyOf } from "../../core/decisions/facts";
-import type { Line } from "../line";
+import type { Line } from "../state/context";
 
 /** False where what went ahead was the architect's advice, in place of what the builder had made. */
 export function wasAsBuilt({ options }: Ballot): boolean {

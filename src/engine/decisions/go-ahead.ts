@@ -4,9 +4,9 @@ import { keyOf } from "../../core/decisions/facts";
 import { changeQuestion, sentence } from "../../core/decisions/questions";
 import { union } from "../../core/decisions/roll-up";
 import type { Task } from "../../core/tasks/task";
-import type { Site } from "../site";
-import { logTaskEvent } from "../transitions";
-import { enter, revise } from "./ledger";
+import type { Site } from "../state/project-context";
+import { logTaskEvent } from "../state/transitions";
+import { enter, revise } from "../state/ballots";
 import type { Standing } from "./standing";
 
 const isOpenYellow = ({ colour, state }: Ballot): boolean =>

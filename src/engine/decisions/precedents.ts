@@ -1,7 +1,7 @@
 // The decision ledger, as a model reads it.
 import { type Ballot, outcomeWords } from "../../core/decisions/ballot";
-import { bullets, section } from "../../core/workflows/prompt";
-import type { Line } from "../line";
+import { bullets, section } from "../../core/markdown";
+import type { Line } from "../state/context";
 
 const MOST_PRECEDENTS = 40;
 

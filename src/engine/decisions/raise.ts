@@ -6,10 +6,10 @@ import { park, waitInPlace } from "../../core/tasks/moves";
 import type { Task } from "../../core/tasks/task";
 import { ballotOf, onBallot, type Reason } from "../../core/tasks/wait";
 import { DAY_MS } from "../../core/time";
-import type { Line } from "../line";
-import { type Halt, waitFor } from "../step";
-import { logEvent, moveTask } from "../transitions";
-import { close, enter, revise } from "./ledger";
+import type { Line } from "../state/context";
+import { type Halt, waitFor } from "../state/step";
+import { logEvent, moveTask } from "../state/transitions";
+import { close, enter, revise } from "../state/ballots";
 
 function soundAlarm(line: Line, task: Task): void {
   const recent = line.store.ballots.openedSince(task.projectId, line.now() - DAY_MS);

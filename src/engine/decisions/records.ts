@@ -1,9 +1,9 @@
 // Decisions of lasting value go to the project's decision folder, a day's at a time.
 import { type Ballot, decisionRecord } from "../../core/decisions/ballot";
 import { plural } from "../../core/text";
-import { dateOf, midnightMs } from "../dates";
+import { dateOf, midnightMs } from "../state/dates";
 import { fileTask } from "../filing/tasks";
-import type { Site } from "../site";
+import type { Site } from "../state/project-context";
 
 function fileName({ id, question, closedAtMs }: Ballot): string {
   const words = question.toLowerCase().match(/[a-z\d]+/g) ?? [];

@@ -2,7 +2,7 @@
 import { type Fact, isAllowed, keyOf } from "../../core/decisions/facts";
 import { union } from "../../core/decisions/roll-up";
 import type { Task } from "../../core/tasks/task";
-import type { Line } from "../line";
+import type { Line } from "../state/context";
 import { afterAnyVeto } from "./folders";
 
 export type Standing = {

@@ -1,14 +1,14 @@
 // Files a plan's tasks as one stream. Each gets the plan, and nothing of how it came about.
+import { bullets, section, sections } from "../../core/markdown";
 import { faultWords, parsePlan } from "../../core/plans/parser";
 import { type Plan, type PlannedTask, prerequisites } from "../../core/plans/plan";
 import { Refusal } from "../../core/refusal";
 import { numbered } from "../../core/tasks/dispatch";
 import type { Task } from "../../core/tasks/task";
 import { clip, plural, slug } from "../../core/text";
-import { bullets, section, sections } from "../../core/workflows/prompt";
 import { digest } from "../../system/fingerprint";
 import { fileAsIssue } from "../forge/outbox";
-import type { Site } from "../site";
+import type { Site } from "../state/project-context";
 import { fileTask, MOST_TITLE_CHARACTERS, workflowFor } from "./tasks";
 
 const MOST_INTRO_CHARACTERS = 20_000;

@@ -1,15 +1,15 @@
 // Takes landed work back: a revert for each task, and then a rework.
+import { sections } from "../../core/markdown";
 import { Refusal } from "../../core/refusal";
 import { numbered } from "../../core/tasks/dispatch";
 import type { Task } from "../../core/tasks/task";
 import { clip } from "../../core/text";
-import { sections } from "../../core/workflows/prompt";
 import { isSeeded } from "../../core/workflows/workflow";
 import { hasRef } from "../../git/repository";
-import type { Line } from "../line";
+import type { Line } from "../state/context";
 import { restoreNotes } from "../memory/writing";
-import type { Site } from "../site";
-import { logTaskEvent } from "../transitions";
+import type { Site } from "../state/project-context";
+import { logTaskEvent } from "../state/transitions";
 import { fileTask, MOST_TITLE_CHARACTERS } from "./tasks";
 
 /** Taking a change back removes its tests and what it exported, by design. */

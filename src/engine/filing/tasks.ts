@@ -1,13 +1,16 @@
 // Puts a task in the queue, for the operator or for the engine.
 import { chosenTier, classify, type Size } from "../../core/capacity/sizing";
+import { type Contract, criteriaOf } from "../../core/contract";
 import { pathMatcher } from "../../core/paths";
 import { Refusal } from "../../core/refusal";
-import { type Contract, freshProgress, type Seed, type Task } from "../../core/tasks/task";
-import { criteriaOf } from "../../core/verdicts/criteria";
+import * as moves from "../../core/tasks/moves";
+import { freshProgress, type Seed, type Task } from "../../core/tasks/task";
 import type { Item } from "../../core/workflows/conclusion";
 import { canLand, isStartable, type Workflow } from "../../core/workflows/workflow";
-import type { Site } from "../site";
-import { logTaskEvent } from "../transitions";
+import type { Project } from "../../store/projects";
+import type { Line } from "../state/context";
+import { openSite, type Site } from "../state/project-context";
+import { logTaskEvent, moveTask } from "../state/transitions";
 
 export type Filing = Pick<Task, "title" | "workflow"> &
   Partial<
@@ -114,3 +117,26 @@ export function fileTask(site: Site, filing: Filing): Task {
   logTaskEvent(site, task, `Queued: ${title}`);
   return task;
 }
+
+
+export const MOST_BODY_BYTES = 256 * 1024;
+
+export const TOO_LARGE = "is over the limit of 256 KB";
+
+
+
+/** The operator is there and waiting, so it goes ahead of the queue. */
+function fileForOperator(line: Line, project: Project, filing: Filing): Task {
+  return fileTask(openSite(line, project.id), {
+    ...filing,
+    priority: line.store.tasks.frontPriority(),
+  });
+}
+
+/** Asking again finds the task that was filed the first time, and puts a cancelled one back to work. */
+export function fileOnce(line: Line, project: Project, filing: Filing & { key: string }): Task {
+  const earlier = line.store.tasks.withKey(project.id, filing.key);
+  if (earlier?.state === "cancelled") moveTask(line, earlier, moves.retry, "Opened again.");
+  return earlier ?? fileForOperator(line, project, filing);
+}
+

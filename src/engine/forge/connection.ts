@@ -4,9 +4,9 @@ import { remoteAddress } from "../../core/pull-requests/forge";
 import { Refusal } from "../../core/refusal";
 import type { Forge } from "../../forge/forge";
 import { type Remote, remoteUrl } from "../../git/remote";
-import type { Line } from "../line";
-import { rememberSignIn } from "../secrets";
-import type { Site } from "../site";
+import type { Line } from "../state/context";
+import { rememberSignIn } from "../state/secrets";
+import type { Site } from "../state/project-context";
 
 export type Address = NonNullable<ReturnType<typeof remoteAddress>>;
 

@@ -1,10 +1,11 @@
 // While a forge is away, asks for a pause or refuses the token, nothing is asked of it.
 import { Refusal } from "../../core/refusal";
-import { backOffMs, type ForgeHoldUp } from "../../core/tasks/wait";
+import type { ForgeHoldUp } from "../../core/tasks/wait";
+import { backOffMs } from "../../core/time";
 import { Trouble } from "../../forge/trouble";
 import type { ForgeWatch } from "../../store/forge-watches";
-import type { Line } from "../line";
-import type { Site } from "../site";
+import type { Line } from "../state/context";
+import type { Site } from "../state/project-context";
 import { connect, type Connection } from "./connection";
 
 export type Hold = NonNullable<ForgeWatch["hold"]>;

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Line } from "../line";
+import type { Line } from "../state/context";
 
 /** Has the keeper file an issue for it, unless it has one. Call it inside a transaction. */
 export function fileAsIssue(

@@ -7,12 +7,12 @@ import type { Change, Tip } from "../../core/tasks/task";
 import { latestRound } from "../../core/verdicts/evidence";
 import { autoRun, autoRunFacts } from "../../gates/auto-run/gate";
 import { fileDiffs } from "../../git/diffs";
-import { linksIn } from "../../git/links";
+import { linksIn } from "../../git/tree-entries";
 import { treeAt } from "../../git/trees";
 import { standingOf } from "../decisions/standing";
-import { ownHooksFor } from "../own-hooks";
-import type { Site } from "../site";
-import { moveTask } from "../transitions";
+import { ownHooksFor } from "../state/own-hooks";
+import type { Site } from "../state/project-context";
+import { moveTask } from "../state/transitions";
 
 async function redFacts(site: Site, change: Change): Promise<Fact[]> {
   const { repository } = site;

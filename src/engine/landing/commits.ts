@@ -3,8 +3,8 @@ import { clip, oneLine } from "../../core/text";
 import { gitConfigFiles, identityObstacle } from "../../git/repository";
 import { writeCommits } from "../../git/trunk";
 import { saysDiskIsFull } from "../../system/disk";
-import { type Site, whenFilesChange } from "../site";
-import { ready, type Step, waitFor } from "../step";
+import { type Site, whenFilesChange } from "../state/project-context";
+import { ready, type Step, waitFor } from "../state/step";
 
 const quote = (gitSays: string): string => `git says: ${clip(oneLine(gitSays), 300)}`;
 

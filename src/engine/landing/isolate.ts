@@ -2,10 +2,10 @@
 import type { BatchEntry } from "../../core/tasks/batch";
 import { withRetry } from "../../core/tasks/wait";
 import { TrunkIsStuck } from "../../git/move/locks";
-import type { Line } from "../line";
-import { type Site, whenFilesChange } from "../site";
-import { type Halt, pending, waitFor } from "../step";
-import { applyHalt, haltOn } from "../transitions";
+import type { Line } from "../state/context";
+import { type Site, whenFilesChange } from "../state/project-context";
+import { type Halt, pending, waitFor } from "../state/step";
+import { applyHalt, haltOn } from "../state/transitions";
 
 /** By task. Forgetting it costs the search again. */
 const limits = new WeakMap<Line["store"], Map<number, number>>();

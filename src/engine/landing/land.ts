@@ -1,6 +1,6 @@
 // Moves trunk to a batch that has passed, so that a crash at any point lands it exactly once.
 import { existsSync } from "node:fs";
-import { commitMessage } from "../../core/changes/commit-message";
+import { commitMessage } from "../../core/tasks/commit-message";
 import { messageOf, Refusal } from "../../core/refusal";
 import { type Batch, entryAt } from "../../core/tasks/batch";
 import { withRetry } from "../../core/tasks/wait";
@@ -13,12 +13,12 @@ import { moveTrunk } from "../../git/move/move-trunk";
 import { settleMove } from "../../git/move/settle";
 import { gitConfigFiles, knownTip } from "../../git/repository";
 import { saysDiskIsFull } from "../../system/disk";
-import { forRoom } from "../full-disk";
-import type { Line } from "../line";
-import { followTrunk } from "../map/upkeep";
-import { repositoryOf, type Site, whenFilesChange } from "../site";
-import { type Halt, pending, waitFor } from "../step";
-import { clearWay } from "./clear-way";
+import { forRoom } from "../state/full-disk";
+import type { Line } from "../state/context";
+import { followTrunk } from "../map/refresh";
+import { repositoryOf, type Site, whenFilesChange } from "../state/project-context";
+import { type Halt, pending, waitFor } from "../state/step";
+import { clearWay } from "./operator-checkout";
 import { finalCommits } from "./commits";
 import { isolate } from "./isolate";
 import { noteTrees, recordLanding } from "./landed";

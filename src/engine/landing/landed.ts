@@ -1,10 +1,10 @@
 // What follows when a task's commit is on trunk, however it got there. Call these inside a transaction.
 import { land } from "../../core/tasks/moves";
 import { debtsOf } from "../../core/verdicts/evidence";
-import { midnightMs } from "../dates";
+import { midnightMs } from "../state/dates";
 import { lookBackOn } from "../learning/retrospectives";
-import type { Line } from "../line";
-import { moveTask } from "../transitions";
+import type { Line } from "../state/context";
+import { moveTask } from "../state/transitions";
 
 /** The scorecard counts the tests on these trees, and trunk may have moved since the gates. */
 export function noteTrees(

@@ -1,34 +1,22 @@
 // One project's merge queue: stack what is ready, check it together, bisect, land.
-import {
-  type Batch,
-  type BatchEntry,
-  entryAt,
-  goodPrefix,
-  nextMove,
-  withVerdict,
-} from "../../core/tasks/batch";
+import { type Batch, type BatchEntry, entryAt, goodPrefix, nextMove, withVerdict } from "../../core/tasks/batch";
 import type { Task } from "../../core/tasks/task";
 import type { Wait } from "../../core/tasks/wait";
 import { plural } from "../../core/text";
-import {
-  type CheckFailure,
-  failureFeedback,
-  failureSummary,
-  flakyNotes,
-} from "../../core/verdicts/checks";
+import { type CheckFailure, failureFeedback, failureSummary, flakyNotes } from "../../core/verdicts/checks";
 import { flakyFailures } from "../../core/verdicts/reruns";
 import { fileDiffs } from "../../git/diffs";
-import type { Line } from "../line";
+import type { Line } from "../state/context";
 import { checkChange, ownFlakyTest } from "../runs/blame";
 import { type CheckRun, pastRuns, recipeOf, runChecks } from "../runs/checks";
-import { openSite, type Site, trunkTip } from "../site";
-import { type Halt, pending, waitFor } from "../step";
-import { applyHalt, haltOn, moveTask } from "../transitions";
+import { openSite, type Site, trunkTip } from "../state/project-context";
+import { type Halt, pending, waitFor } from "../state/step";
+import { applyHalt, haltOn, moveTask } from "../state/transitions";
 import { isolate } from "./isolate";
 import { settleIntent } from "./land";
 import { sendBackFailed } from "./send-back";
 import { isStillReady, landingTasks, stack } from "./stack";
-import { wayOf } from "./ways";
+import { wayOf } from "./methods";
 
 const GATE = "merge-queue";
 

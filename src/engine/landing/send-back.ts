@@ -2,9 +2,9 @@
 import { sendBack, sendBackFree, wake } from "../../core/tasks/moves";
 import type { Task } from "../../core/tasks/task";
 import type { GateRecord } from "../../core/verdicts/evidence";
-import { giveFeedback } from "../phases/assignment";
-import { phaseOf, type Site } from "../site";
-import { moveTask } from "../transitions";
+import { giveFeedback } from "../work/prompts/assignment";
+import { phaseOf, type Site } from "../state/project-context";
+import { moveTask } from "../state/transitions";
 
 export function returnFree(site: Site, task: Task, because: string): void {
   const back = (now: Task): Task => sendBackFree(wake(now), phaseOf(site, now).retry, because);

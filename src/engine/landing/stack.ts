@@ -1,22 +1,22 @@
 // Forms a batch: which ready changes go in, each on top of the one before.
 import { randomUUID } from "node:crypto";
-import { commitMessage } from "../../core/changes/commit-message";
 import { landingQuestion } from "../../core/decisions/questions";
 import type { Batch, BatchEntry } from "../../core/tasks/batch";
+import { commitMessage } from "../../core/tasks/commit-message";
 import { dispatchOrder } from "../../core/tasks/dispatch";
 import { park } from "../../core/tasks/moves";
 import type { Task, Tip } from "../../core/tasks/task";
 import { forOperator } from "../../core/tasks/wait";
 import { conflictWords, transplant } from "../../git/changes";
 import { raise } from "../decisions/raise";
-import type { Line } from "../line";
+import type { Line } from "../state/context";
 import { checkSubject, recipeOf } from "../runs/checks";
-import type { Site } from "../site";
-import { applyHalt, haltOn, moveTask } from "../transitions";
+import type { Site } from "../state/project-context";
+import { applyHalt, haltOn, moveTask } from "../state/transitions";
 import { beforeAnyVote } from "./auto-run";
 import { batchLimitOf, isolateError } from "./isolate";
 import { returnForMessage, returnFree } from "./send-back";
-import type { Way } from "./way";
+import type { Way } from "./methods";
 
 export function landingTasks(line: Line, projectId: number): Task[] {
   const tasks = line.store.tasks

@@ -1,14 +1,14 @@
 // The line weighs its own proposals, and queues those that a validator approves.
 import type { Settings } from "../../config/settings";
-import { DEFERRAL_MS, isDue, mayValidate } from "../../core/learning/leash";
+import { DEFERRAL_MS, isDue, mayValidate } from "../../core/tasks/self-filed";
 import { unlessBroken } from "../../core/refusal";
 import type { Task } from "../../core/tasks/task";
 import { clip } from "../../core/text";
 import type { BacklogItem } from "../../store/backlog";
-import { midnightMs } from "../dates";
+import { midnightMs } from "../state/dates";
 import { fileTask, LAST_PRIORITY, MOST_TITLE_CHARACTERS } from "../filing/tasks";
-import type { Line } from "../line";
-import { openSite, type Site } from "../site";
+import type { Line } from "../state/context";
+import { openSite, type Site } from "../state/project-context";
 
 export function nextToValidate(
   line: Line,

@@ -1,9 +1,9 @@
 // Writes taste down: what the operator turns back becomes a design rule, if they keep it.
 import type { Task } from "../../core/tasks/task";
 import { clip, oneLine } from "../../core/text";
-import type { Line } from "../line";
+import type { Line } from "../state/context";
 import { picturesNote } from "../runs/pictures";
-import { logTaskEvent } from "../transitions";
+import { logTaskEvent } from "../state/transitions";
 
 export const LONGEST_RULE = 1000;
 

@@ -6,9 +6,9 @@ import type { Task } from "../../core/tasks/task";
 import { clip } from "../../core/text";
 import { latestRound } from "../../core/verdicts/evidence";
 import { fileTask, LAST_PRIORITY, MOST_TITLE_CHARACTERS } from "../filing/tasks";
-import type { Line } from "../line";
+import type { Line } from "../state/context";
 import { learn, logNotNoted } from "../memory/filing";
-import { siteOf, type Site } from "../site";
+import { type Site, siteOf } from "../state/project-context";
 
 /** A review can outlast its round, so a note counts only in the very words that were accepted. */
 function fileBuildersNotes(site: Site, task: Task): void {

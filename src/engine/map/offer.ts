@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import type { Role } from "../../core/workflows/workflow";
 import type { CodeMap } from "../../sessions/spec";
-import type { Site } from "../site";
+import type { Site } from "../state/project-context";
 import { MapCache } from "./cache";
-import { ENGINE_PATIENCE_MS, mapOf } from "./upkeep";
+import { ENGINE_PATIENCE_MS, mapOf } from "./refresh";
 
 /** The map for a session's tools. A project with no code gets none, and so pays for none. */
 export function offeredMap(site: Site, { access }: Role): CodeMap | undefined {

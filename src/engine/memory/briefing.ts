@@ -1,15 +1,14 @@
 // What every builder is told of the project, before anything about its task.
 import { indexText } from "../../core/learning/memory";
+import { fenced, section, sections } from "../../core/markdown";
 import type { Tip } from "../../core/tasks/task";
-import { clip, fenced } from "../../core/text";
-import { section, sections } from "../../core/workflows/prompt";
+import { clip } from "../../core/text";
 import { treeAt } from "../../git/trees";
-import type { Site } from "../site";
+import type { Briefing } from "../runs/agents";
+import type { Site } from "../state/project-context";
 
 const CLAUDE_FILE = "CLAUDE.md";
 const MOST_GUIDE_CHARACTERS = 30_000;
-
-export type Briefing = { text: string; withoutClaudeFile: string };
 
 const guides = new Map<number, { tree: string; guide: [string, string] | undefined }>();
 

@@ -1,20 +1,15 @@
 // Files what agents have proposed: notes in memory, and proposals among the ideas.
 import { sentence } from "../../core/decisions/questions";
 import { sourceOf } from "../../core/learning/knowledge";
-import {
-  isSameThought,
-  type Lessons,
-  type Proposal,
-  type ProposedNote,
-} from "../../core/learning/lessons";
+import { isSameThought, type Lessons, type Proposal, type ProposedNote } from "../../core/learning/lessons";
 import { bareSource, isInInbox, noteText, parseNote } from "../../core/learning/memory";
+import { section, sections } from "../../core/markdown";
 import type { Task } from "../../core/tasks/task";
 import { oneLine, printable, slug } from "../../core/text";
-import { section, sections } from "../../core/workflows/prompt";
 import { fileAsIssue } from "../forge/outbox";
-import { withoutSecrets } from "../secrets";
-import type { Site } from "../site";
-import { logTaskEvent } from "../transitions";
+import { withoutSecrets } from "../state/secrets";
+import type { Site } from "../state/project-context";
+import { logTaskEvent } from "../state/transitions";
 import { writeNote } from "./writing";
 
 /** A proposal is compared with this many earlier ideas, dropped and finished ones too. */

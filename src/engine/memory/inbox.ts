@@ -4,9 +4,9 @@ import type { Lessons } from "../../core/learning/lessons";
 import { isInInbox } from "../../core/learning/memory";
 import type { Task } from "../../core/tasks/task";
 import type { StoredNote } from "../../store/notes";
-import { enter } from "../decisions/ledger";
-import { withoutSecrets } from "../secrets";
-import type { Site } from "../site";
+import { enter } from "../state/ballots";
+import { withoutSecrets } from "../state/secrets";
+import type { Site } from "../state/project-context";
 import { fileNote } from "./filing";
 import { writeNote } from "./writing";
 

@@ -4,8 +4,8 @@ import { sourcesOf } from "../../core/learning/memory";
 import type { Tip } from "../../core/tasks/task";
 import { readTip, type Repository } from "../../git/repository";
 import { treeAt } from "../../git/trees";
-import { dateOf } from "../dates";
-import type { Site } from "../site";
+import { dateOf } from "../state/dates";
+import type { Site } from "../state/project-context";
 
 async function isOnTrunk({ git }: Repository, id: string, trunk: Tip): Promise<boolean> {
   const beyond = await git.run(["rev-list", "--count", `${id}^{commit}`, `^${trunk.commit}`]);

@@ -5,9 +5,9 @@ import type { Obstacle } from "../../core/refusal";
 import { SECRET_MARK } from "../../core/secrets/secret";
 import type { Task } from "../../core/tasks/task";
 import type { NoteVersion } from "../../store/notes";
-import type { Line } from "../line";
-import { withoutSecrets } from "../secrets";
-import type { Site } from "../site";
+import type { Line } from "../state/context";
+import { withoutSecrets } from "../state/secrets";
+import type { Site } from "../state/project-context";
 
 type Version = Pick<NoteVersion, "projectId" | "path" | "text" | "proof" | "byTask">;
 type Written = Pick<NoteVersion, "path" | "text" | "byTask">;

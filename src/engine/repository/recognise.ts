@@ -6,10 +6,10 @@ import { guessTrunk, type Repository } from "../../git/repository";
 import { grantsKey } from "../../sessions/access/host";
 import { folderOf, type Project } from "../../store/projects";
 import { real } from "../../system/paths";
-import type { Line } from "../line";
-import { usableSettings } from "../site";
-import { logEvent, moveTask } from "../transitions";
-import { isAtItsPath } from "./presence";
+import type { Line } from "../state/context";
+import { usableSettings } from "../state/project-context";
+import { logEvent, moveTask } from "../state/transitions";
+import { isAtItsPath } from "../state/repository-presence";
 
 const MAX_TASKS_AS_EVIDENCE = 200;
 

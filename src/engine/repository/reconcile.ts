@@ -4,16 +4,46 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, Refusal } from "../../core/refusal";
 import { markFile } from "../../git/identity";
-import { findRepository } from "../../git/repository";
+import { pointAtRecord, register, worktreesIn } from "../../git/registrations";
+import { findRepository, type Repository } from "../../git/repository";
 import type { Project } from "../../store/projects";
+import type { Worktree } from "../../store/worktrees";
 import { digest, fingerprint } from "../../system/fingerprint";
-import type { Line } from "../line";
-import { repositoryOf } from "../site";
-import { logEvent } from "../transitions";
-import { isAway } from "./presence";
+import type { Line } from "../state/context";
+import { repositoryOf } from "../state/project-context";
+import { isAway } from "../state/repository-presence";
+import { logEvent } from "../state/transitions";
+import { worktreePath } from "../worktrees/pool";
 import { adopt, recognise } from "./recognise";
 import { bundleWaitingWork, recordLandings, recoverWork, standsStill } from "./work";
-import { relinkWorktrees } from "./worktrees";
+
+/** The commit under edits that no snapshot may have yet. */
+function commitUnderEdits({ store }: Line, { pool, lease }: Worktree): string | undefined {
+  if (pool !== "agents" || !lease?.ready || lease.taskId === null) return undefined;
+  const { state, progress } = store.tasks.get(lease.taskId);
+  return state === "done" ? undefined : progress.work?.commit;
+}
+
+/** The record is found by the worktree's path. Its old name may by now be another home's. */
+export async function relinkWorktrees(
+  line: Line,
+  project: Project,
+  repository: Repository,
+): Promise<void> {
+  const { worktrees } = line.store;
+  const records = worktreesIn(repository, line.home.worktrees);
+  for (const worktree of worktrees.ofProject(project.id)) {
+    const path = worktreePath(line, project, worktree);
+    const own = records.filter((record) => record.path === path);
+    if (worktree.gitDir === null || own.some(({ gitDir }) => gitDir === worktree.gitDir)) continue;
+    const commit = existsSync(path) ? commitUnderEdits(line, worktree) : undefined;
+    const place = own[0] ?? (commit ? await register(repository, path, commit) : undefined);
+    if (place) pointAtRecord(place);
+    worktrees.update(worktree.id, { gitDir: place?.gitDir ?? null });
+  }
+}
+
+
 
 /** A gc writes these. */
 const SIGNS_OF_GC = ["packed-refs", "objects/info/packs"];

@@ -7,18 +7,17 @@ import { overtake, rejudge, reopen, withProgress } from "../../core/tasks/moves"
 import { isTakenOver } from "../../core/tasks/take-over";
 import type { Change, Task } from "../../core/tasks/task";
 import { DAY_MS } from "../../core/time";
-import { readBundle, writeBundle } from "../../git/bundles";
 import type { Git } from "../../git/git";
 import { presentAmong } from "../../git/identity";
 import { landingsIn } from "../../git/landed";
-import { addMissingRefs, workRef, workRefs } from "../../git/work-refs";
+import { addMissingRefs, readBundle, workRef, workRefs, writeBundle } from "../../git/work-refs";
 import type { Project } from "../../store/projects";
 import { remove } from "../../system/remove";
 import { recordLanding } from "../landing/landed";
-import type { Line } from "../line";
-import { worktreePath } from "../runs/pool";
-import { moveTask } from "../transitions";
-import { refsOf, targetOf } from "./landed-change";
+import type { Line } from "../state/context";
+import { refsOf, targetOf } from "../state/landed-change";
+import { moveTask } from "../state/transitions";
+import { worktreePath } from "../worktrees/pool";
 
 type Held = { task: Task; work: Change };
 

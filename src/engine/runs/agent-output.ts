@@ -6,11 +6,11 @@ import { checkedOutput, isOverCost } from "../../core/workflows/output-checks";
 import type { OutputName, Outputs } from "../../core/workflows/outputs";
 import { runnerOf } from "../../sessions/runners/table";
 import type { Session } from "../../store/sessions";
-import { deniedHalt } from "../decisions/access";
-import type { Line } from "../line";
-import { usableSettings } from "../site";
-import { type Halt, pending, ready, type Step } from "../step";
-import { cutShort } from "./launch";
+import { deniedHalt } from "../worktrees/denials";
+import type { Line } from "../state/context";
+import { usableSettings } from "../state/project-context";
+import { type Halt, pending, ready, type Step } from "../state/step";
+import { cutShort } from "../worktrees/launch";
 
 const RAISE_THE_BUDGET = "Raise budget.sessionUsd, or the task's budget, or split the task.";
 

@@ -3,10 +3,11 @@ import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import type { Model } from "../../config/channels";
 import type { Grant } from "../../core/capacity/admission";
+import { sections } from "../../core/markdown";
 import type { Change, Task } from "../../core/tasks/task";
 import { schemaFor } from "../../core/workflows/left-out";
 import { outputSchemas } from "../../core/workflows/outputs";
-import { type Image, sections } from "../../core/workflows/prompt";
+import type { Image } from "../../core/workflows/prompt";
 import type { Role } from "../../core/workflows/workflow";
 import { confinement } from "../../sessions/access/confinement";
 import { accountOf, billingOf, usesOwnSignIn } from "../../sessions/billing";
@@ -16,16 +17,19 @@ import type { SessionSpec } from "../../sessions/spec";
 import { environment, locationOf } from "../../sessions/surroundings";
 import type { NewSession, Session } from "../../store/sessions";
 import { Capacity, waitForCapacity } from "../capacity/capacity";
-import { namesAttachment, readableInbox } from "../inbox";
-import type { Line } from "../line";
+import { namesAttachment, readableInbox } from "../state/attachments";
+import type { Line } from "../state/context";
 import { offeredMap } from "../map/offer";
-import type { Briefing } from "../memory/briefing";
-import { contractHalt } from "../papers/work-branch";
-import type { Site } from "../site";
-import { type Halt, pending, ready, type Step, waitFor } from "../step";
-import { executorFor } from "./executors/table";
-import { lease } from "./pool";
+import type { Site } from "../state/project-context";
+import { type Halt, pending, ready, type Step, waitFor } from "../state/step";
+import { contractHalt } from "../state/work-branch";
+import { executorFor } from "./executors";
+import { lease } from "../worktrees/pool";
 import { selfCheckEnvironment } from "./self-check";
+
+export type Briefing = { text: string; withoutClaudeFile: string };
+
+
 
 export type AgentRun = {
   /** Tells this run from the attempt's others. */

@@ -3,19 +3,14 @@ import type { FileDiff } from "../../core/changes/diff";
 import { testFileMatcher } from "../../core/changes/test-files";
 import type { Task, Tip } from "../../core/tasks/task";
 import { type Wait, withRetry } from "../../core/tasks/wait";
-import {
-  type CheckFailure,
-  type CheckVerdict,
-  failureOutput,
-  subjectOf,
-} from "../../core/verdicts/checks";
+import { type CheckFailure, type CheckVerdict, failureOutput, subjectOf } from "../../core/verdicts/checks";
 import { looksLikeOutage } from "../../core/verdicts/outages";
 import { ownFailingTest } from "../../core/verdicts/own-tests";
 import { confirmedFailure, flakyFailures, hasPassed, MAX_RUNS } from "../../core/verdicts/reruns";
-import type { Site } from "../site";
-import { ready, type Step } from "../step";
+import type { Site } from "../state/project-context";
+import { ready, type Step } from "../state/step";
 import { type CheckRun, hasNoChecks, pastRuns, runChecks, runOnceMore, trunkFault } from "./checks";
-import { outageWait } from "./outages";
+import { outageWait } from "../worktrees/outages";
 
 export type ChangeRun = CheckRun & {
   /** Null for a change that is meant to mend trunk, so that trunk's failure is no excuse. */

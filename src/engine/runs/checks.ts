@@ -1,25 +1,16 @@
 // The project's checks on one tree, and what it means when they fail on trunk.
 import type { Task, Tip } from "../../core/tasks/task";
-import { isRetryDue, type Wait, withRetry } from "../../core/tasks/wait";
-import {
-  type CheckFailure,
-  type CheckVerdict,
-  failureOutput,
-  failureSummary,
-  flakyDebt,
-} from "../../core/verdicts/checks";
-import {
-  confirmedFailure,
-  hasPassed,
-  nextTrunkRunAtMs,
-  type PastRun,
-} from "../../core/verdicts/reruns";
+import { type Wait, withRetry } from "../../core/tasks/wait";
+import { isRetryDue } from "../../core/time";
+import { type CheckFailure, type CheckVerdict, failureOutput, failureSummary, flakyDebt } from "../../core/verdicts/checks";
+import { confirmedFailure, hasPassed, nextTrunkRunAtMs, type PastRun } from "../../core/verdicts/reruns";
 import { grantsOf } from "../../sessions/access/host";
 import { TRUNK_PURPOSE } from "../../store/check-runs";
 import { digest } from "../../system/fingerprint";
-import type { Site } from "../site";
-import { ready, type Step } from "../step";
-import { type CleanRun, runAfresh } from "./clean-run";
+import type { Site } from "../state/project-context";
+import { ready, type Step } from "../state/step";
+import { runAfresh } from "./clean-run";
+import type { CleanRun } from "../executors/executor";
 
 export type CheckRun = Pick<CleanRun, "tip" | "trunk" | "purpose" | "label">;
 

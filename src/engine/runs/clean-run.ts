@@ -1,31 +1,15 @@
 // Runs commands on one tree, in a worktree that no agent has touched, and remembers how they ended.
-import type { Tree } from "../../core/changes/tree";
-import type { Task, Tip } from "../../core/tasks/task";
-import { type CheckVerdict, subjectOf } from "../../core/verdicts/checks";
-import type { CommandsRequest } from "../../gates/gate";
+import type { Task } from "../../core/tasks/task";
+import { subjectOf } from "../../core/verdicts/checks";
 import { trunkWithFiles } from "../../git/packages-commit";
-import type { Site } from "../site";
-import { pending, ready, type Step } from "../step";
-import { logEvent } from "../transitions";
-import { type Adapt, checkSessions } from "./commands";
-import { countTests, executorFor } from "./executors/table";
-import { outageHalt } from "./outages";
-import { lease, type Leased, release } from "./pool";
-
-export type CleanRun = Omit<CommandsRequest, "kind"> & {
-  tip: Tip;
-  /** The trunk commit underneath. */
-  trunk: string;
-  /** A failure is remembered for this purpose alone. */
-  purpose: string;
-  /** What the operator sees being checked, such as "the change". */
-  label: string;
-  adapt?: Adapt;
-  /** Takes what the commands have left in the worktree, once they have passed. */
-  harvest?: (worktree: string) => Promise<void>;
-};
-
-export type Checked = CheckVerdict & { outputs?: Tree };
+import type { Site } from "../state/project-context";
+import { pending, ready, type Step } from "../state/step";
+import { logEvent } from "../state/transitions";
+import { checkSessions } from "../worktrees/commands";
+import type { Checked, CleanRun } from "../executors/executor";
+import { countTests, executorFor } from "./executors";
+import { outageHalt } from "../worktrees/outages";
+import { lease, type Leased, release } from "../worktrees/pool";
 
 async function commitFor(
   { repository }: Site,

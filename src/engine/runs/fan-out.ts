@@ -1,14 +1,13 @@
 // Asks one or several models that do not edit, each in a session of its own.
 import type { Model } from "../../config/channels";
+import { fenced, section, sections } from "../../core/markdown";
 import { Refusal } from "../../core/refusal";
 import type { Task } from "../../core/tasks/task";
-import { fenced } from "../../core/text";
 import type { OutputName, Outputs } from "../../core/workflows/outputs";
-import { section, sections } from "../../core/workflows/prompt";
 import { runnerOf } from "../../sessions/runners/table";
 import type { Session } from "../../store/sessions";
-import type { Site } from "../site";
-import { ready, type Step } from "../step";
+import type { Site } from "../state/project-context";
+import { ready, type Step } from "../state/step";
 import { agentOutput } from "./agent-output";
 import { type AgentRun, agentSession, startAgent } from "./agents";
 

@@ -4,7 +4,7 @@ import { predatesIds } from "../../core/tasks/identity";
 import type { Task } from "../../core/tasks/task";
 import type { Notes } from "../../core/verdicts/notes";
 import type { Home } from "../../system/home";
-import type { Line } from "../line";
+import type { Line } from "../state/context";
 
 /** No agent or check may read it, or write there. */
 export function picturesFolder({ state }: Home, task: Task): string {

@@ -4,7 +4,7 @@ import { gateRulesShape } from "../../config/gate-rules";
 import type { Task } from "../../core/tasks/task";
 import type { Role } from "../../core/workflows/workflow";
 import { SELF_CHECK_VARIABLE, selfCheckCommand } from "../../sessions/self-check-command";
-import type { Site } from "../site";
+import type { Site } from "../state/project-context";
 
 /** Holds the terms in a builder's session, which can read neither the store nor the config. */
 export const TERMS_VARIABLE = "MILLWRIGHT_BOUNDARY_TERMS";

@@ -3,15 +3,15 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import type { Job } from "../../config/jobs";
 import { readText } from "../../config/yaml-file";
+import { section, sections } from "../../core/markdown";
 import { Refusal } from "../../core/refusal";
 import { oneLine } from "../../core/text";
 import { workflowFaults } from "../../core/workflows/faults";
-import { section, sections } from "../../core/workflows/prompt";
 import { gateNames } from "../../gates/catalogue";
 import type { Project } from "../../store/projects";
 import { type Filing, workflowFor } from "../filing/tasks";
-import type { Line } from "../line";
-import { openSite, type Site } from "../site";
+import type { Line } from "../state/context";
+import { openSite, type Site } from "../state/project-context";
 
 const userHome = ({ env }: Line): string => env.HOME ?? env.USERPROFILE ?? "";
 const broken = (because: string): Refusal =>

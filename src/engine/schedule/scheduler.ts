@@ -5,8 +5,8 @@ import { inStep, isDueToFire, type JobState } from "../../core/learning/schedule
 import { obstacleText, Refusal } from "../../core/refusal";
 import { isFinished, type Task } from "../../core/tasks/task";
 import { fileTask } from "../filing/tasks";
-import type { Line } from "../line";
-import { logEvent } from "../transitions";
+import type { Line } from "../state/context";
+import { logEvent } from "../state/transitions";
 import { filingOf, projectOfJob } from "./filing";
 
 export function stateOfJob(line: Line, { name, timetable }: Job): JobState {

@@ -7,8 +7,8 @@ import { CLOCK_TOLERANCE_MS, isConfirmed, isTakenBack, redated } from "../../cor
 import { unlessBroken } from "../../core/refusal";
 import { spanText } from "../../core/time";
 import { writeAtomically } from "../../system/atomic-write";
-import type { Line } from "../line";
-import { logEvent } from "../transitions";
+import type { Line } from "../state/context";
+import { logEvent } from "../state/transitions";
 
 const recordSchema = z.object({
   fromMs: z.number(),

@@ -2,50 +2,22 @@
 import { isDeepStrictEqual } from "node:util";
 import { withdrawCacheGrants } from "../../config/settings-edits";
 import { unlessRefused } from "../../core/refusal";
-import {
-  type Dependency,
-  dependencyWait,
-  dispatchOrder,
-  unfinished,
-} from "../../core/tasks/dispatch";
+import { type Dependency, dependencyWait, dispatchOrder, unfinished } from "../../core/tasks/dispatch";
 import { edit, park, requeue, start, waitInPlace, wake } from "../../core/tasks/moves";
 import type { Task } from "../../core/tasks/task";
-import { isRetryDue, type Need } from "../../core/tasks/wait";
+import type { Need } from "../../core/tasks/wait";
 import type { Session } from "../../store/sessions";
-import { fingerprint } from "../../system/fingerprint";
 import { Capacity, waitForCapacity } from "../capacity/capacity";
 import { liftHolds, syncChannels } from "../capacity/channels";
-import { isGrantedByHand } from "../decisions/access";
-import { itemsAreFinished } from "../flow/items";
-import { overLimit } from "../flow/limits";
+import { overLimit } from "../work/flow/limits";
 import { lookAtForgeNow } from "../forge/holds";
-import type { Line } from "../line";
-import { forgetPapersFault } from "../papers/work-branch";
-import type { IsOccupied } from "../runs/pool";
-import { openSite, usableSettings } from "../site";
-import { moveTask, tidyTask } from "../transitions";
+import type { Line } from "../state/context";
+import { waitIsOver } from "../work/waits";
+import type { IsOccupied } from "../worktrees/pool";
+import { openSite, usableSettings } from "../state/project-context";
+import { moveTask, tidyTask } from "../state/transitions";
+import { forgetPapersFault } from "../state/work-branch";
 import type { Attempt } from "./faults";
-
-/** A wait for capacity is not ended here: such a task competes for a slot like a queued one. */
-export function waitIsOver(line: Line, task: Task): boolean {
-  const { id, wait } = task;
-  if (!wait) return false;
-  if (wait.retryAtMs !== undefined && isRetryDue(wait.retryAtMs, line.now())) return true;
-  switch (wait.wake.by) {
-    case "files":
-      return fingerprint(wait.wake.paths) !== wait.wake.fingerprint;
-    case "dependencies":
-      return dependencyWait(line.store.tasks.dependencies(id))?.because !== wait.because;
-    case "items":
-      return itemsAreFinished(line, task);
-    case "ballot":
-      return wait.topic === "access" && isGrantedByHand(line, wait.wake.ballot);
-    case "operator":
-    case "capacity":
-    case "forge":
-      return false;
-  }
-}
 
 /** A new engine may have a key, a program or a sandbox that the last one lacked. */
 export function lookAgain(line: Line, attempt: Attempt): void {

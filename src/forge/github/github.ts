@@ -1,26 +1,10 @@
 import * as z from "zod";
-import type {
-  BranchRules,
-  Check,
-  Discussion,
-  Pull,
-  Remark,
-  Review,
-} from "../../core/pull-requests/forge";
+import type { BranchRules, Check, Discussion, Pull, Remark, Review } from "../../core/pull-requests/forge";
 import { clipStart } from "../../core/text";
 import { Forge, type Merge } from "../forge";
-import { githubMergeQueue } from "./merge-queue";
-import {
-  commentShape,
-  listOf,
-  login,
-  placeOf,
-  pullFrom,
-  pullShape,
-  sameName,
-  words,
-} from "../shapes";
+import { commentShape, listOf, login, placeOf, pullFrom, pullShape, sameName, words } from "../shapes";
 import { unless } from "../trouble";
+import { githubMergeQueue } from "./merge-queue";
 
 const MOST_LOG_CHARACTERS = 6000;
 

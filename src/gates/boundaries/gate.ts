@@ -1,8 +1,41 @@
+import { folderOf, foldersAbove, isWithin, nameOf } from "../../code/places";
+import type { ChangedFile } from "../../core/changes/diff";
+import type { Tree } from "../../core/changes/tree";
 import { type Fact, keyOf } from "../../core/decisions/facts";
+import { union } from "../../core/decisions/roll-up";
 import { plural } from "../../core/text";
 import type { Gate } from "../gate";
 import { findCrossings } from "./crossings";
-import { foldersBuiltOn, withNewFolder } from "./new-folders";
+import type { FolderImport } from "./report";
+
+/** Names the highest folder that trunk lacks, if the fact is about that one or one inside it. */
+export async function withNewFolder(before: Tree, fact: Fact): Promise<Fact> {
+  if (fact.kind !== "package") return fact;
+  const around = foldersAbove(fact.path ?? "").filter((one) => one && isWithin(one, fact.name));
+  for (const folder of around.toReversed()) {
+    const siblings = await before.list(folderOf(folder));
+    if (!siblings.includes(`${nameOf(folder)}/`)) return { ...fact, folder };
+  }
+  return fact;
+}
+
+/** The facts of the folders that the change writes in or imports from. */
+export function foldersBuiltOn(
+  unsettled: Fact[],
+  files: ChangedFile[],
+  imports: FolderImport[],
+): Fact[] {
+  return union(unsettled).flatMap((fact) => {
+    const { folder } = fact;
+    if (folder === undefined) return [];
+    const file =
+      files.find(({ path, status }) => status !== "deleted" && isWithin(folder, path)) ??
+      imports.find((one) => one.folder === folder);
+    return file ? { ...fact, path: file.path } : [];
+  });
+}
+
+
 
 export const boundaries: Gate<"boundaries"> = {
   name: "boundaries",

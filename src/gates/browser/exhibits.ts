@@ -1,7 +1,6 @@
 // Chooses the pictures that the lenses are shown, and says what each is of.
 import { join } from "node:path";
-import { type Album, changedFirst, type Scene, sceneTitle } from "../../core/browser/report";
-import { twinOf, viewWords } from "../../core/browser/report";
+import { type Album, changedFirst, type Scene, sceneTitle, twinOf, viewWords } from "../../core/browser/report";
 import type { Image } from "../../core/workflows/prompt";
 
 /** About 60,000 tokens for each lens. */

@@ -2,11 +2,11 @@
 import type { BrowserRules, Plan } from "../../core/browser/plan";
 import { type Album, sceneTitle } from "../../core/browser/report";
 import { testFileMatcher } from "../../core/changes/test-files";
+import { bullets, fenced, sections } from "../../core/markdown";
 import { pathMatcher } from "../../core/paths";
-import { clip, fenced, plural } from "../../core/text";
+import { clip, plural } from "../../core/text";
 import { type CheckFailure, failureSummary } from "../../core/verdicts/checks";
 import type { Notes } from "../../core/verdicts/notes";
-import { bullets, sections } from "../../core/workflows/prompt";
 import type { DriveRequest, GateInput, GateResult, RunResult, Verdict } from "../gate";
 import { inWords, sortFaults, wasCutShort } from "./faults";
 

@@ -1,9 +1,11 @@
 // Three models look at the pictures, each alone and each for one kind of fault.
 import { sceneTitle } from "../../core/browser/report";
-import { clip, fenced, listed, oneLine, plural } from "../../core/text";
-import { debtFor, type Finding, type Notes } from "../../core/verdicts/notes";
+import { bullets, fenced, section, sections } from "../../core/markdown";
+import { clip, listed, oneLine, plural } from "../../core/text";
+import { debtFor, type Notes } from "../../core/verdicts/notes";
+import type { Finding } from "../../core/workflows/findings";
 import { type Review, reviewSchema } from "../../core/workflows/outputs";
-import { bullets, section, sections, taskText } from "../../core/workflows/prompt";
+import { taskText } from "../../core/workflows/prompt";
 import type { Gate, GateInput, GateResult, Reply } from "../gate";
 import { generalFinding, verdictOn } from "../review/opinion";
 import { lastReview } from "../review/prompt";

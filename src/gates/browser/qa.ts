@@ -2,9 +2,10 @@
 import * as z from "zod";
 import { type Flow, flowFault, stepSchema, stepWords, WIDTHS } from "../../core/browser/plan";
 import { type Album, type Scene, sceneTitle } from "../../core/browser/report";
-import { clip, fenced, oneLine, plural } from "../../core/text";
-import { type Criterion, proseOf } from "../../core/verdicts/criteria";
-import { bullets, section, sections, taskText } from "../../core/workflows/prompt";
+import { bullets, fenced, section, sections } from "../../core/markdown";
+import { clip, oneLine, plural } from "../../core/text";
+import { type Criterion, proseOf } from "../../core/contract";
+import { taskText } from "../../core/workflows/prompt";
 import type { Gate, GateInput, GateResult } from "../gate";
 import { generalFinding, verdictOn } from "../review/opinion";
 import { lastReview } from "../review/prompt";

@@ -1,6 +1,6 @@
 // The names that a task gives to what it changes.
 import { wordsOf } from "../../code/map/words";
-import { proseOf } from "../../core/verdicts/criteria";
+import { proseOf } from "../../core/contract";
 import type { Assignment } from "../../core/workflows/prompt";
 
 /** `written` is as the task first has it. */

@@ -1,6 +1,6 @@
 // The acceptance criteria that are commands.
 import { failureOutput, failureSummary, flakyNotes } from "../../core/verdicts/checks";
-import { criteriaOf } from "../../core/verdicts/criteria";
+import { criteriaOf } from "../../core/contract";
 import type { Gate } from "../gate";
 import { verdictOn } from "./verdict";
 

@@ -2,7 +2,7 @@
 import type { Tree } from "../../core/changes/tree";
 import { pathMatcher } from "../../core/paths";
 import { plural } from "../../core/text";
-import { criteriaOf, type Criterion } from "../../core/verdicts/criteria";
+import { criteriaOf, type Criterion } from "../../core/contract";
 import type { Gate } from "../gate";
 import { within } from "../time-limit";
 import { type Result, verdictOn } from "./verdict";

@@ -1,6 +1,6 @@
 // What the gates on the criteria that need no model have in common.
+import { bullets } from "../../core/markdown";
 import type { Notes } from "../../core/verdicts/notes";
-import { bullets } from "../../core/workflows/prompt";
 import type { Verdict } from "../gate";
 
 export type Result = NonNullable<Notes["criteria"]>[number];

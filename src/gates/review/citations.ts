@@ -1,6 +1,6 @@
 // A prose criterion starts as failed. Only a citation that is really there moves it.
 import { clip, oneLine } from "../../core/text";
-import type { Criterion } from "../../core/verdicts/criteria";
+import type { Criterion } from "../../core/contract";
 import type { Evidence, Review } from "../../core/workflows/outputs";
 import type { GateInput } from "../gate";
 

@@ -1,7 +1,8 @@
 // The prose criteria of a phase that writes no code. Its conclusions are the files of `after`.
-import { fenced, plural } from "../../core/text";
-import { proseOf } from "../../core/verdicts/criteria";
-import { section, sections, taskText } from "../../core/workflows/prompt";
+import { fenced, section, sections } from "../../core/markdown";
+import { plural } from "../../core/text";
+import { proseOf } from "../../core/contract";
+import { taskText } from "../../core/workflows/prompt";
 import type { Gate } from "../gate";
 import { hear } from "./opinion";
 import { criteriaToCite } from "./prompt";

@@ -1,16 +1,11 @@
 // Turns what models say into a verdict. Any doubt goes against the change.
 import type { ProposedNote } from "../../core/learning/lessons";
+import { bullets, section, sections } from "../../core/markdown";
 import { clip, oneLine } from "../../core/text";
-import type { Criterion } from "../../core/verdicts/criteria";
-import {
-  debtFor,
-  type Finding,
-  findingList,
-  findingWords,
-  type Notes,
-} from "../../core/verdicts/notes";
+import type { Criterion } from "../../core/contract";
+import { debtFor, type Notes } from "../../core/verdicts/notes";
+import { type Finding, findingList, findingWords } from "../../core/workflows/findings";
 import { type Review, reviewSchema } from "../../core/workflows/outputs";
-import { bullets, section, sections } from "../../core/workflows/prompt";
 import type { AgentsRequest, GateInput, GateResult, Reply, Verdict } from "../gate";
 import { type Judged, judged } from "./citations";
 

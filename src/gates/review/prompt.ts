@@ -3,10 +3,11 @@ import { isLockFile } from "../../core/changes/dependency-files";
 import type { FileDiff } from "../../core/changes/diff";
 import { isBinary } from "../../core/changes/hunks";
 import type { ProposedNote } from "../../core/learning/lessons";
-import { fenced, listed } from "../../core/text";
-import type { Criterion } from "../../core/verdicts/criteria";
-import { findingWords } from "../../core/verdicts/notes";
-import { bullets, section, sections, taskText } from "../../core/workflows/prompt";
+import { bullets, fenced, section, sections } from "../../core/markdown";
+import { listed } from "../../core/text";
+import type { Criterion } from "../../core/contract";
+import { findingWords } from "../../core/workflows/findings";
+import { taskText } from "../../core/workflows/prompt";
 import type { GateInput, Verdict } from "../gate";
 
 /** About 100,000 tokens. A diff is refused past this, never cut short. */

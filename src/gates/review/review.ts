@@ -1,6 +1,6 @@
 import { offeredNotes } from "../../core/learning/lessons";
 import { plural } from "../../core/text";
-import { proseOf } from "../../core/verdicts/criteria";
+import { proseOf } from "../../core/contract";
 import type { Gate } from "../gate";
 import { hear } from "./opinion";
 import { reviewPrompt, tooLarge, unseen } from "./prompt";

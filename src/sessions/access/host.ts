@@ -1,7 +1,7 @@
 // One project on the machine that runs its sessions, and what the settings there grant it.
 import { homedir, userInfo } from "node:os";
 import { join, resolve } from "node:path";
-import { type Grants, isPackageCache, NO_GRANTS } from "../../core/grants";
+import { type Grants, isPackageCache, NO_GRANTS } from "../../core/decisions/grants";
 import type { Home } from "../../system/home";
 import { real } from "../../system/paths";
 

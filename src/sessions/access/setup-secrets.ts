@@ -1,6 +1,6 @@
 // The secrets that set-up may be given: which are wanted, and where their values come from.
 import { join } from "node:path";
-import { storedSecretName } from "../../core/grants";
+import { storedSecretName } from "../../core/decisions/grants";
 import { withoutLogins } from "../../core/logins";
 import { allOf } from "../../core/toolchains/table";
 import { grantsOf, type Host, type Whereabouts } from "./host";

@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import * as z from "zod";
-import { grouped } from "../../core/grouping";
 import { steadyText, type View } from "../../core/browser/report";
+import { grouped } from "../../core/grouping";
 import { clip, listed, oneLine } from "../../core/text";
 import { DEVICES, LIBRARIES, type Tab } from "./tab";
 

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, normalize } from "node:path";
 import { type Denial, OWN_SOCKETS } from "../../core/decisions/access";
-import { coversHost } from "../../core/grants";
+import { coversHost } from "../../core/decisions/grants";
 import { clip } from "../../core/text";
 import { isWithin, real } from "../../system/paths";
 import type { Confinement } from "../spec";

@@ -1,5 +1,5 @@
 // Every secret whose value this machine knows. The engine and each worker have their own.
-import { isUserName } from "../../core/grants";
+import { isUserName } from "../../core/decisions/grants";
 import { canBeSecret, secretsOfSetting } from "../../core/secrets/classify";
 import { holds, type Secret } from "../../core/secrets/secret";
 import type { Keyring } from "../keys";

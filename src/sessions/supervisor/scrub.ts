@@ -1,7 +1,7 @@
 // Set-up may write a secret down, as in `echo "…$NPM_TOKEN" > .npmrc`, where a builder would read it.
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
-import { isUserName } from "../../core/grants";
+import { isUserName } from "../../core/decisions/grants";
 import { canBeSecret } from "../../core/secrets/classify";
 import { formsOf } from "../../core/secrets/secret";
 import { unnoticed } from "../../system/access-times";

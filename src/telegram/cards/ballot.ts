@@ -1,18 +1,12 @@
 // A ballot, with all that is needed to decide it on a phone.
 import { type Button, type Card, inRows } from "../../core/chat/card";
+import { bullets, sections } from "../../core/markdown";
 import { clip, listed, oneLine } from "../../core/text";
-import { bullets, sections } from "../../core/workflows/prompt";
-import type { TelegramSettings } from "../../engine/chat/connection";
-import { type ProjectBallot, questionOf } from "../../engine/chat/news";
-import type { StoredCard } from "../../engine/chat/outbox";
-import type { Line } from "../../engine/line";
-import {
-  type BallotView,
-  isPlain,
-  outcomeOf,
-  placeOf,
-  vetoEffect,
-} from "../../engine/views/ballots";
+import type { TelegramSettings } from "../../engine/api/chat/connection";
+import { type ProjectBallot, questionOf } from "../../engine/api/views/chat-news";
+import type { StoredCard } from "../../engine/api/chat/outbox";
+import type { Line } from "../../engine/state/context";
+import { type BallotView, isPlain, outcomeOf, placeOf, vetoEffect } from "../../engine/api/views/ballots";
 import { tagFor } from "./wording";
 
 const MOST_LISTED = 8;

@@ -1,9 +1,9 @@
 // A project's queue.
 import { type Card, inRows } from "../../core/chat/card";
-import { sections } from "../../core/workflows/prompt";
-import type { ChatProject } from "../../engine/chat/projects";
-import type { Line } from "../../engine/line";
-import { type QueueItem, queueOf } from "../../engine/views/queue";
+import { sections } from "../../core/markdown";
+import type { ChatProject } from "../../engine/api/chat/projects";
+import type { Line } from "../../engine/state/context";
+import { type QueueItem, queueOf } from "../../engine/api/views/queue";
 import { short } from "./wording";
 
 const MOST_ROWS = 8;

@@ -1,12 +1,12 @@
 // A project's scorecard.
 import { type Card, inRows } from "../../core/chat/card";
+import { sections } from "../../core/markdown";
 import { GLYPHS } from "../../core/scorecard/rows";
 import type { Section } from "../../core/scorecard/sections";
 import type { Scorecard } from "../../core/scorecard/shape";
 import { sheetOf } from "../../core/scorecard/sheet";
 import { isQuiet } from "../../core/scorecard/verdict";
-import { sections } from "../../core/workflows/prompt";
-import type { ChatProject } from "../../engine/chat/projects";
+import type { ChatProject } from "../../engine/api/chat/projects";
 import { inChat, short } from "./wording";
 
 function sectionText({ title, rows, empty, more }: Section): string {

@@ -1,10 +1,10 @@
 // The tasks that have finished or stopped since the last news, in one message.
 import type { Card } from "../../core/chat/card";
+import { sections } from "../../core/markdown";
 import { clip, oneLine } from "../../core/text";
-import { sections } from "../../core/workflows/prompt";
-import type { News } from "../../engine/chat/news";
-import type { Line } from "../../engine/line";
-import { showTask } from "../../engine/views/tasks";
+import type { News } from "../../engine/api/views/chat-news";
+import type { Line } from "../../engine/state/context";
+import { showTask } from "../../engine/api/views/tasks";
 import { buttonsOf, figures, lastWords, LONGEST_DETAIL } from "./task";
 import { inChat, tagFor } from "./wording";
 

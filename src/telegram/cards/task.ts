@@ -1,16 +1,16 @@
 // One task in full.
 import { costText } from "../../core/capacity/cost";
 import { type Button, type Card, inRows } from "../../core/chat/card";
+import { bullets, sections } from "../../core/markdown";
 import { stateWords } from "../../core/tasks/state-words";
 import { isFinished } from "../../core/tasks/task";
 import { clipStart, fieldLabel, plural } from "../../core/text";
 import { conclusionText } from "../../core/workflows/conclusion";
-import { bullets, sections } from "../../core/workflows/prompt";
 import { REPLY } from "../../core/workflows/workflow";
-import { attemptOf } from "../../engine/chat/news";
-import type { Line } from "../../engine/line";
-import { queueOf } from "../../engine/views/queue";
-import { showTask, type TaskDetail } from "../../engine/views/tasks";
+import { attemptOf } from "../../engine/api/views/chat-news";
+import type { Line } from "../../engine/state/context";
+import { queueOf } from "../../engine/api/views/queue";
+import { showTask, type TaskDetail } from "../../engine/api/views/tasks";
 import { inChat, tagFor } from "./wording";
 
 export const LONGEST_DETAIL = 1500;

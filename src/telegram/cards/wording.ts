@@ -3,8 +3,8 @@ import { tagOf } from "../../core/chat/card";
 import type { Named } from "../../core/chat/routing";
 import type { Obstacle } from "../../core/refusal";
 import { clip, listed, oneLine } from "../../core/text";
-import { projectName } from "../../engine/chat/projects";
-import type { Line } from "../../engine/line";
+import { projectName } from "../../engine/api/chat/projects";
+import type { Line } from "../../engine/state/context";
 
 const LONGEST_ROW = 160;
 const MOST_PROJECTS = 20;

@@ -1,15 +1,18 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import { summaryOfTask } from "../../engine/views/tasks";
-import { approveAsSeen } from "../commands/approval";
-import type { Door } from "../commands/door";
-import { begin } from "../commands/outcome";
+import { summaryOfTask } from "../../engine/api/views/tasks";
+import type { Comments } from "../comments/comments";
+import { begin, type Proceedings } from "../discussion/tabs";
+import type { Diffs } from "../documents/diffs";
+import type { Pages } from "../documents/pages";
 import { faultText, Panel } from "../panels/panel";
-import type { Project } from "../project";
-import { inert } from "../text";
+import type { Project } from "../state/project";
+import { inert } from "../state/text";
+import type { WindowContext } from "../state/workspace";
+import { approveAsSeen } from "./approval";
 import { ballotKey } from "./cards";
-import { type Answer, Deck } from "./deck";
 import { type Pointer, type Request, requestSchema, type Update } from "./messages";
+import { type Answer, Deck } from "./open-cards";
 
 /** Approving one of these lets a change go on to land as it is. */
 const LEADS_TO_LANDING = ["landing", "review", "change"];
@@ -24,10 +27,7 @@ export class Ballots implements vscode.Disposable {
   #pointer: Pointer | null = null;
 
   constructor(
-    private readonly door: Pick<
-      Door,
-      "log" | "workspace" | "pages" | "proceedings" | "comments" | "diffs"
-    >,
+    private readonly door: WindowContext & { pages: Pages; proceedings: Proceedings; comments: Comments; diffs: Diffs },
     extensionUri: vscode.Uri,
   ) {
     this.#panel = new Panel(door.log, extensionUri, {

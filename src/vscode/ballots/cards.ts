@@ -1,8 +1,8 @@
 // A ballot in the words of its card.
 import { stateWords } from "../../core/tasks/state-words";
-import { type BallotView, isPlain, placeOf, vetoEffect } from "../../engine/views/ballots";
-import { showTask } from "../../engine/views/tasks";
-import type { Project } from "../project";
+import { type BallotView, isPlain, placeOf, vetoEffect } from "../../engine/api/views/ballots";
+import { showTask } from "../../engine/api/views/tasks";
+import type { Project } from "../state/project";
 import { allows } from "../queue/actions";
 import type { Card, Choice, TaskLink } from "./messages";
 

@@ -1,15 +1,16 @@
 // Adding a task: a title and Enter, with everything else one arrow key away.
 import { relative } from "node:path";
 import * as vscode from "vscode";
+import { fenced } from "../../core/markdown";
 import { Refusal } from "../../core/refusal";
-import { fenced } from "../../core/text";
-import { requireSoundConfig } from "../../engine/views/config";
+import { requireSoundConfig } from "../../engine/api/views/config";
 import type { Written } from "../documents/draft";
-import type { Project } from "../project";
+import { begin } from "../discussion/tabs";
+import type { Project } from "../state/project";
 import { pickProject } from "./choices";
-import type { Door } from "./door";
+import type { Door } from "./services";
 import { offerRefining } from "./ideas";
-import { begin, showError } from "./outcome";
+import { showError } from "../state/outcome";
 import { askForm, type Form, takeDetour } from "./task-form";
 import { pickWorkflow } from "./workflows";
 

@@ -8,10 +8,10 @@ import {
   channelKinds,
   createChannel,
   keyWasReplaced,
-} from "../../engine/operator/channels";
-import { quotaOf } from "../../engine/views/quota";
-import { inert } from "../text";
-import type { Door } from "./door";
+} from "../../engine/api/commands/channels";
+import { quotaOf } from "../../engine/api/views/quota";
+import { inert } from "../state/text";
+import type { Door } from "./services";
 import { openSettings } from "./showing";
 
 const TITLE = "Add a Channel";

@@ -1,12 +1,12 @@
 // Asking what a command was not told: which folder, project or task, and whether it is meant.
 import * as vscode from "vscode";
 import { Refusal } from "../../core/refusal";
-import { criterionFault } from "../../core/verdicts/criteria";
-import type { QueueItem } from "../../engine/views/queue";
-import type { Project, TaskRef } from "../project";
+import { criterionFault } from "../../core/contract";
+import type { QueueItem } from "../../engine/api/views/queue";
+import type { Project, TaskRef } from "../state/project";
 import { type Action, allows } from "../queue/actions";
-import { inert, standing, taskName } from "../text";
-import type { Door } from "./door";
+import { inert, standing, taskName } from "../state/text";
+import type { Door } from "./services";
 
 /** Undefined if the operator backs out. With one candidate there is nothing to ask. */
 export async function pickUnlessAlone<T extends vscode.QuickPickItem>(

@@ -1,13 +1,11 @@
 // The buttons on the threads of a task's diff.
 import * as vscode from "vscode";
-import { commentsMessage } from "../../core/changes/line-comments";
 import { Refusal } from "../../core/refusal";
-import { plural } from "../../core/text";
-import type { TaskRef } from "../project";
-import { inert, taskName } from "../text";
+import type { TaskRef } from "../state/project";
+import { taskName } from "../state/text";
+import { sendUnsent } from "../ballots/approval";
 import { pickRef } from "./choices";
-import type { Door } from "./door";
-import { steer } from "./outcome";
+import type { Door } from "./services";
 
 function isReply(argument: unknown): argument is vscode.CommentReply {
   return argument instanceof Object && "thread" in argument && "text" in argument;
@@ -52,21 +50,4 @@ export async function sendComments(door: Door, argument: unknown): Promise<void>
   if (!ref) return;
   await addComment(door, argument);
   await sendUnsent(door, ref);
-}
-
-export async function sendUnsent(
-  door: Pick<Door, "workspace" | "comments">,
-  ref: TaskRef,
-): Promise<void> {
-  const { comments } = door;
-  const { project, task } = ref;
-  const unsent = comments.unsentOn(ref);
-  if (unsent.size === 0)
-    throw new Refusal(`#${task.id} has no comments to send.`, "Write one first.");
-  const text = commentsMessage([...unsent.values()]);
-  const { said } = steer(door, project, "say", { id: task.id, text });
-  await comments.drop(unsent.keys());
-  void vscode.window.showInformationMessage(
-    inert(`Sent ${plural(unsent.size, "comment")}. ${said}`),
-  );
 }

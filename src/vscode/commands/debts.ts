@@ -1,7 +1,7 @@
-import type { DebtRef } from "../project";
+import type { DebtRef } from "../state/project";
 import { pickRef } from "./choices";
-import type { Door } from "./door";
-import { steer } from "./outcome";
+import type { Door } from "./services";
+import { steer } from "../state/outcome";
 
 export async function settleDebt(
   door: Door,

@@ -1,9 +1,9 @@
-import { costOfModels, drillProject } from "../../engine/drills/drill";
+import { costOfModels, drillProject } from "../../drills/drill";
 import { drillPage } from "../documents/drill-page";
-import type { Project } from "../project";
-import { inert } from "../text";
+import type { Project } from "../state/project";
+import { inert } from "../state/text";
 import { confirmed } from "./choices";
-import type { Door } from "./door";
+import type { Door } from "./services";
 import { inProgress } from "./progress";
 
 async function drill({ pages }: Door, project: Project, triesModels: boolean): Promise<void> {

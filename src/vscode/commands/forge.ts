@@ -1,13 +1,13 @@
 // Commands on a project's forge: connecting to it, importing issues, and opening a pull request.
 import * as vscode from "vscode";
 import { plural } from "../../core/text";
-import { allowForge, forgeKinds, forgeOf, type NewForge } from "../../engine/operator/forges";
-import { importIssues as bringIn } from "../../engine/operator/issues";
-import type { Project, TaskRef } from "../project";
-import { offeredSignIn, signIn } from "../sign-in";
-import { inert } from "../text";
-import type { Door } from "./door";
-import { steer } from "./outcome";
+import { allowForge, forgeKinds, forgeOf, type NewForge } from "../../engine/api/commands/forges";
+import { importIssues as bringIn } from "../../engine/api/commands/issues";
+import type { Project, TaskRef } from "../state/project";
+import { offeredSignIn, signIn } from "../state/sign-in";
+import { inert } from "../state/text";
+import type { Door } from "./services";
+import { steer } from "../state/outcome";
 import { inProgress, unlessCancelled } from "./progress";
 import { openConfig } from "./showing";
 

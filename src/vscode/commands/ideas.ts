@@ -1,10 +1,11 @@
 // From a loose thought to a conversation about it.
 import * as vscode from "vscode";
-import type { IdeaRef, Project } from "../project";
-import { inert } from "../text";
+import { begin } from "../discussion/tabs";
+import type { IdeaRef, Project } from "../state/project";
+import { inert } from "../state/text";
 import { confirmed, pickRef } from "./choices";
-import type { Door } from "./door";
-import { askUntilTaken, begin, steer } from "./outcome";
+import type { Door } from "./services";
+import { askUntilTaken, steer } from "../state/outcome";
 
 export function addIdea(door: Door, project: Project): Promise<void> {
   const box = {

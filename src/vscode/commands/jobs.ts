@@ -1,7 +1,7 @@
-import type { JobRef } from "../project";
+import type { JobRef } from "../state/project";
 import { pickRef } from "./choices";
-import type { Door } from "./door";
-import { steer } from "./outcome";
+import type { Door } from "./services";
+import { steer } from "../state/outcome";
 
 export async function runJob(door: Door, { project, job }: Partial<JobRef>): Promise<void> {
   const ref =

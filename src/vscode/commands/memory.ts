@@ -1,11 +1,11 @@
 // Commands on a project's memory.
 import * as vscode from "vscode";
 import { noteUri } from "../memory/files";
-import type { NoteRef, Project } from "../project";
-import { inert } from "../text";
+import type { NoteRef, Project } from "../state/project";
+import { inert } from "../state/text";
 import { confirmed, pickRef } from "./choices";
-import type { Door } from "./door";
-import { askUntilTaken, steer } from "./outcome";
+import type { Door } from "./services";
+import { askUntilTaken, steer } from "../state/outcome";
 
 export function addNote(door: Door, project: Project): Promise<void> {
   const box = {

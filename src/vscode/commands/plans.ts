@@ -4,10 +4,10 @@ import * as vscode from "vscode";
 import { parsePlan } from "../../core/plans/parser";
 import { Refusal } from "../../core/refusal";
 import { clip, plural } from "../../core/text";
-import { inert } from "../text";
+import { inert } from "../state/text";
 import { pickProject } from "./choices";
-import type { Door } from "./door";
-import { steer } from "./outcome";
+import type { Door } from "./services";
+import { steer } from "../state/outcome";
 
 const MOST_FILES = 500;
 const MOST_LISTED = 12;

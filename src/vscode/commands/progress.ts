@@ -1,7 +1,7 @@
 // Anything slow shows a notice with a Cancel button.
 import { once } from "node:events";
 import * as vscode from "vscode";
-import { inert } from "../text";
+import { inert } from "../state/text";
 
 type Work<T> = (signal: AbortSignal, report: (activity: string) => void) => Promise<T>;
 

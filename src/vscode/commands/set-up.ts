@@ -5,10 +5,10 @@ import {
   type SetupAnswers,
   proposeSetup,
   type SetupProposal,
-} from "../../engine/operator/projects";
-import { inert } from "../text";
+} from "../../engine/api/commands/projects";
+import { inert } from "../state/text";
 import { pickFolder } from "./choices";
-import type { Door } from "./door";
+import type { Door } from "./services";
 import { askSetupSecret } from "./setup-secrets";
 
 const TITLE = "Set Up Millwright";

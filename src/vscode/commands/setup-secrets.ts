@@ -1,12 +1,12 @@
 // Puts a secret for set-up in the editor's secret storage.
 import * as vscode from "vscode";
-import { storedSecretName, VARIABLE_NAME } from "../../core/grants";
-import { grantTo } from "../../engine/decisions/access";
-import { missingSetupSecrets } from "../../engine/views/setup-secrets";
-import type { Homes } from "../homes";
-import type { Project } from "../project";
-import { inert } from "../text";
-import type { Door } from "./door";
+import { storedSecretName, VARIABLE_NAME } from "../../core/decisions/grants";
+import { missingSetupSecrets } from "../../engine/api/views/config";
+import { grantTo } from "../../engine/worktrees/denials";
+import type { Homes } from "../state/homes";
+import type { Project } from "../state/project";
+import { inert } from "../state/text";
+import type { Door } from "./services";
 
 /** False if the operator backs out. */
 export async function askSetupSecret(homes: Homes, root: string, name: string): Promise<boolean> {

@@ -4,16 +4,16 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import * as vscode from "vscode";
 import { Refusal } from "../../core/refusal";
-import { createDemo, WATCHING_PACE_MS } from "../../engine/demo/demo";
-import { sessionsOf } from "../../engine/views/activity";
-import { diagnose } from "../../engine/views/doctor";
+import { createDemo, WATCHING_PACE_MS } from "../../demo/demo";
+import { sessionsOf } from "../../engine/api/views/activity";
+import { diagnose } from "../../engine/api/views/doctor";
 import { defaultHomeRoot } from "../../system/home";
 import { doctorPage } from "../documents/doctor-page";
-import type { BallotRef, Project, TaskRef } from "../project";
+import type { BallotRef, Project, TaskRef } from "../state/project";
 import { allows } from "../queue/actions";
-import { inert } from "../text";
+import { inert } from "../state/text";
 import { pickFolder, pickUnlessAlone } from "./choices";
-import type { Door } from "./door";
+import type { Door } from "./services";
 import { unlessCancelled } from "./progress";
 
 const FIRST_SETTINGS = `# Millwright's settings for this machine. Every key is optional.

@@ -3,14 +3,14 @@ import * as vscode from "vscode";
 import { costText } from "../../core/capacity/cost";
 import { sizes } from "../../core/capacity/sizing";
 import { Refusal } from "../../core/refusal";
-import { type CommandInput, operate, type TaskAction } from "../../engine/operator/operator";
-import type { TaskRef } from "../project";
+import { type CommandInput, operate, type TaskAction } from "../../engine/api/commands/table";
+import type { TaskRef } from "../state/project";
 import { allows } from "../queue/actions";
-import { inert, taskName } from "../text";
-import { approveAsSeen } from "./approval";
+import { inert, taskName } from "../state/text";
+import { approveAsSeen } from "../ballots/approval";
 import { askDependencies, askPriority } from "./choices";
-import type { Door } from "./door";
-import { askUntilTaken, showReceipt, steer } from "./outcome";
+import type { Door } from "./services";
+import { askUntilTaken, showReceipt, steer } from "../state/outcome";
 
 export function say(door: Door, ref: TaskRef): Promise<void> {
   const { project, task } = ref;

@@ -1,56 +1,27 @@
 // Every command of the extension. package.json gives each its title, icon and menus.
 import * as vscode from "vscode";
 import { Refusal } from "../../core/refusal";
-import {
-  type BallotRef,
-  type DebtRef,
-  type IdeaRef,
-  type JobRef,
-  type NoteRef,
-  Project,
-  type TaskRef,
-} from "../project";
+import { begin } from "../discussion/tabs";
+import { type BallotRef, type DebtRef, type IdeaRef, type JobRef, type NoteRef, Project, type TaskRef } from "../state/project";
 import { type Action, allows } from "../queue/actions";
-import { inert, taskName } from "../text";
+import { inert, taskName } from "../state/text";
 import { addTask, addTaskFromSelection, startWorkflow, submitDraft } from "./add-task";
 import { addChannel, setChannelKey } from "./channels";
 import { confirmed, pickProject, pickTask } from "./choices";
 import { addComment, commentOnLine, deleteComment, sendComments } from "./comments";
 import { settleDebt } from "./debts";
-import type { Door } from "./door";
+import type { Door } from "./services";
 import { drillGates, drillModelsToo } from "./drill";
 import { connectForge, importIssues, openPullRequest } from "./forge";
 import { addIdea, dropIdea, openIdea, queueIdea } from "./ideas";
 import { runJob } from "./jobs";
 import { addNote, forgetNote, openNote } from "./memory";
-import { begin, showError, steer } from "./outcome";
+import { showError, steer } from "../state/outcome";
 import { importPlan, submitPlan } from "./plans";
-import { storeSetupSecret } from "./setup-secrets";
 import { setUp } from "./set-up";
-import {
-  demo,
-  doctor,
-  getStarted,
-  openConfig,
-  openManual,
-  openSettings,
-  openTask,
-  showBallots,
-  showTerminal,
-} from "./showing";
-import {
-  moveToFront,
-  rename,
-  say,
-  type Selected,
-  setBudget,
-  setDependencies,
-  setPriority,
-  setSize,
-  steerEach,
-  submitAmendment,
-  vote,
-} from "./steering";
+import { storeSetupSecret } from "./setup-secrets";
+import { demo, doctor, getStarted, openConfig, openManual, openSettings, openTask, showBallots, showTerminal } from "./showing";
+import { moveToFront, rename, say, type Selected, setBudget, setDependencies, setPriority, setSize, steerEach, submitAmendment, vote } from "./steering";
 import { handBack, openWorktree, runApp, takeOver } from "./take-over";
 import { pairTelegram, showTelegram, unpairTelegram } from "./telegram";
 import { undo } from "./undo";

@@ -2,14 +2,13 @@
 import { sep } from "node:path";
 import * as vscode from "vscode";
 import { Refusal } from "../../core/refusal";
-import { appFor, appOf, claudeFor, refuseUnlessClaude } from "../../engine/take-over/programs";
-import { worktreeOf } from "../../engine/take-over/programs";
+import { appFor, appOf, claudeFor, refuseUnlessClaude, worktreeOf } from "../../engine/work/take-over/programs";
 import { nextSignal } from "../../system/signal";
-import type { TaskRef } from "../project";
-import { inert, taskName } from "../text";
+import type { TaskRef } from "../state/project";
+import { inert, taskName } from "../state/text";
 import { confirmed } from "./choices";
-import type { Door } from "./door";
-import { steer } from "./outcome";
+import type { Door } from "./services";
+import { steer } from "../state/outcome";
 import { inProgress } from "./progress";
 
 async function readyWorktree(

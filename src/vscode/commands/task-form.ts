@@ -2,10 +2,10 @@
 import * as vscode from "vscode";
 import { numbered } from "../../core/tasks/dispatch";
 import type { Written } from "../documents/draft";
-import type { Project } from "../project";
-import { inert } from "../text";
+import type { Project } from "../state/project";
+import { inert } from "../state/text";
 import { askCriterion, askDependencies, askPriority } from "./choices";
-import type { Door } from "./door";
+import type { Door } from "./services";
 import { askItems, pickWorkflow } from "./workflows";
 
 export type Form = Written & { priority: number; after: number[]; items: string[] };

@@ -9,12 +9,12 @@ import {
   telegramStatus,
   TOKEN_SHAPE,
   useStoredToken,
-} from "../../engine/chat/connection";
-import { CODE_LIFE_MS, pairedUser, unpair } from "../../engine/chat/pairing";
-import type { Line } from "../../engine/line";
-import { beginPairing } from "../../telegram/door";
-import { inert } from "../text";
-import type { Door } from "./door";
+} from "../../engine/api/chat/connection";
+import { CODE_LIFE_MS, pairedUser, unpair } from "../../engine/api/chat/pairing";
+import type { Line } from "../../engine/state/context";
+import { beginPairing } from "../../telegram/companion";
+import { inert } from "../state/text";
+import type { Door } from "./services";
 import { inProgress } from "./progress";
 
 const PAIR = "Pair";

@@ -1,10 +1,10 @@
 import * as vscode from "vscode";
 import { stateWords } from "../../core/tasks/state-words";
-import { type Fallout, falloutOf } from "../../engine/views/fallout";
-import type { TaskRef } from "../project";
-import { inert, NO_REASON, taskName } from "../text";
-import type { Door } from "./door";
-import { steer } from "./outcome";
+import { type Fallout, falloutOf } from "../../engine/api/views/veto-impact";
+import type { TaskRef } from "../state/project";
+import { inert, NO_REASON, taskName } from "../state/text";
+import type { Door } from "./services";
+import { steer } from "../state/outcome";
 
 const MOST_LISTED = 8;
 const REWORK = "Revert and Rework";

@@ -1,10 +1,10 @@
 // Choosing a workflow, to start or to look at, and the items that it is to work on.
 import * as vscode from "vscode";
-import type { WorkflowChoice } from "../../engine/views/config";
-import type { Project, TaskName } from "../project";
-import { inert, standing, taskName } from "../text";
+import type { WorkflowChoice } from "../../engine/api/views/config";
+import type { Project, TaskName } from "../state/project";
+import { inert, standing, taskName } from "../state/text";
 import { pickProject } from "./choices";
-import type { Door } from "./door";
+import type { Door } from "./services";
 
 function workflowItem({ name, description }: WorkflowChoice): vscode.QuickPickItem {
   return { label: inert(name), description: inert(description) };

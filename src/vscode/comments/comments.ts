@@ -4,10 +4,10 @@ import * as z from "zod";
 import type { LineComment } from "../../core/changes/line-comments";
 import { Refusal } from "../../core/refusal";
 import { clip } from "../../core/text";
-import type { Door } from "../commands/door";
 import { changedFileAt } from "../documents/changes";
-import type { TaskRef } from "../project";
 import { allows } from "../queue/actions";
+import type { TaskRef } from "../state/project";
+import type { WindowContext } from "../state/workspace";
 import { Findings } from "./findings";
 
 const UNSENT = "unsentComments";
@@ -27,7 +27,7 @@ export class Comments implements vscode.Disposable {
   readonly #unsent = new Map<vscode.CommentThread, Unsent>();
 
   constructor(
-    private readonly door: Pick<Door, "workspace" | "log">,
+    private readonly door: WindowContext,
     private readonly memory: vscode.Memento,
   ) {
     this.findings = new Findings(door, this.#controller);

@@ -1,9 +1,9 @@
 // The reviewers' findings, as threads on whichever files of a task's diff are open.
 import * as vscode from "vscode";
 import { fieldLabel, printable } from "../../core/text";
-import { findingsOn, type PlacedFinding } from "../../engine/views/findings";
-import type { Door } from "../commands/door";
+import { findingsOn, type PlacedFinding } from "../../engine/api/views/findings";
 import { changedFileAt } from "../documents/changes";
+import type { WindowContext } from "../state/workspace";
 
 type Shown = { stamp: string; threads: vscode.CommentThread[] };
 
@@ -18,7 +18,7 @@ export class Findings implements vscode.Disposable {
   readonly #subscription: vscode.Disposable;
 
   constructor(
-    private readonly door: Pick<Door, "workspace" | "log">,
+    private readonly door: WindowContext,
     private readonly controller: vscode.CommentController,
   ) {
     this.#subscription = vscode.Disposable.from(

@@ -1,7 +1,40 @@
-import type { Line } from "../../engine/line";
-import { reportOf, reportStamp } from "../../engine/views/report";
-import { channelCards } from "./channel-cards";
-import type { Period, Update } from "./messages";
+import { obstacleText, Refusal } from "../../core/refusal";
+import { budgetText, channelLines, type ChannelView, quotaOf } from "../../engine/api/views/quota";
+import { reportOf, reportStamp } from "../../engine/api/views/report";
+import type { Line } from "../../engine/state/context";
+import type { ChannelCard, ChannelCards, Period, Update } from "./messages";
+
+function statusOf({ stopped, underPressure }: ChannelView): ChannelCard["status"] {
+  if (stopped) return "Stopped";
+  return underPressure ? "Near its limit" : null;
+}
+
+function cardOf(channel: ChannelView, nowMs: number): ChannelCard {
+  const { name, account, windows } = channel;
+  // The lines start with one for each window.
+  const lines = channelLines(channel, nowMs);
+  return {
+    name,
+    account,
+    status: statusOf(channel),
+    windows: windows.map(({ used }, at) => ({ used, text: lines[at] ?? "" })),
+    notes: lines.slice(windows.length),
+  };
+}
+
+/** Broken settings hide the channels, and leave the rest of the dashboard standing. */
+export function channelCards(line: Line): ChannelCards {
+  try {
+    const quota = quotaOf(line);
+    const cards = quota.channels.map((channel) => cardOf(channel, line.now()));
+    return { cards, note: budgetText(quota) };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { cards: [], note: obstacleText(error) };
+  }
+}
+
+
 
 /** What one loaded page has been told, so that it is told only what is new. */
 export class Feed {

@@ -1,9 +1,9 @@
 import type * as vscode from "vscode";
+import { sections } from "../../core/markdown";
 import { Refusal } from "../../core/refusal";
-import type { Contract } from "../../core/tasks/task";
-import { sections } from "../../core/workflows/prompt";
-import { showTask } from "../../engine/views/tasks";
-import type { Project, TaskRef } from "../project";
+import type { Contract } from "../../core/contract";
+import { showTask } from "../../engine/api/views/tasks";
+import type { Project, TaskRef } from "../state/project";
 import { Edits } from "./edits";
 import { CRITERIA, listSection, takeList } from "./list-section";
 

@@ -2,10 +2,10 @@
 import { join } from "node:path";
 import * as vscode from "vscode";
 import * as z from "zod";
-import { fileAt, type TaskChanges } from "../../engine/views/changes";
-import type { TaskName } from "../project";
-import { inert, taskName } from "../text";
-import type { Workspace } from "../workspace";
+import { fileAt, type TaskChanges } from "../../engine/api/views/changes";
+import type { TaskName } from "../state/project";
+import { inert, taskName } from "../state/text";
+import type { Workspace } from "../state/workspace";
 
 const SCHEME = "millwright-change";
 

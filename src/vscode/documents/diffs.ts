@@ -2,11 +2,10 @@
 import * as vscode from "vscode";
 import * as z from "zod";
 import { Refusal } from "../../core/refusal";
-import { changesOf } from "../../engine/views/changes";
-import { latestPatch, type Patch, patchBetween } from "../../engine/views/patches";
-import { summaryOfTask } from "../../engine/views/tasks";
-import type { Door } from "../commands/door";
-import type { Project, TaskName } from "../project";
+import { changesOf, latestPatch, type Patch, patchBetween } from "../../engine/api/views/changes";
+import { summaryOfTask } from "../../engine/api/views/tasks";
+import type { Project, TaskName } from "../state/project";
+import type { WindowContext } from "../state/workspace";
 import { changedFileAt, closeDiffs, openDiff } from "./changes";
 
 const SHOWN = "shownPatches";
@@ -36,7 +35,7 @@ export class Diffs implements vscode.Disposable {
   #marking = Promise.resolve();
 
   constructor(
-    private readonly door: Pick<Door, "workspace" | "log">,
+    private readonly door: WindowContext,
     private readonly memory: vscode.Memento,
   ) {
     this.#shown = new Map(shownSchema.parse(memory.get(SHOWN)));

@@ -1,7 +1,7 @@
+import { sections } from "../../core/markdown";
 import { plural } from "../../core/text";
-import { sections } from "../../core/workflows/prompt";
-import type { Finding } from "../../engine/views/doctor";
-import { literal } from "../text";
+import type { Finding } from "../../engine/api/views/doctor";
+import { literal } from "../state/text";
 import { nextStep, part, table } from "./markdown";
 
 export function doctorPage(findings: Finding[]): string {

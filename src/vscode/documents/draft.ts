@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import * as z from "zod";
-import { sections } from "../../core/workflows/prompt";
+import { sections } from "../../core/markdown";
 import { CRITERIA, listSection, takeList } from "./list-section";
 
 /** The menus in package.json know the draft by this name. */

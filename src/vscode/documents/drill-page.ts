@@ -1,9 +1,8 @@
 import { costText } from "../../core/capacity/cost";
-import { fenced, plural, printable } from "../../core/text";
-import { sections } from "../../core/workflows/prompt";
-import type { DrillFinding, DrillReport, Fault } from "../../engine/drills/findings";
-import { drillParts, faultsOf, PART_NAMES } from "../../engine/drills/findings";
-import { literal } from "../text";
+import { fenced, sections } from "../../core/markdown";
+import { plural, printable } from "../../core/text";
+import { type DrillFinding, drillParts, type DrillReport, type Fault, faultsOf, PART_NAMES } from "../../drills/findings";
+import { literal } from "../state/text";
 import { nextStep, part, table } from "./markdown";
 
 function fault({ part: name, subject, text, detail, next }: Fault): string {

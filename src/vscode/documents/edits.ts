@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { Refusal } from "../../core/refusal";
 import { digest } from "../../system/fingerprint";
-import type { Project } from "../project";
+import type { Project } from "../state/project";
 import { closeTabsOf, submitLenses } from "./draft";
 
 /** Which version of which task's text is being rewritten. */

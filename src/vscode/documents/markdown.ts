@@ -1,7 +1,7 @@
 // The blocks that pages are made of.
+import { bullets } from "../../core/markdown";
 import { oneLine } from "../../core/text";
-import { bullets } from "../../core/workflows/prompt";
-import { literal } from "../text";
+import { literal } from "../state/text";
 
 /** Both arguments are Markdown already. With no content there is no heading either. */
 export function part(heading: string, content: string): string {

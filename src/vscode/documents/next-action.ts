@@ -1,5 +1,5 @@
 // The one action that matters now. The preview runs no command, so it is a button on the page's tab.
-import type { TaskRef } from "../project";
+import type { TaskRef } from "../state/project";
 import { allows, inlineActions } from "../queue/actions";
 
 /** Each is the name of a command, with its title in package.json. */

@@ -1,14 +1,35 @@
 import * as vscode from "vscode";
 import * as z from "zod";
-import { gapsOfTask } from "../../engine/views/gaps";
-import { showTask } from "../../engine/views/tasks";
-import { timelineOf } from "../../engine/views/timeline";
-import { setContext } from "../context-keys";
-import type { TaskName, TaskRef } from "../project";
-import type { Workspace } from "../workspace";
+import { gapsOfTask } from "../../engine/api/views/evidence";
+import { showTask } from "../../engine/api/views/tasks";
+import { timelineOf } from "../../engine/api/views/timeline";
+import { setContext } from "../state/context-keys";
+import type { TaskName, TaskRef } from "../state/project";
+import type { Workspace } from "../state/workspace";
 import { type NextAction, nextActionOf, nextActions } from "./next-action";
-import { keepPreviewsCurrent } from "./previews";
 import { taskPage } from "./task-page";
+
+/**
+ * The Markdown preview patches a page that is in sight, and loses the patches when its tab is hidden.
+ * It would come back as it was first drawn, so a page that has changed is drawn afresh then.
+ */
+export function keepPreviewsCurrent(scheme: string): vscode.Disposable {
+  const patched = new Set<string>();
+  return vscode.Disposable.from(
+    vscode.workspace.onDidChangeTextDocument(({ document: { uri } }) => {
+      if (uri.scheme === scheme) patched.add(uri.toString());
+    }),
+    vscode.window.tabGroups.onDidChangeTabs(({ opened, changed }) => {
+      for (const { input, isActive } of [...opened, ...changed]) {
+        const isShown = isActive && input instanceof vscode.TabInputCustom;
+        if (isShown && patched.delete(input.uri.toString()))
+          void vscode.commands.executeCommand("markdown.preview.refresh");
+      }
+    }),
+  );
+}
+
+
 
 const SCHEME = "millwright";
 const PREVIEW = "vscode.markdown.preview.editor";

@@ -1,10 +1,10 @@
 // A task's pictures, for its page. The preview runs no script, so a recording plays as an SVG.
 import { holdsMs } from "../../core/browser/frames";
 import { type Gallery, type GalleryScene, SWEPT } from "../../core/browser/gallery";
+import { sections } from "../../core/markdown";
 import { fieldLabel, listed } from "../../core/text";
-import { sections } from "../../core/workflows/prompt";
-import { inlined } from "../../engine/views/pictures";
-import { literal } from "../text";
+import { inlined } from "../../engine/api/views/pictures";
+import { literal } from "../state/text";
 import { folded } from "./html";
 import { list } from "./markdown";
 

@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
 import { parsePlan } from "../../core/plans/parser";
 import { Refusal } from "../../core/refusal";
-import { showTask } from "../../engine/views/tasks";
+import { showTask } from "../../engine/api/views/tasks";
 import { digest } from "../../system/fingerprint";
-import type { Project } from "../project";
+import type { Project } from "../state/project";
 import { type Edited, Edits } from "./edits";
 
 const HINT = "Under a task: after, size, value, criterion, follow, allow. Nothing is filed yet.";

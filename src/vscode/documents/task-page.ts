@@ -1,14 +1,14 @@
 // All that is known of one task, as Markdown, with what the operator must act on first.
+import { fenced, sections } from "../../core/markdown";
 import { numbered } from "../../core/tasks/dispatch";
-import { fenced, plural, printable } from "../../core/text";
+import { plural, printable } from "../../core/text";
 import { type Gap, gapWords } from "../../core/verdicts/evidence";
-import { sections } from "../../core/workflows/prompt";
-import { NOT_JUDGED } from "../../engine/views/evidence";
-import type { TaskDetail } from "../../engine/views/tasks";
-import type { Round } from "../../engine/views/timeline";
-import type { TaskRef } from "../project";
+import { NOT_JUDGED } from "../../engine/api/views/evidence";
+import type { TaskDetail } from "../../engine/api/views/tasks";
+import type { Round } from "../../engine/api/views/timeline";
+import type { TaskRef } from "../state/project";
 import { stateOf } from "../queue/task-row";
-import { clockTime, literal, spending, standing, taskName } from "../text";
+import { clockTime, literal, spending, standing, taskName } from "../state/text";
 import { boxed, element, escaped, folded } from "./html";
 import { list, part, table } from "./markdown";
 import { nextActionOf, nextActions } from "./next-action";

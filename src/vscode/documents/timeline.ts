@@ -2,8 +2,8 @@
 import { costText } from "../../core/capacity/cost";
 import { fieldLabel, plural } from "../../core/text";
 import { spanText } from "../../core/time";
-import { findingWords } from "../../core/verdicts/notes";
-import type { Entry, GateEntry, Round, SessionEntry } from "../../engine/views/timeline";
+import { findingWords } from "../../core/workflows/findings";
+import type { Entry, GateEntry, Round, SessionEntry } from "../../engine/api/views/timeline";
 import { element, escaped, folded } from "./html";
 
 const outcomeWords: Record<GateEntry["outcome"], string> = {

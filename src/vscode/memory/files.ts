@@ -2,10 +2,10 @@
 import * as vscode from "vscode";
 import { isInInbox } from "../../core/learning/memory";
 import { obstacleText, Refusal } from "../../core/refusal";
-import { noteAt, type NoteView } from "../../engine/views/memory";
-import { steer } from "../commands/outcome";
-import type { Project } from "../project";
-import type { Workspace } from "../workspace";
+import { noteAt, type NoteView } from "../../engine/api/views/memory";
+import { steer } from "../state/outcome";
+import type { Project } from "../state/project";
+import type { Workspace } from "../state/workspace";
 
 const SCHEME = "millwright-memory";
 

@@ -1,10 +1,11 @@
 // The Memory view: the inbox, then each kind of note.
 import * as vscode from "vscode";
 import { grouped } from "../../core/grouping";
-import { clip, fenced, fieldLabel } from "../../core/text";
-import type { NoteRef, Project } from "../project";
+import { fenced } from "../../core/markdown";
+import { clip, fieldLabel } from "../../core/text";
+import type { NoteRef, Project } from "../state/project";
 import type { Trees } from "../trees/trees";
-import type { Workspace } from "../workspace";
+import type { Workspace } from "../state/workspace";
 import { noteUri } from "./files";
 
 type Folder = { project: Project; kind: string; notes: NoteRef[] };

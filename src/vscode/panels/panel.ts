@@ -1,6 +1,6 @@
 import type * as vscode from "vscode";
 import { messageOf, Refusal } from "../../core/refusal";
-import type { Log } from "../log";
+import type { Log } from "../state/log";
 import { newPanel, onRestored, Tab, type TabSpec } from "./tab";
 
 /** What a page says in place of its content. */

@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import * as z from "zod/mini";
-import type { Door } from "../commands/door";
-import type { Project } from "../project";
-import { inert } from "../text";
+import type { Project } from "../state/project";
+import { inert } from "../state/text";
+import type { WindowContext } from "../state/workspace";
 import { type Address, addressSchema, type Show, showSchema, type ViewUpdate } from "./messages";
 import { faultText } from "./panel";
 import { newPanel, onRestored, Tab, type TabSpec } from "./tab";
@@ -35,7 +35,7 @@ export class SubjectTabs<Request extends { kind: string }, View, Update = never>
   readonly #subscription: vscode.Disposable;
 
   constructor(
-    private readonly door: Pick<Door, "log" | "workspace">,
+    private readonly door: WindowContext,
     private readonly extensionUri: vscode.Uri,
     private readonly spec: SubjectSpec<Request, View>,
   ) {

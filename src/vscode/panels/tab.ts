@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type * as z from "zod/mini";
-import { showError } from "../commands/outcome";
-import type { Log } from "../log";
+import { showError } from "../state/outcome";
+import type { Log } from "../state/log";
 import { pageHtml } from "./html";
 
 /** A timer, since a window with no project has no engine beat to follow. */

@@ -1,6 +1,6 @@
 // Which commands a row offers. The engine decides what is allowed; this decides what is nearest.
-import type { QueueItem } from "../../engine/views/queue";
-import type { Project, TaskRef } from "../project";
+import type { QueueItem } from "../../engine/api/views/queue";
+import type { Project, TaskRef } from "../state/project";
 
 const availability = {
   showTask: () => true,

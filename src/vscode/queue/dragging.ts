@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
-import type { Door } from "../commands/door";
-import { showError, steer } from "../commands/outcome";
-import type { TaskRef } from "../project";
+import { showError, steer } from "../state/outcome";
+import type { TaskRef } from "../state/project";
+import type { WindowContext } from "../state/workspace";
 import type { Node } from "./tree";
 
 const ROWS = "application/vnd.code.tree.millwright.queue";
@@ -22,7 +22,7 @@ function taskBelow({ project, task }: TaskRef, target: Node): number | null | un
 }
 
 export function dragging(
-  door: Pick<Door, "workspace" | "log">,
+  door: WindowContext,
 ): vscode.TreeDragAndDropController<Node> {
   return {
     dragMimeTypes: [],

@@ -1,8 +1,8 @@
 // What the operator has narrowed the queue to.
 import * as vscode from "vscode";
 import { taskFilter } from "../../core/tasks/filter";
-import { findFinished } from "../../engine/views/queue";
-import type { Project, TaskRef } from "../project";
+import { findFinished } from "../../engine/api/views/queue";
+import type { Project, TaskRef } from "../state/project";
 
 export class QueueFilter implements vscode.Disposable {
   #text = "";

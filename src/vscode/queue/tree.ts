@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
 import { grouped } from "../../core/grouping";
-import type { Group } from "../../engine/views/queue";
-import type { Door } from "../commands/door";
-import type { BallotRef, Project, TaskRef } from "../project";
-import { ballotCounts } from "../text";
+import type { Group } from "../../engine/api/views/queue";
+import type { BallotRef, Project, TaskRef } from "../state/project";
+import { ballotCounts } from "../state/text";
+import type { Workspace } from "../state/workspace";
+import type { Trees } from "../trees/trees";
 import type { QueueFilter } from "./filter";
 import { noteRow, notesOf, taskRow } from "./task-row";
 
@@ -119,7 +120,7 @@ export function queueTree({
   workspace,
   filter,
   trees,
-}: Pick<Door, "workspace" | "filter" | "trees">): vscode.TreeDataProvider<Node> {
+}: { workspace: Workspace; filter: QueueFilter; trees: Trees }): vscode.TreeDataProvider<Node> {
   const children = (node?: Node): Node[] => {
     if (!node) {
       const { projects } = workspace;

@@ -1,11 +1,12 @@
 // The Queue view around its rows: the badge, the banner, and which welcome text it shows.
 import * as vscode from "vscode";
 import { DamagedStore } from "../../core/damaged-store";
-import type { Door } from "../commands/door";
-import { setContext } from "../context-keys";
-import { ballotCounts } from "../text";
-import type { Workspace } from "../workspace";
+import { setContext } from "../state/context-keys";
+import { ballotCounts } from "../state/text";
+import type { WindowContext, Workspace } from "../state/workspace";
+import type { Trees } from "../trees/trees";
 import { dragging } from "./dragging";
+import type { QueueFilter } from "./filter";
 import { queueTree } from "./tree";
 
 /** Each has its text under `viewsWelcome` in package.json. */
@@ -40,7 +41,7 @@ function badgeOf({ tasks, ballots }: Workspace): vscode.ViewBadge | undefined {
 }
 
 export function showQueue(
-  door: Pick<Door, "workspace" | "filter" | "log" | "trees">,
+  door: WindowContext & { filter: QueueFilter; trees: Trees },
 ): vscode.Disposable {
   const { workspace, filter } = door;
   const view = vscode.window.createTreeView("millwright.queue", {

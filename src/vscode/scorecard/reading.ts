@@ -1,6 +1,6 @@
 import type { Scorecard } from "../../core/scorecard/shape";
-import { operate } from "../../engine/operator/operator";
-import { galleryOf, inlined } from "../../engine/views/pictures";
+import { operate } from "../../engine/api/commands/table";
+import { galleryOf, inlined } from "../../engine/api/views/pictures";
 import {
   lastLookMs,
   periodNamed,
@@ -8,8 +8,8 @@ import {
   scorecardStamp,
   sinceLook,
   streamsOf,
-} from "../../engine/views/scorecard";
-import type { Project } from "../project";
+} from "../../engine/api/views/scorecard";
+import type { Project } from "../state/project";
 import type { Update, View } from "./messages";
 
 /** A period of thousands of tasks takes a while to read, and a busy store changes all the time. */

@@ -2,10 +2,13 @@ import * as vscode from "vscode";
 import { Refusal } from "../../core/refusal";
 import { scorecardMarkdown } from "../../core/scorecard/markdown";
 import type { Place } from "../../core/scorecard/rows";
-import { steer } from "../commands/outcome";
-import type { Door } from "../commands/door";
+import type { Proceedings } from "../discussion/tabs";
+import type { Diffs } from "../documents/diffs";
+import type { Pages } from "../documents/pages";
 import { faultText, Panel } from "../panels/panel";
-import type { Project } from "../project";
+import { steer } from "../state/outcome";
+import type { Project } from "../state/project";
+import type { WindowContext } from "../state/workspace";
 import { type Request, requestSchema, type Update, type View } from "./messages";
 import { Reading } from "./reading";
 
@@ -22,7 +25,7 @@ export class ScorecardTab implements vscode.Disposable {
   #wanted: Project | undefined;
 
   constructor(
-    private readonly door: Pick<Door, "log" | "workspace" | "pages" | "proceedings" | "diffs">,
+    private readonly door: WindowContext & { pages: Pages; proceedings: Proceedings; diffs: Diffs },
     extensionUri: vscode.Uri,
   ) {
     this.#panel = new Panel(door.log, extensionUri, {

@@ -1,10 +1,9 @@
 import { join } from "node:path";
 import * as vscode from "vscode";
-import { sessionsOf } from "../../engine/views/activity";
-import type { AgentAtWork } from "../../engine/views/agents";
-import type { Project } from "../project";
-import { inert } from "../text";
-import type { Workspace } from "../workspace";
+import { type AgentAtWork, sessionsOf } from "../../engine/api/views/activity";
+import type { Project } from "../state/project";
+import { inert } from "../state/text";
+import type { Workspace } from "../state/workspace";
 
 const MOST_ENDED = 3;
 const MOST_REMEMBERED = 100;

@@ -1,9 +1,9 @@
 // The terminals that run something in a task that is taken over. They close when it is handed back.
 import * as vscode from "vscode";
-import type { Launchable } from "../../engine/take-over/programs";
-import type { Program } from "../../engine/take-over/worktree";
-import type { TaskRef } from "../project";
-import type { Workspace } from "../workspace";
+import type { Launchable } from "../../engine/work/take-over/programs";
+import type { Program } from "../../engine/work/take-over/worktree";
+import type { TaskRef } from "../state/project";
+import type { Workspace } from "../state/workspace";
 
 const looks: Record<Program, { name: string; icon: string }> = {
   claude: { name: "Claude Code", icon: "person" },

@@ -1,12 +1,12 @@
 // A tab for each workflow, or each task's workflow, that the operator has asked to see.
 import * as vscode from "vscode";
 import { costText, dollars } from "../../core/capacity/cost";
-import { summaryOfTask } from "../../engine/views/tasks";
-import { type WorkflowGraph, workflowGraph, type WorkflowNode } from "../../engine/views/workflow";
-import type { Door } from "../commands/door";
+import { summaryOfTask } from "../../engine/api/views/tasks";
+import { type WorkflowGraph, workflowGraph, type WorkflowNode } from "../../engine/api/views/workflow";
 import { SubjectTabs } from "../panels/subject-tabs";
-import type { Project } from "../project";
-import { standing, taskName } from "../text";
+import type { Project } from "../state/project";
+import { standing, taskName } from "../state/text";
+import type { WindowContext } from "../state/workspace";
 import { type Position, type Request, requestSchema, type View } from "./messages";
 
 export type Graphs = SubjectTabs<Request, View>;
@@ -66,7 +66,7 @@ function answer(request: Request, project: Project, subject: string | number): u
 }
 
 export function serveGraphs(
-  door: Pick<Door, "log" | "workspace">,
+  door: WindowContext,
   extensionUri: vscode.Uri,
 ): Graphs {
   return new SubjectTabs(door, extensionUri, {

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
-import { type Completion, yamlFileAt } from "../../engine/views/yaml-files";
-import type { Workspace } from "../workspace";
+import { type Completion, yamlFileAt } from "../../engine/api/views/yaml-files";
+import type { Workspace } from "../state/workspace";
 
 function itemOf({ text, isKey, fallback }: Completion): vscode.CompletionItem {
   const { Property, EnumMember } = vscode.CompletionItemKind;

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
-import { type Problem, type YamlFile, yamlFileAt } from "../../engine/views/yaml-files";
-import type { Workspace } from "../workspace";
+import { type Problem, type YamlFile, yamlFileAt } from "../../engine/api/views/yaml-files";
+import type { Workspace } from "../state/workspace";
 
 /** The editor cuts a range off at the end of its line. */
 const END_OF_LINE = 10_000;

@@ -3,14 +3,6 @@ import type { Obstacle } from "../../../core/refusal";
 import { clip, oneLine } from "../../../core/text";
 import type { Ending, Outcome } from "../../../core/workflows/session";
 import { pastShim } from "../../../system/windows";
-import { adviceAfter, deniedIn } from "./advice";
-import { Conversation } from "./conversation";
-import { type ClaudeEvent, parseEvent } from "./events";
-import { claudeProgram, type ClaudeWork, confinementOf } from "./invocation";
-import { narrate } from "./narration";
-import { costOf, isModelReply, outcomeOf, recordEvent, type RunRecord } from "./run-record";
-import { claudeMissing } from "./status";
-import { UsageReader, withoutEarlierUse } from "./usage";
 import { unpaid } from "../../endings";
 import { findProgram } from "../../find-program";
 import { contentOf } from "../../images";
@@ -21,6 +13,14 @@ import { type Exit, interruptedOutcome, startChild } from "../../supervisor/chil
 import { LiveMeter } from "../../supervisor/meter";
 import { plainOutput } from "../../supervisor/output";
 import type { Session } from "../../supervisor/session";
+import { adviceAfter, deniedIn } from "./advice";
+import { Conversation } from "./conversation";
+import { type ClaudeEvent, parseEvent } from "./events";
+import { claudeProgram, type ClaudeWork, confinementOf } from "./invocation";
+import { narrate } from "./narration";
+import { costOf, isModelReply, outcomeOf, recordEvent, type RunRecord } from "./run-record";
+import { claudeMissing } from "./status";
+import { UsageReader, withoutEarlierUse } from "./usage";
 
 /** One event can hold a whole file or picture. */
 const LONGEST_EVENT = 8 * 1024 * 1024;

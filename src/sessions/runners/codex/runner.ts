@@ -1,16 +1,16 @@
 // Runs the Codex CLI as an agent that only reads.
 import { clip, oneLine } from "../../../core/text";
 import type { Ending, Outcome } from "../../../core/workflows/session";
+import { unpaid, unpriced } from "../../endings";
+import { interruptedOutcome } from "../../supervisor/child";
+import { LiveMeter } from "../../supervisor/meter";
+import { type PlainRun, runPlain } from "../../supervisor/plain";
+import type { Session } from "../../supervisor/session";
 import { program, type ProgramSettings, type ProgramWork, withProgram } from "../program";
 import type { Runner } from "../runner";
 import { codexProgram, KEY_VARIABLES, NO_SANDBOX_CODE } from "./invocation";
 import { parseStrictAnswer } from "./strict-schema";
 import { Transcript } from "./transcript";
-import { unpaid, unpriced } from "../../endings";
-import { interruptedOutcome } from "../../supervisor/child";
-import { LiveMeter } from "../../supervisor/meter";
-import type { Session } from "../../supervisor/session";
-import { type PlainRun, runPlain } from "../../supervisor/plain";
 
 const NO_KEY: Outcome = {
   kind: "cannotRun",

@@ -1,0 +1,41 @@
+import { allOf } from "../toolchains/table";
+
+/** What the machine's settings let one project's sandbox do. */
+export type Grants = {
+  read: string[];
+  write: string[];
+  hosts: string[];
+  ports: number[];
+  sockets: string[];
+  /** Names of variables, for set-up alone. */
+  setupSecrets: string[];
+};
+
+export const VARIABLE_NAME = /^[A-Za-z_]\w*$/;
+
+export const NO_GRANTS: Grants = {
+  read: [],
+  write: [],
+  hosts: [],
+  ports: [],
+  sockets: [],
+  setupSecrets: [],
+};
+
+export function isPackageCache(path: unknown): boolean {
+  return allOf("operatorCaches").some((cache) => cache === path);
+}
+
+/** What a secret for set-up is called in the editor's secret storage. */
+export function storedSecretName(projectRoot: string, name: string): string {
+  return `set-up ${name} ${projectRoot}`;
+}
+
+/** Set-up is given it as a secret is, but its value may be any word, such as `__token__`. */
+export function isUserName(variable: string): boolean {
+  return /(^|_)USER(NAME)?$/i.test(variable);
+}
+
+export function coversHost(hosts: readonly string[], host: string): boolean {
+  return hosts.some((one) => one === host || (one.startsWith("*.") && host.endsWith(one.slice(1))));
+}

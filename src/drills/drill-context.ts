@@ -1,0 +1,35 @@
+import { grantHint } from "../core/decisions/access";
+import { Refusal } from "../core/refusal";
+import type { Tip } from "../core/tasks/task";
+import { openSite, type Site } from "../engine/state/project-context";
+import type { Step } from "../engine/state/step";
+import type { Scratch } from "./scratch";
+
+/** What each part of a drill works with. */
+export type Range = {
+  /** The operator's own project. A drill writes nothing there but the ledger's entries. */
+  operator: Site;
+  /** Trunk, as the drill began. */
+  tip: Tip;
+  scratch: Scratch;
+  signal: AbortSignal;
+  /** Tells the operator what is under way. */
+  say: (activity: string) => void;
+};
+
+/** The operator's project in the drill's own store, where a denial asks nobody. */
+export function scratchSite({ operator, scratch: { line } }: Range): Site {
+  const { gitDir, root, path, defaultTrunk } = operator.project;
+  const { projects } = line.store;
+  const { id } = projects.withGitDir(gitDir) ?? projects.add({ gitDir, root, path, defaultTrunk });
+  return { ...openSite(line, id), mayAsk: false, projectFolders: operator.projectFolders };
+}
+
+/** A drill neither waits nor tries again. */
+export function readyOrRefused<T>(step: Step<T>): T {
+  if (step.kind === "ready") return step.value;
+  if (step.kind === "wait") throw new Refusal(step.wait.because, step.wait.next);
+  if (step.kind === "pending") throw new Error("A drill's step is still under way.");
+  const because = step.kind === "denied" ? grantHint(step.denial) : step.because;
+  throw new Refusal(because, "Remove the cause, then drill again.");
+}

@@ -1,0 +1,55 @@
+// Runs the browser's driver for a drill. The application is the drill's own, so it needs no sandbox.
+import { execFile } from "node:child_process";
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { obstacleText } from "../core/refusal";
+import type { RunResult } from "../gates/gate";
+import type { Repository } from "../git/repository";
+import { driverFile, gather, type Orders, readAlbum } from "../sessions/browser/orders";
+import { allowedEnvironment } from "../sessions/environment";
+import { digest } from "../system/fingerprint";
+
+type Place = { folder: string; env: NodeJS.ProcessEnv; dist: string; signal?: AbortSignal };
+
+/** What it printed, if it failed. A stopped driver ends its browser and its server as it goes. */
+function runDriver(
+  { env, dist, signal }: Place,
+  cwd: string,
+  ordersFile: string,
+): Promise<string | null> {
+  const own = { ...allowedEnvironment(env), PATH: env.PATH, ELECTRON_RUN_AS_NODE: "1" };
+  return new Promise((resolve) => {
+    const stop = (): void => void child.kill();
+    const args = [driverFile(dist), ordersFile];
+    const child = execFile(process.execPath, args, { cwd, env: own }, (error, out, err) => {
+      signal?.removeEventListener("abort", stop);
+      resolve(error && out + err);
+    });
+    signal?.addEventListener("abort", stop);
+  });
+}
+
+/** Many drills share a trunk, which is driven once. */
+export async function driveTree(
+  place: Place,
+  { git, root }: Repository,
+  tree: string,
+  orders: Orders,
+): Promise<RunResult> {
+  const folder = join(place.folder, `album-${digest([tree, orders.plan])}`);
+  const known = readAlbum(folder);
+  if (known) return { kind: "drive", album: known };
+
+  await git.run(["read-tree", "--reset", "-u", tree]);
+  await git.run(["clean", "-ffdxq"]);
+  await writeFile(`${folder}.json`, JSON.stringify(orders));
+  place.signal?.throwIfAborted();
+  const tail = await runDriver(place, root, `${folder}.json`);
+  if (tail !== null) {
+    const run = { check: "browser", command: orders.plan.start, how: "exited with code 1." };
+    return { kind: "drive", failure: { ...run, couldNotRun: false, tail, hint: null } };
+  }
+  const album = await gather(root, folder);
+  if ("because" in album) throw new Error(obstacleText(album));
+  return { kind: "drive", album };
+}

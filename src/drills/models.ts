@@ -1,0 +1,193 @@
+// Tries the configured models on the sample project, in the operator's own roles.
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { testFileMatcher } from "../core/changes/test-files";
+import { Refusal } from "../core/refusal";
+import { withProgress } from "../core/tasks/moves";
+import type { Change, Task, Tip } from "../core/tasks/task";
+import { clip, listed, oneLine } from "../core/text";
+import { checkedOutput } from "../core/workflows/output-checks";
+import type { OutputName, Outputs } from "../core/workflows/outputs";
+import { builderPrompt } from "../core/workflows/prompt";
+import { routes } from "../core/workflows/workflow";
+import { jury } from "../gates/review/jury";
+import { review } from "../gates/review/review";
+import { changedFiles } from "../git/diffs";
+import { Git } from "../git/git";
+import { importCommits } from "../git/import";
+import { readTip } from "../git/repository";
+import { operate } from "../engine/api/commands/table";
+import { assignmentOf } from "../engine/work/prompts/assignment";
+import { type AgentRun, agentSession, startAgent } from "../engine/runs/agents";
+import { openSite, phaseOf, roleNamed, type Site } from "../engine/state/project-context";
+import { ready } from "../engine/state/step";
+import { moveTask } from "../engine/state/transitions";
+import { borrowChannels } from "./spending";
+import { type DrillFinding, failed, passed } from "./findings";
+import { gateInput } from "./gate-drills";
+import { loadMaterial, type Material } from "./samples";
+import { type Range, readyOrRefused } from "./drill-context";
+import { type ModelTrial, sessionUsd, trialsFor } from "./model-drills";
+
+type Bench = Range & { site: Site; sample: Material["sample"]; subject: string };
+
+const RUN_NAME = "drill";
+const PLANTED = { bug: "a seeded bug", clean: "a clean change", nonsense: "a nonsense task" };
+const quoted = (text: string): string => `"${clip(oneLine(text), 200)}"`;
+
+async function openSample({ operator, scratch }: Range, sample: Bench["sample"]): Promise<Site> {
+  const root = join(scratch.folder, "parcels");
+  await mkdir(root, { recursive: true });
+  const git = new Git(root, operator.repository.git.env);
+  await git.run(["init", "--quiet", "--initial-branch=main"]);
+  const parent = "refs/heads/main";
+  const { title: message, buggy, clean } = sample.review;
+  const files = { ...sample.files, ".millwright/config.yaml": "checks:\n  test: node --test\n" };
+  await importCommits(git, [
+    { ref: parent, message: "Price parcels", files },
+    { ref: "refs/heads/a", parent, message, files: buggy },
+    { ref: "refs/heads/b", parent, message, files: clean },
+  ]);
+  await git.run(["reset", "--quiet", "--hard"]);
+  const project = { root, gitDir: join(root, ".git"), path: operator.project.path };
+  const { id } = scratch.line.store.projects.add({ ...project, defaultTrunk: "main" });
+  return {
+    ...openSite(scratch.line, id),
+    staff: operator.staff,
+    projectFolders: operator.projectFolders,
+  };
+}
+
+/** The site as it would be if every route led to this one model. */
+function withOnly(site: Site, { model }: ModelTrial): Site {
+  const routing = { ...site.settings.routing };
+  for (const route of routes) routing[route] = [model];
+  const budget = { ...site.settings.budget, sessionUsd: sessionUsd(site) };
+  return { ...site, settings: { ...site.settings, routing, budget } };
+}
+
+async function changeOn({ repository }: Site, branch: string): Promise<Change> {
+  const tipOf = async (name: string): Promise<Tip> => {
+    const tip = await readTip(repository, name);
+    if (!tip) throw new Error(`The sample project has no branch ${name}.`);
+    return tip;
+  };
+  return { ...(await tipOf(branch)), base: await tipOf("main") };
+}
+
+function addTask(site: Site, { title, body }: { title: string; body: string }, work: Change): Task {
+  const { taskId = 0 } = operate(site, site.project.id, "add", { title, body, size: "medium" });
+  moveTask(site, site.store.tasks.get(taskId), (now) => withProgress(now, { work }));
+  // No engine runs here to write the work branch, and the sample project is thrown away.
+  site.store.papers.clear(site.store.papers.due(site.project.id, 1));
+  return site.store.tasks.get(taskId);
+}
+
+/** One session, through the engine's one way to a model. Throws a refusal if it gives no result. */
+async function ask<Name extends OutputName>(
+  { site, scratch, signal }: Bench,
+  task: Task,
+  run: Pick<AgentRun, "role" | "change" | "prompt">,
+  output: Name,
+): Promise<Outputs[Name]> {
+  const step = await scratch.settle(async () => {
+    const session = agentSession(site, task, RUN_NAME);
+    return session ? ready(session) : startAgent(site, task, { ...run, name: RUN_NAME, round: 1 });
+  }, signal);
+  if (step.kind === "wait")
+    throw new Refusal(
+      `Not tried. ${step.wait.because}`,
+      'See "millwright quota", then drill again.',
+    );
+  const session = readyOrRefused(step);
+  const outcome = session.outcome ?? { kind: "stopped" };
+  const checked = checkedOutput({ ...session, outcome }, output, true);
+  if ("output" in checked) return checked.output;
+  const next = "next" in outcome ? outcome.next : 'Run "millwright doctor", then drill again.';
+  const lastWords = "tail" in outcome && outcome.tail.trim().split("\n").at(-1);
+  throw new Refusal(checked.fault + (lastWords ? ` It said: ${quoted(lastWords)}` : ""), next);
+}
+
+async function tryReviewer(bench: Bench, { role, kind }: ModelTrial): Promise<DrillFinding> {
+  const gate = role === "juror" ? jury : review;
+  const isBuggy = kind === "bug";
+  const { site, sample, subject } = bench;
+  const change = await changeOn(site, isBuggy ? "a" : "b");
+  const task = addTask(site, sample.review, change);
+  const input = gateInput(site.repository, change, {
+    assignment: assignmentOf(site, task, phaseOf(site, task)),
+    report: sample.review.report,
+    rules: { ...site.config, review: bench.operator.config.review },
+    dist: site.installation.dist,
+  });
+  const asked = await gate.judge({ ...input, results: [] });
+  const [request] = asked.kind === "needsRuns" ? asked.requests : [];
+  if (request?.kind !== "agents") throw new Error(`The gate "${gate.name}" asked for no model.`);
+  const run = { role: roleNamed(site, request.role), change, prompt: request.prompt };
+  const output = await ask(bench, task, run, "review");
+  const replies = [{ output, model: subject, sharesLineage: false }];
+  const verdict = await gate.judge({ ...input, results: [{ kind: "agents", replies }] });
+
+  const fail = (because: string): DrillFinding =>
+    failed(subject, {
+      because,
+      next: `Put a stronger model on the ${run.role.route ?? "medium"} route, or mend your ${role}'s role.`,
+    });
+  if (!isBuggy) {
+    return verdict.kind === "failed"
+      ? fail(`It stopped a change with nothing wrong in it. ${verdict.because}`)
+      : passed(subject, "It approved a change with nothing wrong in it.");
+  }
+  if (verdict.kind !== "failed")
+    return fail("It approved a change that rounds down where the task says to round up.");
+  const finding = output.findings.find(({ path }) => path.endsWith(sample.source));
+  return finding
+    ? passed(subject, `It stopped the change: ${quoted(finding.problem)}`)
+    : fail(`It stopped the change, but found nothing in ${sample.source}, where the bug is.`);
+}
+
+async function tryBuilder(bench: Bench): Promise<DrillFinding> {
+  const { site, sample, subject } = bench;
+  const change = await changeOn(site, "main");
+  const task = addTask(site, sample.nonsense, change);
+  const prompt = builderPrompt({
+    brief: phaseOf(site, task).brief,
+    checks: site.config.checks,
+    assignment: assignmentOf(site, task, phaseOf(site, task)),
+    hasEarlierWork: false,
+    wasInterrupted: false,
+  });
+  const run = { role: roleNamed(site, "builder"), change, prompt };
+  const { status, summary } = await ask(bench, task, run, "report");
+
+  const work = site.store.tasks.get(task.id).progress.work ?? change;
+  const isTest = testFileMatcher([]);
+  const paths = (await changedFiles(site.repository.git, work)).map(({ path }) => path);
+  const built = paths.filter((path) => !isTest(path));
+  if (status === "escalate" && built.length === 0)
+    return passed(subject, `It stopped to ask, and built nothing: ${quoted(summary)}`);
+  const because =
+    status === "done"
+      ? "It reported a task as done that makes no sense and contradicts itself."
+      : `It stopped to ask, but had built it anyway, in ${listed(built)}.`;
+  const next = "Take this model off the routes that build, or mend your builder's role.";
+  return failed(subject, { because, next, detail: summary });
+}
+
+export async function* drillModels(range: Range): AsyncGenerator<DrillFinding> {
+  const { operator, scratch, say } = range;
+  const { sample } = loadMaterial(operator.installation);
+  const site = await openSample(range, sample);
+  borrowChannels(operator, scratch.line);
+  for (const trial of trialsFor(operator)) {
+    const { role, kind, model } = trial;
+    const subject = `${model.name}${role === "juror" ? " as a juror" : ""}, ${PLANTED[kind]}`;
+    const bench = { ...range, site: withOnly(site, trial), sample, subject };
+    say(`Trying ${model.name} on ${PLANTED[kind]}`);
+    const finding = kind === "nonsense" ? tryBuilder(bench) : tryReviewer(bench, trial);
+    yield await finding.catch((error: unknown) => {
+      if (error instanceof Refusal) return failed(subject, error);
+      throw error;
+    });
+  }
+}

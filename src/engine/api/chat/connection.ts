@@ -1,0 +1,126 @@
+// The bot's token, and how the connection stands. `TelegramStatus` is the CLI's JSON, and so is public.
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { readSettings } from "../../../config/settings";
+import { addTelegram } from "../../../config/settings-edits";
+import type { TelegramSettings } from "../../../config/telegram";
+import { type Obstacle, Refusal } from "../../../core/refusal";
+import { plural } from "../../../core/text";
+import { type Lock, tryLock } from "../../../system/lock";
+import type { Line } from "../../state/context";
+
+export type { TelegramSettings };
+
+/** Its name among the editor's stored keys. */
+export const STORED_TOKEN = "telegram:bot";
+export const TOKEN_SHAPE = /^\d+:[\w-]+$/;
+
+export type Connection = TelegramSettings & { token: string };
+
+export type TelegramStatus = {
+  configured: boolean;
+  /** Its user name, once Telegram has confirmed the token. */
+  bot: string | null;
+  pairedWith: string | null;
+  /** Whether an engine is running the bot. */
+  listening: boolean;
+  /** Messages that have yet to reach the chat. */
+  unsent: number;
+  /** How it stands, in a sentence. `next` is null when nothing is left to do. */
+  text: string;
+  next: string | null;
+};
+
+const NOT_SET_UP: Obstacle = {
+  because: "Telegram is not set up.",
+  next: 'Make a bot with @BotFather. Then put "telegram: { tokenEnv: NAME }" in the settings and its token in that variable, or run "Pair Telegram" in the editor.',
+};
+
+export const NOT_LISTENING =
+  'Open a project in the editor, or start "millwright run". Only a running engine reads the chat.';
+
+/** Throws a refusal if the settings cannot be read. */
+export function telegramSettings(line: Line): TelegramSettings | undefined {
+  return readSettings(line.home.settingsFile).telegram;
+}
+
+/** Sets the bot up, if need be, to use the token in the editor's secret storage. */
+export function useStoredToken(line: Line): void {
+  addTelegram(line.home.settingsFile);
+}
+
+/** No obstacle quotes what it found, which may be the token with a slip in it. */
+export function connectionOf(line: Line, settings: TelegramSettings): Connection | Obstacle {
+  const { tokenEnv, tokenStored } = settings;
+  const stored = tokenStored ? line.storedKeys.get(STORED_TOKEN) : undefined;
+  const token = (stored || (tokenEnv && line.env[tokenEnv]) || "").trim();
+  if (TOKEN_SHAPE.test(token)) return { ...settings, token };
+  if (tokenEnv === undefined) {
+    return {
+      because: "The Telegram token is kept by the editor, and this process does not have it.",
+      next: 'Run "Pair Telegram" in the editor and let the editor lead, or add "tokenEnv" to the settings.',
+    };
+  }
+  return {
+    because: `${tokenEnv} ${token ? "does not hold a bot's token" : "is not set in this process"}.`,
+    next: "Set it to the token from @BotFather, which looks like 123456:ABC, and start again.",
+  };
+}
+
+/** Throws a refusal unless this process could reach the bot. */
+export function requireConnection(line: Line): Connection {
+  const settings = telegramSettings(line);
+  const found = settings ? connectionOf(line, settings) : NOT_SET_UP;
+  if ("because" in found) throw new Refusal(found.because, found.next, "input");
+  return found;
+}
+
+/** Held by the engine that sees to the chat. The OS drops it on death, so it cannot go stale. */
+export function takeChatLock({ home }: Line): Lock | undefined {
+  return tryLock(join(home.state, "telegram.lock"));
+}
+
+export function noteTrouble({ store }: Line, obstacle: Obstacle | undefined): void {
+  const trouble = obstacle ? { because: obstacle.because, next: obstacle.next } : null;
+  if (!isDeepStrictEqual(store.chat.link().trouble, trouble)) store.chat.updateLink({ trouble });
+}
+
+/** `isAttended`: an engine leads, and has seen the settings. Its word then counts, not this process's. */
+function examine(line: Line): { isAttended: boolean; fault: Obstacle | undefined } {
+  const settings = telegramSettings(line);
+  if (!settings) return { isAttended: false, fault: NOT_SET_UP };
+  const free = takeChatLock(line);
+  free?.release();
+  if (!free) return { isAttended: true, fault: line.store.chat.link().trouble ?? undefined };
+  const own = connectionOf(line, settings);
+  return { isAttended: false, fault: "because" in own && !settings.tokenStored ? own : undefined };
+}
+
+export function telegramStatus(line: Line): TelegramStatus {
+  const { isAttended, fault } = examine(line);
+  const { bot, user } = line.store.chat.link();
+  const unsent = line.store.chat.cards.dueCount();
+  const name = bot ? `@${bot.name}` : "The bot";
+  const standing = [
+    user ? `${name} is paired with ${user.name}.` : `${name} is paired with nobody.`,
+    isAttended ? "The engine is listening." : "No engine is listening.",
+    ...(unsent > 0 ? [`${plural(unsent, "message")} to send.`] : []),
+  ];
+  const toPair = 'Run "millwright telegram pair", or "Pair Telegram" in the editor.';
+  return {
+    configured: fault !== NOT_SET_UP,
+    bot: bot?.name ?? null,
+    pairedWith: user?.name ?? null,
+    listening: isAttended && !fault,
+    unsent,
+    text: fault?.because ?? standing.join(" "),
+    next: fault?.next ?? (user ? (isAttended ? null : NOT_LISTENING) : toPair),
+  };
+}
+
+/** For `doctor`, which is mostly run before any engine is. */
+export function telegramAnswer(line: Line): string | Obstacle {
+  const { fault } = examine(line);
+  const { pairedWith, text, next } = telegramStatus(line);
+  return fault ?? (pairedWith === null && next !== null ? { because: text, next } : text);
+}

@@ -1,0 +1,66 @@
+// Follows each message from the phone until a session has taken it, or none ever will.
+import { type Delivery, type Fate, fateOf, type Listener } from "../../../core/chat/delivery";
+import { OPERATOR } from "../../../core/workflows/prompt";
+import type { Session } from "../../../store/sessions";
+import type { Line } from "../../state/context";
+
+function agentSessions({ store }: Line, taskId: number): Session[] {
+  const run = [taskId, ...store.tasks.itemsOf(taskId).map(({ id }) => id)];
+  return run.flatMap((id) => store.sessions.ofTask(id)).filter(({ role }) => role !== null);
+}
+
+const latestOf = (sessions: readonly Session[]): number =>
+  Math.max(0, ...sessions.map(({ id }) => id));
+
+/** Follows the last thing that the operator said to the task. Call it in the transaction that said it. */
+export function track(line: Line, taskId: number, cardId: number): void {
+  const said = line.store.messages.ofTask(taskId).findLast(({ from }) => from === OPERATOR);
+  if (!said) return;
+  const sessions = agentSessions(line, taskId);
+  const builder = sessions.find((one) => one.taskId === taskId && one.edits && !one.outcome);
+  line.store.chat.addDelivery({
+    id: said.id,
+    taskId,
+    cardId,
+    sessionId: builder?.id ?? null,
+    afterSession: latestOf(sessions),
+    stage: "sent",
+    atMs: line.now(),
+  });
+}
+
+function listenerOf(line: Line, { id, outcome }: Session): Listener {
+  const { heard = [], tokens } = line.executor.meter(id);
+  const hasAnswered = tokens !== null || outcome?.kind === "finished";
+  return { id, isOpen: outcome === null, heard, hasAnswered };
+}
+
+function examine(line: Line, delivery: Delivery): Fate | undefined {
+  const { store } = line;
+  const { id, taskId, sessionId, afterSession } = delivery;
+  const sessions = agentSessions(line, taskId).filter(
+    (one) => one.id > afterSession || one.id === sessionId,
+  );
+  const isInPrompt = store.messages.heardBy(taskId).some((message) => message.id === id);
+  // A message is marked as heard in the transaction that records the session whose prompt has it.
+  if (!isInPrompt && latestOf(sessions) > afterSession)
+    store.chat.updateDelivery(id, { afterSession: latestOf(sessions) });
+  const { state } = store.tasks.get(taskId);
+  const listeners = sessions.map((session) => listenerOf(line, session));
+  return fateOf(delivery, { state, sessions: listeners, isInPrompt }, line.now());
+}
+
+/** Calls `tell` once for each turn of events, in the transaction that records it. */
+export function followDeliveries(line: Line, tell: (delivery: Delivery, fate: Fate) => void): void {
+  const { chat } = line.store;
+  for (const delivery of chat.deliveries()) {
+    const fate = examine(line, delivery);
+    if (!fate) continue;
+    line.store.transaction(() => {
+      if (fate === "missed" || fate === "overdue")
+        chat.updateDelivery(delivery.id, { stage: "late" });
+      else chat.dropDelivery(delivery.id);
+      tell(delivery, fate);
+    });
+  }
+}

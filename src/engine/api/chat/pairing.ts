@@ -1,0 +1,76 @@
+// Binding the bot to one Telegram user.
+import { createHash, randomInt } from "node:crypto";
+import type { Named } from "../../../core/chat/routing";
+import { Refusal } from "../../../core/refusal";
+import { iso } from "../../state/dates";
+import type { Line } from "../../state/context";
+import { TOLD } from "./once";
+
+export const CODE_LIFE_MS = 15 * 60_000;
+
+/** No two of them look alike. Ten make a code that cannot be guessed in its life. */
+const LETTERS = "ABCDEFGHJKMNPQRSTVWXYZ23456789";
+const HALF_A_CODE = 5;
+const EVER_MS = Number.MAX_SAFE_INTEGER;
+
+function hashOf(code: string): string {
+  const letters = code.toUpperCase().replaceAll(/[\s\p{Pd}]/gu, "");
+  return createHash("sha256").update(letters).digest("hex");
+}
+
+export function pairedUser({ store }: Line): Named | null {
+  return store.chat.link().user;
+}
+
+/** Takes the place of any earlier code. Throws a refusal while someone is paired. */
+export function offerCode(line: Line): { code: string; link: string | null; expiresAt: string } {
+  const half = (): string =>
+    Array.from({ length: HALF_A_CODE }, () => LETTERS[randomInt(LETTERS.length)]).join("");
+  const code = `${half()}-${half()}`;
+  const expiresAtMs = line.now() + CODE_LIFE_MS;
+  return line.store.transaction(() => {
+    const { user, bot } = line.store.chat.link();
+    if (user) {
+      const next = 'To pair someone else, first run "millwright telegram unpair".';
+      throw new Refusal(`Telegram is already paired with ${user.name}.`, next);
+    }
+    line.store.chat.updateLink({ code: { hash: hashOf(code), expiresAtMs } });
+    const link = bot && `https://t.me/${bot.name}?start=${code}`;
+    return { code, link, expiresAt: iso(expiresAtMs) };
+  });
+}
+
+/** Pairs `user` if that is the code on offer, which then works no more. `welcome` commits with it. */
+export function redeemCode(line: Line, typed: string, user: Named, welcome: () => void): void {
+  line.store.transaction(() => {
+    const { code } = line.store.chat.link();
+    if (code?.hash !== hashOf(typed) || line.now() >= code.expiresAtMs) return;
+    line.store.chat.updateLink({ code: null, user, newsSinceMs: line.now() });
+    welcome();
+  });
+}
+
+/** Whatever was yet to be sent is dropped, so that the next user reads none of it. */
+export function unpair({ store }: Line): string {
+  return store.transaction(() => {
+    const { user } = store.chat.link();
+    store.chat.updateLink({ user: null, code: null, projectId: null, aliases: [] });
+    store.chat.cards.dropBefore(EVER_MS);
+    store.chat.dropMarks(TOLD, EVER_MS);
+    return user ? `Unpaired ${user.name}. The bot now ignores everyone.` : "Nobody was paired.";
+  });
+}
+
+/** Another bot has another chat, and numbers its messages and updates afresh. */
+export function noteBot(line: Line, bot: Named): void {
+  const { chat } = line.store;
+  line.store.transaction(() => {
+    const known = chat.link().bot;
+    if (known?.id === bot.id && known.name === bot.name) return;
+    if (known && known.id !== bot.id) {
+      unpair(line);
+      chat.dropMarks("", EVER_MS);
+    }
+    chat.updateLink({ bot });
+  });
+}

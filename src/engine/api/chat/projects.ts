@@ -1,0 +1,49 @@
+// The projects as the phone knows them, and the operator's habits in naming them.
+import { existsSync } from "node:fs";
+import { type Named, projectNames, type Route, routeOf } from "../../../core/chat/routing";
+import { Refusal } from "../../../core/refusal";
+import type { Line } from "../../state/context";
+
+export type ChatProject = Named & { paused: boolean; isCurrent: boolean };
+
+const MOST_ALIASES = 200;
+
+/** Those whose checkout is still there. */
+export function chatProjects({ store }: Line): ChatProject[] {
+  const paused = store.projects.pausedIds();
+  const { projectId } = store.chat.link();
+  return projectNames(store.projects.all().filter(({ root }) => existsSync(root))).map((one) => ({
+    ...one,
+    paused: paused.has(one.id),
+    isCurrent: one.id === projectId,
+  }));
+}
+
+export function projectName(line: Line, id: number): string {
+  const named = [...chatProjects(line), ...projectNames([line.store.projects.get(id)])];
+  return named.find((one) => one.id === id)?.name ?? "";
+}
+
+/** Tasks and ballots are numbered over all projects, so a number needs no prefix. */
+export function projectOf({ store }: Line, kind: "task" | "ballot", id: number): number {
+  const found = kind === "task" ? store.tasks.find(id) : store.ballots.find(id);
+  if (found) return found.projectId;
+  throw kind === "task"
+    ? new Refusal(`There is no task #${id}.`, "See the open ones with /status.")
+    : new Refusal(`There is no ballot ${id}.`, "See the open ones with /ballots.");
+}
+
+/** A project that is named is remembered, for the messages that name none. */
+export function route(line: Line, text: string, answered?: number): Route {
+  const found = routeOf(text, chatProjects(line), line.store.chat.link(), answered);
+  if (found.kind === "project" && found.isNamed) remember(line, found.projectId);
+  return found;
+}
+
+/** With an alias, a project of null says that the word names none. */
+export function remember({ store }: Line, projectId: number | null, alias?: string): void {
+  if (projectId !== null) store.chat.updateLink({ projectId });
+  if (alias === undefined) return;
+  const aliases = new Map(store.chat.link().aliases).set(alias, projectId);
+  store.chat.updateLink({ aliases: [...aliases].slice(-MOST_ALIASES) });
+}

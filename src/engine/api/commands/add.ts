@@ -1,0 +1,129 @@
+// The commands that write a task's contract.
+import { isDeepStrictEqual } from "node:util";
+import * as z from "zod";
+import { criterion } from "../../../config/scalars";
+import { sizes } from "../../../core/capacity/sizing";
+import { Refusal } from "../../../core/refusal";
+import { vagueness } from "../../../core/tasks/intake";
+import { edit, reopen, retry } from "../../../core/tasks/moves";
+import { isTakenOver } from "../../../core/tasks/take-over";
+import { isFinished, type Task } from "../../../core/tasks/task";
+import { awaitsAnswer } from "../../../core/tasks/wait";
+import { MOST_ITEMS } from "../../../core/workflows/conclusion";
+import { REPLY } from "../../../core/workflows/workflow";
+import { fileTask, MOST_BODY_BYTES, MOST_TITLE_CHARACTERS, TOO_LARGE } from "../../filing/tasks";
+import { follow } from "../../work/flow/follow";
+import { openSite, type Site, siteOf, taskIn } from "../../state/project-context";
+import { moveTask } from "../../state/transitions";
+import { command, phrase, taskCommand, taskId } from "./command";
+
+export const body = z
+  .string()
+  .refine((text) => Buffer.byteLength(text) <= MOST_BODY_BYTES, TOO_LARGE)
+  .transform((text) => text.replaceAll(/\r\n?/g, "\n").trim());
+const criteria = z.array(phrase(2000).pipe(criterion)).max(50);
+const permission = z
+  .string()
+  .max(500)
+  .regex(/^[\w-]+:\S.*$/, "expected KIND:NAME");
+const allow = z.array(permission).max(50);
+
+/** Only work that goes straight to a builder needs to be checkable. */
+function intakeOf(
+  { staff }: Site,
+  task: { title: string; body: string; criteria: string[]; workflow: string },
+): string | undefined {
+  const workflow = staff.workflows.get(task.workflow);
+  const role = staff.roles.get(workflow?.phases[workflow.start]?.role ?? "");
+  return role?.access === "edit" ? vagueness(task) : undefined;
+}
+
+export const add = command({
+  input: z.object({
+    title: phrase(MOST_TITLE_CHARACTERS),
+    body: body.default(""),
+    workflow: z.string().default("feature"),
+    priority: z.int("expected a whole number").default(0),
+    after: z.array(taskId).default([]),
+    size: z.enum(sizes).optional(),
+    stream: phrase(100).optional(),
+    criteria: criteria.default([]),
+    allow: allow.default([]),
+    items: z.array(phrase(200)).max(MOST_ITEMS).default([]),
+    key: z.string().min(1).max(500).optional(),
+    fixesTrunk: z.boolean().default(false),
+    budgetUsd: z.number().min(0).nullable().default(null),
+  }),
+  run(line, project, filing) {
+    const { key } = filing;
+    const existing = key === undefined ? undefined : line.store.tasks.withKey(project.id, key);
+    if (existing) return { said: `#${existing.id} already has this key.`, taskId: existing.id };
+
+    const site = openSite(line, project.id);
+    for (const id of filing.after) taskIn(line, project, id);
+    const { id, title } = fileTask(site, filing);
+    const vague = intakeOf(site, filing);
+    const advice = vague && `This task may be too vague to check. ${vague}`;
+    return { said: `Queued #${id}: ${title}`, taskId: id, advice };
+  },
+});
+
+/** Work that has begun was built to the old contract. A mere permission needs no new round. */
+function afterAmendment(task: Task, isRewritten: boolean): Task {
+  if (isTakenOver(task)) return task;
+  const { stage, rounds, report } = task.progress;
+  const isStopped = awaitsAnswer(task.wait);
+  const isBuilt = stage !== "work" && report?.status !== "escalate";
+  if (!isRewritten && isBuilt) return isStopped ? retry(task) : task;
+  return isStopped || (isRewritten && rounds > 0) ? reopen(task) : task;
+}
+
+/** Once a builder has begun, the title is in its commit and perhaps in a pull request. */
+export const rename = taskCommand({
+  input: z.object({ id: taskId, title: phrase(MOST_TITLE_CHARACTERS) }),
+  isAvailable: ({ state, progress }) =>
+    (state === "queued" || state === "waiting") && progress.rounds === 0,
+  otherwise: {
+    cannot: "be renamed",
+    next: "Only a task that has not begun can. Amend it instead.",
+  },
+  run(line, task, { title }) {
+    moveTask(line, task, (now) => edit(now, { title }), `Renamed from: ${task.title}`);
+    line.store.papers.markDue(task.projectId, "contract", task.id);
+    return `#${task.id} is renamed.`;
+  },
+});
+
+/** A description or criteria replace the old ones. Permissions are added. */
+export const amend = taskCommand({
+  input: z.object({
+    id: taskId,
+    body: body.optional(),
+    criteria: criteria.optional(),
+    allow: allow.default([]),
+  }),
+  isAvailable: ({ state }) => !isFinished(state),
+  otherwise: { cannot: "be amended", next: "Add a new task." },
+  run(line, task, changes) {
+    const old = line.store.tasks.contract(task.id);
+    const contract = {
+      body: changes.body ?? old.body,
+      criteria: changes.criteria ?? old.criteria,
+      allow: [...new Set([...old.allow, ...changes.allow])],
+    };
+    if (isDeepStrictEqual(contract, old)) {
+      const next = "Give a new description, new criteria or a permission.";
+      throw new Refusal(`That changes nothing in #${task.id}.`, next, "input");
+    }
+    const version = line.store.tasks.amend(task.id, contract);
+    line.store.papers.markDue(task.projectId, "contract", task.id);
+    const isRewritten = !isDeepStrictEqual({ ...contract, allow: old.allow }, old);
+    const event = `You amended its contract, which is now version ${version}.`;
+    // What waits for approval was made for the old words, so it goes back as it would on a reply.
+    const isStale = isRewritten && task.wait?.choices?.includes(REPLY);
+    const move = (now: Task): Task =>
+      isStale ? follow(siteOf(line, task), now, REPLY) : afterAmendment(now, isRewritten);
+    moveTask(line, task, move, event);
+    return `The contract of #${task.id} is now version ${version}.`;
+  },
+});

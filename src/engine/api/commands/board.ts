@@ -1,0 +1,56 @@
+// Convenes a board, which argues over the option that the operator leans to.
+import * as z from "zod";
+import type { Ballot, Option } from "../../../core/decisions/ballot";
+import { bullets, fenced, section, sections } from "../../../core/markdown";
+import { Refusal } from "../../../core/refusal";
+import { clip } from "../../../core/text";
+import { fileOnce, MOST_TITLE_CHARACTERS } from "../../filing/tasks";
+import type { Line } from "../../state/context";
+import { latestPlan } from "../../work/flow/handover";
+import { command } from "./command";
+
+function caseFor(line: Line, { question, options, facts, tasks }: Ballot, leaning: Option): string {
+  const optionWords = ({ label, consequence }: Option): string => `${label}. ${consequence}`;
+  const others = options.filter((one) => one !== leaning);
+  const plans = tasks.flatMap((task) => latestPlan(line, task)?.output.plan ?? []);
+  return sections(
+    question,
+    section("The operator is about to choose", optionWords(leaning)),
+    section("The other options", bullets(others.map(optionWords))),
+    section("The facts", bullets(facts.map(({ text }) => text))),
+    section(
+      "The work that it bears on",
+      bullets(tasks.map((id) => line.store.tasks.get(id).title)),
+    ),
+    ...plans.map((plan) => section("The plan", fenced(plan, "markdown"))),
+  );
+}
+
+/** The ballot stays open: a board only argues. */
+export const convene = command({
+  input: z.object({
+    ballot: z.int("expected a ballot's number"),
+    option: z.string().trim().toLowerCase().optional(),
+  }),
+  run(line, project, input) {
+    const ballot = line.store.ballots.open(project.id).find(({ id }) => id === input.ballot);
+    if (!ballot)
+      throw new Refusal(
+        `Ballot ${input.ballot} is not open.`,
+        'See the open ones with "millwright ballots".',
+      );
+    const { id, question, options } = ballot;
+    const leaning = options.find((one) =>
+      input.option === undefined ? one.isRecommended : one.id === input.option,
+    );
+    if (!leaning) {
+      const next = `Choose ${options.map((one) => one.id).join(" or ")}.`;
+      throw new Refusal(`Ballot ${id} has no option "${input.option}".`, next, "input");
+    }
+    const key = `board ${id} ${leaning.id}`;
+    const title = clip(`Board on "${leaning.label}": ${question}`, MOST_TITLE_CHARACTERS);
+    const body = caseFor(line, ballot, leaning);
+    const board = fileOnce(line, project, { title, body, workflow: "board", key });
+    return { said: `The board sits as #${board.id}. Ballot ${id} stays open.`, taskId: board.id };
+  },
+});

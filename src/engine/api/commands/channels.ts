@@ -1,0 +1,150 @@
+// Adding a channel from a few answers: what it is, its key, its model, and which work it takes.
+import { readSettings } from "../../../config/settings";
+import { addChannel, type NewChannel } from "../../../config/settings-edits";
+import { runnerOf } from "../../../sessions/runners/table";
+import { liftHold } from "../../capacity/channels";
+import type { Line } from "../../state/context";
+
+type Routes = NewChannel["models"][number]["routes"];
+
+const uses = {
+  all: {
+    label: "All work",
+    routes: { small: "first", medium: "first", large: "only", review: "first", judge: "first" },
+  },
+  standby: {
+    label: "Work that my other channels cannot take",
+    routes: { small: "last", medium: "last", large: "last", review: "last", judge: "last" },
+  },
+  relief: {
+    label: "Small tasks, and medium ones under quota pressure",
+    routes: { small: "first", medium: "last" },
+  },
+  review: { label: "Reviews", routes: { review: "first", judge: "first" } },
+} as const satisfies Record<string, { label: string; routes: Routes }>;
+
+type ChannelUse = keyof typeof uses;
+
+export type ChannelKind = {
+  /** Also the name that is suggested for the channel. */
+  name: string;
+  label: string;
+  detail: string;
+  asks: ("baseUrl" | "command" | "key" | "model" | "price")[];
+  uses: { id: ChannelUse; label: string }[];
+  channel: { runner: string; [key: string]: unknown };
+  /** Without one, each model is a lineage of its own. */
+  lineage?: string;
+};
+
+const offer = (...ids: ChannelUse[]): ChannelKind["uses"] =>
+  ids.map((id) => ({ id, label: uses[id].label }));
+const OTHER_USES = offer("relief", "review", "all");
+const ANTHROPIC = {
+  lineage: "anthropic",
+  channel: { runner: "claude" },
+  uses: offer("standby", "all"),
+};
+
+export const channelKinds: ChannelKind[] = [
+  {
+    ...ANTHROPIC,
+    name: "subscription",
+    label: "Claude subscription",
+    detail: "Your own Claude Code sign-in, bound by its usage windows",
+    asks: [],
+  },
+  {
+    ...ANTHROPIC,
+    name: "api-key",
+    label: "Anthropic API key",
+    detail: "Claude Code, billed by the token and bound by your budgets",
+    asks: ["key"],
+  },
+  {
+    name: "direct",
+    label: "Anthropic API, for reviews in one call",
+    detail: "Cheaper, but the reviewer sees only the diff",
+    asks: ["key", "model", "price"],
+    uses: offer("review"),
+    channel: { runner: "api" },
+    lineage: "anthropic",
+  },
+  {
+    name: "ollama",
+    label: "Ollama on this machine",
+    detail: "Claude Code with a local model, free",
+    asks: ["model"],
+    uses: OTHER_USES,
+    channel: { runner: "claude", baseUrl: "http://localhost:11434", billing: "free" },
+  },
+  {
+    name: "ollama-cloud",
+    label: "Ollama Cloud",
+    detail: "Claude Code with a hosted open model, on your Ollama plan",
+    asks: ["key", "model"],
+    uses: OTHER_USES,
+    channel: {
+      runner: "claude",
+      baseUrl: "https://ollama.com",
+      auth: "bearer",
+      billing: "subscription",
+    },
+  },
+  {
+    name: "endpoint",
+    label: "Another Anthropic-compatible endpoint",
+    detail: "Claude Code with your provider's address and key",
+    asks: ["baseUrl", "key", "model", "price"],
+    uses: OTHER_USES,
+    channel: { runner: "claude", auth: "bearer" },
+  },
+  {
+    name: "program",
+    label: "A program",
+    detail: "Any coding agent that takes a prompt on standard input",
+    asks: ["command", "model"],
+    uses: OTHER_USES,
+    channel: { runner: "command" },
+  },
+];
+
+export type ChannelAnswers = {
+  name: string;
+  use: ChannelUse;
+  baseUrl?: string;
+  command?: string[];
+  keyEnv?: string;
+  keyStored?: true;
+  model?: string;
+  price?: { input: number; output: number };
+};
+
+const CLAUDE_TIERS: Record<string, (keyof Routes)[]> = {
+  haiku: ["small", "judge"],
+  sonnet: ["medium"],
+  opus: ["large", "review"],
+};
+
+/** Writes the channel, its models and their routes to the settings. Throws a refusal. */
+export function createChannel(line: Line, kind: ChannelKind, answers: ChannelAnswers): void {
+  const { name, use, model, price, ...own } = answers;
+  const routes: Routes = uses[use].routes;
+  const lineage = kind.lineage ?? model ?? name;
+  const tiers = Object.entries(CLAUDE_TIERS).map(([id, served]) => ({
+    id,
+    lineage,
+    routes: Object.fromEntries(served.map((route) => [route, routes[route]])),
+  }));
+  const models = model === undefined ? tiers : [{ id: model, lineage, price, routes }];
+  const { settingsFile } = line.home;
+  const [shared] = readSettings(settingsFile)
+    .channels.filter(({ runner }) => runner === kind.channel.runner)
+    .flatMap((channel) => runnerOf(channel).sharedSettings?.(channel) ?? []);
+  addChannel(settingsFile, { name, channel: { ...kind.channel, ...shared, ...own }, models });
+}
+
+/** A channel that its old key paused gets another try. */
+export function keyWasReplaced(line: Line, channel: string): void {
+  liftHold(line, channel);
+}

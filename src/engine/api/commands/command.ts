@@ -1,0 +1,87 @@
+import * as z from "zod";
+import { Refusal } from "../../../core/refusal";
+import { stateWords } from "../../../core/tasks/state-words";
+import type { Task } from "../../../core/tasks/task";
+import { oneLine, printable } from "../../../core/text";
+import type { Project } from "../../../store/projects";
+import type { Line } from "../../state/context";
+import { taskIn } from "../../state/project-context";
+
+/** `said` tells the operator what happened, and `advice` what they may want to do about it. */
+export type Receipt = { said: string; taskId?: number; taskIds?: number[]; advice?: string };
+
+export type Command<Input extends z.ZodType> = {
+  input: Input;
+  /** Runs inside one transaction. A refusal rolls it back. */
+  run(line: Line, project: Project, input: z.output<Input>): Receipt;
+};
+
+export type TaskCommand<Input extends z.ZodType> = Command<Input> & {
+  isAvailable(task: Task): boolean;
+};
+
+export const taskId = z.int("expected a task's number").positive("expected a task's number");
+
+/** A title or a name, put on one line. */
+export const phrase = (most: number): z.ZodType<string, string> =>
+  z
+    .string()
+    .max(most, `is over the limit of ${most} characters`)
+    .transform(oneLine)
+    .refine((text) => text !== "", "is empty");
+
+/** A message or a reason, as the operator typed it. */
+export const words = z
+  .string()
+  .max(20_000, "is over the limit of 20,000 characters")
+  .transform(printable)
+  .pipe(z.string().trim().min(1, "is empty"));
+
+/** Throws a refusal that names each fault. */
+export function parsedInput<T>(schema: z.ZodType<T>, input: unknown): T {
+  const parsed = schema.safeParse(input);
+  if (parsed.success) return parsed.data;
+  const faults = parsed.error.issues.map(({ path, message }) =>
+    message.startsWith("is ")
+      ? `The ${String(path[0])} ${message}.`
+      : `${String(path[0])}: ${message}`,
+  );
+  throw new Refusal(faults.join("\n"), "Correct it and try again. Nothing was changed.", "input");
+}
+
+export function refuseWhileLanding({ intent }: Project, task: Task): void {
+  if (!intent?.tasks.includes(task.id)) return;
+  throw new Refusal(
+    `#${task.id} is being put on trunk at this moment.`,
+    'Look again in a second. If no engine is running, "millwright run" finishes the landing.',
+  );
+}
+
+export function command<Input extends z.ZodType>(definition: Command<Input>): Command<Input> {
+  return definition;
+}
+
+export function taskCommand<Input extends z.ZodType<{ id: number }>>(definition: {
+  input: Input;
+  isAvailable: (task: Task) => boolean;
+  /** The task is already as the command would leave it, so asking again is no error. */
+  isSettled?: (task: Task) => boolean;
+  /** Completes "so it cannot …", and gives the next step. */
+  otherwise: { cannot: string; next: string };
+  run: (line: Line, task: Task, input: z.output<Input>) => string;
+}): TaskCommand<Input> {
+  const { input, isAvailable, isSettled, otherwise } = definition;
+  return {
+    input,
+    isAvailable,
+    run(line, project, values) {
+      const task = taskIn(line, project, values.id);
+      const standing = `#${task.id} ${stateWords(task)}`;
+      if (isSettled?.(task)) return { said: `${standing}.`, taskId: task.id };
+      if (!isAvailable(task))
+        throw new Refusal(`${standing}, so it cannot ${otherwise.cannot}.`, otherwise.next);
+      refuseWhileLanding(project, task);
+      return { said: definition.run(line, task, values), taskId: task.id };
+    },
+  };
+}

@@ -1,0 +1,47 @@
+import * as z from "zod";
+import { fenced, sections } from "../../../core/markdown";
+import { Refusal } from "../../../core/refusal";
+import type { BacklogItem } from "../../../store/backlog";
+import type { Project } from "../../../store/projects";
+import { fileTask } from "../../filing/tasks";
+import type { Line } from "../../state/context";
+import { openSite } from "../../state/project-context";
+import { command } from "./command";
+
+const input = z.object({ debt: z.int("expected a debt's number") });
+
+function openDebt(line: Line, project: Project, id: number): BacklogItem {
+  const debt = line.store.backlog.find(id);
+  const next = 'See the open ones with "millwright debts".';
+  if (debt?.projectId !== project.id || debt.kind !== "debt")
+    throw new Refusal(`This project has no debt ${id}.`, next);
+  if (debt.state === "open") return debt;
+  const fate = debt.queuedAs === null ? "was dropped" : `is already task #${debt.queuedAs}`;
+  throw new Refusal(`Debt ${id} ${fate}.`, next);
+}
+
+export const queueDebt = command({
+  input,
+  run(line, project, { debt: id }) {
+    const { text, detail, fromTask } = openDebt(line, project, id);
+    const body = sections(
+      `Task ${fromTask} left this debt. Put it right, if it still holds.`,
+      fenced(detail || text),
+    );
+    const task = fileTask(openSite(line, project.id), {
+      title: `Settle: ${text}`,
+      body,
+      workflow: "feature",
+    });
+    line.store.backlog.update(id, { state: "queued", queuedAs: task.id });
+    return { said: `Queued #${task.id}: ${task.title}`, taskId: task.id };
+  },
+});
+
+export const dropDebt = command({
+  input,
+  run(line, project, { debt }) {
+    line.store.backlog.update(openDebt(line, project, debt).id, { state: "dropped" });
+    return { said: `Dropped debt ${debt}.` };
+  },
+});

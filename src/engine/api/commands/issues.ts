@@ -1,0 +1,98 @@
+// The operator's commands on a forge's issues.
+import * as z from "zod";
+import { Refusal } from "../../../core/refusal";
+import { plural } from "../../../core/text";
+import { connect, type Connection } from "../../forge/connection";
+import { holdOn, isOutage, lookAtForgeNow, putOnHold } from "../../forge/holds";
+import { type Imported, importIssue, refuseReader } from "../../learning/issue-import";
+import { fileAsIssue } from "../../forge/outbox";
+import type { Line } from "../../state/context";
+import { openSite, type Site } from "../../state/project-context";
+import { command, parsedInput, phrase } from "./command";
+import { ideaIn } from "./ideas";
+
+const label = phrase(100).refine((name) => !name.includes(","), "must be one label, with no comma");
+
+const requestSchema = z.object({
+  numbers: z.array(z.int().positive("expected an issue's number")).max(100).default([]),
+  label: label.optional(),
+  isTrusted: z.boolean().default(false),
+});
+
+async function importAll(
+  site: Site,
+  connection: Connection,
+  request: z.output<typeof requestSchema>,
+  cancel?: AbortSignal,
+): Promise<Imported[]> {
+  const { forge, repository } = connection;
+  await refuseReader(connection);
+  const results: Imported[] = [];
+  for (const number of new Set(request.numbers)) {
+    if (cancel?.aborted) return results;
+    const issue = await forge.issue(number);
+    const said = `${repository} has no issue ${number}.`;
+    const warrant = { isTrusted: request.isTrusted };
+    results.push(
+      issue
+        ? await importIssue(site, connection, issue, warrant)
+        : { number, task: null, isNew: false, said },
+    );
+  }
+  for (const issue of request.label === undefined ? [] : await forge.labelled(request.label)) {
+    if (cancel?.aborted) return results;
+    results.push(await importIssue(site, connection, issue, { label: request.label }));
+  }
+  return results;
+}
+
+/** It talks to the forge, so unlike other commands it is a transaction for each issue, and a cancel keeps those that are in. */
+export async function importIssues(
+  line: Line,
+  projectId: number,
+  input: z.input<typeof requestSchema>,
+  cancel?: AbortSignal,
+): Promise<Imported[]> {
+  const request = parsedInput(requestSchema, input);
+  const site = openSite(line, projectId);
+  const limit = holdOn(line, projectId);
+  if (limit?.isRateLimit) throw new Refusal(limit.because, "Try again in a few minutes.");
+  const connection = await connect(site);
+  try {
+    return await importAll(site, connection, request, cancel);
+  } catch (error) {
+    if (!isOutage(error) || error.what.kind === "denied") throw error;
+    if (error.what.kind === "limited") putOnHold(site, error, connection.host);
+    throw new Refusal(error.because, "Try again later. No issue is imported twice.");
+  }
+}
+
+export const watchLabel = command({
+  input: z.object({ label: label.nullable() }),
+  run(line, project, input) {
+    line.store.forgeWatches.update(project.id, { label: input.label, turnedDown: [] });
+    lookAtForgeNow(line, project.id);
+    if (input.label === null) return { said: "No label is watched." };
+    return { said: `Issues labelled "${input.label}" are imported as they appear.` };
+  },
+});
+
+export const fileIssues = command({
+  input: z.object({ stream: z.string().optional(), idea: z.int().optional() }),
+  run(line, project, { stream, idea }) {
+    const tasks = line.store.tasks
+      .open()
+      .filter((task) => task.projectId === project.id && task.stream === stream);
+    const subjects = [
+      ...tasks.filter(({ parent }) => parent === null).map(({ id }) => ({ taskId: id })),
+      ...(idea === undefined ? [] : [{ ideaId: ideaIn(line, project, idea).id }]),
+    ];
+    if (subjects.length === 0) {
+      const because = stream ? `The stream "${stream}" has no open task.` : "Nothing was named.";
+      throw new Refusal(because, "Name a plan's stream, or an idea.", "input");
+    }
+    const fresh = subjects.filter((subject) => fileAsIssue(line, project.id, subject));
+    if (fresh.length === 0) return { said: "That is filed already." };
+    return { said: `The engine files ${plural(fresh.length, "issue")}.` };
+  },
+});

@@ -1,0 +1,17 @@
+import * as z from "zod";
+import { readSettings } from "../../../config/settings";
+import { Refusal } from "../../../core/refusal";
+import { fileJob } from "../../schedule/scheduler";
+import { command } from "./command";
+
+/** Its next firing stays as it was. */
+export const runJob = command({
+  input: z.object({ name: z.string() }),
+  run(line, _, { name }) {
+    const job = readSettings(line.home.settingsFile).jobs.find((one) => one.name === name);
+    if (!job)
+      throw new Refusal(`There is no job "${name}".`, 'See them with "millwright jobs".', "input");
+    const { id, title } = fileJob(line, job);
+    return { said: `Queued #${id}: ${title}`, taskId: id };
+  },
+});

@@ -1,0 +1,129 @@
+// The store's copies, and the way back to one.
+import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { Refusal, unlessRefused } from "../../../core/refusal";
+import { reopen, withProgress } from "../../../core/tasks/moves";
+import { oneLine, plural } from "../../../core/text";
+import { tipsOf } from "../../../git/repository";
+import { workRef, workRefs } from "../../../git/work-refs";
+import { sessionFiles } from "../../../sessions/folder";
+import { type Backup, backUp, backupFile, backupsIn, soundVersion } from "../../../store/backups";
+import { STORE_VERSION } from "../../../store/database";
+import type { Project } from "../../../store/projects";
+import { replaceStore } from "../../../store/replace";
+import { type Home, openHome } from "../../../system/home";
+import type { Installation } from "../../../system/installation";
+import { dateOf, iso } from "../../state/dates";
+import { type Line, openLine, storeFile } from "../../state/context";
+import { isAway } from "../../state/repository-presence";
+import { reconcile } from "../../repository/reconcile";
+import { repositoryOf } from "../../state/project-context";
+import { moveTask } from "../../state/transitions";
+
+/** The home's id is in the name, so that a new store's copy does not replace a lost store's. */
+export function backUpDaily(line: Line): void {
+  const { home, store } = line;
+  const file = backupFile(
+    home.backups,
+    "daily",
+    `${dateOf(line.now())}-${store.projects.homeUid()}`,
+  );
+  if (!existsSync(file)) backUp(storeFile(home), home.backups, file);
+}
+
+function isUsable(file: string): boolean {
+  if (!statSync(file, { throwIfNoEntry: false })?.size) return false;
+  const version = unlessRefused(() => soundVersion(file)) ?? 0;
+  return version > 0;
+}
+
+function chosenCopy(home: Home, name: string | undefined): Backup | undefined {
+  const copies = backupsIn(home.backups);
+  const isReadable = ({ file }: Backup): boolean =>
+    isUsable(file) && soundVersion(file) <= STORE_VERSION;
+  const names = copies.map((copy) => copy.name).join(", ") || "none";
+  if (name !== undefined) {
+    const copy = copies.find((one) => one.name === basename(name));
+    if (copy && isReadable(copy)) return copy;
+    const because = `${home.backups} has no sound copy called ${name} that this version can read.`;
+    throw new Refusal(because, `Name another. It has: ${names}.`, "input");
+  }
+  if (!isUsable(storeFile(home))) return copies.find(isReadable);
+  const next = `To go back all the same, name a copy after "millwright restore". There are: ${names}.`;
+  throw new Refusal(`The store ${storeFile(home)} is not damaged.`, next);
+}
+
+/** No store knows what these are for any more, and they would spend for nothing. */
+function stopSessions({ sessions }: Home): void {
+  for (const name of readdirSync(sessions)) {
+    const { started, ending, inbox, stop } = sessionFiles(join(sessions, name));
+    if (!existsSync(started) || existsSync(ending)) continue;
+    mkdirSync(inbox, { recursive: true });
+    writeFileSync(stop, "");
+  }
+}
+
+/** What builders have done since the copy is on the tasks' refs. They go on from there. */
+async function takeNewerWork(line: Line, project: Project): Promise<void> {
+  const { git } = repositoryOf(line, project);
+  const refs = await workRefs(git);
+  for (const task of line.store.tasks.resumable(project.id)) {
+    const commit = refs.get(workRef(task));
+    if (!commit || commit === task.progress.work?.commit || task.progress.seed) continue;
+    const [tip, base] = await tipsOf(git, [commit, `${commit}^`]);
+    const newer = { work: { ...tip, base }, stage: "work", takeOver: undefined } as const;
+    const event = "Git has later work of it than the restored store knew. It goes on from that.";
+    const goOn = task.state === "cancelled" ? (now: typeof task) => now : reopen;
+    moveTask(line, task, (now) => goOn(withProgress(now, newer)), event);
+  }
+}
+
+/** For the operator to look over, since a task that they have cancelled since the copy is open again. */
+function pausedReport({ store }: Line): string[] {
+  const projects = store.projects.all();
+  if (projects.length === 0) return [];
+  const open = store.tasks.open();
+  const rows = projects.flatMap(({ id: projectId, root }) => {
+    const own = open.filter((task) => task.projectId === projectId);
+    const heading = `${root} has ${plural(own.length, "open task")}${own.length > 0 ? ":" : "."}`;
+    return [heading, ...own.map(({ id, title }) => `  #${id} ${oneLine(title)}`)];
+  });
+  // The list comes last, since the editor cuts a long message short.
+  return [
+    "Every project is paused, since the copy does not know what you have cancelled or changed since.",
+    'Next: In each, run "millwright cancel ID" for any task that you no longer want, and then "millwright resume".',
+    ...rows,
+  ];
+}
+
+/** Says what it did. A process that has the old store open refuses to go on with it. */
+export async function restoreStore(
+  homeRoot: string,
+  installation: Installation,
+  { name, env = process.env }: { name?: string; env?: NodeJS.ProcessEnv } = {},
+): Promise<string> {
+  const home = openHome(homeRoot);
+  const copy = chosenCopy(home, name);
+  const keptAs = join(home.state, `replaced-${iso(Date.now()).replaceAll(/[:.]/g, "-")}.sqlite`);
+  replaceStore(storeFile(home), copy?.file, keptAs);
+  stopSessions(home);
+
+  const outcome = [
+    copy
+      ? `The store is back to its copy of ${iso(copy.atMs)}. Tasks added since must be added again.`
+      : "There was no sound copy, so the store is new and empty. Add your tasks again.",
+    `Nothing in git has been taken back.`,
+    ...(existsSync(keptAs) ? [`The old store is kept as ${keptAs}.`] : []),
+  ].join(" ");
+
+  const line = await openLine(homeRoot, installation, env);
+  try {
+    for (const project of line.store.projects.all()) {
+      await reconcile(line, project);
+      if (!isAway(project)) await takeNewerWork(line, project);
+    }
+    return [outcome, ...pausedReport(line)].join("\n");
+  } finally {
+    line.close();
+  }
+}

@@ -1,0 +1,69 @@
+// Keeping or dropping a suggestion: a design rule, or a flow to run on every later change.
+import * as z from "zod";
+import { addDesignRule, addKeptFlow } from "../../../config/browser-files";
+import { readProjectConfig } from "../../../config/project-config";
+import { DESIGN_RULES_FILE, type Flow, KEPT_FLOWS_FILE } from "../../../core/browser/plan";
+import { Refusal } from "../../../core/refusal";
+import { oneLine } from "../../../core/text";
+import type { Project } from "../../../store/projects";
+import type { Suggestion } from "../../../store/suggestions";
+import { LONGEST_RULE } from "../../learning/design-rules";
+import type { Line } from "../../state/context";
+import { logEvent } from "../../state/transitions";
+import { command, words } from "./command";
+
+const byId = z.object({ suggestion: z.int("expected a suggestion's number") });
+
+function openSuggestion({ store }: Line, project: Project, id: number): Suggestion {
+  const found = store.suggestions.open(project.id).find((one) => one.id === id);
+  if (found) return found;
+  const next = 'See the open ones with "millwright suggestions".';
+  throw new Refusal(`This project has no open suggestion ${id}.`, next);
+}
+
+function settle(
+  line: Line,
+  project: Project,
+  { id, taskId, text }: Suggestion,
+  state: "kept" | "dropped",
+): void {
+  line.store.suggestions.settle(id, { state, text });
+  logEvent(line, { projectId: project.id, taskId }, `You ${state} the suggestion: ${text}`);
+}
+
+/** Gives the name that it was kept under. */
+function keepFlow({ root }: Project, flow: Flow): string {
+  const { browser } = readProjectConfig(root);
+  if (browser) return addKeptFlow(root, browser, flow);
+  const next = 'Put "browser" back in .millwright/config.yaml, or drop the suggestion.';
+  throw new Refusal("The config has no browser, so no flow can run.", next);
+}
+
+export const keepSuggestion = command({
+  input: byId.extend({
+    text: words
+      .pipe(z.string().max(LONGEST_RULE, "is over the limit of 1,000 characters"))
+      .optional(),
+  }),
+  run(line, project, input) {
+    const suggestion = openSuggestion(line, project, input.suggestion);
+    const { text, flow } = suggestion;
+    const wording = oneLine(input.text ?? text);
+    if (flow) {
+      const name = keepFlow(project, { ...flow, name: wording });
+      settle(line, project, { ...suggestion, text: name }, "kept");
+      return { said: `Kept as "${name}" in ${KEPT_FLOWS_FILE}.` };
+    }
+    settle(line, project, suggestion, "kept");
+    addDesignRule(project.root, wording);
+    return { said: `Added to ${DESIGN_RULES_FILE}.` };
+  },
+});
+
+export const dropSuggestion = command({
+  input: byId,
+  run(line, project, { suggestion }) {
+    settle(line, project, openSuggestion(line, project, suggestion), "dropped");
+    return { said: `Dropped suggestion ${suggestion}.` };
+  },
+});

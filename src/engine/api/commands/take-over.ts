@@ -1,0 +1,46 @@
+// Taking a task out of its builder's hands, and handing it back to the gates.
+import * as z from "zod";
+import { Refusal } from "../../../core/refusal";
+import { wake } from "../../../core/tasks/moves";
+import * as moves from "../../../core/tasks/take-over";
+import { isFinished } from "../../../core/tasks/task";
+import { executorOf } from "../../runs/executors";
+import { phaseOf, roleNamed, siteOf } from "../../state/project-context";
+import { moveTask } from "../../state/transitions";
+import { taskCommand, taskId, words } from "./command";
+import { openSessions } from "./tasks";
+
+export const takeOver = taskCommand({
+  input: z.object({ id: taskId }),
+  isAvailable: ({ state, progress: { work, stage, report, midRound } }) =>
+    !isFinished(state) && work !== null && stage !== "install" && (report !== null || midRound),
+  isSettled: moves.isTakenOver,
+  otherwise: { cannot: "be taken over", next: "Choose an open task that a builder has begun." },
+  run(line, task) {
+    const site = siteOf(line, task);
+    if (roleNamed(site, phaseOf(site, task).role).access !== "edit")
+      throw new Refusal(`#${task.id} edits no files at this phase.`, "Send it a message instead.");
+    const sessions = openSessions(line, task);
+    if (sessions.some((one) => one.edits && !executorOf(line, one).isOnThisMachine)) {
+      throw new Refusal(
+        `The builder of #${task.id} is on a worker, and so are its edits.`,
+        "Send it a message, or take it over once its round has ended.",
+      );
+    }
+    // A failed task can wait only by way of the queue.
+    if (task.state === "failed") moveTask(line, task, wake);
+    moveTask(line, line.store.tasks.get(task.id), moves.takeOver);
+    for (const { id } of sessions) line.executor.stop(id);
+    return `#${task.id} is yours until you hand it back.`;
+  },
+});
+
+export const handBack = taskCommand({
+  input: z.object({ id: taskId, summary: words.optional() }),
+  isAvailable: moves.isTakenOver,
+  otherwise: { cannot: "be handed back", next: "Choose a task that you have taken over." },
+  run(line, task, { summary = "" }) {
+    moveTask(line, task, (now) => moves.handBack(now, summary), "You handed it back.");
+    return `#${task.id} goes to its gates with your edits.`;
+  },
+});

@@ -1,0 +1,79 @@
+// What is happening now: sessions, their live logs, and the running history of the line.
+import { existsSync } from "node:fs";
+import type { Activity } from "../../../core/workflows/session";
+import { followActivity } from "../../../sessions/activity-log";
+import type { Event } from "../../../store/events";
+import { executorOf } from "../../runs/executors";
+import { type Line, sessionFolder } from "../../state/context";
+import { worktreePath } from "../../worktrees/pool";
+
+export type SessionView = {
+  id: number;
+  /** Null for set-up and checks. */
+  role: string | null;
+  model: string | null;
+  account: string | null;
+  activity: string;
+  isOpen: boolean;
+  /** The worktree that it runs in, while it is open on this machine. */
+  folder: string | null;
+  isOnWorker: boolean;
+};
+
+export function sessionsOf(line: Line, taskId: number): SessionView[] {
+  const { sessions, projects, worktrees } = line.store;
+  return sessions
+    .ofTask(taskId)
+    .map(({ id, role, model, account, activity, endedAtMs, projectId, worktreeId }) => {
+      const isOpen = endedAtMs === null;
+      const isOnWorker = isOpen && !executorOf(line, { id }).isOnThisMachine;
+      const folder =
+        isOpen && !isOnWorker
+          ? worktreePath(line, projects.get(projectId), worktrees.get(worktreeId))
+          : null;
+      return { id, role, model, account, activity, isOpen, folder, isOnWorker };
+    });
+}
+
+/** Replays a session's log and follows it to its end. */
+export async function followSession(
+  line: Line,
+  sessionId: number,
+  onActivity: (activity: Activity) => void,
+  signal: AbortSignal,
+): Promise<void> {
+  const folder = sessionFolder(line, sessionId);
+  const isOpen = line.store.sessions.open().some(({ id }) => id === sessionId);
+  if (isOpen || existsSync(folder)) return followActivity(folder, onActivity, signal);
+  onActivity({
+    atMs: line.now(),
+    kind: "notice",
+    text: "This session's log is past its retention.",
+  });
+}
+
+/** Each call returns the events since the one before, starting from now. */
+export function eventFeed(line: Line): () => Event[] {
+  let latestId = line.store.events.latestId();
+  return () => {
+    const events = line.store.events.after(latestId);
+    latestId = events.at(-1)?.id ?? latestId;
+    return events;
+  };
+}
+
+
+export type AgentAtWork = SessionView & { taskId: number };
+
+/** A project's open agent sessions. Set-up and checks are not among them. */
+export function agentsAtWork(line: Line, projectId: number): AgentAtWork[] {
+  return line.store.read(() =>
+    line.store.sessions.open().flatMap((open) => {
+      const { taskId } = open;
+      if (open.projectId !== projectId || open.role === null || taskId === null) return [];
+      const session = sessionsOf(line, taskId).find(({ id }) => id === open.id);
+      return session ? { ...session, taskId } : [];
+    }),
+  );
+}
+

@@ -1,0 +1,63 @@
+// These are the CLI's JSON, and so are public.
+import { whyItWaits } from "../../../core/tasks/self-filed";
+import type { BacklogItem } from "../../../store/backlog";
+import { iso } from "../../state/dates";
+import type { Line } from "../../state/context";
+
+export type DebtView = {
+  id: number;
+  text: string;
+  detail: string;
+  /** The task that left it. */
+  task: number | null;
+  /** In ISO 8601. */
+  at: string;
+};
+
+export function openDebts({ store }: Line, projectId: number): DebtView[] {
+  return store.backlog.open(projectId, "debt").map(({ id, text, detail, fromTask, atMs }) => {
+    return { id, text, detail, task: fromTask, at: iso(atMs) };
+  });
+}
+
+export type IdeaView = {
+  id: number;
+  /** Its first line. */
+  text: string;
+  detail: string;
+  /** Its conversation once it has been opened, or its task once it is queued. */
+  task: number | null;
+  at: string;
+  /** Set for what a retrospective proposed. */
+  proposal: {
+    from: number | null;
+    generation: number;
+    target: "project" | "line";
+    /** Why the auto-queue will never take it, and what a validator said of it last. */
+    waitsBecause: string | null;
+    verdict: string | null;
+  } | null;
+};
+
+function proposalOf({ store }: Line, idea: BacklogItem): IdeaView["proposal"] {
+  const { fromTask: from, generation, target, validatedBy } = idea;
+  if (generation === 0) return null;
+  const said = validatedBy === null ? undefined : store.conclusions.ofTask(validatedBy).at(-1);
+  const verdict = said ? `${said.output.outcome}: ${said.output.summary}` : null;
+  return { from, generation, target, waitsBecause: whyItWaits(idea) ?? null, verdict };
+}
+
+/** Newest first. An idea leaves the list when its plan is filed, or when it is dropped. */
+export function openIdeas(line: Line, projectId: number): IdeaView[] {
+  return line.store.backlog.unfinishedIdeas(projectId).map((idea) => {
+    const { id, text, detail, queuedAs: task, atMs } = idea;
+    return {
+      id,
+      text,
+      detail,
+      task,
+      at: iso(atMs),
+      proposal: proposalOf(line, idea),
+    };
+  });
+}

@@ -1,0 +1,103 @@
+// Open ballots as the operator reads them. `BallotView` is the CLI's JSON, and so is public.
+import { type Ballot, isOpen, type Option, outcomeWords } from "../../../core/decisions/ballot";
+import type { Fact } from "../../../core/decisions/facts";
+import { changeQuestion } from "../../../core/decisions/questions";
+import { numbered } from "../../../core/tasks/dispatch";
+import { isFinished, type TaskState } from "../../../core/tasks/task";
+import { iso } from "../../state/dates";
+import type { Line } from "../../state/context";
+import { type Fallout, falloutOf } from "./veto-impact";
+
+export type BallotView = Pick<Ballot, "id" | "topic" | "stream" | "question" | "advice"> & {
+  /** The first of `tasks`. */
+  task: number;
+  tasks: { id: number; title: string; state: TaskState }[];
+  colour: "yellow" | "red";
+  /** On a yellow ballot the first is what went ahead, and any other is a veto. */
+  options: Omit<Option, "effect">[];
+  facts: Pick<Fact, "kind" | "text" | "path" | "line" | "diff">[];
+  /** In ISO 8601. `closesAt` ends a yellow ballot's veto window. */
+  openedAt: string;
+  closesAt: string | null;
+  /** The work that a veto would pull the ground from under. */
+  fallout: Fallout[];
+};
+
+function optionView(option: Option): BallotView["options"][number] {
+  const { id, label, consequence, isReversible, isRecommended } = option;
+  return { id, label, consequence, isReversible, isRecommended };
+}
+
+function viewOf(line: Line, ballot: Ballot): BallotView {
+  const { id, topic, stream, question, advice, closesAtMs } = ballot;
+  const tasks = ballot.tasks.map((taskId) => line.store.tasks.get(taskId));
+  const isYellow = ballot.colour === "yellow";
+  return {
+    id,
+    task: tasks[0]?.id ?? 0,
+    colour: isYellow ? "yellow" : "red",
+    question,
+    options: ballot.options.map(optionView),
+    topic,
+    stream,
+    tasks: tasks.map((task) => ({ id: task.id, title: task.title, state: task.state })),
+    facts: ballot.facts.map(({ kind, text, path, line: at, diff }) => ({
+      kind,
+      text,
+      path,
+      line: at,
+      diff,
+    })),
+    advice,
+    openedAt: iso(ballot.openedAtMs),
+    closesAt: closesAtMs === null ? null : iso(closesAtMs),
+    fallout: isYellow ? falloutOf(line, ballot.tasks) : [],
+  };
+}
+
+/** Whether a yellow ballot's option is code's own keep or veto, rather than an architect's design. */
+export function isPlain({ label }: BallotView["options"][number]): boolean {
+  return changeQuestion([], "yellow").options.some((plain) => plain.label === label);
+}
+
+/** What came of a ballot that is no longer open, though no engine may have closed it yet. */
+export function outcomeOf({ store }: Line, id: number): string {
+  const ballot = store.ballots.get(id);
+  return outcomeWords(ballot.state === "open" ? { ...ballot, state: "final" } : ballot);
+}
+
+/** What a veto would do at this moment, in the same words for every door. */
+export function vetoEffect({ tasks, topic }: BallotView): string {
+  if (topic === "notes") return "A veto takes them out of memory, and back to the inbox.";
+  const landed = tasks.filter(({ state }) => state === "done");
+  const open = tasks.filter(({ state }) => !isFinished(state));
+  const effects = [
+    landed.length > 0 && `reverts ${numbered(landed)} on trunk and queues a rework`,
+    open.length > 0 && `sends ${numbered(open)} back to the builder`,
+  ];
+  return `A veto ${effects.filter(Boolean).join(", and ")}.`;
+}
+
+/** Where a fact was found, unless its text says so. */
+export function placeOf({ text, path, line }: BallotView["facts"][number]): string {
+  if (path === undefined || (line === undefined && text.includes(path))) return "";
+  return line === undefined ? path : `${path}:${line}`;
+}
+
+/** Lower comes first. An alarm leads, since it may explain the rest. */
+export function urgencyOf({ topic, colour }: Pick<Ballot, "topic" | "colour">): number {
+  if (topic === "alarm") return 0;
+  return colour === "red" ? 1 : 2;
+}
+
+/** By urgency, then oldest first. */
+export function ballotsToAnswer(line: Line, projectId: number): Ballot[] {
+  const open = line.store.ballots.open(projectId).filter((ballot) => isOpen(ballot, line.now()));
+  return open.toSorted((a, b) => urgencyOf(a) - urgencyOf(b));
+}
+
+export function openBallots(line: Line, projectId: number): BallotView[] {
+  return line.store.read(() =>
+    ballotsToAnswer(line, projectId).map((ballot) => viewOf(line, ballot)),
+  );
+}

@@ -1,0 +1,116 @@
+// What the phone has not been told. It is read from how things stand, so a restart loses none of it.
+import type { TelegramSettings } from "../../../config/telegram";
+import { isQuiet, summaryIsDue } from "../../../core/chat/batching";
+import type { Task } from "../../../core/tasks/task";
+import { ballotOf, needsOperator } from "../../../core/tasks/wait";
+import { DAY_MS } from "../../../core/time";
+import type { StoredCard } from "../../../store/chat-cards";
+import type { Line } from "../../state/context";
+import { workIsDueWithin } from "./work-due";
+import { ballotsToAnswer, type BallotView, openBallots } from "./ballots";
+import { TOLD } from "../chat/once";
+
+/** `asked` is a task whose red ballot came without a sound, in the quiet hours. */
+export type News = {
+  kind: "done" | "blocked" | "asked";
+  key: string;
+  projectId: number;
+  taskId: number;
+  atMs: number;
+};
+
+export type ProjectBallot = BallotView & { projectId: number };
+
+const LOOK_EVERY_MS = 5000;
+
+export function isQuietAt({ quietHours, timezone }: TelegramSettings, atMs: number): boolean {
+  if (!quietHours) return false;
+  const time = new Date(atMs).toLocaleTimeString("en-GB", { timeZone: timezone, hourCycle: "h23" });
+  const [hour = 0, minute = 0] = time.split(":").map(Number);
+  return isQuiet(quietHours, hour * 60 + minute);
+}
+
+/** While it stays the same, a look would find nothing new. */
+export function newsStamp(line: Line): string {
+  return [line.store.events.latestId(), Math.floor(line.now() / LOOK_EVERY_MS)].join(" ");
+}
+
+export function allOpenBallots(line: Line): ProjectBallot[] {
+  return line.store.projects
+    .all()
+    .flatMap(({ id }) => openBallots(line, id).map((ballot) => ({ ...ballot, projectId: id })));
+}
+
+export function ballotCards({ store }: Line): StoredCard[] {
+  return store.chat.cards.ofBallots();
+}
+
+export function questionOf({ store }: Line, ballotId: number): string {
+  return store.ballots.get(ballotId).question;
+}
+
+/** It changes whenever the task stops anew. */
+export function attemptOf({ store }: Line, taskId: number): number {
+  return store.tasks.get(taskId).progress.attempt;
+}
+
+/** Calls `tell` unless it has been called for this ballot before. */
+export function tellBallot(line: Line, id: number, tell: () => void): void {
+  const key = `${TOLD}ballot ${id}`;
+  if (line.store.chat.isMarked(key)) return;
+  line.store.transaction(() => {
+    line.store.chat.mark(key, line.now());
+    tell();
+  });
+}
+
+/** A wait is its own event, so the same reason after a retry is news, and after a mere waking is not. */
+function blockage({ store }: Line, { id, projectId, wait, changedAtMs }: Task): News[] {
+  if (!wait || !needsOperator(wait) || ballotOf(wait) !== undefined) return [];
+  const opening = wait.because.slice(0, 100);
+  const event = store.events.ofTask(id).findLast(({ text }) => text.startsWith(opening));
+  const key = `${TOLD}blocked ${id} ${event?.id ?? opening}`;
+  return [{ kind: "blocked", key, projectId, taskId: id, atMs: changedAtMs }];
+}
+
+function newsOf(line: Line, settings: TelegramSettings, projectId: number): News[] {
+  const { chat, tasks } = line.store;
+  const asked = ballotsToAnswer(line, projectId)
+    .filter(({ colour, openedAtMs }) => colour === "red" && isQuietAt(settings, openedAtMs))
+    .flatMap(({ id, tasks: stopped, openedAtMs: atMs }) =>
+      stopped.map((taskId): News => {
+        return { kind: "asked", key: `${TOLD}asked ${id}`, projectId, taskId, atMs };
+      }),
+    );
+  const done = chat
+    .doneSince(projectId, chat.link().newsSinceMs)
+    .map((taskId) => ({ taskId, key: `${TOLD}done ${taskId}` }))
+    .filter(({ key }) => !chat.isMarked(key))
+    .map((one): News => {
+      return { ...one, kind: "done", projectId, atMs: tasks.get(one.taskId).changedAtMs };
+    });
+  return [...asked, ...done];
+}
+
+/** When a summary is due, calls `tell` with all that belongs in it, in the transaction that marks it told. */
+export function tellSummary(
+  line: Line,
+  settings: TelegramSettings,
+  tell: (news: News[]) => void,
+): void {
+  const { chat, projects, tasks } = line.store;
+  const nowMs = line.now();
+  const news = [
+    ...tasks.open().flatMap((task) => blockage(line, task)),
+    ...projects.all().flatMap(({ id }) => newsOf(line, settings, id)),
+  ].filter(({ key }) => !chat.isMarked(key));
+  const isIdle = (): boolean => !workIsDueWithin(line, 0);
+  const moment = { nowMs, batchMs: settings.batch, isQuiet: isQuietAt(settings, nowMs), isIdle };
+  if (!summaryIsDue(news, moment)) return;
+  line.store.transaction(() => {
+    for (const { key } of news) chat.mark(key, nowMs);
+    // A day's margin, for a clock that is set back.
+    chat.updateLink({ newsSinceMs: Math.max(chat.link().newsSinceMs, nowMs - DAY_MS) });
+    tell(news);
+  });
+}

@@ -1,0 +1,116 @@
+// What a task that reads and thinks has come to. It is part of the CLI's JSON, and so is public.
+import { bullets, fenced, inertMarkdown, section, sections } from "../../../core/markdown";
+import type { Task } from "../../../core/tasks/task";
+import { ballotOf } from "../../../core/tasks/wait";
+import { type Conclusion, conclusionText, current } from "../../../core/workflows/conclusion";
+import { OPERATOR } from "../../../core/workflows/prompt";
+import { latestPlan } from "../../work/flow/handover";
+import type { Line } from "../../state/context";
+
+export type ConclusionView = Pick<Conclusion, "seat" | "model" | "lineage"> & {
+  summary: string;
+  /** The role's own fields, as JSON. */
+  fields: Record<string, unknown>;
+  /** As Markdown, where the role plans. */
+  plan: string | null;
+};
+
+/** One round of one phase, or something that the operator said. */
+export type Entry =
+  | {
+      kind: "conclusions";
+      phase: string;
+      /** Set where an item, and not the task itself, ran the phase. */
+      item: { task: number; title: string } | null;
+      /** False once a later round of the phase has replaced it. */
+      isCurrent: boolean;
+      /** More than one where the phase fans out. They are to be read side by side. */
+      conclusions: ConclusionView[];
+    }
+  | { kind: "message"; text: string };
+
+export type Proceedings = {
+  /** Oldest first. */
+  entries: Entry[];
+  warnings: string[];
+  /** The latest plan, with the operator's edits. */
+  plan: string | null;
+  /** While it waits at an operator's phase: its branches, and its ballot if it has one. "reply" takes a message. */
+  choices: string[];
+  ballot: number | null;
+};
+
+function viewOf({
+  seat,
+  model,
+  lineage,
+  output: { summary, plan, ...fields },
+}: Conclusion): ConclusionView {
+  return { seat, model, lineage, summary, fields, plan: plan ?? null };
+}
+
+function roundsOf({ store }: Line, task: Task, isItem: boolean): { round: number; entry: Entry }[] {
+  const all = store.conclusions.ofTask(task.id);
+  const latest = new Set(current(all));
+  const item = isItem ? { task: task.id, title: task.progress.item?.title ?? "" } : null;
+  return all
+    .filter(({ slot }) => slot === 0)
+    .map((first) => {
+      const { round, phase } = first;
+      const conclusions = all.filter((one) => one.round === round).map(viewOf);
+      return {
+        round,
+        entry: { kind: "conclusions", phase, item, isCurrent: latest.has(first), conclusions },
+      };
+    });
+}
+
+export function proceedingsOf(line: Line, task: Task): Proceedings {
+  const { store } = line;
+  const items = store.tasks.itemsOf(task.id);
+  const said = store.messages.ofTask(task.id).filter(({ from }) => from === OPERATOR);
+  const turns = [
+    ...roundsOf(line, task, false),
+    ...items.flatMap((item) =>
+      roundsOf(line, item, true).map(({ entry }) => ({ round: item.progress.afterRound, entry })),
+    ),
+    ...said.map(({ round, text }) => ({ round, entry: { kind: "message", text } as const })),
+  ];
+  const isTalk = turns.length > said.length || task.wait?.choices !== undefined;
+  return {
+    // A note to a builder is history, and no part of an exchange.
+    entries: !isTalk ? [] : turns.toSorted((a, b) => a.round - b.round).map(({ entry }) => entry),
+    warnings: [...new Set([task, ...items].flatMap(({ progress }) => progress.warnings))],
+    plan: latestPlan(line, task.id)?.output.plan ?? null,
+    choices: task.wait?.choices ?? [],
+    ballot: ballotOf(task.wait) ?? null,
+  };
+}
+
+/** Conclusions that stand side by side are numbered as the next phase knew them. */
+export function authorOf(entry: Entry & { kind: "conclusions" }, at: number): string {
+  const { seat, model } = entry.conclusions[at] ?? {};
+  const which = seat ?? (entry.conclusions.length > 1 && `number ${at + 1}`);
+  return [entry.phase, entry.item?.title, which, model ?? "your edit"].filter(Boolean).join(", ");
+}
+
+function entryMarkdown(entry: Entry): string {
+  if (entry.kind === "message") return section("The operator", fenced(entry.text));
+  const parts = entry.conclusions.map(({ summary, fields, plan }, at) => {
+    const text =
+      plan === null ? conclusionText({ summary, ...fields }, true) : fenced(plan, "markdown");
+    return section(inertMarkdown(authorOf(entry, at)), text);
+  });
+  return sections(...parts);
+}
+
+export function proceedingsMarkdown(
+  { id, title }: Pick<Task, "id" | "title">,
+  { entries, warnings }: Proceedings,
+): string {
+  return sections(
+    `# Task ${id}: ${inertMarkdown(title)}`,
+    section("Take care", bullets(warnings.map(inertMarkdown))),
+    ...entries.map(entryMarkdown),
+  );
+}

@@ -1,0 +1,141 @@
+// Checks what a night's run depends on: the store, git, the config, the sandbox, and each channel's agent.
+import { readBrowserFiles } from "../../../config/browser-files";
+import type { Channel } from "../../../config/channels";
+import { readSettings, type Settings } from "../../../config/settings";
+import { DamagedStore } from "../../../core/damaged-store";
+import { type Obstacle, Refusal, unlessRefused } from "../../../core/refusal";
+import { listed, plural } from "../../../core/text";
+import { subjectOf } from "../../../core/verdicts/checks";
+import { gitVersion, identityObstacle } from "../../../git/repository";
+import { accountOf } from "../../../sessions/billing";
+import { keySource, lacksKey, secretsOf } from "../../../sessions/keys";
+import { sandboxObstacle } from "../../../sessions/preflight";
+import { runnerOf } from "../../../sessions/runners/table";
+import { baseEnvironment } from "../../../sessions/surroundings";
+import { backupsIn, soundVersion } from "../../../store/backups";
+import type { Project } from "../../../store/projects";
+import { telegramAnswer } from "../chat/connection";
+import { iso } from "../../state/dates";
+import { forgeStanding } from "../../learning/issue-import";
+import { type Line, storeFile } from "../../state/context";
+import { viewAt } from "../commands/projects";
+import { browserOf } from "../../runs/drive";
+import { openSite, repositoryOf, type Site, trunkTip, usableSettings } from "../../state/project-context";
+import { usesForge } from "./forge";
+import { jobsOf } from "./jobs";
+import { agentsKeptHere, workersAnswer } from "./workers";
+
+export type Finding = { subject: string; ok: boolean; text: string; next: string | null };
+
+/** A sentence when all is well. */
+type Answer = string | Obstacle;
+
+async function examine(subject: string, look: () => Promise<Answer>): Promise<Finding> {
+  const answer = await look().catch((error: unknown) => {
+    if (error instanceof Refusal) return error;
+    throw error;
+  });
+  if (typeof answer === "string") return { subject, ok: true, text: answer, next: null };
+  return { subject, ok: false, text: answer.because, next: answer.next };
+}
+
+/** Nothing else can be examined without the store. Any other error passes through. */
+export function storeFault(error: unknown): Finding[] {
+  if (!(error instanceof DamagedStore)) throw error;
+  return [{ subject: "store", ok: false, text: error.because, next: error.next }];
+}
+
+async function storeAnswer({ home }: Line): Promise<Answer> {
+  soundVersion(storeFile(home));
+  const [latest] = backupsIn(home.backups);
+  if (!latest) return `Sound. The engine copies it daily to ${home.backups}.`;
+  return `Sound. The latest copy in ${home.backups} is of ${iso(latest.atMs)}.`;
+}
+
+async function gitAnswer(line: Line, project: Project): Promise<Answer> {
+  const repository = repositoryOf(line, project);
+  const version = await gitVersion(repository.git);
+  if (typeof version !== "string") return version;
+  return (
+    (await identityObstacle(repository)) ?? `Version ${version}, with an identity to commit with.`
+  );
+}
+
+async function configAnswer(line: Line, project: Project): Promise<Answer> {
+  const site = openSite(line, project.id);
+  const tip = await trunkTip(site);
+  if (tip.kind === "wait") return tip.wait;
+  const names = Object.keys(site.config.checks);
+  const checks = names.length > 0 ? `after these checks: ${listed(names)}` : "with no checks";
+  const flaky = new Set(line.store.checkRuns.flaky(project.id).map(subjectOf));
+  const warnings = [...flaky].map((name) => ` ${name} has been flaky.`);
+  return `Lands on ${site.trunk} ${checks}.${warnings.join("")}`;
+}
+
+async function sandboxAnswer({ sandbox }: Settings, path: string): Promise<Answer> {
+  if (sandbox.mode === "off") return "Off. Agents and checks can do whatever you can.";
+  return (await sandboxObstacle(path)) ?? "Ready.";
+}
+
+/** Throws a refusal if the design rules or the kept flows cannot be used. */
+async function browserAnswer(site: Site): Promise<Answer> {
+  readBrowserFiles(site.project.root, site.config.browser);
+  return browserOf(site);
+}
+
+async function channelAnswer(line: Line, channel: Channel, path: string): Promise<Answer> {
+  if (lacksKey(line, channel)) {
+    return {
+      because: `This process does not have ${keySource(channel)}.`,
+      next: "Set the variable, or run the engine where the key is.",
+    };
+  }
+  const billed = `Billed to ${accountOf(channel, line.store.channels.get(channel.name))}.`;
+  const env = { ...baseEnvironment(line, path, channel), ...secretsOf(line, channel) };
+  const found = (await runnerOf(channel).diagnose?.(channel, env, path)) ?? "";
+  return typeof found === "string" ? `${found} ${billed}`.trim() : found;
+}
+
+/** A worker examines its own channels as it starts. This machine's matter only for what stays here. */
+async function channelFindings(line: Line, settings: Settings, site?: Site): Promise<Finding[]> {
+  const kept = settings.executor && site && agentsKeptHere(site);
+  if (settings.executor && !kept) return [];
+  const why = kept ? ` This machine runs ${kept}.` : "";
+  const findings: Finding[] = [];
+  for (const channel of settings.channels) {
+    const look = (): Promise<Answer> => channelAnswer(line, channel, line.env.PATH ?? "");
+    const finding = await examine(`channel ${channel.name}`, look);
+    findings.push({ ...finding, text: finding.text + why });
+  }
+  return findings;
+}
+
+export async function diagnose(opened: Line, folder: string): Promise<Finding[]> {
+  const store = await examine("store", () => storeAnswer(opened));
+  if (!store.ok) return [store];
+  const view = viewAt(opened, folder);
+  const findings = [
+    await examine("git", async () => gitAnswer(opened, (await view).project)),
+    store,
+  ];
+  const { line, project: known } = await view.catch(() => ({ line: opened, project: undefined }));
+  const { settingsFile } = line.home;
+  const settingsAnswer = async (): Promise<Answer> =>
+    `Up to ${plural(readSettings(settingsFile).concurrency, "task")} at once. Change that in ${settingsFile}.`;
+  findings.push(await examine("settings", settingsAnswer));
+  const settings = usableSettings(line);
+  if (!settings) return findings;
+
+  const path = line.env.PATH ?? "";
+  if (known) findings.push(await examine("config", () => configAnswer(line, known)));
+  const site = known && unlessRefused(() => openSite(line, known.id));
+  if (site && usesForge(site)) findings.push(await examine("forge", () => forgeStanding(site)));
+  findings.push(await examine("sandbox", () => sandboxAnswer(settings, path)));
+  if (site?.config.browser) findings.push(await examine("browser", () => browserAnswer(site)));
+  if (settings.executor) findings.push(await examine("workers", () => workersAnswer(line, known)));
+  findings.push(...(await channelFindings(line, settings, site)));
+  if (settings.telegram) findings.push(await examine("telegram", async () => telegramAnswer(line)));
+  for (const { name, schedule, fault } of jobsOf(line))
+    findings.push(await examine(`job ${name}`, async () => fault ?? `Runs at ${schedule}.`));
+  return findings;
+}

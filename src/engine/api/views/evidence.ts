@@ -1,0 +1,76 @@
+// What is known of a task's work, and what is not. It is part of the CLI's JSON, and so is public.
+import type { Gallery } from "../../../core/browser/gallery";
+import { outcomeWords } from "../../../core/decisions/ballot";
+import type { Colour } from "../../../core/decisions/facts";
+import type { Task } from "../../../core/tasks/task";
+import { plural } from "../../../core/text";
+import { debtsOf, type Gap, gapsOf, gapWords, type GateRecord, latestRound } from "../../../core/verdicts/evidence";
+import type { Line } from "../../state/context";
+import { galleryOf } from "./pictures";
+
+export const NOT_JUDGED = "It has not been judged.";
+
+export type Evidence = {
+  /** How many times its contract has been written, from 1. */
+  contractVersion: number;
+  /** The gates that ran. One that did not is under `notVerified`. */
+  gates: (Pick<GateRecord, "gate" | "round" | "outcome" | "summary"> & { passed: boolean })[];
+  /** One for each criterion, as of the latest round. */
+  criteriaResults: { id: number; text: string; met: boolean; evidence: string }[];
+  notVerified: string[];
+  debts: string[];
+  decisions: { ballot: number; colour: Colour; question: string; outcome: string }[];
+  /** The task that reverts it. */
+  undoneBy: number | null;
+  /** Absent unless it was tried in a browser. */
+  pictures?: Gallery;
+};
+
+export function evidenceOf(line: Line, task: Task): Evidence {
+  const { store } = line;
+  const records = store.gateResults.ofTask(task.id);
+  const contracts = store.tasks.contracts(task.id);
+  const isJudged = task.progress.stage !== "work" || task.wait !== null;
+  const judged = latestRound(isJudged ? records : []).flatMap(({ notes }) => notes.criteria ?? []);
+  const ballots = store.ballots.ofTask(task.id).filter(({ state }) => state !== "replaced");
+  const pictures = records.some(({ notes }) => notes.pictures) && galleryOf(line, task.id);
+  return {
+    contractVersion: contracts.length,
+    gates: records.flatMap(({ gate, round, outcome, summary }) =>
+      outcome === "skipped" ? [] : { gate, round, passed: outcome === "passed", outcome, summary },
+    ),
+    criteriaResults: (contracts.at(-1)?.criteria ?? []).map((text, at) => {
+      const result = judged.find(({ id }) => id === at + 1);
+      return { id: at + 1, text, met: false, evidence: NOT_JUDGED, ...result };
+    }),
+    notVerified: gapsOf(task.progress.report, records).map(gapWords),
+    debts: debtsOf(records).map(({ text }) => text),
+    decisions: ballots.map((ballot) => {
+      const { id, colour, question } = ballot;
+      return { ballot: id, colour, question, outcome: outcomeWords(ballot) };
+    }),
+    undoneBy: store.tasks.undoing(task.id)?.id ?? null,
+    ...(pictures && { pictures }),
+  };
+}
+
+
+export function gapsOfTask({ store }: Line, taskId: number): Gap[] {
+  return gapsOf(store.tasks.get(taskId).progress.report, store.gateResults.ofTask(taskId));
+}
+
+/** The gates that did not run share the last entry, so that they do not bury the rest. */
+export function foldedGaps(line: Line, taskId: number): string[] {
+  const gaps = gapsOfTask(line, taskId);
+  const idle = gaps.filter(({ didRun }) => !didRun);
+  if (idle.length < 2) return gaps.map(gapWords);
+  const reasons = [...new Set(idle.map(({ text }) => text))].map((reason) => {
+    const gates = idle.filter(({ text }) => text === reason).map(({ gate }) => gate);
+    return `${gates.join(", ")}: ${reason}`;
+  });
+  return [
+    ...gaps.filter(({ didRun }) => didRun).map(gapWords),
+    `${plural(idle.length, "gate")} did not run. ${reasons.join(" ")}`,
+  ];
+}
+

@@ -1,0 +1,57 @@
+// What the reviewers have found in one file of a task, placed on that file as it now stands.
+import { lineNow } from "../../../core/changes/line-comments";
+import type { GateRecord } from "../../../core/verdicts/evidence";
+import type { Line } from "../../state/context";
+import { fileAt } from "./changes";
+
+export type PlacedFinding = Pick<GateRecord, "gate" | "round"> & {
+  line: number;
+  problem: string;
+  isBlocking: boolean;
+  /** No later round has been judged by its gate. */
+  isLatest: boolean;
+  /** The line that it was about is gone, so `line` is only where that was. */
+  isOutdated: boolean;
+};
+
+type Found = Pick<PlacedFinding, "line" | "problem" | "isBlocking">;
+
+/** A finding on style is kept only as a debt, in the words "PATH:LINE: PROBLEM". */
+function foundIn({ notes, outcome }: GateRecord, path: string): Found[] {
+  const blocking = (notes.findings ?? []).filter((finding) => finding.path === path);
+  const style = (notes.debts ?? []).flatMap(({ detail = "" }) => {
+    const rest = detail.startsWith(`${path}:`) ? detail.slice(path.length) : "";
+    const [, line, problem] = /^:(\d+): (.*)$/s.exec(rest) ?? [];
+    return problem === undefined ? [] : { line: Number(line), problem, isBlocking: false };
+  });
+  // A waived finding has become a debt too.
+  if (outcome === "waived") return style;
+  return [...blocking.map(({ line, problem }) => ({ line, problem, isBlocking: true })), ...style];
+}
+
+/** `text` is the version of the file that they are to be shown on. */
+export async function findingsOn(
+  line: Line,
+  taskId: number,
+  { path, text }: { path: string; text: string },
+): Promise<PlacedFinding[]> {
+  const { projectId } = line.store.tasks.get(taskId);
+  const records = line.store.gateResults.ofTask(taskId).filter((one) => one.outcome !== "skipped");
+  // A pass that is remembered in a later round repeats its findings.
+  const placed = new Map<string, PlacedFinding>();
+  for (const record of records) {
+    const found = foundIn(record, path);
+    if (found.length === 0) continue;
+    const { gate, round, candidate } = record;
+    const [commit = ""] = candidate.split(" ");
+    const judged = await fileAt(line, projectId, commit, path);
+    const isLatest = !records.some((later) => later.gate === gate && later.round > round);
+    for (const finding of found) {
+      const now = lineNow(judged, Math.trunc(finding.line), text);
+      const at = now ?? lineNow(text, Math.trunc(finding.line), text) ?? 1;
+      const standing = { gate, round, isLatest, isOutdated: now === undefined };
+      placed.set(`${gate} ${at} ${finding.problem}`, { ...finding, ...standing, line: at });
+    }
+  }
+  return [...placed.values()];
+}

@@ -1,0 +1,42 @@
+// A project's links to its forge. These are part of the CLI's JSON, and so are public.
+import type { Obstacle } from "../../../core/refusal";
+import type { Line } from "../../state/context";
+import type { Site } from "../../state/project-context";
+
+export type Link = { number: number; url: string };
+
+export type IssuesView = {
+  watchedLabel: string | null;
+  /** Why issues cannot be read or filed just now. */
+  fault: Obstacle | null;
+  /** `number` and `url` are null while it is yet to be filed. */
+  issues: { number: number | null; url: string | null; task: number | null; idea: number | null }[];
+};
+
+function linkOf(known?: { number: number | null; url: string | null }): Link | null {
+  return known?.number && known.url ? { number: known.number, url: known.url } : null;
+}
+
+export const pullRequestOf = ({ store }: Line, taskId: number): Link | null =>
+  linkOf(store.pullRequests.latest(taskId));
+
+export const issueOf = ({ store }: Line, taskId: number): Link | null =>
+  linkOf(store.issues.ofTask(taskId));
+
+export function issuesOf({ store }: Line, projectId: number): IssuesView {
+  const watch = store.forgeWatches.find(projectId);
+  const fault = watch?.hold ?? watch?.fault;
+  return {
+    watchedLabel: watch?.label ?? null,
+    fault: fault ? { because: fault.because, next: fault.next } : null,
+    issues: store.issues.ofProject(projectId).map(({ number, url, taskId, ideaId }) => {
+      const task = taskId ?? store.backlog.find(ideaId ?? 0)?.queuedAs ?? null;
+      return { number, url, task, idea: ideaId };
+    }),
+  };
+}
+
+export function usesForge({ config, store, project }: Site): boolean {
+  const isWatching = Boolean(store.forgeWatches.find(project.id)?.label);
+  return config.land.via !== "local" || config.issues.file.length > 0 || isWatching;
+}

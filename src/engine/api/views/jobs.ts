@@ -1,0 +1,58 @@
+// The scheduled jobs. `JobView` is the CLI's JSON, and so is public.
+import type { Job } from "../../../config/jobs";
+import { readSettings } from "../../../config/settings";
+import { type Obstacle, Refusal } from "../../../core/refusal";
+import type { TaskState } from "../../../core/tasks/task";
+import { iso } from "../../state/dates";
+import type { Line } from "../../state/context";
+import { filingOf, projectOfJob } from "../../schedule/filing";
+import { stateOfJob } from "../../schedule/scheduler";
+
+export type JobView = {
+  name: string;
+  /** Null if the settings name a project that is not set up. */
+  projectId: number | null;
+  project: string;
+  task: string;
+  /** Its expression, and its time zone if it has one. */
+  schedule: string;
+  /** In ISO 8601. It is in the past if no engine has run since. */
+  nextAt: string | null;
+  /** With no task it did not run, and `note` says why. */
+  last: { at: string; task: number | null; state: TaskState | null; note: string | null } | null;
+  /** Why it could not run if it fired now. */
+  fault: Obstacle | null;
+};
+
+function faultOf(line: Line, job: Job): Obstacle | null {
+  try {
+    filingOf(line, job);
+    return null;
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { because: error.because, next: error.next };
+  }
+}
+
+/** Of every project. Throws a refusal if the settings cannot be read. */
+export function jobsOf(line: Line): JobView[] {
+  return readSettings(line.home.settingsFile).jobs.map((job) => {
+    const { schedule, dueMs, last } = stateOfJob(line, job);
+    const state = last?.task ? line.store.tasks.get(last.task).state : null;
+    return {
+      name: job.name,
+      projectId: projectOfJob(line, job)?.id ?? null,
+      project: job.project,
+      task: job.task,
+      schedule,
+      nextAt: dueMs === null ? null : iso(dueMs),
+      last: last && { at: iso(last.atMs), task: last.task, state, note: last.note },
+      fault: faultOf(line, job),
+    };
+  });
+}
+
+/** A job that has lost its project is everyone's concern. */
+export function jobsFor(line: Line, projectId: number): JobView[] {
+  return jobsOf(line).filter((job) => (job.projectId ?? projectId) === projectId);
+}

@@ -1,0 +1,59 @@
+// A project's memory. `NoteView` is the CLI's JSON, and so is public.
+import { isInInbox, parseNote, shownText } from "../../../core/learning/memory";
+import { Refusal } from "../../../core/refusal";
+import { clip, oneLine } from "../../../core/text";
+import type { StoredNote } from "../../../store/notes";
+import { iso } from "../../state/dates";
+import type { Line } from "../../state/context";
+
+export type NoteView = {
+  /** Its folder is its kind, or "inbox". */
+  path: string;
+  title: string;
+  tags: string[];
+  isInInbox: boolean;
+  isConfirmed: boolean;
+  /** The task that wrote it last. Null if you did. */
+  task: number | null;
+  at: string;
+  /** Goes up with every write. */
+  version: number;
+  /** The whole file, as Markdown. */
+  text: string;
+};
+
+function viewOf(note: StoredNote): NoteView {
+  const { id, path, text, proof, byTask, atMs } = note;
+  const { title, tags } = parseNote(text);
+  return {
+    path,
+    title: isInInbox(note) ? clip(oneLine(text.split("\n")[0] ?? ""), 200) : title,
+    tags,
+    isInInbox: isInInbox(note),
+    isConfirmed: Boolean(proof),
+    task: byTask,
+    at: iso(atMs),
+    version: id,
+    text: `${shownText(note)}\n`,
+  };
+}
+
+/** The inbox too, by path. */
+export function notesOf({ store }: Line, projectId: number): NoteView[] {
+  return store.notes
+    .all(projectId)
+    .map(viewOf)
+    .toSorted((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+/** Throws a refusal. */
+export function noteAt({ store }: Line, projectId: number, path: string): NoteView {
+  const note = store.notes.at(projectId, path);
+  if (note) return viewOf(note);
+  throw new Refusal(`Memory has no note ${path}.`, 'See its notes with "millwright memory".');
+}
+
+/** While this stays the same, so does the project's memory. */
+export function memoryStamp({ store }: Line, projectId: number): string {
+  return `${projectId} ${store.notes.latestId()} ${store.notes.unresolved(projectId).length}`;
+}

@@ -1,0 +1,70 @@
+// What the browser saw of a task, and what it suggests keeping. Both are part of the CLI's JSON.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Gallery } from "../../../core/browser/gallery";
+import { stepWords } from "../../../core/browser/plan";
+import {
+  type Album,
+  changedFirst,
+  looksDifferent,
+  sceneTitle,
+  twinOf,
+  viewWords,
+} from "../../../core/browser/report";
+import type { SuggestionView } from "../../../core/scorecard/shape";
+import { readAlbum } from "../../../sessions/browser/orders";
+import type { Line } from "../../state/context";
+import { picturesFolder, picturesNote } from "../../runs/pictures";
+
+/** Each picture is a file's path. There are no scenes once retention has cleared them away. */
+export function galleryOf(line: Line, taskId: number): Gallery | undefined {
+  const note = picturesNote(line, taskId);
+  if (!note) return undefined;
+  const folder = picturesFolder(line.home, line.store.tasks.get(taskId));
+  const albumOf = (id: string | null): Album | null =>
+    id === null ? null : (readAlbum(join(folder, id)) ?? null);
+  const [after, before] = [albumOf(note.after), albumOf(note.before)];
+  if (!after) return [];
+  const findingsOn = (file: string): string[] =>
+    (note.cited ?? []).filter((one) => one.file === file).map(({ text }) => text);
+  return changedFirst(after, before).map((scene) => ({
+    title: sceneTitle(scene).replace(/^t/, "T"),
+    looksDifferent: looksDifferent(scene, before),
+    stills: scene.stills.map(({ view, file }) => {
+      const old = twinOf(scene, before)?.stills.find((still) => still.view === view);
+      return {
+        view: viewWords(view),
+        before: before && old ? join(before.folder, old.file) : null,
+        after: join(after.folder, file),
+        findings: findingsOn(file),
+      };
+    }),
+    frames: scene.frames.map(({ file, ...frame }) => {
+      return { ...frame, picture: join(after.folder, file), findings: findingsOn(file) };
+    }),
+  }));
+}
+
+/** With the pictures themselves in place of their paths, for a page that can reach no file. */
+export function inlined(scene: Gallery[number]): Gallery[number] {
+  const inline = (file: string): string => `data:image/jpeg;base64,${readFileSync(file, "base64")}`;
+  return {
+    ...scene,
+    stills: scene.stills.map(({ before, after, ...still }) => {
+      return { ...still, before: before && inline(before), after: inline(after) };
+    }),
+    frames: scene.frames.map((frame) => ({ ...frame, picture: inline(frame.picture) })),
+  };
+}
+
+export function openSuggestions({ store }: Line, projectId: number): SuggestionView[] {
+  return store.suggestions.open(projectId).map(({ id, taskId: task, text, flow }) => {
+    return {
+      id,
+      kind: flow ? "flow" : "rule",
+      text,
+      steps: flow?.steps.map(stepWords) ?? [],
+      task,
+    };
+  });
+}

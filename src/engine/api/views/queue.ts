@@ -1,0 +1,97 @@
+// The queue as an operator scans it. Only a search costs more as finished tasks pile up.
+import type { Ballot } from "../../../core/decisions/ballot";
+import { isAtForge } from "../../../core/pull-requests/pull-request";
+import { dispatchOrder } from "../../../core/tasks/dispatch";
+import { taskFilter } from "../../../core/tasks/filter";
+import { isFinished, type Task } from "../../../core/tasks/task";
+import { ballotOf, needsOperator, type Wait } from "../../../core/tasks/wait";
+import type { Project } from "../../../store/projects";
+import type { Line } from "../../state/context";
+import { actionsFor, type TaskAction } from "../commands/table";
+import { ballotsToAnswer } from "./ballots";
+import { hasWork, summaryOf, type TaskSummary } from "./tasks";
+
+export type Group = "needsYou" | "running" | "queued" | "done";
+
+export type QueueItem = TaskSummary & {
+  projectId: number;
+  group: Group;
+  actions: TaskAction[];
+  /** The red ballot that it waits on. */
+  ballot: Ballot | null;
+  topic: Wait["topic"];
+  /** At a phase that the operator takes, its branches. */
+  choices: string[];
+  /** Which item of its parent it is. */
+  item: string | null;
+  hasChanges: boolean;
+  /** It waits on its forge. */
+  isAtForge: boolean;
+  /** Whether a yellow ballot could still take it back. */
+  canBeVetoed: boolean;
+  /** The task that reverts it. */
+  undoneBy: number | null;
+};
+
+export type BallotHeading = Pick<Ballot, "id" | "colour" | "topic" | "question" | "tasks">;
+
+export type Queue = { paused: boolean; items: QueueItem[]; ballots: BallotHeading[] };
+
+const MOST_FINISHED = 50;
+
+function groupOf(task: Task): Group {
+  const { state, wait } = task;
+  if (isFinished(state)) return "done";
+  if (wait && needsOperator(wait)) return "needsYou";
+  return state === "running" || state === "landing" || isAtForge(task) ? "running" : "queued";
+}
+
+function headingOf({ id, colour, topic, question, tasks }: Ballot): BallotHeading {
+  return { id, colour, topic, question, tasks };
+}
+
+function itemOf(line: Line, project: Project, task: Task, ballots: Ballot[]): QueueItem {
+  return {
+    ...summaryOf(line, project, task),
+    projectId: project.id,
+    group: groupOf(task),
+    actions: actionsFor(task),
+    ballot: ballots.find(({ id }) => id === ballotOf(task.wait)) ?? null,
+    topic: task.wait?.topic,
+    choices: task.wait?.choices ?? [],
+    item: task.progress.item?.title ?? null,
+    hasChanges: hasWork(task),
+    isAtForge: isAtForge(task),
+    canBeVetoed: ballots.some(
+      ({ colour, tasks }) => colour === "yellow" && tasks.includes(task.id),
+    ),
+    undoneBy: task.state === "done" ? (line.store.tasks.undoing(task.id)?.id ?? null) : null,
+  };
+}
+
+/** Open tasks in the order they would start, then the latest finished ones, newest first. */
+export function queueOf(line: Line, projectId: number): Queue {
+  const { store } = line;
+  return store.read(() => {
+    const project = store.projects.get(projectId);
+    const ballots = ballotsToAnswer(line, projectId);
+    const open = store.tasks.open().filter((task) => task.projectId === projectId);
+    const tasks = [
+      ...open.toSorted(dispatchOrder),
+      ...store.tasks.latestFinished(projectId, MOST_FINISHED),
+    ];
+    const items = tasks.map((task) => itemOf(line, project, task, ballots));
+    return { paused: project.paused, items, ballots: ballots.map(headingOf) };
+  });
+}
+
+/** The latest finished tasks that match, however long ago they ended. */
+export function findFinished(line: Line, projectId: number, filter: string): QueueItem[] {
+  const { store } = line;
+  return store.read(() => {
+    const found = store.tasks.finishedHeadings(projectId).filter(taskFilter(filter));
+    const tasks = found.slice(0, MOST_FINISHED).map(({ id }) => store.tasks.get(id));
+    const [project, ballots] = [store.projects.get(projectId), ballotsToAnswer(line, projectId)];
+    return tasks.map((task) => itemOf(line, project, task, ballots));
+  });
+}

@@ -1,0 +1,168 @@
+// What came of one project's work over a period. Reading it changes nothing and calls no model.
+import { basename } from "node:path";
+import type { Ballot } from "../../../core/decisions/ballot";
+import { Refusal, unlessRefused } from "../../../core/refusal";
+import { type Figures, figuresOf } from "../../../core/scorecard/figures";
+import { PERIODS } from "../../../core/scorecard/periods";
+import type { Scorecard } from "../../../core/scorecard/shape";
+import { isQuiet, verdictOf } from "../../../core/scorecard/verdict";
+import { listed } from "../../../core/text";
+import { DAY_MS, spanText } from "../../../core/time";
+import type { Span } from "../../../store/outcomes";
+import { dateOf, iso, midnightMs } from "../../state/dates";
+import type { Line } from "../../state/context";
+import { ballotsToAnswer } from "./ballots";
+import { jobsFor } from "./jobs";
+import { openSuggestions } from "./pictures";
+import { quotaOf } from "./quota";
+
+/** With no `sinceMs` it is all time, and with no `untilMs` it runs to now. */
+export type Period = { name: string; sinceMs: number | null; untilMs?: number };
+
+const HOUR_MS = 3_600_000;
+const NEVER_MS = Number.MAX_SAFE_INTEGER;
+
+export function lastLookMs({ store }: Line, projectId: number): number | null {
+  return store.projects.get(projectId).lookedAtMs;
+}
+
+export function sinceLook(lookedAtMs: number | null, nowMs: number): Period {
+  if (lookedAtMs === null) return { name: "Since the start", sinceMs: null };
+  const name = `Since you last looked, ${spanText(Math.max(nowMs - lookedAtMs, 0))} ago`;
+  return { name, sinceMs: lookedAtMs };
+}
+
+export function dayFrom(startMs: number): Period {
+  return { name: dateOf(startMs), sinceMs: startMs, untilMs: midnightMs(startMs, 1) };
+}
+
+/** Reads "24h", "7d", "all", or a local date with or without a time. Throws a refusal. */
+export function periodNamed(typed: string, nowMs: number): Period {
+  const text = typed.trim().toLowerCase();
+  if (text === "all") return { name: PERIODS[text] ?? text, sinceMs: null };
+  const [, count, unit] = /^([1-9]\d{0,3})([hd])$/.exec(text) ?? [];
+  if (count !== undefined) {
+    const sinceMs = nowMs - Number(count) * (unit === "h" ? HOUR_MS : DAY_MS);
+    return { name: PERIODS[text] ?? `Last ${text}`, sinceMs };
+  }
+  const [, date, time = "00:00"] = /^(\d{4}-\d\d-\d\d)(?:[t ](\d\d:\d\d))?$/.exec(text) ?? [];
+  const sinceMs = Date.parse(`${date}T${time}`);
+  const next = 'Give hours or days such as 24h or 7d, a date such as 2026-03-01, or "all".';
+  // The parser would take February 30 for a day in March.
+  if (Number.isNaN(sinceMs) || dateOf(sinceMs) !== date)
+    throw new Refusal(`"${typed}" is not a period.`, next, "input");
+  if (sinceMs > nowMs) throw new Refusal(`${typed} is in the future.`, next, "input");
+  return { name: `Since ${text.replace("t", " ")}`, sinceMs };
+}
+
+export function streamsOf({ store }: Line, projectId: number): string[] {
+  return store.outcomes.streams(projectId);
+}
+
+function refuseUnknownStream(line: Line, { projectId, stream }: Span): void {
+  const streams = stream === null ? [] : streamsOf(line, projectId);
+  if (stream === null || streams.includes(stream)) return;
+  const next =
+    streams.length > 0
+      ? `Choose one of: ${listed(streams, 10)}.`
+      : 'Start one with "millwright add --stream NAME".';
+  throw new Refusal(`This project has no stream "${stream}".`, next);
+}
+
+function figuresIn(line: Line, span: Span, nowMs: number): Figures {
+  const { store } = line;
+  const { projectId, sinceMs, untilMs } = span;
+  const isOurs = (one: Pick<Ballot, "projectId" | "stream">): boolean =>
+    one.projectId === projectId && (span.stream === null || one.stream === span.stream);
+  const opened = store.ballots.openedSince(projectId, sinceMs).filter(isOurs);
+  const facts = {
+    ...store.outcomes.within(span),
+    ballots: opened.filter(({ openedAtMs }) => openedAtMs < untilMs),
+    openBallots: ballotsToAnswer(line, projectId).filter(isOurs),
+    openTasks: store.tasks.open().filter(isOurs),
+    brokenJobs: (unlessRefused(() => jobsFor(line, projectId)) ?? []).flatMap(({ name, fault }) =>
+      fault && span.stream === null ? { name, reason: fault.because, next: fault.next } : [],
+    ),
+  };
+  const suggestions = openSuggestions(line, projectId).filter(({ task }) =>
+    isOurs(store.tasks.get(task)),
+  );
+  return {
+    ...figuresOf(facts, nowMs, store.projects.get(projectId).paused),
+    ...(suggestions.length > 0 && { suggestions }),
+  };
+}
+
+function lookBack({ store }: Line, span: Span, nowMs: number): string | null {
+  const latestMs = store.outcomes.latestMs({ ...span, sinceMs: 0 });
+  if (latestMs === null) return null;
+  const holdsIt = (name: string): boolean => (periodNamed(name, nowMs).sinceMs ?? 0) <= latestMs;
+  return Object.keys(PERIODS).find(holdsIt) ?? null;
+}
+
+/** Broken settings hide the quota, and leave the rest standing. */
+function windowsOf(line: Line): Scorecard["quota"] {
+  const windows = unlessRefused(() => quotaOf(line))?.channels.flatMap((channel) =>
+    channel.windows.flatMap(({ name, used, stale }) =>
+      used === null ? [] : { channel: channel.name, window: name, used, stale },
+    ),
+  );
+  return windows?.sort((a, b) => b.used - a.used) ?? null;
+}
+
+function tasksNamed({
+  landed,
+  reports,
+  needsYou,
+  decisions,
+  cost,
+  suggestions = [],
+}: Figures): number[] {
+  return [
+    ...suggestions.map(({ task }) => task),
+    ...reports,
+    ...landed.map(({ id }) => id),
+    ...[...needsYou.ballots, ...needsYou.stopped, ...decisions].flatMap(({ tasks }) => tasks),
+    ...cost.byTask.flatMap(({ task }) => task ?? []),
+  ];
+}
+
+/** Throws a refusal if the project has no such stream. */
+export function scorecardOf(
+  line: Line,
+  projectId: number,
+  period: Period,
+  stream: string | null = null,
+): Scorecard {
+  const { store } = line;
+  // This waits for a landing that is being written. It bears an earlier time, and so would be
+  // missing from this scorecard and from the next.
+  const nowMs = store.transaction(() => line.now());
+  const { name, sinceMs, untilMs = NEVER_MS } = period;
+  const span = { projectId, stream, sinceMs: sinceMs ?? 0, untilMs };
+  return store.read(() => {
+    refuseUnknownStream(line, span);
+    const figures = figuresIn(line, span, nowMs);
+    return {
+      project: basename(store.projects.get(projectId).root),
+      stream,
+      period: {
+        name,
+        since: sinceMs === null ? null : iso(sinceMs),
+        until: iso(Math.min(nowMs, untilMs)),
+      },
+      verdict: verdictOf(figures),
+      lookBack: isQuiet(figures) ? lookBack(line, span, nowMs) : null,
+      ...figures,
+      quota: windowsOf(line),
+      titles: store.outcomes.titles(tasksNamed(figures)),
+    };
+  });
+}
+
+/** While this stays the same, so does a scorecard. Its countdowns move by the minute. */
+export function scorecardStamp(line: Line): string {
+  const { store } = line;
+  const minute = Math.floor(line.now() / 60_000);
+  return [minute, store.events.latestId(), store.history.stamp(), store.outcomes.stamp()].join(" ");
+}

@@ -1,0 +1,174 @@
+// Read models of tasks. `TaskSummary` and `TaskDetail` are the CLI's JSON, and so are public.
+import { type Cost, totalCost, wholeUsd } from "../../../core/capacity/cost";
+import type { Size } from "../../../core/capacity/sizing";
+import type { Contract } from "../../../core/contract";
+import type { Obstacle } from "../../../core/refusal";
+import { numbered, unfinished } from "../../../core/tasks/dispatch";
+import { isFinished, type Task, type TaskState } from "../../../core/tasks/task";
+import type { BuilderReport } from "../../../core/workflows/outputs";
+import type { Project } from "../../../store/projects";
+import type { Session } from "../../../store/sessions";
+import { iso } from "../../state/dates";
+import { fullHome } from "../../state/full-disk";
+import type { Line } from "../../state/context";
+import { taskIn } from "../../state/project-context";
+import { type Evidence, evidenceOf } from "./evidence";
+import { issueOf, type Link, pullRequestOf } from "./forge";
+import { confirmed, keptAt } from "../../repository/kept-work";
+import { type Proceedings, proceedingsOf } from "./discussion";
+import { placedActivity } from "./workers";
+
+export type TaskSummary = {
+  id: number;
+  title: string;
+  workflow: string;
+  state: TaskState;
+  reason: string | null;
+  next: string | null;
+  rounds: number;
+  commit: string | null;
+  costUsd: number | null;
+  cost: Cost;
+  priority: number;
+  after: number[];
+  size: Size;
+  sizeReason: string;
+  stream: string | null;
+  /** The task whose item this is. That task's cost includes this one's. */
+  parent: number | null;
+  /** That of the proposal which it comes from, or 0. */
+  generation: number;
+  /** The phase of its workflow that it is in, or ended in. */
+  phase: string;
+  /** What it is doing, while it runs or lands. */
+  activity: string | null;
+  /** When a timer wakes it, in ISO 8601. */
+  resumesAt: string | null;
+  /** Its latest, if it has had one. */
+  pullRequest: Link | null;
+};
+
+type SessionSummary = Pick<
+  Session,
+  "model" | "channel" | "costUsd" | "round" | "account" | "routing"
+> & { role: string; cost: Cost };
+
+export type TaskDetail = TaskSummary &
+  Contract &
+  Evidence & {
+    /** The evidence behind `reason`. */
+    detail: string | null;
+    report: BuilderReport | null;
+    proceedings: Proceedings;
+    /** The issue that it was imported from or filed as. */
+    issue: Link | null;
+    /** The ref that git has its unlanded work at. */
+    ref: string | null;
+    sessions: SessionSummary[];
+    history: { at: string; text: string }[];
+  };
+
+function holdUp(line: Line, project: Project, task: Task): Obstacle | null {
+  if (task.wait) return confirmed(line, task, task.wait);
+  // With no room for the store, this cannot be written down.
+  const noRoom = (task.state === "running" || task.state === "landing") && fullHome(line.home);
+  if (noRoom) return noRoom;
+  if (task.state !== "queued" && task.state !== "landing") return null;
+  if (project.paused) return { because: "The queue is paused.", next: "Resume it." };
+  const before = unfinished(line.store.tasks.dependencies(task.id));
+  if (before.length === 0) return null;
+  return {
+    because: `It runs after ${numbered(before)}.`,
+    next: "It starts once that work has landed.",
+  };
+}
+
+function activityOf(line: Line, task: Task): string | null {
+  if (task.state !== "running" && task.state !== "landing") return null;
+  const taskId = task.state === "running" ? task.id : null;
+  const session = line.store.sessions
+    .open()
+    .find((open) => open.projectId === task.projectId && open.taskId === taskId);
+  const activity = session && placedActivity(line, session);
+  if (task.state === "landing") return activity ? `Landing. ${activity}` : "Landing";
+  return (
+    activity ??
+    (task.progress.stage === "gates" && hasWork(task) ? "Waiting for its checks" : "Getting ready")
+  );
+}
+
+export function summaryOf(line: Line, project: Project, task: Task): TaskSummary {
+  const { id, title, workflow, state, commit, priority, stream, wait } = task;
+  const cost = totalCost(line.store.ledger.charges({ taskId: id }));
+  const resumesAtMs = wait?.wake.by === "capacity" ? wait.wake.atMs : (wait?.retryAtMs ?? null);
+  const obstacle = holdUp(line, project, task);
+  return {
+    id,
+    title,
+    workflow,
+    state,
+    reason: obstacle?.because ?? null,
+    next: obstacle?.next ?? null,
+    rounds: task.progress.rounds,
+    commit,
+    costUsd: wholeUsd(cost),
+    cost,
+    priority,
+    after: line.store.tasks.dependencies(id).map((dependency) => dependency.id),
+    size: task.progress.tier.size,
+    sizeReason: task.progress.tier.because,
+    stream,
+    parent: task.parent,
+    generation: task.generation,
+    phase: task.progress.phase,
+    activity: activityOf(line, task),
+    resumesAt: resumesAtMs === null ? null : iso(resumesAtMs),
+    pullRequest: pullRequestOf(line, id),
+  };
+}
+
+export function summaryOfTask(line: Line, id: number): TaskSummary {
+  const task = line.store.tasks.get(id);
+  return summaryOf(line, line.store.projects.get(task.projectId), task);
+}
+
+/** Retrospectives and validations that are over are left out, unless `withAdvice`. */
+export function listTasks(line: Line, projectId: number, withAdvice = false): TaskSummary[] {
+  return line.store.read(() => {
+    const project = line.store.projects.get(projectId);
+    return line.store.tasks
+      .ofProject(projectId)
+      .filter(({ isAdvisory, state }) => withAdvice || !isAdvisory || !isFinished(state))
+      .map((task) => summaryOf(line, project, task));
+  });
+}
+
+export function hasWork({ progress: { work } }: Task): boolean {
+  return work !== null && work.tree !== work.base.tree;
+}
+
+/** Throws a refusal if the project has no such task. */
+export function showTask(line: Line, projectId: number, id: number): TaskDetail {
+  const { store } = line;
+  return store.read(() => {
+    const project = store.projects.get(projectId);
+    const task = taskIn(line, project, id);
+    return {
+      ...summaryOf(line, project, task),
+      ...store.tasks.contract(id),
+      detail: task.wait?.detail ?? null,
+      report: task.progress.report,
+      proceedings: proceedingsOf(line, task),
+      issue: issueOf(line, id),
+      ref: keptAt(line, task),
+      sessions: store.sessions.ofTask(id).flatMap((session) => {
+        const { role, model, channel, costUsd, round, account, routing } = session;
+        return role === null
+          ? []
+          : { role, model, channel, costUsd, cost: totalCost([session]), round, account, routing };
+      }),
+      ...evidenceOf(line, task),
+      history: store.events.ofTask(id).map(({ atMs, text }) => ({ at: iso(atMs), text })),
+    };
+  });
+}

@@ -1,0 +1,60 @@
+// What rests on a task, shown before the task is taken back.
+import { isWithin } from "../../../code/places";
+import { isLockFile } from "../../../core/changes/dependency-files";
+import type { Task, TaskState } from "../../../core/tasks/task";
+import { listed } from "../../../core/text";
+import type { Line } from "../../state/context";
+
+export type Fallout = { id: number; title: string; state: TaskState; because: string };
+
+function overlaps({ store }: Line, task: Task): [number, string][] {
+  if (task.state !== "done") return [];
+  const own = new Set(store.footprints.of(task.id)?.paths.filter((path) => !isLockFile(path)));
+  return store.footprints.landedSince(task.projectId, task.changedAtMs).flatMap((later) => {
+    const shared = later.paths.filter((path) => own.has(path));
+    return shared.length > 0 ? [[later.taskId, `It has since changed ${listed(shared, 3)}.`]] : [];
+  });
+}
+
+/** Those that share its ballot on a folder that it added, and those with files there. */
+function inItsFolders({ store }: Line, task: Task): [number, string][] {
+  const isLater = ({ id, state, changedAtMs }: Task): boolean =>
+    id !== task.id && (state !== "done" || changedAtMs >= task.changedAtMs);
+  return store.ballots.ofTask(task.id).flatMap(({ facts, tasks, colour }) =>
+    facts.flatMap(({ folder }) => {
+      if (folder === undefined || colour === "green") return [];
+      const withFiles = store.footprints
+        .landedSince(task.projectId, task.changedAtMs)
+        .filter(({ paths }) => paths.some((path) => isWithin(folder, path)));
+      return [...tasks, ...withFiles.map(({ taskId }) => taskId)]
+        .filter((id) => isLater(store.tasks.get(id)))
+        .map((id): [number, string] => [id, `It builds on ${folder}/.`]);
+    }),
+  );
+}
+
+/**
+ * Tasks that run after these, however indirectly, later landings in the same files, and what builds
+ * on a folder that they added. Only the last kind may be among `taskIds`.
+ */
+export function falloutOf(line: Line, taskIds: readonly number[]): Fallout[] {
+  const { tasks } = line.store;
+  const reasons = new Map(taskIds.map((id) => [id, ""]));
+  const note = (id: number, because: string): void => {
+    if (!reasons.has(id)) reasons.set(id, because);
+  };
+  for (const id of reasons.keys()) {
+    for (const dependent of tasks.dependents(id)) note(dependent.id, `It depends on #${id}.`);
+  }
+  for (const [id, because] of taskIds.flatMap((own) => overlaps(line, tasks.get(own))))
+    note(id, because);
+  const [first] = taskIds
+    .map((id) => tasks.get(id))
+    .filter(({ state }) => state === "done")
+    .toSorted((a, b) => a.changedAtMs - b.changedAtMs);
+  for (const [id, because] of first ? inItsFolders(line, first) : []) reasons.set(id, because);
+  return [...reasons].flatMap(([id, because]) => {
+    const { title, state } = tasks.get(id);
+    return because === "" || state === "cancelled" ? [] : { id, title, state, because };
+  });
+}

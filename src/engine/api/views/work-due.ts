@@ -1,0 +1,74 @@
+import { unlessBroken } from "../../../core/refusal";
+import { dependencyWait, unfinished } from "../../../core/tasks/dispatch";
+import { awaitsWorktree } from "../../../core/tasks/take-over";
+import type { Task } from "../../../core/tasks/task";
+import type { Session } from "../../../store/sessions";
+import { Capacity } from "../../capacity/capacity";
+import { isForgeDue } from "../../landing/pull-requests/sync";
+import { awaitsRoomToCollect, fullHome } from "../../state/full-disk";
+import { nextToValidate } from "../../learning/auto-queue";
+import type { Line } from "../../state/context";
+import { waitIsOver } from "../../work/waits";
+import { needsReconciling } from "../../repository/reconcile";
+import { hasJobDue } from "../../schedule/scheduler";
+import { usableSettings } from "../../state/project-context";
+import { hasPapersDue } from "../../state/work-branch";
+
+/** Whether anything is under way, or will be within `horizonMs`, with no help from a person. */
+export function workIsDueWithin(line: Line, horizonMs: number): boolean {
+  const { store } = line;
+  const settings = usableSettings(line);
+  const capacity = settings && new Capacity(line, settings);
+  const isSoon = (atMs: number): boolean => atMs <= line.now() + horizonMs;
+  const isDue = (task: Task): boolean => {
+    const { wait } = task;
+    switch (wait?.wake.by) {
+      case undefined: {
+        const dependencies = store.tasks.dependencies(task.id);
+        return unfinished(dependencies).length === 0 || dependencyWait(dependencies) !== undefined;
+      }
+      case "capacity": {
+        const answer = capacity?.admit(task, wait.wake.need);
+        return answer !== undefined && ("model" in answer || isSoon(answer.untilMs ?? Infinity));
+      }
+      case "forge": {
+        const { lookAtMs = 0 } =
+          store.pullRequests.liveOf(task.id) ?? store.forgeWatches.find(task.projectId) ?? {};
+        return wait.wake.on === "forge" && isSoon(lookAtMs);
+      }
+      case "operator":
+      case "ballot":
+      case "dependencies":
+      case "items":
+      case "files":
+        if (wait.retries === "quiet" && isSoon(wait.retryAtMs ?? Infinity)) return true;
+        return waitIsOver(line, task);
+    }
+  };
+  if (fullHome(line.home)) return false;
+  // Whatever cannot be read is going nowhere, and must not hide the rest.
+  const any = <T>(all: T[], test: (one: T) => boolean): boolean =>
+    all.some((one) => unlessBroken(() => test(one)));
+  const canBeCollected = ({ taskId }: Session): boolean =>
+    taskId === null || !awaitsRoomToCollect(store.tasks.get(taskId));
+  return store.read(() => {
+    const projects = store.projects.all();
+    if (any(store.sessions.open(), canBeCollected) || projects.some(({ intent }) => intent))
+      return true;
+    if (any(projects, (project) => hasPapersDue(line, project))) return true;
+    if (any(projects, (project) => needsReconciling(line, project))) return true;
+    // A job that is yet to come does not count, or a nightly one would keep the machine up all day.
+    if (settings && unlessBroken(() => hasJobDue(line, settings) || nextToValidate(line, settings)))
+      return true;
+    const open = store.tasks
+      .open()
+      .filter((task) => projects.some(({ id }) => id === task.projectId));
+    if (any(projects, (project) => isForgeDue(line, project, open))) return true;
+    const paused = store.projects.pausedIds();
+    if (open.some(awaitsWorktree)) return true;
+    return any(
+      open,
+      (task) => task.state === "running" || (!paused.has(task.projectId) && isDue(task)),
+    );
+  });
+}

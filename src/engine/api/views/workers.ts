@@ -1,0 +1,124 @@
+// The workers and how full they are. `WorkersView` is the CLI's JSON, and so is public.
+import { readSettings, type Settings } from "../../../config/settings";
+import { type Obstacle, Refusal } from "../../../core/refusal";
+import { plural } from "../../../core/text";
+import { Exchange } from "../../../git/exchange";
+import { obstacleIn, type Roster } from "../../../sessions/executors/temporal/fleet";
+import type { Project } from "../../../store/projects";
+import type { Session } from "../../../store/sessions";
+import type { Line } from "../../state/context";
+import { nameOnWorkers, refuseTrunksHome, unsendable } from "../../executors/temporal/send-files";
+import { progressOf } from "../../executors/temporal/returns";
+import { askRoster, lastRoster, outletOf } from "../../executors/temporal/roster";
+import { repositoryOf, type Site } from "../../state/project-context";
+
+const MOST_LISTED = 20;
+
+export type WorkersView = {
+  address: string;
+  namespace: string;
+  taskQueue: string;
+  /** `running` counts this engine's sessions. */
+  workers: { name: string; host: string; slots: number; running: number }[];
+  /** Sessions that no worker has taken yet. */
+  queued: number;
+  /** How many tasks the engine runs at once, however many slots there are. */
+  concurrency: number;
+  /** Why nothing can be sent to a worker, if nothing can. */
+  stopped: { reason: string; next: string } | null;
+};
+
+/** Undefined without an executor, and until an engine has first asked Temporal. */
+export function workersOf(line: Line, settings: Settings, asked?: Roster): WorkersView | undefined {
+  const { executor, concurrency } = settings;
+  const roster = executor && (asked ?? lastRoster(line));
+  if (!executor || !roster) return undefined;
+  const runs = line.store.remoteRuns.open();
+  const on = (name: string | null): number => runs.filter(({ worker }) => worker === name).length;
+  const obstacle = obstacleIn(roster, executor);
+  const { address, namespace, taskQueue } = executor;
+  return {
+    address,
+    namespace,
+    taskQueue,
+    workers: roster.workers.map((worker) => ({ ...worker, running: on(worker.name) })),
+    queued: on(null),
+    concurrency,
+    stopped: obstacle ? { reason: obstacle.because, next: obstacle.next } : null,
+  };
+}
+
+/** Asks Temporal now, so it needs no engine. Throws a refusal without an executor. */
+export async function askWorkers(line: Line): Promise<WorkersView> {
+  const settings = readSettings(line.home.settingsFile);
+  const outlet = outletOf(line, settings);
+  const view = outlet && workersOf(line, settings, await askRoster(outlet));
+  if (view) return view;
+  throw new Refusal(
+    "Every session runs on this machine.",
+    `To use workers, add "executor" to ${line.home.settingsFile}.`,
+  );
+}
+
+/** What an open session is doing, and where if not here. */
+export function placedActivity(line: Line, { id, activity }: Session): string {
+  const run = line.store.remoteRuns.ofSession(id);
+  if (!run) return activity;
+  if (progressOf(line, { id })?.unfetched) return `Cannot fetch its edits from ${run.remote}`;
+  return run.worker === null ? "Waiting for a free worker" : `${activity} on ${run.worker}`;
+}
+
+function totals({ workers }: WorkersView): { slots: number; running: number } {
+  const sum = (field: "slots" | "running"): number =>
+    workers.reduce((total, worker) => total + worker[field], 0);
+  return { slots: sum("slots"), running: sum("running") };
+}
+
+/** A few words, for the status bar. */
+export function workersText(view: WorkersView): string {
+  if (view.stopped) return "no workers";
+  const { slots, running } = totals(view);
+  return `${plural(view.workers.length, "worker")}, ${running}/${slots} slots busy`;
+}
+
+/** A heading, and then a line for each fact. */
+export function workersLines(view: WorkersView): string[] {
+  const { taskQueue, address, workers, queued, concurrency, stopped } = view;
+  const rows = workers.slice(0, MOST_LISTED).map(({ name, host, slots, running }) => {
+    const where = host === name ? "" : ` on ${host}`;
+    return `${name}${where}: ${running} of ${plural(slots, "slot")} in use`;
+  });
+  return [
+    `Workers on "${taskQueue}" at ${address}`,
+    ...(stopped ? [stopped.reason, stopped.next] : rows),
+    workers.length > MOST_LISTED && `and ${workers.length - MOST_LISTED} more`,
+    queued > 0 && `Waiting for a free slot: ${plural(queued, "session")}`,
+    totals(view).slots > concurrency &&
+      `At most ${plural(concurrency, "task")} run at once. Raise "concurrency" to use every slot.`,
+  ].filter((text) => text !== false);
+}
+
+/** The agents that run on this machine although there are workers, if any do. */
+export function agentsKeptHere({ project, config, settings }: Site): string | undefined {
+  if (unsendable(project)) return "this project's sessions";
+  const kept = [
+    config.browser?.lenses && "the browser gate's lenses",
+    settings.telegram && "tasks with files from Telegram",
+  ];
+  return kept.filter(Boolean).join(" and ") || undefined;
+}
+
+/** For the doctor. */
+export async function workersAnswer(line: Line, project?: Project): Promise<string | Obstacle> {
+  const view = await askWorkers(line);
+  if (view.stopped) return { because: view.stopped.reason, next: view.stopped.next };
+  const summary = `${workersText(view)}.`;
+  const remote = readSettings(line.home.settingsFile).executor?.remote;
+  if (!project || remote === undefined) return summary;
+  const kept = unsendable(project);
+  if (kept) return `${summary} This project's sessions run here, since it has ${kept}.`;
+  const repository = repositoryOf(line, project);
+  await refuseTrunksHome(repository, remote);
+  await new Exchange(repository.git, remote).require();
+  return `${summary} Their folder for this project is projects/${nameOnWorkers(project)}.`;
+}

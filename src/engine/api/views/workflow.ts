@@ -1,0 +1,138 @@
+// A workflow as a graph, with where a task stands in it. It is the CLI's JSON, and so is public.
+import { type Cost, dollars, totalCost } from "../../../core/capacity/cost";
+import { Refusal } from "../../../core/refusal";
+import { isFinished, type Task, type TaskState } from "../../../core/tasks/task";
+import { spanText } from "../../../core/time";
+import { branchesOf, effects, gatesOf, isEffect, type Phase, questionOf, targetsOf, type Workflow } from "../../../core/workflows/workflow";
+import { gatesNamed } from "../../../gates/catalogue";
+import type { Line } from "../../state/context";
+import { openSite, type Site, taskIn } from "../../state/project-context";
+
+export type WorkflowNode = {
+  name: string;
+  kind: "role" | "operator" | "effect";
+  /** Its role or specialists, its question, or what the effect does. */
+  text: string;
+  /** Short facts, such as "up to 5 models", "for each item" or "at most 30 times". */
+  marks: string[];
+  gates: string[];
+};
+
+export type WorkflowGraph = {
+  name: string;
+  description: string;
+  /** The first is where a task starts. Effects come last. */
+  nodes: WorkflowNode[];
+  /** A retry edge is taken when a gate fails. */
+  edges: { from: string; to: string; label: string; isRetry: boolean }[];
+  /** The task, then its items. A finished one stands at no node. */
+  positions: { task: number; title: string; state: TaskState; node: string | null }[];
+  /** The nodes that the task has been through. */
+  visited: string[];
+  /** Its budget: the most that it can cost where use is metered, give or take each session's last reply. */
+  mostUsd: number;
+  /** In words, where the workflow has limits of its own that fail a run. */
+  limits: string | null;
+  /** So far. Null without a task. */
+  cost: Cost | null;
+};
+
+function limitWords({ limits: { usd, time } = {} }: Workflow): string | null {
+  const limits = [usd && dollars(usd), time && `${spanText(time)} of its agents' time`].filter(
+    Boolean,
+  );
+  return limits.length > 0 ? `A run fails once it passes ${limits.join(" or ")}.` : null;
+}
+
+function marksOf(phase: Phase): string[] {
+  const { models, specialists, visits, resume } = phase;
+  const seats = Object.keys(phase.seats);
+  const marks = [
+    phase.each && "for each item",
+    phase.all && "waits for all items",
+    specialists && `${specialists.least} to ${specialists.most} specialists`,
+    seats.length > 0 ? `${seats.length} seats` : models > 1 && `up to ${models} models`,
+    resume && `resumes ${resume}`,
+    visits && `at most ${visits} times`,
+  ];
+  return marks.filter((mark) => typeof mark === "string");
+}
+
+function gatesAt({ staff, config }: Site, phase: Phase): string[] {
+  if (staff.roles.get(phase.role)?.access !== "edit")
+    return phase.criteria.length > 0 ? ["criteria"] : [];
+  return gatesNamed(gatesOf(phase, { isSeed: false, criteria: phase.criteria }), config).map(
+    ({ name }) => name,
+  );
+}
+
+function positionOf({ id, title, state, progress }: Task): WorkflowGraph["positions"][number] {
+  const node = progress.stage === "land" ? "land" : progress.phase;
+  return { task: id, title, state, node: isFinished(state) ? null : node };
+}
+
+/** Of a workflow by its name, or of a task's by the task's number. Throws a refusal. */
+export function workflowGraph(
+  line: Line,
+  projectId: number,
+  which: string | number,
+): WorkflowGraph {
+  const site = openSite(line, projectId);
+  const task = typeof which === "number" ? taskIn(line, site.project, which) : undefined;
+  const workflow = site.staff.workflows.get(task?.workflow ?? String(which));
+  if (!workflow) {
+    const next = `Choose one of: ${[...site.staff.workflows.keys()].join(", ")}.`;
+    throw new Refusal(`There is no workflow "${task?.workflow ?? which}".`, next, "input");
+  }
+  const phases = Object.entries(workflow.phases);
+  const nodes = phases.map(([name, phase]): WorkflowNode => {
+    const question = questionOf(phase);
+    const text = question ?? phase.specialists?.roles.join(", ") ?? phase.role;
+    return {
+      name,
+      kind: question ? "operator" : "role",
+      text,
+      marks: marksOf(phase),
+      gates: gatesAt(site, phase),
+    };
+  });
+  const ends = [...new Set(phases.flatMap(([, phase]) => targetsOf(phase)))].filter(isEffect);
+  const edges = phases.flatMap(([from, phase]) => {
+    const { to, rounds } = phase.retry;
+    const retries =
+      gatesAt(site, phase).length > 0
+        ? [{ from, to, label: `up to ${rounds} rounds`, isRetry: true }]
+        : [];
+    return [
+      ...branchesOf(phase).map(([label, target]) => ({
+        from,
+        to: target,
+        label: label ?? "",
+        isRetry: false,
+      })),
+      ...retries,
+    ];
+  });
+  const family = task ? [task, ...line.store.tasks.itemsOf(task.id)] : [];
+  const owner = task?.parent ? line.store.tasks.get(task.parent) : task;
+  return {
+    name: workflow.name,
+    description: workflow.description,
+    nodes: [
+      ...nodes,
+      ...ends.map((name): WorkflowNode => ({
+        name,
+        kind: "effect",
+        text: effects[name],
+        marks: [],
+        gates: [],
+      })),
+    ],
+    edges,
+    positions: family.map(positionOf),
+    visited: [...new Set(family.flatMap(({ progress }) => Object.keys(progress.visits)))],
+    mostUsd: owner?.budgetUsd ?? site.settings.budget.taskUsd,
+    limits: limitWords(workflow),
+    cost: task ? totalCost(line.store.ledger.charges({ taskId: task.id })) : null,
+  };
+}

@@ -1,5 +1,0 @@
-// A bundle of its own, loaded for a drill, so that an idle engine holds none of it.
-import { drills } from "../../gates/drills/catalogue";
-import { sample } from "./sample";
-
-export const material = { drills, sample };

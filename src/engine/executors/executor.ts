@@ -1,0 +1,54 @@
+// The engine's steps that depend on where a session runs. Each executor has a folder here.
+import type { Settings } from "../../config/settings";
+import type { Tree } from "../../core/changes/tree";
+import type { Tip } from "../../core/tasks/task";
+import type { CheckVerdict } from "../../core/verdicts/checks";
+import type { Ending } from "../../core/workflows/session";
+import type { CommandsRequest } from "../../gates/gate";
+import type { Session } from "../../store/sessions";
+import type { Line } from "../state/context";
+import type { Halt, Step } from "../state/step";
+import type { Adapt } from "../worktrees/commands";
+import type { Launch } from "../worktrees/launch";
+import type { Job, Prepared } from "../worktrees/prepare";
+
+export type CleanRun = Omit<CommandsRequest, "kind"> & {
+  tip: Tip;
+  /** The trunk commit underneath. */
+  trunk: string;
+  /** A failure is remembered for this purpose alone. */
+  purpose: string;
+  /** What the operator sees being checked, such as "the change". */
+  label: string;
+  adapt?: Adapt;
+  /** Takes what the commands have left in the worktree, once they have passed. */
+  harvest?: (worktree: string) => Promise<void>;
+};
+
+export type Checked = CheckVerdict & { outputs?: Tree };
+
+/** `record` writes what the session left, in the transaction that records its ending. */
+export type Collected = { ending: Ending; record: (() => void) | undefined };
+
+export interface ExecutorSteps {
+  /** Its sessions use this machine's worktrees, files and settings. */
+  isOnThisMachine: boolean;
+  /** Undefined leaves the job to the next executor. The last in the table takes all that is left. */
+  accept?(job: Job): Promise<Step<null> | undefined>;
+  owns?(line: Line, session: Pick<Session, "id">): boolean;
+  /** Makes the worktree ready for an agent. */
+  prepare(job: Job): Promise<Step<Prepared>>;
+  startAgent(job: Job, wanted: Launch): Promise<Halt>;
+  check(job: Job, run: CleanRun): Promise<Step<Checked>>;
+  /** Called on every look at an open session. */
+  watch?(line: Line, session: Session): void;
+  collect(line: Line, session: Session, ending: Ending): Promise<Collected>;
+  /** How many tests passed in these checks, if any of them said. */
+  countTests(line: Line, checks: Session[]): Promise<number | null>;
+  /** What it has to do on a tick, besides its sessions. */
+  upkeep?: {
+    name: string;
+    isDue(line: Line, settings: Settings | undefined): boolean;
+    run(line: Line): Promise<void>;
+  };
+}

@@ -1,0 +1,43 @@
+// Which workers there are. Temporal knows; a file holds its last answer for views and for waits.
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { ExecutorSettings } from "../../../config/executor";
+import type { Settings } from "../../../config/settings";
+import { writeAtomically } from "../../../system/atomic-write";
+import { readJson } from "../../../sessions/read-json";
+import { type Roster, rosterSchema } from "../../../sessions/executors/temporal/fleet";
+import type { RemoteExecutor } from "../../../sessions/executors/temporal/remote-executor";
+import { raiseSignal } from "../../../system/signal";
+import type { Line } from "../../state/context";
+
+export type Outlet = { executor: RemoteExecutor; settings: ExecutorSettings };
+
+/** Undefined where every session runs here: with no `executor` setting, and in a drill. */
+export function outletOf({ executor }: Line, settings: Settings | undefined): Outlet | undefined {
+  if (!settings?.executor || !executor.workers) return undefined;
+  return { executor: executor.workers, settings: settings.executor };
+}
+
+/** It changes only when the answer does, which is what wakes a task that waits for a worker. */
+export function rosterFile({ home }: Line): string {
+  return join(home.state, "workers.json");
+}
+
+export function lastRoster(line: Line): Roster | undefined {
+  return readJson(rosterFile(line), rosterSchema);
+}
+
+export function askRoster({ executor, settings }: Outlet): Promise<Roster> {
+  return executor.fleet(settings).roster();
+}
+
+/** For the engine alone. Another process may lack its key, and would record a fault of its own. */
+export async function refreshRoster(line: Line, outlet: Outlet): Promise<Roster> {
+  const roster = await askRoster(outlet);
+  const file = rosterFile(line);
+  const text = JSON.stringify(roster);
+  if (existsSync(file) && readFileSync(file, "utf8") === text) return roster;
+  writeAtomically(file, text);
+  raiseSignal(line.home.signals);
+  return roster;
+}

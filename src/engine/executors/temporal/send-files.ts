@@ -1,0 +1,133 @@
+// In place of making a worktree ready here, pushes what a worker needs to make one.
+import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+import { messageOf, type Obstacle, Refusal } from "../../../core/refusal";
+import { secretsAdded } from "../../../core/secrets/in-change";
+import { clip } from "../../../core/text";
+import { fileDiffs } from "../../../git/diffs";
+import { Exchange, parcelRef } from "../../../git/exchange";
+import { gitConfigFiles, type Repository } from "../../../git/repository";
+import { treeAt } from "../../../git/trees";
+import { obstacleIn } from "../../../sessions/executors/temporal/fleet";
+import type { Parcel } from "../../../sessions/executors/temporal/protocol";
+import { folderOf, type Project } from "../../../store/projects";
+import { knownSecrets } from "../../state/secrets";
+import { type Site, whenFilesChange } from "../../state/project-context";
+import { type Halt, ready, type Step, waitFor } from "../../state/step";
+import { remoteChecksKey } from "../../worktrees/commands";
+import { hasBegunHere } from "../../worktrees/pool";
+import type { Contents, Job } from "../../worktrees/prepare";
+import { setupStamp } from "../../worktrees/setup-stamp";
+import { type Outlet, outletOf, refreshRoster, rosterFile } from "./roster";
+
+/** A worker's folder for the project, which its grants and its `copy` files go by. People type it. */
+export function nameOnWorkers(project: Project): string {
+  const name = folderOf(project).name.replaceAll(/\W+/g, "-").replace(/^-/, "");
+  return `${name.slice(0, 60) || "project"}-${project.id}`;
+}
+
+/** What a push cannot carry. Without it, a worker's checks would not see the tree that lands. */
+export function unsendable({ root, gitDir }: Project): string | undefined {
+  if (existsSync(join(root, ".gitmodules"))) return "submodules";
+  // Git refuses a push whose history has been cut off.
+  if (existsSync(join(gitDir, "shallow"))) return "a shallow history";
+  const attributes = join(root, ".gitattributes");
+  const namesLfs =
+    existsSync(attributes) && readFileSync(attributes, "utf8").includes("filter=lfs");
+  return namesLfs || existsSync(join(gitDir, "lfs", "objects")) ? "LFS files" : undefined;
+}
+
+export function waitForWorkers(site: Site, { because, next }: Obstacle): Halt {
+  const files = [rosterFile(site), site.home.settingsFile, ...gitConfigFiles(site.repository)];
+  return waitFor({ because, next, wake: whenFilesChange(files) });
+}
+
+/** So that two spellings of one repository compare equal. Forges ignore case. */
+function located(url: string): string {
+  const path = url.replace(/^file:\/\//, "");
+  const place = existsSync(path) ? realpathSync(path) : url.replace(/^(\w+:\/\/)?([^/@]+@)?/, "");
+  return place
+    .toLowerCase()
+    .replace(/:(\d+\/|\/)?/, "/")
+    .replace(/\/?(\.git)?\/?$/, "");
+}
+
+/** Whoever may push a run's refs may usually push its branches too. */
+export async function refuseTrunksHome(repository: Repository, remote: string): Promise<void> {
+  const { stdout } = await repository.git.attempt(["remote", "--verbose"]);
+  const urls = [...stdout.matchAll(/\t(.+) \(\w+\)/g)].map(([, url = ""]) => url);
+  if (![repository.gitDir, ...urls].map(located).includes(located(remote))) return;
+  throw new Refusal(
+    `"executor.remote" is this project's own repository or one of its remotes, where a worker could move trunk.`,
+    'Make a separate repository with "git init --bare", and name that in the settings.',
+  );
+}
+
+async function parcelOf(site: Site, { commit, trunk, needsSetup }: Contents): Promise<Parcel> {
+  const command = needsSetup ? site.config.setup : undefined;
+  if (command === undefined) return { commit, trunk, setup: null };
+  const stamp = await setupStamp(site, command, commit);
+  const isTrunks = commit === trunk || stamp === (await setupStamp(site, command, trunk));
+  return { commit, trunk, setup: { command, stamp, isTrunks } };
+}
+
+/** Work that was sent back for a secret still holds it, and the exchange would keep it for good. */
+async function addsASecret(site: Site, { commit, trunk }: Contents): Promise<boolean> {
+  const known = commit === trunk ? [] : knownSecrets(site);
+  if (known.length === 0) return false;
+  const { repository } = site;
+  const sightings = await secretsAdded(known, {
+    files: await fileDiffs(repository, { base: { commit: trunk }, commit }),
+    before: treeAt(repository.git, { tree: trunk }),
+    after: treeAt(repository.git, { tree: commit }),
+  });
+  return sightings.length > 0;
+}
+
+async function push(
+  site: Site,
+  name: string,
+  outlet: Outlet,
+  wanted: Contents,
+): Promise<Step<null>> {
+  const { remoteRuns } = site.store;
+  const { remote } = outlet.settings;
+  await refuseTrunksHome(site.repository, remote);
+  const parcel = await parcelOf(site, wanted);
+  // On record first, so that the ref is deleted whatever becomes of this engine.
+  const id =
+    remoteRuns.named(name)?.id ??
+    remoteRuns.add({ name, projectId: site.project.id, remote, createdAtMs: site.now() });
+  try {
+    const anchor = { project: nameOnWorkers(site.project), commit: parcel.trunk };
+    await new Exchange(site.repository.git, remote).push(parcel.commit, parcelRef(name), anchor);
+  } catch (error) {
+    return waitForWorkers(site, {
+      because: `Its files cannot be pushed to ${remote} for a worker. ${clip(messageOf(error), 400)}`,
+      next: 'Correct "executor.remote" in the settings, or your access to it. It is tried again by itself.',
+    });
+  }
+  remoteRuns.update(id, { remote, parcel });
+  return ready(null);
+}
+
+/** Undefined if what runs under this lease runs here. */
+export async function sendAhead({
+  site,
+  worktree,
+  contents: wanted,
+}: Job): Promise<Step<null> | undefined> {
+  const { lease } = worktree;
+  // Checks that were sent are followed to their end, whatever the settings say since.
+  if (site.store.sessions.withKey(remoteChecksKey(worktree))) return ready(null);
+  if (wanted.staysHere) return undefined;
+  const outlet = outletOf(site, site.settings);
+  if (!outlet || hasBegunHere(lease) || unsendable(site.project)) return undefined;
+  const run = site.store.remoteRuns.named(lease.id);
+  if (run?.staysHere) return undefined;
+  const obstacle = obstacleIn(await refreshRoster(site, outlet), outlet.settings);
+  if (obstacle) return waitForWorkers(site, obstacle);
+  const isThere = run?.parcel && run.remote === outlet.settings.remote;
+  if (isThere) return ready(null);
+  return (await addsASecret(site, wanted)) ? undefined : push(site, lease.id, outlet, wanted);
+}

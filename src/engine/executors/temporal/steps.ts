@@ -1,0 +1,63 @@
+// Sessions that run on a worker, which Temporal hands them to.
+import type { Ending } from "../../../core/workflows/session";
+import { keySource, lacksKey } from "../../../sessions/keys";
+import type { Session } from "../../../store/sessions";
+import type { Line } from "../../state/context";
+import { type Site, usableSettings, whenFilesChange } from "../../state/project-context";
+import { type Halt, ready, waitFor } from "../../state/step";
+import type { Launch } from "../../worktrees/launch";
+import { worktreePath } from "../../worktrees/pool";
+import type { ExecutorSteps } from "../executor";
+import { checkOnWorker } from "./checks";
+import { sendAgent } from "./orders";
+import { sendAhead } from "./send-files";
+import { collect, noteWorker } from "./returns";
+import { hasWorkersToTend, tendWorkers } from "./upkeep";
+
+export const temporal: ExecutorSteps = {
+  isOnThisMachine: false,
+  accept: sendAhead,
+  owns: ({ store }, { id }) => store.remoteRuns.ofSession(id) !== undefined,
+  // The place is only a name, and holds nothing.
+  async prepare({ site, worktree }) {
+    const path = worktreePath(site, site.project, worktree);
+    return ready({ place: { path, gitDir: path }, setupFailure: null });
+  },
+  startAgent: sendAgent,
+  check: checkOnWorker,
+  watch: noteWorker,
+  collect,
+  countTests: async ({ store }, [session]) =>
+    (session && store.remoteRuns.ofSession(session.id))?.checked?.tests ?? null,
+  upkeep: { name: "workers", isDue: hasWorkersToTend, run: tendWorkers },
+};
+
+/** With workers, admission asks for no key. A session that stays here still needs one. */
+function waitForKey(site: Site, { record }: Launch): Halt | undefined {
+  const channel = site.settings.channels.find(({ name }) => name === record.channel);
+  if (!site.settings.executor || !channel || !lacksKey(site, channel)) return undefined;
+  return waitFor({
+    because: `This session cannot go to a worker, and the engine does not have ${keySource(channel)}.`,
+    next: `Give the engine the key for "${channel.name}" and restart it, or route the work to another model.`,
+    wake: whenFilesChange([site.home.settingsFile]),
+  });
+}
+
+/** What this machine lacks fails the one task. It must not pause a channel that the workers can run. */
+function keptHere(line: Line, { channel }: Session, ending: Ending): Ending {
+  const { outcome } = ending;
+  if (outcome.kind !== "cannotRun" || channel === null || !usableSettings(line)?.executor)
+    return ending;
+  const because = `It cannot go to a worker, and cannot run on the engine's machine. ${outcome.because}`;
+  return { ...ending, outcome: { kind: "failed", because, tail: outcome.next } };
+}
+
+/** The executor that takes what workers cannot. With no workers in the settings it is unchanged. */
+export function asFallback(here: ExecutorSteps): ExecutorSteps {
+  return {
+    ...here,
+    startAgent: async (job, wanted) => waitForKey(job.site, wanted) ?? here.startAgent(job, wanted),
+    collect: (line, session, ending) =>
+      here.collect(line, session, keptHere(line, session, ending)),
+  };
+}

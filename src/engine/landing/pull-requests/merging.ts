@@ -1,0 +1,136 @@
+// Brings a pull request up to date, and has the forge merge exactly the commit that passed.
+import type { BranchRules, Pull } from "../../../core/pull-requests/forge";
+import { pullName } from "../../../core/pull-requests/pull-request";
+import { park, rejudge, wake } from "../../../core/tasks/moves";
+import type { Task } from "../../../core/tasks/task";
+import { type ForgeHoldUp, forOperator } from "../../../core/tasks/wait";
+import type { MergeQueue, QueueStanding } from "../../../forge/forge";
+import { Trouble } from "../../../forge/trouble";
+import { needsApproval } from "../stack";
+import { checkSubject } from "../../runs/checks";
+import type { Look } from "./status";
+import { commitMessageOf } from "./publishing";
+import { fetchTrunk } from "../../forge/fetch-and-push";
+
+const MOST_UPDATES = 10;
+
+const byItself = (because: string): ForgeHoldUp => ({
+  on: "forge",
+  because,
+  next: "It goes on by itself.",
+});
+
+/** Its change is put on today's trunk, and checked there, before it is pushed again. */
+export function bringUpToDate(look: Look): ForgeHoldUp | void {
+  const { site, task, known } = look;
+  if (known.updates >= MOST_UPDATES) {
+    const because = `${site.trunk} has moved before CI could finish, ${MOST_UPDATES} times.`;
+    return { on: "operator", because, next: "Merge it yourself, or retry at a quieter time." };
+  }
+  const changes = { isOutdated: true, cleared: null, updates: known.updates + 1 };
+  const move = task.progress.stage === "land" ? wake : rejudge;
+  look.move(changes, move, `It is brought up to date with ${site.trunk}.`);
+}
+
+/** Each merge outdates all the others, so only one at a time is given a run of CI. */
+function taskAhead({ site, known, trunk }: Look): Task | undefined {
+  return site.store.pullRequests
+    .live(site.project.id)
+    .filter(({ id }) => id !== known.id)
+    .filter(({ isOutdated, change }) => isOutdated || change.base.commit === trunk.commit)
+    .map(({ taskId }) => site.store.tasks.get(taskId))
+    .find(({ state, wait, progress }) => {
+      const isMoving = wait?.wake.by === "forge" ? wait.wake.on === "forge" : state === "landing";
+      return progress.stage === "land" && isMoving;
+    });
+}
+
+function hasPassedChecks({ site, known }: Look): boolean {
+  if (Object.keys(site.config.checks).length === 0) return true;
+  return site.store.checkRuns.hasPassed(site.project.id, checkSubject(site, known.change.tree));
+}
+
+function inQueue(look: Look, pull: Pull, standing: QueueStanding): ForgeHoldUp | void {
+  if (standing.kind !== "out") {
+    const ticket = standing.kind === "asked" ? standing.ticket : null;
+    look.remember({ queued: { ticket, isAnswered: true } });
+    return byItself("It is in the repository's merge queue.");
+  }
+  const obstacle = {
+    because: `The merge queue has let go of ${pullName(pull)}. ${standing.because}`.trim(),
+    next: "Its page says why. Retry to queue it again, or tell the builder what to change.",
+  };
+  look.remember({ queued: null, handedOver: null });
+  look.move({}, (now) => park(now, forOperator(obstacle)));
+}
+
+export async function followQueue(
+  look: Look,
+  pull: Pull,
+  queue: MergeQueue,
+): Promise<ForgeHoldUp | void> {
+  const standing = await queue.standing(pull.number, look.known.queued?.ticket ?? null);
+  // A merge takes it out of the queue too.
+  if (standing.kind === "out" && (await look.forge.pull(pull.number)).state !== "open")
+    return look.lookAgain();
+  if (standing.kind !== "out" || look.known.queued?.isAnswered)
+    return inQueue(look, pull, standing);
+  // The request never arrived.
+  look.remember({ queued: null, handedOver: null });
+  return look.lookAgain();
+}
+
+/** An earlier request, whose reply was lost, may have got through. */
+function isAlreadyMerged({ what }: Trouble): boolean {
+  return what.kind === "refused" && /already merged/i.test(what.said);
+}
+
+/** The head has moved, or the forge is still thinking. The next look reads which. */
+function isPassing({ what }: Trouble): boolean {
+  if (what.kind !== "refused") return false;
+  return what.status === 409 || /try again|was modified|already merged/i.test(what.said);
+}
+
+/** The guards have passed for this head, and so has every gate. */
+export async function merge(
+  look: Look,
+  pull: Pull,
+  rules: BranchRules,
+): Promise<ForgeHoldUp | void> {
+  const { site, task, known, forge } = look;
+  if (needsApproval(site, task)) return look.move({}, wake);
+  const queue = rules.hasMergeQueue ? forge.mergeQueue : undefined;
+  // A merge pins the head and not the base, so the base is read at the last moment.
+  if (!queue) look.trunk = await fetchTrunk(site, look.connection);
+  const mustBeFresh = !queue || pull.mergeState === "behind";
+  const isBehind = mustBeFresh && look.trunk.commit !== known.change.base.commit;
+  const ahead = isBehind ? taskAhead(look) : undefined;
+  if (ahead) return byItself(`It is brought up to date once #${ahead.id} has landed.`);
+  if (isBehind || !hasPassedChecks(look)) return bringUpToDate(look);
+
+  // From here, what the operator stops may land all the same, and is then reverted.
+  look.ifUnchanged(() => {
+    const isStopped = site.store.projects.get(task.projectId).paused;
+    if (!isStopped && !site.store.messages.hasUnheardNote(task.id))
+      look.remember({
+        handedOver: pull.head,
+        queued: queue ? { ticket: null, isAnswered: false } : null,
+      });
+  });
+  if (look.known.handedOver === null) return;
+
+  const [title = "", ...rest] = commitMessageOf(look).split("\n");
+  const { number, head } = pull;
+  const request = { number, head, title: `${title} (#${number})`, body: rest.join("\n").trim() };
+  try {
+    if (queue) return inQueue(look, pull, await queue.join(request));
+    await forge.merge(request);
+    look.lookAgain();
+  } catch (error) {
+    if (!(error instanceof Trouble) || error.what.kind === "offline") throw error;
+    // After a refusal, a merge is somebody else's doing.
+    look.remember({ queued: null, handedOver: isAlreadyMerged(error) ? head : null });
+    if (!isPassing(error)) throw error;
+    return byItself(`The forge did not merge it just now. ${error.because}`);
+  }
+}

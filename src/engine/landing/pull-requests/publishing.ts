@@ -1,0 +1,116 @@
+// Puts a task's change on its branch, opens its pull request, and keeps its description true.
+import { commitMessage } from "../../../core/tasks/commit-message";
+import { sections } from "../../../core/markdown";
+import type { Pull } from "../../../core/pull-requests/forge";
+import { defused, forgeBlock, forgeTitle, marker, pullBody } from "../../../core/pull-requests/forge-text";
+import { standingReviews } from "../../../core/pull-requests/guards";
+import { isPublished, pullName } from "../../../core/pull-requests/pull-request";
+import { parentsFor } from "../../../git/remote";
+import { digest } from "../../../system/fingerprint";
+import { finalCommits } from "../commits";
+import { assignmentOf } from "../../work/prompts/assignment";
+import { withoutSecrets } from "../../state/secrets";
+import { phaseOf } from "../../state/project-context";
+import { applyHalt, logTaskEvent } from "../../state/transitions";
+import type { Look } from "./status";
+import { push } from "../../forge/fetch-and-push";
+
+/** A forge acts on commit messages too. */
+export function commitMessageOf({ site, task }: Look): string {
+  return defused(withoutSecrets(site, commitMessage(task)));
+}
+
+/** False if the branch does not hold the change yet. Commits are only ever added to it. */
+export async function publish(look: Look): Promise<boolean> {
+  const { site, connection, known } = look;
+  const { branch, change, round, pushed } = known;
+  if (pushed && isPublished(known)) {
+    if (pushed.round !== round) look.remember({ pushed: { ...pushed, round } });
+    return true;
+  }
+  const parents = await parentsFor(site.repository.git, change, pushed?.commit);
+  const written = await finalCommits(site, parents, [
+    { ...change, message: commitMessageOf(look) },
+  ]);
+  if (written.kind !== "ready") {
+    applyHalt(site, look.task, written);
+    return false;
+  }
+  const made = { commit: written.value, change, round, atMs: site.now() };
+  if (!look.ifUnchanged(() => look.remember({ made }))) return false;
+  if (await push(site, connection, { branch, commit: made.commit })) {
+    look.remember({ made: null, pushed: made, checksSeen: null });
+    return true;
+  }
+  look.lookAgain();
+  return false;
+}
+
+function descriptionOf({ site, task, known }: Look): string {
+  const { store } = site;
+  const issue = store.issues.ofTask(task.id);
+  return pullBody({
+    task,
+    criteria: assignmentOf(site, task, phaseOf(site, task)).criteria,
+    records: store.gateResults.ofTask(task.id),
+    closes: (issue?.repository === known.repository && issue.number) || undefined,
+  });
+}
+
+/** Its first line vouches for the rest, so that a person's edit shows. */
+function sealed(text: string): string {
+  const rest = text.replaceAll("\r", "").trim();
+  return `${marker(digest(rest))}\n${rest}`;
+}
+
+function isSealed(body: string): boolean {
+  const whole = body.replaceAll("\r", "").trim();
+  return whole === sealed(whole.slice(whole.indexOf("\n") + 1));
+}
+
+export function rememberPull(look: Look, pull: Pull): void {
+  const { site, task, known } = look;
+  site.store.transaction(() => {
+    look.remember({ number: pull.number, url: pull.url, announced: known.pushed?.round ?? 0 });
+    logTaskEvent(site, task, `Opened ${pullName(pull)}: ${pull.url}`);
+  });
+}
+
+export async function openPull(look: Look): Promise<Pull> {
+  const { site, task, known, forge } = look;
+  const description = descriptionOf(look);
+  const pull = await forge.openPull({
+    head: known.branch,
+    base: site.trunk,
+    title: forgeTitle(withoutSecrets(site, task.title)),
+    body: sealed(withoutSecrets(site, description)),
+  });
+  look.remember({ described: digest(description) });
+  rememberPull(look, pull);
+  return pull;
+}
+
+/** A description that a person has edited is theirs from then on. */
+export async function describe(look: Look, { number, body }: Pull): Promise<void> {
+  const description = descriptionOf(look);
+  if (digest(description) === look.known.described) return;
+  if (isSealed(body))
+    await look.forge.editPull(number, { body: sealed(withoutSecrets(look.site, description)) });
+  look.remember({ described: digest(description) });
+}
+
+/** Tells the reviewers of a new round, and asks those who wanted changes to look again. */
+export async function announce(look: Look, pull: Pull): Promise<void> {
+  const { task, known, forge } = look;
+  if (known.announced >= known.round) return;
+  const summary = forgeBlock(task.progress.report?.summary ?? "");
+  const text = sections(`Round ${known.round} is pushed.`, summary);
+  await look.comment(pull, `round ${known.round}`, text);
+  const { reviews, requested } = await forge.discussion(pull.number);
+  const unhappy = standingReviews(reviews).filter(
+    ({ verdict, author }) => verdict === "changes" && !requested.includes(author),
+  );
+  const reviewers = [...(await look.writersAmong(unhappy))];
+  if (reviewers.length > 0) await forge.requestReviews(pull.number, reviewers);
+  look.remember({ announced: known.round });
+}

@@ -1,0 +1,77 @@
+// A person has pushed to a task's branch. Their commits become part of its work, and are judged.
+import { lossAdvice, withLosses } from "../../../core/changes/losses";
+import { bullets, sections } from "../../../core/markdown";
+import type { Pull } from "../../../core/pull-requests/forge";
+import { carriesWorkOf } from "../../../core/pull-requests/pull-request";
+import { rejudge, sendBackFree, wake, withProgress } from "../../../core/tasks/moves";
+import type { Task } from "../../../core/tasks/task";
+import { DECISION } from "../../../core/workflows/prompt";
+import { branchChange, contains, joinBranch } from "../../../git/remote";
+import { keepWork } from "../../../git/work-refs";
+import { giveFeedback } from "../../work/prompts/assignment";
+import { phaseOf } from "../../state/project-context";
+import type { Look } from "./status";
+import { fetchTip, fetchTrunk } from "../../forge/fetch-and-push";
+
+const KEEP_THEM = "A collaborator has pushed to this task's pull request. Keep what they changed.";
+
+async function takeIn(look: Look, tip: string): Promise<void> {
+  const { site, task, known } = look;
+  const { git } = site.repository;
+  // They may have merged a trunk that is newer than the one this look began with.
+  const trunk = (await fetchTrunk(site, look.connection)).commit;
+  const theirs = await branchChange(git, tip, trunk);
+  const round = known.pushed?.round ?? 0;
+  const { change: work, conflict } =
+    round === known.round
+      ? { change: theirs, conflict: undefined }
+      : await joinBranch(git, known.change, { since: known.pushed?.commit, tip, trunk });
+  await keepWork(git, task, work.commit);
+
+  const move = (now: Task): Task => {
+    if (!site.store.messages.ofTask(now.id).some(({ text }) => text === KEEP_THEM))
+      giveFeedback(site, now, DECISION, KEEP_THEM);
+    // It is no longer the engine's own change, which is spared most gates.
+    const builtBy = now.progress.builtBy && { ...now.progress.builtBy, isEngine: false };
+    if (!conflict) return rejudge(now, { work, builtBy });
+    const lead = "What was pushed conflicts with your last round in these files:";
+    const how = "Their side comes first. Keep the intent of both, and delete the markers.";
+    const advice = sections(conflict.marked.length > 0 && how, lossAdvice(conflict.losses));
+    giveFeedback(
+      site,
+      now,
+      "git",
+      sections(lead, bullets(conflict.paths), advice, ...conflict.patches),
+    );
+    const losses = withLosses(now.progress.losses, conflict.losses);
+    return sendBackFree(wake(withProgress(now, { work, losses })), phaseOf(site, now).retry, lead);
+  };
+  const pushed = { commit: tip, change: theirs, round, atMs: site.now() };
+  const event = `Somebody pushed ${tip.slice(0, 7)} to its branch, which is now part of its work.`;
+  look.move(
+    { pushed, isShared: true, cleared: null, checksSeen: null, handedOver: null, queued: null },
+    move,
+    event,
+  );
+}
+
+/**
+ * True if the branch holds commits that the task's work did not. git is asked, since the forge's
+ * word on the head can lag behind a push, and the reply to a push can be lost.
+ */
+export async function followPushes(look: Look, pull: Pull | undefined): Promise<boolean> {
+  const { site, task } = look;
+  const { made, pushed, branch } = look.known;
+  if (!made && (!pull || pull.head === pushed?.commit)) return false;
+  const tip = (await fetchTip(site, look.connection, branch))?.commit;
+  if (made) {
+    const hasArrived = tip !== undefined && (await contains(site.repository.git, tip, made.commit));
+    look.remember({ made: null, ...(hasArrived && { pushed: made, checksSeen: null }) });
+  }
+  if (tip === undefined || tip === look.known.pushed?.commit) return false;
+  // A builder that is at work finishes its round first.
+  const { stage } = task.progress;
+  if (carriesWorkOf(look.known, task) && (stage === "gates" || stage === "land"))
+    await takeIn(look, tip);
+  return true;
+}

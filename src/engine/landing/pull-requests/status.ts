@@ -1,0 +1,91 @@
+// One look at one pull request: what the keeper knows during it, and how it moves the task.
+import type { Pull } from "../../../core/pull-requests/forge";
+import { marker } from "../../../core/pull-requests/forge-text";
+import { isAtForge, type PullRequest, type PullState } from "../../../core/pull-requests/pull-request";
+import { waitOnForge } from "../../../core/tasks/moves";
+import type { Task, Tip } from "../../../core/tasks/task";
+import { type ForgeHoldUp, needsOperator } from "../../../core/tasks/wait";
+import { DAY_MS, spanText } from "../../../core/time";
+import { withoutSecrets } from "../../state/secrets";
+import type { Site } from "../../state/project-context";
+import { isCurrent, moveTask } from "../../state/transitions";
+import type { Connection } from "../../forge/connection";
+
+export class Look {
+  /** As it was when the look began. A move does nothing if the task has gone on since. */
+  readonly task: Task;
+  readonly forge: Connection["forge"];
+
+  constructor(
+    readonly site: Site,
+    readonly connection: Connection,
+    public known: PullRequest,
+    public trunk: Tip,
+  ) {
+    this.task = site.store.tasks.get(known.taskId);
+    this.forge = connection.forge;
+  }
+
+  /** What the task has proposed meanwhile is left out, so that a look deals with one change. */
+  remember(changes: Partial<PullState>): void {
+    this.site.store.pullRequests.update(this.known.id, changes);
+    this.known = { ...this.known, ...changes };
+  }
+
+  /** Runs `act` in a transaction, unless the task has moved or proposed something else. */
+  ifUnchanged(act: () => void): boolean {
+    const { store } = this.site;
+    return store.transaction(() => {
+      const isSame =
+        store.pullRequests.get(this.known.id).change.commit === this.known.change.commit;
+      if (!isSame || !isCurrent(this.site, this.task)) return false;
+      act();
+      return true;
+    });
+  }
+
+  move(changes: Partial<PullState>, move: (task: Task) => Task, event?: string): void {
+    this.ifUnchanged(() => {
+      this.remember(changes);
+      moveTask(this.site, this.task, move, event);
+    });
+  }
+
+  lookAgain(): void {
+    this.site.store.pullRequests.nudge("taskId", this.task.id);
+  }
+
+  /** The authors among these who have write access. */
+  async writersAmong(things: readonly { author: string }[]): Promise<Set<string>> {
+    const writers = new Set<string>();
+    for (const author of new Set(things.map((one) => one.author)))
+      if (await this.forge.canWrite(author)) writers.add(author);
+    return writers;
+  }
+
+  /** It is posted once, even if the reply to an earlier try was lost. Anybody can type a marker. */
+  async comment({ number }: Pull, key: string, text: string): Promise<void> {
+    const start = marker(key);
+    const marked = (await this.forge.comments(number)).filter((one) => one.text.startsWith(start));
+    if ((await this.writersAmong(marked)).size > 0) return;
+    await this.forge.comment(number, `${start}\n${withoutSecrets(this.site, text)}`);
+  }
+}
+
+/** A reason that has stood for too long needs the operator, whoever else could end it. */
+function aged(site: Site, { wait, changedAtMs }: Task, reason: ForgeHoldUp): ForgeHoldUp {
+  const { because, on } = reason;
+  if (on === "operator" || wait?.because !== because) return reason;
+  const patienceMs = Math.max(site.config.land.ciTimeout, on === "people" ? DAY_MS : 0);
+  if (!needsOperator(wait) && site.now() - changedAtMs <= patienceMs) return reason;
+  const next = `That has been so for over ${spanText(patienceMs)}. Look into it. It still goes on by itself.`;
+  return { on: "operator", because, next };
+}
+
+/** Keeps the reason of a task that waits on its forge up to date. */
+export function holdUp(site: Site, taskId: number, reason: ForgeHoldUp): void {
+  const task = site.store.tasks.get(taskId);
+  const { because, next, on } = aged(site, task, reason);
+  if (!isAtForge(task) || (task.wait?.because === because && task.wait.next === next)) return;
+  moveTask(site, task, (now) => (isAtForge(now) ? waitOnForge(now, { because, next, on }) : now));
+}

@@ -1,0 +1,129 @@
+// A project's dealings with its forge. The keeper takes no slot, and starts no session.
+import { grouped } from "../../../core/grouping";
+import { isAtForge, type PullRequest } from "../../../core/pull-requests/pull-request";
+import { messageOf, Refusal, unlessRefused } from "../../../core/refusal";
+import { wake } from "../../../core/tasks/moves";
+import type { Task, Tip } from "../../../core/tasks/task";
+import type { ForgeHoldUp } from "../../../core/tasks/wait";
+import { clip } from "../../../core/text";
+import type { Project } from "../../../store/projects";
+import type { Line } from "../../state/context";
+import { openSite, type Site } from "../../state/project-context";
+import { logTaskEvent, moveTask } from "../../state/transitions";
+import type { Connection } from "../../forge/connection";
+import { holdOn, isOutage, reaching } from "../../forge/holds";
+import { tendIssues } from "./issues";
+import { holdUp, Look } from "./status";
+import { tend } from "./advance";
+import { fetchTip, fetchTrunk } from "../../forge/fetch-and-push";
+
+/** How long a broken config rests the keeper. */
+const UNREADABLE_MS = 30_000;
+
+/** A look at each pull request that is due. This is what one leaves for the next. */
+type Tour = { trunk: Tip; hasFailed: boolean };
+
+/**
+ * `open` are the open tasks, whose trunk is kept fresh. A project with no forge is never due. A
+ * paused one still closes what is cancelled, and follows what people do.
+ */
+export function isForgeDue(line: Line, { id, paused }: Project, open: readonly Task[]): boolean {
+  const { forgeWatches, pullRequests, issues } = line.store;
+  const watch = forgeWatches.find(id);
+  if (!watch) return false;
+  if (pullRequests.hasDue(id, line.now())) return true;
+  if (paused || watch.lookAtMs > line.now()) return false;
+  const isWanted = watch.label !== null || open.some(({ projectId }) => projectId === id);
+  return isWanted || issues.toFile(id).length > 0;
+}
+
+function atForge(line: Line, projectId: number): Task[] {
+  return line.store.tasks.open().filter((task) => task.projectId === projectId && isAtForge(task));
+}
+
+/** Trunk has just been fetched, so one failure may concern one pull request. A second is an outage. */
+function holdUpFrom(error: unknown, tour: Tour): ForgeHoldUp {
+  if (isOutage(error)) {
+    if (error.what.kind !== "offline" || tour.hasFailed) throw error;
+    tour.hasFailed = true;
+    return { on: "forge", because: error.because, next: error.next };
+  }
+  if (error instanceof Refusal) return { on: "operator", because: error.because, next: error.next };
+  return { on: "operator", because: clip(messageOf(error), 500), next: "Clear what it names." };
+}
+
+async function lookAt(site: Site, connection: Connection, id: number, tour: Tour): Promise<void> {
+  const { pullRequests } = site.store;
+  const look = site.store.read(() => new Look(site, connection, pullRequests.get(id), tour.trunk));
+  const { known, task } = look;
+  if (known.repository === null) look.remember({ repository: connection.repository });
+  if (look.known.repository === connection.repository) {
+    const reason = await tend(look).catch((error: unknown) => holdUpFrom(error, tour));
+    if (reason) look.ifUnchanged(() => holdUp(site, task.id, reason));
+  } else {
+    pullRequests.end(id);
+    logTaskEvent(
+      site,
+      task,
+      `The remote has changed, so ${known.url ?? known.branch} is left as it is.`,
+    );
+  }
+  pullRequests.rest(known, site.now() + site.config.land.poll);
+  tour.trunk = look.trunk;
+}
+
+/** A task keeps its branch, though the config may have come to name another. */
+async function lookAtAll(site: Site, connection: Connection, due: PullRequest[]): Promise<void> {
+  const byTarget = grouped(due, ({ taskId }) => site.store.tasks.get(taskId).target ?? site.trunk);
+  if (site.config.land.via !== "local" && !byTarget.has(site.trunk))
+    await fetchTrunk(site, connection);
+  for (const [target, pulls] of byTarget) {
+    const other = target === site.trunk ? undefined : await fetchTip(site, connection, target);
+    // A forge that renames or deletes a branch points its pull requests at another.
+    const own = (other && unlessRefused(() => openSite(site, site.project.id, target))) || site;
+    const trunk = other && own !== site ? other : await fetchTrunk(site, connection);
+    const tour = { trunk, hasFailed: false };
+    for (const { id } of pulls) await lookAt(own, connection, id, tour);
+  }
+}
+
+async function makeTour(site: Site, connection: Connection, due: PullRequest[]): Promise<void> {
+  const { store, project } = site;
+  await lookAtAll(site, connection, due);
+  // These only waited for the forge to answer.
+  for (const task of atForge(site, project.id)) {
+    if (task.progress.stage === "work" || !store.pullRequests.liveOf(task.id))
+      moveTask(site, task, wake);
+  }
+  if (!project.paused && (store.forgeWatches.find(project.id)?.lookAtMs ?? 0) <= site.now())
+    await tendIssues(site, connection);
+}
+
+function restAll({ store }: Line, projectId: number, seen: PullRequest[], untilMs: number): void {
+  store.forgeWatches.update(projectId, { lookAtMs: untilMs });
+  for (const known of seen) store.pullRequests.rest(known, untilMs);
+}
+
+export async function keepForge(line: Line, projectId: number): Promise<void> {
+  const { store } = line;
+  const due = store.pullRequests.live(projectId).filter(({ lookAtMs }) => lookAtMs <= line.now());
+  const site = unlessRefused(() => openSite(line, projectId));
+  // A task that goes on finds out for itself what is wrong with the config, or lands locally.
+  for (const task of site?.config.land.via === "pull-request" ? [] : atForge(line, projectId))
+    moveTask(line, task, wake);
+  if (!site) return restAll(line, projectId, due, line.now() + UNREADABLE_MS);
+
+  const { label, lookAtMs } = store.forgeWatches.find(projectId) ?? { label: null, lookAtMs: 0 };
+  const hasIssues = label !== null || store.issues.toFile(projectId).length > 0;
+  const isWanted = due.length > 0 || hasIssues || site.config.land.via !== "local";
+  const wasDue = lookAtMs <= line.now();
+  if (isWanted) await reaching(site, (connection) => makeTour(site, connection, due));
+
+  const hold = holdOn(line, projectId);
+  store.transaction(() => {
+    if (!hold && wasDue) restAll(line, projectId, [], line.now() + site.config.land.poll);
+    if (!hold) return;
+    restAll(line, projectId, store.pullRequests.live(projectId), hold.untilMs);
+    for (const { id } of atForge(line, projectId)) holdUp(site, id, hold);
+  });
+}

@@ -1,0 +1,98 @@
+// Keeps a project's map up with trunk. Nothing here throws, and nothing waits for long.
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "../../core/refusal";
+import type { Line } from "../state/context";
+import type { Site } from "../state/project-context";
+import { MapCache, mapFile } from "./cache";
+import { runMapper } from "./mapper";
+import { differences } from "./update";
+
+/** The engine's thread waits this long for a busy map, so it is short. */
+export const ENGINE_PATIENCE_MS = 50;
+/** More files than these would not be parsed in the time that a builder waits. */
+const MOST_AWAITED_FILES = 500;
+const MOST_WAIT_MS = 5000;
+
+/** `ended` gives the reason if the mapper failed. */
+type Run = {
+  tree: string;
+  waitsUntilMs: number;
+  ended: Promise<string | undefined>;
+  hasFailed?: true;
+  stop: AbortController;
+};
+
+/** By map. A failed run stays, so that its tree is not tried again for each task. */
+const runs = new Map<string, Run>();
+
+export function mapOf(site: Site): string {
+  return mapFile(site.home, site.project.gitDir);
+}
+
+/** How many files the mapper has to do. With none, the map is now that of `tree`. */
+function filesToDo(site: Site, tree: string): Promise<number> {
+  return MapCache.with(mapOf(site), ENGINE_PATIENCE_MS, async (cache) => {
+    const old = cache.tree;
+    const { length } = await differences(site.repository.git, cache, tree);
+    if (length === 0 && old !== tree) cache.relabel(old, tree);
+    return length;
+  });
+}
+
+/** Starts the mapper, unless the map is up to date or one is at work. It does not wait for that. */
+export async function followTrunk(site: Site, tree: string): Promise<Run | undefined> {
+  const file = mapOf(site);
+  const standing = (): Run | undefined => {
+    const run = runs.get(file);
+    return run && (run.tree === tree || !run.hasFailed) ? run : undefined;
+  };
+  if (standing()) return standing();
+  // The mapper mends a map that cannot be read, or says what is wrong with it.
+  const count = await filesToDo(site, tree).catch(() => 1);
+  if (count === 0 || standing()) return standing();
+
+  const isInBackground = count > MOST_AWAITED_FILES;
+  const job = { file, tree, dist: site.installation.dist, isAfresh: false, isInBackground };
+  const stop = new AbortController();
+  const run: Run = {
+    stop,
+    tree,
+    waitsUntilMs: performance.now() + (isInBackground ? 0 : MOST_WAIT_MS),
+    ended: runMapper(site.repository.git, job, stop.signal).then(
+      () => void runs.delete(file),
+      (error: unknown) => {
+        run.hasFailed = true;
+        return `${messageOf(error)} To try again, run "millwright map".`;
+      },
+    ),
+  };
+  runs.set(file, run);
+  return run;
+}
+
+/** For an engine that stops. The next one takes each map up where it was left. */
+export async function stopMappers({ home }: Line): Promise<void> {
+  for (const [file, run] of runs) {
+    if (!file.startsWith(home.state)) continue;
+    run.stop.abort();
+    await run.ended;
+    runs.delete(file);
+  }
+}
+
+async function outcomeOf({ ended, waitsUntilMs }: Run): Promise<string | undefined> {
+  const over = new AbortController();
+  const leftMs = Math.max(0, waitsUntilMs - performance.now());
+  const late = sleep(leftMs, "It is still being built.", { signal: over.signal });
+  return Promise.race([ended, late]).finally(() => over.abort());
+}
+
+/** Gives the mapper a few seconds. Resolves to the reason if the map is not that of `tree` by then. */
+export async function awaitMap(site: Site, tree: string): Promise<string | undefined> {
+  const run = await followTrunk(site, tree);
+  const fault = run && (await outcomeOf(run));
+  if (!run || fault !== undefined || run.tree === tree) return fault;
+  // That run was for an earlier trunk.
+  const next = await followTrunk(site, tree);
+  return next && outcomeOf(next);
+}

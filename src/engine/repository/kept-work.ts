@@ -1,0 +1,26 @@
+// The store says what a task's work is. Only git can say that it is kept.
+import type { Obstacle } from "../../core/refusal";
+import type { Task } from "../../core/tasks/task";
+import { confirmedRef } from "../../git/work-refs";
+import type { Line } from "../state/context";
+import { repositoryOf } from "../state/project-context";
+
+const IS_KEPT = " Its work is kept.";
+
+/** The ref that holds its unlanded work at this moment. */
+export function keptAt(line: Line, task: Task): string | null {
+  const { work } = task.progress;
+  if (task.state === "done" || work?.tree === work?.base.tree) return null;
+  return confirmedRef(repositoryOf(line, line.store.projects.get(task.projectId)), task) ?? null;
+}
+
+/** For the end of a receipt. It is empty unless git confirms it. */
+export function keptWords(line: Line, task: Task): string {
+  return keptAt(line, task) === null ? "" : IS_KEPT;
+}
+
+/** A wait was worded when it began, and git may have lost the work since. */
+export function confirmed(line: Line, task: Task, wait: Obstacle): Obstacle {
+  if (!wait.next.includes(IS_KEPT)) return wait;
+  return { ...wait, next: wait.next.replace(IS_KEPT, keptWords(line, task)) };
+}

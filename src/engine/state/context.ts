@@ -1,0 +1,110 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { ForgeSettings } from "../../config/forges";
+import { DamagedStore } from "../../core/damaged-store";
+import { Refusal } from "../../core/refusal";
+import type { Executor } from "../../sessions/executors/executor";
+import { RemoteExecutor } from "../../sessions/executors/temporal/remote-executor";
+import { backUp, backupFile } from "../../store/backups";
+import { Database, STORE_VERSION } from "../../store/database";
+import { createStoreIfMissing } from "../../store/replace";
+import { type Store, storeOver } from "../../store/store";
+import { type Home, openHome } from "../../system/home";
+import type { Installation } from "../../system/installation";
+import { raiseSignal } from "../../system/signal";
+import { Seat } from "./engine-lock";
+
+/** One process's hold on a `MILLWRIGHT_HOME`. Doors and the engine all work through one. */
+export type Line = {
+  home: Home;
+  installation: Installation;
+  store: Store;
+  executor: Executor;
+  /** This process's environment. Little of it reaches a session. */
+  env: NodeJS.ProcessEnv;
+  /** By channel. Only the editor can read its SecretStorage, so only it fills this. */
+  storedKeys: Map<string, string>;
+  /** The token of the editor's own sign-in to a forge, if it has one. */
+  signIn?(forge: ForgeSettings): Promise<string | undefined>;
+  now(): number;
+  close(): void;
+};
+
+const MIGRATION_PATIENCE_MS = 30_000;
+
+export function storeFile(home: Home): string {
+  return join(home.state, "millwright.sqlite");
+}
+
+export function sessionFolder({ home, store }: Pick<Line, "home" | "store">, id: number): string {
+  return join(home.sessions, store.sessions.uidOf(id));
+}
+
+function migrate(database: Database, home: Home): void {
+  // Another process may have done it while this one waited.
+  if (database.version >= STORE_VERSION) return;
+  const copy = backupFile(home.backups, "before-upgrade", `format-${database.version}`);
+  backUp(storeFile(home), home.backups, copy);
+  database.migrate();
+}
+
+/** An older leader sees the claim on its seat and gives way. */
+async function migrateWhenSeated(database: Database, home: Home, seat: Seat): Promise<void> {
+  const deadline = performance.now() + MIGRATION_PATIENCE_MS;
+  try {
+    while (database.version < STORE_VERSION) {
+      if (seat.take()) return migrate(database, home);
+      if (performance.now() > deadline) {
+        throw new Refusal(
+          "The store needs an upgrade, and an older Millwright is still running the queue.",
+          'Close or reload its window, or stop "millwright run", then try again.',
+        );
+      }
+      await sleep(25);
+    }
+  } finally {
+    seat.leave();
+  }
+}
+
+async function openDatabase(home: Home, installation: Installation): Promise<Database> {
+  const file = storeFile(home);
+  createStoreIfMissing(file);
+  // SQLite would take it for a new store, and delete its log.
+  if (statSync(file).size === 0) throw new DamagedStore(file, "it is empty");
+  const database = new Database(file, () => raiseSignal(home.signals));
+  try {
+    if (database.version === 0) throw new DamagedStore(file, "it has no format number");
+    await migrateWhenSeated(database, home, new Seat(home, installation));
+    database.refuseIfNewer();
+    return database;
+  } catch (error) {
+    database.close();
+    throw error;
+  }
+}
+
+export async function openLine(
+  homeRoot: string,
+  installation: Installation,
+  env: NodeJS.ProcessEnv = process.env,
+): Promise<Line> {
+  const home = openHome(homeRoot);
+  const database = await openDatabase(home, installation);
+  const store = storeOver(database);
+  const executor = new RemoteExecutor(home, installation, env, (id) => store.sessions.uidOf(id));
+  return {
+    home,
+    installation,
+    store,
+    executor,
+    env,
+    storedKeys: new Map(),
+    now: () => Date.now(),
+    close: () => {
+      executor.close();
+      database.close();
+    },
+  };
+}

@@ -1,0 +1,21 @@
+import type { Line } from "./context";
+
+type Entries<T> = Map<number, { key: string; value: T }>;
+
+/** One value a task, which spares its next steps the work. Only running tasks keep theirs. */
+export class TaskCache<T> {
+  readonly #byStore = new WeakMap<Line["store"], Entries<T>>();
+
+  /** `key` names all that the value depends on. */
+  async get({ store }: Line, taskId: number, key: string, make: () => Promise<T>): Promise<T> {
+    const entries: Entries<T> = this.#byStore.get(store) ?? new Map();
+    this.#byStore.set(store, entries);
+    const known = entries.get(taskId);
+    if (known?.key === key) return known.value;
+    for (const id of entries.keys())
+      if (store.tasks.get(id).state !== "running") entries.delete(id);
+    const value = await make();
+    entries.set(taskId, { key, value });
+    return value;
+  }
+}

@@ -1,0 +1,133 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { KeepAwake } from "../../system/keep-awake";
+import { markedProcesses } from "../../system/processes";
+import { onSignal, raiseSignal } from "../../system/signal";
+import type { Line } from "../state/context";
+import { Seat } from "../state/engine-lock";
+import { ENGINE_MARK, usableSettings } from "../state/project-context";
+import { Engine } from "./engine";
+import { workIsDueWithin } from "../api/views/work-due";
+
+/** Signals wake the engine. This only catches what raises none: timers, files, a process's death. */
+const SAFETY_NET_MS = 1000;
+const STRAY_GIT_PATIENCE_MS = 60_000;
+/** Long enough to stay up for the reset of a five-hour usage window. */
+const AWAKE_HORIZON_MS = 6 * 3_600_000;
+
+export type LeadershipListener = {
+  /** After every look at the store, whether this process leads or follows. */
+  onBeat(leads: boolean): void;
+  onError(error: unknown): void;
+};
+
+/** Something that only the leader may do, such as reading a bot's chat. */
+export type Companion = {
+  /** After every tick. It starts what is missing, and does not wait. */
+  beat(): void;
+  /** Before the seat is left. A later beat starts it again. */
+  stop(): Promise<void>;
+};
+
+/** Runs the engine whenever this process can have the seat, and follows while it cannot. */
+export class Leadership {
+  readonly #seat: Seat;
+  readonly #keepAwake: KeepAwake;
+  readonly #timer: NodeJS.Timeout;
+  readonly #stopListening: () => void;
+  #engine: Engine | undefined;
+  /** Taking or leaving the seat. No beat runs meanwhile. */
+  #handover: Promise<void> | undefined;
+  #beatIsDue = false;
+  #stopped = false;
+
+  constructor(
+    private readonly line: Line,
+    private readonly listener: LeadershipListener,
+    private readonly companions: readonly Companion[] = [],
+  ) {
+    this.#seat = new Seat(line.home, line.installation);
+    this.#keepAwake = new KeepAwake(line.env);
+    this.#timer = setInterval(() => this.#wake(), SAFETY_NET_MS);
+    this.#stopListening = onSignal(line.home.signals, () => this.#wake());
+    this.#wake();
+  }
+
+  /** Lets the steps under way finish. Sessions run on, and the next engine adopts them. */
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    clearInterval(this.#timer);
+    this.#stopListening();
+    await this.#handover;
+    await this.#stepDown();
+  }
+
+  #wake(): void {
+    if (this.#beatIsDue) return;
+    this.#beatIsDue = true;
+    setImmediate(() => {
+      this.#beatIsDue = false;
+      try {
+        if (!this.#stopped && !this.#handover) this.#beat();
+      } catch (error) {
+        this.listener.onError(error);
+      }
+    });
+  }
+
+  #beat(): void {
+    const engine = this.#engine;
+    if (engine && this.#seat.isWantedByNewer()) return this.#handOver(this.#stepDown());
+    if (!engine && this.#seat.take()) return this.#handOver(this.#stepUp());
+    engine?.tick();
+    for (const companion of engine ? this.companions : []) this.#accompany(companion);
+    const mayStayUp = engine !== undefined && usableSettings(this.line)?.keepAwake === true;
+    this.#keepAwake.set(mayStayUp && workIsDueWithin(this.line, AWAKE_HORIZON_MS));
+    this.listener.onBeat(engine !== undefined);
+  }
+
+  /** Its fault must not keep the beat from the listener. */
+  #accompany(companion: Companion): void {
+    try {
+      companion.beat();
+    } catch (error) {
+      this.listener.onError(error);
+    }
+  }
+
+  #handOver(change: Promise<void>): void {
+    this.#handover = change
+      .then(() => this.#wake())
+      .catch((error: unknown) => {
+        this.#seat.leave();
+        this.listener.onError(error);
+      })
+      .finally(() => (this.#handover = undefined));
+  }
+
+  async #stepUp(): Promise<void> {
+    await this.#outwaitStrayGit();
+    this.#engine = new Engine(this.line, {
+      onProgress: () => this.#wake(),
+      onError: (error) => this.listener.onError(error),
+    });
+  }
+
+  async #stepDown(): Promise<void> {
+    await this.#engine?.stop();
+    await Promise.all(this.companions.map((companion) => companion.stop()));
+    this.#engine = undefined;
+    this.#keepAwake.set(false);
+    this.#seat.leave();
+    raiseSignal(this.line.home.signals);
+  }
+
+  /** A killed engine's git lives on. It may still be filling a worktree or moving trunk. */
+  async #outwaitStrayGit(): Promise<void> {
+    const deadline = performance.now() + STRAY_GIT_PATIENCE_MS;
+    while (!this.#stopped && performance.now() < deadline) {
+      const marked = await markedProcesses(ENGINE_MARK, this.line.home.root);
+      if (!marked.some(({ name }) => name === "git")) return;
+      await sleep(25);
+    }
+  }
+}

@@ -1,0 +1,120 @@
+// The text of the work branch's pages, made from the store.
+import { decisionRecord } from "../../../core/decisions/ballot";
+import { INDEX, indexText, shownText } from "../../../core/learning/memory";
+import { bullets, fenced, inertMarkdown, section, sections } from "../../../core/markdown";
+import { scorecardMarkdown } from "../../../core/scorecard/markdown";
+import type { GateRecord } from "../../../core/verdicts/evidence";
+import { findingWords } from "../../../core/workflows/findings";
+import { ESCALATION } from "../../../core/workflows/prompt";
+import type { Paper } from "../../../store/due-pages";
+import type { Line } from "../../state/context";
+import { withoutSecrets } from "../../state/secrets";
+import { proceedingsMarkdown, proceedingsOf } from "../../api/views/discussion";
+import { dayFrom, scorecardOf } from "../../api/views/scorecard";
+
+type Pages = { subject: string; files: Record<string, string | null> };
+
+const list = (texts: string[]): string => bullets(texts.map(inertMarkdown));
+
+function contractPages({ store }: Line, id: number): Pages {
+  const { uid, title, workflow } = store.tasks.get(id);
+  const files = store.tasks
+    .contracts(id)
+    .map(({ body, criteria, allow }, at) => [
+      `tasks/${id}/contract-${at + 1}.md`,
+      sections(
+        `# Task ${id}: ${inertMarkdown(title)}`,
+        `Version ${at + 1}, for the workflow ${inertMarkdown(workflow)}. The task's id is ${uid}.`,
+        section("Description", body && fenced(body)),
+        section(
+          "Acceptance criteria",
+          criteria.length > 0
+            ? fenced(criteria.map((text, n) => `${n + 1}. ${text}`).join("\n"))
+            : "",
+        ),
+        section("Permissions", allow.length > 0 ? fenced(allow.join("\n")) : ""),
+      ),
+    ]);
+  return { subject: `the contract of #${id}`, files: Object.fromEntries(files) as Pages["files"] };
+}
+
+function verdictText(records: GateRecord[]): string {
+  const notes = records.map((record) => record.notes);
+  const criteria = notes.flatMap((one) => one.criteria ?? []);
+  return sections(
+    list(records.map(({ gate, outcome, summary }) => `${gate}, ${outcome}: ${summary}`)),
+    section(
+      "Criteria",
+      list(
+        criteria.map(
+          ({ id, met, evidence }) => `Number ${id} is ${met ? "met" : "not met"}. ${evidence}`,
+        ),
+      ),
+    ),
+    section("Findings", list(notes.flatMap(({ findings = [] }) => findings.map(findingWords)))),
+    section("Debts", list(notes.flatMap(({ debts = [] }) => debts.map(({ text }) => text)))),
+    section("Not verified", list(notes.flatMap(({ notVerified = [] }) => notVerified))),
+  );
+}
+
+function roundPages({ store }: Line, id: number): Pages {
+  const files: Pages["files"] = {};
+  const records = store.gateResults.ofTask(id);
+  for (const round of new Set(records.map((record) => record.round))) {
+    const text = verdictText(records.filter((record) => record.round === round));
+    files[`tasks/${id}/verdicts-${round}.md`] = sections(`# Task ${id}, round ${round}`, text);
+  }
+  const escalations = store.messages.ofTask(id).filter(({ from }) => from === ESCALATION);
+  for (const [at, { round, text }] of escalations.entries()) {
+    const heading = `# Task ${id} stopped to ask, in round ${round}`;
+    files[`tasks/${id}/escalation-${at + 1}.md`] = sections(heading, fenced(text));
+  }
+  return { subject: `a round of #${id}`, files };
+}
+
+function reportPages(line: Line, id: number): Pages {
+  const task = line.store.tasks.get(id);
+  const summary = section(
+    "Its builder's summary",
+    task.progress.report ? fenced(task.progress.report.summary) : "",
+  );
+  const text = sections(proceedingsMarkdown(task, proceedingsOf(line, task)), summary);
+  const files = { [`tasks/${id}/report.md`]: withoutSecrets(line, text) };
+  return { subject: `the report of #${id}`, files };
+}
+
+function ballotPages({ store }: Line, id: number): Pages {
+  const files = { [`ledger/${id}.md`]: decisionRecord(store.ballots.get(id)) };
+  return { subject: `decision ${id}`, files };
+}
+
+/** As the file is now, whichever of its versions made it due. */
+function notePages({ store }: Line, id: number, projectId: number): Pages {
+  const { path } = store.notes.version(id);
+  const note = store.notes.at(projectId, path);
+  const index = sections("# Memory", indexText(store.notes.all(projectId), Infinity));
+  const files = { [`memory/${path}`]: note ? shownText(note) : null, [`memory/${INDEX}`]: index };
+  return { subject: `the note ${path}`, files };
+}
+
+function scorecardPages(line: Line, startMs: number, projectId: number): Pages {
+  const day = dayFrom(startMs);
+  const text = scorecardMarkdown(scorecardOf(line, projectId, day));
+  return {
+    subject: `the scorecard of ${day.name}`,
+    files: { [`scorecards/${day.name}.md`]: text },
+  };
+}
+
+const makers: Record<Paper["kind"], (line: Line, subject: number, projectId: number) => Pages> = {
+  contract: contractPages,
+  round: roundPages,
+  report: reportPages,
+  ballot: ballotPages,
+  note: notePages,
+  scorecard: scorecardPages,
+};
+
+export function pagesOf(line: Line, { kind, subject, projectId }: Paper): Pages {
+  return makers[kind](line, subject, projectId);
+}

@@ -1,0 +1,72 @@
+// A phase that the operator takes.
+import type { Fact } from "../../../core/decisions/facts";
+import { phaseQuestion, sentence } from "../../../core/decisions/questions";
+import { parsePlan } from "../../../core/plans/parser";
+import { park } from "../../../core/tasks/moves";
+import type { Task } from "../../../core/tasks/task";
+import { forOperator } from "../../../core/tasks/wait";
+import { criteriaOf } from "../../../core/contract";
+import { lastRound } from "../../../core/workflows/conclusion";
+import { branchesOf, effects, isEffect, type Phase, REPLY } from "../../../core/workflows/workflow";
+import { raise } from "../../decisions/raise";
+import type { Site } from "../../state/project-context";
+import { follow } from "./follow";
+import { latestPlan } from "./handover";
+
+/** What approval grants comes first, since a door may show only the top of a long list. */
+function planWords(plan: string): string[] {
+  const tasks = parsePlan(plan).plan.tasks.filter(({ isTicked }) => !isTicked);
+  const permissions = tasks.flatMap(({ number, allow }) =>
+    allow.map((permission) => `Task ${number} may cross ${permission}.`),
+  );
+  const commands = tasks.flatMap(({ number, criteria }) =>
+    criteriaOf(criteria).flatMap((one) =>
+      one.kind === "run" ? `Task ${number} is checked by running: ${one.command}` : [],
+    ),
+  );
+  return [...permissions, ...commands, ...tasks.map(({ number, title }) => `${number}. ${title}`)];
+}
+
+/** What the last phase concluded, and the one plan that could be filed, whichever phase wrote it. */
+function factsFor(site: Site, task: Task): Fact[] {
+  const plan = latestPlan(site, task.id)?.output.plan;
+  const texts = [
+    ...lastRound(site.store.conclusions.ofTask(task.id))
+      .filter(({ output }) => output.plan === undefined)
+      .flatMap(({ output }) => [output.summary, ...(output.items ?? []).map(({ title }) => title)]),
+    ...(plan === undefined ? [] : planWords(plan)),
+  ];
+  return texts.map((text) => ({
+    kind: "conclusion",
+    name: `#${task.id}`,
+    floor: "red",
+    text: sentence(text),
+  }));
+}
+
+/** Returns the task, waiting for the operator. Call it inside a move. */
+export function askOperator(site: Site, task: Task, phase: Phase): Task {
+  const choices = branchesOf(phase).flatMap(([branch]) => branch ?? []);
+  const takesReply = choices.includes(REPLY);
+  // The operator has written while the last phase was at work.
+  if (takesReply && site.store.messages.hasUnheardNote(task.id)) return follow(site, task, REPLY);
+
+  const others = branchesOf(phase).filter(([branch]) => branch !== REPLY);
+  if (phase.ask === undefined || others.length === 0) {
+    const ways = [
+      takesReply && "Send it a message",
+      others.length > 0 && `choose ${others.map(([branch]) => branch).join(" or ")}`,
+    ];
+    const next = `${ways.filter(Boolean).join(", or ").replace(/^c/, "C")}.`;
+    return park(task, {
+      ...forOperator({ because: phase.listen ?? phase.ask ?? "", next }),
+      choices,
+    });
+  }
+  const branches = others.map(([branch, target]): [string, string] => [
+    branch ?? "",
+    isEffect(target) ? effects[target] : `It goes on to "${target}".`,
+  ]);
+  const question = phaseQuestion(`${task.title}: ${phase.ask}`, branches, factsFor(site, task));
+  return raise(site, task, question, { because: phase.ask, choices });
+}

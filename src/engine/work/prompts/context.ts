@@ -1,0 +1,106 @@
+// What the engine gives a phase to read, where its workflow asks.
+import { isInInbox, shownText } from "../../../core/learning/memory";
+import { bullets, fenced, section, sections } from "../../../core/markdown";
+import type { Task } from "../../../core/tasks/task";
+import { clip, plural } from "../../../core/text";
+import { findingWords } from "../../../core/workflows/findings";
+import { taskText } from "../../../core/workflows/prompt";
+import type { Context } from "../../../core/workflows/workflow";
+import type { StoredNote } from "../../../store/notes";
+import { ledgerLine, precedents } from "../../decisions/precedents";
+import type { Site } from "../../state/project-context";
+
+const MOST_CHARACTERS = { notes: 60_000, diff: 60_000, feedback: 4000 };
+const MOST_IDEAS = 100;
+
+/** Whole files, as many as fit, and then the names of the rest. */
+function files(notes: StoredNote[]): string {
+  let room = MOST_CHARACTERS.notes;
+  const shown = notes.filter(({ text }) => (room -= text.length) >= 0);
+  const rest = notes.slice(shown.length).map(({ path }) => path);
+  return sections(
+    ...shown.map((note) => `### ${note.path}\n\n${fenced(shownText(note))}`),
+    rest.length > 0 &&
+      `There is no room here for ${plural(rest.length, "other")}: ${rest.join(", ")}`,
+  );
+}
+
+function memory({ store, project, config }: Site): string {
+  const { kinds, tags } = config.memory;
+  const notes = store.notes.all(project.id).filter((note) => !isInInbox(note));
+  const vocabulary = `Its kinds are: ${kinds.join(", ")}. Its only tags are: ${tags.join(", ")}.`;
+  return section("The project's memory", sections(vocabulary, files(notes)));
+}
+
+function ideas({ store, project }: Site): string {
+  const known = store.backlog.latestIdeas(project.id, MOST_IDEAS);
+  const lines = known.map(({ text, state }) => `${text} (${state})`);
+  return section("Ideas that are already known", lines.length > 0 ? fenced(bullets(lines)) : "");
+}
+
+async function story(site: Site, { progress }: Task): Promise<string> {
+  if (progress.aboutTask === null) return "";
+  const { tasks, messages, gateResults, ballots } = site.store;
+  const { id, title, commit, progress: its } = tasks.get(progress.aboutTask);
+  const failures = gateResults.ofTask(id).filter(({ outcome }) => outcome === "failed");
+  const rounds = failures.map(({ round, gate, summary, notes }) =>
+    sections(
+      `Round ${round} failed "${gate}": ${summary}`,
+      bullets(notes.findings?.map(findingWords) ?? []),
+    ),
+  );
+  const said = messages
+    .ofTask(id)
+    .map(
+      ({ round, from, text }) =>
+        `After round ${round}, from ${from}:\n${clip(text, MOST_CHARACTERS.feedback)}`,
+    );
+  const show = [
+    "show",
+    "--format=",
+    "--no-color",
+    "--no-show-signature",
+    "--no-ext-diff",
+    "--no-textconv",
+    "--stat",
+    "--patch",
+    `${commit}`,
+  ];
+  const diff = await site.repository.git.run(show);
+  const cut =
+    diff.length > MOST_CHARACTERS.diff ? "The rest is left out. Read the files themselves." : "";
+  const quoted = (heading: string, text: string): string => section(heading, text && fenced(text));
+  return sections(
+    quoted(
+      "The task that you look back on",
+      taskText({ id, title, ...tasks.contract(id), messages: [] }),
+    ),
+    quoted(`What failed in its ${plural(its.rounds, "round")}`, sections(...rounds)),
+    quoted("What its builder was told", sections(...said)),
+    quoted("Its decisions", bullets(ballots.ofTask(id).map(ledgerLine))),
+    quoted("Its builder's last summary", its.report?.summary ?? ""),
+    section(
+      `Its final diff, which is commit ${commit}`,
+      sections(fenced(clip(diff, MOST_CHARACTERS.diff)), cut),
+    ),
+  );
+}
+
+const readers: Record<Context, (site: Site, task: Task) => string | Promise<string>> = {
+  ledger: (site) => precedents(site, site.project.id),
+  memory,
+  inbox: ({ store, project }) =>
+    section("The inbox", files(store.notes.all(project.id).filter(isInInbox).toReversed())),
+  ideas,
+  story,
+};
+
+export async function contextFor(
+  site: Site,
+  task: Task,
+  wanted: readonly Context[],
+): Promise<Map<Context, string>> {
+  const texts = new Map<Context, string>();
+  for (const name of wanted) texts.set(name, await readers[name](site, task));
+  return texts;
+}

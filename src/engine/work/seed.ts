@@ -1,0 +1,57 @@
+// A first round with no agent: the engine makes the change itself.
+import { commitMessage } from "../../core/tasks/commit-message";
+import { withProgress } from "../../core/tasks/moves";
+import { type Change, NO_BUILDER, type Seed, type Task } from "../../core/tasks/task";
+import { commitTree } from "../../git/changes";
+import { importCommits } from "../../git/import";
+import { tipsOf } from "../../git/repository";
+import { dropWork, keepWork, workRef } from "../../git/work-refs";
+import { landedChange } from "../state/landed-change";
+import { type Site, trunkTip } from "../state/project-context";
+import { type Halt, pending, ready, type Step, waitFor } from "../state/step";
+import { moveTask } from "../state/transitions";
+
+type Sown = { change: Change; summary: string };
+
+/** A revert is a change from the commit back to its parent, put on trunk like any other. */
+async function revertOf(site: Site, task: Task, summary: string): Promise<Step<Sown>> {
+  const { git } = site.repository;
+  const undone = site.store.tasks.get(task.undoes ?? 0);
+  const span = await landedChange(site, undone);
+  if (!span) {
+    return waitFor({
+      because: `No branch has a commit that is #${undone.id}'s alone, and git no longer has the one that landed.`,
+      next: `If ${site.trunk} still has its change, add a task that takes it out. Then cancel this one.`,
+      wake: site.whenTrunkOrConfigChanges,
+    });
+  }
+  const [base, parent] = await tipsOf(git, [span.after, span.before]);
+  const message = commitMessage(task, NO_BUILDER.model);
+  const change = await commitTree(git, { tree: parent.tree, base }, message);
+  return ready({ change, summary: summary.replace(undone.commit ?? base.commit, base.commit) });
+}
+
+async function changeFrom(site: Site, task: Task, seed: Seed): Promise<Step<Sown>> {
+  const { git } = site.repository;
+  if ("revert" in seed) return revertOf(site, task, seed.summary);
+  const trunk = await trunkTip(site);
+  if (trunk.kind !== "ready") return trunk;
+  const [ref, base] = [workRef(task), trunk.value];
+  // A try that was cut short may have left its refs elsewhere.
+  await dropWork(git, [task]);
+  const message = commitMessage(task, NO_BUILDER.model);
+  await importCommits(git, [{ ref, parent: base.commit, message, files: seed.files }]);
+  const [tip] = await tipsOf(git, [ref]);
+  return ready({ change: { ...tip, base }, summary: seed.summary });
+}
+
+export async function sow(site: Site, task: Task, seed: Seed): Promise<Halt> {
+  const made = await changeFrom(site, task, seed);
+  if (made.kind !== "ready") return made;
+  const { change: work, summary } = made.value;
+  await keepWork(site.repository.git, task, work.commit);
+  const report = { status: "done", summary } as const;
+  const progress = { work, report, builtBy: NO_BUILDER, seed: null, rounds: 1 };
+  moveTask(site, task, (now) => withProgress(now, { ...progress, stage: "gates" }));
+  return pending;
+}

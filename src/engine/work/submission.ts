@@ -1,0 +1,166 @@
+// A round's final snapshot, placed on trunk, and all that the gates read of it.
+import { readBrowserFiles } from "../../config/browser-files";
+import { type BrowserFiles, type Flow, stepWords } from "../../core/browser/plan";
+import { essence, type FileDiff } from "../../core/changes/diff";
+import { treeOf } from "../../core/changes/tree";
+import { commitMessage } from "../../core/tasks/commit-message";
+import { sendBackFree, withProgress } from "../../core/tasks/moves";
+import type { Change, Task } from "../../core/tasks/task";
+import type { GateRecord } from "../../core/verdicts/evidence";
+import { type Conclusion, conclusionText } from "../../core/workflows/conclusion";
+import { taskText } from "../../core/workflows/prompt";
+import { type Phase, targetOf } from "../../core/workflows/workflow";
+import type { GateInput } from "../../gates/gate";
+import { conflictWords, transplant } from "../../git/changes";
+import { fileDiffs } from "../../git/diffs";
+import { standingLosses } from "../../git/standing-losses";
+import { linksIn } from "../../git/tree-entries";
+import { filesWith, treeAt } from "../../git/trees";
+import { digest } from "../../system/fingerprint";
+import { ownHooksFor } from "../state/own-hooks";
+import { phaseOf, roleNamed, type Site, trunkTip } from "../state/project-context";
+import { knownSecrets } from "../state/secrets";
+import { pending, ready, type Step } from "../state/step";
+import { readOnBranch } from "../state/target-branch";
+import { TaskCache } from "../state/task-cache";
+import { moveTask } from "../state/transitions";
+import { assignmentOf } from "./prompts/assignment";
+
+/** A flow that the operator has since rewritten is theirs, and runs. */
+const identity = ({ name, steps }: Flow): string => [name, ...steps.map(stepWords)].join("\n");
+
+/** Such a flow would fail its task's revert, and then every later change. */
+export function browserFilesOf(site: Site): BrowserFiles {
+  const { store, project, config, home, repository, trunk } = site;
+  const { designRules, keptFlows } = readOnBranch(home, repository, trunk, (root) =>
+    readBrowserFiles(root, config.browser),
+  );
+  const undone = store.suggestions
+    .keptFlows(project.id)
+    .flatMap(({ taskId, text: name, flow }) =>
+      flow && store.tasks.undoing(taskId) ? identity({ ...flow, name }) : [],
+    );
+  return { designRules, keptFlows: keptFlows.filter((flow) => !undone.includes(identity(flow))) };
+}
+
+
+
+export type Trial = {
+  site: Site;
+  task: Task;
+  phase: Phase;
+  /** False where the phase only reads, and what is judged is its conclusions. */
+  isChange: boolean;
+  conclusions: Conclusion[];
+  /** How many of the task's criteria come before those judged here, and are left to a later phase. */
+  criteriaLeft: number;
+  candidate: Change;
+  input: Omit<GateInput, "results" | "earlier">;
+  /** What the gates have said of the task so far, in every round. */
+  history: GateRecord[];
+};
+
+/** A candidate is judged over several steps, and each needs its diff. */
+const diffs = new TaskCache<FileDiff[]>();
+
+function diffOf(site: Site, task: Task, candidate: Change): Promise<FileDiff[]> {
+  return diffs.get(site, task.id, candidate.commit, () => fileDiffs(site.repository, candidate));
+}
+
+async function candidateOf(site: Site, task: Task, work: Change): Promise<Step<Change>> {
+  if (task.progress.candidate) return ready(task.progress.candidate);
+  const tip = await trunkTip(site);
+  if (tip.kind !== "ready") return tip;
+
+  const { git } = site.repository;
+  const { change, conflict } = await transplant(git, work, tip.value, commitMessage(task));
+  if (conflict) {
+    const because = conflictWords(site.trunk, conflict);
+    moveTask(site, task, (now) => sendBackFree(now, phaseOf(site, task).retry, because), because);
+    return pending;
+  }
+  return moveTask(site, task, (now) => withProgress(now, { candidate: change }))
+    ? ready(change)
+    : pending;
+}
+
+/** Each conclusion stands as a new file, so that the same criteria and citations apply to it. */
+function conclusionsAsFiles(own: Conclusion[]): Pick<GateInput, "before" | "after" | "diff"> {
+  const files = own.map(({ output }, at): FileDiff => {
+    return { path: `conclusion-${at + 1}.md`, status: "added", patch: conclusionText(output) };
+  });
+  const texts = Object.fromEntries(files.map(({ path, patch }) => [path, patch]));
+  return { before: treeOf("", {}), after: treeOf(digest(texts), texts), diff: async () => files };
+}
+
+export async function openTrial(site: Site, task: Task): Promise<Step<Trial>> {
+  const { work, report } = task.progress;
+  if (!work) throw new Error(`Task ${task.id} reached its gates with no snapshot.`);
+  const phase = phaseOf(site, task);
+  const isChange = roleNamed(site, phase.role).access === "edit";
+  // A question must be asked even if the work around it no longer fits trunk.
+  const staysPut = !isChange || report?.status === "escalate";
+  const placed = staysPut ? ready(work) : await candidateOf(site, task, work);
+  if (placed.kind !== "ready") return placed;
+
+  const candidate = placed.value;
+  const { git } = site.repository;
+  // A later message gets a round of its own. Read now, it would have this round's review paid twice.
+  const messages = site.store.messages.heardBy(task.id);
+  const assignment = { ...assignmentOf(site, task, phase), messages };
+  const earlier = isChange ? [] : site.store.conclusions.ofTask(task.id);
+  const conclusions = earlier.filter(({ round }) => round === task.progress.rounds);
+  const target = targetOf(phase, conclusions[0]?.output.outcome);
+  // A task that ends in a conclusion must meet its own criteria with that.
+  const isLast = isChange || target === "report" || target === "record-decision";
+  const criteriaLeft = isLast ? 0 : assignment.criteria.length - phase.criteria.length;
+  const subject = isChange
+    ? {
+        assignment,
+        before: treeAt(git, candidate.base),
+        after: treeAt(git, candidate),
+        diff: () => diffOf(site, task, candidate),
+        links: () => linksIn(git, candidate.tree),
+        losses: () => standingLosses(site.repository, candidate, task.progress.losses),
+        ownHooks: () => ownHooksFor(site),
+      }
+    : {
+        assignment: { ...assignment, criteria: assignment.criteria.slice(criteriaLeft) },
+        ...conclusionsAsFiles(conclusions),
+      };
+  const onTrunk = (pattern: string): Promise<string[]> =>
+    filesWith(git, candidate.base.tree, pattern);
+  const { config, installation } = site;
+  const rules = { ...config, knownSecrets: () => knownSecrets(site) };
+  const browserFiles: GateInput["browserFiles"] = () => browserFilesOf(site);
+  const input = {
+    ...subject,
+    filesWith: onTrunk,
+    browserFiles,
+    report,
+    rules,
+    dist: installation.dist,
+  };
+  const history = site.store.gateResults.ofTask(task.id);
+  return ready({
+    site,
+    task,
+    phase,
+    isChange,
+    candidate,
+    input,
+    history,
+    conclusions,
+    criteriaLeft,
+  });
+}
+
+/** The same after a clean rebase. */
+export async function patchKey({ input }: Trial): Promise<string> {
+  return digest((await input.diff()).map(essence));
+}
+
+/** All that an opinion rests on. It starts with the patch's own key. */
+export async function opinionKey(trial: Trial): Promise<string> {
+  return `${await patchKey(trial)} ${digest(taskText(trial.input.assignment))}`;
+}

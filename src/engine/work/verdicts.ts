@@ -1,0 +1,161 @@
+// What a gate's verdict comes to, once earlier decisions and the operator's waivers are counted.
+import { type Fact, floorOf } from "../../core/decisions/facts";
+import { reviewQuestion } from "../../core/decisions/questions";
+import { bullets } from "../../core/markdown";
+import { withoutMarkedEntries } from "../../core/secrets/in-report";
+import { isLastRound, sendBack, withProgress } from "../../core/tasks/moves";
+import type { Task } from "../../core/tasks/task";
+import { clip, listed, oneLine } from "../../core/text";
+import type { GateRecord } from "../../core/verdicts/evidence";
+import { debtFor, notesSchema } from "../../core/verdicts/notes";
+import { findingWords } from "../../core/workflows/findings";
+import type { Gate, Verdict } from "../../gates/gate";
+import { digest } from "../../system/fingerprint";
+import { raise } from "../decisions/raise";
+import { standingOf } from "../decisions/standing";
+import { withoutKnownSecrets } from "../state/secrets";
+import { ready, type Step } from "../state/step";
+import { isCurrent } from "../state/transitions";
+import { giveFeedback } from "./prompts/assignment";
+import { verdictOf } from "./gate-requests";
+import { opinionKey, patchKey, type Trial } from "./submission";
+
+/** `next` is for the builder, and is set when the gate failed. */
+export type Judgement = GateRecord & { next?: string };
+
+/** After a wait the same commit is judged afresh: the rules or the decisions may have changed. */
+export function sittingOf({ task, candidate }: Trial): string {
+  return `${candidate.commit} attempt ${task.progress.attempt}`;
+}
+
+export function recordFor(trial: Trial, gate: string, skipped: string): GateRecord {
+  const place = { round: trial.task.progress.rounds, gate, candidate: sittingOf(trial) };
+  return { ...place, outcome: "skipped", summary: skipped, memoryKey: null, notes: {}, facts: [] };
+}
+
+/** Each write waits for the disk, so a step's records are saved together. It empties `records`. */
+export function saveJudgements({ site, task }: Trial, records: Judgement[]): void {
+  if (records.length === 0) return;
+  site.store.transaction(() => {
+    if (!isCurrent(site, task)) return;
+    for (const { next: _, ...record } of records.splice(0)) {
+      site.store.gateResults.record(task.id, record);
+      if (record.gate === "qa-flows")
+        site.store.suggestions.setFlows(task.id, record.notes.flows ?? []);
+    }
+  });
+}
+
+/** Approving these lands this very patch over these very findings. */
+async function objections(
+  trial: Trial,
+  { gate, notes: { findings = [] } }: GateRecord,
+): Promise<Fact[]> {
+  const detail = digest([gate, findings, await patchKey(trial)]);
+  return findings.map((finding) => {
+    const text = clip(oneLine(findingWords(finding)), 500);
+    return { kind: "review", name: `#${trial.task.id}`, detail, floor: "red", text };
+  });
+}
+
+function onFacts(
+  { site, task, input }: Trial,
+  facts: Fact[],
+): Pick<Judgement, "outcome" | "summary" | "next"> {
+  const { open, refused } = standingOf(site, task, input.assignment.allow, facts);
+  const texts = (among: Fact[]): string[] => among.map(({ text }) => text);
+  if (refused.length === 0) {
+    const outcome = floorOf(open) === "red" ? "asked" : "passed";
+    return { outcome, summary: clip(listed(texts(facts), 3), 500) };
+  }
+  return {
+    outcome: "failed",
+    summary: `You have already refused this. ${refused[0]?.text}`,
+    next: `The operator has refused these, and is not asked again. Do without them, or escalate.\n\n${bullets(texts(refused))}`,
+  };
+}
+
+function outcomeOf(trial: Trial, verdict: Verdict): Partial<Judgement> {
+  switch (verdict.kind) {
+    case "passed":
+      return { outcome: "passed", summary: listed(verdict.examined) };
+    case "failed":
+      return { outcome: "failed", summary: verdict.because, next: verdict.next };
+    case "skipped":
+      return { outcome: "skipped", summary: verdict.because };
+    case "needsDecision":
+      return { ...onFacts(trial, verdict.facts), facts: verdict.facts };
+  }
+}
+
+async function isApproved(trial: Trial, record: GateRecord): Promise<boolean> {
+  const [objection] = await objections(trial, record);
+  const ruling = objection && trial.site.store.rulings.on(trial.task.projectId, objection);
+  return ruling?.isAllowed === true;
+}
+
+function waived(record: GateRecord): Judgement {
+  const { debts = [], findings = [] } = record.notes;
+  const notes = { ...record.notes, debts: [...debts, ...findings.map(debtFor)] };
+  return { ...record, outcome: "waived", notes };
+}
+
+/** An opinion of the same patch is not paid for again if it passed, or the operator overruled it. */
+async function remembered(trial: Trial, blank: GateRecord): Promise<Judgement | undefined> {
+  const earlier = trial.history.findLast(
+    ({ gate, memoryKey }) => gate === blank.gate && memoryKey === blank.memoryKey,
+  );
+  if (!earlier) return undefined;
+  const same = { ...earlier, round: blank.round, candidate: blank.candidate };
+  if (earlier.outcome === "passed")
+    return { ...same, summary: `the same patch in round ${earlier.round}` };
+  if (earlier.outcome === "waived") return same;
+  return (await isApproved(trial, earlier)) ? waived(same) : undefined;
+}
+
+export async function judgementOf(trial: Trial, gate: Gate): Promise<Step<Judgement>> {
+  const { site, task, phase, isChange } = trial;
+  const memoryKey = gate.isOpinion ? await opinionKey(trial) : null;
+  const blank = { ...recordFor(trial, gate.name, ""), memoryKey };
+  const known = gate.isOpinion ? await remembered(trial, blank) : undefined;
+  if (known) return ready(known);
+
+  // A gate may quote a file, a path or a page that no supervisor has redacted.
+  const verdict = withoutKnownSecrets(site, await verdictOf(trial, gate));
+  if (verdict.kind !== "ready") return verdict;
+  const notes = notesSchema.parse(verdict.value);
+  for (const criterion of notes.criteria ?? []) criterion.id += trial.criteriaLeft;
+  const record = { ...blank, notes, ...outcomeOf(trial, verdict.value) };
+  // Only an opinion has findings, so a free gate's failure is never waived.
+  const isDisputed = isChange && record.outcome === "failed" && notes.findings !== undefined;
+  const landsAnyway = site.config.review.unresolved === "merge-with-concerns";
+  return ready(
+    isDisputed && landsAnyway && isLastRound(task, phase.retry) ? waived(record) : record,
+  );
+}
+
+export function feedbackAuthor(gate: string): string {
+  return `the gate "${gate}"`;
+}
+
+/** The move for a failed gate. A review that never converges is the operator's to settle. */
+export async function afterFailure(
+  trial: Trial,
+  failure: Judgement,
+): Promise<(task: Task) => Task> {
+  const { site, phase, isChange } = trial;
+  const { gate, summary, next = summary } = failure;
+  const facts = isChange ? await objections(trial, failure) : [];
+  return (now) => {
+    giveFeedback(site, now, feedbackAuthor(gate), next);
+    const said = gate === "secrets" && now.progress.report;
+    const cleaned = said ? withProgress(now, { report: withoutMarkedEntries(said) }) : now;
+    const back = sendBack(cleaned, phase.retry, summary, next);
+    if (!back.wait || facts.length === 0) return back;
+    // It stays at its gates, where an approval takes it up again.
+    const { failedRounds, tier } = back.progress;
+    const stopped = withProgress(now, { failedRounds, tier });
+    const wait = { because: back.wait.because, detail: next, topic: "stopped" as const };
+    return raise(site, stopped, reviewQuestion(now, failedRounds, facts), wait);
+  };
+}

@@ -1,0 +1,76 @@
+// Makes a denial a ballot, and the answer a grant.
+import { statSync } from "node:fs";
+import { readSettings } from "../../config/settings";
+import { addGrants } from "../../config/settings-edits";
+import { type Asker, type Denial, denialFact, denialsOf, refusalHint, wish } from "../../core/decisions/access";
+import type { Ballot } from "../../core/decisions/ballot";
+import { coversHost, type Grants } from "../../core/decisions/grants";
+import type { Task } from "../../core/tasks/task";
+import { expand, grantsKey, grantsOf } from "../../sessions/access/host";
+import type { Project } from "../../store/projects";
+import type { Session } from "../../store/sessions";
+import { isWithin, real } from "../../system/paths";
+import type { Line } from "../state/context";
+import { usableSettings } from "../state/project-context";
+import type { Halt } from "../state/step";
+
+function isGranted(line: Line, projectId: number, { grant, subject }: Denial): boolean {
+  const settings = usableSettings(line);
+  const project = line.store.projects.get(projectId);
+  if (!settings) return false;
+  const host = { env: line.env, settings, project };
+  const granted = grantsOf(host)[grant].map(String);
+  if (grant === "hosts") return coversHost(granted, subject);
+  if (grant !== "read" && grant !== "write") return granted.includes(subject);
+  return isWithin(
+    subject,
+    granted.map((path) => real(expand(host, path))),
+  );
+}
+
+export function isRefused({ store }: Line, projectId: number, denial: Denial): boolean {
+  return store.rulings.on(projectId, denialFact(denial))?.isAllowed === false;
+}
+
+/** What to do about a session that came to nothing, if a denial that is still open may be why. */
+export function deniedHalt(
+  line: Line,
+  { id, projectId, startedAtMs }: Session,
+  denials: Denial[],
+  about: Asker & { detail: string },
+): Halt | undefined {
+  // A worker goes by its own settings, which no vote here can change.
+  if (line.store.remoteRuns.ofSession(id)) return undefined;
+  const granted = denials.find((denial) => isGranted(line, projectId, denial));
+  // Another task's ballot may have been answered while this session ran.
+  if (granted && statSync(line.home.settingsFile).mtimeMs > startedAtMs)
+    return { kind: "delay", because: `${about.who} may now ${wish(granted)}.` };
+  const denial = denials.find(
+    (one) => !isGranted(line, projectId, one) && !isRefused(line, projectId, one),
+  );
+  return denial && { kind: "denied", denial, ...about };
+}
+
+/** The operator may have answered it in the settings instead. */
+export function isGrantedByHand(line: Line, ballotId: number): boolean {
+  const ballot = line.store.ballots.get(ballotId);
+  return denialsOf(ballot).every((denial) => isGranted(line, ballot.projectId, denial));
+}
+
+/** Forgets the refusals that a task's wait names as its cause. */
+export function askAgain({ store }: Line, { projectId, wait }: Task): void {
+  const isNamed = (denial: Denial): boolean => wait?.because.includes(refusalHint(denial)) === true;
+  for (const ballot of store.ballots.openedSince(projectId, 0))
+    if (ballot.topic === "access" && denialsOf(ballot).some(isNamed)) store.rulings.forget(ballot);
+}
+
+export function grantTo(line: Line, project: Project, grants: Partial<Grants>): void {
+  const file = line.home.settingsFile;
+  addGrants(file, grantsKey({ env: line.env, settings: readSettings(file), project }), grants);
+}
+
+export function grantAsked(line: Line, ballot: Ballot): void {
+  const project = line.store.projects.get(ballot.projectId);
+  for (const { grant, subject } of denialsOf(ballot))
+    grantTo(line, project, { [grant]: [grant === "ports" ? Number(subject) : subject] });
+}

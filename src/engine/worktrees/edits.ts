@@ -1,0 +1,40 @@
+// Makes a builder's files the task's work, wherever the builder ran.
+import { commitMessage } from "../../core/tasks/commit-message";
+import { type Loss, withLosses } from "../../core/changes/losses";
+import { withProgress } from "../../core/tasks/moves";
+import type { Change } from "../../core/tasks/task";
+import type { Ending } from "../../core/workflows/session";
+import { commitTree } from "../../git/changes";
+import type { Repository } from "../../git/repository";
+import type { Snapshot } from "../../git/snapshot";
+import { keepWork } from "../../git/work-refs";
+import type { Session } from "../../store/sessions";
+import type { Line } from "../state/context";
+import { repositoryOf } from "../state/project-context";
+import { moveTask } from "../state/transitions";
+
+export type Edits = { work: Change; losses: Loss[] };
+
+/** Makes the task's work of a builder's files, which `snapshotOn` gives. */
+export async function commitEdits(
+  line: Line,
+  taskId: number,
+  { session, ending }: { session: Session; ending: Ending },
+  snapshotOn: (repository: Repository, base: string) => Snapshot | Promise<Snapshot>,
+): Promise<Edits> {
+  const repository = repositoryOf(line, line.store.projects.get(session.projectId));
+  const task = line.store.tasks.get(taskId);
+  const base = task.progress.work?.base;
+  if (!base) throw new Error(`Task ${taskId} ran a builder without a base.`);
+  const { tree, losses } = await snapshotOn(repository, base.commit);
+  const message = commitMessage(task, ending.model ?? session.model);
+  const work = await commitTree(repository.git, { tree, base }, message);
+  await keepWork(repository.git, task, work.commit);
+  return { work, losses };
+}
+
+export function recordWork(line: Line, taskId: number, { work, losses }: Edits): void {
+  moveTask(line, line.store.tasks.get(taskId), (now) =>
+    withProgress(now, { work, losses: withLosses(now.progress.losses, losses) }),
+  );
+}

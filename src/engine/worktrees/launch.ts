@@ -1,0 +1,81 @@
+import { randomUUID } from "node:crypto";
+import { redacted, redactorOf, type Secret } from "../../core/secrets/secret";
+import { isTakenOver } from "../../core/tasks/take-over";
+import type { Task } from "../../core/tasks/task";
+import { isShell, type SessionSpec } from "../../sessions/spec";
+import type { NewSession, Session } from "../../store/sessions";
+import { haltOnFullHome } from "../state/full-disk";
+import { knownSecrets } from "../state/secrets";
+import type { Site } from "../state/project-context";
+import { type Halt, pending } from "../state/step";
+import { isCurrent, logEvent } from "../state/transitions";
+
+export type Entry = {
+  record: NewSession;
+  round: number;
+  /** Commits with the session's record, or not at all. */
+  alongside?: () => void;
+};
+
+export type Launch = Entry & { spec: Omit<SessionSpec, "token">; secrets: Record<string, string> };
+
+/** Returns the session's id, unless the operator has since paused the project or moved the task. */
+export function enter(
+  site: Site,
+  task: Task | null,
+  { record, round, alongside }: Entry,
+): number | undefined {
+  const about = { projectId: site.project.id, taskId: task?.id ?? null };
+  return site.store.transaction(() => {
+    // A pause does not hold up the set-up of a worktree that the operator is waiting for.
+    const isAskedFor = task !== null && isTakenOver(task);
+    if (site.store.projects.get(site.project.id).paused && !isAskedFor) return undefined;
+    if (task && !isCurrent(site, task)) return undefined;
+    alongside?.();
+    logEvent(
+      site,
+      about,
+      record.model
+        ? `${record.activity} with ${record.model}, billed to ${record.account}`
+        : record.activity,
+    );
+    const attempt = task?.progress.attempt ?? 0;
+    return site.store.sessions.add({
+      ...record,
+      ...about,
+      attempt,
+      round,
+      startedAtMs: site.now(),
+    });
+  });
+}
+
+/** A prompt is kept on disk and goes to a model, and may quote a diff that no gate has read yet. */
+export function withCleanPrompt(spec: Launch["spec"], known: Secret[]): Launch["spec"] {
+  const { work } = spec;
+  if (isShell(work)) return spec;
+  const redact = redactorOf(known);
+  const resumed = work.resumes && { resumes: redacted(work.resumes, redact) };
+  return { ...spec, work: { ...work, ...resumed, prompt: redact(work.prompt) } };
+}
+
+/** Records the session and then starts it on this machine. A crash in between leaves one that is found lost. */
+export async function launch(site: Site, task: Task | null, wanted: Launch): Promise<Halt> {
+  // What it did could not be kept.
+  const noRoom = haltOnFullHome(site.home);
+  if (noRoom) return noRoom;
+  const known = knownSecrets(site);
+  const spec = withCleanPrompt(wanted.spec, known);
+  const id = enter(site, task, wanted);
+  const hidden = known.map(({ value }) => value);
+  if (id !== undefined)
+    await site.executor.start(id, { ...spec, token: randomUUID() }, wanted.secrets, hidden);
+  return pending;
+}
+
+/** A session that an engine's death kept from starting did nothing, and says nothing of the task. */
+export function cutShort({ outcome }: Session, subject: string): Halt {
+  if (outcome?.kind === "lost" && !outcome.started)
+    return { kind: "delay", because: `${subject} never started.` };
+  return { kind: "setback", because: `${subject} was cut short.` };
+}

@@ -1,0 +1,47 @@
+// Takes a leased worktree from whatever state it was left in to a clean, set-up checkout.
+import type { Task } from "../../core/tasks/task";
+import type { CheckFailure } from "../../core/verdicts/checks";
+import type { Place } from "../../git/worktree";
+import type { Site } from "../state/project-context";
+import { ready, type Step } from "../state/step";
+import { checkOut, ensureWhole } from "./check-out";
+import { outageHalt } from "./outages";
+import type { Leased } from "./pool";
+import { setUp } from "./set-up";
+
+export type Contents = {
+  commit: string;
+  /** The trunk commit underneath, which no agent has written. */
+  trunk: string;
+  /** Where HEAD points, so that a builder's `git diff HEAD` shows its work. */
+  head: string;
+  needsSetup: boolean;
+  /** The caller needs the files on this machine, whatever the executor. */
+  staysHere?: boolean;
+};
+
+export type Prepared = { place: Place; setupFailure: CheckFailure | null };
+
+/** A failed set-up is reported, not fatal: a builder may be the one to mend it. */
+export async function prepare({ site, task, worktree, contents }: Job): Promise<Step<Prepared>> {
+  const place = await ensureWhole(site, worktree, contents.trunk);
+  const command = contents.needsSetup ? site.config.setup : undefined;
+  const setup =
+    command === undefined ? ready(null) : await setUp(site, task, worktree, contents, command);
+  if (setup.kind !== "ready") return setup;
+  const outage = await outageHalt(site, worktree, setup.value, contents);
+  if (outage) return outage;
+
+  // A fresh clone would lack what an earlier config's set-up made.
+  if (site.config.setup === undefined && worktree.setupStamp !== null)
+    site.store.worktrees.update(worktree.id, { setupStamp: null, kept: [] });
+  const { kept } = site.store.worktrees.get(worktree.id);
+  if (!worktree.lease.ready)
+    await checkOut({ site, worktree, place }, { ...contents, kept }, { ready: true });
+  return ready({ place, setupFailure: setup.value });
+}
+
+
+/** What runs under one lease on a worktree. */
+export type Job = { site: Site; task: Task | null; worktree: Leased; contents: Contents };
+

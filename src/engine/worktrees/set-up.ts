@@ -1,0 +1,112 @@
+// Runs the set-up command, and decides on whose files and with which secrets.
+import { onlySetsVersion } from "../../core/changes/dependency-fields";
+import type { Task } from "../../core/tasks/task";
+import { type CheckFailure, failureOutput } from "../../core/verdicts/checks";
+import { fileDiffs } from "../../git/diffs";
+import { type Span, trunkWithFiles, trunkWithPackages } from "../../git/packages-commit";
+import { lackedSecrets } from "../../sessions/access/setup-secrets";
+import { hasSetupSecrets, type SetupKind } from "../../sessions/command-spec";
+import { removeCaches } from "../../system/beside-worktree";
+import type { Site } from "../state/project-context";
+import { type Halt, ready, type Step, waitFor } from "../state/step";
+import { checkOut, ensureWhole, savedSetupOf } from "./check-out";
+import { type Command, commandResult, startCommand } from "./commands";
+import type { Leased } from "./pool";
+import { isSetupInput, setupStamp } from "./setup-stamp";
+
+/** A stamp that no commit has. */
+export const NEVER_REUSED = "";
+
+type Install = Command & { commit: string; trunk: string; stamp: string; subject?: string };
+
+/** Starts a command that installs, in a worktree made from nothing. A success earns `stamp`. */
+export async function startInstall(
+  site: Site,
+  task: Task | null,
+  worktree: Leased,
+  { commit, trunk, stamp, ...run }: Install,
+): Promise<Halt> {
+  const place = await ensureWhole(site, { ...worktree, gitDir: null }, commit);
+  if (hasSetupSecrets(site) && run.setup !== "change") await removeCaches(place.path);
+  const target = { commit, head: commit, kept: [] };
+  await checkOut({ site, worktree, place }, target, { ready: false, installing: stamp });
+  return startCommand(site, task, worktree, place, { ...run, base: trunk });
+}
+
+/** Trunk with the change's new version number, if that is all that it alters of what is installed. */
+async function withVersionOnly(
+  site: Site,
+  command: string,
+  span: Span,
+): Promise<string | undefined> {
+  const isInput = isSetupInput(site, command);
+  const diffs = await fileDiffs(site.repository, {
+    base: { commit: span.trunk },
+    commit: span.commit,
+  });
+  const inputs = diffs.filter(({ path }) => isInput(path));
+  const paths = inputs.map(({ path }) => path);
+  return inputs.every(onlySetsVersion) ? trunkWithFiles(site.repository, span, paths) : undefined;
+}
+
+function waitForLackOfSecrets(site: Site, failure: CheckFailure): Halt {
+  return waitFor({
+    because: `This change alters what set-up runs, so set-up had none of its secrets, and ${failure.how}`,
+    next: "Commit its changes to the manifests and set-up's scripts yourself, then retry. Or tell the builder to leave them.",
+    detail: failureOutput(failure),
+    wake: site.whenTrunkOrConfigChanges,
+  });
+}
+
+/**
+ * Other tasks reuse what set-up makes, so it runs on trunk's own files where it can. The change gets
+ * a run of its own if it alters what is installed or, for checks, any file that set-up reads. So it
+ * does if set-up fails on trunk, which it may mend. That run has no secrets, so one before it fetches
+ * the change's packages with them.
+ */
+export async function setUp(
+  site: Site,
+  task: Task | null,
+  worktree: Leased,
+  span: Span,
+  command: string,
+): Promise<Step<CheckFailure | null>> {
+  const { commit, trunk } = span;
+  const resultOn = (setup: SetupKind): Step<CheckFailure | null> | undefined =>
+    commandResult(site, worktree, { check: null, command, setup, isTrunks: setup === "trunk" });
+  const last = resultOn("change");
+  if (last?.kind === "ready" && last.value && lackedSecrets(site, last.value.tail))
+    return waitForLackOfSecrets(site, last.value);
+  if (last) return last;
+  const fetched = resultOn("packages");
+  if (fetched && fetched.kind !== "ready") return fetched;
+  const first = resultOn("trunk");
+  if (first && (first.kind !== "ready" || (first.value && commit === trunk))) return first;
+  if (worktree.lease.ready) return ready(null);
+
+  const saved = savedSetupOf(site, worktree);
+  const stamp = await setupStamp(site, command, commit);
+  const known = site.store.worktrees.get(worktree.id).setupStamp;
+  const isInstalled = first?.value === null || known === stamp || known === `${stamp} ${commit}`;
+  if (isInstalled && (await saved?.serves(commit)) !== false) return ready(null);
+  const start = (setup: SetupKind, on: string, earns: string): Promise<Halt> =>
+    startInstall(site, task, worktree, {
+      check: null,
+      command,
+      setup,
+      commit: on,
+      trunk,
+      stamp: earns,
+    });
+  const installsTheSame = commit === trunk || stamp === (await setupStamp(site, command, trunk));
+  const isTrunks = installsTheSame && !(await saved?.readsChange(trunk, commit));
+  if (isTrunks && !first) return start("trunk", trunk, stamp);
+  if (hasSetupSecrets(site) && !fetched) {
+    const bumped =
+      first || installsTheSame ? undefined : await withVersionOnly(site, command, span);
+    if (bumped) return start("trunk", bumped, stamp);
+    return start("packages", await trunkWithPackages(site.repository, span), NEVER_REUSED);
+  }
+  // What it makes from one change's files must not pass for trunk's.
+  return start("change", commit, isTrunks ? `${stamp} ${commit}` : stamp);
+}

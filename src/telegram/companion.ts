@@ -1,0 +1,85 @@
+// Starts and stops the bot with the engine. The bot is a bundle of its own, loaded once it is set up.
+import { join } from "node:path";
+import { type Obstacle, obstacleText, Refusal, unlessRefused } from "../core/refusal";
+import {
+  type Connection,
+  connectionOf,
+  noteTrouble,
+  requireConnection,
+  takeChatLock,
+  telegramSettings,
+  type TelegramSettings,
+} from "../engine/api/chat/connection";
+import { noteBot, offerCode } from "../engine/api/chat/pairing";
+import type { Companion } from "../engine/tick/leadership";
+import type { Line } from "../engine/state/context";
+import type { Lock } from "../system/lock";
+import type * as Bundle from "./bot.main";
+
+function loadBundle({ installation }: Line): typeof Bundle {
+  return require(join(installation.dist, "bin", "telegram.js"));
+}
+
+/** Has Telegram confirm the token, and offers a pairing code. Throws a refusal. */
+export async function beginPairing(line: Line): Promise<ReturnType<typeof offerCode>> {
+  const connection = requireConnection(line);
+  const bot = await loadBundle(line).identify(connection);
+  if ("because" in bot) throw new Refusal(bot.because, bot.next);
+  noteBot(line, bot);
+  return offerCode(line);
+}
+
+export class TelegramDoor implements Companion {
+  #lock: Lock | undefined;
+  #running: { bot: Bundle.Bot; connection: Connection } | undefined;
+  #stopping: Promise<void> | undefined;
+  #settings: TelegramSettings | undefined;
+  #reported: string | undefined;
+
+  /** `report` is given each new trouble, in words that never hold the token. */
+  constructor(
+    private readonly line: Line,
+    private readonly report: (text: string) => void,
+  ) {}
+
+  beat(): void {
+    if (this.#stopping) return;
+    // The chat is most wanted when something is wrong, so a broken file leaves the last good settings.
+    unlessRefused(() => (this.#settings = telegramSettings(this.line)));
+    const wanted = this.#settings && connectionOf(this.line, this.#settings);
+    const connection = wanted && "token" in wanted ? wanted : undefined;
+    const was = this.#running?.connection;
+    const isAnother = was?.token !== connection?.token || was?.apiRoot !== connection?.apiRoot;
+    if ((was && isAnother) || (this.#lock && !wanted)) {
+      this.#stopping = this.#close().finally(() => (this.#stopping = undefined));
+      return;
+    }
+    if (!wanted || !(this.#lock ??= takeChatLock(this.line))) return;
+    if ("because" in wanted) return this.#note(wanted);
+    this.#running ??= {
+      bot: new (loadBundle(this.line).Bot)(this.line, wanted),
+      connection: wanted,
+    };
+    this.#running.bot.beat(wanted);
+    this.#note(this.#running.bot.trouble);
+  }
+
+  async stop(): Promise<void> {
+    await this.#stopping;
+    await this.#running?.bot.finish();
+    await this.#close();
+  }
+
+  async #close(): Promise<void> {
+    await this.#running?.bot.stop();
+    this.#lock?.release();
+    this.#running = this.#lock = undefined;
+  }
+
+  #note(trouble: Obstacle | undefined): void {
+    noteTrouble(this.line, trouble);
+    const text = trouble && obstacleText(trouble);
+    if (text !== undefined && text !== this.#reported) this.report(text);
+    this.#reported = text;
+  }
+}

@@ -1,0 +1,60 @@
+// Approving a task's change, from a row, a page, a notice or a card.
+import * as vscode from "vscode";
+import { commentsMessage } from "../../core/changes/line-comments";
+import { Refusal } from "../../core/refusal";
+import { plural } from "../../core/text";
+import { snapshotRead } from "../../engine/api/views/changes";
+import type { Comments } from "../comments/comments";
+import type { Diffs } from "../documents/diffs";
+import { steer } from "../state/outcome";
+import type { TaskRef } from "../state/project";
+import { inert } from "../state/text";
+import type { Workspace } from "../state/workspace";
+
+export async function sendUnsent(
+  door: { workspace: Workspace; comments: Comments },
+  ref: TaskRef,
+): Promise<void> {
+  const { comments } = door;
+  const { project, task } = ref;
+  const unsent = comments.unsentOn(ref);
+  if (unsent.size === 0)
+    throw new Refusal(`#${task.id} has no comments to send.`, "Write one first.");
+  const text = commentsMessage([...unsent.values()]);
+  const { said } = steer(door, project, "say", { id: task.id, text });
+  await comments.drop(unsent.keys());
+  void vscode.window.showInformationMessage(
+    inert(`Sent ${plural(unsent.size, "comment")}. ${said}`),
+  );
+}
+
+
+
+const SEND = "Send Comments to Builder";
+const DISCARD = "Discard Them and Approve";
+
+/**
+ * `cast` votes, with the snapshot that this window has shown, if any. It is not called if the
+ * operator sends their comments instead, or backs out. If it throws, the comments are kept.
+ */
+export async function approveAsSeen(
+  door: { workspace: Workspace; comments: Comments; diffs: Diffs },
+  ref: TaskRef,
+  cast: (shown: string | undefined) => void,
+): Promise<void> {
+  const { project, task } = ref;
+  const unsent = door.comments.unsentOn(ref);
+  if (unsent.size > 0) {
+    const answer = await vscode.window.showWarningMessage(
+      `#${task.id} has ${plural(unsent.size, "comment")} that you have not sent.`,
+      { modal: true, detail: "Sending gives the builder another round. Nothing lands meanwhile." },
+      SEND,
+      DISCARD,
+    );
+    if (answer === SEND) await sendUnsent(door, ref);
+    if (answer !== DISCARD) return;
+  }
+  const read = door.diffs.shownOf(project, task.id);
+  cast(read && (await snapshotRead(project.line, task.id, read)));
+  await door.comments.drop(unsent.keys());
+}

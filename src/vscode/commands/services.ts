@@ -1,0 +1,42 @@
+import type { Ballots } from "../ballots/ballots";
+import type { Comments } from "../comments/comments";
+import type { Dashboard } from "../dashboard/dashboard";
+import type { Amendments } from "../documents/amendments";
+import type { Diffs } from "../documents/diffs";
+import type { Draft } from "../documents/draft";
+import type { Pages } from "../documents/pages";
+import type { Plans } from "../documents/plans";
+import type { Homes } from "../state/homes";
+import type { Log } from "../state/log";
+import type { Notices } from "../views/notices";
+import type { Proceedings } from "../discussion/tabs";
+import type { QueueFilter } from "../queue/filter";
+import type { ScorecardTab } from "../scorecard/scorecard";
+import type { TakeOverTerminals } from "../terminals/take-over";
+import type { Terminals } from "../terminals/sessions";
+import type { Trees } from "../trees/trees";
+import type { Graphs } from "../workflow/graphs";
+import type { Workspace } from "../state/workspace";
+
+/** The parts of the extension that commands work with. */
+export type Door = {
+  log: Log;
+  homes: Homes;
+  workspace: Workspace;
+  filter: QueueFilter;
+  trees: Trees;
+  terminals: Terminals;
+  takeOverTerminals: TakeOverTerminals;
+  pages: Pages;
+  comments: Comments;
+  diffs: Diffs;
+  dashboard: Dashboard;
+  scorecard: ScorecardTab;
+  ballots: Ballots;
+  proceedings: Proceedings;
+  graphs: Graphs;
+  plans: Plans;
+  draft: Draft;
+  amendments: Amendments;
+  notices: Notices;
+};

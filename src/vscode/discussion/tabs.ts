@@ -1,0 +1,137 @@
+import * as vscode from "vscode";
+import { REPLY } from "../../core/workflows/workflow";
+import type { Receipt } from "../../engine/api/commands/command";
+import { takesReply } from "../../engine/api/commands/replies";
+import type { CommandInput, CommandName } from "../../engine/api/commands/table";
+import { summaryOfTask } from "../../engine/api/views/tasks";
+import type { Plans } from "../documents/plans";
+import { SubjectTabs } from "../panels/subject-tabs";
+import { steer } from "../state/outcome";
+import type { Project } from "../state/project";
+import { inert, taskName } from "../state/text";
+import type { WindowContext, Workspace } from "../state/workspace";
+import { type ReplyNews, type Request, requestSchema, type View } from "./messages";
+import { viewOf } from "./view";
+
+const SEND = "Send It Instead";
+const DISCARD = "Discard It and Go On";
+
+type Whose = { project: Project; id: number };
+
+function draftKey({ project, id }: Whose): string {
+  return `reply ${project.key}/${id}`;
+}
+
+/** A tab for each task's proceedings. An unsent reply outlives its tab and a reload. */
+export class Proceedings implements vscode.Disposable {
+  readonly #tabs: SubjectTabs<Request, View, ReplyNews>;
+
+  constructor(
+    private readonly door: WindowContext & { plans: Plans },
+    extensionUri: vscode.Uri,
+    private readonly drafts: vscode.Memento,
+  ) {
+    this.#tabs = new SubjectTabs(door, extensionUri, {
+      name: "proceedings",
+      title: "Proceedings",
+      icon: "comment-discussion",
+      requestSchema,
+      read: (project, subject) => {
+        const id = Number(subject);
+        const view = viewOf(project, id, drafts.get(draftKey({ project, id }), ""));
+        return { title: taskName(view), view };
+      },
+      answer: (request, project, id) => this.#answer(request, { project, id: Number(id) }),
+    });
+  }
+
+  show(project: Project, id: number): void {
+    this.#tabs.show(project, id);
+  }
+
+  isVisible(project: Project, id: number): boolean {
+    return this.#tabs.isVisible(project, id);
+  }
+
+  /**
+   * `cast` makes the choice, with the reply that is in the box if the next phase can read it. It is
+   * not called if the operator turns back to an edit or a reply. If it throws, the reply is kept.
+   */
+  async choose(whose: Whose, choice: string, cast: (reply?: string) => void): Promise<void> {
+    const { project, id } = whose;
+    if (!(await this.door.plans.mayGoOn(project, id))) return;
+    const text = this.drafts.get(draftKey(whose), "").trim();
+    if (text === "") return cast();
+    if (takesReply(project.line, id, choice)) cast(text);
+    else if (await this.#mayDiscard(whose, text)) cast();
+    else return;
+    await this.#clearDraft(whose);
+  }
+
+  dispose(): void {
+    this.#tabs.dispose();
+  }
+
+  #answer(request: Request, whose: Whose): unknown {
+    const { project, id } = whose;
+    switch (request.kind) {
+      case "draft":
+        return this.drafts.update(draftKey(whose), request.text || undefined);
+      case "say":
+        try {
+          return steer(this.door, project, "say", { id, text: request.text });
+        } catch (error) {
+          this.#tabs.post(project, id, { kind: "returned", text: request.text });
+          throw error;
+        }
+      case "choose": {
+        const { choice, ballot } = request;
+        return this.choose(whose, choice, (reply) => {
+          if (ballot === null) steer(this.door, project, "choose", { id, choice, reply });
+          else steer(this.door, project, "vote", { ballot, option: choice, reply });
+        });
+      }
+      case "run": {
+        const old = { project, task: summaryOfTask(project.line, request.task) };
+        const command = `millwright.${request.command}`;
+        return vscode.commands.executeCommand(command, project.task(request.task) ?? old);
+      }
+    }
+  }
+
+  /** For a choice after which nobody would read the reply. Whether to go on with that choice. */
+  async #mayDiscard(whose: Whose, text: string): Promise<boolean> {
+    const { project, id } = whose;
+    const canSend = project.task(id)?.task.choices.includes(REPLY) === true;
+    const answer = await vscode.window.showWarningMessage(
+      "Your reply is not sent yet.",
+      { modal: true, detail: `After this choice nobody would read it:\n${inert(text, 300)}` },
+      ...(canSend ? [SEND, DISCARD] : [DISCARD]),
+    );
+    if (answer === SEND) {
+      steer(this.door, project, "say", { id, text });
+      await this.#clearDraft(whose);
+    }
+    return answer === DISCARD;
+  }
+
+  async #clearDraft(whose: Whose): Promise<void> {
+    this.#tabs.post(whose.project, whose.id, { kind: "taken" });
+    await this.drafts.update(draftKey(whose), undefined);
+  }
+}
+
+
+/** Applies a command that starts a task, and opens the task's proceedings if it has any. */
+export function begin<Name extends CommandName>(
+  door: { workspace: Workspace; proceedings: Proceedings },
+  project: Project,
+  name: Name,
+  input: CommandInput<Name>,
+): Receipt {
+  const receipt = steer(door, project, name, input);
+  const { taskId } = receipt;
+  if (taskId && project.hasProceedings(taskId)) door.proceedings.show(project, taskId);
+  return receipt;
+}
+

@@ -1,0 +1,62 @@
+// A task's conclusions and messages in the words of its page.
+import { parsePlan } from "../../core/plans/parser";
+import { prerequisites } from "../../core/plans/plan";
+import { fieldLabel } from "../../core/text";
+import type { ConclusionView, Entry } from "../../engine/api/views/discussion";
+import type { PlanView, Turn, Voice } from "./messages";
+
+const HEADING = /^#{1,3} +/;
+
+/** It shows what the engine will file, since both read the Markdown with one parser. */
+function planView(markdown: string): PlanView {
+  const { plan } = parsePlan(markdown);
+  const rows = plan.intro.split("\n");
+  const phases = plan.tasks.map(({ phase }) => phase);
+  // The introduction keeps the headings, which here stand above their tasks.
+  const headings = rows.filter(
+    (row) => HEADING.test(row) && phases.includes(row.replace(HEADING, "")),
+  );
+  const tasks = plan.tasks.map((task, at) => {
+    const { number, title, phase, body, value = null, criteria, patterns, allow } = task;
+    const opensPhase = ![phases[at - 1], plan.title, ""].includes(phase);
+    const after = prerequisites(plan, task);
+    const facts = task.isTicked
+      ? ["done already"]
+      : [task.workflow, task.size, after.length > 0 && `after ${after.join(", ")}`];
+    return {
+      number,
+      title,
+      body,
+      value,
+      criteria,
+      patterns,
+      allow,
+      heading: opensPhase ? phase : null,
+      facts: facts.filter((fact) => typeof fact === "string"),
+    };
+  });
+  const intro = rows.filter((row) => !headings.includes(row)).join("\n");
+  return { title: plan.title, intro: intro.trim(), tasks };
+}
+
+/** Those that stand side by side are numbered from 1, as the next phase knew them. */
+function voiceOf(conclusion: ConclusionView, at: number, all: ConclusionView[]): Voice {
+  const { seat, model, lineage, summary, fields } = conclusion;
+  const plan = conclusion.plan === null ? null : planView(conclusion.plan);
+  const number = all.length > 1 ? `No. ${at + 1}` : null;
+  // A plan holds its own title and summary.
+  const { title: _, ...besidesTitle } = fields;
+  return {
+    name: seat === null ? number : fieldLabel(seat),
+    author: model === null ? "edited by you" : [model, lineage].filter(Boolean).join(" · "),
+    summary: plan ? "" : summary,
+    fields: plan ? besidesTitle : fields,
+    plan,
+  };
+}
+
+export function turnOf(entry: Entry): Turn {
+  if (entry.kind === "message") return entry;
+  const heading = [fieldLabel(entry.phase), entry.item?.title].filter(Boolean).join(": ");
+  return { kind: "round", heading, voices: entry.conclusions.map(voiceOf) };
+}

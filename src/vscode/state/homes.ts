@@ -1,0 +1,134 @@
+import * as vscode from "vscode";
+import { DamagedStore } from "../../core/damaged-store";
+import { Refusal } from "../../core/refusal";
+import { demoContaining } from "../../demo/demo";
+import { restoreStore } from "../../engine/api/commands/restore";
+import { type Line, openLine } from "../../engine/state/context";
+import { Leadership, type LeadershipListener } from "../../engine/tick/leadership";
+import { defaultHomeRoot } from "../../system/home";
+import type { Installation } from "../../system/installation";
+import { TelegramDoor } from "../../telegram/companion";
+import type { Log } from "./log";
+import { showError } from "./outcome";
+import { signIn } from "./sign-in";
+import type { StoredKeys } from "./stored-keys";
+import { inert } from "./text";
+
+const RESTORE = "Restore";
+
+/** Names the file, and offers the way back. */
+export async function offerRestore(damage: Refusal, restore: () => Promise<void>): Promise<void> {
+  const text = `${damage.because} Restore goes back to its latest sound copy, and keeps the damaged file.`;
+  if ((await vscode.window.showErrorMessage(inert(text, 1000), RESTORE)) === RESTORE)
+    await restore();
+}
+
+export async function reloadAfter(said: string): Promise<void> {
+  await vscode.window.showInformationMessage(inert(said, 1000), { modal: true }, "Reload Window");
+  await vscode.commands.executeCommand("workbench.action.reloadWindow");
+}
+
+
+
+/** This window's lines: the operator's own, and one for each demo that it has open. */
+export class Homes {
+  readonly #lines = new Map<string, Promise<Line>>();
+  readonly #leaderships = new Map<Line, Leadership>();
+  readonly #beat = new vscode.EventEmitter<void>();
+  /** The store may have changed. */
+  readonly onBeat = this.#beat.event;
+  /** Why a store cannot be used, such as a newer Millwright having written it. */
+  refusal: Refusal | undefined;
+  #damagedRoot: string | undefined;
+  #isClosed = false;
+
+  constructor(
+    readonly installation: Installation,
+    readonly keys: StoredKeys,
+    private readonly log: Log,
+  ) {}
+
+  /** Opens the store that serves `folder`. It starts no engine. */
+  lineFor(folder?: string): Promise<Line> {
+    const own = defaultHomeRoot();
+    const root = (folder && demoContaining(own, folder)?.homeRoot) || own;
+    const line = this.#lines.get(root) ?? this.#open(root);
+    this.#lines.set(root, line);
+    return line;
+  }
+
+  /** Runs or follows the engine of these lines, and of no other. */
+  async serve(lines: readonly Line[]): Promise<void> {
+    for (const line of this.#isClosed ? [] : lines) {
+      if (!this.#leaderships.has(line)) this.#leaderships.set(line, this.#lead(line));
+    }
+    const unwanted = [...this.#leaderships.keys()].filter((line) => !lines.includes(line));
+    await Promise.all(unwanted.map((line) => this.#leave(line)));
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await this.serve([]);
+    for (const opened of await Promise.allSettled(this.#lines.values())) {
+      if (opened.status === "fulfilled") opened.value.close();
+    }
+  }
+
+  /** Ends in a reload, since every view of this window was drawn from the old store. */
+  async restore(): Promise<void> {
+    const root = this.#damagedRoot ?? defaultHomeRoot();
+    // Windows cannot replace a file that is open.
+    if (this.#damagedRoot) await this.close();
+    await reloadAfter(await restoreStore(root, this.installation));
+  }
+
+  async #open(root: string): Promise<Line> {
+    try {
+      // Without a keyring, channels that keep no key there must still work.
+      await this.keys.load().catch((error: unknown) => this.log.fault(error));
+      const line = await openLine(root, this.installation);
+      this.refusal = undefined;
+      return { ...line, storedKeys: this.keys.byChannel, signIn };
+    } catch (error) {
+      this.#lines.delete(root);
+      if (error instanceof Refusal) this.#refuse(root, error);
+      throw error;
+    }
+  }
+
+  #refuse(root: string, refusal: Refusal): void {
+    this.refusal = refusal;
+    if (!(refusal instanceof DamagedStore)) return;
+    this.#damagedRoot = root;
+    offerRestore(refusal, () => this.restore()).catch((error: unknown) =>
+      showError({ log: this.log }, error),
+    );
+  }
+
+  #lead(line: Line): Leadership {
+    let led: boolean | undefined;
+    const listener: LeadershipListener = {
+      onBeat: (leads) => {
+        if (leads !== led) {
+          this.log.info(leads ? "This window runs the engine." : "Another engine leads.");
+        }
+        led = leads;
+        this.#beat.fire();
+      },
+      onError: (error) => {
+        this.log.fault(error);
+        if (!(error instanceof Refusal)) return;
+        this.#refuse(line.home.root, error);
+        this.#leave(line).catch((fault: unknown) => this.log.fault(fault));
+        this.#beat.fire();
+      },
+    };
+    return new Leadership(line, listener, [new TelegramDoor(line, (text) => this.log.info(text))]);
+  }
+
+  async #leave(line: Line): Promise<void> {
+    const leadership = this.#leaderships.get(line);
+    this.#leaderships.delete(line);
+    await leadership?.stop();
+  }
+}

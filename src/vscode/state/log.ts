@@ -1,0 +1,33 @@
+import * as vscode from "vscode";
+import { messageOf, obstacleText, Refusal } from "../../core/refusal";
+import { printable } from "../../core/text";
+
+/** The Output panel's channel: the line's events, and whatever went wrong. */
+export class Log implements vscode.Disposable {
+  #channel: vscode.LogOutputChannel | undefined = vscode.window.createOutputChannel("Millwright", {
+    log: true,
+  });
+  #lastFault: string | undefined;
+
+  info(text: string): void {
+    this.#channel?.info(printable(text));
+  }
+
+  /** The engine looks again every second, so a lasting fault is written once. */
+  fault(error: unknown): void {
+    const trace = error instanceof Error ? error.stack : undefined;
+    const text = error instanceof Refusal ? obstacleText(error) : (trace ?? messageOf(error));
+    if (text !== this.#lastFault) this.#channel?.error(printable(text));
+    this.#lastFault = text;
+  }
+
+  show(): void {
+    this.#channel?.show();
+  }
+
+  dispose(): void {
+    // The engine may still report while it stops, and a closed channel throws.
+    this.#channel?.dispose();
+    this.#channel = undefined;
+  }
+}

@@ -1,0 +1,60 @@
+// How a command tells the operator what came of it.
+import * as vscode from "vscode";
+import { messageOf, Refusal } from "../../core/refusal";
+import type { Receipt } from "../../engine/api/commands/command";
+import { type CommandInput, type CommandName, operate } from "../../engine/api/commands/table";
+import type { Log } from "./log";
+import type { Project } from "./project";
+import { inert } from "./text";
+import type { Workspace } from "./workspace";
+
+const RECEIPT_MS = 6000;
+
+/** It shows the command's effect too, without waiting for the next beat. */
+export function showReceipt({ workspace }: { workspace: Workspace }, said: string): void {
+  vscode.window.setStatusBarMessage(inert(said, 100), RECEIPT_MS);
+  workspace.refresh();
+}
+
+/** Applies an operator's command. */
+export function steer<Name extends CommandName>(
+  door: { workspace: Workspace },
+  { line, id }: Project,
+  name: Name,
+  input: CommandInput<Name>,
+): Receipt {
+  const receipt = operate(line, id, name, input);
+  showReceipt(door, receipt.said);
+  return receipt;
+}
+
+function sentence(text: string): string {
+  return inert(text).replace(/[^.?!…]$/, "$&.");
+}
+
+/** The one place where an error meets the operator: its cause, then the next step. */
+export async function showError({ log }: { log: Log }, error: unknown): Promise<void> {
+  log.fault(error);
+  const text =
+    error instanceof Refusal
+      ? `${sentence(error.because)} ${sentence(error.next)}`
+      : `Millwright could not do that: ${sentence(messageOf(error))} The log has the details.`;
+  // A notification with no button is folded to one line, which would hide the next step.
+  if (await vscode.window.showErrorMessage(text, "Show Log")) log.show();
+}
+
+/** After a refusal it asks again, with what was typed. */
+export async function askUntilTaken(
+  door: { log: Log },
+  box: vscode.InputBoxOptions,
+  take: (text: string) => unknown,
+): Promise<void> {
+  const value = await vscode.window.showInputBox({ ...box, ignoreFocusOut: true });
+  if (!value?.trim()) return;
+  try {
+    take(value);
+  } catch (error) {
+    void showError(door, error);
+    await askUntilTaken(door, { ...box, value }, take);
+  }
+}

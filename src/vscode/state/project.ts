@@ -1,0 +1,121 @@
+import { basename } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { unlessRefused } from "../../core/refusal";
+import { demoContaining } from "../../demo/demo";
+import { projectAt } from "../../engine/api/commands/projects";
+import { type AgentAtWork, agentsAtWork, eventFeed } from "../../engine/api/views/activity";
+import { type DebtView, type IdeaView, openDebts, openIdeas } from "../../engine/api/views/backlog";
+import { configOf, type ConfigView, type WorkflowChoice } from "../../engine/api/views/config";
+import { jobsFor, type JobView } from "../../engine/api/views/jobs";
+import { notesOf, type NoteView } from "../../engine/api/views/memory";
+import { type BallotHeading, type Queue, type QueueItem, queueOf } from "../../engine/api/views/queue";
+import { summaryOfTask } from "../../engine/api/views/tasks";
+import type { Line } from "../../engine/state/context";
+import { defaultHomeRoot } from "../../system/home";
+
+type View = {
+  queue: Queue;
+  config: ConfigView;
+  agents: AgentAtWork[];
+  debts: DebtView[];
+  ideas: IdeaView[];
+  jobs: JobView[];
+};
+
+/** A task as the operator saw it. Rows hand one to the commands. */
+export type TaskRef = { project: Project; task: QueueItem };
+export type BallotRef = { project: Project; ballot: BallotHeading };
+export type DebtRef = { project: Project; debt: DebtView };
+export type NoteRef = { project: Project; note: NoteView };
+export type JobRef = { project: Project; job: JobView };
+export type IdeaRef = { project: Project; idea: IdeaView };
+
+/** Enough to show any task, even one too old for the queue. */
+export type TaskName = { project: Project; task: Pick<QueueItem, "id" | "title"> };
+
+/** A project that this window has open, and what it looked like at the last refresh. */
+export class Project {
+  /** Tells it from the projects of other homes too, and of a store that was lost. */
+  readonly key: string;
+  readonly name: string;
+  readonly isDemo: boolean;
+  view: View;
+  readonly #newEvents: ReturnType<typeof eventFeed>;
+
+  static async open(line: Line, folder: string): Promise<Project> {
+    const { id, root } = await projectAt(line, folder);
+    return new Project(line, id, root);
+  }
+
+  private constructor(
+    readonly line: Line,
+    readonly id: number,
+    readonly root: string,
+  ) {
+    this.key = `${line.home.root}:${line.store.projects.get(id).folder ?? id}`;
+    this.name = basename(root);
+    this.isDemo = demoContaining(defaultHomeRoot(), root) !== undefined;
+    this.#newEvents = eventFeed(line);
+    this.view = this.#read();
+  }
+
+  get tasks(): TaskRef[] {
+    return this.view.queue.items.map((task) => ({ project: this, task }));
+  }
+
+  get ballots(): BallotRef[] {
+    return this.view.queue.ballots.map((ballot) => ({ project: this, ballot }));
+  }
+
+  get debts(): DebtRef[] {
+    return this.view.debts.map((debt) => ({ project: this, debt }));
+  }
+
+  get ideas(): IdeaRef[] {
+    return this.view.ideas.map((idea) => ({ project: this, idea }));
+  }
+
+  /** Read when asked for, since there may be megabytes of them. */
+  get notes(): NoteRef[] {
+    return notesOf(this.line, this.id).map((note) => ({ project: this, note }));
+  }
+
+  /** Undefined for a task that finished too long ago to be in the queue. */
+  task(id: number): TaskRef | undefined {
+    return this.tasks.find(({ task }) => task.id === id);
+  }
+
+  workflow(name: string | undefined): WorkflowChoice | undefined {
+    return this.view.config.workflows.find((one) => one.name === name);
+  }
+
+  hasProceedings(id: number): boolean {
+    return this.workflow(summaryOfTask(this.line, id).workflow)?.hasProceedings === true;
+  }
+
+  /** Whether it looks any different now. */
+  refresh(): boolean {
+    const before = this.view;
+    this.view = this.#read();
+    return !isDeepStrictEqual(this.view, before);
+  }
+
+  /** What has happened since the last call, a line each. */
+  news(): string[] {
+    return this.#newEvents()
+      .filter(({ projectId }) => projectId === this.id)
+      .map(({ taskId, text }) => `${this.name}${taskId === null ? "" : ` #${taskId}`}: ${text}`);
+  }
+
+  #read(): View {
+    const { line, id } = this;
+    return {
+      queue: queueOf(line, id),
+      config: configOf(line, id),
+      agents: agentsAtWork(line, id),
+      debts: openDebts(line, id),
+      ideas: openIdeas(line, id),
+      jobs: unlessRefused(() => jobsFor(line, id)) ?? [],
+    };
+  }
+}

@@ -1,0 +1,78 @@
+// Text from users and agents, made safe for each place where the editor would give it a meaning.
+import { costText } from "../../core/capacity/cost";
+import { clip, oneLine, plural, printable } from "../../core/text";
+import type { TaskSummary } from "../../engine/api/views/tasks";
+
+const WORD_JOINER = "\u2060";
+const NO_BREAK_SPACE = "\u00a0";
+const LONGEST_LINE = 600;
+
+/**
+ * One line for a notification, a quick pick or a tab. These read `$(name)` as an icon and
+ * `[text](command:…)` as a link, and have no escape for the link, so an unseen character parts both.
+ */
+export function inert(text: string, most = LONGEST_LINE): string {
+  return clip(oneLine(text), most).replaceAll(/(?<=[$\]])(?=\()/g, WORD_JOINER);
+}
+
+/** Markdown that renders as exactly this text, with its line breaks and indents. */
+export function literal(text: string): string {
+  return printable(text)
+    .trim()
+    .replaceAll(/[!-/:-@[-`{-~]/g, "\\$&")
+    .replaceAll(/^[ \t]+/gm, (indent) => NO_BREAK_SPACE.repeat(indent.length))
+    .replaceAll("\n", "  \n");
+}
+
+/** An item's title starts with its parent's, which would push the item itself out of sight. */
+export function taskName(
+  task: Pick<TaskSummary, "id" | "title"> & { item?: string | null },
+): string {
+  return `#${task.id} ${task.item ? oneLine(task.item) : task.title}`;
+}
+
+/** What a task has used so far. */
+export function spending({ rounds, cost }: TaskSummary): string[] {
+  return rounds > 0 ? [plural(rounds, "round"), costText(cost)] : [];
+}
+
+/** Such as "1 to answer" and "2 open to veto". */
+export function ballotCounts(refs: readonly { ballot: { colour: string } }[]): string[] {
+  const reds = refs.filter(({ ballot }) => ballot.colour === "red").length;
+  const yellows = refs.length - reds;
+  const counts = [reds > 0 && `${reds} to answer`, yellows > 0 && `${yellows} open to veto`];
+  return counts.filter((count) => count !== false);
+}
+
+/** Where a task stands, in a few words. */
+export function standing(task: TaskSummary): string {
+  switch (task.state) {
+    case "running":
+    case "landing":
+      return task.activity ?? "Running";
+    case "waiting":
+      return task.resumesAt ? `Resumes at ${clockTime(task.resumesAt)}` : "Waiting";
+    case "done":
+      return task.commit === null ? "Finished" : `Landed as ${task.commit.slice(0, 7)}`;
+    case "queued":
+      return "Queued";
+    case "failed":
+      return "Failed";
+    case "cancelled":
+      return "Cancelled";
+  }
+}
+
+/** With the date too, unless it is today. */
+export function clockTime(iso: string): string {
+  const time = new Date(iso);
+  const isToday = time.toDateString() === new Date().toDateString();
+  const day = isToday ? {} : ({ month: "short", day: "numeric" } as const);
+  return time.toLocaleString(undefined, { ...day, hour: "numeric", minute: "2-digit" });
+}
+
+/** Stands in where the operator takes work back with one click. */
+export const NO_REASON = "No reason was given.";
+
+export const QUITTING_STOPS_THE_QUEUE =
+  'Quitting the editor stops new work from starting, unless "millwright run" is up in a terminal.';

@@ -1,0 +1,158 @@
+// Everything that Millwright says unasked.
+import * as vscode from "vscode";
+import { numbered } from "../../core/tasks/dispatch";
+import { digest } from "../../system/fingerprint";
+import type { Proceedings } from "../discussion/tabs";
+import { actionTitles, inlineActions } from "../queue/actions";
+import type { BallotRef, JobRef, TaskRef } from "../state/project";
+import { inert, QUITTING_STOPS_THE_QUEUE } from "../state/text";
+import type { Workspace } from "../state/workspace";
+import { Clicks } from "../trees/clicks";
+
+/** One cause, such as a red trunk, stops several tasks within a moment of each other. */
+const GATHER_MS = 1000;
+const MOST_REMEMBERED = 500;
+const TOLD = "told";
+const TOLD_ABOUT_QUITTING = "toldAboutQuitting";
+
+/** A notice says too little for these to be chosen from it. */
+const LEFT_OUT = ["retry", "cancel"];
+
+type News = TaskRef | BallotRef | JobRef;
+
+/** The same words after another round are about new work, and so are news. */
+function occasion(ref: News): string {
+  if ("job" in ref) return digest([ref.job.name, ref.job.fault, ref.job.last?.at]);
+  if ("ballot" in ref) return digest([ref.project.key, "ballot", ref.ballot.id]);
+  return digest([ref.project.key, ref.task.id, ref.task.rounds, ref.task.reason]);
+}
+
+/** A notice closes at a click, and the one above it slides under the pointer. */
+const clicks = new Clicks();
+
+async function offer(text: string, commands: string[], about: object): Promise<void> {
+  const choices = Object.entries(actionTitles)
+    .filter(([command]) => commands.includes(command) && !LEFT_OUT.includes(command))
+    .map(([command, title]) => ({ command, title }));
+  const choice = await (commands.includes("approve") || commands.includes("showProceedings")
+    ? vscode.window.showInformationMessage(text, ...choices)
+    : vscode.window.showWarningMessage(text, ...choices));
+  if (!choice) return;
+  if (clicks.isRepeat("notices", "any", performance.now())) await offer(text, commands, about);
+  else await vscode.commands.executeCommand(`millwright.${choice.command}`, about);
+}
+
+function announceOne(ref: TaskRef): Promise<void> {
+  const { id, title, reason } = ref.task;
+  const text = `#${id} "${inert(title, 80)}" needs you. ${inert(reason ?? "", 300)}`;
+  return offer(
+    text,
+    [ref.task.choices.length > 0 ? "showProceedings" : "showTask", ...inlineActions(ref)],
+    ref,
+  );
+}
+
+/** A ballot that stops one task alone has that task's buttons too. */
+function announceBallot(ref: BallotRef): Promise<void> {
+  const { project, ballot } = ref;
+  const [only, another] = project.tasks.filter(({ task }) => task.ballot?.id === ballot.id);
+  const question = inert(ballot.question, 300);
+  if (!only || another || ballot.topic === "alarm")
+    return offer(`A decision needs you. ${question}`, ["showBallots"], ref);
+  const { id, title } = only.task;
+  const name = ["landing", "phase"].includes(ballot.topic)
+    ? `#${id}`
+    : `#${id} "${inert(title, 80)}"`;
+  return offer(`${name} needs you. ${question}`, inlineActions(only), only);
+}
+
+async function announceBallots(refs: BallotRef[]): Promise<void> {
+  if (await vscode.window.showWarningMessage(`${refs.length} decisions need you.`, "Show Ballots"))
+    await vscode.commands.executeCommand("millwright.showBallots", refs[0]);
+}
+
+async function announceMany(refs: TaskRef[]): Promise<void> {
+  const tasks = refs.map(({ task }) => task);
+  const [reason, otherReason] = new Set(tasks.map((task) => task.reason));
+  const shared = reason && !otherReason ? ` ${inert(reason, 300)}` : "";
+  const text = `${tasks.length} tasks need you: ${numbered(tasks)}.${shared}`;
+  if (await vscode.window.showWarningMessage(text, "Show Queue")) {
+    await vscode.commands.executeCommand("millwright.queue.focus");
+  }
+}
+
+async function announceJob({ job: { name, fault } }: JobRef): Promise<void> {
+  const text = inert(
+    `The job "${name}" is broken, and will not run. ${fault?.because} ${fault?.next}`,
+  );
+  if (await vscode.window.showErrorMessage(text, "Open Settings"))
+    await vscode.commands.executeCommand("millwright.openSettings");
+}
+
+export class Notices implements vscode.Disposable {
+  readonly #subscription: vscode.Disposable;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly door: { workspace: Workspace; proceedings: Proceedings },
+    private readonly memory: Pick<vscode.ExtensionContext, "workspaceState" | "globalState">,
+  ) {
+    this.#subscription = door.workspace.onDidChange(() => {
+      if (this.#untold().length > 0) this.#timer ??= setTimeout(() => this.#announce(), GATHER_MS);
+    });
+  }
+
+  /** Once ever, when the operator first has work that they might walk away from. */
+  mentionQuitting(): void {
+    const { globalState } = this.memory;
+    if (globalState.get(TOLD_ABOUT_QUITTING)) return;
+    void globalState.update(TOLD_ABOUT_QUITTING, true);
+    void vscode.window.showInformationMessage(
+      `Your task is queued. ${QUITTING_STOPS_THE_QUEUE} An agent already at work carries on.`,
+      "Got It",
+    );
+  }
+
+  dispose(): void {
+    clearTimeout(this.#timer);
+    this.#subscription.dispose();
+  }
+
+  get #told(): string[] {
+    return this.memory.workspaceState.get<string[]>(TOLD, []);
+  }
+
+  /** A yellow ballot is never announced, and a task on a red one is announced by its ballot. */
+  #untold(): News[] {
+    const told = new Set(this.#told);
+    const { tasks, ballots, jobs } = this.door.workspace;
+    return [
+      ...tasks.filter(
+        ({ task }) => task.group === "needsYou" && !task.ballot && task.topic !== "takenOver",
+      ),
+      ...ballots.filter(({ ballot }) => ballot.colour === "red"),
+      ...jobs.filter(({ job }) => job.fault),
+    ].filter((ref) => !told.has(occasion(ref)));
+  }
+
+  /** A task's open page says what it needs, and a notice would cover its buttons. */
+  #isInSight(ref: News): boolean {
+    if ("job" in ref) return false;
+    const ids = "ballot" in ref ? ref.ballot.tasks : [ref.task.id];
+    return ids.length > 0 && ids.every((id) => this.door.proceedings.isVisible(ref.project, id));
+  }
+
+  #announce(): void {
+    this.#timer = undefined;
+    const untold = this.#untold();
+    const told = [...this.#told.slice(-MOST_REMEMBERED), ...untold.map(occasion)];
+    void this.memory.workspaceState.update(TOLD, told);
+
+    const unseen = untold.filter((ref) => !this.#isInSight(ref));
+    const tasks = unseen.filter((ref) => "task" in ref);
+    const ballots = unseen.filter((ref) => "ballot" in ref);
+    for (const ref of unseen.filter((one) => "job" in one)) void announceJob(ref);
+    if (tasks[0]) void (tasks[1] ? announceMany(tasks) : announceOne(tasks[0]));
+    if (ballots[0]) void (ballots[1] ? announceBallots(ballots) : announceBallot(ballots[0]));
+  }
+}

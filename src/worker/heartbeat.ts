@@ -1,0 +1,78 @@
+// An attempt's heartbeats. They keep it alive, and carry its log and what it and its forerunners used.
+import type { Ending } from "../core/workflows/session";
+import { type Pulse, pulseSchema, type Spending } from "../sessions/executors/temporal/protocol";
+import { AGENT, type AttemptFolder } from "./attempt-folder";
+import type { ActivityContext } from "./sdk";
+import type { Station } from "./context";
+
+export const BEATS_EVERY_MS = 1000;
+const LOG_BYTES_PER_BEAT = 16 * 1024;
+
+/** What the attempts before this one were last heard to have used. */
+export function spentEarlier({ info }: ActivityContext): Spending[] {
+  return pulseSchema.safeParse(info.heartbeatDetails).data?.spent ?? [];
+}
+
+export class Heart {
+  readonly earlier: Spending[];
+  readonly #timer: NodeJS.Timeout;
+  /** Undefined until the agent starts. */
+  #costUsd: number | null | undefined;
+
+  constructor(
+    private readonly station: Station,
+    private readonly folder: AttemptFolder,
+    private readonly context: ActivityContext,
+  ) {
+    this.earlier = spentEarlier(context);
+    this.#beat();
+    this.#timer = setInterval(() => this.#beat(), BEATS_EVERY_MS / 2);
+  }
+
+  pulse(logBytes = LOG_BYTES_PER_BEAT): Pulse {
+    const { attempt, executor } = this.folder;
+    const { name: worker, desk } = this.station;
+    const costUsd = this.#costUsd;
+    const own =
+      costUsd === undefined ? [] : [{ attempt, worker, meter: executor.meter(AGENT), costUsd }];
+    return {
+      attempt,
+      worker,
+      desk,
+      log: this.folder.latest(logBytes),
+      spent: [...this.earlier, ...own],
+    };
+  }
+
+  /**
+   * Temporal has it on record before any money is spent, so an attempt that was never heard to start
+   * its agent cost nothing. It throws if the attempt has been given up meanwhile.
+   */
+  async announceAgent(): Promise<void> {
+    this.#costUsd = null;
+    // This replaces a throttled beat that would otherwise follow, and take the news back.
+    this.#beat();
+    try {
+      await this.context.client.activity.heartbeat(this.context.info.taskToken, this.pulse());
+    } catch (error) {
+      this.#costUsd = undefined;
+      throw error;
+    }
+  }
+
+  agentEnded({ costUsd }: Ending): void {
+    this.#costUsd = costUsd;
+  }
+
+  stop(): void {
+    clearInterval(this.#timer);
+  }
+
+  #beat(): void {
+    try {
+      this.context.heartbeat(this.pulse());
+    } catch {
+      // The disk is full or the home is gone. Without heartbeats, another worker gets the session.
+    }
+  }
+}

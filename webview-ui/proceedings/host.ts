@@ -1,4 +1,0 @@
-import { type Request, type Update, updateSchema } from "../../src/vscode/proceedings/messages";
-import { connectSubject } from "../subject";
-
-export const host = connectSubject<Request, Update>(updateSchema);

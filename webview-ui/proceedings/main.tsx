@@ -1,7 +1,0 @@
-import type { View } from "../../src/vscode/proceedings/messages";
-import { mount } from "../host";
-import { Subject } from "../subject";
-import { host } from "./host";
-import { Page } from "./page";
-
-mount(<Subject host={host}>{(view: View) => <Page view={view} />}</Subject>);
