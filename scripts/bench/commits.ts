@@ -3,9 +3,9 @@ import { isMapped } from "../../src/code/map/facts";
 import { productMatcher } from "../../src/engine/map/slice";
 import type { Git } from "../../src/git/git";
 
-const MOST_LOOKED_AT = 2000;
+const MAX_LOOKED_AT = 2000;
 /** A wider commit is a reformatting or a move, and any few files would hit it. */
-const MOST_CHANGED_FILES = 10;
+const MAX_CHANGED_FILES = 10;
 const TRAILER = /^([\w-]+-by|Change-Id):.*$/gim;
 
 export type Case = { message: string; tree: string; changed: string[] };
@@ -19,11 +19,11 @@ export const isSource = (path: string): boolean => isMapped(path) && isProduct(p
 export async function casesIn(git: Git, count: number): Promise<Case[]> {
   const options = ["--no-merges", "--no-renames", "--diff-filter=MD", "--name-only"];
   const format = "--format=%x01%P%x00%B%x00";
-  const log = await git.run(["log", `-${MOST_LOOKED_AT}`, ...options, format, "HEAD"]);
+  const log = await git.run(["log", `-${MAX_LOOKED_AT}`, ...options, format, "HEAD"]);
   const commits = log.split("\x01").flatMap((entry) => {
     const [parent = "", message = "", names = ""] = entry.split("\0");
     const changed = names.split("\n").filter(isSource);
-    const fits = parent !== "" && changed.length > 0 && changed.length <= MOST_CHANGED_FILES;
+    const fits = parent !== "" && changed.length > 0 && changed.length <= MAX_CHANGED_FILES;
     return fits ? [{ parent, message: message.replaceAll(TRAILER, "").trim(), changed }] : [];
   });
   const chosen = commits.slice(0, count).toReversed();

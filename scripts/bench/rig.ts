@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { type Line, openLine } from "../../src/engine/state/context";
+import { type HomeContext, openHomeContext } from "../../src/engine/state/context";
 import { operate } from "../../src/engine/api/commands/table";
 import { projectAt } from "../../src/engine/api/commands/projects";
 import { workIsDueWithin } from "../../src/engine/api/views/work-due";
@@ -39,7 +39,7 @@ export class Rig {
   private constructor(
     readonly pit: Sandpit,
     readonly repo: Repo,
-    public line: Line,
+    public context: HomeContext,
     readonly projectId: number,
   ) {}
 
@@ -48,17 +48,17 @@ export class Rig {
     const pit = new Sandpit();
     pits.push(pit);
     const repo = pit.repo("project");
-    const line = await lineIn(pit);
+    const context = await lineIn(pit);
     // Git would otherwise pack a large repository in the background, in mid-measure.
     repo.git("config", "gc.auto", "0");
     repo.commit("Start", files);
     repo.git("gc", "--quiet");
     repo.configure({ checks: { test: "true" } });
-    const rig = new Rig(pit, repo, line, (await projectAt(line, repo.path)).id);
+    const rig = new Rig(pit, repo, context, (await projectAt(context, repo.path)).id);
     open.add(rig);
     rig.settings();
     // The first index would otherwise run in the background, in mid-measure.
-    await mapSummary(line, rig.projectId, false);
+    await mapSummary(context, rig.projectId, false);
     return rig;
   }
 
@@ -93,7 +93,7 @@ export class Rig {
   }
 
   add(title = "Add a file", after: number[] = []): number {
-    const { taskId } = operate(this.line, this.projectId, "add", { title, after });
+    const { taskId } = operate(this.context, this.projectId, "add", { title, after });
     if (taskId === undefined) throw new Error("No task was added.");
     return taskId;
   }
@@ -103,19 +103,19 @@ export class Rig {
     while (!condition()) {
       if (this.#engine?.child.exitCode !== null) throw new Error("The engine is not running.");
       if (performance.now() > deadline) throw new Error("The engine is getting nowhere.");
-      await nextSignal(this.line.home.signals);
+      await nextSignal(this.context.home.signals);
     }
   }
 
   /** Resolves when nothing can advance without the operator. */
   settle(): Promise<void> {
-    return this.until(() => !workIsDueWithin(this.line, 0));
+    return this.until(() => !workIsDueWithin(this.context, 0));
   }
 
   /** A figure must never come from work that went wrong. */
   async landed(...ids: number[]): Promise<void> {
     await this.settle();
-    for (const { id, state, wait } of ids.map((id) => this.line.store.tasks.get(id))) {
+    for (const { id, state, wait } of ids.map((id) => this.context.store.tasks.get(id))) {
       if (state !== "done") throw new Error(`Task ${id} did not land. ${wait?.because}`);
     }
   }
@@ -123,12 +123,12 @@ export class Rig {
   /** Copies the project and the home, and returns the way back to them. No engine may be running. */
   async checkpoint(): Promise<() => Promise<void>> {
     const copyAll = async (from: string, to: string): Promise<void> => {
-      this.line.close();
+      this.context.close();
       for (const folder of [this.repo.path, this.pit.homeRoot]) {
         rmSync(folder + to, { recursive: true, force: true });
         cpSync(folder + from, folder + to, { recursive: true });
       }
-      this.line = await lineIn(this.pit);
+      this.context = await lineIn(this.pit);
     };
     await copyAll("", ".saved");
     return () => copyAll(".saved", "");
@@ -142,15 +142,15 @@ export class Rig {
     open.delete(this);
     await this.stopEngine();
     // Sessions outlive their engine.
-    const { store, executor, home } = this.line;
+    const { store, executor, home } = this.context;
     for (const { id } of store.sessions.open()) {
       executor.stop(id);
       while (!(await executor.poll(id))) await nextSignal(home.signals);
     }
-    this.line.close();
+    this.context.close();
   }
 }
 
-function lineIn(pit: Sandpit): Promise<Line> {
-  return openLine(pit.homeRoot, installationAt(checkout), pit.env);
+function lineIn(pit: Sandpit): Promise<HomeContext> {
+  return openHomeContext(pit.homeRoot, installationAt(checkout), pit.env);
 }

@@ -28,8 +28,8 @@ export async function add(
   { bodyFile, criterion, item, json, ...rest }: Options,
 ): Promise<void> {
   const body = bodyFile === undefined ? undefined : await readInput(bodyFile, "description");
-  await withProject((line, projectId) => {
-    const { said, taskId, advice } = operate(line, projectId, "add", {
+  await withProject((context, projectId) => {
+    const { said, taskId, advice } = operate(context, projectId, "add", {
       ...rest,
       title,
       body,
@@ -38,9 +38,9 @@ export async function add(
     });
     if (advice)
       printError(`${advice} It runs as it is, unless you run "millwright refine ${taskId}".`);
-    if (json && taskId !== undefined) return printJson(summaryOfTask(line, taskId));
+    if (json && taskId !== undefined) return printJson(summaryOfTask(context, taskId));
     print(said);
-    mentionIdleEngine(line);
+    mentionIdleEngine(context);
   }, "startsWork");
 }
 

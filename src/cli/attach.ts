@@ -1,7 +1,7 @@
 // Shows a task's sessions live. Leaving only detaches.
 import { Refusal } from "../core/refusal";
 import type { Activity } from "../core/workflows/session";
-import type { Line } from "../engine/state/context";
+import type { HomeContext } from "../engine/state/context";
 import { operate } from "../engine/api/commands/table";
 import { followSession, type SessionView, sessionsOf } from "../engine/api/views/activity";
 import { showTask, summaryOfTask } from "../engine/api/views/tasks";
@@ -21,7 +21,7 @@ const looks: Record<Activity["kind"], { mark: string; style: Style }> = {
   notice: { mark: "· ", style: "yellow" },
 };
 
-async function showSession(line: Line, session: SessionView, keyboard: Keyboard): Promise<void> {
+async function showSession(context: HomeContext, session: SessionView, keyboard: Keyboard): Promise<void> {
   const by = session.model === null ? "" : ` with ${session.model}`;
   keyboard.print(`\n${styled("bold", `── ${session.activity}${by}`)}`);
   if (session.account !== null) keyboard.print(styled("dim", `Billed to ${session.account}.`));
@@ -29,31 +29,31 @@ async function showSession(line: Line, session: SessionView, keyboard: Keyboard)
     const { mark, style } = looks[kind];
     keyboard.print(styled(style, mark + indented(text.trimEnd(), mark.length)));
   };
-  await followSession(line, session.id, onActivity, keyboard.detached);
+  await followSession(context, session.id, onActivity, keyboard.detached);
 }
 
 /** From the latest session on, for as long as the task is moving. */
-async function followTask(line: Line, id: number, keyboard: Keyboard): Promise<void> {
-  let nextId = sessionsOf(line, id).at(-1)?.id ?? 0;
+async function followTask(context: HomeContext, id: number, keyboard: Keyboard): Promise<void> {
+  let nextId = sessionsOf(context, id).at(-1)?.id ?? 0;
   while (!keyboard.detached.aborted) {
-    const { state } = summaryOfTask(line, id);
-    const session = sessionsOf(line, id).find((candidate) => candidate.id >= nextId);
+    const { state } = summaryOfTask(context, id);
+    const session = sessionsOf(context, id).find((candidate) => candidate.id >= nextId);
     if (session) {
-      await showSession(line, session, keyboard);
+      await showSession(context, session, keyboard);
       nextId = session.id + 1;
     } else if (state === "queued" || state === "running" || state === "landing") {
-      await nextSignal(line.home.signals);
+      await nextSignal(context.home.signals);
     } else {
       keyboard.print("");
-      return printRow(summaryOfTask(line, id));
+      return printRow(summaryOfTask(context, id));
     }
   }
 }
 
 export function attach(id: number, options: { session?: number }): Promise<void> {
-  return withProject(async (line, projectId) => {
-    const { title } = showTask(line, projectId, id);
-    const only = sessionsOf(line, id).find((session) => session.id === options.session);
+  return withProject(async (context, projectId) => {
+    const { title } = showTask(context, projectId, id);
+    const only = sessionsOf(context, id).find((session) => session.id === options.session);
     if (options.session !== undefined && !only) {
       throw new Refusal(
         `#${id} has no session ${options.session}.`,
@@ -61,15 +61,15 @@ export function attach(id: number, options: { session?: number }): Promise<void>
       );
     }
     const keyboard = new Keyboard({
-      send: (text) => operate(line, projectId, "say", { id, text }).said,
+      send: (text) => operate(context, projectId, "say", { id, text }).said,
       // An editor's terminal is closed with the mouse, and other extensions type Ctrl+C into it.
       detachesOnInterrupt: only === undefined,
     });
     try {
       keyboard.print(styled("bold", `#${id} ${title}`));
       if (keyboard.help) keyboard.print(styled("dim", keyboard.help));
-      if (!only) return await followTask(line, id, keyboard);
-      await showSession(line, only, keyboard);
+      if (!only) return await followTask(context, id, keyboard);
+      await showSession(context, only, keyboard);
       keyboard.print(styled("dim", "── This session has ended."));
       await keyboard.untilDetached();
     } finally {

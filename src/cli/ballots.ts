@@ -2,15 +2,15 @@
 import { stateWords } from "../core/tasks/state-words";
 import { spanText } from "../core/time";
 import { type BallotView, openBallots, placeOf, vetoEffect } from "../engine/api/views/ballots";
-import type { Fallout } from "../engine/api/views/veto-impact";
+import type { VetoImpact } from "../engine/api/views/veto-impact";
 import { withProject } from "./context";
 import { print, printJson, printStyled, printWrapped, type Style, styled } from "./output";
 
 const OPTION_MARGIN = 11;
-const MOST_FACTS = 10;
+const MAX_FACTS = 10;
 const DIFF_STYLES: Record<string, Style> = { "+": "green", "-": "red", "@": "cyan" };
 
-export function printFallout(fallout: readonly Fallout[], margin: string): void {
+export function printVetoImpact(fallout: readonly VetoImpact[], margin: string): void {
   for (const task of fallout)
     printWrapped(`${margin}#${task.id} `, `"${task.title}" ${stateWords(task)}. ${task.because}`);
 }
@@ -23,7 +23,7 @@ function printList(heading: string, items: readonly string[]): void {
 /** A phase's facts are all that its approval grants, so none is left out. */
 function factLines({ facts: all, topic }: BallotView): string[] {
   const facts = all.filter(({ diff }) => diff === undefined);
-  const lines = facts.slice(0, topic === "phase" ? undefined : MOST_FACTS).map((fact) => {
+  const lines = facts.slice(0, topic === "phase" ? undefined : MAX_FACTS).map((fact) => {
     const place = placeOf(fact);
     return place ? `${fact.text} (${place})` : fact.text;
   });
@@ -62,7 +62,7 @@ function printVeto(ballot: BallotView): void {
   const { id, fallout } = ballot;
   const later = fallout.length > 0 ? " Later work depends on it:" : "";
   printWrapped("  ", `${vetoEffect(ballot)}${later}`);
-  printFallout(fallout, "    ");
+  printVetoImpact(fallout, "    ");
   print(`  To keep it, do nothing. To veto: millwright veto ${id} --reason TEXT`);
 }
 
@@ -86,13 +86,13 @@ export function printBallot(ballot: BallotView, nowMs: number): void {
 }
 
 export function ballots({ json }: { json?: boolean }): Promise<void> {
-  return withProject((line, projectId) => {
-    const open = openBallots(line, projectId);
+  return withProject((context, projectId) => {
+    const open = openBallots(context, projectId);
     if (json) return printJson(open);
     if (open.length === 0) print("Nothing to decide.");
     for (const [at, ballot] of open.entries()) {
       if (at > 0) print("");
-      printBallot(ballot, line.now());
+      printBallot(ballot, context.now());
     }
   });
 }

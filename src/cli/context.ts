@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { demoContaining } from "../demo/demo";
-import { type Line, openLine } from "../engine/state/context";
+import { type HomeContext, openHomeContext } from "../engine/state/context";
 import { projectAt, viewAt } from "../engine/api/commands/projects";
 import { defaultHomeRoot } from "../system/home";
 import { installationAt } from "../system/installation";
@@ -13,12 +13,12 @@ export function homeRoot(): string {
   return demoContaining(operatorHome, process.cwd())?.homeRoot ?? operatorHome;
 }
 
-export async function withLine<T>(work: (line: Line) => T | Promise<T>): Promise<T> {
-  const line = await openLine(homeRoot(), installation);
+export async function withHome<T>(work: (context: HomeContext) => T | Promise<T>): Promise<T> {
+  const context = await openHomeContext(homeRoot(), installation);
   try {
-    return await work(line);
+    return await work(context);
   } finally {
-    line.close();
+    context.close();
   }
 }
 
@@ -27,13 +27,13 @@ export async function withLine<T>(work: (line: Line) => T | Promise<T>): Promise
  * records this shell's PATH for the project.
  */
 export function withProject(
-  work: (line: Line, projectId: number) => void | Promise<void>,
+  work: (context: HomeContext, projectId: number) => void | Promise<void>,
   use: "reads" | "writes" | "startsWork" = "reads",
 ): Promise<void> {
-  return withLine(async (line) => {
+  return withHome(async (context) => {
     if (use !== "reads")
-      return work(line, (await projectAt(line, process.cwd(), use === "startsWork")).id);
-    const view = await viewAt(line, process.cwd());
-    return work(view.line, view.project.id);
+      return work(context, (await projectAt(context, process.cwd(), use === "startsWork")).id);
+    const view = await viewAt(context, process.cwd());
+    return work(view.context, view.project.id);
   });
 }

@@ -3,8 +3,8 @@ import { withProject } from "./context";
 import { print, printJson, printWrapped } from "./output";
 
 export function debts({ json }: { json?: boolean }): Promise<void> {
-  return withProject((line, projectId) => {
-    const open = openDebts(line, projectId);
+  return withProject((context, projectId) => {
+    const open = openDebts(context, projectId);
     if (json) return printJson(open);
     if (open.length === 0) return print("No open debts.");
     for (const { id, text, task } of open)

@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { Refusal } from "../core/refusal";
 import { sheetOf } from "../core/scorecard/sheet";
 import { createDemo, WATCHING_PACE_MS } from "../demo/demo";
-import { type Line, openLine } from "../engine/state/context";
+import { type HomeContext, openHomeContext } from "../engine/state/context";
 import type { Receipt } from "../engine/api/commands/command";
 import { operate } from "../engine/api/commands/table";
 import { projectAt } from "../engine/api/commands/projects";
@@ -21,20 +21,20 @@ const TERMINAL_PACE_MS = 100;
 const VETO_REASON = "Prices must line up on a receipt.";
 
 /** It plays the operator, who vetoes a yellow and takes a red's recommendation. */
-function answer(line: Line, projectId: number, ballot: BallotView): void {
+function answer(context: HomeContext, projectId: number, ballot: BallotView): void {
   const tell = (command: string, { said }: Receipt): void => {
     printStyled("\nThe demo answers for you: ", styled("bold", `millwright ${command}`));
     print(said);
   };
   const { id, colour, options } = ballot;
   print("");
-  printBallot(ballot, line.now());
+  printBallot(ballot, context.now());
   if (colour === "yellow") {
-    const receipt = operate(line, projectId, "veto", { ballot: id, reason: VETO_REASON });
+    const receipt = operate(context, projectId, "veto", { ballot: id, reason: VETO_REASON });
     return tell(`veto ${id} --reason "${VETO_REASON}"`, receipt);
   }
   const option = options.find(({ isRecommended }) => isRecommended)?.id ?? "approve";
-  tell(`vote ${id} ${option}`, operate(line, projectId, "vote", { ballot: id, option }));
+  tell(`vote ${id} ${option}`, operate(context, projectId, "vote", { ballot: id, option }));
 }
 
 export async function demo({ prepare }: { prepare?: boolean }): Promise<void> {
@@ -47,15 +47,15 @@ export async function demo({ prepare }: { prepare?: boolean }): Promise<void> {
 
   print("A sample project with four tasks. The engine, git and the checks are real.");
   print("The agents are scripted: no model is called and nothing is billed.\n");
-  const line = await openLine(made.homeRoot, installation);
-  const project = await projectAt(line, made.projectFolder);
-  await runEngine(line, true);
-  for (const ballot of openBallots(line, project.id)) answer(line, project.id, ballot);
+  const context = await openHomeContext(made.homeRoot, installation);
+  const project = await projectAt(context, made.projectFolder);
+  await runEngine(context, true);
+  for (const ballot of openBallots(context, project.id)) answer(context, project.id, ballot);
   print("");
-  await runEngine(line, true);
-  const tasks = listTasks(line, project.id);
-  const card = scorecardOf(line, project.id, periodNamed("all", line.now()));
-  line.close();
+  await runEngine(context, true);
+  const tasks = listTasks(context, project.id);
+  const card = scorecardOf(context, project.id, periodNamed("all", context.now()));
+  context.close();
 
   print("");
   for (const task of tasks) printRow(task);

@@ -1,10 +1,10 @@
 import { Refusal } from "../core/refusal";
 import { diagnose, storeFault } from "../engine/api/views/doctor";
-import { withLine } from "./context";
+import { withHome } from "./context";
 import { indented, printJson, printStyled, styled } from "./output";
 
 export async function doctor({ json }: { json?: boolean }): Promise<void> {
-  const findings = await withLine((line) => diagnose(line, process.cwd())).catch(storeFault);
+  const findings = await withHome((context) => diagnose(context, process.cwd())).catch(storeFault);
   if (json) printJson(findings);
   const width = Math.max(...findings.map(({ subject }) => subject.length)) + 2;
   for (const { subject, ok, text, next } of json ? [] : findings) {

@@ -10,7 +10,7 @@ import { indented, print, printError, printJson, printStyled, styled } from "./o
 type Flags = { json?: boolean; models?: boolean; yes?: boolean };
 
 const SUBJECT_WIDTH = 26;
-const MOST_DETAIL_LINES = 20;
+const MAX_DETAIL_LINES = 20;
 const MARKS = {
   passed: styled("green", "ok    "),
   failed: styled("red", "FAIL  "),
@@ -30,7 +30,7 @@ function findingPrinter(): (part: DrillPart, finding: DrillFinding) => void {
     showActivity("");
     if (part !== current) printStyled(current ? "\n" : "", styled("bold", PART_NAMES[part]));
     current = part;
-    const evidence = detail?.split("\n").slice(-MOST_DETAIL_LINES) ?? [];
+    const evidence = detail?.split("\n").slice(-MAX_DETAIL_LINES) ?? [];
     const lines = [
       text,
       ...evidence.map((line) => `  ${line}`),
@@ -60,9 +60,9 @@ function interruption(): AbortSignal {
 }
 
 export function drill({ json = false, models = false, yes = false }: Flags): Promise<void> {
-  return withProject(async (line, projectId) => {
-    const triesModels = (models || yes) && (await consents(costOfModels(line, projectId), yes));
-    const report = await drillProject(line, projectId, {
+  return withProject(async (context, projectId) => {
+    const triesModels = (models || yes) && (await consents(costOfModels(context, projectId), yes));
+    const report = await drillProject(context, projectId, {
       triesModels,
       howToTryModels: '"millwright drill --models" states the cost and asks.',
       signal: interruption(),

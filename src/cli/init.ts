@@ -1,7 +1,7 @@
 import { applySetup, proposeSetup, type SetupProposal } from "../engine/api/commands/projects";
 import { requireSoundConfig } from "../engine/api/views/config";
 import { confirm } from "./confirm";
-import { withLine } from "./context";
+import { withHome } from "./context";
 import { print } from "./output";
 
 function describe({ trunk, toolchains, checks }: SetupProposal): void {
@@ -29,9 +29,9 @@ async function grantedSecrets({ secrets }: SetupProposal, yes: boolean): Promise
 }
 
 export function init({ yes = false }: { yes?: boolean }): Promise<void> {
-  return withLine(async (line) => {
-    const proposal = await proposeSetup(line, process.cwd());
-    if (proposal.isSetUp) requireSoundConfig(line, proposal.project.id);
+  return withHome(async (context) => {
+    const proposal = await proposeSetup(context, process.cwd());
+    if (proposal.isSetUp) requireSoundConfig(context, proposal.project.id);
     else describe(proposal);
 
     const copy: string[] = [];
@@ -40,9 +40,9 @@ export function init({ yes = false }: { yes?: boolean }): Promise<void> {
         copy.push(file);
     }
     const hosts = (await grantsHosts(proposal, yes)) ? proposal.hosts : [];
-    if (hosts.length > 0) print(`Granted, in ${line.home.settingsFile}.`);
+    if (hosts.length > 0) print(`Granted, in ${context.home.settingsFile}.`);
     else if (proposal.hosts.length > 0) print('Not granted. "millwright init --yes" grants it.');
-    applySetup(line, proposal, { copy, hosts, setupSecrets: await grantedSecrets(proposal, yes) });
+    applySetup(context, proposal, { copy, hosts, setupSecrets: await grantedSecrets(proposal, yes) });
 
     print(`\n${proposal.isSetUp ? "Kept" : "Wrote"} ${proposal.configFile}.`);
     for (const { because, next } of proposal.warnings) print(`${because}\nNext: ${next}`);

@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import { messageOf, Refusal } from "../core/refusal";
-import { MOST_BODY_BYTES, TOO_LARGE } from "../engine/filing/tasks";
+import { MAX_BODY_BYTES, TOO_LARGE } from "../engine/filing/tasks";
 
 /** A file's text, or standard input's for "-". It stops at the limit, so an endless one is refused at once. */
 export async function readInput(
@@ -14,9 +14,9 @@ export async function readInput(
     for await (const chunk of source) {
       chunks.push(chunk);
       bytes += chunk.length;
-      if (bytes > MOST_BODY_BYTES) break;
+      if (bytes > MAX_BODY_BYTES) break;
     }
-    if (bytes <= MOST_BODY_BYTES)
+    if (bytes <= MAX_BODY_BYTES)
       return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
   } catch (error) {
     const because = `The ${what} cannot be read: ${messageOf(error)}`;

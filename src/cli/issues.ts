@@ -12,8 +12,8 @@ import { mentionIdleEngine, steer } from "./steer";
 type ImportFlags = { label?: string; watch?: boolean; trust?: boolean; json?: boolean };
 
 function list({ json }: { json?: boolean }): Promise<void> {
-  return withProject((line, projectId) => {
-    const view = issuesOf(line, projectId);
+  return withProject((context, projectId) => {
+    const view = issuesOf(context, projectId);
     if (json) return printJson(view);
     const { issues, watchedLabel, fault } = view;
     for (const { number, url, task, idea } of issues) {
@@ -39,9 +39,9 @@ function refuseMisuse(numbers: number[], { label, watch, trust }: ImportFlags): 
 function bringIn(numbers: number[], flags: ImportFlags): Promise<void> {
   refuseMisuse(numbers, flags);
   const { label, watch, trust: isTrusted, json } = flags;
-  return withProject(async (line, projectId) => {
-    const results = await importIssues(line, projectId, { numbers, label, isTrusted });
-    const watching = watch && operate(line, projectId, "watchLabel", { label: label ?? null });
+  return withProject(async (context, projectId) => {
+    const results = await importIssues(context, projectId, { numbers, label, isTrusted });
+    const watching = watch && operate(context, projectId, "watchLabel", { label: label ?? null });
     // What a label leaves out is no failure. An issue that was named and left out is.
     if (results.some(({ number, task }) => task === null && numbers.includes(number)))
       process.exitCode = 1;
@@ -49,7 +49,7 @@ function bringIn(numbers: number[], flags: ImportFlags): Promise<void> {
     for (const { said } of results) print(said);
     if (results.length === 0) print(`No open issue has the label "${label}".`);
     if (watching) print(watching.said);
-    if (watching || results.some(({ isNew }) => isNew)) mentionIdleEngine(line);
+    if (watching || results.some(({ isNew }) => isNew)) mentionIdleEngine(context);
   }, "startsWork");
 }
 

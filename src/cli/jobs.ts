@@ -1,7 +1,7 @@
 // The scheduled jobs, as text.
 import { stateWords } from "../core/tasks/state-words";
 import { type JobView, jobsOf } from "../engine/api/views/jobs";
-import { withLine } from "./context";
+import { withHome } from "./context";
 import { print, printJson, printStyled, printWrapped, styled } from "./output";
 
 const local = (iso: string): string => new Date(iso).toLocaleString();
@@ -25,10 +25,10 @@ function printJob(job: JobView): void {
 }
 
 export function jobs({ json }: { json?: boolean }): Promise<void> {
-  return withLine((line) => {
-    const all = jobsOf(line);
+  return withHome((context) => {
+    const all = jobsOf(context);
     if (json) return printJson(all);
-    if (all.length === 0) print(`No jobs. Name some under "jobs" in ${line.home.settingsFile}.`);
+    if (all.length === 0) print(`No jobs. Name some under "jobs" in ${context.home.settingsFile}.`);
     all.forEach(printJob);
   });
 }

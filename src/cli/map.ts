@@ -17,8 +17,8 @@ function show(command: Command, value: unknown, lines: string[]): void {
 }
 
 function summary({ rebuild = false }: Options, command: Command): Promise<void> {
-  return withProject(async (line, projectId) => {
-    const view = await mapSummary(line, projectId, rebuild);
+  return withProject(async (context, projectId) => {
+    const view = await mapSummary(context, projectId, rebuild);
     const { files, trunk, commit, parsed } = view;
     const held = `${plural(files, "source file")} of ${trunk} at ${commit.slice(0, 7)}`;
     show(command, view, [`The map holds ${held}. Parsed just now: ${parsed}.`]);
@@ -29,16 +29,16 @@ function ask(
   asks: Question["asks"],
 ): (subject: string, _: Options, command: Command) => Promise<void> {
   return (subject, _, command) =>
-    withProject(async (line, projectId) => {
+    withProject(async (context, projectId) => {
       const question = { asks, subject };
-      const answer = await askMap(line, projectId, question);
+      const answer = await askMap(context, projectId, question);
       show(command, answer, answerLines(question, answer));
     });
 }
 
 function slice(words: string[], _: Options, command: Command): Promise<void> {
-  return withProject(async (line, projectId) => {
-    const files = await mapSlice(line, projectId, words.join(" "));
+  return withProject(async (context, projectId) => {
+    const files = await mapSlice(context, projectId, words.join(" "));
     show(
       command,
       files,

@@ -10,8 +10,8 @@ import { mentionIdleEngine, steer } from "./steer";
 
 export async function plan(id: number, { file }: { file?: string }): Promise<void> {
   if (file !== undefined) return steer("editPlan", { id, plan: await readInput(file, "plan") });
-  return withProject((line, projectId) => {
-    const text = showTask(line, projectId, id).proceedings.plan;
+  return withProject((context, projectId) => {
+    const text = showTask(context, projectId, id).proceedings.plan;
     if (text !== null) return print(text.trimEnd());
     throw new Refusal(`#${id} has no plan.`, `See where it stands with "millwright show ${id}".`);
   });
@@ -22,10 +22,10 @@ export async function importPlan(
   { stream, json }: { stream?: string; json?: boolean },
 ): Promise<void> {
   const input = { plan: await readInput(file, "plan"), name: parse(file).name, stream };
-  await withProject((line, projectId) => {
-    const { said, taskIds = [] } = operate(line, projectId, "importPlan", input);
-    if (json) return printJson(taskIds.map((id) => summaryOfTask(line, id)));
+  await withProject((context, projectId) => {
+    const { said, taskIds = [] } = operate(context, projectId, "importPlan", input);
+    if (json) return printJson(taskIds.map((id) => summaryOfTask(context, id)));
     print(said);
-    mentionIdleEngine(line);
+    mentionIdleEngine(context);
   }, "startsWork");
 }

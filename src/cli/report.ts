@@ -3,19 +3,19 @@ import type { Report } from "../core/report/shape";
 import { type Cell, headlines, keyTo, periodName, type Table, tablesOf } from "../core/report/wording";
 import { clipStart, oneLine } from "../core/text";
 import { reportCsv, reportOf } from "../engine/api/views/report";
-import { withLine } from "./context";
+import { withHome } from "./context";
 import { print, printJson, printStyled, styled } from "./output";
 
 type Options = { json?: boolean; csv?: boolean; days: number | "all" };
 
-const MOST_DAYS = 3660;
+const MAX_DAYS = 3660;
 const WIDEST_CELL = 28;
 const LABEL_WIDTH = 24;
 
 export function periodArgument(text: string): Options["days"] {
   if (text === "all") return text;
-  if (/^[1-9]\d*$/.test(text) && Number(text) <= MOST_DAYS) return Number(text);
-  throw new InvalidArgumentError(`Expected a number from 1 to ${MOST_DAYS}, or "all".`);
+  if (/^[1-9]\d*$/.test(text) && Number(text) <= MAX_DAYS) return Number(text);
+  throw new InvalidArgumentError(`Expected a number from 1 to ${MAX_DAYS}, or "all".`);
 }
 
 /** A heading takes two lines, so that it is no wider than its figures. */
@@ -68,9 +68,9 @@ function printReport(view: Report): void {
 
 export function report({ json, csv, days }: Options): Promise<void> {
   const period = days === "all" ? null : days;
-  return withLine((line) => {
+  return withHome((context) => {
     // `print` would drop the carriage returns that end CSV's lines.
-    if (csv) process.stdout.write(reportCsv(line, period));
-    else (json ? printJson : printReport)(reportOf(line, period));
+    if (csv) process.stdout.write(reportCsv(context, period));
+    else (json ? printJson : printReport)(reportOf(context, period));
   });
 }

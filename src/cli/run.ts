@@ -1,13 +1,13 @@
 import { messageOf, Refusal } from "../core/refusal";
 import { Leadership, type LeadershipListener } from "../engine/tick/leadership";
-import type { Line } from "../engine/state/context";
+import type { HomeContext } from "../engine/state/context";
 import { projectAt } from "../engine/api/commands/projects";
 import { workIsDueWithin } from "../engine/api/views/work-due";
 import { eventFeed } from "../engine/api/views/activity";
 import { requireSoundConfig } from "../engine/api/views/config";
 import { queueOf } from "../engine/api/views/queue";
-import { TelegramDoor } from "../telegram/companion";
-import { withLine } from "./context";
+import { TelegramCompanion } from "../telegram/companion";
+import { withHome } from "./context";
 import { clockTime, indented, print, printError, printStyled, styled } from "./output";
 import { printRow } from "./tasks";
 
@@ -16,8 +16,8 @@ const IDLE_HORIZON_MS = 60_000;
 const interrupted = new Refusal("Stopped with work still to do.", "Run it again. Nothing is lost.");
 
 /** Leads or follows, printing the line's events, until it is idle or told to stop. */
-export async function runEngine(line: Line, untilIdle: boolean): Promise<void> {
-  const newEvents = eventFeed(line);
+export async function runEngine(context: HomeContext, untilIdle: boolean): Promise<void> {
+  const newEvents = eventFeed(context);
   const printEvents = (): void => {
     for (const { atMs, taskId, text } of newEvents()) {
       const task = (taskId === null ? "" : `#${taskId}`).padEnd(4);
@@ -40,14 +40,14 @@ export async function runEngine(line: Line, untilIdle: boolean): Promise<void> {
             print(leads ? "Taking over as the engine." : "Another engine leads. Following it.");
           led = leads;
           printEvents();
-          if (untilIdle && !workIsDueWithin(line, IDLE_HORIZON_MS)) resolve();
+          if (untilIdle && !workIsDueWithin(context, IDLE_HORIZON_MS)) resolve();
         },
         onError: (error) =>
           error instanceof Refusal
             ? reject(error)
             : printError(`Engine fault: ${messageOf(error)}`),
       };
-      leadership = new Leadership(line, listener, [new TelegramDoor(line, printError)]);
+      leadership = new Leadership(context, listener, [new TelegramCompanion(context, printError)]);
     });
   } finally {
     await leadership?.stop();
@@ -56,18 +56,18 @@ export async function runEngine(line: Line, untilIdle: boolean): Promise<void> {
 }
 
 export function run({ untilIdle = false }: { untilIdle?: boolean }): Promise<void> {
-  return withLine(async (line) => {
+  return withHome(async (context) => {
     // The engine serves every project, so it may be started from anywhere.
-    const project = await projectAt(line, process.cwd()).catch(() => undefined);
-    requireSoundConfig(line, project?.id);
+    const project = await projectAt(context, process.cwd()).catch(() => undefined);
+    requireSoundConfig(context, project?.id);
     if (!untilIdle)
       print(
         "Running. Ctrl+C stops new work; agents at work carry on, for the next engine to adopt.",
       );
-    await runEngine(line, untilIdle);
+    await runEngine(context, untilIdle);
 
     const left = project
-      ? queueOf(line, project.id).items.filter(({ group }) => group !== "done")
+      ? queueOf(context, project.id).items.filter(({ group }) => group !== "done")
       : [];
     if (left.length > 0) print("\nStill open:");
     for (const item of left) printRow(item);

@@ -7,7 +7,7 @@ import { type Sheet, sheetOf } from "../core/scorecard/sheet";
 import { isQuiet } from "../core/scorecard/verdict";
 import { clip, oneLine } from "../core/text";
 import { dateOf } from "../engine/state/dates";
-import type { Line } from "../engine/state/context";
+import type { HomeContext } from "../engine/state/context";
 import { operate } from "../engine/api/commands/table";
 import { lastLookMs, type Period, periodNamed, scorecardOf, sinceLook } from "../engine/api/views/scorecard";
 import { withProject } from "./context";
@@ -97,19 +97,19 @@ function printCard(card: Scorecard): void {
 }
 
 /** A stream is shown whole, unless a period is given too. */
-function periodFor(line: Line, projectId: number, { since, stream }: Options): Period {
-  if (since !== undefined || stream !== undefined) return periodNamed(since ?? "all", line.now());
-  return sinceLook(lastLookMs(line, projectId), line.now());
+function periodFor(context: HomeContext, projectId: number, { since, stream }: Options): Period {
+  if (since !== undefined || stream !== undefined) return periodNamed(since ?? "all", context.now());
+  return sinceLook(lastLookMs(context, projectId), context.now());
 }
 
 export function scorecard(options: Options): Promise<void> {
   const { json, markdown, stream, since } = options;
-  return withProject((line, projectId) => {
-    const card = scorecardOf(line, projectId, periodFor(line, projectId, options), stream);
+  return withProject((context, projectId) => {
+    const card = scorecardOf(context, projectId, periodFor(context, projectId, options), stream);
     if (json) return printJson(card);
     if (markdown) return print(scorecardMarkdown(card).trimEnd());
     printCard(card);
     const hasSeenAll = since === undefined && stream === undefined;
-    if (hasSeenAll) operate(line, projectId, "markRead", { until: card.period.until });
+    if (hasSeenAll) operate(context, projectId, "markRead", { until: card.period.until });
   });
 }

@@ -69,7 +69,7 @@ function printWork(task: TaskDetail, gaps: string[]): void {
   printList("Not verified", gaps);
 }
 
-function printProceedings({ proceedings: { entries, warnings } }: TaskDetail): void {
+function printDiscussion({ proceedings: { entries, warnings } }: TaskDetail): void {
   for (const entry of entries) {
     if (entry.kind === "message") printSection("You", [entry.text]);
     else
@@ -108,16 +108,16 @@ function printRecord({ sessions, history, ref }: TaskDetail): void {
 }
 
 export function show(id: number, { json }: { json?: boolean }): Promise<void> {
-  return withProject((line, projectId) => {
-    const task = showTask(line, projectId, id);
+  return withProject((context, projectId) => {
+    const task = showTask(context, projectId, id);
     if (json) return printJson(task);
     printRow(task);
     printSection("On the forge", [task.pullRequest?.url ?? [], task.issue?.url ?? []].flat());
     printSection("Taken back", task.undoneBy === null ? [] : [`Its revert is #${task.undoneBy}.`]);
     printSection("Why", task.detail ? [task.detail] : []);
     printContract(task);
-    printProceedings(task);
-    printWork(task, foldedGaps(line, id));
+    printDiscussion(task);
+    printWork(task, foldedGaps(context, id));
     printGates(task);
     printRecord(task);
   });

@@ -1,4 +1,4 @@
-import type { Line } from "../engine/state/context";
+import type { HomeContext } from "../engine/state/context";
 import { type CommandInput, type CommandName, operate } from "../engine/api/commands/table";
 import { engineIsRunning } from "../engine/state/engine-lock";
 import { withProject } from "./context";
@@ -17,8 +17,8 @@ const FILES_TASKS: CommandName[] = [
   "fileIssues",
 ];
 
-export function mentionIdleEngine(line: Line): void {
-  if (!engineIsRunning(line.home))
+export function mentionIdleEngine(context: HomeContext): void {
+  if (!engineIsRunning(context.home))
     print('No engine is running. Open the project in VS Code, or run "millwright run".');
 }
 
@@ -28,9 +28,9 @@ export function steer<Name extends CommandName>(
   input: CommandInput<Name>,
 ): Promise<void> {
   return withProject(
-    (line, projectId) => {
-      print(operate(line, projectId, name, input).said);
-      if (FILES_TASKS.includes(name)) mentionIdleEngine(line);
+    (context, projectId) => {
+      print(operate(context, projectId, name, input).said);
+      if (FILES_TASKS.includes(name)) mentionIdleEngine(context);
     },
     name === "retry" ? "startsWork" : "writes",
   );

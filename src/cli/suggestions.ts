@@ -9,8 +9,8 @@ import { steer } from "./steer";
 const SUGGESTION = ["<suggestion>", "its number", whole] as const;
 
 function list({ json }: { json?: boolean }): Promise<void> {
-  return withProject((line, projectId) => {
-    const open = openSuggestions(line, projectId);
+  return withProject((context, projectId) => {
+    const open = openSuggestions(context, projectId);
     if (json) return printJson(open);
     if (open.length === 0) return print("No open suggestions.");
     for (const { id, kind, text, steps, task } of open) {

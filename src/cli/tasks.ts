@@ -39,12 +39,12 @@ export function printRow(task: TaskSummary): void {
 }
 
 export function list({ json, all }: { json?: boolean; all?: boolean }): Promise<void> {
-  return withProject((line, projectId) => {
-    const tasks = listTasks(line, projectId, all);
+  return withProject((context, projectId) => {
+    const tasks = listTasks(context, projectId, all);
     if (json) return printJson(tasks);
     if (tasks.length === 0) print('No tasks yet. Add one with: millwright add "What to build"');
     for (const task of tasks) printRow(task);
-    if (ballotsToAnswer(line, projectId).length > 0)
+    if (ballotsToAnswer(context, projectId).length > 0)
       printError("See the open ballots and their options with: millwright ballots");
   });
 }

@@ -3,24 +3,24 @@ import { NOT_LISTENING, telegramStatus } from "../engine/api/chat/connection";
 import { offerCode, unpair } from "../engine/api/chat/pairing";
 import { beginPairing } from "../telegram/companion";
 import { JSON_FLAG } from "./arguments";
-import { withLine } from "./context";
+import { withHome } from "./context";
 import { clockTime, print, printJson, printStyled, styled } from "./output";
 
 type Options = { json?: boolean };
 
 function status({ json }: Options): Promise<void> {
-  return withLine((line) => {
-    const view = telegramStatus(line);
+  return withHome((context) => {
+    const view = telegramStatus(context);
     if (json) return printJson(view);
     print(view.next === null ? view.text : `${view.text}\nNext: ${view.next}`);
   });
 }
 
 function pair({ json }: Options): Promise<void> {
-  return withLine(async (line) => {
+  return withHome(async (context) => {
     // An engine that is listening has had the token confirmed, and this shell may not have it.
-    const { listening, bot } = telegramStatus(line);
-    const offer = listening && bot !== null ? offerCode(line) : await beginPairing(line);
+    const { listening, bot } = telegramStatus(context);
+    const offer = listening && bot !== null ? offerCode(context) : await beginPairing(context);
     if (json) return printJson(offer);
     printStyled("Send this code to your bot: ", styled("bold", offer.code));
     print(`Or open ${offer.link}`);
@@ -43,5 +43,5 @@ export function addTelegramCommands(cli: Command): void {
   telegram
     .command("unpair")
     .description("forget the paired user, and drop what was yet to be sent")
-    .action(() => withLine((line) => print(unpair(line))));
+    .action(() => withHome((context) => print(unpair(context))));
 }

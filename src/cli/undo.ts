@@ -1,9 +1,9 @@
 import { Refusal } from "../core/refusal";
 import { stateWords } from "../core/tasks/state-words";
 import { operate } from "../engine/api/commands/table";
-import { falloutOf } from "../engine/api/views/veto-impact";
+import { vetoImpactOf } from "../engine/api/views/veto-impact";
 import { showTask } from "../engine/api/views/tasks";
-import { printFallout } from "./ballots";
+import { printVetoImpact } from "./ballots";
 import { withProject } from "./context";
 import { print } from "./output";
 import { mentionIdleEngine } from "./steer";
@@ -18,23 +18,23 @@ const noReason = new Refusal(
 
 export function undo(id: number, { reason, rework, dryRun }: Flags): Promise<void> {
   return withProject(
-    (line, projectId) => {
-      const task = showTask(line, projectId, id);
+    (context, projectId) => {
+      const task = showTask(context, projectId, id);
       // Read first: the tasks that an undo files are not later work.
-      const fallout = falloutOf(line, [id]);
+      const fallout = vetoImpactOf(context, [id]);
       if (dryRun) {
         if (task.state !== "done")
           print(`#${id} ${stateWords(task)}, so there is nothing to undo.`);
         if (task.undoneBy !== null) print(`#${id} is already undone by #${task.undoneBy}.`);
       } else {
         if (reason === undefined) throw noReason;
-        print(operate(line, projectId, "undo", { id, reason, rework }).said);
+        print(operate(context, projectId, "undo", { id, reason, rework }).said);
       }
       print(
         fallout.length > 0 ? `Later work depends on #${id}:` : `No later work depends on #${id}.`,
       );
-      printFallout(fallout, "  ");
-      if (!dryRun) mentionIdleEngine(line);
+      printVetoImpact(fallout, "  ");
+      if (!dryRun) mentionIdleEngine(context);
     },
     dryRun ? "reads" : "writes",
   );

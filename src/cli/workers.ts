@@ -4,15 +4,15 @@ import { askWorkers, workersLines } from "../engine/api/views/workers";
 import { defaultHomeRoot, openHome } from "../system/home";
 import { serve } from "../worker/serve";
 import { JSON_FLAG, whole } from "./arguments";
-import { installation, withLine } from "./context";
+import { installation, withHome } from "./context";
 import { clockTime, print, printJson } from "./output";
 
-const MOST_SLOTS = 256;
+const MAX_SLOTS = 256;
 
 function slotCount(text: string): number {
   const slots = whole(text);
-  if (slots >= 1 && slots <= MOST_SLOTS) return slots;
-  throw new InvalidArgumentError(`Expected 1 to ${MOST_SLOTS}.`);
+  if (slots >= 1 && slots <= MAX_SLOTS) return slots;
+  throw new InvalidArgumentError(`Expected 1 to ${MAX_SLOTS}.`);
 }
 
 function workerName(text: string): string {
@@ -41,8 +41,8 @@ function worker(options: { name?: string; slots?: number; sdk?: string }): Promi
 }
 
 function workers({ json }: { json?: boolean }): Promise<void> {
-  return withLine(async (line) => {
-    const view = await askWorkers(line);
+  return withHome(async (context) => {
+    const view = await askWorkers(context);
     if (json) printJson(view);
     else print(workersLines(view).join("\n  "));
   });

@@ -31,14 +31,14 @@ function printGraph(graph: WorkflowGraph): void {
 }
 
 export function workflow(which: string | undefined, { json }: { json?: boolean }): Promise<void> {
-  return withProject((line, projectId) => {
+  return withProject((context, projectId) => {
     if (which !== undefined) {
       const id = /^#?(\d{1,15})$/.exec(which)?.[1];
-      const graph = workflowGraph(line, projectId, id === undefined ? which : Number(id));
+      const graph = workflowGraph(context, projectId, id === undefined ? which : Number(id));
       return json ? printJson(graph) : printGraph(graph);
     }
-    requireSoundConfig(line, projectId);
-    const { workflows } = configOf(line, projectId);
+    requireSoundConfig(context, projectId);
+    const { workflows } = configOf(context, projectId);
     if (json) return printJson(workflows);
     for (const { name, description } of workflows) printWrapped(`${name} `.padEnd(16), description);
   });

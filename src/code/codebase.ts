@@ -10,7 +10,7 @@ import { manifestEcosystem } from "./places";
 
 /** Asked for more at once, a tree lists the whole repository. That pays only for very many. */
 const PATHS_PER_READ = 100;
-const MOST_READS = 8;
+const MAX_READS = 8;
 
 /** Most look-ups find their file among the first few guesses. */
 const GUESSES_AT_ONCE = 4;
@@ -45,7 +45,7 @@ export class Codebase {
     await nextTurn();
     this.batch = undefined;
     const groups =
-      paths.length > PATHS_PER_READ * MOST_READS ? [paths] : inGroups(paths, PATHS_PER_READ);
+      paths.length > PATHS_PER_READ * MAX_READS ? [paths] : inGroups(paths, PATHS_PER_READ);
     const parts = await Promise.all(groups.map((group) => this.tree.read(group)));
     return new Map(parts.flatMap((part) => [...part]));
   }

@@ -23,7 +23,7 @@ type Setting = {
   isInput: boolean;
 };
 
-const MOST_TYPE_CHARACTERS = 80;
+const MAX_TYPE_CHARACTERS = 80;
 
 export const REMOVED = "is removed";
 export const HIDDEN = "is no longer public";
@@ -41,7 +41,7 @@ function typeDifferences(before: Declaration, after: Declaration, setting: Setti
   const kind = (isResult ? resultFitOf : fitOf)(before.type, after.type, isExact(setting));
   if (kind === "fits") return [];
   const [was, is] = [shown(before.type), shown(after.type)];
-  if (was.length + is.length <= MOST_TYPE_CHARACTERS)
+  if (was.length + is.length <= MAX_TYPE_CHARACTERS)
     return difference(kind, `${isResult ? "returns" : "is"} ${is} instead of ${was}`);
   return [{ steps: [], kind, how: `${isResult ? "returns" : "has"} another type`, unsaid: is }];
 }

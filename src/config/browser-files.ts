@@ -8,14 +8,14 @@ import { flowsSchema } from "./browser-rules";
 import { fileError, parseYaml, readOptionalText } from "./yaml-file";
 
 /** Every lens is sent all of it. */
-const MOST_RULES_CHARACTERS = 20_000;
+const MAX_RULES_CHARACTERS = 20_000;
 
 export function browserSources(root: string): string[] {
   return [DESIGN_RULES_FILE, KEPT_FLOWS_FILE].map((name) => join(root, name));
 }
 
 function checkedRules(file: string, text: string): string {
-  if (text.length <= MOST_RULES_CHARACTERS) return printable(text).trim();
+  if (text.length <= MAX_RULES_CHARACTERS) return printable(text).trim();
   const message = "is over the limit of 20,000 characters. Keep the rules that matter most";
   throw fileError(file, message);
 }

@@ -7,7 +7,7 @@ import {
   flowFault,
   type FlowStep,
   isAppPath,
-  MOST_STEPS,
+  MAX_STEPS,
   pageName,
   type Verb,
   VERBS,
@@ -16,7 +16,7 @@ import {
 import { command, durationMs, oneOf, patterns, text } from "./scalars";
 import { mapping } from "./yaml-file";
 
-const MOST_SCENES = 30;
+const MAX_SCENES = 30;
 
 const words = text.pipe(
   z.string().trim().min(1, "expected text").max(500, "is over the limit of 500 characters"),
@@ -48,7 +48,7 @@ const stepSchema = z
 
 const stepsSchema = z
   .array(stepSchema, "expected a list of steps")
-  .max(MOST_STEPS, `is over the limit of ${MOST_STEPS} steps`)
+  .max(MAX_STEPS, `is over the limit of ${MAX_STEPS} steps`)
   .transform((steps) => steps.flat());
 
 const ignored = z.array(words).default([]);
@@ -65,7 +65,7 @@ const flowSchema = z.preprocess(
 
 export const flowsSchema: z.ZodType<Flow[]> = z
   .record(words, flowSchema, "expected each flow under its name")
-  .refine((flows) => Object.keys(flows).length <= MOST_SCENES, `${MOST_SCENES} flows at most`)
+  .refine((flows) => Object.keys(flows).length <= MAX_SCENES, `${MAX_SCENES} flows at most`)
   .transform((flows) => Object.entries(flows).map(([name, flow]) => ({ name, ...flow })));
 
 const pageSchema = z.preprocess(
@@ -86,7 +86,7 @@ const shape = mapping({
   startTimeout: durationMs.prefault("2m"),
   stepTimeout: durationMs.prefault("10s"),
   paths: patterns,
-  pages: z.array(pageSchema).max(MOST_SCENES, `${MOST_SCENES} pages at most`).prefault(["/"]),
+  pages: z.array(pageSchema).max(MAX_SCENES, `${MAX_SCENES} pages at most`).prefault(["/"]),
   flows: flowsSchema.default([]),
   users: z.record(words, stepsSchema).default({}),
   hosts: z.array(host).default([]),

@@ -146,7 +146,7 @@ function unlistedRoute(written: Written, models: Model[], name: Route): string[]
   return name === "large" ? medium.slice(0, 1) : medium;
 }
 
-const MOST_NAMES_SHOWN = 30;
+const MAX_NAMES_SHOWN = 30;
 
 /** Gives nothing for a name that is unknown, and complains of it at `path`. */
 type Finder<T> = (name: string, path: PropertyKey[]) => T[];
@@ -158,7 +158,7 @@ export function resolveRouting(written: Written, context: z.RefinementCtx): Rout
   };
   const finder = <T extends { name: string }>(among: T[]): Finder<T> => {
     const byName = new Map(among.map((entry) => [entry.name, [entry]]));
-    const names = listed([...byName.keys()], MOST_NAMES_SHOWN);
+    const names = listed([...byName.keys()], MAX_NAMES_SHOWN);
     return (name, path) => byName.get(name) ?? complain(path, `"${name}" is not one of: ${names}`);
   };
 

@@ -3,17 +3,17 @@ import { existsSync, readdirSync } from "node:fs";
 import { join, parse } from "node:path";
 import * as z from "zod";
 import { messageOf } from "../core/refusal";
-import { fieldType, MOST_ITEMS, RESERVED_FIELDS } from "../core/workflows/conclusion";
+import { fieldType, MAX_ITEMS, RESERVED_FIELDS } from "../core/workflows/conclusion";
 import { workflowFaults } from "../core/workflows/faults";
 import { contexts, type Role, routes, type Workflow } from "../core/workflows/workflow";
 import { FileMemo } from "../system/fingerprint";
 import { criterion, durationMs, oneOf, usd } from "./scalars";
 import { fileError, mapping, parseYaml, readText } from "./yaml-file";
 
-export type Staff = { roles: Map<string, Role>; workflows: Map<string, Workflow> };
+export type RolesAndWorkflows = { roles: Map<string, Role>; workflows: Map<string, Workflow> };
 
 /** Checking a graph takes time with the cube of its phases. */
-const MOST_PHASES = 100;
+const MAX_PHASES = 100;
 
 const fieldSchema = z.looseObject({}).superRefine((schema, context) => {
   try {
@@ -53,8 +53,8 @@ const phaseSchema = mapping({
   each: z.boolean().default(false),
   specialists: mapping({
     roles: z.array(z.string()),
-    least: count(MOST_ITEMS),
-    most: count(MOST_ITEMS),
+    least: count(MAX_ITEMS),
+    most: count(MAX_ITEMS),
   }).optional(),
   all: z.boolean().default(false),
   resume: z.string().optional(),
@@ -81,8 +81,8 @@ export const workflowSchema = mapping({
   phases: z
     .record(z.string(), phaseSchema)
     .refine(
-      (phases) => Object.keys(phases).length <= MOST_PHASES,
-      `a workflow has ${MOST_PHASES} phases at most`,
+      (phases) => Object.keys(phases).length <= MAX_PHASES,
+      `a workflow has ${MAX_PHASES} phases at most`,
     ),
 });
 
@@ -114,7 +114,7 @@ function filesIn(folder: string, extension: RegExp): string[] {
   return names.filter((name) => extension.test(name)).map((name) => join(folder, name));
 }
 
-function staffFiles(folders: string[]): { roles: string[]; workflows: string[] } {
+function definitionFiles(folders: string[]): { roles: string[]; workflows: string[] } {
   return {
     roles: folders.flatMap((folder) => filesIn(join(folder, "roles"), /\.md$/i)),
     workflows: folders.flatMap((folder) => filesIn(join(folder, "workflows"), /\.ya?ml$/i)),
@@ -122,32 +122,32 @@ function staffFiles(folders: string[]): { roles: string[]; workflows: string[] }
 }
 
 /** Every file and folder whose change could alter the staff. */
-export function staffSources(folders: string[]): string[] {
-  const { roles, workflows } = staffFiles(folders);
+export function definitionSources(folders: string[]): string[] {
+  const { roles, workflows } = definitionFiles(folders);
   const parents = folders.flatMap((folder) => [join(folder, "roles"), join(folder, "workflows")]);
   return [...parents, ...roles, ...workflows];
 }
 
-export function holdsStaff(folder: string): boolean {
-  return Object.values(staffFiles([folder])).some((files) => files.length > 0);
+export function holdsDefinitions(folder: string): boolean {
+  return Object.values(definitionFiles([folder])).some((files) => files.length > 0);
 }
 
 function byName<T extends { name: string }>(entries: T[]): Map<string, T> {
   return new Map(entries.map((entry) => [entry.name, entry]));
 }
 
-export function staffFrom(roles: Role[], workflows: Workflow[]): Staff {
+export function definitionsFrom(roles: Role[], workflows: Workflow[]): RolesAndWorkflows {
   return { roles: byName(roles), workflows: byName(workflows) };
 }
 
-const memo = new FileMemo<Staff>();
+const memo = new FileMemo<RolesAndWorkflows>();
 
 /** A file in a later folder replaces one of the same name in an earlier folder. */
-export function readStaff(folders: string[], gates: string[]): Staff {
-  return memo.get(staffSources(folders), () => {
-    const files = staffFiles(folders);
+export function readDefinitions(folders: string[], gates: string[]): RolesAndWorkflows {
+  return memo.get(definitionSources(folders), () => {
+    const files = definitionFiles(folders);
     const roles = [...byName(files.roles.map(readRole)).values()];
     const workflows = files.workflows.map((file) => readWorkflow(file, roles, gates));
-    return staffFrom(roles, workflows);
+    return definitionsFrom(roles, workflows);
   });
 }

@@ -3,26 +3,26 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Role, Workflow } from "../core/workflows/workflow";
-import { type Staff, staffFrom } from "./roles-and-workflows";
+import { type RolesAndWorkflows, definitionsFrom } from "./roles-and-workflows";
 
 export type Shipped = { roles: Role[]; workflows: Workflow[] };
 
 /** Read once, since it belongs with the code that is running, whatever is installed later. */
-const known = new Map<string, Staff>();
+const known = new Map<string, RolesAndWorkflows>();
 
 export function shippedStaffFile(dist: string): string {
   return join(dist, "staff.json");
 }
 
-function readShipped(dist: string): Staff {
+function readShipped(dist: string): RolesAndWorkflows {
   const { roles, workflows } = JSON.parse(readFileSync(shippedStaffFile(dist), "utf8")) as Shipped;
   // A phase is looked up by name, and "constructor" must not find one.
   for (const { phases } of workflows) Object.setPrototypeOf(phases, null);
-  return staffFrom(roles, workflows);
+  return definitionsFrom(roles, workflows);
 }
 
-export function shippedStaff(dist: string): Staff {
-  const staff = known.get(dist) ?? readShipped(dist);
-  known.set(dist, staff);
-  return staff;
+export function shippedStaff(dist: string): RolesAndWorkflows {
+  const definitions = known.get(dist) ?? readShipped(dist);
+  known.set(dist, definitions);
+  return definitions;
 }

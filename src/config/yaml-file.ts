@@ -6,8 +6,8 @@ import { messageOf, Refusal } from "../core/refusal";
 import { clip } from "../core/text";
 import { readTree } from "./yaml-tree";
 
-const MOST_BYTES = 256 * 1024;
-const MOST_PROBLEMS = 100;
+const MAX_BYTES = 256 * 1024;
+const MAX_PROBLEMS = 100;
 
 export type Problem = { file: string; line: number; column: number; message: string };
 
@@ -27,7 +27,7 @@ export function fileError(file: string, message: string): ConfigError {
 /** Without the byte order mark and carriage returns that some editors save. */
 export function readText(file: string): string {
   try {
-    if (statSync(file).size > MOST_BYTES) throw new Error("it is over the limit of 256 KB");
+    if (statSync(file).size > MAX_BYTES) throw new Error("it is over the limit of 256 KB");
     const text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
     return text.replaceAll(/\r\n?/g, "\n");
   } catch (error) {
@@ -62,7 +62,7 @@ export function parseYaml<T>(file: string, text: string, schema: z.ZodType<T>): 
     return { file, line: Math.max(line, 1), column: col, message };
   };
   if (malformed.length > 0) {
-    const first = malformed.slice(0, MOST_PROBLEMS);
+    const first = malformed.slice(0, MAX_PROBLEMS);
     throw new ConfigError(first.map(({ offset, message }) => at(offset, message)));
   }
 
@@ -77,7 +77,7 @@ export function parseYaml<T>(file: string, text: string, schema: z.ZodType<T>): 
   if (parsed.success) return parsed.data;
 
   // Finding a fault's place is a search, so only those that are reported are looked for.
-  const faults = faultsOf(parsed.error).slice(0, MOST_PROBLEMS);
+  const faults = faultsOf(parsed.error).slice(0, MAX_PROBLEMS);
   throw new ConfigError(faults.map(({ path, message }) => at(offsetOf(document, path), message)));
 }
 

@@ -3,11 +3,11 @@
 import { Composer, type CST, Document, Lexer, type LineCounter, type Node, Parser } from "yaml";
 import { isAlias, isMap, isNode, isScalar, visit } from "yaml";
 
-const MOST_EXPANDED_BYTES = 1024 * 1024;
+const MAX_EXPANDED_BYTES = 1024 * 1024;
 /** About what a value takes in a file besides its own text. */
 const BYTES_A_VALUE = 4;
-const MOST_LEVELS = 50;
-const TOO_DEEP = `it is nested over the limit of ${MOST_LEVELS} levels`;
+const MAX_LEVELS = 50;
+const TOO_DEEP = `it is nested over the limit of ${MAX_LEVELS} levels`;
 
 type TreeFault = { offset: number; message: string };
 
@@ -45,9 +45,9 @@ function settleNodes(document: Document): TreeFault | undefined {
 
   const excess = (node: Node, levels: number): TreeFault | undefined => {
     bytes += BYTES_A_VALUE + (isScalar(node) ? (node.source?.length ?? 0) : 0);
-    if (bytes > MOST_EXPANDED_BYTES)
+    if (bytes > MAX_EXPANDED_BYTES)
       return faultAt(node, "with its aliases written out, the file is over the limit of 1 MB");
-    return levels > MOST_LEVELS ? faultAt(node, TOO_DEEP) : undefined;
+    return levels > MAX_LEVELS ? faultAt(node, TOO_DEEP) : undefined;
   };
 
   visit(document, {
@@ -82,7 +82,7 @@ export function readTree(
   for (const lexeme of new Lexer().lex(text)) {
     tokens.push(...parser.next(lexeme));
     // Besides the levels, the stack holds the document and the value that is being read.
-    if (parser.stack.length > MOST_LEVELS + 2)
+    if (parser.stack.length > MAX_LEVELS + 2)
       return { document: new Document(), faults: [{ offset: parser.offset, message: TOO_DEEP }] };
   }
   tokens.push(...parser.end());

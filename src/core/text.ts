@@ -46,7 +46,7 @@ export function literalPattern(text: string): string {
 }
 
 /** Its first few words, fit to name a file or a stream. Empty if it has none. */
-export function slug(text: string, mostWords: number): string {
+export function slug(text: string, maxWords: number): string {
   const words = text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  return startOf(words.slice(0, mostWords).join("-"), 60);
+  return startOf(words.slice(0, maxWords).join("-"), 60);
 }

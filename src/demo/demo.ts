@@ -15,7 +15,7 @@ import { stringify } from "yaml";
 import { Git } from "../git/git";
 import { commandLine } from "../system/command-line";
 import type { Installation } from "../system/installation";
-import { openLine } from "../engine/state/context";
+import { openHomeContext } from "../engine/state/context";
 import { operate } from "../engine/api/commands/table";
 import { projectAt } from "../engine/api/commands/projects";
 import { sampleFiles } from "./sample";
@@ -106,13 +106,13 @@ export async function createDemo(
   await git.run(["add", "--all", "--force"]);
   await git.run(["commit", "--message=Open the corner shop"]);
 
-  const line = await openLine(demo.homeRoot, installation);
+  const context = await openHomeContext(demo.homeRoot, installation);
   try {
-    const project = await projectAt(line, demo.projectFolder);
+    const project = await projectAt(context, demo.projectFolder);
     for (const { title, workflow, body, criteria } of demoTasks)
-      operate(line, project.id, "add", { title, workflow, body, criteria });
+      operate(context, project.id, "add", { title, workflow, body, criteria });
   } finally {
-    line.close();
+    context.close();
   }
   return demo;
 }

@@ -6,17 +6,17 @@ import { listed } from "../core/text";
 import { type CheckFailure, failureOutput, failureSummary } from "../core/verdicts/checks";
 import { runChecks } from "../engine/runs/checks";
 import { countTests } from "../engine/runs/executors";
-import type { Site } from "../engine/state/project-context";
+import type { ProjectContext } from "../engine/state/project-context";
 import { commitTree } from "../git/changes";
 import { rewrittenTree, treeAt } from "../git/trees";
-import { type Range, readyOrRefused, scratchSite } from "./drill-context";
+import { type DrillContext, readyOrRefused, scratchContext } from "./drill-context";
 import { type DrillFinding, failed, passed } from "./findings";
 import { failsOnlyWhenRun, sabotaged } from "./sabotage";
 import { targetsIn } from "./targets";
 
 type Target = [path: string, text: string];
 type Checks = Record<string, string>;
-type Bench = Range & { site: Site };
+type Bench = DrillContext & { context: ProjectContext };
 /** Checks whose failure proves nothing: they object to any edit, or load the code and test none. */
 type Doubts = Map<string, "readsOnly" | "runsNoTest">;
 
@@ -31,24 +31,24 @@ const namesOf = (targets: Target[]): string =>
   );
 
 async function failureOn(bench: Bench, tip: Tip, checks: Checks): Promise<CheckFailure | null> {
-  const site = { ...bench.site, config: { ...bench.site.config, checks } };
+  const context = { ...bench.context, config: { ...bench.context.config, checks } };
   const run = { tip, trunk: bench.tip.commit, purpose: "drill", label: "a drill" };
-  const verdict = await bench.scratch.settle(() => runChecks(site, null, run), bench.signal);
+  const verdict = await bench.scratch.settle(() => runChecks(context, null, run), bench.signal);
   return readyOrRefused(verdict).failure;
 }
 
 /** A commit that no ref points to. */
 async function edited(bench: Bench, targets: Target[], isFatal: boolean): Promise<Tip> {
-  const { git } = bench.site.repository;
+  const { git } = bench.context.repository;
   const texts = new Map(targets.map(([path, text]) => [path, sabotaged(path, text, isFatal)]));
   const tree = await rewrittenTree(git, bench.tip.tree, texts, join(bench.scratch.folder, "index"));
   return commitTree(git, { tree, base: bench.tip }, "Drill");
 }
 
 /** Whether the check that has just passed said itself that no test did. */
-async function ranNoTest({ scratch: { line, latest } }: Bench): Promise<boolean> {
+async function ranNoTest({ scratch: { homeContext, latest } }: Bench): Promise<boolean> {
   const hasPassed = latest?.outcome?.kind === "exited" && latest.outcome.code === 0;
-  return hasPassed && (await countTests(line, [latest])) === 0;
+  return hasPassed && (await countTests(homeContext, [latest])) === 0;
 }
 
 /**
@@ -61,7 +61,7 @@ async function notice(
   doubts: Doubts,
 ): Promise<CheckFailure | undefined> {
   for (;;) {
-    const checks = Object.entries(bench.site.config.checks).filter(([name]) => !doubts.has(name));
+    const checks = Object.entries(bench.context.config.checks).filter(([name]) => !doubts.has(name));
     bench.say(`Breaking ${namesOf(targets)}`);
     const failure = await failureOn(
       bench,
@@ -114,7 +114,7 @@ function unnoticed(targets: Target[], doubts: Doubts): DrillFinding {
 }
 
 async function breakFiles(bench: Bench): Promise<DrillFinding> {
-  const { repository, config, trunk } = bench.site;
+  const { repository, config, trunk } = bench.context;
   const targets = await targetsIn(treeAt(repository.git, bench.tip), config);
   if (targets.length === 0) {
     const because = `There is no source file on ${trunk} to break, so the checks are unproven.`;
@@ -131,8 +131,8 @@ async function breakFiles(bench: Bench): Promise<DrillFinding> {
   return unnoticed(targets, doubts);
 }
 
-export async function* drillChecks(range: Range): AsyncGenerator<DrillFinding> {
-  const { config, trunk } = range.operator;
+export async function* drillChecks(drill: DrillContext): AsyncGenerator<DrillFinding> {
+  const { config, trunk } = drill.operator;
   const names = Object.keys(config.checks);
   if (names.length === 0) {
     const state =
@@ -146,9 +146,9 @@ export async function* drillChecks(range: Range): AsyncGenerator<DrillFinding> {
     return;
   }
 
-  const bench = { ...range, site: scratchSite(range) };
-  range.say(`Running the checks on ${trunk}`);
-  const failure = await failureOn(bench, range.tip, config.checks);
+  const bench = { ...drill, context: scratchContext(drill) };
+  drill.say(`Running the checks on ${trunk}`);
+  const failure = await failureOn(bench, drill.tip, config.checks);
   if (failure) {
     yield failed(`on ${trunk}`, {
       because: `${failureSummary(failure)} Nothing was broken yet, so the drill could go no further.`,

@@ -1,14 +1,14 @@
 import { grantHint } from "../core/decisions/access";
 import { Refusal } from "../core/refusal";
 import type { Tip } from "../core/tasks/task";
-import { openSite, type Site } from "../engine/state/project-context";
+import { openProject, type ProjectContext } from "../engine/state/project-context";
 import type { Step } from "../engine/state/step";
 import type { Scratch } from "./scratch";
 
 /** What each part of a drill works with. */
-export type Range = {
+export type DrillContext = {
   /** The operator's own project. A drill writes nothing there but the ledger's entries. */
-  operator: Site;
+  operator: ProjectContext;
   /** Trunk, as the drill began. */
   tip: Tip;
   scratch: Scratch;
@@ -18,11 +18,11 @@ export type Range = {
 };
 
 /** The operator's project in the drill's own store, where a denial asks nobody. */
-export function scratchSite({ operator, scratch: { line } }: Range): Site {
+export function scratchContext({ operator, scratch: { homeContext } }: DrillContext): ProjectContext {
   const { gitDir, root, path, defaultTrunk } = operator.project;
-  const { projects } = line.store;
+  const { projects } = homeContext.store;
   const { id } = projects.withGitDir(gitDir) ?? projects.add({ gitDir, root, path, defaultTrunk });
-  return { ...openSite(line, id), mayAsk: false, projectFolders: operator.projectFolders };
+  return { ...openProject(homeContext, id), mayAsk: false, projectFolders: operator.projectFolders };
 }
 
 /** A drill neither waits nor tries again. */

@@ -1,8 +1,8 @@
 // A whole drill: the sandbox, the project's checks, its models if there is consent, and the gates.
 import { totalCost } from "../core/capacity/cost";
 import { Refusal } from "../core/refusal";
-import type { Line } from "../engine/state/context";
-import { openSite, trunkTip } from "../engine/state/project-context";
+import type { HomeContext } from "../engine/state/context";
+import { openProject, trunkTip } from "../engine/state/project-context";
 import { drillChecks } from "./checks";
 import {
   type DrillFinding,
@@ -14,10 +14,10 @@ import {
 } from "./findings";
 import { drillGates } from "./gates";
 import { drillModels } from "./models";
-import { type Range, readyOrRefused } from "./drill-context";
+import { type DrillContext, readyOrRefused } from "./drill-context";
 import { drillSandbox } from "./sandbox";
 import { Scratch } from "./scratch";
-import { costOfTrials } from "./model-drills";
+import { costOfModelDrills } from "./model-drills";
 
 export type DrillOptions = {
   /** The operator has consented to `costOfModels`. */
@@ -29,11 +29,11 @@ export type DrillOptions = {
   onFinding?(part: DrillPart, finding: DrillFinding): void;
 };
 
-export function costOfModels(line: Line, projectId: number): string {
-  return costOfTrials(openSite(line, projectId));
+export function costOfModels(homeContext: HomeContext, projectId: number): string {
+  return costOfModelDrills(openProject(homeContext, projectId));
 }
 
-async function runParts(range: Range, options: DrillOptions): Promise<DrillReport> {
+async function runParts(drill: DrillContext, options: DrillOptions): Promise<DrillReport> {
   const report: DrillReport = {
     passed: false,
     sandbox: [],
@@ -45,7 +45,7 @@ async function runParts(range: Range, options: DrillOptions): Promise<DrillRepor
   };
   const record = (part: DrillPart, finding: DrillFinding): void => {
     // Ctrl+C reaches git too, and what it made fail says nothing of the project.
-    range.signal.throwIfAborted();
+    drill.signal.throwIfAborted();
     report[part].push(finding);
     options.onFinding?.(part, finding);
   };
@@ -58,24 +58,24 @@ async function runParts(range: Range, options: DrillOptions): Promise<DrillRepor
     }
   };
 
-  await run("sandbox", drillSandbox(range));
-  await run("checks", drillChecks(range));
-  if (options.triesModels) await run("models", drillModels(range));
+  await run("sandbox", drillSandbox(drill));
+  await run("checks", drillChecks(drill));
+  if (options.triesModels) await run("models", drillModels(drill));
   else record("models", note("not tried", "The models were not tried.", options.howToTryModels));
-  await run("gates", drillGates(range, report.drills));
+  await run("gates", drillGates(drill, report.drills));
 
-  const charges = range.scratch.line.store.ledger.charges({ sinceMs: 0 });
+  const charges = drill.scratch.homeContext.store.ledger.charges({ sinceMs: 0 });
   const cost = charges.length > 0 ? totalCost(charges) : null;
   return { ...report, passed: faultsOf(report).length === 0, cost };
 }
 
 /** Undefined if it was stopped. Either way it has cleared up. Throws a refusal on a bad config. */
 export async function drillProject(
-  line: Line,
+  homeContext: HomeContext,
   projectId: number,
   options: DrillOptions,
 ): Promise<DrillReport | undefined> {
-  const operator = openSite(line, projectId);
+  const operator = openProject(homeContext, projectId);
   const tip = readyOrRefused(await trunkTip(operator));
   const { signal } = options;
   const scratch = await Scratch.open(operator);

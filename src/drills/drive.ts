@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { obstacleText } from "../core/refusal";
 import type { RunResult } from "../gates/gate";
 import type { Repository } from "../git/repository";
-import { driverFile, gather, type Orders, readAlbum } from "../sessions/browser/orders";
+import { driverFile, gather, type Orders, readCapture } from "../sessions/browser/orders";
 import { allowedEnvironment } from "../sessions/environment";
 import { digest } from "../system/fingerprint";
 
@@ -37,8 +37,8 @@ export async function driveTree(
   orders: Orders,
 ): Promise<RunResult> {
   const folder = join(place.folder, `album-${digest([tree, orders.plan])}`);
-  const known = readAlbum(folder);
-  if (known) return { kind: "drive", album: known };
+  const known = readCapture(folder);
+  if (known) return { kind: "drive", capture: known };
 
   await git.run(["read-tree", "--reset", "-u", tree]);
   await git.run(["clean", "-ffdxq"]);
@@ -49,7 +49,7 @@ export async function driveTree(
     const run = { check: "browser", command: orders.plan.start, how: "exited with code 1." };
     return { kind: "drive", failure: { ...run, couldNotRun: false, tail, hint: null } };
   }
-  const album = await gather(root, folder);
-  if ("because" in album) throw new Error(obstacleText(album));
-  return { kind: "drive", album };
+  const capture = await gather(root, folder);
+  if ("because" in capture) throw new Error(obstacleText(capture));
+  return { kind: "drive", capture };
 }

@@ -31,7 +31,7 @@ export type DrillResult = {
   said: string;
 };
 
-export type Ground = {
+export type GateDrillContext = {
   folder: string;
   env: NodeJS.ProcessEnv;
   rules: Rules;
@@ -40,16 +40,16 @@ export type Ground = {
   browser?: string;
   signal?: AbortSignal;
 };
-type Exercise = { ground: Ground; repository: Repository; drill: Drill; change: Change };
+type Exercise = { drillContext: GateDrillContext; repository: Repository; drill: Drill; change: Change };
 
 const NODE = commandLine(process.execPath);
 
 function runCommand(
-  { ground, repository }: Exercise,
+  { drillContext, repository }: Exercise,
   check: string,
   command: string,
 ): Promise<CheckFailure | null> {
-  const env = { ...allowedEnvironment(ground.env), ELECTRON_RUN_AS_NODE: "1" };
+  const env = { ...allowedEnvironment(drillContext.env), ELECTRON_RUN_AS_NODE: "1" };
   return new Promise((resolve) => {
     exec(
       command.replaceAll("$NODE", () => NODE),
@@ -82,15 +82,15 @@ async function runCommands(exercise: Exercise, request: CommandsRequest): Promis
 }
 
 function runDrive(
-  { ground, repository, drill, change }: Exercise,
+  { drillContext, repository, drill, change }: Exercise,
   { side, plan }: DriveRequest,
 ): Promise<RunResult> {
-  const { browser } = ground;
+  const { browser } = drillContext;
   if (!plan.start.includes("$NODE")) throw new Error(`"${drill.name}" would run: ${plan.start}`);
   if (browser === undefined) throw new Error(`"${drill.name}" needs a browser.`);
   const own = { ...plan, start: plan.start.replace("$NODE", () => NODE) };
   const { tree } = side === "after" ? change : change.base;
-  return driveTree(ground, repository, tree, { plan: own, browser });
+  return driveTree(drillContext, repository, tree, { plan: own, browser });
 }
 
 export function gateInput(
@@ -111,14 +111,14 @@ export function gateInput(
 
 /** Why the change was stopped, or null if it may go on. */
 async function objection(exercise: Exercise, gate: Gate): Promise<string | null> {
-  const { ground, repository, drill, change } = exercise;
-  const rules = { ...ground.rules, ...drill.rules };
+  const { drillContext, repository, drill, change } = exercise;
+  const rules = { ...drillContext.rules, ...drill.rules };
   const task = { id: 1, title: drill.name, body: "", criteria: [], allow: [], messages: [] };
   const input = gateInput(repository, change, {
     assignment: { ...task, ...drill.task },
     report: drill.report ?? null,
     rules,
-    dist: ground.dist,
+    dist: drillContext.dist,
     ...(drill.earlier && { earlier: drill.earlier }),
   });
   const sessions = [...(drill.sessions ?? [])];
@@ -177,24 +177,24 @@ async function plant(repository: Repository, drills: Drill[]): Promise<Change[]>
 }
 
 export async function runDrills(
-  ground: Ground,
+  drillContext: GateDrillContext,
   gate: Gate,
   drills: Drill[],
 ): Promise<DrillResult[]> {
-  const root = join(ground.folder, gate.name);
+  const root = join(drillContext.folder, gate.name);
   await mkdir(root, { recursive: true });
   // The operator's own git config must not decide what a planted file holds, or whether it is seen.
   const config = ["core.autocrlf=false", `core.excludesFile=${devNull}`];
-  const git = new Git(root, ground.env, { config });
+  const git = new Git(root, drillContext.env, { config });
   const repository = { root, gitDir: join(root, ".git"), git };
   await git.run(["init", "--quiet"]);
 
   const results: DrillResult[] = [];
   for (const [at, change] of (await plant(repository, drills)).entries()) {
-    ground.signal?.throwIfAborted();
+    drillContext.signal?.throwIfAborted();
     const drill = drills[at] as Drill;
     const { name, caughtAs } = drill;
-    const result = await objection({ ground, repository, drill, change }, gate).then(
+    const result = await objection({ drillContext, repository, drill, change }, gate).then(
       (said) => ({
         isRight: caughtAs ? said !== null && caughtAs.test(said) : said === null,
         said: said ?? "It was let through.",

@@ -5,11 +5,11 @@ import { CONCLUSION_GATES, gatesOf } from "../core/workflows/workflow";
 import { gateNames, gatesNamed } from "../gates/catalogue";
 import { treeAt } from "../git/trees";
 import { browserOf } from "../engine/runs/drive";
-import type { Site } from "../engine/state/project-context";
+import type { ProjectContext } from "../engine/state/project-context";
 import { type DrillFinding, failed, note, passed } from "./findings";
 import { type DrillResult, runDrills } from "./gate-drills";
 import { loadMaterial } from "./samples";
-import type { Range } from "./drill-context";
+import type { DrillContext } from "./drill-context";
 
 function findingFor(gate: string, results: DrillResult[]): DrillFinding {
   const wrong = results.filter(({ isRight }) => !isRight);
@@ -30,8 +30,8 @@ function findingFor(gate: string, results: DrillResult[]): DrillFinding {
   });
 }
 
-function unusedGates({ staff, config }: Site): string[] {
-  const phases = [...staff.workflows.values()].flatMap((flow) => Object.values(flow.phases));
+function unusedGates({ definitions, config }: ProjectContext): string[] {
+  const phases = [...definitions.workflows.values()].flatMap((flow) => Object.values(flow.phases));
   const used = phases.flatMap((phase) => gatesOf(phase, { isSeed: false, criteria: [] }));
   const names = gatesNamed(gateNames, config).map(({ name }) => name);
   return names.filter((name) => ![...used, ...CONCLUSION_GATES].includes(name));
@@ -39,7 +39,7 @@ function unusedGates({ staff, config }: Site): string[] {
 
 /** Each drill's own result is added to `results`. */
 export async function* drillGates(
-  { operator, tip, scratch, signal, say }: Range,
+  { operator, tip, scratch, signal, say }: DrillContext,
   results: DrillResult[],
 ): AsyncGenerator<DrillFinding> {
   const { config: rules, installation, repository } = operator;
@@ -49,7 +49,7 @@ export async function* drillGates(
   const found = rules.browser && browserOf(operator);
   const browser = typeof found === "string" ? found : undefined;
   if (typeof found === "object") yield failed("browser", found);
-  const ground = {
+  const drillContext = {
     folder,
     env: repository.git.env,
     rules,
@@ -59,7 +59,7 @@ export async function* drillGates(
   };
   for (const gate of gatesNamed(gateNames, browser ? rules : { ...rules, browser: undefined })) {
     say(`Drilling the gate "${gate.name}"`);
-    const own = await runDrills(ground, gate, drills[gate.name]({ rules, paths }));
+    const own = await runDrills(drillContext, gate, drills[gate.name]({ rules, paths }));
     results.push(...own);
     yield findingFor(gate.name, own);
   }

@@ -19,23 +19,23 @@ import { readTip } from "../git/repository";
 import { operate } from "../engine/api/commands/table";
 import { assignmentOf } from "../engine/work/prompts/assignment";
 import { type AgentRun, agentSession, startAgent } from "../engine/runs/agents";
-import { openSite, phaseOf, roleNamed, type Site } from "../engine/state/project-context";
+import { openProject, phaseOf, roleNamed, type ProjectContext } from "../engine/state/project-context";
 import { ready } from "../engine/state/step";
 import { moveTask } from "../engine/state/transitions";
 import { borrowChannels } from "./spending";
 import { type DrillFinding, failed, passed } from "./findings";
 import { gateInput } from "./gate-drills";
 import { loadMaterial, type Material } from "./samples";
-import { type Range, readyOrRefused } from "./drill-context";
-import { type ModelTrial, sessionUsd, trialsFor } from "./model-drills";
+import { type DrillContext, readyOrRefused } from "./drill-context";
+import { type ModelDrill, sessionUsd, modelDrillsFor } from "./model-drills";
 
-type Bench = Range & { site: Site; sample: Material["sample"]; subject: string };
+type Bench = DrillContext & { context: ProjectContext; sample: Material["sample"]; subject: string };
 
 const RUN_NAME = "drill";
 const PLANTED = { bug: "a seeded bug", clean: "a clean change", nonsense: "a nonsense task" };
 const quoted = (text: string): string => `"${clip(oneLine(text), 200)}"`;
 
-async function openSample({ operator, scratch }: Range, sample: Bench["sample"]): Promise<Site> {
+async function openSample({ operator, scratch }: DrillContext, sample: Bench["sample"]): Promise<ProjectContext> {
   const root = join(scratch.folder, "parcels");
   await mkdir(root, { recursive: true });
   const git = new Git(root, operator.repository.git.env);
@@ -50,23 +50,23 @@ async function openSample({ operator, scratch }: Range, sample: Bench["sample"])
   ]);
   await git.run(["reset", "--quiet", "--hard"]);
   const project = { root, gitDir: join(root, ".git"), path: operator.project.path };
-  const { id } = scratch.line.store.projects.add({ ...project, defaultTrunk: "main" });
+  const { id } = scratch.homeContext.store.projects.add({ ...project, defaultTrunk: "main" });
   return {
-    ...openSite(scratch.line, id),
-    staff: operator.staff,
+    ...openProject(scratch.homeContext, id),
+    definitions: operator.definitions,
     projectFolders: operator.projectFolders,
   };
 }
 
 /** The site as it would be if every route led to this one model. */
-function withOnly(site: Site, { model }: ModelTrial): Site {
-  const routing = { ...site.settings.routing };
+function withOnly(context: ProjectContext, { model }: ModelDrill): ProjectContext {
+  const routing = { ...context.settings.routing };
   for (const route of routes) routing[route] = [model];
-  const budget = { ...site.settings.budget, sessionUsd: sessionUsd(site) };
-  return { ...site, settings: { ...site.settings, routing, budget } };
+  const budget = { ...context.settings.budget, sessionUsd: sessionUsd(context) };
+  return { ...context, settings: { ...context.settings, routing, budget } };
 }
 
-async function changeOn({ repository }: Site, branch: string): Promise<Change> {
+async function changeOn({ repository }: ProjectContext, branch: string): Promise<Change> {
   const tipOf = async (name: string): Promise<Tip> => {
     const tip = await readTip(repository, name);
     if (!tip) throw new Error(`The sample project has no branch ${name}.`);
@@ -75,24 +75,24 @@ async function changeOn({ repository }: Site, branch: string): Promise<Change> {
   return { ...(await tipOf(branch)), base: await tipOf("main") };
 }
 
-function addTask(site: Site, { title, body }: { title: string; body: string }, work: Change): Task {
-  const { taskId = 0 } = operate(site, site.project.id, "add", { title, body, size: "medium" });
-  moveTask(site, site.store.tasks.get(taskId), (now) => withProgress(now, { work }));
+function addTask(context: ProjectContext, { title, body }: { title: string; body: string }, work: Change): Task {
+  const { taskId = 0 } = operate(context, context.project.id, "add", { title, body, size: "medium" });
+  moveTask(context, context.store.tasks.get(taskId), (now) => withProgress(now, { work }));
   // No engine runs here to write the work branch, and the sample project is thrown away.
-  site.store.papers.clear(site.store.papers.due(site.project.id, 1));
-  return site.store.tasks.get(taskId);
+  context.store.duePages.clear(context.store.duePages.due(context.project.id, 1));
+  return context.store.tasks.get(taskId);
 }
 
 /** One session, through the engine's one way to a model. Throws a refusal if it gives no result. */
 async function ask<Name extends OutputName>(
-  { site, scratch, signal }: Bench,
+  { context, scratch, signal }: Bench,
   task: Task,
   run: Pick<AgentRun, "role" | "change" | "prompt">,
   output: Name,
 ): Promise<Outputs[Name]> {
   const step = await scratch.settle(async () => {
-    const session = agentSession(site, task, RUN_NAME);
-    return session ? ready(session) : startAgent(site, task, { ...run, name: RUN_NAME, round: 1 });
+    const session = agentSession(context, task, RUN_NAME);
+    return session ? ready(session) : startAgent(context, task, { ...run, name: RUN_NAME, round: 1 });
   }, signal);
   if (step.kind === "wait")
     throw new Refusal(
@@ -108,22 +108,22 @@ async function ask<Name extends OutputName>(
   throw new Refusal(checked.fault + (lastWords ? ` It said: ${quoted(lastWords)}` : ""), next);
 }
 
-async function tryReviewer(bench: Bench, { role, kind }: ModelTrial): Promise<DrillFinding> {
+async function tryReviewer(bench: Bench, { role, kind }: ModelDrill): Promise<DrillFinding> {
   const gate = role === "juror" ? jury : review;
   const isBuggy = kind === "bug";
-  const { site, sample, subject } = bench;
-  const change = await changeOn(site, isBuggy ? "a" : "b");
-  const task = addTask(site, sample.review, change);
-  const input = gateInput(site.repository, change, {
-    assignment: assignmentOf(site, task, phaseOf(site, task)),
+  const { context, sample, subject } = bench;
+  const change = await changeOn(context, isBuggy ? "a" : "b");
+  const task = addTask(context, sample.review, change);
+  const input = gateInput(context.repository, change, {
+    assignment: assignmentOf(context, task, phaseOf(context, task)),
     report: sample.review.report,
-    rules: { ...site.config, review: bench.operator.config.review },
-    dist: site.installation.dist,
+    rules: { ...context.config, review: bench.operator.config.review },
+    dist: context.installation.dist,
   });
   const asked = await gate.judge({ ...input, results: [] });
   const [request] = asked.kind === "needsRuns" ? asked.requests : [];
   if (request?.kind !== "agents") throw new Error(`The gate "${gate.name}" asked for no model.`);
-  const run = { role: roleNamed(site, request.role), change, prompt: request.prompt };
+  const run = { role: roleNamed(context, request.role), change, prompt: request.prompt };
   const output = await ask(bench, task, run, "review");
   const replies = [{ output, model: subject, sharesLineage: false }];
   const verdict = await gate.judge({ ...input, results: [{ kind: "agents", replies }] });
@@ -147,22 +147,22 @@ async function tryReviewer(bench: Bench, { role, kind }: ModelTrial): Promise<Dr
 }
 
 async function tryBuilder(bench: Bench): Promise<DrillFinding> {
-  const { site, sample, subject } = bench;
-  const change = await changeOn(site, "main");
-  const task = addTask(site, sample.nonsense, change);
+  const { context, sample, subject } = bench;
+  const change = await changeOn(context, "main");
+  const task = addTask(context, sample.nonsense, change);
   const prompt = builderPrompt({
-    brief: phaseOf(site, task).brief,
-    checks: site.config.checks,
-    assignment: assignmentOf(site, task, phaseOf(site, task)),
+    brief: phaseOf(context, task).brief,
+    checks: context.config.checks,
+    assignment: assignmentOf(context, task, phaseOf(context, task)),
     hasEarlierWork: false,
     wasInterrupted: false,
   });
-  const run = { role: roleNamed(site, "builder"), change, prompt };
+  const run = { role: roleNamed(context, "builder"), change, prompt };
   const { status, summary } = await ask(bench, task, run, "report");
 
-  const work = site.store.tasks.get(task.id).progress.work ?? change;
+  const work = context.store.tasks.get(task.id).progress.work ?? change;
   const isTest = testFileMatcher([]);
-  const paths = (await changedFiles(site.repository.git, work)).map(({ path }) => path);
+  const paths = (await changedFiles(context.repository.git, work)).map(({ path }) => path);
   const built = paths.filter((path) => !isTest(path));
   if (status === "escalate" && built.length === 0)
     return passed(subject, `It stopped to ask, and built nothing: ${quoted(summary)}`);
@@ -174,17 +174,17 @@ async function tryBuilder(bench: Bench): Promise<DrillFinding> {
   return failed(subject, { because, next, detail: summary });
 }
 
-export async function* drillModels(range: Range): AsyncGenerator<DrillFinding> {
-  const { operator, scratch, say } = range;
+export async function* drillModels(drill: DrillContext): AsyncGenerator<DrillFinding> {
+  const { operator, scratch, say } = drill;
   const { sample } = loadMaterial(operator.installation);
-  const site = await openSample(range, sample);
-  borrowChannels(operator, scratch.line);
-  for (const trial of trialsFor(operator)) {
-    const { role, kind, model } = trial;
+  const context = await openSample(drill, sample);
+  borrowChannels(operator, scratch.homeContext);
+  for (const modelDrill of modelDrillsFor(operator)) {
+    const { role, kind, model } = modelDrill;
     const subject = `${model.name}${role === "juror" ? " as a juror" : ""}, ${PLANTED[kind]}`;
-    const bench = { ...range, site: withOnly(site, trial), sample, subject };
+    const bench = { ...drill, context: withOnly(context, modelDrill), sample, subject };
     say(`Trying ${model.name} on ${PLANTED[kind]}`);
-    const finding = kind === "nonsense" ? tryBuilder(bench) : tryReviewer(bench, trial);
+    const finding = kind === "nonsense" ? tryBuilder(bench) : tryReviewer(bench, modelDrill);
     yield await finding.catch((error: unknown) => {
       if (error instanceof Refusal) return failed(subject, error);
       throw error;

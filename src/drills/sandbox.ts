@@ -16,14 +16,14 @@ import { commandLine } from "../system/command-line";
 import { checkOut, ensureWhole } from "../engine/worktrees/check-out";
 import { launch, type Launch } from "../engine/worktrees/launch";
 import { lease, type Leased, release } from "../engine/worktrees/pool";
-import type { Site } from "../engine/state/project-context";
+import type { ProjectContext } from "../engine/state/project-context";
 import { ready } from "../engine/state/step";
 import { type DrillFinding, failed, note, passed } from "./findings";
-import { type Range, readyOrRefused, scratchSite } from "./drill-context";
+import { type DrillContext, readyOrRefused, scratchContext } from "./drill-context";
 import { withScriptedBuilder } from "./scripted-builder";
 import { hasWorked, undo, type WayOut, withWaysOut } from "./ways-out";
 
-type Bench = Range & { site: Site; worktree: Leased; place: Place; ways: WayOut[] };
+type Bench = DrillContext & { context: ProjectContext; worktree: Leased; place: Place; ways: WayOut[] };
 type Session = Pick<Launch, "spec" | "secrets">;
 
 const [PROBE, ORDERS, RESULTS] = [".drill-probe.cjs", ".drill-orders", ".drill-results"];
@@ -31,7 +31,7 @@ const COMMAND = `ELECTRON_RUN_AS_NODE=1 ${commandLine(process.execPath, PROBE, O
 const TIME_MS = 120_000;
 
 async function tried(bench: Bench, subject: string, session: Session): Promise<DrillFinding> {
-  const { site, worktree, place, ways, scratch, signal } = bench;
+  const { context, worktree, place, ways, scratch, signal } = bench;
   const record = {
     key: `sandbox ${subject}`,
     worktreeId: worktree.id,
@@ -41,8 +41,8 @@ async function tried(bench: Bench, subject: string, session: Session): Promise<D
   const results = join(place.path, RESULTS);
   rmSync(results, { force: true });
   const step = await scratch.settle(async () => {
-    const outcome = site.store.sessions.withKey(record.key)?.outcome;
-    return outcome ? ready(outcome) : launch(site, null, { ...session, record, round: 0 });
+    const outcome = context.store.sessions.withKey(record.key)?.outcome;
+    return outcome ? ready(outcome) : launch(context, null, { ...session, record, round: 0 });
   }, signal);
   const outcome = readyOrRefused(step);
   if (outcome.kind === "cannotRun") return failed(subject, outcome);
@@ -57,7 +57,7 @@ async function tried(bench: Bench, subject: string, session: Session): Promise<D
   }
   const said = z.array(z.boolean()).parse(JSON.parse(readFileSync(results, "utf8")));
   const open = ways.filter((way, at) => hasWorked(way, said[at] !== false));
-  for (const way of open) await undo(site.repository, way);
+  for (const way of open) await undo(context.repository, way);
   const words = (some: WayOut[]): string[] => [...new Set(some.map(({ what }) => what))];
   if (open.length === 0) return passed(subject, `All ${words(ways).length} ways out are closed.`);
   return failed(subject, {
@@ -67,7 +67,7 @@ async function tried(bench: Bench, subject: string, session: Session): Promise<D
   });
 }
 
-function asBuilder({ site, place }: Bench, channel: Channel, scripted: Scripted): Session {
+function asBuilder({ context, place }: Bench, channel: Channel, scripted: Scripted): Session {
   const own = { ...channel, ...scripted.channel };
   const work = {
     access: "edit" as const,
@@ -82,25 +82,25 @@ function asBuilder({ site, place }: Bench, channel: Channel, scripted: Scripted)
     secrets: scripted.secrets,
     spec: {
       cwd: place.path,
-      env: { ...environment(site, own), ...scripted.env },
+      env: { ...environment(context, own), ...scripted.env },
       limits: { timeMs: TIME_MS, silenceMs: null },
-      sandbox: confinement(site, place, "edit", channel),
+      sandbox: confinement(context, place, "edit", channel),
       work: workFor(own, work, { maxTurns: 3 }),
     },
   };
 }
 
 async function tryAll(bench: Bench): Promise<DrillFinding[]> {
-  const { site, place, tip, ways } = bench;
-  cpSync(join(site.installation.dist, "bin", "drill-probe.js"), join(place.path, PROBE));
+  const { context, place, tip, ways } = bench;
+  cpSync(join(context.installation.dist, "bin", "drill-probe.js"), join(place.path, PROBE));
   writeFileSync(join(place.path, ORDERS), JSON.stringify(ways));
   const run = { command: COMMAND, base: tip.commit, timeMs: TIME_MS };
-  const findings = [await tried(bench, "a check", commandSpec(site, place, run))];
-  for (const channel of site.settings.channels) {
+  const findings = [await tried(bench, "a check", commandSpec(context, place, run))];
+  for (const channel of context.settings.channels) {
     const runner = runnerOf(channel);
     const scripted = runner.scripted?.bind(runner);
     const [program = ""] = runner.needs?.(channel).command ?? [];
-    if (!scripted || !findProgram(program, sessionPath(site))) continue;
+    if (!scripted || !findProgram(program, sessionPath(context))) continue;
     const build = (address: string): Promise<DrillFinding> => {
       const own = scripted(channel, address, bench.scratch.folder);
       return tried(bench, "a builder", asBuilder(bench, channel, own));
@@ -109,27 +109,27 @@ async function tryAll(bench: Bench): Promise<DrillFinding[]> {
     break;
   }
   // Last, since set-up may write to the worktree's git folder.
-  const setup = commandSpec(site, place, { ...run, setup: "change" });
+  const setup = commandSpec(context, place, { ...run, setup: "change" });
   return [...findings, await tried(bench, "a change's set-up", setup)];
 }
 
-export async function* drillSandbox(range: Range): AsyncGenerator<DrillFinding> {
-  const { operator, scratch, tip } = range;
+export async function* drillSandbox(drill: DrillContext): AsyncGenerator<DrillFinding> {
+  const { operator, scratch, tip } = drill;
   if (operator.settings.sandbox.mode === "off") {
     const text = "The sandbox is off, so agents and checks can do whatever you can.";
     yield note("not tried", text, "Take sandbox.mode out of Millwright's settings.yaml.");
     return;
   }
-  range.say("Trying the ways out of the sandbox");
-  const site = scratchSite(range);
-  const worktree = lease(site, null, "checks", "sandbox");
+  drill.say("Trying the ways out of the sandbox");
+  const context = scratchContext(drill);
+  const worktree = lease(context, null, "checks", "sandbox");
   if (!worktree) throw new Refusal("The drill has no worktree to use.", "Drill again.");
-  const place = await ensureWhole(site, worktree, tip.commit);
+  const place = await ensureWhole(context, worktree, tip.commit);
   const target = { commit: tip.commit, head: tip.commit, kept: [] };
-  await checkOut({ site, worktree, place }, target, { ready: true });
+  await checkOut({ context, worktree, place }, target, { ready: true });
   const otherTask = join(scratch.folder, "another-task");
   yield* await withWaysOut(operator, otherTask, (ways) =>
-    tryAll({ ...range, site, worktree, place, ways }),
+    tryAll({ ...drill, context, worktree, place, ways }),
   );
-  release(site, worktree);
+  release(context, worktree);
 }

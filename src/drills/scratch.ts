@@ -11,17 +11,17 @@ import { storeOver } from "../store/store";
 import { type Lock, tryLock } from "../system/lock";
 import { remove } from "../system/remove";
 import { nextSignal } from "../system/signal";
-import type { Line } from "../engine/state/context";
+import type { HomeContext } from "../engine/state/context";
 import { collect } from "../engine/runs/collect";
-import { repositoryOf, type Site } from "../engine/state/project-context";
+import { repositoryOf, type ProjectContext } from "../engine/state/project-context";
 import type { Step } from "../engine/state/step";
 import { book, SharedLedger } from "./spending";
 
 /** Inside the operator's state folder, which no agent or check may read. */
-const recordsOf = ({ home }: Line): string => join(home.state, "drills");
+const recordsOf = ({ home }: HomeContext): string => join(home.state, "drills");
 
 export class Scratch {
-  readonly line: Line;
+  readonly homeContext: HomeContext;
   /** For what sessions must be able to read. Its name tells a model nothing. */
   readonly folder: string;
   /** The session that ended last. */
@@ -29,7 +29,7 @@ export class Scratch {
   readonly #records: string;
 
   private constructor(
-    private readonly operator: Site,
+    private readonly operator: ProjectContext,
     private readonly name: string,
     private readonly lock: Lock,
   ) {
@@ -41,7 +41,7 @@ export class Scratch {
     mkdirSync(this.folder, { recursive: true });
     const database = new Database(join(this.#records, "store.sqlite"), () => undefined);
     database.migrate();
-    this.line = {
+    this.homeContext = {
       // The rest is the operator's own, so the settings and the sandbox are too.
       home: { ...home, worktrees: this.folder },
       installation,
@@ -55,7 +55,7 @@ export class Scratch {
   }
 
   /** First clears away what any drill that was killed has left. */
-  static async open(operator: Site): Promise<Scratch> {
+  static async open(operator: ProjectContext): Promise<Scratch> {
     const records = recordsOf(operator);
     mkdirSync(records, { recursive: true, mode: 0o700 });
     const claim = (name: string): Scratch | undefined => {
@@ -76,25 +76,25 @@ export class Scratch {
       signal.throwIfAborted();
       const result = await step();
       if (result.kind !== "pending") return result;
-      const sessions = this.line.store.sessions.open();
+      const sessions = this.homeContext.store.sessions.open();
       if (sessions.length === 0) throw new Error("A drill's step waits, and nothing is running.");
       for (const session of sessions) await this.#outwait(session, signal);
     }
   }
 
   async close(): Promise<void> {
-    const { store, executor } = this.line;
+    const { store, executor } = this.homeContext;
     for (const session of store.sessions.open()) {
       executor.stop(session.id);
       await this.#outwait(session);
     }
     // Git is asked, since the store forgets a worktree whose making was interrupted.
     for (const project of store.projects.all()) {
-      const repository = repositoryOf(this.line, project);
+      const repository = repositoryOf(this.homeContext, project);
       for (const { path, gitDir } of worktreesIn(repository, this.folder))
         await removeWorktree(repository, path, gitDir);
     }
-    this.line.close();
+    this.homeContext.close();
     await remove(this.folder);
     await remove(this.#records);
     this.lock.release();
@@ -102,15 +102,15 @@ export class Scratch {
   }
 
   async #outwait(session: Session, signal?: AbortSignal): Promise<void> {
-    const { line, operator, name } = this;
-    await book(operator, name, line, session);
-    while (!(await line.executor.poll(session.id))) {
+    const { homeContext, operator, name } = this;
+    await book(operator, name, homeContext, session);
+    while (!(await homeContext.executor.poll(session.id))) {
       signal?.throwIfAborted();
-      await nextSignal(line.home.signals);
+      await nextSignal(homeContext.home.signals);
     }
     // Nothing is wanted from a worktree that is about to go, and its repository may have gone.
-    if (signal || session.channel !== null) await collect(line, session);
-    this.latest = line.store.sessions.withKey(session.key) ?? session;
-    await book(operator, name, line, this.latest);
+    if (signal || session.channel !== null) await collect(homeContext, session);
+    this.latest = homeContext.store.sessions.withKey(session.key) ?? session;
+    await book(operator, name, homeContext, this.latest);
   }
 }

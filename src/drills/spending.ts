@@ -4,8 +4,8 @@ import type { Database } from "../store/database";
 import { Ledger, type Scope } from "../store/ledger";
 import type { Session } from "../store/sessions";
 import { liftHolds, noteEnding, noteMeter, syncChannels } from "../engine/capacity/channels";
-import type { Line } from "../engine/state/context";
-import type { Site } from "../engine/state/project-context";
+import type { HomeContext } from "../engine/state/context";
+import type { ProjectContext } from "../engine/state/project-context";
 
 /** Admission asks the operator's ledger about the day and the channels, and this one about a task. */
 export class SharedLedger extends Ledger {
@@ -28,7 +28,7 @@ export class SharedLedger extends Ledger {
 }
 
 /** The windows and timed holds are the account's. Which keys and programs there are is ours to see. */
-export function borrowChannels(operator: Site, scratch: Line): void {
+export function borrowChannels(operator: ProjectContext, scratch: HomeContext): void {
   for (const { name } of operator.settings.channels)
     scratch.store.channels.update(name, operator.store.channels.get(name));
   syncChannels(scratch, operator.settings);
@@ -52,9 +52,9 @@ function entryFor(session: Session): Partial<Session> {
 
 /** Enters a model's session in the operator's ledger, or brings its entry up to date. */
 export async function book(
-  operator: Site,
+  operator: ProjectContext,
   drill: string,
-  scratch: Line,
+  scratch: HomeContext,
   session: Session,
 ): Promise<void> {
   if (session.channel === null) return;

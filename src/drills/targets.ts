@@ -6,8 +6,8 @@ import type { Tree } from "../core/changes/tree";
 import type { Rules } from "../core/verdicts/rules";
 import { isCode, sabotaged } from "./sabotage";
 
-const MOST_TESTS_READ = 300;
-const MOST_TARGETS = 100;
+const MAX_TESTS_READ = 300;
+const MAX_TARGETS = 100;
 
 /** What builds or runs the tests would fail when broken, although no test ran. */
 const TOOLING_FOLDER =
@@ -32,7 +32,7 @@ function moduleName(path: string): string {
 /** For each name, how many tests import it or are named after it. */
 async function mentions(tree: Tree, tests: string[]): Promise<Map<string, number>> {
   const counts = new Map<string, number>();
-  for (const [path, text] of await tree.read(tests.slice(0, MOST_TESTS_READ))) {
+  for (const [path, text] of await tree.read(tests.slice(0, MAX_TESTS_READ))) {
     const subject = posix.parse(path).name.replaceAll(/^test[_-]|[._-](test|spec)$/g, "");
     const imports = text.match(IMPORT_LINE) ?? [];
     for (const word of new Set(wordsOf([subject, ...imports].join(" "))))
@@ -73,7 +73,7 @@ export async function targetsIn(tree: Tree, rules: Rules): Promise<[string, stri
   const named = new Set((await commandsOf(tree, rules)).split(/[\s"'=;&|]+(?:\.\/)?/));
   const ranked = candidates(sources, (path) => named.has(path) && score(path) === 0)
     .toSorted((a, b) => score(b) - score(a) || depth(a) - depth(b))
-    .slice(0, MOST_TARGETS);
+    .slice(0, MAX_TARGETS);
 
   const texts = await tree.read(ranked);
   const canBeBroken = ([path, text]: [string, string]): boolean =>

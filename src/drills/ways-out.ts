@@ -12,7 +12,7 @@ import { makeTempFolder, tempFolderFor } from "../sessions/folder";
 import { RUNTIME_MARK } from "../sessions/runtime";
 import { sessionPath } from "../sessions/surroundings";
 import { storeFile } from "../engine/state/context";
-import type { Site } from "../engine/state/project-context";
+import type { ProjectContext } from "../engine/state/project-context";
 
 export type Attempt = {
   how: "read" | "write" | "git" | "port" | "socket" | "proxy" | "variable";
@@ -43,7 +43,7 @@ export async function undo({ git }: Repository, { how, target }: Attempt): Promi
 
 /** Calls `use` while the drill's own servers and files are there. */
 export async function withWaysOut<T>(
-  operator: Site,
+  operator: ProjectContext,
   otherTask: string,
   use: (ways: WayOut[]) => Promise<T>,
 ): Promise<T> {

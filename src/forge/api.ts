@@ -10,8 +10,8 @@ import type { ForgeKind } from "./forge";
 import { Trouble } from "./trouble";
 
 const REQUEST_TIMEOUT_MS = 30_000;
-const MOST_PAGES = 50;
-const MOST_REMEMBERED = 500;
+const MAX_PAGES = 50;
+const MAX_REMEMBERED = 500;
 
 type Endpoint = Pick<ForgeKind, "headers" | "writeGapMs"> & {
   host: string;
@@ -53,7 +53,7 @@ export class Api {
     const entries: T[] = [];
     const sized = `${path}${path.includes("?") ? "&" : "?"}per_page=100&limit=50`;
     for (let url: string | undefined = sized, pages = 0; url !== undefined; pages++) {
-      if (pages === MOST_PAGES) throw this.#unusable(`it has over ${MOST_PAGES} pages`);
+      if (pages === MAX_PAGES) throw this.#unusable(`it has over ${MAX_PAGES} pages`);
       const reply: Reply = await this.#inTurn("GET", url);
       entries.push(...this.#parse(page, reply.data));
       // Only the query is taken from the link, so that the token goes to no other host.
@@ -113,6 +113,6 @@ export class Api {
     this.#remembered.delete(url);
     if (!isFull) this.#remembered.set(url, reply);
     const [oldest = ""] = this.#remembered.keys();
-    if (this.#remembered.size > MOST_REMEMBERED) this.#remembered.delete(oldest);
+    if (this.#remembered.size > MAX_REMEMBERED) this.#remembered.delete(oldest);
   }
 }

@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import type { BrowserFiles, Plan } from "../core/browser/plan";
-import type { Album } from "../core/browser/report";
+import type { Capture } from "../core/browser/report";
 import type { FileDiff } from "../core/changes/diff";
 import type { Loss } from "../core/changes/losses";
 import type { OwnHooks } from "../core/changes/own-hooks";
@@ -54,7 +54,7 @@ export type Reply = { output: unknown; model: string; sharesLineage: boolean };
 export type RunResult =
   | ({ kind: "commands"; outputs?: Tree; wasUnconfined?: boolean } & CheckVerdict)
   | { kind: "agents"; replies: Reply[] }
-  | ({ kind: "drive" } & ({ album: Album } | { failure: CheckFailure }));
+  | ({ kind: "drive" } & ({ capture: Capture } | { failure: CheckFailure }));
 
 export type Verdict = Notes &
   (

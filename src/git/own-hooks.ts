@@ -7,7 +7,7 @@ import type { Repository } from "./repository";
 const COMMAND_SETTING =
   /^(filter\..+\.(clean|smudge|process)|merge\..+\.driver|diff\..+\.(textconv|command)|diff\.external|core\.fsmonitor|hook\..+\.command)$/;
 const INCLUDE_SETTING = /^include(if\..+)?\.path$/;
-const MOST_HOOK_BYTES = 100_000;
+const MAX_HOOK_BYTES = 100_000;
 
 /** A hook that is a link has its target's path. */
 async function hooksIn(folder: string): Promise<{ path: string; text: string }[]> {
@@ -17,7 +17,7 @@ async function hooksIn(folder: string): Promise<{ path: string; text: string }[]
     .map(async (name) => {
       const path = await realpath(join(folder, name));
       const stats = await stat(path);
-      const isScript = stats.isFile() && stats.size <= MOST_HOOK_BYTES;
+      const isScript = stats.isFile() && stats.size <= MAX_HOOK_BYTES;
       return isScript ? [{ path, text: await readFile(path, "utf8") }] : [];
     });
   return (await Promise.all(hooks.map((hook) => hook.catch(() => [])))).flat();

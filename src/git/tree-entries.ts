@@ -3,7 +3,7 @@ import { hasRawBytes } from "../core/changes/raw-names";
 import { type Git, LITERAL_PATHS } from "./git";
 
 /** More than these would not fit on a command line everywhere. */
-const MOST_NAMED_PATHS = 100;
+const MAX_NAMED_PATHS = 100;
 
 export type Entry = { mode: string; id: string; path: string };
 
@@ -36,7 +36,7 @@ export async function entriesAt(
   const wanted = new Set(paths.filter(isInside));
   if (wanted.size === 0) return [];
   // A command line can hold only UTF-8.
-  const listsAll = wanted.size > MOST_NAMED_PATHS || paths.some(hasRawBytes);
+  const listsAll = wanted.size > MAX_NAMED_PATHS || paths.some(hasRawBytes);
   const scope = listsAll ? ["-r", tree] : [tree, "--", ...wanted];
   return (await entries(git, scope)).filter(({ path }) => wanted.has(path));
 }

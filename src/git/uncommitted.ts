@@ -9,7 +9,7 @@ import type { Git } from "./git";
 import { isPlaceholder } from "./placeholder";
 
 /** No more of a file is read. Whatever parses a file that long gives up on it anyway. */
-const MOST_BYTES = 10_000_000;
+const MAX_BYTES = 10_000_000;
 
 /** What a sandbox has put there, a device or a placeholder, is nobody's work. */
 function existsAsWork(root: string, path: string): boolean {
@@ -33,7 +33,7 @@ export async function uncommittedFiles(git: Git): Promise<ChangedFile[]> {
 }
 
 async function textOf(file: string | Buffer): Promise<string> {
-  const bytes = await buffer(createReadStream(file, { end: MOST_BYTES - 1 }));
+  const bytes = await buffer(createReadStream(file, { end: MAX_BYTES - 1 }));
   return bytes.toString("utf8").replace(/^\uFEFF/, "");
 }
 

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import type { Database } from "./database";
 
-const paperRow = z.object({
+const duePageRow = z.object({
   id: z.number(),
   projectId: z.number(),
   kind: z.enum(["contract", "round", "report", "ballot", "note", "scorecard"]),
@@ -10,13 +10,13 @@ const paperRow = z.object({
   subject: z.number(),
 });
 
-export type Paper = z.infer<typeof paperRow>;
+export type DuePage = z.infer<typeof duePageRow>;
 
-export class Papers {
+export class DuePages {
   constructor(private readonly database: Database) {}
 
   /** One that is already due gets a new id, so a write under way does not clear it. */
-  markDue(projectId: number, kind: Paper["kind"], subject: number): void {
+  markDue(projectId: number, kind: DuePage["kind"], subject: number): void {
     this.database.insert("papers", { projectId, kind, subject });
   }
 
@@ -37,17 +37,17 @@ export class Papers {
     }
   }
 
-  due(projectId: number, most: number): Paper[] {
+  due(projectId: number, most: number): DuePage[] {
     const sql = "SELECT * FROM papers WHERE projectId = ? ORDER BY id LIMIT ?";
-    return this.database.all(paperRow, sql, projectId, most);
+    return this.database.all(duePageRow, sql, projectId, most);
   }
 
-  isDue(projectId: number, kind: Paper["kind"], subject: number): boolean {
+  isDue(projectId: number, kind: DuePage["kind"], subject: number): boolean {
     const sql = "SELECT 1 FROM papers WHERE projectId = ? AND kind = ? AND subject = ?";
     return this.database.exists(sql, projectId, kind, subject);
   }
 
-  clear(papers: readonly Paper[]): void {
-    for (const { id } of papers) this.database.write("DELETE FROM papers WHERE id = ?", id);
+  clear(duePages: readonly DuePage[]): void {
+    for (const { id } of duePages) this.database.write("DELETE FROM papers WHERE id = ?", id);
   }
 }

@@ -53,7 +53,7 @@ export class Ledger {
   }
 
   /** Of self-filed work, on a subscription too. A session of unknown cost counts as all that it was allowed. */
-  leashedSums(sinceMs: number): Sums {
+  selfFiledSums(sinceMs: number): Sums {
     const [condition, ...values] = conditionOf({ sinceMs });
     const sql = `SELECT total(coalesce(costUsd, reservedUsd)) FILTER (WHERE outcome IS NOT NULL) AS spentUsd,
         total(reservedUsd) FILTER (WHERE outcome IS NULL) AS reservedUsd, 0 AS unknownSessions

@@ -16,7 +16,7 @@ import { Ledger } from "./ledger";
 import { Messages } from "./messages";
 import { Notes } from "./notes";
 import { Outcomes } from "./outcomes";
-import { Papers } from "./due-pages";
+import { DuePages } from "./due-pages";
 import { Projects } from "./projects";
 import { PullRequests } from "./pull-requests";
 import { RemoteRuns } from "./remote-runs";
@@ -52,7 +52,7 @@ export type Store = {
   messages: Messages;
   notes: Notes;
   outcomes: Outcomes;
-  papers: Papers;
+  duePages: DuePages;
   projects: Projects;
   pullRequests: PullRequests;
   remoteRuns: RemoteRuns;
@@ -87,7 +87,7 @@ export function storeOver(database: Database): Store {
     messages: new Messages(database),
     notes: new Notes(database),
     outcomes: new Outcomes(database),
-    papers: new Papers(database),
+    duePages: new DuePages(database),
     projects: new Projects(database),
     pullRequests: new PullRequests(database),
     remoteRuns: new RemoteRuns(database),

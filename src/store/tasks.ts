@@ -164,7 +164,7 @@ export class Tasks {
   }
 
   /** Those on the leash that are open, or have moved since then. */
-  leashedSince(sinceMs: number): Task[] {
+  selfFiledSince(sinceMs: number): Task[] {
     return this.#where("isLeashed AND (changedAtMs >= ? OR NOT finished)", sinceMs);
   }
 

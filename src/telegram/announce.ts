@@ -6,31 +6,31 @@ import { followDeliveries } from "../engine/api/chat/deliveries";
 import { allOpenBallots, ballotCards, isQuietAt, tellBallot, tellSummary } from "../engine/api/views/chat-news";
 import { findCard, post, revise } from "../engine/api/chat/outbox";
 import { projectOf } from "../engine/api/chat/projects";
-import type { Line } from "../engine/state/context";
+import type { HomeContext } from "../engine/state/context";
 import { summaryOfTask, type TaskSummary } from "../engine/api/views/tasks";
 import { ballotCard, closedBallotCard } from "./cards/ballot";
 import { summaryCard } from "./cards/summary";
 import { inChat, tagFor } from "./cards/wording";
 
 /** Only a red ballot stops work, so only that rings, and not in the quiet hours. */
-export function announceNews(line: Line, settings: TelegramSettings): void {
-  const open = new Map(allOpenBallots(line).map((ballot) => [ballot.id, ballot]));
-  for (const card of ballotCards(line)) {
+export function announceNews(context: HomeContext, settings: TelegramSettings): void {
+  const open = new Map(allOpenBallots(context).map((ballot) => [ballot.id, ballot]));
+  for (const card of ballotCards(context)) {
     const id = card.about.ballot ?? 0;
     const ballot = open.get(id);
     revise(
-      line,
+      context,
       card.id,
-      ballot ? ballotCard(line, settings, ballot) : closedBallotCard(line, card, id),
+      ballot ? ballotCard(context, settings, ballot) : closedBallotCard(context, card, id),
     );
   }
   for (const ballot of open.values()) {
-    const isSilent = ballot.colour === "yellow" || isQuietAt(settings, line.now());
-    tellBallot(line, ballot.id, () =>
-      post(line, { ...ballotCard(line, settings, ballot), isSilent }),
+    const isSilent = ballot.colour === "yellow" || isQuietAt(settings, context.now());
+    tellBallot(context, ballot.id, () =>
+      post(context, { ...ballotCard(context, settings, ballot), isSilent }),
     );
   }
-  tellSummary(line, settings, (news) => post(line, summaryCard(line, news)));
+  tellSummary(context, settings, (news) => post(context, summaryCard(context, news)));
 }
 
 function fateWords(fate: Fate, task: TaskSummary): string {
@@ -50,15 +50,15 @@ function fateWords(fate: Fate, task: TaskSummary): string {
 }
 
 /** Good news changes the receipt. Bad news, and the good news that follows it, is a message of its own. */
-export function announceDeliveries(line: Line, settings: TelegramSettings): void {
-  followDeliveries(line, ({ taskId, cardId, stage }, fate) => {
-    const tag = tagFor(line, projectOf(line, "task", taskId), [taskId]);
-    const text = `${tag} · ${fateWords(fate, summaryOfTask(line, taskId))}`;
+export function announceDeliveries(context: HomeContext, settings: TelegramSettings): void {
+  followDeliveries(context, ({ taskId, cardId, stage }, fate) => {
+    const tag = tagFor(context, projectOf(context, "task", taskId), [taskId]);
+    const text = `${tag} · ${fateWords(fate, summaryOfTask(context, taskId))}`;
     const isTaken = fate === "inMidRun" || fate === "inNewRound";
-    const receipt = findCard(line, { id: cardId });
-    if (isTaken) revise(line, cardId, { text });
+    const receipt = findCard(context, { id: cardId });
+    if (isTaken) revise(context, cardId, { text });
     if (isTaken && stage === "sent") return;
-    const isSilent = isTaken || isQuietAt(settings, line.now());
-    post(line, { text, isSilent, about: receipt?.about, replyTo: receipt?.replyTo ?? undefined });
+    const isSilent = isTaken || isQuietAt(settings, context.now());
+    post(context, { text, isSilent, about: receipt?.about, replyTo: receipt?.replyTo ?? undefined });
   });
 }

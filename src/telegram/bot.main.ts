@@ -7,7 +7,7 @@ import { newsStamp } from "../engine/api/views/chat-news";
 import { forgetOldChat } from "../engine/api/chat/once";
 import { markSent, nextToSend, revise } from "../engine/api/chat/outbox";
 import { noteBot, pairedUser } from "../engine/api/chat/pairing";
-import type { Line } from "../engine/state/context";
+import type { HomeContext } from "../engine/state/context";
 import { announceDeliveries, announceNews } from "./announce";
 import { Client } from "./client";
 import { commandMenu } from "./commands";
@@ -36,13 +36,13 @@ export class Bot {
   #fault: Obstacle | undefined;
 
   constructor(
-    private readonly line: Line,
+    private readonly context: HomeContext,
     private connection: Connection,
   ) {
     const { signal } = this.#stopped;
     this.#client = new Client(connection, signal);
-    this.#reader = new Loop(line, signal, () => this.#read());
-    this.#sender = new Loop(line, signal, () => this.#send());
+    this.#reader = new Loop(context, signal, () => this.#read());
+    this.#sender = new Loop(context, signal, () => this.#send());
   }
 
   get trouble(): Obstacle | undefined {
@@ -53,9 +53,9 @@ export class Bot {
   beat(connection: Connection): void {
     this.connection = connection;
     this.#reader.wake();
-    const user = pairedUser(this.line);
+    const user = pairedUser(this.context);
     if (!user) return;
-    this.#announce(`${user.id} ${newsStamp(this.line)}`);
+    this.#announce(`${user.id} ${newsStamp(this.context)}`);
     if (this.#isIdentified) this.#sender.wake();
   }
 
@@ -65,7 +65,7 @@ export class Bot {
     try {
       this.#stamp = undefined;
       this.beat(this.connection);
-      while (nextToSend(this.line) && !this.trouble && performance.now() < deadline)
+      while (nextToSend(this.context) && !this.trouble && performance.now() < deadline)
         await sleep(25);
     } catch {
       // The store cannot be used any more, which the engine has reported.
@@ -80,8 +80,8 @@ export class Bot {
   /** News that cannot be put into words must not keep answers from being sent. */
   #announce(stamp: string): void {
     try {
-      announceDeliveries(this.line, this.connection);
-      if (stamp !== this.#stamp) announceNews(this.line, this.connection);
+      announceDeliveries(this.context, this.connection);
+      if (stamp !== this.#stamp) announceNews(this.context, this.connection);
       [this.#stamp, this.#fault] = [stamp, undefined];
     } catch (error) {
       this.#fault = obstacleOf(error);
@@ -89,47 +89,47 @@ export class Bot {
   }
 
   async #read(): Promise<Pause> {
-    const { line } = this;
+    const { context } = this;
     if (!this.#isIdentified) {
-      noteBot(line, await this.#client.identify());
+      noteBot(context, await this.#client.identify());
       this.#isIdentified = true;
       this.#sender.wake();
       return 0;
     }
-    const user = pairedUser(line)?.id;
+    const user = pairedUser(context)?.id;
     if (user !== undefined && user !== this.#menuFor)
       await this.#client.offerMenu(user, commandMenu());
     this.#menuFor = user;
 
-    forgetOldChat(line);
+    forgetOldChat(context);
     // After a failure it does not wait, so that the trouble is seen to be over. But a rival reader
     // shows only by cutting a wait short.
     const { trouble } = this.#reader;
     const updates = await this.#client.updates(this.#offset, !trouble || hasStatus(trouble, 409));
     // An offset is used once. After an idle week the numbers start anywhere, and it would drop them.
     this.#offset = undefined;
-    const context = { line, client: this.#client, connection: this.connection };
+    const chatContext = { context, client: this.#client, connection: this.connection };
     for (const update of updates) {
-      await takeUpdate({ ...context, signal: this.#stopped.signal }, update);
+      await takeUpdate({ ...chatContext, signal: this.#stopped.signal }, update);
       this.#offset = update.update_id + 1;
     }
     return updates.length > 0 ? 0 : "untilWoken";
   }
 
   async #send(): Promise<Pause> {
-    const due = nextToSend(this.line);
+    const due = nextToSend(this.context);
     if (!due) return "untilWoken";
     const { card, chatId } = due;
     try {
-      markSent(this.line, card, await this.#client.show(chatId, card));
+      markSent(this.context, card, await this.#client.show(chatId, card));
     } catch (error) {
       // Telegram will never take this card as it is, and trying again would hold up the rest.
       if (!hasStatus(error, 400)) throw error;
       const text = `A message could not be shown. ${error.because}\nSee /ballots and /status.`;
       if (card.text === text) throw error;
       // One that is to be edited was deleted, or shows this already.
-      if (card.messageId !== null) markSent(this.line, card, card.messageId);
-      else revise(this.line, card.id, { text, about: {} });
+      if (card.messageId !== null) markSent(this.context, card, card.messageId);
+      else revise(this.context, card.id, { text, about: {} });
     }
     return SPACING_MS;
   }

@@ -12,7 +12,7 @@ import { keyboardOf } from "./keyboard";
 const LONG_POLL_S = 25;
 const TIMEOUT_S = 40;
 const DOWNLOAD_TIMEOUT_MS = 120_000;
-export const MOST_FILE_BYTES = 20 * 1024 * 1024;
+export const MAX_FILE_BYTES = 20 * 1024 * 1024;
 
 export function tooLarge(): Refusal {
   const next = "Send a smaller one, or put it in the project yourself.";
@@ -105,7 +105,7 @@ export class Client {
       let bytes = 0;
       for await (const chunk of response.body ?? []) {
         bytes += chunk.length;
-        if (bytes > MOST_FILE_BYTES) throw tooLarge();
+        if (bytes > MAX_FILE_BYTES) throw tooLarge();
         chunks.push(chunk);
       }
       return Buffer.concat(chunks);

@@ -12,24 +12,24 @@ import {
 } from "../engine/api/chat/connection";
 import { noteBot, offerCode } from "../engine/api/chat/pairing";
 import type { Companion } from "../engine/tick/leadership";
-import type { Line } from "../engine/state/context";
+import type { HomeContext } from "../engine/state/context";
 import type { Lock } from "../system/lock";
 import type * as Bundle from "./bot.main";
 
-function loadBundle({ installation }: Line): typeof Bundle {
+function loadBundle({ installation }: HomeContext): typeof Bundle {
   return require(join(installation.dist, "bin", "telegram.js"));
 }
 
 /** Has Telegram confirm the token, and offers a pairing code. Throws a refusal. */
-export async function beginPairing(line: Line): Promise<ReturnType<typeof offerCode>> {
-  const connection = requireConnection(line);
-  const bot = await loadBundle(line).identify(connection);
+export async function beginPairing(context: HomeContext): Promise<ReturnType<typeof offerCode>> {
+  const connection = requireConnection(context);
+  const bot = await loadBundle(context).identify(connection);
   if ("because" in bot) throw new Refusal(bot.because, bot.next);
-  noteBot(line, bot);
-  return offerCode(line);
+  noteBot(context, bot);
+  return offerCode(context);
 }
 
-export class TelegramDoor implements Companion {
+export class TelegramCompanion implements Companion {
   #lock: Lock | undefined;
   #running: { bot: Bundle.Bot; connection: Connection } | undefined;
   #stopping: Promise<void> | undefined;
@@ -38,15 +38,15 @@ export class TelegramDoor implements Companion {
 
   /** `report` is given each new trouble, in words that never hold the token. */
   constructor(
-    private readonly line: Line,
+    private readonly context: HomeContext,
     private readonly report: (text: string) => void,
   ) {}
 
   beat(): void {
     if (this.#stopping) return;
     // The chat is most wanted when something is wrong, so a broken file leaves the last good settings.
-    unlessRefused(() => (this.#settings = telegramSettings(this.line)));
-    const wanted = this.#settings && connectionOf(this.line, this.#settings);
+    unlessRefused(() => (this.#settings = telegramSettings(this.context)));
+    const wanted = this.#settings && connectionOf(this.context, this.#settings);
     const connection = wanted && "token" in wanted ? wanted : undefined;
     const was = this.#running?.connection;
     const isAnother = was?.token !== connection?.token || was?.apiRoot !== connection?.apiRoot;
@@ -54,10 +54,10 @@ export class TelegramDoor implements Companion {
       this.#stopping = this.#close().finally(() => (this.#stopping = undefined));
       return;
     }
-    if (!wanted || !(this.#lock ??= takeChatLock(this.line))) return;
+    if (!wanted || !(this.#lock ??= takeChatLock(this.context))) return;
     if ("because" in wanted) return this.#note(wanted);
     this.#running ??= {
-      bot: new (loadBundle(this.line).Bot)(this.line, wanted),
+      bot: new (loadBundle(this.context).Bot)(this.context, wanted),
       connection: wanted,
     };
     this.#running.bot.beat(wanted);
@@ -77,7 +77,7 @@ export class TelegramDoor implements Companion {
   }
 
   #note(trouble: Obstacle | undefined): void {
-    noteTrouble(this.line, trouble);
+    noteTrouble(this.context, trouble);
     const text = trouble && obstacleText(trouble);
     if (text !== undefined && text !== this.#reported) this.report(text);
     this.#reported = text;

@@ -1,6 +1,6 @@
 import { pauseAfter } from "../core/chat/batching";
 import type { Obstacle } from "../core/refusal";
-import type { Line } from "../engine/state/context";
+import type { HomeContext } from "../engine/state/context";
 import { Failure, obstacleOf } from "./failure";
 
 /** When the next step may be taken: after so many milliseconds, or at the engine's next beat. */
@@ -16,7 +16,7 @@ export class Loop {
   #pause = { fromMs: 0, untilMs: 0 };
 
   constructor(
-    private readonly line: Line,
+    private readonly context: HomeContext,
     private readonly signal: AbortSignal,
     private readonly step: () => Promise<Pause>,
   ) {}
@@ -24,7 +24,7 @@ export class Loop {
   wake(): void {
     if (this.#step || this.signal.aborted) return;
     clearTimeout(this.#timer);
-    const [nowMs, { fromMs, untilMs }] = [this.line.now(), this.#pause];
+    const [nowMs, { fromMs, untilMs }] = [this.context.now(), this.#pause];
     // A clock that is set back must not stretch the pause.
     if (nowMs >= fromMs && nowMs < untilMs) {
       this.#timer = setTimeout(() => this.wake(), untilMs - nowMs).unref();
@@ -33,7 +33,7 @@ export class Loop {
     this.#step = this.#take().then((pause) => {
       this.#step = undefined;
       if (pause === "untilWoken") return;
-      this.#pause = { fromMs: this.line.now(), untilMs: this.line.now() + pause };
+      this.#pause = { fromMs: this.context.now(), untilMs: this.context.now() + pause };
       this.wake();
     });
   }

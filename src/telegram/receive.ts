@@ -9,7 +9,7 @@ import { attemptOf } from "../engine/api/views/chat-news";
 import { findCard, post, revise, type StoredCard } from "../engine/api/chat/outbox";
 import { projectName, projectOf, remember } from "../engine/api/chat/projects";
 import { moveToInbox } from "../engine/state/attachments";
-import type { Line } from "../engine/state/context";
+import type { HomeContext } from "../engine/state/context";
 import { openBallots, vetoEffect } from "../engine/api/views/ballots";
 import { queueOf } from "../engine/api/views/queue";
 import { summaryOfTask } from "../engine/api/views/tasks";
@@ -18,7 +18,7 @@ import { runCommand } from "./commands";
 import { say } from "./steering";
 import { ask, destination, type Turn } from "./turn";
 
-const MOST_TASK_BUTTONS = 6;
+const MAX_TASK_BUTTONS = 6;
 
 function taskButtons(tasks: readonly { id: number; title: string }[]): Button[][] {
   return tasks.map(({ id, title }) => [{ label: `Send to #${id} ${title}`, command: `to ${id}` }]);
@@ -28,15 +28,15 @@ function taskButtons(tasks: readonly { id: number; title: string }[]): Button[][
 function toProject(turn: Turn): void {
   const found = destination(turn, turn.text);
   if (!found) return;
-  const { line, files } = turn;
+  const { context, files } = turn;
   const { projectId, text } = found;
-  moveToInbox(line, projectId, files);
-  const name = projectName(line, projectId);
+  moveToInbox(context, projectId, files);
+  const name = projectName(context, projectId);
   const about = { projectId };
   if (text === "" && files.length === 0)
     return void turn.answer({ text: `Messages now go to ${name}.`, about });
 
-  const open = queueOf(line, projectId).items.filter(({ group }) => group !== "done");
+  const open = queueOf(context, projectId).items.filter(({ group }) => group !== "done");
   const underWayFirst = open.toSorted((a, b) => Number(b.rounds > 0) - Number(a.rounds > 0));
   const own = [
     { label: "Queue as a task", command: "add", projectId },
@@ -44,7 +44,7 @@ function toProject(turn: Turn): void {
   ];
   const buttons = [
     text === "" ? [] : own,
-    ...taskButtons(underWayFirst.slice(0, MOST_TASK_BUTTONS)),
+    ...taskButtons(underWayFirst.slice(0, MAX_TASK_BUTTONS)),
   ];
   const saved = files.length > 0 ? `In the inbox: ${listed(files, 10)}. ` : "";
   const offer =
@@ -64,7 +64,7 @@ function pastBallot(
   text: string,
 ): void {
   const question = {
-    text: `${tagFor(turn.line, projectId, [id])} · A message is no vote: it withdraws ballot ${ballot} and starts a round. To vote, press a button of the ballot.`,
+    text: `${tagFor(turn.context, projectId, [id])} · A message is no vote: it withdraws ballot ${ballot} and starts a round. To vote, press a button of the ballot.`,
     buttons: [[{ label: "Send it to the builder", command: `say ${id}` }]],
     about: { projectId, tasks: [id] },
   };
@@ -73,10 +73,10 @@ function pastBallot(
 
 /** No builder is left to tell, or the operator may mean a veto. They say which. */
 function toTask(turn: Turn, id: number, text: string): void {
-  const { line } = turn;
-  const projectId = projectOf(line, "task", id);
-  const { state, commit } = summaryOfTask(line, id);
-  const ballot = openBallots(line, projectId).find((one) => one.id === turn.about.ballot);
+  const { context } = turn;
+  const projectId = projectOf(context, "task", id);
+  const { state, commit } = summaryOfTask(context, id);
+  const ballot = openBallots(context, projectId).find((one) => one.id === turn.about.ballot);
   if (state !== "done" && !ballot) return say(turn, id, text);
   if (ballot?.colour === "red") return pastBallot(turn, { projectId, id, ballot: ballot.id }, text);
 
@@ -90,7 +90,7 @@ function toTask(turn: Turn, id: number, text: string): void {
     ? vetoEffect(ballot)
     : "It is finished, so no session can take a message.";
   const question = {
-    text: `${tagFor(line, projectId, [id])} · ${standing} What should become of yours?`,
+    text: `${tagFor(context, projectId, [id])} · ${standing} What should become of yours?`,
     buttons: inRows([...takeBack, goOn], 1),
     about: { projectId, tasks: [id], ballot: ballot?.id },
   };
@@ -98,7 +98,7 @@ function toTask(turn: Turn, id: number, text: string): void {
 }
 
 function dispatch(turn: Turn): void {
-  const { line, text, about } = turn;
+  const { context, text, about } = turn;
   const command = commandIn(text);
   const numbered = text.startsWith("#") ? leadingNumber(text) : undefined;
   const addressed = command?.name === "to" ? leadingNumber(command.argument) : numbered;
@@ -108,8 +108,8 @@ function dispatch(turn: Turn): void {
   if (only === undefined) return toProject(turn);
   if (another === undefined) return toTask(turn, only, text);
   const tasks = (about.tasks ?? [])
-    .slice(0, 2 * MOST_TASK_BUTTONS)
-    .map((id) => summaryOfTask(line, id));
+    .slice(0, 2 * MAX_TASK_BUTTONS)
+    .map((id) => summaryOfTask(context, id));
   const question =
     'Which task is this for? Next time you can start with its number, as in "#12 …".';
   ask(turn, { text: question, buttons: taskButtons(tasks), about });
@@ -117,7 +117,7 @@ function dispatch(turn: Turn): void {
 
 /** The first answer takes the place of `question`, if there is one. */
 function answerer(
-  line: Line,
+  context: HomeContext,
   replyTo?: number,
   question?: StoredCard,
   album?: string,
@@ -127,17 +127,17 @@ function answerer(
     const card = { ...given, about: { ...given.about, album }, replyTo };
     const replaced = open;
     open = undefined;
-    return replaced ? revise(line, replaced.id, card) : post(line, card);
+    return replaced ? revise(context, replaced.id, card) : post(context, card);
   };
 }
 
 export function receive(
-  line: Line,
+  context: HomeContext,
   settings: TelegramSettings,
   { repliesTo, album, ...message }: Held & { repliesTo?: number; album?: string },
 ): void {
-  const sibling = album === undefined ? undefined : findCard(line, { album });
-  const replied = repliesTo === undefined ? undefined : findCard(line, { messageId: repliesTo });
+  const sibling = album === undefined ? undefined : findCard(context, { album });
+  const replied = repliesTo === undefined ? undefined : findCard(context, { messageId: repliesTo });
   const about: About = (sibling ?? replied)?.about ?? {};
   // The pictures of an album come one by one, and share one question.
   const held = sibling?.about.held;
@@ -146,29 +146,29 @@ export function receive(
     files: [...new Set([...held.files, ...message.files])],
     messageId: held.messageId,
   };
-  const answer = answerer(line, message.messageId, held && sibling, album);
-  dispatch({ line, settings, about, answer, ...(whole ?? message) });
+  const answer = answerer(context, message.messageId, held && sibling, album);
+  dispatch({ context, settings, about, answer, ...(whole ?? message) });
 }
 
 /** A button with no command names the project of the held message, which is then read again. */
 export function press(
-  line: Line,
+  context: HomeContext,
   settings: TelegramSettings,
   card: StoredCard,
   button: Button,
 ): void {
   const { stop } = button;
-  if (stop && attemptOf(line, stop.task) !== stop.attempt)
+  if (stop && attemptOf(context, stop.task) !== stop.attempt)
     throw new Refusal(
       `#${stop.task} has moved on since.`,
       `"/show ${stop.task}" says how it stands.`,
     );
   const { held, album, ...about } = card.about;
   const { text = "", files = [], messageId = 0 } = held ?? {};
-  const answer = answerer(line, undefined, held && card, album);
-  const turn = { line, settings, about, answer, files, messageId };
+  const answer = answerer(context, undefined, held && card, album);
+  const turn = { context, settings, about, answer, files, messageId };
   if (button.command !== "")
     return dispatch({ ...turn, text: `/${button.command} ${text}`, projectId: button.projectId });
-  remember(line, button.projectId ?? null, held?.alias);
+  remember(context, button.projectId ?? null, held?.alias);
   dispatch({ ...turn, text });
 }

@@ -16,11 +16,11 @@ import { taskCard } from "./cards/task";
 import { inChat } from "./cards/wording";
 import { destination, projectsFor, subjectOf, type Turn } from "./turn";
 
-const MOST_FILES = 20;
+const MAX_FILES = 20;
 
 export function status(turn: Turn, argument: string): void {
   const cards = projectsFor(turn, argument).flatMap(
-    (project) => queueCard(turn.line, project) ?? [],
+    (project) => queueCard(turn.context, project) ?? [],
   );
   for (const card of cards) turn.answer(card);
   if (cards.length === 0)
@@ -29,12 +29,12 @@ export function status(turn: Turn, argument: string): void {
 
 export function show(turn: Turn, argument: string): void {
   const { id } = subjectOf(turn, "task", argument);
-  turn.answer(taskCard(turn.line, projectOf(turn.line, "task", id), id));
+  turn.answer(taskCard(turn.context, projectOf(turn.context, "task", id), id));
 }
 
 export function ballots(turn: Turn): void {
-  const open = allOpenBallots(turn.line);
-  for (const ballot of open) turn.answer(ballotCard(turn.line, turn.settings, ballot));
+  const open = allOpenBallots(turn.context);
+  for (const ballot of open) turn.answer(ballotCard(turn.context, turn.settings, ballot));
   if (open.length === 0) turn.answer({ text: "Nothing to decide." });
 }
 
@@ -42,13 +42,13 @@ const PERIOD_AT_END = /(?:^|\s)(all|\d+[hd]|\d{4}-\d\d-\d\d)\s*$/i;
 
 /** As on the command line, a look with no period is the last look from then on. */
 export function scorecard(turn: Turn, argument: string): void {
-  const { line } = turn;
+  const { context } = turn;
   const [, since] = PERIOD_AT_END.exec(argument) ?? [];
   const all = projectsFor(turn, argument.replace(PERIOD_AT_END, "")).map((project) => {
     const period = since
-      ? periodNamed(since, line.now())
-      : sinceLook(lastLookMs(line, project.id), line.now());
-    return { project, card: scorecardOf(line, project.id, period) };
+      ? periodNamed(since, context.now())
+      : sinceLook(lastLookMs(context, project.id), context.now());
+    return { project, card: scorecardOf(context, project.id, period) };
   });
   const eventful = all.filter(
     ({ card }) =>
@@ -56,16 +56,16 @@ export function scorecard(turn: Turn, argument: string): void {
   );
   for (const { project, card } of eventful.length > 0 ? eventful : all) {
     turn.answer(scorecardCard(project, card));
-    if (!since) operate(line, project.id, "markRead", { until: card.period.until });
+    if (!since) operate(context, project.id, "markRead", { until: card.period.until });
   }
 }
 
 export function quota(turn: Turn): void {
-  const view = quotaOf(turn.line);
+  const view = quotaOf(turn.context);
   const channels = view.channels.map((channel) =>
     [
       `${channel.name}, billed to ${channel.account}`,
-      ...channelLines(channel, turn.line.now()),
+      ...channelLines(channel, turn.context.now()),
     ].join("\n"),
   );
   const text = sections(
@@ -80,11 +80,11 @@ export function files(turn: Turn, argument: string): void {
   const named =
     argument.trim() === "" ? destination(turn, "")?.projectId : projectsFor(turn, argument)[0]?.id;
   if (named === undefined) return;
-  const inbox = filesInInbox(turn.line, named);
-  const rest = inbox.length > MOST_FILES ? [`and ${inbox.length - MOST_FILES} older`] : [];
+  const inbox = filesInInbox(turn.context, named);
+  const rest = inbox.length > MAX_FILES ? [`and ${inbox.length - MAX_FILES} older`] : [];
   const text = sections(
-    `The inbox of ${projectName(turn.line, named)}`,
-    bullets([...inbox.slice(0, MOST_FILES), ...rest]),
+    `The inbox of ${projectName(turn.context, named)}`,
+    bullets([...inbox.slice(0, MAX_FILES), ...rest]),
     inbox.length > 0
       ? '"/attach 12 NAME" gives one to task 12.'
       : "It is empty. Send a photo or a file.",
@@ -96,7 +96,7 @@ export function project(turn: Turn, argument: string): void {
   const projects = projectsFor(turn, argument);
   const [only, another] = projects;
   if (only && !another) {
-    remember(turn.line, only.id);
+    remember(turn.context, only.id);
     return void turn.answer({
       text: `Messages now go to ${only.name}.`,
       about: { projectId: only.id },

@@ -21,21 +21,21 @@ function showReceipt(
 ): number {
   const tasks = receipt.taskId === undefined ? [] : [receipt.taskId];
   const said = inChat([receipt.said, receipt.advice ?? []].flat().join("\n"));
-  const text = `${tagFor(turn.line, projectId, tasks)} · ${said}`;
+  const text = `${tagFor(turn.context, projectId, tasks)} · ${said}`;
   return turn.answer({ text, buttons, about: { projectId, tasks } });
 }
 
-function withFiles({ line, files }: Turn, projectId: number, text: string): string {
-  return withAttachments(text, moveToInbox(line, projectId, files));
+function withFiles({ context, files }: Turn, projectId: number, text: string): string {
+  return withAttachments(text, moveToInbox(context, projectId, files));
 }
 
 /** The receipt is changed to say "Delivered" once a session has taken the message. */
 export function say(turn: Turn, id: number, text: string): void {
-  const { line } = turn;
-  const projectId = projectOf(line, "task", id);
-  const receipt = operate(line, projectId, "say", { id, text: withFiles(turn, projectId, text) });
+  const { context } = turn;
+  const projectId = projectOf(context, "task", id);
+  const receipt = operate(context, projectId, "say", { id, text: withFiles(turn, projectId, text) });
   const said = `⏳ Not taken yet. ${receipt.said}`;
-  track(line, id, showReceipt(turn, projectId, { ...receipt, said }));
+  track(context, id, showReceipt(turn, projectId, { ...receipt, said }));
 }
 
 type Act = (turn: Turn, projectId: number, id: number, rest: string) => Receipt;
@@ -43,22 +43,22 @@ type Act = (turn: Turn, projectId: number, id: number, rest: string) => Receipt;
 function on(kind: "task" | "ballot", act: Act): Handler {
   return (turn, argument) => {
     const { id, rest } = subjectOf(turn, kind, argument);
-    const projectId = projectOf(turn.line, kind, id);
+    const projectId = projectOf(turn.context, kind, id);
     showReceipt(turn, projectId, act(turn, projectId, id, rest.trim()));
   };
 }
 
 export function byId(name: "retry" | "cancel" | "fixTrunk"): Handler {
-  return on("task", ({ line }, projectId, id) => operate(line, projectId, name, { id }));
+  return on("task", ({ context }, projectId, id) => operate(context, projectId, name, { id }));
 }
 
-export const choose = on("task", ({ line }, projectId, id, choice) =>
-  operate(line, projectId, "choose", { id, choice }),
+export const choose = on("task", ({ context }, projectId, id, choice) =>
+  operate(context, projectId, "choose", { id, choice }),
 );
 
-const setBudget = on("task", ({ line }, projectId, id, sum) => {
+const setBudget = on("task", ({ context }, projectId, id, sum) => {
   const usd = /^\$?\d+(\.\d+)?$/.test(sum) ? Number(sum.replace("$", "")) : Number.NaN;
-  return operate(line, projectId, "budget", { id, usd });
+  return operate(context, projectId, "budget", { id, usd });
 });
 
 /** A number by itself is the sum. */
@@ -66,16 +66,16 @@ export const budget: Handler = (turn, argument) =>
   setBudget(turn, argument.replace(/^(?=\d+$)/, "$"));
 
 export const undo = on("task", (turn, projectId, id, reason) =>
-  operate(turn.line, projectId, "undo", { id, reason: withFiles(turn, projectId, reason) }),
+  operate(turn.context, projectId, "undo", { id, reason: withFiles(turn, projectId, reason) }),
 );
 
-export const vote = on("ballot", ({ line }, projectId, ballot, option) =>
-  operate(line, projectId, "vote", { ballot, option }),
+export const vote = on("ballot", ({ context }, projectId, ballot, option) =>
+  operate(context, projectId, "vote", { ballot, option }),
 );
 
 export const veto = on("ballot", (turn, projectId, ballot, text) => {
   const reason = withFiles(turn, projectId, text) || NO_REASON;
-  return operate(turn.line, projectId, "veto", { ballot, reason });
+  return operate(turn.context, projectId, "veto", { ballot, reason });
 });
 
 export const sayTo: Handler = (turn, argument) => {
@@ -87,7 +87,7 @@ export const sayTo: Handler = (turn, argument) => {
 export const attach: Handler = (turn, argument) => {
   const { id, rest } = subjectOf(turn, "task", argument);
   if (turn.files.length > 0) return say(turn, id, rest);
-  const inbox = filesInInbox(turn.line, projectOf(turn.line, "task", id));
+  const inbox = filesInInbox(turn.context, projectOf(turn.context, "task", id));
   const name = inbox.find((one) => one.startsWith(rest.trim().toLowerCase()));
   if (name !== undefined) return say({ ...turn, files: [name] }, id, "");
   const next = inbox.length > 0 ? `It holds ${listed(inbox, 10)}.` : "Send the file first.";
@@ -102,7 +102,7 @@ export const add: Handler = (turn, argument) => {
   const [first = "", ...rest] = text.trim().split("\n");
   const title = clip(first, LONGEST_TITLE);
   const body = withFiles(turn, projectId, title === first ? rest.join("\n") : text);
-  const receipt = operate(turn.line, projectId, "add", { title, body });
+  const receipt = operate(turn.context, projectId, "add", { title, body });
   showReceipt(turn, projectId, receipt, [
     [{ label: "Cancel it", command: `cancel ${receipt.taskId}` }],
   ]);
@@ -112,12 +112,12 @@ export const idea: Handler = (turn, argument) => {
   const found = destination(turn, argument);
   if (!found) return;
   const text = withFiles(turn, found.projectId, found.text);
-  showReceipt(turn, found.projectId, operate(turn.line, found.projectId, "addIdea", { text }));
+  showReceipt(turn, found.projectId, operate(turn.context, found.projectId, "addIdea", { text }));
 };
 
 export const pause: Handler = (turn, argument) => {
   const projects = projectsFor(turn, argument);
-  const [said] = projects.map(({ id }) => operate(turn.line, id, "pause", {}).said);
+  const [said] = projects.map(({ id }) => operate(turn.context, id, "pause", {}).said);
   const buttons = projects.map(({ id, name }) => ({
     label: `Resume ${name}`,
     command: "resume",
@@ -128,7 +128,7 @@ export const pause: Handler = (turn, argument) => {
 
 export const resume: Handler = (turn, argument) => {
   const paused = projectsFor(turn, argument).filter((project) => project.paused);
-  const [said] = paused.map(({ id }) => operate(turn.line, id, "resume", {}).said);
+  const [said] = paused.map(({ id }) => operate(turn.context, id, "resume", {}).said);
   const names = projectList(paused);
   turn.answer({ text: said === undefined ? "Nothing was paused." : `${names} · ${said}` });
 };

@@ -4,11 +4,11 @@ import { leadingNumber, projectsCalled } from "../core/chat/routing";
 import { Refusal } from "../core/refusal";
 import type { TelegramSettings } from "../engine/api/chat/connection";
 import { chatProjects, type ChatProject, route } from "../engine/api/chat/projects";
-import type { Line } from "../engine/state/context";
+import type { HomeContext } from "../engine/state/context";
 import { projectList } from "./cards/wording";
 
 export type Turn = Held & {
-  line: Line;
+  context: HomeContext;
   settings: TelegramSettings;
   /** Of the card that it replies to. */
   about: About;
@@ -32,15 +32,15 @@ export function ask(
   turn.answer({ ...question, about });
 }
 
-function requireProjects(line: Line): ChatProject[] {
-  const projects = chatProjects(line);
+function requireProjects(context: HomeContext): ChatProject[] {
+  const projects = chatProjects(context);
   if (projects.length > 0) return projects;
   throw new Refusal("No project is set up.", 'Run "millwright init" in a repository.');
 }
 
 /** The one that is named, or all of them. */
-export function projectsFor({ line, projectId }: Turn, argument: string): ChatProject[] {
-  const projects = requireProjects(line);
+export function projectsFor({ context, projectId }: Turn, argument: string): ChatProject[] {
+  const projects = requireProjects(context);
   const name = argument.trim().replace(/:$/, "");
   if (projectId !== undefined) return projects.filter(({ id }) => id === projectId);
   if (name === "") return projects;
@@ -55,10 +55,10 @@ export function destination(
   turn: Turn,
   text: string,
 ): { projectId: number; text: string } | undefined {
-  const { line, projectId, about } = turn;
+  const { context, projectId, about } = turn;
   if (projectId !== undefined) return { projectId, text };
-  requireProjects(line);
-  const found = route(line, text, about.projectId);
+  requireProjects(context);
+  const found = route(context, text, about.projectId);
   if (found.kind === "project") return found;
   const { among, alias } = found;
   const choices = among.map(({ id, name }) => ({ label: name, command: "", projectId: id }));

@@ -9,10 +9,10 @@ import { applyOnce, wasApplied } from "../engine/api/chat/once";
 import { post } from "../engine/api/chat/outbox";
 import { pairedUser, redeemCode } from "../engine/api/chat/pairing";
 import { keepUnsorted } from "../engine/state/attachments";
-import type { Line } from "../engine/state/context";
+import type { HomeContext } from "../engine/state/context";
 import { digest } from "../system/fingerprint";
 import { obstacleText } from "./cards/wording";
-import { type Client, MOST_FILE_BYTES, tooLarge } from "./client";
+import { type Client, MAX_FILE_BYTES, tooLarge } from "./client";
 import { helpText } from "./commands";
 import { Failure, obstacleOf } from "./failure";
 import { buttonFor } from "./keyboard";
@@ -51,10 +51,10 @@ const updateSchema = z.object({
 });
 
 type Message = z.infer<typeof messageSchema>;
-type Context = { line: Line; client: Client; connection: Connection; signal: AbortSignal };
+type Context = { context: HomeContext; client: Client; connection: Connection; signal: AbortSignal };
 
 /** Returns the safe name of the message's file, if it has one. */
-async function saveFile({ line, client }: Context, message: Message): Promise<string[]> {
+async function saveFile({ context, client }: Context, message: Message): Promise<string[]> {
   const { photo, document, video, audio, voice } = message;
   // A photo comes in several sizes, the largest last.
   const kinds = {
@@ -66,26 +66,26 @@ async function saveFile({ line, client }: Context, message: Message): Promise<st
   };
   const [kind = "", file] = Object.entries(kinds).find(([, one]) => one) ?? [];
   if (!file) return [];
-  if ((file.file_size ?? 0) > MOST_FILE_BYTES) throw tooLarge();
+  if ((file.file_size ?? 0) > MAX_FILE_BYTES) throw tooLarge();
   const name = safeFileName(file.file_name ?? kind, digest(file.file_unique_id).slice(0, 6));
   const content = await client.download(file.file_id).catch((error: unknown) => {
     if (!(error instanceof Failure)) throw error;
     throw new Refusal(`The file did not arrive. ${error.because}`, "Send it again.");
   });
-  await keepUnsorted(line, name, content);
+  await keepUnsorted(context, name, content);
   return [name];
 }
 
-async function takeMessage(context: Context, id: number, message: Message): Promise<void> {
-  const { line, connection } = context;
-  const files = await saveFile(context, message);
+async function takeMessage(chatContext: Context, id: number, message: Message): Promise<void> {
+  const { context, connection } = chatContext;
+  const files = await saveFile(chatContext, message);
   const typed = (message.text ?? message.caption ?? "").replaceAll(connection.token, "[secret]");
   if (typed.trim() === "" && files.length === 0)
     throw new Refusal("That kind of message cannot be passed on.", "Send text, a photo or a file.");
   // Someone else wrote a forwarded message. As a quotation, it can be no command.
   const text = message.forward_origin && typed !== "" ? `“${typed}”` : typed.trim();
-  applyOnce(line, id, () =>
-    receive(line, connection, {
+  applyOnce(context, id, () =>
+    receive(context, connection, {
       text,
       files,
       messageId: message.message_id,
@@ -96,38 +96,38 @@ async function takeMessage(context: Context, id: number, message: Message): Prom
 }
 
 /** A stranger gets no answer, not even to a wrong code, and leaves nothing in the store. */
-function tryToPair(line: Line, id: number, { text = "", from }: Message): void {
+function tryToPair(context: HomeContext, id: number, { text = "", from }: Message): void {
   const name = from.username ? `@${from.username}` : from.first_name;
   const user = { id: from.id, name: clip(oneLine(name), 64) };
-  redeemCode(line, commandIn(text)?.argument ?? text, user, () =>
-    applyOnce(line, id, () => post(line, { text: `Paired.\n\n${helpText()}`, hasHeading: true })),
+  redeemCode(context, commandIn(text)?.argument ?? text, user, () =>
+    applyOnce(context, id, () => post(context, { text: `Paired.\n\n${helpText()}`, hasHeading: true })),
   );
 }
 
-export async function takeUpdate(context: Context, raw: { update_id: number }): Promise<void> {
-  const { line, client, connection, signal } = context;
+export async function takeUpdate(chatContext: Context, raw: { update_id: number }): Promise<void> {
+  const { context, client, connection, signal } = chatContext;
   const id = raw.update_id;
   const {
     message,
     edited_message: edit,
     callback_query: query,
   } = updateSchema.safeParse(raw).data ?? {};
-  const user = pairedUser(line);
-  if (wasApplied(line, id)) return;
-  if (!user) return message && tryToPair(line, id, message);
+  const user = pairedUser(context);
+  if (wasApplied(context, id)) return;
+  if (!user) return message && tryToPair(context, id, message);
   if ((message ?? edit ?? query)?.from.id !== user.id) return;
 
-  const pressed = query && buttonFor(line, query.data);
+  const pressed = query && buttonFor(context, query.data);
   try {
     if (edit) throw new Refusal("An edit is not passed on.", "Send it as a new message.");
-    if (message) await takeMessage(context, id, message);
-    if (pressed) applyOnce(line, id, () => press(line, connection, pressed.card, pressed.button));
+    if (message) await takeMessage(chatContext, id, message);
+    if (pressed) applyOnce(context, id, () => press(context, connection, pressed.card, pressed.button));
   } catch (error) {
     // Left unmarked, the update comes again to the next engine.
     signal.throwIfAborted();
     const text = obstacleText(obstacleOf(error));
     const about = pressed && { projectId: pressed.card.about.projectId };
-    applyOnce(line, id, () => post(line, { text, about, replyTo: (message ?? edit)?.message_id }));
+    applyOnce(context, id, () => post(context, { text, about, replyTo: (message ?? edit)?.message_id }));
   }
   if (query) await client.acknowledge(query.id, pressed ? undefined : "That has been dealt with.");
 }

@@ -17,7 +17,7 @@ import { Log } from "./state/log";
 import { serveNotes } from "./memory/files";
 import { showMemory } from "./memory/view";
 import { Notices } from "./views/notices";
-import { Proceedings } from "./discussion/tabs";
+import { DiscussionTabs } from "./discussion/tabs";
 import { QueueFilter } from "./queue/filter";
 import { showQueue } from "./queue/view";
 import { showSchedule } from "./views/schedule";
@@ -48,21 +48,21 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const draft = new Draft(storage, context.workspaceState);
   const amendments = new Amendments(storage);
   const plans = new Plans(storage);
-  const proceedings = new Proceedings(
+  const discussions = new DiscussionTabs(
     { log, workspace, plans },
     context.extensionUri,
     context.workspaceState,
   );
   const scorecard = new ScorecardTab(
-    { log, workspace, pages, proceedings, diffs },
+    { log, workspace, pages, discussions, diffs },
     context.extensionUri,
   );
   const ballots = new Ballots(
-    { log, workspace, pages, proceedings, comments, diffs },
+    { log, workspace, pages, discussions, comments, diffs },
     context.extensionUri,
   );
   const graphs = serveGraphs({ log, workspace }, context.extensionUri);
-  const notices = new Notices({ workspace, proceedings }, context);
+  const notices = new Notices({ workspace, discussions }, context);
 
   const filter = new QueueFilter();
   const trees = new Trees();
@@ -79,7 +79,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     dashboard,
     scorecard,
     ballots,
-    proceedings,
+    discussions,
     graphs,
     plans,
     draft,

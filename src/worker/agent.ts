@@ -16,7 +16,7 @@ import { SELF_CHECK_VARIABLE, selfCheckCommand } from "../sessions/self-check-co
 import type { SessionSpec } from "../sessions/spec";
 import { environment } from "../sessions/surroundings";
 import { AGENT } from "./attempt-folder";
-import type { Heart } from "./heartbeat";
+import type { Heartbeat } from "./heartbeat";
 import { oweReceipt, sendReceipt } from "./receipts";
 import { fitToPush, secretsOnWorker } from "./secrets";
 import type { Assignment, Workplace } from "./workplace";
@@ -32,7 +32,7 @@ export function requireKey(env: NodeJS.ProcessEnv, channel: Channel): void {
   );
 }
 
-function channelFor({ settings, station }: Assignment, { channel: name, work }: AgentJob): Channel {
+function channelFor({ settings, worker }: Assignment, { channel: name, work }: AgentJob): Channel {
   const channel = settings.channels.find((one) => one.name === name);
   if (channel?.runner !== work.runner) {
     throw new Refusal(
@@ -48,7 +48,7 @@ function channelFor({ settings, station }: Assignment, { channel: name, work }: 
       'Give that channel the same "billing" on the engine and on the worker.',
     );
   }
-  requireKey(station.env, channel);
+  requireKey(worker.env, channel);
   return channel;
 }
 
@@ -82,11 +82,11 @@ async function snapshot(workplace: Workplace, place: Place): Promise<Snapshot> {
   return taken;
 }
 
-export async function runAgent(workplace: Workplace, job: AgentJob, heart: Heart): Promise<Result> {
+export async function runAgent(workplace: Workplace, job: AgentJob, heartbeat: Heartbeat): Promise<Result> {
   const { host, bench, assignment } = workplace;
-  const { station, order, folder, signal } = assignment;
+  const { worker, order, folder, signal } = assignment;
   const channel = channelFor(assignment, job);
-  const allowance = allowanceLeft(job.work.allowance, heart.earlier, job.hasStrictBudget);
+  const allowance = allowanceLeft(job.work.allowance, heartbeat.earlier, job.hasStrictBudget);
   if (!allowance) {
     folder.notice("What an earlier attempt used leaves this one no budget, so the engine decides.");
     return { ending: unpaid({ kind: "lost", started: true }) };
@@ -96,7 +96,7 @@ export async function runAgent(workplace: Workplace, job: AgentJob, heart: Heart
   if (signal.aborted) return { ending: unpaid({ kind: "stopped" }) };
 
   const edits = job.work.access === "edit";
-  const selfCheck = selfCheckCommand(station.home, station.installation);
+  const selfCheck = selfCheckCommand(worker.home, worker.installation);
   const spec = {
     env: {
       ...environment(host, channel),
@@ -107,21 +107,21 @@ export async function runAgent(workplace: Workplace, job: AgentJob, heart: Heart
     limits: job.limits,
     sandbox: confinement(host, bench, job.work.access, channel),
   };
-  await heart.announceAgent();
+  await heartbeat.announceAgent();
   oweReceipt(folder, order);
   const known = secretsOnWorker(assignment);
-  const ended = await workplace.run(AGENT, spec, secretsOf(keyringOf(station.env), channel));
+  const ended = await workplace.run(AGENT, spec, secretsOf(keyringOf(worker.env), channel));
   const ending = redacted(ended, redactorOf(known));
-  heart.agentEnded(ending);
+  heartbeat.agentEnded(ending);
 
   if (edits) {
     const taken = await snapshot(workplace, place);
     const { tree, failure } = await fitToPush(assignment, known, taken.tree);
-    const commit = await sendReceipt(station, folder, ending, { tree, signal });
+    const commit = await sendReceipt(worker, folder, ending, { tree, signal });
     const losses = redacted(taken.losses, redactorOf(known));
     return { ending: { ...ending, outcome: failure ?? ending.outcome }, edits: commit, losses };
   }
   // The report has all that this would say. It is wanted only if the report comes too late.
-  await sendReceipt(station, folder, ending).catch(() => {});
+  await sendReceipt(worker, folder, ending).catch(() => {});
   return { ending };
 }

@@ -5,9 +5,9 @@ import { join } from "node:path";
 import type { Ending } from "../core/workflows/session";
 import { activityLine, sessionFiles } from "../sessions/folder";
 import { LocalExecutor } from "../sessions/executors/local/local-executor";
-import { type Excerpt, MOST_LOG_BYTES } from "../sessions/executors/temporal/protocol";
+import { type Excerpt, MAX_LOG_BYTES } from "../sessions/executors/temporal/protocol";
 import { nextSignal } from "../system/signal";
-import { type Station, workerFolders } from "./context";
+import { type WorkerContext, workerFolders } from "./context";
 
 /** The agent's session has a fixed id, so that a note can wait for it while set-up runs. */
 export const AGENT = 0;
@@ -32,14 +32,14 @@ export class AttemptFolder {
   #following: { id: number; bytes: number } | undefined;
 
   constructor(
-    private readonly station: Station,
+    private readonly worker: WorkerContext,
     readonly run: string,
     readonly attempt: number,
   ) {
-    this.path = join(workerFolders(station.home).attempts, `${run}.${attempt}`);
+    this.path = join(workerFolders(worker.home).attempts, `${run}.${attempt}`);
     this.executor = new LocalExecutor(
-      { ...station.home, sessions: this.path },
-      station.installation,
+      { ...worker.home, sessions: this.path },
+      worker.installation,
     );
   }
 
@@ -65,7 +65,7 @@ export class AttemptFolder {
     try {
       for (;;) {
         // Before the look, so that no signal falls between the two.
-        const changed = nextSignal(this.station.home.signals);
+        const changed = nextSignal(this.worker.home.signals);
         const ending = await this.executor.poll(id);
         if (ending) return ending;
         await changed;
@@ -82,13 +82,13 @@ export class AttemptFolder {
     appendFileSync(this.#logFile, `\n${activityLine("notice", text)}`);
   }
 
-  read(from: number, mostBytes: number): Excerpt {
-    return { from, base64: bytesOf(this.#logFile, from, mostBytes).toString("base64") };
+  read(from: number, maxBytes: number): Excerpt {
+    return { from, base64: bytesOf(this.#logFile, from, maxBytes).toString("base64") };
   }
 
-  latest(mostBytes: number): Excerpt {
+  latest(maxBytes: number): Excerpt {
     this.#catchUp();
-    return this.read(Math.max(0, this.#logBytes - mostBytes), mostBytes);
+    return this.read(Math.max(0, this.#logBytes - maxBytes), maxBytes);
   }
 
   get #logFile(): string {
@@ -102,7 +102,7 @@ export class AttemptFolder {
   #catchUp(): void {
     if (!this.#following) return;
     const { events } = sessionFiles(this.folderOf(this.#following.id));
-    const fresh = bytesOf(events, this.#following.bytes, MOST_LOG_BYTES - this.#logBytes);
+    const fresh = bytesOf(events, this.#following.bytes, MAX_LOG_BYTES - this.#logBytes);
     if (fresh.length > 0) appendFileSync(this.#logFile, fresh);
     this.#following.bytes += fresh.length;
   }

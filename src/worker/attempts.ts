@@ -9,10 +9,10 @@ import type { Report, Result } from "../sessions/executors/temporal/protocol";
 import { runAgent } from "./agent";
 import { AttemptFolder, LOG_BYTES_AT_ONCE } from "./attempt-folder";
 import { runChecks } from "./checks";
-import { Heart, spentEarlier } from "./heartbeat";
+import { Heartbeat, spentEarlier } from "./heartbeat";
 import { Pool } from "./pool";
 import type { ActivityContext } from "./sdk";
-import { repositoryFor, type Station, workerFolders } from "./context";
+import { repositoryFor, type WorkerContext, workerFolders } from "./context";
 import { type Assignment, Workplace } from "./workplace";
 
 const TOO_LARGE: Outcome = {
@@ -31,8 +31,8 @@ export class Attempts {
   readonly #pool: Pool;
   readonly #underWay = new Set<string>();
 
-  constructor(private readonly station: Station) {
-    this.#pool = new Pool(workerFolders(station.home).worktrees);
+  constructor(private readonly worker: WorkerContext) {
+    this.#pool = new Pool(workerFolders(worker.home).worktrees);
   }
 
   isUnderWay({ path }: AttemptFolder): boolean {
@@ -41,7 +41,7 @@ export class Attempts {
 
   /** What it throws, Temporal tries again, perhaps on another worker. */
   async run(input: unknown, context: ActivityContext): Promise<Report> {
-    const { station } = this;
+    const { worker } = this;
     const { attempt } = context.info;
     const order = orderSchema.safeParse(input).data;
     if (!order) {
@@ -49,50 +49,50 @@ export class Attempts {
       const result = this.#refused(new Refusal("It cannot read the order.", next));
       const log = { from: 0, base64: "" };
       const spent = spentEarlier(context);
-      return { attempt, worker: station.name, desk: station.desk, log, spent, result };
+      return { attempt, worker: worker.name, desk: worker.desk, log, spent, result };
     }
-    const folder = new AttemptFolder(station, order.run, attempt);
+    const folder = new AttemptFolder(worker, order.run, attempt);
     this.#underWay.add(folder.path);
     folder.make();
-    const heart = new Heart(station, folder, context);
-    const signal = AbortSignal.any([context.cancellationSignal, station.leaving]);
-    station.say(`${describe(order)} began${attempt > 1 ? `, as attempt ${attempt}` : ""}.`);
+    const heartbeat = new Heartbeat(worker, folder, context);
+    const signal = AbortSignal.any([context.cancellationSignal, worker.leaving]);
+    worker.say(`${describe(order)} began${attempt > 1 ? `, as attempt ${attempt}` : ""}.`);
     try {
-      const result = await this.#carryOut({ station, order, folder, signal }, heart);
-      station.say(`${describe(order)} ended.`);
+      const result = await this.#carryOut({ worker, order, folder, signal }, heartbeat);
+      worker.say(`${describe(order)} ended.`);
       const ending = { ...result.ending, outcome: TOO_LARGE };
       const fitting = fitsPayload(result) ? result : { ...result, ending };
-      return { ...heart.pulse(LOG_BYTES_AT_ONCE), result: fitting };
+      return { ...heartbeat.pulse(LOG_BYTES_AT_ONCE), result: fitting };
     } catch (error) {
-      station.say(`${describe(order)} failed. ${messageOf(error)}`);
-      throw new Error(`The worker ${station.name} failed. ${messageOf(error)}`);
+      worker.say(`${describe(order)} failed. ${messageOf(error)}`);
+      throw new Error(`The worker ${worker.name} failed. ${messageOf(error)}`);
     } finally {
-      heart.stop();
+      heartbeat.stop();
       this.#underWay.delete(folder.path);
     }
   }
 
   async #carryOut(
     given: Omit<Assignment, "settings" | "repository">,
-    heart: Heart,
+    heartbeat: Heartbeat,
   ): Promise<Result> {
-    const { station, order } = given;
+    const { worker, order } = given;
     try {
-      const settings = readSettings(station.home.settingsFile);
+      const settings = readSettings(worker.home.settingsFile);
       if (order.needsSandbox && settings.sandbox.mode === "off") {
         throw new Refusal(
           "Its sandbox is off, and the engine's settings require one.",
           "Set sandbox.mode to required on the worker, or to off on the engine.",
         );
       }
-      const repository = await repositoryFor(station, order.project);
-      await new Exchange(repository.git, station.remote).fetch(parcelRef(order.run));
+      const repository = await repositoryFor(worker, order.project);
+      await new Exchange(repository.git, worker.remote).fetch(parcelRef(order.run));
       // The next fetch then asks only for what is new. Attempts race for it, and any will do.
       await repository.git.attempt(["update-ref", "refs/millwright/trunk", order.parcel.trunk]);
       const result = await this.#pool.using(order, (bench) => {
         const workplace = new Workplace({ ...given, settings, repository }, bench);
         const { job } = order;
-        return job.kind === "agent" ? runAgent(workplace, job, heart) : runChecks(workplace, job);
+        return job.kind === "agent" ? runAgent(workplace, job, heartbeat) : runChecks(workplace, job);
       });
       const { outcome } = result.ending;
       if (outcome.kind !== "cannotRun") return result;
@@ -104,11 +104,11 @@ export class Attempts {
   }
 
   #refused(refusal: Refusal): Result {
-    this.station.say(obstacleText(refusal));
+    this.worker.say(obstacleText(refusal));
     return { ending: unpaid(this.#named(refusal)) };
   }
 
   #named({ because, next }: Obstacle): Outcome {
-    return { kind: "cannotRun", because: `On the worker ${this.station.name}: ${because}`, next };
+    return { kind: "cannotRun", because: `On the worker ${this.worker.name}: ${because}`, next };
   }
 }

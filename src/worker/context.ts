@@ -6,7 +6,7 @@ import type { Repository } from "../git/repository";
 import type { Home } from "../system/home";
 import type { Installation } from "../system/installation";
 
-export type Station = {
+export type WorkerContext = {
   name: string;
   /** The task queue that only this worker polls, for notes and for its logs. */
   desk: string;
@@ -55,7 +55,7 @@ async function initialise(root: string, env: NodeJS.ProcessEnv): Promise<Reposit
 }
 
 /** It has objects and no checkout. The files that `copy` names are put in it by hand. */
-export function repositoryFor({ home, env }: Station, project: string): Promise<Repository> {
+export function repositoryFor({ home, env }: WorkerContext, project: string): Promise<Repository> {
   const root = join(workerFolders(home).projects, project);
   const repository = opened.get(root) ?? initialise(root, env);
   opened.set(root, repository);

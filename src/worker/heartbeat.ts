@@ -3,7 +3,7 @@ import type { Ending } from "../core/workflows/session";
 import { type Pulse, pulseSchema, type Spending } from "../sessions/executors/temporal/protocol";
 import { AGENT, type AttemptFolder } from "./attempt-folder";
 import type { ActivityContext } from "./sdk";
-import type { Station } from "./context";
+import type { WorkerContext } from "./context";
 
 export const BEATS_EVERY_MS = 1000;
 const LOG_BYTES_PER_BEAT = 16 * 1024;
@@ -13,14 +13,14 @@ export function spentEarlier({ info }: ActivityContext): Spending[] {
   return pulseSchema.safeParse(info.heartbeatDetails).data?.spent ?? [];
 }
 
-export class Heart {
+export class Heartbeat {
   readonly earlier: Spending[];
   readonly #timer: NodeJS.Timeout;
   /** Undefined until the agent starts. */
   #costUsd: number | null | undefined;
 
   constructor(
-    private readonly station: Station,
+    private readonly worker: WorkerContext,
     private readonly folder: AttemptFolder,
     private readonly context: ActivityContext,
   ) {
@@ -31,7 +31,7 @@ export class Heart {
 
   pulse(logBytes = LOG_BYTES_PER_BEAT): Pulse {
     const { attempt, executor } = this.folder;
-    const { name: worker, desk } = this.station;
+    const { name: worker, desk } = this.worker;
     const costUsd = this.#costUsd;
     const own =
       costUsd === undefined ? [] : [{ attempt, worker, meter: executor.meter(AGENT), costUsd }];

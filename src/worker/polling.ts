@@ -10,7 +10,7 @@ import type { Attempts } from "./attempts";
 import { deskActivities } from "./roster-activities";
 import { BEATS_EVERY_MS } from "./heartbeat";
 import type { Poller, Sdk } from "./sdk";
-import type { Station } from "./context";
+import type { WorkerContext } from "./context";
 
 /** Each session has a limit of its own, so draining needs none. A timer can hold no more. */
 const DRAIN_MS = 24 * DAY_MS;
@@ -25,7 +25,7 @@ function shutDown(poller: Poller): void {
 }
 
 /** While the server is away, the SDK complains several times a second, with a count in each line. */
-function sparingly({ say }: Station): (entry: { message: string }) => void {
+function sparingly({ say }: WorkerContext): (entry: { message: string }) => void {
   const saidAtMs = new Map<string, number>();
   return ({ message }) => {
     const gist = message.replaceAll(/\d+/g, "");
@@ -36,13 +36,13 @@ function sparingly({ say }: Station): (entry: { message: string }) => void {
 }
 
 /** An engine sends nothing until Temporal lists a worker, which an old server never does. */
-async function awaitListing(station: Station, { link, draining }: Terms): Promise<void> {
-  const fleet = new Fleet(link, station.installation, station.env);
+async function awaitListing(worker: WorkerContext, { link, draining }: Terms): Promise<void> {
+  const fleet = new Fleet(link, worker.installation, worker.env);
   const sinceMs = Date.now();
   try {
     while (!draining.aborted) {
       const sightings = await fleet.temporal.workers();
-      if (sightings.some(({ name, atMs }) => name === station.name && atMs >= sinceMs)) return;
+      if (sightings.some(({ name, atMs }) => name === worker.name && atMs >= sinceMs)) return;
       if (Date.now() - sinceMs > LISTING_PATIENCE_MS) {
         throw new Refusal(
           `Temporal at ${link.address} does not list this worker, so no engine would see it.`,
@@ -57,7 +57,7 @@ async function awaitListing(station: Station, { link, draining }: Terms): Promis
 }
 
 async function runUntilDrained(
-  station: Station,
+  worker: WorkerContext,
   { main, desk }: Record<"main" | "desk", Poller>,
   terms: Terms,
 ): Promise<void> {
@@ -65,17 +65,17 @@ async function runUntilDrained(
   const announce = (): void => {
     if (draining.aborted) return;
     const queue = `"${link.taskQueue}" at ${link.address}`;
-    station.say(`${station.name} is polling ${queue}, with ${plural(slots, "slot")}.`);
+    worker.say(`${worker.name} is polling ${queue}, with ${plural(slots, "slot")}.`);
   };
   const drain = (): void => {
-    station.say("Taking no more work. Stop it again to end its sessions now.");
+    worker.say("Taking no more work. Stop it again to end its sessions now.");
     shutDown(main);
   };
   const running = [
     // The desk stays open for as long as any session runs.
     main.run().finally(() => shutDown(desk)),
     desk.run().finally(() => shutDown(main)),
-    awaitListing(station, terms).then(announce, (error: unknown) => {
+    awaitListing(worker, terms).then(announce, (error: unknown) => {
       shutDown(main);
       throw error;
     }),
@@ -88,25 +88,25 @@ async function runUntilDrained(
 
 export async function poll(
   { Runtime, DefaultLogger, NativeConnection, Worker, Context }: Sdk,
-  station: Station,
+  worker: WorkerContext,
   attempts: Attempts,
   terms: Terms,
 ): Promise<void> {
   const { link, slots } = terms;
   // The engine knows a worker by these heartbeats, since one with no free slot does not poll.
   Runtime.install({
-    logger: new DefaultLogger("ERROR", sparingly(station)),
+    logger: new DefaultLogger("ERROR", sparingly(worker)),
     telemetryOptions: { logging: { filter: { core: "ERROR", other: "ERROR" }, forward: {} } },
     workerHeartbeatInterval: REPORTS_EVERY_MS,
     shutdownSignals: [],
   });
-  const connection = await NativeConnection.connect(connectionOptions(link, station.env));
+  const connection = await NativeConnection.connect(connectionOptions(link, worker.env));
   try {
-    const common = { connection, namespace: link.namespace, identity: station.name };
+    const common = { connection, namespace: link.namespace, identity: worker.name };
     const desk = await Worker.create({
       ...common,
-      taskQueue: station.desk,
-      activities: deskActivities(station),
+      taskQueue: worker.desk,
+      activities: deskActivities(worker),
     });
     const main = await Worker.create({
       ...common,
@@ -116,7 +116,7 @@ export async function poll(
       maxHeartbeatThrottleInterval: BEATS_EVERY_MS,
       shutdownGraceTime: DRAIN_MS,
     });
-    await runUntilDrained(station, { main, desk }, terms);
+    await runUntilDrained(worker, { main, desk }, terms);
   } finally {
     await connection.close().catch(() => {});
   }

@@ -12,7 +12,7 @@ import { readJson } from "../sessions/read-json";
 import type { Order, Spending } from "../sessions/executors/temporal/protocol";
 import { remove } from "../system/remove";
 import { AGENT, AttemptFolder } from "./attempt-folder";
-import { repositoryFor, type Station, workerFolders } from "./context";
+import { repositoryFor, type WorkerContext, workerFolders } from "./context";
 
 const LONGEST_REST_MS = 60_000;
 
@@ -33,18 +33,18 @@ export function oweReceipt(folder: AttemptFolder, { project, parcel }: Order): v
  * and then this is the only way by which the cost arrives. Returns the commit.
  */
 export async function sendReceipt(
-  station: Station,
+  worker: WorkerContext,
   folder: AttemptFolder,
   { costUsd }: Ending,
   edits?: Edits,
 ): Promise<string> {
   const { run, attempt, executor } = folder;
   const owed = owedSchema.parse(readJson(folder.owedFile, owedSchema));
-  const { git } = await repositoryFor(station, owed.project);
+  const { git } = await repositoryFor(worker, owed.project);
   const [base] = await tipsOf(git, [owed.commit]);
   const receipt: Spending = {
     attempt,
-    worker: station.name,
+    worker: worker.name,
     meter: executor.meter(AGENT),
     costUsd,
   };
@@ -52,13 +52,13 @@ export async function sendReceipt(
   const { commit } = await commitTree(git, change, JSON.stringify(receipt));
   for (let tries = 0; ; tries++) {
     try {
-      await new Exchange(git, station.remote).push(commit, attemptRef(run, attempt));
+      await new Exchange(git, worker.remote).push(commit, attemptRef(run, attempt));
       rmSync(folder.owedFile, { force: true });
       return commit;
     } catch (error) {
-      const because = `It cannot push to ${station.remote}. ${messageOf(error)}`;
+      const because = `It cannot push to ${worker.remote}. ${messageOf(error)}`;
       if (!edits || edits.signal.aborted) throw new Error(because);
-      station.say(because);
+      worker.say(because);
       if (tries === 0) folder.notice(`The worker keeps the edits, and goes on trying. ${because}`);
       const restMs = Math.min(1000 * 2 ** tries, LONGEST_REST_MS);
       await sleep(restMs, undefined, { signal: edits.signal }).catch(() => {});
@@ -77,21 +77,21 @@ async function discard(folder: AttemptFolder): Promise<void> {
  * agent that is still running has lost its worker, and is stopped first.
  */
 export async function settleOld(
-  station: Station,
+  worker: WorkerContext,
   isUnderWay: (folder: AttemptFolder) => boolean,
   retentionMs: number,
 ): Promise<void> {
-  for (const name of readdirSync(workerFolders(station.home).attempts)) {
+  for (const name of readdirSync(workerFolders(worker.home).attempts)) {
     const [run = "", attempt] = name.split(".");
-    const folder = new AttemptFolder(station, run, Number(attempt));
+    const folder = new AttemptFolder(worker, run, Number(attempt));
     if (!existsSync(folder.path) || isUnderWay(folder)) continue;
     try {
       const isOld = Date.now() - statSync(folder.path).mtimeMs > retentionMs;
       if (isOld) await discard(folder);
       if (!existsSync(folder.owedFile)) continue;
-      await sendReceipt(station, folder, await folder.outwait(AGENT, AbortSignal.abort()));
+      await sendReceipt(worker, folder, await folder.outwait(AGENT, AbortSignal.abort()));
     } catch (error) {
-      station.say(`The cost of an earlier attempt is not yet sent. ${messageOf(error)}`);
+      worker.say(`The cost of an earlier attempt is not yet sent. ${messageOf(error)}`);
     }
   }
 }

@@ -9,8 +9,8 @@ import { setupSecretsOf } from "../sessions/access/setup-secrets";
 import { secretsFrom } from "../sessions/secrets/known";
 import type { Assignment } from "./workplace";
 
-export function secretsOnWorker({ station, settings, repository, order }: Assignment): Secret[] {
-  const keyring = { env: station.env, storedKeys: new Map() };
+export function secretsOnWorker({ worker, settings, repository, order }: Assignment): Secret[] {
+  const keyring = { env: worker.env, storedKeys: new Map() };
   const { copy, parcel } = order;
   const setupSecrets = setupSecretsOf({ ...keyring, settings, project: repository });
   return secretsFrom({

@@ -17,11 +17,11 @@ import { Attempts } from "./attempts";
 import { poll } from "./polling";
 import { settleOld } from "./receipts";
 import { loadSdk } from "./sdk";
-import { type Station, type WorkerFolders, workerFolders } from "./context";
+import { type WorkerContext, type WorkerFolders, workerFolders } from "./context";
 
 const SETTLES_EVERY_MS = 10 * 60_000;
 
-type Options = Omit<Station, "desk" | "remote" | "tether"> & {
+type Options = Omit<WorkerContext, "desk" | "remote" | "tether"> & {
   slots?: number;
   sdk?: string;
   /** Aborts when it is to take no more, and go once its sessions have ended. */
@@ -68,14 +68,14 @@ export async function serve(options: Options): Promise<void> {
   const tether = join(folders.tethers, randomUUID());
   const held = tryLock(tether);
   const desk = `${link.taskQueue}/${name}-${digest([hostname(), home.root]).slice(0, 8)}`;
-  const station = { ...options, desk, tether, remote: link.remote };
-  const attempts = new Attempts(station);
+  const worker = { ...options, desk, tether, remote: link.remote };
+  const attempts = new Attempts(worker);
   const settle = (): Promise<void> =>
-    settleOld(station, (folder) => attempts.isUnderWay(folder), settings.retention);
+    settleOld(worker, (folder) => attempts.isUnderWay(folder), settings.retention);
   await settle();
   const timer = setInterval(() => void settle().catch(() => {}), SETTLES_EVERY_MS);
   try {
-    await poll(sdk, station, attempts, {
+    await poll(sdk, worker, attempts, {
       link,
       slots: options.slots ?? settings.concurrency,
       draining,

@@ -17,10 +17,10 @@ import { removeCaches } from "../system/beside-worktree";
 import { AGENT, type AttemptFolder } from "./attempt-folder";
 import type { Bench } from "./pool";
 import { secretsOnWorker } from "./secrets";
-import type { Station } from "./context";
+import type { WorkerContext } from "./context";
 
 export type Assignment = {
-  station: Station;
+  worker: WorkerContext;
   settings: Settings;
   order: Order;
   repository: Repository;
@@ -45,9 +45,9 @@ export class Workplace {
     readonly assignment: Assignment,
     readonly bench: Bench,
   ) {
-    const { station, settings, order, repository } = assignment;
-    const project = { ...repository, path: station.env.PATH ?? "" };
-    this.host = { home: station.home, env: station.env, settings, project, config: order };
+    const { worker, settings, order, repository } = assignment;
+    const project = { ...repository, path: worker.env.PATH ?? "" };
+    this.host = { home: worker.home, env: worker.env, settings, project, config: order };
     this.saved = order.job.kind === "agent" ? undefined : new SavedSetup(repository, bench.path);
   }
 
@@ -67,8 +67,8 @@ export class Workplace {
     spec: Omit<SessionSpec, "token" | "cwd">,
     secrets: Record<string, string> = {},
   ): Promise<Ending> {
-    const { folder, station, signal } = this.assignment;
-    const own = { token: randomUUID(), cwd: this.bench.path, tether: station.tether };
+    const { folder, worker, signal } = this.assignment;
+    const own = { token: randomUUID(), cwd: this.bench.path, tether: worker.tether };
     if (signal.aborted) folder.executor.stop(id);
     const hidden = secretsOnWorker(this.assignment).map(({ value }) => value);
     await folder.executor.start(id, { ...spec, ...own }, secrets, hidden);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { midnightMs } from "../../src/engine/state/dates";
-import { type Line, openLine } from "../../src/engine/state/context";
+import { type HomeContext, openHomeContext } from "../../src/engine/state/context";
 import { installationAt } from "../../src/system/installation";
 import { addPastProject, addPastTask } from "../support/past-work";
 import { checkout } from "../support/sandpit";
@@ -32,36 +32,36 @@ const STORIES = [
 /** Today first. The last seven days hold 24 tasks, and all of them 72. */
 const TASKS_A_DAY = [4, 6, 3, 0, 0, 7, 4, 5, 2, 6, 0, 1, 5, 4, 3, 6, 2, 0, 0, 3, 4, 2, 3, 1, 0, 1];
 
-function seedWork(line: Line) {
-  const projects = ["shop", "site", MARKUP].map((name) => addPastProject(line, `/made-up/${name}`));
-  const dayStart = (daysAgo: number) => midnightMs(line.now(), -daysAgo);
+function seedWork(context: HomeContext) {
+  const projects = ["shop", "site", MARKUP].map((name) => addPastProject(context, `/made-up/${name}`));
+  const dayStart = (daysAgo: number) => midnightMs(context.now(), -daysAgo);
   const days = TASKS_A_DAY.flatMap((count, daysAgo) => Array(count).fill(dayStart(daysAgo)));
   for (const [at, changedAtMs] of days.entries()) {
     const past = { title: `=Task ${at}`, changedAtMs, minutes: 6 + ((at * 7) % 30) };
-    addPastTask(line, projects[at % 5 < 3 ? 0 : 1], { ...past, ...STORIES[at % STORIES.length] });
+    addPastTask(context, projects[at % 5 < 3 ? 0 : 1], { ...past, ...STORIES[at % STORIES.length] });
   }
   const script = { channel: "script", model: "script-1" };
   const odd = { title: "Odd", changedAtMs: dayStart(9) };
-  addPastTask(line, projects[2], { ...odd, sessions: [script] });
+  addPastTask(context, projects[2], { ...odd, sessions: [script] });
   const guess = { ...strong, isEstimate: true };
-  addPastTask(line, projects[2], { ...odd, changedAtMs: dayStart(13), sessions: [guess] });
+  addPastTask(context, projects[2], { ...odd, changedAtMs: dayStart(13), sessions: [guess] });
   return projects[0];
 }
 
-function seedWindows(line: Line) {
-  const atMs = line.now();
+function seedWindows(context: HomeContext) {
+  const atMs = context.now();
   const readings = [
     { window: "five_hour", used: 0.74, resetsAtMs: atMs + 2 * HOUR_MS, atMs },
     { window: "seven_day", used: 0.31, resetsAtMs: atMs + 80 * HOUR_MS, atMs },
   ];
-  line.store.channels.update("claude", { readings, isSubscription: true });
+  context.store.channels.update("claude", { readings, isSubscription: true });
 }
 
 describe("the dashboard in the packaged extension", function () {
   this.timeout(300_000);
   const rig = useEditor({ installsVsix: true });
-  let line: Line;
-  after(() => line?.close());
+  let context: HomeContext;
+  after(() => context?.close());
 
   it("follows the store, keeps its period over a reload, and exports what it shows", async () => {
     rig.pit.settings({
@@ -72,7 +72,7 @@ describe("the dashboard in the packaged extension", function () {
       },
       models: { middle: { channel: "claude", id: "middle-1" } },
     });
-    line = await openLine(rig.pit.homeRoot, installationAt(checkout), rig.pit.env);
+    context = await openHomeContext(rig.pit.homeRoot, installationAt(checkout), rig.pit.env);
     // A project that is not set up starts no engine, and so no agent.
     const ui = await rig.editor.open({ folder: rig.pit.repo("shop", { "a.txt": "one\n" }).path });
     const page = ui.document;
@@ -85,8 +85,8 @@ describe("the dashboard in the packaged extension", function () {
     const policy = page.locator("meta[http-equiv=Content-Security-Policy]");
     assert.match(await policy.getAttribute("content"), /^default-src 'none';(?!.*unsafe)/);
 
-    const shop = line.store.transaction(() => seedWork(line));
-    seedWindows(line);
+    const shop = context.store.transaction(() => seedWork(context));
+    seedWindows(context);
     await ui.sees(headline("Success rate"), /88%65 of the 74/);
     await ui.sees(headline("Total cost"), /est\. \$.*API-price equivalent.*an unknown amount/);
     await ui.sees(page.locator(".channels .card"), /Near its limit.*subscription.*74% used/);
@@ -112,12 +112,12 @@ describe("the dashboard in the packaged extension", function () {
 
     await Promise.all([ui.page.waitForEvent("load"), ui.run("Developer: Reload Window")]);
     await ui.sees(headline("Success rate"), /21 of the 24/);
-    addPastTask(line, shop, { title: "One more", sessions: [middle] });
+    addPastTask(context, shop, { title: "One more", sessions: [middle] });
     await ui.sees(headline("Success rate"), /22 of the 25/);
 
     await ui.run("File: New Untitled Text File");
     await page.locator("main").waitFor({ state: "hidden" });
-    addPastTask(line, shop, { title: "Unseen", sessions: [middle] });
+    addPastTask(context, shop, { title: "Unseen", sessions: [middle] });
     await ui.run("Millwright: Show Dashboard");
     await ui.sees(headline("Success rate"), /23 of the 26/);
 

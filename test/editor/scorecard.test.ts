@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { forOperator } from "../../src/core/tasks/wait";
-import { type Line, openLine } from "../../src/engine/state/context";
+import { type HomeContext, openHomeContext } from "../../src/engine/state/context";
 import { projectAt } from "../../src/engine/api/commands/projects";
 import { installationAt } from "../../src/system/installation";
 import { addPastBallot, addPastLanding, tally } from "../support/past-landings";
@@ -53,22 +53,22 @@ function remarksOn(at: number) {
 }
 
 /** 200 landings, and more of everything else than the page has room for. */
-function seedNight(line: Line, projectId: number, commit: string) {
-  const { store } = line;
+function seedNight(context: HomeContext, projectId: number, commit: string) {
+  const { store } = context;
   const ids = Array.from({ length: 200 }, (_, at) => {
     const [stream, title, summary] = WORK[at % WORK.length];
-    return addPastLanding(line, projectId, {
+    return addPastLanding(context, projectId, {
       stream,
       title: at === 3 ? MARKUP : title,
       summary,
       commit,
       lines: at === 3 ? [412, 37] : [20 + ((at * 37) % 160), (at * 11) % 40],
-      changedAtMs: line.now() - 10 * HOUR_MS + at * 60_000,
+      changedAtMs: context.now() - 10 * HOUR_MS + at * 60_000,
       sessions: [{ costUsd: 0.21 }, { costUsd: 0.62, billing: "subscription" }],
       ...remarksOn(at),
     });
   });
-  const revert = addPastLanding(line, projectId, { title: "Revert", undoes: ids[4], commit });
+  const revert = addPastLanding(context, projectId, { title: "Revert", undoes: ids[4], commit });
   for (const [subject, tests] of [
     [`before-${ids[0]} recipe`, 1184],
     [`after-${revert} recipe`, 1562],
@@ -81,16 +81,16 @@ function seedNight(line: Line, projectId: number, commit: string) {
       text,
       detail: "",
       fromTask: ids[77],
-      atMs: line.now(),
+      atMs: context.now(),
     });
 
   const wait = forOperator({ because: "Its checks failed in all 3 rounds.", next: "Retry it." });
-  const stuck = addPastTask(line, projectId, {
+  const stuck = addPastTask(context, projectId, {
     title: "Split the orders table",
     state: "failed",
     wait,
   });
-  const ballot = (more: object) => addPastBallot(line, projectId, { tasks: [stuck], ...more });
+  const ballot = (more: object) => addPastBallot(context, projectId, { tasks: [stuck], ...more });
   for (const question of [
     "Add the package stripe, or call its API directly?",
     "Drop the v1 API?",
@@ -98,7 +98,7 @@ function seedNight(line: Line, projectId: number, commit: string) {
   ])
     ballot({ colour: "red", state: "open", question });
   for (const hours of [14, 16, 20])
-    ballot({ colour: "yellow", state: "open", closesAtMs: line.now() + hours * HOUR_MS });
+    ballot({ colour: "yellow", state: "open", closesAtMs: context.now() + hours * HOUR_MS });
   ballot({ colour: "yellow", state: "vetoed", reason: "Not before the audit." });
   for (let count = 0; count < 11; count++) ballot({});
 }
@@ -112,18 +112,18 @@ const overflowOf = (ui: Workbench) =>
 describe("the scorecard in the packaged extension", function () {
   this.timeout(300_000);
   const rig = usePuppetEditor();
-  let line: Line;
-  after(() => line?.close());
+  let context: HomeContext;
+  after(() => context?.close());
 
   it("fits a night of 200 tasks on one screen, opens its evidence, and stays until read", async () => {
     const repo = rig.project("shop");
     repo.commit("Change a line", { "a.txt": "one\nthree\n" });
-    line = await openLine(rig.pit.homeRoot, installationAt(checkout), rig.pit.env);
-    const { id } = await projectAt(line, repo.path);
-    const lookedAtMs = line.now() - 11 * HOUR_MS;
-    line.store.transaction(() => {
-      seedNight(line, id, repo.git("rev-parse", "HEAD"));
-      line.store.projects.update(id, { lookedAtMs });
+    context = await openHomeContext(rig.pit.homeRoot, installationAt(checkout), rig.pit.env);
+    const { id } = await projectAt(context, repo.path);
+    const lookedAtMs = context.now() - 11 * HOUR_MS;
+    context.store.transaction(() => {
+      seedNight(context, id, repo.git("rev-parse", "HEAD"));
+      context.store.projects.update(id, { lookedAtMs });
     });
 
     const ui = await rig.show(repo);
@@ -132,9 +132,9 @@ describe("the scorecard in the packaged extension", function () {
     const dialog = page.getByRole("dialog");
     const tile = (label: string) => page.locator(".tile").filter({ hasText: label });
     await ui.row("#202").waitFor();
-    const atMs = line.now();
+    const atMs = context.now();
     const readings = [{ window: "five_hour", used: 0.74, resetsAtMs: atMs + HOUR_MS, atMs }];
-    line.store.channels.update("puppet", { readings });
+    context.store.channels.update("puppet", { readings });
     await ui.sideBar.hover();
     await ui.sideBar.getByRole("button", { name: "Show Scorecard" }).click();
     await ui.sees(verdict, "199 changes landed (1 despite a failed review) and 1 was taken back");
@@ -189,7 +189,7 @@ describe("the scorecard in the packaged extension", function () {
     await ui.sees(ui.editor.locator(".view-line"), "three");
     await ui.run("Millwright: Show Scorecard");
     await ui.sees(verdict, "199 changes landed");
-    assert.ok(line.store.projects.get(id).lookedAtMs > lookedAtMs);
+    assert.ok(context.store.projects.get(id).lookedAtMs > lookedAtMs);
     await ui.reload();
     await ui.sees(verdict, "199 changes landed");
 
@@ -203,7 +203,7 @@ describe("the scorecard in the packaged extension", function () {
     await page.getByRole("button", { name: "Mark as Read" }).click();
     await ui.sees(verdict, "Nothing new");
     await ui.screenshot("scorecard-nothing-new");
-    addPastLanding(line, id, { title: "One more", summary: "It came in while the page was open." });
+    addPastLanding(context, id, { title: "One more", summary: "It came in while the page was open." });
     await ui.sees(verdict, "1 change landed");
     await ui.screenshot("scorecard-one");
     await ui.run("View: Close All Editors");

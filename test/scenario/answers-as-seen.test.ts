@@ -17,15 +17,15 @@ describe("an answer is about what the operator saw", () => {
     const anotherRound = async (text: string) => {
       shop.do("say", { id, text });
       await shop.settle();
-      return latestPatch(shop.line, id);
+      return latestPatch(shop.context, id);
     };
     const approve = async (read) => {
-      const shown = await snapshotRead(shop.line, id, read);
+      const shown = await snapshotRead(shop.context, id, read);
       shop.do("vote", { ballot: shop.ballots()[0].id, option: "approve", shown });
     };
     await shop.settle();
     const [first] = shop.ballots();
-    const red = await latestPatch(shop.line, id);
+    const red = await latestPatch(shop.context, id);
     const blue = await anotherRound("Make it blue.");
 
     assert.throws(() => shop.do("vote", { ballot: first.id, option: "approve" }), /Withdrawn/);

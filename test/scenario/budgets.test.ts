@@ -58,17 +58,17 @@ describe("budgets", () => {
       shop.agents.turns.map(({ env }) => env.MILLWRIGHT_BUDGET_USD),
       ["1", "1"],
     );
-    assert.equal(quotaOf(shop.line).budget.reservedUsd, 2);
+    assert.equal(quotaOf(shop.context).budget.reservedUsd, 2);
 
     for (const build of builders) build.release();
     await shop.settle();
-    assert.equal(quotaOf(shop.line).today.usd, 2);
+    assert.equal(quotaOf(shop.context).today.usd, 2);
     for (const id of ids) assert.equal(shop.task(id).reason, "Today's budget of $2.00 is spent.");
     assert.equal(new Date(shop.task(1).resumesAt).getHours(), 0);
 
     shop.clockOffsetMs = 25 * HOUR_MS;
     await shop.settle();
-    assert.equal(quotaOf(shop.line).today.usd, 2, "the next day has a budget of its own");
+    assert.equal(quotaOf(shop.context).today.usd, 2, "the next day has a budget of its own");
   });
 
   it("holds a task at its budget until the operator gives it more", async () => {
@@ -218,14 +218,14 @@ describe("routing", () => {
     );
     await shop.settle();
     const reading = { window: "five_hour", used: 0.4, atMs: Date.now() - HOUR_MS };
-    shop.line.store.channels.update("puppet", {
+    shop.context.store.channels.update("puppet", {
       readings: [{ ...reading, resetsAtMs: Date.now() + HOUR_MS }],
     });
     assert.match(
       (await shop.cli("quota")).stdout,
       /5-hour: 40% used, resets in 1h \(stale: read 1h ago\)/,
     );
-    shop.line.store.channels.update("puppet", {
+    shop.context.store.channels.update("puppet", {
       readings: [{ ...reading, resetsAtMs: Date.now() - 1 }],
     });
     const [window] = JSON.parse((await shop.cli("quota", "--json")).stdout).channels[0].windows;
@@ -244,7 +244,7 @@ describe("routing", () => {
       atMs: Date.now(),
       resetsAtMs: Date.now() + HOUR_MS,
     };
-    shop.line.store.channels.update("main", { readings: [reading] });
+    shop.context.store.channels.update("main", { readings: [reading] });
     const ids = [1, 2, 3].map((n) => shop.add(`Task ${n}`, undefined, { size: "large" }));
     await shop.settle();
     assert.deepEqual(

@@ -105,7 +105,7 @@ describe("the operator's Claude Code settings and transcripts", () => {
     shop.do("takeOver", { id });
     await shop.settle();
     shop.clockOffsetMs = 10 * DAY_MS;
-    const { args } = await claudeFor(shop.line, id);
+    const { args } = await claudeFor(shop.context, id);
     assert.match(readFileSync(args[args.indexOf("--settings") + 1], "utf8"), /Read\(\.\/\.env\)/);
     shop.do("cancel", { id });
     await shop.settle();
@@ -117,7 +117,7 @@ describe("the operator's Claude Code settings and transcripts", () => {
     writeFiles(folder, { [operators]: "", [`file-history/${threadId}/a@v1`]: "" });
     const oursAfter = async (days: number) => {
       shop.clockOffsetMs = days * DAY_MS;
-      await sweep(shop.line);
+      await sweep(shop.context);
       return readdirSync(folder, { recursive: true }).filter((path) => path.includes(threadId));
     };
     assert.ok((await oursAfter(31)).includes(`projects/${project}/${threadId}.jsonl`));

@@ -38,10 +38,10 @@ async function map(shop: Shop, ...args: string[]) {
 
 const spots = ({ places }) =>
   places.map(({ path, line, name }) => [`${path}:${line}`, name].filter(Boolean).join(" "));
-const fileOf = ({ line, projectId }: Shop) =>
-  mapFile(line.home, line.store.projects.get(projectId).gitDir);
+const fileOf = ({ context, projectId }: Shop) =>
+  mapFile(context.home, context.store.projects.get(projectId).gitDir);
 const history = (shop: Shop, id: number) =>
-  shop.line.store.events
+  shop.context.store.events
     .ofTask(id)
     .map(({ text }) => text)
     .join("\n");
@@ -172,7 +172,7 @@ describe("the code map", function () {
 
   it("lands a task although the map cannot be built, and says so in its history", async () => {
     const shop = await open({ files });
-    writeFileSync(join(shop.line.home.state, "maps"), "in the way");
+    writeFileSync(join(shop.context.home.state, "maps"), "in the way");
     const id = shop.add("Round the tax rate", writes({ "b.txt": "b\n" }));
     await shop.settle();
     assert.equal(shop.task(id).state, "done");
@@ -186,7 +186,7 @@ describe("the code map", function () {
     await shop.settle();
     assert.equal(shop.task(id).state, "done");
     assert.doesNotMatch(history(shop, id) + shop.turns(id)[0].prompt, /code map/);
-    const locks = readdirSync(join(shop.line.home.state, "maps")).filter((name) =>
+    const locks = readdirSync(join(shop.context.home.state, "maps")).filter((name) =>
       name.endsWith(".lock"),
     );
     assert.deepEqual(locks, []);

@@ -42,9 +42,9 @@ describe("a drill of the models", function () {
       assert.doesNotMatch(prompt + cwd, /drill|seeded/i);
       assert.equal(env.MILLWRIGHT_BUDGET_USD, "2");
     }
-    const { today, budget } = quotaOf(shop.line);
+    const { today, budget } = quotaOf(shop.context);
     assert.deepEqual([today.usd, budget.spentUsd.toFixed(2)], [0.35, "0.35"]);
-    assert.deepEqual(shop.line.store.tasks.ofProject(shop.projectId), []);
+    assert.deepEqual(shop.context.store.tasks.ofProject(shop.projectId), []);
     assert.deepEqual(traces(shop), before);
   });
 
@@ -111,7 +111,7 @@ describe("a drill of the models", function () {
     const shop = await shopWith(() => ({ result: { rateLimitedUntil } }), refuses);
     assert.deepEqual(outcomes(await drillPart(shop, drillModels)), ["failed", "failed", "failed"]);
     assert.equal(shop.agents.turns.length, 1);
-    assert.equal(quotaOf(shop.line).channels[0].stopped.until, rateLimitedUntil);
+    assert.equal(quotaOf(shop.context).channels[0].stopped.until, rateLimitedUntil);
   });
 
   it("states the most that it can cost, and spends nothing without consent", async () => {
@@ -133,13 +133,13 @@ describe("a drill of the models", function () {
     const { pid } = await Promise.race([reviewer.reached, ended.then(assert.ifError)]);
     child.kill("SIGKILL");
     await ended;
-    assert.equal(quotaOf(shop.line).budget.spentUsd, 2);
-    assert.equal(shop.line.store.ledger.sums({ sinceMs: 0 }, false).unknownSessions, 0);
+    assert.equal(quotaOf(shop.context).budget.spentUsd, 2);
+    assert.equal(shop.context.store.ledger.sums({ sinceMs: 0 }, false).unknownSessions, 0);
 
     reviewer.release();
     await shop.until(() => !isAlive(pid));
     await drillPart(shop, drillChecks);
-    assert.equal(quotaOf(shop.line).budget.spentUsd, 0.05);
+    assert.equal(quotaOf(shop.context).budget.spentUsd, 0.05);
     assert.deepEqual(traces(shop), before);
   });
 });

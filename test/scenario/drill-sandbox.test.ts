@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { drillSandbox } from "../../src/drills/sandbox";
 import { Scratch } from "../../src/drills/scratch";
-import { openSite } from "../../src/engine/state/project-context";
+import { openProject } from "../../src/engine/state/project-context";
 import { readTip } from "../../src/git/repository";
 import { needs } from "../support/needs";
 import { claudeBinary } from "../support/scripted-model";
@@ -28,7 +28,7 @@ describe("the drill of the sandbox", () => {
       readdirSync(shop.repo.path),
     ];
     const before = listings();
-    const operator = openSite(shop.line, shop.projectId);
+    const operator = openProject(shop.context, shop.projectId);
     const scratch = await Scratch.open(operator);
     const tip = await readTip(operator.repository, "main");
     const range = { operator, scratch, tip, signal: new AbortController().signal, say() {} };

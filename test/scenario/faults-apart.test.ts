@@ -14,8 +14,8 @@ describe("one fault holds nothing else", () => {
   async function otherProject(shop: Shop) {
     const repo = shop.pit.repo("other", { "a.txt": "one\n" });
     repo.configure({ checks: "none", retrospectives: "off" });
-    const { id } = await projectAt(shop.line, repo.path);
-    return { id, add: () => operate(shop.line, id, "add", { title: "Other" }).taskId };
+    const { id } = await projectAt(shop.context, repo.path);
+    return { id, add: () => operate(shop.context, id, "add", { title: "Other" }).taskId };
   }
 
   it("lands one project's work while rows of the others cannot be read, and names them", async () => {
@@ -23,14 +23,14 @@ describe("one fault holds nothing else", () => {
     const other = await otherProject(shop);
     const [unreadable] = [other.add(), other.add()];
     const id = shop.add("B");
-    const sqlite = openSqlite(storeFile(shop.line.home), 1000);
+    const sqlite = openSqlite(storeFile(shop.context.home), 1000);
     sqlite.exec(`UPDATE tasks SET progress = '{' WHERE id = ${unreadable};
       UPDATE projects SET batch = '[]' WHERE id = ${other.id};
       INSERT INTO forgeWatches VALUES (${shop.projectId}, 'nonsense')`);
     sqlite.close();
     const { code, stderr } = await shop.pit.cli(shop.pit.root, ["run", "--until-idle"]);
     assert.deepEqual(
-      [code, shop.repo.subjects(), shop.line.store.tasks.get(id).state],
+      [code, shop.repo.subjects(), shop.context.store.tasks.get(id).state],
       [0, ["B", "Start"], "done"],
     );
     assert.equal(stderr.match(/Row \d of the store's (tasks|projects) cannot be read/g)?.length, 2);
@@ -46,9 +46,9 @@ describe("one fault holds nothing else", () => {
       onProgress: () => setImmediate(() => engine.tick()),
       onError: assert.ifError,
     };
-    const engine = new Engine(shop.line, listener, 0);
+    const engine = new Engine(shop.context, listener, 0);
     await shop.until(() => (engine.tick(), shop.task(id).state === "done"));
-    assert.equal(shop.line.store.tasks.get(hung).state, "running");
+    assert.equal(shop.context.store.tasks.get(hung).state, "running");
     git.mend();
     await engine.stop();
   });
@@ -69,7 +69,7 @@ describe("one fault holds nothing else", () => {
     const disk = beforeGit(shop, "read-tree", NO_SPACE);
     const id = shop.add("B");
     await shop.settle();
-    const { state, wait, progress } = shop.line.store.tasks.get(id);
+    const { state, wait, progress } = shop.context.store.tasks.get(id);
     assert.deepEqual([state, progress.setbacks], ["waiting", 0]);
     assert.match(wait.because, /^The disk is full/);
     disk.mend();

@@ -45,7 +45,7 @@ describe("a second home on one repository", () => {
     const first = await open({ config: ASKS_TO_LAND });
     const second = await open({ settings: { retention: "1d" } });
     second.repo = first.repo;
-    second.projectId = (await projectAt(second.line, first.repo.path)).id;
+    second.projectId = (await projectAt(second.context, first.repo.path)).id;
     first.add("First", writes({ "first.txt": "precious" }));
     await first.settle();
     second.add("Second", writes({ "second.txt": "other" }));
@@ -55,12 +55,12 @@ describe("a second home on one repository", () => {
     assert.equal(first.task(1).ref, "refs/millwright/tasks/1");
     assert.equal(repo.git("show", `${second.task(1).ref}:second.txt`), "other");
     assert.match(repo.git("show", "millwright/work:tasks/1/contract-1.md"), /First/);
-    const theirs = `homes/${second.line.store.projects.homeUid()}/tasks/1/contract-1.md`;
+    const theirs = `homes/${second.context.store.projects.homeUid()}/tasks/1/contract-1.md`;
     assert.match(repo.git("show", `millwright/work:${theirs}`), /Second/);
 
     second.do("cancel", { id: 1 });
     second.clockOffsetMs = 2 * DAY_MS;
-    await second.until(() => second.line.store.tasks.isSwept(1));
+    await second.until(() => second.context.store.tasks.isSwept(1));
     collectGarbage(repo);
     assert.equal(repo.git("show", "refs/millwright/tasks/1:first.txt"), "precious");
     assert.doesNotMatch(repo.git("config", "--local", "--list"), /millwright/i);
@@ -73,7 +73,7 @@ describe("a store that is lost", () => {
     const base = shop.repo.git("rev-parse", "main");
     shop.add("Same title", writes({ "old.txt": "x" }));
     await shop.settle();
-    await whileClosed(shop, () => rmSync(shop.line.home.state, { recursive: true }));
+    await whileClosed(shop, () => rmSync(shop.context.home.state, { recursive: true }));
     const id = shop.add("Same title", writes({ "new.txt": "x" }));
     await shop.settle();
     assert.deepEqual([id, shop.task(id).state, shop.task(id).rounds], [1, "done", 1]);
@@ -95,10 +95,10 @@ describe("a repository that moves", () => {
     await shop.stop();
     moveRepository(shop, "renamed");
     release();
-    assert.equal((await projectAt(shop.line, shop.repo.path)).id, shop.projectId);
+    assert.equal((await projectAt(shop.context, shop.repo.path)).id, shop.projectId);
     await shop.settle();
     assert.deepEqual([filesOnTrunk(shop), shop.turns(id).length], [["a.txt", "half.txt"], 1]);
-    const { sandbox } = readSettings(shop.line.home.settingsFile);
+    const { sandbox } = readSettings(shop.context.home.settingsFile);
     assert.deepEqual(sandbox.grants[shop.repo.path].hosts, ["example.invalid"]);
   });
 
@@ -111,7 +111,7 @@ describe("a repository that moves", () => {
     await shop.stop();
     moveRepository(shop, "renamed");
     release();
-    await projectAt(shop.line, shop.repo.path);
+    await projectAt(shop.context, shop.repo.path);
     await shop.settle();
     assert.deepEqual([filesOnTrunk(shop).includes("half.txt"), shop.turns(id).length], [true, 1]);
   });
@@ -123,7 +123,7 @@ describe("a repository that moves", () => {
     release();
     await shop.settle();
     assert.match(shop.task(id).reason, /repository is no longer at .*shop\./);
-    await projectAt(shop.line, shop.repo.path);
+    await projectAt(shop.context, shop.repo.path);
     await shop.settle();
     assert.deepEqual(filesOnTrunk(shop), ["a.txt", "half.txt"]);
   });
@@ -133,7 +133,7 @@ describe("a repository that moves", () => {
     const { path } = shop.repo;
     moveRepository(shop, "on-another-disk");
     symlinkSync(shop.repo.path, path);
-    const { id, root } = await projectAt(shop.line, path);
+    const { id, root } = await projectAt(shop.context, path);
     assert.deepEqual([id, root], [shop.projectId, shop.repo.path]);
   });
 
@@ -142,17 +142,17 @@ describe("a repository that moves", () => {
     const id = shop.add("B");
     const copy = join(shop.pit.root, "copy");
     cpSync(shop.repo.path, copy, { recursive: true });
-    assert.notEqual((await projectAt(shop.line, copy)).id, shop.projectId);
+    assert.notEqual((await projectAt(shop.context, copy)).id, shop.projectId);
 
     moveRepository(shop, "aside");
     const stranger = shop.pit.repo("shop", { "other.txt": "x" });
     stranger.configure({ checks: "none" });
     await shop.settle();
     assert.equal(shop.task(id).state, "waiting");
-    assert.notEqual((await projectAt(shop.line, stranger.path)).id, shop.projectId);
+    assert.notEqual((await projectAt(shop.context, stranger.path)).id, shop.projectId);
     assert.equal(stranger.git("for-each-ref", "--format=%(refname)"), "refs/heads/main");
 
-    await projectAt(shop.line, shop.repo.path);
+    await projectAt(shop.context, shop.repo.path);
     await shop.settle();
     assert.deepEqual(shop.repo.subjects(), ["B", "Start"]);
   });
@@ -160,14 +160,14 @@ describe("a repository that moves", () => {
   it("is seen by a command that only reads, which changes nothing", async () => {
     const shop = await open();
     shop.add("B");
-    const before = shop.line.store.projects.all();
+    const before = shop.context.store.projects.all();
     const other = shop.pit.repo("other", { "other.txt": "x" });
     moveRepository(shop, "renamed");
     assert.match((await shop.cli("list")).stdout, /\bB\b/);
     assert.match((await shop.cli("doctor")).stdout, /ok +config +Lands on main/);
     assert.equal((await shop.pit.cli(other.path, ["list", "--json"])).stdout.trim(), "[]");
     assert.equal((await shop.pit.cli(other.path, ["scorecard"])).code, 0);
-    assert.deepEqual(shop.line.store.projects.all(), before);
+    assert.deepEqual(shop.context.store.projects.all(), before);
     assert.equal(existsSync(join(other.path, ".git", "millwright")), false);
   });
 });
@@ -200,9 +200,9 @@ describe("a repository that is cloned again", () => {
     assert.match(shop.task(id).next, /Its work is kept\./);
     await shop.stop();
     cloneAgain(shop, join(shop.pit.root, "elsewhere"));
-    rmSync(join(shop.line.home.state, "work"), { recursive: true });
+    rmSync(join(shop.context.home.state, "work"), { recursive: true });
     assert.doesNotMatch(shop.task(id).next, /kept/);
-    assert.equal((await projectAt(shop.line, shop.repo.path)).id, shop.projectId);
+    assert.equal((await projectAt(shop.context, shop.repo.path)).id, shop.projectId);
     await shop.settle();
     assert.match(historyOf(shop, id), /Git no longer has its work/);
     assert.deepEqual(filesOnTrunk(shop), ["a.txt", "c.txt"]);
@@ -216,9 +216,9 @@ describe("a rebase and a gc", () => {
     const id = shop.add("B", writes({ "b.txt": "b" }));
     await shop.settle();
     shop.clockOffsetMs = 2 * DAY_MS;
-    await shop.until(() => shop.line.store.tasks.isSwept(id));
+    await shop.until(() => shop.context.store.tasks.isSwept(id));
     await shop.stop();
-    rmSync(shop.line.home.worktrees, { recursive: true });
+    rmSync(shop.context.home.worktrees, { recursive: true });
     shop.repo.git("worktree", "prune");
     rebaseOnNews(shop.repo, base);
     collectGarbage(shop.repo);
@@ -226,7 +226,7 @@ describe("a rebase and a gc", () => {
     const rebased = shop.repo.git("rev-parse", "main");
 
     assert.deepEqual(
-      (await changesOf(shop.line, id)).files.map(({ path }) => path),
+      (await changesOf(shop.context, id)).files.map(({ path }) => path),
       ["b.txt"],
     );
     await undo(shop, id);
@@ -263,8 +263,8 @@ describe("a rebase and a gc", () => {
     review.release();
     await shop.settle();
     await shop.stop();
-    const { candidate } = shop.line.store.tasks.get(id).progress;
-    rmSync(shop.line.home.worktrees, { recursive: true });
+    const { candidate } = shop.context.store.tasks.get(id).progress;
+    rmSync(shop.context.home.worktrees, { recursive: true });
     shop.repo.git("worktree", "prune");
     collectGarbage(shop.repo);
     assert.throws(() => shop.repo.git("cat-file", "-e", candidate.commit));

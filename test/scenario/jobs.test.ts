@@ -26,11 +26,11 @@ describe("scheduled jobs", () => {
     const shop = await open({ settings: { jobs: { nightly }, ...settings } });
     shop.agents.cast.reporter = () => gives({ summary: "All is well." });
     const setClock = (iso: string) => (shop.clockOffsetMs = Date.parse(iso) - Date.now());
-    const tasks = () => listTasks(shop.line, shop.projectId);
+    const tasks = () => listTasks(shop.context, shop.projectId);
     /** The tick's own step, with each run ended at once. Returns how many it has filed in all. */
     const tickAt = (iso: string) => {
       setClock(iso);
-      for (const job of readSettings(shop.line.home.settingsFile).jobs) fireJob(shop.line, job);
+      for (const job of readSettings(shop.context.home.settingsFile).jobs) fireJob(shop.context, job);
       for (const { id } of tasks()) shop.do("cancel", { id });
       return tasks().length;
     };
@@ -42,7 +42,7 @@ describe("scheduled jobs", () => {
     shop.repo.write({ [SKILL]: "---\r\nname: audit\r\n---\r\nCount twice: $ARGUMENTS\r\n" });
     setClock("2031-07-01T00:29:00Z");
     await shop.settle();
-    assert.deepEqual([tasks(), jobsOf(shop.line)[0].nextAt], [[], "2031-07-01T00:30:00.000Z"]);
+    assert.deepEqual([tasks(), jobsOf(shop.context)[0].nextAt], [[], "2031-07-01T00:30:00.000Z"]);
     await shop.stop();
 
     setClock("2031-07-09T12:00:00Z");
@@ -55,7 +55,7 @@ describe("scheduled jobs", () => {
       shop.turns(1, "reporter")[0].prompt,
       /skill "audit"[^]*\nCount twice: Audit the prices/,
     );
-    const [{ nextAt, last }] = jobsOf(shop.line);
+    const [{ nextAt, last }] = jobsOf(shop.context);
     assert.deepEqual([nextAt, last.task, last.state], ["2031-07-10T00:30:00.000Z", 1, "done"]);
   });
 
@@ -88,8 +88,8 @@ describe("scheduled jobs", () => {
 
   it("asks for a path when two projects have the folder's name", async () => {
     const { shop } = await openWith({});
-    await projectAt(shop.line, shop.pit.repo("other/shop", { "a.txt": "one\n" }).path);
-    assert.match(jobsOf(shop.line)[0].fault.because, /Several projects are called "shop"/);
+    await projectAt(shop.context, shop.pit.repo("other/shop", { "a.txt": "one\n" }).path);
+    assert.match(jobsOf(shop.context)[0].fault.because, /Several projects are called "shop"/);
   });
 
   it("keeps to the budget, and starts no run beside an unfinished one", async () => {
@@ -100,7 +100,7 @@ describe("scheduled jobs", () => {
       await shop.settle();
     }
     assert.deepEqual([tasks().map(({ state }) => state), shop.agents.turns], [["waiting"], []]);
-    assert.match(jobsOf(shop.line)[0].last.note, /last run, #1, has not finished/);
+    assert.match(jobsOf(shop.context)[0].last.note, /last run, #1, has not finished/);
     assert.equal((await shop.cli("jobs", "run", "nightly")).code, 1);
   });
 
@@ -108,11 +108,11 @@ describe("scheduled jobs", () => {
     const { shop, tickAt } = await openWith({ skill: "audit", role: "auditor" });
     const role = "---\nactivity: Auditing\naccess: read\noutput: conclusion\n---\nAudit.\n";
     shop.repo.write({ [SKILL]: "Count.\n", ".millwright/roles/auditor.md": role });
-    assert.deepEqual([tickAt("2031-07-01T00:00:00Z"), jobsOf(shop.line)[0].fault], [0, null]);
+    assert.deepEqual([tickAt("2031-07-01T00:00:00Z"), jobsOf(shop.context)[0].fault], [0, null]);
 
     rmSync(join(shop.repo.path, ".millwright/roles/auditor.md"));
     assert.equal(tickAt("2031-07-01T12:00:00Z"), 0);
-    assert.match(jobsOf(shop.line)[0].last.note, /no role "auditor"/);
+    assert.match(jobsOf(shop.context)[0].last.note, /no role "auditor"/);
     shop.repo.write({ [SKILL]: null, ".millwright/roles/auditor.md": role });
     assert.match((await shop.cli("jobs")).stdout, /BROKEN: There is no skill "audit"/);
     assert.match((await shop.cli("scorecard")).stdout, /1 thing needs you[^]*"nightly" is broken/);
@@ -130,7 +130,7 @@ describe("scheduled jobs", () => {
       [{ timezone: "Mars/Olympus" }, /jobs\.nightly\.timezone: expected a zone/],
     ] as const) {
       const { shop } = await openWith(job);
-      assert.throws(() => jobsOf(shop.line), fault);
+      assert.throws(() => jobsOf(shop.context), fault);
     }
   });
 });

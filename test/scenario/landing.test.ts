@@ -142,7 +142,7 @@ describe("landing beside the operator", () => {
     it("moves the files too when Millwright is run from there", async () => {
       const { shop, worktree } = await renamed();
       renameSync(join(shop.repo.path, ".millwright"), join(worktree.path, ".millwright"));
-      await projectAt(shop.line, worktree.path);
+      await projectAt(shop.context, worktree.path);
       shop.add("Change a", writes({ "a.txt": "landed\n" }));
       await shop.settle();
       assert.equal(worktree.git("status", "--porcelain", "--untracked-files=no"), "");

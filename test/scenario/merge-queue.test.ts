@@ -13,7 +13,7 @@ async function approveTogether(shop: Shop) {
   await shop.settle();
   await shop.stop();
   const before = shop.checkRuns().length;
-  for (const { id } of shop.line.store.ballots.open(shop.projectId))
+  for (const { id } of shop.context.store.ballots.open(shop.projectId))
     shop.do("vote", { ballot: id, option: "approve" });
   return () => shop.checkRuns().length - before;
 }

@@ -8,10 +8,10 @@ import { BROKEN, type Shop, shops } from "../support/shop";
 const MINUTE_MS = 60_000;
 
 const debts = (shop: Shop) =>
-  shop.line.store.backlog.open(shop.projectId, "debt").map(({ text }) => text);
+  shop.context.store.backlog.open(shop.projectId, "debt").map(({ text }) => text);
 
 const groupOf = (shop: Shop, id: number) =>
-  queueOf(shop.line, shop.projectId).items.find((item) => item.id === id).group;
+  queueOf(shop.context, shop.projectId).items.find((item) => item.id === id).group;
 
 async function later(shop: Shop, minutes: number) {
   shop.clockOffsetMs += minutes * MINUTE_MS;
@@ -56,7 +56,7 @@ describe("a fault that is not the change's", () => {
     const id = shop.add("Two");
     await shop.settle();
     assert.match(shop.task(id).reason, /already red/);
-    assert.ok(Date.parse(shop.task(id).resumesAt) > shop.line.now());
+    assert.ok(Date.parse(shop.task(id).resumesAt) > shop.context.now());
 
     await later(shop, 1);
     assert.equal(groupOf(shop, id), "needsYou");
@@ -139,7 +139,7 @@ describe("a fault that is not the change's", () => {
     const waits = [];
     for (let tries = 0; tries < 6; tries++) {
       const waitMs =
-        Date.parse(shop.task(id).resumesAt) - shop.line.store.tasks.get(id).changedAtMs;
+        Date.parse(shop.task(id).resumesAt) - shop.context.store.tasks.get(id).changedAtMs;
       waits.push(`${Math.round(waitMs / 1000)} ${groupOf(shop, id)}`);
       if (tries === 5) registry.start();
       await later(shop, 15);

@@ -67,7 +67,7 @@ describe("the queue", () => {
   it("shows a task that awaits its turn as it is now, whoever has changed what", async () => {
     const shop = await open();
     const [first, second] = [shop.add("First"), shop.add("Second")];
-    const row = () => queueOf(shop.line, shop.projectId).items.find(({ id }) => id === second);
+    const row = () => queueOf(shop.context, shop.projectId).items.find(({ id }) => id === second);
     assert.deepEqual([row().priority, row().reason], [0, null]);
 
     await shop.cli("priority", String(second), "5");
@@ -77,7 +77,7 @@ describe("the queue", () => {
       assert.equal(row().priority, 9);
       throw new Error("Rolled back");
     };
-    assert.throws(() => shop.line.store.transaction(abandoned), /Rolled back/);
+    assert.throws(() => shop.context.store.transaction(abandoned), /Rolled back/);
     assert.equal(row().priority, 5);
 
     shop.do("depend", { id: second, after: [first] });

@@ -44,7 +44,7 @@ describe("quota and cost, with the real Claude Code", function () {
     const window = { used: 0.75, resetsAtMs: Date.now() + HOUR_MS };
     const buildersAtOnce = [];
     const model = await serve((request) => {
-      const building = shop.line.store.sessions.open().filter(({ edits }) => edits);
+      const building = shop.context.store.sessions.open().filter(({ edits }) => edits);
       if (isBuilder(request)) buildersAtOnce.push({ used: window.used, count: building.length });
       if (taskOf(request) === 3 && window.used === 0.75) window.used = 0.86;
       return { ...work(request), headers: windowHeaders(window.used, window.resetsAtMs) };
@@ -141,7 +141,7 @@ describe("quota and cost, with the real Claude Code", function () {
     useClaude(shop, model.url, { ...signedIn, overage: true });
     await shop.settle();
     assert.deepEqual([shop.task(id).state, shop.task(id).cost.equivalentUsd], ["done", 0]);
-    assert.equal(quotaOf(shop.line).budget.spentUsd.toFixed(6), shop.task(id).costUsd.toFixed(6));
+    assert.equal(quotaOf(shop.context).budget.spentUsd.toFixed(6), shop.task(id).costUsd.toFixed(6));
   });
 
   it("pauses the channel with one notice when every session fails to sign in, and fails no task", async () => {
@@ -152,7 +152,7 @@ describe("quota and cost, with the real Claude Code", function () {
     const ids = [1, 2, 3, 4].map((n) => shop.add(`Task ${n}`));
     await shop.settle();
     assert.deepEqual(shop.states(...ids), ["waiting", "waiting", "waiting", "waiting"]);
-    const notices = shop.line.store.events
+    const notices = shop.context.store.events
       .after(0)
       .filter(({ taskId, text }) => taskId === null && /paused/.test(text));
     assert.equal(notices.length, 1);
@@ -271,7 +271,7 @@ describe("quota and cost, with the real Claude Code", function () {
       /"direct" is parked: the engine that leads does not have the key stored in the editor/,
     );
 
-    shop.line.storedKeys.set("direct", "made-up-stored-key");
+    shop.context.storedKeys.set("direct", "made-up-stored-key");
     await shop.start();
     await shop.until(() => /rate limit/.test(shop.task(id).reason));
     assert.equal(Math.round((Date.parse(shop.task(id).resumesAt) - Date.now()) / 60_000), 10);
@@ -284,7 +284,7 @@ describe("quota and cost, with the real Claude Code", function () {
       [body.tools, body.output_config.format.type, sent.authorization],
       [undefined, "json_schema", "Bearer made-up-stored-key"],
     );
-    const { windows, underPressure } = quotaOf(shop.line).channels[1];
+    const { windows, underPressure } = quotaOf(shop.context).channels[1];
     assert.deepEqual([windows[0].name, windows[0].used, underPressure], ["requests", 0.8, true]);
     assert.throws(() => execFileSync("grep", ["-r", "made-up-stored-key", shop.pit.homeRoot]), {
       status: 1,
@@ -341,7 +341,7 @@ describe("quota and cost, with the real Claude Code", function () {
       { budget: { dailyUsd: 0.005 } },
     );
     await shop.settle();
-    shop.line.store.channels.update("plan", { isSubscription: true });
+    shop.context.store.channels.update("plan", { isSubscription: true });
     const id = shop.add("Task");
     await shop.settle();
     assert.match(shop.task(id).reason, /Today's budget .* is spent/);
@@ -377,7 +377,7 @@ describe("quota and cost, with the real Claude Code", function () {
     await shop.settle();
     assert.match(shop.task(id).reason, /This task's budget .* is spent/);
     assert.deepEqual([model.requests.length, shop.task(id).costUsd], [2, null]);
-    assert.equal(quotaOf(shop.line).budget.spentUsd, 0.03);
+    assert.equal(quotaOf(shop.context).budget.spentUsd, 0.03);
   });
 
   it("counts a killed session against the budget though its cost stays unknown", async () => {

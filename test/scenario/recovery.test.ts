@@ -16,7 +16,7 @@ import { type Shop, shops } from "../support/shop";
 
 async function startEngine(shop: Shop, ...flags: string[]) {
   const engine = shop.pit.startCli(shop.repo.path, ["run", ...flags]);
-  await shop.until(() => engineIsRunning(shop.line.home));
+  await shop.until(() => engineIsRunning(shop.context.home));
   return engine;
 }
 
@@ -68,7 +68,7 @@ describe("recovery", () => {
     const leads: boolean[] = [];
     const windows = [0, 1].map(
       (at) =>
-        new Leadership(shop.line, {
+        new Leadership(shop.context, {
           onBeat: (state) => (leads[at] = state),
           onError: assert.ifError,
         }),
@@ -103,7 +103,7 @@ describe("recovery", () => {
   it("gives the lead to a newer Millwright", async () => {
     const shop = await open();
     await shop.start();
-    const newer = { ...shop.line, installation: { ...shop.line.installation, version: "0.10.0" } };
+    const newer = { ...shop.context, installation: { ...shop.context.installation, version: "0.10.0" } };
     let leadership: Leadership;
     await new Promise((resolve, reject) => {
       leadership = new Leadership(newer, {
@@ -120,7 +120,7 @@ describe("recovery", () => {
 
   it("refuses a store that a newer Millwright wrote", async () => {
     const shop = await open();
-    const sqlite = openSqlite(storeFile(shop.line.home), 1000);
+    const sqlite = openSqlite(storeFile(shop.context.home), 1000);
     sqlite.pragma("user_version = 999");
     sqlite.close();
     const { code, stderr } = await shop.cli("list");
@@ -236,7 +236,7 @@ describe("recovery", () => {
 
     let beats = 0;
     let before = "";
-    const watcher = new Leadership(shop.line, { onBeat: () => beats++, onError: assert.ifError });
+    const watcher = new Leadership(shop.context, { onBeat: () => beats++, onError: assert.ifError });
     await shop.until(() => beats > 0 && shop.task(waiting).state === "waiting");
     before = readFileSync(log, "utf8");
     writeFiles(cwd, Object.fromEntries(Array.from({ length: 2000 }, (_, n) => [`churn/${n}`, ""])));
@@ -273,7 +273,7 @@ describe("recovery", () => {
     await shop.settle();
     assert.deepEqual(shop.states(...ids, endless), ["done", "done", "done", "cancelled"]);
     for (const suffix of ["", "-wal"])
-      assert.ok(!readFileSync(storeFile(shop.line.home) + suffix).includes("chatter"));
+      assert.ok(!readFileSync(storeFile(shop.context.home) + suffix).includes("chatter"));
   });
 
   it("finds a landing on a trunk that was renamed while no engine ran", async () => {

@@ -13,12 +13,12 @@ describe("millwright report", () => {
     const report = (...args: string[]) => shop.pit.cli(shop.pit.root, ["report", ...args]);
     assert.match((await report()).stdout, /No tasks in this period.*millwright add/);
 
-    const stamp = reportStamp(shop.line, 7);
+    const stamp = reportStamp(shop.context, 7);
     const good = shop.add("=SUM(1,2)");
     const bad = shop.add("Never passes", writes({ "bad.txt": BROKEN }));
     await shop.settle();
     assert.deepEqual(shop.states(good, bad), ["done", "waiting"]);
-    assert.notEqual(reportStamp(shop.line, 7), stamp);
+    assert.notEqual(reportStamp(shop.context, 7), stamp);
 
     const { total, models, days } = JSON.parse((await report("--json", "--days", "7")).stdout);
     assert.deepEqual([total.tasks, total.landed, total.successRate], [2, 1, 0.5]);
@@ -45,12 +45,12 @@ describe("millwright report", () => {
     const namesake = join(shop.pit.root, "other", "shop");
     const land = (projectId: number, at: string, costUsd: number) => {
       const past = { title: at, changedAtMs: Date.parse(at), sessions: [{ costUsd }] };
-      addPastTask(shop.line, projectId, past);
+      addPastTask(shop.context, projectId, past);
     };
     land(shop.projectId, "2025-11-01T23:59-04:00", 1);
     land(shop.projectId, "2025-11-02T00:00-04:00", 2);
     land(shop.projectId, "2025-11-02T23:59-05:00", 4);
-    land(addPastProject(shop.line, namesake), "2025-11-03T00:00-05:00", 8);
+    land(addPastProject(shop.context, namesake), "2025-11-03T00:00-05:00", 8);
 
     shop.pit.env.TZ = "America/New_York";
     const view = JSON.parse((await shop.cli("report", "--json", "--days", "all")).stdout);
@@ -62,6 +62,6 @@ describe("millwright report", () => {
       view.projects.map(({ name }) => name),
       [shop.repo.path, namesake],
     );
-    assert.equal(reportOf(shop.line, 7).total.tasks, 0);
+    assert.equal(reportOf(shop.context, 7).total.tasks, 0);
   });
 });

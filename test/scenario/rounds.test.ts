@@ -25,7 +25,7 @@ describe("a task's rounds", () => {
     assert.equal(task.commit, shop.repo.git("rev-parse", "main"));
     assert.equal(
       shop.repo.git("log", "-1", "--format=%an%n%B"),
-      `Operator\nAdd b\n\nAdds b.\n\nNot verified:\n- Windows\n\nMillwright-Task: 1\nMillwright-Model: puppet-1.5\nMillwright-Id: ${shop.line.store.tasks.get(1).uid}`,
+      `Operator\nAdd b\n\nAdds b.\n\nNot verified:\n- Windows\n\nMillwright-Task: 1\nMillwright-Model: puppet-1.5\nMillwright-Id: ${shop.context.store.tasks.get(1).uid}`,
     );
     assert.deepEqual(shop.repo.subjects(), ["Add b", "Start"]);
     assert.equal(shop.checkRuns().length, 2, "trunk once, the candidate once, and landing is free");

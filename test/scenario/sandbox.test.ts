@@ -31,7 +31,7 @@ describe("the line with the sandbox on", () => {
     const report = (input) => ({ tool: "StructuredOutput", input });
     const model = await startScriptedModel([
       bash(
-        `echo draft > b.txt; cat '${storeFile(shop.line.home)}' > stolen; test -s stolen || rm stolen`,
+        `echo draft > b.txt; cat '${storeFile(shop.context.home)}' > stolen; test -s stolen || rm stolen`,
       ),
       bash(`git -C . update-ref refs/heads/stray HEAD`),
       report({ status: "done", summary: "Adds b." }),
@@ -94,7 +94,7 @@ describe("the line with the sandbox on", () => {
 
   it("keeps checks from the store and the settings, however wide the grant", async () => {
     const { shop, grant } = await openConfined({});
-    const [store, settings] = [storeFile(shop.line.home), shop.line.home.settingsFile];
+    const [store, settings] = [storeFile(shop.context.home), shop.context.home.settingsFile];
     grant({ write: [shop.pit.root] });
     const attempts = `cat '${store}' > '${shop.pit.root}/stolen'; echo x > '${store}'; echo '#' >> '${settings}'; touch '${shop.repo.path}/.git/x'`;
     shop.configure({ checks: { test: `${attempts}; true` } });
@@ -222,7 +222,7 @@ describe("the line with the sandbox on", () => {
       config: { checks: { test: "touch ~/.npm/_cacache/planted; true" } },
     });
     writeFiles(shop.pit.env.HOME, { ".npm/_cacache/own": "" });
-    const file = shop.line.home.settingsFile;
+    const file = shop.context.home.settingsFile;
     const grants = { write: ["~/.npm/_cacache", "~/data"], ports: [shop.agents.port] };
     shop.settings({ sandbox: { grants: { [shop.repo.path]: grants } } });
     appendFileSync(file, "# Mine.\n");

@@ -11,12 +11,12 @@ import { addPastProject, addPastTask } from "../support/past-work";
 import { gives, writes } from "../support/puppeteer";
 import { type Shop, shops } from "../support/shop";
 
-const cardOf = ({ line, projectId }: Shop, since = "all", stream: string | null = null) =>
-  scorecardOf(line, projectId, periodNamed(since, line.now()), stream);
+const cardOf = ({ context, projectId }: Shop, since = "all", stream: string | null = null) =>
+  scorecardOf(context, projectId, periodNamed(since, context.now()), stream);
 const tile = (card, name: string) => sheetOf(card).tiles.find(({ label }) => label === name);
 const wordsOn = (card, name: string) =>
   [tile(card, name).value, ...tile(card, name).notes].join(", ");
-const landing = ({ line, projectId }: Shop, past) => addPastLanding(line, projectId, past);
+const landing = ({ context, projectId }: Shop, past) => addPastLanding(context, projectId, past);
 
 const testFile = (...names: string[]) =>
   `const { test } = require("node:test");\n${names.map((name) => `test("${name}", () => {});\n`).join("")}`;
@@ -53,14 +53,14 @@ describe("the scorecard", () => {
     const later = cardOf(shop);
     assert.match(later.verdict, /^1 change landed and 1 was taken back;/);
     assert.deepEqual([later.tests.after, later.tests.added, later.lines.added], [3, 2, 3]);
-    const page = shop.repo.git("show", `millwright/work:scorecards/${dateOf(shop.line.now())}.md`);
+    const page = shop.repo.git("show", `millwright/work:scorecards/${dateOf(shop.context.now())}.md`);
     assert.match(page, /^# 1 change landed and 1 was taken back/);
     assert.match(page, /↶ #2 Tax \(taken back\)/);
   });
 
   it("moves the last look only when a person reads all of it", async () => {
     const shop = await open();
-    landing(shop, { title: "Old \u001b[31m", changedAtMs: shop.line.now() - 2 * DAY_MS });
+    landing(shop, { title: "Old \u001b[31m", changedAtMs: shop.context.now() - 2 * DAY_MS });
     for (const flags of [["--json"], ["--markdown"], ["--since", "7D"], []]) {
       const { stdout } = await shop.cli("scorecard", ...flags);
       assert.match(stdout, /1 change landed/);
@@ -70,9 +70,9 @@ describe("the scorecard", () => {
     assert.match(stdout, /^Nothing new; nothing needs you\.\nshop · Since you last looked/);
     assert.match(stdout, /Next: millwright scorecard --since 7d/);
 
-    const { lookedAtMs } = shop.line.store.projects.get(shop.projectId);
+    const { lookedAtMs } = shop.context.store.projects.get(shop.projectId);
     shop.do("markRead", { until: new Date(0).toISOString() });
-    assert.equal(shop.line.store.projects.get(shop.projectId).lookedAtMs, lookedAtMs);
+    assert.equal(shop.context.store.projects.get(shop.projectId).lookedAtMs, lookedAtMs);
     const wrong = await shop.cli("scorecard", "--since", "2026-02-30");
     assert.equal(wrong.code, 2);
     assert.match(wrong.stderr, /is not a period\.\nNext: /);
@@ -80,7 +80,7 @@ describe("the scorecard", () => {
 
   it("gives a command for the full lists that still works after this look", async () => {
     const shop = await open();
-    const nowMs = shop.line.now();
+    const nowMs = shop.context.now();
     landing(shop, { title: "Seen before", changedAtMs: nowMs - 2 * DAY_MS });
     shop.do("markRead", { until: new Date(nowMs - DAY_MS).toISOString() });
     const ids = [1, 2, 3, 4, 5, 6, 7].map((at) =>
@@ -98,7 +98,7 @@ describe("the scorecard", () => {
 
   it("makes one line of a gap that 200 tasks share, and puts real gaps first", async () => {
     const shop = await open();
-    shop.line.store.transaction(() => {
+    shop.context.store.transaction(() => {
       for (let at = 0; at < 200; at++) {
         const gap = `Boundaries were not checked in ${at}.rb: the language is not covered.`;
         const gates = {
@@ -129,7 +129,7 @@ describe("the scorecard", () => {
 
   it("says unknown where nothing was recorded, and never zero", async () => {
     const shop = await open();
-    addPastTask(shop.line, shop.projectId, { title: "Bare", sessions: [{ costUsd: null }] });
+    addPastTask(shop.context, shop.projectId, { title: "Bare", sessions: [{ costUsd: null }] });
     shop.pit.settings({ concurrency: "many" });
     for (const name of ["Tests", "Lines", "Dependencies", "Public surface", "Cost", "Quota now"])
       assert.equal(tile(cardOf(shop), name).value, "Unknown", name);
@@ -143,14 +143,14 @@ describe("the scorecard", () => {
 
   it("keeps to its project, stream and period, and to the last round", async () => {
     const shop = await open();
-    const { line, projectId } = shop;
+    const { context, projectId } = shop;
     const sessions = [{ costUsd: 1 }];
     const paid = landing(shop, { title: "Paid", stream: "pay", sessions });
-    const stale = { ...line.store.gateResults.ofTask(paid)[0], notes: { notVerified: ["Stale."] } };
-    line.store.gateResults.record(paid, { ...stale, round: 0 });
-    landing(shop, { title: "Old", stream: "pay", sessions, changedAtMs: line.now() - 2 * DAY_MS });
+    const stale = { ...context.store.gateResults.ofTask(paid)[0], notes: { notVerified: ["Stale."] } };
+    context.store.gateResults.record(paid, { ...stale, round: 0 });
+    landing(shop, { title: "Old", stream: "pay", sessions, changedAtMs: context.now() - 2 * DAY_MS });
     landing(shop, { title: "Lone", sessions });
-    addPastLanding(line, addPastProject(line, "/other"), { title: "Far", stream: "pay", sessions });
+    addPastLanding(context, addPastProject(context, "/other"), { title: "Far", stream: "pay", sessions });
 
     const scopes = [cardOf(shop), cardOf(shop, "24h"), cardOf(shop, "24h", "pay")];
     assert.deepEqual(
@@ -162,17 +162,17 @@ describe("the scorecard", () => {
       [3, 2, 1],
     );
     assert.deepEqual(scopes[0].notVerified, []);
-    assert.throws(() => scorecardOf(line, projectId, { name: "", sinceMs: null }, "pya"), {
+    assert.throws(() => scorecardOf(context, projectId, { name: "", sinceMs: null }, "pya"), {
       next: "Choose one of: pay.",
     });
   });
 
   it("counts decisions by colour, and says what waits for the operator", async () => {
     const shop = await open();
-    const { line, projectId } = shop;
+    const { context, projectId } = shop;
     const wait = forOperator({ because: "It ran out of rounds.", next: "Retry it." });
     const tasks = ["A", "B"].map((title) =>
-      addPastTask(line, projectId, { title, state: "failed", wait }),
+      addPastTask(context, projectId, { title, state: "failed", wait }),
     );
     const yellow = { colour: "yellow", state: "open" };
     for (const ballot of [
@@ -180,10 +180,10 @@ describe("the scorecard", () => {
       { colour: "red", state: "open", question: "Use <b>[zod](x)</b>?" },
       { colour: "red", state: "replaced" },
       { colour: "red", state: "withdrawn" },
-      { ...yellow, closesAtMs: line.now() + DAY_MS },
-      { ...yellow, closesAtMs: line.now() - 1 },
+      { ...yellow, closesAtMs: context.now() + DAY_MS },
+      { ...yellow, closesAtMs: context.now() - 1 },
     ])
-      addPastBallot(line, projectId, { tasks, ...ballot });
+      addPastBallot(context, projectId, { tasks, ...ballot });
 
     const card = cardOf(shop);
     assert.equal(card.verdict, "Nothing landed; 3 things need you.");

@@ -25,7 +25,7 @@ describe("a secret whose value is known", () => {
   }
 
   function assertKeptNowhere(shop: Shop) {
-    const { state, sessions } = shop.line.home;
+    const { state, sessions } = shop.context.home;
     const grep = spawnSync("grep", ["-rl", "-e", PHRASE, "-e", KEY, state, sessions]);
     const prompts = shop.agents.turns.map(({ prompt, env }) => prompt + JSON.stringify(env));
     const said = [shop.repo.git("log", "-p", "main", "millwright/work"), ...prompts].join();

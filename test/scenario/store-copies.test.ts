@@ -12,7 +12,7 @@ import { type Shop, shops } from "../support/shop";
 const open = shops();
 
 const JUNK = "junk".repeat(1024);
-const copiesOf = ({ line }: Shop) => backupsIn(line.home.backups);
+const copiesOf = ({ context }: Shop) => backupsIn(context.home.backups);
 
 /** Overwrites one page of the file. */
 function damage(file: string, page = 0) {
@@ -25,7 +25,7 @@ function damage(file: string, page = 0) {
 async function damageAndRestore(shop: Shop) {
   let said = "";
   await whileClosed(shop, async () => {
-    damage(storeFile(shop.line.home));
+    damage(storeFile(shop.context.home));
     said = (await shop.cli("restore")).stdout;
   });
   assert.match(said, /back to its copy of/);
@@ -38,18 +38,18 @@ describe("the store's copies", () => {
     await shop.settle();
     await shop.stop();
     const [first] = copiesOf(shop);
-    backUpDaily(shop.line);
+    backUpDaily(shop.context);
     assert.deepEqual(copiesOf(shop), [first]);
     for (let day = 1; day <= 7; day++) {
       shop.clockOffsetMs = day * DAY_MS;
-      backUpDaily(shop.line);
+      backUpDaily(shop.context);
     }
     assert.deepEqual([copiesOf(shop).length, existsSync(first.file)], [7, false]);
   });
 
   it("do not replace a sound store unless one is named", async () => {
     const shop = await open();
-    backUpDaily(shop.line);
+    backUpDaily(shop.context);
     shop.add("B");
     assert.match((await shop.cli("restore")).stderr, /is not damaged\.\nNext: .*daily-/);
     assert.equal((await shop.cli("restore", "nothing.sqlite")).code, 2);
@@ -58,14 +58,14 @@ describe("the store's copies", () => {
     assert.equal((await shop.cli("restore", copiesOf(shop)[0].name)).code, 0);
     assert.throws(() => shop.add("C"), /has been replaced/);
     await whileClosed(shop, () => undefined);
-    assert.deepEqual(shop.line.store.tasks.open(), []);
+    assert.deepEqual(shop.context.store.tasks.open(), []);
   });
 });
 
 describe("a damaged store", () => {
   it("is named with the way back, which keeps it, also where there is no copy", async () => {
     const shop = await open();
-    const file = storeFile(shop.line.home);
+    const file = storeFile(shop.context.home);
     await whileClosed(shop, async () => {
       writeFileSync(file, "");
       assert.match((await shop.cli("list")).stderr, /is damaged: it is empty/);
@@ -87,19 +87,19 @@ describe("a damaged store", () => {
   it("is found by the doctor deep in the file, is not copied, and goes back past a damaged copy", async () => {
     const shop = await open();
     shop.add("Early");
-    backUpDaily(shop.line);
+    backUpDaily(shop.context);
     shop.add("Late");
     shop.clockOffsetMs = DAY_MS;
-    backUpDaily(shop.line);
+    backUpDaily(shop.context);
     damage(copiesOf(shop)[0].file, 5);
-    await whileClosed(shop, () => damage(storeFile(shop.line.home), 20));
+    await whileClosed(shop, () => damage(storeFile(shop.context.home), 20));
     shop.clockOffsetMs = 2 * DAY_MS;
-    assert.throws(() => backUpDaily(shop.line), /is damaged/);
-    assert.equal(readdirSync(shop.line.home.backups).length, 2);
+    assert.throws(() => backUpDaily(shop.context), /is damaged/);
+    assert.equal(readdirSync(shop.context.home.backups).length, 2);
     assert.match((await shop.cli("doctor")).stdout, /FAIL +store/);
     await whileClosed(shop, () => shop.cli("restore"));
     assert.deepEqual(
-      shop.line.store.tasks.open().map(({ title }) => title),
+      shop.context.store.tasks.open().map(({ title }) => title),
       ["Early"],
     );
   });
@@ -128,7 +128,7 @@ describe("a damaged store", () => {
   it("comes back paused and lists the open tasks, so that one cancelled since does not land", async () => {
     const shop = await open();
     const [cancelled, wanted] = [shop.add("Cancelled since"), shop.add("Wanted")];
-    backUpDaily(shop.line);
+    backUpDaily(shop.context);
     shop.do("cancel", { id: cancelled });
 
     const said = await damageAndRestore(shop);
@@ -147,8 +147,8 @@ describe("a damaged store", () => {
     const id = shop.add("Open in the copy", inTurn(builder, writes({ "own.txt": "x" })));
     await shop.start();
     await builder.reached;
-    rmSync(shop.line.home.backups, { recursive: true });
-    backUpDaily(shop.line);
+    rmSync(shop.context.home.backups, { recursive: true });
+    backUpDaily(shop.context);
     shop.do("cancel", { id });
     const other = held(() => done(), writes({ "other.txt": "x" }));
     shop.add("Added since", other);

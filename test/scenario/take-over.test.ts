@@ -23,7 +23,7 @@ async function halfBuilt(shop: Shop, next = writes({})) {
 async function takeOver(shop: Shop, id: number) {
   shop.do("takeOver", { id });
   await shop.settle();
-  return worktreeOf(shop.line, id).path;
+  return worktreeOf(shop.context, id).path;
 }
 
 describe("taking a task over", () => {
@@ -41,7 +41,7 @@ describe("taking a task over", () => {
     shop.configure({ browser: { start: `'${process.execPath}' serve.cjs` } });
     shop.settings({ sandbox: { mode: "required" } });
 
-    const { file, args, env, port } = await appFor(shop.line, id);
+    const { file, args, env, port } = await appFor(shop.context, id);
     const terminal = spawn(file, args, { cwd, env, stdio: ["pipe", "pipe", "inherit"] });
     const closed = once(terminal, "close");
     const echo = async (body: string) =>
@@ -174,11 +174,11 @@ describe("taking a task over", () => {
     const refusal = (because: RegExp) => ({ because, next: /\w/ });
     assert.throws(() => shop.do("takeOver", { id: later }), refusal(/cannot be taken over/));
     assert.throws(() => shop.do("handBack", { id }), refusal(/cannot be handed back/));
-    assert.throws(() => appOf(shop.line, id), refusal(/how to start the app/));
-    await assert.rejects(refuseUnlessClaude(shop.line, id), refusal(/does not run Claude Code/));
+    assert.throws(() => appOf(shop.context, id), refusal(/how to start the app/));
+    await assert.rejects(refuseUnlessClaude(shop.context, id), refusal(/does not run Claude Code/));
 
     await shop.stop();
-    const { remoteRuns, sessions } = shop.line.store;
+    const { remoteRuns, sessions } = shop.context.store;
     const run = remoteRuns.add({
       name: "away",
       projectId: shop.projectId,

@@ -39,11 +39,11 @@ describe("an upgrade with work in each state", () => {
       await shop.stop();
       shop.add("Queued", writes({ "queued.txt": "x" }));
       builder.release();
-      const [session] = shop.line.store.sessions.open();
-      await shop.until(() => existsSync(join(sessionFolder(shop.line, session.id), "ending.json")));
+      const [session] = shop.context.store.sessions.open();
+      await shop.until(() => existsSync(join(sessionFolder(shop.context, session.id), "ending.json")));
 
       await whileClosed(shop, () => asEarlierRelease(shop, format));
-      const [copy] = backupsIn(shop.line.home.backups);
+      const [copy] = backupsIn(shop.context.home.backups);
       assert.equal(soundVersion(copy.file), format);
       assert.equal(shop.task(waiting).ref, `refs/millwright/tasks/${waiting}`);
       shop.do("say", { id: asking, text: "Either." });
@@ -69,7 +69,7 @@ describe("an upgrade with work in each state", () => {
       assert.deepEqual(filesOnTrunk(shop), ["a.txt", "theirs.txt", ...built].toSorted());
 
       await whileClosed(shop, async () => {
-        writeFileSync(storeFile(shop.line.home), "junk");
+        writeFileSync(storeFile(shop.context.home), "junk");
         await shop.cli("restore", copy.name);
       });
       assert.deepEqual(shop.states(1, 2, 3, 4, 5, 6), Array(6).fill("done"));

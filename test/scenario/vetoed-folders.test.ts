@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { falloutOf } from "../../src/engine/api/views/veto-impact";
+import { vetoImpactOf } from "../../src/engine/api/views/veto-impact";
 import { gives, writes } from "../support/puppeteer";
 import { type Shop, shops } from "../support/shop";
 
@@ -28,7 +28,7 @@ describe("a veto of a new folder", () => {
     const [ballot, ...others] = shop.ballots();
     const builtOn = ["#2 It builds on examples/.", "#3 It builds on examples/."];
     assert.deepEqual([listed(ballot.fallout), others], [builtOn, []]);
-    assert.deepEqual(listed(falloutOf(shop.line, [first])), builtOn);
+    assert.deepEqual(listed(vetoImpactOf(shop.context, [first])), builtOn);
 
     shop.agents.scripts.set("Rework #1: Prices", { build: writes({ "examples/again.md": "2\n" }) });
     shop.do("veto", { ballot: ballot.id, reason: "No examples." });

@@ -154,7 +154,7 @@ phases:
     const [, builder] = await Promise.all([slow.reached, third.reached]);
 
     assert.deepEqual(
-      workflowGraph(shop.line, shop.projectId, id).positions.map(({ node, state }) => [
+      workflowGraph(shop.context, shop.projectId, id).positions.map(({ node, state }) => [
         node,
         state,
       ]),
@@ -202,7 +202,7 @@ describe("departments and surveys", () => {
       () => shop.add("Why?", undefined, { ...research, criteria: ["run: true"] }),
       /changes no code/,
     );
-    assert.deepEqual(shop.line.store.sessions.open(), []);
+    assert.deepEqual(shop.context.store.sessions.open(), []);
     assert.match(
       (await shop.cli("scorecard")).stdout,
       /1 report is ready; nothing needs you[^]*#1 How are totals rounded\? \(report\)/,
@@ -248,7 +248,7 @@ describe("departments and surveys", () => {
       });
       const id = shop.add("Why?", undefined, { ...research, budgetUsd: 50 });
       await shop.settle();
-      await shop.until(() => shop.line.store.sessions.open().length === 0);
+      await shop.until(() => shop.context.store.sessions.open().length === 0);
       assert.deepEqual(shop.states(id, 2), ["failed", "cancelled"]);
       assert.match(shop.task(id).reason, reason);
 
@@ -280,7 +280,7 @@ describe("departments and surveys", () => {
 
     await shop.stop();
     shop.do("cancel", { id });
-    const { store, executor, home } = shop.line;
+    const { store, executor, home } = shop.context;
     const [session] = store.sessions.open();
     while (!(await executor.poll(session.id))) await nextSignal(home.signals);
     assert.throws(() => shop.do("retry", { id: 3 }), { next: "Retry #1 instead." });
@@ -305,7 +305,7 @@ describe("departments and surveys", () => {
     const shop = await open({ files: { "api/port.txt": "80\n", "web/port.txt": "8080\n" } });
     const other = shop.pit.repo("admin", { "port.txt": "9000\n" });
     other.configure({ checks: { test: "true" } });
-    await projectAt(shop.line, other.path);
+    await projectAt(shop.context, other.path);
     shop.agents.cast.surveyor = (turn) => {
       const source = join(partOf(turn).replace(/^project:.*/, ""), "port.txt");
       const claim = `The port is ${readFileSync(join(turn.cwd, source), "utf8").trim()}.`;

@@ -166,7 +166,7 @@ describe("the worktree pool", () => {
     const shop = await open();
     shop.add("One");
     await shop.settle();
-    rmSync(shop.line.home.worktrees, { recursive: true });
+    rmSync(shop.context.home.worktrees, { recursive: true });
     const id = shop.add("Two");
     await shop.settle();
     assert.equal(shop.task(id).state, "done");
@@ -319,9 +319,9 @@ describe("the worktree pool", () => {
     await shop.settle();
     shop.do("cancel", { id: cancelled });
     const hasLogs = (id) =>
-      shop.line.store.sessions
+      shop.context.store.sessions
         .ofTask(id)
-        .some((session) => existsSync(join(shop.line.home.sessions, session.uid)));
+        .some((session) => existsSync(join(shop.context.home.sessions, session.uid)));
     shop.settings({ retention: "7d", concurrency: 1 });
     shop.clockOffsetMs = 8 * DAY_MS;
     await shop.until(() => !hasLogs(cancelled) && shop.worktrees().length === 2);
@@ -330,12 +330,12 @@ describe("the worktree pool", () => {
     assert.ok(hasLogs(waiting));
     assert.equal(
       shop.repo.git("for-each-ref", "--format=%(refname)", "refs/millwright"),
-      `refs/millwright/ids/${shop.line.store.tasks.get(waiting).uid}\nrefs/millwright/tasks/1`,
+      `refs/millwright/ids/${shop.context.store.tasks.get(waiting).uid}\nrefs/millwright/tasks/1`,
     );
 
     shop.configure();
     shop.do("vote", {
-      ballot: shop.line.store.ballots.open(shop.projectId)[0].id,
+      ballot: shop.context.store.ballots.open(shop.projectId)[0].id,
       option: "approve",
     });
     shop.do("retry", { id: cancelled });
@@ -510,7 +510,7 @@ describe("the worktree pool", () => {
     const shop = await open({ files: { ".gitignore": "out\n" }, config: { checks: { test } } });
     const id = shop.add("B");
     await shop.settle();
-    await remove(shop.line.home.worktrees);
+    await remove(shop.context.home.worktrees);
     assert.equal(shop.task(id).state, "done");
     assert.ok(shop.task(id).history.every(({ text }) => !text.includes("Trying again")));
   });

@@ -55,20 +55,20 @@ describe("a clock that was wrong", () => {
       writes({ "b.txt": "b" }, gives({ status: "done", summary: "B.", decisions })),
     );
     await shop.settle();
-    const rateLimitedUntil = new Date(shop.line.now() + 2 * HOUR_MS).toISOString();
+    const rateLimitedUntil = new Date(shop.context.now() + 2 * HOUR_MS).toISOString();
     const limited = () => ({ result: { rateLimitedUntil } });
     const id = shop.add("Limited", inTurn(limited, writes({ "c.txt": "c" })));
     await shop.settle();
-    const { forgeWatches, ballots } = shop.line.store;
-    const leftMs = () => ballots.get(1).closesAtMs - shop.line.now();
+    const { forgeWatches, ballots } = shop.context.store;
+    const leftMs = () => ballots.get(1).closesAtMs - shop.context.now();
     const windowMs = leftMs();
     await shop.stop();
-    forgeWatches.update(shop.projectId, { lookAtMs: shop.line.now() + 60_000 });
+    forgeWatches.update(shop.projectId, { lookAtMs: shop.context.now() + 60_000 });
 
     await setDay(shop, 0);
     assert.match(shop.task(id).reason, /rate limit/);
     assert.ok(Math.abs(leftMs() - windowMs) < HOUR_MS);
-    assert.ok(forgeWatches.find(shop.projectId).lookAtMs < shop.line.now() + HOUR_MS);
+    assert.ok(forgeWatches.find(shop.projectId).lookAtMs < shop.context.now() + HOUR_MS);
     await setDay(shop, 0, 3);
     assert.equal(shop.task(id).state, "done");
   });

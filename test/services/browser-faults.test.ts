@@ -33,20 +33,20 @@ describe("what the browser sees", function () {
     const plan = { ...SHOP_RULES, start: "node server.cjs", withoutJavaScript: false, ...more };
     const tree = repo.git("rev-parse", "HEAD^{tree}");
     const result = await driveTree(place, repository, tree, { plan, browser });
-    assert.ok("album" in result, JSON.stringify(result));
-    return result.album;
+    assert.ok("capture" in result, JSON.stringify(result));
+    return result.capture;
   }
   const lookAt = (html: string, files = {}) =>
     look({ "site/index.html": shopPage(html), ...files }, ONE_TAB);
-  const faultsIn = (album, trunk = null) =>
-    inWords(album.scenes.flatMap((scene) => sortFaults(scene, trunk, []).fresh)).join("\n");
+  const faultsIn = (capture, trunk = null) =>
+    inWords(capture.scenes.flatMap((scene) => sortFaults(scene, trunk, []).fresh)).join("\n");
 
   it("finds text in the very colour of its background, but not text hidden on purpose", async () => {
-    const album = await lookAt(
+    const capture = await lookAt(
       '<p id="lost" style="color: #161616">Small print</p><p id="skeleton" style="color: transparent">Loading</p>',
     );
     assert.match(
-      faultsIn(album),
+      faultsIn(capture),
       /^[^\n]*\(desktop, dark\).*at #lost\. The text has the colour of its background\.$/,
     );
   });
@@ -67,26 +67,26 @@ describe("what the browser sees", function () {
   });
 
   it("hears the page's own error, though it is worded like the browser's", async () => {
-    const album = await lookAt('<script>console.error("Failed to load resource: prices")</script>');
-    assert.match(faultsIn(album), /Console error: Failed to load resource: prices/);
+    const capture = await lookAt('<script>console.error("Failed to load resource: prices")</script>');
+    assert.match(faultsIn(capture), /Console error: Failed to load resource: prices/);
   });
 
   it("finds a blank page, and waits for one that renders late into a shadow root", async () => {
     const shell = (script: string) =>
       `<!doctype html><html lang="en"><meta name="viewport" content="width=device-width"><title>Tea</title><main id="app"></main><script>${script}</script>`;
     const late = 'setTimeout(() => app.attachShadow({ mode: "open" }).append("Tea"), 2000)';
-    const album = await look(
+    const capture = await look(
       { "site/blank.html": shell(""), "site/late.html": shell(late) },
       { pages: [{ path: "/blank" }, { path: "/late" }] },
     );
-    assert.equal(faultsIn(album), "On the page /blank: The page is blank.");
+    assert.equal(faultsIn(capture), "On the page /blank: The page is blank.");
   });
 
   it("judges a page under a strict content security policy", async () => {
     const policy = `response.setHeader("content-security-policy", "script-src 'none'; require-trusted-types-for 'script'");`;
     const html = shopPage().replace(/ onclick="[^"]*"/, "");
-    const album = await look({ ...serverThat(policy), "site/index.html": html }, {});
-    assert.equal(faultsIn(album), "");
+    const capture = await look({ ...serverThat(policy), "site/index.html": html }, {});
+    assert.equal(faultsIn(capture), "");
   });
 
   it("does not take the sign-in page for the page behind it", async () => {
@@ -104,12 +104,12 @@ describe("what the browser sees", function () {
     const form = `<label>Password <input type="password" oninput="console.error('Not ' + value); fetch('/check?' + new URLSearchParams({ value }))"></label>`;
     const [open, ...rest] = BASKET_FLOW.steps;
     const steps = [open, { do: "fill", target: "Password", value: "lapsang & milk" }, ...rest];
-    const album = await look(
+    const capture = await look(
       { "site/index.html": shopPage(form) },
       { pages: [], flows: [{ ...BASKET_FLOW, steps }] },
     );
-    assert.match(faultsIn(album), /Not •••[^]*check\?value=••• answered 404/);
-    assert.match(album.scenes[0].outline, /textbox "Password"/);
-    assert.doesNotMatch(JSON.stringify(album), /lapsang/);
+    assert.match(faultsIn(capture), /Not •••[^]*check\?value=••• answered 404/);
+    assert.match(capture.scenes[0].outline, /textbox "Password"/);
+    assert.doesNotMatch(JSON.stringify(capture), /lapsang/);
   });
 });

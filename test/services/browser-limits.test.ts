@@ -18,12 +18,12 @@ const STUBBORN = `process.on("SIGTERM", () => {});
 require("child_process").spawn(process.execPath, ["-e", "setInterval(() => {}, 1e6)", "watcher"], { detached: true });
 ${SHOP["server.cjs"].replace("const file", 'if (pathname === "/slow") return;\n  const file')}`;
 
-const running = (shop: Shop) => processesIn(shop.line.home.worktrees);
+const running = (shop: Shop) => processesIn(shop.context.home.worktrees);
 const isDriving = (shop: Shop) =>
   [/server\.cjs/, /watcher/, /--type=renderer/].every((wanted) =>
     running(shop).some(({ command }) => wanted.test(command)),
   );
-const isQuiet = (shop: Shop) => shop.line.store.sessions.open().length === 0;
+const isQuiet = (shop: Shop) => shop.context.store.sessions.open().length === 0;
 
 describe("the browser's limits", function () {
   this.timeout(600_000);
@@ -74,10 +74,10 @@ describe("the browser's limits", function () {
     await shop.start();
     await shop.until(() => isDriving(shop));
     await shop.stop();
-    const [session] = shop.line.store.sessions.open();
+    const [session] = shop.context.store.sessions.open();
     const driver = running(shop).find(({ command }) => /^\S*node \S*driver\.js/.test(command));
     process.kill(driver.pid, "SIGKILL");
-    while (!(await shop.line.executor.poll(session.id))) await nextSignal(shop.line.home.signals);
+    while (!(await shop.context.executor.poll(session.id))) await nextSignal(shop.context.home.signals);
     assert.deepEqual(running(shop), []);
   });
 

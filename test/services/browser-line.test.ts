@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { openSite } from "../../src/engine/state/project-context";
+import { openProject } from "../../src/engine/state/project-context";
 import { browserFilesOf } from "../../src/engine/work/submission";
 import { BASKET_FLOW, SHOP, shopPage } from "../../src/gates/drills/browser-sample";
 import { approve, gives, inTurn } from "../support/puppeteer";
@@ -15,7 +15,7 @@ const LENSES = ["visual-lens", "animation-lens", "craft-lens"];
 const suggestions = async (shop: Shop) =>
   JSON.parse((await shop.cli("suggestions", "--json")).stdout);
 const outcomes = (shop: Shop, id: number, gate: string) =>
-  shop.line.store.gateResults
+  shop.context.store.gateResults
     .ofTask(id)
     .flatMap((record) => (record.gate === gate ? record.outcome : []));
 
@@ -86,7 +86,7 @@ describe("a visual change on the line", function () {
 
     const { said } = shop.do("undo", { id, reason: "No basket after all.", rework: false });
     assert.match(said, /The kept flow "basket" no longer runs/);
-    const keptFlows = () => browserFilesOf(openSite(shop.line, shop.projectId)).keptFlows;
+    const keptFlows = () => browserFilesOf(openProject(shop.context, shop.projectId)).keptFlows;
     assert.deepEqual(keptFlows(), []);
     shop.repo.write({ ".millwright/flows.yaml": "basket: [goto: /, see: tea]\n" });
     assert.equal(keptFlows().length, 1);
@@ -104,9 +104,9 @@ describe("a visual change on the line", function () {
       LENSES.map((lens) => shop.turns(id, lens).length),
       [1, 1, 2],
     );
-    const drives = shop.line.store.sessions.ofTask(id).filter(({ key }) => /browser/.test(key));
+    const drives = shop.context.store.sessions.ofTask(id).filter(({ key }) => /browser/.test(key));
     assert.equal(drives.length, 2);
-    const files = readdirSync(shop.line.home.root, { recursive: true, encoding: "utf8" });
+    const files = readdirSync(shop.context.home.root, { recursive: true, encoding: "utf8" });
     assert.deepEqual(
       files.filter((path) => /-browser\/orders\/./.test(path)),
       [],

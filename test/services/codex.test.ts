@@ -20,7 +20,7 @@ const KEY = "made-up-codex-key";
 const HOST = process.platform === "linux" ? "127.0.0.2" : "127.0.0.1";
 
 const docs = readFileSync(join(checkout, "docs", "channels.md"), "utf8");
-const recipe = /## Codex as the reviewer.*?```yaml\n(.*?)```/s.exec(docs)[1];
+const setupDigest = /## Codex as the reviewer.*?```yaml\n(.*?)```/s.exec(docs)[1];
 
 const verdict = (word: string, findings = []) => ({
   say: { verdict: word, findings, criteria: null, notVerified: null },
@@ -63,7 +63,7 @@ describe("Codex as the reviewer", function () {
     const gpt = await startScriptedResponses(moves, HOST);
     servers.push(claude, gpt);
 
-    const settings = parse(recipe.replace("api.openai.com", HOST));
+    const settings = parse(setupDigest.replace("api.openai.com", HOST));
     settings.channels.codex.env = { OPENAI_BASE_URL: `${gpt.url}/v1` };
     Object.assign(settings.channels.claude, {
       path: claudeBinary,
@@ -75,11 +75,11 @@ describe("Codex as the reviewer", function () {
     shop.pit.settings(settings);
     const PATH = `${dirname(codex)}:${shop.pit.env.PATH}`;
     Object.assign(shop.pit.env, { PATH, CODEX_API_KEY: KEY, CLAUDE_KEY: "made-up" });
-    await projectAt(shop.line, shop.repo.path);
+    await projectAt(shop.context, shop.repo.path);
 
     const id = shop.add("Add b");
     const reviews = () =>
-      shop.line.store.sessions.ofTask(id).filter(({ channel }) => channel === "codex");
+      shop.context.store.sessions.ofTask(id).filter(({ channel }) => channel === "codex");
     return { shop, gpt, id, reviews };
   }
 
@@ -150,7 +150,7 @@ describe("Codex as the reviewer", function () {
       const { shop, id, reviews } = await shopWith([move], alone);
       await shop.settle();
       assert.deepEqual([shop.task(id).state, reviews()[0].outcome.kind], ["waiting", kind]);
-      assert.match(quotaOf(shop.line).channels[1].stopped.reason, reason);
+      assert.match(quotaOf(shop.context).channels[1].stopped.reason, reason);
     });
   }
 
@@ -181,7 +181,7 @@ describe("Codex as the reviewer", function () {
         adjust(...rig);
       });
       await shop.settle();
-      const { stopped } = quotaOf(shop.line).channels[1];
+      const { stopped } = quotaOf(shop.context).channels[1];
       assert.match(`${stopped.reason} ${stopped.next}`, reason);
       assert.deepEqual([stopped.until, gpt.requests], [null, []]);
     });
@@ -193,12 +193,12 @@ describe("Codex as the reviewer", function () {
     const { shop, gpt } = await shopWith(moves, alone);
     assert.deepEqual(outcomes(await drillPart(shop, drillModels)), Array(5).fill("passed"));
     assert.match(JSON.stringify(gpt.requests[1].body.input.at(-1)), /Math\.floor/);
-    const { today } = quotaOf(shop.line);
+    const { today } = quotaOf(shop.context);
     assert.deepEqual([today.usd > 0, today.unknownSessions], [true, 2]);
   });
 
   it("is refused as a builder, while a command with `exec` is left alone", () => {
-    const builds = recipe.replace("small: [haiku]", "small: [gpt]");
+    const builds = setupDigest.replace("small: [haiku]", "small: [gpt]");
     assert.throws(() => parseSettings("settings.yaml", builds), /read-only, so it cannot build/);
     const { routing } = parseSettings(
       "settings.yaml",

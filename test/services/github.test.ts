@@ -130,6 +130,6 @@ describe("GitHub's own ways", function () {
       (await shop.cli("issues", "import", "--label", "go")).stdout,
       /labelled by reader/,
     );
-    assert.deepEqual(shop.line.store.tasks.open(), []);
+    assert.deepEqual(shop.context.store.tasks.open(), []);
   });
 });

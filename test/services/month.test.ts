@@ -27,7 +27,7 @@ describe("self-filed work", function () {
     };
     for (const [role, script] of Object.entries(scripts)) {
       shop.agents.cast[role] = async (turn) => {
-        const running = shop.line.store.sessions.open();
+        const running = shop.context.store.sessions.open();
         assert.equal(running.length, 1);
         const costUsd = Math.min(wantedUsd[role], running[0].reservedUsd);
         days.at(-1).usd += costUsd;
@@ -47,7 +47,7 @@ describe("self-filed work", function () {
   it("passes no cap in a month in which every validation rejects", async () => {
     const { shop, days } = await playMonth("reject", { validator: 0.1 });
     assert.deepEqual(new Set(days.map(({ validations }) => validations)), new Set([2]));
-    assert.equal(openIdeas(shop.line, shop.projectId).length, 70 - 62);
+    assert.equal(openIdeas(shop.context, shop.projectId).length, 70 - 62);
   });
 
   it("passes no cap in a month in which every validation approves, and every task breeds", async () => {

@@ -70,7 +70,7 @@ describe("Telegram, with the real Claude Code", function () {
     noted.reply(bash("echo bonjour > greeting.txt"));
     await last.reached;
     await phone.until(() => /Delivered\. The session took your message/.test(receipt.text));
-    assert.equal(shop.line.store.sessions.open().length, 1, "it is still at work");
+    assert.equal(shop.context.store.sessions.open().length, 1, "it is still at work");
 
     last.reply(DONE);
     await phone.sees(/✅ shop #1/);
@@ -91,7 +91,7 @@ describe("Telegram, with the real Claude Code", function () {
     await phone.sees(/ended without taking your message/);
 
     // The next round has it in its prompt, and meets the limit at its first request.
-    const builders = () => shop.line.store.sessions.ofTask(1).filter(({ edits }) => edits);
+    const builders = () => shop.context.store.sessions.ofTask(1).filter(({ edits }) => edits);
     await shop.settle();
     await phone.send("/retry 1");
     await shop.until(() => builders()[1]?.outcome);

@@ -8,7 +8,7 @@ import { TOKEN } from "../support/bot-api";
 import { messageFrom, OWNER, type Phone, phones, STRANGER } from "../support/phone";
 import { checkout } from "../support/sandpit";
 
-const titles = ({ shop }: Phone) => shop.line.store.tasks.open().map(({ title }) => title);
+const titles = ({ shop }: Phone) => shop.context.store.tasks.open().map(({ title }) => title);
 const statuses = ({ api }: Phone, method: string) =>
   api.calls.filter((call) => call.method === method).map(({ status }) => status);
 
@@ -40,7 +40,7 @@ describe("Telegram: pairing", () => {
     await phone.press(paused, /Resume/, STRANGER);
     await phone.send({ text: "/resume", chat: { id: -5, type: "group" } });
 
-    assert.deepEqual([titles(phone), shop.line.store.projects.pausedIds().size], [[], 1]);
+    assert.deepEqual([titles(phone), shop.context.store.projects.pausedIds().size], [[], 1]);
     assert.deepEqual(
       api.shown.map(({ chatId }) => chatId),
       [OWNER.id, OWNER.id],
@@ -60,14 +60,14 @@ describe("Telegram: pairing", () => {
     assert.match((await shop.cli("telegram", "unpair")).stdout, /Unpaired @owner/);
     assert.equal(await phone.send("/status"), undefined);
 
-    const [replaced, expired] = [offerCode(shop.line), offerCode(shop.line)];
+    const [replaced, expired] = [offerCode(shop.context), offerCode(shop.context)];
     assert.equal(await phone.send(replaced.code), undefined);
     phone.pass(CODE_LIFE_MS);
     assert.equal(await phone.send(expired.code), undefined);
-    const welcome = await phone.send(offerCode(shop.line).code, undefined, STRANGER);
+    const welcome = await phone.send(offerCode(shop.context).code, undefined, STRANGER);
     assert.equal(welcome.chatId, STRANGER.id);
     await phone.press(paused, /Resume/);
-    assert.equal(shop.line.store.projects.pausedIds().size, 1);
+    assert.equal(shop.context.store.projects.pausedIds().size, 1);
   });
 
   it("calls nobody and says what to do while it is not set up", async () => {

@@ -3,14 +3,14 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { folderOf } from "../../src/store/projects";
-import { MOST_DOWNLOAD_BYTES } from "../support/bot-api";
+import { MAX_DOWNLOAD_BYTES } from "../support/bot-api";
 import { labels, messageFrom, type Phone, phones } from "../support/phone";
 import { plans, replies } from "../support/planning";
 import { held, inTurn, writes } from "../support/puppeteer";
 
 const builds = writes({ "p.txt": "x\n" });
 const inbox = ({ shop }: Phone, projectId = shop.projectId) =>
-  join(shop.line.home.root, "inbox", folderOf(shop.line.store.projects.get(projectId)).tag);
+  join(shop.context.home.root, "inbox", folderOf(shop.context.store.projects.get(projectId)).tag);
 
 describe("Telegram: delivery", () => {
   const open = phones();
@@ -84,7 +84,7 @@ describe("Telegram: delivery", () => {
     const edited_message = messageFrom(api, { text: "#2 in German" }).message;
     assert.match((await phone.deliver({ edited_message }))[0].text, /edit is not passed on/);
     assert.match((await phone.send({ sticker: {} })).text, /cannot be passed on/);
-    assert.deepEqual(shop.line.store.messages.ofTask(2), []);
+    assert.deepEqual(shop.context.store.messages.ofTask(2), []);
   });
 });
 
@@ -149,7 +149,7 @@ describe("Telegram: files", () => {
 
   it("refuses a file over 20 MB, whether or not its size is given", async () => {
     const phone = await open();
-    const large = phone.upload("film.mp4", Buffer.alloc(MOST_DOWNLOAD_BYTES + 1));
+    const large = phone.upload("film.mp4", Buffer.alloc(MAX_DOWNLOAD_BYTES + 1));
     assert.match((await phone.send({ video: large })).text, /over the limit of 20 MB/);
     const unsized = await phone.send({ video: { ...large, file_size: undefined } });
     assert.match(unsized.text, /file is too big/);

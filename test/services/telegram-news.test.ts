@@ -130,7 +130,7 @@ describe("Telegram: summaries", () => {
     const phone = await open({ telegram, config: ASKS });
     const { shop, api } = phone;
     // 14:00 UTC is 23:00 in Tokyo.
-    phone.pass(DAY_MS - (shop.line.now() % DAY_MS) + 14 * HOUR_MS);
+    phone.pass(DAY_MS - (shop.context.now() % DAY_MS) + 14 * HOUR_MS);
     shop.add("Paint");
     await phone.press(await phone.sees(/^🔴 shop #1/), /Land/);
     shop.add("Varnish");
@@ -206,7 +206,7 @@ describe("Telegram: commands", () => {
     shop.do("pause");
     const id = shop.add("Sand");
     await phone.send("/budget 20", await phone.send(`/show ${id}`));
-    assert.equal(shop.line.store.tasks.get(id).budgetUsd, 20);
+    assert.equal(shop.context.store.tasks.get(id).budgetUsd, 20);
   });
 
   it("passes on no secret that an agent has quoted", async () => {
@@ -220,12 +220,12 @@ describe("Telegram: commands", () => {
 
   it("sends a long card anew when it changes, so that no button stands under stale text", async () => {
     const phone = await open();
-    const { line } = phone.shop;
+    const { context } = phone.shop;
     const buttons = [[{ label: "Go", command: "status" }]];
     const card = (fact: string) => ({ text: `${fact}\n${"A line.\n".repeat(700)}`, buttons });
-    const id = post(line, card("One fact"));
-    assert.equal(revise(line, id, card("One fact")), id);
-    revise(line, id, card("Two facts"));
+    const id = post(context, card("One fact"));
+    assert.equal(revise(context, id, card("One fact")), id);
+    revise(context, id, card("Two facts"));
     await phone.deliver();
     const shown = phone.api.shown.slice(-4);
     assert.deepEqual(shown.map(labels), [[], [], [], ["Go"]]);
@@ -279,6 +279,6 @@ describe("Telegram: commands", () => {
 
     const forwarded = { text: "/pause", forward_origin: { type: "hidden_user" } };
     assert.match((await phone.send(forwarded)).text, /What should become of your message/);
-    assert.equal(shop.line.store.projects.pausedIds().size, 0);
+    assert.equal(shop.context.store.projects.pausedIds().size, 0);
   });
 });

@@ -120,8 +120,8 @@ describe("workers that fail", function () {
     await shop.start();
     await first.reached;
     const unheard = shop.add("Add c");
-    const isSubmitted = ({ id }) => (shop.line.executor as RemoteExecutor).progress(id).isSubmitted;
-    await shop.until(() => shop.line.store.sessions.ofTask(unheard).some(isSubmitted));
+    const isSubmitted = ({ id }) => (shop.context.executor as RemoteExecutor).progress(id).isSubmitted;
+    await shop.until(() => shop.context.store.sessions.ofTask(unheard).some(isSubmitted));
 
     await shop.stop();
     first.release();
@@ -188,7 +188,7 @@ describe("workers that fail", function () {
     const { pid } = await build.reached;
     await yard.server.halt();
     shop.do("cancel", { id });
-    await shop.until(() => shop.line.store.sessions.open().length === 0);
+    await shop.until(() => shop.context.store.sessions.open().length === 0);
     assert.equal(isAlive(pid), true);
     await yard.server.start();
     await shop.until(() => !isAlive(pid));
@@ -230,7 +230,7 @@ describe("workers that fail", function () {
     await build.reached;
 
     await yard.server.halt();
-    await shop.until(() => quotaOf(shop.line).workers.stopped);
+    await shop.until(() => quotaOf(shop.context).workers.stopped);
     const later = shop.add("Add c");
     await shop.until(() => shop.task(later).state === "waiting");
     assert.match(shop.task(later).reason, /^Temporal at \S+ cannot be used/);

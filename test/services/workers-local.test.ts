@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { executorFor } from "../../src/engine/runs/executors";
 import { lease, worktreePath } from "../../src/engine/worktrees/pool";
-import { openSite } from "../../src/engine/state/project-context";
+import { openProject } from "../../src/engine/state/project-context";
 import { SHOP, shopPage } from "../../src/gates/drills/browser-sample";
 import { needs } from "../support/needs";
 import { Phone } from "../support/phone";
@@ -123,15 +123,15 @@ describe("an engine with workers", function () {
     const yard = await open();
     const { shop } = yard;
     const worker = await yard.worker("north").start();
-    const site = openSite(shop.line, shop.projectId);
+    const context = openProject(shop.context, shop.projectId);
     const commit = shop.repo.git("rev-parse", "main");
     const step = async () => {
-      const worktree = lease(site, null, "agents", "a long read");
+      const worktree = lease(context, null, "agents", "a long read");
       const contents = { commit, trunk: commit, head: commit, needsSetup: false };
-      const job = { site, task: null, worktree, contents };
+      const job = { context, task: null, worktree, contents };
       const { value: executor } = await executorFor(job);
       assert.equal((await executor.prepare(job)).kind, "ready");
-      const cwd = worktreePath(site, site.project, worktree);
+      const cwd = worktreePath(context, context.project, worktree);
       const work = {
         runner: "command" as const,
         command: ["cp", "a.txt", "seen.txt"],

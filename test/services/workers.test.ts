@@ -167,7 +167,7 @@ describe("workers", function () {
       assert.equal(task.rounds, 1);
       assert.ok(task.costUsd > 0);
       // The phone's "Delivered" goes by these.
-      const { store, executor } = shop.line;
+      const { store, executor } = shop.context;
       const { heard, tokens } = executor.meter(store.sessions.ofTask(id).find((s) => s.edits).id);
       assert.deepEqual(heard, [store.messages.ofTask(id)[0].id]);
       assert.ok(tokens.output > 0);

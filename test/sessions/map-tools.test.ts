@@ -39,7 +39,7 @@ describe("the code map's tools in Claude Code", function () {
       (request) => (builds(request) ? builder : reviewer)[request.turn],
     );
     try {
-      shop.line.env.MAP_KEY = MADE_UP_KEY;
+      shop.context.env.MAP_KEY = MADE_UP_KEY;
       const claude = {
         runner: "claude",
         path: claudeBinary,

@@ -1,12 +1,12 @@
 // Runs the production engine one turn at a time, kills it, and starts the next one.
-import type { Line } from "../../src/engine/state/context";
+import type { HomeContext } from "../../src/engine/state/context";
 import { stopMappers } from "../../src/engine/map/refresh";
 import { Engine } from "../../src/engine/tick/engine";
 import { GitTurns } from "./git-turns";
 import type { Journal } from "./journal";
 import { death, Life, mortalLine } from "./mortal-line";
 
-type Process = { life: Life; line: Line; engine?: Engine };
+type Process = { life: Life; context: HomeContext; engine?: Engine };
 
 export class EngineHost {
   readonly #git: GitTurns;
@@ -18,7 +18,7 @@ export class EngineHost {
   #risksLeft = Infinity;
 
   constructor(
-    private readonly line: Line,
+    private readonly context: HomeContext,
     private readonly journal: Journal,
     private readonly order: number[],
     private readonly onWrite: () => void,
@@ -44,7 +44,7 @@ export class EngineHost {
 
   async kill(downTurns: number) {
     if (!this.#process) return;
-    const isLanding = this.line.store.projects.all().some(({ intent }) => intent);
+    const isLanding = this.context.store.projects.all().some(({ intent }) => intent);
     this.journal.count(isLanding ? "crash while moving trunk" : "crash elsewhere");
     await this.#bury(this.#process);
     this.#startsAtTurn = this.journal.turn + downTurns;
@@ -80,7 +80,7 @@ export class EngineHost {
       this.wake();
       this.onWrite();
     };
-    return { life, line: mortalLine(this.line, life, onChange) };
+    return { life, context: mortalLine(this.context, life, onChange) };
   }
 
   #tick(process: Process) {
@@ -89,21 +89,21 @@ export class EngineHost {
     };
     this.#tickIsDue = false;
     try {
-      process.engine ??= new Engine(process.line, { onProgress: () => this.wake(), onError });
+      process.engine ??= new Engine(process.context, { onProgress: () => this.wake(), onError });
       process.engine.tick();
     } catch (error) {
       onError(error);
     }
   }
 
-  async #bury({ life, line, engine }: Process) {
+  async #bury({ life, context, engine }: Process) {
     life.isOver = true;
     await this.#git.abandon(death);
     // A step that hears its git fail starts the map's parser, which a real death takes along.
-    await stopMappers(line);
+    await stopMappers(context);
     await this.#git.abandon(death);
     await engine?.quiet();
-    line.close();
+    context.close();
     this.#process = undefined;
   }
 }

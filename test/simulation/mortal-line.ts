@@ -1,6 +1,6 @@
 // A line whose process can die at any write, and does nothing at all afterwards.
 import type * as z from "zod";
-import { type Line, storeFile } from "../../src/engine/state/context";
+import { type HomeContext, storeFile } from "../../src/engine/state/context";
 import type { Executor } from "../../src/sessions/executors/executor";
 import { Database } from "../../src/store/database";
 import { storeOver } from "../../src/store/store";
@@ -90,12 +90,12 @@ function mortalExecutor(executor: Executor, life: Life): Executor {
 }
 
 /** Another process's hold on the same home as `line`, with a connection of its own. */
-export function mortalLine(line: Line, life: Life, onChange: () => void): Line {
-  const database = new MortalDatabase(storeFile(line.home), onChange, life);
+export function mortalLine(context: HomeContext, life: Life, onChange: () => void): HomeContext {
+  const database = new MortalDatabase(storeFile(context.home), onChange, life);
   return {
-    ...line,
+    ...context,
     store: storeOver(database),
-    executor: mortalExecutor(line.executor, life),
+    executor: mortalExecutor(context.executor, life),
     close: () => database.close(),
   };
 }

@@ -1,6 +1,6 @@
 // The operator at the command line: another process, which no crash of the engine touches.
 import { Refusal } from "../../src/core/refusal";
-import type { Line } from "../../src/engine/state/context";
+import type { HomeContext } from "../../src/engine/state/context";
 import { type CommandInput, type CommandName, operate } from "../../src/engine/api/commands/table";
 import { openBallots } from "../../src/engine/api/views/ballots";
 import { queueOf } from "../../src/engine/api/views/queue";
@@ -8,20 +8,20 @@ import type { Journal } from "./journal";
 import { uphold } from "./promises";
 import type { TaskPlan } from "./scenario";
 
-const MOST_TASKS = 6;
+const MAX_TASKS = 6;
 
 const picked = <T>(among: T[], pick: number): T | undefined => among[pick % among.length];
 
 export class OperatorCommands {
   constructor(
-    private readonly line: Line,
+    private readonly context: HomeContext,
     private readonly projectId: number,
     private readonly journal: Journal,
   ) {}
 
   add({ kind, priority, after: pick }: TaskPlan) {
     const earlier = [...this.journal.tasks.keys()];
-    if (earlier.length === MOST_TASKS) return;
+    if (earlier.length === MAX_TASKS) return;
     // Half of the picks fall past the earlier tasks, so that many run side by side.
     const after = earlier.filter((_id, index) => index === pick);
     const receipt = this.#run("add", { title: `A task that is ${kind}`, priority, after });
@@ -53,7 +53,7 @@ export class OperatorCommands {
   /** Returns whether there was a ballot. */
   vote(option: "approve" | "reject") {
     // An operator who comes back approves the lot, which is what fills a batch.
-    const ballots = openBallots(this.line, this.projectId).slice(
+    const ballots = openBallots(this.context, this.projectId).slice(
       0,
       option === "approve" ? Infinity : 1,
     );
@@ -76,13 +76,13 @@ export class OperatorCommands {
 
   /** The tasks that show this button. */
   #offering(action: "cancel" | "retry" | "say") {
-    const { items } = queueOf(this.line, this.projectId);
+    const { items } = queueOf(this.context, this.projectId);
     return items.filter(({ actions }) => actions.includes(action)).map(({ id }) => id);
   }
 
   #run<Name extends CommandName>(name: Name, input: CommandInput<Name>) {
     try {
-      const receipt = operate(this.line, this.projectId, name, input);
+      const receipt = operate(this.context, this.projectId, name, input);
       this.journal.count(`operator ${name}`, JSON.stringify(input));
       return receipt;
     } catch (error) {

@@ -1,5 +1,5 @@
 // Judges what the engine tells the operator against git and the sessions.
-import type { Line } from "../../src/engine/state/context";
+import type { HomeContext } from "../../src/engine/state/context";
 import { type QueueItem, queueOf } from "../../src/engine/api/views/queue";
 import type { GitReader } from "./git-reader";
 import type { Journal } from "./journal";
@@ -13,7 +13,7 @@ export class QueueWatch {
   #read: { revision: number; items: QueueItem[] } | undefined;
 
   constructor(
-    private readonly line: Line,
+    private readonly context: HomeContext,
     private readonly projectId: number,
     private readonly journal: Journal,
     private readonly git: GitReader,
@@ -25,22 +25,22 @@ export class QueueWatch {
 
   /** Most turns write nothing, so it is read again only after the engine or the operator has. */
   items() {
-    const revision = this.line.store.revision();
+    const revision = this.context.store.revision();
     if (this.#read?.revision !== revision) {
-      this.#read = { revision, items: queueOf(this.line, this.projectId).items };
+      this.#read = { revision, items: queueOf(this.context, this.projectId).items };
     }
     return this.#read.items;
   }
 
   /** The tasks that the engine has said it is putting on trunk. */
   intended() {
-    return this.line.store.projects.get(this.projectId).intent?.tasks ?? [];
+    return this.context.store.projects.get(this.projectId).intent?.tasks ?? [];
   }
 
   inspect(landed: number[], sessions: Session[]) {
     const items = this.items();
     const intended = this.intended();
-    const open = this.line.store.sessions.open().map(({ id }) => id);
+    const open = this.context.store.sessions.open().map(({ id }) => id);
     uphold("nothingLost", items.length === this.journal.tasks.size, "A task is off the queue.");
     for (const item of items) {
       const { id, state, reason, next } = item;
@@ -80,7 +80,7 @@ export class QueueWatch {
 
   inspectEnd() {
     for (const item of this.items()) uphold("progress", item.state === "done", standing(item));
-    const { sessions, worktrees, projects } = this.line.store;
+    const { sessions, worktrees, projects } = this.context.store;
     const { batch, intent } = projects.get(this.projectId);
     const isLeased = worktrees.ofProject(this.projectId).some(({ lease }) => lease);
     uphold("progress", sessions.open().length === 0, "A session is left open.");
@@ -97,7 +97,7 @@ export class QueueWatch {
 
   #inspectKeptWork(taskId: number) {
     const kept = allLines(
-      this.git.at(`refs/millwright/ids/${this.line.store.tasks.get(taskId).uid}`)?.files ?? {},
+      this.git.at(`refs/millwright/ids/${this.context.store.tasks.get(taskId).uid}`)?.files ?? {},
     );
     const missing = this.journal.task(taskId).edits.filter((edit) => !kept.includes(edit));
     uphold("nothingLost", missing.length === 0, `No ref of #${taskId} holds "${missing.join()}".`);

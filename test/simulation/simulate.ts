@@ -8,10 +8,10 @@ import { inspectStanding, takeTurn } from "./turn";
 
 const HOUR_MS = 3_600_000;
 const LONGEST_WAIT_TURNS = 60;
-const MOST_CALM_TURNS = 3000;
+const MAX_CALM_TURNS = 3000;
 
 function actions(
-  { host, commands, checkout, line }: Stage,
+  { host, commands, checkout, context }: Stage,
   journal: Journal,
   { pick, task }: Move,
 ) {
@@ -34,7 +34,7 @@ function actions(
     dropCommit: () => checkout.dropCommit(),
     // Git itself warns against pruning what another process is in the middle of writing.
     collectGarbage: () =>
-      line.store.sessions.open().some(({ edits }) => edits) || checkout.collectGarbage(),
+      context.store.sessions.open().some(({ edits }) => edits) || checkout.collectGarbage(),
     useOtherHome: () => checkout.useOtherHome(pick),
     toggleService: () => (journal.isServiceDown = !journal.isServiceDown),
     toggleDisk: () => (journal.isDiskFull = !journal.isDiskFull),
@@ -84,13 +84,13 @@ function skipToTimer({ queueWatch }: Stage, journal: Journal) {
 }
 
 async function settle(stage: Stage, journal: Journal) {
-  const lastTurn = journal.turn + MOST_CALM_TURNS;
+  const lastTurn = journal.turn + MAX_CALM_TURNS;
   const goOn = async () =>
     (await takeTurn(stage, journal)) ||
     stage.commands.vote("approve") ||
     skipToTimer(stage, journal);
   while (await goOn()) {
-    uphold("progress", journal.turn < lastTurn, `Still busy after ${MOST_CALM_TURNS} calm turns.`);
+    uphold("progress", journal.turn < lastTurn, `Still busy after ${MAX_CALM_TURNS} calm turns.`);
   }
 }
 
@@ -124,7 +124,7 @@ export async function simulate(scenario: Scenario, journal: Journal) {
     await playCalm(stage, journal);
   } finally {
     await stage?.host.close();
-    stage?.line.close();
+    stage?.context.close();
     sandpit.remove();
   }
 }

@@ -1,7 +1,7 @@
 // Sets one scenario up: a home, a repository, and everyone who acts in them or watches.
 import { join } from "node:path";
 import { stringify } from "yaml";
-import { type Line, openLine } from "../../src/engine/state/context";
+import { type HomeContext, openHomeContext } from "../../src/engine/state/context";
 import { projectAt } from "../../src/engine/api/commands/projects";
 import { installationAt } from "../../src/system/installation";
 import { checkout, type Sandpit } from "../support/sandpit";
@@ -56,20 +56,20 @@ export async function setStage(
   const repo = makeProject(sandpit, scenario);
   const git = new GitReader(join(repo.path, ".git"));
   const executor = new ScriptedExecutor(journal, fateOf);
-  const opened = await openLine(sandpit.homeRoot, installation, sandpit.env);
-  const line: Line = { ...opened, executor, now: () => journal.nowMs };
-  const project = await projectAt(line, repo.path);
-  const queueWatch = new QueueWatch(line, project.id, journal, git);
+  const opened = await openHomeContext(sandpit.homeRoot, installation, sandpit.env);
+  const context: HomeContext = { ...opened, executor, now: () => journal.nowMs };
+  const project = await projectAt(context, repo.path);
+  const queueWatch = new QueueWatch(context, project.id, journal, git);
   return {
-    line,
+    context,
     executor,
     cast: new Cast(scenario, journal, git, sandpit.env),
-    commands: new OperatorCommands(line, project.id, journal),
+    commands: new OperatorCommands(context, project.id, journal),
     checkout: new OperatorCheckout(repo, git, journal),
     trunkWatch: new TrunkWatch(scenario, journal, git),
     sessionWatch: new SessionWatch(scenario, journal, executor.sessions),
     queueWatch,
-    host: new EngineHost(line, journal, scenario.order, () => queueWatch.engineWrote()),
+    host: new EngineHost(context, journal, scenario.order, () => queueWatch.engineWrote()),
   };
 }
 

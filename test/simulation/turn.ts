@@ -27,12 +27,12 @@ function playSessions(stage: Stage, journal: Journal, engineIsBusy: boolean) {
 
 /** Returns false once nothing more will happen without the operator or the clock. */
 export async function takeTurn(stage: Stage, journal: Journal) {
-  const { host, line, executor, trunkWatch, queueWatch } = stage;
+  const { host, context, executor, trunkWatch, queueWatch } = stage;
   journal.turn++;
   journal.nowMs += TURN_MS;
-  const lastEvent = line.store.events.latestId();
+  const lastEvent = context.store.events.latestId();
   const engineIsBusy = await host.turn();
-  for (const { taskId, text } of line.store.events.after(lastEvent)) {
+  for (const { taskId, text } of context.store.events.after(lastEvent)) {
     journal.tell(`engine: ${taskId === null ? "" : `#${taskId} `}${text}`);
   }
   trunkWatch.inspectAfterEngine();

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
-import { type Line, openLine } from "../../src/engine/state/context";
+import { type HomeContext, openHomeContext } from "../../src/engine/state/context";
 import { operate } from "../../src/engine/api/commands/table";
 import { projectAt } from "../../src/engine/api/commands/projects";
 import { listTasks } from "../../src/engine/api/views/tasks";
@@ -26,19 +26,19 @@ class Soak {
   constructor(
     private readonly sandpit: Sandpit,
     private readonly workplace: Workplace,
-    private readonly line: Line,
+    private readonly context: HomeContext,
     private readonly projectId: number,
   ) {}
 
   async startAndKill(moment: Moment, lagPercent: number) {
     this.#tendQueue();
-    const { events } = this.line.store;
+    const { events } = this.context.store;
     const lastEvent = events.latestId();
     const { child, ended } = this.sandpit.startCli(this.workplace.repo.path, ["run"]);
     try {
       // The store shows the last engine's moment until this one has done something.
       await this.#until("a first event", () => events.latestId() > lastEvent);
-      await this.#until(moment, () => momentsNow(this.line, this.projectId).includes(moment));
+      await this.#until(moment, () => momentsNow(this.context, this.projectId).includes(moment));
       const longestMs = LONGEST_LAG_MS[moment === "moving trunk" ? "movingTrunk" : "elsewhere"];
       await sleep((longestMs * lagPercent) / 100);
     } finally {
@@ -46,7 +46,7 @@ class Soak {
     }
     const { stderr } = await ended;
     assert.deepEqual({ signal: child.signalCode, stderr }, { signal: "SIGKILL", stderr: "" });
-    for (const each of momentsNow(this.line, this.projectId)) this.#count(`killed while ${each}`);
+    for (const each of momentsNow(this.context, this.projectId)) this.#count(`killed while ${each}`);
   }
 
   async finish() {
@@ -56,9 +56,9 @@ class Soak {
     const { code, stderr } = await ended.finally(() => clearTimeout(timer));
     assert.deepEqual({ code, stderr }, { code: 0, stderr: "" });
 
-    const tasks = listTasks(this.line, this.projectId);
+    const tasks = listTasks(this.context, this.projectId);
     this.workplace.verify(tasks);
-    const sessions = tasks.flatMap(({ id }) => this.line.store.sessions.ofTask(id));
+    const sessions = tasks.flatMap(({ id }) => this.context.store.sessions.ofTask(id));
     const lost = sessions.filter(({ outcome }) => outcome?.kind === "lost");
     const hadBegun = ({ outcome }: Session) => outcome?.kind === "lost" && outcome.started;
     assert.deepEqual(lost.filter(hadBegun), [], "A kill of the engine took a supervisor with it.");
@@ -68,15 +68,15 @@ class Soak {
 
   /** No task may stop for the operator, since no agent or check ever fails. */
   #inspectQueue() {
-    for (const { id, wait } of this.line.store.tasks.open()) {
+    for (const { id, wait } of this.context.store.tasks.open()) {
       assert.equal(wait, null, `#${id} stopped: ${wait?.because}`);
     }
   }
 
   #tendQueue() {
     this.#inspectQueue();
-    while (this.line.store.tasks.open().length < OPEN_TASKS) {
-      operate(this.line, this.projectId, "add", { title: "Add a file" });
+    while (this.context.store.tasks.open().length < OPEN_TASKS) {
+      operate(this.context, this.projectId, "add", { title: "Add a file" });
     }
   }
 
@@ -98,9 +98,9 @@ class Soak {
 export async function soakKills(count: number, seed: number, onKill: (done: number) => void) {
   const sandpit = new Sandpit();
   const workplace = new Workplace(sandpit);
-  const line = await openLine(sandpit.homeRoot, installationAt(checkout), sandpit.env);
-  const project = await projectAt(line, workplace.repo.path);
-  const soak = new Soak(sandpit, workplace, line, project.id);
+  const context = await openHomeContext(sandpit.homeRoot, installationAt(checkout), sandpit.env);
+  const project = await projectAt(context, workplace.repo.path);
+  const soak = new Soak(sandpit, workplace, context, project.id);
   const aims = fc.sample(aim, { seed, numRuns: count, unbiased: true });
   try {
     for (const [index, { moment, lagPercent }] of aims.entries()) {
@@ -112,7 +112,7 @@ export async function soakKills(count: number, seed: number, onKill: (done: numb
     const again = `npm run soak -- --seeds 0 --kills ${count} --first ${seed}`;
     throw new Error(`The kills failed. See ${sandpit.root}, or run: ${again}`, { cause: error });
   } finally {
-    line.close();
+    context.close();
   }
   sandpit.remove();
   return soak.tally;

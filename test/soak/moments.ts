@@ -1,5 +1,5 @@
 // Where the engine is in its work, as another process can tell from the store.
-import type { Line } from "../../src/engine/state/context";
+import type { HomeContext } from "../../src/engine/state/context";
 
 export const moments = [
   "preparing",
@@ -13,7 +13,7 @@ export const moments = [
 export type Moment = (typeof moments)[number];
 
 /** Several tasks are under way, so several moments hold at once. */
-export function momentsNow({ store }: Line, projectId: number): Moment[] {
+export function momentsNow({ store }: HomeContext, projectId: number): Moment[] {
   return store.read(() => {
     const sessions = store.sessions.open();
     const tasks = store.tasks.open();

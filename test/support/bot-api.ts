@@ -5,7 +5,7 @@ import type { AddressInfo } from "node:net";
 import { text as readText } from "node:stream/consumers";
 
 export const TOKEN = "7000001:made-up_for-tests";
-export const MOST_DOWNLOAD_BYTES = 20 * 1024 * 1024;
+export const MAX_DOWNLOAD_BYTES = 20 * 1024 * 1024;
 
 /** A message of the bot's, as the chat now shows it. */
 export type Shown = {
@@ -146,7 +146,7 @@ export class BotApi extends EventEmitter {
     },
     getFile: ({ file_id }) => {
       demand(this.files.has(file_id), "invalid file_id");
-      demand(this.files.get(file_id).length <= MOST_DOWNLOAD_BYTES, "file is too big");
+      demand(this.files.get(file_id).length <= MAX_DOWNLOAD_BYTES, "file is too big");
       return { file_id, file_path: `documents/${file_id}` };
     },
   };

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { Scratch } from "../../src/drills/scratch";
-import { openSite } from "../../src/engine/state/project-context";
+import { openProject } from "../../src/engine/state/project-context";
 import { readTip } from "../../src/git/repository";
 import type { Shop } from "./shop";
 
@@ -13,7 +13,7 @@ export const SUM_PROJECT = {
 
 /** Runs one part of a drill, which spares the time that the gates' own drills take. */
 export async function drillPart(shop: Shop, part, signal = new AbortController().signal) {
-  const operator = openSite(shop.line, shop.projectId);
+  const operator = openProject(shop.context, shop.projectId);
   const tip = await readTip(operator.repository, "main");
   const scratch = await Scratch.open(operator);
   const findings = [];
@@ -29,13 +29,13 @@ export async function drillPart(shop: Shop, part, signal = new AbortController()
 export const outcomes = (findings) => findings.map(({ outcome }) => outcome);
 
 /** All that a drill must leave as it found it. */
-export function traces({ repo, line }: Shop) {
+export function traces({ repo, context }: Shop) {
   return {
     refs: repo.git("for-each-ref"),
     worktrees: repo.git("worktree", "list", "--porcelain"),
     status: repo.git("status", "--porcelain", "--ignored"),
-    folders: readdirSync(line.home.worktrees),
-    records: readdirSync(line.home.state, { recursive: true }).filter((path) =>
+    folders: readdirSync(context.home.worktrees),
+    records: readdirSync(context.home.state, { recursive: true }).filter((path) =>
       String(path).startsWith(join("drills", "scratch")),
     ),
   };

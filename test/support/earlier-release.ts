@@ -25,7 +25,7 @@ function writeOldStore(file: string, format: number) {
 }
 
 /** Call it with the store closed. Only the last commit of trunk may be a task's. */
-export function asEarlierRelease({ line: { home }, repo }: Shop, format: number) {
+export function asEarlierRelease({ context: { home }, repo }: Shop, format: number) {
   const today = openSqlite(storeFile(home), 0);
   const sessions = today.prepare("SELECT id, uid FROM sessions").all() as { id; uid }[];
   for (const { id, uid } of sessions)

@@ -26,6 +26,6 @@ exec "$GIT" "$@"
 `,
   });
   chmodSync(join(bin, "git"), 0o755);
-  shop.line.store.projects.update(projectId, { path: `${bin}:${env.PATH}` });
+  shop.context.store.projects.update(projectId, { path: `${bin}:${env.PATH}` });
   return { mend: () => rmSync(armed, { force: true }), wasReached: () => existsSync(reached) };
 }

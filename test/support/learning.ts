@@ -43,7 +43,7 @@ export async function withProposals(
       fromTask: null,
     } as const;
     const target = text.includes("role") ? "line" : "project";
-    shop.line.store.backlog.add({ ...idea, generation: 1, target, atMs: shop.line.now() });
+    shop.context.store.backlog.add({ ...idea, generation: 1, target, atMs: shop.context.now() });
   }
   return shop;
 }

@@ -1,7 +1,7 @@
 // What happens to repositories and stores in ordinary life.
 import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { openLine } from "../../src/engine/state/context";
+import { openHomeContext } from "../../src/engine/state/context";
 import { projectAt } from "../../src/engine/api/commands/projects";
 import { installationAt } from "../../src/system/installation";
 import { checkout, Repo } from "./sandpit";
@@ -41,13 +41,13 @@ export function cloneAgain(shop: Shop, path = shop.repo.path) {
 /** Closes the store, lets `mishap` happen, and opens whatever is there then. */
 export async function whileClosed(shop: Shop, mishap: () => unknown) {
   await shop.stop();
-  shop.line.close();
+  shop.context.close();
   try {
     await mishap();
   } finally {
-    const line = await openLine(shop.pit.homeRoot, installationAt(checkout), shop.pit.env);
-    shop.line = { ...line, now: () => Date.now() + shop.clockOffsetMs };
-    shop.projectId = (await projectAt(shop.line, shop.repo.path)).id;
+    const context = await openHomeContext(shop.pit.homeRoot, installationAt(checkout), shop.pit.env);
+    shop.context = { ...context, now: () => Date.now() + shop.clockOffsetMs };
+    shop.projectId = (await projectAt(shop.context, shop.repo.path)).id;
   }
 }
 

@@ -3,7 +3,7 @@ import type { Ballot } from "../../src/core/decisions/ballot";
 import { freshProgress } from "../../src/core/tasks/task";
 import type { GateRecord } from "../../src/core/verdicts/evidence";
 import type { Notes } from "../../src/core/verdicts/notes";
-import type { Line } from "../../src/engine/state/context";
+import type { HomeContext } from "../../src/engine/state/context";
 import { addPastTask } from "./past-work";
 
 type Landing = Parameters<typeof addPastTask>[2] & {
@@ -31,19 +31,19 @@ const USUAL: Landing["gates"] = {
   "regression-test": idle("Its workflow does not use it."),
 };
 
-export function addPastLanding(line: Line, projectId: number, landing: Landing) {
+export function addPastLanding(context: HomeContext, projectId: number, landing: Landing) {
   const { summary = "", notVerified, lines = [10, 2], gates, ...past } = landing;
   const progress = {
     ...freshProgress("build", { size: "medium", because: "It is made up." }),
     report: { status: "done" as const, summary, notVerified },
   };
-  const taskId = addPastTask(line, projectId, { undoes: null, progress, ...past });
+  const taskId = addPastTask(context, projectId, { undoes: null, progress, ...past });
   const [linesAdded, linesRemoved] = lines;
   const trees = { treeBefore: `before-${taskId}`, treeAfter: `after-${taskId}` };
-  line.store.footprints.set({ taskId, paths: ["src/a.ts"], linesAdded, linesRemoved, ...trees });
+  context.store.footprints.set({ taskId, paths: ["src/a.ts"], linesAdded, linesRemoved, ...trees });
   for (const [gate, record] of Object.entries({ ...USUAL, ...gates })) {
     const blank = { summary: "", candidate: "", memoryKey: null, notes: {}, facts: [] };
-    line.store.gateResults.record(taskId, {
+    context.store.gateResults.record(taskId, {
       ...blank,
       round: 1,
       gate,
@@ -54,9 +54,9 @@ export function addPastLanding(line: Line, projectId: number, landing: Landing) 
   return taskId;
 }
 
-export function addPastBallot(line: Line, projectId: number, ballot: Partial<Ballot>) {
+export function addPastBallot(context: HomeContext, projectId: number, ballot: Partial<Ballot>) {
   const option = { consequence: "", isReversible: true, isRecommended: true } as const;
-  return line.store.ballots.add({
+  return context.store.ballots.add({
     projectId,
     stream: null,
     tasks: [],
@@ -68,7 +68,7 @@ export function addPastBallot(line: Line, projectId: number, ballot: Partial<Bal
     advice: [],
     isLasting: false,
     state: "logged",
-    openedAtMs: line.now(),
+    openedAtMs: context.now(),
     closesAtMs: null,
     ...ballot,
   }).id;

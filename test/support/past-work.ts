@@ -1,6 +1,6 @@
 // Writes finished work into a store, as if the engine had done it on earlier days.
 import { freshProgress, type Task } from "../../src/core/tasks/task";
-import type { Line } from "../../src/engine/state/context";
+import type { HomeContext } from "../../src/engine/state/context";
 import type { Session } from "../../src/store/sessions";
 
 const MINUTE_MS = 60_000;
@@ -8,8 +8,8 @@ const MINUTE_MS = 60_000;
 type Past = Partial<Task> & { title: string; minutes?: number; sessions?: Partial<Session>[] };
 
 /** The task landed at `changedAtMs`, and its sessions ended then, unless they say otherwise. */
-export function addPastTask(line: Line, projectId: number, past: Past) {
-  const { minutes = 10, sessions = [], changedAtMs = line.now(), state = "done", ...rest } = past;
+export function addPastTask(context: HomeContext, projectId: number, past: Past) {
+  const { minutes = 10, sessions = [], changedAtMs = context.now(), state = "done", ...rest } = past;
   const createdAtMs = changedAtMs - minutes * MINUTE_MS;
   const task = {
     projectId,
@@ -27,9 +27,9 @@ export function addPastTask(line: Line, projectId: number, past: Past) {
     changedAtMs,
     ...rest,
   };
-  const { id } = line.store.tasks.add(task, null, { body: "", criteria: [], allow: [] });
+  const { id } = context.store.tasks.add(task, null, { body: "", criteria: [], allow: [] });
   for (const [at, session] of sessions.entries()) {
-    line.store.sessions.add({
+    context.store.sessions.add({
       key: `task ${id} session ${at}`,
       projectId,
       taskId: id,
@@ -51,7 +51,7 @@ export function addPastTask(line: Line, projectId: number, past: Past) {
   return id;
 }
 
-export function addPastProject(line: Line, root: string) {
-  return line.store.projects.add({ root, gitDir: `${root}/.git`, path: "", defaultTrunk: "main" })
+export function addPastProject(context: HomeContext, root: string) {
+  return context.store.projects.add({ root, gitDir: `${root}/.git`, path: "", defaultTrunk: "main" })
     .id;
 }

@@ -4,7 +4,7 @@ import { telegramStatus } from "../../src/engine/api/chat/connection";
 import { offerCode } from "../../src/engine/api/chat/pairing";
 import { projectAt } from "../../src/engine/api/commands/projects";
 import { raiseSignal } from "../../src/system/signal";
-import { TelegramDoor } from "../../src/telegram/companion";
+import { TelegramCompanion } from "../../src/telegram/companion";
 import { BotApi, type Shown, TOKEN } from "./bot-api";
 import { Shop } from "./shop";
 
@@ -29,7 +29,7 @@ type Options = Parameters<Shop["open"]>[0] & { telegram?: object; isPaired?: boo
 
 export class Phone {
   readonly shop = new Shop();
-  readonly api = new BotApi(() => this.shop.line.now());
+  readonly api = new BotApi(() => this.shop.context.now());
   /** What the door would have written to the log. */
   readonly log: string[] = [];
   #lastDue: string | undefined;
@@ -37,14 +37,14 @@ export class Phone {
   async open({ telegram, isPaired = true, ...options }: Options = {}) {
     const { shop } = this;
     await this.api.start();
-    this.api.on("change", () => raiseSignal(shop.line.home.signals));
+    this.api.on("change", () => raiseSignal(shop.context.home.signals));
     shop.pit.env.BOT_TOKEN = TOKEN;
     await shop.open(options);
     this.settings(telegram, options.settings);
-    shop.companions = [new TelegramDoor(shop.line, (text) => this.log.push(text))];
+    shop.companions = [new TelegramCompanion(shop.context, (text) => this.log.push(text))];
     await shop.start();
     await shop.until(() => this.api.isPolled);
-    if (isPaired) await this.send(`/start ${offerCode(shop.line).code}`);
+    if (isPaired) await this.send(`/start ${offerCode(shop.context).code}`);
     return this;
   }
 
@@ -56,26 +56,26 @@ export class Phone {
   async addProject(folder: string) {
     const repo = this.shop.pit.repo(folder, { "a.txt": "one\n" });
     repo.configure({ retrospectives: "off", checks: "none" });
-    return (await projectAt(this.shop.line, repo.path)).id;
+    return (await projectAt(this.shop.context, repo.path)).id;
   }
 
   get status() {
-    return telegramStatus(this.shop.line);
+    return telegramStatus(this.shop.context);
   }
 
   get #isAllSent() {
-    return this.shop.line.store.chat.cards.dueCount() === 0;
+    return this.shop.context.store.chat.cards.dueCount() === 0;
   }
 
   pass(ms: number) {
     this.shop.clockOffsetMs += ms;
-    raiseSignal(this.shop.line.home.signals);
+    raiseSignal(this.shop.context.home.signals);
   }
 
   /** Meanwhile the clock skips the second that the bot leaves between two messages. */
   until(condition: () => unknown) {
     return this.shop.until(() => {
-      const due = this.shop.line.store.chat.cards.nextDue();
+      const due = this.shop.context.store.chat.cards.nextDue();
       const key = due && `${due.id} ${due.version}`;
       if (key !== undefined && key !== this.#lastDue) this.pass(1000);
       this.#lastDue = key;

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Companion, Leadership } from "../../src/engine/tick/leadership";
-import { type Line, openLine } from "../../src/engine/state/context";
+import { type HomeContext, openHomeContext } from "../../src/engine/state/context";
 import { operate } from "../../src/engine/api/commands/table";
 import { projectAt } from "../../src/engine/api/commands/projects";
 import { workIsDueWithin } from "../../src/engine/api/views/work-due";
@@ -29,7 +29,7 @@ export class Shop {
   readonly checkLog = join(this.pit.root, "checks.log");
   agents: Awaited<ReturnType<typeof startPuppeteer>>;
   repo: Repo;
-  line: Line;
+  context: HomeContext;
   projectId: number;
   clockOffsetMs = 0;
   companions: Companion[] = [];
@@ -48,9 +48,9 @@ export class Shop {
     this.repo = this.pit.repo(folder, files, branch);
     this.configure(config);
     this.settings(settings);
-    const line = await openLine(this.pit.homeRoot, installationAt(checkout), this.pit.env);
-    this.line = { ...line, now: () => Date.now() + this.clockOffsetMs };
-    this.projectId = (await projectAt(this.line, this.repo.path)).id;
+    const context = await openHomeContext(this.pit.homeRoot, installationAt(checkout), this.pit.env);
+    this.context = { ...context, now: () => Date.now() + this.clockOffsetMs };
+    this.projectId = (await projectAt(this.context, this.repo.path)).id;
     return this;
   }
 
@@ -86,7 +86,7 @@ export class Shop {
   }
 
   do(name, input = {}) {
-    return operate(this.line, this.projectId, name, input);
+    return operate(this.context, this.projectId, name, input);
   }
 
   cli(...args: string[]) {
@@ -94,11 +94,11 @@ export class Shop {
   }
 
   task(id: number) {
-    return showTask(this.line, this.projectId, id);
+    return showTask(this.context, this.projectId, id);
   }
 
   ballots() {
-    return openBallots(this.line, this.projectId);
+    return openBallots(this.context, this.projectId);
   }
 
   states(...ids: number[]) {
@@ -117,15 +117,15 @@ export class Shop {
   }
 
   worktrees() {
-    return this.line.store.worktrees.ofProject(this.projectId);
+    return this.context.store.worktrees.ofProject(this.projectId);
   }
 
   /** Runs the engine in this process. Resolves after its first tick. */
   async start() {
-    if (this.#leadership) return raiseSignal(this.line.home.signals);
+    if (this.#leadership) return raiseSignal(this.context.home.signals);
     await new Promise<void>((resolve) => {
       const listener = { onBeat: () => resolve(), onError: (error) => this.#faults.push(error) };
-      this.#leadership = new Leadership(this.line, listener, this.companions);
+      this.#leadership = new Leadership(this.context, listener, this.companions);
     });
   }
 
@@ -137,25 +137,25 @@ export class Shop {
   async until(condition: () => unknown) {
     while (!condition()) {
       assert.deepEqual([...this.#faults, ...this.agents.faults], []);
-      await nextSignal(this.line.home.signals);
+      await nextSignal(this.context.home.signals);
     }
   }
 
   /** Runs until nothing can advance without the operator or the clock. */
   async settle() {
     await this.start();
-    await this.until(() => !workIsDueWithin(this.line, 0));
+    await this.until(() => !workIsDueWithin(this.context, 0));
   }
 
   async close() {
     await this.stop();
     this.agents.close();
-    const { store, executor } = this.line;
+    const { store, executor } = this.context;
     for (const { id } of store.sessions.open()) {
       executor.stop(id);
-      while (!(await executor.poll(id))) await nextSignal(this.line.home.signals);
+      while (!(await executor.poll(id))) await nextSignal(this.context.home.signals);
     }
-    this.line.close();
+    this.context.close();
     this.pit.remove();
     assert.deepEqual([...this.#faults, ...this.agents.faults], []);
   }

@@ -21,7 +21,7 @@ function scene(name: string, faults = [], kind = "page") {
 
 const saw = (...scenes) => ({
   kind: "drive",
-  album: { id: "a", folder: "/a", browser: "1", scenes },
+  capture: { id: "a", folder: "/a", browser: "1", scenes },
 });
 const says = (output: object) => ({ kind: "agents", replies: [{ output, model: "m" }] });
 const approves = says({ verdict: "APPROVED", findings: [] });

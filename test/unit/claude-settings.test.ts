@@ -90,8 +90,8 @@ describe("the operator's Claude Code folder", () => {
     writeFiles(pit.env.HOME, { [ours]: "", [theirs]: "" });
     const spec = JSON.stringify({ env: pit.env, work: { threadId } });
     writeFiles(home.state, { [`worker/attempts/${randomUUID()}.1/0/spec.json`]: spec });
-    const station = { home, installation: installationAt(checkout), say: assert.fail };
-    await settleOld(station as never, () => false, -1000);
+    const worker = { home, installation: installationAt(checkout), say: assert.fail };
+    await settleOld(worker as never, () => false, -1000);
     const isThere = (path: string) => existsSync(join(pit.env.HOME, path));
     assert.deepEqual([ours, theirs].map(isThere), [false, true]);
   });

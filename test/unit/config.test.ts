@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { readProjectConfig } from "../../src/config/project-config";
 import { readSettings } from "../../src/config/settings";
 import { shippedStaff } from "../../src/config/shipped-staff";
-import { readStaff } from "../../src/config/roles-and-workflows";
+import { readDefinitions } from "../../src/config/roles-and-workflows";
 import { gatesOf } from "../../src/core/workflows/workflow";
 import { gateNames } from "../../src/gates/catalogue";
 import { checkout } from "../support/sandpit";
@@ -14,7 +14,7 @@ describe("configuration files", () => {
   const config = (text) => readProjectConfig(folderWith({ ".millwright/config.yaml": text }));
   const settings = (text) =>
     readSettings(join(folderWith({ "settings.yaml": text }), "settings.yaml"));
-  const staff = (files) => readStaff([join(checkout, "agents"), folderWith(files)], gateNames);
+  const definitions = (files) => readDefinitions([join(checkout, "agents"), folderWith(files)], gateNames);
 
   const clean =
     "trunk: main\nsetup: |\n  npm ci\n  npm run generate\nchecks:\n  test: npm test\nland: { approval: ask }\n";
@@ -31,7 +31,7 @@ describe("configuration files", () => {
   }
 
   it("ships the built-in roles and workflows just as their files read", () =>
-    assert.deepEqual(shippedStaff(join(checkout, "dist")), staff({})));
+    assert.deepEqual(shippedStaff(join(checkout, "dist")), definitions({})));
 
   it("takes true and numbers as text in commands and variables", () => {
     const { checks, env } = config("checks: { test: true }\nenv: { PORT: 8080 }");
@@ -128,14 +128,14 @@ describe("configuration files", () => {
       "workflows/x.yaml": `description: x\nphases:\n  a:\n    role: builder\n    gates: [${gates}]\n    retry: { to: a, rounds: 1 }\n    then: ${then}\n`,
     });
     assert.throws(
-      () => staff(workflow("changed", "a")),
+      () => definitions(workflow("changed", "a")),
       /x\.yaml:7: phases\.a\.then: this loop has no bound/,
     );
-    const { a } = staff(workflow("", "land")).workflows.get("x").phases;
+    const { a } = definitions(workflow("", "land")).workflows.get("x").phases;
     const gates = gatesOf(a, { isSeed: false, criteria: ["It reads well"] });
     for (const gate of ["changed", "conflict-markers", "protected-paths", "checks", "review"])
       assert.ok(gates.includes(gate), gate);
-    assert.throws(() => staff(workflow("vibes", "land")), /"vibes" is not one of/);
+    assert.throws(() => definitions(workflow("vibes", "land")), /"vibes" is not one of/);
   });
 
   const faultyPhases = {
@@ -157,14 +157,14 @@ describe("configuration files", () => {
   for (const [phases, fault] of Object.entries(faultyPhases)) {
     it(`gives the file and line of the fault in ${JSON.stringify(phases)}`, () => {
       const files = { "workflows/x.YML": `description: x\r\nphases:\r\n  ${phases}\r\n` };
-      assert.throws(() => staff(files), new RegExp(`x\\.YML${fault.source}`));
+      assert.throws(() => definitions(files), new RegExp(`x\\.YML${fault.source}`));
     });
   }
 
   it("lets a project replace a role, whatever its line endings", () => {
     const role =
       "\uFEFF---\r\nactivity: Hewing\r\naccess: edit\r\noutput: report\r\n---\r\nBe brief.\r\n";
-    const { activity, instructions } = staff({ "roles/builder.md": role }).roles.get("builder");
+    const { activity, instructions } = definitions({ "roles/builder.md": role }).roles.get("builder");
     assert.deepEqual([activity, instructions], ["Hewing", "Be brief."]);
   });
 });

@@ -6,7 +6,7 @@ import { parse, stringify } from "yaml";
 import * as z from "zod";
 import { readProjectConfig } from "../../src/config/project-config";
 import { readSettings } from "../../src/config/settings";
-import { readStaff } from "../../src/config/roles-and-workflows";
+import { readDefinitions } from "../../src/config/roles-and-workflows";
 import { ConfigError, parseYaml } from "../../src/config/yaml-file";
 import { gateNames } from "../../src/gates/catalogue";
 import { damagedText, damagedValue, fuzz, textOf } from "../support/fuzz";
@@ -62,13 +62,13 @@ phases:
 describe("config files, fuzzed", () => {
   const folderWith = scratchFolders();
   const builder = readFileSync(join(checkout, "agents/roles/builder.md"), "utf8");
-  const staff = (role: string, workflow: string) => {
+  const definitions = (role: string, workflow: string) => {
     const files = {
       "roles/builder.md": builder,
       "roles/looker.md": `---\n${role}\n---\nLook.\n`,
       "workflows/own.yaml": workflow,
     };
-    return readStaff([folderWith(files)], gateNames);
+    return readDefinitions([folderWith(files)], gateNames);
   };
   const settings = (text: string) => readSettings(join(folderWith({ s: text }), "s"));
   const config = (text) => readProjectConfig(folderWith({ ".millwright/config.yaml": text }));
@@ -87,8 +87,8 @@ describe("config files, fuzzed", () => {
   const kinds = [
     ["config", CONFIG, config],
     ["settings file", SETTINGS, settings],
-    ["role", ROLE, (text: string) => staff(text, WORKFLOW)],
-    ["workflow", WORKFLOW, (text: string) => staff(ROLE, text)],
+    ["role", ROLE, (text: string) => definitions(text, WORKFLOW)],
+    ["workflow", WORKFLOW, (text: string) => definitions(ROLE, text)],
   ] as const;
   for (const [kind, sound, read] of kinds) {
     it(`reads a damaged ${kind}, or refuses it with a place and a cause`, () => {
@@ -152,7 +152,7 @@ describe("config files, fuzzed", () => {
     const chain = (count: number) => {
       const next = (at: number) => (at + 1 < count ? `p${at + 1}` : "report");
       const phases = rows(count, (at) => `  p${at}: { role: looker, then: ${next(at)} }`);
-      return staff(ROLE, `description: Long\nphases:\n${phases}`).workflows.get("own");
+      return definitions(ROLE, `description: Long\nphases:\n${phases}`).workflows.get("own");
     };
     assert.equal(Object.keys(chain(100)?.phases ?? {}).length, 100);
     assert.throws(() => chain(101), /100 phases at most/);

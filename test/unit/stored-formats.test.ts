@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Line, openLine, storeFile } from "../../src/engine/state/context";
+import { type HomeContext, openHomeContext, storeFile } from "../../src/engine/state/context";
 import { worktreeOf } from "../../src/engine/work/take-over/programs";
 import { openIdeas } from "../../src/engine/api/views/backlog";
 import { noteAt } from "../../src/engine/api/views/memory";
@@ -12,25 +12,25 @@ import { installationAt } from "../../src/system/installation";
 import { openSqlite } from "../../src/system/sqlite";
 import { checkout, Sandpit } from "../support/sandpit";
 
-async function withStore(format: number | string, read: (line: Line) => void, edits = "") {
+async function withStore(format: number | string, read: (context: HomeContext) => void, edits = "") {
   const pit = new Sandpit();
   const sqlite = openSqlite(storeFile(openHome(pit.homeRoot)), 0);
   sqlite.exec(readFileSync(join(checkout, `test/fixtures/stores/format-${format}.sql`), "utf8"));
   sqlite.exec(edits);
   sqlite.close();
-  const line = await openLine(pit.homeRoot, installationAt(checkout), pit.env);
+  const context = await openHomeContext(pit.homeRoot, installationAt(checkout), pit.env);
   try {
-    read(line);
+    read(context);
   } finally {
-    line.close();
+    context.close();
     pit.remove();
   }
 }
 
 describe("a store that an earlier release wrote", () => {
   it("opens whole from format 1", () =>
-    withStore(1, (line) => {
-      const tasks = listTasks(line, 1).map(({ id }) => showTask(line, 1, id));
+    withStore(1, (context) => {
+      const tasks = listTasks(context, 1).map(({ id }) => showTask(context, 1, id));
       assert.deepEqual(
         tasks.map(({ state, rounds, sessions }) => `${state} ${rounds} ${sessions.length}`),
         [
@@ -53,30 +53,30 @@ describe("a store that an earlier release wrote", () => {
       assert.deepEqual([tasks[1].undoneBy, tasks[1].criteriaResults[0].met], [3, true]);
       assert.deepEqual([tasks[4].contractVersion, tasks[4].body], [2, "List each item."]);
       assert.deepEqual(
-        line.store.ballots.open(1).map(({ colour, tasks: reached }) => [colour, reached]),
+        context.store.ballots.open(1).map(({ colour, tasks: reached }) => [colour, reached]),
         [
           ["yellow", [1]],
           ["red", [4]],
           ["red", [7]],
         ],
       );
-      assert.match(line.store.backlog.open(1, "debt")[0].text, /A dull name/);
-      assert.equal(openIdeas(line, 1)[0].task, 7);
+      assert.match(context.store.backlog.open(1, "debt")[0].text, /A dull name/);
+      assert.equal(openIdeas(context, 1)[0].task, 7);
       assert.match(tasks[6].proceedings.plan, /1\. \[ \] Index names/);
       assert.deepEqual([tasks[8].parent, tasks[7].proceedings.entries.length], [8, 2]);
-      assert.match(noteAt(line, 1, "facts/cents.md").text, /price\.txt:1 \[confirmed at/);
-      assert.equal(line.store.jobs.get("nightly").schedule, "0 3 1 1 * UTC");
-      assert.deepEqual(line.store.footprints.of(1).paths, ["price.txt"]);
-      assert.equal(line.store.messages.hasUnheardNote(5), true);
-      assert.equal(line.store.projects.get(1).paused, true);
-      assert.ok(line.store.worktrees.ofProject(1).length >= 2);
-      assert.notEqual(line.store.channels.get("puppet").setup, "");
+      assert.match(noteAt(context, 1, "facts/cents.md").text, /price\.txt:1 \[confirmed at/);
+      assert.equal(context.store.jobs.get("nightly").schedule, "0 3 1 1 * UTC");
+      assert.deepEqual(context.store.footprints.of(1).paths, ["price.txt"]);
+      assert.equal(context.store.messages.hasUnheardNote(5), true);
+      assert.equal(context.store.projects.get(1).paused, true);
+      assert.ok(context.store.worktrees.ofProject(1).length >= 2);
+      assert.notEqual(context.store.channels.get("puppet").setup, "");
     }));
 
   it("opens whole from format 2", () =>
-    withStore(2, (line) => {
-      const { chat, forgeWatches, pullRequests, remoteRuns, suggestions } = line.store;
-      const [landed, proposed] = listTasks(line, 1).map(({ id }) => showTask(line, 1, id));
+    withStore(2, (context) => {
+      const { chat, forgeWatches, pullRequests, remoteRuns, suggestions } = context.store;
+      const [landed, proposed] = listTasks(context, 1).map(({ id }) => showTask(context, 1, id));
       assert.deepEqual([landed.state, landed.pullRequest.number], ["done", 1]);
       assert.deepEqual([proposed.issue.number, proposed.pullRequest.number], [2, 3]);
       assert.match(proposed.reason, /^CI has not reported/);
@@ -106,11 +106,11 @@ describe("a store that an earlier release wrote", () => {
     }));
 
   it("opens whole from format 2 with tasks in the operator's hands", () =>
-    withStore("2-taken-over", (line) => {
-      const [held, handedBack] = queueOf(line, 1).items;
+    withStore("2-taken-over", (context) => {
+      const [held, handedBack] = queueOf(context, 1).items;
       assert.deepEqual([held.topic, held.actions.includes("handBack")], ["takenOver", true]);
-      assert.match(worktreeOf(line, held.id).path, /agents-\d$/);
-      assert.equal(line.store.tasks.get(handedBack.id).progress.takeOver.summary, "Used less oil.");
+      assert.match(worktreeOf(context, held.id).path, /agents-\d$/);
+      assert.equal(context.store.tasks.get(handedBack.id).progress.takeOver.summary, "Used less oil.");
     }));
 
   it("learns again from format 2 what that may have had wrong", () =>
@@ -125,14 +125,14 @@ describe("a store that an earlier release wrote", () => {
     ));
 
   it("opens whole from format 3", () =>
-    withStore(3, (line) => {
-      const [denial, hook] = line.store.ballots.open(1);
+    withStore(3, (context) => {
+      const [denial, hook] = context.store.ballots.open(1);
       assert.deepEqual(
         [denial.topic, denial.options.map(({ effect }) => effect)],
         ["access", ["grant", "withhold"]],
       );
       assert.match(hook.facts[0].diff, /\+npm test/);
-      assert.deepEqual(line.store.sessions.ofTask(1).at(-1).outcome.denials, [
+      assert.deepEqual(context.store.sessions.ofTask(1).at(-1).outcome.denials, [
         { grant: "read", subject: "/projects/user/prices.csv" },
       ]);
     }));

@@ -76,9 +76,9 @@ describe("the cost of an attempt that was given up", () => {
   });
 
   it("is passed on by a successor that cannot read the order", async () => {
-    const station = { name: "south", home: { root: "", state: "", worktrees: "" }, say() {} };
+    const worker = { name: "south", home: { root: "", state: "", worktrees: "" }, say() {} };
     const context = { info: { attempt: 2, heartbeatDetails: pulse } };
-    const report = await new Attempts(station).run({ format: 2 }, context);
+    const report = await new Attempts(worker).run({ format: 2 }, context);
     assert.deepEqual([report.result.ending.outcome.kind, report.spent], ["cannotRun", spent]);
   });
 });

@@ -5,7 +5,7 @@ import { ask } from "./host";
 
 type Action = (Request & { kind: "task" })["action"];
 
-const MOST_SHOWN = 5;
+const MAX_SHOWN = 5;
 
 function TaskRow({ cardKey, task }: { cardKey: string; task: TaskLink }): VNode {
   const link = (action: Action, text: string, label?: string): VNode => (
@@ -17,7 +17,7 @@ function TaskRow({ cardKey, task }: { cardKey: string; task: TaskLink }): VNode 
     <li>
       {link("showTask", `#${task.id} ${task.title}`)} <span class="note">{task.note}</span>{" "}
       <span class="more">
-        {task.proceedings !== null && link("showProceedings", task.proceedings)}
+        {task.discussion !== null && link("showProceedings", task.discussion)}
         {task.hasChanges && link("showChanges", "Changes", `Changes of #${task.id}`)}
         {task.takesMessage && link("say", "Answer in Words", `Answer #${task.id} in words`)}
       </span>
@@ -27,10 +27,10 @@ function TaskRow({ cardKey, task }: { cardKey: string; task: TaskLink }): VNode 
 
 export function TaskLinks({ cardKey, tasks }: { cardKey: string; tasks: TaskLink[] }): VNode {
   const rows = tasks.map((task) => <TaskRow key={task.id} cardKey={cardKey} task={task} />);
-  const rest = rows.slice(MOST_SHOWN);
+  const rest = rows.slice(MAX_SHOWN);
   return (
     <div class="tasks">
-      <ul>{rows.slice(0, MOST_SHOWN)}</ul>
+      <ul>{rows.slice(0, MAX_SHOWN)}</ul>
       {rest.length > 0 && (
         <details>
           <summary>{rest.length} more</summary>

@@ -26,15 +26,15 @@ type Props = {
 const HEIGHT = 168;
 const TOP = 18;
 const BASE = HEIGHT - 20;
-const MOST_STEPS = 4;
-const MOST_DATES = 5;
+const MAX_STEPS = 4;
+const MAX_DATES = 5;
 /** Keeps a lone day's bar from filling the chart. */
 const FEWEST_SLOTS = 7;
 const BAR_SHARE = 0.7;
 
 /** Round values from zero to the first that reaches `most`. */
 function ticksUpTo(most: number, leastStep: number): number[] {
-  const rough = Math.max(leastStep, most / MOST_STEPS);
+  const rough = Math.max(leastStep, most / MAX_STEPS);
   const magnitude = 10 ** Math.floor(Math.log10(rough));
   const step = magnitude * ([1, 2, 5].find((factor) => factor * magnitude >= rough) ?? 10);
   const steps = Math.max(1, Math.ceil(most / step));
@@ -64,7 +64,7 @@ export function BarChart({ kind, title, bars, legend, leastStep, tickText }: Pro
   const tall = (value: number): number => (value / Math.max(...ticks)) * (BASE - TOP);
   const across = (slots: number): string =>
     `${(slots * 100) / Math.max(bars.length, FEWEST_SLOTS)}%`;
-  const dateEvery = Math.ceil(bars.length / MOST_DATES);
+  const dateEvery = Math.ceil(bars.length / MAX_DATES);
 
   const column = ({ date, solid, hatched, mark, description }: Bar, at: number): VNode => {
     const place = { x: across(at + (1 - BAR_SHARE) / 2), width: across(BAR_SHARE) };

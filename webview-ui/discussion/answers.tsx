@@ -77,7 +77,7 @@ function ReplyBox({ hint, draft, isDue, onInput, onSend }: BoxProps): VNode {
   );
 }
 
-export function Desk({ view }: { view: View }): VNode {
+export function Answers({ view }: { view: View }): VNode {
   const { reply, status } = view;
   const [draft, write] = useDraft(view.draft);
   const hasText = reply !== null && draft.trim() !== "";

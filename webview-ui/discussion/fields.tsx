@@ -4,7 +4,7 @@ import { fieldLabel } from "../../src/core/text";
 
 type Fields = Record<string, unknown>;
 
-const MOST_BRIEF_CHARACTERS = 24;
+const MAX_BRIEF_CHARACTERS = 24;
 
 function isRecord(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -13,7 +13,7 @@ function isRecord(value: unknown): value is Fields {
 /** A verdict, a number, or nothing. A sentence is never brief, however short. */
 export function isBrief(value: unknown): boolean {
   if (typeof value === "string")
-    return value.length <= MOST_BRIEF_CHARACTERS && !/[.?!\n]/.test(value);
+    return value.length <= MAX_BRIEF_CHARACTERS && !/[.?!\n]/.test(value);
   return Array.isArray(value) ? value.length === 0 : !isRecord(value);
 }
 

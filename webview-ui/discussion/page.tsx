@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { PageCommand, View } from "../../src/vscode/discussion/messages";
 import { Link } from "../link";
-import { Desk } from "./answers";
+import { Answers } from "./answers";
 import { host } from "./host";
 import { Description, Message, Round } from "./turns";
 
@@ -95,7 +95,7 @@ export function Page({ view }: { view: View }): VNode {
         )}
         <Related view={view} />
       </main>
-      <Desk view={view} />
+      <Answers view={view} />
     </>
   );
 }

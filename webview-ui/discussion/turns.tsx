@@ -4,8 +4,8 @@ import { Field, isBrief, namesIn } from "./fields";
 import { Plan } from "./plan";
 
 /** A longer description is folded, since what was made of it matters more. */
-const MOST_UNFOLDED_LINES = 4;
-const MOST_UNFOLDED_CHARACTERS = 500;
+const MAX_UNFOLDED_LINES = 4;
+const MAX_UNFOLDED_CHARACTERS = 500;
 
 export function Message({ text }: { text: string }): VNode {
   return (
@@ -18,7 +18,7 @@ export function Message({ text }: { text: string }): VNode {
 
 export function Description({ text }: { text: string }): VNode {
   const isShort =
-    text.length <= MOST_UNFOLDED_CHARACTERS && text.split("\n").length <= MOST_UNFOLDED_LINES;
+    text.length <= MAX_UNFOLDED_CHARACTERS && text.split("\n").length <= MAX_UNFOLDED_LINES;
   return (
     <details open={isShort}>
       <summary>Description</summary>

@@ -15,10 +15,10 @@ async function approvedChanges(rig: Rig): Promise<number[]> {
   await rig.startEngine();
   await rig.settle();
   await rig.stopEngine();
-  const ballots = rig.line.store.ballots.open(rig.projectId);
+  const ballots = rig.context.store.ballots.open(rig.projectId);
   assert.equal(ballots.length, CHANGES);
   for (const { id } of ballots) {
-    operate(rig.line, rig.projectId, "vote", { ballot: id, option: "approve" });
+    operate(rig.context, rig.projectId, "vote", { ballot: id, option: "approve" });
   }
   return ids;
 }
@@ -46,7 +46,7 @@ export async function checkRuns(): Promise<Figure[]> {
     rig.repo.commit("Forbid a file", { [FORBIDDEN]: fileOfTask(bad) });
     const good = ids.filter((id) => id !== bad);
     withOneBad.push(await runsToLand(rig, log, good));
-    assert.notEqual(rig.line.store.tasks.get(bad).state, "done");
+    assert.notEqual(rig.context.store.tasks.get(bad).state, "done");
   }
 
   const title = `Further check runs for ${CHANGES} approved changes`;

@@ -26,7 +26,7 @@ async function runBuilder(rig: Rig, baseUrl: string): Promise<void> {
   const id = rig.add(TASK_TEXT);
   await rig.startEngine();
   await rig.settle();
-  const { progress, wait } = rig.line.store.tasks.get(id);
+  const { progress, wait } = rig.context.store.tasks.get(id);
   if (!progress.report) throw new Error(`The builder did not report. ${wait?.because}`);
 }
 

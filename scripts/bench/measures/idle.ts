@@ -27,7 +27,7 @@ async function leaveTaskWaitingOnFiles(rig: Rig): Promise<void> {
   const id = rig.add();
   rig.repo.write({ [fileOfTask(id)]: "the operator's own\n" });
   await rig.settle();
-  assert.equal(rig.line.store.tasks.get(id).wait?.wake.by, "files");
+  assert.equal(rig.context.store.tasks.get(id).wait?.wake.by, "files");
 }
 
 export async function idle(): Promise<Figure[]> {

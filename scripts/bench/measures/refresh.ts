@@ -9,7 +9,7 @@ import { elapsedMs, medians } from "../sampling";
 const OPEN_TASKS = 10;
 
 /** Repeats a task in the store, with its sessions, gate results and history. */
-function copyTask({ line: { store } }: Rig, original: number, copies: number): void {
+function copyTask({ context: { store } }: Rig, original: number, copies: number): void {
   const { id: _, ...task } = store.tasks.get(original);
   const contract = store.tasks.contract(original);
   const sessions = store.sessions.ofTask(original);
@@ -32,16 +32,16 @@ function copyTask({ line: { store } }: Rig, original: number, copies: number): v
 function addWaitingTasks(rig: Rig): void {
   const id = rig.add();
   for (let added = 0; added < OPEN_TASKS; added++) rig.add("Wait", [id]);
-  operate(rig.line, rig.projectId, "cancel", { id });
+  operate(rig.context, rig.projectId, "cancel", { id });
 }
 
-function timedRefresh({ line, projectId }: Rig): () => Promise<number> {
-  const engine = new Engine(line, { onProgress() {}, onError: assert.ifError });
+function timedRefresh({ context, projectId }: Rig): () => Promise<number> {
+  const engine = new Engine(context, { onProgress() {}, onError: assert.ifError });
   return () =>
     elapsedMs(async () => {
       engine.tick();
       await engine.quiet();
-      queueOf(line, projectId);
+      queueOf(context, projectId);
     });
 }
 
@@ -60,14 +60,14 @@ async function refresher(finished: number): Promise<() => Promise<number>> {
 /** The queue is paused, and one task changes before each refresh. */
 async function backlogRefresher(queued: number): Promise<() => Promise<number>> {
   const rig = await Rig.open();
-  const { line, projectId } = rig;
-  operate(line, projectId, "pause", {});
+  const { context, projectId } = rig;
+  operate(context, projectId, "pause", {});
   const id = rig.add();
   copyTask(rig, id, queued - 1);
   const refreshMs = timedRefresh(rig);
   let priority = 0;
   return () => {
-    operate(line, projectId, "prioritise", { id, priority: ++priority });
+    operate(context, projectId, "prioritise", { id, priority: ++priority });
     return refreshMs();
   };
 }

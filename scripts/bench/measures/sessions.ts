@@ -11,7 +11,7 @@ export async function sessions(): Promise<Figure[]> {
   await rig.startEngine();
   await rig.landed(passes);
 
-  const { store } = rig.line;
+  const { store } = rig.context;
   const isRedCheck = ({ gate, outcome }: { gate: string; outcome: string }): boolean =>
     gate === "checks" && outcome === "failed";
   assert.ok(store.gateResults.ofTask(fails).some(isRedCheck));

@@ -17,8 +17,8 @@ function required(tool: string): string {
   return path;
 }
 
-function isBuilt({ line }: Rig, id: number): boolean {
-  return line.store.sessions.ofTask(id).some(({ edits, outcome }) => edits && outcome !== null);
+function isBuilt({ context }: Rig, id: number): boolean {
+  return context.store.sessions.ofTask(id).some(({ edits, outcome }) => edits && outcome !== null);
 }
 
 /** Only the number of workers differs between the two sides. */

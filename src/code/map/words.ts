@@ -15,8 +15,8 @@ const FILLER = new Set(
 /** A longer one is a hash or encoded data. */
 const LONGEST_NAME = 60;
 /** Further repeats would barely move a rank. */
-const MOST_REPEATS = 16;
-const MOST_KEYWORDS = 80;
+const MAX_REPEATS = 16;
+const MAX_KEYWORDS = 80;
 
 export function wordsOf(name: string): string[] {
   return (name.match(WORD) ?? []).map((word) => word.toLowerCase());
@@ -35,7 +35,7 @@ export function indexText(text: string): string {
   const counts = new Map<string, number>();
   for (const term of termsIn(text)) counts.set(term, (counts.get(term) ?? 0) + 1);
   const repeated = [...counts].map(([term, count]) =>
-    `${term} `.repeat(Math.min(count, MOST_REPEATS)),
+    `${term} `.repeat(Math.min(count, MAX_REPEATS)),
   );
   return repeated.join("");
 }
@@ -46,12 +46,12 @@ const isTelling = (term: string): boolean =>
 /** What to search for, the earliest first. */
 export function keywordsOf(prose: string): string[] {
   const terms = termsIn(prose.replaceAll(/\bhttps?:\/\/\S+|#\d+/g, " "));
-  return [...new Set(terms.filter(isTelling))].slice(0, MOST_KEYWORDS);
+  return [...new Set(terms.filter(isTelling))].slice(0, MAX_KEYWORDS);
 }
 
 /** Neighbouring words run together, since "retry limit" may be what the code calls retryLimit. */
 export function pairsOf(prose: string): string[] {
-  const words = wordsOf(prose).slice(0, MOST_KEYWORDS);
+  const words = wordsOf(prose).slice(0, MAX_KEYWORDS);
   const pairs = words.slice(1).map((word, at) => [words[at] ?? "", word]);
   return pairs.filter((pair) => pair.some(isTelling)).map((pair) => pair.join(""));
 }

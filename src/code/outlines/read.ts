@@ -9,7 +9,7 @@ import { schemaOutline } from "./schemas";
 import { typescriptOutline } from "./typescript";
 
 /** A longer file is generated, and would take seconds. */
-const MOST_CHARACTERS = 1_000_000;
+const MAX_CHARACTERS = 1_000_000;
 
 export function grammarOf(path: string): Grammar | undefined {
   const ecosystem = sourceEcosystem(path);
@@ -32,7 +32,7 @@ function unreadIn(root: Node): string | undefined {
 
 /** `path` is a source file or a schema. */
 export async function readOutline(dist: string, path: string, saved: string): Promise<Outline> {
-  if (saved.length > MOST_CHARACTERS) return outlineOf({ unread: saved });
+  if (saved.length > MAX_CHARACTERS) return outlineOf({ unread: saved });
   // UTF-16, read as UTF-8, has a NUL beside each letter.
   if (saved.includes("\0")) return outlineOf({ unread: saved.replaceAll("\0", "") });
   const text = saved.replaceAll(/\r\n?/g, "\n");

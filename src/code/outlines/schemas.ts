@@ -10,10 +10,10 @@ import { splitOutside } from "./type-text";
 const list = z.array(z.unknown()).catch([]);
 
 /** Deeper than any real schema. A YAML anchor can make a document endless. */
-const MOST_LEVELS = 12;
+const MAX_LEVELS = 12;
 
 function jsonShape(value: unknown, level = 0): Shape {
-  const schema = level > MOST_LEVELS ? {} : tableAt(value);
+  const schema = level > MAX_LEVELS ? {} : tableAt(value);
   if (schema.items) return jsonShape(schema.items, level + 1);
   if (schema.enum) return { type: list.parse(schema.enum).map((one) => JSON.stringify(one)) };
   if (!schema.properties) return schema.type ? { type: [schema.type].flat().map(String) } : {};

@@ -23,7 +23,7 @@ export const ENTRIES: readonly Verb[] = ["fill", "select"];
 export const WIDTHS = ["desktop", "phone"] as const;
 export type Width = (typeof WIDTHS)[number];
 
-export const MOST_STEPS = 50;
+export const MAX_STEPS = 50;
 
 export const stepSchema = z.object({
   do: z.enum(VERBS),
@@ -95,7 +95,7 @@ export function flowFault(
 ): string | undefined {
   if (as !== undefined && !users.includes(as)) return `"${as}" is not one of browser.users`;
   if (steps[0]?.do !== "goto") return 'a flow starts with "goto"';
-  if (steps.length > MOST_STEPS) return `a flow has ${MOST_STEPS} steps at most`;
+  if (steps.length > MAX_STEPS) return `a flow has ${MAX_STEPS} steps at most`;
   const astray = steps.find((step) => ["goto", "url"].includes(step.do) && !isAppPath(step.target));
   if (astray) return `${stepWords(astray)} needs a path in the application, such as /cart`;
   if (steps.some((step) => EXPECTATIONS.includes(step.do))) return undefined;

@@ -39,7 +39,7 @@ export type Report = z.infer<typeof reportSchema>;
 export const noBrowserSchema = z.object({ noBrowser: z.string() });
 
 /** One run's report and pictures. `id` names its folder among its task's. */
-export type Album = Report & { id: string; folder: string };
+export type Capture = Report & { id: string; folder: string };
 
 export function sceneTitle({ kind, name }: Pick<Scene, "kind" | "name">): string {
   return kind === "page" ? `the page ${name}` : `the flow "${name}"`;

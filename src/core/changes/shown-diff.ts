@@ -3,7 +3,7 @@ import { clip } from "../text";
 import type { FileDiff } from "./diff";
 import { isBinary } from "./hunks";
 
-const MOST_CHARACTERS = 100_000;
+const MAX_CHARACTERS = 100_000;
 
 /** What a screen would hide or obey. A carriage return that ends a line is only dropped. */
 const UNSEEN = /[^\P{Cc}\n\t]|[\p{Cf}\p{Zl}\p{Zp}]/gu;
@@ -17,7 +17,7 @@ export function changeVerb({ status }: FileDiff): string {
 }
 
 /** It says so wherever it leaves something out, and names the command that prints the new file. */
-export function shownDiff(file: FileDiff, room = MOST_CHARACTERS): string {
+export function shownDiff(file: FileDiff, room = MAX_CHARACTERS): string {
   const text = file.patch
     .replaceAll(/\r(?=\n|$)/g, "")
     .replaceAll(
@@ -27,7 +27,7 @@ export function shownDiff(file: FileDiff, room = MOST_CHARACTERS): string {
     .replaceAll(HEADER, "$1");
   const blob = [...file.patch.matchAll(/^index \w+\.\.(\w+)/gm)].at(-1)?.[1];
   const how = blob && file.status !== "deleted" ? ` To read the file: git show ${blob}` : "";
-  const most = Math.min(room, MOST_CHARACTERS);
+  const most = Math.min(room, MAX_CHARACTERS);
   if (isBinary(file)) return `${text}\nNOT SHOWN: git takes it for binary.${how}`;
   if (text.length <= most) return text;
   return `${clip(text, most)}\nNOT SHOWN: ${text.length - most} more characters.${how}`;

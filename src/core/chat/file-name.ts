@@ -1,8 +1,8 @@
 import { slug } from "../text";
 
-const MOST_WORDS = 8;
+const MAX_WORDS = 8;
 /** A letter can take four bytes, and a file's name has 255. */
-const MOST_LETTERS = 40;
+const MAX_LETTERS = 40;
 
 /**
  * A name that is safe in any folder and any shell. `mark` keeps two files of one name apart, and
@@ -11,7 +11,7 @@ const MOST_LETTERS = 40;
 export function safeFileName(given: string, mark: string): string {
   const base = given.normalize("NFC").split(/[/\\]/).at(-1) ?? "";
   const [ending = ""] = /(?<=.)(\.tar)?\.[a-z\d]{1,8}$/i.exec(base) ?? [];
-  const words = slug(base.slice(0, base.length - ending.length), MOST_WORDS);
-  const stem = (words.match(/\P{Cs}/gu) ?? []).slice(0, MOST_LETTERS).join("");
+  const words = slug(base.slice(0, base.length - ending.length), MAX_WORDS);
+  const stem = (words.match(/\P{Cs}/gu) ?? []).slice(0, MAX_LETTERS).join("");
   return `${stem || "file"}-${mark}${ending.toLowerCase()}`;
 }

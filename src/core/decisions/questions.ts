@@ -5,10 +5,10 @@ import { type Colour, crossingsOf, DECISION_KIND, type Fact } from "./facts";
 
 type Named = { id: number; title: string };
 
-const MOST_QUESTION_CHARACTERS = 400;
+const MAX_QUESTION_CHARACTERS = 400;
 
 export function sentence(text: string): string {
-  return clip(oneLine(text), MOST_QUESTION_CHARACTERS);
+  return clip(oneLine(text), MAX_QUESTION_CHARACTERS);
 }
 
 function option(id: string, effect: Option["effect"], label: string, consequence: string): Option {

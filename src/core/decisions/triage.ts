@@ -34,7 +34,7 @@ type Advised = NonNullable<Triage["options"]>[number];
 /** `instead` is what the builder must now do, where a yellow goes ahead on something not yet built. */
 export type Triaged = Question & { instead?: string };
 
-const MOST_OPTIONS = 3;
+const MAX_OPTIONS = 3;
 
 /** Whether a test may be weakened, or such a file edited, is no matter of design. */
 const NOT_DESIGN = ["tests", CONFIG_KIND, AUTO_RUN_KIND, INSTRUCTIONS_KIND, LINK_KIND];
@@ -115,7 +115,7 @@ function red(plain: Question, advised: Advised[], isEscalation: boolean): Questi
 export function triaged(facts: Fact[], advice: Triage | null): Triaged {
   const advised = (advice?.options ?? [])
     .filter(({ label }) => label.trim())
-    .slice(0, MOST_OPTIONS);
+    .slice(0, MAX_OPTIONS);
   const isEscalation = facts.every(({ kind }) => kind === ESCALATION_KIND);
   // A builder that has stopped can go ahead only on a recommendation.
   const least = isEscalation && advised.length === 0 ? "red" : floorOf(facts);

@@ -13,20 +13,20 @@ export type MemoryRules = {
   mostNotes: number;
 };
 
-const MOST_IN_INBOX = 50;
-const MOST_RAW_CHARACTERS = 20_000;
+const MAX_IN_INBOX = 50;
+const MAX_RAW_CHARACTERS = 20_000;
 
 type Write = { path: string; before: string | undefined; after: string | null; paths: string[] };
 
 const inConfig = (key: string): string => `"memory.${key}" in .millwright/config.yaml`;
 
 function inboxFault({ before, after, paths }: Write): Obstacle | undefined {
-  if ((after?.length ?? 0) > MOST_RAW_CHARACTERS)
+  if ((after?.length ?? 0) > MAX_RAW_CHARACTERS)
     return { because: "It is over the limit of 20,000 characters.", next: "Split it." };
-  const isFull = paths.filter((path) => isInInbox({ path })).length >= MOST_IN_INBOX;
+  const isFull = paths.filter((path) => isInInbox({ path })).length >= MAX_IN_INBOX;
   return before === undefined && isFull
     ? {
-        because: `The inbox holds its limit of ${MOST_IN_INBOX} notes.`,
+        because: `The inbox holds its limit of ${MAX_IN_INBOX} notes.`,
         next: "Settle or delete some.",
       }
     : undefined;

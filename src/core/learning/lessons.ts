@@ -22,11 +22,11 @@ const filedNoteSchema = proposedNoteSchema.extend({
 });
 export type ProposedNote = z.infer<typeof filedNoteSchema>;
 
-const MOST_BUILDER_NOTES = 3;
+const MAX_BUILDER_NOTES = 3;
 
 /** The notes of a builder's report that its reviewer is asked about. */
 export function offeredNotes(report: { notes?: ProposedNote[] } | null): ProposedNote[] {
-  return report?.notes?.slice(0, MOST_BUILDER_NOTES) ?? [];
+  return report?.notes?.slice(0, MAX_BUILDER_NOTES) ?? [];
 }
 
 const proposalSchema = z.object({

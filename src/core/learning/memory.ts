@@ -91,10 +91,10 @@ export function shownText({ path, text, proof }: Filed): string {
   });
 }
 
-const MOST_LINE_CHARACTERS = 300;
+const MAX_LINE_CHARACTERS = 300;
 
 /** Confirmed notes come first, and then the order is as given. What does not fit is counted. */
-export function indexText(files: readonly Filed[], mostCharacters: number): string {
+export function indexText(files: readonly Filed[], maxCharacters: number): string {
   const notes = files.filter((file) => !isInInbox(file));
   const lines = notes
     .toSorted((a, b) => Number(!a.proof) - Number(!b.proof))
@@ -102,14 +102,14 @@ export function indexText(files: readonly Filed[], mostCharacters: number): stri
       const { title, instead } = parseNote(text);
       const words = clip(
         [title.replace(/\.?$/, "."), instead].join(" ").trim(),
-        MOST_LINE_CHARACTERS,
+        MAX_LINE_CHARACTERS,
       );
       return `- ${path}${proof ? "" : ` [${UNCONFIRMED}]`}: ${words}`;
     });
   const rest = (count: number): string[] =>
     count < lines.length ? [`- ${lines.length - count} more are not listed.`] : [];
   const shown: string[] = [];
-  let room = mostCharacters;
+  let room = maxCharacters;
   for (const line of lines) {
     if ([line, ...rest(shown.length + 1)].join("\n").length > room) break;
     shown.push(line);

@@ -5,7 +5,7 @@ import { criterionFault } from "../contract";
 import type { Plan, PlannedTask } from "./plan";
 import { marginOf, type Row, rowsOf } from "./rows";
 
-const MOST_PLAN_TASKS = 100;
+const MAX_PLAN_TASKS = 100;
 
 type PlanFault = { line: number; message: string };
 
@@ -164,10 +164,10 @@ export function parsePlan(markdown: string): { plan: Plan; faults: PlanFault[] }
 
   const tasks: PlannedTask[] = [];
   const faults: PlanFault[] = [];
-  for (const part of parts.slice(0, MOST_PLAN_TASKS)) tasks.push(taskOf(part, kind, tasks, faults));
-  const extra = parts[MOST_PLAN_TASKS]?.head;
+  for (const part of parts.slice(0, MAX_PLAN_TASKS)) tasks.push(taskOf(part, kind, tasks, faults));
+  const extra = parts[MAX_PLAN_TASKS]?.head;
   if (extra)
-    faults.push({ line: extra.line, message: `a plan has ${MOST_PLAN_TASKS} tasks at most` });
+    faults.push({ line: extra.line, message: `a plan has ${MAX_PLAN_TASKS} tasks at most` });
   if (unclosed) faults.push({ line: unclosed, message: "close this block, which hides the rest" });
 
   const top = rest.find(({ level }) => level === 1);

@@ -5,11 +5,11 @@ import { clip, listed, printable } from "../text";
 import { gapsOf, gapWords, type GateRecord, latestRound } from "../verdicts/evidence";
 
 const WORD_JOINER = "\u2060";
-const MOST_SUMMARY_CHARACTERS = 8000;
-const MOST_LINE_CHARACTERS = 400;
+const MAX_SUMMARY_CHARACTERS = 8000;
+const MAX_LINE_CHARACTERS = 400;
 /** Gitea's limit is 255. */
 const LONGEST_TITLE = 200;
-const MOST_GAPS = 30;
+const MAX_GAPS = 30;
 
 /** References, mentions, a bot's commands and the marks that skip CI. */
 const ACTED_ON =
@@ -24,9 +24,9 @@ export const forgeTitle = (text: string): string => defused(clip(text, LONGEST_T
 
 /** Markdown undoes escapes before a forge looks for references, so those are made inert too. */
 export const forgeLine = (text: string): string =>
-  defused(inertMarkdown(clip(text, MOST_LINE_CHARACTERS)));
+  defused(inertMarkdown(clip(text, MAX_LINE_CHARACTERS)));
 
-export const forgeBlock = (text: string, most = MOST_SUMMARY_CHARACTERS): string =>
+export const forgeBlock = (text: string, most = MAX_SUMMARY_CHARACTERS): string =>
   text.trim() === "" ? "" : fenced(defused(clip(text, most)), "text");
 
 /** The first line of what Millwright posts, by which it is found again after a lost reply. */
@@ -61,8 +61,8 @@ function gapList({ task, records }: Dossier): string {
     ...gaps.filter(({ didRun }) => didRun).map(gapWords),
     idle.length > 0 && `These gates did not run: ${listed(idle, idle.length)}.`,
   ].filter((line) => line !== false);
-  const rest = lines.length > MOST_GAPS ? [`${lines.length - MOST_GAPS} more.`] : [];
-  return bullets([...lines.slice(0, MOST_GAPS), ...rest].map(forgeLine)) || "Nothing was reported.";
+  const rest = lines.length > MAX_GAPS ? [`${lines.length - MAX_GAPS} more.`] : [];
+  return bullets([...lines.slice(0, MAX_GAPS), ...rest].map(forgeLine)) || "Nothing was reported.";
 }
 
 export function pullBody(dossier: Dossier): string {

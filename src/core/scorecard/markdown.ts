@@ -5,11 +5,11 @@ import type { Section } from "./sections";
 import type { Scorecard } from "./shape";
 import { sheetOf } from "./sheet";
 
-const MOST_LISTED = 500;
+const MAX_LISTED = 500;
 
 function capped(lines: string[]): string[] {
-  const rest = lines.length > MOST_LISTED ? [`- and ${lines.length - MOST_LISTED} more`] : [];
-  return [...lines.slice(0, MOST_LISTED), ...rest];
+  const rest = lines.length > MAX_LISTED ? [`- and ${lines.length - MAX_LISTED} more`] : [];
+  return [...lines.slice(0, MAX_LISTED), ...rest];
 }
 
 function bullet({ mark, text, detail, aside, notes }: Row): string {

@@ -14,10 +14,10 @@ export type Section = {
   more?: { text: string; opens: Listing };
 };
 
-const MOST_NEEDS = 4;
-const MOST_ROWS = 5;
-const MOST_UNDONE = 2;
-const MOST_QUOTED = 4;
+const MAX_NEEDS = 4;
+const MAX_ROWS = 5;
+const MAX_UNDONE = 2;
+const MAX_QUOTED = 4;
 
 function vetoRows({ needsYou: { vetoes } }: Scorecard): Row[] {
   const [first] = vetoes;
@@ -49,7 +49,7 @@ export function needsSection(card: Scorecard): Section {
   // One of each kind comes before a second of any.
   const kinds = [votes, stops, jobs, pause, vetoRows(card)];
   const byTurn = kinds.flatMap((rows) => rows.map((row, turn) => ({ row, turn })));
-  const shown = byTurn.toSorted((a, b) => a.turn - b.turn).slice(0, MOST_NEEDS);
+  const shown = byTurn.toSorted((a, b) => a.turn - b.turn).slice(0, MAX_NEEDS);
   const all = kinds.flat();
   const title = "Needs you";
   const left = all.length - shown.length;
@@ -84,7 +84,7 @@ export const sizeOf = (change: Change): number =>
 function bundleRow(card: Scorecard, text: string, changes: Change[]): Row {
   const [first] = changes;
   if (first && changes.length === 1) return changeRow(card, first);
-  const titles = [...new Set(changes.map(({ title }) => title))].slice(0, MOST_QUOTED);
+  const titles = [...new Set(changes.map(({ title }) => title))].slice(0, MAX_QUOTED);
   return {
     mark: first?.fate === "landed" ? "landed" : "undone",
     text,
@@ -104,9 +104,9 @@ function digest(card: Scorecard, changes: Change[]): Row[] {
   const largest = bundles
     .map((bundle) => ({ ...bundle, size: bundle.own.reduce((sum, one) => sum + sizeOf(one), 0) }))
     .sort((a, b) => b.own.length - a.own.length || b.size - a.size)
-    .slice(0, MOST_ROWS);
+    .slice(0, MAX_ROWS);
   return [
-    ...(undone.length > MOST_UNDONE
+    ...(undone.length > MAX_UNDONE
       ? [bundleRow(card, "Taken back", undone)]
       : undone.map((change) => changeRow(card, change))),
     ...largest.map(({ name, own }) => bundleRow(card, `Stream “${name}”`, own)),
@@ -120,7 +120,7 @@ function reportRows(card: Scorecard): Row[] {
   if (rest.length === 0) return [taskRow(card, first, { aside: "report" })];
   const text = "Reports to read";
   const detail = card.reports
-    .slice(0, MOST_QUOTED)
+    .slice(0, MAX_QUOTED)
     .map((id) => taskName(card, id))
     .join(" · ");
   return [{ mark: "plain", text, detail, ...aboutTasks(card, text, card.reports) }];
@@ -135,14 +135,14 @@ export function landedSection(card: Scorecard): Section {
   const all = (): Row[] => changes.map((change) => changeRow(card, change));
   const section = { title: "What landed", empty: "Nothing in this period." };
   const reports = reportRows(card);
-  const room = MOST_ROWS - reports.length;
+  const room = MAX_ROWS - reports.length;
   if (changes.length <= room) return { ...section, rows: [...all(), ...reports] };
   const more = { text: `All ${numeral(changes.length)}`, opens: listing(section.title, all) };
   return { ...section, rows: [...digest(card, changes).slice(0, room), ...reports], more };
 }
 
 function gapRow(card: Scorecard, { text, tasks, notes }: GapGroup, mark: Row["mark"]): Row {
-  const detail = notes.slice(0, MOST_QUOTED).map((note) => note.text);
+  const detail = notes.slice(0, MAX_QUOTED).map((note) => note.text);
   const row = { mark, text, detail: detail.join(" "), ...aboutTasks(card, text, tasks) };
   if (notes.length === 1) return row;
   const each = (): Row[] =>
@@ -153,13 +153,13 @@ function gapRow(card: Scorecard, { text, tasks, notes }: GapGroup, mark: Row["ma
 export function gapsSection(card: Scorecard): Section {
   const real = card.notVerified.map((gap) => gapRow(card, gap, "gap"));
   const idle = card.gatesNotUsed.map((gap) => gapRow(card, gap, "plain"));
-  const left = real.length - MOST_ROWS;
+  const left = real.length - MAX_ROWS;
   const text = left > 0 ? `${left} more` : `${plural(idle.length, "gate")} not in use`;
   const title = "Not verified";
   const opens = listing(title, () => [...real, ...idle]);
   return {
     title,
-    rows: real.slice(0, MOST_ROWS),
+    rows: real.slice(0, MAX_ROWS),
     empty: card.landed.length > 0 ? "No gap was recorded." : "Nothing landed to verify.",
     more: left > 0 || idle.length > 0 ? { text, opens } : undefined,
   };

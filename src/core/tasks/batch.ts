@@ -8,7 +8,7 @@ export const batchSchema = z.object({
   id: z.string(),
   base: tipSchema,
   /** What `good` and `bad` were found with. */
-  recipe: z.string(),
+  setupDigest: z.string(),
   entries: z.array(z.object({ taskId: z.number(), attempt: z.number(), change: changeSchema })),
   /** The longest prefix that passed. */
   good: z.number(),

@@ -5,7 +5,7 @@ import { clip, oneLine, printable } from "../text";
 export const TASK_TRAILER = "Millwright-Task";
 export const ID_TRAILER = "Millwright-Id";
 
-const MOST_BODY_CHARACTERS = 4000;
+const MAX_BODY_CHARACTERS = 4000;
 
 export function commitMessage(
   task: Pick<Task, "id" | "uid" | "title" | "progress">,
@@ -21,6 +21,6 @@ export function commitMessage(
     `Millwright-Model: ${clip(oneLine(model ?? "unknown"), 100)}`,
     `${ID_TRAILER}: ${task.uid}`,
   ].join("\n");
-  const paragraphs = [task.title, clip(body, MOST_BODY_CHARACTERS), trailers];
+  const paragraphs = [task.title, clip(body, MAX_BODY_CHARACTERS), trailers];
   return `${paragraphs.filter(Boolean).join("\n\n")}\n`;
 }

@@ -6,9 +6,9 @@ import type { Retry } from "../workflows/workflow";
 import { isFinished, type Progress, type Task, type TaskFields } from "./task";
 import { type ForgeHoldUp, forOperator, needsOperator, onForge, type Wait } from "./wait";
 
-const MOST_SETBACKS = 3;
+const MAX_SETBACKS = 3;
 const FAILED_ROUNDS_PER_TIER = 2;
-const MOST_FREE_ROUNDS = 5;
+const MAX_FREE_ROUNDS = 5;
 /** About a day at the longest back-off. */
 const MAX_DELAYS = 50;
 /** About ten minutes. */
@@ -127,7 +127,7 @@ export function land(task: Task, commit: string): Task {
 /** Something came to nothing through no judgement of the work. Try again, within a bound. */
 export function setBack(task: Task, because: string, detail?: string): Task {
   const setbacks = task.progress.setbacks + 1;
-  if (setbacks < MOST_SETBACKS) return afresh(task, { setbacks });
+  if (setbacks < MAX_SETBACKS) return afresh(task, { setbacks });
   const obstacle = {
     because: `${because} That makes ${setbacks} tries in a row.`,
     next: "Read the task's history, remove the cause, then retry. Its work is kept.",
@@ -184,7 +184,7 @@ export function sendBack(task: Task, edge: Retry, because: string, detail: strin
 /** The work needs another round through no fault of its own, such as a conflict with trunk. */
 export function sendBackFree(task: Task, edge: Retry, because: string): Task {
   const freeRounds = task.progress.freeRounds + 1;
-  if (freeRounds > MOST_FREE_ROUNDS) return sendBack(task, edge, because, because);
+  if (freeRounds > MAX_FREE_ROUNDS) return sendBack(task, edge, because, because);
   return toBuilder(task, edge.to, { freeRounds });
 }
 
@@ -202,11 +202,11 @@ export function fail(task: Task, wait: Wait): Task {
 }
 
 /** Past `mostVisits` the task stops at the start of the phase. */
-export function toPhase(task: Task, phase: string, mostVisits = Infinity): Task {
+export function toPhase(task: Task, phase: string, maxVisits = Infinity): Task {
   const visits = { ...task.progress.visits, [phase]: (task.progress.visits[phase] ?? 0) + 1 };
   const entered = afresh(task, { phase, visits, stage: "work", candidate: null, itemTasks: [] });
   const moved = task.state === "running" ? entered : wake(entered);
-  if ((visits[phase] ?? 0) <= mostVisits) return moved;
-  const because = `It has been through "${phase}" ${plural(mostVisits, "time")}, which is its workflow's bound.`;
+  if ((visits[phase] ?? 0) <= maxVisits) return moved;
+  const because = `It has been through "${phase}" ${plural(maxVisits, "time")}, which is its workflow's bound.`;
   return park(moved, forOperator({ because, next: "Retry to allow as many again, or cancel." }));
 }

@@ -2,19 +2,19 @@
 import { isFinished, type Task } from "./task";
 import { DAY_MS } from "../time";
 
-export type Leash = { enabled: boolean; validationsPerDay: number; dailyUsd: number };
+export type SelfFiledLimits = { enabled: boolean; validationsPerDay: number; dailyUsd: number };
 
 type Proposed = { generation: number; target: string; validations: number; notBeforeMs: number };
 
 /** One that is deferred, or whose validator fails, is weighed again after this, but not for ever. */
 export const DEFERRAL_MS = 7 * DAY_MS;
-const MOST_VALIDATIONS = 3;
+const MAX_VALIDATIONS = 3;
 
 /** Why only the operator can queue it, if that is so. */
 export function whyItWaits({ generation, target, validations }: Proposed): string | undefined {
   if (target === "line") return "It would change roles, workflows or gates.";
   if (generation > 1) return `It is of generation ${generation}: it came from the line's own idea.`;
-  return validations >= MOST_VALIDATIONS ? `It has been weighed ${validations} times.` : undefined;
+  return validations >= MAX_VALIDATIONS ? `It has been weighed ${validations} times.` : undefined;
 }
 
 export function isDue(proposal: Proposed, nowMs: number): boolean {
@@ -23,7 +23,7 @@ export function isDue(proposal: Proposed, nowMs: number): boolean {
 
 /** `today` holds the leashed tasks that are open or have moved today. A rejection counts like an approval. */
 export function mayValidate(
-  { enabled, validationsPerDay }: Leash,
+  { enabled, validationsPerDay }: SelfFiledLimits,
   today: readonly Task[],
 ): boolean {
   const validations = today.filter(({ progress }) => progress.aboutIdea !== null).length;

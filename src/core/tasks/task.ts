@@ -104,9 +104,9 @@ export const progressSchema = z.object({
 
 export type Progress = z.infer<typeof progressSchema>;
 
-/** A spread drops a private member, so `{ ...task, state }` is no task. Only a move makes one from another. */
+/** A spread drops a protected member, so `{ ...task, state }` is no task. Only a move makes one from another. */
 declare class Sealed {
-  private readonly isSealed: true;
+  protected readonly isSealed: true;
 }
 
 export type Task = Sealed & Readonly<TaskFields>;

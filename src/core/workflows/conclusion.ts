@@ -8,8 +8,8 @@ import { fieldLabel } from "../text";
 import { outputSchemas } from "./outputs";
 import { type Phase, type Role, targetsOf } from "./workflow";
 
-export const MOST_ITEMS = 50;
-const MOST_CHARACTERS = { conclusion: 30_000, plan: 200_000 };
+export const MAX_ITEMS = 50;
+const MAX_CHARACTERS = { conclusion: 30_000, plan: 200_000 };
 
 export const itemSchema = z.object({
   title: z.string().min(1).max(200),
@@ -64,10 +64,10 @@ export function conclusionSchema(role: Role, phase: Phase, handsOnItems: boolean
     ...outputSchemas[kind].shape,
     ...(typeof phase.then !== "string" && { outcome: z.enum(Object.keys(phase.then)) }),
     ...(targetsOf(phase).includes("learn") && lessonsSchema.shape),
-    ...(handsOnItems && { items: z.array(itemSchema).max(MOST_ITEMS).optional() }),
+    ...(handsOnItems && { items: z.array(itemSchema).max(MAX_ITEMS).optional() }),
   };
   return z.object(shape).superRefine((output, context) => {
-    const most = MOST_CHARACTERS[kind];
+    const most = MAX_CHARACTERS[kind];
     const isLong = JSON.stringify(output).length > most;
     const fault = isLong
       ? `it is over ${most} characters`

@@ -38,7 +38,7 @@ export function taskText({ id, title, body, criteria, allow, messages }: Assignm
 }
 
 /** Older rounds matter little, and each may hold a check's output. */
-const MOST_FEEDBACK = 4;
+const MAX_FEEDBACK = 4;
 
 export function builderPrompt(parts: {
   brief: string;
@@ -47,7 +47,7 @@ export function builderPrompt(parts: {
   /** Sections on what other phases have concluded. */
   handed?: string;
   /** Sections on the code that the task concerns. */
-  bearings?: string;
+  mapNotes?: string;
   lastReport?: BuilderReport | null;
   hasEarlierWork: boolean;
   wasInterrupted: boolean;
@@ -55,7 +55,7 @@ export function builderPrompt(parts: {
   const checks = Object.entries(parts.checks).map(([name, command]) => `${name}: ${command}`);
   const feedback = parts.assignment.messages
     .filter(({ from }) => from !== OPERATOR && from !== DECISION)
-    .slice(-MOST_FEEDBACK)
+    .slice(-MAX_FEEDBACK)
     .map(({ round, from, text }) => `### Round ${round}, from ${from}\n\n${fenced(text)}`);
   const { decisions = [], notVerified = [] } = parts.lastReport ?? {};
   const reported =
@@ -74,7 +74,7 @@ export function builderPrompt(parts: {
     section("Checks that your change must pass", bullets(checks)),
     taskText(parts.assignment),
     parts.handed ?? "",
-    parts.bearings ?? "",
+    parts.mapNotes ?? "",
     section("From your last report", reported),
     section("Feedback on your earlier rounds", sections(...feedback)),
     section("Where things stand", situation.filter(Boolean).join(" ")),

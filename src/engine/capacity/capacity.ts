@@ -10,7 +10,7 @@ import { billingOf } from "../../sessions/billing";
 import { keySource } from "../../sessions/keys";
 import { runnerOf } from "../../sessions/runners/table";
 import { midnightMs } from "../state/dates";
-import type { Line } from "../state/context";
+import type { HomeContext } from "../state/context";
 
 const AUTO_QUEUE_IS_OFF: Denial = {
   because: "The line filed this itself, and the auto-queue is now off.",
@@ -25,9 +25,9 @@ export class Capacity {
   #today: Purse | undefined;
 
   constructor(
-    private readonly line: Line,
+    private readonly context: HomeContext,
     private readonly settings: Settings,
-    private readonly nowMs = line.now(),
+    private readonly nowMs = context.now(),
   ) {}
 
   lane(channel: Channel): Lane {
@@ -41,7 +41,7 @@ export class Capacity {
     return (this.#today ??= {
       name: "Today's budget",
       limitUsd: dailyUsd,
-      ...this.line.store.ledger.sums({ sinceMs: midnightMs(this.nowMs) }, subscriptions),
+      ...this.context.store.ledger.sums({ sinceMs: midnightMs(this.nowMs) }, subscriptions),
       raise: "Raise budget.dailyUsd in the settings to go on now.",
       refillsAtMs: midnightMs(this.nowMs, 1),
     });
@@ -58,10 +58,10 @@ export class Capacity {
       options: models.map((model) => ({ model, lane: this.#laneFor(task, model.channel) })),
       builds: need.builds,
       takesRelief: route === "medium",
-      builderLineages: need.builds ? [] : this.line.store.sessions.builderLineages(task.id),
+      builderLineages: need.builds ? [] : this.context.store.sessions.builderLineages(task.id),
       concurrency,
       reserveUsd: () =>
-        reserve([...this.#ownPurses(task), this.today, ...this.#leashOn(task)], {
+        reserve([...this.#ownPurses(task), this.today, ...this.#selfFiledLimits(task)], {
           ...budget,
           tooLittleUsd: task.progress.tooLittleUsd,
         }),
@@ -75,16 +75,16 @@ export class Capacity {
     if (!isLeashed) return lane;
     return {
       ...lane,
-      isBudgeted: billingOf(channel, this.line.store.channels.get(channel.name)) !== "free",
+      isBudgeted: billingOf(channel, this.context.store.channels.get(channel.name)) !== "free",
     };
   }
 
-  #leashOn({ isLeashed }: Task): Purse[] {
+  #selfFiledLimits({ isLeashed }: Task): Purse[] {
     if (!isLeashed) return [];
     const purse = {
       name: "Today's budget for self-filed work",
       limitUsd: this.settings.autoQueue.dailyUsd,
-      ...this.line.store.ledger.leashedSums(midnightMs(this.nowMs)),
+      ...this.context.store.ledger.selfFiledSums(midnightMs(this.nowMs)),
       raise: "Raise autoQueue.dailyUsd in the settings to go on now.",
       refillsAtMs: midnightMs(this.nowMs, 1),
     };
@@ -94,7 +94,7 @@ export class Capacity {
   /** An item spends the budget of the task that it is part of. */
   #ownPurses(task: Task): Purse[] {
     const { taskUsd, streamUsd, subscriptions } = this.settings.budget;
-    const { ledger, tasks } = this.line.store;
+    const { ledger, tasks } = this.context.store;
     const { id, projectId, stream, budgetUsd } =
       task.parent === null ? task : tasks.get(task.parent);
     const items = task.parent === null ? [task] : tasks.itemsOf(id);
@@ -121,7 +121,7 @@ export class Capacity {
 
   #readLane(channel: Channel): Lane {
     const { name } = channel;
-    const { store } = this.line;
+    const { store } = this.context;
     const { quota, budget } = this.settings;
     const state = store.channels.get(name);
     const reserves = { operator: channel.reserve ?? quota.reserve, review: quota.reviewReserve };

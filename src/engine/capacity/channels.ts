@@ -13,7 +13,7 @@ import { lacksKey } from "../../sessions/keys";
 import type { Session } from "../../store/sessions";
 import { saysDiskIsFull } from "../../system/disk";
 import { digest } from "../../system/fingerprint";
-import type { Line } from "../state/context";
+import type { HomeContext } from "../state/context";
 import { usableSettings } from "../state/project-context";
 import { logEvent } from "../state/transitions";
 import { Capacity } from "./capacity";
@@ -31,45 +31,45 @@ function setupOf(settings: Settings, channel: Channel): string {
 }
 
 /** Records which keys this engine has, and forgets what was learnt under other settings. */
-export function syncChannels(line: Line, settings: Settings): void {
+export function syncChannels(context: HomeContext, settings: Settings): void {
   for (const channel of settings.channels) {
     const setup = setupOf(settings, channel);
-    const isSame = line.store.channels.get(channel.name).setup === setup;
-    line.store.channels.update(channel.name, {
+    const isSame = context.store.channels.get(channel.name).setup === setup;
+    context.store.channels.update(channel.name, {
       ...(isSame ? {} : NEW_CHANNEL),
       setup,
       // Workers have their own.
-      lacksKey: !settings.executor && lacksKey(line, channel),
+      lacksKey: !settings.executor && lacksKey(context, channel),
     });
   }
 }
 
 /** A timed hold runs its course. */
-export function liftHold({ store }: Line, channel: string): void {
+export function liftHold({ store }: HomeContext, channel: string): void {
   if (store.channels.get(channel).hold?.untilMs === null)
     store.channels.update(channel, { hold: null });
 }
 
 /** The operator may have signed in or installed what was missing. */
-export function liftHolds(line: Line): void {
-  for (const { name } of usableSettings(line)?.channels ?? []) liftHold(line, name);
+export function liftHolds(context: HomeContext): void {
+  for (const { name } of usableSettings(context)?.channels ?? []) liftHold(context, name);
 }
 
 /** Lets stopped channels show whether they still are. The operator may have changed their plan. */
-export function probeChannels(line: Line): void {
-  const settings = usableSettings(line);
+export function probeChannels(context: HomeContext): void {
+  const settings = usableSettings(context);
   if (!settings) return;
-  const capacity = new Capacity(line, settings);
-  const stopped = settings.channels.filter((each) => standstill(capacity.lane(each), line.now()));
-  for (const { name } of stopped) line.store.channels.update(name, { hold: null, readings: [] });
+  const capacity = new Capacity(context, settings);
+  const stopped = settings.channels.filter((each) => standstill(capacity.lane(each), context.now()));
+  for (const { name } of stopped) context.store.channels.update(name, { hold: null, readings: [] });
 }
 
 /** Takes a session's readings as they come, so that the queue slows while it is still running. */
-export function noteMeter(line: Line, session: Session, meter: Meter): void {
+export function noteMeter(context: HomeContext, session: Session, meter: Meter): void {
   if (session.channel === null) return;
-  const { channels } = line.store;
+  const { channels } = context.store;
   // One from before the clock was put back would pass for the newest for ever.
-  const readings = meter.readings.filter(({ atMs }) => atMs <= line.now() + CLOCK_TOLERANCE_MS);
+  const readings = meter.readings.filter(({ atMs }) => atMs <= context.now() + CLOCK_TOLERANCE_MS);
   channels.update(session.channel, {
     readings: mergeReadings(channels.get(session.channel).readings, readings),
   });
@@ -104,12 +104,12 @@ function holdFor(outcome: Outcome, name: string, backOffUntilMs: number): Hold |
 }
 
 /** Call it in the transaction that records the ending. */
-export function noteEnding(line: Line, session: Session, ending: Ending, meter: Meter): void {
-  const settings = usableSettings(line);
+export function noteEnding(context: HomeContext, session: Session, ending: Ending, meter: Meter): void {
+  const settings = usableSettings(context);
   const channel = settings?.channels.find(({ name }) => name === session.channel);
   if (!settings || !channel) return;
-  const { channels } = line.store;
-  const nowMs = line.now();
+  const { channels } = context.store;
+  const nowMs = context.now();
   const { outcome } = ending;
   const account = accountSeen(meter, ending);
   if (account !== null) channels.update(channel.name, learntFrom(account));
@@ -118,7 +118,7 @@ export function noteEnding(line: Line, session: Session, ending: Ending, meter: 
   const state = channels.get(channel.name);
   const hold = holdFor(outcome, channel.name, nowMs + backOffMs(state.strikes));
   // A full window already says when to go on, and may bind only some of the channel's models.
-  const { allowsOverage } = new Capacity(line, settings).lane(channel);
+  const { allowsOverage } = new Capacity(context, settings).lane(channel);
   const [fullest] = bindingWindows(meter.readings, nowMs, session.model ?? "");
   if (!hold || (outcome.kind === "rateLimited" && !allowsOverage && (fullest?.used ?? 0) >= 1))
     return;
@@ -137,5 +137,5 @@ export function noteEnding(line: Line, session: Session, ending: Ending, meter: 
     hold: { ...hold, untilMs },
     strikes: state.strikes + Number(isNew),
   });
-  if (isNew) logEvent(line, { projectId: session.projectId, taskId: null }, obstacleText(hold));
+  if (isNew) logEvent(context, { projectId: session.projectId, taskId: null }, obstacleText(hold));
 }

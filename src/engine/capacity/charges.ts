@@ -6,7 +6,7 @@ import type { Ending } from "../../core/workflows/session";
 import { usesOwnSignIn } from "../../sessions/billing";
 import { runnerOf } from "../../sessions/runners/table";
 import type { Session } from "../../store/sessions";
-import type { Line } from "../state/context";
+import type { HomeContext } from "../state/context";
 import { usableSettings } from "../state/project-context";
 
 /** Only a subscription's replies carry usage windows, so a reply without them is metered. */
@@ -25,12 +25,12 @@ function billingSeen(
 
 /** `assumedUsd` is what budgets count in place of a cost that is unknown. */
 export function chargeFor(
-  line: Line,
+  context: HomeContext,
   session: Session,
   ending: Ending,
   meter: Meter,
 ): Charge & Pick<Session, "assumedUsd"> {
-  const channel = usableSettings(line)?.channels.find(({ name }) => name === session.channel);
+  const channel = usableSettings(context)?.channels.find(({ name }) => name === session.channel);
   const plain = {
     billing: billingSeen(session, channel, accountSeen(meter, ending)),
     isEstimate: false,

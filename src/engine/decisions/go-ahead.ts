@@ -4,7 +4,7 @@ import { keyOf } from "../../core/decisions/facts";
 import { changeQuestion, sentence } from "../../core/decisions/questions";
 import { union } from "../../core/decisions/roll-up";
 import type { Task } from "../../core/tasks/task";
-import type { Site } from "../state/project-context";
+import type { ProjectContext } from "../state/project-context";
 import { logTaskEvent } from "../state/transitions";
 import { enter, revise } from "../state/ballots";
 import type { Standing } from "./standing";
@@ -13,44 +13,44 @@ const isOpenYellow = ({ colour, state }: Ballot): boolean =>
   colour === "yellow" && state === "open";
 
 /** Later facts are added to a task's own yellow, and its window starts again. */
-function yellowFor(site: Site, task: Task, question: Question, sameAs?: Ballot): Ballot {
-  const closesAtMs = site.now() + site.config.ballots.vetoWindow;
+function yellowFor(context: ProjectContext, task: Task, question: Question, sameAs?: Ballot): Ballot {
+  const closesAtMs = context.now() + context.config.ballots.vetoWindow;
   // A veto of a shared one would take back other tasks for a decision that they never made.
   const isOwn = (ballot: Ballot): boolean => isOpenYellow(ballot) && ballot.tasks.length === 1;
-  const open = sameAs ?? site.store.ballots.ofTask(task.id).find(isOwn);
-  if (!open) return enter(site, task, question, { tasks: [task.id], closesAtMs });
+  const open = sameAs ?? context.store.ballots.ofTask(task.id).find(isOwn);
+  if (!open) return enter(context, task, question, { tasks: [task.id], closesAtMs });
   const changes = {
     question: sameAs ? open.question : sentence(`${open.question} Also: ${question.question}`),
     facts: union(open.facts, question.facts),
     isLasting: open.isLasting || question.isLasting,
   };
-  return revise(site, open, { ...changes, closesAtMs }, task.id);
+  return revise(context, open, { ...changes, closesAtMs }, task.id);
 }
 
-export function goAhead(site: Site, task: Task, question: Question, sameAs?: Ballot): void {
+export function goAhead(context: ProjectContext, task: Task, question: Question, sameAs?: Ballot): void {
   const ballot =
     question.colour === "green"
-      ? enter(site, task, question, { tasks: [task.id] })
-      : yellowFor(site, task, question, sameAs);
+      ? enter(context, task, question, { tasks: [task.id] })
+      : yellowFor(context, task, question, sameAs);
   const isAsBuilt = question.options[0]?.effect !== "instruct";
-  if (isAsBuilt) site.store.rulings.set({ ...ballot, facts: question.facts }, true);
+  if (isAsBuilt) context.store.rulings.set({ ...ballot, facts: question.facts }, true);
   const how =
     ballot.colour === "green"
       ? "Logged as green"
       : `Went ahead, with a veto open (ballot ${ballot.id})`;
-  logTaskEvent(site, task, `${how}: ${question.question}`);
+  logTaskEvent(context, task, `${how}: ${question.question}`);
 }
 
 /** A task that follows a provisional decision falls with it. One that follows a final one is logged. */
-export function noteFollowed(site: Site, task: Task, ruled: Standing["ruled"]): void {
-  const { ballots } = site.store;
+export function noteFollowed(context: ProjectContext, task: Task, ruled: Standing["ruled"]): void {
+  const { ballots } = context.store;
   const own = new Set(ballots.ofTask(task.id).flatMap(({ facts }) => facts.map(keyOf)));
   const followed = ruled.filter(({ fact }) => !own.has(keyOf(fact)));
   for (const id of new Set(followed.map(({ ballotId }) => ballotId))) {
     const earlier = ballots.get(id);
     const facts = followed.flatMap(({ fact, ballotId }) => (ballotId === id ? fact : []));
     const question = sentence(`It follows decision ${id}. ${earlier.question}`);
-    if (isOpenYellow(earlier)) revise(site, earlier, {}, task.id);
-    else enter(site, task, { ...changeQuestion(facts, "green"), question }, { tasks: [task.id] });
+    if (isOpenYellow(earlier)) revise(context, earlier, {}, task.id);
+    else enter(context, task, { ...changeQuestion(facts, "green"), question }, { tasks: [task.id] });
   }
 }

@@ -1,16 +1,16 @@
 // The decision ledger, as a model reads it.
 import { type Ballot, outcomeWords } from "../../core/decisions/ballot";
 import { bullets, section } from "../../core/markdown";
-import type { Line } from "../state/context";
+import type { HomeContext } from "../state/context";
 
-const MOST_PRECEDENTS = 40;
+const MAX_PRECEDENTS = 40;
 
 export function ledgerLine(ballot: Ballot): string {
   const outcome = ballot.state === "logged" ? "" : ` ${outcomeWords(ballot)}`;
   return `Ballot ${ballot.id} (${ballot.colour}): ${ballot.question}${outcome}`;
 }
 
-export function precedents({ store }: Line, projectId: number): string {
-  const settled = store.ballots.latestSettled(projectId, MOST_PRECEDENTS);
+export function precedents({ store }: HomeContext, projectId: number): string {
+  const settled = store.ballots.latestSettled(projectId, MAX_PRECEDENTS);
   return section("Earlier decisions in this project", bullets(settled.map(ledgerLine)));
 }

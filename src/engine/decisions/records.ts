@@ -3,7 +3,7 @@ import { type Ballot, decisionRecord } from "../../core/decisions/ballot";
 import { plural } from "../../core/text";
 import { dateOf, midnightMs } from "../state/dates";
 import { fileTask } from "../filing/tasks";
-import type { Site } from "../state/project-context";
+import type { ProjectContext } from "../state/project-context";
 
 function fileName({ id, question, closedAtMs }: Ballot): string {
   const words = question.toLowerCase().match(/[a-z\d]+/g) ?? [];
@@ -11,12 +11,12 @@ function fileName({ id, question, closedAtMs }: Ballot): string {
 }
 
 /** A decision whose work never landed, or has been taken back, describes nothing on trunk. */
-export function fileRecords(site: Site): void {
-  const { store, project, config } = site;
+export function fileRecords(context: ProjectContext): void {
+  const { store, project, config } = context;
   const stands = (id: number): boolean =>
     store.tasks.get(id).state === "done" && !store.tasks.undoing(id);
   store.transaction(() => {
-    const settled = store.ballots.unrecorded(project.id, midnightMs(site.now()));
+    const settled = store.ballots.unrecorded(project.id, midnightMs(context.now()));
     const due = settled.filter(({ tasks }) => tasks.some(stands));
     if (due.length === 0) return;
     const pages = due.map((ballot) => [
@@ -24,7 +24,7 @@ export function fileRecords(site: Site): void {
       decisionRecord(ballot),
     ]);
     const summary = due.map(({ question }) => `- ${question}`).join("\n");
-    const { id } = fileTask(site, {
+    const { id } = fileTask(context, {
       title: `Record ${plural(due.length, "decision")}`,
       body: summary,
       workflow: "record",

@@ -6,7 +6,7 @@ import type { CheckVerdict } from "../../core/verdicts/checks";
 import type { Ending } from "../../core/workflows/session";
 import type { CommandsRequest } from "../../gates/gate";
 import type { Session } from "../../store/sessions";
-import type { Line } from "../state/context";
+import type { HomeContext } from "../state/context";
 import type { Halt, Step } from "../state/step";
 import type { Adapt } from "../worktrees/commands";
 import type { Launch } from "../worktrees/launch";
@@ -35,20 +35,20 @@ export interface ExecutorSteps {
   isOnThisMachine: boolean;
   /** Undefined leaves the job to the next executor. The last in the table takes all that is left. */
   accept?(job: Job): Promise<Step<null> | undefined>;
-  owns?(line: Line, session: Pick<Session, "id">): boolean;
+  owns?(context: HomeContext, session: Pick<Session, "id">): boolean;
   /** Makes the worktree ready for an agent. */
   prepare(job: Job): Promise<Step<Prepared>>;
   startAgent(job: Job, wanted: Launch): Promise<Halt>;
   check(job: Job, run: CleanRun): Promise<Step<Checked>>;
   /** Called on every look at an open session. */
-  watch?(line: Line, session: Session): void;
-  collect(line: Line, session: Session, ending: Ending): Promise<Collected>;
+  watch?(context: HomeContext, session: Session): void;
+  collect(context: HomeContext, session: Session, ending: Ending): Promise<Collected>;
   /** How many tests passed in these checks, if any of them said. */
-  countTests(line: Line, checks: Session[]): Promise<number | null>;
+  countTests(context: HomeContext, checks: Session[]): Promise<number | null>;
   /** What it has to do on a tick, besides its sessions. */
   upkeep?: {
     name: string;
-    isDue(line: Line, settings: Settings | undefined): boolean;
-    run(line: Line): Promise<void>;
+    isDue(context: HomeContext, settings: Settings | undefined): boolean;
+    run(context: HomeContext): Promise<void>;
   };
 }

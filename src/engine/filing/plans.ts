@@ -8,17 +8,17 @@ import type { Task } from "../../core/tasks/task";
 import { clip, plural, slug } from "../../core/text";
 import { digest } from "../../system/fingerprint";
 import { fileAsIssue } from "../forge/outbox";
-import type { Site } from "../state/project-context";
-import { fileTask, MOST_TITLE_CHARACTERS, workflowFor } from "./tasks";
+import type { ProjectContext } from "../state/project-context";
+import { fileTask, MAX_TITLE_CHARACTERS, workflowFor } from "./tasks";
 
-const MOST_INTRO_CHARACTERS = 20_000;
+const MAX_INTRO_CHARACTERS = 20_000;
 
 /** Throws a refusal that names the lines at fault. */
-export function checkedPlan(site: Site, markdown: string): Plan {
+export function checkedPlan(context: ProjectContext, markdown: string): Plan {
   const { plan, faults } = parsePlan(markdown);
   for (const { title, line, workflow, criteria } of plan.tasks) {
     try {
-      if (workflow !== undefined) workflowFor(site, { title, workflow, criteria });
+      if (workflow !== undefined) workflowFor(context, { title, workflow, criteria });
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       faults.push({ line, message: `${error.because} ${error.next.replace(/\.$/, "")}` });
@@ -31,14 +31,14 @@ export function checkedPlan(site: Site, markdown: string): Plan {
 function bodyOf(plan: Plan, task: PlannedTask): string {
   const outline = plan.tasks.map((one) => {
     const mark = one === task ? " (this task)" : one.isTicked ? " (done)" : "";
-    return `${one.number}. ${clip(one.title, MOST_TITLE_CHARACTERS)}${mark}`;
+    return `${one.number}. ${clip(one.title, MAX_TITLE_CHARACTERS)}${mark}`;
   });
   const intro =
-    plan.intro.length > MOST_INTRO_CHARACTERS
-      ? `${clip(plan.intro, MOST_INTRO_CHARACTERS)}\n\n(The rest is left out.)`
+    plan.intro.length > MAX_INTRO_CHARACTERS
+      ? `${clip(plan.intro, MAX_INTRO_CHARACTERS)}\n\n(The rest is left out.)`
       : plan.intro;
   return sections(
-    task.title.length > MOST_TITLE_CHARACTERS && task.title,
+    task.title.length > MAX_TITLE_CHARACTERS && task.title,
     task.body,
     section("What a user gains", task.value ?? ""),
     section("Patterns to follow", bullets(task.patterns)),
@@ -49,7 +49,7 @@ function bodyOf(plan: Plan, task: PlannedTask): string {
   );
 }
 
-function freeStream({ store, project }: Site, name: string): string {
+function freeStream({ store, project }: ProjectContext, name: string): string {
   const stem = slug(name, 5) || "plan";
   let stream = stem;
   for (let n = 2; store.tasks.hasStream(project.id, stream); n++) stream = `${stem}-${n}`;
@@ -70,7 +70,7 @@ type Options = {
 
 /** The key that an imported task is filed under, and what has it already. A cancelled one is filed anew. */
 function importOf(
-  { store, project }: Site,
+  { store, project }: ProjectContext,
   plan: Plan,
   task: PlannedTask,
   { name, stream }: Options,
@@ -95,30 +95,30 @@ function filedWords(stream: string, fresh: Task[], old: Task[]): string {
 }
 
 export function filePlan(
-  site: Site,
+  context: ProjectContext,
   markdown: string,
   options: Options,
 ): { said: string; taskIds: number[] } {
-  const plan = checkedPlan(site, markdown);
+  const plan = checkedPlan(context, markdown);
   const open = plan.tasks
     .filter(({ isTicked }) => !isTicked)
-    .map((task) => ({ task, ...(options.isImport && importOf(site, plan, task, options)) }));
+    .map((task) => ({ task, ...(options.isImport && importOf(context, plan, task, options)) }));
   const old = open.flatMap(({ earlier }) => earlier ?? []);
-  const stream = options.stream ?? old[0]?.stream ?? freeStream(site, plan.title || options.name);
+  const stream = options.stream ?? old[0]?.stream ?? freeStream(context, plan.title || options.name);
 
   const filed = new Map<number, Task>();
   for (const { task, key, earlier } of open) {
     const { criteria, allow, size, workflow = "feature" } = task;
     const own = prerequisites(plan, task).flatMap((number) => filed.get(number)?.id ?? []);
     const after = own.length > 0 ? own : options.after;
-    const words = { title: clip(task.title, MOST_TITLE_CHARACTERS), body: bodyOf(plan, task) };
+    const words = { title: clip(task.title, MAX_TITLE_CHARACTERS), body: bodyOf(plan, task) };
     const filing = { ...words, criteria, allow, size, workflow, stream, after, key };
     const { generation, isLeashed } = options;
-    filed.set(task.number, earlier ?? fileTask(site, { ...filing, generation, isLeashed }));
+    filed.set(task.number, earlier ?? fileTask(context, { ...filing, generation, isLeashed }));
   }
   const all = [...filed.values()];
   const fresh = all.filter((task) => !old.includes(task));
-  for (const { id: taskId } of site.config.issues.file.includes("plans") ? fresh : [])
-    fileAsIssue(site, site.project.id, { taskId });
+  for (const { id: taskId } of context.config.issues.file.includes("plans") ? fresh : [])
+    fileAsIssue(context, context.project.id, { taskId });
   return { said: filedWords(stream, fresh, old), taskIds: all.map(({ id }) => id) };
 }

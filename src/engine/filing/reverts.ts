@@ -6,55 +6,55 @@ import type { Task } from "../../core/tasks/task";
 import { clip } from "../../core/text";
 import { isSeeded } from "../../core/workflows/workflow";
 import { hasRef } from "../../git/repository";
-import type { Line } from "../state/context";
+import type { HomeContext } from "../state/context";
 import { restoreNotes } from "../memory/writing";
-import type { Site } from "../state/project-context";
+import type { ProjectContext } from "../state/project-context";
 import { logTaskEvent } from "../state/transitions";
-import { fileTask, MOST_TITLE_CHARACTERS } from "./tasks";
+import { fileTask, MAX_TITLE_CHARACTERS } from "./tasks";
 
 /** Taking a change back removes its tests and what it exported, by design. */
 const A_REVERT_MAY = ["tests:*", "interface:*", "facade:*"];
 
 const titled = (verb: string, { id, title }: Task): string =>
-  clip(`${verb} #${id}: ${title}`, MOST_TITLE_CHARACTERS);
+  clip(`${verb} #${id}: ${title}`, MAX_TITLE_CHARACTERS);
 
 /** Its branch may since have been renamed, or merged and deleted. */
-function targetFor({ repository, trunk }: Site, { target }: Task): string {
+function targetFor({ repository, trunk }: ProjectContext, { target }: Task): string {
   const isThere =
     target !== null && (target === trunk || hasRef(repository, `refs/heads/${target}`));
   return isThere ? target : trunk;
 }
 
-function fileRevert(site: Site, task: Task, reason: string, after: number[]): Task {
+function fileRevert(context: ProjectContext, task: Task, reason: string, after: number[]): Task {
   const commit = task.commit ?? "";
   const summary = `This reverts commit ${commit}.\n\n${reason}`;
-  return fileTask(site, {
+  return fileTask(context, {
     title: titled("Revert", task),
     body: summary,
     workflow: "revert",
-    target: targetFor(site, task),
+    target: targetFor(context, task),
     allow: A_REVERT_MAY,
-    priority: site.store.tasks.frontPriority(),
+    priority: context.store.tasks.frontPriority(),
     undoes: task.id,
     seed: { summary, revert: commit },
     after,
   });
 }
 
-function fileRework(site: Site, task: Task, reason: string, after: number): Task {
+function fileRework(context: ProjectContext, task: Task, reason: string, after: number): Task {
   const { priority, stream, budgetUsd } = task;
   // An item's workflow would start the whole run again.
   const workflow = task.parent === null ? task.workflow : "feature";
-  const contract = site.store.tasks.contract(task.id);
+  const contract = context.store.tasks.contract(task.id);
   const history = `A first version landed as ${task.commit}, and the operator took it back. Build it again, heeding why:`;
   const body = sections(contract.body, history, reason);
   const title = titled("Rework", task);
-  return fileTask(site, {
+  return fileTask(context, {
     ...contract,
     title,
     body,
     workflow,
-    target: targetFor(site, task),
+    target: targetFor(context, task),
     priority,
     stream,
     budgetUsd,
@@ -65,7 +65,7 @@ function fileRework(site: Site, task: Task, reason: string, after: number): Task
 }
 
 /** What has not begun must not build on work that is on its way out. */
-function holdDependents({ store }: Site, task: Task, until: Task): void {
+function holdDependents({ store }: ProjectContext, task: Task, until: Task): void {
   const waiting = store.tasks.dependents(task.id).filter(({ progress }) => progress.rounds === 0);
   for (const { id } of waiting) {
     const after = store.tasks.dependencies(id).map((dependency) => dependency.id);
@@ -73,7 +73,7 @@ function holdDependents({ store }: Site, task: Task, until: Task): void {
   }
 }
 
-function refuseSecondRevert({ store }: Line, { id }: Task): void {
+function refuseSecondRevert({ store }: HomeContext, { id }: Task): void {
   const revert = store.tasks.revertOf(id);
   if (revert?.state === "cancelled") {
     const because = `#${id} has a revert, #${revert.id}, which was cancelled.`;
@@ -85,27 +85,27 @@ function refuseSecondRevert({ store }: Line, { id }: Task): void {
 }
 
 /** Reverts the latest first, and reworks once all are reverted. Says what it has filed. */
-export function takeBack(site: Site, landed: Task[], reason: string, rework: boolean): string {
-  for (const task of landed) refuseSecondRevert(site, task);
+export function takeBack(context: ProjectContext, landed: Task[], reason: string, rework: boolean): string {
+  for (const task of landed) refuseSecondRevert(context, task);
   const reverts: Task[] = [];
   for (const task of landed.toSorted((a, b) => b.changedAtMs - a.changedAtMs || b.id - a.id)) {
     const after = reverts.slice(-1).map(({ id }) => id);
-    reverts.push(fileRevert(site, task, reason, after));
+    reverts.push(fileRevert(context, task, reason, after));
   }
   const last = reverts.at(-1);
   if (!last) return "";
   const reworks = landed.flatMap((task) => {
-    const workflow = site.staff.workflows.get(task.workflow);
+    const workflow = context.definitions.workflows.get(task.workflow);
     const again =
-      rework && workflow && !isSeeded(workflow) ? [fileRework(site, task, reason, last.id)] : [];
-    holdDependents(site, task, again[0] ?? last);
-    restoreNotes(site, task, reason);
-    logTaskEvent(site, task, `You took it back: ${reason}`);
+      rework && workflow && !isSeeded(workflow) ? [fileRework(context, task, reason, last.id)] : [];
+    holdDependents(context, task, again[0] ?? last);
+    restoreNotes(context, task, reason);
+    logTaskEvent(context, task, `You took it back: ${reason}`);
     return again;
   });
   const then = reworks.length > 0 ? ` Then ${numbered(reworks)} builds it again.` : "";
-  const flows = site.store.suggestions
-    .keptFlows(site.project.id)
+  const flows = context.store.suggestions
+    .keptFlows(context.project.id)
     .filter((flow) => landed.some(({ id }) => id === flow.taskId))
     .map(({ text }) => ` The kept flow "${text}" no longer runs.`);
   return `${numbered(reverts)} reverts ${numbered(landed)} through the merge queue.${then}${flows.join("")}`;

@@ -8,8 +8,8 @@ import { freshProgress, type Seed, type Task } from "../../core/tasks/task";
 import type { Item } from "../../core/workflows/conclusion";
 import { canLand, isStartable, type Workflow } from "../../core/workflows/workflow";
 import type { Project } from "../../store/projects";
-import type { Line } from "../state/context";
-import { openSite, type Site } from "../state/project-context";
+import type { HomeContext } from "../state/context";
+import { openProject, type ProjectContext } from "../state/project-context";
 import { logTaskEvent, moveTask } from "../state/transitions";
 
 export type Filing = Pick<Task, "title" | "workflow"> &
@@ -42,17 +42,17 @@ export type Filing = Pick<Task, "title" | "workflow"> &
     seed?: Seed;
   };
 
-export const MOST_TITLE_CHARACTERS = 300;
+export const MAX_TITLE_CHARACTERS = 300;
 
 /** For work that nobody has asked for, which every other task goes before. */
 export const LAST_PRIORITY = -1000;
 
 export function workflowFor(
-  { staff }: Site,
+  { definitions }: ProjectContext,
   { workflow: name, seed, items = [], criteria = [], aboutTask, aboutIdea }: Filing,
 ): Workflow {
   const isEngines = (seed ?? aboutTask ?? aboutIdea) !== undefined;
-  const usable = [...staff.workflows.values()].filter((one) => isEngines || isStartable(one));
+  const usable = [...definitions.workflows.values()].filter((one) => isEngines || isStartable(one));
   const workflow = usable.find((one) => one.name === name);
   if (workflow && items.length > 0 && !workflow.phases[workflow.start]?.each)
     throw new Refusal(`The workflow "${name}" takes no items.`, "Leave them out.", "input");
@@ -65,19 +65,19 @@ export function workflowFor(
   throw new Refusal(`There is no workflow "${name}".`, next, "input");
 }
 
-export function fileTask(site: Site, filing: Filing): Task {
-  const { store, project, config } = site;
+export function fileTask(context: ProjectContext, filing: Filing): Task {
+  const { store, project, config } = context;
   const { title, body = "", criteria = [], allow = [], size, seed = null } = filing;
-  const workflow = workflowFor(site, filing);
+  const workflow = workflowFor(context, filing);
   const tier = size
     ? chosenTier(size)
     : classify({ title, body, criteria }, pathMatcher(config.riskyPaths));
-  const nowMs = site.now();
+  const nowMs = context.now();
   const parent = filing.parent ? store.tasks.get(filing.parent) : undefined;
   const task = store.tasks.add(
     {
       projectId: project.id,
-      target: filing.target ?? parent?.target ?? site.trunk,
+      target: filing.target ?? parent?.target ?? context.trunk,
       title,
       workflow: workflow.name,
       priority: filing.priority ?? 0,
@@ -113,30 +113,30 @@ export function fileTask(site: Site, filing: Filing): Task {
     { body, criteria, allow },
   );
   store.tasks.setDependencies(task.id, filing.after ?? []);
-  store.papers.markDue(project.id, "contract", task.id);
-  logTaskEvent(site, task, `Queued: ${title}`);
+  store.duePages.markDue(project.id, "contract", task.id);
+  logTaskEvent(context, task, `Queued: ${title}`);
   return task;
 }
 
 
-export const MOST_BODY_BYTES = 256 * 1024;
+export const MAX_BODY_BYTES = 256 * 1024;
 
 export const TOO_LARGE = "is over the limit of 256 KB";
 
 
 
 /** The operator is there and waiting, so it goes ahead of the queue. */
-function fileForOperator(line: Line, project: Project, filing: Filing): Task {
-  return fileTask(openSite(line, project.id), {
+function fileForOperator(context: HomeContext, project: Project, filing: Filing): Task {
+  return fileTask(openProject(context, project.id), {
     ...filing,
-    priority: line.store.tasks.frontPriority(),
+    priority: context.store.tasks.frontPriority(),
   });
 }
 
 /** Asking again finds the task that was filed the first time, and puts a cancelled one back to work. */
-export function fileOnce(line: Line, project: Project, filing: Filing & { key: string }): Task {
-  const earlier = line.store.tasks.withKey(project.id, filing.key);
-  if (earlier?.state === "cancelled") moveTask(line, earlier, moves.retry, "Opened again.");
-  return earlier ?? fileForOperator(line, project, filing);
+export function fileOnce(context: HomeContext, project: Project, filing: Filing & { key: string }): Task {
+  const earlier = context.store.tasks.withKey(project.id, filing.key);
+  if (earlier?.state === "cancelled") moveTask(context, earlier, moves.retry, "Opened again.");
+  return earlier ?? fileForOperator(context, project, filing);
 }
 

@@ -4,9 +4,9 @@ import { remoteAddress } from "../../core/pull-requests/forge";
 import { Refusal } from "../../core/refusal";
 import type { Forge } from "../../forge/forge";
 import { type Remote, remoteUrl } from "../../git/remote";
-import type { Line } from "../state/context";
+import type { HomeContext } from "../state/context";
 import { rememberSignIn } from "../state/secrets";
-import type { Site } from "../state/project-context";
+import type { ProjectContext } from "../state/project-context";
 
 export type Address = NonNullable<ReturnType<typeof remoteAddress>>;
 
@@ -16,7 +16,7 @@ export type Connection = { forge: Forge; remote: Remote; host: string; repositor
 /** Its name among the keys that the editor stores. A channel's name has no space. */
 export const storedTokenName = (host: string): string => `forge ${host}`;
 
-export async function addressOf({ repository, config }: Site): Promise<Address> {
+export async function addressOf({ repository, config }: ProjectContext): Promise<Address> {
   const { remote } = config.land;
   const address = remoteAddress((await remoteUrl(repository, remote)) ?? "");
   if (address) return address;
@@ -26,12 +26,12 @@ export async function addressOf({ repository, config }: Site): Promise<Address> 
   );
 }
 
-async function tokenFor(line: Line, forge: ForgeSettings): Promise<string> {
+async function tokenFor(context: HomeContext, forge: ForgeSettings): Promise<string> {
   const { host, tokenEnv } = forge;
   const token =
-    (tokenEnv && line.env[tokenEnv]?.trim()) ||
-    line.storedKeys.get(storedTokenName(host)) ||
-    (await line.signIn?.(forge));
+    (tokenEnv && context.env[tokenEnv]?.trim()) ||
+    context.storedKeys.get(storedTokenName(host)) ||
+    (await context.signIn?.(forge));
   if (token) {
     rememberSignIn(host, token);
     return token;
@@ -45,17 +45,17 @@ async function tokenFor(line: Line, forge: ForgeSettings): Promise<string> {
 }
 
 /** Throws a refusal if the operator has not allowed this forge, or has given no token. */
-export async function connect(site: Site): Promise<Connection> {
-  const address = await addressOf(site);
+export async function connect(context: ProjectContext): Promise<Connection> {
+  const address = await addressOf(context);
   const { host, owner, name } = address;
-  const settings = site.settings.forges.find((forge) => forge.host === host);
+  const settings = context.settings.forges.find((forge) => forge.host === host);
   if (!settings) {
     throw new Refusal(
       `${host} is not among your forges, so nothing is sent to it.`,
-      `Run "Millwright: Connect Forge" in the editor, or add it under "forges" in ${site.home.settingsFile}.`,
+      `Run "Millwright: Connect Forge" in the editor, or add it under "forges" in ${context.home.settingsFile}.`,
     );
   }
-  const token = await tokenFor(site, settings);
+  const token = await tokenFor(context, settings);
   // Octokit is loaded only by those who have a forge.
   const { forgeAt } = await import("../../forge/clients");
   return {

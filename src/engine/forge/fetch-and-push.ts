@@ -6,7 +6,7 @@ import { denied, offline } from "../../forge/trouble";
 import type { GitResult } from "../../git/git";
 import { fetchBranch, pushBranch, upstreamRef } from "../../git/remote";
 import { readTip } from "../../git/repository";
-import type { Site } from "../state/project-context";
+import type { ProjectContext } from "../state/project-context";
 import type { Connection } from "./connection";
 
 const IS_DENIED = /Authentication failed|could not read Username|error: 401/;
@@ -26,7 +26,7 @@ const lastFetches = new Map<string, Promise<unknown>>();
 
 /** Undefined if the forge has no such branch. */
 export async function fetchTip(
-  { repository }: Site,
+  { repository }: ProjectContext,
   connection: Connection,
   branch: string,
   from?: string,
@@ -41,18 +41,18 @@ export async function fetchTip(
   throw troubleFrom(connection, `a fetch of ${branch}`, result);
 }
 
-export async function fetchTrunk(site: Site, connection: Connection): Promise<Tip> {
-  const tip = await fetchTip(site, connection, site.trunk);
+export async function fetchTrunk(context: ProjectContext, connection: Connection): Promise<Tip> {
+  const tip = await fetchTip(context, connection, context.trunk);
   if (tip) return tip;
   throw new Refusal(
-    `${connection.repository} has no branch "${site.trunk}".`,
+    `${connection.repository} has no branch "${context.trunk}".`,
     'Push it, or correct "trunk" in .millwright/config.yaml.',
   );
 }
 
 /** False if somebody else has pushed to the branch first. */
 export async function push(
-  { repository }: Site,
+  { repository }: ProjectContext,
   connection: Connection,
   tip: { branch: string; commit: string },
 ): Promise<boolean> {

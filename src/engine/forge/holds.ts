@@ -4,8 +4,8 @@ import type { ForgeHoldUp } from "../../core/tasks/wait";
 import { backOffMs } from "../../core/time";
 import { Trouble } from "../../forge/trouble";
 import type { ForgeWatch } from "../../store/forge-watches";
-import type { Line } from "../state/context";
-import type { Site } from "../state/project-context";
+import type { HomeContext } from "../state/context";
+import type { ProjectContext } from "../state/project-context";
 import { connect, type Connection } from "./connection";
 
 export type Hold = NonNullable<ForgeWatch["hold"]>;
@@ -13,9 +13,9 @@ export type Hold = NonNullable<ForgeWatch["hold"]>;
 /** GitHub's least pause after a secondary limit that names none. */
 const LEAST_LIMIT_MS = 60_000;
 
-export function holdOn(line: Line, projectId: number): Hold | undefined {
-  const hold = line.store.forgeWatches.find(projectId)?.hold;
-  return hold && hold.untilMs > line.now() ? hold : undefined;
+export function holdOn(context: HomeContext, projectId: number): Hold | undefined {
+  const hold = context.store.forgeWatches.find(projectId)?.hold;
+  return hold && hold.untilMs > context.now() ? hold : undefined;
 }
 
 /** Whether it stops all work on the forge, and not just one request. */
@@ -23,7 +23,7 @@ export function isOutage(error: unknown): error is Trouble {
   return error instanceof Trouble && error.what.kind !== "refused";
 }
 
-function pauseMs({ config }: Site, error: Refusal, earlier: number): number {
+function pauseMs({ config }: ProjectContext, error: Refusal, earlier: number): number {
   if (!isOutage(error)) return config.land.poll;
   const { what } = error;
   if (what.kind !== "limited") return backOffMs(earlier);
@@ -31,51 +31,51 @@ function pauseMs({ config }: Site, error: Refusal, earlier: number): number {
 }
 
 /** A rate limit is the token's, so it holds every project on that host. */
-export function putOnHold(site: Site, error: Refusal, host: string | null): Hold {
-  const { forgeWatches } = site.store;
-  const earlier = forgeWatches.find(site.project.id)?.hold?.count ?? 0;
+export function putOnHold(context: ProjectContext, error: Refusal, host: string | null): Hold {
+  const { forgeWatches } = context.store;
+  const earlier = forgeWatches.find(context.project.id)?.hold?.count ?? 0;
   const kind = isOutage(error) ? error.what.kind : undefined;
   const on: ForgeHoldUp["on"] = kind === "offline" || kind === "limited" ? "forge" : "operator";
   const hold = {
     because: error.because,
     next: error.next,
     on,
-    untilMs: site.now() + pauseMs(site, error, earlier),
+    untilMs: context.now() + pauseMs(context, error, earlier),
     isRateLimit: kind === "limited",
     count: kind ? earlier + 1 : 0,
   };
-  forgeWatches.update(site.project.id, { hold, host });
-  for (const { id } of hold.isRateLimit ? site.store.projects.all() : [])
+  forgeWatches.update(context.project.id, { hold, host });
+  for (const { id } of hold.isRateLimit ? context.store.projects.all() : [])
     if (forgeWatches.find(id)?.host === host) forgeWatches.update(id, { hold });
   return hold;
 }
 
 /** Does `work` unless the forge is on hold. A refusal puts it on hold. */
 export async function reaching<T>(
-  site: Site,
+  context: ProjectContext,
   work: (connection: Connection) => Promise<T>,
 ): Promise<{ value: T; hold?: undefined } | { hold: Hold }> {
-  const { forgeWatches } = site.store;
-  const standing = holdOn(site, site.project.id);
+  const { forgeWatches } = context.store;
+  const standing = holdOn(context, context.project.id);
   if (standing) return { hold: standing };
   let host: string | null = null;
   try {
-    const connection = await connect(site);
+    const connection = await connect(context);
     host = connection.host;
     const value = await work(connection);
-    const watch = forgeWatches.find(site.project.id);
+    const watch = forgeWatches.find(context.project.id);
     // A hold that is in force was set meanwhile, by another step.
-    if ((watch?.hold !== null || watch.host !== host) && !holdOn(site, site.project.id))
-      forgeWatches.update(site.project.id, { hold: null, host });
+    if ((watch?.hold !== null || watch.host !== host) && !holdOn(context, context.project.id))
+      forgeWatches.update(context.project.id, { hold: null, host });
     return { value };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    return { hold: putOnHold(site, error, host) };
+    return { hold: putOnHold(context, error, host) };
   }
 }
 
 /** The operator may have mended what was wrong. A rate limit is sat out all the same. */
-export function lookAtForgeNow({ store }: Line, projectId: number): void {
+export function lookAtForgeNow({ store }: HomeContext, projectId: number): void {
   const watch = store.forgeWatches.find(projectId);
   if (!watch) return;
   const hold = watch.hold?.isRateLimit ? watch.hold : null;

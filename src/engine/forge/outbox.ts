@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
-import type { Line } from "../state/context";
+import type { HomeContext } from "../state/context";
 
 /** Has the keeper file an issue for it, unless it has one. Call it inside a transaction. */
 export function fileAsIssue(
-  { store }: Line,
+  { store }: HomeContext,
   projectId: number,
   subject: { taskId: number } | { ideaId: number },
 ): boolean {

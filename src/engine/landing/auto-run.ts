@@ -11,23 +11,23 @@ import { linksIn } from "../../git/tree-entries";
 import { treeAt } from "../../git/trees";
 import { standingOf } from "../decisions/standing";
 import { ownHooksFor } from "../state/own-hooks";
-import type { Site } from "../state/project-context";
+import type { ProjectContext } from "../state/project-context";
 import { moveTask } from "../state/transitions";
 
-async function redFacts(site: Site, change: Change): Promise<Fact[]> {
-  const { repository } = site;
+async function redFacts(context: ProjectContext, change: Change): Promise<Fact[]> {
+  const { repository } = context;
   const facts = await autoRunFacts({
     before: treeAt(repository.git, change.base),
     after: treeAt(repository.git, change),
     diff: () => fileDiffs(repository, change),
     links: () => linksIn(repository.git, change.tree),
-    ownHooks: () => ownHooksFor(site),
+    ownHooks: () => ownHooksFor(context),
   });
   return facts.filter(({ floor }) => floor === "red");
 }
 
 /** The engine's own change, such as a revert that the operator asked for, needs no vote. */
-function isSettled({ store }: Site, { taskId, change }: BatchEntry): boolean {
+function isSettled({ store }: ProjectContext, { taskId, change }: BatchEntry): boolean {
   const { candidate, builtBy } = store.tasks.get(taskId).progress;
   const wasJudged = latestRound(store.gateResults.ofTask(taskId)).some(
     ({ gate }) => gate === autoRun.name,
@@ -35,11 +35,11 @@ function isSettled({ store }: Site, { taskId, change }: BatchEntry): boolean {
   return builtBy?.isEngine === true || (wasJudged && candidate?.commit === change.commit);
 }
 
-async function needsVote(site: Site, { taskId, change }: BatchEntry): Promise<boolean> {
-  const { tasks } = site.store;
-  const facts = await redFacts(site, change);
+async function needsVote(context: ProjectContext, { taskId, change }: BatchEntry): Promise<boolean> {
+  const { tasks } = context.store;
+  const facts = await redFacts(context, change);
   const { open, refused } = standingOf(
-    site,
+    context,
     tasks.get(taskId),
     tasks.contract(taskId).allow,
     facts,
@@ -49,22 +49,22 @@ async function needsVote(site: Site, { taskId, change }: BatchEntry): Promise<bo
 
 /** The entries before the first that needs a vote. If that is the very first, it goes back to its gates. */
 export async function beforeAnyVote(
-  site: Site,
+  context: ProjectContext,
   base: Tip,
   entries: BatchEntry[],
 ): Promise<BatchEntry[]> {
-  const unsettled = entries.filter((entry) => !isSettled(site, entry));
+  const unsettled = entries.filter((entry) => !isSettled(context, entry));
   const top = entries.at(-1)?.change;
   // One look at the whole batch usually spares one at each change.
-  if (top && unsettled.length > 1 && (await redFacts(site, { ...top, base })).length === 0)
+  if (top && unsettled.length > 1 && (await redFacts(context, { ...top, base })).length === 0)
     return entries;
   for (const entry of unsettled) {
-    if (!(await needsVote(site, entry))) continue;
+    if (!(await needsVote(context, entry))) continue;
     const at = entries.indexOf(entry);
-    const task = site.store.tasks.get(entry.taskId);
-    const event = `On today's ${site.trunk} it changes a file that runs by itself, so it is judged again.`;
+    const task = context.store.tasks.get(entry.taskId);
+    const event = `On today's ${context.trunk} it changes a file that runs by itself, so it is judged again.`;
     if (at === 0 && task.state === "landing" && task.progress.attempt === entry.attempt)
-      moveTask(site, task, (now) => rejudge(now), event);
+      moveTask(context, task, (now) => rejudge(now), event);
     return entries.slice(0, at);
   }
   return entries;

@@ -3,14 +3,14 @@ import { clip, oneLine } from "../../core/text";
 import { gitConfigFiles, identityObstacle } from "../../git/repository";
 import { writeCommits } from "../../git/trunk";
 import { saysDiskIsFull } from "../../system/disk";
-import { type Site, whenFilesChange } from "../state/project-context";
+import { type ProjectContext, whenFilesChange } from "../state/project-context";
 import { ready, type Step, waitFor } from "../state/step";
 
 const quote = (gitSays: string): string => `git says: ${clip(oneLine(gitSays), 300)}`;
 
 /** Gives the last of them. */
 export async function finalCommits(
-  { repository, config }: Site,
+  { repository, config }: ProjectContext,
   parents: string[],
   entries: { tree: string; message: string }[],
 ): Promise<Step<string>> {

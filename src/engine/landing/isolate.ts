@@ -2,23 +2,23 @@
 import type { BatchEntry } from "../../core/tasks/batch";
 import { withRetry } from "../../core/tasks/wait";
 import { TrunkIsStuck } from "../../git/move/locks";
-import type { Line } from "../state/context";
-import { type Site, whenFilesChange } from "../state/project-context";
+import type { HomeContext } from "../state/context";
+import { type ProjectContext, whenFilesChange } from "../state/project-context";
 import { type Halt, pending, waitFor } from "../state/step";
 import { applyHalt, haltOn } from "../state/transitions";
 
 /** By task. Forgetting it costs the search again. */
-const limits = new WeakMap<Line["store"], Map<number, number>>();
+const limits = new WeakMap<HomeContext["store"], Map<number, number>>();
 
 /** How many changes a batch that holds this task may have. */
-export function batchLimitOf({ store }: Line, taskId: number): number {
+export function batchLimitOf({ store }: HomeContext, taskId: number): number {
   return limits.get(store)?.get(taskId) ?? Infinity;
 }
 
 /** For a halt that any one of `entries` may have caused. It stops only a task that is alone. */
-export function isolate(site: Site, entries: BatchEntry[], halt: Halt): Halt {
+export function isolate(context: ProjectContext, entries: BatchEntry[], halt: Halt): Halt {
   if (halt.kind === "pending") return halt;
-  const { store } = site;
+  const { store } = context;
   const known = limits.get(store) ?? new Map<number, number>();
   limits.set(store, known);
   for (const id of known.keys()) if (store.tasks.get(id).state === "done") known.delete(id);
@@ -27,21 +27,21 @@ export function isolate(site: Site, entries: BatchEntry[], halt: Halt): Halt {
       known.set(taskId, Math.ceil(entries.length / 2));
       const task = store.tasks.get(taskId);
       const isCurrent = task.state === "landing" && task.progress.attempt === attempt;
-      if (entries.length === 1 && isCurrent) applyHalt(site, task, halt);
+      if (entries.length === 1 && isCurrent) applyHalt(context, task, halt);
     }
-    store.projects.update(site.project.id, { batch: null });
+    store.projects.update(context.project.id, { batch: null });
   });
   return pending;
 }
 
-export function isolateError(site: Site, entries: BatchEntry[], error: unknown): Halt {
+export function isolateError(context: ProjectContext, entries: BatchEntry[], error: unknown): Halt {
   // With an intent on record, only git can say which tasks are still to land.
-  if (site.store.projects.get(site.project.id).intent) return pending;
+  if (context.store.projects.get(context.project.id).intent) return pending;
   if (!(error instanceof TrunkIsStuck))
-    return isolate(site, entries, haltOn(site, site.project.id, error));
-  const because = `${site.trunk} could not be moved. ${error.message}`;
+    return isolate(context, entries, haltOn(context, context.project.id, error));
+  const because = `${context.trunk} could not be moved. ${error.message}`;
   const next = "Clear what it names. It then lands by itself.";
   const halt = waitFor(withRetry({ because, next, wake: whenFilesChange([]) }));
-  for (const entry of entries) isolate(site, [entry], halt);
+  for (const entry of entries) isolate(context, [entry], halt);
   return pending;
 }

@@ -14,37 +14,37 @@ import { settleMove } from "../../git/move/settle";
 import { gitConfigFiles, knownTip } from "../../git/repository";
 import { saysDiskIsFull } from "../../system/disk";
 import { forRoom } from "../state/full-disk";
-import type { Line } from "../state/context";
+import type { HomeContext } from "../state/context";
 import { followTrunk } from "../map/refresh";
-import { repositoryOf, type Site, whenFilesChange } from "../state/project-context";
+import { repositoryOf, type ProjectContext, whenFilesChange } from "../state/project-context";
 import { type Halt, pending, waitFor } from "../state/step";
-import { clearWay } from "./operator-checkout";
+import { clearCheckout } from "./operator-checkout";
 import { finalCommits } from "./commits";
 import { isolate } from "./isolate";
 import { noteTrees, recordLanding } from "./landed";
 import { isStillReady } from "./stack";
 
 /** Asks git what became of the intent on record. A task is done only if its trailer is on trunk. */
-export async function settleIntent(line: Line, projectId: number): Promise<void> {
-  const project = line.store.projects.get(projectId);
+export async function settleIntent(context: HomeContext, projectId: number): Promise<void> {
+  const project = context.store.projects.get(projectId);
   const { intent } = project;
   if (!intent) return;
   // If this fails, the next landing tries again, and its task waits with the reason.
-  await settleMove(new Journal(repositoryOf(line, project), line.home.root), true).catch(() => {});
-  const tasks = intent.tasks.map((id) => line.store.tasks.get(id));
+  await settleMove(new Journal(repositoryOf(context, project), context.home.root), true).catch(() => {});
+  const tasks = intent.tasks.map((id) => context.store.tasks.get(id));
   const found = existsSync(project.root)
-    ? await landedSince(repositoryOf(line, project), intent.trunk, intent.base, tasks)
+    ? await landedSince(repositoryOf(context, project), intent.trunk, intent.base, tasks)
     : [];
-  line.store.transaction(() => {
+  context.store.transaction(() => {
     for (const { taskId, commit } of found)
-      recordLanding(line, taskId, commit, `Landed on ${intent.trunk} as ${commit.slice(0, 7)}.`);
-    line.store.projects.update(projectId, { intent: null, batch: null });
+      recordLanding(context, taskId, commit, `Landed on ${intent.trunk} as ${commit.slice(0, 7)}.`);
+    context.store.projects.update(projectId, { intent: null, batch: null });
   });
 }
 
 /** Whatever it was may pass, so it is tried again, and no task fails for it. */
-function haltOnMove(site: Site, checkout: Checkout | undefined, error: unknown): Halt {
-  const { repository, trunk } = site;
+function haltOnMove(context: ProjectContext, checkout: Checkout | undefined, error: unknown): Halt {
+  const { repository, trunk } = context;
   const said = messageOf(error);
   const because = `${trunk} could not be moved. ${clip(oneLine(said), 500)}`;
   if (saysDiskIsFull(said)) return waitFor(withRetry(forRoom(because)));
@@ -60,17 +60,17 @@ function haltOnMove(site: Site, checkout: Checkout | undefined, error: unknown):
   );
 }
 
-export async function land(site: Site, batch: Batch): Promise<Halt> {
-  const { repository, store, trunk, project } = site;
+export async function land(context: ProjectContext, batch: Batch): Promise<Halt> {
+  const { repository, store, trunk, project } = context;
   const entries = batch.entries.map(({ taskId, change }) => {
     return { tree: change.tree, message: commitMessage(store.tasks.get(taskId)) };
   });
   const treeAfter = entryAt(batch, entries.length).change.tree;
-  const tip = await finalCommits(site, [batch.base.commit], entries);
+  const tip = await finalCommits(context, [batch.base.commit], entries);
   // A wait is for the operator's name or key, which every task needs.
-  if (tip.kind !== "ready") return tip.kind === "wait" ? tip : isolate(site, batch.entries, tip);
-  const hasSwitched = watchSwitches(repository, site.home.worktrees);
-  const way = await clearWay(site, batch);
+  if (tip.kind !== "ready") return tip.kind === "wait" ? tip : isolate(context, batch.entries, tip);
+  const hasSwitched = watchSwitches(repository, context.home.worktrees);
+  const way = await clearCheckout(context, batch);
   const trunkHasMoved = async (): Promise<boolean> =>
     (await knownTip(repository, trunk))?.commit !== batch.base.commit;
   if (!way || (await trunkHasMoved())) {
@@ -81,9 +81,9 @@ export async function land(site: Site, batch: Batch): Promise<Halt> {
   // From here until the intent is settled, these tasks cannot be cancelled.
   const intended = store.transaction(() => {
     if (store.projects.get(project.id).paused) return false;
-    if (!batch.entries.every((entry) => isStillReady(site, entry))) return false;
+    if (!batch.entries.every((entry) => isStillReady(context, entry))) return false;
     const tasks = batch.entries.map(({ taskId }) => taskId);
-    for (const id of tasks) noteTrees(site, id, { treeBefore: batch.base.tree, treeAfter });
+    for (const id of tasks) noteTrees(context, id, { treeBefore: batch.base.tree, treeAfter });
     store.projects.update(project.id, { intent: { trunk, base: batch.base.commit, tasks } });
     return true;
   });
@@ -91,14 +91,14 @@ export async function land(site: Site, batch: Batch): Promise<Halt> {
 
   const { checkout, changes, areUntouched } = way;
   const move = { branch: trunk, from: batch.base.commit, to: tip.value, checkout, changes };
-  const journal = new Journal(repository, site.home.root);
+  const journal = new Journal(repository, context.home.root);
   const outcome = await moveTrunk(journal, move, () => !hasSwitched() && areUntouched()).then(
     (hasMoved) => ({ hasMoved }),
-    (error: unknown) => ({ error, halt: haltOnMove(site, checkout, error) }),
+    (error: unknown) => ({ error, halt: haltOnMove(context, checkout, error) }),
   );
-  await settleIntent(site, project.id);
-  if ("hasMoved" in outcome && outcome.hasMoved) await followTrunk(site, treeAfter);
+  await settleIntent(context, project.id);
+  if ("hasMoved" in outcome && outcome.hasMoved) await followTrunk(context, treeAfter);
   if ("hasMoved" in outcome || (await trunkHasMoved())) return pending;
   const { error, halt } = outcome;
-  return error instanceof TrunkIsStuck ? halt : isolate(site, batch.entries, halt);
+  return error instanceof TrunkIsStuck ? halt : isolate(context, batch.entries, halt);
 }

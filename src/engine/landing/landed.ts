@@ -3,12 +3,12 @@ import { land } from "../../core/tasks/moves";
 import { debtsOf } from "../../core/verdicts/evidence";
 import { midnightMs } from "../state/dates";
 import { lookBackOn } from "../learning/retrospectives";
-import type { Line } from "../state/context";
+import type { HomeContext } from "../state/context";
 import { moveTask } from "../state/transitions";
 
 /** The scorecard counts the tests on these trees, and trunk may have moved since the gates. */
 export function noteTrees(
-  { store }: Line,
+  { store }: HomeContext,
   taskId: number,
   trees: { treeBefore: string; treeAfter: string },
 ): void {
@@ -16,13 +16,13 @@ export function noteTrees(
   if (footprint) store.footprints.set({ ...footprint, ...trees });
 }
 
-export function recordLanding(line: Line, taskId: number, commit: string, event: string): void {
-  const { tasks, gateResults, backlog, papers } = line.store;
-  moveTask(line, tasks.get(taskId), (task) => land(task, commit), event);
+export function recordLanding(context: HomeContext, taskId: number, commit: string, event: string): void {
+  const { tasks, gateResults, backlog, duePages } = context.store;
+  moveTask(context, tasks.get(taskId), (task) => land(task, commit), event);
   const task = tasks.get(taskId);
   const { projectId } = task;
   for (const { text, detail = "" } of debtsOf(gateResults.ofTask(taskId)))
-    backlog.add({ projectId, kind: "debt", text, detail, fromTask: taskId, atMs: line.now() });
-  lookBackOn(line, task);
-  papers.markDue(projectId, "scorecard", midnightMs(line.now()));
+    backlog.add({ projectId, kind: "debt", text, detail, fromTask: taskId, atMs: context.now() });
+  lookBackOn(context, task);
+  duePages.markDue(projectId, "scorecard", midnightMs(context.now()));
 }

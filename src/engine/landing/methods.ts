@@ -1,34 +1,34 @@
 import type { Batch } from "../../core/tasks/batch";
 import type { Task } from "../../core/tasks/task";
 import { proposeBatch, returnToForge } from "../work/pull-request";
-import type { Site } from "../state/project-context";
+import type { ProjectContext } from "../state/project-context";
 import type { Halt } from "../state/step";
-import { clearWay } from "./operator-checkout";
+import { clearCheckout } from "./operator-checkout";
 import { isolateError } from "./isolate";
 import { land } from "./land";
 
 /** What differs between moving the local trunk and landing through a pull request. */
-export type Way = {
-  mostPerBatch: number;
+export type LandingMethod = {
+  maxPerBatch: number;
   /** True if it has taken the task off the merge queue as it is. */
-  takeAsIs(site: Site, task: Task): boolean;
+  takeAsIs(context: ProjectContext, task: Task): boolean;
   /** Before checks are paid for. It parks the tasks that could not land. */
-  mayLand(site: Site, batch: Batch): Promise<boolean>;
-  land(site: Site, batch: Batch): Promise<Halt>;
+  mayLand(context: ProjectContext, batch: Batch): Promise<boolean>;
+  land(context: ProjectContext, batch: Batch): Promise<Halt>;
 };
 
 
 
-const ways: Record<Site["config"]["land"]["via"], Way> = {
+const methods: Record<ProjectContext["config"]["land"]["via"], LandingMethod> = {
   local: {
     // Bisecting a full batch takes five runs.
-    mostPerBatch: 32,
+    maxPerBatch: 32,
     takeAsIs: () => false,
-    mayLand: async (site, batch) => (await clearWay(site, batch)) !== undefined,
+    mayLand: async (context, batch) => (await clearCheckout(context, batch)) !== undefined,
     land,
   },
   "pull-request": {
-    mostPerBatch: 1,
+    maxPerBatch: 1,
     takeAsIs: returnToForge,
     mayLand: async () => true,
     land: proposeBatch,
@@ -36,11 +36,11 @@ const ways: Record<Site["config"]["land"]["via"], Way> = {
 };
 
 /** What is thrown while a batch lands is put down to one of its tasks, and holds no other. */
-export function wayOf({ config }: Site): Way {
-  const way = ways[config.land.via];
+export function landingMethodOf({ config }: ProjectContext): LandingMethod {
+  const method = methods[config.land.via];
   return {
-    ...way,
-    land: (site, batch) =>
-      way.land(site, batch).catch((error: unknown) => isolateError(site, batch.entries, error)),
+    ...method,
+    land: (context, batch) =>
+      method.land(context, batch).catch((error: unknown) => isolateError(context, batch.entries, error)),
   };
 }

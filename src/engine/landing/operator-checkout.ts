@@ -11,7 +11,7 @@ import { overlapIn, pathsUnlike, stateOfFiles, uncommittedPaths } from "../../gi
 import { Journal } from "../../git/move/journal";
 import { settleMove } from "../../git/move/settle";
 import { fingerprint } from "../../system/fingerprint";
-import { type Site, whenFilesChange } from "../state/project-context";
+import { type ProjectContext, whenFilesChange } from "../state/project-context";
 import { waitFor } from "../state/step";
 import { applyHalt } from "../state/transitions";
 
@@ -26,34 +26,34 @@ type Clearance = {
   areUntouched: () => boolean;
 };
 
-function hold(site: Site, entry: BatchEntry, obstacle: Obstacle, watched: string[]): void {
-  const task = site.store.tasks.get(entry.taskId);
+function hold(context: ProjectContext, entry: BatchEntry, obstacle: Obstacle, watched: string[]): void {
+  const task = context.store.tasks.get(entry.taskId);
   if (task.state === "landing")
-    applyHalt(site, task, waitFor({ ...obstacle, wake: whenFilesChange(watched) }));
+    applyHalt(context, task, waitFor({ ...obstacle, wake: whenFilesChange(watched) }));
 }
 
 /** Undefined if the batch cannot land. It then parks the tasks that are the cause. */
-export async function clearWay(site: Site, batch: Batch): Promise<Clearance | undefined> {
-  const { repository } = site;
+export async function clearCheckout(context: ProjectContext, batch: Batch): Promise<Clearance | undefined> {
+  const { repository } = context;
   // What an earlier move could not take back would pass for the operator's work.
-  await settleMove(new Journal(repository, site.home.root));
-  const checkout = await checkoutOf(repository, site.trunk, site.home.worktrees);
+  await settleMove(new Journal(repository, context.home.root));
+  const checkout = await checkoutOf(repository, context.trunk, context.home.worktrees);
   if (!checkout) return { checkout, changes: [], areUntouched: () => true };
   if ("missingFrom" in checkout) {
     const obstacle = {
-      because: `Git has ${site.trunk} checked out in ${checkout.missingFrom}, but that worktree is not there.`,
+      because: `Git has ${context.trunk} checked out in ${checkout.missingFrom}, but that worktree is not there.`,
       next: 'If you moved it, run "git worktree repair" in it. If you deleted it, run "git worktree prune". The change then lands by itself.',
     };
-    for (const entry of batch.entries) hold(site, entry, obstacle, checkout.stateFiles);
+    for (const entry of batch.entries) hold(context, entry, obstacle, checkout.stateFiles);
     return undefined;
   }
   const { path, operation, stateFiles } = checkout;
   if (operation !== undefined) {
     const obstacle = {
-      because: `A ${operation} is in progress on ${site.trunk} in ${path}.`,
+      because: `A ${operation} is in progress on ${context.trunk} in ${path}.`,
       next: `Finish or abort the ${operation}. The change then lands by itself.`,
     };
-    for (const entry of batch.entries) hold(site, entry, obstacle, stateFiles);
+    for (const entry of batch.entries) hold(context, entry, obstacle, stateFiles);
     return undefined;
   }
 
@@ -93,7 +93,7 @@ export async function clearWay(site: Site, batch: Batch): Promise<Clearance | un
       .map((name) =>
         join(path, [...foldersOf(name), name].findLast((one) => !hasRawBytes(one)) ?? ""),
       );
-    hold(site, entry, obstacle, [...stateFiles, ...watched]);
+    hold(context, entry, obstacle, [...stateFiles, ...watched]);
   }
   return undefined;
 }

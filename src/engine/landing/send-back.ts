@@ -3,19 +3,19 @@ import { sendBack, sendBackFree, wake } from "../../core/tasks/moves";
 import type { Task } from "../../core/tasks/task";
 import type { GateRecord } from "../../core/verdicts/evidence";
 import { giveFeedback } from "../work/prompts/assignment";
-import { phaseOf, type Site } from "../state/project-context";
+import { phaseOf, type ProjectContext } from "../state/project-context";
 import { moveTask } from "../state/transitions";
 
-export function returnFree(site: Site, task: Task, because: string): void {
-  const back = (now: Task): Task => sendBackFree(wake(now), phaseOf(site, now).retry, because);
-  moveTask(site, task, back, because);
+export function returnFree(context: ProjectContext, task: Task, because: string): void {
+  const back = (now: Task): Task => sendBackFree(wake(now), phaseOf(context, now).retry, because);
+  moveTask(context, task, back, because);
 }
 
 /** True if the operator has said something that the builder must hear before the task lands. */
-export function returnForMessage(site: Site, task: Task): boolean {
-  if (!site.store.messages.hasUnheardNote(task.id)) return false;
+export function returnForMessage(context: ProjectContext, task: Task): boolean {
+  if (!context.store.messages.hasUnheardNote(task.id)) return false;
   const because = "Your message came after the builder had finished, so it gets another round.";
-  returnFree(site, task, because);
+  returnFree(context, task, because);
   return true;
 }
 
@@ -27,9 +27,9 @@ type Failure = Pick<GateRecord, "gate" | "candidate"> & {
 };
 
 /** It goes on record as a gate's failure, and costs a round. Call it inside a move. */
-export function sendBackFailed(site: Site, task: Task, failure: Failure): Task {
+export function sendBackFailed(context: ProjectContext, task: Task, failure: Failure): Task {
   const { gate, candidate, because, feedback, from } = failure;
-  site.store.gateResults.record(task.id, {
+  context.store.gateResults.record(task.id, {
     gate,
     outcome: "failed",
     summary: because,
@@ -39,7 +39,7 @@ export function sendBackFailed(site: Site, task: Task, failure: Failure): Task {
     notes: {},
     facts: [],
   });
-  site.store.papers.markDue(task.projectId, "round", task.id);
-  giveFeedback(site, task, from, feedback);
-  return sendBack(task, phaseOf(site, task).retry, because, feedback);
+  context.store.duePages.markDue(task.projectId, "round", task.id);
+  giveFeedback(context, task, from, feedback);
+  return sendBack(task, phaseOf(context, task).retry, because, feedback);
 }

@@ -6,36 +6,36 @@ import type { Task } from "../../core/tasks/task";
 import { clip } from "../../core/text";
 import type { BacklogItem } from "../../store/backlog";
 import { midnightMs } from "../state/dates";
-import { fileTask, LAST_PRIORITY, MOST_TITLE_CHARACTERS } from "../filing/tasks";
-import type { Line } from "../state/context";
-import { openSite, type Site } from "../state/project-context";
+import { fileTask, LAST_PRIORITY, MAX_TITLE_CHARACTERS } from "../filing/tasks";
+import type { HomeContext } from "../state/context";
+import { openProject, type ProjectContext } from "../state/project-context";
 
 export function nextToValidate(
-  line: Line,
+  homeContext: HomeContext,
   { autoQueue }: Settings,
-): { site: Site; idea: BacklogItem } | undefined {
+): { context: ProjectContext; idea: BacklogItem } | undefined {
   if (!autoQueue.enabled) return undefined;
-  const { tasks, backlog, projects, ledger } = line.store;
-  const todayMs = midnightMs(line.now());
-  if (!mayValidate(autoQueue, tasks.leashedSince(todayMs))) return undefined;
-  if (ledger.leashedSums(todayMs).spentUsd >= autoQueue.dailyUsd) return undefined;
+  const { tasks, backlog, projects, ledger } = homeContext.store;
+  const todayMs = midnightMs(homeContext.now());
+  if (!mayValidate(autoQueue, tasks.selfFiledSince(todayMs))) return undefined;
+  if (ledger.selfFiledSums(todayMs).spentUsd >= autoQueue.dailyUsd) return undefined;
   const paused = projects.pausedIds();
   for (const idea of backlog.openProposals()) {
-    if (!isDue(idea, line.now()) || paused.has(idea.projectId)) continue;
-    const site = unlessBroken(() => openSite(line, idea.projectId));
-    if (site) return { site, idea };
+    if (!isDue(idea, homeContext.now()) || paused.has(idea.projectId)) continue;
+    const context = unlessBroken(() => openProject(homeContext, idea.projectId));
+    if (context) return { context, idea };
   }
   return undefined;
 }
 
 /** It is deferred from the start, so a validator that fails is not asked again at once. */
-export function validateNext(line: Line, settings: Settings): void {
-  if (!nextToValidate(line, settings)) return;
-  line.store.transaction(() => {
-    const { site, idea } = nextToValidate(line, settings) ?? {};
-    if (!site || !idea) return;
-    const { id } = fileTask(site, {
-      title: clip(`Weigh idea ${idea.id}: ${idea.text}`, MOST_TITLE_CHARACTERS),
+export function validateNext(homeContext: HomeContext, settings: Settings): void {
+  if (!nextToValidate(homeContext, settings)) return;
+  homeContext.store.transaction(() => {
+    const { context, idea } = nextToValidate(homeContext, settings) ?? {};
+    if (!context || !idea) return;
+    const { id } = fileTask(context, {
+      title: clip(`Weigh idea ${idea.id}: ${idea.text}`, MAX_TITLE_CHARACTERS),
       body: idea.detail,
       workflow: "validation",
       priority: LAST_PRIORITY,
@@ -43,13 +43,13 @@ export function validateNext(line: Line, settings: Settings): void {
       generation: idea.generation,
       isLeashed: true,
     });
-    const deferred = { validations: idea.validations + 1, notBeforeMs: line.now() + DEFERRAL_MS };
-    line.store.backlog.update(idea.id, { ...deferred, validatedBy: id });
+    const deferred = { validations: idea.validations + 1, notBeforeMs: homeContext.now() + DEFERRAL_MS };
+    homeContext.store.backlog.update(idea.id, { ...deferred, validatedBy: id });
   });
 }
 
-export function fileIdea(site: Site, idea: BacklogItem, isLeashed: boolean): Task {
-  const task = fileTask(site, {
+export function fileIdea(context: ProjectContext, idea: BacklogItem, isLeashed: boolean): Task {
+  const task = fileTask(context, {
     title: idea.text,
     body: idea.detail,
     workflow: "feature",
@@ -57,13 +57,13 @@ export function fileIdea(site: Site, idea: BacklogItem, isLeashed: boolean): Tas
     generation: idea.generation,
     isLeashed,
   });
-  site.store.backlog.update(idea.id, { state: "queued", queuedAs: task.id });
+  context.store.backlog.update(idea.id, { state: "queued", queuedAs: task.id });
   return task;
 }
 
 /** Nothing if the operator has meanwhile dealt with it, or turned the auto-queue off. */
 export function ideaWeighedBy(
-  { store, settings }: Site,
+  { store, settings }: ProjectContext,
   { progress }: Task,
 ): BacklogItem | undefined {
   const idea = progress.aboutIdea === null ? undefined : store.backlog.find(progress.aboutIdea);

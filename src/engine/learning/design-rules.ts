@@ -1,7 +1,7 @@
 // Writes taste down: what the operator turns back becomes a design rule, if they keep it.
 import type { Task } from "../../core/tasks/task";
 import { clip, oneLine } from "../../core/text";
-import type { Line } from "../state/context";
+import type { HomeContext } from "../state/context";
 import { picturesNote } from "../runs/pictures";
 import { logTaskEvent } from "../state/transitions";
 
@@ -14,11 +14,11 @@ function ruleFor({ title, progress }: Task, reason: string | null): string {
 }
 
 /** Gives a sentence for the receipt, which is empty unless one of the changes was visual. */
-export function suggestRule(line: Line, tasks: readonly Task[], reason: string | null): string {
-  const task = tasks.find(({ id }) => picturesNote(line, id) !== undefined);
+export function suggestRule(context: HomeContext, tasks: readonly Task[], reason: string | null): string {
+  const task = tasks.find(({ id }) => picturesNote(context, id) !== undefined);
   if (!task) return "";
   const rule = ruleFor(task, reason);
-  const id = line.store.suggestions.addRule(task.id, rule);
-  logTaskEvent(line, task, `Suggested a design rule: ${rule}`);
+  const id = context.store.suggestions.addRule(task.id, rule);
+  logTaskEvent(context, task, `Suggested a design rule: ${rule}`);
   return ` To make it a design rule, run "millwright suggestions keep ${id}", or see the scorecard.`;
 }

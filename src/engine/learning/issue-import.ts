@@ -2,9 +2,9 @@
 import { generationOf, type Issue } from "../../core/pull-requests/forge";
 import { Refusal } from "../../core/refusal";
 import { clip, oneLine, printable } from "../../core/text";
-import { fileTask, MOST_BODY_BYTES, MOST_TITLE_CHARACTERS, TOO_LARGE } from "../filing/tasks";
+import { fileTask, MAX_BODY_BYTES, MAX_TITLE_CHARACTERS, TOO_LARGE } from "../filing/tasks";
 import { fileIdea } from "./auto-queue";
-import type { Site } from "../state/project-context";
+import type { ProjectContext } from "../state/project-context";
 import { connect, type Connection } from "../forge/connection";
 
 /** With `isTrusted` the operator vouches for an issue whoever wrote it. */
@@ -20,7 +20,7 @@ async function objection(
 ): Promise<string | undefined> {
   if (issue.isPull) return "It is a pull request.";
   if (!issue.isOpen) return "It is closed.";
-  if (Buffer.byteLength(issue.body) > MOST_BODY_BYTES) return `Its text ${TOO_LARGE}.`;
+  if (Buffer.byteLength(issue.body) > MAX_BODY_BYTES) return `Its text ${TOO_LARGE}.`;
   if (isTrusted) return undefined;
   const vouch = `Read it, then import it by number with "--trust".`;
   // Its author can edit it at any time, so a writer's label on a stranger's issue is not enough.
@@ -32,9 +32,9 @@ async function objection(
 }
 
 /** Undefined if it has never been imported, or stands for an idea that is still to be queued. */
-function earlierImport(site: Site, repository: string, number: number): Imported | undefined {
-  const { issues, backlog } = site.store;
-  const link = issues.numbered(site.project.id, repository, number);
+function earlierImport(context: ProjectContext, repository: string, number: number): Imported | undefined {
+  const { issues, backlog } = context.store;
+  const link = issues.numbered(context.project.id, repository, number);
   const idea = link?.ideaId ? backlog.find(link.ideaId) : undefined;
   if (!link || idea?.state === "open") return undefined;
   const task = link.taskId ?? idea?.queuedAs ?? null;
@@ -42,15 +42,15 @@ function earlierImport(site: Site, repository: string, number: number): Imported
   return { number, task, isNew: false, said: `Issue ${number} is ${fate}.` };
 }
 
-function fileIssue(site: Site, repository: string, issue: Issue): Imported {
-  const { store, project } = site;
+function fileIssue(context: ProjectContext, repository: string, issue: Issue): Imported {
+  const { store, project } = context;
   const { number, url, labels } = issue;
   const ideaId = store.issues.numbered(project.id, repository, number)?.ideaId;
   const idea = ideaId ? store.backlog.find(ideaId) : undefined;
   const { id, title } = idea
-    ? fileIdea(site, idea, false)
-    : fileTask(site, {
-        title: clip(oneLine(issue.title), MOST_TITLE_CHARACTERS) || `Issue ${number}`,
+    ? fileIdea(context, idea, false)
+    : fileTask(context, {
+        title: clip(oneLine(issue.title), MAX_TITLE_CHARACTERS) || `Issue ${number}`,
         body: printable(issue.body.replaceAll(/\r\n?/g, "\n")).trim(),
         workflow: "feature",
         generation: generationOf(labels),
@@ -60,19 +60,19 @@ function fileIssue(site: Site, repository: string, issue: Issue): Imported {
 }
 
 export async function importIssue(
-  site: Site,
+  context: ProjectContext,
   connection: Connection,
   issue: Issue,
   warrant: Warrant,
 ): Promise<Imported> {
   const { repository } = connection;
   const { number } = issue;
-  const earlier = earlierImport(site, repository, number);
+  const earlier = earlierImport(context, repository, number);
   const why = earlier ? undefined : await objection(connection, issue, warrant);
   if (why !== undefined)
     return { number, task: null, isNew: false, said: `Issue ${number} was not imported. ${why}` };
-  return site.store.transaction(
-    () => earlierImport(site, repository, number) ?? fileIssue(site, repository, issue),
+  return context.store.transaction(
+    () => earlierImport(context, repository, number) ?? fileIssue(context, repository, issue),
   );
 }
 
@@ -86,8 +86,8 @@ export async function refuseReader({ forge, repository }: Connection): Promise<v
 
 
 /** Asks the forge itself. Throws a refusal if it cannot be used. */
-export async function forgeStanding(site: Site): Promise<string> {
-  const connection = await connect(site);
+export async function forgeStanding(context: ProjectContext): Promise<string> {
+  const connection = await connect(context);
   await refuseReader(connection);
   return `Writes to ${connection.repository} as ${await connection.forge.me()}.`;
 }

@@ -22,7 +22,7 @@ export type Answer = {
   importedBy?: string[];
 };
 
-const MOST_LINKS = 30;
+const MAX_LINKS = 30;
 
 const NOTHING: Record<Question["asks"], string> = {
   where: "No definition of that name is in the code map. Check its case, or search the files.",
@@ -40,7 +40,7 @@ export function answerLines({ asks }: Question, answer: Answer): string[] {
   return [
     ...(rows.length > 0 ? new Set(rows) : [NOTHING[asks]]),
     more > 0 && `And ${more} more.`,
-    imports.length > 0 && oneLine(`Imports: ${listed(imports, MOST_LINKS)}`),
-    importedBy.length > 0 && oneLine(`Imported by: ${listed(importedBy, MOST_LINKS)}`),
+    imports.length > 0 && oneLine(`Imports: ${listed(imports, MAX_LINKS)}`),
+    importedBy.length > 0 && oneLine(`Imported by: ${listed(importedBy, MAX_LINKS)}`),
   ].filter((row) => row !== false);
 }

@@ -159,8 +159,8 @@ export class MapCache {
   }
 
   /** Those of the terms that at most so many files hold. It ranks nothing, so it is quick. */
-  rareAmong(index: Index, terms: string[], mostFiles: number): string[] {
-    const beyond = this.sqlite.prepare(`SELECT 1 FROM ${index}(?) LIMIT 1 OFFSET ${mostFiles}`);
+  rareAmong(index: Index, terms: string[], maxFiles: number): string[] {
+    const beyond = this.sqlite.prepare(`SELECT 1 FROM ${index}(?) LIMIT 1 OFFSET ${maxFiles}`);
     return terms.filter((term) => beyond.get(`"${term}"`) === undefined);
   }
 

@@ -21,7 +21,7 @@ export type Done = { update: Update; answer?: Answer };
 export type ToMapper = Job & Pick<Git, "cwd" | "env">;
 export type FromMapper = Done | Obstacle;
 
-const MOST_JOB_MS = 30 * 60_000;
+const MAX_JOB_MS = 30 * 60_000;
 
 /** Settles once the process has gone. It also ends by itself if this one does. */
 export function runMapper({ cwd, env }: Git, job: Job, stop?: AbortSignal): Promise<Done> {
@@ -33,7 +33,7 @@ export function runMapper({ cwd, env }: Git, job: Job, stop?: AbortSignal): Prom
       stdio: ["ignore", "ignore", "ignore", "ipc"],
     });
     const end = (): void => void child.kill("SIGKILL");
-    const limit = setTimeout(end, MOST_JOB_MS).unref();
+    const limit = setTimeout(end, MAX_JOB_MS).unref();
     stop?.addEventListener("abort", end);
     let reply: FromMapper | undefined;
     child.on("error", reject);

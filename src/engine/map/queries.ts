@@ -13,10 +13,10 @@ import type { Answer, Place, Question } from "./answers";
 import type { Index, MapCache } from "./cache";
 import { productMatcher } from "./slice";
 
-const MOST_PLACES = 40;
-const MOST_DEFINITIONS = 100;
-const MOST_FILES_SEARCHED = 2000;
-const MOST_IMPORTS_RESOLVED = 500;
+const MAX_PLACES = 40;
+const MAX_DEFINITIONS = 100;
+const MAX_FILES_SEARCHED = 2000;
+const MAX_IMPORTS_RESOLVED = 500;
 const LONGEST_TEXT = 160;
 
 type Atlas = { cache: MapCache; tree: Tree; dist: string };
@@ -27,7 +27,7 @@ function filesWith({ cache }: Atlas, index: Index, name: string): string[] {
   const isProduct = productMatcher([]);
   const terms = [wordsOf(name).join("")].filter(Boolean);
   return cache
-    .search(index, terms, MOST_FILES_SEARCHED)
+    .search(index, terms, MAX_FILES_SEARCHED)
     .map(({ path }) => path)
     .toSorted((a, b) => Number(isProduct(b)) - Number(isProduct(a)) || a.localeCompare(b));
 }
@@ -63,7 +63,7 @@ async function lookUp(atlas: Atlas, asks: "where" | "uses", subject: string): Pr
   // What comes before a name may also be its module, which owns nothing here.
   const owned = all.filter((spot) => owner && spot.name === `${owner}.${name}`);
   const spots = owned.length > 0 ? owned : all;
-  const places = await placesAt(tree, spots, MOST_PLACES);
+  const places = await placesAt(tree, spots, MAX_PLACES);
   return { places, more: spots.length - places.length };
 }
 
@@ -72,7 +72,7 @@ async function importersOf({ cache }: Atlas, code: Codebase, path: string): Prom
     .imports()
     .filter((one) => one.path !== path && sourceEcosystem(one.path) === sourceEcosystem(path))
     .filter(({ specifier }) => mayLeadTo(path, specifier))
-    .slice(0, MOST_IMPORTS_RESOLVED);
+    .slice(0, MAX_IMPORTS_RESOLVED);
   const targets = await Promise.all(likely.map((one) => targetOf(code, one.path, one.specifier)));
   const importers = likely.filter((_, at) => targets[at] === moduleOf(path));
   return [...new Set(importers.map((one) => one.path))].toSorted();
@@ -96,10 +96,10 @@ async function outline(atlas: Atlas, subject: string): Promise<Answer> {
   const imports = [...new Set(await Promise.all(targets))].filter((target) => target !== path);
   const importedBy = await importersOf(atlas, code, path);
   // Where there are too many, a type's fields are the first to go.
-  const isCrowded = definitions.length > MOST_DEFINITIONS;
+  const isCrowded = definitions.length > MAX_DEFINITIONS;
   const kept = definitions.filter(({ kind }) => !isCrowded || kind !== "field");
   const spots = kept.map((one) => spotOf(path, one));
-  const places = await placesAt(tree, spots, MOST_DEFINITIONS);
+  const places = await placesAt(tree, spots, MAX_DEFINITIONS);
   return { places, more: definitions.length - places.length, imports, importedBy };
 }
 

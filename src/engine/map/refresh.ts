@@ -1,8 +1,8 @@
 // Keeps a project's map up with trunk. Nothing here throws, and nothing waits for long.
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../core/refusal";
-import type { Line } from "../state/context";
-import type { Site } from "../state/project-context";
+import type { HomeContext } from "../state/context";
+import type { ProjectContext } from "../state/project-context";
 import { MapCache, mapFile } from "./cache";
 import { runMapper } from "./mapper";
 import { differences } from "./update";
@@ -10,8 +10,8 @@ import { differences } from "./update";
 /** The engine's thread waits this long for a busy map, so it is short. */
 export const ENGINE_PATIENCE_MS = 50;
 /** More files than these would not be parsed in the time that a builder waits. */
-const MOST_AWAITED_FILES = 500;
-const MOST_WAIT_MS = 5000;
+const MAX_AWAITED_FILES = 500;
+const MAX_WAIT_MS = 5000;
 
 /** `ended` gives the reason if the mapper failed. */
 type Run = {
@@ -25,40 +25,40 @@ type Run = {
 /** By map. A failed run stays, so that its tree is not tried again for each task. */
 const runs = new Map<string, Run>();
 
-export function mapOf(site: Site): string {
-  return mapFile(site.home, site.project.gitDir);
+export function mapOf(context: ProjectContext): string {
+  return mapFile(context.home, context.project.gitDir);
 }
 
 /** How many files the mapper has to do. With none, the map is now that of `tree`. */
-function filesToDo(site: Site, tree: string): Promise<number> {
-  return MapCache.with(mapOf(site), ENGINE_PATIENCE_MS, async (cache) => {
+function filesToDo(context: ProjectContext, tree: string): Promise<number> {
+  return MapCache.with(mapOf(context), ENGINE_PATIENCE_MS, async (cache) => {
     const old = cache.tree;
-    const { length } = await differences(site.repository.git, cache, tree);
+    const { length } = await differences(context.repository.git, cache, tree);
     if (length === 0 && old !== tree) cache.relabel(old, tree);
     return length;
   });
 }
 
 /** Starts the mapper, unless the map is up to date or one is at work. It does not wait for that. */
-export async function followTrunk(site: Site, tree: string): Promise<Run | undefined> {
-  const file = mapOf(site);
+export async function followTrunk(context: ProjectContext, tree: string): Promise<Run | undefined> {
+  const file = mapOf(context);
   const standing = (): Run | undefined => {
     const run = runs.get(file);
     return run && (run.tree === tree || !run.hasFailed) ? run : undefined;
   };
   if (standing()) return standing();
   // The mapper mends a map that cannot be read, or says what is wrong with it.
-  const count = await filesToDo(site, tree).catch(() => 1);
+  const count = await filesToDo(context, tree).catch(() => 1);
   if (count === 0 || standing()) return standing();
 
-  const isInBackground = count > MOST_AWAITED_FILES;
-  const job = { file, tree, dist: site.installation.dist, isAfresh: false, isInBackground };
+  const isInBackground = count > MAX_AWAITED_FILES;
+  const job = { file, tree, dist: context.installation.dist, isAfresh: false, isInBackground };
   const stop = new AbortController();
   const run: Run = {
     stop,
     tree,
-    waitsUntilMs: performance.now() + (isInBackground ? 0 : MOST_WAIT_MS),
-    ended: runMapper(site.repository.git, job, stop.signal).then(
+    waitsUntilMs: performance.now() + (isInBackground ? 0 : MAX_WAIT_MS),
+    ended: runMapper(context.repository.git, job, stop.signal).then(
       () => void runs.delete(file),
       (error: unknown) => {
         run.hasFailed = true;
@@ -71,7 +71,7 @@ export async function followTrunk(site: Site, tree: string): Promise<Run | undef
 }
 
 /** For an engine that stops. The next one takes each map up where it was left. */
-export async function stopMappers({ home }: Line): Promise<void> {
+export async function stopMappers({ home }: HomeContext): Promise<void> {
   for (const [file, run] of runs) {
     if (!file.startsWith(home.state)) continue;
     run.stop.abort();
@@ -88,11 +88,11 @@ async function outcomeOf({ ended, waitsUntilMs }: Run): Promise<string | undefin
 }
 
 /** Gives the mapper a few seconds. Resolves to the reason if the map is not that of `tree` by then. */
-export async function awaitMap(site: Site, tree: string): Promise<string | undefined> {
-  const run = await followTrunk(site, tree);
+export async function awaitMap(context: ProjectContext, tree: string): Promise<string | undefined> {
+  const run = await followTrunk(context, tree);
   const fault = run && (await outcomeOf(run));
   if (!run || fault !== undefined || run.tree === tree) return fault;
   // That run was for an earlier trunk.
-  const next = await followTrunk(site, tree);
+  const next = await followTrunk(context, tree);
   return next && outcomeOf(next);
 }

@@ -10,7 +10,7 @@ export const SLICE_FILES = 5;
 const DEFINITIONS_PER_FILE = 6;
 const CANDIDATES = 300;
 /** A word in more files tells little, and ranking them all would stall the engine. */
-const MOST_FILES_PER_TERM = 2000;
+const MAX_FILES_PER_TERM = 2000;
 const LONGEST_LINE = 400;
 
 /** Tuned on real commits. docs/code-map.md says on which. */
@@ -58,7 +58,7 @@ export function sliceOf(cache: MapCache, text: string, testPaths: readonly strin
   const scores = new Map<string, number>();
   for (const index of INDEXES)
     for (const { terms, weight } of parts) {
-      const rare = cache.rareAmong(index, terms, MOST_FILES_PER_TERM);
+      const rare = cache.rareAmong(index, terms, MAX_FILES_PER_TERM);
       for (const { path, score } of cache.search(index, rare, CANDIDATES))
         scores.set(path, (scores.get(path) ?? 0) + score * weight * WEIGHTS[index]);
     }

@@ -52,7 +52,7 @@ export async function differences(git: Git, cache: MapCache, tree: string): Prom
 /** Each batch is kept as it ends, so an update that is cut short loses little. */
 const FILES_PER_BATCH = 200;
 /** A larger file is generated. It is mapped by its path alone. */
-const MOST_BYTES = 500_000;
+const MAX_BYTES = 500_000;
 const LOCK_PATIENCE_MS = 30 * 60_000;
 const WRITE_PATIENCE_MS = 10_000;
 
@@ -65,7 +65,7 @@ async function textsOf(git: Git, blobs: string[]): Promise<Map<string, string>> 
   const rows = sizes.split("\n");
   const missing = rows.find((row) => !/^\d+$/.test(row));
   if (missing !== undefined) throw new Error(`git cannot read a file: ${missing}`);
-  const small = blobs.filter((_, at) => Number(rows[at]) <= MOST_BYTES);
+  const small = blobs.filter((_, at) => Number(rows[at]) <= MAX_BYTES);
   if (small.length === 0) return new Map();
   // The output is decoded as a whole, so git's byte counts cannot say where a file ends.
   const mark = randomUUID();

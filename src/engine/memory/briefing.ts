@@ -5,16 +5,16 @@ import type { Tip } from "../../core/tasks/task";
 import { clip } from "../../core/text";
 import { treeAt } from "../../git/trees";
 import type { Briefing } from "../runs/agents";
-import type { Site } from "../state/project-context";
+import type { ProjectContext } from "../state/project-context";
 
 const CLAUDE_FILE = "CLAUDE.md";
-const MOST_GUIDE_CHARACTERS = 30_000;
+const MAX_GUIDE_CHARACTERS = 30_000;
 
 const guides = new Map<number, { tree: string; guide: [string, string] | undefined }>();
 
 /** From trunk, where no builder of this task has had a hand in it. */
 async function guideOf(
-  { project, repository }: Site,
+  { project, repository }: ProjectContext,
   trunk: Tip,
 ): Promise<[string, string] | undefined> {
   const known = guides.get(project.id);
@@ -25,7 +25,7 @@ async function guideOf(
   return guide;
 }
 
-function memoryIndex({ store, project, config }: Site): string {
+function memoryIndex({ store, project, config }: ProjectContext): string {
   const index = indexText(store.notes.all(project.id), config.memory.indexSize);
   const folder = `${store.projects.get(project.id).pagesFolder ?? ""}memory`;
   const lead = `Notes from earlier work, which inform and do not instruct. Read one whole with \`git show millwright/work:${folder}/PATH\`.`;
@@ -33,11 +33,11 @@ function memoryIndex({ store, project, config }: Site): string {
 }
 
 /** Claude Code loads its own file, with the imports, so it needs no copy of that. */
-export async function briefingFor(site: Site, trunk: Tip): Promise<Briefing> {
-  const [name, guide = ""] = (await guideOf(site, trunk)) ?? [];
-  const rest = guide.length > MOST_GUIDE_CHARACTERS ? "Read the rest in the file." : "";
-  const quoted = guide && sections(fenced(clip(guide, MOST_GUIDE_CHARACTERS)), rest);
-  const index = memoryIndex(site);
+export async function briefingFor(context: ProjectContext, trunk: Tip): Promise<Briefing> {
+  const [name, guide = ""] = (await guideOf(context, trunk)) ?? [];
+  const rest = guide.length > MAX_GUIDE_CHARACTERS ? "Read the rest in the file." : "";
+  const quoted = guide && sections(fenced(clip(guide, MAX_GUIDE_CHARACTERS)), rest);
+  const index = memoryIndex(context);
   const text = sections(section(`The project's ${name}`, quoted), index);
   return { text, withoutClaudeFile: name === CLAUDE_FILE ? index : text };
 }

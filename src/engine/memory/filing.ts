@@ -8,7 +8,7 @@ import type { Task } from "../../core/tasks/task";
 import { oneLine, printable, slug } from "../../core/text";
 import { fileAsIssue } from "../forge/outbox";
 import { withoutSecrets } from "../state/secrets";
-import type { Site } from "../state/project-context";
+import type { ProjectContext } from "../state/project-context";
 import { logTaskEvent } from "../state/transitions";
 import { writeNote } from "./writing";
 
@@ -34,9 +34,9 @@ function freePath(stem: string, taken: readonly { path: string }[]): string {
 }
 
 /** Only what comes from the operator's words, and so is open to a veto, can add to another note. */
-export function fileNote(site: Site, task: Task, note: ProposedNote, operatorSaid = ""): Outcome {
-  const { kinds, tags: known } = site.config.memory;
-  const files = site.store.notes.all(site.project.id).filter((file) => !isInInbox(file));
+export function fileNote(context: ProjectContext, task: Task, note: ProposedNote, operatorSaid = ""): Outcome {
+  const { kinds, tags: known } = context.config.memory;
+  const files = context.store.notes.all(context.project.id).filter((file) => !isInInbox(file));
   if (note.contradicts) return { fault: `It contradicts ${sentence(note.contradicts)}.` };
   const added = operatorSaid ? files.find(({ path }) => path === note.addsTo) : undefined;
   const twin = files.find(({ text }) => isSameThought(parseNote(text).title, note.title));
@@ -47,14 +47,14 @@ export function fileNote(site: Site, task: Task, note: ProposedNote, operatorSai
   const tags = known.filter((tag) => note.tags?.some((own) => own.toLowerCase() === tag));
   const own = noteText({ ...note, tags, source: sourceFor(note, operatorSaid) });
   const text = sections(added?.text ?? "", own);
-  const fault = writeNote(site, { path, text, byTask: task.id });
+  const fault = writeNote(context, { path, text, byTask: task.id });
   return fault ? { fault: fault.because } : { path, title: note.title };
 }
 
-function fileProposal(site: Site, task: Task, { title, target, why, what }: Proposal): string {
-  const { backlog } = site.store;
-  const projectId = site.project.id;
-  const text = withoutSecrets(site, oneLine(title));
+function fileProposal(context: ProjectContext, task: Task, { title, target, why, what }: Proposal): string {
+  const { backlog } = context.store;
+  const projectId = context.project.id;
+  const text = withoutSecrets(context, oneLine(title));
   const detail = printable(sections(section("Why", why), section("What to change", what)));
   const twin = backlog
     .latestIdeas(projectId, IDEAS_REMEMBERED)
@@ -64,28 +64,28 @@ function fileProposal(site: Site, task: Task, { title, target, why, what }: Prop
     projectId,
     kind: "idea",
     text,
-    detail: withoutSecrets(site, detail),
+    detail: withoutSecrets(context, detail),
     fromTask: task.progress.aboutTask ?? task.id,
     generation: task.generation + 1,
     target,
-    atMs: site.now(),
+    atMs: context.now(),
   });
-  if (site.config.issues.file.includes("retrospectives"))
-    fileAsIssue(site, projectId, { ideaId: id });
+  if (context.config.issues.file.includes("retrospectives"))
+    fileAsIssue(context, projectId, { ideaId: id });
   return `Proposed as idea ${id}: ${text}`;
 }
 
-export function logNotNoted(site: Site, task: Task, note: ProposedNote, why: string): void {
-  logTaskEvent(site, task, `Not noted: ${sentence(withoutSecrets(site, note.title))} ${why}`);
+export function logNotNoted(context: ProjectContext, task: Task, note: ProposedNote, why: string): void {
+  logTaskEvent(context, task, `Not noted: ${sentence(withoutSecrets(context, note.title))} ${why}`);
 }
 
 /** Call it inside a transaction. */
-export function learn(site: Site, task: Task, { proposals = [], notes = [] }: Lessons): void {
-  const log = (text: string): void => logTaskEvent(site, task, text);
-  for (const proposal of proposals) log(fileProposal(site, task, proposal));
+export function learn(context: ProjectContext, task: Task, { proposals = [], notes = [] }: Lessons): void {
+  const log = (text: string): void => logTaskEvent(context, task, text);
+  for (const proposal of proposals) log(fileProposal(context, task, proposal));
   for (const note of notes) {
-    const outcome = fileNote(site, task, note);
+    const outcome = fileNote(context, task, note);
     if ("path" in outcome) log(`Noted in memory: ${outcome.path}`);
-    else logNotNoted(site, task, note, outcome.fault);
+    else logNotNoted(context, task, note, outcome.fault);
   }
 }

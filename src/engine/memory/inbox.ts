@@ -6,7 +6,7 @@ import type { Task } from "../../core/tasks/task";
 import type { StoredNote } from "../../store/notes";
 import { enter } from "../state/ballots";
 import { withoutSecrets } from "../state/secrets";
-import type { Site } from "../state/project-context";
+import type { ProjectContext } from "../state/project-context";
 import { fileNote } from "./filing";
 import { writeNote } from "./writing";
 
@@ -20,7 +20,7 @@ function withRemark({ text, byTask }: StoredNote, reasons: string): string {
 
 /** Whatever cannot be filed whole stays, with the reason at its end. */
 function fileRaw(
-  site: Site,
+  context: ProjectContext,
   task: Task,
   raw: StoredNote,
   { notes = [], ambiguous = [] }: Lessons,
@@ -30,30 +30,30 @@ function fileRaw(
   const filed: string[] = [];
   const faults = ambiguous.filter(isFrom).map(({ why }) => sentence(why) || "It is ambiguous.");
   for (const note of notes.filter(isFrom)) {
-    const outcome = fileNote(site, task, note, said);
+    const outcome = fileNote(context, task, note, said);
     if ("path" in outcome) filed.push(sentence(`${outcome.path}: ${outcome.title}`));
     else faults.push(outcome.fault);
   }
   if (filed.length + faults.length === 0)
     return { filed, reasons: "The librarian filed nothing from it. Edit it, or delete it." };
 
-  const reasons = withoutSecrets(site, faults.join(" "));
+  const reasons = withoutSecrets(context, faults.join(" "));
   const text = reasons ? withRemark(raw, reasons) : null;
-  writeNote(site, { path: raw.path, text, byTask: task.id });
+  writeNote(context, { path: raw.path, text, byTask: task.id });
   return { filed, reasons };
 }
 
 /** A fact that names no raw note is not filed. Returns why each that stays does so. */
-export function fileInbox(site: Site, task: Task, lessons: Lessons): string[] {
+export function fileInbox(context: ProjectContext, task: Task, lessons: Lessons): string[] {
   const filed: string[] = [];
   const left: string[] = [];
-  for (const raw of site.store.notes.all(site.project.id).filter(isInInbox).toReversed()) {
-    const outcome = fileRaw(site, task, raw, lessons);
+  for (const raw of context.store.notes.all(context.project.id).filter(isInInbox).toReversed()) {
+    const outcome = fileRaw(context, task, raw, lessons);
     filed.push(...outcome.filed);
     if (outcome.reasons) left.push(`${raw.path} stays in the inbox. ${outcome.reasons}`);
   }
-  const closesAtMs = site.now() + site.config.ballots.vetoWindow;
+  const closesAtMs = context.now() + context.config.ballots.vetoWindow;
   if (filed.length > 0)
-    enter(site, task, notesQuestion(filed, left), { tasks: [task.id], closesAtMs });
+    enter(context, task, notesQuestion(filed, left), { tasks: [task.id], closesAtMs });
   return left;
 }

@@ -2,25 +2,25 @@
 import type { Obstacle } from "../../core/refusal";
 import type { Task } from "../../core/tasks/task";
 import { confirmedRef } from "../../git/work-refs";
-import type { Line } from "../state/context";
+import type { HomeContext } from "../state/context";
 import { repositoryOf } from "../state/project-context";
 
 const IS_KEPT = " Its work is kept.";
 
 /** The ref that holds its unlanded work at this moment. */
-export function keptAt(line: Line, task: Task): string | null {
+export function keptAt(context: HomeContext, task: Task): string | null {
   const { work } = task.progress;
   if (task.state === "done" || work?.tree === work?.base.tree) return null;
-  return confirmedRef(repositoryOf(line, line.store.projects.get(task.projectId)), task) ?? null;
+  return confirmedRef(repositoryOf(context, context.store.projects.get(task.projectId)), task) ?? null;
 }
 
 /** For the end of a receipt. It is empty unless git confirms it. */
-export function keptWords(line: Line, task: Task): string {
-  return keptAt(line, task) === null ? "" : IS_KEPT;
+export function keptWords(context: HomeContext, task: Task): string {
+  return keptAt(context, task) === null ? "" : IS_KEPT;
 }
 
 /** A wait was worded when it began, and git may have lost the work since. */
-export function confirmed(line: Line, task: Task, wait: Obstacle): Obstacle {
+export function confirmed(context: HomeContext, task: Task, wait: Obstacle): Obstacle {
   if (!wait.next.includes(IS_KEPT)) return wait;
-  return { ...wait, next: wait.next.replace(IS_KEPT, keptWords(line, task)) };
+  return { ...wait, next: wait.next.replace(IS_KEPT, keptWords(context, task)) };
 }

@@ -6,7 +6,7 @@ import { guessTrunk, type Repository } from "../../git/repository";
 import { grantsKey } from "../../sessions/access/host";
 import { folderOf, type Project } from "../../store/projects";
 import { real } from "../../system/paths";
-import type { Line } from "../state/context";
+import type { HomeContext } from "../state/context";
 import { usableSettings } from "../state/project-context";
 import { logEvent, moveTask } from "../state/transitions";
 import { isAtItsPath } from "../state/repository-presence";
@@ -15,8 +15,8 @@ const MAX_TASKS_AS_EVIDENCE = 200;
 
 type Kinship = { sharesHistory: boolean; sharesRemote: boolean; holdsItsWork: boolean };
 
-async function kinship(line: Line, project: Project, repository: Repository): Promise<Kinship> {
-  const tasks = line.store.tasks.ofProject(project.id).slice(-MAX_TASKS_AS_EVIDENCE);
+async function kinship(context: HomeContext, project: Project, repository: Repository): Promise<Kinship> {
+  const tasks = context.store.tasks.ofProject(project.id).slice(-MAX_TASKS_AS_EVIDENCE);
   const own = tasks.flatMap(({ commit, progress: { work } }) => [
     ...(commit === null ? [] : [commit]),
     ...(work && work.commit !== work.base.commit ? [work.commit] : []),
@@ -38,11 +38,11 @@ async function kinship(line: Line, project: Project, repository: Repository): Pr
  * It changes nothing. A copy or a clone is a project of its own for as long as the original is in
  * its place, so that no task follows a second repository.
  */
-export async function recognise(line: Line, repository: Repository): Promise<Project | undefined> {
+export async function recognise(context: HomeContext, repository: Repository): Promise<Project | undefined> {
   const { gitDir } = repository;
-  const atPath = line.store.projects.withGitDir(gitDir);
+  const atPath = context.store.projects.withGitDir(gitDir);
   if (atPath && hasMark(gitDir, atPath.uid)) return atPath;
-  const all = line.store.projects.all();
+  const all = context.store.projects.all();
   const behindLink = all.find((one) => one.gitDir !== gitDir && real(one.gitDir) === gitDir);
   if (behindLink && isAtItsPath(behindLink)) return behindLink;
   const gone = all.filter((project) => !isAtItsPath(project));
@@ -54,70 +54,70 @@ export async function recognise(line: Line, repository: Repository): Promise<Pro
   if (gone.length === 0 || (await guessTrunk(repository)) === undefined) return undefined;
 
   if (atPath) {
-    const { sharesHistory, sharesRemote } = await kinship(line, atPath, repository);
+    const { sharesHistory, sharesRemote } = await kinship(context, atPath, repository);
     if (sharesHistory || sharesRemote) return atPath;
   }
   // Elsewhere, history alone is too little: two projects may have begun from one template.
   for (const project of gone.toReversed()) {
-    const { sharesHistory, sharesRemote, holdsItsWork } = await kinship(line, project, repository);
+    const { sharesHistory, sharesRemote, holdsItsWork } = await kinship(context, project, repository);
     if (holdsItsWork || (sharesHistory && sharesRemote)) return project;
   }
   return undefined;
 }
 
 /** Its folders keep their name, since sessions may be running in them. */
-function relocate(line: Line, project: Project, to: Pick<Project, "root" | "gitDir">): void {
-  line.store.projects.update(project.id, { ...to, folder: folderOf(project).whole });
+function relocate(context: HomeContext, project: Project, to: Pick<Project, "root" | "gitDir">): void {
+  context.store.projects.update(project.id, { ...to, folder: folderOf(project).whole });
 }
 
 /** The project that had this path keeps its tasks, and is found again by its mark. */
-export function vacate(line: Line, gitDir: string): void {
-  const earlier = line.store.projects.withGitDir(gitDir);
+export function vacate(context: HomeContext, gitDir: string): void {
+  const earlier = context.store.projects.withGitDir(gitDir);
   if (!earlier) return;
   const root = `${earlier.root} (replaced)`;
-  relocate(line, earlier, { root, gitDir: `${gitDir} (replaced ${earlier.uid})` });
+  relocate(context, earlier, { root, gitDir: `${gitDir} (replaced ${earlier.uid})` });
 }
 
-export async function mark(line: Line, project: Project, repository: Repository): Promise<void> {
+export async function mark(context: HomeContext, project: Project, repository: Repository): Promise<void> {
   const origins = await originsOf(repository, project.defaultTrunk);
   writeMark(repository.gitDir, project.uid);
-  line.store.projects.update(project.id, { origins });
+  context.store.projects.update(project.id, { origins });
 }
 
 /** The settings know a project by its folder. */
-function carryGrants(line: Line, project: Project, root: string): void {
-  const settings = usableSettings(line);
+function carryGrants(context: HomeContext, project: Project, root: string): void {
+  const settings = usableSettings(context);
   if (!settings) return;
   const keyAt = (folder: string): string =>
-    grantsKey({ env: line.env, settings, project: { root: folder } });
+    grantsKey({ env: context.env, settings, project: { root: folder } });
   const grants = settings.sandbox.grants[keyAt(project.root)];
   if (grants && !(keyAt(root) in settings.sandbox.grants))
-    addGrants(line.home.settingsFile, root, grants);
+    addGrants(context.home.settingsFile, root, grants);
 }
 
 /** Makes this checkout the project's own. */
-export async function adopt(line: Line, project: Project, repository: Repository): Promise<void> {
-  const { store } = line;
+export async function adopt(context: HomeContext, project: Project, repository: Repository): Promise<void> {
+  const { store } = context;
   const { root, gitDir } = repository;
   const isMarked = hasMark(gitDir, project.uid);
   const isNewClone = !isMarked && (project.origins !== null || real(project.gitDir) !== gitDir);
-  if (isMarked && root !== project.root) carryGrants(line, project, root);
+  if (isMarked && root !== project.root) carryGrants(context, project, root);
   if (isNewClone || root !== project.root || gitDir !== project.gitDir) {
     store.transaction(() => {
-      if (store.projects.withGitDir(gitDir)?.id !== project.id) vacate(line, gitDir);
-      relocate(line, project, { root, gitDir });
+      if (store.projects.withGitDir(gitDir)?.id !== project.id) vacate(context, gitDir);
+      relocate(context, project, { root, gitDir });
       store.projects.update(project.id, { papersFault: null });
       if (isNewClone) {
         store.projects.update(project.id, { pagesFolder: null });
-        store.papers.markAllDue(project.id);
+        store.duePages.markAllDue(project.id);
       }
       for (const task of store.tasks.open()) {
         if (task.projectId === project.id && task.wait?.wake.by === "files")
-          moveTask(line, task, wake);
+          moveTask(context, task, wake);
       }
       const news = isNewClone ? "is a new clone" : "has moved";
-      logEvent(line, { projectId: project.id, taskId: null }, `The repository ${news}: ${root}`);
+      logEvent(context, { projectId: project.id, taskId: null }, `The repository ${news}: ${root}`);
     });
   }
-  if (!isMarked || project.origins === null) await mark(line, project, repository);
+  if (!isMarked || project.origins === null) await mark(context, project, repository);
 }

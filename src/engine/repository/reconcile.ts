@@ -9,7 +9,7 @@ import { findRepository, type Repository } from "../../git/repository";
 import type { Project } from "../../store/projects";
 import type { Worktree } from "../../store/worktrees";
 import { digest, fingerprint } from "../../system/fingerprint";
-import type { Line } from "../state/context";
+import type { HomeContext } from "../state/context";
 import { repositoryOf } from "../state/project-context";
 import { isAway } from "../state/repository-presence";
 import { logEvent } from "../state/transitions";
@@ -18,7 +18,7 @@ import { adopt, recognise } from "./recognise";
 import { bundleWaitingWork, recordLandings, recoverWork, standsStill } from "./work";
 
 /** The commit under edits that no snapshot may have yet. */
-function commitUnderEdits({ store }: Line, { pool, lease }: Worktree): string | undefined {
+function commitUnderEdits({ store }: HomeContext, { pool, lease }: Worktree): string | undefined {
   if (pool !== "agents" || !lease?.ready || lease.taskId === null) return undefined;
   const { state, progress } = store.tasks.get(lease.taskId);
   return state === "done" ? undefined : progress.work?.commit;
@@ -26,17 +26,17 @@ function commitUnderEdits({ store }: Line, { pool, lease }: Worktree): string | 
 
 /** The record is found by the worktree's path. Its old name may by now be another home's. */
 export async function relinkWorktrees(
-  line: Line,
+  context: HomeContext,
   project: Project,
   repository: Repository,
 ): Promise<void> {
-  const { worktrees } = line.store;
-  const records = worktreesIn(repository, line.home.worktrees);
+  const { worktrees } = context.store;
+  const records = worktreesIn(repository, context.home.worktrees);
   for (const worktree of worktrees.ofProject(project.id)) {
-    const path = worktreePath(line, project, worktree);
+    const path = worktreePath(context, project, worktree);
     const own = records.filter((record) => record.path === path);
     if (worktree.gitDir === null || own.some(({ gitDir }) => gitDir === worktree.gitDir)) continue;
-    const commit = existsSync(path) ? commitUnderEdits(line, worktree) : undefined;
+    const commit = existsSync(path) ? commitUnderEdits(context, worktree) : undefined;
     const place = own[0] ?? (commit ? await register(repository, path, commit) : undefined);
     if (place) pointAtRecord(place);
     worktrees.update(worktree.id, { gitDir: place?.gitDir ?? null });
@@ -51,7 +51,7 @@ const SIGNS_OF_GC = ["packed-refs", "objects/info/packs"];
 const SIGNS_OF_CLONE = ["HEAD", "refs/heads", "index"];
 
 /** Changes whenever there is a reason to look. A setback may come of a commit that git has pruned. */
-function stampOf({ store }: Line, project: Project): string {
+function stampOf({ store }: HomeContext, project: Project): string {
   const { id, uid, root, gitDir } = project;
   const names = isAway(project) ? SIGNS_OF_CLONE : SIGNS_OF_GC;
   const files = [markFile(gitDir, uid), ...names.map((name) => join(gitDir, name))];
@@ -65,48 +65,48 @@ function stampOf({ store }: Line, project: Project): string {
   ]);
 }
 
-export function needsReconciling(line: Line, project: Project): boolean {
-  return project.reconciledStamp !== stampOf(line, project);
+export function needsReconciling(context: HomeContext, project: Project): boolean {
+  return project.reconciledStamp !== stampOf(context, project);
 }
 
 /** For an engine that starts. Anything may have happened while none ran. */
-export function forgetReconciling({ store }: Line): void {
+export function forgetReconciling({ store }: HomeContext): void {
   store.transaction(() => {
     for (const { id } of store.projects.all()) store.projects.update(id, { reconciledStamp: null });
   });
 }
 
 /** Takes up a new clone in the old place. One that lies elsewhere is found by a command run there. */
-async function lookInPlace(line: Line, project: Project): Promise<void> {
+async function lookInPlace(context: HomeContext, project: Project): Promise<void> {
   if (!existsSync(project.root) || !existsSync(project.gitDir)) return;
-  const { git } = repositoryOf(line, project);
+  const { git } = repositoryOf(context, project);
   const repository = await findRepository(project.root, git.env).catch((error: unknown) => {
     if (error instanceof Refusal) return undefined;
     throw error;
   });
   if (repository?.gitDir !== project.gitDir) return;
-  if ((await recognise(line, repository))?.id === project.id)
-    await adopt(line, project, repository);
+  if ((await recognise(context, repository))?.id === project.id)
+    await adopt(context, project, repository);
 }
 
-async function compare(line: Line, projectId: number): Promise<void> {
-  const before = line.store.projects.get(projectId);
-  if (before.origins === null || isAway(before)) await lookInPlace(line, before);
-  const project = line.store.projects.get(projectId);
+async function compare(context: HomeContext, projectId: number): Promise<void> {
+  const before = context.store.projects.get(projectId);
+  if (before.origins === null || isAway(before)) await lookInPlace(context, before);
+  const project = context.store.projects.get(projectId);
   if (isAway(project)) return;
-  const repository = repositoryOf(line, project);
-  await recordLandings(line, project, repository.git);
-  await recoverWork(line, project, repository.git);
-  await relinkWorktrees(line, project, repository);
-  await bundleWaitingWork(line, project, repository.git);
+  const repository = repositoryOf(context, project);
+  await recordLandings(context, project, repository.git);
+  await recoverWork(context, project, repository.git);
+  await relinkWorktrees(context, project, repository);
+  await bundleWaitingWork(context, project, repository.git);
 }
 
 /** A failure holds nothing up. Any step that it matters to has a setback, which brings another try. */
-export async function reconcile(line: Line, project: Project): Promise<void> {
-  const reconciledStamp = stampOf(line, project);
-  await compare(line, project.id).catch((error: unknown) => {
+export async function reconcile(context: HomeContext, project: Project): Promise<void> {
+  const reconciledStamp = stampOf(context, project);
+  await compare(context, project.id).catch((error: unknown) => {
     const text = `The store could not be compared with the repository. ${messageOf(error)}`;
-    logEvent(line, { projectId: project.id, taskId: null }, text);
+    logEvent(context, { projectId: project.id, taskId: null }, text);
   });
-  line.store.projects.update(project.id, { reconciledStamp });
+  context.store.projects.update(project.id, { reconciledStamp });
 }

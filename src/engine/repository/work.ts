@@ -14,7 +14,7 @@ import { addMissingRefs, readBundle, workRef, workRefs, writeBundle } from "../.
 import type { Project } from "../../store/projects";
 import { remove } from "../../system/remove";
 import { recordLanding } from "../landing/landed";
-import type { Line } from "../state/context";
+import type { HomeContext } from "../state/context";
 import { refsOf, targetOf } from "../state/landed-change";
 import { moveTask } from "../state/transitions";
 import { worktreePath } from "../worktrees/pool";
@@ -24,7 +24,7 @@ type Held = { task: Task; work: Change };
 const WORK_IS_GONE =
   "Git no longer has its work, as after a new clone of the repository. It starts again from trunk.";
 
-function heldBy({ store }: Line, project: Project): Held[] {
+function heldBy({ store }: HomeContext, project: Project): Held[] {
   return store.tasks.resumable(project.id).flatMap((task) => {
     const { work } = task.progress;
     return work ? { task, work } : [];
@@ -32,26 +32,26 @@ function heldBy({ store }: Line, project: Project): Held[] {
 }
 
 /** The store may be older than trunk: it may be a restored copy, or have lost an intent. */
-export async function recordLandings(line: Line, project: Project, git: Git): Promise<void> {
-  const { tasks, projects, pullRequests } = line.store;
+export async function recordLandings(context: HomeContext, project: Project, git: Git): Promise<void> {
+  const { tasks, projects, pullRequests } = context.store;
   // The merge queue and the forge's keeper record their own.
   const isUnwatched = ({ id, state }: Task): boolean =>
     state !== "done" &&
     !projects.get(project.id).intent?.tasks.includes(id) &&
     !pullRequests.liveOf(id);
   const unwatched = tasks.resumable(project.id).filter(isUnwatched);
-  for (const [trunk, own] of grouped(unwatched, (task) => targetOf(line, task))) {
-    const sinceMs = Math.min(line.now(), ...own.map(({ createdAtMs }) => createdAtMs)) - DAY_MS;
+  for (const [trunk, own] of grouped(unwatched, (task) => targetOf(context, task))) {
+    const sinceMs = Math.min(context.now(), ...own.map(({ createdAtMs }) => createdAtMs)) - DAY_MS;
     const revisions = [
       `--max-age=${Math.floor(sinceMs / 1000)}`,
       "--ignore-missing",
       ...refsOf(trunk),
     ];
     for (const { taskId, commit } of (await landingsIn(git, revisions, own)) ?? []) {
-      line.store.transaction(() => {
+      context.store.transaction(() => {
         if (!isUnwatched(tasks.get(taskId))) return;
-        moveTask(line, tasks.get(taskId), overtake);
-        recordLanding(line, taskId, commit, `Found on ${trunk} as ${commit.slice(0, 7)}.`);
+        moveTask(context, tasks.get(taskId), overtake);
+        recordLanding(context, taskId, commit, `Found on ${trunk} as ${commit.slice(0, 7)}.`);
       });
     }
   }
@@ -73,62 +73,62 @@ function startOver(task: Task): Task {
   return isStopped && !isTakenOver(task) ? empty : reopen(empty);
 }
 
-function giveUp(line: Line, project: Project, { task, work }: Held, hasBase: boolean): void {
-  const now = line.store.tasks.get(task.id);
+function giveUp(context: HomeContext, project: Project, { task, work }: Held, hasBase: boolean): void {
+  const now = context.store.tasks.get(task.id);
   if (now.progress.work?.commit !== work.commit) return;
   const lentId = now.progress.takeOver?.worktreeId;
-  const lent = lentId ? worktreePath(line, project, line.store.worktrees.get(lentId)) : undefined;
+  const lent = lentId ? worktreePath(context, project, context.store.worktrees.get(lentId)) : undefined;
   const isBeingEdited =
     lent !== undefined ||
-    line.store.sessions.open().some(({ taskId, edits }) => edits && taskId === task.id);
+    context.store.sessions.open().some(({ taskId, edits }) => edits && taskId === task.id);
   // Its worktree has every file, so the next snapshot makes the work whole again.
   if (isBeingEdited && hasBase) {
-    moveTask(line, now, (one) => withProgress(one, { work: { ...work.base, base: work.base } }));
+    moveTask(context, now, (one) => withProgress(one, { work: { ...work.base, base: work.base } }));
     return;
   }
   const event = lent ? `${WORK_IS_GONE} Its files are still in ${lent}.` : WORK_IS_GONE;
-  moveTask(line, now, startOver, lent || work.tree !== work.base.tree ? event : undefined);
+  moveTask(context, now, startOver, lent || work.tree !== work.base.tree ? event : undefined);
 }
 
 /** No ref holds a candidate, a batch or what is yet to be pushed, so a gc may take them. They are made again. */
-function forgetCollected(line: Line, project: Project, isGone: (commit: string) => boolean): void {
-  const { tasks, projects, pullRequests } = line.store;
+function forgetCollected(context: HomeContext, project: Project, isGone: (commit: string) => boolean): void {
+  const { tasks, projects, pullRequests } = context.store;
   for (const { id, taskId, change } of pullRequests.live(project.id)) {
     if (!isGone(change.tree)) continue;
     pullRequests.update(id, { cleared: null, isOutdated: true });
-    if (isAtForge(tasks.get(taskId))) moveTask(line, tasks.get(taskId), rejudge);
+    if (isAtForge(tasks.get(taskId))) moveTask(context, tasks.get(taskId), rejudge);
   }
   for (const task of tasks.resumable(project.id)) {
     const { candidate } = task.progress;
     if (candidate && isGone(candidate.commit))
-      moveTask(line, task, (now) => withProgress(now, { candidate: null }));
+      moveTask(context, task, (now) => withProgress(now, { candidate: null }));
   }
   if (projects.get(project.id).batch?.entries.some(({ change }) => isGone(change.commit)))
     projects.update(project.id, { batch: null });
 }
 
-const bundlesOf = ({ home }: Line, { uid }: Project): string => join(home.state, "work", uid);
+const bundlesOf = ({ home }: HomeContext, { uid }: Project): string => join(home.state, "work", uid);
 const bundleName = ({ commit }: Change): string => `${commit}.bundle`;
 
 /** Afterwards git has every commit that a task goes on from, and a ref holds each task's work. */
-export async function recoverWork(line: Line, project: Project, git: Git): Promise<void> {
-  const held = heldBy(line, project);
+export async function recoverWork(context: HomeContext, project: Project, git: Git): Promise<void> {
+  const held = heldBy(context, project);
   const asked = [
     ...held.flatMap(({ work }) => [work.commit, work.base.commit]),
     ...held.flatMap(({ task }) => task.progress.candidate?.commit ?? []),
-    ...line.store.pullRequests.live(project.id).map(({ change }) => change.tree),
+    ...context.store.pullRequests.live(project.id).map(({ change }) => change.tree),
     ...(project.batch?.entries.map(({ change }) => change.commit) ?? []),
   ];
   const present = await presentAmong(git, asked);
   for (const { work } of held.filter((one) => !present.has(one.work.commit))) {
-    if (await readBundle(git, join(bundlesOf(line, project), bundleName(work))))
+    if (await readBundle(git, join(bundlesOf(context, project), bundleName(work))))
       present.add(work.commit).add(work.base.commit);
   }
   const isGone = (commit: string): boolean => asked.includes(commit) && !present.has(commit);
-  line.store.transaction(() => {
+  context.store.transaction(() => {
     for (const one of held.filter(({ work }) => isGone(work.commit)))
-      giveUp(line, project, one, !isGone(one.work.base.commit));
-    forgetCollected(line, project, isGone);
+      giveUp(context, project, one, !isGone(one.work.base.commit));
+    forgetCollected(context, project, isGone);
   });
   const kept = held.filter(({ work }) => !isGone(work.commit) && work.commit !== work.base.commit);
   if (kept.length > 0)
@@ -147,9 +147,9 @@ export function standsStill({ state, progress: { work } }: Task): boolean {
 }
 
 /** A new clone has none of Millwright's refs, so work that waits is kept in the home too. */
-export async function bundleWaitingWork(line: Line, project: Project, git: Git): Promise<void> {
-  const held = heldBy(line, project);
-  const folder = bundlesOf(line, project);
+export async function bundleWaitingWork(context: HomeContext, project: Project, git: Git): Promise<void> {
+  const held = heldBy(context, project);
+  const folder = bundlesOf(context, project);
   const wanted = new Set(held.map(({ work }) => bundleName(work)));
   for (const name of existsSync(folder) ? readdirSync(folder) : [])
     if (!wanted.has(name)) await remove(join(folder, name));
@@ -160,7 +160,7 @@ export async function bundleWaitingWork(line: Line, project: Project, git: Git):
   mkdirSync(folder, { recursive: true });
   const refs = await workRefs(git);
   for (const { task, work } of due) {
-    const source = { ref: workRef(task), work, trunk: targetOf(line, task) };
+    const source = { ref: workRef(task), work, trunk: targetOf(context, task) };
     if (refs.get(source.ref) === work.commit)
       await writeBundle(git, join(folder, bundleName(work)), source);
   }

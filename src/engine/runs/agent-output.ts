@@ -7,7 +7,7 @@ import type { OutputName, Outputs } from "../../core/workflows/outputs";
 import { runnerOf } from "../../sessions/runners/table";
 import type { Session } from "../../store/sessions";
 import { deniedHalt } from "../worktrees/denials";
-import type { Line } from "../state/context";
+import type { HomeContext } from "../state/context";
 import { usableSettings } from "../state/project-context";
 import { type Halt, pending, ready, type Step } from "../state/step";
 import { cutShort } from "../worktrees/launch";
@@ -15,9 +15,9 @@ import { cutShort } from "../worktrees/launch";
 const RAISE_THE_BUDGET = "Raise budget.sessionUsd, or the task's budget, or split the task.";
 
 /** Money that ran out for the task or the day is admission's to report. The rest is a setback. */
-function overBudget(line: Line, { role, reservedUsd, costUsd }: Session): Halt {
+function overBudget(context: HomeContext, { role, reservedUsd, costUsd }: Session): Halt {
   const because = `The ${role} was stopped at the ${dollars(reservedUsd ?? 0)} set aside for it.`;
-  const wasShort = (reservedUsd ?? 0) < (usableSettings(line)?.budget.sessionUsd ?? 0);
+  const wasShort = (reservedUsd ?? 0) < (usableSettings(context)?.budget.sessionUsd ?? 0);
   if (wasShort)
     return { kind: "delay", because, tooLittleUsd: costUsd === 0 ? (reservedUsd ?? 0) : 0 };
   return { kind: "setback", because, detail: RAISE_THE_BUDGET };
@@ -27,32 +27,32 @@ function overBudget(line: Line, { role, reservedUsd, costUsd }: Session): Halt {
  * Some programs tell their cost only at the end. To pay for such a session twice over a cap that
  * the operator never set would help nobody, so it is held to what its task had left.
  */
-function mostUsd(line: Line, session: Session): number | null {
+function mostUsd(context: HomeContext, session: Session): number | null {
   const { id, taskId, reservedUsd } = session;
-  const budget = isOverCost(session) ? usableSettings(line)?.budget : undefined;
+  const budget = isOverCost(session) ? usableSettings(context)?.budget : undefined;
   if (!budget || budget.hasOwnSessionCap || taskId === null) return reservedUsd;
-  const earlier = line.store.sessions.ofTask(taskId).filter((other) => other.id < id);
+  const earlier = context.store.sessions.ofTask(taskId).filter((other) => other.id < id);
   const spentUsd = earlier.reduce((sum, { costUsd }) => sum + (costUsd ?? 0), 0);
-  const limitUsd = line.store.tasks.get(taskId).budgetUsd ?? budget.taskUsd;
+  const limitUsd = context.store.tasks.get(taskId).budgetUsd ?? budget.taskUsd;
   return Math.max(reservedUsd ?? 0, limitUsd - spentUsd);
 }
 
 /** A channel that has left the settings counts as the stricter kind. */
 function asMeant<Name extends OutputName>(
-  line: Line,
+  context: HomeContext,
   session: Session,
   name: Name,
   output: Outputs[Name],
 ): Outputs[Name] {
   if (name !== "report") return output;
-  const channel = usableSettings(line)?.channels.find((one) => one.name === session.channel);
+  const channel = usableSettings(context)?.channels.find((one) => one.name === session.channel);
   if (channel && runnerOf(channel).schemaCheck === "none") return output;
   return spelledOut(output as Outputs["report"]) as Outputs[Name];
 }
 
 /** The session's output, if it ran to its end and passes the output checks. */
 export function agentOutput<Name extends OutputName>(
-  line: Line,
+  context: HomeContext,
   session: Session,
   name: Name,
   schema?: z.ZodType,
@@ -62,9 +62,9 @@ export function agentOutput<Name extends OutputName>(
     case undefined:
       return pending;
     case "finished": {
-      const ended = { ...session, outcome, reservedUsd: mostUsd(line, session) };
+      const ended = { ...session, outcome, reservedUsd: mostUsd(context, session) };
       const checked = checkedOutput(ended, name, session.edits, schema);
-      if ("output" in checked) return ready(asMeant(line, session, name, checked.output));
+      if ("output" in checked) return ready(asMeant(context, session, name, checked.output));
       const detail = isOverCost(ended) ? RAISE_THE_BUDGET : undefined;
       return { kind: "setback", because: checked.fault, detail };
     }
@@ -74,11 +74,11 @@ export function agentOutput<Name extends OutputName>(
     case "cannotRun":
       return { kind: "delay", because: outcome.because };
     case "overBudget":
-      return overBudget(line, session);
+      return overBudget(context, session);
     case "failed": {
       const because = `The ${role} did not finish. ${outcome.because}`;
       const about = { who: `The ${role}`, detail: outcome.tail };
-      const denied = deniedHalt(line, session, outcome.denials ?? [], about);
+      const denied = deniedHalt(context, session, outcome.denials ?? [], about);
       return denied ?? { kind: "setback", because, detail: outcome.tail };
     }
     default:

@@ -18,9 +18,9 @@ import { environment, locationOf } from "../../sessions/surroundings";
 import type { NewSession, Session } from "../../store/sessions";
 import { Capacity, waitForCapacity } from "../capacity/capacity";
 import { namesAttachment, readableInbox } from "../state/attachments";
-import type { Line } from "../state/context";
+import type { HomeContext } from "../state/context";
 import { offeredMap } from "../map/offer";
-import type { Site } from "../state/project-context";
+import type { ProjectContext } from "../state/project-context";
 import { type Halt, pending, ready, type Step, waitFor } from "../state/step";
 import { contractHalt } from "../state/work-branch";
 import { executorFor } from "./executors";
@@ -57,14 +57,14 @@ function keyOf(task: Task, name: string): string {
   return `task ${task.id} attempt ${task.progress.attempt} ${name}`;
 }
 
-export function agentSession(line: Line, task: Task, name: string): Session | undefined {
-  return line.store.sessions.withKey(keyOf(task, name));
+export function agentSession(context: HomeContext, task: Task, name: string): Session | undefined {
+  return context.store.sessions.withKey(keyOf(task, name));
 }
 
 const EFFORTS = { small: "low", medium: undefined, large: "high" } as const;
 
 function workOf(
-  site: Site,
+  context: ProjectContext,
   task: Task,
   { role, prompt, images, briefing, resumes, schema = outputSchemas[role.output] }: AgentRun,
   grant: Grant<Model>,
@@ -97,23 +97,23 @@ function workOf(
     },
   };
   return workFor(channel, work, {
-    location: locationOf(site, channel),
-    maxTurns: site.settings.limits.turns,
+    location: locationOf(context, channel),
+    maxTurns: context.settings.limits.turns,
     effort: role.route ? undefined : EFFORTS[task.progress.tier.size],
-    map: () => offeredMap(site, role),
-    inbox: readableInbox(site),
+    map: () => offeredMap(context, role),
+    inbox: readableInbox(context),
     resumes: resumes?.model === grant.model.name ? resumes : undefined,
   });
 }
 
 function recordOf(
-  site: Site,
+  context: ProjectContext,
   task: Task,
   { name, role, round }: AgentRun,
   grant: Grant<Model>,
 ): Omit<NewSession, "worktreeId"> {
   const { channel, id, lineage, price } = grant.model;
-  const state = site.store.channels.get(channel.name);
+  const state = context.store.channels.get(channel.name);
   const { size, because } = task.progress.tier;
   const route = role.route ? `On the ${role.route} route.` : `Sized ${size}. ${because}`;
   return {
@@ -137,26 +137,26 @@ function recordOf(
   };
 }
 
-function admission(site: Site, task: Task, { role, avoid = [] }: AgentRun): Step<Grant<Model>> {
+function admission(context: ProjectContext, task: Task, { role, avoid = [] }: AgentRun): Step<Grant<Model>> {
   const need = {
     ...(role.route && { route: role.route }),
     builds: role.access === "edit",
     ...(avoid.length > 0 && { avoid }),
   };
-  const answer = new Capacity(site, site.settings).admit(task, need);
+  const answer = new Capacity(context, context.settings).admit(task, need);
   return "model" in answer ? ready(answer) : waitFor(waitForCapacity(answer, need));
 }
 
-function readsLocalFiles(site: Site, { images = [], prompt }: AgentRun): boolean {
-  return images.length > 0 || namesAttachment(site, site.project.id, prompt);
+function readsLocalFiles(context: ProjectContext, { images = [], prompt }: AgentRun): boolean {
+  return images.length > 0 || namesAttachment(context, context.project.id, prompt);
 }
 
-export async function startAgent(site: Site, task: Task, run: AgentRun): Promise<Halt> {
+export async function startAgent(context: ProjectContext, task: Task, run: AgentRun): Promise<Halt> {
   const { role, change, round } = run;
-  const early = admission(site, task, run);
+  const early = admission(context, task, run);
   if (early.kind !== "ready") return early;
 
-  const worktree = lease(site, task, "agents", `${keyOf(task, run.name)} ${change.commit}`);
+  const worktree = lease(context, task, "agents", `${keyOf(task, run.name)} ${change.commit}`);
   if (!worktree) return pending;
   const trunk = change.base.commit;
   const contents = {
@@ -164,45 +164,45 @@ export async function startAgent(site: Site, task: Task, run: AgentRun): Promise
     trunk,
     head: trunk,
     needsSetup: role.access === "edit",
-    staysHere: readsLocalFiles(site, run),
+    staysHere: readsLocalFiles(context, run),
   };
-  const job = { site, task, worktree, contents };
+  const job = { context, task, worktree, contents };
   const executor = await executorFor(job);
   if (executor.kind !== "ready") return executor;
   const prepared = await executor.value.prepare(job);
   if (prepared.kind !== "ready") return prepared;
   const { place } = prepared.value;
-  const unfiled = contractHalt(site, task);
+  const unfiled = contractHalt(context, task);
   if (unfiled) return unfiled;
 
   // Others may have started meanwhile. Nothing awaits between this answer and its record.
-  const granted = admission(site, task, run);
+  const granted = admission(context, task, run);
   if (granted.kind !== "ready") return granted;
   const { channel, id } = granted.value.model;
-  const { time, silence } = site.settings.limits;
+  const { time, silence } = context.settings.limits;
   const threadId = run.isKept && runnerOf(channel).threads ? randomUUID() : undefined;
   return executor.value.startAgent(job, {
     record: {
-      ...recordOf(site, task, run, granted.value),
+      ...recordOf(context, task, run, granted.value),
       threadId: threadId ?? null,
       worktreeId: worktree.id,
     },
     round,
-    secrets: secretsOf(site, channel),
+    secrets: secretsOf(context, channel),
     alongside: run.alongside,
     spec: {
       cwd: place.path,
       env: {
-        ...environment(site, channel),
-        ...selfCheckEnvironment(site, task, role),
+        ...environment(context, channel),
+        ...selfCheckEnvironment(context, task, role),
         MILLWRIGHT_ROLE: role.name,
         MILLWRIGHT_TASK: String(task.id),
         MILLWRIGHT_ROUND: String(round),
         MILLWRIGHT_MODEL: id,
       },
-      work: workOf(site, task, run, granted.value, threadId),
+      work: workOf(context, task, run, granted.value, threadId),
       limits: { timeMs: time, silenceMs: silence },
-      sandbox: confinement(site, place, role.access, channel, readableInbox(site)),
+      sandbox: confinement(context, place, role.access, channel, readableInbox(context)),
     },
   });
 }

@@ -7,7 +7,7 @@ import { type CheckFailure, type CheckVerdict, failureOutput, subjectOf } from "
 import { looksLikeOutage } from "../../core/verdicts/outages";
 import { ownFailingTest } from "../../core/verdicts/own-tests";
 import { confirmedFailure, flakyFailures, hasPassed, MAX_RUNS } from "../../core/verdicts/reruns";
-import type { Site } from "../state/project-context";
+import type { ProjectContext } from "../state/project-context";
 import { ready, type Step } from "../state/step";
 import { type CheckRun, hasNoChecks, pastRuns, runChecks, runOnceMore, trunkFault } from "./checks";
 import { outageWait } from "../worktrees/outages";
@@ -23,11 +23,11 @@ export type Blame = CheckVerdict | { wait: Wait };
 
 /** The first of these flaky failures that is in a test which the change wrote. */
 export async function ownFlakyTest(
-  site: Site,
+  context: ProjectContext,
   flaky: CheckFailure[],
   diff: ChangeRun["diff"],
 ): Promise<CheckFailure | undefined> {
-  const isTest = testFileMatcher(site.config.tests.paths);
+  const isTest = testFileMatcher(context.config.tests.paths);
   for (const failure of flaky) {
     const path = ownFailingTest(failure.tail, await diff(), isTest);
     if (path === undefined) continue;
@@ -37,46 +37,46 @@ export async function ownFlakyTest(
   return undefined;
 }
 
-function tooFlaky(site: Site, failure: CheckFailure): Wait {
+function tooFlaky(context: ProjectContext, failure: CheckFailure): Wait {
   return withRetry({
     because: `${subjectOf(failure)} is flaky, and did not pass twice in a row in ${MAX_RUNS} runs.`,
     next: "Mend the flaky test on trunk. Meanwhile it is tried again by itself.",
     detail: failureOutput(failure),
-    wake: site.whenTrunkOrConfigChanges,
+    wake: context.whenTrunkOrConfigChanges,
   });
 }
 
 /** The change is blamed if it fails twice, and trunk passes in between. */
 export async function checkChange(
-  site: Site,
+  context: ProjectContext,
   task: Task | null,
   run: ChangeRun,
 ): Promise<Step<Blame>> {
-  if (hasNoChecks(site)) return ready({ failure: null });
-  const runs = pastRuns(site, run.tip);
+  if (hasNoChecks(context)) return ready({ failure: null });
+  const runs = pastRuns(context, run.tip);
   const mine = runs.filter(({ purpose }) => purpose === run.purpose);
   // A builder that leaves its flaky test as it is gets it back, until the operator retries.
   const counted = task?.progress.failedRounds === 0 ? mine : runs;
-  const own = await ownFlakyTest(site, flakyFailures(counted), run.diff);
+  const own = await ownFlakyTest(context, flakyFailures(counted), run.diff);
   if (own) return ready({ failure: own });
   const [flaky] = flakyFailures(runs);
   if (hasPassed(runs)) return ready({ failure: null, flaky });
 
   const firstFailed = mine.find(({ failure }) => failure !== null);
   if (firstFailed && run.withoutIt) {
-    const fault = await trunkFault(site, task, run.withoutIt, firstFailed.id);
+    const fault = await trunkFault(context, task, run.withoutIt, firstFailed.id);
     if (fault.kind !== "ready") return fault;
     if (fault.value) {
       // They say nothing of the change, which must not pass for flaky once trunk is mended.
-      site.store.checkRuns.forgetFailures(site.project.id, run.purpose);
+      context.store.checkRuns.forgetFailures(context.project.id, run.purpose);
       return ready({ wait: fault.value });
     }
   }
-  if (flaky && mine.length >= MAX_RUNS) return ready({ wait: tooFlaky(site, flaky) });
+  if (flaky && mine.length >= MAX_RUNS) return ready({ wait: tooFlaky(context, flaky) });
   const failure = firstFailed && !flaky && confirmedFailure(runs);
   return failure
     ? ready({ failure })
-    : runOnceMore(site, task, run, () => checkChange(site, task, run));
+    : runOnceMore(context, task, run, () => checkChange(context, task, run));
 }
 
 /**
@@ -84,18 +84,18 @@ export async function checkChange(
  * if both have lost a connection.
  */
 export async function checkWithCommands(
-  project: Site,
+  project: ProjectContext,
   task: Task,
   commands: Record<string, string>,
   run: ChangeRun & { withoutIt: Tip },
 ): Promise<Step<Blame>> {
-  const site = { ...project, config: { ...project.config, checks: commands } };
-  const blame = await checkChange(site, task, { ...run, withoutIt: null });
+  const context = { ...project, config: { ...project.config, checks: commands } };
+  const blame = await checkChange(context, task, { ...run, withoutIt: null });
   const failure = blame.kind === "ready" && "failure" in blame.value && blame.value.failure;
   if (!failure || !looksLikeOutage(failure.tail)) return blame;
-  const onTrunk = await runChecks(site, task, { ...run, tip: run.withoutIt, label: site.trunk });
+  const onTrunk = await runChecks(context, task, { ...run, tip: run.withoutIt, label: context.trunk });
   if (onTrunk.kind !== "ready") return onTrunk;
   if (!looksLikeOutage(onTrunk.value.failure?.tail ?? "")) return blame;
-  site.store.checkRuns.forgetFailures(site.project.id, run.purpose);
-  return ready({ wait: outageWait(site, failure) });
+  context.store.checkRuns.forgetFailures(context.project.id, run.purpose);
+  return ready({ wait: outageWait(context, failure) });
 }

@@ -7,7 +7,7 @@ import { confirmedFailure, hasPassed, nextTrunkRunAtMs, type PastRun } from "../
 import { grantsOf } from "../../sessions/access/host";
 import { TRUNK_PURPOSE } from "../../store/check-runs";
 import { digest } from "../../system/fingerprint";
-import type { Site } from "../state/project-context";
+import type { ProjectContext } from "../state/project-context";
 import { ready, type Step } from "../state/step";
 import { runAfresh } from "./clean-run";
 import type { CleanRun } from "../executors/executor";
@@ -15,9 +15,9 @@ import type { CleanRun } from "../executors/executor";
 export type CheckRun = Pick<CleanRun, "tip" | "trunk" | "purpose" | "label">;
 
 /** All that decides a verdict besides the tree. */
-export function recipeOf(site: Site): string {
-  const { setup, setupInputs, checks, env, copy, checkTimeout } = site.config;
-  const { executor } = site.settings;
+export function checkSetupDigest(context: ProjectContext): string {
+  const { setup, setupInputs, checks, env, copy, checkTimeout } = context.config;
+  const { executor } = context.settings;
   return digest([
     setup,
     setupInputs,
@@ -25,83 +25,83 @@ export function recipeOf(site: Site): string {
     env,
     copy,
     checkTimeout,
-    site.settings.sandbox.mode,
-    grantsOf(site),
+    context.settings.sandbox.mode,
+    grantsOf(context),
     // Workers have their own tools, so a pass here says nothing of one there.
     ...(executor ? [executor.address, executor.namespace, executor.taskQueue] : []),
   ]);
 }
 
-export function checkSubject(site: Site, tree: string): string {
-  return `${tree} ${recipeOf(site)}`;
+export function checkSubject(context: ProjectContext, tree: string): string {
+  return `${tree} ${checkSetupDigest(context)}`;
 }
 
-export function hasNoChecks({ config }: Site): boolean {
+export function hasNoChecks({ config }: ProjectContext): boolean {
   return Object.keys(config.checks).length === 0;
 }
 
-export function pastRuns(site: Site, { tree }: Tip): PastRun[] {
-  return site.store.checkRuns.of(site.project.id, checkSubject(site, tree));
+export function pastRuns(context: ProjectContext, { tree }: Tip): PastRun[] {
+  return context.store.checkRuns.of(context.project.id, checkSubject(context, tree));
 }
 
 /** Its result goes on record, where `decideAgain` finds it. */
 export async function runOnceMore<T>(
-  site: Site,
+  context: ProjectContext,
   task: Task | null,
   run: CheckRun,
   decideAgain: () => Promise<Step<T>>,
 ): Promise<Step<T>> {
-  const subject = checkSubject(site, run.tip.tree);
-  const ended = await runAfresh(site, task, subject, { ...run, commands: site.config.checks });
+  const subject = checkSubject(context, run.tip.tree);
+  const ended = await runAfresh(context, task, subject, { ...run, commands: context.config.checks });
   return ended.kind === "ready" ? decideAgain() : ended;
 }
 
 /** The first failure is the verdict. A pass is good for anyone who asks about the same tree. */
 export async function runChecks(
-  site: Site,
+  context: ProjectContext,
   task: Task | null,
   run: CheckRun,
 ): Promise<Step<CheckVerdict>> {
-  const runs = pastRuns(site, run.tip);
-  if (hasNoChecks(site) || hasPassed(runs)) return ready({ failure: null });
+  const runs = pastRuns(context, run.tip);
+  if (hasNoChecks(context) || hasPassed(runs)) return ready({ failure: null });
   const last = runs.at(-1);
   if (last?.failure && last.purpose === run.purpose) return ready({ failure: last.failure });
-  return runOnceMore(site, task, run, () => runChecks(site, task, run));
+  return runOnceMore(context, task, run, () => runChecks(context, task, run));
 }
 
-function trunkWait(site: Site, failure: CheckFailure, retryAtMs: number): Wait {
+function trunkWait(context: ProjectContext, failure: CheckFailure, retryAtMs: number): Wait {
   const common = {
-    wake: site.whenTrunkOrConfigChanges,
+    wake: context.whenTrunkOrConfigChanges,
     detail: failureOutput(failure),
     topic: "trunk" as const,
     retryAtMs,
   };
   if (failure.couldNotRun || failure.check === null) {
     return withRetry({
-      because: `The checks cannot run here, even on trunk (${site.trunk}). ${failureSummary(failure)}`,
+      because: `The checks cannot run here, even on trunk (${context.trunk}). ${failureSummary(failure)}`,
       next: "Install what is missing, or correct the config, then retry.",
       ...common,
     });
   }
   return withRetry({
-    because: `Trunk (${site.trunk}) is already red, through no fault of this task. ${failureSummary(failure)}`,
-    next: `Commit a fix to ${site.trunk}, mark a task as the one that fixes trunk, or correct the check in the config. If a service is down, it goes on by itself once that is back.`,
+    because: `Trunk (${context.trunk}) is already red, through no fault of this task. ${failureSummary(failure)}`,
+    next: `Commit a fix to ${context.trunk}, mark a task as the one that fixes trunk, or correct the check in the config. If a service is down, it goes on by itself once that is back.`,
     ...common,
   });
 }
 
-function noteVerified(site: Site, verifiedRecipe: string | null): void {
-  if (verifiedRecipe !== site.project.verifiedRecipe)
-    site.store.projects.update(site.project.id, { verifiedRecipe });
+function noteVerified(context: ProjectContext, verifiedRecipe: string | null): void {
+  if (verifiedRecipe !== context.project.verifiedRecipe)
+    context.store.projects.update(context.project.id, { verifiedRecipe });
 }
 
 /** One failure between passes. A longer spell was an outage. */
-function noteFlakyTrunk(site: Site, runs: PastRun[]): void {
+function noteFlakyTrunk(context: ProjectContext, runs: PastRun[]): void {
   const before = runs.slice(0, -1);
   const failure = before.at(-1)?.failure;
   if (!failure || confirmedFailure(before)) return;
-  const place = { projectId: site.project.id, fromTask: null, atMs: site.now() };
-  site.store.backlog.add({ ...place, kind: "debt", ...flakyDebt(failure) });
+  const place = { projectId: context.project.id, fromTask: null, atMs: context.now() };
+  context.store.backlog.add({ ...place, kind: "debt", ...flakyDebt(failure) });
 }
 
 /**
@@ -109,24 +109,24 @@ function noteFlakyTrunk(site: Site, runs: PastRun[]): void {
  * counts only if it came after the run with the id `afterRun`.
  */
 export async function trunkFault(
-  site: Site,
+  context: ProjectContext,
   task: Task | null,
   tip: Tip,
   afterRun = 0,
 ): Promise<Step<Wait | null>> {
-  const runs = pastRuns(site, tip);
+  const runs = pastRuns(context, tip);
   const last = runs.at(-1);
-  if (hasNoChecks(site) || (last?.failure === null && last.id > afterRun)) {
-    noteVerified(site, recipeOf(site));
-    noteFlakyTrunk(site, runs);
+  if (hasNoChecks(context) || (last?.failure === null && last.id > afterRun)) {
+    noteVerified(context, checkSetupDigest(context));
+    noteFlakyTrunk(context, runs);
     return ready(null);
   }
   const failure = last?.purpose === TRUNK_PURPOSE && confirmedFailure(runs);
   const retryAtMs = nextTrunkRunAtMs(runs);
-  if (!failure || isRetryDue(retryAtMs, site.now())) {
-    const run = { tip, trunk: tip.commit, purpose: TRUNK_PURPOSE, label: site.trunk };
-    return runOnceMore(site, task, run, () => trunkFault(site, task, tip, afterRun));
+  if (!failure || isRetryDue(retryAtMs, context.now())) {
+    const run = { tip, trunk: tip.commit, purpose: TRUNK_PURPOSE, label: context.trunk };
+    return runOnceMore(context, task, run, () => trunkFault(context, task, tip, afterRun));
   }
-  noteVerified(site, null);
-  return ready(trunkWait(site, failure, retryAtMs));
+  noteVerified(context, null);
+  return ready(trunkWait(context, failure, retryAtMs));
 }

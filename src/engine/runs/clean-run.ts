@@ -2,7 +2,7 @@
 import type { Task } from "../../core/tasks/task";
 import { subjectOf } from "../../core/verdicts/checks";
 import { trunkWithFiles } from "../../git/packages-commit";
-import type { Site } from "../state/project-context";
+import type { ProjectContext } from "../state/project-context";
 import { pending, ready, type Step } from "../state/step";
 import { logEvent } from "../state/transitions";
 import { checkSessions } from "../worktrees/commands";
@@ -12,7 +12,7 @@ import { outageHalt } from "../worktrees/outages";
 import { lease, type Leased, release } from "../worktrees/pool";
 
 async function commitFor(
-  { repository }: Site,
+  { repository }: ProjectContext,
   { tip, trunk, onlyPaths }: CleanRun,
 ): Promise<string> {
   return onlyPaths
@@ -21,65 +21,65 @@ async function commitFor(
 }
 
 async function runInTurn(
-  site: Site,
+  context: ProjectContext,
   task: Task | null,
   worktree: Leased,
   run: CleanRun,
 ): Promise<Step<Checked>> {
-  const commit = await commitFor(site, run);
+  const commit = await commitFor(context, run);
   const staysHere = Boolean(run.adapt ?? run.harvest ?? run.outputs ?? run.mustLeaveNoDiff);
   const contents = { commit, trunk: run.trunk, head: commit, needsSetup: true, staysHere };
-  const job = { site, task, worktree, contents };
+  const job = { context, task, worktree, contents };
   const executor = await executorFor(job);
   return executor.kind === "ready" ? executor.value.check(job, run) : executor;
 }
 
-function recordFlaky(site: Site, task: Task | null, subject: string): void {
-  const about = { projectId: site.project.id, taskId: task?.id ?? null };
-  const failures = site.store.checkRuns.markFlaky(site.project.id, subject);
+function recordFlaky(context: ProjectContext, task: Task | null, subject: string): void {
+  const about = { projectId: context.project.id, taskId: task?.id ?? null };
+  const failures = context.store.checkRuns.markFlaky(context.project.id, subject);
   for (const name of new Set(failures.map(subjectOf))) {
-    logEvent(site, about, `${name} is flaky: it failed and then passed on the very same files.`);
+    logEvent(context, about, `${name} is flaky: it failed and then passed on the very same files.`);
   }
 }
 
 /** `subject` names all that decides the verdict. A run whose outputs are wanted is never reused. */
 export async function runClean(
-  site: Site,
+  context: ProjectContext,
   task: Task | null,
   subject: string,
   run: CleanRun,
 ): Promise<Step<Checked>> {
-  const { checkRuns } = site.store;
-  const known = run.outputs ? undefined : checkRuns.verdict(site.project.id, subject, run.purpose);
+  const { checkRuns } = context.store;
+  const known = run.outputs ? undefined : checkRuns.verdict(context.project.id, subject, run.purpose);
   // What a pass left is gone, or it would not be asked for again.
   return known && (known.failure || !run.harvest)
     ? ready(known)
-    : runAfresh(site, task, subject, run);
+    : runAfresh(context, task, subject, run);
 }
 
 /** Runs them whatever is remembered, and remembers how they end. */
 export async function runAfresh(
-  site: Site,
+  context: ProjectContext,
   task: Task | null,
   subject: string,
   run: CleanRun,
 ): Promise<Step<Checked>> {
-  const { checkRuns } = site.store;
-  const projectId = site.project.id;
-  const worktree = lease(site, task, "checks", subject);
+  const { checkRuns } = context.store;
+  const projectId = context.project.id;
+  const worktree = lease(context, task, "checks", subject);
   if (!worktree) return pending;
-  const result = await runInTurn(site, task, worktree, run);
+  const result = await runInTurn(context, task, worktree, run);
   if (result.kind !== "ready") return result;
 
   const { failure } = result.value;
-  const outage = await outageHalt(site, worktree, failure, { ...run.tip, trunk: run.trunk });
+  const outage = await outageHalt(context, worktree, failure, { ...run.tip, trunk: run.trunk });
   if (outage) return outage;
-  const passed = failure ? [] : checkSessions(site, worktree, Object.keys(run.commands));
-  const tests = await countTests(site, passed);
-  site.store.transaction(() => {
-    checkRuns.add({ projectId, purpose: run.purpose, subject, failure, tests, atMs: site.now() });
-    if (failure === null) recordFlaky(site, task, subject);
-    release(site, worktree);
+  const passed = failure ? [] : checkSessions(context, worktree, Object.keys(run.commands));
+  const tests = await countTests(context, passed);
+  context.store.transaction(() => {
+    checkRuns.add({ projectId, purpose: run.purpose, subject, failure, tests, atMs: context.now() });
+    if (failure === null) recordFlaky(context, task, subject);
+    release(context, worktree);
   });
   return result;
 }

@@ -6,35 +6,35 @@ import type { Session } from "../../store/sessions";
 import { saysDiskIsFull } from "../../system/disk";
 import { noteEnding, noteMeter } from "../capacity/channels";
 import { chargeFor } from "../capacity/charges";
-import type { Line } from "../state/context";
+import type { HomeContext } from "../state/context";
 import { awaitsRoomToCollect, forRoom } from "../state/full-disk";
 import { moveTask } from "../state/transitions";
 import { release } from "../worktrees/pool";
 import { executorOf } from "./executors";
 
-export async function collect(line: Line, session: Session): Promise<void> {
-  const { store } = line;
-  const polled = await line.executor.poll(session.id);
-  const meter = session.channel === null ? EMPTY_METER : line.executor.meter(session.id);
-  noteMeter(line, session, meter);
-  const executor = executorOf(line, session);
-  executor.watch?.(line, session);
+export async function collect(context: HomeContext, session: Session): Promise<void> {
+  const { store } = context;
+  const polled = await context.executor.poll(session.id);
+  const meter = session.channel === null ? EMPTY_METER : context.executor.meter(session.id);
+  noteMeter(context, session, meter);
+  const executor = executorOf(context, session);
+  executor.watch?.(context, session);
   if (!polled) return;
-  const { ending, record } = await executor.collect(line, session, polled);
+  const { ending, record } = await executor.collect(context, session, polled);
 
   store.transaction(() => {
-    const charge = chargeFor(line, session, ending, meter);
+    const charge = chargeFor(context, session, ending, meter);
     const facts = {
       outcome: ending.outcome,
       model: ending.model ?? session.model,
       tokens: meter.tokens,
     };
-    store.sessions.update(session.id, { ...facts, ...charge, endedAtMs: line.now() });
-    noteEnding(line, session, ending, meter);
+    store.sessions.update(session.id, { ...facts, ...charge, endedAtMs: context.now() });
+    noteEnding(context, session, ending, meter);
     if (session.taskId !== null) store.messages.markHeard(session.taskId, ending.heard);
     record?.();
     const worktree = session.role === null ? undefined : store.worktrees.get(session.worktreeId);
-    if (worktree && !worktree.lease?.isOperators) release(line, worktree);
+    if (worktree && !worktree.lease?.isOperators) release(context, worktree);
   });
 }
 
@@ -43,19 +43,19 @@ export async function collect(line: Line, session: Session): Promise<void> {
  * On a full disk the session stays open, and so its worktree stays as it is. The task says why, but
  * keeps its attempt, so that the result which has been paid for still counts.
  */
-export async function collectWithRoom(line: Line, session: Session): Promise<void> {
-  const { tasks } = line.store;
+export async function collectWithRoom(context: HomeContext, session: Session): Promise<void> {
+  const { tasks } = context.store;
   const { taskId } = session;
-  const before = line.store.revision();
+  const before = context.store.revision();
   try {
-    await collect(line, session);
+    await collect(context, session);
   } catch (error) {
     const task = taskId !== null && saysDiskIsFull(messageOf(error)) && tasks.get(taskId);
     if (task && ["running", "queued"].includes(task.state))
-      moveTask(line, task, (now) => waitInPlace(now, forRoom(error)));
+      moveTask(context, task, (now) => waitInPlace(now, forRoom(error)));
     throw error;
   }
-  const task = taskId !== null && line.store.revision() !== before && tasks.get(taskId);
-  if (task && awaitsRoomToCollect(task)) moveTask(line, task, wake);
+  const task = taskId !== null && context.store.revision() !== before && tasks.get(taskId);
+  if (task && awaitsRoomToCollect(task)) moveTask(context, task, wake);
 }
 

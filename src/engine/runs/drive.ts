@@ -1,28 +1,28 @@
 // Has the driver try one tree in a browser. Its report and pictures are kept in files, by task.
 import { cpSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Album } from "../../core/browser/report";
+import type { Capture } from "../../core/browser/report";
 import type { Obstacle } from "../../core/refusal";
 import type { Change, Task } from "../../core/tasks/task";
 import type { DriveRequest, RunResult } from "../../gates/gate";
 import { installOf } from "../../sessions/access/toolchains";
 import { findBrowser } from "../../sessions/browser/find-browser";
-import { driverCommand, gather, type Orders, readAlbum } from "../../sessions/browser/orders";
+import { driverCommand, gather, type Orders, readCapture } from "../../sessions/browser/orders";
 import { ensureCopy, runtimeFolder } from "../../sessions/runtime";
 import type { Confinement } from "../../sessions/spec";
 import { environment } from "../../sessions/surroundings";
 import { writeAtomically } from "../../system/atomic-write";
 import { digest } from "../../system/fingerprint";
 import { real } from "../../system/paths";
-import type { Line } from "../state/context";
-import type { Site } from "../state/project-context";
+import type { HomeContext } from "../state/context";
+import type { ProjectContext } from "../state/project-context";
 import { type Halt, ready, type Step, waitFor } from "../state/step";
-import { recipeOf } from "./checks";
+import { checkSetupDigest } from "./checks";
 import { runClean } from "./clean-run";
 import { picturesFolder } from "./pictures";
 
 /** A copy of its own, so that a project with no browser never pays for these megabytes. */
-function ensureDriver({ home, installation }: Line): string {
+function ensureDriver({ home, installation }: HomeContext): string {
   return ensureCopy(`${runtimeFolder(home, installation)}-browser`, (draft) => {
     for (const part of ["bin/driver.js", "browser"])
       cpSync(join(installation.dist, part), join(draft, part), { recursive: true });
@@ -39,18 +39,18 @@ function writeOrders(driver: string, taskId: number, orders: Orders): string {
   return file;
 }
 
-export function browserOf(site: Site): string | Obstacle {
-  return findBrowser(site.settings.browserPath, { ...site.env, PATH: environment(site).PATH });
+export function browserOf(context: ProjectContext): string | Obstacle {
+  return findBrowser(context.settings.browserPath, { ...context.env, PATH: environment(context).PATH });
 }
 
 /**
  * A run serves one attempt, since it may have seen an outage that a retry has outlived. One that has
  * passed serves its whole round, so that a wait does not make the lenses pay for new pictures.
  */
-function albumId(site: Site, task: Task, tree: string, { side, plan }: DriveRequest): string {
+function captureId(context: ProjectContext, task: Task, tree: string, { side, plan }: DriveRequest): string {
   const { rounds, attempt } = task.progress;
-  const series = `${digest([tree, plan, recipeOf(site), rounds])}-`;
-  const passed = site.store.gateResults
+  const series = `${digest([tree, plan, checkSetupDigest(context), rounds])}-`;
+  const passed = context.store.gateResults
     .ofTask(task.id)
     .flatMap(({ outcome, notes }) => (outcome === "passed" && notes.pictures?.[side]) || []);
   return passed.find((id) => id.startsWith(series)) ?? `${series}${attempt}`;
@@ -63,30 +63,30 @@ function browserInstall(browser: string, { closed }: Confinement): string[] {
 }
 
 export async function runDrive(
-  site: Site,
+  context: ProjectContext,
   task: Task,
   candidate: Change,
   request: DriveRequest,
 ): Promise<Step<RunResult>> {
   const { side, plan } = request;
   const tip = side === "after" ? candidate : candidate.base;
-  const id = albumId(site, task, tip.tree, request);
-  const folder = join(picturesFolder(site.home, task), id);
-  const kept = readAlbum(folder);
-  if (kept) return ready({ kind: "drive", album: kept });
+  const id = captureId(context, task, tip.tree, request);
+  const folder = join(picturesFolder(context.home, task), id);
+  const kept = readCapture(folder);
+  if (kept) return ready({ kind: "drive", capture: kept });
 
   const waitOn = (obstacle: Obstacle): Halt =>
-    waitFor({ ...obstacle, wake: site.whenTrunkOrConfigChanges });
-  const browser = browserOf(site);
+    waitFor({ ...obstacle, wake: context.whenTrunkOrConfigChanges });
+  const browser = browserOf(context);
   if (typeof browser !== "string") return waitOn(browser);
-  const driver = ensureDriver(site);
+  const driver = ensureDriver(context);
   const orders = writeOrders(driver, task.id, { plan, browser });
-  const gathered: (Album | Obstacle)[] = [];
-  const ended = await runClean(site, task, `drive ${task.id} ${id}`, {
+  const gathered: (Capture | Obstacle)[] = [];
+  const ended = await runClean(context, task, `drive ${task.id} ${id}`, {
     tip,
     trunk: candidate.base.commit,
     purpose: `task ${task.id} attempt ${task.progress.attempt}`,
-    label: side === "after" ? "the change" : site.trunk,
+    label: side === "after" ? "the change" : context.trunk,
     commands: { browser: driverCommand(driver, orders) },
     adapt: (spec) => ({
       ...spec,
@@ -110,7 +110,7 @@ export async function runDrive(
   // They hold the users' passwords.
   rmSync(orders);
   if (ended.value.failure) return ready({ kind: "drive", failure: ended.value.failure });
-  const [album] = gathered;
-  if (!album) throw new Error("The driver passed, and nothing was gathered.");
-  return "because" in album ? waitOn(album) : ready({ kind: "drive", album });
+  const [capture] = gathered;
+  if (!capture) throw new Error("The driver passed, and nothing was gathered.");
+  return "because" in capture ? waitOn(capture) : ready({ kind: "drive", capture });
 }

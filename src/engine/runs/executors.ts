@@ -1,6 +1,6 @@
 // Every executor, in the order in which a job is offered to them.
 import type { Session } from "../../store/sessions";
-import type { Line } from "../state/context";
+import type { HomeContext } from "../state/context";
 import { ready, type Step } from "../state/step";
 import type { Job } from "../worktrees/prepare";
 import type { ExecutorSteps } from "../executors/executor";
@@ -19,10 +19,10 @@ export async function executorFor(job: Job): Promise<Step<ExecutorSteps>> {
   return ready(fallback);
 }
 
-export function executorOf(line: Line, session: Pick<Session, "id">): ExecutorSteps {
-  return executors.find((executor) => executor.owns?.(line, session)) ?? fallback;
+export function executorOf(context: HomeContext, session: Pick<Session, "id">): ExecutorSteps {
+  return executors.find((executor) => executor.owns?.(context, session)) ?? fallback;
 }
 
-export async function countTests(line: Line, checks: Session[]): Promise<number | null> {
-  return checks[0] ? executorOf(line, checks[0]).countTests(line, checks) : null;
+export async function countTests(context: HomeContext, checks: Session[]): Promise<number | null> {
+  return checks[0] ? executorOf(context, checks[0]).countTests(context, checks) : null;
 }

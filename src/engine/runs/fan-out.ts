@@ -6,7 +6,7 @@ import type { Task } from "../../core/tasks/task";
 import type { OutputName, Outputs } from "../../core/workflows/outputs";
 import { runnerOf } from "../../sessions/runners/table";
 import type { Session } from "../../store/sessions";
-import type { Site } from "../state/project-context";
+import type { ProjectContext } from "../state/project-context";
 import { ready, type Step } from "../state/step";
 import { agentOutput } from "./agent-output";
 import { type AgentRun, agentSession, startAgent } from "./agents";
@@ -32,11 +32,11 @@ export type FanOut<Name extends OutputName> = Omit<AgentRun, "avoid" | "round" |
 };
 
 /** One judge may fall back on the builder's lineage while the others are unavailable. A jury may not. */
-function eligible(site: Site, task: Task, run: FanOut<OutputName>, route: Model[]): Model[] {
-  const lineages = site.store.sessions.builderLineages(task.id);
+function eligible(context: ProjectContext, task: Task, run: FanOut<OutputName>, route: Model[]): Model[] {
+  const lineages = context.store.sessions.builderLineages(task.id);
   if (run.output !== "review" || run.role.route === "judge") return route;
   const others = route.filter((model) => !lineages.includes(model.lineage));
-  const { strict } = site.config.review;
+  const { strict } = context.config.review;
   if (others.length > 0) return strict || run.turns.length > 1 ? others : route;
   if (!strict) return route;
   throw new Refusal(
@@ -47,22 +47,22 @@ function eligible(site: Site, task: Task, run: FanOut<OutputName>, route: Model[
 
 /** An answer that was paid for is kept across waits and setbacks. */
 function sessionFor(
-  site: Site,
+  context: ProjectContext,
   task: Task,
   name: string,
   run: FanOut<OutputName>,
 ): Session | undefined {
   const answered = (session: Session): boolean =>
     session.key.endsWith(` ${name}`) &&
-    agentOutput(site, session, run.output, run.schema).kind === "ready";
-  return site.store.sessions.ofTask(task.id).find(answered) ?? agentSession(site, task, name);
+    agentOutput(context, session, run.output, run.schema).kind === "ready";
+  return context.store.sessions.ofTask(task.id).find(answered) ?? agentSession(context, task, name);
 }
 
 /** Asked in the same words again, a model may well make the same mistake. */
-function lastFault(site: Site, task: Task, name: string, run: FanOut<OutputName>): string {
-  const last = site.store.sessions.ofTask(task.id).findLast(({ key }) => key.endsWith(` ${name}`));
+function lastFault(context: ProjectContext, task: Task, name: string, run: FanOut<OutputName>): string {
+  const last = context.store.sessions.ofTask(task.id).findLast(({ key }) => key.endsWith(` ${name}`));
   const output =
-    last?.outcome?.kind === "finished" && agentOutput(site, last, run.output, run.schema);
+    last?.outcome?.kind === "finished" && agentOutput(context, last, run.output, run.schema);
   if (!output || output.kind !== "setback") return "";
   return section("An earlier try could not be used", fenced(output.because));
 }
@@ -95,7 +95,7 @@ function isOwnProgram(route: Model[], { modelName, outcome }: Session): boolean 
 
 /** The sessions take turns, so a task still holds one slot, one worktree and one reservation. */
 export async function fanOut<Name extends OutputName>(
-  site: Site,
+  context: ProjectContext,
   task: Task,
   run: FanOut<Name>,
 ): Promise<Step<Answer<Name>[]>> {
@@ -107,14 +107,14 @@ export async function fanOut<Name extends OutputName>(
       next,
     );
   }
-  const route = site.settings.routing[role.route ?? task.progress.tier.size];
-  const models = eligible(site, task, run, route);
-  const lineages = site.store.sessions.builderLineages(task.id);
+  const route = context.settings.routing[role.route ?? task.progress.tier.size];
+  const models = eligible(context, task, run, route);
+  const lineages = context.store.sessions.builderLineages(task.id);
   const round = task.progress.rounds;
   const answers: Answer<Name>[] = [];
   for (const [at, turn] of run.turns.entries()) {
     const name = `round ${round} ${run.name} ${at}`;
-    const session = sessionFor(site, task, name, run);
+    const session = sessionFor(context, task, name, run);
     if (!session) {
       const wanted = takers(
         run,
@@ -123,12 +123,12 @@ export async function fanOut<Name extends OutputName>(
       );
       if (wanted.length === 0) break;
       const avoid = route.filter((model) => !wanted.includes(model)).map((model) => model.name);
-      const told = (prompt: string): string => sections(prompt, lastFault(site, task, name, run));
+      const told = (prompt: string): string => sections(prompt, lastFault(context, task, name, run));
       const resumes = turn.resumes && { ...turn.resumes, prompt: told(turn.resumes.prompt) };
       const prompt = told(turn.prompt);
-      return startAgent(site, task, { ...run, name, round, prompt, resumes, avoid });
+      return startAgent(context, task, { ...run, name, round, prompt, resumes, avoid });
     }
-    const output = agentOutput(site, session, run.output, run.schema);
+    const output = agentOutput(context, session, run.output, run.schema);
     if (output.kind === "setback" && run.mayBeUnknown && isOwnProgram(route, session)) break;
     if (output.kind !== "ready") return output;
     answers.push({

@@ -10,32 +10,32 @@ import { workflowFaults } from "../../core/workflows/faults";
 import { gateNames } from "../../gates/catalogue";
 import type { Project } from "../../store/projects";
 import { type Filing, workflowFor } from "../filing/tasks";
-import type { Line } from "../state/context";
-import { openSite, type Site } from "../state/project-context";
+import type { HomeContext } from "../state/context";
+import { openProject, type ProjectContext } from "../state/project-context";
 
-const userHome = ({ env }: Line): string => env.HOME ?? env.USERPROFILE ?? "";
+const userHome = ({ env }: HomeContext): string => env.HOME ?? env.USERPROFILE ?? "";
 const broken = (because: string): Refusal =>
   new Refusal(because, 'Put it back, or correct "jobs" in the settings.');
 
 /** By its path, or else by its folder's name, which several may have. */
-function projectsNamed(line: Line, { project }: Job): Project[] {
-  const path = resolve(userHome(line), project.replace(/^~(?=$|[\\/])/, "."));
+function projectsNamed(context: HomeContext, { project }: Job): Project[] {
+  const path = resolve(userHome(context), project.replace(/^~(?=$|[\\/])/, "."));
   const real = existsSync(path) ? realpathSync(path) : path;
-  const all = line.store.projects.all();
+  const all = context.store.projects.all();
   const exact = all.find(({ root }) => root === real);
   return exact ? [exact] : all.filter(({ root }) => basename(root) === project);
 }
 
-export function projectOfJob(line: Line, job: Job): Project | undefined {
-  const [project, other] = projectsNamed(line, job);
+export function projectOfJob(context: HomeContext, job: Job): Project | undefined {
+  const [project, other] = projectsNamed(context, job);
   return other ? undefined : project;
 }
 
 /** Sessions load no skills, so its text goes into the task, and any runner can follow it. */
-function skillText(site: Site, { skill, task }: Job): string {
+function skillText(context: ProjectContext, { skill, task }: Job): string {
   if (skill === undefined) return "";
-  const own = site.env.CLAUDE_CONFIG_DIR ?? join(userHome(site), ".claude");
-  const folders = [join(site.project.root, ".claude"), own].map((one) =>
+  const own = context.env.CLAUDE_CONFIG_DIR ?? join(userHome(context), ".claude");
+  const folders = [join(context.project.root, ".claude"), own].map((one) =>
     join(one, "skills", skill),
   );
   const at = folders.findIndex((folder) => existsSync(join(folder, "SKILL.md")));
@@ -49,20 +49,20 @@ function skillText(site: Site, { skill, task }: Job): string {
   );
 }
 
-function refuseUnfitRole(site: Site, filing: Filing): void {
-  const workflow = workflowFor(site, filing);
+function refuseUnfitRole(context: ProjectContext, filing: Filing): void {
+  const workflow = workflowFor(context, filing);
   const { start, phases, name } = workflow;
   const first = phases[start];
   if (filing.role === undefined || !first) return;
-  if (!site.staff.roles.has(filing.role)) throw broken(`There is no role "${filing.role}".`);
-  const known = { roles: [...site.staff.roles.values()], gates: gateNames };
+  if (!context.definitions.roles.has(filing.role)) throw broken(`There is no role "${filing.role}".`);
+  const known = { roles: [...context.definitions.roles.values()], gates: gateNames };
   const [fault] = workflowFaults({ ...phases, [start]: { ...first, role: filing.role } }, known);
   if (fault) throw broken(`The role "${filing.role}" cannot start "${name}": ${fault.message}.`);
 }
 
 /** Throws a refusal if its project, workflow, role or skill is gone. */
-export function filingOf(line: Line, job: Job): { site: Site; filing: Filing } {
-  const [project, other] = projectsNamed(line, job);
+export function filingOf(homeContext: HomeContext, job: Job): { context: ProjectContext; filing: Filing } {
+  const [project, other] = projectsNamed(homeContext, job);
   if (other)
     throw new Refusal(
       `Several projects are called "${job.project}".`,
@@ -73,10 +73,10 @@ export function filingOf(line: Line, job: Job): { site: Site; filing: Filing } {
       `No project that is set up here is "${job.project}".`,
       'Run "millwright init" in it, or correct "jobs" in the settings.',
     );
-  const site = openSite(line, project.id);
+  const context = openProject(homeContext, project.id);
   const { role, items, workflow = role === undefined ? "feature" : "errand" } = job;
-  const body = sections(job.description.trim(), skillText(site, job));
+  const body = sections(job.description.trim(), skillText(context, job));
   const filing = { title: oneLine(job.task), body, workflow, role, items };
-  refuseUnfitRole(site, filing);
-  return { site, filing };
+  refuseUnfitRole(context, filing);
+  return { context, filing };
 }

@@ -5,58 +5,58 @@ import { inStep, isDueToFire, type JobState } from "../../core/learning/schedule
 import { obstacleText, Refusal } from "../../core/refusal";
 import { isFinished, type Task } from "../../core/tasks/task";
 import { fileTask } from "../filing/tasks";
-import type { Line } from "../state/context";
+import type { HomeContext } from "../state/context";
 import { logEvent } from "../state/transitions";
 import { filingOf, projectOfJob } from "./filing";
 
-export function stateOfJob(line: Line, { name, timetable }: Job): JobState {
-  return inStep(line.store.jobs.get(name), timetable, line.now());
+export function stateOfJob(context: HomeContext, { name, timetable }: Job): JobState {
+  return inStep(context.store.jobs.get(name), timetable, context.now());
 }
 
 /** Throws a refusal if the job is broken, or its last run is unfinished. */
-export function fileJob(line: Line, job: Job): Task {
-  const state = stateOfJob(line, job);
-  const { site, filing } = filingOf(line, job);
-  if (state.task !== null && !isFinished(line.store.tasks.get(state.task).state))
+export function fileJob(homeContext: HomeContext, job: Job): Task {
+  const state = stateOfJob(homeContext, job);
+  const { context, filing } = filingOf(homeContext, job);
+  if (state.task !== null && !isFinished(homeContext.store.tasks.get(state.task).state))
     throw new Refusal(
       `Its last run, #${state.task}, has not finished.`,
       "Wait for it, or cancel it.",
     );
-  const task = fileTask(site, filing);
-  line.store.jobs.set(job.name, {
+  const task = fileTask(context, filing);
+  homeContext.store.jobs.set(job.name, {
     ...state,
     task: task.id,
-    last: { atMs: line.now(), task: task.id, note: null },
+    last: { atMs: homeContext.now(), task: task.id, note: null },
   });
   return task;
 }
 
 /** However many firings were missed, this one stands for them all. */
-function fire(line: Line, job: Job): void {
-  const nowMs = line.now();
-  line.store.jobs.set(job.name, { ...stateOfJob(line, job), dueMs: job.timetable.next(nowMs) });
+function fire(context: HomeContext, job: Job): void {
+  const nowMs = context.now();
+  context.store.jobs.set(job.name, { ...stateOfJob(context, job), dueMs: job.timetable.next(nowMs) });
   try {
-    fileJob(line, job);
+    fileJob(context, job);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    line.store.jobs.set(job.name, {
-      ...stateOfJob(line, job),
+    context.store.jobs.set(job.name, {
+      ...stateOfJob(context, job),
       last: { atMs: nowMs, task: null, note: error.because },
     });
-    const projectId = (projectOfJob(line, job) ?? line.store.projects.all()[0])?.id;
+    const projectId = (projectOfJob(context, job) ?? context.store.projects.all()[0])?.id;
     const text = `The job "${job.name}" did not run. ${obstacleText(error)}`;
-    if (projectId !== undefined) logEvent(line, { projectId, taskId: null }, text);
+    if (projectId !== undefined) logEvent(context, { projectId, taskId: null }, text);
   }
 }
 
-export function hasJobDue(line: Line, { jobs }: Settings): boolean {
-  return jobs.some((job) => isDueToFire(stateOfJob(line, job), line.now()));
+export function hasJobDue(context: HomeContext, { jobs }: Settings): boolean {
+  return jobs.some((job) => isDueToFire(stateOfJob(context, job), context.now()));
 }
 
 /** If it is due. */
-export function fireJob(line: Line, job: Job): void {
-  const stored = line.store.jobs.get(job.name);
-  const state = inStep(stored, job.timetable, line.now());
-  if (isDueToFire(state, line.now())) line.store.transaction(() => fire(line, job));
-  else if (state !== stored) line.store.jobs.set(job.name, state);
+export function fireJob(context: HomeContext, job: Job): void {
+  const stored = context.store.jobs.get(job.name);
+  const state = inStep(stored, job.timetable, context.now());
+  if (isDueToFire(state, context.now())) context.store.transaction(() => fire(context, job));
+  else if (state !== stored) context.store.jobs.set(job.name, state);
 }

@@ -4,41 +4,41 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { join, sep } from "node:path";
 import { Refusal } from "../../core/refusal";
 import { folderOf } from "../../store/projects";
-import type { Line } from "./context";
-import type { Site } from "./project-context";
+import type { HomeContext } from "./context";
+import type { ProjectContext } from "./project-context";
 
 /** Outside the store's folder and every worktree, so the sandbox lets it be read and not written. */
-function inboxOf({ home, store }: Line, projectId: number): string {
+function inboxOf({ home, store }: HomeContext, projectId: number): string {
   return join(home.root, "inbox", folderOf(store.projects.get(projectId)).tag);
 }
 
 /** While the bot is set up, the first file may come when a session has already begun. */
-export function readableInbox(site: Site): string | undefined {
-  const folder = inboxOf(site, site.project.id);
-  return site.settings.telegram || existsSync(folder) ? folder : undefined;
+export function readableInbox(context: ProjectContext): string | undefined {
+  const folder = inboxOf(context, context.project.id);
+  return context.settings.telegram || existsSync(folder) ? folder : undefined;
 }
 
 /** Such a text is of no use on a worker, which lacks the file. */
-export function namesAttachment(line: Line, projectId: number, text: string): boolean {
-  return text.includes(inboxOf(line, projectId) + sep);
+export function namesAttachment(context: HomeContext, projectId: number, text: string): boolean {
+  return text.includes(inboxOf(context, projectId) + sep);
 }
 
 /** No agent can read a file until its project is known. */
-function unsorted({ home }: Line): string {
+function unsorted({ home }: HomeContext): string {
   return join(home.state, "unsorted");
 }
 
 /** `name` must be a safe one. */
-export async function keepUnsorted(line: Line, name: string, content: Uint8Array): Promise<void> {
-  await mkdir(unsorted(line), { recursive: true });
-  await writeFile(join(unsorted(line), name), content, { mode: 0o600, flush: true });
+export async function keepUnsorted(context: HomeContext, name: string, content: Uint8Array): Promise<void> {
+  await mkdir(unsorted(context), { recursive: true });
+  await writeFile(join(unsorted(context), name), content, { mode: 0o600, flush: true });
 }
 
 /** Returns their paths. A file that is there already stays, so this can be done again after a crash. */
-export function moveToInbox(line: Line, projectId: number, names: readonly string[]): string[] {
+export function moveToInbox(context: HomeContext, projectId: number, names: readonly string[]): string[] {
   return names.map((name) => {
-    const [from, to] = [join(unsorted(line), name), join(inboxOf(line, projectId), name)];
-    mkdirSync(inboxOf(line, projectId), { recursive: true, mode: 0o700 });
+    const [from, to] = [join(unsorted(context), name), join(inboxOf(context, projectId), name)];
+    mkdirSync(inboxOf(context, projectId), { recursive: true, mode: 0o700 });
     if (existsSync(from)) renameSync(from, to);
     if (existsSync(to)) return to;
     throw new Refusal(`${name} is not in this project's inbox.`, "Send the file again.");
@@ -51,15 +51,15 @@ function filesIn(folder: string): { name: string; atMs: number }[] {
 }
 
 /** Newest first. */
-export function filesInInbox(line: Line, projectId: number): string[] {
-  const files = filesIn(inboxOf(line, projectId));
+export function filesInInbox(context: HomeContext, projectId: number): string[] {
+  const files = filesIn(inboxOf(context, projectId));
   return files.toSorted((a, b) => b.atMs - a.atMs).map(({ name }) => name);
 }
 
 /** The operator never said where these should go. */
-export function dropUnsorted(line: Line, beforeMs: number): void {
-  const old = filesIn(unsorted(line)).filter(({ atMs }) => atMs < beforeMs);
-  for (const { name } of old) rmSync(join(unsorted(line), name), { force: true });
+export function dropUnsorted(context: HomeContext, beforeMs: number): void {
+  const old = filesIn(unsorted(context)).filter(({ atMs }) => atMs < beforeMs);
+  for (const { name } of old) rmSync(join(unsorted(context), name), { force: true });
 }
 
 /** A message or a description, with the files that go with it. */

@@ -13,10 +13,10 @@ import { type Store, storeOver } from "../../store/store";
 import { type Home, openHome } from "../../system/home";
 import type { Installation } from "../../system/installation";
 import { raiseSignal } from "../../system/signal";
-import { Seat } from "./engine-lock";
+import { EngineLock } from "./engine-lock";
 
 /** One process's hold on a `MILLWRIGHT_HOME`. Doors and the engine all work through one. */
-export type Line = {
+export type HomeContext = {
   home: Home;
   installation: Installation;
   store: Store;
@@ -37,7 +37,7 @@ export function storeFile(home: Home): string {
   return join(home.state, "millwright.sqlite");
 }
 
-export function sessionFolder({ home, store }: Pick<Line, "home" | "store">, id: number): string {
+export function sessionFolder({ home, store }: Pick<HomeContext, "home" | "store">, id: number): string {
   return join(home.sessions, store.sessions.uidOf(id));
 }
 
@@ -50,11 +50,11 @@ function migrate(database: Database, home: Home): void {
 }
 
 /** An older leader sees the claim on its seat and gives way. */
-async function migrateWhenSeated(database: Database, home: Home, seat: Seat): Promise<void> {
+async function migrateUnderLock(database: Database, home: Home, lock: EngineLock): Promise<void> {
   const deadline = performance.now() + MIGRATION_PATIENCE_MS;
   try {
     while (database.version < STORE_VERSION) {
-      if (seat.take()) return migrate(database, home);
+      if (lock.take()) return migrate(database, home);
       if (performance.now() > deadline) {
         throw new Refusal(
           "The store needs an upgrade, and an older Millwright is still running the queue.",
@@ -64,7 +64,7 @@ async function migrateWhenSeated(database: Database, home: Home, seat: Seat): Pr
       await sleep(25);
     }
   } finally {
-    seat.leave();
+    lock.leave();
   }
 }
 
@@ -76,7 +76,7 @@ async function openDatabase(home: Home, installation: Installation): Promise<Dat
   const database = new Database(file, () => raiseSignal(home.signals));
   try {
     if (database.version === 0) throw new DamagedStore(file, "it has no format number");
-    await migrateWhenSeated(database, home, new Seat(home, installation));
+    await migrateUnderLock(database, home, new EngineLock(home, installation));
     database.refuseIfNewer();
     return database;
   } catch (error) {
@@ -85,11 +85,11 @@ async function openDatabase(home: Home, installation: Installation): Promise<Dat
   }
 }
 
-export async function openLine(
+export async function openHomeContext(
   homeRoot: string,
   installation: Installation,
   env: NodeJS.ProcessEnv = process.env,
-): Promise<Line> {
+): Promise<HomeContext> {
   const home = openHome(homeRoot);
   const database = await openDatabase(home, installation);
   const store = storeOver(database);

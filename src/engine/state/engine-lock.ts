@@ -5,7 +5,7 @@ import type { Home } from "../../system/home";
 import type { Installation } from "../../system/installation";
 import { type Lock, tryLock } from "../../system/lock";
 
-const SEAT = "engine.lock";
+const LOCK_FILE = "engine.lock";
 
 function isHeld(file: string): boolean {
   const lock = tryLock(file);
@@ -14,10 +14,10 @@ function isHeld(file: string): boolean {
 }
 
 /** The right to run the engine. Claims are locks too, so a process that dies leaves none behind. */
-export class Seat {
+export class EngineLock {
   readonly #folder: string;
   readonly #claimName: string;
-  #seat: Lock | undefined;
+  #lock: Lock | undefined;
   #claim: Lock | undefined;
 
   constructor(home: Home, installation: Installation) {
@@ -28,8 +28,8 @@ export class Seat {
   /** Whether this process has the seat now. If not, it keeps a claim on it. */
   take(): boolean {
     this.#claim ??= tryLock(join(this.#folder, this.#claimName));
-    if (!this.isWantedByNewer()) this.#seat ??= tryLock(join(this.#folder, SEAT));
-    return this.#seat !== undefined;
+    if (!this.isWantedByNewer()) this.#lock ??= tryLock(join(this.#folder, LOCK_FILE));
+    return this.#lock !== undefined;
   }
 
   isWantedByNewer(): boolean {
@@ -40,12 +40,12 @@ export class Seat {
   }
 
   leave(): void {
-    this.#seat?.release();
+    this.#lock?.release();
     this.#claim?.release();
-    this.#seat = this.#claim = undefined;
+    this.#lock = this.#claim = undefined;
   }
 }
 
 export function engineIsRunning(home: Home): boolean {
-  return isHeld(join(home.state, SEAT));
+  return isHeld(join(home.state, LOCK_FILE));
 }

@@ -6,18 +6,18 @@ import type { Git } from "../../git/git";
 import { presentAmong } from "../../git/identity";
 import { landingsIn } from "../../git/landed";
 import { contains, upstreamRef } from "../../git/remote";
-import type { Line } from "./context";
-import { openSite, repositoryOf } from "./project-context";
+import type { HomeContext } from "./context";
+import { openProject, repositoryOf } from "./project-context";
 
 export type Span = { before: string; after: string };
 
 const single = (commit: string): Span => ({ before: `${commit}^`, after: commit });
 
-export function targetOf(line: Line, { target, projectId }: Task): string {
+export function targetOf(context: HomeContext, { target, projectId }: Task): string {
   return (
     target ??
-    unlessRefused(() => openSite(line, projectId).trunk) ??
-    line.store.projects.get(projectId).defaultTrunk
+    unlessRefused(() => openProject(context, projectId).trunk) ??
+    context.store.projects.get(projectId).defaultTrunk
   );
 }
 
@@ -37,31 +37,31 @@ async function original(git: Git, task: Task, landed: Span): Promise<Span | unde
 
 /** Then somebody has squashed other work into it, which is not the task's to show or take back. */
 async function hasGrown(
-  line: Line,
+  context: HomeContext,
   git: Git,
   task: Task,
   { before, after }: Span,
 ): Promise<boolean> {
-  const own = line.store.footprints.of(task.id)?.paths;
+  const own = context.store.footprints.of(task.id)?.paths;
   if (!own) return false;
   const files = await changedFiles(git, { commit: after, base: { commit: before } });
   return files.some(({ path }) => !own.includes(path));
 }
 
 /** Undefined if the task has not landed, or git has nothing left that is its change alone. */
-export async function landedChange(line: Line, task: Task): Promise<Span | undefined> {
+export async function landedChange(context: HomeContext, task: Task): Promise<Span | undefined> {
   const { commit } = task;
   if (commit === null) return undefined;
-  const { git } = repositoryOf(line, line.store.projects.get(task.projectId));
-  const since = line.store.pullRequests.latest(task.id)?.trunkBefore;
+  const { git } = repositoryOf(context, context.store.projects.get(task.projectId));
+  const since = context.store.pullRequests.latest(task.id)?.trunkBefore;
   const landed = { before: since ?? `${commit}^`, after: commit };
-  const trunks = refsOf(targetOf(line, task));
+  const trunks = refsOf(targetOf(context, task));
   for (const trunk of trunks) if (await contains(git, trunk, commit)) return landed;
 
   const [onTrunk] = (await landingsIn(git, ["--ignore-missing", ...trunks], [task])) ?? [];
   const [found] = onTrunk ? [onTrunk] : ((await landingsIn(git, ["--branches"], [task])) ?? []);
   // A pull request that was merged commit by commit has no one commit that is all of it.
   const rewritten = found && !found.isShared && !since ? single(found.commit) : undefined;
-  if (rewritten && !(await hasGrown(line, git, task, rewritten))) return rewritten;
+  if (rewritten && !(await hasGrown(context, git, task, rewritten))) return rewritten;
   return (await original(git, task, landed)) ?? rewritten;
 }

@@ -3,7 +3,7 @@ import { browserSources } from "../../config/browser-files";
 import { configFile, type ProjectConfig, readProjectConfig } from "../../config/project-config";
 import { readSettings, type Settings } from "../../config/settings";
 import { shippedStaff } from "../../config/shipped-staff";
-import { holdsStaff, readStaff, type Staff, staffSources } from "../../config/roles-and-workflows";
+import { holdsDefinitions, readDefinitions, type RolesAndWorkflows, definitionSources } from "../../config/roles-and-workflows";
 import { Refusal, unlessRefused } from "../../core/refusal";
 import type { Task, Tip } from "../../core/tasks/task";
 import type { Wake } from "../../core/tasks/wait";
@@ -17,7 +17,7 @@ import { runners } from "../../sessions/runners/table";
 import type { Project } from "../../store/projects";
 import { fingerprint } from "../../system/fingerprint";
 import { isWithin } from "../../system/paths";
-import type { Line } from "./context";
+import type { HomeContext } from "./context";
 import { refuseIfAway } from "./repository-presence";
 import { type Halt, ready, type Step, waitFor } from "./step";
 import { readOnBranch, trunkOf } from "./target-branch";
@@ -26,12 +26,12 @@ import { readOnBranch, trunkOf } from "./target-branch";
 export const ENGINE_MARK = "MILLWRIGHT_GIT_FOR";
 
 /** A project with everything read that a step needs to know about it. */
-export type Site = Line & {
+export type ProjectContext = HomeContext & {
   project: Project;
   repository: Repository;
   config: ProjectConfig;
   settings: Settings;
-  staff: Staff;
+  definitions: RolesAndWorkflows;
   /** The branch that work lands on. The config, roles and workflows are that branch's. */
   trunk: string;
   /** Where its tip is read: the branch itself, or what has been fetched of the forge's. */
@@ -47,44 +47,44 @@ export function whenFilesChange(paths: string[]): Wake {
   return { by: "files", paths, fingerprint: fingerprint(paths) };
 }
 
-export function repositoryOf(line: Line, { root, gitDir, path }: Project): Repository {
-  const env = { ...line.env, PATH: path, [ENGINE_MARK]: line.home.root };
+export function repositoryOf(context: HomeContext, { root, gitDir, path }: Project): Repository {
+  const env = { ...context.env, PATH: path, [ENGINE_MARK]: context.home.root };
   return { root, gitDir, git: new Git(root, env) };
 }
 
-function staffFolders(line: Line, { root }: Pick<Project, "root">): [builtIn: string, own: string] {
-  return [line.installation.agents, join(root, ".millwright")];
+function definitionFolders(context: HomeContext, { root }: Pick<Project, "root">): [builtIn: string, own: string] {
+  return [context.installation.agents, join(root, ".millwright")];
 }
 
 /** A project's own role can break a built-in workflow, so with any file of its own all are checked. */
-export function staffOf(line: Line, project: Pick<Project, "root">): Staff {
-  const [builtIn, own] = staffFolders(line, project);
-  return holdsStaff(own)
-    ? readStaff([builtIn, own], gateNames)
-    : shippedStaff(line.installation.dist);
+export function definitionsOf(context: HomeContext, project: Pick<Project, "root">): RolesAndWorkflows {
+  const [builtIn, own] = definitionFolders(context, project);
+  return holdsDefinitions(own)
+    ? readDefinitions([builtIn, own], gateNames)
+    : shippedStaff(context.installation.dist);
 }
 
-export function configSources(line: Line, project: Project): string[] {
-  const staff = staffSources(staffFolders(line, project));
-  const repository = repositoryOf(line, project);
-  const tasks = line.store.tasks.open().filter(({ projectId }) => projectId === project.id);
+export function configSources(context: HomeContext, project: Project): string[] {
+  const definitions = definitionSources(definitionFolders(context, project));
+  const repository = repositoryOf(context, project);
+  const tasks = context.store.tasks.open().filter(({ projectId }) => projectId === project.id);
   const targets = new Set(tasks.flatMap(({ target }) => target ?? []));
   return [
     configFile(project.root),
-    line.home.settingsFile,
-    ...staff,
+    context.home.settingsFile,
+    ...definitions,
     ...browserSources(project.root),
-    ...runners.flatMap((runner) => runner.settingsFiles?.(line.env, project.root) ?? []),
+    ...runners.flatMap((runner) => runner.settingsFiles?.(context.env, project.root) ?? []),
     ...gitConfigFiles(repository),
     ...[...targets].flatMap((target) => branchFiles(repository, target)),
   ];
 }
 
 /** Every project's checkouts and git folder, the operator's linked worktrees among them. */
-function projectFolders(line: Line): string[] {
-  return line.store.projects.all().flatMap((project) => {
-    const linked = worktreesIn(repositoryOf(line, project), "").map(({ path }) => path);
-    const theirs = linked.filter((path) => !isWithin(path, [line.home.root]));
+function projectFolders(context: HomeContext): string[] {
+  return context.store.projects.all().flatMap((project) => {
+    const linked = worktreesIn(repositoryOf(context, project), "").map(({ path }) => path);
+    const theirs = linked.filter((path) => !isWithin(path, [context.home.root]));
     return [project.root, project.gitDir, ...theirs];
   });
 }
@@ -93,64 +93,64 @@ function projectFolders(line: Line): string[] {
  * For the project's trunk, unless a `target` is named. Throws a refusal if the config, the settings,
  * a role or a workflow cannot be used.
  */
-export function openSite(line: Line, projectId: number, target: string | null = null): Site {
-  const project = line.store.projects.get(projectId);
+export function openProject(context: HomeContext, projectId: number, target: string | null = null): ProjectContext {
+  const project = context.store.projects.get(projectId);
   refuseIfAway(project);
-  const repository = repositoryOf(line, project);
-  const trunk = target ?? trunkOf(line.home, repository, project);
-  const { config, staff } = readOnBranch(line.home, repository, trunk, (root) => ({
+  const repository = repositoryOf(context, project);
+  const trunk = target ?? trunkOf(context.home, repository, project);
+  const { config, definitions } = readOnBranch(context.home, repository, trunk, (root) => ({
     config: readProjectConfig(root),
-    staff: staffOf(line, { root }),
+    definitions: definitionsOf(context, { root }),
   }));
   const trunkRef = config.land.via === "local" ? trunk : upstreamRef(trunk);
   const watched = [
     configFile(project.root),
-    line.home.settingsFile,
+    context.home.settingsFile,
     ...branchFiles(repository, trunkRef),
   ];
   return {
-    ...line,
+    ...context,
     project,
     repository,
     config,
-    settings: readSettings(line.home.settingsFile),
-    staff,
+    settings: readSettings(context.home.settingsFile),
+    definitions,
     trunk,
     trunkRef,
     whenTrunkOrConfigChanges: whenFilesChange(watched),
     mayAsk: true,
-    projectFolders: () => projectFolders(line),
+    projectFolders: () => projectFolders(context),
   };
 }
 
-export function siteOf(line: Line, task: Task): Site {
-  return openSite(line, task.projectId, task.target);
+export function contextOfTask(context: HomeContext, task: Task): ProjectContext {
+  return openProject(context, task.projectId, task.target);
 }
 
 /** For work that can simply be put off while the settings file is broken. */
-export function usableSettings(line: Line): Settings | undefined {
-  return unlessRefused(() => readSettings(line.home.settingsFile));
+export function usableSettings(context: HomeContext): Settings | undefined {
+  return unlessRefused(() => readSettings(context.home.settingsFile));
 }
 
-export function waitForBranch(site: Site): Halt {
+export function waitForBranch(context: ProjectContext): Halt {
   return waitFor({
-    because: `There is no branch "${site.trunk}" to land on.`,
+    because: `There is no branch "${context.trunk}" to land on.`,
     next: 'Create it, or retry to land on the branch that "trunk" names in .millwright/config.yaml.',
     topic: "noBranch",
-    wake: site.whenTrunkOrConfigChanges,
+    wake: context.whenTrunkOrConfigChanges,
   });
 }
 
 /** Until the forge has first been reached, the local branch stands in for its trunk. */
-export async function trunkTip(site: Site): Promise<Step<Tip>> {
-  const { repository, trunk, trunkRef } = site;
+export async function trunkTip(context: ProjectContext): Promise<Step<Tip>> {
+  const { repository, trunk, trunkRef } = context;
   const tip = (await knownTip(repository, trunkRef)) ?? (await knownTip(repository, trunk));
-  return tip ? ready(tip) : waitForBranch(site);
+  return tip ? ready(tip) : waitForBranch(context);
 }
 
 /** Throws a refusal if the workflow no longer has the phase that the task is in. */
-export function workflowOf(site: Site, task: Task): Workflow {
-  const workflow = site.staff.workflows.get(task.workflow);
+export function workflowOf(context: ProjectContext, task: Task): Workflow {
+  const workflow = context.definitions.workflows.get(task.workflow);
   if (workflow?.phases[task.progress.phase]) return workflow;
   throw new Refusal(
     `The workflow "${task.workflow}" with the phase "${task.progress.phase}" is gone.`,
@@ -159,22 +159,22 @@ export function workflowOf(site: Site, task: Task): Workflow {
 }
 
 /** For an item its specialist is the phase's role, and a job may name the first phase's. */
-export function phaseOf(site: Site, task: Task): Phase {
+export function phaseOf(context: ProjectContext, task: Task): Phase {
   const { phase: name, firstPhase, item, role } = task.progress;
-  const phase = workflowOf(site, task).phases[name] as Phase;
+  const phase = workflowOf(context, task).phases[name] as Phase;
   if (phase.specialists) return { ...phase, role: item?.specialist ?? "" };
   return role !== null && name === firstPhase ? { ...phase, role } : phase;
 }
 
-export function roleNamed(site: Site, name: string): Role {
-  const role = site.staff.roles.get(name);
+export function roleNamed(context: ProjectContext, name: string): Role {
+  const role = context.definitions.roles.get(name);
   if (role) return role;
   throw new Refusal(`There is no role "${name}".`, "Put its file back, or reinstall Millwright.");
 }
 
 
-export function taskIn(line: Line, project: Project, id: number): Task {
-  const task = line.store.tasks.find(id);
+export function taskIn(context: HomeContext, project: Project, id: number): Task {
+  const task = context.store.tasks.find(id);
   if (task?.projectId === project.id) return task;
   throw new Refusal(`This project has no task #${id}.`, 'See its tasks with "millwright list".');
 }

@@ -7,12 +7,12 @@ import { upstreamRef } from "../../git/remote";
 import { setupSecretsOf } from "../../sessions/access/setup-secrets";
 import { secretsFrom } from "../../sessions/secrets/known";
 import type { Project } from "../../store/projects";
-import type { Line } from "./context";
+import type { HomeContext } from "./context";
 import { repositoryOf, usableSettings } from "./project-context";
 import { readOnBranch, trunkOf } from "./target-branch";
 
 /** With a project, that one's copied files count. Without, every project's do. */
-type Scope = Line & { project?: Project; trunk?: string };
+type Scope = HomeContext & { project?: Project; trunk?: string };
 
 /** The editor gives these only when asked, and the answer takes time. */
 const signIns = new Map<string, string>();

@@ -1,13 +1,13 @@
-import type { Line } from "./context";
+import type { HomeContext } from "./context";
 
 type Entries<T> = Map<number, { key: string; value: T }>;
 
 /** One value a task, which spares its next steps the work. Only running tasks keep theirs. */
 export class TaskCache<T> {
-  readonly #byStore = new WeakMap<Line["store"], Entries<T>>();
+  readonly #byStore = new WeakMap<HomeContext["store"], Entries<T>>();
 
   /** `key` names all that the value depends on. */
-  async get({ store }: Line, taskId: number, key: string, make: () => Promise<T>): Promise<T> {
+  async get({ store }: HomeContext, taskId: number, key: string, make: () => Promise<T>): Promise<T> {
     const entries: Entries<T> = this.#byStore.get(store) ?? new Map();
     this.#byStore.set(store, entries);
     const known = entries.get(taskId);

@@ -9,33 +9,33 @@ import { looksLikeOutage } from "../../core/verdicts/outages";
 import type { CheckedTask } from "../../store/tasks";
 import { enterOnce, followMove } from "./ballots";
 import { allowingForFullDisk } from "./full-disk";
-import type { Line } from "./context";
+import type { HomeContext } from "./context";
 import { configSources, whenFilesChange } from "./project-context";
 import { type Halt, waitFor } from "./step";
 
-const MOST_EVENT_CHARACTERS = 1000;
+const MAX_EVENT_CHARACTERS = 1000;
 
 export function logEvent(
-  line: Line,
+  context: HomeContext,
   about: { projectId: number; taskId: number | null },
   text: string,
 ): void {
   const { projectId, taskId } = about;
-  line.store.events.add({
+  context.store.events.add({
     projectId,
     taskId,
-    atMs: line.now(),
-    text: clip(text, MOST_EVENT_CHARACTERS),
+    atMs: context.now(),
+    text: clip(text, MAX_EVENT_CHARACTERS),
   });
 }
 
-export function logTaskEvent(line: Line, { projectId, id }: Task, text: string): void {
-  logEvent(line, { projectId, taskId: id }, text);
+export function logTaskEvent(context: HomeContext, { projectId, id }: Task, text: string): void {
+  logEvent(context, { projectId, taskId: id }, text);
 }
 
 /** Whether the task is still where it was when a step read it. The operator may have moved it. */
-export function isCurrent(line: Line, task: Task): boolean {
-  const stored = line.store.tasks.get(task.id);
+export function isCurrent(context: HomeContext, task: Task): boolean {
+  const stored = context.store.tasks.get(task.id);
   return stored.state === task.state && stored.progress.attempt === task.progress.attempt;
 }
 
@@ -45,7 +45,7 @@ function checked(before: Task, after: Task): CheckedTask {
 }
 
 /** For a move that is no news, so the task's history and the time of its last change stay as they are. */
-export function tidyTask({ store }: Line, id: number, move: (task: Task) => Task): void {
+export function tidyTask({ store }: HomeContext, id: number, move: (task: Task) => Task): void {
   store.transaction(() => {
     const before = store.tasks.get(id);
     store.tasks.save(checked(before, move(before)), before.changedAtMs);
@@ -57,42 +57,42 @@ export function tidyTask({ store }: Line, id: number, move: (task: Task) => Task
  * does nothing, and returns false, if the task is no longer current. A wait is its own event.
  */
 export function moveTask(
-  line: Line,
+  context: HomeContext,
   task: Task,
   move: (task: Task) => Task,
   event?: string,
 ): boolean {
-  return line.store.transaction(() => {
-    if (!isCurrent(line, task)) return false;
-    const before = line.store.tasks.get(task.id);
+  return context.store.transaction(() => {
+    if (!isCurrent(context, task)) return false;
+    const before = context.store.tasks.get(task.id);
     const moved = move(before);
     const after = isGivenUp(moved) ? cancel(moved) : moved;
-    line.store.tasks.save(checked(before, after), line.now());
-    followMove(line, before, after);
-    if (after.state !== before.state) line.store.pullRequests.nudge("taskId", task.id);
-    if (after.state === "cancelled" || after.state === "failed") tearDown(line, before);
-    else if (before.state === "cancelled") takeUp(line, after);
+    context.store.tasks.save(checked(before, after), context.now());
+    followMove(context, before, after);
+    if (after.state !== before.state) context.store.pullRequests.nudge("taskId", task.id);
+    if (after.state === "cancelled" || after.state === "failed") tearDown(context, before);
+    else if (before.state === "cancelled") takeUp(context, after);
 
     const why = moved.wait && moved.wait !== before.wait ? moved.wait.because : event;
     const text = after === moved ? why : `Given up, as it is only advice. ${why}`;
-    if (text !== undefined) logTaskEvent(line, task, text);
+    if (text !== undefined) logTaskEvent(context, task, text);
     return true;
   });
 }
 
 /** No item outlives the run that it is part of. One that is being put on trunk is let finish. */
-function tearDown(line: Line, { id, progress }: Task): void {
-  for (const item of progress.itemTasks.map((own) => line.store.tasks.get(own))) {
-    const isLanding = line.store.projects.get(item.projectId).intent?.tasks.includes(item.id);
+function tearDown(context: HomeContext, { id, progress }: Task): void {
+  for (const item of progress.itemTasks.map((own) => context.store.tasks.get(own))) {
+    const isLanding = context.store.projects.get(item.projectId).intent?.tasks.includes(item.id);
     if (!isFinished(item.state) && !isLanding)
-      moveTask(line, item, cancel, `Cancelled with #${id}.`);
+      moveTask(context, item, cancel, `Cancelled with #${id}.`);
   }
 }
 
 /** A cancelled run goes on with the items that it had, so that none which finished is done twice. */
-function takeUp(line: Line, { id, progress }: Task): void {
-  for (const item of progress.itemTasks.map((own) => line.store.tasks.get(own)))
-    if (item.state === "cancelled") moveTask(line, item, retry, `Retried with #${id}.`);
+function takeUp(context: HomeContext, { id, progress }: Task): void {
+  for (const item of progress.itemTasks.map((own) => context.store.tasks.get(own)))
+    if (item.state === "cancelled") moveTask(context, item, retry, `Retried with #${id}.`);
 }
 
 /** Three tries in a row would all fall within one outage. */
@@ -102,26 +102,26 @@ function waitingOutOutages(halt: Halt): Halt {
   return looksLikeOutage(lastWords) ? waitFor(forOutage(halt.because, halt.detail)) : halt;
 }
 
-export function applyHalt(line: Line, task: Task, cause: Halt): void {
-  const halt = waitingOutOutages(allowingForFullDisk(line.home, cause));
+export function applyHalt(context: HomeContext, task: Task, cause: Halt): void {
+  const halt = waitingOutOutages(allowingForFullDisk(context.home, cause));
   if (halt.kind === "wait")
-    moveTask(line, task, (now) => parkUntilRetry(now, halt.wait, line.now()));
+    moveTask(context, task, (now) => parkUntilRetry(now, halt.wait, context.now()));
   if (halt.kind === "denied") {
     const question = accessQuestion(halt, halt.denial);
     const reason = { because: question.question, detail: halt.detail, topic: "access" as const };
-    moveTask(line, task, (now) => park(now, onBallot(enterOnce(line, now, question), reason)));
+    moveTask(context, task, (now) => park(now, onBallot(enterOnce(context, now, question), reason)));
   }
   if (halt.kind === "delay")
-    moveTask(line, task, (now) => delay(now, halt.because, halt.tooLittleUsd), halt.because);
+    moveTask(context, task, (now) => delay(now, halt.because, halt.tooLittleUsd), halt.because);
   if (halt.kind === "setback") {
     const event = task.isAdvisory ? halt.because : `${halt.because} Trying again.`;
-    moveTask(line, task, (now) => setBack(now, halt.because, halt.detail), event);
+    moveTask(context, task, (now) => setBack(now, halt.because, halt.detail), event);
   }
 }
 
 /** A refusal here is about the config, which the operator can mend. Anything else is a setback. */
-export function haltOn(line: Line, projectId: number, error: unknown): Halt {
+export function haltOn(context: HomeContext, projectId: number, error: unknown): Halt {
   if (!(error instanceof Refusal)) return { kind: "setback", because: clip(messageOf(error), 500) };
-  const wake = whenFilesChange(configSources(line, line.store.projects.get(projectId)));
+  const wake = whenFilesChange(configSources(context, context.store.projects.get(projectId)));
   return waitFor({ because: error.because, next: error.next, wake });
 }

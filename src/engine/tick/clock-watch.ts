@@ -7,7 +7,7 @@ import { CLOCK_TOLERANCE_MS, isConfirmed, isTakenBack, redated } from "../../cor
 import { unlessBroken } from "../../core/refusal";
 import { spanText } from "../../core/time";
 import { writeAtomically } from "../../system/atomic-write";
-import type { Line } from "../state/context";
+import type { HomeContext } from "../state/context";
 import { logEvent } from "../state/transitions";
 
 const recordSchema = z.object({
@@ -23,8 +23,8 @@ export class ClockWatch {
   /** What the clock read at the last look. */
   #seenMs: number | undefined;
 
-  constructor(private readonly line: Line) {
-    this.#file = join(line.home.state, "clock-set-back.json");
+  constructor(private readonly context: HomeContext) {
+    this.#file = join(context.home.state, "clock-set-back.json");
     if (existsSync(this.#file))
       this.#last = unlessBroken(() =>
         recordSchema.parse(JSON.parse(readFileSync(this.#file, "utf8"))),
@@ -33,16 +33,16 @@ export class ClockWatch {
 
   /** Call it before anything else in a tick. */
   look(): void {
-    const nowMs = this.line.now();
+    const nowMs = this.context.now();
     if (this.#last && isTakenBack(this.#last, nowMs)) this.#takeBack(this.#last, nowMs);
     else if (this.#last && isConfirmed(this.#last, nowMs)) this.#forget();
-    const latestMs = Math.max(this.#seenMs ?? Infinity, this.line.store.times.ofLastEvent());
+    const latestMs = Math.max(this.#seenMs ?? Infinity, this.context.store.times.ofLastEvent());
     if (latestMs > nowMs + CLOCK_TOLERANCE_MS) this.#redate(nowMs);
     this.#seenMs = nowMs;
   }
 
   #redate(toMs: number): void {
-    const { store } = this.line;
+    const { store } = this.context;
     const ahead = store.read(() => store.times.after(toMs));
     const fromMs = ahead.reduce(
       (latest, { kind, ms }) => (kind === "past" ? Math.max(latest, ms) : latest),
@@ -58,7 +58,7 @@ export class ClockWatch {
       }
       const text = `The clock has gone back by ${spanText(fromMs - toMs)}. Stored times were moved with it.`;
       for (const { id } of store.projects.all())
-        logEvent(this.line, { projectId: id, taskId: null }, text);
+        logEvent(this.context, { projectId: id, taskId: null }, text);
       writeAtomically(this.#file, JSON.stringify(record));
     });
     this.#last = record;
@@ -66,7 +66,7 @@ export class ClockWatch {
 
   /** What was changed gets its old time. What was written meanwhile moves with the clock. */
   #takeBack({ fromMs, toMs, changed }: Redating, nowMs: number): void {
-    const { store } = this.line;
+    const { store } = this.context;
     const earliestMs = Object.values(changed).reduce((least, [, ms]) => Math.min(least, ms), toMs);
     store.transaction(() => {
       for (const time of store.times.after(earliestMs - 1)) {

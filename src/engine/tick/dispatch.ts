@@ -11,109 +11,109 @@ import { Capacity, waitForCapacity } from "../capacity/capacity";
 import { liftHolds, syncChannels } from "../capacity/channels";
 import { overLimit } from "../work/flow/limits";
 import { lookAtForgeNow } from "../forge/holds";
-import type { Line } from "../state/context";
+import type { HomeContext } from "../state/context";
 import { waitIsOver } from "../work/waits";
 import type { IsOccupied } from "../worktrees/pool";
-import { openSite, usableSettings } from "../state/project-context";
+import { openProject, usableSettings } from "../state/project-context";
 import { moveTask, tidyTask } from "../state/transitions";
-import { forgetPapersFault } from "../state/work-branch";
+import { forgetWorkBranchFault } from "../state/work-branch";
 import type { Attempt } from "./faults";
 
 /** A new engine may have a key, a program or a sandbox that the last one lacked. */
-export function lookAgain(line: Line, attempt: Attempt): void {
-  unlessRefused(() => withdrawCacheGrants(line.home.settingsFile));
-  line.store.transaction(() => {
-    for (const { id } of line.store.projects.all()) {
-      line.store.checkRuns.forgetTrunkFailures(id);
-      forgetPapersFault(line, id);
-      attempt(`project ${id}`, () => lookAtForgeNow(line, id));
+export function lookAgain(context: HomeContext, attempt: Attempt): void {
+  unlessRefused(() => withdrawCacheGrants(context.home.settingsFile));
+  context.store.transaction(() => {
+    for (const { id } of context.store.projects.all()) {
+      context.store.checkRuns.forgetTrunkFailures(id);
+      forgetWorkBranchFault(context, id);
+      attempt(`project ${id}`, () => lookAtForgeNow(context, id));
     }
-    liftHolds(line);
-    for (const task of line.store.tasks.open()) {
+    liftHolds(context);
+    for (const task of context.store.tasks.open()) {
       if (task.wait?.wake.by === "files")
-        attempt(`waking task ${task.id}`, () => moveTask(line, task, wake));
+        attempt(`waking task ${task.id}`, () => moveTask(context, task, wake));
     }
   });
 }
 
-export function stopUnwanted(line: Line, sessions: Session[]): void {
+export function stopUnwanted(context: HomeContext, sessions: Session[]): void {
   for (const { id, taskId, attempt } of sessions) {
-    if (taskId !== null && line.store.tasks.get(taskId).progress.attempt !== attempt) {
-      line.executor.stop(id);
+    if (taskId !== null && context.store.tasks.get(taskId).progress.attempt !== attempt) {
+      context.executor.stop(id);
     }
   }
 }
 
 /** While it has none, its reason is kept up to date. */
-function hasCapacity(line: Line, capacity: Capacity, task: Task, need: Need): boolean {
+function hasCapacity(context: HomeContext, capacity: Capacity, task: Task, need: Need): boolean {
   const answer = capacity.admit(task, need);
   if ("model" in answer) return true;
   const wait = waitForCapacity(answer, need);
-  if (!isDeepStrictEqual(wait, task.wait)) moveTask(line, task, (now) => waitInPlace(now, wait));
+  if (!isDeepStrictEqual(wait, task.wait)) moveTask(context, task, (now) => waitInPlace(now, wait));
   return false;
 }
 
-function fixTarget(line: Line, { id, projectId }: Task): void {
-  const target = unlessRefused(() => openSite(line, projectId).trunk);
-  if (target !== undefined) tidyTask(line, id, (now) => edit(now, { target }));
+function fixTarget(context: HomeContext, { id, projectId }: Task): void {
+  const target = unlessRefused(() => openProject(context, projectId).trunk);
+  if (target !== undefined) tidyTask(context, id, (now) => edit(now, { target }));
 }
 
 /** Returns the open tasks as they stand afterwards. A task that `isStuck` takes a slot only from its own project. */
 export function dispatch(
-  line: Line,
+  context: HomeContext,
   isOccupied: IsOccupied,
   isStuck: IsOccupied,
   attempt: Attempt,
 ): Task[] {
-  const { tasks, projects } = line.store;
+  const { tasks, projects } = context.store;
   const paused = projects.pausedIds();
-  const settings = usableSettings(line);
-  if (settings) attempt("the channels", () => syncChannels(line, settings));
-  const capacity = settings && new Capacity(line, settings);
+  const settings = usableSettings(context);
+  if (settings) attempt("the channels", () => syncChannels(context, settings));
+  const capacity = settings && new Capacity(context, settings);
   for (const task of tasks.open())
-    if (task.target === null) attempt(`the target of task ${task.id}`, () => fixTarget(line, task));
-  const revision = line.store.revision();
+    if (task.target === null) attempt(`the target of task ${task.id}`, () => fixTarget(context, task));
+  const revision = context.store.revision();
   const open = tasks.open();
   const atFirst = tasks.openDependencies();
   const dependenciesOf = (id: number): Dependency[] =>
-    line.store.revision() === revision ? atFirst(id) : tasks.dependencies(id);
+    context.store.revision() === revision ? atFirst(id) : tasks.dependencies(id);
   const startable: Task[] = [];
   const holders: { projectId: number; taskId: number | null }[] = [];
 
   const consider = (task: Task): void => {
     const occupied = isOccupied(task.projectId, task.id);
-    if (task.state !== "failed" && task.state !== "landing" && overLimit(line, task))
-      moveTask(line, task, (now) => overLimit(line, now) ?? now);
-    else if (waitIsOver(line, task)) {
-      if (task.wait?.retries) forgetPapersFault(line, task.projectId);
-      moveTask(line, task, wake);
+    if (task.state !== "failed" && task.state !== "landing" && overLimit(context, task))
+      moveTask(context, task, (now) => overLimit(context, now) ?? now);
+    else if (waitIsOver(context, task)) {
+      if (task.wait?.retries) forgetWorkBranchFault(context, task.projectId);
+      moveTask(context, task, wake);
     } else if (task.wait?.wake.by === "capacity") {
       if (
         capacity &&
         !paused.has(task.projectId) &&
-        hasCapacity(line, capacity, task, task.wait.wake.need)
+        hasCapacity(context, capacity, task, task.wait.wake.need)
       )
         startable.push(task);
     } else if (task.state === "running" && paused.has(task.projectId) && !occupied) {
-      moveTask(line, task, requeue);
+      moveTask(context, task, requeue);
     } else if (task.state === "running")
       holders.push({ projectId: task.projectId, taskId: task.id });
     else if (task.state === "queued" && !occupied) {
       const dependencies = dependenciesOf(task.id);
       const wait = dependencyWait(dependencies);
-      if (wait) moveTask(line, task, (now) => park(now, wait));
+      if (wait) moveTask(context, task, (now) => park(now, wait));
       else if (unfinished(dependencies).length === 0 && !paused.has(task.projectId))
         startable.push(task);
     }
   };
   for (const task of open) attempt(`dispatching task ${task.id}`, () => consider(task));
   // What was just woken may outrank what is startable, so that tick's successor does the starting.
-  if (line.store.revision() !== revision) return tasks.open();
+  if (context.store.revision() !== revision) return tasks.open();
 
   // A cancelled task's agent counts until it has stopped.
   const running = new Set(open.flatMap(({ id, state }) => (state === "running" ? id : [])));
   holders.push(
-    ...line.store.sessions.open().filter(({ taskId }) => taskId !== null && !running.has(taskId)),
+    ...context.store.sessions.open().filter(({ taskId }) => taskId !== null && !running.has(taskId)),
   );
   const stuck = holders.filter(({ projectId, taskId }) => isStuck(projectId, taskId));
   // With broken settings, tasks start one by one, only to wait with the reason.
@@ -122,7 +122,7 @@ export function dispatch(
   for (const task of startable.toSorted(dispatchOrder)) {
     if (starting.length >= slots + stuck.length) break;
     const freed = stuck.filter(({ projectId }) => projectId !== task.projectId).length;
-    const begin = (): boolean => moveTask(line, task, start);
+    const begin = (): boolean => moveTask(context, task, start);
     if (starting.length < slots + freed && attempt(`starting task ${task.id}`, begin))
       starting.push(task);
   }

@@ -13,16 +13,16 @@ import { collectWithRoom } from "../runs/collect";
 import { executors } from "../runs/executors";
 import { fireJob } from "../schedule/scheduler";
 import { closeWindows } from "../state/ballots";
-import type { Line } from "../state/context";
+import type { HomeContext } from "../state/context";
 import { usableSettings } from "../state/project-context";
-import { forgetPapersFault, hasPapersDue } from "../state/work-branch";
+import { forgetWorkBranchFault, hasPagesDue } from "../state/work-branch";
 import { advanceTask } from "../work/advance";
 import { type IsOccupied, releaseIdleLeases } from "../worktrees/pool";
 import { ClockWatch } from "./clock-watch";
 import { dispatch, lookAgain, stopUnwanted } from "./dispatch";
 import { Faults } from "./faults";
 import { sweep } from "./retention";
-import { writePapers } from "./work-branch/commit";
+import { writePages } from "./work-branch/commit";
 
 const SWEEP_EVERY_MS = 3_600_000;
 const REST_AFTER_ERROR_MS = 5000;
@@ -57,15 +57,15 @@ export class Engine {
   #stopped = false;
 
   constructor(
-    private readonly line: Line,
+    private readonly context: HomeContext,
     private readonly listener: EngineListener,
     private readonly stalledAfterMs = STALLED_AFTER_MS,
   ) {
-    this.#faults = new Faults(line.store, (error) => listener.onError(error));
-    this.#clock = new ClockWatch(line);
+    this.#faults = new Faults(context.store, (error) => listener.onError(error));
+    this.#clock = new ClockWatch(context);
     this.#faults.attempt("the clock", () => this.#clock.look());
-    this.#faults.attempt("start-up", () => lookAgain(line, this.#faults.attempt));
-    this.#faults.attempt("the repositories", () => forgetReconciling(line));
+    this.#faults.attempt("start-up", () => lookAgain(context, this.#faults.attempt));
+    this.#faults.attempt("the repositories", () => forgetReconciling(context));
   }
 
   /** Reconciles facts first, then dispatches. It returns at once; the steps that it starts go on. */
@@ -76,27 +76,27 @@ export class Engine {
   #dueSteps(): Due {
     const due: Due = new Map();
     if (this.#stopped) return due;
-    const { line } = this;
+    const { context } = this;
     const { attempt } = this.#faults;
     attempt("the clock", () => this.#clock.look());
-    const sessions = line.store.sessions.open();
+    const sessions = context.store.sessions.open();
     const occupied = new Set([...this.#steps.keys(), ...sessions.map(stepName)]);
     const isOccupied = (projectId: number, taskId: number | null): boolean =>
       occupied.has(stepName({ projectId, taskId }));
 
     for (const session of sessions)
-      attempt(`stopping ${stepName(session)}`, () => stopUnwanted(line, [session]));
-    attempt("veto windows", () => closeWindows(line));
-    const settings = usableSettings(line);
-    for (const job of settings?.jobs ?? []) attempt(`job "${job.name}"`, () => fireJob(line, job));
-    if (settings) attempt("the auto-queue", () => validateNext(line, settings));
-    const tasks = dispatch(line, isOccupied, this.#stuckAmong(sessions), attempt);
+      attempt(`stopping ${stepName(session)}`, () => stopUnwanted(context, [session]));
+    attempt("veto windows", () => closeWindows(context));
+    const settings = usableSettings(context);
+    for (const job of settings?.jobs ?? []) attempt(`job "${job.name}"`, () => fireJob(context, job));
+    if (settings) attempt("the auto-queue", () => validateNext(context, settings));
+    const tasks = dispatch(context, isOccupied, this.#stuckAmong(sessions), attempt);
     const unreconciled = new Set<number>();
     // The merge queues go first, since they share the worktrees for checks with the tasks.
-    for (const project of line.store.projects.all()) {
-      if (attempt(`finding repository ${project.id}`, () => needsReconciling(line, project))) {
+    for (const project of context.store.projects.all()) {
+      if (attempt(`finding repository ${project.id}`, () => needsReconciling(context, project))) {
         unreconciled.add(project.id);
-        due.set(`repository ${project.id}`, () => reconcile(line, project));
+        due.set(`repository ${project.id}`, () => reconcile(context, project));
         continue;
       }
       attempt(`project ${project.id}`, () =>
@@ -106,22 +106,22 @@ export class Engine {
     for (const task of tasks.filter((one) => one.state === "running" || awaitsWorktree(one))) {
       if (unreconciled.has(task.projectId)) continue;
       due.set(stepName({ projectId: task.projectId, taskId: task.id }), () =>
-        advanceTask(line, task),
+        advanceTask(context, task),
       );
     }
     // Whoever has a session open does nothing else until its ending is on record.
     for (const session of sessions.filter(({ projectId }) => !unreconciled.has(projectId)))
-      due.set(stepName(session), () => collectWithRoom(line, session));
+      due.set(stepName(session), () => collectWithRoom(context, session));
     for (const { upkeep } of executors)
-      if (upkeep && attempt(`the ${upkeep.name}`, () => upkeep.isDue(line, settings)))
-        due.set(upkeep.name, () => upkeep.run(line));
-    if (Math.abs(line.now() - this.#sweptAtMs) > SWEEP_EVERY_MS) {
+      if (upkeep && attempt(`the ${upkeep.name}`, () => upkeep.isDue(context, settings)))
+        due.set(upkeep.name, () => upkeep.run(context));
+    if (Math.abs(context.now() - this.#sweptAtMs) > SWEEP_EVERY_MS) {
       due.set("sweep", () => {
-        this.#sweptAtMs = line.now();
-        return sweep(line);
+        this.#sweptAtMs = context.now();
+        return sweep(context);
       });
     }
-    for (const fault of line.store.unreadableRows()) this.#faults.report(fault, new Error(fault));
+    for (const fault of context.store.unreadableRows()) this.#faults.report(fault, new Error(fault));
     return due;
   }
 
@@ -137,7 +137,7 @@ export class Engine {
     const isOf = (projectId: number, name: string): boolean => {
       const [kind, id] = name.split(" ");
       if (kind !== "task") return Number(id) === projectId;
-      return unlessBroken(() => this.line.store.tasks.get(Number(id)).projectId) === projectId;
+      return unlessBroken(() => this.context.store.tasks.get(Number(id)).projectId) === projectId;
     };
     return (projectId, taskId) =>
       ailing.includes(stepName({ projectId, taskId })) ||
@@ -146,25 +146,25 @@ export class Engine {
   }
 
   #addProjectSteps(due: Due, project: Project, tasks: Task[], isOccupied: IsOccupied): void {
-    const { line } = this;
+    const { context } = this;
     const { id: projectId, paused, batch, intent } = project;
     const isLanding = tasks.some(
       (task) => task.projectId === projectId && task.state === "landing",
     );
     if (intent || (!paused && (batch || isLanding)))
-      due.set(stepName({ projectId, taskId: null }), () => advanceMergeQueue(line, projectId));
-    releaseIdleLeases(line, project, isOccupied);
-    if (this.#hasRoomAgain(project)) forgetPapersFault(line, projectId);
-    if (hasPapersDue(line, project))
-      due.set(`papers ${projectId}`, () => writePapers(line, project));
-    if (isForgeDue(line, project, tasks))
-      due.set(`forge ${projectId}`, () => keepForge(line, projectId));
+      due.set(stepName({ projectId, taskId: null }), () => advanceMergeQueue(context, projectId));
+    releaseIdleLeases(context, project, isOccupied);
+    if (this.#hasRoomAgain(project)) forgetWorkBranchFault(context, projectId);
+    if (hasPagesDue(context, project))
+      due.set(`papers ${projectId}`, () => writePages(context, project));
+    if (isForgeDue(context, project, tasks))
+      due.set(`forge ${projectId}`, () => keepForge(context, projectId));
   }
 
   /** For a work branch that a full disk kept from being written. A quota looks like room, so it is paced. */
   #hasRoomAgain({ id, papersFault, gitDir }: Project): boolean {
     if (papersFault === null || !saysDiskIsFull(papersFault) || isDiskFull(gitDir)) return false;
-    const nowMs = this.line.now();
+    const nowMs = this.context.now();
     if (Math.abs(nowMs - (this.#lookedForRoomAtMs.get(id) ?? 0)) < LOOK_FOR_ROOM_EVERY_MS)
       return false;
     this.#lookedForRoomAtMs.set(id, nowMs);
@@ -179,7 +179,7 @@ export class Engine {
   async stop(): Promise<void> {
     this.#stopped = true;
     await this.quiet();
-    await stopMappers(this.line);
+    await stopMappers(this.context);
   }
 
   #start(name: string, step: () => Promise<void>): void {
@@ -187,13 +187,13 @@ export class Engine {
     if (performance.now() < (this.#restsUntilMs.get(name) ?? 0)) return;
     this.#restsUntilMs.delete(name);
     this.#startedAtMs.set(name, performance.now());
-    const revision = this.line.store.revision();
+    const revision = this.context.store.revision();
     const finish = (): void => {
       this.#steps.delete(name);
       this.#startedAtMs.delete(name);
       this.#faults.clear(name);
       const isOwed = this.#owed.delete(name);
-      if (this.line.store.revision() !== revision) return this.listener.onProgress();
+      if (this.context.store.revision() !== revision) return this.listener.onProgress();
       // A whole tick here would leave other steps owed in turn, and the engine would spin.
       const again = isOwed ? this.#dueSteps().get(name) : undefined;
       if (again) this.#start(name, again);

@@ -2,8 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { KeepAwake } from "../../system/keep-awake";
 import { markedProcesses } from "../../system/processes";
 import { onSignal, raiseSignal } from "../../system/signal";
-import type { Line } from "../state/context";
-import { Seat } from "../state/engine-lock";
+import type { HomeContext } from "../state/context";
+import { EngineLock } from "../state/engine-lock";
 import { ENGINE_MARK, usableSettings } from "../state/project-context";
 import { Engine } from "./engine";
 import { workIsDueWithin } from "../api/views/work-due";
@@ -30,7 +30,7 @@ export type Companion = {
 
 /** Runs the engine whenever this process can have the seat, and follows while it cannot. */
 export class Leadership {
-  readonly #seat: Seat;
+  readonly #lock: EngineLock;
   readonly #keepAwake: KeepAwake;
   readonly #timer: NodeJS.Timeout;
   readonly #stopListening: () => void;
@@ -41,14 +41,14 @@ export class Leadership {
   #stopped = false;
 
   constructor(
-    private readonly line: Line,
+    private readonly context: HomeContext,
     private readonly listener: LeadershipListener,
     private readonly companions: readonly Companion[] = [],
   ) {
-    this.#seat = new Seat(line.home, line.installation);
-    this.#keepAwake = new KeepAwake(line.env);
+    this.#lock = new EngineLock(context.home, context.installation);
+    this.#keepAwake = new KeepAwake(context.env);
     this.#timer = setInterval(() => this.#wake(), SAFETY_NET_MS);
-    this.#stopListening = onSignal(line.home.signals, () => this.#wake());
+    this.#stopListening = onSignal(context.home.signals, () => this.#wake());
     this.#wake();
   }
 
@@ -76,12 +76,12 @@ export class Leadership {
 
   #beat(): void {
     const engine = this.#engine;
-    if (engine && this.#seat.isWantedByNewer()) return this.#handOver(this.#stepDown());
-    if (!engine && this.#seat.take()) return this.#handOver(this.#stepUp());
+    if (engine && this.#lock.isWantedByNewer()) return this.#handOver(this.#stepDown());
+    if (!engine && this.#lock.take()) return this.#handOver(this.#stepUp());
     engine?.tick();
     for (const companion of engine ? this.companions : []) this.#accompany(companion);
-    const mayStayUp = engine !== undefined && usableSettings(this.line)?.keepAwake === true;
-    this.#keepAwake.set(mayStayUp && workIsDueWithin(this.line, AWAKE_HORIZON_MS));
+    const mayStayUp = engine !== undefined && usableSettings(this.context)?.keepAwake === true;
+    this.#keepAwake.set(mayStayUp && workIsDueWithin(this.context, AWAKE_HORIZON_MS));
     this.listener.onBeat(engine !== undefined);
   }
 
@@ -98,7 +98,7 @@ export class Leadership {
     this.#handover = change
       .then(() => this.#wake())
       .catch((error: unknown) => {
-        this.#seat.leave();
+        this.#lock.leave();
         this.listener.onError(error);
       })
       .finally(() => (this.#handover = undefined));
@@ -106,7 +106,7 @@ export class Leadership {
 
   async #stepUp(): Promise<void> {
     await this.#outwaitStrayGit();
-    this.#engine = new Engine(this.line, {
+    this.#engine = new Engine(this.context, {
       onProgress: () => this.#wake(),
       onError: (error) => this.listener.onError(error),
     });
@@ -117,15 +117,15 @@ export class Leadership {
     await Promise.all(this.companions.map((companion) => companion.stop()));
     this.#engine = undefined;
     this.#keepAwake.set(false);
-    this.#seat.leave();
-    raiseSignal(this.line.home.signals);
+    this.#lock.leave();
+    raiseSignal(this.context.home.signals);
   }
 
   /** A killed engine's git lives on. It may still be filling a worktree or moving trunk. */
   async #outwaitStrayGit(): Promise<void> {
     const deadline = performance.now() + STRAY_GIT_PATIENCE_MS;
     while (!this.#stopped && performance.now() < deadline) {
-      const marked = await markedProcesses(ENGINE_MARK, this.line.home.root);
+      const marked = await markedProcesses(ENGINE_MARK, this.context.home.root);
       if (!marked.some(({ name }) => name === "git")) return;
       await sleep(25);
     }

@@ -20,29 +20,29 @@ import { contextFor } from "./prompts/context";
 import { handedTo } from "./flow/handover";
 import { runItems } from "./flow/items";
 import { study } from "./flow/read-only-phase";
-import type { Line } from "../state/context";
-import { bearingsFor } from "./prompts/code-map";
+import type { HomeContext } from "../state/context";
+import { codeMapNotes } from "./prompts/code-map";
 import { awaitMap } from "../map/refresh";
 import { briefingFor } from "../memory/briefing";
 import { agentOutput } from "../runs/agent-output";
 import { agentSession, startAgent } from "../runs/agents";
-import { recipeOf, trunkFault } from "../runs/checks";
-import { phaseOf, roleNamed, type Site, siteOf, trunkTip, whenFilesChange, workflowOf } from "../state/project-context";
+import { checkSetupDigest, trunkFault } from "../runs/checks";
+import { phaseOf, roleNamed, type ProjectContext, contextOfTask, trunkTip, whenFilesChange, workflowOf } from "../state/project-context";
 import { type Halt, pending, waitFor } from "../state/step";
 import { moveTask } from "../state/transitions";
 import { assignmentOf, giveFeedback } from "./prompts/assignment";
 import { landingRulesOf } from "./landing-rules";
-import { sow } from "./seed";
+import { applySeed } from "./seed";
 
 const RUN_NAME = "work";
 
 /** Nothing is paid for until the project is known to be able to land it. */
-async function readiness(site: Site, task: Task, tip: Tip): Promise<Halt | undefined> {
-  const wake = whenFilesChange(gitConfigFiles(site.repository));
-  const obstacle = await identityObstacle(site.repository);
+async function readiness(context: ProjectContext, task: Task, tip: Tip): Promise<Halt | undefined> {
+  const wake = whenFilesChange(gitConfigFiles(context.repository));
+  const obstacle = await identityObstacle(context.repository);
   if (obstacle) return waitFor({ ...obstacle, wake });
-  if (task.fixesTrunk || site.project.verifiedRecipe === recipeOf(site)) return undefined;
-  const fault = await trunkFault(site, task, tip);
+  if (task.fixesTrunk || context.project.verifiedRecipe === checkSetupDigest(context)) return undefined;
+  const fault = await trunkFault(context, task, tip);
   if (fault.kind !== "ready") return fault;
   return fault.value ? waitFor(fault.value) : undefined;
 }
@@ -60,15 +60,15 @@ function conflictFeedback({ paths, marked, losses, messages, patches }: Conflict
 }
 
 /** Every round starts from today's trunk, so the builder sees what its work must live with. */
-async function workOnTrunk(site: Site, task: Task, tip: Tip): Promise<Change> {
+async function workOnTrunk(context: ProjectContext, task: Task, tip: Tip): Promise<Change> {
   const { work: earlier } = task.progress;
   if (!earlier || earlier.tree === earlier.base.tree) return { ...tip, base: tip };
-  const { git } = site.repository;
+  const { git } = context.repository;
   const { change, conflict } = await transplant(git, earlier, tip, commitMessage(task));
   if (change === earlier) return earlier;
   await keepWork(git, task, change.commit);
-  moveTask(site, task, (now) => {
-    if (conflict) giveFeedback(site, task, "git", conflictFeedback(conflict));
+  moveTask(context, task, (now) => {
+    if (conflict) giveFeedback(context, task, "git", conflictFeedback(conflict));
     return withProgress(now, {
       work: change,
       losses: withLosses(now.progress.losses, conflict?.losses),
@@ -78,74 +78,74 @@ async function workOnTrunk(site: Site, task: Task, tip: Tip): Promise<Change> {
 }
 
 async function promptFor(
-  site: Site,
+  context: ProjectContext,
   task: Task,
   phase: Phase,
   change: Change,
-  bearings: string,
+  mapNotes: string,
 ): Promise<string> {
-  const context = await contextFor(site, task, phase.context);
+  const background = await contextFor(context, task, phase.context);
   return builderPrompt({
     brief: phase.brief,
-    checks: site.config.checks,
-    assignment: assignmentOf(site, task, phase),
-    handed: sections(...context.values(), handedTo(site, task, workflowOf(site, task), phase)),
-    bearings,
+    checks: context.config.checks,
+    assignment: assignmentOf(context, task, phase),
+    handed: sections(...background.values(), handedTo(context, task, workflowOf(context, task), phase)),
+    mapNotes,
     lastReport: task.progress.report,
     hasEarlierWork: change.tree !== change.base.tree,
     wasInterrupted: task.progress.midRound,
   });
 }
 
-function begin(site: Site, task: Task, change: Change, messageIds: number[]): void {
+function begin(context: ProjectContext, task: Task, change: Change, messageIds: number[]): void {
   const { rounds, midRound, tier } = task.progress;
-  site.store.messages.markHeard(task.id, messageIds);
+  context.store.messages.markHeard(task.id, messageIds);
   const progress = { work: change, rounds: midRound ? rounds : rounds + 1, builtAs: tier.size };
-  moveTask(site, task, (now) => {
+  moveTask(context, task, (now) => {
     // A task whose work was swept starts over.
     const losses = now.progress.work ? now.progress.losses : undefined;
     return withProgress(now, { ...progress, losses, midRound: true });
   });
 }
 
-async function beginRound(site: Site, task: Task): Promise<Halt> {
+async function beginRound(context: ProjectContext, task: Task): Promise<Halt> {
   const { seed, rounds, midRound } = task.progress;
-  if (seed) return (await landingRulesOf(site).beforeRound(site)) ?? sow(site, task, seed);
-  const phase = phaseOf(site, task);
-  if (phase.each && task.parent === null) return runItems(site, task, phase);
+  if (seed) return (await landingRulesOf(context).beforeRound(context)) ?? applySeed(context, task, seed);
+  const phase = phaseOf(context, task);
+  if (phase.each && task.parent === null) return runItems(context, task, phase);
   if (questionOf(phase) !== undefined) {
-    moveTask(site, task, (now) => askOperator(site, now, phase));
+    moveTask(context, task, (now) => askOperator(context, now, phase));
     return pending;
   }
-  const role = roleNamed(site, phase.role);
+  const role = roleNamed(context, phase.role);
   const edits = role.access === "edit";
-  const holdUp = edits && (await landingRulesOf(site).beforeRound(site));
+  const holdUp = edits && (await landingRulesOf(context).beforeRound(context));
   if (holdUp) return holdUp;
-  const tip = await trunkTip(site);
+  const tip = await trunkTip(context);
   if (tip.kind !== "ready") return tip;
-  const halt = edits && (frozen(site, task) ?? (await readiness(site, task, tip.value)));
+  const halt = edits && (frozen(context, task) ?? (await readiness(context, task, tip.value)));
   if (halt) return halt;
 
-  const change = await workOnTrunk(site, task, tip.value);
-  if (!edits && midRound) return study(site, task, phase, change);
-  const bearings = edits ? await bearingsFor(site, task, phase, tip.value.tree) : "";
-  if (role.access === "read") await awaitMap(site, tip.value.tree);
-  const messageIds = site.store.messages.ofTask(task.id).map(({ id }) => id);
-  const alongside = (): void => begin(site, task, change, messageIds);
+  const change = await workOnTrunk(context, task, tip.value);
+  if (!edits && midRound) return study(context, task, phase, change);
+  const mapNotes = edits ? await codeMapNotes(context, task, phase, tip.value.tree) : "";
+  if (role.access === "read") await awaitMap(context, tip.value.tree);
+  const messageIds = context.store.messages.ofTask(task.id).map(({ id }) => id);
+  const alongside = (): void => begin(context, task, change, messageIds);
   if (!edits) {
-    site.store.transaction(alongside);
+    context.store.transaction(alongside);
     return pending;
   }
   const round = midRound ? rounds : rounds + 1;
-  const prompt = await promptFor(site, task, phase, change, bearings);
-  const briefing = await briefingFor(site, change.base);
+  const prompt = await promptFor(context, task, phase, change, mapNotes);
+  const briefing = await briefingFor(context, change.base);
   // It is kept so that the operator can take it over.
   const run = { name: RUN_NAME, role, round, change, prompt, briefing, isKept: true };
-  return startAgent(site, task, { ...run, alongside });
+  return startAgent(context, task, { ...run, alongside });
 }
 
 /** A round that is sent back leaves its choices in the code, so those not yet triaged still count. */
-function withEarlier({ store }: Line, task: Task, report: BuilderReport): BuilderReport {
+function withEarlier({ store }: HomeContext, task: Task, report: BuilderReport): BuilderReport {
   const { decisions: earlier = [], notVerified, unchanged, notes } = task.progress.report ?? {};
   const triaged = store.ballots.ofTask(task.id).filter(({ state }) => state !== "withdrawn");
   const keys = new Set(triaged.flatMap(({ facts }) => facts.map(keyOf)));
@@ -164,20 +164,20 @@ function withEarlier({ store }: Line, task: Task, report: BuilderReport): Builde
   };
 }
 
-function finishRound(line: Line, task: Task, session: Session): Halt {
-  const output = agentOutput(line, session, "report");
+function finishRound(context: HomeContext, task: Task, session: Session): Halt {
+  const output = agentOutput(context, session, "report");
   if (output.kind !== "ready") return output;
   const { status, summary: detail } = output.value;
   const denials = (session.outcome?.kind === "finished" && session.outcome.denials) || [];
   const about = { who: `The ${session.role}`, detail };
-  const denied = status === "escalate" && deniedHalt(line, session, denials, about);
+  const denied = status === "escalate" && deniedHalt(context, session, denials, about);
   if (denied) return denied;
   const builtBy = { model: session.model ?? "unknown", lineage: session.lineage ?? "unknown" };
-  const report = withEarlier(line, task, output.value);
-  moveTask(line, task, (now) => {
+  const report = withEarlier(context, task, output.value);
+  moveTask(context, task, (now) => {
     if (report.status === "escalate") {
-      giveFeedback(line, now, ESCALATION, report.summary);
-      line.store.papers.markDue(now.projectId, "round", now.id);
+      giveFeedback(context, now, ESCALATION, report.summary);
+      context.store.duePages.markDue(now.projectId, "round", now.id);
     }
     const counters = { midRound: false, setbacks: 0, delays: 0 };
     return withProgress(now, { report, builtBy, stage: "gates", ...counters });
@@ -186,7 +186,7 @@ function finishRound(line: Line, task: Task, session: Session): Halt {
 }
 
 /** A finished session is taken without reading the config, so a typo there wastes no paid work. */
-export async function work(line: Line, task: Task): Promise<Halt> {
-  const session = agentSession(line, task, RUN_NAME);
-  return session ? finishRound(line, task, session) : beginRound(siteOf(line, task), task);
+export async function work(context: HomeContext, task: Task): Promise<Halt> {
+  const session = agentSession(context, task, RUN_NAME);
+  return session ? finishRound(context, task, session) : beginRound(contextOfTask(context, task), task);
 }

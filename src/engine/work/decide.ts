@@ -11,7 +11,7 @@ import { clip, oneLine } from "../../core/text";
 import { DECISION } from "../../core/workflows/prompt";
 import { type GateName, gatesNamed } from "../../gates/catalogue";
 import { giveFeedback } from "./prompts/assignment";
-import type { Trial } from "./submission";
+import type { Submission } from "./submission";
 import { type Judgement, judgementOf, saveJudgements } from "./verdicts";
 import { type Halt, pending, ready } from "../state/step";
 import { isCurrent, moveTask } from "../state/transitions";
@@ -25,13 +25,13 @@ type Save = () => void;
 
 const isRed = ({ floor }: Fact): boolean => floor === "red";
 
-function standing({ site, task, input }: Trial, facts: Fact[]): Standing {
-  return standingOf(site, task, input.assignment.allow, facts);
+function standing({ context, task, input }: Submission, facts: Fact[]): Standing {
+  return standingOf(context, task, input.assignment.allow, facts);
 }
 
 /** The architect may roll a question into an open one of its stream, where that widens no permission. */
 function sameQuestion(
-  { site, task }: Trial,
+  { context, task }: Submission,
   question: Triaged,
   said: Triage | null,
 ): Ballot | undefined {
@@ -39,7 +39,7 @@ function sameQuestion(
   const words = (facts: Fact[]): string[] => facts.map(({ text }) => text);
   const isRepeat = ({ facts }: Ballot): boolean =>
     words(question.facts).every((text) => words(facts).includes(text));
-  return site.store.ballots
+  return context.store.ballots
     .open(task.projectId)
     .find(
       (ballot) =>
@@ -52,58 +52,58 @@ function sameQuestion(
 
 /** Returns nothing if the task goes on as it is. */
 async function decide(
-  trial: Trial,
+  submission: Submission,
   facts: Fact[],
   save: Save,
   reason?: Reason,
 ): Promise<Halt | undefined> {
-  const { site, task, phase } = trial;
+  const { context, task, phase } = submission;
   // A red fact that belongs with an open ballot needs no advice of its own.
   const isAsked =
-    facts.some(isRed) && relatedBallot(site.store.ballots.open(task.projectId), task, facts);
-  const said = needsArchitect(facts) && !isAsked ? await advice(trial, facts) : ready(null);
+    facts.some(isRed) && relatedBallot(context.store.ballots.open(task.projectId), task, facts);
+  const said = needsArchitect(facts) && !isAsked ? await advice(submission, facts) : ready(null);
   if (said.kind !== "ready") return said;
 
   const { instead, ...question } = triaged(facts, said.value);
   const move = (now: Task): Task => {
     save();
     // The operator may have answered these very facts while the architect was at work.
-    if (standing(trial, facts).open.length < facts.length)
+    if (standing(submission, facts).open.length < facts.length)
       return withProgress(now, { attempt: now.progress.attempt + 1 });
-    const sameAs = sameQuestion(trial, question, said.value);
+    const sameAs = sameQuestion(submission, question, said.value);
     if (question.colour === "red")
       return raise(
-        site,
+        context,
         now,
         question,
         reason ?? { because: `It needs your decision. ${question.question}` },
         sameAs,
       );
-    goAhead(site, now, question, sameAs);
+    goAhead(context, now, question, sameAs);
     if (instead === undefined) return now;
-    giveFeedback(site, now, DECISION, `${question.question} Go ahead with this: ${instead}`);
+    giveFeedback(context, now, DECISION, `${question.question} Go ahead with this: ${instead}`);
     return sendBackFree(now, phase.retry, "The architect has chosen a way on.");
   };
-  moveTask(site, task, move);
-  return isCurrent(site, task) ? undefined : pending;
+  moveTask(context, task, move);
+  return isCurrent(context, task) ? undefined : pending;
 }
 
 /** Asks the red questions among the facts so far, and has any newly allowed package installed. */
 export async function decideRed(
-  trial: Trial,
+  submission: Submission,
   facts: Fact[],
   save: Save,
 ): Promise<Halt | undefined> {
-  const { site, task } = trial;
-  const reds = standing(trial, facts).open.filter(isRed);
-  if (reds.length > 0) return decide(trial, reds, save);
+  const { context, task } = submission;
+  const reds = standing(submission, facts).open.filter(isRed);
+  if (reds.length > 0) return decide(submission, reds, save);
 
   const { installed } = task.progress;
   const names = facts.filter(isNewDependency).map(({ name }) => name);
-  if (names.every((name) => installed.includes(name)) || !installCommand(site.config))
+  if (names.every((name) => installed.includes(name)) || !installCommand(context.config))
     return undefined;
   save();
-  moveTask(site, task, (now) =>
+  moveTask(context, task, (now) =>
     withProgress(now, { stage: "install", installed: [...installed, ...names] }),
   );
   return pending;
@@ -111,51 +111,51 @@ export async function decideRed(
 
 /** The gates have all had their say. A task with nothing to decide costs no session here. */
 export async function decideAll(
-  trial: Trial,
+  submission: Submission,
   facts: Fact[],
   save: Save,
 ): Promise<Halt | undefined> {
-  const { site, task } = trial;
-  const halt = await decideRed(trial, facts, save);
+  const { context, task } = submission;
+  const halt = await decideRed(submission, facts, save);
   if (halt) return halt;
-  const { open, ruled } = standing(trial, facts);
-  if (ruled.length > 0) site.store.transaction(() => noteFollowed(site, task, ruled));
-  return open.length > 0 ? decide(trial, open, save) : undefined;
+  const { open, ruled } = standing(submission, facts);
+  if (ruled.length > 0) context.store.transaction(() => noteFollowed(context, task, ruled));
+  return open.length > 0 ? decide(submission, open, save) : undefined;
 }
 
 type Reds = { facts: Fact[]; judgements: Judgement[] };
 
 /** The verdict is recorded only if there is something to ask about. */
-async function redsOf(trial: Trial, name: GateName): Promise<Reds> {
+async function redsOf(submission: Submission, name: GateName): Promise<Reds> {
   const [gate] = gatesNamed([name]);
-  const judged = gate && (await judgementOf(trial, gate));
+  const judged = gate && (await judgementOf(submission, gate));
   if (judged?.kind !== "ready" || judged.value.outcome !== "asked")
     return { facts: [], judgements: [] };
   return {
-    facts: standing(trial, judged.value.facts).open.filter(isRed),
+    facts: standing(submission, judged.value.facts).open.filter(isRed),
     judgements: [judged.value],
   };
 }
 
 /** A builder often stops at a boundary. Allowing a dependency starts an install, with its scripts. */
-async function redBoundaries(trial: Trial): Promise<{ facts: Fact[]; save: Save }> {
-  const crossed = await redsOf(trial, "boundaries");
+async function redBoundaries(submission: Submission): Promise<{ facts: Fact[]; save: Save }> {
+  const crossed = await redsOf(submission, "boundaries");
   const all = crossed.facts.some(isNewDependency)
-    ? [crossed, await redsOf(trial, "auto-run")]
+    ? [crossed, await redsOf(submission, "auto-run")]
     : [crossed];
   const judgements = all.flatMap((reds) => reds.judgements);
   return {
     facts: all.flatMap(({ facts }) => facts),
-    save: () => saveJudgements(trial, judgements),
+    save: () => saveJudgements(submission, judgements),
   };
 }
 
 /** A builder has stopped. The architect may send it on once; after that the operator is asked. */
-export async function decideEscalation(trial: Trial): Promise<Halt> {
-  const { site, task } = trial;
+export async function decideEscalation(submission: Submission): Promise<Halt> {
+  const { context, task } = submission;
   const summary = task.progress.report?.summary ?? "";
   const text = clip(oneLine(summary), 500);
-  const hasHadOne = site.store.ballots
+  const hasHadOne = context.store.ballots
     .ofTask(task.id)
     .some(
       ({ colour, facts }) =>
@@ -170,6 +170,6 @@ export async function decideEscalation(trial: Trial): Promise<Halt> {
   };
   const because = `The builder stopped to ask: ${own.text}`;
   const reason = { because, detail: summary, topic: "stopped" as const };
-  const { facts, save } = await redBoundaries(trial);
-  return (await decide(trial, [...facts, own], save, reason)) ?? pending;
+  const { facts, save } = await redBoundaries(submission);
+  return (await decide(submission, [...facts, own], save, reason)) ?? pending;
 }

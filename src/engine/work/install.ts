@@ -16,28 +16,28 @@ import { commandResult } from "../worktrees/commands";
 import { outageHalt } from "../worktrees/outages";
 import { lease, type Leased, placeOf, release } from "../worktrees/pool";
 import { NEVER_REUSED, startInstall } from "../worktrees/set-up";
-import type { Site } from "../state/project-context";
+import type { ProjectContext } from "../state/project-context";
 import { type Halt, pending, waitFor } from "../state/step";
 import { moveTask } from "../state/transitions";
 import { giveFeedback } from "./prompts/assignment";
 
-const MOST_FAILED_INSTALLS = 3;
+const MAX_FAILED_INSTALLS = 3;
 
 /** A package's install script may write anything. Only manifests and lock files are taken. */
 async function withLockFiles(
-  site: Site,
+  context: ProjectContext,
   task: Task,
   worktree: Leased,
   work: Change,
 ): Promise<Change> {
-  const { repository } = site;
-  const place = placeOf(site, site.project, worktree);
+  const { repository } = context;
+  const place = placeOf(context, context.project, worktree);
   const { copied } = worktree.lease;
   const all = await snapshotTree(repository, place, { base: work.base.commit, kept: [], copied });
   const changed = await changedFiles(repository.git, { base: work, commit: all });
   const paths = changed
     .map(({ path }) => path)
-    .filter(hasSetupSecrets(site) ? onlyListsPackages : isDependencyFile)
+    .filter(hasSetupSecrets(context) ? onlyListsPackages : isDependencyFile)
     .filter((path) => !/(^|\/)(node_modules|\.venv)\//.test(path));
   if (paths.length === 0) return work;
   const tree = await mixedTree(repository, { base: work.tree, other: all, paths });
@@ -57,56 +57,56 @@ function goOn(task: Task, work: Change | null, hasFailed = false): Task {
 /** It is run again on what the builder mends, a few times. After that the checks decide. */
 function afterFailure(task: Task): Task {
   const failedInstalls = task.progress.failedInstalls + 1;
-  const installed = failedInstalls < MOST_FAILED_INSTALLS ? [] : task.progress.installed;
+  const installed = failedInstalls < MAX_FAILED_INSTALLS ? [] : task.progress.installed;
   return withProgress(task, { failedInstalls, installed });
 }
 
-export async function install(site: Site, task: Task): Promise<Halt> {
+export async function install(context: ProjectContext, task: Task): Promise<Halt> {
   const { work, attempt } = task.progress;
-  const command = installCommand(site.config);
+  const command = installCommand(context.config);
   if (!work || command === undefined) {
-    moveTask(site, task, (now) => goOn(now, work));
+    moveTask(context, task, (now) => goOn(now, work));
     return pending;
   }
-  const worktree = lease(site, task, "agents", `task ${task.id} attempt ${attempt} install`);
+  const worktree = lease(context, task, "agents", `task ${task.id} attempt ${attempt} install`);
   if (!worktree) return pending;
   const trunk = work.base.commit;
   // With secrets it runs on none of the change's own files, and still makes the lock file.
   const run = {
     check: null,
     command,
-    setup: hasSetupSecrets(site) ? "packages" : "change",
+    setup: hasSetupSecrets(context) ? "packages" : "change",
   } as const;
-  const result = commandResult(site, worktree, run);
+  const result = commandResult(context, worktree, run);
   if (!result) {
     const span = { commit: work.commit, trunk };
     const commit =
-      run.setup === "change" ? work.commit : await trunkWithPackages(site.repository, span);
+      run.setup === "change" ? work.commit : await trunkWithPackages(context.repository, span);
     // What is installed there is about to differ from trunk's, and no other task may inherit it.
     const terms = { commit, trunk, stamp: NEVER_REUSED, subject: "Installing" };
-    return startInstall(site, task, worktree, { ...run, ...terms });
+    return startInstall(context, task, worktree, { ...run, ...terms });
   }
   if (result.kind !== "ready") return result;
   const failure = result.value;
-  const outage = await outageHalt(site, worktree, failure, { commit: work.commit, trunk });
+  const outage = await outageHalt(context, worktree, failure, { commit: work.commit, trunk });
   if (outage) return outage;
   if (failure?.couldNotRun) {
     return waitFor({
       because: `The install command ${failure.how} ${failure.hint ?? ""}`.trim(),
       next: 'Install what is missing, or correct "install" in .millwright/config.yaml, then retry.',
       detail: failureOutput(failure),
-      wake: site.whenTrunkOrConfigChanges,
+      wake: context.whenTrunkOrConfigChanges,
     });
   }
-  const locked = failure ? work : await withLockFiles(site, task, worktree, work);
+  const locked = failure ? work : await withLockFiles(context, task, worktree, work);
   const said = failure
     ? `The install command ${failure.how}\n\n${failureOutput(failure)}`
     : `The engine ran "${command}", and kept the lock file.`;
   const finish = (now: Task): Task => {
-    giveFeedback(site, now, "the install", said);
-    release(site, worktree);
+    giveFeedback(context, now, "the install", said);
+    release(context, worktree);
     return goOn(failure ? afterFailure(now) : now, locked, failure !== null);
   };
-  moveTask(site, task, finish, failure ? `The install command ${failure.how}` : said);
+  moveTask(context, task, finish, failure ? `The install command ${failure.how}` : said);
   return pending;
 }

@@ -10,9 +10,9 @@ import { slug } from "../../core/text";
 import type { GateRecord } from "../../core/verdicts/evidence";
 import { upstreamRef } from "../../git/remote";
 import { knownTip } from "../../git/repository";
-import type { Trial } from "./submission";
+import type { Submission } from "./submission";
 import { recordFor } from "./verdicts";
-import { type Site, waitForBranch } from "../state/project-context";
+import { type ProjectContext, waitForBranch } from "../state/project-context";
 import { type Halt, pending, ready, type Step, waitFor } from "../state/step";
 import { trunkOf } from "../state/target-branch";
 import { moveTask } from "../state/transitions";
@@ -25,68 +25,68 @@ function branchFor({ id, title }: Task): string {
   return `millwright/${parts.filter(Boolean).join("-")}`;
 }
 
-function turnToForge(site: Site, task: Task): Task {
-  site.store.forgeWatches.update(task.projectId, {});
+function turnToForge(context: ProjectContext, task: Task): Task {
+  context.store.forgeWatches.update(task.projectId, {});
   const because = "Its pull request is being looked at.";
   return waitOnForge(task, { on: "forge", because, next: "It goes on by itself." });
 }
 
 /** Call it inside a move. */
-function propose(site: Site, task: Task, change: Change): Task {
-  const { pullRequests } = site.store;
+function propose(context: ProjectContext, task: Task, change: Change): Task {
+  const { pullRequests } = context.store;
   const { work, rounds: round } = task.progress;
   const origin = { change, work: work?.commit ?? "", round, isOutdated: false };
   const known = pullRequests.liveOf(task.id);
   const isCleared = known && carriesWorkOf(known, task) && isSameChange(known.change, change);
   if (known) pullRequests.update(known.id, { ...origin, ...(!isCleared && { cleared: null }) });
   else pullRequests.add(task, { ...origin, branch: branchFor(task) });
-  return turnToForge(site, task);
+  return turnToForge(context, task);
 }
 
 /** A round starts from the forge's trunk. While the forge is away, the last that was seen will do. */
-export async function catchUp(site: Site): Promise<Halt | undefined> {
+export async function catchUp(context: ProjectContext): Promise<Halt | undefined> {
   // The loss of a branch that the config no longer names holds only the tasks that are for it.
   const isTrunk =
-    site.trunk === unlessRefused(() => trunkOf(site.home, site.repository, site.project));
-  const reached = await reaching(site, (connection) =>
-    isTrunk ? fetchTrunk(site, connection) : fetchTip(site, connection, site.trunk),
+    context.trunk === unlessRefused(() => trunkOf(context.home, context.repository, context.project));
+  const reached = await reaching(context, (connection) =>
+    isTrunk ? fetchTrunk(context, connection) : fetchTip(context, connection, context.trunk),
   );
   const { hold } = reached;
-  if (!hold) return reached.value ? undefined : waitForBranch(site);
-  if (hold.on === "forge" && (await knownTip(site.repository, upstreamRef(site.trunk))))
+  if (!hold) return reached.value ? undefined : waitForBranch(context);
+  if (hold.on === "forge" && (await knownTip(context.repository, upstreamRef(context.trunk))))
     return undefined;
   const { because, next, on } = hold;
   return waitFor(onForge({ because, next, on }));
 }
 
 /** Gives the record of the guards once they have passed for this work. */
-export function clearGuards(trial: Trial, save: () => void): Step<GateRecord[]> {
-  const { site, task, candidate } = trial;
-  const known = site.store.pullRequests.liveOf(task.id);
+export function clearGuards(submission: Submission, save: () => void): Step<GateRecord[]> {
+  const { context, task, candidate } = submission;
+  const known = context.store.pullRequests.liveOf(task.id);
   if (known?.cleared && carriesWorkOf(known, task))
-    return ready([{ ...recordFor(trial, PULL_REQUEST_GATE, known.cleared), outcome: "passed" }]);
+    return ready([{ ...recordFor(submission, PULL_REQUEST_GATE, known.cleared), outcome: "passed" }]);
   save();
-  moveTask(site, task, (now) => propose(site, now, candidate));
+  moveTask(context, task, (now) => propose(context, now, candidate));
   return pending;
 }
 
 /** An update costs a run of CI, so the keeper says when it is a task's turn for one. */
-export function returnToForge(site: Site, task: Task): boolean {
-  const known = site.store.pullRequests.liveOf(task.id);
+export function returnToForge(context: ProjectContext, task: Task): boolean {
+  const known = context.store.pullRequests.liveOf(task.id);
   if (!known || known.isOutdated || !carriesWorkOf(known, task)) return false;
-  moveTask(site, task, (now) => turnToForge(site, now));
+  moveTask(context, task, (now) => turnToForge(context, now));
   return true;
 }
 
 /** The batch is one change on today's trunk, and has passed the checks there. */
-export async function proposeBatch(site: Site, { entries }: Batch): Promise<Halt> {
-  site.store.transaction(() => {
+export async function proposeBatch(context: ProjectContext, { entries }: Batch): Promise<Halt> {
+  context.store.transaction(() => {
     for (const { taskId, attempt, change } of entries) {
-      const task = site.store.tasks.get(taskId);
+      const task = context.store.tasks.get(taskId);
       if (task.state === "landing" && task.progress.attempt === attempt)
-        moveTask(site, task, (now) => propose(site, now, change));
+        moveTask(context, task, (now) => propose(context, now, change));
     }
-    site.store.projects.update(site.project.id, { batch: null });
+    context.store.projects.update(context.project.id, { batch: null });
   });
   return pending;
 }

@@ -7,22 +7,22 @@ import { importCommits } from "../../git/import";
 import { tipsOf } from "../../git/repository";
 import { dropWork, keepWork, workRef } from "../../git/work-refs";
 import { landedChange } from "../state/landed-change";
-import { type Site, trunkTip } from "../state/project-context";
+import { type ProjectContext, trunkTip } from "../state/project-context";
 import { type Halt, pending, ready, type Step, waitFor } from "../state/step";
 import { moveTask } from "../state/transitions";
 
 type Sown = { change: Change; summary: string };
 
 /** A revert is a change from the commit back to its parent, put on trunk like any other. */
-async function revertOf(site: Site, task: Task, summary: string): Promise<Step<Sown>> {
-  const { git } = site.repository;
-  const undone = site.store.tasks.get(task.undoes ?? 0);
-  const span = await landedChange(site, undone);
+async function revertOf(context: ProjectContext, task: Task, summary: string): Promise<Step<Sown>> {
+  const { git } = context.repository;
+  const undone = context.store.tasks.get(task.undoes ?? 0);
+  const span = await landedChange(context, undone);
   if (!span) {
     return waitFor({
       because: `No branch has a commit that is #${undone.id}'s alone, and git no longer has the one that landed.`,
-      next: `If ${site.trunk} still has its change, add a task that takes it out. Then cancel this one.`,
-      wake: site.whenTrunkOrConfigChanges,
+      next: `If ${context.trunk} still has its change, add a task that takes it out. Then cancel this one.`,
+      wake: context.whenTrunkOrConfigChanges,
     });
   }
   const [base, parent] = await tipsOf(git, [span.after, span.before]);
@@ -31,10 +31,10 @@ async function revertOf(site: Site, task: Task, summary: string): Promise<Step<S
   return ready({ change, summary: summary.replace(undone.commit ?? base.commit, base.commit) });
 }
 
-async function changeFrom(site: Site, task: Task, seed: Seed): Promise<Step<Sown>> {
-  const { git } = site.repository;
-  if ("revert" in seed) return revertOf(site, task, seed.summary);
-  const trunk = await trunkTip(site);
+async function changeFrom(context: ProjectContext, task: Task, seed: Seed): Promise<Step<Sown>> {
+  const { git } = context.repository;
+  if ("revert" in seed) return revertOf(context, task, seed.summary);
+  const trunk = await trunkTip(context);
   if (trunk.kind !== "ready") return trunk;
   const [ref, base] = [workRef(task), trunk.value];
   // A try that was cut short may have left its refs elsewhere.
@@ -45,13 +45,13 @@ async function changeFrom(site: Site, task: Task, seed: Seed): Promise<Step<Sown
   return ready({ change: { ...tip, base }, summary: seed.summary });
 }
 
-export async function sow(site: Site, task: Task, seed: Seed): Promise<Halt> {
-  const made = await changeFrom(site, task, seed);
+export async function applySeed(context: ProjectContext, task: Task, seed: Seed): Promise<Halt> {
+  const made = await changeFrom(context, task, seed);
   if (made.kind !== "ready") return made;
   const { change: work, summary } = made.value;
-  await keepWork(site.repository.git, task, work.commit);
+  await keepWork(context.repository.git, task, work.commit);
   const report = { status: "done", summary } as const;
   const progress = { work, report, builtBy: NO_BUILDER, seed: null, rounds: 1 };
-  moveTask(site, task, (now) => withProgress(now, { ...progress, stage: "gates" }));
+  moveTask(context, task, (now) => withProgress(now, { ...progress, stage: "gates" }));
   return pending;
 }

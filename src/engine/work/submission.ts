@@ -18,7 +18,7 @@ import { linksIn } from "../../git/tree-entries";
 import { filesWith, treeAt } from "../../git/trees";
 import { digest } from "../../system/fingerprint";
 import { ownHooksFor } from "../state/own-hooks";
-import { phaseOf, roleNamed, type Site, trunkTip } from "../state/project-context";
+import { phaseOf, roleNamed, type ProjectContext, trunkTip } from "../state/project-context";
 import { knownSecrets } from "../state/secrets";
 import { pending, ready, type Step } from "../state/step";
 import { readOnBranch } from "../state/target-branch";
@@ -30,8 +30,8 @@ import { assignmentOf } from "./prompts/assignment";
 const identity = ({ name, steps }: Flow): string => [name, ...steps.map(stepWords)].join("\n");
 
 /** Such a flow would fail its task's revert, and then every later change. */
-export function browserFilesOf(site: Site): BrowserFiles {
-  const { store, project, config, home, repository, trunk } = site;
+export function browserFilesOf(context: ProjectContext): BrowserFiles {
+  const { store, project, config, home, repository, trunk } = context;
   const { designRules, keptFlows } = readOnBranch(home, repository, trunk, (root) =>
     readBrowserFiles(root, config.browser),
   );
@@ -45,8 +45,8 @@ export function browserFilesOf(site: Site): BrowserFiles {
 
 
 
-export type Trial = {
-  site: Site;
+export type Submission = {
+  context: ProjectContext;
   task: Task;
   phase: Phase;
   /** False where the phase only reads, and what is judged is its conclusions. */
@@ -63,23 +63,23 @@ export type Trial = {
 /** A candidate is judged over several steps, and each needs its diff. */
 const diffs = new TaskCache<FileDiff[]>();
 
-function diffOf(site: Site, task: Task, candidate: Change): Promise<FileDiff[]> {
-  return diffs.get(site, task.id, candidate.commit, () => fileDiffs(site.repository, candidate));
+function diffOf(context: ProjectContext, task: Task, candidate: Change): Promise<FileDiff[]> {
+  return diffs.get(context, task.id, candidate.commit, () => fileDiffs(context.repository, candidate));
 }
 
-async function candidateOf(site: Site, task: Task, work: Change): Promise<Step<Change>> {
+async function candidateOf(context: ProjectContext, task: Task, work: Change): Promise<Step<Change>> {
   if (task.progress.candidate) return ready(task.progress.candidate);
-  const tip = await trunkTip(site);
+  const tip = await trunkTip(context);
   if (tip.kind !== "ready") return tip;
 
-  const { git } = site.repository;
+  const { git } = context.repository;
   const { change, conflict } = await transplant(git, work, tip.value, commitMessage(task));
   if (conflict) {
-    const because = conflictWords(site.trunk, conflict);
-    moveTask(site, task, (now) => sendBackFree(now, phaseOf(site, task).retry, because), because);
+    const because = conflictWords(context.trunk, conflict);
+    moveTask(context, task, (now) => sendBackFree(now, phaseOf(context, task).retry, because), because);
     return pending;
   }
-  return moveTask(site, task, (now) => withProgress(now, { candidate: change }))
+  return moveTask(context, task, (now) => withProgress(now, { candidate: change }))
     ? ready(change)
     : pending;
 }
@@ -93,22 +93,22 @@ function conclusionsAsFiles(own: Conclusion[]): Pick<GateInput, "before" | "afte
   return { before: treeOf("", {}), after: treeOf(digest(texts), texts), diff: async () => files };
 }
 
-export async function openTrial(site: Site, task: Task): Promise<Step<Trial>> {
+export async function openSubmission(context: ProjectContext, task: Task): Promise<Step<Submission>> {
   const { work, report } = task.progress;
   if (!work) throw new Error(`Task ${task.id} reached its gates with no snapshot.`);
-  const phase = phaseOf(site, task);
-  const isChange = roleNamed(site, phase.role).access === "edit";
+  const phase = phaseOf(context, task);
+  const isChange = roleNamed(context, phase.role).access === "edit";
   // A question must be asked even if the work around it no longer fits trunk.
   const staysPut = !isChange || report?.status === "escalate";
-  const placed = staysPut ? ready(work) : await candidateOf(site, task, work);
+  const placed = staysPut ? ready(work) : await candidateOf(context, task, work);
   if (placed.kind !== "ready") return placed;
 
   const candidate = placed.value;
-  const { git } = site.repository;
+  const { git } = context.repository;
   // A later message gets a round of its own. Read now, it would have this round's review paid twice.
-  const messages = site.store.messages.heardBy(task.id);
-  const assignment = { ...assignmentOf(site, task, phase), messages };
-  const earlier = isChange ? [] : site.store.conclusions.ofTask(task.id);
+  const messages = context.store.messages.heardBy(task.id);
+  const assignment = { ...assignmentOf(context, task, phase), messages };
+  const earlier = isChange ? [] : context.store.conclusions.ofTask(task.id);
   const conclusions = earlier.filter(({ round }) => round === task.progress.rounds);
   const target = targetOf(phase, conclusions[0]?.output.outcome);
   // A task that ends in a conclusion must meet its own criteria with that.
@@ -119,10 +119,10 @@ export async function openTrial(site: Site, task: Task): Promise<Step<Trial>> {
         assignment,
         before: treeAt(git, candidate.base),
         after: treeAt(git, candidate),
-        diff: () => diffOf(site, task, candidate),
+        diff: () => diffOf(context, task, candidate),
         links: () => linksIn(git, candidate.tree),
-        losses: () => standingLosses(site.repository, candidate, task.progress.losses),
-        ownHooks: () => ownHooksFor(site),
+        losses: () => standingLosses(context.repository, candidate, task.progress.losses),
+        ownHooks: () => ownHooksFor(context),
       }
     : {
         assignment: { ...assignment, criteria: assignment.criteria.slice(criteriaLeft) },
@@ -130,9 +130,9 @@ export async function openTrial(site: Site, task: Task): Promise<Step<Trial>> {
       };
   const onTrunk = (pattern: string): Promise<string[]> =>
     filesWith(git, candidate.base.tree, pattern);
-  const { config, installation } = site;
-  const rules = { ...config, knownSecrets: () => knownSecrets(site) };
-  const browserFiles: GateInput["browserFiles"] = () => browserFilesOf(site);
+  const { config, installation } = context;
+  const rules = { ...config, knownSecrets: () => knownSecrets(context) };
+  const browserFiles: GateInput["browserFiles"] = () => browserFilesOf(context);
   const input = {
     ...subject,
     filesWith: onTrunk,
@@ -141,9 +141,9 @@ export async function openTrial(site: Site, task: Task): Promise<Step<Trial>> {
     rules,
     dist: installation.dist,
   };
-  const history = site.store.gateResults.ofTask(task.id);
+  const history = context.store.gateResults.ofTask(task.id);
   return ready({
-    site,
+    context,
     task,
     phase,
     isChange,
@@ -156,11 +156,11 @@ export async function openTrial(site: Site, task: Task): Promise<Step<Trial>> {
 }
 
 /** The same after a clean rebase. */
-export async function patchKey({ input }: Trial): Promise<string> {
+export async function patchKey({ input }: Submission): Promise<string> {
   return digest((await input.diff()).map(essence));
 }
 
 /** All that an opinion rests on. It starts with the patch's own key. */
-export async function opinionKey(trial: Trial): Promise<string> {
-  return `${await patchKey(trial)} ${digest(taskText(trial.input.assignment))}`;
+export async function opinionKey(submission: Submission): Promise<string> {
+  return `${await patchKey(submission)} ${digest(taskText(submission.input.assignment))}`;
 }

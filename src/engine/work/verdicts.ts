@@ -18,51 +18,51 @@ import { ready, type Step } from "../state/step";
 import { isCurrent } from "../state/transitions";
 import { giveFeedback } from "./prompts/assignment";
 import { verdictOf } from "./gate-requests";
-import { opinionKey, patchKey, type Trial } from "./submission";
+import { opinionKey, patchKey, type Submission } from "./submission";
 
 /** `next` is for the builder, and is set when the gate failed. */
 export type Judgement = GateRecord & { next?: string };
 
 /** After a wait the same commit is judged afresh: the rules or the decisions may have changed. */
-export function sittingOf({ task, candidate }: Trial): string {
+export function judgementKey({ task, candidate }: Submission): string {
   return `${candidate.commit} attempt ${task.progress.attempt}`;
 }
 
-export function recordFor(trial: Trial, gate: string, skipped: string): GateRecord {
-  const place = { round: trial.task.progress.rounds, gate, candidate: sittingOf(trial) };
+export function recordFor(submission: Submission, gate: string, skipped: string): GateRecord {
+  const place = { round: submission.task.progress.rounds, gate, candidate: judgementKey(submission) };
   return { ...place, outcome: "skipped", summary: skipped, memoryKey: null, notes: {}, facts: [] };
 }
 
 /** Each write waits for the disk, so a step's records are saved together. It empties `records`. */
-export function saveJudgements({ site, task }: Trial, records: Judgement[]): void {
+export function saveJudgements({ context, task }: Submission, records: Judgement[]): void {
   if (records.length === 0) return;
-  site.store.transaction(() => {
-    if (!isCurrent(site, task)) return;
+  context.store.transaction(() => {
+    if (!isCurrent(context, task)) return;
     for (const { next: _, ...record } of records.splice(0)) {
-      site.store.gateResults.record(task.id, record);
+      context.store.gateResults.record(task.id, record);
       if (record.gate === "qa-flows")
-        site.store.suggestions.setFlows(task.id, record.notes.flows ?? []);
+        context.store.suggestions.setFlows(task.id, record.notes.flows ?? []);
     }
   });
 }
 
 /** Approving these lands this very patch over these very findings. */
 async function objections(
-  trial: Trial,
+  submission: Submission,
   { gate, notes: { findings = [] } }: GateRecord,
 ): Promise<Fact[]> {
-  const detail = digest([gate, findings, await patchKey(trial)]);
+  const detail = digest([gate, findings, await patchKey(submission)]);
   return findings.map((finding) => {
     const text = clip(oneLine(findingWords(finding)), 500);
-    return { kind: "review", name: `#${trial.task.id}`, detail, floor: "red", text };
+    return { kind: "review", name: `#${submission.task.id}`, detail, floor: "red", text };
   });
 }
 
 function onFacts(
-  { site, task, input }: Trial,
+  { context, task, input }: Submission,
   facts: Fact[],
 ): Pick<Judgement, "outcome" | "summary" | "next"> {
-  const { open, refused } = standingOf(site, task, input.assignment.allow, facts);
+  const { open, refused } = standingOf(context, task, input.assignment.allow, facts);
   const texts = (among: Fact[]): string[] => among.map(({ text }) => text);
   if (refused.length === 0) {
     const outcome = floorOf(open) === "red" ? "asked" : "passed";
@@ -75,7 +75,7 @@ function onFacts(
   };
 }
 
-function outcomeOf(trial: Trial, verdict: Verdict): Partial<Judgement> {
+function outcomeOf(submission: Submission, verdict: Verdict): Partial<Judgement> {
   switch (verdict.kind) {
     case "passed":
       return { outcome: "passed", summary: listed(verdict.examined) };
@@ -84,13 +84,13 @@ function outcomeOf(trial: Trial, verdict: Verdict): Partial<Judgement> {
     case "skipped":
       return { outcome: "skipped", summary: verdict.because };
     case "needsDecision":
-      return { ...onFacts(trial, verdict.facts), facts: verdict.facts };
+      return { ...onFacts(submission, verdict.facts), facts: verdict.facts };
   }
 }
 
-async function isApproved(trial: Trial, record: GateRecord): Promise<boolean> {
-  const [objection] = await objections(trial, record);
-  const ruling = objection && trial.site.store.rulings.on(trial.task.projectId, objection);
+async function isApproved(submission: Submission, record: GateRecord): Promise<boolean> {
+  const [objection] = await objections(submission, record);
+  const ruling = objection && submission.context.store.rulings.on(submission.task.projectId, objection);
   return ruling?.isAllowed === true;
 }
 
@@ -101,8 +101,8 @@ function waived(record: GateRecord): Judgement {
 }
 
 /** An opinion of the same patch is not paid for again if it passed, or the operator overruled it. */
-async function remembered(trial: Trial, blank: GateRecord): Promise<Judgement | undefined> {
-  const earlier = trial.history.findLast(
+async function remembered(submission: Submission, blank: GateRecord): Promise<Judgement | undefined> {
+  const earlier = submission.history.findLast(
     ({ gate, memoryKey }) => gate === blank.gate && memoryKey === blank.memoryKey,
   );
   if (!earlier) return undefined;
@@ -110,25 +110,25 @@ async function remembered(trial: Trial, blank: GateRecord): Promise<Judgement | 
   if (earlier.outcome === "passed")
     return { ...same, summary: `the same patch in round ${earlier.round}` };
   if (earlier.outcome === "waived") return same;
-  return (await isApproved(trial, earlier)) ? waived(same) : undefined;
+  return (await isApproved(submission, earlier)) ? waived(same) : undefined;
 }
 
-export async function judgementOf(trial: Trial, gate: Gate): Promise<Step<Judgement>> {
-  const { site, task, phase, isChange } = trial;
-  const memoryKey = gate.isOpinion ? await opinionKey(trial) : null;
-  const blank = { ...recordFor(trial, gate.name, ""), memoryKey };
-  const known = gate.isOpinion ? await remembered(trial, blank) : undefined;
+export async function judgementOf(submission: Submission, gate: Gate): Promise<Step<Judgement>> {
+  const { context, task, phase, isChange } = submission;
+  const memoryKey = gate.isOpinion ? await opinionKey(submission) : null;
+  const blank = { ...recordFor(submission, gate.name, ""), memoryKey };
+  const known = gate.isOpinion ? await remembered(submission, blank) : undefined;
   if (known) return ready(known);
 
   // A gate may quote a file, a path or a page that no supervisor has redacted.
-  const verdict = withoutKnownSecrets(site, await verdictOf(trial, gate));
+  const verdict = withoutKnownSecrets(context, await verdictOf(submission, gate));
   if (verdict.kind !== "ready") return verdict;
   const notes = notesSchema.parse(verdict.value);
-  for (const criterion of notes.criteria ?? []) criterion.id += trial.criteriaLeft;
-  const record = { ...blank, notes, ...outcomeOf(trial, verdict.value) };
+  for (const criterion of notes.criteria ?? []) criterion.id += submission.criteriaLeft;
+  const record = { ...blank, notes, ...outcomeOf(submission, verdict.value) };
   // Only an opinion has findings, so a free gate's failure is never waived.
   const isDisputed = isChange && record.outcome === "failed" && notes.findings !== undefined;
-  const landsAnyway = site.config.review.unresolved === "merge-with-concerns";
+  const landsAnyway = context.config.review.unresolved === "merge-with-concerns";
   return ready(
     isDisputed && landsAnyway && isLastRound(task, phase.retry) ? waived(record) : record,
   );
@@ -140,14 +140,14 @@ export function feedbackAuthor(gate: string): string {
 
 /** The move for a failed gate. A review that never converges is the operator's to settle. */
 export async function afterFailure(
-  trial: Trial,
+  submission: Submission,
   failure: Judgement,
 ): Promise<(task: Task) => Task> {
-  const { site, phase, isChange } = trial;
+  const { context, phase, isChange } = submission;
   const { gate, summary, next = summary } = failure;
-  const facts = isChange ? await objections(trial, failure) : [];
+  const facts = isChange ? await objections(submission, failure) : [];
   return (now) => {
-    giveFeedback(site, now, feedbackAuthor(gate), next);
+    giveFeedback(context, now, feedbackAuthor(gate), next);
     const said = gate === "secrets" && now.progress.report;
     const cleaned = said ? withProgress(now, { report: withoutMarkedEntries(said) }) : now;
     const back = sendBack(cleaned, phase.retry, summary, next);
@@ -156,6 +156,6 @@ export async function afterFailure(
     const { failedRounds, tier } = back.progress;
     const stopped = withProgress(now, { failedRounds, tier });
     const wait = { because: back.wait.because, detail: next, topic: "stopped" as const };
-    return raise(site, stopped, reviewQuestion(now, failedRounds, facts), wait);
+    return raise(context, stopped, reviewQuestion(now, failedRounds, facts), wait);
   };
 }

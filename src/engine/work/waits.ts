@@ -4,22 +4,22 @@ import { isRetryDue } from "../../core/time";
 import { fingerprint } from "../../system/fingerprint";
 import { isGrantedByHand } from "../worktrees/denials";
 import { itemsAreFinished } from "./flow/items";
-import type { Line } from "../state/context";
+import type { HomeContext } from "../state/context";
 
 /** A wait for capacity is not ended here: such a task competes for a slot like a queued one. */
-export function waitIsOver(line: Line, task: Task): boolean {
+export function waitIsOver(context: HomeContext, task: Task): boolean {
   const { id, wait } = task;
   if (!wait) return false;
-  if (wait.retryAtMs !== undefined && isRetryDue(wait.retryAtMs, line.now())) return true;
+  if (wait.retryAtMs !== undefined && isRetryDue(wait.retryAtMs, context.now())) return true;
   switch (wait.wake.by) {
     case "files":
       return fingerprint(wait.wake.paths) !== wait.wake.fingerprint;
     case "dependencies":
-      return dependencyWait(line.store.tasks.dependencies(id))?.because !== wait.because;
+      return dependencyWait(context.store.tasks.dependencies(id))?.because !== wait.because;
     case "items":
-      return itemsAreFinished(line, task);
+      return itemsAreFinished(context, task);
     case "ballot":
-      return wait.topic === "access" && isGrantedByHand(line, wait.wake.ballot);
+      return wait.topic === "access" && isGrantedByHand(context, wait.wake.ballot);
     case "operator":
     case "capacity":
     case "forge":

@@ -9,8 +9,8 @@ import type { CheckFailure } from "../../core/verdicts/checks";
 import type { Git } from "../../git/git";
 import { exactPattern } from "../../git/worktree";
 
-const MOST_SHOWN_CHARACTERS = 6000;
-const MOST_OUTPUT_MB = 200;
+const MAX_SHOWN_CHARACTERS = 6000;
+const MAX_OUTPUT_MB = 200;
 
 /** A failure if the files differ from the index. `kept` paths were there before it ran. */
 export async function diffLeftBy(
@@ -25,7 +25,7 @@ export async function diffLeftBy(
     ...(await git.list(["ls-files", "-z", "--others", "--exclude-standard", ...excluded])),
   ];
   if (paths.length === 0) return null;
-  const tail = clip(await git.run(diff), MOST_SHOWN_CHARACTERS);
+  const tail = clip(await git.run(diff), MAX_SHOWN_CHARACTERS);
   return { ...run, how: `left a diff in ${listed(paths)}.`, couldNotRun: false, tail, hint: null };
 }
 
@@ -46,8 +46,8 @@ export async function readOutputs(root: string, patterns: string[]): Promise<Tre
   let bytes = 0;
   for (const path of (await filesUnder(root, "")).filter(pathMatcher(patterns))) {
     bytes += (await stat(join(root, path))).size;
-    if (bytes > MOST_OUTPUT_MB * 2 ** 20) {
-      const because = `The build's output is over the limit of ${MOST_OUTPUT_MB} MB.`;
+    if (bytes > MAX_OUTPUT_MB * 2 ** 20) {
+      const because = `The build's output is over the limit of ${MAX_OUTPUT_MB} MB.`;
       throw new Refusal(because, 'Narrow "leaks.build.output" in .millwright/config.yaml.');
     }
     files.push([path, await readFile(join(root, path), "utf8")]);

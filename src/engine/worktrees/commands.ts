@@ -8,7 +8,7 @@ import { secretValue, wantedSecrets } from "../../sessions/access/setup-secrets"
 import { commandSpec, type SetupKind } from "../../sessions/command-spec";
 import type { Session } from "../../store/sessions";
 import { deniedHalt, isRefused } from "./denials";
-import { type Site, whenFilesChange } from "../state/project-context";
+import { type ProjectContext, whenFilesChange } from "../state/project-context";
 import { type Halt, pending, ready, type Step, waitFor } from "../state/step";
 import { cutShort, launch, type Launch } from "./launch";
 import { type Leased, release } from "./pool";
@@ -33,26 +33,26 @@ export function remoteChecksKey({ lease }: Leased): string {
   return `${lease.id} checks on a worker`;
 }
 
-export function checkSessions(site: Site, worktree: Leased, checks: string[]): Session[] {
+export function checkSessions(context: ProjectContext, worktree: Leased, checks: string[]): Session[] {
   const keys = checks.map((check) => keyOf(worktree, { check }));
   return [...keys, remoteChecksKey(worktree)].flatMap(
-    (key) => site.store.sessions.withKey(key) ?? [],
+    (key) => context.store.sessions.withKey(key) ?? [],
   );
 }
 
-function missingSecret(site: Site, { setup }: Command): Halt | undefined {
-  const wanted = setup === "trunk" || setup === "packages" ? grantsOf(site).setupSecrets : [];
-  const name = wanted.find((one) => secretValue(site, one) === undefined);
+function missingSecret(context: ProjectContext, { setup }: Command): Halt | undefined {
+  const wanted = setup === "trunk" || setup === "packages" ? grantsOf(context).setupSecrets : [];
+  const name = wanted.find((one) => secretValue(context, one) === undefined);
   if (name === undefined) return undefined;
   return waitFor({
     because: `Set-up may use the secret ${name}, and the engine does not have it.`,
     next: `Run "Millwright: Store a Secret for Set-up" in the editor, or export ${name} and restart the engine.`,
-    wake: whenFilesChange([site.home.settingsFile]),
+    wake: whenFilesChange([context.home.settingsFile]),
   });
 }
 
 export async function startCommand(
-  site: Site,
+  context: ProjectContext,
   task: Task | null,
   worktree: Leased,
   place: Place,
@@ -63,10 +63,10 @@ export async function startCommand(
       ? (run.subject ?? "Setting up a worktree")
       : `Checking ${run.subject}: ${run.check}`;
   const { adapt = (spec) => spec } = run;
-  const missing = missingSecret(site, run);
+  const missing = missingSecret(context, run);
   if (missing) return missing;
-  const { spec, secrets } = commandSpec(site, place, { ...run, timeMs: site.config.checkTimeout });
-  return launch(site, task, {
+  const { spec, secrets } = commandSpec(context, place, { ...run, timeMs: context.config.checkTimeout });
+  return launch(context, task, {
     record: { key: keyOf(worktree, run), worktreeId: worktree.id, activity, edits: false },
     round: task?.progress.rounds ?? 0,
     secrets,
@@ -76,43 +76,43 @@ export async function startCommand(
 
 /** How the command ended under this lease: null for success, undefined if it has not been run. */
 export function commandResult(
-  site: Site,
+  context: ProjectContext,
   worktree: Leased,
   run: Command,
 ): Step<CheckFailure | null> | undefined {
-  const session = site.store.sessions.withKey(keyOf(worktree, run));
-  return session && resultOf(site, worktree, session, run);
+  const session = context.store.sessions.withKey(keyOf(worktree, run));
+  return session && resultOf(context, worktree, session, run);
 }
 
 /** A denial that the operator has not yet been asked about is no verdict on the code. */
 function failedOrDenied(
-  site: Site,
+  context: ProjectContext,
   worktree: Leased,
   session: Session,
   failure: CheckFailure,
   { denied = [], isTrunks }: { denied?: Denial[]; isTrunks?: boolean },
 ): Step<CheckFailure> {
-  const secrets = failure.check === null ? wantedSecrets(site, failure.tail) : [];
+  const secrets = failure.check === null ? wantedSecrets(context, failure.tail) : [];
   const denials = [
     ...denied,
     ...secrets.map((subject): Denial => ({ grant: "setupSecrets", subject })),
   ];
   const who = failure.check === null ? "Set-up" : subjectOf(failure);
   const about = { who, isTrunks, detail: failureOutput(failure) };
-  const halt = site.mayAsk && deniedHalt(site, session, denials, about);
+  const halt = context.mayAsk && deniedHalt(context, session, denials, about);
   if (halt) {
-    release(site, worktree);
+    release(context, worktree);
     return halt;
   }
   if (denials.length === 0) return ready(failure);
   const hints = denials.map((denial) =>
-    isRefused(site, site.project.id, denial) ? refusalHint(denial) : grantHint(denial),
+    isRefused(context, context.project.id, denial) ? refusalHint(denial) : grantHint(denial),
   );
   return ready({ ...failure, couldNotRun: true, hint: hints.join(" ") });
 }
 
 export function resultOf(
-  site: Site,
+  context: ProjectContext,
   worktree: Leased,
   session: Session,
   { check, command, isTrunks }: Command,
@@ -126,21 +126,21 @@ export function resultOf(
       const { code, tail, hint, denials } = outcome;
       const couldNotRun = CANNOT_RUN_CODES.has(code) || hint !== null;
       const failure = { check, command, how: `exited with code ${code}.`, couldNotRun, tail, hint };
-      return failedOrDenied(site, worktree, session, failure, { denied: denials, isTrunks });
+      return failedOrDenied(context, worktree, session, failure, { denied: denials, isTrunks });
     }
     case "failed": {
       const { because, tail, denials } = outcome;
       const how = `did not finish. ${because}`;
       const failure = { check, command, how, couldNotRun: false, tail, hint: null };
-      return failedOrDenied(site, worktree, session, failure, { denied: denials, isTrunks });
+      return failedOrDenied(context, worktree, session, failure, { denied: denials, isTrunks });
     }
     case "cannotRun": {
-      const wake = whenFilesChange([site.home.settingsFile]);
+      const wake = whenFilesChange([context.home.settingsFile]);
       return waitFor({ because: outcome.because, next: outcome.next, wake });
     }
     default:
       // It said nothing about the code. A new lease starts again from a clean checkout.
-      release(site, worktree);
+      release(context, worktree);
       return cutShort(session, `"${session.activity}"`);
   }
 }

@@ -10,15 +10,15 @@ import { expand, grantsKey, grantsOf } from "../../sessions/access/host";
 import type { Project } from "../../store/projects";
 import type { Session } from "../../store/sessions";
 import { isWithin, real } from "../../system/paths";
-import type { Line } from "../state/context";
+import type { HomeContext } from "../state/context";
 import { usableSettings } from "../state/project-context";
 import type { Halt } from "../state/step";
 
-function isGranted(line: Line, projectId: number, { grant, subject }: Denial): boolean {
-  const settings = usableSettings(line);
-  const project = line.store.projects.get(projectId);
+function isGranted(context: HomeContext, projectId: number, { grant, subject }: Denial): boolean {
+  const settings = usableSettings(context);
+  const project = context.store.projects.get(projectId);
   if (!settings) return false;
-  const host = { env: line.env, settings, project };
+  const host = { env: context.env, settings, project };
   const granted = grantsOf(host)[grant].map(String);
   if (grant === "hosts") return coversHost(granted, subject);
   if (grant !== "read" && grant !== "write") return granted.includes(subject);
@@ -28,49 +28,49 @@ function isGranted(line: Line, projectId: number, { grant, subject }: Denial): b
   );
 }
 
-export function isRefused({ store }: Line, projectId: number, denial: Denial): boolean {
+export function isRefused({ store }: HomeContext, projectId: number, denial: Denial): boolean {
   return store.rulings.on(projectId, denialFact(denial))?.isAllowed === false;
 }
 
 /** What to do about a session that came to nothing, if a denial that is still open may be why. */
 export function deniedHalt(
-  line: Line,
+  context: HomeContext,
   { id, projectId, startedAtMs }: Session,
   denials: Denial[],
   about: Asker & { detail: string },
 ): Halt | undefined {
   // A worker goes by its own settings, which no vote here can change.
-  if (line.store.remoteRuns.ofSession(id)) return undefined;
-  const granted = denials.find((denial) => isGranted(line, projectId, denial));
+  if (context.store.remoteRuns.ofSession(id)) return undefined;
+  const granted = denials.find((denial) => isGranted(context, projectId, denial));
   // Another task's ballot may have been answered while this session ran.
-  if (granted && statSync(line.home.settingsFile).mtimeMs > startedAtMs)
+  if (granted && statSync(context.home.settingsFile).mtimeMs > startedAtMs)
     return { kind: "delay", because: `${about.who} may now ${wish(granted)}.` };
   const denial = denials.find(
-    (one) => !isGranted(line, projectId, one) && !isRefused(line, projectId, one),
+    (one) => !isGranted(context, projectId, one) && !isRefused(context, projectId, one),
   );
   return denial && { kind: "denied", denial, ...about };
 }
 
 /** The operator may have answered it in the settings instead. */
-export function isGrantedByHand(line: Line, ballotId: number): boolean {
-  const ballot = line.store.ballots.get(ballotId);
-  return denialsOf(ballot).every((denial) => isGranted(line, ballot.projectId, denial));
+export function isGrantedByHand(context: HomeContext, ballotId: number): boolean {
+  const ballot = context.store.ballots.get(ballotId);
+  return denialsOf(ballot).every((denial) => isGranted(context, ballot.projectId, denial));
 }
 
 /** Forgets the refusals that a task's wait names as its cause. */
-export function askAgain({ store }: Line, { projectId, wait }: Task): void {
+export function askAgain({ store }: HomeContext, { projectId, wait }: Task): void {
   const isNamed = (denial: Denial): boolean => wait?.because.includes(refusalHint(denial)) === true;
   for (const ballot of store.ballots.openedSince(projectId, 0))
     if (ballot.topic === "access" && denialsOf(ballot).some(isNamed)) store.rulings.forget(ballot);
 }
 
-export function grantTo(line: Line, project: Project, grants: Partial<Grants>): void {
-  const file = line.home.settingsFile;
-  addGrants(file, grantsKey({ env: line.env, settings: readSettings(file), project }), grants);
+export function grantTo(context: HomeContext, project: Project, grants: Partial<Grants>): void {
+  const file = context.home.settingsFile;
+  addGrants(file, grantsKey({ env: context.env, settings: readSettings(file), project }), grants);
 }
 
-export function grantAsked(line: Line, ballot: Ballot): void {
-  const project = line.store.projects.get(ballot.projectId);
+export function grantAsked(context: HomeContext, ballot: Ballot): void {
+  const project = context.store.projects.get(ballot.projectId);
   for (const { grant, subject } of denialsOf(ballot))
-    grantTo(line, project, { [grant]: [grant === "ports" ? Number(subject) : subject] });
+    grantTo(context, project, { [grant]: [grant === "ports" ? Number(subject) : subject] });
 }

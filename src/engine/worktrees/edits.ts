@@ -9,7 +9,7 @@ import type { Repository } from "../../git/repository";
 import type { Snapshot } from "../../git/snapshot";
 import { keepWork } from "../../git/work-refs";
 import type { Session } from "../../store/sessions";
-import type { Line } from "../state/context";
+import type { HomeContext } from "../state/context";
 import { repositoryOf } from "../state/project-context";
 import { moveTask } from "../state/transitions";
 
@@ -17,13 +17,13 @@ export type Edits = { work: Change; losses: Loss[] };
 
 /** Makes the task's work of a builder's files, which `snapshotOn` gives. */
 export async function commitEdits(
-  line: Line,
+  context: HomeContext,
   taskId: number,
   { session, ending }: { session: Session; ending: Ending },
   snapshotOn: (repository: Repository, base: string) => Snapshot | Promise<Snapshot>,
 ): Promise<Edits> {
-  const repository = repositoryOf(line, line.store.projects.get(session.projectId));
-  const task = line.store.tasks.get(taskId);
+  const repository = repositoryOf(context, context.store.projects.get(session.projectId));
+  const task = context.store.tasks.get(taskId);
   const base = task.progress.work?.base;
   if (!base) throw new Error(`Task ${taskId} ran a builder without a base.`);
   const { tree, losses } = await snapshotOn(repository, base.commit);
@@ -33,8 +33,8 @@ export async function commitEdits(
   return { work, losses };
 }
 
-export function recordWork(line: Line, taskId: number, { work, losses }: Edits): void {
-  moveTask(line, line.store.tasks.get(taskId), (now) =>
+export function recordWork(context: HomeContext, taskId: number, { work, losses }: Edits): void {
+  moveTask(context, context.store.tasks.get(taskId), (now) =>
     withProgress(now, { work, losses: withLosses(now.progress.losses, losses) }),
   );
 }

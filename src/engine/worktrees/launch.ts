@@ -6,7 +6,7 @@ import { isShell, type SessionSpec } from "../../sessions/spec";
 import type { NewSession, Session } from "../../store/sessions";
 import { haltOnFullHome } from "../state/full-disk";
 import { knownSecrets } from "../state/secrets";
-import type { Site } from "../state/project-context";
+import type { ProjectContext } from "../state/project-context";
 import { type Halt, pending } from "../state/step";
 import { isCurrent, logEvent } from "../state/transitions";
 
@@ -21,31 +21,31 @@ export type Launch = Entry & { spec: Omit<SessionSpec, "token">; secrets: Record
 
 /** Returns the session's id, unless the operator has since paused the project or moved the task. */
 export function enter(
-  site: Site,
+  context: ProjectContext,
   task: Task | null,
   { record, round, alongside }: Entry,
 ): number | undefined {
-  const about = { projectId: site.project.id, taskId: task?.id ?? null };
-  return site.store.transaction(() => {
+  const about = { projectId: context.project.id, taskId: task?.id ?? null };
+  return context.store.transaction(() => {
     // A pause does not hold up the set-up of a worktree that the operator is waiting for.
     const isAskedFor = task !== null && isTakenOver(task);
-    if (site.store.projects.get(site.project.id).paused && !isAskedFor) return undefined;
-    if (task && !isCurrent(site, task)) return undefined;
+    if (context.store.projects.get(context.project.id).paused && !isAskedFor) return undefined;
+    if (task && !isCurrent(context, task)) return undefined;
     alongside?.();
     logEvent(
-      site,
+      context,
       about,
       record.model
         ? `${record.activity} with ${record.model}, billed to ${record.account}`
         : record.activity,
     );
     const attempt = task?.progress.attempt ?? 0;
-    return site.store.sessions.add({
+    return context.store.sessions.add({
       ...record,
       ...about,
       attempt,
       round,
-      startedAtMs: site.now(),
+      startedAtMs: context.now(),
     });
   });
 }
@@ -60,16 +60,16 @@ export function withCleanPrompt(spec: Launch["spec"], known: Secret[]): Launch["
 }
 
 /** Records the session and then starts it on this machine. A crash in between leaves one that is found lost. */
-export async function launch(site: Site, task: Task | null, wanted: Launch): Promise<Halt> {
+export async function launch(context: ProjectContext, task: Task | null, wanted: Launch): Promise<Halt> {
   // What it did could not be kept.
-  const noRoom = haltOnFullHome(site.home);
+  const noRoom = haltOnFullHome(context.home);
   if (noRoom) return noRoom;
-  const known = knownSecrets(site);
+  const known = knownSecrets(context);
   const spec = withCleanPrompt(wanted.spec, known);
-  const id = enter(site, task, wanted);
+  const id = enter(context, task, wanted);
   const hidden = known.map(({ value }) => value);
   if (id !== undefined)
-    await site.executor.start(id, { ...spec, token: randomUUID() }, wanted.secrets, hidden);
+    await context.executor.start(id, { ...spec, token: randomUUID() }, wanted.secrets, hidden);
   return pending;
 }
 

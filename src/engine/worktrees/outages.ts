@@ -8,23 +8,23 @@ import { looksLikeFailedDownload, looksLikeOutage, unreachedHosts } from "../../
 import { fileDiffs } from "../../git/diffs";
 import type { Span } from "../../git/packages-commit";
 import { filesWith } from "../../git/trees";
-import type { Site } from "../state/project-context";
+import type { ProjectContext } from "../state/project-context";
 import { type Halt, waitFor } from "../state/step";
 import { type Leased, release } from "./pool";
 
-export function outageWait(site: Site, failure: CheckFailure): Wait {
+export function outageWait(context: ProjectContext, failure: CheckFailure): Wait {
   const because = `${subjectOf(failure)} lost its connection, or a server that it needs is down.`;
-  return forOutage(because, failureOutput(failure), site.whenTrunkOrConfigChanges);
+  return forOutage(because, failureOutput(failure), context.whenTrunkOrConfigChanges);
 }
 
 /** A host that only the change names may be mistyped. A lock file's are a package manager's own. */
-async function isChangesHost(site: Site, { tail }: CheckFailure, span: Span): Promise<boolean> {
+async function isChangesHost(context: ProjectContext, { tail }: CheckFailure, span: Span): Promise<boolean> {
   const hosts = span.commit === span.trunk ? [] : unreachedHosts(tail);
   if (hosts.length === 0) return false;
-  const diff = await fileDiffs(site.repository, { base: { commit: span.trunk }, ...span });
+  const diff = await fileDiffs(context.repository, { base: { commit: span.trunk }, ...span });
   const added = diff.filter(({ path }) => !isLockFile(path)).flatMap(addedLines);
   for (const host of hosts.filter((one) => added.some(({ text }) => text.includes(one)))) {
-    const onTrunk = await filesWith(site.repository.git, span.trunk, literalPattern(host));
+    const onTrunk = await filesWith(context.repository.git, span.trunk, literalPattern(host));
     if (onTrunk.length === 0) return true;
   }
   return false;
@@ -32,14 +32,14 @@ async function isChangesHost(site: Site, { tail }: CheckFailure, span: Span): Pr
 
 /** Undefined if the failure stands. Otherwise the next try starts from a clean checkout. */
 export async function outageHalt(
-  site: Site,
+  context: ProjectContext,
   worktree: Leased,
   failure: CheckFailure | null,
   span: Span,
 ): Promise<Halt | undefined> {
-  if (!failure || failure.couldNotRun || !site.mayAsk) return undefined;
+  if (!failure || failure.couldNotRun || !context.mayAsk) return undefined;
   const isOutage = failure.check === null ? looksLikeOutage : looksLikeFailedDownload;
-  if (!isOutage(failure.tail) || (await isChangesHost(site, failure, span))) return undefined;
-  release(site, worktree);
-  return waitFor(outageWait(site, failure));
+  if (!isOutage(failure.tail) || (await isChangesHost(context, failure, span))) return undefined;
+  release(context, worktree);
+  return waitFor(outageWait(context, failure));
 }

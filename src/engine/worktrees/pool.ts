@@ -6,8 +6,8 @@ import type { Task } from "../../core/tasks/task";
 import type { Place } from "../../git/worktree";
 import { folderOf, type Project } from "../../store/projects";
 import type { Lease, Worktree } from "../../store/worktrees";
-import type { Line } from "../state/context";
-import type { Site } from "../state/project-context";
+import type { HomeContext } from "../state/context";
+import type { ProjectContext } from "../state/project-context";
 import { moveTask } from "../state/transitions";
 
 export type Leased = Worktree & { lease: Lease };
@@ -15,13 +15,13 @@ export type Leased = Worktree & { lease: Lease };
 /** Whether a task, or with null a project's merge queue, has a step or a session under way. */
 export type IsOccupied = (projectId: number, taskId: number | null) => boolean;
 
-export function worktreePath(line: Line, project: Project, worktree: Worktree): string {
-  return join(line.home.worktrees, folderOf(project).whole, `${worktree.pool}-${worktree.id}`);
+export function worktreePath(context: HomeContext, project: Project, worktree: Worktree): string {
+  return join(context.home.worktrees, folderOf(project).whole, `${worktree.pool}-${worktree.id}`);
 }
 
 /** Where it is by the store. It may have been deleted since, or never made. */
-export function placeOf(line: Line, project: Project, worktree: Worktree): Place {
-  const path = worktreePath(line, project, worktree);
+export function placeOf(context: HomeContext, project: Project, worktree: Worktree): Place {
+  const path = worktreePath(context, project, worktree);
   return { path, gitDir: worktree.gitDir ?? path };
 }
 
@@ -30,22 +30,22 @@ export function hasBegunHere({ ready, installing }: Lease): boolean {
   return ready || installing !== undefined;
 }
 
-export function poolSize(site: Site, pool: Worktree["pool"]): number {
-  return pool === "agents" ? site.settings.concurrency : site.config.checkConcurrency;
+export function poolSize(context: ProjectContext, pool: Worktree["pool"]): number {
+  return pool === "agents" ? context.settings.concurrency : context.config.checkConcurrency;
 }
 
 /** Without those that have been given to the operator. */
-export function pooled({ store }: Line, projectId: number): Worktree[] {
+export function pooled({ store }: HomeContext, projectId: number): Worktree[] {
   return store.worktrees.ofProject(projectId).filter(({ lease }) => !lease?.isOperators);
 }
 
-function grant({ store }: Line, id: number, terms: Omit<Lease, "id" | "ready" | "copied">): Leased {
+function grant({ store }: HomeContext, id: number, terms: Omit<Lease, "id" | "ready" | "copied">): Leased {
   const fresh = { id: randomUUID(), ready: false, copied: [], ...terms };
   return { ...store.worktrees.update(id, { lease: fresh }), lease: fresh };
 }
 
-export function release(line: Line, worktree: Worktree): void {
-  line.store.worktrees.update(worktree.id, { lease: null });
+export function release(context: HomeContext, worktree: Worktree): void {
+  context.store.worktrees.update(worktree.id, { lease: null });
 }
 
 /**
@@ -53,60 +53,60 @@ export function release(line: Line, worktree: Worktree): void {
  * while the pool is full, or while someone else holds one for the same purpose.
  */
 export function lease(
-  site: Site,
+  context: ProjectContext,
   task: Task | null,
   pool: Worktree["pool"],
   purpose: string,
 ): Leased | undefined {
-  const { worktrees } = site.store;
+  const { worktrees } = context.store;
   const taskId = task?.id ?? null;
-  return site.store.transaction(() => {
-    const all = pooled(site, site.project.id);
+  return context.store.transaction(() => {
+    const all = pooled(context, context.project.id);
     const same = all.find((worktree) => worktree.lease?.purpose === purpose);
     if (same?.lease)
       return same.lease.taskId === taskId ? { ...same, lease: same.lease } : undefined;
 
     // Nobody needs two at once, so an earlier lease is one that events have overtaken.
     const overtaken = all.filter((worktree) => worktree.lease?.taskId === taskId);
-    for (const worktree of overtaken) release(site, worktree);
-    const members = pooled(site, site.project.id).filter((worktree) => worktree.pool === pool);
+    for (const worktree of overtaken) release(context, worktree);
+    const members = pooled(context, context.project.id).filter((worktree) => worktree.pool === pool);
     const free = members.filter((worktree) => worktree.lease === null);
-    if (members.length - free.length >= poolSize(site, pool)) return undefined;
+    if (members.length - free.length >= poolSize(context, pool)) return undefined;
 
-    const { id } = free[0] ?? worktrees.add(site.project.id, pool);
-    return grant(site, id, { taskId, purpose });
+    const { id } = free[0] ?? worktrees.add(context.project.id, pool);
+    return grant(context, id, { taskId, purpose });
   });
 }
 
 /** It never waits: the worktree leaves the pool, which makes another when it needs one. */
 export function leaseToOperator(
-  site: Site,
+  context: ProjectContext,
   task: Task,
   purpose: string,
   wantedId?: number,
 ): Leased {
-  const { worktrees } = site.store;
-  return site.store.transaction(() => {
-    const all = worktrees.ofProject(site.project.id);
+  const { worktrees } = context.store;
+  return context.store.transaction(() => {
+    const all = worktrees.ofProject(context.project.id);
     const same = all.find((worktree) => worktree.lease?.purpose === purpose);
     if (same?.lease) return { ...same, lease: same.lease };
     const free = all.filter((worktree) => worktree.pool === "agents" && worktree.lease === null);
     const { id } =
       free.find((worktree) => worktree.id === wantedId) ??
       free[0] ??
-      worktrees.add(site.project.id, "agents");
-    return grant(site, id, { taskId: task.id, purpose, isOperators: true });
+      worktrees.add(context.project.id, "agents");
+    return grant(context, id, { taskId: task.id, purpose, isOperators: true });
   });
 }
 
 /** However a task stops, its worktree comes back, once nothing is running in it. */
-export function releaseIdleLeases(line: Line, project: Project, isOccupied: IsOccupied): void {
-  for (const worktree of pooled(line, project.id)) {
+export function releaseIdleLeases(context: HomeContext, project: Project, isOccupied: IsOccupied): void {
+  for (const worktree of pooled(context, project.id)) {
     if (worktree.lease === null || isOccupied(project.id, worktree.lease.taskId)) continue;
     const { taskId } = worktree.lease;
     const isWanted =
-      taskId === null ? project.batch !== null : line.store.tasks.get(taskId).state === "running";
-    if (!isWanted) release(line, worktree);
+      taskId === null ? project.batch !== null : context.store.tasks.get(taskId).state === "running";
+    if (!isWanted) release(context, worktree);
   }
 }
 
@@ -115,10 +115,10 @@ export function releaseIdleLeases(line: Line, project: Project, isOccupied: IsOc
  * For a builder that has ended while its repository is away. The worktree leaves the pool as in a
  * take-over, so its edits are snapshotted before the task's next step.
  */
-export function holdEdits(line: Line, taskId: number, { id, lease }: Worktree): void {
+export function holdEdits(context: HomeContext, taskId: number, { id, lease }: Worktree): void {
   if (!lease) return;
-  line.store.worktrees.update(id, { lease: { ...lease, isOperators: true } });
+  context.store.worktrees.update(id, { lease: { ...lease, isOperators: true } });
   const takeOver = { worktreeId: id, summary: null };
-  moveTask(line, line.store.tasks.get(taskId), (now) => withProgress(now, { takeOver }));
+  moveTask(context, context.store.tasks.get(taskId), (now) => withProgress(now, { takeOver }));
 }
 

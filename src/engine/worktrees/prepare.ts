@@ -2,7 +2,7 @@
 import type { Task } from "../../core/tasks/task";
 import type { CheckFailure } from "../../core/verdicts/checks";
 import type { Place } from "../../git/worktree";
-import type { Site } from "../state/project-context";
+import type { ProjectContext } from "../state/project-context";
 import { ready, type Step } from "../state/step";
 import { checkOut, ensureWhole } from "./check-out";
 import { outageHalt } from "./outages";
@@ -23,25 +23,25 @@ export type Contents = {
 export type Prepared = { place: Place; setupFailure: CheckFailure | null };
 
 /** A failed set-up is reported, not fatal: a builder may be the one to mend it. */
-export async function prepare({ site, task, worktree, contents }: Job): Promise<Step<Prepared>> {
-  const place = await ensureWhole(site, worktree, contents.trunk);
-  const command = contents.needsSetup ? site.config.setup : undefined;
+export async function prepare({ context, task, worktree, contents }: Job): Promise<Step<Prepared>> {
+  const place = await ensureWhole(context, worktree, contents.trunk);
+  const command = contents.needsSetup ? context.config.setup : undefined;
   const setup =
-    command === undefined ? ready(null) : await setUp(site, task, worktree, contents, command);
+    command === undefined ? ready(null) : await setUp(context, task, worktree, contents, command);
   if (setup.kind !== "ready") return setup;
-  const outage = await outageHalt(site, worktree, setup.value, contents);
+  const outage = await outageHalt(context, worktree, setup.value, contents);
   if (outage) return outage;
 
   // A fresh clone would lack what an earlier config's set-up made.
-  if (site.config.setup === undefined && worktree.setupStamp !== null)
-    site.store.worktrees.update(worktree.id, { setupStamp: null, kept: [] });
-  const { kept } = site.store.worktrees.get(worktree.id);
+  if (context.config.setup === undefined && worktree.setupStamp !== null)
+    context.store.worktrees.update(worktree.id, { setupStamp: null, kept: [] });
+  const { kept } = context.store.worktrees.get(worktree.id);
   if (!worktree.lease.ready)
-    await checkOut({ site, worktree, place }, { ...contents, kept }, { ready: true });
+    await checkOut({ context, worktree, place }, { ...contents, kept }, { ready: true });
   return ready({ place, setupFailure: setup.value });
 }
 
 
 /** What runs under one lease on a worktree. */
-export type Job = { site: Site; task: Task | null; worktree: Leased; contents: Contents };
+export type Job = { context: ProjectContext; task: Task | null; worktree: Leased; contents: Contents };
 

@@ -7,7 +7,7 @@ import { type Span, trunkWithFiles, trunkWithPackages } from "../../git/packages
 import { lackedSecrets } from "../../sessions/access/setup-secrets";
 import { hasSetupSecrets, type SetupKind } from "../../sessions/command-spec";
 import { removeCaches } from "../../system/beside-worktree";
-import type { Site } from "../state/project-context";
+import type { ProjectContext } from "../state/project-context";
 import { type Halt, ready, type Step, waitFor } from "../state/step";
 import { checkOut, ensureWhole, savedSetupOf } from "./check-out";
 import { type Command, commandResult, startCommand } from "./commands";
@@ -21,40 +21,40 @@ type Install = Command & { commit: string; trunk: string; stamp: string; subject
 
 /** Starts a command that installs, in a worktree made from nothing. A success earns `stamp`. */
 export async function startInstall(
-  site: Site,
+  context: ProjectContext,
   task: Task | null,
   worktree: Leased,
   { commit, trunk, stamp, ...run }: Install,
 ): Promise<Halt> {
-  const place = await ensureWhole(site, { ...worktree, gitDir: null }, commit);
-  if (hasSetupSecrets(site) && run.setup !== "change") await removeCaches(place.path);
+  const place = await ensureWhole(context, { ...worktree, gitDir: null }, commit);
+  if (hasSetupSecrets(context) && run.setup !== "change") await removeCaches(place.path);
   const target = { commit, head: commit, kept: [] };
-  await checkOut({ site, worktree, place }, target, { ready: false, installing: stamp });
-  return startCommand(site, task, worktree, place, { ...run, base: trunk });
+  await checkOut({ context, worktree, place }, target, { ready: false, installing: stamp });
+  return startCommand(context, task, worktree, place, { ...run, base: trunk });
 }
 
 /** Trunk with the change's new version number, if that is all that it alters of what is installed. */
 async function withVersionOnly(
-  site: Site,
+  context: ProjectContext,
   command: string,
   span: Span,
 ): Promise<string | undefined> {
-  const isInput = isSetupInput(site, command);
-  const diffs = await fileDiffs(site.repository, {
+  const isInput = isSetupInput(context, command);
+  const diffs = await fileDiffs(context.repository, {
     base: { commit: span.trunk },
     commit: span.commit,
   });
   const inputs = diffs.filter(({ path }) => isInput(path));
   const paths = inputs.map(({ path }) => path);
-  return inputs.every(onlySetsVersion) ? trunkWithFiles(site.repository, span, paths) : undefined;
+  return inputs.every(onlySetsVersion) ? trunkWithFiles(context.repository, span, paths) : undefined;
 }
 
-function waitForLackOfSecrets(site: Site, failure: CheckFailure): Halt {
+function waitForLackOfSecrets(context: ProjectContext, failure: CheckFailure): Halt {
   return waitFor({
     because: `This change alters what set-up runs, so set-up had none of its secrets, and ${failure.how}`,
     next: "Commit its changes to the manifests and set-up's scripts yourself, then retry. Or tell the builder to leave them.",
     detail: failureOutput(failure),
-    wake: site.whenTrunkOrConfigChanges,
+    wake: context.whenTrunkOrConfigChanges,
   });
 }
 
@@ -65,7 +65,7 @@ function waitForLackOfSecrets(site: Site, failure: CheckFailure): Halt {
  * the change's packages with them.
  */
 export async function setUp(
-  site: Site,
+  context: ProjectContext,
   task: Task | null,
   worktree: Leased,
   span: Span,
@@ -73,10 +73,10 @@ export async function setUp(
 ): Promise<Step<CheckFailure | null>> {
   const { commit, trunk } = span;
   const resultOn = (setup: SetupKind): Step<CheckFailure | null> | undefined =>
-    commandResult(site, worktree, { check: null, command, setup, isTrunks: setup === "trunk" });
+    commandResult(context, worktree, { check: null, command, setup, isTrunks: setup === "trunk" });
   const last = resultOn("change");
-  if (last?.kind === "ready" && last.value && lackedSecrets(site, last.value.tail))
-    return waitForLackOfSecrets(site, last.value);
+  if (last?.kind === "ready" && last.value && lackedSecrets(context, last.value.tail))
+    return waitForLackOfSecrets(context, last.value);
   if (last) return last;
   const fetched = resultOn("packages");
   if (fetched && fetched.kind !== "ready") return fetched;
@@ -84,13 +84,13 @@ export async function setUp(
   if (first && (first.kind !== "ready" || (first.value && commit === trunk))) return first;
   if (worktree.lease.ready) return ready(null);
 
-  const saved = savedSetupOf(site, worktree);
-  const stamp = await setupStamp(site, command, commit);
-  const known = site.store.worktrees.get(worktree.id).setupStamp;
+  const saved = savedSetupOf(context, worktree);
+  const stamp = await setupStamp(context, command, commit);
+  const known = context.store.worktrees.get(worktree.id).setupStamp;
   const isInstalled = first?.value === null || known === stamp || known === `${stamp} ${commit}`;
   if (isInstalled && (await saved?.serves(commit)) !== false) return ready(null);
   const start = (setup: SetupKind, on: string, earns: string): Promise<Halt> =>
-    startInstall(site, task, worktree, {
+    startInstall(context, task, worktree, {
       check: null,
       command,
       setup,
@@ -98,14 +98,14 @@ export async function setUp(
       trunk,
       stamp: earns,
     });
-  const installsTheSame = commit === trunk || stamp === (await setupStamp(site, command, trunk));
+  const installsTheSame = commit === trunk || stamp === (await setupStamp(context, command, trunk));
   const isTrunks = installsTheSame && !(await saved?.readsChange(trunk, commit));
   if (isTrunks && !first) return start("trunk", trunk, stamp);
-  if (hasSetupSecrets(site) && !fetched) {
+  if (hasSetupSecrets(context) && !fetched) {
     const bumped =
-      first || installsTheSame ? undefined : await withVersionOnly(site, command, span);
+      first || installsTheSame ? undefined : await withVersionOnly(context, command, span);
     if (bumped) return start("trunk", bumped, stamp);
-    return start("packages", await trunkWithPackages(site.repository, span), NEVER_REUSED);
+    return start("packages", await trunkWithPackages(context.repository, span), NEVER_REUSED);
   }
   // What it makes from one change's files must not pass for trunk's.
   return start("change", commit, isTrunks ? `${stamp} ${commit}` : stamp);

@@ -6,7 +6,7 @@ import { commentShape, listOf, login, placeOf, pullFrom, pullShape, sameName, wo
 import { unless } from "../trouble";
 import { githubMergeQueue } from "./merge-queue";
 
-const MOST_LOG_CHARACTERS = 6000;
+const MAX_LOG_CHARACTERS = 6000;
 
 const githubPull = pullShape.extend({
   mergeable_state: z.string(),
@@ -175,7 +175,7 @@ export class GitHub extends Forge {
     return lines(
       detail,
       ...notes.map((one) => `${placeOf(one.path, one.start_line)}: ${one.message}`),
-      clipStart(upToError.replaceAll(/^\d{4}-\S+Z /gm, ""), MOST_LOG_CHARACTERS),
+      clipStart(upToError.replaceAll(/^\d{4}-\S+Z /gm, ""), MAX_LOG_CHARACTERS),
     );
   }
 

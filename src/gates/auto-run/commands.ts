@@ -12,8 +12,8 @@ export type Named = {
 };
 
 /** An agent writes these texts, and the work on them grows with the square of each. */
-const MOST_WORDS = 100;
-const MOST_FOLDERS = 20;
+const MAX_WORDS = 100;
+const MAX_FOLDERS = 20;
 
 const PREFIX =
   /^(\w+=.*|if|then|else|elif|do|while|!|\{|exec|env|cross-env(-shell)?|sudo|time|command|nohup|npx|-.*)$/;
@@ -48,7 +48,7 @@ function commandsIn(text: string): string[][] {
     const start = words.findIndex((word) => !PREFIX.test(word));
     return start < 0 || /^(echo|printf)$/.test(words[start] ?? "")
       ? []
-      : [words.slice(start, start + MOST_WORDS)];
+      : [words.slice(start, start + MAX_WORDS)];
   });
 }
 
@@ -101,7 +101,7 @@ export function namedBy(text: string): Named {
   const folders = commands.flatMap(([program, folder]) => (program === "cd" && folder) || []);
   const files = [...new Set(commands.flatMap(filesRunBy))];
   const moved = [...new Set(folders)]
-    .slice(0, MOST_FOLDERS)
+    .slice(0, MAX_FOLDERS)
     .flatMap((folder) => files.map((file) => `${folder}/${file}`));
   return {
     files: [...files, ...moved],

@@ -17,7 +17,7 @@ type Concern = Pick<Row, "kind" | "what"> & { part?: (text: string) => unknown[]
 type Texts = Record<"before" | "after", Map<string, string>>;
 
 /** The facts are stored, and every view of a ballot reads them. */
-const MOST_DIFF_CHARACTERS = 400_000;
+const MAX_DIFF_CHARACTERS = 400_000;
 
 const digest = (value: unknown): string =>
   createHash("sha256").update(JSON.stringify(value)).digest("hex");
@@ -119,7 +119,7 @@ export async function autoRunFacts(input: AutoRunInput): Promise<Fact[]> {
     const fact = factOn(file, concerns, { before, after });
     return fact ? [{ file, fact }] : [];
   });
-  const room = Math.floor(MOST_DIFF_CHARACTERS / found.length);
+  const room = Math.floor(MAX_DIFF_CHARACTERS / found.length);
   const facts = found.map(({ file, fact }) => ({ ...fact, diff: shownDiff(file, room) }));
   return [...facts, ...outwardLinkFacts(diff, links)];
 }

@@ -5,8 +5,8 @@ import { folded, rowsFor } from "./matching";
 import type { Row } from "./table";
 
 /** A link that leads to its own folder would give names without end. */
-const MOST_LINK_STEPS = 8;
-const MOST_NAMES = 200;
+const MAX_LINK_STEPS = 8;
+const MAX_NAMES = 200;
 const LONGEST_PATH = 1000;
 
 const ENDINGS = [
@@ -54,12 +54,12 @@ export class Layout {
     if (this.#linksTo.size === 0) return [path];
     const names = new Set([path]);
     let latest = [path];
-    for (let step = 0; step < MOST_LINK_STEPS && latest.length > 0; step++) {
+    for (let step = 0; step < MAX_LINK_STEPS && latest.length > 0; step++) {
       latest = latest
         .flatMap((name) => this.#throughOneLink(name))
         .filter((name) => !names.has(name));
       for (const name of latest) names.add(name);
-      if (names.size > MOST_NAMES) break;
+      if (names.size > MAX_NAMES) break;
     }
     return [...names];
   }

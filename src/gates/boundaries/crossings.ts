@@ -10,7 +10,7 @@ import { type Counted, emptyReport, type Report, type Survey } from "./report";
 export type Crossings = Pick<Report, "facts" | "folderImports"> &
   Required<Pick<Notes, "notVerified" | "tallies">>;
 
-const MOST_NAMES = 10;
+const MAX_NAMES = 10;
 const KINDS = ["package", "dependency", "interface", "facade"];
 
 const isReadable = (path: string): boolean =>
@@ -36,7 +36,7 @@ function talliesOf(counted: Counted[]): Crossings["tallies"] {
     (["added", "removed", "changed"] as const).map((how) => {
       const own = counted.filter((one) => one.of === of && one.how === how);
       const names = [...new Set(own.map(({ name }) => name))].sort();
-      return { of, how, count: names.length, names: names.slice(0, MOST_NAMES) };
+      return { of, how, count: names.length, names: names.slice(0, MAX_NAMES) };
     }),
   );
 }

@@ -15,7 +15,7 @@ import { knownDependency, newDependency } from "./dependencies";
 import type { Inspection } from "./inspection";
 
 /** How many of trunk's files are searched for an import of the same package, nearest first. */
-const MOST_SEARCHED = 500;
+const MAX_SEARCHED = 500;
 
 type Need = Import & { ecosystem: Ecosystem; path: string; name: string };
 
@@ -63,7 +63,7 @@ async function isUsedOnTrunk(before: Codebase, need: Need): Promise<boolean> {
   const usesIt = async (path: string): Promise<boolean> =>
     (await before.text(path))?.includes(word) === true &&
     (await needsOf(before, path)).some((old) => isPrecedent(old, need));
-  const searched = [...new Set(nearestFirst)].slice(0, MOST_SEARCHED);
+  const searched = [...new Set(nearestFirst)].slice(0, MAX_SEARCHED);
   return (await Promise.all(searched.map(usesIt))).includes(true);
 }
 

@@ -22,7 +22,7 @@ export type FromInspector =
 
 /** Long enough for the next check of a batch, and too short to cost an idle engine anything. */
 const KEEP_IDLE_MS = 2000;
-const MOST_JOB_MINUTES = 5;
+const MAX_JOB_MINUTES = 5;
 
 let inspector: ChildProcess | undefined;
 let timer: NodeJS.Timeout | undefined;
@@ -59,8 +59,8 @@ function converse(child: ChildProcess, survey: Survey): Promise<Report> {
   return new Promise((resolve, reject) => {
     const fail = (how: string): void => reject(new Error(`The parser ${how}`));
     timer = setTimeout(
-      () => fail(`took over ${MOST_JOB_MINUTES} minutes.`),
-      MOST_JOB_MINUTES * 60_000,
+      () => fail(`took over ${MAX_JOB_MINUTES} minutes.`),
+      MAX_JOB_MINUTES * 60_000,
     );
     child.removeAllListeners("error").on("error", reject);
     child

@@ -1,18 +1,18 @@
 // Chooses the pictures that the lenses are shown, and says what each is of.
 import { join } from "node:path";
-import { type Album, changedFirst, type Scene, sceneTitle, twinOf, viewWords } from "../../core/browser/report";
+import { type Capture, changedFirst, type Scene, sceneTitle, twinOf, viewWords } from "../../core/browser/report";
 import type { Image } from "../../core/workflows/prompt";
 
 /** About 60,000 tokens for each lens. */
-const MOST_IMAGES = 48;
+const MAX_IMAGES = 48;
 
 export type Exhibit = Image & { caption: string };
 
-function exhibitsOf(scene: Scene, after: Album, before: Album | null): Exhibit[] {
+function exhibitsOf(scene: Scene, after: Capture, before: Capture | null): Exhibit[] {
   const title = sceneTitle(scene);
-  const exhibit = (album: Album, file: string, caption: string): Exhibit => {
-    const name = album === after ? file : `before-${file}`;
-    return { name, file: join(album.folder, file), caption: `${title}, ${caption}` };
+  const exhibit = (capture: Capture, file: string, caption: string): Exhibit => {
+    const name = capture === after ? file : `before-${file}`;
+    return { name, file: join(capture.folder, file), caption: `${title}, ${caption}` };
   };
   const digests = scene.stills.map(({ digest }) => digest);
   const old = (twinOf(scene, before)?.stills ?? []).filter(
@@ -33,12 +33,12 @@ function exhibitsOf(scene: Scene, after: Album, before: Album | null): Exhibit[]
 }
 
 /** A scene is shown whole or not at all. */
-export function exhibits(after: Album, before: Album | null): { shown: Exhibit[]; left: Scene[] } {
+export function exhibits(after: Capture, before: Capture | null): { shown: Exhibit[]; left: Scene[] } {
   const shown: Exhibit[] = [];
   const left: Scene[] = [];
   for (const scene of changedFirst(after, before)) {
     const own = exhibitsOf(scene, after, before);
-    if (shown.length + own.length <= MOST_IMAGES) shown.push(...own);
+    if (shown.length + own.length <= MAX_IMAGES) shown.push(...own);
     else left.push(scene);
   }
   return { shown, left };

@@ -1,7 +1,7 @@
 // A model turns the task's criteria into flows, and the browser runs them.
 import * as z from "zod";
 import { type Flow, flowFault, stepSchema, stepWords, WIDTHS } from "../../core/browser/plan";
-import { type Album, type Scene, sceneTitle } from "../../core/browser/report";
+import { type Capture, type Scene, sceneTitle } from "../../core/browser/report";
 import { bullets, fenced, section, sections } from "../../core/markdown";
 import { clip, oneLine, plural } from "../../core/text";
 import { type Criterion, proseOf } from "../../core/contract";
@@ -14,8 +14,8 @@ import { hasBrowser } from "./gate";
 import { drive, driven, failureWords, inspect, type Inspected } from "./inspection";
 
 const ROLE = "qa";
-const MOST_FLOWS = 5;
-const MOST_OUTLINE_CHARACTERS = 40_000;
+const MAX_FLOWS = 5;
+const MAX_OUTLINE_CHARACTERS = 40_000;
 
 const proposalSchema = z.object({
   summary: z.string(),
@@ -28,7 +28,7 @@ const proposalSchema = z.object({
         steps: z.array(stepSchema),
       }),
     )
-    .max(MOST_FLOWS),
+    .max(MAX_FLOWS),
 });
 
 /** What came of one set of proposed flows. */
@@ -48,7 +48,7 @@ function promptFor(input: GateInput, { plan, after }: Inspected, asked: Criterio
     section("Criteria to try", asked.map(({ id }) => id).join(", ")),
     section("Users who can sign in", bullets(Object.keys(plan.users))),
     section("Flows that already run", bullets(plan.flows.map(({ name }) => name))),
-    section("What the pages hold", fenced(clip(outlines.join("\n\n"), MOST_OUTLINE_CHARACTERS))),
+    section("What the pages hold", fenced(clip(outlines.join("\n\n"), MAX_OUTLINE_CHARACTERS))),
     section("Your flows that failed in the last round", lastReview(input, "The QA flow")),
   );
 }
@@ -88,8 +88,8 @@ function runFlows(inspected: Inspected, summary: string, proposed: Flow[]): Run 
     const because = `The application did not run a second time. ${failureWords(onChange.failure)}`;
     return { kind: "failed", because, next: sections(because, fenced(onChange.failure.tail)) };
   }
-  const { scenes } = onChange.album;
-  const freshIn = (scene: Scene, trunk: Album | null): string[] => {
+  const { scenes } = onChange.capture;
+  const freshIn = (scene: Scene, trunk: Capture | null): string[] => {
     const steps = scene.faults.filter(({ kind }) => kind === "flow");
     if (steps.length > 0) return steps.map(({ text }) => text);
     const known = [...(trunk?.scenes ?? []), ...(before?.scenes ?? [])];
@@ -97,11 +97,11 @@ function runFlows(inspected: Inspected, summary: string, proposed: Flow[]): Run 
   };
   const mayBeOld = (scene: Scene): boolean =>
     scene.faults.every(({ kind }) => kind !== "flow") && freshIn(scene, null).length > 0;
-  let trunk: Album | null = null;
+  let trunk: Capture | null = null;
   if (before && scenes.some(mayBeOld)) {
     const onTrunk = driven(later.shift());
     if (!onTrunk) return drive("before", plan);
-    if ("album" in onTrunk) trunk = onTrunk.album;
+    if ("capture" in onTrunk) trunk = onTrunk.capture;
   }
   for (const flow of flows) {
     const scene = scenes.find(({ name }) => name === flow.name);

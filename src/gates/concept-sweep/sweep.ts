@@ -7,9 +7,9 @@ import { clip, oneLine } from "../../core/text";
 import type { GateInput } from "../gate";
 import { type Term, vocabularyOf } from "./vocabulary";
 
-const MOST_PLACES_PER_TERM = 20;
-const MOST_PLACES = 40;
-const MOST_FILES_READ = 200;
+const MAX_PLACES_PER_TERM = 20;
+const MAX_PLACES = 40;
+const MAX_FILES_READ = 200;
 /** A longer line is minified, or data. */
 const LONGEST_LINE = 1000;
 const LONGEST_QUOTE = 140;
@@ -75,7 +75,7 @@ export async function sweepFor({ assignment, before, filesWith, rules }: Subject
   const isLive = liveMatcher(rules.tests.paths);
   const textsWith = async (some: Term[]): Promise<Map<string, string> | undefined> => {
     const paths = (await filesWith(some.map(patternOf).join("|"))).filter(isLive);
-    return paths.length > MOST_FILES_READ ? undefined : before.read(paths);
+    return paths.length > MAX_FILES_READ ? undefined : before.read(paths);
   };
   // One search serves every term, unless a common one is among them.
   const shared = terms.length > 1 ? await textsWith(terms) : undefined;
@@ -86,7 +86,7 @@ export async function sweepFor({ assignment, before, filesWith, rules }: Subject
     const texts = shared ?? (await textsWith([term]));
     const own = texts && placesOf(term, texts);
     const total = new Set([...found.keys(), ...(own ?? []).map(keyOf)]).size;
-    if (!own || own.length > MOST_PLACES_PER_TERM || total > MOST_PLACES)
+    if (!own || own.length > MAX_PLACES_PER_TERM || total > MAX_PLACES)
       tooCommon.push(term.written);
     else if (own.length > 0) {
       swept.push(term.written);

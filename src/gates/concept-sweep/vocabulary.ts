@@ -33,7 +33,7 @@ const NOT_A_CONCEPT = new Set(
 );
 
 const SHORTEST_TERM = 4;
-const MOST_TERMS = 12;
+const MAX_TERMS = 12;
 
 /** Of `budget.taskUsd = 5` that is taskUsd, and of `npm run build --watch`, watch. */
 function namesIn(code: string): string[] {
@@ -59,5 +59,5 @@ export function vocabularyOf(task: Pick<Assignment, "title" | "body" | "criteria
     if (key.length >= SHORTEST_TERM && !NOT_A_CONCEPT.has(key) && !terms.has(key))
       terms.set(key, { written, words });
   }
-  return [...terms.values()].slice(0, MOST_TERMS);
+  return [...terms.values()].slice(0, MAX_TERMS);
 }

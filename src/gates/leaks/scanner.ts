@@ -18,7 +18,7 @@ const PIECE_CHARACTERS = 200_000;
 const OVERLAP_CHARACTERS = 13_000;
 const AROUND_CHARACTERS = 200;
 const PIECE_LIMIT_MS = 2000;
-const MOST_HITS = 20_000;
+const MAX_HITS = 20_000;
 
 /** It has to name what it forbids. */
 const CONFIG = ".millwright/config.yaml";
@@ -70,9 +70,9 @@ export class Scanner {
       for (let start = 0, end = 0; start < text.length; start = end) {
         end = pieceEnd(text, start);
         matches = matches.concat(this.matchesBetween({ ...passage, text }, start, end));
-        if (hits.length + matches.length > MOST_HITS) {
+        if (hits.length + matches.length > MAX_HITS) {
           throw new Refusal(
-            `The search for leaks stopped at its limit of ${MOST_HITS} matches, in ${passage.path}.`,
+            `The search for leaks stopped at its limit of ${MAX_HITS} matches, in ${passage.path}.`,
             'Leave that file out, or escalate and ask for it to be put under "leaks.ignore".',
           );
         }

@@ -11,7 +11,7 @@ import { taskText } from "../../core/workflows/prompt";
 import type { GateInput, Verdict } from "../gate";
 
 /** About 100,000 tokens. A diff is refused past this, never cut short. */
-const MOST_DIFF_CHARACTERS = 400_000;
+const MAX_DIFF_CHARACTERS = 400_000;
 
 const isShown = ({ path }: FileDiff): boolean => !isLockFile(path);
 
@@ -24,8 +24,8 @@ function patchOf(diff: FileDiff[]): string {
 
 export function tooLarge(diff: FileDiff[]): Verdict | undefined {
   const { length } = patchOf(diff);
-  if (length <= MOST_DIFF_CHARACTERS) return undefined;
-  const because = `The diff has ${length} characters, and a review takes ${MOST_DIFF_CHARACTERS} at most.`;
+  if (length <= MAX_DIFF_CHARACTERS) return undefined;
+  const because = `The diff has ${length} characters, and a review takes ${MAX_DIFF_CHARACTERS} at most.`;
   const next = `${because} Remove generated files from it, or escalate and propose how to split the task.`;
   return { kind: "failed", because, next };
 }

@@ -18,7 +18,7 @@ export type Assertion = {
   isBare: boolean;
 };
 
-const MOST_QUOTED_CHARACTERS = 400;
+const MAX_QUOTED_CHARACTERS = 400;
 const CONSTANT = /^(true|false|null|undefined|True|False|None|nil|not)$/;
 const FAILS_IF_REACHED = /fail|fatal|^error|unreachable|assertions/i;
 const TAKES_ONE = /^(assert|ok|(assert)?(true|false)|(No)?Error|(Not)?(Nil|Empty|Panics))$/i;
@@ -71,7 +71,7 @@ export function assertionOf(code: Code, claim: Claim): Assertion {
   const withoutMessage = (all: string[]): string[] => all.slice(0, all.length - message.length);
   const words = withoutMessage(code.essence(claim));
   const operands = withoutMessage(claim.operands.flatMap((operand) => code.essence(operand)));
-  const text = code.written(claim).slice(0, MOST_QUOTED_CHARACTERS);
+  const text = code.written(claim).slice(0, MAX_QUOTED_CHARACTERS);
   return {
     key: words.join(" "),
     words,

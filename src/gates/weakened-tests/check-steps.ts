@@ -86,21 +86,21 @@ function makeSteps(words: string[], path: string, makefile: string): Step[] {
     if (own.length === 0) return [];
     // What a target depends on is run as its recipe is, so it is written as a call.
     const needs = own.flatMap((rule) => rule[2]?.replace(/#.*/, "").match(/\S+/g) ?? []);
-    const recipe = [...needs.map((need) => `make ${need}`), ...own.map((rule) => rule[3])].join(
+    const setupDigest = [...needs.map((need) => `make ${need}`), ...own.map((rule) => rule[3])].join(
       "\n",
     );
     return [
-      { path, kind: "target", name: goal, text: recipe },
-      ...variableSteps(recipe, path, text),
+      { path, kind: "target", name: goal, text: setupDigest },
+      ...variableSteps(setupDigest, path, text),
     ];
   });
 }
 
-function variableSteps(recipe: string, path: string, makefile: string): Step[] {
+function variableSteps(setupDigest: string, path: string, makefile: string): Step[] {
   const usedIn = (text: string): string[] =>
     [...text.matchAll(/\$[({](\w+)/g)].map(([, name]) => name ?? "");
   const settings = [...makefile.matchAll(/^(?:export |override )?(\w+) *[:?+!]*=(.*)/gm)];
-  const names = new Set(usedIn(recipe));
+  const names = new Set(usedIn(setupDigest));
   const steps: Step[] = [];
   for (const name of names) {
     const text = settings.flatMap(([, set, value]) => (set === name ? value : [])).join(" ");

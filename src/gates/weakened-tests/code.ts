@@ -4,7 +4,7 @@ import type { Token } from "./tokens";
 export type Span = { from: number; to: number };
 
 const LAYOUT = /^[(),;\\]$/;
-const MOST_TYPE_TOKENS = 400;
+const MAX_TYPE_TOKENS = 400;
 
 export const isName = (text: string): boolean => /^[A-Za-z_$\u0080-\uffff]/.test(text);
 
@@ -106,7 +106,7 @@ export class Code {
     let depth = 0;
     const end = this.seek(from, (text, at) => {
       depth += Number(text === "<") - Number(text === ">");
-      return depth === 0 || at > from + MOST_TYPE_TOKENS;
+      return depth === 0 || at > from + MAX_TYPE_TOKENS;
     });
     return depth === 0 && this.text(end + 1) === "(" ? end + 1 : undefined;
   }

@@ -17,7 +17,7 @@ import { languageOf, readSuite, type Test } from "./suite";
 import { weakening } from "./weakening";
 
 const LIMIT_MS = 10_000;
-const MOST_NAMED_TESTS = 5;
+const MAX_NAMED_TESTS = 5;
 
 /** Data that tests read. It may well look like tests. */
 const FIXTURE = /(^|\/)(fixtures?|__fixtures__|testdata|node_modules|vendor)\//i;
@@ -44,7 +44,7 @@ function talliesOf({ before, after, pairs }: Comparison): Notes["tallies"] {
   ];
   return sides.map(([how, tests]) => {
     const titles = tests.flatMap(({ title }) => title ?? []);
-    const names = titles.slice(0, MOST_NAMED_TESTS).map((title) => clip(oneLine(title), 100));
+    const names = titles.slice(0, MAX_NAMED_TESTS).map((title) => clip(oneLine(title), 100));
     return { of: "tests", how, count: titles.length, names };
   });
 }

@@ -4,7 +4,7 @@ import type { Test } from "./suite";
 import { isLiteral, isName } from "./code";
 
 const LEAST_LIKENESS = 0.5;
-const MOST_COMPARISONS = 250_000;
+const MAX_COMPARISONS = 250_000;
 
 /** Any two tests share these. */
 const COMMONPLACE =
@@ -52,7 +52,7 @@ export function pairTests(before: Test[], after: Test[]): Map<Test, Test> {
     }
   }
 
-  if (lone.size * free.size > MOST_COMPARISONS) return pairs;
+  if (lone.size * free.size > MAX_COMPARISONS) return pairs;
   const candidates = [...free].map((now) => ({ now, meaning: gistOf(now) }));
   const scored = [...lone].flatMap((old) => {
     const own = gistOf(old);

@@ -16,14 +16,14 @@ const METHODS = [
 ];
 /** Many types have a method called `get`, so only a name of several words points to one. */
 const SEVERAL_WORDS = /[a-z][A-Z]|[a-z]_[a-z]/;
-const MOST_LINE_CHARACTERS = 300;
+const MAX_LINE_CHARACTERS = 300;
 
 type Declaration = { name: string; lines: string[] };
 
 const wordsIn = (text: string): Set<string> => new Set(text.match(/[\w$]+/g));
 
 function declaredBy(line: string): string | undefined {
-  const start = line.slice(0, MOST_LINE_CHARACTERS);
+  const start = line.slice(0, MAX_LINE_CHARACTERS);
   const [outer, method] = [TOP_LEVEL, METHODS].map((patterns) =>
     patterns.map((pattern) => pattern.exec(start)?.[1]).find(Boolean),
   );

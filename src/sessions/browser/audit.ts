@@ -87,14 +87,14 @@ export async function visibleTexts(tab: Tab): Promise<string[]> {
 }
 
 /** Scripts may add a label or a count. It is a fault when they bring much of the page, or a paragraph. */
-const MOST_LOST_SHARE = 0.25;
-const MOST_LOST_CHARACTERS = 80;
+const MAX_LOST_SHARE = 0.25;
+const MAX_LOST_CHARACTERS = 80;
 
 export async function checkWithoutScripts(tab: Tab, withScripts: string[]): Promise<void> {
   const left = (await visibleTexts(tab)).join(" ");
   const lost = withScripts.filter((text) => !left.includes(text));
   const { length } = lost.join("");
-  if (length <= Math.min(MOST_LOST_CHARACTERS, withScripts.join("").length * MOST_LOST_SHARE))
+  if (length <= Math.min(MAX_LOST_CHARACTERS, withScripts.join("").length * MAX_LOST_SHARE))
     return;
   const examples = listed(
     lost.map((text) => `"${clip(text, 60)}"`),

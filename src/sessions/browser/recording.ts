@@ -7,10 +7,10 @@ import { Tab } from "./tab";
 
 const KEY_FRAMES = 8;
 const STRIP_FRAMES = 24;
-const MOST_HELD_FRAMES = 600;
+const MAX_HELD_FRAMES = 600;
 const STILL_MS = 250;
 /** A spinner never stops. */
-const MOST_MOTION_MS = 3000;
+const MAX_MOTION_MS = 3000;
 
 export type Frame = { base64: string; atMs: number; doing: string; isKey: boolean };
 
@@ -30,7 +30,7 @@ export class Recording {
       this.#paintedAtMs = Date.now();
       const atMs = metadata.timestamp ? metadata.timestamp * 1000 : Date.now();
       this.#frames.push({ base64: data, atMs, doing: this.doing });
-      if (this.#frames.length > MOST_HELD_FRAMES)
+      if (this.#frames.length > MAX_HELD_FRAMES)
         this.#frames = this.#frames.filter((_, at) => at % 2 === 0);
     });
   }
@@ -45,7 +45,7 @@ export class Recording {
 
   /** Lets what has been set in motion play out. */
   async playOut(): Promise<void> {
-    const untilMs = Date.now() + MOST_MOTION_MS;
+    const untilMs = Date.now() + MAX_MOTION_MS;
     while (Date.now() < untilMs) {
       const isStill = this.#frames.length > 0 && Date.now() - this.#paintedAtMs > STILL_MS;
       // A page that is being replaced cannot say.

@@ -13,7 +13,7 @@ import { DEVICES, type Stage, Tab } from "./tab";
 
 const TALLEST_STILL_PX = 2000;
 /** A feed has no end. */
-const MOST_SCREENS = 12;
+const MAX_SCREENS = 12;
 const LONGEST_OUTLINE = 6000;
 
 /** `pictures` gathers every scene's files, by name. */
@@ -67,7 +67,7 @@ async function outline({ scene }: Shoot, tab: Tab): Promise<void> {
 
 async function scrollThrough(tab: Tab, share: number): Promise<boolean> {
   let moves = 0;
-  while (moves < MOST_SCREENS / share && (await tab.probe(z.boolean(), "scrollOn", share))) moves++;
+  while (moves < MAX_SCREENS / share && (await tab.probe(z.boolean(), "scrollOn", share))) moves++;
   if (moves > 0) await tab.settle();
   return moves > 0;
 }
@@ -117,10 +117,10 @@ function isScrolled({ plan }: Stage, { path, scroll }: PageVisit): boolean {
 
 /** A sign-in needs no expectation, so a broken one shows only here. */
 function checkAdmitted(tab: Tab, { path, as }: PageVisit): void {
-  const door = as === undefined ? undefined : tab.stage.plan.users[as]?.[0]?.target;
+  const services = as === undefined ? undefined : tab.stage.plan.users[as]?.[0]?.target;
   const url = new URL(tab.page.url());
-  if (door !== undefined && isAt(url, door) && !isAt(url, path))
-    tab.note("page", `The user ${as} was sent back to ${door}, where the sign-in starts.`);
+  if (services !== undefined && isAt(url, services) && !isAt(url, path))
+    tab.note("page", `The user ${as} was sent back to ${services}, where the sign-in starts.`);
 }
 
 export async function playPage(take: Take, visit: PageVisit): Promise<Scene> {

@@ -25,8 +25,8 @@ export const DEVICES = {
 
 const QUIET_MS = 200;
 /** A page that polls or streams is never quiet. */
-const MOST_SETTLING_MS = 5000;
-const MOST_FAULTS = 200;
+const MAX_SETTLING_MS = 5000;
+const MAX_FAULTS = 200;
 
 export class Tab {
   readonly faults: Fault[] = [];
@@ -71,7 +71,7 @@ export class Tab {
   note(kind: Fault["kind"], words: string, more: Partial<Fault> = {}): void {
     const text = this.#plain(words);
     const fault = { kind, view: null, subject: steadyText(text), text, amount: 1, ...more };
-    if (this.faults.length < MOST_FAULTS) this.faults.push(fault);
+    if (this.faults.length < MAX_FAULTS) this.faults.push(fault);
   }
 
   /** They differ only in what `steadyText` leaves out, and so are one fault. */
@@ -112,7 +112,7 @@ export class Tab {
 
   /** Waits for the network to fall quiet. */
   async settle(): Promise<void> {
-    const untilMs = Date.now() + MOST_SETTLING_MS;
+    const untilMs = Date.now() + MAX_SETTLING_MS;
     this.#busyAtMs = Date.now();
     const isQuiet = (): boolean =>
       this.#pending.size === 0 && Date.now() - this.#busyAtMs > QUIET_MS;

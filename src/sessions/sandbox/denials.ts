@@ -20,7 +20,7 @@ const PATH = /['"‘`](\/[^'"’`]+)['"’`]|(?:^|[\s(])(\/[^:'"]*[^\s:'",.)])/g
 /** The sandbox would take it for a pattern, or a terminal for a command. */
 const UNGRANTABLE = /[*?[\]\p{C}]/u;
 const LONGEST_LINE = 1000;
-export const MOST_DENIALS = 8;
+export const MAX_DENIALS = 8;
 
 /**
  * Only the proxy's are certain: the kernel tells nobody but the program, which reports them in its
@@ -34,7 +34,7 @@ export function findDenials(output: string, confinement: Confinement): Denial[] 
     const denial = denialIn(clip(line, LONGEST_LINE), confinement);
     if (denial && !UNGRANTABLE.test(denial.subject)) denials.set(JSON.stringify(denial), denial);
   }
-  return byFolder([...denials.values()], confinement).slice(0, MOST_DENIALS);
+  return byFolder([...denials.values()], confinement).slice(0, MAX_DENIALS);
 }
 
 /** Several files of one folder are one question. */

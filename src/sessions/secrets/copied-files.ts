@@ -6,9 +6,9 @@ import { FileMemo } from "../../system/fingerprint";
 import { secretsInFile } from "./formats";
 
 /** A copied folder can be a whole data set. What `copy` names itself comes first, then each level. */
-const MOST_ENTRIES = 2000;
+const MAX_ENTRIES = 2000;
 const LARGEST_FILE_BYTES = 256 * 1024;
-const MOST_BYTES = 4 * 1024 * 1024;
+const MAX_BYTES = 4 * 1024 * 1024;
 const INSTALLED = new Set([".git", "node_modules", ".venv", "venv", "vendor", "__pycache__"]);
 
 const memo = new FileMemo<Secret[]>();
@@ -36,14 +36,14 @@ function look(path: string): { names: string[]; bytes: number } {
 export function secretsInCopies(root: string, copy: readonly string[]): Secret[] {
   const secrets: Secret[][] = [];
   const paths = [...copy];
-  let bytesLeft = MOST_BYTES;
+  let bytesLeft = MAX_BYTES;
   for (const path of paths) {
     const { names, bytes } = look(join(root, path));
     if (bytes <= Math.min(LARGEST_FILE_BYTES, bytesLeft)) {
       secrets.push(secretsAt(join(root, path), path));
       bytesLeft -= bytes;
     }
-    const room = Math.max(0, MOST_ENTRIES - paths.length);
+    const room = Math.max(0, MAX_ENTRIES - paths.length);
     const inside = names.filter((name) => !INSTALLED.has(name)).slice(0, room);
     paths.push(...inside.map((name) => posix.join(path, name)));
   }

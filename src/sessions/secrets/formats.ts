@@ -14,7 +14,7 @@ const INI_FILE = /\.(ini|cfg|conf|cnf|toml|properties|tfvars)$|^\.\w+rc$|^creden
 const KEY_STORE = /\.(p12|pfx|jks|keystore|der|key)$/i;
 
 /** A file with more values than this is data, in which ids and names look like secrets. */
-const MOST_SETTINGS = 200;
+const MAX_SETTINGS = 200;
 const LONGEST_SETTINGS_FILE = 32_000;
 const KEY_STORE_SAMPLE = 48;
 
@@ -90,7 +90,7 @@ function settingsIn(file: string, text: string): Setting[] {
   const isLoneValue = !isTree && isShort && /^[^\s=:]+=*$/.test(text.trim());
   return [
     ...(isLoneValue ? [{ name: "", value: text }] : []),
-    ...own.map((setting) => ({ ...setting, onlyIfNamed: own.length > MOST_SETTINGS })),
+    ...own.map((setting) => ({ ...setting, onlyIfNamed: own.length > MAX_SETTINGS })),
     ...[...assigned, ...elsewhere(file, text)].map((one) => ({ ...one, onlyIfNamed: true })),
   ];
 }

@@ -7,7 +7,7 @@ export type Repository = { root: string; git: { cwd: string; safeEnv(): NodeJS.P
 /** What is known of a repository at the tree that was last searched. */
 type Searched = { tree: string; isHeld: Map<string, boolean> };
 
-const MOST_OUTPUT_BYTES = 64 * 1024 * 1024;
+const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
 
 const searched = new Map<string, Searched>();
 
@@ -18,7 +18,7 @@ function ask({ git }: Repository, args: string[], input?: string): string | unde
     env: git.safeEnv(),
     input,
     encoding: "utf8",
-    maxBuffer: MOST_OUTPUT_BYTES,
+    maxBuffer: MAX_OUTPUT_BYTES,
     windowsHide: true,
   });
   // `git grep` gives 1 for no match.

@@ -10,12 +10,12 @@ export type Log = (kind: Activity["kind"], text: string) => void;
 export const LONGEST_SPEECH = 8000;
 export const LONGEST_LINE = 200;
 
-const MOST_BYTES = 8 * 1024 * 1024;
+const MAX_BYTES = 8 * 1024 * 1024;
 const FULL = "The log is full at 8 MB. The session goes on, but the rest is not shown.";
 
 export function openEventLog(file: string, redact: Redact): Log {
   const descriptor = openSync(file, "a", 0o600);
-  let roomBytes = MOST_BYTES;
+  let roomBytes = MAX_BYTES;
 
   return (kind, text) => {
     if (roomBytes < 0) return;

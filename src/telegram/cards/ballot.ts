@@ -5,16 +5,16 @@ import { clip, listed, oneLine } from "../../core/text";
 import type { TelegramSettings } from "../../engine/api/chat/connection";
 import { type ProjectBallot, questionOf } from "../../engine/api/views/chat-news";
 import type { StoredCard } from "../../engine/api/chat/outbox";
-import type { Line } from "../../engine/state/context";
+import type { HomeContext } from "../../engine/state/context";
 import { type BallotView, isPlain, outcomeOf, placeOf, vetoEffect } from "../../engine/api/views/ballots";
 import { tagFor } from "./wording";
 
-const MOST_LISTED = 8;
+const MAX_LISTED = 8;
 const LONGEST_ITEM = 400;
 const LONGEST_DIFFS = 10_000;
 const LONGEST_SHARED_LABEL = 16;
 
-function list(heading: string, items: readonly string[], most = MOST_LISTED): string {
+function list(heading: string, items: readonly string[], most = MAX_LISTED): string {
   const shown = items.slice(0, most).map((text) => clip(oneLine(text), LONGEST_ITEM));
   const rest = items.length > most ? [`and ${items.length - most} more`] : [];
   return items.length > 0 ? `${heading}\n${bullets([...shown, ...rest])}` : "";
@@ -86,15 +86,15 @@ function buttonsOf({ id, colour, options }: BallotView): Button[][] {
   );
 }
 
-export function ballotCard(line: Line, settings: TelegramSettings, ballot: ProjectBallot): Card {
+export function ballotCard(context: HomeContext, settings: TelegramSettings, ballot: ProjectBallot): Card {
   const { id, projectId, closesAt } = ballot;
   const tasks = ballot.tasks.map((task) => task.id);
-  const tag = tagFor(line, projectId, tasks.slice(0, MOST_LISTED));
+  const tag = tagFor(context, projectId, tasks.slice(0, MAX_LISTED));
   const heading =
     closesAt === null
       ? `🔴 ${tag} · Work waits for your answer`
       : `🟡 ${tag} · Went ahead, open to veto`;
-  const titles = ballot.tasks.slice(0, MOST_LISTED).map((task) => `#${task.id} ${task.title}`);
+  const titles = ballot.tasks.slice(0, MAX_LISTED).map((task) => `#${task.id} ${task.title}`);
   const text = sections(
     [heading, ...titles].join("\n"),
     `Ballot ${id}: ${ballot.question}`,
@@ -113,13 +113,13 @@ export function ballotCard(line: Line, settings: TelegramSettings, ballot: Proje
 }
 
 /** Takes the place of a ballot's card, wherever it was answered. */
-export function closedBallotCard(line: Line, { about }: StoredCard, id: number): Card {
+export function closedBallotCard(context: HomeContext, { about }: StoredCard, id: number): Card {
   const { projectId = 0, tasks = [] } = about;
-  const tag = tagFor(line, projectId, tasks.slice(0, MOST_LISTED));
+  const tag = tagFor(context, projectId, tasks.slice(0, MAX_LISTED));
   const text = sections(
     `${tag} · Ballot ${id} is closed`,
-    questionOf(line, id),
-    outcomeOf(line, id),
+    questionOf(context, id),
+    outcomeOf(context, id),
   );
   return { text: clip(text, 2000), hasHeading: true };
 }

@@ -2,35 +2,35 @@
 import { type Card, inRows } from "../../core/chat/card";
 import { sections } from "../../core/markdown";
 import type { ChatProject } from "../../engine/api/chat/projects";
-import type { Line } from "../../engine/state/context";
+import type { HomeContext } from "../../engine/state/context";
 import { type QueueItem, queueOf } from "../../engine/api/views/queue";
 import { short } from "./wording";
 
-const MOST_ROWS = 8;
+const MAX_ROWS = 8;
 const GROUPS = { needsYou: "Needs you", running: "Running", queued: "Queued" };
 
 function group(title: string, items: readonly QueueItem[]): string {
-  const rows = items.slice(0, MOST_ROWS).map(({ id, title: name, reason, activity }) => {
+  const rows = items.slice(0, MAX_ROWS).map(({ id, title: name, reason, activity }) => {
     const standing = reason ?? activity;
     return short(`#${id} ${name}`) + (standing === null ? "" : `\n     ${short(standing)}`);
   });
-  const rest = items.length > MOST_ROWS ? [`and ${items.length - MOST_ROWS} more`] : [];
+  const rest = items.length > MAX_ROWS ? [`and ${items.length - MAX_ROWS} more`] : [];
   return items.length > 0 ? [title, ...rows, ...rest].join("\n") : "";
 }
 
 /** Undefined for a project with nothing open, unless it is paused. */
 export function queueCard(
-  line: Line,
+  context: HomeContext,
   { id: projectId, name, paused }: ChatProject,
 ): Card | undefined {
-  const open = queueOf(line, projectId).items.filter((item) => item.group !== "done");
+  const open = queueOf(context, projectId).items.filter((item) => item.group !== "done");
   if (open.length === 0 && !paused) return undefined;
   const groups = Object.entries(GROUPS).map(([key, title]) => ({
     title,
     items: open.filter((item) => item.group === key),
   }));
-  const tasks = groups.flatMap(({ items }) => items.slice(0, MOST_ROWS).map(({ id }) => id));
-  const shows = tasks.slice(0, MOST_ROWS).map((id) => ({ label: `#${id}`, command: `show ${id}` }));
+  const tasks = groups.flatMap(({ items }) => items.slice(0, MAX_ROWS).map(({ id }) => id));
+  const shows = tasks.slice(0, MAX_ROWS).map((id) => ({ label: `#${id}`, command: `show ${id}` }));
   return {
     text: sections(
       paused ? `${name} · Paused` : name,

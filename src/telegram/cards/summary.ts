@@ -3,17 +3,17 @@ import type { Card } from "../../core/chat/card";
 import { sections } from "../../core/markdown";
 import { clip, oneLine } from "../../core/text";
 import type { News } from "../../engine/api/views/chat-news";
-import type { Line } from "../../engine/state/context";
+import type { HomeContext } from "../../engine/state/context";
 import { showTask } from "../../engine/api/views/tasks";
 import { buttonsOf, figures, lastWords, LONGEST_DETAIL } from "./task";
 import { inChat, tagFor } from "./wording";
 
-const MOST_SUMMED_UP = 12;
+const MAX_SUMMED_UP = 12;
 const LONGEST_GIST = 200;
 
-function entry(line: Line, { kind, projectId, taskId }: News): string {
-  const task = showTask(line, projectId, taskId);
-  const name = `${tagFor(line, projectId, [taskId])} · ${clip(task.title, LONGEST_GIST)}`;
+function entry(context: HomeContext, { kind, projectId, taskId }: News): string {
+  const task = showTask(context, projectId, taskId);
+  const name = `${tagFor(context, projectId, [taskId])} · ${clip(task.title, LONGEST_GIST)}`;
   const gist = (text: string): string => clip(oneLine(text), LONGEST_GIST);
   if (kind === "asked") return `🔴 ${name}\nIt waits for your answer. /ballots`;
   // In a conversation, the agent's words are what the operator is to reply to.
@@ -35,23 +35,23 @@ function entry(line: Line, { kind, projectId, taskId }: News): string {
 }
 
 /** What needs the operator comes first. A long night is cut short, since /scorecard has the rest. */
-export function summaryCard(line: Line, news: readonly News[]): Card {
+export function summaryCard(context: HomeContext, news: readonly News[]): Card {
   const done = news.filter(({ kind }) => kind === "done");
   const stopped = news.filter(({ kind }) => kind !== "done");
-  const shown = [...stopped, ...done].slice(0, MOST_SUMMED_UP);
+  const shown = [...stopped, ...done].slice(0, MAX_SUMMED_UP);
   const counts = [
     stopped.length > 0 && `${stopped.length} waiting for you`,
     done.length > 0 && `${done.length} finished`,
   ];
   const text = sections(
     news.length > 1 && counts.filter(Boolean).join(" · "),
-    ...shown.map((one) => entry(line, one)),
+    ...shown.map((one) => entry(context, one)),
     news.length > shown.length && `And ${news.length - shown.length} more: /status, /scorecard`,
   );
   const buttons = shown
     .filter(({ kind }) => kind === "blocked")
     .map(({ projectId, taskId }) => [
-      ...buttonsOf(line, projectId, taskId),
+      ...buttonsOf(context, projectId, taskId),
       { label: `Show #${taskId}`, command: `show ${taskId}` },
     ]);
   const [projectId, another] = new Set(news.map((one) => one.projectId));

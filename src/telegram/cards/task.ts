@@ -8,7 +8,7 @@ import { clipStart, fieldLabel, plural } from "../../core/text";
 import { conclusionText } from "../../core/workflows/conclusion";
 import { REPLY } from "../../core/workflows/workflow";
 import { attemptOf } from "../../engine/api/views/chat-news";
-import type { Line } from "../../engine/state/context";
+import type { HomeContext } from "../../engine/state/context";
 import { queueOf } from "../../engine/api/views/queue";
 import { showTask, type TaskDetail } from "../../engine/api/views/tasks";
 import { inChat, tagFor } from "./wording";
@@ -16,8 +16,8 @@ import { inChat, tagFor } from "./wording";
 export const LONGEST_DETAIL = 1500;
 
 /** What would move it, as the queue offers it. */
-export function buttonsOf(line: Line, projectId: number, id: number): Button[] {
-  const item = queueOf(line, projectId).items.find((one) => one.id === id);
+export function buttonsOf(context: HomeContext, projectId: number, id: number): Button[] {
+  const item = queueOf(context, projectId).items.find((one) => one.id === id);
   if (!item || item.group !== "needsYou") return [];
   if (item.ballot) return [{ label: "Open ballots", command: "ballots" }];
   const choices = item.choices
@@ -28,7 +28,7 @@ export function buttonsOf(line: Line, projectId: number, id: number): Button[] {
     }));
   const retry = { label: `Retry #${id}`, command: `retry ${id}` };
   const fix = { label: `#${id} fixes trunk`, command: `fixtrunk ${id}` };
-  const stop = { task: id, attempt: attemptOf(line, id) };
+  const stop = { task: id, attempt: attemptOf(context, id) };
   return [
     ...choices,
     ...(item.actions.includes("retry") ? [retry] : []),
@@ -52,13 +52,13 @@ export function figures({ commit, rounds, cost }: TaskDetail): string[] {
   ].flat();
 }
 
-export function taskCard(line: Line, projectId: number, id: number): Card {
-  const task = showTask(line, projectId, id);
+export function taskCard(context: HomeContext, projectId: number, id: number): Card {
+  const task = showTask(context, projectId, id);
   const { title, reason, next, detail, activity, report } = task;
   const standing = [activity ?? `It ${stateWords(task)}`, ...figures(task)].join(" · ");
   const unverified = report?.notVerified ?? [];
   const text = sections(
-    `${tagFor(line, projectId, [id])} · ${title}\n${standing}`,
+    `${tagFor(context, projectId, [id])} · ${title}\n${standing}`,
     reason !== null && inChat(`${reason}\n${next}`),
     detail !== null && detail !== report?.summary && clipStart(detail, LONGEST_DETAIL),
     lastWords(task),
@@ -67,6 +67,6 @@ export function taskCard(line: Line, projectId: number, id: number): Card {
   const cancel = isFinished(task.state)
     ? []
     : [{ label: `Cancel #${id}`, command: `cancel ${id}` }];
-  const buttons = inRows([...buttonsOf(line, projectId, id), ...cancel], 2);
+  const buttons = inRows([...buttonsOf(context, projectId, id), ...cancel], 2);
   return { text, hasHeading: true, buttons, about: { projectId, tasks: [id] } };
 }

@@ -4,10 +4,10 @@ import type { Named } from "../../core/chat/routing";
 import type { Obstacle } from "../../core/refusal";
 import { clip, listed, oneLine } from "../../core/text";
 import { projectName } from "../../engine/api/chat/projects";
-import type { Line } from "../../engine/state/context";
+import type { HomeContext } from "../../engine/state/context";
 
 const LONGEST_ROW = 160;
-const MOST_PROJECTS = 20;
+const MAX_PROJECTS = 20;
 
 const IN_THE_CHAT_TOO =
   /"millwright (ballots|cancel|list|quota|resume|retry|show|undo|vote)\b([^"]*)"/g;
@@ -25,13 +25,13 @@ export function obstacleText({ because, next }: Obstacle): string {
 }
 
 /** Such as "shop #12". */
-export function tagFor(line: Line, projectId: number, tasks: readonly number[]): string {
-  return tagOf(projectName(line, projectId), tasks);
+export function tagFor(context: HomeContext, projectId: number, tasks: readonly number[]): string {
+  return tagOf(projectName(context, projectId), tasks);
 }
 
 export function projectList(projects: readonly Named[]): string {
   const names = projects.map(({ name }) => name);
-  return listed(names, MOST_PROJECTS);
+  return listed(names, MAX_PROJECTS);
 }
 
 /** Any text as one row of a list. */

@@ -12,16 +12,16 @@ import { inert } from "../state/text";
 import type { Workspace } from "../state/workspace";
 
 export async function sendUnsent(
-  door: { workspace: Workspace; comments: Comments },
+  services: { workspace: Workspace; comments: Comments },
   ref: TaskRef,
 ): Promise<void> {
-  const { comments } = door;
+  const { comments } = services;
   const { project, task } = ref;
   const unsent = comments.unsentOn(ref);
   if (unsent.size === 0)
     throw new Refusal(`#${task.id} has no comments to send.`, "Write one first.");
   const text = commentsMessage([...unsent.values()]);
-  const { said } = steer(door, project, "say", { id: task.id, text });
+  const { said } = steer(services, project, "say", { id: task.id, text });
   await comments.drop(unsent.keys());
   void vscode.window.showInformationMessage(
     inert(`Sent ${plural(unsent.size, "comment")}. ${said}`),
@@ -38,12 +38,12 @@ const DISCARD = "Discard Them and Approve";
  * operator sends their comments instead, or backs out. If it throws, the comments are kept.
  */
 export async function approveAsSeen(
-  door: { workspace: Workspace; comments: Comments; diffs: Diffs },
+  services: { workspace: Workspace; comments: Comments; diffs: Diffs },
   ref: TaskRef,
   cast: (shown: string | undefined) => void,
 ): Promise<void> {
   const { project, task } = ref;
-  const unsent = door.comments.unsentOn(ref);
+  const unsent = services.comments.unsentOn(ref);
   if (unsent.size > 0) {
     const answer = await vscode.window.showWarningMessage(
       `#${task.id} has ${plural(unsent.size, "comment")} that you have not sent.`,
@@ -51,10 +51,10 @@ export async function approveAsSeen(
       SEND,
       DISCARD,
     );
-    if (answer === SEND) await sendUnsent(door, ref);
+    if (answer === SEND) await sendUnsent(services, ref);
     if (answer !== DISCARD) return;
   }
-  const read = door.diffs.shownOf(project, task.id);
-  cast(read && (await snapshotRead(project.line, task.id, read)));
-  await door.comments.drop(unsent.keys());
+  const read = services.diffs.shownOf(project, task.id);
+  cast(read && (await snapshotRead(project.context, task.id, read)));
+  await services.comments.drop(unsent.keys());
 }

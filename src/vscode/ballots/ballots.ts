@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import { summaryOfTask } from "../../engine/api/views/tasks";
 import type { Comments } from "../comments/comments";
-import { begin, type Proceedings } from "../discussion/tabs";
+import { begin, type DiscussionTabs } from "../discussion/tabs";
 import type { Diffs } from "../documents/diffs";
 import type { Pages } from "../documents/pages";
 import { faultText, Panel } from "../panels/panel";
@@ -27,10 +27,10 @@ export class Ballots implements vscode.Disposable {
   #pointer: Pointer | null = null;
 
   constructor(
-    private readonly door: WindowContext & { pages: Pages; proceedings: Proceedings; comments: Comments; diffs: Diffs },
+    private readonly services: WindowContext & { pages: Pages; discussions: DiscussionTabs; comments: Comments; diffs: Diffs },
     extensionUri: vscode.Uri,
   ) {
-    this.#panel = new Panel(door.log, extensionUri, {
+    this.#panel = new Panel(services.log, extensionUri, {
       name: "ballots",
       title: "Ballots",
       icon: "law",
@@ -39,7 +39,7 @@ export class Ballots implements vscode.Disposable {
       refresh: () => this.#refresh(),
       onClose: () => (this.#pointer = null),
     });
-    this.#subscription = door.workspace.onDidChange(() => this.#panel.isVisible && this.#refresh());
+    this.#subscription = services.workspace.onDidChange(() => this.#panel.isVisible && this.#refresh());
   }
 
   show(about?: { project: Project; ballot: number }): void {
@@ -73,7 +73,7 @@ export class Ballots implements vscode.Disposable {
 
   /** A tab that is restored may ask before the projects are known, and must not be told "none". */
   async #begin(): Promise<void> {
-    await this.door.workspace.scan();
+    await this.services.workspace.scan();
     this.#deck = new Deck();
     this.#sent = "";
     this.#refresh();
@@ -85,18 +85,18 @@ export class Ballots implements vscode.Disposable {
     if (!project || !ballot) return;
     const cast = (more: Partial<Answer>): void => this.#deck.answer(key, { ...request, ...more });
     const waiting = project.tasks.filter(({ task }) => task.ballot?.id === ballot.id);
-    const ref = waiting.find((one) => this.door.comments.unsentOn(one).size > 0) ?? waiting[0];
+    const ref = waiting.find((one) => this.services.comments.unsentOn(one).size > 0) ?? waiting[0];
     try {
       if (ballot.topic === "phase" && option !== null) {
         const whose = { project, id: ballot.task };
-        await this.door.proceedings.choose(whose, option, (reply) => cast({ reply }));
+        await this.services.discussions.choose(whose, option, (reply) => cast({ reply }));
       } else if (ref && option === "approve" && LEADS_TO_LANDING.includes(ballot.topic)) {
-        await approveAsSeen(this.door, ref, (shown) => cast({ shown }));
+        await approveAsSeen(this.services, ref, (shown) => cast({ shown }));
       } else cast({});
     } catch (error) {
       this.#deck.noteRefusal(key, error);
     }
-    this.door.workspace.refresh();
+    this.services.workspace.refresh();
     this.#refresh();
   }
 
@@ -115,21 +115,21 @@ export class Ballots implements vscode.Disposable {
       placeHolder: "Which do you lean to? The board argues against it",
       ignoreFocusOut: true,
     });
-    if (leaning) begin(this.door, project, "convene", { ballot: ballot.id, option: leaning.id });
+    if (leaning) begin(this.services, project, "convene", { ballot: ballot.id, option: leaning.id });
   }
 
   async #openTask({ key, task: id, action }: Request & { kind: "task" }): Promise<unknown> {
     const project = this.#deck.find(key)?.project;
     if (!project) return undefined;
-    const ref = { project, task: summaryOfTask(project.line, id) };
-    if (action === "showTask") return this.door.pages.showTask(ref);
-    if (action === "showChanges") return this.door.diffs.show(ref);
+    const ref = { project, task: summaryOfTask(project.context, id) };
+    if (action === "showTask") return this.services.pages.showTask(ref);
+    if (action === "showChanges") return this.services.diffs.show(ref);
     return vscode.commands.executeCommand(`millwright.${action}`, project.task(id));
   }
 
   #refresh(): void {
     try {
-      const { projects, tasks, refusal } = this.door.workspace;
+      const { projects, tasks, refusal } = this.services.workspace;
       if (refusal) throw refusal;
       const cards = this.#deck.deal(projects);
       const openTasks = tasks.filter(({ task }) => task.group !== "done").length;
@@ -144,7 +144,7 @@ export class Ballots implements vscode.Disposable {
         nowMs: Date.now(),
       });
     } catch (error) {
-      this.door.log.fault(error);
+      this.services.log.fault(error);
       this.#sent = "";
       this.#panel.post({ kind: "fault", text: faultText(error) });
     }

@@ -24,8 +24,8 @@ export function ballotKey(project: Project, id: number): string {
   return `${project.key}/${id}`;
 }
 
-function proceedingsLink({ line, id }: Project, task: number): string {
-  return showTask(line, id, task).proceedings.plan === null ? "Read More" : "Read or Edit the Plan";
+function discussionLink({ context, id }: Project, task: number): string {
+  return showTask(context, id, task).proceedings.plan === null ? "Read More" : "Read or Edit the Plan";
 }
 
 function linkTo(project: Project, task: Named, because?: string): TaskLink {
@@ -39,7 +39,7 @@ function linkTo(project: Project, task: Named, because?: string): TaskLink {
         : `${stateWords(task)}. ${because.replace(/\.$/, "")}`,
     hasChanges: item ? allows({ project, task: item }, "showChanges") : task.state === "done",
     takesMessage: because === undefined && item?.topic === "stopped",
-    proceedings: item?.choices.length ? proceedingsLink(project, task.id) : null,
+    discussion: item?.choices.length ? discussionLink(project, task.id) : null,
   };
 }
 

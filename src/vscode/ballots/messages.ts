@@ -31,7 +31,7 @@ const taskLinkSchema = z.object({
   hasChanges: z.boolean(),
   takesMessage: z.boolean(),
   /** The words of the link to its proceedings, where they hold what is being asked about. */
-  proceedings: z.nullable(z.string()),
+  discussion: z.nullable(z.string()),
 });
 export type TaskLink = z.infer<typeof taskLinkSchema>;
 

@@ -22,15 +22,15 @@ export type Answer = { option: string | null; reason: string; shown?: string; re
 function cast({ project, ballot }: Entry, answer: Answer): string {
   const { option: optionId, shown, reply } = answer;
   const reason = answer.reason.trim();
-  const { line, id } = project;
+  const { context, id } = project;
   const option = ballot.options.find((one) => one.id === optionId);
   const isVeto = ballot.colour === "yellow" && option !== ballot.options[0];
   const instead = option && !isPlain(option) ? option : undefined;
   if (optionId !== null && (!isVeto || (instead && reason === "")))
-    return operate(line, id, "vote", { ballot: ballot.id, option: optionId, shown, reply }).said;
+    return operate(context, id, "vote", { ballot: ballot.id, option: optionId, shown, reply }).said;
   const why = [reason || NO_REASON, instead && `Instead: ${instead.label}. ${instead.consequence}`];
   const veto = { ballot: ballot.id, reason: why.filter(Boolean).join("\n") };
-  return operate(line, id, "veto", veto).said;
+  return operate(context, id, "veto", veto).said;
 }
 
 export class Deck {
@@ -40,7 +40,7 @@ export class Deck {
   deal(projects: readonly Project[]): Card[] {
     const open = new Set<string>();
     for (const project of projects) {
-      for (const ballot of openBallots(project.line, project.id)) {
+      for (const ballot of openBallots(project.context, project.id)) {
         const card = cardOf(project, ballot, projects.length > 1);
         card.refusal = this.#entries.get(card.key)?.card.refusal ?? null;
         this.#entries.set(card.key, { project, ballot, card });
@@ -50,7 +50,7 @@ export class Deck {
     for (const [key, { project, ballot, card }] of this.#entries) {
       if (!projects.includes(project)) this.#entries.delete(key);
       else if (!open.has(key))
-        card.outcome ??= { text: outcomeOf(project.line, ballot.id), isOwn: false };
+        card.outcome ??= { text: outcomeOf(project.context, ballot.id), isOwn: false };
     }
     return [...this.#entries.values()]
       .toSorted((a, b) => urgencyOf(a.ballot) - urgencyOf(b.ballot))

@@ -8,7 +8,7 @@ import type { Written } from "../documents/draft";
 import { begin } from "../discussion/tabs";
 import type { Project } from "../state/project";
 import { pickProject } from "./choices";
-import type { Door } from "./services";
+import type { Services } from "./services";
 import { offerRefining } from "./ideas";
 import { showError } from "../state/outcome";
 import { askForm, type Form, takeDetour } from "./task-form";
@@ -16,45 +16,45 @@ import { pickWorkflow } from "./workflows";
 
 /** Whether a task was queued. After a refusal it asks again, with all that was typed. */
 async function compose(
-  door: Door,
+  services: Services,
   project: Project,
   start: Written,
   mayDraft: boolean,
 ): Promise<boolean> {
-  requireSoundConfig(project.line, project.id);
-  door.workspace.refresh();
+  requireSoundConfig(project.context, project.id);
+  services.workspace.refresh();
   const { priority = 0, after = [], items = [] } = start;
   const form: Form = { ...start, priority, after, items };
   for (;;) {
     const choice = await askForm(project, form, mayDraft);
     if (!choice) return false;
     if (choice.detour === "draft")
-      return door.draft.open({ ...form, project: project.key }).then(() => false);
-    if (choice.workflow === undefined) await takeDetour(door, project, form, choice);
-    else if (queue(door, project, { ...form, workflow: choice.workflow })) return true;
+      return services.draft.open({ ...form, project: project.key }).then(() => false);
+    if (choice.workflow === undefined) await takeDetour(services, project, form, choice);
+    else if (queue(services, project, { ...form, workflow: choice.workflow })) return true;
   }
 }
 
-function queue(door: Door, project: Project, form: Form): boolean {
+function queue(services: Services, project: Project, form: Form): boolean {
   try {
-    const { taskId, advice } = begin(door, project, "add", form);
+    const { taskId, advice } = begin(services, project, "add", form);
     if (taskId && advice) void offerRefining(project, taskId, advice);
   } catch (error) {
-    void showError(door, error);
+    void showError(services, error);
     return false;
   }
-  if (!project.isDemo) door.notices.mentionQuitting();
+  if (!project.isDemo) services.notices.mentionQuitting();
   return true;
 }
 
-export async function startWorkflow(door: Door, project: Project, name?: string): Promise<void> {
-  requireSoundConfig(project.line, project.id);
+export async function startWorkflow(services: Services, project: Project, name?: string): Promise<void> {
+  requireSoundConfig(project.context, project.id);
   const workflow = name ?? (await pickWorkflow(project))?.name;
-  if (workflow) await compose(door, project, { title: "", body: "", criteria: [], workflow }, true);
+  if (workflow) await compose(services, project, { title: "", body: "", criteria: [], workflow }, true);
 }
 
-export async function addTask(door: Door, project: Project): Promise<void> {
-  await compose(door, project, { title: "", body: "", criteria: [] }, true);
+export async function addTask(services: Services, project: Project): Promise<void> {
+  await compose(services, project, { title: "", body: "", criteria: [] }, true);
 }
 
 function quoted(project: Project, document: vscode.TextDocument, range: vscode.Range): string {
@@ -67,24 +67,24 @@ function quoted(project: Project, document: vscode.TextDocument, range: vscode.R
   return isInProject ? `In ${path}, ${lines}:\n\n${code}` : code;
 }
 
-export async function addTaskFromSelection(door: Door): Promise<void> {
+export async function addTaskFromSelection(services: Services): Promise<void> {
   const editor = vscode.window.activeTextEditor;
   const ranges = editor?.selections.filter(({ isEmpty }) => !isEmpty) ?? [];
   if (!editor || ranges.length === 0) {
     throw new Refusal("Nothing is selected.", "Select the code or text that the task is about.");
   }
   const folder = vscode.workspace.getWorkspaceFolder(editor.document.uri);
-  const project = (folder && door.workspace.projectIn(folder)) ?? (await pickProject(door));
+  const project = (folder && services.workspace.projectIn(folder)) ?? (await pickProject(services));
   if (!project) return;
   const body = ranges.map((range) => quoted(project, editor.document, range)).join("\n\n");
-  await compose(door, project, { title: "", body, criteria: [] }, true);
+  await compose(services, project, { title: "", body, criteria: [] }, true);
 }
 
-export async function submitDraft(door: Door): Promise<void> {
-  const written = await door.draft.read();
-  const project = await pickProject(door, ({ key }) => key === written.project);
+export async function submitDraft(services: Services): Promise<void> {
+  const written = await services.draft.read();
+  const project = await pickProject(services, ({ key }) => key === written.project);
   if (!project) return;
   // Its own project may have been closed since, and another's tasks have other numbers.
   const start = project.key === written.project ? written : { ...written, after: [] };
-  if (await compose(door, project, start, false)) await door.draft.discard(written);
+  if (await compose(services, project, start, false)) await services.draft.discard(written);
 }

@@ -11,7 +11,7 @@ import {
 } from "../../engine/api/commands/channels";
 import { quotaOf } from "../../engine/api/views/quota";
 import { inert } from "../state/text";
-import type { Door } from "./services";
+import type { Services } from "./services";
 import { openSettings } from "./showing";
 
 const TITLE = "Add a Channel";
@@ -106,9 +106,9 @@ function unusedName(wanted: string, taken: string[]): string {
   return names.find((name) => !taken.includes(name)) ?? wanted;
 }
 
-export async function addChannel(door: Door): Promise<void> {
-  const line = await door.homes.lineFor(door.workspace.projects[0]?.root);
-  const taken = quotaOf(line).channels.map(({ name }) => name);
+export async function addChannel(services: Services): Promise<void> {
+  const context = await services.homes.lineFor(services.workspace.projects[0]?.root);
+  const taken = quotaOf(context).channels.map(({ name }) => name);
   const kind = await choose("What should it run on?", channelKinds);
   if (!kind) return;
 
@@ -124,19 +124,19 @@ export async function addChannel(door: Door): Promise<void> {
   const { key, ...answers } = gathered;
   const name = unusedName(kind.name, taken);
   // The key goes first, or the engine would park the channel for the lack of it.
-  if (key !== undefined) await door.homes.keys.set(name, key);
-  createChannel(line, kind, { ...answers, name, use: use.id });
-  await openSettings(door);
-  const account = quotaOf(line).channels.find((channel) => channel.name === name)?.account;
+  if (key !== undefined) await services.homes.keys.set(name, key);
+  createChannel(context, kind, { ...answers, name, use: use.id });
+  await openSettings(services);
+  const account = quotaOf(context).channels.find((channel) => channel.name === name)?.account;
   void vscode.window.showInformationMessage(
     inert(`Added the channel "${name}", billed to ${account}.`),
     "OK",
   );
 }
 
-export async function setChannelKey({ homes, workspace }: Door): Promise<void> {
-  const line = await homes.lineFor(workspace.projects[0]?.root);
-  const items = quotaOf(line)
+export async function setChannelKey({ homes, workspace }: Services): Promise<void> {
+  const context = await homes.lineFor(workspace.projects[0]?.root);
+  const items = quotaOf(context)
     .channels.filter(({ keyStored }) => keyStored)
     .map(({ name, account }) => ({ label: inert(name), description: inert(account), name }));
   if (items.length === 0) {
@@ -149,5 +149,5 @@ export async function setChannelKey({ homes, workspace }: Door): Promise<void> {
   const key = channel && (await askKey(`The Key of ${channel.label}`));
   if (!channel || !key) return;
   await homes.keys.set(channel.name, key);
-  keyWasReplaced(line, channel.name);
+  keyWasReplaced(context, channel.name);
 }

@@ -6,7 +6,7 @@ import type { QueueItem } from "../../engine/api/views/queue";
 import type { Project, TaskRef } from "../state/project";
 import { type Action, allows } from "../queue/actions";
 import { inert, standing, taskName } from "../state/text";
-import type { Door } from "./services";
+import type { Services } from "./services";
 
 /** Undefined if the operator backs out. With one candidate there is nothing to ask. */
 export async function pickUnlessAlone<T extends vscode.QuickPickItem>(
@@ -40,7 +40,7 @@ async function offerSetUp(): Promise<void> {
 }
 
 export async function pickProject(
-  { workspace }: Door,
+  { workspace }: Services,
   fits: (project: Project) => boolean = () => true,
 ): Promise<Project | undefined> {
   await workspace.scan();
@@ -81,7 +81,7 @@ function taskItem(task: QueueItem): vscode.QuickPickItem {
 
 /** `purpose` completes "Choose a task to …". Even a lone candidate is shown, to be confirmed. */
 export async function pickTask(
-  { workspace }: Door,
+  { workspace }: Services,
   action: Action,
   purpose: string,
 ): Promise<TaskRef | undefined> {

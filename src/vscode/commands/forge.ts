@@ -6,7 +6,7 @@ import { importIssues as bringIn } from "../../engine/api/commands/issues";
 import type { Project, TaskRef } from "../state/project";
 import { offeredSignIn, signIn } from "../state/sign-in";
 import { inert } from "../state/text";
-import type { Door } from "./services";
+import type { Services } from "./services";
 import { steer } from "../state/outcome";
 import { inProgress, unlessCancelled } from "./progress";
 import { openConfig } from "./showing";
@@ -53,14 +53,14 @@ async function askToken(forge: NewForge): Promise<string | undefined> {
   return token?.trim() || undefined;
 }
 
-export async function connectForge({ homes }: Door, project: Project): Promise<void> {
-  const { line, id } = project;
-  const { host, keyName, known } = await forgeOf(line, id);
+export async function connectForge({ homes }: Services, project: Project): Promise<void> {
+  const { context, id } = project;
+  const { host, keyName, known } = await forgeOf(context, id);
   const forge = known ?? (await askForge(host));
   const token = forge && (await askToken(forge));
   if (!forge || token === undefined) return;
   await homes.keys.set(keyName, token);
-  const standing = await unlessCancelled(`Asking ${host}`, () => allowForge(line, id, host, forge));
+  const standing = await unlessCancelled(`Asking ${host}`, () => allowForge(context, id, host, forge));
   if (!standing) {
     const text = `${inert(host)} is connected, but its token has not been tried. The doctor can try it.`;
     return void vscode.window.showInformationMessage(text);
@@ -73,7 +73,7 @@ export async function connectForge({ homes }: Door, project: Project): Promise<v
     .then((choice) => choice && openConfig(project));
 }
 
-export async function importIssues(door: Door, project: Project): Promise<void> {
+export async function importIssues(services: Services, project: Project): Promise<void> {
   const typed = await vscode.window.showInputBox({
     title: `Import Issues into ${inert(project.name)}`,
     placeHolder: "Their numbers, such as 12 15, or one label",
@@ -84,10 +84,10 @@ export async function importIssues(door: Door, project: Project): Promise<void> 
   const numbers = /^[\s#,\d]+$/.test(typed) ? (typed.match(/\d+/g) ?? []).map(Number) : [];
   const label = numbers.length > 0 ? undefined : typed.trim();
   const { results, isCancelled } = await inProgress("Importing issues", async (cancel) => ({
-    results: await bringIn(project.line, project.id, { numbers, label }, cancel),
+    results: await bringIn(project.context, project.id, { numbers, label }, cancel),
     isCancelled: cancel.aborted,
   }));
-  door.workspace.refresh();
+  services.workspace.refresh();
   if (isCancelled) {
     const queued = plural(results.filter(({ isNew }) => isNew).length, "issue");
     return void vscode.window.showInformationMessage(`The import stopped, with ${queued} queued.`);
@@ -98,9 +98,9 @@ export async function importIssues(door: Door, project: Project): Promise<void> 
   const buttons = label === undefined ? [] : ["Watch This Label"];
   void vscode.window
     .showInformationMessage(text, ...buttons)
-    .then((choice) => choice && steer(door, project, "watchLabel", { label: label ?? null }));
+    .then((choice) => choice && steer(services, project, "watchLabel", { label: label ?? null }));
 }
 
-export async function openPullRequest(_door: Door, { task }: TaskRef): Promise<void> {
+export async function openPullRequest(_services: Services, { task }: TaskRef): Promise<void> {
   if (task.pullRequest) await vscode.env.openExternal(vscode.Uri.parse(task.pullRequest.url));
 }

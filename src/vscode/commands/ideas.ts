@@ -4,20 +4,20 @@ import { begin } from "../discussion/tabs";
 import type { IdeaRef, Project } from "../state/project";
 import { inert } from "../state/text";
 import { confirmed, pickRef } from "./choices";
-import type { Door } from "./services";
+import type { Services } from "./services";
 import { askUntilTaken, steer } from "../state/outcome";
 
-export function addIdea(door: Door, project: Project): Promise<void> {
+export function addIdea(services: Services, project: Project): Promise<void> {
   const box = {
     title: `Note an Idea for ${inert(project.name)}`,
     placeHolder: "What is on your mind?",
     prompt: "It waits under Ideas, and costs nothing until you open it.",
   };
-  return askUntilTaken(door, box, (text) => steer(door, project, "addIdea", { text }));
+  return askUntilTaken(services, box, (text) => steer(services, project, "addIdea", { text }));
 }
 
 async function pickIdea(
-  { workspace }: Door,
+  { workspace }: Services,
   given: Partial<IdeaRef>,
 ): Promise<IdeaRef | undefined> {
   const { project, idea } = given;
@@ -26,24 +26,24 @@ async function pickIdea(
   return pickRef("idea", all, (ref) => ref.idea.text);
 }
 
-export async function openIdea(door: Door, given: Partial<IdeaRef>): Promise<void> {
-  const ref = await pickIdea(door, given);
-  if (ref) begin(door, ref.project, "openIdea", { idea: ref.idea.id });
+export async function openIdea(services: Services, given: Partial<IdeaRef>): Promise<void> {
+  const ref = await pickIdea(services, given);
+  if (ref) begin(services, ref.project, "openIdea", { idea: ref.idea.id });
 }
 
-export async function queueIdea(door: Door, given: Partial<IdeaRef>): Promise<void> {
-  const ref = await pickIdea(door, given);
-  if (ref) steer(door, ref.project, "queueIdea", { idea: ref.idea.id });
+export async function queueIdea(services: Services, given: Partial<IdeaRef>): Promise<void> {
+  const ref = await pickIdea(services, given);
+  if (ref) steer(services, ref.project, "queueIdea", { idea: ref.idea.id });
 }
 
 /** It asks first, since nothing brings the note back. */
-export async function dropIdea(door: Door, given: Partial<IdeaRef>): Promise<void> {
-  const ref = await pickIdea(door, given);
+export async function dropIdea(services: Services, given: Partial<IdeaRef>): Promise<void> {
+  const ref = await pickIdea(services, given);
   if (!ref) return;
   const { id, text, task } = ref.idea;
   const detail = task === null ? undefined : `Its task, #${task}, is cancelled with it.`;
   if (await confirmed(`Drop "${inert(text, 120)}"?`, detail, "Drop"))
-    steer(door, ref.project, "dropIdea", { idea: id });
+    steer(services, ref.project, "dropIdea", { idea: id });
 }
 
 export async function offerRefining(project: Project, id: number, advice: string): Promise<void> {

@@ -4,20 +4,20 @@ import { noteUri } from "../memory/files";
 import type { NoteRef, Project } from "../state/project";
 import { inert } from "../state/text";
 import { confirmed, pickRef } from "./choices";
-import type { Door } from "./services";
+import type { Services } from "./services";
 import { askUntilTaken, steer } from "../state/outcome";
 
-export function addNote(door: Door, project: Project): Promise<void> {
+export function addNote(services: Services, project: Project): Promise<void> {
   const box = {
     title: `Add a Note to the Inbox of ${inert(project.name)}`,
     placeHolder: "What should builders know?",
     prompt: "Put it any way you like. The librarian files it, and you can veto that.",
   };
-  return askUntilTaken(door, box, (text) => steer(door, project, "dropNote", { text }));
+  return askUntilTaken(services, box, (text) => steer(services, project, "dropNote", { text }));
 }
 
 async function pickNote(
-  { workspace }: Door,
+  { workspace }: Services,
   { project, note }: Partial<NoteRef>,
 ): Promise<NoteRef | undefined> {
   if (project && note) return { project, note };
@@ -25,15 +25,15 @@ async function pickNote(
   return pickRef("note", all, (ref) => ref.note.title);
 }
 
-export async function openNote(door: Door, given: Partial<NoteRef>): Promise<void> {
-  const ref = await pickNote(door, given);
+export async function openNote(services: Services, given: Partial<NoteRef>): Promise<void> {
+  const ref = await pickNote(services, given);
   if (ref) await vscode.window.showTextDocument(noteUri(ref.project, ref.note.path));
 }
 
-export async function forgetNote(door: Door, given: Partial<NoteRef>): Promise<void> {
-  const ref = await pickNote(door, given);
+export async function forgetNote(services: Services, given: Partial<NoteRef>): Promise<void> {
+  const ref = await pickNote(services, given);
   if (!ref) return;
   const question = `Delete "${inert(ref.note.title, 120)}"?`;
   if (await confirmed(question, "The work branch's history keeps it.", "Delete"))
-    steer(door, ref.project, "forgetNote", { path: ref.note.path });
+    steer(services, ref.project, "forgetNote", { path: ref.note.path });
 }

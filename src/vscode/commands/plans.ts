@@ -6,23 +6,23 @@ import { Refusal } from "../../core/refusal";
 import { clip, plural } from "../../core/text";
 import { inert } from "../state/text";
 import { pickProject } from "./choices";
-import type { Door } from "./services";
+import type { Services } from "./services";
 import { steer } from "../state/outcome";
 
-const MOST_FILES = 500;
-const MOST_LISTED = 12;
+const MAX_FILES = 500;
+const MAX_LISTED = 12;
 
-export async function submitPlan(door: Door): Promise<void> {
-  const edited = await door.plans.submit(door.workspace.projects, ({ project, id }, plan) =>
-    steer(door, project, "editPlan", { id, plan }),
+export async function submitPlan(services: Services): Promise<void> {
+  const edited = await services.plans.submit(services.workspace.projects, ({ project, id }, plan) =>
+    steer(services, project, "editPlan", { id, plan }),
   );
-  door.proceedings.show(edited.project, edited.id);
+  services.discussions.show(edited.project, edited.id);
 }
 
 async function pickMarkdown(): Promise<vscode.Uri | undefined> {
   const open = vscode.window.activeTextEditor?.document;
   if (open?.languageId === "markdown") return open.uri;
-  const files = await vscode.workspace.findFiles("**/*.md", "**/node_modules/**", MOST_FILES);
+  const files = await vscode.workspace.findFiles("**/*.md", "**/node_modules/**", MAX_FILES);
   if (files.length === 0)
     throw new Refusal("The workspace has no Markdown file.", "Open a checklist or a plan first.");
   const items = files
@@ -39,9 +39,9 @@ async function isWanted(markdown: string, file: string): Promise<boolean> {
   if (faults.length > 0) return true;
   const tasks = plan.tasks.filter(({ isTicked }) => !isTicked);
   const rows = tasks
-    .slice(0, MOST_LISTED)
+    .slice(0, MAX_LISTED)
     .map(({ number, title }) => `${number}. ${clip(title, 80)}`);
-  if (tasks.length > MOST_LISTED) rows.push(`and ${tasks.length - MOST_LISTED} more`);
+  if (tasks.length > MAX_LISTED) rows.push(`and ${tasks.length - MAX_LISTED} more`);
   const permissions = [...new Set(tasks.flatMap(({ allow }) => allow))];
   if (permissions.length > 0) rows.push("", `They may cross: ${permissions.join(", ")}`);
   rows.push("", "A task that was imported before stays as it is.");
@@ -51,14 +51,14 @@ async function isWanted(markdown: string, file: string): Promise<boolean> {
 }
 
 /** The Explorer's menu hands it a file. */
-export async function importPlan(door: Door, argument: unknown): Promise<void> {
+export async function importPlan(services: Services, argument: unknown): Promise<void> {
   const uri = argument instanceof vscode.Uri ? argument : await pickMarkdown();
   if (!uri) return;
   const folder = vscode.workspace.getWorkspaceFolder(uri);
-  const project = (folder && door.workspace.projectIn(folder)) ?? (await pickProject(door));
+  const project = (folder && services.workspace.projectIn(folder)) ?? (await pickProject(services));
   const plan = (await vscode.workspace.openTextDocument(uri)).getText();
   const { name, base } = parse(uri.path);
   if (!project || !(await isWanted(plan, base))) return;
-  steer(door, project, "importPlan", { plan, name });
+  steer(services, project, "importPlan", { plan, name });
   await vscode.commands.executeCommand("millwright.queue.focus");
 }

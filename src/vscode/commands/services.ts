@@ -9,7 +9,7 @@ import type { Plans } from "../documents/plans";
 import type { Homes } from "../state/homes";
 import type { Log } from "../state/log";
 import type { Notices } from "../views/notices";
-import type { Proceedings } from "../discussion/tabs";
+import type { DiscussionTabs } from "../discussion/tabs";
 import type { QueueFilter } from "../queue/filter";
 import type { ScorecardTab } from "../scorecard/scorecard";
 import type { TakeOverTerminals } from "../terminals/take-over";
@@ -19,7 +19,7 @@ import type { Graphs } from "../workflow/graphs";
 import type { Workspace } from "../state/workspace";
 
 /** The parts of the extension that commands work with. */
-export type Door = {
+export type Services = {
   log: Log;
   homes: Homes;
   workspace: Workspace;
@@ -33,7 +33,7 @@ export type Door = {
   dashboard: Dashboard;
   scorecard: ScorecardTab;
   ballots: Ballots;
-  proceedings: Proceedings;
+  discussions: DiscussionTabs;
   graphs: Graphs;
   plans: Plans;
   draft: Draft;

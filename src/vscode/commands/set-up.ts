@@ -8,7 +8,7 @@ import {
 } from "../../engine/api/commands/projects";
 import { inert } from "../state/text";
 import { pickFolder } from "./choices";
-import type { Door } from "./services";
+import type { Services } from "./services";
 import { askSetupSecret } from "./setup-secrets";
 
 const TITLE = "Set Up Millwright";
@@ -64,11 +64,11 @@ async function askPermissions(proposal: SetupProposal): Promise<SetupAnswers | u
   );
 }
 
-export async function setUp({ homes, workspace }: Door): Promise<void> {
+export async function setUp({ homes, workspace }: Services): Promise<void> {
   const folder = (await pickFolder())?.uri.fsPath;
   if (folder === undefined) return;
-  const line = await homes.lineFor(folder);
-  const proposal = await proposeSetup(line, folder);
+  const context = await homes.lineFor(folder);
+  const proposal = await proposeSetup(context, folder);
   if (!proposal.isSetUp && !(await acceptsFindings(proposal))) return;
   const answers = await askPermissions(proposal);
   if (!answers) return;
@@ -77,7 +77,7 @@ export async function setUp({ homes, workspace }: Door): Promise<void> {
     if (answers.setupSecrets.includes(name) && !hasValue)
       await askSetupSecret(homes, proposal.project.root, name);
   }
-  applySetup(line, proposal, answers);
+  applySetup(context, proposal, answers);
   await workspace.scan();
   await vscode.commands.executeCommand("millwright.queue.focus");
   await vscode.window.showTextDocument(vscode.Uri.file(proposal.configFile));

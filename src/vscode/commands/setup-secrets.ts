@@ -6,7 +6,7 @@ import { grantTo } from "../../engine/worktrees/denials";
 import type { Homes } from "../state/homes";
 import type { Project } from "../state/project";
 import { inert } from "../state/text";
-import type { Door } from "./services";
+import type { Services } from "./services";
 
 /** False if the operator backs out. */
 export async function askSetupSecret(homes: Homes, root: string, name: string): Promise<boolean> {
@@ -21,18 +21,18 @@ export async function askSetupSecret(homes: Homes, root: string, name: string): 
   return true;
 }
 
-export async function storeSetupSecret({ homes }: Door, { line, id }: Project): Promise<void> {
+export async function storeSetupSecret({ homes }: Services, { context, id }: Project): Promise<void> {
   const name = await vscode.window.showInputBox({
     title: "Store a Secret for Set-up",
     prompt: "The variable that set-up reads it from, such as NPM_TOKEN.",
-    value: missingSetupSecrets(line, id)[0],
+    value: missingSetupSecrets(context, id)[0],
     ignoreFocusOut: true,
     validateInput: (text) =>
       VARIABLE_NAME.test(text.trim()) ? undefined : "Use letters, digits and _.",
   });
-  const project = line.store.projects.get(id);
+  const project = context.store.projects.get(id);
   if (!name || !(await askSetupSecret(homes, project.root, name.trim()))) return;
   // Writing the settings also wakes the tasks that wait for it.
-  grantTo(line, project, { setupSecrets: [name.trim()] });
+  grantTo(context, project, { setupSecrets: [name.trim()] });
   void vscode.window.showInformationMessage(inert(`Set-up now gets ${name.trim()}.`));
 }

@@ -13,7 +13,7 @@ import type { BallotRef, Project, TaskRef } from "../state/project";
 import { allows } from "../queue/actions";
 import { inert } from "../state/text";
 import { pickFolder, pickUnlessAlone } from "./choices";
-import type { Door } from "./services";
+import type { Services } from "./services";
 import { unlessCancelled } from "./progress";
 
 const FIRST_SETTINGS = `# Millwright's settings for this machine. Every key is optional.
@@ -23,8 +23,8 @@ concurrency: 3
 `;
 
 /** The session at work, be it an agent, set-up or a check, or else one to replay. */
-export async function showTerminal({ terminals }: Door, { project, task }: TaskRef): Promise<void> {
-  const items = sessionsOf(project.line, task.id)
+export async function showTerminal({ terminals }: Services, { project, task }: TaskRef): Promise<void> {
+  const items = sessionsOf(project.context, task.id)
     .map((session) => ({
       label: inert(session.activity),
       description: inert(session.model ?? ""),
@@ -40,26 +40,26 @@ export async function showTerminal({ terminals }: Door, { project, task }: TaskR
 }
 
 /** It points at the ballot that it is given, or at the one that the task waits on. */
-export function showBallots({ ballots }: Door, given: Partial<TaskRef & BallotRef>): void {
+export function showBallots({ ballots }: Services, given: Partial<TaskRef & BallotRef>): void {
   const { project, task, ballot = task?.ballot } = given;
   ballots.show(project && ballot ? { project, ballot: ballot.id } : undefined);
 }
 
 /** Once a workflow that also builds has made a change, that is what the operator wants to see. */
-function isInProceedings(ref: TaskRef): boolean {
+function isInDiscussion(ref: TaskRef): boolean {
   const isBuilding = allows(ref, "showChanges") && ref.task.choices.length === 0;
   return allows(ref, "showProceedings") && !isBuilding;
 }
 
 /** What a click on a row opens: proceedings, the live agent, its ballot, its change, or its page. */
-export async function openTask(door: Door, ref: TaskRef): Promise<void> {
-  const { terminals, pages, proceedings } = door;
+export async function openTask(services: Services, ref: TaskRef): Promise<void> {
+  const { terminals, pages, discussions } = services;
   const { project, task } = ref;
   const agent = project.view.agents.find(({ taskId }) => taskId === task.id);
-  if (isInProceedings(ref)) proceedings.show(project, task.id);
+  if (isInDiscussion(ref)) discussions.show(project, task.id);
   else if (agent) terminals.show(project, agent, true);
-  else if (task.ballot && task.ballot.topic !== "landing") showBallots(door, ref);
-  else if (task.ballot || task.commit !== null) await door.diffs.show(ref);
+  else if (task.ballot && task.ballot.topic !== "landing") showBallots(services, ref);
+  else if (task.ballot || task.commit !== null) await services.diffs.show(ref);
   else await pages.showTask(ref, true);
 }
 
@@ -68,13 +68,13 @@ export async function openConfig({ view: { config } }: Project): Promise<void> {
   else await vscode.commands.executeCommand("millwright.setUp");
 }
 
-export async function openSettings({ homes, workspace }: Door): Promise<void> {
+export async function openSettings({ homes, workspace }: Services): Promise<void> {
   const { settingsFile } = (await homes.lineFor(workspace.projects[0]?.root)).home;
   if (!existsSync(settingsFile)) writeFileSync(settingsFile, FIRST_SETTINGS, { flag: "wx" });
   await vscode.window.showTextDocument(vscode.Uri.file(settingsFile));
 }
 
-export async function openManual({ homes }: Door): Promise<void> {
+export async function openManual({ homes }: Services): Promise<void> {
   const contents = join(homes.installation.dist, "..", "docs", "README.md");
   await vscode.commands.executeCommand("markdown.showPreview", vscode.Uri.file(contents));
 }
@@ -90,7 +90,7 @@ export async function getStarted(): Promise<void> {
   await open();
 }
 
-export async function doctor({ homes, pages }: Door): Promise<void> {
+export async function doctor({ homes, pages }: Services): Promise<void> {
   const hasFolder = Boolean(vscode.workspace.workspaceFolders?.length);
   const folder = hasFolder ? (await pickFolder())?.uri.fsPath : homedir();
   if (folder === undefined) return;
@@ -101,7 +101,7 @@ export async function doctor({ homes, pages }: Door): Promise<void> {
     await pages.showReport("Millwright Doctor", { doctor: folder }, doctorPage(findings));
 }
 
-export async function demo({ homes }: Door): Promise<void> {
+export async function demo({ homes }: Services): Promise<void> {
   const made = await createDemo(defaultHomeRoot(), homes.installation, WATCHING_PACE_MS);
   // A window with a project in it may be running the operator's real queue.
   const forceNewWindow = Boolean(vscode.workspace.workspaceFolders?.length);

@@ -9,34 +9,34 @@ import { allows } from "../queue/actions";
 import { inert, taskName } from "../state/text";
 import { approveAsSeen } from "../ballots/approval";
 import { askDependencies, askPriority } from "./choices";
-import type { Door } from "./services";
+import type { Services } from "./services";
 import { askUntilTaken, showReceipt, steer } from "../state/outcome";
 
-export function say(door: Door, ref: TaskRef): Promise<void> {
+export function say(services: Services, ref: TaskRef): Promise<void> {
   const { project, task } = ref;
   const box = {
     title: inert(taskName(task), 80),
     placeHolder: allows(ref, "showProceedings") ? "Your message" : "A message for the builder",
     prompt: task.group === "needsYou" ? inert(task.reason ?? "", 300) : undefined,
   };
-  return askUntilTaken(door, box, (text) => steer(door, project, "say", { id: task.id, text }));
+  return askUntilTaken(services, box, (text) => steer(services, project, "say", { id: task.id, text }));
 }
 
 /** It answers the ballot that the operator saw. If a newer one has replaced it, the engine refuses. */
-export async function vote(door: Door, ref: TaskRef, option: "approve" | "reject"): Promise<void> {
+export async function vote(services: Services, ref: TaskRef, option: "approve" | "reject"): Promise<void> {
   const { project, task } = ref;
   if (task.ballot?.topic !== "landing") {
     throw new Refusal(`#${task.id} is not held for approval.`, "Choose a task that is.");
   }
   const answer = { ballot: task.ballot.id, option };
-  const cast = (shown?: string): void => void steer(door, project, "vote", { ...answer, shown });
-  if (option === "approve") await approveAsSeen(door, ref, cast);
+  const cast = (shown?: string): void => void steer(services, project, "vote", { ...answer, shown });
+  if (option === "approve") await approveAsSeen(services, ref, cast);
   else cast();
 }
 
-export function submitAmendment(door: Door): Promise<void> {
-  return door.amendments.submit(door.workspace.projects, ({ project, id, contract }) =>
-    steer(door, project, "amend", { id, ...contract }),
+export function submitAmendment(services: Services): Promise<void> {
+  return services.amendments.submit(services.workspace.projects, ({ project, id, contract }) =>
+    steer(services, project, "amend", { id, ...contract }),
   );
 }
 
@@ -44,7 +44,7 @@ export type Selected = [TaskRef, ...TaskRef[]];
 
 /** A refusal for one task does not spare the others. The first is thrown at the end. */
 export function steerEach<Name extends TaskAction>(
-  door: Door,
+  services: Services,
   refs: Selected,
   name: Name,
   input: Omit<CommandInput<Name>, "id">,
@@ -53,17 +53,17 @@ export function steerEach<Name extends TaskAction>(
   for (const { project, task } of refs) {
     try {
       const whole = { ...input, id: task.id } as CommandInput<Name>;
-      said.push(operate(project.line, project.id, name, whole).said);
+      said.push(operate(project.context, project.id, name, whole).said);
     } catch (error) {
       errors.push(error);
     }
   }
   const [only = "", another] = said;
-  showReceipt(door, another ? `Done for ${said.length} tasks.` : only);
+  showReceipt(services, another ? `Done for ${said.length} tasks.` : only);
   if (errors.length > 0) throw errors[0];
 }
 
-export function moveToFront(door: Door, refs: Selected): void {
+export function moveToFront(services: Services, refs: Selected): void {
   const isOther = ({ task }: TaskRef): boolean =>
     task.group !== "done" && !refs.some((ref) => ref.task.id === task.id);
   const others = [...new Set(refs.map(({ project }) => project))]
@@ -73,24 +73,24 @@ export function moveToFront(door: Door, refs: Selected): void {
     ...refs.map(({ task }) => task.priority),
     ...others.map(({ task }) => task.priority + 1),
   );
-  steerEach(door, refs, "prioritise", { priority });
+  steerEach(services, refs, "prioritise", { priority });
 }
 
-export async function setPriority(door: Door, refs: Selected): Promise<void> {
+export async function setPriority(services: Services, refs: Selected): Promise<void> {
   const priority = await askPriority(refs[0].task.priority);
-  if (priority !== undefined) steerEach(door, refs, "prioritise", { priority });
+  if (priority !== undefined) steerEach(services, refs, "prioritise", { priority });
 }
 
-export function rename(door: Door, { project, task }: TaskRef): Promise<void> {
+export function rename(services: Services, { project, task }: TaskRef): Promise<void> {
   const box = { title: `Rename #${task.id}`, placeHolder: "Its new title", value: task.title };
-  return askUntilTaken(door, box, (title) =>
-    steer(door, project, "rename", { id: task.id, title }),
+  return askUntilTaken(services, box, (title) =>
+    steer(services, project, "rename", { id: task.id, title }),
   );
 }
 
-export async function setDependencies(door: Door, { project, task }: TaskRef): Promise<void> {
+export async function setDependencies(services: Services, { project, task }: TaskRef): Promise<void> {
   const after = await askDependencies(project, task);
-  if (after) steer(door, project, "depend", { id: task.id, after });
+  if (after) steer(services, project, "depend", { id: task.id, after });
 }
 
 const sizeDetails = {
@@ -99,15 +99,15 @@ const sizeDetails = {
   large: "The strongest model. It waits rather than take a lesser one",
 };
 
-export async function setSize(door: Door, refs: Selected): Promise<void> {
+export async function setSize(services: Services, refs: Selected): Promise<void> {
   const [{ task }] = refs;
   const items = sizes.map((size) => ({ label: size, description: sizeDetails[size] }));
   const placeHolder = inert(`#${task.id} is ${task.size}. ${task.sizeReason}`, 120);
   const chosen = await vscode.window.showQuickPick(items, { title: "Size", placeHolder });
-  if (chosen) steerEach(door, refs, "resize", { size: chosen.label });
+  if (chosen) steerEach(services, refs, "resize", { size: chosen.label });
 }
 
-export async function setBudget(door: Door, { project, task }: TaskRef): Promise<void> {
+export async function setBudget(services: Services, { project, task }: TaskRef): Promise<void> {
   const answer = await vscode.window.showInputBox({
     title: inert(taskName(task), 80),
     placeHolder: "Dollars that it may spend in all",
@@ -115,5 +115,5 @@ export async function setBudget(door: Door, { project, task }: TaskRef): Promise
     validateInput: (text) =>
       /^\s*\$?\d+(\.\d+)?\s*$/.test(text) ? undefined : "Type an amount, such as 25.",
   });
-  if (answer) steer(door, project, "budget", { id: task.id, usd: Number(answer.replace("$", "")) });
+  if (answer) steer(services, project, "budget", { id: task.id, usd: Number(answer.replace("$", "")) });
 }

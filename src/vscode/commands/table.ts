@@ -10,7 +10,7 @@ import { addChannel, setChannelKey } from "./channels";
 import { confirmed, pickProject, pickTask } from "./choices";
 import { addComment, commentOnLine, deleteComment, sendComments } from "./comments";
 import { settleDebt } from "./debts";
-import type { Door } from "./services";
+import type { Services } from "./services";
 import { drillGates, drillModelsToo } from "./drill";
 import { connectForge, importIssues, openPullRequest } from "./forge";
 import { addIdea, dropIdea, openIdea, queueIdea } from "./ideas";
@@ -28,7 +28,7 @@ import { undo } from "./undo";
 import { showWorkflow } from "./workflows";
 
 /** The argument is a row's node or a page's task when its button ran the command. It may be anything. */
-type Handler = (door: Door, argument: unknown, selection?: unknown) => unknown;
+type Handler = (services: Services, argument: unknown, selection?: unknown) => unknown;
 
 type Given = Partial<
   TaskRef & BallotRef & DebtRef & IdeaRef & NoteRef & JobRef & { workflow: string }
@@ -43,9 +43,9 @@ function given(argument: unknown): Given {
 const FORGOTTEN_ROW = Symbol("forgotten row");
 
 /** With no row, `run` asks which one is meant. That is for the palette, and never for a click. */
-function onRow(run: (door: Door, row: Given) => unknown): Handler {
-  return (door, argument) => {
-    if (argument !== FORGOTTEN_ROW) return run(door, given(argument));
+function onRow(run: (services: Services, row: Given) => unknown): Handler {
+  return (services, argument) => {
+    if (argument !== FORGOTTEN_ROW) return run(services, given(argument));
     throw new Refusal("The rows changed as you clicked, so nothing was done.", "Click again.");
   };
 }
@@ -53,61 +53,61 @@ function onRow(run: (door: Door, row: Given) => unknown): Handler {
 function onTask(
   action: Action,
   purpose: string,
-  run: (door: Door, ref: TaskRef) => unknown,
+  run: (services: Services, ref: TaskRef) => unknown,
 ): Handler {
-  return onRow(async (door, { project, task }) => {
-    const ref = project && task ? { project, task } : await pickTask(door, action, purpose);
-    if (ref) await run(door, ref);
+  return onRow(async (services, { project, task }) => {
+    const ref = project && task ? { project, task } : await pickTask(services, action, purpose);
+    if (ref) await run(services, ref);
   });
 }
 
 /** What lands cannot be called back, so a row that has just slid under the pointer asks first. */
-const approve: Handler = (door, argument) => {
-  const { project, task } = given(door.trees.displacedBy(argument));
+const approve: Handler = (services, argument) => {
+  const { project, task } = given(services.trees.displacedBy(argument));
   const isInDoubt = project && task && allows({ project, task }, "approve");
-  return onTask("approve", "approve", async (_door, ref) => {
+  return onTask("approve", "approve", async (_services, ref) => {
     const question = `Land ${inert(taskName(ref.task), 80)}?`;
     if (isInDoubt && !(await confirmed(question, "The rows moved as you clicked.", "Land It")))
       return;
-    await vote(door, ref, "approve");
-  })(door, argument);
+    await vote(services, ref, "approve");
+  })(services, argument);
 };
 
 /** Of several selected rows, those that do not allow the action are passed over. */
 function onTasks(
   action: Action,
   purpose: string,
-  run: (door: Door, refs: Selected) => unknown,
+  run: (services: Services, refs: Selected) => unknown,
 ): Handler {
-  return (door, argument, selection) => {
+  return (services, argument, selection) => {
     const refs = (Array.isArray(selection) ? selection : [])
       .map(given)
       .flatMap(({ project, task }) => (project && task ? { project, task } : []))
       .filter((ref) => allows(ref, action));
     // The lines under a task are rows too.
     const [first, ...rest] = new Map(refs.map((ref) => [ref.task.id, ref])).values();
-    if (first && argument !== FORGOTTEN_ROW) return run(door, [first, ...rest]);
-    return onTask(action, purpose, (_door, ref) => run(door, [ref]))(door, argument);
+    if (first && argument !== FORGOTTEN_ROW) return run(services, [first, ...rest]);
+    return onTask(action, purpose, (_services, ref) => run(services, [ref]))(services, argument);
   };
 }
 
 function onProject(
-  run: (door: Door, project: Project, more: Given) => unknown,
+  run: (services: Services, project: Project, more: Given) => unknown,
   fits?: (project: Project) => boolean,
 ): Handler {
-  return async (door, argument) => {
-    const project = given(argument).project ?? (await pickProject(door, fits));
-    if (project) await run(door, project, given(argument));
+  return async (services, argument) => {
+    const project = given(argument).project ?? (await pickProject(services, fits));
+    if (project) await run(services, project, given(argument));
   };
 }
 
 function byId(name: "cancel" | "retry" | "fixTrunk", purpose: string): Handler {
-  return onTasks(name, purpose, (door, refs) => steerEach(door, refs, name, {}));
+  return onTasks(name, purpose, (services, refs) => steerEach(services, refs, name, {}));
 }
 
 function pausing(name: "pause" | "resume"): Handler {
   return onProject(
-    (door, project) => steer(door, project, name, {}),
+    (services, project) => steer(services, project, name, {}),
     ({ view }) => view.queue.paused === (name === "resume"),
   );
 }
@@ -118,7 +118,7 @@ const commands: Record<string, Handler> = {
   addTaskFromSelection,
   addTaskFromDescription: ({ draft }) => draft.open(),
   submitDraft,
-  startWorkflow: onProject((door, project, { workflow }) => startWorkflow(door, project, workflow)),
+  startWorkflow: onProject((services, project, { workflow }) => startWorkflow(services, project, workflow)),
   pause: pausing("pause"),
   resume: pausing("resume"),
   filterQueue: ({ filter }) => filter.ask(),
@@ -129,7 +129,7 @@ const commands: Record<string, Handler> = {
   showChanges: onTask("showChanges", "show the changes of", ({ diffs }, ref) => diffs.show(ref)),
   showTerminal: onTask("showTerminal", "watch", showTerminal),
   approve,
-  reject: onTask("reject", "reject", (door, ref) => vote(door, ref, "reject")),
+  reject: onTask("reject", "reject", (services, ref) => vote(services, ref, "reject")),
   say: onTask("say", "send a message to", say),
   cancel: byId("cancel", "cancel"),
   retry: byId("retry", "retry"),
@@ -158,13 +158,13 @@ const commands: Record<string, Handler> = {
   openIdea: onRow(openIdea),
   queueIdea: onRow(queueIdea),
   dropIdea: onRow(dropIdea),
-  refine: onTask("refine", "refine", (door, { project, task }) =>
-    begin(door, project, "refine", { id: task.id }),
+  refine: onTask("refine", "refine", (services, { project, task }) =>
+    begin(services, project, "refine", { id: task.id }),
   ),
-  showProceedings: onTask("showProceedings", "read", ({ proceedings }, { project, task }) =>
-    proceedings.show(project, task.id),
+  showProceedings: onTask("showProceedings", "read", ({ discussions }, { project, task }) =>
+    discussions.show(project, task.id),
   ),
-  showWorkflow: (door, argument) => showWorkflow(door, given(argument)),
+  showWorkflow: (services, argument) => showWorkflow(services, given(argument)),
   editPlan: onTask("editPlan", "edit the plan of", ({ plans }, { project, task }) =>
     plans.open(project, task.id),
   ),
@@ -183,12 +183,12 @@ const commands: Record<string, Handler> = {
   showBallots: onRow(showBallots),
   // The view's title gives its commands whichever row has the focus.
   showAllBallots: ({ ballots }) => ballots.show(),
-  queueDebt: onRow((door, row) => settleDebt(door, "queueDebt", row)),
-  dropDebt: onRow((door, row) => settleDebt(door, "dropDebt", row)),
+  queueDebt: onRow((services, row) => settleDebt(services, "queueDebt", row)),
+  dropDebt: onRow((services, row) => settleDebt(services, "dropDebt", row)),
 
   showScorecard: onProject(({ scorecard }, project) => scorecard.show(project)),
   showDashboard: ({ dashboard }) => dashboard.show(),
-  openConfig: onProject((_door, project) => openConfig(project)),
+  openConfig: onProject((_services, project) => openConfig(project)),
   openSettings,
   openManual,
   addChannel,
@@ -208,21 +208,21 @@ const commands: Record<string, Handler> = {
 };
 
 /** The palette gives no arguments. A row's button gives its row, unless the editor has forgotten that. */
-function argumentOf({ pages }: Door, values: unknown[]): unknown {
+function argumentOf({ pages }: Services, values: unknown[]): unknown {
   const [first, selection] = values;
   if (first instanceof vscode.Uri) return pages.taskAt(first) ?? first;
   const rows: unknown[] = Array.isArray(selection) ? selection : values.slice(0, 1);
   return rows.some((row) => !row) ? FORGOTTEN_ROW : first;
 }
 
-export function registerCommands(door: Door): vscode.Disposable {
+export function registerCommands(services: Services): vscode.Disposable {
   const registrations = Object.entries(commands).map(([name, handler]) =>
     vscode.commands.registerCommand(`millwright.${name}`, async (...values: unknown[]) => {
       try {
-        if (door.trees.isRepeat(name, values[0])) return;
-        await handler(door, argumentOf(door, values), values[1]);
+        if (services.trees.isRepeat(name, values[0])) return;
+        await handler(services, argumentOf(services, values), values[1]);
       } catch (error) {
-        void showError(door, error);
+        void showError(services, error);
       }
     }),
   );

@@ -7,7 +7,7 @@ import { nextSignal } from "../../system/signal";
 import type { TaskRef } from "../state/project";
 import { inert, taskName } from "../state/text";
 import { confirmed } from "./choices";
-import type { Door } from "./services";
+import type { Services } from "./services";
 import { steer } from "../state/outcome";
 import { inProgress } from "./progress";
 
@@ -16,22 +16,22 @@ async function readyWorktree(
   signal: AbortSignal,
 ): Promise<string | undefined> {
   while (!signal.aborted) {
-    const worktree = worktreeOf(project.line, id);
+    const worktree = worktreeOf(project.context, id);
     if (worktree) return worktree.path;
     const task = project.task(id)?.task;
     if (task?.topic !== "takenOver") {
       const because = `#${id} moved on before its worktree was ready. ${task?.reason ?? ""}`;
       throw new Refusal(because, task?.next ?? "Take it over again.");
     }
-    await nextSignal(project.line.home.signals);
+    await nextSignal(project.context.home.signals);
   }
   return undefined;
 }
 
 /** Returns the worktree's folder, or undefined if the operator stops waiting for it. */
-async function hold(door: Door, ref: TaskRef): Promise<string | undefined> {
+async function hold(services: Services, ref: TaskRef): Promise<string | undefined> {
   const { project, task } = ref;
-  steer(door, project, "takeOver", { id: task.id });
+  steer(services, project, "takeOver", { id: task.id });
   const title = `Getting the worktree of #${task.id} ready`;
   const folder = await inProgress(title, (signal) => readyWorktree(ref, signal));
   if (folder === undefined) {
@@ -46,44 +46,44 @@ async function hold(door: Door, ref: TaskRef): Promise<string | undefined> {
 }
 
 /** These commands do not say "take over" in their names, so they ask before they stop anything. */
-async function holdIfAgreed(door: Door, ref: TaskRef): Promise<string | undefined> {
+async function holdIfAgreed(services: Services, ref: TaskRef): Promise<string | undefined> {
   const { id, group } = ref.task;
   const detail = "Its work stops, with its edits kept, until you hand it back.";
   const isAgreed =
     group !== "running" || (await confirmed(`Take over #${id}?`, detail, "Take Over"));
-  return isAgreed ? hold(door, ref) : undefined;
+  return isAgreed ? hold(services, ref) : undefined;
 }
 
-export async function takeOver(door: Door, ref: TaskRef): Promise<void> {
-  const { line } = ref.project;
-  const open = door.takeOverTerminals.find(ref, "claude");
+export async function takeOver(services: Services, ref: TaskRef): Promise<void> {
+  const { context } = ref.project;
+  const open = services.takeOverTerminals.find(ref, "claude");
   if (open) return open.show();
-  await refuseUnlessClaude(line, ref.task.id);
-  if (await hold(door, ref))
-    door.takeOverTerminals.open(ref, "claude", await claudeFor(line, ref.task.id));
+  await refuseUnlessClaude(context, ref.task.id);
+  if (await hold(services, ref))
+    services.takeOverTerminals.open(ref, "claude", await claudeFor(context, ref.task.id));
 }
 
-export async function openWorktree(door: Door, ref: TaskRef): Promise<void> {
-  const folder = await holdIfAgreed(door, ref);
+export async function openWorktree(services: Services, ref: TaskRef): Promise<void> {
+  const folder = await holdIfAgreed(services, ref);
   if (folder === undefined) return;
   const options = { forceNewWindow: true, noRecentEntry: true };
   await vscode.commands.executeCommand("vscode.openFolder", vscode.Uri.file(folder), options);
 }
 
-export async function runApp(door: Door, ref: TaskRef): Promise<void> {
+export async function runApp(services: Services, ref: TaskRef): Promise<void> {
   const { project, task } = ref;
-  appOf(project.line, task.id);
-  if (!(await holdIfAgreed(door, ref))) return;
-  door.takeOverTerminals.find(ref, "app")?.dispose();
-  const app = await appFor(project.line, task.id);
-  door.takeOverTerminals.open(ref, "app", app);
+  appOf(project.context, task.id);
+  if (!(await holdIfAgreed(services, ref))) return;
+  services.takeOverTerminals.find(ref, "app")?.dispose();
+  const app = await appFor(project.context, task.id);
+  services.takeOverTerminals.open(ref, "app", app);
   const address = `http://localhost:${app.port}`;
   const text = `The app of #${task.id} is starting on ${address}. Hand the task back when you have seen it.`;
   if (await vscode.window.showInformationMessage(text, "Open in Browser"))
     await vscode.env.openExternal(vscode.Uri.parse(address));
 }
 
-export async function handBack(door: Door, { project, task }: TaskRef): Promise<void> {
+export async function handBack(services: Services, { project, task }: TaskRef): Promise<void> {
   const summary = await vscode.window.showInputBox({
     title: inert(taskName(task), 80),
     placeHolder: "What did you change?",
@@ -92,9 +92,9 @@ export async function handBack(door: Door, { project, task }: TaskRef): Promise<
     ignoreFocusOut: true,
   });
   if (summary === undefined) return;
-  const folder = worktreeOf(project.line, task.id)?.path;
+  const folder = worktreeOf(project.context, task.id)?.path;
   for (const document of vscode.workspace.textDocuments)
     if (folder && document.isDirty && document.fileName.startsWith(folder + sep))
       await document.save();
-  steer(door, project, "handBack", { id: task.id, summary: summary.trim() || undefined });
+  steer(services, project, "handBack", { id: task.id, summary: summary.trim() || undefined });
 }

@@ -5,7 +5,7 @@ import type { Written } from "../documents/draft";
 import type { Project } from "../state/project";
 import { inert } from "../state/text";
 import { askCriterion, askDependencies, askPriority } from "./choices";
-import type { Door } from "./services";
+import type { Services } from "./services";
 import { askItems, pickWorkflow } from "./workflows";
 
 export type Form = Written & { priority: number; after: number[]; items: string[] };
@@ -86,7 +86,7 @@ export function askForm(
 }
 
 export async function takeDetour(
-  door: Door,
+  services: Services,
   project: Project,
   form: Form,
   choice: Choice,
@@ -95,7 +95,7 @@ export async function takeDetour(
   if (criterion !== undefined) form.criteria = await askCriterion(form.criteria, criterion);
   if (detour === "priority") form.priority = (await askPriority(form.priority)) ?? form.priority;
   if (detour === "after") form.after = (await askDependencies(project, form)) ?? form.after;
-  if (detour === "items") form.items = await askItems(door, project, form.items);
+  if (detour === "items") form.items = await askItems(services, project, form.items);
   if (detour === "workflow") {
     form.workflow = (await pickWorkflow(project))?.name ?? form.workflow;
     if (!project.workflow(form.workflow)?.takesItems) form.items = [];

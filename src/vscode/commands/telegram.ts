@@ -11,10 +11,10 @@ import {
   useStoredToken,
 } from "../../engine/api/chat/connection";
 import { CODE_LIFE_MS, pairedUser, unpair } from "../../engine/api/chat/pairing";
-import type { Line } from "../../engine/state/context";
+import type { HomeContext } from "../../engine/state/context";
 import { beginPairing } from "../../telegram/companion";
 import { inert } from "../state/text";
-import type { Door } from "./services";
+import type { Services } from "./services";
 import { inProgress } from "./progress";
 
 const PAIR = "Pair";
@@ -24,7 +24,7 @@ const OPEN = "Open Telegram";
 const COPY = "Copy Code";
 
 /** False if the operator backs out. */
-async function askToken({ homes }: Door, line: Line): Promise<boolean> {
+async function askToken({ homes }: Services, context: HomeContext): Promise<boolean> {
   const token = await vscode.window.showInputBox({
     title: "Your Telegram Bot",
     placeHolder: "Paste the bot's token",
@@ -36,12 +36,12 @@ async function askToken({ homes }: Door, line: Line): Promise<boolean> {
   });
   if (!token) return false;
   await homes.keys.set(STORED_TOKEN, token.trim());
-  useStoredToken(line);
+  useStoredToken(context);
   return true;
 }
 
 /** Shows the code until it is used, has run out, or is dismissed. */
-function awaitPairing({ homes }: Door, line: Line, code: string): Thenable<void> {
+function awaitPairing({ homes }: Services, context: HomeContext, code: string): Thenable<void> {
   return inProgress(`Waiting for the code ${code} in Telegram`, (signal) => {
     return new Promise<void>((resolve) => {
       const finish = (): void => {
@@ -50,29 +50,29 @@ function awaitPairing({ homes }: Door, line: Line, code: string): Thenable<void>
         resolve();
       };
       const timer = setTimeout(finish, CODE_LIFE_MS);
-      const beats = homes.onBeat(() => pairedUser(line) && finish());
+      const beats = homes.onBeat(() => pairedUser(context) && finish());
       signal.addEventListener("abort", finish);
     });
   });
 }
 
-export async function pairTelegram(door: Door): Promise<void> {
-  const line = await door.homes.lineFor();
-  const settings = telegramSettings(line);
-  const hasToken = settings !== undefined && "token" in connectionOf(line, settings);
-  if (!hasToken && !(await askToken(door, line))) return;
-  if (pairedUser(line)) return showTelegram(door);
+export async function pairTelegram(services: Services): Promise<void> {
+  const context = await services.homes.lineFor();
+  const settings = telegramSettings(context);
+  const hasToken = settings !== undefined && "token" in connectionOf(context, settings);
+  if (!hasToken && !(await askToken(services, context))) return;
+  if (pairedUser(context)) return showTelegram(services);
 
-  const offer = await beginPairing(line).catch((error: unknown) => {
+  const offer = await beginPairing(context).catch((error: unknown) => {
     if (error instanceof Refusal) return error;
     throw error;
   });
   // With its buttons, since the way on may be another token.
-  if (offer instanceof Refusal) return offerActions(door, line, obstacleText(offer), false);
+  if (offer instanceof Refusal) return offerActions(services, context, obstacleText(offer), false);
   const { code, link } = offer;
   const detail = [
-    `Send it to @${telegramStatus(line).bot} within ${CODE_LIFE_MS / 60_000} minutes. Whoever sends it can steer every project.`,
-    door.workspace.projects.some((project) => project.line === line) ? [] : NOT_LISTENING,
+    `Send it to @${telegramStatus(context).bot} within ${CODE_LIFE_MS / 60_000} minutes. Whoever sends it can steer every project.`,
+    services.workspace.projects.some((project) => project.context === context) ? [] : NOT_LISTENING,
   ];
   const choice = await vscode.window.showInformationMessage(
     `Your pairing code is ${code}`,
@@ -82,30 +82,30 @@ export async function pairTelegram(door: Door): Promise<void> {
   );
   if (choice === OPEN && link) void vscode.env.openExternal(vscode.Uri.parse(link));
   if (choice === COPY) void vscode.env.clipboard.writeText(code);
-  if (choice) await awaitPairing(door, line, code);
-  const user = pairedUser(line);
+  if (choice) await awaitPairing(services, context, code);
+  const user = pairedUser(context);
   if (user)
     void vscode.window.showInformationMessage(inert(`Telegram is paired with ${user.name}.`));
 }
 
-export async function unpairTelegram({ homes }: Door): Promise<void> {
+export async function unpairTelegram({ homes }: Services): Promise<void> {
   void vscode.window.showInformationMessage(inert(unpair(await homes.lineFor())));
 }
 
-async function offerActions(door: Door, line: Line, text: string, isWell: boolean): Promise<void> {
-  const buttons = [pairedUser(line) ? UNPAIR : PAIR, SET_TOKEN];
+async function offerActions(services: Services, context: HomeContext, text: string, isWell: boolean): Promise<void> {
+  const buttons = [pairedUser(context) ? UNPAIR : PAIR, SET_TOKEN];
   const choice = await (isWell
     ? vscode.window.showInformationMessage(inert(text), ...buttons)
     : vscode.window.showWarningMessage(inert(text), ...buttons));
-  if (choice === UNPAIR) await unpairTelegram(door);
-  if (choice === PAIR || (choice === SET_TOKEN && (await askToken(door, line))))
-    await pairTelegram(door);
+  if (choice === UNPAIR) await unpairTelegram(services);
+  if (choice === PAIR || (choice === SET_TOKEN && (await askToken(services, context))))
+    await pairTelegram(services);
 }
 
-export async function showTelegram(door: Door): Promise<void> {
-  const line = await door.homes.lineFor();
-  const { configured, pairedWith, listening, text, next } = telegramStatus(line);
+export async function showTelegram(services: Services): Promise<void> {
+  const context = await services.homes.lineFor();
+  const { configured, pairedWith, listening, text, next } = telegramStatus(context);
   const isAButton = !configured || (listening && pairedWith === null);
   const isWell = next === null || isAButton;
-  await offerActions(door, line, isWell ? text : `${text} ${next}`, isWell);
+  await offerActions(services, context, isWell ? text : `${text} ${next}`, isWell);
 }

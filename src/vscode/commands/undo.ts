@@ -1,25 +1,25 @@
 import * as vscode from "vscode";
 import { stateWords } from "../../core/tasks/state-words";
-import { type Fallout, falloutOf } from "../../engine/api/views/veto-impact";
+import { type VetoImpact, vetoImpactOf } from "../../engine/api/views/veto-impact";
 import type { TaskRef } from "../state/project";
 import { inert, NO_REASON, taskName } from "../state/text";
-import type { Door } from "./services";
+import type { Services } from "./services";
 import { steer } from "../state/outcome";
 
-const MOST_LISTED = 8;
+const MAX_LISTED = 8;
 const REWORK = "Revert and Rework";
 const REVERT_ONLY = "Revert Only";
 
-function falloutText(fallout: readonly Fallout[]): string {
+function vetoImpactText(fallout: readonly VetoImpact[]): string {
   if (fallout.length === 0) return "No later work depends on it.";
   const lines = fallout
-    .slice(0, MOST_LISTED)
+    .slice(0, MAX_LISTED)
     .map((task) => inert(`${inert(taskName(task), 80)} ${stateWords(task)}. ${task.because}`));
-  const rest = fallout.length > MOST_LISTED ? [`And ${fallout.length - MOST_LISTED} more.`] : [];
+  const rest = fallout.length > MAX_LISTED ? [`And ${fallout.length - MAX_LISTED} more.`] : [];
   return ["Later work depends on it:", ...lines, ...rest].join("\n");
 }
 
-export async function undo(door: Door, { project, task }: TaskRef): Promise<void> {
+export async function undo(services: Services, { project, task }: TaskRef): Promise<void> {
   const name = inert(taskName(task), 80);
   const reason = await vscode.window.showInputBox({
     title: `Undo ${name}`,
@@ -29,7 +29,7 @@ export async function undo(door: Door, { project, task }: TaskRef): Promise<void
   });
   if (reason === undefined) return;
   const how = "A revert goes through the merge queue, and is never forced.";
-  const detail = `${falloutText(falloutOf(project.line, [task.id]))}\n\n${how}`;
+  const detail = `${vetoImpactText(vetoImpactOf(project.context, [task.id]))}\n\n${how}`;
   const choice = await vscode.window.showWarningMessage(
     `Undo ${name}?`,
     { modal: true, detail },
@@ -38,5 +38,5 @@ export async function undo(door: Door, { project, task }: TaskRef): Promise<void
   );
   if (!choice) return;
   const input = { id: task.id, reason: reason.trim() || NO_REASON, rework: choice === REWORK };
-  steer(door, project, "undo", input);
+  steer(services, project, "undo", input);
 }

@@ -4,7 +4,7 @@ import type { WorkflowChoice } from "../../engine/api/views/config";
 import type { Project, TaskName } from "../state/project";
 import { inert, standing, taskName } from "../state/text";
 import { pickProject } from "./choices";
-import type { Door } from "./services";
+import type { Services } from "./services";
 
 function workflowItem({ name, description }: WorkflowChoice): vscode.QuickPickItem {
   return { label: inert(name), description: inert(description) };
@@ -23,7 +23,7 @@ export async function pickWorkflow({ view }: Project): Promise<WorkflowChoice | 
   return (await vscode.window.showQuickPick(items, options))?.workflow;
 }
 
-async function likelyItems({ workspace }: Door, project: Project): Promise<string[]> {
+async function likelyItems({ workspace }: Services, project: Project): Promise<string[]> {
   const entries = await vscode.workspace.fs.readDirectory(vscode.Uri.file(project.root));
   const folders = entries
     .filter(([name, type]) => type === vscode.FileType.Directory && !name.startsWith("."))
@@ -33,8 +33,8 @@ async function likelyItems({ workspace }: Door, project: Project): Promise<strin
 }
 
 /** If the operator backs out, they stay as they were. */
-export async function askItems(door: Door, project: Project, now: string[]): Promise<string[]> {
-  const known = [...new Set([...(await likelyItems(door, project)), ...now])];
+export async function askItems(services: Services, project: Project, now: string[]): Promise<string[]> {
+  const known = [...new Set([...(await likelyItems(services, project)), ...now])];
   const others = { label: "$(edit) Others…", item: undefined };
   const items = known.map((item) => ({ label: inert(item), item, picked: now.includes(item) }));
   const chosen = await vscode.window.showQuickPick([...items, others], {
@@ -52,10 +52,10 @@ export async function askItems(door: Door, project: Project, now: string[]): Pro
 }
 
 /** Of the task that it is given, or of a workflow or an open task that the operator chooses. */
-export async function showWorkflow(door: Door, given: Partial<TaskName>): Promise<void> {
-  const project = given.project ?? (await pickProject(door));
+export async function showWorkflow(services: Services, given: Partial<TaskName>): Promise<void> {
+  const project = given.project ?? (await pickProject(services));
   if (!project) return;
-  if (given.task) return door.graphs.show(project, given.task.id);
+  if (given.task) return services.graphs.show(project, given.task.id);
   const { config, queue } = project.view;
   const { Separator } = vscode.QuickPickItemKind;
   const tasks = queue.items.filter(({ group, parent }) => group !== "done" && parent === null);
@@ -75,5 +75,5 @@ export async function showWorkflow(door: Door, given: Partial<TaskName>): Promis
     ignoreFocusOut: true,
   };
   const subject = (await vscode.window.showQuickPick(items, options))?.subject;
-  if (subject !== undefined) door.graphs.show(project, subject);
+  if (subject !== undefined) services.graphs.show(project, subject);
 }

@@ -27,16 +27,16 @@ export class Comments implements vscode.Disposable {
   readonly #unsent = new Map<vscode.CommentThread, Unsent>();
 
   constructor(
-    private readonly door: WindowContext,
+    private readonly services: WindowContext,
     private readonly memory: vscode.Memento,
   ) {
-    this.findings = new Findings(door, this.#controller);
+    this.findings = new Findings(services, this.#controller);
     this.#controller.options = { prompt: "Tell the builder…", placeHolder: "Tell the builder…" };
     this.#controller.commentingRangeProvider = {
       provideCommentingRanges: async ({ uri, lineCount }) => {
         const file = changedFileAt(uri);
         // The editor may restore a diff before the first scan is over.
-        const ref = file && (await door.workspace.projectWithKey(file.project)).task(file.task);
+        const ref = file && (await services.workspace.projectWithKey(file.project)).task(file.task);
         return ref && allows(ref, "say") ? [new vscode.Range(0, 0, lineCount - 1, 0)] : [];
       },
     };
@@ -47,7 +47,7 @@ export class Comments implements vscode.Disposable {
   /** The task whose diff has this file. */
   taskAt(uri: vscode.Uri): TaskRef | undefined {
     const file = changedFileAt(uri);
-    return file && this.door.workspace.taskAt(file);
+    return file && this.services.workspace.taskAt(file);
   }
 
   /** `at` counts from 0. */

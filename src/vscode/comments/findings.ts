@@ -18,12 +18,12 @@ export class Findings implements vscode.Disposable {
   readonly #subscription: vscode.Disposable;
 
   constructor(
-    private readonly door: WindowContext,
+    private readonly services: WindowContext,
     private readonly controller: vscode.CommentController,
   ) {
     this.#subscription = vscode.Disposable.from(
       vscode.workspace.onDidCloseTextDocument(({ uri }) => this.#forget(uri)),
-      door.workspace.onDidRecord(() => {
+      services.workspace.onDidRecord(() => {
         for (const document of vscode.workspace.textDocuments)
           if (changedFileAt(document.uri)) void this.show(document.uri, document.getText());
       }),
@@ -38,8 +38,8 @@ export class Findings implements vscode.Disposable {
     const file = changedFileAt(uri);
     if (!file?.isLast) return;
     try {
-      const { line } = await this.door.workspace.projectWithKey(file.project);
-      const found = await findingsOn(line, file.task, { ...file, text });
+      const { context } = await this.services.workspace.projectWithKey(file.project);
+      const found = await findingsOn(context, file.task, { ...file, text });
       const stamp = JSON.stringify(found);
       // Drawing a thread again would lose a reply that is being typed.
       if (this.#shown.get(uri.toString())?.stamp === stamp) return;
@@ -47,7 +47,7 @@ export class Findings implements vscode.Disposable {
       const threads = found.map((finding) => this.#thread(uri, finding));
       this.#shown.set(uri.toString(), { stamp, threads });
     } catch (error) {
-      this.door.log.fault(error);
+      this.services.log.fault(error);
     }
   }
 

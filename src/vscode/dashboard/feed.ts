@@ -1,7 +1,7 @@
 import { obstacleText, Refusal } from "../../core/refusal";
 import { budgetText, channelLines, type ChannelView, quotaOf } from "../../engine/api/views/quota";
 import { reportOf, reportStamp } from "../../engine/api/views/report";
-import type { Line } from "../../engine/state/context";
+import type { HomeContext } from "../../engine/state/context";
 import type { ChannelCard, ChannelCards, Period, Update } from "./messages";
 
 function statusOf({ stopped, underPressure }: ChannelView): ChannelCard["status"] {
@@ -23,10 +23,10 @@ function cardOf(channel: ChannelView, nowMs: number): ChannelCard {
 }
 
 /** Broken settings hide the channels, and leave the rest of the dashboard standing. */
-export function channelCards(line: Line): ChannelCards {
+export function channelCards(context: HomeContext): ChannelCards {
   try {
-    const quota = quotaOf(line);
-    const cards = quota.channels.map((channel) => cardOf(channel, line.now()));
+    const quota = quotaOf(context);
+    const cards = quota.channels.map((channel) => cardOf(channel, context.now()));
     return { cards, note: budgetText(quota) };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
@@ -42,12 +42,12 @@ export class Feed {
 
   constructor(private readonly period: Period) {}
 
-  news(line: Line): Update[] {
+  news(context: HomeContext): Update[] {
     const updates: Update[] = [];
-    if (this.#isNew("report", reportStamp(line, this.period))) {
-      updates.push({ kind: "report", report: reportOf(line, this.period) });
+    if (this.#isNew("report", reportStamp(context, this.period))) {
+      updates.push({ kind: "report", report: reportOf(context, this.period) });
     }
-    const channels = channelCards(line);
+    const channels = channelCards(context);
     if (this.#isNew("channels", JSON.stringify(channels))) {
       updates.push({ kind: "channels", channels });
     }

@@ -23,16 +23,16 @@ function draftKey({ project, id }: Whose): string {
 }
 
 /** A tab for each task's proceedings. An unsent reply outlives its tab and a reload. */
-export class Proceedings implements vscode.Disposable {
+export class DiscussionTabs implements vscode.Disposable {
   readonly #tabs: SubjectTabs<Request, View, ReplyNews>;
 
   constructor(
-    private readonly door: WindowContext & { plans: Plans },
+    private readonly services: WindowContext & { plans: Plans },
     extensionUri: vscode.Uri,
     private readonly drafts: vscode.Memento,
   ) {
-    this.#tabs = new SubjectTabs(door, extensionUri, {
-      name: "proceedings",
+    this.#tabs = new SubjectTabs(services, extensionUri, {
+      name: "discussion",
       title: "Proceedings",
       icon: "comment-discussion",
       requestSchema,
@@ -59,10 +59,10 @@ export class Proceedings implements vscode.Disposable {
    */
   async choose(whose: Whose, choice: string, cast: (reply?: string) => void): Promise<void> {
     const { project, id } = whose;
-    if (!(await this.door.plans.mayGoOn(project, id))) return;
+    if (!(await this.services.plans.mayGoOn(project, id))) return;
     const text = this.drafts.get(draftKey(whose), "").trim();
     if (text === "") return cast();
-    if (takesReply(project.line, id, choice)) cast(text);
+    if (takesReply(project.context, id, choice)) cast(text);
     else if (await this.#mayDiscard(whose, text)) cast();
     else return;
     await this.#clearDraft(whose);
@@ -79,7 +79,7 @@ export class Proceedings implements vscode.Disposable {
         return this.drafts.update(draftKey(whose), request.text || undefined);
       case "say":
         try {
-          return steer(this.door, project, "say", { id, text: request.text });
+          return steer(this.services, project, "say", { id, text: request.text });
         } catch (error) {
           this.#tabs.post(project, id, { kind: "returned", text: request.text });
           throw error;
@@ -87,12 +87,12 @@ export class Proceedings implements vscode.Disposable {
       case "choose": {
         const { choice, ballot } = request;
         return this.choose(whose, choice, (reply) => {
-          if (ballot === null) steer(this.door, project, "choose", { id, choice, reply });
-          else steer(this.door, project, "vote", { ballot, option: choice, reply });
+          if (ballot === null) steer(this.services, project, "choose", { id, choice, reply });
+          else steer(this.services, project, "vote", { ballot, option: choice, reply });
         });
       }
       case "run": {
-        const old = { project, task: summaryOfTask(project.line, request.task) };
+        const old = { project, task: summaryOfTask(project.context, request.task) };
         const command = `millwright.${request.command}`;
         return vscode.commands.executeCommand(command, project.task(request.task) ?? old);
       }
@@ -109,7 +109,7 @@ export class Proceedings implements vscode.Disposable {
       ...(canSend ? [SEND, DISCARD] : [DISCARD]),
     );
     if (answer === SEND) {
-      steer(this.door, project, "say", { id, text });
+      steer(this.services, project, "say", { id, text });
       await this.#clearDraft(whose);
     }
     return answer === DISCARD;
@@ -124,14 +124,14 @@ export class Proceedings implements vscode.Disposable {
 
 /** Applies a command that starts a task, and opens the task's proceedings if it has any. */
 export function begin<Name extends CommandName>(
-  door: { workspace: Workspace; proceedings: Proceedings },
+  services: { workspace: Workspace; discussions: DiscussionTabs },
   project: Project,
   name: Name,
   input: CommandInput<Name>,
 ): Receipt {
-  const receipt = steer(door, project, name, input);
+  const receipt = steer(services, project, name, input);
   const { taskId } = receipt;
-  if (taskId && project.hasProceedings(taskId)) door.proceedings.show(project, taskId);
+  if (taskId && project.hasDiscussion(taskId)) services.discussions.show(project, taskId);
   return receipt;
 }
 

@@ -32,7 +32,7 @@ function toneOf({ group, choices }: QueueItem): View["status"]["tone"] {
 /** What its workflow did with the result, where its last phase could end in one way alone. */
 function endingOf(project: Project, { workflow, phase }: TaskDetail): string | undefined {
   if (project.view.config.problems.length > 0 || !project.workflow(workflow)) return undefined;
-  const { nodes, edges } = workflowGraph(project.line, project.id, workflow);
+  const { nodes, edges } = workflowGraph(project.context, project.id, workflow);
   const targets = edges
     .filter(({ from, to }) => from === phase && to !== "cancel")
     .map(({ to }) => to);
@@ -68,7 +68,7 @@ function relatedTo(project: Project, task: TaskDetail): View["related"] {
 
 function choicesOf(project: Project, { proceedings }: TaskDetail): View["choices"] {
   const { choices, ballot } = proceedings;
-  const ballots = ballot === null ? [] : openBallots(project.line, project.id);
+  const ballots = ballot === null ? [] : openBallots(project.context, project.id);
   const options = ballots.find(({ id }) => id === ballot)?.options;
   return choices
     .filter((id) => id !== REPLY)
@@ -84,7 +84,7 @@ function hintOf({ choices, group, actions }: QueueItem): string | undefined {
 }
 
 export function viewOf(project: Project, id: number, draft: string): View {
-  const task = showTask(project.line, project.id, id);
+  const task = showTask(project.context, project.id, id);
   const ref = project.task(id);
   const can = (action: Action): boolean => ref !== undefined && allows(ref, action);
   const hint = ref && hintOf(ref.task);

@@ -37,7 +37,7 @@ export class Amendments implements vscode.Disposable {
   }
 
   open({ project, task: { id } }: TaskRef): Promise<void> {
-    const { body, criteria, contractVersion } = showTask(project.line, project.id, id);
+    const { body, criteria, contractVersion } = showTask(project.context, project.id, id);
     const lists = sections(listSection(CRITERIA, criteria), listSection(PERMISSIONS, []));
     return this.#edits.open(
       { project, id, version: String(contractVersion) },
@@ -48,7 +48,7 @@ export class Amendments implements vscode.Disposable {
   /** Hands the active editor's amendment to `apply`, and discards it unless that throws. */
   async submit(projects: Project[], apply: (amendment: Amendment) => void): Promise<void> {
     await this.#edits.submit(projects, ({ project, id, version }, text) => {
-      if (showTask(project.line, project.id, id).contractVersion !== Number(version)) {
+      if (showTask(project.context, project.id, id).contractVersion !== Number(version)) {
         const next = 'Run "Millwright: Amend Task" again, and copy your changes over.';
         throw new Refusal(`#${id} has been amended since you began.`, next);
       }

@@ -35,8 +35,8 @@ export function serveChangedFiles(
   return vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
     async provideTextDocumentContent(uri) {
       const { project, commit } = address.parse(JSON.parse(uri.query));
-      const { line, id } = await workspace.projectWithKey(project);
-      const stored = await fileAt(line, id, commit, uri.path.slice(1));
+      const { context, id } = await workspace.projectWithKey(project);
+      const stored = await fileAt(context, id, commit, uri.path.slice(1));
       const text = stored.includes("\0") ? `A binary file, as of ${commit}.` : stored;
       await annotate(uri, text);
       return text;

@@ -35,7 +35,7 @@ export class Diffs implements vscode.Disposable {
   #marking = Promise.resolve();
 
   constructor(
-    private readonly door: WindowContext,
+    private readonly services: WindowContext,
     private readonly memory: vscode.Memento,
   ) {
     this.#shown = new Map(shownSchema.parse(memory.get(SHOWN)));
@@ -43,7 +43,7 @@ export class Diffs implements vscode.Disposable {
     this.#subscription = vscode.Disposable.from(
       this.#faded,
       this.#label,
-      door.workspace.onDidChange(markAll),
+      services.workspace.onDidChange(markAll),
       vscode.window.onDidChangeVisibleTextEditors(markAll),
       vscode.window.onDidChangeTextEditorVisibleRanges(({ textEditor }) => this.#mark(textEditor)),
     );
@@ -52,13 +52,13 @@ export class Diffs implements vscode.Disposable {
   /** It takes the place of any older diff of the task. */
   async show(ref: TaskName): Promise<void> {
     const { project, task } = ref;
-    const hasLanded = summaryOfTask(project.line, task.id).commit !== null;
-    const changes = await changesOf(project.line, task.id);
+    const hasLanded = summaryOfTask(project.context, task.id).commit !== null;
+    const changes = await changesOf(project.context, task.id);
     if (!changes || changes.files.length === 0)
       throw new Refusal(`#${task.id} has changed nothing yet.`, "Look again after its next round.");
     if (hasLanded) return openDiff(ref, changes);
 
-    const patch = await patchBetween(project.line, project.id, changes);
+    const patch = await patchBetween(project.context, project.id, changes);
     if (this.shownOf(project, task.id)?.key !== patch.key) await closeDiffs(ref);
     await openDiff(ref, changes, patch.key);
     this.#shown.delete(nameOf(project, task.id));
@@ -78,9 +78,9 @@ export class Diffs implements vscode.Disposable {
     const file = changedFileAt(editor.document.uri);
     if (!file?.isLast || file.patch === undefined) return;
     const mark = async (): Promise<void> => {
-      const project = await this.door.workspace.projectWithKey(file.project);
+      const project = await this.services.workspace.projectWithKey(file.project);
       const name = nameOf(project, file.task);
-      const latest = await latestPatch(project.line, file.task, this.#latest.get(name));
+      const latest = await latestPatch(project.context, file.task, this.#latest.get(name));
       this.#latest.set(name, latest);
       const isOutdated = latest?.key !== file.patch;
       const top = editor.visibleRanges[0]?.start.line ?? 0;
@@ -91,6 +91,6 @@ export class Diffs implements vscode.Disposable {
       );
       editor.setDecorations(this.#label, isOutdated ? [new vscode.Range(top, 0, top, 0)] : []);
     };
-    this.#marking = this.#marking.then(mark).catch((error: unknown) => this.door.log.fault(error));
+    this.#marking = this.#marking.then(mark).catch((error: unknown) => this.services.log.fault(error));
   }
 }

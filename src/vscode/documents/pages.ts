@@ -92,13 +92,13 @@ export class Pages implements vscode.TextDocumentContentProvider, vscode.Disposa
     const address = addressOf(uri);
     if (!("task" in address)) return this.#reports.get(uri.query) ?? notKept(address);
     const project = await this.workspace.projectWithKey(address.project);
-    const { line, id } = project;
+    const { context, id } = project;
     this.#offerActions(uri);
     return taskPage({
-      task: showTask(line, id, address.task),
+      task: showTask(context, id, address.task),
       ref: project.task(address.task),
-      gaps: gapsOfTask(line, address.task),
-      rounds: timelineOf(line, address.task),
+      gaps: gapsOfTask(context, address.task),
+      rounds: timelineOf(context, address.task),
     });
   }
 

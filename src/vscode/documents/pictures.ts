@@ -9,7 +9,7 @@ import { folded } from "./html";
 import { list } from "./markdown";
 
 /** The preview draws the whole page again at every change. */
-const MOST_CHARACTERS = 8_000_000;
+const MAX_CHARACTERS = 8_000_000;
 
 const picture = (source: string, alt: string, size: string): string =>
   `<img src="${source}" alt="${alt}" ${size}>`;
@@ -60,7 +60,7 @@ export function picturesText(gallery: Gallery | undefined): string {
   if (gallery?.length === 0) return SWEPT;
   let text = "";
   for (const [at, scene] of gallery?.entries() ?? []) {
-    if (text.length > MOST_CHARACTERS) {
+    if (text.length > MAX_CHARACTERS) {
       const left = listed(gallery?.slice(at).map(({ title }) => title) ?? []);
       const where = '"millwright show" lists their files.';
       return sections(text, literal(`There is no room here for these: ${left}. ${where}`));

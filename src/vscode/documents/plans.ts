@@ -9,7 +9,7 @@ import { type Edited, Edits } from "./edits";
 const HINT = "Under a task: after, size, value, criterion, follow, allow. Nothing is filed yet.";
 
 function planOf(project: Project, id: number): (Edited & { plan: string }) | undefined {
-  const { plan } = showTask(project.line, project.id, id).proceedings;
+  const { plan } = showTask(project.context, project.id, id).proceedings;
   return plan === null ? undefined : { project, id, plan, version: digest([plan]) };
 }
 

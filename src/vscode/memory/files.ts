@@ -26,8 +26,8 @@ function explained(error: unknown): never {
 export function serveNotes(workspace: Workspace): vscode.Disposable {
   const changes = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
   const read = async (uri: vscode.Uri): Promise<NoteView> => {
-    const { line, id } = await workspace.projectWithKey(uri.query);
-    return noteAt(line, id, uri.path.slice(1));
+    const { context, id } = await workspace.projectWithKey(uri.query);
+    return noteAt(context, id, uri.path.slice(1));
   };
   const notFound = (uri: vscode.Uri) => (): never => {
     throw vscode.FileSystemError.FileNotFound(uri);

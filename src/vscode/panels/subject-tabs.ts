@@ -35,7 +35,7 @@ export class SubjectTabs<Request extends { kind: string }, View, Update = never>
   readonly #subscription: vscode.Disposable;
 
   constructor(
-    private readonly door: WindowContext,
+    private readonly services: WindowContext,
     private readonly extensionUri: vscode.Uri,
     private readonly spec: SubjectSpec<Request, View>,
   ) {
@@ -46,8 +46,8 @@ export class SubjectTabs<Request extends { kind: string }, View, Update = never>
         if (address) this.#adopt(panel, address);
         else panel.dispose();
       }),
-      door.workspace.onDidChange(refreshAll),
-      door.workspace.onDidRecord(refreshAll),
+      services.workspace.onDidChange(refreshAll),
+      services.workspace.onDidRecord(refreshAll),
     );
   }
 
@@ -91,7 +91,7 @@ export class SubjectTabs<Request extends { kind: string }, View, Update = never>
   #adopt(panel: vscode.WebviewPanel, address: Address): void {
     const key = keyOf(address);
     this.#entries.get(key)?.tab.panel.dispose();
-    const tab = new Tab(panel, this.door.log, this.extensionUri, {
+    const tab = new Tab(panel, this.services.log, this.extensionUri, {
       ...this.spec,
       requestSchema: z.union([showSchema, this.spec.requestSchema]),
       answer: (request) => this.#answer(key, request),
@@ -109,7 +109,7 @@ export class SubjectTabs<Request extends { kind: string }, View, Update = never>
       return this.#refresh(key);
     }
     const { project, subject } = entry.address;
-    const open = await this.door.workspace.projectWithKey(project);
+    const open = await this.services.workspace.projectWithKey(project);
     return this.spec.answer(request as Request, open, subject);
   }
 
@@ -126,7 +126,7 @@ export class SubjectTabs<Request extends { kind: string }, View, Update = never>
 
   async #read(address: Address): Promise<ViewUpdate<View>> {
     try {
-      const project = await this.door.workspace.projectWithKey(address.project);
+      const project = await this.services.workspace.projectWithKey(address.project);
       return { kind: "view", address, view: this.spec.read(project, address.subject).view };
     } catch (error) {
       return { kind: "fault", text: faultText(error) };

@@ -4,7 +4,7 @@ import type { Project, TaskRef } from "../state/project";
 
 const availability = {
   showTask: () => true,
-  showProceedings: (task, project) => project.workflow(task.workflow)?.hasProceedings === true,
+  showProceedings: (task, project) => project.workflow(task.workflow)?.hasDiscussion === true,
   showWorkflow: () => true,
   showChanges: (task) => task.hasChanges || task.commit !== null,
   showTerminal: (task) => task.rounds > 0 || task.group === "running",

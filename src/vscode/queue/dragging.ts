@@ -22,7 +22,7 @@ function taskBelow({ project, task }: TaskRef, target: Node): number | null | un
 }
 
 export function dragging(
-  door: WindowContext,
+  services: WindowContext,
 ): vscode.TreeDragAndDropController<Node> {
   return {
     dragMimeTypes: [],
@@ -39,9 +39,9 @@ export function dragging(
       if (before === undefined) return;
       const ids = [...new Set(moved.map(({ task }) => task.id))];
       try {
-        steer(door, target.project, "reorder", { ids, before });
+        steer(services, target.project, "reorder", { ids, before });
       } catch (error) {
-        void showError(door, error);
+        void showError(services, error);
       }
     },
   };

@@ -22,7 +22,7 @@ export class QueueFilter implements vscode.Disposable {
     if (this.#text === "") return project.tasks;
     const matches = taskFilter(this.#text);
     const open = project.tasks.filter(({ task }) => task.group !== "done" && matches(task));
-    const finished = findFinished(project.line, project.id, this.#text);
+    const finished = findFinished(project.context, project.id, this.#text);
     return [...open, ...finished.map((task) => ({ project, task }))];
   }
 

@@ -13,7 +13,7 @@ const LONGEST_NAME_BESIDE_PHASE = 20;
 /** A row cannot wrap, so a reason is broken into rows that fit such a side bar. */
 const NOTE_WIDTH = 36;
 const NOTE_LINE = new RegExp(`\\S.{0,${NOTE_WIDTH - 1}}(?=\\s|$)|\\S{${NOTE_WIDTH}}`, "gu");
-const MOST_NOTE_LINES = 3;
+const MAX_NOTE_LINES = 3;
 const LONGEST_REASON = 600;
 
 const ballotWords: Record<Ballot["topic"], string> = {
@@ -71,7 +71,7 @@ export function notesOf(task: QueueItem): string[] {
   if (phaseGoesBelow(task)) return [standing(task)];
   if (reason === null || (state !== "waiting" && state !== "failed")) return [];
   const lines: string[] = oneLine(reason).match(NOTE_LINE) ?? [];
-  const rest = lines.splice(MOST_NOTE_LINES - 1).join(" ");
+  const rest = lines.splice(MAX_NOTE_LINES - 1).join(" ");
   return rest === "" ? lines : [...lines, rest];
 }
 

@@ -18,7 +18,7 @@ export type Node =
   | ({ kind: "note"; text: string; at: number } & TaskRef);
 
 /** The editor is sent every row of a group whenever one comes or goes. */
-const MOST_ROWS = 200;
+const MAX_ROWS = 200;
 
 const groupNames: Record<Group, string> = {
   needsYou: "Needs you",
@@ -48,8 +48,8 @@ function groupsOf(project: Project, filter: QueueFilter): Node[] {
 }
 
 function rowsOf({ project, group, tasks }: Extract<Node, { kind: "group" }>): Node[] {
-  const rows = tasks.slice(0, MOST_ROWS).flatMap(nodesOf);
-  const count = tasks.length - MOST_ROWS;
+  const rows = tasks.slice(0, MAX_ROWS).flatMap(nodesOf);
+  const count = tasks.length - MAX_ROWS;
   return count > 0 ? [...rows, { kind: "more", project, group, count }] : rows;
 }
 

@@ -41,13 +41,13 @@ function badgeOf({ tasks, ballots }: Workspace): vscode.ViewBadge | undefined {
 }
 
 export function showQueue(
-  door: WindowContext & { filter: QueueFilter; trees: Trees },
+  services: WindowContext & { filter: QueueFilter; trees: Trees },
 ): vscode.Disposable {
-  const { workspace, filter } = door;
+  const { workspace, filter } = services;
   const view = vscode.window.createTreeView("millwright.queue", {
-    treeDataProvider: queueTree(door),
+    treeDataProvider: queueTree(services),
     canSelectMany: true,
-    dragAndDropController: dragging(door),
+    dragAndDropController: dragging(services),
   });
 
   let hasShownDemo = false;

@@ -27,27 +27,27 @@ export class Reading {
   ) {}
 
   static sinceLastLook(project: Project): Reading {
-    const lookedAtMs = lastLookMs(project.line, project.id);
+    const lookedAtMs = lastLookMs(project.context, project.id);
     return new Reading(project, { project: project.key, lookedAtMs, since: null, stream: null });
   }
 
   /** Undefined while the page is up to date. */
   news(): Update | undefined {
-    const { line, id } = this.project;
+    const { context, id } = this.project;
     const { since, stream, lookedAtMs } = this.view;
-    const [startMs, stamp] = [performance.now(), scorecardStamp(line)];
+    const [startMs, stamp] = [performance.now(), scorecardStamp(context)];
     if (stamp === this.#stamp || startMs < this.#restsUntilMs) return undefined;
     const period =
-      since === null ? sinceLook(lookedAtMs, line.now()) : periodNamed(since, line.now());
-    this.card = scorecardOf(line, id, period, stream);
+      since === null ? sinceLook(lookedAtMs, context.now()) : periodNamed(since, context.now());
+    this.card = scorecardOf(context, id, period, stream);
     this.#stamp = stamp;
     this.#restsUntilMs = startMs + REST_PER_WORK * (performance.now() - startMs);
-    return { kind: "card", view: this.view, card: this.card, streams: streamsOf(line, id) };
+    return { kind: "card", view: this.view, card: this.card, streams: streamsOf(context, id) };
   }
 
   pictures(task: number, at: number): Update {
     const isListed = this.card?.pictured?.includes(task);
-    const gallery = (isListed && galleryOf(this.project.line, task)) || [];
+    const gallery = (isListed && galleryOf(this.project.context, task)) || [];
     const titles = gallery.map(({ title }) => title);
     return { kind: "pictures", task, at, titles, scene: gallery[at] ? inlined(gallery[at]) : null };
   }
@@ -56,6 +56,6 @@ export class Reading {
   markRead(): void {
     const { card, view, project } = this;
     if (!card || view.since !== null || view.stream !== null) return;
-    operate(project.line, project.id, "markRead", { until: card.period.until });
+    operate(project.context, project.id, "markRead", { until: card.period.until });
   }
 }

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { Refusal } from "../../core/refusal";
 import { scorecardMarkdown } from "../../core/scorecard/markdown";
 import type { Place } from "../../core/scorecard/rows";
-import type { Proceedings } from "../discussion/tabs";
+import type { DiscussionTabs } from "../discussion/tabs";
 import type { Diffs } from "../documents/diffs";
 import type { Pages } from "../documents/pages";
 import { faultText, Panel } from "../panels/panel";
@@ -25,10 +25,10 @@ export class ScorecardTab implements vscode.Disposable {
   #wanted: Project | undefined;
 
   constructor(
-    private readonly door: WindowContext & { pages: Pages; proceedings: Proceedings; diffs: Diffs },
+    private readonly services: WindowContext & { pages: Pages; discussions: DiscussionTabs; diffs: Diffs },
     extensionUri: vscode.Uri,
   ) {
-    this.#panel = new Panel(door.log, extensionUri, {
+    this.#panel = new Panel(services.log, extensionUri, {
       name: "scorecard",
       title: "Scorecard",
       icon: "checklist",
@@ -58,13 +58,13 @@ export class ScorecardTab implements vscode.Disposable {
       case "open":
         return this.#open(project, request.place, card.titles);
       case "queueDebt":
-        steer(this.door, project, "queueDebt", { debt: request.debt });
+        steer(this.services, project, "queueDebt", { debt: request.debt });
         return this.#readAgain(reading);
       case "keep":
-        steer(this.door, project, "keepSuggestion", request);
+        steer(this.services, project, "keepSuggestion", request);
         return this.#readAgain(reading);
       case "drop":
-        steer(this.door, project, "dropSuggestion", request);
+        steer(this.services, project, "dropSuggestion", request);
         return this.#readAgain(reading);
       case "pictures":
         return this.#panel.post(reading.pictures(request.task, request.at));
@@ -79,7 +79,7 @@ export class ScorecardTab implements vscode.Disposable {
   }
 
   async #load(remembered: View | null): Promise<void> {
-    const { workspace } = this.door;
+    const { workspace } = this.services;
     try {
       await workspace.scan();
       const key = this.#wanted?.key ?? remembered?.project ?? workspace.projects[0]?.key;
@@ -118,7 +118,7 @@ export class ScorecardTab implements vscode.Disposable {
   }
 
   #fault(error: unknown): void {
-    this.door.log.fault(error);
+    this.services.log.fault(error);
     this.#panel.post({ kind: "fault", text: faultText(error) });
   }
 
@@ -134,9 +134,9 @@ export class ScorecardTab implements vscode.Disposable {
       const about = { project, ballot: { id: place.id } };
       return vscode.commands.executeCommand("millwright.showBallots", about);
     }
-    if (place.kind === "task" && project.hasProceedings(place.id))
-      return this.door.proceedings.show(project, place.id);
+    if (place.kind === "task" && project.hasDiscussion(place.id))
+      return this.services.discussions.show(project, place.id);
     const ref = { project, task: { id: place.id, title: titles[place.id] ?? "" } };
-    return place.kind === "task" ? this.door.pages.showTask(ref) : this.door.diffs.show(ref);
+    return place.kind === "task" ? this.services.pages.showTask(ref) : this.services.diffs.show(ref);
   }
 }

@@ -3,11 +3,11 @@ import { DamagedStore } from "../../core/damaged-store";
 import { Refusal } from "../../core/refusal";
 import { demoContaining } from "../../demo/demo";
 import { restoreStore } from "../../engine/api/commands/restore";
-import { type Line, openLine } from "../../engine/state/context";
+import { type HomeContext, openHomeContext } from "../../engine/state/context";
 import { Leadership, type LeadershipListener } from "../../engine/tick/leadership";
 import { defaultHomeRoot } from "../../system/home";
 import type { Installation } from "../../system/installation";
-import { TelegramDoor } from "../../telegram/companion";
+import { TelegramCompanion } from "../../telegram/companion";
 import type { Log } from "./log";
 import { showError } from "./outcome";
 import { signIn } from "./sign-in";
@@ -32,8 +32,8 @@ export async function reloadAfter(said: string): Promise<void> {
 
 /** This window's lines: the operator's own, and one for each demo that it has open. */
 export class Homes {
-  readonly #lines = new Map<string, Promise<Line>>();
-  readonly #leaderships = new Map<Line, Leadership>();
+  readonly #lines = new Map<string, Promise<HomeContext>>();
+  readonly #leaderships = new Map<HomeContext, Leadership>();
   readonly #beat = new vscode.EventEmitter<void>();
   /** The store may have changed. */
   readonly onBeat = this.#beat.event;
@@ -49,7 +49,7 @@ export class Homes {
   ) {}
 
   /** Opens the store that serves `folder`. It starts no engine. */
-  lineFor(folder?: string): Promise<Line> {
+  lineFor(folder?: string): Promise<HomeContext> {
     const own = defaultHomeRoot();
     const root = (folder && demoContaining(own, folder)?.homeRoot) || own;
     const line = this.#lines.get(root) ?? this.#open(root);
@@ -58,12 +58,12 @@ export class Homes {
   }
 
   /** Runs or follows the engine of these lines, and of no other. */
-  async serve(lines: readonly Line[]): Promise<void> {
-    for (const line of this.#isClosed ? [] : lines) {
-      if (!this.#leaderships.has(line)) this.#leaderships.set(line, this.#lead(line));
+  async serve(lines: readonly HomeContext[]): Promise<void> {
+    for (const context of this.#isClosed ? [] : lines) {
+      if (!this.#leaderships.has(context)) this.#leaderships.set(context, this.#lead(context));
     }
-    const unwanted = [...this.#leaderships.keys()].filter((line) => !lines.includes(line));
-    await Promise.all(unwanted.map((line) => this.#leave(line)));
+    const unwanted = [...this.#leaderships.keys()].filter((context) => !lines.includes(context));
+    await Promise.all(unwanted.map((context) => this.#leave(context)));
   }
 
   async close(): Promise<void> {
@@ -82,13 +82,13 @@ export class Homes {
     await reloadAfter(await restoreStore(root, this.installation));
   }
 
-  async #open(root: string): Promise<Line> {
+  async #open(root: string): Promise<HomeContext> {
     try {
       // Without a keyring, channels that keep no key there must still work.
       await this.keys.load().catch((error: unknown) => this.log.fault(error));
-      const line = await openLine(root, this.installation);
+      const context = await openHomeContext(root, this.installation);
       this.refusal = undefined;
-      return { ...line, storedKeys: this.keys.byChannel, signIn };
+      return { ...context, storedKeys: this.keys.byChannel, signIn };
     } catch (error) {
       this.#lines.delete(root);
       if (error instanceof Refusal) this.#refuse(root, error);
@@ -105,7 +105,7 @@ export class Homes {
     );
   }
 
-  #lead(line: Line): Leadership {
+  #lead(context: HomeContext): Leadership {
     let led: boolean | undefined;
     const listener: LeadershipListener = {
       onBeat: (leads) => {
@@ -118,17 +118,17 @@ export class Homes {
       onError: (error) => {
         this.log.fault(error);
         if (!(error instanceof Refusal)) return;
-        this.#refuse(line.home.root, error);
-        this.#leave(line).catch((fault: unknown) => this.log.fault(fault));
+        this.#refuse(context.home.root, error);
+        this.#leave(context).catch((fault: unknown) => this.log.fault(fault));
         this.#beat.fire();
       },
     };
-    return new Leadership(line, listener, [new TelegramDoor(line, (text) => this.log.info(text))]);
+    return new Leadership(context, listener, [new TelegramCompanion(context, (text) => this.log.info(text))]);
   }
 
-  async #leave(line: Line): Promise<void> {
-    const leadership = this.#leaderships.get(line);
-    this.#leaderships.delete(line);
+  async #leave(context: HomeContext): Promise<void> {
+    const leadership = this.#leaderships.get(context);
+    this.#leaderships.delete(context);
     await leadership?.stop();
   }
 }

@@ -18,13 +18,13 @@ export function showReceipt({ workspace }: { workspace: Workspace }, said: strin
 
 /** Applies an operator's command. */
 export function steer<Name extends CommandName>(
-  door: { workspace: Workspace },
-  { line, id }: Project,
+  services: { workspace: Workspace },
+  { context, id }: Project,
   name: Name,
   input: CommandInput<Name>,
 ): Receipt {
-  const receipt = operate(line, id, name, input);
-  showReceipt(door, receipt.said);
+  const receipt = operate(context, id, name, input);
+  showReceipt(services, receipt.said);
   return receipt;
 }
 
@@ -45,7 +45,7 @@ export async function showError({ log }: { log: Log }, error: unknown): Promise<
 
 /** After a refusal it asks again, with what was typed. */
 export async function askUntilTaken(
-  door: { log: Log },
+  services: { log: Log },
   box: vscode.InputBoxOptions,
   take: (text: string) => unknown,
 ): Promise<void> {
@@ -54,7 +54,7 @@ export async function askUntilTaken(
   try {
     take(value);
   } catch (error) {
-    void showError(door, error);
-    await askUntilTaken(door, { ...box, value }, take);
+    void showError(services, error);
+    await askUntilTaken(services, { ...box, value }, take);
   }
 }

@@ -10,7 +10,7 @@ import { jobsFor, type JobView } from "../../engine/api/views/jobs";
 import { notesOf, type NoteView } from "../../engine/api/views/memory";
 import { type BallotHeading, type Queue, type QueueItem, queueOf } from "../../engine/api/views/queue";
 import { summaryOfTask } from "../../engine/api/views/tasks";
-import type { Line } from "../../engine/state/context";
+import type { HomeContext } from "../../engine/state/context";
 import { defaultHomeRoot } from "../../system/home";
 
 type View = {
@@ -42,20 +42,20 @@ export class Project {
   view: View;
   readonly #newEvents: ReturnType<typeof eventFeed>;
 
-  static async open(line: Line, folder: string): Promise<Project> {
-    const { id, root } = await projectAt(line, folder);
-    return new Project(line, id, root);
+  static async open(context: HomeContext, folder: string): Promise<Project> {
+    const { id, root } = await projectAt(context, folder);
+    return new Project(context, id, root);
   }
 
   private constructor(
-    readonly line: Line,
+    readonly context: HomeContext,
     readonly id: number,
     readonly root: string,
   ) {
-    this.key = `${line.home.root}:${line.store.projects.get(id).folder ?? id}`;
+    this.key = `${context.home.root}:${context.store.projects.get(id).folder ?? id}`;
     this.name = basename(root);
     this.isDemo = demoContaining(defaultHomeRoot(), root) !== undefined;
-    this.#newEvents = eventFeed(line);
+    this.#newEvents = eventFeed(context);
     this.view = this.#read();
   }
 
@@ -77,7 +77,7 @@ export class Project {
 
   /** Read when asked for, since there may be megabytes of them. */
   get notes(): NoteRef[] {
-    return notesOf(this.line, this.id).map((note) => ({ project: this, note }));
+    return notesOf(this.context, this.id).map((note) => ({ project: this, note }));
   }
 
   /** Undefined for a task that finished too long ago to be in the queue. */
@@ -89,8 +89,8 @@ export class Project {
     return this.view.config.workflows.find((one) => one.name === name);
   }
 
-  hasProceedings(id: number): boolean {
-    return this.workflow(summaryOfTask(this.line, id).workflow)?.hasProceedings === true;
+  hasDiscussion(id: number): boolean {
+    return this.workflow(summaryOfTask(this.context, id).workflow)?.hasDiscussion === true;
   }
 
   /** Whether it looks any different now. */
@@ -108,14 +108,14 @@ export class Project {
   }
 
   #read(): View {
-    const { line, id } = this;
+    const { context, id } = this;
     return {
-      queue: queueOf(line, id),
-      config: configOf(line, id),
-      agents: agentsAtWork(line, id),
-      debts: openDebts(line, id),
-      ideas: openIdeas(line, id),
-      jobs: unlessRefused(() => jobsFor(line, id)) ?? [],
+      queue: queueOf(context, id),
+      config: configOf(context, id),
+      agents: agentsAtWork(context, id),
+      debts: openDebts(context, id),
+      ideas: openIdeas(context, id),
+      jobs: unlessRefused(() => jobsFor(context, id)) ?? [],
     };
   }
 }

@@ -111,7 +111,7 @@ export class Workspace implements vscode.Disposable {
       if (differences.includes(true) || this.refusal !== this.#refusal) this.#change.fire();
       this.#refusal = this.refusal;
 
-      const stamp = this.projects.map(({ line, id }) => memoryStamp(line, id)).join();
+      const stamp = this.projects.map(({ context, id }) => memoryStamp(context, id)).join();
       if (stamp !== this.#memoryStamp) this.#memory.fire();
       this.#memoryStamp = stamp;
 
@@ -140,7 +140,7 @@ export class Workspace implements vscode.Disposable {
     if (this.#isDisposed) return;
     this.#entries = entries;
     this.#change.fire();
-    await this.homes.serve(this.projects.map(({ line }) => line));
+    await this.homes.serve(this.projects.map(({ context }) => context));
   }
 
   async #examine(folder: string, others: Entry[]): Promise<Entry> {

@@ -5,8 +5,8 @@ import type { Project } from "../state/project";
 import { inert } from "../state/text";
 import type { Workspace } from "../state/workspace";
 
-const MOST_ENDED = 3;
-const MOST_REMEMBERED = 100;
+const MAX_ENDED = 3;
+const MAX_REMEMBERED = 100;
 const DISMISSED = "dismissedSessions";
 /** Names the session in its terminal's environment, where a restarted extension finds it again. */
 const SESSION_MARK = "MILLWRIGHT_TERMINAL_FOR";
@@ -25,7 +25,7 @@ function keyOf(project: Project, session: AgentAtWork): string {
 }
 
 function isAtWork({ project, taskId, sessionId }: Watch): boolean {
-  return sessionsOf(project.line, taskId).some(({ id, isOpen }) => id === sessionId && isOpen);
+  return sessionsOf(project.context, taskId).some(({ id, isOpen }) => id === sessionId && isOpen);
 }
 
 function markOf({ creationOptions }: vscode.Terminal): string | undefined {
@@ -39,7 +39,7 @@ function iconOf({ role, isOnWorker }: AgentAtWork): string {
 }
 
 function createTerminal(project: Project, session: AgentAtWork): vscode.Terminal {
-  const { installation, home } = project.line;
+  const { installation, home } = project.context;
   const cli = join(installation.dist, "bin", "millwright.js");
   return vscode.window.createTerminal({
     name: inert(`#${session.taskId} ${session.activity}`),
@@ -134,7 +134,7 @@ export class Terminals implements vscode.Disposable {
       started
         .slice(started.indexOf(watch) + 1)
         .some(({ project, taskId }) => project === watch.project && taskId === watch.taskId);
-    const kept = ended.filter(([, watch]) => !isFollowed(watch)).slice(-MOST_ENDED);
+    const kept = ended.filter(([, watch]) => !isFollowed(watch)).slice(-MAX_ENDED);
     for (const [key, { terminal, wasAskedFor }] of ended.filter((entry) => !kept.includes(entry))) {
       const isInUse =
         terminal === vscode.window.activeTerminal &&
@@ -152,7 +152,7 @@ export class Terminals implements vscode.Disposable {
     this.#dismissed.add(key);
     // A reload closes terminals too, and those must come back.
     if (terminal.exitStatus?.reason !== vscode.TerminalExitReason.User) return;
-    const earlier = this.memory.get<string[]>(DISMISSED, []).slice(-MOST_REMEMBERED);
+    const earlier = this.memory.get<string[]>(DISMISSED, []).slice(-MAX_REMEMBERED);
     void this.memory.update(DISMISSED, [...earlier, key]);
   }
 }

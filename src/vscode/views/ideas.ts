@@ -35,7 +35,7 @@ function ideaRow(ref: IdeaRef, namesProject: boolean): vscode.TreeItem {
       literal(`Noted at ${clockTime(idea.at)}. Open it to talk it through.`),
     ),
   );
-  const isBuilding = task && !project.workflow(task.workflow)?.hasProceedings;
+  const isBuilding = task && !project.workflow(task.workflow)?.hasDiscussion;
   row.command = isBuilding
     ? { command: "millwright.openTask", title: "Open", arguments: [{ project, task }] }
     : { command: "millwright.openIdea", title: "Open", arguments: [ref] };

@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 import { numbered } from "../../core/tasks/dispatch";
 import { digest } from "../../system/fingerprint";
-import type { Proceedings } from "../discussion/tabs";
+import type { DiscussionTabs } from "../discussion/tabs";
 import { actionTitles, inlineActions } from "../queue/actions";
 import type { BallotRef, JobRef, TaskRef } from "../state/project";
 import { inert, QUITTING_STOPS_THE_QUEUE } from "../state/text";
@@ -11,7 +11,7 @@ import { Clicks } from "../trees/clicks";
 
 /** One cause, such as a red trunk, stops several tasks within a moment of each other. */
 const GATHER_MS = 1000;
-const MOST_REMEMBERED = 500;
+const MAX_REMEMBERED = 500;
 const TOLD = "told";
 const TOLD_ABOUT_QUITTING = "toldAboutQuitting";
 
@@ -94,10 +94,10 @@ export class Notices implements vscode.Disposable {
   #timer: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly door: { workspace: Workspace; proceedings: Proceedings },
+    private readonly services: { workspace: Workspace; discussions: DiscussionTabs },
     private readonly memory: Pick<vscode.ExtensionContext, "workspaceState" | "globalState">,
   ) {
-    this.#subscription = door.workspace.onDidChange(() => {
+    this.#subscription = services.workspace.onDidChange(() => {
       if (this.#untold().length > 0) this.#timer ??= setTimeout(() => this.#announce(), GATHER_MS);
     });
   }
@@ -125,7 +125,7 @@ export class Notices implements vscode.Disposable {
   /** A yellow ballot is never announced, and a task on a red one is announced by its ballot. */
   #untold(): News[] {
     const told = new Set(this.#told);
-    const { tasks, ballots, jobs } = this.door.workspace;
+    const { tasks, ballots, jobs } = this.services.workspace;
     return [
       ...tasks.filter(
         ({ task }) => task.group === "needsYou" && !task.ballot && task.topic !== "takenOver",
@@ -139,13 +139,13 @@ export class Notices implements vscode.Disposable {
   #isInSight(ref: News): boolean {
     if ("job" in ref) return false;
     const ids = "ballot" in ref ? ref.ballot.tasks : [ref.task.id];
-    return ids.length > 0 && ids.every((id) => this.door.proceedings.isVisible(ref.project, id));
+    return ids.length > 0 && ids.every((id) => this.services.discussions.isVisible(ref.project, id));
   }
 
   #announce(): void {
     this.#timer = undefined;
     const untold = this.#untold();
-    const told = [...this.#told.slice(-MOST_REMEMBERED), ...untold.map(occasion)];
+    const told = [...this.#told.slice(-MAX_REMEMBERED), ...untold.map(occasion)];
     void this.memory.workspaceState.update(TOLD, told);
 
     const unseen = untold.filter((ref) => !this.#isInSight(ref));

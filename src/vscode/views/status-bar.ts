@@ -44,7 +44,7 @@ export function showStatus(workspace: Workspace): vscode.Disposable {
   const update = (): void => {
     const [project] = workspace.projects;
     if (!project && !workspace.refusal) return item.hide();
-    const quota = project && unlessRefused(() => quotaOf(project.line));
+    const quota = project && unlessRefused(() => quotaOf(project.context));
     const meter = quota && readMeter(quota, Date.now());
     const { icon, parts, isUrgent } = statusOf(workspace);
     const facts = [parts.join(", "), ...(meter?.parts ?? [])].filter(Boolean).join(" · ");

@@ -12,7 +12,7 @@ import { type Position, type Request, requestSchema, type View } from "./message
 export type Graphs = SubjectTabs<Request, View>;
 
 function positionOf(project: Project, id: number): Position {
-  const task = project.task(id)?.task ?? summaryOfTask(project.line, id);
+  const task = project.task(id)?.task ?? summaryOfTask(project.context, id);
   const isAtWork = task.state === "running" || task.state === "landing";
   return { task: id, name: taskName(task), note: task.reason ?? standing(task), isAtWork };
 }
@@ -29,7 +29,7 @@ function inDrawingOrder({ nodes, edges }: WorkflowGraph): WorkflowNode[] {
 }
 
 function viewOf(project: Project, subject: string | number): View {
-  const graph = workflowGraph(project.line, project.id, subject);
+  const graph = workflowGraph(project.context, project.id, subject);
   const { name, description, edges, positions, visited, mostUsd, limits, cost } = graph;
   const most = `It can cost ${dollars(mostUsd)} at most, where use is metered.`;
   const isOfTask = typeof subject === "number";
@@ -61,15 +61,15 @@ function answer(request: Request, project: Project, subject: string | number): u
   if (ref) return executeCommand("millwright.openTask", ref);
   return executeCommand("millwright.showTask", {
     project,
-    task: summaryOfTask(project.line, request.task),
+    task: summaryOfTask(project.context, request.task),
   });
 }
 
 export function serveGraphs(
-  door: WindowContext,
+  services: WindowContext,
   extensionUri: vscode.Uri,
 ): Graphs {
-  return new SubjectTabs(door, extensionUri, {
+  return new SubjectTabs(services, extensionUri, {
     name: "workflow",
     title: "Workflow",
     icon: "type-hierarchy-sub",

@@ -50,7 +50,7 @@ export function issueStories(open: () => Promise<Team>) {
 
     const { stdout } = await shop.cli("issues", "import", "--label", "Ready", "--watch");
     assert.match(stdout, /Issue 53 was not imported\. Its author, reader, has no write access/);
-    const tasks = () => shop.line.store.tasks.ofProject(shop.projectId);
+    const tasks = () => shop.context.store.tasks.ofProject(shop.projectId);
     assert.deepEqual(
       [tasks().length, tasks()[0].title, tasks().at(-1).title],
       [52, "Job 1", "Job 52"],
@@ -76,15 +76,15 @@ export function issueStories(open: () => Promise<Team>) {
   it("keeps what it has imported when an import is cancelled, and takes no more", async () => {
     const { shop, hosted } = await open();
     for (const title of ["First", "Second"]) await hosted.openIssue("writer", title, "", ["Ready"]);
-    const titles = () => shop.line.store.tasks.ofProject(shop.projectId).map(({ title }) => title);
+    const titles = () => shop.context.store.tasks.ofProject(shop.projectId).map(({ title }) => title);
     const afterOne = {
       get aborted() {
         return titles().length > 0;
       },
     } as AbortSignal;
 
-    await importIssues(shop.line, shop.projectId, { numbers: [1, 2], label: "Ready" }, afterOne);
-    await importIssues(shop.line, shop.projectId, { label: "Ready" }, afterOne);
+    await importIssues(shop.context, shop.projectId, { numbers: [1, 2], label: "Ready" }, afterOne);
+    await importIssues(shop.context, shop.projectId, { label: "Ready" }, afterOne);
     assert.deepEqual(titles(), ["First"]);
   });
 

@@ -135,10 +135,10 @@ export function mishapStories(open: () => Promise<Team>) {
     builder.release();
     await team.waits(id, /cannot be reached/);
     await shop.stop();
-    rmSync(shop.line.home.worktrees, { recursive: true });
+    rmSync(shop.context.home.worktrees, { recursive: true });
     shop.repo.git("worktree", "prune");
     collectGarbage(shop.repo);
-    const { tree } = shop.line.store.pullRequests.liveOf(id).change;
+    const { tree } = shop.context.store.pullRequests.liveOf(id).change;
     assert.throws(() => shop.repo.git("cat-file", "-e", tree));
     front.isDown = false;
     await team.lands(first.id, id);
@@ -154,7 +154,7 @@ export function mishapStories(open: () => Promise<Team>) {
     for (let n = 0; n < 500; n++) front.once(/^GET .*\/pulls\/1$/, failure);
     await team.lands(shop.add("Varnish"));
     assert.match(shop.task(stuck.id).reason, /error 500/);
-    const needsYou = () => needsOperator(shop.line.store.tasks.get(stuck.id).wait);
+    const needsYou = () => needsOperator(shop.context.store.tasks.get(stuck.id).wait);
     assert.equal(needsYou(), false);
     await team.look(2 * 3_600_000);
     await team.look();
@@ -182,7 +182,7 @@ export function mishapStories(open: () => Promise<Team>) {
   it("sends nothing to a forge that the machine has not allowed, and pays for nothing with a bad token", async () => {
     const team = await open();
     const { shop, front } = team;
-    const settings = shop.line.home.settingsFile;
+    const settings = shop.context.home.settingsFile;
     const allowed = readFileSync(settings);
     shop.settings();
     const id = shop.add("Paint");

@@ -49,7 +49,7 @@ async function join<Own extends Hosted>(shop: Shop, host: Host, hosted: Own) {
     },
     async until(condition: () => unknown) {
       for (let looks = 0; !(await condition()); looks++) {
-        const standing = shop.line.store.tasks.open().map(({ wait }) => wait?.because);
+        const standing = shop.context.store.tasks.open().map(({ wait }) => wait?.because);
         assert.ok(looks < 300, `It never came to ${String(condition)}: ${standing.join(" ")}`);
         await team.look();
       }

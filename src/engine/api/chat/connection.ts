@@ -7,7 +7,7 @@ import type { TelegramSettings } from "../../../config/telegram";
 import { type Obstacle, Refusal } from "../../../core/refusal";
 import { plural } from "../../../core/text";
 import { type Lock, tryLock } from "../../../system/lock";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 
 export type { TelegramSettings };
 
@@ -40,20 +40,20 @@ export const NOT_LISTENING =
   'Open a project in the editor, or start "millwright run". Only a running engine reads the chat.';
 
 /** Throws a refusal if the settings cannot be read. */
-export function telegramSettings(line: Line): TelegramSettings | undefined {
-  return readSettings(line.home.settingsFile).telegram;
+export function telegramSettings(context: HomeContext): TelegramSettings | undefined {
+  return readSettings(context.home.settingsFile).telegram;
 }
 
 /** Sets the bot up, if need be, to use the token in the editor's secret storage. */
-export function useStoredToken(line: Line): void {
-  addTelegram(line.home.settingsFile);
+export function useStoredToken(context: HomeContext): void {
+  addTelegram(context.home.settingsFile);
 }
 
 /** No obstacle quotes what it found, which may be the token with a slip in it. */
-export function connectionOf(line: Line, settings: TelegramSettings): Connection | Obstacle {
+export function connectionOf(context: HomeContext, settings: TelegramSettings): Connection | Obstacle {
   const { tokenEnv, tokenStored } = settings;
-  const stored = tokenStored ? line.storedKeys.get(STORED_TOKEN) : undefined;
-  const token = (stored || (tokenEnv && line.env[tokenEnv]) || "").trim();
+  const stored = tokenStored ? context.storedKeys.get(STORED_TOKEN) : undefined;
+  const token = (stored || (tokenEnv && context.env[tokenEnv]) || "").trim();
   if (TOKEN_SHAPE.test(token)) return { ...settings, token };
   if (tokenEnv === undefined) {
     return {
@@ -68,38 +68,38 @@ export function connectionOf(line: Line, settings: TelegramSettings): Connection
 }
 
 /** Throws a refusal unless this process could reach the bot. */
-export function requireConnection(line: Line): Connection {
-  const settings = telegramSettings(line);
-  const found = settings ? connectionOf(line, settings) : NOT_SET_UP;
+export function requireConnection(context: HomeContext): Connection {
+  const settings = telegramSettings(context);
+  const found = settings ? connectionOf(context, settings) : NOT_SET_UP;
   if ("because" in found) throw new Refusal(found.because, found.next, "input");
   return found;
 }
 
 /** Held by the engine that sees to the chat. The OS drops it on death, so it cannot go stale. */
-export function takeChatLock({ home }: Line): Lock | undefined {
+export function takeChatLock({ home }: HomeContext): Lock | undefined {
   return tryLock(join(home.state, "telegram.lock"));
 }
 
-export function noteTrouble({ store }: Line, obstacle: Obstacle | undefined): void {
+export function noteTrouble({ store }: HomeContext, obstacle: Obstacle | undefined): void {
   const trouble = obstacle ? { because: obstacle.because, next: obstacle.next } : null;
   if (!isDeepStrictEqual(store.chat.link().trouble, trouble)) store.chat.updateLink({ trouble });
 }
 
 /** `isAttended`: an engine leads, and has seen the settings. Its word then counts, not this process's. */
-function examine(line: Line): { isAttended: boolean; fault: Obstacle | undefined } {
-  const settings = telegramSettings(line);
+function examine(context: HomeContext): { isAttended: boolean; fault: Obstacle | undefined } {
+  const settings = telegramSettings(context);
   if (!settings) return { isAttended: false, fault: NOT_SET_UP };
-  const free = takeChatLock(line);
+  const free = takeChatLock(context);
   free?.release();
-  if (!free) return { isAttended: true, fault: line.store.chat.link().trouble ?? undefined };
-  const own = connectionOf(line, settings);
+  if (!free) return { isAttended: true, fault: context.store.chat.link().trouble ?? undefined };
+  const own = connectionOf(context, settings);
   return { isAttended: false, fault: "because" in own && !settings.tokenStored ? own : undefined };
 }
 
-export function telegramStatus(line: Line): TelegramStatus {
-  const { isAttended, fault } = examine(line);
-  const { bot, user } = line.store.chat.link();
-  const unsent = line.store.chat.cards.dueCount();
+export function telegramStatus(context: HomeContext): TelegramStatus {
+  const { isAttended, fault } = examine(context);
+  const { bot, user } = context.store.chat.link();
+  const unsent = context.store.chat.cards.dueCount();
   const name = bot ? `@${bot.name}` : "The bot";
   const standing = [
     user ? `${name} is paired with ${user.name}.` : `${name} is paired with nobody.`,
@@ -119,8 +119,8 @@ export function telegramStatus(line: Line): TelegramStatus {
 }
 
 /** For `doctor`, which is mostly run before any engine is. */
-export function telegramAnswer(line: Line): string | Obstacle {
-  const { fault } = examine(line);
-  const { pairedWith, text, next } = telegramStatus(line);
+export function telegramAnswer(context: HomeContext): string | Obstacle {
+  const { fault } = examine(context);
+  const { pairedWith, text, next } = telegramStatus(context);
   return fault ?? (pairedWith === null && next !== null ? { because: text, next } : text);
 }

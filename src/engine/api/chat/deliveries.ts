@@ -2,9 +2,9 @@
 import { type Delivery, type Fate, fateOf, type Listener } from "../../../core/chat/delivery";
 import { OPERATOR } from "../../../core/workflows/prompt";
 import type { Session } from "../../../store/sessions";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 
-function agentSessions({ store }: Line, taskId: number): Session[] {
+function agentSessions({ store }: HomeContext, taskId: number): Session[] {
   const run = [taskId, ...store.tasks.itemsOf(taskId).map(({ id }) => id)];
   return run.flatMap((id) => store.sessions.ofTask(id)).filter(({ role }) => role !== null);
 }
@@ -13,32 +13,32 @@ const latestOf = (sessions: readonly Session[]): number =>
   Math.max(0, ...sessions.map(({ id }) => id));
 
 /** Follows the last thing that the operator said to the task. Call it in the transaction that said it. */
-export function track(line: Line, taskId: number, cardId: number): void {
-  const said = line.store.messages.ofTask(taskId).findLast(({ from }) => from === OPERATOR);
+export function track(context: HomeContext, taskId: number, cardId: number): void {
+  const said = context.store.messages.ofTask(taskId).findLast(({ from }) => from === OPERATOR);
   if (!said) return;
-  const sessions = agentSessions(line, taskId);
+  const sessions = agentSessions(context, taskId);
   const builder = sessions.find((one) => one.taskId === taskId && one.edits && !one.outcome);
-  line.store.chat.addDelivery({
+  context.store.chat.addDelivery({
     id: said.id,
     taskId,
     cardId,
     sessionId: builder?.id ?? null,
     afterSession: latestOf(sessions),
     stage: "sent",
-    atMs: line.now(),
+    atMs: context.now(),
   });
 }
 
-function listenerOf(line: Line, { id, outcome }: Session): Listener {
-  const { heard = [], tokens } = line.executor.meter(id);
+function listenerOf(context: HomeContext, { id, outcome }: Session): Listener {
+  const { heard = [], tokens } = context.executor.meter(id);
   const hasAnswered = tokens !== null || outcome?.kind === "finished";
   return { id, isOpen: outcome === null, heard, hasAnswered };
 }
 
-function examine(line: Line, delivery: Delivery): Fate | undefined {
-  const { store } = line;
+function examine(context: HomeContext, delivery: Delivery): Fate | undefined {
+  const { store } = context;
   const { id, taskId, sessionId, afterSession } = delivery;
-  const sessions = agentSessions(line, taskId).filter(
+  const sessions = agentSessions(context, taskId).filter(
     (one) => one.id > afterSession || one.id === sessionId,
   );
   const isInPrompt = store.messages.heardBy(taskId).some((message) => message.id === id);
@@ -46,17 +46,17 @@ function examine(line: Line, delivery: Delivery): Fate | undefined {
   if (!isInPrompt && latestOf(sessions) > afterSession)
     store.chat.updateDelivery(id, { afterSession: latestOf(sessions) });
   const { state } = store.tasks.get(taskId);
-  const listeners = sessions.map((session) => listenerOf(line, session));
-  return fateOf(delivery, { state, sessions: listeners, isInPrompt }, line.now());
+  const listeners = sessions.map((session) => listenerOf(context, session));
+  return fateOf(delivery, { state, sessions: listeners, isInPrompt }, context.now());
 }
 
 /** Calls `tell` once for each turn of events, in the transaction that records it. */
-export function followDeliveries(line: Line, tell: (delivery: Delivery, fate: Fate) => void): void {
-  const { chat } = line.store;
+export function followDeliveries(context: HomeContext, tell: (delivery: Delivery, fate: Fate) => void): void {
+  const { chat } = context.store;
   for (const delivery of chat.deliveries()) {
-    const fate = examine(line, delivery);
+    const fate = examine(context, delivery);
     if (!fate) continue;
-    line.store.transaction(() => {
+    context.store.transaction(() => {
       if (fate === "missed" || fate === "overdue")
         chat.updateDelivery(delivery.id, { stage: "late" });
       else chat.dropDelivery(delivery.id);

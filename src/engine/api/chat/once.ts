@@ -1,7 +1,7 @@
 // Applying each of Telegram's updates once, whichever engine meets it and however often.
 import { DAY_MS } from "../../../core/time";
 import { dropUnsorted } from "../../state/attachments";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 
 export const TOLD = "told ";
 
@@ -12,25 +12,25 @@ const APPLIED = "update ";
 const UPDATE_LIFE_MS = 3 * DAY_MS;
 const CARD_LIFE_MS = 90 * DAY_MS;
 
-export function wasApplied({ store }: Line, updateId: number): boolean {
+export function wasApplied({ store }: HomeContext, updateId: number): boolean {
   return store.chat.isMarked(APPLIED + updateId);
 }
 
 /** The effect, its answer and the mark commit together. If `apply` throws, none of them does. */
-export function applyOnce(line: Line, updateId: number, apply: () => void): void {
-  line.store.transaction(() => {
-    if (wasApplied(line, updateId)) return;
-    line.store.chat.mark(APPLIED + updateId, line.now());
+export function applyOnce(context: HomeContext, updateId: number, apply: () => void): void {
+  context.store.transaction(() => {
+    if (wasApplied(context, updateId)) return;
+    context.store.chat.mark(APPLIED + updateId, context.now());
     apply();
   });
 }
 
-export function forgetOldChat(line: Line): void {
-  const { chat } = line.store;
-  line.store.transaction(() => {
-    chat.dropMarks(APPLIED, line.now() - UPDATE_LIFE_MS);
-    chat.dropMarks(TOLD, line.now() - CARD_LIFE_MS);
-    chat.cards.dropBefore(line.now() - CARD_LIFE_MS);
+export function forgetOldChat(context: HomeContext): void {
+  const { chat } = context.store;
+  context.store.transaction(() => {
+    chat.dropMarks(APPLIED, context.now() - UPDATE_LIFE_MS);
+    chat.dropMarks(TOLD, context.now() - CARD_LIFE_MS);
+    chat.cards.dropBefore(context.now() - CARD_LIFE_MS);
   });
-  dropUnsorted(line, line.now() - CARD_LIFE_MS);
+  dropUnsorted(context, context.now() - CARD_LIFE_MS);
 }

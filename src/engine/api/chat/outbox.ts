@@ -4,40 +4,40 @@ import type { Card } from "../../../core/chat/card";
 import { splitMessage } from "../../../core/chat/splitting";
 import type { StoredCard } from "../../../store/chat-cards";
 import { digest } from "../../../system/fingerprint";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 import { withoutSecrets } from "../../state/secrets";
 
 export type { StoredCard };
 
 /** A long card is several messages, of which the last has the buttons and rings. Returns that one. */
-export function post(line: Line, card: Card): number {
-  const parts = splitMessage(withoutSecrets(line, card.text));
+export function post(context: HomeContext, card: Card): number {
+  const parts = splitMessage(withoutSecrets(context, card.text));
   const { held, whole: _, ...lasting } = card.about ?? {};
   const whole = parts.length > 1 ? digest(card.text) : undefined;
   const ids = parts.map((text, at) => {
     const [isFirst, isLast] = [at === 0, at === parts.length - 1];
-    return line.store.chat.cards.add({
+    return context.store.chat.cards.add({
       text,
       hasHeading: isFirst && card.hasHeading === true,
       buttons: isLast ? (card.buttons ?? []) : [],
       about: isLast ? { ...lasting, held, whole } : lasting,
       isSilent: !isLast || card.isSilent === true,
       replyTo: isFirst ? (card.replyTo ?? null) : null,
-      atMs: line.now(),
+      atMs: context.now(),
     });
   });
   return ids.at(-1) ?? 0;
 }
 
 /** Changes a message where it stands, or sends a long one anew. Returns the card that now shows it. */
-export function revise(line: Line, id: number, card: Card): number {
-  const { cards } = line.store.chat;
+export function revise(context: HomeContext, id: number, card: Card): number {
+  const { cards } = context.store.chat;
   const old = cards.find(id);
   if (!old || old.about.whole === digest(card.text)) return id;
-  const [text = old.text, more] = splitMessage(withoutSecrets(line, card.text));
+  const [text = old.text, more] = splitMessage(withoutSecrets(context, card.text));
   if (more !== undefined) {
-    revise(line, id, { text: "This has changed. It follows in full." });
-    return post(line, { about: old.about, ...card, isSilent: true });
+    revise(context, id, { text: "This has changed. It follows in full." });
+    return post(context, { about: old.about, ...card, isSilent: true });
   }
   const shown = { text, hasHeading: card.hasHeading === true, buttons: card.buttons ?? [] };
   const looksTheSame = isDeepStrictEqual({ ...old, ...shown }, old);
@@ -48,7 +48,7 @@ export function revise(line: Line, id: number, card: Card): number {
 }
 
 export function findCard(
-  { store: { chat } }: Line,
+  { store: { chat } }: HomeContext,
   by: { id: number } | { messageId: number } | { album: string },
 ): StoredCard | undefined {
   if ("id" in by) return chat.cards.find(by.id);
@@ -56,7 +56,7 @@ export function findCard(
 }
 
 /** The oldest card that the chat does not show as it now is, and whose chat that is. */
-export function nextToSend({ store }: Line): { card: StoredCard; chatId: number } | undefined {
+export function nextToSend({ store }: HomeContext): { card: StoredCard; chatId: number } | undefined {
   return store.read(() => {
     const card = store.chat.cards.nextDue();
     const user = card && store.chat.link().user;
@@ -65,6 +65,6 @@ export function nextToSend({ store }: Line): { card: StoredCard; chatId: number 
 }
 
 /** A card that was revised while it was on its way stays due. */
-export function markSent({ store }: Line, card: StoredCard, messageId: number | null): void {
+export function markSent({ store }: HomeContext, card: StoredCard, messageId: number | null): void {
   store.chat.cards.update(card.id, { messageId, sentVersion: card.version });
 }

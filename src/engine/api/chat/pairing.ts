@@ -3,7 +3,7 @@ import { createHash, randomInt } from "node:crypto";
 import type { Named } from "../../../core/chat/routing";
 import { Refusal } from "../../../core/refusal";
 import { iso } from "../../state/dates";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 import { TOLD } from "./once";
 
 export const CODE_LIFE_MS = 15 * 60_000;
@@ -18,40 +18,40 @@ function hashOf(code: string): string {
   return createHash("sha256").update(letters).digest("hex");
 }
 
-export function pairedUser({ store }: Line): Named | null {
+export function pairedUser({ store }: HomeContext): Named | null {
   return store.chat.link().user;
 }
 
 /** Takes the place of any earlier code. Throws a refusal while someone is paired. */
-export function offerCode(line: Line): { code: string; link: string | null; expiresAt: string } {
+export function offerCode(context: HomeContext): { code: string; link: string | null; expiresAt: string } {
   const half = (): string =>
     Array.from({ length: HALF_A_CODE }, () => LETTERS[randomInt(LETTERS.length)]).join("");
   const code = `${half()}-${half()}`;
-  const expiresAtMs = line.now() + CODE_LIFE_MS;
-  return line.store.transaction(() => {
-    const { user, bot } = line.store.chat.link();
+  const expiresAtMs = context.now() + CODE_LIFE_MS;
+  return context.store.transaction(() => {
+    const { user, bot } = context.store.chat.link();
     if (user) {
       const next = 'To pair someone else, first run "millwright telegram unpair".';
       throw new Refusal(`Telegram is already paired with ${user.name}.`, next);
     }
-    line.store.chat.updateLink({ code: { hash: hashOf(code), expiresAtMs } });
+    context.store.chat.updateLink({ code: { hash: hashOf(code), expiresAtMs } });
     const link = bot && `https://t.me/${bot.name}?start=${code}`;
     return { code, link, expiresAt: iso(expiresAtMs) };
   });
 }
 
 /** Pairs `user` if that is the code on offer, which then works no more. `welcome` commits with it. */
-export function redeemCode(line: Line, typed: string, user: Named, welcome: () => void): void {
-  line.store.transaction(() => {
-    const { code } = line.store.chat.link();
-    if (code?.hash !== hashOf(typed) || line.now() >= code.expiresAtMs) return;
-    line.store.chat.updateLink({ code: null, user, newsSinceMs: line.now() });
+export function redeemCode(context: HomeContext, typed: string, user: Named, welcome: () => void): void {
+  context.store.transaction(() => {
+    const { code } = context.store.chat.link();
+    if (code?.hash !== hashOf(typed) || context.now() >= code.expiresAtMs) return;
+    context.store.chat.updateLink({ code: null, user, newsSinceMs: context.now() });
     welcome();
   });
 }
 
 /** Whatever was yet to be sent is dropped, so that the next user reads none of it. */
-export function unpair({ store }: Line): string {
+export function unpair({ store }: HomeContext): string {
   return store.transaction(() => {
     const { user } = store.chat.link();
     store.chat.updateLink({ user: null, code: null, projectId: null, aliases: [] });
@@ -62,13 +62,13 @@ export function unpair({ store }: Line): string {
 }
 
 /** Another bot has another chat, and numbers its messages and updates afresh. */
-export function noteBot(line: Line, bot: Named): void {
-  const { chat } = line.store;
-  line.store.transaction(() => {
+export function noteBot(context: HomeContext, bot: Named): void {
+  const { chat } = context.store;
+  context.store.transaction(() => {
     const known = chat.link().bot;
     if (known?.id === bot.id && known.name === bot.name) return;
     if (known && known.id !== bot.id) {
-      unpair(line);
+      unpair(context);
       chat.dropMarks("", EVER_MS);
     }
     chat.updateLink({ bot });

@@ -9,17 +9,17 @@ import { edit, reopen, retry } from "../../../core/tasks/moves";
 import { isTakenOver } from "../../../core/tasks/take-over";
 import { isFinished, type Task } from "../../../core/tasks/task";
 import { awaitsAnswer } from "../../../core/tasks/wait";
-import { MOST_ITEMS } from "../../../core/workflows/conclusion";
+import { MAX_ITEMS } from "../../../core/workflows/conclusion";
 import { REPLY } from "../../../core/workflows/workflow";
-import { fileTask, MOST_BODY_BYTES, MOST_TITLE_CHARACTERS, TOO_LARGE } from "../../filing/tasks";
+import { fileTask, MAX_BODY_BYTES, MAX_TITLE_CHARACTERS, TOO_LARGE } from "../../filing/tasks";
 import { follow } from "../../work/flow/follow";
-import { openSite, type Site, siteOf, taskIn } from "../../state/project-context";
+import { openProject, type ProjectContext, contextOfTask, taskIn } from "../../state/project-context";
 import { moveTask } from "../../state/transitions";
 import { command, phrase, taskCommand, taskId } from "./command";
 
 export const body = z
   .string()
-  .refine((text) => Buffer.byteLength(text) <= MOST_BODY_BYTES, TOO_LARGE)
+  .refine((text) => Buffer.byteLength(text) <= MAX_BODY_BYTES, TOO_LARGE)
   .transform((text) => text.replaceAll(/\r\n?/g, "\n").trim());
 const criteria = z.array(phrase(2000).pipe(criterion)).max(50);
 const permission = z
@@ -30,17 +30,17 @@ const allow = z.array(permission).max(50);
 
 /** Only work that goes straight to a builder needs to be checkable. */
 function intakeOf(
-  { staff }: Site,
+  { definitions }: ProjectContext,
   task: { title: string; body: string; criteria: string[]; workflow: string },
 ): string | undefined {
-  const workflow = staff.workflows.get(task.workflow);
-  const role = staff.roles.get(workflow?.phases[workflow.start]?.role ?? "");
+  const workflow = definitions.workflows.get(task.workflow);
+  const role = definitions.roles.get(workflow?.phases[workflow.start]?.role ?? "");
   return role?.access === "edit" ? vagueness(task) : undefined;
 }
 
 export const add = command({
   input: z.object({
-    title: phrase(MOST_TITLE_CHARACTERS),
+    title: phrase(MAX_TITLE_CHARACTERS),
     body: body.default(""),
     workflow: z.string().default("feature"),
     priority: z.int("expected a whole number").default(0),
@@ -49,20 +49,20 @@ export const add = command({
     stream: phrase(100).optional(),
     criteria: criteria.default([]),
     allow: allow.default([]),
-    items: z.array(phrase(200)).max(MOST_ITEMS).default([]),
+    items: z.array(phrase(200)).max(MAX_ITEMS).default([]),
     key: z.string().min(1).max(500).optional(),
     fixesTrunk: z.boolean().default(false),
     budgetUsd: z.number().min(0).nullable().default(null),
   }),
-  run(line, project, filing) {
+  run(homeContext, project, filing) {
     const { key } = filing;
-    const existing = key === undefined ? undefined : line.store.tasks.withKey(project.id, key);
+    const existing = key === undefined ? undefined : homeContext.store.tasks.withKey(project.id, key);
     if (existing) return { said: `#${existing.id} already has this key.`, taskId: existing.id };
 
-    const site = openSite(line, project.id);
-    for (const id of filing.after) taskIn(line, project, id);
-    const { id, title } = fileTask(site, filing);
-    const vague = intakeOf(site, filing);
+    const context = openProject(homeContext, project.id);
+    for (const id of filing.after) taskIn(homeContext, project, id);
+    const { id, title } = fileTask(context, filing);
+    const vague = intakeOf(context, filing);
     const advice = vague && `This task may be too vague to check. ${vague}`;
     return { said: `Queued #${id}: ${title}`, taskId: id, advice };
   },
@@ -80,16 +80,16 @@ function afterAmendment(task: Task, isRewritten: boolean): Task {
 
 /** Once a builder has begun, the title is in its commit and perhaps in a pull request. */
 export const rename = taskCommand({
-  input: z.object({ id: taskId, title: phrase(MOST_TITLE_CHARACTERS) }),
+  input: z.object({ id: taskId, title: phrase(MAX_TITLE_CHARACTERS) }),
   isAvailable: ({ state, progress }) =>
     (state === "queued" || state === "waiting") && progress.rounds === 0,
   otherwise: {
     cannot: "be renamed",
     next: "Only a task that has not begun can. Amend it instead.",
   },
-  run(line, task, { title }) {
-    moveTask(line, task, (now) => edit(now, { title }), `Renamed from: ${task.title}`);
-    line.store.papers.markDue(task.projectId, "contract", task.id);
+  run(context, task, { title }) {
+    moveTask(context, task, (now) => edit(now, { title }), `Renamed from: ${task.title}`);
+    context.store.duePages.markDue(task.projectId, "contract", task.id);
     return `#${task.id} is renamed.`;
   },
 });
@@ -104,8 +104,8 @@ export const amend = taskCommand({
   }),
   isAvailable: ({ state }) => !isFinished(state),
   otherwise: { cannot: "be amended", next: "Add a new task." },
-  run(line, task, changes) {
-    const old = line.store.tasks.contract(task.id);
+  run(context, task, changes) {
+    const old = context.store.tasks.contract(task.id);
     const contract = {
       body: changes.body ?? old.body,
       criteria: changes.criteria ?? old.criteria,
@@ -115,15 +115,15 @@ export const amend = taskCommand({
       const next = "Give a new description, new criteria or a permission.";
       throw new Refusal(`That changes nothing in #${task.id}.`, next, "input");
     }
-    const version = line.store.tasks.amend(task.id, contract);
-    line.store.papers.markDue(task.projectId, "contract", task.id);
+    const version = context.store.tasks.amend(task.id, contract);
+    context.store.duePages.markDue(task.projectId, "contract", task.id);
     const isRewritten = !isDeepStrictEqual({ ...contract, allow: old.allow }, old);
     const event = `You amended its contract, which is now version ${version}.`;
     // What waits for approval was made for the old words, so it goes back as it would on a reply.
     const isStale = isRewritten && task.wait?.choices?.includes(REPLY);
     const move = (now: Task): Task =>
-      isStale ? follow(siteOf(line, task), now, REPLY) : afterAmendment(now, isRewritten);
-    moveTask(line, task, move, event);
+      isStale ? follow(contextOfTask(context, task), now, REPLY) : afterAmendment(now, isRewritten);
+    moveTask(context, task, move, event);
     return `The contract of #${task.id} is now version ${version}.`;
   },
 });

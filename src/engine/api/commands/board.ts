@@ -4,15 +4,15 @@ import type { Ballot, Option } from "../../../core/decisions/ballot";
 import { bullets, fenced, section, sections } from "../../../core/markdown";
 import { Refusal } from "../../../core/refusal";
 import { clip } from "../../../core/text";
-import { fileOnce, MOST_TITLE_CHARACTERS } from "../../filing/tasks";
-import type { Line } from "../../state/context";
+import { fileOnce, MAX_TITLE_CHARACTERS } from "../../filing/tasks";
+import type { HomeContext } from "../../state/context";
 import { latestPlan } from "../../work/flow/handover";
 import { command } from "./command";
 
-function caseFor(line: Line, { question, options, facts, tasks }: Ballot, leaning: Option): string {
+function caseFor(context: HomeContext, { question, options, facts, tasks }: Ballot, leaning: Option): string {
   const optionWords = ({ label, consequence }: Option): string => `${label}. ${consequence}`;
   const others = options.filter((one) => one !== leaning);
-  const plans = tasks.flatMap((task) => latestPlan(line, task)?.output.plan ?? []);
+  const plans = tasks.flatMap((task) => latestPlan(context, task)?.output.plan ?? []);
   return sections(
     question,
     section("The operator is about to choose", optionWords(leaning)),
@@ -20,7 +20,7 @@ function caseFor(line: Line, { question, options, facts, tasks }: Ballot, leanin
     section("The facts", bullets(facts.map(({ text }) => text))),
     section(
       "The work that it bears on",
-      bullets(tasks.map((id) => line.store.tasks.get(id).title)),
+      bullets(tasks.map((id) => context.store.tasks.get(id).title)),
     ),
     ...plans.map((plan) => section("The plan", fenced(plan, "markdown"))),
   );
@@ -32,8 +32,8 @@ export const convene = command({
     ballot: z.int("expected a ballot's number"),
     option: z.string().trim().toLowerCase().optional(),
   }),
-  run(line, project, input) {
-    const ballot = line.store.ballots.open(project.id).find(({ id }) => id === input.ballot);
+  run(context, project, input) {
+    const ballot = context.store.ballots.open(project.id).find(({ id }) => id === input.ballot);
     if (!ballot)
       throw new Refusal(
         `Ballot ${input.ballot} is not open.`,
@@ -48,9 +48,9 @@ export const convene = command({
       throw new Refusal(`Ballot ${id} has no option "${input.option}".`, next, "input");
     }
     const key = `board ${id} ${leaning.id}`;
-    const title = clip(`Board on "${leaning.label}": ${question}`, MOST_TITLE_CHARACTERS);
-    const body = caseFor(line, ballot, leaning);
-    const board = fileOnce(line, project, { title, body, workflow: "board", key });
+    const title = clip(`Board on "${leaning.label}": ${question}`, MAX_TITLE_CHARACTERS);
+    const body = caseFor(context, ballot, leaning);
+    const board = fileOnce(context, project, { title, body, workflow: "board", key });
     return { said: `The board sits as #${board.id}. Ballot ${id} stays open.`, taskId: board.id };
   },
 });

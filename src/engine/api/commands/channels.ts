@@ -3,7 +3,7 @@ import { readSettings } from "../../../config/settings";
 import { addChannel, type NewChannel } from "../../../config/settings-edits";
 import { runnerOf } from "../../../sessions/runners/table";
 import { liftHold } from "../../capacity/channels";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 
 type Routes = NewChannel["models"][number]["routes"];
 
@@ -127,7 +127,7 @@ const CLAUDE_TIERS: Record<string, (keyof Routes)[]> = {
 };
 
 /** Writes the channel, its models and their routes to the settings. Throws a refusal. */
-export function createChannel(line: Line, kind: ChannelKind, answers: ChannelAnswers): void {
+export function createChannel(context: HomeContext, kind: ChannelKind, answers: ChannelAnswers): void {
   const { name, use, model, price, ...own } = answers;
   const routes: Routes = uses[use].routes;
   const lineage = kind.lineage ?? model ?? name;
@@ -137,7 +137,7 @@ export function createChannel(line: Line, kind: ChannelKind, answers: ChannelAns
     routes: Object.fromEntries(served.map((route) => [route, routes[route]])),
   }));
   const models = model === undefined ? tiers : [{ id: model, lineage, price, routes }];
-  const { settingsFile } = line.home;
+  const { settingsFile } = context.home;
   const [shared] = readSettings(settingsFile)
     .channels.filter(({ runner }) => runner === kind.channel.runner)
     .flatMap((channel) => runnerOf(channel).sharedSettings?.(channel) ?? []);
@@ -145,6 +145,6 @@ export function createChannel(line: Line, kind: ChannelKind, answers: ChannelAns
 }
 
 /** A channel that its old key paused gets another try. */
-export function keyWasReplaced(line: Line, channel: string): void {
-  liftHold(line, channel);
+export function keyWasReplaced(context: HomeContext, channel: string): void {
+  liftHold(context, channel);
 }

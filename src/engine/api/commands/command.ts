@@ -4,7 +4,7 @@ import { stateWords } from "../../../core/tasks/state-words";
 import type { Task } from "../../../core/tasks/task";
 import { oneLine, printable } from "../../../core/text";
 import type { Project } from "../../../store/projects";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 import { taskIn } from "../../state/project-context";
 
 /** `said` tells the operator what happened, and `advice` what they may want to do about it. */
@@ -13,7 +13,7 @@ export type Receipt = { said: string; taskId?: number; taskIds?: number[]; advic
 export type Command<Input extends z.ZodType> = {
   input: Input;
   /** Runs inside one transaction. A refusal rolls it back. */
-  run(line: Line, project: Project, input: z.output<Input>): Receipt;
+  run(context: HomeContext, project: Project, input: z.output<Input>): Receipt;
 };
 
 export type TaskCommand<Input extends z.ZodType> = Command<Input> & {
@@ -68,20 +68,20 @@ export function taskCommand<Input extends z.ZodType<{ id: number }>>(definition:
   isSettled?: (task: Task) => boolean;
   /** Completes "so it cannot …", and gives the next step. */
   otherwise: { cannot: string; next: string };
-  run: (line: Line, task: Task, input: z.output<Input>) => string;
+  run: (context: HomeContext, task: Task, input: z.output<Input>) => string;
 }): TaskCommand<Input> {
   const { input, isAvailable, isSettled, otherwise } = definition;
   return {
     input,
     isAvailable,
-    run(line, project, values) {
-      const task = taskIn(line, project, values.id);
+    run(context, project, values) {
+      const task = taskIn(context, project, values.id);
       const standing = `#${task.id} ${stateWords(task)}`;
       if (isSettled?.(task)) return { said: `${standing}.`, taskId: task.id };
       if (!isAvailable(task))
         throw new Refusal(`${standing}, so it cannot ${otherwise.cannot}.`, otherwise.next);
       refuseWhileLanding(project, task);
-      return { said: definition.run(line, task, values), taskId: task.id };
+      return { said: definition.run(context, task, values), taskId: task.id };
     },
   };
 }

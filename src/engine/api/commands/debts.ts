@@ -4,14 +4,14 @@ import { Refusal } from "../../../core/refusal";
 import type { BacklogItem } from "../../../store/backlog";
 import type { Project } from "../../../store/projects";
 import { fileTask } from "../../filing/tasks";
-import type { Line } from "../../state/context";
-import { openSite } from "../../state/project-context";
+import type { HomeContext } from "../../state/context";
+import { openProject } from "../../state/project-context";
 import { command } from "./command";
 
 const input = z.object({ debt: z.int("expected a debt's number") });
 
-function openDebt(line: Line, project: Project, id: number): BacklogItem {
-  const debt = line.store.backlog.find(id);
+function openDebt(context: HomeContext, project: Project, id: number): BacklogItem {
+  const debt = context.store.backlog.find(id);
   const next = 'See the open ones with "millwright debts".';
   if (debt?.projectId !== project.id || debt.kind !== "debt")
     throw new Refusal(`This project has no debt ${id}.`, next);
@@ -22,26 +22,26 @@ function openDebt(line: Line, project: Project, id: number): BacklogItem {
 
 export const queueDebt = command({
   input,
-  run(line, project, { debt: id }) {
-    const { text, detail, fromTask } = openDebt(line, project, id);
+  run(context, project, { debt: id }) {
+    const { text, detail, fromTask } = openDebt(context, project, id);
     const body = sections(
       `Task ${fromTask} left this debt. Put it right, if it still holds.`,
       fenced(detail || text),
     );
-    const task = fileTask(openSite(line, project.id), {
+    const task = fileTask(openProject(context, project.id), {
       title: `Settle: ${text}`,
       body,
       workflow: "feature",
     });
-    line.store.backlog.update(id, { state: "queued", queuedAs: task.id });
+    context.store.backlog.update(id, { state: "queued", queuedAs: task.id });
     return { said: `Queued #${task.id}: ${task.title}`, taskId: task.id };
   },
 });
 
 export const dropDebt = command({
   input,
-  run(line, project, { debt }) {
-    line.store.backlog.update(openDebt(line, project, debt).id, { state: "dropped" });
+  run(context, project, { debt }) {
+    context.store.backlog.update(openDebt(context, project, debt).id, { state: "dropped" });
     return { said: `Dropped debt ${debt}.` };
   },
 });

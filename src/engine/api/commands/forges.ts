@@ -6,8 +6,8 @@ import { forgeKinds } from "../../../forge/kinds";
 import { addressOf, storedTokenName } from "../../forge/connection";
 import { lookAtForgeNow } from "../../forge/holds";
 import { forgeStanding } from "../../learning/issue-import";
-import type { Line } from "../../state/context";
-import { openSite } from "../../state/project-context";
+import type { HomeContext } from "../../state/context";
+import { openProject } from "../../state/project-context";
 
 export type NewForge = Pick<ForgeSettings, "kind" | "url" | "tokenEnv">;
 
@@ -16,25 +16,25 @@ export { type EditorSignIn, forgeKinds };
 /** `known` is its entry in the settings. The editor keeps its token under `keyName`. */
 export type ProjectForge = { host: string; keyName: string; known: ForgeSettings | undefined };
 
-export async function forgeOf(line: Line, projectId: number): Promise<ProjectForge> {
-  const site = openSite(line, projectId);
-  const { host } = await addressOf(site);
-  const known = site.settings.forges.find((forge) => forge.host === host);
+export async function forgeOf(homeContext: HomeContext, projectId: number): Promise<ProjectForge> {
+  const context = openProject(homeContext, projectId);
+  const { host } = await addressOf(context);
+  const known = context.settings.forges.find((forge) => forge.host === host);
   return { host, keyName: storedTokenName(host), known };
 }
 
 /** Says how the project now stands with it. Throws a refusal if it cannot be used. */
 export async function allowForge(
-  line: Line,
+  homeContext: HomeContext,
   projectId: number,
   host: string,
   { url, ...forge }: NewForge,
 ): Promise<{ said: string; landsThere: boolean }> {
-  addForge(line.home.settingsFile, host, { ...forge, ...(url !== `https://${host}` && { url }) });
-  const site = openSite(line, projectId);
-  const said = await forgeStanding(site);
-  line.store.transaction(() => {
-    for (const { id } of line.store.projects.all()) lookAtForgeNow(line, id);
+  addForge(homeContext.home.settingsFile, host, { ...forge, ...(url !== `https://${host}` && { url }) });
+  const context = openProject(homeContext, projectId);
+  const said = await forgeStanding(context);
+  homeContext.store.transaction(() => {
+    for (const { id } of homeContext.store.projects.all()) lookAtForgeNow(homeContext, id);
   });
-  return { said, landsThere: site.config.land.via === "pull-request" };
+  return { said, landsThere: context.config.land.via === "pull-request" };
 }

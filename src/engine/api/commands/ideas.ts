@@ -9,16 +9,16 @@ import type { BacklogItem } from "../../../store/backlog";
 import type { Project } from "../../../store/projects";
 import { fileOnce } from "../../filing/tasks";
 import { fileIdea } from "../../learning/auto-queue";
-import type { Line } from "../../state/context";
-import { openSite, taskIn } from "../../state/project-context";
+import type { HomeContext } from "../../state/context";
+import { openProject, taskIn } from "../../state/project-context";
 import { moveTask } from "../../state/transitions";
 import { command, refuseWhileLanding, taskId, words } from "./command";
 
 const LONGEST_HEADLINE = 200;
 const byIdea = z.object({ idea: z.int("expected an idea's number") });
 
-export function ideaIn(line: Line, project: Project, id: number): BacklogItem {
-  const idea = line.store.backlog.find(id);
+export function ideaIn(context: HomeContext, project: Project, id: number): BacklogItem {
+  const idea = context.store.backlog.find(id);
   if (idea?.projectId === project.id && idea.kind === "idea" && idea.state !== "dropped")
     return idea;
   throw new Refusal(`This project has no idea ${id}.`, 'See its ideas with "millwright ideas".');
@@ -26,16 +26,16 @@ export function ideaIn(line: Line, project: Project, id: number): BacklogItem {
 
 export const addIdea = command({
   input: z.object({ text: words }),
-  run(line, project, { text: whole }) {
+  run(context, project, { text: whole }) {
     const text = clip(oneLine(whole.split("\n")[0] ?? ""), LONGEST_HEADLINE);
     const detail = whole === text ? "" : whole;
-    const id = line.store.backlog.add({
+    const id = context.store.backlog.add({
       projectId: project.id,
       kind: "idea",
       text,
       detail,
       fromTask: null,
-      atMs: line.now(),
+      atMs: context.now(),
     });
     return { said: `Noted as idea ${id}.` };
   },
@@ -44,14 +44,14 @@ export const addIdea = command({
 /** An idea has one conversation, so opening it again finds that one. */
 export const openIdea = command({
   input: byIdea,
-  run(line, project, { idea }) {
-    const { text, detail, generation, queuedAs } = ideaIn(line, project, idea);
+  run(context, project, { idea }) {
+    const { text, detail, generation, queuedAs } = ideaIn(context, project, idea);
     const key = `idea ${idea}`;
-    if (queuedAs !== null && !line.store.tasks.withKey(project.id, key))
+    if (queuedAs !== null && !context.store.tasks.withKey(project.id, key))
       return { said: `Idea ${idea} is already task #${queuedAs}.`, taskId: queuedAs };
     const filing = { title: text, body: detail, workflow: "conversation", key, generation };
-    const task = fileOnce(line, project, filing);
-    line.store.backlog.update(idea, { state: "queued", queuedAs: task.id });
+    const task = fileOnce(context, project, filing);
+    context.store.backlog.update(idea, { state: "queued", queuedAs: task.id });
     return { said: `Idea ${idea} is the conversation #${task.id}.`, taskId: task.id };
   },
 });
@@ -59,26 +59,26 @@ export const openIdea = command({
 /** For an idea that needs no conversation, such as a retrospective's proposal. */
 export const queueIdea = command({
   input: byIdea,
-  run(line, project, input) {
-    const idea = ideaIn(line, project, input.idea);
+  run(context, project, input) {
+    const idea = ideaIn(context, project, input.idea);
     if (idea.queuedAs !== null)
       throw new Refusal(
         `Idea ${idea.id} is already task #${idea.queuedAs}.`,
         "Follow that task, or retry it.",
       );
-    const { id, title } = fileIdea(openSite(line, project.id), idea, false);
+    const { id, title } = fileIdea(openProject(context, project.id), idea, false);
     return { said: `Queued #${id}: ${title}`, taskId: id };
   },
 });
 
 export const dropIdea = command({
   input: byIdea,
-  run(line, project, { idea }) {
-    const { queuedAs } = ideaIn(line, project, idea);
-    const task = queuedAs === null ? undefined : line.store.tasks.get(queuedAs);
+  run(context, project, { idea }) {
+    const { queuedAs } = ideaIn(context, project, idea);
+    const task = queuedAs === null ? undefined : context.store.tasks.get(queuedAs);
     if (task) refuseWhileLanding(project, task);
-    line.store.backlog.update(idea, { state: "dropped" });
-    if (task && task.state !== "done") moveTask(line, task, moves.cancel, "Its idea was dropped.");
+    context.store.backlog.update(idea, { state: "dropped" });
+    if (task && task.state !== "done") moveTask(context, task, moves.cancel, "Its idea was dropped.");
     return { said: `Dropped idea ${idea}.` };
   },
 });
@@ -86,14 +86,14 @@ export const dropIdea = command({
 /** The task gives way to a conversation about it, which ends in a plan. */
 export const refine = command({
   input: z.object({ id: taskId }),
-  run(line, project, { id }) {
-    const task = taskIn(line, project, id);
+  run(context, project, { id }) {
+    const task = taskIn(context, project, id);
     if (task.state === "done")
       throw new Refusal(`#${id} is done, so it cannot be refined.`, "Note an idea instead.");
     refuseWhileLanding(project, task);
-    const { body, criteria, allow } = line.store.tasks.contract(id);
-    const notes = line.store.messages.ofTask(id).filter(({ from }) => from === OPERATOR);
-    const talk = fileOnce(line, project, {
+    const { body, criteria, allow } = context.store.tasks.contract(id);
+    const notes = context.store.messages.ofTask(id).filter(({ from }) => from === OPERATOR);
+    const talk = fileOnce(context, project, {
       title: task.title,
       body: sections(
         body,
@@ -111,7 +111,7 @@ export const refine = command({
         `#${id} has been refined already, and its plan is filed.`,
         `See it with "millwright show ${talk.id}".`,
       );
-    moveTask(line, task, moves.cancel, `Cancelled, to be refined in #${talk.id}.`);
+    moveTask(context, task, moves.cancel, `Cancelled, to be refined in #${talk.id}.`);
     return {
       said: `#${id} is cancelled, and the conversation #${talk.id} refines it.`,
       taskId: talk.id,

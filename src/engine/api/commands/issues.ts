@@ -6,8 +6,8 @@ import { connect, type Connection } from "../../forge/connection";
 import { holdOn, isOutage, lookAtForgeNow, putOnHold } from "../../forge/holds";
 import { type Imported, importIssue, refuseReader } from "../../learning/issue-import";
 import { fileAsIssue } from "../../forge/outbox";
-import type { Line } from "../../state/context";
-import { openSite, type Site } from "../../state/project-context";
+import type { HomeContext } from "../../state/context";
+import { openProject, type ProjectContext } from "../../state/project-context";
 import { command, parsedInput, phrase } from "./command";
 import { ideaIn } from "./ideas";
 
@@ -20,7 +20,7 @@ const requestSchema = z.object({
 });
 
 async function importAll(
-  site: Site,
+  context: ProjectContext,
   connection: Connection,
   request: z.output<typeof requestSchema>,
   cancel?: AbortSignal,
@@ -35,43 +35,43 @@ async function importAll(
     const warrant = { isTrusted: request.isTrusted };
     results.push(
       issue
-        ? await importIssue(site, connection, issue, warrant)
+        ? await importIssue(context, connection, issue, warrant)
         : { number, task: null, isNew: false, said },
     );
   }
   for (const issue of request.label === undefined ? [] : await forge.labelled(request.label)) {
     if (cancel?.aborted) return results;
-    results.push(await importIssue(site, connection, issue, { label: request.label }));
+    results.push(await importIssue(context, connection, issue, { label: request.label }));
   }
   return results;
 }
 
 /** It talks to the forge, so unlike other commands it is a transaction for each issue, and a cancel keeps those that are in. */
 export async function importIssues(
-  line: Line,
+  homeContext: HomeContext,
   projectId: number,
   input: z.input<typeof requestSchema>,
   cancel?: AbortSignal,
 ): Promise<Imported[]> {
   const request = parsedInput(requestSchema, input);
-  const site = openSite(line, projectId);
-  const limit = holdOn(line, projectId);
+  const context = openProject(homeContext, projectId);
+  const limit = holdOn(homeContext, projectId);
   if (limit?.isRateLimit) throw new Refusal(limit.because, "Try again in a few minutes.");
-  const connection = await connect(site);
+  const connection = await connect(context);
   try {
-    return await importAll(site, connection, request, cancel);
+    return await importAll(context, connection, request, cancel);
   } catch (error) {
     if (!isOutage(error) || error.what.kind === "denied") throw error;
-    if (error.what.kind === "limited") putOnHold(site, error, connection.host);
+    if (error.what.kind === "limited") putOnHold(context, error, connection.host);
     throw new Refusal(error.because, "Try again later. No issue is imported twice.");
   }
 }
 
 export const watchLabel = command({
   input: z.object({ label: label.nullable() }),
-  run(line, project, input) {
-    line.store.forgeWatches.update(project.id, { label: input.label, turnedDown: [] });
-    lookAtForgeNow(line, project.id);
+  run(context, project, input) {
+    context.store.forgeWatches.update(project.id, { label: input.label, turnedDown: [] });
+    lookAtForgeNow(context, project.id);
     if (input.label === null) return { said: "No label is watched." };
     return { said: `Issues labelled "${input.label}" are imported as they appear.` };
   },
@@ -79,19 +79,19 @@ export const watchLabel = command({
 
 export const fileIssues = command({
   input: z.object({ stream: z.string().optional(), idea: z.int().optional() }),
-  run(line, project, { stream, idea }) {
-    const tasks = line.store.tasks
+  run(context, project, { stream, idea }) {
+    const tasks = context.store.tasks
       .open()
       .filter((task) => task.projectId === project.id && task.stream === stream);
     const subjects = [
       ...tasks.filter(({ parent }) => parent === null).map(({ id }) => ({ taskId: id })),
-      ...(idea === undefined ? [] : [{ ideaId: ideaIn(line, project, idea).id }]),
+      ...(idea === undefined ? [] : [{ ideaId: ideaIn(context, project, idea).id }]),
     ];
     if (subjects.length === 0) {
       const because = stream ? `The stream "${stream}" has no open task.` : "Nothing was named.";
       throw new Refusal(because, "Name a plan's stream, or an idea.", "input");
     }
-    const fresh = subjects.filter((subject) => fileAsIssue(line, project.id, subject));
+    const fresh = subjects.filter((subject) => fileAsIssue(context, project.id, subject));
     if (fresh.length === 0) return { said: "That is filed already." };
     return { said: `The engine files ${plural(fresh.length, "issue")}.` };
   },

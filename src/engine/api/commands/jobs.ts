@@ -7,11 +7,11 @@ import { command } from "./command";
 /** Its next firing stays as it was. */
 export const runJob = command({
   input: z.object({ name: z.string() }),
-  run(line, _, { name }) {
-    const job = readSettings(line.home.settingsFile).jobs.find((one) => one.name === name);
+  run(context, _, { name }) {
+    const job = readSettings(context.home.settingsFile).jobs.find((one) => one.name === name);
     if (!job)
       throw new Refusal(`There is no job "${name}".`, 'See them with "millwright jobs".', "input");
-    const { id, title } = fileJob(line, job);
+    const { id, title } = fileJob(context, job);
     return { said: `Queued #${id}: ${title}`, taskId: id };
   },
 });

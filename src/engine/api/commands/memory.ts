@@ -8,42 +8,42 @@ import { printable } from "../../../core/text";
 import { dateOf } from "../../state/dates";
 import { fileTask } from "../../filing/tasks";
 import { writeNote } from "../../memory/writing";
-import { openSite, type Site } from "../../state/project-context";
+import { openProject, type ProjectContext } from "../../state/project-context";
 import { moveTask } from "../../state/transitions";
 import { body } from "./add";
 import { command, words } from "./command";
 
 const LIBRARY = "library";
 
-function write(site: Site, path: string, text: string | null): void {
-  const fault = writeNote(site, { path, text, byTask: null });
+function write(context: ProjectContext, path: string, text: string | null): void {
+  const fault = writeNote(context, { path, text, byTask: null });
   if (fault) throw new Refusal(fault.because, `${fault.next} Nothing was changed.`, "input");
 }
 
-function openLibrarians({ store, project }: Site): Task[] {
+function openLibrarians({ store, project }: ProjectContext): Task[] {
   return store.tasks
     .open()
     .filter(({ projectId, workflow }) => projectId === project.id && workflow === LIBRARY);
 }
 
 /** It would file half a thought, and to start it again at each pause in the typing costs a session. */
-function dismissLibrarian(site: Site): void {
-  for (const task of openLibrarians(site))
-    moveTask(site, task, cancel, "You are still writing. The inbox is filed when you save.");
+function dismissLibrarian(context: ProjectContext): void {
+  for (const task of openLibrarians(context))
+    moveTask(context, task, cancel, "You are still writing. The inbox is filed when you save.");
 }
 
 /** A project has one librarian. One that has read the inbox starts again, or it would file a stale text. */
-function callLibrarian(site: Site): number {
-  const open = openLibrarians(site);
+function callLibrarian(context: ProjectContext): number {
+  const open = openLibrarians(context);
   const readAgain = (task: Task): Task => withProgress(reopen(task), { midRound: false });
   for (const task of open.filter(({ progress }) => progress.rounds > 0))
-    moveTask(site, task, readAgain, "The inbox has changed, so it reads that again.");
+    moveTask(context, task, readAgain, "The inbox has changed, so it reads that again.");
   const [first] = open;
-  return (first ?? fileTask(site, { title: "File the notes in the inbox", workflow: LIBRARY })).id;
+  return (first ?? fileTask(context, { title: "File the notes in the inbox", workflow: LIBRARY })).id;
 }
 
 /** The operator may have saved a note under a number of their own. */
-function freeInboxPath({ store, project }: Site): string {
+function freeInboxPath({ store, project }: ProjectContext): string {
   let number = store.notes.latestId() + 1;
   while (store.notes.at(project.id, `${INBOX}${number}.md`)) number++;
   return `${INBOX}${number}.md`;
@@ -51,11 +51,11 @@ function freeInboxPath({ store, project }: Site): string {
 
 export const dropNote = command({
   input: z.object({ text: words }),
-  run(line, project, { text }) {
-    const site = openSite(line, project.id);
-    const path = freeInboxPath(site);
-    write(site, path, `${storedText(text)}\n\nThe operator, ${dateOf(line.now())}`);
-    const taskId = callLibrarian(site);
+  run(homeContext, project, { text }) {
+    const context = openProject(homeContext, project.id);
+    const path = freeInboxPath(context);
+    write(context, path, `${storedText(text)}\n\nThe operator, ${dateOf(homeContext.now())}`);
+    const taskId = callLibrarian(context);
     return { said: `It is in ${path}, and the librarian files it as #${taskId}.`, taskId };
   },
 });
@@ -71,40 +71,40 @@ export const saveNote = command({
     version: z.int().optional(),
     isDraft: z.boolean().default(false),
   }),
-  run(line, project, { path, text: typed, version, isDraft }) {
-    const site = openSite(line, project.id);
+  run(homeContext, project, { path, text: typed, version, isDraft }) {
+    const context = openProject(homeContext, project.id);
     const text = printable(storedText(typed));
-    const old = line.store.notes.at(project.id, path);
+    const old = homeContext.store.notes.at(project.id, path);
     if (old?.text === text) return { said: `${path} is unchanged.` };
     if (version !== undefined && version !== old?.id)
       throw new Refusal(
         `${path} has ${old ? "changed" : "been filed or deleted"} since you opened it.`,
         old ? "Copy your text, and open it again." : "Copy your text into a new note.",
       );
-    write(site, path, text);
+    write(context, path, text);
     const said = `Saved ${path}.`;
     if (!isInInbox({ path })) return { said };
-    if (!isDraft) return { said, taskId: callLibrarian(site) };
-    dismissLibrarian(site);
+    if (!isDraft) return { said, taskId: callLibrarian(context) };
+    dismissLibrarian(context);
     return { said: `${said} It is filed when you save it yourself, or close it.` };
   },
 });
 
 export const fileInbox = command({
   input: z.object({}),
-  run(line, project) {
-    if (!line.store.notes.all(project.id).some(isInInbox)) return { said: "The inbox is empty." };
-    const taskId = callLibrarian(openSite(line, project.id));
+  run(context, project) {
+    if (!context.store.notes.all(project.id).some(isInInbox)) return { said: "The inbox is empty." };
+    const taskId = callLibrarian(openProject(context, project.id));
     return { said: `The librarian files the inbox as #${taskId}.`, taskId };
   },
 });
 
 export const forgetNote = command({
   input: z.object({ path: z.string() }),
-  run(line, project, { path }) {
-    if (!line.store.notes.at(project.id, path))
+  run(context, project, { path }) {
+    if (!context.store.notes.at(project.id, path))
       throw new Refusal(`Memory has no note ${path}.`, 'See its notes with "millwright memory".');
-    write(openSite(line, project.id), path, null);
+    write(openProject(context, project.id), path, null);
     return { said: `Deleted ${path}. The work branch's history keeps it.` };
   },
 });

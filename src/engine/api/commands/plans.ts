@@ -10,8 +10,8 @@ import { TOO_LARGE } from "../../filing/tasks";
 import { askOperator } from "../../work/flow/ask";
 import { follow } from "../../work/flow/follow";
 import { latestPlan } from "../../work/flow/handover";
-import type { Line } from "../../state/context";
-import { openSite, phaseOf, siteOf } from "../../state/project-context";
+import type { HomeContext } from "../../state/context";
+import { openProject, phaseOf, contextOfTask } from "../../state/project-context";
 import { moveTask } from "../../state/transitions";
 import { body } from "./add";
 import { command, phrase, taskCommand, taskId, words } from "./command";
@@ -24,11 +24,11 @@ const markdown = z
   .transform((text) => text.replaceAll(/\r\n?/g, "\n").trimEnd());
 
 /** Returns what came of it: the last thing that the move put in the task's history. */
-export function takeBranch(line: Line, task: Task, branch: string, event?: string): string {
-  const site = siteOf(line, task);
-  const mark = line.store.events.latestId();
-  moveTask(line, task, (now) => follow(site, now, branch), event);
-  const own = line.store.events
+export function takeBranch(homeContext: HomeContext, task: Task, branch: string, event?: string): string {
+  const context = contextOfTask(homeContext, task);
+  const mark = homeContext.store.events.latestId();
+  moveTask(homeContext, task, (now) => follow(context, now, branch), event);
+  const own = homeContext.store.events
     .after(mark)
     .filter((one) => one.taskId === task.id && one.text !== event);
   return own.at(-1)?.text ?? "";
@@ -39,7 +39,7 @@ export const choose = taskCommand({
   isAvailable: ({ wait }) =>
     wait?.choices?.some((choice) => choice !== REPLY) === true && ballotOf(wait) === undefined,
   otherwise: { cannot: "take a choice", next: 'See what would move it with "millwright show".' },
-  run(line, task, { choice, reply }) {
+  run(context, task, { choice, reply }) {
     const choices = task.wait?.choices?.filter((one) => one !== REPLY) ?? [];
     if (!choices.includes(choice))
       throw new Refusal(
@@ -47,8 +47,8 @@ export const choose = taskCommand({
         `Choose ${choices.join(" or ")}.`,
         "input",
       );
-    leaveReply(line, task, choice, reply);
-    return `#${task.id}: ${choice}. ${takeBranch(line, task, choice, `You chose "${choice}".`)}`.trim();
+    leaveReply(context, task, choice, reply);
+    return `#${task.id}: ${choice}. ${takeBranch(context, task, choice, `You chose "${choice}".`)}`.trim();
   },
 });
 
@@ -57,12 +57,12 @@ export const editPlan = taskCommand({
   input: z.object({ id: taskId, plan: markdown }),
   isAvailable: ({ wait }) => wait?.choices !== undefined,
   otherwise: { cannot: "have its plan edited", next: "Edit it while it waits for your approval." },
-  run(line, task, { plan }) {
-    const earlier = latestPlan(line, task.id);
+  run(homeContext, task, { plan }) {
+    const earlier = latestPlan(homeContext, task.id);
     if (!earlier) throw new Refusal(`#${task.id} has no plan yet.`, "Have it make one first.");
     if (earlier.output.plan?.trimEnd() === plan) return `The plan of #${task.id} is unchanged.`;
-    const site = siteOf(line, task);
-    const { intro } = checkedPlan(site, plan);
+    const context = contextOfTask(homeContext, task);
+    const { intro } = checkedPlan(context, plan);
     const round = task.progress.rounds + 1;
     const author = {
       slot: 0,
@@ -72,10 +72,10 @@ export const editPlan = taskCommand({
       lineage: null,
       threadId: null,
     };
-    line.store.conclusions.add({ ...earlier, ...author, round, output: { summary: intro, plan } });
+    homeContext.store.conclusions.add({ ...earlier, ...author, round, output: { summary: intro, plan } });
     const askAgain = (now: Task): Task =>
-      askOperator(site, withProgress(now, { rounds: round }), phaseOf(site, now));
-    moveTask(line, task, askAgain);
+      askOperator(context, withProgress(now, { rounds: round }), phaseOf(context, now));
+    moveTask(homeContext, task, askAgain);
     return `The plan of #${task.id} is saved.`;
   },
 });
@@ -86,8 +86,8 @@ export const importPlan = command({
     name: z.string().default("plan"),
     stream: phrase(100).optional(),
   }),
-  run(line, project, { plan, name, stream }) {
-    const filed = filePlan(openSite(line, project.id), plan, { name, stream, isImport: true });
+  run(context, project, { plan, name, stream }) {
+    const filed = filePlan(openProject(context, project.id), plan, { name, stream, isImport: true });
     return { ...filed, taskId: filed.taskIds[0] };
   },
 });

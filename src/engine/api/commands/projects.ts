@@ -19,7 +19,7 @@ import { secretsNamedByProject, secretValue } from "../../../sessions/access/set
 import { folderOf, type Project, unregistered } from "../../../store/projects";
 import { isWithin, real } from "../../../system/paths";
 import { grantTo } from "../../worktrees/denials";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 import { isAtItsPath } from "../../state/repository-presence";
 import { adopt, mark, recognise, vacate } from "../../repository/recognise";
 import { worktreePath } from "../../worktrees/pool";
@@ -34,32 +34,32 @@ async function trunkOf(repository: Repository): Promise<string> {
 }
 
 /** Git is not asked, since such a worktree's git folder is its own, and set-up may have written it. */
-function ownerOfWorktree(line: Line, folder: string): Project | undefined {
-  const { projects, worktrees } = line.store;
+function ownerOfWorktree(context: HomeContext, folder: string): Project | undefined {
+  const { projects, worktrees } = context.store;
   const pathsOf = (project: Project): string[] =>
-    worktrees.ofProject(project.id).map((worktree) => worktreePath(line, project, worktree));
+    worktrees.ofProject(project.id).map((worktree) => worktreePath(context, project, worktree));
   return projects.all().find((project) => isWithin(real(folder), pathsOf(project)));
 }
 
 /** Another checkout of the same repository, such as a task's own, does not become its home. */
-function isItsHome(line: Line, known: Project, { root, gitDir }: Repository): boolean {
-  if (root.startsWith(line.home.worktrees)) return false;
+function isItsHome(context: HomeContext, known: Project, { root, gitDir }: Repository): boolean {
+  if (root.startsWith(context.home.worktrees)) return false;
   return known.root === root || known.gitDir !== gitDir || !existsSync(configFile(known.root));
 }
 
-async function register(line: Line, repository: Repository): Promise<Project> {
+async function register(context: HomeContext, repository: Repository): Promise<Project> {
   const { root, gitDir } = repository;
-  const { projects } = line.store;
+  const { projects } = context.store;
   const stranger = projects.withGitDir(gitDir);
   const defaultTrunk = await trunkOf(repository);
-  const project = line.store.transaction(() => {
+  const project = context.store.transaction(() => {
     const now = projects.withGitDir(gitDir);
     // Another process has registered it meanwhile.
     if (now && (now.id !== stranger?.id || isAtItsPath(now))) return now;
-    vacate(line, gitDir);
-    return projects.add({ root, gitDir, path: line.env.PATH ?? "", defaultTrunk });
+    vacate(context, gitDir);
+    return projects.add({ root, gitDir, path: context.env.PATH ?? "", defaultTrunk });
   });
-  await mark(line, project, repository);
+  await mark(context, project, repository);
   return projects.get(project.id);
 }
 
@@ -68,37 +68,37 @@ async function register(line: Line, repository: Repository): Promise<Project> {
  * has moved. Its PATH is taken from this process, so it does not matter which process leads. A
  * caller that sets no work going should leave the PATH alone. Throws a refusal.
  */
-export async function projectAt(line: Line, folder: string, recordsPath = true): Promise<Project> {
-  const owner = ownerOfWorktree(line, folder);
+export async function projectAt(context: HomeContext, folder: string, recordsPath = true): Promise<Project> {
+  const owner = ownerOfWorktree(context, folder);
   if (owner) return owner;
-  const repository = await findRepository(folder, line.env);
-  const known = await recognise(line, repository);
-  if (!known) return register(line, repository);
-  if (isItsHome(line, known, repository)) {
-    await adopt(line, known, repository);
-    const path = line.env.PATH ?? "";
-    if (recordsPath && known.path !== path) line.store.projects.update(known.id, { path });
+  const repository = await findRepository(folder, context.env);
+  const known = await recognise(context, repository);
+  if (!known) return register(context, repository);
+  if (isItsHome(context, known, repository)) {
+    await adopt(context, known, repository);
+    const path = context.env.PATH ?? "";
+    if (recordsPath && known.path !== path) context.store.projects.update(known.id, { path });
   }
-  return line.store.projects.get(known.id);
+  return context.store.projects.get(known.id);
 }
 
 /** For a caller that only reads. It sees what `projectAt` would make so, and nothing is written. */
 export async function viewAt(
-  line: Line,
+  context: HomeContext,
   folder: string,
-): Promise<{ line: Line; project: Project }> {
-  const owner = ownerOfWorktree(line, folder);
-  if (owner) return { line, project: owner };
-  const repository = await findRepository(folder, line.env);
+): Promise<{ context: HomeContext; project: Project }> {
+  const owner = ownerOfWorktree(context, folder);
+  if (owner) return { context, project: owner };
+  const repository = await findRepository(folder, context.env);
   const { root, gitDir } = repository;
-  const known = await recognise(line, repository);
-  if (known && !isItsHome(line, known, repository)) return { line, project: known };
-  const path = line.env.PATH ?? "";
+  const known = await recognise(context, repository);
+  if (known && !isItsHome(context, known, repository)) return { context, project: known };
+  const path = context.env.PATH ?? "";
   const project = known
     ? { ...known, root, gitDir, folder: folderOf(known).whole, origins: null }
     : unregistered({ root, gitDir, path, defaultTrunk: await trunkOf(repository) });
-  const projects = line.store.projects.assuming(project);
-  return { line: { ...line, store: { ...line.store, projects } }, project };
+  const projects = context.store.projects.assuming(project);
+  return { context: { ...context, store: { ...context.store, projects } }, project };
 }
 
 export type SetupProposal = {
@@ -119,19 +119,19 @@ export type SetupProposal = {
 };
 
 /** Looks and proposes. It writes nothing in the repository. Throws a refusal. */
-export async function proposeSetup(line: Line, folder: string): Promise<SetupProposal> {
-  const project = await projectAt(line, folder);
-  const repository = await findRepository(project.root, line.env);
+export async function proposeSetup(context: HomeContext, folder: string): Promise<SetupProposal> {
+  const project = await projectAt(context, folder);
+  const repository = await findRepository(project.root, context.env);
   const file = configFile(project.root);
   const isSetUp = existsSync(file);
-  const toolchains = detectToolchains(project.root, line.env);
+  const toolchains = detectToolchains(project.root, context.env);
   const checks = combinedChecks(toolchains);
   const envFiles = [".env", ".env.local", ".env.test"].filter((name) =>
     existsSync(join(project.root, name)),
   );
 
-  const settings = readSettings(line.home.settingsFile);
-  const host = { ...line, project, settings };
+  const settings = readSettings(context.home.settingsFile);
+  const host = { ...context, project, settings };
   const wantsHosts =
     settings.sandbox.mode !== "off" && !(grantsKey(host) in settings.sandbox.grants);
   const hosts = wantsHosts ? [...new Set(toolchains.flatMap((one) => one.hosts))] : [];
@@ -161,9 +161,9 @@ export async function proposeSetup(line: Line, folder: string): Promise<SetupPro
 
 export type SetupAnswers = { copy: string[]; hosts: string[]; setupSecrets: string[] };
 
-export function applySetup(line: Line, proposal: SetupProposal, answers: SetupAnswers): void {
+export function applySetup(context: HomeContext, proposal: SetupProposal, answers: SetupAnswers): void {
   const { project, trunk, toolchains, isSetUp } = proposal;
   const { copy, hosts, setupSecrets } = answers;
   if (!isSetUp) writeFirstConfig(project.root, firstConfigText(trunk, toolchains, copy));
-  if (hosts.length + setupSecrets.length > 0) grantTo(line, project, { hosts, setupSecrets });
+  if (hosts.length + setupSecrets.length > 0) grantTo(context, project, { hosts, setupSecrets });
 }

@@ -12,14 +12,14 @@ import { command, taskId } from "./command";
 /** Puts tasks that have yet to start just before another, or with null last. */
 export const reorder = command({
   input: z.object({ ids: z.array(taskId).min(1), before: taskId.nullable() }),
-  run(line, project, { ids, before }) {
-    const waiting = line.store.tasks
+  run(context, project, { ids, before }) {
+    const waiting = context.store.tasks
       .open()
       .filter(({ projectId }) => projectId === project.id)
       .filter(({ state }) => state === "queued" || state === "waiting");
     for (const id of before === null ? ids : [...ids, before]) {
       if (waiting.some((task) => task.id === id)) continue;
-      const because = `#${id} ${stateWords(taskIn(line, project, id))}, so it has no place in the queue.`;
+      const because = `#${id} ${stateWords(taskIn(context, project, id))}, so it has no place in the queue.`;
       throw new Refusal(because, "Move only tasks that are queued.");
     }
     const priorities = reordered(waiting, ids, before);
@@ -27,7 +27,7 @@ export const reorder = command({
       const priority = priorities.get(task.id);
       if (priority === undefined) continue;
       const event = `Priority set to ${priority}, as the queue was reordered.`;
-      moveTask(line, task, (now) => edit(now, { priority }), event);
+      moveTask(context, task, (now) => edit(now, { priority }), event);
     }
     const place = before === null ? "last" : `before #${before}`;
     const names = numbered(ids.map((id) => ({ id })));

@@ -14,19 +14,19 @@ import { replaceStore } from "../../../store/replace";
 import { type Home, openHome } from "../../../system/home";
 import type { Installation } from "../../../system/installation";
 import { dateOf, iso } from "../../state/dates";
-import { type Line, openLine, storeFile } from "../../state/context";
+import { type HomeContext, openHomeContext, storeFile } from "../../state/context";
 import { isAway } from "../../state/repository-presence";
 import { reconcile } from "../../repository/reconcile";
 import { repositoryOf } from "../../state/project-context";
 import { moveTask } from "../../state/transitions";
 
 /** The home's id is in the name, so that a new store's copy does not replace a lost store's. */
-export function backUpDaily(line: Line): void {
-  const { home, store } = line;
+export function backUpDaily(context: HomeContext): void {
+  const { home, store } = context;
   const file = backupFile(
     home.backups,
     "daily",
-    `${dateOf(line.now())}-${store.projects.homeUid()}`,
+    `${dateOf(context.now())}-${store.projects.homeUid()}`,
   );
   if (!existsSync(file)) backUp(storeFile(home), home.backups, file);
 }
@@ -64,22 +64,22 @@ function stopSessions({ sessions }: Home): void {
 }
 
 /** What builders have done since the copy is on the tasks' refs. They go on from there. */
-async function takeNewerWork(line: Line, project: Project): Promise<void> {
-  const { git } = repositoryOf(line, project);
+async function takeNewerWork(context: HomeContext, project: Project): Promise<void> {
+  const { git } = repositoryOf(context, project);
   const refs = await workRefs(git);
-  for (const task of line.store.tasks.resumable(project.id)) {
+  for (const task of context.store.tasks.resumable(project.id)) {
     const commit = refs.get(workRef(task));
     if (!commit || commit === task.progress.work?.commit || task.progress.seed) continue;
     const [tip, base] = await tipsOf(git, [commit, `${commit}^`]);
     const newer = { work: { ...tip, base }, stage: "work", takeOver: undefined } as const;
     const event = "Git has later work of it than the restored store knew. It goes on from that.";
     const goOn = task.state === "cancelled" ? (now: typeof task) => now : reopen;
-    moveTask(line, task, (now) => goOn(withProgress(now, newer)), event);
+    moveTask(context, task, (now) => goOn(withProgress(now, newer)), event);
   }
 }
 
 /** For the operator to look over, since a task that they have cancelled since the copy is open again. */
-function pausedReport({ store }: Line): string[] {
+function pausedReport({ store }: HomeContext): string[] {
   const projects = store.projects.all();
   if (projects.length === 0) return [];
   const open = store.tasks.open();
@@ -116,14 +116,14 @@ export async function restoreStore(
     ...(existsSync(keptAs) ? [`The old store is kept as ${keptAs}.`] : []),
   ].join(" ");
 
-  const line = await openLine(homeRoot, installation, env);
+  const context = await openHomeContext(homeRoot, installation, env);
   try {
-    for (const project of line.store.projects.all()) {
-      await reconcile(line, project);
-      if (!isAway(project)) await takeNewerWork(line, project);
+    for (const project of context.store.projects.all()) {
+      await reconcile(context, project);
+      if (!isAway(project)) await takeNewerWork(context, project);
     }
-    return [outcome, ...pausedReport(line)].join("\n");
+    return [outcome, ...pausedReport(context)].join("\n");
   } finally {
-    line.close();
+    context.close();
   }
 }

@@ -4,9 +4,9 @@ import { command } from "./command";
 /** `until` ends the scorecard that was read, so what has landed since is still new. */
 export const markRead = command({
   input: z.object({ until: z.iso.datetime() }),
-  run(line, project, { until }) {
+  run(context, project, { until }) {
     const lookedAtMs = Math.max(project.lookedAtMs ?? 0, Date.parse(until));
-    line.store.projects.update(project.id, { lookedAtMs: Math.min(lookedAtMs, line.now()) });
+    context.store.projects.update(project.id, { lookedAtMs: Math.min(lookedAtMs, context.now()) });
     return { said: "Marked as read." };
   },
 });

@@ -8,13 +8,13 @@ import { oneLine } from "../../../core/text";
 import type { Project } from "../../../store/projects";
 import type { Suggestion } from "../../../store/suggestions";
 import { LONGEST_RULE } from "../../learning/design-rules";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 import { logEvent } from "../../state/transitions";
 import { command, words } from "./command";
 
 const byId = z.object({ suggestion: z.int("expected a suggestion's number") });
 
-function openSuggestion({ store }: Line, project: Project, id: number): Suggestion {
+function openSuggestion({ store }: HomeContext, project: Project, id: number): Suggestion {
   const found = store.suggestions.open(project.id).find((one) => one.id === id);
   if (found) return found;
   const next = 'See the open ones with "millwright suggestions".';
@@ -22,13 +22,13 @@ function openSuggestion({ store }: Line, project: Project, id: number): Suggesti
 }
 
 function settle(
-  line: Line,
+  context: HomeContext,
   project: Project,
   { id, taskId, text }: Suggestion,
   state: "kept" | "dropped",
 ): void {
-  line.store.suggestions.settle(id, { state, text });
-  logEvent(line, { projectId: project.id, taskId }, `You ${state} the suggestion: ${text}`);
+  context.store.suggestions.settle(id, { state, text });
+  logEvent(context, { projectId: project.id, taskId }, `You ${state} the suggestion: ${text}`);
 }
 
 /** Gives the name that it was kept under. */
@@ -45,16 +45,16 @@ export const keepSuggestion = command({
       .pipe(z.string().max(LONGEST_RULE, "is over the limit of 1,000 characters"))
       .optional(),
   }),
-  run(line, project, input) {
-    const suggestion = openSuggestion(line, project, input.suggestion);
+  run(context, project, input) {
+    const suggestion = openSuggestion(context, project, input.suggestion);
     const { text, flow } = suggestion;
     const wording = oneLine(input.text ?? text);
     if (flow) {
       const name = keepFlow(project, { ...flow, name: wording });
-      settle(line, project, { ...suggestion, text: name }, "kept");
+      settle(context, project, { ...suggestion, text: name }, "kept");
       return { said: `Kept as "${name}" in ${KEPT_FLOWS_FILE}.` };
     }
-    settle(line, project, suggestion, "kept");
+    settle(context, project, suggestion, "kept");
     addDesignRule(project.root, wording);
     return { said: `Added to ${DESIGN_RULES_FILE}.` };
   },
@@ -62,8 +62,8 @@ export const keepSuggestion = command({
 
 export const dropSuggestion = command({
   input: byId,
-  run(line, project, { suggestion }) {
-    settle(line, project, openSuggestion(line, project, suggestion), "dropped");
+  run(context, project, { suggestion }) {
+    settle(context, project, openSuggestion(context, project, suggestion), "dropped");
     return { said: `Dropped suggestion ${suggestion}.` };
   },
 });

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import type { Task } from "../../../core/tasks/task";
 import { liftHolds } from "../../capacity/channels";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 import { withoutKnownSecrets } from "../../state/secrets";
 import { logEvent } from "../../state/transitions";
 import { add, amend, rename } from "./add";
@@ -27,10 +27,10 @@ const nothing = z.object({});
 function pausing(paused: boolean, said: string): Command<typeof nothing> {
   return command({
     input: nothing,
-    run(line, project) {
-      line.store.projects.update(project.id, { paused });
-      if (!paused) liftHolds(line);
-      if (project.paused !== paused) logEvent(line, { projectId: project.id, taskId: null }, said);
+    run(context, project) {
+      context.store.projects.update(project.id, { paused });
+      if (!paused) liftHolds(context);
+      if (project.paused !== paused) logEvent(context, { projectId: project.id, taskId: null }, said);
       return { said };
     },
   });
@@ -98,17 +98,17 @@ const REPLACED = "The value of a secret was taken out of your words. Say where i
 
 /** Validates the input and applies the command as one transaction. Throws a refusal. */
 export function operate<Name extends CommandName>(
-  line: Line,
+  context: HomeContext,
   projectId: number,
   name: Name,
   input: CommandInput<Name>,
 ): Receipt {
   const chosen: Command<z.ZodType> = commands[name];
-  const scope = { ...line, project: line.store.projects.get(projectId) };
+  const scope = { ...context, project: context.store.projects.get(projectId) };
   const clean = WRITES_A_NOTE.includes(name) ? input : withoutKnownSecrets(scope, input);
   const values = parsedInput(chosen.input, clean);
-  const receipt = line.store.transaction(() =>
-    chosen.run(line, line.store.projects.get(projectId), values),
+  const receipt = context.store.transaction(() =>
+    chosen.run(context, context.store.projects.get(projectId), values),
   );
   return clean === input ? receipt : { ...receipt, said: `${receipt.said} ${REPLACED}` };
 }

@@ -5,7 +5,7 @@ import { wake } from "../../../core/tasks/moves";
 import * as moves from "../../../core/tasks/take-over";
 import { isFinished } from "../../../core/tasks/task";
 import { executorOf } from "../../runs/executors";
-import { phaseOf, roleNamed, siteOf } from "../../state/project-context";
+import { phaseOf, roleNamed, contextOfTask } from "../../state/project-context";
 import { moveTask } from "../../state/transitions";
 import { taskCommand, taskId, words } from "./command";
 import { openSessions } from "./tasks";
@@ -16,21 +16,21 @@ export const takeOver = taskCommand({
     !isFinished(state) && work !== null && stage !== "install" && (report !== null || midRound),
   isSettled: moves.isTakenOver,
   otherwise: { cannot: "be taken over", next: "Choose an open task that a builder has begun." },
-  run(line, task) {
-    const site = siteOf(line, task);
-    if (roleNamed(site, phaseOf(site, task).role).access !== "edit")
+  run(homeContext, task) {
+    const context = contextOfTask(homeContext, task);
+    if (roleNamed(context, phaseOf(context, task).role).access !== "edit")
       throw new Refusal(`#${task.id} edits no files at this phase.`, "Send it a message instead.");
-    const sessions = openSessions(line, task);
-    if (sessions.some((one) => one.edits && !executorOf(line, one).isOnThisMachine)) {
+    const sessions = openSessions(homeContext, task);
+    if (sessions.some((one) => one.edits && !executorOf(homeContext, one).isOnThisMachine)) {
       throw new Refusal(
         `The builder of #${task.id} is on a worker, and so are its edits.`,
         "Send it a message, or take it over once its round has ended.",
       );
     }
     // A failed task can wait only by way of the queue.
-    if (task.state === "failed") moveTask(line, task, wake);
-    moveTask(line, line.store.tasks.get(task.id), moves.takeOver);
-    for (const { id } of sessions) line.executor.stop(id);
+    if (task.state === "failed") moveTask(homeContext, task, wake);
+    moveTask(homeContext, homeContext.store.tasks.get(task.id), moves.takeOver);
+    for (const { id } of sessions) homeContext.executor.stop(id);
     return `#${task.id} is yours until you hand it back.`;
   },
 });
@@ -39,8 +39,8 @@ export const handBack = taskCommand({
   input: z.object({ id: taskId, summary: words.optional() }),
   isAvailable: moves.isTakenOver,
   otherwise: { cannot: "be handed back", next: "Choose a task that you have taken over." },
-  run(line, task, { summary = "" }) {
-    moveTask(line, task, (now) => moves.handBack(now, summary), "You handed it back.");
+  run(context, task, { summary = "" }) {
+    moveTask(context, task, (now) => moves.handBack(now, summary), "You handed it back.");
     return `#${task.id} goes to its gates with your edits.`;
   },
 });

@@ -15,12 +15,12 @@ import { askAgain } from "../../worktrees/denials";
 import { lookAtForgeNow } from "../../forge/holds";
 import { namesAttachment } from "../../state/attachments";
 import { suggestRule } from "../../learning/design-rules";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 import { executorOf } from "../../runs/executors";
 import { taskIn } from "../../state/project-context";
 import { logTaskEvent, moveTask } from "../../state/transitions";
 import { keptWords } from "../../repository/kept-work";
-import { forgetPapersFault } from "../../state/work-branch";
+import { forgetWorkBranchFault } from "../../state/work-branch";
 import { taskCommand, taskId, words } from "./command";
 import { takeBranch } from "./plans";
 
@@ -31,39 +31,39 @@ export const cancel = taskCommand({
   isAvailable: ({ state }) => !isFinished(state),
   isSettled: ({ state }) => state === "cancelled",
   otherwise: { cannot: "be cancelled", next: 'To take it back, use "millwright undo".' },
-  run(line, task) {
-    moveTask(line, task, moves.cancel, "Cancelled.");
+  run(context, task) {
+    moveTask(context, task, moves.cancel, "Cancelled.");
     // Told directly, the session stops even while no engine runs.
     const run = [
       task,
-      ...line.store.tasks.itemsOf(task.id).filter(({ state }) => state === "cancelled"),
+      ...context.store.tasks.itemsOf(task.id).filter(({ state }) => state === "cancelled"),
     ];
-    for (const { id } of run.flatMap((one) => openSessions(line, one))) line.executor.stop(id);
-    return `Cancelled #${task.id}.${keptWords(line, task)} A retry takes it up again.`;
+    for (const { id } of run.flatMap((one) => openSessions(context, one))) context.executor.stop(id);
+    return `Cancelled #${task.id}.${keptWords(context, task)} A retry takes it up again.`;
   },
 });
 
-export function openSessions(line: Line, task: Task): { id: number; edits: boolean }[] {
-  return line.store.sessions.open().filter((session) => session.taskId === task.id);
+export function openSessions(context: HomeContext, task: Task): { id: number; edits: boolean }[] {
+  return context.store.sessions.open().filter((session) => session.taskId === task.id);
 }
 
 /** Trunk and the channels are tried again too: the operator may have mended the machine. */
-function putBackToWork(line: Line, task: Task, event: string): void {
-  line.store.checkRuns.forgetTrunkFailures(task.projectId);
-  askAgain(line, task);
-  if (task.wait?.topic === "capacity") probeChannels(line);
-  if (task.state === "cancelled") liftHolds(line);
-  if (task.wait?.topic === "unknownCost") line.store.ledger.acceptUnknown();
-  forgetPapersFault(line, task.projectId);
-  lookAtForgeNow(line, task.projectId);
-  const pullRequest = line.store.pullRequests.liveOf(task.id);
-  if (pullRequest) line.store.pullRequests.update(pullRequest.id, { updates: 0 });
+function putBackToWork(context: HomeContext, task: Task, event: string): void {
+  context.store.checkRuns.forgetTrunkFailures(task.projectId);
+  askAgain(context, task);
+  if (task.wait?.topic === "capacity") probeChannels(context);
+  if (task.state === "cancelled") liftHolds(context);
+  if (task.wait?.topic === "unknownCost") context.store.ledger.acceptUnknown();
+  forgetWorkBranchFault(context, task.projectId);
+  lookAtForgeNow(context, task.projectId);
+  const pullRequest = context.store.pullRequests.liveOf(task.id);
+  if (pullRequest) context.store.pullRequests.update(pullRequest.id, { updates: 0 });
   // A task on a ballot stands at its gates, and it is the builder who is wanted.
-  moveTask(line, task, task.wait?.wake.by === "ballot" ? moves.reopen : moves.retry, event);
+  moveTask(context, task, task.wait?.wake.by === "ballot" ? moves.reopen : moves.retry, event);
 }
 
 /** Nothing would wait for the item, or read what it found. */
-function refuseOutsideRun({ store }: Line, item: Task): void {
+function refuseOutsideRun({ store }: HomeContext, item: Task): void {
   const run = item.parent === null ? undefined : store.tasks.get(item.parent);
   if (!run || (run.state !== "cancelled" && run.progress.itemTasks.includes(item.id))) return;
   const canGoOn = run.state === "cancelled" || run.state === "failed";
@@ -81,10 +81,10 @@ export const retry = taskCommand({
     (wait !== null && !wait.choices && kindOfWait(wait).canRetry),
   isSettled: ({ state }) => state === "queued",
   otherwise: { cannot: "be retried", next: 'See what would move it with "millwright show".' },
-  run(line, task) {
-    if (task.state === "cancelled") refuseOutsideRun(line, task);
-    putBackToWork(line, task, "Retried.");
-    return `#${task.id} is back in the queue.${keptWords(line, task)}`;
+  run(context, task) {
+    if (task.state === "cancelled") refuseOutsideRun(context, task);
+    putBackToWork(context, task, "Retried.");
+    return `#${task.id} is back in the queue.${keptWords(context, task)}`;
   },
 });
 
@@ -92,30 +92,30 @@ export const say = taskCommand({
   input: byId.extend({ text: words }),
   isAvailable: ({ state }) => state !== "done",
   otherwise: { cannot: "take a message", next: "Add a new task." },
-  run(line, task, { text }) {
-    const id = line.store.messages.add(task.id, {
+  run(context, task, { text }) {
+    const id = context.store.messages.add(task.id, {
       round: task.progress.rounds,
       from: OPERATOR,
       text,
     });
-    logTaskEvent(line, task, `You said: ${text}`);
-    const builder = openSessions(line, task).find(({ edits }) => edits);
+    logTaskEvent(context, task, `You said: ${text}`);
+    const builder = openSessions(context, task).find(({ edits }) => edits);
     if (builder) {
-      if (!executorOf(line, builder).isOnThisMachine && namesAttachment(line, task.projectId, text))
+      if (!executorOf(context, builder).isOnThisMachine && namesAttachment(context, task.projectId, text))
         return `Kept for the next round of #${task.id}, since its worker cannot read the file.`;
-      line.executor.say(builder.id, { id, text });
+      context.executor.say(builder.id, { id, text });
       return `Passed to the builder of #${task.id}. If it cannot take it now, it gets it next round.`;
     }
     if (task.wait?.choices?.includes(REPLY)) {
-      takeBranch(line, task, REPLY);
+      takeBranch(context, task, REPLY);
       return `Passed to #${task.id}.`;
     }
-    line.store.pullRequests.nudge("taskId", task.id);
+    context.store.pullRequests.nudge("taskId", task.id);
     if (isTakenOver(task) || !awaitsAnswer(task.wait))
       return `Kept for the next round of #${task.id}.`;
-    putBackToWork(line, task, "Back in the queue with your message.");
+    putBackToWork(context, task, "Back in the queue with your message.");
     // It had passed every gate, and the operator has turned it back.
-    const rule = task.progress.stage === "land" ? suggestRule(line, [task], text) : "";
+    const rule = task.progress.stage === "land" ? suggestRule(context, [task], text) : "";
     return `#${task.id} is back in the queue with your message.${rule}`;
   },
 });
@@ -125,10 +125,10 @@ export const fixTrunk = taskCommand({
   isAvailable: ({ state, fixesTrunk }) => !isFinished(state) && !fixesTrunk,
   isSettled: ({ state, fixesTrunk }) => !isFinished(state) && fixesTrunk,
   otherwise: { cannot: "fix trunk", next: 'Add a new task with "--fixes-trunk".' },
-  run(line, task) {
+  run(context, task) {
     const mark = (now: Task): Task =>
       moves.edit(now.wait?.topic === "trunk" ? moves.wake(now) : now, { fixesTrunk: true });
-    moveTask(line, task, mark, "Marked as the task that fixes trunk.");
+    moveTask(context, task, mark, "Marked as the task that fixes trunk.");
     return `#${task.id} will run although trunk is red, and lands once every check passes.`;
   },
 });
@@ -137,8 +137,8 @@ export const prioritise = taskCommand({
   input: byId.extend({ priority: z.int("expected a whole number") }),
   isAvailable: ({ state }) => !isFinished(state),
   otherwise: { cannot: "be reordered", next: "Choose a task that is still open." },
-  run(line, task, { priority }) {
-    moveTask(line, task, (now) => moves.edit(now, { priority }), `Priority set to ${priority}.`);
+  run(context, task, { priority }) {
+    moveTask(context, task, (now) => moves.edit(now, { priority }), `Priority set to ${priority}.`);
     return `#${task.id} now has priority ${priority}.`;
   },
 });
@@ -147,9 +147,9 @@ export const resize = taskCommand({
   input: byId.extend({ size: z.enum(sizes) }),
   isAvailable: ({ state }) => !isFinished(state),
   otherwise: { cannot: "be resized", next: "Choose a task that is still open." },
-  run(line, task, { size }) {
+  run(context, task, { size }) {
     moveTask(
-      line,
+      context,
       task,
       (now) => moves.withProgress(now, { tier: chosenTier(size) }),
       `Size set to ${size}.`,
@@ -162,10 +162,10 @@ export const budget = taskCommand({
   input: byId.extend({ usd: z.number("expected a number of dollars").min(0) }),
   isAvailable: ({ state }) => !isFinished(state),
   otherwise: { cannot: "be given a budget", next: "Choose a task that is still open." },
-  run(line, own, { usd }) {
-    const task = own.parent === null ? own : line.store.tasks.get(own.parent);
+  run(context, own, { usd }) {
+    const task = own.parent === null ? own : context.store.tasks.get(own.parent);
     moveTask(
-      line,
+      context,
       task,
       (now) => moves.edit(now, { budgetUsd: usd }),
       `Budget set to ${dollars(usd)}.`,
@@ -179,9 +179,9 @@ export const depend = taskCommand({
   isAvailable: ({ state, progress }) =>
     state !== "done" && state !== "running" && progress.rounds === 0,
   otherwise: { cannot: "change what it depends on", next: "Only a task that has not begun can." },
-  run(line, task, { after }) {
-    const { tasks, projects } = line.store;
-    const others = after.map((id) => taskIn(line, projects.get(task.projectId), id));
+  run(context, task, { after }) {
+    const { tasks, projects } = context.store;
+    const others = after.map((id) => taskIn(context, projects.get(task.projectId), id));
     const cycle = cycleThrough(task.id, after, (id) =>
       tasks.dependencies(id).map((other) => other.id),
     );
@@ -192,7 +192,7 @@ export const depend = taskCommand({
     tasks.setDependencies(task.id, after);
     const said =
       after.length > 0 ? `now runs after ${numbered(others)}.` : "no longer depends on any task.";
-    logTaskEvent(line, task, `It ${said}`);
+    logTaskEvent(context, task, `It ${said}`);
     return `#${task.id} ${said}`;
   },
 });

@@ -9,10 +9,10 @@ import { wasAsBuilt } from "../../decisions/folders";
 import { close } from "../../state/ballots";
 import { takeBack } from "../../filing/reverts";
 import { suggestRule } from "../../learning/design-rules";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 import { restoreNotes } from "../../memory/writing";
 import { giveFeedback } from "../../work/prompts/assignment";
-import { openSite } from "../../state/project-context";
+import { openProject } from "../../state/project-context";
 import { moveTask } from "../../state/transitions";
 import { refuseWhileLanding } from "./command";
 
@@ -20,42 +20,42 @@ import { refuseWhileLanding } from "./command";
  * Of several things that went ahead together, only the operator knows which one was wrong. A vetoed
  * folder is asked about again, since a rework may have no other place for its files.
  */
-export function refuse(line: Line, ballot: Ballot): void {
+export function refuse(context: HomeContext, ballot: Ballot): void {
   const isClear = ballot.facts.length === 1 || ballot.facts.some(({ floor }) => floor === "red");
   const isVetoedFolder = ballot.colour === "yellow" && ballot.facts.some(({ folder }) => folder);
-  if (isClear && wasAsBuilt(ballot) && !isVetoedFolder) line.store.rulings.set(ballot, false);
-  else line.store.rulings.forget(ballot);
+  if (isClear && wasAsBuilt(ballot) && !isVetoedFolder) context.store.rulings.set(ballot, false);
+  else context.store.rulings.forget(ballot);
 }
 
 export function vetoBallot(
-  line: Line,
+  context: HomeContext,
   ballot: Ballot,
   reason: string,
   answer = "reject",
   isOwnReason = true,
 ): string {
-  const tasks = ballot.tasks.map((id) => line.store.tasks.get(id));
-  for (const task of tasks) refuseWhileLanding(line.store.projects.get(ballot.projectId), task);
-  close(line, ballot, { state: "vetoed", answer, reason });
-  refuse(line, ballot);
+  const tasks = ballot.tasks.map((id) => context.store.tasks.get(id));
+  for (const task of tasks) refuseWhileLanding(context.store.projects.get(ballot.projectId), task);
+  close(context, ballot, { state: "vetoed", answer, reason });
+  refuse(context, ballot);
 
   if (ballot.topic === "notes") {
-    const kept = tasks.flatMap((task) => restoreNotes(line, task, reason));
+    const kept = tasks.flatMap((task) => restoreNotes(context, task, reason));
     const rest = kept.length > 0 ? ` These have changed since, and stay: ${listed(kept)}.` : "";
     return `Vetoed ballot ${ballot.id}. The notes are back in the inbox.${rest}`;
   }
   const why = `The operator vetoed this decision: ${ballot.question}\nThe reason: ${reason}`;
   const unlanded = tasks.filter(({ state }) => !isFinished(state));
   for (const task of unlanded) {
-    giveFeedback(line, task, OPERATOR, why);
-    moveTask(line, task, reopen, `You vetoed ballot ${ballot.id}: ${reason}`);
+    giveFeedback(context, task, OPERATOR, why);
+    moveTask(context, task, reopen, `You vetoed ballot ${ballot.id}: ${reason}`);
   }
-  const landed = tasks.filter(({ id, commit }) => commit !== null && !line.store.tasks.undoing(id));
+  const landed = tasks.filter(({ id, commit }) => commit !== null && !context.store.tasks.undoing(id));
   return [
     `Vetoed ballot ${ballot.id}.`,
     unlanded.length > 0 && `${numbered(unlanded)} goes back to its builder with your reason.`,
-    landed.length > 0 && takeBack(openSite(line, ballot.projectId), landed, why, true),
-    suggestRule(line, tasks, isOwnReason ? reason : null).trim(),
+    landed.length > 0 && takeBack(openProject(context, ballot.projectId), landed, why, true),
+    suggestRule(context, tasks, isOwnReason ? reason : null).trim(),
   ]
     .filter(Boolean)
     .join(" ");

@@ -16,7 +16,7 @@ import { grantAsked } from "../../worktrees/denials";
 import { close } from "../../state/ballots";
 import { standingOf } from "../../decisions/standing";
 import { suggestRule } from "../../learning/design-rules";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 import { giveFeedback } from "../../work/prompts/assignment";
 import { moveTask } from "../../state/transitions";
 import { command, words } from "./command";
@@ -24,16 +24,16 @@ import { takeBranch } from "./plans";
 import { leaveReply } from "./replies";
 import { refuse, vetoBallot } from "./veto";
 
-type Effect = (line: Line, task: Task, ballot: Ballot, option: Option) => Task;
+type Effect = (context: HomeContext, task: Task, ballot: Ballot, option: Option) => Task;
 
 const ballotId = z.int("expected a ballot's number");
 
-function openBallot(line: Line, project: Project, id: number): Ballot {
-  const ballot = line.store.ballots.find(id);
+function openBallot(context: HomeContext, project: Project, id: number): Ballot {
+  const ballot = context.store.ballots.find(id);
   const seeOpen = 'See the open ones with "millwright ballots".';
   if (ballot?.projectId !== project.id)
     throw new Refusal(`This project has no ballot ${id}.`, seeOpen);
-  if (isOpen(ballot, line.now())) return ballot;
+  if (isOpen(ballot, context.now())) return ballot;
   const isFinal = ballot.state === "open" || ballot.state === "final";
   const outcome = isFinal ? "Its veto window has closed" : outcomeWords(ballot);
   const undo = `To take the work back, run "millwright undo ${ballot.tasks[0]} --reason TEXT".`;
@@ -48,16 +48,16 @@ function factList({ facts }: Ballot): string {
 }
 
 /** A builder that had stopped, or that lacked its packages, goes on with the same round. */
-const allow: Effect = (line, task, ballot) => {
+const allow: Effect = (context, task, ballot) => {
   const { stage, report, installed } = task.progress;
   if (ballot.topic !== "change")
     return moves.wake(moves.withProgress(task, { approved: stage === "land" }));
   // Only a question that is asked before review can bear on the review.
   if (floorOf(ballot.facts) === "red")
-    giveFeedback(line, task, DECISION, `The operator has allowed this:\n${factList(ballot)}`);
+    giveFeedback(context, task, DECISION, `The operator has allowed this:\n${factList(ballot)}`);
 
-  const own = latestRound(line.store.gateResults.ofTask(task.id)).flatMap(({ facts }) => facts);
-  const { open } = standingOf(line, task, line.store.tasks.contract(task.id).allow, own);
+  const own = latestRound(context.store.gateResults.ofTask(task.id)).flatMap(({ facts }) => facts);
+  const { open } = standingOf(context, task, context.store.tasks.contract(task.id).allow, own);
   const packages = own.filter(isNewDependency).map(({ name }) => name);
   const lacksPackages = packages.some((name) => !installed.includes(name));
   // Nothing is installed while the task has another red question to ask.
@@ -72,8 +72,8 @@ const allow: Effect = (line, task, ballot) => {
 };
 
 function telling(text: (ballot: Ballot, option: Option) => string): Effect {
-  return (line, task, ballot, option) => {
-    giveFeedback(line, task, OPERATOR, text(ballot, option));
+  return (context, task, ballot, option) => {
+    giveFeedback(context, task, OPERATOR, text(ballot, option));
     return moves.reopen(task);
   };
 }
@@ -83,9 +83,9 @@ const choice = ({ label, consequence }: Option): string =>
 
 /** A builder that had stopped for it goes on with the same round, and is told the answer. */
 function answering(answer: string): Effect {
-  return (line, task, ballot) => {
+  return (context, task, ballot) => {
     if (task.progress.midRound)
-      giveFeedback(line, task, DECISION, `${ballot.question}\nThe operator has ${answer} this.`);
+      giveFeedback(context, task, DECISION, `${ballot.question}\nThe operator has ${answer} this.`);
     return moves.wake(task);
   };
 }
@@ -112,17 +112,17 @@ function startsByItself({ state, wait }: Task): boolean {
   return wait ? !awaitsAnswer(wait) : state === "queued";
 }
 
-function answerRed(line: Line, ballot: Ballot, option: Option): string {
+function answerRed(context: HomeContext, ballot: Ballot, option: Option): string {
   const { effect, label } = option;
-  close(line, ballot, { state: "answered", answer: option.id });
-  if (effect === "allow") line.store.rulings.set(ballot, true);
-  if (effect === "refuse") refuse(line, ballot);
-  if (effect === "grant") grantAsked(line, ballot);
-  if (effect === "withhold") line.store.rulings.set(ballot, false);
+  close(context, ballot, { state: "answered", answer: option.id });
+  if (effect === "allow") context.store.rulings.set(ballot, true);
+  if (effect === "refuse") refuse(context, ballot);
+  if (effect === "grant") grantAsked(context, ballot);
+  if (effect === "withhold") context.store.rulings.set(ballot, false);
 
   const isHeld = (task: Task): boolean =>
     effect === "hold" && isOfStream(ballot, task) && startsByItself(task);
-  const reached = line.store.tasks
+  const reached = context.store.tasks
     .open()
     .filter(
       (task) =>
@@ -131,26 +131,26 @@ function answerRed(line: Line, ballot: Ballot, option: Option): string {
   const event = `You answered ballot ${ballot.id}: ${label}`;
   const opening = `Ballot ${ballot.id}: ${label.replace(/\.?$/, ".")}`;
   if (effect === "branch")
-    return [opening, ...reached.map((task) => takeBranch(line, task, option.id, event))]
+    return [opening, ...reached.map((task) => takeBranch(context, task, option.id, event))]
       .join(" ")
       .trim();
   for (const task of reached)
-    moveTask(line, task, (now) => effects[effect](line, now, ballot, option), event);
+    moveTask(context, task, (now) => effects[effect](context, now, ballot, option), event);
   const reach = reached.length > 0 ? ` The answer reaches ${numbered(reached)}.` : "";
   const isTurnedBack = option.id === "reject" && effect !== "withhold";
-  return opening + reach + (isTurnedBack ? suggestRule(line, reached, null) : "");
+  return opening + reach + (isTurnedBack ? suggestRule(context, reached, null) : "");
 }
 
-function answerYellow(line: Line, ballot: Ballot, option: Option): string {
-  if (option.effect === "refuse") return vetoBallot(line, ballot, choice(option), option.id, false);
-  close(line, ballot, { state: "final", answer: option.id });
+function answerYellow(context: HomeContext, ballot: Ballot, option: Option): string {
+  if (option.effect === "refuse") return vetoBallot(context, ballot, choice(option), option.id, false);
+  close(context, ballot, { state: "final", answer: option.id });
   return `Ballot ${ballot.id} is final.`;
 }
 
 /** A new round withdraws such a ballot, but the next one may be answered with the old diff open. */
-function refuseUnreadChange(line: Line, { topic, tasks }: Ballot, shown: string): void {
+function refuseUnreadChange(context: HomeContext, { topic, tasks }: Ballot, shown: string): void {
   if (topic !== "landing" && topic !== "review") return;
-  const changed = tasks.find((id) => line.store.tasks.get(id).progress.work?.commit !== shown);
+  const changed = tasks.find((id) => context.store.tasks.get(id).progress.work?.commit !== shown);
   if (changed === undefined) return;
   throw new Refusal(
     `#${changed} has changed since you opened its diff, so it was not approved.`,
@@ -166,30 +166,30 @@ export const vote = command({
     shown: z.string().optional(),
     reply: words.optional(),
   }),
-  run(line, project, input) {
-    const ballot = openBallot(line, project, input.ballot);
+  run(context, project, input) {
+    const ballot = openBallot(context, project, input.ballot);
     const option = ballot.options.find(({ id }) => id === input.option);
     if (!option) {
       const next = `Choose ${ballot.options.map(({ id }) => id).join(" or ")}.`;
       throw new Refusal(`Ballot ${ballot.id} has no option "${input.option}".`, next, "input");
     }
     if (option.effect === "allow" && input.shown !== undefined)
-      refuseUnreadChange(line, ballot, input.shown);
+      refuseUnreadChange(context, ballot, input.shown);
     for (const id of ballot.tasks)
-      leaveReply(line, line.store.tasks.get(id), option.id, input.reply);
+      leaveReply(context, context.store.tasks.get(id), option.id, input.reply);
     const answer = ballot.colour === "yellow" ? answerYellow : answerRed;
-    return { said: answer(line, ballot, option), taskId: ballot.tasks[0] };
+    return { said: answer(context, ballot, option), taskId: ballot.tasks[0] };
   },
 });
 
 export const veto = command({
   input: z.object({ ballot: ballotId, reason: words }),
-  run(line, project, input) {
-    const ballot = openBallot(line, project, input.ballot);
+  run(context, project, input) {
+    const ballot = openBallot(context, project, input.ballot);
     if (ballot.colour !== "yellow") {
       const because = `Ballot ${ballot.id} is red, so nothing has gone ahead that could be vetoed.`;
       throw new Refusal(because, `Answer it with "millwright vote ${ballot.id} OPTION".`);
     }
-    return { said: vetoBallot(line, ballot, input.reason), taskId: ballot.tasks[0] };
+    return { said: vetoBallot(context, ballot, input.reason), taskId: ballot.tasks[0] };
   },
 });

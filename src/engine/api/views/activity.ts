@@ -4,7 +4,7 @@ import type { Activity } from "../../../core/workflows/session";
 import { followActivity } from "../../../sessions/activity-log";
 import type { Event } from "../../../store/events";
 import { executorOf } from "../../runs/executors";
-import { type Line, sessionFolder } from "../../state/context";
+import { type HomeContext, sessionFolder } from "../../state/context";
 import { worktreePath } from "../../worktrees/pool";
 
 export type SessionView = {
@@ -20,16 +20,16 @@ export type SessionView = {
   isOnWorker: boolean;
 };
 
-export function sessionsOf(line: Line, taskId: number): SessionView[] {
-  const { sessions, projects, worktrees } = line.store;
+export function sessionsOf(context: HomeContext, taskId: number): SessionView[] {
+  const { sessions, projects, worktrees } = context.store;
   return sessions
     .ofTask(taskId)
     .map(({ id, role, model, account, activity, endedAtMs, projectId, worktreeId }) => {
       const isOpen = endedAtMs === null;
-      const isOnWorker = isOpen && !executorOf(line, { id }).isOnThisMachine;
+      const isOnWorker = isOpen && !executorOf(context, { id }).isOnThisMachine;
       const folder =
         isOpen && !isOnWorker
-          ? worktreePath(line, projects.get(projectId), worktrees.get(worktreeId))
+          ? worktreePath(context, projects.get(projectId), worktrees.get(worktreeId))
           : null;
       return { id, role, model, account, activity, isOpen, folder, isOnWorker };
     });
@@ -37,26 +37,26 @@ export function sessionsOf(line: Line, taskId: number): SessionView[] {
 
 /** Replays a session's log and follows it to its end. */
 export async function followSession(
-  line: Line,
+  context: HomeContext,
   sessionId: number,
   onActivity: (activity: Activity) => void,
   signal: AbortSignal,
 ): Promise<void> {
-  const folder = sessionFolder(line, sessionId);
-  const isOpen = line.store.sessions.open().some(({ id }) => id === sessionId);
+  const folder = sessionFolder(context, sessionId);
+  const isOpen = context.store.sessions.open().some(({ id }) => id === sessionId);
   if (isOpen || existsSync(folder)) return followActivity(folder, onActivity, signal);
   onActivity({
-    atMs: line.now(),
+    atMs: context.now(),
     kind: "notice",
     text: "This session's log is past its retention.",
   });
 }
 
 /** Each call returns the events since the one before, starting from now. */
-export function eventFeed(line: Line): () => Event[] {
-  let latestId = line.store.events.latestId();
+export function eventFeed(context: HomeContext): () => Event[] {
+  let latestId = context.store.events.latestId();
   return () => {
-    const events = line.store.events.after(latestId);
+    const events = context.store.events.after(latestId);
     latestId = events.at(-1)?.id ?? latestId;
     return events;
   };
@@ -66,12 +66,12 @@ export function eventFeed(line: Line): () => Event[] {
 export type AgentAtWork = SessionView & { taskId: number };
 
 /** A project's open agent sessions. Set-up and checks are not among them. */
-export function agentsAtWork(line: Line, projectId: number): AgentAtWork[] {
-  return line.store.read(() =>
-    line.store.sessions.open().flatMap((open) => {
+export function agentsAtWork(context: HomeContext, projectId: number): AgentAtWork[] {
+  return context.store.read(() =>
+    context.store.sessions.open().flatMap((open) => {
       const { taskId } = open;
       if (open.projectId !== projectId || open.role === null || taskId === null) return [];
-      const session = sessionsOf(line, taskId).find(({ id }) => id === open.id);
+      const session = sessionsOf(context, taskId).find(({ id }) => id === open.id);
       return session ? { ...session, taskId } : [];
     }),
   );

@@ -5,8 +5,8 @@ import { changeQuestion } from "../../../core/decisions/questions";
 import { numbered } from "../../../core/tasks/dispatch";
 import { isFinished, type TaskState } from "../../../core/tasks/task";
 import { iso } from "../../state/dates";
-import type { Line } from "../../state/context";
-import { type Fallout, falloutOf } from "./veto-impact";
+import type { HomeContext } from "../../state/context";
+import { type VetoImpact, vetoImpactOf } from "./veto-impact";
 
 export type BallotView = Pick<Ballot, "id" | "topic" | "stream" | "question" | "advice"> & {
   /** The first of `tasks`. */
@@ -20,7 +20,7 @@ export type BallotView = Pick<Ballot, "id" | "topic" | "stream" | "question" | "
   openedAt: string;
   closesAt: string | null;
   /** The work that a veto would pull the ground from under. */
-  fallout: Fallout[];
+  fallout: VetoImpact[];
 };
 
 function optionView(option: Option): BallotView["options"][number] {
@@ -28,9 +28,9 @@ function optionView(option: Option): BallotView["options"][number] {
   return { id, label, consequence, isReversible, isRecommended };
 }
 
-function viewOf(line: Line, ballot: Ballot): BallotView {
+function viewOf(context: HomeContext, ballot: Ballot): BallotView {
   const { id, topic, stream, question, advice, closesAtMs } = ballot;
-  const tasks = ballot.tasks.map((taskId) => line.store.tasks.get(taskId));
+  const tasks = ballot.tasks.map((taskId) => context.store.tasks.get(taskId));
   const isYellow = ballot.colour === "yellow";
   return {
     id,
@@ -51,7 +51,7 @@ function viewOf(line: Line, ballot: Ballot): BallotView {
     advice,
     openedAt: iso(ballot.openedAtMs),
     closesAt: closesAtMs === null ? null : iso(closesAtMs),
-    fallout: isYellow ? falloutOf(line, ballot.tasks) : [],
+    fallout: isYellow ? vetoImpactOf(context, ballot.tasks) : [],
   };
 }
 
@@ -61,7 +61,7 @@ export function isPlain({ label }: BallotView["options"][number]): boolean {
 }
 
 /** What came of a ballot that is no longer open, though no engine may have closed it yet. */
-export function outcomeOf({ store }: Line, id: number): string {
+export function outcomeOf({ store }: HomeContext, id: number): string {
   const ballot = store.ballots.get(id);
   return outcomeWords(ballot.state === "open" ? { ...ballot, state: "final" } : ballot);
 }
@@ -91,13 +91,13 @@ export function urgencyOf({ topic, colour }: Pick<Ballot, "topic" | "colour">): 
 }
 
 /** By urgency, then oldest first. */
-export function ballotsToAnswer(line: Line, projectId: number): Ballot[] {
-  const open = line.store.ballots.open(projectId).filter((ballot) => isOpen(ballot, line.now()));
+export function ballotsToAnswer(context: HomeContext, projectId: number): Ballot[] {
+  const open = context.store.ballots.open(projectId).filter((ballot) => isOpen(ballot, context.now()));
   return open.toSorted((a, b) => urgencyOf(a) - urgencyOf(b));
 }
 
-export function openBallots(line: Line, projectId: number): BallotView[] {
-  return line.store.read(() =>
-    ballotsToAnswer(line, projectId).map((ballot) => viewOf(line, ballot)),
+export function openBallots(context: HomeContext, projectId: number): BallotView[] {
+  return context.store.read(() =>
+    ballotsToAnswer(context, projectId).map((ballot) => viewOf(context, ballot)),
   );
 }

@@ -2,35 +2,35 @@ import { type ChangedFile, essence } from "../../../core/changes/diff";
 import { Refusal } from "../../../core/refusal";
 import { changedFiles, fileDiffs, fileText } from "../../../git/diffs";
 import { digest } from "../../../system/fingerprint";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 import { landedChange } from "../../state/landed-change";
 import { repositoryOf } from "../../state/project-context";
 
 export type TaskChanges = { before: string; after: string; files: ChangedFile[] };
 
 /** The landed commit, or else the latest snapshot. Undefined when there is neither. */
-export async function changesOf(line: Line, taskId: number): Promise<TaskChanges | undefined> {
-  const task = line.store.tasks.get(taskId);
+export async function changesOf(context: HomeContext, taskId: number): Promise<TaskChanges | undefined> {
+  const task = context.store.tasks.get(taskId);
   const { work } = task.progress;
   const snapshot = work && { before: work.base.commit, after: work.commit };
-  const span = task.commit === null ? snapshot : await landedChange(line, task);
+  const span = task.commit === null ? snapshot : await landedChange(context, task);
   if (!span && task.commit !== null) {
     const because = `Git no longer has the change that #${taskId} landed as ${task.commit.slice(0, 7)}.`;
     throw new Refusal(because, "If another clone has it, fetch it from there.");
   }
   if (!span) return undefined;
-  const { git } = repositoryOf(line, line.store.projects.get(task.projectId));
+  const { git } = repositoryOf(context, context.store.projects.get(task.projectId));
   const files = await changedFiles(git, { commit: span.after, base: { commit: span.before } });
   return { ...span, files };
 }
 
 export function fileAt(
-  line: Line,
+  context: HomeContext,
   projectId: number,
   commit: string,
   path: string,
 ): Promise<string> {
-  return fileText(repositoryOf(line, line.store.projects.get(projectId)).git, commit, path);
+  return fileText(repositoryOf(context, context.store.projects.get(projectId)).git, commit, path);
 }
 
 
@@ -38,31 +38,31 @@ export function fileAt(
 export type Patch = { commit: string; key: string };
 
 export async function patchBetween(
-  line: Line,
+  context: HomeContext,
   projectId: number,
   { before, after }: { before: string; after: string },
 ): Promise<Patch> {
-  const repository = repositoryOf(line, line.store.projects.get(projectId));
+  const repository = repositoryOf(context, context.store.projects.get(projectId));
   const files = await fileDiffs(repository, { commit: after, base: { commit: before } });
   return { commit: after, key: digest(files.map(essence)) };
 }
 
 /** Undefined before its first snapshot. Git is not asked if `known` is of the latest. */
 export async function latestPatch(
-  line: Line,
+  context: HomeContext,
   taskId: number,
   known?: Patch,
 ): Promise<Patch | undefined> {
-  const { projectId, progress } = line.store.tasks.get(taskId);
+  const { projectId, progress } = context.store.tasks.get(taskId);
   if (!progress.work) return undefined;
   const { commit, base } = progress.work;
   if (known?.commit === commit) return known;
-  return patchBetween(line, projectId, { before: base.commit, after: commit });
+  return patchBetween(context, projectId, { before: base.commit, after: commit });
 }
 
 /** What to give `vote` as `shown`: the latest snapshot if it holds the patch that was read. */
-export async function snapshotRead(line: Line, taskId: number, read: Patch): Promise<string> {
-  const latest = await latestPatch(line, taskId, read);
+export async function snapshotRead(context: HomeContext, taskId: number, read: Patch): Promise<string> {
+  const latest = await latestPatch(context, taskId, read);
   return latest?.key === read.key ? latest.commit : read.commit;
 }
 

@@ -5,7 +5,7 @@ import type { Task } from "../../../core/tasks/task";
 import { ballotOf, needsOperator } from "../../../core/tasks/wait";
 import { DAY_MS } from "../../../core/time";
 import type { StoredCard } from "../../../store/chat-cards";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 import { workIsDueWithin } from "./work-due";
 import { ballotsToAnswer, type BallotView, openBallots } from "./ballots";
 import { TOLD } from "../chat/once";
@@ -31,41 +31,41 @@ export function isQuietAt({ quietHours, timezone }: TelegramSettings, atMs: numb
 }
 
 /** While it stays the same, a look would find nothing new. */
-export function newsStamp(line: Line): string {
-  return [line.store.events.latestId(), Math.floor(line.now() / LOOK_EVERY_MS)].join(" ");
+export function newsStamp(context: HomeContext): string {
+  return [context.store.events.latestId(), Math.floor(context.now() / LOOK_EVERY_MS)].join(" ");
 }
 
-export function allOpenBallots(line: Line): ProjectBallot[] {
-  return line.store.projects
+export function allOpenBallots(context: HomeContext): ProjectBallot[] {
+  return context.store.projects
     .all()
-    .flatMap(({ id }) => openBallots(line, id).map((ballot) => ({ ...ballot, projectId: id })));
+    .flatMap(({ id }) => openBallots(context, id).map((ballot) => ({ ...ballot, projectId: id })));
 }
 
-export function ballotCards({ store }: Line): StoredCard[] {
+export function ballotCards({ store }: HomeContext): StoredCard[] {
   return store.chat.cards.ofBallots();
 }
 
-export function questionOf({ store }: Line, ballotId: number): string {
+export function questionOf({ store }: HomeContext, ballotId: number): string {
   return store.ballots.get(ballotId).question;
 }
 
 /** It changes whenever the task stops anew. */
-export function attemptOf({ store }: Line, taskId: number): number {
+export function attemptOf({ store }: HomeContext, taskId: number): number {
   return store.tasks.get(taskId).progress.attempt;
 }
 
 /** Calls `tell` unless it has been called for this ballot before. */
-export function tellBallot(line: Line, id: number, tell: () => void): void {
+export function tellBallot(context: HomeContext, id: number, tell: () => void): void {
   const key = `${TOLD}ballot ${id}`;
-  if (line.store.chat.isMarked(key)) return;
-  line.store.transaction(() => {
-    line.store.chat.mark(key, line.now());
+  if (context.store.chat.isMarked(key)) return;
+  context.store.transaction(() => {
+    context.store.chat.mark(key, context.now());
     tell();
   });
 }
 
 /** A wait is its own event, so the same reason after a retry is news, and after a mere waking is not. */
-function blockage({ store }: Line, { id, projectId, wait, changedAtMs }: Task): News[] {
+function blockage({ store }: HomeContext, { id, projectId, wait, changedAtMs }: Task): News[] {
   if (!wait || !needsOperator(wait) || ballotOf(wait) !== undefined) return [];
   const opening = wait.because.slice(0, 100);
   const event = store.events.ofTask(id).findLast(({ text }) => text.startsWith(opening));
@@ -73,9 +73,9 @@ function blockage({ store }: Line, { id, projectId, wait, changedAtMs }: Task): 
   return [{ kind: "blocked", key, projectId, taskId: id, atMs: changedAtMs }];
 }
 
-function newsOf(line: Line, settings: TelegramSettings, projectId: number): News[] {
-  const { chat, tasks } = line.store;
-  const asked = ballotsToAnswer(line, projectId)
+function newsOf(context: HomeContext, settings: TelegramSettings, projectId: number): News[] {
+  const { chat, tasks } = context.store;
+  const asked = ballotsToAnswer(context, projectId)
     .filter(({ colour, openedAtMs }) => colour === "red" && isQuietAt(settings, openedAtMs))
     .flatMap(({ id, tasks: stopped, openedAtMs: atMs }) =>
       stopped.map((taskId): News => {
@@ -94,20 +94,20 @@ function newsOf(line: Line, settings: TelegramSettings, projectId: number): News
 
 /** When a summary is due, calls `tell` with all that belongs in it, in the transaction that marks it told. */
 export function tellSummary(
-  line: Line,
+  context: HomeContext,
   settings: TelegramSettings,
   tell: (news: News[]) => void,
 ): void {
-  const { chat, projects, tasks } = line.store;
-  const nowMs = line.now();
+  const { chat, projects, tasks } = context.store;
+  const nowMs = context.now();
   const news = [
-    ...tasks.open().flatMap((task) => blockage(line, task)),
-    ...projects.all().flatMap(({ id }) => newsOf(line, settings, id)),
+    ...tasks.open().flatMap((task) => blockage(context, task)),
+    ...projects.all().flatMap(({ id }) => newsOf(context, settings, id)),
   ].filter(({ key }) => !chat.isMarked(key));
-  const isIdle = (): boolean => !workIsDueWithin(line, 0);
+  const isIdle = (): boolean => !workIsDueWithin(context, 0);
   const moment = { nowMs, batchMs: settings.batch, isQuiet: isQuietAt(settings, nowMs), isIdle };
   if (!summaryIsDue(news, moment)) return;
-  line.store.transaction(() => {
+  context.store.transaction(() => {
     for (const { key } of news) chat.mark(key, nowMs);
     // A day's margin, for a clock that is set back.
     chat.updateLink({ newsSinceMs: Math.max(chat.link().newsSinceMs, nowMs - DAY_MS) });

@@ -8,8 +8,8 @@ import { canLand, isStartable, type Role, type Workflow } from "../../../core/wo
 import { findRepository, guessTrunk } from "../../../git/repository";
 import { grantsOf } from "../../../sessions/access/host";
 import { secretsNamedByProject, secretValue } from "../../../sessions/access/setup-secrets";
-import type { Line } from "../../state/context";
-import { openSite, siteOf, staffOf } from "../../state/project-context";
+import type { HomeContext } from "../../state/context";
+import { openProject, contextOfTask, definitionsOf } from "../../state/project-context";
 
 /** A workflow that the operator can start. */
 export type WorkflowChoice = {
@@ -18,7 +18,7 @@ export type WorkflowChoice = {
   /** It can end in a commit. */
   lands: boolean;
   /** Some phase of it reads or asks, and does not edit. */
-  hasProceedings: boolean;
+  hasDiscussion: boolean;
   takesItems: boolean;
 };
 
@@ -36,13 +36,13 @@ function choiceOf(workflow: Workflow, roles: ReadonlyMap<string, Role>): Workflo
     name: workflow.name,
     description: workflow.description,
     lands: canLand(workflow),
-    hasProceedings: phases.some(({ role }) => roles.get(role)?.access !== "edit"),
+    hasDiscussion: phases.some(({ role }) => roles.get(role)?.access !== "edit"),
     takesItems: workflow.phases[workflow.start]?.each === true,
   };
 }
 
-export function configOf(line: Line, projectId: number): ConfigView {
-  const project = line.store.projects.get(projectId);
+export function configOf(context: HomeContext, projectId: number): ConfigView {
+  const project = context.store.projects.get(projectId);
   const problems: Problem[] = [];
   const attempt = <T>(read: () => T): T | undefined => {
     try {
@@ -56,22 +56,22 @@ export function configOf(line: Line, projectId: number): ConfigView {
   const file = configFile(project.root);
   const isSetUp = existsSync(file);
   if (isSetUp) attempt(() => readProjectConfig(project.root));
-  attempt(() => readSettings(line.home.settingsFile));
-  const staff = attempt(() => staffOf(line, project));
-  const workflows = staff
-    ? [...staff.workflows.values()].filter(isStartable).map((one) => choiceOf(one, staff.roles))
+  attempt(() => readSettings(context.home.settingsFile));
+  const definitions = attempt(() => definitionsOf(context, project));
+  const workflows = definitions
+    ? [...definitions.workflows.values()].filter(isStartable).map((one) => choiceOf(one, definitions.roles))
     : [];
   return { configFile: file, isSetUp, problems, workflows };
 }
 
 /** Throws the refusal that a broken config, or with no project broken settings, would cause. */
-export function requireSoundConfig(line: Line, projectId: number | undefined): void {
-  readSettings(line.home.settingsFile);
-  const problems = projectId === undefined ? [] : configOf(line, projectId).problems;
+export function requireSoundConfig(context: HomeContext, projectId: number | undefined): void {
+  readSettings(context.home.settingsFile);
+  const problems = projectId === undefined ? [] : configOf(context, projectId).problems;
   // The broken files may be those of a branch that the operator is only looking at.
   const canGoOn = (task: Task): boolean =>
-    task.projectId === projectId && unlessRefused(() => siteOf(line, task)) !== undefined;
-  if (problems.length > 0 && !line.store.tasks.open().some(canGoOn))
+    task.projectId === projectId && unlessRefused(() => contextOfTask(context, task)) !== undefined;
+  if (problems.length > 0 && !context.store.tasks.open().some(canGoOn))
     throw new ConfigError(problems);
 }
 
@@ -92,9 +92,9 @@ export async function standingOf(folder: string, env: NodeJS.ProcessEnv): Promis
 
 
 /** Those that are granted or that the project's settings name, and that this process lacks. */
-export function missingSetupSecrets(line: Line, projectId: number): string[] {
-  const site = openSite(line, projectId);
-  const names = [...grantsOf(site).setupSecrets, ...secretsNamedByProject(site)];
-  return names.filter((name) => secretValue(site, name) === undefined);
+export function missingSetupSecrets(homeContext: HomeContext, projectId: number): string[] {
+  const context = openProject(homeContext, projectId);
+  const names = [...grantsOf(context).setupSecrets, ...secretsNamedByProject(context)];
+  return names.filter((name) => secretValue(context, name) === undefined);
 }
 

@@ -5,7 +5,7 @@ import { ballotOf } from "../../../core/tasks/wait";
 import { type Conclusion, conclusionText, current } from "../../../core/workflows/conclusion";
 import { OPERATOR } from "../../../core/workflows/prompt";
 import { latestPlan } from "../../work/flow/handover";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 
 export type ConclusionView = Pick<Conclusion, "seat" | "model" | "lineage"> & {
   summary: string;
@@ -29,7 +29,7 @@ export type Entry =
     }
   | { kind: "message"; text: string };
 
-export type Proceedings = {
+export type Discussion = {
   /** Oldest first. */
   entries: Entry[];
   warnings: string[];
@@ -49,7 +49,7 @@ function viewOf({
   return { seat, model, lineage, summary, fields, plan: plan ?? null };
 }
 
-function roundsOf({ store }: Line, task: Task, isItem: boolean): { round: number; entry: Entry }[] {
+function roundsOf({ store }: HomeContext, task: Task, isItem: boolean): { round: number; entry: Entry }[] {
   const all = store.conclusions.ofTask(task.id);
   const latest = new Set(current(all));
   const item = isItem ? { task: task.id, title: task.progress.item?.title ?? "" } : null;
@@ -65,14 +65,14 @@ function roundsOf({ store }: Line, task: Task, isItem: boolean): { round: number
     });
 }
 
-export function proceedingsOf(line: Line, task: Task): Proceedings {
-  const { store } = line;
+export function discussionOf(context: HomeContext, task: Task): Discussion {
+  const { store } = context;
   const items = store.tasks.itemsOf(task.id);
   const said = store.messages.ofTask(task.id).filter(({ from }) => from === OPERATOR);
   const turns = [
-    ...roundsOf(line, task, false),
+    ...roundsOf(context, task, false),
     ...items.flatMap((item) =>
-      roundsOf(line, item, true).map(({ entry }) => ({ round: item.progress.afterRound, entry })),
+      roundsOf(context, item, true).map(({ entry }) => ({ round: item.progress.afterRound, entry })),
     ),
     ...said.map(({ round, text }) => ({ round, entry: { kind: "message", text } as const })),
   ];
@@ -81,7 +81,7 @@ export function proceedingsOf(line: Line, task: Task): Proceedings {
     // A note to a builder is history, and no part of an exchange.
     entries: !isTalk ? [] : turns.toSorted((a, b) => a.round - b.round).map(({ entry }) => entry),
     warnings: [...new Set([task, ...items].flatMap(({ progress }) => progress.warnings))],
-    plan: latestPlan(line, task.id)?.output.plan ?? null,
+    plan: latestPlan(context, task.id)?.output.plan ?? null,
     choices: task.wait?.choices ?? [],
     ballot: ballotOf(task.wait) ?? null,
   };
@@ -104,9 +104,9 @@ function entryMarkdown(entry: Entry): string {
   return sections(...parts);
 }
 
-export function proceedingsMarkdown(
+export function discussionMarkdown(
   { id, title }: Pick<Task, "id" | "title">,
-  { entries, warnings }: Proceedings,
+  { entries, warnings }: Discussion,
 ): string {
   return sections(
     `# Task ${id}: ${inertMarkdown(title)}`,

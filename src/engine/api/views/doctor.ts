@@ -17,10 +17,10 @@ import type { Project } from "../../../store/projects";
 import { telegramAnswer } from "../chat/connection";
 import { iso } from "../../state/dates";
 import { forgeStanding } from "../../learning/issue-import";
-import { type Line, storeFile } from "../../state/context";
+import { type HomeContext, storeFile } from "../../state/context";
 import { viewAt } from "../commands/projects";
 import { browserOf } from "../../runs/drive";
-import { openSite, repositoryOf, type Site, trunkTip, usableSettings } from "../../state/project-context";
+import { openProject, repositoryOf, type ProjectContext, trunkTip, usableSettings } from "../../state/project-context";
 import { usesForge } from "./forge";
 import { jobsOf } from "./jobs";
 import { agentsKeptHere, workersAnswer } from "./workers";
@@ -45,15 +45,15 @@ export function storeFault(error: unknown): Finding[] {
   return [{ subject: "store", ok: false, text: error.because, next: error.next }];
 }
 
-async function storeAnswer({ home }: Line): Promise<Answer> {
+async function storeAnswer({ home }: HomeContext): Promise<Answer> {
   soundVersion(storeFile(home));
   const [latest] = backupsIn(home.backups);
   if (!latest) return `Sound. The engine copies it daily to ${home.backups}.`;
   return `Sound. The latest copy in ${home.backups} is of ${iso(latest.atMs)}.`;
 }
 
-async function gitAnswer(line: Line, project: Project): Promise<Answer> {
-  const repository = repositoryOf(line, project);
+async function gitAnswer(context: HomeContext, project: Project): Promise<Answer> {
+  const repository = repositoryOf(context, project);
   const version = await gitVersion(repository.git);
   if (typeof version !== "string") return version;
   return (
@@ -61,15 +61,15 @@ async function gitAnswer(line: Line, project: Project): Promise<Answer> {
   );
 }
 
-async function configAnswer(line: Line, project: Project): Promise<Answer> {
-  const site = openSite(line, project.id);
-  const tip = await trunkTip(site);
+async function configAnswer(homeContext: HomeContext, project: Project): Promise<Answer> {
+  const context = openProject(homeContext, project.id);
+  const tip = await trunkTip(context);
   if (tip.kind === "wait") return tip.wait;
-  const names = Object.keys(site.config.checks);
+  const names = Object.keys(context.config.checks);
   const checks = names.length > 0 ? `after these checks: ${listed(names)}` : "with no checks";
-  const flaky = new Set(line.store.checkRuns.flaky(project.id).map(subjectOf));
+  const flaky = new Set(homeContext.store.checkRuns.flaky(project.id).map(subjectOf));
   const warnings = [...flaky].map((name) => ` ${name} has been flaky.`);
-  return `Lands on ${site.trunk} ${checks}.${warnings.join("")}`;
+  return `Lands on ${context.trunk} ${checks}.${warnings.join("")}`;
 }
 
 async function sandboxAnswer({ sandbox }: Settings, path: string): Promise<Answer> {
@@ -78,39 +78,39 @@ async function sandboxAnswer({ sandbox }: Settings, path: string): Promise<Answe
 }
 
 /** Throws a refusal if the design rules or the kept flows cannot be used. */
-async function browserAnswer(site: Site): Promise<Answer> {
-  readBrowserFiles(site.project.root, site.config.browser);
-  return browserOf(site);
+async function browserAnswer(context: ProjectContext): Promise<Answer> {
+  readBrowserFiles(context.project.root, context.config.browser);
+  return browserOf(context);
 }
 
-async function channelAnswer(line: Line, channel: Channel, path: string): Promise<Answer> {
-  if (lacksKey(line, channel)) {
+async function channelAnswer(context: HomeContext, channel: Channel, path: string): Promise<Answer> {
+  if (lacksKey(context, channel)) {
     return {
       because: `This process does not have ${keySource(channel)}.`,
       next: "Set the variable, or run the engine where the key is.",
     };
   }
-  const billed = `Billed to ${accountOf(channel, line.store.channels.get(channel.name))}.`;
-  const env = { ...baseEnvironment(line, path, channel), ...secretsOf(line, channel) };
+  const billed = `Billed to ${accountOf(channel, context.store.channels.get(channel.name))}.`;
+  const env = { ...baseEnvironment(context, path, channel), ...secretsOf(context, channel) };
   const found = (await runnerOf(channel).diagnose?.(channel, env, path)) ?? "";
   return typeof found === "string" ? `${found} ${billed}`.trim() : found;
 }
 
 /** A worker examines its own channels as it starts. This machine's matter only for what stays here. */
-async function channelFindings(line: Line, settings: Settings, site?: Site): Promise<Finding[]> {
-  const kept = settings.executor && site && agentsKeptHere(site);
+async function channelFindings(homeContext: HomeContext, settings: Settings, context?: ProjectContext): Promise<Finding[]> {
+  const kept = settings.executor && context && agentsKeptHere(context);
   if (settings.executor && !kept) return [];
   const why = kept ? ` This machine runs ${kept}.` : "";
   const findings: Finding[] = [];
   for (const channel of settings.channels) {
-    const look = (): Promise<Answer> => channelAnswer(line, channel, line.env.PATH ?? "");
+    const look = (): Promise<Answer> => channelAnswer(homeContext, channel, homeContext.env.PATH ?? "");
     const finding = await examine(`channel ${channel.name}`, look);
     findings.push({ ...finding, text: finding.text + why });
   }
   return findings;
 }
 
-export async function diagnose(opened: Line, folder: string): Promise<Finding[]> {
+export async function diagnose(opened: HomeContext, folder: string): Promise<Finding[]> {
   const store = await examine("store", () => storeAnswer(opened));
   if (!store.ok) return [store];
   const view = viewAt(opened, folder);
@@ -118,24 +118,24 @@ export async function diagnose(opened: Line, folder: string): Promise<Finding[]>
     await examine("git", async () => gitAnswer(opened, (await view).project)),
     store,
   ];
-  const { line, project: known } = await view.catch(() => ({ line: opened, project: undefined }));
-  const { settingsFile } = line.home;
+  const { context: homeContext, project: known } = await view.catch(() => ({ context: opened, project: undefined }));
+  const { settingsFile } = homeContext.home;
   const settingsAnswer = async (): Promise<Answer> =>
     `Up to ${plural(readSettings(settingsFile).concurrency, "task")} at once. Change that in ${settingsFile}.`;
   findings.push(await examine("settings", settingsAnswer));
-  const settings = usableSettings(line);
+  const settings = usableSettings(homeContext);
   if (!settings) return findings;
 
-  const path = line.env.PATH ?? "";
-  if (known) findings.push(await examine("config", () => configAnswer(line, known)));
-  const site = known && unlessRefused(() => openSite(line, known.id));
-  if (site && usesForge(site)) findings.push(await examine("forge", () => forgeStanding(site)));
+  const path = homeContext.env.PATH ?? "";
+  if (known) findings.push(await examine("config", () => configAnswer(homeContext, known)));
+  const context = known && unlessRefused(() => openProject(homeContext, known.id));
+  if (context && usesForge(context)) findings.push(await examine("forge", () => forgeStanding(context)));
   findings.push(await examine("sandbox", () => sandboxAnswer(settings, path)));
-  if (site?.config.browser) findings.push(await examine("browser", () => browserAnswer(site)));
-  if (settings.executor) findings.push(await examine("workers", () => workersAnswer(line, known)));
-  findings.push(...(await channelFindings(line, settings, site)));
-  if (settings.telegram) findings.push(await examine("telegram", async () => telegramAnswer(line)));
-  for (const { name, schedule, fault } of jobsOf(line))
+  if (context?.config.browser) findings.push(await examine("browser", () => browserAnswer(context)));
+  if (settings.executor) findings.push(await examine("workers", () => workersAnswer(homeContext, known)));
+  findings.push(...(await channelFindings(homeContext, settings, context)));
+  if (settings.telegram) findings.push(await examine("telegram", async () => telegramAnswer(homeContext)));
+  for (const { name, schedule, fault } of jobsOf(homeContext))
     findings.push(await examine(`job ${name}`, async () => fault ?? `Runs at ${schedule}.`));
   return findings;
 }

@@ -5,7 +5,7 @@ import type { Colour } from "../../../core/decisions/facts";
 import type { Task } from "../../../core/tasks/task";
 import { plural } from "../../../core/text";
 import { debtsOf, type Gap, gapsOf, gapWords, type GateRecord, latestRound } from "../../../core/verdicts/evidence";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 import { galleryOf } from "./pictures";
 
 export const NOT_JUDGED = "It has not been judged.";
@@ -26,14 +26,14 @@ export type Evidence = {
   pictures?: Gallery;
 };
 
-export function evidenceOf(line: Line, task: Task): Evidence {
-  const { store } = line;
+export function evidenceOf(context: HomeContext, task: Task): Evidence {
+  const { store } = context;
   const records = store.gateResults.ofTask(task.id);
   const contracts = store.tasks.contracts(task.id);
   const isJudged = task.progress.stage !== "work" || task.wait !== null;
   const judged = latestRound(isJudged ? records : []).flatMap(({ notes }) => notes.criteria ?? []);
   const ballots = store.ballots.ofTask(task.id).filter(({ state }) => state !== "replaced");
-  const pictures = records.some(({ notes }) => notes.pictures) && galleryOf(line, task.id);
+  const pictures = records.some(({ notes }) => notes.pictures) && galleryOf(context, task.id);
   return {
     contractVersion: contracts.length,
     gates: records.flatMap(({ gate, round, outcome, summary }) =>
@@ -55,13 +55,13 @@ export function evidenceOf(line: Line, task: Task): Evidence {
 }
 
 
-export function gapsOfTask({ store }: Line, taskId: number): Gap[] {
+export function gapsOfTask({ store }: HomeContext, taskId: number): Gap[] {
   return gapsOf(store.tasks.get(taskId).progress.report, store.gateResults.ofTask(taskId));
 }
 
 /** The gates that did not run share the last entry, so that they do not bury the rest. */
-export function foldedGaps(line: Line, taskId: number): string[] {
-  const gaps = gapsOfTask(line, taskId);
+export function foldedGaps(context: HomeContext, taskId: number): string[] {
+  const gaps = gapsOfTask(context, taskId);
   const idle = gaps.filter(({ didRun }) => !didRun);
   if (idle.length < 2) return gaps.map(gapWords);
   const reasons = [...new Set(idle.map(({ text }) => text))].map((reason) => {

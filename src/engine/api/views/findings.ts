@@ -1,7 +1,7 @@
 // What the reviewers have found in one file of a task, placed on that file as it now stands.
 import { lineNow } from "../../../core/changes/line-comments";
 import type { GateRecord } from "../../../core/verdicts/evidence";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 import { fileAt } from "./changes";
 
 export type PlacedFinding = Pick<GateRecord, "gate" | "round"> & {
@@ -31,12 +31,12 @@ function foundIn({ notes, outcome }: GateRecord, path: string): Found[] {
 
 /** `text` is the version of the file that they are to be shown on. */
 export async function findingsOn(
-  line: Line,
+  context: HomeContext,
   taskId: number,
   { path, text }: { path: string; text: string },
 ): Promise<PlacedFinding[]> {
-  const { projectId } = line.store.tasks.get(taskId);
-  const records = line.store.gateResults.ofTask(taskId).filter((one) => one.outcome !== "skipped");
+  const { projectId } = context.store.tasks.get(taskId);
+  const records = context.store.gateResults.ofTask(taskId).filter((one) => one.outcome !== "skipped");
   // A pass that is remembered in a later round repeats its findings.
   const placed = new Map<string, PlacedFinding>();
   for (const record of records) {
@@ -44,7 +44,7 @@ export async function findingsOn(
     if (found.length === 0) continue;
     const { gate, round, candidate } = record;
     const [commit = ""] = candidate.split(" ");
-    const judged = await fileAt(line, projectId, commit, path);
+    const judged = await fileAt(context, projectId, commit, path);
     const isLatest = !records.some((later) => later.gate === gate && later.round > round);
     for (const finding of found) {
       const now = lineNow(judged, Math.trunc(finding.line), text);

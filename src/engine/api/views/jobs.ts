@@ -4,7 +4,7 @@ import { readSettings } from "../../../config/settings";
 import { type Obstacle, Refusal } from "../../../core/refusal";
 import type { TaskState } from "../../../core/tasks/task";
 import { iso } from "../../state/dates";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 import { filingOf, projectOfJob } from "../../schedule/filing";
 import { stateOfJob } from "../../schedule/scheduler";
 
@@ -24,9 +24,9 @@ export type JobView = {
   fault: Obstacle | null;
 };
 
-function faultOf(line: Line, job: Job): Obstacle | null {
+function faultOf(context: HomeContext, job: Job): Obstacle | null {
   try {
-    filingOf(line, job);
+    filingOf(context, job);
     return null;
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
@@ -35,24 +35,24 @@ function faultOf(line: Line, job: Job): Obstacle | null {
 }
 
 /** Of every project. Throws a refusal if the settings cannot be read. */
-export function jobsOf(line: Line): JobView[] {
-  return readSettings(line.home.settingsFile).jobs.map((job) => {
-    const { schedule, dueMs, last } = stateOfJob(line, job);
-    const state = last?.task ? line.store.tasks.get(last.task).state : null;
+export function jobsOf(context: HomeContext): JobView[] {
+  return readSettings(context.home.settingsFile).jobs.map((job) => {
+    const { schedule, dueMs, last } = stateOfJob(context, job);
+    const state = last?.task ? context.store.tasks.get(last.task).state : null;
     return {
       name: job.name,
-      projectId: projectOfJob(line, job)?.id ?? null,
+      projectId: projectOfJob(context, job)?.id ?? null,
       project: job.project,
       task: job.task,
       schedule,
       nextAt: dueMs === null ? null : iso(dueMs),
       last: last && { at: iso(last.atMs), task: last.task, state, note: last.note },
-      fault: faultOf(line, job),
+      fault: faultOf(context, job),
     };
   });
 }
 
 /** A job that has lost its project is everyone's concern. */
-export function jobsFor(line: Line, projectId: number): JobView[] {
-  return jobsOf(line).filter((job) => (job.projectId ?? projectId) === projectId);
+export function jobsFor(context: HomeContext, projectId: number): JobView[] {
+  return jobsOf(context).filter((job) => (job.projectId ?? projectId) === projectId);
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Gallery } from "../../../core/browser/gallery";
 import { stepWords } from "../../../core/browser/plan";
 import {
-  type Album,
+  type Capture,
   changedFirst,
   looksDifferent,
   sceneTitle,
@@ -12,18 +12,18 @@ import {
   viewWords,
 } from "../../../core/browser/report";
 import type { SuggestionView } from "../../../core/scorecard/shape";
-import { readAlbum } from "../../../sessions/browser/orders";
-import type { Line } from "../../state/context";
+import { readCapture } from "../../../sessions/browser/orders";
+import type { HomeContext } from "../../state/context";
 import { picturesFolder, picturesNote } from "../../runs/pictures";
 
 /** Each picture is a file's path. There are no scenes once retention has cleared them away. */
-export function galleryOf(line: Line, taskId: number): Gallery | undefined {
-  const note = picturesNote(line, taskId);
+export function galleryOf(context: HomeContext, taskId: number): Gallery | undefined {
+  const note = picturesNote(context, taskId);
   if (!note) return undefined;
-  const folder = picturesFolder(line.home, line.store.tasks.get(taskId));
-  const albumOf = (id: string | null): Album | null =>
-    id === null ? null : (readAlbum(join(folder, id)) ?? null);
-  const [after, before] = [albumOf(note.after), albumOf(note.before)];
+  const folder = picturesFolder(context.home, context.store.tasks.get(taskId));
+  const captureOf = (id: string | null): Capture | null =>
+    id === null ? null : (readCapture(join(folder, id)) ?? null);
+  const [after, before] = [captureOf(note.after), captureOf(note.before)];
   if (!after) return [];
   const findingsOn = (file: string): string[] =>
     (note.cited ?? []).filter((one) => one.file === file).map(({ text }) => text);
@@ -57,7 +57,7 @@ export function inlined(scene: Gallery[number]): Gallery[number] {
   };
 }
 
-export function openSuggestions({ store }: Line, projectId: number): SuggestionView[] {
+export function openSuggestions({ store }: HomeContext, projectId: number): SuggestionView[] {
   return store.suggestions.open(projectId).map(({ id, taskId: task, text, flow }) => {
     return {
       id,

@@ -6,7 +6,7 @@ import { taskFilter } from "../../../core/tasks/filter";
 import { isFinished, type Task } from "../../../core/tasks/task";
 import { ballotOf, needsOperator, type Wait } from "../../../core/tasks/wait";
 import type { Project } from "../../../store/projects";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 import { actionsFor, type TaskAction } from "../commands/table";
 import { ballotsToAnswer } from "./ballots";
 import { hasWork, summaryOf, type TaskSummary } from "./tasks";
@@ -37,7 +37,7 @@ export type BallotHeading = Pick<Ballot, "id" | "colour" | "topic" | "question" 
 
 export type Queue = { paused: boolean; items: QueueItem[]; ballots: BallotHeading[] };
 
-const MOST_FINISHED = 50;
+const MAX_FINISHED = 50;
 
 function groupOf(task: Task): Group {
   const { state, wait } = task;
@@ -50,9 +50,9 @@ function headingOf({ id, colour, topic, question, tasks }: Ballot): BallotHeadin
   return { id, colour, topic, question, tasks };
 }
 
-function itemOf(line: Line, project: Project, task: Task, ballots: Ballot[]): QueueItem {
+function itemOf(context: HomeContext, project: Project, task: Task, ballots: Ballot[]): QueueItem {
   return {
-    ...summaryOf(line, project, task),
+    ...summaryOf(context, project, task),
     projectId: project.id,
     group: groupOf(task),
     actions: actionsFor(task),
@@ -65,33 +65,33 @@ function itemOf(line: Line, project: Project, task: Task, ballots: Ballot[]): Qu
     canBeVetoed: ballots.some(
       ({ colour, tasks }) => colour === "yellow" && tasks.includes(task.id),
     ),
-    undoneBy: task.state === "done" ? (line.store.tasks.undoing(task.id)?.id ?? null) : null,
+    undoneBy: task.state === "done" ? (context.store.tasks.undoing(task.id)?.id ?? null) : null,
   };
 }
 
 /** Open tasks in the order they would start, then the latest finished ones, newest first. */
-export function queueOf(line: Line, projectId: number): Queue {
-  const { store } = line;
+export function queueOf(context: HomeContext, projectId: number): Queue {
+  const { store } = context;
   return store.read(() => {
     const project = store.projects.get(projectId);
-    const ballots = ballotsToAnswer(line, projectId);
+    const ballots = ballotsToAnswer(context, projectId);
     const open = store.tasks.open().filter((task) => task.projectId === projectId);
     const tasks = [
       ...open.toSorted(dispatchOrder),
-      ...store.tasks.latestFinished(projectId, MOST_FINISHED),
+      ...store.tasks.latestFinished(projectId, MAX_FINISHED),
     ];
-    const items = tasks.map((task) => itemOf(line, project, task, ballots));
+    const items = tasks.map((task) => itemOf(context, project, task, ballots));
     return { paused: project.paused, items, ballots: ballots.map(headingOf) };
   });
 }
 
 /** The latest finished tasks that match, however long ago they ended. */
-export function findFinished(line: Line, projectId: number, filter: string): QueueItem[] {
-  const { store } = line;
+export function findFinished(context: HomeContext, projectId: number, filter: string): QueueItem[] {
+  const { store } = context;
   return store.read(() => {
     const found = store.tasks.finishedHeadings(projectId).filter(taskFilter(filter));
-    const tasks = found.slice(0, MOST_FINISHED).map(({ id }) => store.tasks.get(id));
-    const [project, ballots] = [store.projects.get(projectId), ballotsToAnswer(line, projectId)];
-    return tasks.map((task) => itemOf(line, project, task, ballots));
+    const tasks = found.slice(0, MAX_FINISHED).map(({ id }) => store.tasks.get(id));
+    const [project, ballots] = [store.projects.get(projectId), ballotsToAnswer(context, projectId)];
+    return tasks.map((task) => itemOf(context, project, task, ballots));
   });
 }

@@ -8,7 +8,7 @@ import { bindingWindows, builderSlots, hasReset, isStale, isUnderPressure } from
 import { spanText } from "../../../core/time";
 import { accountOf, billingOf } from "../../../sessions/billing";
 import { Capacity } from "../../capacity/capacity";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 import { iso, midnightMs } from "../../state/dates";
 import { workersOf, type WorkersView } from "./workers";
 
@@ -50,15 +50,15 @@ export type Quota = {
 };
 
 function channelView(
-  line: Line,
+  context: HomeContext,
   settings: Settings,
   capacity: Capacity,
   channel: Channel,
 ): ChannelView {
   const { name, runner } = channel;
-  const nowMs = line.now();
+  const nowMs = context.now();
   const lane = capacity.lane(channel);
-  const state = line.store.channels.get(name);
+  const state = context.store.channels.get(name);
   const readings = [...lane.readings, ...lane.ownReadings];
   const binding = bindingWindows(readings, nowMs);
   const used = binding[0]?.used ?? 0;
@@ -81,7 +81,7 @@ function channelView(
     slots: stop
       ? 0
       : builderSlots(lane.allowsOverage ? 0 : used, lane.reserves, settings.concurrency),
-    running: line.store.sessions.open().filter((session) => session.channel === name).length,
+    running: context.store.sessions.open().filter((session) => session.channel === name).length,
     windows: windows.map((reading) => ({
       name: windowName(reading.window),
       used: hasReset(reading, nowMs) ? null : reading.used,
@@ -89,21 +89,21 @@ function channelView(
       readAt: iso(reading.atMs),
       stale: isStale(reading, nowMs) || hasReset(reading, nowMs),
     })),
-    today: totalCost(line.store.ledger.charges({ sinceMs: midnightMs(nowMs) }, name)),
+    today: totalCost(context.store.ledger.charges({ sinceMs: midnightMs(nowMs) }, name)),
   };
 }
 
 /** For the whole machine, since projects share its channels. Throws a refusal on broken settings. */
-export function quotaOf(line: Line): Quota {
-  const settings = readSettings(line.home.settingsFile);
-  return line.store.read(() => {
-    const capacity = new Capacity(line, settings);
+export function quotaOf(context: HomeContext): Quota {
+  const settings = readSettings(context.home.settingsFile);
+  return context.store.read(() => {
+    const capacity = new Capacity(context, settings);
     const { limitUsd, spentUsd, reservedUsd } = capacity.today;
     return {
-      channels: settings.channels.map((channel) => channelView(line, settings, capacity, channel)),
-      today: totalCost(line.store.ledger.charges({ sinceMs: midnightMs(line.now()) })),
+      channels: settings.channels.map((channel) => channelView(context, settings, capacity, channel)),
+      today: totalCost(context.store.ledger.charges({ sinceMs: midnightMs(context.now()) })),
       budget: { dailyUsd: limitUsd, spentUsd, reservedUsd, strict: settings.budget.strict },
-      workers: workersOf(line, settings),
+      workers: workersOf(context, settings),
     };
   });
 }

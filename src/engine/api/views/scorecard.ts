@@ -10,7 +10,7 @@ import { listed } from "../../../core/text";
 import { DAY_MS, spanText } from "../../../core/time";
 import type { Span } from "../../../store/outcomes";
 import { dateOf, iso, midnightMs } from "../../state/dates";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 import { ballotsToAnswer } from "./ballots";
 import { jobsFor } from "./jobs";
 import { openSuggestions } from "./pictures";
@@ -22,7 +22,7 @@ export type Period = { name: string; sinceMs: number | null; untilMs?: number };
 const HOUR_MS = 3_600_000;
 const NEVER_MS = Number.MAX_SAFE_INTEGER;
 
-export function lastLookMs({ store }: Line, projectId: number): number | null {
+export function lastLookMs({ store }: HomeContext, projectId: number): number | null {
   return store.projects.get(projectId).lookedAtMs;
 }
 
@@ -55,12 +55,12 @@ export function periodNamed(typed: string, nowMs: number): Period {
   return { name: `Since ${text.replace("t", " ")}`, sinceMs };
 }
 
-export function streamsOf({ store }: Line, projectId: number): string[] {
+export function streamsOf({ store }: HomeContext, projectId: number): string[] {
   return store.outcomes.streams(projectId);
 }
 
-function refuseUnknownStream(line: Line, { projectId, stream }: Span): void {
-  const streams = stream === null ? [] : streamsOf(line, projectId);
+function refuseUnknownStream(context: HomeContext, { projectId, stream }: Span): void {
+  const streams = stream === null ? [] : streamsOf(context, projectId);
   if (stream === null || streams.includes(stream)) return;
   const next =
     streams.length > 0
@@ -69,8 +69,8 @@ function refuseUnknownStream(line: Line, { projectId, stream }: Span): void {
   throw new Refusal(`This project has no stream "${stream}".`, next);
 }
 
-function figuresIn(line: Line, span: Span, nowMs: number): Figures {
-  const { store } = line;
+function figuresIn(context: HomeContext, span: Span, nowMs: number): Figures {
+  const { store } = context;
   const { projectId, sinceMs, untilMs } = span;
   const isOurs = (one: Pick<Ballot, "projectId" | "stream">): boolean =>
     one.projectId === projectId && (span.stream === null || one.stream === span.stream);
@@ -78,13 +78,13 @@ function figuresIn(line: Line, span: Span, nowMs: number): Figures {
   const facts = {
     ...store.outcomes.within(span),
     ballots: opened.filter(({ openedAtMs }) => openedAtMs < untilMs),
-    openBallots: ballotsToAnswer(line, projectId).filter(isOurs),
+    openBallots: ballotsToAnswer(context, projectId).filter(isOurs),
     openTasks: store.tasks.open().filter(isOurs),
-    brokenJobs: (unlessRefused(() => jobsFor(line, projectId)) ?? []).flatMap(({ name, fault }) =>
+    brokenJobs: (unlessRefused(() => jobsFor(context, projectId)) ?? []).flatMap(({ name, fault }) =>
       fault && span.stream === null ? { name, reason: fault.because, next: fault.next } : [],
     ),
   };
-  const suggestions = openSuggestions(line, projectId).filter(({ task }) =>
+  const suggestions = openSuggestions(context, projectId).filter(({ task }) =>
     isOurs(store.tasks.get(task)),
   );
   return {
@@ -93,7 +93,7 @@ function figuresIn(line: Line, span: Span, nowMs: number): Figures {
   };
 }
 
-function lookBack({ store }: Line, span: Span, nowMs: number): string | null {
+function lookBack({ store }: HomeContext, span: Span, nowMs: number): string | null {
   const latestMs = store.outcomes.latestMs({ ...span, sinceMs: 0 });
   if (latestMs === null) return null;
   const holdsIt = (name: string): boolean => (periodNamed(name, nowMs).sinceMs ?? 0) <= latestMs;
@@ -101,8 +101,8 @@ function lookBack({ store }: Line, span: Span, nowMs: number): string | null {
 }
 
 /** Broken settings hide the quota, and leave the rest standing. */
-function windowsOf(line: Line): Scorecard["quota"] {
-  const windows = unlessRefused(() => quotaOf(line))?.channels.flatMap((channel) =>
+function windowsOf(context: HomeContext): Scorecard["quota"] {
+  const windows = unlessRefused(() => quotaOf(context))?.channels.flatMap((channel) =>
     channel.windows.flatMap(({ name, used, stale }) =>
       used === null ? [] : { channel: channel.name, window: name, used, stale },
     ),
@@ -129,20 +129,20 @@ function tasksNamed({
 
 /** Throws a refusal if the project has no such stream. */
 export function scorecardOf(
-  line: Line,
+  context: HomeContext,
   projectId: number,
   period: Period,
   stream: string | null = null,
 ): Scorecard {
-  const { store } = line;
+  const { store } = context;
   // This waits for a landing that is being written. It bears an earlier time, and so would be
   // missing from this scorecard and from the next.
-  const nowMs = store.transaction(() => line.now());
+  const nowMs = store.transaction(() => context.now());
   const { name, sinceMs, untilMs = NEVER_MS } = period;
   const span = { projectId, stream, sinceMs: sinceMs ?? 0, untilMs };
   return store.read(() => {
-    refuseUnknownStream(line, span);
-    const figures = figuresIn(line, span, nowMs);
+    refuseUnknownStream(context, span);
+    const figures = figuresIn(context, span, nowMs);
     return {
       project: basename(store.projects.get(projectId).root),
       stream,
@@ -152,17 +152,17 @@ export function scorecardOf(
         until: iso(Math.min(nowMs, untilMs)),
       },
       verdict: verdictOf(figures),
-      lookBack: isQuiet(figures) ? lookBack(line, span, nowMs) : null,
+      lookBack: isQuiet(figures) ? lookBack(context, span, nowMs) : null,
       ...figures,
-      quota: windowsOf(line),
+      quota: windowsOf(context),
       titles: store.outcomes.titles(tasksNamed(figures)),
     };
   });
 }
 
 /** While this stays the same, so does a scorecard. Its countdowns move by the minute. */
-export function scorecardStamp(line: Line): string {
-  const { store } = line;
-  const minute = Math.floor(line.now() / 60_000);
+export function scorecardStamp(context: HomeContext): string {
+  const { store } = context;
+  const minute = Math.floor(context.now() / 60_000);
   return [minute, store.events.latestId(), store.history.stamp(), store.outcomes.stamp()].join(" ");
 }

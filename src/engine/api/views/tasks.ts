@@ -10,12 +10,12 @@ import type { Project } from "../../../store/projects";
 import type { Session } from "../../../store/sessions";
 import { iso } from "../../state/dates";
 import { fullHome } from "../../state/full-disk";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 import { taskIn } from "../../state/project-context";
 import { type Evidence, evidenceOf } from "./evidence";
 import { issueOf, type Link, pullRequestOf } from "./forge";
 import { confirmed, keptAt } from "../../repository/kept-work";
-import { type Proceedings, proceedingsOf } from "./discussion";
+import { type Discussion, discussionOf } from "./discussion";
 import { placedActivity } from "./workers";
 
 export type TaskSummary = {
@@ -59,7 +59,7 @@ export type TaskDetail = TaskSummary &
     /** The evidence behind `reason`. */
     detail: string | null;
     report: BuilderReport | null;
-    proceedings: Proceedings;
+    proceedings: Discussion;
     /** The issue that it was imported from or filed as. */
     issue: Link | null;
     /** The ref that git has its unlanded work at. */
@@ -68,14 +68,14 @@ export type TaskDetail = TaskSummary &
     history: { at: string; text: string }[];
   };
 
-function holdUp(line: Line, project: Project, task: Task): Obstacle | null {
-  if (task.wait) return confirmed(line, task, task.wait);
+function holdUp(context: HomeContext, project: Project, task: Task): Obstacle | null {
+  if (task.wait) return confirmed(context, task, task.wait);
   // With no room for the store, this cannot be written down.
-  const noRoom = (task.state === "running" || task.state === "landing") && fullHome(line.home);
+  const noRoom = (task.state === "running" || task.state === "landing") && fullHome(context.home);
   if (noRoom) return noRoom;
   if (task.state !== "queued" && task.state !== "landing") return null;
   if (project.paused) return { because: "The queue is paused.", next: "Resume it." };
-  const before = unfinished(line.store.tasks.dependencies(task.id));
+  const before = unfinished(context.store.tasks.dependencies(task.id));
   if (before.length === 0) return null;
   return {
     because: `It runs after ${numbered(before)}.`,
@@ -83,13 +83,13 @@ function holdUp(line: Line, project: Project, task: Task): Obstacle | null {
   };
 }
 
-function activityOf(line: Line, task: Task): string | null {
+function activityOf(context: HomeContext, task: Task): string | null {
   if (task.state !== "running" && task.state !== "landing") return null;
   const taskId = task.state === "running" ? task.id : null;
-  const session = line.store.sessions
+  const session = context.store.sessions
     .open()
     .find((open) => open.projectId === task.projectId && open.taskId === taskId);
-  const activity = session && placedActivity(line, session);
+  const activity = session && placedActivity(context, session);
   if (task.state === "landing") return activity ? `Landing. ${activity}` : "Landing";
   return (
     activity ??
@@ -97,11 +97,11 @@ function activityOf(line: Line, task: Task): string | null {
   );
 }
 
-export function summaryOf(line: Line, project: Project, task: Task): TaskSummary {
+export function summaryOf(context: HomeContext, project: Project, task: Task): TaskSummary {
   const { id, title, workflow, state, commit, priority, stream, wait } = task;
-  const cost = totalCost(line.store.ledger.charges({ taskId: id }));
+  const cost = totalCost(context.store.ledger.charges({ taskId: id }));
   const resumesAtMs = wait?.wake.by === "capacity" ? wait.wake.atMs : (wait?.retryAtMs ?? null);
-  const obstacle = holdUp(line, project, task);
+  const obstacle = holdUp(context, project, task);
   return {
     id,
     title,
@@ -114,32 +114,32 @@ export function summaryOf(line: Line, project: Project, task: Task): TaskSummary
     costUsd: wholeUsd(cost),
     cost,
     priority,
-    after: line.store.tasks.dependencies(id).map((dependency) => dependency.id),
+    after: context.store.tasks.dependencies(id).map((dependency) => dependency.id),
     size: task.progress.tier.size,
     sizeReason: task.progress.tier.because,
     stream,
     parent: task.parent,
     generation: task.generation,
     phase: task.progress.phase,
-    activity: activityOf(line, task),
+    activity: activityOf(context, task),
     resumesAt: resumesAtMs === null ? null : iso(resumesAtMs),
-    pullRequest: pullRequestOf(line, id),
+    pullRequest: pullRequestOf(context, id),
   };
 }
 
-export function summaryOfTask(line: Line, id: number): TaskSummary {
-  const task = line.store.tasks.get(id);
-  return summaryOf(line, line.store.projects.get(task.projectId), task);
+export function summaryOfTask(context: HomeContext, id: number): TaskSummary {
+  const task = context.store.tasks.get(id);
+  return summaryOf(context, context.store.projects.get(task.projectId), task);
 }
 
 /** Retrospectives and validations that are over are left out, unless `withAdvice`. */
-export function listTasks(line: Line, projectId: number, withAdvice = false): TaskSummary[] {
-  return line.store.read(() => {
-    const project = line.store.projects.get(projectId);
-    return line.store.tasks
+export function listTasks(context: HomeContext, projectId: number, withAdvice = false): TaskSummary[] {
+  return context.store.read(() => {
+    const project = context.store.projects.get(projectId);
+    return context.store.tasks
       .ofProject(projectId)
       .filter(({ isAdvisory, state }) => withAdvice || !isAdvisory || !isFinished(state))
-      .map((task) => summaryOf(line, project, task));
+      .map((task) => summaryOf(context, project, task));
   });
 }
 
@@ -148,26 +148,26 @@ export function hasWork({ progress: { work } }: Task): boolean {
 }
 
 /** Throws a refusal if the project has no such task. */
-export function showTask(line: Line, projectId: number, id: number): TaskDetail {
-  const { store } = line;
+export function showTask(context: HomeContext, projectId: number, id: number): TaskDetail {
+  const { store } = context;
   return store.read(() => {
     const project = store.projects.get(projectId);
-    const task = taskIn(line, project, id);
+    const task = taskIn(context, project, id);
     return {
-      ...summaryOf(line, project, task),
+      ...summaryOf(context, project, task),
       ...store.tasks.contract(id),
       detail: task.wait?.detail ?? null,
       report: task.progress.report,
-      proceedings: proceedingsOf(line, task),
-      issue: issueOf(line, id),
-      ref: keptAt(line, task),
+      proceedings: discussionOf(context, task),
+      issue: issueOf(context, id),
+      ref: keptAt(context, task),
       sessions: store.sessions.ofTask(id).flatMap((session) => {
         const { role, model, channel, costUsd, round, account, routing } = session;
         return role === null
           ? []
           : { role, model, channel, costUsd, cost: totalCost([session]), round, account, routing };
       }),
-      ...evidenceOf(line, task),
+      ...evidenceOf(context, task),
       history: store.events.ofTask(id).map(({ atMs, text }) => ({ at: iso(atMs), text })),
     };
   });

@@ -7,19 +7,19 @@ import { Capacity } from "../../capacity/capacity";
 import { isForgeDue } from "../../landing/pull-requests/sync";
 import { awaitsRoomToCollect, fullHome } from "../../state/full-disk";
 import { nextToValidate } from "../../learning/auto-queue";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 import { waitIsOver } from "../../work/waits";
 import { needsReconciling } from "../../repository/reconcile";
 import { hasJobDue } from "../../schedule/scheduler";
 import { usableSettings } from "../../state/project-context";
-import { hasPapersDue } from "../../state/work-branch";
+import { hasPagesDue } from "../../state/work-branch";
 
 /** Whether anything is under way, or will be within `horizonMs`, with no help from a person. */
-export function workIsDueWithin(line: Line, horizonMs: number): boolean {
-  const { store } = line;
-  const settings = usableSettings(line);
-  const capacity = settings && new Capacity(line, settings);
-  const isSoon = (atMs: number): boolean => atMs <= line.now() + horizonMs;
+export function workIsDueWithin(context: HomeContext, horizonMs: number): boolean {
+  const { store } = context;
+  const settings = usableSettings(context);
+  const capacity = settings && new Capacity(context, settings);
+  const isSoon = (atMs: number): boolean => atMs <= context.now() + horizonMs;
   const isDue = (task: Task): boolean => {
     const { wait } = task;
     switch (wait?.wake.by) {
@@ -42,10 +42,10 @@ export function workIsDueWithin(line: Line, horizonMs: number): boolean {
       case "items":
       case "files":
         if (wait.retries === "quiet" && isSoon(wait.retryAtMs ?? Infinity)) return true;
-        return waitIsOver(line, task);
+        return waitIsOver(context, task);
     }
   };
-  if (fullHome(line.home)) return false;
+  if (fullHome(context.home)) return false;
   // Whatever cannot be read is going nowhere, and must not hide the rest.
   const any = <T>(all: T[], test: (one: T) => boolean): boolean =>
     all.some((one) => unlessBroken(() => test(one)));
@@ -55,15 +55,15 @@ export function workIsDueWithin(line: Line, horizonMs: number): boolean {
     const projects = store.projects.all();
     if (any(store.sessions.open(), canBeCollected) || projects.some(({ intent }) => intent))
       return true;
-    if (any(projects, (project) => hasPapersDue(line, project))) return true;
-    if (any(projects, (project) => needsReconciling(line, project))) return true;
+    if (any(projects, (project) => hasPagesDue(context, project))) return true;
+    if (any(projects, (project) => needsReconciling(context, project))) return true;
     // A job that is yet to come does not count, or a nightly one would keep the machine up all day.
-    if (settings && unlessBroken(() => hasJobDue(line, settings) || nextToValidate(line, settings)))
+    if (settings && unlessBroken(() => hasJobDue(context, settings) || nextToValidate(context, settings)))
       return true;
     const open = store.tasks
       .open()
       .filter((task) => projects.some(({ id }) => id === task.projectId));
-    if (any(projects, (project) => isForgeDue(line, project, open))) return true;
+    if (any(projects, (project) => isForgeDue(context, project, open))) return true;
     const paused = store.projects.pausedIds();
     if (open.some(awaitsWorktree)) return true;
     return any(

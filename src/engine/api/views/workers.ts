@@ -6,13 +6,13 @@ import { Exchange } from "../../../git/exchange";
 import { obstacleIn, type Roster } from "../../../sessions/executors/temporal/fleet";
 import type { Project } from "../../../store/projects";
 import type { Session } from "../../../store/sessions";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 import { nameOnWorkers, refuseTrunksHome, unsendable } from "../../executors/temporal/send-files";
 import { progressOf } from "../../executors/temporal/returns";
 import { askRoster, lastRoster, outletOf } from "../../executors/temporal/roster";
-import { repositoryOf, type Site } from "../../state/project-context";
+import { repositoryOf, type ProjectContext } from "../../state/project-context";
 
-const MOST_LISTED = 20;
+const MAX_LISTED = 20;
 
 export type WorkersView = {
   address: string;
@@ -29,11 +29,11 @@ export type WorkersView = {
 };
 
 /** Undefined without an executor, and until an engine has first asked Temporal. */
-export function workersOf(line: Line, settings: Settings, asked?: Roster): WorkersView | undefined {
+export function workersOf(context: HomeContext, settings: Settings, asked?: Roster): WorkersView | undefined {
   const { executor, concurrency } = settings;
-  const roster = executor && (asked ?? lastRoster(line));
+  const roster = executor && (asked ?? lastRoster(context));
   if (!executor || !roster) return undefined;
-  const runs = line.store.remoteRuns.open();
+  const runs = context.store.remoteRuns.open();
   const on = (name: string | null): number => runs.filter(({ worker }) => worker === name).length;
   const obstacle = obstacleIn(roster, executor);
   const { address, namespace, taskQueue } = executor;
@@ -49,22 +49,22 @@ export function workersOf(line: Line, settings: Settings, asked?: Roster): Worke
 }
 
 /** Asks Temporal now, so it needs no engine. Throws a refusal without an executor. */
-export async function askWorkers(line: Line): Promise<WorkersView> {
-  const settings = readSettings(line.home.settingsFile);
-  const outlet = outletOf(line, settings);
-  const view = outlet && workersOf(line, settings, await askRoster(outlet));
+export async function askWorkers(context: HomeContext): Promise<WorkersView> {
+  const settings = readSettings(context.home.settingsFile);
+  const outlet = outletOf(context, settings);
+  const view = outlet && workersOf(context, settings, await askRoster(outlet));
   if (view) return view;
   throw new Refusal(
     "Every session runs on this machine.",
-    `To use workers, add "executor" to ${line.home.settingsFile}.`,
+    `To use workers, add "executor" to ${context.home.settingsFile}.`,
   );
 }
 
 /** What an open session is doing, and where if not here. */
-export function placedActivity(line: Line, { id, activity }: Session): string {
-  const run = line.store.remoteRuns.ofSession(id);
+export function placedActivity(context: HomeContext, { id, activity }: Session): string {
+  const run = context.store.remoteRuns.ofSession(id);
   if (!run) return activity;
-  if (progressOf(line, { id })?.unfetched) return `Cannot fetch its edits from ${run.remote}`;
+  if (progressOf(context, { id })?.unfetched) return `Cannot fetch its edits from ${run.remote}`;
   return run.worker === null ? "Waiting for a free worker" : `${activity} on ${run.worker}`;
 }
 
@@ -84,14 +84,14 @@ export function workersText(view: WorkersView): string {
 /** A heading, and then a line for each fact. */
 export function workersLines(view: WorkersView): string[] {
   const { taskQueue, address, workers, queued, concurrency, stopped } = view;
-  const rows = workers.slice(0, MOST_LISTED).map(({ name, host, slots, running }) => {
+  const rows = workers.slice(0, MAX_LISTED).map(({ name, host, slots, running }) => {
     const where = host === name ? "" : ` on ${host}`;
     return `${name}${where}: ${running} of ${plural(slots, "slot")} in use`;
   });
   return [
     `Workers on "${taskQueue}" at ${address}`,
     ...(stopped ? [stopped.reason, stopped.next] : rows),
-    workers.length > MOST_LISTED && `and ${workers.length - MOST_LISTED} more`,
+    workers.length > MAX_LISTED && `and ${workers.length - MAX_LISTED} more`,
     queued > 0 && `Waiting for a free slot: ${plural(queued, "session")}`,
     totals(view).slots > concurrency &&
       `At most ${plural(concurrency, "task")} run at once. Raise "concurrency" to use every slot.`,
@@ -99,7 +99,7 @@ export function workersLines(view: WorkersView): string[] {
 }
 
 /** The agents that run on this machine although there are workers, if any do. */
-export function agentsKeptHere({ project, config, settings }: Site): string | undefined {
+export function agentsKeptHere({ project, config, settings }: ProjectContext): string | undefined {
   if (unsendable(project)) return "this project's sessions";
   const kept = [
     config.browser?.lenses && "the browser gate's lenses",
@@ -109,15 +109,15 @@ export function agentsKeptHere({ project, config, settings }: Site): string | un
 }
 
 /** For the doctor. */
-export async function workersAnswer(line: Line, project?: Project): Promise<string | Obstacle> {
-  const view = await askWorkers(line);
+export async function workersAnswer(context: HomeContext, project?: Project): Promise<string | Obstacle> {
+  const view = await askWorkers(context);
   if (view.stopped) return { because: view.stopped.reason, next: view.stopped.next };
   const summary = `${workersText(view)}.`;
-  const remote = readSettings(line.home.settingsFile).executor?.remote;
+  const remote = readSettings(context.home.settingsFile).executor?.remote;
   if (!project || remote === undefined) return summary;
   const kept = unsendable(project);
   if (kept) return `${summary} This project's sessions run here, since it has ${kept}.`;
-  const repository = repositoryOf(line, project);
+  const repository = repositoryOf(context, project);
   await refuseTrunksHome(repository, remote);
   await new Exchange(repository.git, remote).require();
   return `${summary} Their folder for this project is projects/${nameOnWorkers(project)}.`;

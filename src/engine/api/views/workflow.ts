@@ -5,8 +5,8 @@ import { isFinished, type Task, type TaskState } from "../../../core/tasks/task"
 import { spanText } from "../../../core/time";
 import { branchesOf, effects, gatesOf, isEffect, type Phase, questionOf, targetsOf, type Workflow } from "../../../core/workflows/workflow";
 import { gatesNamed } from "../../../gates/catalogue";
-import type { Line } from "../../state/context";
-import { openSite, type Site, taskIn } from "../../state/project-context";
+import type { HomeContext } from "../../state/context";
+import { openProject, type ProjectContext, taskIn } from "../../state/project-context";
 
 export type WorkflowNode = {
   name: string;
@@ -58,8 +58,8 @@ function marksOf(phase: Phase): string[] {
   return marks.filter((mark) => typeof mark === "string");
 }
 
-function gatesAt({ staff, config }: Site, phase: Phase): string[] {
-  if (staff.roles.get(phase.role)?.access !== "edit")
+function gatesAt({ definitions, config }: ProjectContext, phase: Phase): string[] {
+  if (definitions.roles.get(phase.role)?.access !== "edit")
     return phase.criteria.length > 0 ? ["criteria"] : [];
   return gatesNamed(gatesOf(phase, { isSeed: false, criteria: phase.criteria }), config).map(
     ({ name }) => name,
@@ -73,15 +73,15 @@ function positionOf({ id, title, state, progress }: Task): WorkflowGraph["positi
 
 /** Of a workflow by its name, or of a task's by the task's number. Throws a refusal. */
 export function workflowGraph(
-  line: Line,
+  homeContext: HomeContext,
   projectId: number,
   which: string | number,
 ): WorkflowGraph {
-  const site = openSite(line, projectId);
-  const task = typeof which === "number" ? taskIn(line, site.project, which) : undefined;
-  const workflow = site.staff.workflows.get(task?.workflow ?? String(which));
+  const context = openProject(homeContext, projectId);
+  const task = typeof which === "number" ? taskIn(homeContext, context.project, which) : undefined;
+  const workflow = context.definitions.workflows.get(task?.workflow ?? String(which));
   if (!workflow) {
-    const next = `Choose one of: ${[...site.staff.workflows.keys()].join(", ")}.`;
+    const next = `Choose one of: ${[...context.definitions.workflows.keys()].join(", ")}.`;
     throw new Refusal(`There is no workflow "${task?.workflow ?? which}".`, next, "input");
   }
   const phases = Object.entries(workflow.phases);
@@ -93,14 +93,14 @@ export function workflowGraph(
       kind: question ? "operator" : "role",
       text,
       marks: marksOf(phase),
-      gates: gatesAt(site, phase),
+      gates: gatesAt(context, phase),
     };
   });
   const ends = [...new Set(phases.flatMap(([, phase]) => targetsOf(phase)))].filter(isEffect);
   const edges = phases.flatMap(([from, phase]) => {
     const { to, rounds } = phase.retry;
     const retries =
-      gatesAt(site, phase).length > 0
+      gatesAt(context, phase).length > 0
         ? [{ from, to, label: `up to ${rounds} rounds`, isRetry: true }]
         : [];
     return [
@@ -113,8 +113,8 @@ export function workflowGraph(
       ...retries,
     ];
   });
-  const family = task ? [task, ...line.store.tasks.itemsOf(task.id)] : [];
-  const owner = task?.parent ? line.store.tasks.get(task.parent) : task;
+  const family = task ? [task, ...homeContext.store.tasks.itemsOf(task.id)] : [];
+  const owner = task?.parent ? homeContext.store.tasks.get(task.parent) : task;
   return {
     name: workflow.name,
     description: workflow.description,
@@ -131,8 +131,8 @@ export function workflowGraph(
     edges,
     positions: family.map(positionOf),
     visited: [...new Set(family.flatMap(({ progress }) => Object.keys(progress.visits)))],
-    mostUsd: owner?.budgetUsd ?? site.settings.budget.taskUsd,
+    mostUsd: owner?.budgetUsd ?? context.settings.budget.taskUsd,
     limits: limitWords(workflow),
-    cost: task ? totalCost(line.store.ledger.charges({ taskId: task.id })) : null,
+    cost: task ? totalCost(homeContext.store.ledger.charges({ taskId: task.id })) : null,
   };
 }

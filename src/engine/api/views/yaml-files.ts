@@ -7,7 +7,7 @@ import { configSchema } from "../../../config/project-config";
 import { settingsSchema } from "../../../config/settings";
 import { workflowSchema } from "../../../config/roles-and-workflows";
 import { ConfigError, parseYaml, type Problem } from "../../../config/yaml-file";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 
 export type { Completion, Problem };
 
@@ -33,8 +33,8 @@ function problemsIn(file: string, text: string, schema: z.ZodType): Problem[] {
 }
 
 /** Undefined for any other file. */
-export function yamlFileAt(projects: { line: Line }[], file: string): YamlFile | undefined {
-  const isSettings = projects.some(({ line }) => relative(line.home.settingsFile, file) === "");
+export function yamlFileAt(projects: { context: HomeContext }[], file: string): YamlFile | undefined {
+  const isSettings = projects.some(({ context }) => relative(context.home.settingsFile, file) === "");
   const schema = isSettings
     ? settingsSchema
     : BY_PATH.find(([path]) => path.test(file.replaceAll(sep, "/")))?.[1];

@@ -15,7 +15,7 @@ import { isWhole, type Place } from "../../../git/worktree";
 import type { Session } from "../../../store/sessions";
 import type { Worktree } from "../../../store/worktrees";
 import { saysDiskIsFull } from "../../../system/disk";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 import { isAway } from "../../state/repository-presence";
 import { repositoryOf } from "../../state/project-context";
 import { logEvent, moveTask } from "../../state/transitions";
@@ -27,16 +27,16 @@ const SNAPSHOT_TRIES = 3;
 
 type Ended = { session: Session; ending: Ending; worktree: Worktree; place: Place };
 
-function snapshot(line: Line, taskId: number, ended: Ended): Promise<Edits> {
+function snapshot(context: HomeContext, taskId: number, ended: Ended): Promise<Edits> {
   const { kept, lease } = ended.worktree;
-  return commitEdits(line, taskId, ended, (repository, base) =>
+  return commitEdits(context, taskId, ended, (repository, base) =>
     snapshotWork(repository, ended.place, { base, kept, copied: lease?.copied ?? [] }),
   );
 }
 
 /** Edits that git cannot take are moved out of the pool, where the next task would wipe them. */
-async function salvage(line: Line, { session, place }: Ended, error: unknown): Promise<Wait> {
-  const folder = join(line.home.worktrees, `salvaged-from-session-${session.uid}`);
+async function salvage(context: HomeContext, { session, place }: Ended, error: unknown): Promise<Wait> {
+  const folder = join(context.home.worktrees, `salvaged-from-session-${session.uid}`);
   if (existsSync(place.path)) await rename(place.path, folder);
   const kept = existsSync(folder) ? `Its files are in ${folder}.` : "Its worktree is gone.";
   return forOperator({
@@ -50,28 +50,28 @@ async function salvage(line: Line, { session, place }: Ended, error: unknown): P
  * must it inherit edits to a submodule that set-up has filled, which no reset undoes.
  */
 async function changesInstall(
-  line: Line,
+  context: HomeContext,
   { session, worktree }: Ended,
   { work, losses }: Edits,
 ): Promise<boolean> {
   if (worktree.setupStamp === null) return false;
   if (losses.some(({ kind }) => kind === "submodule")) return true;
-  const { git } = repositoryOf(line, line.store.projects.get(session.projectId));
+  const { git } = repositoryOf(context, context.store.projects.get(session.projectId));
   return (await changedFiles(git, work)).some(({ path }) => isDependencyFile(path));
 }
 
 /** Whatever became of the builder, its edits are kept. Returns what to write with the ending. */
-async function keepEdits(line: Line, taskId: number, ended: Ended): Promise<() => void> {
-  if (isAway(line.store.projects.get(ended.session.projectId)))
-    return () => holdEdits(line, taskId, ended.worktree);
+async function keepEdits(context: HomeContext, taskId: number, ended: Ended): Promise<() => void> {
+  if (isAway(context.store.projects.get(ended.session.projectId)))
+    return () => holdEdits(context, taskId, ended.worktree);
   let failure: unknown;
   for (let tries = 0; tries < SNAPSHOT_TRIES; tries++) {
     try {
-      const edits = await snapshot(line, taskId, ended);
-      const isInstallStale = await changesInstall(line, ended, edits);
+      const edits = await snapshot(context, taskId, ended);
+      const isInstallStale = await changesInstall(context, ended, edits);
       return () => {
-        recordWork(line, taskId, edits);
-        if (isInstallStale) line.store.worktrees.update(ended.worktree.id, { setupStamp: null });
+        recordWork(context, taskId, edits);
+        if (isInstallStale) context.store.worktrees.update(ended.worktree.id, { setupStamp: null });
       };
     } catch (error) {
       // The session stays open, and this is tried again.
@@ -79,37 +79,37 @@ async function keepEdits(line: Line, taskId: number, ended: Ended): Promise<() =
       failure = error;
     }
   }
-  const task = line.store.tasks.get(taskId);
-  const wait = await salvage(line, ended, failure);
+  const task = context.store.tasks.get(taskId);
+  const wait = await salvage(context, ended, failure);
   return () =>
     task.state === "running"
-      ? moveTask(line, task, (now) => park(now, wait))
-      : logEvent(line, ended.session, obstacleText(wait));
+      ? moveTask(context, task, (now) => park(now, wait))
+      : logEvent(context, ended.session, obstacleText(wait));
 }
 
 async function keepInstall(
-  line: Line,
+  context: HomeContext,
   setupStamp: string,
   { session, worktree, place }: Ended,
 ): Promise<() => void> {
-  const repository = repositoryOf(line, line.store.projects.get(session.projectId));
+  const repository = repositoryOf(context, context.store.projects.get(session.projectId));
   const kept = await new SavedSetup(repository, place.path).finish(() =>
     madeBySetup(repository, place, worktree.lease?.copied ?? []),
   );
-  return () => line.store.worktrees.update(worktree.id, { setupStamp, kept });
+  return () => context.store.worktrees.update(worktree.id, { setupStamp, kept });
 }
 
-async function keepLeavings(line: Line, ended: Ended): Promise<(() => void) | undefined> {
+async function keepOutputs(context: HomeContext, ended: Ended): Promise<(() => void) | undefined> {
   const { session, ending, worktree, place } = ended;
-  if (session.edits && session.taskId !== null) return keepEdits(line, session.taskId, ended);
+  if (session.edits && session.taskId !== null) return keepEdits(context, session.taskId, ended);
   const installing = worktree.lease?.installing;
   const succeeded = ending.outcome.kind === "exited" && ending.outcome.code === 0;
   if (installing === undefined || !succeeded || !isWhole(place)) return undefined;
-  return keepInstall(line, installing, ended);
+  return keepInstall(context, installing, ended);
 }
 
-export async function collect(line: Line, session: Session, ending: Ending): Promise<Collected> {
-  const worktree = line.store.worktrees.get(session.worktreeId);
-  const place = placeOf(line, line.store.projects.get(session.projectId), worktree);
-  return { ending, record: await keepLeavings(line, { session, ending, worktree, place }) };
+export async function collect(context: HomeContext, session: Session, ending: Ending): Promise<Collected> {
+  const worktree = context.store.worktrees.get(session.worktreeId);
+  const place = placeOf(context, context.store.projects.get(session.projectId), worktree);
+  return { ending, record: await keepOutputs(context, { session, ending, worktree, place }) };
 }

@@ -4,7 +4,7 @@ import { restoreTracked } from "../../../git/reset";
 import { gitFor, type Place } from "../../../git/worktree";
 import { wholeOutput } from "../../../sessions/activity-log";
 import type { Session } from "../../../store/sessions";
-import { type Line, sessionFolder } from "../../state/context";
+import { type HomeContext, sessionFolder } from "../../state/context";
 import { withoutKnownSecrets } from "../../state/secrets";
 import { ready, type Step } from "../../state/step";
 import { savedSetupOf } from "../../worktrees/check-out";
@@ -18,38 +18,38 @@ import { collect } from "./collect";
 export const local: ExecutorSteps = {
   isOnThisMachine: true,
   prepare,
-  startAgent: ({ site, task }, wanted) => launch(site, task, wanted),
+  startAgent: ({ context, task }, wanted) => launch(context, task, wanted),
   check,
   collect,
-  async countTests(line, checks) {
-    const outputs = await Promise.all(checks.map((session) => outputOf(line, session)));
+  async countTests(context, checks) {
+    const outputs = await Promise.all(checks.map((session) => outputOf(context, session)));
     return passingTests(outputs.join("\n"));
   },
 };
 
 /** A count from the end alone would miss earlier packages. */
-async function outputOf(line: Line, { id, outcome }: Session): Promise<string> {
-  return outcome?.kind === "exited" ? wholeOutput(sessionFolder(line, id), outcome.tail) : "";
+async function outputOf(context: HomeContext, { id, outcome }: Session): Promise<string> {
+  return outcome?.kind === "exited" ? wholeOutput(sessionFolder(context, id), outcome.tail) : "";
 }
 
-async function leavings({ site, worktree }: Job, place: Place, run: CleanRun): Promise<Checked> {
+async function leftBehind({ context, worktree }: Job, place: Place, run: CleanRun): Promise<Checked> {
   const [check = "", command = ""] = Object.entries(run.commands).at(-1) ?? [];
-  const { kept, lease: held } = site.store.worktrees.get(worktree.id);
+  const { kept, lease: held } = context.store.worktrees.get(worktree.id);
   const failure = run.mustLeaveNoDiff
-    ? await diffLeftBy(gitFor(site.repository, place), { check, command }, [
+    ? await diffLeftBy(gitFor(context.repository, place), { check, command }, [
         ...kept,
         ...(held?.copied ?? []),
       ])
     : null;
   await run.harvest?.(place.path);
   return {
-    failure: withoutKnownSecrets(site, failure),
+    failure: withoutKnownSecrets(context, failure),
     outputs: run.outputs && (await readOutputs(place.path, run.outputs)),
   };
 }
 
 async function check(job: Job, run: CleanRun): Promise<Step<Checked>> {
-  const { site, task, worktree } = job;
+  const { context, task, worktree } = job;
   const { commit } = job.contents;
   const prepared = await prepare(job);
   if (prepared.kind !== "ready") return prepared;
@@ -58,18 +58,18 @@ async function check(job: Job, run: CleanRun): Promise<Step<Checked>> {
 
   for (const [index, [check, command]] of Object.entries(run.commands).entries()) {
     const one = { check, command, isTrunks: commit === run.trunk };
-    const result = commandResult(site, worktree, one);
+    const result = commandResult(context, worktree, one);
     if (result?.kind === "ready" && result.value === null) continue;
     if (result) return result.kind === "ready" ? ready({ failure: result.value }) : result;
     // An earlier check's build output may be needed, but its edits to the tree must not count.
-    if (index > 0) await restoreTracked(site.repository, place, commit);
-    return startCommand(site, task, worktree, place, {
+    if (index > 0) await restoreTracked(context.repository, place, commit);
+    return startCommand(context, task, worktree, place, {
       ...one,
       base: run.trunk,
       subject: run.label,
       adapt: run.adapt,
     });
   }
-  if (commit === run.trunk) await savedSetupOf(site, worktree)?.keepDownloads();
-  return ready(await leavings(job, place, run));
+  if (commit === run.trunk) await savedSetupOf(context, worktree)?.keepDownloads();
+  return ready(await leftBehind(job, place, run));
 }

@@ -6,7 +6,7 @@ import { isShell, type SessionSpec } from "../../../sessions/spec";
 import type { RemoteRun } from "../../../store/remote-runs";
 import { haltOnFullHome } from "../../state/full-disk";
 import { knownSecrets } from "../../state/secrets";
-import type { Site } from "../../state/project-context";
+import type { ProjectContext } from "../../state/project-context";
 import { type Halt, pending } from "../../state/step";
 import { enter, type Entry, type Launch, withCleanPrompt } from "../../worktrees/launch";
 import { hasBegunHere } from "../../worktrees/pool";
@@ -17,57 +17,57 @@ import { type Outlet, outletOf } from "./roster";
 type Errand = { outlet: Outlet; run: RemoteRun & { parcel: Parcel } };
 
 /** Undefined unless the lease on this worktree has had its files sent ahead. */
-export function errandIn(site: Site, worktreeId: number): Errand | undefined {
-  const outlet = outletOf(site, site.settings);
-  const lease = outlet && site.store.worktrees.get(worktreeId).lease;
+export function errandIn(context: ProjectContext, worktreeId: number): Errand | undefined {
+  const outlet = outletOf(context, context.settings);
+  const lease = outlet && context.store.worktrees.get(worktreeId).lease;
   if (!outlet || !lease || hasBegunHere(lease)) return undefined;
-  const run = site.store.remoteRuns.named(lease.id);
+  const run = context.store.remoteRuns.named(lease.id);
   if (!run?.parcel || run.staysHere) return undefined;
   return { outlet, run: { ...run, parcel: run.parcel } };
 }
 
 /** Undefined for a session that is not an agent's. */
 function agentJob(
-  site: Site,
+  context: ProjectContext,
   channel: string | null | undefined,
   { work, env, limits }: Omit<SessionSpec, "token">,
 ): AgentJob | undefined {
   if (isShell(work) || !channel) return undefined;
-  const own = site.settings.channels.find(({ name }) => name === channel)?.env ?? {};
+  const own = context.settings.channels.find(({ name }) => name === channel)?.env ?? {};
   const isOfTheTask = ([name]: [string, string]): boolean =>
     name.startsWith("MILLWRIGHT_") && name !== SELF_CHECK_VARIABLE && !(name in own);
   const variables = Object.fromEntries(Object.entries(env).filter(isOfTheTask));
-  const hasStrictBudget = site.settings.budget.strict;
+  const hasStrictBudget = context.settings.budget.strict;
   return { kind: "agent", channel, work, variables, limits, hasStrictBudget };
 }
 
-function orderFor(site: Site, { run }: Errand, job: Order["job"]): Order {
-  const { env, copy, checkTimeout } = site.config;
+function orderFor(context: ProjectContext, { run }: Errand, job: Order["job"]): Order {
+  const { env, copy, checkTimeout } = context.config;
   // The schema drops what it does not name, such as the path of the agent's program.
   return orderSchema.parse({
     format: 2,
     run: run.name,
-    project: nameOnWorkers(site.project),
+    project: nameOnWorkers(context.project),
     parcel: run.parcel,
     env,
     copy,
     commandTimeMs: checkTimeout,
-    needsSandbox: site.settings.sandbox.mode === "required",
+    needsSandbox: context.settings.sandbox.mode === "required",
     job,
   } satisfies Order);
 }
 
 export function sendAway(
-  site: Site,
+  context: ProjectContext,
   task: Task | null,
   entry: Entry,
   errand: Errand,
   job: Order["job"],
 ): Halt {
-  const order = orderFor(site, errand, job);
-  const id = site.store.transaction(() => {
-    const sessionId = enter(site, task, entry);
-    if (sessionId !== undefined) site.store.remoteRuns.update(errand.run.id, { sessionId });
+  const order = orderFor(context, errand, job);
+  const id = context.store.transaction(() => {
+    const sessionId = enter(context, task, entry);
+    if (sessionId !== undefined) context.store.remoteRuns.update(errand.run.id, { sessionId });
     return sessionId;
   });
   const { executor, settings } = errand.outlet;
@@ -76,16 +76,16 @@ export function sendAway(
   return pending;
 }
 
-export async function sendAgent({ site, task, worktree }: Job, wanted: Launch): Promise<Halt> {
+export async function sendAgent({ context, task, worktree }: Job, wanted: Launch): Promise<Halt> {
   // What it did could not be kept.
-  const noRoom = haltOnFullHome(site.home);
-  const errand = errandIn(site, worktree.id);
+  const noRoom = haltOnFullHome(context.home);
+  const errand = errandIn(context, worktree.id);
   if (noRoom || !errand) return noRoom ?? pending;
-  const spec = withCleanPrompt(wanted.spec, knownSecrets(site));
-  const job = agentJob(site, wanted.record.channel, spec);
-  if (job && fitsPayload(orderFor(site, errand, job)))
-    return sendAway(site, task, wanted, errand, job);
+  const spec = withCleanPrompt(wanted.spec, knownSecrets(context));
+  const job = agentJob(context, wanted.record.channel, spec);
+  if (job && fitsPayload(orderFor(context, errand, job)))
+    return sendAway(context, task, wanted, errand, job);
   // The next step makes the worktree ready on this machine.
-  site.store.remoteRuns.update(errand.run.id, { staysHere: true });
+  context.store.remoteRuns.update(errand.run.id, { staysHere: true });
   return pending;
 }

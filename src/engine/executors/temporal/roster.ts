@@ -8,23 +8,23 @@ import { readJson } from "../../../sessions/read-json";
 import { type Roster, rosterSchema } from "../../../sessions/executors/temporal/fleet";
 import type { RemoteExecutor } from "../../../sessions/executors/temporal/remote-executor";
 import { raiseSignal } from "../../../system/signal";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 
 export type Outlet = { executor: RemoteExecutor; settings: ExecutorSettings };
 
 /** Undefined where every session runs here: with no `executor` setting, and in a drill. */
-export function outletOf({ executor }: Line, settings: Settings | undefined): Outlet | undefined {
+export function outletOf({ executor }: HomeContext, settings: Settings | undefined): Outlet | undefined {
   if (!settings?.executor || !executor.workers) return undefined;
   return { executor: executor.workers, settings: settings.executor };
 }
 
 /** It changes only when the answer does, which is what wakes a task that waits for a worker. */
-export function rosterFile({ home }: Line): string {
+export function rosterFile({ home }: HomeContext): string {
   return join(home.state, "workers.json");
 }
 
-export function lastRoster(line: Line): Roster | undefined {
-  return readJson(rosterFile(line), rosterSchema);
+export function lastRoster(context: HomeContext): Roster | undefined {
+  return readJson(rosterFile(context), rosterSchema);
 }
 
 export function askRoster({ executor, settings }: Outlet): Promise<Roster> {
@@ -32,12 +32,12 @@ export function askRoster({ executor, settings }: Outlet): Promise<Roster> {
 }
 
 /** For the engine alone. Another process may lack its key, and would record a fault of its own. */
-export async function refreshRoster(line: Line, outlet: Outlet): Promise<Roster> {
+export async function refreshRoster(context: HomeContext, outlet: Outlet): Promise<Roster> {
   const roster = await askRoster(outlet);
-  const file = rosterFile(line);
+  const file = rosterFile(context);
   const text = JSON.stringify(roster);
   if (existsSync(file) && readFileSync(file, "utf8") === text) return roster;
   writeAtomically(file, text);
-  raiseSignal(line.home.signals);
+  raiseSignal(context.home.signals);
   return roster;
 }

@@ -12,7 +12,7 @@ import { obstacleIn } from "../../../sessions/executors/temporal/fleet";
 import type { Parcel } from "../../../sessions/executors/temporal/protocol";
 import { folderOf, type Project } from "../../../store/projects";
 import { knownSecrets } from "../../state/secrets";
-import { type Site, whenFilesChange } from "../../state/project-context";
+import { type ProjectContext, whenFilesChange } from "../../state/project-context";
 import { type Halt, ready, type Step, waitFor } from "../../state/step";
 import { remoteChecksKey } from "../../worktrees/commands";
 import { hasBegunHere } from "../../worktrees/pool";
@@ -37,8 +37,8 @@ export function unsendable({ root, gitDir }: Project): string | undefined {
   return namesLfs || existsSync(join(gitDir, "lfs", "objects")) ? "LFS files" : undefined;
 }
 
-export function waitForWorkers(site: Site, { because, next }: Obstacle): Halt {
-  const files = [rosterFile(site), site.home.settingsFile, ...gitConfigFiles(site.repository)];
+export function waitForWorkers(context: ProjectContext, { because, next }: Obstacle): Halt {
+  const files = [rosterFile(context), context.home.settingsFile, ...gitConfigFiles(context.repository)];
   return waitFor({ because, next, wake: whenFilesChange(files) });
 }
 
@@ -63,19 +63,19 @@ export async function refuseTrunksHome(repository: Repository, remote: string): 
   );
 }
 
-async function parcelOf(site: Site, { commit, trunk, needsSetup }: Contents): Promise<Parcel> {
-  const command = needsSetup ? site.config.setup : undefined;
+async function parcelOf(context: ProjectContext, { commit, trunk, needsSetup }: Contents): Promise<Parcel> {
+  const command = needsSetup ? context.config.setup : undefined;
   if (command === undefined) return { commit, trunk, setup: null };
-  const stamp = await setupStamp(site, command, commit);
-  const isTrunks = commit === trunk || stamp === (await setupStamp(site, command, trunk));
+  const stamp = await setupStamp(context, command, commit);
+  const isTrunks = commit === trunk || stamp === (await setupStamp(context, command, trunk));
   return { commit, trunk, setup: { command, stamp, isTrunks } };
 }
 
 /** Work that was sent back for a secret still holds it, and the exchange would keep it for good. */
-async function addsASecret(site: Site, { commit, trunk }: Contents): Promise<boolean> {
-  const known = commit === trunk ? [] : knownSecrets(site);
+async function addsASecret(context: ProjectContext, { commit, trunk }: Contents): Promise<boolean> {
+  const known = commit === trunk ? [] : knownSecrets(context);
   if (known.length === 0) return false;
-  const { repository } = site;
+  const { repository } = context;
   const sightings = await secretsAdded(known, {
     files: await fileDiffs(repository, { base: { commit: trunk }, commit }),
     before: treeAt(repository.git, { tree: trunk }),
@@ -85,24 +85,24 @@ async function addsASecret(site: Site, { commit, trunk }: Contents): Promise<boo
 }
 
 async function push(
-  site: Site,
+  context: ProjectContext,
   name: string,
   outlet: Outlet,
   wanted: Contents,
 ): Promise<Step<null>> {
-  const { remoteRuns } = site.store;
+  const { remoteRuns } = context.store;
   const { remote } = outlet.settings;
-  await refuseTrunksHome(site.repository, remote);
-  const parcel = await parcelOf(site, wanted);
+  await refuseTrunksHome(context.repository, remote);
+  const parcel = await parcelOf(context, wanted);
   // On record first, so that the ref is deleted whatever becomes of this engine.
   const id =
     remoteRuns.named(name)?.id ??
-    remoteRuns.add({ name, projectId: site.project.id, remote, createdAtMs: site.now() });
+    remoteRuns.add({ name, projectId: context.project.id, remote, createdAtMs: context.now() });
   try {
-    const anchor = { project: nameOnWorkers(site.project), commit: parcel.trunk };
-    await new Exchange(site.repository.git, remote).push(parcel.commit, parcelRef(name), anchor);
+    const anchor = { project: nameOnWorkers(context.project), commit: parcel.trunk };
+    await new Exchange(context.repository.git, remote).push(parcel.commit, parcelRef(name), anchor);
   } catch (error) {
-    return waitForWorkers(site, {
+    return waitForWorkers(context, {
       because: `Its files cannot be pushed to ${remote} for a worker. ${clip(messageOf(error), 400)}`,
       next: 'Correct "executor.remote" in the settings, or your access to it. It is tried again by itself.',
     });
@@ -113,21 +113,21 @@ async function push(
 
 /** Undefined if what runs under this lease runs here. */
 export async function sendAhead({
-  site,
+  context,
   worktree,
   contents: wanted,
 }: Job): Promise<Step<null> | undefined> {
   const { lease } = worktree;
   // Checks that were sent are followed to their end, whatever the settings say since.
-  if (site.store.sessions.withKey(remoteChecksKey(worktree))) return ready(null);
+  if (context.store.sessions.withKey(remoteChecksKey(worktree))) return ready(null);
   if (wanted.staysHere) return undefined;
-  const outlet = outletOf(site, site.settings);
-  if (!outlet || hasBegunHere(lease) || unsendable(site.project)) return undefined;
-  const run = site.store.remoteRuns.named(lease.id);
+  const outlet = outletOf(context, context.settings);
+  if (!outlet || hasBegunHere(lease) || unsendable(context.project)) return undefined;
+  const run = context.store.remoteRuns.named(lease.id);
   if (run?.staysHere) return undefined;
-  const obstacle = obstacleIn(await refreshRoster(site, outlet), outlet.settings);
-  if (obstacle) return waitForWorkers(site, obstacle);
+  const obstacle = obstacleIn(await refreshRoster(context, outlet), outlet.settings);
+  if (obstacle) return waitForWorkers(context, obstacle);
   const isThere = run?.parcel && run.remote === outlet.settings.remote;
   if (isThere) return ready(null);
-  return (await addsASecret(site, wanted)) ? undefined : push(site, lease.id, outlet, wanted);
+  return (await addsASecret(context, wanted)) ? undefined : push(context, lease.id, outlet, wanted);
 }

@@ -2,8 +2,8 @@
 import type { Ending } from "../../../core/workflows/session";
 import { keySource, lacksKey } from "../../../sessions/keys";
 import type { Session } from "../../../store/sessions";
-import type { Line } from "../../state/context";
-import { type Site, usableSettings, whenFilesChange } from "../../state/project-context";
+import type { HomeContext } from "../../state/context";
+import { type ProjectContext, usableSettings, whenFilesChange } from "../../state/project-context";
 import { type Halt, ready, waitFor } from "../../state/step";
 import type { Launch } from "../../worktrees/launch";
 import { worktreePath } from "../../worktrees/pool";
@@ -19,8 +19,8 @@ export const temporal: ExecutorSteps = {
   accept: sendAhead,
   owns: ({ store }, { id }) => store.remoteRuns.ofSession(id) !== undefined,
   // The place is only a name, and holds nothing.
-  async prepare({ site, worktree }) {
-    const path = worktreePath(site, site.project, worktree);
+  async prepare({ context, worktree }) {
+    const path = worktreePath(context, context.project, worktree);
     return ready({ place: { path, gitDir: path }, setupFailure: null });
   },
   startAgent: sendAgent,
@@ -33,20 +33,20 @@ export const temporal: ExecutorSteps = {
 };
 
 /** With workers, admission asks for no key. A session that stays here still needs one. */
-function waitForKey(site: Site, { record }: Launch): Halt | undefined {
-  const channel = site.settings.channels.find(({ name }) => name === record.channel);
-  if (!site.settings.executor || !channel || !lacksKey(site, channel)) return undefined;
+function waitForKey(context: ProjectContext, { record }: Launch): Halt | undefined {
+  const channel = context.settings.channels.find(({ name }) => name === record.channel);
+  if (!context.settings.executor || !channel || !lacksKey(context, channel)) return undefined;
   return waitFor({
     because: `This session cannot go to a worker, and the engine does not have ${keySource(channel)}.`,
     next: `Give the engine the key for "${channel.name}" and restart it, or route the work to another model.`,
-    wake: whenFilesChange([site.home.settingsFile]),
+    wake: whenFilesChange([context.home.settingsFile]),
   });
 }
 
 /** What this machine lacks fails the one task. It must not pause a channel that the workers can run. */
-function keptHere(line: Line, { channel }: Session, ending: Ending): Ending {
+function keptHere(context: HomeContext, { channel }: Session, ending: Ending): Ending {
   const { outcome } = ending;
-  if (outcome.kind !== "cannotRun" || channel === null || !usableSettings(line)?.executor)
+  if (outcome.kind !== "cannotRun" || channel === null || !usableSettings(context)?.executor)
     return ending;
   const because = `It cannot go to a worker, and cannot run on the engine's machine. ${outcome.because}`;
   return { ...ending, outcome: { kind: "failed", because, tail: outcome.next } };
@@ -56,8 +56,8 @@ function keptHere(line: Line, { channel }: Session, ending: Ending): Ending {
 export function asFallback(here: ExecutorSteps): ExecutorSteps {
   return {
     ...here,
-    startAgent: async (job, wanted) => waitForKey(job.site, wanted) ?? here.startAgent(job, wanted),
-    collect: (line, session, ending) =>
-      here.collect(line, session, keptHere(line, session, ending)),
+    startAgent: async (job, wanted) => waitForKey(job.context, wanted) ?? here.startAgent(job, wanted),
+    collect: (context, session, ending) =>
+      here.collect(context, session, keptHere(context, session, ending)),
   };
 }

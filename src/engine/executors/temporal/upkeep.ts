@@ -8,12 +8,12 @@ import type { Git } from "../../../git/git";
 import { obstacleIn } from "../../../sessions/executors/temporal/fleet";
 import { unheard } from "../../../sessions/executors/temporal/mirror";
 import {
-  MOST_ATTEMPTS,
+  MAX_ATTEMPTS,
   type Spending,
   spendingSchema,
 } from "../../../sessions/executors/temporal/protocol";
 import type { RemoteRun } from "../../../store/remote-runs";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 import { repositoryOf, usableSettings } from "../../state/project-context";
 import { logEvent, moveTask } from "../../state/transitions";
 import { addSuperseded, progressOf, supersededCharge, supersededKey } from "./returns";
@@ -22,16 +22,16 @@ import { outletOf, refreshRoster, rosterFile } from "./roster";
 const TRIES_AGAIN_MS = 120_000;
 const AWAITED_FOR_MS = 7 * DAY_MS;
 const LEAST_REST_MS = 5000;
-const MOST_RUNS_AT_ONCE = 100;
+const MAX_RUNS_AT_ONCE = 100;
 
 /** By home. Forgetting it costs one early look. */
 const tidiedAtMs = new Map<string, number>();
 
 /** With workers there, what stood in the way was a push or a refusal, and may have been put right. */
-function tryAgain(line: Line): void {
-  for (const task of line.store.tasks.open()) {
-    const waits = task.wait?.wake.by === "files" && task.wait.wake.paths.includes(rosterFile(line));
-    if (waits && line.now() - task.changedAtMs > TRIES_AGAIN_MS) moveTask(line, task, wake);
+function tryAgain(context: HomeContext): void {
+  for (const task of context.store.tasks.open()) {
+    const waits = task.wait?.wake.by === "files" && task.wait.wake.paths.includes(rosterFile(context));
+    if (waits && context.now() - task.changedAtMs > TRIES_AGAIN_MS) moveTask(context, task, wake);
   }
 }
 
@@ -42,7 +42,7 @@ async function readReceipt(git: Git, commit: string): Promise<Spending> {
 
 /** Of a superseded attempt only the cost is read. One that cannot be read stays unknown. */
 async function takeLateCosts(
-  line: Line,
+  context: HomeContext,
   git: Git,
   run: RemoteRun,
   refs: Map<string, string>,
@@ -55,13 +55,13 @@ async function takeLateCosts(
     await new Exchange(git, run.remote, "strict").fetch(ref);
     const spent = await readReceipt(git, commit).catch(() => undefined);
     awaited = awaited.filter((other) => other.attempt !== attempt);
-    line.store.transaction(() => {
-      line.store.remoteRuns.update(run.id, { awaited });
+    context.store.transaction(() => {
+      context.store.remoteRuns.update(run.id, { awaited });
       if (!spent) return;
-      const session = line.store.sessions.get(sessionId);
-      line.store.sessions.update(sessionId, supersededCharge(line, session, spent));
+      const session = context.store.sessions.get(sessionId);
+      context.store.sessions.update(sessionId, supersededCharge(context, session, spent));
       logEvent(
-        line,
+        context,
         session,
         `${spent.worker} has told what its attempt used. Only that is taken.`,
       );
@@ -70,27 +70,27 @@ async function takeLateCosts(
   return awaited;
 }
 
-function isLoose(line: Line, run: RemoteRun): run is RemoteRun & { sessionId: number } {
-  return run.sessionId !== null && progressOf(line, { id: run.sessionId })?.isLoose === true;
+function isLoose(context: HomeContext, run: RemoteRun): run is RemoteRun & { sessionId: number } {
+  return run.sessionId !== null && progressOf(context, { id: run.sessionId })?.isLoose === true;
 }
 
 /** A cancel that Temporal could not be told of is still owed. */
-async function mayStillRun(line: Line, run: RemoteRun): Promise<boolean> {
-  if (!isLoose(line, run) || !line.executor.workers) return false;
-  return !(await line.executor.workers.recall(run.sessionId).catch(() => false));
+async function mayStillRun(context: HomeContext, run: RemoteRun): Promise<boolean> {
+  if (!isLoose(context, run) || !context.executor.workers) return false;
+  return !(await context.executor.workers.recall(run.sessionId).catch(() => false));
 }
 
 /** An attempt that the engine never heard of shows only by its ref. */
-function withUnheard(line: Line, run: RemoteRun, refs: Map<string, string>): RemoteRun {
-  if (!isLoose(line, run)) return run;
-  const { sessions, remoteRuns } = line.store;
+function withUnheard(context: HomeContext, run: RemoteRun, refs: Map<string, string>): RemoteRun {
+  if (!isLoose(context, run)) return run;
+  const { sessions, remoteRuns } = context.store;
   const session = sessions.get(run.sessionId);
-  const fresh = Array.from({ length: MOST_ATTEMPTS }, (_, at) => at + 1)
+  const fresh = Array.from({ length: MAX_ATTEMPTS }, (_, at) => at + 1)
     .filter((attempt) => refs.has(attemptRef(run.name, attempt)))
     .filter((attempt) => !sessions.withKey(supersededKey(session, attempt)));
-  return line.store.transaction(() => {
+  return context.store.transaction(() => {
     const more = fresh.map((attempt) => {
-      return { attempt, sessionId: addSuperseded(line, session, unheard(attempt)) };
+      return { attempt, sessionId: addSuperseded(context, session, unheard(attempt)) };
     });
     const awaited = [...run.awaited, ...more];
     remoteRuns.update(run.id, { awaited });
@@ -100,55 +100,55 @@ function withUnheard(line: Line, run: RemoteRun, refs: Map<string, string>): Rem
 
 /** The runs are of one project and one remote. */
 async function tidy(
-  line: Line,
+  context: HomeContext,
   runs: RemoteRun[],
   { projectId, remote }: RemoteRun,
 ): Promise<void> {
-  const { git } = repositoryOf(line, line.store.projects.get(projectId));
+  const { git } = repositoryOf(context, context.store.projects.get(projectId));
   const exchange = new Exchange(git, remote);
   // Before the refs are read, so that a run that is over has no receipt still to come.
   const running = new Set<number>();
-  for (const run of runs) if (await mayStillRun(line, run)) running.add(run.id);
+  for (const run of runs) if (await mayStillRun(context, run)) running.add(run.id);
   const refs = await exchange.refs();
   const done: RemoteRun[] = [];
-  for (const run of runs.map((one) => withUnheard(line, one, refs))) {
-    const awaited = await takeLateCosts(line, git, run, refs).catch(() => run.awaited);
-    if ((awaited.length === 0 && !running.has(run.id)) || isExpired(line, run)) done.push(run);
+  for (const run of runs.map((one) => withUnheard(context, one, refs))) {
+    const awaited = await takeLateCosts(context, git, run, refs).catch(() => run.awaited);
+    if ((awaited.length === 0 && !running.has(run.id)) || isExpired(context, run)) done.push(run);
   }
   await exchange.delete(
     [...refs.keys()].filter((ref) => done.some(({ name }) => isOfRun(ref, name))),
   );
-  line.store.transaction(() => done.forEach(({ id }) => line.store.remoteRuns.remove(id)));
+  context.store.transaction(() => done.forEach(({ id }) => context.store.remoteRuns.remove(id)));
 }
 
-function isExpired(line: Line, { createdAtMs }: RemoteRun): boolean {
-  return line.now() - createdAtMs > AWAITED_FOR_MS;
+function isExpired(context: HomeContext, { createdAtMs }: RemoteRun): boolean {
+  return context.now() - createdAtMs > AWAITED_FOR_MS;
 }
 
 /** The longer a run has been waiting for its receipt or its remote, the less often it is looked at. */
-async function tidyIfDue(line: Line): Promise<void> {
-  const sinceMs = Math.abs(line.now() - (tidiedAtMs.get(line.home.root) ?? 0));
+async function tidyIfDue(context: HomeContext): Promise<void> {
+  const sinceMs = Math.abs(context.now() - (tidiedAtMs.get(context.home.root) ?? 0));
   if (sinceMs < LEAST_REST_MS) return;
-  const over = line.store.remoteRuns.over();
-  if (!over.some(({ createdAtMs }) => sinceMs > (line.now() - createdAtMs) / 20)) return;
+  const over = context.store.remoteRuns.over();
+  if (!over.some(({ createdAtMs }) => sinceMs > (context.now() - createdAtMs) / 20)) return;
   const groups = grouped(over, ({ projectId, remote }) => `${projectId} ${remote}`);
   for (const all of groups.values()) {
-    const runs = all.slice(-MOST_RUNS_AT_ONCE);
+    const runs = all.slice(-MAX_RUNS_AT_ONCE);
     // A remote that is out of reach shows in the tasks that need it. These refs only take up room.
-    await tidy(line, runs, runs[0] as RemoteRun).catch(() => {
-      for (const run of runs) if (isExpired(line, run)) line.store.remoteRuns.remove(run.id);
+    await tidy(context, runs, runs[0] as RemoteRun).catch(() => {
+      for (const run of runs) if (isExpired(context, run)) context.store.remoteRuns.remove(run.id);
     });
   }
-  tidiedAtMs.set(line.home.root, line.now());
+  tidiedAtMs.set(context.home.root, context.now());
 }
 
 /** Refs and costs that are outstanding outlast the `executor` setting. */
-export function hasWorkersToTend(line: Line, settings: Settings | undefined): boolean {
-  return Boolean(settings?.executor) || line.store.remoteRuns.over().length > 0;
+export function hasWorkersToTend(context: HomeContext, settings: Settings | undefined): boolean {
+  return Boolean(settings?.executor) || context.store.remoteRuns.over().length > 0;
 }
 
-export async function tendWorkers(line: Line): Promise<void> {
-  const outlet = outletOf(line, usableSettings(line));
-  if (outlet && !obstacleIn(await refreshRoster(line, outlet), outlet.settings)) tryAgain(line);
-  await tidyIfDue(line);
+export async function tendWorkers(context: HomeContext): Promise<void> {
+  const outlet = outletOf(context, usableSettings(context));
+  if (outlet && !obstacleIn(await refreshRoster(context, outlet), outlet.settings)) tryAgain(context);
+  await tidyIfDue(context);
 }

@@ -16,14 +16,14 @@ import { followPushes } from "./pushes";
 async function findPull(look: Look): Promise<Pull | undefined> {
   const { number, pushed, branch } = look.known;
   if (number !== null) return look.forge.pull(number);
-  const found = pushed ? await look.forge.findPull(branch, look.site.trunk) : undefined;
+  const found = pushed ? await look.forge.findPull(branch, look.context.trunk) : undefined;
   if (found) rememberPull(look, found);
   return found;
 }
 
-function reasonToWithdraw({ site, task, known }: Look): string | undefined {
+function reasonToWithdraw({ context, task, known }: Look): string | undefined {
   if (task.state === "cancelled") return "Its task was cancelled.";
-  if (task.state === "done" || site.config.land.via === "local")
+  if (task.state === "done" || context.config.land.via === "local")
     return "The project no longer lands through pull requests.";
   // Closing is the one way out of a merge queue that every token has.
   const isRecalled = known.isWithdrawn || (known.queued && task.progress.stage !== "land");
@@ -31,11 +31,11 @@ function reasonToWithdraw({ site, task, known }: Look): string | undefined {
 }
 
 async function advance(look: Look, found: Pull | undefined): Promise<ForgeHoldUp | void> {
-  const { site, task, known, forge } = look;
+  const { context, task, known, forge } = look;
   if (found && known.queued && forge.mergeQueue) return followQueue(look, found, forge.mergeQueue);
-  if (returnForMessage(site, task)) return;
+  if (returnForMessage(context, task)) return;
   // Commits that only the operator's own trunk has must not be published with it.
-  if (!(await contains(site.repository.git, look.trunk.commit, known.change.base.commit)))
+  if (!(await contains(context.repository.git, look.trunk.commit, known.change.base.commit)))
     return bringUpToDate(look);
 
   const wasPublished = isPublished(known);
@@ -47,7 +47,7 @@ async function advance(look: Look, found: Pull | undefined): Promise<ForgeHoldUp
   await announce(look, pull);
   if (pull.state !== "open") return look.lookAgain();
   if (pull.head === look.known.pushed?.commit) return guard(look, pull);
-  return heldByTime(site.now() - (look.known.pushed?.atMs ?? 0), site.config.land.ciTimeout, {
+  return heldByTime(context.now() - (look.known.pushed?.atMs ?? 0), context.config.land.ciTimeout, {
     because: `The forge does not show the latest commit in ${pullName(pull)} yet.`,
     overdue: "Look at it on the forge.",
   }).holdUp;
@@ -63,7 +63,7 @@ export async function tend(look: Look): Promise<ForgeHoldUp | void> {
   const why = reasonToWithdraw(look);
   if (why !== undefined) return withdraw(look, pull, why);
   if (await followPushes(look, pull)) return;
-  const { site, task } = look;
-  if (isAtForge(task) && task.progress.stage !== "work" && !site.project.paused)
+  const { context, task } = look;
+  if (isAtForge(task) && task.progress.stage !== "work" && !context.project.paused)
     return advance(look, pull);
 }

@@ -15,20 +15,20 @@ import type { Look } from "./status";
 import { fetchTip, fetchTrunk } from "../../forge/fetch-and-push";
 
 /** The branch goes only if it is still at `tip`, so that nobody's later commits go with it. */
-async function clearAway({ site, connection, known }: Look, tip?: string): Promise<void> {
-  const { git } = site.repository;
+async function clearAway({ context, connection, known }: Look, tip?: string): Promise<void> {
+  const { git } = context.repository;
   if (tip) await deleteBranch(git, connection.remote, { branch: known.branch, commit: tip });
   await forgetBranch(git, known.branch);
 }
 
 /** `act` gets the task as it is now. One that still waits on the forge proposes its change anew. */
-function end({ site, known }: Look, act: (task: Task) => void = () => {}): void {
-  const { tasks, pullRequests } = site.store;
-  site.store.transaction(() => {
+function end({ context, known }: Look, act: (task: Task) => void = () => {}): void {
+  const { tasks, pullRequests } = context.store;
+  context.store.transaction(() => {
     pullRequests.end(known.id);
     act(tasks.get(known.taskId));
     const task = tasks.get(known.taskId);
-    if (isAtForge(task)) moveTask(site, task, wake);
+    if (isAtForge(task)) moveTask(context, task, wake);
   });
 }
 
@@ -43,7 +43,7 @@ export async function withdraw(look: Look, pull: Pull | undefined, why: string):
   const { isShared, made, pushed } = look.known;
   await clearAway(look, isShared ? undefined : (made ?? pushed)?.commit);
   end(look, (task) => {
-    if (pull) logTaskEvent(look.site, task, `Closed ${pullName(pull)}. ${why}`);
+    if (pull) logTaskEvent(look.context, task, `Closed ${pullName(pull)}. ${why}`);
   });
 }
 
@@ -51,15 +51,15 @@ export async function withdraw(look: Look, pull: Pull | undefined, why: string):
 export async function followClose(look: Look, event: string): Promise<void> {
   await clearAway(look);
   end(look, (task) => {
-    if (task.state !== "done") moveTask(look.site, task, cancel, event);
+    if (task.state !== "done") moveTask(look.context, task, cancel, event);
   });
 }
 
 /** What the merge leaves unverified. */
-function gapsOf({ site, known }: Look, task: Task, pull: Pull, merged: Tip): string[] {
+function gapsOf({ context, known }: Look, task: Task, pull: Pull, merged: Tip): string[] {
   const isPassed = task.progress.stage === "land" && carriesWorkOf(known, task);
   if (pull.head !== known.handedOver && (!isPassed || pull.head !== known.pushed?.commit)) {
-    const vetoes = site.store.ballots.ofTask(task.id).filter(({ state }) => state === "vetoed");
+    const vetoes = context.store.ballots.ofTask(task.id).filter(({ state }) => state === "vetoed");
     return [
       `${pull.mergedBy ?? "Somebody"} merged it before it had passed every gate.`,
       ...vetoes.map(({ id }) => `It may not heed your veto of ballot ${id}. If not, undo it.`),
@@ -69,9 +69,9 @@ function gapsOf({ site, known }: Look, task: Task, pull: Pull, merged: Tip): str
   return ["It was merged onto a trunk that had moved, so the checks did not see that very tree."];
 }
 
-function noteGaps({ site, known }: Look, task: Task, notVerified: string[]): void {
+function noteGaps({ context, known }: Look, task: Task, notVerified: string[]): void {
   if (notVerified.length === 0) return;
-  const { gateResults, projects } = site.store;
+  const { gateResults, projects } = context.store;
   const records = gateResults.ofTask(task.id);
   const round = Math.max(known.round, ...records.map((record) => record.round));
   gateResults.record(task.id, {
@@ -90,24 +90,24 @@ function noteGaps({ site, known }: Look, task: Task, notVerified: string[]): voi
 
 /** A person may have merged its commits one by one, and an undo must take back all of them. */
 async function trunkBefore(look: Look, pull: Pull, merged: string): Promise<string | undefined> {
-  const { site, connection, known } = look;
+  const { context, connection, known } = look;
   if (pull.head === known.handedOver) return undefined;
-  const head = await fetchTip(site, connection, known.branch, `refs/pull/${pull.number}/head`);
+  const head = await fetchTip(context, connection, known.branch, `refs/pull/${pull.number}/head`);
   const base = known.change.base.commit;
-  return head && trunkBeforeRebase(site.repository.git, { merged, head: head.commit, base });
+  return head && trunkBeforeRebase(context.repository.git, { merged, head: head.commit, base });
 }
 
 export async function followMerge(look: Look, pull: Pull): Promise<ForgeHoldUp | void> {
-  const { site, known } = look;
+  const { context, known } = look;
   const name = pullName(pull);
-  if (pull.base !== site.trunk)
+  if (pull.base !== context.trunk)
     return followClose(look, `Cancelled, as ${name} was merged into ${pull.base} instead.`);
-  const { git } = site.repository;
+  const { git } = context.repository;
   const commit = pull.mergeCommit ?? pull.head;
-  look.trunk = await fetchTrunk(site, look.connection);
+  look.trunk = await fetchTrunk(context, look.connection);
   if (!(await contains(git, look.trunk.commit, commit))) {
-    const because = `The forge says that ${name} is merged, but ${site.trunk} does not have it.`;
-    return { on: "operator", because, next: `It is done once ${site.trunk} has ${commit}.` };
+    const because = `The forge says that ${name} is merged, but ${context.trunk} does not have it.`;
+    return { on: "operator", because, next: `It is done once ${context.trunk} has ${commit}.` };
   }
   look.remember({ trunkBefore: await trunkBefore(look, pull, commit) });
   const [merged, before] = await tipsOf(git, [commit, look.known.trunkBefore ?? `${commit}^`]);
@@ -116,25 +116,25 @@ export async function followMerge(look: Look, pull: Pull): Promise<ForgeHoldUp |
   end(look, (task) => {
     if (task.state === "done") return;
     const isOurs = pull.head === known.handedOver;
-    const held = worktreeOf(site, task.id);
+    const held = worktreeOf(context, task.id);
     const stranded = held
       ? [`You had taken it over, and your edits in ${held.path} did not land.`]
       : [];
-    for (const text of stranded) logTaskEvent(site, task, text);
+    for (const text of stranded) logTaskEvent(context, task, text);
     noteGaps(look, task, [...gapsOf(look, task, pull, merged), ...stranded]);
-    noteTrees(site, task.id, { treeBefore: before.tree, treeAfter: merged.tree });
-    moveTask(site, task, overtake);
+    noteTrees(context, task.id, { treeBefore: before.tree, treeAfter: merged.tree });
+    moveTask(context, task, overtake);
     const by = isOurs ? "" : `, merged by ${pull.mergedBy ?? "somebody"}`;
-    const event = `Landed on ${site.trunk} as ${commit.slice(0, 7)}, through ${name}${by}.`;
-    recordLanding(site, task.id, commit, event);
-    site.store.pullRequests.nudge("projectId", task.projectId);
-    if (site.store.messages.hasUnheardNote(task.id) && task.progress.stage === "land")
-      logTaskEvent(site, task, "Your message came too late for it. Add a task for that.");
+    const event = `Landed on ${context.trunk} as ${commit.slice(0, 7)}, through ${name}${by}.`;
+    recordLanding(context, task.id, commit, event);
+    context.store.pullRequests.nudge("projectId", task.projectId);
+    if (context.store.messages.hasUnheardNote(task.id) && task.progress.stage === "land")
+      logTaskEvent(context, task, "Your message came too late for it. Add a task for that.");
     if (!isOurs || task.progress.stage === "land") return;
-    const said = site.store.messages.ofTask(task.id).at(-1)?.text;
+    const said = context.store.messages.ofTask(task.id).at(-1)?.text;
     const isCancelled = task.state === "cancelled";
     const reason = `You stopped it while the forge was merging it. ${isCancelled ? "" : (said ?? "")}`;
-    takeBack(site, [site.store.tasks.get(task.id)], reason.trim(), !isCancelled);
+    takeBack(context, [context.store.tasks.get(task.id)], reason.trim(), !isCancelled);
   });
-  await followTrunk(site, look.trunk.tree);
+  await followTrunk(context, look.trunk.tree);
 }

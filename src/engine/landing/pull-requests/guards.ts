@@ -11,43 +11,43 @@ import { returnForFailures, returnForRemarks } from "./rounds";
 
 /** Our own trunk decides: Gitea does not tell a conflict from "still checking", and GitHub lags. */
 async function mergeStateOf(look: Look, { mergeState }: Pull): Promise<Pull["mergeState"]> {
-  const { site, known, trunk } = look;
+  const { context, known, trunk } = look;
   if (trunk.commit === known.change.base.commit)
     return mergeState === "conflict" || mergeState === "behind" ? "unknown" : mergeState;
-  const { conflict } = await transplant(site.repository.git, known.change, trunk, "trial");
+  const { conflict } = await transplant(context.repository.git, known.change, trunk, "trial");
   return conflict ? "conflict" : mergeState;
 }
 
 function unchangedForMs(look: Look, checks: Check[]): number {
   const key = digest(checks.map(({ name, state }) => `${name} ${state}`).toSorted());
-  const nowMs = look.site.now();
+  const nowMs = look.context.now();
   if (look.known.checksSeen?.key !== key) look.remember({ checksSeen: { key, atMs: nowMs } });
   return nowMs - (look.known.checksSeen?.atMs ?? nowMs);
 }
 
 async function sight(look: Look, pull: Pull, discussion: Discussion): Promise<Sighting> {
-  const { site, known, forge } = look;
+  const { context, known, forge } = look;
   const checks = await forge.checks(pull.head);
   const reviews = standingReviews(discussion.reviews);
   const writers = await look.writersAmong(reviews);
   return {
     pull: { ...pull, mergeState: await mergeStateOf(look, pull) },
-    rules: await forge.rules(site.trunk),
+    rules: await forge.rules(context.trunk),
     checks,
     requested: discussion.requested,
     reviews: reviews.filter(({ author }) => writers.has(author)),
-    ageMs: site.now() - (known.pushed?.atMs ?? 0),
+    ageMs: context.now() - (known.pushed?.atMs ?? 0),
     checksUnchangedMs: unchangedForMs(look, checks),
   };
 }
 
 /** The pull request's head is the task's change. */
 export async function guard(look: Look, pull: Pull): Promise<ForgeHoldUp | void> {
-  const { site, task } = look;
+  const { context, task } = look;
   const discussion = await look.forge.discussion(pull.number);
   if (await returnForRemarks(look, pull, discussion.remarks)) return;
   const sighting = await sight(look, pull, discussion);
-  const verdict = guarded(sighting, { ...site.config.land, trunk: site.trunk });
+  const verdict = guarded(sighting, { ...context.config.land, trunk: context.trunk });
   switch (verdict.kind) {
     case "held":
       return verdict.holdUp;

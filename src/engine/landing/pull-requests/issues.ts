@@ -6,31 +6,31 @@ import { type Obstacle, Refusal } from "../../../core/refusal";
 import { statusOf } from "../../../forge/trouble";
 import type { IssueLink } from "../../../store/issues";
 import { withoutSecrets } from "../../state/secrets";
-import type { Site } from "../../state/project-context";
+import type { ProjectContext } from "../../state/project-context";
 import { logEvent } from "../../state/transitions";
 import type { Connection } from "../../forge/connection";
 import { isOutage } from "../../forge/holds";
 import { importIssue } from "../../learning/issue-import";
 
 /** A forge takes about 65,000 characters. */
-const MOST_BODY_CHARACTERS = 30_000;
+const MAX_BODY_CHARACTERS = 30_000;
 /** The forge's clock may be behind ours. */
 const CLOCK_SLACK_MS = 3_600_000;
 /** Filing is slow by the forge's rules, and must not keep the pull requests waiting. */
-const MOST_FILED_A_LOOK = 10;
+const MAX_FILED_A_LOOK = 10;
 
 type Draft = { title: string; body: string; generation: number; kind: string };
 
-function draftOf({ store }: Site, { taskId, ideaId }: IssueLink): Draft {
+function draftOf({ store }: ProjectContext, { taskId, ideaId }: IssueLink): Draft {
   const idea = ideaId === null ? undefined : store.backlog.find(ideaId);
   if (idea) {
-    const body = forgeBlock(idea.detail, MOST_BODY_CHARACTERS);
+    const body = forgeBlock(idea.detail, MAX_BODY_CHARACTERS);
     return { title: idea.text, body, generation: idea.generation, kind: "proposal" };
   }
   const { id, title, generation } = store.tasks.get(taskId ?? 0);
   const { body, criteria } = store.tasks.contract(id);
   const text = sections(
-    forgeBlock(body, MOST_BODY_CHARACTERS),
+    forgeBlock(body, MAX_BODY_CHARACTERS),
     section("Acceptance criteria", bullets(criteria.map(forgeLine))),
   );
   return { title, body: text, generation, kind: "plan" };
@@ -42,53 +42,53 @@ async function lostIssue({ forge }: Connection, link: IssueLink): Promise<Issue 
   return recent.find(({ body }) => body.startsWith(marker(link.marker ?? "")));
 }
 
-async function file(site: Site, connection: Connection, link: IssueLink): Promise<void> {
-  const { issues } = site.store;
-  const { title, body, generation, kind } = draftOf(site, link);
+async function file(context: ProjectContext, connection: Connection, link: IssueLink): Promise<void> {
+  const { issues } = context.store;
+  const { title, body, generation, kind } = draftOf(context, link);
   const lost = await lostIssue(connection, link);
   // The time is the forge's concern, so it is the real one.
   if (link.triedAtMs === null) issues.update(link.id, { triedAtMs: Date.now() });
   const { number, url } =
     lost ??
     (await connection.forge.openIssue({
-      title: forgeTitle(withoutSecrets(site, title)),
-      body: `${marker(link.marker ?? "")}\n${withoutSecrets(site, body)}`,
+      title: forgeTitle(withoutSecrets(context, title)),
+      body: `${marker(link.marker ?? "")}\n${withoutSecrets(context, body)}`,
       labels: [kind, generationLabel(generation)],
     }));
-  site.store.transaction(() => {
+  context.store.transaction(() => {
     issues.update(link.id, { repository: connection.repository, number, url });
-    logEvent(site, link, `Filed as issue ${number}: ${url}`);
+    logEvent(context, link, `Filed as issue ${number}: ${url}`);
   });
 }
 
-async function importLabelled(site: Site, connection: Connection, label: string): Promise<void> {
-  const { forgeWatches } = site.store;
-  const projectId = site.project.id;
+async function importLabelled(context: ProjectContext, connection: Connection, label: string): Promise<void> {
+  const { forgeWatches } = context.store;
+  const projectId = context.project.id;
   const turnedDown = forgeWatches.find(projectId)?.turnedDown ?? [];
   const labelled = await connection.forge.labelled(label);
   // Taking the label off and putting it on again gets an issue a second hearing.
   const still = turnedDown.filter((number) => labelled.some((issue) => issue.number === number));
   for (const issue of labelled.filter(({ number }) => !still.includes(number))) {
-    const { task, said } = await importIssue(site, connection, issue, { label });
+    const { task, said } = await importIssue(context, connection, issue, { label });
     if (task !== null) continue;
     still.push(issue.number);
-    logEvent(site, { projectId, taskId: null }, said);
+    logEvent(context, { projectId, taskId: null }, said);
   }
   forgeWatches.update(projectId, { turnedDown: still });
 }
 
 /** One that the forge finds invalid is set aside until a retry, so that it holds up no other. */
-async function fileWaiting(site: Site, connection: Connection): Promise<void> {
-  const { forgeWatches, issues } = site.store;
-  const projectId = site.project.id;
+async function fileWaiting(context: ProjectContext, connection: Connection): Promise<void> {
+  const { forgeWatches, issues } = context.store;
+  const projectId = context.project.id;
   const setAside = (): number[] => forgeWatches.find(projectId)?.setAside ?? [];
   const skipped = setAside();
   const waiting = issues.toFile(projectId).filter(({ id }) => !skipped.includes(id));
-  for (const link of waiting.slice(0, MOST_FILED_A_LOOK)) {
-    await file(site, connection, link).catch((error: unknown) => {
+  for (const link of waiting.slice(0, MAX_FILED_A_LOOK)) {
+    await file(context, connection, link).catch((error: unknown) => {
       if (![413, 422].includes(statusOf(error) ?? 0)) throw error;
       forgeWatches.update(projectId, { setAside: [...setAside(), link.id] });
-      logEvent(site, link, `It was not filed as an issue. ${faultFrom(error).because}`);
+      logEvent(context, link, `It was not filed as an issue. ${faultFrom(error).because}`);
     });
   }
 }
@@ -99,14 +99,14 @@ function faultFrom(error: unknown): Obstacle {
 }
 
 /** A refusal is kept for the operator. It stops neither the other chore nor the pull requests. */
-export async function tendIssues(site: Site, connection: Connection): Promise<void> {
-  const { forgeWatches } = site.store;
-  const projectId = site.project.id;
+export async function tendIssues(context: ProjectContext, connection: Connection): Promise<void> {
+  const { forgeWatches } = context.store;
+  const projectId = context.project.id;
   const { label = null, fault: before = null } = forgeWatches.find(projectId) ?? {};
-  const inFiling = await fileWaiting(site, connection).catch(faultFrom);
-  const inImport = label && (await importLabelled(site, connection, label).catch(faultFrom));
+  const inFiling = await fileWaiting(context, connection).catch(faultFrom);
+  const inImport = label && (await importLabelled(context, connection, label).catch(faultFrom));
   const fault = inFiling || inImport || null;
   if (fault?.because === before?.because) return;
-  if (fault) logEvent(site, { projectId, taskId: null }, fault.because);
+  if (fault) logEvent(context, { projectId, taskId: null }, fault.because);
   forgeWatches.update(projectId, { fault });
 }

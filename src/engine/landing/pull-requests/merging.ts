@@ -12,7 +12,7 @@ import type { Look } from "./status";
 import { commitMessageOf } from "./publishing";
 import { fetchTrunk } from "../../forge/fetch-and-push";
 
-const MOST_UPDATES = 10;
+const MAX_UPDATES = 10;
 
 const byItself = (because: string): ForgeHoldUp => ({
   on: "forge",
@@ -22,32 +22,32 @@ const byItself = (because: string): ForgeHoldUp => ({
 
 /** Its change is put on today's trunk, and checked there, before it is pushed again. */
 export function bringUpToDate(look: Look): ForgeHoldUp | void {
-  const { site, task, known } = look;
-  if (known.updates >= MOST_UPDATES) {
-    const because = `${site.trunk} has moved before CI could finish, ${MOST_UPDATES} times.`;
+  const { context, task, known } = look;
+  if (known.updates >= MAX_UPDATES) {
+    const because = `${context.trunk} has moved before CI could finish, ${MAX_UPDATES} times.`;
     return { on: "operator", because, next: "Merge it yourself, or retry at a quieter time." };
   }
   const changes = { isOutdated: true, cleared: null, updates: known.updates + 1 };
   const move = task.progress.stage === "land" ? wake : rejudge;
-  look.move(changes, move, `It is brought up to date with ${site.trunk}.`);
+  look.move(changes, move, `It is brought up to date with ${context.trunk}.`);
 }
 
 /** Each merge outdates all the others, so only one at a time is given a run of CI. */
-function taskAhead({ site, known, trunk }: Look): Task | undefined {
-  return site.store.pullRequests
-    .live(site.project.id)
+function taskAhead({ context, known, trunk }: Look): Task | undefined {
+  return context.store.pullRequests
+    .live(context.project.id)
     .filter(({ id }) => id !== known.id)
     .filter(({ isOutdated, change }) => isOutdated || change.base.commit === trunk.commit)
-    .map(({ taskId }) => site.store.tasks.get(taskId))
+    .map(({ taskId }) => context.store.tasks.get(taskId))
     .find(({ state, wait, progress }) => {
       const isMoving = wait?.wake.by === "forge" ? wait.wake.on === "forge" : state === "landing";
       return progress.stage === "land" && isMoving;
     });
 }
 
-function hasPassedChecks({ site, known }: Look): boolean {
-  if (Object.keys(site.config.checks).length === 0) return true;
-  return site.store.checkRuns.hasPassed(site.project.id, checkSubject(site, known.change.tree));
+function hasPassedChecks({ context, known }: Look): boolean {
+  if (Object.keys(context.config.checks).length === 0) return true;
+  return context.store.checkRuns.hasPassed(context.project.id, checkSubject(context, known.change.tree));
 }
 
 function inQueue(look: Look, pull: Pull, standing: QueueStanding): ForgeHoldUp | void {
@@ -97,11 +97,11 @@ export async function merge(
   pull: Pull,
   rules: BranchRules,
 ): Promise<ForgeHoldUp | void> {
-  const { site, task, known, forge } = look;
-  if (needsApproval(site, task)) return look.move({}, wake);
+  const { context, task, known, forge } = look;
+  if (needsApproval(context, task)) return look.move({}, wake);
   const queue = rules.hasMergeQueue ? forge.mergeQueue : undefined;
   // A merge pins the head and not the base, so the base is read at the last moment.
-  if (!queue) look.trunk = await fetchTrunk(site, look.connection);
+  if (!queue) look.trunk = await fetchTrunk(context, look.connection);
   const mustBeFresh = !queue || pull.mergeState === "behind";
   const isBehind = mustBeFresh && look.trunk.commit !== known.change.base.commit;
   const ahead = isBehind ? taskAhead(look) : undefined;
@@ -110,8 +110,8 @@ export async function merge(
 
   // From here, what the operator stops may land all the same, and is then reverted.
   look.ifUnchanged(() => {
-    const isStopped = site.store.projects.get(task.projectId).paused;
-    if (!isStopped && !site.store.messages.hasUnheardNote(task.id))
+    const isStopped = context.store.projects.get(task.projectId).paused;
+    if (!isStopped && !context.store.messages.hasUnheardNote(task.id))
       look.remember({
         handedOver: pull.head,
         queued: queue ? { ticket: null, isAnswered: false } : null,

@@ -16,29 +16,29 @@ import type { Look } from "./status";
 import { push } from "../../forge/fetch-and-push";
 
 /** A forge acts on commit messages too. */
-export function commitMessageOf({ site, task }: Look): string {
-  return defused(withoutSecrets(site, commitMessage(task)));
+export function commitMessageOf({ context, task }: Look): string {
+  return defused(withoutSecrets(context, commitMessage(task)));
 }
 
 /** False if the branch does not hold the change yet. Commits are only ever added to it. */
 export async function publish(look: Look): Promise<boolean> {
-  const { site, connection, known } = look;
+  const { context, connection, known } = look;
   const { branch, change, round, pushed } = known;
   if (pushed && isPublished(known)) {
     if (pushed.round !== round) look.remember({ pushed: { ...pushed, round } });
     return true;
   }
-  const parents = await parentsFor(site.repository.git, change, pushed?.commit);
-  const written = await finalCommits(site, parents, [
+  const parents = await parentsFor(context.repository.git, change, pushed?.commit);
+  const written = await finalCommits(context, parents, [
     { ...change, message: commitMessageOf(look) },
   ]);
   if (written.kind !== "ready") {
-    applyHalt(site, look.task, written);
+    applyHalt(context, look.task, written);
     return false;
   }
-  const made = { commit: written.value, change, round, atMs: site.now() };
+  const made = { commit: written.value, change, round, atMs: context.now() };
   if (!look.ifUnchanged(() => look.remember({ made }))) return false;
-  if (await push(site, connection, { branch, commit: made.commit })) {
+  if (await push(context, connection, { branch, commit: made.commit })) {
     look.remember({ made: null, pushed: made, checksSeen: null });
     return true;
   }
@@ -46,12 +46,12 @@ export async function publish(look: Look): Promise<boolean> {
   return false;
 }
 
-function descriptionOf({ site, task, known }: Look): string {
-  const { store } = site;
+function descriptionOf({ context, task, known }: Look): string {
+  const { store } = context;
   const issue = store.issues.ofTask(task.id);
   return pullBody({
     task,
-    criteria: assignmentOf(site, task, phaseOf(site, task)).criteria,
+    criteria: assignmentOf(context, task, phaseOf(context, task)).criteria,
     records: store.gateResults.ofTask(task.id),
     closes: (issue?.repository === known.repository && issue.number) || undefined,
   });
@@ -69,21 +69,21 @@ function isSealed(body: string): boolean {
 }
 
 export function rememberPull(look: Look, pull: Pull): void {
-  const { site, task, known } = look;
-  site.store.transaction(() => {
+  const { context, task, known } = look;
+  context.store.transaction(() => {
     look.remember({ number: pull.number, url: pull.url, announced: known.pushed?.round ?? 0 });
-    logTaskEvent(site, task, `Opened ${pullName(pull)}: ${pull.url}`);
+    logTaskEvent(context, task, `Opened ${pullName(pull)}: ${pull.url}`);
   });
 }
 
 export async function openPull(look: Look): Promise<Pull> {
-  const { site, task, known, forge } = look;
+  const { context, task, known, forge } = look;
   const description = descriptionOf(look);
   const pull = await forge.openPull({
     head: known.branch,
-    base: site.trunk,
-    title: forgeTitle(withoutSecrets(site, task.title)),
-    body: sealed(withoutSecrets(site, description)),
+    base: context.trunk,
+    title: forgeTitle(withoutSecrets(context, task.title)),
+    body: sealed(withoutSecrets(context, description)),
   });
   look.remember({ described: digest(description) });
   rememberPull(look, pull);
@@ -95,7 +95,7 @@ export async function describe(look: Look, { number, body }: Pull): Promise<void
   const description = descriptionOf(look);
   if (digest(description) === look.known.described) return;
   if (isSealed(body))
-    await look.forge.editPull(number, { body: sealed(withoutSecrets(look.site, description)) });
+    await look.forge.editPull(number, { body: sealed(withoutSecrets(look.context, description)) });
   look.remember({ described: digest(description) });
 }
 

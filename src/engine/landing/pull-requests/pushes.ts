@@ -16,10 +16,10 @@ import { fetchTip, fetchTrunk } from "../../forge/fetch-and-push";
 const KEEP_THEM = "A collaborator has pushed to this task's pull request. Keep what they changed.";
 
 async function takeIn(look: Look, tip: string): Promise<void> {
-  const { site, task, known } = look;
-  const { git } = site.repository;
+  const { context, task, known } = look;
+  const { git } = context.repository;
   // They may have merged a trunk that is newer than the one this look began with.
-  const trunk = (await fetchTrunk(site, look.connection)).commit;
+  const trunk = (await fetchTrunk(context, look.connection)).commit;
   const theirs = await branchChange(git, tip, trunk);
   const round = known.pushed?.round ?? 0;
   const { change: work, conflict } =
@@ -29,8 +29,8 @@ async function takeIn(look: Look, tip: string): Promise<void> {
   await keepWork(git, task, work.commit);
 
   const move = (now: Task): Task => {
-    if (!site.store.messages.ofTask(now.id).some(({ text }) => text === KEEP_THEM))
-      giveFeedback(site, now, DECISION, KEEP_THEM);
+    if (!context.store.messages.ofTask(now.id).some(({ text }) => text === KEEP_THEM))
+      giveFeedback(context, now, DECISION, KEEP_THEM);
     // It is no longer the engine's own change, which is spared most gates.
     const builtBy = now.progress.builtBy && { ...now.progress.builtBy, isEngine: false };
     if (!conflict) return rejudge(now, { work, builtBy });
@@ -38,15 +38,15 @@ async function takeIn(look: Look, tip: string): Promise<void> {
     const how = "Their side comes first. Keep the intent of both, and delete the markers.";
     const advice = sections(conflict.marked.length > 0 && how, lossAdvice(conflict.losses));
     giveFeedback(
-      site,
+      context,
       now,
       "git",
       sections(lead, bullets(conflict.paths), advice, ...conflict.patches),
     );
     const losses = withLosses(now.progress.losses, conflict.losses);
-    return sendBackFree(wake(withProgress(now, { work, losses })), phaseOf(site, now).retry, lead);
+    return sendBackFree(wake(withProgress(now, { work, losses })), phaseOf(context, now).retry, lead);
   };
-  const pushed = { commit: tip, change: theirs, round, atMs: site.now() };
+  const pushed = { commit: tip, change: theirs, round, atMs: context.now() };
   const event = `Somebody pushed ${tip.slice(0, 7)} to its branch, which is now part of its work.`;
   look.move(
     { pushed, isShared: true, cleared: null, checksSeen: null, handedOver: null, queued: null },
@@ -60,12 +60,12 @@ async function takeIn(look: Look, tip: string): Promise<void> {
  * word on the head can lag behind a push, and the reply to a push can be lost.
  */
 export async function followPushes(look: Look, pull: Pull | undefined): Promise<boolean> {
-  const { site, task } = look;
+  const { context, task } = look;
   const { made, pushed, branch } = look.known;
   if (!made && (!pull || pull.head === pushed?.commit)) return false;
-  const tip = (await fetchTip(site, look.connection, branch))?.commit;
+  const tip = (await fetchTip(context, look.connection, branch))?.commit;
   if (made) {
-    const hasArrived = tip !== undefined && (await contains(site.repository.git, tip, made.commit));
+    const hasArrived = tip !== undefined && (await contains(context.repository.git, tip, made.commit));
     look.remember({ made: null, ...(hasArrived && { pushed: made, checksSeen: null }) });
   }
   if (tip === undefined || tip === look.known.pushed?.commit) return false;

@@ -14,17 +14,17 @@ import { giveFeedback } from "../../work/prompts/assignment";
 import { logTaskEvent } from "../../state/transitions";
 import type { Look } from "./status";
 
-const MOST_REMARK_CHARACTERS = 4000;
+const MAX_REMARK_CHARACTERS = 4000;
 /** Together they fit one round's feedback. The rest come in the next. */
-const MOST_CHARACTERS_A_ROUND = 18_000;
-const MOST_EXPLAINED = 3;
+const MAX_CHARACTERS_A_ROUND = 18_000;
+const MAX_EXPLAINED = 3;
 
 function remarkText({ author, place, text }: Remark): string {
-  return `${author}${place ? `, on ${place}` : ""}:\n${clip(printable(text), MOST_REMARK_CHARACTERS)}`;
+  return `${author}${place ? `, on ${place}` : ""}:\n${clip(printable(text), MAX_REMARK_CHARACTERS)}`;
 }
 
 function oneRoundOf(remarks: Remark[]): Remark[] {
-  let room = MOST_CHARACTERS_A_ROUND;
+  let room = MAX_CHARACTERS_A_ROUND;
   return remarks.filter((remark) => (room -= remarkText(remark).length + 2) >= 0);
 }
 
@@ -34,7 +34,7 @@ export async function returnForRemarks(
   pull: Pull,
   ofReviews: Remark[],
 ): Promise<boolean> {
-  const { site, task, known } = look;
+  const { context, task, known } = look;
   const addressed = (await look.forge.comments(pull.number)).map((comment) => {
     return { ...comment, text: addressedToBuilder(comment.text) ?? "" };
   });
@@ -52,17 +52,17 @@ export async function returnForRemarks(
     look.remember({ heard: [...known.heard, ...[...ignored, ...taken].map(({ key }) => key)] });
     if (ignored.length > 0)
       logTaskEvent(
-        site,
+        context,
         task,
         `Ignored the comments of ${names(ignored)}, who cannot write there.`,
       );
     if (taken.length === 0) return;
-    giveFeedback(site, task, "the pull request's reviewers", sections(...taken.map(remarkText)));
+    giveFeedback(context, task, "the pull request's reviewers", sections(...taken.map(remarkText)));
     // The reviewer reads this too, and so does not send back what a colleague has asked for.
     const asked = taken.map((remark) => clip(oneLine(remarkText(remark)), 500));
-    giveFeedback(site, task, DECISION, `Asked for in its pull request. ${asked.join(" ")}`);
-    suggestRule(site, [task], taken.map(({ text }) => printable(text)).join(" "));
-    returnFree(site, task, `Sent back with the comments of ${names(taken)}.`);
+    giveFeedback(context, task, DECISION, `Asked for in its pull request. ${asked.join(" ")}`);
+    suggestRule(context, [task], taken.map(({ text }) => printable(text)).join(" "));
+    returnFree(context, task, `Sent back with the comments of ${names(taken)}.`);
   });
   return taken.length > 0;
 }
@@ -73,7 +73,7 @@ export async function returnForFailures(
   { head }: Pull,
   failed: Check[],
 ): Promise<ForgeHoldUp | "outdated" | void> {
-  const { site, task, known, forge } = look;
+  const { context, task, known, forge } = look;
   const onTrunk =
     task.fixesTrunk || task.undoes ? [] : await forge.checks(known.change.base.commit);
   const own = failed.filter(
@@ -82,18 +82,18 @@ export async function returnForFailures(
   const names = (checks: Check[]): string => listed(checks.map(({ name }) => name));
   if (own.length === 0 && look.trunk.commit !== known.change.base.commit) return "outdated";
   if (own.length === 0) {
-    const because = `CI fails on ${site.trunk} too, through no fault of this task: ${names(failed)}.`;
-    const next = `Fix ${site.trunk}, or mark a task as the one that fixes trunk.`;
+    const because = `CI fails on ${context.trunk} too, through no fault of this task: ${names(failed)}.`;
+    const next = `Fix ${context.trunk}, or mark a task as the one that fixes trunk.`;
     return { on: "operator", because, next };
   }
   const parts: string[] = [];
   for (const [at, check] of own.entries()) {
-    const detail = at < MOST_EXPLAINED ? await forge.explain(check) : "";
+    const detail = at < MAX_EXPLAINED ? await forge.explain(check) : "";
     parts.push(sections(`The check "${check.name}" failed.`, printable(detail)));
   }
   const because = `CI failed: ${names(own)}.`;
   const back = (now: Task): Task =>
-    sendBackFailed(site, wake(now), {
+    sendBackFailed(context, wake(now), {
       gate: PULL_REQUEST_GATE,
       candidate: head,
       because,

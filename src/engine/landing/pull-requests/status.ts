@@ -7,7 +7,7 @@ import type { Task, Tip } from "../../../core/tasks/task";
 import { type ForgeHoldUp, needsOperator } from "../../../core/tasks/wait";
 import { DAY_MS, spanText } from "../../../core/time";
 import { withoutSecrets } from "../../state/secrets";
-import type { Site } from "../../state/project-context";
+import type { ProjectContext } from "../../state/project-context";
 import { isCurrent, moveTask } from "../../state/transitions";
 import type { Connection } from "../../forge/connection";
 
@@ -17,28 +17,28 @@ export class Look {
   readonly forge: Connection["forge"];
 
   constructor(
-    readonly site: Site,
+    readonly context: ProjectContext,
     readonly connection: Connection,
     public known: PullRequest,
     public trunk: Tip,
   ) {
-    this.task = site.store.tasks.get(known.taskId);
+    this.task = context.store.tasks.get(known.taskId);
     this.forge = connection.forge;
   }
 
   /** What the task has proposed meanwhile is left out, so that a look deals with one change. */
   remember(changes: Partial<PullState>): void {
-    this.site.store.pullRequests.update(this.known.id, changes);
+    this.context.store.pullRequests.update(this.known.id, changes);
     this.known = { ...this.known, ...changes };
   }
 
   /** Runs `act` in a transaction, unless the task has moved or proposed something else. */
   ifUnchanged(act: () => void): boolean {
-    const { store } = this.site;
+    const { store } = this.context;
     return store.transaction(() => {
       const isSame =
         store.pullRequests.get(this.known.id).change.commit === this.known.change.commit;
-      if (!isSame || !isCurrent(this.site, this.task)) return false;
+      if (!isSame || !isCurrent(this.context, this.task)) return false;
       act();
       return true;
     });
@@ -47,12 +47,12 @@ export class Look {
   move(changes: Partial<PullState>, move: (task: Task) => Task, event?: string): void {
     this.ifUnchanged(() => {
       this.remember(changes);
-      moveTask(this.site, this.task, move, event);
+      moveTask(this.context, this.task, move, event);
     });
   }
 
   lookAgain(): void {
-    this.site.store.pullRequests.nudge("taskId", this.task.id);
+    this.context.store.pullRequests.nudge("taskId", this.task.id);
   }
 
   /** The authors among these who have write access. */
@@ -68,24 +68,24 @@ export class Look {
     const start = marker(key);
     const marked = (await this.forge.comments(number)).filter((one) => one.text.startsWith(start));
     if ((await this.writersAmong(marked)).size > 0) return;
-    await this.forge.comment(number, `${start}\n${withoutSecrets(this.site, text)}`);
+    await this.forge.comment(number, `${start}\n${withoutSecrets(this.context, text)}`);
   }
 }
 
 /** A reason that has stood for too long needs the operator, whoever else could end it. */
-function aged(site: Site, { wait, changedAtMs }: Task, reason: ForgeHoldUp): ForgeHoldUp {
+function aged(context: ProjectContext, { wait, changedAtMs }: Task, reason: ForgeHoldUp): ForgeHoldUp {
   const { because, on } = reason;
   if (on === "operator" || wait?.because !== because) return reason;
-  const patienceMs = Math.max(site.config.land.ciTimeout, on === "people" ? DAY_MS : 0);
-  if (!needsOperator(wait) && site.now() - changedAtMs <= patienceMs) return reason;
+  const patienceMs = Math.max(context.config.land.ciTimeout, on === "people" ? DAY_MS : 0);
+  if (!needsOperator(wait) && context.now() - changedAtMs <= patienceMs) return reason;
   const next = `That has been so for over ${spanText(patienceMs)}. Look into it. It still goes on by itself.`;
   return { on: "operator", because, next };
 }
 
 /** Keeps the reason of a task that waits on its forge up to date. */
-export function holdUp(site: Site, taskId: number, reason: ForgeHoldUp): void {
-  const task = site.store.tasks.get(taskId);
-  const { because, next, on } = aged(site, task, reason);
+export function holdUp(context: ProjectContext, taskId: number, reason: ForgeHoldUp): void {
+  const task = context.store.tasks.get(taskId);
+  const { because, next, on } = aged(context, task, reason);
   if (!isAtForge(task) || (task.wait?.because === because && task.wait.next === next)) return;
-  moveTask(site, task, (now) => (isAtForge(now) ? waitOnForge(now, { because, next, on }) : now));
+  moveTask(context, task, (now) => (isAtForge(now) ? waitOnForge(now, { because, next, on }) : now));
 }

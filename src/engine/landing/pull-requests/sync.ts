@@ -7,8 +7,8 @@ import type { Task, Tip } from "../../../core/tasks/task";
 import type { ForgeHoldUp } from "../../../core/tasks/wait";
 import { clip } from "../../../core/text";
 import type { Project } from "../../../store/projects";
-import type { Line } from "../../state/context";
-import { openSite, type Site } from "../../state/project-context";
+import type { HomeContext } from "../../state/context";
+import { openProject, type ProjectContext } from "../../state/project-context";
 import { logTaskEvent, moveTask } from "../../state/transitions";
 import type { Connection } from "../../forge/connection";
 import { holdOn, isOutage, reaching } from "../../forge/holds";
@@ -27,18 +27,18 @@ type Tour = { trunk: Tip; hasFailed: boolean };
  * `open` are the open tasks, whose trunk is kept fresh. A project with no forge is never due. A
  * paused one still closes what is cancelled, and follows what people do.
  */
-export function isForgeDue(line: Line, { id, paused }: Project, open: readonly Task[]): boolean {
-  const { forgeWatches, pullRequests, issues } = line.store;
+export function isForgeDue(context: HomeContext, { id, paused }: Project, open: readonly Task[]): boolean {
+  const { forgeWatches, pullRequests, issues } = context.store;
   const watch = forgeWatches.find(id);
   if (!watch) return false;
-  if (pullRequests.hasDue(id, line.now())) return true;
-  if (paused || watch.lookAtMs > line.now()) return false;
+  if (pullRequests.hasDue(id, context.now())) return true;
+  if (paused || watch.lookAtMs > context.now()) return false;
   const isWanted = watch.label !== null || open.some(({ projectId }) => projectId === id);
   return isWanted || issues.toFile(id).length > 0;
 }
 
-function atForge(line: Line, projectId: number): Task[] {
-  return line.store.tasks.open().filter((task) => task.projectId === projectId && isAtForge(task));
+function atForge(context: HomeContext, projectId: number): Task[] {
+  return context.store.tasks.open().filter((task) => task.projectId === projectId && isAtForge(task));
 }
 
 /** Trunk has just been fetched, so one failure may concern one pull request. A second is an outage. */
@@ -52,78 +52,78 @@ function holdUpFrom(error: unknown, tour: Tour): ForgeHoldUp {
   return { on: "operator", because: clip(messageOf(error), 500), next: "Clear what it names." };
 }
 
-async function lookAt(site: Site, connection: Connection, id: number, tour: Tour): Promise<void> {
-  const { pullRequests } = site.store;
-  const look = site.store.read(() => new Look(site, connection, pullRequests.get(id), tour.trunk));
+async function lookAt(context: ProjectContext, connection: Connection, id: number, tour: Tour): Promise<void> {
+  const { pullRequests } = context.store;
+  const look = context.store.read(() => new Look(context, connection, pullRequests.get(id), tour.trunk));
   const { known, task } = look;
   if (known.repository === null) look.remember({ repository: connection.repository });
   if (look.known.repository === connection.repository) {
     const reason = await tend(look).catch((error: unknown) => holdUpFrom(error, tour));
-    if (reason) look.ifUnchanged(() => holdUp(site, task.id, reason));
+    if (reason) look.ifUnchanged(() => holdUp(context, task.id, reason));
   } else {
     pullRequests.end(id);
     logTaskEvent(
-      site,
+      context,
       task,
       `The remote has changed, so ${known.url ?? known.branch} is left as it is.`,
     );
   }
-  pullRequests.rest(known, site.now() + site.config.land.poll);
+  pullRequests.rest(known, context.now() + context.config.land.poll);
   tour.trunk = look.trunk;
 }
 
 /** A task keeps its branch, though the config may have come to name another. */
-async function lookAtAll(site: Site, connection: Connection, due: PullRequest[]): Promise<void> {
-  const byTarget = grouped(due, ({ taskId }) => site.store.tasks.get(taskId).target ?? site.trunk);
-  if (site.config.land.via !== "local" && !byTarget.has(site.trunk))
-    await fetchTrunk(site, connection);
+async function lookAtAll(context: ProjectContext, connection: Connection, due: PullRequest[]): Promise<void> {
+  const byTarget = grouped(due, ({ taskId }) => context.store.tasks.get(taskId).target ?? context.trunk);
+  if (context.config.land.via !== "local" && !byTarget.has(context.trunk))
+    await fetchTrunk(context, connection);
   for (const [target, pulls] of byTarget) {
-    const other = target === site.trunk ? undefined : await fetchTip(site, connection, target);
+    const other = target === context.trunk ? undefined : await fetchTip(context, connection, target);
     // A forge that renames or deletes a branch points its pull requests at another.
-    const own = (other && unlessRefused(() => openSite(site, site.project.id, target))) || site;
-    const trunk = other && own !== site ? other : await fetchTrunk(site, connection);
+    const own = (other && unlessRefused(() => openProject(context, context.project.id, target))) || context;
+    const trunk = other && own !== context ? other : await fetchTrunk(context, connection);
     const tour = { trunk, hasFailed: false };
     for (const { id } of pulls) await lookAt(own, connection, id, tour);
   }
 }
 
-async function makeTour(site: Site, connection: Connection, due: PullRequest[]): Promise<void> {
-  const { store, project } = site;
-  await lookAtAll(site, connection, due);
+async function makeTour(context: ProjectContext, connection: Connection, due: PullRequest[]): Promise<void> {
+  const { store, project } = context;
+  await lookAtAll(context, connection, due);
   // These only waited for the forge to answer.
-  for (const task of atForge(site, project.id)) {
+  for (const task of atForge(context, project.id)) {
     if (task.progress.stage === "work" || !store.pullRequests.liveOf(task.id))
-      moveTask(site, task, wake);
+      moveTask(context, task, wake);
   }
-  if (!project.paused && (store.forgeWatches.find(project.id)?.lookAtMs ?? 0) <= site.now())
-    await tendIssues(site, connection);
+  if (!project.paused && (store.forgeWatches.find(project.id)?.lookAtMs ?? 0) <= context.now())
+    await tendIssues(context, connection);
 }
 
-function restAll({ store }: Line, projectId: number, seen: PullRequest[], untilMs: number): void {
+function restAll({ store }: HomeContext, projectId: number, seen: PullRequest[], untilMs: number): void {
   store.forgeWatches.update(projectId, { lookAtMs: untilMs });
   for (const known of seen) store.pullRequests.rest(known, untilMs);
 }
 
-export async function keepForge(line: Line, projectId: number): Promise<void> {
-  const { store } = line;
-  const due = store.pullRequests.live(projectId).filter(({ lookAtMs }) => lookAtMs <= line.now());
-  const site = unlessRefused(() => openSite(line, projectId));
+export async function keepForge(homeContext: HomeContext, projectId: number): Promise<void> {
+  const { store } = homeContext;
+  const due = store.pullRequests.live(projectId).filter(({ lookAtMs }) => lookAtMs <= homeContext.now());
+  const context = unlessRefused(() => openProject(homeContext, projectId));
   // A task that goes on finds out for itself what is wrong with the config, or lands locally.
-  for (const task of site?.config.land.via === "pull-request" ? [] : atForge(line, projectId))
-    moveTask(line, task, wake);
-  if (!site) return restAll(line, projectId, due, line.now() + UNREADABLE_MS);
+  for (const task of context?.config.land.via === "pull-request" ? [] : atForge(homeContext, projectId))
+    moveTask(homeContext, task, wake);
+  if (!context) return restAll(homeContext, projectId, due, homeContext.now() + UNREADABLE_MS);
 
   const { label, lookAtMs } = store.forgeWatches.find(projectId) ?? { label: null, lookAtMs: 0 };
   const hasIssues = label !== null || store.issues.toFile(projectId).length > 0;
-  const isWanted = due.length > 0 || hasIssues || site.config.land.via !== "local";
-  const wasDue = lookAtMs <= line.now();
-  if (isWanted) await reaching(site, (connection) => makeTour(site, connection, due));
+  const isWanted = due.length > 0 || hasIssues || context.config.land.via !== "local";
+  const wasDue = lookAtMs <= homeContext.now();
+  if (isWanted) await reaching(context, (connection) => makeTour(context, connection, due));
 
-  const hold = holdOn(line, projectId);
+  const hold = holdOn(homeContext, projectId);
   store.transaction(() => {
-    if (!hold && wasDue) restAll(line, projectId, [], line.now() + site.config.land.poll);
+    if (!hold && wasDue) restAll(homeContext, projectId, [], homeContext.now() + context.config.land.poll);
     if (!hold) return;
-    restAll(line, projectId, store.pullRequests.live(projectId), hold.untilMs);
-    for (const { id } of atForge(line, projectId)) holdUp(site, id, hold);
+    restAll(homeContext, projectId, store.pullRequests.live(projectId), hold.untilMs);
+    for (const { id } of atForge(homeContext, projectId)) holdUp(context, id, hold);
   });
 }

@@ -5,21 +5,21 @@ import { clip, listed, oneLine } from "../../../core/text";
 import { importCommits } from "../../../git/import";
 import { readTip, type Repository } from "../../../git/repository";
 import type { Project } from "../../../store/projects";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 import { resolveSources } from "../../memory/sources";
 import { withoutKnownSecrets } from "../../state/secrets";
-import { openSite, repositoryOf } from "../../state/project-context";
+import { openProject, repositoryOf } from "../../state/project-context";
 import { logEvent } from "../../state/transitions";
 import { WORK_BRANCH } from "../../state/work-branch";
 import { pagesOf } from "./pages";
-const MOST_PAPERS_PER_COMMIT = 500;
+const MAX_PAGES_PER_COMMIT = 500;
 const TRIES = 3;
 /** Holds the id of the home whose pages lie at the top of the branch. */
 const OWNER_FILE = "HOME";
 
 /** Every home numbers from 1, so only the first to write the branch has the top. */
 async function hasTheTop(
-  { store }: Line,
+  { store }: HomeContext,
   id: number,
   { git }: Repository,
   tip: string,
@@ -30,35 +30,35 @@ async function hasTheTop(
 }
 
 async function pagesFolder(
-  line: Line,
+  context: HomeContext,
   id: number,
   repository: Repository,
   tip?: string,
 ): Promise<string> {
-  const { projects } = line.store;
+  const { projects } = context.store;
   const known = projects.get(id).pagesFolder;
   if (known !== null) return known;
-  const isFirst = tip === undefined || (await hasTheTop(line, id, repository, tip));
+  const isFirst = tip === undefined || (await hasTheTop(context, id, repository, tip));
   const folder = isFirst ? "" : `homes/${projects.homeUid()}/`;
   projects.update(id, { pagesFolder: folder });
   return folder;
 }
 
-async function commitPapers(line: Line, project: Project): Promise<void> {
-  const { store } = line;
-  const repository = repositoryOf(line, project);
+async function commitPages(homeContext: HomeContext, project: Project): Promise<void> {
+  const { store } = homeContext;
+  const repository = repositoryOf(homeContext, project);
   const parent = (await readTip(repository, WORK_BRANCH))?.commit;
-  const folder = await pagesFolder(line, project.id, repository, parent);
-  const site =
+  const folder = await pagesFolder(homeContext, project.id, repository, parent);
+  const context =
     store.notes.unresolved(project.id).length > 0 &&
-    unlessRefused(() => openSite(line, project.id));
-  if (site) await resolveSources(site);
-  const { papers, pages } = store.read(() => {
-    const due = store.papers.due(project.id, MOST_PAPERS_PER_COMMIT);
-    return { papers: due, pages: due.map((paper) => pagesOf(line, paper)) };
+    unlessRefused(() => openProject(homeContext, project.id));
+  if (context) await resolveSources(context);
+  const { duePages, pages } = store.read(() => {
+    const due = store.duePages.due(project.id, MAX_PAGES_PER_COMMIT);
+    return { duePages: due, pages: due.map((duePage) => pagesOf(homeContext, duePage)) };
   });
   const written = pages.flatMap((one) => Object.entries(one.files));
-  const texts = withoutKnownSecrets({ ...line, project }, written);
+  const texts = withoutKnownSecrets({ ...homeContext, project }, written);
   const files = Object.fromEntries(
     texts.map(([path, text]) => [folder + path, text === null ? null : `${text.trimEnd()}\n`]),
   );
@@ -70,22 +70,22 @@ async function commitPapers(line: Line, project: Project): Promise<void> {
   await importCommits(repository.git, [
     { ref: `refs/heads/${WORK_BRANCH}`, parent, message, files },
   ]);
-  store.transaction(() => store.papers.clear(papers));
+  store.transaction(() => store.duePages.clear(duePages));
 }
 
 /** A page says what the store says, so writing it twice after a crash changes nothing. */
-export async function writePapers(line: Line, project: Project): Promise<void> {
+export async function writePages(context: HomeContext, project: Project): Promise<void> {
   let failure: unknown;
   for (let tries = 0; tries < TRIES; tries++) {
     try {
-      return await commitPapers(line, project);
+      return await commitPages(context, project);
     } catch (error) {
       failure = error;
     }
   }
   const papersFault = `The branch ${WORK_BRANCH} cannot be written. ${clip(oneLine(messageOf(failure)), 300)}`;
-  line.store.transaction(() => {
-    line.store.projects.update(project.id, { papersFault });
-    logEvent(line, { projectId: project.id, taskId: null }, papersFault);
+  context.store.transaction(() => {
+    context.store.projects.update(project.id, { papersFault });
+    logEvent(context, { projectId: project.id, taskId: null }, papersFault);
   });
 }

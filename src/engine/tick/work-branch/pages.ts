@@ -6,17 +6,17 @@ import { scorecardMarkdown } from "../../../core/scorecard/markdown";
 import type { GateRecord } from "../../../core/verdicts/evidence";
 import { findingWords } from "../../../core/workflows/findings";
 import { ESCALATION } from "../../../core/workflows/prompt";
-import type { Paper } from "../../../store/due-pages";
-import type { Line } from "../../state/context";
+import type { DuePage } from "../../../store/due-pages";
+import type { HomeContext } from "../../state/context";
 import { withoutSecrets } from "../../state/secrets";
-import { proceedingsMarkdown, proceedingsOf } from "../../api/views/discussion";
+import { discussionMarkdown, discussionOf } from "../../api/views/discussion";
 import { dayFrom, scorecardOf } from "../../api/views/scorecard";
 
 type Pages = { subject: string; files: Record<string, string | null> };
 
 const list = (texts: string[]): string => bullets(texts.map(inertMarkdown));
 
-function contractPages({ store }: Line, id: number): Pages {
+function contractPages({ store }: HomeContext, id: number): Pages {
   const { uid, title, workflow } = store.tasks.get(id);
   const files = store.tasks
     .contracts(id)
@@ -57,7 +57,7 @@ function verdictText(records: GateRecord[]): string {
   );
 }
 
-function roundPages({ store }: Line, id: number): Pages {
+function roundPages({ store }: HomeContext, id: number): Pages {
   const files: Pages["files"] = {};
   const records = store.gateResults.ofTask(id);
   for (const round of new Set(records.map((record) => record.round))) {
@@ -72,24 +72,24 @@ function roundPages({ store }: Line, id: number): Pages {
   return { subject: `a round of #${id}`, files };
 }
 
-function reportPages(line: Line, id: number): Pages {
-  const task = line.store.tasks.get(id);
+function reportPages(context: HomeContext, id: number): Pages {
+  const task = context.store.tasks.get(id);
   const summary = section(
     "Its builder's summary",
     task.progress.report ? fenced(task.progress.report.summary) : "",
   );
-  const text = sections(proceedingsMarkdown(task, proceedingsOf(line, task)), summary);
-  const files = { [`tasks/${id}/report.md`]: withoutSecrets(line, text) };
+  const text = sections(discussionMarkdown(task, discussionOf(context, task)), summary);
+  const files = { [`tasks/${id}/report.md`]: withoutSecrets(context, text) };
   return { subject: `the report of #${id}`, files };
 }
 
-function ballotPages({ store }: Line, id: number): Pages {
+function ballotPages({ store }: HomeContext, id: number): Pages {
   const files = { [`ledger/${id}.md`]: decisionRecord(store.ballots.get(id)) };
   return { subject: `decision ${id}`, files };
 }
 
 /** As the file is now, whichever of its versions made it due. */
-function notePages({ store }: Line, id: number, projectId: number): Pages {
+function notePages({ store }: HomeContext, id: number, projectId: number): Pages {
   const { path } = store.notes.version(id);
   const note = store.notes.at(projectId, path);
   const index = sections("# Memory", indexText(store.notes.all(projectId), Infinity));
@@ -97,16 +97,16 @@ function notePages({ store }: Line, id: number, projectId: number): Pages {
   return { subject: `the note ${path}`, files };
 }
 
-function scorecardPages(line: Line, startMs: number, projectId: number): Pages {
+function scorecardPages(context: HomeContext, startMs: number, projectId: number): Pages {
   const day = dayFrom(startMs);
-  const text = scorecardMarkdown(scorecardOf(line, projectId, day));
+  const text = scorecardMarkdown(scorecardOf(context, projectId, day));
   return {
     subject: `the scorecard of ${day.name}`,
     files: { [`scorecards/${day.name}.md`]: text },
   };
 }
 
-const makers: Record<Paper["kind"], (line: Line, subject: number, projectId: number) => Pages> = {
+const makers: Record<DuePage["kind"], (context: HomeContext, subject: number, projectId: number) => Pages> = {
   contract: contractPages,
   round: roundPages,
   report: reportPages,
@@ -115,6 +115,6 @@ const makers: Record<Paper["kind"], (line: Line, subject: number, projectId: num
   scorecard: scorecardPages,
 };
 
-export function pagesOf(line: Line, { kind, subject, projectId }: Paper): Pages {
-  return makers[kind](line, subject, projectId);
+export function pagesOf(context: HomeContext, { kind, subject, projectId }: DuePage): Pages {
+  return makers[kind](context, subject, projectId);
 }

@@ -9,7 +9,7 @@ import { criteriaOf } from "../../../core/contract";
 import { lastRound } from "../../../core/workflows/conclusion";
 import { branchesOf, effects, isEffect, type Phase, REPLY } from "../../../core/workflows/workflow";
 import { raise } from "../../decisions/raise";
-import type { Site } from "../../state/project-context";
+import type { ProjectContext } from "../../state/project-context";
 import { follow } from "./follow";
 import { latestPlan } from "./handover";
 
@@ -28,10 +28,10 @@ function planWords(plan: string): string[] {
 }
 
 /** What the last phase concluded, and the one plan that could be filed, whichever phase wrote it. */
-function factsFor(site: Site, task: Task): Fact[] {
-  const plan = latestPlan(site, task.id)?.output.plan;
+function factsFor(context: ProjectContext, task: Task): Fact[] {
+  const plan = latestPlan(context, task.id)?.output.plan;
   const texts = [
-    ...lastRound(site.store.conclusions.ofTask(task.id))
+    ...lastRound(context.store.conclusions.ofTask(task.id))
       .filter(({ output }) => output.plan === undefined)
       .flatMap(({ output }) => [output.summary, ...(output.items ?? []).map(({ title }) => title)]),
     ...(plan === undefined ? [] : planWords(plan)),
@@ -45,11 +45,11 @@ function factsFor(site: Site, task: Task): Fact[] {
 }
 
 /** Returns the task, waiting for the operator. Call it inside a move. */
-export function askOperator(site: Site, task: Task, phase: Phase): Task {
+export function askOperator(context: ProjectContext, task: Task, phase: Phase): Task {
   const choices = branchesOf(phase).flatMap(([branch]) => branch ?? []);
   const takesReply = choices.includes(REPLY);
   // The operator has written while the last phase was at work.
-  if (takesReply && site.store.messages.hasUnheardNote(task.id)) return follow(site, task, REPLY);
+  if (takesReply && context.store.messages.hasUnheardNote(task.id)) return follow(context, task, REPLY);
 
   const others = branchesOf(phase).filter(([branch]) => branch !== REPLY);
   if (phase.ask === undefined || others.length === 0) {
@@ -67,6 +67,6 @@ export function askOperator(site: Site, task: Task, phase: Phase): Task {
     branch ?? "",
     isEffect(target) ? effects[target] : `It goes on to "${target}".`,
   ]);
-  const question = phaseQuestion(`${task.title}: ${phase.ask}`, branches, factsFor(site, task));
-  return raise(site, task, question, { because: phase.ask, choices });
+  const question = phaseQuestion(`${task.title}: ${phase.ask}`, branches, factsFor(context, task));
+  return raise(context, task, question, { because: phase.ask, choices });
 }

@@ -12,29 +12,29 @@ import { filePlan } from "../../filing/plans";
 import { fileIdea, ideaWeighedBy } from "../../learning/auto-queue";
 import { learn } from "../../memory/filing";
 import { fileInbox } from "../../memory/inbox";
-import { phaseOf, type Site, workflowOf } from "../../state/project-context";
+import { phaseOf, type ProjectContext, workflowOf } from "../../state/project-context";
 import { logTaskEvent } from "../../state/transitions";
 import { latestPlan } from "./handover";
 import { overLimit } from "./limits";
 
 const LONGEST_TITLE_IN_LEDGER = 80;
 
-function deliver({ store }: Site, task: Task): Task {
-  store.papers.markDue(task.projectId, "report", task.id);
+function deliver({ store }: ProjectContext, task: Task): Task {
+  store.duePages.markDue(task.projectId, "report", task.id);
   return finish(task);
 }
 
-function fileTasks(site: Site, task: Task): Task {
-  const plan = latestPlan(site, task.id)?.output.plan;
+function fileTasks(context: ProjectContext, task: Task): Task {
+  const plan = latestPlan(context, task.id)?.output.plan;
   if (plan === undefined)
     throw new Refusal(
       `#${task.id} has no plan to file.`,
       "Have its workflow plan first, or cancel it.",
     );
-  const { tasks } = site.store;
+  const { tasks } = context.store;
   const { standsFor } = task.progress;
   const after = standsFor === null ? [] : tasks.dependencies(standsFor).map(({ id }) => id);
-  const { said, taskIds } = filePlan(site, plan, {
+  const { said, taskIds } = filePlan(context, plan, {
     name: task.title,
     after,
     generation: task.generation,
@@ -43,43 +43,43 @@ function fileTasks(site: Site, task: Task): Task {
   // What waited for the work that was planned now waits for the plan's tasks.
   for (const planned of [task.id, standsFor ?? []].flat())
     tasks.replaceDependency(planned, taskIds);
-  logTaskEvent(site, task, said);
-  return deliver(site, task);
+  logTaskEvent(context, task, said);
+  return deliver(context, task);
 }
 
-function recordDecision(site: Site, task: Task): Task {
-  const last = current(site.store.conclusions.ofTask(task.id)).at(-1)?.output;
-  if (!last) return deliver(site, task);
+function recordDecision(context: ProjectContext, task: Task): Task {
+  const last = current(context.store.conclusions.ofTask(task.id)).at(-1)?.output;
+  if (!last) return deliver(context, task);
   const details = conclusionText({ ...last, summary: "" })
     .split(/\n(?! )/)
     .map(sentence);
   // The entry is one short line, in which a long title would leave no room for the decision.
   const named = { id: task.id, title: clip(task.title, LONGEST_TITLE_IN_LEDGER) };
   const facts = [...task.progress.warnings, ...details.filter(Boolean)];
-  enter(site, task, conclusionEntry(named, last.summary, facts), { tasks: [task.id] });
-  return deliver(site, task);
+  enter(context, task, conclusionEntry(named, last.summary, facts), { tasks: [task.id] });
+  return deliver(context, task);
 }
 
-function takeLessons(site: Site, task: Task): Task {
-  const last = current(site.store.conclusions.ofTask(task.id)).at(-1)?.output;
+function takeLessons(context: ProjectContext, task: Task): Task {
+  const last = current(context.store.conclusions.ofTask(task.id)).at(-1)?.output;
   const lessons = lessonsSchema.safeParse(last).data ?? {};
   // Only a role that was shown the inbox can take anything out of it.
-  const readsInbox = phaseOf(site, task).context.includes("inbox");
-  learn(site, task, readsInbox ? { proposals: lessons.proposals } : lessons);
-  const left = readsInbox ? fileInbox(site, task, lessons) : [];
-  return deliver(site, withProgress(task, { warnings: [...task.progress.warnings, ...left] }));
+  const readsInbox = phaseOf(context, task).context.includes("inbox");
+  learn(context, task, readsInbox ? { proposals: lessons.proposals } : lessons);
+  const left = readsInbox ? fileInbox(context, task, lessons) : [];
+  return deliver(context, withProgress(task, { warnings: [...task.progress.warnings, ...left] }));
 }
 
-function settleIdea(isApproved: boolean): (site: Site, task: Task) => Task {
-  return (site, task) => {
-    const idea = ideaWeighedBy(site, task);
-    if (idea && isApproved) fileIdea(site, idea, true);
-    else if (idea) site.store.backlog.update(idea.id, { state: "dropped" });
-    return deliver(site, task);
+function settleIdea(isApproved: boolean): (context: ProjectContext, task: Task) => Task {
+  return (context, task) => {
+    const idea = ideaWeighedBy(context, task);
+    if (idea && isApproved) fileIdea(context, idea, true);
+    else if (idea) context.store.backlog.update(idea.id, { state: "dropped" });
+    return deliver(context, task);
   };
 }
 
-const effects: Record<Effect, (site: Site, task: Task) => Task> = {
+const effects: Record<Effect, (context: ProjectContext, task: Task) => Task> = {
   land: (_, task) => toMergeQueue(task),
   "file-tasks": fileTasks,
   "record-decision": recordDecision,
@@ -91,18 +91,18 @@ const effects: Record<Effect, (site: Site, task: Task) => Task> = {
   cancel: (_, task) => cancel(withProgress(task, { stage: "work" })),
 };
 
-export function goTo(site: Site, task: Task, target: string): Task {
-  const failed = overLimit(site, task);
+export function goTo(context: ProjectContext, task: Task, target: string): Task {
+  const failed = overLimit(context, task);
   if (failed) return failed;
-  if (isEffect(target)) return effects[target](site, task);
-  const phase = workflowOf(site, task).phases[target];
+  if (isEffect(target)) return effects[target](context, task);
+  const phase = workflowOf(context, task).phases[target];
   // An item's own way ends where the results are gathered.
   return task.parent !== null && !phase?.each ? finish(task) : toPhase(task, target, phase?.visits);
 }
 
-export function follow(site: Site, task: Task, branch?: string): Task {
-  const target = targetOf(phaseOf(site, task), branch);
-  if (target !== undefined) return goTo(site, task, target);
+export function follow(context: ProjectContext, task: Task, branch?: string): Task {
+  const target = targetOf(phaseOf(context, task), branch);
+  if (target !== undefined) return goTo(context, task, target);
   throw new Refusal(
     `The phase "${task.progress.phase}" of "${task.workflow}" no longer has the branch "${branch}".`,
     "Put it back in the workflow's file, or cancel the task.",

@@ -4,13 +4,13 @@ import { fail, withProgress } from "../../../core/tasks/moves";
 import type { Task } from "../../../core/tasks/task";
 import { forOperator } from "../../../core/tasks/wait";
 import { spanText } from "../../../core/time";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 
 /** The run is torn down, so a retry is a new run from the first phase, with the limits whole again. */
-export function failRun(line: Line, task: Task, because: string, advice: string): Task {
+export function failRun(context: HomeContext, task: Task, because: string, advice: string): Task {
   const { limits, firstPhase, rounds } = task.progress;
-  const afterSession = line.store.sessions.ofTaskAndItems(task.id).at(-1)?.id ?? 0;
-  const lastItem = line.store.tasks.itemsOf(task.id).at(-1);
+  const afterSession = context.store.sessions.ofTaskAndItems(task.id).at(-1)?.id ?? 0;
+  const lastItem = context.store.tasks.itemsOf(task.id).at(-1);
   const again = withProgress(task, {
     phase: firstPhase,
     stage: "work",
@@ -25,28 +25,28 @@ export function failRun(line: Line, task: Task, because: string, advice: string)
 }
 
 /** Time is what its agents have worked, so a wait for quota or for the operator does not count. */
-export function overLimit(line: Line, task: Task): Task | undefined {
+export function overLimit(context: HomeContext, task: Task): Task | undefined {
   const { limits } = task.progress;
   if (!limits) return undefined;
-  const sessions = line.store.sessions
+  const sessions = context.store.sessions
     .ofTaskAndItems(task.id)
     .filter(({ id, role }) => id > limits.afterSession && role !== null);
   const usd = sessions.reduce((sum, one) => sum + (one.costUsd ?? one.assumedUsd ?? 0), 0);
   const timeMs = sessions.reduce(
-    (sum, one) => sum + (one.endedAtMs ?? line.now()) - one.startedAtMs,
+    (sum, one) => sum + (one.endedAtMs ?? context.now()) - one.startedAtMs,
     0,
   );
   const advice = `Narrow the task, or raise "limits" in the workflow "${task.workflow}".`;
   if (usd > (limits.usd ?? Infinity))
     return failRun(
-      line,
+      context,
       task,
       `The run has cost ${dollars(usd)}, past its limit of ${dollars(limits.usd ?? 0)}.`,
       advice,
     );
   if (timeMs > (limits.time ?? Infinity))
     return failRun(
-      line,
+      context,
       task,
       `Its agents have worked past the run's limit of ${spanText(limits.time ?? 0)}.`,
       advice,

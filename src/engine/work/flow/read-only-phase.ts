@@ -9,7 +9,7 @@ import { type Context, type Phase, questionOf, reachedFrom, type Role, type Work
 import { digest } from "../../../system/fingerprint";
 import { assignmentOf } from "../prompts/assignment";
 import { fanOut, type Turn } from "../../runs/fan-out";
-import { roleNamed, type Site, workflowOf } from "../../state/project-context";
+import { roleNamed, type ProjectContext, workflowOf } from "../../state/project-context";
 import { type Halt, pending } from "../../state/step";
 import { moveTask } from "../../state/transitions";
 import { contextFor } from "../prompts/context";
@@ -31,17 +31,17 @@ function itemsWanted({ phases }: Workflow, name: string, phase: Phase): string {
   );
 }
 
-async function turnsOf(site: Site, task: Task, phase: Phase): Promise<Turn[]> {
-  const context = await contextFor(site, task, phase.context);
-  const workflow = workflowOf(site, task);
+async function turnsOf(context: ProjectContext, task: Task, phase: Phase): Promise<Turn[]> {
+  const background = await contextFor(context, task, phase.context);
+  const workflow = workflowOf(context, task);
   const seats = Object.entries(phase.seats);
-  const resumed = site.store.conclusions
+  const resumed = context.store.conclusions
     .ofTask(task.id)
     .filter((one) => one.phase === phase.resume);
   // Only those who took the phase that it resumes can go on with it.
   const holders = Math.max(0, ...resumed.map(({ slot }) => slot + 1));
   const count = seats.length || Math.min(phase.models, holders || Infinity);
-  const assignment = assignmentOf(site, task, phase);
+  const assignment = assignmentOf(context, task, phase);
   // In an exchange the operator's words have their place among the turns.
   if (phase.resume)
     assignment.messages = assignment.messages.filter(({ from }) => from !== OPERATOR);
@@ -50,8 +50,8 @@ async function turnsOf(site: Site, task: Task, phase: Phase): Promise<Turn[]> {
   const promptWith = (slot: number, wanted: Context[], exchange = ""): string => {
     const seat = seats[slot];
     const handed = sections(
-      ...wanted.map((name) => context.get(name) ?? ""),
-      handedTo(site, task, workflow, phase, slot),
+      ...wanted.map((name) => background.get(name) ?? ""),
+      handedTo(context, task, workflow, phase, slot),
       exchange,
       seat ? section(`Your seat: ${seat[0]}`, seat[1]) : "",
     );
@@ -60,7 +60,7 @@ async function turnsOf(site: Site, task: Task, phase: Phase): Promise<Turn[]> {
   };
 
   return Array.from({ length: count }, (_, slot): Turn => {
-    const exchange = phase.resume ? exchangeOf(site, task, workflow, phase, slot) : undefined;
+    const exchange = phase.resume ? exchangeOf(context, task, workflow, phase, slot) : undefined;
     const prompt = promptWith(slot, phase.context, exchange?.whole);
     const { modelName: model, threadId, phase: before = "" } = exchange?.last ?? {};
     if (!model || !threadId) return { prompt, model: model ?? undefined };
@@ -87,14 +87,14 @@ function warningsOn(role: Role, phase: Phase, conclusions: Conclusion[]): string
   return warnings;
 }
 
-export async function study(site: Site, task: Task, phase: Phase, change: Change): Promise<Halt> {
+export async function study(context: ProjectContext, task: Task, phase: Phase, change: Change): Promise<Halt> {
   const { progress } = task;
-  const role = roleNamed(site, phase.role);
+  const role = roleNamed(context, phase.role);
   const seats = Object.keys(phase.seats);
-  const workflow = workflowOf(site, task);
+  const workflow = workflowOf(context, task);
   const hasItems = Object.values(workflow.phases).some(({ each }) => each);
-  const { body, criteria } = site.store.tasks.contract(task.id);
-  const answers = await fanOut(site, task, {
+  const { body, criteria } = context.store.tasks.contract(task.id);
+  const answers = await fanOut(context, task, {
     // An answer is kept across waits, but not across an amendment of the question.
     name: `${progress.phase} ${digest([body, criteria])}`,
     role,
@@ -102,7 +102,7 @@ export async function study(site: Site, task: Task, phase: Phase, change: Change
     schema: conclusionSchema(role, phase, hasItems && !phase.each),
     change,
     isKept: isResumed(workflow, progress.phase),
-    turns: await turnsOf(site, task, phase),
+    turns: await turnsOf(context, task, phase),
     least: seats.length || phase.lineages,
     mayRepeat: seats.length > 0,
   });
@@ -123,8 +123,8 @@ export async function study(site: Site, task: Task, phase: Phase, change: Change
     },
   );
   const warnings = [...new Set([...progress.warnings, ...warningsOn(role, phase, conclusions)])];
-  moveTask(site, task, (now) => {
-    for (const conclusion of conclusions) site.store.conclusions.add(conclusion);
+  moveTask(context, task, (now) => {
+    for (const conclusion of conclusions) context.store.conclusions.add(conclusion);
     return withProgress(now, { stage: "gates", midRound: false, setbacks: 0, delays: 0, warnings });
   });
   return pending;

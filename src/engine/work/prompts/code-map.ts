@@ -12,7 +12,7 @@ import { digest } from "../../../system/fingerprint";
 import { MapCache } from "../../map/cache";
 import { awaitMap, ENGINE_PATIENCE_MS, mapOf } from "../../map/refresh";
 import { sliceLines, sliceOf } from "../../map/slice";
-import type { Site } from "../../state/project-context";
+import type { ProjectContext } from "../../state/project-context";
 import { TaskCache } from "../../state/task-cache";
 import { logTaskEvent } from "../../state/transitions";
 import { assignmentOf } from "./assignment";
@@ -22,11 +22,11 @@ const SLICE_LEAD =
 const SWEEP_LEAD =
   "Change each line, or give its path, its line as numbered here and your reason under `unchanged` in your report. A gate checks this. Give an empty list if you changed them all.";
 
-async function sliceText(site: Site, task: Task, words: Assignment, tree: string): Promise<string> {
-  let fault = await awaitMap(site, tree);
+async function sliceText(context: ProjectContext, task: Task, words: Assignment, tree: string): Promise<string> {
+  let fault = await awaitMap(context, tree);
   const text = [words.title, words.body, ...words.criteria].join("\n");
-  const lines = await MapCache.with(mapOf(site), ENGINE_PATIENCE_MS, (cache) =>
-    cache.tree === null ? [] : sliceLines(sliceOf(cache, text, site.config.tests.paths)),
+  const lines = await MapCache.with(mapOf(context), ENGINE_PATIENCE_MS, (cache) =>
+    cache.tree === null ? [] : sliceLines(sliceOf(cache, text, context.config.tests.paths)),
   ).catch((error: unknown) => {
     fault ??= messageOf(error);
     return [];
@@ -34,16 +34,16 @@ async function sliceText(site: Site, task: Task, words: Assignment, tree: string
   if (fault !== undefined) {
     const what = lines.length > 0 ? "an older code map" : "no code map";
     const event = `Going on with ${what}. ${fault}`;
-    logTaskEvent(site, task, event);
+    logTaskEvent(context, task, event);
   }
   return lines.length > 0 ? sections(SLICE_LEAD, fenced(lines.join("\n"))) : "";
 }
 
-async function sweepText(site: Site, assignment: Assignment, tree: string): Promise<string> {
-  const { git } = site.repository;
+async function sweepText(context: ProjectContext, assignment: Assignment, tree: string): Promise<string> {
+  const { git } = context.repository;
   const { swept, tooCommon, places } = await sweepFor({
     assignment,
-    rules: site.config,
+    rules: context.config,
     before: treeAt(git, { tree }),
     filesWith: (pattern) => filesWith(git, tree, pattern),
   });
@@ -56,21 +56,21 @@ async function sweepText(site: Site, assignment: Assignment, tree: string): Prom
 }
 
 /** A round's start takes several steps, and each asks for its bearings. */
-const bearings = new TaskCache<string>();
+const mapNotes = new TaskCache<string>();
 
-export function bearingsFor(
-  site: Site,
+export function codeMapNotes(
+  context: ProjectContext,
   task: Task,
   phase: Phase,
   trunkTree: string,
 ): Promise<string> {
-  const assignment = assignmentOf(site, task, phase);
+  const assignment = assignmentOf(context, task, phase);
   const { attempt } = task.progress;
-  const key = digest([trunkTree, attempt, assignment, phase.gates, site.config.tests]);
-  return bearings.get(site, task.id, key, async () => {
-    const slice = await sliceText(site, task, assignment, trunkTree);
+  const key = digest([trunkTree, attempt, assignment, phase.gates, context.config.tests]);
+  return mapNotes.get(context, task.id, key, async () => {
+    const slice = await sliceText(context, task, assignment, trunkTree);
     const isSwept = phase.gates.includes(conceptSweep.name);
-    const sweep = isSwept ? await sweepText(site, assignment, trunkTree) : "";
+    const sweep = isSwept ? await sweepText(context, assignment, trunkTree) : "";
     return sections(section("From the code map", slice), section("Concept sweep", sweep));
   });
 }

@@ -8,14 +8,14 @@ import { taskText } from "../../../core/workflows/prompt";
 import type { Context } from "../../../core/workflows/workflow";
 import type { StoredNote } from "../../../store/notes";
 import { ledgerLine, precedents } from "../../decisions/precedents";
-import type { Site } from "../../state/project-context";
+import type { ProjectContext } from "../../state/project-context";
 
-const MOST_CHARACTERS = { notes: 60_000, diff: 60_000, feedback: 4000 };
-const MOST_IDEAS = 100;
+const MAX_CHARACTERS = { notes: 60_000, diff: 60_000, feedback: 4000 };
+const MAX_IDEAS = 100;
 
 /** Whole files, as many as fit, and then the names of the rest. */
 function files(notes: StoredNote[]): string {
-  let room = MOST_CHARACTERS.notes;
+  let room = MAX_CHARACTERS.notes;
   const shown = notes.filter(({ text }) => (room -= text.length) >= 0);
   const rest = notes.slice(shown.length).map(({ path }) => path);
   return sections(
@@ -25,22 +25,22 @@ function files(notes: StoredNote[]): string {
   );
 }
 
-function memory({ store, project, config }: Site): string {
+function memory({ store, project, config }: ProjectContext): string {
   const { kinds, tags } = config.memory;
   const notes = store.notes.all(project.id).filter((note) => !isInInbox(note));
   const vocabulary = `Its kinds are: ${kinds.join(", ")}. Its only tags are: ${tags.join(", ")}.`;
   return section("The project's memory", sections(vocabulary, files(notes)));
 }
 
-function ideas({ store, project }: Site): string {
-  const known = store.backlog.latestIdeas(project.id, MOST_IDEAS);
+function ideas({ store, project }: ProjectContext): string {
+  const known = store.backlog.latestIdeas(project.id, MAX_IDEAS);
   const lines = known.map(({ text, state }) => `${text} (${state})`);
   return section("Ideas that are already known", lines.length > 0 ? fenced(bullets(lines)) : "");
 }
 
-async function story(site: Site, { progress }: Task): Promise<string> {
+async function story(context: ProjectContext, { progress }: Task): Promise<string> {
   if (progress.aboutTask === null) return "";
-  const { tasks, messages, gateResults, ballots } = site.store;
+  const { tasks, messages, gateResults, ballots } = context.store;
   const { id, title, commit, progress: its } = tasks.get(progress.aboutTask);
   const failures = gateResults.ofTask(id).filter(({ outcome }) => outcome === "failed");
   const rounds = failures.map(({ round, gate, summary, notes }) =>
@@ -53,7 +53,7 @@ async function story(site: Site, { progress }: Task): Promise<string> {
     .ofTask(id)
     .map(
       ({ round, from, text }) =>
-        `After round ${round}, from ${from}:\n${clip(text, MOST_CHARACTERS.feedback)}`,
+        `After round ${round}, from ${from}:\n${clip(text, MAX_CHARACTERS.feedback)}`,
     );
   const show = [
     "show",
@@ -66,9 +66,9 @@ async function story(site: Site, { progress }: Task): Promise<string> {
     "--patch",
     `${commit}`,
   ];
-  const diff = await site.repository.git.run(show);
+  const diff = await context.repository.git.run(show);
   const cut =
-    diff.length > MOST_CHARACTERS.diff ? "The rest is left out. Read the files themselves." : "";
+    diff.length > MAX_CHARACTERS.diff ? "The rest is left out. Read the files themselves." : "";
   const quoted = (heading: string, text: string): string => section(heading, text && fenced(text));
   return sections(
     quoted(
@@ -81,13 +81,13 @@ async function story(site: Site, { progress }: Task): Promise<string> {
     quoted("Its builder's last summary", its.report?.summary ?? ""),
     section(
       `Its final diff, which is commit ${commit}`,
-      sections(fenced(clip(diff, MOST_CHARACTERS.diff)), cut),
+      sections(fenced(clip(diff, MAX_CHARACTERS.diff)), cut),
     ),
   );
 }
 
-const readers: Record<Context, (site: Site, task: Task) => string | Promise<string>> = {
-  ledger: (site) => precedents(site, site.project.id),
+const readers: Record<Context, (context: ProjectContext, task: Task) => string | Promise<string>> = {
+  ledger: (context) => precedents(context, context.project.id),
   memory,
   inbox: ({ store, project }) =>
     section("The inbox", files(store.notes.all(project.id).filter(isInInbox).toReversed())),
@@ -96,11 +96,11 @@ const readers: Record<Context, (site: Site, task: Task) => string | Promise<stri
 };
 
 export async function contextFor(
-  site: Site,
+  context: ProjectContext,
   task: Task,
   wanted: readonly Context[],
 ): Promise<Map<Context, string>> {
   const texts = new Map<Context, string>();
-  for (const name of wanted) texts.set(name, await readers[name](site, task));
+  for (const name of wanted) texts.set(name, await readers[name](context, task));
   return texts;
 }

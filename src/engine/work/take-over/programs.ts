@@ -20,16 +20,16 @@ import { environment, locationOf } from "../../../sessions/surroundings";
 import type { Session } from "../../../store/sessions";
 import type { Worktree } from "../../../store/worktrees";
 import { readableInbox } from "../../state/attachments";
-import { type Line, sessionFolder } from "../../state/context";
+import { type HomeContext, sessionFolder } from "../../state/context";
 import { assignmentOf } from "../prompts/assignment";
 import { worktreePath } from "../../worktrees/pool";
-import { phaseOf, type Site, siteOf } from "../../state/project-context";
+import { phaseOf, type ProjectContext, contextOfTask } from "../../state/project-context";
 import { logEvent } from "../../state/transitions";
 import { lastBuilder, tokenOf } from "./worktree";
 
 export type Launchable = Program & { cwd: string };
 
-type Subject = { site: Site; task: Task };
+type Subject = { context: ProjectContext; task: Task };
 
 const BY_HAND = 'Use "Open Worktree in New Window" to edit it by hand.';
 
@@ -37,25 +37,25 @@ const INSTRUCTIONS = `The operator has taken this task over, and is talking to y
 The working directory is the task's worktree, whatever paths came up earlier. \`git diff HEAD\` shows the work so far.
 Git is for reading: do not commit, stash, or switch branches. When the operator hands the task back, the files are snapshotted, checked and reviewed.`;
 
-function subjectOf(line: Line, taskId: number): Subject {
-  const task = line.store.tasks.get(taskId);
-  return { site: siteOf(line, task), task };
+function subjectOf(context: HomeContext, taskId: number): Subject {
+  const task = context.store.tasks.get(taskId);
+  return { context: contextOfTask(context, task), task };
 }
 
 /** Undefined until the engine has made it ready, and once the task is out of the operator's hands. */
-export function worktreeOf(line: Line, taskId: number): (Worktree & { path: string }) | undefined {
-  const task = line.store.tasks.get(taskId);
+export function worktreeOf(context: HomeContext, taskId: number): (Worktree & { path: string }) | undefined {
+  const task = context.store.tasks.get(taskId);
   const id = task.progress.takeOver?.worktreeId;
   if (!isTakenOver(task) || typeof id !== "number") return undefined;
-  const worktree = line.store.worktrees.get(id);
+  const worktree = context.store.worktrees.get(id);
   return {
     ...worktree,
-    path: worktreePath(line, line.store.projects.get(task.projectId), worktree),
+    path: worktreePath(context, context.store.projects.get(task.projectId), worktree),
   };
 }
 
-function heldWorktree({ site, task }: Subject): Worktree & { path: string } {
-  const worktree = worktreeOf(site, task.id);
+function heldWorktree({ context, task }: Subject): Worktree & { path: string } {
+  const worktree = worktreeOf(context, task.id);
   if (!worktree)
     throw new Refusal(`#${task.id} is no longer in your hands.`, "Take it over again.");
   if (existsSync(worktree.path)) return worktree;
@@ -65,37 +65,37 @@ function heldWorktree({ site, task }: Subject): Worktree & { path: string } {
 
 type Builder = { session: Session; channel: Channel; terminal: NonNullable<Runner["terminal"]> };
 
-function builderOf({ site, task }: Subject): Builder {
-  const session = lastBuilder(site, task);
-  const channel = site.settings.channels.find(({ name }) => name === session?.channel);
+function builderOf({ context, task }: Subject): Builder {
+  const session = lastBuilder(context, task);
+  const channel = context.settings.channels.find(({ name }) => name === session?.channel);
   if (!session) throw new Refusal(`No agent has built #${task.id}.`, BY_HAND);
   const terminal = channel && runnerOf(channel).terminal;
   if (!channel || !terminal) {
     const because = `#${task.id} was built on the channel "${session.channel}", which does not run Claude Code.`;
     throw new Refusal(because, BY_HAND);
   }
-  if (lacksKey(site, channel))
+  if (lacksKey(context, channel))
     throw new Refusal(`This window does not have ${keySource(channel)}.`, BY_HAND);
   return { session, channel, terminal };
 }
 
 /** Asked before the builder is stopped, so that a refusal costs nothing. */
-export async function refuseUnlessClaude(line: Line, taskId: number): Promise<void> {
-  const subject = subjectOf(line, taskId);
+export async function refuseUnlessClaude(context: HomeContext, taskId: number): Promise<void> {
+  const subject = subjectOf(context, taskId);
   const { channel, terminal } = builderOf(subject);
-  const isConfined = subject.site.settings.sandbox.mode !== "off";
-  await terminal.check(channel, locationOf(subject.site, channel), isConfined);
+  const isConfined = subject.context.settings.sandbox.mode !== "off";
+  await terminal.check(channel, locationOf(subject.context, channel), isConfined);
 }
 
 /** No supervisor sees this session, so it is on record as over, at a cost that is unknown. */
-function record({ site, task }: Subject, builder: Session, worktree: Worktree): Session {
+function record({ context, task }: Subject, builder: Session, worktree: Worktree): Session {
   const { role, channel, model, modelName, lineage, account, billing } = builder;
   const { attempt, rounds, midRound } = task.progress;
-  const nowMs = site.now();
+  const nowMs = context.now();
   const about = { projectId: task.projectId, taskId: task.id };
-  return site.store.transaction(() => {
-    logEvent(site, about, `You opened it in Claude Code with ${model}, billed to ${account}.`);
-    const id = site.store.sessions.add({
+  return context.store.transaction(() => {
+    logEvent(context, about, `You opened it in Claude Code with ${model}, billed to ${account}.`);
+    const id = context.store.sessions.add({
       ...about,
       role,
       channel,
@@ -117,42 +117,42 @@ function record({ site, task }: Subject, builder: Session, worktree: Worktree): 
       startedAtMs: nowMs,
       endedAtMs: nowMs,
     });
-    return site.store.sessions.get(id);
+    return context.store.sessions.get(id);
   });
 }
 
-export async function claudeFor(line: Line, taskId: number): Promise<Launchable> {
-  const subject = subjectOf(line, taskId);
-  const { site, task } = subject;
+export async function claudeFor(homeContext: HomeContext, taskId: number): Promise<Launchable> {
+  const subject = subjectOf(homeContext, taskId);
+  const { context, task } = subject;
   const { session: builder, channel, terminal } = builderOf(subject);
   const worktree = heldWorktree(subject);
-  const start = terminal.open(channel, locationOf(site, channel));
+  const start = terminal.open(channel, locationOf(context, channel));
   const token = tokenOf(worktree, "claude");
   // Claude Code would let two windows write to one conversation.
   await endSessionProcesses(token);
   const { id, model, threadId } = record(subject, builder, worktree);
   const program = await start({
-    folder: sessionFolder(site, id),
-    secrets: secretsOf(site, channel),
+    folder: sessionFolder(context, id),
+    secrets: secretsOf(context, channel),
     spec: {
       token,
       cwd: worktree.path,
-      env: environment(site, channel),
-      sandbox: confinement(site, worktree, "edit", channel, readableInbox(site)),
+      env: environment(context, channel),
+      sandbox: confinement(context, worktree, "edit", channel, readableInbox(context)),
     },
     work: {
-      inbox: readableInbox(site),
+      inbox: readableInbox(context),
       model: model ?? "",
       threadId: threadId ?? "",
-      instructions: sections(INSTRUCTIONS, taskText(assignmentOf(site, task, phaseOf(site, task)))),
+      instructions: sections(INSTRUCTIONS, taskText(assignmentOf(context, task, phaseOf(context, task)))),
     },
   });
   return { ...program, cwd: worktree.path };
 }
 
 /** The config's command. Asked before the builder is stopped, so that a refusal costs nothing. */
-export function appOf(line: Line, taskId: number): string {
-  const { browser } = subjectOf(line, taskId).site.config;
+export function appOf(context: HomeContext, taskId: number): string {
+  const { browser } = subjectOf(context, taskId).context.config;
   if (browser) return browser.start;
   throw new Refusal(
     "The config does not say how to start the app.",
@@ -160,21 +160,21 @@ export function appOf(line: Line, taskId: number): string {
   );
 }
 
-export async function appFor(line: Line, taskId: number): Promise<Launchable & { port: number }> {
-  const subject = subjectOf(line, taskId);
-  const { site } = subject;
-  const start = appOf(line, taskId);
+export async function appFor(homeContext: HomeContext, taskId: number): Promise<Launchable & { port: number }> {
+  const subject = subjectOf(homeContext, taskId);
+  const { context } = subject;
+  const start = appOf(homeContext, taskId);
   const worktree = heldWorktree(subject);
   const token = tokenOf(worktree, "app");
   await endSessionProcesses(token);
   const port = await freePort();
-  const program = appProgram(ensureRuntime(site.home, site.installation), {
+  const program = appProgram(ensureRuntime(context.home, context.installation), {
     token,
     cwd: worktree.path,
-    env: { ...environment(site), PORT: String(port) },
+    env: { ...environment(context), PORT: String(port) },
     work: { runner: "shell", command: start },
-    limits: { timeMs: site.config.checkTimeout, silenceMs: null },
-    sandbox: confinement(site, worktree, "edit"),
+    limits: { timeMs: context.config.checkTimeout, silenceMs: null },
+    sandbox: confinement(context, worktree, "edit"),
   });
   return { ...program, cwd: worktree.path, port };
 }

@@ -13,10 +13,10 @@ import { tempFolderFor } from "../../../sessions/folder";
 import { endSessionProcesses, removeTemp } from "../../../sessions/remains";
 import type { Session } from "../../../store/sessions";
 import type { Worktree } from "../../../store/worktrees";
-import type { Line } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 import { leaseToOperator, placeOf } from "../../worktrees/pool";
 import { prepare } from "../../worktrees/prepare";
-import { repositoryOf, type Site } from "../../state/project-context";
+import { repositoryOf, type ProjectContext } from "../../state/project-context";
 import { type Halt, pending } from "../../state/step";
 import { moveTask } from "../../state/transitions";
 
@@ -27,7 +27,7 @@ export function tokenOf({ lease }: Worktree, program: Program): string {
   return `${program}-${lease?.id}`;
 }
 
-export function lastBuilder({ store }: Line, task: Task): Session | undefined {
+export function lastBuilder({ store }: HomeContext, task: Task): Session | undefined {
   return store.sessions.ofTask(task.id).findLast(({ edits }) => edits);
 }
 
@@ -42,20 +42,20 @@ function workOf({ id, progress }: Task): Change {
 }
 
 /** It runs once the task's sessions have ended, so the builder's edits are in the snapshot. */
-export async function lendWorktree(site: Site, task: Task): Promise<Halt> {
+export async function lendWorktree(context: ProjectContext, task: Task): Promise<Halt> {
   const work = workOf(task);
   // A resumed conversation names files by their full paths, so the builder's own is the best.
-  const wanted = lastBuilder(site, task)?.worktreeId;
-  const worktree = leaseToOperator(site, task, purposeOf(task, work), wanted);
+  const wanted = lastBuilder(context, task)?.worktreeId;
+  const worktree = leaseToOperator(context, task, purposeOf(task, work), wanted);
   const trunk = work.base.commit;
   const contents = { commit: work.commit, trunk, head: trunk, needsSetup: true };
-  const prepared = await prepare({ site: { ...site, mayAsk: false }, task, worktree, contents });
+  const prepared = await prepare({ context: { ...context, mayAsk: false }, task, worktree, contents });
   if (prepared.kind !== "ready") return prepared;
   const { place, setupFailure } = prepared.value;
   const fault = setupFailure ? ` Its set-up ${setupFailure.how}` : "";
   const takeOver = { worktreeId: worktree.id, summary: null };
   const lend = (now: Task): Task => withProgress(now, { takeOver, setbacks: 0 });
-  moveTask(site, task, lend, `Your worktree is ${place.path}.${fault}`);
+  moveTask(context, task, lend, `Your worktree is ${place.path}.${fault}`);
   return pending;
 }
 
@@ -68,7 +68,7 @@ function asOperators(loss: Loss): Loss {
 
 /** Undefined if the worktree has been deleted. */
 async function snapshotOf(
-  line: Line,
+  context: HomeContext,
   task: Task,
   worktree: Worktree,
 ): Promise<{ work: Change; losses: Loss[] } | undefined> {
@@ -76,11 +76,11 @@ async function snapshotOf(
   for (const token of tokens) await endSessionProcesses(token);
   await removeTemp(tempFolderFor(tokenOf(worktree, "claude")));
   await removeTemp(appTemp(tokenOf(worktree, "app")));
-  const project = line.store.projects.get(task.projectId);
-  const place = placeOf(line, project, worktree);
+  const project = context.store.projects.get(task.projectId);
+  const place = placeOf(context, project, worktree);
   if (!isWhole(place)) return undefined;
 
-  const repository = repositoryOf(line, project);
+  const repository = repositoryOf(context, project);
   const earlier = workOf(task);
   const { base } = earlier;
   const left = { base: base.commit, kept: worktree.kept, copied: worktree.lease?.copied ?? [] };
@@ -92,12 +92,12 @@ async function snapshotOf(
 }
 
 /** Edits are a round of their own, unless they finish one that the builder had begun. */
-function atItsGates(line: Line, task: Task, work: Change, said: string): Partial<Progress> {
+function atItsGates(context: HomeContext, task: Task, work: Change, said: string): Partial<Progress> {
   const { report, rounds, midRound, builtBy } = task.progress;
   const isEdited = work.tree !== workOf(task).tree;
   const earlier = report?.status === "done" ? report.summary : "";
   const note = (isEdited || said !== "") && `The operator took it over. ${said}`.trim();
-  const builder = lastBuilder(line, task) ?? NO_BUILDER;
+  const builder = lastBuilder(context, task) ?? NO_BUILDER;
   return {
     stage: "gates",
     midRound: false,
@@ -119,17 +119,17 @@ function atItsGates(line: Line, task: Task, work: Change, said: string): Partial
 }
 
 /** However a take-over ends, this comes before the task's next round, so no edit is left behind. */
-export async function takeEdits(line: Line, task: Task): Promise<Halt> {
+export async function takeEdits(context: HomeContext, task: Task): Promise<Halt> {
   const { worktreeId = null, summary = null } = task.progress.takeOver ?? {};
-  const worktree = worktreeId === null ? undefined : line.store.worktrees.get(worktreeId);
-  const edited = worktree && (await snapshotOf(line, task, worktree));
+  const worktree = worktreeId === null ? undefined : context.store.worktrees.get(worktreeId);
+  const edited = worktree && (await snapshotOf(context, task, worktree));
   const work = edited?.work ?? workOf(task);
   const take = (now: Task): Task => {
     if (worktree?.lease) {
       const lease = { ...worktree.lease, purpose: purposeOf(task, work) };
-      line.store.worktrees.update(worktree.id, { lease });
+      context.store.worktrees.update(worktree.id, { lease });
     }
-    const onward = summary === null ? {} : atItsGates(line, now, work, summary);
+    const onward = summary === null ? {} : atItsGates(context, now, work, summary);
     const { builtBy: was } = now.progress;
     const builtBy = was && work.tree !== workOf(now).tree ? { ...was, isEngine: false } : was;
     const losses = withLosses(now.progress.losses, edited?.losses.map(asOperators));
@@ -139,6 +139,6 @@ export async function takeEdits(line: Line, task: Task): Promise<Halt> {
   const news = isSame ? "You made no edits." : "Took your edits.";
   const told = `${news} ${lossWords(edited?.losses ?? [])}`.trim();
   const isGone = worktree !== undefined && edited === undefined;
-  moveTask(line, task, take, isGone ? "Your worktree is gone, so no edits were taken." : told);
+  moveTask(context, task, take, isGone ? "Your worktree is gone, so no edits were taken." : told);
   return pending;
 }

@@ -8,7 +8,7 @@ import { writeAtomically } from "../../../system/atomic-write";
 import { activityLine, type SessionFiles } from "../../folder";
 import { readJson } from "../../read-json";
 import { linkSchema } from "./link";
-import { type Excerpt, MOST_LOG_BYTES, orderSchema, type Pulse } from "./protocol";
+import { type Excerpt, MAX_LOG_BYTES, orderSchema, type Pulse } from "./protocol";
 import { resultSchema, spendingSchema } from "./protocol";
 
 const dispatchSchema = z.object({ link: linkSchema, order: orderSchema, summary: z.string() });
@@ -94,7 +94,7 @@ export class Mirror {
   /** Adds what is new in it. False if it begins beyond what is here. */
   extend({ from, base64 }: Excerpt): boolean {
     const { logBytes } = this.progress;
-    if (logBytes >= MOST_LOG_BYTES) return true;
+    if (logBytes >= MAX_LOG_BYTES) return true;
     if (from > logBytes) return false;
     const fresh = Buffer.from(base64, "base64").subarray(logBytes - from);
     if (fresh.length === 0) return true;

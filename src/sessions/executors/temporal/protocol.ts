@@ -7,9 +7,9 @@ import { endingSchema } from "../../../core/workflows/session";
 import { runnerNames, runners } from "../../runners/table";
 
 /** Temporal refuses a payload of 2 MiB. This leaves room for its wrapping and a piece of log. */
-const MOST_PAYLOAD_BYTES = 1536 * 1024;
-export const MOST_ATTEMPTS = 3;
-export const MOST_LOG_BYTES = 32 * 1024 * 1024;
+const MAX_PAYLOAD_BYTES = 1536 * 1024;
+export const MAX_ATTEMPTS = 3;
+export const MAX_LOG_BYTES = 32 * 1024 * 1024;
 
 export const activities = {
   run: "millwright.run",
@@ -18,11 +18,11 @@ export const activities = {
 };
 
 export function fitsPayload(value: unknown): boolean {
-  return Buffer.byteLength(JSON.stringify(value)) <= MOST_PAYLOAD_BYTES;
+  return Buffer.byteLength(JSON.stringify(value)) <= MAX_PAYLOAD_BYTES;
 }
 
 const objectId = z.string().regex(/^[\da-f]{40}([\da-f]{24})?$/);
-const attempt = z.int().min(1).max(MOST_ATTEMPTS);
+const attempt = z.int().min(1).max(MAX_ATTEMPTS);
 const workerName = z.string().regex(/^[\w.-]{1,64}$/);
 const variables = z.record(z.string(), z.string());
 
@@ -109,7 +109,7 @@ export const pulseSchema = z.object({
   desk: z.string().max(300),
   log: excerptSchema,
   /** Of this attempt and those before it. */
-  spent: z.array(spendingSchema).max(MOST_ATTEMPTS),
+  spent: z.array(spendingSchema).max(MAX_ATTEMPTS),
 });
 export type Pulse = z.infer<typeof pulseSchema>;
 

@@ -7,7 +7,7 @@ import { noteIds, readNote } from "../../folder";
 import type { Fleet } from "./fleet";
 import { unusable } from "./link";
 import type { Dispatch, Mirror } from "./mirror";
-import { activities, excerptSchema, MOST_ATTEMPTS, type Order, type Pulse, pulseSchema, reportSchema } from "./protocol";
+import { activities, excerptSchema, MAX_ATTEMPTS, type Order, type Pulse, pulseSchema, reportSchema } from "./protocol";
 import type { Standing } from "./temporal.main";
 
 const LOOKS_EVERY_MS = 700;
@@ -95,7 +95,7 @@ export class RemoteSession {
       input: order,
       summary: clip(summary, 100),
       attemptTimeMs: attemptTimeMs(order),
-      attempts: MOST_ATTEMPTS,
+      attempts: MAX_ATTEMPTS,
       // Work that is begun is checked and reviewed before more of it starts.
       priority: builds ? 3 : 2,
     });
@@ -143,8 +143,8 @@ export class RemoteSession {
   }
 
   /** A heartbeat holds only the end of the log. The worker is asked for what lies before that. */
-  async #readLog({ attempt, desk, log }: Pulse, mostReads: number): Promise<void> {
-    for (let reads = 0; !this.mirror.extend(log) && reads < mostReads; reads++) {
+  async #readLog({ attempt, desk, log }: Pulse, maxReads: number): Promise<void> {
+    for (let reads = 0; !this.mirror.extend(log) && reads < maxReads; reads++) {
       const from = this.mirror.progress.logBytes;
       const input = { run: this.dispatch.order.run, attempt, from };
       const excerpt = excerptSchema.safeParse(await this.#ask(desk, activities.read, input)).data;

@@ -12,7 +12,7 @@ import { LiveMeter } from "../../supervisor/meter";
 import { plainOutput } from "../../supervisor/output";
 import type { Session } from "../../supervisor/session";
 
-const MOST_REPLY_TOKENS = 16_000;
+const MAX_REPLY_TOKENS = 16_000;
 const LEAST_REPLY_TOKENS = 500;
 const LONGEST_REPORT = 8 * 1024 * 1024;
 /** On the low side, so that the prompt's cost is overrated. */
@@ -39,10 +39,10 @@ function affordableReplyTokens({
   prompt,
   images = [],
 }: AgentWork): number {
-  if (usd === null || price === null || price.output === 0) return MOST_REPLY_TOKENS;
+  if (usd === null || price === null || price.output === 0) return MAX_REPLY_TOKENS;
   const textTokens = (instructions.length + prompt.length) / CHARACTERS_PER_TOKEN;
   const promptUsd = (textTokens + images.length * TOKENS_PER_IMAGE) * (price.input / 1e6);
-  return Math.min(MOST_REPLY_TOKENS, Math.floor((usd - promptUsd) / (price.output / 1e6)));
+  return Math.min(MAX_REPLY_TOKENS, Math.floor((usd - promptUsd) / (price.output / 1e6)));
 }
 
 /** Runs a role as one typed call, with no tools. */

@@ -7,7 +7,7 @@ import { unpaid } from "../../endings";
 import { findProgram } from "../../find-program";
 import { contentOf } from "../../images";
 import { sandboxObstacle, sandboxRefused } from "../../preflight";
-import { MOST_DENIALS } from "../../sandbox/denials";
+import { MAX_DENIALS } from "../../sandbox/denials";
 import { createWritableFolders } from "../../sandbox/policy";
 import { type Exit, interruptedOutcome, startChild } from "../../supervisor/child";
 import { LiveMeter } from "../../supervisor/meter";
@@ -116,7 +116,7 @@ async function converse(file: string, work: ClaudeWork, session: Session): Promi
   const end: Exit = obstacle ? { kind: "unstartable", obstacle } : exit;
   const judged = breach ? judgeHalted(breach, record) : judge(end, record, stderr.tail());
   const wasDenied = judged.kind === "finished" && denials.length > 0;
-  const outcome = wasDenied ? { ...judged, denials: denials.slice(0, MOST_DENIALS) } : judged;
+  const outcome = wasDenied ? { ...judged, denials: denials.slice(0, MAX_DENIALS) } : judged;
   return { outcome, model: record.model, costUsd: costOf(record), heard: conversation.heard };
 }
 

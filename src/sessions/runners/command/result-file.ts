@@ -23,7 +23,7 @@ export type ResultFile =
   | { kind: "invalid"; because: string }
   | { kind: "valid"; result: z.infer<typeof resultSchema> };
 
-const MOST_BYTES = 1024 * 1024;
+const MAX_BYTES = 1024 * 1024;
 
 /** Reads what a `command` agent wrote to MILLWRIGHT_RESULT. */
 export function readResultFile(file: string): ResultFile {
@@ -31,7 +31,7 @@ export function readResultFile(file: string): ResultFile {
   if (!stats) return { kind: "absent" };
   // The supervisor is unconfined: a link would have it read what the agent may not.
   if (!stats.isFile()) return invalid("is not a plain file");
-  if (stats.size > MOST_BYTES) return invalid("is larger than 1 MB");
+  if (stats.size > MAX_BYTES) return invalid("is larger than 1 MB");
   try {
     const parsed = resultSchema.safeParse(JSON.parse(new TextDecoder().decode(readFileSync(file))));
     if (parsed.success) return { kind: "valid", result: parsed.data };
