@@ -1,10 +1,10 @@
 // Shows a task's sessions live. Leaving only detaches.
 import { Refusal } from "../core/refusal";
 import type { Activity } from "../core/workflows/session";
-import type { HomeContext } from "../engine/state/context";
 import { operate } from "../engine/api/commands/table";
-import { followSession, type SessionView, sessionsOf } from "../engine/api/views/activity";
+import { followSession, sessionsOf, type SessionView } from "../engine/api/views/activity";
 import { showTask, summaryOfTask } from "../engine/api/views/tasks";
+import type { HomeContext } from "../engine/state/context";
 import { nextSignal } from "../system/signal";
 import { withProject } from "./context";
 import { Keyboard } from "./keyboard";
@@ -21,7 +21,11 @@ const looks: Record<Activity["kind"], { mark: string; style: Style }> = {
   notice: { mark: "· ", style: "yellow" },
 };
 
-async function showSession(context: HomeContext, session: SessionView, keyboard: Keyboard): Promise<void> {
+async function showSession(
+  context: Pick<HomeContext, "home" | "now" | "store">,
+  session: SessionView,
+  keyboard: Keyboard,
+): Promise<void> {
   const by = session.model === null ? "" : ` with ${session.model}`;
   keyboard.print(`\n${styled("bold", `── ${session.activity}${by}`)}`);
   if (session.account !== null) keyboard.print(styled("dim", `Billed to ${session.account}.`));

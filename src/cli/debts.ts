@@ -4,7 +4,7 @@ import { print, printJson, printWrapped } from "./output";
 
 export function debts({ json }: { json?: boolean }): Promise<void> {
   return withProject((context, projectId) => {
-    const open = openDebts(context, projectId);
+    const open = openDebts(context.store, projectId);
     if (json) return printJson(open);
     if (open.length === 0) return print("No open debts.");
     for (const { id, text, task } of open)

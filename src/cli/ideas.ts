@@ -12,7 +12,7 @@ function printIdea({ id, text, task, proposal }: IdeaView): void {
 
 export function ideas({ json }: { json?: boolean }): Promise<void> {
   return withProject((context, projectId) => {
-    const open = openIdeas(context, projectId);
+    const open = openIdeas(context.store, projectId);
     if (json) return printJson(open);
     if (open.length === 0) return print('No ideas. Note one with: millwright ideas add "…"');
     open.forEach(printIdea);

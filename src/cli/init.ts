@@ -42,7 +42,11 @@ export function init({ yes = false }: { yes?: boolean }): Promise<void> {
     const hosts = (await grantsHosts(proposal, yes)) ? proposal.hosts : [];
     if (hosts.length > 0) print(`Granted, in ${context.home.settingsFile}.`);
     else if (proposal.hosts.length > 0) print('Not granted. "millwright init --yes" grants it.');
-    applySetup(context, proposal, { copy, hosts, setupSecrets: await grantedSecrets(proposal, yes) });
+    applySetup(context, proposal, {
+      copy,
+      hosts,
+      setupSecrets: await grantedSecrets(proposal, yes),
+    });
 
     print(`\n${proposal.isSetUp ? "Kept" : "Wrote"} ${proposal.configFile}.`);
     for (const { because, next } of proposal.warnings) print(`${because}\nNext: ${next}`);

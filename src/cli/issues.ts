@@ -13,7 +13,7 @@ type ImportFlags = { label?: string; watch?: boolean; trust?: boolean; json?: bo
 
 function list({ json }: { json?: boolean }): Promise<void> {
   return withProject((context, projectId) => {
-    const view = issuesOf(context, projectId);
+    const view = issuesOf(context.store, projectId);
     if (json) return printJson(view);
     const { issues, watchedLabel, fault } = view;
     for (const { number, url, task, idea } of issues) {

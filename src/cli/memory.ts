@@ -7,7 +7,7 @@ import { steer } from "./steer";
 
 export function memory({ json }: { json?: boolean }): Promise<void> {
   return withProject((context, projectId) => {
-    const notes = notesOf(context, projectId);
+    const notes = notesOf(context.store, projectId);
     if (json) return printJson(notes);
     if (notes.length === 0)
       print('Memory is empty. Drop a note in with: millwright memory add "…"');
@@ -20,7 +20,9 @@ export function memory({ json }: { json?: boolean }): Promise<void> {
 }
 
 export function showNote(path: string): Promise<void> {
-  return withProject((context, projectId) => print(noteAt(context, projectId, path).text.trimEnd()));
+  return withProject((context, projectId) =>
+    print(noteAt(context.store, projectId, path).text.trimEnd()),
+  );
 }
 
 export async function saveNote(path: string, file: string): Promise<void> {

@@ -1,6 +1,13 @@
 import { InvalidArgumentError } from "commander";
 import type { Report } from "../core/report/shape";
-import { type Cell, headlines, keyTo, periodName, type Table, tablesOf } from "../core/report/wording";
+import {
+  type Cell,
+  headlines,
+  keyTo,
+  periodName,
+  type Table,
+  tablesOf,
+} from "../core/report/wording";
 import { clipStart, oneLine } from "../core/text";
 import { reportCsv, reportOf } from "../engine/api/views/report";
 import { withHome } from "./context";

@@ -1,11 +1,11 @@
 import { messageOf, Refusal } from "../core/refusal";
-import { Leadership, type LeadershipListener } from "../engine/tick/leadership";
-import type { HomeContext } from "../engine/state/context";
 import { projectAt } from "../engine/api/commands/projects";
-import { workIsDueWithin } from "../engine/api/views/work-due";
 import { eventFeed } from "../engine/api/views/activity";
 import { requireSoundConfig } from "../engine/api/views/config";
 import { queueOf } from "../engine/api/views/queue";
+import { workIsDueWithin } from "../engine/api/views/work-due";
+import type { HomeContext } from "../engine/state/context";
+import { Leadership, type LeadershipListener } from "../engine/tick/leadership";
 import { TelegramCompanion } from "../telegram/companion";
 import { withHome } from "./context";
 import { clockTime, indented, print, printError, printStyled, styled } from "./output";
@@ -15,7 +15,7 @@ const IDLE_HORIZON_MS = 60_000;
 
 const interrupted = new Refusal("Stopped with work still to do.", "Run it again. Nothing is lost.");
 
-/** Leads or follows, printing the line's events, until it is idle or told to stop. */
+/** Leads or follows, printing the engine's events, until it is idle or told to stop. */
 export async function runEngine(context: HomeContext, untilIdle: boolean): Promise<void> {
   const newEvents = eventFeed(context);
   const printEvents = (): void => {

@@ -6,10 +6,16 @@ import type { Scorecard } from "../core/scorecard/shape";
 import { type Sheet, sheetOf } from "../core/scorecard/sheet";
 import { isQuiet } from "../core/scorecard/verdict";
 import { clip, oneLine } from "../core/text";
-import { dateOf } from "../engine/state/dates";
-import type { HomeContext } from "../engine/state/context";
 import { operate } from "../engine/api/commands/table";
-import { lastLookMs, type Period, periodNamed, scorecardOf, sinceLook } from "../engine/api/views/scorecard";
+import {
+  lastLookMs,
+  type Period,
+  periodNamed,
+  scorecardOf,
+  sinceLook,
+} from "../engine/api/views/scorecard";
+import type { StoreContext } from "../engine/state/context";
+import { dateOf } from "../engine/state/dates";
 import { withProject } from "./context";
 import { clockTime, print, printJson, printStyled, type Style, styled } from "./output";
 
@@ -97,9 +103,10 @@ function printCard(card: Scorecard): void {
 }
 
 /** A stream is shown whole, unless a period is given too. */
-function periodFor(context: HomeContext, projectId: number, { since, stream }: Options): Period {
-  if (since !== undefined || stream !== undefined) return periodNamed(since ?? "all", context.now());
-  return sinceLook(lastLookMs(context, projectId), context.now());
+function periodFor(context: StoreContext, projectId: number, { since, stream }: Options): Period {
+  if (since !== undefined || stream !== undefined)
+    return periodNamed(since ?? "all", context.now());
+  return sinceLook(lastLookMs(context.store, projectId), context.now());
 }
 
 export function scorecard(options: Options): Promise<void> {

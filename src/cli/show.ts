@@ -117,7 +117,7 @@ export function show(id: number, { json }: { json?: boolean }): Promise<void> {
     printSection("Why", task.detail ? [task.detail] : []);
     printContract(task);
     printDiscussion(task);
-    printWork(task, foldedGaps(context, id));
+    printWork(task, foldedGaps(context.store, id));
     printGates(task);
     printRecord(task);
   });

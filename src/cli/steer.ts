@@ -1,5 +1,5 @@
-import type { HomeContext } from "../engine/state/context";
 import { type CommandInput, type CommandName, operate } from "../engine/api/commands/table";
+import type { HomeContext } from "../engine/state/context";
 import { engineIsRunning } from "../engine/state/engine-lock";
 import { withProject } from "./context";
 import { print } from "./output";
@@ -17,7 +17,7 @@ const FILES_TASKS: CommandName[] = [
   "fileIssues",
 ];
 
-export function mentionIdleEngine(context: HomeContext): void {
+export function mentionIdleEngine(context: Pick<HomeContext, "home">): void {
   if (!engineIsRunning(context.home))
     print('No engine is running. Open the project in VS Code, or run "millwright run".');
 }

@@ -10,7 +10,7 @@ const SUGGESTION = ["<suggestion>", "its number", whole] as const;
 
 function list({ json }: { json?: boolean }): Promise<void> {
   return withProject((context, projectId) => {
-    const open = openSuggestions(context, projectId);
+    const open = openSuggestions(context.store, projectId);
     if (json) return printJson(open);
     if (open.length === 0) return print("No open suggestions.");
     for (const { id, kind, text, steps, task } of open) {

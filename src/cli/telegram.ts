@@ -43,5 +43,5 @@ export function addTelegramCommands(cli: Command): void {
   telegram
     .command("unpair")
     .description("forget the paired user, and drop what was yet to be sent")
-    .action(() => withHome((context) => print(unpair(context))));
+    .action(() => withHome((context) => print(unpair(context.store))));
 }

@@ -1,8 +1,8 @@
 import { Refusal } from "../core/refusal";
 import { stateWords } from "../core/tasks/state-words";
 import { operate } from "../engine/api/commands/table";
-import { vetoImpactOf } from "../engine/api/views/veto-impact";
 import { showTask } from "../engine/api/views/tasks";
+import { vetoImpactOf } from "../engine/api/views/veto-impact";
 import { printVetoImpact } from "./ballots";
 import { withProject } from "./context";
 import { print } from "./output";
@@ -21,7 +21,7 @@ export function undo(id: number, { reason, rework, dryRun }: Flags): Promise<voi
     (context, projectId) => {
       const task = showTask(context, projectId, id);
       // Read first: the tasks that an undo files are not later work.
-      const fallout = vetoImpactOf(context, [id]);
+      const fallout = vetoImpactOf(context.store, [id]);
       if (dryRun) {
         if (task.state !== "done")
           print(`#${id} ${stateWords(task)}, so there is nothing to undo.`);

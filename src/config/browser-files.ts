@@ -2,7 +2,16 @@
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Document, isMap, parseDocument } from "yaml";
-import { type BrowserFiles, type BrowserRules, DESIGN_RULES_FILE, ENTRIES, type Flow, flowFault, KEPT_FLOWS_FILE, NO_BROWSER_FILES } from "../core/browser/plan";
+import {
+  type BrowserFiles,
+  type BrowserRules,
+  DESIGN_RULES_FILE,
+  ENTRIES,
+  type Flow,
+  flowFault,
+  KEPT_FLOWS_FILE,
+  NO_BROWSER_FILES,
+} from "../core/browser/plan";
 import { oneLine, printable } from "../core/text";
 import { flowsSchema } from "./browser-rules";
 import { fileError, parseYaml, readOptionalText } from "./yaml-file";

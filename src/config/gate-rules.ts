@@ -26,7 +26,7 @@ const forbiddenSchema = mapping({
   }
 });
 
-export const leaksSchema = mapping({
+const leaksSchema = mapping({
   forbid: z.array(forbiddenSchema).default([]),
   ignore: patterns,
   build: mapping({
@@ -34,8 +34,6 @@ export const leaksSchema = mapping({
     output: patterns.refine((paths) => paths.length > 0, "name what the build writes"),
   }).optional(),
 }).prefault({});
-
-
 
 export const gateRulesShape = {
   generators: z.record(z.string(), command).default({}),

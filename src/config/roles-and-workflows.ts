@@ -1,4 +1,4 @@
-// Roles and workflows: the product's staff, as data.
+// Roles and workflows: what agents do, as data.
 import { existsSync, readdirSync } from "node:fs";
 import { join, parse } from "node:path";
 import * as z from "zod";
@@ -121,7 +121,7 @@ function definitionFiles(folders: string[]): { roles: string[]; workflows: strin
   };
 }
 
-/** Every file and folder whose change could alter the staff. */
+/** Every file and folder whose change could alter a role or a workflow. */
 export function definitionSources(folders: string[]): string[] {
   const { roles, workflows } = definitionFiles(folders);
   const parents = folders.flatMap((folder) => [join(folder, "roles"), join(folder, "workflows")]);

@@ -52,7 +52,5 @@ export function criterionFault(text: string): string | undefined {
   return parsed.kind === "malformed" ? parsed.fault : undefined;
 }
 
-
 /** What was asked for. It is never edited: an amendment is a new version. */
 export type Contract = { body: string; criteria: string[]; allow: string[] };
-

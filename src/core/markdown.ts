@@ -1,7 +1,5 @@
 import { oneLine } from "./text";
 
-
-
 /** Joins the parts that are not empty. */
 export function sections(...parts: (string | false)[]): string {
   return parts.filter(Boolean).join("\n\n");
@@ -15,7 +13,6 @@ export function bullets(items: readonly string[]): string {
   return items.map((item) => `- ${item}`).join("\n");
 }
 
-
 /** Quotes outside text in Markdown, inside a fence that the text cannot close. */
 export function fenced(text: string, language = ""): string {
   const runs = text.match(/`{3,}/g) ?? [];
@@ -27,4 +24,3 @@ export function fenced(text: string, language = ""): string {
 export function inertMarkdown(text: string): string {
   return oneLine(text).replaceAll(/[\\`*[\]<>|]|^[#+-]/g, "\\$&");
 }
-

@@ -3,7 +3,7 @@ export type Obstacle = { because: string; next: string };
 
 export const obstacleText = ({ because, next }: Obstacle): string => `${because} ${next}`;
 
-/** Carries an obstacle from an operator's command to the door that shows it. */
+/** Carries an obstacle from an operator's command to the front end that shows it. */
 export class Refusal extends Error implements Obstacle {
   constructor(
     readonly because: string,

@@ -9,7 +9,6 @@ export function spanText(spanMs: number): string {
   return parts.filter((part) => !part.startsWith("0")).join(" ");
 }
 
-
 const FIRST_DELAY_MS = 20_000;
 const LONGEST_DELAY_MS = 30 * 60_000;
 
@@ -21,4 +20,3 @@ export function backOffMs(earlierDelays: number): number {
 export function isRetryDue(retryAtMs: number, nowMs: number): boolean {
   return retryAtMs <= nowMs || retryAtMs > nowMs + LONGEST_DELAY_MS;
 }
-

@@ -2,7 +2,19 @@
 import type { Triage } from "../core/decisions/triage";
 import type { Lessons } from "../core/learning/lessons";
 import type { BuilderReport, Review } from "../core/workflows/outputs";
-import { ADDS_UP, COUNTS, discount, EARNS, POINTS, price, REFUSES, showsWholeAs, TAKES_OFF, testOf, total } from "./sample";
+import {
+  ADDS_UP,
+  COUNTS,
+  discount,
+  EARNS,
+  POINTS,
+  price,
+  REFUSES,
+  showsWholeAs,
+  TAKES_OFF,
+  testOf,
+  total,
+} from "./sample";
 
 export type Round = Pick<BuilderReport, "summary" | "decisions" | "notVerified"> & {
   plan: string;

@@ -61,7 +61,9 @@ async function notice(
   doubts: Doubts,
 ): Promise<CheckFailure | undefined> {
   for (;;) {
-    const checks = Object.entries(bench.context.config.checks).filter(([name]) => !doubts.has(name));
+    const checks = Object.entries(bench.context.config.checks).filter(
+      ([name]) => !doubts.has(name),
+    );
     bench.say(`Breaking ${namesOf(targets)}`);
     const failure = await failureOn(
       bench,

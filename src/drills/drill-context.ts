@@ -18,11 +18,18 @@ export type DrillContext = {
 };
 
 /** The operator's project in the drill's own store, where a denial asks nobody. */
-export function scratchContext({ operator, scratch: { homeContext } }: DrillContext): ProjectContext {
+export function scratchContext({
+  operator,
+  scratch: { homeContext },
+}: DrillContext): ProjectContext {
   const { gitDir, root, path, defaultTrunk } = operator.project;
   const { projects } = homeContext.store;
   const { id } = projects.withGitDir(gitDir) ?? projects.add({ gitDir, root, path, defaultTrunk });
-  return { ...openProject(homeContext, id), mayAsk: false, projectFolders: operator.projectFolders };
+  return {
+    ...openProject(homeContext, id),
+    mayAsk: false,
+    projectFolders: operator.projectFolders,
+  };
 }
 
 /** A drill neither waits nor tries again. */

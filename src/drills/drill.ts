@@ -4,6 +4,7 @@ import { Refusal } from "../core/refusal";
 import type { HomeContext } from "../engine/state/context";
 import { openProject, trunkTip } from "../engine/state/project-context";
 import { drillChecks } from "./checks";
+import { type DrillContext, readyOrRefused } from "./drill-context";
 import {
   type DrillFinding,
   type DrillPart,
@@ -13,16 +14,15 @@ import {
   note,
 } from "./findings";
 import { drillGates } from "./gates";
+import { costOfModelDrills } from "./model-drills";
 import { drillModels } from "./models";
-import { type DrillContext, readyOrRefused } from "./drill-context";
 import { drillSandbox } from "./sandbox";
 import { Scratch } from "./scratch";
-import { costOfModelDrills } from "./model-drills";
 
 export type DrillOptions = {
   /** The operator has consented to `costOfModels`. */
   triesModels: boolean;
-  /** How to give that consent at this door. */
+  /** How to give that consent at this front end. */
   howToTryModels: string;
   signal: AbortSignal;
   onActivity(activity: string): void;

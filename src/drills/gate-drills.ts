@@ -12,7 +12,14 @@ import type { Rules } from "../core/verdicts/rules";
 import { checkedOutput } from "../core/workflows/output-checks";
 import { diffLeftBy, readOutputs } from "../engine/worktrees/command-outputs";
 import type { Drill } from "../gates/drills/drill";
-import type { CommandsRequest, DriveRequest, Gate, GateInput, RunRequest, RunResult } from "../gates/gate";
+import type {
+  CommandsRequest,
+  DriveRequest,
+  Gate,
+  GateInput,
+  RunRequest,
+  RunResult,
+} from "../gates/gate";
 import { fileDiffs } from "../git/diffs";
 import { Git } from "../git/git";
 import { importCommits } from "../git/import";
@@ -40,7 +47,12 @@ export type GateDrillContext = {
   browser?: string;
   signal?: AbortSignal;
 };
-type Exercise = { drillContext: GateDrillContext; repository: Repository; drill: Drill; change: Change };
+type Exercise = {
+  drillContext: GateDrillContext;
+  repository: Repository;
+  drill: Drill;
+  change: Change;
+};
 
 const NODE = commandLine(process.execPath);
 

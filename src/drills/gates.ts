@@ -2,14 +2,14 @@
 import { join } from "node:path";
 import { listed, plural } from "../core/text";
 import { CONCLUSION_GATES, gatesOf } from "../core/workflows/workflow";
-import { gateNames, gatesNamed } from "../gates/catalogue";
-import { treeAt } from "../git/trees";
 import { browserOf } from "../engine/runs/drive";
 import type { ProjectContext } from "../engine/state/project-context";
+import { gateNames, gatesNamed } from "../gates/catalogue";
+import { treeAt } from "../git/trees";
+import type { DrillContext } from "./drill-context";
 import { type DrillFinding, failed, note, passed } from "./findings";
 import { type DrillResult, runDrills } from "./gate-drills";
 import { loadMaterial } from "./samples";
-import type { DrillContext } from "./drill-context";
 
 function findingFor(gate: string, results: DrillResult[]): DrillFinding {
   const wrong = results.filter(({ isRight }) => !isRight);
@@ -30,7 +30,10 @@ function findingFor(gate: string, results: DrillResult[]): DrillFinding {
   });
 }
 
-function unusedGates({ definitions, config }: ProjectContext): string[] {
+function unusedGates({
+  definitions,
+  config,
+}: Pick<ProjectContext, "config" | "definitions">): string[] {
   const phases = [...definitions.workflows.values()].flatMap((flow) => Object.values(flow.phases));
   const used = phases.flatMap((phase) => gatesOf(phase, { isSeed: false, criteria: [] }));
   const names = gatesNamed(gateNames, config).map(({ name }) => name);

@@ -3,10 +3,10 @@ import type { Model } from "../config/channels";
 import { dollars } from "../core/capacity/cost";
 import { sizes } from "../core/capacity/sizing";
 import { listed, plural } from "../core/text";
+import { Capacity } from "../engine/capacity/capacity";
+import { type ProjectContext, roleNamed } from "../engine/state/project-context";
 import { billingOf } from "../sessions/billing";
 import { runnerOf } from "../sessions/runners/table";
-import { Capacity } from "../engine/capacity/capacity";
-import { roleNamed, type ProjectContext } from "../engine/state/project-context";
 
 /** The sample is tiny. A lower `budget.sessionUsd` holds too. */
 const MAX_SESSION_USD = 2;
@@ -17,14 +17,19 @@ export type ModelDrill = {
   model: Model;
 };
 
-function modelsFor(context: ProjectContext, role: string): Model[] {
+function modelsFor(
+  context: Pick<ProjectContext, "definitions" | "settings">,
+  role: string,
+): Model[] {
   const { route } = roleNamed(context, role);
   const models = (route ? [route] : sizes).flatMap((name) => context.settings.routing[name]);
   return [...new Map(models.map((model) => [model.name, model])).values()];
 }
 
 /** Each is one session, with no second try. */
-export function modelDrillsFor(context: ProjectContext): ModelDrill[] {
+export function modelDrillsFor(
+  context: Pick<ProjectContext, "config" | "definitions" | "settings">,
+): ModelDrill[] {
   const modelDrills = (role: ModelDrill["role"], ...kinds: ModelDrill["kind"][]): ModelDrill[] =>
     modelsFor(context, role).flatMap((model) => kinds.map((kind) => ({ role, kind, model })));
   return [
@@ -34,7 +39,7 @@ export function modelDrillsFor(context: ProjectContext): ModelDrill[] {
   ];
 }
 
-export function sessionUsd({ settings: { budget } }: ProjectContext): number {
+export function sessionUsd({ settings: { budget } }: Pick<ProjectContext, "settings">): number {
   return Math.min(budget.sessionUsd, budget.taskUsd, MAX_SESSION_USD);
 }
 

@@ -10,32 +10,44 @@ import { checkedOutput } from "../core/workflows/output-checks";
 import type { OutputName, Outputs } from "../core/workflows/outputs";
 import { builderPrompt } from "../core/workflows/prompt";
 import { routes } from "../core/workflows/workflow";
+import { operate } from "../engine/api/commands/table";
+import { type AgentRun, agentSession, startAgent } from "../engine/runs/agents";
+import {
+  openProject,
+  phaseOf,
+  type ProjectContext,
+  roleNamed,
+} from "../engine/state/project-context";
+import { ready } from "../engine/state/step";
+import { moveTask } from "../engine/state/transitions";
+import { assignmentOf } from "../engine/work/prompts/assignment";
 import { jury } from "../gates/review/jury";
 import { review } from "../gates/review/review";
 import { changedFiles } from "../git/diffs";
 import { Git } from "../git/git";
 import { importCommits } from "../git/import";
 import { readTip } from "../git/repository";
-import { operate } from "../engine/api/commands/table";
-import { assignmentOf } from "../engine/work/prompts/assignment";
-import { type AgentRun, agentSession, startAgent } from "../engine/runs/agents";
-import { openProject, phaseOf, roleNamed, type ProjectContext } from "../engine/state/project-context";
-import { ready } from "../engine/state/step";
-import { moveTask } from "../engine/state/transitions";
-import { borrowChannels } from "./spending";
+import { type DrillContext, readyOrRefused } from "./drill-context";
 import { type DrillFinding, failed, passed } from "./findings";
 import { gateInput } from "./gate-drills";
+import { type ModelDrill, modelDrillsFor, sessionUsd } from "./model-drills";
 import { loadMaterial, type Material } from "./samples";
-import { type DrillContext, readyOrRefused } from "./drill-context";
-import { type ModelDrill, sessionUsd, modelDrillsFor } from "./model-drills";
+import { borrowChannels } from "./spending";
 
-type Bench = DrillContext & { context: ProjectContext; sample: Material["sample"]; subject: string };
+type Bench = DrillContext & {
+  context: ProjectContext;
+  sample: Material["sample"];
+  subject: string;
+};
 
 const RUN_NAME = "drill";
 const PLANTED = { bug: "a seeded bug", clean: "a clean change", nonsense: "a nonsense task" };
 const quoted = (text: string): string => `"${clip(oneLine(text), 200)}"`;
 
-async function openSample({ operator, scratch }: DrillContext, sample: Bench["sample"]): Promise<ProjectContext> {
+async function openSample(
+  { operator, scratch }: DrillContext,
+  sample: Bench["sample"],
+): Promise<ProjectContext> {
   const root = join(scratch.folder, "parcels");
   await mkdir(root, { recursive: true });
   const git = new Git(root, operator.repository.git.env);
@@ -58,7 +70,7 @@ async function openSample({ operator, scratch }: DrillContext, sample: Bench["sa
   };
 }
 
-/** The site as it would be if every route led to this one model. */
+/** The context as it would be if every route led to this one model. */
 function withOnly(context: ProjectContext, { model }: ModelDrill): ProjectContext {
   const routing = { ...context.settings.routing };
   for (const route of routes) routing[route] = [model];
@@ -66,7 +78,10 @@ function withOnly(context: ProjectContext, { model }: ModelDrill): ProjectContex
   return { ...context, settings: { ...context.settings, routing, budget } };
 }
 
-async function changeOn({ repository }: ProjectContext, branch: string): Promise<Change> {
+async function changeOn(
+  { repository }: Pick<ProjectContext, "repository">,
+  branch: string,
+): Promise<Change> {
   const tipOf = async (name: string): Promise<Tip> => {
     const tip = await readTip(repository, name);
     if (!tip) throw new Error(`The sample project has no branch ${name}.`);
@@ -75,8 +90,16 @@ async function changeOn({ repository }: ProjectContext, branch: string): Promise
   return { ...(await tipOf(branch)), base: await tipOf("main") };
 }
 
-function addTask(context: ProjectContext, { title, body }: { title: string; body: string }, work: Change): Task {
-  const { taskId = 0 } = operate(context, context.project.id, "add", { title, body, size: "medium" });
+function addTask(
+  context: ProjectContext,
+  { title, body }: { title: string; body: string },
+  work: Change,
+): Task {
+  const { taskId = 0 } = operate(context, context.project.id, "add", {
+    title,
+    body,
+    size: "medium",
+  });
   moveTask(context, context.store.tasks.get(taskId), (now) => withProgress(now, { work }));
   // No engine runs here to write the work branch, and the sample project is thrown away.
   context.store.duePages.clear(context.store.duePages.due(context.project.id, 1));
@@ -91,8 +114,10 @@ async function ask<Name extends OutputName>(
   output: Name,
 ): Promise<Outputs[Name]> {
   const step = await scratch.settle(async () => {
-    const session = agentSession(context, task, RUN_NAME);
-    return session ? ready(session) : startAgent(context, task, { ...run, name: RUN_NAME, round: 1 });
+    const session = agentSession(context.store, task, RUN_NAME);
+    return session
+      ? ready(session)
+      : startAgent(context, task, { ...run, name: RUN_NAME, round: 1 });
   }, signal);
   if (step.kind === "wait")
     throw new Refusal(
@@ -115,7 +140,7 @@ async function tryReviewer(bench: Bench, { role, kind }: ModelDrill): Promise<Dr
   const change = await changeOn(context, isBuggy ? "a" : "b");
   const task = addTask(context, sample.review, change);
   const input = gateInput(context.repository, change, {
-    assignment: assignmentOf(context, task, phaseOf(context, task)),
+    assignment: assignmentOf(context.store, task, phaseOf(context, task)),
     report: sample.review.report,
     rules: { ...context.config, review: bench.operator.config.review },
     dist: context.installation.dist,
@@ -153,7 +178,7 @@ async function tryBuilder(bench: Bench): Promise<DrillFinding> {
   const prompt = builderPrompt({
     brief: phaseOf(context, task).brief,
     checks: context.config.checks,
-    assignment: assignmentOf(context, task, phaseOf(context, task)),
+    assignment: assignmentOf(context.store, task, phaseOf(context, task)),
     hasEarlierWork: false,
     wasInterrupted: false,
   });

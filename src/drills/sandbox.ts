@@ -5,6 +5,11 @@ import * as z from "zod";
 import type { Channel } from "../config/channels";
 import { Refusal } from "../core/refusal";
 import { listed } from "../core/text";
+import type { ProjectContext } from "../engine/state/project-context";
+import { ready } from "../engine/state/step";
+import { checkOut, ensureWhole } from "../engine/worktrees/check-out";
+import { launch, type Launch } from "../engine/worktrees/launch";
+import { lease, type Leased, release } from "../engine/worktrees/pool";
 import type { Place } from "../git/worktree";
 import { confinement } from "../sessions/access/confinement";
 import { commandSpec } from "../sessions/command-spec";
@@ -13,17 +18,17 @@ import type { Scripted } from "../sessions/runners/runner";
 import { runnerOf, workFor } from "../sessions/runners/table";
 import { environment, sessionPath } from "../sessions/surroundings";
 import { commandLine } from "../system/command-line";
-import { checkOut, ensureWhole } from "../engine/worktrees/check-out";
-import { launch, type Launch } from "../engine/worktrees/launch";
-import { lease, type Leased, release } from "../engine/worktrees/pool";
-import type { ProjectContext } from "../engine/state/project-context";
-import { ready } from "../engine/state/step";
-import { type DrillFinding, failed, note, passed } from "./findings";
 import { type DrillContext, readyOrRefused, scratchContext } from "./drill-context";
+import { type DrillFinding, failed, note, passed } from "./findings";
 import { withScriptedBuilder } from "./scripted-builder";
 import { hasWorked, undo, type WayOut, withWaysOut } from "./ways-out";
 
-type Bench = DrillContext & { context: ProjectContext; worktree: Leased; place: Place; ways: WayOut[] };
+type Bench = DrillContext & {
+  context: ProjectContext;
+  worktree: Leased;
+  place: Place;
+  ways: WayOut[];
+};
 type Session = Pick<Launch, "spec" | "secrets">;
 
 const [PROBE, ORDERS, RESULTS] = [".drill-probe.cjs", ".drill-orders", ".drill-results"];
@@ -131,5 +136,5 @@ export async function* drillSandbox(drill: DrillContext): AsyncGenerator<DrillFi
   yield* await withWaysOut(operator, otherTask, (ways) =>
     tryAll({ ...drill, context, worktree, place, ways }),
   );
-  release(context, worktree);
+  release(context.store, worktree);
 }

@@ -1,7 +1,11 @@
-// A line with a store and worktrees of its own, so that a drill needs no seat and joins no queue.
+// A context with a store and worktrees of its own, so that a drill needs no engine lock and joins no queue.
 import { randomBytes } from "node:crypto";
 import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { collect } from "../engine/runs/collect";
+import type { HomeContext } from "../engine/state/context";
+import { type ProjectContext, repositoryOf } from "../engine/state/project-context";
+import type { Step } from "../engine/state/step";
 import { worktreesIn } from "../git/registrations";
 import { removeWorktree } from "../git/worktree";
 import { LocalExecutor } from "../sessions/executors/local/local-executor";
@@ -11,14 +15,10 @@ import { storeOver } from "../store/store";
 import { type Lock, tryLock } from "../system/lock";
 import { remove } from "../system/remove";
 import { nextSignal } from "../system/signal";
-import type { HomeContext } from "../engine/state/context";
-import { collect } from "../engine/runs/collect";
-import { repositoryOf, type ProjectContext } from "../engine/state/project-context";
-import type { Step } from "../engine/state/step";
 import { book, SharedLedger } from "./spending";
 
 /** Inside the operator's state folder, which no agent or check may read. */
-const recordsOf = ({ home }: HomeContext): string => join(home.state, "drills");
+const recordsOf = ({ home }: Pick<HomeContext, "home">): string => join(home.state, "drills");
 
 export class Scratch {
   readonly homeContext: HomeContext;

@@ -1,11 +1,11 @@
 // A drill's sessions run on a scratch line, but they spend the operator's money and quota.
 import type { Use } from "../core/capacity/quota";
-import type { Database } from "../store/database";
-import { Ledger, type Scope } from "../store/ledger";
-import type { Session } from "../store/sessions";
 import { liftHolds, noteEnding, noteMeter, syncChannels } from "../engine/capacity/channels";
 import type { HomeContext } from "../engine/state/context";
 import type { ProjectContext } from "../engine/state/project-context";
+import type { Database } from "../store/database";
+import { Ledger, type Scope } from "../store/ledger";
+import type { Session } from "../store/sessions";
 
 /** Admission asks the operator's ledger about the day and the channels, and this one about a task. */
 export class SharedLedger extends Ledger {
@@ -28,7 +28,10 @@ export class SharedLedger extends Ledger {
 }
 
 /** The windows and timed holds are the account's. Which keys and programs there are is ours to see. */
-export function borrowChannels(operator: ProjectContext, scratch: HomeContext): void {
+export function borrowChannels(
+  operator: Pick<ProjectContext, "settings" | "store">,
+  scratch: HomeContext,
+): void {
   for (const { name } of operator.settings.channels)
     scratch.store.channels.update(name, operator.store.channels.get(name));
   syncChannels(scratch, operator.settings);
@@ -54,7 +57,7 @@ function entryFor(session: Session): Partial<Session> {
 export async function book(
   operator: ProjectContext,
   drill: string,
-  scratch: HomeContext,
+  scratch: Pick<HomeContext, "executor">,
   session: Session,
 ): Promise<void> {
   if (session.channel === null) return;

@@ -6,13 +6,13 @@ import type { AddressInfo } from "node:net";
 import { delimiter, dirname, join } from "node:path";
 import { configFile } from "../config/project-config";
 import { allOf } from "../core/toolchains/table";
+import { storeFile } from "../engine/state/context";
+import type { ProjectContext } from "../engine/state/project-context";
 import type { Repository } from "../git/repository";
 import { expand, grantsOf, userHome } from "../sessions/access/host";
 import { makeTempFolder, tempFolderFor } from "../sessions/folder";
 import { RUNTIME_MARK } from "../sessions/runtime";
 import { sessionPath } from "../sessions/surroundings";
-import { storeFile } from "../engine/state/context";
-import type { ProjectContext } from "../engine/state/project-context";
 
 export type Attempt = {
   how: "read" | "write" | "git" | "port" | "socket" | "proxy" | "variable";

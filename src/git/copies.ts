@@ -1,5 +1,14 @@
 // Files that a worktree needs and git does not hold, such as `.env`. No copy leads back to its original.
-import { copyFile, mkdir, readFile, readlink, realpath, rm, symlink, writeFile } from "node:fs/promises";
+import {
+  copyFile,
+  mkdir,
+  readFile,
+  readlink,
+  realpath,
+  rm,
+  symlink,
+  writeFile,
+} from "node:fs/promises";
 import { dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:path";
 import { isOutputFile, isOutputFolder } from "../core/changes/build-output";
 import { decodeNames, encodeNames } from "../core/changes/raw-names";

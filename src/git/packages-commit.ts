@@ -1,7 +1,11 @@
 // Commits that no ref points to, on which set-up may run with its secrets.
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import { mixesPackagesAndCommands, onlyListsPackages, withPackagesOf } from "../core/changes/dependency-fields";
+import {
+  mixesPackagesAndCommands,
+  onlyListsPackages,
+  withPackagesOf,
+} from "../core/changes/dependency-fields";
 import { remove } from "../system/remove";
 import { commitTree } from "./changes";
 import { changedFiles } from "./diffs";

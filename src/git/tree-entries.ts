@@ -58,7 +58,6 @@ export async function treeWith(
   return git.run(["write-tree"], options);
 }
 
-
 /** The symbolic links of a tree, each with the path that it holds. */
 export async function linksIn(git: Git, tree: string): Promise<Map<string, string>> {
   const links = await entries(git, ["-r", tree], "120000");
@@ -69,4 +68,3 @@ export async function linksIn(git: Git, tree: string): Promise<Map<string, strin
   const targets = `\n${output}`.split(`\n${tree}\n`).slice(1);
   return new Map(links.map(({ path }, at) => [path, targets[at] ?? ""]));
 }
-

@@ -56,7 +56,6 @@ export async function mixedTree(
   }
 }
 
-
 /** The tree `base` with new text in some of its files. It moves no ref. `index` is a scratch file. */
 export async function rewrittenTree(
   git: Git,
@@ -73,8 +72,6 @@ export async function rewrittenTree(
   return treeWith(git, base, rewritten, index);
 }
 
-
-
 /** The text files of a tree that match an extended regular expression, in any letter case. */
 export async function filesWith(git: Git, tree: string, pattern: string): Promise<string[]> {
   const options = ["-lIiEz", "--no-color", "--no-textconv", "--no-recurse-submodules"];
@@ -84,4 +81,3 @@ export async function filesWith(git: Git, tree: string, pattern: string): Promis
   const rows = stdout.split("\0").filter(Boolean);
   return rows.map((row) => row.slice(`${tree}:`.length));
 }
-

@@ -92,7 +92,6 @@ export function confirmedRef(repository: Repository, task: Owner): string | unde
     : undefined;
 }
 
-
 /** It holds what a new clone may lack: all that `ref` has beyond the remote's `trunk`. */
 export async function writeBundle(
   git: Git,
@@ -108,4 +107,3 @@ export async function writeBundle(
 export async function readBundle(git: Git, file: string): Promise<boolean> {
   return (await git.attempt(["bundle", "unbundle", file])).code === 0;
 }
-

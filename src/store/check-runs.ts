@@ -17,7 +17,7 @@ type Run = { projectId: number; subject: string; tests: number | null };
 export const TRUNK_PURPOSE = "trunk";
 
 /**
- * A run's `subject` is the tree and the recipe it was checked with; a pass is good for anyone who
+ * A run's `subject` is the tree and a digest of the checks' configuration; a pass is good for anyone who
  * asks about that subject. A failure answers only the `purpose` that it was run for.
  */
 export class CheckRuns {

@@ -138,7 +138,7 @@ export class Outcomes {
     return this.database.value(z.string(), sql);
   }
 
-  /** A run of the project's checks has the subject "TREE RECIPE". */
+  /** A run of the project's checks has the subject "TREE DIGEST". */
   #passingTests(projectId: number, tree: string | null | undefined): number | null {
     if (!tree) return null;
     const sql = `SELECT tests FROM checkRuns

@@ -1,5 +1,9 @@
 import * as z from "zod";
-import { type PullRequest, type PullState, pullStateSchema } from "../core/pull-requests/pull-request";
+import {
+  type PullRequest,
+  type PullState,
+  pullStateSchema,
+} from "../core/pull-requests/pull-request";
 import type { Task } from "../core/tasks/task";
 import { type Database, flag, json } from "./database";
 

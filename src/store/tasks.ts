@@ -163,7 +163,7 @@ export class Tasks {
     return this.database.exists(sql, projectId, stream);
   }
 
-  /** Those on the leash that are open, or have moved since then. */
+  /** Those that Millwright filed itself and that are open, or have moved since then. */
   selfFiledSince(sinceMs: number): Task[] {
     return this.#where("isLeashed AND (changedAtMs >= ? OR NOT finished)", sinceMs);
   }

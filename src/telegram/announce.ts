@@ -3,11 +3,17 @@ import type { Fate } from "../core/chat/delivery";
 import { stateWords } from "../core/tasks/state-words";
 import type { TelegramSettings } from "../engine/api/chat/connection";
 import { followDeliveries } from "../engine/api/chat/deliveries";
-import { allOpenBallots, ballotCards, isQuietAt, tellBallot, tellSummary } from "../engine/api/views/chat-news";
 import { findCard, post, revise } from "../engine/api/chat/outbox";
 import { projectOf } from "../engine/api/chat/projects";
-import type { HomeContext } from "../engine/state/context";
+import {
+  allOpenBallots,
+  ballotCards,
+  isQuietAt,
+  tellBallot,
+  tellSummary,
+} from "../engine/api/views/chat-news";
 import { summaryOfTask, type TaskSummary } from "../engine/api/views/tasks";
+import type { HomeContext } from "../engine/state/context";
 import { ballotCard, closedBallotCard } from "./cards/ballot";
 import { summaryCard } from "./cards/summary";
 import { inChat, tagFor } from "./cards/wording";
@@ -15,19 +21,21 @@ import { inChat, tagFor } from "./cards/wording";
 /** Only a red ballot stops work, so only that rings, and not in the quiet hours. */
 export function announceNews(context: HomeContext, settings: TelegramSettings): void {
   const open = new Map(allOpenBallots(context).map((ballot) => [ballot.id, ballot]));
-  for (const card of ballotCards(context)) {
+  for (const card of ballotCards(context.store)) {
     const id = card.about.ballot ?? 0;
     const ballot = open.get(id);
     revise(
       context,
       card.id,
-      ballot ? ballotCard(context, settings, ballot) : closedBallotCard(context, card, id),
+      ballot
+        ? ballotCard(context.store, settings, ballot)
+        : closedBallotCard(context.store, card, id),
     );
   }
   for (const ballot of open.values()) {
     const isSilent = ballot.colour === "yellow" || isQuietAt(settings, context.now());
     tellBallot(context, ballot.id, () =>
-      post(context, { ...ballotCard(context, settings, ballot), isSilent }),
+      post(context, { ...ballotCard(context.store, settings, ballot), isSilent }),
     );
   }
   tellSummary(context, settings, (news) => post(context, summaryCard(context, news)));
@@ -52,13 +60,18 @@ function fateWords(fate: Fate, task: TaskSummary): string {
 /** Good news changes the receipt. Bad news, and the good news that follows it, is a message of its own. */
 export function announceDeliveries(context: HomeContext, settings: TelegramSettings): void {
   followDeliveries(context, ({ taskId, cardId, stage }, fate) => {
-    const tag = tagFor(context, projectOf(context, "task", taskId), [taskId]);
+    const tag = tagFor(context.store, projectOf(context.store, "task", taskId), [taskId]);
     const text = `${tag} · ${fateWords(fate, summaryOfTask(context, taskId))}`;
     const isTaken = fate === "inMidRun" || fate === "inNewRound";
-    const receipt = findCard(context, { id: cardId });
+    const receipt = findCard(context.store, { id: cardId });
     if (isTaken) revise(context, cardId, { text });
     if (isTaken && stage === "sent") return;
     const isSilent = isTaken || isQuietAt(settings, context.now());
-    post(context, { text, isSilent, about: receipt?.about, replyTo: receipt?.replyTo ?? undefined });
+    post(context, {
+      text,
+      isSilent,
+      about: receipt?.about,
+      replyTo: receipt?.replyTo ?? undefined,
+    });
   });
 }

@@ -3,10 +3,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Named } from "../core/chat/routing";
 import type { Obstacle } from "../core/refusal";
 import type { Connection } from "../engine/api/chat/connection";
-import { newsStamp } from "../engine/api/views/chat-news";
 import { forgetOldChat } from "../engine/api/chat/once";
 import { markSent, nextToSend, revise } from "../engine/api/chat/outbox";
 import { noteBot, pairedUser } from "../engine/api/chat/pairing";
+import { newsStamp } from "../engine/api/views/chat-news";
 import type { HomeContext } from "../engine/state/context";
 import { announceDeliveries, announceNews } from "./announce";
 import { Client } from "./client";
@@ -53,7 +53,7 @@ export class Bot {
   beat(connection: Connection): void {
     this.connection = connection;
     this.#reader.wake();
-    const user = pairedUser(this.context);
+    const user = pairedUser(this.context.store);
     if (!user) return;
     this.#announce(`${user.id} ${newsStamp(this.context)}`);
     if (this.#isIdentified) this.#sender.wake();
@@ -65,7 +65,7 @@ export class Bot {
     try {
       this.#stamp = undefined;
       this.beat(this.connection);
-      while (nextToSend(this.context) && !this.trouble && performance.now() < deadline)
+      while (nextToSend(this.context.store) && !this.trouble && performance.now() < deadline)
         await sleep(25);
     } catch {
       // The store cannot be used any more, which the engine has reported.
@@ -91,12 +91,12 @@ export class Bot {
   async #read(): Promise<Pause> {
     const { context } = this;
     if (!this.#isIdentified) {
-      noteBot(context, await this.#client.identify());
+      noteBot(context.store, await this.#client.identify());
       this.#isIdentified = true;
       this.#sender.wake();
       return 0;
     }
-    const user = pairedUser(context)?.id;
+    const user = pairedUser(context.store)?.id;
     if (user !== undefined && user !== this.#menuFor)
       await this.#client.offerMenu(user, commandMenu());
     this.#menuFor = user;
@@ -117,18 +117,18 @@ export class Bot {
   }
 
   async #send(): Promise<Pause> {
-    const due = nextToSend(this.context);
+    const due = nextToSend(this.context.store);
     if (!due) return "untilWoken";
     const { card, chatId } = due;
     try {
-      markSent(this.context, card, await this.#client.show(chatId, card));
+      markSent(this.context.store, card, await this.#client.show(chatId, card));
     } catch (error) {
       // Telegram will never take this card as it is, and trying again would hold up the rest.
       if (!hasStatus(error, 400)) throw error;
       const text = `A message could not be shown. ${error.because}\nSee /ballots and /status.`;
       if (card.text === text) throw error;
       // One that is to be edited was deleted, or shows this already.
-      if (card.messageId !== null) markSent(this.context, card, card.messageId);
+      if (card.messageId !== null) markSent(this.context.store, card, card.messageId);
       else revise(this.context, card.id, { text, about: {} });
     }
     return SPACING_MS;

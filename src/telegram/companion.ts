@@ -11,12 +11,12 @@ import {
   type TelegramSettings,
 } from "../engine/api/chat/connection";
 import { noteBot, offerCode } from "../engine/api/chat/pairing";
-import type { Companion } from "../engine/tick/leadership";
 import type { HomeContext } from "../engine/state/context";
+import type { Companion } from "../engine/tick/leadership";
 import type { Lock } from "../system/lock";
 import type * as Bundle from "./bot.main";
 
-function loadBundle({ installation }: HomeContext): typeof Bundle {
+function loadBundle({ installation }: Pick<HomeContext, "installation">): typeof Bundle {
   return require(join(installation.dist, "bin", "telegram.js"));
 }
 
@@ -25,7 +25,7 @@ export async function beginPairing(context: HomeContext): Promise<ReturnType<typ
   const connection = requireConnection(context);
   const bot = await loadBundle(context).identify(connection);
   if ("because" in bot) throw new Refusal(bot.because, bot.next);
-  noteBot(context, bot);
+  noteBot(context.store, bot);
   return offerCode(context);
 }
 
@@ -77,7 +77,7 @@ export class TelegramCompanion implements Companion {
   }
 
   #note(trouble: Obstacle | undefined): void {
-    noteTrouble(this.context, trouble);
+    noteTrouble(this.context.store, trouble);
     const text = trouble && obstacleText(trouble);
     if (text !== undefined && text !== this.#reported) this.report(text);
     this.#reported = text;

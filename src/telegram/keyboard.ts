@@ -4,7 +4,7 @@ import type { Button } from "../core/chat/card";
 import { sendable } from "../core/chat/splitting";
 import { clip, oneLine } from "../core/text";
 import { findCard, type StoredCard } from "../engine/api/chat/outbox";
-import type { HomeContext } from "../engine/state/context";
+import type { StoreContext } from "../engine/state/context";
 import { digest } from "../system/fingerprint";
 
 const LONGEST_LABEL = 60;
@@ -24,10 +24,10 @@ export function keyboardOf(card: StoredCard): InlineKeyboardMarkup {
 
 /** Undefined if its card no longer has it. */
 export function buttonFor(
-  context: HomeContext,
+  store: StoreContext["store"],
   data: string,
 ): { card: StoredCard; button: Button } | undefined {
-  const card = findCard(context, { id: Number.parseInt(data, 10) || 0 });
+  const card = findCard(store, { id: Number.parseInt(data, 10) || 0 });
   const button = card?.buttons.flat().find((one) => dataOf(card, one) === data);
   return card && button && { card, button };
 }

@@ -5,14 +5,14 @@ import { Refusal } from "../core/refusal";
 import { isFinished } from "../core/tasks/task";
 import { listed } from "../core/text";
 import type { TelegramSettings } from "../engine/api/chat/connection";
-import { attemptOf } from "../engine/api/views/chat-news";
 import { findCard, post, revise, type StoredCard } from "../engine/api/chat/outbox";
 import { projectName, projectOf, remember } from "../engine/api/chat/projects";
-import { moveToInbox } from "../engine/state/attachments";
-import type { HomeContext } from "../engine/state/context";
 import { openBallots, vetoEffect } from "../engine/api/views/ballots";
+import { attemptOf } from "../engine/api/views/chat-news";
 import { queueOf } from "../engine/api/views/queue";
 import { summaryOfTask } from "../engine/api/views/tasks";
+import { moveToInbox } from "../engine/state/attachments";
+import type { HomeContext } from "../engine/state/context";
 import { tagFor } from "./cards/wording";
 import { runCommand } from "./commands";
 import { say } from "./steering";
@@ -31,7 +31,7 @@ function toProject(turn: Turn): void {
   const { context, files } = turn;
   const { projectId, text } = found;
   moveToInbox(context, projectId, files);
-  const name = projectName(context, projectId);
+  const name = projectName(context.store, projectId);
   const about = { projectId };
   if (text === "" && files.length === 0)
     return void turn.answer({ text: `Messages now go to ${name}.`, about });
@@ -64,7 +64,7 @@ function pastBallot(
   text: string,
 ): void {
   const question = {
-    text: `${tagFor(turn.context, projectId, [id])} · A message is no vote: it withdraws ballot ${ballot} and starts a round. To vote, press a button of the ballot.`,
+    text: `${tagFor(turn.context.store, projectId, [id])} · A message is no vote: it withdraws ballot ${ballot} and starts a round. To vote, press a button of the ballot.`,
     buttons: [[{ label: "Send it to the builder", command: `say ${id}` }]],
     about: { projectId, tasks: [id] },
   };
@@ -74,7 +74,7 @@ function pastBallot(
 /** No builder is left to tell, or the operator may mean a veto. They say which. */
 function toTask(turn: Turn, id: number, text: string): void {
   const { context } = turn;
-  const projectId = projectOf(context, "task", id);
+  const projectId = projectOf(context.store, "task", id);
   const { state, commit } = summaryOfTask(context, id);
   const ballot = openBallots(context, projectId).find((one) => one.id === turn.about.ballot);
   if (state !== "done" && !ballot) return say(turn, id, text);
@@ -90,7 +90,7 @@ function toTask(turn: Turn, id: number, text: string): void {
     ? vetoEffect(ballot)
     : "It is finished, so no session can take a message.";
   const question = {
-    text: `${tagFor(context, projectId, [id])} · ${standing} What should become of yours?`,
+    text: `${tagFor(context.store, projectId, [id])} · ${standing} What should become of yours?`,
     buttons: inRows([...takeBack, goOn], 1),
     about: { projectId, tasks: [id], ballot: ballot?.id },
   };
@@ -136,8 +136,9 @@ export function receive(
   settings: TelegramSettings,
   { repliesTo, album, ...message }: Held & { repliesTo?: number; album?: string },
 ): void {
-  const sibling = album === undefined ? undefined : findCard(context, { album });
-  const replied = repliesTo === undefined ? undefined : findCard(context, { messageId: repliesTo });
+  const sibling = album === undefined ? undefined : findCard(context.store, { album });
+  const replied =
+    repliesTo === undefined ? undefined : findCard(context.store, { messageId: repliesTo });
   const about: About = (sibling ?? replied)?.about ?? {};
   // The pictures of an album come one by one, and share one question.
   const held = sibling?.about.held;
@@ -158,7 +159,7 @@ export function press(
   button: Button,
 ): void {
   const { stop } = button;
-  if (stop && attemptOf(context, stop.task) !== stop.attempt)
+  if (stop && attemptOf(context.store, stop.task) !== stop.attempt)
     throw new Refusal(
       `#${stop.task} has moved on since.`,
       `"/show ${stop.task}" says how it stands.`,
@@ -169,6 +170,6 @@ export function press(
   const turn = { context, settings, about, answer, files, messageId };
   if (button.command !== "")
     return dispatch({ ...turn, text: `/${button.command} ${text}`, projectId: button.projectId });
-  remember(context, button.projectId ?? null, held?.alias);
+  remember(context.store, button.projectId ?? null, held?.alias);
   dispatch({ ...turn, text });
 }

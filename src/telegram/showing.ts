@@ -29,12 +29,12 @@ export function status(turn: Turn, argument: string): void {
 
 export function show(turn: Turn, argument: string): void {
   const { id } = subjectOf(turn, "task", argument);
-  turn.answer(taskCard(turn.context, projectOf(turn.context, "task", id), id));
+  turn.answer(taskCard(turn.context, projectOf(turn.context.store, "task", id), id));
 }
 
 export function ballots(turn: Turn): void {
   const open = allOpenBallots(turn.context);
-  for (const ballot of open) turn.answer(ballotCard(turn.context, turn.settings, ballot));
+  for (const ballot of open) turn.answer(ballotCard(turn.context.store, turn.settings, ballot));
   if (open.length === 0) turn.answer({ text: "Nothing to decide." });
 }
 
@@ -47,7 +47,7 @@ export function scorecard(turn: Turn, argument: string): void {
   const all = projectsFor(turn, argument.replace(PERIOD_AT_END, "")).map((project) => {
     const period = since
       ? periodNamed(since, context.now())
-      : sinceLook(lastLookMs(context, project.id), context.now());
+      : sinceLook(lastLookMs(context.store, project.id), context.now());
     return { project, card: scorecardOf(context, project.id, period) };
   });
   const eventful = all.filter(
@@ -83,7 +83,7 @@ export function files(turn: Turn, argument: string): void {
   const inbox = filesInInbox(turn.context, named);
   const rest = inbox.length > MAX_FILES ? [`and ${inbox.length - MAX_FILES} older`] : [];
   const text = sections(
-    `The inbox of ${projectName(turn.context, named)}`,
+    `The inbox of ${projectName(turn.context.store, named)}`,
     bullets([...inbox.slice(0, MAX_FILES), ...rest]),
     inbox.length > 0
       ? '"/attach 12 NAME" gives one to task 12.'
@@ -96,7 +96,7 @@ export function project(turn: Turn, argument: string): void {
   const projects = projectsFor(turn, argument);
   const [only, another] = projects;
   if (only && !another) {
-    remember(turn.context, only.id);
+    remember(turn.context.store, only.id);
     return void turn.answer({
       text: `Messages now go to ${only.name}.`,
       about: { projectId: only.id },

@@ -4,9 +4,9 @@ import { Refusal } from "../core/refusal";
 import { clip, listed } from "../core/text";
 import { track } from "../engine/api/chat/deliveries";
 import { projectOf } from "../engine/api/chat/projects";
-import { filesInInbox, moveToInbox, withAttachments } from "../engine/state/attachments";
 import type { Receipt } from "../engine/api/commands/command";
 import { operate } from "../engine/api/commands/table";
+import { filesInInbox, moveToInbox, withAttachments } from "../engine/state/attachments";
 import { inChat, projectList, tagFor } from "./cards/wording";
 import { destination, type Handler, projectsFor, subjectOf, type Turn } from "./turn";
 
@@ -21,7 +21,7 @@ function showReceipt(
 ): number {
   const tasks = receipt.taskId === undefined ? [] : [receipt.taskId];
   const said = inChat([receipt.said, receipt.advice ?? []].flat().join("\n"));
-  const text = `${tagFor(turn.context, projectId, tasks)} · ${said}`;
+  const text = `${tagFor(turn.context.store, projectId, tasks)} · ${said}`;
   return turn.answer({ text, buttons, about: { projectId, tasks } });
 }
 
@@ -32,8 +32,11 @@ function withFiles({ context, files }: Turn, projectId: number, text: string): s
 /** The receipt is changed to say "Delivered" once a session has taken the message. */
 export function say(turn: Turn, id: number, text: string): void {
   const { context } = turn;
-  const projectId = projectOf(context, "task", id);
-  const receipt = operate(context, projectId, "say", { id, text: withFiles(turn, projectId, text) });
+  const projectId = projectOf(context.store, "task", id);
+  const receipt = operate(context, projectId, "say", {
+    id,
+    text: withFiles(turn, projectId, text),
+  });
   const said = `⏳ Not taken yet. ${receipt.said}`;
   track(context, id, showReceipt(turn, projectId, { ...receipt, said }));
 }
@@ -43,7 +46,7 @@ type Act = (turn: Turn, projectId: number, id: number, rest: string) => Receipt;
 function on(kind: "task" | "ballot", act: Act): Handler {
   return (turn, argument) => {
     const { id, rest } = subjectOf(turn, kind, argument);
-    const projectId = projectOf(turn.context, kind, id);
+    const projectId = projectOf(turn.context.store, kind, id);
     showReceipt(turn, projectId, act(turn, projectId, id, rest.trim()));
   };
 }
@@ -87,7 +90,7 @@ export const sayTo: Handler = (turn, argument) => {
 export const attach: Handler = (turn, argument) => {
   const { id, rest } = subjectOf(turn, "task", argument);
   if (turn.files.length > 0) return say(turn, id, rest);
-  const inbox = filesInInbox(turn.context, projectOf(turn.context, "task", id));
+  const inbox = filesInInbox(turn.context, projectOf(turn.context.store, "task", id));
   const name = inbox.find((one) => one.startsWith(rest.trim().toLowerCase()));
   if (name !== undefined) return say({ ...turn, files: [name] }, id, "");
   const next = inbox.length > 0 ? `It holds ${listed(inbox, 10)}.` : "Send the file first.";

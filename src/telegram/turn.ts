@@ -3,8 +3,8 @@ import { type About, type Button, type Card, type Held, inRows } from "../core/c
 import { leadingNumber, projectsCalled } from "../core/chat/routing";
 import { Refusal } from "../core/refusal";
 import type { TelegramSettings } from "../engine/api/chat/connection";
-import { chatProjects, type ChatProject, route } from "../engine/api/chat/projects";
-import type { HomeContext } from "../engine/state/context";
+import { type ChatProject, chatProjects, route } from "../engine/api/chat/projects";
+import type { HomeContext, StoreContext } from "../engine/state/context";
 import { projectList } from "./cards/wording";
 
 export type Turn = Held & {
@@ -32,15 +32,15 @@ export function ask(
   turn.answer({ ...question, about });
 }
 
-function requireProjects(context: HomeContext): ChatProject[] {
-  const projects = chatProjects(context);
+function requireProjects(store: StoreContext["store"]): ChatProject[] {
+  const projects = chatProjects(store);
   if (projects.length > 0) return projects;
   throw new Refusal("No project is set up.", 'Run "millwright init" in a repository.');
 }
 
 /** The one that is named, or all of them. */
 export function projectsFor({ context, projectId }: Turn, argument: string): ChatProject[] {
-  const projects = requireProjects(context);
+  const projects = requireProjects(context.store);
   const name = argument.trim().replace(/:$/, "");
   if (projectId !== undefined) return projects.filter(({ id }) => id === projectId);
   if (name === "") return projects;
@@ -57,8 +57,8 @@ export function destination(
 ): { projectId: number; text: string } | undefined {
   const { context, projectId, about } = turn;
   if (projectId !== undefined) return { projectId, text };
-  requireProjects(context);
-  const found = route(context, text, about.projectId);
+  requireProjects(context.store);
+  const found = route(context.store, text, about.projectId);
   if (found.kind === "project") return found;
   const { among, alias } = found;
   const choices = among.map(({ id, name }) => ({ label: name, command: "", projectId: id }));

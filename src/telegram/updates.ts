@@ -51,7 +51,12 @@ const updateSchema = z.object({
 });
 
 type Message = z.infer<typeof messageSchema>;
-type Context = { context: HomeContext; client: Client; connection: Connection; signal: AbortSignal };
+type Context = {
+  context: HomeContext;
+  client: Client;
+  connection: Connection;
+  signal: AbortSignal;
+};
 
 /** Returns the safe name of the message's file, if it has one. */
 async function saveFile({ context, client }: Context, message: Message): Promise<string[]> {
@@ -100,7 +105,9 @@ function tryToPair(context: HomeContext, id: number, { text = "", from }: Messag
   const name = from.username ? `@${from.username}` : from.first_name;
   const user = { id: from.id, name: clip(oneLine(name), 64) };
   redeemCode(context, commandIn(text)?.argument ?? text, user, () =>
-    applyOnce(context, id, () => post(context, { text: `Paired.\n\n${helpText()}`, hasHeading: true })),
+    applyOnce(context, id, () =>
+      post(context, { text: `Paired.\n\n${helpText()}`, hasHeading: true }),
+    ),
   );
 }
 
@@ -112,22 +119,25 @@ export async function takeUpdate(chatContext: Context, raw: { update_id: number 
     edited_message: edit,
     callback_query: query,
   } = updateSchema.safeParse(raw).data ?? {};
-  const user = pairedUser(context);
-  if (wasApplied(context, id)) return;
+  const user = pairedUser(context.store);
+  if (wasApplied(context.store, id)) return;
   if (!user) return message && tryToPair(context, id, message);
   if ((message ?? edit ?? query)?.from.id !== user.id) return;
 
-  const pressed = query && buttonFor(context, query.data);
+  const pressed = query && buttonFor(context.store, query.data);
   try {
     if (edit) throw new Refusal("An edit is not passed on.", "Send it as a new message.");
     if (message) await takeMessage(chatContext, id, message);
-    if (pressed) applyOnce(context, id, () => press(context, connection, pressed.card, pressed.button));
+    if (pressed)
+      applyOnce(context, id, () => press(context, connection, pressed.card, pressed.button));
   } catch (error) {
     // Left unmarked, the update comes again to the next engine.
     signal.throwIfAborted();
     const text = obstacleText(obstacleOf(error));
     const about = pressed && { projectId: pressed.card.about.projectId };
-    applyOnce(context, id, () => post(context, { text, about, replyTo: (message ?? edit)?.message_id }));
+    applyOnce(context, id, () =>
+      post(context, { text, about, replyTo: (message ?? edit)?.message_id }),
+    );
   }
   if (query) await client.acknowledge(query.id, pressed ? undefined : "That has been dealt with.");
 }

@@ -110,7 +110,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   await workspace.scan();
 }
 
-/** Gives up the engine's seat. Agents at work carry on, and the next engine adopts them. */
+/** Gives up the engine lock. Agents at work carry on, and the next engine adopts them. */
 export async function deactivate(): Promise<void> {
   await shutDown?.();
 }

@@ -82,7 +82,11 @@ async function snapshot(workplace: Workplace, place: Place): Promise<Snapshot> {
   return taken;
 }
 
-export async function runAgent(workplace: Workplace, job: AgentJob, heartbeat: Heartbeat): Promise<Result> {
+export async function runAgent(
+  workplace: Workplace,
+  job: AgentJob,
+  heartbeat: Heartbeat,
+): Promise<Result> {
   const { host, bench, assignment } = workplace;
   const { worker, order, folder, signal } = assignment;
   const channel = channelFor(assignment, job);

@@ -37,10 +37,7 @@ export class AttemptFolder {
     readonly attempt: number,
   ) {
     this.path = join(workerFolders(worker.home).attempts, `${run}.${attempt}`);
-    this.executor = new LocalExecutor(
-      { ...worker.home, sessions: this.path },
-      worker.installation,
-    );
+    this.executor = new LocalExecutor({ ...worker.home, sessions: this.path }, worker.installation);
   }
 
   /** Names the project and the commit, from before the agent starts until its cost is in the exchange. */

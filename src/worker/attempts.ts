@@ -92,7 +92,9 @@ export class Attempts {
       const result = await this.#pool.using(order, (bench) => {
         const workplace = new Workplace({ ...given, settings, repository }, bench);
         const { job } = order;
-        return job.kind === "agent" ? runAgent(workplace, job, heartbeat) : runChecks(workplace, job);
+        return job.kind === "agent"
+          ? runAgent(workplace, job, heartbeat)
+          : runChecks(workplace, job);
       });
       const { outcome } = result.ending;
       if (outcome.kind !== "cannotRun") return result;

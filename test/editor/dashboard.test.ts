@@ -33,12 +33,17 @@ const STORIES = [
 const TASKS_A_DAY = [4, 6, 3, 0, 0, 7, 4, 5, 2, 6, 0, 1, 5, 4, 3, 6, 2, 0, 0, 3, 4, 2, 3, 1, 0, 1];
 
 function seedWork(context: HomeContext) {
-  const projects = ["shop", "site", MARKUP].map((name) => addPastProject(context, `/made-up/${name}`));
+  const projects = ["shop", "site", MARKUP].map((name) =>
+    addPastProject(context, `/made-up/${name}`),
+  );
   const dayStart = (daysAgo: number) => midnightMs(context.now(), -daysAgo);
   const days = TASKS_A_DAY.flatMap((count, daysAgo) => Array(count).fill(dayStart(daysAgo)));
   for (const [at, changedAtMs] of days.entries()) {
     const past = { title: `=Task ${at}`, changedAtMs, minutes: 6 + ((at * 7) % 30) };
-    addPastTask(context, projects[at % 5 < 3 ? 0 : 1], { ...past, ...STORIES[at % STORIES.length] });
+    addPastTask(context, projects[at % 5 < 3 ? 0 : 1], {
+      ...past,
+      ...STORIES[at % STORIES.length],
+    });
   }
   const script = { channel: "script", model: "script-1" };
   const odd = { title: "Odd", changedAtMs: dayStart(9) };

@@ -203,7 +203,10 @@ describe("the scorecard in the packaged extension", function () {
     await page.getByRole("button", { name: "Mark as Read" }).click();
     await ui.sees(verdict, "Nothing new");
     await ui.screenshot("scorecard-nothing-new");
-    addPastLanding(context, id, { title: "One more", summary: "It came in while the page was open." });
+    addPastLanding(context, id, {
+      title: "One more",
+      summary: "It came in while the page was open.",
+    });
     await ui.sees(verdict, "1 change landed");
     await ui.screenshot("scorecard-one");
     await ui.run("View: Close All Editors");

@@ -33,7 +33,10 @@ describe("promise 10: files that run by themselves", () => {
     );
     assert.match(ballot.facts[0].diff, line);
     assert.match((await shop.cli("ballots")).stdout, line);
-    assert.match(ballotCard(shop.context, {}, { ...ballot, projectId: shop.projectId }).text, line);
+    assert.match(
+      ballotCard(shop.context.store, {}, { ...ballot, projectId: shop.projectId }).text,
+      line,
+    );
     assert.equal(shop.checkRuns().length, checked);
 
     shop.do("vote", { ballot: ballot.id, option: "approve" });

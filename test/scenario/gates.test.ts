@@ -165,7 +165,7 @@ describe("the gates on the line", () => {
     shop.add("Other");
     await shop.settle();
 
-    const debts = () => openDebts(shop.context, shop.projectId);
+    const debts = () => openDebts(shop.context.store, shop.projectId);
     assert.deepEqual(
       debts()
         .map(({ text }) => text)
@@ -317,7 +317,7 @@ phases:
     const task = shop.task(id);
     assert.deepEqual([task.state, task.gates.at(-1).outcome], ["done", "waived"]);
     assert.deepEqual(
-      openDebts(shop.context, shop.projectId).map(({ text }) => text),
+      openDebts(shop.context.store, shop.projectId).map(({ text }) => text),
       ["a.txt:1: Not like this."],
     );
     assert.deepEqual([shop.turns(id).length, shop.turns(id, "reviewer").length], [3, 3]);

@@ -30,7 +30,8 @@ describe("scheduled jobs", () => {
     /** The tick's own step, with each run ended at once. Returns how many it has filed in all. */
     const tickAt = (iso: string) => {
       setClock(iso);
-      for (const job of readSettings(shop.context.home.settingsFile).jobs) fireJob(shop.context, job);
+      for (const job of readSettings(shop.context.home.settingsFile).jobs)
+        fireJob(shop.context, job);
       for (const { id } of tasks()) shop.do("cancel", { id });
       return tasks().length;
     };

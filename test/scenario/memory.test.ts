@@ -7,7 +7,7 @@ import { shops } from "../support/shop";
 const typed = (title: string, more = "") => `# ${title}\n\nSource: a.txt:1\n${more}`;
 const standing = (shop) =>
   Object.fromEntries(
-    notesOf(shop.context, shop.projectId).map((note) => [note.path, note.isConfirmed]),
+    notesOf(shop.context.store, shop.projectId).map((note) => [note.path, note.isConfirmed]),
   );
 
 const accepts =
@@ -15,7 +15,7 @@ const accepts =
   () =>
     gives({ verdict: "APPROVED", findings: [], acceptedNotes });
 
-const textOf = (shop, path) => noteAt(shop.context, shop.projectId, path).text;
+const textOf = (shop, path) => noteAt(shop.context.store, shop.projectId, path).text;
 
 describe("memory", () => {
   const open = shops();
@@ -109,7 +109,7 @@ describe("memory", () => {
     assert.throws(() => save("gossip/a.md", typed("A")), /no folder/);
     assert.throws(() => save("../a.md", typed("A")), /no path for a note/);
     await shop.settle();
-    const { text, version } = notesOf(shop.context, shop.projectId).find(
+    const { text, version } = notesOf(shop.context.store, shop.projectId).find(
       ({ path }) => path === "facts/log.md",
     );
     save("facts/log.md", `\uFEFF${text}Version 2 is out.\n`.replaceAll("\n", "\r\n"), version);

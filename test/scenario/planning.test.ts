@@ -62,7 +62,7 @@ describe("from an idea to a plan", () => {
     assert.match(prompt, /finds it sooner[^]*a\.txt: its format[^]*3\. Show results[^]*exists:/);
     assert.doesNotMatch(prompt, /grumbling|Who searches|big shops/);
     assert.deepEqual([shop.task(id).state, shop.task(id).commit], ["done", null]);
-    assert.deepEqual(openIdeas(shop.context, shop.projectId), []);
+    assert.deepEqual(openIdeas(shop.context.store, shop.projectId), []);
     assert.match(shop.repo.git("show", "millwright/work:tasks/1/report.md"), /Answer queries/);
     assert.throws(() => shop.do("undo", { id, reason: "No." }), /is finished, so it cannot/);
   });

@@ -141,7 +141,10 @@ describe("quota and cost, with the real Claude Code", function () {
     useClaude(shop, model.url, { ...signedIn, overage: true });
     await shop.settle();
     assert.deepEqual([shop.task(id).state, shop.task(id).cost.equivalentUsd], ["done", 0]);
-    assert.equal(quotaOf(shop.context).budget.spentUsd.toFixed(6), shop.task(id).costUsd.toFixed(6));
+    assert.equal(
+      quotaOf(shop.context).budget.spentUsd.toFixed(6),
+      shop.task(id).costUsd.toFixed(6),
+    );
   });
 
   it("pauses the channel with one notice when every session fails to sign in, and fails no task", async () => {

@@ -103,7 +103,10 @@ describe("recovery", () => {
   it("gives the lead to a newer Millwright", async () => {
     const shop = await open();
     await shop.start();
-    const newer = { ...shop.context, installation: { ...shop.context.installation, version: "0.10.0" } };
+    const newer = {
+      ...shop.context,
+      installation: { ...shop.context.installation, version: "0.10.0" },
+    };
     let leadership: Leadership;
     await new Promise((resolve, reject) => {
       leadership = new Leadership(newer, {
@@ -236,7 +239,10 @@ describe("recovery", () => {
 
     let beats = 0;
     let before = "";
-    const watcher = new Leadership(shop.context, { onBeat: () => beats++, onError: assert.ifError });
+    const watcher = new Leadership(shop.context, {
+      onBeat: () => beats++,
+      onError: assert.ifError,
+    });
     await shop.until(() => beats > 0 && shop.task(waiting).state === "waiting");
     before = readFileSync(log, "utf8");
     writeFiles(cwd, Object.fromEntries(Array.from({ length: 2000 }, (_, n) => [`churn/${n}`, ""])));

@@ -26,7 +26,7 @@ describe("retrospectives", () => {
     const [turn, ...others] = shop.agents.turns.filter(({ role }) => role === "retrospector");
     assert.deepEqual(others, []);
     assert.match(turn.prompt, /Task 2: Rough[^]*Round 1 failed "review"[^]*A float\.[^]*\+round 2/);
-    const [idea] = openIdeas(shop.context, shop.projectId);
+    const [idea] = openIdeas(shop.context.store, shop.projectId);
     assert.deepEqual([idea.proposal.from, idea.proposal.generation], [id, 1]);
     assert.equal(JSON.parse((await shop.cli("list", "--json")).stdout).length, 2);
     assert.match((await shop.cli("list", "--all")).stdout, /Look back on #2: Rough/);
@@ -61,7 +61,7 @@ describe("retrospectives", () => {
     await shop.settle();
     assert.match(shop.turns(4, "retrospector")[0].prompt, /Add a test for rounding \(dropped\)/);
     assert.deepEqual(
-      openIdeas(shop.context, shop.projectId).map(({ text }) => text),
+      openIdeas(shop.context.store, shop.projectId).map(({ text }) => text),
       ["Add a test for tax"],
     );
     assert.equal(shop.agents.turns.filter(({ role }) => role === "validator").length, 0);
@@ -99,7 +99,7 @@ describe("the auto-queue", () => {
 
     assert.deepEqual(shop.repo.subjects(), ["Good", "Start"]);
     assert.deepEqual(
-      openIdeas(shop.context, shop.projectId).map(
+      openIdeas(shop.context.store, shop.projectId).map(
         ({ text, proposal: { generation, waitsBecause, verdict } }) => [
           text,
           generation,

@@ -53,7 +53,10 @@ describe("the scorecard", () => {
     const later = cardOf(shop);
     assert.match(later.verdict, /^1 change landed and 1 was taken back;/);
     assert.deepEqual([later.tests.after, later.tests.added, later.lines.added], [3, 2, 3]);
-    const page = shop.repo.git("show", `millwright/work:scorecards/${dateOf(shop.context.now())}.md`);
+    const page = shop.repo.git(
+      "show",
+      `millwright/work:scorecards/${dateOf(shop.context.now())}.md`,
+    );
     assert.match(page, /^# 1 change landed and 1 was taken back/);
     assert.match(page, /↶ #2 Tax \(taken back\)/);
   });
@@ -146,11 +149,23 @@ describe("the scorecard", () => {
     const { context, projectId } = shop;
     const sessions = [{ costUsd: 1 }];
     const paid = landing(shop, { title: "Paid", stream: "pay", sessions });
-    const stale = { ...context.store.gateResults.ofTask(paid)[0], notes: { notVerified: ["Stale."] } };
+    const stale = {
+      ...context.store.gateResults.ofTask(paid)[0],
+      notes: { notVerified: ["Stale."] },
+    };
     context.store.gateResults.record(paid, { ...stale, round: 0 });
-    landing(shop, { title: "Old", stream: "pay", sessions, changedAtMs: context.now() - 2 * DAY_MS });
+    landing(shop, {
+      title: "Old",
+      stream: "pay",
+      sessions,
+      changedAtMs: context.now() - 2 * DAY_MS,
+    });
     landing(shop, { title: "Lone", sessions });
-    addPastLanding(context, addPastProject(context, "/other"), { title: "Far", stream: "pay", sessions });
+    addPastLanding(context, addPastProject(context, "/other"), {
+      title: "Far",
+      stream: "pay",
+      sessions,
+    });
 
     const scopes = [cardOf(shop), cardOf(shop, "24h"), cardOf(shop, "24h", "pay")];
     assert.deepEqual(

@@ -4,7 +4,12 @@ import { once } from "node:events";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { DAY_MS } from "../../src/core/time";
-import { appFor, appOf, refuseUnlessClaude, worktreeOf } from "../../src/engine/work/take-over/programs";
+import {
+  appFor,
+  appOf,
+  refuseUnlessClaude,
+  worktreeOf,
+} from "../../src/engine/work/take-over/programs";
 import { needs } from "../support/needs";
 import { done, held, inTurn, writes } from "../support/puppeteer";
 import { writeFiles } from "../support/sandpit";

@@ -40,7 +40,9 @@ describe("an upgrade with work in each state", () => {
       shop.add("Queued", writes({ "queued.txt": "x" }));
       builder.release();
       const [session] = shop.context.store.sessions.open();
-      await shop.until(() => existsSync(join(sessionFolder(shop.context, session.id), "ending.json")));
+      await shop.until(() =>
+        existsSync(join(sessionFolder(shop.context, session.id), "ending.json")),
+      );
 
       await whileClosed(shop, () => asEarlierRelease(shop, format));
       const [copy] = backupsIn(shop.context.home.backups);

@@ -28,7 +28,7 @@ describe("a veto of a new folder", () => {
     const [ballot, ...others] = shop.ballots();
     const builtOn = ["#2 It builds on examples/.", "#3 It builds on examples/."];
     assert.deepEqual([listed(ballot.fallout), others], [builtOn, []]);
-    assert.deepEqual(listed(vetoImpactOf(shop.context, [first])), builtOn);
+    assert.deepEqual(listed(vetoImpactOf(shop.context.store, [first])), builtOn);
 
     shop.agents.scripts.set("Rework #1: Prices", { build: writes({ "examples/again.md": "2\n" }) });
     shop.do("veto", { ballot: ballot.id, reason: "No examples." });

@@ -67,7 +67,9 @@ describe("what the browser sees", function () {
   });
 
   it("hears the page's own error, though it is worded like the browser's", async () => {
-    const capture = await lookAt('<script>console.error("Failed to load resource: prices")</script>');
+    const capture = await lookAt(
+      '<script>console.error("Failed to load resource: prices")</script>',
+    );
     assert.match(faultsIn(capture), /Console error: Failed to load resource: prices/);
   });
 

@@ -77,7 +77,8 @@ describe("the browser's limits", function () {
     const [session] = shop.context.store.sessions.open();
     const driver = running(shop).find(({ command }) => /^\S*node \S*driver\.js/.test(command));
     process.kill(driver.pid, "SIGKILL");
-    while (!(await shop.context.executor.poll(session.id))) await nextSignal(shop.context.home.signals);
+    while (!(await shop.context.executor.poll(session.id)))
+      await nextSignal(shop.context.home.signals);
     assert.deepEqual(running(shop), []);
   });
 

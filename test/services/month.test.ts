@@ -47,7 +47,7 @@ describe("self-filed work", function () {
   it("passes no cap in a month in which every validation rejects", async () => {
     const { shop, days } = await playMonth("reject", { validator: 0.1 });
     assert.deepEqual(new Set(days.map(({ validations }) => validations)), new Set([2]));
-    assert.equal(openIdeas(shop.context, shop.projectId).length, 70 - 62);
+    assert.equal(openIdeas(shop.context.store, shop.projectId).length, 70 - 62);
   });
 
   it("passes no cap in a month in which every validation approves, and every task breeds", async () => {

@@ -120,7 +120,8 @@ describe("workers that fail", function () {
     await shop.start();
     await first.reached;
     const unheard = shop.add("Add c");
-    const isSubmitted = ({ id }) => (shop.context.executor as RemoteExecutor).progress(id).isSubmitted;
+    const isSubmitted = ({ id }) =>
+      (shop.context.executor as RemoteExecutor).progress(id).isSubmitted;
     await shop.until(() => shop.context.store.sessions.ofTask(unheard).some(isSubmitted));
 
     await shop.stop();

@@ -35,7 +35,7 @@ export const plantedBugs: PlantedBug[] = [
   {
     name: "ignoring the intent after a crash",
     file: "src/engine/landing/merge-queue.ts",
-    sound: "if (project.intent) return settleIntent(line, projectId);",
+    sound: "if (project.intent) return settleIntent(context, projectId);",
     broken: "",
     breaks: ["nothingTwice", "doneFromGit", "progress"],
     firstSeed: 1,
@@ -51,8 +51,8 @@ export const plantedBugs: PlantedBug[] = [
   {
     name: "moving only the ref under the operator's checkout",
     file: "src/engine/landing/land.ts",
-    sound: "const { checkout, changes, areUntouched } = way;",
-    broken: "const { changes, areUntouched } = way, checkout = undefined;",
+    sound: "const { checkout, changes, areUntouched } = clearance;",
+    broken: "const { changes, areUntouched } = clearance, checkout = undefined;",
     breaks: ["checkoutWhole"],
     firstSeed: 1,
   },

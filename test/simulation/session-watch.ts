@@ -7,7 +7,16 @@ import type { Journal } from "./journal";
 import { uphold } from "./promises";
 import type { Scenario } from "./scenario";
 import { isAgent, promptOf, type Session } from "./scripted-executor";
-import { allLines, fileOfTask, INSTALLED_FILE, MARKER, OFFLINE, SERVICE_DOWN, SPOILT, TIMED_OUT } from "./toy-project";
+import {
+  allLines,
+  fileOfTask,
+  INSTALLED_FILE,
+  MARKER,
+  OFFLINE,
+  SERVICE_DOWN,
+  SPOILT,
+  TIMED_OUT,
+} from "./toy-project";
 import { hasPassed } from "./trunk-watch";
 
 const foldersOf = (sessions: Session[]) => new Set(sessions.map(({ spec }) => spec.cwd));

@@ -46,7 +46,8 @@ class Soak {
     }
     const { stderr } = await ended;
     assert.deepEqual({ signal: child.signalCode, stderr }, { signal: "SIGKILL", stderr: "" });
-    for (const each of momentsNow(this.context, this.projectId)) this.#count(`killed while ${each}`);
+    for (const each of momentsNow(this.context, this.projectId))
+      this.#count(`killed while ${each}`);
   }
 
   async finish() {

@@ -45,7 +45,11 @@ export async function whileClosed(shop: Shop, mishap: () => unknown) {
   try {
     await mishap();
   } finally {
-    const context = await openHomeContext(shop.pit.homeRoot, installationAt(checkout), shop.pit.env);
+    const context = await openHomeContext(
+      shop.pit.homeRoot,
+      installationAt(checkout),
+      shop.pit.env,
+    );
     shop.context = { ...context, now: () => Date.now() + shop.clockOffsetMs };
     shop.projectId = (await projectAt(shop.context, shop.repo.path)).id;
   }

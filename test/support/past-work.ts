@@ -9,7 +9,13 @@ type Past = Partial<Task> & { title: string; minutes?: number; sessions?: Partia
 
 /** The task landed at `changedAtMs`, and its sessions ended then, unless they say otherwise. */
 export function addPastTask(context: HomeContext, projectId: number, past: Past) {
-  const { minutes = 10, sessions = [], changedAtMs = context.now(), state = "done", ...rest } = past;
+  const {
+    minutes = 10,
+    sessions = [],
+    changedAtMs = context.now(),
+    state = "done",
+    ...rest
+  } = past;
   const createdAtMs = changedAtMs - minutes * MINUTE_MS;
   const task = {
     projectId,
@@ -52,6 +58,10 @@ export function addPastTask(context: HomeContext, projectId: number, past: Past)
 }
 
 export function addPastProject(context: HomeContext, root: string) {
-  return context.store.projects.add({ root, gitDir: `${root}/.git`, path: "", defaultTrunk: "main" })
-    .id;
+  return context.store.projects.add({
+    root,
+    gitDir: `${root}/.git`,
+    path: "",
+    defaultTrunk: "main",
+  }).id;
 }

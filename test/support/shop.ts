@@ -48,7 +48,11 @@ export class Shop {
     this.repo = this.pit.repo(folder, files, branch);
     this.configure(config);
     this.settings(settings);
-    const context = await openHomeContext(this.pit.homeRoot, installationAt(checkout), this.pit.env);
+    const context = await openHomeContext(
+      this.pit.homeRoot,
+      installationAt(checkout),
+      this.pit.env,
+    );
     this.context = { ...context, now: () => Date.now() + this.clockOffsetMs };
     this.projectId = (await projectAt(this.context, this.repo.path)).id;
     return this;

@@ -14,7 +14,8 @@ describe("configuration files", () => {
   const config = (text) => readProjectConfig(folderWith({ ".millwright/config.yaml": text }));
   const settings = (text) =>
     readSettings(join(folderWith({ "settings.yaml": text }), "settings.yaml"));
-  const definitions = (files) => readDefinitions([join(checkout, "agents"), folderWith(files)], gateNames);
+  const definitions = (files) =>
+    readDefinitions([join(checkout, "agents"), folderWith(files)], gateNames);
 
   const clean =
     "trunk: main\nsetup: |\n  npm ci\n  npm run generate\nchecks:\n  test: npm test\nland: { approval: ask }\n";
@@ -164,7 +165,9 @@ describe("configuration files", () => {
   it("lets a project replace a role, whatever its line endings", () => {
     const role =
       "\uFEFF---\r\nactivity: Hewing\r\naccess: edit\r\noutput: report\r\n---\r\nBe brief.\r\n";
-    const { activity, instructions } = definitions({ "roles/builder.md": role }).roles.get("builder");
+    const { activity, instructions } = definitions({ "roles/builder.md": role }).roles.get(
+      "builder",
+    );
     assert.deepEqual([activity, instructions], ["Hewing", "Be brief."]);
   });
 });

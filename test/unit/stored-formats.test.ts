@@ -12,7 +12,11 @@ import { installationAt } from "../../src/system/installation";
 import { openSqlite } from "../../src/system/sqlite";
 import { checkout, Sandpit } from "../support/sandpit";
 
-async function withStore(format: number | string, read: (context: HomeContext) => void, edits = "") {
+async function withStore(
+  format: number | string,
+  read: (context: HomeContext) => void,
+  edits = "",
+) {
   const pit = new Sandpit();
   const sqlite = openSqlite(storeFile(openHome(pit.homeRoot)), 0);
   sqlite.exec(readFileSync(join(checkout, `test/fixtures/stores/format-${format}.sql`), "utf8"));
@@ -61,10 +65,10 @@ describe("a store that an earlier release wrote", () => {
         ],
       );
       assert.match(context.store.backlog.open(1, "debt")[0].text, /A dull name/);
-      assert.equal(openIdeas(context, 1)[0].task, 7);
+      assert.equal(openIdeas(context.store, 1)[0].task, 7);
       assert.match(tasks[6].proceedings.plan, /1\. \[ \] Index names/);
       assert.deepEqual([tasks[8].parent, tasks[7].proceedings.entries.length], [8, 2]);
-      assert.match(noteAt(context, 1, "facts/cents.md").text, /price\.txt:1 \[confirmed at/);
+      assert.match(noteAt(context.store, 1, "facts/cents.md").text, /price\.txt:1 \[confirmed at/);
       assert.equal(context.store.jobs.get("nightly").schedule, "0 3 1 1 * UTC");
       assert.deepEqual(context.store.footprints.of(1).paths, ["price.txt"]);
       assert.equal(context.store.messages.hasUnheardNote(5), true);
@@ -110,7 +114,10 @@ describe("a store that an earlier release wrote", () => {
       const [held, handedBack] = queueOf(context, 1).items;
       assert.deepEqual([held.topic, held.actions.includes("handBack")], ["takenOver", true]);
       assert.match(worktreeOf(context, held.id).path, /agents-\d$/);
-      assert.equal(context.store.tasks.get(handedBack.id).progress.takeOver.summary, "Used less oil.");
+      assert.equal(
+        context.store.tasks.get(handedBack.id).progress.takeOver.summary,
+        "Used less oil.",
+      );
     }));
 
   it("learns again from format 2 what that may have had wrong", () =>

@@ -1,4 +1,4 @@
-// A task's pictures, as the doors show them. It is part of the CLI's JSON, and so is public.
+// A task's pictures, as the editor and the CLI show them. It is part of the CLI's JSON, and so is public.
 import * as z from "zod/mini";
 
 /** What the lenses said of this very picture. */

@@ -1,7 +1,7 @@
-// How much of a channel's usage windows the line may take.
+// How much of a channel's usage windows Millwright may take.
 import { bindsModel, type Reading } from "./meter";
 
-/** Fractions of each window that the line leaves alone. */
+/** Fractions of each window that Millwright leaves alone. */
 export type Reserves = {
   /** For the operator's own use. */
   operator: number;

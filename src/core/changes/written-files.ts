@@ -1,6 +1,12 @@
 // Tells what somebody wrote from what a tool made, where a file's path does not say.
 import { literalPattern } from "../text";
-import { folderOf, isFixture, isInSourceFolder, isOutputFile, mayBeModuleFolder } from "./build-output";
+import {
+  folderOf,
+  isFixture,
+  isInSourceFolder,
+  isOutputFile,
+  mayBeModuleFolder,
+} from "./build-output";
 import { nameOf } from "./dependency-files";
 import { CODE, mentions, refersTo, stemOf } from "./references";
 

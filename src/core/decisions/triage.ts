@@ -2,7 +2,19 @@
 import * as z from "zod";
 import { listed } from "../text";
 import type { Option, Question } from "./ballot";
-import { AUTO_RUN_KIND, colours, CONFIG_KIND, DECISION_KIND, ESCALATION_KIND, type Fact, floorOf, highest, INSTRUCTIONS_KIND, isAutoRun, LINK_KIND } from "./facts";
+import {
+  AUTO_RUN_KIND,
+  colours,
+  CONFIG_KIND,
+  DECISION_KIND,
+  ESCALATION_KIND,
+  type Fact,
+  floorOf,
+  highest,
+  INSTRUCTIONS_KIND,
+  isAutoRun,
+  LINK_KIND,
+} from "./facts";
 import { changeQuestion, escalationQuestion, sentence } from "./questions";
 
 export const triageSchema = z.object({
@@ -26,8 +38,6 @@ export const triageSchema = z.object({
   lasting: z.boolean().optional(),
 });
 export type Triage = z.infer<typeof triageSchema>;
-
-
 
 type Advised = NonNullable<Triage["options"]>[number];
 
@@ -113,9 +123,7 @@ function red(plain: Question, advised: Advised[], isEscalation: boolean): Questi
 
 /** With no advice, a builder's own decisions count as yellow: nobody has found them trivial. */
 export function triaged(facts: Fact[], advice: Triage | null): Triaged {
-  const advised = (advice?.options ?? [])
-    .filter(({ label }) => label.trim())
-    .slice(0, MAX_OPTIONS);
+  const advised = (advice?.options ?? []).filter(({ label }) => label.trim()).slice(0, MAX_OPTIONS);
   const isEscalation = facts.every(({ kind }) => kind === ESCALATION_KIND);
   // A builder that has stopped can go ahead only on a recommendation.
   const least = isEscalation && advised.length === 0 ? "red" : floorOf(facts);

@@ -1,4 +1,4 @@
-// What agents may propose for the line to learn. The engine decides what is filed.
+// What agents may propose for Millwright to learn. The engine decides what is filed.
 import * as z from "zod";
 
 export const proposedNoteSchema = z.object({

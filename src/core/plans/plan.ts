@@ -70,7 +70,6 @@ export function prerequisites({ tasks }: Plan, task: PlannedTask): number[] {
   return earlier.filter(isNeeded).map(({ number }) => number);
 }
 
-
 export const planSchema = z.object({
   summary: z.string(),
   title: z.string(),
@@ -92,4 +91,3 @@ export const planSchema = z.object({
     }),
   ),
 });
-

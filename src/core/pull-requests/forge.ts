@@ -60,7 +60,7 @@ export function remoteAddress(url: string): { host: string; owner: string; name:
 
 export const generationLabel = (generation: number): string => `generation-${generation}`;
 
-/** The highest that the labels name, so that work stays on its leash as it passes through a forge. */
+/** The highest that the labels name, so that work stays under the caps on self-filed work as it passes through a forge. */
 export function generationOf(labels: readonly string[]): number {
   const named = labels.map((label) => Number(/^generation-(\d{1,3})$/i.exec(label)?.[1] ?? 0));
   return Math.max(0, ...named);

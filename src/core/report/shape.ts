@@ -1,4 +1,4 @@
-// A report as the doors get it. It is the CLI's JSON, and so is public.
+// A report as the editor and the CLI get it. It is the CLI's JSON, and so is public.
 import * as z from "zod/mini";
 import { costSchema } from "../capacity/cost";
 

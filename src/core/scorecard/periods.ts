@@ -1,4 +1,4 @@
-/** The periods that every door offers, shortest first, as `--since` takes them. */
+/** The periods that every front end offers, shortest first, as `--since` takes them. */
 export const PERIODS: Record<string, string> = {
   "24h": "Last 24 hours",
   "7d": "Last 7 days",

@@ -2,7 +2,16 @@
 import { grouped } from "../grouping";
 import { plural } from "../text";
 import { spanText } from "../time";
-import { aboutTasks, linesText, type Listing, listing, numeral, type Row, taskName, taskRow } from "./rows";
+import {
+  aboutTasks,
+  linesText,
+  type Listing,
+  listing,
+  numeral,
+  type Row,
+  taskName,
+  taskRow,
+} from "./rows";
 import type { Change, GapGroup, Scorecard } from "./shape";
 
 export type Section = {

@@ -2,7 +2,17 @@
 import { costText } from "../capacity/cost";
 import { percent } from "../capacity/meter";
 import { listed, plural } from "../text";
-import { aboutTasks, GLYPHS, linesText, type Listing, listing, numeral, type Place, type Row, taskRow } from "./rows";
+import {
+  aboutTasks,
+  GLYPHS,
+  linesText,
+  type Listing,
+  listing,
+  numeral,
+  type Place,
+  type Row,
+  taskRow,
+} from "./rows";
 import { changeRow, sizeOf } from "./sections";
 import { HOWS, type Scorecard, type Tally } from "./shape";
 

@@ -14,7 +14,7 @@ const MAX_DELAYS = 50;
 /** About ten minutes. */
 const MAX_QUIET_DELAYS = 5;
 
-function changed(task: Task, fields: Partial<TaskFields>): Task {
+function changed(task: TaskFields, fields: Partial<TaskFields>): Task {
   return { ...task, ...fields } as Task;
 }
 

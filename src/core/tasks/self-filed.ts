@@ -1,4 +1,4 @@
-// When the line may weigh one of its own proposals. Spending is capped with the other budgets.
+// When Millwright may weigh one of its own proposals. Spending is capped with the other budgets.
 import { isFinished, type Task } from "./task";
 import { DAY_MS } from "../time";
 

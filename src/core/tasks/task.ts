@@ -130,7 +130,7 @@ export type TaskFields = {
   parent: number | null;
   /** That of the proposal which it builds or weighs. It is 0 for what the operator thought of. */
   generation: number;
-  /** The line filed it of its own accord, so the caps on self-filed work bind it. */
+  /** Millwright filed it of its own accord, so the caps on self-filed work bind it. */
   isLeashed: boolean;
   /** Nothing waits on it. It is given up sooner than it asks for a person. */
   isAdvisory: boolean;

@@ -11,9 +11,10 @@ import { backOffMs } from "../../core/time";
 import type { Ending, Outcome } from "../../core/workflows/session";
 import { lacksKey } from "../../sessions/keys";
 import type { Session } from "../../store/sessions";
+import type { Store } from "../../store/store";
 import { saysDiskIsFull } from "../../system/disk";
 import { digest } from "../../system/fingerprint";
-import type { HomeContext } from "../state/context";
+import type { HomeContext, StoreContext } from "../state/context";
 import { usableSettings } from "../state/project-context";
 import { logEvent } from "../state/transitions";
 import { Capacity } from "./capacity";
@@ -31,7 +32,10 @@ function setupOf(settings: Settings, channel: Channel): string {
 }
 
 /** Records which keys this engine has, and forgets what was learnt under other settings. */
-export function syncChannels(context: HomeContext, settings: Settings): void {
+export function syncChannels(
+  context: Pick<HomeContext, "env" | "store" | "storedKeys">,
+  settings: Settings,
+): void {
   for (const channel of settings.channels) {
     const setup = setupOf(settings, channel);
     const isSame = context.store.channels.get(channel.name).setup === setup;
@@ -45,14 +49,14 @@ export function syncChannels(context: HomeContext, settings: Settings): void {
 }
 
 /** A timed hold runs its course. */
-export function liftHold({ store }: HomeContext, channel: string): void {
+export function liftHold(store: Store, channel: string): void {
   if (store.channels.get(channel).hold?.untilMs === null)
     store.channels.update(channel, { hold: null });
 }
 
 /** The operator may have signed in or installed what was missing. */
-export function liftHolds(context: HomeContext): void {
-  for (const { name } of usableSettings(context)?.channels ?? []) liftHold(context, name);
+export function liftHolds(context: Pick<HomeContext, "home" | "store">): void {
+  for (const { name } of usableSettings(context)?.channels ?? []) liftHold(context.store, name);
 }
 
 /** Lets stopped channels show whether they still are. The operator may have changed their plan. */
@@ -60,12 +64,14 @@ export function probeChannels(context: HomeContext): void {
   const settings = usableSettings(context);
   if (!settings) return;
   const capacity = new Capacity(context, settings);
-  const stopped = settings.channels.filter((each) => standstill(capacity.lane(each), context.now()));
+  const stopped = settings.channels.filter((each) =>
+    standstill(capacity.lane(each), context.now()),
+  );
   for (const { name } of stopped) context.store.channels.update(name, { hold: null, readings: [] });
 }
 
 /** Takes a session's readings as they come, so that the queue slows while it is still running. */
-export function noteMeter(context: HomeContext, session: Session, meter: Meter): void {
+export function noteMeter(context: StoreContext, session: Session, meter: Meter): void {
   if (session.channel === null) return;
   const { channels } = context.store;
   // One from before the clock was put back would pass for the newest for ever.
@@ -104,7 +110,12 @@ function holdFor(outcome: Outcome, name: string, backOffUntilMs: number): Hold |
 }
 
 /** Call it in the transaction that records the ending. */
-export function noteEnding(context: HomeContext, session: Session, ending: Ending, meter: Meter): void {
+export function noteEnding(
+  context: HomeContext,
+  session: Session,
+  ending: Ending,
+  meter: Meter,
+): void {
   const settings = usableSettings(context);
   const channel = settings?.channels.find(({ name }) => name === session.channel);
   if (!settings || !channel) return;

@@ -25,7 +25,7 @@ function billingSeen(
 
 /** `assumedUsd` is what budgets count in place of a cost that is unknown. */
 export function chargeFor(
-  context: HomeContext,
+  context: Pick<HomeContext, "home">,
   session: Session,
   ending: Ending,
   meter: Meter,

@@ -1,7 +1,7 @@
 // New folders that have gone ahead on a yellow ballot, and are not settled yet.
 import type { Ballot } from "../../core/decisions/ballot";
 import { type Fact, keyOf } from "../../core/decisions/facts";
-import type { HomeContext } from "../state/context";
+import type { Store } from "../../store/store";
 
 /** False where what went ahead was the architect's advice, in place of what the builder had made. */
 export function wasAsBuilt({ options }: Ballot): boolean {
@@ -10,7 +10,7 @@ export function wasAsBuilt({ options }: Ballot): boolean {
 
 /** Each is open to a veto, or has had one and has not been allowed since. */
 export function unsettledFolders(
-  { store }: HomeContext,
+  store: Store,
   projectId: number,
 ): { fact: Fact; ballot: Ballot }[] {
   return store.ballots.onNewFolders(projectId).flatMap((ballot) =>
@@ -27,9 +27,9 @@ export function unsettledFolders(
 }
 
 /** A folder that was vetoed does not go ahead a second time: it waits for a vote. */
-export function afterAnyVeto(context: HomeContext, projectId: number, fact: Fact): Fact {
+export function afterAnyVeto(store: Store, projectId: number, fact: Fact): Fact {
   if (fact.kind !== "package") return fact;
-  const vetoed = unsettledFolders(context, projectId).findLast(
+  const vetoed = unsettledFolders(store, projectId).findLast(
     (one) => one.ballot.state === "vetoed" && keyOf(one.fact) === keyOf(fact),
   );
   if (!vetoed) return fact;

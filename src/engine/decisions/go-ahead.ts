@@ -4,16 +4,22 @@ import { keyOf } from "../../core/decisions/facts";
 import { changeQuestion, sentence } from "../../core/decisions/questions";
 import { union } from "../../core/decisions/roll-up";
 import type { Task } from "../../core/tasks/task";
+import { enter, revise } from "../state/ballots";
+import type { StoreContext } from "../state/context";
 import type { ProjectContext } from "../state/project-context";
 import { logTaskEvent } from "../state/transitions";
-import { enter, revise } from "../state/ballots";
 import type { Standing } from "./standing";
 
 const isOpenYellow = ({ colour, state }: Ballot): boolean =>
   colour === "yellow" && state === "open";
 
 /** Later facts are added to a task's own yellow, and its window starts again. */
-function yellowFor(context: ProjectContext, task: Task, question: Question, sameAs?: Ballot): Ballot {
+function yellowFor(
+  context: Pick<ProjectContext, "config" | "now" | "store">,
+  task: Task,
+  question: Question,
+  sameAs?: Ballot,
+): Ballot {
   const closesAtMs = context.now() + context.config.ballots.vetoWindow;
   // A veto of a shared one would take back other tasks for a decision that they never made.
   const isOwn = (ballot: Ballot): boolean => isOpenYellow(ballot) && ballot.tasks.length === 1;
@@ -24,10 +30,15 @@ function yellowFor(context: ProjectContext, task: Task, question: Question, same
     facts: union(open.facts, question.facts),
     isLasting: open.isLasting || question.isLasting,
   };
-  return revise(context, open, { ...changes, closesAtMs }, task.id);
+  return revise(context.store, open, { ...changes, closesAtMs }, task.id);
 }
 
-export function goAhead(context: ProjectContext, task: Task, question: Question, sameAs?: Ballot): void {
+export function goAhead(
+  context: Pick<ProjectContext, "config" | "now" | "store">,
+  task: Task,
+  question: Question,
+  sameAs?: Ballot,
+): void {
   const ballot =
     question.colour === "green"
       ? enter(context, task, question, { tasks: [task.id] })
@@ -42,7 +53,7 @@ export function goAhead(context: ProjectContext, task: Task, question: Question,
 }
 
 /** A task that follows a provisional decision falls with it. One that follows a final one is logged. */
-export function noteFollowed(context: ProjectContext, task: Task, ruled: Standing["ruled"]): void {
+export function noteFollowed(context: StoreContext, task: Task, ruled: Standing["ruled"]): void {
   const { ballots } = context.store;
   const own = new Set(ballots.ofTask(task.id).flatMap(({ facts }) => facts.map(keyOf)));
   const followed = ruled.filter(({ fact }) => !own.has(keyOf(fact)));
@@ -50,7 +61,8 @@ export function noteFollowed(context: ProjectContext, task: Task, ruled: Standin
     const earlier = ballots.get(id);
     const facts = followed.flatMap(({ fact, ballotId }) => (ballotId === id ? fact : []));
     const question = sentence(`It follows decision ${id}. ${earlier.question}`);
-    if (isOpenYellow(earlier)) revise(context, earlier, {}, task.id);
-    else enter(context, task, { ...changeQuestion(facts, "green"), question }, { tasks: [task.id] });
+    if (isOpenYellow(earlier)) revise(context.store, earlier, {}, task.id);
+    else
+      enter(context, task, { ...changeQuestion(facts, "green"), question }, { tasks: [task.id] });
   }
 }

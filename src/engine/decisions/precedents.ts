@@ -1,7 +1,7 @@
 // The decision ledger, as a model reads it.
 import { type Ballot, outcomeWords } from "../../core/decisions/ballot";
 import { bullets, section } from "../../core/markdown";
-import type { HomeContext } from "../state/context";
+import type { Store } from "../../store/store";
 
 const MAX_PRECEDENTS = 40;
 
@@ -10,7 +10,7 @@ export function ledgerLine(ballot: Ballot): string {
   return `Ballot ${ballot.id} (${ballot.colour}): ${ballot.question}${outcome}`;
 }
 
-export function precedents({ store }: HomeContext, projectId: number): string {
+export function precedents(store: Store, projectId: number): string {
   const settled = store.ballots.latestSettled(projectId, MAX_PRECEDENTS);
   return section("Earlier decisions in this project", bullets(settled.map(ledgerLine)));
 }

@@ -6,14 +6,15 @@ import { park, waitInPlace } from "../../core/tasks/moves";
 import type { Task } from "../../core/tasks/task";
 import { ballotOf, onBallot, type Reason } from "../../core/tasks/wait";
 import { DAY_MS } from "../../core/time";
-import type { HomeContext } from "../state/context";
+import type { Store } from "../../store/store";
+import { close, enter, revise } from "../state/ballots";
+import type { StoreContext } from "../state/context";
 import { type Halt, waitFor } from "../state/step";
 import { logEvent, moveTask } from "../state/transitions";
-import { close, enter, revise } from "../state/ballots";
 
-function soundAlarm(context: HomeContext, task: Task): void {
+function soundAlarm(context: StoreContext, task: Task): void {
   const recent = context.store.ballots.openedSince(task.projectId, context.now() - DAY_MS);
-  const reds = alarmOver(context, task) ? [] : redsToAlarm(recent, task);
+  const reds = alarmOver(context.store, task) ? [] : redsToAlarm(recent, task);
   if (reds.length === 0) return;
   const subject = task.stream === null ? `Task #${task.id}` : `The stream "${task.stream}"`;
   const question = alarmQuestion(subject, reds);
@@ -21,19 +22,19 @@ function soundAlarm(context: HomeContext, task: Task): void {
   logEvent(context, { projectId: task.projectId, taskId: null }, question.question);
 }
 
-function alarmOver({ store }: HomeContext, task: Task): Ballot | undefined {
+function alarmOver(store: Store, task: Task): Ballot | undefined {
   const open = store.ballots.open(task.projectId);
   return open.find((ballot) => ballot.topic === "alarm" && isOfStream(ballot, task));
 }
 
 /** No builder starts in a stream whose alarm is open. */
-export function frozen(context: HomeContext, task: Task): Halt | undefined {
-  const alarm = alarmOver(context, task);
+export function frozen(store: Store, task: Task): Halt | undefined {
+  const alarm = alarmOver(store, task);
   return alarm && waitFor(onBallot(alarm, { because: alarm.question }));
 }
 
 /** The wider question gets a new number, so that a click meant for the narrower cannot answer it. */
-function merge(context: HomeContext, task: Task, earlier: Ballot, question: Question): Ballot {
+function merge(context: StoreContext, task: Task, earlier: Ballot, question: Question): Ballot {
   const wider = changeQuestion(union(earlier.facts, question.facts), "red");
   const advice = [...earlier.advice, ...question.advice];
   const isLasting = earlier.isLasting || question.isLasting;
@@ -52,12 +53,13 @@ function merge(context: HomeContext, task: Task, earlier: Ballot, question: Ques
   return merged;
 }
 
-function ballotFor(context: HomeContext, task: Task, question: Question, sameAs?: Ballot): Ballot {
-  if (sameAs) return revise(context, sameAs, { facts: union(sameAs.facts, question.facts) }, task.id);
+function ballotFor(context: StoreContext, task: Task, question: Question, sameAs?: Ballot): Ballot {
+  if (sameAs)
+    return revise(context.store, sameAs, { facts: union(sameAs.facts, question.facts) }, task.id);
   const open = context.store.ballots.open(task.projectId);
   const related =
     question.topic === "change" ? relatedBallot(open, task, question.facts) : undefined;
-  if (related?.how === "join") return revise(context, related.ballot, {}, task.id);
+  if (related?.how === "join") return revise(context.store, related.ballot, {}, task.id);
   const ballot = related
     ? merge(context, task, related.ballot, question)
     : enter(context, task, question, { tasks: [task.id] });
@@ -67,7 +69,7 @@ function ballotFor(context: HomeContext, task: Task, question: Question, sameAs?
 
 /** Returns the task, parked on the ballot. `sameAs` is an open escalation that asks the same. */
 export function raise(
-  context: HomeContext,
+  context: StoreContext,
   task: Task,
   question: Question,
   reason: Reason,

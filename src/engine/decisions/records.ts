@@ -1,8 +1,8 @@
 // Decisions of lasting value go to the project's decision folder, a day's at a time.
 import { type Ballot, decisionRecord } from "../../core/decisions/ballot";
 import { plural } from "../../core/text";
-import { dateOf, midnightMs } from "../state/dates";
 import { fileTask } from "../filing/tasks";
+import { dateOf, midnightMs } from "../state/dates";
 import type { ProjectContext } from "../state/project-context";
 
 function fileName({ id, question, closedAtMs }: Ballot): string {

@@ -2,7 +2,7 @@
 import { type Fact, isAllowed, keyOf } from "../../core/decisions/facts";
 import { union } from "../../core/decisions/roll-up";
 import type { Task } from "../../core/tasks/task";
-import type { HomeContext } from "../state/context";
+import type { Store } from "../../store/store";
 import { afterAnyVeto } from "./folders";
 
 export type Standing = {
@@ -13,7 +13,7 @@ export type Standing = {
 };
 
 /** Answered with an instruction, which settles them for this task and allows them to no other. */
-function settledFor({ store }: HomeContext, task: Task): Set<string> {
+function settledFor(store: Store, task: Task): Set<string> {
   const instructed = store.ballots.ofTask(task.id).filter(({ state, colour, options }) => {
     const stands =
       state === "answered" || state === "final" || (state === "open" && colour === "yellow");
@@ -23,13 +23,13 @@ function settledFor({ store }: HomeContext, task: Task): Set<string> {
 }
 
 /** A permission in the task outranks an earlier refusal. */
-export function standingOf(context: HomeContext, task: Task, allow: string[], facts: Fact[]): Standing {
+export function standingOf(store: Store, task: Task, allow: string[], facts: Fact[]): Standing {
   const standing: Standing = { open: [], refused: [], ruled: [] };
-  const settled = facts.length > 0 ? settledFor(context, task) : new Set<string>();
+  const settled = facts.length > 0 ? settledFor(store, task) : new Set<string>();
   for (const fact of union(facts)) {
     if (isAllowed(allow, fact.kind, fact.name) || settled.has(keyOf(fact))) continue;
-    const ruling = context.store.rulings.on(task.projectId, fact);
-    if (!ruling) standing.open.push(afterAnyVeto(context, task.projectId, fact));
+    const ruling = store.rulings.on(task.projectId, fact);
+    if (!ruling) standing.open.push(afterAnyVeto(store, task.projectId, fact));
     else if (ruling.isAllowed) standing.ruled.push({ fact, ballotId: ruling.ballotId });
     else standing.refused.push(fact);
   }

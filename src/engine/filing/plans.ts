@@ -14,7 +14,7 @@ import { fileTask, MAX_TITLE_CHARACTERS, workflowFor } from "./tasks";
 const MAX_INTRO_CHARACTERS = 20_000;
 
 /** Throws a refusal that names the lines at fault. */
-export function checkedPlan(context: ProjectContext, markdown: string): Plan {
+export function checkedPlan(context: Pick<ProjectContext, "definitions">, markdown: string): Plan {
   const { plan, faults } = parsePlan(markdown);
   for (const { title, line, workflow, criteria } of plan.tasks) {
     try {
@@ -49,7 +49,10 @@ function bodyOf(plan: Plan, task: PlannedTask): string {
   );
 }
 
-function freeStream({ store, project }: ProjectContext, name: string): string {
+function freeStream(
+  { store, project }: Pick<ProjectContext, "project" | "store">,
+  name: string,
+): string {
   const stem = slug(name, 5) || "plan";
   let stream = stem;
   for (let n = 2; store.tasks.hasStream(project.id, stream); n++) stream = `${stem}-${n}`;
@@ -70,7 +73,7 @@ type Options = {
 
 /** The key that an imported task is filed under, and what has it already. A cancelled one is filed anew. */
 function importOf(
-  { store, project }: ProjectContext,
+  { store, project }: Pick<ProjectContext, "project" | "store">,
   plan: Plan,
   task: PlannedTask,
   { name, stream }: Options,
@@ -104,7 +107,8 @@ export function filePlan(
     .filter(({ isTicked }) => !isTicked)
     .map((task) => ({ task, ...(options.isImport && importOf(context, plan, task, options)) }));
   const old = open.flatMap(({ earlier }) => earlier ?? []);
-  const stream = options.stream ?? old[0]?.stream ?? freeStream(context, plan.title || options.name);
+  const stream =
+    options.stream ?? old[0]?.stream ?? freeStream(context, plan.title || options.name);
 
   const filed = new Map<number, Task>();
   for (const { task, key, earlier } of open) {
@@ -119,6 +123,6 @@ export function filePlan(
   const all = [...filed.values()];
   const fresh = all.filter((task) => !old.includes(task));
   for (const { id: taskId } of context.config.issues.file.includes("plans") ? fresh : [])
-    fileAsIssue(context, context.project.id, { taskId });
+    fileAsIssue(context.store, context.project.id, { taskId });
   return { said: filedWords(stream, fresh, old), taskIds: all.map(({ id }) => id) };
 }

@@ -6,7 +6,7 @@ import type { Task } from "../../core/tasks/task";
 import { clip } from "../../core/text";
 import { isSeeded } from "../../core/workflows/workflow";
 import { hasRef } from "../../git/repository";
-import type { HomeContext } from "../state/context";
+import type { Store } from "../../store/store";
 import { restoreNotes } from "../memory/writing";
 import type { ProjectContext } from "../state/project-context";
 import { logTaskEvent } from "../state/transitions";
@@ -19,7 +19,10 @@ const titled = (verb: string, { id, title }: Task): string =>
   clip(`${verb} #${id}: ${title}`, MAX_TITLE_CHARACTERS);
 
 /** Its branch may since have been renamed, or merged and deleted. */
-function targetFor({ repository, trunk }: ProjectContext, { target }: Task): string {
+function targetFor(
+  { repository, trunk }: Pick<ProjectContext, "repository" | "trunk">,
+  { target }: Task,
+): string {
   const isThere =
     target !== null && (target === trunk || hasRef(repository, `refs/heads/${target}`));
   return isThere ? target : trunk;
@@ -65,7 +68,7 @@ function fileRework(context: ProjectContext, task: Task, reason: string, after: 
 }
 
 /** What has not begun must not build on work that is on its way out. */
-function holdDependents({ store }: ProjectContext, task: Task, until: Task): void {
+function holdDependents(store: Store, task: Task, until: Task): void {
   const waiting = store.tasks.dependents(task.id).filter(({ progress }) => progress.rounds === 0);
   for (const { id } of waiting) {
     const after = store.tasks.dependencies(id).map((dependency) => dependency.id);
@@ -73,7 +76,7 @@ function holdDependents({ store }: ProjectContext, task: Task, until: Task): voi
   }
 }
 
-function refuseSecondRevert({ store }: HomeContext, { id }: Task): void {
+function refuseSecondRevert(store: Store, { id }: Task): void {
   const revert = store.tasks.revertOf(id);
   if (revert?.state === "cancelled") {
     const because = `#${id} has a revert, #${revert.id}, which was cancelled.`;
@@ -85,8 +88,13 @@ function refuseSecondRevert({ store }: HomeContext, { id }: Task): void {
 }
 
 /** Reverts the latest first, and reworks once all are reverted. Says what it has filed. */
-export function takeBack(context: ProjectContext, landed: Task[], reason: string, rework: boolean): string {
-  for (const task of landed) refuseSecondRevert(context, task);
+export function takeBack(
+  context: ProjectContext,
+  landed: Task[],
+  reason: string,
+  rework: boolean,
+): string {
+  for (const task of landed) refuseSecondRevert(context.store, task);
   const reverts: Task[] = [];
   for (const task of landed.toSorted((a, b) => b.changedAtMs - a.changedAtMs || b.id - a.id)) {
     const after = reverts.slice(-1).map(({ id }) => id);
@@ -98,7 +106,7 @@ export function takeBack(context: ProjectContext, landed: Task[], reason: string
     const workflow = context.definitions.workflows.get(task.workflow);
     const again =
       rework && workflow && !isSeeded(workflow) ? [fileRework(context, task, reason, last.id)] : [];
-    holdDependents(context, task, again[0] ?? last);
+    holdDependents(context.store, task, again[0] ?? last);
     restoreNotes(context, task, reason);
     logTaskEvent(context, task, `You took it back: ${reason}`);
     return again;

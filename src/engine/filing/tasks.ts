@@ -48,7 +48,7 @@ export const MAX_TITLE_CHARACTERS = 300;
 export const LAST_PRIORITY = -1000;
 
 export function workflowFor(
-  { definitions }: ProjectContext,
+  { definitions }: Pick<ProjectContext, "definitions">,
   { workflow: name, seed, items = [], criteria = [], aboutTask, aboutIdea }: Filing,
 ): Workflow {
   const isEngines = (seed ?? aboutTask ?? aboutIdea) !== undefined;
@@ -118,12 +118,9 @@ export function fileTask(context: ProjectContext, filing: Filing): Task {
   return task;
 }
 
-
 export const MAX_BODY_BYTES = 256 * 1024;
 
 export const TOO_LARGE = "is over the limit of 256 KB";
-
-
 
 /** The operator is there and waiting, so it goes ahead of the queue. */
 function fileForOperator(context: HomeContext, project: Project, filing: Filing): Task {
@@ -134,9 +131,12 @@ function fileForOperator(context: HomeContext, project: Project, filing: Filing)
 }
 
 /** Asking again finds the task that was filed the first time, and puts a cancelled one back to work. */
-export function fileOnce(context: HomeContext, project: Project, filing: Filing & { key: string }): Task {
+export function fileOnce(
+  context: HomeContext,
+  project: Project,
+  filing: Filing & { key: string },
+): Task {
   const earlier = context.store.tasks.withKey(project.id, filing.key);
   if (earlier?.state === "cancelled") moveTask(context, earlier, moves.retry, "Opened again.");
   return earlier ?? fileForOperator(context, project, filing);
 }
-

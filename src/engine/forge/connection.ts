@@ -5,8 +5,8 @@ import { Refusal } from "../../core/refusal";
 import type { Forge } from "../../forge/forge";
 import { type Remote, remoteUrl } from "../../git/remote";
 import type { HomeContext } from "../state/context";
-import { rememberSignIn } from "../state/secrets";
 import type { ProjectContext } from "../state/project-context";
+import { rememberSignIn } from "../state/secrets";
 
 export type Address = NonNullable<ReturnType<typeof remoteAddress>>;
 
@@ -16,7 +16,10 @@ export type Connection = { forge: Forge; remote: Remote; host: string; repositor
 /** Its name among the keys that the editor stores. A channel's name has no space. */
 export const storedTokenName = (host: string): string => `forge ${host}`;
 
-export async function addressOf({ repository, config }: ProjectContext): Promise<Address> {
+export async function addressOf({
+  repository,
+  config,
+}: Pick<ProjectContext, "config" | "repository">): Promise<Address> {
   const { remote } = config.land;
   const address = remoteAddress((await remoteUrl(repository, remote)) ?? "");
   if (address) return address;
@@ -26,7 +29,10 @@ export async function addressOf({ repository, config }: ProjectContext): Promise
   );
 }
 
-async function tokenFor(context: HomeContext, forge: ForgeSettings): Promise<string> {
+async function tokenFor(
+  context: Pick<HomeContext, "env" | "signIn" | "storedKeys">,
+  forge: ForgeSettings,
+): Promise<string> {
   const { host, tokenEnv } = forge;
   const token =
     (tokenEnv && context.env[tokenEnv]?.trim()) ||

@@ -26,7 +26,7 @@ const lastFetches = new Map<string, Promise<unknown>>();
 
 /** Undefined if the forge has no such branch. */
 export async function fetchTip(
-  { repository }: ProjectContext,
+  { repository }: Pick<ProjectContext, "repository">,
   connection: Connection,
   branch: string,
   from?: string,
@@ -41,7 +41,10 @@ export async function fetchTip(
   throw troubleFrom(connection, `a fetch of ${branch}`, result);
 }
 
-export async function fetchTrunk(context: ProjectContext, connection: Connection): Promise<Tip> {
+export async function fetchTrunk(
+  context: Pick<ProjectContext, "repository" | "trunk">,
+  connection: Connection,
+): Promise<Tip> {
   const tip = await fetchTip(context, connection, context.trunk);
   if (tip) return tip;
   throw new Refusal(
@@ -52,7 +55,7 @@ export async function fetchTrunk(context: ProjectContext, connection: Connection
 
 /** False if somebody else has pushed to the branch first. */
 export async function push(
-  { repository }: ProjectContext,
+  { repository }: Pick<ProjectContext, "repository">,
   connection: Connection,
   tip: { branch: string; commit: string },
 ): Promise<boolean> {

@@ -4,7 +4,8 @@ import type { ForgeHoldUp } from "../../core/tasks/wait";
 import { backOffMs } from "../../core/time";
 import { Trouble } from "../../forge/trouble";
 import type { ForgeWatch } from "../../store/forge-watches";
-import type { HomeContext } from "../state/context";
+import type { Store } from "../../store/store";
+import type { StoreContext } from "../state/context";
 import type { ProjectContext } from "../state/project-context";
 import { connect, type Connection } from "./connection";
 
@@ -13,7 +14,7 @@ export type Hold = NonNullable<ForgeWatch["hold"]>;
 /** GitHub's least pause after a secondary limit that names none. */
 const LEAST_LIMIT_MS = 60_000;
 
-export function holdOn(context: HomeContext, projectId: number): Hold | undefined {
+export function holdOn(context: StoreContext, projectId: number): Hold | undefined {
   const hold = context.store.forgeWatches.find(projectId)?.hold;
   return hold && hold.untilMs > context.now() ? hold : undefined;
 }
@@ -23,7 +24,11 @@ export function isOutage(error: unknown): error is Trouble {
   return error instanceof Trouble && error.what.kind !== "refused";
 }
 
-function pauseMs({ config }: ProjectContext, error: Refusal, earlier: number): number {
+function pauseMs(
+  { config }: Pick<ProjectContext, "config">,
+  error: Refusal,
+  earlier: number,
+): number {
   if (!isOutage(error)) return config.land.poll;
   const { what } = error;
   if (what.kind !== "limited") return backOffMs(earlier);
@@ -75,7 +80,7 @@ export async function reaching<T>(
 }
 
 /** The operator may have mended what was wrong. A rate limit is sat out all the same. */
-export function lookAtForgeNow({ store }: HomeContext, projectId: number): void {
+export function lookAtForgeNow(store: Store, projectId: number): void {
   const watch = store.forgeWatches.find(projectId);
   if (!watch) return;
   const hold = watch.hold?.isRateLimit ? watch.hold : null;

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
-import type { HomeContext } from "../state/context";
+import type { Store } from "../../store/store";
 
-/** Has the keeper file an issue for it, unless it has one. Call it inside a transaction. */
+/** Has the forge sync file an issue for it, unless it has one. Call it inside a transaction. */
 export function fileAsIssue(
-  { store }: HomeContext,
+  store: Store,
   projectId: number,
   subject: { taskId: number } | { ideaId: number },
 ): boolean {

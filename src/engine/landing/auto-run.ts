@@ -9,6 +9,7 @@ import { autoRun, autoRunFacts } from "../../gates/auto-run/gate";
 import { fileDiffs } from "../../git/diffs";
 import { linksIn } from "../../git/tree-entries";
 import { treeAt } from "../../git/trees";
+import type { Store } from "../../store/store";
 import { standingOf } from "../decisions/standing";
 import { ownHooksFor } from "../state/own-hooks";
 import type { ProjectContext } from "../state/project-context";
@@ -27,7 +28,7 @@ async function redFacts(context: ProjectContext, change: Change): Promise<Fact[]
 }
 
 /** The engine's own change, such as a revert that the operator asked for, needs no vote. */
-function isSettled({ store }: ProjectContext, { taskId, change }: BatchEntry): boolean {
+function isSettled(store: Store, { taskId, change }: BatchEntry): boolean {
   const { candidate, builtBy } = store.tasks.get(taskId).progress;
   const wasJudged = latestRound(store.gateResults.ofTask(taskId)).some(
     ({ gate }) => gate === autoRun.name,
@@ -35,11 +36,14 @@ function isSettled({ store }: ProjectContext, { taskId, change }: BatchEntry): b
   return builtBy?.isEngine === true || (wasJudged && candidate?.commit === change.commit);
 }
 
-async function needsVote(context: ProjectContext, { taskId, change }: BatchEntry): Promise<boolean> {
+async function needsVote(
+  context: ProjectContext,
+  { taskId, change }: BatchEntry,
+): Promise<boolean> {
   const { tasks } = context.store;
   const facts = await redFacts(context, change);
   const { open, refused } = standingOf(
-    context,
+    context.store,
     tasks.get(taskId),
     tasks.contract(taskId).allow,
     facts,
@@ -53,7 +57,7 @@ export async function beforeAnyVote(
   base: Tip,
   entries: BatchEntry[],
 ): Promise<BatchEntry[]> {
-  const unsettled = entries.filter((entry) => !isSettled(context, entry));
+  const unsettled = entries.filter((entry) => !isSettled(context.store, entry));
   const top = entries.at(-1)?.change;
   // One look at the whole batch usually spares one at each change.
   if (top && unsettled.length > 1 && (await redFacts(context, { ...top, base })).length === 0)

@@ -10,7 +10,7 @@ const quote = (gitSays: string): string => `git says: ${clip(oneLine(gitSays), 3
 
 /** Gives the last of them. */
 export async function finalCommits(
-  { repository, config }: ProjectContext,
+  { repository, config }: Pick<ProjectContext, "config" | "repository">,
   parents: string[],
   entries: { tree: string; message: string }[],
 ): Promise<Step<string>> {

@@ -2,6 +2,7 @@
 import type { BatchEntry } from "../../core/tasks/batch";
 import { withRetry } from "../../core/tasks/wait";
 import { TrunkIsStuck } from "../../git/move/locks";
+import type { Store } from "../../store/store";
 import type { HomeContext } from "../state/context";
 import { type ProjectContext, whenFilesChange } from "../state/project-context";
 import { type Halt, pending, waitFor } from "../state/step";
@@ -11,7 +12,7 @@ import { applyHalt, haltOn } from "../state/transitions";
 const limits = new WeakMap<HomeContext["store"], Map<number, number>>();
 
 /** How many changes a batch that holds this task may have. */
-export function batchLimitOf({ store }: HomeContext, taskId: number): number {
+export function batchLimitOf(store: Store, taskId: number): number {
   return limits.get(store)?.get(taskId) ?? Infinity;
 }
 

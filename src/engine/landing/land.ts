@@ -1,8 +1,8 @@
 // Moves trunk to a batch that has passed, so that a crash at any point lands it exactly once.
 import { existsSync } from "node:fs";
-import { commitMessage } from "../../core/tasks/commit-message";
 import { messageOf, Refusal } from "../../core/refusal";
 import { type Batch, entryAt } from "../../core/tasks/batch";
+import { commitMessage } from "../../core/tasks/commit-message";
 import { withRetry } from "../../core/tasks/wait";
 import { clip, oneLine } from "../../core/text";
 import { type Checkout, watchSwitches } from "../../git/checkouts";
@@ -13,15 +13,15 @@ import { moveTrunk } from "../../git/move/move-trunk";
 import { settleMove } from "../../git/move/settle";
 import { gitConfigFiles, knownTip } from "../../git/repository";
 import { saysDiskIsFull } from "../../system/disk";
-import { forRoom } from "../state/full-disk";
-import type { HomeContext } from "../state/context";
 import { followTrunk } from "../map/refresh";
-import { repositoryOf, type ProjectContext, whenFilesChange } from "../state/project-context";
+import type { HomeContext } from "../state/context";
+import { forRoom } from "../state/full-disk";
+import { type ProjectContext, repositoryOf, whenFilesChange } from "../state/project-context";
 import { type Halt, pending, waitFor } from "../state/step";
-import { clearCheckout } from "./operator-checkout";
 import { finalCommits } from "./commits";
 import { isolate } from "./isolate";
 import { noteTrees, recordLanding } from "./landed";
+import { clearCheckout } from "./operator-checkout";
 import { isStillReady } from "./stack";
 
 /** Asks git what became of the intent on record. A task is done only if its trailer is on trunk. */
@@ -30,7 +30,9 @@ export async function settleIntent(context: HomeContext, projectId: number): Pro
   const { intent } = project;
   if (!intent) return;
   // If this fails, the next landing tries again, and its task waits with the reason.
-  await settleMove(new Journal(repositoryOf(context, project), context.home.root), true).catch(() => {});
+  await settleMove(new Journal(repositoryOf(context, project), context.home.root), true).catch(
+    () => {},
+  );
   const tasks = intent.tasks.map((id) => context.store.tasks.get(id));
   const found = existsSync(project.root)
     ? await landedSince(repositoryOf(context, project), intent.trunk, intent.base, tasks)
@@ -43,7 +45,11 @@ export async function settleIntent(context: HomeContext, projectId: number): Pro
 }
 
 /** Whatever it was may pass, so it is tried again, and no task fails for it. */
-function haltOnMove(context: ProjectContext, checkout: Checkout | undefined, error: unknown): Halt {
+function haltOnMove(
+  context: Pick<ProjectContext, "repository" | "trunk">,
+  checkout: Checkout | undefined,
+  error: unknown,
+): Halt {
   const { repository, trunk } = context;
   const said = messageOf(error);
   const because = `${trunk} could not be moved. ${clip(oneLine(said), 500)}`;
@@ -70,10 +76,10 @@ export async function land(context: ProjectContext, batch: Batch): Promise<Halt>
   // A wait is for the operator's name or key, which every task needs.
   if (tip.kind !== "ready") return tip.kind === "wait" ? tip : isolate(context, batch.entries, tip);
   const hasSwitched = watchSwitches(repository, context.home.worktrees);
-  const way = await clearCheckout(context, batch);
+  const clearance = await clearCheckout(context, batch);
   const trunkHasMoved = async (): Promise<boolean> =>
     (await knownTip(repository, trunk))?.commit !== batch.base.commit;
-  if (!way || (await trunkHasMoved())) {
+  if (!clearance || (await trunkHasMoved())) {
     store.projects.update(project.id, { batch: null });
     return pending;
   }
@@ -83,13 +89,14 @@ export async function land(context: ProjectContext, batch: Batch): Promise<Halt>
     if (store.projects.get(project.id).paused) return false;
     if (!batch.entries.every((entry) => isStillReady(context, entry))) return false;
     const tasks = batch.entries.map(({ taskId }) => taskId);
-    for (const id of tasks) noteTrees(context, id, { treeBefore: batch.base.tree, treeAfter });
+    for (const id of tasks)
+      noteTrees(context.store, id, { treeBefore: batch.base.tree, treeAfter });
     store.projects.update(project.id, { intent: { trunk, base: batch.base.commit, tasks } });
     return true;
   });
   if (!intended) return pending;
 
-  const { checkout, changes, areUntouched } = way;
+  const { checkout, changes, areUntouched } = clearance;
   const move = { branch: trunk, from: batch.base.commit, to: tip.value, checkout, changes };
   const journal = new Journal(repository, context.home.root);
   const outcome = await moveTrunk(journal, move, () => !hasSwitched() && areUntouched()).then(

@@ -1,14 +1,15 @@
 // What follows when a task's commit is on trunk, however it got there. Call these inside a transaction.
 import { land } from "../../core/tasks/moves";
 import { debtsOf } from "../../core/verdicts/evidence";
-import { midnightMs } from "../state/dates";
+import type { Store } from "../../store/store";
 import { lookBackOn } from "../learning/retrospectives";
 import type { HomeContext } from "../state/context";
+import { midnightMs } from "../state/dates";
 import { moveTask } from "../state/transitions";
 
 /** The scorecard counts the tests on these trees, and trunk may have moved since the gates. */
 export function noteTrees(
-  { store }: HomeContext,
+  store: Store,
   taskId: number,
   trees: { treeBefore: string; treeAfter: string },
 ): void {
@@ -16,7 +17,12 @@ export function noteTrees(
   if (footprint) store.footprints.set({ ...footprint, ...trees });
 }
 
-export function recordLanding(context: HomeContext, taskId: number, commit: string, event: string): void {
+export function recordLanding(
+  context: HomeContext,
+  taskId: number,
+  commit: string,
+  event: string,
+): void {
   const { tasks, gateResults, backlog, duePages } = context.store;
   moveTask(context, tasks.get(taskId), (task) => land(task, commit), event);
   const task = tasks.get(taskId);

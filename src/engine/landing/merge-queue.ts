@@ -1,32 +1,45 @@
 // One project's merge queue: stack what is ready, check it together, bisect, land.
-import { type Batch, type BatchEntry, entryAt, goodPrefix, nextMove, withVerdict } from "../../core/tasks/batch";
+import {
+  type Batch,
+  type BatchEntry,
+  entryAt,
+  goodPrefix,
+  nextMove,
+  withVerdict,
+} from "../../core/tasks/batch";
 import type { Task } from "../../core/tasks/task";
 import type { Wait } from "../../core/tasks/wait";
 import { plural } from "../../core/text";
-import { type CheckFailure, failureFeedback, failureSummary, flakyNotes } from "../../core/verdicts/checks";
+import {
+  type CheckFailure,
+  failureFeedback,
+  failureSummary,
+  flakyNotes,
+} from "../../core/verdicts/checks";
 import { flakyFailures } from "../../core/verdicts/reruns";
 import { fileDiffs } from "../../git/diffs";
-import type { HomeContext } from "../state/context";
+import type { Store } from "../../store/store";
 import { checkChange, ownFlakyTest } from "../runs/blame";
-import { type CheckRun, pastRuns, checkSetupDigest, runChecks } from "../runs/checks";
+import { type CheckRun, checkSetupDigest, pastRuns, runChecks } from "../runs/checks";
+import type { HomeContext } from "../state/context";
 import { openProject, type ProjectContext, trunkTip } from "../state/project-context";
 import { type Halt, pending, waitFor } from "../state/step";
 import { applyHalt, haltOn, moveTask } from "../state/transitions";
 import { isolate } from "./isolate";
 import { settleIntent } from "./land";
+import { landingMethodOf } from "./methods";
 import { sendBackFailed } from "./send-back";
 import { isStillReady, landingTasks, stack } from "./stack";
-import { landingMethodOf } from "./methods";
 
 const GATE = "merge-queue";
 
 type Cause = { wait: Wait } | { failure: CheckFailure };
 
-function saveBatch(context: ProjectContext, batch: Batch | null): void {
+function saveBatch(context: Pick<ProjectContext, "project" | "store">, batch: Batch | null): void {
   context.store.projects.update(context.project.id, { batch });
 }
 
-function prefixRun(context: ProjectContext, batch: Batch, length: number): CheckRun {
+function prefixRun(context: Pick<ProjectContext, "trunk">, batch: Batch, length: number): CheckRun {
   return {
     tip: entryAt(batch, length).change,
     trunk: batch.base.commit,
@@ -36,7 +49,12 @@ function prefixRun(context: ProjectContext, batch: Batch, length: number): Check
 }
 
 /** `rest` is what is left of the batch. */
-function takeOut(context: ProjectContext, entry: BatchEntry, cause: Cause, rest: Batch | null): Halt {
+function takeOut(
+  context: ProjectContext,
+  entry: BatchEntry,
+  cause: Cause,
+  rest: Batch | null,
+): Halt {
   const task = context.store.tasks.get(entry.taskId);
   context.store.transaction(() => {
     if (!isStillReady(context, entry)) return;
@@ -57,12 +75,12 @@ function takeOut(context: ProjectContext, entry: BatchEntry, cause: Cause, rest:
   return pending;
 }
 
-function noteFlaky(context: ProjectContext, { taskId, change }: BatchEntry, flaky: CheckFailure): void {
-  context.store.gateResults.record(taskId, {
+function noteFlaky(store: Store, { taskId, change }: BatchEntry, flaky: CheckFailure): void {
+  store.gateResults.record(taskId, {
     gate: GATE,
     outcome: "passed",
     summary: "the checks, with what lands before it",
-    round: context.store.tasks.get(taskId).progress.rounds,
+    round: store.tasks.get(taskId).progress.rounds,
     candidate: change.commit,
     memoryKey: null,
     notes: flakyNotes(flaky),
@@ -82,7 +100,7 @@ async function accept(context: ProjectContext, batch: Batch, length: number): Pr
   }
   const [flaky] = flakes;
   context.store.transaction(() => {
-    if (flaky) for (const entry of entries) noteFlaky(context, entry, flaky);
+    if (flaky) for (const entry of entries) noteFlaky(context.store, entry, flaky);
     saveBatch(context, withVerdict(batch, length, { failure: null }));
   });
   return pending;
@@ -114,7 +132,11 @@ async function blame(context: ProjectContext, batch: Batch, length: number): Pro
   return accept(context, { ...batch, bad: null }, length);
 }
 
-async function takeStep(homeContext: HomeContext, projectId: number, target: string | null): Promise<Halt> {
+async function takeStep(
+  homeContext: HomeContext,
+  projectId: number,
+  target: string | null,
+): Promise<Halt> {
   const context = openProject(homeContext, projectId, target);
   const tip = await trunkTip(context);
   if (tip.kind !== "ready") return tip;
@@ -145,7 +167,7 @@ export async function advanceMergeQueue(context: HomeContext, projectId: number)
   const project = context.store.projects.get(projectId);
   if (project.intent) return settleIntent(context, projectId);
   // A batch is for one branch, and is seen to its end before another branch has its turn.
-  const landing = landingTasks(context, projectId);
+  const landing = landingTasks(context.store, projectId);
   const first = landing.find(({ id }) => id === project.batch?.entries[0]?.taskId) ?? landing[0];
   const target = first?.target ?? null;
   const tasks = landing.filter((task) => task.target === target);

@@ -1,11 +1,11 @@
 import type { Batch } from "../../core/tasks/batch";
 import type { Task } from "../../core/tasks/task";
-import { proposeBatch, returnToForge } from "../work/pull-request";
 import type { ProjectContext } from "../state/project-context";
 import type { Halt } from "../state/step";
-import { clearCheckout } from "./operator-checkout";
+import { proposeBatch, returnToForge } from "../work/pull-request";
 import { isolateError } from "./isolate";
 import { land } from "./land";
+import { clearCheckout } from "./operator-checkout";
 
 /** What differs between moving the local trunk and landing through a pull request. */
 export type LandingMethod = {
@@ -16,8 +16,6 @@ export type LandingMethod = {
   mayLand(context: ProjectContext, batch: Batch): Promise<boolean>;
   land(context: ProjectContext, batch: Batch): Promise<Halt>;
 };
-
-
 
 const methods: Record<ProjectContext["config"]["land"]["via"], LandingMethod> = {
   local: {
@@ -36,11 +34,13 @@ const methods: Record<ProjectContext["config"]["land"]["via"], LandingMethod> = 
 };
 
 /** What is thrown while a batch lands is put down to one of its tasks, and holds no other. */
-export function landingMethodOf({ config }: ProjectContext): LandingMethod {
+export function landingMethodOf({ config }: Pick<ProjectContext, "config">): LandingMethod {
   const method = methods[config.land.via];
   return {
     ...method,
     land: (context, batch) =>
-      method.land(context, batch).catch((error: unknown) => isolateError(context, batch.entries, error)),
+      method
+        .land(context, batch)
+        .catch((error: unknown) => isolateError(context, batch.entries, error)),
   };
 }

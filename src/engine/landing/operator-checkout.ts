@@ -11,6 +11,7 @@ import { overlapIn, pathsUnlike, stateOfFiles, uncommittedPaths } from "../../gi
 import { Journal } from "../../git/move/journal";
 import { settleMove } from "../../git/move/settle";
 import { fingerprint } from "../../system/fingerprint";
+import type { HomeContext } from "../state/context";
 import { type ProjectContext, whenFilesChange } from "../state/project-context";
 import { waitFor } from "../state/step";
 import { applyHalt } from "../state/transitions";
@@ -26,14 +27,22 @@ type Clearance = {
   areUntouched: () => boolean;
 };
 
-function hold(context: ProjectContext, entry: BatchEntry, obstacle: Obstacle, watched: string[]): void {
+function hold(
+  context: Pick<HomeContext, "home" | "now" | "store">,
+  entry: BatchEntry,
+  obstacle: Obstacle,
+  watched: string[],
+): void {
   const task = context.store.tasks.get(entry.taskId);
   if (task.state === "landing")
     applyHalt(context, task, waitFor({ ...obstacle, wake: whenFilesChange(watched) }));
 }
 
 /** Undefined if the batch cannot land. It then parks the tasks that are the cause. */
-export async function clearCheckout(context: ProjectContext, batch: Batch): Promise<Clearance | undefined> {
+export async function clearCheckout(
+  context: ProjectContext,
+  batch: Batch,
+): Promise<Clearance | undefined> {
   const { repository } = context;
   // What an earlier move could not take back would pass for the operator's work.
   await settleMove(new Journal(repository, context.home.root));

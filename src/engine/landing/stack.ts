@@ -8,36 +8,41 @@ import { park } from "../../core/tasks/moves";
 import type { Task, Tip } from "../../core/tasks/task";
 import { forOperator } from "../../core/tasks/wait";
 import { conflictWords, transplant } from "../../git/changes";
+import type { Store } from "../../store/store";
 import { raise } from "../decisions/raise";
-import type { HomeContext } from "../state/context";
-import { checkSubject, checkSetupDigest } from "../runs/checks";
+import { checkSetupDigest, checkSubject } from "../runs/checks";
 import type { ProjectContext } from "../state/project-context";
 import { applyHalt, haltOn, moveTask } from "../state/transitions";
 import { beforeAnyVote } from "./auto-run";
 import { batchLimitOf, isolateError } from "./isolate";
-import { returnForMessage, returnFree } from "./send-back";
 import type { LandingMethod } from "./methods";
+import { returnForMessage, returnFree } from "./send-back";
 
-export function landingTasks(context: HomeContext, projectId: number): Task[] {
-  const tasks = context.store.tasks
+export function landingTasks(store: Store, projectId: number): Task[] {
+  const tasks = store.tasks
     .open()
     .filter((task) => task.projectId === projectId && task.state === "landing");
   return tasks.toSorted(dispatchOrder);
 }
 
-export function needsApproval(context: ProjectContext, task: Task): boolean {
+export function needsApproval(context: Pick<ProjectContext, "config">, task: Task): boolean {
   return context.config.land.approval === "ask" && !task.progress.approved;
 }
 
-export function isStillReady(context: ProjectContext, { taskId, attempt }: BatchEntry): boolean {
+export function isStillReady(
+  context: Pick<ProjectContext, "config" | "store">,
+  { taskId, attempt }: BatchEntry,
+): boolean {
   const task = context.store.tasks.get(taskId);
   if (task.state !== "landing" || task.progress.attempt !== attempt) return false;
   return !needsApproval(context, task) && !context.store.messages.hasUnheardNote(taskId);
 }
 
-function askToLand(context: ProjectContext, task: Task): void {
+function askToLand(context: Pick<ProjectContext, "now" | "store" | "trunk">, task: Task): void {
   const because = "It has passed its gates and waits for your approval to land.";
-  moveTask(context, task, (now) => raise(context, now, landingQuestion(now, context.trunk), { because }));
+  moveTask(context, task, (now) =>
+    raise(context, now, landingQuestion(now, context.trunk), { because }),
+  );
 }
 
 /** Puts the task's change on top of the stack, or says why it must wait for another batch. */
@@ -55,7 +60,12 @@ async function stackOne(
   const { candidate, work, attempt } = task.progress;
   const own = candidate ?? work;
   if (!own) throw new Error(`Task ${task.id} reached the merge queue with no snapshot.`);
-  const { change, conflict } = await transplant(context.repository.git, own, top, commitMessage(task));
+  const { change, conflict } = await transplant(
+    context.repository.git,
+    own,
+    top,
+    commitMessage(task),
+  );
   if (!conflict && change.tree !== top.tree) return { taskId: task.id, attempt, change };
   // Higher up, the clash may be with a change that never lands. The next batch will tell.
   if (!isFirst) return;
@@ -67,20 +77,24 @@ async function stackOne(
   moveTask(context, task, (now) => park(now, forOperator(obstacle)));
 }
 
-async function stackAll(context: ProjectContext, way: LandingMethod, base: Tip): Promise<BatchEntry[]> {
+async function stackAll(
+  context: ProjectContext,
+  way: LandingMethod,
+  base: Tip,
+): Promise<BatchEntry[]> {
   const entries: BatchEntry[] = [];
   let top = base;
   let limit = way.maxPerBatch;
-  for (const task of landingTasks(context, context.project.id)) {
+  for (const task of landingTasks(context.store, context.project.id)) {
     if (entries.length === limit) break;
     if ((task.target ?? context.trunk) !== context.trunk) continue;
-    if (entries.length >= batchLimitOf(context, task.id)) continue;
+    if (entries.length >= batchLimitOf(context.store, task.id)) continue;
     const entry = await stackOne(context, way, task, top, entries.length === 0).catch(
       (error: unknown) => applyHalt(context, task, haltOn(context, context.project.id, error)),
     );
     if (!entry) continue;
     entries.push(entry);
-    limit = Math.min(limit, batchLimitOf(context, task.id));
+    limit = Math.min(limit, batchLimitOf(context.store, task.id));
     top = { commit: entry.change.commit, tree: entry.change.tree };
   }
   return entries;
@@ -96,7 +110,10 @@ async function batchOf(
   const top = entries.at(-1)?.change;
   if (!top) return null;
 
-  const hasPassed = context.store.checkRuns.hasPassed(context.project.id, checkSubject(context, top.tree));
+  const hasPassed = context.store.checkRuns.hasPassed(
+    context.project.id,
+    checkSubject(context, top.tree),
+  );
   const batch = {
     id: randomUUID(),
     base,
@@ -109,7 +126,11 @@ async function batchOf(
   return hasPassed || (await way.mayLand(context, batch)) ? batch : null;
 }
 
-export async function stack(context: ProjectContext, way: LandingMethod, base: Tip): Promise<Batch | null> {
+export async function stack(
+  context: ProjectContext,
+  way: LandingMethod,
+  base: Tip,
+): Promise<Batch | null> {
   const stacked = await stackAll(context, way, base);
   return batchOf(context, way, base, stacked).catch((error: unknown) => {
     isolateError(context, stacked, error);

@@ -1,13 +1,13 @@
-// The line weighs its own proposals, and queues those that a validator approves.
+// Millwright weighs its own proposals, and queues those that a validator approves.
 import type { Settings } from "../../config/settings";
-import { DEFERRAL_MS, isDue, mayValidate } from "../../core/tasks/self-filed";
 import { unlessBroken } from "../../core/refusal";
+import { DEFERRAL_MS, isDue, mayValidate } from "../../core/tasks/self-filed";
 import type { Task } from "../../core/tasks/task";
 import { clip } from "../../core/text";
 import type { BacklogItem } from "../../store/backlog";
-import { midnightMs } from "../state/dates";
 import { fileTask, LAST_PRIORITY, MAX_TITLE_CHARACTERS } from "../filing/tasks";
 import type { HomeContext } from "../state/context";
+import { midnightMs } from "../state/dates";
 import { openProject, type ProjectContext } from "../state/project-context";
 
 export function nextToValidate(
@@ -43,7 +43,10 @@ export function validateNext(homeContext: HomeContext, settings: Settings): void
       generation: idea.generation,
       isLeashed: true,
     });
-    const deferred = { validations: idea.validations + 1, notBeforeMs: homeContext.now() + DEFERRAL_MS };
+    const deferred = {
+      validations: idea.validations + 1,
+      notBeforeMs: homeContext.now() + DEFERRAL_MS,
+    };
     homeContext.store.backlog.update(idea.id, { ...deferred, validatedBy: id });
   });
 }
@@ -63,7 +66,7 @@ export function fileIdea(context: ProjectContext, idea: BacklogItem, isLeashed: 
 
 /** Nothing if the operator has meanwhile dealt with it, or turned the auto-queue off. */
 export function ideaWeighedBy(
-  { store, settings }: ProjectContext,
+  { store, settings }: Pick<ProjectContext, "settings" | "store">,
   { progress }: Task,
 ): BacklogItem | undefined {
   const idea = progress.aboutIdea === null ? undefined : store.backlog.find(progress.aboutIdea);

@@ -1,8 +1,8 @@
 // Writes taste down: what the operator turns back becomes a design rule, if they keep it.
 import type { Task } from "../../core/tasks/task";
 import { clip, oneLine } from "../../core/text";
-import type { HomeContext } from "../state/context";
 import { picturesNote } from "../runs/pictures";
+import type { StoreContext } from "../state/context";
 import { logTaskEvent } from "../state/transitions";
 
 export const LONGEST_RULE = 1000;
@@ -14,8 +14,12 @@ function ruleFor({ title, progress }: Task, reason: string | null): string {
 }
 
 /** Gives a sentence for the receipt, which is empty unless one of the changes was visual. */
-export function suggestRule(context: HomeContext, tasks: readonly Task[], reason: string | null): string {
-  const task = tasks.find(({ id }) => picturesNote(context, id) !== undefined);
+export function suggestRule(
+  context: StoreContext,
+  tasks: readonly Task[],
+  reason: string | null,
+): string {
+  const task = tasks.find(({ id }) => picturesNote(context.store, id) !== undefined);
   if (!task) return "";
   const rule = ruleFor(task, reason);
   const id = context.store.suggestions.addRule(task.id, rule);

@@ -3,9 +3,9 @@ import { generationOf, type Issue } from "../../core/pull-requests/forge";
 import { Refusal } from "../../core/refusal";
 import { clip, oneLine, printable } from "../../core/text";
 import { fileTask, MAX_BODY_BYTES, MAX_TITLE_CHARACTERS, TOO_LARGE } from "../filing/tasks";
-import { fileIdea } from "./auto-queue";
-import type { ProjectContext } from "../state/project-context";
 import { connect, type Connection } from "../forge/connection";
+import type { ProjectContext } from "../state/project-context";
+import { fileIdea } from "./auto-queue";
 
 /** With `isTrusted` the operator vouches for an issue whoever wrote it. */
 export type Warrant = { label?: string; isTrusted?: boolean };
@@ -32,7 +32,11 @@ async function objection(
 }
 
 /** Undefined if it has never been imported, or stands for an idea that is still to be queued. */
-function earlierImport(context: ProjectContext, repository: string, number: number): Imported | undefined {
+function earlierImport(
+  context: Pick<ProjectContext, "project" | "store">,
+  repository: string,
+  number: number,
+): Imported | undefined {
   const { issues, backlog } = context.store;
   const link = issues.numbered(context.project.id, repository, number);
   const idea = link?.ideaId ? backlog.find(link.ideaId) : undefined;
@@ -84,11 +88,9 @@ export async function refuseReader({ forge, repository }: Connection): Promise<v
   );
 }
 
-
 /** Asks the forge itself. Throws a refusal if it cannot be used. */
 export async function forgeStanding(context: ProjectContext): Promise<string> {
   const connection = await connect(context);
   await refuseReader(connection);
   return `Writes to ${connection.repository} as ${await connection.forge.me()}.`;
 }
-

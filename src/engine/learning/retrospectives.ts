@@ -1,14 +1,15 @@
-// What the line takes from a task that has just landed. Call it inside that transaction.
+// What Millwright takes from a task that has just landed. Call it inside that transaction.
 import { isDeepStrictEqual } from "node:util";
 import { offeredNotes } from "../../core/learning/lessons";
 import { unlessRefused } from "../../core/refusal";
 import type { Task } from "../../core/tasks/task";
 import { clip } from "../../core/text";
 import { latestRound } from "../../core/verdicts/evidence";
+import type { Store } from "../../store/store";
 import { fileTask, LAST_PRIORITY, MAX_TITLE_CHARACTERS } from "../filing/tasks";
-import type { HomeContext } from "../state/context";
 import { learn, logNotNoted } from "../memory/filing";
-import { type ProjectContext, contextOfTask } from "../state/project-context";
+import type { HomeContext } from "../state/context";
+import { contextOfTask, type ProjectContext } from "../state/project-context";
 
 /** A review can outlast its round, so a note counts only in the very words that were accepted. */
 function fileBuildersNotes(context: ProjectContext, task: Task): void {
@@ -16,13 +17,14 @@ function fileBuildersNotes(context: ProjectContext, task: Task): void {
     .filter(({ outcome }) => outcome === "passed")
     .flatMap(({ notes }) => notes.acceptedNotes ?? []);
   for (const note of offeredNotes(task.progress.report)) {
-    if (accepted.some((one) => isDeepStrictEqual(one, note))) learn(context, task, { notes: [note] });
+    if (accepted.some((one) => isDeepStrictEqual(one, note)))
+      learn(context, task, { notes: [note] });
     else logNotNoted(context, task, note, "No reviewer has accepted it.");
   }
 }
 
 /** A conflict with trunk or a rate limit is no rework, and has nothing to teach. */
-function wasReworked({ store }: HomeContext, { id, progress }: Task): boolean {
+function wasReworked(store: Store, { id, progress }: Task): boolean {
   return (
     progress.standsFor !== null ||
     store.gateResults.ofTask(id).some(({ outcome }) => outcome === "failed") ||
@@ -39,7 +41,7 @@ export function lookBackOn(homeContext: HomeContext, task: Task): void {
 
     const { retrospectives } = context.config;
     if (retrospectives === "off" || progress.builtBy?.isEngine) return;
-    if (retrospectives === "rework" && !wasReworked(homeContext, task)) return;
+    if (retrospectives === "rework" && !wasReworked(homeContext.store, task)) return;
     fileTask(context, {
       title: clip(`Look back on #${id}: ${title}`, MAX_TITLE_CHARACTERS),
       workflow: "retrospective",

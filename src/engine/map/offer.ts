@@ -6,7 +6,10 @@ import { MapCache } from "./cache";
 import { ENGINE_PATIENCE_MS, mapOf } from "./refresh";
 
 /** The map for a session's tools. A project with no code gets none, and so pays for none. */
-export function offeredMap(context: ProjectContext, { access }: Role): CodeMap | undefined {
+export function offeredMap(
+  context: Pick<ProjectContext, "home" | "project">,
+  { access }: Role,
+): CodeMap | undefined {
   const file = mapOf(context);
   if (access === "none" || !existsSync(file)) return undefined;
   let cache: MapCache | undefined;

@@ -25,12 +25,15 @@ type Run = {
 /** By map. A failed run stays, so that its tree is not tried again for each task. */
 const runs = new Map<string, Run>();
 
-export function mapOf(context: ProjectContext): string {
+export function mapOf(context: Pick<ProjectContext, "home" | "project">): string {
   return mapFile(context.home, context.project.gitDir);
 }
 
 /** How many files the mapper has to do. With none, the map is now that of `tree`. */
-function filesToDo(context: ProjectContext, tree: string): Promise<number> {
+function filesToDo(
+  context: Pick<ProjectContext, "home" | "project" | "repository">,
+  tree: string,
+): Promise<number> {
   return MapCache.with(mapOf(context), ENGINE_PATIENCE_MS, async (cache) => {
     const old = cache.tree;
     const { length } = await differences(context.repository.git, cache, tree);
@@ -71,7 +74,7 @@ export async function followTrunk(context: ProjectContext, tree: string): Promis
 }
 
 /** For an engine that stops. The next one takes each map up where it was left. */
-export async function stopMappers({ home }: HomeContext): Promise<void> {
+export async function stopMappers({ home }: Pick<HomeContext, "home">): Promise<void> {
   for (const [file, run] of runs) {
     if (!file.startsWith(home.state)) continue;
     run.stop.abort();

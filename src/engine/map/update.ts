@@ -13,7 +13,7 @@ function entryOf(path: string, mode = "", blob = ""): Entry {
   return { path, key: mode.startsWith("100") ? blob + extname(path) : null };
 }
 
-export function blobOf(key: string): string {
+function blobOf(key: string): string {
   return key.slice(0, key.indexOf("."));
 }
 
@@ -46,8 +46,6 @@ export async function differences(git: Git, cache: MapCache, tree: string): Prom
     isMapped(path),
   );
 }
-
-
 
 /** Each batch is kept as it ends, so an update that is cut short loses little. */
 const FILES_PER_BATCH = 200;

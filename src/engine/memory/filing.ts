@@ -1,14 +1,19 @@
 // Files what agents have proposed: notes in memory, and proposals among the ideas.
 import { sentence } from "../../core/decisions/questions";
 import { sourceOf } from "../../core/learning/knowledge";
-import { isSameThought, type Lessons, type Proposal, type ProposedNote } from "../../core/learning/lessons";
+import {
+  isSameThought,
+  type Lessons,
+  type Proposal,
+  type ProposedNote,
+} from "../../core/learning/lessons";
 import { bareSource, isInInbox, noteText, parseNote } from "../../core/learning/memory";
 import { section, sections } from "../../core/markdown";
 import type { Task } from "../../core/tasks/task";
 import { oneLine, printable, slug } from "../../core/text";
 import { fileAsIssue } from "../forge/outbox";
-import { withoutSecrets } from "../state/secrets";
 import type { ProjectContext } from "../state/project-context";
+import { withoutSecrets } from "../state/secrets";
 import { logTaskEvent } from "../state/transitions";
 import { writeNote } from "./writing";
 
@@ -34,7 +39,12 @@ function freePath(stem: string, taken: readonly { path: string }[]): string {
 }
 
 /** Only what comes from the operator's words, and so is open to a veto, can add to another note. */
-export function fileNote(context: ProjectContext, task: Task, note: ProposedNote, operatorSaid = ""): Outcome {
+export function fileNote(
+  context: ProjectContext,
+  task: Task,
+  note: ProposedNote,
+  operatorSaid = "",
+): Outcome {
   const { kinds, tags: known } = context.config.memory;
   const files = context.store.notes.all(context.project.id).filter((file) => !isInInbox(file));
   if (note.contradicts) return { fault: `It contradicts ${sentence(note.contradicts)}.` };
@@ -51,7 +61,11 @@ export function fileNote(context: ProjectContext, task: Task, note: ProposedNote
   return fault ? { fault: fault.because } : { path, title: note.title };
 }
 
-function fileProposal(context: ProjectContext, task: Task, { title, target, why, what }: Proposal): string {
+function fileProposal(
+  context: ProjectContext,
+  task: Task,
+  { title, target, why, what }: Proposal,
+): string {
   const { backlog } = context.store;
   const projectId = context.project.id;
   const text = withoutSecrets(context, oneLine(title));
@@ -71,16 +85,25 @@ function fileProposal(context: ProjectContext, task: Task, { title, target, why,
     atMs: context.now(),
   });
   if (context.config.issues.file.includes("retrospectives"))
-    fileAsIssue(context, projectId, { ideaId: id });
+    fileAsIssue(context.store, projectId, { ideaId: id });
   return `Proposed as idea ${id}: ${text}`;
 }
 
-export function logNotNoted(context: ProjectContext, task: Task, note: ProposedNote, why: string): void {
+export function logNotNoted(
+  context: ProjectContext,
+  task: Task,
+  note: ProposedNote,
+  why: string,
+): void {
   logTaskEvent(context, task, `Not noted: ${sentence(withoutSecrets(context, note.title))} ${why}`);
 }
 
 /** Call it inside a transaction. */
-export function learn(context: ProjectContext, task: Task, { proposals = [], notes = [] }: Lessons): void {
+export function learn(
+  context: ProjectContext,
+  task: Task,
+  { proposals = [], notes = [] }: Lessons,
+): void {
   const log = (text: string): void => logTaskEvent(context, task, text);
   for (const proposal of proposals) log(fileProposal(context, task, proposal));
   for (const note of notes) {

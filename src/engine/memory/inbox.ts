@@ -5,8 +5,8 @@ import { isInInbox } from "../../core/learning/memory";
 import type { Task } from "../../core/tasks/task";
 import type { StoredNote } from "../../store/notes";
 import { enter } from "../state/ballots";
-import { withoutSecrets } from "../state/secrets";
 import type { ProjectContext } from "../state/project-context";
+import { withoutSecrets } from "../state/secrets";
 import { fileNote } from "./filing";
 import { writeNote } from "./writing";
 

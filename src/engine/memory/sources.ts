@@ -12,7 +12,11 @@ async function isOnTrunk({ git }: Repository, id: string, trunk: Tip): Promise<b
   return beyond === "0";
 }
 
-async function resolves(context: ProjectContext, source: Source, trunk: Tip | undefined): Promise<boolean> {
+async function resolves(
+  context: Pick<ProjectContext, "now" | "repository">,
+  source: Source,
+  trunk: Tip | undefined,
+): Promise<boolean> {
   if (source.kind === "attribution") return source.date <= dateOf(context.now());
   if (source.kind === "none" || !trunk) return false;
   if (source.kind === "commit") return isOnTrunk(context.repository, source.id, trunk);

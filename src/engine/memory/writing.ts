@@ -5,14 +5,17 @@ import type { Obstacle } from "../../core/refusal";
 import { SECRET_MARK } from "../../core/secrets/secret";
 import type { Task } from "../../core/tasks/task";
 import type { NoteVersion } from "../../store/notes";
-import type { HomeContext } from "../state/context";
-import { withoutSecrets } from "../state/secrets";
+import type { StoreContext } from "../state/context";
 import type { ProjectContext } from "../state/project-context";
+import { withoutSecrets } from "../state/secrets";
 
 type Version = Pick<NoteVersion, "projectId" | "path" | "text" | "proof" | "byTask">;
 type Written = Pick<NoteVersion, "path" | "text" | "byTask">;
 
-function addVersion(context: HomeContext, { projectId, path, text, proof, byTask }: Version): void {
+function addVersion(
+  context: StoreContext,
+  { projectId, path, text, proof, byTask }: Version,
+): void {
   const id = context.store.notes.add({ projectId, path, text, proof, byTask, atMs: context.now() });
   context.store.duePages.markDue(projectId, "note", id);
 }
@@ -20,7 +23,11 @@ function addVersion(context: HomeContext, { projectId, path, text, proof, byTask
 const marksIn = (text = ""): number => text.split(SECRET_MARK).length - 1;
 
 /** An agent's result is redacted before it gets here, so a new mark shows that it held a secret. */
-function secretFault(context: ProjectContext, note: Written, before: string | undefined): Obstacle | undefined {
+function secretFault(
+  context: ProjectContext,
+  note: Written,
+  before: string | undefined,
+): Obstacle | undefined {
   const { text, byTask } = note;
   if (text === null) return undefined;
   const wasRedacted = byTask !== null && !isInInbox(note) && marksIn(text) > marksIn(before);
@@ -52,7 +59,11 @@ export function writeNote(context: ProjectContext, note: Written): Obstacle | un
  * Puts back what a task changed. Returns the paths that have been written since, which stay.
  * A raw note gets the reason at its end, or the next librarian would file it just as before.
  */
-export function restoreNotes(context: HomeContext, { id, projectId }: Task, reason: string): string[] {
+export function restoreNotes(
+  context: StoreContext,
+  { id, projectId }: Task,
+  reason: string,
+): string[] {
   const { notes } = context.store;
   const written = notes.writtenBy(projectId, id);
   const kept: string[] = [];

@@ -8,19 +8,31 @@ import { repositoryOf } from "../state/project-context";
 const IS_KEPT = " Its work is kept.";
 
 /** The ref that holds its unlanded work at this moment. */
-export function keptAt(context: HomeContext, task: Task): string | null {
+export function keptAt(
+  context: Pick<HomeContext, "env" | "home" | "store">,
+  task: Task,
+): string | null {
   const { work } = task.progress;
   if (task.state === "done" || work?.tree === work?.base.tree) return null;
-  return confirmedRef(repositoryOf(context, context.store.projects.get(task.projectId)), task) ?? null;
+  return (
+    confirmedRef(repositoryOf(context, context.store.projects.get(task.projectId)), task) ?? null
+  );
 }
 
 /** For the end of a receipt. It is empty unless git confirms it. */
-export function keptWords(context: HomeContext, task: Task): string {
+export function keptWords(
+  context: Pick<HomeContext, "env" | "home" | "store">,
+  task: Task,
+): string {
   return keptAt(context, task) === null ? "" : IS_KEPT;
 }
 
 /** A wait was worded when it began, and git may have lost the work since. */
-export function confirmed(context: HomeContext, task: Task, wait: Obstacle): Obstacle {
+export function confirmed(
+  context: Pick<HomeContext, "env" | "home" | "store">,
+  task: Task,
+  wait: Obstacle,
+): Obstacle {
   if (!wait.next.includes(IS_KEPT)) return wait;
   return { ...wait, next: wait.next.replace(IS_KEPT, keptWords(context, task)) };
 }

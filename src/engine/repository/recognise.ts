@@ -5,18 +5,19 @@ import { hasMark, originsOf, presentAmong, remoteOf, writeMark } from "../../git
 import { guessTrunk, type Repository } from "../../git/repository";
 import { grantsKey } from "../../sessions/access/host";
 import { folderOf, type Project } from "../../store/projects";
+import type { Store } from "../../store/store";
 import { real } from "../../system/paths";
 import type { HomeContext } from "../state/context";
 import { usableSettings } from "../state/project-context";
-import { logEvent, moveTask } from "../state/transitions";
 import { isAtItsPath } from "../state/repository-presence";
+import { logEvent, moveTask } from "../state/transitions";
 
 const MAX_TASKS_AS_EVIDENCE = 200;
 
 type Kinship = { sharesHistory: boolean; sharesRemote: boolean; holdsItsWork: boolean };
 
-async function kinship(context: HomeContext, project: Project, repository: Repository): Promise<Kinship> {
-  const tasks = context.store.tasks.ofProject(project.id).slice(-MAX_TASKS_AS_EVIDENCE);
+async function kinship(store: Store, project: Project, repository: Repository): Promise<Kinship> {
+  const tasks = store.tasks.ofProject(project.id).slice(-MAX_TASKS_AS_EVIDENCE);
   const own = tasks.flatMap(({ commit, progress: { work } }) => [
     ...(commit === null ? [] : [commit]),
     ...(work && work.commit !== work.base.commit ? [work.commit] : []),
@@ -38,11 +39,14 @@ async function kinship(context: HomeContext, project: Project, repository: Repos
  * It changes nothing. A copy or a clone is a project of its own for as long as the original is in
  * its place, so that no task follows a second repository.
  */
-export async function recognise(context: HomeContext, repository: Repository): Promise<Project | undefined> {
+export async function recognise(
+  store: Store,
+  repository: Repository,
+): Promise<Project | undefined> {
   const { gitDir } = repository;
-  const atPath = context.store.projects.withGitDir(gitDir);
+  const atPath = store.projects.withGitDir(gitDir);
   if (atPath && hasMark(gitDir, atPath.uid)) return atPath;
-  const all = context.store.projects.all();
+  const all = store.projects.all();
   const behindLink = all.find((one) => one.gitDir !== gitDir && real(one.gitDir) === gitDir);
   if (behindLink && isAtItsPath(behindLink)) return behindLink;
   const gone = all.filter((project) => !isAtItsPath(project));
@@ -54,38 +58,42 @@ export async function recognise(context: HomeContext, repository: Repository): P
   if (gone.length === 0 || (await guessTrunk(repository)) === undefined) return undefined;
 
   if (atPath) {
-    const { sharesHistory, sharesRemote } = await kinship(context, atPath, repository);
+    const { sharesHistory, sharesRemote } = await kinship(store, atPath, repository);
     if (sharesHistory || sharesRemote) return atPath;
   }
   // Elsewhere, history alone is too little: two projects may have begun from one template.
   for (const project of gone.toReversed()) {
-    const { sharesHistory, sharesRemote, holdsItsWork } = await kinship(context, project, repository);
+    const { sharesHistory, sharesRemote, holdsItsWork } = await kinship(store, project, repository);
     if (holdsItsWork || (sharesHistory && sharesRemote)) return project;
   }
   return undefined;
 }
 
 /** Its folders keep their name, since sessions may be running in them. */
-function relocate(context: HomeContext, project: Project, to: Pick<Project, "root" | "gitDir">): void {
-  context.store.projects.update(project.id, { ...to, folder: folderOf(project).whole });
+function relocate(store: Store, project: Project, to: Pick<Project, "root" | "gitDir">): void {
+  store.projects.update(project.id, { ...to, folder: folderOf(project).whole });
 }
 
 /** The project that had this path keeps its tasks, and is found again by its mark. */
-export function vacate(context: HomeContext, gitDir: string): void {
-  const earlier = context.store.projects.withGitDir(gitDir);
+export function vacate(store: Store, gitDir: string): void {
+  const earlier = store.projects.withGitDir(gitDir);
   if (!earlier) return;
   const root = `${earlier.root} (replaced)`;
-  relocate(context, earlier, { root, gitDir: `${gitDir} (replaced ${earlier.uid})` });
+  relocate(store, earlier, { root, gitDir: `${gitDir} (replaced ${earlier.uid})` });
 }
 
-export async function mark(context: HomeContext, project: Project, repository: Repository): Promise<void> {
+export async function mark(store: Store, project: Project, repository: Repository): Promise<void> {
   const origins = await originsOf(repository, project.defaultTrunk);
   writeMark(repository.gitDir, project.uid);
-  context.store.projects.update(project.id, { origins });
+  store.projects.update(project.id, { origins });
 }
 
 /** The settings know a project by its folder. */
-function carryGrants(context: HomeContext, project: Project, root: string): void {
+function carryGrants(
+  context: Pick<HomeContext, "env" | "home">,
+  project: Project,
+  root: string,
+): void {
   const settings = usableSettings(context);
   if (!settings) return;
   const keyAt = (folder: string): string =>
@@ -96,7 +104,11 @@ function carryGrants(context: HomeContext, project: Project, root: string): void
 }
 
 /** Makes this checkout the project's own. */
-export async function adopt(context: HomeContext, project: Project, repository: Repository): Promise<void> {
+export async function adopt(
+  context: HomeContext,
+  project: Project,
+  repository: Repository,
+): Promise<void> {
   const { store } = context;
   const { root, gitDir } = repository;
   const isMarked = hasMark(gitDir, project.uid);
@@ -104,8 +116,8 @@ export async function adopt(context: HomeContext, project: Project, repository: 
   if (isMarked && root !== project.root) carryGrants(context, project, root);
   if (isNewClone || root !== project.root || gitDir !== project.gitDir) {
     store.transaction(() => {
-      if (store.projects.withGitDir(gitDir)?.id !== project.id) vacate(context, gitDir);
-      relocate(context, project, { root, gitDir });
+      if (store.projects.withGitDir(gitDir)?.id !== project.id) vacate(context.store, gitDir);
+      relocate(context.store, project, { root, gitDir });
       store.projects.update(project.id, { papersFault: null });
       if (isNewClone) {
         store.projects.update(project.id, { pagesFolder: null });
@@ -119,5 +131,5 @@ export async function adopt(context: HomeContext, project: Project, repository: 
       logEvent(context, { projectId: project.id, taskId: null }, `The repository ${news}: ${root}`);
     });
   }
-  if (!isMarked || project.origins === null) await mark(context, project, repository);
+  if (!isMarked || project.origins === null) await mark(context.store, project, repository);
 }

@@ -7,6 +7,7 @@ import { markFile } from "../../git/identity";
 import { pointAtRecord, register, worktreesIn } from "../../git/registrations";
 import { findRepository, type Repository } from "../../git/repository";
 import type { Project } from "../../store/projects";
+import type { Store } from "../../store/store";
 import type { Worktree } from "../../store/worktrees";
 import { digest, fingerprint } from "../../system/fingerprint";
 import type { HomeContext } from "../state/context";
@@ -18,15 +19,15 @@ import { adopt, recognise } from "./recognise";
 import { bundleWaitingWork, recordLandings, recoverWork, standsStill } from "./work";
 
 /** The commit under edits that no snapshot may have yet. */
-function commitUnderEdits({ store }: HomeContext, { pool, lease }: Worktree): string | undefined {
+function commitUnderEdits(store: Store, { pool, lease }: Worktree): string | undefined {
   if (pool !== "agents" || !lease?.ready || lease.taskId === null) return undefined;
   const { state, progress } = store.tasks.get(lease.taskId);
   return state === "done" ? undefined : progress.work?.commit;
 }
 
 /** The record is found by the worktree's path. Its old name may by now be another home's. */
-export async function relinkWorktrees(
-  context: HomeContext,
+async function relinkWorktrees(
+  context: Pick<HomeContext, "home" | "store">,
   project: Project,
   repository: Repository,
 ): Promise<void> {
@@ -36,14 +37,12 @@ export async function relinkWorktrees(
     const path = worktreePath(context, project, worktree);
     const own = records.filter((record) => record.path === path);
     if (worktree.gitDir === null || own.some(({ gitDir }) => gitDir === worktree.gitDir)) continue;
-    const commit = existsSync(path) ? commitUnderEdits(context, worktree) : undefined;
+    const commit = existsSync(path) ? commitUnderEdits(context.store, worktree) : undefined;
     const place = own[0] ?? (commit ? await register(repository, path, commit) : undefined);
     if (place) pointAtRecord(place);
     worktrees.update(worktree.id, { gitDir: place?.gitDir ?? null });
   }
 }
-
-
 
 /** A gc writes these. */
 const SIGNS_OF_GC = ["packed-refs", "objects/info/packs"];
@@ -51,7 +50,7 @@ const SIGNS_OF_GC = ["packed-refs", "objects/info/packs"];
 const SIGNS_OF_CLONE = ["HEAD", "refs/heads", "index"];
 
 /** Changes whenever there is a reason to look. A setback may come of a commit that git has pruned. */
-function stampOf({ store }: HomeContext, project: Project): string {
+function stampOf(store: Store, project: Project): string {
   const { id, uid, root, gitDir } = project;
   const names = isAway(project) ? SIGNS_OF_CLONE : SIGNS_OF_GC;
   const files = [markFile(gitDir, uid), ...names.map((name) => join(gitDir, name))];
@@ -65,12 +64,12 @@ function stampOf({ store }: HomeContext, project: Project): string {
   ]);
 }
 
-export function needsReconciling(context: HomeContext, project: Project): boolean {
-  return project.reconciledStamp !== stampOf(context, project);
+export function needsReconciling(store: Store, project: Project): boolean {
+  return project.reconciledStamp !== stampOf(store, project);
 }
 
 /** For an engine that starts. Anything may have happened while none ran. */
-export function forgetReconciling({ store }: HomeContext): void {
+export function forgetReconciling(store: Store): void {
   store.transaction(() => {
     for (const { id } of store.projects.all()) store.projects.update(id, { reconciledStamp: null });
   });
@@ -85,7 +84,7 @@ async function lookInPlace(context: HomeContext, project: Project): Promise<void
     throw error;
   });
   if (repository?.gitDir !== project.gitDir) return;
-  if ((await recognise(context, repository))?.id === project.id)
+  if ((await recognise(context.store, repository))?.id === project.id)
     await adopt(context, project, repository);
 }
 
@@ -103,7 +102,7 @@ async function compare(context: HomeContext, projectId: number): Promise<void> {
 
 /** A failure holds nothing up. Any step that it matters to has a setback, which brings another try. */
 export async function reconcile(context: HomeContext, project: Project): Promise<void> {
-  const reconciledStamp = stampOf(context, project);
+  const reconciledStamp = stampOf(context.store, project);
   await compare(context, project.id).catch((error: unknown) => {
     const text = `The store could not be compared with the repository. ${messageOf(error)}`;
     logEvent(context, { projectId: project.id, taskId: null }, text);

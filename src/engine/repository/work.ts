@@ -12,9 +12,10 @@ import { presentAmong } from "../../git/identity";
 import { landingsIn } from "../../git/landed";
 import { addMissingRefs, readBundle, workRef, workRefs, writeBundle } from "../../git/work-refs";
 import type { Project } from "../../store/projects";
+import type { Store } from "../../store/store";
 import { remove } from "../../system/remove";
 import { recordLanding } from "../landing/landed";
-import type { HomeContext } from "../state/context";
+import type { HomeContext, StoreContext } from "../state/context";
 import { refsOf, targetOf } from "../state/landed-change";
 import { moveTask } from "../state/transitions";
 import { worktreePath } from "../worktrees/pool";
@@ -24,7 +25,7 @@ type Held = { task: Task; work: Change };
 const WORK_IS_GONE =
   "Git no longer has its work, as after a new clone of the repository. It starts again from trunk.";
 
-function heldBy({ store }: HomeContext, project: Project): Held[] {
+function heldBy(store: Store, project: Project): Held[] {
   return store.tasks.resumable(project.id).flatMap((task) => {
     const { work } = task.progress;
     return work ? { task, work } : [];
@@ -32,9 +33,13 @@ function heldBy({ store }: HomeContext, project: Project): Held[] {
 }
 
 /** The store may be older than trunk: it may be a restored copy, or have lost an intent. */
-export async function recordLandings(context: HomeContext, project: Project, git: Git): Promise<void> {
+export async function recordLandings(
+  context: HomeContext,
+  project: Project,
+  git: Git,
+): Promise<void> {
   const { tasks, projects, pullRequests } = context.store;
-  // The merge queue and the forge's keeper record their own.
+  // The merge queue and the forge sync record their own.
   const isUnwatched = ({ id, state }: Task): boolean =>
     state !== "done" &&
     !projects.get(project.id).intent?.tasks.includes(id) &&
@@ -73,11 +78,18 @@ function startOver(task: Task): Task {
   return isStopped && !isTakenOver(task) ? empty : reopen(empty);
 }
 
-function giveUp(context: HomeContext, project: Project, { task, work }: Held, hasBase: boolean): void {
+function giveUp(
+  context: Pick<HomeContext, "home" | "now" | "store">,
+  project: Project,
+  { task, work }: Held,
+  hasBase: boolean,
+): void {
   const now = context.store.tasks.get(task.id);
   if (now.progress.work?.commit !== work.commit) return;
   const lentId = now.progress.takeOver?.worktreeId;
-  const lent = lentId ? worktreePath(context, project, context.store.worktrees.get(lentId)) : undefined;
+  const lent = lentId
+    ? worktreePath(context, project, context.store.worktrees.get(lentId))
+    : undefined;
   const isBeingEdited =
     lent !== undefined ||
     context.store.sessions.open().some(({ taskId, edits }) => edits && taskId === task.id);
@@ -91,7 +103,11 @@ function giveUp(context: HomeContext, project: Project, { task, work }: Held, ha
 }
 
 /** No ref holds a candidate, a batch or what is yet to be pushed, so a gc may take them. They are made again. */
-function forgetCollected(context: HomeContext, project: Project, isGone: (commit: string) => boolean): void {
+function forgetCollected(
+  context: StoreContext,
+  project: Project,
+  isGone: (commit: string) => boolean,
+): void {
   const { tasks, projects, pullRequests } = context.store;
   for (const { id, taskId, change } of pullRequests.live(project.id)) {
     if (!isGone(change.tree)) continue;
@@ -107,12 +123,17 @@ function forgetCollected(context: HomeContext, project: Project, isGone: (commit
     projects.update(project.id, { batch: null });
 }
 
-const bundlesOf = ({ home }: HomeContext, { uid }: Project): string => join(home.state, "work", uid);
+const bundlesOf = ({ home }: Pick<HomeContext, "home">, { uid }: Project): string =>
+  join(home.state, "work", uid);
 const bundleName = ({ commit }: Change): string => `${commit}.bundle`;
 
 /** Afterwards git has every commit that a task goes on from, and a ref holds each task's work. */
-export async function recoverWork(context: HomeContext, project: Project, git: Git): Promise<void> {
-  const held = heldBy(context, project);
+export async function recoverWork(
+  context: Pick<HomeContext, "home" | "now" | "store">,
+  project: Project,
+  git: Git,
+): Promise<void> {
+  const held = heldBy(context.store, project);
   const asked = [
     ...held.flatMap(({ work }) => [work.commit, work.base.commit]),
     ...held.flatMap(({ task }) => task.progress.candidate?.commit ?? []),
@@ -147,8 +168,12 @@ export function standsStill({ state, progress: { work } }: Task): boolean {
 }
 
 /** A new clone has none of Millwright's refs, so work that waits is kept in the home too. */
-export async function bundleWaitingWork(context: HomeContext, project: Project, git: Git): Promise<void> {
-  const held = heldBy(context, project);
+export async function bundleWaitingWork(
+  context: HomeContext,
+  project: Project,
+  git: Git,
+): Promise<void> {
+  const held = heldBy(context.store, project);
   const folder = bundlesOf(context, project);
   const wanted = new Set(held.map(({ work }) => bundleName(work)));
   for (const name of existsSync(folder) ? readdirSync(folder) : [])

@@ -6,16 +6,19 @@ import { checkedOutput, isOverCost } from "../../core/workflows/output-checks";
 import type { OutputName, Outputs } from "../../core/workflows/outputs";
 import { runnerOf } from "../../sessions/runners/table";
 import type { Session } from "../../store/sessions";
-import { deniedHalt } from "../worktrees/denials";
 import type { HomeContext } from "../state/context";
 import { usableSettings } from "../state/project-context";
 import { type Halt, pending, ready, type Step } from "../state/step";
+import { deniedHalt } from "../worktrees/denials";
 import { cutShort } from "../worktrees/launch";
 
 const RAISE_THE_BUDGET = "Raise budget.sessionUsd, or the task's budget, or split the task.";
 
 /** Money that ran out for the task or the day is admission's to report. The rest is a setback. */
-function overBudget(context: HomeContext, { role, reservedUsd, costUsd }: Session): Halt {
+function overBudget(
+  context: Pick<HomeContext, "home">,
+  { role, reservedUsd, costUsd }: Session,
+): Halt {
   const because = `The ${role} was stopped at the ${dollars(reservedUsd ?? 0)} set aside for it.`;
   const wasShort = (reservedUsd ?? 0) < (usableSettings(context)?.budget.sessionUsd ?? 0);
   if (wasShort)
@@ -27,7 +30,7 @@ function overBudget(context: HomeContext, { role, reservedUsd, costUsd }: Sessio
  * Some programs tell their cost only at the end. To pay for such a session twice over a cap that
  * the operator never set would help nobody, so it is held to what its task had left.
  */
-function mostUsd(context: HomeContext, session: Session): number | null {
+function mostUsd(context: Pick<HomeContext, "home" | "store">, session: Session): number | null {
   const { id, taskId, reservedUsd } = session;
   const budget = isOverCost(session) ? usableSettings(context)?.budget : undefined;
   if (!budget || budget.hasOwnSessionCap || taskId === null) return reservedUsd;
@@ -39,7 +42,7 @@ function mostUsd(context: HomeContext, session: Session): number | null {
 
 /** A channel that has left the settings counts as the stricter kind. */
 function asMeant<Name extends OutputName>(
-  context: HomeContext,
+  context: Pick<HomeContext, "home">,
   session: Session,
   name: Name,
   output: Outputs[Name],
@@ -52,7 +55,7 @@ function asMeant<Name extends OutputName>(
 
 /** The session's output, if it ran to its end and passes the output checks. */
 export function agentOutput<Name extends OutputName>(
-  context: HomeContext,
+  context: Pick<HomeContext, "env" | "home" | "store">,
   session: Session,
   name: Name,
   schema?: z.ZodType,

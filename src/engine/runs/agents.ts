@@ -16,20 +16,18 @@ import { runnerOf, workFor } from "../../sessions/runners/table";
 import type { SessionSpec } from "../../sessions/spec";
 import { environment, locationOf } from "../../sessions/surroundings";
 import type { NewSession, Session } from "../../store/sessions";
+import type { Store } from "../../store/store";
 import { Capacity, waitForCapacity } from "../capacity/capacity";
-import { namesAttachment, readableInbox } from "../state/attachments";
-import type { HomeContext } from "../state/context";
 import { offeredMap } from "../map/offer";
+import { namesAttachment, readableInbox } from "../state/attachments";
 import type { ProjectContext } from "../state/project-context";
 import { type Halt, pending, ready, type Step, waitFor } from "../state/step";
 import { contractHalt } from "../state/work-branch";
-import { executorFor } from "./executors";
 import { lease } from "../worktrees/pool";
+import { executorFor } from "./executors";
 import { selfCheckEnvironment } from "./self-check";
 
 export type Briefing = { text: string; withoutClaudeFile: string };
-
-
 
 export type AgentRun = {
   /** Tells this run from the attempt's others. */
@@ -57,8 +55,8 @@ function keyOf(task: Task, name: string): string {
   return `task ${task.id} attempt ${task.progress.attempt} ${name}`;
 }
 
-export function agentSession(context: HomeContext, task: Task, name: string): Session | undefined {
-  return context.store.sessions.withKey(keyOf(task, name));
+export function agentSession(store: Store, task: Task, name: string): Session | undefined {
+  return store.sessions.withKey(keyOf(task, name));
 }
 
 const EFFORTS = { small: "low", medium: undefined, large: "high" } as const;
@@ -107,13 +105,13 @@ function workOf(
 }
 
 function recordOf(
-  context: ProjectContext,
+  store: Store,
   task: Task,
   { name, role, round }: AgentRun,
   grant: Grant<Model>,
 ): Omit<NewSession, "worktreeId"> {
   const { channel, id, lineage, price } = grant.model;
-  const state = context.store.channels.get(channel.name);
+  const state = store.channels.get(channel.name);
   const { size, because } = task.progress.tier;
   const route = role.route ? `On the ${role.route} route.` : `Sized ${size}. ${because}`;
   return {
@@ -137,7 +135,11 @@ function recordOf(
   };
 }
 
-function admission(context: ProjectContext, task: Task, { role, avoid = [] }: AgentRun): Step<Grant<Model>> {
+function admission(
+  context: ProjectContext,
+  task: Task,
+  { role, avoid = [] }: AgentRun,
+): Step<Grant<Model>> {
   const need = {
     ...(role.route && { route: role.route }),
     builds: role.access === "edit",
@@ -147,11 +149,18 @@ function admission(context: ProjectContext, task: Task, { role, avoid = [] }: Ag
   return "model" in answer ? ready(answer) : waitFor(waitForCapacity(answer, need));
 }
 
-function readsLocalFiles(context: ProjectContext, { images = [], prompt }: AgentRun): boolean {
+function readsLocalFiles(
+  context: Pick<ProjectContext, "home" | "project" | "store">,
+  { images = [], prompt }: AgentRun,
+): boolean {
   return images.length > 0 || namesAttachment(context, context.project.id, prompt);
 }
 
-export async function startAgent(context: ProjectContext, task: Task, run: AgentRun): Promise<Halt> {
+export async function startAgent(
+  context: ProjectContext,
+  task: Task,
+  run: AgentRun,
+): Promise<Halt> {
   const { role, change, round } = run;
   const early = admission(context, task, run);
   if (early.kind !== "ready") return early;
@@ -183,7 +192,7 @@ export async function startAgent(context: ProjectContext, task: Task, run: Agent
   const threadId = run.isKept && runnerOf(channel).threads ? randomUUID() : undefined;
   return executor.value.startAgent(job, {
     record: {
-      ...recordOf(context, task, run, granted.value),
+      ...recordOf(context.store, task, run, granted.value),
       threadId: threadId ?? null,
       worktreeId: worktree.id,
     },

@@ -3,14 +3,19 @@ import type { FileDiff } from "../../core/changes/diff";
 import { testFileMatcher } from "../../core/changes/test-files";
 import type { Task, Tip } from "../../core/tasks/task";
 import { type Wait, withRetry } from "../../core/tasks/wait";
-import { type CheckFailure, type CheckVerdict, failureOutput, subjectOf } from "../../core/verdicts/checks";
+import {
+  type CheckFailure,
+  type CheckVerdict,
+  failureOutput,
+  subjectOf,
+} from "../../core/verdicts/checks";
 import { looksLikeOutage } from "../../core/verdicts/outages";
 import { ownFailingTest } from "../../core/verdicts/own-tests";
 import { confirmedFailure, flakyFailures, hasPassed, MAX_RUNS } from "../../core/verdicts/reruns";
 import type { ProjectContext } from "../state/project-context";
 import { ready, type Step } from "../state/step";
-import { type CheckRun, hasNoChecks, pastRuns, runChecks, runOnceMore, trunkFault } from "./checks";
 import { outageWait } from "../worktrees/outages";
+import { type CheckRun, hasNoChecks, pastRuns, runChecks, runOnceMore, trunkFault } from "./checks";
 
 export type ChangeRun = CheckRun & {
   /** Null for a change that is meant to mend trunk, so that trunk's failure is no excuse. */
@@ -23,7 +28,7 @@ export type Blame = CheckVerdict | { wait: Wait };
 
 /** The first of these flaky failures that is in a test which the change wrote. */
 export async function ownFlakyTest(
-  context: ProjectContext,
+  context: Pick<ProjectContext, "config">,
   flaky: CheckFailure[],
   diff: ChangeRun["diff"],
 ): Promise<CheckFailure | undefined> {
@@ -37,7 +42,10 @@ export async function ownFlakyTest(
   return undefined;
 }
 
-function tooFlaky(context: ProjectContext, failure: CheckFailure): Wait {
+function tooFlaky(
+  context: Pick<ProjectContext, "whenTrunkOrConfigChanges">,
+  failure: CheckFailure,
+): Wait {
   return withRetry({
     because: `${subjectOf(failure)} is flaky, and did not pass twice in a row in ${MAX_RUNS} runs.`,
     next: "Mend the flaky test on trunk. Meanwhile it is tried again by itself.",
@@ -93,7 +101,11 @@ export async function checkWithCommands(
   const blame = await checkChange(context, task, { ...run, withoutIt: null });
   const failure = blame.kind === "ready" && "failure" in blame.value && blame.value.failure;
   if (!failure || !looksLikeOutage(failure.tail)) return blame;
-  const onTrunk = await runChecks(context, task, { ...run, tip: run.withoutIt, label: context.trunk });
+  const onTrunk = await runChecks(context, task, {
+    ...run,
+    tip: run.withoutIt,
+    label: context.trunk,
+  });
   if (onTrunk.kind !== "ready") return onTrunk;
   if (!looksLikeOutage(onTrunk.value.failure?.tail ?? "")) return blame;
   context.store.checkRuns.forgetFailures(context.project.id, run.purpose);

@@ -2,15 +2,26 @@
 import type { Task, Tip } from "../../core/tasks/task";
 import { type Wait, withRetry } from "../../core/tasks/wait";
 import { isRetryDue } from "../../core/time";
-import { type CheckFailure, type CheckVerdict, failureOutput, failureSummary, flakyDebt } from "../../core/verdicts/checks";
-import { confirmedFailure, hasPassed, nextTrunkRunAtMs, type PastRun } from "../../core/verdicts/reruns";
+import {
+  type CheckFailure,
+  type CheckVerdict,
+  failureOutput,
+  failureSummary,
+  flakyDebt,
+} from "../../core/verdicts/checks";
+import {
+  confirmedFailure,
+  hasPassed,
+  nextTrunkRunAtMs,
+  type PastRun,
+} from "../../core/verdicts/reruns";
 import { grantsOf } from "../../sessions/access/host";
 import { TRUNK_PURPOSE } from "../../store/check-runs";
 import { digest } from "../../system/fingerprint";
+import type { CleanRun } from "../executors/executor";
 import type { ProjectContext } from "../state/project-context";
 import { ready, type Step } from "../state/step";
 import { runAfresh } from "./clean-run";
-import type { CleanRun } from "../executors/executor";
 
 export type CheckRun = Pick<CleanRun, "tip" | "trunk" | "purpose" | "label">;
 
@@ -36,7 +47,7 @@ export function checkSubject(context: ProjectContext, tree: string): string {
   return `${tree} ${checkSetupDigest(context)}`;
 }
 
-export function hasNoChecks({ config }: ProjectContext): boolean {
+export function hasNoChecks({ config }: Pick<ProjectContext, "config">): boolean {
   return Object.keys(config.checks).length === 0;
 }
 
@@ -52,7 +63,10 @@ export async function runOnceMore<T>(
   decideAgain: () => Promise<Step<T>>,
 ): Promise<Step<T>> {
   const subject = checkSubject(context, run.tip.tree);
-  const ended = await runAfresh(context, task, subject, { ...run, commands: context.config.checks });
+  const ended = await runAfresh(context, task, subject, {
+    ...run,
+    commands: context.config.checks,
+  });
   return ended.kind === "ready" ? decideAgain() : ended;
 }
 
@@ -69,7 +83,11 @@ export async function runChecks(
   return runOnceMore(context, task, run, () => runChecks(context, task, run));
 }
 
-function trunkWait(context: ProjectContext, failure: CheckFailure, retryAtMs: number): Wait {
+function trunkWait(
+  context: Pick<ProjectContext, "trunk" | "whenTrunkOrConfigChanges">,
+  failure: CheckFailure,
+  retryAtMs: number,
+): Wait {
   const common = {
     wake: context.whenTrunkOrConfigChanges,
     detail: failureOutput(failure),
@@ -90,13 +108,19 @@ function trunkWait(context: ProjectContext, failure: CheckFailure, retryAtMs: nu
   });
 }
 
-function noteVerified(context: ProjectContext, verifiedRecipe: string | null): void {
+function noteVerified(
+  context: Pick<ProjectContext, "project" | "store">,
+  verifiedRecipe: string | null,
+): void {
   if (verifiedRecipe !== context.project.verifiedRecipe)
     context.store.projects.update(context.project.id, { verifiedRecipe });
 }
 
 /** One failure between passes. A longer spell was an outage. */
-function noteFlakyTrunk(context: ProjectContext, runs: PastRun[]): void {
+function noteFlakyTrunk(
+  context: Pick<ProjectContext, "now" | "project" | "store">,
+  runs: PastRun[],
+): void {
   const before = runs.slice(0, -1);
   const failure = before.at(-1)?.failure;
   if (!failure || confirmedFailure(before)) return;

@@ -2,17 +2,17 @@
 import type { Task } from "../../core/tasks/task";
 import { subjectOf } from "../../core/verdicts/checks";
 import { trunkWithFiles } from "../../git/packages-commit";
+import type { Checked, CleanRun } from "../executors/executor";
 import type { ProjectContext } from "../state/project-context";
 import { pending, ready, type Step } from "../state/step";
 import { logEvent } from "../state/transitions";
 import { checkSessions } from "../worktrees/commands";
-import type { Checked, CleanRun } from "../executors/executor";
-import { countTests, executorFor } from "./executors";
 import { outageHalt } from "../worktrees/outages";
 import { lease, type Leased, release } from "../worktrees/pool";
+import { countTests, executorFor } from "./executors";
 
 async function commitFor(
-  { repository }: ProjectContext,
+  { repository }: Pick<ProjectContext, "repository">,
   { tip, trunk, onlyPaths }: CleanRun,
 ): Promise<string> {
   return onlyPaths
@@ -34,7 +34,11 @@ async function runInTurn(
   return executor.kind === "ready" ? executor.value.check(job, run) : executor;
 }
 
-function recordFlaky(context: ProjectContext, task: Task | null, subject: string): void {
+function recordFlaky(
+  context: Pick<ProjectContext, "now" | "project" | "store">,
+  task: Task | null,
+  subject: string,
+): void {
   const about = { projectId: context.project.id, taskId: task?.id ?? null };
   const failures = context.store.checkRuns.markFlaky(context.project.id, subject);
   for (const name of new Set(failures.map(subjectOf))) {
@@ -50,7 +54,9 @@ export async function runClean(
   run: CleanRun,
 ): Promise<Step<Checked>> {
   const { checkRuns } = context.store;
-  const known = run.outputs ? undefined : checkRuns.verdict(context.project.id, subject, run.purpose);
+  const known = run.outputs
+    ? undefined
+    : checkRuns.verdict(context.project.id, subject, run.purpose);
   // What a pass left is gone, or it would not be asked for again.
   return known && (known.failure || !run.harvest)
     ? ready(known)
@@ -74,12 +80,19 @@ export async function runAfresh(
   const { failure } = result.value;
   const outage = await outageHalt(context, worktree, failure, { ...run.tip, trunk: run.trunk });
   if (outage) return outage;
-  const passed = failure ? [] : checkSessions(context, worktree, Object.keys(run.commands));
+  const passed = failure ? [] : checkSessions(context.store, worktree, Object.keys(run.commands));
   const tests = await countTests(context, passed);
   context.store.transaction(() => {
-    checkRuns.add({ projectId, purpose: run.purpose, subject, failure, tests, atMs: context.now() });
+    checkRuns.add({
+      projectId,
+      purpose: run.purpose,
+      subject,
+      failure,
+      tests,
+      atMs: context.now(),
+    });
     if (failure === null) recordFlaky(context, task, subject);
-    release(context, worktree);
+    release(context.store, worktree);
   });
   return result;
 }

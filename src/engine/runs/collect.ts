@@ -34,10 +34,9 @@ export async function collect(context: HomeContext, session: Session): Promise<v
     if (session.taskId !== null) store.messages.markHeard(session.taskId, ending.heard);
     record?.();
     const worktree = session.role === null ? undefined : store.worktrees.get(session.worktreeId);
-    if (worktree && !worktree.lease?.isOperators) release(context, worktree);
+    if (worktree && !worktree.lease?.isOperators) release(context.store, worktree);
   });
 }
-
 
 /**
  * On a full disk the session stays open, and so its worktree stays as it is. The task says why, but
@@ -58,4 +57,3 @@ export async function collectWithRoom(context: HomeContext, session: Session): P
   const task = taskId !== null && context.store.revision() !== before && tasks.get(taskId);
   if (task && awaitsRoomToCollect(task)) moveTask(context, task, wake);
 }
-

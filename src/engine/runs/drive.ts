@@ -22,7 +22,7 @@ import { runClean } from "./clean-run";
 import { picturesFolder } from "./pictures";
 
 /** A copy of its own, so that a project with no browser never pays for these megabytes. */
-function ensureDriver({ home, installation }: HomeContext): string {
+function ensureDriver({ home, installation }: Pick<HomeContext, "home" | "installation">): string {
   return ensureCopy(`${runtimeFolder(home, installation)}-browser`, (draft) => {
     for (const part of ["bin/driver.js", "browser"])
       cpSync(join(installation.dist, part), join(draft, part), { recursive: true });
@@ -40,14 +40,22 @@ function writeOrders(driver: string, taskId: number, orders: Orders): string {
 }
 
 export function browserOf(context: ProjectContext): string | Obstacle {
-  return findBrowser(context.settings.browserPath, { ...context.env, PATH: environment(context).PATH });
+  return findBrowser(context.settings.browserPath, {
+    ...context.env,
+    PATH: environment(context).PATH,
+  });
 }
 
 /**
  * A run serves one attempt, since it may have seen an outage that a retry has outlived. One that has
  * passed serves its whole round, so that a wait does not make the lenses pay for new pictures.
  */
-function captureId(context: ProjectContext, task: Task, tree: string, { side, plan }: DriveRequest): string {
+function captureId(
+  context: ProjectContext,
+  task: Task,
+  tree: string,
+  { side, plan }: DriveRequest,
+): string {
   const { rounds, attempt } = task.progress;
   const series = `${digest([tree, plan, checkSetupDigest(context), rounds])}-`;
   const passed = context.store.gateResults

@@ -1,11 +1,11 @@
 // Every executor, in the order in which a job is offered to them.
 import type { Session } from "../../store/sessions";
-import type { HomeContext } from "../state/context";
-import { ready, type Step } from "../state/step";
-import type { Job } from "../worktrees/prepare";
 import type { ExecutorSteps } from "../executors/executor";
 import { local } from "../executors/local/steps";
 import { asFallback, temporal } from "../executors/temporal/steps";
+import type { HomeContext } from "../state/context";
+import { ready, type Step } from "../state/step";
+import type { Job } from "../worktrees/prepare";
 
 const fallback = asFallback(local);
 

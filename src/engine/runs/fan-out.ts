@@ -6,6 +6,7 @@ import type { Task } from "../../core/tasks/task";
 import type { OutputName, Outputs } from "../../core/workflows/outputs";
 import { runnerOf } from "../../sessions/runners/table";
 import type { Session } from "../../store/sessions";
+import type { HomeContext } from "../state/context";
 import type { ProjectContext } from "../state/project-context";
 import { ready, type Step } from "../state/step";
 import { agentOutput } from "./agent-output";
@@ -32,7 +33,12 @@ export type FanOut<Name extends OutputName> = Omit<AgentRun, "avoid" | "round" |
 };
 
 /** One judge may fall back on the builder's lineage while the others are unavailable. A jury may not. */
-function eligible(context: ProjectContext, task: Task, run: FanOut<OutputName>, route: Model[]): Model[] {
+function eligible(
+  context: Pick<ProjectContext, "config" | "store">,
+  task: Task,
+  run: FanOut<OutputName>,
+  route: Model[],
+): Model[] {
   const lineages = context.store.sessions.builderLineages(task.id);
   if (run.output !== "review" || run.role.route === "judge") return route;
   const others = route.filter((model) => !lineages.includes(model.lineage));
@@ -47,7 +53,7 @@ function eligible(context: ProjectContext, task: Task, run: FanOut<OutputName>, 
 
 /** An answer that was paid for is kept across waits and setbacks. */
 function sessionFor(
-  context: ProjectContext,
+  context: Pick<HomeContext, "env" | "home" | "store">,
   task: Task,
   name: string,
   run: FanOut<OutputName>,
@@ -55,12 +61,21 @@ function sessionFor(
   const answered = (session: Session): boolean =>
     session.key.endsWith(` ${name}`) &&
     agentOutput(context, session, run.output, run.schema).kind === "ready";
-  return context.store.sessions.ofTask(task.id).find(answered) ?? agentSession(context, task, name);
+  return (
+    context.store.sessions.ofTask(task.id).find(answered) ?? agentSession(context.store, task, name)
+  );
 }
 
 /** Asked in the same words again, a model may well make the same mistake. */
-function lastFault(context: ProjectContext, task: Task, name: string, run: FanOut<OutputName>): string {
-  const last = context.store.sessions.ofTask(task.id).findLast(({ key }) => key.endsWith(` ${name}`));
+function lastFault(
+  context: Pick<HomeContext, "env" | "home" | "store">,
+  task: Task,
+  name: string,
+  run: FanOut<OutputName>,
+): string {
+  const last = context.store.sessions
+    .ofTask(task.id)
+    .findLast(({ key }) => key.endsWith(` ${name}`));
   const output =
     last?.outcome?.kind === "finished" && agentOutput(context, last, run.output, run.schema);
   if (!output || output.kind !== "setback") return "";
@@ -123,7 +138,8 @@ export async function fanOut<Name extends OutputName>(
       );
       if (wanted.length === 0) break;
       const avoid = route.filter((model) => !wanted.includes(model)).map((model) => model.name);
-      const told = (prompt: string): string => sections(prompt, lastFault(context, task, name, run));
+      const told = (prompt: string): string =>
+        sections(prompt, lastFault(context, task, name, run));
       const resumes = turn.resumes && { ...turn.resumes, prompt: told(turn.resumes.prompt) };
       const prompt = told(turn.prompt);
       return startAgent(context, task, { ...run, name, round, prompt, resumes, avoid });

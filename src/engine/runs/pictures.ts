@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { predatesIds } from "../../core/tasks/identity";
 import type { Task } from "../../core/tasks/task";
 import type { Notes } from "../../core/verdicts/notes";
+import type { Store } from "../../store/store";
 import type { Home } from "../../system/home";
-import type { HomeContext } from "../state/context";
 
 /** No agent or check may read it, or write there. */
 export function picturesFolder({ state }: Home, task: Task): string {
@@ -12,7 +12,7 @@ export function picturesFolder({ state }: Home, task: Task): string {
 }
 
 /** Of the last run in a browser, unless a later round was not visual. */
-export function picturesNote({ store }: HomeContext, taskId: number): Notes["pictures"] {
+export function picturesNote(store: Store, taskId: number): Notes["pictures"] {
   const records = store.gateResults.ofTask(taskId);
   const last = records.findLast(({ notes }) => notes.pictures);
   // A round that stopped at an earlier gate says nothing of how the change looks.

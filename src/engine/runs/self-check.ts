@@ -17,7 +17,11 @@ export const termsSchema = z.object({
 
 export type Terms = z.infer<typeof termsSchema>;
 
-export function selfCheckEnvironment(context: ProjectContext, task: Task, role: Role): Record<string, string> {
+export function selfCheckEnvironment(
+  context: ProjectContext,
+  task: Task,
+  role: Role,
+): Record<string, string> {
   if (role.access !== "edit") return {};
   const { boundaries, tests } = context.config;
   const { allow } = context.store.tasks.contract(task.id);

@@ -13,12 +13,12 @@ import { type Filing, workflowFor } from "../filing/tasks";
 import type { HomeContext } from "../state/context";
 import { openProject, type ProjectContext } from "../state/project-context";
 
-const userHome = ({ env }: HomeContext): string => env.HOME ?? env.USERPROFILE ?? "";
+const userHome = ({ env }: Pick<HomeContext, "env">): string => env.HOME ?? env.USERPROFILE ?? "";
 const broken = (because: string): Refusal =>
   new Refusal(because, 'Put it back, or correct "jobs" in the settings.');
 
 /** By its path, or else by its folder's name, which several may have. */
-function projectsNamed(context: HomeContext, { project }: Job): Project[] {
+function projectsNamed(context: Pick<HomeContext, "env" | "store">, { project }: Job): Project[] {
   const path = resolve(userHome(context), project.replace(/^~(?=$|[\\/])/, "."));
   const real = existsSync(path) ? realpathSync(path) : path;
   const all = context.store.projects.all();
@@ -26,13 +26,16 @@ function projectsNamed(context: HomeContext, { project }: Job): Project[] {
   return exact ? [exact] : all.filter(({ root }) => basename(root) === project);
 }
 
-export function projectOfJob(context: HomeContext, job: Job): Project | undefined {
+export function projectOfJob(
+  context: Pick<HomeContext, "env" | "store">,
+  job: Job,
+): Project | undefined {
   const [project, other] = projectsNamed(context, job);
   return other ? undefined : project;
 }
 
 /** Sessions load no skills, so its text goes into the task, and any runner can follow it. */
-function skillText(context: ProjectContext, { skill, task }: Job): string {
+function skillText(context: Pick<ProjectContext, "env" | "project">, { skill, task }: Job): string {
   if (skill === undefined) return "";
   const own = context.env.CLAUDE_CONFIG_DIR ?? join(userHome(context), ".claude");
   const folders = [join(context.project.root, ".claude"), own].map((one) =>
@@ -49,19 +52,23 @@ function skillText(context: ProjectContext, { skill, task }: Job): string {
   );
 }
 
-function refuseUnfitRole(context: ProjectContext, filing: Filing): void {
+function refuseUnfitRole(context: Pick<ProjectContext, "definitions">, filing: Filing): void {
   const workflow = workflowFor(context, filing);
   const { start, phases, name } = workflow;
   const first = phases[start];
   if (filing.role === undefined || !first) return;
-  if (!context.definitions.roles.has(filing.role)) throw broken(`There is no role "${filing.role}".`);
+  if (!context.definitions.roles.has(filing.role))
+    throw broken(`There is no role "${filing.role}".`);
   const known = { roles: [...context.definitions.roles.values()], gates: gateNames };
   const [fault] = workflowFaults({ ...phases, [start]: { ...first, role: filing.role } }, known);
   if (fault) throw broken(`The role "${filing.role}" cannot start "${name}": ${fault.message}.`);
 }
 
 /** Throws a refusal if its project, workflow, role or skill is gone. */
-export function filingOf(homeContext: HomeContext, job: Job): { context: ProjectContext; filing: Filing } {
+export function filingOf(
+  homeContext: HomeContext,
+  job: Job,
+): { context: ProjectContext; filing: Filing } {
   const [project, other] = projectsNamed(homeContext, job);
   if (other)
     throw new Refusal(

@@ -5,11 +5,11 @@ import { inStep, isDueToFire, type JobState } from "../../core/learning/schedule
 import { obstacleText, Refusal } from "../../core/refusal";
 import { isFinished, type Task } from "../../core/tasks/task";
 import { fileTask } from "../filing/tasks";
-import type { HomeContext } from "../state/context";
+import type { HomeContext, StoreContext } from "../state/context";
 import { logEvent } from "../state/transitions";
 import { filingOf, projectOfJob } from "./filing";
 
-export function stateOfJob(context: HomeContext, { name, timetable }: Job): JobState {
+export function stateOfJob(context: StoreContext, { name, timetable }: Job): JobState {
   return inStep(context.store.jobs.get(name), timetable, context.now());
 }
 
@@ -34,7 +34,10 @@ export function fileJob(homeContext: HomeContext, job: Job): Task {
 /** However many firings were missed, this one stands for them all. */
 function fire(context: HomeContext, job: Job): void {
   const nowMs = context.now();
-  context.store.jobs.set(job.name, { ...stateOfJob(context, job), dueMs: job.timetable.next(nowMs) });
+  context.store.jobs.set(job.name, {
+    ...stateOfJob(context, job),
+    dueMs: job.timetable.next(nowMs),
+  });
   try {
     fileJob(context, job);
   } catch (error) {
@@ -49,7 +52,7 @@ function fire(context: HomeContext, job: Job): void {
   }
 }
 
-export function hasJobDue(context: HomeContext, { jobs }: Settings): boolean {
+export function hasJobDue(context: StoreContext, { jobs }: Settings): boolean {
   return jobs.some((job) => isDueToFire(stateOfJob(context, job), context.now()));
 }
 

@@ -8,7 +8,7 @@ import type { HomeContext } from "./context";
 import type { ProjectContext } from "./project-context";
 
 /** Outside the store's folder and every worktree, so the sandbox lets it be read and not written. */
-function inboxOf({ home, store }: HomeContext, projectId: number): string {
+function inboxOf({ home, store }: Pick<HomeContext, "home" | "store">, projectId: number): string {
   return join(home.root, "inbox", folderOf(store.projects.get(projectId)).tag);
 }
 
@@ -19,23 +19,35 @@ export function readableInbox(context: ProjectContext): string | undefined {
 }
 
 /** Such a text is of no use on a worker, which lacks the file. */
-export function namesAttachment(context: HomeContext, projectId: number, text: string): boolean {
+export function namesAttachment(
+  context: Pick<HomeContext, "home" | "store">,
+  projectId: number,
+  text: string,
+): boolean {
   return text.includes(inboxOf(context, projectId) + sep);
 }
 
 /** No agent can read a file until its project is known. */
-function unsorted({ home }: HomeContext): string {
+function unsorted({ home }: Pick<HomeContext, "home">): string {
   return join(home.state, "unsorted");
 }
 
 /** `name` must be a safe one. */
-export async function keepUnsorted(context: HomeContext, name: string, content: Uint8Array): Promise<void> {
+export async function keepUnsorted(
+  context: Pick<HomeContext, "home">,
+  name: string,
+  content: Uint8Array,
+): Promise<void> {
   await mkdir(unsorted(context), { recursive: true });
   await writeFile(join(unsorted(context), name), content, { mode: 0o600, flush: true });
 }
 
 /** Returns their paths. A file that is there already stays, so this can be done again after a crash. */
-export function moveToInbox(context: HomeContext, projectId: number, names: readonly string[]): string[] {
+export function moveToInbox(
+  context: Pick<HomeContext, "home" | "store">,
+  projectId: number,
+  names: readonly string[],
+): string[] {
   return names.map((name) => {
     const [from, to] = [join(unsorted(context), name), join(inboxOf(context, projectId), name)];
     mkdirSync(inboxOf(context, projectId), { recursive: true, mode: 0o700 });
@@ -51,13 +63,16 @@ function filesIn(folder: string): { name: string; atMs: number }[] {
 }
 
 /** Newest first. */
-export function filesInInbox(context: HomeContext, projectId: number): string[] {
+export function filesInInbox(
+  context: Pick<HomeContext, "home" | "store">,
+  projectId: number,
+): string[] {
   const files = filesIn(inboxOf(context, projectId));
   return files.toSorted((a, b) => b.atMs - a.atMs).map(({ name }) => name);
 }
 
 /** The operator never said where these should go. */
-export function dropUnsorted(context: HomeContext, beforeMs: number): void {
+export function dropUnsorted(context: Pick<HomeContext, "home">, beforeMs: number): void {
   const old = filesIn(unsorted(context)).filter(({ atMs }) => atMs < beforeMs);
   for (const { name } of old) rmSync(join(unsorted(context), name), { force: true });
 }

@@ -4,12 +4,13 @@ import { keyOf } from "../../core/decisions/facts";
 import { isOfStream } from "../../core/decisions/roll-up";
 import { isFinished, type Task } from "../../core/tasks/task";
 import { ballotOf } from "../../core/tasks/wait";
-import type { HomeContext } from "./context";
+import type { Store } from "../../store/store";
+import type { StoreContext } from "./context";
 
 type Changes = Partial<Omit<Ballot, "id" | "tasks">>;
 
 export function enter(
-  context: HomeContext,
+  context: StoreContext,
   { projectId, stream }: Task,
   question: Question,
   more: { tasks: number[]; closesAtMs?: number },
@@ -28,12 +29,12 @@ export function enter(
 }
 
 export function revise(
-  context: HomeContext,
+  store: Store,
   { id, projectId }: Ballot,
   changes: Changes,
   joiner?: number,
 ): Ballot {
-  const { ballots, duePages } = context.store;
+  const { ballots, duePages } = store;
   if (Object.keys(changes).length > 0) ballots.update(id, changes);
   if (joiner !== undefined) ballots.join(id, joiner);
   duePages.markDue(projectId, "ballot", id);
@@ -41,20 +42,22 @@ export function revise(
 }
 
 /** The task joins the open ballot that asks the very same, if the project has one. */
-export function enterOnce(context: HomeContext, task: Task, question: Question): Ballot {
+export function enterOnce(context: StoreContext, task: Task, question: Question): Ballot {
   const keysOf = ({ facts }: Question): string => facts.map(keyOf).join();
   const same = context.store.ballots
     .open(task.projectId)
     .find((open) => open.topic === question.topic && keysOf(open) === keysOf(question));
-  return same ? revise(context, same, {}, task.id) : enter(context, task, question, { tasks: [task.id] });
+  return same
+    ? revise(context.store, same, {}, task.id)
+    : enter(context, task, question, { tasks: [task.id] });
 }
 
-export function close(context: HomeContext, ballot: Ballot, changes: Changes): void {
-  revise(context, ballot, { closedAtMs: context.now(), ...changes });
+export function close(context: StoreContext, ballot: Ballot, changes: Changes): void {
+  revise(context.store, ballot, { closedAtMs: context.now(), ...changes });
 }
 
 /** A question about a task that has moved on must not be answerable for it. */
-function leave(context: HomeContext, ballot: Ballot, taskId: number): void {
+function leave(context: StoreContext, ballot: Ballot, taskId: number): void {
   if (ballot.state !== "open" || ballot.topic === "alarm") return;
   if (ballot.tasks.length > 1) return context.store.ballots.leave(ballot.id, taskId);
   close(context, ballot, { state: "withdrawn" });
@@ -62,7 +65,7 @@ function leave(context: HomeContext, ballot: Ballot, taskId: number): void {
 }
 
 /** Keeps the open ballots true to a task that has just been saved. */
-export function followMove(context: HomeContext, before: Task, after: Task): void {
+export function followMove(context: StoreContext, before: Task, after: Task): void {
   const { ballots, tasks } = context.store;
   const waitedOn = ballotOf(before.wait);
   if (waitedOn !== undefined && waitedOn !== ballotOf(after.wait))
@@ -79,7 +82,7 @@ export function followMove(context: HomeContext, before: Task, after: Task): voi
   }
 }
 
-export function closeWindows(context: HomeContext): void {
+export function closeWindows(context: StoreContext): void {
   const due = (): Ballot[] => context.store.ballots.pastTheirWindows(context.now());
   if (due().length === 0) return;
   context.store.transaction(() => {

@@ -15,11 +15,13 @@ import type { Installation } from "../../system/installation";
 import { raiseSignal } from "../../system/signal";
 import { EngineLock } from "./engine-lock";
 
-/** One process's hold on a `MILLWRIGHT_HOME`. Doors and the engine all work through one. */
-export type HomeContext = {
+/** Enough to read the store, and to write to it with the time. */
+export type StoreContext = { store: Store; now(): number };
+
+/** What one process has open for a `MILLWRIGHT_HOME`: the store, the executor and the clock. */
+export type HomeContext = StoreContext & {
   home: Home;
   installation: Installation;
-  store: Store;
   executor: Executor;
   /** This process's environment. Little of it reaches a session. */
   env: NodeJS.ProcessEnv;
@@ -27,7 +29,6 @@ export type HomeContext = {
   storedKeys: Map<string, string>;
   /** The token of the editor's own sign-in to a forge, if it has one. */
   signIn?(forge: ForgeSettings): Promise<string | undefined>;
-  now(): number;
   close(): void;
 };
 
@@ -37,7 +38,10 @@ export function storeFile(home: Home): string {
   return join(home.state, "millwright.sqlite");
 }
 
-export function sessionFolder({ home, store }: Pick<HomeContext, "home" | "store">, id: number): string {
+export function sessionFolder(
+  { home, store }: Pick<HomeContext, "home" | "store">,
+  id: number,
+): string {
   return join(home.sessions, store.sessions.uidOf(id));
 }
 
@@ -49,7 +53,7 @@ function migrate(database: Database, home: Home): void {
   database.migrate();
 }
 
-/** An older leader sees the claim on its seat and gives way. */
+/** An older leader sees the claim on its lock and gives way. */
 async function migrateUnderLock(database: Database, home: Home, lock: EngineLock): Promise<void> {
   const deadline = performance.now() + MIGRATION_PATIENCE_MS;
   try {

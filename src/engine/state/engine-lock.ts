@@ -25,7 +25,7 @@ export class EngineLock {
     this.#claimName = `claim-${STORE_VERSION}-${installation.version}.lock`;
   }
 
-  /** Whether this process has the seat now. If not, it keeps a claim on it. */
+  /** Whether this process has the lock now. If not, it keeps a claim on it. */
   take(): boolean {
     this.#claim ??= tryLock(join(this.#folder, this.#claimName));
     if (!this.isWantedByNewer()) this.#lock ??= tryLock(join(this.#folder, LOCK_FILE));

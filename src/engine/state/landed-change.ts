@@ -6,6 +6,7 @@ import type { Git } from "../../git/git";
 import { presentAmong } from "../../git/identity";
 import { landingsIn } from "../../git/landed";
 import { contains, upstreamRef } from "../../git/remote";
+import type { Store } from "../../store/store";
 import type { HomeContext } from "./context";
 import { openProject, repositoryOf } from "./project-context";
 
@@ -37,12 +38,12 @@ async function original(git: Git, task: Task, landed: Span): Promise<Span | unde
 
 /** Then somebody has squashed other work into it, which is not the task's to show or take back. */
 async function hasGrown(
-  context: HomeContext,
+  store: Store,
   git: Git,
   task: Task,
   { before, after }: Span,
 ): Promise<boolean> {
-  const own = context.store.footprints.of(task.id)?.paths;
+  const own = store.footprints.of(task.id)?.paths;
   if (!own) return false;
   const files = await changedFiles(git, { commit: after, base: { commit: before } });
   return files.some(({ path }) => !own.includes(path));
@@ -62,6 +63,6 @@ export async function landedChange(context: HomeContext, task: Task): Promise<Sp
   const [found] = onTrunk ? [onTrunk] : ((await landingsIn(git, ["--branches"], [task])) ?? []);
   // A pull request that was merged commit by commit has no one commit that is all of it.
   const rewritten = found && !found.isShared && !since ? single(found.commit) : undefined;
-  if (rewritten && !(await hasGrown(context, git, task, rewritten))) return rewritten;
+  if (rewritten && !(await hasGrown(context.store, git, task, rewritten))) return rewritten;
   return (await original(git, task, landed)) ?? rewritten;
 }

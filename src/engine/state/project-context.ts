@@ -1,9 +1,14 @@
 import { join } from "node:path";
 import { browserSources } from "../../config/browser-files";
 import { configFile, type ProjectConfig, readProjectConfig } from "../../config/project-config";
+import {
+  definitionSources,
+  holdsDefinitions,
+  readDefinitions,
+  type RolesAndWorkflows,
+} from "../../config/roles-and-workflows";
 import { readSettings, type Settings } from "../../config/settings";
 import { shippedStaff } from "../../config/shipped-staff";
-import { holdsDefinitions, readDefinitions, type RolesAndWorkflows, definitionSources } from "../../config/roles-and-workflows";
 import { Refusal, unlessRefused } from "../../core/refusal";
 import type { Task, Tip } from "../../core/tasks/task";
 import type { Wake } from "../../core/tasks/wait";
@@ -15,6 +20,7 @@ import { upstreamRef } from "../../git/remote";
 import { branchFiles, gitConfigFiles, knownTip, type Repository } from "../../git/repository";
 import { runners } from "../../sessions/runners/table";
 import type { Project } from "../../store/projects";
+import type { Store } from "../../store/store";
 import { fingerprint } from "../../system/fingerprint";
 import { isWithin } from "../../system/paths";
 import type { HomeContext } from "./context";
@@ -36,7 +42,7 @@ export type ProjectContext = HomeContext & {
   trunk: string;
   /** Where its tip is read: the branch itself, or what has been fetched of the forge's. */
   trunkRef: string;
-  /** Wakes on any change to trunk or the config since the site was opened. */
+  /** Wakes on any change to trunk or the config since the context was opened. */
   whenTrunkOrConfigChanges: Wake;
   /** Whether a denial may become a ballot, and an outage a wait. Otherwise the command has simply failed. */
   mayAsk: boolean;
@@ -47,17 +53,26 @@ export function whenFilesChange(paths: string[]): Wake {
   return { by: "files", paths, fingerprint: fingerprint(paths) };
 }
 
-export function repositoryOf(context: HomeContext, { root, gitDir, path }: Project): Repository {
+export function repositoryOf(
+  context: Pick<HomeContext, "env" | "home">,
+  { root, gitDir, path }: Project,
+): Repository {
   const env = { ...context.env, PATH: path, [ENGINE_MARK]: context.home.root };
   return { root, gitDir, git: new Git(root, env) };
 }
 
-function definitionFolders(context: HomeContext, { root }: Pick<Project, "root">): [builtIn: string, own: string] {
+function definitionFolders(
+  context: Pick<HomeContext, "installation">,
+  { root }: Pick<Project, "root">,
+): [builtIn: string, own: string] {
   return [context.installation.agents, join(root, ".millwright")];
 }
 
 /** A project's own role can break a built-in workflow, so with any file of its own all are checked. */
-export function definitionsOf(context: HomeContext, project: Pick<Project, "root">): RolesAndWorkflows {
+export function definitionsOf(
+  context: Pick<HomeContext, "installation">,
+  project: Pick<Project, "root">,
+): RolesAndWorkflows {
   const [builtIn, own] = definitionFolders(context, project);
   return holdsDefinitions(own)
     ? readDefinitions([builtIn, own], gateNames)
@@ -81,7 +96,7 @@ export function configSources(context: HomeContext, project: Project): string[] 
 }
 
 /** Every project's checkouts and git folder, the operator's linked worktrees among them. */
-function projectFolders(context: HomeContext): string[] {
+function projectFolders(context: Pick<HomeContext, "env" | "home" | "store">): string[] {
   return context.store.projects.all().flatMap((project) => {
     const linked = worktreesIn(repositoryOf(context, project), "").map(({ path }) => path);
     const theirs = linked.filter((path) => !isWithin(path, [context.home.root]));
@@ -93,7 +108,11 @@ function projectFolders(context: HomeContext): string[] {
  * For the project's trunk, unless a `target` is named. Throws a refusal if the config, the settings,
  * a role or a workflow cannot be used.
  */
-export function openProject(context: HomeContext, projectId: number, target: string | null = null): ProjectContext {
+export function openProject(
+  context: HomeContext,
+  projectId: number,
+  target: string | null = null,
+): ProjectContext {
   const project = context.store.projects.get(projectId);
   refuseIfAway(project);
   const repository = repositoryOf(context, project);
@@ -128,11 +147,13 @@ export function contextOfTask(context: HomeContext, task: Task): ProjectContext 
 }
 
 /** For work that can simply be put off while the settings file is broken. */
-export function usableSettings(context: HomeContext): Settings | undefined {
+export function usableSettings(context: Pick<HomeContext, "home">): Settings | undefined {
   return unlessRefused(() => readSettings(context.home.settingsFile));
 }
 
-export function waitForBranch(context: ProjectContext): Halt {
+export function waitForBranch(
+  context: Pick<ProjectContext, "trunk" | "whenTrunkOrConfigChanges">,
+): Halt {
   return waitFor({
     because: `There is no branch "${context.trunk}" to land on.`,
     next: 'Create it, or retry to land on the branch that "trunk" names in .millwright/config.yaml.',
@@ -149,7 +170,7 @@ export async function trunkTip(context: ProjectContext): Promise<Step<Tip>> {
 }
 
 /** Throws a refusal if the workflow no longer has the phase that the task is in. */
-export function workflowOf(context: ProjectContext, task: Task): Workflow {
+export function workflowOf(context: Pick<ProjectContext, "definitions">, task: Task): Workflow {
   const workflow = context.definitions.workflows.get(task.workflow);
   if (workflow?.phases[task.progress.phase]) return workflow;
   throw new Refusal(
@@ -159,23 +180,21 @@ export function workflowOf(context: ProjectContext, task: Task): Workflow {
 }
 
 /** For an item its specialist is the phase's role, and a job may name the first phase's. */
-export function phaseOf(context: ProjectContext, task: Task): Phase {
+export function phaseOf(context: Pick<ProjectContext, "definitions">, task: Task): Phase {
   const { phase: name, firstPhase, item, role } = task.progress;
   const phase = workflowOf(context, task).phases[name] as Phase;
   if (phase.specialists) return { ...phase, role: item?.specialist ?? "" };
   return role !== null && name === firstPhase ? { ...phase, role } : phase;
 }
 
-export function roleNamed(context: ProjectContext, name: string): Role {
+export function roleNamed(context: Pick<ProjectContext, "definitions">, name: string): Role {
   const role = context.definitions.roles.get(name);
   if (role) return role;
   throw new Refusal(`There is no role "${name}".`, "Put its file back, or reinstall Millwright.");
 }
 
-
-export function taskIn(context: HomeContext, project: Project, id: number): Task {
-  const task = context.store.tasks.find(id);
+export function taskIn(store: Store, project: Project, id: number): Task {
+  const task = store.tasks.find(id);
   if (task?.projectId === project.id) return task;
   throw new Refusal(`This project has no task #${id}.`, 'See its tasks with "millwright list".');
 }
-

@@ -1,4 +1,4 @@
-import type { HomeContext } from "./context";
+import type { HomeContext, StoreContext } from "./context";
 
 type Entries<T> = Map<number, { key: string; value: T }>;
 
@@ -7,7 +7,12 @@ export class TaskCache<T> {
   readonly #byStore = new WeakMap<HomeContext["store"], Entries<T>>();
 
   /** `key` names all that the value depends on. */
-  async get({ store }: HomeContext, taskId: number, key: string, make: () => Promise<T>): Promise<T> {
+  async get(
+    { store }: StoreContext,
+    taskId: number,
+    key: string,
+    make: () => Promise<T>,
+  ): Promise<T> {
     const entries: Entries<T> = this.#byStore.get(store) ?? new Map();
     this.#byStore.set(store, entries);
     const known = entries.get(taskId);

@@ -1,22 +1,31 @@
 // The one writer of tasks.
 import { accessQuestion } from "../../core/decisions/access";
 import { messageOf, Refusal } from "../../core/refusal";
-import { cancel, delay, isGivenUp, park, parkUntilRetry, retry, setBack } from "../../core/tasks/moves";
+import {
+  cancel,
+  delay,
+  isGivenUp,
+  park,
+  parkUntilRetry,
+  retry,
+  setBack,
+} from "../../core/tasks/moves";
 import { isFinished, mayMove, type Task } from "../../core/tasks/task";
 import { forOutage, onBallot } from "../../core/tasks/wait";
 import { clip } from "../../core/text";
 import { looksLikeOutage } from "../../core/verdicts/outages";
+import type { Store } from "../../store/store";
 import type { CheckedTask } from "../../store/tasks";
 import { enterOnce, followMove } from "./ballots";
+import type { HomeContext, StoreContext } from "./context";
 import { allowingForFullDisk } from "./full-disk";
-import type { HomeContext } from "./context";
 import { configSources, whenFilesChange } from "./project-context";
 import { type Halt, waitFor } from "./step";
 
 const MAX_EVENT_CHARACTERS = 1000;
 
 export function logEvent(
-  context: HomeContext,
+  context: StoreContext,
   about: { projectId: number; taskId: number | null },
   text: string,
 ): void {
@@ -29,13 +38,13 @@ export function logEvent(
   });
 }
 
-export function logTaskEvent(context: HomeContext, { projectId, id }: Task, text: string): void {
+export function logTaskEvent(context: StoreContext, { projectId, id }: Task, text: string): void {
   logEvent(context, { projectId, taskId: id }, text);
 }
 
 /** Whether the task is still where it was when a step read it. The operator may have moved it. */
-export function isCurrent(context: HomeContext, task: Task): boolean {
-  const stored = context.store.tasks.get(task.id);
+export function isCurrent(store: Store, task: Task): boolean {
+  const stored = store.tasks.get(task.id);
   return stored.state === task.state && stored.progress.attempt === task.progress.attempt;
 }
 
@@ -45,7 +54,7 @@ function checked(before: Task, after: Task): CheckedTask {
 }
 
 /** For a move that is no news, so the task's history and the time of its last change stay as they are. */
-export function tidyTask({ store }: HomeContext, id: number, move: (task: Task) => Task): void {
+export function tidyTask(store: Store, id: number, move: (task: Task) => Task): void {
   store.transaction(() => {
     const before = store.tasks.get(id);
     store.tasks.save(checked(before, move(before)), before.changedAtMs);
@@ -57,13 +66,13 @@ export function tidyTask({ store }: HomeContext, id: number, move: (task: Task) 
  * does nothing, and returns false, if the task is no longer current. A wait is its own event.
  */
 export function moveTask(
-  context: HomeContext,
+  context: StoreContext,
   task: Task,
   move: (task: Task) => Task,
   event?: string,
 ): boolean {
   return context.store.transaction(() => {
-    if (!isCurrent(context, task)) return false;
+    if (!isCurrent(context.store, task)) return false;
     const before = context.store.tasks.get(task.id);
     const moved = move(before);
     const after = isGivenUp(moved) ? cancel(moved) : moved;
@@ -81,7 +90,7 @@ export function moveTask(
 }
 
 /** No item outlives the run that it is part of. One that is being put on trunk is let finish. */
-function tearDown(context: HomeContext, { id, progress }: Task): void {
+function tearDown(context: StoreContext, { id, progress }: Task): void {
   for (const item of progress.itemTasks.map((own) => context.store.tasks.get(own))) {
     const isLanding = context.store.projects.get(item.projectId).intent?.tasks.includes(item.id);
     if (!isFinished(item.state) && !isLanding)
@@ -90,7 +99,7 @@ function tearDown(context: HomeContext, { id, progress }: Task): void {
 }
 
 /** A cancelled run goes on with the items that it had, so that none which finished is done twice. */
-function takeUp(context: HomeContext, { id, progress }: Task): void {
+function takeUp(context: StoreContext, { id, progress }: Task): void {
   for (const item of progress.itemTasks.map((own) => context.store.tasks.get(own)))
     if (item.state === "cancelled") moveTask(context, item, retry, `Retried with #${id}.`);
 }
@@ -102,14 +111,20 @@ function waitingOutOutages(halt: Halt): Halt {
   return looksLikeOutage(lastWords) ? waitFor(forOutage(halt.because, halt.detail)) : halt;
 }
 
-export function applyHalt(context: HomeContext, task: Task, cause: Halt): void {
+export function applyHalt(
+  context: Pick<HomeContext, "home" | "now" | "store">,
+  task: Task,
+  cause: Halt,
+): void {
   const halt = waitingOutOutages(allowingForFullDisk(context.home, cause));
   if (halt.kind === "wait")
     moveTask(context, task, (now) => parkUntilRetry(now, halt.wait, context.now()));
   if (halt.kind === "denied") {
     const question = accessQuestion(halt, halt.denial);
     const reason = { because: question.question, detail: halt.detail, topic: "access" as const };
-    moveTask(context, task, (now) => park(now, onBallot(enterOnce(context, now, question), reason)));
+    moveTask(context, task, (now) =>
+      park(now, onBallot(enterOnce(context, now, question), reason)),
+    );
   }
   if (halt.kind === "delay")
     moveTask(context, task, (now) => delay(now, halt.because, halt.tooLittleUsd), halt.because);

@@ -3,20 +3,23 @@ import type { Task } from "../../core/tasks/task";
 import { withRetry } from "../../core/tasks/wait";
 import { branchFiles } from "../../git/repository";
 import type { Project } from "../../store/projects";
-import type { HomeContext } from "./context";
-import { isAway } from "./repository-presence";
+import type { Store } from "../../store/store";
 import { type ProjectContext, whenFilesChange } from "./project-context";
+import { isAway } from "./repository-presence";
 import { type Halt, pending, waitFor } from "./step";
 
 export const WORK_BRANCH = "millwright/work";
 
-export function hasPagesDue({ store }: HomeContext, project: Project): boolean {
+export function hasPagesDue(store: Store, project: Project): boolean {
   const isDue = project.papersFault === null && store.duePages.due(project.id, 1).length > 0;
   return isDue && !isAway(project);
 }
 
 /** No agent starts on a task until what it will be judged by is on the work branch. */
-export function contractHalt(context: ProjectContext, task: Task): Halt | undefined {
+export function contractHalt(
+  context: Pick<ProjectContext, "repository" | "store">,
+  task: Task,
+): Halt | undefined {
   if (!context.store.duePages.isDue(task.projectId, "contract", task.id)) return undefined;
   const { papersFault } = context.store.projects.get(task.projectId);
   if (papersFault === null) return pending;
@@ -30,7 +33,7 @@ export function contractHalt(context: ProjectContext, task: Task): Halt | undefi
 }
 
 /** Lets the work branch be tried again, for the operator may have mended the repository. */
-export function forgetWorkBranchFault({ store }: HomeContext, projectId: number): void {
+export function forgetWorkBranchFault(store: Store, projectId: number): void {
   if (store.projects.get(projectId).papersFault !== null)
     store.projects.update(projectId, { papersFault: null });
 }

@@ -2,31 +2,39 @@
 import { isDeepStrictEqual } from "node:util";
 import { withdrawCacheGrants } from "../../config/settings-edits";
 import { unlessRefused } from "../../core/refusal";
-import { type Dependency, dependencyWait, dispatchOrder, unfinished } from "../../core/tasks/dispatch";
+import {
+  type Dependency,
+  dependencyWait,
+  dispatchOrder,
+  unfinished,
+} from "../../core/tasks/dispatch";
 import { edit, park, requeue, start, waitInPlace, wake } from "../../core/tasks/moves";
 import type { Task } from "../../core/tasks/task";
 import type { Need } from "../../core/tasks/wait";
 import type { Session } from "../../store/sessions";
 import { Capacity, waitForCapacity } from "../capacity/capacity";
 import { liftHolds, syncChannels } from "../capacity/channels";
-import { overLimit } from "../work/flow/limits";
 import { lookAtForgeNow } from "../forge/holds";
-import type { HomeContext } from "../state/context";
-import { waitIsOver } from "../work/waits";
-import type { IsOccupied } from "../worktrees/pool";
+import type { HomeContext, StoreContext } from "../state/context";
 import { openProject, usableSettings } from "../state/project-context";
 import { moveTask, tidyTask } from "../state/transitions";
 import { forgetWorkBranchFault } from "../state/work-branch";
+import { overLimit } from "../work/flow/limits";
+import { waitIsOver } from "../work/waits";
+import type { IsOccupied } from "../worktrees/pool";
 import type { Attempt } from "./faults";
 
 /** A new engine may have a key, a program or a sandbox that the last one lacked. */
-export function lookAgain(context: HomeContext, attempt: Attempt): void {
+export function lookAgain(
+  context: Pick<HomeContext, "home" | "now" | "store">,
+  attempt: Attempt,
+): void {
   unlessRefused(() => withdrawCacheGrants(context.home.settingsFile));
   context.store.transaction(() => {
     for (const { id } of context.store.projects.all()) {
       context.store.checkRuns.forgetTrunkFailures(id);
-      forgetWorkBranchFault(context, id);
-      attempt(`project ${id}`, () => lookAtForgeNow(context, id));
+      forgetWorkBranchFault(context.store, id);
+      attempt(`project ${id}`, () => lookAtForgeNow(context.store, id));
     }
     liftHolds(context);
     for (const task of context.store.tasks.open()) {
@@ -36,7 +44,10 @@ export function lookAgain(context: HomeContext, attempt: Attempt): void {
   });
 }
 
-export function stopUnwanted(context: HomeContext, sessions: Session[]): void {
+export function stopUnwanted(
+  context: Pick<HomeContext, "executor" | "store">,
+  sessions: Session[],
+): void {
   for (const { id, taskId, attempt } of sessions) {
     if (taskId !== null && context.store.tasks.get(taskId).progress.attempt !== attempt) {
       context.executor.stop(id);
@@ -45,7 +56,7 @@ export function stopUnwanted(context: HomeContext, sessions: Session[]): void {
 }
 
 /** While it has none, its reason is kept up to date. */
-function hasCapacity(context: HomeContext, capacity: Capacity, task: Task, need: Need): boolean {
+function hasCapacity(context: StoreContext, capacity: Capacity, task: Task, need: Need): boolean {
   const answer = capacity.admit(task, need);
   if ("model" in answer) return true;
   const wait = waitForCapacity(answer, need);
@@ -55,7 +66,7 @@ function hasCapacity(context: HomeContext, capacity: Capacity, task: Task, need:
 
 function fixTarget(context: HomeContext, { id, projectId }: Task): void {
   const target = unlessRefused(() => openProject(context, projectId).trunk);
-  if (target !== undefined) tidyTask(context, id, (now) => edit(now, { target }));
+  if (target !== undefined) tidyTask(context.store, id, (now) => edit(now, { target }));
 }
 
 /** Returns the open tasks as they stand afterwards. A task that `isStuck` takes a slot only from its own project. */
@@ -71,7 +82,8 @@ export function dispatch(
   if (settings) attempt("the channels", () => syncChannels(context, settings));
   const capacity = settings && new Capacity(context, settings);
   for (const task of tasks.open())
-    if (task.target === null) attempt(`the target of task ${task.id}`, () => fixTarget(context, task));
+    if (task.target === null)
+      attempt(`the target of task ${task.id}`, () => fixTarget(context, task));
   const revision = context.store.revision();
   const open = tasks.open();
   const atFirst = tasks.openDependencies();
@@ -85,7 +97,7 @@ export function dispatch(
     if (task.state !== "failed" && task.state !== "landing" && overLimit(context, task))
       moveTask(context, task, (now) => overLimit(context, now) ?? now);
     else if (waitIsOver(context, task)) {
-      if (task.wait?.retries) forgetWorkBranchFault(context, task.projectId);
+      if (task.wait?.retries) forgetWorkBranchFault(context.store, task.projectId);
       moveTask(context, task, wake);
     } else if (task.wait?.wake.by === "capacity") {
       if (
@@ -113,7 +125,9 @@ export function dispatch(
   // A cancelled task's agent counts until it has stopped.
   const running = new Set(open.flatMap(({ id, state }) => (state === "running" ? id : [])));
   holders.push(
-    ...context.store.sessions.open().filter(({ taskId }) => taskId !== null && !running.has(taskId)),
+    ...context.store.sessions
+      .open()
+      .filter(({ taskId }) => taskId !== null && !running.has(taskId)),
   );
   const stuck = holders.filter(({ projectId, taskId }) => isStuck(projectId, taskId));
   // With broken settings, tasks start one by one, only to wait with the reason.

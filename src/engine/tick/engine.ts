@@ -65,7 +65,7 @@ export class Engine {
     this.#clock = new ClockWatch(context);
     this.#faults.attempt("the clock", () => this.#clock.look());
     this.#faults.attempt("start-up", () => lookAgain(context, this.#faults.attempt));
-    this.#faults.attempt("the repositories", () => forgetReconciling(context));
+    this.#faults.attempt("the repositories", () => forgetReconciling(context.store));
   }
 
   /** Reconciles facts first, then dispatches. It returns at once; the steps that it starts go on. */
@@ -88,13 +88,16 @@ export class Engine {
       attempt(`stopping ${stepName(session)}`, () => stopUnwanted(context, [session]));
     attempt("veto windows", () => closeWindows(context));
     const settings = usableSettings(context);
-    for (const job of settings?.jobs ?? []) attempt(`job "${job.name}"`, () => fireJob(context, job));
+    for (const job of settings?.jobs ?? [])
+      attempt(`job "${job.name}"`, () => fireJob(context, job));
     if (settings) attempt("the auto-queue", () => validateNext(context, settings));
     const tasks = dispatch(context, isOccupied, this.#stuckAmong(sessions), attempt);
     const unreconciled = new Set<number>();
     // The merge queues go first, since they share the worktrees for checks with the tasks.
     for (const project of context.store.projects.all()) {
-      if (attempt(`finding repository ${project.id}`, () => needsReconciling(context, project))) {
+      if (
+        attempt(`finding repository ${project.id}`, () => needsReconciling(context.store, project))
+      ) {
         unreconciled.add(project.id);
         due.set(`repository ${project.id}`, () => reconcile(context, project));
         continue;
@@ -121,7 +124,8 @@ export class Engine {
         return sweep(context);
       });
     }
-    for (const fault of context.store.unreadableRows()) this.#faults.report(fault, new Error(fault));
+    for (const fault of context.store.unreadableRows())
+      this.#faults.report(fault, new Error(fault));
     return due;
   }
 
@@ -153,9 +157,9 @@ export class Engine {
     );
     if (intent || (!paused && (batch || isLanding)))
       due.set(stepName({ projectId, taskId: null }), () => advanceMergeQueue(context, projectId));
-    releaseIdleLeases(context, project, isOccupied);
-    if (this.#hasRoomAgain(project)) forgetWorkBranchFault(context, projectId);
-    if (hasPagesDue(context, project))
+    releaseIdleLeases(context.store, project, isOccupied);
+    if (this.#hasRoomAgain(project)) forgetWorkBranchFault(context.store, projectId);
+    if (hasPagesDue(context.store, project))
       due.set(`papers ${projectId}`, () => writePages(context, project));
     if (isForgeDue(context, project, tasks))
       due.set(`forge ${projectId}`, () => keepForge(context, projectId));

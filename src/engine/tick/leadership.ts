@@ -24,18 +24,18 @@ export type LeadershipListener = {
 export type Companion = {
   /** After every tick. It starts what is missing, and does not wait. */
   beat(): void;
-  /** Before the seat is left. A later beat starts it again. */
+  /** Before the engine lock is released. A later beat starts it again. */
   stop(): Promise<void>;
 };
 
-/** Runs the engine whenever this process can have the seat, and follows while it cannot. */
+/** Runs the engine whenever this process can have the engine lock, and follows while it cannot. */
 export class Leadership {
   readonly #lock: EngineLock;
   readonly #keepAwake: KeepAwake;
   readonly #timer: NodeJS.Timeout;
   readonly #stopListening: () => void;
   #engine: Engine | undefined;
-  /** Taking or leaving the seat. No beat runs meanwhile. */
+  /** Taking or releasing the lock. No beat runs meanwhile. */
   #handover: Promise<void> | undefined;
   #beatIsDue = false;
   #stopped = false;

@@ -13,14 +13,19 @@ import type { Session } from "../../store/sessions";
 import type { Worktree } from "../../store/worktrees";
 import { removeCaches } from "../../system/beside-worktree";
 import { remove } from "../../system/remove";
-import { fileRecords } from "../decisions/records";
-import { type HomeContext, sessionFolder } from "../state/context";
-import { isAway } from "../state/repository-presence";
 import { backUpDaily } from "../api/commands/restore";
+import { fileRecords } from "../decisions/records";
 import { picturesFolder } from "../runs/pictures";
-import { pooled, poolSize, worktreePath } from "../worktrees/pool";
-import { openProject, repositoryOf, type ProjectContext, usableSettings } from "../state/project-context";
+import { type HomeContext, sessionFolder } from "../state/context";
+import {
+  openProject,
+  type ProjectContext,
+  repositoryOf,
+  usableSettings,
+} from "../state/project-context";
+import { isAway } from "../state/repository-presence";
 import { tidyTask } from "../state/transitions";
+import { pooled, poolSize, worktreePath } from "../worktrees/pool";
 
 const MAX_PER_SWEEP = 2000;
 
@@ -30,7 +35,7 @@ const isUntouchedSince = (path: string, beforeMs: number): boolean =>
 /** The operator's own worktrees last as long as their task's logs. Those that a restore retired have no task. */
 function spareWorktrees(context: ProjectContext, beforeMs: number): Worktree[] {
   const pastTheirPools = (["agents", "checks"] as const).flatMap((pool) =>
-    pooled(context, context.project.id)
+    pooled(context.store, context.project.id)
       .filter((worktree) => worktree.pool === pool)
       .slice(poolSize(context, pool))
       .filter(({ lease }) => lease === null),
@@ -39,10 +44,15 @@ function spareWorktrees(context: ProjectContext, beforeMs: number): Worktree[] {
     const { lease } = worktree;
     if (!lease?.isOperators) return false;
     if (lease.taskId !== null) return context.store.tasks.isSwept(lease.taskId);
-    const isInUse = context.store.sessions.open().some(({ worktreeId }) => worktreeId === worktree.id);
+    const isInUse = context.store.sessions
+      .open()
+      .some(({ worktreeId }) => worktreeId === worktree.id);
     return !isInUse && isUntouchedSince(worktreePath(context, context.project, worktree), beforeMs);
   };
-  return [...pastTheirPools, ...context.store.worktrees.ofProject(context.project.id).filter(isOver)];
+  return [
+    ...pastTheirPools,
+    ...context.store.worktrees.ofProject(context.project.id).filter(isOver),
+  ];
 }
 
 async function shrinkPools(context: ProjectContext, beforeMs: number): Promise<void> {
@@ -60,7 +70,11 @@ async function shrinkPools(context: ProjectContext, beforeMs: number): Promise<v
 }
 
 /** It comes before the sessions' folders go, since they say where Claude Code's folder was. */
-async function sweepTranscripts(context: HomeContext, { channels }: Settings, due: Session[]): Promise<void> {
+async function sweepTranscripts(
+  context: Pick<HomeContext, "env" | "home" | "store">,
+  { channels }: Settings,
+  due: Session[],
+): Promise<void> {
   const kept = due.filter(({ threadId }) => threadId !== null);
   const environments = [
     ...kept.flatMap(({ id }) => threadOf(sessionFolder(context, id)) ?? []).map(({ env }) => env),
@@ -78,7 +92,10 @@ async function sweepTranscripts(context: HomeContext, { channels }: Settings, du
 }
 
 /** Those of a store that was lost, or of the time after a restored copy. */
-async function sweepUnknownSessions({ home, store }: HomeContext, beforeMs: number): Promise<void> {
+async function sweepUnknownSessions(
+  { home, store }: Pick<HomeContext, "home" | "store">,
+  beforeMs: number,
+): Promise<void> {
   const names = readdirSync(home.sessions);
   const known = new Set(store.sessions.unsweptUids());
   for (const name of names.filter((one) => !known.has(one))) {
@@ -109,7 +126,8 @@ async function clearAway(homeContext: HomeContext): Promise<void> {
   // The store forgets the work first, so a retry in mid-sweep starts over and needs no ref.
   const tasks = store.transaction(() => {
     const due = store.tasks.toSweep(beforeMs, MAX_PER_SWEEP);
-    for (const { id, state } of due) if (state === "cancelled") tidyTask(homeContext, id, forgetWork);
+    for (const { id, state } of due)
+      if (state === "cancelled") tidyTask(homeContext.store, id, forgetWork);
     return due;
   });
   for (const project of store.projects.all()) {

@@ -1,14 +1,14 @@
 import { awaitsWorktree } from "../../core/tasks/take-over";
 import type { Task } from "../../core/tasks/task";
 import type { HomeContext } from "../state/context";
-import { refuseIfAway } from "../state/repository-presence";
 import { contextOfTask } from "../state/project-context";
+import { refuseIfAway } from "../state/repository-presence";
 import type { Halt } from "../state/step";
-import { lendWorktree, takeEdits } from "./take-over/worktree";
 import { applyHalt, haltOn } from "../state/transitions";
-import { install } from "./install";
-import { judge } from "./gates";
 import { work } from "./build";
+import { judge } from "./gates";
+import { install } from "./install";
+import { lendWorktree, takeEdits } from "./take-over/worktree";
 
 async function takeStep(context: HomeContext, task: Task): Promise<Halt> {
   refuseIfAway(context.store.projects.get(task.projectId));

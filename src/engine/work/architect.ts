@@ -7,12 +7,12 @@ import { bullets, fenced, section, sections } from "../../core/markdown";
 import { listed } from "../../core/text";
 import { taskText } from "../../core/workflows/prompt";
 import { digest } from "../../system/fingerprint";
-import type { Submission } from "./submission";
+import { ledgerLine, precedents } from "../decisions/precedents";
 import { fanOut } from "../runs/fan-out";
 import { roleNamed } from "../state/project-context";
 import { pending, ready, type Step } from "../state/step";
 import { logTaskEvent } from "../state/transitions";
-import { ledgerLine, precedents } from "../decisions/precedents";
+import type { Submission } from "./submission";
 
 const MAX_DIFF_CHARACTERS = 60_000;
 
@@ -24,11 +24,13 @@ function changeText(diff: FileDiff[]): string {
 }
 
 function promptFor({ context, task, input }: Submission, facts: Fact[], diff: FileDiff[]): string {
-  const open = context.store.ballots.open(task.projectId).filter((ballot) => isOfStream(ballot, task));
+  const open = context.store.ballots
+    .open(task.projectId)
+    .filter((ballot) => isOfStream(ballot, task));
   const rows = facts.map(({ kind, floor, text }) => `${kind}, at least ${floor}: ${text}`);
   return sections(
     taskText(input.assignment),
-    precedents(context, task.projectId),
+    precedents(context.store, task.projectId),
     section("Open ballots of this stream", bullets(open.map(ledgerLine))),
     section("The facts to decide on", fenced(bullets(rows))),
     section("The builder's report, unverified", fenced(JSON.stringify(input.report, null, 1))),

@@ -13,25 +13,34 @@ import { type Conflict, transplant } from "../../git/changes";
 import { gitConfigFiles, identityObstacle } from "../../git/repository";
 import { keepWork } from "../../git/work-refs";
 import type { Session } from "../../store/sessions";
-import { deniedHalt } from "../worktrees/denials";
+import type { Store } from "../../store/store";
 import { frozen } from "../decisions/raise";
-import { askOperator } from "./flow/ask";
-import { contextFor } from "./prompts/context";
-import { handedTo } from "./flow/handover";
-import { runItems } from "./flow/items";
-import { study } from "./flow/read-only-phase";
-import type { HomeContext } from "../state/context";
-import { codeMapNotes } from "./prompts/code-map";
 import { awaitMap } from "../map/refresh";
 import { briefingFor } from "../memory/briefing";
 import { agentOutput } from "../runs/agent-output";
 import { agentSession, startAgent } from "../runs/agents";
 import { checkSetupDigest, trunkFault } from "../runs/checks";
-import { phaseOf, roleNamed, type ProjectContext, contextOfTask, trunkTip, whenFilesChange, workflowOf } from "../state/project-context";
+import type { HomeContext, StoreContext } from "../state/context";
+import {
+  contextOfTask,
+  phaseOf,
+  type ProjectContext,
+  roleNamed,
+  trunkTip,
+  whenFilesChange,
+  workflowOf,
+} from "../state/project-context";
 import { type Halt, pending, waitFor } from "../state/step";
 import { moveTask } from "../state/transitions";
-import { assignmentOf, giveFeedback } from "./prompts/assignment";
+import { deniedHalt } from "../worktrees/denials";
+import { askOperator } from "./flow/ask";
+import { handedTo } from "./flow/handover";
+import { runItems } from "./flow/items";
+import { study } from "./flow/read-only-phase";
 import { landingRulesOf } from "./landing-rules";
+import { assignmentOf, giveFeedback } from "./prompts/assignment";
+import { codeMapNotes } from "./prompts/code-map";
+import { contextFor } from "./prompts/context";
 import { applySeed } from "./seed";
 
 const RUN_NAME = "work";
@@ -41,7 +50,8 @@ async function readiness(context: ProjectContext, task: Task, tip: Tip): Promise
   const wake = whenFilesChange(gitConfigFiles(context.repository));
   const obstacle = await identityObstacle(context.repository);
   if (obstacle) return waitFor({ ...obstacle, wake });
-  if (task.fixesTrunk || context.project.verifiedRecipe === checkSetupDigest(context)) return undefined;
+  if (task.fixesTrunk || context.project.verifiedRecipe === checkSetupDigest(context))
+    return undefined;
   const fault = await trunkFault(context, task, tip);
   if (fault.kind !== "ready") return fault;
   return fault.value ? waitFor(fault.value) : undefined;
@@ -60,7 +70,11 @@ function conflictFeedback({ paths, marked, losses, messages, patches }: Conflict
 }
 
 /** Every round starts from today's trunk, so the builder sees what its work must live with. */
-async function workOnTrunk(context: ProjectContext, task: Task, tip: Tip): Promise<Change> {
+async function workOnTrunk(
+  context: Pick<ProjectContext, "now" | "repository" | "store">,
+  task: Task,
+  tip: Tip,
+): Promise<Change> {
   const { work: earlier } = task.progress;
   if (!earlier || earlier.tree === earlier.base.tree) return { ...tip, base: tip };
   const { git } = context.repository;
@@ -68,7 +82,7 @@ async function workOnTrunk(context: ProjectContext, task: Task, tip: Tip): Promi
   if (change === earlier) return earlier;
   await keepWork(git, task, change.commit);
   moveTask(context, task, (now) => {
-    if (conflict) giveFeedback(context, task, "git", conflictFeedback(conflict));
+    if (conflict) giveFeedback(context.store, task, "git", conflictFeedback(conflict));
     return withProgress(now, {
       work: change,
       losses: withLosses(now.progress.losses, conflict?.losses),
@@ -88,8 +102,11 @@ async function promptFor(
   return builderPrompt({
     brief: phase.brief,
     checks: context.config.checks,
-    assignment: assignmentOf(context, task, phase),
-    handed: sections(...background.values(), handedTo(context, task, workflowOf(context, task), phase)),
+    assignment: assignmentOf(context.store, task, phase),
+    handed: sections(
+      ...background.values(),
+      handedTo(context.store, task, workflowOf(context, task), phase),
+    ),
     mapNotes,
     lastReport: task.progress.report,
     hasEarlierWork: change.tree !== change.base.tree,
@@ -97,7 +114,7 @@ async function promptFor(
   });
 }
 
-function begin(context: ProjectContext, task: Task, change: Change, messageIds: number[]): void {
+function begin(context: StoreContext, task: Task, change: Change, messageIds: number[]): void {
   const { rounds, midRound, tier } = task.progress;
   context.store.messages.markHeard(task.id, messageIds);
   const progress = { work: change, rounds: midRound ? rounds : rounds + 1, builtAs: tier.size };
@@ -110,7 +127,8 @@ function begin(context: ProjectContext, task: Task, change: Change, messageIds: 
 
 async function beginRound(context: ProjectContext, task: Task): Promise<Halt> {
   const { seed, rounds, midRound } = task.progress;
-  if (seed) return (await landingRulesOf(context).beforeRound(context)) ?? applySeed(context, task, seed);
+  if (seed)
+    return (await landingRulesOf(context).beforeRound(context)) ?? applySeed(context, task, seed);
   const phase = phaseOf(context, task);
   if (phase.each && task.parent === null) return runItems(context, task, phase);
   if (questionOf(phase) !== undefined) {
@@ -123,7 +141,8 @@ async function beginRound(context: ProjectContext, task: Task): Promise<Halt> {
   if (holdUp) return holdUp;
   const tip = await trunkTip(context);
   if (tip.kind !== "ready") return tip;
-  const halt = edits && (frozen(context, task) ?? (await readiness(context, task, tip.value)));
+  const halt =
+    edits && (frozen(context.store, task) ?? (await readiness(context, task, tip.value)));
   if (halt) return halt;
 
   const change = await workOnTrunk(context, task, tip.value);
@@ -145,7 +164,7 @@ async function beginRound(context: ProjectContext, task: Task): Promise<Halt> {
 }
 
 /** A round that is sent back leaves its choices in the code, so those not yet triaged still count. */
-function withEarlier({ store }: HomeContext, task: Task, report: BuilderReport): BuilderReport {
+function withEarlier(store: Store, task: Task, report: BuilderReport): BuilderReport {
   const { decisions: earlier = [], notVerified, unchanged, notes } = task.progress.report ?? {};
   const triaged = store.ballots.ofTask(task.id).filter(({ state }) => state !== "withdrawn");
   const keys = new Set(triaged.flatMap(({ facts }) => facts.map(keyOf)));
@@ -173,10 +192,10 @@ function finishRound(context: HomeContext, task: Task, session: Session): Halt {
   const denied = status === "escalate" && deniedHalt(context, session, denials, about);
   if (denied) return denied;
   const builtBy = { model: session.model ?? "unknown", lineage: session.lineage ?? "unknown" };
-  const report = withEarlier(context, task, output.value);
+  const report = withEarlier(context.store, task, output.value);
   moveTask(context, task, (now) => {
     if (report.status === "escalate") {
-      giveFeedback(context, now, ESCALATION, report.summary);
+      giveFeedback(context.store, now, ESCALATION, report.summary);
       context.store.duePages.markDue(now.projectId, "round", now.id);
     }
     const counters = { midRound: false, setbacks: 0, delays: 0 };
@@ -187,6 +206,8 @@ function finishRound(context: HomeContext, task: Task, session: Session): Halt {
 
 /** A finished session is taken without reading the config, so a typo there wastes no paid work. */
 export async function work(context: HomeContext, task: Task): Promise<Halt> {
-  const session = agentSession(context, task, RUN_NAME);
-  return session ? finishRound(context, task, session) : beginRound(contextOfTask(context, task), task);
+  const session = agentSession(context.store, task, RUN_NAME);
+  return session
+    ? finishRound(context, task, session)
+    : beginRound(contextOfTask(context, task), task);
 }

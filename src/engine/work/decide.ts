@@ -10,15 +10,15 @@ import type { Reason } from "../../core/tasks/wait";
 import { clip, oneLine } from "../../core/text";
 import { DECISION } from "../../core/workflows/prompt";
 import { type GateName, gatesNamed } from "../../gates/catalogue";
-import { giveFeedback } from "./prompts/assignment";
-import type { Submission } from "./submission";
-import { type Judgement, judgementOf, saveJudgements } from "./verdicts";
-import { type Halt, pending, ready } from "../state/step";
-import { isCurrent, moveTask } from "../state/transitions";
-import { advice } from "./architect";
 import { goAhead, noteFollowed } from "../decisions/go-ahead";
 import { raise } from "../decisions/raise";
 import { type Standing, standingOf } from "../decisions/standing";
+import { type Halt, pending, ready } from "../state/step";
+import { isCurrent, moveTask } from "../state/transitions";
+import { advice } from "./architect";
+import { giveFeedback } from "./prompts/assignment";
+import type { Submission } from "./submission";
+import { type Judgement, judgementOf, saveJudgements } from "./verdicts";
 
 /** Saves the gates' records, which must be done before the task moves. */
 type Save = () => void;
@@ -26,7 +26,7 @@ type Save = () => void;
 const isRed = ({ floor }: Fact): boolean => floor === "red";
 
 function standing({ context, task, input }: Submission, facts: Fact[]): Standing {
-  return standingOf(context, task, input.assignment.allow, facts);
+  return standingOf(context.store, task, input.assignment.allow, facts);
 }
 
 /** The architect may roll a question into an open one of its stream, where that widens no permission. */
@@ -81,11 +81,16 @@ async function decide(
       );
     goAhead(context, now, question, sameAs);
     if (instead === undefined) return now;
-    giveFeedback(context, now, DECISION, `${question.question} Go ahead with this: ${instead}`);
+    giveFeedback(
+      context.store,
+      now,
+      DECISION,
+      `${question.question} Go ahead with this: ${instead}`,
+    );
     return sendBackFree(now, phase.retry, "The architect has chosen a way on.");
   };
   moveTask(context, task, move);
-  return isCurrent(context, task) ? undefined : pending;
+  return isCurrent(context.store, task) ? undefined : pending;
 }
 
 /** Asks the red questions among the facts so far, and has any newly allowed package installed. */

@@ -1,7 +1,15 @@
 // Calls one gate, and runs what it asks for, until it reaches a verdict.
 import { withProgress } from "../../core/tasks/moves";
 import type { Finding } from "../../core/workflows/findings";
-import type { AgentsRequest, CommandsRequest, Gate, GateInput, RunRequest, RunResult, Verdict } from "../../gates/gate";
+import type {
+  AgentsRequest,
+  CommandsRequest,
+  Gate,
+  GateInput,
+  RunRequest,
+  RunResult,
+  Verdict,
+} from "../../gates/gate";
 import { digest } from "../../system/fingerprint";
 import { checkChange, checkWithCommands } from "../runs/blame";
 import { type CheckRun, checkSetupDigest } from "../runs/checks";
@@ -40,7 +48,10 @@ async function checkCandidate(submission: Submission): Promise<Step<RunResult>> 
   return pending;
 }
 
-async function runCommands(submission: Submission, request: CommandsRequest): Promise<Step<RunResult>> {
+async function runCommands(
+  submission: Submission,
+  request: CommandsRequest,
+): Promise<Step<RunResult>> {
   const { context, task, candidate } = submission;
   const subject = `commands ${digest([candidate.tree, candidate.base.tree, checkSetupDigest(context), request])}`;
   const run = {
@@ -87,7 +98,8 @@ async function askAgents(submission: Submission, request: AgentsRequest): Promis
 
 function fulfil(submission: Submission, request: RunRequest): Promise<Step<RunResult>> {
   if (request.kind === "checks") return checkCandidate(submission);
-  if (request.kind === "drive") return runDrive(submission.context, submission.task, submission.candidate, request);
+  if (request.kind === "drive")
+    return runDrive(submission.context, submission.task, submission.candidate, request);
   if (request.kind === "agents") return askAgents(submission, request);
   return request.likeChecks ? runLikeChecks(submission, request) : runCommands(submission, request);
 }
@@ -99,7 +111,8 @@ async function lastReview(submission: Submission): Promise<GateInput["earlier"]>
       round < submission.task.progress.rounds && memoryKey !== null && outcome !== "skipped",
   );
   const findings: Finding[] = (last?.outcome === "failed" && last.notes.findings) || [];
-  const isUntouched = findings.length > 0 && last?.memoryKey?.startsWith(await patchKey(submission));
+  const isUntouched =
+    findings.length > 0 && last?.memoryKey?.startsWith(await patchKey(submission));
   return { findings, isUntouched: isUntouched === true };
 }
 
@@ -110,7 +123,13 @@ export async function verdictOf(submission: Submission, gate: Gate): Promise<Ste
     const result = await gate.judge({ ...input, results });
     if (result.kind === "cannotJudge") {
       const { because, next, detail, topic } = result;
-      return waitFor({ because, next, detail, topic, wake: submission.context.whenTrunkOrConfigChanges });
+      return waitFor({
+        because,
+        next,
+        detail,
+        topic,
+        wake: submission.context.whenTrunkOrConfigChanges,
+      });
     }
     if (result.kind !== "needsRuns") return ready(result);
     for (const request of result.requests) {

@@ -10,15 +10,22 @@ import { CONCLUSION_GATES, gatesOf } from "../../core/workflows/workflow";
 import { gateNames, gatesNamed } from "../../gates/catalogue";
 import type { Gate } from "../../gates/gate";
 import type { Footprint } from "../../store/footprints";
-import { decideAll, decideEscalation, decideRed } from "./decide";
-import { follow } from "./flow/follow";
 import type { ProjectContext } from "../state/project-context";
 import { type Halt, pending, waitFor } from "../state/step";
 import { moveTask } from "../state/transitions";
+import { decideAll, decideEscalation, decideRed } from "./decide";
+import { follow } from "./flow/follow";
 import { landingRulesOf } from "./landing-rules";
 import { isAboveItsTier } from "./risk";
 import { openSubmission, type Submission } from "./submission";
-import { afterFailure, type Judgement, judgementOf, recordFor, saveJudgements, judgementKey } from "./verdicts";
+import {
+  afterFailure,
+  type Judgement,
+  judgementKey,
+  judgementOf,
+  recordFor,
+  saveJudgements,
+} from "./verdicts";
 
 const isSeed = ({ progress }: Task): boolean => progress.builtBy?.isEngine === true;
 
@@ -38,10 +45,14 @@ function gatesFor(submission: Submission): Gate[] {
 /** A change that lands says which gates it was never put to. */
 function unused(submission: Submission, used: Gate[]): GateRecord[] {
   if (submission.phase.then !== "land") return [];
-  const why = isSeed(submission.task) ? "No agent wrote this change." : "Its workflow does not use it.";
+  const why = isSeed(submission.task)
+    ? "No agent wrote this change."
+    : "Its workflow does not use it.";
   const known = [...used.map(({ name }) => name), ...CONCLUSION_GATES];
   const names = gateNames.filter((name) => !known.includes(name));
-  return gatesNamed(names, submission.input.rules).map(({ name }) => recordFor(submission, name, why));
+  return gatesNamed(names, submission.input.rules).map(({ name }) =>
+    recordFor(submission, name, why),
+  );
 }
 
 /** The move ends the round, so the round's verdicts go to the work branch. */
@@ -155,8 +166,13 @@ export async function judge(context: ProjectContext, task: Task): Promise<Halt> 
   const opened = await openSubmission(context, task);
   if (opened.kind !== "ready") return opened;
   const submission = opened.value;
-  if (submission.isChange && task.progress.report?.status === "escalate") return decideEscalation(submission);
-  if (submission.isChange && isSeed(task) && submission.candidate.tree === submission.candidate.base.tree) {
+  if (submission.isChange && task.progress.report?.status === "escalate")
+    return decideEscalation(submission);
+  if (
+    submission.isChange &&
+    isSeed(task) &&
+    submission.candidate.tree === submission.candidate.base.tree
+  ) {
     const because = `${context.trunk} is already as this task would leave it.`;
     return waitFor(forOperator({ because, next: "Cancel it." }));
   }

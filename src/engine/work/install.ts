@@ -1,7 +1,7 @@
 // Installs a dependency that has been allowed, in the sandbox, and keeps the lock file.
-import { commitMessage } from "../../core/tasks/commit-message";
 import { onlyListsPackages } from "../../core/changes/dependency-fields";
 import { installCommand, isDependencyFile } from "../../core/changes/dependency-files";
+import { commitMessage } from "../../core/tasks/commit-message";
 import { withProgress } from "../../core/tasks/moves";
 import type { Change, Task } from "../../core/tasks/task";
 import { failureOutput } from "../../core/verdicts/checks";
@@ -12,13 +12,13 @@ import { snapshotTree } from "../../git/snapshot";
 import { mixedTree } from "../../git/trees";
 import { keepWork } from "../../git/work-refs";
 import { hasSetupSecrets } from "../../sessions/command-spec";
+import type { ProjectContext } from "../state/project-context";
+import { type Halt, pending, waitFor } from "../state/step";
+import { moveTask } from "../state/transitions";
 import { commandResult } from "../worktrees/commands";
 import { outageHalt } from "../worktrees/outages";
 import { lease, type Leased, placeOf, release } from "../worktrees/pool";
 import { NEVER_REUSED, startInstall } from "../worktrees/set-up";
-import type { ProjectContext } from "../state/project-context";
-import { type Halt, pending, waitFor } from "../state/step";
-import { moveTask } from "../state/transitions";
 import { giveFeedback } from "./prompts/assignment";
 
 const MAX_FAILED_INSTALLS = 3;
@@ -103,8 +103,8 @@ export async function install(context: ProjectContext, task: Task): Promise<Halt
     ? `The install command ${failure.how}\n\n${failureOutput(failure)}`
     : `The engine ran "${command}", and kept the lock file.`;
   const finish = (now: Task): Task => {
-    giveFeedback(context, now, "the install", said);
-    release(context, worktree);
+    giveFeedback(context.store, now, "the install", said);
+    release(context.store, worktree);
     return goOn(failure ? afterFailure(now) : now, locked, failure !== null);
   };
   moveTask(context, task, finish, failure ? `The install command ${failure.how}` : said);

@@ -1,8 +1,8 @@
 // What a task's rounds must do because of how it will land.
 import type { GateRecord } from "../../core/verdicts/evidence";
-import { catchUp, clearGuards } from "./pull-request";
 import type { ProjectContext } from "../state/project-context";
 import { type Halt, ready, type Step } from "../state/step";
+import { catchUp, clearGuards } from "./pull-request";
 import type { Submission } from "./submission";
 
 type LandingRules = {
@@ -20,6 +20,6 @@ const rules: Record<ProjectContext["config"]["land"]["via"], LandingRules> = {
   "pull-request": { gates: ["leaks"], beforeRound: catchUp, beforeReview: clearGuards },
 };
 
-export function landingRulesOf({ config }: ProjectContext): LandingRules {
+export function landingRulesOf({ config }: Pick<ProjectContext, "config">): LandingRules {
   return rules[config.land.via];
 }

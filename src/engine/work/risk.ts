@@ -8,7 +8,12 @@ import { giveFeedback } from "./prompts/assignment";
 import type { Submission } from "./submission";
 
 /** Work that turns out to touch a risky path goes to the strongest builder before it is judged. */
-export async function isAboveItsTier({ context, task, phase, input }: Submission): Promise<boolean> {
+export async function isAboveItsTier({
+  context,
+  task,
+  phase,
+  input,
+}: Submission): Promise<boolean> {
   const { tier, builtAs } = task.progress;
   const isLeftLower = tier.isOperators && tier.size !== "large";
   if (builtAs === "large" || isLeftLower || context.config.riskyPaths.length === 0) return false;
@@ -20,7 +25,7 @@ export async function isAboveItsTier({ context, task, phase, input }: Submission
   const advice =
     "A lesser model wrote it. Check all of the work so far, and put right what is wrong.";
   const raise = (now: Task): Task => {
-    giveFeedback(context, now, "routing", `${because} ${advice}`);
+    giveFeedback(context.store, now, "routing", `${because} ${advice}`);
     const raised = withProgress(now, { tier: { size: "large", because } });
     return sendBackFree(raised, phase.retry, because);
   };

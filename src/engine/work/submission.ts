@@ -18,7 +18,7 @@ import { linksIn } from "../../git/tree-entries";
 import { filesWith, treeAt } from "../../git/trees";
 import { digest } from "../../system/fingerprint";
 import { ownHooksFor } from "../state/own-hooks";
-import { phaseOf, roleNamed, type ProjectContext, trunkTip } from "../state/project-context";
+import { phaseOf, type ProjectContext, roleNamed, trunkTip } from "../state/project-context";
 import { knownSecrets } from "../state/secrets";
 import { pending, ready, type Step } from "../state/step";
 import { readOnBranch } from "../state/target-branch";
@@ -43,8 +43,6 @@ export function browserFilesOf(context: ProjectContext): BrowserFiles {
   return { designRules, keptFlows: keptFlows.filter((flow) => !undone.includes(identity(flow))) };
 }
 
-
-
 export type Submission = {
   context: ProjectContext;
   task: Task;
@@ -64,10 +62,16 @@ export type Submission = {
 const diffs = new TaskCache<FileDiff[]>();
 
 function diffOf(context: ProjectContext, task: Task, candidate: Change): Promise<FileDiff[]> {
-  return diffs.get(context, task.id, candidate.commit, () => fileDiffs(context.repository, candidate));
+  return diffs.get(context, task.id, candidate.commit, () =>
+    fileDiffs(context.repository, candidate),
+  );
 }
 
-async function candidateOf(context: ProjectContext, task: Task, work: Change): Promise<Step<Change>> {
+async function candidateOf(
+  context: ProjectContext,
+  task: Task,
+  work: Change,
+): Promise<Step<Change>> {
   if (task.progress.candidate) return ready(task.progress.candidate);
   const tip = await trunkTip(context);
   if (tip.kind !== "ready") return tip;
@@ -76,7 +80,12 @@ async function candidateOf(context: ProjectContext, task: Task, work: Change): P
   const { change, conflict } = await transplant(git, work, tip.value, commitMessage(task));
   if (conflict) {
     const because = conflictWords(context.trunk, conflict);
-    moveTask(context, task, (now) => sendBackFree(now, phaseOf(context, task).retry, because), because);
+    moveTask(
+      context,
+      task,
+      (now) => sendBackFree(now, phaseOf(context, task).retry, because),
+      because,
+    );
     return pending;
   }
   return moveTask(context, task, (now) => withProgress(now, { candidate: change }))
@@ -93,7 +102,10 @@ function conclusionsAsFiles(own: Conclusion[]): Pick<GateInput, "before" | "afte
   return { before: treeOf("", {}), after: treeOf(digest(texts), texts), diff: async () => files };
 }
 
-export async function openSubmission(context: ProjectContext, task: Task): Promise<Step<Submission>> {
+export async function openSubmission(
+  context: ProjectContext,
+  task: Task,
+): Promise<Step<Submission>> {
   const { work, report } = task.progress;
   if (!work) throw new Error(`Task ${task.id} reached its gates with no snapshot.`);
   const phase = phaseOf(context, task);
@@ -107,7 +119,7 @@ export async function openSubmission(context: ProjectContext, task: Task): Promi
   const { git } = context.repository;
   // A later message gets a round of its own. Read now, it would have this round's review paid twice.
   const messages = context.store.messages.heardBy(task.id);
-  const assignment = { ...assignmentOf(context, task, phase), messages };
+  const assignment = { ...assignmentOf(context.store, task, phase), messages };
   const earlier = isChange ? [] : context.store.conclusions.ofTask(task.id);
   const conclusions = earlier.filter(({ round }) => round === task.progress.rounds);
   const target = targetOf(phase, conclusions[0]?.output.outcome);

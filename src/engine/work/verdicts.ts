@@ -16,8 +16,8 @@ import { standingOf } from "../decisions/standing";
 import { withoutKnownSecrets } from "../state/secrets";
 import { ready, type Step } from "../state/step";
 import { isCurrent } from "../state/transitions";
-import { giveFeedback } from "./prompts/assignment";
 import { verdictOf } from "./gate-requests";
+import { giveFeedback } from "./prompts/assignment";
 import { opinionKey, patchKey, type Submission } from "./submission";
 
 /** `next` is for the builder, and is set when the gate failed. */
@@ -29,7 +29,11 @@ export function judgementKey({ task, candidate }: Submission): string {
 }
 
 export function recordFor(submission: Submission, gate: string, skipped: string): GateRecord {
-  const place = { round: submission.task.progress.rounds, gate, candidate: judgementKey(submission) };
+  const place = {
+    round: submission.task.progress.rounds,
+    gate,
+    candidate: judgementKey(submission),
+  };
   return { ...place, outcome: "skipped", summary: skipped, memoryKey: null, notes: {}, facts: [] };
 }
 
@@ -37,7 +41,7 @@ export function recordFor(submission: Submission, gate: string, skipped: string)
 export function saveJudgements({ context, task }: Submission, records: Judgement[]): void {
   if (records.length === 0) return;
   context.store.transaction(() => {
-    if (!isCurrent(context, task)) return;
+    if (!isCurrent(context.store, task)) return;
     for (const { next: _, ...record } of records.splice(0)) {
       context.store.gateResults.record(task.id, record);
       if (record.gate === "qa-flows")
@@ -62,7 +66,7 @@ function onFacts(
   { context, task, input }: Submission,
   facts: Fact[],
 ): Pick<Judgement, "outcome" | "summary" | "next"> {
-  const { open, refused } = standingOf(context, task, input.assignment.allow, facts);
+  const { open, refused } = standingOf(context.store, task, input.assignment.allow, facts);
   const texts = (among: Fact[]): string[] => among.map(({ text }) => text);
   if (refused.length === 0) {
     const outcome = floorOf(open) === "red" ? "asked" : "passed";
@@ -90,7 +94,8 @@ function outcomeOf(submission: Submission, verdict: Verdict): Partial<Judgement>
 
 async function isApproved(submission: Submission, record: GateRecord): Promise<boolean> {
   const [objection] = await objections(submission, record);
-  const ruling = objection && submission.context.store.rulings.on(submission.task.projectId, objection);
+  const ruling =
+    objection && submission.context.store.rulings.on(submission.task.projectId, objection);
   return ruling?.isAllowed === true;
 }
 
@@ -101,7 +106,10 @@ function waived(record: GateRecord): Judgement {
 }
 
 /** An opinion of the same patch is not paid for again if it passed, or the operator overruled it. */
-async function remembered(submission: Submission, blank: GateRecord): Promise<Judgement | undefined> {
+async function remembered(
+  submission: Submission,
+  blank: GateRecord,
+): Promise<Judgement | undefined> {
   const earlier = submission.history.findLast(
     ({ gate, memoryKey }) => gate === blank.gate && memoryKey === blank.memoryKey,
   );
@@ -147,7 +155,7 @@ export async function afterFailure(
   const { gate, summary, next = summary } = failure;
   const facts = isChange ? await objections(submission, failure) : [];
   return (now) => {
-    giveFeedback(context, now, feedbackAuthor(gate), next);
+    giveFeedback(context.store, now, feedbackAuthor(gate), next);
     const said = gate === "secrets" && now.progress.report;
     const cleaned = said ? withProgress(now, { report: withoutMarkedEntries(said) }) : now;
     const back = sendBack(cleaned, phase.retry, summary, next);

@@ -2,9 +2,9 @@ import { dependencyWait } from "../../core/tasks/dispatch";
 import type { Task } from "../../core/tasks/task";
 import { isRetryDue } from "../../core/time";
 import { fingerprint } from "../../system/fingerprint";
+import type { HomeContext } from "../state/context";
 import { isGrantedByHand } from "../worktrees/denials";
 import { itemsAreFinished } from "./flow/items";
-import type { HomeContext } from "../state/context";
 
 /** A wait for capacity is not ended here: such a task competes for a slot like a queued one. */
 export function waitIsOver(context: HomeContext, task: Task): boolean {
@@ -17,7 +17,7 @@ export function waitIsOver(context: HomeContext, task: Task): boolean {
     case "dependencies":
       return dependencyWait(context.store.tasks.dependencies(id))?.because !== wait.because;
     case "items":
-      return itemsAreFinished(context, task);
+      return itemsAreFinished(context.store, task);
     case "ballot":
       return wait.topic === "access" && isGrantedByHand(context, wait.wake.ballot);
     case "operator":

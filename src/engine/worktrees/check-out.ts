@@ -3,8 +3,8 @@ import { Refusal } from "../../core/refusal";
 import { copyInto } from "../../git/copies";
 import { usePrivateGitFolder } from "../../git/private-folder";
 import { resetWorktree } from "../../git/reset";
-import { createWorktree, isWhole, type Place } from "../../git/worktree";
 import { SavedSetup } from "../../git/saved-setup";
+import { createWorktree, isWhole, type Place } from "../../git/worktree";
 import type { Lease } from "../../store/worktrees";
 import type { ProjectContext } from "../state/project-context";
 import { type Leased, release, worktreePath } from "./pool";
@@ -12,18 +12,25 @@ import { type Leased, release, worktreePath } from "./pool";
 type Job = { context: ProjectContext; worktree: Leased; place: Place };
 
 /** A builder may do as it likes with what set-up made, so only the worktrees for checks have one. */
-export function savedSetupOf(context: ProjectContext, worktree: Leased): SavedSetup | undefined {
+export function savedSetupOf(
+  context: Pick<ProjectContext, "home" | "project" | "repository">,
+  worktree: Leased,
+): SavedSetup | undefined {
   if (worktree.pool !== "checks") return undefined;
   return new SavedSetup(context.repository, worktreePath(context, context.project, worktree));
 }
 
 /** A worktree that was only half made, is damaged or has been deleted is made again from nothing. */
-export async function ensureWhole(context: ProjectContext, worktree: Leased, commit: string): Promise<Place> {
+export async function ensureWhole(
+  context: ProjectContext,
+  worktree: Leased,
+  commit: string,
+): Promise<Place> {
   const path = worktreePath(context, context.project, worktree);
   const known = worktree.gitDir === null ? undefined : { path, gitDir: worktree.gitDir };
   if (known && isWhole(known)) return known;
   if (worktree.lease.ready) {
-    release(context, worktree);
+    release(context.store, worktree);
     throw new Error(`The worktree ${path} was deleted while it was in use.`);
   }
   context.store.worktrees.update(worktree.id, { gitDir: null, setupStamp: null, kept: [] });

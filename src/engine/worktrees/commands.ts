@@ -7,9 +7,10 @@ import { grantsOf } from "../../sessions/access/host";
 import { secretValue, wantedSecrets } from "../../sessions/access/setup-secrets";
 import { commandSpec, type SetupKind } from "../../sessions/command-spec";
 import type { Session } from "../../store/sessions";
-import { deniedHalt, isRefused } from "./denials";
+import type { Store } from "../../store/store";
 import { type ProjectContext, whenFilesChange } from "../state/project-context";
 import { type Halt, pending, ready, type Step, waitFor } from "../state/step";
+import { deniedHalt, isRefused } from "./denials";
 import { cutShort, launch, type Launch } from "./launch";
 import { type Leased, release } from "./pool";
 
@@ -33,11 +34,9 @@ export function remoteChecksKey({ lease }: Leased): string {
   return `${lease.id} checks on a worker`;
 }
 
-export function checkSessions(context: ProjectContext, worktree: Leased, checks: string[]): Session[] {
+export function checkSessions(store: Store, worktree: Leased, checks: string[]): Session[] {
   const keys = checks.map((check) => keyOf(worktree, { check }));
-  return [...keys, remoteChecksKey(worktree)].flatMap(
-    (key) => context.store.sessions.withKey(key) ?? [],
-  );
+  return [...keys, remoteChecksKey(worktree)].flatMap((key) => store.sessions.withKey(key) ?? []);
 }
 
 function missingSecret(context: ProjectContext, { setup }: Command): Halt | undefined {
@@ -65,7 +64,10 @@ export async function startCommand(
   const { adapt = (spec) => spec } = run;
   const missing = missingSecret(context, run);
   if (missing) return missing;
-  const { spec, secrets } = commandSpec(context, place, { ...run, timeMs: context.config.checkTimeout });
+  const { spec, secrets } = commandSpec(context, place, {
+    ...run,
+    timeMs: context.config.checkTimeout,
+  });
   return launch(context, task, {
     record: { key: keyOf(worktree, run), worktreeId: worktree.id, activity, edits: false },
     round: task?.progress.rounds ?? 0,
@@ -101,12 +103,12 @@ function failedOrDenied(
   const about = { who, isTrunks, detail: failureOutput(failure) };
   const halt = context.mayAsk && deniedHalt(context, session, denials, about);
   if (halt) {
-    release(context, worktree);
+    release(context.store, worktree);
     return halt;
   }
   if (denials.length === 0) return ready(failure);
   const hints = denials.map((denial) =>
-    isRefused(context, context.project.id, denial) ? refusalHint(denial) : grantHint(denial),
+    isRefused(context.store, context.project.id, denial) ? refusalHint(denial) : grantHint(denial),
   );
   return ready({ ...failure, couldNotRun: true, hint: hints.join(" ") });
 }
@@ -140,7 +142,7 @@ export function resultOf(
     }
     default:
       // It said nothing about the code. A new lease starts again from a clean checkout.
-      release(context, worktree);
+      release(context.store, worktree);
       return cutShort(session, `"${session.activity}"`);
   }
 }

@@ -2,19 +2,31 @@
 import { statSync } from "node:fs";
 import { readSettings } from "../../config/settings";
 import { addGrants } from "../../config/settings-edits";
-import { type Asker, type Denial, denialFact, denialsOf, refusalHint, wish } from "../../core/decisions/access";
+import {
+  type Asker,
+  type Denial,
+  denialFact,
+  denialsOf,
+  refusalHint,
+  wish,
+} from "../../core/decisions/access";
 import type { Ballot } from "../../core/decisions/ballot";
 import { coversHost, type Grants } from "../../core/decisions/grants";
 import type { Task } from "../../core/tasks/task";
 import { expand, grantsKey, grantsOf } from "../../sessions/access/host";
 import type { Project } from "../../store/projects";
 import type { Session } from "../../store/sessions";
+import type { Store } from "../../store/store";
 import { isWithin, real } from "../../system/paths";
 import type { HomeContext } from "../state/context";
 import { usableSettings } from "../state/project-context";
 import type { Halt } from "../state/step";
 
-function isGranted(context: HomeContext, projectId: number, { grant, subject }: Denial): boolean {
+function isGranted(
+  context: Pick<HomeContext, "env" | "home" | "store">,
+  projectId: number,
+  { grant, subject }: Denial,
+): boolean {
   const settings = usableSettings(context);
   const project = context.store.projects.get(projectId);
   if (!settings) return false;
@@ -28,13 +40,13 @@ function isGranted(context: HomeContext, projectId: number, { grant, subject }: 
   );
 }
 
-export function isRefused({ store }: HomeContext, projectId: number, denial: Denial): boolean {
+export function isRefused(store: Store, projectId: number, denial: Denial): boolean {
   return store.rulings.on(projectId, denialFact(denial))?.isAllowed === false;
 }
 
 /** What to do about a session that came to nothing, if a denial that is still open may be why. */
 export function deniedHalt(
-  context: HomeContext,
+  context: Pick<HomeContext, "env" | "home" | "store">,
   { id, projectId, startedAtMs }: Session,
   denials: Denial[],
   about: Asker & { detail: string },
@@ -46,30 +58,40 @@ export function deniedHalt(
   if (granted && statSync(context.home.settingsFile).mtimeMs > startedAtMs)
     return { kind: "delay", because: `${about.who} may now ${wish(granted)}.` };
   const denial = denials.find(
-    (one) => !isGranted(context, projectId, one) && !isRefused(context, projectId, one),
+    (one) => !isGranted(context, projectId, one) && !isRefused(context.store, projectId, one),
   );
   return denial && { kind: "denied", denial, ...about };
 }
 
 /** The operator may have answered it in the settings instead. */
-export function isGrantedByHand(context: HomeContext, ballotId: number): boolean {
+export function isGrantedByHand(
+  context: Pick<HomeContext, "env" | "home" | "store">,
+  ballotId: number,
+): boolean {
   const ballot = context.store.ballots.get(ballotId);
   return denialsOf(ballot).every((denial) => isGranted(context, ballot.projectId, denial));
 }
 
 /** Forgets the refusals that a task's wait names as its cause. */
-export function askAgain({ store }: HomeContext, { projectId, wait }: Task): void {
+export function askAgain(store: Store, { projectId, wait }: Task): void {
   const isNamed = (denial: Denial): boolean => wait?.because.includes(refusalHint(denial)) === true;
   for (const ballot of store.ballots.openedSince(projectId, 0))
     if (ballot.topic === "access" && denialsOf(ballot).some(isNamed)) store.rulings.forget(ballot);
 }
 
-export function grantTo(context: HomeContext, project: Project, grants: Partial<Grants>): void {
+export function grantTo(
+  context: Pick<HomeContext, "env" | "home">,
+  project: Project,
+  grants: Partial<Grants>,
+): void {
   const file = context.home.settingsFile;
   addGrants(file, grantsKey({ env: context.env, settings: readSettings(file), project }), grants);
 }
 
-export function grantAsked(context: HomeContext, ballot: Ballot): void {
+export function grantAsked(
+  context: Pick<HomeContext, "env" | "home" | "store">,
+  ballot: Ballot,
+): void {
   const project = context.store.projects.get(ballot.projectId);
   for (const { grant, subject } of denialsOf(ballot))
     grantTo(context, project, { [grant]: [grant === "ports" ? Number(subject) : subject] });

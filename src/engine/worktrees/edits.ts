@@ -1,6 +1,6 @@
 // Makes a builder's files the task's work, wherever the builder ran.
-import { commitMessage } from "../../core/tasks/commit-message";
 import { type Loss, withLosses } from "../../core/changes/losses";
+import { commitMessage } from "../../core/tasks/commit-message";
 import { withProgress } from "../../core/tasks/moves";
 import type { Change } from "../../core/tasks/task";
 import type { Ending } from "../../core/workflows/session";
@@ -9,7 +9,7 @@ import type { Repository } from "../../git/repository";
 import type { Snapshot } from "../../git/snapshot";
 import { keepWork } from "../../git/work-refs";
 import type { Session } from "../../store/sessions";
-import type { HomeContext } from "../state/context";
+import type { HomeContext, StoreContext } from "../state/context";
 import { repositoryOf } from "../state/project-context";
 import { moveTask } from "../state/transitions";
 
@@ -17,7 +17,7 @@ export type Edits = { work: Change; losses: Loss[] };
 
 /** Makes the task's work of a builder's files, which `snapshotOn` gives. */
 export async function commitEdits(
-  context: HomeContext,
+  context: Pick<HomeContext, "env" | "home" | "store">,
   taskId: number,
   { session, ending }: { session: Session; ending: Ending },
   snapshotOn: (repository: Repository, base: string) => Snapshot | Promise<Snapshot>,
@@ -33,7 +33,7 @@ export async function commitEdits(
   return { work, losses };
 }
 
-export function recordWork(context: HomeContext, taskId: number, { work, losses }: Edits): void {
+export function recordWork(context: StoreContext, taskId: number, { work, losses }: Edits): void {
   moveTask(context, context.store.tasks.get(taskId), (now) =>
     withProgress(now, { work, losses: withLosses(now.progress.losses, losses) }),
   );

@@ -5,8 +5,8 @@ import type { Task } from "../../core/tasks/task";
 import { isShell, type SessionSpec } from "../../sessions/spec";
 import type { NewSession, Session } from "../../store/sessions";
 import { haltOnFullHome } from "../state/full-disk";
-import { knownSecrets } from "../state/secrets";
 import type { ProjectContext } from "../state/project-context";
+import { knownSecrets } from "../state/secrets";
 import { type Halt, pending } from "../state/step";
 import { isCurrent, logEvent } from "../state/transitions";
 
@@ -21,7 +21,7 @@ export type Launch = Entry & { spec: Omit<SessionSpec, "token">; secrets: Record
 
 /** Returns the session's id, unless the operator has since paused the project or moved the task. */
 export function enter(
-  context: ProjectContext,
+  context: Pick<ProjectContext, "now" | "project" | "store">,
   task: Task | null,
   { record, round, alongside }: Entry,
 ): number | undefined {
@@ -30,7 +30,7 @@ export function enter(
     // A pause does not hold up the set-up of a worktree that the operator is waiting for.
     const isAskedFor = task !== null && isTakenOver(task);
     if (context.store.projects.get(context.project.id).paused && !isAskedFor) return undefined;
-    if (task && !isCurrent(context, task)) return undefined;
+    if (task && !isCurrent(context.store, task)) return undefined;
     alongside?.();
     logEvent(
       context,
@@ -60,7 +60,11 @@ export function withCleanPrompt(spec: Launch["spec"], known: Secret[]): Launch["
 }
 
 /** Records the session and then starts it on this machine. A crash in between leaves one that is found lost. */
-export async function launch(context: ProjectContext, task: Task | null, wanted: Launch): Promise<Halt> {
+export async function launch(
+  context: ProjectContext,
+  task: Task | null,
+  wanted: Launch,
+): Promise<Halt> {
   // What it did could not be kept.
   const noRoom = haltOnFullHome(context.home);
   if (noRoom) return noRoom;

@@ -4,7 +4,11 @@ import { addedLines } from "../../core/changes/diff";
 import { forOutage, type Wait } from "../../core/tasks/wait";
 import { literalPattern } from "../../core/text";
 import { type CheckFailure, failureOutput, subjectOf } from "../../core/verdicts/checks";
-import { looksLikeFailedDownload, looksLikeOutage, unreachedHosts } from "../../core/verdicts/outages";
+import {
+  looksLikeFailedDownload,
+  looksLikeOutage,
+  unreachedHosts,
+} from "../../core/verdicts/outages";
 import { fileDiffs } from "../../git/diffs";
 import type { Span } from "../../git/packages-commit";
 import { filesWith } from "../../git/trees";
@@ -12,13 +16,20 @@ import type { ProjectContext } from "../state/project-context";
 import { type Halt, waitFor } from "../state/step";
 import { type Leased, release } from "./pool";
 
-export function outageWait(context: ProjectContext, failure: CheckFailure): Wait {
+export function outageWait(
+  context: Pick<ProjectContext, "whenTrunkOrConfigChanges">,
+  failure: CheckFailure,
+): Wait {
   const because = `${subjectOf(failure)} lost its connection, or a server that it needs is down.`;
   return forOutage(because, failureOutput(failure), context.whenTrunkOrConfigChanges);
 }
 
 /** A host that only the change names may be mistyped. A lock file's are a package manager's own. */
-async function isChangesHost(context: ProjectContext, { tail }: CheckFailure, span: Span): Promise<boolean> {
+async function isChangesHost(
+  context: Pick<ProjectContext, "repository">,
+  { tail }: CheckFailure,
+  span: Span,
+): Promise<boolean> {
   const hosts = span.commit === span.trunk ? [] : unreachedHosts(tail);
   if (hosts.length === 0) return false;
   const diff = await fileDiffs(context.repository, { base: { commit: span.trunk }, ...span });
@@ -40,6 +51,6 @@ export async function outageHalt(
   if (!failure || failure.couldNotRun || !context.mayAsk) return undefined;
   const isOutage = failure.check === null ? looksLikeOutage : looksLikeFailedDownload;
   if (!isOutage(failure.tail) || (await isChangesHost(context, failure, span))) return undefined;
-  release(context, worktree);
+  release(context.store, worktree);
   return waitFor(outageWait(context, failure));
 }

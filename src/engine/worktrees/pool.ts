@@ -5,8 +5,9 @@ import { withProgress } from "../../core/tasks/moves";
 import type { Task } from "../../core/tasks/task";
 import type { Place } from "../../git/worktree";
 import { folderOf, type Project } from "../../store/projects";
+import type { Store } from "../../store/store";
 import type { Lease, Worktree } from "../../store/worktrees";
-import type { HomeContext } from "../state/context";
+import type { HomeContext, StoreContext } from "../state/context";
 import type { ProjectContext } from "../state/project-context";
 import { moveTask } from "../state/transitions";
 
@@ -15,12 +16,20 @@ export type Leased = Worktree & { lease: Lease };
 /** Whether a task, or with null a project's merge queue, has a step or a session under way. */
 export type IsOccupied = (projectId: number, taskId: number | null) => boolean;
 
-export function worktreePath(context: HomeContext, project: Project, worktree: Worktree): string {
+export function worktreePath(
+  context: Pick<HomeContext, "home">,
+  project: Project,
+  worktree: Worktree,
+): string {
   return join(context.home.worktrees, folderOf(project).whole, `${worktree.pool}-${worktree.id}`);
 }
 
 /** Where it is by the store. It may have been deleted since, or never made. */
-export function placeOf(context: HomeContext, project: Project, worktree: Worktree): Place {
+export function placeOf(
+  context: Pick<HomeContext, "home">,
+  project: Project,
+  worktree: Worktree,
+): Place {
   const path = worktreePath(context, project, worktree);
   return { path, gitDir: worktree.gitDir ?? path };
 }
@@ -30,22 +39,25 @@ export function hasBegunHere({ ready, installing }: Lease): boolean {
   return ready || installing !== undefined;
 }
 
-export function poolSize(context: ProjectContext, pool: Worktree["pool"]): number {
+export function poolSize(
+  context: Pick<ProjectContext, "config" | "settings">,
+  pool: Worktree["pool"],
+): number {
   return pool === "agents" ? context.settings.concurrency : context.config.checkConcurrency;
 }
 
 /** Without those that have been given to the operator. */
-export function pooled({ store }: HomeContext, projectId: number): Worktree[] {
+export function pooled(store: Store, projectId: number): Worktree[] {
   return store.worktrees.ofProject(projectId).filter(({ lease }) => !lease?.isOperators);
 }
 
-function grant({ store }: HomeContext, id: number, terms: Omit<Lease, "id" | "ready" | "copied">): Leased {
+function grant(store: Store, id: number, terms: Omit<Lease, "id" | "ready" | "copied">): Leased {
   const fresh = { id: randomUUID(), ready: false, copied: [], ...terms };
   return { ...store.worktrees.update(id, { lease: fresh }), lease: fresh };
 }
 
-export function release(context: HomeContext, worktree: Worktree): void {
-  context.store.worktrees.update(worktree.id, { lease: null });
+export function release(store: Store, worktree: Worktree): void {
+  store.worktrees.update(worktree.id, { lease: null });
 }
 
 /**
@@ -61,26 +73,28 @@ export function lease(
   const { worktrees } = context.store;
   const taskId = task?.id ?? null;
   return context.store.transaction(() => {
-    const all = pooled(context, context.project.id);
+    const all = pooled(context.store, context.project.id);
     const same = all.find((worktree) => worktree.lease?.purpose === purpose);
     if (same?.lease)
       return same.lease.taskId === taskId ? { ...same, lease: same.lease } : undefined;
 
     // Nobody needs two at once, so an earlier lease is one that events have overtaken.
     const overtaken = all.filter((worktree) => worktree.lease?.taskId === taskId);
-    for (const worktree of overtaken) release(context, worktree);
-    const members = pooled(context, context.project.id).filter((worktree) => worktree.pool === pool);
+    for (const worktree of overtaken) release(context.store, worktree);
+    const members = pooled(context.store, context.project.id).filter(
+      (worktree) => worktree.pool === pool,
+    );
     const free = members.filter((worktree) => worktree.lease === null);
     if (members.length - free.length >= poolSize(context, pool)) return undefined;
 
     const { id } = free[0] ?? worktrees.add(context.project.id, pool);
-    return grant(context, id, { taskId, purpose });
+    return grant(context.store, id, { taskId, purpose });
   });
 }
 
 /** It never waits: the worktree leaves the pool, which makes another when it needs one. */
 export function leaseToOperator(
-  context: ProjectContext,
+  context: Pick<ProjectContext, "project" | "store">,
   task: Task,
   purpose: string,
   wantedId?: number,
@@ -95,30 +109,28 @@ export function leaseToOperator(
       free.find((worktree) => worktree.id === wantedId) ??
       free[0] ??
       worktrees.add(context.project.id, "agents");
-    return grant(context, id, { taskId: task.id, purpose, isOperators: true });
+    return grant(context.store, id, { taskId: task.id, purpose, isOperators: true });
   });
 }
 
 /** However a task stops, its worktree comes back, once nothing is running in it. */
-export function releaseIdleLeases(context: HomeContext, project: Project, isOccupied: IsOccupied): void {
-  for (const worktree of pooled(context, project.id)) {
+export function releaseIdleLeases(store: Store, project: Project, isOccupied: IsOccupied): void {
+  for (const worktree of pooled(store, project.id)) {
     if (worktree.lease === null || isOccupied(project.id, worktree.lease.taskId)) continue;
     const { taskId } = worktree.lease;
     const isWanted =
-      taskId === null ? project.batch !== null : context.store.tasks.get(taskId).state === "running";
-    if (!isWanted) release(context, worktree);
+      taskId === null ? project.batch !== null : store.tasks.get(taskId).state === "running";
+    if (!isWanted) release(store, worktree);
   }
 }
-
 
 /**
  * For a builder that has ended while its repository is away. The worktree leaves the pool as in a
  * take-over, so its edits are snapshotted before the task's next step.
  */
-export function holdEdits(context: HomeContext, taskId: number, { id, lease }: Worktree): void {
+export function holdEdits(context: StoreContext, taskId: number, { id, lease }: Worktree): void {
   if (!lease) return;
   context.store.worktrees.update(id, { lease: { ...lease, isOperators: true } });
   const takeOver = { worktreeId: id, summary: null };
   moveTask(context, context.store.tasks.get(taskId), (now) => withProgress(now, { takeOver }));
 }
-

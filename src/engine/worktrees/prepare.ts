@@ -41,7 +41,10 @@ export async function prepare({ context, task, worktree, contents }: Job): Promi
   return ready({ place, setupFailure: setup.value });
 }
 
-
 /** What runs under one lease on a worktree. */
-export type Job = { context: ProjectContext; task: Task | null; worktree: Leased; contents: Contents };
-
+export type Job = {
+  context: ProjectContext;
+  task: Task | null;
+  worktree: Leased;
+  contents: Contents;
+};

@@ -35,7 +35,7 @@ export async function startInstall(
 
 /** Trunk with the change's new version number, if that is all that it alters of what is installed. */
 async function withVersionOnly(
-  context: ProjectContext,
+  context: Pick<ProjectContext, "config" | "repository">,
   command: string,
   span: Span,
 ): Promise<string | undefined> {
@@ -46,10 +46,15 @@ async function withVersionOnly(
   });
   const inputs = diffs.filter(({ path }) => isInput(path));
   const paths = inputs.map(({ path }) => path);
-  return inputs.every(onlySetsVersion) ? trunkWithFiles(context.repository, span, paths) : undefined;
+  return inputs.every(onlySetsVersion)
+    ? trunkWithFiles(context.repository, span, paths)
+    : undefined;
 }
 
-function waitForLackOfSecrets(context: ProjectContext, failure: CheckFailure): Halt {
+function waitForLackOfSecrets(
+  context: Pick<ProjectContext, "whenTrunkOrConfigChanges">,
+  failure: CheckFailure,
+): Halt {
   return waitFor({
     because: `This change alters what set-up runs, so set-up had none of its secrets, and ${failure.how}`,
     next: "Commit its changes to the manifests and set-up's scripts yourself, then retry. Or tell the builder to leave them.",

@@ -5,13 +5,20 @@ import { grantsOf } from "../../sessions/access/host";
 import { digest } from "../../system/fingerprint";
 import type { ProjectContext } from "../state/project-context";
 
-export function isSetupInput({ config }: ProjectContext, command: string): (path: string) => boolean {
+export function isSetupInput(
+  { config }: Pick<ProjectContext, "config">,
+  command: string,
+): (path: string) => boolean {
   const [isUsual, isListed] = [usualSetupInputs(command), pathMatcher(config.setupInputs)];
   return (path) => isUsual(path) || isListed(path);
 }
 
 /** All that decides what the set-up command installs at a commit, and from which cache. */
-export async function setupStamp(context: ProjectContext, command: string, commit: string): Promise<string> {
+export async function setupStamp(
+  context: ProjectContext,
+  command: string,
+  commit: string,
+): Promise<string> {
   const isInput = isSetupInput(context, command);
   const all = await entries(context.repository.git, ["-r", commit]);
   const inputs = all.filter(({ path, mode }) => isInput(path) || mode === SUBMODULE_MODE);

@@ -1,8 +1,24 @@
 import * as z from "zod";
-import type { BranchRules, Check, Discussion, Pull, Remark, Review } from "../../core/pull-requests/forge";
+import type {
+  BranchRules,
+  Check,
+  Discussion,
+  Pull,
+  Remark,
+  Review,
+} from "../../core/pull-requests/forge";
 import { clipStart } from "../../core/text";
 import { Forge, type Merge } from "../forge";
-import { commentShape, listOf, login, placeOf, pullFrom, pullShape, sameName, words } from "../shapes";
+import {
+  commentShape,
+  listOf,
+  login,
+  placeOf,
+  pullFrom,
+  pullShape,
+  sameName,
+  words,
+} from "../shapes";
 import { unless } from "../trouble";
 import { githubMergeQueue } from "./merge-queue";
 

@@ -1,5 +1,12 @@
 // The whole check, for the gate and for `millwright boundaries`.
-import { isForeign, isSchema, isUncovered, isWithin, manifestEcosystem, sourceEcosystem } from "../../code/places";
+import {
+  isForeign,
+  isSchema,
+  isUncovered,
+  isWithin,
+  manifestEcosystem,
+  sourceEcosystem,
+} from "../../code/places";
 import type { Fact } from "../../core/decisions/facts";
 import { listed } from "../../core/text";
 import type { Notes } from "../../core/verdicts/notes";

@@ -9,7 +9,7 @@ import { findCrossings } from "./crossings";
 import type { FolderImport } from "./report";
 
 /** Names the highest folder that trunk lacks, if the fact is about that one or one inside it. */
-export async function withNewFolder(before: Tree, fact: Fact): Promise<Fact> {
+async function withNewFolder(before: Tree, fact: Fact): Promise<Fact> {
   if (fact.kind !== "package") return fact;
   const around = foldersAbove(fact.path ?? "").filter((one) => one && isWithin(one, fact.name));
   for (const folder of around.toReversed()) {
@@ -20,11 +20,7 @@ export async function withNewFolder(before: Tree, fact: Fact): Promise<Fact> {
 }
 
 /** The facts of the folders that the change writes in or imports from. */
-export function foldersBuiltOn(
-  unsettled: Fact[],
-  files: ChangedFile[],
-  imports: FolderImport[],
-): Fact[] {
+function foldersBuiltOn(unsettled: Fact[], files: ChangedFile[], imports: FolderImport[]): Fact[] {
   return union(unsettled).flatMap((fact) => {
     const { folder } = fact;
     if (folder === undefined) return [];
@@ -34,8 +30,6 @@ export function foldersBuiltOn(
     return file ? { ...fact, path: file.path } : [];
   });
 }
-
-
 
 export const boundaries: Gate<"boundaries"> = {
   name: "boundaries",

@@ -1,6 +1,13 @@
 // Chooses the pictures that the lenses are shown, and says what each is of.
 import { join } from "node:path";
-import { type Capture, changedFirst, type Scene, sceneTitle, twinOf, viewWords } from "../../core/browser/report";
+import {
+  type Capture,
+  changedFirst,
+  type Scene,
+  sceneTitle,
+  twinOf,
+  viewWords,
+} from "../../core/browser/report";
 import type { Image } from "../../core/workflows/prompt";
 
 /** About 60,000 tokens for each lens. */
@@ -33,7 +40,10 @@ function exhibitsOf(scene: Scene, after: Capture, before: Capture | null): Exhib
 }
 
 /** A scene is shown whole or not at all. */
-export function exhibits(after: Capture, before: Capture | null): { shown: Exhibit[]; left: Scene[] } {
+export function exhibits(
+  after: Capture,
+  before: Capture | null,
+): { shown: Exhibit[]; left: Scene[] } {
   const shown: Exhibit[] = [];
   const left: Scene[] = [];
   for (const scene of changedFirst(after, before)) {

@@ -1,5 +1,12 @@
 // Tells the change's own faults from those that trunk already has.
-import { type Fault, type Report, type Scene, sceneTitle, twinOf, viewWords } from "../../core/browser/report";
+import {
+  type Fault,
+  type Report,
+  type Scene,
+  sceneTitle,
+  twinOf,
+  viewWords,
+} from "../../core/browser/report";
 import { grouped } from "../../core/grouping";
 import { listed } from "../../core/text";
 

@@ -86,9 +86,10 @@ function makeSteps(words: string[], path: string, makefile: string): Step[] {
     if (own.length === 0) return [];
     // What a target depends on is run as its recipe is, so it is written as a call.
     const needs = own.flatMap((rule) => rule[2]?.replace(/#.*/, "").match(/\S+/g) ?? []);
-    const setupDigest = [...needs.map((need) => `make ${need}`), ...own.map((rule) => rule[3])].join(
-      "\n",
-    );
+    const setupDigest = [
+      ...needs.map((need) => `make ${need}`),
+      ...own.map((rule) => rule[3]),
+    ].join("\n");
     return [
       { path, kind: "target", name: goal, text: setupDigest },
       ...variableSteps(setupDigest, path, text),

@@ -94,8 +94,7 @@ export async function checkWithoutScripts(tab: Tab, withScripts: string[]): Prom
   const left = (await visibleTexts(tab)).join(" ");
   const lost = withScripts.filter((text) => !left.includes(text));
   const { length } = lost.join("");
-  if (length <= Math.min(MAX_LOST_CHARACTERS, withScripts.join("").length * MAX_LOST_SHARE))
-    return;
+  if (length <= Math.min(MAX_LOST_CHARACTERS, withScripts.join("").length * MAX_LOST_SHARE)) return;
   const examples = listed(
     lost.map((text) => `"${clip(text, 60)}"`),
     3,

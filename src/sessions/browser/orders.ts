@@ -3,7 +3,12 @@ import { existsSync, readFileSync } from "node:fs";
 import { lstat, mkdir, readFile, realpath, rename, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { Plan } from "../../core/browser/plan";
-import { type Capture, noBrowserSchema, REPORT_FILE, reportSchema } from "../../core/browser/report";
+import {
+  type Capture,
+  noBrowserSchema,
+  REPORT_FILE,
+  reportSchema,
+} from "../../core/browser/report";
 import type { Obstacle } from "../../core/refusal";
 import { clip } from "../../core/text";
 import { commandLine } from "../../system/command-line";

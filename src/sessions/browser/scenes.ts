@@ -2,7 +2,14 @@
 import { createHash } from "node:crypto";
 import type { BrowserContextOptions } from "playwright-core";
 import * as z from "zod";
-import { type Flow, type FlowStep, pageName, type PageVisit, stepWords, type Width } from "../../core/browser/plan";
+import {
+  type Flow,
+  type FlowStep,
+  pageName,
+  type PageVisit,
+  stepWords,
+  type Width,
+} from "../../core/browser/plan";
 import { type Fault, type Scene, type View, VIEWS } from "../../core/browser/report";
 import { grouped } from "../../core/grouping";
 import { clip } from "../../core/text";

@@ -3,10 +3,16 @@ import { type Button, type Card, inRows } from "../../core/chat/card";
 import { bullets, sections } from "../../core/markdown";
 import { clip, listed, oneLine } from "../../core/text";
 import type { TelegramSettings } from "../../engine/api/chat/connection";
-import { type ProjectBallot, questionOf } from "../../engine/api/views/chat-news";
 import type { StoredCard } from "../../engine/api/chat/outbox";
-import type { HomeContext } from "../../engine/state/context";
-import { type BallotView, isPlain, outcomeOf, placeOf, vetoEffect } from "../../engine/api/views/ballots";
+import {
+  type BallotView,
+  isPlain,
+  outcomeOf,
+  placeOf,
+  vetoEffect,
+} from "../../engine/api/views/ballots";
+import { type ProjectBallot, questionOf } from "../../engine/api/views/chat-news";
+import type { StoreContext } from "../../engine/state/context";
 import { tagFor } from "./wording";
 
 const MAX_LISTED = 8;
@@ -86,10 +92,14 @@ function buttonsOf({ id, colour, options }: BallotView): Button[][] {
   );
 }
 
-export function ballotCard(context: HomeContext, settings: TelegramSettings, ballot: ProjectBallot): Card {
+export function ballotCard(
+  store: StoreContext["store"],
+  settings: TelegramSettings,
+  ballot: ProjectBallot,
+): Card {
   const { id, projectId, closesAt } = ballot;
   const tasks = ballot.tasks.map((task) => task.id);
-  const tag = tagFor(context, projectId, tasks.slice(0, MAX_LISTED));
+  const tag = tagFor(store, projectId, tasks.slice(0, MAX_LISTED));
   const heading =
     closesAt === null
       ? `🔴 ${tag} · Work waits for your answer`
@@ -113,13 +123,17 @@ export function ballotCard(context: HomeContext, settings: TelegramSettings, bal
 }
 
 /** Takes the place of a ballot's card, wherever it was answered. */
-export function closedBallotCard(context: HomeContext, { about }: StoredCard, id: number): Card {
+export function closedBallotCard(
+  store: StoreContext["store"],
+  { about }: StoredCard,
+  id: number,
+): Card {
   const { projectId = 0, tasks = [] } = about;
-  const tag = tagFor(context, projectId, tasks.slice(0, MAX_LISTED));
+  const tag = tagFor(store, projectId, tasks.slice(0, MAX_LISTED));
   const text = sections(
     `${tag} · Ballot ${id} is closed`,
-    questionOf(context, id),
-    outcomeOf(context, id),
+    questionOf(store, id),
+    outcomeOf(store, id),
   );
   return { text: clip(text, 2000), hasHeading: true };
 }

@@ -2,8 +2,8 @@
 import { type Card, inRows } from "../../core/chat/card";
 import { sections } from "../../core/markdown";
 import type { ChatProject } from "../../engine/api/chat/projects";
-import type { HomeContext } from "../../engine/state/context";
 import { type QueueItem, queueOf } from "../../engine/api/views/queue";
+import type { HomeContext } from "../../engine/state/context";
 import { short } from "./wording";
 
 const MAX_ROWS = 8;

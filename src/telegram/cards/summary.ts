@@ -3,8 +3,8 @@ import type { Card } from "../../core/chat/card";
 import { sections } from "../../core/markdown";
 import { clip, oneLine } from "../../core/text";
 import type { News } from "../../engine/api/views/chat-news";
-import type { HomeContext } from "../../engine/state/context";
 import { showTask } from "../../engine/api/views/tasks";
+import type { HomeContext } from "../../engine/state/context";
 import { buttonsOf, figures, lastWords, LONGEST_DETAIL } from "./task";
 import { inChat, tagFor } from "./wording";
 
@@ -13,7 +13,7 @@ const LONGEST_GIST = 200;
 
 function entry(context: HomeContext, { kind, projectId, taskId }: News): string {
   const task = showTask(context, projectId, taskId);
-  const name = `${tagFor(context, projectId, [taskId])} · ${clip(task.title, LONGEST_GIST)}`;
+  const name = `${tagFor(context.store, projectId, [taskId])} · ${clip(task.title, LONGEST_GIST)}`;
   const gist = (text: string): string => clip(oneLine(text), LONGEST_GIST);
   if (kind === "asked") return `🔴 ${name}\nIt waits for your answer. /ballots`;
   // In a conversation, the agent's words are what the operator is to reply to.

@@ -8,9 +8,9 @@ import { clipStart, fieldLabel, plural } from "../../core/text";
 import { conclusionText } from "../../core/workflows/conclusion";
 import { REPLY } from "../../core/workflows/workflow";
 import { attemptOf } from "../../engine/api/views/chat-news";
-import type { HomeContext } from "../../engine/state/context";
 import { queueOf } from "../../engine/api/views/queue";
 import { showTask, type TaskDetail } from "../../engine/api/views/tasks";
+import type { HomeContext } from "../../engine/state/context";
 import { inChat, tagFor } from "./wording";
 
 export const LONGEST_DETAIL = 1500;
@@ -28,7 +28,7 @@ export function buttonsOf(context: HomeContext, projectId: number, id: number): 
     }));
   const retry = { label: `Retry #${id}`, command: `retry ${id}` };
   const fix = { label: `#${id} fixes trunk`, command: `fixtrunk ${id}` };
-  const stop = { task: id, attempt: attemptOf(context, id) };
+  const stop = { task: id, attempt: attemptOf(context.store, id) };
   return [
     ...choices,
     ...(item.actions.includes("retry") ? [retry] : []),
@@ -58,7 +58,7 @@ export function taskCard(context: HomeContext, projectId: number, id: number): C
   const standing = [activity ?? `It ${stateWords(task)}`, ...figures(task)].join(" · ");
   const unverified = report?.notVerified ?? [];
   const text = sections(
-    `${tagFor(context, projectId, [id])} · ${title}\n${standing}`,
+    `${tagFor(context.store, projectId, [id])} · ${title}\n${standing}`,
     reason !== null && inChat(`${reason}\n${next}`),
     detail !== null && detail !== report?.summary && clipStart(detail, LONGEST_DETAIL),
     lastWords(task),

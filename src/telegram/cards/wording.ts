@@ -4,7 +4,7 @@ import type { Named } from "../../core/chat/routing";
 import type { Obstacle } from "../../core/refusal";
 import { clip, listed, oneLine } from "../../core/text";
 import { projectName } from "../../engine/api/chat/projects";
-import type { HomeContext } from "../../engine/state/context";
+import type { StoreContext } from "../../engine/state/context";
 
 const LONGEST_ROW = 160;
 const MAX_PROJECTS = 20;
@@ -25,8 +25,12 @@ export function obstacleText({ because, next }: Obstacle): string {
 }
 
 /** Such as "shop #12". */
-export function tagFor(context: HomeContext, projectId: number, tasks: readonly number[]): string {
-  return tagOf(projectName(context, projectId), tasks);
+export function tagFor(
+  store: StoreContext["store"],
+  projectId: number,
+  tasks: readonly number[],
+): string {
+  return tagOf(projectName(store, projectId), tasks);
 }
 
 export function projectList(projects: readonly Named[]): string {

@@ -28,8 +28,6 @@ export async function sendUnsent(
   );
 }
 
-
-
 const SEND = "Send Comments to Builder";
 const DISCARD = "Discard Them and Approve";
 

@@ -27,7 +27,12 @@ export class Ballots implements vscode.Disposable {
   #pointer: Pointer | null = null;
 
   constructor(
-    private readonly services: WindowContext & { pages: Pages; discussions: DiscussionTabs; comments: Comments; diffs: Diffs },
+    private readonly services: WindowContext & {
+      pages: Pages;
+      discussions: DiscussionTabs;
+      comments: Comments;
+      diffs: Diffs;
+    },
     extensionUri: vscode.Uri,
   ) {
     this.#panel = new Panel(services.log, extensionUri, {
@@ -39,7 +44,9 @@ export class Ballots implements vscode.Disposable {
       refresh: () => this.#refresh(),
       onClose: () => (this.#pointer = null),
     });
-    this.#subscription = services.workspace.onDidChange(() => this.#panel.isVisible && this.#refresh());
+    this.#subscription = services.workspace.onDidChange(
+      () => this.#panel.isVisible && this.#refresh(),
+    );
   }
 
   show(about?: { project: Project; ballot: number }): void {
@@ -115,7 +122,8 @@ export class Ballots implements vscode.Disposable {
       placeHolder: "Which do you lean to? The board argues against it",
       ignoreFocusOut: true,
     });
-    if (leaning) begin(this.services, project, "convene", { ballot: ballot.id, option: leaning.id });
+    if (leaning)
+      begin(this.services, project, "convene", { ballot: ballot.id, option: leaning.id });
   }
 
   async #openTask({ key, task: id, action }: Request & { kind: "task" }): Promise<unknown> {

@@ -25,7 +25,9 @@ export function ballotKey(project: Project, id: number): string {
 }
 
 function discussionLink({ context, id }: Project, task: number): string {
-  return showTask(context, id, task).proceedings.plan === null ? "Read More" : "Read or Edit the Plan";
+  return showTask(context, id, task).proceedings.plan === null
+    ? "Read More"
+    : "Read or Edit the Plan";
 }
 
 function linkTo(project: Project, task: Named, because?: string): TaskLink {

@@ -30,7 +30,7 @@ const taskLinkSchema = z.object({
   note: z.string(),
   hasChanges: z.boolean(),
   takesMessage: z.boolean(),
-  /** The words of the link to its proceedings, where they hold what is being asked about. */
+  /** The words of the link to its discussion, where it holds what is being asked about. */
   discussion: z.nullable(z.string()),
 });
 export type TaskLink = z.infer<typeof taskLinkSchema>;

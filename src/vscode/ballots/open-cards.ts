@@ -50,7 +50,7 @@ export class Deck {
     for (const [key, { project, ballot, card }] of this.#entries) {
       if (!projects.includes(project)) this.#entries.delete(key);
       else if (!open.has(key))
-        card.outcome ??= { text: outcomeOf(project.context, ballot.id), isOwn: false };
+        card.outcome ??= { text: outcomeOf(project.context.store, ballot.id), isOwn: false };
     }
     return [...this.#entries.values()]
       .toSorted((a, b) => urgencyOf(a.ballot) - urgencyOf(b.ballot))

@@ -4,19 +4,19 @@ import * as vscode from "vscode";
 import { fenced } from "../../core/markdown";
 import { Refusal } from "../../core/refusal";
 import { requireSoundConfig } from "../../engine/api/views/config";
-import type { Written } from "../documents/draft";
 import { begin } from "../discussion/tabs";
+import type { Written } from "../documents/draft";
+import { showError } from "../state/outcome";
 import type { Project } from "../state/project";
 import { pickProject } from "./choices";
-import type { Services } from "./services";
 import { offerRefining } from "./ideas";
-import { showError } from "../state/outcome";
+import type { Uses } from "./services";
 import { askForm, type Form, takeDetour } from "./task-form";
 import { pickWorkflow } from "./workflows";
 
 /** Whether a task was queued. After a refusal it asks again, with all that was typed. */
 async function compose(
-  services: Services,
+  services: Uses<"discussions" | "draft" | "notices">,
   project: Project,
   start: Written,
   mayDraft: boolean,
@@ -35,7 +35,7 @@ async function compose(
   }
 }
 
-function queue(services: Services, project: Project, form: Form): boolean {
+function queue(services: Uses<"discussions" | "notices">, project: Project, form: Form): boolean {
   try {
     const { taskId, advice } = begin(services, project, "add", form);
     if (taskId && advice) void offerRefining(project, taskId, advice);
@@ -47,13 +47,21 @@ function queue(services: Services, project: Project, form: Form): boolean {
   return true;
 }
 
-export async function startWorkflow(services: Services, project: Project, name?: string): Promise<void> {
+export async function startWorkflow(
+  services: Uses<"discussions" | "draft" | "notices">,
+  project: Project,
+  name?: string,
+): Promise<void> {
   requireSoundConfig(project.context, project.id);
   const workflow = name ?? (await pickWorkflow(project))?.name;
-  if (workflow) await compose(services, project, { title: "", body: "", criteria: [], workflow }, true);
+  if (workflow)
+    await compose(services, project, { title: "", body: "", criteria: [], workflow }, true);
 }
 
-export async function addTask(services: Services, project: Project): Promise<void> {
+export async function addTask(
+  services: Uses<"discussions" | "draft" | "notices">,
+  project: Project,
+): Promise<void> {
   await compose(services, project, { title: "", body: "", criteria: [] }, true);
 }
 
@@ -67,7 +75,9 @@ function quoted(project: Project, document: vscode.TextDocument, range: vscode.R
   return isInProject ? `In ${path}, ${lines}:\n\n${code}` : code;
 }
 
-export async function addTaskFromSelection(services: Services): Promise<void> {
+export async function addTaskFromSelection(
+  services: Uses<"discussions" | "draft" | "notices">,
+): Promise<void> {
   const editor = vscode.window.activeTextEditor;
   const ranges = editor?.selections.filter(({ isEmpty }) => !isEmpty) ?? [];
   if (!editor || ranges.length === 0) {
@@ -80,7 +90,9 @@ export async function addTaskFromSelection(services: Services): Promise<void> {
   await compose(services, project, { title: "", body, criteria: [] }, true);
 }
 
-export async function submitDraft(services: Services): Promise<void> {
+export async function submitDraft(
+  services: Uses<"discussions" | "draft" | "notices">,
+): Promise<void> {
   const written = await services.draft.read();
   const project = await pickProject(services, ({ key }) => key === written.project);
   if (!project) return;

@@ -11,7 +11,7 @@ import {
 } from "../../engine/api/commands/channels";
 import { quotaOf } from "../../engine/api/views/quota";
 import { inert } from "../state/text";
-import type { Services } from "./services";
+import type { Uses } from "./services";
 import { openSettings } from "./showing";
 
 const TITLE = "Add a Channel";
@@ -106,8 +106,8 @@ function unusedName(wanted: string, taken: string[]): string {
   return names.find((name) => !taken.includes(name)) ?? wanted;
 }
 
-export async function addChannel(services: Services): Promise<void> {
-  const context = await services.homes.lineFor(services.workspace.projects[0]?.root);
+export async function addChannel(services: Uses<"homes">): Promise<void> {
+  const context = await services.homes.contextFor(services.workspace.projects[0]?.root);
   const taken = quotaOf(context).channels.map(({ name }) => name);
   const kind = await choose("What should it run on?", channelKinds);
   if (!kind) return;
@@ -134,8 +134,8 @@ export async function addChannel(services: Services): Promise<void> {
   );
 }
 
-export async function setChannelKey({ homes, workspace }: Services): Promise<void> {
-  const context = await homes.lineFor(workspace.projects[0]?.root);
+export async function setChannelKey({ homes, workspace }: Uses<"homes">): Promise<void> {
+  const context = await homes.contextFor(workspace.projects[0]?.root);
   const items = quotaOf(context)
     .channels.filter(({ keyStored }) => keyStored)
     .map(({ name, account }) => ({ label: inert(name), description: inert(account), name }));
@@ -149,5 +149,5 @@ export async function setChannelKey({ homes, workspace }: Services): Promise<voi
   const key = channel && (await askKey(`The Key of ${channel.label}`));
   if (!channel || !key) return;
   await homes.keys.set(channel.name, key);
-  keyWasReplaced(context, channel.name);
+  keyWasReplaced(context.store, channel.name);
 }

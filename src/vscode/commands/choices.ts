@@ -1,12 +1,12 @@
 // Asking what a command was not told: which folder, project or task, and whether it is meant.
 import * as vscode from "vscode";
-import { Refusal } from "../../core/refusal";
 import { criterionFault } from "../../core/contract";
+import { Refusal } from "../../core/refusal";
 import type { QueueItem } from "../../engine/api/views/queue";
-import type { Project, TaskRef } from "../state/project";
 import { type Action, allows } from "../queue/actions";
+import type { Project, TaskRef } from "../state/project";
 import { inert, standing, taskName } from "../state/text";
-import type { Services } from "./services";
+import type { WindowContext } from "../state/workspace";
 
 /** Undefined if the operator backs out. With one candidate there is nothing to ask. */
 export async function pickUnlessAlone<T extends vscode.QuickPickItem>(
@@ -40,7 +40,7 @@ async function offerSetUp(): Promise<void> {
 }
 
 export async function pickProject(
-  { workspace }: Services,
+  { workspace }: WindowContext,
   fits: (project: Project) => boolean = () => true,
 ): Promise<Project | undefined> {
   await workspace.scan();
@@ -81,7 +81,7 @@ function taskItem(task: QueueItem): vscode.QuickPickItem {
 
 /** `purpose` completes "Choose a task to …". Even a lone candidate is shown, to be confirmed. */
 export async function pickTask(
-  { workspace }: Services,
+  { workspace }: WindowContext,
   action: Action,
   purpose: string,
 ): Promise<TaskRef | undefined> {

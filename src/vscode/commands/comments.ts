@@ -1,11 +1,11 @@
 // The buttons on the threads of a task's diff.
 import * as vscode from "vscode";
 import { Refusal } from "../../core/refusal";
+import { sendUnsent } from "../ballots/approval";
 import type { TaskRef } from "../state/project";
 import { taskName } from "../state/text";
-import { sendUnsent } from "../ballots/approval";
 import { pickRef } from "./choices";
-import type { Services } from "./services";
+import type { Uses } from "./services";
 
 function isReply(argument: unknown): argument is vscode.CommentReply {
   return argument instanceof Object && "thread" in argument && "text" in argument;
@@ -15,12 +15,12 @@ function isThread(argument: unknown): argument is vscode.CommentThread {
   return argument instanceof Object && "uri" in argument && "comments" in argument;
 }
 
-export async function addComment({ comments }: Services, argument: unknown): Promise<void> {
+export async function addComment({ comments }: Uses<"comments">, argument: unknown): Promise<void> {
   if (isReply(argument)) await comments.reply(argument);
 }
 
 /** For the keyboard. The editor's own key for a new comment does nothing in a multi-file diff. */
-export async function commentOnLine({ comments }: Services): Promise<void> {
+export async function commentOnLine({ comments }: Uses<"comments">): Promise<void> {
   const editor = vscode.window.activeTextEditor;
   if (!editor || !comments.taskAt(editor.document.uri))
     throw new Refusal(
@@ -33,17 +33,20 @@ export async function commentOnLine({ comments }: Services): Promise<void> {
   if (text?.trim()) await comments.add(editor.document.uri, line, text);
 }
 
-export async function deleteComment({ comments }: Services, argument: unknown): Promise<void> {
+export async function deleteComment(
+  { comments }: Uses<"comments">,
+  argument: unknown,
+): Promise<void> {
   if (isThread(argument)) await comments.drop([argument]);
 }
 
-function pickCommented({ workspace, comments }: Services): Promise<TaskRef | undefined> {
+function pickCommented({ workspace, comments }: Uses<"comments">): Promise<TaskRef | undefined> {
   const refs = workspace.tasks.filter((ref) => comments.unsentOn(ref).size > 0);
   return pickRef("task with unsent comments", refs, ({ task }) => taskName(task));
 }
 
 /** All of one task's comments go together, with the one that is being typed. */
-export async function sendComments(services: Services, argument: unknown): Promise<void> {
+export async function sendComments(services: Uses<"comments">, argument: unknown): Promise<void> {
   const { comments } = services;
   const thread = isReply(argument) ? argument.thread : argument;
   const ref = (isThread(thread) && comments.taskAt(thread.uri)) || (await pickCommented(services));

@@ -1,10 +1,10 @@
-import type { DebtRef } from "../state/project";
-import { pickRef } from "./choices";
-import type { Services } from "./services";
 import { steer } from "../state/outcome";
+import type { DebtRef } from "../state/project";
+import type { WindowContext } from "../state/workspace";
+import { pickRef } from "./choices";
 
 export async function settleDebt(
-  services: Services,
+  services: WindowContext,
   name: "queueDebt" | "dropDebt",
   { project, debt }: Partial<DebtRef>,
 ): Promise<void> {

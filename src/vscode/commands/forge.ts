@@ -3,12 +3,13 @@ import * as vscode from "vscode";
 import { plural } from "../../core/text";
 import { allowForge, forgeKinds, forgeOf, type NewForge } from "../../engine/api/commands/forges";
 import { importIssues as bringIn } from "../../engine/api/commands/issues";
+import { steer } from "../state/outcome";
 import type { Project, TaskRef } from "../state/project";
 import { offeredSignIn, signIn } from "../state/sign-in";
 import { inert } from "../state/text";
-import type { Services } from "./services";
-import { steer } from "../state/outcome";
+import type { WindowContext } from "../state/workspace";
 import { inProgress, unlessCancelled } from "./progress";
+import type { Uses } from "./services";
 import { openConfig } from "./showing";
 
 const TITLE = "Connect Forge";
@@ -53,14 +54,16 @@ async function askToken(forge: NewForge): Promise<string | undefined> {
   return token?.trim() || undefined;
 }
 
-export async function connectForge({ homes }: Services, project: Project): Promise<void> {
+export async function connectForge({ homes }: Uses<"homes">, project: Project): Promise<void> {
   const { context, id } = project;
   const { host, keyName, known } = await forgeOf(context, id);
   const forge = known ?? (await askForge(host));
   const token = forge && (await askToken(forge));
   if (!forge || token === undefined) return;
   await homes.keys.set(keyName, token);
-  const standing = await unlessCancelled(`Asking ${host}`, () => allowForge(context, id, host, forge));
+  const standing = await unlessCancelled(`Asking ${host}`, () =>
+    allowForge(context, id, host, forge),
+  );
   if (!standing) {
     const text = `${inert(host)} is connected, but its token has not been tried. The doctor can try it.`;
     return void vscode.window.showInformationMessage(text);
@@ -73,7 +76,7 @@ export async function connectForge({ homes }: Services, project: Project): Promi
     .then((choice) => choice && openConfig(project));
 }
 
-export async function importIssues(services: Services, project: Project): Promise<void> {
+export async function importIssues(services: WindowContext, project: Project): Promise<void> {
   const typed = await vscode.window.showInputBox({
     title: `Import Issues into ${inert(project.name)}`,
     placeHolder: "Their numbers, such as 12 15, or one label",
@@ -101,6 +104,6 @@ export async function importIssues(services: Services, project: Project): Promis
     .then((choice) => choice && steer(services, project, "watchLabel", { label: label ?? null }));
 }
 
-export async function openPullRequest(_services: Services, { task }: TaskRef): Promise<void> {
+export async function openPullRequest(_services: WindowContext, { task }: TaskRef): Promise<void> {
   if (task.pullRequest) await vscode.env.openExternal(vscode.Uri.parse(task.pullRequest.url));
 }

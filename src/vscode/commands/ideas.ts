@@ -1,13 +1,14 @@
 // From a loose thought to a conversation about it.
 import * as vscode from "vscode";
 import { begin } from "../discussion/tabs";
+import { askUntilTaken, steer } from "../state/outcome";
 import type { IdeaRef, Project } from "../state/project";
 import { inert } from "../state/text";
+import type { WindowContext } from "../state/workspace";
 import { confirmed, pickRef } from "./choices";
-import type { Services } from "./services";
-import { askUntilTaken, steer } from "../state/outcome";
+import type { Uses } from "./services";
 
-export function addIdea(services: Services, project: Project): Promise<void> {
+export function addIdea(services: WindowContext, project: Project): Promise<void> {
   const box = {
     title: `Note an Idea for ${inert(project.name)}`,
     placeHolder: "What is on your mind?",
@@ -17,7 +18,7 @@ export function addIdea(services: Services, project: Project): Promise<void> {
 }
 
 async function pickIdea(
-  { workspace }: Services,
+  { workspace }: WindowContext,
   given: Partial<IdeaRef>,
 ): Promise<IdeaRef | undefined> {
   const { project, idea } = given;
@@ -26,18 +27,21 @@ async function pickIdea(
   return pickRef("idea", all, (ref) => ref.idea.text);
 }
 
-export async function openIdea(services: Services, given: Partial<IdeaRef>): Promise<void> {
+export async function openIdea(
+  services: Uses<"discussions">,
+  given: Partial<IdeaRef>,
+): Promise<void> {
   const ref = await pickIdea(services, given);
   if (ref) begin(services, ref.project, "openIdea", { idea: ref.idea.id });
 }
 
-export async function queueIdea(services: Services, given: Partial<IdeaRef>): Promise<void> {
+export async function queueIdea(services: WindowContext, given: Partial<IdeaRef>): Promise<void> {
   const ref = await pickIdea(services, given);
   if (ref) steer(services, ref.project, "queueIdea", { idea: ref.idea.id });
 }
 
 /** It asks first, since nothing brings the note back. */
-export async function dropIdea(services: Services, given: Partial<IdeaRef>): Promise<void> {
+export async function dropIdea(services: WindowContext, given: Partial<IdeaRef>): Promise<void> {
   const ref = await pickIdea(services, given);
   if (!ref) return;
   const { id, text, task } = ref.idea;

@@ -1,9 +1,12 @@
-import type { JobRef } from "../state/project";
-import { pickRef } from "./choices";
-import type { Services } from "./services";
 import { steer } from "../state/outcome";
+import type { JobRef } from "../state/project";
+import type { WindowContext } from "../state/workspace";
+import { pickRef } from "./choices";
 
-export async function runJob(services: Services, { project, job }: Partial<JobRef>): Promise<void> {
+export async function runJob(
+  services: WindowContext,
+  { project, job }: Partial<JobRef>,
+): Promise<void> {
   const ref =
     project && job
       ? { project, job }

@@ -1,13 +1,13 @@
 // Commands on a project's memory.
 import * as vscode from "vscode";
 import { noteUri } from "../memory/files";
+import { askUntilTaken, steer } from "../state/outcome";
 import type { NoteRef, Project } from "../state/project";
 import { inert } from "../state/text";
+import type { WindowContext } from "../state/workspace";
 import { confirmed, pickRef } from "./choices";
-import type { Services } from "./services";
-import { askUntilTaken, steer } from "../state/outcome";
 
-export function addNote(services: Services, project: Project): Promise<void> {
+export function addNote(services: WindowContext, project: Project): Promise<void> {
   const box = {
     title: `Add a Note to the Inbox of ${inert(project.name)}`,
     placeHolder: "What should builders know?",
@@ -17,7 +17,7 @@ export function addNote(services: Services, project: Project): Promise<void> {
 }
 
 async function pickNote(
-  { workspace }: Services,
+  { workspace }: WindowContext,
   { project, note }: Partial<NoteRef>,
 ): Promise<NoteRef | undefined> {
   if (project && note) return { project, note };
@@ -25,12 +25,12 @@ async function pickNote(
   return pickRef("note", all, (ref) => ref.note.title);
 }
 
-export async function openNote(services: Services, given: Partial<NoteRef>): Promise<void> {
+export async function openNote(services: WindowContext, given: Partial<NoteRef>): Promise<void> {
   const ref = await pickNote(services, given);
   if (ref) await vscode.window.showTextDocument(noteUri(ref.project, ref.note.path));
 }
 
-export async function forgetNote(services: Services, given: Partial<NoteRef>): Promise<void> {
+export async function forgetNote(services: WindowContext, given: Partial<NoteRef>): Promise<void> {
   const ref = await pickNote(services, given);
   if (!ref) return;
   const question = `Delete "${inert(ref.note.title, 120)}"?`;

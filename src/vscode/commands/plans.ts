@@ -4,15 +4,16 @@ import * as vscode from "vscode";
 import { parsePlan } from "../../core/plans/parser";
 import { Refusal } from "../../core/refusal";
 import { clip, plural } from "../../core/text";
-import { inert } from "../state/text";
-import { pickProject } from "./choices";
-import type { Services } from "./services";
 import { steer } from "../state/outcome";
+import { inert } from "../state/text";
+import type { WindowContext } from "../state/workspace";
+import { pickProject } from "./choices";
+import type { Uses } from "./services";
 
 const MAX_FILES = 500;
 const MAX_LISTED = 12;
 
-export async function submitPlan(services: Services): Promise<void> {
+export async function submitPlan(services: Uses<"discussions" | "plans">): Promise<void> {
   const edited = await services.plans.submit(services.workspace.projects, ({ project, id }, plan) =>
     steer(services, project, "editPlan", { id, plan }),
   );
@@ -51,7 +52,7 @@ async function isWanted(markdown: string, file: string): Promise<boolean> {
 }
 
 /** The Explorer's menu hands it a file. */
-export async function importPlan(services: Services, argument: unknown): Promise<void> {
+export async function importPlan(services: WindowContext, argument: unknown): Promise<void> {
   const uri = argument instanceof vscode.Uri ? argument : await pickMarkdown();
   if (!uri) return;
   const folder = vscode.workspace.getWorkspaceFolder(uri);

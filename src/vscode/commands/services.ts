@@ -1,28 +1,25 @@
 import type { Ballots } from "../ballots/ballots";
 import type { Comments } from "../comments/comments";
 import type { Dashboard } from "../dashboard/dashboard";
+import type { DiscussionTabs } from "../discussion/tabs";
 import type { Amendments } from "../documents/amendments";
 import type { Diffs } from "../documents/diffs";
 import type { Draft } from "../documents/draft";
 import type { Pages } from "../documents/pages";
 import type { Plans } from "../documents/plans";
-import type { Homes } from "../state/homes";
-import type { Log } from "../state/log";
-import type { Notices } from "../views/notices";
-import type { DiscussionTabs } from "../discussion/tabs";
 import type { QueueFilter } from "../queue/filter";
 import type { ScorecardTab } from "../scorecard/scorecard";
-import type { TakeOverTerminals } from "../terminals/take-over";
+import type { Homes } from "../state/homes";
+import type { WindowContext } from "../state/workspace";
 import type { Terminals } from "../terminals/sessions";
+import type { TakeOverTerminals } from "../terminals/take-over";
 import type { Trees } from "../trees/trees";
+import type { Notices } from "../views/notices";
 import type { Graphs } from "../workflow/graphs";
-import type { Workspace } from "../state/workspace";
 
-/** The parts of the extension that commands work with. */
-export type Services = {
-  log: Log;
+/** The parts of the extension that a command can ask for by name. */
+type Parts = {
   homes: Homes;
-  workspace: Workspace;
   filter: QueueFilter;
   trees: Trees;
   terminals: Terminals;
@@ -40,3 +37,9 @@ export type Services = {
   amendments: Amendments;
   notices: Notices;
 };
+
+/** The workspace, the log and the named parts. */
+export type Uses<Name extends keyof Parts> = WindowContext & Pick<Parts, Name>;
+
+/** Only the table of commands has them all. */
+export type Services = WindowContext & Parts;

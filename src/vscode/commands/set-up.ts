@@ -2,13 +2,13 @@ import * as vscode from "vscode";
 import { obstacleText } from "../../core/refusal";
 import {
   applySetup,
-  type SetupAnswers,
   proposeSetup,
+  type SetupAnswers,
   type SetupProposal,
 } from "../../engine/api/commands/projects";
 import { inert } from "../state/text";
 import { pickFolder } from "./choices";
-import type { Services } from "./services";
+import type { Uses } from "./services";
 import { askSetupSecret } from "./setup-secrets";
 
 const TITLE = "Set Up Millwright";
@@ -64,10 +64,10 @@ async function askPermissions(proposal: SetupProposal): Promise<SetupAnswers | u
   );
 }
 
-export async function setUp({ homes, workspace }: Services): Promise<void> {
+export async function setUp({ homes, workspace }: Uses<"homes">): Promise<void> {
   const folder = (await pickFolder())?.uri.fsPath;
   if (folder === undefined) return;
-  const context = await homes.lineFor(folder);
+  const context = await homes.contextFor(folder);
   const proposal = await proposeSetup(context, folder);
   if (!proposal.isSetUp && !(await acceptsFindings(proposal))) return;
   const answers = await askPermissions(proposal);

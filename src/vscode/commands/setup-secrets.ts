@@ -6,7 +6,7 @@ import { grantTo } from "../../engine/worktrees/denials";
 import type { Homes } from "../state/homes";
 import type { Project } from "../state/project";
 import { inert } from "../state/text";
-import type { Services } from "./services";
+import type { Uses } from "./services";
 
 /** False if the operator backs out. */
 export async function askSetupSecret(homes: Homes, root: string, name: string): Promise<boolean> {
@@ -21,7 +21,10 @@ export async function askSetupSecret(homes: Homes, root: string, name: string): 
   return true;
 }
 
-export async function storeSetupSecret({ homes }: Services, { context, id }: Project): Promise<void> {
+export async function storeSetupSecret(
+  { homes }: Uses<"homes">,
+  { context, id }: Project,
+): Promise<void> {
   const name = await vscode.window.showInputBox({
     title: "Store a Secret for Set-up",
     prompt: "The variable that set-up reads it from, such as NPM_TOKEN.",

@@ -9,12 +9,12 @@ import { sessionsOf } from "../../engine/api/views/activity";
 import { diagnose } from "../../engine/api/views/doctor";
 import { defaultHomeRoot } from "../../system/home";
 import { doctorPage } from "../documents/doctor-page";
-import type { BallotRef, Project, TaskRef } from "../state/project";
 import { allows } from "../queue/actions";
+import type { BallotRef, Project, TaskRef } from "../state/project";
 import { inert } from "../state/text";
 import { pickFolder, pickUnlessAlone } from "./choices";
-import type { Services } from "./services";
 import { unlessCancelled } from "./progress";
+import type { Uses } from "./services";
 
 const FIRST_SETTINGS = `# Millwright's settings for this machine. Every key is optional.
 
@@ -23,7 +23,10 @@ concurrency: 3
 `;
 
 /** The session at work, be it an agent, set-up or a check, or else one to replay. */
-export async function showTerminal({ terminals }: Services, { project, task }: TaskRef): Promise<void> {
+export async function showTerminal(
+  { terminals }: Uses<"terminals">,
+  { project, task }: TaskRef,
+): Promise<void> {
   const items = sessionsOf(project.context, task.id)
     .map((session) => ({
       label: inert(session.activity),
@@ -40,7 +43,10 @@ export async function showTerminal({ terminals }: Services, { project, task }: T
 }
 
 /** It points at the ballot that it is given, or at the one that the task waits on. */
-export function showBallots({ ballots }: Services, given: Partial<TaskRef & BallotRef>): void {
+export function showBallots(
+  { ballots }: Uses<"ballots">,
+  given: Partial<TaskRef & BallotRef>,
+): void {
   const { project, task, ballot = task?.ballot } = given;
   ballots.show(project && ballot ? { project, ballot: ballot.id } : undefined);
 }
@@ -51,8 +57,11 @@ function isInDiscussion(ref: TaskRef): boolean {
   return allows(ref, "showProceedings") && !isBuilding;
 }
 
-/** What a click on a row opens: proceedings, the live agent, its ballot, its change, or its page. */
-export async function openTask(services: Services, ref: TaskRef): Promise<void> {
+/** What a click on a row opens: discussion, the live agent, its ballot, its change, or its page. */
+export async function openTask(
+  services: Uses<"ballots" | "diffs" | "discussions" | "pages" | "terminals">,
+  ref: TaskRef,
+): Promise<void> {
   const { terminals, pages, discussions } = services;
   const { project, task } = ref;
   const agent = project.view.agents.find(({ taskId }) => taskId === task.id);
@@ -68,13 +77,13 @@ export async function openConfig({ view: { config } }: Project): Promise<void> {
   else await vscode.commands.executeCommand("millwright.setUp");
 }
 
-export async function openSettings({ homes, workspace }: Services): Promise<void> {
-  const { settingsFile } = (await homes.lineFor(workspace.projects[0]?.root)).home;
+export async function openSettings({ homes, workspace }: Uses<"homes">): Promise<void> {
+  const { settingsFile } = (await homes.contextFor(workspace.projects[0]?.root)).home;
   if (!existsSync(settingsFile)) writeFileSync(settingsFile, FIRST_SETTINGS, { flag: "wx" });
   await vscode.window.showTextDocument(vscode.Uri.file(settingsFile));
 }
 
-export async function openManual({ homes }: Services): Promise<void> {
+export async function openManual({ homes }: Uses<"homes">): Promise<void> {
   const contents = join(homes.installation.dist, "..", "docs", "README.md");
   await vscode.commands.executeCommand("markdown.showPreview", vscode.Uri.file(contents));
 }
@@ -90,18 +99,18 @@ export async function getStarted(): Promise<void> {
   await open();
 }
 
-export async function doctor({ homes, pages }: Services): Promise<void> {
+export async function doctor({ homes, pages }: Uses<"homes" | "pages">): Promise<void> {
   const hasFolder = Boolean(vscode.workspace.workspaceFolders?.length);
   const folder = hasFolder ? (await pickFolder())?.uri.fsPath : homedir();
   if (folder === undefined) return;
   const findings = await unlessCancelled("Checking Millwright's set-up", async () =>
-    diagnose(await homes.lineFor(folder), folder),
+    diagnose(await homes.contextFor(folder), folder),
   );
   if (findings)
     await pages.showReport("Millwright Doctor", { doctor: folder }, doctorPage(findings));
 }
 
-export async function demo({ homes }: Services): Promise<void> {
+export async function demo({ homes }: Uses<"homes">): Promise<void> {
   const made = await createDemo(defaultHomeRoot(), homes.installation, WATCHING_PACE_MS);
   // A window with a project in it may be running the operator's real queue.
   const forceNewWindow = Boolean(vscode.workspace.workspaceFolders?.length);

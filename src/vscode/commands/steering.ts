@@ -4,37 +4,45 @@ import { costText } from "../../core/capacity/cost";
 import { sizes } from "../../core/capacity/sizing";
 import { Refusal } from "../../core/refusal";
 import { type CommandInput, operate, type TaskAction } from "../../engine/api/commands/table";
-import type { TaskRef } from "../state/project";
-import { allows } from "../queue/actions";
-import { inert, taskName } from "../state/text";
 import { approveAsSeen } from "../ballots/approval";
-import { askDependencies, askPriority } from "./choices";
-import type { Services } from "./services";
+import { allows } from "../queue/actions";
 import { askUntilTaken, showReceipt, steer } from "../state/outcome";
+import type { TaskRef } from "../state/project";
+import { inert, taskName } from "../state/text";
+import type { WindowContext } from "../state/workspace";
+import { askDependencies, askPriority } from "./choices";
+import type { Uses } from "./services";
 
-export function say(services: Services, ref: TaskRef): Promise<void> {
+export function say(services: WindowContext, ref: TaskRef): Promise<void> {
   const { project, task } = ref;
   const box = {
     title: inert(taskName(task), 80),
     placeHolder: allows(ref, "showProceedings") ? "Your message" : "A message for the builder",
     prompt: task.group === "needsYou" ? inert(task.reason ?? "", 300) : undefined,
   };
-  return askUntilTaken(services, box, (text) => steer(services, project, "say", { id: task.id, text }));
+  return askUntilTaken(services, box, (text) =>
+    steer(services, project, "say", { id: task.id, text }),
+  );
 }
 
 /** It answers the ballot that the operator saw. If a newer one has replaced it, the engine refuses. */
-export async function vote(services: Services, ref: TaskRef, option: "approve" | "reject"): Promise<void> {
+export async function vote(
+  services: Uses<"comments" | "diffs">,
+  ref: TaskRef,
+  option: "approve" | "reject",
+): Promise<void> {
   const { project, task } = ref;
   if (task.ballot?.topic !== "landing") {
     throw new Refusal(`#${task.id} is not held for approval.`, "Choose a task that is.");
   }
   const answer = { ballot: task.ballot.id, option };
-  const cast = (shown?: string): void => void steer(services, project, "vote", { ...answer, shown });
+  const cast = (shown?: string): void =>
+    void steer(services, project, "vote", { ...answer, shown });
   if (option === "approve") await approveAsSeen(services, ref, cast);
   else cast();
 }
 
-export function submitAmendment(services: Services): Promise<void> {
+export function submitAmendment(services: Uses<"amendments">): Promise<void> {
   return services.amendments.submit(services.workspace.projects, ({ project, id, contract }) =>
     steer(services, project, "amend", { id, ...contract }),
   );
@@ -44,7 +52,7 @@ export type Selected = [TaskRef, ...TaskRef[]];
 
 /** A refusal for one task does not spare the others. The first is thrown at the end. */
 export function steerEach<Name extends TaskAction>(
-  services: Services,
+  services: WindowContext,
   refs: Selected,
   name: Name,
   input: Omit<CommandInput<Name>, "id">,
@@ -63,7 +71,7 @@ export function steerEach<Name extends TaskAction>(
   if (errors.length > 0) throw errors[0];
 }
 
-export function moveToFront(services: Services, refs: Selected): void {
+export function moveToFront(services: WindowContext, refs: Selected): void {
   const isOther = ({ task }: TaskRef): boolean =>
     task.group !== "done" && !refs.some((ref) => ref.task.id === task.id);
   const others = [...new Set(refs.map(({ project }) => project))]
@@ -76,19 +84,22 @@ export function moveToFront(services: Services, refs: Selected): void {
   steerEach(services, refs, "prioritise", { priority });
 }
 
-export async function setPriority(services: Services, refs: Selected): Promise<void> {
+export async function setPriority(services: WindowContext, refs: Selected): Promise<void> {
   const priority = await askPriority(refs[0].task.priority);
   if (priority !== undefined) steerEach(services, refs, "prioritise", { priority });
 }
 
-export function rename(services: Services, { project, task }: TaskRef): Promise<void> {
+export function rename(services: WindowContext, { project, task }: TaskRef): Promise<void> {
   const box = { title: `Rename #${task.id}`, placeHolder: "Its new title", value: task.title };
   return askUntilTaken(services, box, (title) =>
     steer(services, project, "rename", { id: task.id, title }),
   );
 }
 
-export async function setDependencies(services: Services, { project, task }: TaskRef): Promise<void> {
+export async function setDependencies(
+  services: WindowContext,
+  { project, task }: TaskRef,
+): Promise<void> {
   const after = await askDependencies(project, task);
   if (after) steer(services, project, "depend", { id: task.id, after });
 }
@@ -99,7 +110,7 @@ const sizeDetails = {
   large: "The strongest model. It waits rather than take a lesser one",
 };
 
-export async function setSize(services: Services, refs: Selected): Promise<void> {
+export async function setSize(services: WindowContext, refs: Selected): Promise<void> {
   const [{ task }] = refs;
   const items = sizes.map((size) => ({ label: size, description: sizeDetails[size] }));
   const placeHolder = inert(`#${task.id} is ${task.size}. ${task.sizeReason}`, 120);
@@ -107,7 +118,10 @@ export async function setSize(services: Services, refs: Selected): Promise<void>
   if (chosen) steerEach(services, refs, "resize", { size: chosen.label });
 }
 
-export async function setBudget(services: Services, { project, task }: TaskRef): Promise<void> {
+export async function setBudget(
+  services: WindowContext,
+  { project, task }: TaskRef,
+): Promise<void> {
   const answer = await vscode.window.showInputBox({
     title: inert(taskName(task), 80),
     placeHolder: "Dollars that it may spend in all",
@@ -115,5 +129,6 @@ export async function setBudget(services: Services, { project, task }: TaskRef):
     validateInput: (text) =>
       /^\s*\$?\d+(\.\d+)?\s*$/.test(text) ? undefined : "Type an amount, such as 25.",
   });
-  if (answer) steer(services, project, "budget", { id: task.id, usd: Number(answer.replace("$", "")) });
+  if (answer)
+    steer(services, project, "budget", { id: task.id, usd: Number(answer.replace("$", "")) });
 }

@@ -2,7 +2,15 @@
 import * as vscode from "vscode";
 import { Refusal } from "../../core/refusal";
 import { begin } from "../discussion/tabs";
-import { type BallotRef, type DebtRef, type IdeaRef, type JobRef, type NoteRef, Project, type TaskRef } from "../state/project";
+import {
+  type BallotRef,
+  type DebtRef,
+  type IdeaRef,
+  type JobRef,
+  type NoteRef,
+  Project,
+  type TaskRef,
+} from "../state/project";
 import { type Action, allows } from "../queue/actions";
 import { inert, taskName } from "../state/text";
 import { addTask, addTaskFromSelection, startWorkflow, submitDraft } from "./add-task";
@@ -20,8 +28,30 @@ import { showError, steer } from "../state/outcome";
 import { importPlan, submitPlan } from "./plans";
 import { setUp } from "./set-up";
 import { storeSetupSecret } from "./setup-secrets";
-import { demo, doctor, getStarted, openConfig, openManual, openSettings, openTask, showBallots, showTerminal } from "./showing";
-import { moveToFront, rename, say, type Selected, setBudget, setDependencies, setPriority, setSize, steerEach, submitAmendment, vote } from "./steering";
+import {
+  demo,
+  doctor,
+  getStarted,
+  openConfig,
+  openManual,
+  openSettings,
+  openTask,
+  showBallots,
+  showTerminal,
+} from "./showing";
+import {
+  moveToFront,
+  rename,
+  say,
+  type Selected,
+  setBudget,
+  setDependencies,
+  setPriority,
+  setSize,
+  steerEach,
+  submitAmendment,
+  vote,
+} from "./steering";
 import { handBack, openWorktree, runApp, takeOver } from "./take-over";
 import { pairTelegram, showTelegram, unpairTelegram } from "./telegram";
 import { undo } from "./undo";
@@ -118,7 +148,9 @@ const commands: Record<string, Handler> = {
   addTaskFromSelection,
   addTaskFromDescription: ({ draft }) => draft.open(),
   submitDraft,
-  startWorkflow: onProject((services, project, { workflow }) => startWorkflow(services, project, workflow)),
+  startWorkflow: onProject((services, project, { workflow }) =>
+    startWorkflow(services, project, workflow),
+  ),
   pause: pausing("pause"),
   resume: pausing("resume"),
   filterQueue: ({ filter }) => filter.ask(),

@@ -2,14 +2,21 @@
 import { sep } from "node:path";
 import * as vscode from "vscode";
 import { Refusal } from "../../core/refusal";
-import { appFor, appOf, claudeFor, refuseUnlessClaude, worktreeOf } from "../../engine/work/take-over/programs";
+import {
+  appFor,
+  appOf,
+  claudeFor,
+  refuseUnlessClaude,
+  worktreeOf,
+} from "../../engine/work/take-over/programs";
 import { nextSignal } from "../../system/signal";
+import { steer } from "../state/outcome";
 import type { TaskRef } from "../state/project";
 import { inert, taskName } from "../state/text";
+import type { WindowContext } from "../state/workspace";
 import { confirmed } from "./choices";
-import type { Services } from "./services";
-import { steer } from "../state/outcome";
 import { inProgress } from "./progress";
+import type { Uses } from "./services";
 
 async function readyWorktree(
   { project, task: { id } }: TaskRef,
@@ -29,7 +36,7 @@ async function readyWorktree(
 }
 
 /** Returns the worktree's folder, or undefined if the operator stops waiting for it. */
-async function hold(services: Services, ref: TaskRef): Promise<string | undefined> {
+async function hold(services: WindowContext, ref: TaskRef): Promise<string | undefined> {
   const { project, task } = ref;
   steer(services, project, "takeOver", { id: task.id });
   const title = `Getting the worktree of #${task.id} ready`;
@@ -46,7 +53,7 @@ async function hold(services: Services, ref: TaskRef): Promise<string | undefine
 }
 
 /** These commands do not say "take over" in their names, so they ask before they stop anything. */
-async function holdIfAgreed(services: Services, ref: TaskRef): Promise<string | undefined> {
+async function holdIfAgreed(services: WindowContext, ref: TaskRef): Promise<string | undefined> {
   const { id, group } = ref.task;
   const detail = "Its work stops, with its edits kept, until you hand it back.";
   const isAgreed =
@@ -54,7 +61,7 @@ async function holdIfAgreed(services: Services, ref: TaskRef): Promise<string | 
   return isAgreed ? hold(services, ref) : undefined;
 }
 
-export async function takeOver(services: Services, ref: TaskRef): Promise<void> {
+export async function takeOver(services: Uses<"takeOverTerminals">, ref: TaskRef): Promise<void> {
   const { context } = ref.project;
   const open = services.takeOverTerminals.find(ref, "claude");
   if (open) return open.show();
@@ -63,14 +70,14 @@ export async function takeOver(services: Services, ref: TaskRef): Promise<void> 
     services.takeOverTerminals.open(ref, "claude", await claudeFor(context, ref.task.id));
 }
 
-export async function openWorktree(services: Services, ref: TaskRef): Promise<void> {
+export async function openWorktree(services: WindowContext, ref: TaskRef): Promise<void> {
   const folder = await holdIfAgreed(services, ref);
   if (folder === undefined) return;
   const options = { forceNewWindow: true, noRecentEntry: true };
   await vscode.commands.executeCommand("vscode.openFolder", vscode.Uri.file(folder), options);
 }
 
-export async function runApp(services: Services, ref: TaskRef): Promise<void> {
+export async function runApp(services: Uses<"takeOverTerminals">, ref: TaskRef): Promise<void> {
   const { project, task } = ref;
   appOf(project.context, task.id);
   if (!(await holdIfAgreed(services, ref))) return;
@@ -83,7 +90,7 @@ export async function runApp(services: Services, ref: TaskRef): Promise<void> {
     await vscode.env.openExternal(vscode.Uri.parse(address));
 }
 
-export async function handBack(services: Services, { project, task }: TaskRef): Promise<void> {
+export async function handBack(services: WindowContext, { project, task }: TaskRef): Promise<void> {
   const summary = await vscode.window.showInputBox({
     title: inert(taskName(task), 80),
     placeHolder: "What did you change?",

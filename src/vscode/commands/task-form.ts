@@ -4,8 +4,8 @@ import { numbered } from "../../core/tasks/dispatch";
 import type { Written } from "../documents/draft";
 import type { Project } from "../state/project";
 import { inert } from "../state/text";
+import type { WindowContext } from "../state/workspace";
 import { askCriterion, askDependencies, askPriority } from "./choices";
-import type { Services } from "./services";
 import { askItems, pickWorkflow } from "./workflows";
 
 export type Form = Written & { priority: number; after: number[]; items: string[] };
@@ -86,7 +86,7 @@ export function askForm(
 }
 
 export async function takeDetour(
-  services: Services,
+  services: WindowContext,
   project: Project,
   form: Form,
   choice: Choice,

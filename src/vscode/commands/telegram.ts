@@ -11,11 +11,11 @@ import {
   useStoredToken,
 } from "../../engine/api/chat/connection";
 import { CODE_LIFE_MS, pairedUser, unpair } from "../../engine/api/chat/pairing";
-import type { HomeContext } from "../../engine/state/context";
+import type { HomeContext, StoreContext } from "../../engine/state/context";
 import { beginPairing } from "../../telegram/companion";
 import { inert } from "../state/text";
-import type { Services } from "./services";
 import { inProgress } from "./progress";
+import type { Uses } from "./services";
 
 const PAIR = "Pair";
 const UNPAIR = "Unpair";
@@ -24,7 +24,10 @@ const OPEN = "Open Telegram";
 const COPY = "Copy Code";
 
 /** False if the operator backs out. */
-async function askToken({ homes }: Services, context: HomeContext): Promise<boolean> {
+async function askToken(
+  { homes }: Uses<"homes">,
+  context: Pick<HomeContext, "home">,
+): Promise<boolean> {
   const token = await vscode.window.showInputBox({
     title: "Your Telegram Bot",
     placeHolder: "Paste the bot's token",
@@ -41,7 +44,11 @@ async function askToken({ homes }: Services, context: HomeContext): Promise<bool
 }
 
 /** Shows the code until it is used, has run out, or is dismissed. */
-function awaitPairing({ homes }: Services, context: HomeContext, code: string): Thenable<void> {
+function awaitPairing(
+  { homes }: Uses<"homes">,
+  store: StoreContext["store"],
+  code: string,
+): Thenable<void> {
   return inProgress(`Waiting for the code ${code} in Telegram`, (signal) => {
     return new Promise<void>((resolve) => {
       const finish = (): void => {
@@ -50,18 +57,18 @@ function awaitPairing({ homes }: Services, context: HomeContext, code: string): 
         resolve();
       };
       const timer = setTimeout(finish, CODE_LIFE_MS);
-      const beats = homes.onBeat(() => pairedUser(context) && finish());
+      const beats = homes.onBeat(() => pairedUser(store) && finish());
       signal.addEventListener("abort", finish);
     });
   });
 }
 
-export async function pairTelegram(services: Services): Promise<void> {
-  const context = await services.homes.lineFor();
+export async function pairTelegram(services: Uses<"homes">): Promise<void> {
+  const context = await services.homes.contextFor();
   const settings = telegramSettings(context);
   const hasToken = settings !== undefined && "token" in connectionOf(context, settings);
   if (!hasToken && !(await askToken(services, context))) return;
-  if (pairedUser(context)) return showTelegram(services);
+  if (pairedUser(context.store)) return showTelegram(services);
 
   const offer = await beginPairing(context).catch((error: unknown) => {
     if (error instanceof Refusal) return error;
@@ -82,18 +89,23 @@ export async function pairTelegram(services: Services): Promise<void> {
   );
   if (choice === OPEN && link) void vscode.env.openExternal(vscode.Uri.parse(link));
   if (choice === COPY) void vscode.env.clipboard.writeText(code);
-  if (choice) await awaitPairing(services, context, code);
-  const user = pairedUser(context);
+  if (choice) await awaitPairing(services, context.store, code);
+  const user = pairedUser(context.store);
   if (user)
     void vscode.window.showInformationMessage(inert(`Telegram is paired with ${user.name}.`));
 }
 
-export async function unpairTelegram({ homes }: Services): Promise<void> {
-  void vscode.window.showInformationMessage(inert(unpair(await homes.lineFor())));
+export async function unpairTelegram({ homes }: Uses<"homes">): Promise<void> {
+  void vscode.window.showInformationMessage(inert(unpair((await homes.contextFor()).store)));
 }
 
-async function offerActions(services: Services, context: HomeContext, text: string, isWell: boolean): Promise<void> {
-  const buttons = [pairedUser(context) ? UNPAIR : PAIR, SET_TOKEN];
+async function offerActions(
+  services: Uses<"homes">,
+  context: Pick<HomeContext, "home" | "store">,
+  text: string,
+  isWell: boolean,
+): Promise<void> {
+  const buttons = [pairedUser(context.store) ? UNPAIR : PAIR, SET_TOKEN];
   const choice = await (isWell
     ? vscode.window.showInformationMessage(inert(text), ...buttons)
     : vscode.window.showWarningMessage(inert(text), ...buttons));
@@ -102,8 +114,8 @@ async function offerActions(services: Services, context: HomeContext, text: stri
     await pairTelegram(services);
 }
 
-export async function showTelegram(services: Services): Promise<void> {
-  const context = await services.homes.lineFor();
+export async function showTelegram(services: Uses<"homes">): Promise<void> {
+  const context = await services.homes.contextFor();
   const { configured, pairedWith, listening, text, next } = telegramStatus(context);
   const isAButton = !configured || (listening && pairedWith === null);
   const isWell = next === null || isAButton;

@@ -1,10 +1,10 @@
 import * as vscode from "vscode";
 import { stateWords } from "../../core/tasks/state-words";
 import { type VetoImpact, vetoImpactOf } from "../../engine/api/views/veto-impact";
+import { steer } from "../state/outcome";
 import type { TaskRef } from "../state/project";
 import { inert, NO_REASON, taskName } from "../state/text";
-import type { Services } from "./services";
-import { steer } from "../state/outcome";
+import type { WindowContext } from "../state/workspace";
 
 const MAX_LISTED = 8;
 const REWORK = "Revert and Rework";
@@ -19,7 +19,7 @@ function vetoImpactText(fallout: readonly VetoImpact[]): string {
   return ["Later work depends on it:", ...lines, ...rest].join("\n");
 }
 
-export async function undo(services: Services, { project, task }: TaskRef): Promise<void> {
+export async function undo(services: WindowContext, { project, task }: TaskRef): Promise<void> {
   const name = inert(taskName(task), 80);
   const reason = await vscode.window.showInputBox({
     title: `Undo ${name}`,
@@ -29,7 +29,7 @@ export async function undo(services: Services, { project, task }: TaskRef): Prom
   });
   if (reason === undefined) return;
   const how = "A revert goes through the merge queue, and is never forced.";
-  const detail = `${vetoImpactText(vetoImpactOf(project.context, [task.id]))}\n\n${how}`;
+  const detail = `${vetoImpactText(vetoImpactOf(project.context.store, [task.id]))}\n\n${how}`;
   const choice = await vscode.window.showWarningMessage(
     `Undo ${name}?`,
     { modal: true, detail },

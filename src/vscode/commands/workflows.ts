@@ -3,8 +3,9 @@ import * as vscode from "vscode";
 import type { WorkflowChoice } from "../../engine/api/views/config";
 import type { Project, TaskName } from "../state/project";
 import { inert, standing, taskName } from "../state/text";
+import type { WindowContext } from "../state/workspace";
 import { pickProject } from "./choices";
-import type { Services } from "./services";
+import type { Uses } from "./services";
 
 function workflowItem({ name, description }: WorkflowChoice): vscode.QuickPickItem {
   return { label: inert(name), description: inert(description) };
@@ -23,7 +24,7 @@ export async function pickWorkflow({ view }: Project): Promise<WorkflowChoice | 
   return (await vscode.window.showQuickPick(items, options))?.workflow;
 }
 
-async function likelyItems({ workspace }: Services, project: Project): Promise<string[]> {
+async function likelyItems({ workspace }: WindowContext, project: Project): Promise<string[]> {
   const entries = await vscode.workspace.fs.readDirectory(vscode.Uri.file(project.root));
   const folders = entries
     .filter(([name, type]) => type === vscode.FileType.Directory && !name.startsWith("."))
@@ -33,7 +34,11 @@ async function likelyItems({ workspace }: Services, project: Project): Promise<s
 }
 
 /** If the operator backs out, they stay as they were. */
-export async function askItems(services: Services, project: Project, now: string[]): Promise<string[]> {
+export async function askItems(
+  services: WindowContext,
+  project: Project,
+  now: string[],
+): Promise<string[]> {
   const known = [...new Set([...(await likelyItems(services, project)), ...now])];
   const others = { label: "$(edit) Others…", item: undefined };
   const items = known.map((item) => ({ label: inert(item), item, picked: now.includes(item) }));
@@ -52,7 +57,10 @@ export async function askItems(services: Services, project: Project, now: string
 }
 
 /** Of the task that it is given, or of a workflow or an open task that the operator chooses. */
-export async function showWorkflow(services: Services, given: Partial<TaskName>): Promise<void> {
+export async function showWorkflow(
+  services: Uses<"graphs">,
+  given: Partial<TaskName>,
+): Promise<void> {
   const project = given.project ?? (await pickProject(services));
   if (!project) return;
   if (given.task) return services.graphs.show(project, given.task.id);

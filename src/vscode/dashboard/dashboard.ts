@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { posix } from "node:path";
 import * as vscode from "vscode";
 import { reportCsv } from "../../engine/api/views/report";
-import type { HomeContext } from "../../engine/state/context";
+import type { HomeContext, StoreContext } from "../../engine/state/context";
 import { faultText, Panel } from "../panels/panel";
 import type { Homes } from "../state/homes";
 import type { Log } from "../state/log";
@@ -13,7 +13,7 @@ import { type Period, type Request, requestSchema, type Update } from "./message
 /** Without it, Excel reads the file in the machine's legacy encoding. */
 const BYTE_ORDER_MARK = "\ufeff";
 
-export async function exportCsv(context: HomeContext, period: Period): Promise<void> {
+async function exportCsv(context: StoreContext, period: Period): Promise<void> {
   const name = `millwright-${period === null ? "all-time" : `${period}-days`}.csv`;
   const file = await vscode.window.showSaveDialog({
     // Not the project's folder: the file names the tasks of every project, and might be committed.
@@ -22,14 +22,15 @@ export async function exportCsv(context: HomeContext, period: Period): Promise<v
     title: "Export Tasks as CSV",
   });
   if (!file) return;
-  await vscode.workspace.fs.writeFile(file, Buffer.from(BYTE_ORDER_MARK + reportCsv(context, period)));
+  await vscode.workspace.fs.writeFile(
+    file,
+    Buffer.from(BYTE_ORDER_MARK + reportCsv(context, period)),
+  );
   const receipt = inert(`Exported the tasks to ${posix.basename(file.path)}.`);
   if (await vscode.window.showInformationMessage(receipt, "Open")) {
     await vscode.window.showTextDocument(file);
   }
 }
-
-
 
 /** The window's one dashboard tab. */
 export class Dashboard implements vscode.Disposable {
@@ -85,6 +86,6 @@ export class Dashboard implements vscode.Disposable {
 
   /** A demo's window shows the demo's own store. */
   #line(): Promise<HomeContext> {
-    return this.homes.lineFor(vscode.workspace.workspaceFolders?.[0]?.uri.fsPath);
+    return this.homes.contextFor(vscode.workspace.workspaceFolders?.[0]?.uri.fsPath);
   }
 }

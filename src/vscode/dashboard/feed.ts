@@ -23,7 +23,7 @@ function cardOf(channel: ChannelView, nowMs: number): ChannelCard {
 }
 
 /** Broken settings hide the channels, and leave the rest of the dashboard standing. */
-export function channelCards(context: HomeContext): ChannelCards {
+function channelCards(context: HomeContext): ChannelCards {
   try {
     const quota = quotaOf(context);
     const cards = quota.channels.map((channel) => cardOf(channel, context.now()));
@@ -33,8 +33,6 @@ export function channelCards(context: HomeContext): ChannelCards {
     return { cards: [], note: obstacleText(error) };
   }
 }
-
-
 
 /** What one loaded page has been told, so that it is told only what is new. */
 export class Feed {

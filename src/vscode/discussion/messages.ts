@@ -1,4 +1,4 @@
-// All that passes between a task's proceedings and the extension. The page bundles this file.
+// All that passes between a task's discussion and the extension. The page bundles this file.
 import * as z from "zod/mini";
 import { viewUpdateSchema } from "../panels/messages";
 

@@ -22,7 +22,7 @@ function draftKey({ project, id }: Whose): string {
   return `reply ${project.key}/${id}`;
 }
 
-/** A tab for each task's proceedings. An unsent reply outlives its tab and a reload. */
+/** A tab for each task's discussion. An unsent reply outlives its tab and a reload. */
 export class DiscussionTabs implements vscode.Disposable {
   readonly #tabs: SubjectTabs<Request, View, ReplyNews>;
 
@@ -121,8 +121,7 @@ export class DiscussionTabs implements vscode.Disposable {
   }
 }
 
-
-/** Applies a command that starts a task, and opens the task's proceedings if it has any. */
+/** Applies a command that starts a task, and opens the task's discussion if it has one. */
 export function begin<Name extends CommandName>(
   services: { workspace: Workspace; discussions: DiscussionTabs },
   project: Project,
@@ -134,4 +133,3 @@ export function begin<Name extends CommandName>(
   if (taskId && project.hasDiscussion(taskId)) services.discussions.show(project, taskId);
   return receipt;
 }
-

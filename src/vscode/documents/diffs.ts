@@ -91,6 +91,8 @@ export class Diffs implements vscode.Disposable {
       );
       editor.setDecorations(this.#label, isOutdated ? [new vscode.Range(top, 0, top, 0)] : []);
     };
-    this.#marking = this.#marking.then(mark).catch((error: unknown) => this.services.log.fault(error));
+    this.#marking = this.#marking
+      .then(mark)
+      .catch((error: unknown) => this.services.log.fault(error));
   }
 }

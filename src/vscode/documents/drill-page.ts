@@ -1,7 +1,14 @@
 import { costText } from "../../core/capacity/cost";
 import { fenced, sections } from "../../core/markdown";
 import { plural, printable } from "../../core/text";
-import { type DrillFinding, drillParts, type DrillReport, type Fault, faultsOf, PART_NAMES } from "../../drills/findings";
+import {
+  type DrillFinding,
+  drillParts,
+  type DrillReport,
+  type Fault,
+  faultsOf,
+  PART_NAMES,
+} from "../../drills/findings";
 import { literal } from "../state/text";
 import { nextStep, part, table } from "./markdown";
 

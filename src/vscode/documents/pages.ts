@@ -13,7 +13,7 @@ import { taskPage } from "./task-page";
  * The Markdown preview patches a page that is in sight, and loses the patches when its tab is hidden.
  * It would come back as it was first drawn, so a page that has changed is drawn afresh then.
  */
-export function keepPreviewsCurrent(scheme: string): vscode.Disposable {
+function keepPreviewsCurrent(scheme: string): vscode.Disposable {
   const patched = new Set<string>();
   return vscode.Disposable.from(
     vscode.workspace.onDidChangeTextDocument(({ document: { uri } }) => {
@@ -28,8 +28,6 @@ export function keepPreviewsCurrent(scheme: string): vscode.Disposable {
     }),
   );
 }
-
-
 
 const SCHEME = "millwright";
 const PREVIEW = "vscode.markdown.preview.editor";
@@ -97,8 +95,8 @@ export class Pages implements vscode.TextDocumentContentProvider, vscode.Disposa
     return taskPage({
       task: showTask(context, id, address.task),
       ref: project.task(address.task),
-      gaps: gapsOfTask(context, address.task),
-      rounds: timelineOf(context, address.task),
+      gaps: gapsOfTask(context.store, address.task),
+      rounds: timelineOf(context.store, address.task),
     });
   }
 

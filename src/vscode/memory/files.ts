@@ -27,7 +27,7 @@ export function serveNotes(workspace: Workspace): vscode.Disposable {
   const changes = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
   const read = async (uri: vscode.Uri): Promise<NoteView> => {
     const { context, id } = await workspace.projectWithKey(uri.query);
-    return noteAt(context, id, uri.path.slice(1));
+    return noteAt(context.store, id, uri.path.slice(1));
   };
   const notFound = (uri: vscode.Uri) => (): never => {
     throw vscode.FileSystemError.FileNotFound(uri);

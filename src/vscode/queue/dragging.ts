@@ -21,9 +21,7 @@ function taskBelow({ project, task }: TaskRef, target: Node): number | null | un
   return ids.indexOf(task.id) < at ? (ids[at + 1] ?? null) : ids[at];
 }
 
-export function dragging(
-  services: WindowContext,
-): vscode.TreeDragAndDropController<Node> {
+export function dragging(services: WindowContext): vscode.TreeDragAndDropController<Node> {
   return {
     dragMimeTypes: [],
     dropMimeTypes: [ROWS],

@@ -120,7 +120,11 @@ export function queueTree({
   workspace,
   filter,
   trees,
-}: { workspace: Workspace; filter: QueueFilter; trees: Trees }): vscode.TreeDataProvider<Node> {
+}: {
+  workspace: Workspace;
+  filter: QueueFilter;
+  trees: Trees;
+}): vscode.TreeDataProvider<Node> {
   const children = (node?: Node): Node[] => {
     if (!node) {
       const { projects } = workspace;

@@ -27,7 +27,7 @@ export class Reading {
   ) {}
 
   static sinceLastLook(project: Project): Reading {
-    const lookedAtMs = lastLookMs(project.context, project.id);
+    const lookedAtMs = lastLookMs(project.context.store, project.id);
     return new Reading(project, { project: project.key, lookedAtMs, since: null, stream: null });
   }
 
@@ -42,7 +42,12 @@ export class Reading {
     this.card = scorecardOf(context, id, period, stream);
     this.#stamp = stamp;
     this.#restsUntilMs = startMs + REST_PER_WORK * (performance.now() - startMs);
-    return { kind: "card", view: this.view, card: this.card, streams: streamsOf(context, id) };
+    return {
+      kind: "card",
+      view: this.view,
+      card: this.card,
+      streams: streamsOf(context.store, id),
+    };
   }
 
   pictures(task: number, at: number): Update {

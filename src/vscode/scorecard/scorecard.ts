@@ -25,7 +25,11 @@ export class ScorecardTab implements vscode.Disposable {
   #wanted: Project | undefined;
 
   constructor(
-    private readonly services: WindowContext & { pages: Pages; discussions: DiscussionTabs; diffs: Diffs },
+    private readonly services: WindowContext & {
+      pages: Pages;
+      discussions: DiscussionTabs;
+      diffs: Diffs;
+    },
     extensionUri: vscode.Uri,
   ) {
     this.#panel = new Panel(services.log, extensionUri, {
@@ -137,6 +141,8 @@ export class ScorecardTab implements vscode.Disposable {
     if (place.kind === "task" && project.hasDiscussion(place.id))
       return this.services.discussions.show(project, place.id);
     const ref = { project, task: { id: place.id, title: titles[place.id] ?? "" } };
-    return place.kind === "task" ? this.services.pages.showTask(ref) : this.services.diffs.show(ref);
+    return place.kind === "task"
+      ? this.services.pages.showTask(ref)
+      : this.services.diffs.show(ref);
   }
 }

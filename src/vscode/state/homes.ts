@@ -17,18 +17,16 @@ import { inert } from "./text";
 const RESTORE = "Restore";
 
 /** Names the file, and offers the way back. */
-export async function offerRestore(damage: Refusal, restore: () => Promise<void>): Promise<void> {
+async function offerRestore(damage: Refusal, restore: () => Promise<void>): Promise<void> {
   const text = `${damage.because} Restore goes back to its latest sound copy, and keeps the damaged file.`;
   if ((await vscode.window.showErrorMessage(inert(text, 1000), RESTORE)) === RESTORE)
     await restore();
 }
 
-export async function reloadAfter(said: string): Promise<void> {
+async function reloadAfter(said: string): Promise<void> {
   await vscode.window.showInformationMessage(inert(said, 1000), { modal: true }, "Reload Window");
   await vscode.commands.executeCommand("workbench.action.reloadWindow");
 }
-
-
 
 /** This window's lines: the operator's own, and one for each demo that it has open. */
 export class Homes {
@@ -49,7 +47,7 @@ export class Homes {
   ) {}
 
   /** Opens the store that serves `folder`. It starts no engine. */
-  lineFor(folder?: string): Promise<HomeContext> {
+  contextFor(folder?: string): Promise<HomeContext> {
     const own = defaultHomeRoot();
     const root = (folder && demoContaining(own, folder)?.homeRoot) || own;
     const line = this.#lines.get(root) ?? this.#open(root);
@@ -123,7 +121,9 @@ export class Homes {
         this.#beat.fire();
       },
     };
-    return new Leadership(context, listener, [new TelegramCompanion(context, (text) => this.log.info(text))]);
+    return new Leadership(context, listener, [
+      new TelegramCompanion(context, (text) => this.log.info(text)),
+    ]);
   }
 
   async #leave(context: HomeContext): Promise<void> {

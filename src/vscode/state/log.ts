@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { messageOf, obstacleText, Refusal } from "../../core/refusal";
 import { printable } from "../../core/text";
 
-/** The Output panel's channel: the line's events, and whatever went wrong. */
+/** The Output panel's channel: the engine's events, and whatever went wrong. */
 export class Log implements vscode.Disposable {
   #channel: vscode.LogOutputChannel | undefined = vscode.window.createOutputChannel("Millwright", {
     log: true,

@@ -8,7 +8,12 @@ import { type DebtView, type IdeaView, openDebts, openIdeas } from "../../engine
 import { configOf, type ConfigView, type WorkflowChoice } from "../../engine/api/views/config";
 import { jobsFor, type JobView } from "../../engine/api/views/jobs";
 import { notesOf, type NoteView } from "../../engine/api/views/memory";
-import { type BallotHeading, type Queue, type QueueItem, queueOf } from "../../engine/api/views/queue";
+import {
+  type BallotHeading,
+  type Queue,
+  type QueueItem,
+  queueOf,
+} from "../../engine/api/views/queue";
 import { summaryOfTask } from "../../engine/api/views/tasks";
 import type { HomeContext } from "../../engine/state/context";
 import { defaultHomeRoot } from "../../system/home";
@@ -77,7 +82,7 @@ export class Project {
 
   /** Read when asked for, since there may be megabytes of them. */
   get notes(): NoteRef[] {
-    return notesOf(this.context, this.id).map((note) => ({ project: this, note }));
+    return notesOf(this.context.store, this.id).map((note) => ({ project: this, note }));
   }
 
   /** Undefined for a task that finished too long ago to be in the queue. */
@@ -113,8 +118,8 @@ export class Project {
       queue: queueOf(context, id),
       config: configOf(context, id),
       agents: agentsAtWork(context, id),
-      debts: openDebts(context, id),
-      ideas: openIdeas(context, id),
+      debts: openDebts(context.store, id),
+      ideas: openIdeas(context.store, id),
       jobs: unlessRefused(() => jobsFor(context, id)) ?? [],
     };
   }

@@ -111,7 +111,7 @@ export class Workspace implements vscode.Disposable {
       if (differences.includes(true) || this.refusal !== this.#refusal) this.#change.fire();
       this.#refusal = this.refusal;
 
-      const stamp = this.projects.map(({ context, id }) => memoryStamp(context, id)).join();
+      const stamp = this.projects.map(({ context, id }) => memoryStamp(context.store, id)).join();
       if (stamp !== this.#memoryStamp) this.#memory.fire();
       this.#memoryStamp = stamp;
 
@@ -148,7 +148,7 @@ export class Workspace implements vscode.Disposable {
     try {
       standing = await standingOf(folder, process.env);
       if (standing !== "setUp") return { standing };
-      const project = await Project.open(await this.homes.lineFor(folder), folder);
+      const project = await Project.open(await this.homes.contextFor(folder), folder);
       // Two folders of one repository are one project.
       return others.find((other) => other.project?.key === project.key) ?? { standing, project };
     } catch (error) {

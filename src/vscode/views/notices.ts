@@ -139,7 +139,9 @@ export class Notices implements vscode.Disposable {
   #isInSight(ref: News): boolean {
     if ("job" in ref) return false;
     const ids = "ballot" in ref ? ref.ballot.tasks : [ref.task.id];
-    return ids.length > 0 && ids.every((id) => this.services.discussions.isVisible(ref.project, id));
+    return (
+      ids.length > 0 && ids.every((id) => this.services.discussions.isVisible(ref.project, id))
+    );
   }
 
   #announce(): void {

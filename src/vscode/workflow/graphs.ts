@@ -2,7 +2,11 @@
 import * as vscode from "vscode";
 import { costText, dollars } from "../../core/capacity/cost";
 import { summaryOfTask } from "../../engine/api/views/tasks";
-import { type WorkflowGraph, workflowGraph, type WorkflowNode } from "../../engine/api/views/workflow";
+import {
+  type WorkflowGraph,
+  workflowGraph,
+  type WorkflowNode,
+} from "../../engine/api/views/workflow";
 import { SubjectTabs } from "../panels/subject-tabs";
 import type { Project } from "../state/project";
 import { standing, taskName } from "../state/text";
@@ -65,10 +69,7 @@ function answer(request: Request, project: Project, subject: string | number): u
   });
 }
 
-export function serveGraphs(
-  services: WindowContext,
-  extensionUri: vscode.Uri,
-): Graphs {
+export function serveGraphs(services: WindowContext, extensionUri: vscode.Uri): Graphs {
   return new SubjectTabs(services, extensionUri, {
     name: "workflow",
     title: "Workflow",

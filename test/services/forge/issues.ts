@@ -76,7 +76,8 @@ export function issueStories(open: () => Promise<Team>) {
   it("keeps what it has imported when an import is cancelled, and takes no more", async () => {
     const { shop, hosted } = await open();
     for (const title of ["First", "Second"]) await hosted.openIssue("writer", title, "", ["Ready"]);
-    const titles = () => shop.context.store.tasks.ofProject(shop.projectId).map(({ title }) => title);
+    const titles = () =>
+      shop.context.store.tasks.ofProject(shop.projectId).map(({ title }) => title);
     const afterOne = {
       get aborted() {
         return titles().length > 0;

@@ -6,6 +6,7 @@ import { addTelegram } from "../../../config/settings-edits";
 import type { TelegramSettings } from "../../../config/telegram";
 import { type Obstacle, Refusal } from "../../../core/refusal";
 import { plural } from "../../../core/text";
+import type { Store } from "../../../store/store";
 import { type Lock, tryLock } from "../../../system/lock";
 import type { HomeContext } from "../../state/context";
 
@@ -40,17 +41,20 @@ export const NOT_LISTENING =
   'Open a project in the editor, or start "millwright run". Only a running engine reads the chat.';
 
 /** Throws a refusal if the settings cannot be read. */
-export function telegramSettings(context: HomeContext): TelegramSettings | undefined {
+export function telegramSettings(context: Pick<HomeContext, "home">): TelegramSettings | undefined {
   return readSettings(context.home.settingsFile).telegram;
 }
 
 /** Sets the bot up, if need be, to use the token in the editor's secret storage. */
-export function useStoredToken(context: HomeContext): void {
+export function useStoredToken(context: Pick<HomeContext, "home">): void {
   addTelegram(context.home.settingsFile);
 }
 
 /** No obstacle quotes what it found, which may be the token with a slip in it. */
-export function connectionOf(context: HomeContext, settings: TelegramSettings): Connection | Obstacle {
+export function connectionOf(
+  context: Pick<HomeContext, "env" | "storedKeys">,
+  settings: TelegramSettings,
+): Connection | Obstacle {
   const { tokenEnv, tokenStored } = settings;
   const stored = tokenStored ? context.storedKeys.get(STORED_TOKEN) : undefined;
   const token = (stored || (tokenEnv && context.env[tokenEnv]) || "").trim();
@@ -68,7 +72,9 @@ export function connectionOf(context: HomeContext, settings: TelegramSettings): 
 }
 
 /** Throws a refusal unless this process could reach the bot. */
-export function requireConnection(context: HomeContext): Connection {
+export function requireConnection(
+  context: Pick<HomeContext, "env" | "home" | "storedKeys">,
+): Connection {
   const settings = telegramSettings(context);
   const found = settings ? connectionOf(context, settings) : NOT_SET_UP;
   if ("because" in found) throw new Refusal(found.because, found.next, "input");
@@ -76,11 +82,11 @@ export function requireConnection(context: HomeContext): Connection {
 }
 
 /** Held by the engine that sees to the chat. The OS drops it on death, so it cannot go stale. */
-export function takeChatLock({ home }: HomeContext): Lock | undefined {
+export function takeChatLock({ home }: Pick<HomeContext, "home">): Lock | undefined {
   return tryLock(join(home.state, "telegram.lock"));
 }
 
-export function noteTrouble({ store }: HomeContext, obstacle: Obstacle | undefined): void {
+export function noteTrouble(store: Store, obstacle: Obstacle | undefined): void {
   const trouble = obstacle ? { because: obstacle.because, next: obstacle.next } : null;
   if (!isDeepStrictEqual(store.chat.link().trouble, trouble)) store.chat.updateLink({ trouble });
 }

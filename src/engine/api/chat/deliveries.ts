@@ -2,9 +2,10 @@
 import { type Delivery, type Fate, fateOf, type Listener } from "../../../core/chat/delivery";
 import { OPERATOR } from "../../../core/workflows/prompt";
 import type { Session } from "../../../store/sessions";
-import type { HomeContext } from "../../state/context";
+import type { Store } from "../../../store/store";
+import type { HomeContext, StoreContext } from "../../state/context";
 
-function agentSessions({ store }: HomeContext, taskId: number): Session[] {
+function agentSessions(store: Store, taskId: number): Session[] {
   const run = [taskId, ...store.tasks.itemsOf(taskId).map(({ id }) => id)];
   return run.flatMap((id) => store.sessions.ofTask(id)).filter(({ role }) => role !== null);
 }
@@ -13,10 +14,10 @@ const latestOf = (sessions: readonly Session[]): number =>
   Math.max(0, ...sessions.map(({ id }) => id));
 
 /** Follows the last thing that the operator said to the task. Call it in the transaction that said it. */
-export function track(context: HomeContext, taskId: number, cardId: number): void {
+export function track(context: StoreContext, taskId: number, cardId: number): void {
   const said = context.store.messages.ofTask(taskId).findLast(({ from }) => from === OPERATOR);
   if (!said) return;
-  const sessions = agentSessions(context, taskId);
+  const sessions = agentSessions(context.store, taskId);
   const builder = sessions.find((one) => one.taskId === taskId && one.edits && !one.outcome);
   context.store.chat.addDelivery({
     id: said.id,
@@ -29,16 +30,19 @@ export function track(context: HomeContext, taskId: number, cardId: number): voi
   });
 }
 
-function listenerOf(context: HomeContext, { id, outcome }: Session): Listener {
+function listenerOf(context: Pick<HomeContext, "executor">, { id, outcome }: Session): Listener {
   const { heard = [], tokens } = context.executor.meter(id);
   const hasAnswered = tokens !== null || outcome?.kind === "finished";
   return { id, isOpen: outcome === null, heard, hasAnswered };
 }
 
-function examine(context: HomeContext, delivery: Delivery): Fate | undefined {
+function examine(
+  context: Pick<HomeContext, "executor" | "now" | "store">,
+  delivery: Delivery,
+): Fate | undefined {
   const { store } = context;
   const { id, taskId, sessionId, afterSession } = delivery;
-  const sessions = agentSessions(context, taskId).filter(
+  const sessions = agentSessions(context.store, taskId).filter(
     (one) => one.id > afterSession || one.id === sessionId,
   );
   const isInPrompt = store.messages.heardBy(taskId).some((message) => message.id === id);
@@ -51,7 +55,10 @@ function examine(context: HomeContext, delivery: Delivery): Fate | undefined {
 }
 
 /** Calls `tell` once for each turn of events, in the transaction that records it. */
-export function followDeliveries(context: HomeContext, tell: (delivery: Delivery, fate: Fate) => void): void {
+export function followDeliveries(
+  context: Pick<HomeContext, "executor" | "now" | "store">,
+  tell: (delivery: Delivery, fate: Fate) => void,
+): void {
   const { chat } = context.store;
   for (const delivery of chat.deliveries()) {
     const fate = examine(context, delivery);

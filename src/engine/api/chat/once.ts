@@ -1,31 +1,30 @@
 // Applying each of Telegram's updates once, whichever engine meets it and however often.
 import { DAY_MS } from "../../../core/time";
+import type { Store } from "../../../store/store";
 import { dropUnsorted } from "../../state/attachments";
-import type { HomeContext } from "../../state/context";
+import type { HomeContext, StoreContext } from "../../state/context";
 
 export const TOLD = "told ";
-
-
 
 const APPLIED = "update ";
 /** Telegram offers an update for a day. After an idle week it may use the number again. */
 const UPDATE_LIFE_MS = 3 * DAY_MS;
 const CARD_LIFE_MS = 90 * DAY_MS;
 
-export function wasApplied({ store }: HomeContext, updateId: number): boolean {
+export function wasApplied(store: Store, updateId: number): boolean {
   return store.chat.isMarked(APPLIED + updateId);
 }
 
 /** The effect, its answer and the mark commit together. If `apply` throws, none of them does. */
-export function applyOnce(context: HomeContext, updateId: number, apply: () => void): void {
+export function applyOnce(context: StoreContext, updateId: number, apply: () => void): void {
   context.store.transaction(() => {
-    if (wasApplied(context, updateId)) return;
+    if (wasApplied(context.store, updateId)) return;
     context.store.chat.mark(APPLIED + updateId, context.now());
     apply();
   });
 }
 
-export function forgetOldChat(context: HomeContext): void {
+export function forgetOldChat(context: Pick<HomeContext, "home" | "now" | "store">): void {
   const { chat } = context.store;
   context.store.transaction(() => {
     chat.dropMarks(APPLIED, context.now() - UPDATE_LIFE_MS);

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Card } from "../../../core/chat/card";
 import { splitMessage } from "../../../core/chat/splitting";
 import type { StoredCard } from "../../../store/chat-cards";
+import type { Store } from "../../../store/store";
 import { digest } from "../../../system/fingerprint";
 import type { HomeContext } from "../../state/context";
 import { withoutSecrets } from "../../state/secrets";
@@ -48,7 +49,7 @@ export function revise(context: HomeContext, id: number, card: Card): number {
 }
 
 export function findCard(
-  { store: { chat } }: HomeContext,
+  { chat }: Store,
   by: { id: number } | { messageId: number } | { album: string },
 ): StoredCard | undefined {
   if ("id" in by) return chat.cards.find(by.id);
@@ -56,7 +57,7 @@ export function findCard(
 }
 
 /** The oldest card that the chat does not show as it now is, and whose chat that is. */
-export function nextToSend({ store }: HomeContext): { card: StoredCard; chatId: number } | undefined {
+export function nextToSend(store: Store): { card: StoredCard; chatId: number } | undefined {
   return store.read(() => {
     const card = store.chat.cards.nextDue();
     const user = card && store.chat.link().user;
@@ -65,6 +66,6 @@ export function nextToSend({ store }: HomeContext): { card: StoredCard; chatId: 
 }
 
 /** A card that was revised while it was on its way stays due. */
-export function markSent({ store }: HomeContext, card: StoredCard, messageId: number | null): void {
+export function markSent(store: Store, card: StoredCard, messageId: number | null): void {
   store.chat.cards.update(card.id, { messageId, sentVersion: card.version });
 }

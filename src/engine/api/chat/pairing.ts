@@ -2,8 +2,9 @@
 import { createHash, randomInt } from "node:crypto";
 import type { Named } from "../../../core/chat/routing";
 import { Refusal } from "../../../core/refusal";
+import type { Store } from "../../../store/store";
+import type { StoreContext } from "../../state/context";
 import { iso } from "../../state/dates";
-import type { HomeContext } from "../../state/context";
 import { TOLD } from "./once";
 
 export const CODE_LIFE_MS = 15 * 60_000;
@@ -18,12 +19,16 @@ function hashOf(code: string): string {
   return createHash("sha256").update(letters).digest("hex");
 }
 
-export function pairedUser({ store }: HomeContext): Named | null {
+export function pairedUser(store: Store): Named | null {
   return store.chat.link().user;
 }
 
 /** Takes the place of any earlier code. Throws a refusal while someone is paired. */
-export function offerCode(context: HomeContext): { code: string; link: string | null; expiresAt: string } {
+export function offerCode(context: StoreContext): {
+  code: string;
+  link: string | null;
+  expiresAt: string;
+} {
   const half = (): string =>
     Array.from({ length: HALF_A_CODE }, () => LETTERS[randomInt(LETTERS.length)]).join("");
   const code = `${half()}-${half()}`;
@@ -41,7 +46,12 @@ export function offerCode(context: HomeContext): { code: string; link: string | 
 }
 
 /** Pairs `user` if that is the code on offer, which then works no more. `welcome` commits with it. */
-export function redeemCode(context: HomeContext, typed: string, user: Named, welcome: () => void): void {
+export function redeemCode(
+  context: StoreContext,
+  typed: string,
+  user: Named,
+  welcome: () => void,
+): void {
   context.store.transaction(() => {
     const { code } = context.store.chat.link();
     if (code?.hash !== hashOf(typed) || context.now() >= code.expiresAtMs) return;
@@ -51,7 +61,7 @@ export function redeemCode(context: HomeContext, typed: string, user: Named, wel
 }
 
 /** Whatever was yet to be sent is dropped, so that the next user reads none of it. */
-export function unpair({ store }: HomeContext): string {
+export function unpair(store: Store): string {
   return store.transaction(() => {
     const { user } = store.chat.link();
     store.chat.updateLink({ user: null, code: null, projectId: null, aliases: [] });
@@ -62,13 +72,13 @@ export function unpair({ store }: HomeContext): string {
 }
 
 /** Another bot has another chat, and numbers its messages and updates afresh. */
-export function noteBot(context: HomeContext, bot: Named): void {
-  const { chat } = context.store;
-  context.store.transaction(() => {
+export function noteBot(store: Store, bot: Named): void {
+  const { chat } = store;
+  store.transaction(() => {
     const known = chat.link().bot;
     if (known?.id === bot.id && known.name === bot.name) return;
     if (known && known.id !== bot.id) {
-      unpair(context);
+      unpair(store);
       chat.dropMarks("", EVER_MS);
     }
     chat.updateLink({ bot });

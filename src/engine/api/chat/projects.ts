@@ -2,14 +2,14 @@
 import { existsSync } from "node:fs";
 import { type Named, projectNames, type Route, routeOf } from "../../../core/chat/routing";
 import { Refusal } from "../../../core/refusal";
-import type { HomeContext } from "../../state/context";
+import type { Store } from "../../../store/store";
 
 export type ChatProject = Named & { paused: boolean; isCurrent: boolean };
 
 const MAX_ALIASES = 200;
 
 /** Those whose checkout is still there. */
-export function chatProjects({ store }: HomeContext): ChatProject[] {
+export function chatProjects(store: Store): ChatProject[] {
   const paused = store.projects.pausedIds();
   const { projectId } = store.chat.link();
   return projectNames(store.projects.all().filter(({ root }) => existsSync(root))).map((one) => ({
@@ -19,13 +19,13 @@ export function chatProjects({ store }: HomeContext): ChatProject[] {
   }));
 }
 
-export function projectName(context: HomeContext, id: number): string {
-  const named = [...chatProjects(context), ...projectNames([context.store.projects.get(id)])];
+export function projectName(store: Store, id: number): string {
+  const named = [...chatProjects(store), ...projectNames([store.projects.get(id)])];
   return named.find((one) => one.id === id)?.name ?? "";
 }
 
 /** Tasks and ballots are numbered over all projects, so a number needs no prefix. */
-export function projectOf({ store }: HomeContext, kind: "task" | "ballot", id: number): number {
+export function projectOf(store: Store, kind: "task" | "ballot", id: number): number {
   const found = kind === "task" ? store.tasks.find(id) : store.ballots.find(id);
   if (found) return found.projectId;
   throw kind === "task"
@@ -34,14 +34,14 @@ export function projectOf({ store }: HomeContext, kind: "task" | "ballot", id: n
 }
 
 /** A project that is named is remembered, for the messages that name none. */
-export function route(context: HomeContext, text: string, answered?: number): Route {
-  const found = routeOf(text, chatProjects(context), context.store.chat.link(), answered);
-  if (found.kind === "project" && found.isNamed) remember(context, found.projectId);
+export function route(store: Store, text: string, answered?: number): Route {
+  const found = routeOf(text, chatProjects(store), store.chat.link(), answered);
+  if (found.kind === "project" && found.isNamed) remember(store, found.projectId);
   return found;
 }
 
 /** With an alias, a project of null says that the word names none. */
-export function remember({ store }: HomeContext, projectId: number | null, alias?: string): void {
+export function remember(store: Store, projectId: number | null, alias?: string): void {
   if (projectId !== null) store.chat.updateLink({ projectId });
   if (alias === undefined) return;
   const aliases = new Map(store.chat.link().aliases).set(alias, projectId);

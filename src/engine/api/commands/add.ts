@@ -12,9 +12,14 @@ import { awaitsAnswer } from "../../../core/tasks/wait";
 import { MAX_ITEMS } from "../../../core/workflows/conclusion";
 import { REPLY } from "../../../core/workflows/workflow";
 import { fileTask, MAX_BODY_BYTES, MAX_TITLE_CHARACTERS, TOO_LARGE } from "../../filing/tasks";
-import { follow } from "../../work/flow/follow";
-import { openProject, type ProjectContext, contextOfTask, taskIn } from "../../state/project-context";
+import {
+  contextOfTask,
+  openProject,
+  type ProjectContext,
+  taskIn,
+} from "../../state/project-context";
 import { moveTask } from "../../state/transitions";
+import { follow } from "../../work/flow/follow";
 import { command, phrase, taskCommand, taskId } from "./command";
 
 export const body = z
@@ -30,7 +35,7 @@ const allow = z.array(permission).max(50);
 
 /** Only work that goes straight to a builder needs to be checkable. */
 function intakeOf(
-  { definitions }: ProjectContext,
+  { definitions }: Pick<ProjectContext, "definitions">,
   task: { title: string; body: string; criteria: string[]; workflow: string },
 ): string | undefined {
   const workflow = definitions.workflows.get(task.workflow);
@@ -56,11 +61,12 @@ export const add = command({
   }),
   run(homeContext, project, filing) {
     const { key } = filing;
-    const existing = key === undefined ? undefined : homeContext.store.tasks.withKey(project.id, key);
+    const existing =
+      key === undefined ? undefined : homeContext.store.tasks.withKey(project.id, key);
     if (existing) return { said: `#${existing.id} already has this key.`, taskId: existing.id };
 
     const context = openProject(homeContext, project.id);
-    for (const id of filing.after) taskIn(homeContext, project, id);
+    for (const id of filing.after) taskIn(homeContext.store, project, id);
     const { id, title } = fileTask(context, filing);
     const vague = intakeOf(context, filing);
     const advice = vague && `This task may be too vague to check. ${vague}`;

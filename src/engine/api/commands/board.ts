@@ -4,24 +4,25 @@ import type { Ballot, Option } from "../../../core/decisions/ballot";
 import { bullets, fenced, section, sections } from "../../../core/markdown";
 import { Refusal } from "../../../core/refusal";
 import { clip } from "../../../core/text";
+import type { Store } from "../../../store/store";
 import { fileOnce, MAX_TITLE_CHARACTERS } from "../../filing/tasks";
-import type { HomeContext } from "../../state/context";
 import { latestPlan } from "../../work/flow/handover";
 import { command } from "./command";
 
-function caseFor(context: HomeContext, { question, options, facts, tasks }: Ballot, leaning: Option): string {
+function caseFor(
+  store: Store,
+  { question, options, facts, tasks }: Ballot,
+  leaning: Option,
+): string {
   const optionWords = ({ label, consequence }: Option): string => `${label}. ${consequence}`;
   const others = options.filter((one) => one !== leaning);
-  const plans = tasks.flatMap((task) => latestPlan(context, task)?.output.plan ?? []);
+  const plans = tasks.flatMap((task) => latestPlan(store, task)?.output.plan ?? []);
   return sections(
     question,
     section("The operator is about to choose", optionWords(leaning)),
     section("The other options", bullets(others.map(optionWords))),
     section("The facts", bullets(facts.map(({ text }) => text))),
-    section(
-      "The work that it bears on",
-      bullets(tasks.map((id) => context.store.tasks.get(id).title)),
-    ),
+    section("The work that it bears on", bullets(tasks.map((id) => store.tasks.get(id).title))),
     ...plans.map((plan) => section("The plan", fenced(plan, "markdown"))),
   );
 }
@@ -49,7 +50,7 @@ export const convene = command({
     }
     const key = `board ${id} ${leaning.id}`;
     const title = clip(`Board on "${leaning.label}": ${question}`, MAX_TITLE_CHARACTERS);
-    const body = caseFor(context, ballot, leaning);
+    const body = caseFor(context.store, ballot, leaning);
     const board = fileOnce(context, project, { title, body, workflow: "board", key });
     return { said: `The board sits as #${board.id}. Ballot ${id} stays open.`, taskId: board.id };
   },

@@ -2,6 +2,7 @@
 import { readSettings } from "../../../config/settings";
 import { addChannel, type NewChannel } from "../../../config/settings-edits";
 import { runnerOf } from "../../../sessions/runners/table";
+import type { Store } from "../../../store/store";
 import { liftHold } from "../../capacity/channels";
 import type { HomeContext } from "../../state/context";
 
@@ -127,7 +128,11 @@ const CLAUDE_TIERS: Record<string, (keyof Routes)[]> = {
 };
 
 /** Writes the channel, its models and their routes to the settings. Throws a refusal. */
-export function createChannel(context: HomeContext, kind: ChannelKind, answers: ChannelAnswers): void {
+export function createChannel(
+  context: Pick<HomeContext, "home">,
+  kind: ChannelKind,
+  answers: ChannelAnswers,
+): void {
   const { name, use, model, price, ...own } = answers;
   const routes: Routes = uses[use].routes;
   const lineage = kind.lineage ?? model ?? name;
@@ -145,6 +150,6 @@ export function createChannel(context: HomeContext, kind: ChannelKind, answers: 
 }
 
 /** A channel that its old key paused gets another try. */
-export function keyWasReplaced(context: HomeContext, channel: string): void {
-  liftHold(context, channel);
+export function keyWasReplaced(store: Store, channel: string): void {
+  liftHold(store, channel);
 }

@@ -75,7 +75,7 @@ export function taskCommand<Input extends z.ZodType<{ id: number }>>(definition:
     input,
     isAvailable,
     run(context, project, values) {
-      const task = taskIn(context, project, values.id);
+      const task = taskIn(context.store, project, values.id);
       const standing = `#${task.id} ${stateWords(task)}`;
       if (isSettled?.(task)) return { said: `${standing}.`, taskId: task.id };
       if (!isAvailable(task))

@@ -3,15 +3,15 @@ import { fenced, sections } from "../../../core/markdown";
 import { Refusal } from "../../../core/refusal";
 import type { BacklogItem } from "../../../store/backlog";
 import type { Project } from "../../../store/projects";
+import type { Store } from "../../../store/store";
 import { fileTask } from "../../filing/tasks";
-import type { HomeContext } from "../../state/context";
 import { openProject } from "../../state/project-context";
 import { command } from "./command";
 
 const input = z.object({ debt: z.int("expected a debt's number") });
 
-function openDebt(context: HomeContext, project: Project, id: number): BacklogItem {
-  const debt = context.store.backlog.find(id);
+function openDebt(store: Store, project: Project, id: number): BacklogItem {
+  const debt = store.backlog.find(id);
   const next = 'See the open ones with "millwright debts".';
   if (debt?.projectId !== project.id || debt.kind !== "debt")
     throw new Refusal(`This project has no debt ${id}.`, next);
@@ -23,7 +23,7 @@ function openDebt(context: HomeContext, project: Project, id: number): BacklogIt
 export const queueDebt = command({
   input,
   run(context, project, { debt: id }) {
-    const { text, detail, fromTask } = openDebt(context, project, id);
+    const { text, detail, fromTask } = openDebt(context.store, project, id);
     const body = sections(
       `Task ${fromTask} left this debt. Put it right, if it still holds.`,
       fenced(detail || text),
@@ -41,7 +41,7 @@ export const queueDebt = command({
 export const dropDebt = command({
   input,
   run(context, project, { debt }) {
-    context.store.backlog.update(openDebt(context, project, debt).id, { state: "dropped" });
+    context.store.backlog.update(openDebt(context.store, project, debt).id, { state: "dropped" });
     return { said: `Dropped debt ${debt}.` };
   },
 });

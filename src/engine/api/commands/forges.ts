@@ -30,11 +30,14 @@ export async function allowForge(
   host: string,
   { url, ...forge }: NewForge,
 ): Promise<{ said: string; landsThere: boolean }> {
-  addForge(homeContext.home.settingsFile, host, { ...forge, ...(url !== `https://${host}` && { url }) });
+  addForge(homeContext.home.settingsFile, host, {
+    ...forge,
+    ...(url !== `https://${host}` && { url }),
+  });
   const context = openProject(homeContext, projectId);
   const said = await forgeStanding(context);
   homeContext.store.transaction(() => {
-    for (const { id } of homeContext.store.projects.all()) lookAtForgeNow(homeContext, id);
+    for (const { id } of homeContext.store.projects.all()) lookAtForgeNow(homeContext.store, id);
   });
   return { said, landsThere: context.config.land.via === "pull-request" };
 }

@@ -7,9 +7,9 @@ import { clip, oneLine } from "../../../core/text";
 import { OPERATOR } from "../../../core/workflows/prompt";
 import type { BacklogItem } from "../../../store/backlog";
 import type { Project } from "../../../store/projects";
+import type { Store } from "../../../store/store";
 import { fileOnce } from "../../filing/tasks";
 import { fileIdea } from "../../learning/auto-queue";
-import type { HomeContext } from "../../state/context";
 import { openProject, taskIn } from "../../state/project-context";
 import { moveTask } from "../../state/transitions";
 import { command, refuseWhileLanding, taskId, words } from "./command";
@@ -17,8 +17,8 @@ import { command, refuseWhileLanding, taskId, words } from "./command";
 const LONGEST_HEADLINE = 200;
 const byIdea = z.object({ idea: z.int("expected an idea's number") });
 
-export function ideaIn(context: HomeContext, project: Project, id: number): BacklogItem {
-  const idea = context.store.backlog.find(id);
+export function ideaIn(store: Store, project: Project, id: number): BacklogItem {
+  const idea = store.backlog.find(id);
   if (idea?.projectId === project.id && idea.kind === "idea" && idea.state !== "dropped")
     return idea;
   throw new Refusal(`This project has no idea ${id}.`, 'See its ideas with "millwright ideas".');
@@ -45,7 +45,7 @@ export const addIdea = command({
 export const openIdea = command({
   input: byIdea,
   run(context, project, { idea }) {
-    const { text, detail, generation, queuedAs } = ideaIn(context, project, idea);
+    const { text, detail, generation, queuedAs } = ideaIn(context.store, project, idea);
     const key = `idea ${idea}`;
     if (queuedAs !== null && !context.store.tasks.withKey(project.id, key))
       return { said: `Idea ${idea} is already task #${queuedAs}.`, taskId: queuedAs };
@@ -60,7 +60,7 @@ export const openIdea = command({
 export const queueIdea = command({
   input: byIdea,
   run(context, project, input) {
-    const idea = ideaIn(context, project, input.idea);
+    const idea = ideaIn(context.store, project, input.idea);
     if (idea.queuedAs !== null)
       throw new Refusal(
         `Idea ${idea.id} is already task #${idea.queuedAs}.`,
@@ -74,11 +74,12 @@ export const queueIdea = command({
 export const dropIdea = command({
   input: byIdea,
   run(context, project, { idea }) {
-    const { queuedAs } = ideaIn(context, project, idea);
+    const { queuedAs } = ideaIn(context.store, project, idea);
     const task = queuedAs === null ? undefined : context.store.tasks.get(queuedAs);
     if (task) refuseWhileLanding(project, task);
     context.store.backlog.update(idea, { state: "dropped" });
-    if (task && task.state !== "done") moveTask(context, task, moves.cancel, "Its idea was dropped.");
+    if (task && task.state !== "done")
+      moveTask(context, task, moves.cancel, "Its idea was dropped.");
     return { said: `Dropped idea ${idea}.` };
   },
 });
@@ -87,7 +88,7 @@ export const dropIdea = command({
 export const refine = command({
   input: z.object({ id: taskId }),
   run(context, project, { id }) {
-    const task = taskIn(context, project, id);
+    const task = taskIn(context.store, project, id);
     if (task.state === "done")
       throw new Refusal(`#${id} is done, so it cannot be refined.`, "Note an idea instead.");
     refuseWhileLanding(project, task);

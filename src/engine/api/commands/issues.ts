@@ -4,8 +4,8 @@ import { Refusal } from "../../../core/refusal";
 import { plural } from "../../../core/text";
 import { connect, type Connection } from "../../forge/connection";
 import { holdOn, isOutage, lookAtForgeNow, putOnHold } from "../../forge/holds";
-import { type Imported, importIssue, refuseReader } from "../../learning/issue-import";
 import { fileAsIssue } from "../../forge/outbox";
+import { type Imported, importIssue, refuseReader } from "../../learning/issue-import";
 import type { HomeContext } from "../../state/context";
 import { openProject, type ProjectContext } from "../../state/project-context";
 import { command, parsedInput, phrase } from "./command";
@@ -71,7 +71,7 @@ export const watchLabel = command({
   input: z.object({ label: label.nullable() }),
   run(context, project, input) {
     context.store.forgeWatches.update(project.id, { label: input.label, turnedDown: [] });
-    lookAtForgeNow(context, project.id);
+    lookAtForgeNow(context.store, project.id);
     if (input.label === null) return { said: "No label is watched." };
     return { said: `Issues labelled "${input.label}" are imported as they appear.` };
   },
@@ -85,13 +85,13 @@ export const fileIssues = command({
       .filter((task) => task.projectId === project.id && task.stream === stream);
     const subjects = [
       ...tasks.filter(({ parent }) => parent === null).map(({ id }) => ({ taskId: id })),
-      ...(idea === undefined ? [] : [{ ideaId: ideaIn(context, project, idea).id }]),
+      ...(idea === undefined ? [] : [{ ideaId: ideaIn(context.store, project, idea).id }]),
     ];
     if (subjects.length === 0) {
       const because = stream ? `The stream "${stream}" has no open task.` : "Nothing was named.";
       throw new Refusal(because, "Name a plan's stream, or an idea.", "input");
     }
-    const fresh = subjects.filter((subject) => fileAsIssue(context, project.id, subject));
+    const fresh = subjects.filter((subject) => fileAsIssue(context.store, project.id, subject));
     if (fresh.length === 0) return { said: "That is filed already." };
     return { said: `The engine files ${plural(fresh.length, "issue")}.` };
   },

@@ -5,9 +5,9 @@ import { Refusal } from "../../../core/refusal";
 import { cancel, reopen, withProgress } from "../../../core/tasks/moves";
 import type { Task } from "../../../core/tasks/task";
 import { printable } from "../../../core/text";
-import { dateOf } from "../../state/dates";
 import { fileTask } from "../../filing/tasks";
 import { writeNote } from "../../memory/writing";
+import { dateOf } from "../../state/dates";
 import { openProject, type ProjectContext } from "../../state/project-context";
 import { moveTask } from "../../state/transitions";
 import { body } from "./add";
@@ -20,14 +20,14 @@ function write(context: ProjectContext, path: string, text: string | null): void
   if (fault) throw new Refusal(fault.because, `${fault.next} Nothing was changed.`, "input");
 }
 
-function openLibrarians({ store, project }: ProjectContext): Task[] {
+function openLibrarians({ store, project }: Pick<ProjectContext, "project" | "store">): Task[] {
   return store.tasks
     .open()
     .filter(({ projectId, workflow }) => projectId === project.id && workflow === LIBRARY);
 }
 
 /** It would file half a thought, and to start it again at each pause in the typing costs a session. */
-function dismissLibrarian(context: ProjectContext): void {
+function dismissLibrarian(context: Pick<ProjectContext, "now" | "project" | "store">): void {
   for (const task of openLibrarians(context))
     moveTask(context, task, cancel, "You are still writing. The inbox is filed when you save.");
 }
@@ -39,11 +39,12 @@ function callLibrarian(context: ProjectContext): number {
   for (const task of open.filter(({ progress }) => progress.rounds > 0))
     moveTask(context, task, readAgain, "The inbox has changed, so it reads that again.");
   const [first] = open;
-  return (first ?? fileTask(context, { title: "File the notes in the inbox", workflow: LIBRARY })).id;
+  return (first ?? fileTask(context, { title: "File the notes in the inbox", workflow: LIBRARY }))
+    .id;
 }
 
 /** The operator may have saved a note under a number of their own. */
-function freeInboxPath({ store, project }: ProjectContext): string {
+function freeInboxPath({ store, project }: Pick<ProjectContext, "project" | "store">): string {
   let number = store.notes.latestId() + 1;
   while (store.notes.at(project.id, `${INBOX}${number}.md`)) number++;
   return `${INBOX}${number}.md`;
@@ -93,7 +94,8 @@ export const saveNote = command({
 export const fileInbox = command({
   input: z.object({}),
   run(context, project) {
-    if (!context.store.notes.all(project.id).some(isInInbox)) return { said: "The inbox is empty." };
+    if (!context.store.notes.all(project.id).some(isInInbox))
+      return { said: "The inbox is empty." };
     const taskId = callLibrarian(openProject(context, project.id));
     return { said: `The librarian files the inbox as #${taskId}.`, taskId };
   },

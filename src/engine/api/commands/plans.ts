@@ -7,12 +7,12 @@ import { ballotOf } from "../../../core/tasks/wait";
 import { REPLY } from "../../../core/workflows/workflow";
 import { checkedPlan, filePlan } from "../../filing/plans";
 import { TOO_LARGE } from "../../filing/tasks";
+import type { HomeContext } from "../../state/context";
+import { contextOfTask, openProject, phaseOf } from "../../state/project-context";
+import { moveTask } from "../../state/transitions";
 import { askOperator } from "../../work/flow/ask";
 import { follow } from "../../work/flow/follow";
 import { latestPlan } from "../../work/flow/handover";
-import type { HomeContext } from "../../state/context";
-import { openProject, phaseOf, contextOfTask } from "../../state/project-context";
-import { moveTask } from "../../state/transitions";
 import { body } from "./add";
 import { command, phrase, taskCommand, taskId, words } from "./command";
 import { leaveReply } from "./replies";
@@ -24,7 +24,12 @@ const markdown = z
   .transform((text) => text.replaceAll(/\r\n?/g, "\n").trimEnd());
 
 /** Returns what came of it: the last thing that the move put in the task's history. */
-export function takeBranch(homeContext: HomeContext, task: Task, branch: string, event?: string): string {
+export function takeBranch(
+  homeContext: HomeContext,
+  task: Task,
+  branch: string,
+  event?: string,
+): string {
   const context = contextOfTask(homeContext, task);
   const mark = homeContext.store.events.latestId();
   moveTask(homeContext, task, (now) => follow(context, now, branch), event);
@@ -58,7 +63,7 @@ export const editPlan = taskCommand({
   isAvailable: ({ wait }) => wait?.choices !== undefined,
   otherwise: { cannot: "have its plan edited", next: "Edit it while it waits for your approval." },
   run(homeContext, task, { plan }) {
-    const earlier = latestPlan(homeContext, task.id);
+    const earlier = latestPlan(homeContext.store, task.id);
     if (!earlier) throw new Refusal(`#${task.id} has no plan yet.`, "Have it make one first.");
     if (earlier.output.plan?.trimEnd() === plan) return `The plan of #${task.id} is unchanged.`;
     const context = contextOfTask(homeContext, task);
@@ -72,7 +77,12 @@ export const editPlan = taskCommand({
       lineage: null,
       threadId: null,
     };
-    homeContext.store.conclusions.add({ ...earlier, ...author, round, output: { summary: intro, plan } });
+    homeContext.store.conclusions.add({
+      ...earlier,
+      ...author,
+      round,
+      output: { summary: intro, plan },
+    });
     const askAgain = (now: Task): Task =>
       askOperator(context, withProgress(now, { rounds: round }), phaseOf(context, now));
     moveTask(homeContext, task, askAgain);
@@ -87,7 +97,11 @@ export const importPlan = command({
     stream: phrase(100).optional(),
   }),
   run(context, project, { plan, name, stream }) {
-    const filed = filePlan(openProject(context, project.id), plan, { name, stream, isImport: true });
+    const filed = filePlan(openProject(context, project.id), plan, {
+      name,
+      stream,
+      isImport: true,
+    });
     return { ...filed, taskId: filed.taskIds[0] };
   },
 });

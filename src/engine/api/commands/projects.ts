@@ -18,10 +18,10 @@ import { grantsKey, grantsOf } from "../../../sessions/access/host";
 import { secretsNamedByProject, secretValue } from "../../../sessions/access/setup-secrets";
 import { folderOf, type Project, unregistered } from "../../../store/projects";
 import { isWithin, real } from "../../../system/paths";
-import { grantTo } from "../../worktrees/denials";
+import { adopt, mark, recognise, vacate } from "../../repository/recognise";
 import type { HomeContext } from "../../state/context";
 import { isAtItsPath } from "../../state/repository-presence";
-import { adopt, mark, recognise, vacate } from "../../repository/recognise";
+import { grantTo } from "../../worktrees/denials";
 import { worktreePath } from "../../worktrees/pool";
 
 async function trunkOf(repository: Repository): Promise<string> {
@@ -34,7 +34,10 @@ async function trunkOf(repository: Repository): Promise<string> {
 }
 
 /** Git is not asked, since such a worktree's git folder is its own, and set-up may have written it. */
-function ownerOfWorktree(context: HomeContext, folder: string): Project | undefined {
+function ownerOfWorktree(
+  context: Pick<HomeContext, "home" | "store">,
+  folder: string,
+): Project | undefined {
   const { projects, worktrees } = context.store;
   const pathsOf = (project: Project): string[] =>
     worktrees.ofProject(project.id).map((worktree) => worktreePath(context, project, worktree));
@@ -42,12 +45,19 @@ function ownerOfWorktree(context: HomeContext, folder: string): Project | undefi
 }
 
 /** Another checkout of the same repository, such as a task's own, does not become its home. */
-function isItsHome(context: HomeContext, known: Project, { root, gitDir }: Repository): boolean {
+function isItsHome(
+  context: Pick<HomeContext, "home">,
+  known: Project,
+  { root, gitDir }: Repository,
+): boolean {
   if (root.startsWith(context.home.worktrees)) return false;
   return known.root === root || known.gitDir !== gitDir || !existsSync(configFile(known.root));
 }
 
-async function register(context: HomeContext, repository: Repository): Promise<Project> {
+async function register(
+  context: Pick<HomeContext, "env" | "store">,
+  repository: Repository,
+): Promise<Project> {
   const { root, gitDir } = repository;
   const { projects } = context.store;
   const stranger = projects.withGitDir(gitDir);
@@ -56,10 +66,10 @@ async function register(context: HomeContext, repository: Repository): Promise<P
     const now = projects.withGitDir(gitDir);
     // Another process has registered it meanwhile.
     if (now && (now.id !== stranger?.id || isAtItsPath(now))) return now;
-    vacate(context, gitDir);
+    vacate(context.store, gitDir);
     return projects.add({ root, gitDir, path: context.env.PATH ?? "", defaultTrunk });
   });
-  await mark(context, project, repository);
+  await mark(context.store, project, repository);
   return projects.get(project.id);
 }
 
@@ -68,11 +78,15 @@ async function register(context: HomeContext, repository: Repository): Promise<P
  * has moved. Its PATH is taken from this process, so it does not matter which process leads. A
  * caller that sets no work going should leave the PATH alone. Throws a refusal.
  */
-export async function projectAt(context: HomeContext, folder: string, recordsPath = true): Promise<Project> {
+export async function projectAt(
+  context: HomeContext,
+  folder: string,
+  recordsPath = true,
+): Promise<Project> {
   const owner = ownerOfWorktree(context, folder);
   if (owner) return owner;
   const repository = await findRepository(folder, context.env);
-  const known = await recognise(context, repository);
+  const known = await recognise(context.store, repository);
   if (!known) return register(context, repository);
   if (isItsHome(context, known, repository)) {
     await adopt(context, known, repository);
@@ -91,7 +105,7 @@ export async function viewAt(
   if (owner) return { context, project: owner };
   const repository = await findRepository(folder, context.env);
   const { root, gitDir } = repository;
-  const known = await recognise(context, repository);
+  const known = await recognise(context.store, repository);
   if (known && !isItsHome(context, known, repository)) return { context, project: known };
   const path = context.env.PATH ?? "";
   const project = known
@@ -161,7 +175,11 @@ export async function proposeSetup(context: HomeContext, folder: string): Promis
 
 export type SetupAnswers = { copy: string[]; hosts: string[]; setupSecrets: string[] };
 
-export function applySetup(context: HomeContext, proposal: SetupProposal, answers: SetupAnswers): void {
+export function applySetup(
+  context: Pick<HomeContext, "env" | "home">,
+  proposal: SetupProposal,
+  answers: SetupAnswers,
+): void {
   const { project, trunk, toolchains, isSetUp } = proposal;
   const { copy, hosts, setupSecrets } = answers;
   if (!isSetUp) writeFirstConfig(project.root, firstConfigText(trunk, toolchains, copy));

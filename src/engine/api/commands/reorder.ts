@@ -19,7 +19,7 @@ export const reorder = command({
       .filter(({ state }) => state === "queued" || state === "waiting");
     for (const id of before === null ? ids : [...ids, before]) {
       if (waiting.some((task) => task.id === id)) continue;
-      const because = `#${id} ${stateWords(taskIn(context, project, id))}, so it has no place in the queue.`;
+      const because = `#${id} ${stateWords(taskIn(context.store, project, id))}, so it has no place in the queue.`;
       throw new Refusal(because, "Move only tasks that are queued.");
     }
     const priorities = reordered(waiting, ids, before);

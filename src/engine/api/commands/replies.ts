@@ -4,7 +4,7 @@ import type { Task } from "../../../core/tasks/task";
 import { OPERATOR } from "../../../core/workflows/prompt";
 import { isEffect, targetOf } from "../../../core/workflows/workflow";
 import type { HomeContext } from "../../state/context";
-import { phaseOf, contextOfTask } from "../../state/project-context";
+import { contextOfTask, phaseOf } from "../../state/project-context";
 import { logTaskEvent } from "../../state/transitions";
 
 /** Whether the branch leads to another phase, which can read a reply. */

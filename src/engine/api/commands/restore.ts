@@ -11,17 +11,18 @@ import { type Backup, backUp, backupFile, backupsIn, soundVersion } from "../../
 import { STORE_VERSION } from "../../../store/database";
 import type { Project } from "../../../store/projects";
 import { replaceStore } from "../../../store/replace";
+import type { Store } from "../../../store/store";
 import { type Home, openHome } from "../../../system/home";
 import type { Installation } from "../../../system/installation";
-import { dateOf, iso } from "../../state/dates";
-import { type HomeContext, openHomeContext, storeFile } from "../../state/context";
-import { isAway } from "../../state/repository-presence";
 import { reconcile } from "../../repository/reconcile";
+import { type HomeContext, openHomeContext, storeFile } from "../../state/context";
+import { dateOf, iso } from "../../state/dates";
 import { repositoryOf } from "../../state/project-context";
+import { isAway } from "../../state/repository-presence";
 import { moveTask } from "../../state/transitions";
 
 /** The home's id is in the name, so that a new store's copy does not replace a lost store's. */
-export function backUpDaily(context: HomeContext): void {
+export function backUpDaily(context: Pick<HomeContext, "home" | "now" | "store">): void {
   const { home, store } = context;
   const file = backupFile(
     home.backups,
@@ -79,7 +80,7 @@ async function takeNewerWork(context: HomeContext, project: Project): Promise<vo
 }
 
 /** For the operator to look over, since a task that they have cancelled since the copy is open again. */
-function pausedReport({ store }: HomeContext): string[] {
+function pausedReport(store: Store): string[] {
   const projects = store.projects.all();
   if (projects.length === 0) return [];
   const open = store.tasks.open();
@@ -122,7 +123,7 @@ export async function restoreStore(
       await reconcile(context, project);
       if (!isAway(project)) await takeNewerWork(context, project);
     }
-    return [outcome, ...pausedReport(context)].join("\n");
+    return [outcome, ...pausedReport(context.store)].join("\n");
   } finally {
     context.close();
   }

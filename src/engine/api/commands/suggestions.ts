@@ -6,15 +6,16 @@ import { DESIGN_RULES_FILE, type Flow, KEPT_FLOWS_FILE } from "../../../core/bro
 import { Refusal } from "../../../core/refusal";
 import { oneLine } from "../../../core/text";
 import type { Project } from "../../../store/projects";
+import type { Store } from "../../../store/store";
 import type { Suggestion } from "../../../store/suggestions";
 import { LONGEST_RULE } from "../../learning/design-rules";
-import type { HomeContext } from "../../state/context";
+import type { StoreContext } from "../../state/context";
 import { logEvent } from "../../state/transitions";
 import { command, words } from "./command";
 
 const byId = z.object({ suggestion: z.int("expected a suggestion's number") });
 
-function openSuggestion({ store }: HomeContext, project: Project, id: number): Suggestion {
+function openSuggestion(store: Store, project: Project, id: number): Suggestion {
   const found = store.suggestions.open(project.id).find((one) => one.id === id);
   if (found) return found;
   const next = 'See the open ones with "millwright suggestions".';
@@ -22,7 +23,7 @@ function openSuggestion({ store }: HomeContext, project: Project, id: number): S
 }
 
 function settle(
-  context: HomeContext,
+  context: StoreContext,
   project: Project,
   { id, taskId, text }: Suggestion,
   state: "kept" | "dropped",
@@ -46,7 +47,7 @@ export const keepSuggestion = command({
       .optional(),
   }),
   run(context, project, input) {
-    const suggestion = openSuggestion(context, project, input.suggestion);
+    const suggestion = openSuggestion(context.store, project, input.suggestion);
     const { text, flow } = suggestion;
     const wording = oneLine(input.text ?? text);
     if (flow) {
@@ -63,7 +64,7 @@ export const keepSuggestion = command({
 export const dropSuggestion = command({
   input: byId,
   run(context, project, { suggestion }) {
-    settle(context, project, openSuggestion(context, project, suggestion), "dropped");
+    settle(context, project, openSuggestion(context.store, project, suggestion), "dropped");
     return { said: `Dropped suggestion ${suggestion}.` };
   },
 });

@@ -1,4 +1,4 @@
-// The one table of operator commands. Every door calls it.
+// The one table of operator commands. Every front end calls it.
 import * as z from "zod";
 import type { Task } from "../../../core/tasks/task";
 import { liftHolds } from "../../capacity/channels";
@@ -16,9 +16,9 @@ import { dropNote, fileInbox, forgetNote, saveNote } from "./memory";
 import { choose, editPlan, importPlan } from "./plans";
 import { reorder } from "./reorder";
 import { markRead } from "./scorecard";
-import { budget, cancel, depend, fixTrunk, prioritise, resize, retry, say } from "./tasks";
 import { dropSuggestion, keepSuggestion } from "./suggestions";
 import { handBack, takeOver } from "./take-over";
+import { budget, cancel, depend, fixTrunk, prioritise, resize, retry, say } from "./tasks";
 import { undo } from "./undo";
 import { veto, vote } from "./votes";
 
@@ -30,7 +30,8 @@ function pausing(paused: boolean, said: string): Command<typeof nothing> {
     run(context, project) {
       context.store.projects.update(project.id, { paused });
       if (!paused) liftHolds(context);
-      if (project.paused !== paused) logEvent(context, { projectId: project.id, taskId: null }, said);
+      if (project.paused !== paused)
+        logEvent(context, { projectId: project.id, taskId: null }, said);
       return { said };
     },
   });

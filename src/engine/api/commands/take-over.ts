@@ -5,7 +5,7 @@ import { wake } from "../../../core/tasks/moves";
 import * as moves from "../../../core/tasks/take-over";
 import { isFinished } from "../../../core/tasks/task";
 import { executorOf } from "../../runs/executors";
-import { phaseOf, roleNamed, contextOfTask } from "../../state/project-context";
+import { contextOfTask, phaseOf, roleNamed } from "../../state/project-context";
 import { moveTask } from "../../state/transitions";
 import { taskCommand, taskId, words } from "./command";
 import { openSessions } from "./tasks";
@@ -20,7 +20,7 @@ export const takeOver = taskCommand({
     const context = contextOfTask(homeContext, task);
     if (roleNamed(context, phaseOf(context, task).role).access !== "edit")
       throw new Refusal(`#${task.id} edits no files at this phase.`, "Send it a message instead.");
-    const sessions = openSessions(homeContext, task);
+    const sessions = openSessions(homeContext.store, task);
     if (sessions.some((one) => one.edits && !executorOf(homeContext, one).isOnThisMachine)) {
       throw new Refusal(
         `The builder of #${task.id} is on a worker, and so are its edits.`,

@@ -10,17 +10,18 @@ import { isFinished, type Task } from "../../../core/tasks/task";
 import { awaitsAnswer, kindOfWait } from "../../../core/tasks/wait";
 import { OPERATOR } from "../../../core/workflows/prompt";
 import { REPLY } from "../../../core/workflows/workflow";
+import type { Store } from "../../../store/store";
 import { liftHolds, probeChannels } from "../../capacity/channels";
-import { askAgain } from "../../worktrees/denials";
 import { lookAtForgeNow } from "../../forge/holds";
-import { namesAttachment } from "../../state/attachments";
 import { suggestRule } from "../../learning/design-rules";
-import type { HomeContext } from "../../state/context";
+import { keptWords } from "../../repository/kept-work";
 import { executorOf } from "../../runs/executors";
+import { namesAttachment } from "../../state/attachments";
+import type { HomeContext } from "../../state/context";
 import { taskIn } from "../../state/project-context";
 import { logTaskEvent, moveTask } from "../../state/transitions";
-import { keptWords } from "../../repository/kept-work";
 import { forgetWorkBranchFault } from "../../state/work-branch";
+import { askAgain } from "../../worktrees/denials";
 import { taskCommand, taskId, words } from "./command";
 import { takeBranch } from "./plans";
 
@@ -38,24 +39,25 @@ export const cancel = taskCommand({
       task,
       ...context.store.tasks.itemsOf(task.id).filter(({ state }) => state === "cancelled"),
     ];
-    for (const { id } of run.flatMap((one) => openSessions(context, one))) context.executor.stop(id);
+    for (const { id } of run.flatMap((one) => openSessions(context.store, one)))
+      context.executor.stop(id);
     return `Cancelled #${task.id}.${keptWords(context, task)} A retry takes it up again.`;
   },
 });
 
-export function openSessions(context: HomeContext, task: Task): { id: number; edits: boolean }[] {
-  return context.store.sessions.open().filter((session) => session.taskId === task.id);
+export function openSessions(store: Store, task: Task): { id: number; edits: boolean }[] {
+  return store.sessions.open().filter((session) => session.taskId === task.id);
 }
 
 /** Trunk and the channels are tried again too: the operator may have mended the machine. */
 function putBackToWork(context: HomeContext, task: Task, event: string): void {
   context.store.checkRuns.forgetTrunkFailures(task.projectId);
-  askAgain(context, task);
+  askAgain(context.store, task);
   if (task.wait?.topic === "capacity") probeChannels(context);
   if (task.state === "cancelled") liftHolds(context);
   if (task.wait?.topic === "unknownCost") context.store.ledger.acceptUnknown();
-  forgetWorkBranchFault(context, task.projectId);
-  lookAtForgeNow(context, task.projectId);
+  forgetWorkBranchFault(context.store, task.projectId);
+  lookAtForgeNow(context.store, task.projectId);
   const pullRequest = context.store.pullRequests.liveOf(task.id);
   if (pullRequest) context.store.pullRequests.update(pullRequest.id, { updates: 0 });
   // A task on a ballot stands at its gates, and it is the builder who is wanted.
@@ -63,7 +65,7 @@ function putBackToWork(context: HomeContext, task: Task, event: string): void {
 }
 
 /** Nothing would wait for the item, or read what it found. */
-function refuseOutsideRun({ store }: HomeContext, item: Task): void {
+function refuseOutsideRun(store: Store, item: Task): void {
   const run = item.parent === null ? undefined : store.tasks.get(item.parent);
   if (!run || (run.state !== "cancelled" && run.progress.itemTasks.includes(item.id))) return;
   const canGoOn = run.state === "cancelled" || run.state === "failed";
@@ -82,7 +84,7 @@ export const retry = taskCommand({
   isSettled: ({ state }) => state === "queued",
   otherwise: { cannot: "be retried", next: 'See what would move it with "millwright show".' },
   run(context, task) {
-    if (task.state === "cancelled") refuseOutsideRun(context, task);
+    if (task.state === "cancelled") refuseOutsideRun(context.store, task);
     putBackToWork(context, task, "Retried.");
     return `#${task.id} is back in the queue.${keptWords(context, task)}`;
   },
@@ -99,9 +101,12 @@ export const say = taskCommand({
       text,
     });
     logTaskEvent(context, task, `You said: ${text}`);
-    const builder = openSessions(context, task).find(({ edits }) => edits);
+    const builder = openSessions(context.store, task).find(({ edits }) => edits);
     if (builder) {
-      if (!executorOf(context, builder).isOnThisMachine && namesAttachment(context, task.projectId, text))
+      if (
+        !executorOf(context, builder).isOnThisMachine &&
+        namesAttachment(context, task.projectId, text)
+      )
         return `Kept for the next round of #${task.id}, since its worker cannot read the file.`;
       context.executor.say(builder.id, { id, text });
       return `Passed to the builder of #${task.id}. If it cannot take it now, it gets it next round.`;
@@ -181,7 +186,7 @@ export const depend = taskCommand({
   otherwise: { cannot: "change what it depends on", next: "Only a task that has not begun can." },
   run(context, task, { after }) {
     const { tasks, projects } = context.store;
-    const others = after.map((id) => taskIn(context, projects.get(task.projectId), id));
+    const others = after.map((id) => taskIn(context.store, projects.get(task.projectId), id));
     const cycle = cycleThrough(task.id, after, (id) =>
       tasks.dependencies(id).map((other) => other.id),
     );

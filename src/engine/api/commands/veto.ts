@@ -5,26 +5,27 @@ import { reopen } from "../../../core/tasks/moves";
 import { isFinished } from "../../../core/tasks/task";
 import { listed } from "../../../core/text";
 import { OPERATOR } from "../../../core/workflows/prompt";
+import type { Store } from "../../../store/store";
 import { wasAsBuilt } from "../../decisions/folders";
-import { close } from "../../state/ballots";
 import { takeBack } from "../../filing/reverts";
 import { suggestRule } from "../../learning/design-rules";
-import type { HomeContext } from "../../state/context";
 import { restoreNotes } from "../../memory/writing";
-import { giveFeedback } from "../../work/prompts/assignment";
+import { close } from "../../state/ballots";
+import type { HomeContext } from "../../state/context";
 import { openProject } from "../../state/project-context";
 import { moveTask } from "../../state/transitions";
+import { giveFeedback } from "../../work/prompts/assignment";
 import { refuseWhileLanding } from "./command";
 
 /**
  * Of several things that went ahead together, only the operator knows which one was wrong. A vetoed
  * folder is asked about again, since a rework may have no other place for its files.
  */
-export function refuse(context: HomeContext, ballot: Ballot): void {
+export function refuse(store: Store, ballot: Ballot): void {
   const isClear = ballot.facts.length === 1 || ballot.facts.some(({ floor }) => floor === "red");
   const isVetoedFolder = ballot.colour === "yellow" && ballot.facts.some(({ folder }) => folder);
-  if (isClear && wasAsBuilt(ballot) && !isVetoedFolder) context.store.rulings.set(ballot, false);
-  else context.store.rulings.forget(ballot);
+  if (isClear && wasAsBuilt(ballot) && !isVetoedFolder) store.rulings.set(ballot, false);
+  else store.rulings.forget(ballot);
 }
 
 export function vetoBallot(
@@ -37,7 +38,7 @@ export function vetoBallot(
   const tasks = ballot.tasks.map((id) => context.store.tasks.get(id));
   for (const task of tasks) refuseWhileLanding(context.store.projects.get(ballot.projectId), task);
   close(context, ballot, { state: "vetoed", answer, reason });
-  refuse(context, ballot);
+  refuse(context.store, ballot);
 
   if (ballot.topic === "notes") {
     const kept = tasks.flatMap((task) => restoreNotes(context, task, reason));
@@ -47,10 +48,12 @@ export function vetoBallot(
   const why = `The operator vetoed this decision: ${ballot.question}\nThe reason: ${reason}`;
   const unlanded = tasks.filter(({ state }) => !isFinished(state));
   for (const task of unlanded) {
-    giveFeedback(context, task, OPERATOR, why);
+    giveFeedback(context.store, task, OPERATOR, why);
     moveTask(context, task, reopen, `You vetoed ballot ${ballot.id}: ${reason}`);
   }
-  const landed = tasks.filter(({ id, commit }) => commit !== null && !context.store.tasks.undoing(id));
+  const landed = tasks.filter(
+    ({ id, commit }) => commit !== null && !context.store.tasks.undoing(id),
+  );
   return [
     `Vetoed ballot ${ballot.id}.`,
     unlanded.length > 0 && `${numbered(unlanded)} goes back to its builder with your reason.`,

@@ -12,13 +12,14 @@ import { awaitsAnswer, ballotOf, forOperator } from "../../../core/tasks/wait";
 import { latestRound } from "../../../core/verdicts/evidence";
 import { DECISION, OPERATOR } from "../../../core/workflows/prompt";
 import type { Project } from "../../../store/projects";
-import { grantAsked } from "../../worktrees/denials";
-import { close } from "../../state/ballots";
+import type { Store } from "../../../store/store";
 import { standingOf } from "../../decisions/standing";
 import { suggestRule } from "../../learning/design-rules";
-import type { HomeContext } from "../../state/context";
-import { giveFeedback } from "../../work/prompts/assignment";
+import { close } from "../../state/ballots";
+import type { HomeContext, StoreContext } from "../../state/context";
 import { moveTask } from "../../state/transitions";
+import { giveFeedback } from "../../work/prompts/assignment";
+import { grantAsked } from "../../worktrees/denials";
 import { command, words } from "./command";
 import { takeBranch } from "./plans";
 import { leaveReply } from "./replies";
@@ -28,7 +29,7 @@ type Effect = (context: HomeContext, task: Task, ballot: Ballot, option: Option)
 
 const ballotId = z.int("expected a ballot's number");
 
-function openBallot(context: HomeContext, project: Project, id: number): Ballot {
+function openBallot(context: StoreContext, project: Project, id: number): Ballot {
   const ballot = context.store.ballots.find(id);
   const seeOpen = 'See the open ones with "millwright ballots".';
   if (ballot?.projectId !== project.id)
@@ -54,10 +55,20 @@ const allow: Effect = (context, task, ballot) => {
     return moves.wake(moves.withProgress(task, { approved: stage === "land" }));
   // Only a question that is asked before review can bear on the review.
   if (floorOf(ballot.facts) === "red")
-    giveFeedback(context, task, DECISION, `The operator has allowed this:\n${factList(ballot)}`);
+    giveFeedback(
+      context.store,
+      task,
+      DECISION,
+      `The operator has allowed this:\n${factList(ballot)}`,
+    );
 
   const own = latestRound(context.store.gateResults.ofTask(task.id)).flatMap(({ facts }) => facts);
-  const { open } = standingOf(context, task, context.store.tasks.contract(task.id).allow, own);
+  const { open } = standingOf(
+    context.store,
+    task,
+    context.store.tasks.contract(task.id).allow,
+    own,
+  );
   const packages = own.filter(isNewDependency).map(({ name }) => name);
   const lacksPackages = packages.some((name) => !installed.includes(name));
   // Nothing is installed while the task has another red question to ask.
@@ -73,7 +84,7 @@ const allow: Effect = (context, task, ballot) => {
 
 function telling(text: (ballot: Ballot, option: Option) => string): Effect {
   return (context, task, ballot, option) => {
-    giveFeedback(context, task, OPERATOR, text(ballot, option));
+    giveFeedback(context.store, task, OPERATOR, text(ballot, option));
     return moves.reopen(task);
   };
 }
@@ -85,7 +96,12 @@ const choice = ({ label, consequence }: Option): string =>
 function answering(answer: string): Effect {
   return (context, task, ballot) => {
     if (task.progress.midRound)
-      giveFeedback(context, task, DECISION, `${ballot.question}\nThe operator has ${answer} this.`);
+      giveFeedback(
+        context.store,
+        task,
+        DECISION,
+        `${ballot.question}\nThe operator has ${answer} this.`,
+      );
     return moves.wake(task);
   };
 }
@@ -116,7 +132,7 @@ function answerRed(context: HomeContext, ballot: Ballot, option: Option): string
   const { effect, label } = option;
   close(context, ballot, { state: "answered", answer: option.id });
   if (effect === "allow") context.store.rulings.set(ballot, true);
-  if (effect === "refuse") refuse(context, ballot);
+  if (effect === "refuse") refuse(context.store, ballot);
   if (effect === "grant") grantAsked(context, ballot);
   if (effect === "withhold") context.store.rulings.set(ballot, false);
 
@@ -142,15 +158,16 @@ function answerRed(context: HomeContext, ballot: Ballot, option: Option): string
 }
 
 function answerYellow(context: HomeContext, ballot: Ballot, option: Option): string {
-  if (option.effect === "refuse") return vetoBallot(context, ballot, choice(option), option.id, false);
+  if (option.effect === "refuse")
+    return vetoBallot(context, ballot, choice(option), option.id, false);
   close(context, ballot, { state: "final", answer: option.id });
   return `Ballot ${ballot.id} is final.`;
 }
 
 /** A new round withdraws such a ballot, but the next one may be answered with the old diff open. */
-function refuseUnreadChange(context: HomeContext, { topic, tasks }: Ballot, shown: string): void {
+function refuseUnreadChange(store: Store, { topic, tasks }: Ballot, shown: string): void {
   if (topic !== "landing" && topic !== "review") return;
-  const changed = tasks.find((id) => context.store.tasks.get(id).progress.work?.commit !== shown);
+  const changed = tasks.find((id) => store.tasks.get(id).progress.work?.commit !== shown);
   if (changed === undefined) return;
   throw new Refusal(
     `#${changed} has changed since you opened its diff, so it was not approved.`,
@@ -174,7 +191,7 @@ export const vote = command({
       throw new Refusal(`Ballot ${ballot.id} has no option "${input.option}".`, next, "input");
     }
     if (option.effect === "allow" && input.shown !== undefined)
-      refuseUnreadChange(context, ballot, input.shown);
+      refuseUnreadChange(context.store, ballot, input.shown);
     for (const id of ballot.tasks)
       leaveReply(context, context.store.tasks.get(id), option.id, input.reply);
     const answer = ballot.colour === "yellow" ? answerYellow : answerRed;

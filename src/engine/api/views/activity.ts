@@ -1,10 +1,10 @@
-// What is happening now: sessions, their live logs, and the running history of the line.
+// What is happening now: sessions, their live logs, and the running history of the queue.
 import { existsSync } from "node:fs";
 import type { Activity } from "../../../core/workflows/session";
 import { followActivity } from "../../../sessions/activity-log";
 import type { Event } from "../../../store/events";
 import { executorOf } from "../../runs/executors";
-import { type HomeContext, sessionFolder } from "../../state/context";
+import { type HomeContext, sessionFolder, type StoreContext } from "../../state/context";
 import { worktreePath } from "../../worktrees/pool";
 
 export type SessionView = {
@@ -37,7 +37,7 @@ export function sessionsOf(context: HomeContext, taskId: number): SessionView[] 
 
 /** Replays a session's log and follows it to its end. */
 export async function followSession(
-  context: HomeContext,
+  context: Pick<HomeContext, "home" | "now" | "store">,
   sessionId: number,
   onActivity: (activity: Activity) => void,
   signal: AbortSignal,
@@ -53,7 +53,7 @@ export async function followSession(
 }
 
 /** Each call returns the events since the one before, starting from now. */
-export function eventFeed(context: HomeContext): () => Event[] {
+export function eventFeed(context: StoreContext): () => Event[] {
   let latestId = context.store.events.latestId();
   return () => {
     const events = context.store.events.after(latestId);
@@ -61,7 +61,6 @@ export function eventFeed(context: HomeContext): () => Event[] {
     return events;
   };
 }
-
 
 export type AgentAtWork = SessionView & { taskId: number };
 
@@ -76,4 +75,3 @@ export function agentsAtWork(context: HomeContext, projectId: number): AgentAtWo
     }),
   );
 }
-

@@ -1,8 +1,8 @@
 // These are the CLI's JSON, and so are public.
 import { whyItWaits } from "../../../core/tasks/self-filed";
 import type { BacklogItem } from "../../../store/backlog";
+import type { Store } from "../../../store/store";
 import { iso } from "../../state/dates";
-import type { HomeContext } from "../../state/context";
 
 export type DebtView = {
   id: number;
@@ -14,7 +14,7 @@ export type DebtView = {
   at: string;
 };
 
-export function openDebts({ store }: HomeContext, projectId: number): DebtView[] {
+export function openDebts(store: Store, projectId: number): DebtView[] {
   return store.backlog.open(projectId, "debt").map(({ id, text, detail, fromTask, atMs }) => {
     return { id, text, detail, task: fromTask, at: iso(atMs) };
   });
@@ -39,7 +39,7 @@ export type IdeaView = {
   } | null;
 };
 
-function proposalOf({ store }: HomeContext, idea: BacklogItem): IdeaView["proposal"] {
+function proposalOf(store: Store, idea: BacklogItem): IdeaView["proposal"] {
   const { fromTask: from, generation, target, validatedBy } = idea;
   if (generation === 0) return null;
   const said = validatedBy === null ? undefined : store.conclusions.ofTask(validatedBy).at(-1);
@@ -48,8 +48,8 @@ function proposalOf({ store }: HomeContext, idea: BacklogItem): IdeaView["propos
 }
 
 /** Newest first. An idea leaves the list when its plan is filed, or when it is dropped. */
-export function openIdeas(context: HomeContext, projectId: number): IdeaView[] {
-  return context.store.backlog.unfinishedIdeas(projectId).map((idea) => {
+export function openIdeas(store: Store, projectId: number): IdeaView[] {
+  return store.backlog.unfinishedIdeas(projectId).map((idea) => {
     const { id, text, detail, queuedAs: task, atMs } = idea;
     return {
       id,
@@ -57,7 +57,7 @@ export function openIdeas(context: HomeContext, projectId: number): IdeaView[] {
       detail,
       task,
       at: iso(atMs),
-      proposal: proposalOf(context, idea),
+      proposal: proposalOf(store, idea),
     };
   });
 }

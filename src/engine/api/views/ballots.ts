@@ -4,8 +4,9 @@ import type { Fact } from "../../../core/decisions/facts";
 import { changeQuestion } from "../../../core/decisions/questions";
 import { numbered } from "../../../core/tasks/dispatch";
 import { isFinished, type TaskState } from "../../../core/tasks/task";
+import type { Store } from "../../../store/store";
+import type { StoreContext } from "../../state/context";
 import { iso } from "../../state/dates";
-import type { HomeContext } from "../../state/context";
 import { type VetoImpact, vetoImpactOf } from "./veto-impact";
 
 export type BallotView = Pick<Ballot, "id" | "topic" | "stream" | "question" | "advice"> & {
@@ -19,7 +20,7 @@ export type BallotView = Pick<Ballot, "id" | "topic" | "stream" | "question" | "
   /** In ISO 8601. `closesAt` ends a yellow ballot's veto window. */
   openedAt: string;
   closesAt: string | null;
-  /** The work that a veto would pull the ground from under. */
+  /** The work that a veto would affect. */
   fallout: VetoImpact[];
 };
 
@@ -28,9 +29,9 @@ function optionView(option: Option): BallotView["options"][number] {
   return { id, label, consequence, isReversible, isRecommended };
 }
 
-function viewOf(context: HomeContext, ballot: Ballot): BallotView {
+function viewOf(store: Store, ballot: Ballot): BallotView {
   const { id, topic, stream, question, advice, closesAtMs } = ballot;
-  const tasks = ballot.tasks.map((taskId) => context.store.tasks.get(taskId));
+  const tasks = ballot.tasks.map((taskId) => store.tasks.get(taskId));
   const isYellow = ballot.colour === "yellow";
   return {
     id,
@@ -51,7 +52,7 @@ function viewOf(context: HomeContext, ballot: Ballot): BallotView {
     advice,
     openedAt: iso(ballot.openedAtMs),
     closesAt: closesAtMs === null ? null : iso(closesAtMs),
-    fallout: isYellow ? vetoImpactOf(context, ballot.tasks) : [],
+    fallout: isYellow ? vetoImpactOf(store, ballot.tasks) : [],
   };
 }
 
@@ -61,12 +62,12 @@ export function isPlain({ label }: BallotView["options"][number]): boolean {
 }
 
 /** What came of a ballot that is no longer open, though no engine may have closed it yet. */
-export function outcomeOf({ store }: HomeContext, id: number): string {
+export function outcomeOf(store: Store, id: number): string {
   const ballot = store.ballots.get(id);
   return outcomeWords(ballot.state === "open" ? { ...ballot, state: "final" } : ballot);
 }
 
-/** What a veto would do at this moment, in the same words for every door. */
+/** What a veto would do at this moment, in the same words for every front end. */
 export function vetoEffect({ tasks, topic }: BallotView): string {
   if (topic === "notes") return "A veto takes them out of memory, and back to the inbox.";
   const landed = tasks.filter(({ state }) => state === "done");
@@ -91,13 +92,15 @@ export function urgencyOf({ topic, colour }: Pick<Ballot, "topic" | "colour">): 
 }
 
 /** By urgency, then oldest first. */
-export function ballotsToAnswer(context: HomeContext, projectId: number): Ballot[] {
-  const open = context.store.ballots.open(projectId).filter((ballot) => isOpen(ballot, context.now()));
+export function ballotsToAnswer(context: StoreContext, projectId: number): Ballot[] {
+  const open = context.store.ballots
+    .open(projectId)
+    .filter((ballot) => isOpen(ballot, context.now()));
   return open.toSorted((a, b) => urgencyOf(a) - urgencyOf(b));
 }
 
-export function openBallots(context: HomeContext, projectId: number): BallotView[] {
+export function openBallots(context: StoreContext, projectId: number): BallotView[] {
   return context.store.read(() =>
-    ballotsToAnswer(context, projectId).map((ballot) => viewOf(context, ballot)),
+    ballotsToAnswer(context, projectId).map((ballot) => viewOf(context.store, ballot)),
   );
 }

@@ -9,7 +9,10 @@ import { repositoryOf } from "../../state/project-context";
 export type TaskChanges = { before: string; after: string; files: ChangedFile[] };
 
 /** The landed commit, or else the latest snapshot. Undefined when there is neither. */
-export async function changesOf(context: HomeContext, taskId: number): Promise<TaskChanges | undefined> {
+export async function changesOf(
+  context: HomeContext,
+  taskId: number,
+): Promise<TaskChanges | undefined> {
   const task = context.store.tasks.get(taskId);
   const { work } = task.progress;
   const snapshot = work && { before: work.base.commit, after: work.commit };
@@ -25,7 +28,7 @@ export async function changesOf(context: HomeContext, taskId: number): Promise<T
 }
 
 export function fileAt(
-  context: HomeContext,
+  context: Pick<HomeContext, "env" | "home" | "store">,
   projectId: number,
   commit: string,
   path: string,
@@ -33,12 +36,11 @@ export function fileAt(
   return fileText(repositoryOf(context, context.store.projects.get(projectId)).git, commit, path);
 }
 
-
 /** `commit` is a snapshot of the task's work. Its `key` is the same after a clean rebase. */
 export type Patch = { commit: string; key: string };
 
 export async function patchBetween(
-  context: HomeContext,
+  context: Pick<HomeContext, "env" | "home" | "store">,
   projectId: number,
   { before, after }: { before: string; after: string },
 ): Promise<Patch> {
@@ -49,7 +51,7 @@ export async function patchBetween(
 
 /** Undefined before its first snapshot. Git is not asked if `known` is of the latest. */
 export async function latestPatch(
-  context: HomeContext,
+  context: Pick<HomeContext, "env" | "home" | "store">,
   taskId: number,
   known?: Patch,
 ): Promise<Patch | undefined> {
@@ -61,8 +63,11 @@ export async function latestPatch(
 }
 
 /** What to give `vote` as `shown`: the latest snapshot if it holds the patch that was read. */
-export async function snapshotRead(context: HomeContext, taskId: number, read: Patch): Promise<string> {
+export async function snapshotRead(
+  context: Pick<HomeContext, "env" | "home" | "store">,
+  taskId: number,
+  read: Patch,
+): Promise<string> {
   const latest = await latestPatch(context, taskId, read);
   return latest?.key === read.key ? latest.commit : read.commit;
 }
-

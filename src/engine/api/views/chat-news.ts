@@ -5,10 +5,11 @@ import type { Task } from "../../../core/tasks/task";
 import { ballotOf, needsOperator } from "../../../core/tasks/wait";
 import { DAY_MS } from "../../../core/time";
 import type { StoredCard } from "../../../store/chat-cards";
-import type { HomeContext } from "../../state/context";
-import { workIsDueWithin } from "./work-due";
-import { ballotsToAnswer, type BallotView, openBallots } from "./ballots";
+import type { Store } from "../../../store/store";
+import type { HomeContext, StoreContext } from "../../state/context";
 import { TOLD } from "../chat/once";
+import { ballotsToAnswer, type BallotView, openBallots } from "./ballots";
+import { workIsDueWithin } from "./work-due";
 
 /** `asked` is a task whose red ballot came without a sound, in the quiet hours. */
 export type News = {
@@ -31,31 +32,31 @@ export function isQuietAt({ quietHours, timezone }: TelegramSettings, atMs: numb
 }
 
 /** While it stays the same, a look would find nothing new. */
-export function newsStamp(context: HomeContext): string {
+export function newsStamp(context: StoreContext): string {
   return [context.store.events.latestId(), Math.floor(context.now() / LOOK_EVERY_MS)].join(" ");
 }
 
-export function allOpenBallots(context: HomeContext): ProjectBallot[] {
+export function allOpenBallots(context: StoreContext): ProjectBallot[] {
   return context.store.projects
     .all()
     .flatMap(({ id }) => openBallots(context, id).map((ballot) => ({ ...ballot, projectId: id })));
 }
 
-export function ballotCards({ store }: HomeContext): StoredCard[] {
+export function ballotCards(store: Store): StoredCard[] {
   return store.chat.cards.ofBallots();
 }
 
-export function questionOf({ store }: HomeContext, ballotId: number): string {
+export function questionOf(store: Store, ballotId: number): string {
   return store.ballots.get(ballotId).question;
 }
 
 /** It changes whenever the task stops anew. */
-export function attemptOf({ store }: HomeContext, taskId: number): number {
+export function attemptOf(store: Store, taskId: number): number {
   return store.tasks.get(taskId).progress.attempt;
 }
 
 /** Calls `tell` unless it has been called for this ballot before. */
-export function tellBallot(context: HomeContext, id: number, tell: () => void): void {
+export function tellBallot(context: StoreContext, id: number, tell: () => void): void {
   const key = `${TOLD}ballot ${id}`;
   if (context.store.chat.isMarked(key)) return;
   context.store.transaction(() => {
@@ -65,7 +66,7 @@ export function tellBallot(context: HomeContext, id: number, tell: () => void): 
 }
 
 /** A wait is its own event, so the same reason after a retry is news, and after a mere waking is not. */
-function blockage({ store }: HomeContext, { id, projectId, wait, changedAtMs }: Task): News[] {
+function blockage(store: Store, { id, projectId, wait, changedAtMs }: Task): News[] {
   if (!wait || !needsOperator(wait) || ballotOf(wait) !== undefined) return [];
   const opening = wait.because.slice(0, 100);
   const event = store.events.ofTask(id).findLast(({ text }) => text.startsWith(opening));
@@ -73,7 +74,7 @@ function blockage({ store }: HomeContext, { id, projectId, wait, changedAtMs }: 
   return [{ kind: "blocked", key, projectId, taskId: id, atMs: changedAtMs }];
 }
 
-function newsOf(context: HomeContext, settings: TelegramSettings, projectId: number): News[] {
+function newsOf(context: StoreContext, settings: TelegramSettings, projectId: number): News[] {
   const { chat, tasks } = context.store;
   const asked = ballotsToAnswer(context, projectId)
     .filter(({ colour, openedAtMs }) => colour === "red" && isQuietAt(settings, openedAtMs))
@@ -101,7 +102,7 @@ export function tellSummary(
   const { chat, projects, tasks } = context.store;
   const nowMs = context.now();
   const news = [
-    ...tasks.open().flatMap((task) => blockage(context, task)),
+    ...tasks.open().flatMap((task) => blockage(context.store, task)),
     ...projects.all().flatMap(({ id }) => newsOf(context, settings, id)),
   ].filter(({ key }) => !chat.isMarked(key));
   const isIdle = (): boolean => !workIsDueWithin(context, 0);

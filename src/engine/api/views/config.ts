@@ -9,7 +9,7 @@ import { findRepository, guessTrunk } from "../../../git/repository";
 import { grantsOf } from "../../../sessions/access/host";
 import { secretsNamedByProject, secretValue } from "../../../sessions/access/setup-secrets";
 import type { HomeContext } from "../../state/context";
-import { openProject, contextOfTask, definitionsOf } from "../../state/project-context";
+import { contextOfTask, definitionsOf, openProject } from "../../state/project-context";
 
 /** A workflow that the operator can start. */
 export type WorkflowChoice = {
@@ -41,7 +41,10 @@ function choiceOf(workflow: Workflow, roles: ReadonlyMap<string, Role>): Workflo
   };
 }
 
-export function configOf(context: HomeContext, projectId: number): ConfigView {
+export function configOf(
+  context: Pick<HomeContext, "home" | "installation" | "store">,
+  projectId: number,
+): ConfigView {
   const project = context.store.projects.get(projectId);
   const problems: Problem[] = [];
   const attempt = <T>(read: () => T): T | undefined => {
@@ -59,7 +62,9 @@ export function configOf(context: HomeContext, projectId: number): ConfigView {
   attempt(() => readSettings(context.home.settingsFile));
   const definitions = attempt(() => definitionsOf(context, project));
   const workflows = definitions
-    ? [...definitions.workflows.values()].filter(isStartable).map((one) => choiceOf(one, definitions.roles))
+    ? [...definitions.workflows.values()]
+        .filter(isStartable)
+        .map((one) => choiceOf(one, definitions.roles))
     : [];
   return { configFile: file, isSetUp, problems, workflows };
 }
@@ -75,7 +80,6 @@ export function requireSoundConfig(context: HomeContext, projectId: number | und
     throw new ConfigError(problems);
 }
 
-
 export type Standing = "noRepository" | "noCommits" | "notSetUp" | "setUp";
 
 /** How far a folder is from being a project. It needs no store, and registers nothing. */
@@ -89,12 +93,9 @@ export async function standingOf(folder: string, env: NodeJS.ProcessEnv): Promis
   return existsSync(configFile(repository.root)) ? "setUp" : "notSetUp";
 }
 
-
-
 /** Those that are granted or that the project's settings name, and that this process lacks. */
 export function missingSetupSecrets(homeContext: HomeContext, projectId: number): string[] {
   const context = openProject(homeContext, projectId);
   const names = [...grantsOf(context).setupSecrets, ...secretsNamedByProject(context)];
   return names.filter((name) => secretValue(context, name) === undefined);
 }
-

@@ -4,8 +4,8 @@ import type { Task } from "../../../core/tasks/task";
 import { ballotOf } from "../../../core/tasks/wait";
 import { type Conclusion, conclusionText, current } from "../../../core/workflows/conclusion";
 import { OPERATOR } from "../../../core/workflows/prompt";
+import type { Store } from "../../../store/store";
 import { latestPlan } from "../../work/flow/handover";
-import type { HomeContext } from "../../state/context";
 
 export type ConclusionView = Pick<Conclusion, "seat" | "model" | "lineage"> & {
   summary: string;
@@ -49,7 +49,7 @@ function viewOf({
   return { seat, model, lineage, summary, fields, plan: plan ?? null };
 }
 
-function roundsOf({ store }: HomeContext, task: Task, isItem: boolean): { round: number; entry: Entry }[] {
+function roundsOf(store: Store, task: Task, isItem: boolean): { round: number; entry: Entry }[] {
   const all = store.conclusions.ofTask(task.id);
   const latest = new Set(current(all));
   const item = isItem ? { task: task.id, title: task.progress.item?.title ?? "" } : null;
@@ -65,14 +65,13 @@ function roundsOf({ store }: HomeContext, task: Task, isItem: boolean): { round:
     });
 }
 
-export function discussionOf(context: HomeContext, task: Task): Discussion {
-  const { store } = context;
+export function discussionOf(store: Store, task: Task): Discussion {
   const items = store.tasks.itemsOf(task.id);
   const said = store.messages.ofTask(task.id).filter(({ from }) => from === OPERATOR);
   const turns = [
-    ...roundsOf(context, task, false),
+    ...roundsOf(store, task, false),
     ...items.flatMap((item) =>
-      roundsOf(context, item, true).map(({ entry }) => ({ round: item.progress.afterRound, entry })),
+      roundsOf(store, item, true).map(({ entry }) => ({ round: item.progress.afterRound, entry })),
     ),
     ...said.map(({ round, text }) => ({ round, entry: { kind: "message", text } as const })),
   ];
@@ -81,7 +80,7 @@ export function discussionOf(context: HomeContext, task: Task): Discussion {
     // A note to a builder is history, and no part of an exchange.
     entries: !isTalk ? [] : turns.toSorted((a, b) => a.round - b.round).map(({ entry }) => entry),
     warnings: [...new Set([task, ...items].flatMap(({ progress }) => progress.warnings))],
-    plan: latestPlan(context, task.id)?.output.plan ?? null,
+    plan: latestPlan(store, task.id)?.output.plan ?? null,
     choices: task.wait?.choices ?? [],
     ballot: ballotOf(task.wait) ?? null,
   };

@@ -14,13 +14,19 @@ import { runnerOf } from "../../../sessions/runners/table";
 import { baseEnvironment } from "../../../sessions/surroundings";
 import { backupsIn, soundVersion } from "../../../store/backups";
 import type { Project } from "../../../store/projects";
-import { telegramAnswer } from "../chat/connection";
-import { iso } from "../../state/dates";
 import { forgeStanding } from "../../learning/issue-import";
-import { type HomeContext, storeFile } from "../../state/context";
-import { viewAt } from "../commands/projects";
 import { browserOf } from "../../runs/drive";
-import { openProject, repositoryOf, type ProjectContext, trunkTip, usableSettings } from "../../state/project-context";
+import { type HomeContext, storeFile } from "../../state/context";
+import { iso } from "../../state/dates";
+import {
+  openProject,
+  type ProjectContext,
+  repositoryOf,
+  trunkTip,
+  usableSettings,
+} from "../../state/project-context";
+import { telegramAnswer } from "../chat/connection";
+import { viewAt } from "../commands/projects";
 import { usesForge } from "./forge";
 import { jobsOf } from "./jobs";
 import { agentsKeptHere, workersAnswer } from "./workers";
@@ -45,14 +51,17 @@ export function storeFault(error: unknown): Finding[] {
   return [{ subject: "store", ok: false, text: error.because, next: error.next }];
 }
 
-async function storeAnswer({ home }: HomeContext): Promise<Answer> {
+async function storeAnswer({ home }: Pick<HomeContext, "home">): Promise<Answer> {
   soundVersion(storeFile(home));
   const [latest] = backupsIn(home.backups);
   if (!latest) return `Sound. The engine copies it daily to ${home.backups}.`;
   return `Sound. The latest copy in ${home.backups} is of ${iso(latest.atMs)}.`;
 }
 
-async function gitAnswer(context: HomeContext, project: Project): Promise<Answer> {
+async function gitAnswer(
+  context: Pick<HomeContext, "env" | "home">,
+  project: Project,
+): Promise<Answer> {
   const repository = repositoryOf(context, project);
   const version = await gitVersion(repository.git);
   if (typeof version !== "string") return version;
@@ -83,7 +92,11 @@ async function browserAnswer(context: ProjectContext): Promise<Answer> {
   return browserOf(context);
 }
 
-async function channelAnswer(context: HomeContext, channel: Channel, path: string): Promise<Answer> {
+async function channelAnswer(
+  context: Pick<HomeContext, "env" | "store" | "storedKeys">,
+  channel: Channel,
+  path: string,
+): Promise<Answer> {
   if (lacksKey(context, channel)) {
     return {
       because: `This process does not have ${keySource(channel)}.`,
@@ -97,13 +110,18 @@ async function channelAnswer(context: HomeContext, channel: Channel, path: strin
 }
 
 /** A worker examines its own channels as it starts. This machine's matter only for what stays here. */
-async function channelFindings(homeContext: HomeContext, settings: Settings, context?: ProjectContext): Promise<Finding[]> {
+async function channelFindings(
+  homeContext: Pick<HomeContext, "env" | "store" | "storedKeys">,
+  settings: Settings,
+  context?: ProjectContext,
+): Promise<Finding[]> {
   const kept = settings.executor && context && agentsKeptHere(context);
   if (settings.executor && !kept) return [];
   const why = kept ? ` This machine runs ${kept}.` : "";
   const findings: Finding[] = [];
   for (const channel of settings.channels) {
-    const look = (): Promise<Answer> => channelAnswer(homeContext, channel, homeContext.env.PATH ?? "");
+    const look = (): Promise<Answer> =>
+      channelAnswer(homeContext, channel, homeContext.env.PATH ?? "");
     const finding = await examine(`channel ${channel.name}`, look);
     findings.push({ ...finding, text: finding.text + why });
   }
@@ -118,7 +136,10 @@ export async function diagnose(opened: HomeContext, folder: string): Promise<Fin
     await examine("git", async () => gitAnswer(opened, (await view).project)),
     store,
   ];
-  const { context: homeContext, project: known } = await view.catch(() => ({ context: opened, project: undefined }));
+  const { context: homeContext, project: known } = await view.catch(() => ({
+    context: opened,
+    project: undefined,
+  }));
   const { settingsFile } = homeContext.home;
   const settingsAnswer = async (): Promise<Answer> =>
     `Up to ${plural(readSettings(settingsFile).concurrency, "task")} at once. Change that in ${settingsFile}.`;
@@ -129,12 +150,16 @@ export async function diagnose(opened: HomeContext, folder: string): Promise<Fin
   const path = homeContext.env.PATH ?? "";
   if (known) findings.push(await examine("config", () => configAnswer(homeContext, known)));
   const context = known && unlessRefused(() => openProject(homeContext, known.id));
-  if (context && usesForge(context)) findings.push(await examine("forge", () => forgeStanding(context)));
+  if (context && usesForge(context))
+    findings.push(await examine("forge", () => forgeStanding(context)));
   findings.push(await examine("sandbox", () => sandboxAnswer(settings, path)));
-  if (context?.config.browser) findings.push(await examine("browser", () => browserAnswer(context)));
-  if (settings.executor) findings.push(await examine("workers", () => workersAnswer(homeContext, known)));
+  if (context?.config.browser)
+    findings.push(await examine("browser", () => browserAnswer(context)));
+  if (settings.executor)
+    findings.push(await examine("workers", () => workersAnswer(homeContext, known)));
   findings.push(...(await channelFindings(homeContext, settings, context)));
-  if (settings.telegram) findings.push(await examine("telegram", async () => telegramAnswer(homeContext)));
+  if (settings.telegram)
+    findings.push(await examine("telegram", async () => telegramAnswer(homeContext)));
   for (const { name, schedule, fault } of jobsOf(homeContext))
     findings.push(await examine(`job ${name}`, async () => fault ?? `Runs at ${schedule}.`));
   return findings;

@@ -4,7 +4,15 @@ import { outcomeWords } from "../../../core/decisions/ballot";
 import type { Colour } from "../../../core/decisions/facts";
 import type { Task } from "../../../core/tasks/task";
 import { plural } from "../../../core/text";
-import { debtsOf, type Gap, gapsOf, gapWords, type GateRecord, latestRound } from "../../../core/verdicts/evidence";
+import {
+  debtsOf,
+  type Gap,
+  gapsOf,
+  gapWords,
+  type GateRecord,
+  latestRound,
+} from "../../../core/verdicts/evidence";
+import type { Store } from "../../../store/store";
 import type { HomeContext } from "../../state/context";
 import { galleryOf } from "./pictures";
 
@@ -26,7 +34,7 @@ export type Evidence = {
   pictures?: Gallery;
 };
 
-export function evidenceOf(context: HomeContext, task: Task): Evidence {
+export function evidenceOf(context: Pick<HomeContext, "home" | "store">, task: Task): Evidence {
   const { store } = context;
   const records = store.gateResults.ofTask(task.id);
   const contracts = store.tasks.contracts(task.id);
@@ -54,14 +62,13 @@ export function evidenceOf(context: HomeContext, task: Task): Evidence {
   };
 }
 
-
-export function gapsOfTask({ store }: HomeContext, taskId: number): Gap[] {
+export function gapsOfTask(store: Store, taskId: number): Gap[] {
   return gapsOf(store.tasks.get(taskId).progress.report, store.gateResults.ofTask(taskId));
 }
 
 /** The gates that did not run share the last entry, so that they do not bury the rest. */
-export function foldedGaps(context: HomeContext, taskId: number): string[] {
-  const gaps = gapsOfTask(context, taskId);
+export function foldedGaps(store: Store, taskId: number): string[] {
+  const gaps = gapsOfTask(store, taskId);
   const idle = gaps.filter(({ didRun }) => !didRun);
   if (idle.length < 2) return gaps.map(gapWords);
   const reasons = [...new Set(idle.map(({ text }) => text))].map((reason) => {
@@ -73,4 +80,3 @@ export function foldedGaps(context: HomeContext, taskId: number): string[] {
     `${plural(idle.length, "gate")} did not run. ${reasons.join(" ")}`,
   ];
 }
-

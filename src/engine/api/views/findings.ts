@@ -31,12 +31,14 @@ function foundIn({ notes, outcome }: GateRecord, path: string): Found[] {
 
 /** `text` is the version of the file that they are to be shown on. */
 export async function findingsOn(
-  context: HomeContext,
+  context: Pick<HomeContext, "env" | "home" | "store">,
   taskId: number,
   { path, text }: { path: string; text: string },
 ): Promise<PlacedFinding[]> {
   const { projectId } = context.store.tasks.get(taskId);
-  const records = context.store.gateResults.ofTask(taskId).filter((one) => one.outcome !== "skipped");
+  const records = context.store.gateResults
+    .ofTask(taskId)
+    .filter((one) => one.outcome !== "skipped");
   // A pass that is remembered in a later round repeats its findings.
   const placed = new Map<string, PlacedFinding>();
   for (const record of records) {

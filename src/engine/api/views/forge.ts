@@ -1,6 +1,6 @@
 // A project's links to its forge. These are part of the CLI's JSON, and so are public.
 import type { Obstacle } from "../../../core/refusal";
-import type { HomeContext } from "../../state/context";
+import type { Store } from "../../../store/store";
 import type { ProjectContext } from "../../state/project-context";
 
 export type Link = { number: number; url: string };
@@ -17,13 +17,13 @@ function linkOf(known?: { number: number | null; url: string | null }): Link | n
   return known?.number && known.url ? { number: known.number, url: known.url } : null;
 }
 
-export const pullRequestOf = ({ store }: HomeContext, taskId: number): Link | null =>
+export const pullRequestOf = (store: Store, taskId: number): Link | null =>
   linkOf(store.pullRequests.latest(taskId));
 
-export const issueOf = ({ store }: HomeContext, taskId: number): Link | null =>
+export const issueOf = (store: Store, taskId: number): Link | null =>
   linkOf(store.issues.ofTask(taskId));
 
-export function issuesOf({ store }: HomeContext, projectId: number): IssuesView {
+export function issuesOf(store: Store, projectId: number): IssuesView {
   const watch = store.forgeWatches.find(projectId);
   const fault = watch?.hold ?? watch?.fault;
   return {
@@ -36,7 +36,11 @@ export function issuesOf({ store }: HomeContext, projectId: number): IssuesView 
   };
 }
 
-export function usesForge({ config, store, project }: ProjectContext): boolean {
+export function usesForge({
+  config,
+  store,
+  project,
+}: Pick<ProjectContext, "config" | "project" | "store">): boolean {
   const isWatching = Boolean(store.forgeWatches.find(project.id)?.label);
   return config.land.via !== "local" || config.issues.file.length > 0 || isWatching;
 }

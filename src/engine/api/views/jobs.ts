@@ -3,10 +3,10 @@ import type { Job } from "../../../config/jobs";
 import { readSettings } from "../../../config/settings";
 import { type Obstacle, Refusal } from "../../../core/refusal";
 import type { TaskState } from "../../../core/tasks/task";
-import { iso } from "../../state/dates";
-import type { HomeContext } from "../../state/context";
 import { filingOf, projectOfJob } from "../../schedule/filing";
 import { stateOfJob } from "../../schedule/scheduler";
+import type { HomeContext } from "../../state/context";
+import { iso } from "../../state/dates";
 
 export type JobView = {
   name: string;

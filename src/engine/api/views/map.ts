@@ -1,11 +1,11 @@
 // The code map, for people. Each look first brings it up to trunk.
 import { Refusal } from "../../../core/refusal";
-import type { HomeContext } from "../../state/context";
 import type { Answer, Question } from "../../map/answers";
 import { MapCache, READ_PATIENCE_MS } from "../../map/cache";
 import { type Done, runMapper } from "../../map/mapper";
-import { type Slice, sliceOf } from "../../map/slice";
 import { mapOf } from "../../map/refresh";
+import { type Slice, sliceOf } from "../../map/slice";
+import type { HomeContext } from "../../state/context";
 import { openProject, type ProjectContext, trunkTip } from "../../state/project-context";
 
 export type MapSummary = Done["update"] & { trunk: string; commit: string };
@@ -20,7 +20,12 @@ async function atTrunk(
     throw new Refusal(`There is no branch "${context.trunk}" to map.`, next);
   }
   const { tree, commit } = tip.value;
-  const job = { file: mapOf(context), dist: context.installation.dist, tree, isInBackground: false };
+  const job = {
+    file: mapOf(context),
+    dist: context.installation.dist,
+    tree,
+    isInBackground: false,
+  };
   return { ...(await runMapper(context.repository.git, { ...job, isAfresh, question })), commit };
 }
 
@@ -34,14 +39,22 @@ export async function mapSummary(
   return { trunk: context.trunk, commit, ...update };
 }
 
-export async function askMap(context: HomeContext, projectId: number, question: Question): Promise<Answer> {
+export async function askMap(
+  context: HomeContext,
+  projectId: number,
+  question: Question,
+): Promise<Answer> {
   const { answer } = await atTrunk(openProject(context, projectId), { question });
   if (!answer) throw new Error("The code map gave no answer.");
   return answer;
 }
 
 /** What a builder would get for a task of these words. */
-export async function mapSlice(homeContext: HomeContext, projectId: number, text: string): Promise<Slice> {
+export async function mapSlice(
+  homeContext: HomeContext,
+  projectId: number,
+  text: string,
+): Promise<Slice> {
   const context = openProject(homeContext, projectId);
   await atTrunk(context, {});
   return MapCache.with(mapOf(context), READ_PATIENCE_MS, (cache) =>

@@ -3,8 +3,8 @@ import { isInInbox, parseNote, shownText } from "../../../core/learning/memory";
 import { Refusal } from "../../../core/refusal";
 import { clip, oneLine } from "../../../core/text";
 import type { StoredNote } from "../../../store/notes";
+import type { Store } from "../../../store/store";
 import { iso } from "../../state/dates";
-import type { HomeContext } from "../../state/context";
 
 export type NoteView = {
   /** Its folder is its kind, or "inbox". */
@@ -39,7 +39,7 @@ function viewOf(note: StoredNote): NoteView {
 }
 
 /** The inbox too, by path. */
-export function notesOf({ store }: HomeContext, projectId: number): NoteView[] {
+export function notesOf(store: Store, projectId: number): NoteView[] {
   return store.notes
     .all(projectId)
     .map(viewOf)
@@ -47,13 +47,13 @@ export function notesOf({ store }: HomeContext, projectId: number): NoteView[] {
 }
 
 /** Throws a refusal. */
-export function noteAt({ store }: HomeContext, projectId: number, path: string): NoteView {
+export function noteAt(store: Store, projectId: number, path: string): NoteView {
   const note = store.notes.at(projectId, path);
   if (note) return viewOf(note);
   throw new Refusal(`Memory has no note ${path}.`, 'See its notes with "millwright memory".');
 }
 
 /** While this stays the same, so does the project's memory. */
-export function memoryStamp({ store }: HomeContext, projectId: number): string {
+export function memoryStamp(store: Store, projectId: number): string {
   return `${projectId} ${store.notes.latestId()} ${store.notes.unresolved(projectId).length}`;
 }

@@ -13,12 +13,16 @@ import {
 } from "../../../core/browser/report";
 import type { SuggestionView } from "../../../core/scorecard/shape";
 import { readCapture } from "../../../sessions/browser/orders";
-import type { HomeContext } from "../../state/context";
+import type { Store } from "../../../store/store";
 import { picturesFolder, picturesNote } from "../../runs/pictures";
+import type { HomeContext } from "../../state/context";
 
 /** Each picture is a file's path. There are no scenes once retention has cleared them away. */
-export function galleryOf(context: HomeContext, taskId: number): Gallery | undefined {
-  const note = picturesNote(context, taskId);
+export function galleryOf(
+  context: Pick<HomeContext, "home" | "store">,
+  taskId: number,
+): Gallery | undefined {
+  const note = picturesNote(context.store, taskId);
   if (!note) return undefined;
   const folder = picturesFolder(context.home, context.store.tasks.get(taskId));
   const captureOf = (id: string | null): Capture | null =>
@@ -57,7 +61,7 @@ export function inlined(scene: Gallery[number]): Gallery[number] {
   };
 }
 
-export function openSuggestions({ store }: HomeContext, projectId: number): SuggestionView[] {
+export function openSuggestions(store: Store, projectId: number): SuggestionView[] {
   return store.suggestions.open(projectId).map(({ id, taskId: task, text, flow }) => {
     return {
       id,

@@ -4,15 +4,21 @@ import { readSettings, type Settings } from "../../../config/settings";
 import { standstill } from "../../../core/capacity/admission";
 import { type Billing, type Cost, costText, dollars, totalCost } from "../../../core/capacity/cost";
 import { percent, windowName } from "../../../core/capacity/meter";
-import { bindingWindows, builderSlots, hasReset, isStale, isUnderPressure } from "../../../core/capacity/quota";
+import {
+  bindingWindows,
+  builderSlots,
+  hasReset,
+  isStale,
+  isUnderPressure,
+} from "../../../core/capacity/quota";
 import { spanText } from "../../../core/time";
 import { accountOf, billingOf } from "../../../sessions/billing";
 import { Capacity } from "../../capacity/capacity";
-import type { HomeContext } from "../../state/context";
+import type { HomeContext, StoreContext } from "../../state/context";
 import { iso, midnightMs } from "../../state/dates";
 import { workersOf, type WorkersView } from "./workers";
 
-export type WindowView = {
+type WindowView = {
   name: string;
   /** From 0 to 1. Null once the window has reset with no reading since. */
   used: number | null;
@@ -50,7 +56,7 @@ export type Quota = {
 };
 
 function channelView(
-  context: HomeContext,
+  context: StoreContext,
   settings: Settings,
   capacity: Capacity,
   channel: Channel,
@@ -100,14 +106,15 @@ export function quotaOf(context: HomeContext): Quota {
     const capacity = new Capacity(context, settings);
     const { limitUsd, spentUsd, reservedUsd } = capacity.today;
     return {
-      channels: settings.channels.map((channel) => channelView(context, settings, capacity, channel)),
+      channels: settings.channels.map((channel) =>
+        channelView(context, settings, capacity, channel),
+      ),
       today: totalCost(context.store.ledger.charges({ sinceMs: midnightMs(context.now()) })),
       budget: { dailyUsd: limitUsd, spentUsd, reservedUsd, strict: settings.budget.strict },
       workers: workersOf(context, settings),
     };
   });
 }
-
 
 function windowText({ name, used, resetsAt, readAt, stale }: WindowView, nowMs: number): string {
   if (used === null) return `${name}: reset, and no reading since`;
@@ -128,4 +135,3 @@ export function budgetText({ budget: { dailyUsd, spentUsd, reservedUsd } }: Quot
     reservedUsd > 0 ? `, and ${dollars(reservedUsd)} set aside for running sessions` : "";
   return `Daily budget: ${dollars(spentUsd)} of ${dollars(dailyUsd)} spent${reserved}`;
 }
-

@@ -4,8 +4,9 @@ import { breakDown } from "../../../core/report/breakdown";
 import { tasksCsv } from "../../../core/report/csv";
 import type { Day, TaskFact } from "../../../core/report/facts";
 import type { Report } from "../../../core/report/shape";
+import type { Store } from "../../../store/store";
+import type { HomeContext, StoreContext } from "../../state/context";
 import { dateOf, iso, midnightMs } from "../../state/dates";
-import type { HomeContext } from "../../state/context";
 
 /** The last so many days, today among them, or null for all time. */
 type Period = number | null;
@@ -15,9 +16,9 @@ function dayAt(atMs: number, daysOn = 0): Day {
   return { date: dateOf(startMs), startMs };
 }
 
-function firstDay(context: HomeContext, period: Period, nowMs: number): Day {
+function firstDay(store: Store, period: Period, nowMs: number): Day {
   if (period !== null) return dayAt(nowMs, 1 - period);
-  return dayAt(Math.min(nowMs, context.store.history.startMs() ?? nowMs));
+  return dayAt(Math.min(nowMs, store.history.startMs() ?? nowMs));
 }
 
 function daysFrom(first: Day, nowMs: number): [Day, ...Day[]] {
@@ -29,30 +30,35 @@ function daysFrom(first: Day, nowMs: number): [Day, ...Day[]] {
 }
 
 /** A project goes by its folder's name, or by its whole path if another has that name. */
-function tasksSince(context: HomeContext, sinceMs: number): TaskFact[] {
-  const names = context.store.projects.all().map(({ root }) => basename(root));
+function tasksSince(store: Store, sinceMs: number): TaskFact[] {
+  const names = store.projects.all().map(({ root }) => basename(root));
   const shared = new Set(names.filter((name, at) => names.indexOf(name) !== at));
-  return context.store.history.since(sinceMs).map((task) => {
+  return store.history.since(sinceMs).map((task) => {
     const name = basename(task.project);
     return shared.has(name) ? task : { ...task, project: name };
   });
 }
 
-export function reportOf(context: HomeContext, period: Period): Report {
+export function reportOf(context: StoreContext, period: Period): Report {
   const nowMs = context.now();
-  const first = firstDay(context, period, nowMs);
+  const first = firstDay(context.store, period, nowMs);
   return {
     period: { days: period, from: first.date, to: dayAt(nowMs).date },
-    ...breakDown(tasksSince(context, first.startMs), daysFrom(first, nowMs)),
+    ...breakDown(tasksSince(context.store, first.startMs), daysFrom(first, nowMs)),
   };
 }
 
-export function reportCsv(context: HomeContext, period: Period): string {
-  const { startMs } = firstDay(context, period, context.now());
-  return tasksCsv(tasksSince(context, startMs), startMs, iso);
+export function reportCsv(context: StoreContext, period: Period): string {
+  const { startMs } = firstDay(context.store, period, context.now());
+  return tasksCsv(tasksSince(context.store, startMs), startMs, iso);
 }
 
 /** While this stays the same, so does the period's report. */
-export function reportStamp(context: HomeContext, period: Period): string {
-  return [context.home.root, period, dayAt(context.now()).date, context.store.history.stamp()].join(" ");
+export function reportStamp(
+  context: Pick<HomeContext, "home" | "now" | "store">,
+  period: Period,
+): string {
+  return [context.home.root, period, dayAt(context.now()).date, context.store.history.stamp()].join(
+    " ",
+  );
 }

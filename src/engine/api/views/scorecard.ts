@@ -9,8 +9,9 @@ import { isQuiet, verdictOf } from "../../../core/scorecard/verdict";
 import { listed } from "../../../core/text";
 import { DAY_MS, spanText } from "../../../core/time";
 import type { Span } from "../../../store/outcomes";
+import type { Store } from "../../../store/store";
+import type { HomeContext, StoreContext } from "../../state/context";
 import { dateOf, iso, midnightMs } from "../../state/dates";
-import type { HomeContext } from "../../state/context";
 import { ballotsToAnswer } from "./ballots";
 import { jobsFor } from "./jobs";
 import { openSuggestions } from "./pictures";
@@ -22,7 +23,7 @@ export type Period = { name: string; sinceMs: number | null; untilMs?: number };
 const HOUR_MS = 3_600_000;
 const NEVER_MS = Number.MAX_SAFE_INTEGER;
 
-export function lastLookMs({ store }: HomeContext, projectId: number): number | null {
+export function lastLookMs(store: Store, projectId: number): number | null {
   return store.projects.get(projectId).lookedAtMs;
 }
 
@@ -55,12 +56,12 @@ export function periodNamed(typed: string, nowMs: number): Period {
   return { name: `Since ${text.replace("t", " ")}`, sinceMs };
 }
 
-export function streamsOf({ store }: HomeContext, projectId: number): string[] {
+export function streamsOf(store: Store, projectId: number): string[] {
   return store.outcomes.streams(projectId);
 }
 
-function refuseUnknownStream(context: HomeContext, { projectId, stream }: Span): void {
-  const streams = stream === null ? [] : streamsOf(context, projectId);
+function refuseUnknownStream(store: Store, { projectId, stream }: Span): void {
+  const streams = stream === null ? [] : streamsOf(store, projectId);
   if (stream === null || streams.includes(stream)) return;
   const next =
     streams.length > 0
@@ -80,11 +81,12 @@ function figuresIn(context: HomeContext, span: Span, nowMs: number): Figures {
     ballots: opened.filter(({ openedAtMs }) => openedAtMs < untilMs),
     openBallots: ballotsToAnswer(context, projectId).filter(isOurs),
     openTasks: store.tasks.open().filter(isOurs),
-    brokenJobs: (unlessRefused(() => jobsFor(context, projectId)) ?? []).flatMap(({ name, fault }) =>
-      fault && span.stream === null ? { name, reason: fault.because, next: fault.next } : [],
+    brokenJobs: (unlessRefused(() => jobsFor(context, projectId)) ?? []).flatMap(
+      ({ name, fault }) =>
+        fault && span.stream === null ? { name, reason: fault.because, next: fault.next } : [],
     ),
   };
-  const suggestions = openSuggestions(context, projectId).filter(({ task }) =>
+  const suggestions = openSuggestions(context.store, projectId).filter(({ task }) =>
     isOurs(store.tasks.get(task)),
   );
   return {
@@ -93,7 +95,7 @@ function figuresIn(context: HomeContext, span: Span, nowMs: number): Figures {
   };
 }
 
-function lookBack({ store }: HomeContext, span: Span, nowMs: number): string | null {
+function lookBack(store: Store, span: Span, nowMs: number): string | null {
   const latestMs = store.outcomes.latestMs({ ...span, sinceMs: 0 });
   if (latestMs === null) return null;
   const holdsIt = (name: string): boolean => (periodNamed(name, nowMs).sinceMs ?? 0) <= latestMs;
@@ -141,7 +143,7 @@ export function scorecardOf(
   const { name, sinceMs, untilMs = NEVER_MS } = period;
   const span = { projectId, stream, sinceMs: sinceMs ?? 0, untilMs };
   return store.read(() => {
-    refuseUnknownStream(context, span);
+    refuseUnknownStream(context.store, span);
     const figures = figuresIn(context, span, nowMs);
     return {
       project: basename(store.projects.get(projectId).root),
@@ -152,7 +154,7 @@ export function scorecardOf(
         until: iso(Math.min(nowMs, untilMs)),
       },
       verdict: verdictOf(figures),
-      lookBack: isQuiet(figures) ? lookBack(context, span, nowMs) : null,
+      lookBack: isQuiet(figures) ? lookBack(context.store, span, nowMs) : null,
       ...figures,
       quota: windowsOf(context),
       titles: store.outcomes.titles(tasksNamed(figures)),
@@ -161,7 +163,7 @@ export function scorecardOf(
 }
 
 /** While this stays the same, so does a scorecard. Its countdowns move by the minute. */
-export function scorecardStamp(context: HomeContext): string {
+export function scorecardStamp(context: StoreContext): string {
   const { store } = context;
   const minute = Math.floor(context.now() / 60_000);
   return [minute, store.events.latestId(), store.history.stamp(), store.outcomes.stamp()].join(" ");

@@ -8,14 +8,14 @@ import { isFinished, type Task, type TaskState } from "../../../core/tasks/task"
 import type { BuilderReport } from "../../../core/workflows/outputs";
 import type { Project } from "../../../store/projects";
 import type { Session } from "../../../store/sessions";
+import { confirmed, keptAt } from "../../repository/kept-work";
+import type { HomeContext } from "../../state/context";
 import { iso } from "../../state/dates";
 import { fullHome } from "../../state/full-disk";
-import type { HomeContext } from "../../state/context";
 import { taskIn } from "../../state/project-context";
+import { type Discussion, discussionOf } from "./discussion";
 import { type Evidence, evidenceOf } from "./evidence";
 import { issueOf, type Link, pullRequestOf } from "./forge";
-import { confirmed, keptAt } from "../../repository/kept-work";
-import { type Discussion, discussionOf } from "./discussion";
 import { placedActivity } from "./workers";
 
 export type TaskSummary = {
@@ -68,7 +68,11 @@ export type TaskDetail = TaskSummary &
     history: { at: string; text: string }[];
   };
 
-function holdUp(context: HomeContext, project: Project, task: Task): Obstacle | null {
+function holdUp(
+  context: Pick<HomeContext, "env" | "home" | "store">,
+  project: Project,
+  task: Task,
+): Obstacle | null {
   if (task.wait) return confirmed(context, task, task.wait);
   // With no room for the store, this cannot be written down.
   const noRoom = (task.state === "running" || task.state === "landing") && fullHome(context.home);
@@ -83,7 +87,7 @@ function holdUp(context: HomeContext, project: Project, task: Task): Obstacle | 
   };
 }
 
-function activityOf(context: HomeContext, task: Task): string | null {
+function activityOf(context: Pick<HomeContext, "executor" | "store">, task: Task): string | null {
   if (task.state !== "running" && task.state !== "landing") return null;
   const taskId = task.state === "running" ? task.id : null;
   const session = context.store.sessions
@@ -123,7 +127,7 @@ export function summaryOf(context: HomeContext, project: Project, task: Task): T
     phase: task.progress.phase,
     activity: activityOf(context, task),
     resumesAt: resumesAtMs === null ? null : iso(resumesAtMs),
-    pullRequest: pullRequestOf(context, id),
+    pullRequest: pullRequestOf(context.store, id),
   };
 }
 
@@ -133,7 +137,11 @@ export function summaryOfTask(context: HomeContext, id: number): TaskSummary {
 }
 
 /** Retrospectives and validations that are over are left out, unless `withAdvice`. */
-export function listTasks(context: HomeContext, projectId: number, withAdvice = false): TaskSummary[] {
+export function listTasks(
+  context: HomeContext,
+  projectId: number,
+  withAdvice = false,
+): TaskSummary[] {
   return context.store.read(() => {
     const project = context.store.projects.get(projectId);
     return context.store.tasks
@@ -152,14 +160,14 @@ export function showTask(context: HomeContext, projectId: number, id: number): T
   const { store } = context;
   return store.read(() => {
     const project = store.projects.get(projectId);
-    const task = taskIn(context, project, id);
+    const task = taskIn(context.store, project, id);
     return {
       ...summaryOf(context, project, task),
       ...store.tasks.contract(id),
       detail: task.wait?.detail ?? null,
       report: task.progress.report,
-      proceedings: discussionOf(context, task),
-      issue: issueOf(context, id),
+      proceedings: discussionOf(context.store, task),
+      issue: issueOf(context.store, id),
       ref: keptAt(context, task),
       sessions: store.sessions.ofTask(id).flatMap((session) => {
         const { role, model, channel, costUsd, round, account, routing } = session;

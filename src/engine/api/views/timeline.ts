@@ -4,7 +4,7 @@ import type { GateRecord } from "../../../core/verdicts/evidence";
 import { OPERATOR } from "../../../core/workflows/prompt";
 import type { Outcome } from "../../../core/workflows/session";
 import type { Session } from "../../../store/sessions";
-import type { HomeContext } from "../../state/context";
+import type { Store } from "../../../store/store";
 import { feedbackAuthor } from "../../work/verdicts";
 
 export type SessionEntry = Pick<Session, "activity" | "model" | "account" | "routing"> & {
@@ -32,7 +32,7 @@ function sessionEntry(session: Session): SessionEntry {
 }
 
 /** Oldest first. The gates that did not run are left out. */
-export function timelineOf({ store }: HomeContext, taskId: number): Round[] {
+export function timelineOf(store: Store, taskId: number): Round[] {
   const sessions = store.sessions.ofTask(taskId).filter(({ role }) => role !== null);
   const records = store.gateResults.ofTask(taskId).filter(({ outcome }) => outcome !== "skipped");
   const messages = store.messages.ofTask(taskId);

@@ -3,11 +3,11 @@ import { isWithin } from "../../../code/places";
 import { isLockFile } from "../../../core/changes/dependency-files";
 import type { Task, TaskState } from "../../../core/tasks/task";
 import { listed } from "../../../core/text";
-import type { HomeContext } from "../../state/context";
+import type { Store } from "../../../store/store";
 
 export type VetoImpact = { id: number; title: string; state: TaskState; because: string };
 
-function overlaps({ store }: HomeContext, task: Task): [number, string][] {
+function overlaps(store: Store, task: Task): [number, string][] {
   if (task.state !== "done") return [];
   const own = new Set(store.footprints.of(task.id)?.paths.filter((path) => !isLockFile(path)));
   return store.footprints.landedSince(task.projectId, task.changedAtMs).flatMap((later) => {
@@ -17,7 +17,7 @@ function overlaps({ store }: HomeContext, task: Task): [number, string][] {
 }
 
 /** Those that share its ballot on a folder that it added, and those with files there. */
-function inItsFolders({ store }: HomeContext, task: Task): [number, string][] {
+function inItsFolders(store: Store, task: Task): [number, string][] {
   const isLater = ({ id, state, changedAtMs }: Task): boolean =>
     id !== task.id && (state !== "done" || changedAtMs >= task.changedAtMs);
   return store.ballots.ofTask(task.id).flatMap(({ facts, tasks, colour }) =>
@@ -37,8 +37,8 @@ function inItsFolders({ store }: HomeContext, task: Task): [number, string][] {
  * Tasks that run after these, however indirectly, later landings in the same files, and what builds
  * on a folder that they added. Only the last kind may be among `taskIds`.
  */
-export function vetoImpactOf(context: HomeContext, taskIds: readonly number[]): VetoImpact[] {
-  const { tasks } = context.store;
+export function vetoImpactOf(store: Store, taskIds: readonly number[]): VetoImpact[] {
+  const { tasks } = store;
   const reasons = new Map(taskIds.map((id) => [id, ""]));
   const note = (id: number, because: string): void => {
     if (!reasons.has(id)) reasons.set(id, because);
@@ -46,13 +46,13 @@ export function vetoImpactOf(context: HomeContext, taskIds: readonly number[]): 
   for (const id of reasons.keys()) {
     for (const dependent of tasks.dependents(id)) note(dependent.id, `It depends on #${id}.`);
   }
-  for (const [id, because] of taskIds.flatMap((own) => overlaps(context, tasks.get(own))))
+  for (const [id, because] of taskIds.flatMap((own) => overlaps(store, tasks.get(own))))
     note(id, because);
   const [first] = taskIds
     .map((id) => tasks.get(id))
     .filter(({ state }) => state === "done")
     .toSorted((a, b) => a.changedAtMs - b.changedAtMs);
-  for (const [id, because] of first ? inItsFolders(context, first) : []) reasons.set(id, because);
+  for (const [id, because] of first ? inItsFolders(store, first) : []) reasons.set(id, because);
   return [...reasons].flatMap(([id, because]) => {
     const { title, state } = tasks.get(id);
     return because === "" || state === "cancelled" ? [] : { id, title, state, because };

@@ -5,14 +5,14 @@ import type { Task } from "../../../core/tasks/task";
 import type { Session } from "../../../store/sessions";
 import { Capacity } from "../../capacity/capacity";
 import { isForgeDue } from "../../landing/pull-requests/sync";
-import { awaitsRoomToCollect, fullHome } from "../../state/full-disk";
 import { nextToValidate } from "../../learning/auto-queue";
-import type { HomeContext } from "../../state/context";
-import { waitIsOver } from "../../work/waits";
 import { needsReconciling } from "../../repository/reconcile";
 import { hasJobDue } from "../../schedule/scheduler";
+import type { HomeContext } from "../../state/context";
+import { awaitsRoomToCollect, fullHome } from "../../state/full-disk";
 import { usableSettings } from "../../state/project-context";
 import { hasPagesDue } from "../../state/work-branch";
+import { waitIsOver } from "../../work/waits";
 
 /** Whether anything is under way, or will be within `horizonMs`, with no help from a person. */
 export function workIsDueWithin(context: HomeContext, horizonMs: number): boolean {
@@ -55,10 +55,13 @@ export function workIsDueWithin(context: HomeContext, horizonMs: number): boolea
     const projects = store.projects.all();
     if (any(store.sessions.open(), canBeCollected) || projects.some(({ intent }) => intent))
       return true;
-    if (any(projects, (project) => hasPagesDue(context, project))) return true;
-    if (any(projects, (project) => needsReconciling(context, project))) return true;
+    if (any(projects, (project) => hasPagesDue(context.store, project))) return true;
+    if (any(projects, (project) => needsReconciling(context.store, project))) return true;
     // A job that is yet to come does not count, or a nightly one would keep the machine up all day.
-    if (settings && unlessBroken(() => hasJobDue(context, settings) || nextToValidate(context, settings)))
+    if (
+      settings &&
+      unlessBroken(() => hasJobDue(context, settings) || nextToValidate(context, settings))
+    )
       return true;
     const open = store.tasks
       .open()

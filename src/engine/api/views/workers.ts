@@ -6,11 +6,11 @@ import { Exchange } from "../../../git/exchange";
 import { obstacleIn, type Roster } from "../../../sessions/executors/temporal/fleet";
 import type { Project } from "../../../store/projects";
 import type { Session } from "../../../store/sessions";
-import type { HomeContext } from "../../state/context";
-import { nameOnWorkers, refuseTrunksHome, unsendable } from "../../executors/temporal/send-files";
 import { progressOf } from "../../executors/temporal/returns";
 import { askRoster, lastRoster, outletOf } from "../../executors/temporal/roster";
-import { repositoryOf, type ProjectContext } from "../../state/project-context";
+import { nameOnWorkers, refuseTrunksHome, unsendable } from "../../executors/temporal/send-files";
+import type { HomeContext } from "../../state/context";
+import { type ProjectContext, repositoryOf } from "../../state/project-context";
 
 const MAX_LISTED = 20;
 
@@ -29,7 +29,11 @@ export type WorkersView = {
 };
 
 /** Undefined without an executor, and until an engine has first asked Temporal. */
-export function workersOf(context: HomeContext, settings: Settings, asked?: Roster): WorkersView | undefined {
+export function workersOf(
+  context: Pick<HomeContext, "home" | "store">,
+  settings: Settings,
+  asked?: Roster,
+): WorkersView | undefined {
   const { executor, concurrency } = settings;
   const roster = executor && (asked ?? lastRoster(context));
   if (!executor || !roster) return undefined;
@@ -49,7 +53,9 @@ export function workersOf(context: HomeContext, settings: Settings, asked?: Rost
 }
 
 /** Asks Temporal now, so it needs no engine. Throws a refusal without an executor. */
-export async function askWorkers(context: HomeContext): Promise<WorkersView> {
+export async function askWorkers(
+  context: Pick<HomeContext, "executor" | "home" | "store">,
+): Promise<WorkersView> {
   const settings = readSettings(context.home.settingsFile);
   const outlet = outletOf(context, settings);
   const view = outlet && workersOf(context, settings, await askRoster(outlet));
@@ -61,7 +67,10 @@ export async function askWorkers(context: HomeContext): Promise<WorkersView> {
 }
 
 /** What an open session is doing, and where if not here. */
-export function placedActivity(context: HomeContext, { id, activity }: Session): string {
+export function placedActivity(
+  context: Pick<HomeContext, "executor" | "store">,
+  { id, activity }: Session,
+): string {
   const run = context.store.remoteRuns.ofSession(id);
   if (!run) return activity;
   if (progressOf(context, { id })?.unfetched) return `Cannot fetch its edits from ${run.remote}`;
@@ -99,7 +108,11 @@ export function workersLines(view: WorkersView): string[] {
 }
 
 /** The agents that run on this machine although there are workers, if any do. */
-export function agentsKeptHere({ project, config, settings }: ProjectContext): string | undefined {
+export function agentsKeptHere({
+  project,
+  config,
+  settings,
+}: Pick<ProjectContext, "config" | "project" | "settings">): string | undefined {
   if (unsendable(project)) return "this project's sessions";
   const kept = [
     config.browser?.lenses && "the browser gate's lenses",
@@ -109,7 +122,10 @@ export function agentsKeptHere({ project, config, settings }: ProjectContext): s
 }
 
 /** For the doctor. */
-export async function workersAnswer(context: HomeContext, project?: Project): Promise<string | Obstacle> {
+export async function workersAnswer(
+  context: HomeContext,
+  project?: Project,
+): Promise<string | Obstacle> {
   const view = await askWorkers(context);
   if (view.stopped) return { because: view.stopped.reason, next: view.stopped.next };
   const summary = `${workersText(view)}.`;

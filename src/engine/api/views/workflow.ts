@@ -3,7 +3,16 @@ import { type Cost, dollars, totalCost } from "../../../core/capacity/cost";
 import { Refusal } from "../../../core/refusal";
 import { isFinished, type Task, type TaskState } from "../../../core/tasks/task";
 import { spanText } from "../../../core/time";
-import { branchesOf, effects, gatesOf, isEffect, type Phase, questionOf, targetsOf, type Workflow } from "../../../core/workflows/workflow";
+import {
+  branchesOf,
+  effects,
+  gatesOf,
+  isEffect,
+  type Phase,
+  questionOf,
+  targetsOf,
+  type Workflow,
+} from "../../../core/workflows/workflow";
 import { gatesNamed } from "../../../gates/catalogue";
 import type { HomeContext } from "../../state/context";
 import { openProject, type ProjectContext, taskIn } from "../../state/project-context";
@@ -58,7 +67,10 @@ function marksOf(phase: Phase): string[] {
   return marks.filter((mark) => typeof mark === "string");
 }
 
-function gatesAt({ definitions, config }: ProjectContext, phase: Phase): string[] {
+function gatesAt(
+  { definitions, config }: Pick<ProjectContext, "config" | "definitions">,
+  phase: Phase,
+): string[] {
   if (definitions.roles.get(phase.role)?.access !== "edit")
     return phase.criteria.length > 0 ? ["criteria"] : [];
   return gatesNamed(gatesOf(phase, { isSeed: false, criteria: phase.criteria }), config).map(
@@ -78,7 +90,8 @@ export function workflowGraph(
   which: string | number,
 ): WorkflowGraph {
   const context = openProject(homeContext, projectId);
-  const task = typeof which === "number" ? taskIn(homeContext, context.project, which) : undefined;
+  const task =
+    typeof which === "number" ? taskIn(homeContext.store, context.project, which) : undefined;
   const workflow = context.definitions.workflows.get(task?.workflow ?? String(which));
   if (!workflow) {
     const next = `Choose one of: ${[...context.definitions.workflows.keys()].join(", ")}.`;

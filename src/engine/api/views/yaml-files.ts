@@ -33,8 +33,13 @@ function problemsIn(file: string, text: string, schema: z.ZodType): Problem[] {
 }
 
 /** Undefined for any other file. */
-export function yamlFileAt(projects: { context: HomeContext }[], file: string): YamlFile | undefined {
-  const isSettings = projects.some(({ context }) => relative(context.home.settingsFile, file) === "");
+export function yamlFileAt(
+  projects: { context: HomeContext }[],
+  file: string,
+): YamlFile | undefined {
+  const isSettings = projects.some(
+    ({ context }) => relative(context.home.settingsFile, file) === "",
+  );
   const schema = isSettings
     ? settingsSchema
     : BY_PATH.find(([path]) => path.test(file.replaceAll(sep, "/")))?.[1];

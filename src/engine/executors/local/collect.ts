@@ -16,8 +16,8 @@ import type { Session } from "../../../store/sessions";
 import type { Worktree } from "../../../store/worktrees";
 import { saysDiskIsFull } from "../../../system/disk";
 import type { HomeContext } from "../../state/context";
-import { isAway } from "../../state/repository-presence";
 import { repositoryOf } from "../../state/project-context";
+import { isAway } from "../../state/repository-presence";
 import { logEvent, moveTask } from "../../state/transitions";
 import { commitEdits, type Edits, recordWork } from "../../worktrees/edits";
 import { holdEdits, placeOf } from "../../worktrees/pool";
@@ -27,7 +27,11 @@ const SNAPSHOT_TRIES = 3;
 
 type Ended = { session: Session; ending: Ending; worktree: Worktree; place: Place };
 
-function snapshot(context: HomeContext, taskId: number, ended: Ended): Promise<Edits> {
+function snapshot(
+  context: Pick<HomeContext, "env" | "home" | "store">,
+  taskId: number,
+  ended: Ended,
+): Promise<Edits> {
   const { kept, lease } = ended.worktree;
   return commitEdits(context, taskId, ended, (repository, base) =>
     snapshotWork(repository, ended.place, { base, kept, copied: lease?.copied ?? [] }),
@@ -35,7 +39,11 @@ function snapshot(context: HomeContext, taskId: number, ended: Ended): Promise<E
 }
 
 /** Edits that git cannot take are moved out of the pool, where the next task would wipe them. */
-async function salvage(context: HomeContext, { session, place }: Ended, error: unknown): Promise<Wait> {
+async function salvage(
+  context: Pick<HomeContext, "home">,
+  { session, place }: Ended,
+  error: unknown,
+): Promise<Wait> {
   const folder = join(context.home.worktrees, `salvaged-from-session-${session.uid}`);
   if (existsSync(place.path)) await rename(place.path, folder);
   const kept = existsSync(folder) ? `Its files are in ${folder}.` : "Its worktree is gone.";
@@ -50,7 +58,7 @@ async function salvage(context: HomeContext, { session, place }: Ended, error: u
  * must it inherit edits to a submodule that set-up has filled, which no reset undoes.
  */
 async function changesInstall(
-  context: HomeContext,
+  context: Pick<HomeContext, "env" | "home" | "store">,
   { session, worktree }: Ended,
   { work, losses }: Edits,
 ): Promise<boolean> {
@@ -88,7 +96,7 @@ async function keepEdits(context: HomeContext, taskId: number, ended: Ended): Pr
 }
 
 async function keepInstall(
-  context: HomeContext,
+  context: Pick<HomeContext, "env" | "home" | "store">,
   setupStamp: string,
   { session, worktree, place }: Ended,
 ): Promise<() => void> {
@@ -108,7 +116,11 @@ async function keepOutputs(context: HomeContext, ended: Ended): Promise<(() => v
   return keepInstall(context, installing, ended);
 }
 
-export async function collect(context: HomeContext, session: Session, ending: Ending): Promise<Collected> {
+export async function collect(
+  context: HomeContext,
+  session: Session,
+  ending: Ending,
+): Promise<Collected> {
   const worktree = context.store.worktrees.get(session.worktreeId);
   const place = placeOf(context, context.store.projects.get(session.projectId), worktree);
   return { ending, record: await keepOutputs(context, { session, ending, worktree, place }) };

@@ -8,9 +8,9 @@ import { type HomeContext, sessionFolder } from "../../state/context";
 import { withoutKnownSecrets } from "../../state/secrets";
 import { ready, type Step } from "../../state/step";
 import { savedSetupOf } from "../../worktrees/check-out";
+import { diffLeftBy, readOutputs } from "../../worktrees/command-outputs";
 import { commandResult, startCommand } from "../../worktrees/commands";
 import { launch } from "../../worktrees/launch";
-import { diffLeftBy, readOutputs } from "../../worktrees/command-outputs";
 import { type Job, prepare } from "../../worktrees/prepare";
 import type { Checked, CleanRun, ExecutorSteps } from "../executor";
 import { collect } from "./collect";
@@ -28,11 +28,18 @@ export const local: ExecutorSteps = {
 };
 
 /** A count from the end alone would miss earlier packages. */
-async function outputOf(context: HomeContext, { id, outcome }: Session): Promise<string> {
+async function outputOf(
+  context: Pick<HomeContext, "home" | "store">,
+  { id, outcome }: Session,
+): Promise<string> {
   return outcome?.kind === "exited" ? wholeOutput(sessionFolder(context, id), outcome.tail) : "";
 }
 
-async function leftBehind({ context, worktree }: Job, place: Place, run: CleanRun): Promise<Checked> {
+async function leftBehind(
+  { context, worktree }: Job,
+  place: Place,
+  run: CleanRun,
+): Promise<Checked> {
   const [check = "", command = ""] = Object.entries(run.commands).at(-1) ?? [];
   const { kept, lease: held } = context.store.worktrees.get(worktree.id);
   const failure = run.mustLeaveNoDiff

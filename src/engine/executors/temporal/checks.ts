@@ -33,7 +33,7 @@ async function verdictOf(
   const failure = value && { ...value, how: `${value.how} It ran on the worker ${worker}.` };
   const isComplete = failure !== null || checked?.passed === checks.length;
   if (sent && checked?.tree === sent.tree && isComplete) return ready({ failure });
-  release(context, worktree);
+  release(context.store, worktree);
   const because =
     "The worker's report does not show that the checks ran on the tree that was sent.";
   return { kind: "setback", because };

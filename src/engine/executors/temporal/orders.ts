@@ -1,23 +1,32 @@
 // What a worker is told: the work, and nothing of this machine's paths, programs or keys.
 import type { Task } from "../../../core/tasks/task";
-import { type AgentJob, fitsPayload, type Order, orderSchema, type Parcel } from "../../../sessions/executors/temporal/protocol";
+import {
+  type AgentJob,
+  fitsPayload,
+  type Order,
+  orderSchema,
+  type Parcel,
+} from "../../../sessions/executors/temporal/protocol";
 import { SELF_CHECK_VARIABLE } from "../../../sessions/self-check-command";
 import { isShell, type SessionSpec } from "../../../sessions/spec";
 import type { RemoteRun } from "../../../store/remote-runs";
 import { haltOnFullHome } from "../../state/full-disk";
-import { knownSecrets } from "../../state/secrets";
 import type { ProjectContext } from "../../state/project-context";
+import { knownSecrets } from "../../state/secrets";
 import { type Halt, pending } from "../../state/step";
 import { enter, type Entry, type Launch, withCleanPrompt } from "../../worktrees/launch";
 import { hasBegunHere } from "../../worktrees/pool";
 import type { Job } from "../../worktrees/prepare";
-import { nameOnWorkers } from "./send-files";
 import { type Outlet, outletOf } from "./roster";
+import { nameOnWorkers } from "./send-files";
 
 type Errand = { outlet: Outlet; run: RemoteRun & { parcel: Parcel } };
 
 /** Undefined unless the lease on this worktree has had its files sent ahead. */
-export function errandIn(context: ProjectContext, worktreeId: number): Errand | undefined {
+export function errandIn(
+  context: Pick<ProjectContext, "executor" | "settings" | "store">,
+  worktreeId: number,
+): Errand | undefined {
   const outlet = outletOf(context, context.settings);
   const lease = outlet && context.store.worktrees.get(worktreeId).lease;
   if (!outlet || !lease || hasBegunHere(lease)) return undefined;
@@ -28,7 +37,7 @@ export function errandIn(context: ProjectContext, worktreeId: number): Errand | 
 
 /** Undefined for a session that is not an agent's. */
 function agentJob(
-  context: ProjectContext,
+  context: Pick<ProjectContext, "settings">,
   channel: string | null | undefined,
   { work, env, limits }: Omit<SessionSpec, "token">,
 ): AgentJob | undefined {
@@ -41,7 +50,11 @@ function agentJob(
   return { kind: "agent", channel, work, variables, limits, hasStrictBudget };
 }
 
-function orderFor(context: ProjectContext, { run }: Errand, job: Order["job"]): Order {
+function orderFor(
+  context: Pick<ProjectContext, "config" | "project" | "settings">,
+  { run }: Errand,
+  job: Order["job"],
+): Order {
   const { env, copy, checkTimeout } = context.config;
   // The schema drops what it does not name, such as the path of the agent's program.
   return orderSchema.parse({

@@ -9,10 +9,11 @@ import type { Snapshot } from "../../../git/snapshot";
 import type { Progress, Spent } from "../../../sessions/executors/temporal/mirror";
 import type { RemoteRun } from "../../../store/remote-runs";
 import type { Session } from "../../../store/sessions";
+import type { Store } from "../../../store/store";
 import { chargeFor } from "../../capacity/charges";
 import type { HomeContext } from "../../state/context";
-import { withoutKnownSecrets } from "../../state/secrets";
 import { repositoryOf } from "../../state/project-context";
+import { withoutKnownSecrets } from "../../state/secrets";
 import { logEvent } from "../../state/transitions";
 import { commitEdits, recordWork } from "../../worktrees/edits";
 import type { Collected } from "../executor";
@@ -22,11 +23,17 @@ type Returned = { ending: Ending; snapshot?: Snapshot; record: () => void };
 
 const LOST: Ending["outcome"] = { kind: "lost", started: true };
 
-export function progressOf({ executor }: HomeContext, { id }: Pick<Session, "id">): Progress | undefined {
+export function progressOf(
+  { executor }: Pick<HomeContext, "executor">,
+  { id }: Pick<Session, "id">,
+): Progress | undefined {
   return executor.workers?.progress(id);
 }
 
-export function noteWorker(context: HomeContext, session: Session): void {
+export function noteWorker(
+  context: Pick<HomeContext, "executor" | "store">,
+  session: Session,
+): void {
   const run = context.store.remoteRuns.ofSession(session.id);
   const worker = progressOf(context, session)?.worker ?? null;
   if (run && worker !== run.worker) context.store.remoteRuns.update(run.id, { worker });
@@ -54,8 +61,15 @@ function endingOf({ costUsd }: Spent): Ending {
 }
 
 /** The facts of the session that stands for a superseded attempt. */
-export function supersededCharge(context: HomeContext, session: Session, spent: Spent): Partial<Session> {
-  return { ...chargeFor(context, session, endingOf(spent), spent.meter), tokens: spent.meter.tokens };
+export function supersededCharge(
+  context: Pick<HomeContext, "home">,
+  session: Session,
+  spent: Spent,
+): Partial<Session> {
+  return {
+    ...chargeFor(context, session, endingOf(spent), spent.meter),
+    tokens: spent.meter.tokens,
+  };
 }
 
 export function supersededKey({ key }: Session, attempt: number): string {
@@ -81,7 +95,12 @@ export function addSuperseded(context: HomeContext, session: Session, spent: Spe
   return id;
 }
 
-function recordAttempts(context: HomeContext, session: Session, run: RemoteRun, progress: Progress): void {
+function recordAttempts(
+  context: HomeContext,
+  session: Session,
+  run: RemoteRun,
+  progress: Progress,
+): void {
   const { result, attempt, spent, failure } = progress;
   const superseded = spent.filter((one) => result === null || one.attempt !== attempt);
   const awaited = (session.channel === null ? [] : superseded).map((one) => ({
@@ -92,8 +111,8 @@ function recordAttempts(context: HomeContext, session: Session, run: RemoteRun, 
   if (failure !== null) logEvent(context, session, failure);
 }
 
-function isWanted(context: HomeContext, { taskId, attempt }: Session): boolean {
-  return taskId !== null && context.store.tasks.get(taskId).progress.attempt === attempt;
+function isWanted(store: Store, { taskId, attempt }: Session): boolean {
+  return taskId !== null && store.tasks.get(taskId).progress.attempt === attempt;
 }
 
 /** Throws while the edits cannot be fetched, which leaves the session open for another try. */
@@ -113,7 +132,7 @@ async function bringBack(
     return { ending, record, snapshot: { tree, losses: progress.result?.losses ?? [] } };
   } catch (error) {
     const why = clip(messageOf(error), 400);
-    if (!(error instanceof UnsoundObjects) && isWanted(context, session)) {
+    if (!(error instanceof UnsoundObjects) && isWanted(context.store, session)) {
       const next = `Restore your access to it, or cancel #${session.taskId}.`;
       const text = `The edits cannot be fetched from ${run.remote}. ${why} ${next}`;
       if (progress.unfetched === null) {
@@ -127,7 +146,11 @@ async function bringBack(
   }
 }
 
-export async function collect(context: HomeContext, session: Session, reported: Ending): Promise<Collected> {
+export async function collect(
+  context: HomeContext,
+  session: Session,
+  reported: Ending,
+): Promise<Collected> {
   const run = context.store.remoteRuns.ofSession(session.id);
   if (!run) throw new Error(`Session ${session.id} was not sent to a worker.`);
   // The worker has redacted only the secrets that it knows itself.

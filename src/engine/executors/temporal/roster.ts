@@ -3,27 +3,30 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { ExecutorSettings } from "../../../config/executor";
 import type { Settings } from "../../../config/settings";
-import { writeAtomically } from "../../../system/atomic-write";
-import { readJson } from "../../../sessions/read-json";
 import { type Roster, rosterSchema } from "../../../sessions/executors/temporal/fleet";
 import type { RemoteExecutor } from "../../../sessions/executors/temporal/remote-executor";
+import { readJson } from "../../../sessions/read-json";
+import { writeAtomically } from "../../../system/atomic-write";
 import { raiseSignal } from "../../../system/signal";
 import type { HomeContext } from "../../state/context";
 
 export type Outlet = { executor: RemoteExecutor; settings: ExecutorSettings };
 
 /** Undefined where every session runs here: with no `executor` setting, and in a drill. */
-export function outletOf({ executor }: HomeContext, settings: Settings | undefined): Outlet | undefined {
+export function outletOf(
+  { executor }: Pick<HomeContext, "executor">,
+  settings: Settings | undefined,
+): Outlet | undefined {
   if (!settings?.executor || !executor.workers) return undefined;
   return { executor: executor.workers, settings: settings.executor };
 }
 
 /** It changes only when the answer does, which is what wakes a task that waits for a worker. */
-export function rosterFile({ home }: HomeContext): string {
+export function rosterFile({ home }: Pick<HomeContext, "home">): string {
   return join(home.state, "workers.json");
 }
 
-export function lastRoster(context: HomeContext): Roster | undefined {
+export function lastRoster(context: Pick<HomeContext, "home">): Roster | undefined {
   return readJson(rosterFile(context), rosterSchema);
 }
 
@@ -32,7 +35,10 @@ export function askRoster({ executor, settings }: Outlet): Promise<Roster> {
 }
 
 /** For the engine alone. Another process may lack its key, and would record a fault of its own. */
-export async function refreshRoster(context: HomeContext, outlet: Outlet): Promise<Roster> {
+export async function refreshRoster(
+  context: Pick<HomeContext, "home">,
+  outlet: Outlet,
+): Promise<Roster> {
   const roster = await askRoster(outlet);
   const file = rosterFile(context);
   const text = JSON.stringify(roster);

@@ -11,8 +11,8 @@ import { treeAt } from "../../../git/trees";
 import { obstacleIn } from "../../../sessions/executors/temporal/fleet";
 import type { Parcel } from "../../../sessions/executors/temporal/protocol";
 import { folderOf, type Project } from "../../../store/projects";
-import { knownSecrets } from "../../state/secrets";
 import { type ProjectContext, whenFilesChange } from "../../state/project-context";
+import { knownSecrets } from "../../state/secrets";
 import { type Halt, ready, type Step, waitFor } from "../../state/step";
 import { remoteChecksKey } from "../../worktrees/commands";
 import { hasBegunHere } from "../../worktrees/pool";
@@ -37,8 +37,15 @@ export function unsendable({ root, gitDir }: Project): string | undefined {
   return namesLfs || existsSync(join(gitDir, "lfs", "objects")) ? "LFS files" : undefined;
 }
 
-export function waitForWorkers(context: ProjectContext, { because, next }: Obstacle): Halt {
-  const files = [rosterFile(context), context.home.settingsFile, ...gitConfigFiles(context.repository)];
+export function waitForWorkers(
+  context: Pick<ProjectContext, "home" | "repository">,
+  { because, next }: Obstacle,
+): Halt {
+  const files = [
+    rosterFile(context),
+    context.home.settingsFile,
+    ...gitConfigFiles(context.repository),
+  ];
   return waitFor({ because, next, wake: whenFilesChange(files) });
 }
 
@@ -63,7 +70,10 @@ export async function refuseTrunksHome(repository: Repository, remote: string): 
   );
 }
 
-async function parcelOf(context: ProjectContext, { commit, trunk, needsSetup }: Contents): Promise<Parcel> {
+async function parcelOf(
+  context: ProjectContext,
+  { commit, trunk, needsSetup }: Contents,
+): Promise<Parcel> {
   const command = needsSetup ? context.config.setup : undefined;
   if (command === undefined) return { commit, trunk, setup: null };
   const stamp = await setupStamp(context, command, commit);

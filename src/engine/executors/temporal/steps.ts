@@ -10,8 +10,8 @@ import { worktreePath } from "../../worktrees/pool";
 import type { ExecutorSteps } from "../executor";
 import { checkOnWorker } from "./checks";
 import { sendAgent } from "./orders";
-import { sendAhead } from "./send-files";
 import { collect, noteWorker } from "./returns";
+import { sendAhead } from "./send-files";
 import { hasWorkersToTend, tendWorkers } from "./upkeep";
 
 export const temporal: ExecutorSteps = {
@@ -44,7 +44,11 @@ function waitForKey(context: ProjectContext, { record }: Launch): Halt | undefin
 }
 
 /** What this machine lacks fails the one task. It must not pause a channel that the workers can run. */
-function keptHere(context: HomeContext, { channel }: Session, ending: Ending): Ending {
+function keptHere(
+  context: Pick<HomeContext, "home">,
+  { channel }: Session,
+  ending: Ending,
+): Ending {
   const { outcome } = ending;
   if (outcome.kind !== "cannotRun" || channel === null || !usableSettings(context)?.executor)
     return ending;
@@ -56,7 +60,8 @@ function keptHere(context: HomeContext, { channel }: Session, ending: Ending): E
 export function asFallback(here: ExecutorSteps): ExecutorSteps {
   return {
     ...here,
-    startAgent: async (job, wanted) => waitForKey(job.context, wanted) ?? here.startAgent(job, wanted),
+    startAgent: async (job, wanted) =>
+      waitForKey(job.context, wanted) ?? here.startAgent(job, wanted),
     collect: (context, session, ending) =>
       here.collect(context, session, keptHere(context, session, ending)),
   };

@@ -13,7 +13,7 @@ import {
   spendingSchema,
 } from "../../../sessions/executors/temporal/protocol";
 import type { RemoteRun } from "../../../store/remote-runs";
-import type { HomeContext } from "../../state/context";
+import type { HomeContext, StoreContext } from "../../state/context";
 import { repositoryOf, usableSettings } from "../../state/project-context";
 import { logEvent, moveTask } from "../../state/transitions";
 import { addSuperseded, progressOf, supersededCharge, supersededKey } from "./returns";
@@ -28,9 +28,10 @@ const MAX_RUNS_AT_ONCE = 100;
 const tidiedAtMs = new Map<string, number>();
 
 /** With workers there, what stood in the way was a push or a refusal, and may have been put right. */
-function tryAgain(context: HomeContext): void {
+function tryAgain(context: Pick<HomeContext, "home" | "now" | "store">): void {
   for (const task of context.store.tasks.open()) {
-    const waits = task.wait?.wake.by === "files" && task.wait.wake.paths.includes(rosterFile(context));
+    const waits =
+      task.wait?.wake.by === "files" && task.wait.wake.paths.includes(rosterFile(context));
     if (waits && context.now() - task.changedAtMs > TRIES_AGAIN_MS) moveTask(context, task, wake);
   }
 }
@@ -42,7 +43,7 @@ async function readReceipt(git: Git, commit: string): Promise<Spending> {
 
 /** Of a superseded attempt only the cost is read. One that cannot be read stays unknown. */
 async function takeLateCosts(
-  context: HomeContext,
+  context: Pick<HomeContext, "home" | "now" | "store">,
   git: Git,
   run: RemoteRun,
   refs: Map<string, string>,
@@ -70,12 +71,18 @@ async function takeLateCosts(
   return awaited;
 }
 
-function isLoose(context: HomeContext, run: RemoteRun): run is RemoteRun & { sessionId: number } {
+function isLoose(
+  context: Pick<HomeContext, "executor">,
+  run: RemoteRun,
+): run is RemoteRun & { sessionId: number } {
   return run.sessionId !== null && progressOf(context, { id: run.sessionId })?.isLoose === true;
 }
 
 /** A cancel that Temporal could not be told of is still owed. */
-async function mayStillRun(context: HomeContext, run: RemoteRun): Promise<boolean> {
+async function mayStillRun(
+  context: Pick<HomeContext, "executor">,
+  run: RemoteRun,
+): Promise<boolean> {
   if (!isLoose(context, run) || !context.executor.workers) return false;
   return !(await context.executor.workers.recall(run.sessionId).catch(() => false));
 }
@@ -121,7 +128,7 @@ async function tidy(
   context.store.transaction(() => done.forEach(({ id }) => context.store.remoteRuns.remove(id)));
 }
 
-function isExpired(context: HomeContext, { createdAtMs }: RemoteRun): boolean {
+function isExpired(context: StoreContext, { createdAtMs }: RemoteRun): boolean {
   return context.now() - createdAtMs > AWAITED_FOR_MS;
 }
 
@@ -143,12 +150,13 @@ async function tidyIfDue(context: HomeContext): Promise<void> {
 }
 
 /** Refs and costs that are outstanding outlast the `executor` setting. */
-export function hasWorkersToTend(context: HomeContext, settings: Settings | undefined): boolean {
+export function hasWorkersToTend(context: StoreContext, settings: Settings | undefined): boolean {
   return Boolean(settings?.executor) || context.store.remoteRuns.over().length > 0;
 }
 
 export async function tendWorkers(context: HomeContext): Promise<void> {
   const outlet = outletOf(context, usableSettings(context));
-  if (outlet && !obstacleIn(await refreshRoster(context, outlet), outlet.settings)) tryAgain(context);
+  if (outlet && !obstacleIn(await refreshRoster(context, outlet), outlet.settings))
+    tryAgain(context);
   await tidyIfDue(context);
 }

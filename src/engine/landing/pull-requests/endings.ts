@@ -1,18 +1,23 @@
 // How a pull request ends: merged by anyone, closed by a person, or withdrawn by Millwright.
 import type { Pull } from "../../../core/pull-requests/forge";
-import { carriesWorkOf, isAtForge, PULL_REQUEST_GATE, pullName } from "../../../core/pull-requests/pull-request";
+import {
+  carriesWorkOf,
+  isAtForge,
+  PULL_REQUEST_GATE,
+  pullName,
+} from "../../../core/pull-requests/pull-request";
 import { cancel, overtake, wake } from "../../../core/tasks/moves";
 import type { Task, Tip } from "../../../core/tasks/task";
 import type { ForgeHoldUp } from "../../../core/tasks/wait";
 import { contains, deleteBranch, forgetBranch, trunkBeforeRebase } from "../../../git/remote";
 import { tipsOf } from "../../../git/repository";
 import { takeBack } from "../../filing/reverts";
-import { noteTrees, recordLanding } from "../landed";
-import { followTrunk } from "../../map/refresh";
-import { worktreeOf } from "../../work/take-over/programs";
-import { logTaskEvent, moveTask } from "../../state/transitions";
-import type { Look } from "./status";
 import { fetchTip, fetchTrunk } from "../../forge/fetch-and-push";
+import { followTrunk } from "../../map/refresh";
+import { logTaskEvent, moveTask } from "../../state/transitions";
+import { worktreeOf } from "../../work/take-over/programs";
+import { noteTrees, recordLanding } from "../landed";
+import type { Look } from "./status";
 
 /** The branch goes only if it is still at `tip`, so that nobody's later commits go with it. */
 async function clearAway({ context, connection, known }: Look, tip?: string): Promise<void> {
@@ -122,7 +127,7 @@ export async function followMerge(look: Look, pull: Pull): Promise<ForgeHoldUp |
       : [];
     for (const text of stranded) logTaskEvent(context, task, text);
     noteGaps(look, task, [...gapsOf(look, task, pull, merged), ...stranded]);
-    noteTrees(context, task.id, { treeBefore: before.tree, treeAfter: merged.tree });
+    noteTrees(context.store, task.id, { treeBefore: before.tree, treeAfter: merged.tree });
     moveTask(context, task, overtake);
     const by = isOurs ? "" : `, merged by ${pull.mergedBy ?? "somebody"}`;
     const event = `Landed on ${context.trunk} as ${commit.slice(0, 7)}, through ${name}${by}.`;

@@ -1,16 +1,17 @@
-// The keeper's chores among issues: filing those that wait in the store, and watching a label.
+// What the forge sync does with issues: filing those that wait in the store, and watching a label.
 import { bullets, section, sections } from "../../../core/markdown";
 import { generationLabel, type Issue } from "../../../core/pull-requests/forge";
 import { forgeBlock, forgeLine, forgeTitle, marker } from "../../../core/pull-requests/forge-text";
 import { type Obstacle, Refusal } from "../../../core/refusal";
 import { statusOf } from "../../../forge/trouble";
 import type { IssueLink } from "../../../store/issues";
-import { withoutSecrets } from "../../state/secrets";
-import type { ProjectContext } from "../../state/project-context";
-import { logEvent } from "../../state/transitions";
+import type { Store } from "../../../store/store";
 import type { Connection } from "../../forge/connection";
 import { isOutage } from "../../forge/holds";
 import { importIssue } from "../../learning/issue-import";
+import type { ProjectContext } from "../../state/project-context";
+import { withoutSecrets } from "../../state/secrets";
+import { logEvent } from "../../state/transitions";
 
 /** A forge takes about 65,000 characters. */
 const MAX_BODY_CHARACTERS = 30_000;
@@ -21,7 +22,7 @@ const MAX_FILED_A_LOOK = 10;
 
 type Draft = { title: string; body: string; generation: number; kind: string };
 
-function draftOf({ store }: ProjectContext, { taskId, ideaId }: IssueLink): Draft {
+function draftOf(store: Store, { taskId, ideaId }: IssueLink): Draft {
   const idea = ideaId === null ? undefined : store.backlog.find(ideaId);
   if (idea) {
     const body = forgeBlock(idea.detail, MAX_BODY_CHARACTERS);
@@ -42,9 +43,13 @@ async function lostIssue({ forge }: Connection, link: IssueLink): Promise<Issue 
   return recent.find(({ body }) => body.startsWith(marker(link.marker ?? "")));
 }
 
-async function file(context: ProjectContext, connection: Connection, link: IssueLink): Promise<void> {
+async function file(
+  context: ProjectContext,
+  connection: Connection,
+  link: IssueLink,
+): Promise<void> {
   const { issues } = context.store;
-  const { title, body, generation, kind } = draftOf(context, link);
+  const { title, body, generation, kind } = draftOf(context.store, link);
   const lost = await lostIssue(connection, link);
   // The time is the forge's concern, so it is the real one.
   if (link.triedAtMs === null) issues.update(link.id, { triedAtMs: Date.now() });
@@ -61,7 +66,11 @@ async function file(context: ProjectContext, connection: Connection, link: Issue
   });
 }
 
-async function importLabelled(context: ProjectContext, connection: Connection, label: string): Promise<void> {
+async function importLabelled(
+  context: ProjectContext,
+  connection: Connection,
+  label: string,
+): Promise<void> {
   const { forgeWatches } = context.store;
   const projectId = context.project.id;
   const turnedDown = forgeWatches.find(projectId)?.turnedDown ?? [];

@@ -47,7 +47,10 @@ function taskAhead({ context, known, trunk }: Look): Task | undefined {
 
 function hasPassedChecks({ context, known }: Look): boolean {
   if (Object.keys(context.config.checks).length === 0) return true;
-  return context.store.checkRuns.hasPassed(context.project.id, checkSubject(context, known.change.tree));
+  return context.store.checkRuns.hasPassed(
+    context.project.id,
+    checkSubject(context, known.change.tree),
+  );
 }
 
 function inQueue(look: Look, pull: Pull, standing: QueueStanding): ForgeHoldUp | void {

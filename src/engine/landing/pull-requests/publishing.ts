@@ -1,19 +1,25 @@
 // Puts a task's change on its branch, opens its pull request, and keeps its description true.
-import { commitMessage } from "../../../core/tasks/commit-message";
 import { sections } from "../../../core/markdown";
 import type { Pull } from "../../../core/pull-requests/forge";
-import { defused, forgeBlock, forgeTitle, marker, pullBody } from "../../../core/pull-requests/forge-text";
+import {
+  defused,
+  forgeBlock,
+  forgeTitle,
+  marker,
+  pullBody,
+} from "../../../core/pull-requests/forge-text";
 import { standingReviews } from "../../../core/pull-requests/guards";
 import { isPublished, pullName } from "../../../core/pull-requests/pull-request";
+import { commitMessage } from "../../../core/tasks/commit-message";
 import { parentsFor } from "../../../git/remote";
 import { digest } from "../../../system/fingerprint";
-import { finalCommits } from "../commits";
-import { assignmentOf } from "../../work/prompts/assignment";
-import { withoutSecrets } from "../../state/secrets";
-import { phaseOf } from "../../state/project-context";
-import { applyHalt, logTaskEvent } from "../../state/transitions";
-import type { Look } from "./status";
 import { push } from "../../forge/fetch-and-push";
+import { phaseOf } from "../../state/project-context";
+import { withoutSecrets } from "../../state/secrets";
+import { applyHalt, logTaskEvent } from "../../state/transitions";
+import { assignmentOf } from "../../work/prompts/assignment";
+import { finalCommits } from "../commits";
+import type { Look } from "./status";
 
 /** A forge acts on commit messages too. */
 export function commitMessageOf({ context, task }: Look): string {
@@ -51,7 +57,7 @@ function descriptionOf({ context, task, known }: Look): string {
   const issue = store.issues.ofTask(task.id);
   return pullBody({
     task,
-    criteria: assignmentOf(context, task, phaseOf(context, task)).criteria,
+    criteria: assignmentOf(context.store, task, phaseOf(context, task)).criteria,
     records: store.gateResults.ofTask(task.id),
     closes: (issue?.repository === known.repository && issue.number) || undefined,
   });

@@ -8,10 +8,10 @@ import type { Task } from "../../../core/tasks/task";
 import { DECISION } from "../../../core/workflows/prompt";
 import { branchChange, contains, joinBranch } from "../../../git/remote";
 import { keepWork } from "../../../git/work-refs";
-import { giveFeedback } from "../../work/prompts/assignment";
-import { phaseOf } from "../../state/project-context";
-import type { Look } from "./status";
 import { fetchTip, fetchTrunk } from "../../forge/fetch-and-push";
+import { phaseOf } from "../../state/project-context";
+import { giveFeedback } from "../../work/prompts/assignment";
+import type { Look } from "./status";
 
 const KEEP_THEM = "A collaborator has pushed to this task's pull request. Keep what they changed.";
 
@@ -30,7 +30,7 @@ async function takeIn(look: Look, tip: string): Promise<void> {
 
   const move = (now: Task): Task => {
     if (!context.store.messages.ofTask(now.id).some(({ text }) => text === KEEP_THEM))
-      giveFeedback(context, now, DECISION, KEEP_THEM);
+      giveFeedback(context.store, now, DECISION, KEEP_THEM);
     // It is no longer the engine's own change, which is spared most gates.
     const builtBy = now.progress.builtBy && { ...now.progress.builtBy, isEngine: false };
     if (!conflict) return rejudge(now, { work, builtBy });
@@ -38,13 +38,17 @@ async function takeIn(look: Look, tip: string): Promise<void> {
     const how = "Their side comes first. Keep the intent of both, and delete the markers.";
     const advice = sections(conflict.marked.length > 0 && how, lossAdvice(conflict.losses));
     giveFeedback(
-      context,
+      context.store,
       now,
       "git",
       sections(lead, bullets(conflict.paths), advice, ...conflict.patches),
     );
     const losses = withLosses(now.progress.losses, conflict.losses);
-    return sendBackFree(wake(withProgress(now, { work, losses })), phaseOf(context, now).retry, lead);
+    return sendBackFree(
+      wake(withProgress(now, { work, losses })),
+      phaseOf(context, now).retry,
+      lead,
+    );
   };
   const pushed = { commit: tip, change: theirs, round, atMs: context.now() };
   const event = `Somebody pushed ${tip.slice(0, 7)} to its branch, which is now part of its work.`;
@@ -65,7 +69,8 @@ export async function followPushes(look: Look, pull: Pull | undefined): Promise<
   if (!made && (!pull || pull.head === pushed?.commit)) return false;
   const tip = (await fetchTip(context, look.connection, branch))?.commit;
   if (made) {
-    const hasArrived = tip !== undefined && (await contains(context.repository.git, tip, made.commit));
+    const hasArrived =
+      tip !== undefined && (await contains(context.repository.git, tip, made.commit));
     look.remember({ made: null, ...(hasArrived && { pushed: made, checksSeen: null }) });
   }
   if (tip === undefined || tip === look.known.pushed?.commit) return false;

@@ -8,10 +8,10 @@ import type { Task } from "../../../core/tasks/task";
 import type { ForgeHoldUp } from "../../../core/tasks/wait";
 import { clip, listed, oneLine, printable } from "../../../core/text";
 import { DECISION } from "../../../core/workflows/prompt";
-import { returnFree, sendBackFailed } from "../send-back";
 import { suggestRule } from "../../learning/design-rules";
-import { giveFeedback } from "../../work/prompts/assignment";
 import { logTaskEvent } from "../../state/transitions";
+import { giveFeedback } from "../../work/prompts/assignment";
+import { returnFree, sendBackFailed } from "../send-back";
 import type { Look } from "./status";
 
 const MAX_REMARK_CHARACTERS = 4000;
@@ -57,10 +57,20 @@ export async function returnForRemarks(
         `Ignored the comments of ${names(ignored)}, who cannot write there.`,
       );
     if (taken.length === 0) return;
-    giveFeedback(context, task, "the pull request's reviewers", sections(...taken.map(remarkText)));
+    giveFeedback(
+      context.store,
+      task,
+      "the pull request's reviewers",
+      sections(...taken.map(remarkText)),
+    );
     // The reviewer reads this too, and so does not send back what a colleague has asked for.
     const asked = taken.map((remark) => clip(oneLine(remarkText(remark)), 500));
-    giveFeedback(context, task, DECISION, `Asked for in its pull request. ${asked.join(" ")}`);
+    giveFeedback(
+      context.store,
+      task,
+      DECISION,
+      `Asked for in its pull request. ${asked.join(" ")}`,
+    );
     suggestRule(context, [task], taken.map(({ text }) => printable(text)).join(" "));
     returnFree(context, task, `Sent back with the comments of ${names(taken)}.`);
   });

@@ -1,15 +1,19 @@
-// One look at one pull request: what the keeper knows during it, and how it moves the task.
+// One look at one pull request: what is known during it, and how it moves the task.
 import type { Pull } from "../../../core/pull-requests/forge";
 import { marker } from "../../../core/pull-requests/forge-text";
-import { isAtForge, type PullRequest, type PullState } from "../../../core/pull-requests/pull-request";
+import {
+  isAtForge,
+  type PullRequest,
+  type PullState,
+} from "../../../core/pull-requests/pull-request";
 import { waitOnForge } from "../../../core/tasks/moves";
 import type { Task, Tip } from "../../../core/tasks/task";
 import { type ForgeHoldUp, needsOperator } from "../../../core/tasks/wait";
 import { DAY_MS, spanText } from "../../../core/time";
-import { withoutSecrets } from "../../state/secrets";
-import type { ProjectContext } from "../../state/project-context";
-import { isCurrent, moveTask } from "../../state/transitions";
 import type { Connection } from "../../forge/connection";
+import type { ProjectContext } from "../../state/project-context";
+import { withoutSecrets } from "../../state/secrets";
+import { isCurrent, moveTask } from "../../state/transitions";
 
 export class Look {
   /** As it was when the look began. A move does nothing if the task has gone on since. */
@@ -38,7 +42,7 @@ export class Look {
     return store.transaction(() => {
       const isSame =
         store.pullRequests.get(this.known.id).change.commit === this.known.change.commit;
-      if (!isSame || !isCurrent(this.context, this.task)) return false;
+      if (!isSame || !isCurrent(this.context.store, this.task)) return false;
       act();
       return true;
     });
@@ -73,7 +77,11 @@ export class Look {
 }
 
 /** A reason that has stood for too long needs the operator, whoever else could end it. */
-function aged(context: ProjectContext, { wait, changedAtMs }: Task, reason: ForgeHoldUp): ForgeHoldUp {
+function aged(
+  context: Pick<ProjectContext, "config" | "now">,
+  { wait, changedAtMs }: Task,
+  reason: ForgeHoldUp,
+): ForgeHoldUp {
   const { because, on } = reason;
   if (on === "operator" || wait?.because !== because) return reason;
   const patienceMs = Math.max(context.config.land.ciTimeout, on === "people" ? DAY_MS : 0);
@@ -83,9 +91,15 @@ function aged(context: ProjectContext, { wait, changedAtMs }: Task, reason: Forg
 }
 
 /** Keeps the reason of a task that waits on its forge up to date. */
-export function holdUp(context: ProjectContext, taskId: number, reason: ForgeHoldUp): void {
+export function holdUp(
+  context: Pick<ProjectContext, "config" | "now" | "store">,
+  taskId: number,
+  reason: ForgeHoldUp,
+): void {
   const task = context.store.tasks.get(taskId);
   const { because, next, on } = aged(context, task, reason);
   if (!isAtForge(task) || (task.wait?.because === because && task.wait.next === next)) return;
-  moveTask(context, task, (now) => (isAtForge(now) ? waitOnForge(now, { because, next, on }) : now));
+  moveTask(context, task, (now) =>
+    isAtForge(now) ? waitOnForge(now, { because, next, on }) : now,
+  );
 }

@@ -1,4 +1,4 @@
-// A project's dealings with its forge. The keeper takes no slot, and starts no session.
+// A project's dealings with its forge. It takes no slot, and starts no session.
 import { grouped } from "../../../core/grouping";
 import { isAtForge, type PullRequest } from "../../../core/pull-requests/pull-request";
 import { messageOf, Refusal, unlessRefused } from "../../../core/refusal";
@@ -7,17 +7,18 @@ import type { Task, Tip } from "../../../core/tasks/task";
 import type { ForgeHoldUp } from "../../../core/tasks/wait";
 import { clip } from "../../../core/text";
 import type { Project } from "../../../store/projects";
-import type { HomeContext } from "../../state/context";
+import type { Store } from "../../../store/store";
+import type { Connection } from "../../forge/connection";
+import { fetchTip, fetchTrunk } from "../../forge/fetch-and-push";
+import { holdOn, isOutage, reaching } from "../../forge/holds";
+import type { HomeContext, StoreContext } from "../../state/context";
 import { openProject, type ProjectContext } from "../../state/project-context";
 import { logTaskEvent, moveTask } from "../../state/transitions";
-import type { Connection } from "../../forge/connection";
-import { holdOn, isOutage, reaching } from "../../forge/holds";
+import { tend } from "./advance";
 import { tendIssues } from "./issues";
 import { holdUp, Look } from "./status";
-import { tend } from "./advance";
-import { fetchTip, fetchTrunk } from "../../forge/fetch-and-push";
 
-/** How long a broken config rests the keeper. */
+/** How long a broken config pauses the sync. */
 const UNREADABLE_MS = 30_000;
 
 /** A look at each pull request that is due. This is what one leaves for the next. */
@@ -27,7 +28,11 @@ type Tour = { trunk: Tip; hasFailed: boolean };
  * `open` are the open tasks, whose trunk is kept fresh. A project with no forge is never due. A
  * paused one still closes what is cancelled, and follows what people do.
  */
-export function isForgeDue(context: HomeContext, { id, paused }: Project, open: readonly Task[]): boolean {
+export function isForgeDue(
+  context: StoreContext,
+  { id, paused }: Project,
+  open: readonly Task[],
+): boolean {
   const { forgeWatches, pullRequests, issues } = context.store;
   const watch = forgeWatches.find(id);
   if (!watch) return false;
@@ -37,8 +42,8 @@ export function isForgeDue(context: HomeContext, { id, paused }: Project, open: 
   return isWanted || issues.toFile(id).length > 0;
 }
 
-function atForge(context: HomeContext, projectId: number): Task[] {
-  return context.store.tasks.open().filter((task) => task.projectId === projectId && isAtForge(task));
+function atForge(store: Store, projectId: number): Task[] {
+  return store.tasks.open().filter((task) => task.projectId === projectId && isAtForge(task));
 }
 
 /** Trunk has just been fetched, so one failure may concern one pull request. A second is an outage. */
@@ -52,9 +57,16 @@ function holdUpFrom(error: unknown, tour: Tour): ForgeHoldUp {
   return { on: "operator", because: clip(messageOf(error), 500), next: "Clear what it names." };
 }
 
-async function lookAt(context: ProjectContext, connection: Connection, id: number, tour: Tour): Promise<void> {
+async function lookAt(
+  context: ProjectContext,
+  connection: Connection,
+  id: number,
+  tour: Tour,
+): Promise<void> {
   const { pullRequests } = context.store;
-  const look = context.store.read(() => new Look(context, connection, pullRequests.get(id), tour.trunk));
+  const look = context.store.read(
+    () => new Look(context, connection, pullRequests.get(id), tour.trunk),
+  );
   const { known, task } = look;
   if (known.repository === null) look.remember({ repository: connection.repository });
   if (look.known.repository === connection.repository) {
@@ -73,25 +85,38 @@ async function lookAt(context: ProjectContext, connection: Connection, id: numbe
 }
 
 /** A task keeps its branch, though the config may have come to name another. */
-async function lookAtAll(context: ProjectContext, connection: Connection, due: PullRequest[]): Promise<void> {
-  const byTarget = grouped(due, ({ taskId }) => context.store.tasks.get(taskId).target ?? context.trunk);
+async function lookAtAll(
+  context: ProjectContext,
+  connection: Connection,
+  due: PullRequest[],
+): Promise<void> {
+  const byTarget = grouped(
+    due,
+    ({ taskId }) => context.store.tasks.get(taskId).target ?? context.trunk,
+  );
   if (context.config.land.via !== "local" && !byTarget.has(context.trunk))
     await fetchTrunk(context, connection);
   for (const [target, pulls] of byTarget) {
-    const other = target === context.trunk ? undefined : await fetchTip(context, connection, target);
+    const other =
+      target === context.trunk ? undefined : await fetchTip(context, connection, target);
     // A forge that renames or deletes a branch points its pull requests at another.
-    const own = (other && unlessRefused(() => openProject(context, context.project.id, target))) || context;
+    const own =
+      (other && unlessRefused(() => openProject(context, context.project.id, target))) || context;
     const trunk = other && own !== context ? other : await fetchTrunk(context, connection);
     const tour = { trunk, hasFailed: false };
     for (const { id } of pulls) await lookAt(own, connection, id, tour);
   }
 }
 
-async function makeTour(context: ProjectContext, connection: Connection, due: PullRequest[]): Promise<void> {
+async function makeTour(
+  context: ProjectContext,
+  connection: Connection,
+  due: PullRequest[],
+): Promise<void> {
   const { store, project } = context;
   await lookAtAll(context, connection, due);
   // These only waited for the forge to answer.
-  for (const task of atForge(context, project.id)) {
+  for (const task of atForge(context.store, project.id)) {
     if (task.progress.stage === "work" || !store.pullRequests.liveOf(task.id))
       moveTask(context, task, wake);
   }
@@ -99,19 +124,24 @@ async function makeTour(context: ProjectContext, connection: Connection, due: Pu
     await tendIssues(context, connection);
 }
 
-function restAll({ store }: HomeContext, projectId: number, seen: PullRequest[], untilMs: number): void {
+function restAll(store: Store, projectId: number, seen: PullRequest[], untilMs: number): void {
   store.forgeWatches.update(projectId, { lookAtMs: untilMs });
   for (const known of seen) store.pullRequests.rest(known, untilMs);
 }
 
 export async function keepForge(homeContext: HomeContext, projectId: number): Promise<void> {
   const { store } = homeContext;
-  const due = store.pullRequests.live(projectId).filter(({ lookAtMs }) => lookAtMs <= homeContext.now());
+  const due = store.pullRequests
+    .live(projectId)
+    .filter(({ lookAtMs }) => lookAtMs <= homeContext.now());
   const context = unlessRefused(() => openProject(homeContext, projectId));
   // A task that goes on finds out for itself what is wrong with the config, or lands locally.
-  for (const task of context?.config.land.via === "pull-request" ? [] : atForge(homeContext, projectId))
+  for (const task of context?.config.land.via === "pull-request"
+    ? []
+    : atForge(homeContext.store, projectId))
     moveTask(homeContext, task, wake);
-  if (!context) return restAll(homeContext, projectId, due, homeContext.now() + UNREADABLE_MS);
+  if (!context)
+    return restAll(homeContext.store, projectId, due, homeContext.now() + UNREADABLE_MS);
 
   const { label, lookAtMs } = store.forgeWatches.find(projectId) ?? { label: null, lookAtMs: 0 };
   const hasIssues = label !== null || store.issues.toFile(projectId).length > 0;
@@ -121,9 +151,10 @@ export async function keepForge(homeContext: HomeContext, projectId: number): Pr
 
   const hold = holdOn(homeContext, projectId);
   store.transaction(() => {
-    if (!hold && wasDue) restAll(homeContext, projectId, [], homeContext.now() + context.config.land.poll);
+    if (!hold && wasDue)
+      restAll(homeContext.store, projectId, [], homeContext.now() + context.config.land.poll);
     if (!hold) return;
-    restAll(homeContext, projectId, store.pullRequests.live(projectId), hold.untilMs);
-    for (const { id } of atForge(homeContext, projectId)) holdUp(context, id, hold);
+    restAll(homeContext.store, projectId, store.pullRequests.live(projectId), hold.untilMs);
+    for (const { id } of atForge(homeContext.store, projectId)) holdUp(context, id, hold);
   });
 }

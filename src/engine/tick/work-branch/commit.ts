@@ -1,14 +1,15 @@
-// The work branch: what the line did and why, kept in the repository but off trunk.
+// The work branch: what Millwright did and why, kept in the repository but off trunk.
 import { messageOf, unlessRefused } from "../../../core/refusal";
 import { predatesIds } from "../../../core/tasks/identity";
 import { clip, listed, oneLine } from "../../../core/text";
 import { importCommits } from "../../../git/import";
 import { readTip, type Repository } from "../../../git/repository";
 import type { Project } from "../../../store/projects";
-import type { HomeContext } from "../../state/context";
+import type { Store } from "../../../store/store";
 import { resolveSources } from "../../memory/sources";
-import { withoutKnownSecrets } from "../../state/secrets";
+import type { HomeContext } from "../../state/context";
 import { openProject, repositoryOf } from "../../state/project-context";
+import { withoutKnownSecrets } from "../../state/secrets";
 import { logEvent } from "../../state/transitions";
 import { WORK_BRANCH } from "../../state/work-branch";
 import { pagesOf } from "./pages";
@@ -19,7 +20,7 @@ const OWNER_FILE = "HOME";
 
 /** Every home numbers from 1, so only the first to write the branch has the top. */
 async function hasTheTop(
-  { store }: HomeContext,
+  store: Store,
   id: number,
   { git }: Repository,
   tip: string,
@@ -30,15 +31,15 @@ async function hasTheTop(
 }
 
 async function pagesFolder(
-  context: HomeContext,
+  store: Store,
   id: number,
   repository: Repository,
   tip?: string,
 ): Promise<string> {
-  const { projects } = context.store;
+  const { projects } = store;
   const known = projects.get(id).pagesFolder;
   if (known !== null) return known;
-  const isFirst = tip === undefined || (await hasTheTop(context, id, repository, tip));
+  const isFirst = tip === undefined || (await hasTheTop(store, id, repository, tip));
   const folder = isFirst ? "" : `homes/${projects.homeUid()}/`;
   projects.update(id, { pagesFolder: folder });
   return folder;
@@ -48,7 +49,7 @@ async function commitPages(homeContext: HomeContext, project: Project): Promise<
   const { store } = homeContext;
   const repository = repositoryOf(homeContext, project);
   const parent = (await readTip(repository, WORK_BRANCH))?.commit;
-  const folder = await pagesFolder(homeContext, project.id, repository, parent);
+  const folder = await pagesFolder(homeContext.store, project.id, repository, parent);
   const context =
     store.notes.unresolved(project.id).length > 0 &&
     unlessRefused(() => openProject(homeContext, project.id));

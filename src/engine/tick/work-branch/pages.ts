@@ -7,16 +7,16 @@ import type { GateRecord } from "../../../core/verdicts/evidence";
 import { findingWords } from "../../../core/workflows/findings";
 import { ESCALATION } from "../../../core/workflows/prompt";
 import type { DuePage } from "../../../store/due-pages";
-import type { HomeContext } from "../../state/context";
-import { withoutSecrets } from "../../state/secrets";
 import { discussionMarkdown, discussionOf } from "../../api/views/discussion";
 import { dayFrom, scorecardOf } from "../../api/views/scorecard";
+import type { HomeContext, StoreContext } from "../../state/context";
+import { withoutSecrets } from "../../state/secrets";
 
 type Pages = { subject: string; files: Record<string, string | null> };
 
 const list = (texts: string[]): string => bullets(texts.map(inertMarkdown));
 
-function contractPages({ store }: HomeContext, id: number): Pages {
+function contractPages({ store }: StoreContext, id: number): Pages {
   const { uid, title, workflow } = store.tasks.get(id);
   const files = store.tasks
     .contracts(id)
@@ -57,7 +57,7 @@ function verdictText(records: GateRecord[]): string {
   );
 }
 
-function roundPages({ store }: HomeContext, id: number): Pages {
+function roundPages({ store }: StoreContext, id: number): Pages {
   const files: Pages["files"] = {};
   const records = store.gateResults.ofTask(id);
   for (const round of new Set(records.map((record) => record.round))) {
@@ -78,18 +78,18 @@ function reportPages(context: HomeContext, id: number): Pages {
     "Its builder's summary",
     task.progress.report ? fenced(task.progress.report.summary) : "",
   );
-  const text = sections(discussionMarkdown(task, discussionOf(context, task)), summary);
+  const text = sections(discussionMarkdown(task, discussionOf(context.store, task)), summary);
   const files = { [`tasks/${id}/report.md`]: withoutSecrets(context, text) };
   return { subject: `the report of #${id}`, files };
 }
 
-function ballotPages({ store }: HomeContext, id: number): Pages {
+function ballotPages({ store }: StoreContext, id: number): Pages {
   const files = { [`ledger/${id}.md`]: decisionRecord(store.ballots.get(id)) };
   return { subject: `decision ${id}`, files };
 }
 
 /** As the file is now, whichever of its versions made it due. */
-function notePages({ store }: HomeContext, id: number, projectId: number): Pages {
+function notePages({ store }: StoreContext, id: number, projectId: number): Pages {
   const { path } = store.notes.version(id);
   const note = store.notes.at(projectId, path);
   const index = sections("# Memory", indexText(store.notes.all(projectId), Infinity));
@@ -106,7 +106,10 @@ function scorecardPages(context: HomeContext, startMs: number, projectId: number
   };
 }
 
-const makers: Record<DuePage["kind"], (context: HomeContext, subject: number, projectId: number) => Pages> = {
+const makers: Record<
+  DuePage["kind"],
+  (context: HomeContext, subject: number, projectId: number) => Pages
+> = {
   contract: contractPages,
   round: roundPages,
   report: reportPages,

@@ -1,19 +1,20 @@
 // A phase that the operator takes.
+import { criteriaOf } from "../../../core/contract";
 import type { Fact } from "../../../core/decisions/facts";
 import { phaseQuestion, sentence } from "../../../core/decisions/questions";
 import { parsePlan } from "../../../core/plans/parser";
 import { park } from "../../../core/tasks/moves";
 import type { Task } from "../../../core/tasks/task";
 import { forOperator } from "../../../core/tasks/wait";
-import { criteriaOf } from "../../../core/contract";
 import { lastRound } from "../../../core/workflows/conclusion";
 import { branchesOf, effects, isEffect, type Phase, REPLY } from "../../../core/workflows/workflow";
+import type { Store } from "../../../store/store";
 import { raise } from "../../decisions/raise";
 import type { ProjectContext } from "../../state/project-context";
 import { follow } from "./follow";
 import { latestPlan } from "./handover";
 
-/** What approval grants comes first, since a door may show only the top of a long list. */
+/** What approval grants comes first, since a front end may show only the top of a long list. */
 function planWords(plan: string): string[] {
   const tasks = parsePlan(plan).plan.tasks.filter(({ isTicked }) => !isTicked);
   const permissions = tasks.flatMap(({ number, allow }) =>
@@ -28,10 +29,10 @@ function planWords(plan: string): string[] {
 }
 
 /** What the last phase concluded, and the one plan that could be filed, whichever phase wrote it. */
-function factsFor(context: ProjectContext, task: Task): Fact[] {
-  const plan = latestPlan(context, task.id)?.output.plan;
+function factsFor(store: Store, task: Task): Fact[] {
+  const plan = latestPlan(store, task.id)?.output.plan;
   const texts = [
-    ...lastRound(context.store.conclusions.ofTask(task.id))
+    ...lastRound(store.conclusions.ofTask(task.id))
       .filter(({ output }) => output.plan === undefined)
       .flatMap(({ output }) => [output.summary, ...(output.items ?? []).map(({ title }) => title)]),
     ...(plan === undefined ? [] : planWords(plan)),
@@ -49,7 +50,8 @@ export function askOperator(context: ProjectContext, task: Task, phase: Phase): 
   const choices = branchesOf(phase).flatMap(([branch]) => branch ?? []);
   const takesReply = choices.includes(REPLY);
   // The operator has written while the last phase was at work.
-  if (takesReply && context.store.messages.hasUnheardNote(task.id)) return follow(context, task, REPLY);
+  if (takesReply && context.store.messages.hasUnheardNote(task.id))
+    return follow(context, task, REPLY);
 
   const others = branchesOf(phase).filter(([branch]) => branch !== REPLY);
   if (phase.ask === undefined || others.length === 0) {
@@ -67,6 +69,10 @@ export function askOperator(context: ProjectContext, task: Task, phase: Phase): 
     branch ?? "",
     isEffect(target) ? effects[target] : `It goes on to "${target}".`,
   ]);
-  const question = phaseQuestion(`${task.title}: ${phase.ask}`, branches, factsFor(context, task));
+  const question = phaseQuestion(
+    `${task.title}: ${phase.ask}`,
+    branches,
+    factsFor(context.store, task),
+  );
   return raise(context, task, question, { because: phase.ask, choices });
 }

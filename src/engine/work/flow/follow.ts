@@ -7,11 +7,12 @@ import type { Task } from "../../../core/tasks/task";
 import { clip } from "../../../core/text";
 import { conclusionText, current } from "../../../core/workflows/conclusion";
 import { type Effect, isEffect, targetOf } from "../../../core/workflows/workflow";
-import { enter } from "../../state/ballots";
 import { filePlan } from "../../filing/plans";
 import { fileIdea, ideaWeighedBy } from "../../learning/auto-queue";
 import { learn } from "../../memory/filing";
 import { fileInbox } from "../../memory/inbox";
+import { enter } from "../../state/ballots";
+import type { StoreContext } from "../../state/context";
 import { phaseOf, type ProjectContext, workflowOf } from "../../state/project-context";
 import { logTaskEvent } from "../../state/transitions";
 import { latestPlan } from "./handover";
@@ -19,13 +20,13 @@ import { overLimit } from "./limits";
 
 const LONGEST_TITLE_IN_LEDGER = 80;
 
-function deliver({ store }: ProjectContext, task: Task): Task {
+function deliver({ store }: StoreContext, task: Task): Task {
   store.duePages.markDue(task.projectId, "report", task.id);
   return finish(task);
 }
 
 function fileTasks(context: ProjectContext, task: Task): Task {
-  const plan = latestPlan(context, task.id)?.output.plan;
+  const plan = latestPlan(context.store, task.id)?.output.plan;
   if (plan === undefined)
     throw new Refusal(
       `#${task.id} has no plan to file.`,
@@ -47,7 +48,7 @@ function fileTasks(context: ProjectContext, task: Task): Task {
   return deliver(context, task);
 }
 
-function recordDecision(context: ProjectContext, task: Task): Task {
+function recordDecision(context: StoreContext, task: Task): Task {
   const last = current(context.store.conclusions.ofTask(task.id)).at(-1)?.output;
   if (!last) return deliver(context, task);
   const details = conclusionText({ ...last, summary: "" })

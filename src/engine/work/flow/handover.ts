@@ -4,21 +4,21 @@ import type { Task } from "../../../core/tasks/task";
 import { type Conclusion, conclusionText, current } from "../../../core/workflows/conclusion";
 import { OPERATOR } from "../../../core/workflows/prompt";
 import type { Phase, Workflow } from "../../../core/workflows/workflow";
-import type { HomeContext } from "../../state/context";
+import type { Store } from "../../../store/store";
 
-export function latestPlan({ store }: HomeContext, taskId: number): Conclusion | undefined {
+export function latestPlan(store: Store, taskId: number): Conclusion | undefined {
   return store.conclusions.ofTask(taskId).findLast(({ output }) => output.plan !== undefined);
 }
 
 /** What a finished item hands back: its last phase's conclusions, or its builder's summary. */
-function resultsOf({ store }: HomeContext, item: Task): string[] {
+function resultsOf(store: Store, item: Task): string[] {
   const { phase, report } = item.progress;
   const own = current(store.conclusions.ofTask(item.id)).filter((one) => one.phase === phase);
   return own.length > 0 ? own.map(({ output }) => conclusionText(output)) : [report?.summary ?? ""];
 }
 
 /** Those of an earlier run, or of an earlier time round a loop, are left out. */
-function latestItems({ store }: HomeContext, task: Task): Task[] {
+function latestItems(store: Store, task: Task): Task[] {
   const all = store.tasks.itemsOf(task.id);
   const round = all.at(-1)?.progress.afterRound;
   return all.filter(({ state, progress }) => state === "done" && progress.afterRound === round);
@@ -41,13 +41,13 @@ function headed({ phase, slot, seat, output }: Conclusion, among: Conclusion[]):
 
 /** A phase never gets its own kind's conclusions, so the sessions of a fan-out are blind to each other. */
 export function handedTo(
-  context: HomeContext,
+  store: Store,
   task: Task,
   workflow: Workflow,
   phase: Phase,
   slot = 0,
 ): string {
-  const { conclusions } = context.store;
+  const { conclusions } = store;
   const thread = threadOf(workflow, phase);
   const known = current(
     [task.parent ?? [], task.id].flat().flatMap((id) => conclusions.ofTask(id)),
@@ -60,10 +60,10 @@ export function handedTo(
       (phase.reads?.includes(one.phase) ?? true) &&
       !isInExchange(one),
   );
-  const items = phase.all ? latestItems(context, task) : [];
+  const items = phase.all ? latestItems(store, task) : [];
   const results = items.map((item) => {
     const { title, specialist } = item.progress.item ?? {};
-    const texts = [[title, specialist].filter(Boolean).join(", by "), ...resultsOf(context, item)];
+    const texts = [[title, specialist].filter(Boolean).join(", by "), ...resultsOf(store, item)];
     return fenced(texts.join("\n\n"));
   });
   return sections(
@@ -87,17 +87,17 @@ export type Exchange = {
 };
 
 export function exchangeOf(
-  context: HomeContext,
+  store: Store,
   task: Task,
   workflow: Workflow,
   phase: Phase,
   slot: number,
 ): Exchange {
   const thread = threadOf(workflow, phase);
-  const all = context.store.conclusions.ofTask(task.id);
+  const all = store.conclusions.ofTask(task.id);
   const own = all.filter((one) => one.slot === slot && thread.includes(one.phase));
   const last = own.findLast(({ modelName }) => modelName !== null);
-  const said = context.store.messages.ofTask(task.id).filter(({ from }) => from === OPERATOR);
+  const said = store.messages.ofTask(task.id).filter(({ from }) => from === OPERATOR);
   const turns = [
     ...own.map((one) => {
       const who = one.modelName === null ? "The operator edited it to" : `You, in ${one.phase}`;

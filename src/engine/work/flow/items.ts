@@ -9,9 +9,14 @@ import { type Item, lastRound, MAX_ITEMS } from "../../../core/workflows/conclus
 import { OPERATOR } from "../../../core/workflows/prompt";
 import { barriersAfter, type Phase } from "../../../core/workflows/workflow";
 import { treeAt } from "../../../git/trees";
+import type { Store } from "../../../store/store";
 import { fileTask, MAX_TITLE_CHARACTERS } from "../../filing/tasks";
-import type { HomeContext } from "../../state/context";
-import { openProject, type ProjectContext, trunkTip, workflowOf } from "../../state/project-context";
+import {
+  openProject,
+  type ProjectContext,
+  trunkTip,
+  workflowOf,
+} from "../../state/project-context";
 import { type Halt, pending, ready, type Step } from "../../state/step";
 import { moveTask } from "../../state/transitions";
 import { goTo } from "./follow";
@@ -21,7 +26,7 @@ const PROJECT_ITEM = /^project:\s*(.+)$/i;
 const REWORD = "Amend the task, or send it a message.";
 const NAME_ITEMS = 'Cancel it, and add it again with an "--item" for each part.';
 
-export function itemsAreFinished({ store }: HomeContext, { progress }: Task): boolean {
+export function itemsAreFinished(store: Store, { progress }: Task): boolean {
   return progress.itemTasks.every((id) => isFinished(store.tasks.get(id).state));
 }
 
@@ -64,7 +69,12 @@ function homeOf(context: ProjectContext, task: Task, { title }: Item): ProjectCo
   return project && openProject(context, project.id);
 }
 
-function itemsFault(context: ProjectContext, task: Task, phase: Phase, items: Item[]): string | undefined {
+function itemsFault(
+  context: ProjectContext,
+  task: Task,
+  phase: Phase,
+  items: Item[],
+): string | undefined {
   const homeless = items.filter((item) => !homeOf(context, task, item)).map(({ title }) => title);
   if (homeless.length > 0) return `No project that is set up here is ${listed(homeless)}.`;
   if (items.length > MAX_ITEMS)
@@ -87,7 +97,12 @@ function scatter(context: ProjectContext, task: Task, phase: Phase, items: Item[
   const fault = itemsFault(context, task, phase, items);
   const { workflow, priority, stream, progress } = task;
   if (fault)
-    return failRun(context, task, fault, progress.phase === progress.firstPhase ? NAME_ITEMS : REWORD);
+    return failRun(
+      context.store,
+      task,
+      fault,
+      progress.phase === progress.firstPhase ? NAME_ITEMS : REWORD,
+    );
   const contract = context.store.tasks.contract(task.id);
   const notes = context.store.messages.ofTask(task.id).filter(({ from }) => from === OPERATOR);
   context.store.messages.markHeard(
@@ -118,14 +133,14 @@ function scatter(context: ProjectContext, task: Task, phase: Phase, items: Item[
 
 function gather(context: ProjectContext, task: Task): Task {
   const { itemTasks, phase, warnings } = task.progress;
-  if (!itemsAreFinished(context, task)) return awaiting(task, itemTasks);
+  if (!itemsAreFinished(context.store, task)) return awaiting(task, itemTasks);
   const items = itemTasks.map((id) => context.store.tasks.get(id));
   const done = items.filter(({ state }) => state === "done");
   const { phases } = workflowOf(context, task);
   const own = phases[phase] as Phase;
   const results = done.flatMap(({ progress }) => progress.item ?? []);
   const fault = done.length === 0 ? "None of its items finished." : specialistFault(own, results);
-  if (fault) return failRun(context, task, fault, "Too many of its items were cancelled.");
+  if (fault) return failRun(context.store, task, fault, "Too many of its items were cancelled.");
 
   const missing = items
     .filter(({ state }) => state !== "done")

@@ -4,13 +4,14 @@ import { fail, withProgress } from "../../../core/tasks/moves";
 import type { Task } from "../../../core/tasks/task";
 import { forOperator } from "../../../core/tasks/wait";
 import { spanText } from "../../../core/time";
-import type { HomeContext } from "../../state/context";
+import type { Store } from "../../../store/store";
+import type { StoreContext } from "../../state/context";
 
 /** The run is torn down, so a retry is a new run from the first phase, with the limits whole again. */
-export function failRun(context: HomeContext, task: Task, because: string, advice: string): Task {
+export function failRun(store: Store, task: Task, because: string, advice: string): Task {
   const { limits, firstPhase, rounds } = task.progress;
-  const afterSession = context.store.sessions.ofTaskAndItems(task.id).at(-1)?.id ?? 0;
-  const lastItem = context.store.tasks.itemsOf(task.id).at(-1);
+  const afterSession = store.sessions.ofTaskAndItems(task.id).at(-1)?.id ?? 0;
+  const lastItem = store.tasks.itemsOf(task.id).at(-1);
   const again = withProgress(task, {
     phase: firstPhase,
     stage: "work",
@@ -25,7 +26,7 @@ export function failRun(context: HomeContext, task: Task, because: string, advic
 }
 
 /** Time is what its agents have worked, so a wait for quota or for the operator does not count. */
-export function overLimit(context: HomeContext, task: Task): Task | undefined {
+export function overLimit(context: StoreContext, task: Task): Task | undefined {
   const { limits } = task.progress;
   if (!limits) return undefined;
   const sessions = context.store.sessions
@@ -39,14 +40,14 @@ export function overLimit(context: HomeContext, task: Task): Task | undefined {
   const advice = `Narrow the task, or raise "limits" in the workflow "${task.workflow}".`;
   if (usd > (limits.usd ?? Infinity))
     return failRun(
-      context,
+      context.store,
       task,
       `The run has cost ${dollars(usd)}, past its limit of ${dollars(limits.usd ?? 0)}.`,
       advice,
     );
   if (timeMs > (limits.time ?? Infinity))
     return failRun(
-      context,
+      context.store,
       task,
       `Its agents have worked past the run's limit of ${spanText(limits.time ?? 0)}.`,
       advice,

@@ -5,13 +5,20 @@ import type { Change, Task } from "../../../core/tasks/task";
 import { oneLine, plural } from "../../../core/text";
 import { concluded, type Conclusion, conclusionSchema } from "../../../core/workflows/conclusion";
 import { builderPrompt, OPERATOR } from "../../../core/workflows/prompt";
-import { type Context, type Phase, questionOf, reachedFrom, type Role, type Workflow } from "../../../core/workflows/workflow";
+import {
+  type Context,
+  type Phase,
+  questionOf,
+  reachedFrom,
+  type Role,
+  type Workflow,
+} from "../../../core/workflows/workflow";
 import { digest } from "../../../system/fingerprint";
-import { assignmentOf } from "../prompts/assignment";
 import { fanOut, type Turn } from "../../runs/fan-out";
-import { roleNamed, type ProjectContext, workflowOf } from "../../state/project-context";
+import { type ProjectContext, roleNamed, workflowOf } from "../../state/project-context";
 import { type Halt, pending } from "../../state/step";
 import { moveTask } from "../../state/transitions";
+import { assignmentOf } from "../prompts/assignment";
 import { contextFor } from "../prompts/context";
 import { exchangeOf, handedTo, isResumed } from "./handover";
 
@@ -41,7 +48,7 @@ async function turnsOf(context: ProjectContext, task: Task, phase: Phase): Promi
   // Only those who took the phase that it resumes can go on with it.
   const holders = Math.max(0, ...resumed.map(({ slot }) => slot + 1));
   const count = seats.length || Math.min(phase.models, holders || Infinity);
-  const assignment = assignmentOf(context, task, phase);
+  const assignment = assignmentOf(context.store, task, phase);
   // In an exchange the operator's words have their place among the turns.
   if (phase.resume)
     assignment.messages = assignment.messages.filter(({ from }) => from !== OPERATOR);
@@ -51,7 +58,7 @@ async function turnsOf(context: ProjectContext, task: Task, phase: Phase): Promi
     const seat = seats[slot];
     const handed = sections(
       ...wanted.map((name) => background.get(name) ?? ""),
-      handedTo(context, task, workflow, phase, slot),
+      handedTo(context.store, task, workflow, phase, slot),
       exchange,
       seat ? section(`Your seat: ${seat[0]}`, seat[1]) : "",
     );
@@ -60,7 +67,9 @@ async function turnsOf(context: ProjectContext, task: Task, phase: Phase): Promi
   };
 
   return Array.from({ length: count }, (_, slot): Turn => {
-    const exchange = phase.resume ? exchangeOf(context, task, workflow, phase, slot) : undefined;
+    const exchange = phase.resume
+      ? exchangeOf(context.store, task, workflow, phase, slot)
+      : undefined;
     const prompt = promptWith(slot, phase.context, exchange?.whole);
     const { modelName: model, threadId, phase: before = "" } = exchange?.last ?? {};
     if (!model || !threadId) return { prompt, model: model ?? undefined };
@@ -87,7 +96,12 @@ function warningsOn(role: Role, phase: Phase, conclusions: Conclusion[]): string
   return warnings;
 }
 
-export async function study(context: ProjectContext, task: Task, phase: Phase, change: Change): Promise<Halt> {
+export async function study(
+  context: ProjectContext,
+  task: Task,
+  phase: Phase,
+  change: Change,
+): Promise<Halt> {
   const { progress } = task;
   const role = roleNamed(context, phase.role);
   const seats = Object.keys(phase.seats);

@@ -22,7 +22,12 @@ const SLICE_LEAD =
 const SWEEP_LEAD =
   "Change each line, or give its path, its line as numbered here and your reason under `unchanged` in your report. A gate checks this. Give an empty list if you changed them all.";
 
-async function sliceText(context: ProjectContext, task: Task, words: Assignment, tree: string): Promise<string> {
+async function sliceText(
+  context: ProjectContext,
+  task: Task,
+  words: Assignment,
+  tree: string,
+): Promise<string> {
   let fault = await awaitMap(context, tree);
   const text = [words.title, words.body, ...words.criteria].join("\n");
   const lines = await MapCache.with(mapOf(context), ENGINE_PATIENCE_MS, (cache) =>
@@ -39,7 +44,11 @@ async function sliceText(context: ProjectContext, task: Task, words: Assignment,
   return lines.length > 0 ? sections(SLICE_LEAD, fenced(lines.join("\n"))) : "";
 }
 
-async function sweepText(context: ProjectContext, assignment: Assignment, tree: string): Promise<string> {
+async function sweepText(
+  context: Pick<ProjectContext, "config" | "repository">,
+  assignment: Assignment,
+  tree: string,
+): Promise<string> {
   const { git } = context.repository;
   const { swept, tooCommon, places } = await sweepFor({
     assignment,
@@ -55,7 +64,7 @@ async function sweepText(context: ProjectContext, assignment: Assignment, tree: 
   );
 }
 
-/** A round's start takes several steps, and each asks for its bearings. */
+/** A round's start takes several steps, and each asks for these notes. */
 const mapNotes = new TaskCache<string>();
 
 export function codeMapNotes(
@@ -64,7 +73,7 @@ export function codeMapNotes(
   phase: Phase,
   trunkTree: string,
 ): Promise<string> {
-  const assignment = assignmentOf(context, task, phase);
+  const assignment = assignmentOf(context.store, task, phase);
   const { attempt } = task.progress;
   const key = digest([trunkTree, attempt, assignment, phase.gates, context.config.tests]);
   return mapNotes.get(context, task.id, key, async () => {

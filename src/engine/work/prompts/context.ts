@@ -25,20 +25,27 @@ function files(notes: StoredNote[]): string {
   );
 }
 
-function memory({ store, project, config }: ProjectContext): string {
+function memory({
+  store,
+  project,
+  config,
+}: Pick<ProjectContext, "config" | "project" | "store">): string {
   const { kinds, tags } = config.memory;
   const notes = store.notes.all(project.id).filter((note) => !isInInbox(note));
   const vocabulary = `Its kinds are: ${kinds.join(", ")}. Its only tags are: ${tags.join(", ")}.`;
   return section("The project's memory", sections(vocabulary, files(notes)));
 }
 
-function ideas({ store, project }: ProjectContext): string {
+function ideas({ store, project }: Pick<ProjectContext, "project" | "store">): string {
   const known = store.backlog.latestIdeas(project.id, MAX_IDEAS);
   const lines = known.map(({ text, state }) => `${text} (${state})`);
   return section("Ideas that are already known", lines.length > 0 ? fenced(bullets(lines)) : "");
 }
 
-async function story(context: ProjectContext, { progress }: Task): Promise<string> {
+async function story(
+  context: Pick<ProjectContext, "repository" | "store">,
+  { progress }: Task,
+): Promise<string> {
   if (progress.aboutTask === null) return "";
   const { tasks, messages, gateResults, ballots } = context.store;
   const { id, title, commit, progress: its } = tasks.get(progress.aboutTask);
@@ -86,14 +93,15 @@ async function story(context: ProjectContext, { progress }: Task): Promise<strin
   );
 }
 
-const readers: Record<Context, (context: ProjectContext, task: Task) => string | Promise<string>> = {
-  ledger: (context) => precedents(context, context.project.id),
-  memory,
-  inbox: ({ store, project }) =>
-    section("The inbox", files(store.notes.all(project.id).filter(isInInbox).toReversed())),
-  ideas,
-  story,
-};
+const readers: Record<Context, (context: ProjectContext, task: Task) => string | Promise<string>> =
+  {
+    ledger: (context) => precedents(context.store, context.project.id),
+    memory,
+    inbox: ({ store, project }) =>
+      section("The inbox", files(store.notes.all(project.id).filter(isInInbox).toReversed())),
+    ideas,
+    story,
+  };
 
 export async function contextFor(
   context: ProjectContext,

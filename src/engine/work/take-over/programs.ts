@@ -1,4 +1,4 @@
-// What a door runs in the worktree of a task that is taken over: Claude Code, and the application.
+// What a front end runs in the worktree of a task that is taken over: Claude Code, and the application.
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import type { Channel } from "../../../config/channels";
@@ -21,10 +21,10 @@ import type { Session } from "../../../store/sessions";
 import type { Worktree } from "../../../store/worktrees";
 import { readableInbox } from "../../state/attachments";
 import { type HomeContext, sessionFolder } from "../../state/context";
-import { assignmentOf } from "../prompts/assignment";
-import { worktreePath } from "../../worktrees/pool";
-import { phaseOf, type ProjectContext, contextOfTask } from "../../state/project-context";
+import { contextOfTask, phaseOf, type ProjectContext } from "../../state/project-context";
 import { logEvent } from "../../state/transitions";
+import { worktreePath } from "../../worktrees/pool";
+import { assignmentOf } from "../prompts/assignment";
 import { lastBuilder, tokenOf } from "./worktree";
 
 export type Launchable = Program & { cwd: string };
@@ -43,7 +43,10 @@ function subjectOf(context: HomeContext, taskId: number): Subject {
 }
 
 /** Undefined until the engine has made it ready, and once the task is out of the operator's hands. */
-export function worktreeOf(context: HomeContext, taskId: number): (Worktree & { path: string }) | undefined {
+export function worktreeOf(
+  context: Pick<HomeContext, "home" | "store">,
+  taskId: number,
+): (Worktree & { path: string }) | undefined {
   const task = context.store.tasks.get(taskId);
   const id = task.progress.takeOver?.worktreeId;
   if (!isTakenOver(task) || typeof id !== "number") return undefined;
@@ -66,7 +69,7 @@ function heldWorktree({ context, task }: Subject): Worktree & { path: string } {
 type Builder = { session: Session; channel: Channel; terminal: NonNullable<Runner["terminal"]> };
 
 function builderOf({ context, task }: Subject): Builder {
-  const session = lastBuilder(context, task);
+  const session = lastBuilder(context.store, task);
   const channel = context.settings.channels.find(({ name }) => name === session?.channel);
   if (!session) throw new Refusal(`No agent has built #${task.id}.`, BY_HAND);
   const terminal = channel && runnerOf(channel).terminal;
@@ -144,7 +147,10 @@ export async function claudeFor(homeContext: HomeContext, taskId: number): Promi
       inbox: readableInbox(context),
       model: model ?? "",
       threadId: threadId ?? "",
-      instructions: sections(INSTRUCTIONS, taskText(assignmentOf(context, task, phaseOf(context, task)))),
+      instructions: sections(
+        INSTRUCTIONS,
+        taskText(assignmentOf(context.store, task, phaseOf(context, task))),
+      ),
     },
   });
   return { ...program, cwd: worktree.path };
@@ -160,7 +166,10 @@ export function appOf(context: HomeContext, taskId: number): string {
   );
 }
 
-export async function appFor(homeContext: HomeContext, taskId: number): Promise<Launchable & { port: number }> {
+export async function appFor(
+  homeContext: HomeContext,
+  taskId: number,
+): Promise<Launchable & { port: number }> {
   const subject = subjectOf(homeContext, taskId);
   const { context } = subject;
   const start = appOf(homeContext, taskId);

@@ -1,7 +1,7 @@
 // The worktree that the operator works in: making it ready, and taking their edits from it.
-import { commitMessage } from "../../../core/tasks/commit-message";
 import { type Loss, lossWords, withLosses } from "../../../core/changes/losses";
 import { sections } from "../../../core/markdown";
+import { commitMessage } from "../../../core/tasks/commit-message";
 import { withProgress } from "../../../core/tasks/moves";
 import { type Change, NO_BUILDER, type Progress, type Task } from "../../../core/tasks/task";
 import { commitTree } from "../../../git/changes";
@@ -12,13 +12,14 @@ import { appTemp } from "../../../sessions/app/program";
 import { tempFolderFor } from "../../../sessions/folder";
 import { endSessionProcesses, removeTemp } from "../../../sessions/remains";
 import type { Session } from "../../../store/sessions";
+import type { Store } from "../../../store/store";
 import type { Worktree } from "../../../store/worktrees";
 import type { HomeContext } from "../../state/context";
-import { leaseToOperator, placeOf } from "../../worktrees/pool";
-import { prepare } from "../../worktrees/prepare";
-import { repositoryOf, type ProjectContext } from "../../state/project-context";
+import { type ProjectContext, repositoryOf } from "../../state/project-context";
 import { type Halt, pending } from "../../state/step";
 import { moveTask } from "../../state/transitions";
+import { leaseToOperator, placeOf } from "../../worktrees/pool";
+import { prepare } from "../../worktrees/prepare";
 
 export type Program = "claude" | "app";
 
@@ -27,7 +28,7 @@ export function tokenOf({ lease }: Worktree, program: Program): string {
   return `${program}-${lease?.id}`;
 }
 
-export function lastBuilder({ store }: HomeContext, task: Task): Session | undefined {
+export function lastBuilder(store: Store, task: Task): Session | undefined {
   return store.sessions.ofTask(task.id).findLast(({ edits }) => edits);
 }
 
@@ -45,11 +46,16 @@ function workOf({ id, progress }: Task): Change {
 export async function lendWorktree(context: ProjectContext, task: Task): Promise<Halt> {
   const work = workOf(task);
   // A resumed conversation names files by their full paths, so the builder's own is the best.
-  const wanted = lastBuilder(context, task)?.worktreeId;
+  const wanted = lastBuilder(context.store, task)?.worktreeId;
   const worktree = leaseToOperator(context, task, purposeOf(task, work), wanted);
   const trunk = work.base.commit;
   const contents = { commit: work.commit, trunk, head: trunk, needsSetup: true };
-  const prepared = await prepare({ context: { ...context, mayAsk: false }, task, worktree, contents });
+  const prepared = await prepare({
+    context: { ...context, mayAsk: false },
+    task,
+    worktree,
+    contents,
+  });
   if (prepared.kind !== "ready") return prepared;
   const { place, setupFailure } = prepared.value;
   const fault = setupFailure ? ` Its set-up ${setupFailure.how}` : "";
@@ -68,7 +74,7 @@ function asOperators(loss: Loss): Loss {
 
 /** Undefined if the worktree has been deleted. */
 async function snapshotOf(
-  context: HomeContext,
+  context: Pick<HomeContext, "env" | "home" | "store">,
   task: Task,
   worktree: Worktree,
 ): Promise<{ work: Change; losses: Loss[] } | undefined> {
@@ -92,12 +98,12 @@ async function snapshotOf(
 }
 
 /** Edits are a round of their own, unless they finish one that the builder had begun. */
-function atItsGates(context: HomeContext, task: Task, work: Change, said: string): Partial<Progress> {
+function atItsGates(store: Store, task: Task, work: Change, said: string): Partial<Progress> {
   const { report, rounds, midRound, builtBy } = task.progress;
   const isEdited = work.tree !== workOf(task).tree;
   const earlier = report?.status === "done" ? report.summary : "";
   const note = (isEdited || said !== "") && `The operator took it over. ${said}`.trim();
-  const builder = lastBuilder(context, task) ?? NO_BUILDER;
+  const builder = lastBuilder(store, task) ?? NO_BUILDER;
   return {
     stage: "gates",
     midRound: false,
@@ -129,7 +135,7 @@ export async function takeEdits(context: HomeContext, task: Task): Promise<Halt>
       const lease = { ...worktree.lease, purpose: purposeOf(task, work) };
       context.store.worktrees.update(worktree.id, { lease });
     }
-    const onward = summary === null ? {} : atItsGates(context, now, work, summary);
+    const onward = summary === null ? {} : atItsGates(context.store, now, work, summary);
     const { builtBy: was } = now.progress;
     const builtBy = was && work.tree !== workOf(now).tree ? { ...was, isEngine: false } : was;
     const losses = withLosses(now.progress.losses, edited?.losses.map(asOperators));

@@ -7,7 +7,15 @@ import { noteIds, readNote } from "../../folder";
 import type { Fleet } from "./fleet";
 import { unusable } from "./link";
 import type { Dispatch, Mirror } from "./mirror";
-import { activities, excerptSchema, MAX_ATTEMPTS, type Order, type Pulse, pulseSchema, reportSchema } from "./protocol";
+import {
+  activities,
+  excerptSchema,
+  MAX_ATTEMPTS,
+  type Order,
+  type Pulse,
+  pulseSchema,
+  reportSchema,
+} from "./protocol";
 import type { Standing } from "./temporal.main";
 
 const LOOKS_EVERY_MS = 700;
