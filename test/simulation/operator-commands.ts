@@ -29,7 +29,11 @@ export class OperatorCommands {
   }
 
   cancel(pick: number) {
-    const id = picked(this.#offering("cancel"), pick);
+    // Half of the picks go to a task whose builder is at work, if there is one.
+    const builders = this.context.store.sessions.open().filter(({ edits }) => edits);
+    const offering = this.#offering("cancel");
+    const building = offering.filter((id) => builders.some(({ taskId }) => taskId === id));
+    const id = picked(pick % 2 === 0 && building.length > 0 ? building : offering, pick);
     if (id !== undefined && this.#run("cancel", { id })) this.journal.task(id).cancellations++;
   }
 
