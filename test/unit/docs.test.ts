@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Command } from "commander";
 import { parse } from "yaml";
@@ -110,5 +110,18 @@ describe("the manual's command line", () => {
       return !command || used.some((flag) => !known.includes(flag));
     };
     assert.deepEqual(usages.filter(isWrong), []);
+  });
+});
+
+describe("the manual's paths into the source", () => {
+  it("lead to files and folders that exist", () => {
+    const paths = quoted(page("architecture.md"))
+      .map((text) => text.replace(/^(?=(engine|core|sessions|config)\/)/, "src/"))
+      .filter((text) => /^(src|scripts|test)\/[\w./-]+$/.test(text));
+    assert.ok(paths.length > 0);
+    assert.deepEqual(
+      paths.filter((path) => !existsSync(join(checkout, path))),
+      [],
+    );
   });
 });
