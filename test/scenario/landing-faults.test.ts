@@ -56,7 +56,7 @@ describe("a landing that goes wrong", () => {
     const shop = await open();
     const git = beforeGit(
       shop,
-      "status --porcelain --no-renames -uno",
+      "status --porcelain -z --no-renames -uno",
       'rm "$ARMED"; "$GIT" switch -q --create side',
     );
     shop.add("B", writes({ "a.txt": "landed\n" }));
