@@ -3,7 +3,7 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { testFileMatcher } from "../core/changes/test-files";
 import { Refusal } from "../core/refusal";
-import { withProgress } from "../core/tasks/moves";
+import { update } from "../core/tasks/moves";
 import type { Change, Task, Tip } from "../core/tasks/task";
 import { clip, listed, oneLine } from "../core/text";
 import { checkedOutput } from "../core/workflows/output-checks";
@@ -100,7 +100,7 @@ function addTask(
     body,
     size: "medium",
   });
-  moveTask(context, context.store.tasks.get(taskId), (now) => withProgress(now, { work }));
+  moveTask(context, context.store.tasks.get(taskId), (now) => update(now, { build: { work } }));
   // No engine runs here to write the work branch, and the sample project is thrown away.
   context.store.duePages.clear(context.store.duePages.due(context.project.id, 1));
   return context.store.tasks.get(taskId);
@@ -185,7 +185,7 @@ async function tryBuilder(bench: Bench): Promise<DrillFinding> {
   const run = { role: roleNamed(context, "builder"), change, prompt };
   const { status, summary } = await ask(bench, task, run, "report");
 
-  const work = context.store.tasks.get(task.id).progress.work ?? change;
+  const work = context.store.tasks.get(task.id).build.work ?? change;
   const isTest = testFileMatcher([]);
   const paths = (await changedFiles(context.repository.git, work)).map(({ path }) => path);
   const built = paths.filter((path) => !isTest(path));

@@ -9,7 +9,7 @@ const BY_ID = "refs/millwright/ids";
 const BY_NUMBER = "refs/millwright/tasks";
 const LIST = ["for-each-ref", "--format=%(refname) %(objectname)"];
 
-type Owner = Pick<Task, "id" | "uid" | "progress">;
+type Owner = Pick<Task, "id" | "uid" | "build">;
 
 export const workRef = ({ uid }: Owner): string => `${BY_ID}/${uid}`;
 const numberRef = ({ id }: Owner): string => `${BY_NUMBER}/${id}`;
@@ -27,11 +27,11 @@ export async function workRefs(git: Git): Promise<Map<string, string>> {
 function holdsNumber(refs: Map<string, string>, task: Owner): boolean {
   const commit = refs.get(numberRef(task));
   if (commit === undefined) return false;
-  return commit === refs.get(workRef(task)) || commit === task.progress.work?.commit;
+  return commit === refs.get(workRef(task)) || commit === task.build.work?.commit;
 }
 
 export async function keepWork(git: Git, task: Owner, commit: string): Promise<void> {
-  const { work } = task.progress;
+  const { work } = task.build;
   const byId = `update ${workRef(task)} ${commit}\n`;
   const byNumber = (from?: string): string =>
     from
@@ -58,7 +58,7 @@ export async function addMissingRefs(
   const commands = tasks.flatMap((task) =>
     [workRef(task), numberRef(task)]
       .filter((ref) => !refs.has(ref))
-      .map((ref) => `create ${ref} ${task.progress.work?.commit}\n`),
+      .map((ref) => `create ${ref} ${task.build.work?.commit}\n`),
   );
   if (commands.length > 0) await git.run(["update-ref", "--stdin"], { input: commands.join("") });
 }
@@ -78,7 +78,7 @@ const listings = new FileMemo<Map<string, string>>();
 /** The ref that git has the task's work at, if any. It starts git only when one of them has moved. */
 export function confirmedRef(repository: Repository, task: Owner): string | undefined {
   const { git, gitDir } = repository;
-  const { work } = task.progress;
+  const { work } = task.build;
   const names = [numberRef(task), workRef(task)];
   const ask = (): Map<string, string> => {
     // Asking for the type makes git read the commit. Views cannot wait for a promise.

@@ -17,7 +17,7 @@ export class DuePages {
 
   /** One that is already due gets a new id, so a write under way does not clear it. */
   markDue(projectId: number, kind: DuePage["kind"], subject: number): void {
-    this.database.insert("papers", { projectId, kind, subject });
+    this.database.insert("duePages", { projectId, kind, subject });
   }
 
   /** For a repository that has lost the branch. Of the scorecards, only the next is written. */
@@ -33,21 +33,25 @@ export class DuePages {
     };
     for (const [kind, source] of Object.entries(sources)) {
       const rows = `SELECT projectId, ?, id FROM ${source} projectId = ?`;
-      this.database.write(`INSERT INTO papers (projectId, kind, subject) ${rows}`, kind, projectId);
+      this.database.write(
+        `INSERT INTO duePages (projectId, kind, subject) ${rows}`,
+        kind,
+        projectId,
+      );
     }
   }
 
   due(projectId: number, most: number): DuePage[] {
-    const sql = "SELECT * FROM papers WHERE projectId = ? ORDER BY id LIMIT ?";
+    const sql = "SELECT * FROM duePages WHERE projectId = ? ORDER BY id LIMIT ?";
     return this.database.all(duePageRow, sql, projectId, most);
   }
 
   isDue(projectId: number, kind: DuePage["kind"], subject: number): boolean {
-    const sql = "SELECT 1 FROM papers WHERE projectId = ? AND kind = ? AND subject = ?";
+    const sql = "SELECT 1 FROM duePages WHERE projectId = ? AND kind = ? AND subject = ?";
     return this.database.exists(sql, projectId, kind, subject);
   }
 
   clear(duePages: readonly DuePage[]): void {
-    for (const { id } of duePages) this.database.write("DELETE FROM papers WHERE id = ?", id);
+    for (const { id } of duePages) this.database.write("DELETE FROM duePages WHERE id = ?", id);
   }
 }

@@ -34,7 +34,7 @@ const ACTIVE_TASKS = `SELECT id FROM tasks WHERE changedAtMs >= ?
 
 const TASKS = `SELECT tasks.id, root AS project, title, state, "commit", createdAtMs, changedAtMs,
     (wait ->> '$.wake.by' IS 'operator'
-      OR (wait ->> '$.topic' IS 'stopped' AND progress ->> '$.report.status' IS 'done')) AS isStopped
+      OR (wait ->> '$.topic' IS 'stopped' AND build ->> '$.report.status' IS 'done')) AS isStopped
   FROM tasks JOIN projects ON projects.id = projectId
   WHERE tasks.id IN (${ACTIVE_TASKS}) ORDER BY tasks.id`;
 

@@ -58,7 +58,7 @@ export class Ledger {
     const sql = `SELECT total(coalesce(costUsd, reservedUsd)) FILTER (WHERE outcome IS NOT NULL) AS spentUsd,
         total(reservedUsd) FILTER (WHERE outcome IS NULL) AS reservedUsd, 0 AS unknownSessions
       FROM sessions WHERE ${condition} AND billing != 'free'
-        AND taskId IN (SELECT id FROM tasks WHERE isLeashed)`;
+        AND taskId IN (SELECT id FROM tasks WHERE isSelfFiled)`;
     return this.database.one(sumsRow, sql, ...values);
   }
 

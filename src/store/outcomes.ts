@@ -55,8 +55,8 @@ const REPORTS = `${SPAN} SELECT tasks.id FROM span CROSS JOIN tasks
   ORDER BY changedAtMs DESC, tasks.id DESC`;
 
 const LANDINGS = `${LANDED} SELECT landed.id, landed.title, landed.stream, landed."commit",
-    landed.undoes, landed.progress ->> '$.report.summary' AS summary,
-    coalesce(landed.progress -> '$.report.notVerified', '[]') AS notVerified,
+    landed.undoes, landed.build ->> '$.report.summary' AS summary,
+    coalesce(landed.build -> '$.report.notVerified', '[]') AS notVerified,
     revert.id AS undoneBy, revert.state IS 'done' AS isUndone,
     linesAdded, linesRemoved, treeBefore, treeAfter,
     paths IS NOT NULL

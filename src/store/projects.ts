@@ -32,11 +32,11 @@ const projectRow = z.object({
   defaultTrunk: z.string(),
   paused: flag,
   /** The set-up and checks that were last seen to pass on trunk. */
-  verifiedRecipe: z.string().nullable(),
+  verifiedSetup: z.string().nullable(),
   batch: json(batchSchema).nullable(),
   intent: json(intentSchema).nullable(),
   /** Why the work branch could not be written. It is not tried again until this is cleared. */
-  papersFault: z.string().nullable(),
+  workBranchFault: z.string().nullable(),
   /** When the operator last read the scorecard. */
   lookedAtMs: z.number().nullable(),
 });
@@ -65,9 +65,15 @@ export function unregistered(location: Location): Project {
     origins: null,
     pagesFolder: null,
     reconciledStamp: null,
-    verifiedRecipe: null,
+    verifiedSetup: null,
   };
-  const idle = { paused: false, batch: null, intent: null, papersFault: null, lookedAtMs: null };
+  const idle = {
+    paused: false,
+    batch: null,
+    intent: null,
+    workBranchFault: null,
+    lookedAtMs: null,
+  };
   return { ...location, ...unset, ...idle, id: 0, uid: "" };
 }
 

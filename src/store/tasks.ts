@@ -2,7 +2,15 @@ import * as z from "zod";
 import { grouped } from "../core/grouping";
 import type { Dependency } from "../core/tasks/dispatch";
 import type { Filterable } from "../core/tasks/filter";
-import { progressSchema, type Task, type TaskFields, taskStates } from "../core/tasks/task";
+import {
+  buildSchema,
+  countersSchema,
+  originSchema,
+  progressSchema,
+  type Task,
+  type TaskFields,
+  taskStates,
+} from "../core/tasks/task";
 import { waitSchema } from "../core/tasks/wait";
 import type { Contract } from "../core/contract";
 import { randomId } from "../system/random-id";
@@ -22,12 +30,15 @@ const taskRow = z.object({
   undoes: z.number().nullable(),
   parent: z.number().nullable(),
   generation: z.number(),
-  isLeashed: flag,
+  isSelfFiled: flag,
   isAdvisory: flag,
   budgetUsd: z.number().nullable(),
   state: z.enum(taskStates),
   wait: json(waitSchema).nullable(),
+  origin: json(originSchema),
   progress: json(progressSchema),
+  counters: json(countersSchema),
+  build: json(buildSchema),
   commit: z.string().nullable(),
   createdAtMs: z.number(),
   changedAtMs: z.number(),
@@ -165,7 +176,7 @@ export class Tasks {
 
   /** Those that Millwright filed itself and that are open, or have moved since then. */
   selfFiledSince(sinceMs: number): Task[] {
-    return this.#where("isLeashed AND (changedAtMs >= ? OR NOT finished)", sinceMs);
+    return this.#where("isSelfFiled AND (changedAtMs >= ? OR NOT finished)", sinceMs);
   }
 
   itemsOf(id: number): Task[] {

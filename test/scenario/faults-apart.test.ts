@@ -69,8 +69,8 @@ describe("one fault holds nothing else", () => {
     const disk = beforeGit(shop, "read-tree", NO_SPACE);
     const id = shop.add("B");
     await shop.settle();
-    const { state, wait, progress } = shop.context.store.tasks.get(id);
-    assert.deepEqual([state, progress.setbacks], ["waiting", 0]);
+    const { state, wait, counters } = shop.context.store.tasks.get(id);
+    assert.deepEqual([state, counters.setbacks], ["waiting", 0]);
     assert.match(wait.because, /^The disk is full/);
     disk.mend();
     shop.clockOffsetMs = 60_000;

@@ -263,7 +263,7 @@ describe("a rebase and a gc", () => {
     review.release();
     await shop.settle();
     await shop.stop();
-    const { candidate } = shop.context.store.tasks.get(id).progress;
+    const { candidate } = shop.context.store.tasks.get(id).build;
     rmSync(shop.context.home.worktrees, { recursive: true });
     shop.repo.git("worktree", "prune");
     collectGarbage(shop.repo);

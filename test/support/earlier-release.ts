@@ -6,6 +6,16 @@ import { migrations } from "../../src/store/migrations";
 import { openSqlite } from "../../src/system/sqlite";
 import type { Shop } from "./shop";
 
+const OLD_SHAPE = `
+  ALTER TABLE duePages RENAME TO papers;
+  ALTER TABLE projects RENAME COLUMN workBranchFault TO papersFault;
+  ALTER TABLE projects RENAME COLUMN verifiedSetup TO verifiedRecipe;
+  ALTER TABLE tasks RENAME COLUMN isSelfFiled TO isLeashed;
+  UPDATE tasks SET progress = (
+    SELECT json_group_object(field.key, part.value -> field.fullkey)
+    FROM json_each(json_array(origin, progress, counters, build)) AS part, json_each(part.value) AS field
+  )`;
+
 function writeOldStore(file: string, format: number) {
   const old = openSqlite(`${file}.old`, 0);
   old.exec(`${migrations.slice(0, format).join(";")}; PRAGMA user_version = ${format}`);
@@ -36,6 +46,7 @@ export function asEarlierRelease({ context: { home }, repo }: Shop, format: numb
   repo.git("commit", "--quiet", "--amend", "--message", message);
   const amended = repo.git("rev-parse", "main");
   today.prepare('UPDATE tasks SET "commit" = ? WHERE "commit" = ?').run(amended, landed);
+  today.exec(OLD_SHAPE);
   today.close();
   writeOldStore(storeFile(home), format);
 

@@ -1,6 +1,6 @@
 // Writes landed tasks into a store with all that the gates would have recorded of them.
 import type { Ballot } from "../../src/core/decisions/ballot";
-import { freshProgress } from "../../src/core/tasks/task";
+import { freshParts } from "../../src/core/tasks/task";
 import type { GateRecord } from "../../src/core/verdicts/evidence";
 import type { Notes } from "../../src/core/verdicts/notes";
 import type { HomeContext } from "../../src/engine/state/context";
@@ -33,11 +33,11 @@ const USUAL: Landing["gates"] = {
 
 export function addPastLanding(context: HomeContext, projectId: number, landing: Landing) {
   const { summary = "", notVerified, lines = [10, 2], gates, ...past } = landing;
-  const progress = {
-    ...freshProgress("build", { size: "medium", because: "It is made up." }),
+  const build = {
+    ...freshParts("build", { size: "medium", because: "It is made up." }).build,
     report: { status: "done" as const, summary, notVerified },
   };
-  const taskId = addPastTask(context, projectId, { undoes: null, progress, ...past });
+  const taskId = addPastTask(context, projectId, { undoes: null, build, ...past });
   const [linesAdded, linesRemoved] = lines;
   const trees = { treeBefore: `before-${taskId}`, treeAfter: `after-${taskId}` };
   context.store.footprints.set({ taskId, paths: ["src/a.ts"], linesAdded, linesRemoved, ...trees });

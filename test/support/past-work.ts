@@ -1,5 +1,5 @@
 // Writes finished work into a store, as if the engine had done it on earlier days.
-import { freshProgress, type Task } from "../../src/core/tasks/task";
+import { freshParts, type Task } from "../../src/core/tasks/task";
 import type { HomeContext } from "../../src/engine/state/context";
 import type { Session } from "../../src/store/sessions";
 
@@ -27,7 +27,7 @@ export function addPastTask(context: HomeContext, projectId: number, past: Past)
     budgetUsd: null,
     state,
     wait: null,
-    progress: freshProgress("build", { size: "medium", because: "It is made up." }),
+    ...freshParts("build", { size: "medium", because: "It is made up." }),
     commit: state === "done" ? "a".repeat(40) : null,
     createdAtMs,
     changedAtMs,

@@ -5,14 +5,14 @@ import { addedLines, essence } from "../../src/core/changes/diff";
 import { fenced } from "../../src/core/markdown";
 import { nextMove, withVerdict } from "../../src/core/tasks/batch";
 import { delay, sendBackFree, wake } from "../../src/core/tasks/moves";
-import { freshProgress, mayMove, taskStates } from "../../src/core/tasks/task";
+import { freshParts, mayMove, taskStates } from "../../src/core/tasks/task";
 import { clip, clipStart, printable, slug } from "../../src/core/text";
 
 const seeded = { seed: 1, numRuns: 300 };
 const running = {
   state: "running",
   wait: null,
-  progress: freshProgress("build", { size: "medium", because: "" }),
+  ...freshParts("build", { size: "medium", because: "" }),
 };
 
 describe("the rules", () => {

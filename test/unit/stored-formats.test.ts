@@ -120,6 +120,47 @@ describe("a store that an earlier release wrote", () => {
       );
     }));
 
+  for (const format of [1, 2, "2-taken-over"]) {
+    it(`keeps every field of each task's progress from format ${format}`, () =>
+      withStore(
+        format,
+        ({ home, store }) => {
+          const sqlite = openSqlite(storeFile(home), 0);
+          const rows = sqlite.prepare("SELECT * FROM before").all() as {
+            id;
+            progress;
+            isLeashed;
+          }[];
+          sqlite.close();
+          assert.ok(rows.length > 1);
+          for (const row of rows) {
+            const { origin, progress, counters, build, isSelfFiled } = store.tasks.get(row.id);
+            assert.deepEqual(
+              { ...origin, ...progress, ...counters, ...build },
+              JSON.parse(row.progress),
+            );
+            assert.equal(isSelfFiled, row.isLeashed === 1);
+          }
+        },
+        `UPDATE tasks SET isLeashed = 1,
+         progress = json_set(progress, '$.losses', json('[]'), '$.role', 'null') WHERE id = 2;
+       CREATE TABLE before AS SELECT * FROM tasks`,
+      ));
+  }
+
+  it("opens from format 2 although one task's row is damaged", () =>
+    withStore(
+      "2-taken-over",
+      ({ store }) => {
+        assert.deepEqual(
+          store.tasks.open().map(({ id }) => id),
+          [2],
+        );
+        assert.match(store.unreadableRows().join(), /^Row 1 of the store's tasks cannot be read/);
+      },
+      "UPDATE tasks SET progress = '{' WHERE id = 1",
+    ));
+
   it("learns again from format 2 what that may have had wrong", () =>
     withStore(
       2,

@@ -26,8 +26,8 @@ async function runBuilder(rig: Rig, baseUrl: string): Promise<void> {
   const id = rig.add(TASK_TEXT);
   await rig.startEngine();
   await rig.settle();
-  const { progress, wait } = rig.context.store.tasks.get(id);
-  if (!progress.report) throw new Error(`The builder did not report. ${wait?.because}`);
+  const { build, wait } = rig.context.store.tasks.get(id);
+  if (!build.report) throw new Error(`The builder did not report. ${wait?.because}`);
 }
 
 async function runDefault(rig: Rig, baseUrl: string): Promise<void> {

@@ -54,7 +54,7 @@ function criteriaTable({ criteria, records }: Dossier): string {
 }
 
 function gapList({ task, records }: Dossier): string {
-  const gaps = gapsOf(task.progress.report, records);
+  const gaps = gapsOf(task.build.report, records);
   const idle = gaps.flatMap(({ gate, didRun }) => (didRun ? [] : (gate ?? [])));
   const lines = [
     task.progress.stage !== "land" && "Millwright's review comes after CI.",
@@ -67,7 +67,8 @@ function gapList({ task, records }: Dossier): string {
 
 export function pullBody(dossier: Dossier): string {
   const { task, records, closes } = dossier;
-  const { report, builtBy, rounds } = task.progress;
+  const { report, builtBy } = task.build;
+  const { rounds } = task.progress;
   const evidence = latestRound(records)
     .filter(({ outcome }) => outcome !== "skipped")
     .map(({ gate, outcome, summary }) => `**${gate}** ${outcome}: ${forgeLine(summary)}`);

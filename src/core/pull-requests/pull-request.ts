@@ -69,8 +69,8 @@ export function isAtForge({ wait }: Task): boolean {
 }
 
 /** Whether it was made from the work that the task has now. */
-export function carriesWorkOf({ work, round }: PullRequest, { progress }: Task): boolean {
-  return work === progress.work?.commit && round === progress.rounds;
+export function carriesWorkOf({ work, round }: PullRequest, { build, progress }: Task): boolean {
+  return work === build.work?.commit && round === progress.rounds;
 }
 
 /** Whether the branch holds what it should. */

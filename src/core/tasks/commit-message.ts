@@ -8,10 +8,10 @@ export const ID_TRAILER = "Millwright-Id";
 const MAX_BODY_CHARACTERS = 4000;
 
 export function commitMessage(
-  task: Pick<Task, "id" | "uid" | "title" | "progress">,
-  model = task.progress.builtBy?.model ?? null,
+  task: Pick<Task, "id" | "uid" | "title" | "build">,
+  model = task.build.builtBy?.model ?? null,
 ): string {
-  const { report } = task.progress;
+  const { report } = task.build;
   const gaps = (report?.notVerified ?? []).map((gap) => `- ${oneLine(gap)}`);
   const prose = [report?.summary ?? "", gaps.length > 0 ? `Not verified:\n${gaps.join("\n")}` : ""];
   // An agent's words must not pass for a trailer or cut the real ones off, so such lines are indented.

@@ -3,7 +3,7 @@ import { tierUp } from "../capacity/sizing";
 import { plural } from "../text";
 import { backOffMs } from "../time";
 import type { Retry } from "../workflows/workflow";
-import { isFinished, type Progress, type Task, type TaskFields } from "./task";
+import { freshCounters, isFinished, type Task, type TaskFields } from "./task";
 import { type ForgeHoldUp, forOperator, needsOperator, onForge, type Wait } from "./wait";
 
 const MAX_SETBACKS = 3;
@@ -18,8 +18,15 @@ function changed(task: TaskFields, fields: Partial<TaskFields>): Task {
   return { ...task, ...fields } as Task;
 }
 
-export function withProgress(task: Task, progress: Partial<Progress>): Task {
-  return changed(task, { progress: { ...task.progress, ...progress } });
+/** The fields that a move sets, by the part of the task that they are in. */
+export type Update = { [Part in "progress" | "counters" | "build"]?: Partial<Task[Part]> };
+
+export function update(task: Task, { progress, counters, build }: Update): Task {
+  return changed(task, {
+    progress: { ...task.progress, ...progress },
+    counters: { ...task.counters, ...counters },
+    build: { ...task.build, ...build },
+  });
 }
 
 type Editable = "title" | "priority" | "budgetUsd" | "fixesTrunk" | "target";
@@ -44,16 +51,20 @@ export function waitInPlace(task: Task, wait: Wait): Task {
 
 /** For a task that was cancelled long ago. A retry then starts from trunk. */
 export function forgetWork(task: Task): Task {
-  return withProgress(task, { stage: "work", work: null, approved: false, takeOver: undefined });
+  return update(task, {
+    progress: { stage: "work", approved: false, takeOver: undefined },
+    build: { work: null },
+  });
 }
 
-function afresh(task: Task, progress: Partial<Progress> = {}): Task {
-  return withProgress(task, { attempt: task.progress.attempt + 1, ...progress });
+/** Starts a new attempt, so the sessions of the last one are stopped and their results ignored. */
+export function nextAttempt(task: Task, changes: Update = {}): Task {
+  return update(update(task, changes), { progress: { attempt: task.progress.attempt + 1 } });
 }
 
 /** Trunk may move while the task stands still, so its candidate is dropped. */
 function stand(task: Task, state: "waiting" | "failed" | "cancelled", wait: Wait | null): Task {
-  return changed(afresh(task, { candidate: null }), { state, wait });
+  return changed(nextAttempt(task, { build: { candidate: null } }), { state, wait });
 }
 
 export function park(task: Task, wait: Wait): Task {
@@ -66,9 +77,9 @@ export function parkUntilRetry(
   { retries, retryAtMs, ...wait }: Wait,
   nowMs: number,
 ): Task {
-  const { delays } = task.progress;
+  const { delays } = task.counters;
   if (retries === undefined || delays >= MAX_DELAYS) return park(task, wait);
-  return park(withProgress(task, { delays: delays + 1 }), {
+  return park(update(task, { counters: { delays: delays + 1 } }), {
     ...wait,
     retries: delays < MAX_QUIET_DELAYS ? retries : "open",
     retryAtMs: retryAtMs ?? nowMs + backOffMs(delays),
@@ -81,26 +92,27 @@ export function waitOnForge(task: Task, holdUp: ForgeHoldUp): Task {
 }
 
 /** Its gates judge it again, on today's trunk. */
-export function rejudge(task: Task, progress: Partial<Progress> = {}): Task {
-  return wake(afresh(task, { stage: "gates", candidate: null, approved: false, ...progress }));
+export function rejudge(task: Task, build: Update["build"] = {}): Task {
+  const progress = { stage: "gates", approved: false } as const;
+  return wake(nextAttempt(task, { progress, build: { candidate: null, ...build } }));
 }
 
 /** Whatever it was doing is overtaken: its pull request has been merged. */
 export function overtake(task: Task): Task {
-  return wake(afresh(task, { stage: "land", midRound: false }));
+  return wake(nextAttempt(task, { progress: { stage: "land", midRound: false } }));
 }
 
 /** Its ballots are withdrawn, so a retry must take it through its gates again. */
 export function cancel(task: Task): Task {
   const stage = task.progress.stage === "land" ? "gates" : task.progress.stage;
-  return stand(withProgress(task, { stage, approved: false }), "cancelled", null);
+  return stand(update(task, { progress: { stage, approved: false } }), "cancelled", null);
 }
 
 /** Advice is not worth a second try, or a person's time. A broken config ends by itself. */
-export function isGivenUp({ isAdvisory, state, wait, progress }: Task): boolean {
+export function isGivenUp({ isAdvisory, state, wait, counters }: Task): boolean {
   if (!isAdvisory || isFinished(state)) return false;
   return (
-    progress.setbacks > 0 || (wait !== null && wait.wake.by !== "files" && needsOperator(wait))
+    counters.setbacks > 0 || (wait !== null && wait.wake.by !== "files" && needsOperator(wait))
   );
 }
 
@@ -114,10 +126,7 @@ export function wake(task: Task): Task {
 /** A task whose branch is gone gets the project's trunk. */
 export function retry(task: Task): Task {
   const target = task.wait?.topic === "noBranch" ? null : task.target;
-  const counters = { failedRounds: 0, freeRounds: 0, setbacks: 0, delays: 0, tooLittleUsd: 0 };
-  return wake(
-    withProgress(edit(task, { target }), { ...counters, visits: { [task.progress.phase]: 1 } }),
-  );
+  return wake(changed(task, { target, counters: freshCounters(task.progress.phase) }));
 }
 
 export function land(task: Task, commit: string): Task {
@@ -126,53 +135,50 @@ export function land(task: Task, commit: string): Task {
 
 /** Something came to nothing through no judgement of the work. Try again, within a bound. */
 export function setBack(task: Task, because: string, detail?: string): Task {
-  const setbacks = task.progress.setbacks + 1;
-  if (setbacks < MAX_SETBACKS) return afresh(task, { setbacks });
+  const setbacks = task.counters.setbacks + 1;
+  if (setbacks < MAX_SETBACKS) return nextAttempt(task, { counters: { setbacks } });
   const obstacle = {
     because: `${because} That makes ${setbacks} tries in a row.`,
     next: "Read the task's history, remove the cause, then retry. Its work is kept.",
   };
-  return stand(withProgress(task, { setbacks }), "failed", forOperator(obstacle, detail));
+  return stand(update(task, { counters: { setbacks } }), "failed", forOperator(obstacle, detail));
 }
 
 /** A session was cut short by its channel or its budget. Admission decides when the next starts. */
 export function delay(task: Task, because: string, tooLittleUsd = 0): Task {
-  const delayed = afresh(task, { delays: task.progress.delays + 1, tooLittleUsd });
-  if (task.progress.delays < MAX_DELAYS) return delayed;
+  const delayed = nextAttempt(task, {
+    counters: { delays: task.counters.delays + 1, tooLittleUsd },
+  });
+  if (task.counters.delays < MAX_DELAYS) return delayed;
   const next = `It was put off ${MAX_DELAYS} times in a row. Retry when the service is back.`;
   return park(delayed, forOperator({ because, next }));
 }
 
-function toBuilder(task: Task, phase: string, progress: Partial<Progress>): Task {
-  const back = afresh(task, {
-    phase,
-    stage: "work",
-    candidate: null,
-    approved: false,
-    ...progress,
-  });
+function toBuilder(task: Task, phase: string, counters?: Update["counters"]): Task {
+  const progress = { phase, stage: "work", approved: false } as const;
+  const back = nextAttempt(task, { progress, counters, build: { candidate: null } });
   return task.state === "landing" ? requeue(back) : back;
 }
 
 /** The operator wants more of the builder, whatever the task was doing. Its counters start again. */
 export function reopen(task: Task): Task {
-  const back = toBuilder(task, task.progress.phase, {});
+  const back = toBuilder(task, task.progress.phase);
   return changed(retry(back), { state: task.state === "running" ? "running" : "queued" });
 }
 
-export function isLastRound({ progress }: Task, edge: Retry): boolean {
-  return progress.failedRounds + 1 >= edge.rounds;
+export function isLastRound({ counters }: Task, edge: Retry): boolean {
+  return counters.failedRounds + 1 >= edge.rounds;
 }
 
 /** The work was judged and found wanting. */
 export function sendBack(task: Task, edge: Retry, because: string, detail: string): Task {
-  const failedRounds = task.progress.failedRounds + 1;
+  const failedRounds = task.counters.failedRounds + 1;
   const { tier: current } = task.progress;
   const isStuck = failedRounds % FAILED_ROUNDS_PER_TIER === 0;
   const tier = isStuck
     ? tierUp(current, `It failed ${failedRounds} rounds, so it moved up from ${current.size}.`)
     : current;
-  const back = toBuilder(task, edge.to, { failedRounds, tier });
+  const back = toBuilder(update(task, { progress: { tier } }), edge.to, { failedRounds });
   if (!isLastRound(task, edge)) return back;
   const obstacle = {
     because: `Not accepted after ${plural(failedRounds, "round")}. ${because}`,
@@ -183,13 +189,21 @@ export function sendBack(task: Task, edge: Retry, because: string, detail: strin
 
 /** The work needs another round through no fault of its own, such as a conflict with trunk. */
 export function sendBackFree(task: Task, edge: Retry, because: string): Task {
-  const freeRounds = task.progress.freeRounds + 1;
+  const freeRounds = task.counters.freeRounds + 1;
   if (freeRounds > MAX_FREE_ROUNDS) return sendBack(task, edge, because, because);
   return toBuilder(task, edge.to, { freeRounds });
 }
 
+/** The round's sessions have given their results, so the run of setbacks and delays is over. */
+export function endWork(task: Task): Task {
+  return update(task, {
+    progress: { stage: "gates", midRound: false },
+    counters: { setbacks: 0, delays: 0 },
+  });
+}
+
 export function toMergeQueue(task: Task): Task {
-  return changed(withProgress(task, { stage: "land" }), { state: "landing" });
+  return changed(update(task, { progress: { stage: "land" } }), { state: "landing" });
 }
 
 /** Its workflow has ended with nothing to land. */
@@ -203,8 +217,12 @@ export function fail(task: Task, wait: Wait): Task {
 
 /** Past `mostVisits` the task stops at the start of the phase. */
 export function toPhase(task: Task, phase: string, maxVisits = Infinity): Task {
-  const visits = { ...task.progress.visits, [phase]: (task.progress.visits[phase] ?? 0) + 1 };
-  const entered = afresh(task, { phase, visits, stage: "work", candidate: null, itemTasks: [] });
+  const visits = { ...task.counters.visits, [phase]: (task.counters.visits[phase] ?? 0) + 1 };
+  const entered = nextAttempt(task, {
+    progress: { phase, stage: "work", itemTasks: [] },
+    counters: { visits },
+    build: { candidate: null },
+  });
   const moved = task.state === "running" ? entered : wake(entered);
   if ((visits[phase] ?? 0) <= maxVisits) return moved;
   const because = `It has been through "${phase}" ${plural(maxVisits, "time")}, which is its workflow's bound.`;

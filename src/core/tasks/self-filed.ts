@@ -26,7 +26,7 @@ export function mayValidate(
   { enabled, validationsPerDay }: SelfFiledLimits,
   today: readonly Task[],
 ): boolean {
-  const validations = today.filter(({ progress }) => progress.aboutIdea !== null).length;
+  const validations = today.filter(({ origin }) => origin.aboutIdea !== null).length;
   return (
     enabled && validations < validationsPerDay && today.every(({ state }) => isFinished(state))
   );

@@ -1,5 +1,5 @@
 // The moves of a task that the operator takes out of its builder's hands.
-import { park, retry, withProgress } from "./moves";
+import { park, retry, update } from "./moves";
 import type { Task } from "./task";
 import { forOperator, type Wait } from "./wait";
 
@@ -22,10 +22,13 @@ export function awaitsWorktree(task: Task): boolean {
 /** A worktree whose edits have not been taken yet stays the one to work in. */
 export function takeOver(task: Task): Task {
   const takeOver = { worktreeId: task.progress.takeOver?.worktreeId ?? null, summary: null };
-  return park(withProgress(task, { takeOver, stage: "work", approved: false }), IN_YOUR_HANDS);
+  return park(
+    update(task, { progress: { takeOver, stage: "work", approved: false } }),
+    IN_YOUR_HANDS,
+  );
 }
 
 export function handBack(task: Task, summary: string): Task {
   const worktreeId = task.progress.takeOver?.worktreeId ?? null;
-  return retry(withProgress(task, { takeOver: { worktreeId, summary } }));
+  return retry(update(task, { progress: { takeOver: { worktreeId, summary } } }));
 }

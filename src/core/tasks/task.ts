@@ -35,52 +35,34 @@ export type Seed = z.infer<typeof seedSchema>;
 /** Stands for the builder of a change that the engine made from a seed. */
 export const NO_BUILDER = { model: "none", lineage: "none", isEngine: true };
 
-export const progressSchema = z.object({
-  phase: z.string(),
+/** What a task was filed for. No move changes it. */
+export const originSchema = z.object({
   firstPhase: z.string(),
-  stage: z.enum(["work", "install", "gates", "land"]),
-  /** Goes up whenever the task starts afresh. A run made for an earlier attempt is not wanted. */
-  attempt: z.number(),
-  /** How strong a builder it needs, and why. */
-  tier: tierSchema,
-  rounds: z.number(),
-  /** The last round's session never finished, so the next session continues that round. */
-  midRound: z.boolean(),
-  /** The four counters that bound a task's loops. A retry by the operator clears them. */
-  failedRounds: z.number(),
-  freeRounds: z.number(),
-  setbacks: z.number(),
-  delays: z.number(),
-  /** A sum that was set aside and could not pay for even one call. */
-  tooLittleUsd: z.number(),
-  /** The size that the latest builder was chosen for. */
-  builtAs: z.enum(sizes).nullable(),
-  /** The latest snapshot of the builder's edits. */
-  work: changeSchema.nullable(),
-  /** What snapshots and merges have found amiss with it, in any round. Some may be mended since. */
-  losses: z.array(lossSchema).optional(),
-  /** That work on top of trunk, as the gates see it. */
-  candidate: changeSchema.nullable(),
-  report: builderReportSchema.nullable(),
-  builtBy: z
-    .object({ model: z.string(), lineage: z.string(), isEngine: z.boolean().optional() })
-    .nullable(),
-  /** The engine makes the first round's change from this, with no agent. */
-  seed: seedSchema.nullable(),
-  /** How often each phase has been entered. A retry by the operator clears it. */
-  visits: z.record(z.string(), z.number()),
+  /** Takes the first phase in place of the workflow's own role. */
+  role: z.string().nullable(),
+  /** The items that the operator named for its first phase. */
+  given: z.array(z.string()),
   /** For the item of another task: which one, and after which of that task's rounds it began. */
   item: itemSchema.nullable(),
   afterRound: z.number(),
   /** The task that it refines or reworks. A plan takes that task's place among the dependencies. */
   standsFor: z.number().nullable(),
-  /** The task that it looks back on, and the idea that it weighs. */
+  /** The subject of a retrospective, or of a validation. */
   aboutTask: z.number().nullable(),
   aboutIdea: z.number().nullable(),
-  /** Takes the first phase in place of the workflow's own role. */
-  role: z.string().nullable(),
-  /** The items that the operator named for its first phase. */
-  given: z.array(z.string()),
+});
+
+/** Where a task is in its workflow. */
+export const progressSchema = z.object({
+  phase: z.string(),
+  stage: z.enum(["work", "install", "gates", "land"]),
+  /** Goes up whenever the task starts afresh. A run made for an earlier attempt is not wanted. */
+  attempt: z.number(),
+  rounds: z.number(),
+  /** The last round's session never finished, so the next session continues that round. */
+  midRound: z.boolean(),
+  /** How strong a builder it needs, and why. */
+  tier: tierSchema,
   /** The tasks that run its items, while it waits for them. */
   itemTasks: z.array(z.number()),
   /** Its workflow's limits, which count the sessions after the one with the id `afterSession`. */
@@ -89,9 +71,7 @@ export const progressSchema = z.object({
     .nullable(),
   /** What the operator should know when reading its conclusions. */
   warnings: z.array(z.string()),
-  /** The new dependencies that the engine has run the install command for. */
-  installed: z.array(z.string()),
-  failedInstalls: z.number(),
+  /** The operator has allowed it to land. */
   approved: z.boolean(),
   /**
    * From when the operator takes it over until their edits are snapshotted. `worktreeId` is null
@@ -102,7 +82,38 @@ export const progressSchema = z.object({
     .optional(),
 });
 
-export type Progress = z.infer<typeof progressSchema>;
+/** What bounds a task's loops. A retry by the operator resets all of it. */
+export const countersSchema = z.object({
+  failedRounds: z.number(),
+  freeRounds: z.number(),
+  setbacks: z.number(),
+  delays: z.number(),
+  /** How often each phase has been entered. */
+  visits: z.record(z.string(), z.number()),
+  /** A sum that was set aside and could not pay for even one call. */
+  tooLittleUsd: z.number(),
+});
+
+/** What a task's builder has made. */
+export const buildSchema = z.object({
+  /** The engine makes the first round's change from this, with no agent. */
+  seed: seedSchema.nullable(),
+  /** The latest snapshot of the builder's edits. */
+  work: changeSchema.nullable(),
+  /** That work on top of trunk, as the gates see it. */
+  candidate: changeSchema.nullable(),
+  /** Edits that a snapshot or a merge could not keep, in any round. Some may be restored since. */
+  losses: z.array(lossSchema).optional(),
+  report: builderReportSchema.nullable(),
+  builtBy: z
+    .object({ model: z.string(), lineage: z.string(), isEngine: z.boolean().optional() })
+    .nullable(),
+  /** The size that the latest builder was chosen for. */
+  builtAs: z.enum(sizes).nullable(),
+  /** The new dependencies that the engine has run the install command for. */
+  installed: z.array(z.string()),
+  failedInstalls: z.number(),
+});
 
 /** A spread drops a protected member, so `{ ...task, state }` is no task. Only a move makes one from another. */
 declare class Sealed {
@@ -131,7 +142,7 @@ export type TaskFields = {
   /** That of the proposal which it builds or weighs. It is 0 for what the operator thought of. */
   generation: number;
   /** Millwright filed it of its own accord, so the caps on self-filed work bind it. */
-  isLeashed: boolean;
+  isSelfFiled: boolean;
   /** Nothing waits on it. It is given up sooner than it asks for a person. */
   isAdvisory: boolean;
   /** Replaces the settings' budget for a task. */
@@ -139,47 +150,58 @@ export type TaskFields = {
   state: TaskState;
   /** Set exactly when the task is waiting or failed. */
   wait: Wait | null;
-  progress: Progress;
+  origin: Readonly<z.infer<typeof originSchema>>;
+  progress: z.infer<typeof progressSchema>;
+  counters: z.infer<typeof countersSchema>;
+  build: z.infer<typeof buildSchema>;
   /** Null too for a task that is done and had nothing to land. */
   commit: string | null;
   createdAtMs: number;
   changedAtMs: number;
 };
 
-export function freshProgress(phase: string, tier: Tier): Progress {
+export function freshCounters(phase: string): Task["counters"] {
+  const visits = { [phase]: 1 };
+  return { failedRounds: 0, freeRounds: 0, setbacks: 0, delays: 0, visits, tooLittleUsd: 0 };
+}
+
+type Parts = Pick<Task, "origin" | "progress" | "counters" | "build">;
+
+export function freshParts(phase: string, tier: Tier): Parts {
   return {
-    phase,
-    firstPhase: phase,
-    stage: "work",
-    attempt: 1,
-    tier,
-    rounds: 0,
-    midRound: false,
-    failedRounds: 0,
-    freeRounds: 0,
-    setbacks: 0,
-    delays: 0,
-    tooLittleUsd: 0,
-    builtAs: null,
-    work: null,
-    candidate: null,
-    report: null,
-    builtBy: null,
-    seed: null,
-    visits: { [phase]: 1 },
-    item: null,
-    afterRound: 0,
-    standsFor: null,
-    aboutTask: null,
-    aboutIdea: null,
-    role: null,
-    given: [],
-    itemTasks: [],
-    limits: null,
-    warnings: [],
-    installed: [],
-    failedInstalls: 0,
-    approved: false,
+    origin: {
+      firstPhase: phase,
+      role: null,
+      given: [],
+      item: null,
+      afterRound: 0,
+      standsFor: null,
+      aboutTask: null,
+      aboutIdea: null,
+    },
+    progress: {
+      phase,
+      stage: "work",
+      attempt: 1,
+      rounds: 0,
+      midRound: false,
+      tier,
+      itemTasks: [],
+      limits: null,
+      warnings: [],
+      approved: false,
+    },
+    counters: freshCounters(phase),
+    build: {
+      seed: null,
+      work: null,
+      candidate: null,
+      report: null,
+      builtBy: null,
+      builtAs: null,
+      installed: [],
+      failedInstalls: 0,
+    },
   };
 }
 

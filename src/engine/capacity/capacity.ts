@@ -49,7 +49,7 @@ export class Capacity {
 
   admit(task: Task, need: Need): Grant<Model> | Denial {
     const { routing, concurrency, budget, autoQueue } = this.settings;
-    if (task.isLeashed && !autoQueue.enabled) return AUTO_QUEUE_IS_OFF;
+    if (task.isSelfFiled && !autoQueue.enabled) return AUTO_QUEUE_IS_OFF;
     const route = need.route ?? task.progress.tier.size;
     const wanted = routing[route].filter(({ name }) => !need.avoid?.includes(name));
     // If the settings have changed since, the task wakes and works out its need afresh.
@@ -63,24 +63,24 @@ export class Capacity {
       reserveUsd: () =>
         reserve([...this.#ownPurses(task), this.today, ...this.#selfFiledLimits(task)], {
           ...budget,
-          tooLittleUsd: task.progress.tooLittleUsd,
+          tooLittleUsd: task.counters.tooLittleUsd,
         }),
       nowMs: this.nowMs,
     });
   }
 
   /** The cap on self-filed work binds a subscription too, whose quota the operator may want. */
-  #laneFor({ isLeashed }: Task, channel: Channel): Lane {
+  #laneFor({ isSelfFiled }: Task, channel: Channel): Lane {
     const lane = this.lane(channel);
-    if (!isLeashed) return lane;
+    if (!isSelfFiled) return lane;
     return {
       ...lane,
       isBudgeted: billingOf(channel, this.context.store.channels.get(channel.name)) !== "free",
     };
   }
 
-  #selfFiledLimits({ isLeashed }: Task): Purse[] {
-    if (!isLeashed) return [];
+  #selfFiledLimits({ isSelfFiled }: Task): Purse[] {
+    if (!isSelfFiled) return [];
     const purse = {
       name: "Today's budget for self-filed work",
       limitUsd: this.settings.autoQueue.dailyUsd,

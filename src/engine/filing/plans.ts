@@ -61,7 +61,7 @@ function freeStream(
 
 type Options = {
   generation?: number;
-  isLeashed?: boolean;
+  isSelfFiled?: boolean;
   /** Names the stream, if the plan has no title. */
   name: string;
   stream?: string;
@@ -117,8 +117,8 @@ export function filePlan(
     const after = own.length > 0 ? own : options.after;
     const words = { title: clip(task.title, MAX_TITLE_CHARACTERS), body: bodyOf(plan, task) };
     const filing = { ...words, criteria, allow, size, workflow, stream, after, key };
-    const { generation, isLeashed } = options;
-    filed.set(task.number, earlier ?? fileTask(context, { ...filing, generation, isLeashed }));
+    const { generation, isSelfFiled } = options;
+    filed.set(task.number, earlier ?? fileTask(context, { ...filing, generation, isSelfFiled }));
   }
   const all = [...filed.values()];
   const fresh = all.filter((task) => !old.includes(task));

@@ -4,7 +4,7 @@ import { type Contract, criteriaOf } from "../../core/contract";
 import { pathMatcher } from "../../core/paths";
 import { Refusal } from "../../core/refusal";
 import * as moves from "../../core/tasks/moves";
-import { freshProgress, type Seed, type Task } from "../../core/tasks/task";
+import { freshParts, type Seed, type Task } from "../../core/tasks/task";
 import type { Item } from "../../core/workflows/conclusion";
 import { canLand, isStartable, type Workflow } from "../../core/workflows/workflow";
 import type { Project } from "../../store/projects";
@@ -25,7 +25,7 @@ export type Filing = Pick<Task, "title" | "workflow"> &
         | "undoes"
         | "parent"
         | "generation"
-        | "isLeashed"
+        | "isSelfFiled"
       >
   > & {
     /** For an item: the phase that it starts at, and which item it is. */
@@ -74,6 +74,7 @@ export function fileTask(context: ProjectContext, filing: Filing): Task {
     : classify({ title, body, criteria }, pathMatcher(config.riskyPaths));
   const nowMs = context.now();
   const parent = filing.parent ? store.tasks.get(filing.parent) : undefined;
+  const fresh = freshParts(filing.phase ?? workflow.start, tier);
   const task = store.tasks.add(
     {
       projectId: project.id,
@@ -86,13 +87,13 @@ export function fileTask(context: ProjectContext, filing: Filing): Task {
       undoes: filing.undoes ?? null,
       parent: filing.parent ?? null,
       generation: filing.generation ?? parent?.generation ?? 0,
-      isLeashed: filing.isLeashed ?? parent?.isLeashed ?? false,
+      isSelfFiled: filing.isSelfFiled ?? parent?.isSelfFiled ?? false,
       isAdvisory: workflow.advisory,
       budgetUsd: filing.budgetUsd ?? null,
       state: "queued",
       wait: null,
-      progress: {
-        ...freshProgress(filing.phase ?? workflow.start, tier),
+      origin: {
+        ...fresh.origin,
         item: filing.item ?? null,
         afterRound: parent?.progress.rounds ?? 0,
         standsFor: filing.standsFor ?? null,
@@ -100,11 +101,15 @@ export function fileTask(context: ProjectContext, filing: Filing): Task {
         aboutIdea: filing.aboutIdea ?? null,
         role: filing.role ?? null,
         given: filing.items ?? [],
+      },
+      progress: {
+        ...fresh.progress,
         limits: workflow.limits && !filing.item ? { ...workflow.limits, afterSession: 0 } : null,
-        seed,
         // A revert lands on the click that asked for it.
         approved: filing.undoes !== undefined,
       },
+      counters: fresh.counters,
+      build: { ...fresh.build, seed },
       commit: null,
       createdAtMs: nowMs,
       changedAtMs: nowMs,

@@ -29,7 +29,7 @@ async function redFacts(context: ProjectContext, change: Change): Promise<Fact[]
 
 /** The engine's own change, such as a revert that the operator asked for, needs no vote. */
 function isSettled(store: Store, { taskId, change }: BatchEntry): boolean {
-  const { candidate, builtBy } = store.tasks.get(taskId).progress;
+  const { candidate, builtBy } = store.tasks.get(taskId).build;
   const wasJudged = latestRound(store.gateResults.ofTask(taskId)).some(
     ({ gate }) => gate === autoRun.name,
   );

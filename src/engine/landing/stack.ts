@@ -57,7 +57,8 @@ async function stackOne(
   if (needsApproval(context, task)) return askToLand(context, task);
   if (way.takeAsIs(context, task)) return;
 
-  const { candidate, work, attempt } = task.progress;
+  const { candidate, work } = task.build;
+  const { attempt } = task.progress;
   const own = candidate ?? work;
   if (!own) throw new Error(`Task ${task.id} reached the merge queue with no snapshot.`);
   const { change, conflict } = await transplant(

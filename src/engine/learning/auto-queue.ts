@@ -41,7 +41,7 @@ export function validateNext(homeContext: HomeContext, settings: Settings): void
       priority: LAST_PRIORITY,
       aboutIdea: idea.id,
       generation: idea.generation,
-      isLeashed: true,
+      isSelfFiled: true,
     });
     const deferred = {
       validations: idea.validations + 1,
@@ -51,14 +51,14 @@ export function validateNext(homeContext: HomeContext, settings: Settings): void
   });
 }
 
-export function fileIdea(context: ProjectContext, idea: BacklogItem, isLeashed: boolean): Task {
+export function fileIdea(context: ProjectContext, idea: BacklogItem, isSelfFiled: boolean): Task {
   const task = fileTask(context, {
     title: idea.text,
     body: idea.detail,
     workflow: "feature",
-    priority: isLeashed ? LAST_PRIORITY : 0,
+    priority: isSelfFiled ? LAST_PRIORITY : 0,
     generation: idea.generation,
-    isLeashed,
+    isSelfFiled,
   });
   context.store.backlog.update(idea.id, { state: "queued", queuedAs: task.id });
   return task;
@@ -67,8 +67,8 @@ export function fileIdea(context: ProjectContext, idea: BacklogItem, isLeashed: 
 /** Nothing if the operator has meanwhile dealt with it, or turned the auto-queue off. */
 export function ideaWeighedBy(
   { store, settings }: Pick<ProjectContext, "settings" | "store">,
-  { progress }: Task,
+  { origin }: Task,
 ): BacklogItem | undefined {
-  const idea = progress.aboutIdea === null ? undefined : store.backlog.find(progress.aboutIdea);
+  const idea = origin.aboutIdea === null ? undefined : store.backlog.find(origin.aboutIdea);
   return idea?.state === "open" && settings.autoQueue.enabled ? idea : undefined;
 }

@@ -8,8 +8,8 @@ import { logTaskEvent } from "../state/transitions";
 export const LONGEST_RULE = 1000;
 
 /** With no reason to go by, the rule names the change, for the operator to put in better words. */
-function ruleFor({ title, progress }: Task, reason: string | null): string {
-  const built = progress.report?.summary ?? "";
+function ruleFor({ title, build }: Task, reason: string | null): string {
+  const built = build.report?.summary ?? "";
   return clip(oneLine(reason ?? `Avoid the look of "${title}". ${built}`), LONGEST_RULE);
 }
 

@@ -16,7 +16,7 @@ function fileBuildersNotes(context: ProjectContext, task: Task): void {
   const accepted = latestRound(context.store.gateResults.ofTask(task.id))
     .filter(({ outcome }) => outcome === "passed")
     .flatMap(({ notes }) => notes.acceptedNotes ?? []);
-  for (const note of offeredNotes(task.progress.report)) {
+  for (const note of offeredNotes(task.build.report)) {
     if (accepted.some((one) => isDeepStrictEqual(one, note)))
       learn(context, task, { notes: [note] });
     else logNotNoted(context, task, note, "No reviewer has accepted it.");
@@ -24,9 +24,9 @@ function fileBuildersNotes(context: ProjectContext, task: Task): void {
 }
 
 /** A conflict with trunk or a rate limit is no rework, and has nothing to teach. */
-function wasReworked(store: Store, { id, progress }: Task): boolean {
+function wasReworked(store: Store, { id, origin }: Task): boolean {
   return (
-    progress.standsFor !== null ||
+    origin.standsFor !== null ||
     store.gateResults.ofTask(id).some(({ outcome }) => outcome === "failed") ||
     store.ballots.ofTask(id).some(({ state }) => state === "vetoed")
   );
@@ -36,11 +36,11 @@ function wasReworked(store: Store, { id, progress }: Task): boolean {
 export function lookBackOn(homeContext: HomeContext, task: Task): void {
   unlessRefused(() => {
     const context = contextOfTask(homeContext, task);
-    const { id, title, generation, isLeashed, progress } = task;
+    const { id, title, generation, isSelfFiled, build } = task;
     fileBuildersNotes(context, task);
 
     const { retrospectives } = context.config;
-    if (retrospectives === "off" || progress.builtBy?.isEngine) return;
+    if (retrospectives === "off" || build.builtBy?.isEngine) return;
     if (retrospectives === "rework" && !wasReworked(homeContext.store, task)) return;
     fileTask(context, {
       title: clip(`Look back on #${id}: ${title}`, MAX_TITLE_CHARACTERS),
@@ -48,7 +48,7 @@ export function lookBackOn(homeContext: HomeContext, task: Task): void {
       priority: LAST_PRIORITY,
       aboutTask: id,
       generation,
-      isLeashed,
+      isSelfFiled,
     });
   });
 }

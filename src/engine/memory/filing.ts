@@ -79,7 +79,7 @@ function fileProposal(
     kind: "idea",
     text,
     detail: withoutSecrets(context, detail),
-    fromTask: task.progress.aboutTask ?? task.id,
+    fromTask: task.origin.aboutTask ?? task.id,
     generation: task.generation + 1,
     target,
     atMs: context.now(),

@@ -12,7 +12,7 @@ export function keptAt(
   context: Pick<HomeContext, "env" | "home" | "store">,
   task: Task,
 ): string | null {
-  const { work } = task.progress;
+  const { work } = task.build;
   if (task.state === "done" || work?.tree === work?.base.tree) return null;
   return (
     confirmedRef(repositoryOf(context, context.store.projects.get(task.projectId)), task) ?? null

@@ -18,12 +18,12 @@ type Kinship = { sharesHistory: boolean; sharesRemote: boolean; holdsItsWork: bo
 
 async function kinship(store: Store, project: Project, repository: Repository): Promise<Kinship> {
   const tasks = store.tasks.ofProject(project.id).slice(-MAX_TASKS_AS_EVIDENCE);
-  const own = tasks.flatMap(({ commit, progress: { work } }) => [
+  const own = tasks.flatMap(({ commit, build: { work } }) => [
     ...(commit === null ? [] : [commit]),
     ...(work && work.commit !== work.base.commit ? [work.commit] : []),
   ]);
   const history = [
-    ...tasks.flatMap(({ progress }) => progress.work?.base.commit ?? []),
+    ...tasks.flatMap(({ build }) => build.work?.base.commit ?? []),
     ...[project.origins?.firstCommit ?? []].flat(),
   ];
   const present = await presentAmong(repository.git, [...own, ...history]);
@@ -118,7 +118,7 @@ export async function adopt(
     store.transaction(() => {
       if (store.projects.withGitDir(gitDir)?.id !== project.id) vacate(context.store, gitDir);
       relocate(context.store, project, { root, gitDir });
-      store.projects.update(project.id, { papersFault: null });
+      store.projects.update(project.id, { workBranchFault: null });
       if (isNewClone) {
         store.projects.update(project.id, { pagesFolder: null });
         store.duePages.markAllDue(project.id);

@@ -21,8 +21,8 @@ import { bundleWaitingWork, recordLandings, recoverWork, standsStill } from "./w
 /** The commit under edits that no snapshot may have yet. */
 function commitUnderEdits(store: Store, { pool, lease }: Worktree): string | undefined {
   if (pool !== "agents" || !lease?.ready || lease.taskId === null) return undefined;
-  const { state, progress } = store.tasks.get(lease.taskId);
-  return state === "done" ? undefined : progress.work?.commit;
+  const { state, build } = store.tasks.get(lease.taskId);
+  return state === "done" ? undefined : build.work?.commit;
 }
 
 /** The record is found by the worktree's path. Its old name may by now be another home's. */
@@ -55,12 +55,12 @@ function stampOf(store: Store, project: Project): string {
   const names = isAway(project) ? SIGNS_OF_CLONE : SIGNS_OF_GC;
   const files = [markFile(gitDir, uid), ...names.map((name) => join(gitDir, name))];
   const tasks = store.tasks.open().filter(({ projectId }) => projectId === id);
-  const setBack = tasks.filter(({ progress }) => progress.setbacks > 0);
+  const setBack = tasks.filter(({ counters }) => counters.setbacks > 0);
   return digest([
     root,
     fingerprint(files),
-    setBack.map((task) => [task.id, task.progress.setbacks]),
-    tasks.filter(standsStill).map(({ progress }) => progress.work?.commit),
+    setBack.map((task) => [task.id, task.counters.setbacks]),
+    tasks.filter(standsStill).map(({ build }) => build.work?.commit),
   ]);
 }
 

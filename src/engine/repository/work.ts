@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { grouped } from "../../core/grouping";
 import { isAtForge } from "../../core/pull-requests/pull-request";
-import { overtake, rejudge, reopen, withProgress } from "../../core/tasks/moves";
+import { overtake, rejudge, reopen, update } from "../../core/tasks/moves";
 import { isTakenOver } from "../../core/tasks/take-over";
 import type { Change, Task } from "../../core/tasks/task";
 import { DAY_MS } from "../../core/time";
@@ -27,7 +27,7 @@ const WORK_IS_GONE =
 
 function heldBy(store: Store, project: Project): Held[] {
   return store.tasks.resumable(project.id).flatMap((task) => {
-    const { work } = task.progress;
+    const { work } = task.build;
     return work ? { task, work } : [];
   });
 }
@@ -64,15 +64,15 @@ export async function recordLandings(
 
 /** What waits for the operator goes on waiting. Any other wait was about the work that is gone. */
 function startOver(task: Task): Task {
-  const empty = withProgress(task, {
-    phase: task.progress.firstPhase,
-    stage: "work",
-    work: null,
-    candidate: null,
-    report: null,
-    midRound: false,
-    approved: false,
-    takeOver: undefined,
+  const empty = update(task, {
+    progress: {
+      phase: task.origin.firstPhase,
+      stage: "work",
+      midRound: false,
+      approved: false,
+      takeOver: undefined,
+    },
+    build: { work: null, candidate: null, report: null },
   });
   const isStopped = task.state === "cancelled" || task.wait?.wake.by === "operator";
   return isStopped && !isTakenOver(task) ? empty : reopen(empty);
@@ -85,7 +85,7 @@ function giveUp(
   hasBase: boolean,
 ): void {
   const now = context.store.tasks.get(task.id);
-  if (now.progress.work?.commit !== work.commit) return;
+  if (now.build.work?.commit !== work.commit) return;
   const lentId = now.progress.takeOver?.worktreeId;
   const lent = lentId
     ? worktreePath(context, project, context.store.worktrees.get(lentId))
@@ -95,7 +95,8 @@ function giveUp(
     context.store.sessions.open().some(({ taskId, edits }) => edits && taskId === task.id);
   // Its worktree has every file, so the next snapshot makes the work whole again.
   if (isBeingEdited && hasBase) {
-    moveTask(context, now, (one) => withProgress(one, { work: { ...work.base, base: work.base } }));
+    const build = { work: { ...work.base, base: work.base } };
+    moveTask(context, now, (one) => update(one, { build }));
     return;
   }
   const event = lent ? `${WORK_IS_GONE} Its files are still in ${lent}.` : WORK_IS_GONE;
@@ -115,9 +116,9 @@ function forgetCollected(
     if (isAtForge(tasks.get(taskId))) moveTask(context, tasks.get(taskId), rejudge);
   }
   for (const task of tasks.resumable(project.id)) {
-    const { candidate } = task.progress;
+    const { candidate } = task.build;
     if (candidate && isGone(candidate.commit))
-      moveTask(context, task, (now) => withProgress(now, { candidate: null }));
+      moveTask(context, task, (now) => update(now, { build: { candidate: null } }));
   }
   if (projects.get(project.id).batch?.entries.some(({ change }) => isGone(change.commit)))
     projects.update(project.id, { batch: null });
@@ -136,7 +137,7 @@ export async function recoverWork(
   const held = heldBy(context.store, project);
   const asked = [
     ...held.flatMap(({ work }) => [work.commit, work.base.commit]),
-    ...held.flatMap(({ task }) => task.progress.candidate?.commit ?? []),
+    ...held.flatMap(({ task }) => task.build.candidate?.commit ?? []),
     ...context.store.pullRequests.live(project.id).map(({ change }) => change.tree),
     ...(project.batch?.entries.map(({ change }) => change.commit) ?? []),
   ];
@@ -161,7 +162,7 @@ export async function recoverWork(
 }
 
 /** Whether it may be long before its work lands. */
-export function standsStill({ state, progress: { work } }: Task): boolean {
+export function standsStill({ state, build: { work } }: Task): boolean {
   return (
     state !== "running" && state !== "landing" && work !== null && work.tree !== work.base.tree
   );

@@ -64,7 +64,7 @@ export async function checkChange(
   const runs = pastRuns(context, run.tip);
   const mine = runs.filter(({ purpose }) => purpose === run.purpose);
   // A builder that leaves its flaky test as it is gets it back, until the operator retries.
-  const counted = task?.progress.failedRounds === 0 ? mine : runs;
+  const counted = task?.counters.failedRounds === 0 ? mine : runs;
   const own = await ownFlakyTest(context, flakyFailures(counted), run.diff);
   if (own) return ready({ failure: own });
   const [flaky] = flakyFailures(runs);

@@ -110,10 +110,10 @@ function trunkWait(
 
 function noteVerified(
   context: Pick<ProjectContext, "project" | "store">,
-  verifiedRecipe: string | null,
+  verifiedSetup: string | null,
 ): void {
-  if (verifiedRecipe !== context.project.verifiedRecipe)
-    context.store.projects.update(context.project.id, { verifiedRecipe });
+  if (verifiedSetup !== context.project.verifiedSetup)
+    context.store.projects.update(context.project.id, { verifiedSetup });
 }
 
 /** One failure between passes. A longer spell was an outage. */

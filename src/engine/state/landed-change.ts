@@ -27,7 +27,7 @@ export const refsOf = (trunk: string): string[] => [`refs/heads/${trunk}`, upstr
 
 /** As it landed, or else as it was last built, if git still has either. */
 async function original(git: Git, task: Task, landed: Span): Promise<Span | undefined> {
-  const { work } = task.progress;
+  const { work } = task.build;
   const spans = [landed, ...(work ? [{ before: work.base.commit, after: work.commit }] : [])];
   const present = await presentAmong(
     git,

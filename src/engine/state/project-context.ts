@@ -181,7 +181,8 @@ export function workflowOf(context: Pick<ProjectContext, "definitions">, task: T
 
 /** For an item its specialist is the phase's role, and a job may name the first phase's. */
 export function phaseOf(context: Pick<ProjectContext, "definitions">, task: Task): Phase {
-  const { phase: name, firstPhase, item, role } = task.progress;
+  const { phase: name } = task.progress;
+  const { firstPhase, item, role } = task.origin;
   const phase = workflowOf(context, task).phases[name] as Phase;
   if (phase.specialists) return { ...phase, role: item?.specialist ?? "" };
   return role !== null && name === firstPhase ? { ...phase, role } : phase;

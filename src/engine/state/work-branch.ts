@@ -11,7 +11,7 @@ import { type Halt, pending, waitFor } from "./step";
 export const WORK_BRANCH = "millwright/work";
 
 export function hasPagesDue(store: Store, project: Project): boolean {
-  const isDue = project.papersFault === null && store.duePages.due(project.id, 1).length > 0;
+  const isDue = project.workBranchFault === null && store.duePages.due(project.id, 1).length > 0;
   return isDue && !isAway(project);
 }
 
@@ -21,11 +21,11 @@ export function contractHalt(
   task: Task,
 ): Halt | undefined {
   if (!context.store.duePages.isDue(task.projectId, "contract", task.id)) return undefined;
-  const { papersFault } = context.store.projects.get(task.projectId);
-  if (papersFault === null) return pending;
+  const { workBranchFault } = context.store.projects.get(task.projectId);
+  if (workBranchFault === null) return pending;
   return waitFor(
     withRetry({
-      because: papersFault,
+      because: workBranchFault,
       next: 'Clear what git names, such as a branch called "millwright", then retry.',
       wake: whenFilesChange(branchFiles(context.repository, WORK_BRANCH)),
     }),
@@ -34,6 +34,6 @@ export function contractHalt(
 
 /** Lets the work branch be tried again, for the operator may have mended the repository. */
 export function forgetWorkBranchFault(store: Store, projectId: number): void {
-  if (store.projects.get(projectId).papersFault !== null)
-    store.projects.update(projectId, { papersFault: null });
+  if (store.projects.get(projectId).workBranchFault !== null)
+    store.projects.update(projectId, { workBranchFault: null });
 }

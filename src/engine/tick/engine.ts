@@ -160,14 +160,15 @@ export class Engine {
     releaseIdleLeases(context.store, project, isOccupied);
     if (this.#hasRoomAgain(project)) forgetWorkBranchFault(context.store, projectId);
     if (hasPagesDue(context.store, project))
-      due.set(`papers ${projectId}`, () => writePages(context, project));
+      due.set(`pages ${projectId}`, () => writePages(context, project));
     if (isForgeDue(context, project, tasks))
       due.set(`forge ${projectId}`, () => keepForge(context, projectId));
   }
 
   /** For a work branch that a full disk kept from being written. A quota looks like room, so it is paced. */
-  #hasRoomAgain({ id, papersFault, gitDir }: Project): boolean {
-    if (papersFault === null || !saysDiskIsFull(papersFault) || isDiskFull(gitDir)) return false;
+  #hasRoomAgain({ id, workBranchFault, gitDir }: Project): boolean {
+    if (workBranchFault === null || !saysDiskIsFull(workBranchFault) || isDiskFull(gitDir))
+      return false;
     const nowMs = this.context.now();
     if (Math.abs(nowMs - (this.#lookedForRoomAtMs.get(id) ?? 0)) < LOOK_FOR_ROOM_EVERY_MS)
       return false;

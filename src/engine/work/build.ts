@@ -4,7 +4,7 @@ import { shownName } from "../../core/changes/raw-names";
 import { decisionFact, type Fact, keyOf } from "../../core/decisions/facts";
 import { bullets, sections } from "../../core/markdown";
 import { commitMessage } from "../../core/tasks/commit-message";
-import { withProgress } from "../../core/tasks/moves";
+import { endWork, update } from "../../core/tasks/moves";
 import type { Change, Task, Tip } from "../../core/tasks/task";
 import { type BuilderReport, withEarlierReasons } from "../../core/workflows/outputs";
 import { builderPrompt, ESCALATION } from "../../core/workflows/prompt";
@@ -50,7 +50,7 @@ async function readiness(context: ProjectContext, task: Task, tip: Tip): Promise
   const wake = whenFilesChange(gitConfigFiles(context.repository));
   const obstacle = await identityObstacle(context.repository);
   if (obstacle) return waitFor({ ...obstacle, wake });
-  if (task.fixesTrunk || context.project.verifiedRecipe === checkSetupDigest(context))
+  if (task.fixesTrunk || context.project.verifiedSetup === checkSetupDigest(context))
     return undefined;
   const fault = await trunkFault(context, task, tip);
   if (fault.kind !== "ready") return fault;
@@ -75,7 +75,7 @@ async function workOnTrunk(
   task: Task,
   tip: Tip,
 ): Promise<Change> {
-  const { work: earlier } = task.progress;
+  const { work: earlier } = task.build;
   if (!earlier || earlier.tree === earlier.base.tree) return { ...tip, base: tip };
   const { git } = context.repository;
   const { change, conflict } = await transplant(git, earlier, tip, commitMessage(task));
@@ -83,10 +83,8 @@ async function workOnTrunk(
   await keepWork(git, task, change.commit);
   moveTask(context, task, (now) => {
     if (conflict) giveFeedback(context.store, task, "git", conflictFeedback(conflict));
-    return withProgress(now, {
-      work: change,
-      losses: withLosses(now.progress.losses, conflict?.losses),
-    });
+    const losses = withLosses(now.build.losses, conflict?.losses);
+    return update(now, { build: { work: change, losses } });
   });
   return change;
 }
@@ -108,7 +106,7 @@ async function promptFor(
       handedTo(context.store, task, workflowOf(context, task), phase),
     ),
     mapNotes,
-    lastReport: task.progress.report,
+    lastReport: task.build.report,
     hasEarlierWork: change.tree !== change.base.tree,
     wasInterrupted: task.progress.midRound,
   });
@@ -117,16 +115,17 @@ async function promptFor(
 function begin(context: StoreContext, task: Task, change: Change, messageIds: number[]): void {
   const { rounds, midRound, tier } = task.progress;
   context.store.messages.markHeard(task.id, messageIds);
-  const progress = { work: change, rounds: midRound ? rounds : rounds + 1, builtAs: tier.size };
+  const progress = { rounds: midRound ? rounds : rounds + 1, midRound: true };
   moveTask(context, task, (now) => {
     // A task whose work was swept starts over.
-    const losses = now.progress.work ? now.progress.losses : undefined;
-    return withProgress(now, { ...progress, losses, midRound: true });
+    const losses = now.build.work ? now.build.losses : undefined;
+    return update(now, { progress, build: { work: change, builtAs: tier.size, losses } });
   });
 }
 
 async function beginRound(context: ProjectContext, task: Task): Promise<Halt> {
-  const { seed, rounds, midRound } = task.progress;
+  const { seed } = task.build;
+  const { rounds, midRound } = task.progress;
   if (seed)
     return (await landingRulesOf(context).beforeRound(context)) ?? applySeed(context, task, seed);
   const phase = phaseOf(context, task);
@@ -165,7 +164,7 @@ async function beginRound(context: ProjectContext, task: Task): Promise<Halt> {
 
 /** A round that is sent back leaves its choices in the code, so those not yet triaged still count. */
 function withEarlier(store: Store, task: Task, report: BuilderReport): BuilderReport {
-  const { decisions: earlier = [], notVerified, unchanged, notes } = task.progress.report ?? {};
+  const { decisions: earlier = [], notVerified, unchanged, notes } = task.build.report ?? {};
   const triaged = store.ballots.ofTask(task.id).filter(({ state }) => state !== "withdrawn");
   const keys = new Set(triaged.flatMap(({ facts }) => facts.map(keyOf)));
   const isOpen = (fact: Fact): boolean =>
@@ -198,8 +197,7 @@ function finishRound(context: HomeContext, task: Task, session: Session): Halt {
       giveFeedback(context.store, now, ESCALATION, report.summary);
       context.store.duePages.markDue(now.projectId, "round", now.id);
     }
-    const counters = { midRound: false, setbacks: 0, delays: 0 };
-    return withProgress(now, { report, builtBy, stage: "gates", ...counters });
+    return update(endWork(now), { build: { report, builtBy } });
   });
   return pending;
 }

@@ -4,7 +4,7 @@ import type { Ballot } from "../../core/decisions/ballot";
 import { ESCALATION_KIND, type Fact, isNewDependency } from "../../core/decisions/facts";
 import { isOfStream, relatedBallot } from "../../core/decisions/roll-up";
 import { needsArchitect, type Triage, type Triaged, triaged } from "../../core/decisions/triage";
-import { sendBackFree, withProgress } from "../../core/tasks/moves";
+import { nextAttempt, sendBackFree, update } from "../../core/tasks/moves";
 import type { Task } from "../../core/tasks/task";
 import type { Reason } from "../../core/tasks/wait";
 import { clip, oneLine } from "../../core/text";
@@ -68,8 +68,7 @@ async function decide(
   const move = (now: Task): Task => {
     save();
     // The operator may have answered these very facts while the architect was at work.
-    if (standing(submission, facts).open.length < facts.length)
-      return withProgress(now, { attempt: now.progress.attempt + 1 });
+    if (standing(submission, facts).open.length < facts.length) return nextAttempt(now);
     const sameAs = sameQuestion(submission, question, said.value);
     if (question.colour === "red")
       return raise(
@@ -103,13 +102,13 @@ export async function decideRed(
   const reds = standing(submission, facts).open.filter(isRed);
   if (reds.length > 0) return decide(submission, reds, save);
 
-  const { installed } = task.progress;
+  const { installed } = task.build;
   const names = facts.filter(isNewDependency).map(({ name }) => name);
   if (names.every((name) => installed.includes(name)) || !installCommand(context.config))
     return undefined;
   save();
   moveTask(context, task, (now) =>
-    withProgress(now, { stage: "install", installed: [...installed, ...names] }),
+    update(now, { progress: { stage: "install" }, build: { installed: [...installed, ...names] } }),
   );
   return pending;
 }
@@ -158,7 +157,7 @@ async function redBoundaries(submission: Submission): Promise<{ facts: Fact[]; s
 /** A builder has stopped. The architect may send it on once; after that the operator is asked. */
 export async function decideEscalation(submission: Submission): Promise<Halt> {
   const { context, task } = submission;
-  const summary = task.progress.report?.summary ?? "";
+  const summary = task.build.report?.summary ?? "";
   const text = clip(oneLine(summary), 500);
   const hasHadOne = context.store.ballots
     .ofTask(task.id)

@@ -1,5 +1,5 @@
 // Calls one gate, and runs what it asks for, until it reaches a verdict.
-import { withProgress } from "../../core/tasks/moves";
+import { update } from "../../core/tasks/moves";
 import type { Finding } from "../../core/workflows/findings";
 import type {
   AgentsRequest,
@@ -44,7 +44,7 @@ async function checkCandidate(submission: Submission): Promise<Step<RunResult>> 
   const tip = await trunkTip(context);
   const hasMoved = tip.kind === "ready" && tip.value.commit !== candidate.base.commit;
   if (!hasMoved) return waitFor(blame.value.wait);
-  moveTask(context, task, (now) => withProgress(now, { candidate: null }));
+  moveTask(context, task, (now) => update(now, { build: { candidate: null } }));
   return pending;
 }
 

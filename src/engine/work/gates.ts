@@ -2,7 +2,7 @@
 import { isLockFile } from "../../core/changes/dependency-files";
 import { lineCounts } from "../../core/changes/diff";
 import { type Fact, isAutoRun, isNewDependency } from "../../core/decisions/facts";
-import { withProgress } from "../../core/tasks/moves";
+import { update } from "../../core/tasks/moves";
 import type { Task } from "../../core/tasks/task";
 import { forOperator } from "../../core/tasks/wait";
 import type { GateRecord } from "../../core/verdicts/evidence";
@@ -27,7 +27,7 @@ import {
   saveJudgements,
 } from "./verdicts";
 
-const isSeed = ({ progress }: Task): boolean => progress.builtBy?.isEngine === true;
+const isSeed = ({ build }: Task): boolean => build.builtBy?.isEngine === true;
 
 const lands = ({ isChange, phase }: Submission): boolean => isChange && phase.then === "land";
 
@@ -150,7 +150,7 @@ async function runGates(submission: Submission, fresh: Judgement[]): Promise<Hal
     if (footprint) context.store.footprints.set(footprint);
     return follow(
       context,
-      withProgress(now, { setbacks: 0, delays: 0 }),
+      update(now, { counters: { setbacks: 0, delays: 0 } }),
       submission.conclusions[0]?.output.outcome,
     );
   };
@@ -166,7 +166,7 @@ export async function judge(context: ProjectContext, task: Task): Promise<Halt> 
   const opened = await openSubmission(context, task);
   if (opened.kind !== "ready") return opened;
   const submission = opened.value;
-  if (submission.isChange && task.progress.report?.status === "escalate")
+  if (submission.isChange && task.build.report?.status === "escalate")
     return decideEscalation(submission);
   if (
     submission.isChange &&

@@ -2,7 +2,7 @@
 import { onlyListsPackages } from "../../core/changes/dependency-fields";
 import { installCommand, isDependencyFile } from "../../core/changes/dependency-files";
 import { commitMessage } from "../../core/tasks/commit-message";
-import { withProgress } from "../../core/tasks/moves";
+import { nextAttempt, update } from "../../core/tasks/moves";
 import type { Change, Task } from "../../core/tasks/task";
 import { failureOutput } from "../../core/verdicts/checks";
 import { commitTree } from "../../git/changes";
@@ -50,19 +50,19 @@ async function withLockFiles(
 function goOn(task: Task, work: Change | null, hasFailed = false): Task {
   const midRound = task.progress.midRound || hasFailed;
   const stage = midRound ? "work" : "gates";
-  const attempt = task.progress.attempt + 1;
-  return withProgress(task, { work, stage, midRound, attempt, candidate: null });
+  return nextAttempt(task, { progress: { stage, midRound }, build: { work, candidate: null } });
 }
 
 /** It is run again on what the builder mends, a few times. After that the checks decide. */
 function afterFailure(task: Task): Task {
-  const failedInstalls = task.progress.failedInstalls + 1;
-  const installed = failedInstalls < MAX_FAILED_INSTALLS ? [] : task.progress.installed;
-  return withProgress(task, { failedInstalls, installed });
+  const failedInstalls = task.build.failedInstalls + 1;
+  const installed = failedInstalls < MAX_FAILED_INSTALLS ? [] : task.build.installed;
+  return update(task, { build: { failedInstalls, installed } });
 }
 
 export async function install(context: ProjectContext, task: Task): Promise<Halt> {
-  const { work, attempt } = task.progress;
+  const { work } = task.build;
+  const { attempt } = task.progress;
   const command = installCommand(context.config);
   if (!work || command === undefined) {
     moveTask(context, task, (now) => goOn(now, work));

@@ -40,7 +40,8 @@ function turnToForge(store: Store, task: Task): Task {
 /** Call it inside a move. */
 function propose(store: Store, task: Task, change: Change): Task {
   const { pullRequests } = store;
-  const { work, rounds: round } = task.progress;
+  const { work } = task.build;
+  const { rounds: round } = task.progress;
   const origin = { change, work: work?.commit ?? "", round, isOutdated: false };
   const known = pullRequests.liveOf(task.id);
   const isCleared = known && carriesWorkOf(known, task) && isSameChange(known.change, change);

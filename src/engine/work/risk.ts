@@ -1,5 +1,5 @@
 import { pathMatcher } from "../../core/paths";
-import { sendBackFree, withProgress } from "../../core/tasks/moves";
+import { sendBackFree, update } from "../../core/tasks/moves";
 import type { Task } from "../../core/tasks/task";
 import { listed } from "../../core/text";
 import { withoutKnownSecrets } from "../state/secrets";
@@ -14,7 +14,8 @@ export async function isAboveItsTier({
   phase,
   input,
 }: Submission): Promise<boolean> {
-  const { tier, builtAs } = task.progress;
+  const { tier } = task.progress;
+  const { builtAs } = task.build;
   const isLeftLower = tier.isOperators && tier.size !== "large";
   if (builtAs === "large" || isLeftLower || context.config.riskyPaths.length === 0) return false;
   const paths = (await input.diff()).map(({ path }) => path);
@@ -26,7 +27,7 @@ export async function isAboveItsTier({
     "A lesser model wrote it. Check all of the work so far, and put right what is wrong.";
   const raise = (now: Task): Task => {
     giveFeedback(context.store, now, "routing", `${because} ${advice}`);
-    const raised = withProgress(now, { tier: { size: "large", because } });
+    const raised = update(now, { progress: { tier: { size: "large", because } } });
     return sendBackFree(raised, phase.retry, because);
   };
   moveTask(context, task, raise, `Moved up to large. ${because}`);

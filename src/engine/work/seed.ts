@@ -1,6 +1,6 @@
 // A first round with no agent: the engine makes the change itself.
 import { commitMessage } from "../../core/tasks/commit-message";
-import { withProgress } from "../../core/tasks/moves";
+import { update } from "../../core/tasks/moves";
 import { type Change, NO_BUILDER, type Seed, type Task } from "../../core/tasks/task";
 import { commitTree } from "../../git/changes";
 import { importCommits } from "../../git/import";
@@ -51,7 +51,7 @@ export async function applySeed(context: ProjectContext, task: Task, seed: Seed)
   const { change: work, summary } = made.value;
   await keepWork(context.repository.git, task, work.commit);
   const report = { status: "done", summary } as const;
-  const progress = { work, report, builtBy: NO_BUILDER, seed: null, rounds: 1 };
-  moveTask(context, task, (now) => withProgress(now, { ...progress, stage: "gates" }));
+  const build = { work, report, builtBy: NO_BUILDER, seed: null };
+  moveTask(context, task, (now) => update(now, { build, progress: { stage: "gates", rounds: 1 } }));
   return pending;
 }

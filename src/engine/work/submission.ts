@@ -4,7 +4,7 @@ import { type BrowserFiles, type Flow, stepWords } from "../../core/browser/plan
 import { essence, type FileDiff } from "../../core/changes/diff";
 import { treeOf } from "../../core/changes/tree";
 import { commitMessage } from "../../core/tasks/commit-message";
-import { sendBackFree, withProgress } from "../../core/tasks/moves";
+import { sendBackFree, update } from "../../core/tasks/moves";
 import type { Change, Task } from "../../core/tasks/task";
 import type { GateRecord } from "../../core/verdicts/evidence";
 import { type Conclusion, conclusionText } from "../../core/workflows/conclusion";
@@ -72,7 +72,7 @@ async function candidateOf(
   task: Task,
   work: Change,
 ): Promise<Step<Change>> {
-  if (task.progress.candidate) return ready(task.progress.candidate);
+  if (task.build.candidate) return ready(task.build.candidate);
   const tip = await trunkTip(context);
   if (tip.kind !== "ready") return tip;
 
@@ -88,7 +88,7 @@ async function candidateOf(
     );
     return pending;
   }
-  return moveTask(context, task, (now) => withProgress(now, { candidate: change }))
+  return moveTask(context, task, (now) => update(now, { build: { candidate: change } }))
     ? ready(change)
     : pending;
 }
@@ -106,7 +106,7 @@ export async function openSubmission(
   context: ProjectContext,
   task: Task,
 ): Promise<Step<Submission>> {
-  const { work, report } = task.progress;
+  const { work, report } = task.build;
   if (!work) throw new Error(`Task ${task.id} reached its gates with no snapshot.`);
   const phase = phaseOf(context, task);
   const isChange = roleNamed(context, phase.role).access === "edit";
@@ -133,7 +133,7 @@ export async function openSubmission(
         after: treeAt(git, candidate),
         diff: () => diffOf(context, task, candidate),
         links: () => linksIn(git, candidate.tree),
-        losses: () => standingLosses(context.repository, candidate, task.progress.losses),
+        losses: () => standingLosses(context.repository, candidate, task.build.losses),
         ownHooks: () => ownHooksFor(context),
       }
     : {

@@ -3,7 +3,7 @@ import { type Fact, floorOf } from "../../core/decisions/facts";
 import { reviewQuestion } from "../../core/decisions/questions";
 import { bullets } from "../../core/markdown";
 import { withoutMarkedEntries } from "../../core/secrets/in-report";
-import { isLastRound, sendBack, withProgress } from "../../core/tasks/moves";
+import { isLastRound, sendBack, update } from "../../core/tasks/moves";
 import type { Task } from "../../core/tasks/task";
 import { clip, listed, oneLine } from "../../core/text";
 import type { GateRecord } from "../../core/verdicts/evidence";
@@ -156,13 +156,14 @@ export async function afterFailure(
   const facts = isChange ? await objections(submission, failure) : [];
   return (now) => {
     giveFeedback(context.store, now, feedbackAuthor(gate), next);
-    const said = gate === "secrets" && now.progress.report;
-    const cleaned = said ? withProgress(now, { report: withoutMarkedEntries(said) }) : now;
+    const said = gate === "secrets" && now.build.report;
+    const cleaned = said ? update(now, { build: { report: withoutMarkedEntries(said) } }) : now;
     const back = sendBack(cleaned, phase.retry, summary, next);
     if (!back.wait || facts.length === 0) return back;
     // It stays at its gates, where an approval takes it up again.
-    const { failedRounds, tier } = back.progress;
-    const stopped = withProgress(now, { failedRounds, tier });
+    const { failedRounds } = back.counters;
+    const { tier } = back.progress;
+    const stopped = update(now, { counters: { failedRounds }, progress: { tier } });
     const wait = { because: back.wait.because, detail: next, topic: "stopped" as const };
     return raise(context, stopped, reviewQuestion(now, failedRounds, facts), wait);
   };

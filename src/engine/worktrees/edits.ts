@@ -1,7 +1,7 @@
 // Makes a builder's files the task's work, wherever the builder ran.
 import { type Loss, withLosses } from "../../core/changes/losses";
 import { commitMessage } from "../../core/tasks/commit-message";
-import { withProgress } from "../../core/tasks/moves";
+import { update } from "../../core/tasks/moves";
 import type { Change } from "../../core/tasks/task";
 import type { Ending } from "../../core/workflows/session";
 import { commitTree } from "../../git/changes";
@@ -24,7 +24,7 @@ export async function commitEdits(
 ): Promise<Edits> {
   const repository = repositoryOf(context, context.store.projects.get(session.projectId));
   const task = context.store.tasks.get(taskId);
-  const base = task.progress.work?.base;
+  const base = task.build.work?.base;
   if (!base) throw new Error(`Task ${taskId} ran a builder without a base.`);
   const { tree, losses } = await snapshotOn(repository, base.commit);
   const message = commitMessage(task, ending.model ?? session.model);
@@ -35,6 +35,6 @@ export async function commitEdits(
 
 export function recordWork(context: StoreContext, taskId: number, { work, losses }: Edits): void {
   moveTask(context, context.store.tasks.get(taskId), (now) =>
-    withProgress(now, { work, losses: withLosses(now.progress.losses, losses) }),
+    update(now, { build: { work, losses: withLosses(now.build.losses, losses) } }),
   );
 }

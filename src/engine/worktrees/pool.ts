@@ -1,7 +1,7 @@
 // Who holds which worktree. Leasing touches only the store, so waiting for one starts no process.
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import { withProgress } from "../../core/tasks/moves";
+import { update } from "../../core/tasks/moves";
 import type { Task } from "../../core/tasks/task";
 import type { Place } from "../../git/worktree";
 import { folderOf, type Project } from "../../store/projects";
@@ -132,5 +132,7 @@ export function holdEdits(context: StoreContext, taskId: number, { id, lease }: 
   if (!lease) return;
   context.store.worktrees.update(id, { lease: { ...lease, isOperators: true } });
   const takeOver = { worktreeId: id, summary: null };
-  moveTask(context, context.store.tasks.get(taskId), (now) => withProgress(now, { takeOver }));
+  moveTask(context, context.store.tasks.get(taskId), (now) =>
+    update(now, { progress: { takeOver } }),
+  );
 }

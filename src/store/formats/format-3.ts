@@ -1,3 +1,19 @@
+const PARTS = {
+  origin: "firstPhase role given item afterRound standsFor aboutTask aboutIdea",
+  counters: "failedRounds freeRounds setbacks delays visits tooLittleUsd",
+  build: "seed work candidate losses report builtBy builtAs installed failedInstalls",
+};
+
+/** Moves fields out of `progress` into a new column. A damaged row is skipped, so it fails alone. */
+function splitOff([column, fields]: [string, string]): string {
+  const paths = fields.replaceAll(/\w+/g, (field) => `'$.${field}'`).replaceAll(" ", ", ");
+  return `ALTER TABLE tasks ADD COLUMN ${column} TEXT NOT NULL DEFAULT '{}';
+    UPDATE tasks SET progress = json_remove(progress, ${paths}), ${column} = (
+      SELECT json_group_object(field.key, progress -> fullkey)
+      FROM json_each(progress) AS field WHERE fullkey IN (${paths})
+    ) WHERE json_valid(progress);`;
+}
+
 /**
  * Homes, projects, tasks and sessions have ids. A task's is derived, so that a restored copy of an
  * older store gets the ids that commits have carried since. A session's is the name that its folder
@@ -6,6 +22,8 @@
  * Ballots may be about access, and an ending may name what the sandbox denied. Format 2 set
  * worktrees up outside the sandbox, from the operator's own caches, so each is set up again. It also
  * took any sign-in for a subscription, and swept no transcripts.
+ *
+ * A task's progress is split into four columns, and a table and three columns are renamed.
  */
 export const format3 = `
   CREATE TABLE home (uid TEXT NOT NULL) STRICT;
@@ -26,4 +44,11 @@ export const format3 = `
   UPDATE worktrees SET setupStamp = NULL;
   UPDATE channels SET state = json_set(state, '$.isSubscription', json('null'));
   UPDATE sessions SET swept = 0 WHERE threadId IS NOT NULL;
+  ALTER TABLE papers RENAME TO duePages;
+  ALTER TABLE projects RENAME COLUMN papersFault TO workBranchFault;
+  ALTER TABLE projects RENAME COLUMN verifiedRecipe TO verifiedSetup;
+  DROP INDEX tasksLeashed;
+  ALTER TABLE tasks RENAME COLUMN isLeashed TO isSelfFiled;
+  CREATE INDEX tasksSelfFiled ON tasks (changedAtMs) WHERE isSelfFiled;
+  ${Object.entries(PARTS).map(splitOff).join("\n")}
 `;

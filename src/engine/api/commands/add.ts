@@ -77,7 +77,8 @@ export const add = command({
 /** Work that has begun was built to the old contract. A mere permission needs no new round. */
 function afterAmendment(task: Task, isRewritten: boolean): Task {
   if (isTakenOver(task)) return task;
-  const { stage, rounds, report } = task.progress;
+  const { stage, rounds } = task.progress;
+  const { report } = task.build;
   const isStopped = awaitsAnswer(task.wait);
   const isBuilt = stage !== "work" && report?.status !== "escalate";
   if (!isRewritten && isBuilt) return isStopped ? retry(task) : task;

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { INBOX, isInInbox, storedText } from "../../../core/learning/memory";
 import { Refusal } from "../../../core/refusal";
-import { cancel, reopen, withProgress } from "../../../core/tasks/moves";
+import { cancel, reopen, update } from "../../../core/tasks/moves";
 import type { Task } from "../../../core/tasks/task";
 import { printable } from "../../../core/text";
 import { fileTask } from "../../filing/tasks";
@@ -35,7 +35,7 @@ function dismissLibrarian(context: Pick<ProjectContext, "now" | "project" | "sto
 /** A project has one librarian. One that has read the inbox starts again, or it would file a stale text. */
 function callLibrarian(context: ProjectContext): number {
   const open = openLibrarians(context);
-  const readAgain = (task: Task): Task => withProgress(reopen(task), { midRound: false });
+  const readAgain = (task: Task): Task => update(reopen(task), { progress: { midRound: false } });
   for (const task of open.filter(({ progress }) => progress.rounds > 0))
     moveTask(context, task, readAgain, "The inbox has changed, so it reads that again.");
   const [first] = open;

@@ -1,7 +1,7 @@
 // The commands of a workflow's operator: choosing a branch, and editing or importing a plan.
 import * as z from "zod";
 import { Refusal } from "../../../core/refusal";
-import { withProgress } from "../../../core/tasks/moves";
+import { update } from "../../../core/tasks/moves";
 import type { Task } from "../../../core/tasks/task";
 import { ballotOf } from "../../../core/tasks/wait";
 import { REPLY } from "../../../core/workflows/workflow";
@@ -84,7 +84,7 @@ export const editPlan = taskCommand({
       output: { summary: intro, plan },
     });
     const askAgain = (now: Task): Task =>
-      askOperator(context, withProgress(now, { rounds: round }), phaseOf(context, now));
+      askOperator(context, update(now, { progress: { rounds: round } }), phaseOf(context, now));
     moveTask(homeContext, task, askAgain);
     return `The plan of #${task.id} is saved.`;
   },

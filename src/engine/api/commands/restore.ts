@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { Refusal, unlessRefused } from "../../../core/refusal";
-import { reopen, withProgress } from "../../../core/tasks/moves";
+import { reopen, update } from "../../../core/tasks/moves";
 import { oneLine, plural } from "../../../core/text";
 import { tipsOf } from "../../../git/repository";
 import { workRef, workRefs } from "../../../git/work-refs";
@@ -70,12 +70,13 @@ async function takeNewerWork(context: HomeContext, project: Project): Promise<vo
   const refs = await workRefs(git);
   for (const task of context.store.tasks.resumable(project.id)) {
     const commit = refs.get(workRef(task));
-    if (!commit || commit === task.progress.work?.commit || task.progress.seed) continue;
+    if (!commit || commit === task.build.work?.commit || task.build.seed) continue;
     const [tip, base] = await tipsOf(git, [commit, `${commit}^`]);
-    const newer = { work: { ...tip, base }, stage: "work", takeOver: undefined } as const;
+    const build = { work: { ...tip, base } };
+    const progress = { stage: "work", takeOver: undefined } as const;
     const event = "Git has later work of it than the restored store knew. It goes on from that.";
     const goOn = task.state === "cancelled" ? (now: typeof task) => now : reopen;
-    moveTask(context, task, (now) => goOn(withProgress(now, newer)), event);
+    moveTask(context, task, (now) => goOn(update(now, { build, progress })), event);
   }
 }
 

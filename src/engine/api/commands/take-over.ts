@@ -12,7 +12,7 @@ import { openSessions } from "./tasks";
 
 export const takeOver = taskCommand({
   input: z.object({ id: taskId }),
-  isAvailable: ({ state, progress: { work, stage, report, midRound } }) =>
+  isAvailable: ({ state, progress: { stage, midRound }, build: { work, report } }) =>
     !isFinished(state) && work !== null && stage !== "install" && (report !== null || midRound),
   isSettled: moves.isTakenOver,
   otherwise: { cannot: "be taken over", next: "Choose an open task that a builder has begun." },

@@ -156,7 +156,7 @@ export const resize = taskCommand({
     moveTask(
       context,
       task,
-      (now) => moves.withProgress(now, { tier: chosenTier(size) }),
+      (now) => moves.update(now, { progress: { tier: chosenTier(size) } }),
       `Size set to ${size}.`,
     );
     return `#${task.id} is ${size} from its next session on.`;

@@ -50,9 +50,10 @@ function factList({ facts }: Ballot): string {
 
 /** A builder that had stopped, or that lacked its packages, goes on with the same round. */
 const allow: Effect = (context, task, ballot) => {
-  const { stage, report, installed } = task.progress;
+  const { stage } = task.progress;
+  const { report, installed } = task.build;
   if (ballot.topic !== "change")
-    return moves.wake(moves.withProgress(task, { approved: stage === "land" }));
+    return moves.wake(moves.update(task, { progress: { approved: stage === "land" } }));
   // Only a question that is asked before review can bear on the review.
   if (floorOf(ballot.facts) === "red")
     giveFeedback(
@@ -74,10 +75,9 @@ const allow: Effect = (context, task, ballot) => {
   // Nothing is installed while the task has another red question to ask.
   if (floorOf(open) === "red" || !(lacksPackages || report?.status === "escalate"))
     return moves.wake(task);
-  const resumed = moves.withProgress(task, {
-    stage: lacksPackages ? "install" : "work",
-    midRound: true,
-    installed: [...new Set([...installed, ...packages])],
+  const resumed = moves.update(task, {
+    progress: { stage: lacksPackages ? "install" : "work", midRound: true },
+    build: { installed: [...new Set([...installed, ...packages])] },
   });
   return moves.wake(resumed);
 };
@@ -167,7 +167,7 @@ function answerYellow(context: HomeContext, ballot: Ballot, option: Option): str
 /** A new round withdraws such a ballot, but the next one may be answered with the old diff open. */
 function refuseUnreadChange(store: Store, { topic, tasks }: Ballot, shown: string): void {
   if (topic !== "landing" && topic !== "review") return;
-  const changed = tasks.find((id) => store.tasks.get(id).progress.work?.commit !== shown);
+  const changed = tasks.find((id) => store.tasks.get(id).build.work?.commit !== shown);
   if (changed === undefined) return;
   throw new Refusal(
     `#${changed} has changed since you opened its diff, so it was not approved.`,

@@ -14,7 +14,7 @@ export async function changesOf(
   taskId: number,
 ): Promise<TaskChanges | undefined> {
   const task = context.store.tasks.get(taskId);
-  const { work } = task.progress;
+  const { work } = task.build;
   const snapshot = work && { before: work.base.commit, after: work.commit };
   const span = task.commit === null ? snapshot : await landedChange(context, task);
   if (!span && task.commit !== null) {
@@ -55,9 +55,9 @@ export async function latestPatch(
   taskId: number,
   known?: Patch,
 ): Promise<Patch | undefined> {
-  const { projectId, progress } = context.store.tasks.get(taskId);
-  if (!progress.work) return undefined;
-  const { commit, base } = progress.work;
+  const { projectId, build } = context.store.tasks.get(taskId);
+  if (!build.work) return undefined;
+  const { commit, base } = build.work;
   if (known?.commit === commit) return known;
   return patchBetween(context, projectId, { before: base.commit, after: commit });
 }

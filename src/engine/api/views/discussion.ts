@@ -52,7 +52,7 @@ function viewOf({
 function roundsOf(store: Store, task: Task, isItem: boolean): { round: number; entry: Entry }[] {
   const all = store.conclusions.ofTask(task.id);
   const latest = new Set(current(all));
-  const item = isItem ? { task: task.id, title: task.progress.item?.title ?? "" } : null;
+  const item = isItem ? { task: task.id, title: task.origin.item?.title ?? "" } : null;
   return all
     .filter(({ slot }) => slot === 0)
     .map((first) => {
@@ -71,7 +71,7 @@ export function discussionOf(store: Store, task: Task): Discussion {
   const turns = [
     ...roundsOf(store, task, false),
     ...items.flatMap((item) =>
-      roundsOf(store, item, true).map(({ entry }) => ({ round: item.progress.afterRound, entry })),
+      roundsOf(store, item, true).map(({ entry }) => ({ round: item.origin.afterRound, entry })),
     ),
     ...said.map(({ round, text }) => ({ round, entry: { kind: "message", text } as const })),
   ];

@@ -51,7 +51,7 @@ export function evidenceOf(context: Pick<HomeContext, "home" | "store">, task: T
       const result = judged.find(({ id }) => id === at + 1);
       return { id: at + 1, text, met: false, evidence: NOT_JUDGED, ...result };
     }),
-    notVerified: gapsOf(task.progress.report, records).map(gapWords),
+    notVerified: gapsOf(task.build.report, records).map(gapWords),
     debts: debtsOf(records).map(({ text }) => text),
     decisions: ballots.map((ballot) => {
       const { id, colour, question } = ballot;
@@ -63,7 +63,7 @@ export function evidenceOf(context: Pick<HomeContext, "home" | "store">, task: T
 }
 
 export function gapsOfTask(store: Store, taskId: number): Gap[] {
-  return gapsOf(store.tasks.get(taskId).progress.report, store.gateResults.ofTask(taskId));
+  return gapsOf(store.tasks.get(taskId).build.report, store.gateResults.ofTask(taskId));
 }
 
 /** The gates that did not run share the last entry, so that they do not bury the rest. */

@@ -59,7 +59,7 @@ function itemOf(context: HomeContext, project: Project, task: Task, ballots: Bal
     ballot: ballots.find(({ id }) => id === ballotOf(task.wait)) ?? null,
     topic: task.wait?.topic,
     choices: task.wait?.choices ?? [],
-    item: task.progress.item?.title ?? null,
+    item: task.origin.item?.title ?? null,
     hasChanges: hasWork(task),
     isAtForge: isAtForge(task),
     canBeVetoed: ballots.some(

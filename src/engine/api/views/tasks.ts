@@ -151,7 +151,7 @@ export function listTasks(
   });
 }
 
-export function hasWork({ progress: { work } }: Task): boolean {
+export function hasWork({ build: { work } }: Task): boolean {
   return work !== null && work.tree !== work.base.tree;
 }
 
@@ -165,7 +165,7 @@ export function showTask(context: HomeContext, projectId: number, id: number): T
       ...summaryOf(context, project, task),
       ...store.tasks.contract(id),
       detail: task.wait?.detail ?? null,
-      report: task.progress.report,
+      report: task.build.report,
       proceedings: discussionOf(context.store, task),
       issue: issueOf(context.store, id),
       ref: keptAt(context, task),

@@ -143,7 +143,7 @@ export function workflowGraph(
     ],
     edges,
     positions: family.map(positionOf),
-    visited: [...new Set(family.flatMap(({ progress }) => Object.keys(progress.visits)))],
+    visited: [...new Set(family.flatMap(({ counters }) => Object.keys(counters.visits)))],
     mostUsd: owner?.budgetUsd ?? context.settings.budget.taskUsd,
     limits: limitWords(workflow),
     cost: task ? totalCost(homeContext.store.ledger.charges({ taskId: task.id })) : null,

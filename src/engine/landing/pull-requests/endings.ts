@@ -90,7 +90,7 @@ function noteGaps({ context, known }: Look, task: Task, notVerified: string[]): 
     facts: [],
   });
   // The checks run on trunk before the next builder starts from it.
-  projects.update(task.projectId, { verifiedRecipe: null });
+  projects.update(task.projectId, { verifiedSetup: null });
 }
 
 /** A person may have merged its commits one by one, and an undo must take back all of them. */

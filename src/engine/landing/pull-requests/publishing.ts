@@ -109,7 +109,7 @@ export async function describe(look: Look, { number, body }: Pull): Promise<void
 export async function announce(look: Look, pull: Pull): Promise<void> {
   const { task, known, forge } = look;
   if (known.announced >= known.round) return;
-  const summary = forgeBlock(task.progress.report?.summary ?? "");
+  const summary = forgeBlock(task.build.report?.summary ?? "");
   const text = sections(`Round ${known.round} is pushed.`, summary);
   await look.comment(pull, `round ${known.round}`, text);
   const { reviews, requested } = await forge.discussion(pull.number);

@@ -3,7 +3,7 @@ import { lossAdvice, withLosses } from "../../../core/changes/losses";
 import { bullets, sections } from "../../../core/markdown";
 import type { Pull } from "../../../core/pull-requests/forge";
 import { carriesWorkOf } from "../../../core/pull-requests/pull-request";
-import { rejudge, sendBackFree, wake, withProgress } from "../../../core/tasks/moves";
+import { rejudge, sendBackFree, wake, update } from "../../../core/tasks/moves";
 import type { Task } from "../../../core/tasks/task";
 import { DECISION } from "../../../core/workflows/prompt";
 import { branchChange, contains, joinBranch } from "../../../git/remote";
@@ -32,7 +32,7 @@ async function takeIn(look: Look, tip: string): Promise<void> {
     if (!context.store.messages.ofTask(now.id).some(({ text }) => text === KEEP_THEM))
       giveFeedback(context.store, now, DECISION, KEEP_THEM);
     // It is no longer the engine's own change, which is spared most gates.
-    const builtBy = now.progress.builtBy && { ...now.progress.builtBy, isEngine: false };
+    const builtBy = now.build.builtBy && { ...now.build.builtBy, isEngine: false };
     if (!conflict) return rejudge(now, { work, builtBy });
     const lead = "What was pushed conflicts with your last round in these files:";
     const how = "Their side comes first. Keep the intent of both, and delete the markers.";
@@ -43,9 +43,9 @@ async function takeIn(look: Look, tip: string): Promise<void> {
       "git",
       sections(lead, bullets(conflict.paths), advice, ...conflict.patches),
     );
-    const losses = withLosses(now.progress.losses, conflict.losses);
+    const losses = withLosses(now.build.losses, conflict.losses);
     return sendBackFree(
-      wake(withProgress(now, { work, losses })),
+      wake(update(now, { build: { work, losses } })),
       phaseOf(context, now).retry,
       lead,
     );

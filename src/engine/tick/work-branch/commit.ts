@@ -84,9 +84,9 @@ export async function writePages(context: HomeContext, project: Project): Promis
       failure = error;
     }
   }
-  const papersFault = `The branch ${WORK_BRANCH} cannot be written. ${clip(oneLine(messageOf(failure)), 300)}`;
+  const workBranchFault = `The branch ${WORK_BRANCH} cannot be written. ${clip(oneLine(messageOf(failure)), 300)}`;
   context.store.transaction(() => {
-    context.store.projects.update(project.id, { papersFault });
-    logEvent(context, { projectId: project.id, taskId: null }, papersFault);
+    context.store.projects.update(project.id, { workBranchFault });
+    logEvent(context, { projectId: project.id, taskId: null }, workBranchFault);
   });
 }

@@ -76,7 +76,7 @@ function reportPages(context: HomeContext, id: number): Pages {
   const task = context.store.tasks.get(id);
   const summary = section(
     "Its builder's summary",
-    task.progress.report ? fenced(task.progress.report.summary) : "",
+    task.build.report ? fenced(task.build.report.summary) : "",
   );
   const text = sections(discussionMarkdown(task, discussionOf(context.store, task)), summary);
   const files = { [`tasks/${id}/report.md`]: withoutSecrets(context, text) };

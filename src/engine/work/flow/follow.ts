@@ -2,7 +2,7 @@
 import { conclusionEntry, sentence } from "../../../core/decisions/questions";
 import { lessonsSchema } from "../../../core/learning/lessons";
 import { Refusal } from "../../../core/refusal";
-import { cancel, finish, toMergeQueue, toPhase, withProgress } from "../../../core/tasks/moves";
+import { cancel, finish, toMergeQueue, toPhase, update } from "../../../core/tasks/moves";
 import type { Task } from "../../../core/tasks/task";
 import { clip } from "../../../core/text";
 import { conclusionText, current } from "../../../core/workflows/conclusion";
@@ -33,13 +33,13 @@ function fileTasks(context: ProjectContext, task: Task): Task {
       "Have its workflow plan first, or cancel it.",
     );
   const { tasks } = context.store;
-  const { standsFor } = task.progress;
+  const { standsFor } = task.origin;
   const after = standsFor === null ? [] : tasks.dependencies(standsFor).map(({ id }) => id);
   const { said, taskIds } = filePlan(context, plan, {
     name: task.title,
     after,
     generation: task.generation,
-    isLeashed: task.isLeashed,
+    isSelfFiled: task.isSelfFiled,
   });
   // What waited for the work that was planned now waits for the plan's tasks.
   for (const planned of [task.id, standsFor ?? []].flat())
@@ -68,7 +68,8 @@ function takeLessons(context: ProjectContext, task: Task): Task {
   const readsInbox = phaseOf(context, task).context.includes("inbox");
   learn(context, task, readsInbox ? { proposals: lessons.proposals } : lessons);
   const left = readsInbox ? fileInbox(context, task, lessons) : [];
-  return deliver(context, withProgress(task, { warnings: [...task.progress.warnings, ...left] }));
+  const warnings = [...task.progress.warnings, ...left];
+  return deliver(context, update(task, { progress: { warnings } }));
 }
 
 function settleIdea(isApproved: boolean): (context: ProjectContext, task: Task) => Task {
@@ -89,7 +90,7 @@ const effects: Record<Effect, (context: ProjectContext, task: Task) => Task> = {
   "drop-idea": settleIdea(false),
   report: deliver,
   // Left at its gates, a retry would only follow the same conclusion here again.
-  cancel: (_, task) => cancel(withProgress(task, { stage: "work" })),
+  cancel: (_, task) => cancel(update(task, { progress: { stage: "work" } })),
 };
 
 export function goTo(context: ProjectContext, task: Task, target: string): Task {

@@ -12,16 +12,20 @@ export function latestPlan(store: Store, taskId: number): Conclusion | undefined
 
 /** What a finished item hands back: its last phase's conclusions, or its builder's summary. */
 function resultsOf(store: Store, item: Task): string[] {
-  const { phase, report } = item.progress;
-  const own = current(store.conclusions.ofTask(item.id)).filter((one) => one.phase === phase);
-  return own.length > 0 ? own.map(({ output }) => conclusionText(output)) : [report?.summary ?? ""];
+  const { progress, build } = item;
+  const own = current(store.conclusions.ofTask(item.id)).filter(
+    (one) => one.phase === progress.phase,
+  );
+  return own.length > 0
+    ? own.map(({ output }) => conclusionText(output))
+    : [build.report?.summary ?? ""];
 }
 
 /** Those of an earlier run, or of an earlier time round a loop, are left out. */
 function latestItems(store: Store, task: Task): Task[] {
   const all = store.tasks.itemsOf(task.id);
-  const round = all.at(-1)?.progress.afterRound;
-  return all.filter(({ state, progress }) => state === "done" && progress.afterRound === round);
+  const round = all.at(-1)?.origin.afterRound;
+  return all.filter(({ state, origin }) => state === "done" && origin.afterRound === round);
 }
 
 /** The phases that share one exchange with this one. */
@@ -62,7 +66,7 @@ export function handedTo(
   );
   const items = phase.all ? latestItems(store, task) : [];
   const results = items.map((item) => {
-    const { title, specialist } = item.progress.item ?? {};
+    const { title, specialist } = item.origin.item ?? {};
     const texts = [[title, specialist].filter(Boolean).join(", by "), ...resultsOf(store, item)];
     return fenced(texts.join("\n\n"));
   });

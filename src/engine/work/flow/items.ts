@@ -2,7 +2,7 @@
 import { basename, resolve } from "node:path";
 import { bullets, section, sections } from "../../../core/markdown";
 import { numbered } from "../../../core/tasks/dispatch";
-import { park, withProgress } from "../../../core/tasks/moves";
+import { park, update } from "../../../core/tasks/moves";
 import { isFinished, type Task } from "../../../core/tasks/task";
 import { clip, listed, oneLine, plural } from "../../../core/text";
 import { type Item, lastRound, MAX_ITEMS } from "../../../core/workflows/conclusion";
@@ -32,7 +32,8 @@ export function itemsAreFinished(store: Store, { progress }: Task): boolean {
 
 /** A first phase has the operator's items, or else trunk's top-level folders. */
 async function itemsFor(context: ProjectContext, task: Task): Promise<Step<Item[]>> {
-  const { given, phase, firstPhase } = task.progress;
+  const { given, firstPhase } = task.origin;
+  const { phase } = task.progress;
   const latest = lastRound(context.store.conclusions.ofTask(task.id));
   const handed = latest.flatMap(({ output }) => output.items ?? []);
   if (phase !== firstPhase || handed.length > 0) return ready(handed);
@@ -60,7 +61,7 @@ function specialistFault({ specialists }: Phase, items: Item[]): string | undefi
 
 /** Only the operator can send an item to another project. */
 function homeOf(context: ProjectContext, task: Task, { title }: Item): ProjectContext | undefined {
-  const name = task.progress.given.includes(title) ? PROJECT_ITEM.exec(title)?.[1] : undefined;
+  const name = task.origin.given.includes(title) ? PROJECT_ITEM.exec(title)?.[1] : undefined;
   if (name === undefined) return context;
   const path = resolve(context.project.root, name);
   const project = context.store.projects
@@ -86,7 +87,7 @@ function itemsFault(
 }
 
 function awaiting(task: Task, itemTasks: number[]): Task {
-  return park(withProgress(task, { itemTasks }), {
+  return park(update(task, { progress: { itemTasks } }), {
     because: `It waits for ${plural(itemTasks.length, "item")}: ${numbered(itemTasks.map((id) => ({ id })))}.`,
     next: "It goes on when each has finished. Cancel one to go on without it.",
     wake: { by: "items" },
@@ -95,13 +96,13 @@ function awaiting(task: Task, itemTasks: number[]): Task {
 
 function scatter(context: ProjectContext, task: Task, phase: Phase, items: Item[]): Task {
   const fault = itemsFault(context, task, phase, items);
-  const { workflow, priority, stream, progress } = task;
+  const { workflow, priority, stream, origin, progress } = task;
   if (fault)
     return failRun(
       context.store,
       task,
       fault,
-      progress.phase === progress.firstPhase ? NAME_ITEMS : REWORD,
+      progress.phase === origin.firstPhase ? NAME_ITEMS : REWORD,
     );
   const contract = context.store.tasks.contract(task.id);
   const notes = context.store.messages.ofTask(task.id).filter(({ from }) => from === OPERATOR);
@@ -138,15 +139,15 @@ function gather(context: ProjectContext, task: Task): Task {
   const done = items.filter(({ state }) => state === "done");
   const { phases } = workflowOf(context, task);
   const own = phases[phase] as Phase;
-  const results = done.flatMap(({ progress }) => progress.item ?? []);
+  const results = done.flatMap(({ origin }) => origin.item ?? []);
   const fault = done.length === 0 ? "None of its items finished." : specialistFault(own, results);
   if (fault) return failRun(context.store, task, fault, "Too many of its items were cancelled.");
 
   const missing = items
     .filter(({ state }) => state !== "done")
-    .map(({ progress }) => progress.item?.title ?? "");
+    .map(({ origin }) => origin.item?.title ?? "");
   const more = missing.length > 0 ? [`Cancelled, and left out: ${listed(missing)}.`] : [];
-  const gathered = withProgress(task, { warnings: [...warnings, ...more], itemTasks: [] });
+  const gathered = update(task, { progress: { warnings: [...warnings, ...more], itemTasks: [] } });
   return goTo(context, gathered, barriersAfter(phases, phase)[0] ?? "report");
 }
 

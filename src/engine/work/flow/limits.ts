@@ -1,6 +1,6 @@
 // A workflow's own limits on money and time, which its items share.
 import { dollars } from "../../../core/capacity/cost";
-import { fail, withProgress } from "../../../core/tasks/moves";
+import { fail, update } from "../../../core/tasks/moves";
 import type { Task } from "../../../core/tasks/task";
 import { forOperator } from "../../../core/tasks/wait";
 import { spanText } from "../../../core/time";
@@ -9,18 +9,21 @@ import type { StoreContext } from "../../state/context";
 
 /** The run is torn down, so a retry is a new run from the first phase, with the limits whole again. */
 export function failRun(store: Store, task: Task, because: string, advice: string): Task {
-  const { limits, firstPhase, rounds } = task.progress;
+  const { limits, rounds } = task.progress;
+  const { firstPhase } = task.origin;
   const afterSession = store.sessions.ofTaskAndItems(task.id).at(-1)?.id ?? 0;
   const lastItem = store.tasks.itemsOf(task.id).at(-1);
-  const again = withProgress(task, {
-    phase: firstPhase,
-    stage: "work",
-    midRound: false,
-    // Items are told apart by the round that they follow, and these belong to the run that failed.
-    rounds: lastItem?.progress.afterRound === rounds ? rounds + 1 : rounds,
-    itemTasks: [],
-    warnings: [],
-    limits: limits && { ...limits, afterSession },
+  const again = update(task, {
+    progress: {
+      phase: firstPhase,
+      stage: "work",
+      midRound: false,
+      // Items are told apart by the round that they follow, and these belong to the run that failed.
+      rounds: lastItem?.origin.afterRound === rounds ? rounds + 1 : rounds,
+      itemTasks: [],
+      warnings: [],
+      limits: limits && { ...limits, afterSession },
+    },
   });
   return fail(again, forOperator({ because, next: `${advice} A retry starts the run again.` }));
 }

@@ -1,6 +1,6 @@
 // One round of a phase whose role only reads. Each of its sessions gives a conclusion.
 import { bullets, section, sections } from "../../../core/markdown";
-import { withProgress } from "../../../core/tasks/moves";
+import { endWork, update } from "../../../core/tasks/moves";
 import type { Change, Task } from "../../../core/tasks/task";
 import { oneLine, plural } from "../../../core/text";
 import { concluded, type Conclusion, conclusionSchema } from "../../../core/workflows/conclusion";
@@ -139,7 +139,7 @@ export async function study(
   const warnings = [...new Set([...progress.warnings, ...warningsOn(role, phase, conclusions)])];
   moveTask(context, task, (now) => {
     for (const conclusion of conclusions) context.store.conclusions.add(conclusion);
-    return withProgress(now, { stage: "gates", midRound: false, setbacks: 0, delays: 0, warnings });
+    return update(endWork(now), { progress: { warnings } });
   });
   return pending;
 }

@@ -44,11 +44,11 @@ function ideas({ store, project }: Pick<ProjectContext, "project" | "store">): s
 
 async function story(
   context: Pick<ProjectContext, "repository" | "store">,
-  { progress }: Task,
+  { origin }: Task,
 ): Promise<string> {
-  if (progress.aboutTask === null) return "";
+  if (origin.aboutTask === null) return "";
   const { tasks, messages, gateResults, ballots } = context.store;
-  const { id, title, commit, progress: its } = tasks.get(progress.aboutTask);
+  const { id, title, commit, progress, build } = tasks.get(origin.aboutTask);
   const failures = gateResults.ofTask(id).filter(({ outcome }) => outcome === "failed");
   const rounds = failures.map(({ round, gate, summary, notes }) =>
     sections(
@@ -82,10 +82,10 @@ async function story(
       "The task that you look back on",
       taskText({ id, title, ...tasks.contract(id), messages: [] }),
     ),
-    quoted(`What failed in its ${plural(its.rounds, "round")}`, sections(...rounds)),
+    quoted(`What failed in its ${plural(progress.rounds, "round")}`, sections(...rounds)),
     quoted("What its builder was told", sections(...said)),
     quoted("Its decisions", bullets(ballots.ofTask(id).map(ledgerLine))),
-    quoted("Its builder's last summary", its.report?.summary ?? ""),
+    quoted("Its builder's last summary", build.report?.summary ?? ""),
     section(
       `Its final diff, which is commit ${commit}`,
       sections(fenced(clip(diff, MAX_CHARACTERS.diff)), cut),

@@ -2,8 +2,8 @@
 import { type Loss, lossWords, withLosses } from "../../../core/changes/losses";
 import { sections } from "../../../core/markdown";
 import { commitMessage } from "../../../core/tasks/commit-message";
-import { withProgress } from "../../../core/tasks/moves";
-import { type Change, NO_BUILDER, type Progress, type Task } from "../../../core/tasks/task";
+import { type Update, update } from "../../../core/tasks/moves";
+import { type Change, NO_BUILDER, type Task } from "../../../core/tasks/task";
 import { commitTree } from "../../../git/changes";
 import { snapshotWork } from "../../../git/snapshot";
 import { keepWork } from "../../../git/work-refs";
@@ -37,8 +37,8 @@ function purposeOf(task: Task, work: Change): string {
   return `task ${task.id} taken over at ${work.commit}`;
 }
 
-function workOf({ id, progress }: Task): Change {
-  if (progress.work) return progress.work;
+function workOf({ id, build }: Task): Change {
+  if (build.work) return build.work;
   throw new Error(`Task ${id} was taken over with no snapshot.`);
 }
 
@@ -60,7 +60,8 @@ export async function lendWorktree(context: ProjectContext, task: Task): Promise
   const { place, setupFailure } = prepared.value;
   const fault = setupFailure ? ` Its set-up ${setupFailure.how}` : "";
   const takeOver = { worktreeId: worktree.id, summary: null };
-  const lend = (now: Task): Task => withProgress(now, { takeOver, setbacks: 0 });
+  const lend = (now: Task): Task =>
+    update(now, { progress: { takeOver }, counters: { setbacks: 0 } });
   moveTask(context, task, lend, `Your worktree is ${place.path}.${fault}`);
   return pending;
 }
@@ -98,29 +99,34 @@ async function snapshotOf(
 }
 
 /** Edits are a round of their own, unless they finish one that the builder had begun. */
-function atItsGates(store: Store, task: Task, work: Change, said: string): Partial<Progress> {
-  const { report, rounds, midRound, builtBy } = task.progress;
+function atItsGates(store: Store, task: Task, work: Change, said: string): Update {
+  const { report, builtBy } = task.build;
+  const { rounds, midRound } = task.progress;
   const isEdited = work.tree !== workOf(task).tree;
   const earlier = report?.status === "done" ? report.summary : "";
   const note = (isEdited || said !== "") && `The operator took it over. ${said}`.trim();
   const builder = lastBuilder(store, task) ?? NO_BUILDER;
   return {
-    stage: "gates",
-    midRound: false,
-    rounds: isEdited && !midRound ? rounds + 1 : rounds,
-    // The operator gives no report, so the builder's silences are not held against them.
-    report: {
-      ...report,
-      status: "done",
-      summary: sections(earlier, note),
-      answers: isEdited ? undefined : report?.answers,
-      unchanged: report?.unchanged?.length ? report.unchanged : undefined,
+    progress: {
+      stage: "gates",
+      midRound: false,
+      rounds: isEdited && !midRound ? rounds + 1 : rounds,
     },
-    // Once edited it is no longer the engine's own change, which is spared most gates.
-    builtBy:
-      builtBy && !isEdited && !midRound
-        ? builtBy
-        : { model: builder.model ?? "unknown", lineage: builder.lineage ?? "unknown" },
+    build: {
+      // The operator gives no report, so the builder's silences are not held against them.
+      report: {
+        ...report,
+        status: "done",
+        summary: sections(earlier, note),
+        answers: isEdited ? undefined : report?.answers,
+        unchanged: report?.unchanged?.length ? report.unchanged : undefined,
+      },
+      // Once edited it is no longer the engine's own change, which is spared most gates.
+      builtBy:
+        builtBy && !isEdited && !midRound
+          ? builtBy
+          : { model: builder.model ?? "unknown", lineage: builder.lineage ?? "unknown" },
+    },
   };
 }
 
@@ -136,10 +142,14 @@ export async function takeEdits(context: HomeContext, task: Task): Promise<Halt>
       context.store.worktrees.update(worktree.id, { lease });
     }
     const onward = summary === null ? {} : atItsGates(context.store, now, work, summary);
-    const { builtBy: was } = now.progress;
+    const { builtBy: was } = now.build;
     const builtBy = was && work.tree !== workOf(now).tree ? { ...was, isEngine: false } : was;
-    const losses = withLosses(now.progress.losses, edited?.losses.map(asOperators));
-    return withProgress(now, { builtBy, ...onward, work, losses, takeOver: undefined });
+    const losses = withLosses(now.build.losses, edited?.losses.map(asOperators));
+    const taken = update(now, {
+      build: { builtBy, work, losses },
+      progress: { takeOver: undefined },
+    });
+    return update(taken, onward);
   };
   const isSame = work.tree === workOf(task).tree && !edited?.losses.length;
   const news = isSame ? "You made no edits." : "Took your edits.";
