@@ -14,9 +14,9 @@ const linkRow = z.object({
   /** Where a message with no prefix goes. */
   projectId: z.number().nullable(),
   aliases: json(z.array(z.tuple([z.string(), z.number().nullable()]))),
-  /** What finished before this is no news. */
+  /** Tasks that finished before this are not announced. */
   newsSinceMs: z.number(),
-  /** What keeps the leading engine from Telegram. */
+  /** Why the engine cannot reach Telegram. */
   trouble: json(obstacleSchema).nullable(),
 });
 export type Link = z.infer<typeof linkRow>;
@@ -61,7 +61,7 @@ export class Chat {
     this.database.write(sql, `${prefix}%`, beforeMs);
   }
 
-  /** Advice is left out, and so is an item that landed nothing, since its run speaks for it. */
+  /** Leaves out advisory tasks, and items that landed nothing, which their parent reports. */
   doneSince(projectId: number, sinceMs: number): number[] {
     const sql = `SELECT id FROM tasks WHERE finished AND projectId = ? AND changedAtMs >= ?
       AND state = 'done' AND NOT isAdvisory AND (parent IS NULL OR "commit" IS NOT NULL)

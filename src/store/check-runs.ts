@@ -42,7 +42,7 @@ export class CheckRuns {
     return run && { failure: run.failure };
   }
 
-  /** Call it on a pass. Marks and returns the earlier failures of that very subject that are news. */
+  /** Call it on a pass. Marks that subject's unmarked failures as flaky, and returns them. */
   markFlaky(projectId: number, subject: string): CheckFailure[] {
     const failed = `projectId = ? AND subject = ? AND failure IS NOT NULL AND NOT flaky
       AND NOT json_extract(failure, '$.couldNotRun')`;

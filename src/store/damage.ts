@@ -3,7 +3,7 @@ import { DamagedStore } from "../core/damaged-store";
 import { messageOf, Refusal } from "../core/refusal";
 import { isDiskFull } from "../system/disk";
 
-/** Says which file it is, where SQLite does not. Any other error passes through. */
+/** Turns SQLite's file errors into ones that name the file. Any other error passes through. */
 export function namingDamage<T>(file: string, work: () => T): T {
   try {
     return work();

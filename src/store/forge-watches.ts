@@ -18,11 +18,11 @@ const watchSchema = z.object({
     .default(null),
   /** Issues with this label are imported as they appear. */
   label: z.string().nullable().default(null),
-  /** Those that have been turned down, so that each is reported once. */
+  /** The issues that were not imported, so that each is reported once. */
   turnedDown: z.array(z.number()).default([]),
   /** The links whose issues the forge has refused to take. */
   setAside: z.array(z.number()).default([]),
-  /** Why issues could not be read or filed at the last look. */
+  /** Why issues could not be read or filed at the last poll. */
   fault: obstacleSchema.nullable().default(null),
 });
 

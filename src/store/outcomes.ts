@@ -47,7 +47,7 @@ const LANDED = `${SPAN}, landed AS (SELECT tasks.* FROM span CROSS JOIN tasks
   WHERE finished AND projectId = project AND changedAtMs >= sinceMs AND changedAtMs < untilMs
     AND "commit" IS NOT NULL AND ${IN_STREAM})`;
 
-/** An item is read with its run, and a plan has been read before it is filed. */
+/** Finished reports. Items show with their parent, and plans were read before they were filed. */
 const REPORTS = `${SPAN} SELECT tasks.id FROM span CROSS JOIN tasks
   WHERE finished AND projectId = project AND changedAtMs >= sinceMs AND changedAtMs < untilMs
     AND state = 'done' AND "commit" IS NULL AND parent IS NULL AND NOT isAdvisory AND ${IN_STREAM}

@@ -18,7 +18,7 @@ const projectRow = z.object({
   origins: json(
     z.object({ firstCommit: z.string().nullable(), remote: z.string().nullable() }),
   ).nullable(),
-  /** How things stood when the store was last compared with its repository. */
+  /** A digest of the state when the store was last compared with its repository. */
   reconciledStamp: z.string().nullable(),
   /** Where its pages go on the work branch. Null until the branch has been looked at. */
   pagesFolder: z.string().nullable(),

@@ -61,13 +61,13 @@ export class PullRequests {
     this.database.update("pullRequests", id, { isOver: true });
   }
 
-  /** Has a task's pull request, or all of a project's, looked at at once. */
+  /** Makes a task's pull request, or all of a project's, due for a poll now. */
   nudge(by: "taskId" | "projectId", id: number): void {
     const sql = `UPDATE pullRequests SET lookAtMs = 0, nudges = nudges + 1 WHERE ${by} = ? AND NOT isOver`;
     this.database.write(sql, id);
   }
 
-  /** It does nothing if there has been a nudge since `seen` was read. */
+  /** Schedules the next poll, unless there has been a nudge since `seen` was read. */
   rest(seen: PullRequest, untilMs: number): void {
     const sql = "UPDATE pullRequests SET lookAtMs = ? WHERE id = ? AND nudges = ?";
     this.database.write(sql, Math.round(untilMs), seen.id, seen.nudges);

@@ -7,7 +7,7 @@ import { Database } from "./database";
 const LOCK_PATIENCE_MS = 30_000;
 const SIDE_FILES = ["-wal", "-shm", "-journal"];
 
-/** People and chat buttons have seen numbers that a copy knows nothing of, so none is used again. */
+/** Their ids skip ahead after a restore, since people have seen ids that the copy lacks. */
 const NUMBERED = `projects tasks ballots backlog suggestions messages events worktrees sessions
   chatCards`.split(/\s+/);
 const SKIP_NUMBERS = "UPDATE sqlite_sequence SET seq = (seq + 1500) / 1000 * 1000";

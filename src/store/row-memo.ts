@@ -3,7 +3,7 @@ import { messageOf } from "../core/refusal";
 import { clip, oneLine } from "../core/text";
 import type { Database } from "./database";
 
-/** For each query of a connection. */
+/** The unreadable rows of each connection, by query. */
 const faults = new WeakMap<Database, Map<string, string[]>>();
 
 export function unreadableRows(database: Database): string[] {

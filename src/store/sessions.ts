@@ -59,7 +59,7 @@ export const chargeRow = sessionRow.pick({ costUsd: true, isEstimate: true, bill
 /** An agent's session that has ended, whether or not its cost is known. */
 export const IS_CHARGED = "channel IS NOT NULL AND outcome IS NOT NULL";
 
-/** Takes the task's id twice. */
+/** A condition that binds the task's id twice. */
 export const OF_TASK_AND_ITEMS =
   "taskId IN (SELECT ? UNION ALL SELECT id FROM tasks WHERE parent = ?)";
 

@@ -21,7 +21,7 @@ const leaseSchema = z.object({
 const worktreeRow = z.object({
   id: z.number(),
   projectId: z.number(),
-  /** An agent never sets foot in a worktree that checks run in. */
+  /** No agent runs in a worktree that checks run in. */
   pool: z.enum(["agents", "checks"]),
   /** Git's folder for it; null until it has been made whole. */
   gitDir: z.string().nullable(),

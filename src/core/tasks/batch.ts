@@ -7,7 +7,7 @@ export const batchSchema = z.object({
   /** Names this batch's check runs. */
   id: z.string(),
   base: tipSchema,
-  /** What `good` and `bad` were found with. */
+  /** The digest of the set-up and checks that gave `good` and `bad`. */
   setupDigest: z.string(),
   entries: z.array(z.object({ taskId: z.number(), attempt: z.number(), change: changeSchema })),
   /** The longest prefix that passed. */

@@ -1,7 +1,7 @@
 import type { Task } from "./task";
 import { clip, oneLine, printable } from "../text";
 
-/** For people. Another home, or a new store, uses the same numbers. */
+/** The task's number, for people. It is not unique across homes or stores. */
 export const TASK_TRAILER = "Millwright-Task";
 export const ID_TRAILER = "Millwright-Id";
 

@@ -1,10 +1,10 @@
-// Free rules that tell when a task is too vague for any gate to check.
+// Rules that tell, without a model, when a task is too vague for any gate to check.
 type Words = { title: string; body: string; criteria: readonly string[] };
 
 const WISHES =
   /\b(improve\w*|better|nicer|cleaner|faster|prettier|clean ?up|tidy up|polish|optimi[sz]e|moderni[sz]e|enhance|revamp|overhaul|refactor|look into|think about|somehow|something|stuff|things|maybe|etc|fix (the |some |all )?(bugs|issues|problems))\b/i;
 
-/** A path, code, a quotation, a number or an identifier gives a reviewer something to hold to. */
+/** A path, code, a quotation, a number or an identifier: something a reviewer can check. */
 const ANCHOR = /`[^`]+`|"[^"]+"|\w\/\w|\w\.[a-z]{1,4}\b|\d|[a-z][A-Z]|\w_\w|\w\(\)|(^|\s)--\w/;
 
 /** A description this long has been thought about, whatever words it uses. */

@@ -31,7 +31,7 @@ export function update(task: Task, { progress, counters, build }: Update): Task 
 
 type Editable = "title" | "priority" | "budgetUsd" | "fixesTrunk" | "target";
 
-/** It stays where it is. */
+/** Changes fields without changing the task's state. */
 export function edit(task: Task, fields: Partial<Pick<TaskFields, Editable>>): Task {
   return changed(task, fields);
 }
@@ -62,7 +62,7 @@ export function nextAttempt(task: Task, changes: Update = {}): Task {
   return update(update(task, changes), { progress: { attempt: task.progress.attempt + 1 } });
 }
 
-/** Trunk may move while the task stands still, so its candidate is dropped. */
+/** Stops a task. Its candidate is dropped, since trunk may move meanwhile. */
 function stand(task: Task, state: "waiting" | "failed" | "cancelled", wait: Wait | null): Task {
   return changed(nextAttempt(task, { build: { candidate: null } }), { state, wait });
 }
@@ -71,7 +71,7 @@ export function park(task: Task, wait: Wait): Task {
   return stand(task, "waiting", wait);
 }
 
-/** Each wait in a row is longer. A cause that lasts is shown to the operator, and in the end left to them. */
+/** Parks it with a growing back-off. A lasting cause is shown, and at last left to the operator. */
 export function parkUntilRetry(
   task: Task,
   { retries, retryAtMs, ...wait }: Wait,
@@ -86,7 +86,7 @@ export function parkUntilRetry(
   });
 }
 
-/** Its candidate is what the forge has, so it is kept. */
+/** Keeps the candidate, since the forge has that commit. */
 export function waitOnForge(task: Task, holdUp: ForgeHoldUp): Task {
   return waitInPlace(task, onForge(holdUp));
 }
@@ -97,7 +97,7 @@ export function rejudge(task: Task, build: Update["build"] = {}): Task {
   return wake(nextAttempt(task, { progress, build: { candidate: null, ...build } }));
 }
 
-/** Whatever it was doing is overtaken: its pull request has been merged. */
+/** Sends it straight to landing from any state, because its change has already been merged. */
 export function overtake(task: Task): Task {
   return wake(nextAttempt(task, { progress: { stage: "land", midRound: false } }));
 }
@@ -108,7 +108,10 @@ export function cancel(task: Task): Task {
   return stand(update(task, { progress: { stage, approved: false } }), "cancelled", null);
 }
 
-/** Advice is not worth a second try, or a person's time. A broken config ends by itself. */
+/**
+ * An advisory task gets no second try and none of the operator's time, but waits out a broken
+ * config.
+ */
 export function isGivenUp({ isAdvisory, state, wait, counters }: Task): boolean {
   if (!isAdvisory || isFinished(state)) return false;
   return (
@@ -133,7 +136,7 @@ export function land(task: Task, commit: string): Task {
   return changed(task, { state: "done", commit });
 }
 
-/** Something came to nothing through no judgement of the work. Try again, within a bound. */
+/** A session or git failed, which says nothing of the work. It is retried a few times. */
 export function setBack(task: Task, because: string, detail?: string): Task {
   const setbacks = task.counters.setbacks + 1;
   if (setbacks < MAX_SETBACKS) return nextAttempt(task, { counters: { setbacks } });
@@ -160,7 +163,7 @@ function toBuilder(task: Task, phase: string, counters?: Update["counters"]): Ta
   return task.state === "landing" ? requeue(back) : back;
 }
 
-/** The operator wants more of the builder, whatever the task was doing. Its counters start again. */
+/** Sends it back to its builder from any state, and resets its counters. */
 export function reopen(task: Task): Task {
   const back = toBuilder(task, task.progress.phase);
   return changed(retry(back), { state: task.state === "running" ? "running" : "queued" });
@@ -170,7 +173,7 @@ export function isLastRound({ counters }: Task, edge: Retry): boolean {
   return counters.failedRounds + 1 >= edge.rounds;
 }
 
-/** The work was judged and found wanting. */
+/** The work failed a gate, which costs a round. */
 export function sendBack(task: Task, edge: Retry, because: string, detail: string): Task {
   const failedRounds = task.counters.failedRounds + 1;
   const { tier: current } = task.progress;
@@ -215,7 +218,7 @@ export function fail(task: Task, wait: Wait): Task {
   return stand(task, "failed", wait);
 }
 
-/** Past `mostVisits` the task stops at the start of the phase. */
+/** Past `maxVisits` the task stops at the start of the phase. */
 export function toPhase(task: Task, phase: string, maxVisits = Infinity): Task {
   const visits = { ...task.counters.visits, [phase]: (task.counters.visits[phase] ?? 0) + 1 };
   const entered = nextAttempt(task, {

@@ -3,7 +3,7 @@ import { dispatchOrder, type Rank } from "./dispatch";
 
 type Priorities = Map<number, number>;
 
-/** Each task that is on the wrong side of the one before it, or has `moved`, is put right beside it. */
+/** Gives each task that is out of order, or in `moved`, a priority next to its neighbour's. */
 function walk(order: readonly Rank[], step: 1 | -1, moved: readonly Rank[]): Priorities {
   const changes: Priorities = new Map();
   const fits = (task: Rank, last: Rank): boolean => step * dispatchOrder(task, last) < 0;

@@ -1,4 +1,4 @@
-// When Millwright may weigh one of its own proposals. Spending is capped with the other budgets.
+// When Millwright may validate its own proposals. Their spending is capped in admission.
 import { isFinished, type Task } from "./task";
 import { DAY_MS } from "../time";
 
@@ -6,7 +6,7 @@ export type SelfFiledLimits = { enabled: boolean; validationsPerDay: number; dai
 
 type Proposed = { generation: number; target: string; validations: number; notBeforeMs: number };
 
-/** One that is deferred, or whose validator fails, is weighed again after this, but not for ever. */
+/** How long until a proposal that was deferred, or whose validator failed, is validated again. */
 export const DEFERRAL_MS = 7 * DAY_MS;
 const MAX_VALIDATIONS = 3;
 
@@ -21,7 +21,7 @@ export function isDue(proposal: Proposed, nowMs: number): boolean {
   return whyItWaits(proposal) === undefined && nowMs >= proposal.notBeforeMs;
 }
 
-/** `today` holds the leashed tasks that are open or have moved today. A rejection counts like an approval. */
+/** `today` is the self-filed tasks that are open or moved today. Rejections count too. */
 export function mayValidate(
   { enabled, validationsPerDay }: SelfFiledLimits,
   today: readonly Task[],

@@ -1,4 +1,4 @@
-// The moves of a task that the operator takes out of its builder's hands.
+// The moves of a task that the operator takes over from its builder.
 import { park, retry, update } from "./moves";
 import type { Task } from "./task";
 import { forOperator, type Wait } from "./wait";
@@ -19,7 +19,7 @@ export function awaitsWorktree(task: Task): boolean {
   return isTakenOver(task) && task.progress.takeOver?.worktreeId === null;
 }
 
-/** A worktree whose edits have not been taken yet stays the one to work in. */
+/** It reuses the worktree of an earlier take-over whose edits are not yet snapshotted. */
 export function takeOver(task: Task): Task {
   const takeOver = { worktreeId: task.progress.takeOver?.worktreeId ?? null, summary: null };
   return park(

@@ -115,7 +115,7 @@ export const buildSchema = z.object({
   failedInstalls: z.number(),
 });
 
-/** A spread drops a protected member, so `{ ...task, state }` is no task. Only a move makes one from another. */
+/** A spread drops this protected member, so only a move can make one `Task` from another. */
 declare class Sealed {
   protected readonly isSealed: true;
 }
@@ -139,11 +139,11 @@ export type TaskFields = {
   undoes: number | null;
   /** The task whose item this is. They share one budget. */
   parent: number | null;
-  /** That of the proposal which it builds or weighs. It is 0 for what the operator thought of. */
+  /** The generation of the proposal that it builds or validates, or 0 if the operator filed it. */
   generation: number;
-  /** Millwright filed it of its own accord, so the caps on self-filed work bind it. */
+  /** Millwright filed it by itself, so the caps on self-filed work apply. */
   isSelfFiled: boolean;
-  /** Nothing waits on it. It is given up sooner than it asks for a person. */
+  /** Nothing depends on it, so it is cancelled rather than left waiting for a person. */
   isAdvisory: boolean;
   /** Replaces the settings' budget for a task. */
   budgetUsd: number | null;

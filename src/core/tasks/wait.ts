@@ -32,9 +32,9 @@ const wakeSchema = z.discriminatedUnion("by", [
     atMs: z.number().nullable(),
     isBrief: z.boolean(),
   }),
-  /** Its forge is looked at now and then. */
+  /** The forge sync, which polls. */
   z.object({ by: z.literal("forge"), on: forgeHoldUpSchema.shape.on }),
-  /** Any of these files changes, or a new engine takes the lead. Looking costs no process. */
+  /** Any of these files changes, or a new engine starts. The check needs no process. */
   z.object({ by: z.literal("files"), paths: z.array(z.string()), fingerprint: z.string() }),
 ]);
 
@@ -59,7 +59,7 @@ export const waitSchema = obstacleSchema.extend({
       "noBranch",
     ])
     .optional(),
-  /** Its cause may pass, so a timer tries again. While it is `quiet`, nobody is asked to look. */
+  /** Set if a timer retries it. While it is `quiet`, the operator is not alerted. */
   retries: z.enum(["quiet", "open"]).optional(),
   retryAtMs: z.number().optional(),
 });

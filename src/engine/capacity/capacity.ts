@@ -19,7 +19,7 @@ const AUTO_QUEUE_IS_OFF: Denial = {
   isBrief: false,
 };
 
-/** Channels and money as they stand at one instant. Make a new one after any write. */
+/** The state of channels and budgets at one instant. Make a new one after any write. */
 export class Capacity {
   readonly #lanes = new Map<string, Lane>();
   #today: Purse | undefined;
@@ -69,7 +69,7 @@ export class Capacity {
     });
   }
 
-  /** The cap on self-filed work binds a subscription too, whose quota the operator may want. */
+  /** Self-filed work is budgeted on a subscription too, to leave its quota to the operator. */
   #laneFor({ isSelfFiled }: Task, channel: Channel): Lane {
     const lane = this.lane(channel);
     if (!isSelfFiled) return lane;

@@ -22,7 +22,7 @@ import { accountSeen } from "./charges";
 
 const SHORTEST_HOLD_MS = 1000;
 
-/** All that decides which account a channel's sessions use, and whether they can run. */
+/** A digest of the settings that decide a channel's account, and whether it can run. */
 function setupOf(settings: Settings, channel: Channel): string {
   const models = Object.values(settings.routing)
     .flat()
@@ -48,18 +48,18 @@ export function syncChannels(
   }
 }
 
-/** A timed hold runs its course. */
+/** Lifts a hold that waits for the operator. A timed one stays. */
 export function liftHold(store: Store, channel: string): void {
   if (store.channels.get(channel).hold?.untilMs === null)
     store.channels.update(channel, { hold: null });
 }
 
-/** The operator may have signed in or installed what was missing. */
+/** Called when the operator may have signed in, or installed what was missing. */
 export function liftHolds(context: Pick<HomeContext, "home" | "store">): void {
   for (const { name } of usableSettings(context)?.channels ?? []) liftHold(context.store, name);
 }
 
-/** Lets stopped channels show whether they still are. The operator may have changed their plan. */
+/** Forgets why channels are stopped, so they are tried again. The plan may have been upgraded. */
 export function probeChannels(context: HomeContext): void {
   const settings = usableSettings(context);
   if (!settings) return;
@@ -74,7 +74,7 @@ export function probeChannels(context: HomeContext): void {
 export function noteMeter(context: StoreContext, session: Session, meter: Meter): void {
   if (session.channel === null) return;
   const { channels } = context.store;
-  // One from before the clock was put back would pass for the newest for ever.
+  // A reading from before the clock was set back would count as the newest for ever.
   const readings = meter.readings.filter(({ atMs }) => atMs <= context.now() + CLOCK_TOLERANCE_MS);
   channels.update(session.channel, {
     readings: mergeReadings(channels.get(session.channel).readings, readings),
@@ -137,7 +137,7 @@ export function noteEnding(
   // Every session on the channel fails together. The first gives the one notice.
   const standsUntilMs = state.hold === null ? 0 : (state.hold.untilMs ?? Infinity);
   if (standsUntilMs > nowMs && standsUntilMs >= (hold.untilMs ?? Infinity)) return;
-  // A provider that keeps naming a reset which brings no relief is believed less each time.
+  // If the provider's reset times keep proving wrong, the back-off overrides them.
   const leastMs = state.strikes === 0 ? SHORTEST_HOLD_MS : backOffMs(state.strikes - 1);
   const untilMs =
     hold.untilMs === null

@@ -8,7 +8,7 @@ export function wasAsBuilt({ options }: Ballot): boolean {
   return options.some(({ effect }) => effect === "allow");
 }
 
-/** Each is open to a veto, or has had one and has not been allowed since. */
+/** The new folders that can still be vetoed, or were vetoed and have not been allowed since. */
 export function unsettledFolders(
   store: Store,
   projectId: number,

@@ -1,4 +1,4 @@
-// Green and yellow decisions: the work goes on, and the ledger says so. Call these inside a move.
+// Green and yellow decisions, which are recorded while the work goes on. Call these inside a move.
 import type { Ballot, Question } from "../../core/decisions/ballot";
 import { keyOf } from "../../core/decisions/facts";
 import { changeQuestion, sentence } from "../../core/decisions/questions";
@@ -21,7 +21,7 @@ function yellowFor(
   sameAs?: Ballot,
 ): Ballot {
   const closesAtMs = context.now() + context.config.ballots.vetoWindow;
-  // A veto of a shared one would take back other tasks for a decision that they never made.
+  // Never a shared ballot, whose veto would revert other tasks for this one's decision.
   const isOwn = (ballot: Ballot): boolean => isOpenYellow(ballot) && ballot.tasks.length === 1;
   const open = sameAs ?? context.store.ballots.ofTask(task.id).find(isOwn);
   if (!open) return enter(context, task, question, { tasks: [task.id], closesAtMs });
@@ -52,7 +52,7 @@ export function goAhead(
   logTaskEvent(context, task, `${how}: ${question.question}`);
 }
 
-/** A task that follows a provisional decision falls with it. One that follows a final one is logged. */
+/** Joins the open ballots that the task relies on, so a veto reverts it too. Closed ones are logged. */
 export function noteFollowed(context: StoreContext, task: Task, ruled: Standing["ruled"]): void {
   const { ballots } = context.store;
   const own = new Set(ballots.ofTask(task.id).flatMap(({ facts }) => facts.map(keyOf)));

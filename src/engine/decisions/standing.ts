@@ -12,7 +12,7 @@ export type Standing = {
   ruled: { fact: Fact; ballotId: number }[];
 };
 
-/** Answered with an instruction, which settles them for this task and allows them to no other. */
+/** The facts that an instruction has settled. That holds for this task only. */
 function settledFor(store: Store, task: Task): Set<string> {
   const instructed = store.ballots.ofTask(task.id).filter(({ state, colour, options }) => {
     const stands =

@@ -16,7 +16,7 @@ export type CleanRun = Omit<CommandsRequest, "kind"> & {
   tip: Tip;
   /** The trunk commit underneath. */
   trunk: string;
-  /** A failure is remembered for this purpose alone. */
+  /** A cached failure is reused only for the same purpose. */
   purpose: string;
   /** What the operator sees being checked, such as "the change". */
   label: string;
@@ -40,7 +40,7 @@ export interface ExecutorSteps {
   prepare(job: Job): Promise<Step<Prepared>>;
   startAgent(job: Job, wanted: Launch): Promise<Halt>;
   check(job: Job, run: CleanRun): Promise<Step<Checked>>;
-  /** Called on every look at an open session. */
+  /** Called each time an open session is polled. */
   watch?(context: HomeContext, session: Session): void;
   collect(context: HomeContext, session: Session, ending: Ending): Promise<Collected>;
   /** How many tests passed in these checks, if any of them said. */

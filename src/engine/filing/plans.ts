@@ -71,7 +71,7 @@ type Options = {
   after?: number[];
 };
 
-/** The key that an imported task is filed under, and what has it already. A cancelled one is filed anew. */
+/** An imported task's key, and any task that has it. A cancelled task is filed again. */
 function importOf(
   { store, project }: Pick<ProjectContext, "project" | "store">,
   plan: Plan,

@@ -18,7 +18,7 @@ const A_REVERT_MAY = ["tests:*", "interface:*", "facade:*"];
 const titled = (verb: string, { id, title }: Task): string =>
   clip(`${verb} #${id}: ${title}`, MAX_TITLE_CHARACTERS);
 
-/** Its branch may since have been renamed, or merged and deleted. */
+/** The task's branch, or trunk if that has been renamed or deleted since. */
 function targetFor(
   { repository, trunk }: Pick<ProjectContext, "repository" | "trunk">,
   { target }: Task,
@@ -67,7 +67,7 @@ function fileRework(context: ProjectContext, task: Task, reason: string, after: 
   });
 }
 
-/** What has not begun must not build on work that is on its way out. */
+/** Makes unstarted dependents wait, so they do not build on work that is being reverted. */
 function holdDependents(store: Store, task: Task, until: Task): void {
   const waiting = store.tasks.dependents(task.id).filter(({ progress }) => progress.rounds === 0);
   for (const { id } of waiting) {

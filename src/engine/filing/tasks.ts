@@ -127,7 +127,7 @@ export const MAX_BODY_BYTES = 256 * 1024;
 
 export const TOO_LARGE = "is over the limit of 256 KB";
 
-/** The operator is there and waiting, so it goes ahead of the queue. */
+/** The operator is waiting for it, so it goes to the front of the queue. */
 function fileForOperator(context: HomeContext, project: Project, filing: Filing): Task {
   return fileTask(openProject(context, project.id), {
     ...filing,

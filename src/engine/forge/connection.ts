@@ -1,4 +1,4 @@
-// From a project's remote to its forge, with the token that this process has for it.
+// Connects to the forge that a project's remote names, with this process's token.
 import type { ForgeSettings } from "../../config/forges";
 import { remoteAddress } from "../../core/pull-requests/forge";
 import { Refusal } from "../../core/refusal";
@@ -13,7 +13,7 @@ export type Address = NonNullable<ReturnType<typeof remoteAddress>>;
 /** `repository` is such as github.com/owner/name. */
 export type Connection = { forge: Forge; remote: Remote; host: string; repository: string };
 
-/** Its name among the keys that the editor stores. A channel's name has no space. */
+/** The token's name among the editor's stored keys. The space sets it apart from channels. */
 export const storedTokenName = (host: string): string => `forge ${host}`;
 
 export async function addressOf({

@@ -1,4 +1,4 @@
-// Fetching from a forge and pushing to it, with git's complaints put in the forge's terms.
+// Fetches from a forge and pushes to it. Turns git's errors into the forge's refusals.
 import { Refusal } from "../../core/refusal";
 import type { Tip } from "../../core/tasks/task";
 import { clip, oneLine } from "../../core/text";

@@ -1,4 +1,4 @@
-// While a forge is away, asks for a pause or refuses the token, nothing is asked of it.
+// Holds: no requests go to a forge while it is offline, rate-limited or refusing the token.
 import { Refusal } from "../../core/refusal";
 import type { ForgeHoldUp } from "../../core/tasks/wait";
 import { backOffMs } from "../../core/time";
@@ -11,7 +11,7 @@ import { connect, type Connection } from "./connection";
 
 export type Hold = NonNullable<ForgeWatch["hold"]>;
 
-/** GitHub's least pause after a secondary limit that names none. */
+/** GitHub's minimum pause after a secondary rate limit that names none. */
 const LEAST_LIMIT_MS = 60_000;
 
 export function holdOn(context: StoreContext, projectId: number): Hold | undefined {
@@ -79,7 +79,7 @@ export async function reaching<T>(
   }
 }
 
-/** The operator may have mended what was wrong. A rate limit is sat out all the same. */
+/** Lifts any hold but a rate limit, and polls now. The operator may have fixed the cause. */
 export function lookAtForgeNow(store: Store, projectId: number): void {
   const watch = store.forgeWatches.find(projectId);
   if (!watch) return;

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Store } from "../../store/store";
 
-/** Has the forge sync file an issue for it, unless it has one. Call it inside a transaction. */
+/** Queues an issue for a task or idea that has none. Call it inside a transaction. */
 export function fileAsIssue(
   store: Store,
   projectId: number,

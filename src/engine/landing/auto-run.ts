@@ -1,5 +1,5 @@
-// A change can become one that runs by itself after its gates: another change may land first and
-// make a hook of the script that it edits, or git may follow a rename.
+// Checks a batch again for files that run automatically. After its gates, an earlier landing may
+// have made a hook of a script that a change edits, or git may have followed a rename.
 import type { Fact } from "../../core/decisions/facts";
 import type { BatchEntry } from "../../core/tasks/batch";
 import { rejudge } from "../../core/tasks/moves";
@@ -59,7 +59,7 @@ export async function beforeAnyVote(
 ): Promise<BatchEntry[]> {
   const unsettled = entries.filter((entry) => !isSettled(context.store, entry));
   const top = entries.at(-1)?.change;
-  // One look at the whole batch usually spares one at each change.
+  // One check of the whole batch usually saves one for each change.
   if (top && unsettled.length > 1 && (await redFacts(context, { ...top, base })).length === 0)
     return entries;
   for (const entry of unsettled) {

@@ -1,4 +1,4 @@
-// The commits that carry the operator's name, and what keeps git from writing them.
+// Writes the commits that land, under the operator's name and signature.
 import { clip, oneLine } from "../../core/text";
 import { gitConfigFiles, identityObstacle } from "../../git/repository";
 import { writeCommits } from "../../git/trunk";
@@ -8,7 +8,7 @@ import { ready, type Step, waitFor } from "../state/step";
 
 const quote = (gitSays: string): string => `git says: ${clip(oneLine(gitSays), 300)}`;
 
-/** Gives the last of them. */
+/** Returns the last commit's id. */
 export async function finalCommits(
   { repository, config }: Pick<ProjectContext, "config" | "repository">,
   parents: string[],

@@ -8,7 +8,7 @@ import { type ProjectContext, whenFilesChange } from "../state/project-context";
 import { type Halt, pending, waitFor } from "../state/step";
 import { applyHalt, haltOn } from "../state/transitions";
 
-/** By task. Forgetting it costs the search again. */
+/** Batch size limits by task. Losing them only repeats the search. */
 const limits = new WeakMap<HomeContext["store"], Map<number, number>>();
 
 /** How many changes a batch that holds this task may have. */
@@ -16,7 +16,7 @@ export function batchLimitOf(store: Store, taskId: number): number {
   return limits.get(store)?.get(taskId) ?? Infinity;
 }
 
-/** For a halt that any one of `entries` may have caused. It stops only a task that is alone. */
+/** Halves the batch for a halt that any of `entries` may have caused. A lone task gets the halt. */
 export function isolate(context: ProjectContext, entries: BatchEntry[], halt: Halt): Halt {
   if (halt.kind === "pending") return halt;
   const { store } = context;

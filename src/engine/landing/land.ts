@@ -44,7 +44,7 @@ export async function settleIntent(context: HomeContext, projectId: number): Pro
   });
 }
 
-/** Whatever it was may pass, so it is tried again, and no task fails for it. */
+/** A failure to move trunk may be temporary, so it is retried and fails no task. */
 function haltOnMove(
   context: Pick<ProjectContext, "repository" | "trunk">,
   checkout: Checkout | undefined,

@@ -7,7 +7,7 @@ import type { HomeContext } from "../state/context";
 import { midnightMs } from "../state/dates";
 import { moveTask } from "../state/transitions";
 
-/** The scorecard counts the tests on these trees, and trunk may have moved since the gates. */
+/** Updates the trees on which the scorecard counts tests. Trunk may have moved since the gates. */
 export function noteTrees(
   store: Store,
   taskId: number,

@@ -10,7 +10,7 @@ import { clearCheckout } from "./operator-checkout";
 /** What differs between moving the local trunk and landing through a pull request. */
 export type LandingMethod = {
   maxPerBatch: number;
-  /** True if it has taken the task off the merge queue as it is. */
+  /** True if the task has left the merge queue without being stacked. */
   takeAsIs(context: ProjectContext, task: Task): boolean;
   /** Before checks are paid for. It parks the tasks that could not land. */
   mayLand(context: ProjectContext, batch: Batch): Promise<boolean>;
@@ -33,7 +33,7 @@ const methods: Record<ProjectContext["config"]["land"]["via"], LandingMethod> = 
   },
 };
 
-/** What is thrown while a batch lands is put down to one of its tasks, and holds no other. */
+/** An error while landing is traced to one task of the batch, so it blocks no other. */
 export function landingMethodOf({ config }: Pick<ProjectContext, "config">): LandingMethod {
   const method = methods[config.land.via];
   return {

@@ -1,4 +1,4 @@
-// The operator's checkout comes first: a change waits rather than touch what they have in hand.
+// Makes a change wait rather than touch uncommitted work in the operator's checkout.
 import { join } from "node:path";
 import { hasRawBytes, shownName } from "../../core/changes/raw-names";
 import { foldersOf } from "../../core/paths";
@@ -44,7 +44,7 @@ export async function clearCheckout(
   batch: Batch,
 ): Promise<Clearance | undefined> {
   const { repository } = context;
-  // What an earlier move could not take back would pass for the operator's work.
+  // Files left by an earlier failed move would look like the operator's edits.
   await settleMove(new Journal(repository, context.home.root));
   const checkout = await checkoutOf(repository, context.trunk, context.home.worktrees);
   if (!checkout) return { checkout, changes: [], areUntouched: () => true };
@@ -96,7 +96,7 @@ export async function clearCheckout(
       because: `It would overwrite your uncommitted work in ${listed(paths.map(shownName))}.`,
       next: "Commit, stash or move that work. The change then lands by itself.",
     };
-    // A wait can name only what is text. A folder changes when a file is moved out of it.
+    // A wait cannot store a non-UTF-8 name, so it watches the folder, which changes too.
     const watched = paths
       .slice(0, MAX_WATCHED_FILES)
       .map((name) =>

@@ -123,7 +123,7 @@ async function batchOf(
     good: hasPassed ? entries.length : 0,
     bad: null,
   };
-  // Checks are dear, so a change that could not land anyway is taken out before they run.
+  // Checks are costly, so a change that could not land anyway is taken out before they run.
   return hasPassed || (await way.mayLand(context, batch)) ? batch : null;
 }
 

@@ -1,4 +1,4 @@
-// Millwright weighs its own proposals, and queues those that a validator approves.
+// Validates Millwright's own proposals, and queues those that are approved.
 import type { Settings } from "../../config/settings";
 import { unlessBroken } from "../../core/refusal";
 import { DEFERRAL_MS, isDue, mayValidate } from "../../core/tasks/self-filed";
@@ -28,7 +28,7 @@ export function nextToValidate(
   return undefined;
 }
 
-/** It is deferred from the start, so a validator that fails is not asked again at once. */
+/** Defers the idea in advance, so a validator that fails is not run again at once. */
 export function validateNext(homeContext: HomeContext, settings: Settings): void {
   if (!nextToValidate(homeContext, settings)) return;
   homeContext.store.transaction(() => {

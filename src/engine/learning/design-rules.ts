@@ -1,4 +1,4 @@
-// Writes taste down: what the operator turns back becomes a design rule, if they keep it.
+// Suggests a design rule when the operator rejects a visual change.
 import type { Task } from "../../core/tasks/task";
 import { clip, oneLine } from "../../core/text";
 import { picturesNote } from "../runs/pictures";

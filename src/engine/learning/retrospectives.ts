@@ -1,4 +1,4 @@
-// What Millwright takes from a task that has just landed. Call it inside that transaction.
+// Files a landed task's notes and its retrospective. Call it inside the landing's transaction.
 import { isDeepStrictEqual } from "node:util";
 import { offeredNotes } from "../../core/learning/lessons";
 import { unlessRefused } from "../../core/refusal";
@@ -11,7 +11,7 @@ import { learn, logNotNoted } from "../memory/filing";
 import type { HomeContext } from "../state/context";
 import { contextOfTask, type ProjectContext } from "../state/project-context";
 
-/** A review can outlast its round, so a note counts only in the very words that were accepted. */
+/** A review may be reused in a later round, so a note counts only exactly as it was accepted. */
 function fileBuildersNotes(context: ProjectContext, task: Task): void {
   const accepted = latestRound(context.store.gateResults.ofTask(task.id))
     .filter(({ outcome }) => outcome === "passed")
@@ -32,7 +32,7 @@ function wasReworked(store: Store, { id, origin }: Task): boolean {
   );
 }
 
-/** A fault in the config costs the lesson, and never the landing. */
+/** A broken config skips this, and does not fail the landing. */
 export function lookBackOn(homeContext: HomeContext, task: Task): void {
   unlessRefused(() => {
     const context = contextOfTask(homeContext, task);

@@ -1,4 +1,4 @@
-// What a map is asked, what it answers, and the answer in words.
+// The code map's questions and answers, and an answer as text.
 import type { Definition } from "../../code/map/facts";
 import { listed, oneLine } from "../../core/text";
 

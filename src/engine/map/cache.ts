@@ -158,7 +158,7 @@ export class MapCache {
     return typeof json === "string" ? columns[name].parse(JSON.parse(json)) : undefined;
   }
 
-  /** Those of the terms that at most so many files hold. It ranks nothing, so it is quick. */
+  /** The terms that at most `maxFiles` files hold. It ranks nothing, so it is quick. */
   rareAmong(index: Index, terms: string[], maxFiles: number): string[] {
     const beyond = this.sqlite.prepare(`SELECT 1 FROM ${index}(?) LIMIT 1 OFFSET ${maxFiles}`);
     return terms.filter((term) => beyond.get(`"${term}"`) === undefined);

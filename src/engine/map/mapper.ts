@@ -1,4 +1,4 @@
-// The map is built in a process of its own, which ends with its one job and takes its memory along.
+// Builds the map in a child process, which exits after one job and so frees its memory.
 import { fork } from "node:child_process";
 import { join } from "node:path";
 import { type Obstacle, Refusal } from "../../core/refusal";

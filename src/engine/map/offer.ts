@@ -5,7 +5,7 @@ import type { ProjectContext } from "../state/project-context";
 import { MapCache } from "./cache";
 import { ENGINE_PATIENCE_MS, mapOf } from "./refresh";
 
-/** The map for a session's tools. A project with no code gets none, and so pays for none. */
+/** The map for a session's tools. A project with no code gets none, which saves tokens. */
 export function offeredMap(
   context: Pick<ProjectContext, "home" | "project">,
   { access }: Role,

@@ -22,7 +22,7 @@ const LONGEST_TEXT = 160;
 type Atlas = { cache: MapCache; tree: Tree; dist: string };
 type Spot = Omit<Place, "text">;
 
-/** Those that may hold the name, with the product's own before its tests. */
+/** The files that may hold the name, product code before tests. */
 function filesWith({ cache }: Atlas, index: Index, name: string): string[] {
   const isProduct = productMatcher([]);
   const terms = [wordsOf(name).join("")].filter(Boolean);
@@ -60,7 +60,7 @@ async function lookUp(atlas: Atlas, asks: "where" | "uses", subject: string): Pr
   };
   const files = filesWith(atlas, asks === "where" ? "byNames" : "byText", name);
   const all = files.flatMap(asks === "where" ? defined : used);
-  // What comes before a name may also be its module, which owns nothing here.
+  // The qualifier may be a module, which the map does not record as an owner.
   const owned = all.filter((spot) => owner && spot.name === `${owner}.${name}`);
   const spots = owned.length > 0 ? owned : all;
   const places = await placesAt(tree, spots, MAX_PLACES);

@@ -26,9 +26,9 @@ export function productMatcher(testPaths: readonly string[]): (path: string) => 
   return (path) => !isTest(path) && !isSample(path) && !isSupporting(path);
 }
 
-/** Those that share most words with the task, or else the first few, in the file's order. */
+/** The definitions that share most words with the task, or else the first few, in file order. */
 function likeliest(definitions: Definition[], terms: string[]): Definition[] {
-  // By its start, so that "cookies" in a task finds getCookie.
+  // Matches by prefix, so that "cookies" in a task finds getCookie.
   const isShared = (word: string): boolean =>
     terms.some((term) => term === word || (word.length > 3 && term.startsWith(word)));
   const firsts = new Map(definitions.toReversed().map((one) => [fullName(one), one]));

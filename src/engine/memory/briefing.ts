@@ -12,7 +12,7 @@ const MAX_GUIDE_CHARACTERS = 30_000;
 
 const guides = new Map<number, { tree: string; guide: [string, string] | undefined }>();
 
-/** From trunk, where no builder of this task has had a hand in it. */
+/** Read from trunk, so this task's builder cannot have changed it. */
 async function guideOf(
   { project, repository }: Pick<ProjectContext, "project" | "repository">,
   trunk: Tip,

@@ -22,7 +22,7 @@ const IDEAS_REMEMBERED = 1000;
 
 type Outcome = { path: string; title: string } | { fault: string };
 
-/** Only a person can vouch for who said what, so an agent's attribution must be in their words. */
+/** Marks an attribution as the agent's own claim, unless the operator's text has it. */
 function sourceFor({ source }: ProposedNote, operatorSaid: string): string {
   const said = bareSource(source);
   const isVouched = operatorSaid.toLowerCase().includes(said.toLowerCase().replace(/\.$/, ""));
@@ -38,7 +38,7 @@ function freePath(stem: string, taken: readonly { path: string }[]): string {
   return path;
 }
 
-/** Only what comes from the operator's words, and so is open to a veto, can add to another note. */
+/** Only a note from the operator's text, which can be vetoed, may extend another note. */
 export function fileNote(
   context: ProjectContext,
   task: Task,

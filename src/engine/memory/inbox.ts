@@ -12,7 +12,7 @@ import { writeNote } from "./writing";
 
 const REMARK = "The librarian left it here: ";
 
-/** A remark gives way to the next, unless the operator has written since, perhaps inside it. */
+/** Replaces the last remark, unless the operator has edited the note since. */
 function withRemark({ text, byTask }: StoredNote, reasons: string): string {
   const at = byTask === null ? -1 : text.lastIndexOf(`\n\n${REMARK}`);
   return `${at < 0 ? text : text.slice(0, at)}\n\n${REMARK}${reasons}`;
@@ -43,7 +43,7 @@ function fileRaw(
   return { filed, reasons };
 }
 
-/** A fact that names no raw note is not filed. Returns why each that stays does so. */
+/** Returns why each raw note that stays was not filed. A fact with no raw note is ignored. */
 export function fileInbox(context: ProjectContext, task: Task, lessons: Lessons): string[] {
   const filed: string[] = [];
   const left: string[] = [];

@@ -1,4 +1,4 @@
-// The store says what a task's work is. Only git can say that it is kept.
+// Asks git whether a task's work still exists, before a message says that it is kept.
 import type { Obstacle } from "../../core/refusal";
 import type { Task } from "../../core/tasks/task";
 import { confirmedRef } from "../../git/work-refs";
@@ -27,7 +27,7 @@ export function keptWords(
   return keptAt(context, task) === null ? "" : IS_KEPT;
 }
 
-/** A wait was worded when it began, and git may have lost the work since. */
+/** Rechecks a wait's claim that the work is kept, since git may have lost it meanwhile. */
 export function confirmed(
   context: Pick<HomeContext, "env" | "home" | "store">,
   task: Task,

@@ -1,4 +1,4 @@
-// Which project a repository is, after a move or a new clone, and making the store say so.
+// Finds which project a repository is after a move or a new clone, and records that.
 import { addGrants } from "../../config/settings-edits";
 import { wake } from "../../core/tasks/moves";
 import { hasMark, originsOf, presentAmong, remoteOf, writeMark } from "../../git/identity";
@@ -69,12 +69,12 @@ export async function recognise(
   return undefined;
 }
 
-/** Its folders keep their name, since sessions may be running in them. */
+/** Its folders in the home keep their name, since sessions may be running in them. */
 function relocate(store: Store, project: Project, to: Pick<Project, "root" | "gitDir">): void {
   store.projects.update(project.id, { ...to, folder: folderOf(project).whole });
 }
 
-/** The project that had this path keeps its tasks, and is found again by its mark. */
+/** Frees the path for another project. The old one keeps its tasks, and is found by its mark. */
 export function vacate(store: Store, gitDir: string): void {
   const earlier = store.projects.withGitDir(gitDir);
   if (!earlier) return;
@@ -88,7 +88,7 @@ export async function mark(store: Store, project: Project, repository: Repositor
   store.projects.update(project.id, { origins });
 }
 
-/** The settings know a project by its folder. */
+/** Copies the project's grants to its new folder, since the settings key them by folder. */
 function carryGrants(
   context: Pick<HomeContext, "env" | "home">,
   project: Project,

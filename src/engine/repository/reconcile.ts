@@ -18,14 +18,14 @@ import { worktreePath } from "../worktrees/pool";
 import { adopt, recognise } from "./recognise";
 import { bundleWaitingWork, recordLandings, recoverWork, standsStill } from "./work";
 
-/** The commit under edits that no snapshot may have yet. */
+/** The commit that a builder's worktree is based on, if it may hold edits not yet snapshotted. */
 function commitUnderEdits(store: Store, { pool, lease }: Worktree): string | undefined {
   if (pool !== "agents" || !lease?.ready || lease.taskId === null) return undefined;
   const { state, build } = store.tasks.get(lease.taskId);
   return state === "done" ? undefined : build.work?.commit;
 }
 
-/** The record is found by the worktree's path. Its old name may by now be another home's. */
+/** Finds git's record of each worktree by path, since another home may have taken its name. */
 async function relinkWorktrees(
   context: Pick<HomeContext, "home" | "store">,
   project: Project,
@@ -49,7 +49,7 @@ const SIGNS_OF_GC = ["packed-refs", "objects/info/packs"];
 /** A clone that is being made changes these until it is whole. */
 const SIGNS_OF_CLONE = ["HEAD", "refs/heads", "index"];
 
-/** Changes whenever there is a reason to look. A setback may come of a commit that git has pruned. */
+/** Changes whenever a reconcile is due. Setbacks count, since git may have pruned a commit. */
 function stampOf(store: Store, project: Project): string {
   const { id, uid, root, gitDir } = project;
   const names = isAway(project) ? SIGNS_OF_CLONE : SIGNS_OF_GC;
@@ -100,7 +100,7 @@ async function compare(context: HomeContext, projectId: number): Promise<void> {
   await bundleWaitingWork(context, project, repository.git);
 }
 
-/** A failure holds nothing up. Any step that it matters to has a setback, which brings another try. */
+/** A failure blocks nothing. A step that it affects has a setback, which brings another try. */
 export async function reconcile(context: HomeContext, project: Project): Promise<void> {
   const reconciledStamp = stampOf(context.store, project);
   await compare(context, project.id).catch((error: unknown) => {

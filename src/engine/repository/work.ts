@@ -1,4 +1,4 @@
-// Holds the store's word on each task's work against what git has.
+// Compares each task's stored work with what git has, and repairs the differences.
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { grouped } from "../../core/grouping";
@@ -32,7 +32,7 @@ function heldBy(store: Store, project: Project): Held[] {
   });
 }
 
-/** The store may be older than trunk: it may be a restored copy, or have lost an intent. */
+/** Records landings that the store missed: it may be a restored copy, or have lost an intent. */
 export async function recordLandings(
   context: HomeContext,
   project: Project,
@@ -103,7 +103,7 @@ function giveUp(
   moveTask(context, now, startOver, lent || work.tree !== work.base.tree ? event : undefined);
 }
 
-/** No ref holds a candidate, a batch or what is yet to be pushed, so a gc may take them. They are made again. */
+/** Forgets candidates, batches and unpushed changes that a gc took. They are made again. */
 function forgetCollected(
   context: StoreContext,
   project: Project,

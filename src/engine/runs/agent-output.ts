@@ -14,7 +14,7 @@ import { cutShort } from "../worktrees/launch";
 
 const RAISE_THE_BUDGET = "Raise budget.sessionUsd, or the task's budget, or split the task.";
 
-/** Money that ran out for the task or the day is admission's to report. The rest is a setback. */
+/** A delay if the task's or the day's budget was short, which admission reports. Else a setback. */
 function overBudget(
   context: Pick<HomeContext, "home">,
   { role, reservedUsd, costUsd }: Session,
@@ -27,8 +27,8 @@ function overBudget(
 }
 
 /**
- * Some programs tell their cost only at the end. To pay for such a session twice over a cap that
- * the operator never set would help nobody, so it is held to what its task had left.
+ * The cost above which a result is rejected. Some programs report their cost only at the end, so
+ * unless the operator set a session cap this is what the task had left, to avoid paying twice.
  */
 function mostUsd(context: Pick<HomeContext, "home" | "store">, session: Session): number | null {
   const { id, taskId, reservedUsd } = session;

@@ -1,4 +1,4 @@
-// The one way to a model: route, check quota and budget, and start. See also agent-output.ts.
+// Starts every agent session: picks the model, and checks quota and budget first.
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import type { Model } from "../../config/channels";
@@ -46,7 +46,7 @@ export type AgentRun = {
   avoid?: string[];
   /** A later phase or the operator may resume it. */
   isKept?: boolean;
-  /** Taken only by that very model on a runner that keeps threads. Any other reads the exchange in `prompt`. */
+  /** Used only by that model, on a runner that keeps threads. Others get `prompt`. */
   resumes?: { model: string; threadId: string; prompt: string };
   alongside?: () => void;
 };
@@ -116,7 +116,7 @@ function recordOf(
   const route = role.route ? `On the ${role.route} route.` : `Sized ${size}. ${because}`;
   return {
     key: keyOf(task, name),
-    // A conclusion's round is only its place in the exchange, and no second try.
+    // For a conclusion, a round is a turn in a conversation and not a retry.
     activity:
       round > 1 && !["conclusion", "plan"].includes(role.output)
         ? `${role.activity} round ${round}`

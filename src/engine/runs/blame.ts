@@ -23,7 +23,7 @@ export type ChangeRun = CheckRun & {
   diff: () => Promise<FileDiff[]>;
 };
 
-/** With a `wait`, the checks have no verdict on the change, and no builder could get one. */
+/** A `wait` means that the checks gave no verdict, and that no builder could fix that. */
 export type Blame = CheckVerdict | { wait: Wait };
 
 /** The first of these flaky failures that is in a test which the change wrote. */
@@ -75,7 +75,7 @@ export async function checkChange(
     const fault = await trunkFault(context, task, run.withoutIt, firstFailed.id);
     if (fault.kind !== "ready") return fault;
     if (fault.value) {
-      // They say nothing of the change, which must not pass for flaky once trunk is mended.
+      // Forgotten, or the change would look flaky once trunk is fixed.
       context.store.checkRuns.forgetFailures(context.project.id, run.purpose);
       return ready({ wait: fault.value });
     }

@@ -116,7 +116,7 @@ function noteVerified(
     context.store.projects.update(context.project.id, { verifiedSetup });
 }
 
-/** One failure between passes. A longer spell was an outage. */
+/** Files a debt if trunk failed once between passes. Several failures in a row are an outage. */
 function noteFlakyTrunk(
   context: Pick<ProjectContext, "now" | "project" | "store">,
   runs: PastRun[],

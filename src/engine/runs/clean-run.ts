@@ -57,7 +57,7 @@ export async function runClean(
   const known = run.outputs
     ? undefined
     : checkRuns.verdict(context.project.id, subject, run.purpose);
-  // What a pass left is gone, or it would not be asked for again.
+  // A cached pass has no files to collect, so such a run is repeated.
   return known && (known.failure || !run.harvest)
     ? ready(known)
     : runAfresh(context, task, subject, run);

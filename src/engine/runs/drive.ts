@@ -1,4 +1,4 @@
-// Has the driver try one tree in a browser. Its report and pictures are kept in files, by task.
+// Runs the browser driver on one tree. Its report and pictures are kept in files, by task.
 import { cpSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Capture } from "../../core/browser/report";
@@ -21,7 +21,7 @@ import { checkSetupDigest } from "./checks";
 import { runClean } from "./clean-run";
 import { picturesFolder } from "./pictures";
 
-/** A copy of its own, so that a project with no browser never pays for these megabytes. */
+/** Copied apart from the runtime, so a project with no browser never needs these megabytes. */
 function ensureDriver({ home, installation }: Pick<HomeContext, "home" | "installation">): string {
   return ensureCopy(`${runtimeFolder(home, installation)}-browser`, (draft) => {
     for (const part of ["bin/driver.js", "browser"])
@@ -31,7 +31,7 @@ function ensureDriver({ home, installation }: Pick<HomeContext, "home" | "instal
   });
 }
 
-/** They lie where the sandbox can read and cannot write. A task has one run at a time. */
+/** The sandbox can read this file but not write it. A task has one run at a time. */
 function writeOrders(driver: string, taskId: number, orders: Orders): string {
   const file = join(driver, "orders", `${taskId}.json`);
   mkdirSync(dirname(file), { recursive: true });
@@ -47,8 +47,8 @@ export function browserOf(context: ProjectContext): string | Obstacle {
 }
 
 /**
- * A run serves one attempt, since it may have seen an outage that a retry has outlived. One that has
- * passed serves its whole round, so that a wait does not make the lenses pay for new pictures.
+ * A capture is reused within its attempt only, since it may have seen an outage. One that passed is
+ * reused for the whole round, so a wait does not cause new pictures to be reviewed.
  */
 function captureId(
   context: ProjectContext,
@@ -115,7 +115,7 @@ export async function runDrive(
     harvest: async (worktree) => void gathered.push(await gather(worktree, folder)),
   });
   if (ended.kind !== "ready") return ended;
-  // They hold the users' passwords.
+  // The orders hold the test users' passwords.
   rmSync(orders);
   if (ended.value.failure) return ready({ kind: "drive", failure: ended.value.failure });
   const [capture] = gathered;

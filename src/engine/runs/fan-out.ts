@@ -66,7 +66,7 @@ function sessionFor(
   );
 }
 
-/** Asked in the same words again, a model may well make the same mistake. */
+/** Tells the model why its last answer was unusable, or it may repeat the mistake. */
 function lastFault(
   context: Pick<HomeContext, "env" | "home" | "store">,
   task: Task,
@@ -82,7 +82,7 @@ function lastFault(
   return section("An earlier try could not be used", fenced(output.because));
 }
 
-/** Who may take the next turn: a new lineage if there is one, then a new model, then the least heard. */
+/** The models for the next turn: a new lineage, else a new model, else the least used. */
 function takers(run: FanOut<OutputName>, models: Model[], taken: Session[]): Model[] {
   const own = models.filter(({ name }) => name === run.turns[taken.length]?.model);
   const turnsOf = ({ name }: Model): number =>
@@ -101,7 +101,7 @@ function takers(run: FanOut<OutputName>, models: Model[], taken: Session[]): Mod
   return choices.find((choice) => choice.length > 0) ?? [];
 }
 
-/** The operator's own program ran to an end, good or bad. */
+/** Whether the session was the operator's own program, and ran to an end, good or bad. */
 function isOwnProgram(route: Model[], { modelName, outcome }: Session): boolean {
   const model = route.find(({ name }) => name === modelName);
   const isOwn = model !== undefined && runnerOf(model.channel).runsAnyProgram === true;

@@ -11,7 +11,7 @@ export function picturesFolder({ state }: Home, task: Task): string {
   return join(state, "pictures", predatesIds(task) ? String(task.id) : task.uid);
 }
 
-/** Of the last run in a browser, unless a later round was not visual. */
+/** The pictures of the last browser run, unless a later round was not visual. */
 export function picturesNote(store: Store, taskId: number): Notes["pictures"] {
   const records = store.gateResults.ofTask(taskId);
   const last = records.findLast(({ notes }) => notes.pictures);

@@ -18,7 +18,7 @@ export function readableInbox(context: ProjectContext): string | undefined {
   return context.settings.telegram || existsSync(folder) ? folder : undefined;
 }
 
-/** Such a text is of no use on a worker, which lacks the file. */
+/** Whether the text names an attached file, which a worker would not have. */
 export function namesAttachment(
   context: Pick<HomeContext, "home" | "store">,
   projectId: number,
@@ -27,7 +27,7 @@ export function namesAttachment(
   return text.includes(inboxOf(context, projectId) + sep);
 }
 
-/** No agent can read a file until its project is known. */
+/** Holds files whose project is not yet known. No agent can read it. */
 function unsorted({ home }: Pick<HomeContext, "home">): string {
   return join(home.state, "unsorted");
 }
@@ -71,7 +71,7 @@ export function filesInInbox(
   return files.toSorted((a, b) => b.atMs - a.atMs).map(({ name }) => name);
 }
 
-/** The operator never said where these should go. */
+/** Deletes old files that were never assigned to a project. */
 export function dropUnsorted(context: Pick<HomeContext, "home">, beforeMs: number): void {
   const old = filesIn(unsorted(context)).filter(({ atMs }) => atMs < beforeMs);
   for (const { name } of old) rmSync(join(unsorted(context), name), { force: true });

@@ -56,7 +56,7 @@ export function close(context: StoreContext, ballot: Ballot, changes: Changes): 
   revise(context.store, ballot, { closedAtMs: context.now(), ...changes });
 }
 
-/** A question about a task that has moved on must not be answerable for it. */
+/** Takes a task off a ballot that no longer applies to it, and withdraws an empty ballot. */
 function leave(context: StoreContext, ballot: Ballot, taskId: number): void {
   if (ballot.state !== "open" || ballot.topic === "alarm") return;
   if (ballot.tasks.length > 1) return context.store.ballots.leave(ballot.id, taskId);
@@ -64,7 +64,7 @@ function leave(context: StoreContext, ballot: Ballot, taskId: number): void {
   context.store.rulings.forget(ballot);
 }
 
-/** Keeps the open ballots true to a task that has just been saved. */
+/** Updates the open ballots after a task has been saved. */
 export function followMove(context: StoreContext, before: Task, after: Task): void {
   const { ballots, tasks } = context.store;
   const waitedOn = ballotOf(before.wait);

@@ -1,4 +1,4 @@
-// Instants as the calendar has them. The rules in core know only milliseconds.
+// Conversions to calendar days. The rules in core know only milliseconds.
 
 /** Local midnight, `days` days on. */
 export function midnightMs(nowMs: number, days = 0): number {

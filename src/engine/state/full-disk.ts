@@ -1,4 +1,4 @@
-// A full disk is nobody's failure: the task waits, with its work kept, and goes on once there is room.
+// On a full disk a task waits, with its work kept, and goes on once there is room.
 import { messageOf, type Obstacle } from "../../core/refusal";
 import type { Task } from "../../core/tasks/task";
 import { type Wait, withRetry } from "../../core/tasks/wait";
@@ -9,7 +9,7 @@ import { whenFilesChange } from "./project-context";
 import { type Halt, waitFor } from "./step";
 
 const NEXT = "Free some space. It then goes on by itself, with its work kept.";
-/** What a program says last is why it stopped. Earlier it may only be talking about disks. */
+/** Only the end of the output is searched. Earlier text may merely mention disks. */
 const LAST_WORDS = 500;
 
 export function forRoom(cause: unknown): Wait {

@@ -36,7 +36,7 @@ async function original(git: Git, task: Task, landed: Span): Promise<Span | unde
   return spans.find(({ after }) => present.has(after));
 }
 
-/** Then somebody has squashed other work into it, which is not the task's to show or take back. */
+/** Whether other work has been squashed into the commit, which must not be shown or reverted. */
 async function hasGrown(
   store: Store,
   git: Git,

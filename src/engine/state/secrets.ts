@@ -14,7 +14,7 @@ import { readOnBranch, trunkOf } from "./target-branch";
 /** With a project, that one's copied files count. Without, every project's do. */
 type Scope = HomeContext & { project?: Project; trunk?: string };
 
-/** The editor gives these only when asked, and the answer takes time. */
+/** Cached, since the editor gives sign-in tokens only asynchronously. */
 const signIns = new Map<string, string>();
 
 export function rememberSignIn(host: string, token: string): void {

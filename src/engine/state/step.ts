@@ -6,11 +6,11 @@ export type Halt =
   /** Something is under way, or the store has moved on. A later tick takes the step again. */
   | { kind: "pending" }
   | { kind: "wait"; wait: Wait }
-  /** A session came to nothing, perhaps for want of something that the operator can grant. */
+  /** A session failed, perhaps because the sandbox denied something that can be granted. */
   | ({ kind: "denied"; denial: Denial; detail: string } & Asker)
   /** A session was cut short by its channel or its budget. */
   | { kind: "delay"; because: string; tooLittleUsd?: number }
-  /** A session came to nothing, or git failed. */
+  /** A session gave no usable result, or git failed. */
   | { kind: "setback"; because: string; detail?: string };
 
 /**

@@ -2,7 +2,7 @@ import type { HomeContext, StoreContext } from "./context";
 
 type Entries<T> = Map<number, { key: string; value: T }>;
 
-/** One value a task, which spares its next steps the work. Only running tasks keep theirs. */
+/** Caches one value for each running task, for its next steps. */
 export class TaskCache<T> {
   readonly #byStore = new WeakMap<HomeContext["store"], Entries<T>>();
 

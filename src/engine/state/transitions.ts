@@ -53,7 +53,7 @@ function checked(before: Task, after: Task): CheckedTask {
   throw new Error(`Task ${before.id} cannot go from ${before.state} to ${after.state}.`);
 }
 
-/** For a move that is no news, so the task's history and the time of its last change stay as they are. */
+/** Applies a move without an event, and without changing `changedAtMs`. */
 export function tidyTask(store: Store, id: number, move: (task: Task) => Task): void {
   store.transaction(() => {
     const before = store.tasks.get(id);
@@ -89,7 +89,7 @@ export function moveTask(
   });
 }
 
-/** No item outlives the run that it is part of. One that is being put on trunk is let finish. */
+/** Cancels a task's items, except any that is being put on trunk right now. */
 function tearDown(context: StoreContext, { id, progress }: Task): void {
   for (const item of progress.itemTasks.map((own) => context.store.tasks.get(own))) {
     const isLanding = context.store.projects.get(item.projectId).intent?.tasks.includes(item.id);
@@ -98,13 +98,13 @@ function tearDown(context: StoreContext, { id, progress }: Task): void {
   }
 }
 
-/** A cancelled run goes on with the items that it had, so that none which finished is done twice. */
+/** Retries the cancelled items of a retried task, so that finished ones are not done twice. */
 function takeUp(context: StoreContext, { id, progress }: Task): void {
   for (const item of progress.itemTasks.map((own) => context.store.tasks.get(own)))
     if (item.state === "cancelled") moveTask(context, item, retry, `Retried with #${id}.`);
 }
 
-/** Three tries in a row would all fall within one outage. */
+/** Turns a setback from an outage into a timed wait. Quick retries would all fail too. */
 function waitingOutOutages(halt: Halt): Halt {
   if (halt.kind !== "setback") return halt;
   const lastWords = [halt.because, ...(halt.detail?.split("\n").slice(-3) ?? [])].join("\n");

@@ -1,5 +1,5 @@
-// Keeps the store's times in line with a clock that is put back, so that no rule need doubt them.
-// Nobody can tell which of two readings was the wrong one, so what is changed can be changed back.
+// Shifts the store's times when the clock is set back, so that rules can trust them. The shift can
+// be undone, since either reading may have been the wrong one.
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
@@ -20,7 +20,7 @@ type Redating = z.infer<typeof recordSchema>;
 export class ClockWatch {
   readonly #file: string;
   #last: Redating | undefined;
-  /** What the clock read at the last look. */
+  /** What the clock read at the last check. */
   #seenMs: number | undefined;
 
   constructor(private readonly context: HomeContext) {

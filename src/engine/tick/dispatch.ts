@@ -24,7 +24,7 @@ import { waitIsOver } from "../work/waits";
 import type { IsOccupied } from "../worktrees/pool";
 import type { Attempt } from "./faults";
 
-/** A new engine may have a key, a program or a sandbox that the last one lacked. */
+/** Clears stored failures at start-up: this engine may have a key or program that the last lacked. */
 export function lookAgain(
   context: Pick<HomeContext, "home" | "now" | "store">,
   attempt: Attempt,
@@ -55,7 +55,7 @@ export function stopUnwanted(
   }
 }
 
-/** While it has none, its reason is kept up to date. */
+/** If not, it updates the reason that the task's wait gives. */
 function hasCapacity(context: StoreContext, capacity: Capacity, task: Task, need: Need): boolean {
   const answer = capacity.admit(task, need);
   if ("model" in answer) return true;
@@ -119,7 +119,7 @@ export function dispatch(
     }
   };
   for (const task of open) attempt(`dispatching task ${task.id}`, () => consider(task));
-  // What was just woken may outrank what is startable, so that tick's successor does the starting.
+  // A task that just woke may outrank the startable ones, so the next tick starts them.
   if (context.store.revision() !== revision) return tasks.open();
 
   // A cancelled task's agent counts until it has stopped.

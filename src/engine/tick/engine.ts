@@ -46,7 +46,7 @@ function stepName({ projectId, taskId }: { projectId: number; taskId: number | n
 /** The tick. It keeps nothing that matters in memory, so it may be killed at any instant. */
 export class Engine {
   readonly #steps = new Map<string, Promise<void>>();
-  /** Ticked while in mid-step, so owed another look. */
+  /** The steps that came due while running, and so must run again. */
   readonly #owed = new Set<string>();
   readonly #restsUntilMs = new Map<string, number>();
   readonly #faults: Faults;
@@ -129,7 +129,10 @@ export class Engine {
     return due;
   }
 
-  /** A task is stuck if its step hangs or keeps failing, or if it can only be waiting for one of its project's that does. */
+  /**
+   * A task is stuck if its step hangs or keeps failing, or it has no session and its project has
+   * such a step.
+   */
   #stuckAmong(sessions: Session[]): IsOccupied {
     const stalled = [...this.#startedAtMs].flatMap(([name, atMs]) =>
       performance.now() - atMs > this.stalledAfterMs ? name : [],
@@ -165,7 +168,7 @@ export class Engine {
       due.set(`forge ${projectId}`, () => keepForge(context, projectId));
   }
 
-  /** For a work branch that a full disk kept from being written. A quota looks like room, so it is paced. */
+  /** Whether to retry a work branch that hit a full disk. Throttled, as a quota looks like room. */
   #hasRoomAgain({ id, workBranchFault, gitDir }: Project): boolean {
     if (workBranchFault === null || !saysDiskIsFull(workBranchFault) || isDiskFull(gitDir))
       return false;
@@ -199,7 +202,7 @@ export class Engine {
       this.#faults.clear(name);
       const isOwed = this.#owed.delete(name);
       if (this.context.store.revision() !== revision) return this.listener.onProgress();
-      // A whole tick here would leave other steps owed in turn, and the engine would spin.
+      // A whole tick here would mark other steps to run again, and the engine would spin.
       const again = isOwed ? this.#dueSteps().get(name) : undefined;
       if (again) this.#start(name, again);
     };

@@ -1,4 +1,4 @@
-// What goes wrong in one part of a tick is reported once, and holds no other part.
+// Reports an error in one part of a tick once, and lets the other parts go on.
 import { messageOf, obstacleText, Refusal, unlessBroken } from "../../core/refusal";
 import type { Store } from "../../store/store";
 import { saysDiskIsFull } from "../../system/disk";
@@ -7,7 +7,7 @@ import { saysDiskIsFull } from "../../system/disk";
 export type Attempt = <T>(name: string, work: () => T) => T | undefined;
 
 export class Faults {
-  /** By the name of the part, for as long as it fails. */
+  /** The last message of each part that is failing. */
   readonly #said = new Map<string, string>();
 
   constructor(

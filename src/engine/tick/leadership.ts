@@ -15,7 +15,7 @@ const STRAY_GIT_PATIENCE_MS = 60_000;
 const AWAKE_HORIZON_MS = 6 * 3_600_000;
 
 export type LeadershipListener = {
-  /** After every look at the store, whether this process leads or follows. */
+  /** Called after every wake-up, whether this process leads or follows. */
   onBeat(leads: boolean): void;
   onError(error: unknown): void;
 };
@@ -24,7 +24,7 @@ export type LeadershipListener = {
 export type Companion = {
   /** After every tick. It starts what is missing, and does not wait. */
   beat(): void;
-  /** Before the engine lock is released. A later beat starts it again. */
+  /** Called before the engine lock is released. A later tick starts it again. */
   stop(): Promise<void>;
 };
 
@@ -35,7 +35,7 @@ export class Leadership {
   readonly #timer: NodeJS.Timeout;
   readonly #stopListening: () => void;
   #engine: Engine | undefined;
-  /** Taking or releasing the lock. No beat runs meanwhile. */
+  /** Set while the lock is being taken or released. No tick runs meanwhile. */
   #handover: Promise<void> | undefined;
   #beatIsDue = false;
   #stopped = false;
@@ -85,7 +85,7 @@ export class Leadership {
     this.listener.onBeat(engine !== undefined);
   }
 
-  /** Its fault must not keep the beat from the listener. */
+  /** A companion's error must not keep the listener from being called. */
   #accompany(companion: Companion): void {
     try {
       companion.beat();

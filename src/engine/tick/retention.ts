@@ -1,5 +1,5 @@
-// The hourly chores: copies the store, files the decisions that have become final, and clears away the
-// logs, transcripts and refs of tasks that finished long ago, and worktrees past a pool's size.
+// Hourly upkeep: copies the store, files final decisions, and deletes the logs, transcripts and
+// refs of old tasks, and spare worktrees.
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Settings } from "../../config/settings";
@@ -91,7 +91,7 @@ async function sweepTranscripts(
   await removeThreads(environments, threadIds);
 }
 
-/** Those of a store that was lost, or of the time after a restored copy. */
+/** Deletes session folders that the store does not know, as after a restore. */
 async function sweepUnknownSessions(
   { home, store }: Pick<HomeContext, "home" | "store">,
   beforeMs: number,

@@ -162,7 +162,7 @@ async function beginRound(context: ProjectContext, task: Task): Promise<Halt> {
   return startAgent(context, task, { ...run, alongside });
 }
 
-/** A round that is sent back leaves its choices in the code, so those not yet triaged still count. */
+/** Carries over earlier rounds' undecided choices, since they are still in the code. */
 function withEarlier(store: Store, task: Task, report: BuilderReport): BuilderReport {
   const { decisions: earlier = [], notVerified, unchanged, notes } = task.build.report ?? {};
   const triaged = store.ballots.ofTask(task.id).filter(({ state }) => state !== "withdrawn");

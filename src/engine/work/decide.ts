@@ -1,4 +1,4 @@
-// Takes what the gates and the builder have found to a colour, and the task on from there.
+// Triages the facts that the gates and the builder found, and moves the task accordingly.
 import { installCommand } from "../../core/changes/dependency-files";
 import type { Ballot } from "../../core/decisions/ballot";
 import { ESCALATION_KIND, type Fact, isNewDependency } from "../../core/decisions/facts";
@@ -29,7 +29,7 @@ function standing({ context, task, input }: Submission, facts: Fact[]): Standing
   return standingOf(context.store, task, input.assignment.allow, facts);
 }
 
-/** The architect may roll a question into an open one of its stream, where that widens no permission. */
+/** An open ballot of the stream that the question can join without widening any permission. */
 function sameQuestion(
   { context, task }: Submission,
   question: Triaged,
@@ -141,7 +141,7 @@ async function redsOf(submission: Submission, name: GateName): Promise<Reds> {
   };
 }
 
-/** A builder often stops at a boundary. Allowing a dependency starts an install, with its scripts. */
+/** The red facts of a builder that stopped. A new dependency adds those of its install scripts. */
 async function redBoundaries(submission: Submission): Promise<{ facts: Fact[]; save: Save }> {
   const crossed = await redsOf(submission, "boundaries");
   const all = crossed.facts.some(isNewDependency)

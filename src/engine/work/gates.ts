@@ -42,7 +42,7 @@ function gatesFor(submission: Submission): Gate[] {
   );
 }
 
-/** A change that lands says which gates it was never put to. */
+/** Records as skipped the gates that a landing change did not go through. */
 function unused(submission: Submission, used: Gate[]): GateRecord[] {
   if (submission.phase.then !== "land") return [];
   const why = isSeed(submission.task)
@@ -92,7 +92,7 @@ function cleared(submission: Submission, name: string): GateRecord | undefined {
   );
 }
 
-/** The way of landing has its say after the free gates, and after any red question of theirs. */
+/** Runs the landing method's own guards, after the free gates and any red question of theirs. */
 async function beforeReview(
   submission: Submission,
   facts: Fact[],

@@ -53,7 +53,7 @@ function goOn(task: Task, work: Change | null, hasFailed = false): Task {
   return nextAttempt(task, { progress: { stage, midRound }, build: { work, candidate: null } });
 }
 
-/** It is run again on what the builder mends, a few times. After that the checks decide. */
+/** Lets the install run again after the builder's fix, a few times. Then the checks decide. */
 function afterFailure(task: Task): Task {
   const failedInstalls = task.build.failedInstalls + 1;
   const installed = failedInstalls < MAX_FAILED_INSTALLS ? [] : task.build.installed;

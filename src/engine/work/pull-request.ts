@@ -50,7 +50,7 @@ function propose(store: Store, task: Task, change: Change): Task {
   return turnToForge(store, task);
 }
 
-/** A round starts from the forge's trunk. While the forge is away, the last that was seen will do. */
+/** Fetches the forge's trunk before a round. While it is offline, the last fetch will do. */
 export async function catchUp(context: ProjectContext): Promise<Halt | undefined> {
   // The loss of a branch that the config no longer names holds only the tasks that are for it.
   const isTrunk =

@@ -26,10 +26,10 @@ import { TaskCache } from "../state/task-cache";
 import { moveTask } from "../state/transitions";
 import { assignmentOf } from "./prompts/assignment";
 
-/** A flow that the operator has since rewritten is theirs, and runs. */
+/** Compares flows by name and steps, so one that the operator has rewritten still runs. */
 const identity = ({ name, steps }: Flow): string => [name, ...steps.map(stepWords)].join("\n");
 
-/** Such a flow would fail its task's revert, and then every later change. */
+/** Leaves out the flows of reverted tasks, which would fail the revert and every later change. */
 export function browserFilesOf(context: ProjectContext): BrowserFiles {
   const { store, project, config, home, repository, trunk } = context;
   const { designRules, keptFlows } = readOnBranch(home, repository, trunk, (root) =>
@@ -167,12 +167,12 @@ export async function openSubmission(
   });
 }
 
-/** The same after a clean rebase. */
+/** A digest of the patch, which stays the same after a clean rebase. */
 export async function patchKey({ input }: Submission): Promise<string> {
   return digest((await input.diff()).map(essence));
 }
 
-/** All that an opinion rests on. It starts with the patch's own key. */
+/** A digest of all that a review depends on. It starts with `patchKey`. */
 export async function opinionKey(submission: Submission): Promise<string> {
   return `${await patchKey(submission)} ${digest(taskText(submission.input.assignment))}`;
 }

@@ -50,7 +50,7 @@ export function saveJudgements({ context, task }: Submission, records: Judgement
   });
 }
 
-/** Approving these lands this very patch over these very findings. */
+/** A failed review's findings as red facts. An approval covers only this patch and these findings. */
 async function objections(
   submission: Submission,
   { gate, notes: { findings = [] } }: GateRecord,

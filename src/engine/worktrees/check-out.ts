@@ -11,7 +11,7 @@ import { type Leased, release, worktreePath } from "./pool";
 
 type Job = { context: ProjectContext; worktree: Leased; place: Place };
 
-/** A builder may do as it likes with what set-up made, so only the worktrees for checks have one. */
+/** Only worktrees for checks have a saved set-up. A builder may change what set-up made. */
 export function savedSetupOf(
   context: Pick<ProjectContext, "home" | "project" | "repository">,
   worktree: Leased,

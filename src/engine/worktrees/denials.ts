@@ -44,7 +44,7 @@ export function isRefused(store: Store, projectId: number, denial: Denial): bool
   return store.rulings.on(projectId, denialFact(denial))?.isAllowed === false;
 }
 
-/** What to do about a session that came to nothing, if a denial that is still open may be why. */
+/** The halt for a failed session, if a denial that is still undecided may be the cause. */
 export function deniedHalt(
   context: Pick<HomeContext, "env" | "home" | "store">,
   { id, projectId, startedAtMs }: Session,

@@ -15,7 +15,7 @@ import { moveTask } from "../state/transitions";
 
 export type Edits = { work: Change; losses: Loss[] };
 
-/** Makes the task's work of a builder's files, which `snapshotOn` gives. */
+/** Commits the files that `snapshotOn` gives as the task's work. */
 export async function commitEdits(
   context: Pick<HomeContext, "env" | "home" | "store">,
   taskId: number,

@@ -50,7 +50,7 @@ export function enter(
   });
 }
 
-/** A prompt is kept on disk and goes to a model, and may quote a diff that no gate has read yet. */
+/** Redacts the prompt, which is stored and sent to a model, and may quote an unchecked diff. */
 export function withCleanPrompt(spec: Launch["spec"], known: Secret[]): Launch["spec"] {
   const { work } = spec;
   if (isShell(work)) return spec;
@@ -65,7 +65,7 @@ export async function launch(
   task: Task | null,
   wanted: Launch,
 ): Promise<Halt> {
-  // What it did could not be kept.
+  // On a full disk the session's result could not be kept.
   const noRoom = haltOnFullHome(context.home);
   if (noRoom) return noRoom;
   const known = knownSecrets(context);

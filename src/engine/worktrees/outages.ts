@@ -1,4 +1,4 @@
-// No builder could mend a registry that is out of reach, so such a failure is no verdict on the code.
+// Turns a failure from an unreachable server into a wait, since no builder could fix it.
 import { isLockFile } from "../../core/changes/dependency-files";
 import { addedLines } from "../../core/changes/diff";
 import { forOutage, type Wait } from "../../core/tasks/wait";
@@ -24,7 +24,7 @@ export function outageWait(
   return forOutage(because, failureOutput(failure), context.whenTrunkOrConfigChanges);
 }
 
-/** A host that only the change names may be mistyped. A lock file's are a package manager's own. */
+/** Whether the change added the unreachable host, perhaps mistyped. Lock files do not count. */
 async function isChangesHost(
   context: Pick<ProjectContext, "repository">,
   { tail }: CheckFailure,

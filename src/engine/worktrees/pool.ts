@@ -78,7 +78,7 @@ export function lease(
     if (same?.lease)
       return same.lease.taskId === taskId ? { ...same, lease: same.lease } : undefined;
 
-    // Nobody needs two at once, so an earlier lease is one that events have overtaken.
+    // Nobody needs two at once, so an earlier lease is stale.
     const overtaken = all.filter((worktree) => worktree.lease?.taskId === taskId);
     for (const worktree of overtaken) release(context.store, worktree);
     const members = pooled(context.store, context.project.id).filter(

@@ -64,10 +64,9 @@ function waitForLackOfSecrets(
 }
 
 /**
- * Other tasks reuse what set-up makes, so it runs on trunk's own files where it can. The change gets
- * a run of its own if it alters what is installed or, for checks, any file that set-up reads. So it
- * does if set-up fails on trunk, which it may mend. That run has no secrets, so one before it fetches
- * the change's packages with them.
+ * Runs set-up on trunk's files where it can, since other tasks reuse the result. It runs on the
+ * change if that alters what is installed or (for checks) a file that set-up reads, or if it fails
+ * on trunk. That run has no secrets, so an earlier one fetches the change's packages with them.
  */
 export async function setUp(
   context: ProjectContext,

@@ -68,7 +68,7 @@ async function changesInstall(
   return (await changedFiles(git, work)).some(({ path }) => isDependencyFile(path));
 }
 
-/** Whatever became of the builder, its edits are kept. Returns what to write with the ending. */
+/** Snapshots the builder's edits however it ended. Returns the writes that go with the ending. */
 async function keepEdits(context: HomeContext, taskId: number, ended: Ended): Promise<() => void> {
   if (isAway(context.store.projects.get(ended.session.projectId)))
     return () => holdEdits(context, taskId, ended.worktree);

@@ -27,7 +27,7 @@ export const local: ExecutorSteps = {
   },
 };
 
-/** A count from the end alone would miss earlier packages. */
+/** The whole output, since its tail would miss the test counts of earlier packages. */
 async function outputOf(
   context: Pick<HomeContext, "home" | "store">,
   { id, outcome }: Session,

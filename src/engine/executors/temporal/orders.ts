@@ -22,7 +22,7 @@ import { nameOnWorkers } from "./send-files";
 
 type Errand = { outlet: Outlet; run: RemoteRun & { parcel: Parcel } };
 
-/** Undefined unless the lease on this worktree has had its files sent ahead. */
+/** Undefined unless the files for this worktree's lease have been pushed for a worker. */
 export function errandIn(
   context: Pick<ProjectContext, "executor" | "settings" | "store">,
   worktreeId: number,
@@ -90,7 +90,7 @@ export function sendAway(
 }
 
 export async function sendAgent({ context, task, worktree }: Job, wanted: Launch): Promise<Halt> {
-  // What it did could not be kept.
+  // On a full disk the session's result could not be kept.
   const noRoom = haltOnFullHome(context.home);
   const errand = errandIn(context, worktree.id);
   if (noRoom || !errand) return noRoom ?? pending;

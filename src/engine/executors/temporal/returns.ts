@@ -1,4 +1,4 @@
-// What comes back from a worker. A tree is only a proposal, and every attempt is paid for.
+// Collects what a worker returns. Its tree is not trusted, and every attempt is charged.
 import { messageOf } from "../../../core/refusal";
 import { clip } from "../../../core/text";
 import type { Ending } from "../../../core/workflows/session";
@@ -51,7 +51,7 @@ async function fetchTree(
     throw new UnsoundObjects("Its ref does not hold the commit that it reported.");
   });
   const changes = await git.run(["diff-tree", "-r", "--raw", run.parcel?.commit ?? tree, tree]);
-  // No snapshot holds one, and no gate could read what it points to.
+  // A snapshot never adds a submodule, and no gate could read its contents.
   if (/^:\d+ 160000 /m.test(changes)) throw new UnsoundObjects("They add a submodule.");
   return tree;
 }
@@ -60,7 +60,7 @@ function endingOf({ costUsd }: Spent): Ending {
   return { outcome: LOST, model: null, costUsd, heard: [] };
 }
 
-/** The facts of the session that stands for a superseded attempt. */
+/** The cost fields of the session that records a superseded attempt. */
 export function supersededCharge(
   context: Pick<HomeContext, "home">,
   session: Session,
@@ -76,7 +76,7 @@ export function supersededKey({ key }: Session, attempt: number): string {
   return `${key} superseded ${attempt}`;
 }
 
-/** It becomes a session of its own, so that every sum and every budget counts it unchanged. */
+/** Records a superseded attempt as a session, so that sums and budgets need no special case. */
 export function addSuperseded(context: HomeContext, session: Session, spent: Spent): number {
   const worker = spent.worker ?? "a worker";
   const { id: _id, ...common } = session;

@@ -1,4 +1,4 @@
-// Which workers there are. Temporal knows; a file holds its last answer for views and for waits.
+// The list of workers. Temporal's last answer is cached in a file, for views and waits.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { ExecutorSettings } from "../../../config/executor";
@@ -21,7 +21,7 @@ export function outletOf(
   return { executor: executor.workers, settings: settings.executor };
 }
 
-/** It changes only when the answer does, which is what wakes a task that waits for a worker. */
+/** It is written only when the list changes, which wakes the tasks that wait for a worker. */
 export function rosterFile({ home }: Pick<HomeContext, "home">): string {
   return join(home.state, "workers.json");
 }
@@ -34,7 +34,7 @@ export function askRoster({ executor, settings }: Outlet): Promise<Roster> {
   return executor.fleet(settings).roster();
 }
 
-/** For the engine alone. Another process may lack its key, and would record a fault of its own. */
+/** Only for the engine: another process may lack Temporal's key, and would cache that error. */
 export async function refreshRoster(
   context: Pick<HomeContext, "home">,
   outlet: Outlet,

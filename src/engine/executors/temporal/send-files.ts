@@ -1,4 +1,4 @@
-// In place of making a worktree ready here, pushes what a worker needs to make one.
+// Pushes the files from which a worker makes its worktree.
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, type Obstacle, Refusal } from "../../../core/refusal";
@@ -26,7 +26,7 @@ export function nameOnWorkers(project: Project): string {
   return `${name.slice(0, 60) || "project"}-${project.id}`;
 }
 
-/** What a push cannot carry. Without it, a worker's checks would not see the tree that lands. */
+/** What the project has that a push cannot carry, so a worker would check another tree. */
 export function unsendable({ root, gitDir }: Project): string | undefined {
   if (existsSync(join(root, ".gitmodules"))) return "submodules";
   // Git refuses a push whose history has been cut off.
@@ -49,7 +49,7 @@ export function waitForWorkers(
   return waitFor({ because, next, wake: whenFilesChange(files) });
 }
 
-/** So that two spellings of one repository compare equal. Forges ignore case. */
+/** Normalises a repository's URL for comparison. Forges ignore case. */
 function located(url: string): string {
   const path = url.replace(/^file:\/\//, "");
   const place = existsSync(path) ? realpathSync(path) : url.replace(/^(\w+:\/\/)?([^/@]+@)?/, "");
@@ -59,7 +59,7 @@ function located(url: string): string {
     .replace(/\/?(\.git)?\/?$/, "");
 }
 
-/** Whoever may push a run's refs may usually push its branches too. */
+/** Refuses the project's own remotes, since a worker that can push there could move trunk. */
 export async function refuseTrunksHome(repository: Repository, remote: string): Promise<void> {
   const { stdout } = await repository.git.attempt(["remote", "--verbose"]);
   const urls = [...stdout.matchAll(/\t(.+) \(\w+\)/g)].map(([, url = ""]) => url);

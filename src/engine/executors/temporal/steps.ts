@@ -43,7 +43,7 @@ function waitForKey(context: ProjectContext, { record }: Launch): Halt | undefin
   });
 }
 
-/** What this machine lacks fails the one task. It must not pause a channel that the workers can run. */
+/** Turns `cannotRun` into this task's failure, so a channel that workers can run is not paused. */
 function keptHere(
   context: Pick<HomeContext, "home">,
   { channel }: Session,

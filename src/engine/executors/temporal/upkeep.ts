@@ -1,4 +1,4 @@
-// The engine's chores for its workers: the roster, costs that come late, and refs that are done with.
+// Upkeep for workers: refreshes their list, records late costs and deletes unused refs.
 import type { Settings } from "../../../config/settings";
 import { grouped } from "../../../core/grouping";
 import { wake } from "../../../core/tasks/moves";
@@ -24,10 +24,10 @@ const AWAITED_FOR_MS = 7 * DAY_MS;
 const LEAST_REST_MS = 5000;
 const MAX_RUNS_AT_ONCE = 100;
 
-/** By home. Forgetting it costs one early look. */
+/** By home. Losing it only brings the next clean-up forward. */
 const tidiedAtMs = new Map<string, number>();
 
-/** With workers there, what stood in the way was a push or a refusal, and may have been put right. */
+/** Wakes the tasks that wait although workers exist. Their push or refusal may be fixed by now. */
 function tryAgain(context: Pick<HomeContext, "home" | "now" | "store">): void {
   for (const task of context.store.tasks.open()) {
     const waits =
@@ -78,7 +78,7 @@ function isLoose(
   return run.sessionId !== null && progressOf(context, { id: run.sessionId })?.isLoose === true;
 }
 
-/** A cancel that Temporal could not be told of is still owed. */
+/** Retries a cancel that never reached Temporal. True if it fails again. */
 async function mayStillRun(
   context: Pick<HomeContext, "executor">,
   run: RemoteRun,
@@ -87,7 +87,7 @@ async function mayStillRun(
   return !(await context.executor.workers.recall(run.sessionId).catch(() => false));
 }
 
-/** An attempt that the engine never heard of shows only by its ref. */
+/** Records the attempts that the engine knows of only by their refs. */
 function withUnheard(context: HomeContext, run: RemoteRun, refs: Map<string, string>): RemoteRun {
   if (!isLoose(context, run)) return run;
   const { sessions, remoteRuns } = context.store;
@@ -132,7 +132,7 @@ function isExpired(context: StoreContext, { createdAtMs }: RemoteRun): boolean {
   return context.now() - createdAtMs > AWAITED_FOR_MS;
 }
 
-/** The longer a run has been waiting for its receipt or its remote, the less often it is looked at. */
+/** Cleans up after finished runs, less often the longer they have been waiting. */
 async function tidyIfDue(context: HomeContext): Promise<void> {
   const sinceMs = Math.abs(context.now() - (tidiedAtMs.get(context.home.root) ?? 0));
   if (sinceMs < LEAST_REST_MS) return;
@@ -141,7 +141,7 @@ async function tidyIfDue(context: HomeContext): Promise<void> {
   const groups = grouped(over, ({ projectId, remote }) => `${projectId} ${remote}`);
   for (const all of groups.values()) {
     const runs = all.slice(-MAX_RUNS_AT_ONCE);
-    // A remote that is out of reach shows in the tasks that need it. These refs only take up room.
+    // The tasks that need an unreachable remote report it. Leftover refs only take up room.
     await tidy(context, runs, runs[0] as RemoteRun).catch(() => {
       for (const run of runs) if (isExpired(context, run)) context.store.remoteRuns.remove(run.id);
     });
@@ -149,7 +149,7 @@ async function tidyIfDue(context: HomeContext): Promise<void> {
   tidiedAtMs.set(context.home.root, context.now());
 }
 
-/** Refs and costs that are outstanding outlast the `executor` setting. */
+/** Leftover refs and costs need upkeep even after the `executor` setting is removed. */
 export function hasWorkersToTend(context: StoreContext, settings: Settings | undefined): boolean {
   return Boolean(settings?.executor) || context.store.remoteRuns.over().length > 0;
 }

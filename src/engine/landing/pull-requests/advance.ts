@@ -1,4 +1,4 @@
-// One look at a pull request. The forge's truth is read first, so any look may be cut short.
+// Polls one pull request. It reads the forge's state first, so it can be interrupted safely.
 import type { Pull } from "../../../core/pull-requests/forge";
 import { heldByTime } from "../../../core/pull-requests/guards";
 import { isAtForge, isPublished, pullName } from "../../../core/pull-requests/pull-request";
@@ -12,7 +12,7 @@ import { bringUpToDate, followQueue } from "./merging";
 import { announce, describe, openPull, publish, rememberPull } from "./publishing";
 import { followPushes } from "./pushes";
 
-/** The reply to its opening may have been lost. */
+/** Searches by branch if no number is stored, since the reply to opening it may have been lost. */
 async function findPull(look: Look): Promise<Pull | undefined> {
   const { number, pushed, branch } = look.known;
   if (number !== null) return look.forge.pull(number);

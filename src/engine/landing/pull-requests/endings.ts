@@ -19,7 +19,7 @@ import { worktreeOf } from "../../work/take-over/programs";
 import { noteTrees, recordLanding } from "../landed";
 import type { Look } from "./status";
 
-/** The branch goes only if it is still at `tip`, so that nobody's later commits go with it. */
+/** Deletes the branch only if it is still at `tip`, so nobody's later commits are lost. */
 async function clearAway({ context, connection, known }: Look, tip?: string): Promise<void> {
   const { git } = context.repository;
   if (tip) await deleteBranch(git, connection.remote, { branch: known.branch, commit: tip });
@@ -41,7 +41,7 @@ export async function withdraw(look: Look, pull: Pull | undefined, why: string):
   look.remember({ isWithdrawn: true });
   if (pull?.state === "open") {
     await look.forge.editPull(pull.number, { state: "closed" });
-    // A merge that came first is found by the next look.
+    // If it was merged first, the next poll handles that.
     if ((await look.forge.pull(pull.number)).state === "merged") return look.lookAgain();
   }
   if (pull) await look.comment(pull, "withdrawn", `Millwright has closed this. ${why}`);
@@ -52,7 +52,7 @@ export async function withdraw(look: Look, pull: Pull | undefined, why: string):
   });
 }
 
-/** Its branch is left to whoever closed it. */
+/** Cancels the task, and leaves the branch on the forge. */
 export async function followClose(look: Look, event: string): Promise<void> {
   await clearAway(look);
   end(look, (task) => {

@@ -1,4 +1,4 @@
-// Reads what the guards go by, and takes a task that waits on its forge on from there.
+// Reads a pull request's checks, reviews and rules, and acts on the guards' verdict.
 import type { Check, Discussion, Pull } from "../../../core/pull-requests/forge";
 import { guarded, type Sighting, standingReviews } from "../../../core/pull-requests/guards";
 import { wake } from "../../../core/tasks/moves";
@@ -9,7 +9,7 @@ import type { Look } from "./status";
 import { bringUpToDate, merge } from "./merging";
 import { returnForFailures, returnForRemarks } from "./rounds";
 
-/** Our own trunk decides: Gitea does not tell a conflict from "still checking", and GitHub lags. */
+/** Finds conflicts locally: Gitea does not tell one from "still checking", and GitHub lags. */
 async function mergeStateOf(look: Look, { mergeState }: Pull): Promise<Pull["mergeState"]> {
   const { context, known, trunk } = look;
   if (trunk.commit === known.change.base.commit)
@@ -41,7 +41,7 @@ async function sight(look: Look, pull: Pull, discussion: Discussion): Promise<Si
   };
 }
 
-/** The pull request's head is the task's change. */
+/** Call it only when the pull request's head is the task's change. */
 export async function guard(look: Look, pull: Pull): Promise<ForgeHoldUp | void> {
   const { context, task } = look;
   const discussion = await look.forge.discussion(pull.number);

@@ -51,7 +51,7 @@ async function file(
   const { issues } = context.store;
   const { title, body, generation, kind } = draftOf(context.store, link);
   const lost = await lostIssue(connection, link);
-  // The time is the forge's concern, so it is the real one.
+  // The real clock, since this is compared with the forge's times.
   if (link.triedAtMs === null) issues.update(link.id, { triedAtMs: Date.now() });
   const { number, url } =
     lost ??
@@ -75,7 +75,7 @@ async function importLabelled(
   const projectId = context.project.id;
   const turnedDown = forgeWatches.find(projectId)?.turnedDown ?? [];
   const labelled = await connection.forge.labelled(label);
-  // Taking the label off and putting it on again gets an issue a second hearing.
+  // A rejected issue is considered again if its label is removed and added back.
   const still = turnedDown.filter((number) => labelled.some((issue) => issue.number === number));
   for (const issue of labelled.filter(({ number }) => !still.includes(number))) {
     const { task, said } = await importIssue(context, connection, issue, { label });
@@ -107,7 +107,7 @@ function faultFrom(error: unknown): Obstacle {
   return { because: error.because, next: error.next };
 }
 
-/** A refusal is kept for the operator. It stops neither the other chore nor the pull requests. */
+/** Files and imports issues. A refusal is stored for the operator, and blocks nothing else. */
 export async function tendIssues(context: ProjectContext, connection: Connection): Promise<void> {
   const { forgeWatches } = context.store;
   const projectId = context.project.id;

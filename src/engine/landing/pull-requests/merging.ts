@@ -88,7 +88,7 @@ function isAlreadyMerged({ what }: Trouble): boolean {
   return what.kind === "refused" && /already merged/i.test(what.said);
 }
 
-/** The head has moved, or the forge is still thinking. The next look reads which. */
+/** The head has moved, or the forge is not ready. The next poll finds out which. */
 function isPassing({ what }: Trouble): boolean {
   if (what.kind !== "refused") return false;
   return what.status === 409 || /try again|was modified|already merged/i.test(what.said);

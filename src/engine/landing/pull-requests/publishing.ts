@@ -21,7 +21,7 @@ import { assignmentOf } from "../../work/prompts/assignment";
 import { finalCommits } from "../commits";
 import type { Look } from "./status";
 
-/** A forge acts on commit messages too. */
+/** Escaped, since a forge acts on keywords and mentions in commit messages too. */
 export function commitMessageOf({ context, task }: Look): string {
   return defused(withoutSecrets(context, commitMessage(task)));
 }
@@ -63,7 +63,7 @@ function descriptionOf({ context, task, known }: Look): string {
   });
 }
 
-/** Its first line vouches for the rest, so that a person's edit shows. */
+/** Prepends a digest of the text, so that a person's edit can be detected. */
 function sealed(text: string): string {
   const rest = text.replaceAll("\r", "").trim();
   return `${marker(digest(rest))}\n${rest}`;

@@ -18,7 +18,7 @@ const KEEP_THEM = "A collaborator has pushed to this task's pull request. Keep w
 async function takeIn(look: Look, tip: string): Promise<void> {
   const { context, task, known } = look;
   const { git } = context.repository;
-  // They may have merged a trunk that is newer than the one this look began with.
+  // They may have merged a newer trunk than this poll has fetched.
   const trunk = (await fetchTrunk(context, look.connection)).commit;
   const theirs = await branchChange(git, tip, trunk);
   const round = known.pushed?.round ?? 0;

@@ -1,4 +1,4 @@
-// One look at one pull request: what is known during it, and how it moves the task.
+// One poll of one pull request: its stored state, and the ways in which it moves the task.
 import type { Pull } from "../../../core/pull-requests/forge";
 import { marker } from "../../../core/pull-requests/forge-text";
 import {
@@ -16,7 +16,7 @@ import { withoutSecrets } from "../../state/secrets";
 import { isCurrent, moveTask } from "../../state/transitions";
 
 export class Look {
-  /** As it was when the look began. A move does nothing if the task has gone on since. */
+  /** As it was when the poll began. A move does nothing if the task has moved since. */
   readonly task: Task;
   readonly forge: Connection["forge"];
 
@@ -30,7 +30,7 @@ export class Look {
     this.forge = connection.forge;
   }
 
-  /** What the task has proposed meanwhile is left out, so that a look deals with one change. */
+  /** Stores changes without reading back, so a poll keeps to the change that it began with. */
   remember(changes: Partial<PullState>): void {
     this.context.store.pullRequests.update(this.known.id, changes);
     this.known = { ...this.known, ...changes };
@@ -67,7 +67,7 @@ export class Look {
     return writers;
   }
 
-  /** It is posted once, even if the reply to an earlier try was lost. Anybody can type a marker. */
+  /** Posts once, even after a lost reply. Anybody can type a marker, so only a writer's counts. */
   async comment({ number }: Pull, key: string, text: string): Promise<void> {
     const start = marker(key);
     const marked = (await this.forge.comments(number)).filter((one) => one.text.startsWith(start));
@@ -76,7 +76,7 @@ export class Look {
   }
 }
 
-/** A reason that has stood for too long needs the operator, whoever else could end it. */
+/** Hands a wait that has lasted too long to the operator, whoever else could end it. */
 function aged(
   context: Pick<ProjectContext, "config" | "now">,
   { wait, changedAtMs }: Task,

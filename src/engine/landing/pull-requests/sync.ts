@@ -1,4 +1,4 @@
-// A project's dealings with its forge. It takes no slot, and starts no session.
+// Syncs a project with its forge. It takes no slot, and starts no session.
 import { grouped } from "../../../core/grouping";
 import { isAtForge, type PullRequest } from "../../../core/pull-requests/pull-request";
 import { messageOf, Refusal, unlessRefused } from "../../../core/refusal";
@@ -21,7 +21,7 @@ import { holdUp, Look } from "./status";
 /** How long a broken config pauses the sync. */
 const UNREADABLE_MS = 30_000;
 
-/** A look at each pull request that is due. This is what one leaves for the next. */
+/** What the polls of one sync share. */
 type Tour = { trunk: Tip; hasFailed: boolean };
 
 /**

@@ -18,7 +18,7 @@ const TRIES = 3;
 /** Holds the id of the home whose pages lie at the top of the branch. */
 const OWNER_FILE = "HOME";
 
-/** Every home numbers from 1, so only the first to write the branch has the top. */
+/** Whether this home owns the branch's top folder. Only one can, as each numbers from 1. */
 async function hasTheTop(
   store: Store,
   id: number,

@@ -98,7 +98,7 @@ export function goTo(context: ProjectContext, task: Task, target: string): Task 
   if (failed) return failed;
   if (isEffect(target)) return effects[target](context, task);
   const phase = workflowOf(context, task).phases[target];
-  // An item's own way ends where the results are gathered.
+  // An item ends at the phase that gathers the results.
   return task.parent !== null && !phase?.each ? finish(task) : toPhase(task, target, phase?.visits);
 }
 

@@ -7,7 +7,7 @@ import { spanText } from "../../../core/time";
 import type { Store } from "../../../store/store";
 import type { StoreContext } from "../../state/context";
 
-/** The run is torn down, so a retry is a new run from the first phase, with the limits whole again. */
+/** Fails the run and resets it, so a retry starts at the first phase with its full limits. */
 export function failRun(store: Store, task: Task, because: string, advice: string): Task {
   const { limits, rounds } = task.progress;
   const { firstPhase } = task.origin;

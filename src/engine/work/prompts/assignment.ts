@@ -19,7 +19,7 @@ export function assignmentOf(store: Store, task: Task, phase: Phase): Assignment
   return { id, title, fixesTrunk, ...contract, criteria, messages, unsettledFolders: unsettled };
 }
 
-/** Leaves word for the task's next round. */
+/** Stores a message for the task's next round. */
 export function giveFeedback(store: Store, task: Task, from: string, text: string): void {
   const round = task.progress.rounds;
   store.messages.add(task.id, { round, from, text: clip(text, MAX_FEEDBACK_CHARACTERS) });

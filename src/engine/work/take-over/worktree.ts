@@ -113,7 +113,7 @@ function atItsGates(store: Store, task: Task, work: Change, said: string): Updat
       rounds: isEdited && !midRound ? rounds + 1 : rounds,
     },
     build: {
-      // The operator gives no report, so the builder's silences are not held against them.
+      // The operator writes no report, so the gates must not fault what the builder's omits.
       report: {
         ...report,
         status: "done",
