@@ -70,10 +70,10 @@ export class Backlog {
   }
 
   /** Whatever became of them, newest first. */
-  latestIdeas(projectId: number, most: number): BacklogItem[] {
+  latestIdeas(projectId: number, max: number): BacklogItem[] {
     const sql =
       "SELECT * FROM backlog WHERE projectId = ? AND kind = 'idea' ORDER BY id DESC LIMIT ?";
-    return this.database.all(itemRow, sql, projectId, most);
+    return this.database.all(itemRow, sql, projectId, max);
   }
 
   /** Of every project. Those that no validator has seen come first, then the oldest. */

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { DamagedStore } from "../core/damaged-store";
 import { oneLine } from "../core/text";
 import { openSqlite, type Sqlite } from "../system/sqlite";
-import { namingDamage } from "./damage";
+import { explainingErrors } from "./database";
 
 const MAX_COPIES = { daily: 7, "before-upgrade": 3 };
 const BUSY_TIMEOUT_MS = 15_000;
@@ -23,7 +23,7 @@ export function backupsIn(folder: string): Backup[] {
 
 /** Gives `work` a connection of its own once every page has been read and found sound. */
 function whenSound<T>(file: string, work: (sqlite: Sqlite) => T): T {
-  return namingDamage(file, () => {
+  return explainingErrors(file, () => {
     const sqlite = openSqlite(file, BUSY_TIMEOUT_MS);
     try {
       const verdict = String(sqlite.pragma("integrity_check(1)", { simple: true }));

@@ -62,7 +62,7 @@ export class Ballots {
     return this.#where("state = 'open' AND projectId = ?", projectId);
   }
 
-  pastTheirWindows(nowMs: number): Ballot[] {
+  pastVetoWindow(nowMs: number): Ballot[] {
     const isOpen = "id IN (SELECT id FROM ballots INDEXED BY ballotsOpen WHERE state = 'open')";
     return this.#where(`${isOpen} AND closesAtMs <= ?`, nowMs);
   }
@@ -72,11 +72,11 @@ export class Ballots {
   }
 
   /** What the operator or a panel has decided about the product, as against its routine. */
-  latestSettled(projectId: number, most: number): Ballot[] {
+  latestSettled(projectId: number, max: number): Ballot[] {
     const isSettled = `topic = 'conclusion'
       OR (topic IN ('change', 'escalation') AND state IN ('answered', 'final', 'vetoed'))`;
     const latest = `SELECT id FROM ballots WHERE projectId = ? AND (${isSettled}) ORDER BY id DESC LIMIT ?`;
-    return this.#where(`id IN (${latest})`, projectId, most);
+    return this.#where(`id IN (${latest})`, projectId, max);
   }
 
   /** The yellow ones about a new folder that are open or were vetoed. */

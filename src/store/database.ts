@@ -1,9 +1,11 @@
 import { statSync } from "node:fs";
+import { dirname } from "node:path";
 import type { Statement } from "better-sqlite3";
 import * as z from "zod";
-import { Refusal } from "../core/refusal";
+import { DamagedStore } from "../core/damaged-store";
+import { messageOf, Refusal } from "../core/refusal";
+import { isDiskFull } from "../system/disk";
 import { openSqlite, type Sqlite } from "../system/sqlite";
-import { namingDamage } from "./damage";
 import { migrations } from "./migrations";
 
 export const STORE_VERSION = migrations.length;
@@ -32,6 +34,23 @@ function toColumn(value: unknown): unknown {
 const inodeOf = (file: string): bigint | undefined =>
   statSync(file, { bigint: true, throwIfNoEntry: false })?.ino;
 
+/** Turns SQLite's file errors into ones that name the file. Any other error passes through. */
+export function explainingErrors<T>(file: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    const code = error instanceof Error && "code" in error ? String(error.code) : "";
+    if (/^SQLITE_(CORRUPT|NOTADB)/.test(code) || messageOf(error) === "unsupported file format")
+      throw new DamagedStore(file, messageOf(error));
+    // Not a refusal, which would stop the engine: it goes on once there is room.
+    if (/^SQLITE_(IOERR|CANTOPEN)/.test(code) && isDiskFull(dirname(file)))
+      throw new Error(`The disk is full at ${dirname(file)}. Free some space.`, { cause: error });
+    if (!/^SQLITE_(CANTOPEN|READONLY)/.test(code)) throw error;
+    const because = `The store ${file} cannot be used: ${messageOf(error)}.`;
+    throw new Refusal(because, "Check that you may read and write it, and its folder.");
+  }
+}
+
 /** One connection to the store's file. Values are always bound, never written into SQL. */
 export class Database {
   readonly #file: string;
@@ -48,11 +67,11 @@ export class Database {
   constructor(file: string, onChange: () => void) {
     this.#onChange = onChange;
     this.#file = file;
-    this.#sqlite = namingDamage(file, () => openSqlite(file, BUSY_TIMEOUT_MS));
+    this.#sqlite = explainingErrors(file, () => openSqlite(file, BUSY_TIMEOUT_MS));
     this.#inode = inodeOf(file);
     try {
       // FULL, because an intent must be on the disk before trunk moves.
-      namingDamage(file, () =>
+      explainingErrors(file, () =>
         this.#sqlite.exec("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON"),
       );
     } catch (error) {
@@ -100,7 +119,7 @@ export class Database {
     };
     let result: T;
     try {
-      result = namingDamage(this.#file, () => this.#sqlite.transaction(guarded).immediate());
+      result = explainingErrors(this.#file, () => this.#sqlite.transaction(guarded).immediate());
     } catch (error) {
       this.#edits++;
       throw error;
@@ -187,7 +206,7 @@ export class Database {
   }
 
   #with<T>(sql: string, use: (query: Statement) => T): T {
-    return namingDamage(this.#file, () => {
+    return explainingErrors(this.#file, () => {
       const statement = this.#statements.get(sql) ?? this.#sqlite.prepare(sql);
       this.#statements.set(sql, statement);
       return use(statement);

@@ -41,9 +41,9 @@ export class DuePages {
     }
   }
 
-  due(projectId: number, most: number): DuePage[] {
+  due(projectId: number, max: number): DuePage[] {
     const sql = "SELECT * FROM duePages WHERE projectId = ? ORDER BY id LIMIT ?";
-    return this.database.all(duePageRow, sql, projectId, most);
+    return this.database.all(duePageRow, sql, projectId, max);
   }
 
   isDue(projectId: number, kind: DuePage["kind"], subject: number): boolean {

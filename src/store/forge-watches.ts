@@ -4,7 +4,7 @@ import { type Database, json } from "./database";
 
 const watchSchema = z.object({
   host: z.string().nullable().default(null),
-  /** When trunk and the issues are next looked at. */
+  /** When trunk and the issues are next polled. */
   lookAtMs: z.number().default(0),
   /** Nothing is asked of the forge until `untilMs`. A rate limit holds even against a retry. */
   hold: forgeHoldUpSchema

@@ -68,7 +68,7 @@ export class PullRequests {
   }
 
   /** Schedules the next poll, unless there has been a nudge since `seen` was read. */
-  rest(seen: PullRequest, untilMs: number): void {
+  schedulePoll(seen: PullRequest, untilMs: number): void {
     const sql = "UPDATE pullRequests SET lookAtMs = ? WHERE id = ? AND nudges = ?";
     this.database.write(sql, Math.round(untilMs), seen.id, seen.nudges);
   }

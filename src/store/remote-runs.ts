@@ -9,7 +9,7 @@ const runRow = z.object({
   projectId: z.number(),
   remote: z.string(),
   /** What was pushed for the worker's worktree. Null until the push has succeeded. */
-  parcel: json(
+  pushed: json(
     z.object({
       commit: z.string(),
       trunk: z.string(),

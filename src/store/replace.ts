@@ -4,7 +4,7 @@ import { Refusal } from "../core/refusal";
 import { tryLock } from "../system/lock";
 import { Database } from "./database";
 
-const LOCK_PATIENCE_MS = 30_000;
+const LOCK_TIMEOUT_MS = 30_000;
 const SIDE_FILES = ["-wal", "-shm", "-journal"];
 
 /** Their ids skip ahead after a restore, since people have seen ids that the copy lacks. */
@@ -29,7 +29,7 @@ const FORGET_WORK_UNDER_WAY = [
 /** The copy knows of no cancel, veto or pause since, so nothing goes on until the operator has looked. */
 const PAUSE_PROJECTS = "UPDATE projects SET paused = 1";
 
-function catchUp(database: Database): void {
+function adjustRestoredCopy(database: Database): void {
   for (const name of NUMBERED) {
     if (!database.exists("SELECT 1 FROM sqlite_sequence WHERE name = ?", name))
       database.insert("sqlite_sequence", { name, seq: 0 });
@@ -44,15 +44,15 @@ function draftFor(file: string, copy?: string): string {
   const database = new Database(draft, () => undefined);
   try {
     database.migrate();
-    if (copy) database.transaction(() => catchUp(database));
+    if (copy) database.transaction(() => adjustRestoredCopy(database));
   } finally {
     database.close();
   }
   return draft;
 }
 
-function alone(file: string, work: () => void): void {
-  const lock = tryLock(`${file}.lock`, LOCK_PATIENCE_MS);
+function withLock(file: string, work: () => void): void {
+  const lock = tryLock(`${file}.lock`, LOCK_TIMEOUT_MS);
   if (!lock) throw new Refusal(`Another process is replacing ${file}.`, "Try again in a moment.");
   try {
     work();
@@ -64,7 +64,7 @@ function alone(file: string, work: () => void): void {
 /** So a store's file is never empty, unless it is damaged. */
 export function createStoreIfMissing(file: string): void {
   if (existsSync(file)) return;
-  alone(file, () => {
+  withLock(file, () => {
     if (existsSync(file)) return;
     // SQLite would play a deleted store's log into the new one.
     for (const ending of SIDE_FILES) rmSync(file + ending, { force: true });
@@ -74,7 +74,7 @@ export function createStoreIfMissing(file: string): void {
 
 /** With no `copy` the new store is empty. The old one goes to `keptAs`, with its log. */
 export function replaceStore(file: string, copy: string | undefined, keptAs: string): void {
-  alone(file, () => {
+  withLock(file, () => {
     const draft = draftFor(file, copy);
     // A file is copied, since a command that found no store for an instant would make an empty one.
     const old = statSync(file, { throwIfNoEntry: false });

@@ -120,10 +120,10 @@ export class Sessions {
   }
 
   /** A task that is still open keeps its logs, however old. */
-  toSweep(endedBeforeMs: number, most: number): Session[] {
+  toSweep(endedBeforeMs: number, max: number): Session[] {
     const isKept = "EXISTS (SELECT 1 FROM tasks WHERE tasks.id = taskId AND NOT finished)";
     const due = `NOT swept AND endedAtMs < ? AND NOT ${isKept} LIMIT ?`;
-    return this.#where(due, endedBeforeMs, most);
+    return this.#where(due, endedBeforeMs, max);
   }
 
   markSwept(id: number): void {

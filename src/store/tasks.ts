@@ -94,8 +94,8 @@ export class Tasks {
     return this.#where("projectId = ? ORDER BY id", projectId);
   }
 
-  latestFinished(projectId: number, most: number): Task[] {
-    return this.#where(`${FINISHED_NEWEST_FIRST} LIMIT ?`, projectId, most);
+  latestFinished(projectId: number, max: number): Task[] {
+    return this.#where(`${FINISHED_NEWEST_FIRST} LIMIT ?`, projectId, max);
   }
 
   /** Only the words of each are read, newest first. */
@@ -104,9 +104,9 @@ export class Tasks {
     return this.database.all(headingRow, sql, projectId);
   }
 
-  toSweep(finishedBeforeMs: number, most: number): Task[] {
+  toSweep(finishedBeforeMs: number, max: number): Task[] {
     const due = "finished AND NOT swept AND changedAtMs < ? LIMIT ?";
-    return this.#where(due, finishedBeforeMs, most);
+    return this.#where(due, finishedBeforeMs, max);
   }
 
   /** Those that may yet go on from their work: the open, and the cancelled that are not swept. */

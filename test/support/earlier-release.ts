@@ -11,6 +11,7 @@ const OLD_SHAPE = `
   ALTER TABLE projects RENAME COLUMN workBranchFault TO papersFault;
   ALTER TABLE projects RENAME COLUMN verifiedSetup TO verifiedRecipe;
   ALTER TABLE tasks RENAME COLUMN isSelfFiled TO isLeashed;
+  ALTER TABLE remoteRuns RENAME COLUMN pushed TO parcel;
   UPDATE tasks SET progress = (
     SELECT json_group_object(field.key, part.value -> field.fullkey)
     FROM json_each(json_array(origin, progress, counters, build)) AS part, json_each(part.value) AS field

@@ -21,11 +21,11 @@ export function numbered(tasks: readonly { id: number }[]): string {
   return listed(tasks.map(({ id }) => `#${id}`));
 }
 
-const STANDSTILLS: readonly TaskState[] = ["failed", "cancelled", "waiting"];
+const STOPPED_STATES: readonly TaskState[] = ["failed", "cancelled", "waiting"];
 
 /** The wait that a task inherits from a dependency that is not moving. */
 export function dependencyWait(dependencies: readonly Dependency[]): Wait | undefined {
-  const stuck = dependencies.find(({ state }) => STANDSTILLS.includes(state));
+  const stuck = dependencies.find(({ state }) => STOPPED_STATES.includes(state));
   if (!stuck) return undefined;
   return {
     because: `It depends on #${stuck.id}, which ${stateWords(stuck)}.`,

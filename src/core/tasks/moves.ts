@@ -63,12 +63,12 @@ export function nextAttempt(task: Task, changes: Update = {}): Task {
 }
 
 /** Stops a task. Its candidate is dropped, since trunk may move meanwhile. */
-function stand(task: Task, state: "waiting" | "failed" | "cancelled", wait: Wait | null): Task {
+function stop(task: Task, state: "waiting" | "failed" | "cancelled", wait: Wait | null): Task {
   return changed(nextAttempt(task, { build: { candidate: null } }), { state, wait });
 }
 
 export function park(task: Task, wait: Wait): Task {
-  return stand(task, "waiting", wait);
+  return stop(task, "waiting", wait);
 }
 
 /** Parks it with a growing back-off. A lasting cause is shown, and at last left to the operator. */
@@ -105,7 +105,7 @@ export function overtake(task: Task): Task {
 /** Its ballots are withdrawn, so a retry must take it through its gates again. */
 export function cancel(task: Task): Task {
   const stage = task.progress.stage === "land" ? "gates" : task.progress.stage;
-  return stand(update(task, { progress: { stage, approved: false } }), "cancelled", null);
+  return stop(update(task, { progress: { stage, approved: false } }), "cancelled", null);
 }
 
 /**
@@ -144,7 +144,7 @@ export function setBack(task: Task, because: string, detail?: string): Task {
     because: `${because} That makes ${setbacks} tries in a row.`,
     next: "Read the task's history, remove the cause, then retry. Its work is kept.",
   };
-  return stand(update(task, { counters: { setbacks } }), "failed", forOperator(obstacle, detail));
+  return stop(update(task, { counters: { setbacks } }), "failed", forOperator(obstacle, detail));
 }
 
 /** A session was cut short by its channel or its budget. Admission decides when the next starts. */
@@ -215,7 +215,7 @@ export function finish(task: Task): Task {
 }
 
 export function fail(task: Task, wait: Wait): Task {
-  return stand(task, "failed", wait);
+  return stop(task, "failed", wait);
 }
 
 /** Past `maxVisits` the task stops at the start of the phase. */

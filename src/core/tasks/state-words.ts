@@ -1,7 +1,7 @@
 import type { Task, TaskState } from "./task";
 import { kindOfWait } from "./wait";
 
-const standings: Record<TaskState, string> = {
+const wordsByState: Record<TaskState, string> = {
   queued: "is queued",
   running: "is running",
   landing: "is in the merge queue",
@@ -20,5 +20,5 @@ export function stateWords({
   if (wait?.topic === "takenOver") return "is in your hands";
   if (wait && state === "waiting") return kindOfWait(wait).words;
   if (state === "done" && commit === null) return "is finished";
-  return standings[state];
+  return wordsByState[state];
 }

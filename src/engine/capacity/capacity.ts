@@ -21,7 +21,7 @@ const AUTO_QUEUE_IS_OFF: Denial = {
 
 /** The state of channels and budgets at one instant. Make a new one after any write. */
 export class Capacity {
-  readonly #lanes = new Map<string, Lane>();
+  readonly #statuses = new Map<string, Lane>();
   #today: Purse | undefined;
 
   constructor(
@@ -31,8 +31,8 @@ export class Capacity {
   ) {}
 
   lane(channel: Channel): Lane {
-    const lane = this.#lanes.get(channel.name) ?? this.#readLane(channel);
-    this.#lanes.set(channel.name, lane);
+    const lane = this.#statuses.get(channel.name) ?? this.#readStatus(channel);
+    this.#statuses.set(channel.name, lane);
     return lane;
   }
 
@@ -55,13 +55,13 @@ export class Capacity {
     // If the settings have changed since, the task wakes and works out its need afresh.
     const models = wanted.length > 0 ? wanted : routing[route];
     return admit({
-      options: models.map((model) => ({ model, lane: this.#laneFor(task, model.channel) })),
+      options: models.map((model) => ({ model, lane: this.#statusFor(task, model.channel) })),
       builds: need.builds,
       takesRelief: route === "medium",
       builderLineages: need.builds ? [] : this.context.store.sessions.builderLineages(task.id),
       concurrency,
       reserveUsd: () =>
-        reserve([...this.#ownPurses(task), this.today, ...this.#selfFiledLimits(task)], {
+        reserve([...this.#ownBudgets(task), this.today, ...this.#selfFiledBudgets(task)], {
           ...budget,
           tooLittleUsd: task.counters.tooLittleUsd,
         }),
@@ -70,7 +70,7 @@ export class Capacity {
   }
 
   /** Self-filed work is budgeted on a subscription too, to leave its quota to the operator. */
-  #laneFor({ isSelfFiled }: Task, channel: Channel): Lane {
+  #statusFor({ isSelfFiled }: Task, channel: Channel): Lane {
     const lane = this.lane(channel);
     if (!isSelfFiled) return lane;
     return {
@@ -79,20 +79,20 @@ export class Capacity {
     };
   }
 
-  #selfFiledLimits({ isSelfFiled }: Task): Purse[] {
+  #selfFiledBudgets({ isSelfFiled }: Task): Purse[] {
     if (!isSelfFiled) return [];
-    const purse = {
+    const budget = {
       name: "Today's budget for self-filed work",
       limitUsd: this.settings.autoQueue.dailyUsd,
       ...this.context.store.ledger.selfFiledSums(midnightMs(this.nowMs)),
       raise: "Raise autoQueue.dailyUsd in the settings to go on now.",
       refillsAtMs: midnightMs(this.nowMs, 1),
     };
-    return [purse];
+    return [budget];
   }
 
   /** An item spends the budget of the task that it is part of. */
-  #ownPurses(task: Task): Purse[] {
+  #ownBudgets(task: Task): Purse[] {
     const { taskUsd, streamUsd, subscriptions } = this.settings.budget;
     const { ledger, tasks } = this.context.store;
     const { id, projectId, stream, budgetUsd } =
@@ -119,7 +119,7 @@ export class Capacity {
     return [own, shared];
   }
 
-  #readLane(channel: Channel): Lane {
+  #readStatus(channel: Channel): Lane {
     const { name } = channel;
     const { store } = this.context;
     const { quota, budget } = this.settings;

@@ -20,7 +20,7 @@ import { logEvent } from "../state/transitions";
 import { Capacity } from "./capacity";
 import { accountSeen } from "./charges";
 
-const SHORTEST_HOLD_MS = 1000;
+const MIN_HOLD_MS = 1000;
 
 /** A digest of the settings that decide a channel's account, and whether it can run. */
 function setupOf(settings: Settings, channel: Channel): string {
@@ -138,11 +138,11 @@ export function noteEnding(
   const standsUntilMs = state.hold === null ? 0 : (state.hold.untilMs ?? Infinity);
   if (standsUntilMs > nowMs && standsUntilMs >= (hold.untilMs ?? Infinity)) return;
   // If the provider's reset times keep proving wrong, the back-off overrides them.
-  const leastMs = state.strikes === 0 ? SHORTEST_HOLD_MS : backOffMs(state.strikes - 1);
+  const minMs = state.strikes === 0 ? MIN_HOLD_MS : backOffMs(state.strikes - 1);
   const untilMs =
     hold.untilMs === null
       ? null
-      : Math.min(Math.max(hold.untilMs, nowMs + leastMs), nowMs + LONGEST_HOLD_MS);
+      : Math.min(Math.max(hold.untilMs, nowMs + minMs), nowMs + LONGEST_HOLD_MS);
   const isNew = standsUntilMs <= nowMs;
   channels.update(channel.name, {
     hold: { ...hold, untilMs },

@@ -4,7 +4,7 @@ import { keyOf } from "../../core/decisions/facts";
 import { changeQuestion, sentence } from "../../core/decisions/questions";
 import { union } from "../../core/decisions/roll-up";
 import type { Task } from "../../core/tasks/task";
-import { enter, revise } from "../state/ballots";
+import { addBallot, revise } from "../state/ballots";
 import type { StoreContext } from "../state/context";
 import type { ProjectContext } from "../state/project-context";
 import { logTaskEvent } from "../state/transitions";
@@ -24,7 +24,7 @@ function yellowFor(
   // Never a shared ballot, whose veto would revert other tasks for this one's decision.
   const isOwn = (ballot: Ballot): boolean => isOpenYellow(ballot) && ballot.tasks.length === 1;
   const open = sameAs ?? context.store.ballots.ofTask(task.id).find(isOwn);
-  if (!open) return enter(context, task, question, { tasks: [task.id], closesAtMs });
+  if (!open) return addBallot(context, task, question, { tasks: [task.id], closesAtMs });
   const changes = {
     question: sameAs ? open.question : sentence(`${open.question} Also: ${question.question}`),
     facts: union(open.facts, question.facts),
@@ -41,7 +41,7 @@ export function goAhead(
 ): void {
   const ballot =
     question.colour === "green"
-      ? enter(context, task, question, { tasks: [task.id] })
+      ? addBallot(context, task, question, { tasks: [task.id] })
       : yellowFor(context, task, question, sameAs);
   const isAsBuilt = question.options[0]?.effect !== "instruct";
   if (isAsBuilt) context.store.rulings.set({ ...ballot, facts: question.facts }, true);
@@ -63,6 +63,11 @@ export function noteFollowed(context: StoreContext, task: Task, ruled: Standing[
     const question = sentence(`It follows decision ${id}. ${earlier.question}`);
     if (isOpenYellow(earlier)) revise(context.store, earlier, {}, task.id);
     else
-      enter(context, task, { ...changeQuestion(facts, "green"), question }, { tasks: [task.id] });
+      addBallot(
+        context,
+        task,
+        { ...changeQuestion(facts, "green"), question },
+        { tasks: [task.id] },
+      );
   }
 }

@@ -7,18 +7,18 @@ import type { Task } from "../../core/tasks/task";
 import { ballotOf, onBallot, type Reason } from "../../core/tasks/wait";
 import { DAY_MS } from "../../core/time";
 import type { Store } from "../../store/store";
-import { close, enter, revise } from "../state/ballots";
+import { close, addBallot, revise } from "../state/ballots";
 import type { StoreContext } from "../state/context";
 import { type Halt, waitFor } from "../state/step";
 import { logEvent, moveTask } from "../state/transitions";
 
-function soundAlarm(context: StoreContext, task: Task): void {
+function openAlarmIfDue(context: StoreContext, task: Task): void {
   const recent = context.store.ballots.openedSince(task.projectId, context.now() - DAY_MS);
   const reds = alarmOver(context.store, task) ? [] : redsToAlarm(recent, task);
   if (reds.length === 0) return;
   const subject = task.stream === null ? `Task #${task.id}` : `The stream "${task.stream}"`;
   const question = alarmQuestion(subject, reds);
-  enter(context, task, question, { tasks: reds.flatMap(({ tasks }) => tasks) });
+  addBallot(context, task, question, { tasks: reds.flatMap(({ tasks }) => tasks) });
   logEvent(context, { projectId: task.projectId, taskId: null }, question.question);
 }
 
@@ -28,7 +28,7 @@ function alarmOver(store: Store, task: Task): Ballot | undefined {
 }
 
 /** No builder starts in a stream whose alarm is open. */
-export function frozen(store: Store, task: Task): Halt | undefined {
+export function alarmHalt(store: Store, task: Task): Halt | undefined {
   const alarm = alarmOver(store, task);
   return alarm && waitFor(onBallot(alarm, { because: alarm.question }));
 }
@@ -39,7 +39,7 @@ function merge(context: StoreContext, task: Task, earlier: Ballot, question: Que
   const advice = [...earlier.advice, ...question.advice];
   const isLasting = earlier.isLasting || question.isLasting;
   close(context, earlier, { state: "replaced" });
-  const merged = enter(
+  const merged = addBallot(
     context,
     task,
     { ...wider, advice, isLasting },
@@ -62,8 +62,8 @@ function ballotFor(context: StoreContext, task: Task, question: Question, sameAs
   if (related?.how === "join") return revise(context.store, related.ballot, {}, task.id);
   const ballot = related
     ? merge(context, task, related.ballot, question)
-    : enter(context, task, question, { tasks: [task.id] });
-  soundAlarm(context, task);
+    : addBallot(context, task, question, { tasks: [task.id] });
+  openAlarmIfDue(context, task);
   return ballot;
 }
 

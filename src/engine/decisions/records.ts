@@ -1,6 +1,8 @@
-// Decisions of lasting value go to the project's decision folder, a day's at a time.
-import { type Ballot, decisionRecord } from "../../core/decisions/ballot";
+// Settled decisions: filed in the project's decision folder daily, and quoted to models.
+import { type Ballot, decisionRecord, outcomeWords } from "../../core/decisions/ballot";
+import { bullets, section } from "../../core/markdown";
 import { plural } from "../../core/text";
+import type { Store } from "../../store/store";
 import { fileTask } from "../filing/tasks";
 import { dateOf, midnightMs } from "../state/dates";
 import type { ProjectContext } from "../state/project-context";
@@ -34,3 +36,17 @@ export function fileRecords(context: ProjectContext): void {
     for (const ballot of due) store.ballots.update(ballot.id, { recordedBy: id });
   });
 }
+
+
+const MAX_PRECEDENTS = 40;
+
+export function ledgerLine(ballot: Ballot): string {
+  const outcome = ballot.state === "logged" ? "" : ` ${outcomeWords(ballot)}`;
+  return `Ballot ${ballot.id} (${ballot.colour}): ${ballot.question}${outcome}`;
+}
+
+export function precedents(store: Store, projectId: number): string {
+  const settled = store.ballots.latestSettled(projectId, MAX_PRECEDENTS);
+  return section("Earlier decisions in this project", bullets(settled.map(ledgerLine)));
+}
+

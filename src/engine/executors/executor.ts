@@ -22,7 +22,7 @@ export type CleanRun = Omit<CommandsRequest, "kind"> & {
   label: string;
   adapt?: Adapt;
   /** Takes what the commands have left in the worktree, once they have passed. */
-  harvest?: (worktree: string) => Promise<void>;
+  collectFiles?: (worktree: string) => Promise<void>;
 };
 
 export type Checked = CheckVerdict & { outputs?: Tree };

@@ -44,6 +44,10 @@ export type Filing = Pick<Task, "title" | "workflow"> &
 
 export const MAX_TITLE_CHARACTERS = 300;
 
+export const MAX_BODY_BYTES = 256 * 1024;
+
+export const TOO_LARGE = "is over the limit of 256 KB";
+
 /** For work that nobody has asked for, which every other task goes before. */
 export const LAST_PRIORITY = -1000;
 
@@ -122,10 +126,6 @@ export function fileTask(context: ProjectContext, filing: Filing): Task {
   logTaskEvent(context, task, `Queued: ${title}`);
   return task;
 }
-
-export const MAX_BODY_BYTES = 256 * 1024;
-
-export const TOO_LARGE = "is over the limit of 256 KB";
 
 /** The operator is waiting for it, so it goes to the front of the queue. */
 function fileForOperator(context: HomeContext, project: Project, filing: Filing): Task {

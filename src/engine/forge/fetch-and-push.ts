@@ -11,12 +11,12 @@ import type { Connection } from "./connection";
 
 const IS_DENIED = /Authentication failed|could not read Username|error: 401/;
 const IS_ANSWERED = /returned error: [34](?!08|29)|not found|\[remote rejected\]/;
-const IS_AWAY = /unable to access|RPC failed|hung up|early EOF|timed? ?out|^$/i;
+const IS_OFFLINE = /unable to access|RPC failed|hung up|early EOF|timed? ?out|^$/i;
 
-function troubleFrom({ host }: Connection, doing: string, { stderr }: GitResult): Refusal {
+function refusalFrom({ host }: Connection, doing: string, { stderr }: GitResult): Refusal {
   const said = clip(oneLine(stderr.replaceAll(/^(fatal|error|remote): /gm, "")), 300);
   if (IS_DENIED.test(stderr)) return denied(host);
-  if (IS_AWAY.test(stderr) && !IS_ANSWERED.test(stderr))
+  if (IS_OFFLINE.test(stderr) && !IS_ANSWERED.test(stderr))
     return offline(host, said || "git got no answer.");
   return new Refusal(`${host} refused ${doing}. git says: ${said}`, "Clear what git names.");
 }
@@ -38,7 +38,7 @@ export async function fetchTip(
   const result = await own;
   if (result.code === 0) return readTip(repository, upstreamRef(branch));
   if (result.stderr.includes("couldn't find remote ref")) return undefined;
-  throw troubleFrom(connection, `a fetch of ${branch}`, result);
+  throw refusalFrom(connection, `a fetch of ${branch}`, result);
 }
 
 export async function fetchTrunk(
@@ -61,5 +61,5 @@ export async function push(
 ): Promise<boolean> {
   const result = await pushBranch(repository, connection.remote, tip);
   if (result.code === 0 || result.stderr.includes("[rejected]")) return result.code === 0;
-  throw troubleFrom(connection, `a push to ${tip.branch}`, result);
+  throw refusalFrom(connection, `a push to ${tip.branch}`, result);
 }

@@ -12,7 +12,7 @@ import { connect, type Connection } from "./connection";
 export type Hold = NonNullable<ForgeWatch["hold"]>;
 
 /** GitHub's minimum pause after a secondary rate limit that names none. */
-const LEAST_LIMIT_MS = 60_000;
+const MIN_RATE_LIMIT_PAUSE_MS = 60_000;
 
 export function holdOn(context: StoreContext, projectId: number): Hold | undefined {
   const hold = context.store.forgeWatches.find(projectId)?.hold;
@@ -32,7 +32,7 @@ function pauseMs(
   if (!isOutage(error)) return config.land.poll;
   const { what } = error;
   if (what.kind !== "limited") return backOffMs(earlier);
-  return what.forMs ?? Math.max(backOffMs(earlier), LEAST_LIMIT_MS);
+  return what.forMs ?? Math.max(backOffMs(earlier), MIN_RATE_LIMIT_PAUSE_MS);
 }
 
 /** A rate limit is the token's, so it holds every project on that host. */
@@ -56,7 +56,7 @@ export function putOnHold(context: ProjectContext, error: Refusal, host: string 
 }
 
 /** Does `work` unless the forge is on hold. A refusal puts it on hold. */
-export async function reaching<T>(
+export async function withForge<T>(
   context: ProjectContext,
   work: (connection: Connection) => Promise<T>,
 ): Promise<{ value: T; hold?: undefined } | { hold: Hold }> {

@@ -52,7 +52,7 @@ async function needsVote(
 }
 
 /** The entries before the first that needs a vote. If that is the very first, it goes back to its gates. */
-export async function beforeAnyVote(
+export async function entriesNeedingNoVote(
   context: ProjectContext,
   base: Tip,
   entries: BatchEntry[],

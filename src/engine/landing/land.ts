@@ -15,7 +15,7 @@ import { gitConfigFiles, knownTip } from "../../git/repository";
 import { saysDiskIsFull } from "../../system/disk";
 import { followTrunk } from "../map/refresh";
 import type { HomeContext } from "../state/context";
-import { forRoom } from "../state/full-disk";
+import { fullDiskWait } from "../state/full-disk";
 import { type ProjectContext, repositoryOf, whenFilesChange } from "../state/project-context";
 import { type Halt, pending, waitFor } from "../state/step";
 import { finalCommits } from "./commits";
@@ -53,7 +53,7 @@ function haltOnMove(
   const { repository, trunk } = context;
   const said = messageOf(error);
   const because = `${trunk} could not be moved. ${clip(oneLine(said), 500)}`;
-  if (saysDiskIsFull(said)) return waitFor(withRetry(forRoom(because)));
+  if (saysDiskIsFull(said)) return waitFor(withRetry(fullDiskWait(because)));
   const wake = whenFilesChange([
     ...(checkout?.stateFiles ?? []),
     ...refLocks(repository, { branch: trunk, checkout }),

@@ -2,7 +2,7 @@
 import { land } from "../../core/tasks/moves";
 import { debtsOf } from "../../core/verdicts/evidence";
 import type { Store } from "../../store/store";
-import { lookBackOn } from "../learning/retrospectives";
+import { learnFromLanding } from "../learning/retrospectives";
 import type { HomeContext } from "../state/context";
 import { midnightMs } from "../state/dates";
 import { moveTask } from "../state/transitions";
@@ -29,6 +29,6 @@ export function recordLanding(
   const { projectId } = task;
   for (const { text, detail = "" } of debtsOf(gateResults.ofTask(taskId)))
     backlog.add({ projectId, kind: "debt", text, detail, fromTask: taskId, atMs: context.now() });
-  lookBackOn(context, task);
+  learnFromLanding(context, task);
   duePages.markDue(projectId, "scorecard", midnightMs(context.now()));
 }

@@ -62,7 +62,7 @@ function takeOut(
     if ("wait" in cause) return applyHalt(context, task, waitFor(cause.wait));
     const { failure } = cause;
     const because = `It passed alone, but not with what lands before it. ${failureSummary(failure)}`;
-    const returnToBuilder = (now: Task): Task =>
+    const back = (now: Task): Task =>
       sendBackFailed(context, now, {
         gate: GATE,
         candidate: entry.change.commit,
@@ -70,7 +70,7 @@ function takeOut(
         feedback: `Your change passed alone, but fails with work that has landed since.\n\n${failureFeedback(failure)}`,
         from: "the merge queue",
       });
-    moveTask(context, task, returnToBuilder, `Sent back. ${because}`);
+    moveTask(context, task, back, `Sent back. ${because}`);
   });
   return pending;
 }

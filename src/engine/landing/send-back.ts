@@ -6,7 +6,7 @@ import { phaseOf, type ProjectContext } from "../state/project-context";
 import { moveTask } from "../state/transitions";
 import { giveFeedback } from "../work/prompts/assignment";
 
-export function returnFree(
+export function returnToBuilder(
   context: Pick<ProjectContext, "definitions" | "now" | "store">,
   task: Task,
   because: string,
@@ -22,7 +22,7 @@ export function returnForMessage(
 ): boolean {
   if (!context.store.messages.hasUnheardNote(task.id)) return false;
   const because = "Your message came after the builder had finished, so it gets another round.";
-  returnFree(context, task, because);
+  returnToBuilder(context, task, because);
   return true;
 }
 

@@ -13,10 +13,10 @@ import { raise } from "../decisions/raise";
 import { checkSetupDigest, checkSubject } from "../runs/checks";
 import type { ProjectContext } from "../state/project-context";
 import { applyHalt, haltOn, moveTask } from "../state/transitions";
-import { beforeAnyVote } from "./auto-run";
+import { entriesNeedingNoVote } from "./auto-run";
 import { batchLimitOf, isolateError } from "./isolate";
 import type { LandingMethod } from "./methods";
-import { returnForMessage, returnFree } from "./send-back";
+import { returnForMessage, returnToBuilder } from "./send-back";
 
 export function landingTasks(store: Store, projectId: number): Task[] {
   const tasks = store.tasks
@@ -48,14 +48,14 @@ function askToLand(context: Pick<ProjectContext, "now" | "store" | "trunk">, tas
 /** Puts the task's change on top of the stack, or says why it must wait for another batch. */
 async function stackOne(
   context: ProjectContext,
-  way: LandingMethod,
+  method: LandingMethod,
   task: Task,
   top: Tip,
   isFirst: boolean,
 ): Promise<BatchEntry | void> {
   if (returnForMessage(context, task)) return;
   if (needsApproval(context, task)) return askToLand(context, task);
-  if (way.takeAsIs(context, task)) return;
+  if (method.takeAsIs(context, task)) return;
 
   const { candidate, work } = task.build;
   const { attempt } = task.progress;
@@ -70,7 +70,7 @@ async function stackOne(
   if (!conflict && change.tree !== top.tree) return { taskId: task.id, attempt, change };
   // Higher up, the clash may be with a change that never lands. The next batch will tell.
   if (!isFirst) return;
-  if (conflict) return returnFree(context, task, conflictWords(context.trunk, conflict));
+  if (conflict) return returnToBuilder(context, task, conflictWords(context.trunk, conflict));
   const obstacle = {
     because: `${context.trunk} already has all of this change.`,
     next: "Cancel it, or tell the builder what is still missing.",
@@ -80,17 +80,17 @@ async function stackOne(
 
 async function stackAll(
   context: ProjectContext,
-  way: LandingMethod,
+  method: LandingMethod,
   base: Tip,
 ): Promise<BatchEntry[]> {
   const entries: BatchEntry[] = [];
   let top = base;
-  let limit = way.maxPerBatch;
+  let limit = method.maxPerBatch;
   for (const task of landingTasks(context.store, context.project.id)) {
     if (entries.length === limit) break;
     if ((task.target ?? context.trunk) !== context.trunk) continue;
     if (entries.length >= batchLimitOf(context.store, task.id)) continue;
-    const entry = await stackOne(context, way, task, top, entries.length === 0).catch(
+    const entry = await stackOne(context, method, task, top, entries.length === 0).catch(
       (error: unknown) => applyHalt(context, task, haltOn(context, context.project.id, error)),
     );
     if (!entry) continue;
@@ -103,11 +103,11 @@ async function stackAll(
 
 async function batchOf(
   context: ProjectContext,
-  way: LandingMethod,
+  method: LandingMethod,
   base: Tip,
   stacked: BatchEntry[],
 ): Promise<Batch | null> {
-  const entries = await beforeAnyVote(context, base, stacked);
+  const entries = await entriesNeedingNoVote(context, base, stacked);
   const top = entries.at(-1)?.change;
   if (!top) return null;
 
@@ -124,16 +124,16 @@ async function batchOf(
     bad: null,
   };
   // Checks are costly, so a change that could not land anyway is taken out before they run.
-  return hasPassed || (await way.mayLand(context, batch)) ? batch : null;
+  return hasPassed || (await method.mayLand(context, batch)) ? batch : null;
 }
 
 export async function stack(
   context: ProjectContext,
-  way: LandingMethod,
+  method: LandingMethod,
   base: Tip,
 ): Promise<Batch | null> {
-  const stacked = await stackAll(context, way, base);
-  return batchOf(context, way, base, stacked).catch((error: unknown) => {
+  const stacked = await stackAll(context, method, base);
+  return batchOf(context, method, base, stacked).catch((error: unknown) => {
     isolateError(context, stacked, error);
     return null;
   });

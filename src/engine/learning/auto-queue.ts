@@ -65,7 +65,7 @@ export function fileIdea(context: ProjectContext, idea: BacklogItem, isSelfFiled
 }
 
 /** Nothing if the operator has meanwhile dealt with it, or turned the auto-queue off. */
-export function ideaWeighedBy(
+export function ideaValidatedBy(
   { store, settings }: Pick<ProjectContext, "settings" | "store">,
   { origin }: Task,
 ): BacklogItem | undefined {

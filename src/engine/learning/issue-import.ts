@@ -8,15 +8,15 @@ import type { ProjectContext } from "../state/project-context";
 import { fileIdea } from "./auto-queue";
 
 /** With `isTrusted` the operator vouches for an issue whoever wrote it. */
-export type Warrant = { label?: string; isTrusted?: boolean };
+export type ImportOptions = { label?: string; isTrusted?: boolean };
 
 export type Imported = { number: number; task: number | null; isNew: boolean; said: string };
 
 /** Why it may not queue work, if it may not. */
-async function objection(
+async function reasonToReject(
   { forge }: Connection,
   issue: Issue,
-  { label, isTrusted }: Warrant,
+  { label, isTrusted }: ImportOptions,
 ): Promise<string | undefined> {
   if (issue.isPull) return "It is a pull request.";
   if (!issue.isOpen) return "It is closed.";
@@ -67,12 +67,12 @@ export async function importIssue(
   context: ProjectContext,
   connection: Connection,
   issue: Issue,
-  warrant: Warrant,
+  options: ImportOptions,
 ): Promise<Imported> {
   const { repository } = connection;
   const { number } = issue;
   const earlier = earlierImport(context, repository, number);
-  const why = earlier ? undefined : await objection(connection, issue, warrant);
+  const why = earlier ? undefined : await reasonToReject(connection, issue, options);
   if (why !== undefined)
     return { number, task: null, isNew: false, said: `Issue ${number} was not imported. ${why}` };
   return context.store.transaction(

@@ -33,7 +33,7 @@ function wasReworked(store: Store, { id, origin }: Task): boolean {
 }
 
 /** A broken config skips this, and does not fail the landing. */
-export function lookBackOn(homeContext: HomeContext, task: Task): void {
+export function learnFromLanding(homeContext: HomeContext, task: Task): void {
   unlessRefused(() => {
     const context = contextOfTask(homeContext, task);
     const { id, title, generation, isSelfFiled, build } = task;

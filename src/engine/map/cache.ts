@@ -65,9 +65,9 @@ export class MapCache {
   private readonly sqlite: Sqlite;
 
   /** It makes an empty map if there is none. */
-  constructor(file: string, patienceMs: number) {
+  constructor(file: string, timeoutMs: number) {
     mkdirSync(dirname(file), { recursive: true });
-    const sqlite = (this.sqlite = openSqlite(file, patienceMs));
+    const sqlite = (this.sqlite = openSqlite(file, timeoutMs));
     try {
       // No write waits for the disk. A file that a power cut tears is built afresh.
       sqlite.exec("PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; PRAGMA cache_size = -1000");
@@ -81,10 +81,10 @@ export class MapCache {
 
   static async with<T>(
     file: string,
-    patienceMs: number,
+    timeoutMs: number,
     work: (cache: MapCache) => T | Promise<T>,
   ): Promise<T> {
-    const cache = new MapCache(file, patienceMs);
+    const cache = new MapCache(file, timeoutMs);
     try {
       return await work(cache);
     } finally {
@@ -165,12 +165,12 @@ export class MapCache {
   }
 
   /** The files that hold any of the terms, the best first by BM25. */
-  search(index: Index, terms: string[], most: number): { path: string; score: number }[] {
+  search(index: Index, terms: string[], max: number): { path: string; score: number }[] {
     if (terms.length === 0) return [];
     const best = `SELECT rowid AS id, -rank AS score FROM ${index}(?) ORDER BY rank LIMIT ?`;
     const sql = `SELECT path, score FROM (${best}) JOIN files USING (id) ORDER BY score DESC`;
     const query = terms.map((term) => `"${term}"`).join(" OR ");
-    const rows = this.sqlite.prepare(sql).all(query, most);
+    const rows = this.sqlite.prepare(sql).all(query, max);
     return z.array(z.object({ path: z.string(), score: z.number() })).parse(rows);
   }
 

@@ -1,14 +1,17 @@
 // Keeps a project's map up with trunk. Nothing here throws, and nothing waits for long.
+import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../core/refusal";
+import type { Role } from "../../core/workflows/workflow";
+import type { CodeMap } from "../../sessions/spec";
 import type { HomeContext } from "../state/context";
 import type { ProjectContext } from "../state/project-context";
 import { MapCache, mapFile } from "./cache";
+import { differences } from "./differences";
 import { runMapper } from "./mapper";
-import { differences } from "./update";
 
 /** The engine's thread waits this long for a busy map, so it is short. */
-export const ENGINE_PATIENCE_MS = 50;
+export const ENGINE_TIMEOUT_MS = 50;
 /** More files than these would not be parsed in the time that a builder waits. */
 const MAX_AWAITED_FILES = 500;
 const MAX_WAIT_MS = 5000;
@@ -34,7 +37,7 @@ function filesToDo(
   context: Pick<ProjectContext, "home" | "project" | "repository">,
   tree: string,
 ): Promise<number> {
-  return MapCache.with(mapOf(context), ENGINE_PATIENCE_MS, async (cache) => {
+  return MapCache.with(mapOf(context), ENGINE_TIMEOUT_MS, async (cache) => {
     const old = cache.tree;
     const { length } = await differences(context.repository.git, cache, tree);
     if (length === 0 && old !== tree) cache.relabel(old, tree);
@@ -98,4 +101,23 @@ export async function awaitMap(context: ProjectContext, tree: string): Promise<s
   // That run was for an earlier trunk.
   const next = await followTrunk(context, tree);
   return next && outcomeOf(next);
+}
+
+/** The map for a session's tools. A project with no code gets none, which saves tokens. */
+export function offeredMap(
+  context: Pick<ProjectContext, "home" | "project">,
+  { access }: Role,
+): CodeMap | undefined {
+  const file = mapOf(context);
+  if (access === "none" || !existsSync(file)) return undefined;
+  let cache: MapCache | undefined;
+  try {
+    cache = new MapCache(file, ENGINE_TIMEOUT_MS);
+    return cache.isEmpty ? undefined : { file, root: context.project.root };
+  } catch {
+    // The task's history says what is wrong with it.
+    return undefined;
+  } finally {
+    cache?.close();
+  }
 }

@@ -11,7 +11,7 @@ const DEFINITIONS_PER_FILE = 6;
 const CANDIDATES = 300;
 /** A word in more files tells little, and ranking them all would stall the engine. */
 const MAX_FILES_PER_TERM = 2000;
-const LONGEST_LINE = 400;
+const MAX_LINE_CHARACTERS = 400;
 
 /** Tuned on real commits. docs/code-map.md says on which. */
 const WEIGHTS: Record<Index, number> = { byPath: 2, byNames: 0.5, byText: 1 };
@@ -79,6 +79,6 @@ export function sliceOf(cache: MapCache, text: string, testPaths: readonly strin
 export function sliceLines(slice: Slice): string[] {
   return slice.map(({ path, definitions }) => {
     const names = definitions.map((one) => `${fullName(one)}:${one.line}`).join(", ");
-    return clip(oneLine(names === "" ? path : `${path} (${names})`), LONGEST_LINE);
+    return clip(oneLine(names === "" ? path : `${path} (${names})`), MAX_LINE_CHARACTERS);
   });
 }

@@ -1,60 +1,25 @@
 // Brings a map up to a tree. It parses, so only the mapper's process may import it.
 import { randomUUID } from "node:crypto";
 import { mkdirSync, rmSync } from "node:fs";
-import { dirname, extname } from "node:path";
-import { isMapped } from "../../code/map/facts";
+import { dirname } from "node:path";
 import { readFacts } from "../../code/map/read";
 import type { Git } from "../../git/git";
 import { tryLock } from "../../system/lock";
 import { type Entry, MapCache, type Parsed } from "./cache";
-
-/** A link or a submodule is no source file, whatever its name. */
-function entryOf(path: string, mode = "", blob = ""): Entry {
-  return { path, key: mode.startsWith("100") ? blob + extname(path) : null };
-}
-
-function blobOf(key: string): string {
-  return key.slice(0, key.indexOf("."));
-}
-
-/** Undefined if git no longer has the old tree. */
-async function changesSince(git: Git, old: string, tree: string): Promise<Entry[] | undefined> {
-  const { code, stdout } = await git.attempt(["diff-tree", "-r", "-z", "--no-renames", old, tree]);
-  if (code !== 0) return undefined;
-  const rows = stdout.matchAll(/:\d+ (\d+) \w+ (\w+) \w+\0([^\0]*)\0/g);
-  return [...rows].map(([, mode, blob, path = ""]) => entryOf(path, mode, blob));
-}
-
-/** Compares every file, so it also takes up a map that was left half built. */
-async function changesByListing(git: Git, cache: MapCache, tree: string): Promise<Entry[]> {
-  const listing = await git.run(["ls-tree", "-r", "-z", "--full-tree", tree]);
-  const known = new Map(cache.entries().map(({ path, key }) => [path, key]));
-  const changes: Entry[] = [];
-  for (const [, mode, blob, path = ""] of listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]*)\0/g)) {
-    const entry = entryOf(path, mode, blob);
-    if (entry.key !== (known.get(path) ?? null)) changes.push(entry);
-    known.delete(path);
-  }
-  return [...changes, ...[...known.keys()].map((path) => entryOf(path))];
-}
-
-export async function differences(git: Git, cache: MapCache, tree: string): Promise<Entry[]> {
-  const old = cache.tree;
-  if (old === tree) return [];
-  const changes = old === null ? undefined : await changesSince(git, old, tree);
-  return (changes ?? (await changesByListing(git, cache, tree))).filter(({ path }) =>
-    isMapped(path),
-  );
-}
+import { differences } from "./differences";
 
 /** Each batch is kept as it ends, so an update that is cut short loses little. */
 const FILES_PER_BATCH = 200;
 /** A larger file is generated. It is mapped by its path alone. */
 const MAX_BYTES = 500_000;
-const LOCK_PATIENCE_MS = 30 * 60_000;
-const WRITE_PATIENCE_MS = 10_000;
+const LOCK_TIMEOUT_MS = 30 * 60_000;
+const WRITE_TIMEOUT_MS = 10_000;
 
 export type Update = { files: number; changed: number; parsed: number };
+
+function blobOf(key: string): string {
+  return key.slice(0, key.indexOf("."));
+}
 
 async function textsOf(git: Git, blobs: string[]): Promise<Map<string, string>> {
   const input = (ids: string[]): string => ids.map((id) => `${id}\n`).join("");
@@ -103,7 +68,7 @@ async function catchUp(git: Git, cache: MapCache, dist: string, tree: string): P
   return { files: cache.fileCount, changed: entries.length, parsed };
 }
 
-const isTorn = (error: unknown): boolean =>
+const isCorrupt = (error: unknown): boolean =>
   error instanceof Error && "code" in error && /^SQLITE_(CORRUPT|NOTADB)/.test(String(error.code));
 
 /** One process at a time, since each works from what the map held when it began. */
@@ -112,10 +77,10 @@ export async function updateMap(
   { file, dist, tree, isAfresh }: { file: string; dist: string; tree: string; isAfresh: boolean },
 ): Promise<Update> {
   mkdirSync(dirname(file), { recursive: true });
-  const lock = tryLock(`${file}.lock`, LOCK_PATIENCE_MS);
+  const lock = tryLock(`${file}.lock`, LOCK_TIMEOUT_MS);
   if (!lock) throw new Error("Another process is still building it.");
   const update = (): Promise<Update> =>
-    MapCache.with(file, WRITE_PATIENCE_MS, (cache) => catchUp(git, cache, dist, tree));
+    MapCache.with(file, WRITE_TIMEOUT_MS, (cache) => catchUp(git, cache, dist, tree));
   const rebuild = (): Promise<Update> => {
     for (const ending of ["", "-wal", "-shm"]) rmSync(file + ending, { force: true });
     return update();
@@ -123,7 +88,7 @@ export async function updateMap(
   try {
     if (isAfresh) return await rebuild();
     return await update().catch((error: unknown) =>
-      isTorn(error) ? rebuild() : Promise.reject(error),
+      isCorrupt(error) ? rebuild() : Promise.reject(error),
     );
   } finally {
     lock.release();

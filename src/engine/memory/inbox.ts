@@ -4,7 +4,7 @@ import type { Lessons } from "../../core/learning/lessons";
 import { isInInbox } from "../../core/learning/memory";
 import type { Task } from "../../core/tasks/task";
 import type { StoredNote } from "../../store/notes";
-import { enter } from "../state/ballots";
+import { addBallot } from "../state/ballots";
 import type { ProjectContext } from "../state/project-context";
 import { withoutSecrets } from "../state/secrets";
 import { fileNote } from "./filing";
@@ -54,6 +54,6 @@ export function fileInbox(context: ProjectContext, task: Task, lessons: Lessons)
   }
   const closesAtMs = context.now() + context.config.ballots.vetoWindow;
   if (filed.length > 0)
-    enter(context, task, notesQuestion(filed, left), { tasks: [task.id], closesAtMs });
+    addBallot(context, task, notesQuestion(filed, left), { tasks: [task.id], closesAtMs });
   return left;
 }

@@ -14,9 +14,13 @@ import { logEvent, moveTask } from "../state/transitions";
 
 const MAX_TASKS_AS_EVIDENCE = 200;
 
-type Kinship = { sharesHistory: boolean; sharesRemote: boolean; holdsItsWork: boolean };
+type Similarity = { sharesHistory: boolean; sharesRemote: boolean; holdsItsWork: boolean };
 
-async function kinship(store: Store, project: Project, repository: Repository): Promise<Kinship> {
+async function similarity(
+  store: Store,
+  project: Project,
+  repository: Repository,
+): Promise<Similarity> {
   const tasks = store.tasks.ofProject(project.id).slice(-MAX_TASKS_AS_EVIDENCE);
   const own = tasks.flatMap(({ commit, build: { work } }) => [
     ...(commit === null ? [] : [commit]),
@@ -58,12 +62,16 @@ export async function recognise(
   if (gone.length === 0 || (await guessTrunk(repository)) === undefined) return undefined;
 
   if (atPath) {
-    const { sharesHistory, sharesRemote } = await kinship(store, atPath, repository);
+    const { sharesHistory, sharesRemote } = await similarity(store, atPath, repository);
     if (sharesHistory || sharesRemote) return atPath;
   }
   // Elsewhere, history alone is too little: two projects may have begun from one template.
   for (const project of gone.toReversed()) {
-    const { sharesHistory, sharesRemote, holdsItsWork } = await kinship(store, project, repository);
+    const { sharesHistory, sharesRemote, holdsItsWork } = await similarity(
+      store,
+      project,
+      repository,
+    );
     if (holdsItsWork || (sharesHistory && sharesRemote)) return project;
   }
   return undefined;

@@ -16,7 +16,51 @@ import { isAway } from "../state/repository-presence";
 import { logEvent } from "../state/transitions";
 import { worktreePath } from "../worktrees/pool";
 import { adopt, recognise } from "./recognise";
-import { bundleWaitingWork, recordLandings, recoverWork, standsStill } from "./work";
+import { bundleWaitingWork, recordLandings, recoverWork, hasWaitingWork } from "./work";
+
+/** A gc writes these. */
+const SIGNS_OF_GC = ["packed-refs", "objects/info/packs"];
+/** A clone that is being made changes these until it is whole. */
+const SIGNS_OF_CLONE = ["HEAD", "refs/heads", "index"];
+
+/** Changes whenever a reconcile is due. Setbacks count, since git may have pruned a commit. */
+function stampOf(store: Store, project: Project): string {
+  const { id, uid, root, gitDir } = project;
+  const names = isAway(project) ? SIGNS_OF_CLONE : SIGNS_OF_GC;
+  const files = [markFile(gitDir, uid), ...names.map((name) => join(gitDir, name))];
+  const tasks = store.tasks.open().filter(({ projectId }) => projectId === id);
+  const setBack = tasks.filter(({ counters }) => counters.setbacks > 0);
+  return digest([
+    root,
+    fingerprint(files),
+    setBack.map((task) => [task.id, task.counters.setbacks]),
+    tasks.filter(hasWaitingWork).map(({ build }) => build.work?.commit),
+  ]);
+}
+
+export function needsReconciling(store: Store, project: Project): boolean {
+  return project.reconciledStamp !== stampOf(store, project);
+}
+
+/** For an engine that starts. Anything may have happened while none ran. */
+export function resetReconciling(store: Store): void {
+  store.transaction(() => {
+    for (const { id } of store.projects.all()) store.projects.update(id, { reconciledStamp: null });
+  });
+}
+
+/** Takes up a new clone in the old place. One that lies elsewhere is found by a command run there. */
+async function adoptCloneInPlace(context: HomeContext, project: Project): Promise<void> {
+  if (!existsSync(project.root) || !existsSync(project.gitDir)) return;
+  const { git } = repositoryOf(context, project);
+  const repository = await findRepository(project.root, git.env).catch((error: unknown) => {
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  });
+  if (repository?.gitDir !== project.gitDir) return;
+  if ((await recognise(context.store, repository))?.id === project.id)
+    await adopt(context, project, repository);
+}
 
 /** The commit that a builder's worktree is based on, if it may hold edits not yet snapshotted. */
 function commitUnderEdits(store: Store, { pool, lease }: Worktree): string | undefined {
@@ -44,53 +88,9 @@ async function relinkWorktrees(
   }
 }
 
-/** A gc writes these. */
-const SIGNS_OF_GC = ["packed-refs", "objects/info/packs"];
-/** A clone that is being made changes these until it is whole. */
-const SIGNS_OF_CLONE = ["HEAD", "refs/heads", "index"];
-
-/** Changes whenever a reconcile is due. Setbacks count, since git may have pruned a commit. */
-function stampOf(store: Store, project: Project): string {
-  const { id, uid, root, gitDir } = project;
-  const names = isAway(project) ? SIGNS_OF_CLONE : SIGNS_OF_GC;
-  const files = [markFile(gitDir, uid), ...names.map((name) => join(gitDir, name))];
-  const tasks = store.tasks.open().filter(({ projectId }) => projectId === id);
-  const setBack = tasks.filter(({ counters }) => counters.setbacks > 0);
-  return digest([
-    root,
-    fingerprint(files),
-    setBack.map((task) => [task.id, task.counters.setbacks]),
-    tasks.filter(standsStill).map(({ build }) => build.work?.commit),
-  ]);
-}
-
-export function needsReconciling(store: Store, project: Project): boolean {
-  return project.reconciledStamp !== stampOf(store, project);
-}
-
-/** For an engine that starts. Anything may have happened while none ran. */
-export function forgetReconciling(store: Store): void {
-  store.transaction(() => {
-    for (const { id } of store.projects.all()) store.projects.update(id, { reconciledStamp: null });
-  });
-}
-
-/** Takes up a new clone in the old place. One that lies elsewhere is found by a command run there. */
-async function lookInPlace(context: HomeContext, project: Project): Promise<void> {
-  if (!existsSync(project.root) || !existsSync(project.gitDir)) return;
-  const { git } = repositoryOf(context, project);
-  const repository = await findRepository(project.root, git.env).catch((error: unknown) => {
-    if (error instanceof Refusal) return undefined;
-    throw error;
-  });
-  if (repository?.gitDir !== project.gitDir) return;
-  if ((await recognise(context.store, repository))?.id === project.id)
-    await adopt(context, project, repository);
-}
-
 async function compare(context: HomeContext, projectId: number): Promise<void> {
   const before = context.store.projects.get(projectId);
-  if (before.origins === null || isAway(before)) await lookInPlace(context, before);
+  if (before.origins === null || isAway(before)) await adoptCloneInPlace(context, before);
   const project = context.store.projects.get(projectId);
   if (isAway(project)) return;
   const repository = repositoryOf(context, project);

@@ -20,12 +20,12 @@ import { refsOf, targetOf } from "../state/landed-change";
 import { moveTask } from "../state/transitions";
 import { worktreePath } from "../worktrees/pool";
 
-type Held = { task: Task; work: Change };
+type TaskWork = { task: Task; work: Change };
 
 const WORK_IS_GONE =
   "Git no longer has its work, as after a new clone of the repository. It starts again from trunk.";
 
-function heldBy(store: Store, project: Project): Held[] {
+function workOfTasks(store: Store, project: Project): TaskWork[] {
   return store.tasks.resumable(project.id).flatMap((task) => {
     const { work } = task.build;
     return work ? { task, work } : [];
@@ -78,10 +78,10 @@ function startOver(task: Task): Task {
   return isStopped && !isTakenOver(task) ? empty : reopen(empty);
 }
 
-function giveUp(
+function handleLostWork(
   context: Pick<HomeContext, "home" | "now" | "store">,
   project: Project,
-  { task, work }: Held,
+  { task, work }: TaskWork,
   hasBase: boolean,
 ): void {
   const now = context.store.tasks.get(task.id);
@@ -134,7 +134,7 @@ export async function recoverWork(
   project: Project,
   git: Git,
 ): Promise<void> {
-  const held = heldBy(context.store, project);
+  const held = workOfTasks(context.store, project);
   const asked = [
     ...held.flatMap(({ work }) => [work.commit, work.base.commit]),
     ...held.flatMap(({ task }) => task.build.candidate?.commit ?? []),
@@ -149,7 +149,7 @@ export async function recoverWork(
   const isGone = (commit: string): boolean => asked.includes(commit) && !present.has(commit);
   context.store.transaction(() => {
     for (const one of held.filter(({ work }) => isGone(work.commit)))
-      giveUp(context, project, one, !isGone(one.work.base.commit));
+      handleLostWork(context, project, one, !isGone(one.work.base.commit));
     forgetCollected(context, project, isGone);
   });
   const kept = held.filter(({ work }) => !isGone(work.commit) && work.commit !== work.base.commit);
@@ -162,7 +162,7 @@ export async function recoverWork(
 }
 
 /** Whether it may be long before its work lands. */
-export function standsStill({ state, build: { work } }: Task): boolean {
+export function hasWaitingWork({ state, build: { work } }: Task): boolean {
   return (
     state !== "running" && state !== "landing" && work !== null && work.tree !== work.base.tree
   );
@@ -174,13 +174,13 @@ export async function bundleWaitingWork(
   project: Project,
   git: Git,
 ): Promise<void> {
-  const held = heldBy(context.store, project);
+  const held = workOfTasks(context.store, project);
   const folder = bundlesOf(context, project);
   const wanted = new Set(held.map(({ work }) => bundleName(work)));
   for (const name of existsSync(folder) ? readdirSync(folder) : [])
     if (!wanted.has(name)) await remove(join(folder, name));
   const due = held.filter(
-    ({ task, work }) => standsStill(task) && !existsSync(join(folder, bundleName(work))),
+    ({ task, work }) => hasWaitingWork(task) && !existsSync(join(folder, bundleName(work))),
   );
   if (due.length === 0) return;
   mkdirSync(folder, { recursive: true });

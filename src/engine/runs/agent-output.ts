@@ -10,7 +10,7 @@ import type { HomeContext } from "../state/context";
 import { usableSettings } from "../state/project-context";
 import { type Halt, pending, ready, type Step } from "../state/step";
 import { deniedHalt } from "../worktrees/denials";
-import { cutShort } from "../worktrees/launch";
+import { interruptedHalt } from "../worktrees/launch";
 
 const RAISE_THE_BUDGET = "Raise budget.sessionUsd, or the task's budget, or split the task.";
 
@@ -30,7 +30,7 @@ function overBudget(
  * The cost above which a result is rejected. Some programs report their cost only at the end, so
  * unless the operator set a session cap this is what the task had left, to avoid paying twice.
  */
-function mostUsd(context: Pick<HomeContext, "home" | "store">, session: Session): number | null {
+function maxUsd(context: Pick<HomeContext, "home" | "store">, session: Session): number | null {
   const { id, taskId, reservedUsd } = session;
   const budget = isOverCost(session) ? usableSettings(context)?.budget : undefined;
   if (!budget || budget.hasOwnSessionCap || taskId === null) return reservedUsd;
@@ -41,7 +41,7 @@ function mostUsd(context: Pick<HomeContext, "home" | "store">, session: Session)
 }
 
 /** A channel that has left the settings counts as the stricter kind. */
-function asMeant<Name extends OutputName>(
+function normalised<Name extends OutputName>(
   context: Pick<HomeContext, "home">,
   session: Session,
   name: Name,
@@ -65,9 +65,9 @@ export function agentOutput<Name extends OutputName>(
     case undefined:
       return pending;
     case "finished": {
-      const ended = { ...session, outcome, reservedUsd: mostUsd(context, session) };
+      const ended = { ...session, outcome, reservedUsd: maxUsd(context, session) };
       const checked = checkedOutput(ended, name, session.edits, schema);
-      if ("output" in checked) return ready(asMeant(context, session, name, checked.output));
+      if ("output" in checked) return ready(normalised(context, session, name, checked.output));
       const detail = isOverCost(ended) ? RAISE_THE_BUDGET : undefined;
       return { kind: "setback", because: checked.fault, detail };
     }
@@ -85,6 +85,6 @@ export function agentOutput<Name extends OutputName>(
       return denied ?? { kind: "setback", because, detail: outcome.tail };
     }
     default:
-      return cutShort(session, `The ${role}`);
+      return interruptedHalt(session, `The ${role}`);
   }
 }

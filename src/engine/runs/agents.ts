@@ -18,7 +18,7 @@ import { environment, locationOf } from "../../sessions/surroundings";
 import type { NewSession, Session } from "../../store/sessions";
 import type { Store } from "../../store/store";
 import { Capacity, waitForCapacity } from "../capacity/capacity";
-import { offeredMap } from "../map/offer";
+import { offeredMap } from "../map/refresh";
 import { namesAttachment, readableInbox } from "../state/attachments";
 import type { ProjectContext } from "../state/project-context";
 import { type Halt, pending, ready, type Step, waitFor } from "../state/step";

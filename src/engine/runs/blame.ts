@@ -15,7 +15,7 @@ import { confirmedFailure, flakyFailures, hasPassed, MAX_RUNS } from "../../core
 import type { ProjectContext } from "../state/project-context";
 import { ready, type Step } from "../state/step";
 import { outageWait } from "../worktrees/outages";
-import { type CheckRun, hasNoChecks, pastRuns, runChecks, runOnceMore, trunkFault } from "./checks";
+import { type CheckRun, hasNoChecks, pastRuns, runChecks, runOnceMore, checkTrunk } from "./checks";
 
 export type ChangeRun = CheckRun & {
   /** Null for a change that is meant to mend trunk, so that trunk's failure is no excuse. */
@@ -72,7 +72,7 @@ export async function checkChange(
 
   const firstFailed = mine.find(({ failure }) => failure !== null);
   if (firstFailed && run.withoutIt) {
-    const fault = await trunkFault(context, task, run.withoutIt, firstFailed.id);
+    const fault = await checkTrunk(context, task, run.withoutIt, firstFailed.id);
     if (fault.kind !== "ready") return fault;
     if (fault.value) {
       // Forgotten, or the change would look flaky once trunk is fixed.

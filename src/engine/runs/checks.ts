@@ -132,7 +132,7 @@ function noteFlakyTrunk(
  * Checks a trunk commit by itself. Gives the wait that tasks get while it fails, or null. A pass
  * counts only if it came after the run with the id `afterRun`.
  */
-export async function trunkFault(
+export async function checkTrunk(
   context: ProjectContext,
   task: Task | null,
   tip: Tip,
@@ -149,7 +149,7 @@ export async function trunkFault(
   const retryAtMs = nextTrunkRunAtMs(runs);
   if (!failure || isRetryDue(retryAtMs, context.now())) {
     const run = { tip, trunk: tip.commit, purpose: TRUNK_PURPOSE, label: context.trunk };
-    return runOnceMore(context, task, run, () => trunkFault(context, task, tip, afterRun));
+    return runOnceMore(context, task, run, () => checkTrunk(context, task, tip, afterRun));
   }
   noteVerified(context, null);
   return ready(trunkWait(context, failure, retryAtMs));

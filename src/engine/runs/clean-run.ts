@@ -27,7 +27,7 @@ async function runInTurn(
   run: CleanRun,
 ): Promise<Step<Checked>> {
   const commit = await commitFor(context, run);
-  const staysHere = Boolean(run.adapt ?? run.harvest ?? run.outputs ?? run.mustLeaveNoDiff);
+  const staysHere = Boolean(run.adapt ?? run.collectFiles ?? run.outputs ?? run.mustLeaveNoDiff);
   const contents = { commit, trunk: run.trunk, head: commit, needsSetup: true, staysHere };
   const job = { context, task, worktree, contents };
   const executor = await executorFor(job);
@@ -58,7 +58,7 @@ export async function runClean(
     ? undefined
     : checkRuns.verdict(context.project.id, subject, run.purpose);
   // A cached pass has no files to collect, so such a run is repeated.
-  return known && (known.failure || !run.harvest)
+  return known && (known.failure || !run.collectFiles)
     ? ready(known)
     : runAfresh(context, task, subject, run);
 }

@@ -7,7 +7,7 @@ import { saysDiskIsFull } from "../../system/disk";
 import { noteEnding, noteMeter } from "../capacity/channels";
 import { chargeFor } from "../capacity/charges";
 import type { HomeContext } from "../state/context";
-import { awaitsRoomToCollect, forRoom } from "../state/full-disk";
+import { awaitsRoomToCollect, fullDiskWait } from "../state/full-disk";
 import { moveTask } from "../state/transitions";
 import { release } from "../worktrees/pool";
 import { executorOf } from "./executors";
@@ -42,7 +42,7 @@ export async function collect(context: HomeContext, session: Session): Promise<v
  * On a full disk the session stays open, and so its worktree stays as it is. The task says why, but
  * keeps its attempt, so that the result which has been paid for still counts.
  */
-export async function collectWithRoom(context: HomeContext, session: Session): Promise<void> {
+export async function collectOrWaitForDisk(context: HomeContext, session: Session): Promise<void> {
   const { tasks } = context.store;
   const { taskId } = session;
   const before = context.store.revision();
@@ -51,7 +51,7 @@ export async function collectWithRoom(context: HomeContext, session: Session): P
   } catch (error) {
     const task = taskId !== null && saysDiskIsFull(messageOf(error)) && tasks.get(taskId);
     if (task && ["running", "queued"].includes(task.state))
-      moveTask(context, task, (now) => waitInPlace(now, forRoom(error)));
+      moveTask(context, task, (now) => waitInPlace(now, fullDiskWait(error)));
     throw error;
   }
   const task = taskId !== null && context.store.revision() !== before && tasks.get(taskId);

@@ -112,7 +112,7 @@ export async function runDrive(
         ],
       },
     }),
-    harvest: async (worktree) => void gathered.push(await gather(worktree, folder)),
+    collectFiles: async (worktree) => void gathered.push(await gather(worktree, folder)),
   });
   if (ended.kind !== "ready") return ended;
   // The orders hold the test users' passwords.

@@ -25,7 +25,7 @@ export type FanOut<Name extends OutputName> = Omit<AgentRun, "avoid" | "round" |
   /** A session each, on different models. A turn's own `model` is used if the route still has it. */
   turns: Turn[];
   /** Past this many turns, a model joins only if it brings a new lineage. */
-  least?: number;
+  minModels?: number;
   /** Every turn is taken, even if a model must take several. */
   mayRepeat?: boolean;
   /** A `command` agent need not know the role. If it gives nothing of use, the turns end there. */
@@ -83,7 +83,7 @@ function lastFault(
 }
 
 /** The models for the next turn: a new lineage, else a new model, else the least used. */
-function takers(run: FanOut<OutputName>, models: Model[], taken: Session[]): Model[] {
+function nextModels(run: FanOut<OutputName>, models: Model[], taken: Session[]): Model[] {
   const own = models.filter(({ name }) => name === run.turns[taken.length]?.model);
   const turnsOf = ({ name }: Model): number =>
     taken.filter(({ modelName }) => modelName === name).length;
@@ -95,7 +95,7 @@ function takers(run: FanOut<OutputName>, models: Model[], taken: Session[]): Mod
   const choices = [
     own,
     newLineages,
-    taken.length < (run.least ?? Infinity) ? unused : [],
+    taken.length < (run.minModels ?? Infinity) ? unused : [],
     run.mayRepeat ? models.filter((model) => turnsOf(model) === fewestTurns) : [],
   ];
   return choices.find((choice) => choice.length > 0) ?? [];
@@ -131,7 +131,7 @@ export async function fanOut<Name extends OutputName>(
     const name = `round ${round} ${run.name} ${at}`;
     const session = sessionFor(context, task, name, run);
     if (!session) {
-      const wanted = takers(
+      const wanted = nextModels(
         run,
         models,
         answers.map((answer) => answer.session),

@@ -9,7 +9,7 @@ import type { StoreContext } from "./context";
 
 type Changes = Partial<Omit<Ballot, "id" | "tasks">>;
 
-export function enter(
+export function addBallot(
   context: StoreContext,
   { projectId, stream }: Task,
   question: Question,
@@ -42,14 +42,14 @@ export function revise(
 }
 
 /** The task joins the open ballot that asks the very same, if the project has one. */
-export function enterOnce(context: StoreContext, task: Task, question: Question): Ballot {
+export function openOrJoinBallot(context: StoreContext, task: Task, question: Question): Ballot {
   const keysOf = ({ facts }: Question): string => facts.map(keyOf).join();
   const same = context.store.ballots
     .open(task.projectId)
     .find((open) => open.topic === question.topic && keysOf(open) === keysOf(question));
   return same
     ? revise(context.store, same, {}, task.id)
-    : enter(context, task, question, { tasks: [task.id] });
+    : addBallot(context, task, question, { tasks: [task.id] });
 }
 
 export function close(context: StoreContext, ballot: Ballot, changes: Changes): void {
@@ -65,7 +65,7 @@ function leave(context: StoreContext, ballot: Ballot, taskId: number): void {
 }
 
 /** Updates the open ballots after a task has been saved. */
-export function followMove(context: StoreContext, before: Task, after: Task): void {
+export function updateBallotsAfterMove(context: StoreContext, before: Task, after: Task): void {
   const { ballots, tasks } = context.store;
   const waitedOn = ballotOf(before.wait);
   if (waitedOn !== undefined && waitedOn !== ballotOf(after.wait))
@@ -83,7 +83,7 @@ export function followMove(context: StoreContext, before: Task, after: Task): vo
 }
 
 export function closeWindows(context: StoreContext): void {
-  const due = (): Ballot[] => context.store.ballots.pastTheirWindows(context.now());
+  const due = (): Ballot[] => context.store.ballots.pastVetoWindow(context.now());
   if (due().length === 0) return;
   context.store.transaction(() => {
     for (const ballot of due())

@@ -32,7 +32,7 @@ export type HomeContext = StoreContext & {
   close(): void;
 };
 
-const MIGRATION_PATIENCE_MS = 30_000;
+const MIGRATION_TIMEOUT_MS = 30_000;
 
 export function storeFile(home: Home): string {
   return join(home.state, "millwright.sqlite");
@@ -55,7 +55,7 @@ function migrate(database: Database, home: Home): void {
 
 /** An older leader sees the claim on its lock and gives way. */
 async function migrateUnderLock(database: Database, home: Home, lock: EngineLock): Promise<void> {
-  const deadline = performance.now() + MIGRATION_PATIENCE_MS;
+  const deadline = performance.now() + MIGRATION_TIMEOUT_MS;
   try {
     while (database.version < STORE_VERSION) {
       if (lock.take()) return migrate(database, home);

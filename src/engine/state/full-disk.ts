@@ -10,9 +10,9 @@ import { type Halt, waitFor } from "./step";
 
 const NEXT = "Free some space. It then goes on by itself, with its work kept.";
 /** Only the end of the output is searched. Earlier text may merely mention disks. */
-const LAST_WORDS = 500;
+const TAIL_CHARACTERS = 500;
 
-export function forRoom(cause: unknown): Wait {
+export function fullDiskWait(cause: unknown): Wait {
   const because = `The disk is full. ${clip(oneLine(messageOf(cause)), 300)}`;
   return { because, next: NEXT, wake: whenFilesChange([]) };
 }
@@ -32,9 +32,9 @@ export function haltOnFullHome(home: Home): Halt | undefined {
 export function allowingForFullDisk(home: Home, halt: Halt): Halt {
   if (halt.kind !== "setback") return halt;
   const { because, detail } = halt;
-  if (!saysDiskIsFull(`${because} ${detail?.slice(-LAST_WORDS)}`))
+  if (!saysDiskIsFull(`${because} ${detail?.slice(-TAIL_CHARACTERS)}`))
     return haltOnFullHome(home) ?? halt;
-  return waitFor(withRetry({ ...forRoom(because), detail }));
+  return waitFor(withRetry({ ...fullDiskWait(because), detail }));
 }
 
 /** Its session has ended, and there is no room to record what it did. Such a wait has no timer. */

@@ -24,7 +24,7 @@ import type { Store } from "../../store/store";
 import { fingerprint } from "../../system/fingerprint";
 import { isWithin } from "../../system/paths";
 import type { HomeContext } from "./context";
-import { refuseIfAway } from "./repository-presence";
+import { refuseIfMissing } from "./repository-presence";
 import { type Halt, ready, type Step, waitFor } from "./step";
 import { readOnBranch, trunkOf } from "./target-branch";
 
@@ -114,7 +114,7 @@ export function openProject(
   target: string | null = null,
 ): ProjectContext {
   const project = context.store.projects.get(projectId);
-  refuseIfAway(project);
+  refuseIfMissing(project);
   const repository = repositoryOf(context, project);
   const trunk = target ?? trunkOf(context.home, repository, project);
   const { config, definitions } = readOnBranch(context.home, repository, trunk, (root) => ({

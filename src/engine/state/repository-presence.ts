@@ -13,7 +13,7 @@ export function isAway(project: Project): boolean {
   return !isAtItsPath(project) || !existsSync(project.root);
 }
 
-export function refuseIfAway(project: Project): void {
+export function refuseIfMissing(project: Project): void {
   if (!isAway(project)) return;
   throw new Refusal(
     `This project's repository is no longer at ${project.root}.`,

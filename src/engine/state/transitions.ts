@@ -16,7 +16,7 @@ import { clip } from "../../core/text";
 import { looksLikeOutage } from "../../core/verdicts/outages";
 import type { Store } from "../../store/store";
 import type { CheckedTask } from "../../store/tasks";
-import { enterOnce, followMove } from "./ballots";
+import { openOrJoinBallot, updateBallotsAfterMove } from "./ballots";
 import type { HomeContext, StoreContext } from "./context";
 import { allowingForFullDisk } from "./full-disk";
 import { configSources, whenFilesChange } from "./project-context";
@@ -54,7 +54,7 @@ function checked(before: Task, after: Task): CheckedTask {
 }
 
 /** Applies a move without an event, and without changing `changedAtMs`. */
-export function tidyTask(store: Store, id: number, move: (task: Task) => Task): void {
+export function moveSilently(store: Store, id: number, move: (task: Task) => Task): void {
   store.transaction(() => {
     const before = store.tasks.get(id);
     store.tasks.save(checked(before, move(before)), before.changedAtMs);
@@ -77,10 +77,10 @@ export function moveTask(
     const moved = move(before);
     const after = isGivenUp(moved) ? cancel(moved) : moved;
     context.store.tasks.save(checked(before, after), context.now());
-    followMove(context, before, after);
+    updateBallotsAfterMove(context, before, after);
     if (after.state !== before.state) context.store.pullRequests.nudge("taskId", task.id);
-    if (after.state === "cancelled" || after.state === "failed") tearDown(context, before);
-    else if (before.state === "cancelled") takeUp(context, after);
+    if (after.state === "cancelled" || after.state === "failed") cancelItems(context, before);
+    else if (before.state === "cancelled") retryItems(context, after);
 
     const why = moved.wait && moved.wait !== before.wait ? moved.wait.because : event;
     const text = after === moved ? why : `Given up, as it is only advice. ${why}`;
@@ -90,7 +90,7 @@ export function moveTask(
 }
 
 /** Cancels a task's items, except any that is being put on trunk right now. */
-function tearDown(context: StoreContext, { id, progress }: Task): void {
+function cancelItems(context: StoreContext, { id, progress }: Task): void {
   for (const item of progress.itemTasks.map((own) => context.store.tasks.get(own))) {
     const isLanding = context.store.projects.get(item.projectId).intent?.tasks.includes(item.id);
     if (!isFinished(item.state) && !isLanding)
@@ -99,7 +99,7 @@ function tearDown(context: StoreContext, { id, progress }: Task): void {
 }
 
 /** Retries the cancelled items of a retried task, so that finished ones are not done twice. */
-function takeUp(context: StoreContext, { id, progress }: Task): void {
+function retryItems(context: StoreContext, { id, progress }: Task): void {
   for (const item of progress.itemTasks.map((own) => context.store.tasks.get(own)))
     if (item.state === "cancelled") moveTask(context, item, retry, `Retried with #${id}.`);
 }
@@ -107,8 +107,8 @@ function takeUp(context: StoreContext, { id, progress }: Task): void {
 /** Turns a setback from an outage into a timed wait. Quick retries would all fail too. */
 function waitingOutOutages(halt: Halt): Halt {
   if (halt.kind !== "setback") return halt;
-  const lastWords = [halt.because, ...(halt.detail?.split("\n").slice(-3) ?? [])].join("\n");
-  return looksLikeOutage(lastWords) ? waitFor(forOutage(halt.because, halt.detail)) : halt;
+  const tail = [halt.because, ...(halt.detail?.split("\n").slice(-3) ?? [])].join("\n");
+  return looksLikeOutage(tail) ? waitFor(forOutage(halt.because, halt.detail)) : halt;
 }
 
 export function applyHalt(
@@ -123,7 +123,7 @@ export function applyHalt(
     const question = accessQuestion(halt, halt.denial);
     const reason = { because: question.question, detail: halt.detail, topic: "access" as const };
     moveTask(context, task, (now) =>
-      park(now, onBallot(enterOnce(context, now, question), reason)),
+      park(now, onBallot(openOrJoinBallot(context, now, question), reason)),
     );
   }
   if (halt.kind === "delay")

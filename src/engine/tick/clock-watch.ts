@@ -15,11 +15,11 @@ const recordSchema = z.object({
   toMs: z.number(),
   changed: z.record(z.string(), z.tuple([z.number(), z.number()])),
 });
-type Redating = z.infer<typeof recordSchema>;
+type Shift = z.infer<typeof recordSchema>;
 
 export class ClockWatch {
   readonly #file: string;
-  #last: Redating | undefined;
+  #last: Shift | undefined;
   /** What the clock read at the last check. */
   #seenMs: number | undefined;
 
@@ -32,16 +32,16 @@ export class ClockWatch {
   }
 
   /** Call it before anything else in a tick. */
-  look(): void {
+  check(): void {
     const nowMs = this.context.now();
-    if (this.#last && isTakenBack(this.#last, nowMs)) this.#takeBack(this.#last, nowMs);
+    if (this.#last && isTakenBack(this.#last, nowMs)) this.#undoShift(this.#last, nowMs);
     else if (this.#last && isConfirmed(this.#last, nowMs)) this.#forget();
     const latestMs = Math.max(this.#seenMs ?? Infinity, this.context.store.times.ofLastEvent());
-    if (latestMs > nowMs + CLOCK_TOLERANCE_MS) this.#redate(nowMs);
+    if (latestMs > nowMs + CLOCK_TOLERANCE_MS) this.#shift(nowMs);
     this.#seenMs = nowMs;
   }
 
-  #redate(toMs: number): void {
+  #shift(toMs: number): void {
     const { store } = this.context;
     const ahead = store.read(() => store.times.after(toMs));
     const fromMs = ahead.reduce(
@@ -49,7 +49,7 @@ export class ClockWatch {
       this.#seenMs ?? toMs,
     );
     if (fromMs <= toMs + CLOCK_TOLERANCE_MS) return;
-    const record: Redating = { fromMs, toMs, changed: {} };
+    const record: Shift = { fromMs, toMs, changed: {} };
     store.transaction(() => {
       for (const time of store.times.after(toMs)) {
         const ms = Math.round(redated(time.kind, time.ms, record));
@@ -65,7 +65,7 @@ export class ClockWatch {
   }
 
   /** What was changed gets its old time. What was written meanwhile moves with the clock. */
-  #takeBack({ fromMs, toMs, changed }: Redating, nowMs: number): void {
+  #undoShift({ fromMs, toMs, changed }: Shift, nowMs: number): void {
     const { store } = this.context;
     const earliestMs = Object.values(changed).reduce((least, [, ms]) => Math.min(least, ms), toMs);
     store.transaction(() => {

@@ -17,7 +17,7 @@ import { liftHolds, syncChannels } from "../capacity/channels";
 import { lookAtForgeNow } from "../forge/holds";
 import type { HomeContext, StoreContext } from "../state/context";
 import { openProject, usableSettings } from "../state/project-context";
-import { moveTask, tidyTask } from "../state/transitions";
+import { moveTask, moveSilently } from "../state/transitions";
 import { forgetWorkBranchFault } from "../state/work-branch";
 import { overLimit } from "../work/flow/limits";
 import { waitIsOver } from "../work/waits";
@@ -25,7 +25,7 @@ import type { IsOccupied } from "../worktrees/pool";
 import type { Attempt } from "./faults";
 
 /** Clears stored failures at start-up: this engine may have a key or program that the last lacked. */
-export function lookAgain(
+export function resetOnStart(
   context: Pick<HomeContext, "home" | "now" | "store">,
   attempt: Attempt,
 ): void {
@@ -44,7 +44,7 @@ export function lookAgain(
   });
 }
 
-export function stopUnwanted(
+export function stopStaleSessions(
   context: Pick<HomeContext, "executor" | "store">,
   sessions: Session[],
 ): void {
@@ -66,7 +66,7 @@ function hasCapacity(context: StoreContext, capacity: Capacity, task: Task, need
 
 function fixTarget(context: HomeContext, { id, projectId }: Task): void {
   const target = unlessRefused(() => openProject(context, projectId).trunk);
-  if (target !== undefined) tidyTask(context.store, id, (now) => edit(now, { target }));
+  if (target !== undefined) moveSilently(context.store, id, (now) => edit(now, { target }));
 }
 
 /** Returns the open tasks as they stand afterwards. A task that `isStuck` takes a slot only from its own project. */

@@ -5,11 +5,11 @@ import type { Project } from "../../store/projects";
 import type { Session } from "../../store/sessions";
 import { isDiskFull, saysDiskIsFull } from "../../system/disk";
 import { advanceMergeQueue } from "../landing/merge-queue";
-import { isForgeDue, keepForge } from "../landing/pull-requests/sync";
+import { isForgeDue, syncForge } from "../landing/pull-requests/sync";
 import { validateNext } from "../learning/auto-queue";
 import { stopMappers } from "../map/refresh";
-import { forgetReconciling, needsReconciling, reconcile } from "../repository/reconcile";
-import { collectWithRoom } from "../runs/collect";
+import { resetReconciling, needsReconciling, reconcile } from "../repository/reconcile";
+import { collectOrWaitForDisk } from "../runs/collect";
 import { executors } from "../runs/executors";
 import { fireJob } from "../schedule/scheduler";
 import { closeWindows } from "../state/ballots";
@@ -19,16 +19,16 @@ import { forgetWorkBranchFault, hasPagesDue } from "../state/work-branch";
 import { advanceTask } from "../work/advance";
 import { type IsOccupied, releaseIdleLeases } from "../worktrees/pool";
 import { ClockWatch } from "./clock-watch";
-import { dispatch, lookAgain, stopUnwanted } from "./dispatch";
+import { dispatch, resetOnStart, stopStaleSessions } from "./dispatch";
 import { Faults } from "./faults";
 import { sweep } from "./retention";
 import { writePages } from "./work-branch/commit";
 
 const SWEEP_EVERY_MS = 3_600_000;
-const REST_AFTER_ERROR_MS = 5000;
+const BACK_OFF_AFTER_ERROR_MS = 5000;
 /** A step that takes longer is waiting for a git that hangs, or is very slow. */
 const STALLED_AFTER_MS = 20_000;
-const LOOK_FOR_ROOM_EVERY_MS = 20_000;
+const CHECK_DISK_EVERY_MS = 20_000;
 
 type Due = Map<string, () => Promise<void>>;
 
@@ -47,11 +47,11 @@ function stepName({ projectId, taskId }: { projectId: number; taskId: number | n
 export class Engine {
   readonly #steps = new Map<string, Promise<void>>();
   /** The steps that came due while running, and so must run again. */
-  readonly #owed = new Set<string>();
-  readonly #restsUntilMs = new Map<string, number>();
+  readonly #dueAgain = new Set<string>();
+  readonly #backsOffUntilMs = new Map<string, number>();
   readonly #faults: Faults;
   readonly #clock: ClockWatch;
-  readonly #lookedForRoomAtMs = new Map<number, number>();
+  readonly #diskCheckedAtMs = new Map<number, number>();
   readonly #startedAtMs = new Map<string, number>();
   #sweptAtMs = -Infinity;
   #stopped = false;
@@ -63,9 +63,9 @@ export class Engine {
   ) {
     this.#faults = new Faults(context.store, (error) => listener.onError(error));
     this.#clock = new ClockWatch(context);
-    this.#faults.attempt("the clock", () => this.#clock.look());
-    this.#faults.attempt("start-up", () => lookAgain(context, this.#faults.attempt));
-    this.#faults.attempt("the repositories", () => forgetReconciling(context.store));
+    this.#faults.attempt("the clock", () => this.#clock.check());
+    this.#faults.attempt("start-up", () => resetOnStart(context, this.#faults.attempt));
+    this.#faults.attempt("the repositories", () => resetReconciling(context.store));
   }
 
   /** Reconciles facts first, then dispatches. It returns at once; the steps that it starts go on. */
@@ -78,14 +78,14 @@ export class Engine {
     if (this.#stopped) return due;
     const { context } = this;
     const { attempt } = this.#faults;
-    attempt("the clock", () => this.#clock.look());
+    attempt("the clock", () => this.#clock.check());
     const sessions = context.store.sessions.open();
     const occupied = new Set([...this.#steps.keys(), ...sessions.map(stepName)]);
     const isOccupied = (projectId: number, taskId: number | null): boolean =>
       occupied.has(stepName({ projectId, taskId }));
 
     for (const session of sessions)
-      attempt(`stopping ${stepName(session)}`, () => stopUnwanted(context, [session]));
+      attempt(`stopping ${stepName(session)}`, () => stopStaleSessions(context, [session]));
     attempt("veto windows", () => closeWindows(context));
     const settings = usableSettings(context);
     for (const job of settings?.jobs ?? [])
@@ -114,7 +114,7 @@ export class Engine {
     }
     // Whoever has a session open does nothing else until its ending is on record.
     for (const session of sessions.filter(({ projectId }) => !unreconciled.has(projectId)))
-      due.set(stepName(session), () => collectWithRoom(context, session));
+      due.set(stepName(session), () => collectOrWaitForDisk(context, session));
     for (const { upkeep } of executors)
       if (upkeep && attempt(`the ${upkeep.name}`, () => upkeep.isDue(context, settings)))
         due.set(upkeep.name, () => upkeep.run(context));
@@ -137,19 +137,19 @@ export class Engine {
     const stalled = [...this.#startedAtMs].flatMap(([name, atMs]) =>
       performance.now() - atMs > this.stalledAfterMs ? name : [],
     );
-    const failing = [...this.#restsUntilMs].flatMap(([name, untilMs]) =>
+    const failing = [...this.#backsOffUntilMs].flatMap(([name, untilMs]) =>
       performance.now() < untilMs ? name : [],
     );
-    const ailing = [...stalled, ...failing];
+    const unhealthy = [...stalled, ...failing];
     const isOf = (projectId: number, name: string): boolean => {
       const [kind, id] = name.split(" ");
       if (kind !== "task") return Number(id) === projectId;
       return unlessBroken(() => this.context.store.tasks.get(Number(id)).projectId) === projectId;
     };
     return (projectId, taskId) =>
-      ailing.includes(stepName({ projectId, taskId })) ||
+      unhealthy.includes(stepName({ projectId, taskId })) ||
       (!sessions.some((session) => session.taskId === taskId) &&
-        ailing.some((name) => isOf(projectId, name)));
+        unhealthy.some((name) => isOf(projectId, name)));
   }
 
   #addProjectSteps(due: Due, project: Project, tasks: Task[], isOccupied: IsOccupied): void {
@@ -165,7 +165,7 @@ export class Engine {
     if (hasPagesDue(context.store, project))
       due.set(`pages ${projectId}`, () => writePages(context, project));
     if (isForgeDue(context, project, tasks))
-      due.set(`forge ${projectId}`, () => keepForge(context, projectId));
+      due.set(`forge ${projectId}`, () => syncForge(context, projectId));
   }
 
   /** Whether to retry a work branch that hit a full disk. Throttled, as a quota looks like room. */
@@ -173,9 +173,8 @@ export class Engine {
     if (workBranchFault === null || !saysDiskIsFull(workBranchFault) || isDiskFull(gitDir))
       return false;
     const nowMs = this.context.now();
-    if (Math.abs(nowMs - (this.#lookedForRoomAtMs.get(id) ?? 0)) < LOOK_FOR_ROOM_EVERY_MS)
-      return false;
-    this.#lookedForRoomAtMs.set(id, nowMs);
+    if (Math.abs(nowMs - (this.#diskCheckedAtMs.get(id) ?? 0)) < CHECK_DISK_EVERY_MS) return false;
+    this.#diskCheckedAtMs.set(id, nowMs);
     return true;
   }
 
@@ -191,19 +190,19 @@ export class Engine {
   }
 
   #start(name: string, step: () => Promise<void>): void {
-    if (this.#steps.has(name)) return void this.#owed.add(name);
-    if (performance.now() < (this.#restsUntilMs.get(name) ?? 0)) return;
-    this.#restsUntilMs.delete(name);
+    if (this.#steps.has(name)) return void this.#dueAgain.add(name);
+    if (performance.now() < (this.#backsOffUntilMs.get(name) ?? 0)) return;
+    this.#backsOffUntilMs.delete(name);
     this.#startedAtMs.set(name, performance.now());
     const revision = this.context.store.revision();
     const finish = (): void => {
       this.#steps.delete(name);
       this.#startedAtMs.delete(name);
       this.#faults.clear(name);
-      const isOwed = this.#owed.delete(name);
+      const isDueAgain = this.#dueAgain.delete(name);
       if (this.context.store.revision() !== revision) return this.listener.onProgress();
       // A whole tick here would mark other steps to run again, and the engine would spin.
-      const again = isOwed ? this.#dueSteps().get(name) : undefined;
+      const again = isDueAgain ? this.#dueSteps().get(name) : undefined;
       if (again) this.#start(name, again);
     };
     const running = step()
@@ -211,7 +210,7 @@ export class Engine {
       .catch((error: unknown) => {
         this.#steps.delete(name);
         this.#startedAtMs.delete(name);
-        this.#restsUntilMs.set(name, performance.now() + REST_AFTER_ERROR_MS);
+        this.#backsOffUntilMs.set(name, performance.now() + BACK_OFF_AFTER_ERROR_MS);
         this.#faults.report(name, error);
       });
     this.#steps.set(name, running);

@@ -10,7 +10,7 @@ import { workIsDueWithin } from "../api/views/work-due";
 
 /** Signals wake the engine. This only catches what raises none: timers, files, a process's death. */
 const SAFETY_NET_MS = 1000;
-const STRAY_GIT_PATIENCE_MS = 60_000;
+const STRAY_GIT_TIMEOUT_MS = 60_000;
 /** Long enough to stay up for the reset of a five-hour usage window. */
 const AWAKE_HORIZON_MS = 6 * 3_600_000;
 
@@ -37,7 +37,7 @@ export class Leadership {
   #engine: Engine | undefined;
   /** Set while the lock is being taken or released. No tick runs meanwhile. */
   #handover: Promise<void> | undefined;
-  #beatIsDue = false;
+  #isWakePending = false;
   #stopped = false;
 
   constructor(
@@ -62,31 +62,31 @@ export class Leadership {
   }
 
   #wake(): void {
-    if (this.#beatIsDue) return;
-    this.#beatIsDue = true;
+    if (this.#isWakePending) return;
+    this.#isWakePending = true;
     setImmediate(() => {
-      this.#beatIsDue = false;
+      this.#isWakePending = false;
       try {
-        if (!this.#stopped && !this.#handover) this.#beat();
+        if (!this.#stopped && !this.#handover) this.#tick();
       } catch (error) {
         this.listener.onError(error);
       }
     });
   }
 
-  #beat(): void {
+  #tick(): void {
     const engine = this.#engine;
     if (engine && this.#lock.isWantedByNewer()) return this.#handOver(this.#stepDown());
     if (!engine && this.#lock.take()) return this.#handOver(this.#stepUp());
     engine?.tick();
-    for (const companion of engine ? this.companions : []) this.#accompany(companion);
+    for (const companion of engine ? this.companions : []) this.#tickCompanion(companion);
     const mayStayUp = engine !== undefined && usableSettings(this.context)?.keepAwake === true;
     this.#keepAwake.set(mayStayUp && workIsDueWithin(this.context, AWAKE_HORIZON_MS));
     this.listener.onBeat(engine !== undefined);
   }
 
   /** A companion's error must not keep the listener from being called. */
-  #accompany(companion: Companion): void {
+  #tickCompanion(companion: Companion): void {
     try {
       companion.beat();
     } catch (error) {
@@ -105,7 +105,7 @@ export class Leadership {
   }
 
   async #stepUp(): Promise<void> {
-    await this.#outwaitStrayGit();
+    await this.#waitForStrayGit();
     this.#engine = new Engine(this.context, {
       onProgress: () => this.#wake(),
       onError: (error) => this.listener.onError(error),
@@ -122,8 +122,8 @@ export class Leadership {
   }
 
   /** A killed engine's git lives on. It may still be filling a worktree or moving trunk. */
-  async #outwaitStrayGit(): Promise<void> {
-    const deadline = performance.now() + STRAY_GIT_PATIENCE_MS;
+  async #waitForStrayGit(): Promise<void> {
+    const deadline = performance.now() + STRAY_GIT_TIMEOUT_MS;
     while (!this.#stopped && performance.now() < deadline) {
       const marked = await markedProcesses(ENGINE_MARK, this.context.home.root);
       if (!marked.some(({ name }) => name === "git")) return;

@@ -24,7 +24,7 @@ import {
   usableSettings,
 } from "../state/project-context";
 import { isAway } from "../state/repository-presence";
-import { tidyTask } from "../state/transitions";
+import { moveSilently } from "../state/transitions";
 import { pooled, poolSize, worktreePath } from "../worktrees/pool";
 
 const MAX_PER_SWEEP = 2000;
@@ -104,16 +104,16 @@ async function sweepUnknownSessions(
   }
 }
 
-async function clearAway(homeContext: HomeContext): Promise<void> {
+async function deleteExpired(homeContext: HomeContext): Promise<void> {
   const settings = usableSettings(homeContext);
   if (!settings) return;
   const { store } = homeContext;
   const beforeMs = homeContext.now() - settings.retention;
   const faults: unknown[] = [];
   // One project's fault leaves the others to be swept.
-  const apart = async (chore: () => unknown): Promise<void> => {
+  const attempt = async (work: () => unknown): Promise<void> => {
     try {
-      await chore();
+      await work();
     } catch (error) {
       faults.push(error);
     }
@@ -121,19 +121,19 @@ async function clearAway(homeContext: HomeContext): Promise<void> {
   const contexts = store.projects
     .all()
     .flatMap(({ id }) => unlessBroken(() => openProject(homeContext, id)) ?? []);
-  for (const context of contexts) await apart(() => fileRecords(context));
+  for (const context of contexts) await attempt(() => fileRecords(context));
 
   // The store forgets the work first, so a retry in mid-sweep starts over and needs no ref.
   const tasks = store.transaction(() => {
     const due = store.tasks.toSweep(beforeMs, MAX_PER_SWEEP);
     for (const { id, state } of due)
-      if (state === "cancelled") tidyTask(homeContext.store, id, forgetWork);
+      if (state === "cancelled") moveSilently(homeContext.store, id, forgetWork);
     return due;
   });
   for (const project of store.projects.all()) {
     const own = tasks.filter(({ projectId }) => projectId === project.id);
     if (own.length === 0) continue;
-    await apart(async () => {
+    await attempt(async () => {
       if (!isAway(project)) await dropWork(repositoryOf(homeContext, project).git, own);
       for (const task of own) await remove(picturesFolder(homeContext.home, task));
       store.transaction(() => own.forEach(({ id }) => store.tasks.markSwept(id)));
@@ -146,7 +146,7 @@ async function clearAway(homeContext: HomeContext): Promise<void> {
   store.transaction(() => sessions.forEach(({ id }) => store.sessions.markSwept(id)));
   await sweepUnknownSessions(homeContext, beforeMs);
 
-  for (const context of contexts) await apart(() => shrinkPools(context, beforeMs));
+  for (const context of contexts) await attempt(() => shrinkPools(context, beforeMs));
   if (faults.length > 0) throw faults[0];
 }
 
@@ -155,6 +155,6 @@ export async function sweep(context: HomeContext): Promise<void> {
     backUpDaily(context);
   } finally {
     // A copy fails on a full disk, which is when room is wanted most.
-    await clearAway(context);
+    await deleteExpired(context);
   }
 }

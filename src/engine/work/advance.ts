@@ -2,7 +2,7 @@ import { awaitsWorktree } from "../../core/tasks/take-over";
 import type { Task } from "../../core/tasks/task";
 import type { HomeContext } from "../state/context";
 import { contextOfTask } from "../state/project-context";
-import { refuseIfAway } from "../state/repository-presence";
+import { refuseIfMissing } from "../state/repository-presence";
 import type { Halt } from "../state/step";
 import { applyHalt, haltOn } from "../state/transitions";
 import { work } from "./build";
@@ -11,7 +11,7 @@ import { install } from "./install";
 import { lendWorktree, takeEdits } from "./take-over/worktree";
 
 async function takeStep(context: HomeContext, task: Task): Promise<Halt> {
-  refuseIfAway(context.store.projects.get(task.projectId));
+  refuseIfMissing(context.store.projects.get(task.projectId));
   const { stage, takeOver } = task.progress;
   if (awaitsWorktree(task)) return lendWorktree(contextOfTask(context, task), task);
   if (takeOver) return takeEdits(context, task);

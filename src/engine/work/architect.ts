@@ -7,7 +7,7 @@ import { bullets, fenced, section, sections } from "../../core/markdown";
 import { listed } from "../../core/text";
 import { taskText } from "../../core/workflows/prompt";
 import { digest } from "../../system/fingerprint";
-import { ledgerLine, precedents } from "../decisions/precedents";
+import { ledgerLine, precedents } from "../decisions/records";
 import { fanOut } from "../runs/fan-out";
 import { roleNamed } from "../state/project-context";
 import { pending, ready, type Step } from "../state/step";

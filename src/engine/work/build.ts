@@ -14,12 +14,12 @@ import { gitConfigFiles, identityObstacle } from "../../git/repository";
 import { keepWork } from "../../git/work-refs";
 import type { Session } from "../../store/sessions";
 import type { Store } from "../../store/store";
-import { frozen } from "../decisions/raise";
+import { alarmHalt } from "../decisions/raise";
 import { awaitMap } from "../map/refresh";
 import { briefingFor } from "../memory/briefing";
 import { agentOutput } from "../runs/agent-output";
 import { agentSession, startAgent } from "../runs/agents";
-import { checkSetupDigest, trunkFault } from "../runs/checks";
+import { checkSetupDigest, checkTrunk } from "../runs/checks";
 import type { HomeContext, StoreContext } from "../state/context";
 import {
   contextOfTask,
@@ -36,7 +36,7 @@ import { deniedHalt } from "../worktrees/denials";
 import { askOperator } from "./flow/ask";
 import { handedTo } from "./flow/handover";
 import { runItems } from "./flow/items";
-import { study } from "./flow/read-only-phase";
+import { runReadOnlyPhase } from "./flow/read-only-phase";
 import { landingRulesOf } from "./landing-rules";
 import { assignmentOf, giveFeedback } from "./prompts/assignment";
 import { codeMapNotes } from "./prompts/code-map";
@@ -52,7 +52,7 @@ async function readiness(context: ProjectContext, task: Task, tip: Tip): Promise
   if (obstacle) return waitFor({ ...obstacle, wake });
   if (task.fixesTrunk || context.project.verifiedSetup === checkSetupDigest(context))
     return undefined;
-  const fault = await trunkFault(context, task, tip);
+  const fault = await checkTrunk(context, task, tip);
   if (fault.kind !== "ready") return fault;
   return fault.value ? waitFor(fault.value) : undefined;
 }
@@ -141,11 +141,11 @@ async function beginRound(context: ProjectContext, task: Task): Promise<Halt> {
   const tip = await trunkTip(context);
   if (tip.kind !== "ready") return tip;
   const halt =
-    edits && (frozen(context.store, task) ?? (await readiness(context, task, tip.value)));
+    edits && (alarmHalt(context.store, task) ?? (await readiness(context, task, tip.value)));
   if (halt) return halt;
 
   const change = await workOnTrunk(context, task, tip.value);
-  if (!edits && midRound) return study(context, task, phase, change);
+  if (!edits && midRound) return runReadOnlyPhase(context, task, phase, change);
   const mapNotes = edits ? await codeMapNotes(context, task, phase, tip.value.tree) : "";
   if (role.access === "read") await awaitMap(context, tip.value.tree);
   const messageIds = context.store.messages.ofTask(task.id).map(({ id }) => id);

@@ -96,7 +96,7 @@ async function askAgents(submission: Submission, request: AgentsRequest): Promis
   return ready({ kind: "agents", replies });
 }
 
-function fulfil(submission: Submission, request: RunRequest): Promise<Step<RunResult>> {
+function runRequest(submission: Submission, request: RunRequest): Promise<Step<RunResult>> {
   if (request.kind === "checks") return checkCandidate(submission);
   if (request.kind === "drive")
     return runDrive(submission.context, submission.task, submission.candidate, request);
@@ -133,7 +133,7 @@ export async function verdictOf(submission: Submission, gate: Gate): Promise<Ste
     }
     if (result.kind !== "needsRuns") return ready(result);
     for (const request of result.requests) {
-      const run = await fulfil(submission, request);
+      const run = await runRequest(submission, request);
       if (run.kind !== "ready") return run;
       results.push(run.value);
     }

@@ -47,7 +47,7 @@ async function withLockFiles(
 }
 
 /** The builder goes on with its round if that is unfinished, or if there is a failure to mend. */
-function goOn(task: Task, work: Change | null, hasFailed = false): Task {
+function afterInstall(task: Task, work: Change | null, hasFailed = false): Task {
   const midRound = task.progress.midRound || hasFailed;
   const stage = midRound ? "work" : "gates";
   return nextAttempt(task, { progress: { stage, midRound }, build: { work, candidate: null } });
@@ -65,7 +65,7 @@ export async function install(context: ProjectContext, task: Task): Promise<Halt
   const { attempt } = task.progress;
   const command = installCommand(context.config);
   if (!work || command === undefined) {
-    moveTask(context, task, (now) => goOn(now, work));
+    moveTask(context, task, (now) => afterInstall(now, work));
     return pending;
   }
   const worktree = lease(context, task, "agents", `task ${task.id} attempt ${attempt} install`);
@@ -105,7 +105,7 @@ export async function install(context: ProjectContext, task: Task): Promise<Halt
   const finish = (now: Task): Task => {
     giveFeedback(context.store, now, "the install", said);
     release(context.store, worktree);
-    return goOn(failure ? afterFailure(now) : now, locked, failure !== null);
+    return afterInstall(failure ? afterFailure(now) : now, locked, failure !== null);
   };
   moveTask(context, task, finish, failure ? `The install command ${failure.how}` : said);
   return pending;

@@ -2,7 +2,7 @@
 import type { GateRecord } from "../../core/verdicts/evidence";
 import type { ProjectContext } from "../state/project-context";
 import { type Halt, ready, type Step } from "../state/step";
-import { catchUp, clearGuards } from "./pull-request";
+import { fetchBeforeRound, clearGuards } from "./pull-request";
 import type { Submission } from "./submission";
 
 type LandingRules = {
@@ -17,7 +17,7 @@ type LandingRules = {
 const rules: Record<ProjectContext["config"]["land"]["via"], LandingRules> = {
   local: { gates: [], beforeRound: async () => undefined, beforeReview: () => ready([]) },
   // What has been pushed cannot be taken back, so it is searched for leaks first.
-  "pull-request": { gates: ["leaks"], beforeRound: catchUp, beforeReview: clearGuards },
+  "pull-request": { gates: ["leaks"], beforeRound: fetchBeforeRound, beforeReview: clearGuards },
 };
 
 export function landingRulesOf({ config }: Pick<ProjectContext, "config">): LandingRules {

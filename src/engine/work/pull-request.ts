@@ -16,7 +16,7 @@ import { upstreamRef } from "../../git/remote";
 import { knownTip } from "../../git/repository";
 import type { Store } from "../../store/store";
 import { fetchTip, fetchTrunk } from "../forge/fetch-and-push";
-import { reaching } from "../forge/holds";
+import { withForge } from "../forge/holds";
 import type { StoreContext } from "../state/context";
 import { type ProjectContext, waitForBranch } from "../state/project-context";
 import { type Halt, pending, ready, type Step, waitFor } from "../state/step";
@@ -31,7 +31,7 @@ function branchFor({ id, title }: Task): string {
   return `millwright/${parts.filter(Boolean).join("-")}`;
 }
 
-function turnToForge(store: Store, task: Task): Task {
+function handToForge(store: Store, task: Task): Task {
   store.forgeWatches.update(task.projectId, {});
   const because = "Its pull request is being looked at.";
   return waitOnForge(task, { on: "forge", because, next: "It goes on by itself." });
@@ -47,16 +47,16 @@ function propose(store: Store, task: Task, change: Change): Task {
   const isCleared = known && carriesWorkOf(known, task) && isSameChange(known.change, change);
   if (known) pullRequests.update(known.id, { ...origin, ...(!isCleared && { cleared: null }) });
   else pullRequests.add(task, { ...origin, branch: branchFor(task) });
-  return turnToForge(store, task);
+  return handToForge(store, task);
 }
 
 /** Fetches the forge's trunk before a round. While it is offline, the last fetch will do. */
-export async function catchUp(context: ProjectContext): Promise<Halt | undefined> {
+export async function fetchBeforeRound(context: ProjectContext): Promise<Halt | undefined> {
   // The loss of a branch that the config no longer names holds only the tasks that are for it.
   const isTrunk =
     context.trunk ===
     unlessRefused(() => trunkOf(context.home, context.repository, context.project));
-  const reached = await reaching(context, (connection) =>
+  const reached = await withForge(context, (connection) =>
     isTrunk ? fetchTrunk(context, connection) : fetchTip(context, connection, context.trunk),
   );
   const { hold } = reached;
@@ -84,7 +84,7 @@ export function clearGuards(submission: Submission, save: () => void): Step<Gate
 export function returnToForge(context: StoreContext, task: Task): boolean {
   const known = context.store.pullRequests.liveOf(task.id);
   if (!known || known.isOutdated || !carriesWorkOf(known, task)) return false;
-  moveTask(context, task, (now) => turnToForge(context.store, now));
+  moveTask(context, task, (now) => handToForge(context.store, now));
   return true;
 }
 

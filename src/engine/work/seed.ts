@@ -11,10 +11,14 @@ import { type ProjectContext, trunkTip } from "../state/project-context";
 import { type Halt, pending, ready, type Step, waitFor } from "../state/step";
 import { moveTask } from "../state/transitions";
 
-type Sown = { change: Change; summary: string };
+type Seeded = { change: Change; summary: string };
 
 /** A revert is a change from the commit back to its parent, put on trunk like any other. */
-async function revertOf(context: ProjectContext, task: Task, summary: string): Promise<Step<Sown>> {
+async function revertOf(
+  context: ProjectContext,
+  task: Task,
+  summary: string,
+): Promise<Step<Seeded>> {
   const { git } = context.repository;
   const undone = context.store.tasks.get(task.undoes ?? 0);
   const span = await landedChange(context, undone);
@@ -31,7 +35,7 @@ async function revertOf(context: ProjectContext, task: Task, summary: string): P
   return ready({ change, summary: summary.replace(undone.commit ?? base.commit, base.commit) });
 }
 
-async function changeFrom(context: ProjectContext, task: Task, seed: Seed): Promise<Step<Sown>> {
+async function changeFrom(context: ProjectContext, task: Task, seed: Seed): Promise<Step<Seeded>> {
   const { git } = context.repository;
   if ("revert" in seed) return revertOf(context, task, seed.summary);
   const trunk = await trunkTip(context);

@@ -26,23 +26,6 @@ import { TaskCache } from "../state/task-cache";
 import { moveTask } from "../state/transitions";
 import { assignmentOf } from "./prompts/assignment";
 
-/** Compares flows by name and steps, so one that the operator has rewritten still runs. */
-const identity = ({ name, steps }: Flow): string => [name, ...steps.map(stepWords)].join("\n");
-
-/** Leaves out the flows of reverted tasks, which would fail the revert and every later change. */
-export function browserFilesOf(context: ProjectContext): BrowserFiles {
-  const { store, project, config, home, repository, trunk } = context;
-  const { designRules, keptFlows } = readOnBranch(home, repository, trunk, (root) =>
-    readBrowserFiles(root, config.browser),
-  );
-  const undone = store.suggestions
-    .keptFlows(project.id)
-    .flatMap(({ taskId, text: name, flow }) =>
-      flow && store.tasks.undoing(taskId) ? identity({ ...flow, name }) : [],
-    );
-  return { designRules, keptFlows: keptFlows.filter((flow) => !undone.includes(identity(flow))) };
-}
-
 export type Submission = {
   context: ProjectContext;
   task: Task;
@@ -100,6 +83,23 @@ function conclusionsAsFiles(own: Conclusion[]): Pick<GateInput, "before" | "afte
   });
   const texts = Object.fromEntries(files.map(({ path, patch }) => [path, patch]));
   return { before: treeOf("", {}), after: treeOf(digest(texts), texts), diff: async () => files };
+}
+
+/** Compares flows by name and steps, so one that the operator has rewritten still runs. */
+const identity = ({ name, steps }: Flow): string => [name, ...steps.map(stepWords)].join("\n");
+
+/** Leaves out the flows of reverted tasks, which would fail the revert and every later change. */
+export function browserFilesOf(context: ProjectContext): BrowserFiles {
+  const { store, project, config, home, repository, trunk } = context;
+  const { designRules, keptFlows } = readOnBranch(home, repository, trunk, (root) =>
+    readBrowserFiles(root, config.browser),
+  );
+  const undone = store.suggestions
+    .keptFlows(project.id)
+    .flatMap(({ taskId, text: name, flow }) =>
+      flow && store.tasks.undoing(taskId) ? identity({ ...flow, name }) : [],
+    );
+  return { designRules, keptFlows: keptFlows.filter((flow) => !undone.includes(identity(flow))) };
 }
 
 export async function openSubmission(

@@ -11,7 +11,7 @@ import type { Store } from "../../store/store";
 import { type ProjectContext, whenFilesChange } from "../state/project-context";
 import { type Halt, pending, ready, type Step, waitFor } from "../state/step";
 import { deniedHalt, isRefused } from "./denials";
-import { cutShort, launch, type Launch } from "./launch";
+import { interruptedHalt, launch, type Launch } from "./launch";
 import { type Leased, release } from "./pool";
 
 /** With a null `check` it installs packages, and `setup` says on whose files. */
@@ -143,6 +143,6 @@ export function resultOf(
     default:
       // It said nothing about the code. A new lease starts again from a clean checkout.
       release(context.store, worktree);
-      return cutShort(session, `"${session.activity}"`);
+      return interruptedHalt(session, `"${session.activity}"`);
   }
 }

@@ -20,7 +20,7 @@ export type Entry = {
 export type Launch = Entry & { spec: Omit<SessionSpec, "token">; secrets: Record<string, string> };
 
 /** Returns the session's id, unless the operator has since paused the project or moved the task. */
-export function enter(
+export function recordSession(
   context: Pick<ProjectContext, "now" | "project" | "store">,
   task: Task | null,
   { record, round, alongside }: Entry,
@@ -70,7 +70,7 @@ export async function launch(
   if (noRoom) return noRoom;
   const known = knownSecrets(context);
   const spec = withCleanPrompt(wanted.spec, known);
-  const id = enter(context, task, wanted);
+  const id = recordSession(context, task, wanted);
   const hidden = known.map(({ value }) => value);
   if (id !== undefined)
     await context.executor.start(id, { ...spec, token: randomUUID() }, wanted.secrets, hidden);
@@ -78,7 +78,7 @@ export async function launch(
 }
 
 /** A session that an engine's death kept from starting did nothing, and says nothing of the task. */
-export function cutShort({ outcome }: Session, subject: string): Halt {
+export function interruptedHalt({ outcome }: Session, subject: string): Halt {
   if (outcome?.kind === "lost" && !outcome.started)
     return { kind: "delay", because: `${subject} never started.` };
   return { kind: "setback", because: `${subject} was cut short.` };

@@ -20,6 +20,14 @@ export type Contents = {
   staysHere?: boolean;
 };
 
+/** What runs under one lease on a worktree. */
+export type Job = {
+  context: ProjectContext;
+  task: Task | null;
+  worktree: Leased;
+  contents: Contents;
+};
+
 export type Prepared = { place: Place; setupFailure: CheckFailure | null };
 
 /** A failed set-up is reported, not fatal: a builder may be the one to mend it. */
@@ -40,11 +48,3 @@ export async function prepare({ context, task, worktree, contents }: Job): Promi
     await checkOut({ context, worktree, place }, { ...contents, kept }, { ready: true });
   return ready({ place, setupFailure: setup.value });
 }
-
-/** What runs under one lease on a worktree. */
-export type Job = {
-  context: ProjectContext;
-  task: Task | null;
-  worktree: Leased;
-  contents: Contents;
-};

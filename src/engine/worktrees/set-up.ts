@@ -1,18 +1,43 @@
 // Runs the set-up command, and decides on whose files and with which secrets.
 import { onlySetsVersion } from "../../core/changes/dependency-fields";
+import { usualSetupInputs } from "../../core/changes/dependency-files";
+import { pathMatcher } from "../../core/paths";
 import type { Task } from "../../core/tasks/task";
 import { type CheckFailure, failureOutput } from "../../core/verdicts/checks";
 import { fileDiffs } from "../../git/diffs";
 import { type Span, trunkWithFiles, trunkWithPackages } from "../../git/packages-commit";
+import { entries, SUBMODULE_MODE } from "../../git/tree-entries";
+import { grantsOf } from "../../sessions/access/host";
 import { lackedSecrets } from "../../sessions/access/setup-secrets";
 import { hasSetupSecrets, type SetupKind } from "../../sessions/command-spec";
 import { removeCaches } from "../../system/beside-worktree";
+import { digest } from "../../system/fingerprint";
 import type { ProjectContext } from "../state/project-context";
 import { type Halt, ready, type Step, waitFor } from "../state/step";
 import { checkOut, ensureWhole, savedSetupOf } from "./check-out";
 import { type Command, commandResult, startCommand } from "./commands";
 import type { Leased } from "./pool";
-import { isSetupInput, setupStamp } from "./setup-stamp";
+
+function isSetupInput(
+  { config }: Pick<ProjectContext, "config">,
+  command: string,
+): (path: string) => boolean {
+  const [isUsual, isListed] = [usualSetupInputs(command), pathMatcher(config.setupInputs)];
+  return (path) => isUsual(path) || isListed(path);
+}
+
+/** All that decides what the set-up command installs at a commit, and from which cache. */
+export async function setupStamp(
+  context: ProjectContext,
+  command: string,
+  commit: string,
+): Promise<string> {
+  const isInput = isSetupInput(context, command);
+  const all = await entries(context.repository.git, ["-r", commit]);
+  const inputs = all.filter(({ path, mode }) => isInput(path) || mode === SUBMODULE_MODE);
+  const { setupSecrets } = grantsOf(context);
+  return digest([command, context.config.env, context.settings.sandbox.mode, setupSecrets, inputs]);
+}
 
 /** A stamp that no commit has. */
 export const NEVER_REUSED = "";

@@ -23,7 +23,7 @@ function splitOff([column, fields]: [string, string]): string {
  * worktrees up outside the sandbox, from the operator's own caches, so each is set up again. It also
  * took any sign-in for a subscription, and swept no transcripts.
  *
- * A task's progress is split into four columns, and a table and three columns are renamed.
+ * A task's progress is split into four columns, and one table and four columns are renamed.
  */
 export const format3 = `
   CREATE TABLE home (uid TEXT NOT NULL) STRICT;
@@ -47,6 +47,7 @@ export const format3 = `
   ALTER TABLE papers RENAME TO duePages;
   ALTER TABLE projects RENAME COLUMN papersFault TO workBranchFault;
   ALTER TABLE projects RENAME COLUMN verifiedRecipe TO verifiedSetup;
+  ALTER TABLE remoteRuns RENAME COLUMN parcel TO pushed;
   DROP INDEX tasksLeashed;
   ALTER TABLE tasks RENAME COLUMN isLeashed TO isSelfFiled;
   CREATE INDEX tasksSelfFiled ON tasks (changedAtMs) WHERE isSelfFiled;

@@ -48,7 +48,7 @@ async function leftBehind(
         ...(held?.copied ?? []),
       ])
     : null;
-  await run.harvest?.(place.path);
+  await run.collectFiles?.(place.path);
   return {
     failure: withoutKnownSecrets(context, failure),
     outputs: run.outputs && (await readOutputs(place.path, run.outputs)),

@@ -8,7 +8,7 @@ import { remoteChecksKey, resultOf } from "../../worktrees/commands";
 import { type Leased, release } from "../../worktrees/pool";
 import type { Job } from "../../worktrees/prepare";
 import type { CleanRun } from "../executor";
-import { errandIn, sendAway } from "./orders";
+import { remoteJobOf, sendToWorker } from "./orders";
 import { waitForWorkers } from "./send-files";
 
 /** A pass counts only if the worker says that every check ran, on the very tree that was sent. */
@@ -20,14 +20,14 @@ async function verdictOf(
 ): Promise<Step<CheckVerdict>> {
   const { outcome } = session;
   if (outcome?.kind === "cannotRun") return waitForWorkers(context, outcome);
-  const { checked, parcel, worker } = context.store.remoteRuns.ofSession(session.id) ?? {};
+  const { checked, pushed, worker } = context.store.remoteRuns.ofSession(session.id) ?? {};
   const checks = Object.entries(commands);
   const last = Math.min(checked?.passed ?? -1, checks.length - 1);
-  const [check, command] = checks[last] ?? [null, parcel?.setup?.command ?? ""];
+  const [check, command] = checks[last] ?? [null, pushed?.setup?.command ?? ""];
   const result = resultOf(context, worktree, session, { check, command });
   if (result.kind !== "ready") return result;
 
-  const [sent] = parcel ? await tipsOf(context.repository.git, [parcel.commit]) : [];
+  const [sent] = pushed ? await tipsOf(context.repository.git, [pushed.commit]) : [];
   // The cause may be that machine's, such as a tool that it lacks.
   const { value } = result;
   const failure = value && { ...value, how: `${value.how} It ran on the worker ${worker}.` };
@@ -47,12 +47,14 @@ export async function checkOnWorker(
   const session = context.store.sessions.withKey(key);
   if (session) return verdictOf(context, worktree, run, session);
 
-  const errand = errandIn(context, worktree.id);
+  const remoteJob = remoteJobOf(context, worktree.id);
   const checks = Object.entries(run.commands).map(([name, command]) => ({ name, command }));
   const activity = `Checking ${run.label}: ${checks.map(({ name }) => name).join(", ")}`;
   const entry = {
     record: { key, worktreeId: worktree.id, activity, edits: false },
     round: task?.progress.rounds ?? 0,
   };
-  return errand ? sendAway(context, task, entry, errand, { kind: "checks", checks }) : pending;
+  return remoteJob
+    ? sendToWorker(context, task, entry, remoteJob, { kind: "checks", checks })
+    : pending;
 }

@@ -14,25 +14,25 @@ import { haltOnFullHome } from "../../state/full-disk";
 import type { ProjectContext } from "../../state/project-context";
 import { knownSecrets } from "../../state/secrets";
 import { type Halt, pending } from "../../state/step";
-import { enter, type Entry, type Launch, withCleanPrompt } from "../../worktrees/launch";
+import { recordSession, type Entry, type Launch, withCleanPrompt } from "../../worktrees/launch";
 import { hasBegunHere } from "../../worktrees/pool";
 import type { Job } from "../../worktrees/prepare";
-import { type Outlet, outletOf } from "./roster";
+import { type WorkerLink, outletOf } from "./roster";
 import { nameOnWorkers } from "./send-files";
 
-type Errand = { outlet: Outlet; run: RemoteRun & { parcel: Parcel } };
+type RemoteJob = { link: WorkerLink; run: RemoteRun & { pushed: Parcel } };
 
 /** Undefined unless the files for this worktree's lease have been pushed for a worker. */
-export function errandIn(
+export function remoteJobOf(
   context: Pick<ProjectContext, "executor" | "settings" | "store">,
   worktreeId: number,
-): Errand | undefined {
-  const outlet = outletOf(context, context.settings);
-  const lease = outlet && context.store.worktrees.get(worktreeId).lease;
-  if (!outlet || !lease || hasBegunHere(lease)) return undefined;
+): RemoteJob | undefined {
+  const link = outletOf(context, context.settings);
+  const lease = link && context.store.worktrees.get(worktreeId).lease;
+  if (!link || !lease || hasBegunHere(lease)) return undefined;
   const run = context.store.remoteRuns.named(lease.id);
-  if (!run?.parcel || run.staysHere) return undefined;
-  return { outlet, run: { ...run, parcel: run.parcel } };
+  if (!run?.pushed || run.staysHere) return undefined;
+  return { link, run: { ...run, pushed: run.pushed } };
 }
 
 /** Undefined for a session that is not an agent's. */
@@ -52,7 +52,7 @@ function agentJob(
 
 function orderFor(
   context: Pick<ProjectContext, "config" | "project" | "settings">,
-  { run }: Errand,
+  { run }: RemoteJob,
   job: Order["job"],
 ): Order {
   const { env, copy, checkTimeout } = context.config;
@@ -61,7 +61,7 @@ function orderFor(
     format: 2,
     run: run.name,
     project: nameOnWorkers(context.project),
-    parcel: run.parcel,
+    parcel: run.pushed,
     env,
     copy,
     commandTimeMs: checkTimeout,
@@ -70,20 +70,20 @@ function orderFor(
   } satisfies Order);
 }
 
-export function sendAway(
+export function sendToWorker(
   context: ProjectContext,
   task: Task | null,
   entry: Entry,
-  errand: Errand,
+  remoteJob: RemoteJob,
   job: Order["job"],
 ): Halt {
-  const order = orderFor(context, errand, job);
+  const order = orderFor(context, remoteJob, job);
   const id = context.store.transaction(() => {
-    const sessionId = enter(context, task, entry);
-    if (sessionId !== undefined) context.store.remoteRuns.update(errand.run.id, { sessionId });
+    const sessionId = recordSession(context, task, entry);
+    if (sessionId !== undefined) context.store.remoteRuns.update(remoteJob.run.id, { sessionId });
     return sessionId;
   });
-  const { executor, settings } = errand.outlet;
+  const { executor, settings } = remoteJob.link;
   const summary = `${order.project} ${task ? `#${task.id} ` : ""}${entry.record.activity}`;
   if (id !== undefined) executor.send(id, { link: settings, order, summary });
   return pending;
@@ -92,13 +92,13 @@ export function sendAway(
 export async function sendAgent({ context, task, worktree }: Job, wanted: Launch): Promise<Halt> {
   // On a full disk the session's result could not be kept.
   const noRoom = haltOnFullHome(context.home);
-  const errand = errandIn(context, worktree.id);
-  if (noRoom || !errand) return noRoom ?? pending;
+  const remoteJob = remoteJobOf(context, worktree.id);
+  if (noRoom || !remoteJob) return noRoom ?? pending;
   const spec = withCleanPrompt(wanted.spec, knownSecrets(context));
   const job = agentJob(context, wanted.record.channel, spec);
-  if (job && fitsPayload(orderFor(context, errand, job)))
-    return sendAway(context, task, wanted, errand, job);
+  if (job && fitsPayload(orderFor(context, remoteJob, job)))
+    return sendToWorker(context, task, wanted, remoteJob, job);
   // The next step makes the worktree ready on this machine.
-  context.store.remoteRuns.update(errand.run.id, { staysHere: true });
+  context.store.remoteRuns.update(remoteJob.run.id, { staysHere: true });
   return pending;
 }

@@ -50,7 +50,7 @@ async function fetchTree(
   const [{ tree }] = await tipsOf(git, [commit]).catch(() => {
     throw new UnsoundObjects("Its ref does not hold the commit that it reported.");
   });
-  const changes = await git.run(["diff-tree", "-r", "--raw", run.parcel?.commit ?? tree, tree]);
+  const changes = await git.run(["diff-tree", "-r", "--raw", run.pushed?.commit ?? tree, tree]);
   // A snapshot never adds a submodule, and no gate could read its contents.
   if (/^:\d+ 160000 /m.test(changes)) throw new UnsoundObjects("They add a submodule.");
   return tree;
@@ -116,7 +116,7 @@ function isWanted(store: Store, { taskId, attempt }: Session): boolean {
 }
 
 /** Throws while the edits cannot be fetched, which leaves the session open for another try. */
-async function bringBack(
+async function fetchResult(
   context: HomeContext,
   session: Session,
   run: RemoteRun,
@@ -156,7 +156,7 @@ export async function collect(
   // The worker has redacted only the secrets that it knows itself.
   const project = context.store.projects.get(session.projectId);
   const clean = withoutKnownSecrets({ ...context, project }, reported);
-  const { ending, snapshot, record } = await bringBack(context, session, run, clean);
+  const { ending, snapshot, record } = await fetchResult(context, session, run, clean);
   const { taskId } = session;
   if (snapshot === undefined || taskId === null) return { ending, record };
   const edits = await commitEdits(context, taskId, { session, ending }, () => snapshot);

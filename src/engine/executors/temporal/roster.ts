@@ -10,40 +10,40 @@ import { writeAtomically } from "../../../system/atomic-write";
 import { raiseSignal } from "../../../system/signal";
 import type { HomeContext } from "../../state/context";
 
-export type Outlet = { executor: RemoteExecutor; settings: ExecutorSettings };
+export type WorkerLink = { executor: RemoteExecutor; settings: ExecutorSettings };
 
 /** Undefined where every session runs here: with no `executor` setting, and in a drill. */
 export function outletOf(
   { executor }: Pick<HomeContext, "executor">,
   settings: Settings | undefined,
-): Outlet | undefined {
+): WorkerLink | undefined {
   if (!settings?.executor || !executor.workers) return undefined;
   return { executor: executor.workers, settings: settings.executor };
 }
 
 /** It is written only when the list changes, which wakes the tasks that wait for a worker. */
-export function rosterFile({ home }: Pick<HomeContext, "home">): string {
+export function workerListFile({ home }: Pick<HomeContext, "home">): string {
   return join(home.state, "workers.json");
 }
 
 export function lastRoster(context: Pick<HomeContext, "home">): Roster | undefined {
-  return readJson(rosterFile(context), rosterSchema);
+  return readJson(workerListFile(context), rosterSchema);
 }
 
-export function askRoster({ executor, settings }: Outlet): Promise<Roster> {
+export function askRoster({ executor, settings }: WorkerLink): Promise<Roster> {
   return executor.fleet(settings).roster();
 }
 
 /** Only for the engine: another process may lack Temporal's key, and would cache that error. */
-export async function refreshRoster(
+export async function refreshWorkerList(
   context: Pick<HomeContext, "home">,
-  outlet: Outlet,
+  link: WorkerLink,
 ): Promise<Roster> {
-  const roster = await askRoster(outlet);
-  const file = rosterFile(context);
-  const text = JSON.stringify(roster);
-  if (existsSync(file) && readFileSync(file, "utf8") === text) return roster;
+  const workers = await askRoster(link);
+  const file = workerListFile(context);
+  const text = JSON.stringify(workers);
+  if (existsSync(file) && readFileSync(file, "utf8") === text) return workers;
   writeAtomically(file, text);
   raiseSignal(context.home.signals);
-  return roster;
+  return workers;
 }

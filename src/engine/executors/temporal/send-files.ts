@@ -17,8 +17,8 @@ import { type Halt, ready, type Step, waitFor } from "../../state/step";
 import { remoteChecksKey } from "../../worktrees/commands";
 import { hasBegunHere } from "../../worktrees/pool";
 import type { Contents, Job } from "../../worktrees/prepare";
-import { setupStamp } from "../../worktrees/setup-stamp";
-import { type Outlet, outletOf, refreshRoster, rosterFile } from "./roster";
+import { setupStamp } from "../../worktrees/set-up";
+import { outletOf, refreshWorkerList, type WorkerLink, workerListFile } from "./roster";
 
 /** A worker's folder for the project, which its grants and its `copy` files go by. People type it. */
 export function nameOnWorkers(project: Project): string {
@@ -42,7 +42,7 @@ export function waitForWorkers(
   { because, next }: Obstacle,
 ): Halt {
   const files = [
-    rosterFile(context),
+    workerListFile(context),
     context.home.settingsFile,
     ...gitConfigFiles(context.repository),
   ];
@@ -50,7 +50,7 @@ export function waitForWorkers(
 }
 
 /** Normalises a repository's URL for comparison. Forges ignore case. */
-function located(url: string): string {
+function normalised(url: string): string {
   const path = url.replace(/^file:\/\//, "");
   const place = existsSync(path) ? realpathSync(path) : url.replace(/^(\w+:\/\/)?([^/@]+@)?/, "");
   return place
@@ -63,14 +63,14 @@ function located(url: string): string {
 export async function refuseTrunksHome(repository: Repository, remote: string): Promise<void> {
   const { stdout } = await repository.git.attempt(["remote", "--verbose"]);
   const urls = [...stdout.matchAll(/\t(.+) \(\w+\)/g)].map(([, url = ""]) => url);
-  if (![repository.gitDir, ...urls].map(located).includes(located(remote))) return;
+  if (![repository.gitDir, ...urls].map(normalised).includes(normalised(remote))) return;
   throw new Refusal(
     `"executor.remote" is this project's own repository or one of its remotes, where a worker could move trunk.`,
     'Make a separate repository with "git init --bare", and name that in the settings.',
   );
 }
 
-async function parcelOf(
+async function contentsToPush(
   context: ProjectContext,
   { commit, trunk, needsSetup }: Contents,
 ): Promise<Parcel> {
@@ -97,32 +97,32 @@ async function addsASecret(context: ProjectContext, { commit, trunk }: Contents)
 async function push(
   context: ProjectContext,
   name: string,
-  outlet: Outlet,
+  link: WorkerLink,
   wanted: Contents,
 ): Promise<Step<null>> {
   const { remoteRuns } = context.store;
-  const { remote } = outlet.settings;
+  const { remote } = link.settings;
   await refuseTrunksHome(context.repository, remote);
-  const parcel = await parcelOf(context, wanted);
+  const pushed = await contentsToPush(context, wanted);
   // On record first, so that the ref is deleted whatever becomes of this engine.
   const id =
     remoteRuns.named(name)?.id ??
     remoteRuns.add({ name, projectId: context.project.id, remote, createdAtMs: context.now() });
   try {
-    const anchor = { project: nameOnWorkers(context.project), commit: parcel.trunk };
-    await new Exchange(context.repository.git, remote).push(parcel.commit, parcelRef(name), anchor);
+    const anchor = { project: nameOnWorkers(context.project), commit: pushed.trunk };
+    await new Exchange(context.repository.git, remote).push(pushed.commit, parcelRef(name), anchor);
   } catch (error) {
     return waitForWorkers(context, {
       because: `Its files cannot be pushed to ${remote} for a worker. ${clip(messageOf(error), 400)}`,
       next: 'Correct "executor.remote" in the settings, or your access to it. It is tried again by itself.',
     });
   }
-  remoteRuns.update(id, { remote, parcel });
+  remoteRuns.update(id, { remote, pushed });
   return ready(null);
 }
 
 /** Undefined if what runs under this lease runs here. */
-export async function sendAhead({
+export async function pushForWorker({
   context,
   worktree,
   contents: wanted,
@@ -131,13 +131,13 @@ export async function sendAhead({
   // Checks that were sent are followed to their end, whatever the settings say since.
   if (context.store.sessions.withKey(remoteChecksKey(worktree))) return ready(null);
   if (wanted.staysHere) return undefined;
-  const outlet = outletOf(context, context.settings);
-  if (!outlet || hasBegunHere(lease) || unsendable(context.project)) return undefined;
+  const link = outletOf(context, context.settings);
+  if (!link || hasBegunHere(lease) || unsendable(context.project)) return undefined;
   const run = context.store.remoteRuns.named(lease.id);
   if (run?.staysHere) return undefined;
-  const obstacle = obstacleIn(await refreshRoster(context, outlet), outlet.settings);
+  const obstacle = obstacleIn(await refreshWorkerList(context, link), link.settings);
   if (obstacle) return waitForWorkers(context, obstacle);
-  const isThere = run?.parcel && run.remote === outlet.settings.remote;
+  const isThere = run?.pushed && run.remote === link.settings.remote;
   if (isThere) return ready(null);
-  return (await addsASecret(context, wanted)) ? undefined : push(context, lease.id, outlet, wanted);
+  return (await addsASecret(context, wanted)) ? undefined : push(context, lease.id, link, wanted);
 }

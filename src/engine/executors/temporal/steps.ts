@@ -11,12 +11,12 @@ import type { ExecutorSteps } from "../executor";
 import { checkOnWorker } from "./checks";
 import { sendAgent } from "./orders";
 import { collect, noteWorker } from "./returns";
-import { sendAhead } from "./send-files";
-import { hasWorkersToTend, tendWorkers } from "./upkeep";
+import { pushForWorker } from "./send-files";
+import { isUpkeepDue, runUpkeep } from "./upkeep";
 
 export const temporal: ExecutorSteps = {
   isOnThisMachine: false,
-  accept: sendAhead,
+  accept: pushForWorker,
   owns: ({ store }, { id }) => store.remoteRuns.ofSession(id) !== undefined,
   // The place is only a name, and holds nothing.
   async prepare({ context, worktree }) {
@@ -29,7 +29,7 @@ export const temporal: ExecutorSteps = {
   collect,
   countTests: async ({ store }, [session]) =>
     (session && store.remoteRuns.ofSession(session.id))?.checked?.tests ?? null,
-  upkeep: { name: "workers", isDue: hasWorkersToTend, run: tendWorkers },
+  upkeep: { name: "workers", isDue: isUpkeepDue, run: runUpkeep },
 };
 
 /** With workers, admission asks for no key. A session that stays here still needs one. */
@@ -44,7 +44,7 @@ function waitForKey(context: ProjectContext, { record }: Launch): Halt | undefin
 }
 
 /** Turns `cannotRun` into this task's failure, so a channel that workers can run is not paused. */
-function keptHere(
+function asTaskFailure(
   context: Pick<HomeContext, "home">,
   { channel }: Session,
   ending: Ending,
@@ -63,6 +63,6 @@ export function asFallback(here: ExecutorSteps): ExecutorSteps {
     startAgent: async (job, wanted) =>
       waitForKey(job.context, wanted) ?? here.startAgent(job, wanted),
     collect: (context, session, ending) =>
-      here.collect(context, session, keptHere(context, session, ending)),
+      here.collect(context, session, asTaskFailure(context, session, ending)),
   };
 }

@@ -17,22 +17,22 @@ import type { HomeContext, StoreContext } from "../../state/context";
 import { repositoryOf, usableSettings } from "../../state/project-context";
 import { logEvent, moveTask } from "../../state/transitions";
 import { addSuperseded, progressOf, supersededCharge, supersededKey } from "./returns";
-import { outletOf, refreshRoster, rosterFile } from "./roster";
+import { outletOf, refreshWorkerList, workerListFile } from "./roster";
 
-const TRIES_AGAIN_MS = 120_000;
+const RETRY_AFTER_MS = 120_000;
 const AWAITED_FOR_MS = 7 * DAY_MS;
-const LEAST_REST_MS = 5000;
+const MIN_TIDY_GAP_MS = 5000;
 const MAX_RUNS_AT_ONCE = 100;
 
 /** By home. Losing it only brings the next clean-up forward. */
 const tidiedAtMs = new Map<string, number>();
 
 /** Wakes the tasks that wait although workers exist. Their push or refusal may be fixed by now. */
-function tryAgain(context: Pick<HomeContext, "home" | "now" | "store">): void {
+function wakeWaitingTasks(context: Pick<HomeContext, "home" | "now" | "store">): void {
   for (const task of context.store.tasks.open()) {
     const waits =
-      task.wait?.wake.by === "files" && task.wait.wake.paths.includes(rosterFile(context));
-    if (waits && context.now() - task.changedAtMs > TRIES_AGAIN_MS) moveTask(context, task, wake);
+      task.wait?.wake.by === "files" && task.wait.wake.paths.includes(workerListFile(context));
+    if (waits && context.now() - task.changedAtMs > RETRY_AFTER_MS) moveTask(context, task, wake);
   }
 }
 
@@ -88,7 +88,11 @@ async function mayStillRun(
 }
 
 /** Records the attempts that the engine knows of only by their refs. */
-function withUnheard(context: HomeContext, run: RemoteRun, refs: Map<string, string>): RemoteRun {
+function withUnreportedAttempts(
+  context: HomeContext,
+  run: RemoteRun,
+  refs: Map<string, string>,
+): RemoteRun {
   if (!isLoose(context, run)) return run;
   const { sessions, remoteRuns } = context.store;
   const session = sessions.get(run.sessionId);
@@ -118,7 +122,7 @@ async function tidy(
   for (const run of runs) if (await mayStillRun(context, run)) running.add(run.id);
   const refs = await exchange.refs();
   const done: RemoteRun[] = [];
-  for (const run of runs.map((one) => withUnheard(context, one, refs))) {
+  for (const run of runs.map((one) => withUnreportedAttempts(context, one, refs))) {
     const awaited = await takeLateCosts(context, git, run, refs).catch(() => run.awaited);
     if ((awaited.length === 0 && !running.has(run.id)) || isExpired(context, run)) done.push(run);
   }
@@ -135,7 +139,7 @@ function isExpired(context: StoreContext, { createdAtMs }: RemoteRun): boolean {
 /** Cleans up after finished runs, less often the longer they have been waiting. */
 async function tidyIfDue(context: HomeContext): Promise<void> {
   const sinceMs = Math.abs(context.now() - (tidiedAtMs.get(context.home.root) ?? 0));
-  if (sinceMs < LEAST_REST_MS) return;
+  if (sinceMs < MIN_TIDY_GAP_MS) return;
   const over = context.store.remoteRuns.over();
   if (!over.some(({ createdAtMs }) => sinceMs > (context.now() - createdAtMs) / 20)) return;
   const groups = grouped(over, ({ projectId, remote }) => `${projectId} ${remote}`);
@@ -150,13 +154,13 @@ async function tidyIfDue(context: HomeContext): Promise<void> {
 }
 
 /** Leftover refs and costs need upkeep even after the `executor` setting is removed. */
-export function hasWorkersToTend(context: StoreContext, settings: Settings | undefined): boolean {
+export function isUpkeepDue(context: StoreContext, settings: Settings | undefined): boolean {
   return Boolean(settings?.executor) || context.store.remoteRuns.over().length > 0;
 }
 
-export async function tendWorkers(context: HomeContext): Promise<void> {
-  const outlet = outletOf(context, usableSettings(context));
-  if (outlet && !obstacleIn(await refreshRoster(context, outlet), outlet.settings))
-    tryAgain(context);
+export async function runUpkeep(context: HomeContext): Promise<void> {
+  const link = outletOf(context, usableSettings(context));
+  if (link && !obstacleIn(await refreshWorkerList(context, link), link.settings))
+    wakeWaitingTasks(context);
   await tidyIfDue(context);
 }

@@ -17,17 +17,17 @@ import { followTrunk } from "../../map/refresh";
 import { logTaskEvent, moveTask } from "../../state/transitions";
 import { worktreeOf } from "../../work/take-over/programs";
 import { noteTrees, recordLanding } from "../landed";
-import type { Look } from "./status";
+import type { PullPoll } from "./poll";
 
 /** Deletes the branch only if it is still at `tip`, so nobody's later commits are lost. */
-async function clearAway({ context, connection, known }: Look, tip?: string): Promise<void> {
+async function removeBranch({ context, connection, known }: PullPoll, tip?: string): Promise<void> {
   const { git } = context.repository;
   if (tip) await deleteBranch(git, connection.remote, { branch: known.branch, commit: tip });
   await forgetBranch(git, known.branch);
 }
 
 /** `act` gets the task as it is now. One that still waits on the forge proposes its change anew. */
-function end({ context, known }: Look, act: (task: Task) => void = () => {}): void {
+function end({ context, known }: PullPoll, act: (task: Task) => void = () => {}): void {
   const { tasks, pullRequests } = context.store;
   context.store.transaction(() => {
     pullRequests.end(known.id);
@@ -37,31 +37,31 @@ function end({ context, known }: Look, act: (task: Task) => void = () => {}): vo
   });
 }
 
-export async function withdraw(look: Look, pull: Pull | undefined, why: string): Promise<void> {
-  look.remember({ isWithdrawn: true });
+export async function withdraw(poll: PullPoll, pull: Pull | undefined, why: string): Promise<void> {
+  poll.remember({ isWithdrawn: true });
   if (pull?.state === "open") {
-    await look.forge.editPull(pull.number, { state: "closed" });
+    await poll.forge.editPull(pull.number, { state: "closed" });
     // If it was merged first, the next poll handles that.
-    if ((await look.forge.pull(pull.number)).state === "merged") return look.lookAgain();
+    if ((await poll.forge.pull(pull.number)).state === "merged") return poll.pollAgain();
   }
-  if (pull) await look.comment(pull, "withdrawn", `Millwright has closed this. ${why}`);
-  const { isShared, made, pushed } = look.known;
-  await clearAway(look, isShared ? undefined : (made ?? pushed)?.commit);
-  end(look, (task) => {
-    if (pull) logTaskEvent(look.context, task, `Closed ${pullName(pull)}. ${why}`);
+  if (pull) await poll.comment(pull, "withdrawn", `Millwright has closed this. ${why}`);
+  const { isShared, made, pushed } = poll.known;
+  await removeBranch(poll, isShared ? undefined : (made ?? pushed)?.commit);
+  end(poll, (task) => {
+    if (pull) logTaskEvent(poll.context, task, `Closed ${pullName(pull)}. ${why}`);
   });
 }
 
 /** Cancels the task, and leaves the branch on the forge. */
-export async function followClose(look: Look, event: string): Promise<void> {
-  await clearAway(look);
-  end(look, (task) => {
-    if (task.state !== "done") moveTask(look.context, task, cancel, event);
+export async function followClose(poll: PullPoll, event: string): Promise<void> {
+  await removeBranch(poll);
+  end(poll, (task) => {
+    if (task.state !== "done") moveTask(poll.context, task, cancel, event);
   });
 }
 
 /** What the merge leaves unverified. */
-function gapsOf({ context, known }: Look, task: Task, pull: Pull, merged: Tip): string[] {
+function gapsOf({ context, known }: PullPoll, task: Task, pull: Pull, merged: Tip): string[] {
   const isPassed = task.progress.stage === "land" && carriesWorkOf(known, task);
   if (pull.head !== known.handedOver && (!isPassed || pull.head !== known.pushed?.commit)) {
     const vetoes = context.store.ballots.ofTask(task.id).filter(({ state }) => state === "vetoed");
@@ -74,7 +74,7 @@ function gapsOf({ context, known }: Look, task: Task, pull: Pull, merged: Tip): 
   return ["It was merged onto a trunk that had moved, so the checks did not see that very tree."];
 }
 
-function noteGaps({ context, known }: Look, task: Task, notVerified: string[]): void {
+function noteGaps({ context, known }: PullPoll, task: Task, notVerified: string[]): void {
   if (notVerified.length === 0) return;
   const { gateResults, projects } = context.store;
   const records = gateResults.ofTask(task.id);
@@ -94,31 +94,35 @@ function noteGaps({ context, known }: Look, task: Task, notVerified: string[]): 
 }
 
 /** A person may have merged its commits one by one, and an undo must take back all of them. */
-async function trunkBefore(look: Look, pull: Pull, merged: string): Promise<string | undefined> {
-  const { context, connection, known } = look;
+async function trunkBefore(
+  poll: PullPoll,
+  pull: Pull,
+  merged: string,
+): Promise<string | undefined> {
+  const { context, connection, known } = poll;
   if (pull.head === known.handedOver) return undefined;
   const head = await fetchTip(context, connection, known.branch, `refs/pull/${pull.number}/head`);
   const base = known.change.base.commit;
   return head && trunkBeforeRebase(context.repository.git, { merged, head: head.commit, base });
 }
 
-export async function followMerge(look: Look, pull: Pull): Promise<ForgeHoldUp | void> {
-  const { context, known } = look;
+export async function followMerge(poll: PullPoll, pull: Pull): Promise<ForgeHoldUp | void> {
+  const { context, known } = poll;
   const name = pullName(pull);
   if (pull.base !== context.trunk)
-    return followClose(look, `Cancelled, as ${name} was merged into ${pull.base} instead.`);
+    return followClose(poll, `Cancelled, as ${name} was merged into ${pull.base} instead.`);
   const { git } = context.repository;
   const commit = pull.mergeCommit ?? pull.head;
-  look.trunk = await fetchTrunk(context, look.connection);
-  if (!(await contains(git, look.trunk.commit, commit))) {
+  poll.trunk = await fetchTrunk(context, poll.connection);
+  if (!(await contains(git, poll.trunk.commit, commit))) {
     const because = `The forge says that ${name} is merged, but ${context.trunk} does not have it.`;
     return { on: "operator", because, next: `It is done once ${context.trunk} has ${commit}.` };
   }
-  look.remember({ trunkBefore: await trunkBefore(look, pull, commit) });
-  const [merged, before] = await tipsOf(git, [commit, look.known.trunkBefore ?? `${commit}^`]);
-  await clearAway(look, pull.head);
+  poll.remember({ trunkBefore: await trunkBefore(poll, pull, commit) });
+  const [merged, before] = await tipsOf(git, [commit, poll.known.trunkBefore ?? `${commit}^`]);
+  await removeBranch(poll, pull.head);
 
-  end(look, (task) => {
+  end(poll, (task) => {
     if (task.state === "done") return;
     const isOurs = pull.head === known.handedOver;
     const held = worktreeOf(context, task.id);
@@ -126,7 +130,7 @@ export async function followMerge(look: Look, pull: Pull): Promise<ForgeHoldUp |
       ? [`You had taken it over, and your edits in ${held.path} did not land.`]
       : [];
     for (const text of stranded) logTaskEvent(context, task, text);
-    noteGaps(look, task, [...gapsOf(look, task, pull, merged), ...stranded]);
+    noteGaps(poll, task, [...gapsOf(poll, task, pull, merged), ...stranded]);
     noteTrees(context.store, task.id, { treeBefore: before.tree, treeAfter: merged.tree });
     moveTask(context, task, overtake);
     const by = isOurs ? "" : `, merged by ${pull.mergedBy ?? "somebody"}`;
@@ -141,5 +145,5 @@ export async function followMerge(look: Look, pull: Pull): Promise<ForgeHoldUp |
     const reason = `You stopped it while the forge was merging it. ${isCancelled ? "" : (said ?? "")}`;
     takeBack(context, [context.store.tasks.get(task.id)], reason.trim(), !isCancelled);
   });
-  await followTrunk(context, look.trunk.tree);
+  await followTrunk(context, poll.trunk.tree);
 }

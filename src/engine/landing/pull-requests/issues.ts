@@ -18,7 +18,7 @@ const MAX_BODY_CHARACTERS = 30_000;
 /** The forge's clock may be behind ours. */
 const CLOCK_SLACK_MS = 3_600_000;
 /** Filing is slow by the forge's rules, and must not keep the pull requests waiting. */
-const MAX_FILED_A_LOOK = 10;
+const MAX_FILED_PER_SYNC = 10;
 
 type Draft = { title: string; body: string; generation: number; kind: string };
 
@@ -37,7 +37,7 @@ function draftOf(store: Store, { taskId, ideaId }: IssueLink): Draft {
   return { title, body: text, generation, kind: "plan" };
 }
 
-async function lostIssue({ forge }: Connection, link: IssueLink): Promise<Issue | undefined> {
+async function alreadyFiled({ forge }: Connection, link: IssueLink): Promise<Issue | undefined> {
   if (link.triedAtMs === null) return undefined;
   const recent = await forge.issuesChangedSince(link.triedAtMs - CLOCK_SLACK_MS);
   return recent.find(({ body }) => body.startsWith(marker(link.marker ?? "")));
@@ -50,7 +50,7 @@ async function file(
 ): Promise<void> {
   const { issues } = context.store;
   const { title, body, generation, kind } = draftOf(context.store, link);
-  const lost = await lostIssue(connection, link);
+  const lost = await alreadyFiled(connection, link);
   // The real clock, since this is compared with the forge's times.
   if (link.triedAtMs === null) issues.update(link.id, { triedAtMs: Date.now() });
   const { number, url } =
@@ -93,7 +93,7 @@ async function fileWaiting(context: ProjectContext, connection: Connection): Pro
   const setAside = (): number[] => forgeWatches.find(projectId)?.setAside ?? [];
   const skipped = setAside();
   const waiting = issues.toFile(projectId).filter(({ id }) => !skipped.includes(id));
-  for (const link of waiting.slice(0, MAX_FILED_A_LOOK)) {
+  for (const link of waiting.slice(0, MAX_FILED_PER_SYNC)) {
     await file(context, connection, link).catch((error: unknown) => {
       if (![413, 422].includes(statusOf(error) ?? 0)) throw error;
       forgeWatches.update(projectId, { setAside: [...setAside(), link.id] });
@@ -108,7 +108,7 @@ function faultFrom(error: unknown): Obstacle {
 }
 
 /** Files and imports issues. A refusal is stored for the operator, and blocks nothing else. */
-export async function tendIssues(context: ProjectContext, connection: Connection): Promise<void> {
+export async function syncIssues(context: ProjectContext, connection: Connection): Promise<void> {
   const { forgeWatches } = context.store;
   const projectId = context.project.id;
   const { label = null, fault: before = null } = forgeWatches.find(projectId) ?? {};

@@ -8,7 +8,7 @@ import type { MergeQueue, QueueStanding } from "../../../forge/forge";
 import { Trouble } from "../../../forge/trouble";
 import { needsApproval } from "../stack";
 import { checkSubject } from "../../runs/checks";
-import type { Look } from "./status";
+import type { PullPoll } from "./poll";
 import { commitMessageOf } from "./publishing";
 import { fetchTrunk } from "../../forge/fetch-and-push";
 
@@ -21,19 +21,19 @@ const byItself = (because: string): ForgeHoldUp => ({
 });
 
 /** Its change is put on today's trunk, and checked there, before it is pushed again. */
-export function bringUpToDate(look: Look): ForgeHoldUp | void {
-  const { context, task, known } = look;
+export function bringUpToDate(poll: PullPoll): ForgeHoldUp | void {
+  const { context, task, known } = poll;
   if (known.updates >= MAX_UPDATES) {
     const because = `${context.trunk} has moved before CI could finish, ${MAX_UPDATES} times.`;
     return { on: "operator", because, next: "Merge it yourself, or retry at a quieter time." };
   }
   const changes = { isOutdated: true, cleared: null, updates: known.updates + 1 };
   const move = task.progress.stage === "land" ? wake : rejudge;
-  look.move(changes, move, `It is brought up to date with ${context.trunk}.`);
+  poll.move(changes, move, `It is brought up to date with ${context.trunk}.`);
 }
 
 /** Each merge outdates all the others, so only one at a time is given a run of CI. */
-function taskAhead({ context, known, trunk }: Look): Task | undefined {
+function taskAhead({ context, known, trunk }: PullPoll): Task | undefined {
   return context.store.pullRequests
     .live(context.project.id)
     .filter(({ id }) => id !== known.id)
@@ -45,7 +45,7 @@ function taskAhead({ context, known, trunk }: Look): Task | undefined {
     });
 }
 
-function hasPassedChecks({ context, known }: Look): boolean {
+function hasPassedChecks({ context, known }: PullPoll): boolean {
   if (Object.keys(context.config.checks).length === 0) return true;
   return context.store.checkRuns.hasPassed(
     context.project.id,
@@ -53,34 +53,34 @@ function hasPassedChecks({ context, known }: Look): boolean {
   );
 }
 
-function inQueue(look: Look, pull: Pull, standing: QueueStanding): ForgeHoldUp | void {
+function inQueue(poll: PullPoll, pull: Pull, standing: QueueStanding): ForgeHoldUp | void {
   if (standing.kind !== "out") {
     const ticket = standing.kind === "asked" ? standing.ticket : null;
-    look.remember({ queued: { ticket, isAnswered: true } });
+    poll.remember({ queued: { ticket, isAnswered: true } });
     return byItself("It is in the repository's merge queue.");
   }
   const obstacle = {
     because: `The merge queue has let go of ${pullName(pull)}. ${standing.because}`.trim(),
     next: "Its page says why. Retry to queue it again, or tell the builder what to change.",
   };
-  look.remember({ queued: null, handedOver: null });
-  look.move({}, (now) => park(now, forOperator(obstacle)));
+  poll.remember({ queued: null, handedOver: null });
+  poll.move({}, (now) => park(now, forOperator(obstacle)));
 }
 
 export async function followQueue(
-  look: Look,
+  poll: PullPoll,
   pull: Pull,
   queue: MergeQueue,
 ): Promise<ForgeHoldUp | void> {
-  const standing = await queue.standing(pull.number, look.known.queued?.ticket ?? null);
+  const standing = await queue.standing(pull.number, poll.known.queued?.ticket ?? null);
   // A merge takes it out of the queue too.
-  if (standing.kind === "out" && (await look.forge.pull(pull.number)).state !== "open")
-    return look.lookAgain();
-  if (standing.kind !== "out" || look.known.queued?.isAnswered)
-    return inQueue(look, pull, standing);
+  if (standing.kind === "out" && (await poll.forge.pull(pull.number)).state !== "open")
+    return poll.pollAgain();
+  if (standing.kind !== "out" || poll.known.queued?.isAnswered)
+    return inQueue(poll, pull, standing);
   // The request never arrived.
-  look.remember({ queued: null, handedOver: null });
-  return look.lookAgain();
+  poll.remember({ queued: null, handedOver: null });
+  return poll.pollAgain();
 }
 
 /** An earlier request, whose reply was lost, may have got through. */
@@ -89,51 +89,51 @@ function isAlreadyMerged({ what }: Trouble): boolean {
 }
 
 /** The head has moved, or the forge is not ready. The next poll finds out which. */
-function isPassing({ what }: Trouble): boolean {
+function isTemporary({ what }: Trouble): boolean {
   if (what.kind !== "refused") return false;
   return what.status === 409 || /try again|was modified|already merged/i.test(what.said);
 }
 
 /** The guards have passed for this head, and so has every gate. */
 export async function merge(
-  look: Look,
+  poll: PullPoll,
   pull: Pull,
   rules: BranchRules,
 ): Promise<ForgeHoldUp | void> {
-  const { context, task, known, forge } = look;
-  if (needsApproval(context, task)) return look.move({}, wake);
+  const { context, task, known, forge } = poll;
+  if (needsApproval(context, task)) return poll.move({}, wake);
   const queue = rules.hasMergeQueue ? forge.mergeQueue : undefined;
   // A merge pins the head and not the base, so the base is read at the last moment.
-  if (!queue) look.trunk = await fetchTrunk(context, look.connection);
+  if (!queue) poll.trunk = await fetchTrunk(context, poll.connection);
   const mustBeFresh = !queue || pull.mergeState === "behind";
-  const isBehind = mustBeFresh && look.trunk.commit !== known.change.base.commit;
-  const ahead = isBehind ? taskAhead(look) : undefined;
+  const isBehind = mustBeFresh && poll.trunk.commit !== known.change.base.commit;
+  const ahead = isBehind ? taskAhead(poll) : undefined;
   if (ahead) return byItself(`It is brought up to date once #${ahead.id} has landed.`);
-  if (isBehind || !hasPassedChecks(look)) return bringUpToDate(look);
+  if (isBehind || !hasPassedChecks(poll)) return bringUpToDate(poll);
 
   // From here, what the operator stops may land all the same, and is then reverted.
-  look.ifUnchanged(() => {
+  poll.ifUnchanged(() => {
     const isStopped = context.store.projects.get(task.projectId).paused;
     if (!isStopped && !context.store.messages.hasUnheardNote(task.id))
-      look.remember({
+      poll.remember({
         handedOver: pull.head,
         queued: queue ? { ticket: null, isAnswered: false } : null,
       });
   });
-  if (look.known.handedOver === null) return;
+  if (poll.known.handedOver === null) return;
 
-  const [title = "", ...rest] = commitMessageOf(look).split("\n");
+  const [title = "", ...rest] = commitMessageOf(poll).split("\n");
   const { number, head } = pull;
   const request = { number, head, title: `${title} (#${number})`, body: rest.join("\n").trim() };
   try {
-    if (queue) return inQueue(look, pull, await queue.join(request));
+    if (queue) return inQueue(poll, pull, await queue.join(request));
     await forge.merge(request);
-    look.lookAgain();
+    poll.pollAgain();
   } catch (error) {
     if (!(error instanceof Trouble) || error.what.kind === "offline") throw error;
     // After a refusal, a merge is somebody else's doing.
-    look.remember({ queued: null, handedOver: isAlreadyMerged(error) ? head : null });
-    if (!isPassing(error)) throw error;
+    poll.remember({ queued: null, handedOver: isAlreadyMerged(error) ? head : null });
+    if (!isTemporary(error)) throw error;
     return byItself(`The forge did not merge it just now. ${error.because}`);
   }
 }

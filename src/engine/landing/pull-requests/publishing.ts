@@ -19,40 +19,40 @@ import { withoutSecrets } from "../../state/secrets";
 import { applyHalt, logTaskEvent } from "../../state/transitions";
 import { assignmentOf } from "../../work/prompts/assignment";
 import { finalCommits } from "../commits";
-import type { Look } from "./status";
+import type { PullPoll } from "./poll";
 
 /** Escaped, since a forge acts on keywords and mentions in commit messages too. */
-export function commitMessageOf({ context, task }: Look): string {
+export function commitMessageOf({ context, task }: PullPoll): string {
   return defused(withoutSecrets(context, commitMessage(task)));
 }
 
 /** False if the branch does not hold the change yet. Commits are only ever added to it. */
-export async function publish(look: Look): Promise<boolean> {
-  const { context, connection, known } = look;
+export async function publish(poll: PullPoll): Promise<boolean> {
+  const { context, connection, known } = poll;
   const { branch, change, round, pushed } = known;
   if (pushed && isPublished(known)) {
-    if (pushed.round !== round) look.remember({ pushed: { ...pushed, round } });
+    if (pushed.round !== round) poll.remember({ pushed: { ...pushed, round } });
     return true;
   }
   const parents = await parentsFor(context.repository.git, change, pushed?.commit);
   const written = await finalCommits(context, parents, [
-    { ...change, message: commitMessageOf(look) },
+    { ...change, message: commitMessageOf(poll) },
   ]);
   if (written.kind !== "ready") {
-    applyHalt(context, look.task, written);
+    applyHalt(context, poll.task, written);
     return false;
   }
   const made = { commit: written.value, change, round, atMs: context.now() };
-  if (!look.ifUnchanged(() => look.remember({ made }))) return false;
+  if (!poll.ifUnchanged(() => poll.remember({ made }))) return false;
   if (await push(context, connection, { branch, commit: made.commit })) {
-    look.remember({ made: null, pushed: made, checksSeen: null });
+    poll.remember({ made: null, pushed: made, checksSeen: null });
     return true;
   }
-  look.lookAgain();
+  poll.pollAgain();
   return false;
 }
 
-function descriptionOf({ context, task, known }: Look): string {
+function descriptionOf({ context, task, known }: PullPoll): string {
   const { store } = context;
   const issue = store.issues.ofTask(task.id);
   return pullBody({
@@ -64,59 +64,61 @@ function descriptionOf({ context, task, known }: Look): string {
 }
 
 /** Prepends a digest of the text, so that a person's edit can be detected. */
-function sealed(text: string): string {
+function withDigest(text: string): string {
   const rest = text.replaceAll("\r", "").trim();
   return `${marker(digest(rest))}\n${rest}`;
 }
 
-function isSealed(body: string): boolean {
+function isUnedited(body: string): boolean {
   const whole = body.replaceAll("\r", "").trim();
-  return whole === sealed(whole.slice(whole.indexOf("\n") + 1));
+  return whole === withDigest(whole.slice(whole.indexOf("\n") + 1));
 }
 
-export function rememberPull(look: Look, pull: Pull): void {
-  const { context, task, known } = look;
+export function rememberPull(poll: PullPoll, pull: Pull): void {
+  const { context, task, known } = poll;
   context.store.transaction(() => {
-    look.remember({ number: pull.number, url: pull.url, announced: known.pushed?.round ?? 0 });
+    poll.remember({ number: pull.number, url: pull.url, announced: known.pushed?.round ?? 0 });
     logTaskEvent(context, task, `Opened ${pullName(pull)}: ${pull.url}`);
   });
 }
 
-export async function openPull(look: Look): Promise<Pull> {
-  const { context, task, known, forge } = look;
-  const description = descriptionOf(look);
+export async function openPull(poll: PullPoll): Promise<Pull> {
+  const { context, task, known, forge } = poll;
+  const description = descriptionOf(poll);
   const pull = await forge.openPull({
     head: known.branch,
     base: context.trunk,
     title: forgeTitle(withoutSecrets(context, task.title)),
-    body: sealed(withoutSecrets(context, description)),
+    body: withDigest(withoutSecrets(context, description)),
   });
-  look.remember({ described: digest(description) });
-  rememberPull(look, pull);
+  poll.remember({ described: digest(description) });
+  rememberPull(poll, pull);
   return pull;
 }
 
 /** A description that a person has edited is theirs from then on. */
-export async function describe(look: Look, { number, body }: Pull): Promise<void> {
-  const description = descriptionOf(look);
-  if (digest(description) === look.known.described) return;
-  if (isSealed(body))
-    await look.forge.editPull(number, { body: sealed(withoutSecrets(look.context, description)) });
-  look.remember({ described: digest(description) });
+export async function describe(poll: PullPoll, { number, body }: Pull): Promise<void> {
+  const description = descriptionOf(poll);
+  if (digest(description) === poll.known.described) return;
+  if (isUnedited(body))
+    await poll.forge.editPull(number, {
+      body: withDigest(withoutSecrets(poll.context, description)),
+    });
+  poll.remember({ described: digest(description) });
 }
 
 /** Tells the reviewers of a new round, and asks those who wanted changes to look again. */
-export async function announce(look: Look, pull: Pull): Promise<void> {
-  const { task, known, forge } = look;
+export async function announce(poll: PullPoll, pull: Pull): Promise<void> {
+  const { task, known, forge } = poll;
   if (known.announced >= known.round) return;
   const summary = forgeBlock(task.build.report?.summary ?? "");
   const text = sections(`Round ${known.round} is pushed.`, summary);
-  await look.comment(pull, `round ${known.round}`, text);
+  await poll.comment(pull, `round ${known.round}`, text);
   const { reviews, requested } = await forge.discussion(pull.number);
   const unhappy = standingReviews(reviews).filter(
     ({ verdict, author }) => verdict === "changes" && !requested.includes(author),
   );
-  const reviewers = [...(await look.writersAmong(unhappy))];
+  const reviewers = [...(await poll.writersAmong(unhappy))];
   if (reviewers.length > 0) await forge.requestReviews(pull.number, reviewers);
-  look.remember({ announced: known.round });
+  poll.remember({ announced: known.round });
 }

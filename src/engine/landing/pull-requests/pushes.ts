@@ -11,15 +11,15 @@ import { keepWork } from "../../../git/work-refs";
 import { fetchTip, fetchTrunk } from "../../forge/fetch-and-push";
 import { phaseOf } from "../../state/project-context";
 import { giveFeedback } from "../../work/prompts/assignment";
-import type { Look } from "./status";
+import type { PullPoll } from "./poll";
 
 const KEEP_THEM = "A collaborator has pushed to this task's pull request. Keep what they changed.";
 
-async function takeIn(look: Look, tip: string): Promise<void> {
-  const { context, task, known } = look;
+async function adoptPush(poll: PullPoll, tip: string): Promise<void> {
+  const { context, task, known } = poll;
   const { git } = context.repository;
   // They may have merged a newer trunk than this poll has fetched.
-  const trunk = (await fetchTrunk(context, look.connection)).commit;
+  const trunk = (await fetchTrunk(context, poll.connection)).commit;
   const theirs = await branchChange(git, tip, trunk);
   const round = known.pushed?.round ?? 0;
   const { change: work, conflict } =
@@ -52,7 +52,7 @@ async function takeIn(look: Look, tip: string): Promise<void> {
   };
   const pushed = { commit: tip, change: theirs, round, atMs: context.now() };
   const event = `Somebody pushed ${tip.slice(0, 7)} to its branch, which is now part of its work.`;
-  look.move(
+  poll.move(
     { pushed, isShared: true, cleared: null, checksSeen: null, handedOver: null, queued: null },
     move,
     event,
@@ -63,20 +63,20 @@ async function takeIn(look: Look, tip: string): Promise<void> {
  * True if the branch holds commits that the task's work did not. git is asked, since the forge's
  * word on the head can lag behind a push, and the reply to a push can be lost.
  */
-export async function followPushes(look: Look, pull: Pull | undefined): Promise<boolean> {
-  const { context, task } = look;
-  const { made, pushed, branch } = look.known;
+export async function followPushes(poll: PullPoll, pull: Pull | undefined): Promise<boolean> {
+  const { context, task } = poll;
+  const { made, pushed, branch } = poll.known;
   if (!made && (!pull || pull.head === pushed?.commit)) return false;
-  const tip = (await fetchTip(context, look.connection, branch))?.commit;
+  const tip = (await fetchTip(context, poll.connection, branch))?.commit;
   if (made) {
     const hasArrived =
       tip !== undefined && (await contains(context.repository.git, tip, made.commit));
-    look.remember({ made: null, ...(hasArrived && { pushed: made, checksSeen: null }) });
+    poll.remember({ made: null, ...(hasArrived && { pushed: made, checksSeen: null }) });
   }
-  if (tip === undefined || tip === look.known.pushed?.commit) return false;
+  if (tip === undefined || tip === poll.known.pushed?.commit) return false;
   // A builder that is at work finishes its round first.
   const { stage } = task.progress;
-  if (carriesWorkOf(look.known, task) && (stage === "gates" || stage === "land"))
-    await takeIn(look, tip);
+  if (carriesWorkOf(poll.known, task) && (stage === "gates" || stage === "land"))
+    await adoptPush(poll, tip);
   return true;
 }

@@ -11,8 +11,8 @@ import { DECISION } from "../../../core/workflows/prompt";
 import { suggestRule } from "../../learning/design-rules";
 import { logTaskEvent } from "../../state/transitions";
 import { giveFeedback } from "../../work/prompts/assignment";
-import { returnFree, sendBackFailed } from "../send-back";
-import type { Look } from "./status";
+import { returnToBuilder, sendBackFailed } from "../send-back";
+import type { PullPoll } from "./poll";
 
 const MAX_REMARK_CHARACTERS = 4000;
 /** Together they fit one round's feedback. The rest come in the next. */
@@ -30,26 +30,26 @@ function oneRoundOf(remarks: Remark[]): Remark[] {
 
 /** True if there are new remarks by writers. Anybody else's words reach no agent. */
 export async function returnForRemarks(
-  look: Look,
+  poll: PullPoll,
   pull: Pull,
   ofReviews: Remark[],
 ): Promise<boolean> {
-  const { context, task, known } = look;
-  const addressed = (await look.forge.comments(pull.number)).map((comment) => {
+  const { context, task, known } = poll;
+  const addressed = (await poll.forge.comments(pull.number)).map((comment) => {
     return { ...comment, text: addressedToBuilder(comment.text) ?? "" };
   });
   const fresh = [...ofReviews, ...addressed].filter(
     ({ key, text }) => text.trim() !== "" && !isMarked(text) && !known.heard.includes(key),
   );
   if (fresh.length === 0) return false;
-  const writers = await look.writersAmong(fresh);
+  const writers = await poll.writersAmong(fresh);
   const ignored = fresh.filter(({ author }) => !writers.has(author));
   const taken = oneRoundOf(fresh.filter(({ author }) => writers.has(author)));
   const names = (remarks: Remark[]): string =>
     listed([...new Set(remarks.map(({ author }) => author))]);
 
-  look.ifUnchanged(() => {
-    look.remember({ heard: [...known.heard, ...[...ignored, ...taken].map(({ key }) => key)] });
+  poll.ifUnchanged(() => {
+    poll.remember({ heard: [...known.heard, ...[...ignored, ...taken].map(({ key }) => key)] });
     if (ignored.length > 0)
       logTaskEvent(
         context,
@@ -72,25 +72,25 @@ export async function returnForRemarks(
       `Asked for in its pull request. ${asked.join(" ")}`,
     );
     suggestRule(context, [task], taken.map(({ text }) => printable(text)).join(" "));
-    returnFree(context, task, `Sent back with the comments of ${names(taken)}.`);
+    returnToBuilder(context, task, `Sent back with the comments of ${names(taken)}.`);
   });
   return taken.length > 0;
 }
 
 /** A check that fails on trunk too is not this task's to mend. */
 export async function returnForFailures(
-  look: Look,
+  poll: PullPoll,
   { head }: Pull,
   failed: Check[],
 ): Promise<ForgeHoldUp | "outdated" | void> {
-  const { context, task, known, forge } = look;
+  const { context, task, known, forge } = poll;
   const onTrunk =
     task.fixesTrunk || task.undoes ? [] : await forge.checks(known.change.base.commit);
   const own = failed.filter(
     ({ name }) => !onTrunk.some((other) => other.name === name && other.state === "failed"),
   );
   const names = (checks: Check[]): string => listed(checks.map(({ name }) => name));
-  if (own.length === 0 && look.trunk.commit !== known.change.base.commit) return "outdated";
+  if (own.length === 0 && poll.trunk.commit !== known.change.base.commit) return "outdated";
   if (own.length === 0) {
     const because = `CI fails on ${context.trunk} too, through no fault of this task: ${names(failed)}.`;
     const next = `Fix ${context.trunk}, or mark a task as the one that fixes trunk.`;
@@ -110,5 +110,5 @@ export async function returnForFailures(
       feedback: sections(...parts),
       from: "the pull request's CI",
     });
-  look.move({ failedTip: head, cleared: null }, back, `Sent back. ${because}`);
+  poll.move({ failedTip: head, cleared: null }, back, `Sent back. ${because}`);
 }

@@ -10,19 +10,19 @@ import type { Project } from "../../../store/projects";
 import type { Store } from "../../../store/store";
 import type { Connection } from "../../forge/connection";
 import { fetchTip, fetchTrunk } from "../../forge/fetch-and-push";
-import { holdOn, isOutage, reaching } from "../../forge/holds";
+import { holdOn, isOutage, withForge } from "../../forge/holds";
 import type { HomeContext, StoreContext } from "../../state/context";
 import { openProject, type ProjectContext } from "../../state/project-context";
 import { logTaskEvent, moveTask } from "../../state/transitions";
-import { tend } from "./advance";
-import { tendIssues } from "./issues";
-import { holdUp, Look } from "./status";
+import { pollPull } from "./advance";
+import { syncIssues } from "./issues";
+import { holdUp, PullPoll } from "./poll";
 
 /** How long a broken config pauses the sync. */
-const UNREADABLE_MS = 30_000;
+const BROKEN_CONFIG_PAUSE_MS = 30_000;
 
 /** What the polls of one sync share. */
-type Tour = { trunk: Tip; hasFailed: boolean };
+type SyncState = { trunk: Tip; hasFailed: boolean };
 
 /**
  * `open` are the open tasks, whose trunk is kept fresh. A project with no forge is never due. A
@@ -47,31 +47,31 @@ function atForge(store: Store, projectId: number): Task[] {
 }
 
 /** Trunk has just been fetched, so one failure may concern one pull request. A second is an outage. */
-function holdUpFrom(error: unknown, tour: Tour): ForgeHoldUp {
+function holdUpFrom(error: unknown, sync: SyncState): ForgeHoldUp {
   if (isOutage(error)) {
-    if (error.what.kind !== "offline" || tour.hasFailed) throw error;
-    tour.hasFailed = true;
+    if (error.what.kind !== "offline" || sync.hasFailed) throw error;
+    sync.hasFailed = true;
     return { on: "forge", because: error.because, next: error.next };
   }
   if (error instanceof Refusal) return { on: "operator", because: error.because, next: error.next };
   return { on: "operator", because: clip(messageOf(error), 500), next: "Clear what it names." };
 }
 
-async function lookAt(
+async function pollOne(
   context: ProjectContext,
   connection: Connection,
   id: number,
-  tour: Tour,
+  sync: SyncState,
 ): Promise<void> {
   const { pullRequests } = context.store;
-  const look = context.store.read(
-    () => new Look(context, connection, pullRequests.get(id), tour.trunk),
+  const poll = context.store.read(
+    () => new PullPoll(context, connection, pullRequests.get(id), sync.trunk),
   );
-  const { known, task } = look;
-  if (known.repository === null) look.remember({ repository: connection.repository });
-  if (look.known.repository === connection.repository) {
-    const reason = await tend(look).catch((error: unknown) => holdUpFrom(error, tour));
-    if (reason) look.ifUnchanged(() => holdUp(context, task.id, reason));
+  const { known, task } = poll;
+  if (known.repository === null) poll.remember({ repository: connection.repository });
+  if (poll.known.repository === connection.repository) {
+    const reason = await pollPull(poll).catch((error: unknown) => holdUpFrom(error, sync));
+    if (reason) poll.ifUnchanged(() => holdUp(context, task.id, reason));
   } else {
     pullRequests.end(id);
     logTaskEvent(
@@ -80,12 +80,12 @@ async function lookAt(
       `The remote has changed, so ${known.url ?? known.branch} is left as it is.`,
     );
   }
-  pullRequests.rest(known, context.now() + context.config.land.poll);
-  tour.trunk = look.trunk;
+  pullRequests.schedulePoll(known, context.now() + context.config.land.poll);
+  sync.trunk = poll.trunk;
 }
 
 /** A task keeps its branch, though the config may have come to name another. */
-async function lookAtAll(
+async function pollAll(
   context: ProjectContext,
   connection: Connection,
   due: PullRequest[],
@@ -103,33 +103,38 @@ async function lookAtAll(
     const own =
       (other && unlessRefused(() => openProject(context, context.project.id, target))) || context;
     const trunk = other && own !== context ? other : await fetchTrunk(context, connection);
-    const tour = { trunk, hasFailed: false };
-    for (const { id } of pulls) await lookAt(own, connection, id, tour);
+    const sync = { trunk, hasFailed: false };
+    for (const { id } of pulls) await pollOne(own, connection, id, sync);
   }
 }
 
-async function makeTour(
+async function syncAll(
   context: ProjectContext,
   connection: Connection,
   due: PullRequest[],
 ): Promise<void> {
   const { store, project } = context;
-  await lookAtAll(context, connection, due);
+  await pollAll(context, connection, due);
   // These only waited for the forge to answer.
   for (const task of atForge(context.store, project.id)) {
     if (task.progress.stage === "work" || !store.pullRequests.liveOf(task.id))
       moveTask(context, task, wake);
   }
   if (!project.paused && (store.forgeWatches.find(project.id)?.lookAtMs ?? 0) <= context.now())
-    await tendIssues(context, connection);
+    await syncIssues(context, connection);
 }
 
-function restAll(store: Store, projectId: number, seen: PullRequest[], untilMs: number): void {
+function scheduleNextSync(
+  store: Store,
+  projectId: number,
+  seen: PullRequest[],
+  untilMs: number,
+): void {
   store.forgeWatches.update(projectId, { lookAtMs: untilMs });
-  for (const known of seen) store.pullRequests.rest(known, untilMs);
+  for (const known of seen) store.pullRequests.schedulePoll(known, untilMs);
 }
 
-export async function keepForge(homeContext: HomeContext, projectId: number): Promise<void> {
+export async function syncForge(homeContext: HomeContext, projectId: number): Promise<void> {
   const { store } = homeContext;
   const due = store.pullRequests
     .live(projectId)
@@ -141,20 +146,35 @@ export async function keepForge(homeContext: HomeContext, projectId: number): Pr
     : atForge(homeContext.store, projectId))
     moveTask(homeContext, task, wake);
   if (!context)
-    return restAll(homeContext.store, projectId, due, homeContext.now() + UNREADABLE_MS);
+    return scheduleNextSync(
+      homeContext.store,
+      projectId,
+      due,
+      homeContext.now() + BROKEN_CONFIG_PAUSE_MS,
+    );
 
   const { label, lookAtMs } = store.forgeWatches.find(projectId) ?? { label: null, lookAtMs: 0 };
   const hasIssues = label !== null || store.issues.toFile(projectId).length > 0;
   const isWanted = due.length > 0 || hasIssues || context.config.land.via !== "local";
   const wasDue = lookAtMs <= homeContext.now();
-  if (isWanted) await reaching(context, (connection) => makeTour(context, connection, due));
+  if (isWanted) await withForge(context, (connection) => syncAll(context, connection, due));
 
   const hold = holdOn(homeContext, projectId);
   store.transaction(() => {
     if (!hold && wasDue)
-      restAll(homeContext.store, projectId, [], homeContext.now() + context.config.land.poll);
+      scheduleNextSync(
+        homeContext.store,
+        projectId,
+        [],
+        homeContext.now() + context.config.land.poll,
+      );
     if (!hold) return;
-    restAll(homeContext.store, projectId, store.pullRequests.live(projectId), hold.untilMs);
+    scheduleNextSync(
+      homeContext.store,
+      projectId,
+      store.pullRequests.live(projectId),
+      hold.untilMs,
+    );
     for (const { id } of atForge(homeContext.store, projectId)) holdUp(context, id, hold);
   });
 }

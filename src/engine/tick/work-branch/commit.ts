@@ -19,7 +19,7 @@ const TRIES = 3;
 const OWNER_FILE = "HOME";
 
 /** Whether this home owns the branch's top folder. Only one can, as each numbers from 1. */
-async function hasTheTop(
+async function ownsTopFolder(
   store: Store,
   id: number,
   { git }: Repository,
@@ -39,7 +39,7 @@ async function pagesFolder(
   const { projects } = store;
   const known = projects.get(id).pagesFolder;
   if (known !== null) return known;
-  const isFirst = tip === undefined || (await hasTheTop(store, id, repository, tip));
+  const isFirst = tip === undefined || (await ownsTopFolder(store, id, repository, tip));
   const folder = isFirst ? "" : `homes/${projects.homeUid()}/`;
   projects.update(id, { pagesFolder: folder });
   return folder;

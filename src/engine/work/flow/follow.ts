@@ -8,17 +8,17 @@ import { clip } from "../../../core/text";
 import { conclusionText, current } from "../../../core/workflows/conclusion";
 import { type Effect, isEffect, targetOf } from "../../../core/workflows/workflow";
 import { filePlan } from "../../filing/plans";
-import { fileIdea, ideaWeighedBy } from "../../learning/auto-queue";
+import { fileIdea, ideaValidatedBy } from "../../learning/auto-queue";
 import { learn } from "../../memory/filing";
 import { fileInbox } from "../../memory/inbox";
-import { enter } from "../../state/ballots";
+import { addBallot } from "../../state/ballots";
 import type { StoreContext } from "../../state/context";
 import { phaseOf, type ProjectContext, workflowOf } from "../../state/project-context";
 import { logTaskEvent } from "../../state/transitions";
 import { latestPlan } from "./handover";
 import { overLimit } from "./limits";
 
-const LONGEST_TITLE_IN_LEDGER = 80;
+const MAX_LEDGER_TITLE_CHARACTERS = 80;
 
 function deliver({ store }: StoreContext, task: Task): Task {
   store.duePages.markDue(task.projectId, "report", task.id);
@@ -55,9 +55,9 @@ function recordDecision(context: StoreContext, task: Task): Task {
     .split(/\n(?! )/)
     .map(sentence);
   // The entry is one short line, in which a long title would leave no room for the decision.
-  const named = { id: task.id, title: clip(task.title, LONGEST_TITLE_IN_LEDGER) };
+  const named = { id: task.id, title: clip(task.title, MAX_LEDGER_TITLE_CHARACTERS) };
   const facts = [...task.progress.warnings, ...details.filter(Boolean)];
-  enter(context, task, conclusionEntry(named, last.summary, facts), { tasks: [task.id] });
+  addBallot(context, task, conclusionEntry(named, last.summary, facts), { tasks: [task.id] });
   return deliver(context, task);
 }
 
@@ -74,7 +74,7 @@ function takeLessons(context: ProjectContext, task: Task): Task {
 
 function settleIdea(isApproved: boolean): (context: ProjectContext, task: Task) => Task {
   return (context, task) => {
-    const idea = ideaWeighedBy(context, task);
+    const idea = ideaValidatedBy(context, task);
     if (idea && isApproved) fileIdea(context, idea, true);
     else if (idea) context.store.backlog.update(idea.id, { state: "dropped" });
     return deliver(context, task);

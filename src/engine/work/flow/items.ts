@@ -48,10 +48,10 @@ async function itemsFor(context: ProjectContext, task: Task): Promise<Step<Item[
 function specialistFault({ specialists }: Phase, items: Item[]): string | undefined {
   if (!specialists) return undefined;
   const { roles, least, most } = specialists;
-  const stranger = items.find(({ specialist = "" }) => !roles.includes(specialist));
+  const unassigned = items.find(({ specialist = "" }) => !roles.includes(specialist));
   const used = new Set(items.map(({ specialist }) => specialist)).size;
-  if (stranger)
-    return `"${clip(stranger.title, 80)}" was assigned to none of the specialists: ${roles.join(", ")}.`;
+  if (unassigned)
+    return `"${clip(unassigned.title, 80)}" was assigned to none of the specialists: ${roles.join(", ")}.`;
   if (used < least)
     return `The run used ${plural(used, "specialist")}, under its floor of ${least}.`;
   return items.length > most
@@ -60,7 +60,11 @@ function specialistFault({ specialists }: Phase, items: Item[]): string | undefi
 }
 
 /** Only the operator can send an item to another project. */
-function homeOf(context: ProjectContext, task: Task, { title }: Item): ProjectContext | undefined {
+function projectOfItem(
+  context: ProjectContext,
+  task: Task,
+  { title }: Item,
+): ProjectContext | undefined {
   const name = task.origin.given.includes(title) ? PROJECT_ITEM.exec(title)?.[1] : undefined;
   if (name === undefined) return context;
   const path = resolve(context.project.root, name);
@@ -76,8 +80,10 @@ function itemsFault(
   phase: Phase,
   items: Item[],
 ): string | undefined {
-  const homeless = items.filter((item) => !homeOf(context, task, item)).map(({ title }) => title);
-  if (homeless.length > 0) return `No project that is set up here is ${listed(homeless)}.`;
+  const unplaced = items
+    .filter((item) => !projectOfItem(context, task, item))
+    .map(({ title }) => title);
+  if (unplaced.length > 0) return `No project that is set up here is ${listed(unplaced)}.`;
   if (items.length > MAX_ITEMS)
     return `It has ${items.length} items, and the most is ${MAX_ITEMS}.`;
   return (
@@ -94,7 +100,7 @@ function awaiting(task: Task, itemTasks: number[]): Task {
   });
 }
 
-function scatter(context: ProjectContext, task: Task, phase: Phase, items: Item[]): Task {
+function fileItems(context: ProjectContext, task: Task, phase: Phase, items: Item[]): Task {
   const fault = itemsFault(context, task, phase, items);
   const { workflow, priority, stream, origin, progress } = task;
   if (fault)
@@ -119,7 +125,7 @@ function scatter(context: ProjectContext, task: Task, phase: Phase, items: Item[
     );
     const own = { parent: task.id, phase: progress.phase, item };
     // The task's criteria are about the whole, which no one item can meet.
-    return fileTask(homeOf(context, task, item) ?? context, {
+    return fileTask(projectOfItem(context, task, item) ?? context, {
       title,
       body,
       allow: contract.allow,
@@ -159,6 +165,6 @@ export async function runItems(context: ProjectContext, task: Task, phase: Phase
   }
   const items = await itemsFor(context, task);
   if (items.kind !== "ready") return items;
-  moveTask(context, task, (now) => scatter(context, now, phase, items.value));
+  moveTask(context, task, (now) => fileItems(context, now, phase, items.value));
   return pending;
 }

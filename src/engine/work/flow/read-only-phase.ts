@@ -96,7 +96,7 @@ function warningsOn(role: Role, phase: Phase, conclusions: Conclusion[]): string
   return warnings;
 }
 
-export async function study(
+export async function runReadOnlyPhase(
   context: ProjectContext,
   task: Task,
   phase: Phase,
@@ -117,7 +117,7 @@ export async function study(
     change,
     isKept: isResumed(workflow, progress.phase),
     turns: await turnsOf(context, task, phase),
-    least: seats.length || phase.lineages,
+    minModels: seats.length || phase.lineages,
     mayRepeat: seats.length > 0,
   });
   if (answers.kind !== "ready") return answers;

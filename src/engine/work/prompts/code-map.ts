@@ -10,7 +10,7 @@ import { placeList, sweepFor } from "../../../gates/concept-sweep/sweep";
 import { filesWith, treeAt } from "../../../git/trees";
 import { digest } from "../../../system/fingerprint";
 import { MapCache } from "../../map/cache";
-import { awaitMap, ENGINE_PATIENCE_MS, mapOf } from "../../map/refresh";
+import { awaitMap, ENGINE_TIMEOUT_MS, mapOf } from "../../map/refresh";
 import { sliceLines, sliceOf } from "../../map/slice";
 import type { ProjectContext } from "../../state/project-context";
 import { TaskCache } from "../../state/task-cache";
@@ -30,7 +30,7 @@ async function sliceText(
 ): Promise<string> {
   let fault = await awaitMap(context, tree);
   const text = [words.title, words.body, ...words.criteria].join("\n");
-  const lines = await MapCache.with(mapOf(context), ENGINE_PATIENCE_MS, (cache) =>
+  const lines = await MapCache.with(mapOf(context), ENGINE_TIMEOUT_MS, (cache) =>
     cache.tree === null ? [] : sliceLines(sliceOf(cache, text, context.config.tests.paths)),
   ).catch((error: unknown) => {
     fault ??= messageOf(error);

@@ -7,7 +7,7 @@ import { findingWords } from "../../../core/workflows/findings";
 import { taskText } from "../../../core/workflows/prompt";
 import type { Context } from "../../../core/workflows/workflow";
 import type { StoredNote } from "../../../store/notes";
-import { ledgerLine, precedents } from "../../decisions/precedents";
+import { ledgerLine, precedents } from "../../decisions/records";
 import type { ProjectContext } from "../../state/project-context";
 
 const MAX_CHARACTERS = { notes: 60_000, diff: 60_000, feedback: 4000 };

@@ -99,7 +99,7 @@ async function snapshotOf(
 }
 
 /** Edits are a round of their own, unless they finish one that the builder had begun. */
-function atItsGates(store: Store, task: Task, work: Change, said: string): Update {
+function handedBack(store: Store, task: Task, work: Change, said: string): Update {
   const { report, builtBy } = task.build;
   const { rounds, midRound } = task.progress;
   const isEdited = work.tree !== workOf(task).tree;
@@ -141,7 +141,7 @@ export async function takeEdits(context: HomeContext, task: Task): Promise<Halt>
       const lease = { ...worktree.lease, purpose: purposeOf(task, work) };
       context.store.worktrees.update(worktree.id, { lease });
     }
-    const onward = summary === null ? {} : atItsGates(context.store, now, work, summary);
+    const onward = summary === null ? {} : handedBack(context.store, now, work, summary);
     const { builtBy: was } = now.build;
     const builtBy = was && work.tree !== workOf(now).tree ? { ...was, isEngine: false } : was;
     const losses = withLosses(now.build.losses, edited?.losses.map(asOperators));

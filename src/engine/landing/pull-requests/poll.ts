@@ -15,7 +15,7 @@ import type { ProjectContext } from "../../state/project-context";
 import { withoutSecrets } from "../../state/secrets";
 import { isCurrent, moveTask } from "../../state/transitions";
 
-export class Look {
+export class PullPoll {
   /** As it was when the poll began. A move does nothing if the task has moved since. */
   readonly task: Task;
   readonly forge: Connection["forge"];
@@ -55,7 +55,7 @@ export class Look {
     });
   }
 
-  lookAgain(): void {
+  pollAgain(): void {
     this.context.store.pullRequests.nudge("taskId", this.task.id);
   }
 
@@ -77,16 +77,16 @@ export class Look {
 }
 
 /** Hands a wait that has lasted too long to the operator, whoever else could end it. */
-function aged(
+function escalatedIfOld(
   context: Pick<ProjectContext, "config" | "now">,
   { wait, changedAtMs }: Task,
   reason: ForgeHoldUp,
 ): ForgeHoldUp {
   const { because, on } = reason;
   if (on === "operator" || wait?.because !== because) return reason;
-  const patienceMs = Math.max(context.config.land.ciTimeout, on === "people" ? DAY_MS : 0);
-  if (!needsOperator(wait) && context.now() - changedAtMs <= patienceMs) return reason;
-  const next = `That has been so for over ${spanText(patienceMs)}. Look into it. It still goes on by itself.`;
+  const timeoutMs = Math.max(context.config.land.ciTimeout, on === "people" ? DAY_MS : 0);
+  if (!needsOperator(wait) && context.now() - changedAtMs <= timeoutMs) return reason;
+  const next = `That has been so for over ${spanText(timeoutMs)}. Look into it. It still goes on by itself.`;
   return { on: "operator", because, next };
 }
 
@@ -97,7 +97,7 @@ export function holdUp(
   reason: ForgeHoldUp,
 ): void {
   const task = context.store.tasks.get(taskId);
-  const { because, next, on } = aged(context, task, reason);
+  const { because, next, on } = escalatedIfOld(context, task, reason);
   if (!isAtForge(task) || (task.wait?.because === because && task.wait.next === next)) return;
   moveTask(context, task, (now) =>
     isAtForge(now) ? waitOnForge(now, { because, next, on }) : now,
