@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { type Ballot, ballotStates, optionSchema, topics } from "../core/decisions/ballot";
-import { colours, factSchema } from "../core/decisions/facts";
+import { colours, type Fact, factSchema, keyOf } from "../core/decisions/facts";
 import { type Database, flag, json } from "./database";
 
 const ballotRow: z.ZodType<Ballot> = z.object({
@@ -98,5 +98,28 @@ export class Ballots {
 
   #where(condition: string, ...values: unknown[]): Ballot[] {
     return this.database.all(ballotRow, `${SELECT} WHERE ${condition} ORDER BY id`, ...values);
+  }
+}
+
+const rulingRow = z.object({ ballotId: z.number(), isAllowed: flag });
+
+export type Ruling = z.infer<typeof rulingRow>;
+
+/** What has been decided about each fact, so that no question is asked twice. */
+export class Rulings {
+  constructor(private readonly database: Database) {}
+
+  on(projectId: number, fact: Fact): Ruling | undefined {
+    const sql = "SELECT * FROM rulings WHERE projectId = ? AND key = ?";
+    return this.database.first(rulingRow, sql, projectId, keyOf(fact));
+  }
+
+  set({ id, projectId, facts }: Ballot, isAllowed: boolean): void {
+    const sql = "INSERT OR REPLACE INTO rulings VALUES (?, ?, ?, ?)";
+    for (const fact of facts) this.database.write(sql, projectId, keyOf(fact), id, isAllowed);
+  }
+
+  forget({ id, projectId }: Ballot): void {
+    this.database.write("DELETE FROM rulings WHERE projectId = ? AND ballotId = ?", projectId, id);
   }
 }

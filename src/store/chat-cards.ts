@@ -18,7 +18,6 @@ const cardRow = z.object({
   atMs: z.number(),
 });
 
-/** One message of the bot's. */
 export type StoredCard = z.infer<typeof cardRow>;
 
 const DUE = "version > sentVersion";

@@ -53,7 +53,6 @@ export type Session = z.infer<typeof sessionRow>;
 export type NewSession = Pick<Session, "key" | "worktreeId" | "activity" | "edits"> &
   Partial<Session>;
 
-/** What a session cost. */
 export const chargeRow = sessionRow.pick({ costUsd: true, isEstimate: true, billing: true });
 
 /** An agent's session that has ended, whether or not its cost is known. */

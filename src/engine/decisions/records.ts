@@ -37,7 +37,6 @@ export function fileRecords(context: ProjectContext): void {
   });
 }
 
-
 const MAX_PRECEDENTS = 40;
 
 export function ledgerLine(ballot: Ballot): string {
@@ -49,4 +48,3 @@ export function precedents(store: Store, projectId: number): string {
   const settled = store.ballots.latestSettled(projectId, MAX_PRECEDENTS);
   return section("Earlier decisions in this project", bullets(settled.map(ledgerLine)));
 }
-

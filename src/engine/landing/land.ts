@@ -11,18 +11,44 @@ import { Journal } from "../../git/move/journal";
 import { refLocks, TrunkIsStuck } from "../../git/move/locks";
 import { moveTrunk } from "../../git/move/move-trunk";
 import { settleMove } from "../../git/move/settle";
-import { gitConfigFiles, knownTip } from "../../git/repository";
+import { gitConfigFiles, identityObstacle, knownTip } from "../../git/repository";
+import { writeCommits } from "../../git/trunk";
 import { saysDiskIsFull } from "../../system/disk";
 import { followTrunk } from "../map/refresh";
 import type { HomeContext } from "../state/context";
 import { fullDiskWait } from "../state/full-disk";
 import { type ProjectContext, repositoryOf, whenFilesChange } from "../state/project-context";
-import { type Halt, pending, waitFor } from "../state/step";
-import { finalCommits } from "./commits";
+import { type Halt, pending, ready, type Step, waitFor } from "../state/step";
 import { isolate } from "./isolate";
 import { noteTrees, recordLanding } from "./landed";
 import { clearCheckout } from "./operator-checkout";
 import { isStillReady } from "./stack";
+
+const quote = (gitSays: string): string => `git says: ${clip(oneLine(gitSays), 300)}`;
+
+/** Writes the commits that land, under the operator's name and signature. Returns the last. */
+export async function finalCommits(
+  { repository, config }: Pick<ProjectContext, "config" | "repository">,
+  parents: string[],
+  entries: { tree: string; message: string }[],
+): Promise<Step<string>> {
+  const wake = whenFilesChange(gitConfigFiles(repository));
+  const written = await writeCommits(repository, parents, entries, config.land.signTimeout);
+  if (written.kind === "written") return ready(written.tip);
+
+  const noIdentity = await identityObstacle(repository);
+  if (noIdentity) return waitFor({ ...noIdentity, wake });
+  if (!written.signing || saysDiskIsFull(written.gitSays))
+    return {
+      kind: "setback",
+      because: `The commit could not be written. ${quote(written.gitSays)}`,
+    };
+  return waitFor({
+    because: `The commit could not be signed in time. ${quote(written.gitSays)}`,
+    next: "Unlock your signing key, then retry.",
+    wake,
+  });
+}
 
 /** Asks git what became of the intent on record. A task is done only if its trailer is on trunk. */
 export async function settleIntent(context: HomeContext, projectId: number): Promise<void> {
@@ -89,8 +115,7 @@ export async function land(context: ProjectContext, batch: Batch): Promise<Halt>
     if (store.projects.get(project.id).paused) return false;
     if (!batch.entries.every((entry) => isStillReady(context, entry))) return false;
     const tasks = batch.entries.map(({ taskId }) => taskId);
-    for (const id of tasks)
-      noteTrees(context.store, id, { treeBefore: batch.base.tree, treeAfter });
+    for (const id of tasks) noteTrees(store, id, { treeBefore: batch.base.tree, treeAfter });
     store.projects.update(project.id, { intent: { trunk, base: batch.base.commit, tasks } });
     return true;
   });

@@ -1,5 +1,5 @@
-// Files what agents have proposed: notes in memory, and proposals among the ideas.
-import { sentence } from "../../core/decisions/questions";
+// Files what agents propose: notes, ideas, and the operator's inbox. Call these inside a transaction.
+import { notesQuestion, sentence } from "../../core/decisions/questions";
 import { sourceOf } from "../../core/learning/knowledge";
 import {
   isSameThought,
@@ -11,7 +11,9 @@ import { bareSource, isInInbox, noteText, parseNote } from "../../core/learning/
 import { section, sections } from "../../core/markdown";
 import type { Task } from "../../core/tasks/task";
 import { oneLine, printable, slug } from "../../core/text";
+import type { StoredNote } from "../../store/notes";
 import { fileAsIssue } from "../forge/outbox";
+import { addBallot } from "../state/ballots";
 import type { ProjectContext } from "../state/project-context";
 import { withoutSecrets } from "../state/secrets";
 import { logTaskEvent } from "../state/transitions";
@@ -39,7 +41,7 @@ function freePath(stem: string, taken: readonly { path: string }[]): string {
 }
 
 /** Only a note from the operator's text, which can be vetoed, may extend another note. */
-export function fileNote(
+function fileNote(
   context: ProjectContext,
   task: Task,
   note: ProposedNote,
@@ -98,7 +100,6 @@ export function logNotNoted(
   logTaskEvent(context, task, `Not noted: ${sentence(withoutSecrets(context, note.title))} ${why}`);
 }
 
-/** Call it inside a transaction. */
 export function learn(
   context: ProjectContext,
   task: Task,
@@ -111,4 +112,52 @@ export function learn(
     if ("path" in outcome) log(`Noted in memory: ${outcome.path}`);
     else logNotNoted(context, task, note, outcome.fault);
   }
+}
+
+const REMARK = "The librarian left it here: ";
+
+/** Replaces the last remark, unless the operator has edited the note since. */
+function withRemark({ text, byTask }: StoredNote, reasons: string): string {
+  const at = byTask === null ? -1 : text.lastIndexOf(`\n\n${REMARK}`);
+  return `${at < 0 ? text : text.slice(0, at)}\n\n${REMARK}${reasons}`;
+}
+
+/** Whatever cannot be filed whole stays, with the reason at its end. */
+function fileRaw(
+  context: ProjectContext,
+  task: Task,
+  raw: StoredNote,
+  { notes = [], ambiguous = [] }: Lessons,
+): { filed: string[]; reasons: string } {
+  const isFrom = ({ from }: { from?: string }): boolean => from === raw.path;
+  const said = raw.text.replaceAll(new RegExp(`^${REMARK}.*`, "gm"), "");
+  const filed: string[] = [];
+  const faults = ambiguous.filter(isFrom).map(({ why }) => sentence(why) || "It is ambiguous.");
+  for (const note of notes.filter(isFrom)) {
+    const outcome = fileNote(context, task, note, said);
+    if ("path" in outcome) filed.push(sentence(`${outcome.path}: ${outcome.title}`));
+    else faults.push(outcome.fault);
+  }
+  if (filed.length + faults.length === 0)
+    return { filed, reasons: "The librarian filed nothing from it. Edit it, or delete it." };
+
+  const reasons = withoutSecrets(context, faults.join(" "));
+  const text = reasons ? withRemark(raw, reasons) : null;
+  writeNote(context, { path: raw.path, text, byTask: task.id });
+  return { filed, reasons };
+}
+
+/** Returns why each raw note that stays was not filed. A fact with no raw note is ignored. */
+export function fileInbox(context: ProjectContext, task: Task, lessons: Lessons): string[] {
+  const filed: string[] = [];
+  const left: string[] = [];
+  for (const raw of context.store.notes.all(context.project.id).filter(isInInbox).toReversed()) {
+    const outcome = fileRaw(context, task, raw, lessons);
+    filed.push(...outcome.filed);
+    if (outcome.reasons) left.push(`${raw.path} stays in the inbox. ${outcome.reasons}`);
+  }
+  const closesAtMs = context.now() + context.config.ballots.vetoWindow;
+  if (filed.length > 0)
+    addBallot(context, task, notesQuestion(filed, left), { tasks: [task.id], closesAtMs });
+  return left;
 }

@@ -124,8 +124,8 @@ export async function adopt(
   if (isMarked && root !== project.root) carryGrants(context, project, root);
   if (isNewClone || root !== project.root || gitDir !== project.gitDir) {
     store.transaction(() => {
-      if (store.projects.withGitDir(gitDir)?.id !== project.id) vacate(context.store, gitDir);
-      relocate(context.store, project, { root, gitDir });
+      if (store.projects.withGitDir(gitDir)?.id !== project.id) vacate(store, gitDir);
+      relocate(store, project, { root, gitDir });
       store.projects.update(project.id, { workBranchFault: null });
       if (isNewClone) {
         store.projects.update(project.id, { pagesFolder: null });
@@ -139,5 +139,5 @@ export async function adopt(
       logEvent(context, { projectId: project.id, taskId: null }, `The repository ${news}: ${root}`);
     });
   }
-  if (!isMarked || project.origins === null) await mark(context.store, project, repository);
+  if (!isMarked || project.origins === null) await mark(store, project, repository);
 }

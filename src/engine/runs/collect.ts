@@ -34,7 +34,7 @@ export async function collect(context: HomeContext, session: Session): Promise<v
     if (session.taskId !== null) store.messages.markHeard(session.taskId, ending.heard);
     record?.();
     const worktree = session.role === null ? undefined : store.worktrees.get(session.worktreeId);
-    if (worktree && !worktree.lease?.isOperators) release(context.store, worktree);
+    if (worktree && !worktree.lease?.isOperators) release(store, worktree);
   });
 }
 

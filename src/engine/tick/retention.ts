@@ -126,8 +126,7 @@ async function deleteExpired(homeContext: HomeContext): Promise<void> {
   // The store forgets the work first, so a retry in mid-sweep starts over and needs no ref.
   const tasks = store.transaction(() => {
     const due = store.tasks.toSweep(beforeMs, MAX_PER_SWEEP);
-    for (const { id, state } of due)
-      if (state === "cancelled") moveSilently(homeContext.store, id, forgetWork);
+    for (const { id, state } of due) if (state === "cancelled") moveSilently(store, id, forgetWork);
     return due;
   });
   for (const project of store.projects.all()) {

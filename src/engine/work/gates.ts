@@ -2,21 +2,24 @@
 import { isLockFile } from "../../core/changes/dependency-files";
 import { lineCounts } from "../../core/changes/diff";
 import { type Fact, isAutoRun, isNewDependency } from "../../core/decisions/facts";
-import { update } from "../../core/tasks/moves";
+import { pathMatcher } from "../../core/paths";
+import { sendBackFree, update } from "../../core/tasks/moves";
 import type { Task } from "../../core/tasks/task";
 import { forOperator } from "../../core/tasks/wait";
+import { listed } from "../../core/text";
 import type { GateRecord } from "../../core/verdicts/evidence";
 import { CONCLUSION_GATES, gatesOf } from "../../core/workflows/workflow";
 import { gateNames, gatesNamed } from "../../gates/catalogue";
 import type { Gate } from "../../gates/gate";
 import type { Footprint } from "../../store/footprints";
 import type { ProjectContext } from "../state/project-context";
+import { withoutKnownSecrets } from "../state/secrets";
 import { type Halt, pending, waitFor } from "../state/step";
 import { moveTask } from "../state/transitions";
 import { decideAll, decideEscalation, decideRed } from "./decide";
 import { follow } from "./flow/follow";
 import { landingRulesOf } from "./landing-rules";
-import { isAboveItsTier } from "./risk";
+import { giveFeedback } from "./prompts/assignment";
 import { openSubmission, type Submission } from "./submission";
 import {
   afterFailure,
@@ -26,6 +29,28 @@ import {
   recordFor,
   saveJudgements,
 } from "./verdicts";
+
+/** Work that turns out to touch a risky path goes to the strongest builder before it is judged. */
+async function isAboveItsTier({ context, task, phase, input }: Submission): Promise<boolean> {
+  const { tier } = task.progress;
+  const { builtAs } = task.build;
+  const isLeftLower = tier.isOperators && tier.size !== "large";
+  if (builtAs === "large" || isLeftLower || context.config.riskyPaths.length === 0) return false;
+  const paths = (await input.diff()).map(({ path }) => path);
+  const risky = paths.filter(pathMatcher(context.config.riskyPaths));
+  if (risky.length === 0) return false;
+
+  const because = withoutKnownSecrets(context, `It changes the risky path ${listed(risky)}.`);
+  const advice =
+    "A lesser model wrote it. Check all of the work so far, and put right what is wrong.";
+  const raise = (now: Task): Task => {
+    giveFeedback(context.store, now, "routing", `${because} ${advice}`);
+    const raised = update(now, { progress: { tier: { size: "large", because } } });
+    return sendBackFree(raised, phase.retry, because);
+  };
+  moveTask(context, task, raise, `Moved up to large. ${because}`);
+  return true;
+}
 
 const isSeed = ({ build }: Task): boolean => build.builtBy?.isEngine === true;
 

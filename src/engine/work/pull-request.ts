@@ -15,7 +15,7 @@ import type { GateRecord } from "../../core/verdicts/evidence";
 import { upstreamRef } from "../../git/remote";
 import { knownTip } from "../../git/repository";
 import type { Store } from "../../store/store";
-import { fetchTip, fetchTrunk } from "../forge/fetch-and-push";
+import { fetchTip, fetchTrunk } from "../forge/connection";
 import { withForge } from "../forge/holds";
 import type { StoreContext } from "../state/context";
 import { type ProjectContext, waitForBranch } from "../state/project-context";
@@ -42,11 +42,11 @@ function propose(store: Store, task: Task, change: Change): Task {
   const { pullRequests } = store;
   const { work } = task.build;
   const { rounds: round } = task.progress;
-  const origin = { change, work: work?.commit ?? "", round, isOutdated: false };
+  const proposal = { change, work: work?.commit ?? "", round, isOutdated: false };
   const known = pullRequests.liveOf(task.id);
   const isCleared = known && carriesWorkOf(known, task) && isSameChange(known.change, change);
-  if (known) pullRequests.update(known.id, { ...origin, ...(!isCleared && { cleared: null }) });
-  else pullRequests.add(task, { ...origin, branch: branchFor(task) });
+  if (known) pullRequests.update(known.id, { ...proposal, ...(!isCleared && { cleared: null }) });
+  else pullRequests.add(task, { ...proposal, branch: branchFor(task) });
   return handToForge(store, task);
 }
 

@@ -1,5 +1,8 @@
-// What a worker is told: the work, and nothing of this machine's paths, programs or keys.
+// Sends an agent's session, or all the checks as one session, to a worker. An order holds nothing of
+// this machine's paths, programs or keys.
 import type { Task } from "../../../core/tasks/task";
+import type { CheckVerdict } from "../../../core/verdicts/checks";
+import { tipsOf } from "../../../git/repository";
 import {
   type AgentJob,
   fitsPayload,
@@ -10,20 +13,23 @@ import {
 import { SELF_CHECK_VARIABLE } from "../../../sessions/self-check-command";
 import { isShell, type SessionSpec } from "../../../sessions/spec";
 import type { RemoteRun } from "../../../store/remote-runs";
+import type { Session } from "../../../store/sessions";
 import { haltOnFullHome } from "../../state/full-disk";
 import type { ProjectContext } from "../../state/project-context";
 import { knownSecrets } from "../../state/secrets";
-import { type Halt, pending } from "../../state/step";
-import { recordSession, type Entry, type Launch, withCleanPrompt } from "../../worktrees/launch";
-import { hasBegunHere } from "../../worktrees/pool";
+import { type Halt, pending, ready, type Step } from "../../state/step";
+import { remoteChecksKey, resultOf } from "../../worktrees/commands";
+import { type Entry, type Launch, recordSession, withCleanPrompt } from "../../worktrees/launch";
+import { hasBegunHere, type Leased, release } from "../../worktrees/pool";
 import type { Job } from "../../worktrees/prepare";
-import { type WorkerLink, outletOf } from "./roster";
-import { nameOnWorkers } from "./send-files";
+import type { CleanRun } from "../executor";
+import { outletOf, type WorkerLink } from "./roster";
+import { nameOnWorkers, waitForWorkers } from "./send-files";
 
 type RemoteJob = { link: WorkerLink; run: RemoteRun & { pushed: Parcel } };
 
 /** Undefined unless the files for this worktree's lease have been pushed for a worker. */
-export function remoteJobOf(
+function remoteJobOf(
   context: Pick<ProjectContext, "executor" | "settings" | "store">,
   worktreeId: number,
 ): RemoteJob | undefined {
@@ -35,7 +41,6 @@ export function remoteJobOf(
   return { link, run: { ...run, pushed: run.pushed } };
 }
 
-/** Undefined for a session that is not an agent's. */
 function agentJob(
   context: Pick<ProjectContext, "settings">,
   channel: string | null | undefined,
@@ -70,7 +75,7 @@ function orderFor(
   } satisfies Order);
 }
 
-export function sendToWorker(
+function sendToWorker(
   context: ProjectContext,
   task: Task | null,
   entry: Entry,
@@ -101,4 +106,52 @@ export async function sendAgent({ context, task, worktree }: Job, wanted: Launch
   // The next step makes the worktree ready on this machine.
   context.store.remoteRuns.update(remoteJob.run.id, { staysHere: true });
   return pending;
+}
+
+/** A pass counts only if the worker says that every check ran, on the very tree that was sent. */
+async function verdictOf(
+  context: ProjectContext,
+  worktree: Leased,
+  { commands }: CleanRun,
+  session: Session,
+): Promise<Step<CheckVerdict>> {
+  const { outcome } = session;
+  if (outcome?.kind === "cannotRun") return waitForWorkers(context, outcome);
+  const { checked, pushed, worker } = context.store.remoteRuns.ofSession(session.id) ?? {};
+  const checks = Object.entries(commands);
+  const last = Math.min(checked?.passed ?? -1, checks.length - 1);
+  const [check, command] = checks[last] ?? [null, pushed?.setup?.command ?? ""];
+  const result = resultOf(context, worktree, session, { check, command });
+  if (result.kind !== "ready") return result;
+
+  const [sent] = pushed ? await tipsOf(context.repository.git, [pushed.commit]) : [];
+  // The cause may be that machine's, such as a tool that it lacks.
+  const { value } = result;
+  const failure = value && { ...value, how: `${value.how} It ran on the worker ${worker}.` };
+  const isComplete = failure !== null || checked?.passed === checks.length;
+  if (sent && checked?.tree === sent.tree && isComplete) return ready({ failure });
+  release(context.store, worktree);
+  const because =
+    "The worker's report does not show that the checks ran on the tree that was sent.";
+  return { kind: "setback", because };
+}
+
+export async function checkOnWorker(
+  { context, task, worktree }: Job,
+  run: CleanRun,
+): Promise<Step<CheckVerdict>> {
+  const key = remoteChecksKey(worktree);
+  const session = context.store.sessions.withKey(key);
+  if (session) return verdictOf(context, worktree, run, session);
+
+  const remoteJob = remoteJobOf(context, worktree.id);
+  const checks = Object.entries(run.commands).map(([name, command]) => ({ name, command }));
+  const activity = `Checking ${run.label}: ${checks.map(({ name }) => name).join(", ")}`;
+  const entry = {
+    record: { key, worktreeId: worktree.id, activity, edits: false },
+    round: task?.progress.rounds ?? 0,
+  };
+  return remoteJob
+    ? sendToWorker(context, task, entry, remoteJob, { kind: "checks", checks })
+    : pending;
 }

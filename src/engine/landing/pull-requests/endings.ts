@@ -12,7 +12,7 @@ import type { ForgeHoldUp } from "../../../core/tasks/wait";
 import { contains, deleteBranch, forgetBranch, trunkBeforeRebase } from "../../../git/remote";
 import { tipsOf } from "../../../git/repository";
 import { takeBack } from "../../filing/reverts";
-import { fetchTip, fetchTrunk } from "../../forge/fetch-and-push";
+import { fetchTip, fetchTrunk } from "../../forge/connection";
 import { followTrunk } from "../../map/refresh";
 import { logTaskEvent, moveTask } from "../../state/transitions";
 import { worktreeOf } from "../../work/take-over/programs";

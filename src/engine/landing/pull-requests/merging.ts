@@ -6,11 +6,11 @@ import type { Task } from "../../../core/tasks/task";
 import { type ForgeHoldUp, forOperator } from "../../../core/tasks/wait";
 import type { MergeQueue, QueueStanding } from "../../../forge/forge";
 import { Trouble } from "../../../forge/trouble";
-import { needsApproval } from "../stack";
+import { fetchTrunk } from "../../forge/connection";
 import { checkSubject } from "../../runs/checks";
+import { needsApproval } from "../stack";
 import type { PullPoll } from "./poll";
 import { commitMessageOf } from "./publishing";
-import { fetchTrunk } from "../../forge/fetch-and-push";
 
 const MAX_UPDATES = 10;
 

@@ -13,12 +13,12 @@ import { isPublished, pullName } from "../../../core/pull-requests/pull-request"
 import { commitMessage } from "../../../core/tasks/commit-message";
 import { parentsFor } from "../../../git/remote";
 import { digest } from "../../../system/fingerprint";
-import { push } from "../../forge/fetch-and-push";
+import { push } from "../../forge/connection";
 import { phaseOf } from "../../state/project-context";
 import { withoutSecrets } from "../../state/secrets";
 import { applyHalt, logTaskEvent } from "../../state/transitions";
 import { assignmentOf } from "../../work/prompts/assignment";
-import { finalCommits } from "../commits";
+import { finalCommits } from "../land";
 import type { PullPoll } from "./poll";
 
 /** Escaped, since a forge acts on keywords and mentions in commit messages too. */
@@ -57,7 +57,7 @@ function descriptionOf({ context, task, known }: PullPoll): string {
   const issue = store.issues.ofTask(task.id);
   return pullBody({
     task,
-    criteria: assignmentOf(context.store, task, phaseOf(context, task)).criteria,
+    criteria: assignmentOf(store, task, phaseOf(context, task)).criteria,
     records: store.gateResults.ofTask(task.id),
     closes: (issue?.repository === known.repository && issue.number) || undefined,
   });

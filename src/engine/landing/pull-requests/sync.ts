@@ -8,8 +8,7 @@ import type { ForgeHoldUp } from "../../../core/tasks/wait";
 import { clip } from "../../../core/text";
 import type { Project } from "../../../store/projects";
 import type { Store } from "../../../store/store";
-import type { Connection } from "../../forge/connection";
-import { fetchTip, fetchTrunk } from "../../forge/fetch-and-push";
+import { type Connection, fetchTip, fetchTrunk } from "../../forge/connection";
 import { holdOn, isOutage, withForge } from "../../forge/holds";
 import type { HomeContext, StoreContext } from "../../state/context";
 import { openProject, type ProjectContext } from "../../state/project-context";
@@ -116,7 +115,7 @@ async function syncAll(
   const { store, project } = context;
   await pollAll(context, connection, due);
   // These only waited for the forge to answer.
-  for (const task of atForge(context.store, project.id)) {
+  for (const task of atForge(store, project.id)) {
     if (task.progress.stage === "work" || !store.pullRequests.liveOf(task.id))
       moveTask(context, task, wake);
   }
@@ -141,17 +140,10 @@ export async function syncForge(homeContext: HomeContext, projectId: number): Pr
     .filter(({ lookAtMs }) => lookAtMs <= homeContext.now());
   const context = unlessRefused(() => openProject(homeContext, projectId));
   // A task that goes on finds out for itself what is wrong with the config, or lands locally.
-  for (const task of context?.config.land.via === "pull-request"
-    ? []
-    : atForge(homeContext.store, projectId))
+  for (const task of context?.config.land.via === "pull-request" ? [] : atForge(store, projectId))
     moveTask(homeContext, task, wake);
   if (!context)
-    return scheduleNextSync(
-      homeContext.store,
-      projectId,
-      due,
-      homeContext.now() + BROKEN_CONFIG_PAUSE_MS,
-    );
+    return scheduleNextSync(store, projectId, due, homeContext.now() + BROKEN_CONFIG_PAUSE_MS);
 
   const { label, lookAtMs } = store.forgeWatches.find(projectId) ?? { label: null, lookAtMs: 0 };
   const hasIssues = label !== null || store.issues.toFile(projectId).length > 0;
@@ -162,19 +154,9 @@ export async function syncForge(homeContext: HomeContext, projectId: number): Pr
   const hold = holdOn(homeContext, projectId);
   store.transaction(() => {
     if (!hold && wasDue)
-      scheduleNextSync(
-        homeContext.store,
-        projectId,
-        [],
-        homeContext.now() + context.config.land.poll,
-      );
+      scheduleNextSync(store, projectId, [], homeContext.now() + context.config.land.poll);
     if (!hold) return;
-    scheduleNextSync(
-      homeContext.store,
-      projectId,
-      store.pullRequests.live(projectId),
-      hold.untilMs,
-    );
-    for (const { id } of atForge(homeContext.store, projectId)) holdUp(context, id, hold);
+    scheduleNextSync(store, projectId, store.pullRequests.live(projectId), hold.untilMs);
+    for (const { id } of atForge(store, projectId)) holdUp(context, id, hold);
   });
 }

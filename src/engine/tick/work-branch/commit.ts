@@ -49,7 +49,7 @@ async function commitPages(homeContext: HomeContext, project: Project): Promise<
   const { store } = homeContext;
   const repository = repositoryOf(homeContext, project);
   const parent = (await readTip(repository, WORK_BRANCH))?.commit;
-  const folder = await pagesFolder(homeContext.store, project.id, repository, parent);
+  const folder = await pagesFolder(store, project.id, repository, parent);
   const context =
     store.notes.unresolved(project.id).length > 0 &&
     unlessRefused(() => openProject(homeContext, project.id));
