@@ -14,7 +14,6 @@ const BUSY_TIMEOUT_MS = 15_000;
 
 export const flag = z.number().transform(Boolean);
 
-/** A column that holds JSON. */
 export function json<T>(schema: z.core.$ZodType<T>): z.ZodType<T> {
   return z
     .string()

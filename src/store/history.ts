@@ -60,7 +60,6 @@ export class History {
     });
   }
 
-  /** When the first task was added, if one was. */
   startMs(): number | undefined {
     const sql = "SELECT createdAtMs FROM tasks ORDER BY createdAtMs LIMIT 1";
     return this.database.column(z.number(), sql)[0];

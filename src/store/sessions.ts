@@ -98,7 +98,7 @@ export class Sessions {
     return this.#where("key = ?", key)[0];
   }
 
-  /** Started, and their endings not yet recorded. */
+  /** Those with no ending on record. */
   open(): Session[] {
     return this.#open.all();
   }

@@ -31,7 +31,6 @@ export function update(task: Task, { progress, counters, build }: Update): Task 
 
 type Editable = "title" | "priority" | "budgetUsd" | "fixesTrunk" | "target";
 
-/** Changes fields without changing the task's state. */
 export function edit(task: Task, fields: Partial<Pick<TaskFields, Editable>>): Task {
   return changed(task, fields);
 }

@@ -2,7 +2,7 @@ import type { Batch } from "../../core/tasks/batch";
 import type { Task } from "../../core/tasks/task";
 import type { ProjectContext } from "../state/project-context";
 import type { Halt } from "../state/step";
-import { proposeBatch, returnToForge } from "../work/pull-request";
+import { proposeBatch, returnToForge } from "../work/landing-rules";
 import { isolateError } from "./isolate";
 import { land } from "./land";
 import { clearCheckout } from "./operator-checkout";

@@ -58,7 +58,7 @@ async function stackOne(
   if (method.takeAsIs(context, task)) return;
 
   const { candidate, work } = task.build;
-  const { attempt } = task.progress;
+
   const own = candidate ?? work;
   if (!own) throw new Error(`Task ${task.id} reached the merge queue with no snapshot.`);
   const { change, conflict } = await transplant(
@@ -67,7 +67,8 @@ async function stackOne(
     top,
     commitMessage(task),
   );
-  if (!conflict && change.tree !== top.tree) return { taskId: task.id, attempt, change };
+  if (!conflict && change.tree !== top.tree)
+    return { taskId: task.id, attempt: task.progress.attempt, change };
   // Higher up, the clash may be with a change that never lands. The next batch will tell.
   if (!isFirst) return;
   if (conflict) return returnToBuilder(context, task, conflictWords(context.trunk, conflict));

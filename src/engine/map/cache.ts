@@ -174,7 +174,6 @@ export class MapCache {
     return z.array(z.object({ path: z.string(), score: z.number() })).parse(rows);
   }
 
-  /** Every import of every file. */
   imports(): { path: string; specifier: string }[] {
     const sql = `SELECT files.path, value ->> 'specifier' AS specifier
       FROM files JOIN blobs USING (key), json_each(imports)`;

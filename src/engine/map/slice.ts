@@ -75,7 +75,6 @@ export function sliceOf(cache: MapCache, text: string, testPaths: readonly strin
     }));
 }
 
-/** One line for each file. */
 export function sliceLines(slice: Slice): string[] {
   return slice.map(({ path, definitions }) => {
     const names = definitions.map((one) => `${fullName(one)}:${one.line}`).join(", ");

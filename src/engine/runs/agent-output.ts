@@ -1,4 +1,4 @@
-// What comes of an agent's session: its checked result, or why there is none.
+// An agent session's checked result, or why there is none.
 import type * as z from "zod";
 import { dollars } from "../../core/capacity/cost";
 import { spelledOut } from "../../core/workflows/left-out";

@@ -56,7 +56,7 @@ export function hasJobDue(context: StoreContext, { jobs }: Settings): boolean {
   return jobs.some((job) => isDueToFire(stateOfJob(context, job), context.now()));
 }
 
-/** If it is due. */
+/** Fires the job if it is due. */
 export function fireJob(context: HomeContext, job: Job): void {
   const stored = context.store.jobs.get(job.name);
   const state = inStep(stored, job.timetable, context.now());

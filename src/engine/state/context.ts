@@ -15,7 +15,6 @@ import type { Installation } from "../../system/installation";
 import { raiseSignal } from "../../system/signal";
 import { EngineLock } from "./engine-lock";
 
-/** Enough to read the store, and to write to it with the time. */
 export type StoreContext = { store: Store; now(): number };
 
 /** What one process has open for a `MILLWRIGHT_HOME`: the store, the executor and the clock. */

@@ -178,7 +178,6 @@ export class Engine {
     return true;
   }
 
-  /** Resolves when no step is under way. */
   async quiet(): Promise<void> {
     while (this.#steps.size > 0) await Promise.all(this.#steps.values());
   }

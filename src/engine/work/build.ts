@@ -37,10 +37,10 @@ import { askOperator } from "./flow/ask";
 import { handedTo } from "./flow/handover";
 import { runItems } from "./flow/items";
 import { runReadOnlyPhase } from "./flow/read-only-phase";
-import { landingRulesOf } from "./landing-rules";
 import { assignmentOf, giveFeedback } from "./prompts/assignment";
 import { codeMapNotes } from "./prompts/code-map";
 import { contextFor } from "./prompts/context";
+import { landingRulesOf } from "./landing-rules";
 import { applySeed } from "./seed";
 
 const RUN_NAME = "work";

@@ -18,8 +18,8 @@ import { type Halt, pending, waitFor } from "../state/step";
 import { moveTask } from "../state/transitions";
 import { decideAll, decideEscalation, decideRed } from "./decide";
 import { follow } from "./flow/follow";
-import { landingRulesOf } from "./landing-rules";
 import { giveFeedback } from "./prompts/assignment";
+import { landingRulesOf } from "./landing-rules";
 import { openSubmission, type Submission } from "./submission";
 import {
   afterFailure,
@@ -33,9 +33,10 @@ import {
 /** Work that turns out to touch a risky path goes to the strongest builder before it is judged. */
 async function isAboveItsTier({ context, task, phase, input }: Submission): Promise<boolean> {
   const { tier } = task.progress;
-  const { builtAs } = task.build;
+
   const isLeftLower = tier.isOperators && tier.size !== "large";
-  if (builtAs === "large" || isLeftLower || context.config.riskyPaths.length === 0) return false;
+  if (task.build.builtAs === "large" || isLeftLower || context.config.riskyPaths.length === 0)
+    return false;
   const paths = (await input.diff()).map(({ path }) => path);
   const risky = paths.filter(pathMatcher(context.config.riskyPaths));
   if (risky.length === 0) return false;

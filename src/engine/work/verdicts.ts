@@ -162,8 +162,11 @@ export async function afterFailure(
     if (!back.wait || facts.length === 0) return back;
     // It stays at its gates, where an approval takes it up again.
     const { failedRounds } = back.counters;
-    const { tier } = back.progress;
-    const stopped = update(now, { counters: { failedRounds }, progress: { tier } });
+
+    const stopped = update(now, {
+      counters: { failedRounds },
+      progress: { tier: back.progress.tier },
+    });
     const wait = { because: back.wait.because, detail: next, topic: "stopped" as const };
     return raise(context, stopped, reviewQuestion(now, failedRounds, facts), wait);
   };

@@ -15,7 +15,6 @@ import { moveTask } from "../state/transitions";
 
 export type Edits = { work: Change; losses: Loss[] };
 
-/** Commits the files that `snapshotOn` gives as the task's work. */
 export async function commitEdits(
   context: Pick<HomeContext, "env" | "home" | "store">,
   taskId: number,

@@ -10,7 +10,7 @@ import type { Progress, Spent } from "../../../sessions/executors/temporal/mirro
 import type { RemoteRun } from "../../../store/remote-runs";
 import type { Session } from "../../../store/sessions";
 import type { Store } from "../../../store/store";
-import { chargeFor } from "../../capacity/charges";
+import { chargeFor } from "../../capacity/channels";
 import type { HomeContext } from "../../state/context";
 import { repositoryOf } from "../../state/project-context";
 import { withoutKnownSecrets } from "../../state/secrets";

@@ -53,7 +53,7 @@ async function readStatus(poll: PullPoll, pull: Pull, discussion: Discussion): P
 }
 
 /** Call it only when the pull request's head is the task's change. */
-export async function guard(poll: PullPoll, pull: Pull): Promise<ForgeHoldUp | void> {
+async function guard(poll: PullPoll, pull: Pull): Promise<ForgeHoldUp | void> {
   const { context, task } = poll;
   const discussion = await poll.forge.discussion(pull.number);
   if (await returnForRemarks(poll, pull, discussion.remarks)) return;

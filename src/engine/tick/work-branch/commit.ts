@@ -6,7 +6,7 @@ import { importCommits } from "../../../git/import";
 import { readTip, type Repository } from "../../../git/repository";
 import type { Project } from "../../../store/projects";
 import type { Store } from "../../../store/store";
-import { resolveSources } from "../../memory/sources";
+import { resolveSources } from "../../memory/writing";
 import type { HomeContext } from "../../state/context";
 import { openProject, repositoryOf } from "../../state/project-context";
 import { withoutKnownSecrets } from "../../state/secrets";

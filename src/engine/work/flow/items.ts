@@ -33,10 +33,9 @@ export function itemsAreFinished(store: Store, { progress }: Task): boolean {
 /** A first phase has the operator's items, or else trunk's top-level folders. */
 async function itemsFor(context: ProjectContext, task: Task): Promise<Step<Item[]>> {
   const { given, firstPhase } = task.origin;
-  const { phase } = task.progress;
   const latest = lastRound(context.store.conclusions.ofTask(task.id));
   const handed = latest.flatMap(({ output }) => output.items ?? []);
-  if (phase !== firstPhase || handed.length > 0) return ready(handed);
+  if (task.progress.phase !== firstPhase || handed.length > 0) return ready(handed);
   if (given.length > 0) return ready(given.map((title) => ({ title })));
   const tip = await trunkTip(context);
   if (tip.kind !== "ready") return tip;
@@ -157,7 +156,6 @@ function gather(context: ProjectContext, task: Task): Task {
   return goTo(context, gathered, barriersAfter(phases, phase)[0] ?? "report");
 }
 
-/** The step of a task that stands at a phase which its items run. */
 export async function runItems(context: ProjectContext, task: Task, phase: Phase): Promise<Halt> {
   if (task.progress.itemTasks.length > 0) {
     moveTask(context, task, (now) => gather(context, now), "Its items have finished.");

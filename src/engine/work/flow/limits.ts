@@ -10,12 +10,12 @@ import type { StoreContext } from "../../state/context";
 /** Fails the run and resets it, so a retry starts at the first phase with its full limits. */
 export function failRun(store: Store, task: Task, because: string, advice: string): Task {
   const { limits, rounds } = task.progress;
-  const { firstPhase } = task.origin;
+
   const afterSession = store.sessions.ofTaskAndItems(task.id).at(-1)?.id ?? 0;
   const lastItem = store.tasks.itemsOf(task.id).at(-1);
   const again = update(task, {
     progress: {
-      phase: firstPhase,
+      phase: task.origin.firstPhase,
       stage: "work",
       midRound: false,
       // Items are told apart by the round that they follow, and these belong to the run that failed.
