@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { type Ballot, ballotStates, optionSchema, topics } from "../core/decisions/ballot";
-import { colours, factSchema } from "../core/decisions/facts";
+import { colours, type Fact, factSchema, keyOf } from "../core/decisions/facts";
 import { type Database, flag, json } from "./database";
 
 const ballotRow: z.ZodType<Ballot> = z.object({
@@ -62,7 +62,7 @@ export class Ballots {
     return this.#where("state = 'open' AND projectId = ?", projectId);
   }
 
-  pastTheirWindows(nowMs: number): Ballot[] {
+  pastVetoWindow(nowMs: number): Ballot[] {
     const isOpen = "id IN (SELECT id FROM ballots INDEXED BY ballotsOpen WHERE state = 'open')";
     return this.#where(`${isOpen} AND closesAtMs <= ?`, nowMs);
   }
@@ -72,11 +72,11 @@ export class Ballots {
   }
 
   /** What the operator or a panel has decided about the product, as against its routine. */
-  latestSettled(projectId: number, most: number): Ballot[] {
+  latestSettled(projectId: number, max: number): Ballot[] {
     const isSettled = `topic = 'conclusion'
       OR (topic IN ('change', 'escalation') AND state IN ('answered', 'final', 'vetoed'))`;
     const latest = `SELECT id FROM ballots WHERE projectId = ? AND (${isSettled}) ORDER BY id DESC LIMIT ?`;
-    return this.#where(`id IN (${latest})`, projectId, most);
+    return this.#where(`id IN (${latest})`, projectId, max);
   }
 
   /** The yellow ones about a new folder that are open or were vetoed. */
@@ -98,5 +98,28 @@ export class Ballots {
 
   #where(condition: string, ...values: unknown[]): Ballot[] {
     return this.database.all(ballotRow, `${SELECT} WHERE ${condition} ORDER BY id`, ...values);
+  }
+}
+
+const rulingRow = z.object({ ballotId: z.number(), isAllowed: flag });
+
+export type Ruling = z.infer<typeof rulingRow>;
+
+/** What has been decided about each fact, so that no question is asked twice. */
+export class Rulings {
+  constructor(private readonly database: Database) {}
+
+  on(projectId: number, fact: Fact): Ruling | undefined {
+    const sql = "SELECT * FROM rulings WHERE projectId = ? AND key = ?";
+    return this.database.first(rulingRow, sql, projectId, keyOf(fact));
+  }
+
+  set({ id, projectId, facts }: Ballot, isAllowed: boolean): void {
+    const sql = "INSERT OR REPLACE INTO rulings VALUES (?, ?, ?, ?)";
+    for (const fact of facts) this.database.write(sql, projectId, keyOf(fact), id, isAllowed);
+  }
+
+  forget({ id, projectId }: Ballot): void {
+    this.database.write("DELETE FROM rulings WHERE projectId = ? AND ballotId = ?", projectId, id);
   }
 }

@@ -53,13 +53,12 @@ export type Session = z.infer<typeof sessionRow>;
 export type NewSession = Pick<Session, "key" | "worktreeId" | "activity" | "edits"> &
   Partial<Session>;
 
-/** What a session cost. */
 export const chargeRow = sessionRow.pick({ costUsd: true, isEstimate: true, billing: true });
 
 /** An agent's session that has ended, whether or not its cost is known. */
 export const IS_CHARGED = "channel IS NOT NULL AND outcome IS NOT NULL";
 
-/** Takes the task's id twice. */
+/** A condition that binds the task's id twice. */
 export const OF_TASK_AND_ITEMS =
   "taskId IN (SELECT ? UNION ALL SELECT id FROM tasks WHERE parent = ?)";
 
@@ -99,7 +98,7 @@ export class Sessions {
     return this.#where("key = ?", key)[0];
   }
 
-  /** Started, and their endings not yet recorded. */
+  /** Those with no ending on record. */
   open(): Session[] {
     return this.#open.all();
   }
@@ -120,10 +119,10 @@ export class Sessions {
   }
 
   /** A task that is still open keeps its logs, however old. */
-  toSweep(endedBeforeMs: number, most: number): Session[] {
+  toSweep(endedBeforeMs: number, max: number): Session[] {
     const isKept = "EXISTS (SELECT 1 FROM tasks WHERE tasks.id = taskId AND NOT finished)";
     const due = `NOT swept AND endedAtMs < ? AND NOT ${isKept} LIMIT ?`;
-    return this.#where(due, endedBeforeMs, most);
+    return this.#where(due, endedBeforeMs, max);
   }
 
   markSwept(id: number): void {

@@ -19,9 +19,9 @@ const AUTO_QUEUE_IS_OFF: Denial = {
   isBrief: false,
 };
 
-/** Channels and money as they stand at one instant. Make a new one after any write. */
+/** The state of channels and budgets at one instant. Make a new one after any write. */
 export class Capacity {
-  readonly #lanes = new Map<string, Lane>();
+  readonly #statuses = new Map<string, Lane>();
   #today: Purse | undefined;
 
   constructor(
@@ -31,8 +31,8 @@ export class Capacity {
   ) {}
 
   lane(channel: Channel): Lane {
-    const lane = this.#lanes.get(channel.name) ?? this.#readLane(channel);
-    this.#lanes.set(channel.name, lane);
+    const lane = this.#statuses.get(channel.name) ?? this.#readStatus(channel);
+    this.#statuses.set(channel.name, lane);
     return lane;
   }
 
@@ -49,50 +49,50 @@ export class Capacity {
 
   admit(task: Task, need: Need): Grant<Model> | Denial {
     const { routing, concurrency, budget, autoQueue } = this.settings;
-    if (task.isLeashed && !autoQueue.enabled) return AUTO_QUEUE_IS_OFF;
+    if (task.isSelfFiled && !autoQueue.enabled) return AUTO_QUEUE_IS_OFF;
     const route = need.route ?? task.progress.tier.size;
     const wanted = routing[route].filter(({ name }) => !need.avoid?.includes(name));
     // If the settings have changed since, the task wakes and works out its need afresh.
     const models = wanted.length > 0 ? wanted : routing[route];
     return admit({
-      options: models.map((model) => ({ model, lane: this.#laneFor(task, model.channel) })),
+      options: models.map((model) => ({ model, lane: this.#statusFor(task, model.channel) })),
       builds: need.builds,
       takesRelief: route === "medium",
       builderLineages: need.builds ? [] : this.context.store.sessions.builderLineages(task.id),
       concurrency,
       reserveUsd: () =>
-        reserve([...this.#ownPurses(task), this.today, ...this.#selfFiledLimits(task)], {
+        reserve([...this.#ownBudgets(task), this.today, ...this.#selfFiledBudgets(task)], {
           ...budget,
-          tooLittleUsd: task.progress.tooLittleUsd,
+          tooLittleUsd: task.counters.tooLittleUsd,
         }),
       nowMs: this.nowMs,
     });
   }
 
-  /** The cap on self-filed work binds a subscription too, whose quota the operator may want. */
-  #laneFor({ isLeashed }: Task, channel: Channel): Lane {
+  /** Self-filed work is budgeted on a subscription too, to leave its quota to the operator. */
+  #statusFor({ isSelfFiled }: Task, channel: Channel): Lane {
     const lane = this.lane(channel);
-    if (!isLeashed) return lane;
+    if (!isSelfFiled) return lane;
     return {
       ...lane,
       isBudgeted: billingOf(channel, this.context.store.channels.get(channel.name)) !== "free",
     };
   }
 
-  #selfFiledLimits({ isLeashed }: Task): Purse[] {
-    if (!isLeashed) return [];
-    const purse = {
+  #selfFiledBudgets({ isSelfFiled }: Task): Purse[] {
+    if (!isSelfFiled) return [];
+    const budget = {
       name: "Today's budget for self-filed work",
       limitUsd: this.settings.autoQueue.dailyUsd,
       ...this.context.store.ledger.selfFiledSums(midnightMs(this.nowMs)),
       raise: "Raise autoQueue.dailyUsd in the settings to go on now.",
       refillsAtMs: midnightMs(this.nowMs, 1),
     };
-    return [purse];
+    return [budget];
   }
 
   /** An item spends the budget of the task that it is part of. */
-  #ownPurses(task: Task): Purse[] {
+  #ownBudgets(task: Task): Purse[] {
     const { taskUsd, streamUsd, subscriptions } = this.settings.budget;
     const { ledger, tasks } = this.context.store;
     const { id, projectId, stream, budgetUsd } =
@@ -119,7 +119,7 @@ export class Capacity {
     return [own, shared];
   }
 
-  #readLane(channel: Channel): Lane {
+  #readStatus(channel: Channel): Lane {
     const { name } = channel;
     const { store } = this.context;
     const { quota, budget } = this.settings;

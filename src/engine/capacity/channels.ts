@@ -1,15 +1,18 @@
-// What the engine learns of its channels from sessions, and the holds that it places on them.
+// What the engine learns from sessions: their costs, and their channels' accounts and holds.
 import type { Channel } from "../../config/channels";
 import type { Settings } from "../../config/settings";
 import { standstill } from "../../core/capacity/admission";
 import { type Hold, learntFrom, NEW_CHANNEL } from "../../core/capacity/channel";
+import { type Billing, CAUTIOUS_PRICE, type Charge, estimateUsd } from "../../core/capacity/cost";
 import { mergeReadings, type Meter } from "../../core/capacity/meter";
 import { bindingWindows } from "../../core/capacity/quota";
 import { CLOCK_TOLERANCE_MS, LONGEST_HOLD_MS } from "../../core/clock";
 import { obstacleText } from "../../core/refusal";
 import { backOffMs } from "../../core/time";
 import type { Ending, Outcome } from "../../core/workflows/session";
+import { usesOwnSignIn } from "../../sessions/billing";
 import { lacksKey } from "../../sessions/keys";
+import { runnerOf } from "../../sessions/runners/table";
 import type { Session } from "../../store/sessions";
 import type { Store } from "../../store/store";
 import { saysDiskIsFull } from "../../system/disk";
@@ -18,11 +21,51 @@ import type { HomeContext, StoreContext } from "../state/context";
 import { usableSettings } from "../state/project-context";
 import { logEvent } from "../state/transitions";
 import { Capacity } from "./capacity";
-import { accountSeen } from "./charges";
 
-const SHORTEST_HOLD_MS = 1000;
+/** Only a subscription's replies carry usage windows, so a reply without them is metered. */
+function accountSeen({ account }: Meter, { outcome }: Ending): Meter["account"] {
+  return account ?? (outcome.kind === "halted" ? "metered" : null);
+}
 
-/** All that decides which account a channel's sessions use, and whether they can run. */
+function billingSeen(
+  session: Session,
+  channel: Channel | undefined,
+  account: Meter["account"],
+): Billing | null {
+  if (account === "overage" || account === "perToken") return "metered";
+  return channel && usesOwnSignIn(channel) && account !== null ? account : session.billing;
+}
+
+/** `assumedUsd` is what budgets count in place of a cost that is unknown. */
+export function chargeFor(
+  context: Pick<HomeContext, "home">,
+  session: Session,
+  ending: Ending,
+  meter: Meter,
+): Charge & Pick<Session, "assumedUsd"> {
+  const channel = usableSettings(context)?.channels.find(({ name }) => name === session.channel);
+  const plain = {
+    billing: billingSeen(session, channel, accountSeen(meter, ending)),
+    isEstimate: false,
+    assumedUsd: null,
+  };
+  const { price, reservedUsd } = session;
+  const { tokens } = meter;
+  if (plain.billing === "free") return { ...plain, costUsd: 0 };
+  const isListPrice = channel && runnerOf(channel).reportsListPrices;
+  if (price && tokens && (ending.costUsd === null || isListPrice)) {
+    return { ...plain, costUsd: estimateUsd(tokens, price), isEstimate: true };
+  }
+  if (ending.costUsd !== null || !tokens) return { ...plain, costUsd: ending.costUsd };
+  // Claude Code was killed before its result, but would have stopped by itself at this sum.
+  const limitUsd = (meter.knowsPrice ? reservedUsd : null) ?? Infinity;
+  const assumedUsd = Math.min(limitUsd, estimateUsd(tokens, CAUTIOUS_PRICE));
+  return { ...plain, costUsd: null, assumedUsd };
+}
+
+const MIN_HOLD_MS = 1000;
+
+/** A digest of the settings that decide a channel's account, and whether it can run. */
 function setupOf(settings: Settings, channel: Channel): string {
   const models = Object.values(settings.routing)
     .flat()
@@ -48,18 +91,18 @@ export function syncChannels(
   }
 }
 
-/** A timed hold runs its course. */
+/** Lifts a hold that waits for the operator. A timed one stays. */
 export function liftHold(store: Store, channel: string): void {
   if (store.channels.get(channel).hold?.untilMs === null)
     store.channels.update(channel, { hold: null });
 }
 
-/** The operator may have signed in or installed what was missing. */
+/** Called when the operator may have signed in, or installed what was missing. */
 export function liftHolds(context: Pick<HomeContext, "home" | "store">): void {
   for (const { name } of usableSettings(context)?.channels ?? []) liftHold(context.store, name);
 }
 
-/** Lets stopped channels show whether they still are. The operator may have changed their plan. */
+/** Forgets why channels are stopped, so they are tried again. The plan may have been upgraded. */
 export function probeChannels(context: HomeContext): void {
   const settings = usableSettings(context);
   if (!settings) return;
@@ -74,7 +117,7 @@ export function probeChannels(context: HomeContext): void {
 export function noteMeter(context: StoreContext, session: Session, meter: Meter): void {
   if (session.channel === null) return;
   const { channels } = context.store;
-  // One from before the clock was put back would pass for the newest for ever.
+  // A reading from before the clock was set back would count as the newest for ever.
   const readings = meter.readings.filter(({ atMs }) => atMs <= context.now() + CLOCK_TOLERANCE_MS);
   channels.update(session.channel, {
     readings: mergeReadings(channels.get(session.channel).readings, readings),
@@ -137,12 +180,12 @@ export function noteEnding(
   // Every session on the channel fails together. The first gives the one notice.
   const standsUntilMs = state.hold === null ? 0 : (state.hold.untilMs ?? Infinity);
   if (standsUntilMs > nowMs && standsUntilMs >= (hold.untilMs ?? Infinity)) return;
-  // A provider that keeps naming a reset which brings no relief is believed less each time.
-  const leastMs = state.strikes === 0 ? SHORTEST_HOLD_MS : backOffMs(state.strikes - 1);
+  // If the provider's reset times keep proving wrong, the back-off overrides them.
+  const minMs = state.strikes === 0 ? MIN_HOLD_MS : backOffMs(state.strikes - 1);
   const untilMs =
     hold.untilMs === null
       ? null
-      : Math.min(Math.max(hold.untilMs, nowMs + leastMs), nowMs + LONGEST_HOLD_MS);
+      : Math.min(Math.max(hold.untilMs, nowMs + minMs), nowMs + LONGEST_HOLD_MS);
   const isNew = standsUntilMs <= nowMs;
   channels.update(channel.name, {
     hold: { ...hold, untilMs },

@@ -4,7 +4,7 @@ import { type Contract, criteriaOf } from "../../core/contract";
 import { pathMatcher } from "../../core/paths";
 import { Refusal } from "../../core/refusal";
 import * as moves from "../../core/tasks/moves";
-import { freshProgress, type Seed, type Task } from "../../core/tasks/task";
+import { freshParts, type Seed, type Task } from "../../core/tasks/task";
 import type { Item } from "../../core/workflows/conclusion";
 import { canLand, isStartable, type Workflow } from "../../core/workflows/workflow";
 import type { Project } from "../../store/projects";
@@ -25,7 +25,7 @@ export type Filing = Pick<Task, "title" | "workflow"> &
         | "undoes"
         | "parent"
         | "generation"
-        | "isLeashed"
+        | "isSelfFiled"
       >
   > & {
     /** For an item: the phase that it starts at, and which item it is. */
@@ -43,6 +43,10 @@ export type Filing = Pick<Task, "title" | "workflow"> &
   };
 
 export const MAX_TITLE_CHARACTERS = 300;
+
+export const MAX_BODY_BYTES = 256 * 1024;
+
+export const TOO_LARGE = "is over the limit of 256 KB";
 
 /** For work that nobody has asked for, which every other task goes before. */
 export const LAST_PRIORITY = -1000;
@@ -74,6 +78,7 @@ export function fileTask(context: ProjectContext, filing: Filing): Task {
     : classify({ title, body, criteria }, pathMatcher(config.riskyPaths));
   const nowMs = context.now();
   const parent = filing.parent ? store.tasks.get(filing.parent) : undefined;
+  const fresh = freshParts(filing.phase ?? workflow.start, tier);
   const task = store.tasks.add(
     {
       projectId: project.id,
@@ -86,13 +91,13 @@ export function fileTask(context: ProjectContext, filing: Filing): Task {
       undoes: filing.undoes ?? null,
       parent: filing.parent ?? null,
       generation: filing.generation ?? parent?.generation ?? 0,
-      isLeashed: filing.isLeashed ?? parent?.isLeashed ?? false,
+      isSelfFiled: filing.isSelfFiled ?? parent?.isSelfFiled ?? false,
       isAdvisory: workflow.advisory,
       budgetUsd: filing.budgetUsd ?? null,
       state: "queued",
       wait: null,
-      progress: {
-        ...freshProgress(filing.phase ?? workflow.start, tier),
+      origin: {
+        ...fresh.origin,
         item: filing.item ?? null,
         afterRound: parent?.progress.rounds ?? 0,
         standsFor: filing.standsFor ?? null,
@@ -100,11 +105,15 @@ export function fileTask(context: ProjectContext, filing: Filing): Task {
         aboutIdea: filing.aboutIdea ?? null,
         role: filing.role ?? null,
         given: filing.items ?? [],
+      },
+      progress: {
+        ...fresh.progress,
         limits: workflow.limits && !filing.item ? { ...workflow.limits, afterSession: 0 } : null,
-        seed,
         // A revert lands on the click that asked for it.
         approved: filing.undoes !== undefined,
       },
+      counters: fresh.counters,
+      build: { ...fresh.build, seed },
       commit: null,
       createdAtMs: nowMs,
       changedAtMs: nowMs,
@@ -118,11 +127,7 @@ export function fileTask(context: ProjectContext, filing: Filing): Task {
   return task;
 }
 
-export const MAX_BODY_BYTES = 256 * 1024;
-
-export const TOO_LARGE = "is over the limit of 256 KB";
-
-/** The operator is there and waiting, so it goes ahead of the queue. */
+/** The operator is waiting for it, so it goes to the front of the queue. */
 function fileForOperator(context: HomeContext, project: Project, filing: Filing): Task {
   return fileTask(openProject(context, project.id), {
     ...filing,

@@ -1,4 +1,4 @@
-// While a forge is away, asks for a pause or refuses the token, nothing is asked of it.
+// Holds: no requests go to a forge while it is offline, rate-limited or refusing the token.
 import { Refusal } from "../../core/refusal";
 import type { ForgeHoldUp } from "../../core/tasks/wait";
 import { backOffMs } from "../../core/time";
@@ -11,8 +11,8 @@ import { connect, type Connection } from "./connection";
 
 export type Hold = NonNullable<ForgeWatch["hold"]>;
 
-/** GitHub's least pause after a secondary limit that names none. */
-const LEAST_LIMIT_MS = 60_000;
+/** GitHub's minimum pause after a secondary rate limit that names none. */
+const MIN_RATE_LIMIT_PAUSE_MS = 60_000;
 
 export function holdOn(context: StoreContext, projectId: number): Hold | undefined {
   const hold = context.store.forgeWatches.find(projectId)?.hold;
@@ -32,7 +32,7 @@ function pauseMs(
   if (!isOutage(error)) return config.land.poll;
   const { what } = error;
   if (what.kind !== "limited") return backOffMs(earlier);
-  return what.forMs ?? Math.max(backOffMs(earlier), LEAST_LIMIT_MS);
+  return what.forMs ?? Math.max(backOffMs(earlier), MIN_RATE_LIMIT_PAUSE_MS);
 }
 
 /** A rate limit is the token's, so it holds every project on that host. */
@@ -56,7 +56,7 @@ export function putOnHold(context: ProjectContext, error: Refusal, host: string 
 }
 
 /** Does `work` unless the forge is on hold. A refusal puts it on hold. */
-export async function reaching<T>(
+export async function withForge<T>(
   context: ProjectContext,
   work: (connection: Connection) => Promise<T>,
 ): Promise<{ value: T; hold?: undefined } | { hold: Hold }> {
@@ -79,7 +79,7 @@ export async function reaching<T>(
   }
 }
 
-/** The operator may have mended what was wrong. A rate limit is sat out all the same. */
+/** Lifts any hold but a rate limit, and polls now. The operator may have fixed the cause. */
 export function lookAtForgeNow(store: Store, projectId: number): void {
   const watch = store.forgeWatches.find(projectId);
   if (!watch) return;

@@ -1,5 +1,5 @@
-// A change can become one that runs by itself after its gates: another change may land first and
-// make a hook of the script that it edits, or git may follow a rename.
+// Checks a batch again for files that run automatically. After its gates, an earlier landing may
+// have made a hook of a script that a change edits, or git may have followed a rename.
 import type { Fact } from "../../core/decisions/facts";
 import type { BatchEntry } from "../../core/tasks/batch";
 import { rejudge } from "../../core/tasks/moves";
@@ -29,7 +29,7 @@ async function redFacts(context: ProjectContext, change: Change): Promise<Fact[]
 
 /** The engine's own change, such as a revert that the operator asked for, needs no vote. */
 function isSettled(store: Store, { taskId, change }: BatchEntry): boolean {
-  const { candidate, builtBy } = store.tasks.get(taskId).progress;
+  const { candidate, builtBy } = store.tasks.get(taskId).build;
   const wasJudged = latestRound(store.gateResults.ofTask(taskId)).some(
     ({ gate }) => gate === autoRun.name,
   );
@@ -52,14 +52,14 @@ async function needsVote(
 }
 
 /** The entries before the first that needs a vote. If that is the very first, it goes back to its gates. */
-export async function beforeAnyVote(
+export async function entriesNeedingNoVote(
   context: ProjectContext,
   base: Tip,
   entries: BatchEntry[],
 ): Promise<BatchEntry[]> {
   const unsettled = entries.filter((entry) => !isSettled(context.store, entry));
   const top = entries.at(-1)?.change;
-  // One look at the whole batch usually spares one at each change.
+  // One check of the whole batch usually saves one for each change.
   if (top && unsettled.length > 1 && (await redFacts(context, { ...top, base })).length === 0)
     return entries;
   for (const entry of unsettled) {

@@ -13,10 +13,10 @@ import { raise } from "../decisions/raise";
 import { checkSetupDigest, checkSubject } from "../runs/checks";
 import type { ProjectContext } from "../state/project-context";
 import { applyHalt, haltOn, moveTask } from "../state/transitions";
-import { beforeAnyVote } from "./auto-run";
+import { entriesNeedingNoVote } from "./auto-run";
 import { batchLimitOf, isolateError } from "./isolate";
 import type { LandingMethod } from "./methods";
-import { returnForMessage, returnFree } from "./send-back";
+import { returnForMessage, returnToBuilder } from "./send-back";
 
 export function landingTasks(store: Store, projectId: number): Task[] {
   const tasks = store.tasks
@@ -48,16 +48,17 @@ function askToLand(context: Pick<ProjectContext, "now" | "store" | "trunk">, tas
 /** Puts the task's change on top of the stack, or says why it must wait for another batch. */
 async function stackOne(
   context: ProjectContext,
-  way: LandingMethod,
+  method: LandingMethod,
   task: Task,
   top: Tip,
   isFirst: boolean,
 ): Promise<BatchEntry | void> {
   if (returnForMessage(context, task)) return;
   if (needsApproval(context, task)) return askToLand(context, task);
-  if (way.takeAsIs(context, task)) return;
+  if (method.takeAsIs(context, task)) return;
 
-  const { candidate, work, attempt } = task.progress;
+  const { candidate, work } = task.build;
+
   const own = candidate ?? work;
   if (!own) throw new Error(`Task ${task.id} reached the merge queue with no snapshot.`);
   const { change, conflict } = await transplant(
@@ -66,10 +67,11 @@ async function stackOne(
     top,
     commitMessage(task),
   );
-  if (!conflict && change.tree !== top.tree) return { taskId: task.id, attempt, change };
+  if (!conflict && change.tree !== top.tree)
+    return { taskId: task.id, attempt: task.progress.attempt, change };
   // Higher up, the clash may be with a change that never lands. The next batch will tell.
   if (!isFirst) return;
-  if (conflict) return returnFree(context, task, conflictWords(context.trunk, conflict));
+  if (conflict) return returnToBuilder(context, task, conflictWords(context.trunk, conflict));
   const obstacle = {
     because: `${context.trunk} already has all of this change.`,
     next: "Cancel it, or tell the builder what is still missing.",
@@ -79,17 +81,17 @@ async function stackOne(
 
 async function stackAll(
   context: ProjectContext,
-  way: LandingMethod,
+  method: LandingMethod,
   base: Tip,
 ): Promise<BatchEntry[]> {
   const entries: BatchEntry[] = [];
   let top = base;
-  let limit = way.maxPerBatch;
+  let limit = method.maxPerBatch;
   for (const task of landingTasks(context.store, context.project.id)) {
     if (entries.length === limit) break;
     if ((task.target ?? context.trunk) !== context.trunk) continue;
     if (entries.length >= batchLimitOf(context.store, task.id)) continue;
-    const entry = await stackOne(context, way, task, top, entries.length === 0).catch(
+    const entry = await stackOne(context, method, task, top, entries.length === 0).catch(
       (error: unknown) => applyHalt(context, task, haltOn(context, context.project.id, error)),
     );
     if (!entry) continue;
@@ -102,11 +104,11 @@ async function stackAll(
 
 async function batchOf(
   context: ProjectContext,
-  way: LandingMethod,
+  method: LandingMethod,
   base: Tip,
   stacked: BatchEntry[],
 ): Promise<Batch | null> {
-  const entries = await beforeAnyVote(context, base, stacked);
+  const entries = await entriesNeedingNoVote(context, base, stacked);
   const top = entries.at(-1)?.change;
   if (!top) return null;
 
@@ -122,17 +124,17 @@ async function batchOf(
     good: hasPassed ? entries.length : 0,
     bad: null,
   };
-  // Checks are dear, so a change that could not land anyway is taken out before they run.
-  return hasPassed || (await way.mayLand(context, batch)) ? batch : null;
+  // Checks are costly, so a change that could not land anyway is taken out before they run.
+  return hasPassed || (await method.mayLand(context, batch)) ? batch : null;
 }
 
 export async function stack(
   context: ProjectContext,
-  way: LandingMethod,
+  method: LandingMethod,
   base: Tip,
 ): Promise<Batch | null> {
-  const stacked = await stackAll(context, way, base);
-  return batchOf(context, way, base, stacked).catch((error: unknown) => {
+  const stacked = await stackAll(context, method, base);
+  return batchOf(context, method, base, stacked).catch((error: unknown) => {
     isolateError(context, stacked, error);
     return null;
   });

@@ -1,4 +1,4 @@
-// Millwright weighs its own proposals, and queues those that a validator approves.
+// Validates Millwright's own proposals, and queues those that are approved.
 import type { Settings } from "../../config/settings";
 import { unlessBroken } from "../../core/refusal";
 import { DEFERRAL_MS, isDue, mayValidate } from "../../core/tasks/self-filed";
@@ -28,7 +28,7 @@ export function nextToValidate(
   return undefined;
 }
 
-/** It is deferred from the start, so a validator that fails is not asked again at once. */
+/** Defers the idea in advance, so a validator that fails is not run again at once. */
 export function validateNext(homeContext: HomeContext, settings: Settings): void {
   if (!nextToValidate(homeContext, settings)) return;
   homeContext.store.transaction(() => {
@@ -41,7 +41,7 @@ export function validateNext(homeContext: HomeContext, settings: Settings): void
       priority: LAST_PRIORITY,
       aboutIdea: idea.id,
       generation: idea.generation,
-      isLeashed: true,
+      isSelfFiled: true,
     });
     const deferred = {
       validations: idea.validations + 1,
@@ -51,24 +51,24 @@ export function validateNext(homeContext: HomeContext, settings: Settings): void
   });
 }
 
-export function fileIdea(context: ProjectContext, idea: BacklogItem, isLeashed: boolean): Task {
+export function fileIdea(context: ProjectContext, idea: BacklogItem, isSelfFiled: boolean): Task {
   const task = fileTask(context, {
     title: idea.text,
     body: idea.detail,
     workflow: "feature",
-    priority: isLeashed ? LAST_PRIORITY : 0,
+    priority: isSelfFiled ? LAST_PRIORITY : 0,
     generation: idea.generation,
-    isLeashed,
+    isSelfFiled,
   });
   context.store.backlog.update(idea.id, { state: "queued", queuedAs: task.id });
   return task;
 }
 
 /** Nothing if the operator has meanwhile dealt with it, or turned the auto-queue off. */
-export function ideaWeighedBy(
+export function ideaValidatedBy(
   { store, settings }: Pick<ProjectContext, "settings" | "store">,
-  { progress }: Task,
+  { origin }: Task,
 ): BacklogItem | undefined {
-  const idea = progress.aboutIdea === null ? undefined : store.backlog.find(progress.aboutIdea);
+  const idea = origin.aboutIdea === null ? undefined : store.backlog.find(origin.aboutIdea);
   return idea?.state === "open" && settings.autoQueue.enabled ? idea : undefined;
 }

@@ -1,4 +1,4 @@
-// Writes taste down: what the operator turns back becomes a design rule, if they keep it.
+// Suggests a design rule when the operator rejects a visual change.
 import type { Task } from "../../core/tasks/task";
 import { clip, oneLine } from "../../core/text";
 import { picturesNote } from "../runs/pictures";
@@ -8,8 +8,8 @@ import { logTaskEvent } from "../state/transitions";
 export const LONGEST_RULE = 1000;
 
 /** With no reason to go by, the rule names the change, for the operator to put in better words. */
-function ruleFor({ title, progress }: Task, reason: string | null): string {
-  const built = progress.report?.summary ?? "";
+function ruleFor({ title, build }: Task, reason: string | null): string {
+  const built = build.report?.summary ?? "";
   return clip(oneLine(reason ?? `Avoid the look of "${title}". ${built}`), LONGEST_RULE);
 }
 

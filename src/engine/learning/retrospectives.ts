@@ -1,4 +1,4 @@
-// What Millwright takes from a task that has just landed. Call it inside that transaction.
+// Files a landed task's notes and its retrospective. Call it inside the landing's transaction.
 import { isDeepStrictEqual } from "node:util";
 import { offeredNotes } from "../../core/learning/lessons";
 import { unlessRefused } from "../../core/refusal";
@@ -11,12 +11,12 @@ import { learn, logNotNoted } from "../memory/filing";
 import type { HomeContext } from "../state/context";
 import { contextOfTask, type ProjectContext } from "../state/project-context";
 
-/** A review can outlast its round, so a note counts only in the very words that were accepted. */
+/** A review may be reused in a later round, so a note counts only exactly as it was accepted. */
 function fileBuildersNotes(context: ProjectContext, task: Task): void {
   const accepted = latestRound(context.store.gateResults.ofTask(task.id))
     .filter(({ outcome }) => outcome === "passed")
     .flatMap(({ notes }) => notes.acceptedNotes ?? []);
-  for (const note of offeredNotes(task.progress.report)) {
+  for (const note of offeredNotes(task.build.report)) {
     if (accepted.some((one) => isDeepStrictEqual(one, note)))
       learn(context, task, { notes: [note] });
     else logNotNoted(context, task, note, "No reviewer has accepted it.");
@@ -24,23 +24,23 @@ function fileBuildersNotes(context: ProjectContext, task: Task): void {
 }
 
 /** A conflict with trunk or a rate limit is no rework, and has nothing to teach. */
-function wasReworked(store: Store, { id, progress }: Task): boolean {
+function wasReworked(store: Store, { id, origin }: Task): boolean {
   return (
-    progress.standsFor !== null ||
+    origin.standsFor !== null ||
     store.gateResults.ofTask(id).some(({ outcome }) => outcome === "failed") ||
     store.ballots.ofTask(id).some(({ state }) => state === "vetoed")
   );
 }
 
-/** A fault in the config costs the lesson, and never the landing. */
-export function lookBackOn(homeContext: HomeContext, task: Task): void {
+/** A broken config skips this, and does not fail the landing. */
+export function learnFromLanding(homeContext: HomeContext, task: Task): void {
   unlessRefused(() => {
     const context = contextOfTask(homeContext, task);
-    const { id, title, generation, isLeashed, progress } = task;
+    const { id, title, generation, isSelfFiled, build } = task;
     fileBuildersNotes(context, task);
 
     const { retrospectives } = context.config;
-    if (retrospectives === "off" || progress.builtBy?.isEngine) return;
+    if (retrospectives === "off" || build.builtBy?.isEngine) return;
     if (retrospectives === "rework" && !wasReworked(homeContext.store, task)) return;
     fileTask(context, {
       title: clip(`Look back on #${id}: ${title}`, MAX_TITLE_CHARACTERS),
@@ -48,7 +48,7 @@ export function lookBackOn(homeContext: HomeContext, task: Task): void {
       priority: LAST_PRIORITY,
       aboutTask: id,
       generation,
-      isLeashed,
+      isSelfFiled,
     });
   });
 }

@@ -11,7 +11,7 @@ const DEFINITIONS_PER_FILE = 6;
 const CANDIDATES = 300;
 /** A word in more files tells little, and ranking them all would stall the engine. */
 const MAX_FILES_PER_TERM = 2000;
-const LONGEST_LINE = 400;
+const MAX_LINE_CHARACTERS = 400;
 
 /** Tuned on real commits. docs/code-map.md says on which. */
 const WEIGHTS: Record<Index, number> = { byPath: 2, byNames: 0.5, byText: 1 };
@@ -26,9 +26,9 @@ export function productMatcher(testPaths: readonly string[]): (path: string) => 
   return (path) => !isTest(path) && !isSample(path) && !isSupporting(path);
 }
 
-/** Those that share most words with the task, or else the first few, in the file's order. */
+/** The definitions that share most words with the task, or else the first few, in file order. */
 function likeliest(definitions: Definition[], terms: string[]): Definition[] {
-  // By its start, so that "cookies" in a task finds getCookie.
+  // Matches by prefix, so that "cookies" in a task finds getCookie.
   const isShared = (word: string): boolean =>
     terms.some((term) => term === word || (word.length > 3 && term.startsWith(word)));
   const firsts = new Map(definitions.toReversed().map((one) => [fullName(one), one]));
@@ -75,10 +75,9 @@ export function sliceOf(cache: MapCache, text: string, testPaths: readonly strin
     }));
 }
 
-/** One line for each file. */
 export function sliceLines(slice: Slice): string[] {
   return slice.map(({ path, definitions }) => {
     const names = definitions.map((one) => `${fullName(one)}:${one.line}`).join(", ");
-    return clip(oneLine(names === "" ? path : `${path} (${names})`), LONGEST_LINE);
+    return clip(oneLine(names === "" ? path : `${path} (${names})`), MAX_LINE_CHARACTERS);
   });
 }

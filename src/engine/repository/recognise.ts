@@ -1,4 +1,4 @@
-// Which project a repository is, after a move or a new clone, and making the store say so.
+// Finds which project a repository is after a move or a new clone, and records that.
 import { addGrants } from "../../config/settings-edits";
 import { wake } from "../../core/tasks/moves";
 import { hasMark, originsOf, presentAmong, remoteOf, writeMark } from "../../git/identity";
@@ -14,16 +14,20 @@ import { logEvent, moveTask } from "../state/transitions";
 
 const MAX_TASKS_AS_EVIDENCE = 200;
 
-type Kinship = { sharesHistory: boolean; sharesRemote: boolean; holdsItsWork: boolean };
+type Similarity = { sharesHistory: boolean; sharesRemote: boolean; holdsItsWork: boolean };
 
-async function kinship(store: Store, project: Project, repository: Repository): Promise<Kinship> {
+async function similarity(
+  store: Store,
+  project: Project,
+  repository: Repository,
+): Promise<Similarity> {
   const tasks = store.tasks.ofProject(project.id).slice(-MAX_TASKS_AS_EVIDENCE);
-  const own = tasks.flatMap(({ commit, progress: { work } }) => [
+  const own = tasks.flatMap(({ commit, build: { work } }) => [
     ...(commit === null ? [] : [commit]),
     ...(work && work.commit !== work.base.commit ? [work.commit] : []),
   ]);
   const history = [
-    ...tasks.flatMap(({ progress }) => progress.work?.base.commit ?? []),
+    ...tasks.flatMap(({ build }) => build.work?.base.commit ?? []),
     ...[project.origins?.firstCommit ?? []].flat(),
   ];
   const present = await presentAmong(repository.git, [...own, ...history]);
@@ -58,23 +62,27 @@ export async function recognise(
   if (gone.length === 0 || (await guessTrunk(repository)) === undefined) return undefined;
 
   if (atPath) {
-    const { sharesHistory, sharesRemote } = await kinship(store, atPath, repository);
+    const { sharesHistory, sharesRemote } = await similarity(store, atPath, repository);
     if (sharesHistory || sharesRemote) return atPath;
   }
   // Elsewhere, history alone is too little: two projects may have begun from one template.
   for (const project of gone.toReversed()) {
-    const { sharesHistory, sharesRemote, holdsItsWork } = await kinship(store, project, repository);
+    const { sharesHistory, sharesRemote, holdsItsWork } = await similarity(
+      store,
+      project,
+      repository,
+    );
     if (holdsItsWork || (sharesHistory && sharesRemote)) return project;
   }
   return undefined;
 }
 
-/** Its folders keep their name, since sessions may be running in them. */
+/** Its folders in the home keep their name, since sessions may be running in them. */
 function relocate(store: Store, project: Project, to: Pick<Project, "root" | "gitDir">): void {
   store.projects.update(project.id, { ...to, folder: folderOf(project).whole });
 }
 
-/** The project that had this path keeps its tasks, and is found again by its mark. */
+/** Frees the path for another project. The old one keeps its tasks, and is found by its mark. */
 export function vacate(store: Store, gitDir: string): void {
   const earlier = store.projects.withGitDir(gitDir);
   if (!earlier) return;
@@ -88,7 +96,7 @@ export async function mark(store: Store, project: Project, repository: Repositor
   store.projects.update(project.id, { origins });
 }
 
-/** The settings know a project by its folder. */
+/** Copies the project's grants to its new folder, since the settings key them by folder. */
 function carryGrants(
   context: Pick<HomeContext, "env" | "home">,
   project: Project,
@@ -116,9 +124,9 @@ export async function adopt(
   if (isMarked && root !== project.root) carryGrants(context, project, root);
   if (isNewClone || root !== project.root || gitDir !== project.gitDir) {
     store.transaction(() => {
-      if (store.projects.withGitDir(gitDir)?.id !== project.id) vacate(context.store, gitDir);
-      relocate(context.store, project, { root, gitDir });
-      store.projects.update(project.id, { papersFault: null });
+      if (store.projects.withGitDir(gitDir)?.id !== project.id) vacate(store, gitDir);
+      relocate(store, project, { root, gitDir });
+      store.projects.update(project.id, { workBranchFault: null });
       if (isNewClone) {
         store.projects.update(project.id, { pagesFolder: null });
         store.duePages.markAllDue(project.id);
@@ -131,5 +139,5 @@ export async function adopt(
       logEvent(context, { projectId: project.id, taskId: null }, `The repository ${news}: ${root}`);
     });
   }
-  if (!isMarked || project.origins === null) await mark(context.store, project, repository);
+  if (!isMarked || project.origins === null) await mark(store, project, repository);
 }

@@ -1,9 +1,9 @@
-// Holds the store's word on each task's work against what git has.
+// Compares each task's stored work with what git has, and repairs the differences.
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { grouped } from "../../core/grouping";
 import { isAtForge } from "../../core/pull-requests/pull-request";
-import { overtake, rejudge, reopen, withProgress } from "../../core/tasks/moves";
+import { overtake, rejudge, reopen, update } from "../../core/tasks/moves";
 import { isTakenOver } from "../../core/tasks/take-over";
 import type { Change, Task } from "../../core/tasks/task";
 import { DAY_MS } from "../../core/time";
@@ -20,19 +20,19 @@ import { refsOf, targetOf } from "../state/landed-change";
 import { moveTask } from "../state/transitions";
 import { worktreePath } from "../worktrees/pool";
 
-type Held = { task: Task; work: Change };
+type TaskWork = { task: Task; work: Change };
 
 const WORK_IS_GONE =
   "Git no longer has its work, as after a new clone of the repository. It starts again from trunk.";
 
-function heldBy(store: Store, project: Project): Held[] {
+function workOfTasks(store: Store, project: Project): TaskWork[] {
   return store.tasks.resumable(project.id).flatMap((task) => {
-    const { work } = task.progress;
+    const { work } = task.build;
     return work ? { task, work } : [];
   });
 }
 
-/** The store may be older than trunk: it may be a restored copy, or have lost an intent. */
+/** Records landings that the store missed: it may be a restored copy, or have lost an intent. */
 export async function recordLandings(
   context: HomeContext,
   project: Project,
@@ -64,28 +64,28 @@ export async function recordLandings(
 
 /** What waits for the operator goes on waiting. Any other wait was about the work that is gone. */
 function startOver(task: Task): Task {
-  const empty = withProgress(task, {
-    phase: task.progress.firstPhase,
-    stage: "work",
-    work: null,
-    candidate: null,
-    report: null,
-    midRound: false,
-    approved: false,
-    takeOver: undefined,
+  const empty = update(task, {
+    progress: {
+      phase: task.origin.firstPhase,
+      stage: "work",
+      midRound: false,
+      approved: false,
+      takeOver: undefined,
+    },
+    build: { work: null, candidate: null, report: null },
   });
   const isStopped = task.state === "cancelled" || task.wait?.wake.by === "operator";
   return isStopped && !isTakenOver(task) ? empty : reopen(empty);
 }
 
-function giveUp(
+function handleLostWork(
   context: Pick<HomeContext, "home" | "now" | "store">,
   project: Project,
-  { task, work }: Held,
+  { task, work }: TaskWork,
   hasBase: boolean,
 ): void {
   const now = context.store.tasks.get(task.id);
-  if (now.progress.work?.commit !== work.commit) return;
+  if (now.build.work?.commit !== work.commit) return;
   const lentId = now.progress.takeOver?.worktreeId;
   const lent = lentId
     ? worktreePath(context, project, context.store.worktrees.get(lentId))
@@ -95,14 +95,15 @@ function giveUp(
     context.store.sessions.open().some(({ taskId, edits }) => edits && taskId === task.id);
   // Its worktree has every file, so the next snapshot makes the work whole again.
   if (isBeingEdited && hasBase) {
-    moveTask(context, now, (one) => withProgress(one, { work: { ...work.base, base: work.base } }));
+    const build = { work: { ...work.base, base: work.base } };
+    moveTask(context, now, (one) => update(one, { build }));
     return;
   }
   const event = lent ? `${WORK_IS_GONE} Its files are still in ${lent}.` : WORK_IS_GONE;
   moveTask(context, now, startOver, lent || work.tree !== work.base.tree ? event : undefined);
 }
 
-/** No ref holds a candidate, a batch or what is yet to be pushed, so a gc may take them. They are made again. */
+/** Forgets candidates, batches and unpushed changes that a gc took. They are made again. */
 function forgetCollected(
   context: StoreContext,
   project: Project,
@@ -115,9 +116,9 @@ function forgetCollected(
     if (isAtForge(tasks.get(taskId))) moveTask(context, tasks.get(taskId), rejudge);
   }
   for (const task of tasks.resumable(project.id)) {
-    const { candidate } = task.progress;
+    const { candidate } = task.build;
     if (candidate && isGone(candidate.commit))
-      moveTask(context, task, (now) => withProgress(now, { candidate: null }));
+      moveTask(context, task, (now) => update(now, { build: { candidate: null } }));
   }
   if (projects.get(project.id).batch?.entries.some(({ change }) => isGone(change.commit)))
     projects.update(project.id, { batch: null });
@@ -133,10 +134,10 @@ export async function recoverWork(
   project: Project,
   git: Git,
 ): Promise<void> {
-  const held = heldBy(context.store, project);
+  const held = workOfTasks(context.store, project);
   const asked = [
     ...held.flatMap(({ work }) => [work.commit, work.base.commit]),
-    ...held.flatMap(({ task }) => task.progress.candidate?.commit ?? []),
+    ...held.flatMap(({ task }) => task.build.candidate?.commit ?? []),
     ...context.store.pullRequests.live(project.id).map(({ change }) => change.tree),
     ...(project.batch?.entries.map(({ change }) => change.commit) ?? []),
   ];
@@ -148,7 +149,7 @@ export async function recoverWork(
   const isGone = (commit: string): boolean => asked.includes(commit) && !present.has(commit);
   context.store.transaction(() => {
     for (const one of held.filter(({ work }) => isGone(work.commit)))
-      giveUp(context, project, one, !isGone(one.work.base.commit));
+      handleLostWork(context, project, one, !isGone(one.work.base.commit));
     forgetCollected(context, project, isGone);
   });
   const kept = held.filter(({ work }) => !isGone(work.commit) && work.commit !== work.base.commit);
@@ -161,7 +162,7 @@ export async function recoverWork(
 }
 
 /** Whether it may be long before its work lands. */
-export function standsStill({ state, progress: { work } }: Task): boolean {
+export function hasWaitingWork({ state, build: { work } }: Task): boolean {
   return (
     state !== "running" && state !== "landing" && work !== null && work.tree !== work.base.tree
   );
@@ -173,13 +174,13 @@ export async function bundleWaitingWork(
   project: Project,
   git: Git,
 ): Promise<void> {
-  const held = heldBy(context.store, project);
+  const held = workOfTasks(context.store, project);
   const folder = bundlesOf(context, project);
   const wanted = new Set(held.map(({ work }) => bundleName(work)));
   for (const name of existsSync(folder) ? readdirSync(folder) : [])
     if (!wanted.has(name)) await remove(join(folder, name));
   const due = held.filter(
-    ({ task, work }) => standsStill(task) && !existsSync(join(folder, bundleName(work))),
+    ({ task, work }) => hasWaitingWork(task) && !existsSync(join(folder, bundleName(work))),
   );
   if (due.length === 0) return;
   mkdirSync(folder, { recursive: true });

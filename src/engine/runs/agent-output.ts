@@ -1,4 +1,4 @@
-// What comes of an agent's session: its checked result, or why there is none.
+// An agent session's checked result, or why there is none.
 import type * as z from "zod";
 import { dollars } from "../../core/capacity/cost";
 import { spelledOut } from "../../core/workflows/left-out";
@@ -10,11 +10,11 @@ import type { HomeContext } from "../state/context";
 import { usableSettings } from "../state/project-context";
 import { type Halt, pending, ready, type Step } from "../state/step";
 import { deniedHalt } from "../worktrees/denials";
-import { cutShort } from "../worktrees/launch";
+import { interruptedHalt } from "../worktrees/launch";
 
 const RAISE_THE_BUDGET = "Raise budget.sessionUsd, or the task's budget, or split the task.";
 
-/** Money that ran out for the task or the day is admission's to report. The rest is a setback. */
+/** A delay if the task's or the day's budget was short, which admission reports. Else a setback. */
 function overBudget(
   context: Pick<HomeContext, "home">,
   { role, reservedUsd, costUsd }: Session,
@@ -27,10 +27,10 @@ function overBudget(
 }
 
 /**
- * Some programs tell their cost only at the end. To pay for such a session twice over a cap that
- * the operator never set would help nobody, so it is held to what its task had left.
+ * The cost above which a result is rejected. Some programs report their cost only at the end, so
+ * unless the operator set a session cap this is what the task had left, to avoid paying twice.
  */
-function mostUsd(context: Pick<HomeContext, "home" | "store">, session: Session): number | null {
+function maxUsd(context: Pick<HomeContext, "home" | "store">, session: Session): number | null {
   const { id, taskId, reservedUsd } = session;
   const budget = isOverCost(session) ? usableSettings(context)?.budget : undefined;
   if (!budget || budget.hasOwnSessionCap || taskId === null) return reservedUsd;
@@ -41,7 +41,7 @@ function mostUsd(context: Pick<HomeContext, "home" | "store">, session: Session)
 }
 
 /** A channel that has left the settings counts as the stricter kind. */
-function asMeant<Name extends OutputName>(
+function normalised<Name extends OutputName>(
   context: Pick<HomeContext, "home">,
   session: Session,
   name: Name,
@@ -65,9 +65,9 @@ export function agentOutput<Name extends OutputName>(
     case undefined:
       return pending;
     case "finished": {
-      const ended = { ...session, outcome, reservedUsd: mostUsd(context, session) };
+      const ended = { ...session, outcome, reservedUsd: maxUsd(context, session) };
       const checked = checkedOutput(ended, name, session.edits, schema);
-      if ("output" in checked) return ready(asMeant(context, session, name, checked.output));
+      if ("output" in checked) return ready(normalised(context, session, name, checked.output));
       const detail = isOverCost(ended) ? RAISE_THE_BUDGET : undefined;
       return { kind: "setback", because: checked.fault, detail };
     }
@@ -85,6 +85,6 @@ export function agentOutput<Name extends OutputName>(
       return denied ?? { kind: "setback", because, detail: outcome.tail };
     }
     default:
-      return cutShort(session, `The ${role}`);
+      return interruptedHalt(session, `The ${role}`);
   }
 }

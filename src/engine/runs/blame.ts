@@ -15,7 +15,7 @@ import { confirmedFailure, flakyFailures, hasPassed, MAX_RUNS } from "../../core
 import type { ProjectContext } from "../state/project-context";
 import { ready, type Step } from "../state/step";
 import { outageWait } from "../worktrees/outages";
-import { type CheckRun, hasNoChecks, pastRuns, runChecks, runOnceMore, trunkFault } from "./checks";
+import { type CheckRun, hasNoChecks, pastRuns, runChecks, runOnceMore, checkTrunk } from "./checks";
 
 export type ChangeRun = CheckRun & {
   /** Null for a change that is meant to mend trunk, so that trunk's failure is no excuse. */
@@ -23,7 +23,7 @@ export type ChangeRun = CheckRun & {
   diff: () => Promise<FileDiff[]>;
 };
 
-/** With a `wait`, the checks have no verdict on the change, and no builder could get one. */
+/** A `wait` means that the checks gave no verdict, and that no builder could fix that. */
 export type Blame = CheckVerdict | { wait: Wait };
 
 /** The first of these flaky failures that is in a test which the change wrote. */
@@ -64,7 +64,7 @@ export async function checkChange(
   const runs = pastRuns(context, run.tip);
   const mine = runs.filter(({ purpose }) => purpose === run.purpose);
   // A builder that leaves its flaky test as it is gets it back, until the operator retries.
-  const counted = task?.progress.failedRounds === 0 ? mine : runs;
+  const counted = task?.counters.failedRounds === 0 ? mine : runs;
   const own = await ownFlakyTest(context, flakyFailures(counted), run.diff);
   if (own) return ready({ failure: own });
   const [flaky] = flakyFailures(runs);
@@ -72,10 +72,10 @@ export async function checkChange(
 
   const firstFailed = mine.find(({ failure }) => failure !== null);
   if (firstFailed && run.withoutIt) {
-    const fault = await trunkFault(context, task, run.withoutIt, firstFailed.id);
+    const fault = await checkTrunk(context, task, run.withoutIt, firstFailed.id);
     if (fault.kind !== "ready") return fault;
     if (fault.value) {
-      // They say nothing of the change, which must not pass for flaky once trunk is mended.
+      // Forgotten, or the change would look flaky once trunk is fixed.
       context.store.checkRuns.forgetFailures(context.project.id, run.purpose);
       return ready({ wait: fault.value });
     }

@@ -27,7 +27,7 @@ async function runInTurn(
   run: CleanRun,
 ): Promise<Step<Checked>> {
   const commit = await commitFor(context, run);
-  const staysHere = Boolean(run.adapt ?? run.harvest ?? run.outputs ?? run.mustLeaveNoDiff);
+  const staysHere = Boolean(run.adapt ?? run.collectFiles ?? run.outputs ?? run.mustLeaveNoDiff);
   const contents = { commit, trunk: run.trunk, head: commit, needsSetup: true, staysHere };
   const job = { context, task, worktree, contents };
   const executor = await executorFor(job);
@@ -57,8 +57,8 @@ export async function runClean(
   const known = run.outputs
     ? undefined
     : checkRuns.verdict(context.project.id, subject, run.purpose);
-  // What a pass left is gone, or it would not be asked for again.
-  return known && (known.failure || !run.harvest)
+  // A cached pass has no files to collect, so such a run is repeated.
+  return known && (known.failure || !run.collectFiles)
     ? ready(known)
     : runAfresh(context, task, subject, run);
 }

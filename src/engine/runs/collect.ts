@@ -4,10 +4,9 @@ import { messageOf } from "../../core/refusal";
 import { waitInPlace, wake } from "../../core/tasks/moves";
 import type { Session } from "../../store/sessions";
 import { saysDiskIsFull } from "../../system/disk";
-import { noteEnding, noteMeter } from "../capacity/channels";
-import { chargeFor } from "../capacity/charges";
+import { chargeFor, noteEnding, noteMeter } from "../capacity/channels";
 import type { HomeContext } from "../state/context";
-import { awaitsRoomToCollect, forRoom } from "../state/full-disk";
+import { awaitsRoomToCollect, fullDiskWait } from "../state/full-disk";
 import { moveTask } from "../state/transitions";
 import { release } from "../worktrees/pool";
 import { executorOf } from "./executors";
@@ -34,7 +33,7 @@ export async function collect(context: HomeContext, session: Session): Promise<v
     if (session.taskId !== null) store.messages.markHeard(session.taskId, ending.heard);
     record?.();
     const worktree = session.role === null ? undefined : store.worktrees.get(session.worktreeId);
-    if (worktree && !worktree.lease?.isOperators) release(context.store, worktree);
+    if (worktree && !worktree.lease?.isOperators) release(store, worktree);
   });
 }
 
@@ -42,7 +41,7 @@ export async function collect(context: HomeContext, session: Session): Promise<v
  * On a full disk the session stays open, and so its worktree stays as it is. The task says why, but
  * keeps its attempt, so that the result which has been paid for still counts.
  */
-export async function collectWithRoom(context: HomeContext, session: Session): Promise<void> {
+export async function collectOrWaitForDisk(context: HomeContext, session: Session): Promise<void> {
   const { tasks } = context.store;
   const { taskId } = session;
   const before = context.store.revision();
@@ -51,7 +50,7 @@ export async function collectWithRoom(context: HomeContext, session: Session): P
   } catch (error) {
     const task = taskId !== null && saysDiskIsFull(messageOf(error)) && tasks.get(taskId);
     if (task && ["running", "queued"].includes(task.state))
-      moveTask(context, task, (now) => waitInPlace(now, forRoom(error)));
+      moveTask(context, task, (now) => waitInPlace(now, fullDiskWait(error)));
     throw error;
   }
   const task = taskId !== null && context.store.revision() !== before && tasks.get(taskId);

@@ -25,7 +25,7 @@ export type FanOut<Name extends OutputName> = Omit<AgentRun, "avoid" | "round" |
   /** A session each, on different models. A turn's own `model` is used if the route still has it. */
   turns: Turn[];
   /** Past this many turns, a model joins only if it brings a new lineage. */
-  least?: number;
+  minModels?: number;
   /** Every turn is taken, even if a model must take several. */
   mayRepeat?: boolean;
   /** A `command` agent need not know the role. If it gives nothing of use, the turns end there. */
@@ -66,7 +66,7 @@ function sessionFor(
   );
 }
 
-/** Asked in the same words again, a model may well make the same mistake. */
+/** Tells the model why its last answer was unusable, or it may repeat the mistake. */
 function lastFault(
   context: Pick<HomeContext, "env" | "home" | "store">,
   task: Task,
@@ -82,8 +82,8 @@ function lastFault(
   return section("An earlier try could not be used", fenced(output.because));
 }
 
-/** Who may take the next turn: a new lineage if there is one, then a new model, then the least heard. */
-function takers(run: FanOut<OutputName>, models: Model[], taken: Session[]): Model[] {
+/** The models for the next turn: a new lineage, else a new model, else the least used. */
+function nextModels(run: FanOut<OutputName>, models: Model[], taken: Session[]): Model[] {
   const own = models.filter(({ name }) => name === run.turns[taken.length]?.model);
   const turnsOf = ({ name }: Model): number =>
     taken.filter(({ modelName }) => modelName === name).length;
@@ -95,13 +95,13 @@ function takers(run: FanOut<OutputName>, models: Model[], taken: Session[]): Mod
   const choices = [
     own,
     newLineages,
-    taken.length < (run.least ?? Infinity) ? unused : [],
+    taken.length < (run.minModels ?? Infinity) ? unused : [],
     run.mayRepeat ? models.filter((model) => turnsOf(model) === fewestTurns) : [],
   ];
   return choices.find((choice) => choice.length > 0) ?? [];
 }
 
-/** The operator's own program ran to an end, good or bad. */
+/** Whether the session was the operator's own program, and ran to an end, good or bad. */
 function isOwnProgram(route: Model[], { modelName, outcome }: Session): boolean {
   const model = route.find(({ name }) => name === modelName);
   const isOwn = model !== undefined && runnerOf(model.channel).runsAnyProgram === true;
@@ -131,7 +131,7 @@ export async function fanOut<Name extends OutputName>(
     const name = `round ${round} ${run.name} ${at}`;
     const session = sessionFor(context, task, name, run);
     if (!session) {
-      const wanted = takers(
+      const wanted = nextModels(
         run,
         models,
         answers.map((answer) => answer.session),

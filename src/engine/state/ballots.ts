@@ -9,7 +9,7 @@ import type { StoreContext } from "./context";
 
 type Changes = Partial<Omit<Ballot, "id" | "tasks">>;
 
-export function enter(
+export function addBallot(
   context: StoreContext,
   { projectId, stream }: Task,
   question: Question,
@@ -42,21 +42,21 @@ export function revise(
 }
 
 /** The task joins the open ballot that asks the very same, if the project has one. */
-export function enterOnce(context: StoreContext, task: Task, question: Question): Ballot {
+export function openOrJoinBallot(context: StoreContext, task: Task, question: Question): Ballot {
   const keysOf = ({ facts }: Question): string => facts.map(keyOf).join();
   const same = context.store.ballots
     .open(task.projectId)
     .find((open) => open.topic === question.topic && keysOf(open) === keysOf(question));
   return same
     ? revise(context.store, same, {}, task.id)
-    : enter(context, task, question, { tasks: [task.id] });
+    : addBallot(context, task, question, { tasks: [task.id] });
 }
 
 export function close(context: StoreContext, ballot: Ballot, changes: Changes): void {
   revise(context.store, ballot, { closedAtMs: context.now(), ...changes });
 }
 
-/** A question about a task that has moved on must not be answerable for it. */
+/** Takes a task off a ballot that no longer applies to it, and withdraws an empty ballot. */
 function leave(context: StoreContext, ballot: Ballot, taskId: number): void {
   if (ballot.state !== "open" || ballot.topic === "alarm") return;
   if (ballot.tasks.length > 1) return context.store.ballots.leave(ballot.id, taskId);
@@ -64,8 +64,8 @@ function leave(context: StoreContext, ballot: Ballot, taskId: number): void {
   context.store.rulings.forget(ballot);
 }
 
-/** Keeps the open ballots true to a task that has just been saved. */
-export function followMove(context: StoreContext, before: Task, after: Task): void {
+/** Updates the open ballots after a task has been saved. */
+export function updateBallotsAfterMove(context: StoreContext, before: Task, after: Task): void {
   const { ballots, tasks } = context.store;
   const waitedOn = ballotOf(before.wait);
   if (waitedOn !== undefined && waitedOn !== ballotOf(after.wait))
@@ -83,7 +83,7 @@ export function followMove(context: StoreContext, before: Task, after: Task): vo
 }
 
 export function closeWindows(context: StoreContext): void {
-  const due = (): Ballot[] => context.store.ballots.pastTheirWindows(context.now());
+  const due = (): Ballot[] => context.store.ballots.pastVetoWindow(context.now());
   if (due().length === 0) return;
   context.store.transaction(() => {
     for (const ballot of due())

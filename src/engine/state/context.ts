@@ -15,7 +15,6 @@ import type { Installation } from "../../system/installation";
 import { raiseSignal } from "../../system/signal";
 import { EngineLock } from "./engine-lock";
 
-/** Enough to read the store, and to write to it with the time. */
 export type StoreContext = { store: Store; now(): number };
 
 /** What one process has open for a `MILLWRIGHT_HOME`: the store, the executor and the clock. */
@@ -32,7 +31,7 @@ export type HomeContext = StoreContext & {
   close(): void;
 };
 
-const MIGRATION_PATIENCE_MS = 30_000;
+const MIGRATION_TIMEOUT_MS = 30_000;
 
 export function storeFile(home: Home): string {
   return join(home.state, "millwright.sqlite");
@@ -55,7 +54,7 @@ function migrate(database: Database, home: Home): void {
 
 /** An older leader sees the claim on its lock and gives way. */
 async function migrateUnderLock(database: Database, home: Home, lock: EngineLock): Promise<void> {
-  const deadline = performance.now() + MIGRATION_PATIENCE_MS;
+  const deadline = performance.now() + MIGRATION_TIMEOUT_MS;
   try {
     while (database.version < STORE_VERSION) {
       if (lock.take()) return migrate(database, home);

@@ -24,7 +24,7 @@ import type { Store } from "../../store/store";
 import { fingerprint } from "../../system/fingerprint";
 import { isWithin } from "../../system/paths";
 import type { HomeContext } from "./context";
-import { refuseIfAway } from "./repository-presence";
+import { refuseIfMissing } from "./repository-presence";
 import { type Halt, ready, type Step, waitFor } from "./step";
 import { readOnBranch, trunkOf } from "./target-branch";
 
@@ -114,7 +114,7 @@ export function openProject(
   target: string | null = null,
 ): ProjectContext {
   const project = context.store.projects.get(projectId);
-  refuseIfAway(project);
+  refuseIfMissing(project);
   const repository = repositoryOf(context, project);
   const trunk = target ?? trunkOf(context.home, repository, project);
   const { config, definitions } = readOnBranch(context.home, repository, trunk, (root) => ({
@@ -181,7 +181,8 @@ export function workflowOf(context: Pick<ProjectContext, "definitions">, task: T
 
 /** For an item its specialist is the phase's role, and a job may name the first phase's. */
 export function phaseOf(context: Pick<ProjectContext, "definitions">, task: Task): Phase {
-  const { phase: name, firstPhase, item, role } = task.progress;
+  const { phase: name } = task.progress;
+  const { firstPhase, item, role } = task.origin;
   const phase = workflowOf(context, task).phases[name] as Phase;
   if (phase.specialists) return { ...phase, role: item?.specialist ?? "" };
   return role !== null && name === firstPhase ? { ...phase, role } : phase;

@@ -1,5 +1,5 @@
-// Keeps the store's times in line with a clock that is put back, so that no rule need doubt them.
-// Nobody can tell which of two readings was the wrong one, so what is changed can be changed back.
+// Shifts the store's times when the clock is set back, so that rules can trust them. The shift can
+// be undone, since either reading may have been the wrong one.
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
@@ -15,12 +15,12 @@ const recordSchema = z.object({
   toMs: z.number(),
   changed: z.record(z.string(), z.tuple([z.number(), z.number()])),
 });
-type Redating = z.infer<typeof recordSchema>;
+type Shift = z.infer<typeof recordSchema>;
 
 export class ClockWatch {
   readonly #file: string;
-  #last: Redating | undefined;
-  /** What the clock read at the last look. */
+  #last: Shift | undefined;
+  /** What the clock read at the last check. */
   #seenMs: number | undefined;
 
   constructor(private readonly context: HomeContext) {
@@ -32,16 +32,16 @@ export class ClockWatch {
   }
 
   /** Call it before anything else in a tick. */
-  look(): void {
+  check(): void {
     const nowMs = this.context.now();
-    if (this.#last && isTakenBack(this.#last, nowMs)) this.#takeBack(this.#last, nowMs);
+    if (this.#last && isTakenBack(this.#last, nowMs)) this.#undoShift(this.#last, nowMs);
     else if (this.#last && isConfirmed(this.#last, nowMs)) this.#forget();
     const latestMs = Math.max(this.#seenMs ?? Infinity, this.context.store.times.ofLastEvent());
-    if (latestMs > nowMs + CLOCK_TOLERANCE_MS) this.#redate(nowMs);
+    if (latestMs > nowMs + CLOCK_TOLERANCE_MS) this.#shift(nowMs);
     this.#seenMs = nowMs;
   }
 
-  #redate(toMs: number): void {
+  #shift(toMs: number): void {
     const { store } = this.context;
     const ahead = store.read(() => store.times.after(toMs));
     const fromMs = ahead.reduce(
@@ -49,7 +49,7 @@ export class ClockWatch {
       this.#seenMs ?? toMs,
     );
     if (fromMs <= toMs + CLOCK_TOLERANCE_MS) return;
-    const record: Redating = { fromMs, toMs, changed: {} };
+    const record: Shift = { fromMs, toMs, changed: {} };
     store.transaction(() => {
       for (const time of store.times.after(toMs)) {
         const ms = Math.round(redated(time.kind, time.ms, record));
@@ -65,7 +65,7 @@ export class ClockWatch {
   }
 
   /** What was changed gets its old time. What was written meanwhile moves with the clock. */
-  #takeBack({ fromMs, toMs, changed }: Redating, nowMs: number): void {
+  #undoShift({ fromMs, toMs, changed }: Shift, nowMs: number): void {
     const { store } = this.context;
     const earliestMs = Object.values(changed).reduce((least, [, ms]) => Math.min(least, ms), toMs);
     store.transaction(() => {

@@ -17,15 +17,15 @@ import { liftHolds, syncChannels } from "../capacity/channels";
 import { lookAtForgeNow } from "../forge/holds";
 import type { HomeContext, StoreContext } from "../state/context";
 import { openProject, usableSettings } from "../state/project-context";
-import { moveTask, tidyTask } from "../state/transitions";
+import { moveTask, moveSilently } from "../state/transitions";
 import { forgetWorkBranchFault } from "../state/work-branch";
 import { overLimit } from "../work/flow/limits";
 import { waitIsOver } from "../work/waits";
 import type { IsOccupied } from "../worktrees/pool";
 import type { Attempt } from "./faults";
 
-/** A new engine may have a key, a program or a sandbox that the last one lacked. */
-export function lookAgain(
+/** Clears stored failures at start-up: this engine may have a key or program that the last lacked. */
+export function resetOnStart(
   context: Pick<HomeContext, "home" | "now" | "store">,
   attempt: Attempt,
 ): void {
@@ -44,7 +44,7 @@ export function lookAgain(
   });
 }
 
-export function stopUnwanted(
+export function stopStaleSessions(
   context: Pick<HomeContext, "executor" | "store">,
   sessions: Session[],
 ): void {
@@ -55,7 +55,7 @@ export function stopUnwanted(
   }
 }
 
-/** While it has none, its reason is kept up to date. */
+/** If not, it updates the reason that the task's wait gives. */
 function hasCapacity(context: StoreContext, capacity: Capacity, task: Task, need: Need): boolean {
   const answer = capacity.admit(task, need);
   if ("model" in answer) return true;
@@ -66,7 +66,7 @@ function hasCapacity(context: StoreContext, capacity: Capacity, task: Task, need
 
 function fixTarget(context: HomeContext, { id, projectId }: Task): void {
   const target = unlessRefused(() => openProject(context, projectId).trunk);
-  if (target !== undefined) tidyTask(context.store, id, (now) => edit(now, { target }));
+  if (target !== undefined) moveSilently(context.store, id, (now) => edit(now, { target }));
 }
 
 /** Returns the open tasks as they stand afterwards. A task that `isStuck` takes a slot only from its own project. */
@@ -119,7 +119,7 @@ export function dispatch(
     }
   };
   for (const task of open) attempt(`dispatching task ${task.id}`, () => consider(task));
-  // What was just woken may outrank what is startable, so that tick's successor does the starting.
+  // A task that just woke may outrank the startable ones, so the next tick starts them.
   if (context.store.revision() !== revision) return tasks.open();
 
   // A cancelled task's agent counts until it has stopped.

@@ -10,12 +10,12 @@ import { workIsDueWithin } from "../api/views/work-due";
 
 /** Signals wake the engine. This only catches what raises none: timers, files, a process's death. */
 const SAFETY_NET_MS = 1000;
-const STRAY_GIT_PATIENCE_MS = 60_000;
+const STRAY_GIT_TIMEOUT_MS = 60_000;
 /** Long enough to stay up for the reset of a five-hour usage window. */
 const AWAKE_HORIZON_MS = 6 * 3_600_000;
 
 export type LeadershipListener = {
-  /** After every look at the store, whether this process leads or follows. */
+  /** Called after every wake-up, whether this process leads or follows. */
   onBeat(leads: boolean): void;
   onError(error: unknown): void;
 };
@@ -24,7 +24,7 @@ export type LeadershipListener = {
 export type Companion = {
   /** After every tick. It starts what is missing, and does not wait. */
   beat(): void;
-  /** Before the engine lock is released. A later beat starts it again. */
+  /** Called before the engine lock is released. A later tick starts it again. */
   stop(): Promise<void>;
 };
 
@@ -35,9 +35,9 @@ export class Leadership {
   readonly #timer: NodeJS.Timeout;
   readonly #stopListening: () => void;
   #engine: Engine | undefined;
-  /** Taking or releasing the lock. No beat runs meanwhile. */
+  /** Set while the lock is being taken or released. No tick runs meanwhile. */
   #handover: Promise<void> | undefined;
-  #beatIsDue = false;
+  #isWakePending = false;
   #stopped = false;
 
   constructor(
@@ -62,31 +62,31 @@ export class Leadership {
   }
 
   #wake(): void {
-    if (this.#beatIsDue) return;
-    this.#beatIsDue = true;
+    if (this.#isWakePending) return;
+    this.#isWakePending = true;
     setImmediate(() => {
-      this.#beatIsDue = false;
+      this.#isWakePending = false;
       try {
-        if (!this.#stopped && !this.#handover) this.#beat();
+        if (!this.#stopped && !this.#handover) this.#tick();
       } catch (error) {
         this.listener.onError(error);
       }
     });
   }
 
-  #beat(): void {
+  #tick(): void {
     const engine = this.#engine;
     if (engine && this.#lock.isWantedByNewer()) return this.#handOver(this.#stepDown());
     if (!engine && this.#lock.take()) return this.#handOver(this.#stepUp());
     engine?.tick();
-    for (const companion of engine ? this.companions : []) this.#accompany(companion);
+    for (const companion of engine ? this.companions : []) this.#tickCompanion(companion);
     const mayStayUp = engine !== undefined && usableSettings(this.context)?.keepAwake === true;
     this.#keepAwake.set(mayStayUp && workIsDueWithin(this.context, AWAKE_HORIZON_MS));
     this.listener.onBeat(engine !== undefined);
   }
 
-  /** Its fault must not keep the beat from the listener. */
-  #accompany(companion: Companion): void {
+  /** A companion's error must not keep the listener from being called. */
+  #tickCompanion(companion: Companion): void {
     try {
       companion.beat();
     } catch (error) {
@@ -105,7 +105,7 @@ export class Leadership {
   }
 
   async #stepUp(): Promise<void> {
-    await this.#outwaitStrayGit();
+    await this.#waitForStrayGit();
     this.#engine = new Engine(this.context, {
       onProgress: () => this.#wake(),
       onError: (error) => this.listener.onError(error),
@@ -122,8 +122,8 @@ export class Leadership {
   }
 
   /** A killed engine's git lives on. It may still be filling a worktree or moving trunk. */
-  async #outwaitStrayGit(): Promise<void> {
-    const deadline = performance.now() + STRAY_GIT_PATIENCE_MS;
+  async #waitForStrayGit(): Promise<void> {
+    const deadline = performance.now() + STRAY_GIT_TIMEOUT_MS;
     while (!this.#stopped && performance.now() < deadline) {
       const marked = await markedProcesses(ENGINE_MARK, this.context.home.root);
       if (!marked.some(({ name }) => name === "git")) return;

@@ -4,7 +4,7 @@ import { shownName } from "../../core/changes/raw-names";
 import { decisionFact, type Fact, keyOf } from "../../core/decisions/facts";
 import { bullets, sections } from "../../core/markdown";
 import { commitMessage } from "../../core/tasks/commit-message";
-import { withProgress } from "../../core/tasks/moves";
+import { endWork, update } from "../../core/tasks/moves";
 import type { Change, Task, Tip } from "../../core/tasks/task";
 import { type BuilderReport, withEarlierReasons } from "../../core/workflows/outputs";
 import { builderPrompt, ESCALATION } from "../../core/workflows/prompt";
@@ -14,12 +14,12 @@ import { gitConfigFiles, identityObstacle } from "../../git/repository";
 import { keepWork } from "../../git/work-refs";
 import type { Session } from "../../store/sessions";
 import type { Store } from "../../store/store";
-import { frozen } from "../decisions/raise";
+import { alarmHalt } from "../decisions/raise";
 import { awaitMap } from "../map/refresh";
 import { briefingFor } from "../memory/briefing";
 import { agentOutput } from "../runs/agent-output";
 import { agentSession, startAgent } from "../runs/agents";
-import { checkSetupDigest, trunkFault } from "../runs/checks";
+import { checkSetupDigest, checkTrunk } from "../runs/checks";
 import type { HomeContext, StoreContext } from "../state/context";
 import {
   contextOfTask,
@@ -36,11 +36,11 @@ import { deniedHalt } from "../worktrees/denials";
 import { askOperator } from "./flow/ask";
 import { handedTo } from "./flow/handover";
 import { runItems } from "./flow/items";
-import { study } from "./flow/read-only-phase";
-import { landingRulesOf } from "./landing-rules";
+import { runReadOnlyPhase } from "./flow/read-only-phase";
 import { assignmentOf, giveFeedback } from "./prompts/assignment";
 import { codeMapNotes } from "./prompts/code-map";
 import { contextFor } from "./prompts/context";
+import { landingRulesOf } from "./landing-rules";
 import { applySeed } from "./seed";
 
 const RUN_NAME = "work";
@@ -50,9 +50,9 @@ async function readiness(context: ProjectContext, task: Task, tip: Tip): Promise
   const wake = whenFilesChange(gitConfigFiles(context.repository));
   const obstacle = await identityObstacle(context.repository);
   if (obstacle) return waitFor({ ...obstacle, wake });
-  if (task.fixesTrunk || context.project.verifiedRecipe === checkSetupDigest(context))
+  if (task.fixesTrunk || context.project.verifiedSetup === checkSetupDigest(context))
     return undefined;
-  const fault = await trunkFault(context, task, tip);
+  const fault = await checkTrunk(context, task, tip);
   if (fault.kind !== "ready") return fault;
   return fault.value ? waitFor(fault.value) : undefined;
 }
@@ -75,7 +75,7 @@ async function workOnTrunk(
   task: Task,
   tip: Tip,
 ): Promise<Change> {
-  const { work: earlier } = task.progress;
+  const { work: earlier } = task.build;
   if (!earlier || earlier.tree === earlier.base.tree) return { ...tip, base: tip };
   const { git } = context.repository;
   const { change, conflict } = await transplant(git, earlier, tip, commitMessage(task));
@@ -83,10 +83,8 @@ async function workOnTrunk(
   await keepWork(git, task, change.commit);
   moveTask(context, task, (now) => {
     if (conflict) giveFeedback(context.store, task, "git", conflictFeedback(conflict));
-    return withProgress(now, {
-      work: change,
-      losses: withLosses(now.progress.losses, conflict?.losses),
-    });
+    const losses = withLosses(now.build.losses, conflict?.losses);
+    return update(now, { build: { work: change, losses } });
   });
   return change;
 }
@@ -108,7 +106,7 @@ async function promptFor(
       handedTo(context.store, task, workflowOf(context, task), phase),
     ),
     mapNotes,
-    lastReport: task.progress.report,
+    lastReport: task.build.report,
     hasEarlierWork: change.tree !== change.base.tree,
     wasInterrupted: task.progress.midRound,
   });
@@ -117,16 +115,17 @@ async function promptFor(
 function begin(context: StoreContext, task: Task, change: Change, messageIds: number[]): void {
   const { rounds, midRound, tier } = task.progress;
   context.store.messages.markHeard(task.id, messageIds);
-  const progress = { work: change, rounds: midRound ? rounds : rounds + 1, builtAs: tier.size };
+  const progress = { rounds: midRound ? rounds : rounds + 1, midRound: true };
   moveTask(context, task, (now) => {
     // A task whose work was swept starts over.
-    const losses = now.progress.work ? now.progress.losses : undefined;
-    return withProgress(now, { ...progress, losses, midRound: true });
+    const losses = now.build.work ? now.build.losses : undefined;
+    return update(now, { progress, build: { work: change, builtAs: tier.size, losses } });
   });
 }
 
 async function beginRound(context: ProjectContext, task: Task): Promise<Halt> {
-  const { seed, rounds, midRound } = task.progress;
+  const { seed } = task.build;
+  const { rounds, midRound } = task.progress;
   if (seed)
     return (await landingRulesOf(context).beforeRound(context)) ?? applySeed(context, task, seed);
   const phase = phaseOf(context, task);
@@ -142,11 +141,11 @@ async function beginRound(context: ProjectContext, task: Task): Promise<Halt> {
   const tip = await trunkTip(context);
   if (tip.kind !== "ready") return tip;
   const halt =
-    edits && (frozen(context.store, task) ?? (await readiness(context, task, tip.value)));
+    edits && (alarmHalt(context.store, task) ?? (await readiness(context, task, tip.value)));
   if (halt) return halt;
 
   const change = await workOnTrunk(context, task, tip.value);
-  if (!edits && midRound) return study(context, task, phase, change);
+  if (!edits && midRound) return runReadOnlyPhase(context, task, phase, change);
   const mapNotes = edits ? await codeMapNotes(context, task, phase, tip.value.tree) : "";
   if (role.access === "read") await awaitMap(context, tip.value.tree);
   const messageIds = context.store.messages.ofTask(task.id).map(({ id }) => id);
@@ -163,9 +162,9 @@ async function beginRound(context: ProjectContext, task: Task): Promise<Halt> {
   return startAgent(context, task, { ...run, alongside });
 }
 
-/** A round that is sent back leaves its choices in the code, so those not yet triaged still count. */
+/** Carries over earlier rounds' undecided choices, since they are still in the code. */
 function withEarlier(store: Store, task: Task, report: BuilderReport): BuilderReport {
-  const { decisions: earlier = [], notVerified, unchanged, notes } = task.progress.report ?? {};
+  const { decisions: earlier = [], notVerified, unchanged, notes } = task.build.report ?? {};
   const triaged = store.ballots.ofTask(task.id).filter(({ state }) => state !== "withdrawn");
   const keys = new Set(triaged.flatMap(({ facts }) => facts.map(keyOf)));
   const isOpen = (fact: Fact): boolean =>
@@ -198,8 +197,7 @@ function finishRound(context: HomeContext, task: Task, session: Session): Halt {
       giveFeedback(context.store, now, ESCALATION, report.summary);
       context.store.duePages.markDue(now.projectId, "round", now.id);
     }
-    const counters = { midRound: false, setbacks: 0, delays: 0 };
-    return withProgress(now, { report, builtBy, stage: "gates", ...counters });
+    return update(endWork(now), { build: { report, builtBy } });
   });
   return pending;
 }

@@ -1,17 +1,16 @@
-// Takes what the gates and the builder have found to a colour, and the task on from there.
+// Triages the facts that the gates and the builder found, and moves the task accordingly.
 import { installCommand } from "../../core/changes/dependency-files";
 import type { Ballot } from "../../core/decisions/ballot";
 import { ESCALATION_KIND, type Fact, isNewDependency } from "../../core/decisions/facts";
 import { isOfStream, relatedBallot } from "../../core/decisions/roll-up";
 import { needsArchitect, type Triage, type Triaged, triaged } from "../../core/decisions/triage";
-import { sendBackFree, withProgress } from "../../core/tasks/moves";
+import { nextAttempt, sendBackFree, update } from "../../core/tasks/moves";
 import type { Task } from "../../core/tasks/task";
 import type { Reason } from "../../core/tasks/wait";
 import { clip, oneLine } from "../../core/text";
 import { DECISION } from "../../core/workflows/prompt";
 import { type GateName, gatesNamed } from "../../gates/catalogue";
-import { goAhead, noteFollowed } from "../decisions/go-ahead";
-import { raise } from "../decisions/raise";
+import { goAhead, noteFollowed, raise } from "../decisions/raise";
 import { type Standing, standingOf } from "../decisions/standing";
 import { type Halt, pending, ready } from "../state/step";
 import { isCurrent, moveTask } from "../state/transitions";
@@ -29,7 +28,7 @@ function standing({ context, task, input }: Submission, facts: Fact[]): Standing
   return standingOf(context.store, task, input.assignment.allow, facts);
 }
 
-/** The architect may roll a question into an open one of its stream, where that widens no permission. */
+/** An open ballot of the stream that the question can join without widening any permission. */
 function sameQuestion(
   { context, task }: Submission,
   question: Triaged,
@@ -68,8 +67,7 @@ async function decide(
   const move = (now: Task): Task => {
     save();
     // The operator may have answered these very facts while the architect was at work.
-    if (standing(submission, facts).open.length < facts.length)
-      return withProgress(now, { attempt: now.progress.attempt + 1 });
+    if (standing(submission, facts).open.length < facts.length) return nextAttempt(now);
     const sameAs = sameQuestion(submission, question, said.value);
     if (question.colour === "red")
       return raise(
@@ -103,13 +101,13 @@ export async function decideRed(
   const reds = standing(submission, facts).open.filter(isRed);
   if (reds.length > 0) return decide(submission, reds, save);
 
-  const { installed } = task.progress;
+  const { installed } = task.build;
   const names = facts.filter(isNewDependency).map(({ name }) => name);
   if (names.every((name) => installed.includes(name)) || !installCommand(context.config))
     return undefined;
   save();
   moveTask(context, task, (now) =>
-    withProgress(now, { stage: "install", installed: [...installed, ...names] }),
+    update(now, { progress: { stage: "install" }, build: { installed: [...installed, ...names] } }),
   );
   return pending;
 }
@@ -142,7 +140,7 @@ async function redsOf(submission: Submission, name: GateName): Promise<Reds> {
   };
 }
 
-/** A builder often stops at a boundary. Allowing a dependency starts an install, with its scripts. */
+/** The red facts of a builder that stopped. A new dependency adds those of its install scripts. */
 async function redBoundaries(submission: Submission): Promise<{ facts: Fact[]; save: Save }> {
   const crossed = await redsOf(submission, "boundaries");
   const all = crossed.facts.some(isNewDependency)
@@ -158,7 +156,7 @@ async function redBoundaries(submission: Submission): Promise<{ facts: Fact[]; s
 /** A builder has stopped. The architect may send it on once; after that the operator is asked. */
 export async function decideEscalation(submission: Submission): Promise<Halt> {
   const { context, task } = submission;
-  const summary = task.progress.report?.summary ?? "";
+  const summary = task.build.report?.summary ?? "";
   const text = clip(oneLine(summary), 500);
   const hasHadOne = context.store.ballots
     .ofTask(task.id)

@@ -1,5 +1,5 @@
 // Calls one gate, and runs what it asks for, until it reaches a verdict.
-import { withProgress } from "../../core/tasks/moves";
+import { update } from "../../core/tasks/moves";
 import type { Finding } from "../../core/workflows/findings";
 import type {
   AgentsRequest,
@@ -44,7 +44,7 @@ async function checkCandidate(submission: Submission): Promise<Step<RunResult>> 
   const tip = await trunkTip(context);
   const hasMoved = tip.kind === "ready" && tip.value.commit !== candidate.base.commit;
   if (!hasMoved) return waitFor(blame.value.wait);
-  moveTask(context, task, (now) => withProgress(now, { candidate: null }));
+  moveTask(context, task, (now) => update(now, { build: { candidate: null } }));
   return pending;
 }
 
@@ -96,7 +96,7 @@ async function askAgents(submission: Submission, request: AgentsRequest): Promis
   return ready({ kind: "agents", replies });
 }
 
-function fulfil(submission: Submission, request: RunRequest): Promise<Step<RunResult>> {
+function runRequest(submission: Submission, request: RunRequest): Promise<Step<RunResult>> {
   if (request.kind === "checks") return checkCandidate(submission);
   if (request.kind === "drive")
     return runDrive(submission.context, submission.task, submission.candidate, request);
@@ -133,7 +133,7 @@ export async function verdictOf(submission: Submission, gate: Gate): Promise<Ste
     }
     if (result.kind !== "needsRuns") return ready(result);
     for (const request of result.requests) {
-      const run = await fulfil(submission, request);
+      const run = await runRequest(submission, request);
       if (run.kind !== "ready") return run;
       results.push(run.value);
     }

@@ -2,21 +2,24 @@
 import { isLockFile } from "../../core/changes/dependency-files";
 import { lineCounts } from "../../core/changes/diff";
 import { type Fact, isAutoRun, isNewDependency } from "../../core/decisions/facts";
-import { withProgress } from "../../core/tasks/moves";
+import { pathMatcher } from "../../core/paths";
+import { sendBackFree, update } from "../../core/tasks/moves";
 import type { Task } from "../../core/tasks/task";
 import { forOperator } from "../../core/tasks/wait";
+import { listed } from "../../core/text";
 import type { GateRecord } from "../../core/verdicts/evidence";
 import { CONCLUSION_GATES, gatesOf } from "../../core/workflows/workflow";
 import { gateNames, gatesNamed } from "../../gates/catalogue";
 import type { Gate } from "../../gates/gate";
 import type { Footprint } from "../../store/footprints";
 import type { ProjectContext } from "../state/project-context";
+import { withoutKnownSecrets } from "../state/secrets";
 import { type Halt, pending, waitFor } from "../state/step";
 import { moveTask } from "../state/transitions";
 import { decideAll, decideEscalation, decideRed } from "./decide";
 import { follow } from "./flow/follow";
+import { giveFeedback } from "./prompts/assignment";
 import { landingRulesOf } from "./landing-rules";
-import { isAboveItsTier } from "./risk";
 import { openSubmission, type Submission } from "./submission";
 import {
   afterFailure,
@@ -27,7 +30,30 @@ import {
   saveJudgements,
 } from "./verdicts";
 
-const isSeed = ({ progress }: Task): boolean => progress.builtBy?.isEngine === true;
+/** Work that turns out to touch a risky path goes to the strongest builder before it is judged. */
+async function isAboveItsTier({ context, task, phase, input }: Submission): Promise<boolean> {
+  const { tier } = task.progress;
+
+  const isLeftLower = tier.isOperators && tier.size !== "large";
+  if (task.build.builtAs === "large" || isLeftLower || context.config.riskyPaths.length === 0)
+    return false;
+  const paths = (await input.diff()).map(({ path }) => path);
+  const risky = paths.filter(pathMatcher(context.config.riskyPaths));
+  if (risky.length === 0) return false;
+
+  const because = withoutKnownSecrets(context, `It changes the risky path ${listed(risky)}.`);
+  const advice =
+    "A lesser model wrote it. Check all of the work so far, and put right what is wrong.";
+  const raise = (now: Task): Task => {
+    giveFeedback(context.store, now, "routing", `${because} ${advice}`);
+    const raised = update(now, { progress: { tier: { size: "large", because } } });
+    return sendBackFree(raised, phase.retry, because);
+  };
+  moveTask(context, task, raise, `Moved up to large. ${because}`);
+  return true;
+}
+
+const isSeed = ({ build }: Task): boolean => build.builtBy?.isEngine === true;
 
 const lands = ({ isChange, phase }: Submission): boolean => isChange && phase.then === "land";
 
@@ -42,7 +68,7 @@ function gatesFor(submission: Submission): Gate[] {
   );
 }
 
-/** A change that lands says which gates it was never put to. */
+/** Records as skipped the gates that a landing change did not go through. */
 function unused(submission: Submission, used: Gate[]): GateRecord[] {
   if (submission.phase.then !== "land") return [];
   const why = isSeed(submission.task)
@@ -92,7 +118,7 @@ function cleared(submission: Submission, name: string): GateRecord | undefined {
   );
 }
 
-/** The way of landing has its say after the free gates, and after any red question of theirs. */
+/** Runs the landing method's own guards, after the free gates and any red question of theirs. */
 async function beforeReview(
   submission: Submission,
   facts: Fact[],
@@ -150,7 +176,7 @@ async function runGates(submission: Submission, fresh: Judgement[]): Promise<Hal
     if (footprint) context.store.footprints.set(footprint);
     return follow(
       context,
-      withProgress(now, { setbacks: 0, delays: 0 }),
+      update(now, { counters: { setbacks: 0, delays: 0 } }),
       submission.conclusions[0]?.output.outcome,
     );
   };
@@ -166,7 +192,7 @@ export async function judge(context: ProjectContext, task: Task): Promise<Halt> 
   const opened = await openSubmission(context, task);
   if (opened.kind !== "ready") return opened;
   const submission = opened.value;
-  if (submission.isChange && task.progress.report?.status === "escalate")
+  if (submission.isChange && task.build.report?.status === "escalate")
     return decideEscalation(submission);
   if (
     submission.isChange &&

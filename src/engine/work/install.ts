@@ -2,7 +2,7 @@
 import { onlyListsPackages } from "../../core/changes/dependency-fields";
 import { installCommand, isDependencyFile } from "../../core/changes/dependency-files";
 import { commitMessage } from "../../core/tasks/commit-message";
-import { withProgress } from "../../core/tasks/moves";
+import { nextAttempt, update } from "../../core/tasks/moves";
 import type { Change, Task } from "../../core/tasks/task";
 import { failureOutput } from "../../core/verdicts/checks";
 import { commitTree } from "../../git/changes";
@@ -47,25 +47,25 @@ async function withLockFiles(
 }
 
 /** The builder goes on with its round if that is unfinished, or if there is a failure to mend. */
-function goOn(task: Task, work: Change | null, hasFailed = false): Task {
+function afterInstall(task: Task, work: Change | null, hasFailed = false): Task {
   const midRound = task.progress.midRound || hasFailed;
   const stage = midRound ? "work" : "gates";
-  const attempt = task.progress.attempt + 1;
-  return withProgress(task, { work, stage, midRound, attempt, candidate: null });
+  return nextAttempt(task, { progress: { stage, midRound }, build: { work, candidate: null } });
 }
 
-/** It is run again on what the builder mends, a few times. After that the checks decide. */
+/** Lets the install run again after the builder's fix, a few times. Then the checks decide. */
 function afterFailure(task: Task): Task {
-  const failedInstalls = task.progress.failedInstalls + 1;
-  const installed = failedInstalls < MAX_FAILED_INSTALLS ? [] : task.progress.installed;
-  return withProgress(task, { failedInstalls, installed });
+  const failedInstalls = task.build.failedInstalls + 1;
+  const installed = failedInstalls < MAX_FAILED_INSTALLS ? [] : task.build.installed;
+  return update(task, { build: { failedInstalls, installed } });
 }
 
 export async function install(context: ProjectContext, task: Task): Promise<Halt> {
-  const { work, attempt } = task.progress;
+  const { work } = task.build;
+  const { attempt } = task.progress;
   const command = installCommand(context.config);
   if (!work || command === undefined) {
-    moveTask(context, task, (now) => goOn(now, work));
+    moveTask(context, task, (now) => afterInstall(now, work));
     return pending;
   }
   const worktree = lease(context, task, "agents", `task ${task.id} attempt ${attempt} install`);
@@ -105,7 +105,7 @@ export async function install(context: ProjectContext, task: Task): Promise<Halt
   const finish = (now: Task): Task => {
     giveFeedback(context.store, now, "the install", said);
     release(context.store, worktree);
-    return goOn(failure ? afterFailure(now) : now, locked, failure !== null);
+    return afterInstall(failure ? afterFailure(now) : now, locked, failure !== null);
   };
   moveTask(context, task, finish, failure ? `The install command ${failure.how}` : said);
   return pending;

@@ -4,7 +4,7 @@ import { type BrowserFiles, type Flow, stepWords } from "../../core/browser/plan
 import { essence, type FileDiff } from "../../core/changes/diff";
 import { treeOf } from "../../core/changes/tree";
 import { commitMessage } from "../../core/tasks/commit-message";
-import { sendBackFree, withProgress } from "../../core/tasks/moves";
+import { sendBackFree, update } from "../../core/tasks/moves";
 import type { Change, Task } from "../../core/tasks/task";
 import type { GateRecord } from "../../core/verdicts/evidence";
 import { type Conclusion, conclusionText } from "../../core/workflows/conclusion";
@@ -25,23 +25,6 @@ import { readOnBranch } from "../state/target-branch";
 import { TaskCache } from "../state/task-cache";
 import { moveTask } from "../state/transitions";
 import { assignmentOf } from "./prompts/assignment";
-
-/** A flow that the operator has since rewritten is theirs, and runs. */
-const identity = ({ name, steps }: Flow): string => [name, ...steps.map(stepWords)].join("\n");
-
-/** Such a flow would fail its task's revert, and then every later change. */
-export function browserFilesOf(context: ProjectContext): BrowserFiles {
-  const { store, project, config, home, repository, trunk } = context;
-  const { designRules, keptFlows } = readOnBranch(home, repository, trunk, (root) =>
-    readBrowserFiles(root, config.browser),
-  );
-  const undone = store.suggestions
-    .keptFlows(project.id)
-    .flatMap(({ taskId, text: name, flow }) =>
-      flow && store.tasks.undoing(taskId) ? identity({ ...flow, name }) : [],
-    );
-  return { designRules, keptFlows: keptFlows.filter((flow) => !undone.includes(identity(flow))) };
-}
 
 export type Submission = {
   context: ProjectContext;
@@ -72,7 +55,7 @@ async function candidateOf(
   task: Task,
   work: Change,
 ): Promise<Step<Change>> {
-  if (task.progress.candidate) return ready(task.progress.candidate);
+  if (task.build.candidate) return ready(task.build.candidate);
   const tip = await trunkTip(context);
   if (tip.kind !== "ready") return tip;
 
@@ -88,7 +71,7 @@ async function candidateOf(
     );
     return pending;
   }
-  return moveTask(context, task, (now) => withProgress(now, { candidate: change }))
+  return moveTask(context, task, (now) => update(now, { build: { candidate: change } }))
     ? ready(change)
     : pending;
 }
@@ -102,11 +85,28 @@ function conclusionsAsFiles(own: Conclusion[]): Pick<GateInput, "before" | "afte
   return { before: treeOf("", {}), after: treeOf(digest(texts), texts), diff: async () => files };
 }
 
+/** Compares flows by name and steps, so one that the operator has rewritten still runs. */
+const identity = ({ name, steps }: Flow): string => [name, ...steps.map(stepWords)].join("\n");
+
+/** Leaves out the flows of reverted tasks, which would fail the revert and every later change. */
+export function browserFilesOf(context: ProjectContext): BrowserFiles {
+  const { store, project, config, home, repository, trunk } = context;
+  const { designRules, keptFlows } = readOnBranch(home, repository, trunk, (root) =>
+    readBrowserFiles(root, config.browser),
+  );
+  const undone = store.suggestions
+    .keptFlows(project.id)
+    .flatMap(({ taskId, text: name, flow }) =>
+      flow && store.tasks.undoing(taskId) ? identity({ ...flow, name }) : [],
+    );
+  return { designRules, keptFlows: keptFlows.filter((flow) => !undone.includes(identity(flow))) };
+}
+
 export async function openSubmission(
   context: ProjectContext,
   task: Task,
 ): Promise<Step<Submission>> {
-  const { work, report } = task.progress;
+  const { work, report } = task.build;
   if (!work) throw new Error(`Task ${task.id} reached its gates with no snapshot.`);
   const phase = phaseOf(context, task);
   const isChange = roleNamed(context, phase.role).access === "edit";
@@ -133,7 +133,7 @@ export async function openSubmission(
         after: treeAt(git, candidate),
         diff: () => diffOf(context, task, candidate),
         links: () => linksIn(git, candidate.tree),
-        losses: () => standingLosses(context.repository, candidate, task.progress.losses),
+        losses: () => standingLosses(context.repository, candidate, task.build.losses),
         ownHooks: () => ownHooksFor(context),
       }
     : {
@@ -167,12 +167,12 @@ export async function openSubmission(
   });
 }
 
-/** The same after a clean rebase. */
+/** A digest of the patch, which stays the same after a clean rebase. */
 export async function patchKey({ input }: Submission): Promise<string> {
   return digest((await input.diff()).map(essence));
 }
 
-/** All that an opinion rests on. It starts with the patch's own key. */
+/** A digest of all that a review depends on. It starts with `patchKey`. */
 export async function opinionKey(submission: Submission): Promise<string> {
   return `${await patchKey(submission)} ${digest(taskText(submission.input.assignment))}`;
 }

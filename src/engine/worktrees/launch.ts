@@ -20,7 +20,7 @@ export type Entry = {
 export type Launch = Entry & { spec: Omit<SessionSpec, "token">; secrets: Record<string, string> };
 
 /** Returns the session's id, unless the operator has since paused the project or moved the task. */
-export function enter(
+export function recordSession(
   context: Pick<ProjectContext, "now" | "project" | "store">,
   task: Task | null,
   { record, round, alongside }: Entry,
@@ -50,7 +50,7 @@ export function enter(
   });
 }
 
-/** A prompt is kept on disk and goes to a model, and may quote a diff that no gate has read yet. */
+/** Redacts the prompt, which is stored and sent to a model, and may quote an unchecked diff. */
 export function withCleanPrompt(spec: Launch["spec"], known: Secret[]): Launch["spec"] {
   const { work } = spec;
   if (isShell(work)) return spec;
@@ -65,12 +65,12 @@ export async function launch(
   task: Task | null,
   wanted: Launch,
 ): Promise<Halt> {
-  // What it did could not be kept.
+  // On a full disk the session's result could not be kept.
   const noRoom = haltOnFullHome(context.home);
   if (noRoom) return noRoom;
   const known = knownSecrets(context);
   const spec = withCleanPrompt(wanted.spec, known);
-  const id = enter(context, task, wanted);
+  const id = recordSession(context, task, wanted);
   const hidden = known.map(({ value }) => value);
   if (id !== undefined)
     await context.executor.start(id, { ...spec, token: randomUUID() }, wanted.secrets, hidden);
@@ -78,7 +78,7 @@ export async function launch(
 }
 
 /** A session that an engine's death kept from starting did nothing, and says nothing of the task. */
-export function cutShort({ outcome }: Session, subject: string): Halt {
+export function interruptedHalt({ outcome }: Session, subject: string): Halt {
   if (outcome?.kind === "lost" && !outcome.started)
     return { kind: "delay", because: `${subject} never started.` };
   return { kind: "setback", because: `${subject} was cut short.` };

@@ -27,7 +27,7 @@ export const local: ExecutorSteps = {
   },
 };
 
-/** A count from the end alone would miss earlier packages. */
+/** The whole output, since its tail would miss the test counts of earlier packages. */
 async function outputOf(
   context: Pick<HomeContext, "home" | "store">,
   { id, outcome }: Session,
@@ -48,7 +48,7 @@ async function leftBehind(
         ...(held?.copied ?? []),
       ])
     : null;
-  await run.harvest?.(place.path);
+  await run.collectFiles?.(place.path);
   return {
     failure: withoutKnownSecrets(context, failure),
     outputs: run.outputs && (await readOutputs(place.path, run.outputs)),

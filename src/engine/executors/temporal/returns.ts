@@ -1,4 +1,4 @@
-// What comes back from a worker. A tree is only a proposal, and every attempt is paid for.
+// Collects what a worker returns. Its tree is not trusted, and every attempt is charged.
 import { messageOf } from "../../../core/refusal";
 import { clip } from "../../../core/text";
 import type { Ending } from "../../../core/workflows/session";
@@ -10,7 +10,7 @@ import type { Progress, Spent } from "../../../sessions/executors/temporal/mirro
 import type { RemoteRun } from "../../../store/remote-runs";
 import type { Session } from "../../../store/sessions";
 import type { Store } from "../../../store/store";
-import { chargeFor } from "../../capacity/charges";
+import { chargeFor } from "../../capacity/channels";
 import type { HomeContext } from "../../state/context";
 import { repositoryOf } from "../../state/project-context";
 import { withoutKnownSecrets } from "../../state/secrets";
@@ -50,8 +50,8 @@ async function fetchTree(
   const [{ tree }] = await tipsOf(git, [commit]).catch(() => {
     throw new UnsoundObjects("Its ref does not hold the commit that it reported.");
   });
-  const changes = await git.run(["diff-tree", "-r", "--raw", run.parcel?.commit ?? tree, tree]);
-  // No snapshot holds one, and no gate could read what it points to.
+  const changes = await git.run(["diff-tree", "-r", "--raw", run.pushed?.commit ?? tree, tree]);
+  // A snapshot never adds a submodule, and no gate could read its contents.
   if (/^:\d+ 160000 /m.test(changes)) throw new UnsoundObjects("They add a submodule.");
   return tree;
 }
@@ -60,7 +60,7 @@ function endingOf({ costUsd }: Spent): Ending {
   return { outcome: LOST, model: null, costUsd, heard: [] };
 }
 
-/** The facts of the session that stands for a superseded attempt. */
+/** The cost fields of the session that records a superseded attempt. */
 export function supersededCharge(
   context: Pick<HomeContext, "home">,
   session: Session,
@@ -76,7 +76,7 @@ export function supersededKey({ key }: Session, attempt: number): string {
   return `${key} superseded ${attempt}`;
 }
 
-/** It becomes a session of its own, so that every sum and every budget counts it unchanged. */
+/** Records a superseded attempt as a session, so that sums and budgets need no special case. */
 export function addSuperseded(context: HomeContext, session: Session, spent: Spent): number {
   const worker = spent.worker ?? "a worker";
   const { id: _id, ...common } = session;
@@ -116,7 +116,7 @@ function isWanted(store: Store, { taskId, attempt }: Session): boolean {
 }
 
 /** Throws while the edits cannot be fetched, which leaves the session open for another try. */
-async function bringBack(
+async function fetchResult(
   context: HomeContext,
   session: Session,
   run: RemoteRun,
@@ -156,7 +156,7 @@ export async function collect(
   // The worker has redacted only the secrets that it knows itself.
   const project = context.store.projects.get(session.projectId);
   const clean = withoutKnownSecrets({ ...context, project }, reported);
-  const { ending, snapshot, record } = await bringBack(context, session, run, clean);
+  const { ending, snapshot, record } = await fetchResult(context, session, run, clean);
   const { taskId } = session;
   if (snapshot === undefined || taskId === null) return { ending, record };
   const edits = await commitEdits(context, taskId, { session, ending }, () => snapshot);

@@ -1,4 +1,4 @@
-// The engine's chores for its workers: the roster, costs that come late, and refs that are done with.
+// Upkeep for workers: refreshes their list, records late costs and deletes unused refs.
 import type { Settings } from "../../../config/settings";
 import { grouped } from "../../../core/grouping";
 import { wake } from "../../../core/tasks/moves";
@@ -17,22 +17,22 @@ import type { HomeContext, StoreContext } from "../../state/context";
 import { repositoryOf, usableSettings } from "../../state/project-context";
 import { logEvent, moveTask } from "../../state/transitions";
 import { addSuperseded, progressOf, supersededCharge, supersededKey } from "./returns";
-import { outletOf, refreshRoster, rosterFile } from "./roster";
+import { outletOf, refreshWorkerList, workerListFile } from "./roster";
 
-const TRIES_AGAIN_MS = 120_000;
+const RETRY_AFTER_MS = 120_000;
 const AWAITED_FOR_MS = 7 * DAY_MS;
-const LEAST_REST_MS = 5000;
+const MIN_TIDY_GAP_MS = 5000;
 const MAX_RUNS_AT_ONCE = 100;
 
-/** By home. Forgetting it costs one early look. */
+/** By home. Losing it only brings the next clean-up forward. */
 const tidiedAtMs = new Map<string, number>();
 
-/** With workers there, what stood in the way was a push or a refusal, and may have been put right. */
-function tryAgain(context: Pick<HomeContext, "home" | "now" | "store">): void {
+/** Wakes the tasks that wait although workers exist. Their push or refusal may be fixed by now. */
+function wakeWaitingTasks(context: Pick<HomeContext, "home" | "now" | "store">): void {
   for (const task of context.store.tasks.open()) {
     const waits =
-      task.wait?.wake.by === "files" && task.wait.wake.paths.includes(rosterFile(context));
-    if (waits && context.now() - task.changedAtMs > TRIES_AGAIN_MS) moveTask(context, task, wake);
+      task.wait?.wake.by === "files" && task.wait.wake.paths.includes(workerListFile(context));
+    if (waits && context.now() - task.changedAtMs > RETRY_AFTER_MS) moveTask(context, task, wake);
   }
 }
 
@@ -78,7 +78,7 @@ function isLoose(
   return run.sessionId !== null && progressOf(context, { id: run.sessionId })?.isLoose === true;
 }
 
-/** A cancel that Temporal could not be told of is still owed. */
+/** Retries a cancel that never reached Temporal. True if it fails again. */
 async function mayStillRun(
   context: Pick<HomeContext, "executor">,
   run: RemoteRun,
@@ -87,8 +87,12 @@ async function mayStillRun(
   return !(await context.executor.workers.recall(run.sessionId).catch(() => false));
 }
 
-/** An attempt that the engine never heard of shows only by its ref. */
-function withUnheard(context: HomeContext, run: RemoteRun, refs: Map<string, string>): RemoteRun {
+/** Records the attempts that the engine knows of only by their refs. */
+function withUnreportedAttempts(
+  context: HomeContext,
+  run: RemoteRun,
+  refs: Map<string, string>,
+): RemoteRun {
   if (!isLoose(context, run)) return run;
   const { sessions, remoteRuns } = context.store;
   const session = sessions.get(run.sessionId);
@@ -118,7 +122,7 @@ async function tidy(
   for (const run of runs) if (await mayStillRun(context, run)) running.add(run.id);
   const refs = await exchange.refs();
   const done: RemoteRun[] = [];
-  for (const run of runs.map((one) => withUnheard(context, one, refs))) {
+  for (const run of runs.map((one) => withUnreportedAttempts(context, one, refs))) {
     const awaited = await takeLateCosts(context, git, run, refs).catch(() => run.awaited);
     if ((awaited.length === 0 && !running.has(run.id)) || isExpired(context, run)) done.push(run);
   }
@@ -132,16 +136,16 @@ function isExpired(context: StoreContext, { createdAtMs }: RemoteRun): boolean {
   return context.now() - createdAtMs > AWAITED_FOR_MS;
 }
 
-/** The longer a run has been waiting for its receipt or its remote, the less often it is looked at. */
+/** Cleans up after finished runs, less often the longer they have been waiting. */
 async function tidyIfDue(context: HomeContext): Promise<void> {
   const sinceMs = Math.abs(context.now() - (tidiedAtMs.get(context.home.root) ?? 0));
-  if (sinceMs < LEAST_REST_MS) return;
+  if (sinceMs < MIN_TIDY_GAP_MS) return;
   const over = context.store.remoteRuns.over();
   if (!over.some(({ createdAtMs }) => sinceMs > (context.now() - createdAtMs) / 20)) return;
   const groups = grouped(over, ({ projectId, remote }) => `${projectId} ${remote}`);
   for (const all of groups.values()) {
     const runs = all.slice(-MAX_RUNS_AT_ONCE);
-    // A remote that is out of reach shows in the tasks that need it. These refs only take up room.
+    // The tasks that need an unreachable remote report it. Leftover refs only take up room.
     await tidy(context, runs, runs[0] as RemoteRun).catch(() => {
       for (const run of runs) if (isExpired(context, run)) context.store.remoteRuns.remove(run.id);
     });
@@ -149,14 +153,14 @@ async function tidyIfDue(context: HomeContext): Promise<void> {
   tidiedAtMs.set(context.home.root, context.now());
 }
 
-/** Refs and costs that are outstanding outlast the `executor` setting. */
-export function hasWorkersToTend(context: StoreContext, settings: Settings | undefined): boolean {
+/** Leftover refs and costs need upkeep even after the `executor` setting is removed. */
+export function isUpkeepDue(context: StoreContext, settings: Settings | undefined): boolean {
   return Boolean(settings?.executor) || context.store.remoteRuns.over().length > 0;
 }
 
-export async function tendWorkers(context: HomeContext): Promise<void> {
-  const outlet = outletOf(context, usableSettings(context));
-  if (outlet && !obstacleIn(await refreshRoster(context, outlet), outlet.settings))
-    tryAgain(context);
+export async function runUpkeep(context: HomeContext): Promise<void> {
+  const link = outletOf(context, usableSettings(context));
+  if (link && !obstacleIn(await refreshWorkerList(context, link), link.settings))
+    wakeWaitingTasks(context);
   await tidyIfDue(context);
 }

@@ -18,7 +18,7 @@ const MAX_BODY_CHARACTERS = 30_000;
 /** The forge's clock may be behind ours. */
 const CLOCK_SLACK_MS = 3_600_000;
 /** Filing is slow by the forge's rules, and must not keep the pull requests waiting. */
-const MAX_FILED_A_LOOK = 10;
+const MAX_FILED_PER_SYNC = 10;
 
 type Draft = { title: string; body: string; generation: number; kind: string };
 
@@ -37,7 +37,7 @@ function draftOf(store: Store, { taskId, ideaId }: IssueLink): Draft {
   return { title, body: text, generation, kind: "plan" };
 }
 
-async function lostIssue({ forge }: Connection, link: IssueLink): Promise<Issue | undefined> {
+async function alreadyFiled({ forge }: Connection, link: IssueLink): Promise<Issue | undefined> {
   if (link.triedAtMs === null) return undefined;
   const recent = await forge.issuesChangedSince(link.triedAtMs - CLOCK_SLACK_MS);
   return recent.find(({ body }) => body.startsWith(marker(link.marker ?? "")));
@@ -50,8 +50,8 @@ async function file(
 ): Promise<void> {
   const { issues } = context.store;
   const { title, body, generation, kind } = draftOf(context.store, link);
-  const lost = await lostIssue(connection, link);
-  // The time is the forge's concern, so it is the real one.
+  const lost = await alreadyFiled(connection, link);
+  // The real clock, since this is compared with the forge's times.
   if (link.triedAtMs === null) issues.update(link.id, { triedAtMs: Date.now() });
   const { number, url } =
     lost ??
@@ -75,7 +75,7 @@ async function importLabelled(
   const projectId = context.project.id;
   const turnedDown = forgeWatches.find(projectId)?.turnedDown ?? [];
   const labelled = await connection.forge.labelled(label);
-  // Taking the label off and putting it on again gets an issue a second hearing.
+  // A rejected issue is considered again if its label is removed and added back.
   const still = turnedDown.filter((number) => labelled.some((issue) => issue.number === number));
   for (const issue of labelled.filter(({ number }) => !still.includes(number))) {
     const { task, said } = await importIssue(context, connection, issue, { label });
@@ -93,7 +93,7 @@ async function fileWaiting(context: ProjectContext, connection: Connection): Pro
   const setAside = (): number[] => forgeWatches.find(projectId)?.setAside ?? [];
   const skipped = setAside();
   const waiting = issues.toFile(projectId).filter(({ id }) => !skipped.includes(id));
-  for (const link of waiting.slice(0, MAX_FILED_A_LOOK)) {
+  for (const link of waiting.slice(0, MAX_FILED_PER_SYNC)) {
     await file(context, connection, link).catch((error: unknown) => {
       if (![413, 422].includes(statusOf(error) ?? 0)) throw error;
       forgeWatches.update(projectId, { setAside: [...setAside(), link.id] });
@@ -107,8 +107,8 @@ function faultFrom(error: unknown): Obstacle {
   return { because: error.because, next: error.next };
 }
 
-/** A refusal is kept for the operator. It stops neither the other chore nor the pull requests. */
-export async function tendIssues(context: ProjectContext, connection: Connection): Promise<void> {
+/** Files and imports issues. A refusal is stored for the operator, and blocks nothing else. */
+export async function syncIssues(context: ProjectContext, connection: Connection): Promise<void> {
   const { forgeWatches } = context.store;
   const projectId = context.project.id;
   const { label = null, fault: before = null } = forgeWatches.find(projectId) ?? {};

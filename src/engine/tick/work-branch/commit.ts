@@ -6,7 +6,7 @@ import { importCommits } from "../../../git/import";
 import { readTip, type Repository } from "../../../git/repository";
 import type { Project } from "../../../store/projects";
 import type { Store } from "../../../store/store";
-import { resolveSources } from "../../memory/sources";
+import { resolveSources } from "../../memory/writing";
 import type { HomeContext } from "../../state/context";
 import { openProject, repositoryOf } from "../../state/project-context";
 import { withoutKnownSecrets } from "../../state/secrets";
@@ -18,8 +18,8 @@ const TRIES = 3;
 /** Holds the id of the home whose pages lie at the top of the branch. */
 const OWNER_FILE = "HOME";
 
-/** Every home numbers from 1, so only the first to write the branch has the top. */
-async function hasTheTop(
+/** Whether this home owns the branch's top folder. Only one can, as each numbers from 1. */
+async function ownsTopFolder(
   store: Store,
   id: number,
   { git }: Repository,
@@ -39,7 +39,7 @@ async function pagesFolder(
   const { projects } = store;
   const known = projects.get(id).pagesFolder;
   if (known !== null) return known;
-  const isFirst = tip === undefined || (await hasTheTop(store, id, repository, tip));
+  const isFirst = tip === undefined || (await ownsTopFolder(store, id, repository, tip));
   const folder = isFirst ? "" : `homes/${projects.homeUid()}/`;
   projects.update(id, { pagesFolder: folder });
   return folder;
@@ -49,7 +49,7 @@ async function commitPages(homeContext: HomeContext, project: Project): Promise<
   const { store } = homeContext;
   const repository = repositoryOf(homeContext, project);
   const parent = (await readTip(repository, WORK_BRANCH))?.commit;
-  const folder = await pagesFolder(homeContext.store, project.id, repository, parent);
+  const folder = await pagesFolder(store, project.id, repository, parent);
   const context =
     store.notes.unresolved(project.id).length > 0 &&
     unlessRefused(() => openProject(homeContext, project.id));
@@ -84,9 +84,9 @@ export async function writePages(context: HomeContext, project: Project): Promis
       failure = error;
     }
   }
-  const papersFault = `The branch ${WORK_BRANCH} cannot be written. ${clip(oneLine(messageOf(failure)), 300)}`;
+  const workBranchFault = `The branch ${WORK_BRANCH} cannot be written. ${clip(oneLine(messageOf(failure)), 300)}`;
   context.store.transaction(() => {
-    context.store.projects.update(project.id, { papersFault });
-    logEvent(context, { projectId: project.id, taskId: null }, papersFault);
+    context.store.projects.update(project.id, { workBranchFault });
+    logEvent(context, { projectId: project.id, taskId: null }, workBranchFault);
   });
 }

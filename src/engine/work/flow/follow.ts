@@ -2,23 +2,22 @@
 import { conclusionEntry, sentence } from "../../../core/decisions/questions";
 import { lessonsSchema } from "../../../core/learning/lessons";
 import { Refusal } from "../../../core/refusal";
-import { cancel, finish, toMergeQueue, toPhase, withProgress } from "../../../core/tasks/moves";
+import { cancel, finish, toMergeQueue, toPhase, update } from "../../../core/tasks/moves";
 import type { Task } from "../../../core/tasks/task";
 import { clip } from "../../../core/text";
 import { conclusionText, current } from "../../../core/workflows/conclusion";
 import { type Effect, isEffect, targetOf } from "../../../core/workflows/workflow";
 import { filePlan } from "../../filing/plans";
-import { fileIdea, ideaWeighedBy } from "../../learning/auto-queue";
-import { learn } from "../../memory/filing";
-import { fileInbox } from "../../memory/inbox";
-import { enter } from "../../state/ballots";
+import { fileIdea, ideaValidatedBy } from "../../learning/auto-queue";
+import { fileInbox, learn } from "../../memory/filing";
+import { addBallot } from "../../state/ballots";
 import type { StoreContext } from "../../state/context";
 import { phaseOf, type ProjectContext, workflowOf } from "../../state/project-context";
 import { logTaskEvent } from "../../state/transitions";
 import { latestPlan } from "./handover";
 import { overLimit } from "./limits";
 
-const LONGEST_TITLE_IN_LEDGER = 80;
+const MAX_LEDGER_TITLE_CHARACTERS = 80;
 
 function deliver({ store }: StoreContext, task: Task): Task {
   store.duePages.markDue(task.projectId, "report", task.id);
@@ -33,13 +32,13 @@ function fileTasks(context: ProjectContext, task: Task): Task {
       "Have its workflow plan first, or cancel it.",
     );
   const { tasks } = context.store;
-  const { standsFor } = task.progress;
+  const { standsFor } = task.origin;
   const after = standsFor === null ? [] : tasks.dependencies(standsFor).map(({ id }) => id);
   const { said, taskIds } = filePlan(context, plan, {
     name: task.title,
     after,
     generation: task.generation,
-    isLeashed: task.isLeashed,
+    isSelfFiled: task.isSelfFiled,
   });
   // What waited for the work that was planned now waits for the plan's tasks.
   for (const planned of [task.id, standsFor ?? []].flat())
@@ -55,9 +54,9 @@ function recordDecision(context: StoreContext, task: Task): Task {
     .split(/\n(?! )/)
     .map(sentence);
   // The entry is one short line, in which a long title would leave no room for the decision.
-  const named = { id: task.id, title: clip(task.title, LONGEST_TITLE_IN_LEDGER) };
+  const named = { id: task.id, title: clip(task.title, MAX_LEDGER_TITLE_CHARACTERS) };
   const facts = [...task.progress.warnings, ...details.filter(Boolean)];
-  enter(context, task, conclusionEntry(named, last.summary, facts), { tasks: [task.id] });
+  addBallot(context, task, conclusionEntry(named, last.summary, facts), { tasks: [task.id] });
   return deliver(context, task);
 }
 
@@ -68,12 +67,13 @@ function takeLessons(context: ProjectContext, task: Task): Task {
   const readsInbox = phaseOf(context, task).context.includes("inbox");
   learn(context, task, readsInbox ? { proposals: lessons.proposals } : lessons);
   const left = readsInbox ? fileInbox(context, task, lessons) : [];
-  return deliver(context, withProgress(task, { warnings: [...task.progress.warnings, ...left] }));
+  const warnings = [...task.progress.warnings, ...left];
+  return deliver(context, update(task, { progress: { warnings } }));
 }
 
 function settleIdea(isApproved: boolean): (context: ProjectContext, task: Task) => Task {
   return (context, task) => {
-    const idea = ideaWeighedBy(context, task);
+    const idea = ideaValidatedBy(context, task);
     if (idea && isApproved) fileIdea(context, idea, true);
     else if (idea) context.store.backlog.update(idea.id, { state: "dropped" });
     return deliver(context, task);
@@ -89,7 +89,7 @@ const effects: Record<Effect, (context: ProjectContext, task: Task) => Task> = {
   "drop-idea": settleIdea(false),
   report: deliver,
   // Left at its gates, a retry would only follow the same conclusion here again.
-  cancel: (_, task) => cancel(withProgress(task, { stage: "work" })),
+  cancel: (_, task) => cancel(update(task, { progress: { stage: "work" } })),
 };
 
 export function goTo(context: ProjectContext, task: Task, target: string): Task {
@@ -97,7 +97,7 @@ export function goTo(context: ProjectContext, task: Task, target: string): Task 
   if (failed) return failed;
   if (isEffect(target)) return effects[target](context, task);
   const phase = workflowOf(context, task).phases[target];
-  // An item's own way ends where the results are gathered.
+  // An item ends at the phase that gathers the results.
   return task.parent !== null && !phase?.each ? finish(task) : toPhase(task, target, phase?.visits);
 }
 

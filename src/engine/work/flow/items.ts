@@ -2,7 +2,7 @@
 import { basename, resolve } from "node:path";
 import { bullets, section, sections } from "../../../core/markdown";
 import { numbered } from "../../../core/tasks/dispatch";
-import { park, withProgress } from "../../../core/tasks/moves";
+import { park, update } from "../../../core/tasks/moves";
 import { isFinished, type Task } from "../../../core/tasks/task";
 import { clip, listed, oneLine, plural } from "../../../core/text";
 import { type Item, lastRound, MAX_ITEMS } from "../../../core/workflows/conclusion";
@@ -32,10 +32,10 @@ export function itemsAreFinished(store: Store, { progress }: Task): boolean {
 
 /** A first phase has the operator's items, or else trunk's top-level folders. */
 async function itemsFor(context: ProjectContext, task: Task): Promise<Step<Item[]>> {
-  const { given, phase, firstPhase } = task.progress;
+  const { given, firstPhase } = task.origin;
   const latest = lastRound(context.store.conclusions.ofTask(task.id));
   const handed = latest.flatMap(({ output }) => output.items ?? []);
-  if (phase !== firstPhase || handed.length > 0) return ready(handed);
+  if (task.progress.phase !== firstPhase || handed.length > 0) return ready(handed);
   if (given.length > 0) return ready(given.map((title) => ({ title })));
   const tip = await trunkTip(context);
   if (tip.kind !== "ready") return tip;
@@ -47,10 +47,10 @@ async function itemsFor(context: ProjectContext, task: Task): Promise<Step<Item[
 function specialistFault({ specialists }: Phase, items: Item[]): string | undefined {
   if (!specialists) return undefined;
   const { roles, least, most } = specialists;
-  const stranger = items.find(({ specialist = "" }) => !roles.includes(specialist));
+  const unassigned = items.find(({ specialist = "" }) => !roles.includes(specialist));
   const used = new Set(items.map(({ specialist }) => specialist)).size;
-  if (stranger)
-    return `"${clip(stranger.title, 80)}" was assigned to none of the specialists: ${roles.join(", ")}.`;
+  if (unassigned)
+    return `"${clip(unassigned.title, 80)}" was assigned to none of the specialists: ${roles.join(", ")}.`;
   if (used < least)
     return `The run used ${plural(used, "specialist")}, under its floor of ${least}.`;
   return items.length > most
@@ -59,8 +59,12 @@ function specialistFault({ specialists }: Phase, items: Item[]): string | undefi
 }
 
 /** Only the operator can send an item to another project. */
-function homeOf(context: ProjectContext, task: Task, { title }: Item): ProjectContext | undefined {
-  const name = task.progress.given.includes(title) ? PROJECT_ITEM.exec(title)?.[1] : undefined;
+function projectOfItem(
+  context: ProjectContext,
+  task: Task,
+  { title }: Item,
+): ProjectContext | undefined {
+  const name = task.origin.given.includes(title) ? PROJECT_ITEM.exec(title)?.[1] : undefined;
   if (name === undefined) return context;
   const path = resolve(context.project.root, name);
   const project = context.store.projects
@@ -75,8 +79,10 @@ function itemsFault(
   phase: Phase,
   items: Item[],
 ): string | undefined {
-  const homeless = items.filter((item) => !homeOf(context, task, item)).map(({ title }) => title);
-  if (homeless.length > 0) return `No project that is set up here is ${listed(homeless)}.`;
+  const unplaced = items
+    .filter((item) => !projectOfItem(context, task, item))
+    .map(({ title }) => title);
+  if (unplaced.length > 0) return `No project that is set up here is ${listed(unplaced)}.`;
   if (items.length > MAX_ITEMS)
     return `It has ${items.length} items, and the most is ${MAX_ITEMS}.`;
   return (
@@ -86,22 +92,22 @@ function itemsFault(
 }
 
 function awaiting(task: Task, itemTasks: number[]): Task {
-  return park(withProgress(task, { itemTasks }), {
+  return park(update(task, { progress: { itemTasks } }), {
     because: `It waits for ${plural(itemTasks.length, "item")}: ${numbered(itemTasks.map((id) => ({ id })))}.`,
     next: "It goes on when each has finished. Cancel one to go on without it.",
     wake: { by: "items" },
   });
 }
 
-function scatter(context: ProjectContext, task: Task, phase: Phase, items: Item[]): Task {
+function fileItems(context: ProjectContext, task: Task, phase: Phase, items: Item[]): Task {
   const fault = itemsFault(context, task, phase, items);
-  const { workflow, priority, stream, progress } = task;
+  const { workflow, priority, stream, origin, progress } = task;
   if (fault)
     return failRun(
       context.store,
       task,
       fault,
-      progress.phase === progress.firstPhase ? NAME_ITEMS : REWORD,
+      progress.phase === origin.firstPhase ? NAME_ITEMS : REWORD,
     );
   const contract = context.store.tasks.contract(task.id);
   const notes = context.store.messages.ofTask(task.id).filter(({ from }) => from === OPERATOR);
@@ -118,7 +124,7 @@ function scatter(context: ProjectContext, task: Task, phase: Phase, items: Item[
     );
     const own = { parent: task.id, phase: progress.phase, item };
     // The task's criteria are about the whole, which no one item can meet.
-    return fileTask(homeOf(context, task, item) ?? context, {
+    return fileTask(projectOfItem(context, task, item) ?? context, {
       title,
       body,
       allow: contract.allow,
@@ -138,19 +144,18 @@ function gather(context: ProjectContext, task: Task): Task {
   const done = items.filter(({ state }) => state === "done");
   const { phases } = workflowOf(context, task);
   const own = phases[phase] as Phase;
-  const results = done.flatMap(({ progress }) => progress.item ?? []);
+  const results = done.flatMap(({ origin }) => origin.item ?? []);
   const fault = done.length === 0 ? "None of its items finished." : specialistFault(own, results);
   if (fault) return failRun(context.store, task, fault, "Too many of its items were cancelled.");
 
   const missing = items
     .filter(({ state }) => state !== "done")
-    .map(({ progress }) => progress.item?.title ?? "");
+    .map(({ origin }) => origin.item?.title ?? "");
   const more = missing.length > 0 ? [`Cancelled, and left out: ${listed(missing)}.`] : [];
-  const gathered = withProgress(task, { warnings: [...warnings, ...more], itemTasks: [] });
+  const gathered = update(task, { progress: { warnings: [...warnings, ...more], itemTasks: [] } });
   return goTo(context, gathered, barriersAfter(phases, phase)[0] ?? "report");
 }
 
-/** The step of a task that stands at a phase which its items run. */
 export async function runItems(context: ProjectContext, task: Task, phase: Phase): Promise<Halt> {
   if (task.progress.itemTasks.length > 0) {
     moveTask(context, task, (now) => gather(context, now), "Its items have finished.");
@@ -158,6 +163,6 @@ export async function runItems(context: ProjectContext, task: Task, phase: Phase
   }
   const items = await itemsFor(context, task);
   if (items.kind !== "ready") return items;
-  moveTask(context, task, (now) => scatter(context, now, phase, items.value));
+  moveTask(context, task, (now) => fileItems(context, now, phase, items.value));
   return pending;
 }

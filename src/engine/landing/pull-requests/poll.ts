@@ -1,4 +1,4 @@
-// One look at one pull request: what is known during it, and how it moves the task.
+// One poll of one pull request: its stored state, and the ways in which it moves the task.
 import type { Pull } from "../../../core/pull-requests/forge";
 import { marker } from "../../../core/pull-requests/forge-text";
 import {
@@ -15,8 +15,8 @@ import type { ProjectContext } from "../../state/project-context";
 import { withoutSecrets } from "../../state/secrets";
 import { isCurrent, moveTask } from "../../state/transitions";
 
-export class Look {
-  /** As it was when the look began. A move does nothing if the task has gone on since. */
+export class PullPoll {
+  /** As it was when the poll began. A move does nothing if the task has moved since. */
   readonly task: Task;
   readonly forge: Connection["forge"];
 
@@ -30,7 +30,7 @@ export class Look {
     this.forge = connection.forge;
   }
 
-  /** What the task has proposed meanwhile is left out, so that a look deals with one change. */
+  /** Stores changes without reading back, so a poll keeps to the change that it began with. */
   remember(changes: Partial<PullState>): void {
     this.context.store.pullRequests.update(this.known.id, changes);
     this.known = { ...this.known, ...changes };
@@ -55,7 +55,7 @@ export class Look {
     });
   }
 
-  lookAgain(): void {
+  pollAgain(): void {
     this.context.store.pullRequests.nudge("taskId", this.task.id);
   }
 
@@ -67,7 +67,7 @@ export class Look {
     return writers;
   }
 
-  /** It is posted once, even if the reply to an earlier try was lost. Anybody can type a marker. */
+  /** Posts once, even after a lost reply. Anybody can type a marker, so only a writer's counts. */
   async comment({ number }: Pull, key: string, text: string): Promise<void> {
     const start = marker(key);
     const marked = (await this.forge.comments(number)).filter((one) => one.text.startsWith(start));
@@ -76,17 +76,17 @@ export class Look {
   }
 }
 
-/** A reason that has stood for too long needs the operator, whoever else could end it. */
-function aged(
+/** Hands a wait that has lasted too long to the operator, whoever else could end it. */
+function escalatedIfOld(
   context: Pick<ProjectContext, "config" | "now">,
   { wait, changedAtMs }: Task,
   reason: ForgeHoldUp,
 ): ForgeHoldUp {
   const { because, on } = reason;
   if (on === "operator" || wait?.because !== because) return reason;
-  const patienceMs = Math.max(context.config.land.ciTimeout, on === "people" ? DAY_MS : 0);
-  if (!needsOperator(wait) && context.now() - changedAtMs <= patienceMs) return reason;
-  const next = `That has been so for over ${spanText(patienceMs)}. Look into it. It still goes on by itself.`;
+  const timeoutMs = Math.max(context.config.land.ciTimeout, on === "people" ? DAY_MS : 0);
+  if (!needsOperator(wait) && context.now() - changedAtMs <= timeoutMs) return reason;
+  const next = `That has been so for over ${spanText(timeoutMs)}. Look into it. It still goes on by itself.`;
   return { on: "operator", because, next };
 }
 
@@ -97,7 +97,7 @@ export function holdUp(
   reason: ForgeHoldUp,
 ): void {
   const task = context.store.tasks.get(taskId);
-  const { because, next, on } = aged(context, task, reason);
+  const { because, next, on } = escalatedIfOld(context, task, reason);
   if (!isAtForge(task) || (task.wait?.because === because && task.wait.next === next)) return;
   moveTask(context, task, (now) =>
     isAtForge(now) ? waitOnForge(now, { because, next, on }) : now,
