@@ -4,7 +4,7 @@ import { summaryOfTask } from "../engine/api/views/tasks";
 import { withProject } from "./context";
 import { readInput } from "./input";
 import { print, printError, printJson } from "./output";
-import { mentionIdleEngine, steer } from "./steer";
+import { mentionIdleEngine, steer } from "./operator-commands";
 
 type ContractFlags = { bodyFile?: string; criterion?: string[]; allow?: string[] };
 type Options = Omit<CommandInput<"add">, "title"> &

@@ -1,5 +1,5 @@
 // The arguments that several commands share.
-import { InvalidArgumentError } from "commander";
+import { Command, InvalidArgumentError } from "commander";
 
 export function whole(text: string): number {
   if (!/^[#-]?\d{1,15}$/.test(text)) throw new InvalidArgumentError("Expected a whole number.");
@@ -18,6 +18,11 @@ export function repeated<T>(parse: (text: string) => T): (text: string, earlier?
 
 export const JSON_FLAG = ["--json", "print one JSON value"] as const;
 export const ID = ["<id>", "the task's number", whole] as const;
-export const BALLOT = ["<ballot>", "its number", whole] as const;
-export const DEBT = ["<debt>", "its number", whole] as const;
-export const IDEA = ["<idea>", "its number", whole] as const;
+
+/** A command that prints something, as text or with `--json`. */
+export function addView(cli: Command, name: string, description: string): Command {
+  return cli
+    .command(name)
+    .description(description)
+    .option(...JSON_FLAG);
+}

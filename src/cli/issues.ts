@@ -4,10 +4,10 @@ import { Refusal } from "../core/refusal";
 import { importIssues } from "../engine/api/commands/issues";
 import { operate } from "../engine/api/commands/table";
 import { issuesOf } from "../engine/api/views/forge";
-import { JSON_FLAG, repeated, whole } from "./arguments";
+import { addView, JSON_FLAG, repeated, whole } from "./arguments";
 import { withProject } from "./context";
+import { mentionIdleEngine } from "./operator-commands";
 import { print, printJson } from "./output";
-import { mentionIdleEngine, steer } from "./steer";
 
 type ImportFlags = { label?: string; watch?: boolean; trust?: boolean; json?: boolean };
 
@@ -54,11 +54,11 @@ function bringIn(numbers: number[], flags: ImportFlags): Promise<void> {
 }
 
 export function addIssueCommands(cli: Command): void {
-  const issues = cli
-    .command("issues")
-    .description("list the forge's issues that were imported or filed")
-    .option(...JSON_FLAG)
-    .action(list);
+  const issues = addView(
+    cli,
+    "issues",
+    "list the forge's issues that were imported or filed",
+  ).action(list);
   issues
     .command("import")
     .description("queue issues as tasks, once each")
@@ -70,14 +70,4 @@ export function addIssueCommands(cli: Command): void {
     .action((numbers: number[], _flags, command: Command) =>
       bringIn(numbers, command.optsWithGlobals()),
     );
-  issues
-    .command("unwatch")
-    .description("stop importing by label")
-    .action(() => steer("watchLabel", { label: null }));
-  issues
-    .command("file")
-    .description("file a plan's open tasks, or an idea, as issues")
-    .option("--stream <name>", "the plan's stream")
-    .option("--idea <n>", "the idea's number", whole)
-    .action((flags: { stream?: string; idea?: number }) => steer("fileIssues", flags));
 }

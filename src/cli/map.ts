@@ -1,10 +1,10 @@
 // The code map's commands. They are public, like the rest.
 import type { Command } from "commander";
 import { plural } from "../core/text";
+import { askMap, mapSlice, mapSummary } from "../engine/api/views/map";
 import { answerLines, type Question } from "../engine/map/answers";
 import { sliceLines } from "../engine/map/slice";
-import { askMap, mapSlice, mapSummary } from "../engine/api/views/map";
-import { JSON_FLAG } from "./arguments";
+import { addView, JSON_FLAG } from "./arguments";
 import { withProject } from "./context";
 import { print, printJson } from "./output";
 
@@ -54,13 +54,12 @@ export function addMapCommands(cli: Command): void {
     .option("--rebuild", "throw it away and build it again")
     .option(...JSON_FLAG)
     .action(summary);
-  const add = (usage: string, description: string): Command =>
-    map
-      .command(usage)
-      .description(description)
-      .option(...JSON_FLAG);
-  add("where <name>", "show where a name, or Owner.name, is defined").action(ask("where"));
-  add("uses <name>", "show the lines that use a name").action(ask("uses"));
-  add("outline <path>", "show a file's definitions, imports and importers").action(ask("outline"));
-  add("slice <text...>", "show the files that a task of these words is given").action(slice);
+  addView(map, "where <name>", "show where a name, or Owner.name, is defined").action(ask("where"));
+  addView(map, "uses <name>", "show the lines that use a name").action(ask("uses"));
+  addView(map, "outline <path>", "show a file's definitions, imports and importers").action(
+    ask("outline"),
+  );
+  addView(map, "slice <text...>", "show the files that a task of these words is given").action(
+    slice,
+  );
 }

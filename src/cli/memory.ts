@@ -1,11 +1,13 @@
 // A project's memory, as text.
+import type { Command } from "commander";
 import { noteAt, notesOf } from "../engine/api/views/memory";
+import { addView } from "./arguments";
 import { withProject } from "./context";
 import { readInput } from "./input";
+import { steer } from "./operator-commands";
 import { print, printJson, printStyled, printWrapped, styled } from "./output";
-import { steer } from "./steer";
 
-export function memory({ json }: { json?: boolean }): Promise<void> {
+function memory({ json }: { json?: boolean }): Promise<void> {
   return withProject((context, projectId) => {
     const notes = notesOf(context.store, projectId);
     if (json) return printJson(notes);
@@ -19,17 +21,41 @@ export function memory({ json }: { json?: boolean }): Promise<void> {
   });
 }
 
-export function showNote(path: string): Promise<void> {
+function showNote(path: string): Promise<void> {
   return withProject((context, projectId) =>
     print(noteAt(context.store, projectId, path).text.trimEnd()),
   );
 }
 
-export async function saveNote(path: string, file: string): Promise<void> {
+async function saveNote(path: string, file: string): Promise<void> {
   await steer("saveNote", { path, text: await readInput(file, "note") });
 }
 
-export async function dropNote(words: string[]): Promise<void> {
+async function dropNote(words: string[]): Promise<void> {
   const typed = words.join(" ");
   await steer("dropNote", { text: typed === "-" ? await readInput("-", "note") : typed });
+}
+
+export function addMemoryCommands(cli: Command): void {
+  const notes = addView(
+    cli,
+    "memory",
+    "list the notes that builders are given, and the inbox",
+  ).action(memory);
+  notes
+    .command("add")
+    .description("drop a raw note in the inbox, for the librarian to file")
+    .argument("<text...>", "or - for standard input")
+    .action(dropNote);
+  notes
+    .command("show")
+    .description("print a note")
+    .argument("<path>", 'as "millwright memory" lists it')
+    .action(showNote);
+  notes
+    .command("save")
+    .description("write a note yourself, or replace one")
+    .argument("<path>", "such as lessons/run-migrations-first.md")
+    .argument("<file>", "its Markdown, or - for standard input")
+    .action(saveNote);
 }

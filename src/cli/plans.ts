@@ -6,7 +6,7 @@ import { showTask, summaryOfTask } from "../engine/api/views/tasks";
 import { withProject } from "./context";
 import { readInput } from "./input";
 import { print, printJson } from "./output";
-import { mentionIdleEngine, steer } from "./steer";
+import { mentionIdleEngine, steer } from "./operator-commands";
 
 export async function plan(id: number, { file }: { file?: string }): Promise<void> {
   if (file !== undefined) return steer("editPlan", { id, plan: await readInput(file, "plan") });

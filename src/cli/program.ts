@@ -1,8 +1,9 @@
-// The command line's surface. It is public: add to it freely, and rename or remove nothing.
-import { Argument, Command, Option } from "commander";
-import { type Size, sizes } from "../core/capacity/sizing";
+// The commands that have code of their own. The rest come from the engine's table of commands.
+// Every name and flag is public: add freely, and rename or remove nothing.
+import { Command, Option } from "commander";
+import { sizes } from "../core/capacity/sizing";
 import { add, amend, CONTRACT_HELP } from "./add";
-import { amount, BALLOT, DEBT, ID, JSON_FLAG, repeated, whole } from "./arguments";
+import { addView, amount, ID, JSON_FLAG, repeated, whole } from "./arguments";
 import { attach } from "./attach";
 import { ballots } from "./ballots";
 import { boundaries } from "./boundaries";
@@ -11,23 +12,26 @@ import { debts } from "./debts";
 import { demo } from "./demo";
 import { doctor } from "./doctor";
 import { drill } from "./drill";
+import { ideas } from "./ideas";
 import { init } from "./init";
 import { addIssueCommands } from "./issues";
-import { addLearningCommands } from "./learning-commands";
+import { jobs } from "./jobs";
 import { addMapCommands } from "./map";
-import { addPlanningCommands } from "./planning-commands";
+import { addMemoryCommands } from "./memory";
+import { addOperatorCommands } from "./operator-commands";
+import { importPlan, plan } from "./plans";
 import { quota } from "./quota";
 import { periodArgument, report } from "./report";
 import { restore } from "./restore";
 import { run } from "./run";
 import { scorecard } from "./scorecard";
 import { show } from "./show";
-import { steer } from "./steer";
-import { addSuggestionCommands } from "./suggestions";
+import { suggestions } from "./suggestions";
 import { list } from "./tasks";
 import { addTelegramCommands } from "./telegram";
 import { undo } from "./undo";
 import { addWorkerCommands } from "./workers";
+import { workflow } from "./workflow";
 
 function addWorkCommands(cli: Command): void {
   cli
@@ -83,11 +87,8 @@ function addWorkCommands(cli: Command): void {
     .option("--all", "finished retrospectives and validations too")
     .option(...JSON_FLAG)
     .action(list);
-  cli
-    .command("show")
-    .description("show a task, its evidence and what is not verified")
+  addView(cli, "show", "show a task, its evidence and what is not verified")
     .argument(...ID)
-    .option(...JSON_FLAG)
     .action(show);
   cli
     .command("attach")
@@ -97,80 +98,8 @@ function addWorkCommands(cli: Command): void {
     .action(attach);
 }
 
-function addSteeringCommands(cli: Command): void {
-  cli
-    .command("say")
-    .description("send a message to a task's builder, or reply in its conversation")
-    .argument(...ID)
-    .argument("<text...>")
-    .action((id: number, words: string[]) => steer("say", { id, text: words.join(" ") }));
-  cli
-    .command("cancel")
-    .description("stop a task, keeping its work")
-    .argument(...ID)
-    .action((id: number) => steer("cancel", { id }));
-  cli
-    .command("retry")
-    .description("put a stopped task back in the queue")
-    .argument(...ID)
-    .action((id: number) => steer("retry", { id }));
-  cli
-    .command("priority")
-    .description("change a task's priority")
-    .argument(...ID)
-    .argument("<n>", "higher goes first", whole)
-    .action((id: number, priority: number) => steer("prioritise", { id, priority }));
-  cli
-    .command("size")
-    .description("choose how strong a model builds a task")
-    .argument(...ID)
-    .addArgument(new Argument("<size>").choices(sizes))
-    .action((id: number, size: Size) => steer("resize", { id, size }));
-  cli
-    .command("budget")
-    .description("set what a task may spend in all")
-    .argument(...ID)
-    .argument("<dollars>", "such as 25", amount)
-    .action((id: number, usd: number) => steer("budget", { id, usd }));
-  cli
-    .command("after")
-    .description("replace what a task depends on")
-    .argument(...ID)
-    .argument("[others...]", "the tasks that must land first", repeated(whole))
-    .action((id: number, after: number[]) => steer("depend", { id, after }));
-  cli
-    .command("fixes-trunk")
-    .description("let a task run although trunk's checks are red")
-    .argument(...ID)
-    .action((id: number) => steer("fixTrunk", { id }));
-  cli
-    .command("pause")
-    .description("start and land nothing more in this project")
-    .action(() => steer("pause", {}));
-  cli
-    .command("resume")
-    .description("undo a pause, and try paused channels again")
-    .action(() => steer("resume", {}));
-}
-
 function addDecisionCommands(cli: Command): void {
-  cli
-    .command("ballots")
-    .description("list the open decisions")
-    .option(...JSON_FLAG)
-    .action(ballots);
-  cli
-    .command("vote")
-    .description("answer a ballot")
-    .argument(...BALLOT)
-    .argument("<option>", 'its name, as "millwright ballots" shows it')
-    .action((ballot: number, option: string) => steer("vote", { ballot, option }));
-  cli
-    .command("veto")
-    .description("take back what a yellow ballot let go ahead, even if it has landed")
-    .argument(...BALLOT)
-    .requiredOption("--reason <text>", "the builder reworks the change with this")
-    .action((ballot: number, { reason }: { reason: string }) => steer("veto", { ballot, reason }));
+  addView(cli, "ballots", "list the open decisions").action(ballots);
   cli
     .command("undo")
     .description("revert a landed task through the merge queue, and build it again")
@@ -179,21 +108,30 @@ function addDecisionCommands(cli: Command): void {
     .option("--no-rework", "only revert it")
     .option("--dry-run", "only show the later work that depended on it")
     .action(undo);
-  const backlog = cli
-    .command("debts")
-    .description("list what landed tasks left to put right")
+  addView(cli, "debts", "list what landed tasks left to put right").action(debts);
+  addView(cli, "suggestions", "list the design rules and browser flows that you can keep").action(
+    suggestions,
+  );
+}
+
+function addPlanningCommands(cli: Command): void {
+  addView(cli, "ideas", "list the ideas that have no plan yet").action(ideas);
+  cli
+    .command("plan")
+    .description("print a task's plan as Markdown, or replace it before you approve it")
+    .argument(...ID)
+    .option("--file <file>", "the edited plan, or - for standard input")
+    .action(plan);
+  cli
+    .command("import")
+    .description("file a Markdown checklist or plan as a stream of tasks")
+    .argument("<file>", "or - for standard input")
+    .option("--stream <name>", "the default comes from the plan's title")
     .option(...JSON_FLAG)
-    .action(debts);
-  backlog
-    .command("queue")
-    .description("make a task of a debt")
-    .argument(...DEBT)
-    .action((debt: number) => steer("queueDebt", { debt }));
-  backlog
-    .command("drop")
-    .description("take a debt off the list")
-    .argument(...DEBT)
-    .action((debt: number) => steer("dropDebt", { debt }));
+    .action(importPlan);
+  addView(cli, "workflow", "list the workflows, or show one with a task's place in it")
+    .argument("[which]", "a workflow's name or a task's number")
+    .action(workflow);
 }
 
 export function program(): Command {
@@ -202,12 +140,15 @@ export function program(): Command {
     .version(installation.version)
     .exitOverride();
   addWorkCommands(cli);
-  addSteeringCommands(cli);
   addDecisionCommands(cli);
-  addSuggestionCommands(cli);
   addPlanningCommands(cli);
   addMapCommands(cli);
-  addLearningCommands(cli);
+  addMemoryCommands(cli);
+  addView(
+    cli,
+    "jobs",
+    "list the scheduled jobs of every project, with their next and last runs",
+  ).action(jobs);
   addIssueCommands(cli);
   addTelegramCommands(cli);
   addWorkerCommands(cli);
@@ -219,11 +160,7 @@ export function program(): Command {
     .option(...JSON_FLAG)
     .addOption(new Option("--markdown", "print Markdown, with the full lists").conflicts("json"))
     .action(scorecard);
-  cli
-    .command("quota")
-    .description("show each channel's usage windows and today's spending")
-    .option(...JSON_FLAG)
-    .action(quota);
+  addView(cli, "quota", "show each channel's usage windows and today's spending").action(quota);
   cli
     .command("report")
     .description("show what landed and what it cost, over all projects")
@@ -231,16 +168,12 @@ export function program(): Command {
     .option(...JSON_FLAG)
     .addOption(new Option("--csv", "print one row for each task").conflicts("json"))
     .action(report);
-  cli
-    .command("boundaries")
-    .description("list the boundaries that your uncommitted work crosses")
-    .option(...JSON_FLAG)
-    .action(boundaries);
-  cli
-    .command("doctor")
-    .description("check the store, git, the config, the sandbox and each channel")
-    .option(...JSON_FLAG)
-    .action(doctor);
+  addView(cli, "boundaries", "list the boundaries that your uncommitted work crosses").action(
+    boundaries,
+  );
+  addView(cli, "doctor", "check the store, git, the config, the sandbox and each channel").action(
+    doctor,
+  );
   cli
     .command("restore")
     .description("replace a damaged store with its latest sound copy, keeping the damaged file")
@@ -258,5 +191,6 @@ export function program(): Command {
     .description("run a sample project with scripted agents; it needs no account")
     .option("--prepare", "only make the project and print its folder, to open in an editor")
     .action(demo);
+  addOperatorCommands(cli);
   return cli;
 }

@@ -6,7 +6,7 @@ import { vetoImpactOf } from "../engine/api/views/veto-impact";
 import { printVetoImpact } from "./ballots";
 import { withProject } from "./context";
 import { print } from "./output";
-import { mentionIdleEngine } from "./steer";
+import { mentionIdleEngine } from "./operator-commands";
 
 type Flags = { reason?: string; rework: boolean; dryRun?: boolean };
 

@@ -3,7 +3,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import { askWorkers, workersLines } from "../engine/api/views/workers";
 import { defaultHomeRoot, openHome } from "../system/home";
 import { serve } from "../worker/serve";
-import { JSON_FLAG, whole } from "./arguments";
+import { addView, whole } from "./arguments";
 import { installation, withHome } from "./context";
 import { clockTime, print, printJson } from "./output";
 
@@ -56,9 +56,5 @@ export function addWorkerCommands(cli: Command): void {
     .option("--name <name>", "what the engine calls it; the default is the host's", workerName)
     .option("--sdk <folder>", "where @temporalio/worker is installed")
     .action(worker);
-  cli
-    .command("workers")
-    .description("list the workers and their slots")
-    .option(...JSON_FLAG)
-    .action(workers);
+  addView(cli, "workers", "list the workers and their slots").action(workers);
 }

@@ -5,7 +5,7 @@ import { clip, listed } from "../core/text";
 import { track } from "../engine/api/chat/deliveries";
 import { projectOf } from "../engine/api/chat/projects";
 import type { Receipt } from "../engine/api/commands/command";
-import { operate } from "../engine/api/commands/table";
+import { operate, type SimpleTaskAction } from "../engine/api/commands/table";
 import { filesInInbox, moveToInbox, withAttachments } from "../engine/state/attachments";
 import { inChat, projectList, tagFor } from "./cards/wording";
 import { destination, type Handler, projectsFor, subjectOf, type Turn } from "./turn";
@@ -51,7 +51,7 @@ function on(kind: "task" | "ballot", act: Act): Handler {
   };
 }
 
-export function byId(name: "retry" | "cancel" | "fixTrunk"): Handler {
+export function byId(name: SimpleTaskAction): Handler {
   return on("task", ({ context }, projectId, id) => operate(context, projectId, name, { id }));
 }
 

@@ -1,7 +1,10 @@
 // Every command of the extension. package.json gives each its title, icon and menus.
 import * as vscode from "vscode";
 import { Refusal } from "../../core/refusal";
+import type { SimpleTaskAction } from "../../engine/api/commands/table";
 import { begin } from "../discussion/tabs";
+import { type Action, allows } from "../queue/actions";
+import { showError, steer } from "../state/outcome";
 import {
   type BallotRef,
   type DebtRef,
@@ -11,21 +14,19 @@ import {
   Project,
   type TaskRef,
 } from "../state/project";
-import { type Action, allows } from "../queue/actions";
 import { inert, taskName } from "../state/text";
 import { addTask, addTaskFromSelection, startWorkflow, submitDraft } from "./add-task";
 import { addChannel, setChannelKey } from "./channels";
 import { confirmed, pickProject, pickTask } from "./choices";
 import { addComment, commentOnLine, deleteComment, sendComments } from "./comments";
 import { settleDebt } from "./debts";
-import type { Services } from "./services";
 import { drillGates, drillModelsToo } from "./drill";
 import { connectForge, importIssues, openPullRequest } from "./forge";
 import { addIdea, dropIdea, openIdea, queueIdea } from "./ideas";
 import { runJob } from "./jobs";
 import { addNote, forgetNote, openNote } from "./memory";
-import { showError, steer } from "../state/outcome";
 import { importPlan, submitPlan } from "./plans";
+import type { Services } from "./services";
 import { setUp } from "./set-up";
 import { storeSetupSecret } from "./setup-secrets";
 import {
@@ -131,7 +132,7 @@ function onProject(
   };
 }
 
-function byId(name: "cancel" | "retry" | "fixTrunk", purpose: string): Handler {
+function byId(name: SimpleTaskAction, purpose: string): Handler {
   return onTasks(name, purpose, (services, refs) => steerEach(services, refs, name, {}));
 }
 

@@ -1,7 +1,11 @@
-// Which commands a row offers. The engine decides what is allowed; this decides what is nearest.
+// Which commands a task's row offers, and which of them get an inline button.
+import type { TaskAction } from "../../engine/api/commands/table";
 import type { QueueItem } from "../../engine/api/views/queue";
 import type { Project, TaskRef } from "../state/project";
 
+type Rule = (task: QueueItem, project: Project) => boolean;
+
+/** Only where the engine has no task command of that name, or the editor offers it less often. */
 const availability = {
   showTask: () => true,
   showProceedings: (task, project) => project.workflow(task.workflow)?.hasDiscussion === true,
@@ -12,31 +16,22 @@ const availability = {
   showBallots: (task) => task.ballot !== null,
   approve: (task) => task.ballot?.topic === "landing",
   reject: (task) => task.ballot?.topic === "landing",
-  amend: (task) => task.actions.includes("amend"),
-  rename: (task) => task.actions.includes("rename"),
-  takeOver: (task) => task.actions.includes("takeOver"),
   openWorktree: (task) => task.actions.includes("takeOver"),
   runApp: (task) => task.actions.includes("takeOver"),
-  handBack: (task) => task.actions.includes("handBack"),
-  editPlan: (task) => task.actions.includes("editPlan"),
   refine: (task, project) =>
     task.group !== "done" &&
     task.parent === null &&
     project.workflow(task.workflow)?.lands === true,
   undo: (task) => task.actions.includes("undo") && task.undoneBy === null,
-  say: (task) => task.actions.includes("say"),
-  retry: (task) => task.actions.includes("retry"),
-  cancel: (task) => task.actions.includes("cancel"),
-  fixTrunk: (task) => task.actions.includes("fixTrunk"),
   moveToFront: (task) => task.actions.includes("prioritise") && task.group !== "running",
   setPriority: (task) => task.actions.includes("prioritise"),
   setSize: (task) => task.actions.includes("resize"),
   setBudget: (task) => task.actions.includes("budget"),
   setDependencies: (task) => task.actions.includes("depend"),
-} satisfies Record<string, (task: QueueItem, project: Project) => boolean>;
+} satisfies Record<string, Rule>;
 
-/** Each is also the name of a command. */
-export type Action = keyof typeof availability;
+/** The editor's command id is `millwright.ACTION`. */
+export type Action = keyof typeof availability | TaskAction;
 
 /** For buttons outside the menus. A notice offers them in this order. */
 export const actionTitles = {
@@ -56,7 +51,8 @@ export const actionTitles = {
 } satisfies Partial<Record<Action, string>>;
 
 export function allows({ project, task }: TaskRef, action: Action): boolean {
-  return availability[action](task, project);
+  const rules: { [Name in Action]?: Rule } = availability;
+  return rules[action]?.(task, project) ?? task.actions.some((name) => name === action);
 }
 
 /** Three at most: more would crowd out the title. */
@@ -85,7 +81,8 @@ export function inlineActions(ref: TaskRef): Action[] {
 
 /** The words that the `when` clauses of the menus in package.json look for. */
 export function menuContext(ref: TaskRef): string {
-  const allowed = (Object.keys(availability) as Action[]).filter((action) => allows(ref, action));
+  const known = new Set([...(Object.keys(availability) as Action[]), ...ref.task.actions]);
+  const allowed = [...known].filter((action) => allows(ref, action));
   return [
     ...allowed.map((action) => `can-${action}`),
     ...inlineActions(ref).map((action) => `inline-${action}`),

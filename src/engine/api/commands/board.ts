@@ -7,6 +7,7 @@ import { clip } from "../../../core/text";
 import type { Store } from "../../../store/store";
 import { fileOnce, MAX_TITLE_CHARACTERS } from "../../filing/tasks";
 import { latestPlan } from "../../work/flow/handover";
+import { numberOf } from "./cli-usage";
 import { command } from "./command";
 
 function caseFor(
@@ -29,6 +30,16 @@ function caseFor(
 
 /** The ballot stays open: a board only argues. */
 export const convene = command({
+  cli: {
+    name: "board",
+    description: "have several models argue against an option before you vote for it",
+    args: {
+      ballot: numberOf("ballot"),
+      option: { syntax: "[option]", help: "the default is the recommended one" },
+    },
+    listedBefore: "workflow",
+  },
+  needsEngine: true,
   input: z.object({
     ballot: z.int("expected a ballot's number"),
     option: z.string().trim().toLowerCase().optional(),

@@ -6,12 +6,24 @@ import { oneLine, printable } from "../../../core/text";
 import type { Project } from "../../../store/projects";
 import type { HomeContext } from "../../state/context";
 import { taskIn } from "../../state/project-context";
+import type { CliUsage } from "./cli-usage";
 
 /** `said` tells the operator what happened, and `advice` what they may want to do about it. */
 export type Receipt = { said: string; taskId?: number; taskIds?: number[]; advice?: string };
 
-export type Command<Input extends z.ZodType> = {
+type Declaration<Input extends z.ZodType> = {
   input: Input;
+  /** Gives it a CLI command. Leave it out if it has none, or one with its own code in `src/cli`. */
+  cli?: CliUsage<keyof z.input<Input>>;
+  /** It queues work, so the CLI warns if no engine is running. */
+  needsEngine?: boolean;
+  /** The CLI records its shell's PATH as the one that the project's sessions run with. */
+  recordsPath?: boolean;
+  /** A known secret in the input is normally replaced. This command gets it, and must refuse it. */
+  refusesSecrets?: boolean;
+};
+
+export type Command<Input extends z.ZodType> = Declaration<Input> & {
   /** Runs inside one transaction. A refusal rolls it back. */
   run(context: HomeContext, project: Project, input: z.output<Input>): Receipt;
 };
@@ -61,19 +73,19 @@ export function command<Input extends z.ZodType>(definition: Command<Input>): Co
   return definition;
 }
 
-export function taskCommand<Input extends z.ZodType<{ id: number }>>(definition: {
-  input: Input;
-  isAvailable: (task: Task) => boolean;
-  /** The task is already as the command would leave it, so asking again is no error. */
-  isSettled?: (task: Task) => boolean;
-  /** Completes "so it cannot …", and gives the next step. */
-  otherwise: { cannot: string; next: string };
-  run: (context: HomeContext, task: Task, input: z.output<Input>) => string;
-}): TaskCommand<Input> {
-  const { input, isAvailable, isSettled, otherwise } = definition;
+export function taskCommand<Input extends z.ZodType<{ id: number }>>(
+  definition: Declaration<Input> & {
+    isAvailable: (task: Task) => boolean;
+    /** The task is already as the command would leave it, so asking again is no error. */
+    isSettled?: (task: Task) => boolean;
+    /** Completes "so it cannot …", and gives the next step. */
+    otherwise: { cannot: string; next: string };
+    run: (context: HomeContext, task: Task, input: z.output<Input>) => string;
+  },
+): TaskCommand<Input> {
+  const { isAvailable, isSettled, otherwise } = definition;
   return {
-    input,
-    isAvailable,
+    ...definition,
     run(context, project, values) {
       const task = taskIn(context.store, project, values.id);
       const standing = `#${task.id} ${stateWords(task)}`;

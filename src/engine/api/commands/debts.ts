@@ -6,6 +6,7 @@ import type { Project } from "../../../store/projects";
 import type { Store } from "../../../store/store";
 import { fileTask } from "../../filing/tasks";
 import { openProject } from "../../state/project-context";
+import { numberOf } from "./cli-usage";
 import { command } from "./command";
 
 const input = z.object({ debt: z.int("expected a debt's number") });
@@ -21,6 +22,12 @@ function openDebt(store: Store, project: Project, id: number): BacklogItem {
 }
 
 export const queueDebt = command({
+  cli: {
+    name: "debts queue",
+    description: "make a task of a debt",
+    args: { debt: numberOf("debt") },
+  },
+  needsEngine: true,
   input,
   run(context, project, { debt: id }) {
     const { text, detail, fromTask } = openDebt(context.store, project, id);
@@ -39,6 +46,11 @@ export const queueDebt = command({
 });
 
 export const dropDebt = command({
+  cli: {
+    name: "debts drop",
+    description: "take a debt off the list",
+    args: { debt: numberOf("debt") },
+  },
   input,
   run(context, project, { debt }) {
     context.store.backlog.update(openDebt(context.store, project, debt).id, { state: "dropped" });

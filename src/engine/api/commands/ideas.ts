@@ -12,6 +12,7 @@ import { fileOnce } from "../../filing/tasks";
 import { fileIdea } from "../../learning/auto-queue";
 import { openProject, taskIn } from "../../state/project-context";
 import { moveTask } from "../../state/transitions";
+import { numberOf, TASK_NUMBER } from "./cli-usage";
 import { command, refuseWhileLanding, taskId, words } from "./command";
 
 const LONGEST_HEADLINE = 200;
@@ -25,6 +26,11 @@ export function ideaIn(store: Store, project: Project, id: number): BacklogItem 
 }
 
 export const addIdea = command({
+  cli: {
+    name: "ideas add",
+    description: "note an idea; it costs nothing",
+    args: { text: { syntax: "<text...>" } },
+  },
   input: z.object({ text: words }),
   run(context, project, { text: whole }) {
     const text = clip(oneLine(whole.split("\n")[0] ?? ""), LONGEST_HEADLINE);
@@ -43,6 +49,12 @@ export const addIdea = command({
 
 /** An idea has one conversation, so opening it again finds that one. */
 export const openIdea = command({
+  cli: {
+    name: "ideas open",
+    description: "start an idea's conversation",
+    args: { idea: numberOf("idea") },
+  },
+  needsEngine: true,
   input: byIdea,
   run(context, project, { idea }) {
     const { text, detail, generation, queuedAs } = ideaIn(context.store, project, idea);
@@ -58,6 +70,12 @@ export const openIdea = command({
 
 /** For an idea that needs no conversation, such as a retrospective's proposal. */
 export const queueIdea = command({
+  cli: {
+    name: "ideas queue",
+    description: "make a task of an idea as it stands",
+    args: { idea: numberOf("idea") },
+  },
+  needsEngine: true,
   input: byIdea,
   run(context, project, input) {
     const idea = ideaIn(context.store, project, input.idea);
@@ -72,6 +90,11 @@ export const queueIdea = command({
 });
 
 export const dropIdea = command({
+  cli: {
+    name: "ideas drop",
+    description: "take an idea off the list, and end its conversation",
+    args: { idea: numberOf("idea") },
+  },
   input: byIdea,
   run(context, project, { idea }) {
     const { queuedAs } = ideaIn(context.store, project, idea);
@@ -86,6 +109,13 @@ export const dropIdea = command({
 
 /** The task gives way to a conversation about it, which ends in a plan. */
 export const refine = command({
+  cli: {
+    name: "refine",
+    description: "cancel a vague task, and talk it through into a plan",
+    args: { id: TASK_NUMBER },
+    listedBefore: "choose",
+  },
+  needsEngine: true,
   input: z.object({ id: taskId }),
   run(context, project, { id }) {
     const task = taskIn(context.store, project, id);

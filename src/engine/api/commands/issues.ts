@@ -68,6 +68,11 @@ export async function importIssues(
 }
 
 export const watchLabel = command({
+  cli: {
+    name: "issues unwatch",
+    description: "stop importing by label",
+    fixedInput: { label: null },
+  },
   input: z.object({ label: label.nullable() }),
   run(context, project, input) {
     context.store.forgeWatches.update(project.id, { label: input.label, turnedDown: [] });
@@ -78,6 +83,15 @@ export const watchLabel = command({
 });
 
 export const fileIssues = command({
+  cli: {
+    name: "issues file",
+    description: "file a plan's open tasks, or an idea, as issues",
+    args: {
+      stream: { syntax: "--stream <name>", help: "the plan's stream" },
+      idea: { syntax: "--idea <n>", help: "the idea's number", type: "integer" },
+    },
+  },
+  needsEngine: true,
   input: z.object({ stream: z.string().optional(), idea: z.int().optional() }),
   run(context, project, { stream, idea }) {
     const tasks = context.store.tasks

@@ -6,6 +6,8 @@ import { command } from "./command";
 
 /** Its next firing stays as it was. */
 export const runJob = command({
+  cli: { name: "jobs run", description: "run a job now", args: { name: { syntax: "<name>" } } },
+  needsEngine: true,
   input: z.object({ name: z.string() }),
   run(context, _, { name }) {
     const job = readSettings(context.home.settingsFile).jobs.find((one) => one.name === name);

@@ -51,6 +51,8 @@ function freeInboxPath({ store, project }: Pick<ProjectContext, "project" | "sto
 }
 
 export const dropNote = command({
+  needsEngine: true,
+  refusesSecrets: true,
   input: z.object({ text: words }),
   run(homeContext, project, { text }) {
     const context = openProject(homeContext, project.id);
@@ -66,6 +68,7 @@ export const dropNote = command({
  * what an editor saves by itself, and `fileInbox` follows it.
  */
 export const saveNote = command({
+  refusesSecrets: true,
   input: z.object({
     path: z.string(),
     text: body,
@@ -102,6 +105,11 @@ export const fileInbox = command({
 });
 
 export const forgetNote = command({
+  cli: {
+    name: "memory forget",
+    description: "delete a note",
+    args: { path: { syntax: "<path>", help: 'as "millwright memory" lists it' } },
+  },
   input: z.object({ path: z.string() }),
   run(context, project, { path }) {
     if (!context.store.notes.at(project.id, path))

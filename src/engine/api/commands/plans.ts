@@ -14,6 +14,7 @@ import { askOperator } from "../../work/flow/ask";
 import { follow } from "../../work/flow/follow";
 import { latestPlan } from "../../work/flow/handover";
 import { body } from "./add";
+import { TASK_NUMBER } from "./cli-usage";
 import { command, phrase, taskCommand, taskId, words } from "./command";
 import { leaveReply } from "./replies";
 
@@ -40,6 +41,18 @@ export function takeBranch(
 }
 
 export const choose = taskCommand({
+  cli: {
+    name: "choose",
+    description: "take one of the choices that a task waits for",
+    args: {
+      id: TASK_NUMBER,
+      choice: {
+        syntax: "<choice>",
+        help: 'such as "specify", which turns a conversation into a plan',
+      },
+    },
+    listedBefore: "plan",
+  },
   input: z.object({ id: taskId, choice: z.string().trim().toLowerCase(), reply: words.optional() }),
   isAvailable: ({ wait }) =>
     wait?.choices?.some((choice) => choice !== REPLY) === true && ballotOf(wait) === undefined,

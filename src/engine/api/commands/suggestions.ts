@@ -11,6 +11,7 @@ import type { Suggestion } from "../../../store/suggestions";
 import { LONGEST_RULE } from "../../learning/design-rules";
 import type { StoreContext } from "../../state/context";
 import { logEvent } from "../../state/transitions";
+import { numberOf } from "./cli-usage";
 import { command, words } from "./command";
 
 const byId = z.object({ suggestion: z.int("expected a suggestion's number") });
@@ -41,6 +42,17 @@ function keepFlow({ root }: Project, flow: Flow): string {
 }
 
 export const keepSuggestion = command({
+  cli: {
+    name: "suggestions keep",
+    description: "write one into the project's design rules or flows",
+    args: {
+      suggestion: numberOf("suggestion"),
+      text: {
+        syntax: "--text <text>",
+        help: "the rule in other words, or another name for the flow",
+      },
+    },
+  },
   input: byId.extend({
     text: words
       .pipe(z.string().max(LONGEST_RULE, "is over the limit of 1,000 characters"))
@@ -62,6 +74,11 @@ export const keepSuggestion = command({
 });
 
 export const dropSuggestion = command({
+  cli: {
+    name: "suggestions drop",
+    description: "take one off the list",
+    args: { suggestion: numberOf("suggestion") },
+  },
   input: byId,
   run(context, project, { suggestion }) {
     settle(context, project, openSuggestion(context.store, project, suggestion), "dropped");

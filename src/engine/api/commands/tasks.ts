@@ -22,12 +22,14 @@ import { taskIn } from "../../state/project-context";
 import { logTaskEvent, moveTask } from "../../state/transitions";
 import { forgetWorkBranchFault } from "../../state/work-branch";
 import { askAgain } from "../../worktrees/denials";
+import { TASK_NUMBER } from "./cli-usage";
 import { taskCommand, taskId, words } from "./command";
 import { takeBranch } from "./plans";
 
 const byId = z.object({ id: taskId });
 
 export const cancel = taskCommand({
+  cli: { name: "cancel", description: "stop a task, keeping its work", args: { id: TASK_NUMBER } },
   input: byId,
   isAvailable: ({ state }) => !isFinished(state),
   isSettled: ({ state }) => state === "cancelled",
@@ -76,6 +78,12 @@ function refuseOutsideRun(store: Store, item: Task): void {
 }
 
 export const retry = taskCommand({
+  cli: {
+    name: "retry",
+    description: "put a stopped task back in the queue",
+    args: { id: TASK_NUMBER },
+  },
+  recordsPath: true,
   input: byId,
   isAvailable: ({ state, wait }) =>
     state === "cancelled" ||
@@ -91,6 +99,11 @@ export const retry = taskCommand({
 });
 
 export const say = taskCommand({
+  cli: {
+    name: "say",
+    description: "send a message to a task's builder, or reply in its conversation",
+    args: { id: TASK_NUMBER, text: { syntax: "<text...>" } },
+  },
   input: byId.extend({ text: words }),
   isAvailable: ({ state }) => state !== "done",
   otherwise: { cannot: "take a message", next: "Add a new task." },
@@ -126,6 +139,11 @@ export const say = taskCommand({
 });
 
 export const fixTrunk = taskCommand({
+  cli: {
+    name: "fixes-trunk",
+    description: "let a task run although trunk's checks are red",
+    args: { id: TASK_NUMBER },
+  },
   input: byId,
   isAvailable: ({ state, fixesTrunk }) => !isFinished(state) && !fixesTrunk,
   isSettled: ({ state, fixesTrunk }) => !isFinished(state) && fixesTrunk,
@@ -139,6 +157,14 @@ export const fixTrunk = taskCommand({
 });
 
 export const prioritise = taskCommand({
+  cli: {
+    name: "priority",
+    description: "change a task's priority",
+    args: {
+      id: TASK_NUMBER,
+      priority: { syntax: "<n>", help: "higher goes first", type: "integer" },
+    },
+  },
   input: byId.extend({ priority: z.int("expected a whole number") }),
   isAvailable: ({ state }) => !isFinished(state),
   otherwise: { cannot: "be reordered", next: "Choose a task that is still open." },
@@ -149,6 +175,11 @@ export const prioritise = taskCommand({
 });
 
 export const resize = taskCommand({
+  cli: {
+    name: "size",
+    description: "choose how strong a model builds a task",
+    args: { id: TASK_NUMBER, size: { syntax: "<size>", choices: sizes } },
+  },
   input: byId.extend({ size: z.enum(sizes) }),
   isAvailable: ({ state }) => !isFinished(state),
   otherwise: { cannot: "be resized", next: "Choose a task that is still open." },
@@ -164,6 +195,11 @@ export const resize = taskCommand({
 });
 
 export const budget = taskCommand({
+  cli: {
+    name: "budget",
+    description: "set what a task may spend in all",
+    args: { id: TASK_NUMBER, usd: { syntax: "<dollars>", help: "such as 25", type: "dollars" } },
+  },
   input: byId.extend({ usd: z.number("expected a number of dollars").min(0) }),
   isAvailable: ({ state }) => !isFinished(state),
   otherwise: { cannot: "be given a budget", next: "Choose a task that is still open." },
@@ -180,6 +216,14 @@ export const budget = taskCommand({
 });
 
 export const depend = taskCommand({
+  cli: {
+    name: "after",
+    description: "replace what a task depends on",
+    args: {
+      id: TASK_NUMBER,
+      after: { syntax: "[others...]", help: "the tasks that must land first", type: "integer" },
+    },
+  },
   input: byId.extend({ after: z.array(taskId) }),
   isAvailable: ({ state, progress }) =>
     state !== "done" && state !== "running" && progress.rounds === 0,

@@ -20,6 +20,7 @@ import type { HomeContext, StoreContext } from "../../state/context";
 import { moveTask } from "../../state/transitions";
 import { giveFeedback } from "../../work/prompts/assignment";
 import { grantAsked } from "../../worktrees/denials";
+import { numberOf } from "./cli-usage";
 import { command, words } from "./command";
 import { takeBranch } from "./plans";
 import { leaveReply } from "./replies";
@@ -176,6 +177,15 @@ function refuseUnreadChange(store: Store, { topic, tasks }: Ballot, shown: strin
 }
 
 export const vote = command({
+  cli: {
+    name: "vote",
+    description: "answer a ballot",
+    args: {
+      ballot: numberOf("ballot"),
+      option: { syntax: "<option>", help: 'its name, as "millwright ballots" shows it' },
+    },
+    listedBefore: "undo",
+  },
   input: z.object({
     ballot: ballotId,
     option: z.string().trim().toLowerCase(),
@@ -200,6 +210,20 @@ export const vote = command({
 });
 
 export const veto = command({
+  cli: {
+    name: "veto",
+    description: "take back what a yellow ballot let go ahead, even if it has landed",
+    args: {
+      ballot: numberOf("ballot"),
+      reason: {
+        syntax: "--reason <text>",
+        help: "the builder reworks the change with this",
+        isRequired: true,
+      },
+    },
+    listedBefore: "undo",
+  },
+  needsEngine: true,
   input: z.object({ ballot: ballotId, reason: words }),
   run(context, project, input) {
     const ballot = openBallot(context, project, input.ballot);
