@@ -6,7 +6,7 @@ declare const axe: typeof Axe;
 
 /** Rounding alone can make a page a pixel too wide. */
 const SLACK_PX = 1;
-const IMAGE_PATIENCE_MS = 5000;
+const IMAGE_TIMEOUT_MS = 5000;
 const CONTENT = "img, svg, canvas, video, iframe, object, embed, input, textarea, select, button";
 const THUMBNAIL = { width: 48, height: 30 };
 
@@ -58,7 +58,7 @@ async function brokenImages(): Promise<string[]> {
   const images = [...document.images].filter((image) => image.getAttribute("src") || image.srcset);
   const found = images.map(async (own) => {
     const image = own.complete ? own : eagerCopy(own);
-    await Promise.race([image.decode().catch(() => {}), pause(IMAGE_PATIENCE_MS)]);
+    await Promise.race([image.decode().catch(() => {}), pause(IMAGE_TIMEOUT_MS)]);
     return image.complete && image.naturalWidth === 0 ? [image.currentSrc || image.src] : [];
   });
   return (await Promise.all(found)).flat();

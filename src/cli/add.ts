@@ -4,7 +4,7 @@ import { summaryOfTask } from "../engine/api/views/tasks";
 import { withProject } from "./context";
 import { readInput } from "./input";
 import { print, printError, printJson } from "./output";
-import { mentionIdleEngine, steer } from "./operator-commands";
+import { mentionIdleEngine, applyCommand } from "./operator-commands";
 
 type ContractFlags = { bodyFile?: string; criterion?: string[]; allow?: string[] };
 type Options = Omit<CommandInput<"add">, "title"> &
@@ -47,5 +47,5 @@ export async function add(
 export async function amend(id: number, flags: ContractFlags): Promise<void> {
   const { bodyFile, criterion: criteria, allow } = flags;
   const body = bodyFile === undefined ? undefined : await readInput(bodyFile, "description");
-  await steer("amend", { id, body, criteria, allow });
+  await applyCommand("amend", { id, body, criteria, allow });
 }

@@ -1,12 +1,12 @@
 // The arguments that several commands share.
 import { Command, InvalidArgumentError } from "commander";
 
-export function whole(text: string): number {
+export function integer(text: string): number {
   if (!/^[#-]?\d{1,15}$/.test(text)) throw new InvalidArgumentError("Expected a whole number.");
   return Number(text.replace("#", ""));
 }
 
-export function amount(text: string): number {
+export function dollarAmount(text: string): number {
   if (!/^\$?\d+(\.\d+)?$/.test(text))
     throw new InvalidArgumentError("Expected dollars, such as 12.50.");
   return Number(text.replace("$", ""));
@@ -17,7 +17,7 @@ export function repeated<T>(parse: (text: string) => T): (text: string, earlier?
 }
 
 export const JSON_FLAG = ["--json", "print one JSON value"] as const;
-export const ID = ["<id>", "the task's number", whole] as const;
+export const ID = ["<id>", "the task's number", integer] as const;
 
 /** A command that prints something, as text or with `--json`. */
 export function addView(cli: Command, name: string, description: string): Command {

@@ -10,8 +10,8 @@ const OPTION_MARGIN = 11;
 const MAX_FACTS = 10;
 const DIFF_STYLES: Record<string, Style> = { "+": "green", "-": "red", "@": "cyan" };
 
-export function printVetoImpact(fallout: readonly VetoImpact[], margin: string): void {
-  for (const task of fallout)
+export function printVetoImpact(impact: readonly VetoImpact[], margin: string): void {
+  for (const task of impact)
     printWrapped(`${margin}#${task.id} `, `"${task.title}" ${stateWords(task)}. ${task.because}`);
 }
 

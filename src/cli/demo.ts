@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { Refusal } from "../core/refusal";
 import { sheetOf } from "../core/scorecard/sheet";
 import { createDemo, WATCHING_PACE_MS } from "../demo/demo";
-import type { Receipt } from "../engine/api/commands/command";
+import type { CommandResult } from "../engine/api/commands/command";
 import { projectAt } from "../engine/api/commands/projects";
 import { operate } from "../engine/api/commands/table";
 import { type BallotView, openBallots } from "../engine/api/views/ballots";
@@ -22,7 +22,7 @@ const VETO_REASON = "Prices must line up on a receipt.";
 
 /** It plays the operator, who vetoes a yellow and takes a red's recommendation. */
 function answer(context: HomeContext, projectId: number, ballot: BallotView): void {
-  const tell = (command: string, { said }: Receipt): void => {
+  const tell = (command: string, { said }: CommandResult): void => {
     printStyled("\nThe demo answers for you: ", styled("bold", `millwright ${command}`));
     print(said);
   };
@@ -30,8 +30,8 @@ function answer(context: HomeContext, projectId: number, ballot: BallotView): vo
   print("");
   printBallot(ballot, context.now());
   if (colour === "yellow") {
-    const receipt = operate(context, projectId, "veto", { ballot: id, reason: VETO_REASON });
-    return tell(`veto ${id} --reason "${VETO_REASON}"`, receipt);
+    const result = operate(context, projectId, "veto", { ballot: id, reason: VETO_REASON });
+    return tell(`veto ${id} --reason "${VETO_REASON}"`, result);
   }
   const option = options.find(({ isRecommended }) => isRecommended)?.id ?? "approve";
   tell(`vote ${id} ${option}`, operate(context, projectId, "vote", { ballot: id, option }));

@@ -3,8 +3,8 @@ import { Refusal } from "../core/refusal";
 import { clip, oneLine, plural } from "../core/text";
 import { costOfModels, drillProject } from "../drills/drill";
 import { type DrillFinding, type DrillPart, faultsOf, PART_NAMES } from "../drills/findings";
-import { confirm } from "./confirm";
 import { withProject } from "./context";
+import { confirm } from "./input";
 import { indented, print, printError, printJson, printStyled, styled } from "./output";
 
 type Flags = { json?: boolean; models?: boolean; yes?: boolean };

@@ -1,7 +1,7 @@
 import { applySetup, proposeSetup, type SetupProposal } from "../engine/api/commands/projects";
 import { requireSoundConfig } from "../engine/api/views/config";
-import { confirm } from "./confirm";
 import { withHome } from "./context";
+import { confirm } from "./input";
 import { print } from "./output";
 
 function describe({ trunk, toolchains, checks }: SetupProposal): void {

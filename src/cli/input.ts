@@ -1,4 +1,6 @@
+// Reads the operator's input: a file, standard input, or a yes or no.
 import { createReadStream } from "node:fs";
+import { createInterface } from "node:readline/promises";
 import { messageOf, Refusal } from "../core/refusal";
 import { MAX_BODY_BYTES, TOO_LARGE } from "../engine/filing/tasks";
 
@@ -24,4 +26,13 @@ export async function readInput(
   }
   const next = `Commit the long part as a file, and name that file in the ${what}.`;
   throw new Refusal(`The ${what} ${TOO_LARGE}.`, next, "input");
+}
+
+/** With no terminal to ask at, the answer is no. It asks on standard error, to keep JSON whole. */
+export async function confirm(question: string): Promise<boolean> {
+  if (!process.stdin.isTTY) return false;
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal.question(`${question} [y/N] `);
+  terminal.close();
+  return /^y(es)?$/i.test(answer.trim());
 }

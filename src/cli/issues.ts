@@ -4,7 +4,7 @@ import { Refusal } from "../core/refusal";
 import { importIssues } from "../engine/api/commands/issues";
 import { operate } from "../engine/api/commands/table";
 import { issuesOf } from "../engine/api/views/forge";
-import { addView, JSON_FLAG, repeated, whole } from "./arguments";
+import { addView, JSON_FLAG, repeated, integer } from "./arguments";
 import { withProject } from "./context";
 import { mentionIdleEngine } from "./operator-commands";
 import { print, printJson } from "./output";
@@ -36,7 +36,7 @@ function refuseMisuse(numbers: number[], { label, watch, trust }: ImportFlags): 
     throw misuse("You can only vouch for issues that you have read.", "Name them by number.");
 }
 
-function bringIn(numbers: number[], flags: ImportFlags): Promise<void> {
+function runImport(numbers: number[], flags: ImportFlags): Promise<void> {
   refuseMisuse(numbers, flags);
   const { label, watch, trust: isTrusted, json } = flags;
   return withProject(async (context, projectId) => {
@@ -62,12 +62,12 @@ export function addIssueCommands(cli: Command): void {
   issues
     .command("import")
     .description("queue issues as tasks, once each")
-    .argument("[numbers...]", "the issues' numbers", repeated(whole))
+    .argument("[numbers...]", "the issues' numbers", repeated(integer))
     .option("--label <name>", "every open issue with this label")
     .option("--watch", "and those that get the label later")
     .option("--trust", "you have read them, and vouch for authors with no write access")
     .option(...JSON_FLAG)
     .action((numbers: number[], _flags, command: Command) =>
-      bringIn(numbers, command.optsWithGlobals()),
+      runImport(numbers, command.optsWithGlobals()),
     );
 }

@@ -6,7 +6,7 @@ import { print, printJson, printStyled, printWrapped, styled } from "./output";
 
 const local = (iso: string): string => new Date(iso).toLocaleString();
 
-function lastWords({ last }: JobView): string {
+function lastRunText({ last }: JobView): string {
   if (!last) return "never";
   if (last.state === null) return `${local(last.at)}. It did not run. ${last.note}`;
   return `${local(last.at)}. #${last.task} ${last.state === "done" ? "is done" : stateWords({ state: last.state })}.`;
@@ -20,7 +20,7 @@ function printJob(job: JobView): void {
     styled("dim", `  ${project}, ${schedule}`),
   );
   printWrapped("  Next run: ", nextAt === null ? "never" : local(nextAt));
-  printWrapped("  Last run: ", lastWords(job));
+  printWrapped("  Last run: ", lastRunText(job));
   if (fault) printStyled(styled("red", `  BROKEN: ${fault.because}\n  Next: ${fault.next}`));
 }
 

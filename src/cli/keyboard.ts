@@ -70,12 +70,12 @@ export class Keyboard {
       for (const text of ["", ...this.#held.splice(0)]) printStyled(text);
     });
     prompt.question("Message (Enter sends, Esc cancels): ", (text) => {
-      if (text.trim() !== "") this.print(styled("dim", this.#receiptFor(text)));
+      if (text.trim() !== "") this.print(styled("dim", this.#resultOf(text)));
       prompt.close();
     });
   }
 
-  #receiptFor(text: string): string {
+  #resultOf(text: string): string {
     try {
       return this.options.send(text);
     } catch (error) {

@@ -4,7 +4,7 @@ import { noteAt, notesOf } from "../engine/api/views/memory";
 import { addView } from "./arguments";
 import { withProject } from "./context";
 import { readInput } from "./input";
-import { steer } from "./operator-commands";
+import { applyCommand } from "./operator-commands";
 import { print, printJson, printStyled, printWrapped, styled } from "./output";
 
 function memory({ json }: { json?: boolean }): Promise<void> {
@@ -28,12 +28,12 @@ function showNote(path: string): Promise<void> {
 }
 
 async function saveNote(path: string, file: string): Promise<void> {
-  await steer("saveNote", { path, text: await readInput(file, "note") });
+  await applyCommand("saveNote", { path, text: await readInput(file, "note") });
 }
 
 async function dropNote(words: string[]): Promise<void> {
   const typed = words.join(" ");
-  await steer("dropNote", { text: typed === "-" ? await readInput("-", "note") : typed });
+  await applyCommand("dropNote", { text: typed === "-" ? await readInput("-", "note") : typed });
 }
 
 export function addMemoryCommands(cli: Command): void {

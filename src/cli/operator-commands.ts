@@ -9,7 +9,7 @@ import {
 } from "../engine/api/commands/table";
 import type { HomeContext } from "../engine/state/context";
 import { engineIsRunning } from "../engine/state/engine-lock";
-import { amount, repeated, whole } from "./arguments";
+import { dollarAmount, repeated, integer } from "./arguments";
 import { withProject } from "./context";
 import { print } from "./output";
 
@@ -19,7 +19,7 @@ export function mentionIdleEngine(context: Pick<HomeContext, "home">): void {
 }
 
 /** Applies an operator's command, and prints what came of it. */
-export function steer<Name extends CommandName>(
+export function applyCommand<Name extends CommandName>(
   name: Name,
   input: CommandInput<Name>,
 ): Promise<void> {
@@ -37,7 +37,7 @@ export function steer<Name extends CommandName>(
 function addArgument(command: Command, spec: CliArgument): () => unknown {
   const { syntax, help, type, choices, isRequired = false } = spec;
   const argument = syntax.startsWith("-") ? new Option(syntax, help) : new Argument(syntax, help);
-  const parse = type && { integer: whole, dollars: amount }[type];
+  const parse = type && { integer: integer, dollars: dollarAmount }[type];
   if (parse && argument.variadic) argument.argParser(repeated(parse));
   else if (parse) argument.argParser(parse);
   if (choices) argument.choices(choices);
@@ -62,7 +62,7 @@ function addCommand(program: Command, name: CommandName, usage: CliUsage): void 
   );
   command.action(() => {
     const typed = Object.fromEntries(readers.map(({ field, read }) => [field, read()]));
-    return steer(name, { ...fixedInput, ...typed });
+    return applyCommand(name, { ...fixedInput, ...typed });
   });
 
   // Commander's help follows this array, and Commander can only append to it.

@@ -31,11 +31,11 @@ export function indented(text: string, width: number): string {
   return text.replaceAll("\n", `\n${" ".repeat(width)}`);
 }
 
-const WIDEST_TEXT = 100;
+const MAX_WIDTH = 100;
 
 /** Prose, broken between words. Every line after the first starts at `hang`. */
 export function printWrapped(lead: string, text: string, hang = lead.length): void {
-  const width = Math.max(20, Math.min(process.stdout.columns || WIDEST_TEXT, WIDEST_TEXT) - hang);
+  const width = Math.max(20, Math.min(process.stdout.columns || MAX_WIDTH, MAX_WIDTH) - hang);
   const lines = oneLine(text).match(new RegExp(`\\S.{0,${width - 2}}(?=\\s|$)|\\S+`, "gu")) ?? [];
   print(lead + indented(lines.join("\n"), hang));
 }

@@ -6,10 +6,11 @@ import { showTask, summaryOfTask } from "../engine/api/views/tasks";
 import { withProject } from "./context";
 import { readInput } from "./input";
 import { print, printJson } from "./output";
-import { mentionIdleEngine, steer } from "./operator-commands";
+import { mentionIdleEngine, applyCommand } from "./operator-commands";
 
 export async function plan(id: number, { file }: { file?: string }): Promise<void> {
-  if (file !== undefined) return steer("editPlan", { id, plan: await readInput(file, "plan") });
+  if (file !== undefined)
+    return applyCommand("editPlan", { id, plan: await readInput(file, "plan") });
   return withProject((context, projectId) => {
     const text = showTask(context, projectId, id).proceedings.plan;
     if (text !== null) return print(text.trimEnd());

@@ -3,16 +3,15 @@
 import { Command, Option } from "commander";
 import { sizes } from "../core/capacity/sizing";
 import { add, amend, CONTRACT_HELP } from "./add";
-import { addView, amount, ID, JSON_FLAG, repeated, whole } from "./arguments";
+import { addView, dollarAmount, ID, integer, JSON_FLAG, repeated } from "./arguments";
 import { attach } from "./attach";
+import { debts, ideas, suggestions } from "./backlog";
 import { ballots } from "./ballots";
 import { boundaries } from "./boundaries";
 import { installation } from "./context";
-import { debts } from "./debts";
 import { demo } from "./demo";
-import { doctor } from "./doctor";
+import { doctor, restore } from "./doctor";
 import { drill } from "./drill";
-import { ideas } from "./ideas";
 import { init } from "./init";
 import { addIssueCommands } from "./issues";
 import { jobs } from "./jobs";
@@ -22,11 +21,9 @@ import { addOperatorCommands } from "./operator-commands";
 import { importPlan, plan } from "./plans";
 import { quota } from "./quota";
 import { periodArgument, report } from "./report";
-import { restore } from "./restore";
 import { run } from "./run";
 import { scorecard } from "./scorecard";
 import { show } from "./show";
-import { suggestions } from "./suggestions";
 import { list } from "./tasks";
 import { addTelegramCommands } from "./telegram";
 import { undo } from "./undo";
@@ -46,12 +43,12 @@ function addWorkCommands(cli: Command): void {
     .option("--body-file <file>", "its description in Markdown, or - for standard input")
     .option("--workflow <name>", 'feature by default; "millwright workflow" lists them')
     .option("--item <name>", "a folder or project:NAME for a survey (repeatable)", repeated(String))
-    .option("--priority <n>", "higher goes first; the default is 0", whole)
-    .option("--after <id>", "start once this task has landed (repeatable)", repeated(whole))
+    .option("--priority <n>", "higher goes first; the default is 0", integer)
+    .option("--after <id>", "start once this task has landed (repeatable)", repeated(integer))
     .addOption(
       new Option("--size <size>", "overrides the rules that choose its model").choices(sizes),
     )
-    .option("--budget-usd <dollars>", "replaces budget.taskUsd for this task", amount)
+    .option("--budget-usd <dollars>", "replaces budget.taskUsd for this task", dollarAmount)
     .option("--stream <name>", "groups related tasks")
     .option("--criterion <text>", "an acceptance criterion (repeatable)", repeated(String))
     .option("--allow <kind:name>", "a permission (repeatable)", repeated(String))
@@ -94,7 +91,7 @@ function addWorkCommands(cli: Command): void {
     .command("attach")
     .description("watch a task's sessions live")
     .argument(...ID)
-    .option("--session <id>", "watch this session alone, and stay open after it ends", whole)
+    .option("--session <id>", "watch this session alone, and stay open after it ends", integer)
     .action(attach);
 }
 

@@ -16,7 +16,7 @@ import { print, printJson, printStyled, styled } from "./output";
 type Options = { json?: boolean; csv?: boolean; days: number | "all" };
 
 const MAX_DAYS = 3660;
-const WIDEST_CELL = 28;
+const MAX_CELL_WIDTH = 28;
 const LABEL_WIDTH = 24;
 
 export function periodArgument(text: string): Options["days"] {
@@ -44,7 +44,7 @@ function rowLines(row: readonly Cell[], widths: readonly number[]): string[] {
 
 function printTable({ title, note, columns, rows }: Table): void {
   const heading = columns.map(headingCell);
-  const fitted = (cell: Cell): Cell => cell.map((text) => clipStart(oneLine(text), WIDEST_CELL));
+  const fitted = (cell: Cell): Cell => cell.map((text) => clipStart(oneLine(text), MAX_CELL_WIDTH));
   const body = rows.map((row) => row.map(fitted));
   const widths = columns.map((_, column) => {
     const texts = [heading, ...body].flatMap((row) => row[column] ?? []);

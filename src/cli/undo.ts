@@ -21,7 +21,7 @@ export function undo(id: number, { reason, rework, dryRun }: Flags): Promise<voi
     (context, projectId) => {
       const task = showTask(context, projectId, id);
       // Read first: the tasks that an undo files are not later work.
-      const fallout = vetoImpactOf(context.store, [id]);
+      const impact = vetoImpactOf(context.store, [id]);
       if (dryRun) {
         if (task.state !== "done")
           print(`#${id} ${stateWords(task)}, so there is nothing to undo.`);
@@ -31,9 +31,9 @@ export function undo(id: number, { reason, rework, dryRun }: Flags): Promise<voi
         print(operate(context, projectId, "undo", { id, reason, rework }).said);
       }
       print(
-        fallout.length > 0 ? `Later work depends on #${id}:` : `No later work depends on #${id}.`,
+        impact.length > 0 ? `Later work depends on #${id}:` : `No later work depends on #${id}.`,
       );
-      printVetoImpact(fallout, "  ");
+      printVetoImpact(impact, "  ");
       if (!dryRun) mentionIdleEngine(context);
     },
     dryRun ? "reads" : "writes",

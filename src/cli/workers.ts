@@ -3,14 +3,14 @@ import { type Command, InvalidArgumentError } from "commander";
 import { askWorkers, workersLines } from "../engine/api/views/workers";
 import { defaultHomeRoot, openHome } from "../system/home";
 import { serve } from "../worker/serve";
-import { addView, whole } from "./arguments";
+import { addView, integer } from "./arguments";
 import { installation, withHome } from "./context";
 import { clockTime, print, printJson } from "./output";
 
 const MAX_SLOTS = 256;
 
 function slotCount(text: string): number {
-  const slots = whole(text);
+  const slots = integer(text);
   if (slots >= 1 && slots <= MAX_SLOTS) return slots;
   throw new InvalidArgumentError(`Expected 1 to ${MAX_SLOTS}.`);
 }

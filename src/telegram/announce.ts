@@ -42,7 +42,7 @@ export function announceNews(context: HomeContext, settings: TelegramSettings): 
 }
 
 function fateWords(fate: Fate, task: TaskSummary): string {
-  const holdUp = task.reason === null ? "" : ` ${task.reason} ${inChat(task.next ?? "")}`;
+  const reason = task.reason === null ? "" : ` ${task.reason} ${inChat(task.next ?? "")}`;
   const wayOn =
     task.state === "cancelled"
       ? `"/retry ${task.id}" gives it a round with your message.`
@@ -50,8 +50,8 @@ function fateWords(fate: Fate, task: TaskSummary): string {
   const words: Record<Fate, string> = {
     inMidRun: "✅ Delivered. The session took your message while it worked.",
     inNewRound: "✅ Delivered. A new round began with your message.",
-    missed: `⚠️ The session ended without taking your message. It is kept for the next round.${holdUp}`,
-    overdue: `⚠️ No session has taken your message yet. It is kept until one does.${holdUp}`,
+    missed: `⚠️ The session ended without taking your message. It is kept for the next round.${reason}`,
+    overdue: `⚠️ No session has taken your message yet. It is kept until one does.${reason}`,
     lost: `❌ No session took your message, and the task ${stateWords(task)}. ${wayOn}`,
   };
   return words[fate];
@@ -63,15 +63,15 @@ export function announceDeliveries(context: HomeContext, settings: TelegramSetti
     const tag = tagFor(context.store, projectOf(context.store, "task", taskId), [taskId]);
     const text = `${tag} · ${fateWords(fate, summaryOfTask(context, taskId))}`;
     const isTaken = fate === "inMidRun" || fate === "inNewRound";
-    const receipt = findCard(context.store, { id: cardId });
+    const result = findCard(context.store, { id: cardId });
     if (isTaken) revise(context, cardId, { text });
     if (isTaken && stage === "sent") return;
     const isSilent = isTaken || isQuietAt(settings, context.now());
     post(context, {
       text,
       isSilent,
-      about: receipt?.about,
-      replyTo: receipt?.replyTo ?? undefined,
+      about: result?.about,
+      replyTo: result?.replyTo ?? undefined,
     });
   });
 }

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Named } from "../core/chat/routing";
 import type { Obstacle } from "../core/refusal";
 import type { Connection } from "../engine/api/chat/connection";
-import { forgetOldChat } from "../engine/api/chat/once";
+import { forgetOldChat } from "../engine/api/chat/apply-once";
 import { markSent, nextToSend, revise } from "../engine/api/chat/outbox";
 import { noteBot, pairedUser } from "../engine/api/chat/pairing";
 import { newsStamp } from "../engine/api/views/chat-news";
@@ -11,14 +11,14 @@ import type { HomeContext } from "../engine/state/context";
 import { announceDeliveries, announceNews } from "./announce";
 import { Client } from "./client";
 import { commandMenu } from "./commands";
-import { hasStatus, obstacleOf } from "./failure";
+import { hasStatus, obstacleOf } from "./errors";
 import { Loop, type Pause } from "./loop";
 import { takeUpdate } from "./updates";
 
 /** Telegram asks for no more than a message a second in one chat. */
 const SPACING_MS = 1000;
 /** The editor gives an extension five seconds to stop. */
-const LAST_WORDS_MS = 3000;
+const FLUSH_TIMEOUT_MS = 3000;
 
 export function identify(connection: Connection): Promise<Named | Obstacle> {
   return new Client(connection, new AbortController().signal).identify().catch(obstacleOf);
@@ -33,7 +33,7 @@ export class Bot {
   #offset: number | undefined;
   #menuFor: number | undefined;
   #stamp: string | undefined;
-  #fault: Obstacle | undefined;
+  #announceObstacle: Obstacle | undefined;
 
   constructor(
     private readonly context: HomeContext,
@@ -45,8 +45,8 @@ export class Bot {
     this.#sender = new Loop(context, signal, () => this.#send());
   }
 
-  get trouble(): Obstacle | undefined {
-    return this.#reader.trouble ?? this.#sender.trouble ?? this.#fault;
+  get obstacle(): Obstacle | undefined {
+    return this.#reader.obstacle ?? this.#sender.obstacle ?? this.#announceObstacle;
   }
 
   /** `connection` has the same token and address as before, and today's other settings. */
@@ -61,11 +61,11 @@ export class Bot {
 
   /** Gives the last news a moment to go out. What is left is sent by the next engine. */
   async finish(): Promise<void> {
-    const deadline = performance.now() + LAST_WORDS_MS;
+    const deadline = performance.now() + FLUSH_TIMEOUT_MS;
     try {
       this.#stamp = undefined;
       this.beat(this.connection);
-      while (nextToSend(this.context.store) && !this.trouble && performance.now() < deadline)
+      while (nextToSend(this.context.store) && !this.obstacle && performance.now() < deadline)
         await sleep(25);
     } catch {
       // The store cannot be used any more, which the engine has reported.
@@ -82,9 +82,9 @@ export class Bot {
     try {
       announceDeliveries(this.context, this.connection);
       if (stamp !== this.#stamp) announceNews(this.context, this.connection);
-      [this.#stamp, this.#fault] = [stamp, undefined];
+      [this.#stamp, this.#announceObstacle] = [stamp, undefined];
     } catch (error) {
-      this.#fault = obstacleOf(error);
+      this.#announceObstacle = obstacleOf(error);
     }
   }
 
@@ -104,8 +104,8 @@ export class Bot {
     forgetOldChat(context);
     // After a failure it does not wait, so that the trouble is seen to be over. But a rival reader
     // shows only by cutting a wait short.
-    const { trouble } = this.#reader;
-    const updates = await this.#client.updates(this.#offset, !trouble || hasStatus(trouble, 409));
+    const { obstacle } = this.#reader;
+    const updates = await this.#client.updates(this.#offset, !obstacle || hasStatus(obstacle, 409));
     // An offset is used once. After an idle week the numbers start anywhere, and it would drop them.
     this.#offset = undefined;
     const chatContext = { context, client: this.#client, connection: this.connection };

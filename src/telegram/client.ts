@@ -6,7 +6,7 @@ import type { Named } from "../core/chat/routing";
 import { Refusal } from "../core/refusal";
 import type { Connection } from "../engine/api/chat/connection";
 import type { StoredCard } from "../engine/api/chat/outbox";
-import { failureOf } from "./failure";
+import { toTelegramError } from "./errors";
 import { keyboardOf } from "./keyboard";
 
 const LONG_POLL_S = 25;
@@ -116,7 +116,7 @@ export class Client {
     try {
       return await request(this.#api, this.signal as unknown as Signal);
     } catch (error) {
-      throw error instanceof Refusal ? error : failureOf(error, this.#connection.token);
+      throw error instanceof Refusal ? error : toTelegramError(error, this.#connection.token);
     }
   }
 }

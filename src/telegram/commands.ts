@@ -2,8 +2,8 @@
 import { closest } from "fastest-levenshtein";
 import { Refusal } from "../core/refusal";
 import { clip } from "../core/text";
-import * as showing from "./showing";
-import * as steering from "./steering";
+import * as reads from "./read-commands";
+import * as writes from "./write-commands";
 import type { Handler, Turn } from "./turn";
 
 type Command = {
@@ -19,34 +19,34 @@ const help: Handler = (turn) => void turn.answer({ text: helpText() });
 
 const commands = new Map<string, Command>(
   Object.entries({
-    status: { run: showing.status, does: "What is running, queued and stopped" },
-    ballots: { run: showing.ballots, does: "The open decisions" },
+    status: { run: reads.status, does: "What is running, queued and stopped" },
+    ballots: { run: reads.ballots, does: "The open decisions" },
     scorecard: {
-      run: showing.scorecard,
+      run: reads.scorecard,
       takes: "[24h]",
       does: "What happened since you last looked",
     },
-    quota: { run: showing.quota, does: "Usage windows and today's spending" },
-    pause: { run: steering.pause, takes: "[project]", does: "Start and land nothing new" },
-    resume: { run: steering.resume, takes: "[project]", does: "Go on" },
-    add: { run: steering.add, needs: "TITLE", does: "Queue a task. More lines describe it" },
-    idea: { run: steering.idea, needs: "TEXT", does: "Keep an idea for later" },
-    show: { run: showing.show, needs: "12", does: "One task" },
-    retry: { run: steering.byId("retry"), needs: "12", does: "Put it back in the queue" },
-    cancel: { run: steering.byId("cancel"), needs: "12", does: "Stop it, and keep its work" },
-    budget: { run: steering.budget, needs: "12 DOLLARS", does: "Let it spend more" },
-    undo: { run: steering.undo, needs: "12 REASON", does: "Take landed work back" },
-    attach: { run: steering.attach, needs: "12 [FILE]", does: "Give it a file from the inbox" },
-    files: { run: showing.files, does: "The project's inbox" },
-    project: { run: showing.project, does: "Choose where messages go" },
+    quota: { run: reads.quota, does: "Usage windows and today's spending" },
+    pause: { run: writes.pause, takes: "[project]", does: "Start and land nothing new" },
+    resume: { run: writes.resume, takes: "[project]", does: "Go on" },
+    add: { run: writes.add, needs: "TITLE", does: "Queue a task. More lines describe it" },
+    idea: { run: writes.idea, needs: "TEXT", does: "Keep an idea for later" },
+    show: { run: reads.show, needs: "12", does: "One task" },
+    retry: { run: writes.byId("retry"), needs: "12", does: "Put it back in the queue" },
+    cancel: { run: writes.byId("cancel"), needs: "12", does: "Stop it, and keep its work" },
+    budget: { run: writes.budget, needs: "12 DOLLARS", does: "Let it spend more" },
+    undo: { run: writes.undo, needs: "12 REASON", does: "Take landed work back" },
+    attach: { run: writes.attach, needs: "12 [FILE]", does: "Give it a file from the inbox" },
+    files: { run: reads.files, does: "The project's inbox" },
+    project: { run: reads.project, does: "Choose where messages go" },
     help: { run: help, does: "What the bot can do" },
     start: { run: help },
-    list: { run: showing.status },
-    say: { run: steering.sayTo },
-    vote: { run: steering.vote },
-    veto: { run: steering.veto },
-    choose: { run: steering.choose },
-    fixtrunk: { run: steering.byId("fixTrunk") },
+    list: { run: reads.status },
+    say: { run: writes.sayTo },
+    vote: { run: writes.vote },
+    veto: { run: writes.veto },
+    choose: { run: writes.choose },
+    fixtrunk: { run: writes.byId("fixTrunk") },
   }),
 );
 

@@ -4,7 +4,7 @@ import { type Obstacle, obstacleText, Refusal, unlessRefused } from "../core/ref
 import {
   type Connection,
   connectionOf,
-  noteTrouble,
+  recordObstacle,
   requireConnection,
   takeChatLock,
   telegramSettings,
@@ -61,7 +61,7 @@ export class TelegramCompanion implements Companion {
       connection: wanted,
     };
     this.#running.bot.beat(wanted);
-    this.#note(this.#running.bot.trouble);
+    this.#note(this.#running.bot.obstacle);
   }
 
   async stop(): Promise<void> {
@@ -76,9 +76,9 @@ export class TelegramCompanion implements Companion {
     this.#running = this.#lock = undefined;
   }
 
-  #note(trouble: Obstacle | undefined): void {
-    noteTrouble(this.context.store, trouble);
-    const text = trouble && obstacleText(trouble);
+  #note(obstacle: Obstacle | undefined): void {
+    recordObstacle(this.context.store, obstacle);
+    const text = obstacle && obstacleText(obstacle);
     if (text !== undefined && text !== this.#reported) this.report(text);
     this.#reported = text;
   }

@@ -7,7 +7,7 @@ import { findCard, type StoredCard } from "../engine/api/chat/outbox";
 import type { StoreContext } from "../engine/state/context";
 import { digest } from "../system/fingerprint";
 
-const LONGEST_LABEL = 60;
+const MAX_LABEL_LENGTH = 60;
 
 /** By what it does and not by its place, so a late press cannot hit the button that replaced it. */
 function dataOf(card: StoredCard, { command, projectId }: Button): string {
@@ -16,7 +16,7 @@ function dataOf(card: StoredCard, { command, projectId }: Button): string {
 
 export function keyboardOf(card: StoredCard): InlineKeyboardMarkup {
   const key = (button: Button): { text: string; callback_data: string } => ({
-    text: sendable(clip(oneLine(button.label), LONGEST_LABEL)) || button.command,
+    text: sendable(clip(oneLine(button.label), MAX_LABEL_LENGTH)) || button.command,
     callback_data: dataOf(card, button),
   });
   return { inline_keyboard: card.buttons.map((row) => row.map(key)) };

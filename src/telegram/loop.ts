@@ -1,7 +1,7 @@
 import { pauseAfter } from "../core/chat/batching";
 import type { Obstacle } from "../core/refusal";
 import type { HomeContext } from "../engine/state/context";
-import { Failure, obstacleOf } from "./failure";
+import { TelegramError, obstacleOf } from "./errors";
 
 /** When the next step may be taken: after so many milliseconds, or at the engine's next beat. */
 export type Pause = number | "untilWoken";
@@ -9,7 +9,7 @@ export type Pause = number | "untilWoken";
 /** Takes one step at a time, and backs off while steps fail. */
 export class Loop {
   /** Why its last step failed. */
-  trouble: Obstacle | undefined;
+  obstacle: Obstacle | undefined;
   #step: Promise<void> | undefined;
   #timer: NodeJS.Timeout | undefined;
   #failures = 0;
@@ -47,11 +47,11 @@ export class Loop {
   async #take(): Promise<Pause> {
     try {
       const pause = await this.step();
-      [this.trouble, this.#failures] = [undefined, 0];
+      [this.obstacle, this.#failures] = [undefined, 0];
       return pause;
     } catch (error) {
-      if (error instanceof Failure && error.retryAfterMs) return error.retryAfterMs;
-      this.trouble = obstacleOf(error);
+      if (error instanceof TelegramError && error.retryAfterMs) return error.retryAfterMs;
+      this.obstacle = obstacleOf(error);
       return pauseAfter(++this.#failures);
     }
   }

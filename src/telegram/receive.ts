@@ -15,7 +15,7 @@ import { moveToInbox } from "../engine/state/attachments";
 import type { HomeContext } from "../engine/state/context";
 import { tagFor } from "./cards/wording";
 import { runCommand } from "./commands";
-import { say } from "./steering";
+import { say } from "./write-commands";
 import { ask, destination, type Turn } from "./turn";
 
 const MAX_TASK_BUTTONS = 6;

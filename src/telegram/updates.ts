@@ -5,7 +5,7 @@ import { commandIn } from "../core/chat/routing";
 import { Refusal } from "../core/refusal";
 import { clip, oneLine } from "../core/text";
 import type { Connection } from "../engine/api/chat/connection";
-import { applyOnce, wasApplied } from "../engine/api/chat/once";
+import { applyOnce, wasApplied } from "../engine/api/chat/apply-once";
 import { post } from "../engine/api/chat/outbox";
 import { pairedUser, redeemCode } from "../engine/api/chat/pairing";
 import { keepUnsorted } from "../engine/state/attachments";
@@ -14,7 +14,7 @@ import { digest } from "../system/fingerprint";
 import { obstacleText } from "./cards/wording";
 import { type Client, MAX_FILE_BYTES, tooLarge } from "./client";
 import { helpText } from "./commands";
-import { Failure, obstacleOf } from "./failure";
+import { TelegramError, obstacleOf } from "./errors";
 import { buttonFor } from "./keyboard";
 import { press, receive } from "./receive";
 
@@ -74,7 +74,7 @@ async function saveFile({ context, client }: Context, message: Message): Promise
   if ((file.file_size ?? 0) > MAX_FILE_BYTES) throw tooLarge();
   const name = safeFileName(file.file_name ?? kind, digest(file.file_unique_id).slice(0, 6));
   const content = await client.download(file.file_id).catch((error: unknown) => {
-    if (!(error instanceof Failure)) throw error;
+    if (!(error instanceof TelegramError)) throw error;
     throw new Refusal(`The file did not arrive. ${error.because}`, "Send it again.");
   });
   await keepUnsorted(context, name, content);

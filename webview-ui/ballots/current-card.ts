@@ -50,14 +50,18 @@ export function neighbour(
   return ordered.slice(ordered.findIndex((card) => card.key === key) + 1).find(isOpen);
 }
 
-type Hand = { current: string | null; choose: (key: string) => void; goTo: (key: string) => void };
+type CurrentCard = {
+  current: string | null;
+  choose: (key: string) => void;
+  goTo: (key: string) => void;
+};
 
 /**
  * It moves on only after the operator's own answer. When a card closes under someone who is
  * typing its reason, the rest of their keys must not answer the next. A ballot that was asked
  * for keeps it even if that has closed, or has no card: the keys then do nothing.
  */
-export function useHand(cards: readonly Card[], pointer: Pointer | null): Hand {
+export function useCurrentCard(cards: readonly Card[], pointer: Pointer | null): CurrentCard {
   const [chosen, setChosen] = useState(() => remembered().current);
   const isAsked = pointer !== null && pointer.click !== remembered().click;
   const current = isAsked ? pointer.key : chosen;

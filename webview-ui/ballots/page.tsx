@@ -4,7 +4,7 @@ import { plural } from "../../src/core/text";
 import type { Card, Pointer } from "../../src/vscode/ballots/messages";
 import { Link } from "../link";
 import { ClosedCard, OpenCard } from "./card";
-import { isOpen, neighbour, useHand, useSteadiness } from "./current-card";
+import { isOpen, neighbour, useCurrentCard, useSteadiness } from "./current-card";
 import { ask, onUpdate, remember, remembered } from "./host";
 
 type Shown = { cards: Card[]; openTasks: number; skewMs: number; pointer: Pointer | null };
@@ -67,7 +67,7 @@ function useKeys(listener: (event: KeyboardEvent) => void): void {
 
 function Cards({ cards, openTasks, skewMs, pointer }: Shown): VNode {
   const { isSteady, mayAnswer } = useSteadiness(cards, pointer);
-  const { current, choose, goTo } = useHand(cards, pointer);
+  const { current, choose, goTo } = useCurrentCard(cards, pointer);
   const [reasons, setReasons] = useState(() => remembered().reasons);
   const open = cards.filter(isOpen);
 

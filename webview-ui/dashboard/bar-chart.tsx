@@ -19,7 +19,7 @@ type Props = {
   bars: Bar[];
   legend: { solid: string; hatched: string; marks: string[] };
   /** The smallest distance between two lines of the grid. */
-  leastStep: number;
+  minStep: number;
   tickText: (value: number) => string;
 };
 
@@ -29,15 +29,15 @@ const BASE = HEIGHT - 20;
 const MAX_STEPS = 4;
 const MAX_DATES = 5;
 /** Keeps a lone day's bar from filling the chart. */
-const FEWEST_SLOTS = 7;
+const MIN_SLOTS = 7;
 const BAR_SHARE = 0.7;
 
 /** Round values from zero to the first that reaches `most`. */
-function ticksUpTo(most: number, leastStep: number): number[] {
-  const rough = Math.max(leastStep, most / MAX_STEPS);
+function ticksUpTo(max: number, minStep: number): number[] {
+  const rough = Math.max(minStep, max / MAX_STEPS);
   const magnitude = 10 ** Math.floor(Math.log10(rough));
   const step = magnitude * ([1, 2, 5].find((factor) => factor * magnitude >= rough) ?? 10);
-  const steps = Math.max(1, Math.ceil(most / step));
+  const steps = Math.max(1, Math.ceil(max / step));
   return Array.from({ length: steps + 1 }, (_, at) => at * step);
 }
 
@@ -59,11 +59,10 @@ function Legend({ kind, legend }: Pick<Props, "kind" | "legend">): VNode {
   );
 }
 
-export function BarChart({ kind, title, bars, legend, leastStep, tickText }: Props): VNode {
-  const ticks = ticksUpTo(Math.max(...bars.map((bar) => bar.solid + bar.hatched)), leastStep);
+export function BarChart({ kind, title, bars, legend, minStep, tickText }: Props): VNode {
+  const ticks = ticksUpTo(Math.max(...bars.map((bar) => bar.solid + bar.hatched)), minStep);
   const tall = (value: number): number => (value / Math.max(...ticks)) * (BASE - TOP);
-  const across = (slots: number): string =>
-    `${(slots * 100) / Math.max(bars.length, FEWEST_SLOTS)}%`;
+  const across = (slots: number): string => `${(slots * 100) / Math.max(bars.length, MIN_SLOTS)}%`;
   const dateEvery = Math.ceil(bars.length / MAX_DATES);
 
   const column = ({ date, solid, hatched, mark, description }: Bar, at: number): VNode => {

@@ -38,7 +38,7 @@ export function DailyCharts({ report: { days, total } }: { report: Report }): VN
         title="Landed per day"
         bars={days.map(tasksBar)}
         legend={{ solid: "Landed", hatched: "Failed, stuck or cancelled", marks: [] }}
-        leastStep={1}
+        minStep={1}
         tickText={String}
       />
       <BarChart
@@ -46,7 +46,7 @@ export function DailyCharts({ report: { days, total } }: { report: Report }): VN
         title="Cost per day"
         bars={days.map(costBar)}
         legend={{ solid: "Billed", hatched: "API-price equivalent (subscription)", marks }}
-        leastStep={0.01}
+        minStep={0.01}
         tickText={dollarTick}
       />
     </div>

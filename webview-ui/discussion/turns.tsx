@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Turn, Voice } from "../../src/vscode/discussion/messages";
+import type { Turn, Conclusion } from "../../src/vscode/discussion/messages";
 import { Field, isBrief, namesIn } from "./fields";
 import { Plan } from "./plan";
 
@@ -27,32 +27,32 @@ export function Description({ text }: { text: string }): VNode {
   );
 }
 
-function Said({ voice: { summary, plan } }: { voice: Voice }): VNode {
+function Said({ conclusion: { summary, plan } }: { conclusion: Conclusion }): VNode {
   return plan ? <Plan plan={plan} /> : <p class="text">{summary}</p>;
 }
 
 /** Each field has a row of its own across the cards, so that like stands beside like. */
-function SideBySide({ voices }: { voices: Voice[] }): VNode {
+function SideBySide({ voices }: { voices: Conclusion[] }): VNode {
   const names = namesIn(voices.map(({ fields }) => fields));
   return (
     <div class="side-by-side">
-      {voices.map((voice, at) => (
+      {voices.map((conclusion, at) => (
         <article
           key={at}
           class="card"
-          aria-label={voice.name ?? ""}
+          aria-label={conclusion.name ?? ""}
           style={{ gridRow: `span ${names.length + 2}` }}
         >
           <header>
-            <h3>{voice.name}</h3>
-            <span class="note">{voice.author}</span>
+            <h3>{conclusion.name}</h3>
+            <span class="note">{conclusion.author}</span>
           </header>
-          <Said voice={voice} />
+          <Said conclusion={conclusion} />
           {names.map((name) => (
             <Field
               key={name}
               name={name}
-              value={voice.fields[name]}
+              value={conclusion.fields[name]}
               isInline={voices.every(({ fields }) => isBrief(fields[name]))}
             />
           ))}
@@ -63,14 +63,14 @@ function SideBySide({ voices }: { voices: Voice[] }): VNode {
 }
 
 /** Verdicts and numbers share the line under the summary, ahead of the longer fields. */
-function Alone({ voice }: { voice: Voice }): VNode {
+function Alone({ conclusion }: { conclusion: Conclusion }): VNode {
   const fields = (isInline: boolean): VNode[] =>
-    Object.entries(voice.fields)
+    Object.entries(conclusion.fields)
       .filter(([, value]) => isBrief(value) === isInline)
       .map(([name, value]) => <Field key={name} name={name} value={value} isInline={isInline} />);
   return (
     <>
-      <Said voice={voice} />
+      <Said conclusion={conclusion} />
       <div class="verdicts">{fields(true)}</div>
       {fields(false)}
     </>
@@ -81,7 +81,7 @@ type Props = { round: Turn & { kind: "round" }; hasLatestPlan: boolean };
 
 export function Round({ round: { heading, voices }, hasLatestPlan }: Props): VNode {
   const only = voices.length === 1 ? voices[0] : undefined;
-  const content = only ? <Alone voice={only} /> : <SideBySide voices={voices} />;
+  const content = only ? <Alone conclusion={only} /> : <SideBySide voices={voices} />;
   const isReplaced = !hasLatestPlan && voices.some(({ plan }) => plan);
   return (
     <section class="turn" aria-label={heading}>

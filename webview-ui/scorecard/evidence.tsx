@@ -23,15 +23,15 @@ export function listingsAlong(trail: string[], { needs, landed, gaps, tiles }: S
 type Props = { listing: Listing; open: Open; onBack?: () => void; onClose: () => void };
 
 function Contents({ listing, open }: Pick<Props, "listing" | "open">): VNode {
-  const [most, setMost] = useState(ROWS_AT_A_TIME);
+  const [max, setMax] = useState(ROWS_AT_A_TIME);
   const rows = listing.rows();
   return (
     <div class="contents">
-      <Rows rows={rows.slice(0, most)} open={open} />
+      <Rows rows={rows.slice(0, max)} open={open} />
       {rows.length === 0 && <p class="note">There is nothing to list.</p>}
-      {rows.length > most && (
-        <button onClick={() => setMost(most + ROWS_AT_A_TIME)}>
-          Show More ({rows.length - most} left)
+      {rows.length > max && (
+        <button onClick={() => setMax(max + ROWS_AT_A_TIME)}>
+          Show More ({rows.length - max} left)
         </button>
       )}
     </div>

@@ -4,7 +4,7 @@ import { PERIODS } from "../../src/core/scorecard/periods";
 import type { View } from "../../src/vscode/scorecard/messages";
 import { ask } from "./host";
 
-const RECEIPT_MS = 2000;
+const SHOWN_FOR_MS = 2000;
 
 function Choice(props: {
   label: string;
@@ -36,7 +36,7 @@ function Copy(): VNode {
   useEffect(() => {
     if (!isCopied) return undefined;
     ask({ kind: "copy" });
-    const timer = setTimeout(() => setCopied(false), RECEIPT_MS);
+    const timer = setTimeout(() => setCopied(false), SHOWN_FOR_MS);
     return () => clearTimeout(timer);
   }, [isCopied]);
   return (

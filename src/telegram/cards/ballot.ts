@@ -16,13 +16,13 @@ import type { StoreContext } from "../../engine/state/context";
 import { tagFor } from "./wording";
 
 const MAX_LISTED = 8;
-const LONGEST_ITEM = 400;
-const LONGEST_DIFFS = 10_000;
-const LONGEST_SHARED_LABEL = 16;
+const MAX_ITEM_LENGTH = 400;
+const MAX_DIFF_LENGTH = 10_000;
+const MAX_PAIRED_LABEL_LENGTH = 16;
 
-function list(heading: string, items: readonly string[], most = MAX_LISTED): string {
-  const shown = items.slice(0, most).map((text) => clip(oneLine(text), LONGEST_ITEM));
-  const rest = items.length > most ? [`and ${items.length - most} more`] : [];
+function list(heading: string, items: readonly string[], max = MAX_LISTED): string {
+  const shown = items.slice(0, max).map((text) => clip(oneLine(text), MAX_ITEM_LENGTH));
+  const rest = items.length > max ? [`and ${items.length - max} more`] : [];
   return items.length > 0 ? `${heading}\n${bullets([...shown, ...rest])}` : "";
 }
 
@@ -43,10 +43,10 @@ function diffList({ facts, question }: BallotView): string {
     return text === question ? quoted : `${text}\n${quoted}`;
   });
   const whole = sections(...parts);
-  if (whole.length <= LONGEST_DIFFS) return whole;
+  if (whole.length <= MAX_DIFF_LENGTH) return whole;
   const paths = facts.flatMap(({ path, diff }) => (diff && path) || []);
   return sections(
-    clip(whole, LONGEST_DIFFS),
+    clip(whole, MAX_DIFF_LENGTH),
     `⚠️ The diff is cut short here. It covers ${oneLine(listed(paths, 50))}. Before you answer, read it all in the editor or with "millwright ballots".`,
   );
 }
@@ -73,9 +73,9 @@ function vetoWindow(ballot: BallotView, closesAt: string, { timezone }: Telegram
     hour: "2-digit",
     minute: "2-digit",
   });
-  const fallout = ballot.fallout.map(({ id, title, because }) => `#${id} ${title}. ${because}`);
+  const impact = ballot.fallout.map(({ id, title, because }) => `#${id} ${title}. ${because}`);
   return sections(
-    list("Later work depends on it", fallout),
+    list("Later work depends on it", impact),
     `${vetoEffect(ballot)} You have until ${end}. To give a reason, reply to this message. To keep it, do nothing.`,
   );
 }
@@ -88,7 +88,7 @@ function buttonsOf({ id, colour, options }: BallotView): Button[][] {
   });
   return inRows(
     buttons,
-    buttons.every(({ label }) => label.length <= LONGEST_SHARED_LABEL) ? 2 : 1,
+    buttons.every(({ label }) => label.length <= MAX_PAIRED_LABEL_LENGTH) ? 2 : 1,
   );
 }
 

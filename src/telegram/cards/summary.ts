@@ -5,16 +5,16 @@ import { clip, oneLine } from "../../core/text";
 import type { News } from "../../engine/api/views/chat-news";
 import { showTask } from "../../engine/api/views/tasks";
 import type { HomeContext } from "../../engine/state/context";
-import { buttonsOf, figures, lastWords, LONGEST_DETAIL } from "./task";
+import { buttonsOf, figures, agentSummary, MAX_DETAIL_LENGTH } from "./task";
 import { inChat, tagFor } from "./wording";
 
 const MAX_SUMMED_UP = 12;
-const LONGEST_GIST = 200;
+const MAX_GIST_LENGTH = 200;
 
 function entry(context: HomeContext, { kind, projectId, taskId }: News): string {
   const task = showTask(context, projectId, taskId);
-  const name = `${tagFor(context.store, projectId, [taskId])} · ${clip(task.title, LONGEST_GIST)}`;
-  const gist = (text: string): string => clip(oneLine(text), LONGEST_GIST);
+  const name = `${tagFor(context.store, projectId, [taskId])} · ${clip(task.title, MAX_GIST_LENGTH)}`;
+  const gist = (text: string): string => clip(oneLine(text), MAX_GIST_LENGTH);
   if (kind === "asked") return `🔴 ${name}\nIt waits for your answer. /ballots`;
   // In a conversation, the agent's words are what the operator is to reply to.
   const isTalking = task.proceedings.choices.length > 0;
@@ -22,13 +22,13 @@ function entry(context: HomeContext, { kind, projectId, taskId }: News): string 
     kind === "blocked"
       ? [
           `${isTalking ? "💬" : "⛔"} ${name}`,
-          isTalking && clip(lastWords(task), LONGEST_DETAIL),
+          isTalking && clip(agentSummary(task), MAX_DETAIL_LENGTH),
           gist(task.reason ?? ""),
           inChat(task.next ?? ""),
         ]
       : [
           `✅ ${name}`,
-          gist(lastWords(task)),
+          gist(agentSummary(task)),
           [task.commit ? "Landed" : "Finished", ...figures(task)].join(" · "),
         ];
   return lines.filter(Boolean).join("\n");

@@ -13,7 +13,7 @@ import { showTask, type TaskDetail } from "../../engine/api/views/tasks";
 import type { HomeContext } from "../../engine/state/context";
 import { inChat, tagFor } from "./wording";
 
-export const LONGEST_DETAIL = 1500;
+export const MAX_DETAIL_LENGTH = 1500;
 
 /** What would move it, as the queue offers it. */
 export function buttonsOf(context: HomeContext, projectId: number, id: number): Button[] {
@@ -37,7 +37,7 @@ export function buttonsOf(context: HomeContext, projectId: number, id: number): 
 }
 
 /** What its agent said last: a builder's report, or the conclusions of a task that only thinks. */
-export function lastWords({ report, proceedings }: TaskDetail): string {
+export function agentSummary({ report, proceedings }: TaskDetail): string {
   const latest = proceedings.entries.findLast((entry) => entry.kind === "conclusions");
   const texts = (latest?.conclusions ?? []).map(({ summary, fields, plan }) =>
     sections(conclusionText({ ...fields, summary }), plan ?? ""),
@@ -60,8 +60,8 @@ export function taskCard(context: HomeContext, projectId: number, id: number): C
   const text = sections(
     `${tagFor(context.store, projectId, [id])} · ${title}\n${standing}`,
     reason !== null && inChat(`${reason}\n${next}`),
-    detail !== null && detail !== report?.summary && clipStart(detail, LONGEST_DETAIL),
-    lastWords(task),
+    detail !== null && detail !== report?.summary && clipStart(detail, MAX_DETAIL_LENGTH),
+    agentSummary(task),
     unverified.length > 0 && `Not verified\n${bullets(unverified)}`,
   );
   const cancel = isFinished(task.state)

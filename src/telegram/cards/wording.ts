@@ -6,7 +6,7 @@ import { clip, listed, oneLine } from "../../core/text";
 import { projectName } from "../../engine/api/chat/projects";
 import type { StoreContext } from "../../engine/state/context";
 
-const LONGEST_ROW = 160;
+const MAX_ROW_LENGTH = 160;
 const MAX_PROJECTS = 20;
 
 const IN_THE_CHAT_TOO =
@@ -40,5 +40,5 @@ export function projectList(projects: readonly Named[]): string {
 
 /** Any text as one row of a list. */
 export function short(text: string): string {
-  return clip(oneLine(text), LONGEST_ROW);
+  return clip(oneLine(text), MAX_ROW_LENGTH);
 }

@@ -6,7 +6,7 @@ import { plural } from "../../core/text";
 import { snapshotRead } from "../../engine/api/views/changes";
 import type { Comments } from "../comments/comments";
 import type { Diffs } from "../documents/diffs";
-import { steer } from "../state/outcome";
+import { applyCommand } from "../state/apply-command";
 import type { TaskRef } from "../state/project";
 import { inert } from "../state/text";
 import type { Workspace } from "../state/workspace";
@@ -21,7 +21,7 @@ export async function sendUnsent(
   if (unsent.size === 0)
     throw new Refusal(`#${task.id} has no comments to send.`, "Write one first.");
   const text = commentsMessage([...unsent.values()]);
-  const { said } = steer(services, project, "say", { id: task.id, text });
+  const { said } = applyCommand(services, project, "say", { id: task.id, text });
   await comments.drop(unsent.keys());
   void vscode.window.showInformationMessage(
     inert(`Sent ${plural(unsent.size, "comment")}. ${said}`),

@@ -2,17 +2,17 @@ import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import { summaryOfTask } from "../../engine/api/views/tasks";
 import type { Comments } from "../comments/comments";
-import { begin, type DiscussionTabs } from "../discussion/tabs";
+import { applyAndOpen, type DiscussionTabs } from "../discussion/tabs";
 import type { Diffs } from "../documents/diffs";
 import type { Pages } from "../documents/pages";
-import { faultText, Panel } from "../panels/panel";
+import { errorText, Panel } from "../panels/panel";
 import type { Project } from "../state/project";
 import { inert } from "../state/text";
 import type { WindowContext } from "../state/workspace";
 import { approveAsSeen } from "./approval";
 import { ballotKey } from "./cards";
 import { type Pointer, type Request, requestSchema, type Update } from "./messages";
-import { type Answer, Deck } from "./open-cards";
+import { type Answer, OpenCards } from "./open-cards";
 
 /** Approving one of these lets a change go on to land as it is. */
 const LEADS_TO_LANDING = ["landing", "review", "change"];
@@ -21,7 +21,7 @@ const LEADS_TO_LANDING = ["landing", "review", "change"];
 export class Ballots implements vscode.Disposable {
   readonly #panel: Panel<Request, Update>;
   readonly #subscription: vscode.Disposable;
-  #deck = new Deck();
+  #cards = new OpenCards();
   #sent = "";
   /** It goes with every set of cards, since a page that is still loading hears nothing. */
   #pointer: Pointer | null = null;
@@ -81,34 +81,34 @@ export class Ballots implements vscode.Disposable {
   /** A tab that is restored may ask before the projects are known, and must not be told "none". */
   async #begin(): Promise<void> {
     await this.services.workspace.scan();
-    this.#deck = new Deck();
+    this.#cards = new OpenCards();
     this.#sent = "";
     this.#refresh();
   }
 
   async #cast(request: Request & { kind: "answer" }): Promise<void> {
     const { key, option } = request;
-    const { project, ballot } = this.#deck.find(key) ?? {};
+    const { project, ballot } = this.#cards.find(key) ?? {};
     if (!project || !ballot) return;
-    const cast = (more: Partial<Answer>): void => this.#deck.answer(key, { ...request, ...more });
+    const cast = (more: Partial<Answer>): void => this.#cards.answer(key, { ...request, ...more });
     const waiting = project.tasks.filter(({ task }) => task.ballot?.id === ballot.id);
     const ref = waiting.find((one) => this.services.comments.unsentOn(one).size > 0) ?? waiting[0];
     try {
       if (ballot.topic === "phase" && option !== null) {
-        const whose = { project, id: ballot.task };
-        await this.services.discussions.choose(whose, option, (reply) => cast({ reply }));
+        const target = { project, id: ballot.task };
+        await this.services.discussions.choose(target, option, (reply) => cast({ reply }));
       } else if (ref && option === "approve" && LEADS_TO_LANDING.includes(ballot.topic)) {
         await approveAsSeen(this.services, ref, (shown) => cast({ shown }));
       } else cast({});
     } catch (error) {
-      this.#deck.noteRefusal(key, error);
+      this.#cards.noteRefusal(key, error);
     }
     this.services.workspace.refresh();
     this.#refresh();
   }
 
   async #convene(key: string): Promise<void> {
-    const { project, ballot } = this.#deck.find(key) ?? {};
+    const { project, ballot } = this.#cards.find(key) ?? {};
     if (!project || !ballot) return;
     const items = ballot.options
       .toSorted((a, b) => Number(b.isRecommended) - Number(a.isRecommended))
@@ -123,11 +123,11 @@ export class Ballots implements vscode.Disposable {
       ignoreFocusOut: true,
     });
     if (leaning)
-      begin(this.services, project, "convene", { ballot: ballot.id, option: leaning.id });
+      applyAndOpen(this.services, project, "convene", { ballot: ballot.id, option: leaning.id });
   }
 
   async #openTask({ key, task: id, action }: Request & { kind: "task" }): Promise<unknown> {
-    const project = this.#deck.find(key)?.project;
+    const project = this.#cards.find(key)?.project;
     if (!project) return undefined;
     const ref = { project, task: summaryOfTask(project.context, id) };
     if (action === "showTask") return this.services.pages.showTask(ref);
@@ -139,11 +139,11 @@ export class Ballots implements vscode.Disposable {
     try {
       const { projects, tasks, refusal } = this.services.workspace;
       if (refusal) throw refusal;
-      const cards = this.#deck.deal(projects);
+      const cards = this.#cards.update(projects);
       const openTasks = tasks.filter(({ task }) => task.group !== "done").length;
-      const look = JSON.stringify([cards, openTasks, this.#pointer]);
-      if (look === this.#sent) return;
-      this.#sent = look;
+      const json = JSON.stringify([cards, openTasks, this.#pointer]);
+      if (json === this.#sent) return;
+      this.#sent = json;
       this.#panel.post({
         kind: "cards",
         cards,
@@ -152,9 +152,9 @@ export class Ballots implements vscode.Disposable {
         nowMs: Date.now(),
       });
     } catch (error) {
-      this.services.log.fault(error);
+      this.services.log.error(error);
       this.#sent = "";
-      this.#panel.post({ kind: "fault", text: faultText(error) });
+      this.#panel.post({ kind: "fault", text: errorText(error) });
     }
   }
 }

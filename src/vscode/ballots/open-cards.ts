@@ -7,7 +7,7 @@ import {
   outcomeOf,
   urgencyOf,
 } from "../../engine/api/views/ballots";
-import { faultText } from "../panels/panel";
+import { errorText } from "../panels/panel";
 import type { Project } from "../state/project";
 import { NO_REASON } from "../state/text";
 import { cardOf } from "./cards";
@@ -33,11 +33,11 @@ function cast({ project, ballot }: Entry, answer: Answer): string {
   return operate(context, id, "veto", veto).said;
 }
 
-export class Deck {
+export class OpenCards {
   readonly #entries = new Map<string, Entry>();
 
   /** Brings every card up to date, and returns them with the most urgent first. */
-  deal(projects: readonly Project[]): Card[] {
+  update(projects: readonly Project[]): Card[] {
     const open = new Set<string>();
     for (const project of projects) {
       for (const ballot of openBallots(project.context, project.id)) {
@@ -71,6 +71,6 @@ export class Deck {
 
   noteRefusal(key: string, error: unknown): void {
     const entry = this.#entries.get(key);
-    if (entry) entry.card.refusal = faultText(error);
+    if (entry) entry.card.refusal = errorText(error);
   }
 }

@@ -4,19 +4,21 @@ import * as vscode from "vscode";
 import { fenced } from "../../core/markdown";
 import { Refusal } from "../../core/refusal";
 import { requireSoundConfig } from "../../engine/api/views/config";
-import { begin } from "../discussion/tabs";
+import { applyAndOpen } from "../discussion/tabs";
 import type { Written } from "../documents/draft";
-import { showError } from "../state/outcome";
+import { showError } from "../state/apply-command";
 import type { Project } from "../state/project";
-import { pickProject } from "./choices";
-import { offerRefining } from "./ideas";
+import { pickProject } from "./pickers";
+import { offerRefining } from "./backlog";
 import type { Uses } from "./services";
 import { askForm, type Form, takeDetour } from "./task-form";
 import { pickWorkflow } from "./workflows";
 
+type Services = Uses<"discussions" | "draft" | "notices">;
+
 /** Whether a task was queued. After a refusal it asks again, with all that was typed. */
 async function compose(
-  services: Uses<"discussions" | "draft" | "notices">,
+  services: Services,
   project: Project,
   start: Written,
   mayDraft: boolean,
@@ -37,7 +39,7 @@ async function compose(
 
 function queue(services: Uses<"discussions" | "notices">, project: Project, form: Form): boolean {
   try {
-    const { taskId, advice } = begin(services, project, "add", form);
+    const { taskId, advice } = applyAndOpen(services, project, "add", form);
     if (taskId && advice) void offerRefining(project, taskId, advice);
   } catch (error) {
     void showError(services, error);
@@ -48,7 +50,7 @@ function queue(services: Uses<"discussions" | "notices">, project: Project, form
 }
 
 export async function startWorkflow(
-  services: Uses<"discussions" | "draft" | "notices">,
+  services: Services,
   project: Project,
   name?: string,
 ): Promise<void> {
@@ -58,10 +60,7 @@ export async function startWorkflow(
     await compose(services, project, { title: "", body: "", criteria: [], workflow }, true);
 }
 
-export async function addTask(
-  services: Uses<"discussions" | "draft" | "notices">,
-  project: Project,
-): Promise<void> {
+export async function addTask(services: Services, project: Project): Promise<void> {
   await compose(services, project, { title: "", body: "", criteria: [] }, true);
 }
 
@@ -75,9 +74,7 @@ function quoted(project: Project, document: vscode.TextDocument, range: vscode.R
   return isInProject ? `In ${path}, ${lines}:\n\n${code}` : code;
 }
 
-export async function addTaskFromSelection(
-  services: Uses<"discussions" | "draft" | "notices">,
-): Promise<void> {
+export async function addTaskFromSelection(services: Services): Promise<void> {
   const editor = vscode.window.activeTextEditor;
   const ranges = editor?.selections.filter(({ isEmpty }) => !isEmpty) ?? [];
   if (!editor || ranges.length === 0) {
@@ -90,9 +87,7 @@ export async function addTaskFromSelection(
   await compose(services, project, { title: "", body, criteria: [] }, true);
 }
 
-export async function submitDraft(
-  services: Uses<"discussions" | "draft" | "notices">,
-): Promise<void> {
+export async function submitDraft(services: Services): Promise<void> {
   const written = await services.draft.read();
   const project = await pickProject(services, ({ key }) => key === written.project);
   if (!project) return;

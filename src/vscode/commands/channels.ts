@@ -12,7 +12,7 @@ import {
 import { quotaOf } from "../../engine/api/views/quota";
 import { inert } from "../state/text";
 import type { Uses } from "./services";
-import { openSettings } from "./showing";
+import { openSettings } from "./open";
 
 const TITLE = "Add a Channel";
 

@@ -4,7 +4,7 @@ import { Refusal } from "../../core/refusal";
 import { sendUnsent } from "../ballots/approval";
 import type { TaskRef } from "../state/project";
 import { taskName } from "../state/text";
-import { pickRef } from "./choices";
+import { pickRef } from "./pickers";
 import type { Uses } from "./services";
 
 function isReply(argument: unknown): argument is vscode.CommentReply {

@@ -1,8 +1,8 @@
 import { costOfModels, drillProject } from "../../drills/drill";
-import { drillPage } from "../documents/drill-page";
+import { drillPage } from "../documents/report-pages";
 import type { Project } from "../state/project";
 import { inert } from "../state/text";
-import { confirmed } from "./choices";
+import { confirmed } from "./pickers";
 import { inProgress } from "./progress";
 import type { Uses } from "./services";
 

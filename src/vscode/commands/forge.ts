@@ -2,15 +2,15 @@
 import * as vscode from "vscode";
 import { plural } from "../../core/text";
 import { allowForge, forgeKinds, forgeOf, type NewForge } from "../../engine/api/commands/forges";
-import { importIssues as bringIn } from "../../engine/api/commands/issues";
-import { steer } from "../state/outcome";
+import { importIssues as queueIssues } from "../../engine/api/commands/issues";
+import { applyCommand } from "../state/apply-command";
 import type { Project, TaskRef } from "../state/project";
 import { offeredSignIn, signIn } from "../state/sign-in";
 import { inert } from "../state/text";
 import type { WindowContext } from "../state/workspace";
 import { inProgress, unlessCancelled } from "./progress";
 import type { Uses } from "./services";
-import { openConfig } from "./showing";
+import { openConfig } from "./open";
 
 const TITLE = "Connect Forge";
 const asking = { title: TITLE, ignoreFocusOut: true };
@@ -87,7 +87,7 @@ export async function importIssues(services: WindowContext, project: Project): P
   const numbers = /^[\s#,\d]+$/.test(typed) ? (typed.match(/\d+/g) ?? []).map(Number) : [];
   const label = numbers.length > 0 ? undefined : typed.trim();
   const { results, isCancelled } = await inProgress("Importing issues", async (cancel) => ({
-    results: await bringIn(project.context, project.id, { numbers, label }, cancel),
+    results: await queueIssues(project.context, project.id, { numbers, label }, cancel),
     isCancelled: cancel.aborted,
   }));
   services.workspace.refresh();
@@ -101,7 +101,9 @@ export async function importIssues(services: WindowContext, project: Project): P
   const buttons = label === undefined ? [] : ["Watch This Label"];
   void vscode.window
     .showInformationMessage(text, ...buttons)
-    .then((choice) => choice && steer(services, project, "watchLabel", { label: label ?? null }));
+    .then(
+      (choice) => choice && applyCommand(services, project, "watchLabel", { label: label ?? null }),
+    );
 }
 
 export async function openPullRequest(_services: WindowContext, { task }: TaskRef): Promise<void> {

@@ -1,7 +1,7 @@
-import { steer } from "../state/outcome";
+import { applyCommand } from "../state/apply-command";
 import type { JobRef } from "../state/project";
 import type { WindowContext } from "../state/workspace";
-import { pickRef } from "./choices";
+import { pickRef } from "./pickers";
 
 export async function runJob(
   services: WindowContext,
@@ -11,5 +11,5 @@ export async function runJob(
     project && job
       ? { project, job }
       : await pickRef("job", services.workspace.jobs, (one) => one.job.name);
-  if (ref) steer(services, ref.project, "runJob", { name: ref.job.name });
+  if (ref) applyCommand(services, ref.project, "runJob", { name: ref.job.name });
 }

@@ -1,11 +1,11 @@
 // Commands on a project's memory.
 import * as vscode from "vscode";
 import { noteUri } from "../memory/files";
-import { askUntilTaken, steer } from "../state/outcome";
+import { askUntilValid, applyCommand } from "../state/apply-command";
 import type { NoteRef, Project } from "../state/project";
 import { inert } from "../state/text";
 import type { WindowContext } from "../state/workspace";
-import { confirmed, pickRef } from "./choices";
+import { confirmed, pickRef } from "./pickers";
 
 export function addNote(services: WindowContext, project: Project): Promise<void> {
   const box = {
@@ -13,7 +13,9 @@ export function addNote(services: WindowContext, project: Project): Promise<void
     placeHolder: "What should builders know?",
     prompt: "Put it any way you like. The librarian files it, and you can veto that.",
   };
-  return askUntilTaken(services, box, (text) => steer(services, project, "dropNote", { text }));
+  return askUntilValid(services, box, (text) =>
+    applyCommand(services, project, "dropNote", { text }),
+  );
 }
 
 async function pickNote(
@@ -35,5 +37,5 @@ export async function forgetNote(services: WindowContext, given: Partial<NoteRef
   if (!ref) return;
   const question = `Delete "${inert(ref.note.title, 120)}"?`;
   if (await confirmed(question, "The work branch's history keeps it.", "Delete"))
-    steer(services, ref.project, "forgetNote", { path: ref.note.path });
+    applyCommand(services, ref.project, "forgetNote", { path: ref.note.path });
 }

@@ -4,10 +4,10 @@ import * as vscode from "vscode";
 import { parsePlan } from "../../core/plans/parser";
 import { Refusal } from "../../core/refusal";
 import { clip, plural } from "../../core/text";
-import { steer } from "../state/outcome";
+import { applyCommand } from "../state/apply-command";
 import { inert } from "../state/text";
 import type { WindowContext } from "../state/workspace";
-import { pickProject } from "./choices";
+import { pickProject } from "./pickers";
 import type { Uses } from "./services";
 
 const MAX_FILES = 500;
@@ -15,7 +15,7 @@ const MAX_LISTED = 12;
 
 export async function submitPlan(services: Uses<"discussions" | "plans">): Promise<void> {
   const edited = await services.plans.submit(services.workspace.projects, ({ project, id }, plan) =>
-    steer(services, project, "editPlan", { id, plan }),
+    applyCommand(services, project, "editPlan", { id, plan }),
   );
   services.discussions.show(edited.project, edited.id);
 }
@@ -60,6 +60,6 @@ export async function importPlan(services: WindowContext, argument: unknown): Pr
   const plan = (await vscode.workspace.openTextDocument(uri)).getText();
   const { name, base } = parse(uri.path);
   if (!project || !(await isWanted(plan, base))) return;
-  steer(services, project, "importPlan", { plan, name });
+  applyCommand(services, project, "importPlan", { plan, name });
   await vscode.commands.executeCommand("millwright.queue.focus");
 }

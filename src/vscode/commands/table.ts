@@ -2,9 +2,9 @@
 import * as vscode from "vscode";
 import { Refusal } from "../../core/refusal";
 import type { SimpleTaskAction } from "../../engine/api/commands/table";
-import { begin } from "../discussion/tabs";
+import { applyAndOpen } from "../discussion/tabs";
 import { type Action, allows } from "../queue/actions";
-import { showError, steer } from "../state/outcome";
+import { applyCommand, showError } from "../state/apply-command";
 import {
   type BallotRef,
   type DebtRef,
@@ -16,19 +16,26 @@ import {
 } from "../state/project";
 import { inert, taskName } from "../state/text";
 import { addTask, addTaskFromSelection, startWorkflow, submitDraft } from "./add-task";
+import { addIdea, dropIdea, openIdea, queueIdea, settleDebt } from "./backlog";
+import {
+  applyToEach,
+  moveToFront,
+  rename,
+  say,
+  type Selected,
+  setBudget,
+  setDependencies,
+  setPriority,
+  setSize,
+  submitAmendment,
+  vote,
+} from "./change-task";
 import { addChannel, setChannelKey } from "./channels";
-import { confirmed, pickProject, pickTask } from "./choices";
 import { addComment, commentOnLine, deleteComment, sendComments } from "./comments";
-import { settleDebt } from "./debts";
 import { drillGates, drillModelsToo } from "./drill";
 import { connectForge, importIssues, openPullRequest } from "./forge";
-import { addIdea, dropIdea, openIdea, queueIdea } from "./ideas";
 import { runJob } from "./jobs";
 import { addNote, forgetNote, openNote } from "./memory";
-import { importPlan, submitPlan } from "./plans";
-import type { Services } from "./services";
-import { setUp } from "./set-up";
-import { storeSetupSecret } from "./setup-secrets";
 import {
   demo,
   doctor,
@@ -39,20 +46,11 @@ import {
   openTask,
   showBallots,
   showTerminal,
-} from "./showing";
-import {
-  moveToFront,
-  rename,
-  say,
-  type Selected,
-  setBudget,
-  setDependencies,
-  setPriority,
-  setSize,
-  steerEach,
-  submitAmendment,
-  vote,
-} from "./steering";
+} from "./open";
+import { confirmed, pickProject, pickTask } from "./pickers";
+import { importPlan, submitPlan } from "./plans";
+import type { Services } from "./services";
+import { setUp, storeSetupSecret } from "./set-up";
 import { handBack, openWorktree, runApp, takeOver } from "./take-over";
 import { pairTelegram, showTelegram, unpairTelegram } from "./telegram";
 import { undo } from "./undo";
@@ -61,22 +59,22 @@ import { showWorkflow } from "./workflows";
 /** The argument is a row's node or a page's task when its button ran the command. It may be anything. */
 type Handler = (services: Services, argument: unknown, selection?: unknown) => unknown;
 
-type Given = Partial<
+type RowData = Partial<
   TaskRef & BallotRef & DebtRef & IdeaRef & NoteRef & JobRef & { workflow: string }
 >;
 
-function given(argument: unknown): Given {
+function rowDataOf(argument: unknown): RowData {
   const isNode = argument instanceof Object && "project" in argument;
-  return isNode && argument.project instanceof Project ? (argument as Given) : {};
+  return isNode && argument.project instanceof Project ? (argument as RowData) : {};
 }
 
 /** Stands for the row of a click that came while the editor was drawing its rows again. */
 const FORGOTTEN_ROW = Symbol("forgotten row");
 
 /** With no row, `run` asks which one is meant. That is for the palette, and never for a click. */
-function onRow(run: (services: Services, row: Given) => unknown): Handler {
+function onRow(run: (services: Services, row: RowData) => unknown): Handler {
   return (services, argument) => {
-    if (argument !== FORGOTTEN_ROW) return run(services, given(argument));
+    if (argument !== FORGOTTEN_ROW) return run(services, rowDataOf(argument));
     throw new Refusal("The rows changed as you clicked, so nothing was done.", "Click again.");
   };
 }
@@ -94,7 +92,7 @@ function onTask(
 
 /** What lands cannot be called back, so a row that has just slid under the pointer asks first. */
 const approve: Handler = (services, argument) => {
-  const { project, task } = given(services.trees.displacedBy(argument));
+  const { project, task } = rowDataOf(services.trees.displacedBy(argument));
   const isInDoubt = project && task && allows({ project, task }, "approve");
   return onTask("approve", "approve", async (_services, ref) => {
     const question = `Land ${inert(taskName(ref.task), 80)}?`;
@@ -112,7 +110,7 @@ function onTasks(
 ): Handler {
   return (services, argument, selection) => {
     const refs = (Array.isArray(selection) ? selection : [])
-      .map(given)
+      .map(rowDataOf)
       .flatMap(({ project, task }) => (project && task ? { project, task } : []))
       .filter((ref) => allows(ref, action));
     // The lines under a task are rows too.
@@ -123,22 +121,22 @@ function onTasks(
 }
 
 function onProject(
-  run: (services: Services, project: Project, more: Given) => unknown,
+  run: (services: Services, project: Project, more: RowData) => unknown,
   fits?: (project: Project) => boolean,
 ): Handler {
   return async (services, argument) => {
-    const project = given(argument).project ?? (await pickProject(services, fits));
-    if (project) await run(services, project, given(argument));
+    const project = rowDataOf(argument).project ?? (await pickProject(services, fits));
+    if (project) await run(services, project, rowDataOf(argument));
   };
 }
 
 function byId(name: SimpleTaskAction, purpose: string): Handler {
-  return onTasks(name, purpose, (services, refs) => steerEach(services, refs, name, {}));
+  return onTasks(name, purpose, (services, refs) => applyToEach(services, refs, name, {}));
 }
 
 function pausing(name: "pause" | "resume"): Handler {
   return onProject(
-    (services, project) => steer(services, project, name, {}),
+    (services, project) => applyCommand(services, project, name, {}),
     ({ view }) => view.queue.paused === (name === "resume"),
   );
 }
@@ -192,12 +190,12 @@ const commands: Record<string, Handler> = {
   queueIdea: onRow(queueIdea),
   dropIdea: onRow(dropIdea),
   refine: onTask("refine", "refine", (services, { project, task }) =>
-    begin(services, project, "refine", { id: task.id }),
+    applyAndOpen(services, project, "refine", { id: task.id }),
   ),
   showProceedings: onTask("showProceedings", "read", ({ discussions }, { project, task }) =>
     discussions.show(project, task.id),
   ),
-  showWorkflow: (services, argument) => showWorkflow(services, given(argument)),
+  showWorkflow: (services, argument) => showWorkflow(services, rowDataOf(argument)),
   editPlan: onTask("editPlan", "edit the plan of", ({ plans }, { project, task }) =>
     plans.open(project, task.id),
   ),

@@ -10,11 +10,11 @@ import {
   worktreeOf,
 } from "../../engine/work/take-over/programs";
 import { nextSignal } from "../../system/signal";
-import { steer } from "../state/outcome";
+import { applyCommand } from "../state/apply-command";
 import type { TaskRef } from "../state/project";
 import { inert, taskName } from "../state/text";
 import type { WindowContext } from "../state/workspace";
-import { confirmed } from "./choices";
+import { confirmed } from "./pickers";
 import { inProgress } from "./progress";
 import type { Uses } from "./services";
 
@@ -36,9 +36,9 @@ async function readyWorktree(
 }
 
 /** Returns the worktree's folder, or undefined if the operator stops waiting for it. */
-async function hold(services: WindowContext, ref: TaskRef): Promise<string | undefined> {
+async function takeWorktree(services: WindowContext, ref: TaskRef): Promise<string | undefined> {
   const { project, task } = ref;
-  steer(services, project, "takeOver", { id: task.id });
+  applyCommand(services, project, "takeOver", { id: task.id });
   const title = `Getting the worktree of #${task.id} ready`;
   const folder = await inProgress(title, (signal) => readyWorktree(ref, signal));
   if (folder === undefined) {
@@ -53,12 +53,15 @@ async function hold(services: WindowContext, ref: TaskRef): Promise<string | und
 }
 
 /** These commands do not say "take over" in their names, so they ask before they stop anything. */
-async function holdIfAgreed(services: WindowContext, ref: TaskRef): Promise<string | undefined> {
+async function takeWorktreeIfAgreed(
+  services: WindowContext,
+  ref: TaskRef,
+): Promise<string | undefined> {
   const { id, group } = ref.task;
   const detail = "Its work stops, with its edits kept, until you hand it back.";
   const isAgreed =
     group !== "running" || (await confirmed(`Take over #${id}?`, detail, "Take Over"));
-  return isAgreed ? hold(services, ref) : undefined;
+  return isAgreed ? takeWorktree(services, ref) : undefined;
 }
 
 export async function takeOver(services: Uses<"takeOverTerminals">, ref: TaskRef): Promise<void> {
@@ -66,12 +69,12 @@ export async function takeOver(services: Uses<"takeOverTerminals">, ref: TaskRef
   const open = services.takeOverTerminals.find(ref, "claude");
   if (open) return open.show();
   await refuseUnlessClaude(context, ref.task.id);
-  if (await hold(services, ref))
+  if (await takeWorktree(services, ref))
     services.takeOverTerminals.open(ref, "claude", await claudeFor(context, ref.task.id));
 }
 
 export async function openWorktree(services: WindowContext, ref: TaskRef): Promise<void> {
-  const folder = await holdIfAgreed(services, ref);
+  const folder = await takeWorktreeIfAgreed(services, ref);
   if (folder === undefined) return;
   const options = { forceNewWindow: true, noRecentEntry: true };
   await vscode.commands.executeCommand("vscode.openFolder", vscode.Uri.file(folder), options);
@@ -80,7 +83,7 @@ export async function openWorktree(services: WindowContext, ref: TaskRef): Promi
 export async function runApp(services: Uses<"takeOverTerminals">, ref: TaskRef): Promise<void> {
   const { project, task } = ref;
   appOf(project.context, task.id);
-  if (!(await holdIfAgreed(services, ref))) return;
+  if (!(await takeWorktreeIfAgreed(services, ref))) return;
   services.takeOverTerminals.find(ref, "app")?.dispose();
   const app = await appFor(project.context, task.id);
   services.takeOverTerminals.open(ref, "app", app);
@@ -103,5 +106,8 @@ export async function handBack(services: WindowContext, { project, task }: TaskR
   for (const document of vscode.workspace.textDocuments)
     if (folder && document.isDirty && document.fileName.startsWith(folder + sep))
       await document.save();
-  steer(services, project, "handBack", { id: task.id, summary: summary.trim() || undefined });
+  applyCommand(services, project, "handBack", {
+    id: task.id,
+    summary: summary.trim() || undefined,
+  });
 }

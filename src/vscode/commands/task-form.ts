@@ -5,7 +5,7 @@ import type { Written } from "../documents/draft";
 import type { Project } from "../state/project";
 import { inert } from "../state/text";
 import type { WindowContext } from "../state/workspace";
-import { askCriterion, askDependencies, askPriority } from "./choices";
+import { askCriterion, askDependencies, askPriority } from "./pickers";
 import { askItems, pickWorkflow } from "./workflows";
 
 export type Form = Written & { priority: number; after: number[]; items: string[] };

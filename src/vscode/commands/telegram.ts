@@ -53,11 +53,11 @@ function awaitPairing(
     return new Promise<void>((resolve) => {
       const finish = (): void => {
         clearTimeout(timer);
-        beats.dispose();
+        ticks.dispose();
         resolve();
       };
       const timer = setTimeout(finish, CODE_LIFE_MS);
-      const beats = homes.onBeat(() => pairedUser(store) && finish());
+      const ticks = homes.onBeat(() => pairedUser(store) && finish());
       signal.addEventListener("abort", finish);
     });
   });

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { stateWords } from "../../core/tasks/state-words";
 import { type VetoImpact, vetoImpactOf } from "../../engine/api/views/veto-impact";
-import { steer } from "../state/outcome";
+import { applyCommand } from "../state/apply-command";
 import type { TaskRef } from "../state/project";
 import { inert, NO_REASON, taskName } from "../state/text";
 import type { WindowContext } from "../state/workspace";
@@ -10,12 +10,12 @@ const MAX_LISTED = 8;
 const REWORK = "Revert and Rework";
 const REVERT_ONLY = "Revert Only";
 
-function vetoImpactText(fallout: readonly VetoImpact[]): string {
-  if (fallout.length === 0) return "No later work depends on it.";
-  const lines = fallout
+function vetoImpactText(impact: readonly VetoImpact[]): string {
+  if (impact.length === 0) return "No later work depends on it.";
+  const lines = impact
     .slice(0, MAX_LISTED)
     .map((task) => inert(`${inert(taskName(task), 80)} ${stateWords(task)}. ${task.because}`));
-  const rest = fallout.length > MAX_LISTED ? [`And ${fallout.length - MAX_LISTED} more.`] : [];
+  const rest = impact.length > MAX_LISTED ? [`And ${impact.length - MAX_LISTED} more.`] : [];
   return ["Later work depends on it:", ...lines, ...rest].join("\n");
 }
 
@@ -38,5 +38,5 @@ export async function undo(services: WindowContext, { project, task }: TaskRef):
   );
   if (!choice) return;
   const input = { id: task.id, reason: reason.trim() || NO_REASON, rework: choice === REWORK };
-  steer(services, project, "undo", input);
+  applyCommand(services, project, "undo", input);
 }

@@ -4,7 +4,7 @@ import type { WorkflowChoice } from "../../engine/api/views/config";
 import type { Project, TaskName } from "../state/project";
 import { inert, standing, taskName } from "../state/text";
 import type { WindowContext } from "../state/workspace";
-import { pickProject } from "./choices";
+import { pickProject } from "./pickers";
 import type { Uses } from "./services";
 
 function workflowItem({ name, description }: WorkflowChoice): vscode.QuickPickItem {

@@ -11,7 +11,7 @@ import type { WindowContext } from "../state/workspace";
 import { Findings } from "./findings";
 
 const UNSENT = "unsentComments";
-const LONGEST_QUOTE = 300;
+const MAX_QUOTE_LENGTH = 300;
 
 const unsentSchema = z.object({
   uri: z.string(),
@@ -66,7 +66,7 @@ export class Comments implements vscode.Disposable {
     const { uri, range, comments } = thread;
     const finding = comments[0]?.body;
     // In quotes, so that a reviewer's words do not pass for the operator's.
-    const about = typeof finding === "string" && JSON.stringify(clip(finding, LONGEST_QUOTE));
+    const about = typeof finding === "string" && JSON.stringify(clip(finding, MAX_QUOTE_LENGTH));
     const words = about ? `${text}\n(In reply to the finding ${about})` : text;
     await this.add(uri, range?.start.line ?? 0, words);
     if (comments.length === 0) thread.dispose();

@@ -47,7 +47,7 @@ export class Findings implements vscode.Disposable {
       const threads = found.map((finding) => this.#thread(uri, finding));
       this.#shown.set(uri.toString(), { stamp, threads });
     } catch (error) {
-      this.services.log.fault(error);
+      this.services.log.error(error);
     }
   }
 

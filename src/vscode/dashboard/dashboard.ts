@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import * as vscode from "vscode";
 import { reportCsv } from "../../engine/api/views/report";
 import type { HomeContext, StoreContext } from "../../engine/state/context";
-import { faultText, Panel } from "../panels/panel";
+import { errorText, Panel } from "../panels/panel";
 import type { Homes } from "../state/homes";
 import type { Log } from "../state/log";
 import { inert } from "../state/text";
@@ -26,8 +26,8 @@ async function exportCsv(context: StoreContext, period: Period): Promise<void> {
     file,
     Buffer.from(BYTE_ORDER_MARK + reportCsv(context, period)),
   );
-  const receipt = inert(`Exported the tasks to ${posix.basename(file.path)}.`);
-  if (await vscode.window.showInformationMessage(receipt, "Open")) {
+  const result = inert(`Exported the tasks to ${posix.basename(file.path)}.`);
+  if (await vscode.window.showInformationMessage(result, "Open")) {
     await vscode.window.showTextDocument(file);
   }
 }
@@ -66,7 +66,7 @@ export class Dashboard implements vscode.Disposable {
         this.#feed = new Feed(request.period);
         return this.#refresh();
       case "export":
-        return exportCsv(await this.#line(), request.period);
+        return exportCsv(await this.#context(), request.period);
       case "addTask":
         return vscode.commands.executeCommand("millwright.addTask");
     }
@@ -75,17 +75,17 @@ export class Dashboard implements vscode.Disposable {
   async #refresh(): Promise<void> {
     let updates: Update[] | undefined;
     try {
-      const context = await this.#line();
+      const context = await this.#context();
       updates = this.#feed?.news(context);
     } catch (error) {
-      this.log.fault(error);
-      updates = this.#feed?.fault(faultText(error));
+      this.log.error(error);
+      updates = this.#feed?.error(errorText(error));
     }
     for (const update of updates ?? []) this.#panel.post(update);
   }
 
   /** A demo's window shows the demo's own store. */
-  #line(): Promise<HomeContext> {
+  #context(): Promise<HomeContext> {
     return this.homes.contextFor(vscode.workspace.workspaceFolders?.[0]?.uri.fsPath);
   }
 }

@@ -53,7 +53,7 @@ export class Feed {
   }
 
   /** The fault replaces the page's figures, so they are sent again once it is over. */
-  fault(text: string): Update[] {
+  error(text: string): Update[] {
     this.#told.delete("report");
     return [{ kind: "fault", text }];
   }

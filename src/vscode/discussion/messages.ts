@@ -46,7 +46,7 @@ const planSchema = z.object({
 });
 export type PlanView = z.infer<typeof planSchema>;
 
-const voiceSchema = z.object({
+const conclusionSchema = z.object({
   /** Its seat, or its number among several. */
   name: z.nullable(z.string()),
   author: z.string(),
@@ -54,11 +54,11 @@ const voiceSchema = z.object({
   fields: z.record(z.string(), z.unknown()),
   plan: z.nullable(planSchema),
 });
-export type Voice = z.infer<typeof voiceSchema>;
+export type Conclusion = z.infer<typeof conclusionSchema>;
 
 const turnSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("message"), text: z.string() }),
-  z.object({ kind: z.literal("round"), heading: z.string(), voices: z.array(voiceSchema) }),
+  z.object({ kind: z.literal("round"), heading: z.string(), voices: z.array(conclusionSchema) }),
 ]);
 export type Turn = z.infer<typeof turnSchema>;
 

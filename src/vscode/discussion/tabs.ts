@@ -1,12 +1,12 @@
 import * as vscode from "vscode";
 import { REPLY } from "../../core/workflows/workflow";
-import type { Receipt } from "../../engine/api/commands/command";
-import { takesReply } from "../../engine/api/commands/replies";
+import type { CommandResult } from "../../engine/api/commands/command";
+import { takesReply } from "../../engine/api/commands/choose";
 import type { CommandInput, CommandName } from "../../engine/api/commands/table";
 import { summaryOfTask } from "../../engine/api/views/tasks";
 import type { Plans } from "../documents/plans";
 import { SubjectTabs } from "../panels/subject-tabs";
-import { steer } from "../state/outcome";
+import { applyCommand } from "../state/apply-command";
 import type { Project } from "../state/project";
 import { inert, taskName } from "../state/text";
 import type { WindowContext, Workspace } from "../state/workspace";
@@ -16,9 +16,9 @@ import { viewOf } from "./view";
 const SEND = "Send It Instead";
 const DISCARD = "Discard It and Go On";
 
-type Whose = { project: Project; id: number };
+type TaskKey = { project: Project; id: number };
 
-function draftKey({ project, id }: Whose): string {
+function draftKey({ project, id }: TaskKey): string {
   return `reply ${project.key}/${id}`;
 }
 
@@ -57,38 +57,39 @@ export class DiscussionTabs implements vscode.Disposable {
    * `cast` makes the choice, with the reply that is in the box if the next phase can read it. It is
    * not called if the operator turns back to an edit or a reply. If it throws, the reply is kept.
    */
-  async choose(whose: Whose, choice: string, cast: (reply?: string) => void): Promise<void> {
-    const { project, id } = whose;
+  async choose(target: TaskKey, choice: string, cast: (reply?: string) => void): Promise<void> {
+    const { project, id } = target;
     if (!(await this.services.plans.mayGoOn(project, id))) return;
-    const text = this.drafts.get(draftKey(whose), "").trim();
+    const text = this.drafts.get(draftKey(target), "").trim();
     if (text === "") return cast();
     if (takesReply(project.context, id, choice)) cast(text);
-    else if (await this.#mayDiscard(whose, text)) cast();
+    else if (await this.#mayDiscard(target, text)) cast();
     else return;
-    await this.#clearDraft(whose);
+    await this.#clearDraft(target);
   }
 
   dispose(): void {
     this.#tabs.dispose();
   }
 
-  #answer(request: Request, whose: Whose): unknown {
-    const { project, id } = whose;
+  #answer(request: Request, target: TaskKey): unknown {
+    const { project, id } = target;
     switch (request.kind) {
       case "draft":
-        return this.drafts.update(draftKey(whose), request.text || undefined);
+        return this.drafts.update(draftKey(target), request.text || undefined);
       case "say":
         try {
-          return steer(this.services, project, "say", { id, text: request.text });
+          return applyCommand(this.services, project, "say", { id, text: request.text });
         } catch (error) {
           this.#tabs.post(project, id, { kind: "returned", text: request.text });
           throw error;
         }
       case "choose": {
         const { choice, ballot } = request;
-        return this.choose(whose, choice, (reply) => {
-          if (ballot === null) steer(this.services, project, "choose", { id, choice, reply });
-          else steer(this.services, project, "vote", { ballot, option: choice, reply });
+        return this.choose(target, choice, (reply) => {
+          if (ballot === null)
+            applyCommand(this.services, project, "choose", { id, choice, reply });
+          else applyCommand(this.services, project, "vote", { ballot, option: choice, reply });
         });
       }
       case "run": {
@@ -100,8 +101,8 @@ export class DiscussionTabs implements vscode.Disposable {
   }
 
   /** For a choice after which nobody would read the reply. Whether to go on with that choice. */
-  async #mayDiscard(whose: Whose, text: string): Promise<boolean> {
-    const { project, id } = whose;
+  async #mayDiscard(target: TaskKey, text: string): Promise<boolean> {
+    const { project, id } = target;
     const canSend = project.task(id)?.task.choices.includes(REPLY) === true;
     const answer = await vscode.window.showWarningMessage(
       "Your reply is not sent yet.",
@@ -109,27 +110,27 @@ export class DiscussionTabs implements vscode.Disposable {
       ...(canSend ? [SEND, DISCARD] : [DISCARD]),
     );
     if (answer === SEND) {
-      steer(this.services, project, "say", { id, text });
-      await this.#clearDraft(whose);
+      applyCommand(this.services, project, "say", { id, text });
+      await this.#clearDraft(target);
     }
     return answer === DISCARD;
   }
 
-  async #clearDraft(whose: Whose): Promise<void> {
-    this.#tabs.post(whose.project, whose.id, { kind: "taken" });
-    await this.drafts.update(draftKey(whose), undefined);
+  async #clearDraft(target: TaskKey): Promise<void> {
+    this.#tabs.post(target.project, target.id, { kind: "taken" });
+    await this.drafts.update(draftKey(target), undefined);
   }
 }
 
 /** Applies a command that starts a task, and opens the task's discussion if it has one. */
-export function begin<Name extends CommandName>(
+export function applyAndOpen<Name extends CommandName>(
   services: { workspace: Workspace; discussions: DiscussionTabs },
   project: Project,
   name: Name,
   input: CommandInput<Name>,
-): Receipt {
-  const receipt = steer(services, project, name, input);
-  const { taskId } = receipt;
+): CommandResult {
+  const result = applyCommand(services, project, name, input);
+  const { taskId } = result;
   if (taskId && project.hasDiscussion(taskId)) services.discussions.show(project, taskId);
-  return receipt;
+  return result;
 }

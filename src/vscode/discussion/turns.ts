@@ -3,7 +3,7 @@ import { parsePlan } from "../../core/plans/parser";
 import { prerequisites } from "../../core/plans/plan";
 import { fieldLabel } from "../../core/text";
 import type { ConclusionView, Entry } from "../../engine/api/views/discussion";
-import type { PlanView, Turn, Voice } from "./messages";
+import type { PlanView, Turn, Conclusion } from "./messages";
 
 const HEADING = /^#{1,3} +/;
 
@@ -40,7 +40,7 @@ function planView(markdown: string): PlanView {
 }
 
 /** Those that stand side by side are numbered from 1, as the next phase knew them. */
-function voiceOf(conclusion: ConclusionView, at: number, all: ConclusionView[]): Voice {
+function conclusionOf(conclusion: ConclusionView, at: number, all: ConclusionView[]): Conclusion {
   const { seat, model, lineage, summary, fields } = conclusion;
   const plan = conclusion.plan === null ? null : planView(conclusion.plan);
   const number = all.length > 1 ? `No. ${at + 1}` : null;
@@ -58,5 +58,5 @@ function voiceOf(conclusion: ConclusionView, at: number, all: ConclusionView[]):
 export function turnOf(entry: Entry): Turn {
   if (entry.kind === "message") return entry;
   const heading = [fieldLabel(entry.phase), entry.item?.title].filter(Boolean).join(": ");
-  return { kind: "round", heading, voices: entry.conclusions.map(voiceOf) };
+  return { kind: "round", heading, voices: entry.conclusions.map(conclusionOf) };
 }

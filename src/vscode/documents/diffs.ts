@@ -93,6 +93,6 @@ export class Diffs implements vscode.Disposable {
     };
     this.#marking = this.#marking
       .then(mark)
-      .catch((error: unknown) => this.services.log.fault(error));
+      .catch((error: unknown) => this.services.log.error(error));
   }
 }

@@ -1,6 +1,6 @@
-// The blocks that pages are made of.
+// The Markdown and HTML blocks that pages are made of.
 import { bullets } from "../../core/markdown";
-import { oneLine } from "../../core/text";
+import { oneLine, printable } from "../../core/text";
 import { literal } from "../state/text";
 
 /** Both arguments are Markdown already. With no content there is no heading either. */
@@ -21,4 +21,24 @@ export function table(headings: string[], rows: string[][]): string {
   const cells = rows.map((row) => row.map((text) => literal(oneLine(text))));
   const lines = [headings, headings.map(() => ":--"), ...cells];
   return lines.map((line) => `| ${line.join(" | ")} |`).join("\n");
+}
+
+/** A blank line would end the block, and the preview finds formulas even inside HTML. */
+export function escaped(text: string): string {
+  return printable(text.trim()).replaceAll(/[\n"$&'<>\\`]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+}
+
+/** `content` is HTML already. With none there is no element. */
+export function element(name: string, className: string, ...content: string[]): string {
+  const inner = content.join("");
+  return inner === "" ? "" : `<${name}${className && ` class="${className}"`}>${inner}</${name}>`;
+}
+
+export function folded(summary: string, html: string): string {
+  return `<details><summary>${summary}</summary>${html}</details>`;
+}
+
+/** Markdown inside an element that media/task-page.css can style. */
+export function boxed(className: string, markdown: string): string {
+  return markdown === "" ? "" : `<div class="${className}">\n\n${markdown}\n\n</div>`;
 }

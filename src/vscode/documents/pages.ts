@@ -9,26 +9,6 @@ import type { Workspace } from "../state/workspace";
 import { type NextAction, nextActionOf, nextActions } from "./next-action";
 import { taskPage } from "./task-page";
 
-/**
- * The Markdown preview patches a page that is in sight, and loses the patches when its tab is hidden.
- * It would come back as it was first drawn, so a page that has changed is drawn afresh then.
- */
-function keepPreviewsCurrent(scheme: string): vscode.Disposable {
-  const patched = new Set<string>();
-  return vscode.Disposable.from(
-    vscode.workspace.onDidChangeTextDocument(({ document: { uri } }) => {
-      if (uri.scheme === scheme) patched.add(uri.toString());
-    }),
-    vscode.window.tabGroups.onDidChangeTabs(({ opened, changed }) => {
-      for (const { input, isActive } of [...opened, ...changed]) {
-        const isShown = isActive && input instanceof vscode.TabInputCustom;
-        if (isShown && patched.delete(input.uri.toString()))
-          void vscode.commands.executeCommand("markdown.preview.refresh");
-      }
-    }),
-  );
-}
-
 const SCHEME = "millwright";
 const PREVIEW = "vscode.markdown.preview.editor";
 
@@ -53,6 +33,26 @@ function uriOf(name: string, address: Address): vscode.Uri {
 
 function addressOf(uri: vscode.Uri): Address {
   return addressSchema.parse(JSON.parse(uri.query));
+}
+
+/**
+ * The Markdown preview patches a page that is in sight, and loses the patches when its tab is hidden.
+ * It would come back as it was first drawn, so a page that has changed is drawn afresh then.
+ */
+function keepPreviewsCurrent(scheme: string): vscode.Disposable {
+  const patched = new Set<string>();
+  return vscode.Disposable.from(
+    vscode.workspace.onDidChangeTextDocument(({ document: { uri } }) => {
+      if (uri.scheme === scheme) patched.add(uri.toString());
+    }),
+    vscode.window.tabGroups.onDidChangeTabs(({ opened, changed }) => {
+      for (const { input, isActive } of [...opened, ...changed]) {
+        const isShown = isActive && input instanceof vscode.TabInputCustom;
+        if (isShown && patched.delete(input.uri.toString()))
+          void vscode.commands.executeCommand("markdown.preview.refresh");
+      }
+    }),
+  );
 }
 
 /** Read-only pages, drawn by the editor's Markdown preview. A task's page keeps itself current. */

@@ -5,8 +5,7 @@ import { sections } from "../../core/markdown";
 import { fieldLabel, listed } from "../../core/text";
 import { inlined } from "../../engine/api/views/pictures";
 import { literal } from "../state/text";
-import { folded } from "./html";
-import { list } from "./markdown";
+import { folded, list } from "./markdown";
 
 /** The preview draws the whole page again at every change. */
 const MAX_CHARACTERS = 8_000_000;
@@ -23,7 +22,7 @@ function pair({ view, before, after }: GalleryScene["stills"][number]): string {
   return `<table><tr><th>Before</th><th>After</th></tr><tr>${cells}</tr></table>`;
 }
 
-function film(frames: GalleryScene["frames"]): string {
+function animation(frames: GalleryScene["frames"]): string {
   const holds = holdsMs(frames);
   const totalMs = holds.reduce((sum, ms) => sum + ms, 0);
   let fromMs = 0;
@@ -42,7 +41,7 @@ function strip(frames: GalleryScene["frames"]): string {
   const shown = keys.map(({ picture: source, atMs }) =>
     picture(source, `At ${atMs} ms`, `title="At ${atMs} ms" width="96" border="1"`),
   );
-  return `<br><p>${shown.join(" ")}</p>${folded("Play the recording", film(frames))}`;
+  return `<br><p>${shown.join(" ")}</p>${folded("Play the recording", animation(frames))}`;
 }
 
 function sceneText(scene: GalleryScene): string {

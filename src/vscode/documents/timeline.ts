@@ -4,7 +4,7 @@ import { fieldLabel, plural } from "../../core/text";
 import { spanText } from "../../core/time";
 import { findingWords } from "../../core/workflows/findings";
 import type { Entry, GateEntry, Round, SessionEntry } from "../../engine/api/views/timeline";
-import { element, escaped, folded } from "./html";
+import { element, escaped, folded } from "./markdown";
 
 const outcomeWords: Record<GateEntry["outcome"], string> = {
   passed: "Passed",
@@ -19,7 +19,7 @@ const aside = (text: string): string => element("span", "aside", escaped(text));
 const items = (html: string[]): string =>
   element("ul", "", ...html.map((one) => element("li", "", one)));
 
-function mishapOf({ outcome }: SessionEntry): string {
+function errorOf({ outcome }: SessionEntry): string {
   if (outcome === null || outcome.kind === "finished") return "";
   return "because" in outcome ? outcome.because : `${fieldLabel(outcome.kind)}.`;
 }
@@ -33,7 +33,7 @@ function sessionHtml(session: SessionEntry): string {
     "li",
     spanMs === null ? "live" : "session",
     `${strong(activity)} ${escaped([model, ...figures].filter(Boolean).join(" · "))}`,
-    element("div", "", escaped(mishapOf(session))),
+    element("div", "", escaped(errorOf(session))),
     element("div", "aside", escaped(why)),
   );
 }

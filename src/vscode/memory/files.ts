@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import { isInInbox } from "../../core/learning/memory";
 import { obstacleText, Refusal } from "../../core/refusal";
 import { noteAt, type NoteView } from "../../engine/api/views/memory";
-import { steer } from "../state/outcome";
+import { applyCommand } from "../state/apply-command";
 import type { Project } from "../state/project";
 import type { Workspace } from "../state/workspace";
 
@@ -36,7 +36,7 @@ export function serveNotes(workspace: Workspace): vscode.Disposable {
   const drafts = new Set<string>();
   const fileDraft = async (uri: vscode.Uri): Promise<void> => {
     if (!drafts.delete(uri.toString())) return;
-    steer({ workspace }, await workspace.projectWithKey(uri.query), "fileInbox", {});
+    applyCommand({ workspace }, await workspace.projectWithKey(uri.query), "fileInbox", {});
   };
   const noteReason = ({ document: { uri }, reason }: vscode.TextDocumentWillSaveEvent): void => {
     if (uri.scheme !== SCHEME || !isInInbox({ path: uri.path.slice(1) })) return;
@@ -61,7 +61,11 @@ export function serveNotes(workspace: Workspace): vscode.Disposable {
         .then((project) => {
           const text = Buffer.from(content).toString();
           const isDraft = drafts.has(uri.toString());
-          steer({ workspace }, project, "saveNote", { path: uri.path.slice(1), text, isDraft });
+          applyCommand({ workspace }, project, "saveNote", {
+            path: uri.path.slice(1),
+            text,
+            isDraft,
+          });
         })
         .catch(explained),
     readDirectory: () => [],

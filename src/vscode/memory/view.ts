@@ -10,7 +10,7 @@ import { noteUri } from "./files";
 
 type Folder = { project: Project; kind: string; notes: NoteRef[] };
 
-const LONGEST_TOOLTIP = 2000;
+const MAX_TOOLTIP_LENGTH = 2000;
 
 function foldersOf(project: Project): Folder[] {
   const notes = project.notes.toSorted(
@@ -36,7 +36,7 @@ function noteRow({ project, note }: NoteRef): vscode.TreeItem {
   row.iconPath = new vscode.ThemeIcon(
     isInInbox ? "inbox" : isConfirmed ? "verified" : "unverified",
   );
-  row.tooltip = new vscode.MarkdownString(fenced(clip(text, LONGEST_TOOLTIP), "markdown"));
+  row.tooltip = new vscode.MarkdownString(fenced(clip(text, MAX_TOOLTIP_LENGTH), "markdown"));
   row.contextValue = "note";
   row.command = { command: "vscode.open", title: "Open", arguments: [noteUri(project, path)] };
   return row;

@@ -4,7 +4,7 @@ import type { Log } from "../state/log";
 import { newPanel, onRestored, Tab, type TabSpec } from "./tab";
 
 /** What a page says in place of its content. */
-export function faultText(error: unknown): string {
+export function errorText(error: unknown): string {
   const next = error instanceof Refusal ? error.next : 'Run "Millwright: Show Log" for details.';
   return `${messageOf(error)} ${next}`;
 }

@@ -4,10 +4,10 @@ import type { Project } from "../state/project";
 import { inert } from "../state/text";
 import type { WindowContext } from "../state/workspace";
 import { type Address, addressSchema, type Show, showSchema, type ViewUpdate } from "./messages";
-import { faultText } from "./panel";
+import { errorText } from "./panel";
 import { newPanel, onRestored, Tab, type TabSpec } from "./tab";
 
-const LONGEST_TITLE = 36;
+const MAX_TITLE_LENGTH = 36;
 const stateSchema = z.object({ address: addressSchema });
 
 type Subject = Address["subject"];
@@ -64,7 +64,7 @@ export class SubjectTabs<Request extends { kind: string }, View, Update = never>
     const address = { project: project.key, subject };
     const open = this.#entries.get(keyOf(address));
     if (open) return open.tab.panel.reveal();
-    const title = inert(this.spec.read(project, subject).title, LONGEST_TITLE);
+    const title = inert(this.spec.read(project, subject).title, MAX_TITLE_LENGTH);
     this.#closeUnrestored(title);
     this.#adopt(newPanel({ name: this.spec.name, title }), address);
   }
@@ -117,10 +117,10 @@ export class SubjectTabs<Request extends { kind: string }, View, Update = never>
     const entry = this.#entries.get(key);
     if (!entry?.tab.panel.visible) return;
     const update = await this.#read(entry.address);
-    const look = JSON.stringify(update);
+    const json = JSON.stringify(update);
     // The tab may have closed while its project was being found.
-    if (look === entry.sent || this.#entries.get(key) !== entry) return;
-    entry.sent = look;
+    if (json === entry.sent || this.#entries.get(key) !== entry) return;
+    entry.sent = json;
     entry.tab.post(update);
   }
 
@@ -129,7 +129,7 @@ export class SubjectTabs<Request extends { kind: string }, View, Update = never>
       const project = await this.services.workspace.projectWithKey(address.project);
       return { kind: "view", address, view: this.spec.read(project, address.subject).view };
     } catch (error) {
-      return { kind: "fault", text: faultText(error) };
+      return { kind: "fault", text: errorText(error) };
     }
   }
 }

@@ -1,11 +1,37 @@
+import { randomBytes } from "node:crypto";
 import * as vscode from "vscode";
 import type * as z from "zod/mini";
-import { showError } from "../state/outcome";
+import { showError } from "../state/apply-command";
 import type { Log } from "../state/log";
-import { pageHtml } from "./html";
+
+/** The shell of the page that is built from `webview-ui/NAME`. Only its own script may run. */
+export function pageHtml(
+  webview: vscode.Webview,
+  assets: vscode.Uri,
+  { name, title }: { name: string; title: string },
+): string {
+  const asset = (ending: string): string =>
+    webview.asWebviewUri(vscode.Uri.joinPath(assets, `${name}.${ending}`)).toString();
+  const nonce = randomBytes(16).toString("hex");
+  const policy = `default-src 'none'; img-src data:; style-src ${webview.cspSource}; script-src 'nonce-${nonce}'`;
+  return `<!DOCTYPE html>
+<html lang="en">
+  <head>
+    <meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="${policy}">
+    <meta name="viewport" content="width=device-width, initial-scale=1">
+    <title>Millwright ${title}</title>
+    <link rel="stylesheet" href="${asset("css")}">
+  </head>
+  <body>
+    <div id="root"></div>
+    <script nonce="${nonce}" src="${asset("js")}"></script>
+  </body>
+</html>`;
+}
 
 /** A timer, since a window with no project has no engine beat to follow. */
-const LOOK_EVERY_MS = 2000;
+const POLL_MS = 2000;
 
 export type TabSpec<Request> = {
   /** Its folder in webview-ui. package.json must activate on `onWebviewPanel:millwright.NAME`. */
@@ -73,7 +99,7 @@ export class Tab<Request, Update> implements vscode.Disposable {
 
   #watchIfVisible(): void {
     clearInterval(this.#timer);
-    if (this.panel.visible) this.#timer = setInterval(() => this.spec.refresh(), LOOK_EVERY_MS);
+    if (this.panel.visible) this.#timer = setInterval(() => this.spec.refresh(), POLL_MS);
   }
 
   async #receive(message: unknown): Promise<void> {

@@ -56,7 +56,7 @@ export function allows({ project, task }: TaskRef, action: Action): boolean {
 }
 
 /** Three at most: more would crowd out the title. */
-function likeliest({ ballot, topic, group, choices, isAtForge }: QueueItem): Action[] {
+function preferredActions({ ballot, topic, group, choices, isAtForge }: QueueItem): Action[] {
   if (topic === "takenOver") return ["handBack", "retry", "cancel"];
   if (choices.length > 0) return ["showProceedings", "cancel"];
   if (ballot?.topic === "landing") return ["showChanges", "approve", "reject"];
@@ -76,7 +76,7 @@ function likeliest({ ballot, topic, group, choices, isAtForge }: QueueItem): Act
 }
 
 export function inlineActions(ref: TaskRef): Action[] {
-  return likeliest(ref.task).filter((action) => allows(ref, action));
+  return preferredActions(ref.task).filter((action) => allows(ref, action));
 }
 
 /** The words that the `when` clauses of the menus in package.json look for. */

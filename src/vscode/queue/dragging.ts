@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { showError, steer } from "../state/outcome";
+import { showError, applyCommand } from "../state/apply-command";
 import type { TaskRef } from "../state/project";
 import type { WindowContext } from "../state/workspace";
 import type { Node } from "./tree";
@@ -37,7 +37,7 @@ export function dragging(services: WindowContext): vscode.TreeDragAndDropControl
       if (before === undefined) return;
       const ids = [...new Set(moved.map(({ task }) => task.id))];
       try {
-        steer(services, target.project, "reorder", { ids, before });
+        applyCommand(services, target.project, "reorder", { ids, before });
       } catch (error) {
         void showError(services, error);
       }

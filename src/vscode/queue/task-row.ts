@@ -9,12 +9,12 @@ import { literal, spending, standing, taskName } from "../state/text";
 import { menuContext } from "./actions";
 
 /** In a side bar of the default width, a longer name pushes the live phase out of sight. */
-const LONGEST_NAME_BESIDE_PHASE = 20;
+const MAX_NAME_BESIDE_PHASE = 20;
 /** A row cannot wrap, so a reason is broken into rows that fit such a side bar. */
 const NOTE_WIDTH = 36;
 const NOTE_LINE = new RegExp(`\\S.{0,${NOTE_WIDTH - 1}}(?=\\s|$)|\\S{${NOTE_WIDTH}}`, "gu");
 const MAX_NOTE_LINES = 3;
-const LONGEST_REASON = 600;
+const MAX_REASON_LENGTH = 600;
 
 const ballotWords: Record<Ballot["topic"], string> = {
   change: "Needs a decision",
@@ -60,7 +60,7 @@ export function stateOf(task: QueueItem): string {
 
 function phaseGoesBelow(task: QueueItem): boolean {
   const isLive = task.state === "running" || task.state === "landing";
-  return isLive && taskName(task).length > LONGEST_NAME_BESIDE_PHASE;
+  return isLive && taskName(task).length > MAX_NAME_BESIDE_PHASE;
 }
 
 /** The lines under a task's row: what must be read without hovering. */
@@ -106,7 +106,7 @@ function tooltipOf(task: QueueItem): vscode.MarkdownString {
   if (priority !== 0) facts.push(`priority ${priority}`);
   const paragraphs = [
     `**${literal(taskName(task))}**`,
-    reason && literal(clip(reason, LONGEST_REASON)),
+    reason && literal(clip(reason, MAX_REASON_LENGTH)),
     next && `**Next:** ${literal(next)}`,
     literal(facts.join(" · ")),
   ];
@@ -130,7 +130,7 @@ export function taskRow(ref: TaskRef): vscode.TreeItem {
 
 export function noteRow(ref: TaskRef, text: string): vscode.TreeItem {
   const row = new vscode.TreeItem("");
-  row.description = clip(text, LONGEST_REASON);
+  row.description = clip(text, MAX_REASON_LENGTH);
   row.iconPath = new vscode.ThemeIcon("blank");
   row.tooltip = tooltipOf(ref.task);
   row.command = { command: "millwright.openTask", title: "Open", arguments: [ref] };

@@ -10,14 +10,14 @@ import type { QueueFilter } from "./filter";
 import { queueTree } from "./tree";
 
 /** Each has its text under `viewsWelcome` in package.json. */
-function welcomeOf({ refusal, projects, standings }: Workspace): string {
+function welcomeOf({ refusal, projects, folderStatuses }: Workspace): string {
   if (refusal) return refusal instanceof DamagedStore ? "storeDamaged" : "storeRefused";
   if (projects.some(({ view }) => view.config.problems.length > 0)) return "configError";
   if (projects.some(({ view }) => view.config.isSetUp)) return "empty";
-  if (projects.length > 0 || standings.includes("notSetUp")) return "notSetUp";
-  if (standings.includes("setUp")) return "fault";
-  if (standings.includes("noCommits")) return "noCommits";
-  return standings.length > 0 ? "noRepository" : "noFolder";
+  if (projects.length > 0 || folderStatuses.includes("notSetUp")) return "notSetUp";
+  if (folderStatuses.includes("setUp")) return "fault";
+  if (folderStatuses.includes("noCommits")) return "noCommits";
+  return folderStatuses.length > 0 ? "noRepository" : "noFolder";
 }
 
 /** With several projects their own rows say it. With no rows a banner would hide the welcome. */

@@ -5,12 +5,12 @@ import type { Place } from "../../core/scorecard/rows";
 import type { DiscussionTabs } from "../discussion/tabs";
 import type { Diffs } from "../documents/diffs";
 import type { Pages } from "../documents/pages";
-import { faultText, Panel } from "../panels/panel";
-import { steer } from "../state/outcome";
+import { errorText, Panel } from "../panels/panel";
+import { applyCommand } from "../state/apply-command";
 import type { Project } from "../state/project";
 import type { WindowContext } from "../state/workspace";
 import { type Request, requestSchema, type Update, type View } from "./messages";
-import { Reading } from "./reading";
+import { ScorecardFeed } from "./feed";
 
 const COMMANDS = {
   queue: "millwright.queue.focus",
@@ -20,7 +20,7 @@ const COMMANDS = {
 /** The window's one scorecard tab. Opening it and closing it both count as a look. */
 export class ScorecardTab implements vscode.Disposable {
   readonly #panel: Panel<Request, Update>;
-  #reading: Reading | undefined;
+  #feed: ScorecardFeed | undefined;
   /** The project that the command last asked for. A hidden page may remember another. */
   #wanted: Project | undefined;
 
@@ -45,7 +45,7 @@ export class ScorecardTab implements vscode.Disposable {
 
   show(project: Project): void {
     this.#wanted = project;
-    if (this.#reading && this.#reading.project.key !== project.key) this.#begin(project);
+    if (this.#feed && this.#feed.project.key !== project.key) this.#begin(project);
     this.#panel.show();
   }
 
@@ -55,27 +55,27 @@ export class ScorecardTab implements vscode.Disposable {
 
   async #answer(request: Request): Promise<unknown> {
     if (request.kind === "show") return this.#load(request.view);
-    const reading = this.#reading;
-    if (!reading?.card) return undefined;
-    const { project, card } = reading;
+    const feed = this.#feed;
+    if (!feed?.card) return undefined;
+    const { project, card } = feed;
     switch (request.kind) {
       case "open":
         return this.#open(project, request.place, card.titles);
       case "queueDebt":
-        steer(this.services, project, "queueDebt", { debt: request.debt });
-        return this.#readAgain(reading);
+        applyCommand(this.services, project, "queueDebt", { debt: request.debt });
+        return this.#readAgain(feed);
       case "keep":
-        steer(this.services, project, "keepSuggestion", request);
-        return this.#readAgain(reading);
+        applyCommand(this.services, project, "keepSuggestion", request);
+        return this.#readAgain(feed);
       case "drop":
-        steer(this.services, project, "dropSuggestion", request);
-        return this.#readAgain(reading);
+        applyCommand(this.services, project, "dropSuggestion", request);
+        return this.#readAgain(feed);
       case "pictures":
-        return this.#panel.post(reading.pictures(request.task, request.at));
+        return this.#panel.post(feed.pictures(request.task, request.at));
       case "copy":
         return vscode.env.clipboard.writeText(scorecardMarkdown(card));
       case "markRead":
-        reading.markRead();
+        feed.markRead();
         return this.#begin(project);
       case "addTask":
         return vscode.commands.executeCommand("millwright.addTask", { project });
@@ -92,44 +92,44 @@ export class ScorecardTab implements vscode.Disposable {
         throw workspace.refusal ?? new Refusal("Its project is not open here.", "Open its folder.");
       }
       // A page that was hidden when its reading began has not heard of it.
-      const view = [remembered, this.#reading?.view].find((one) => one?.project === project.key);
+      const view = [remembered, this.#feed?.view].find((one) => one?.project === project.key);
       if (!view) return this.#begin(project);
-      this.#reading = new Reading(project, view);
+      this.#feed = new ScorecardFeed(project, view);
       this.#refresh();
     } catch (error) {
-      this.#fault(error);
+      this.#showError(error);
     }
   }
 
-  #readAgain({ project, view }: Reading): void {
-    this.#reading = new Reading(project, view);
+  #readAgain({ project, view }: ScorecardFeed): void {
+    this.#feed = new ScorecardFeed(project, view);
     this.#refresh();
   }
 
   #begin(project: Project): void {
-    this.#reading = Reading.sinceLastLook(project);
+    this.#feed = ScorecardFeed.sinceLastLook(project);
     this.#refresh();
-    this.#reading.markRead();
+    this.#feed.markRead();
   }
 
   #refresh(): void {
     try {
-      const update = this.#reading?.news();
+      const update = this.#feed?.news();
       if (update) this.#panel.post(update);
     } catch (error) {
-      this.#fault(error);
+      this.#showError(error);
     }
   }
 
-  #fault(error: unknown): void {
-    this.services.log.fault(error);
-    this.#panel.post({ kind: "fault", text: faultText(error) });
+  #showError(error: unknown): void {
+    this.services.log.error(error);
+    this.#panel.post({ kind: "fault", text: errorText(error) });
   }
 
   #close(): void {
-    const reading = this.#reading;
-    this.#reading = undefined;
-    reading?.markRead();
+    const feed = this.#feed;
+    this.#feed = undefined;
+    feed?.markRead();
   }
 
   #open(project: Project, place: Place, titles: Record<string, string>): unknown {

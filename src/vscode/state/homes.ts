@@ -9,7 +9,7 @@ import { defaultHomeRoot } from "../../system/home";
 import type { Installation } from "../../system/installation";
 import { TelegramCompanion } from "../../telegram/companion";
 import type { Log } from "./log";
-import { showError } from "./outcome";
+import { showError } from "./apply-command";
 import { signIn } from "./sign-in";
 import type { StoredKeys } from "./stored-keys";
 import { inert } from "./text";
@@ -30,11 +30,11 @@ async function reloadAfter(said: string): Promise<void> {
 
 /** This window's lines: the operator's own, and one for each demo that it has open. */
 export class Homes {
-  readonly #lines = new Map<string, Promise<HomeContext>>();
+  readonly #contexts = new Map<string, Promise<HomeContext>>();
   readonly #leaderships = new Map<HomeContext, Leadership>();
-  readonly #beat = new vscode.EventEmitter<void>();
+  readonly #tick = new vscode.EventEmitter<void>();
   /** The store may have changed. */
-  readonly onBeat = this.#beat.event;
+  readonly onBeat = this.#tick.event;
   /** Why a store cannot be used, such as a newer Millwright having written it. */
   refusal: Refusal | undefined;
   #damagedRoot: string | undefined;
@@ -50,24 +50,24 @@ export class Homes {
   contextFor(folder?: string): Promise<HomeContext> {
     const own = defaultHomeRoot();
     const root = (folder && demoContaining(own, folder)?.homeRoot) || own;
-    const line = this.#lines.get(root) ?? this.#open(root);
-    this.#lines.set(root, line);
-    return line;
+    const opening = this.#contexts.get(root) ?? this.#open(root);
+    this.#contexts.set(root, opening);
+    return opening;
   }
 
   /** Runs or follows the engine of these lines, and of no other. */
-  async serve(lines: readonly HomeContext[]): Promise<void> {
-    for (const context of this.#isClosed ? [] : lines) {
+  async serve(contexts: readonly HomeContext[]): Promise<void> {
+    for (const context of this.#isClosed ? [] : contexts) {
       if (!this.#leaderships.has(context)) this.#leaderships.set(context, this.#lead(context));
     }
-    const unwanted = [...this.#leaderships.keys()].filter((context) => !lines.includes(context));
+    const unwanted = [...this.#leaderships.keys()].filter((context) => !contexts.includes(context));
     await Promise.all(unwanted.map((context) => this.#leave(context)));
   }
 
   async close(): Promise<void> {
     this.#isClosed = true;
     await this.serve([]);
-    for (const opened of await Promise.allSettled(this.#lines.values())) {
+    for (const opened of await Promise.allSettled(this.#contexts.values())) {
       if (opened.status === "fulfilled") opened.value.close();
     }
   }
@@ -83,12 +83,12 @@ export class Homes {
   async #open(root: string): Promise<HomeContext> {
     try {
       // Without a keyring, channels that keep no key there must still work.
-      await this.keys.load().catch((error: unknown) => this.log.fault(error));
+      await this.keys.load().catch((error: unknown) => this.log.error(error));
       const context = await openHomeContext(root, this.installation);
       this.refusal = undefined;
       return { ...context, storedKeys: this.keys.byChannel, signIn };
     } catch (error) {
-      this.#lines.delete(root);
+      this.#contexts.delete(root);
       if (error instanceof Refusal) this.#refuse(root, error);
       throw error;
     }
@@ -111,14 +111,14 @@ export class Homes {
           this.log.info(leads ? "This window runs the engine." : "Another engine leads.");
         }
         led = leads;
-        this.#beat.fire();
+        this.#tick.fire();
       },
       onError: (error) => {
-        this.log.fault(error);
+        this.log.error(error);
         if (!(error instanceof Refusal)) return;
         this.#refuse(context.home.root, error);
-        this.#leave(context).catch((fault: unknown) => this.log.fault(fault));
-        this.#beat.fire();
+        this.#leave(context).catch((cause: unknown) => this.log.error(cause));
+        this.#tick.fire();
       },
     };
     return new Leadership(context, listener, [

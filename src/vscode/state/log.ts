@@ -7,18 +7,18 @@ export class Log implements vscode.Disposable {
   #channel: vscode.LogOutputChannel | undefined = vscode.window.createOutputChannel("Millwright", {
     log: true,
   });
-  #lastFault: string | undefined;
+  #lastError: string | undefined;
 
   info(text: string): void {
     this.#channel?.info(printable(text));
   }
 
   /** The engine looks again every second, so a lasting fault is written once. */
-  fault(error: unknown): void {
+  error(error: unknown): void {
     const trace = error instanceof Error ? error.stack : undefined;
     const text = error instanceof Refusal ? obstacleText(error) : (trace ?? messageOf(error));
-    if (text !== this.#lastFault) this.#channel?.error(printable(text));
-    this.#lastFault = text;
+    if (text !== this.#lastError) this.#channel?.error(printable(text));
+    this.#lastError = text;
   }
 
   show(): void {

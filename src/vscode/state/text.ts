@@ -5,14 +5,14 @@ import type { TaskSummary } from "../../engine/api/views/tasks";
 
 const WORD_JOINER = "\u2060";
 const NO_BREAK_SPACE = "\u00a0";
-const LONGEST_LINE = 600;
+const MAX_LINE_LENGTH = 600;
 
 /**
  * One line for a notification, a quick pick or a tab. These read `$(name)` as an icon and
  * `[text](command:…)` as a link, and have no escape for the link, so an unseen character parts both.
  */
-export function inert(text: string, most = LONGEST_LINE): string {
-  return clip(oneLine(text), most).replaceAll(/(?<=[$\]])(?=\()/g, WORD_JOINER);
+export function inert(text: string, max = MAX_LINE_LENGTH): string {
+  return clip(oneLine(text), max).replaceAll(/(?<=[$\]])(?=\()/g, WORD_JOINER);
 }
 
 /** Markdown that renders as exactly this text, with its line breaks and indents. */

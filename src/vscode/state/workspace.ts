@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { Refusal } from "../../core/refusal";
-import { type Standing, standingOf } from "../../engine/api/views/config";
+import { type FolderStatus, folderStatusOf } from "../../engine/api/views/config";
 import { memoryStamp } from "../../engine/api/views/memory";
 import type { Homes } from "./homes";
 import type { Log } from "./log";
@@ -11,7 +11,7 @@ const REFRESH_GAP_MS = 80;
 /** These appear when a folder becomes a repository, gets its first commit, or is set up. */
 const MILESTONES = "**/{.git/HEAD,.git/logs/HEAD,.millwright/config.yaml}";
 
-type Entry = { standing: Standing; project?: Project };
+type Entry = { status: FolderStatus; project?: Project };
 
 /** What nearly every part of the extension needs. */
 export type WindowContext = { workspace: Workspace; log: Log };
@@ -73,8 +73,8 @@ export class Workspace implements vscode.Disposable {
     return [...new Map(refs.map((ref) => [ref.job.name, ref])).values()];
   }
 
-  get standings(): Standing[] {
-    return [...this.#entries.values()].map(({ standing }) => standing);
+  get folderStatuses(): FolderStatus[] {
+    return [...this.#entries.values()].map(({ status }) => status);
   }
 
   projectIn(folder: vscode.WorkspaceFolder): Project | undefined {
@@ -98,7 +98,7 @@ export class Workspace implements vscode.Disposable {
   scan(): Promise<void> {
     this.#scanning = this.#scanning
       .then(() => this.#scanNow())
-      .catch((error: unknown) => this.log.fault(error));
+      .catch((error: unknown) => this.log.error(error));
     return this.#scanning;
   }
 
@@ -119,7 +119,7 @@ export class Workspace implements vscode.Disposable {
       for (const text of news) this.log.info(text);
       if (news.length > 0) this.#news.fire();
     } catch (error) {
-      this.log.fault(error);
+      this.log.error(error);
     }
   }
 
@@ -144,16 +144,16 @@ export class Workspace implements vscode.Disposable {
   }
 
   async #examine(folder: string, others: Entry[]): Promise<Entry> {
-    let standing: Standing = "noRepository";
+    let status: FolderStatus = "noRepository";
     try {
-      standing = await standingOf(folder, process.env);
-      if (standing !== "setUp") return { standing };
+      status = await folderStatusOf(folder, process.env);
+      if (status !== "setUp") return { status };
       const project = await Project.open(await this.homes.contextFor(folder), folder);
       // Two folders of one repository are one project.
-      return others.find((other) => other.project?.key === project.key) ?? { standing, project };
+      return others.find((other) => other.project?.key === project.key) ?? { status, project };
     } catch (error) {
-      this.log.fault(error);
-      return { standing };
+      this.log.error(error);
+      return { status };
     }
   }
 }

@@ -8,14 +8,14 @@ import { literal } from "../state/text";
 import type { Trees } from "../trees/trees";
 import type { Workspace } from "../state/workspace";
 
-const LONGEST_DETAIL = 2000;
+const MAX_DETAIL_LENGTH = 2000;
 /** A finding starts with its place, which would fill a side bar before the problem is reached. */
 const PLACE = /^(\S+:\d+): (.+)$/;
 
 function debtRow({ project, debt }: DebtRef, namesProject: boolean): vscode.TreeItem {
   const [, place, problem = debt.text] = PLACE.exec(debt.text) ?? [];
   const row = new vscode.TreeItem(oneLine(problem));
-  const detail = clip(printable(debt.detail || debt.text), LONGEST_DETAIL);
+  const detail = clip(printable(debt.detail || debt.text), MAX_DETAIL_LENGTH);
   row.description = [namesProject && project.name, place].filter(Boolean).join(" · ");
   row.iconPath = new vscode.ThemeIcon("tools");
   row.tooltip = new vscode.MarkdownString(

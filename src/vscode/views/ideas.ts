@@ -8,7 +8,7 @@ import { clockTime, literal } from "../state/text";
 import type { Trees } from "../trees/trees";
 import type { Workspace } from "../state/workspace";
 
-const LONGEST_DETAIL = 2000;
+const MAX_DETAIL_LENGTH = 2000;
 
 function ideaRow(ref: IdeaRef, namesProject: boolean): vscode.TreeItem {
   const { project, idea } = ref;
@@ -25,7 +25,7 @@ function ideaRow(ref: IdeaRef, namesProject: boolean): vscode.TreeItem {
   row.contextValue = idea.task === null ? "open" : "taken";
   row.tooltip = new vscode.MarkdownString(
     sections(
-      literal(clip(idea.detail || idea.text, LONGEST_DETAIL)),
+      literal(clip(idea.detail || idea.text, MAX_DETAIL_LENGTH)),
       proposal !== null &&
         literal(
           [`Generation ${proposal.generation}.`, proposal.waitsBecause, proposal.verdict]

@@ -21,7 +21,7 @@ const LEFT_OUT = ["retry", "cancel"];
 type News = TaskRef | BallotRef | JobRef;
 
 /** The same words after another round are about new work, and so are news. */
-function occasion(ref: News): string {
+function noticeKey(ref: News): string {
   if ("job" in ref) return digest([ref.job.name, ref.job.fault, ref.job.last?.at]);
   if ("ballot" in ref) return digest([ref.project.key, "ballot", ref.ballot.id]);
   return digest([ref.project.key, ref.task.id, ref.task.rounds, ref.task.reason]);
@@ -132,7 +132,7 @@ export class Notices implements vscode.Disposable {
       ),
       ...ballots.filter(({ ballot }) => ballot.colour === "red"),
       ...jobs.filter(({ job }) => job.fault),
-    ].filter((ref) => !told.has(occasion(ref)));
+    ].filter((ref) => !told.has(noticeKey(ref)));
   }
 
   /** A task's open page says what it needs, and a notice would cover its buttons. */
@@ -147,7 +147,7 @@ export class Notices implements vscode.Disposable {
   #announce(): void {
     this.#timer = undefined;
     const untold = this.#untold();
-    const told = [...this.#told.slice(-MAX_REMEMBERED), ...untold.map(occasion)];
+    const told = [...this.#told.slice(-MAX_REMEMBERED), ...untold.map(noticeKey)];
     void this.memory.workspaceState.update(TOLD, told);
 
     const unseen = untold.filter((ref) => !this.#isInSight(ref));

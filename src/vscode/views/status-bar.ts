@@ -54,9 +54,9 @@ export function showStatus(workspace: Workspace): vscode.Disposable {
     item.show();
 
     // Setting it anew would close a tooltip that is being read.
-    const look = JSON.stringify([icon, label, tooltip, warns]);
-    if (look === shown) return;
-    shown = look;
+    const json = JSON.stringify([icon, label, tooltip, warns]);
+    if (json === shown) return;
+    shown = json;
     item.text = `$(${warns && !isUrgent ? "dashboard" : icon}) ${label}`;
     item.tooltip = new vscode.MarkdownString(tooltip);
     item.accessibilityInformation = { label, role: "button" };

@@ -35,7 +35,7 @@ function inDrawingOrder({ nodes, edges }: WorkflowGraph): WorkflowNode[] {
 function viewOf(project: Project, subject: string | number): View {
   const graph = workflowGraph(project.context, project.id, subject);
   const { name, description, edges, positions, visited, mostUsd, limits, cost } = graph;
-  const most = `It can cost ${dollars(mostUsd)} at most, where use is metered.`;
+  const maxCost = `It can cost ${dollars(mostUsd)} at most, where use is metered.`;
   const isOfTask = typeof subject === "number";
   // The heading gives the task's own title.
   const here = (id: number): Position => ({
@@ -45,7 +45,7 @@ function viewOf(project: Project, subject: string | number): View {
   return {
     name,
     description,
-    cost: [most, limits, cost && `So far: ${costText(cost)}.`].filter(Boolean).join(" "),
+    cost: [maxCost, limits, cost && `So far: ${costText(cost)}.`].filter(Boolean).join(" "),
     task: isOfTask ? positionOf(project, subject) : null,
     canStart: !isOfTask && project.workflow(name) !== undefined,
     nodes: inDrawingOrder(graph).map((node) => ({

@@ -86,7 +86,7 @@ export function takeChatLock({ home }: Pick<HomeContext, "home">): Lock | undefi
   return tryLock(join(home.state, "telegram.lock"));
 }
 
-export function noteTrouble(store: Store, obstacle: Obstacle | undefined): void {
+export function recordObstacle(store: Store, obstacle: Obstacle | undefined): void {
   const trouble = obstacle ? { because: obstacle.because, next: obstacle.next } : null;
   if (!isDeepStrictEqual(store.chat.link().trouble, trouble)) store.chat.updateLink({ trouble });
 }

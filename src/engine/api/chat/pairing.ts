@@ -5,7 +5,7 @@ import { Refusal } from "../../../core/refusal";
 import type { Store } from "../../../store/store";
 import type { StoreContext } from "../../state/context";
 import { iso } from "../../state/dates";
-import { TOLD } from "./once";
+import { TOLD } from "./apply-once";
 
 export const CODE_LIFE_MS = 15 * 60_000;
 

@@ -20,13 +20,13 @@ import {
 } from "../../state/project-context";
 import { moveTask } from "../../state/transitions";
 import { follow } from "../../work/flow/follow";
-import { command, phrase, taskCommand, taskId } from "./command";
+import { command, shortText, taskCommand, taskId } from "./command";
 
 export const body = z
   .string()
   .refine((text) => Buffer.byteLength(text) <= MAX_BODY_BYTES, TOO_LARGE)
   .transform((text) => text.replaceAll(/\r\n?/g, "\n").trim());
-const criteria = z.array(phrase(2000).pipe(criterion)).max(50);
+const criteria = z.array(shortText(2000).pipe(criterion)).max(50);
 const permission = z
   .string()
   .max(500)
@@ -34,7 +34,7 @@ const permission = z
 const allow = z.array(permission).max(50);
 
 /** Only work that goes straight to a builder needs to be checkable. */
-function intakeOf(
+function vaguenessOf(
   { definitions }: Pick<ProjectContext, "definitions">,
   task: { title: string; body: string; criteria: string[]; workflow: string },
 ): string | undefined {
@@ -45,16 +45,16 @@ function intakeOf(
 
 export const add = command({
   input: z.object({
-    title: phrase(MAX_TITLE_CHARACTERS),
+    title: shortText(MAX_TITLE_CHARACTERS),
     body: body.default(""),
     workflow: z.string().default("feature"),
     priority: z.int("expected a whole number").default(0),
     after: z.array(taskId).default([]),
     size: z.enum(sizes).optional(),
-    stream: phrase(100).optional(),
+    stream: shortText(100).optional(),
     criteria: criteria.default([]),
     allow: allow.default([]),
-    items: z.array(phrase(200)).max(MAX_ITEMS).default([]),
+    items: z.array(shortText(200)).max(MAX_ITEMS).default([]),
     key: z.string().min(1).max(500).optional(),
     fixesTrunk: z.boolean().default(false),
     budgetUsd: z.number().min(0).nullable().default(null),
@@ -68,7 +68,7 @@ export const add = command({
     const context = openProject(homeContext, project.id);
     for (const id of filing.after) taskIn(homeContext.store, project, id);
     const { id, title } = fileTask(context, filing);
-    const vague = intakeOf(context, filing);
+    const vague = vaguenessOf(context, filing);
     const advice = vague && `This task may be too vague to check. ${vague}`;
     return { said: `Queued #${id}: ${title}`, taskId: id, advice };
   },
@@ -86,7 +86,7 @@ function afterAmendment(task: Task, isRewritten: boolean): Task {
 
 /** Once a builder has begun, the title is in its commit and perhaps in a pull request. */
 export const rename = taskCommand({
-  input: z.object({ id: taskId, title: phrase(MAX_TITLE_CHARACTERS) }),
+  input: z.object({ id: taskId, title: shortText(MAX_TITLE_CHARACTERS) }),
   isAvailable: ({ state, progress }) =>
     (state === "queued" || state === "waiting") && progress.rounds === 0,
   otherwise: {

@@ -9,7 +9,7 @@ import { taskIn } from "../../state/project-context";
 import type { CliUsage } from "./cli-usage";
 
 /** `said` tells the operator what happened, and `advice` what they may want to do about it. */
-export type Receipt = { said: string; taskId?: number; taskIds?: number[]; advice?: string };
+export type CommandResult = { said: string; taskId?: number; taskIds?: number[]; advice?: string };
 
 type Declaration<Input extends z.ZodType> = {
   input: Input;
@@ -25,7 +25,7 @@ type Declaration<Input extends z.ZodType> = {
 
 export type Command<Input extends z.ZodType> = Declaration<Input> & {
   /** Runs inside one transaction. A refusal rolls it back. */
-  run(context: HomeContext, project: Project, input: z.output<Input>): Receipt;
+  run(context: HomeContext, project: Project, input: z.output<Input>): CommandResult;
 };
 
 export type TaskCommand<Input extends z.ZodType> = Command<Input> & {
@@ -35,15 +35,15 @@ export type TaskCommand<Input extends z.ZodType> = Command<Input> & {
 export const taskId = z.int("expected a task's number").positive("expected a task's number");
 
 /** A title or a name, put on one line. */
-export const phrase = (most: number): z.ZodType<string, string> =>
+export const shortText = (max: number): z.ZodType<string, string> =>
   z
     .string()
-    .max(most, `is over the limit of ${most} characters`)
+    .max(max, `is over the limit of ${max} characters`)
     .transform(oneLine)
     .refine((text) => text !== "", "is empty");
 
 /** A message or a reason, as the operator typed it. */
-export const words = z
+export const freeText = z
   .string()
   .max(20_000, "is over the limit of 20,000 characters")
   .transform(printable)

@@ -13,9 +13,9 @@ import { fileIdea } from "../../learning/auto-queue";
 import { openProject, taskIn } from "../../state/project-context";
 import { moveTask } from "../../state/transitions";
 import { numberOf, TASK_NUMBER } from "./cli-usage";
-import { command, refuseWhileLanding, taskId, words } from "./command";
+import { command, refuseWhileLanding, taskId, freeText } from "./command";
 
-const LONGEST_HEADLINE = 200;
+const MAX_HEADLINE_LENGTH = 200;
 const byIdea = z.object({ idea: z.int("expected an idea's number") });
 
 export function ideaIn(store: Store, project: Project, id: number): BacklogItem {
@@ -31,9 +31,9 @@ export const addIdea = command({
     description: "note an idea; it costs nothing",
     args: { text: { syntax: "<text...>" } },
   },
-  input: z.object({ text: words }),
+  input: z.object({ text: freeText }),
   run(context, project, { text: whole }) {
-    const text = clip(oneLine(whole.split("\n")[0] ?? ""), LONGEST_HEADLINE);
+    const text = clip(oneLine(whole.split("\n")[0] ?? ""), MAX_HEADLINE_LENGTH);
     const detail = whole === text ? "" : whole;
     const id = context.store.backlog.add({
       projectId: project.id,
@@ -124,7 +124,7 @@ export const refine = command({
     refuseWhileLanding(project, task);
     const { body, criteria, allow } = context.store.tasks.contract(id);
     const notes = context.store.messages.ofTask(id).filter(({ from }) => from === OPERATOR);
-    const talk = fileOnce(context, project, {
+    const conversation = fileOnce(context, project, {
       title: task.title,
       body: sections(
         body,
@@ -137,15 +137,15 @@ export const refine = command({
       generation: task.generation,
       key: `refine ${id}`,
     });
-    if (talk.state === "done")
+    if (conversation.state === "done")
       throw new Refusal(
         `#${id} has been refined already, and its plan is filed.`,
-        `See it with "millwright show ${talk.id}".`,
+        `See it with "millwright show ${conversation.id}".`,
       );
-    moveTask(context, task, moves.cancel, `Cancelled, to be refined in #${talk.id}.`);
+    moveTask(context, task, moves.cancel, `Cancelled, to be refined in #${conversation.id}.`);
     return {
-      said: `#${id} is cancelled, and the conversation #${talk.id} refines it.`,
-      taskId: talk.id,
+      said: `#${id} is cancelled, and the conversation #${conversation.id} refines it.`,
+      taskId: conversation.id,
     };
   },
 });

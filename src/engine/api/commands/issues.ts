@@ -8,10 +8,13 @@ import { fileAsIssue } from "../../forge/outbox";
 import { type Imported, importIssue, refuseReader } from "../../learning/issue-import";
 import type { HomeContext } from "../../state/context";
 import { openProject, type ProjectContext } from "../../state/project-context";
-import { command, parsedInput, phrase } from "./command";
+import { command, parsedInput, shortText } from "./command";
 import { ideaIn } from "./ideas";
 
-const label = phrase(100).refine((name) => !name.includes(","), "must be one label, with no comma");
+const label = shortText(100).refine(
+  (name) => !name.includes(","),
+  "must be one label, with no comma",
+);
 
 const requestSchema = z.object({
   numbers: z.array(z.int().positive("expected an issue's number")).max(100).default([]),
@@ -32,10 +35,10 @@ async function importAll(
     if (cancel?.aborted) return results;
     const issue = await forge.issue(number);
     const said = `${repository} has no issue ${number}.`;
-    const warrant = { isTrusted: request.isTrusted };
+    const trust = { isTrusted: request.isTrusted };
     results.push(
       issue
-        ? await importIssue(context, connection, issue, warrant)
+        ? await importIssue(context, connection, issue, trust)
         : { number, task: null, isNew: false, said },
     );
   }

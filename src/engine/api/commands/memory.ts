@@ -11,7 +11,7 @@ import { dateOf } from "../../state/dates";
 import { openProject, type ProjectContext } from "../../state/project-context";
 import { moveTask } from "../../state/transitions";
 import { body } from "./add";
-import { command, words } from "./command";
+import { command, freeText } from "./command";
 
 const LIBRARY = "library";
 
@@ -53,7 +53,7 @@ function freeInboxPath({ store, project }: Pick<ProjectContext, "project" | "sto
 export const dropNote = command({
   needsEngine: true,
   refusesSecrets: true,
-  input: z.object({ text: words }),
+  input: z.object({ text: freeText }),
   run(homeContext, project, { text }) {
     const context = openProject(homeContext, project.id);
     const path = freeInboxPath(context);

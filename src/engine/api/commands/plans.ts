@@ -3,72 +3,20 @@ import * as z from "zod";
 import { Refusal } from "../../../core/refusal";
 import { withProgress } from "../../../core/tasks/moves";
 import type { Task } from "../../../core/tasks/task";
-import { ballotOf } from "../../../core/tasks/wait";
-import { REPLY } from "../../../core/workflows/workflow";
 import { checkedPlan, filePlan } from "../../filing/plans";
 import { TOO_LARGE } from "../../filing/tasks";
-import type { HomeContext } from "../../state/context";
 import { contextOfTask, openProject, phaseOf } from "../../state/project-context";
 import { moveTask } from "../../state/transitions";
 import { askOperator } from "../../work/flow/ask";
-import { follow } from "../../work/flow/follow";
 import { latestPlan } from "../../work/flow/handover";
 import { body } from "./add";
-import { TASK_NUMBER } from "./cli-usage";
-import { command, phrase, taskCommand, taskId, words } from "./command";
-import { leaveReply } from "./replies";
+import { command, shortText, taskCommand, taskId } from "./command";
 
 /** Its start is not trimmed, since the first line's number and indent both count. */
 const markdown = z
   .string()
   .refine((text) => body.safeParse(text).success, TOO_LARGE)
   .transform((text) => text.replaceAll(/\r\n?/g, "\n").trimEnd());
-
-/** Returns what came of it: the last thing that the move put in the task's history. */
-export function takeBranch(
-  homeContext: HomeContext,
-  task: Task,
-  branch: string,
-  event?: string,
-): string {
-  const context = contextOfTask(homeContext, task);
-  const mark = homeContext.store.events.latestId();
-  moveTask(homeContext, task, (now) => follow(context, now, branch), event);
-  const own = homeContext.store.events
-    .after(mark)
-    .filter((one) => one.taskId === task.id && one.text !== event);
-  return own.at(-1)?.text ?? "";
-}
-
-export const choose = taskCommand({
-  cli: {
-    name: "choose",
-    description: "take one of the choices that a task waits for",
-    args: {
-      id: TASK_NUMBER,
-      choice: {
-        syntax: "<choice>",
-        help: 'such as "specify", which turns a conversation into a plan',
-      },
-    },
-    listedBefore: "plan",
-  },
-  input: z.object({ id: taskId, choice: z.string().trim().toLowerCase(), reply: words.optional() }),
-  isAvailable: ({ wait }) =>
-    wait?.choices?.some((choice) => choice !== REPLY) === true && ballotOf(wait) === undefined,
-  otherwise: { cannot: "take a choice", next: 'See what would move it with "millwright show".' },
-  run(context, task, { choice, reply }) {
-    const choices = task.wait?.choices?.filter((one) => one !== REPLY) ?? [];
-    if (!choices.includes(choice))
-      throw new Refusal(
-        `#${task.id} has no choice "${choice}".`,
-        `Choose ${choices.join(" or ")}.`,
-        "input",
-      );
-    leaveReply(context, task, choice, reply);
-    return `#${task.id}: ${choice}. ${takeBranch(context, task, choice, `You chose "${choice}".`)}`.trim();
-  },
-});
 
 /** The ballot is asked afresh, so that no vote cast on the old words can file the new. */
 export const editPlan = taskCommand({
@@ -107,7 +55,7 @@ export const importPlan = command({
   input: z.object({
     plan: markdown,
     name: z.string().default("plan"),
-    stream: phrase(100).optional(),
+    stream: shortText(100).optional(),
   }),
   run(context, project, { plan, name, stream }) {
     const filed = filePlan(openProject(context, project.id), plan, {

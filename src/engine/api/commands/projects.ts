@@ -45,7 +45,7 @@ function ownerOfWorktree(
 }
 
 /** Another checkout of the same repository, such as a task's own, does not become its home. */
-function isItsHome(
+function isMainCheckout(
   context: Pick<HomeContext, "home">,
   known: Project,
   { root, gitDir }: Repository,
@@ -60,12 +60,12 @@ async function register(
 ): Promise<Project> {
   const { root, gitDir } = repository;
   const { projects } = context.store;
-  const stranger = projects.withGitDir(gitDir);
+  const previous = projects.withGitDir(gitDir);
   const defaultTrunk = await trunkOf(repository);
   const project = context.store.transaction(() => {
     const now = projects.withGitDir(gitDir);
     // Another process has registered it meanwhile.
-    if (now && (now.id !== stranger?.id || isAtItsPath(now))) return now;
+    if (now && (now.id !== previous?.id || isAtItsPath(now))) return now;
     vacate(context.store, gitDir);
     return projects.add({ root, gitDir, path: context.env.PATH ?? "", defaultTrunk });
   });
@@ -88,7 +88,7 @@ export async function projectAt(
   const repository = await findRepository(folder, context.env);
   const known = await recognise(context.store, repository);
   if (!known) return register(context, repository);
-  if (isItsHome(context, known, repository)) {
+  if (isMainCheckout(context, known, repository)) {
     await adopt(context, known, repository);
     const path = context.env.PATH ?? "";
     if (recordsPath && known.path !== path) context.store.projects.update(known.id, { path });
@@ -106,7 +106,7 @@ export async function viewAt(
   const repository = await findRepository(folder, context.env);
   const { root, gitDir } = repository;
   const known = await recognise(context.store, repository);
-  if (known && !isItsHome(context, known, repository)) return { context, project: known };
+  if (known && !isMainCheckout(context, known, repository)) return { context, project: known };
   const path = context.env.PATH ?? "";
   const project = known
     ? { ...known, root, gitDir, folder: folderOf(known).whole, origins: null }

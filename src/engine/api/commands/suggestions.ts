@@ -12,7 +12,7 @@ import { LONGEST_RULE } from "../../learning/design-rules";
 import type { StoreContext } from "../../state/context";
 import { logEvent } from "../../state/transitions";
 import { numberOf } from "./cli-usage";
-import { command, words } from "./command";
+import { command, freeText } from "./command";
 
 const byId = z.object({ suggestion: z.int("expected a suggestion's number") });
 
@@ -54,7 +54,7 @@ export const keepSuggestion = command({
     },
   },
   input: byId.extend({
-    text: words
+    text: freeText
       .pipe(z.string().max(LONGEST_RULE, "is over the limit of 1,000 characters"))
       .optional(),
   }),

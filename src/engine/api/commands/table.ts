@@ -5,14 +5,15 @@ import type { HomeContext } from "../../state/context";
 import { withoutKnownSecrets } from "../../state/secrets";
 import { add, amend, rename } from "./add";
 import { convene } from "./board";
-import { type Command, parsedInput, type Receipt } from "./command";
+import { choose } from "./choose";
+import { type Command, type CommandResult, parsedInput } from "./command";
 import { dropDebt, queueDebt } from "./debts";
 import { addIdea, dropIdea, openIdea, queueIdea, refine } from "./ideas";
 import { fileIssues, watchLabel } from "./issues";
 import { runJob } from "./jobs";
 import { dropNote, fileInbox, forgetNote, saveNote } from "./memory";
 import { pause, resume } from "./pause";
-import { choose, editPlan, importPlan } from "./plans";
+import { editPlan, importPlan } from "./plans";
 import { reorder } from "./reorder";
 import { markRead } from "./scorecard";
 import { dropSuggestion, keepSuggestion } from "./suggestions";
@@ -90,13 +91,13 @@ export function operate<Name extends CommandName>(
   projectId: number,
   name: Name,
   input: CommandInput<Name>,
-): Receipt {
+): CommandResult {
   const chosen: Command<z.ZodType> = commands[name];
   const scope = { ...context, project: context.store.projects.get(projectId) };
   const clean = chosen.refusesSecrets ? input : withoutKnownSecrets(scope, input);
   const values = parsedInput(chosen.input, clean);
-  const receipt = context.store.transaction(() =>
+  const result = context.store.transaction(() =>
     chosen.run(context, context.store.projects.get(projectId), values),
   );
-  return clean === input ? receipt : { ...receipt, said: `${receipt.said} ${REPLACED}` };
+  return clean === input ? result : { ...result, said: `${result.said} ${REPLACED}` };
 }

@@ -7,7 +7,7 @@ import { isFinished } from "../../../core/tasks/task";
 import { executorOf } from "../../runs/executors";
 import { contextOfTask, phaseOf, roleNamed } from "../../state/project-context";
 import { moveTask } from "../../state/transitions";
-import { taskCommand, taskId, words } from "./command";
+import { taskCommand, taskId, freeText } from "./command";
 import { openSessions } from "./tasks";
 
 export const takeOver = taskCommand({
@@ -36,7 +36,7 @@ export const takeOver = taskCommand({
 });
 
 export const handBack = taskCommand({
-  input: z.object({ id: taskId, summary: words.optional() }),
+  input: z.object({ id: taskId, summary: freeText.optional() }),
   isAvailable: moves.isTakenOver,
   otherwise: { cannot: "be handed back", next: "Choose a task that you have taken over." },
   run(context, task, { summary = "" }) {

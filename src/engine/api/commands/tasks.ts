@@ -22,9 +22,9 @@ import { taskIn } from "../../state/project-context";
 import { logTaskEvent, moveTask } from "../../state/transitions";
 import { forgetWorkBranchFault } from "../../state/work-branch";
 import { askAgain } from "../../worktrees/denials";
+import { takeBranch } from "./choose";
 import { TASK_NUMBER } from "./cli-usage";
-import { taskCommand, taskId, words } from "./command";
-import { takeBranch } from "./plans";
+import { freeText, taskCommand, taskId } from "./command";
 
 const byId = z.object({ id: taskId });
 
@@ -104,7 +104,7 @@ export const say = taskCommand({
     description: "send a message to a task's builder, or reply in its conversation",
     args: { id: TASK_NUMBER, text: { syntax: "<text...>" } },
   },
-  input: byId.extend({ text: words }),
+  input: byId.extend({ text: freeText }),
   isAvailable: ({ state }) => state !== "done",
   otherwise: { cannot: "take a message", next: "Add a new task." },
   run(context, task, { text }) {

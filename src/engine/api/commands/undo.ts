@@ -3,10 +3,10 @@ import { close } from "../../state/ballots";
 import { takeBack } from "../../filing/reverts";
 import { suggestRule } from "../../learning/design-rules";
 import { openProject } from "../../state/project-context";
-import { taskCommand, taskId, words } from "./command";
+import { taskCommand, taskId, freeText } from "./command";
 
 export const undo = taskCommand({
-  input: z.object({ id: taskId, reason: words, rework: z.boolean().default(true) }),
+  input: z.object({ id: taskId, reason: freeText, rework: z.boolean().default(true) }),
   isAvailable: ({ commit }) => commit !== null,
   otherwise: { cannot: "be undone", next: "Only a task that has landed can. Cancel it instead." },
   run(context, task, { reason, rework }) {

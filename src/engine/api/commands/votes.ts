@@ -20,10 +20,9 @@ import type { HomeContext, StoreContext } from "../../state/context";
 import { moveTask } from "../../state/transitions";
 import { giveFeedback } from "../../work/prompts/assignment";
 import { grantAsked } from "../../worktrees/denials";
+import { leaveReply, takeBranch } from "./choose";
 import { numberOf } from "./cli-usage";
-import { command, words } from "./command";
-import { takeBranch } from "./plans";
-import { leaveReply } from "./replies";
+import { command, freeText } from "./command";
 import { refuse, vetoBallot } from "./veto";
 
 type Effect = (context: HomeContext, task: Task, ballot: Ballot, option: Option) => Task;
@@ -83,7 +82,7 @@ const allow: Effect = (context, task, ballot) => {
   return moves.wake(resumed);
 };
 
-function telling(text: (ballot: Ballot, option: Option) => string): Effect {
+function withFeedback(text: (ballot: Ballot, option: Option) => string): Effect {
   return (context, task, ballot, option) => {
     giveFeedback(context.store, task, OPERATOR, text(ballot, option));
     return moves.reopen(task);
@@ -94,7 +93,7 @@ const choice = ({ label, consequence }: Option): string =>
   `The operator chose: ${label}. ${consequence}`;
 
 /** A builder that had stopped for it goes on with the same round, and is told the answer. */
-function answering(answer: string): Effect {
+function withAnswer(answer: string): Effect {
   return (context, task, ballot) => {
     if (task.progress.midRound)
       giveFeedback(
@@ -109,10 +108,12 @@ function answering(answer: string): Effect {
 
 const effects: Record<Exclude<Option["effect"], "branch">, Effect> = {
   allow,
-  refuse: telling((ballot, option) => `This was refused:\n${factList(ballot)}\n${choice(option)}`),
-  instruct: telling((ballot, option) => `${ballot.question}\n${choice(option)}`),
-  grant: answering("allowed"),
-  withhold: answering("refused"),
+  refuse: withFeedback(
+    (ballot, option) => `This was refused:\n${factList(ballot)}\n${choice(option)}`,
+  ),
+  instruct: withFeedback((ballot, option) => `${ballot.question}\n${choice(option)}`),
+  grant: withAnswer("allowed"),
+  withhold: withAnswer("refused"),
   retry: (_, task) => moves.reopen(task),
   cancel: (_, task) => moves.cancel(task),
   resume: (_, task) => moves.wake(task),
@@ -191,7 +192,7 @@ export const vote = command({
     option: z.string().trim().toLowerCase(),
     /** The snapshot whose diff the operator has read. */
     shown: z.string().optional(),
-    reply: words.optional(),
+    reply: freeText.optional(),
   }),
   run(context, project, input) {
     const ballot = openBallot(context, project, input.ballot);
@@ -224,7 +225,7 @@ export const veto = command({
     listedBefore: "undo",
   },
   needsEngine: true,
-  input: z.object({ ballot: ballotId, reason: words }),
+  input: z.object({ ballot: ballotId, reason: freeText }),
   run(context, project, input) {
     const ballot = openBallot(context, project, input.ballot);
     if (ballot.colour !== "yellow") {

@@ -35,6 +35,20 @@ export function sessionsOf(context: HomeContext, taskId: number): SessionView[] 
     });
 }
 
+export type AgentAtWork = SessionView & { taskId: number };
+
+/** A project's open agent sessions. Set-up and checks are not among them. */
+export function agentsAtWork(context: HomeContext, projectId: number): AgentAtWork[] {
+  return context.store.read(() =>
+    context.store.sessions.open().flatMap((open) => {
+      const { taskId } = open;
+      if (open.projectId !== projectId || open.role === null || taskId === null) return [];
+      const session = sessionsOf(context, taskId).find(({ id }) => id === open.id);
+      return session ? { ...session, taskId } : [];
+    }),
+  );
+}
+
 /** Replays a session's log and follows it to its end. */
 export async function followSession(
   context: Pick<HomeContext, "home" | "now" | "store">,
@@ -60,18 +74,4 @@ export function eventFeed(context: StoreContext): () => Event[] {
     latestId = events.at(-1)?.id ?? latestId;
     return events;
   };
-}
-
-export type AgentAtWork = SessionView & { taskId: number };
-
-/** A project's open agent sessions. Set-up and checks are not among them. */
-export function agentsAtWork(context: HomeContext, projectId: number): AgentAtWork[] {
-  return context.store.read(() =>
-    context.store.sessions.open().flatMap((open) => {
-      const { taskId } = open;
-      if (open.projectId !== projectId || open.role === null || taskId === null) return [];
-      const session = sessionsOf(context, taskId).find(({ id }) => id === open.id);
-      return session ? { ...session, taskId } : [];
-    }),
-  );
 }

@@ -7,7 +7,7 @@ import { DAY_MS } from "../../../core/time";
 import type { StoredCard } from "../../../store/chat-cards";
 import type { Store } from "../../../store/store";
 import type { HomeContext, StoreContext } from "../../state/context";
-import { TOLD } from "../chat/once";
+import { TOLD } from "../chat/apply-once";
 import { ballotsToAnswer, type BallotView, openBallots } from "./ballots";
 import { workIsDueWithin } from "./work-due";
 
@@ -22,7 +22,7 @@ export type News = {
 
 export type ProjectBallot = BallotView & { projectId: number };
 
-const LOOK_EVERY_MS = 5000;
+const POLL_MS = 5000;
 
 export function isQuietAt({ quietHours, timezone }: TelegramSettings, atMs: number): boolean {
   if (!quietHours) return false;
@@ -33,7 +33,7 @@ export function isQuietAt({ quietHours, timezone }: TelegramSettings, atMs: numb
 
 /** While it stays the same, a look would find nothing new. */
 export function newsStamp(context: StoreContext): string {
-  return [context.store.events.latestId(), Math.floor(context.now() / LOOK_EVERY_MS)].join(" ");
+  return [context.store.events.latestId(), Math.floor(context.now() / POLL_MS)].join(" ");
 }
 
 export function allOpenBallots(context: StoreContext): ProjectBallot[] {
@@ -66,7 +66,7 @@ export function tellBallot(context: StoreContext, id: number, tell: () => void):
 }
 
 /** A wait is its own event, so the same reason after a retry is news, and after a mere waking is not. */
-function blockage(store: Store, { id, projectId, wait, changedAtMs }: Task): News[] {
+function blockedNews(store: Store, { id, projectId, wait, changedAtMs }: Task): News[] {
   if (!wait || !needsOperator(wait) || ballotOf(wait) !== undefined) return [];
   const opening = wait.because.slice(0, 100);
   const event = store.events.ofTask(id).findLast(({ text }) => text.startsWith(opening));
@@ -102,7 +102,7 @@ export function tellSummary(
   const { chat, projects, tasks } = context.store;
   const nowMs = context.now();
   const news = [
-    ...tasks.open().flatMap((task) => blockage(context.store, task)),
+    ...tasks.open().flatMap((task) => blockedNews(context.store, task)),
     ...projects.all().flatMap(({ id }) => newsOf(context, settings, id)),
   ].filter(({ key }) => !chat.isMarked(key));
   const isIdle = (): boolean => !workIsDueWithin(context, 0);

@@ -80,10 +80,13 @@ export function requireSoundConfig(context: HomeContext, projectId: number | und
     throw new ConfigError(problems);
 }
 
-export type Standing = "noRepository" | "noCommits" | "notSetUp" | "setUp";
+export type FolderStatus = "noRepository" | "noCommits" | "notSetUp" | "setUp";
 
 /** How far a folder is from being a project. It needs no store, and registers nothing. */
-export async function standingOf(folder: string, env: NodeJS.ProcessEnv): Promise<Standing> {
+export async function folderStatusOf(
+  folder: string,
+  env: NodeJS.ProcessEnv,
+): Promise<FolderStatus> {
   const repository = await findRepository(folder, env).catch((error: unknown) => {
     if (error instanceof Refusal) return undefined;
     throw error;

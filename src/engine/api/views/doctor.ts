@@ -46,7 +46,7 @@ async function examine(subject: string, look: () => Promise<Answer>): Promise<Fi
 }
 
 /** Nothing else can be examined without the store. Any other error passes through. */
-export function storeFault(error: unknown): Finding[] {
+export function damagedStoreFindings(error: unknown): Finding[] {
   if (!(error instanceof DamagedStore)) throw error;
   return [{ subject: "store", ok: false, text: error.because, next: error.next }];
 }

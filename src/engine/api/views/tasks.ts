@@ -68,7 +68,7 @@ export type TaskDetail = TaskSummary &
     history: { at: string; text: string }[];
   };
 
-function holdUp(
+function obstacleOf(
   context: Pick<HomeContext, "env" | "home" | "store">,
   project: Project,
   task: Task,
@@ -105,7 +105,7 @@ export function summaryOf(context: HomeContext, project: Project, task: Task): T
   const { id, title, workflow, state, commit, priority, stream, wait } = task;
   const cost = totalCost(context.store.ledger.charges({ taskId: id }));
   const resumesAtMs = wait?.wake.by === "capacity" ? wait.wake.atMs : (wait?.retryAtMs ?? null);
-  const obstacle = holdUp(context, project, task);
+  const obstacle = obstacleOf(context, project, task);
   return {
     id,
     title,
@@ -140,13 +140,13 @@ export function summaryOfTask(context: HomeContext, id: number): TaskSummary {
 export function listTasks(
   context: HomeContext,
   projectId: number,
-  withAdvice = false,
+  withAdvisory = false,
 ): TaskSummary[] {
   return context.store.read(() => {
     const project = context.store.projects.get(projectId);
     return context.store.tasks
       .ofProject(projectId)
-      .filter(({ isAdvisory, state }) => withAdvice || !isAdvisory || !isFinished(state))
+      .filter(({ isAdvisory, state }) => withAdvisory || !isAdvisory || !isFinished(state))
       .map((task) => summaryOf(context, project, task));
   });
 }

@@ -57,8 +57,8 @@ export async function askWorkers(
   context: Pick<HomeContext, "executor" | "home" | "store">,
 ): Promise<WorkersView> {
   const settings = readSettings(context.home.settingsFile);
-  const outlet = outletOf(context, settings);
-  const view = outlet && workersOf(context, settings, await askRoster(outlet));
+  const target = outletOf(context, settings);
+  const view = target && workersOf(context, settings, await askRoster(target));
   if (view) return view;
   throw new Refusal(
     "Every session runs on this machine.",

@@ -1,31 +1,31 @@
 // How a command tells the operator what came of it.
 import * as vscode from "vscode";
 import { messageOf, Refusal } from "../../core/refusal";
-import type { Receipt } from "../../engine/api/commands/command";
+import type { CommandResult } from "../../engine/api/commands/command";
 import { type CommandInput, type CommandName, operate } from "../../engine/api/commands/table";
 import type { Log } from "./log";
 import type { Project } from "./project";
 import { inert } from "./text";
 import type { Workspace } from "./workspace";
 
-const RECEIPT_MS = 6000;
+const SHOWN_FOR_MS = 6000;
 
 /** It shows the command's effect too, without waiting for the next beat. */
-export function showReceipt({ workspace }: { workspace: Workspace }, said: string): void {
-  vscode.window.setStatusBarMessage(inert(said, 100), RECEIPT_MS);
+export function showResult({ workspace }: { workspace: Workspace }, said: string): void {
+  vscode.window.setStatusBarMessage(inert(said, 100), SHOWN_FOR_MS);
   workspace.refresh();
 }
 
 /** Applies an operator's command. */
-export function steer<Name extends CommandName>(
+export function applyCommand<Name extends CommandName>(
   services: { workspace: Workspace },
   { context, id }: Project,
   name: Name,
   input: CommandInput<Name>,
-): Receipt {
-  const receipt = operate(context, id, name, input);
-  showReceipt(services, receipt.said);
-  return receipt;
+): CommandResult {
+  const result = operate(context, id, name, input);
+  showResult(services, result.said);
+  return result;
 }
 
 function sentence(text: string): string {
@@ -34,7 +34,7 @@ function sentence(text: string): string {
 
 /** The one place where an error meets the operator: its cause, then the next step. */
 export async function showError({ log }: { log: Log }, error: unknown): Promise<void> {
-  log.fault(error);
+  log.error(error);
   const text =
     error instanceof Refusal
       ? `${sentence(error.because)} ${sentence(error.next)}`
@@ -44,7 +44,7 @@ export async function showError({ log }: { log: Log }, error: unknown): Promise<
 }
 
 /** After a refusal it asks again, with what was typed. */
-export async function askUntilTaken(
+export async function askUntilValid(
   services: { log: Log },
   box: vscode.InputBoxOptions,
   take: (text: string) => unknown,
@@ -55,6 +55,6 @@ export async function askUntilTaken(
     take(value);
   } catch (error) {
     void showError(services, error);
-    await askUntilTaken(services, { ...box, value }, take);
+    await askUntilValid(services, { ...box, value }, take);
   }
 }

@@ -1,11 +1,11 @@
-// From a loose thought to a conversation about it.
+// Commands on ideas and debts.
 import * as vscode from "vscode";
-import { begin } from "../discussion/tabs";
-import { askUntilTaken, steer } from "../state/outcome";
-import type { IdeaRef, Project } from "../state/project";
+import { applyAndOpen } from "../discussion/tabs";
+import { applyCommand, askUntilValid } from "../state/apply-command";
+import type { DebtRef, IdeaRef, Project } from "../state/project";
 import { inert } from "../state/text";
 import type { WindowContext } from "../state/workspace";
-import { confirmed, pickRef } from "./choices";
+import { confirmed, pickRef } from "./pickers";
 import type { Uses } from "./services";
 
 export function addIdea(services: WindowContext, project: Project): Promise<void> {
@@ -14,14 +14,15 @@ export function addIdea(services: WindowContext, project: Project): Promise<void
     placeHolder: "What is on your mind?",
     prompt: "It waits under Ideas, and costs nothing until you open it.",
   };
-  return askUntilTaken(services, box, (text) => steer(services, project, "addIdea", { text }));
+  return askUntilValid(services, box, (text) =>
+    applyCommand(services, project, "addIdea", { text }),
+  );
 }
 
 async function pickIdea(
   { workspace }: WindowContext,
-  given: Partial<IdeaRef>,
+  { project, idea }: Partial<IdeaRef>,
 ): Promise<IdeaRef | undefined> {
-  const { project, idea } = given;
   if (project && idea) return { project, idea };
   const all = workspace.projects.flatMap(({ ideas }) => ideas);
   return pickRef("idea", all, (ref) => ref.idea.text);
@@ -32,12 +33,12 @@ export async function openIdea(
   given: Partial<IdeaRef>,
 ): Promise<void> {
   const ref = await pickIdea(services, given);
-  if (ref) begin(services, ref.project, "openIdea", { idea: ref.idea.id });
+  if (ref) applyAndOpen(services, ref.project, "openIdea", { idea: ref.idea.id });
 }
 
 export async function queueIdea(services: WindowContext, given: Partial<IdeaRef>): Promise<void> {
   const ref = await pickIdea(services, given);
-  if (ref) steer(services, ref.project, "queueIdea", { idea: ref.idea.id });
+  if (ref) applyCommand(services, ref.project, "queueIdea", { idea: ref.idea.id });
 }
 
 /** It asks first, since nothing brings the note back. */
@@ -47,11 +48,22 @@ export async function dropIdea(services: WindowContext, given: Partial<IdeaRef>)
   const { id, text, task } = ref.idea;
   const detail = task === null ? undefined : `Its task, #${task}, is cancelled with it.`;
   if (await confirmed(`Drop "${inert(text, 120)}"?`, detail, "Drop"))
-    steer(services, ref.project, "dropIdea", { idea: id });
+    applyCommand(services, ref.project, "dropIdea", { idea: id });
 }
 
 export async function offerRefining(project: Project, id: number, advice: string): Promise<void> {
   const text = `#${id} is queued. ${inert(advice)} To refine it is to cancel it, and talk it into a plan.`;
   if ((await vscode.window.showWarningMessage(text, "Refine", "Keep It")) === "Refine")
     await vscode.commands.executeCommand("millwright.refine", project.task(id));
+}
+
+export async function settleDebt(
+  services: WindowContext,
+  name: "queueDebt" | "dropDebt",
+  { project, debt }: Partial<DebtRef>,
+): Promise<void> {
+  const open = services.workspace.projects.flatMap(({ debts }) => debts);
+  const ref =
+    project && debt ? { project, debt } : await pickRef("debt", open, (one) => one.debt.text);
+  if (ref) applyCommand(services, ref.project, name, { debt: ref.debt.id });
 }

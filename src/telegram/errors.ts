@@ -5,7 +5,7 @@ import { messageOf, type Obstacle, Refusal } from "../core/refusal";
 import { clip, oneLine } from "../core/text";
 
 /** Telegram refused a request, or could not be reached. */
-export class Failure extends Refusal {
+export class TelegramError extends Refusal {
   constructor(
     { because, next }: Obstacle,
     /** Telegram's status, if it answered. */
@@ -16,8 +16,8 @@ export class Failure extends Refusal {
   }
 }
 
-export function hasStatus(error: unknown, status: number): error is Failure {
-  return error instanceof Failure && error.status === status;
+export function hasStatus(error: unknown, status: number): error is TelegramError {
+  return error instanceof TelegramError && error.status === status;
 }
 
 function nextAfter({ error_code: status, description }: GrammyError): string {
@@ -30,12 +30,12 @@ function nextAfter({ error_code: status, description }: GrammyError): string {
     : "Stop the other program that reads this bot, or make each machine a bot of its own.";
 }
 
-export function failureOf(error: unknown, token: string): Failure {
+export function toTelegramError(error: unknown, token: string): TelegramError {
   const safe = (text: string): string => clip(oneLine(text.replaceAll(token, "[secret]")), 200);
   if (error instanceof GrammyError) {
     const because = `Telegram refused ${error.method}: ${safe(String(error.description))}.`;
     const seconds = error.parameters.retry_after;
-    return new Failure(
+    return new TelegramError(
       { because, next: nextAfter(error) },
       error.error_code,
       seconds && seconds * 1000,
@@ -43,7 +43,7 @@ export function failureOf(error: unknown, token: string): Failure {
   }
   const cause = error instanceof HttpError ? error.error : error;
   const code = z.object({ code: z.string() }).safeParse(cause).data?.code;
-  return new Failure({
+  return new TelegramError({
     because: `Telegram cannot be reached (${safe(code ?? messageOf(cause))}).`,
     next: "Check the network. Messages are kept until it is back.",
   });

@@ -8,11 +8,11 @@ import { createDemo, WATCHING_PACE_MS } from "../../demo/demo";
 import { sessionsOf } from "../../engine/api/views/activity";
 import { diagnose } from "../../engine/api/views/doctor";
 import { defaultHomeRoot } from "../../system/home";
-import { doctorPage } from "../documents/doctor-page";
+import { doctorPage } from "../documents/report-pages";
 import { allows } from "../queue/actions";
 import type { BallotRef, Project, TaskRef } from "../state/project";
 import { inert } from "../state/text";
-import { pickFolder, pickUnlessAlone } from "./choices";
+import { pickFolder, pickUnlessAlone } from "./pickers";
 import { unlessCancelled } from "./progress";
 import type { Uses } from "./services";
 

@@ -13,10 +13,10 @@ import type { Project } from "../state/project";
 import type { Update, View } from "./messages";
 
 /** A period of thousands of tasks takes a while to read, and a busy store changes all the time. */
-const REST_PER_WORK = 20;
+const REST_FACTOR = 20;
 
 /** One view of one project, and what its page was last told. */
-export class Reading {
+export class ScorecardFeed {
   card: Scorecard | undefined;
   #stamp: string | undefined;
   #restsUntilMs = 0;
@@ -26,9 +26,14 @@ export class Reading {
     readonly view: View,
   ) {}
 
-  static sinceLastLook(project: Project): Reading {
+  static sinceLastLook(project: Project): ScorecardFeed {
     const lookedAtMs = lastLookMs(project.context.store, project.id);
-    return new Reading(project, { project: project.key, lookedAtMs, since: null, stream: null });
+    return new ScorecardFeed(project, {
+      project: project.key,
+      lookedAtMs,
+      since: null,
+      stream: null,
+    });
   }
 
   /** Undefined while the page is up to date. */
@@ -41,7 +46,7 @@ export class Reading {
       since === null ? sinceLook(lookedAtMs, context.now()) : periodNamed(since, context.now());
     this.card = scorecardOf(context, id, period, stream);
     this.#stamp = stamp;
-    this.#restsUntilMs = startMs + REST_PER_WORK * (performance.now() - startMs);
+    this.#restsUntilMs = startMs + REST_FACTOR * (performance.now() - startMs);
     return {
       kind: "card",
       view: this.view,

@@ -1,3 +1,4 @@
+// The results of a drill and of the doctor, as Markdown.
 import { costText } from "../../core/capacity/cost";
 import { fenced, sections } from "../../core/markdown";
 import { plural, printable } from "../../core/text";
@@ -9,6 +10,7 @@ import {
   faultsOf,
   PART_NAMES,
 } from "../../drills/findings";
+import type { Finding } from "../../engine/api/views/doctor";
 import { literal } from "../state/text";
 import { nextStep, part, table } from "./markdown";
 
@@ -38,5 +40,19 @@ export function drillPage(report: DrillReport): string {
     report.cost !== null && literal(`Cost of the models: ${costText(report.cost)}.`),
     ...faults.map(fault),
     ...drillParts.map((name) => part(PART_NAMES[name], others(report[name]))),
+  );
+}
+
+export function doctorPage(findings: Finding[]): string {
+  const faults = findings.filter(({ ok }) => !ok);
+  const sound = findings
+    .filter(({ ok }) => ok)
+    .map(({ subject, text }) => [`✓\u00a0${subject}`, text]);
+  return sections(
+    faults.length === 0 ? "## Ready to run" : `## ${plural(faults.length, "thing")} to put right`,
+    ...faults.map(({ subject, text, next }) =>
+      part(`✗ ${literal(subject)}`, sections(literal(text), next !== null && nextStep(next))),
+    ),
+    table(["Passed", "Detail"], sound),
   );
 }

@@ -4,23 +4,23 @@ import { Refusal } from "../core/refusal";
 import { clip, listed } from "../core/text";
 import { track } from "../engine/api/chat/deliveries";
 import { projectOf } from "../engine/api/chat/projects";
-import type { Receipt } from "../engine/api/commands/command";
+import type { CommandResult } from "../engine/api/commands/command";
 import { operate, type SimpleTaskAction } from "../engine/api/commands/table";
 import { filesInInbox, moveToInbox, withAttachments } from "../engine/state/attachments";
 import { inChat, projectList, tagFor } from "./cards/wording";
 import { destination, type Handler, projectsFor, subjectOf, type Turn } from "./turn";
 
-const LONGEST_TITLE = 120;
+const MAX_TITLE_LENGTH = 120;
 const NO_REASON = "No reason was given.";
 
-function showReceipt(
+function showResult(
   turn: Turn,
   projectId: number,
-  receipt: Receipt,
+  result: CommandResult,
   buttons?: Button[][],
 ): number {
-  const tasks = receipt.taskId === undefined ? [] : [receipt.taskId];
-  const said = inChat([receipt.said, receipt.advice ?? []].flat().join("\n"));
+  const tasks = result.taskId === undefined ? [] : [result.taskId];
+  const said = inChat([result.said, result.advice ?? []].flat().join("\n"));
   const text = `${tagFor(turn.context.store, projectId, tasks)} · ${said}`;
   return turn.answer({ text, buttons, about: { projectId, tasks } });
 }
@@ -33,21 +33,21 @@ function withFiles({ context, files }: Turn, projectId: number, text: string): s
 export function say(turn: Turn, id: number, text: string): void {
   const { context } = turn;
   const projectId = projectOf(context.store, "task", id);
-  const receipt = operate(context, projectId, "say", {
+  const result = operate(context, projectId, "say", {
     id,
     text: withFiles(turn, projectId, text),
   });
-  const said = `⏳ Not taken yet. ${receipt.said}`;
-  track(context, id, showReceipt(turn, projectId, { ...receipt, said }));
+  const said = `⏳ Not taken yet. ${result.said}`;
+  track(context, id, showResult(turn, projectId, { ...result, said }));
 }
 
-type Act = (turn: Turn, projectId: number, id: number, rest: string) => Receipt;
+type Act = (turn: Turn, projectId: number, id: number, rest: string) => CommandResult;
 
 function on(kind: "task" | "ballot", act: Act): Handler {
   return (turn, argument) => {
     const { id, rest } = subjectOf(turn, kind, argument);
     const projectId = projectOf(turn.context.store, kind, id);
-    showReceipt(turn, projectId, act(turn, projectId, id, rest.trim()));
+    showResult(turn, projectId, act(turn, projectId, id, rest.trim()));
   };
 }
 
@@ -103,11 +103,11 @@ export const add: Handler = (turn, argument) => {
   if (!found) return;
   const { projectId, text } = found;
   const [first = "", ...rest] = text.trim().split("\n");
-  const title = clip(first, LONGEST_TITLE);
+  const title = clip(first, MAX_TITLE_LENGTH);
   const body = withFiles(turn, projectId, title === first ? rest.join("\n") : text);
-  const receipt = operate(turn.context, projectId, "add", { title, body });
-  showReceipt(turn, projectId, receipt, [
-    [{ label: "Cancel it", command: `cancel ${receipt.taskId}` }],
+  const result = operate(turn.context, projectId, "add", { title, body });
+  showResult(turn, projectId, result, [
+    [{ label: "Cancel it", command: `cancel ${result.taskId}` }],
   ]);
 };
 
@@ -115,7 +115,7 @@ export const idea: Handler = (turn, argument) => {
   const found = destination(turn, argument);
   if (!found) return;
   const text = withFiles(turn, found.projectId, found.text);
-  showReceipt(turn, found.projectId, operate(turn.context, found.projectId, "addIdea", { text }));
+  showResult(turn, found.projectId, operate(turn.context, found.projectId, "addIdea", { text }));
 };
 
 export const pause: Handler = (turn, argument) => {

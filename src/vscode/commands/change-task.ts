@@ -6,11 +6,11 @@ import { Refusal } from "../../core/refusal";
 import { type CommandInput, operate, type TaskAction } from "../../engine/api/commands/table";
 import { approveAsSeen } from "../ballots/approval";
 import { allows } from "../queue/actions";
-import { askUntilTaken, showReceipt, steer } from "../state/outcome";
+import { askUntilValid, showResult, applyCommand } from "../state/apply-command";
 import type { TaskRef } from "../state/project";
 import { inert, taskName } from "../state/text";
 import type { WindowContext } from "../state/workspace";
-import { askDependencies, askPriority } from "./choices";
+import { askDependencies, askPriority } from "./pickers";
 import type { Uses } from "./services";
 
 export function say(services: WindowContext, ref: TaskRef): Promise<void> {
@@ -20,8 +20,8 @@ export function say(services: WindowContext, ref: TaskRef): Promise<void> {
     placeHolder: allows(ref, "showProceedings") ? "Your message" : "A message for the builder",
     prompt: task.group === "needsYou" ? inert(task.reason ?? "", 300) : undefined,
   };
-  return askUntilTaken(services, box, (text) =>
-    steer(services, project, "say", { id: task.id, text }),
+  return askUntilValid(services, box, (text) =>
+    applyCommand(services, project, "say", { id: task.id, text }),
   );
 }
 
@@ -37,21 +37,21 @@ export async function vote(
   }
   const answer = { ballot: task.ballot.id, option };
   const cast = (shown?: string): void =>
-    void steer(services, project, "vote", { ...answer, shown });
+    void applyCommand(services, project, "vote", { ...answer, shown });
   if (option === "approve") await approveAsSeen(services, ref, cast);
   else cast();
 }
 
 export function submitAmendment(services: Uses<"amendments">): Promise<void> {
   return services.amendments.submit(services.workspace.projects, ({ project, id, contract }) =>
-    steer(services, project, "amend", { id, ...contract }),
+    applyCommand(services, project, "amend", { id, ...contract }),
   );
 }
 
 export type Selected = [TaskRef, ...TaskRef[]];
 
 /** A refusal for one task does not spare the others. The first is thrown at the end. */
-export function steerEach<Name extends TaskAction>(
+export function applyToEach<Name extends TaskAction>(
   services: WindowContext,
   refs: Selected,
   name: Name,
@@ -67,7 +67,7 @@ export function steerEach<Name extends TaskAction>(
     }
   }
   const [only = "", another] = said;
-  showReceipt(services, another ? `Done for ${said.length} tasks.` : only);
+  showResult(services, another ? `Done for ${said.length} tasks.` : only);
   if (errors.length > 0) throw errors[0];
 }
 
@@ -81,18 +81,18 @@ export function moveToFront(services: WindowContext, refs: Selected): void {
     ...refs.map(({ task }) => task.priority),
     ...others.map(({ task }) => task.priority + 1),
   );
-  steerEach(services, refs, "prioritise", { priority });
+  applyToEach(services, refs, "prioritise", { priority });
 }
 
 export async function setPriority(services: WindowContext, refs: Selected): Promise<void> {
   const priority = await askPriority(refs[0].task.priority);
-  if (priority !== undefined) steerEach(services, refs, "prioritise", { priority });
+  if (priority !== undefined) applyToEach(services, refs, "prioritise", { priority });
 }
 
 export function rename(services: WindowContext, { project, task }: TaskRef): Promise<void> {
   const box = { title: `Rename #${task.id}`, placeHolder: "Its new title", value: task.title };
-  return askUntilTaken(services, box, (title) =>
-    steer(services, project, "rename", { id: task.id, title }),
+  return askUntilValid(services, box, (title) =>
+    applyCommand(services, project, "rename", { id: task.id, title }),
   );
 }
 
@@ -101,7 +101,7 @@ export async function setDependencies(
   { project, task }: TaskRef,
 ): Promise<void> {
   const after = await askDependencies(project, task);
-  if (after) steer(services, project, "depend", { id: task.id, after });
+  if (after) applyCommand(services, project, "depend", { id: task.id, after });
 }
 
 const sizeDetails = {
@@ -115,7 +115,7 @@ export async function setSize(services: WindowContext, refs: Selected): Promise<
   const items = sizes.map((size) => ({ label: size, description: sizeDetails[size] }));
   const placeHolder = inert(`#${task.id} is ${task.size}. ${task.sizeReason}`, 120);
   const chosen = await vscode.window.showQuickPick(items, { title: "Size", placeHolder });
-  if (chosen) steerEach(services, refs, "resize", { size: chosen.label });
+  if (chosen) applyToEach(services, refs, "resize", { size: chosen.label });
 }
 
 export async function setBudget(
@@ -130,5 +130,8 @@ export async function setBudget(
       /^\s*\$?\d+(\.\d+)?\s*$/.test(text) ? undefined : "Type an amount, such as 25.",
   });
   if (answer)
-    steer(services, project, "budget", { id: task.id, usd: Number(answer.replace("$", "")) });
+    applyCommand(services, project, "budget", {
+      id: task.id,
+      usd: Number(answer.replace("$", "")),
+    });
 }

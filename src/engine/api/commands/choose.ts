@@ -1,0 +1,83 @@
+// Taking a branch at a workflow's operator phase, with an optional reply.
+import * as z from "zod";
+import { Refusal } from "../../../core/refusal";
+import type { Task } from "../../../core/tasks/task";
+import { ballotOf } from "../../../core/tasks/wait";
+import { OPERATOR } from "../../../core/workflows/prompt";
+import { isEffect, REPLY, targetOf } from "../../../core/workflows/workflow";
+import type { HomeContext } from "../../state/context";
+import { contextOfTask, phaseOf } from "../../state/project-context";
+import { logTaskEvent, moveTask } from "../../state/transitions";
+import { follow } from "../../work/flow/follow";
+import { TASK_NUMBER } from "./cli-usage";
+import { freeText, taskCommand, taskId } from "./command";
+
+/** Whether the branch leads to another phase, which can read a reply. */
+export function takesReply(context: HomeContext, taskId: number, branch: string): boolean {
+  const task = context.store.tasks.get(taskId);
+  if (!task.wait?.choices?.includes(branch)) return false;
+  const target = targetOf(phaseOf(contextOfTask(context, task), task), branch);
+  return target !== undefined && !isEffect(target);
+}
+
+/** Call it before the branch is taken. */
+export function leaveReply(context: HomeContext, task: Task, branch: string, text?: string): void {
+  if (text === undefined) return;
+  if (!takesReply(context, task.id, branch))
+    throw new Refusal(
+      `After "${branch}" no phase of #${task.id} would read your reply.`,
+      "Send the reply by itself, or choose without it.",
+    );
+  context.store.messages.add(task.id, { round: task.progress.rounds, from: OPERATOR, text });
+  logTaskEvent(context, task, `You said: ${text}`);
+}
+
+/** Returns what came of it: the last thing that the move put in the task's history. */
+export function takeBranch(
+  homeContext: HomeContext,
+  task: Task,
+  branch: string,
+  event?: string,
+): string {
+  const context = contextOfTask(homeContext, task);
+  const mark = homeContext.store.events.latestId();
+  moveTask(homeContext, task, (now) => follow(context, now, branch), event);
+  const own = homeContext.store.events
+    .after(mark)
+    .filter((one) => one.taskId === task.id && one.text !== event);
+  return own.at(-1)?.text ?? "";
+}
+
+export const choose = taskCommand({
+  cli: {
+    name: "choose",
+    description: "take one of the choices that a task waits for",
+    args: {
+      id: TASK_NUMBER,
+      choice: {
+        syntax: "<choice>",
+        help: 'such as "specify", which turns a conversation into a plan',
+      },
+    },
+    listedBefore: "plan",
+  },
+  input: z.object({
+    id: taskId,
+    choice: z.string().trim().toLowerCase(),
+    reply: freeText.optional(),
+  }),
+  isAvailable: ({ wait }) =>
+    wait?.choices?.some((choice) => choice !== REPLY) === true && ballotOf(wait) === undefined,
+  otherwise: { cannot: "take a choice", next: 'See what would move it with "millwright show".' },
+  run(context, task, { choice, reply }) {
+    const choices = task.wait?.choices?.filter((one) => one !== REPLY) ?? [];
+    if (!choices.includes(choice))
+      throw new Refusal(
+        `#${task.id} has no choice "${choice}".`,
+        `Choose ${choices.join(" or ")}.`,
+        "input",
+      );
+    leaveReply(context, task, choice, reply);
+    return `#${task.id}: ${choice}. ${takeBranch(context, task, choice, `You chose "${choice}".`)}`.trim();
+  },
+});
