@@ -1,7 +1,7 @@
-// The browser gate's eyes inside the application's own page. The driver evaluates this bundle there.
+// The browser gate's checks. The driver injects this bundle into the application's page.
 import type * as Axe from "axe-core";
 
-/** The driver has loaded it. */
+/** Injected by the driver. */
 declare const axe: typeof Axe;
 
 /** Rounding alone can make a page a pixel too wide. */
@@ -26,7 +26,7 @@ function isClipped(element: Element): boolean {
   return getComputedStyle(parent).overflowX !== "visible" || isClipped(parent);
 }
 
-/** A phone zooms out to fit a wide page, so the width to hold it to is the device's own. */
+/** Measures against the device's width, since a phone zooms out to fit a wide page. */
 function overflow(devicePx: number): { byPx: number; culprit: string } | null {
   const root = document.scrollingElement ?? document.documentElement;
   const byPx = root.scrollWidth - devicePx;
@@ -42,7 +42,7 @@ function overflow(devicePx: number): { byPx: number; culprit: string } | null {
   return { byPx, culprit: nameOf(innermost ?? document.body) };
 }
 
-/** Its source loads in a copy. A changed attribute would be an error to a page that has yet to hydrate. */
+/** Loads a lazy image in a copy. Changing the original's attributes would break hydration. */
 function eagerCopy({
   crossOrigin,
   referrerPolicy,
@@ -53,7 +53,7 @@ function eagerCopy({
   return Object.assign(new Image(), { crossOrigin, referrerPolicy, sizes, srcset }, src && { src });
 }
 
-/** A lazy image is judged too. One that is still on its way is not broken. */
+/** Includes lazy images. One that is still loading does not count as broken. */
 async function brokenImages(): Promise<string[]> {
   const images = [...document.images].filter((image) => image.getAttribute("src") || image.srcset);
   const found = images.map(async (own) => {
@@ -70,7 +70,7 @@ function isLostInBackground({ any, element }: Axe.NodeResult): boolean {
   return isEqual && element !== undefined && !/[,/] 0\)$/.test(getComputedStyle(element).color);
 }
 
-/** axe-core leaves text in the very colour of its background undecided. Here it is the worst case. */
+/** axe-core rates text in its background's colour "incomplete". Here that is a violation. */
 async function violations(): Promise<string> {
   const found = await axe.run(document, {
     resultTypes: ["violations", "incomplete"],
@@ -83,13 +83,13 @@ async function violations(): Promise<string> {
     ...rule,
     nodes: nodes.filter(isLostInBackground).map((node) => ({ ...node, failureSummary })),
   }));
-  // A framework may hang its own state, with cycles, on an element.
+  // Leave out elements, to which frameworks may attach cyclic state.
   return JSON.stringify([...found.violations, ...unseen], (key, value: unknown) =>
     key === "element" ? undefined : value,
   );
 }
 
-/** Text that is half faded in has no contrast worth measuring. */
+/** Ends all animations, since contrast cannot be measured on half-faded text. */
 function finishAnimations(): void {
   for (const animation of document.getAnimations()) {
     if (animation.playbackRate === 0) continue;
@@ -156,7 +156,7 @@ Object.assign(globalThis, {
     scrollOn,
     scrollBack: () => scrollTo({ top: 0, behavior: "instant" }),
     visibleTexts,
-    // As text, which crosses to the driver many times faster than as a list.
+    // JSON text reaches the driver many times faster than an array does.
     thumbnails: async (all: string[]) => JSON.stringify(await Promise.all(all.map(thumbnail))),
   },
 });

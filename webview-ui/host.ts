@@ -1,4 +1,4 @@
-// A page's one line to the extension, and what the editor remembers for it.
+// A page's connection to the extension, and the state that the editor stores for it.
 import { render, type VNode } from "preact";
 import type * as z from "zod/mini";
 

@@ -7,7 +7,7 @@ export function Link(props: Props): VNode {
     event.preventDefault();
     // The editor's own listener would take "#" for the top of the page.
     event.stopPropagation();
-    // The second click of a double click may have met a link that has just come to this place.
+    // Ignore a double click's second click, which may land on a link that has just moved here.
     if (event.detail < 2) props.onClick();
   };
   return (

@@ -1,10 +1,12 @@
-// The commands that write a task's contract.
+// The commands that read a task's contract or a plan from a file.
+import { parse } from "node:path";
+import { Refusal } from "../core/refusal";
 import { type CommandInput, operate } from "../engine/api/commands/table";
-import { summaryOfTask } from "../engine/api/views/tasks";
+import { showTask, summaryOfTask } from "../engine/api/views/tasks";
 import { withProject } from "./context";
 import { readInput } from "./input";
+import { applyCommand, mentionIdleEngine } from "./operator-commands";
 import { print, printError, printJson } from "./output";
-import { mentionIdleEngine, applyCommand } from "./operator-commands";
 
 type ContractFlags = { bodyFile?: string; criterion?: string[]; allow?: string[] };
 type Options = Omit<CommandInput<"add">, "title"> &
@@ -41,11 +43,34 @@ export async function add(
     if (json && taskId !== undefined) return printJson(summaryOfTask(context, taskId));
     print(said);
     mentionIdleEngine(context);
-  }, "startsWork");
+  }, "recordsPath");
 }
 
 export async function amend(id: number, flags: ContractFlags): Promise<void> {
   const { bodyFile, criterion: criteria, allow } = flags;
   const body = bodyFile === undefined ? undefined : await readInput(bodyFile, "description");
   await applyCommand("amend", { id, body, criteria, allow });
+}
+
+export async function plan(id: number, { file }: { file?: string }): Promise<void> {
+  if (file !== undefined)
+    return applyCommand("editPlan", { id, plan: await readInput(file, "plan") });
+  return withProject((context, projectId) => {
+    const text = showTask(context, projectId, id).proceedings.plan;
+    if (text !== null) return print(text.trimEnd());
+    throw new Refusal(`#${id} has no plan.`, `See where it stands with "millwright show ${id}".`);
+  });
+}
+
+export async function importPlan(
+  file: string,
+  { stream, json }: { stream?: string; json?: boolean },
+): Promise<void> {
+  const input = { plan: await readInput(file, "plan"), name: parse(file).name, stream };
+  await withProject((context, projectId) => {
+    const { said, taskIds = [] } = operate(context, projectId, "importPlan", input);
+    if (json) return printJson(taskIds.map((id) => summaryOfTask(context, id)));
+    print(said);
+    mentionIdleEngine(context);
+  }, "recordsPath");
 }

@@ -19,10 +19,11 @@ export function repeated<T>(parse: (text: string) => T): (text: string, earlier?
 export const JSON_FLAG = ["--json", "print one JSON value"] as const;
 export const ID = ["<id>", "the task's number", integer] as const;
 
+export function subcommand(parent: Command, name: string, description: string): Command {
+  return parent.command(name).description(description);
+}
+
 /** A command that prints something, as text or with `--json`. */
 export function addView(cli: Command, name: string, description: string): Command {
-  return cli
-    .command(name)
-    .description(description)
-    .option(...JSON_FLAG);
+  return subcommand(cli, name, description).option(...JSON_FLAG);
 }

@@ -36,7 +36,7 @@ async function showSession(
   await followSession(context, session.id, onActivity, keyboard.detached);
 }
 
-/** From the latest session on, for as long as the task is moving. */
+/** Shows the latest session and each later one, until the task waits or ends. */
 async function followTask(context: HomeContext, id: number, keyboard: Keyboard): Promise<void> {
   let nextId = sessionsOf(context, id).at(-1)?.id ?? 0;
   while (!keyboard.detached.aborted) {
@@ -66,7 +66,7 @@ export function attach(id: number, options: { session?: number }): Promise<void>
     }
     const keyboard = new Keyboard({
       send: (text) => operate(context, projectId, "say", { id, text }).said,
-      // An editor's terminal is closed with the mouse, and other extensions type Ctrl+C into it.
+      // With --session this is an editor terminal, into which other extensions may type Ctrl+C.
       detachesOnInterrupt: only === undefined,
     });
     try {

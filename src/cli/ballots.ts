@@ -1,4 +1,3 @@
-// Open ballots as text.
 import { stateWords } from "../core/tasks/state-words";
 import { spanText } from "../core/time";
 import { type BallotView, openBallots, placeOf, vetoEffect } from "../engine/api/views/ballots";
@@ -20,7 +19,7 @@ function printList(heading: string, items: readonly string[]): void {
   for (const text of items) printWrapped("  - ", text);
 }
 
-/** A phase's facts are all that its approval grants, so none is left out. */
+/** A phase ballot's facts list everything that approval permits, so they are never cut short. */
 function factLines({ facts: all, topic }: BallotView): string[] {
   const facts = all.filter(({ diff }) => diff === undefined);
   const lines = facts.slice(0, topic === "phase" ? undefined : MAX_FACTS).map((fact) => {
@@ -31,7 +30,7 @@ function factLines({ facts: all, topic }: BallotView): string[] {
   return rest > 0 ? [...lines, `${rest} more, which --json lists.`] : lines;
 }
 
-/** Each line has a margin, so that no line of a file can pass for one of the ballot's. */
+/** Every diff line is prefixed, so that a file's content cannot imitate the ballot's own text. */
 function printDiffs({ facts, question }: BallotView): void {
   for (const { text, diff } of facts) {
     if (diff === undefined) continue;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { demoContaining } from "../demo/demo";
-import { type HomeContext, openHomeContext } from "../engine/state/context";
 import { projectAt, viewAt } from "../engine/api/commands/projects";
+import { type HomeContext, openHomeContext } from "../engine/state/context";
 import { defaultHomeRoot } from "../system/home";
 import { installationAt } from "../system/installation";
 
@@ -23,16 +23,16 @@ export async function withHome<T>(work: (context: HomeContext) => T | Promise<T>
 }
 
 /**
- * A command that only reads registers no project and follows no move. Only one that starts work
- * records this shell's PATH for the project.
+ * Runs `work` on the working directory's project. "reads" changes nothing in the store, "writes"
+ * registers a new or moved project, and "recordsPath" also records this shell's PATH for it.
  */
 export function withProject(
   work: (context: HomeContext, projectId: number) => void | Promise<void>,
-  use: "reads" | "writes" | "startsWork" = "reads",
+  use: "reads" | "writes" | "recordsPath" = "reads",
 ): Promise<void> {
   return withHome(async (context) => {
     if (use !== "reads")
-      return work(context, (await projectAt(context, process.cwd(), use === "startsWork")).id);
+      return work(context, (await projectAt(context, process.cwd(), use === "recordsPath")).id);
     const view = await viewAt(context, process.cwd());
     return work(view.context, view.project.id);
   });

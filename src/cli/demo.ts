@@ -20,7 +20,7 @@ import { printRow } from "./tasks";
 const TERMINAL_PACE_MS = 100;
 const VETO_REASON = "Prices must line up on a receipt.";
 
-/** It plays the operator, who vetoes a yellow and takes a red's recommendation. */
+/** Answers for the operator: vetoes a yellow ballot, and takes a red one's recommended option. */
 function answer(context: HomeContext, projectId: number, ballot: BallotView): void {
   const tell = (command: string, { said }: CommandResult): void => {
     printStyled("\nThe demo answers for you: ", styled("bold", `millwright ${command}`));

@@ -17,7 +17,7 @@ const MARKS = {
   note: styled("yellow", "note  "),
 };
 
-/** One line that the next replaces. Only a terminal gets it. */
+/** Overwrites a single progress line, if standard error is a terminal. */
 function showActivity(activity: string): void {
   if (!process.stderr.isTTY) return;
   const text = activity && clip(`${oneLine(activity)}…`, (process.stderr.columns || 80) - 1);
@@ -52,7 +52,7 @@ async function consents(cost: string, yes: boolean): Promise<boolean> {
   throw new Refusal(because, "Add --yes to consent to that cost.", "input");
 }
 
-/** The handlers stay, so that a second Ctrl+C cannot cut the clearing up short. */
+/** Aborts on a signal. The handlers stay installed, so a second Ctrl+C cannot interrupt clean-up. */
 function interruption(): AbortSignal {
   const stop = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stop.abort());

@@ -28,7 +28,7 @@ export async function readInput(
   throw new Refusal(`The ${what} ${TOO_LARGE}.`, next, "input");
 }
 
-/** With no terminal to ask at, the answer is no. It asks on standard error, to keep JSON whole. */
+/** False if there is no terminal. It prompts on standard error, to keep `--json` output valid. */
 export async function confirm(question: string): Promise<boolean> {
   if (!process.stdin.isTTY) return false;
   const terminal = createInterface({ input: process.stdin, output: process.stderr });

@@ -1,10 +1,9 @@
-// The part of the command line for a forge's issues. It is public, like the rest.
 import type { Command } from "commander";
 import { Refusal } from "../core/refusal";
 import { importIssues } from "../engine/api/commands/issues";
 import { operate } from "../engine/api/commands/table";
 import { issuesOf } from "../engine/api/views/forge";
-import { addView, JSON_FLAG, repeated, integer } from "./arguments";
+import { addView, integer, JSON_FLAG, repeated, subcommand } from "./arguments";
 import { withProject } from "./context";
 import { mentionIdleEngine } from "./operator-commands";
 import { print, printJson } from "./output";
@@ -42,7 +41,7 @@ function runImport(numbers: number[], flags: ImportFlags): Promise<void> {
   return withProject(async (context, projectId) => {
     const results = await importIssues(context, projectId, { numbers, label, isTrusted });
     const watching = watch && operate(context, projectId, "watchLabel", { label: label ?? null });
-    // What a label leaves out is no failure. An issue that was named and left out is.
+    // Only skipping an issue that was named by number counts as a failure.
     if (results.some(({ number, task }) => task === null && numbers.includes(number)))
       process.exitCode = 1;
     if (json) return printJson(results);
@@ -50,7 +49,7 @@ function runImport(numbers: number[], flags: ImportFlags): Promise<void> {
     if (results.length === 0) print(`No open issue has the label "${label}".`);
     if (watching) print(watching.said);
     if (watching || results.some(({ isNew }) => isNew)) mentionIdleEngine(context);
-  }, "startsWork");
+  }, "recordsPath");
 }
 
 export function addIssueCommands(cli: Command): void {
@@ -59,9 +58,7 @@ export function addIssueCommands(cli: Command): void {
     "issues",
     "list the forge's issues that were imported or filed",
   ).action(list);
-  issues
-    .command("import")
-    .description("queue issues as tasks, once each")
+  subcommand(issues, "import", "queue issues as tasks, once each")
     .argument("[numbers...]", "the issues' numbers", repeated(integer))
     .option("--label <name>", "every open issue with this label")
     .option("--watch", "and those that get the label later")

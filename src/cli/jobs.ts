@@ -1,6 +1,5 @@
-// The scheduled jobs, as text.
 import { stateWords } from "../core/tasks/state-words";
-import { type JobView, jobsOf } from "../engine/api/views/jobs";
+import { jobsOf, type JobView } from "../engine/api/views/jobs";
 import { withHome } from "./context";
 import { print, printJson, printStyled, printWrapped, styled } from "./output";
 

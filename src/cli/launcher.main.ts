@@ -7,7 +7,7 @@ import { defaultHomeRoot } from "../system/home";
 
 const { enableCompileCache } = Module as { enableCompileCache?: (folder: string) => void };
 
-// It is code, so it lies with the supervisors' code, where no sandbox grant lets an agent write.
+// The cache is executable code, so it goes in the runtimes folder, which no agent can write.
 const runtimes = join(defaultHomeRoot(), "runtimes");
 // A cache holds only the functions that ran, so each command has its own.
 const command = /^[a-z-]+$/.exec(process.argv[2] ?? "")?.[0] ?? "other";

@@ -1,10 +1,9 @@
-// The code map's commands. They are public, like the rest.
 import type { Command } from "commander";
 import { plural } from "../core/text";
 import { askMap, mapSlice, mapSummary } from "../engine/api/views/map";
 import { answerLines, type Question } from "../engine/map/answers";
 import { sliceLines } from "../engine/map/slice";
-import { addView, JSON_FLAG } from "./arguments";
+import { addView, JSON_FLAG, subcommand } from "./arguments";
 import { withProject } from "./context";
 import { print, printJson } from "./output";
 
@@ -48,9 +47,7 @@ function slice(words: string[], _: Options, command: Command): Promise<void> {
 }
 
 export function addMapCommands(cli: Command): void {
-  const map = cli
-    .command("map")
-    .description("bring the code map up to trunk, or ask it something")
+  const map = subcommand(cli, "map", "bring the code map up to trunk, or ask it something")
     .option("--rebuild", "throw it away and build it again")
     .option(...JSON_FLAG)
     .action(summary);

@@ -1,7 +1,6 @@
-// A project's memory, as text.
 import type { Command } from "commander";
 import { noteAt, notesOf } from "../engine/api/views/memory";
-import { addView } from "./arguments";
+import { addView, subcommand } from "./arguments";
 import { withProject } from "./context";
 import { readInput } from "./input";
 import { applyCommand } from "./operator-commands";
@@ -42,19 +41,13 @@ export function addMemoryCommands(cli: Command): void {
     "memory",
     "list the notes that builders are given, and the inbox",
   ).action(memory);
-  notes
-    .command("add")
-    .description("drop a raw note in the inbox, for the librarian to file")
+  subcommand(notes, "add", "drop a raw note in the inbox, for the librarian to file")
     .argument("<text...>", "or - for standard input")
     .action(dropNote);
-  notes
-    .command("show")
-    .description("print a note")
+  subcommand(notes, "show", "print a note")
     .argument("<path>", 'as "millwright memory" lists it')
     .action(showNote);
-  notes
-    .command("save")
-    .description("write a note yourself, or replace one")
+  subcommand(notes, "save", "write a note yourself, or replace one")
     .argument("<path>", "such as lessons/run-migrations-first.md")
     .argument("<file>", "its Markdown, or - for standard input")
     .action(saveNote);

@@ -9,7 +9,7 @@ import {
 } from "../engine/api/commands/table";
 import type { HomeContext } from "../engine/state/context";
 import { engineIsRunning } from "../engine/state/engine-lock";
-import { dollarAmount, repeated, integer } from "./arguments";
+import { dollarAmount, integer, repeated } from "./arguments";
 import { withProject } from "./context";
 import { print } from "./output";
 
@@ -29,7 +29,7 @@ export function applyCommand<Name extends CommandName>(
       print(operate(context, projectId, name, input).said);
       if (needsEngine) mentionIdleEngine(context);
     },
-    recordsPath ? "startsWork" : "writes",
+    recordsPath ? "recordsPath" : "writes",
   );
 }
 

@@ -5,7 +5,7 @@ export type Style = Parameters<typeof styleText>[0];
 
 const hasColours = process.stdout.isTTY && process.stdout.hasColors();
 
-/** Outside text is made harmless here, before any colour is added. */
+/** Strips control characters from untrusted text, then adds colour. */
 export function styled(style: Style, text: string): string {
   return hasColours ? styleText(style, printable(text)) : printable(text);
 }
@@ -33,7 +33,7 @@ export function indented(text: string, width: number): string {
 
 const MAX_WIDTH = 100;
 
-/** Prose, broken between words. Every line after the first starts at `hang`. */
+/** Word-wraps `text` after `lead`. Later lines are indented by `hang` columns. */
 export function printWrapped(lead: string, text: string, hang = lead.length): void {
   const width = Math.max(20, Math.min(process.stdout.columns || MAX_WIDTH, MAX_WIDTH) - hang);
   const lines = oneLine(text).match(new RegExp(`\\S.{0,${width - 2}}(?=\\s|$)|\\S+`, "gu")) ?? [];

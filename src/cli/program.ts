@@ -2,8 +2,8 @@
 // Every name and flag is public: add freely, and rename or remove nothing.
 import { Command, Option } from "commander";
 import { sizes } from "../core/capacity/sizing";
-import { add, amend, CONTRACT_HELP } from "./add";
-import { addView, dollarAmount, ID, integer, JSON_FLAG, repeated } from "./arguments";
+import { add, amend, CONTRACT_HELP, importPlan, plan } from "./add";
+import { addView, dollarAmount, ID, integer, JSON_FLAG, repeated, subcommand } from "./arguments";
 import { attach } from "./attach";
 import { debts, ideas, suggestions } from "./backlog";
 import { ballots } from "./ballots";
@@ -18,7 +18,6 @@ import { jobs } from "./jobs";
 import { addMapCommands } from "./map";
 import { addMemoryCommands } from "./memory";
 import { addOperatorCommands } from "./operator-commands";
-import { importPlan, plan } from "./plans";
 import { quota } from "./quota";
 import { periodArgument, report } from "./report";
 import { run } from "./run";
@@ -31,14 +30,10 @@ import { addWorkerCommands } from "./workers";
 import { workflow } from "./workflow";
 
 function addWorkCommands(cli: Command): void {
-  cli
-    .command("init")
-    .description("set up the project in this folder")
+  subcommand(cli, "init", "set up the project in this folder")
     .option("-y, --yes", "ask nothing: accept the sandbox grants, and copy no ignored file")
     .action(init);
-  cli
-    .command("add")
-    .description("queue a task")
+  subcommand(cli, "add", "queue a task")
     .argument("<title>")
     .option("--body-file <file>", "its description in Markdown, or - for standard input")
     .option("--workflow <name>", 'feature by default; "millwright workflow" lists them')
@@ -57,9 +52,7 @@ function addWorkCommands(cli: Command): void {
     .option(...JSON_FLAG)
     .addHelpText("after", CONTRACT_HELP)
     .action(add);
-  cli
-    .command("amend")
-    .description("write a new version of an open task's contract")
+  subcommand(cli, "amend", "write a new version of an open task's contract")
     .argument(...ID)
     .option("--body-file <file>", "replaces its description; - is standard input")
     .option(
@@ -70,26 +63,20 @@ function addWorkCommands(cli: Command): void {
     .option("--allow <kind:name>", "adds a permission (repeatable)", repeated(String))
     .addHelpText("after", CONTRACT_HELP)
     .action(amend);
-  cli
-    .command("run")
-    .description("run the engine, or follow the one that is running")
+  subcommand(cli, "run", "run the engine, or follow the one that is running")
     .option(
       "--until-idle",
       "exit once nothing can advance without a person or a wait of over a minute",
     )
     .action(run);
-  cli
-    .command("list")
-    .description("list the tasks")
+  subcommand(cli, "list", "list the tasks")
     .option("--all", "finished retrospectives and validations too")
     .option(...JSON_FLAG)
     .action(list);
   addView(cli, "show", "show a task, its evidence and what is not verified")
     .argument(...ID)
     .action(show);
-  cli
-    .command("attach")
-    .description("watch a task's sessions live")
+  subcommand(cli, "attach", "watch a task's sessions live")
     .argument(...ID)
     .option("--session <id>", "watch this session alone, and stay open after it ends", integer)
     .action(attach);
@@ -97,9 +84,7 @@ function addWorkCommands(cli: Command): void {
 
 function addDecisionCommands(cli: Command): void {
   addView(cli, "ballots", "list the open decisions").action(ballots);
-  cli
-    .command("undo")
-    .description("revert a landed task through the merge queue, and build it again")
+  subcommand(cli, "undo", "revert a landed task through the merge queue, and build it again")
     .argument(...ID)
     .option("--reason <text>", "why; needed unless it is a dry run")
     .option("--no-rework", "only revert it")
@@ -113,15 +98,11 @@ function addDecisionCommands(cli: Command): void {
 
 function addPlanningCommands(cli: Command): void {
   addView(cli, "ideas", "list the ideas that have no plan yet").action(ideas);
-  cli
-    .command("plan")
-    .description("print a task's plan as Markdown, or replace it before you approve it")
+  subcommand(cli, "plan", "print a task's plan as Markdown, or replace it before you approve it")
     .argument(...ID)
     .option("--file <file>", "the edited plan, or - for standard input")
     .action(plan);
-  cli
-    .command("import")
-    .description("file a Markdown checklist or plan as a stream of tasks")
+  subcommand(cli, "import", "file a Markdown checklist or plan as a stream of tasks")
     .argument("<file>", "or - for standard input")
     .option("--stream <name>", "the default comes from the plan's title")
     .option(...JSON_FLAG)
@@ -149,18 +130,18 @@ export function program(): Command {
   addIssueCommands(cli);
   addTelegramCommands(cli);
   addWorkerCommands(cli);
-  cli
-    .command("scorecard")
-    .description("show what has happened since you last looked, and what was not verified")
+  subcommand(
+    cli,
+    "scorecard",
+    "show what has happened since you last looked, and what was not verified",
+  )
     .option("--since <period>", 'such as 24h, 7d, 2026-03-01 or "all"')
     .option("--stream <name>", "only this stream, from its start")
     .option(...JSON_FLAG)
     .addOption(new Option("--markdown", "print Markdown, with the full lists").conflicts("json"))
     .action(scorecard);
   addView(cli, "quota", "show each channel's usage windows and today's spending").action(quota);
-  cli
-    .command("report")
-    .description("show what landed and what it cost, over all projects")
+  subcommand(cli, "report", "show what landed and what it cost, over all projects")
     .option("--days <n>", 'the last so many days, or "all"', periodArgument, 30)
     .option(...JSON_FLAG)
     .addOption(new Option("--csv", "print one row for each task").conflicts("json"))
@@ -171,21 +152,19 @@ export function program(): Command {
   addView(cli, "doctor", "check the store, git, the config, the sandbox and each channel").action(
     doctor,
   );
-  cli
-    .command("restore")
-    .description("replace a damaged store with its latest sound copy, keeping the damaged file")
+  subcommand(
+    cli,
+    "restore",
+    "replace a damaged store with its latest sound copy, keeping the damaged file",
+  )
     .argument("[copy]", "the name of another copy, or of one to replace a sound store with")
     .action((name?: string) => restore(name));
-  cli
-    .command("drill")
-    .description("plant defects, and see whether the gates and your checks catch them")
+  subcommand(cli, "drill", "plant defects, and see whether the gates and your checks catch them")
     .option("--models", "try your models too; it states the most that can cost, and asks")
     .option("-y, --yes", "try your models too, and consent to the cost without being asked")
     .option(...JSON_FLAG)
     .action(drill);
-  cli
-    .command("demo")
-    .description("run a sample project with scripted agents; it needs no account")
+  subcommand(cli, "demo", "run a sample project with scripted agents; it needs no account")
     .option("--prepare", "only make the project and print its folder, to open in an editor")
     .action(demo);
   addOperatorCommands(cli);

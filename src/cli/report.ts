@@ -25,7 +25,7 @@ export function periodArgument(text: string): Options["days"] {
   throw new InvalidArgumentError(`Expected a number from 1 to ${MAX_DAYS}, or "all".`);
 }
 
-/** A heading takes two lines, so that it is no wider than its figures. */
+/** Splits a heading over two lines, to keep its column narrow. */
 function headingCell(heading: string): Cell {
   const [first = "", ...rest] = heading.split(" ");
   return rest.length > 0 ? [first, rest.join(" ")] : ["", first];

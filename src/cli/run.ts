@@ -15,7 +15,7 @@ const IDLE_HORIZON_MS = 60_000;
 
 const interrupted = new Refusal("Stopped with work still to do.", "Run it again. Nothing is lost.");
 
-/** Leads or follows, printing the engine's events, until it is idle or told to stop. */
+/** Runs the engine, or follows the one that runs, and prints events until idle or interrupted. */
 export async function runEngine(context: HomeContext, untilIdle: boolean): Promise<void> {
   const newEvents = eventFeed(context);
   const printEvents = (): void => {

@@ -35,7 +35,7 @@ const STYLES: Record<Mark, Style> = {
   plain: "dim",
 };
 
-/** One line, which a long detail does not wrap. */
+/** Prints one line, clipped to the terminal's width. */
 function printRow({ mark, text, detail, aside }: Row): void {
   const end = aside === undefined ? "" : ` (${aside})`;
   const main = `${clip(oneLine(text), WIDTH - end.length - 4)}${end}`;
@@ -56,7 +56,7 @@ function printSection({ title, rows, empty, more }: Section): void {
   if (more) printStyled(styled("dim", `  … ${more.text}`));
 }
 
-/** It names its period, since this look moves the start of "since you last looked". */
+/** Gives an explicit --since, because printing this scorecard resets "since you last looked". */
 function fullListsCommand({ period: { since }, stream }: Scorecard): string {
   const from =
     since === null ? "all" : `${dateOf(Date.parse(since))}T${clockTime(since).slice(0, 5)}`;

@@ -27,7 +27,7 @@ function pictureLines({ pictures = [] }: TaskDetail): string[] {
   ];
 }
 
-/** Keeps the text's own lines. */
+/** Unlike `printList`, it keeps line breaks and does not wrap. */
 function printSection(heading: string, lines: readonly string[]): void {
   printHeading(heading, lines);
   for (const text of lines) print(`  ${indented(text, 2)}`);
@@ -79,7 +79,7 @@ function printDiscussion({ proceedings: { entries, warnings } }: TaskDetail): vo
   printList("Take care", warnings);
 }
 
-/** A round's passes share a line. Whatever else happened has its own. */
+/** One line for all the gates that passed in a round, and one for each other result. */
 function printGates({ gates }: TaskDetail): void {
   printHeading("Gates", gates);
   for (const round of new Set(gates.map((gate) => gate.round))) {

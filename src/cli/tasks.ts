@@ -1,4 +1,3 @@
-// Tasks as rows of text.
 import { costText } from "../core/capacity/cost";
 import type { TaskState } from "../core/tasks/task";
 import { plural } from "../core/text";

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { NOT_LISTENING, telegramStatus } from "../engine/api/chat/connection";
 import { offerCode, unpair } from "../engine/api/chat/pairing";
 import { beginPairing } from "../telegram/companion";
-import { JSON_FLAG } from "./arguments";
+import { JSON_FLAG, subcommand } from "./arguments";
 import { withHome } from "./context";
 import { clockTime, print, printJson, printStyled, styled } from "./output";
 
@@ -18,7 +18,7 @@ function status({ json }: Options): Promise<void> {
 
 function pair({ json }: Options): Promise<void> {
   return withHome(async (context) => {
-    // An engine that is listening has had the token confirmed, and this shell may not have it.
+    // A listening engine has already verified the token, which this shell may not have.
     const { listening, bot } = telegramStatus(context);
     const offer = listening && bot !== null ? offerCode(context) : await beginPairing(context);
     if (json) return printJson(offer);
@@ -32,7 +32,7 @@ function pair({ json }: Options): Promise<void> {
 }
 
 export function addTelegramCommands(cli: Command): void {
-  const telegram = cli.command("telegram").description("steer the queue from your phone");
+  const telegram = subcommand(cli, "telegram", "steer the queue from your phone");
   const withJson = (name: string, does: string): Command =>
     telegram
       .command(name, { isDefault: name === "status" })
@@ -40,8 +40,7 @@ export function addTelegramCommands(cli: Command): void {
       .option(...JSON_FLAG);
   withJson("status", "show who is paired, and whether an engine is listening").action(status);
   withJson("pair", "print a one-time code to send to your bot").action(pair);
-  telegram
-    .command("unpair")
-    .description("forget the paired user, and drop what was yet to be sent")
-    .action(() => withHome((context) => print(unpair(context.store))));
+  subcommand(telegram, "unpair", "forget the paired user, and drop what was yet to be sent").action(
+    () => withHome((context) => print(unpair(context.store))),
+  );
 }

@@ -5,8 +5,8 @@ import { showTask } from "../engine/api/views/tasks";
 import { vetoImpactOf } from "../engine/api/views/veto-impact";
 import { printVetoImpact } from "./ballots";
 import { withProject } from "./context";
-import { print } from "./output";
 import { mentionIdleEngine } from "./operator-commands";
+import { print } from "./output";
 
 type Flags = { reason?: string; rework: boolean; dryRun?: boolean };
 
@@ -20,7 +20,7 @@ export function undo(id: number, { reason, rework, dryRun }: Flags): Promise<voi
   return withProject(
     (context, projectId) => {
       const task = showTask(context, projectId, id);
-      // Read first: the tasks that an undo files are not later work.
+      // Read before the undo, or the revert and rework tasks would be listed as dependent work.
       const impact = vetoImpactOf(context.store, [id]);
       if (dryRun) {
         if (task.state !== "done")

@@ -3,7 +3,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import { askWorkers, workersLines } from "../engine/api/views/workers";
 import { defaultHomeRoot, openHome } from "../system/home";
 import { serve } from "../worker/serve";
-import { addView, integer } from "./arguments";
+import { addView, integer, subcommand } from "./arguments";
 import { installation, withHome } from "./context";
 import { clockTime, print, printJson } from "./output";
 
@@ -49,9 +49,7 @@ function workers({ json }: { json?: boolean }): Promise<void> {
 }
 
 export function addWorkerCommands(cli: Command): void {
-  cli
-    .command("worker")
-    .description("run another machine's sessions here, from the executor's task queue")
+  subcommand(cli, "worker", "run another machine's sessions here, from the executor's task queue")
     .option("--slots <n>", "sessions at once; the default is concurrency", slotCount)
     .option("--name <name>", "what the engine calls it; the default is the host's", workerName)
     .option("--sdk <folder>", "where @temporalio/worker is installed")

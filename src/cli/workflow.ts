@@ -1,4 +1,3 @@
-// A workflow's graph as text.
 import { costText, dollars } from "../core/capacity/cost";
 import { stateWords } from "../core/tasks/state-words";
 import { configOf, requireSoundConfig } from "../engine/api/views/config";

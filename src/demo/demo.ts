@@ -12,12 +12,12 @@ import {
 } from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import { stringify } from "yaml";
-import { projectAt } from "../engine/api/commands/projects";
-import { operate } from "../engine/api/commands/table";
-import { openHomeContext } from "../engine/state/context";
 import { Git } from "../git/git";
 import { commandLine } from "../system/command-line";
 import type { Installation } from "../system/installation";
+import { openHomeContext } from "../engine/state/context";
+import { operate } from "../engine/api/commands/table";
+import { projectAt } from "../engine/api/commands/projects";
 import { sampleFiles } from "./sample";
 import { demoTasks } from "./script";
 

@@ -1,4 +1,4 @@
-// Everything that the bot says unasked.
+// The messages that the bot sends on its own: ballots, summaries and delivery updates.
 import type { Fate } from "../core/chat/delivery";
 import { stateWords } from "../core/tasks/state-words";
 import type { TelegramSettings } from "../engine/api/chat/connection";
@@ -18,7 +18,7 @@ import { ballotCard, closedBallotCard } from "./cards/ballot";
 import { summaryCard } from "./cards/summary";
 import { inChat, tagFor } from "./cards/wording";
 
-/** Only a red ballot stops work, so only that rings, and not in the quiet hours. */
+/** Only red ballots block work, so only they notify, and not during the quiet hours. */
 export function announceNews(context: HomeContext, settings: TelegramSettings): void {
   const open = new Map(allOpenBallots(context).map((ballot) => [ballot.id, ballot]));
   for (const card of ballotCards(context.store)) {
@@ -57,7 +57,7 @@ function fateWords(fate: Fate, task: TaskSummary): string {
   return words[fate];
 }
 
-/** Good news changes the receipt. Bad news, and the good news that follows it, is a message of its own. */
+/** A delivery edits the bot's reply. A delay, a loss or a late delivery gets a new message. */
 export function announceDeliveries(context: HomeContext, settings: TelegramSettings): void {
   followDeliveries(context, ({ taskId, cardId, stage }, fate) => {
     const tag = tagFor(context.store, projectOf(context.store, "task", taskId), [taskId]);

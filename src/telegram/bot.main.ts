@@ -2,8 +2,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Named } from "../core/chat/routing";
 import type { Obstacle } from "../core/refusal";
-import type { Connection } from "../engine/api/chat/connection";
 import { forgetOldChat } from "../engine/api/chat/apply-once";
+import type { Connection } from "../engine/api/chat/connection";
 import { markSent, nextToSend, revise } from "../engine/api/chat/outbox";
 import { noteBot, pairedUser } from "../engine/api/chat/pairing";
 import { newsStamp } from "../engine/api/views/chat-news";
@@ -49,7 +49,7 @@ export class Bot {
     return this.#reader.obstacle ?? this.#sender.obstacle ?? this.#announceObstacle;
   }
 
-  /** `connection` has the same token and address as before, and today's other settings. */
+  /** Called after each engine tick. Only settings other than the token and address may have changed. */
   beat(connection: Connection): void {
     this.connection = connection;
     this.#reader.wake();
@@ -59,7 +59,7 @@ export class Bot {
     if (this.#isIdentified) this.#sender.wake();
   }
 
-  /** Gives the last news a moment to go out. What is left is sent by the next engine. */
+  /** Waits briefly for unsent messages to go out. The next engine sends any that remain. */
   async finish(): Promise<void> {
     const deadline = performance.now() + FLUSH_TIMEOUT_MS;
     try {
@@ -77,7 +77,7 @@ export class Bot {
     await Promise.all([this.#reader.ended(), this.#sender.ended()]);
   }
 
-  /** News that cannot be put into words must not keep answers from being sent. */
+  /** Catches errors, so that a failed announcement does not block replies. */
   #announce(stamp: string): void {
     try {
       announceDeliveries(this.context, this.connection);
@@ -102,11 +102,11 @@ export class Bot {
     this.#menuFor = user;
 
     forgetOldChat(context);
-    // After a failure it does not wait, so that the trouble is seen to be over. But a rival reader
-    // shows only by cutting a wait short.
+    // After an error, skip the long poll so that recovery shows at once. The exception is 409,
+    // another reader of this bot, which Telegram reports only by interrupting a long poll.
     const { obstacle } = this.#reader;
     const updates = await this.#client.updates(this.#offset, !obstacle || hasStatus(obstacle, 409));
-    // An offset is used once. After an idle week the numbers start anywhere, and it would drop them.
+    // Use an offset once. After an idle week ids restart at random, and it would skip lower ones.
     this.#offset = undefined;
     const chatContext = { context, client: this.#client, connection: this.connection };
     for (const update of updates) {
@@ -123,11 +123,11 @@ export class Bot {
     try {
       markSent(this.context.store, card, await this.#client.show(chatId, card));
     } catch (error) {
-      // Telegram will never take this card as it is, and trying again would hold up the rest.
+      // A 400 is permanent for this card, and retrying it would block the rest.
       if (!hasStatus(error, 400)) throw error;
       const text = `A message could not be shown. ${error.because}\nSee /ballots and /status.`;
       if (card.text === text) throw error;
-      // One that is to be edited was deleted, or shows this already.
+      // A failed edit means that the message was deleted, or already has this text.
       if (card.messageId !== null) markSent(this.context.store, card, card.messageId);
       else revise(this.context, card.id, { text, about: {} });
     }

@@ -1,4 +1,4 @@
-// The Bot API. The token is in every address, so no error leaves this file as it was thrown.
+// The Bot API client. Every URL contains the token, so errors are redacted before they leave here.
 import { Api } from "grammy";
 import type { BotCommand } from "grammy/types";
 import * as z from "zod";
@@ -26,7 +26,7 @@ const botSchema = z.object({ id: z.number(), username: z.string().regex(/^\w+$/)
 const batchSchema = z.array(z.looseObject({ update_id: z.number() }));
 const sentSchema = z.object({ message_id: z.number() });
 
-/** Each method throws a `Failure`, or resolves. */
+/** Its methods throw only a `TelegramError` or another refusal. */
 export class Client {
   readonly #api: Api;
   readonly #connection: Connection;
@@ -80,7 +80,7 @@ export class Client {
     });
   }
 
-  /** Ends a button's spinner. Telegram refuses this for an old press, which is no matter. */
+  /** Stops a button's spinner. Telegram rejects this for an old press, which is harmless. */
   async acknowledge(pressId: string, text: string | undefined): Promise<void> {
     await this.#call((api, signal) => api.answerCallbackQuery(pressId, { text }, signal)).catch(
       () => {},

@@ -3,14 +3,14 @@ import { closest } from "fastest-levenshtein";
 import { Refusal } from "../core/refusal";
 import { clip } from "../core/text";
 import * as reads from "./read-commands";
-import * as writes from "./write-commands";
 import type { Handler, Turn } from "./turn";
+import * as writes from "./write-commands";
 
 type Command = {
   run: Handler;
-  /** One with none is left out of the help. */
+  /** The help text. A command without one is hidden. */
   does?: string;
-  /** One that needs something typed after it is left out of the menu, which sends it bare. */
+  /** Its required argument. This keeps it out of the menu, which sends commands without arguments. */
   needs?: string;
   takes?: string;
 };

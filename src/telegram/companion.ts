@@ -36,7 +36,7 @@ export class TelegramCompanion implements Companion {
   #settings: TelegramSettings | undefined;
   #reported: string | undefined;
 
-  /** `report` is given each new trouble, in words that never hold the token. */
+  /** `report` gets each new obstacle as text, which never contains the token. */
   constructor(
     private readonly context: HomeContext,
     private readonly report: (text: string) => void,
@@ -44,7 +44,7 @@ export class TelegramCompanion implements Companion {
 
   beat(): void {
     if (this.#stopping) return;
-    // The chat is most wanted when something is wrong, so a broken file leaves the last good settings.
+    // Keep the last valid settings, since the chat is most useful when something is wrong.
     unlessRefused(() => (this.#settings = telegramSettings(this.context)));
     const wanted = this.#settings && connectionOf(this.context, this.#settings);
     const connection = wanted && "token" in wanted ? wanted : undefined;

@@ -1,4 +1,4 @@
-// What can go wrong in the chat, in words that never hold the token.
+// Telegram's errors as refusals, with the token redacted.
 import { GrammyError, HttpError } from "grammy";
 import * as z from "zod";
 import { messageOf, type Obstacle, Refusal } from "../core/refusal";

@@ -1,4 +1,4 @@
-// A button's data has room for 64 bytes, so it only points at a button that the store holds.
+// Inline buttons. Telegram allows 64 bytes of data, so each only refers to a button in the store.
 import type { InlineKeyboardMarkup } from "grammy/types";
 import type { Button } from "../core/chat/card";
 import { sendable } from "../core/chat/splitting";
@@ -9,7 +9,7 @@ import { digest } from "../system/fingerprint";
 
 const MAX_LABEL_LENGTH = 60;
 
-/** By what it does and not by its place, so a late press cannot hit the button that replaced it. */
+/** Identifies a button by command, not position, so a late press cannot hit one that replaced it. */
 function dataOf(card: StoredCard, { command, projectId }: Button): string {
   return `${card.id}:${digest([command, projectId])}`;
 }

@@ -1,9 +1,9 @@
 import { pauseAfter } from "../core/chat/batching";
 import type { Obstacle } from "../core/refusal";
 import type { HomeContext } from "../engine/state/context";
-import { TelegramError, obstacleOf } from "./errors";
+import { obstacleOf, TelegramError } from "./errors";
 
-/** When the next step may be taken: after so many milliseconds, or at the engine's next beat. */
+/** How long to wait before the next step: milliseconds, or until the engine's next tick. */
 export type Pause = number | "untilWoken";
 
 /** Takes one step at a time, and backs off while steps fail. */

@@ -1,4 +1,3 @@
-// The commands that only read.
 import { costText } from "../core/capacity/cost";
 import { inRows } from "../core/chat/card";
 import { bullets, sections } from "../core/markdown";
@@ -40,7 +39,7 @@ export function ballots(turn: Turn): void {
 
 const PERIOD_AT_END = /(?:^|\s)(all|\d+[hd]|\d{4}-\d\d-\d\d)\s*$/i;
 
-/** As on the command line, a look with no period is the last look from then on. */
+/** As in the CLI, showing it without a period resets "since you last looked". */
 export function scorecard(turn: Turn, argument: string): void {
   const { context } = turn;
   const [, since] = PERIOD_AT_END.exec(argument) ?? [];

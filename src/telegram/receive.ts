@@ -1,4 +1,4 @@
-// Where a message or a press goes: to a command, to a task, or to a project.
+// Routes a message or a button press to a command, a task or a project.
 import { type About, type Button, type Card, type Held, inRows } from "../core/chat/card";
 import { commandIn, leadingNumber } from "../core/chat/routing";
 import { Refusal } from "../core/refusal";
@@ -15,8 +15,8 @@ import { moveToInbox } from "../engine/state/attachments";
 import type { HomeContext } from "../engine/state/context";
 import { tagFor } from "./cards/wording";
 import { runCommand } from "./commands";
-import { say } from "./write-commands";
 import { ask, destination, type Turn } from "./turn";
+import { say } from "./write-commands";
 
 const MAX_TASK_BUTTONS = 6;
 
@@ -24,7 +24,7 @@ function taskButtons(tasks: readonly { id: number; title: string }[]): Button[][
   return tasks.map(({ id, title }) => [{ label: `Send to #${id} ${title}`, command: `to ${id}` }]);
 }
 
-/** Work costs money, so a message that names no task starts none until a button says so. */
+/** For a message that names no task. Work costs money, so it asks before it queues any. */
 function toProject(turn: Turn): void {
   const found = destination(turn, turn.text);
   if (!found) return;
@@ -57,7 +57,7 @@ function toProject(turn: Turn): void {
   ask(turn, question, { text });
 }
 
-/** A message to the builder takes the place of the vote, which a reply such as "yes" does not mean. */
+/** Asks first: a message withdraws the ballot, which someone who replies "yes" does not intend. */
 function pastBallot(
   turn: Turn,
   { projectId, id, ballot }: { projectId: number; id: number; ballot: number },
@@ -71,7 +71,7 @@ function pastBallot(
   ask(turn, question, { text });
 }
 
-/** No builder is left to tell, or the operator may mean a veto. They say which. */
+/** Sends a message to a task. If the task is done or this replies to a ballot, asks what is meant. */
 function toTask(turn: Turn, id: number, text: string): void {
   const { context } = turn;
   const projectId = projectOf(context.store, "task", id);
@@ -115,7 +115,7 @@ function dispatch(turn: Turn): void {
   ask(turn, { text: question, buttons: taskButtons(tasks), about });
 }
 
-/** The first answer takes the place of `question`, if there is one. */
+/** Returns the function that replies. Its first reply replaces `question`, if there is one. */
 function answerer(
   context: HomeContext,
   replyTo?: number,
@@ -140,7 +140,7 @@ export function receive(
   const replied =
     repliesTo === undefined ? undefined : findCard(context.store, { messageId: repliesTo });
   const about: About = (sibling ?? replied)?.about ?? {};
-  // The pictures of an album come one by one, and share one question.
+  // Telegram delivers an album as one message for each photo. They share one question.
   const held = sibling?.about.held;
   const whole = held && {
     text: held.text || message.text,
@@ -151,7 +151,7 @@ export function receive(
   dispatch({ context, settings, about, answer, ...(whole ?? message) });
 }
 
-/** A button with no command names the project of the held message, which is then read again. */
+/** Handles a press. A button with no command picks a project for the held message, and reroutes it. */
 export function press(
   context: HomeContext,
   settings: TelegramSettings,

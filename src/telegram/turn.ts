@@ -1,4 +1,4 @@
-// One thing that the operator sent or pressed, and the means to answer it.
+// A turn is one message or button press from the operator, and the means to reply to it.
 import { type About, type Button, type Card, type Held, inRows } from "../core/chat/card";
 import { leadingNumber, projectsCalled } from "../core/chat/routing";
 import { Refusal } from "../core/refusal";
@@ -10,9 +10,9 @@ import { projectList } from "./cards/wording";
 export type Turn = Held & {
   context: HomeContext;
   settings: TelegramSettings;
-  /** Of the card that it replies to. */
+  /** The subject of the card that it replies to. */
   about: About;
-  /** Set when a button has settled it. The text is then not searched for a prefix. */
+  /** Set if a button chose the project. The text is then not searched for a "name:" prefix. */
   projectId?: number;
   /** Returns the card's id. */
   answer(card: Card): number;
@@ -21,7 +21,7 @@ export type Turn = Held & {
 /** Carries out a command. `argument` is what was typed after its name. */
 export type Handler = (turn: Turn, argument: string) => void;
 
-/** Holds the operator's message, as `text`, until they press one of the buttons. */
+/** Asks a question with buttons, and stores the operator's message until one is pressed. */
 export function ask(
   turn: Turn,
   question: { text: string; buttons: Button[][]; about?: About },
@@ -38,7 +38,7 @@ function requireProjects(store: StoreContext["store"]): ChatProject[] {
   throw new Refusal("No project is set up.", 'Run "millwright init" in a repository.');
 }
 
-/** The one that is named, or all of them. */
+/** The project that `argument` names, or all projects if it is empty. */
 export function projectsFor({ context, projectId }: Turn, argument: string): ChatProject[] {
   const projects = requireProjects(context.store);
   const name = argument.trim().replace(/:$/, "");
@@ -50,7 +50,7 @@ export function projectsFor({ context, projectId }: Turn, argument: string): Cha
   throw new Refusal(`"${name}" names ${only ? "several projects" : "no project"}.`, next, "input");
 }
 
-/** Where `text` goes, and what is left of it without its prefix. Undefined if it had to ask. */
+/** The project for `text`, and the text without its prefix. Undefined if it had to ask. */
 export function destination(
   turn: Turn,
   text: string,

@@ -1,11 +1,11 @@
-// Telegram's updates: who may be heard, and what each one says.
+// Parses Telegram's updates, and ignores everyone but the paired user.
 import * as z from "zod";
 import { safeFileName } from "../core/chat/file-name";
 import { commandIn } from "../core/chat/routing";
 import { Refusal } from "../core/refusal";
 import { clip, oneLine } from "../core/text";
-import type { Connection } from "../engine/api/chat/connection";
 import { applyOnce, wasApplied } from "../engine/api/chat/apply-once";
+import type { Connection } from "../engine/api/chat/connection";
 import { post } from "../engine/api/chat/outbox";
 import { pairedUser, redeemCode } from "../engine/api/chat/pairing";
 import { keepUnsorted } from "../engine/state/attachments";
@@ -14,7 +14,7 @@ import { digest } from "../system/fingerprint";
 import { obstacleText } from "./cards/wording";
 import { type Client, MAX_FILE_BYTES, tooLarge } from "./client";
 import { helpText } from "./commands";
-import { TelegramError, obstacleOf } from "./errors";
+import { obstacleOf, TelegramError } from "./errors";
 import { buttonFor } from "./keyboard";
 import { press, receive } from "./receive";
 
@@ -87,7 +87,7 @@ async function takeMessage(chatContext: Context, id: number, message: Message): 
   const typed = (message.text ?? message.caption ?? "").replaceAll(connection.token, "[secret]");
   if (typed.trim() === "" && files.length === 0)
     throw new Refusal("That kind of message cannot be passed on.", "Send text, a photo or a file.");
-  // Someone else wrote a forwarded message. As a quotation, it can be no command.
+  // Someone else wrote a forwarded message. Quoting it stops it from being read as a command.
   const text = message.forward_origin && typed !== "" ? `“${typed}”` : typed.trim();
   applyOnce(context, id, () =>
     receive(context, connection, {
@@ -131,7 +131,7 @@ export async function takeUpdate(chatContext: Context, raw: { update_id: number 
     if (pressed)
       applyOnce(context, id, () => press(context, connection, pressed.card, pressed.button));
   } catch (error) {
-    // Left unmarked, the update comes again to the next engine.
+    // When stopping, leave the update unmarked, so that the next engine gets it again.
     signal.throwIfAborted();
     const text = obstacleText(obstacleOf(error));
     const about = pressed && { projectId: pressed.card.about.projectId };

@@ -1,4 +1,4 @@
-// The commands that change something. Each calls the operator's table, and shows the receipt.
+// The chat's commands that change something. Each applies an operator command and shows the result.
 import { type Button, inRows } from "../core/chat/card";
 import { Refusal } from "../core/refusal";
 import { clip, listed } from "../core/text";
@@ -29,7 +29,7 @@ function withFiles({ context, files }: Turn, projectId: number, text: string): s
   return withAttachments(text, moveToInbox(context, projectId, files));
 }
 
-/** The receipt is changed to say "Delivered" once a session has taken the message. */
+/** The bot's reply is edited to "Delivered" once a session has received the message. */
 export function say(turn: Turn, id: number, text: string): void {
   const { context } = turn;
   const projectId = projectOf(context.store, "task", id);
@@ -64,7 +64,7 @@ const setBudget = on("task", ({ context }, projectId, id, sum) => {
   return operate(context, projectId, "budget", { id, usd });
 });
 
-/** A number by itself is the sum. */
+/** A lone number is the amount, not the task. */
 export const budget: Handler = (turn, argument) =>
   setBudget(turn, argument.replace(/^(?=\d+$)/, "$"));
 
@@ -86,7 +86,7 @@ export const sayTo: Handler = (turn, argument) => {
   say(turn, id, rest);
 };
 
-/** With no name it is the file that comes with the command, or else the newest in the inbox. */
+/** Attaches the file sent with the command, or the named file in the inbox, or else the newest. */
 export const attach: Handler = (turn, argument) => {
   const { id, rest } = subjectOf(turn, "task", argument);
   if (turn.files.length > 0) return say(turn, id, rest);

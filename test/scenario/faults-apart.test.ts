@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { projectAt } from "../../src/engine/api/commands/projects";
-import { operate } from "../../src/engine/api/commands/table";
 import { storeFile } from "../../src/engine/state/context";
+import { operate } from "../../src/engine/api/commands/table";
+import { projectAt } from "../../src/engine/api/commands/projects";
 import { Engine } from "../../src/engine/tick/engine";
 import { openSqlite } from "../../src/system/sqlite";
 import { beforeGit, NO_SPACE } from "../support/faulty-git";

@@ -1,9 +1,9 @@
 // The operator at the command line: another process, which no crash of the engine touches.
 import { Refusal } from "../../src/core/refusal";
+import type { HomeContext } from "../../src/engine/state/context";
 import { type CommandInput, type CommandName, operate } from "../../src/engine/api/commands/table";
 import { openBallots } from "../../src/engine/api/views/ballots";
 import { queueOf } from "../../src/engine/api/views/queue";
-import type { HomeContext } from "../../src/engine/state/context";
 import type { Journal } from "./journal";
 import { uphold } from "./promises";
 import type { TaskPlan } from "./scenario";

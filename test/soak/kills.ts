@@ -2,10 +2,10 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
-import { projectAt } from "../../src/engine/api/commands/projects";
-import { operate } from "../../src/engine/api/commands/table";
-import { listTasks } from "../../src/engine/api/views/tasks";
 import { type HomeContext, openHomeContext } from "../../src/engine/state/context";
+import { operate } from "../../src/engine/api/commands/table";
+import { projectAt } from "../../src/engine/api/commands/projects";
+import { listTasks } from "../../src/engine/api/views/tasks";
 import type { Session } from "../../src/store/sessions";
 import { installationAt } from "../../src/system/installation";
 import { checkout, Sandpit } from "../support/sandpit";

@@ -2,13 +2,13 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { projectAt } from "../../src/engine/api/commands/projects";
+import { type Companion, Leadership } from "../../src/engine/tick/leadership";
+import { type HomeContext, openHomeContext } from "../../src/engine/state/context";
 import { operate } from "../../src/engine/api/commands/table";
+import { projectAt } from "../../src/engine/api/commands/projects";
+import { workIsDueWithin } from "../../src/engine/api/views/work-due";
 import { openBallots } from "../../src/engine/api/views/ballots";
 import { showTask } from "../../src/engine/api/views/tasks";
-import { workIsDueWithin } from "../../src/engine/api/views/work-due";
-import { type HomeContext, openHomeContext } from "../../src/engine/state/context";
-import { type Companion, Leadership } from "../../src/engine/tick/leadership";
 import { installationAt } from "../../src/system/installation";
 import { nextSignal, raiseSignal } from "../../src/system/signal";
 import { type Script, startPuppeteer } from "./puppeteer";

@@ -19,7 +19,7 @@ type Props = {
 
 function Option(props: Props & { choice: Choice; at: number }): VNode {
   const { card, choice, at, isSteady, onAnswer } = props;
-  // The list of them is further down, and may be out of sight.
+  // The affected tasks are listed further down, possibly off screen, so their count goes here.
   const affected = at > 0 ? (card.veto?.fallout.length ?? 0) : 0;
   const { id, label, consequence, isRecommended, isReversible } = choice;
   return (
@@ -83,7 +83,7 @@ function Facts({ card: { facts, factsHeading } }: Pick<Props, "card">): VNode | 
   );
 }
 
-/** All that bears on a veto, right under its button. */
+/** The effect of a veto, the tasks that it affects and the box for its reason. */
 function Veto({ card: { key, veto }, reason, onReason, onAnswer }: Props): VNode | null {
   if (!veto) return null;
   const count = veto.fallout.length;

@@ -3,7 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 
 const HOUR_SECONDS = 3600;
 
-/** It rounds down, so that it never promises time that is not there. */
+/** Rounds down, so that it never overstates the time left. */
 function leftText(seconds: number): string {
   const [hours, minutes] = [Math.floor(seconds / HOUR_SECONDS), Math.floor(seconds / 60) % 60];
   if (hours >= 48) return `${Math.floor(hours / 24)}d ${hours % 24}h`;

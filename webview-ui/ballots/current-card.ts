@@ -9,8 +9,8 @@ const STEADY_AFTER_MS = 600;
 export const isOpen = ({ outcome }: Card): boolean => outcome === null;
 
 /**
- * Not steady for a moment after the cards or the pointer change: a click then was aimed at what was
- * there before. Nor does an answer count that closely follows another, even one that did not count.
+ * Blocks answers briefly after the cards or the pointer change, since such a click was aimed at the
+ * old layout. It also blocks an answer that closely follows another attempt.
  */
 export function useSteadiness(
   cards: readonly Card[],
@@ -57,9 +57,9 @@ type CurrentCard = {
 };
 
 /**
- * It moves on only after the operator's own answer. When a card closes under someone who is
- * typing its reason, the rest of their keys must not answer the next. A ballot that was asked
- * for keeps it even if that has closed, or has no card: the keys then do nothing.
+ * The card that the keys act on. It advances only after the operator's own answer, so that typing
+ * meant for a card that has closed cannot answer the next. A requested ballot stays current even if
+ * it is closed or has no card, and the keys then do nothing.
  */
 export function useCurrentCard(cards: readonly Card[], pointer: Pointer | null): CurrentCard {
   const [chosen, setChosen] = useState(() => remembered().current);

@@ -2,10 +2,10 @@ import * as z from "zod/mini";
 import { type Request, type Update, updateSchema } from "../../src/vscode/ballots/messages";
 import { connect } from "../host";
 
-/** Following a link hides the page, and the operator must find it as they left it. */
+/** Stored because following a link hides the page, which the editor then discards. */
 const stateSchema = z.object({
   current: z.nullable(z.string()),
-  /** The last click on a ballot elsewhere that the page has followed. */
+  /** The id of the last pointer that the page has followed. */
   click: z.optional(z.string()),
   reasons: z.record(z.string(), z.string()),
 });

@@ -4,7 +4,7 @@ import { headlines } from "../../src/core/report/wording";
 
 const FIGURE = /(\$?\d[\d.]*[a-zA-Z%]?|–)/;
 
-/** Figures stand out, and the words that qualify them stay beside them. */
+/** Makes the numbers in a value bold. */
 function Value({ text }: { text: string }): VNode {
   const parts = text.split(FIGURE);
   return <div>{parts.map((part, at) => (at % 2 === 1 ? <b key={at}>{part}</b> : part))}</div>;

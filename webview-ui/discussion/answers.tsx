@@ -1,4 +1,4 @@
-// The foot of the page: where the task stands, and all that the operator can say or choose.
+// The page's footer: the task's status, the reply box and the buttons.
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Request, View } from "../../src/vscode/discussion/messages";
@@ -55,7 +55,7 @@ type BoxProps = {
 
 function ReplyBox({ hint, draft, isDue, onInput, onSend }: BoxProps): VNode {
   const box = useRef<HTMLTextAreaElement>(null);
-  // It takes the keys only when the page has them, and never from another editor.
+  // Focus the box only if the page has the focus, so that it is never taken from another editor.
   useLayoutEffect(() => {
     const focus = (): void => {
       const isFree = document.hasFocus() && document.activeElement === document.body;

@@ -1,4 +1,4 @@
-// A role's own fields, drawn from their shape alone, so that a project's roles read as well as ours.
+// Renders a role's output fields from their JSON shape alone, so that custom roles need no code.
 import type { VNode } from "preact";
 import { fieldLabel } from "../../src/core/text";
 
@@ -10,7 +10,7 @@ function isRecord(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** A verdict, a number, or nothing. A sentence is never brief, however short. */
+/** Whether a value fits inline: a verdict, a number or nothing, but never a sentence. */
 export function isBrief(value: unknown): boolean {
   if (typeof value === "string")
     return value.length <= MAX_BRIEF_CHARACTERS && !/[.?!\n]/.test(value);

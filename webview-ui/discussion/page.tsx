@@ -39,7 +39,7 @@ function Related({ view: { related } }: { view: View }): VNode | null {
   );
 }
 
-/** An exchange opens at its latest turn, and follows new ones unless the operator has scrolled back. */
+/** Scrolls to the latest turn and follows new ones, unless the operator has scrolled back. */
 function useLatestTurn({ turns, status }: View): void {
   const seen = useRef<Element | undefined>(undefined);
   useLayoutEffect(() => {
@@ -51,7 +51,7 @@ function useLatestTurn({ turns, status }: View): void {
   }, [turns.length, status.tone]);
 }
 
-/** Work that is over reads from its result. A page that is open as it ends keeps its order. */
+/** A finished task shows its result first. The order is fixed at load, so the page never jumps. */
 function Turns({ view: { turns, isDone } }: { view: View }): VNode {
   const [leadsWithResult] = useState(isDone && turns.length > 1 && turns.at(-1)?.kind === "round");
   const latestPlan = turns.findLast(

@@ -31,7 +31,7 @@ function Said({ conclusion: { summary, plan } }: { conclusion: Conclusion }): VN
   return plan ? <Plan plan={plan} /> : <p class="text">{summary}</p>;
 }
 
-/** Each field has a row of its own across the cards, so that like stands beside like. */
+/** Parallel conclusions as cards, with each field aligned in one row across them. */
 function SideBySide({ voices }: { voices: Conclusion[] }): VNode {
   const names = namesIn(voices.map(({ fields }) => fields));
   return (

@@ -1,4 +1,4 @@
-// The list behind a figure, over the page.
+// The dialog that lists the items behind a figure.
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Listing, Row } from "../../src/core/scorecard/rows";
@@ -7,7 +7,7 @@ import { type Open, Rows } from "./rows";
 
 const ROWS_AT_A_TIME = 200;
 
-/** Lists are found again by title, so an open one follows the store and outlasts a hidden page. */
+/** Finds the open lists by title, so that they stay current and survive the page being hidden. */
 export function listingsAlong(trail: string[], { needs, landed, gaps, tiles }: Sheet): Listing[] {
   const found: Listing[] = [];
   const parts = [needs, landed, gaps].flatMap(({ rows, more }) => [...rows, more ?? {}]);

@@ -1,4 +1,4 @@
-// What the browser saw of one landed change at a time. Pictures are fetched as they are chosen.
+// The screenshots of one landed change at a time, fetched when it is chosen.
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { type GalleryScene, SWEPT } from "../../src/core/browser/gallery";

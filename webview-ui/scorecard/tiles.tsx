@@ -5,7 +5,7 @@ import type { Open } from "./rows";
 
 const COLOURS = ["red", "yellow", "green"] as const;
 
-/** Figures stand out, and the words that qualify them stay beside them. */
+/** Makes the numbers in a value bold. */
 function emphasised(value: string): (VNode | string)[] {
   const words = value.split(/( )/);
   return words.map((word, at) => (/[\d?]/.test(word) ? <b key={at}>{word}</b> : word));

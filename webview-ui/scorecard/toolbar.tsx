@@ -8,7 +8,7 @@ const SHOWN_FOR_MS = 2000;
 
 function Choice(props: {
   label: string;
-  /** What null is called. */
+  /** The label of the null choice. */
   none: string;
   choices: [value: string, name: string][];
   value: string | null;

@@ -83,7 +83,7 @@ export function layOut(
     for (const ports of sides) ports.forEach((port, at) => meet(port, rows.top + at + 1));
     for (const port of portsOf(spans, place, "down"))
       meet(port, port.end === "top" ? rows.bottom : rows.top);
-    // One row parts it from the next node.
+    // Leave one row between nodes.
     top = rows.bottom + 1;
     return rows;
   });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { operate } from "../../../src/engine/api/commands/table";
-import { queueOf } from "../../../src/engine/api/views/queue";
 import { Engine } from "../../../src/engine/tick/engine";
+import { queueOf } from "../../../src/engine/api/views/queue";
 import type { Figure } from "../figure";
 import { Rig } from "../rig";
 import { elapsedMs, medians } from "../sampling";

@@ -26,7 +26,7 @@ function list(heading: string, items: readonly string[], max = MAX_LISTED): stri
   return items.length > 0 ? `${heading}\n${bullets([...shown, ...rest])}` : "";
 }
 
-/** A phase's facts are all that its approval grants, so none is left out or cut short. */
+/** A phase ballot's facts list everything that approval permits, so they are never cut short. */
 function factList({ facts, topic, question }: BallotView): string {
   const texts = facts
     .filter(({ diff }) => diff === undefined)
@@ -122,7 +122,7 @@ export function ballotCard(
   };
 }
 
-/** Takes the place of a ballot's card, wherever it was answered. */
+/** Replaces a ballot's card once it is closed, from any front end. */
 export function closedBallotCard(
   store: StoreContext["store"],
   { about }: StoredCard,

@@ -1,4 +1,3 @@
-// A project's queue.
 import { type Card, inRows } from "../../core/chat/card";
 import { sections } from "../../core/markdown";
 import type { ChatProject } from "../../engine/api/chat/projects";

@@ -1,4 +1,3 @@
-// A project's scorecard.
 import { type Card, inRows } from "../../core/chat/card";
 import { sections } from "../../core/markdown";
 import { GLYPHS } from "../../core/scorecard/rows";

@@ -5,7 +5,7 @@ import { clip, oneLine } from "../../core/text";
 import type { News } from "../../engine/api/views/chat-news";
 import { showTask } from "../../engine/api/views/tasks";
 import type { HomeContext } from "../../engine/state/context";
-import { buttonsOf, figures, agentSummary, MAX_DETAIL_LENGTH } from "./task";
+import { agentSummary, buttonsOf, figures, MAX_DETAIL_LENGTH } from "./task";
 import { inChat, tagFor } from "./wording";
 
 const MAX_SUMMED_UP = 12;
@@ -34,7 +34,7 @@ function entry(context: HomeContext, { kind, projectId, taskId }: News): string 
   return lines.filter(Boolean).join("\n");
 }
 
-/** What needs the operator comes first. A long night is cut short, since /scorecard has the rest. */
+/** Tasks that need the operator come first. A long list is cut short, as /scorecard has the rest. */
 export function summaryCard(context: HomeContext, news: readonly News[]): Card {
   const done = news.filter(({ kind }) => kind === "done");
   const stopped = news.filter(({ kind }) => kind !== "done");

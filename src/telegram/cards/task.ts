@@ -1,4 +1,3 @@
-// One task in full.
 import { costText } from "../../core/capacity/cost";
 import { type Button, type Card, inRows } from "../../core/chat/card";
 import { bullets, sections } from "../../core/markdown";
@@ -15,7 +14,7 @@ import { inChat, tagFor } from "./wording";
 
 export const MAX_DETAIL_LENGTH = 1500;
 
-/** What would move it, as the queue offers it. */
+/** Buttons for the actions that would unblock the task. */
 export function buttonsOf(context: HomeContext, projectId: number, id: number): Button[] {
   const item = queueOf(context, projectId).items.find((one) => one.id === id);
   if (!item || item.group !== "needsYou") return [];
@@ -36,7 +35,7 @@ export function buttonsOf(context: HomeContext, projectId: number, id: number): 
   ].map((button) => ({ ...button, stop }));
 }
 
-/** What its agent said last: a builder's report, or the conclusions of a task that only thinks. */
+/** The builder's report, or else the latest conclusions. */
 export function agentSummary({ report, proceedings }: TaskDetail): string {
   const latest = proceedings.entries.findLast((entry) => entry.kind === "conclusions");
   const texts = (latest?.conclusions ?? []).map(({ summary, fields, plan }) =>

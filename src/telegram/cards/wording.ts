@@ -1,4 +1,4 @@
-// The engine's words, fitted to a chat.
+// Adapts the engine's text to the chat.
 import { tagOf } from "../../core/chat/card";
 import type { Named } from "../../core/chat/routing";
 import type { Obstacle } from "../../core/refusal";
@@ -12,7 +12,7 @@ const MAX_PROJECTS = 20;
 const IN_THE_CHAT_TOO =
   /"millwright (ballots|cancel|list|quota|resume|retry|show|undo|vote)\b([^"]*)"/g;
 
-/** A next step that names a command of the CLI names the chat's instead, where it has the same. */
+/** Rewrites "millwright retry 3" as "/retry 3", for the commands that the chat has too. */
 export function inChat(text: string): string {
   return text.replaceAll(
     IN_THE_CHAT_TOO,

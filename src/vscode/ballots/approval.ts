@@ -1,4 +1,4 @@
-// Approving a task's change, from a row, a page, a notice or a card.
+// Approving a task's change, and dealing with the operator's unsent comments on it first.
 import * as vscode from "vscode";
 import { commentsMessage } from "../../core/changes/line-comments";
 import { Refusal } from "../../core/refusal";
@@ -32,8 +32,8 @@ const SEND = "Send Comments to Builder";
 const DISCARD = "Discard Them and Approve";
 
 /**
- * `cast` votes, with the snapshot that this window has shown, if any. It is not called if the
- * operator sends their comments instead, or backs out. If it throws, the comments are kept.
+ * Calls `cast` with the snapshot that this window has shown, if any, unless the operator sends
+ * their comments instead or cancels. If `cast` throws, the comments are kept.
  */
 export async function approveAsSeen(
   services: { workspace: Workspace; comments: Comments; diffs: Diffs },

@@ -14,7 +14,7 @@ import { ballotKey } from "./cards";
 import { type Pointer, type Request, requestSchema, type Update } from "./messages";
 import { type Answer, OpenCards } from "./open-cards";
 
-/** Approving one of these lets a change go on to land as it is. */
+/** The ballot topics for which approval lets the change land as it is. */
 const LEADS_TO_LANDING = ["landing", "review", "change"];
 
 /** The window's one tab of ballots, for all its projects. */
@@ -23,7 +23,7 @@ export class Ballots implements vscode.Disposable {
   readonly #subscription: vscode.Disposable;
   #cards = new OpenCards();
   #sent = "";
-  /** It goes with every set of cards, since a page that is still loading hears nothing. */
+  /** The card to focus. It is sent with every update, since a loading page misses messages. */
   #pointer: Pointer | null = null;
 
   constructor(
@@ -78,7 +78,7 @@ export class Ballots implements vscode.Disposable {
     }
   }
 
-  /** A tab that is restored may ask before the projects are known, and must not be told "none". */
+  /** Scans first, since a restored tab may load before the projects do and would show no ballots. */
   async #begin(): Promise<void> {
     await this.services.workspace.scan();
     this.#cards = new OpenCards();

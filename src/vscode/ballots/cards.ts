@@ -1,9 +1,9 @@
-// A ballot in the words of its card.
+// Turns a ballot into the card that the page shows.
 import { stateWords } from "../../core/tasks/state-words";
 import { type BallotView, isPlain, placeOf, vetoEffect } from "../../engine/api/views/ballots";
 import { showTask } from "../../engine/api/views/tasks";
-import type { Project } from "../state/project";
 import { allows } from "../queue/actions";
+import type { Project } from "../state/project";
 import type { Card, Choice, TaskLink } from "./messages";
 
 type Named = BallotView["tasks"][number];
@@ -45,7 +45,7 @@ function linkTo(project: Project, task: Named, because?: string): TaskLink {
   };
 }
 
-/** An architect's label names a design, so a yellow's buttons must add what a click does to it. */
+/** An architect's labels only name designs, so a yellow ballot's buttons add "Keep" or "Veto". */
 function choicesOf({ colour, options }: BallotView): Choice[] {
   if (colour === "red")
     return options.toSorted((a, b) => Number(b.isRecommended) - Number(a.isRecommended));

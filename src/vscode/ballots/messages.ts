@@ -1,11 +1,11 @@
-// All that passes between the ballots' page and the extension. The page bundles this file.
+// The messages between the ballots page and the extension. The page bundles this file.
 import * as z from "zod/mini";
 
 /** `key` names a ballot among those of every project in the window. */
 export const requestSchema = z.discriminatedUnion("kind", [
   /** The page has loaded. */
   z.object({ kind: z.literal("show") }),
-  /** With no option it is a veto, for the reason alone. */
+  /** A null option is a veto with only a reason. */
   z.object({
     kind: z.literal("answer"),
     key: z.string(),
@@ -30,7 +30,7 @@ const taskLinkSchema = z.object({
   note: z.string(),
   hasChanges: z.boolean(),
   takesMessage: z.boolean(),
-  /** The words of the link to its discussion, where it holds what is being asked about. */
+  /** The text of the link to its discussion, if the ballot is about that discussion. */
   discussion: z.nullable(z.string()),
 });
 export type TaskLink = z.infer<typeof taskLinkSchema>;
@@ -47,7 +47,7 @@ export type Choice = z.infer<typeof choiceSchema>;
 const cardSchema = z.object({
   key: z.string(),
   colour: z.enum(["yellow", "red"]),
-  /** Its number, and its project and stream where they tell it from others. */
+  /** The ballot's number, with its project and stream where needed. */
   origin: z.string(),
   standing: z.string(),
   question: z.string(),
@@ -58,19 +58,19 @@ const cardSchema = z.object({
   facts: z.array(z.object({ text: z.string(), place: z.string() })),
   /** The facts that come with a diff, which are never folded. `text` is empty if it is the question. */
   diffs: z.array(z.object({ text: z.string(), diff: z.string() })),
-  /** Set where its buttons speak of "it": the facts that say what that is are then not folded. */
+  /** Set if the facts are needed to understand the buttons. They are then shown unfolded. */
   factsHeading: z.nullable(z.string()),
   veto: z.nullable(
     z.object({ closesAtMs: z.number(), effect: z.string(), fallout: z.array(taskLinkSchema) }),
   ),
   /** Set once it has closed. `isOwn` means that this page's answer closed it. */
   outcome: z.nullable(z.object({ text: z.string(), isOwn: z.boolean() })),
-  /** Why this page's last answer was not taken. */
+  /** Why this page's last answer was refused. */
   refusal: z.nullable(z.string()),
 });
 export type Card = z.infer<typeof cardSchema>;
 
-/** The ballot that the operator last asked to see. A page follows each `click` once. */
+/** The ballot that the operator last asked to see. `click` is unique, so it is followed once. */
 const pointerSchema = z.object({ key: z.string(), click: z.string() });
 export type Pointer = z.infer<typeof pointerSchema>;
 

@@ -1,4 +1,4 @@
-// The cards on one page. A card that closes keeps its place, to say what came of it.
+// The cards on the ballots page. A closed card stays in place, to show its outcome.
 import { operate } from "../../engine/api/commands/table";
 import {
   type BallotView,
@@ -18,7 +18,7 @@ type Entry = { project: Project; ballot: BallotView; card: Card };
 /** `shown` and `reply` go with a vote on a red ballot. */
 export type Answer = { option: string | null; reason: string; shown?: string; reply?: string };
 
-/** Returns the engine's receipt. A veto tells the builder the reason and the option alike. */
+/** Votes or vetoes, and returns the result's text. A veto includes the chosen option in its reason. */
 function cast({ project, ballot }: Entry, answer: Answer): string {
   const { option: optionId, shown, reply } = answer;
   const reason = answer.reason.trim();
@@ -61,7 +61,7 @@ export class OpenCards {
     return this.#entries.get(key);
   }
 
-  /** The engine has the last word on whether it is still open. Throws its refusal. */
+  /** Throws the engine's refusal if the ballot has closed meanwhile. */
   answer(key: string, answer: Answer): void {
     const entry = this.#entries.get(key);
     if (!entry || entry.card.outcome?.isOwn) return;

@@ -1,4 +1,4 @@
-// Adding a task: a title and Enter, with everything else one arrow key away.
+// The commands that add a task. Only a title is required.
 import { relative } from "node:path";
 import * as vscode from "vscode";
 import { fenced } from "../../core/markdown";
@@ -8,8 +8,8 @@ import { applyAndOpen } from "../discussion/tabs";
 import type { Written } from "../documents/draft";
 import { showError } from "../state/apply-command";
 import type { Project } from "../state/project";
-import { pickProject } from "./pickers";
 import { offerRefining } from "./backlog";
+import { pickProject } from "./pickers";
 import type { Uses } from "./services";
 import { askForm, type Form, takeDetour } from "./task-form";
 import { pickWorkflow } from "./workflows";
@@ -91,7 +91,7 @@ export async function submitDraft(services: Services): Promise<void> {
   const written = await services.draft.read();
   const project = await pickProject(services, ({ key }) => key === written.project);
   if (!project) return;
-  // Its own project may have been closed since, and another's tasks have other numbers.
+  // If the draft's project was closed, drop its dependencies, which are that project's tasks.
   const start = project.key === written.project ? written : { ...written, after: [] };
   if (await compose(services, project, start, false)) await services.draft.discard(written);
 }

@@ -41,7 +41,7 @@ export async function queueIdea(services: WindowContext, given: Partial<IdeaRef>
   if (ref) applyCommand(services, ref.project, "queueIdea", { idea: ref.idea.id });
 }
 
-/** It asks first, since nothing brings the note back. */
+/** Asks first, since a dropped idea cannot be restored. */
 export async function dropIdea(services: WindowContext, given: Partial<IdeaRef>): Promise<void> {
   const ref = await pickIdea(services, given);
   if (!ref) return;

@@ -1,14 +1,16 @@
-// The commands that ask something before they change a task.
+// The commands that change a task, most of them after a prompt.
 import * as vscode from "vscode";
 import { costText } from "../../core/capacity/cost";
 import { sizes } from "../../core/capacity/sizing";
 import { Refusal } from "../../core/refusal";
+import { stateWords } from "../../core/tasks/state-words";
 import { type CommandInput, operate, type TaskAction } from "../../engine/api/commands/table";
+import { type VetoImpact, vetoImpactOf } from "../../engine/api/views/veto-impact";
 import { approveAsSeen } from "../ballots/approval";
 import { allows } from "../queue/actions";
-import { askUntilValid, showResult, applyCommand } from "../state/apply-command";
+import { applyCommand, askUntilValid, showResult } from "../state/apply-command";
 import type { TaskRef } from "../state/project";
-import { inert, taskName } from "../state/text";
+import { inert, NO_REASON, taskName } from "../state/text";
 import type { WindowContext } from "../state/workspace";
 import { askDependencies, askPriority } from "./pickers";
 import type { Uses } from "./services";
@@ -50,7 +52,7 @@ export function submitAmendment(services: Uses<"amendments">): Promise<void> {
 
 export type Selected = [TaskRef, ...TaskRef[]];
 
-/** A refusal for one task does not spare the others. The first is thrown at the end. */
+/** Applies a command to every task, even if some refuse. The first error is thrown at the end. */
 export function applyToEach<Name extends TaskAction>(
   services: WindowContext,
   refs: Selected,
@@ -134,4 +136,39 @@ export async function setBudget(
       id: task.id,
       usd: Number(answer.replace("$", "")),
     });
+}
+
+const MAX_LISTED = 8;
+const REWORK = "Revert and Rework";
+const REVERT_ONLY = "Revert Only";
+
+function vetoImpactText(impact: readonly VetoImpact[]): string {
+  if (impact.length === 0) return "No later work depends on it.";
+  const lines = impact
+    .slice(0, MAX_LISTED)
+    .map((task) => inert(`${inert(taskName(task), 80)} ${stateWords(task)}. ${task.because}`));
+  const rest = impact.length > MAX_LISTED ? [`And ${impact.length - MAX_LISTED} more.`] : [];
+  return ["Later work depends on it:", ...lines, ...rest].join("\n");
+}
+
+export async function undo(services: WindowContext, { project, task }: TaskRef): Promise<void> {
+  const name = inert(taskName(task), 80);
+  const reason = await vscode.window.showInputBox({
+    title: `Undo ${name}`,
+    placeHolder: "What was wrong with it? (optional)",
+    prompt: "The revert's commit and the rework's builder get this.",
+    ignoreFocusOut: true,
+  });
+  if (reason === undefined) return;
+  const how = "A revert goes through the merge queue, and is never forced.";
+  const detail = `${vetoImpactText(vetoImpactOf(project.context.store, [task.id]))}\n\n${how}`;
+  const choice = await vscode.window.showWarningMessage(
+    `Undo ${name}?`,
+    { modal: true, detail },
+    REWORK,
+    REVERT_ONLY,
+  );
+  if (!choice) return;
+  const input = { id: task.id, reason: reason.trim() || NO_REASON, rework: choice === REWORK };
+  applyCommand(services, project, "undo", input);
 }

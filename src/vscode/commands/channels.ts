@@ -11,8 +11,8 @@ import {
 } from "../../engine/api/commands/channels";
 import { quotaOf } from "../../engine/api/views/quota";
 import { inert } from "../state/text";
-import type { Uses } from "./services";
 import { openSettings } from "./open";
+import type { Uses } from "./services";
 
 const TITLE = "Add a Channel";
 

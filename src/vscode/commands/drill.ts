@@ -6,20 +6,16 @@ import { confirmed } from "./pickers";
 import { inProgress } from "./progress";
 import type { Uses } from "./services";
 
-async function drill(
+export async function drill(
   { pages }: Uses<"pages">,
   project: Project,
-  triesModels: boolean,
+  triesModels = false,
 ): Promise<void> {
   const howToTryModels = '"Millwright: Drill the Models Too" states the cost and asks.';
   const report = await inProgress("Drill", (signal, onActivity) =>
     drillProject(project.context, project.id, { triesModels, howToTryModels, signal, onActivity }),
   );
   if (report) await pages.showReport("Millwright Drill", { drill: project.key }, drillPage(report));
-}
-
-export function drillGates(services: Uses<"pages">, project: Project): Promise<void> {
-  return drill(services, project, false);
 }
 
 export async function drillModelsToo(services: Uses<"pages">, project: Project): Promise<void> {

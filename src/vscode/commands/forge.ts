@@ -1,16 +1,15 @@
-// Commands on a project's forge: connecting to it, importing issues, and opening a pull request.
 import * as vscode from "vscode";
 import { plural } from "../../core/text";
 import { allowForge, forgeKinds, forgeOf, type NewForge } from "../../engine/api/commands/forges";
 import { importIssues as queueIssues } from "../../engine/api/commands/issues";
 import { applyCommand } from "../state/apply-command";
+import { offeredSignIn, signIn } from "../state/credentials";
 import type { Project, TaskRef } from "../state/project";
-import { offeredSignIn, signIn } from "../state/sign-in";
 import { inert } from "../state/text";
 import type { WindowContext } from "../state/workspace";
+import { openConfig } from "./open";
 import { inProgress, unlessCancelled } from "./progress";
 import type { Uses } from "./services";
-import { openConfig } from "./open";
 
 const TITLE = "Connect Forge";
 const asking = { title: TITLE, ignoreFocusOut: true };
@@ -95,7 +94,7 @@ export async function importIssues(services: WindowContext, project: Project): P
     const queued = plural(results.filter(({ isNew }) => isNew).length, "issue");
     return void vscode.window.showInformationMessage(`The import stopped, with ${queued} queued.`);
   }
-  // What was left out comes first, as a long message is cut.
+  // Skipped issues come first, since a long message is cut short.
   const said = results.toSorted((a, b) => (a.task ?? 0) - (b.task ?? 0)).map((one) => one.said);
   const text = inert(said.join(" ") || `No open issue has the label "${label}".`);
   const buttons = label === undefined ? [] : ["Watch This Label"];

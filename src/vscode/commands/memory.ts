@@ -1,7 +1,6 @@
-// Commands on a project's memory.
 import * as vscode from "vscode";
 import { noteUri } from "../memory/files";
-import { askUntilValid, applyCommand } from "../state/apply-command";
+import { applyCommand, askUntilValid } from "../state/apply-command";
 import type { NoteRef, Project } from "../state/project";
 import { inert } from "../state/text";
 import type { WindowContext } from "../state/workspace";

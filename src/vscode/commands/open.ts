@@ -22,7 +22,7 @@ const FIRST_SETTINGS = `# Millwright's settings for this machine. Every key is o
 concurrency: 3
 `;
 
-/** The session at work, be it an agent, set-up or a check, or else one to replay. */
+/** Shows the task's running session (an agent, set-up or a check), or asks which one to replay. */
 export async function showTerminal(
   { terminals }: Uses<"terminals">,
   { project, task }: TaskRef,
@@ -42,7 +42,7 @@ export async function showTerminal(
   if (chosen) terminals.show(project, chosen.session, false);
 }
 
-/** It points at the ballot that it is given, or at the one that the task waits on. */
+/** Focuses the given ballot, or the one that the given task waits on. */
 export function showBallots(
   { ballots }: Uses<"ballots">,
   given: Partial<TaskRef & BallotRef>,
@@ -51,7 +51,7 @@ export function showBallots(
   ballots.show(project && ballot ? { project, ballot: ballot.id } : undefined);
 }
 
-/** Once a workflow that also builds has made a change, that is what the operator wants to see. */
+/** Once the task has changes and no pending choice, the changes matter more than the discussion. */
 function isInDiscussion(ref: TaskRef): boolean {
   const isBuilding = allows(ref, "showChanges") && ref.task.choices.length === 0;
   return allows(ref, "showProceedings") && !isBuilding;
@@ -88,7 +88,7 @@ export async function openManual({ homes }: Uses<"homes">): Promise<void> {
   await vscode.commands.executeCommand("markdown.showPreview", vscode.Uri.file(contents));
 }
 
-/** The first request has the editor read extensions' walkthroughs, and may show its own meanwhile. */
+/** Opens it twice: the first call makes the editor load walkthroughs, and may show the editor's own. */
 export async function getStarted(): Promise<void> {
   const open = (): Thenable<unknown> =>
     vscode.commands.executeCommand(

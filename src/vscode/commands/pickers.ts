@@ -1,4 +1,4 @@
-// Asking what a command was not told: which folder, project or task, and whether it is meant.
+// Prompts for a command's missing arguments, and for confirmation.
 import * as vscode from "vscode";
 import { criterionFault } from "../../core/contract";
 import { Refusal } from "../../core/refusal";
@@ -55,7 +55,7 @@ export async function pickProject(
   return (await pickUnlessAlone(items, "Which project?"))?.project;
 }
 
-/** For a command that no row has run. */
+/** Asks which item is meant, for a command that was run from the palette. */
 export async function pickRef<Ref extends { project: Project }>(
   noun: string,
   refs: Ref[],

@@ -1,4 +1,4 @@
-// Handing the engine a plan: one that the operator has edited, or a Markdown file.
+// Submitting an edited plan, and importing one from a Markdown file.
 import { parse } from "node:path";
 import * as vscode from "vscode";
 import { parsePlan } from "../../core/plans/parser";
@@ -36,7 +36,7 @@ async function pickMarkdown(): Promise<vscode.Uri | undefined> {
 /** Almost any Markdown reads as a plan, so the operator first sees what was found in it. */
 async function isWanted(markdown: string, file: string): Promise<boolean> {
   const { plan, faults } = parsePlan(markdown);
-  // The engine refuses it, and says which lines are at fault.
+  // Skip the preview. The engine refuses the plan and names the invalid lines.
   if (faults.length > 0) return true;
   const tasks = plan.tasks.filter(({ isTicked }) => !isTicked);
   const rows = tasks
@@ -51,7 +51,7 @@ async function isWanted(markdown: string, file: string): Promise<boolean> {
   return (await vscode.window.showInformationMessage(question, options, "Import")) !== undefined;
 }
 
-/** The Explorer's menu hands it a file. */
+/** `argument` is a file if this is run from the Explorer's menu. */
 export async function importPlan(services: WindowContext, argument: unknown): Promise<void> {
   const uri = argument instanceof vscode.Uri ? argument : await pickMarkdown();
   if (!uri) return;

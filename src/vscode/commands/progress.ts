@@ -1,11 +1,11 @@
-// Anything slow shows a notice with a Cancel button.
+// Progress notifications with a Cancel button.
 import { once } from "node:events";
 import * as vscode from "vscode";
 import { inert } from "../state/text";
 
 type Work<T> = (signal: AbortSignal, report: (activity: string) => void) => Promise<T>;
 
-/** The work is told of a cancel, and is waited for while it clears up. */
+/** Cancelling aborts the signal, and still waits for `work` to clean up. */
 export function inProgress<T>(title: string, work: Work<T>): Thenable<T> {
   const location = vscode.ProgressLocation.Notification;
   const options = { location, title: inert(title), cancellable: true };
@@ -16,7 +16,7 @@ export function inProgress<T>(title: string, work: Work<T>): Thenable<T> {
   });
 }
 
-/** For work that waits on an answer. A cancel gives undefined at once, and leaves the work to run out. */
+/** Cancelling returns undefined at once, and leaves the work to finish unobserved. */
 export function unlessCancelled<T>(title: string, look: () => Promise<T>): Thenable<T | undefined> {
   return inProgress(title, (signal) =>
     Promise.race([look(), once(signal, "abort").then(() => undefined)]),

@@ -77,7 +77,7 @@ async function askPermissions(proposal: SetupProposal): Promise<SetupAnswers | u
     detail: "The package manager's settings name it. Agents and checks never get it.",
     secret: name,
   }));
-  // Never ticked beforehand: these files hold secrets.
+  // Not ticked by default, since these files hold secrets.
   const copies = proposal.copyable.map((file) => ({
     label: `Copy ${inert(file)} into each worktree`,
     detail: "Agents could then read it. Tick it only if the checks need it.",

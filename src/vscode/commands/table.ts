@@ -28,11 +28,12 @@ import {
   setPriority,
   setSize,
   submitAmendment,
+  undo,
   vote,
 } from "./change-task";
 import { addChannel, setChannelKey } from "./channels";
 import { addComment, commentOnLine, deleteComment, sendComments } from "./comments";
-import { drillGates, drillModelsToo } from "./drill";
+import { drill, drillModelsToo } from "./drill";
 import { connectForge, importIssues, openPullRequest } from "./forge";
 import { runJob } from "./jobs";
 import { addNote, forgetNote, openNote } from "./memory";
@@ -53,10 +54,9 @@ import type { Services } from "./services";
 import { setUp, storeSetupSecret } from "./set-up";
 import { handBack, openWorktree, runApp, takeOver } from "./take-over";
 import { pairTelegram, showTelegram, unpairTelegram } from "./telegram";
-import { undo } from "./undo";
 import { showWorkflow } from "./workflows";
 
-/** The argument is a row's node or a page's task when its button ran the command. It may be anything. */
+/** `argument` is a tree node or a page's task if a button ran the command, but may be anything. */
 type Handler = (services: Services, argument: unknown, selection?: unknown) => unknown;
 
 type RowData = Partial<
@@ -68,10 +68,10 @@ function rowDataOf(argument: unknown): RowData {
   return isNode && argument.project instanceof Project ? (argument as RowData) : {};
 }
 
-/** Stands for the row of a click that came while the editor was drawing its rows again. */
+/** Replaces the argument of a click during a redraw, for which the editor passes no row. */
 const FORGOTTEN_ROW = Symbol("forgotten row");
 
-/** With no row, `run` asks which one is meant. That is for the palette, and never for a click. */
+/** Without a row `run` asks which one is meant. That suits the palette, so a lost click is refused. */
 function onRow(run: (services: Services, row: RowData) => unknown): Handler {
   return (services, argument) => {
     if (argument !== FORGOTTEN_ROW) return run(services, rowDataOf(argument));
@@ -90,7 +90,7 @@ function onTask(
   });
 }
 
-/** What lands cannot be called back, so a row that has just slid under the pointer asks first. */
+/** Landing is hard to undo, so it asks first if the row has only just moved under the pointer. */
 const approve: Handler = (services, argument) => {
   const { project, task } = rowDataOf(services.trees.displacedBy(argument));
   const isInDoubt = project && task && allows({ project, task }, "approve");
@@ -102,7 +102,7 @@ const approve: Handler = (services, argument) => {
   })(services, argument);
 };
 
-/** Of several selected rows, those that do not allow the action are passed over. */
+/** For a multi-selection. Rows that do not allow the action are skipped. */
 function onTasks(
   action: Action,
   purpose: string,
@@ -113,7 +113,7 @@ function onTasks(
       .map(rowDataOf)
       .flatMap(({ project, task }) => (project && task ? { project, task } : []))
       .filter((ref) => allows(ref, action));
-    // The lines under a task are rows too.
+    // Deduplicate, since the note rows under a task refer to it too.
     const [first, ...rest] = new Map(refs.map((ref) => [ref.task.id, ref])).values();
     if (first && argument !== FORGOTTEN_ROW) return run(services, [first, ...rest]);
     return onTask(action, purpose, (_services, ref) => run(services, [ref]))(services, argument);
@@ -212,7 +212,7 @@ const commands: Record<string, Handler> = {
   runJob: onRow(runJob),
 
   showBallots: onRow(showBallots),
-  // The view's title gives its commands whichever row has the focus.
+  // Separate from showBallots, because a view's title button is passed the focused row.
   showAllBallots: ({ ballots }) => ballots.show(),
   queueDebt: onRow((services, row) => settleDebt(services, "queueDebt", row)),
   dropDebt: onRow((services, row) => settleDebt(services, "dropDebt", row)),
@@ -232,7 +232,7 @@ const commands: Record<string, Handler> = {
   rescan: ({ workspace }) => workspace.scan(),
   restoreStore: ({ homes }) => homes.restore(),
   doctor,
-  drill: onProject(drillGates),
+  drill: onProject((services, project) => drill(services, project)),
   drillModels: onProject(drillModelsToo),
   demo,
   getStarted,

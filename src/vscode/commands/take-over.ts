@@ -1,4 +1,4 @@
-// The commands that put a task's worktree in the operator's hands, and the one that gives it back.
+// Taking over a task's worktree, and handing it back.
 import { sep } from "node:path";
 import * as vscode from "vscode";
 import { Refusal } from "../../core/refusal";
@@ -52,7 +52,7 @@ async function takeWorktree(services: WindowContext, ref: TaskRef): Promise<stri
   return folder;
 }
 
-/** These commands do not say "take over" in their names, so they ask before they stop anything. */
+/** For commands whose titles do not say "take over". It asks before it stops a running task. */
 async function takeWorktreeIfAgreed(
   services: WindowContext,
   ref: TaskRef,

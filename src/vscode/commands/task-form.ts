@@ -1,4 +1,4 @@
-// The box that takes a new task's title, and the list beneath it.
+// The quick pick for a new task: its input is the title, and its items are the options.
 import * as vscode from "vscode";
 import { numbered } from "../../core/tasks/dispatch";
 import type { Written } from "../documents/draft";
@@ -12,7 +12,7 @@ export type Form = Written & { priority: number; after: number[]; items: string[
 type Choice = vscode.QuickPickItem & {
   workflow?: string;
   detour?: "priority" | "after" | "items" | "workflow" | "draft";
-  /** The place in the list of the criterion to write. */
+  /** The index of the criterion to edit or add. */
   criterion?: number;
 };
 
@@ -65,7 +65,7 @@ export function askForm(
   pick.value = form.title;
   pick.items = choicesFor(project, form, mayDraft);
   pick.ignoreFocusOut = true;
-  // Otherwise a title such as "Add b" lifts "Add as bugfix" to where Enter takes it. The typings lack this.
+  // Or a title such as "Add b" would sort "Add as bugfix" to the top. The typings lack this field.
   Object.assign(pick, { sortByLabel: false });
   return new Promise((resolve) => {
     pick.onDidAccept(() => {

@@ -74,7 +74,7 @@ export async function pairTelegram(services: Uses<"homes">): Promise<void> {
     if (error instanceof Refusal) return error;
     throw error;
   });
-  // With its buttons, since the way on may be another token.
+  // Offer the buttons too, since the fix may be another token.
   if (offer instanceof Refusal) return offerActions(services, context, obstacleText(offer), false);
   const { code, link } = offer;
   const detail = [

@@ -11,7 +11,7 @@ function workflowItem({ name, description }: WorkflowChoice): vscode.QuickPickIt
   return { label: inert(name), description: inert(description) };
 }
 
-/** Those that Add Task offers by itself come last. */
+/** Workflows that land a change come last, since Add Task already offers them. */
 export async function pickWorkflow({ view }: Project): Promise<WorkflowChoice | undefined> {
   const items = view.config.workflows
     .toSorted((a, b) => Number(a.lands) - Number(b.lands))
@@ -33,7 +33,7 @@ async function likelyItems({ workspace }: WindowContext, project: Project): Prom
   return [...folders, ...others.map(({ name }) => `project:${name}`)];
 }
 
-/** If the operator backs out, they stay as they were. */
+/** Returns `now` if the operator cancels. */
 export async function askItems(
   services: WindowContext,
   project: Project,
@@ -56,7 +56,7 @@ export async function askItems(
   return [...new Set([...chosen.flatMap(({ item }) => item ?? []), ...more])].filter(Boolean);
 }
 
-/** Of the task that it is given, or of a workflow or an open task that the operator chooses. */
+/** Shows the given task's workflow, or asks for a workflow or an open task. */
 export async function showWorkflow(
   services: Uses<"graphs">,
   given: Partial<TaskName>,

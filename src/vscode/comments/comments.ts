@@ -60,12 +60,12 @@ export class Comments implements vscode.Disposable {
     await this.#save();
   }
 
-  /** A reply to a finding gets a thread of its own, which outlives that finding's. */
+  /** A reply to a finding gets its own thread, so that it survives when the finding's is redrawn. */
   async reply({ thread, text }: vscode.CommentReply): Promise<void> {
     if (text.trim() === "") return;
     const { uri, range, comments } = thread;
     const finding = comments[0]?.body;
-    // In quotes, so that a reviewer's words do not pass for the operator's.
+    // Quoted, so that the builder does not take a reviewer's words for the operator's.
     const about = typeof finding === "string" && JSON.stringify(clip(finding, MAX_QUOTE_LENGTH));
     const words = about ? `${text}\n(In reply to the finding ${about})` : text;
     await this.add(uri, range?.start.line ?? 0, words);

@@ -13,7 +13,7 @@ function labelOf({ isBlocking, isOutdated }: PlacedFinding): string {
 }
 
 export class Findings implements vscode.Disposable {
-  /** By the address of each open file. */
+  /** By the URI of each open file. */
   readonly #shown = new Map<string, Shown>();
   readonly #subscription: vscode.Disposable;
 

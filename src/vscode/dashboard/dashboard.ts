@@ -1,3 +1,4 @@
+// The dashboard's tab, and its CSV export.
 import { homedir } from "node:os";
 import { posix } from "node:path";
 import * as vscode from "vscode";
@@ -32,7 +33,6 @@ async function exportCsv(context: StoreContext, period: Period): Promise<void> {
   }
 }
 
-/** The window's one dashboard tab. */
 export class Dashboard implements vscode.Disposable {
   readonly #panel: Panel<Request, Update>;
   #feed: Feed | undefined;

@@ -1,3 +1,4 @@
+// The updates that the dashboard's page is sent.
 import { obstacleText, Refusal } from "../../core/refusal";
 import { budgetText, channelLines, type ChannelView, quotaOf } from "../../engine/api/views/quota";
 import { reportOf, reportStamp } from "../../engine/api/views/report";
@@ -22,7 +23,7 @@ function cardOf(channel: ChannelView, nowMs: number): ChannelCard {
   };
 }
 
-/** Broken settings hide the channels, and leave the rest of the dashboard standing. */
+/** Invalid settings give no cards, so that the rest of the dashboard is still shown. */
 function channelCards(context: HomeContext): ChannelCards {
   try {
     const quota = quotaOf(context);
@@ -34,7 +35,7 @@ function channelCards(context: HomeContext): ChannelCards {
   }
 }
 
-/** What one loaded page has been told, so that it is told only what is new. */
+/** Remembers what one loaded page was sent, so that only changes are sent. */
 export class Feed {
   readonly #told = new Map<Update["kind"], string>();
 
@@ -52,7 +53,7 @@ export class Feed {
     return updates;
   }
 
-  /** The fault replaces the page's figures, so they are sent again once it is over. */
+  /** An error replaces the page's figures, so they must be sent again afterwards. */
   error(text: string): Update[] {
     this.#told.delete("report");
     return [{ kind: "fault", text }];

@@ -1,4 +1,4 @@
-// All that passes between the dashboard's page and the extension. The page bundles this file.
+// The messages between the dashboard page and the extension. The page bundles this file.
 import * as z from "zod/mini";
 import { reportSchema } from "../../core/report/shape";
 

@@ -1,4 +1,4 @@
-// All that passes between a task's discussion and the extension. The page bundles this file.
+// The messages between a discussion page and the extension. The page bundles this file.
 import * as z from "zod/mini";
 import { viewUpdateSchema } from "../panels/messages";
 
@@ -47,7 +47,7 @@ const planSchema = z.object({
 export type PlanView = z.infer<typeof planSchema>;
 
 const conclusionSchema = z.object({
-  /** Its seat, or its number among several. */
+  /** The name that its workflow gives this participant, or its number among several. */
   name: z.nullable(z.string()),
   author: z.string(),
   summary: z.string(),
@@ -74,7 +74,7 @@ const viewSchema = z.object({
   warnings: z.array(z.string()),
   turns: z.array(turnSchema),
   isDone: z.boolean(),
-  /** The tasks that it is part of, or that are its unfinished items. */
+  /** Its parent task, or its unfinished items. */
   related: z.array(z.object({ id: z.number(), name: z.string(), note: z.string() })),
   status: z.object({
     tone: z.enum(["working", "waiting", "asking", "stuck", "finished"]),
@@ -93,7 +93,7 @@ const viewSchema = z.object({
 });
 export type View = z.infer<typeof viewSchema>;
 
-/** A message that was refused goes back in the box. One that went with a choice leaves it. */
+/** "returned" puts a refused message back in the reply box, and "taken" empties the box. */
 const replyNewsSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("returned"), text: z.string() }),
   z.object({ kind: z.literal("taken") }),

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { REPLY } from "../../core/workflows/workflow";
-import type { CommandResult } from "../../engine/api/commands/command";
 import { takesReply } from "../../engine/api/commands/choose";
+import type { CommandResult } from "../../engine/api/commands/command";
 import type { CommandInput, CommandName } from "../../engine/api/commands/table";
 import { summaryOfTask } from "../../engine/api/views/tasks";
 import type { Plans } from "../documents/plans";
@@ -54,8 +54,8 @@ export class DiscussionTabs implements vscode.Disposable {
   }
 
   /**
-   * `cast` makes the choice, with the reply that is in the box if the next phase can read it. It is
-   * not called if the operator turns back to an edit or a reply. If it throws, the reply is kept.
+   * Calls `cast`, with the draft reply if the next phase can read it, unless the operator goes back
+   * to an unsubmitted plan edit or reply. If `cast` throws, the draft is kept.
    */
   async choose(target: TaskKey, choice: string, cast: (reply?: string) => void): Promise<void> {
     const { project, id } = target;
@@ -100,7 +100,7 @@ export class DiscussionTabs implements vscode.Disposable {
     }
   }
 
-  /** For a choice after which nobody would read the reply. Whether to go on with that choice. */
+  /** Asks about a draft reply that no phase would read. Returns whether to make the choice anyway. */
   async #mayDiscard(target: TaskKey, text: string): Promise<boolean> {
     const { project, id } = target;
     const canSend = project.task(id)?.task.choices.includes(REPLY) === true;

@@ -1,18 +1,18 @@
-// A task's conclusions and messages in the words of its page.
+// Turns a task's conclusions and messages into what the discussion page shows.
 import { parsePlan } from "../../core/plans/parser";
 import { prerequisites } from "../../core/plans/plan";
 import { fieldLabel } from "../../core/text";
 import type { ConclusionView, Entry } from "../../engine/api/views/discussion";
-import type { PlanView, Turn, Conclusion } from "./messages";
+import type { Conclusion, PlanView, Turn } from "./messages";
 
 const HEADING = /^#{1,3} +/;
 
-/** It shows what the engine will file, since both read the Markdown with one parser. */
+/** Uses the engine's parser, so the page shows exactly what would be filed. */
 function planView(markdown: string): PlanView {
   const { plan } = parsePlan(markdown);
   const rows = plan.intro.split("\n");
   const phases = plan.tasks.map(({ phase }) => phase);
-  // The introduction keeps the headings, which here stand above their tasks.
+  // The parser leaves phase headings in the introduction. The page shows them above their tasks.
   const headings = rows.filter(
     (row) => HEADING.test(row) && phases.includes(row.replace(HEADING, "")),
   );
@@ -39,7 +39,7 @@ function planView(markdown: string): PlanView {
   return { title: plan.title, intro: intro.trim(), tasks };
 }
 
-/** Those that stand side by side are numbered from 1, as the next phase knew them. */
+/** Parallel conclusions get the numbers that the next phase's prompt gave them. */
 function conclusionOf(conclusion: ConclusionView, at: number, all: ConclusionView[]): Conclusion {
   const { seat, model, lineage, summary, fields } = conclusion;
   const plan = conclusion.plan === null ? null : planView(conclusion.plan);

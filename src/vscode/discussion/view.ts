@@ -1,4 +1,4 @@
-// What a task's page shows around its turns: where it stands, and what the operator can do.
+// The rest of a discussion page: the task's status, and what the operator can do.
 import { costText } from "../../core/capacity/cost";
 import { fieldLabel } from "../../core/text";
 import { REPLY } from "../../core/workflows/workflow";
@@ -6,8 +6,8 @@ import { openBallots } from "../../engine/api/views/ballots";
 import type { QueueItem } from "../../engine/api/views/queue";
 import { showTask, type TaskDetail } from "../../engine/api/views/tasks";
 import { workflowGraph } from "../../engine/api/views/workflow";
-import type { Project, TaskRef } from "../state/project";
 import { type Action, actionTitles, allows, inlineActions } from "../queue/actions";
+import type { Project, TaskRef } from "../state/project";
 import { standing, taskName } from "../state/text";
 import type { Button, View } from "./messages";
 import { turnOf } from "./turns";
@@ -29,7 +29,7 @@ function toneOf({ group, choices }: QueueItem): View["status"]["tone"] {
   return tones[group];
 }
 
-/** What its workflow did with the result, where its last phase could end in one way alone. */
+/** Describes the workflow's final effect, if the task's last phase has only one. */
 function endingOf(project: Project, { workflow, phase }: TaskDetail): string | undefined {
   if (project.view.config.problems.length > 0 || !project.workflow(workflow)) return undefined;
   const { nodes, edges } = workflowGraph(project.context, project.id, workflow);
@@ -42,7 +42,7 @@ function endingOf(project: Project, { workflow, phase }: TaskDetail): string | u
   return another ? undefined : only?.text;
 }
 
-/** A task too old for the queue has no row. */
+/** `ref` is undefined for a task that finished too long ago to be in the queue. */
 function statusOf(project: Project, task: TaskDetail, ref: TaskRef | undefined): View["status"] {
   const tone = ref ? toneOf(ref.task) : "finished";
   const nearest = ref && tone !== "asking" ? inlineActions(ref) : [];

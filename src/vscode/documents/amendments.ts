@@ -23,7 +23,7 @@ function contractIn(text: string): Contract {
   );
 }
 
-/** Contracts that are being rewritten. */
+/** Task contracts that the operator is editing. */
 export class Amendments implements vscode.Disposable {
   readonly #edits: Edits;
 

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import * as vscode from "vscode";
 import * as z from "zod";
 import { fileAt, type TaskChanges } from "../../engine/api/views/changes";
+import { closeTabs } from "../panels/tab";
 import type { TaskName } from "../state/project";
 import { inert, taskName } from "../state/text";
 import type { Workspace } from "../state/workspace";
@@ -13,7 +14,7 @@ const address = z.object({ project: z.string(), commit: z.string().regex(/^[\da-
 const placeSchema = address.extend({
   task: z.number(),
   side: z.enum(["before", "after"]),
-  /** The version that stands for the file: the one after, unless the change deletes it. */
+  /** Whether this side gets the annotations: "after", or "before" for a deleted file. */
   isLast: z.boolean(),
   /** The key of the whole change, unless that had landed when it was opened. */
   patch: z.string().optional(),
@@ -27,7 +28,7 @@ export function changedFileAt(uri: vscode.Uri): (Place & { path: string }) | und
   return place?.data && { ...place.data, path: uri.path.slice(1) };
 }
 
-/** `annotate` comes first: the editor may draw a thread twice if it is added while the file loads. */
+/** Awaits `annotate`, since the editor may draw a thread twice if it is added during loading. */
 export function serveChangedFiles(
   workspace: Workspace,
   annotate: (uri: vscode.Uri, text: string) => Promise<void>,
@@ -46,12 +47,11 @@ export function serveChangedFiles(
 
 const titleOf = ({ task }: TaskName): string => inert(taskName(task), 60);
 
-/** The editor tells nothing of such a tab but its label, to which it adds the number of files. */
+/** Matches tabs by label prefix. The editor exposes only the label, and appends a file count. */
 export async function closeDiffs(ref: TaskName): Promise<void> {
   const isOwn = ({ input, label }: vscode.Tab): boolean =>
     input instanceof Object && "textDiffs" in input && label.startsWith(titleOf(ref));
-  const { tabGroups } = vscode.window;
-  await tabGroups.close(tabGroups.all.flatMap(({ tabs }) => tabs.filter(isOwn)));
+  await closeTabs(isOwn);
 }
 
 export async function openDiff(ref: TaskName, changes: TaskChanges, patch?: string): Promise<void> {

@@ -1,4 +1,4 @@
-// The diffs that this window has shown. One that a later round has overtaken says so.
+// Tracks the diffs that this window has shown, and marks those that a later round has outdated.
 import * as vscode from "vscode";
 import * as z from "zod";
 import { Refusal } from "../../core/refusal";
@@ -49,7 +49,7 @@ export class Diffs implements vscode.Disposable {
     );
   }
 
-  /** It takes the place of any older diff of the task. */
+  /** Opens the task's diff, and closes any outdated one. */
   async show(ref: TaskName): Promise<void> {
     const { project, task } = ref;
     const hasLanded = summaryOfTask(project.context, task.id).commit !== null;

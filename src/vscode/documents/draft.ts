@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import * as z from "zod";
 import { sections } from "../../core/markdown";
+import { closeTabs } from "../panels/tab";
 import { CRITERIA, listSection, takeList } from "./list-section";
 
 /** The menus in package.json know the draft by this name. */
@@ -8,7 +9,7 @@ const FILE_NAME = "New Task.millwright.md";
 
 const PURPOSE = "draftPurpose";
 
-/** What the operator had chosen when they turned to write the description. */
+/** The options that the operator had chosen before opening the draft. */
 const purposeSchema = z
   .object({
     /** The key of the project, whose tasks `after` names. */
@@ -23,7 +24,7 @@ const purposeSchema = z
 type Purpose = z.infer<typeof purposeSchema>;
 export type Written = { title: string; body: string; criteria: string[] } & Purpose;
 
-/** The first line that says anything is the title, as a heading or not. */
+/** The first non-blank line is the title, with or without a "#". */
 function split(text: string): Written {
   const [first = "", ...rest] = text.trim().split(/\r?\n/);
   const { rest: body, items: criteria = [] } = takeList(rest.join("\n"), CRITERIA);
@@ -47,14 +48,13 @@ export function submitLenses(
   return vscode.languages.registerCodeLensProvider({ pattern: `**/${name}` }, provider);
 }
 
-export async function closeTabsOf(uri: vscode.Uri): Promise<void> {
-  const showsIt = ({ input }: vscode.Tab): boolean =>
-    input instanceof vscode.TabInputText && input.uri.path === uri.path;
-  const { tabGroups } = vscode.window;
-  await tabGroups.close(tabGroups.all.flatMap(({ tabs }) => tabs.filter(showsIt)));
+export function closeTabsOf(uri: vscode.Uri): Promise<void> {
+  return closeTabs(
+    ({ input }) => input instanceof vscode.TabInputText && input.uri.path === uri.path,
+  );
 }
 
-/** A long description in the making. It is a file, so it outlives a refusal, a reload or a crash. */
+/** The draft of a new task. It is a file, so it survives a refusal, a reload or a crash. */
 export class Draft implements vscode.Disposable {
   readonly #uri: vscode.Uri;
   readonly #lens: vscode.Disposable;
@@ -71,7 +71,7 @@ export class Draft implements vscode.Disposable {
     });
   }
 
-  /** An unfinished draft is kept, and whatever is handed in goes after it. */
+  /** Opens the draft, appending `start` to any unfinished text. */
   async open(start?: Written): Promise<void> {
     const document = await this.#document();
     const editor = await vscode.window.showTextDocument(document, { preview: false });
@@ -92,7 +92,7 @@ export class Draft implements vscode.Disposable {
     return { ...split(document.getText()), ...purposeSchema.parse(this.memory.get(PURPOSE)) };
   }
 
-  /** Only if it still says what was queued: the operator may have typed on meanwhile. */
+  /** Clears the draft, unless the operator has changed it since it was queued. */
   async discard(queued: Written): Promise<void> {
     if (JSON.stringify(await this.read()) !== JSON.stringify(queued)) return;
     const document = await this.#document();

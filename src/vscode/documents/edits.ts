@@ -14,7 +14,7 @@ type Kind = {
   lens: Parameters<typeof submitLenses>[1];
 };
 
-/** Texts of tasks that are being rewritten, each a file that outlives a refusal or a reload. */
+/** Contracts or plans under edit. Each is a file, so it survives a refusal or a reload. */
 export class Edits implements vscode.Disposable {
   readonly #folder: vscode.Uri;
   readonly #lens: vscode.Disposable;
@@ -70,7 +70,7 @@ export class Edits implements vscode.Disposable {
     this.#lens.dispose();
   }
 
-  /** The path says what is edited, so that a reload loses nothing. */
+  /** The path encodes the project, task and version, so no other state has to survive a reload. */
   #uriOf({ project, id, version }: Edited): vscode.Uri {
     const folder = `${digest([project.key])}-v${version}`;
     return vscode.Uri.joinPath(this.#folder, folder, `${this.#name} ${id}.millwright.md`);

@@ -23,7 +23,7 @@ export function table(headings: string[], rows: string[][]): string {
   return lines.map((line) => `| ${line.join(" | ")} |`).join("\n");
 }
 
-/** A blank line would end the block, and the preview finds formulas even inside HTML. */
+/** Also escapes newlines, which could end the HTML block, and "$", which the preview reads as maths. */
 export function escaped(text: string): string {
   return printable(text.trim()).replaceAll(/[\n"$&'<>\\`]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 }

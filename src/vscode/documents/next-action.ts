@@ -1,6 +1,6 @@
-// The one action that matters now. The preview runs no command, so it is a button on the page's tab.
-import type { TaskRef } from "../state/project";
+// A task page's primary action. The Markdown preview cannot run commands, so it is a tab button.
 import { allows, inlineActions } from "../queue/actions";
+import type { TaskRef } from "../state/project";
 
 /** Each is the name of a command, with its title in package.json. */
 export const nextActions = {

@@ -21,7 +21,7 @@ const addressSchema = z.union([
 type Address = z.infer<typeof addressSchema>;
 type ReportAddress = Exclude<Address, { task: number }>;
 
-/** For a tab that the editor has restored. */
+/** The text of a report tab after a reload. */
 function notKept(address: ReportAddress): string {
   const command = "drill" in address ? "Drill the Gates" : "Run Doctor";
   return `These results are not kept. Run **Millwright: ${command}** again.`;
@@ -36,8 +36,8 @@ function addressOf(uri: vscode.Uri): Address {
 }
 
 /**
- * The Markdown preview patches a page that is in sight, and loses the patches when its tab is hidden.
- * It would come back as it was first drawn, so a page that has changed is drawn afresh then.
+ * The preview updates a visible page in place, but reverts to its first render once the tab has
+ * been hidden. This forces a full refresh when a changed page is shown again.
  */
 function keepPreviewsCurrent(scheme: string): vscode.Disposable {
   const patched = new Set<string>();
@@ -62,7 +62,7 @@ export class Pages implements vscode.TextDocumentContentProvider, vscode.Disposa
   readonly #subscription: vscode.Disposable;
   /** What the doctor and the drill last found, by address. */
   readonly #reports = new Map<string, string>();
-  /** By the path of each task's page. */
+  /** Each task page's primary action, by the page's path. */
   readonly #offers = new Map<string, NextAction | undefined>();
 
   constructor(private readonly workspace: Workspace) {
@@ -118,7 +118,7 @@ export class Pages implements vscode.TextDocumentContentProvider, vscode.Disposa
     await vscode.commands.executeCommand("vscode.openWith", uri, PREVIEW, options);
   }
 
-  /** Tells the `when` clauses in package.json which pages have which action first. */
+  /** Publishes each page's primary action to the `when` clauses in package.json. */
   #offerActions(drawn: vscode.Uri): void {
     const ref = this.taskAt(drawn);
     this.#offers.set(drawn.path, ref && nextActionOf(ref));

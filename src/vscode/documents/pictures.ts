@@ -7,13 +7,13 @@ import { inlined } from "../../engine/api/views/pictures";
 import { literal } from "../state/text";
 import { folded, list } from "./markdown";
 
-/** The preview draws the whole page again at every change. */
+/** Limits the inlined pictures, since the preview redraws the whole page at every change. */
 const MAX_CHARACTERS = 8_000_000;
 
 const picture = (source: string, alt: string, size: string): string =>
   `<img src="${source}" alt="${alt}" ${size}>`;
 
-/** A view's name is the engine's own word, and so is safe in HTML. */
+/** `view` comes from the engine, not from an agent, so it needs no escaping. */
 function pair({ view, before, after }: GalleryScene["stills"][number]): string {
   const size = `width="${view.startsWith("phone") ? 240 : 640}"`;
   const cell = (html: string): string => `<td width="50%" valign="top">${html}</td>`;

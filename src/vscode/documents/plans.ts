@@ -13,7 +13,7 @@ function planOf(project: Project, id: number): (Edited & { plan: string }) | und
   return plan === null ? undefined : { project, id, plan, version: digest([plan]) };
 }
 
-/** Plans that the operator is editing, with their faults marked as they type. */
+/** Plans that the operator is editing, with errors marked as they type. */
 export class Plans implements vscode.Disposable {
   readonly #edits: Edits;
   readonly #faults = vscode.languages.createDiagnosticCollection("millwright.plans");
@@ -50,7 +50,7 @@ export class Plans implements vscode.Disposable {
     });
   }
 
-  /** Asks first if an edit was never submitted: the operator may think that they approve it. */
+  /** Warns of an unsubmitted edit, since the operator may think that they are approving it. */
   async mayGoOn(project: Project, id: number): Promise<boolean> {
     const now = planOf(project, id);
     const typed = now && (await this.#edits.unfinished(now));

@@ -1,4 +1,4 @@
-// All that is known of one task, as Markdown, with what the operator must act on first.
+// A task's page as Markdown, starting with what the operator must act on.
 import { fenced, sections } from "../../core/markdown";
 import { numbered } from "../../core/tasks/dispatch";
 import { plural, printable } from "../../core/text";

@@ -26,7 +26,7 @@ function errorOf({ outcome }: SessionEntry): string {
 
 function sessionHtml(session: SessionEntry): string {
   const { activity, model, spanMs, cost, routing, account } = session;
-  // Nobody timed a session that the operator ran.
+  // A session that the operator ran has a span of 0, which is left out.
   const figures = spanMs === null ? ["at work"] : [spanMs > 0 && spanText(spanMs), costText(cost)];
   const why = [routing, account && `Billed to ${account}.`].filter(Boolean).join(" ");
   return element(
@@ -81,7 +81,7 @@ function roundHtml({ round, cost, entries }: Round): string {
   return heading + element("ol", "timeline", ...entriesHtml(entries));
 }
 
-/** The latest round comes first, since it is the one that speaks of the work as it stands. */
+/** Newest round first, since it describes the current work. */
 export function timelineHtml(rounds: Round[]): string {
   return rounds.toReversed().map(roundHtml).join("");
 }

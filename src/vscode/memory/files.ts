@@ -1,4 +1,4 @@
-// Notes as files that open and save like any other. A save keeps to memory's rules, or is refused.
+// A file system for memory notes, so that they open and save in the editor. Saves are validated.
 import * as vscode from "vscode";
 import { isInInbox } from "../../core/learning/memory";
 import { obstacleText, Refusal } from "../../core/refusal";
@@ -17,7 +17,7 @@ const unsupported = (): never => {
   throw vscode.FileSystemError.NoPermissions("Use the Memory view for that.");
 };
 
-/** The editor shows a file system's message, and keeps the text that could not be saved. */
+/** Rethrows a refusal with its next step. The editor shows the message and keeps the unsaved text. */
 function explained(error: unknown): never {
   if (!(error instanceof Refusal)) throw error;
   throw new Error(obstacleText(error));
@@ -32,7 +32,7 @@ export function serveNotes(workspace: Workspace): vscode.Disposable {
   const notFound = (uri: vscode.Uri) => (): never => {
     throw vscode.FileSystemError.FileNotFound(uri);
   };
-  /** The open notes whose last save was the editor's own, and not the operator's. */
+  /** The inbox notes whose last save was an autosave. */
   const drafts = new Set<string>();
   const fileDraft = async (uri: vscode.Uri): Promise<void> => {
     if (!drafts.delete(uri.toString())) return;
@@ -50,7 +50,7 @@ export function serveNotes(workspace: Workspace): vscode.Disposable {
       if (!uri.path.endsWith(".md"))
         return { type: vscode.FileType.Directory, ctime: 0, mtime: 0, size: 0 };
       const { version, isConfirmed, text } = await read(uri).catch(notFound(uri));
-      // The editor compares these, and so asks before a save overwrites what the librarian has added.
+      // The editor compares mtimes, and so asks before a save overwrites the librarian's changes.
       const mtime = version * 2 + Number(isConfirmed);
       return { type: vscode.FileType.File, ctime: 0, mtime, size: Buffer.byteLength(text) };
     },

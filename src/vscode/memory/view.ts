@@ -4,8 +4,8 @@ import { grouped } from "../../core/grouping";
 import { fenced } from "../../core/markdown";
 import { clip, fieldLabel } from "../../core/text";
 import type { NoteRef, Project } from "../state/project";
-import type { Trees } from "../trees/trees";
 import type { Workspace } from "../state/workspace";
+import type { Trees } from "../trees/trees";
 import { noteUri } from "./files";
 
 type Folder = { project: Project; kind: string; notes: NoteRef[] };

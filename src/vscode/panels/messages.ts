@@ -1,7 +1,7 @@
-// What passes to and from any page that has a tab for each subject. The pages bundle this file.
+// The messages shared by pages that have a tab for each subject. The pages bundle this file.
 import * as z from "zod/mini";
 
-/** The subject is a task's number, or a name. The page remembers it, to be restored by it. */
+/** The subject is a task's number or a workflow's name. The page stores it to survive a reload. */
 export const addressSchema = z.object({
   project: z.string(),
   subject: z.union([z.number(), z.string()]),

@@ -3,7 +3,7 @@ import { messageOf, Refusal } from "../../core/refusal";
 import type { Log } from "../state/log";
 import { newPanel, onRestored, Tab, type TabSpec } from "./tab";
 
-/** What a page says in place of its content. */
+/** The text that a page shows instead of its content after an error. */
 export function errorText(error: unknown): string {
   const next = error instanceof Refusal ? error.next : 'Run "Millwright: Show Log" for details.';
   return `${messageOf(error)} ${next}`;

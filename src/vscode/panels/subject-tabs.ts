@@ -5,7 +5,7 @@ import { inert } from "../state/text";
 import type { WindowContext } from "../state/workspace";
 import { type Address, addressSchema, type Show, showSchema, type ViewUpdate } from "./messages";
 import { errorText } from "./panel";
-import { newPanel, onRestored, Tab, type TabSpec } from "./tab";
+import { closeTabs, newPanel, onRestored, Tab, type TabSpec } from "./tab";
 
 const MAX_TITLE_LENGTH = 36;
 const stateSchema = z.object({ address: addressSchema });
@@ -16,7 +16,7 @@ export type SubjectSpec<Request, View> = Pick<
   TabSpec<Request>,
   "name" | "title" | "icon" | "requestSchema"
 > & {
-  /** What it throws takes the place of the page. */
+  /** If it throws, the page shows the error instead. */
   read(project: Project, subject: Subject): { title: string; view: View };
   answer(request: Request, project: Project, subject: Subject): unknown;
 };
@@ -59,7 +59,7 @@ export class SubjectTabs<Request extends { kind: string }, View, Update = never>
     this.#entries.get(keyOf({ project: project.key, subject }))?.tab.post(update);
   }
 
-  /** Throws what reading it throws, and then opens no tab. */
+  /** If `read` throws, the error passes through and no tab opens. */
   show(project: Project, subject: Subject): void {
     const address = { project: project.key, subject };
     const open = this.#entries.get(keyOf(address));
@@ -74,18 +74,14 @@ export class SubjectTabs<Request extends { kind: string }, View, Update = never>
     for (const { tab } of this.#entries.values()) tab.dispose();
   }
 
-  /** After a reload the editor hands over a tab only once it is shown, so it would get a twin. */
+  /** The editor restores an old tab only once it is shown, so close it to avoid a duplicate. */
   #closeUnrestored(title: string): void {
     if ([...this.#entries.values()].some(({ tab }) => tab.panel.title === title)) return;
     const isTwin = ({ input, label }: vscode.Tab): boolean =>
       input instanceof vscode.TabInputWebview &&
       input.viewType.endsWith(`millwright.${this.spec.name}`) &&
       label === title;
-    const { tabGroups } = vscode.window;
-    void tabGroups.close(
-      tabGroups.all.flatMap(({ tabs }) => tabs.filter(isTwin)),
-      true,
-    );
+    void closeTabs(isTwin, true);
   }
 
   #adopt(panel: vscode.WebviewPanel, address: Address): void {

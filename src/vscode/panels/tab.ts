@@ -30,7 +30,7 @@ export function pageHtml(
 </html>`;
 }
 
-/** A timer, since a window with no project has no engine beat to follow. */
+/** Pages poll, since a window with no project gets no engine ticks. */
 const POLL_MS = 2000;
 
 export type TabSpec<Request> = {
@@ -52,6 +52,15 @@ export function newPanel({ name, title }: { name: string; title: string }): vsco
   return vscode.window.createWebviewPanel(`millwright.${name}`, title, column, {
     enableFindWidget: true,
   });
+}
+
+export async function closeTabs(
+  matches: (tab: vscode.Tab) => boolean,
+  preserveFocus?: boolean,
+): Promise<void> {
+  const { tabGroups } = vscode.window;
+  const tabs = tabGroups.all.flatMap((group) => group.tabs.filter(matches));
+  await tabGroups.close(tabs, preserveFocus);
 }
 
 /** Hands over each tab of this page that the editor brings back after a reload. */
@@ -87,12 +96,12 @@ export class Tab<Request, Update> implements vscode.Disposable {
     this.#watchIfVisible();
   }
 
-  /** A page that is hidden misses it, and asks afresh when it is shown. */
+  /** A hidden page misses the update, and requests everything again when it is shown. */
   post(update: Update): void {
     void this.panel.webview.postMessage(update);
   }
 
-  /** The tab stays, for the editor to restore after a reload. */
+  /** Leaves the tab open, for the editor to restore after a reload. */
   dispose(): void {
     clearInterval(this.#timer);
   }

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { showError, applyCommand } from "../state/apply-command";
+import { applyCommand, showError } from "../state/apply-command";
 import type { TaskRef } from "../state/project";
 import type { WindowContext } from "../state/workspace";
 import type { Node } from "./tree";
@@ -9,7 +9,7 @@ const ROWS = "application/vnd.code.tree.millwright.queue";
 const queuedIn = (node: Node): TaskRef[] =>
   "task" in node && node.task.group === "queued" ? [node] : [];
 
-/** What is dropped on a row takes its place: above it when dragged up, and below it when dragged down. */
+/** The task to insert before, or null for last. A row that is dragged down lands below its target. */
 function taskBelow({ project, task }: TaskRef, target: Node): number | null | undefined {
   const ids = project.view.queue.items
     .filter(({ group }) => group === "queued")

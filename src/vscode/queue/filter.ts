@@ -1,4 +1,3 @@
-// What the operator has narrowed the queue to.
 import * as vscode from "vscode";
 import { taskFilter } from "../../core/tasks/filter";
 import { findFinished } from "../../engine/api/views/queue";
@@ -26,7 +25,7 @@ export class QueueFilter implements vscode.Disposable {
     return [...open, ...finished.map((task) => ({ project, task }))];
   }
 
-  /** The queue follows the typing. Enter keeps the filter, and Escape brings back the last. */
+  /** Filters as the operator types. Enter keeps the filter, and Escape restores the previous one. */
   ask(): void {
     let kept = this.#text;
     const box = Object.assign(vscode.window.createInputBox(), {

@@ -50,7 +50,7 @@ export function iconOf(task: QueueItem): vscode.ThemeIcon {
   return icon("circle-large-outline", "descriptionForeground");
 }
 
-/** Where it stands, with what it wants of the operator. */
+/** The task's state in a few words, naming what it needs from the operator. */
 export function stateOf(task: QueueItem): string {
   if (task.ballot) return ballotWords[task.ballot.topic];
   if (task.topic === "takenOver") return "In your hands";
@@ -66,7 +66,7 @@ function phaseGoesBelow(task: QueueItem): boolean {
 /** The lines under a task's row: what must be read without hovering. */
 export function notesOf(task: QueueItem): string[] {
   const { state } = task;
-  // A phase's ballot repeats the task's title, and its reason does not.
+  // A phase ballot's question only repeats the task's title, so the reason is shown instead.
   const reason = task.ballot && task.choices.length === 0 ? task.ballot.question : task.reason;
   if (phaseGoesBelow(task)) return [standing(task)];
   if (reason === null || (state !== "waiting" && state !== "failed")) return [];

@@ -35,7 +35,7 @@ function nodesOf(ref: TaskRef): Node[] {
 
 function groupsOf(project: Project, filter: QueueFilter): Node[] {
   const byGroup = grouped(filter.tasksOf(project), ({ task }) => task.group);
-  // A group that comes or goes has every row drawn again, so these two stay while work flows.
+  // Adding or removing a group redraws every row, so these two stay while there is work.
   const flowing: Group[] = ["running", "queued"];
   const isFlowing =
     !filter.text && !project.view.queue.paused && flowing.some((one) => byGroup.has(one));

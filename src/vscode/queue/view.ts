@@ -20,7 +20,7 @@ function welcomeOf({ refusal, projects, folderStatuses }: Workspace): string {
   return folderStatuses.length > 0 ? "noRepository" : "noFolder";
 }
 
-/** With several projects their own rows say it. With no rows a banner would hide the welcome. */
+/** With several projects their rows show this. With no rows a banner would hide the welcome. */
 function bannerOf({ projects: [project, another] }: Workspace): string | undefined {
   if (!project || another || project.tasks.length === 0) return undefined;
   const { config, queue } = project.view;
@@ -57,7 +57,7 @@ export function showQueue(
     view.badge = badgeOf(workspace);
     view.description = paused > 0 && paused === projects.length ? "Paused" : undefined;
     const message = filter.text ? `Only tasks that match: ${filter.text}` : bannerOf(workspace);
-    // Setting it puts the next refresh of the rows off.
+    // Setting the message delays the next refresh of the rows, so it is set only if it changed.
     if (view.message !== message) view.message = message;
     setContext("isFiltered", filter.text !== "");
     setContext("hasTask", workspace.tasks.length > 0);

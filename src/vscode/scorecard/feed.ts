@@ -12,10 +12,10 @@ import {
 import type { Project } from "../state/project";
 import type { Update, View } from "./messages";
 
-/** A period of thousands of tasks takes a while to read, and a busy store changes all the time. */
+/** After a read, wait this many times its duration. Large periods are slow, and change constantly. */
 const REST_FACTOR = 20;
 
-/** One view of one project, and what its page was last told. */
+/** Produces the updates for one project, period and stream, and remembers the last that was sent. */
 export class ScorecardFeed {
   card: Scorecard | undefined;
   #stamp: string | undefined;
@@ -62,7 +62,7 @@ export class ScorecardFeed {
     return { kind: "pictures", task, at, titles, scene: gallery[at] ? inlined(gallery[at]) : null };
   }
 
-  /** One stream or another period may have left out something new, and so is no look. */
+  /** Does nothing under a stream or period filter, which may have hidden something new. */
   markRead(): void {
     const { card, view, project } = this;
     if (!card || view.since !== null || view.stream !== null) return;

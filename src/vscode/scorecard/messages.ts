@@ -1,12 +1,12 @@
-// All that passes between the scorecard's page and the extension. The page bundles this file.
+// The messages between the scorecard page and the extension. The page bundles this file.
 import * as z from "zod/mini";
 import { gallerySceneSchema } from "../../core/browser/gallery";
 import { scorecardSchema } from "../../core/scorecard/shape";
 
-/** What a page shows. The page remembers it, so neither a reload nor a later look empties it. */
+/** The page's selection. The page stores it, so a reload or marking it read does not empty it. */
 export const viewSchema = z.object({
   project: z.string(),
-  /** The operator's look before this one. */
+  /** When the operator last read the scorecard before this. */
   lookedAtMs: z.nullable(z.number()),
   /** As `--since` takes it. With none, the period starts at `lookedAtMs`. */
   since: z.nullable(z.string()),

@@ -9,15 +9,15 @@ import { errorText, Panel } from "../panels/panel";
 import { applyCommand } from "../state/apply-command";
 import type { Project } from "../state/project";
 import type { WindowContext } from "../state/workspace";
-import { type Request, requestSchema, type Update, type View } from "./messages";
 import { ScorecardFeed } from "./feed";
+import { type Request, requestSchema, type Update, type View } from "./messages";
 
 const COMMANDS = {
   queue: "millwright.queue.focus",
   dashboard: "millwright.showDashboard",
 };
 
-/** The window's one scorecard tab. Opening it and closing it both count as a look. */
+/** The window's one scorecard tab. Both opening and closing it mark the scorecard as read. */
 export class ScorecardTab implements vscode.Disposable {
   readonly #panel: Panel<Request, Update>;
   #feed: ScorecardFeed | undefined;
@@ -91,17 +91,16 @@ export class ScorecardTab implements vscode.Disposable {
       if (!project) {
         throw workspace.refusal ?? new Refusal("Its project is not open here.", "Open its folder.");
       }
-      // A page that was hidden when its reading began has not heard of it.
+      // A page that was hidden when its feed started has not stored that feed's view.
       const view = [remembered, this.#feed?.view].find((one) => one?.project === project.key);
       if (!view) return this.#begin(project);
-      this.#feed = new ScorecardFeed(project, view);
-      this.#refresh();
+      this.#readAgain({ project, view });
     } catch (error) {
       this.#showError(error);
     }
   }
 
-  #readAgain({ project, view }: ScorecardFeed): void {
+  #readAgain({ project, view }: Pick<ScorecardFeed, "project" | "view">): void {
     this.#feed = new ScorecardFeed(project, view);
     this.#refresh();
   }

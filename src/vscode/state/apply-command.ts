@@ -1,4 +1,4 @@
-// How a command tells the operator what came of it.
+// Applies operator commands, and shows their results and errors.
 import * as vscode from "vscode";
 import { messageOf, Refusal } from "../../core/refusal";
 import type { CommandResult } from "../../engine/api/commands/command";
@@ -10,13 +10,12 @@ import type { Workspace } from "./workspace";
 
 const SHOWN_FOR_MS = 6000;
 
-/** It shows the command's effect too, without waiting for the next beat. */
+/** Also refreshes the views, without waiting for the next tick. */
 export function showResult({ workspace }: { workspace: Workspace }, said: string): void {
   vscode.window.setStatusBarMessage(inert(said, 100), SHOWN_FOR_MS);
   workspace.refresh();
 }
 
-/** Applies an operator's command. */
 export function applyCommand<Name extends CommandName>(
   services: { workspace: Workspace },
   { context, id }: Project,
@@ -32,7 +31,7 @@ function sentence(text: string): string {
   return inert(text).replace(/[^.?!…]$/, "$&.");
 }
 
-/** The one place where an error meets the operator: its cause, then the next step. */
+/** Logs an error and shows it to the operator: its cause, then the next step. */
 export async function showError({ log }: { log: Log }, error: unknown): Promise<void> {
   log.error(error);
   const text =

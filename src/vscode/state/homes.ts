@@ -8,27 +8,20 @@ import { Leadership, type LeadershipListener } from "../../engine/tick/leadershi
 import { defaultHomeRoot } from "../../system/home";
 import type { Installation } from "../../system/installation";
 import { TelegramCompanion } from "../../telegram/companion";
-import type { Log } from "./log";
 import { showError } from "./apply-command";
-import { signIn } from "./sign-in";
-import type { StoredKeys } from "./stored-keys";
+import { signIn, type StoredKeys } from "./credentials";
+import type { Log } from "./log";
 import { inert } from "./text";
 
 const RESTORE = "Restore";
 
-/** Names the file, and offers the way back. */
 async function offerRestore(damage: Refusal, restore: () => Promise<void>): Promise<void> {
   const text = `${damage.because} Restore goes back to its latest sound copy, and keeps the damaged file.`;
   if ((await vscode.window.showErrorMessage(inert(text, 1000), RESTORE)) === RESTORE)
     await restore();
 }
 
-async function reloadAfter(said: string): Promise<void> {
-  await vscode.window.showInformationMessage(inert(said, 1000), { modal: true }, "Reload Window");
-  await vscode.commands.executeCommand("workbench.action.reloadWindow");
-}
-
-/** This window's lines: the operator's own, and one for each demo that it has open. */
+/** The homes that this window has open: the operator's own, and one for each demo. */
 export class Homes {
   readonly #contexts = new Map<string, Promise<HomeContext>>();
   readonly #leaderships = new Map<HomeContext, Leadership>();
@@ -55,7 +48,7 @@ export class Homes {
     return opening;
   }
 
-  /** Runs or follows the engine of these lines, and of no other. */
+  /** Runs or follows the engine of exactly these homes, and stops any other. */
   async serve(contexts: readonly HomeContext[]): Promise<void> {
     for (const context of this.#isClosed ? [] : contexts) {
       if (!this.#leaderships.has(context)) this.#leaderships.set(context, this.#lead(context));
@@ -77,7 +70,9 @@ export class Homes {
     const root = this.#damagedRoot ?? defaultHomeRoot();
     // Windows cannot replace a file that is open.
     if (this.#damagedRoot) await this.close();
-    await reloadAfter(await restoreStore(root, this.installation));
+    const said = await restoreStore(root, this.installation);
+    await vscode.window.showInformationMessage(inert(said, 1000), { modal: true }, "Reload Window");
+    await vscode.commands.executeCommand("workbench.action.reloadWindow");
   }
 
   async #open(root: string): Promise<HomeContext> {

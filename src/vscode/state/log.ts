@@ -13,7 +13,7 @@ export class Log implements vscode.Disposable {
     this.#channel?.info(printable(text));
   }
 
-  /** The engine looks again every second, so a lasting fault is written once. */
+  /** Skips a repeat of the last error, since the engine retries every second. */
   error(error: unknown): void {
     const trace = error instanceof Error ? error.stack : undefined;
     const text = error instanceof Refusal ? obstacleText(error) : (trace ?? messageOf(error));

@@ -40,7 +40,7 @@ export type TaskName = { project: Project; task: Pick<QueueItem, "id" | "title">
 
 /** A project that this window has open, and what it looked like at the last refresh. */
 export class Project {
-  /** Tells it from the projects of other homes too, and of a store that was lost. */
+  /** Unique across homes, and across a store that was lost and recreated. */
   readonly key: string;
   readonly name: string;
   readonly isDemo: boolean;
@@ -98,7 +98,7 @@ export class Project {
     return this.workflow(summaryOfTask(this.context, id).workflow)?.hasDiscussion === true;
   }
 
-  /** Whether it looks any different now. */
+  /** Reads the view again, and returns whether it changed. */
   refresh(): boolean {
     const before = this.view;
     this.view = this.#read();

@@ -8,8 +8,8 @@ const NO_BREAK_SPACE = "\u00a0";
 const MAX_LINE_LENGTH = 600;
 
 /**
- * One line for a notification, a quick pick or a tab. These read `$(name)` as an icon and
- * `[text](command:…)` as a link, and have no escape for the link, so an unseen character parts both.
+ * One line for a notification, quick pick or tab. These render `$(name)` as an icon and
+ * `[text](command:…)` as a link, which has no escape, so an invisible character breaks both.
  */
 export function inert(text: string, max = MAX_LINE_LENGTH): string {
   return clip(oneLine(text), max).replaceAll(/(?<=[$\]])(?=\()/g, WORD_JOINER);
@@ -24,7 +24,7 @@ export function literal(text: string): string {
     .replaceAll("\n", "  \n");
 }
 
-/** An item's title starts with its parent's, which would push the item itself out of sight. */
+/** Such as "#12 Title". An item uses its own name, as its full title starts with its parent's. */
 export function taskName(
   task: Pick<TaskSummary, "id" | "title"> & { item?: string | null },
 ): string {
@@ -71,7 +71,7 @@ export function clockTime(iso: string): string {
   return time.toLocaleString(undefined, { ...day, hour: "numeric", minute: "2-digit" });
 }
 
-/** Stands in where the operator takes work back with one click. */
+/** The reason that is recorded for a veto or an undo if the operator gives none. */
 export const NO_REASON = "No reason was given.";
 
 export const QUITTING_STOPS_THE_QUEUE =

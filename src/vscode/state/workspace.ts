@@ -6,7 +6,7 @@ import type { Homes } from "./homes";
 import type { Log } from "./log";
 import { type BallotRef, type JobRef, Project, type TaskRef } from "./project";
 
-/** A busy engine beats many times a second, and nobody reads that fast. */
+/** Limits redraws, since a busy engine ticks many times a second. */
 const REFRESH_GAP_MS = 80;
 /** These appear when a folder becomes a repository, gets its first commit, or is set up. */
 const MILESTONES = "**/{.git/HEAD,.git/logs/HEAD,.millwright/config.yaml}";
@@ -86,7 +86,7 @@ export class Workspace implements vscode.Disposable {
     return this.projects.find(({ key }) => key === project)?.task(task);
   }
 
-  /** For documents, which the editor may restore before the first scan is over. */
+  /** Waits for the scan, since the editor may restore a document before the first one is over. */
   async projectWithKey(key: string): Promise<Project> {
     await this.#scanning;
     const project = this.projects.find((open) => open.key === key);

@@ -124,8 +124,8 @@ export class Terminals implements vscode.Disposable {
   }
 
   /**
-   * An ended session gives way to its task's next one, and only the latest few stay. The next must
-   * have started: the panel hides itself if it is left with no terminal for an instant.
+   * Keeps the latest few ended terminals, and closes one once its task's next has started. Not
+   * sooner, because the panel hides itself if it has no terminal for an instant.
    */
   #closeEnded(): void {
     const started = [...this.#watches.values()].filter(({ hasStarted }) => hasStarted);

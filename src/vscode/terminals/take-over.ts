@@ -16,7 +16,7 @@ function isHeld({ project, task }: TaskRef): boolean {
   return project.task(task.id)?.task.topic === "takenOver";
 }
 
-/** The terminal closes with its program, and takes the program's last words with it. */
+/** A generic hint, since the terminal closes with its program and the real error is lost. */
 const FAILED =
   'Claude Code failed. If it has never been started by hand here, run "claude" once to set it up.';
 
@@ -63,7 +63,7 @@ export class TakeOverTerminals implements vscode.Disposable {
       cwd,
       env,
       strictEnv: true,
-      // The editor would store a lasting terminal's environment, and a channel's key with it.
+      // The editor stores a persistent terminal's environment, which includes a channel's key.
       isTransient: true,
       // Extensions that type into each new terminal, to activate a venv, pass over a hidden one.
       hideFromUser: true,

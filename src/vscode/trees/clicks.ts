@@ -1,4 +1,4 @@
-// Tells the second click of a double click from a click that is meant. The editor does not say.
+// Detects the second click of a double click, which the editor does not report as one.
 
 /** Longer than the half second that systems allow a double click, and shorter than reading a row. */
 const DOUBLE_CLICK_MS = 750;
@@ -14,7 +14,7 @@ export class Clicks {
     return isRepeat;
   }
 
-  /** How much longer what was clicked must stay where it is. */
+  /** How much longer the rows must stay in place after the last click. */
   stillForMs(nowMs: number): number {
     return this.#last ? Math.max(0, this.#last.atMs + DOUBLE_CLICK_MS - nowMs) : 0;
   }

@@ -1,11 +1,11 @@
-// The side bar's trees. They keep still after a click, so that its second half meets the same row.
+// The side bar's trees. Redraws pause after a click, so that a double click stays on one row.
 import * as vscode from "vscode";
 import { Clicks } from "./clicks";
 import { Rows, type RowSource } from "./rows";
 
 /** The editor puts a refresh off for as long as requests follow each other within 200 ms. */
 const REDRAW_GAP_MS = 300;
-/** The time that a redraw takes to reach the screen, and then a person to stop a click. */
+/** How long it takes for a redraw to appear and for a person to react to it. */
 const SETTLING_MS = 600;
 
 type TreeSpec<Node> = RowSource<Node, vscode.TreeItem> & { changes: vscode.Event<void>[] };
@@ -51,7 +51,7 @@ export class Trees implements vscode.Disposable {
     };
   }
 
-  /** Told of every command. Whether it is a row's, and the second of a double click. */
+  /** Call it for every command. Returns whether this is the second click of a double click on a row. */
   isRepeat(command: string, argument: unknown): boolean {
     const isRow = argument instanceof Object && this.#trees.some((tree) => tree.has(argument));
     return isRow && this.#clicks.isRepeat(argument, command, performance.now());

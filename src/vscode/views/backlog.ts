@@ -5,11 +5,11 @@ import { clip, oneLine, plural, printable } from "../../core/text";
 import { setContext } from "../state/context-keys";
 import type { DebtRef } from "../state/project";
 import { literal } from "../state/text";
-import type { Trees } from "../trees/trees";
 import type { Workspace } from "../state/workspace";
+import type { Trees } from "../trees/trees";
 
 const MAX_DETAIL_LENGTH = 2000;
-/** A finding starts with its place, which would fill a side bar before the problem is reached. */
+/** Splits off a leading "PATH:LINE", which would push the problem out of a narrow side bar. */
 const PLACE = /^(\S+:\d+): (.+)$/;
 
 function debtRow({ project, debt }: DebtRef, namesProject: boolean): vscode.TreeItem {

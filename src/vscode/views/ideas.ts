@@ -2,11 +2,11 @@
 import * as vscode from "vscode";
 import { sections } from "../../core/markdown";
 import { clip } from "../../core/text";
-import type { IdeaRef } from "../state/project";
 import { iconOf, stateOf } from "../queue/task-row";
+import type { IdeaRef } from "../state/project";
 import { clockTime, literal } from "../state/text";
-import type { Trees } from "../trees/trees";
 import type { Workspace } from "../state/workspace";
+import type { Trees } from "../trees/trees";
 
 const MAX_DETAIL_LENGTH = 2000;
 

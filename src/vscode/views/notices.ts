@@ -1,4 +1,4 @@
-// Everything that Millwright says unasked.
+// The notifications that Millwright shows on its own.
 import * as vscode from "vscode";
 import { numbered } from "../../core/tasks/dispatch";
 import { digest } from "../../system/fingerprint";
@@ -9,25 +9,25 @@ import { inert, QUITTING_STOPS_THE_QUEUE } from "../state/text";
 import type { Workspace } from "../state/workspace";
 import { Clicks } from "../trees/clicks";
 
-/** One cause, such as a red trunk, stops several tasks within a moment of each other. */
+/** Notices are batched, since one cause such as a red trunk can stop several tasks at once. */
 const GATHER_MS = 1000;
 const MAX_REMEMBERED = 500;
 const TOLD = "told";
 const TOLD_ABOUT_QUITTING = "toldAboutQuitting";
 
-/** A notice says too little for these to be chosen from it. */
+/** Actions that are not offered, since a notice gives too little context to choose them. */
 const LEFT_OUT = ["retry", "cancel"];
 
 type News = TaskRef | BallotRef | JobRef;
 
-/** The same words after another round are about new work, and so are news. */
+/** Identifies a notice, so that it is shown once. The same reason in a later round counts as new. */
 function noticeKey(ref: News): string {
   if ("job" in ref) return digest([ref.job.name, ref.job.fault, ref.job.last?.at]);
   if ("ballot" in ref) return digest([ref.project.key, "ballot", ref.ballot.id]);
   return digest([ref.project.key, ref.task.id, ref.task.rounds, ref.task.reason]);
 }
 
-/** A notice closes at a click, and the one above it slides under the pointer. */
+/** Guards against double clicks: a clicked notice closes, and the next slides under the pointer. */
 const clicks = new Clicks();
 
 async function offer(text: string, commands: string[], about: object): Promise<void> {
@@ -102,7 +102,7 @@ export class Notices implements vscode.Disposable {
     });
   }
 
-  /** Once ever, when the operator first has work that they might walk away from. */
+  /** Shown only once, when the operator first queues work that they might leave running. */
   mentionQuitting(): void {
     const { globalState } = this.memory;
     if (globalState.get(TOLD_ABOUT_QUITTING)) return;

@@ -7,10 +7,10 @@ import type { JobView } from "../../engine/api/views/jobs";
 import { setContext } from "../state/context-keys";
 import type { JobRef } from "../state/project";
 import { clockTime, literal } from "../state/text";
-import type { Trees } from "../trees/trees";
 import type { Workspace } from "../state/workspace";
+import type { Trees } from "../trees/trees";
 
-/** A job's row is followed by a row for each of its facts, which a narrow side bar has room for. */
+/** A job's row, or one of the fact rows below it. Separate rows fit a narrow side bar. */
 type Node = JobRef & { fact?: string; at?: number };
 
 function factsOf({ fault, nextAt, last }: JobView): string[] {

@@ -21,7 +21,7 @@ function positionOf(project: Project, id: number): Position {
   return { task: id, name: taskName(task), note: task.reason ?? standing(task), isAtWork };
 }
 
-/** The last phase's ending comes first, and the arrows to the others then nest and do not cross. */
+/** Puts the last phase's ending first, so that the arrows to the other endings do not cross. */
 function inDrawingOrder({ nodes, edges }: WorkflowGraph): WorkflowNode[] {
   const lastSource = ({ name }: WorkflowNode): number =>
     nodes.findLastIndex((node) => edges.some(({ from, to }) => from === node.name && to === name));

@@ -1,4 +1,4 @@
-// All that passes between a workflow's graph and the extension. The page bundles this file.
+// The messages between a workflow page and the extension. The page bundles this file.
 import * as z from "zod/mini";
 import { viewUpdateSchema } from "../panels/messages";
 

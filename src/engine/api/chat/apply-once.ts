@@ -1,4 +1,4 @@
-// Applying each of Telegram's updates once, whichever engine meets it and however often.
+// Applies each Telegram update exactly once, across retries and changes of engine.
 import { DAY_MS } from "../../../core/time";
 import type { Store } from "../../../store/store";
 import { dropUnsorted } from "../../state/attachments";
@@ -7,7 +7,7 @@ import type { HomeContext, StoreContext } from "../../state/context";
 export const TOLD = "told ";
 
 const APPLIED = "update ";
-/** Telegram offers an update for a day. After an idle week it may use the number again. */
+/** Telegram redelivers an update for a day, and may reuse its id after an idle week. */
 const UPDATE_LIFE_MS = 3 * DAY_MS;
 const CARD_LIFE_MS = 90 * DAY_MS;
 
@@ -15,7 +15,7 @@ export function wasApplied(store: Store, updateId: number): boolean {
   return store.chat.isMarked(APPLIED + updateId);
 }
 
-/** The effect, its answer and the mark commit together. If `apply` throws, none of them does. */
+/** The effect, the reply and the "applied" mark commit together, or not at all. */
 export function applyOnce(context: StoreContext, updateId: number, apply: () => void): void {
   context.store.transaction(() => {
     if (wasApplied(context.store, updateId)) return;

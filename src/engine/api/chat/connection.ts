@@ -1,4 +1,4 @@
-// The bot's token, and how the connection stands. `TelegramStatus` is the CLI's JSON, and so is public.
+// The bot's token and connection status. `TelegramStatus` is public JSON.
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { readSettings } from "../../../config/settings";
@@ -12,7 +12,7 @@ import type { HomeContext } from "../../state/context";
 
 export type { TelegramSettings };
 
-/** Its name among the editor's stored keys. */
+/** The token's key in the editor's secret storage. */
 export const STORED_TOKEN = "telegram:bot";
 export const TOKEN_SHAPE = /^\d+:[\w-]+$/;
 
@@ -27,7 +27,7 @@ export type TelegramStatus = {
   listening: boolean;
   /** Messages that have yet to reach the chat. */
   unsent: number;
-  /** How it stands, in a sentence. `next` is null when nothing is left to do. */
+  /** The status as a sentence. `next` is null when nothing is left to do. */
   text: string;
   next: string | null;
 };
@@ -50,7 +50,7 @@ export function useStoredToken(context: Pick<HomeContext, "home">): void {
   addTelegram(context.home.settingsFile);
 }
 
-/** No obstacle quotes what it found, which may be the token with a slip in it. */
+/** The obstacle never quotes the value found, since that may be a mistyped token. */
 export function connectionOf(
   context: Pick<HomeContext, "env" | "storedKeys">,
   settings: TelegramSettings,
@@ -81,7 +81,7 @@ export function requireConnection(
   return found;
 }
 
-/** Held by the engine that sees to the chat. The OS drops it on death, so it cannot go stale. */
+/** The lock of the engine that runs the bot. The OS releases it on exit, so it cannot go stale. */
 export function takeChatLock({ home }: Pick<HomeContext, "home">): Lock | undefined {
   return tryLock(join(home.state, "telegram.lock"));
 }
@@ -91,7 +91,7 @@ export function recordObstacle(store: Store, obstacle: Obstacle | undefined): vo
   if (!isDeepStrictEqual(store.chat.link().trouble, trouble)) store.chat.updateLink({ trouble });
 }
 
-/** `isAttended`: an engine leads, and has seen the settings. Its word then counts, not this process's. */
+/** If an engine holds the chat lock (`isAttended`), reports what it recorded, not what we see. */
 function examine(context: HomeContext): { isAttended: boolean; fault: Obstacle | undefined } {
   const settings = telegramSettings(context);
   if (!settings) return { isAttended: false, fault: NOT_SET_UP };
@@ -124,7 +124,7 @@ export function telegramStatus(context: HomeContext): TelegramStatus {
   };
 }
 
-/** For `doctor`, which is mostly run before any engine is. */
+/** The status for `doctor`, where "no engine is listening" is normal and so not an obstacle. */
 export function telegramAnswer(context: HomeContext): string | Obstacle {
   const { fault } = examine(context);
   const { pairedWith, text, next } = telegramStatus(context);

@@ -1,4 +1,4 @@
-// Follows each message from the phone until a session has taken it, or none ever will.
+// Tracks each message from the phone until a session receives it, or none ever will.
 import { type Delivery, type Fate, fateOf, type Listener } from "../../../core/chat/delivery";
 import { OPERATOR } from "../../../core/workflows/prompt";
 import type { Session } from "../../../store/sessions";
@@ -13,7 +13,7 @@ function agentSessions(store: Store, taskId: number): Session[] {
 const latestOf = (sessions: readonly Session[]): number =>
   Math.max(0, ...sessions.map(({ id }) => id));
 
-/** Follows the last thing that the operator said to the task. Call it in the transaction that said it. */
+/** Starts tracking the operator's latest message. Call it in the transaction that stored it. */
 export function track(context: StoreContext, taskId: number, cardId: number): void {
   const said = context.store.messages.ofTask(taskId).findLast(({ from }) => from === OPERATOR);
   if (!said) return;
@@ -54,7 +54,7 @@ function examine(
   return fateOf(delivery, { state, sessions: listeners, isInPrompt }, context.now());
 }
 
-/** Calls `tell` once for each turn of events, in the transaction that records it. */
+/** Calls `tell` once for each change in a delivery, in the transaction that records the change. */
 export function followDeliveries(
   context: Pick<HomeContext, "executor" | "now" | "store">,
   tell: (delivery: Delivery, fate: Fate) => void,

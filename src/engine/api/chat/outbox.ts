@@ -1,4 +1,4 @@
-// The bot's messages. Each is stored with the change that it reports, and sent from there.
+// The bot's outgoing messages, called cards. Each is stored in the transaction that it reports on.
 import { isDeepStrictEqual } from "node:util";
 import type { Card } from "../../../core/chat/card";
 import { splitMessage } from "../../../core/chat/splitting";
@@ -10,7 +10,7 @@ import { withoutSecrets } from "../../state/secrets";
 
 export type { StoredCard };
 
-/** A long card is several messages, of which the last has the buttons and rings. Returns that one. */
+/** Queues a card, split if long. Returns its last part, which has the buttons and notifies. */
 export function post(context: HomeContext, card: Card): number {
   const parts = splitMessage(withoutSecrets(context, card.text));
   const { held, whole: _, ...lasting } = card.about ?? {};
@@ -30,7 +30,7 @@ export function post(context: HomeContext, card: Card): number {
   return ids.at(-1) ?? 0;
 }
 
-/** Changes a message where it stands, or sends a long one anew. Returns the card that now shows it. */
+/** Edits a card, or posts it again if it no longer fits one message. Returns the current id. */
 export function revise(context: HomeContext, id: number, card: Card): number {
   const { cards } = context.store.chat;
   const old = cards.find(id);
@@ -56,7 +56,7 @@ export function findCard(
   return "album" in by ? chat.cards.ofAlbum(by.album) : chat.cards.inChat(by.messageId);
 }
 
-/** The oldest card that the chat does not show as it now is, and whose chat that is. */
+/** The oldest card that is unsent or was edited since it was sent, and the chat to send it to. */
 export function nextToSend(store: Store): { card: StoredCard; chatId: number } | undefined {
   return store.read(() => {
     const card = store.chat.cards.nextDue();
@@ -65,7 +65,7 @@ export function nextToSend(store: Store): { card: StoredCard; chatId: number } |
   });
 }
 
-/** A card that was revised while it was on its way stays due. */
+/** Records the version that was sent, so a card that was edited meanwhile is sent again. */
 export function markSent(store: Store, card: StoredCard, messageId: number | null): void {
   store.chat.cards.update(card.id, { messageId, sentVersion: card.version });
 }

@@ -9,7 +9,7 @@ import { TOLD } from "./apply-once";
 
 export const CODE_LIFE_MS = 15 * 60_000;
 
-/** No two of them look alike. Ten make a code that cannot be guessed in its life. */
+/** No look-alike characters. Ten of them cannot be guessed before the code expires. */
 const LETTERS = "ABCDEFGHJKMNPQRSTVWXYZ23456789";
 const HALF_A_CODE = 5;
 const EVER_MS = Number.MAX_SAFE_INTEGER;
@@ -23,7 +23,7 @@ export function pairedUser(store: Store): Named | null {
   return store.chat.link().user;
 }
 
-/** Takes the place of any earlier code. Throws a refusal while someone is paired. */
+/** Creates a pairing code, replacing any earlier one. Throws a refusal while someone is paired. */
 export function offerCode(context: StoreContext): {
   code: string;
   link: string | null;
@@ -45,7 +45,7 @@ export function offerCode(context: StoreContext): {
   });
 }
 
-/** Pairs `user` if that is the code on offer, which then works no more. `welcome` commits with it. */
+/** Pairs `user` if the code is valid, and uses it up. `welcome` runs in the same transaction. */
 export function redeemCode(
   context: StoreContext,
   typed: string,
@@ -71,7 +71,7 @@ export function unpair(store: Store): string {
   });
 }
 
-/** Another bot has another chat, and numbers its messages and updates afresh. */
+/** Records the bot. A different bot has its own chat and ids, so pairing and marks are reset. */
 export function noteBot(store: Store, bot: Named): void {
   const { chat } = store;
   store.transaction(() => {

@@ -1,4 +1,4 @@
-// The projects as the phone knows them, and the operator's habits in naming them.
+// Project names in the chat, and the current project and aliases that route a message.
 import { existsSync } from "node:fs";
 import { type Named, projectNames, type Route, routeOf } from "../../../core/chat/routing";
 import { Refusal } from "../../../core/refusal";
@@ -8,7 +8,7 @@ export type ChatProject = Named & { paused: boolean; isCurrent: boolean };
 
 const MAX_ALIASES = 200;
 
-/** Those whose checkout is still there. */
+/** The projects whose checkout still exists. */
 export function chatProjects(store: Store): ChatProject[] {
   const paused = store.projects.pausedIds();
   const { projectId } = store.chat.link();
@@ -24,7 +24,7 @@ export function projectName(store: Store, id: number): string {
   return named.find((one) => one.id === id)?.name ?? "";
 }
 
-/** Tasks and ballots are numbered over all projects, so a number needs no prefix. */
+/** The project of a task or ballot. Their ids are unique across projects. */
 export function projectOf(store: Store, kind: "task" | "ballot", id: number): number {
   const found = kind === "task" ? store.tasks.find(id) : store.ballots.find(id);
   if (found) return found.projectId;
@@ -33,14 +33,14 @@ export function projectOf(store: Store, kind: "task" | "ballot", id: number): nu
     : new Refusal(`There is no ballot ${id}.`, "See the open ones with /ballots.");
 }
 
-/** A project that is named is remembered, for the messages that name none. */
+/** Finds a message's project. One that it names becomes the default for later messages. */
 export function route(store: Store, text: string, answered?: number): Route {
   const found = routeOf(text, chatProjects(store), store.chat.link(), answered);
   if (found.kind === "project" && found.isNamed) remember(store, found.projectId);
   return found;
 }
 
-/** With an alias, a project of null says that the word names none. */
+/** Sets the default project, and an alias for it. A null project marks the alias as plain text. */
 export function remember(store: Store, projectId: number | null, alias?: string): void {
   if (projectId !== null) store.chat.updateLink({ projectId });
   if (alias === undefined) return;

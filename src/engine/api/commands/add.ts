@@ -33,7 +33,7 @@ const permission = z
   .regex(/^[\w-]+:\S.*$/, "expected KIND:NAME");
 const allow = z.array(permission).max(50);
 
-/** Only work that goes straight to a builder needs to be checkable. */
+/** Why the task may be too vague. It matters only if its workflow starts with a builder. */
 function vaguenessOf(
   { definitions }: Pick<ProjectContext, "definitions">,
   task: { title: string; body: string; criteria: string[]; workflow: string },
@@ -74,7 +74,7 @@ export const add = command({
   },
 });
 
-/** Work that has begun was built to the old contract. A mere permission needs no new round. */
+/** Reopens work built to the old contract. Adding only a permission needs no new round. */
 function afterAmendment(task: Task, isRewritten: boolean): Task {
   if (isTakenOver(task)) return task;
   const { stage, rounds, report } = task.progress;
@@ -84,7 +84,7 @@ function afterAmendment(task: Task, isRewritten: boolean): Task {
   return isStopped || (isRewritten && rounds > 0) ? reopen(task) : task;
 }
 
-/** Once a builder has begun, the title is in its commit and perhaps in a pull request. */
+/** Only before the first round. Afterwards the title is in a commit, and perhaps a pull request. */
 export const rename = taskCommand({
   input: z.object({ id: taskId, title: shortText(MAX_TITLE_CHARACTERS) }),
   isAvailable: ({ state, progress }) =>
@@ -125,7 +125,7 @@ export const amend = taskCommand({
     context.store.duePages.markDue(task.projectId, "contract", task.id);
     const isRewritten = !isDeepStrictEqual({ ...contract, allow: old.allow }, old);
     const event = `You amended its contract, which is now version ${version}.`;
-    // What waits for approval was made for the old words, so it goes back as it would on a reply.
+    // A result awaiting approval was made for the old contract, so it is redone, as after a reply.
     const isStale = isRewritten && task.wait?.choices?.includes(REPLY);
     const move = (now: Task): Task =>
       isStale ? follow(contextOfTask(context, task), now, REPLY) : afterAmendment(now, isRewritten);

@@ -1,4 +1,4 @@
-// Convenes a board, which argues over the option that the operator leans to.
+// Files a board: a task in which several models argue against the option that the operator favours.
 import * as z from "zod";
 import type { Ballot, Option } from "../../../core/decisions/ballot";
 import { bullets, fenced, section, sections } from "../../../core/markdown";
@@ -28,7 +28,7 @@ function caseFor(
   );
 }
 
-/** The ballot stays open: a board only argues. */
+/** The ballot stays open, since a board only gives advice. */
 export const convene = command({
   cli: {
     name: "board",

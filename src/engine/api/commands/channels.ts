@@ -34,7 +34,7 @@ export type ChannelKind = {
   asks: ("baseUrl" | "command" | "key" | "model" | "price")[];
   uses: { id: ChannelUse; label: string }[];
   channel: { runner: string; [key: string]: unknown };
-  /** Without one, each model is a lineage of its own. */
+  /** The model family. Without it, each model counts as a family of its own. */
   lineage?: string;
 };
 
@@ -149,7 +149,7 @@ export function createChannel(
   addChannel(settingsFile, { name, channel: { ...kind.channel, ...shared, ...own }, models });
 }
 
-/** A channel that its old key paused gets another try. */
+/** Resumes a channel that was paused because its old key was rejected. */
 export function keyWasReplaced(store: Store, channel: string): void {
   liftHold(store, channel);
 }

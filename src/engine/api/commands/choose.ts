@@ -9,7 +9,6 @@ import type { HomeContext } from "../../state/context";
 import { contextOfTask, phaseOf } from "../../state/project-context";
 import { logTaskEvent, moveTask } from "../../state/transitions";
 import { follow } from "../../work/flow/follow";
-import { TASK_NUMBER } from "./cli-usage";
 import { freeText, taskCommand, taskId } from "./command";
 
 /** Whether the branch leads to another phase, which can read a reply. */
@@ -20,7 +19,7 @@ export function takesReply(context: HomeContext, taskId: number, branch: string)
   return target !== undefined && !isEffect(target);
 }
 
-/** Call it before the branch is taken. */
+/** Stores a reply for the next phase. Call it before the branch is taken. */
 export function leaveReply(context: HomeContext, task: Task, branch: string, text?: string): void {
   if (text === undefined) return;
   if (!takesReply(context, task.id, branch))
@@ -32,7 +31,7 @@ export function leaveReply(context: HomeContext, task: Task, branch: string, tex
   logTaskEvent(context, task, `You said: ${text}`);
 }
 
-/** Returns what came of it: the last thing that the move put in the task's history. */
+/** Moves the task along `branch`. Returns the last event that this added to its history. */
 export function takeBranch(
   homeContext: HomeContext,
   task: Task,
@@ -53,7 +52,6 @@ export const choose = taskCommand({
     name: "choose",
     description: "take one of the choices that a task waits for",
     args: {
-      id: TASK_NUMBER,
       choice: {
         syntax: "<choice>",
         help: 'such as "specify", which turns a conversation into a plan',

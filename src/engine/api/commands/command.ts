@@ -1,3 +1,5 @@
+// What an operator command consists of. To add one, define it in this folder and list it in
+// table.ts.
 import * as z from "zod";
 import { Refusal } from "../../../core/refusal";
 import { stateWords } from "../../../core/tasks/state-words";
@@ -6,7 +8,7 @@ import { oneLine, printable } from "../../../core/text";
 import type { Project } from "../../../store/projects";
 import type { HomeContext } from "../../state/context";
 import { taskIn } from "../../state/project-context";
-import type { CliUsage } from "./cli-usage";
+import { type CliUsage, TASK_NUMBER } from "./cli-usage";
 
 /** `said` tells the operator what happened, and `advice` what they may want to do about it. */
 export type CommandResult = { said: string; taskId?: number; taskIds?: number[]; advice?: string };
@@ -34,7 +36,7 @@ export type TaskCommand<Input extends z.ZodType> = Command<Input> & {
 
 export const taskId = z.int("expected a task's number").positive("expected a task's number");
 
-/** A title or a name, put on one line. */
+/** Schema for a title or a name. Line breaks are collapsed. */
 export const shortText = (max: number): z.ZodType<string, string> =>
   z
     .string()
@@ -42,14 +44,14 @@ export const shortText = (max: number): z.ZodType<string, string> =>
     .transform(oneLine)
     .refine((text) => text !== "", "is empty");
 
-/** A message or a reason, as the operator typed it. */
+/** Schema for a message or a reason. Line breaks are kept. */
 export const freeText = z
   .string()
   .max(20_000, "is over the limit of 20,000 characters")
   .transform(printable)
   .pipe(z.string().trim().min(1, "is empty"));
 
-/** Throws a refusal that names each fault. */
+/** Throws a refusal that lists every validation error. */
 export function parsedInput<T>(schema: z.ZodType<T>, input: unknown): T {
   const parsed = schema.safeParse(input);
   if (parsed.success) return parsed.data;
@@ -73,6 +75,7 @@ export function command<Input extends z.ZodType>(definition: Command<Input>): Co
   return definition;
 }
 
+/** A command on one task. Its CLI command takes the task's number before any other argument. */
 export function taskCommand<Input extends z.ZodType<{ id: number }>>(
   definition: Declaration<Input> & {
     isAvailable: (task: Task) => boolean;
@@ -83,9 +86,10 @@ export function taskCommand<Input extends z.ZodType<{ id: number }>>(
     run: (context: HomeContext, task: Task, input: z.output<Input>) => string;
   },
 ): TaskCommand<Input> {
-  const { isAvailable, isSettled, otherwise } = definition;
+  const { cli, isAvailable, isSettled, otherwise } = definition;
   return {
     ...definition,
+    cli: cli && { ...cli, args: Object.assign({ id: TASK_NUMBER }, cli.args) },
     run(context, project, values) {
       const task = taskIn(context.store, project, values.id);
       const standing = `#${task.id} ${stateWords(task)}`;

@@ -1,4 +1,4 @@
-// Allowing a project's forge. It changes the machine's settings, and nothing in the project.
+// Connects a project's forge. This changes only the machine's settings.
 import type { ForgeSettings } from "../../../config/forges";
 import { addForge } from "../../../config/settings-edits";
 import type { EditorSignIn } from "../../../forge/forge";
@@ -23,7 +23,7 @@ export async function forgeOf(homeContext: HomeContext, projectId: number): Prom
   return { host, keyName: storedTokenName(host), known };
 }
 
-/** Says how the project now stands with it. Throws a refusal if it cannot be used. */
+/** Adds the forge to the settings and reports its status. Throws a refusal if it is unusable. */
 export async function allowForge(
   homeContext: HomeContext,
   projectId: number,

@@ -1,4 +1,4 @@
-// Thinking before building: ideas, their conversations, and refining a task in one.
+// Commands on ideas, and `refine`, which replaces a vague task with a conversation.
 import * as z from "zod";
 import { bullets, section, sections } from "../../../core/markdown";
 import { Refusal } from "../../../core/refusal";
@@ -13,7 +13,7 @@ import { fileIdea } from "../../learning/auto-queue";
 import { openProject, taskIn } from "../../state/project-context";
 import { moveTask } from "../../state/transitions";
 import { numberOf, TASK_NUMBER } from "./cli-usage";
-import { command, refuseWhileLanding, taskId, freeText } from "./command";
+import { command, freeText, refuseWhileLanding, taskId } from "./command";
 
 const MAX_HEADLINE_LENGTH = 200;
 const byIdea = z.object({ idea: z.int("expected an idea's number") });
@@ -68,7 +68,7 @@ export const openIdea = command({
   },
 });
 
-/** For an idea that needs no conversation, such as a retrospective's proposal. */
+/** Queues an idea directly, without a conversation. */
 export const queueIdea = command({
   cli: {
     name: "ideas queue",
@@ -107,7 +107,7 @@ export const dropIdea = command({
   },
 });
 
-/** The task gives way to a conversation about it, which ends in a plan. */
+/** Cancels the task and files a conversation about it, which ends in a plan. */
 export const refine = command({
   cli: {
     name: "refine",

@@ -1,4 +1,3 @@
-// The operator's commands on a forge's issues.
 import * as z from "zod";
 import { Refusal } from "../../../core/refusal";
 import { plural } from "../../../core/text";
@@ -49,7 +48,7 @@ async function importAll(
   return results;
 }
 
-/** It talks to the forge, so unlike other commands it is a transaction for each issue, and a cancel keeps those that are in. */
+/** Awaits the forge, so each issue is its own transaction, and a cancel keeps those imported. */
 export async function importIssues(
   homeContext: HomeContext,
   projectId: number,

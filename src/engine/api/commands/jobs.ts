@@ -4,7 +4,7 @@ import { Refusal } from "../../../core/refusal";
 import { fileJob } from "../../schedule/scheduler";
 import { command } from "./command";
 
-/** Its next firing stays as it was. */
+/** Runs a job now, without changing its next scheduled run. */
 export const runJob = command({
   cli: { name: "jobs run", description: "run a job now", args: { name: { syntax: "<name>" } } },
   needsEngine: true,

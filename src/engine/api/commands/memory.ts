@@ -1,4 +1,3 @@
-// The operator's commands on a project's memory.
 import * as z from "zod";
 import { INBOX, isInInbox, storedText } from "../../../core/learning/memory";
 import { Refusal } from "../../../core/refusal";
@@ -26,13 +25,13 @@ function openLibrarians({ store, project }: Pick<ProjectContext, "project" | "st
     .filter(({ projectId, workflow }) => projectId === project.id && workflow === LIBRARY);
 }
 
-/** It would file half a thought, and to start it again at each pause in the typing costs a session. */
+/** Cancels the librarian during autosaves. It would file unfinished text, at a session per save. */
 function dismissLibrarian(context: Pick<ProjectContext, "now" | "project" | "store">): void {
   for (const task of openLibrarians(context))
     moveTask(context, task, cancel, "You are still writing. The inbox is filed when you save.");
 }
 
-/** A project has one librarian. One that has read the inbox starts again, or it would file a stale text. */
+/** Files the project's one librarian task. One that has begun restarts, to read the new inbox. */
 function callLibrarian(context: ProjectContext): number {
   const open = openLibrarians(context);
   const readAgain = (task: Task): Task => withProgress(reopen(task), { midRound: false });
@@ -43,7 +42,7 @@ function callLibrarian(context: ProjectContext): number {
     .id;
 }
 
-/** The operator may have saved a note under a number of their own. */
+/** The next numbered path, skipping any that the operator has used by hand. */
 function freeInboxPath({ store, project }: Pick<ProjectContext, "project" | "store">): string {
   let number = store.notes.latestId() + 1;
   while (store.notes.at(project.id, `${INBOX}${number}.md`)) number++;
@@ -64,8 +63,8 @@ export const dropNote = command({
 });
 
 /**
- * `version` is that of the text which was edited, so that a later write is not lost. A draft is
- * what an editor saves by itself, and `fileInbox` follows it.
+ * `version` is the version that was edited, so that a newer write is not overwritten. `isDraft`
+ * marks an editor's autosave, which is filed later by `fileInbox`.
  */
 export const saveNote = command({
   refusesSecrets: true,

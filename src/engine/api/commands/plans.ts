@@ -1,4 +1,4 @@
-// The commands of a workflow's operator: choosing a branch, and editing or importing a plan.
+// Editing and importing a plan.
 import * as z from "zod";
 import { Refusal } from "../../../core/refusal";
 import { withProgress } from "../../../core/tasks/moves";
@@ -12,13 +12,13 @@ import { latestPlan } from "../../work/flow/handover";
 import { body } from "./add";
 import { command, shortText, taskCommand, taskId } from "./command";
 
-/** Its start is not trimmed, since the first line's number and indent both count. */
+/** The start is not trimmed, since that would change line numbers and the first line's indent. */
 const markdown = z
   .string()
   .refine((text) => body.safeParse(text).success, TOO_LARGE)
   .transform((text) => text.replaceAll(/\r\n?/g, "\n").trimEnd());
 
-/** The ballot is asked afresh, so that no vote cast on the old words can file the new. */
+/** Replaces the ballot too, so that a vote on the old plan cannot approve the new one. */
 export const editPlan = taskCommand({
   input: z.object({ id: taskId, plan: markdown }),
   isAvailable: ({ wait }) => wait?.choices !== undefined,

@@ -33,7 +33,7 @@ async function trunkOf(repository: Repository): Promise<string> {
   );
 }
 
-/** Git is not asked, since such a worktree's git folder is its own, and set-up may have written it. */
+/** Asks the store and not git, since set-up can write to a task worktree's git folder. */
 function ownerOfWorktree(
   context: Pick<HomeContext, "home" | "store">,
   folder: string,
@@ -44,7 +44,7 @@ function ownerOfWorktree(
   return projects.all().find((project) => isWithin(real(folder), pathsOf(project)));
 }
 
-/** Another checkout of the same repository, such as a task's own, does not become its home. */
+/** False for a second checkout or a task's worktree, which must not replace the project's root. */
 function isMainCheckout(
   context: Pick<HomeContext, "home">,
   known: Project,
@@ -74,9 +74,9 @@ async function register(
 }
 
 /**
- * The project of the repository that contains `folder`, registered if it is new and followed if it
- * has moved. Its PATH is taken from this process, so it does not matter which process leads. A
- * caller that sets no work going should leave the PATH alone. Throws a refusal.
+ * The project that contains `folder`, registered if new and updated if moved. `recordsPath` stores
+ * this process's PATH, so that sessions get it whichever process runs the engine. Pass false unless
+ * you start work. Throws a refusal.
  */
 export async function projectAt(
   context: HomeContext,
@@ -96,7 +96,7 @@ export async function projectAt(
   return context.store.projects.get(known.id);
 }
 
-/** For a caller that only reads. It sees what `projectAt` would make so, and nothing is written. */
+/** A read-only `projectAt`. The context that it returns acts as if the project were registered. */
 export async function viewAt(
   context: HomeContext,
   folder: string,
@@ -132,7 +132,7 @@ export type SetupProposal = {
   warnings: Obstacle[];
 };
 
-/** Looks and proposes. It writes nothing in the repository. Throws a refusal. */
+/** Detects a configuration, without writing in the repository. Throws a refusal. */
 export async function proposeSetup(context: HomeContext, folder: string): Promise<SetupProposal> {
   const project = await projectAt(context, folder);
   const repository = await findRepository(project.root, context.env);

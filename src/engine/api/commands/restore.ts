@@ -1,4 +1,4 @@
-// The store's copies, and the way back to one.
+// Backing up the store, and restoring it from a backup.
 import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { Refusal, unlessRefused } from "../../../core/refusal";
@@ -54,7 +54,7 @@ function chosenCopy(home: Home, name: string | undefined): Backup | undefined {
   throw new Refusal(`The store ${storeFile(home)} is not damaged.`, next);
 }
 
-/** No store knows what these are for any more, and they would spend for nothing. */
+/** Stops all running sessions. The restored store does not track them, so they would waste money. */
 function stopSessions({ sessions }: Home): void {
   for (const name of readdirSync(sessions)) {
     const { started, ending, inbox, stop } = sessionFiles(join(sessions, name));
@@ -64,7 +64,7 @@ function stopSessions({ sessions }: Home): void {
   }
 }
 
-/** What builders have done since the copy is on the tasks' refs. They go on from there. */
+/** Updates each task from its git ref, which may hold work that is newer than the backup. */
 async function takeNewerWork(context: HomeContext, project: Project): Promise<void> {
   const { git } = repositoryOf(context, project);
   const refs = await workRefs(git);
@@ -79,7 +79,7 @@ async function takeNewerWork(context: HomeContext, project: Project): Promise<vo
   }
 }
 
-/** For the operator to look over, since a task that they have cancelled since the copy is open again. */
+/** Lists the open tasks for review, since any that was cancelled after the backup is open again. */
 function pausedReport(store: Store): string[] {
   const projects = store.projects.all();
   if (projects.length === 0) return [];
@@ -97,7 +97,7 @@ function pausedReport(store: Store): string[] {
   ];
 }
 
-/** Says what it did. A process that has the old store open refuses to go on with it. */
+/** Returns a report. Other processes that have the old store open refuse to keep using it. */
 export async function restoreStore(
   homeRoot: string,
   installation: Installation,

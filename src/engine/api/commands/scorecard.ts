@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { command } from "./command";
 
-/** `until` ends the scorecard that was read, so what has landed since is still new. */
+/** `until` is the end of the scorecard that was read, so that later work still counts as new. */
 export const markRead = command({
   input: z.object({ until: z.iso.datetime() }),
   run(context, project, { until }) {

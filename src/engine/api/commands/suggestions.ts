@@ -33,7 +33,7 @@ function settle(
   logEvent(context, { projectId: project.id, taskId }, `You ${state} the suggestion: ${text}`);
 }
 
-/** Gives the name that it was kept under. */
+/** Returns the name that the flow was saved under. */
 function keepFlow({ root }: Project, flow: Flow): string {
   const { browser } = readProjectConfig(root);
   if (browser) return addKeptFlow(root, browser, flow);

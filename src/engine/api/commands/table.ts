@@ -19,7 +19,7 @@ import { markRead } from "./scorecard";
 import { dropSuggestion, keepSuggestion } from "./suggestions";
 import { handBack, takeOver } from "./take-over";
 import { budget, cancel, depend, fixTrunk, prioritise, resize, retry, say } from "./tasks";
-import { undo } from "./undo";
+import { undo } from "./veto";
 import { veto, vote } from "./votes";
 
 const taskCommands = {

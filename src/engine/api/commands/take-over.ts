@@ -1,4 +1,4 @@
-// Taking a task out of its builder's hands, and handing it back to the gates.
+// The operator takes a task over from its builder, then hands it back to the gates.
 import * as z from "zod";
 import { Refusal } from "../../../core/refusal";
 import { wake } from "../../../core/tasks/moves";
@@ -7,7 +7,7 @@ import { isFinished } from "../../../core/tasks/task";
 import { executorOf } from "../../runs/executors";
 import { contextOfTask, phaseOf, roleNamed } from "../../state/project-context";
 import { moveTask } from "../../state/transitions";
-import { taskCommand, taskId, freeText } from "./command";
+import { freeText, taskCommand, taskId } from "./command";
 import { openSessions } from "./tasks";
 
 export const takeOver = taskCommand({
@@ -27,7 +27,7 @@ export const takeOver = taskCommand({
         "Send it a message, or take it over once its round has ended.",
       );
     }
-    // A failed task can wait only by way of the queue.
+    // There is no move from failed to waiting, so it is queued first.
     if (task.state === "failed") moveTask(homeContext, task, wake);
     moveTask(homeContext, homeContext.store.tasks.get(task.id), moves.takeOver);
     for (const { id } of sessions) homeContext.executor.stop(id);

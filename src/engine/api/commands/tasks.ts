@@ -1,4 +1,3 @@
-// Commands that act on one task.
 import * as z from "zod";
 import { dollars } from "../../../core/capacity/cost";
 import { chosenTier, sizes } from "../../../core/capacity/sizing";
@@ -36,7 +35,7 @@ export const cancel = taskCommand({
   otherwise: { cannot: "be cancelled", next: 'To take it back, use "millwright undo".' },
   run(context, task) {
     moveTask(context, task, moves.cancel, "Cancelled.");
-    // Told directly, the session stops even while no engine runs.
+    // Stop the sessions here, so that cancelling works while no engine runs.
     const run = [
       task,
       ...context.store.tasks.itemsOf(task.id).filter(({ state }) => state === "cancelled"),
@@ -51,7 +50,7 @@ export function openSessions(store: Store, task: Task): { id: number; edits: boo
   return store.sessions.open().filter((session) => session.taskId === task.id);
 }
 
-/** Trunk and the channels are tried again too: the operator may have mended the machine. */
+/** Requeues the task and clears remembered failures, since the operator may have fixed the cause. */
 function putBackToWork(context: HomeContext, task: Task, event: string): void {
   context.store.checkRuns.forgetTrunkFailures(task.projectId);
   askAgain(context.store, task);
@@ -62,11 +61,11 @@ function putBackToWork(context: HomeContext, task: Task, event: string): void {
   lookAtForgeNow(context.store, task.projectId);
   const pullRequest = context.store.pullRequests.liveOf(task.id);
   if (pullRequest) context.store.pullRequests.update(pullRequest.id, { updates: 0 });
-  // A task on a ballot stands at its gates, and it is the builder who is wanted.
+  // A task that waits on a ballot is at its gates. Reopening sends it back to its builder.
   moveTask(context, task, task.wait?.wake.by === "ballot" ? moves.reopen : moves.retry, event);
 }
 
-/** Nothing would wait for the item, or read what it found. */
+/** Refuses to retry an item whose parent no longer waits for it, as nothing would read its result. */
 function refuseOutsideRun(store: Store, item: Task): void {
   const run = item.parent === null ? undefined : store.tasks.get(item.parent);
   if (!run || (run.state !== "cancelled" && run.progress.itemTasks.includes(item.id))) return;
@@ -78,11 +77,7 @@ function refuseOutsideRun(store: Store, item: Task): void {
 }
 
 export const retry = taskCommand({
-  cli: {
-    name: "retry",
-    description: "put a stopped task back in the queue",
-    args: { id: TASK_NUMBER },
-  },
+  cli: { name: "retry", description: "put a stopped task back in the queue" },
   recordsPath: true,
   input: byId,
   isAvailable: ({ state, wait }) =>
@@ -102,7 +97,7 @@ export const say = taskCommand({
   cli: {
     name: "say",
     description: "send a message to a task's builder, or reply in its conversation",
-    args: { id: TASK_NUMBER, text: { syntax: "<text...>" } },
+    args: { text: { syntax: "<text...>" } },
   },
   input: byId.extend({ text: freeText }),
   isAvailable: ({ state }) => state !== "done",
@@ -132,18 +127,14 @@ export const say = taskCommand({
     if (isTakenOver(task) || !awaitsAnswer(task.wait))
       return `Kept for the next round of #${task.id}.`;
     putBackToWork(context, task, "Back in the queue with your message.");
-    // It had passed every gate, and the operator has turned it back.
+    // The operator is rejecting work that passed every gate, which suggests a missing rule.
     const rule = task.progress.stage === "land" ? suggestRule(context, [task], text) : "";
     return `#${task.id} is back in the queue with your message.${rule}`;
   },
 });
 
 export const fixTrunk = taskCommand({
-  cli: {
-    name: "fixes-trunk",
-    description: "let a task run although trunk's checks are red",
-    args: { id: TASK_NUMBER },
-  },
+  cli: { name: "fixes-trunk", description: "let a task run although trunk's checks are red" },
   input: byId,
   isAvailable: ({ state, fixesTrunk }) => !isFinished(state) && !fixesTrunk,
   isSettled: ({ state, fixesTrunk }) => !isFinished(state) && fixesTrunk,
@@ -160,10 +151,7 @@ export const prioritise = taskCommand({
   cli: {
     name: "priority",
     description: "change a task's priority",
-    args: {
-      id: TASK_NUMBER,
-      priority: { syntax: "<n>", help: "higher goes first", type: "integer" },
-    },
+    args: { priority: { syntax: "<n>", help: "higher goes first", type: "integer" } },
   },
   input: byId.extend({ priority: z.int("expected a whole number") }),
   isAvailable: ({ state }) => !isFinished(state),
@@ -178,7 +166,7 @@ export const resize = taskCommand({
   cli: {
     name: "size",
     description: "choose how strong a model builds a task",
-    args: { id: TASK_NUMBER, size: { syntax: "<size>", choices: sizes } },
+    args: { size: { syntax: "<size>", choices: sizes } },
   },
   input: byId.extend({ size: z.enum(sizes) }),
   isAvailable: ({ state }) => !isFinished(state),
@@ -198,7 +186,7 @@ export const budget = taskCommand({
   cli: {
     name: "budget",
     description: "set what a task may spend in all",
-    args: { id: TASK_NUMBER, usd: { syntax: "<dollars>", help: "such as 25", type: "dollars" } },
+    args: { usd: { syntax: "<dollars>", help: "such as 25", type: "dollars" } },
   },
   input: byId.extend({ usd: z.number("expected a number of dollars").min(0) }),
   isAvailable: ({ state }) => !isFinished(state),
@@ -220,7 +208,6 @@ export const depend = taskCommand({
     name: "after",
     description: "replace what a task depends on",
     args: {
-      id: TASK_NUMBER,
       after: { syntax: "[others...]", help: "the tasks that must land first", type: "integer" },
     },
   },

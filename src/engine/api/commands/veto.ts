@@ -1,4 +1,5 @@
-// A veto takes back whatever went ahead on a yellow ballot, landed or not.
+// Taking work back: a veto of what went ahead on a yellow ballot, and an undo of a landed task.
+import * as z from "zod";
 import type { Ballot } from "../../../core/decisions/ballot";
 import { numbered } from "../../../core/tasks/dispatch";
 import { reopen } from "../../../core/tasks/moves";
@@ -15,11 +16,11 @@ import type { HomeContext } from "../../state/context";
 import { openProject } from "../../state/project-context";
 import { moveTask } from "../../state/transitions";
 import { giveFeedback } from "../../work/prompts/assignment";
-import { refuseWhileLanding } from "./command";
+import { freeText, refuseWhileLanding, taskCommand, taskId } from "./command";
 
 /**
- * Of several things that went ahead together, only the operator knows which one was wrong. A vetoed
- * folder is asked about again, since a rework may have no other place for its files.
+ * Stores a refusal as a ruling for later ballots. Not if the ballot had several facts, as we cannot
+ * tell which was wrong, nor for a vetoed folder, which a rework may have to use again.
  */
 export function refuse(store: Store, ballot: Ballot): void {
   const isClear = ballot.facts.length === 1 || ballot.facts.some(({ floor }) => floor === "red");
@@ -63,3 +64,21 @@ export function vetoBallot(
     .filter(Boolean)
     .join(" ");
 }
+
+export const undo = taskCommand({
+  input: z.object({ id: taskId, reason: freeText, rework: z.boolean().default(true) }),
+  isAvailable: ({ commit }) => commit !== null,
+  otherwise: { cannot: "be undone", next: "Only a task that has landed can. Cancel it instead." },
+  run(context, task, { reason, rework }) {
+    for (const ballot of context.store.ballots.ofTask(task.id)) {
+      if (ballot.state !== "open" || ballot.colour !== "yellow" || ballot.tasks.length > 1)
+        continue;
+      close(context, ballot, { state: "vetoed", answer: "reject", reason });
+      context.store.rulings.forget(ballot);
+    }
+    return (
+      takeBack(openProject(context, task.projectId), [task], reason, rework) +
+      suggestRule(context, [task], reason)
+    );
+  },
+});

@@ -48,12 +48,12 @@ function factList({ facts }: Ballot): string {
   return bullets(facts.filter(({ kind }) => kind !== ESCALATION_KIND).map(({ text }) => text));
 }
 
-/** A builder that had stopped, or that lacked its packages, goes on with the same round. */
+/** Approves. A builder that had escalated or lacked its packages continues in the same round. */
 const allow: Effect = (context, task, ballot) => {
   const { stage, report, installed } = task.progress;
   if (ballot.topic !== "change")
     return moves.wake(moves.withProgress(task, { approved: stage === "land" }));
-  // Only a question that is asked before review can bear on the review.
+  // Only red questions are asked before the review, so only their answers can inform it.
   if (floorOf(ballot.facts) === "red")
     giveFeedback(
       context.store,
@@ -92,7 +92,7 @@ function withFeedback(text: (ballot: Ballot, option: Option) => string): Effect 
 const choice = ({ label, consequence }: Option): string =>
   `The operator chose: ${label}. ${consequence}`;
 
-/** A builder that had stopped for it goes on with the same round, and is told the answer. */
+/** Wakes the task. A builder that stopped mid-round to ask is told the answer. */
 function withAnswer(answer: string): Effect {
   return (context, task, ballot) => {
     if (task.progress.midRound)
@@ -166,7 +166,7 @@ function answerYellow(context: HomeContext, ballot: Ballot, option: Option): str
   return `Ballot ${ballot.id} is final.`;
 }
 
-/** A new round withdraws such a ballot, but the next one may be answered with the old diff open. */
+/** A new round replaces the ballot, but the operator may approve that with the old diff open. */
 function refuseUnreadChange(store: Store, { topic, tasks }: Ballot, shown: string): void {
   if (topic !== "landing" && topic !== "review") return;
   const changed = tasks.find((id) => store.tasks.get(id).progress.work?.commit !== shown);

@@ -1,4 +1,4 @@
-// What is happening now: sessions, their live logs, and the running history of the queue.
+// Sessions, their live logs, and the feed of events.
 import { existsSync } from "node:fs";
 import type { Activity } from "../../../core/workflows/session";
 import { followActivity } from "../../../sessions/activity-log";

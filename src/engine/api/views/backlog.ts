@@ -1,4 +1,4 @@
-// These are the CLI's JSON, and so are public.
+// Open debts and ideas. Both views are public JSON.
 import { whyItWaits } from "../../../core/tasks/self-filed";
 import type { BacklogItem } from "../../../store/backlog";
 import type { Store } from "../../../store/store";
@@ -51,13 +51,6 @@ function proposalOf(store: Store, idea: BacklogItem): IdeaView["proposal"] {
 export function openIdeas(store: Store, projectId: number): IdeaView[] {
   return store.backlog.unfinishedIdeas(projectId).map((idea) => {
     const { id, text, detail, queuedAs: task, atMs } = idea;
-    return {
-      id,
-      text,
-      detail,
-      task,
-      at: iso(atMs),
-      proposal: proposalOf(store, idea),
-    };
+    return { id, text, detail, task, at: iso(atMs), proposal: proposalOf(store, idea) };
   });
 }

@@ -1,4 +1,4 @@
-// Open ballots as the operator reads them. `BallotView` is the CLI's JSON, and so is public.
+// Open ballots. `BallotView` is public JSON.
 import { type Ballot, isOpen, type Option, outcomeWords } from "../../../core/decisions/ballot";
 import type { Fact } from "../../../core/decisions/facts";
 import { changeQuestion } from "../../../core/decisions/questions";
@@ -56,12 +56,12 @@ function viewOf(store: Store, ballot: Ballot): BallotView {
   };
 }
 
-/** Whether a yellow ballot's option is code's own keep or veto, rather than an architect's design. */
+/** Whether this is the built-in keep or veto option, rather than a design from the architect. */
 export function isPlain({ label }: BallotView["options"][number]): boolean {
   return changeQuestion([], "yellow").options.some((plain) => plain.label === label);
 }
 
-/** What came of a ballot that is no longer open, though no engine may have closed it yet. */
+/** The outcome of a closed ballot. An expired one counts as final before the engine closes it. */
 export function outcomeOf(store: Store, id: number): string {
   const ballot = store.ballots.get(id);
   return outcomeWords(ballot.state === "open" ? { ...ballot, state: "final" } : ballot);
@@ -85,7 +85,7 @@ export function placeOf({ text, path, line }: BallotView["facts"][number]): stri
   return line === undefined ? path : `${path}:${line}`;
 }
 
-/** Lower comes first. An alarm leads, since it may explain the rest. */
+/** Sort key, lowest first. Alarms come first, since they may explain the other ballots. */
 export function urgencyOf({ topic, colour }: Pick<Ballot, "topic" | "colour">): number {
   if (topic === "alarm") return 0;
   return colour === "red" ? 1 : 2;

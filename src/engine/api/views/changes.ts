@@ -1,3 +1,4 @@
+// A task's diff, and whether it is still the one that the operator has read.
 import { type ChangedFile, essence } from "../../../core/changes/diff";
 import { Refusal } from "../../../core/refusal";
 import { changedFiles, fileDiffs, fileText } from "../../../git/diffs";
@@ -49,7 +50,7 @@ export async function patchBetween(
   return { commit: after, key: digest(files.map(essence)) };
 }
 
-/** Undefined before its first snapshot. Git is not asked if `known` is of the latest. */
+/** Undefined before the first snapshot. `known` is reused if it is current, to save a git call. */
 export async function latestPatch(
   context: Pick<HomeContext, "env" | "home" | "store">,
   taskId: number,
@@ -62,7 +63,7 @@ export async function latestPatch(
   return patchBetween(context, projectId, { before: base.commit, after: commit });
 }
 
-/** What to give `vote` as `shown`: the latest snapshot if it holds the patch that was read. */
+/** The `shown` input for `vote`: the latest snapshot, if its patch is the one that was read. */
 export async function snapshotRead(
   context: Pick<HomeContext, "env" | "home" | "store">,
   taskId: number,

@@ -1,4 +1,4 @@
-// What the phone has not been told. It is read from how things stand, so a restart loses none of it.
+// What has yet to be announced in the chat. It is derived from the store, so a restart loses none.
 import type { TelegramSettings } from "../../../config/telegram";
 import { isQuiet, summaryIsDue } from "../../../core/chat/batching";
 import type { Task } from "../../../core/tasks/task";
@@ -11,7 +11,7 @@ import { TOLD } from "../chat/apply-once";
 import { ballotsToAnswer, type BallotView, openBallots } from "./ballots";
 import { workIsDueWithin } from "./work-due";
 
-/** `asked` is a task whose red ballot came without a sound, in the quiet hours. */
+/** `asked` means that the task's red ballot was sent silently, during the quiet hours. */
 export type News = {
   kind: "done" | "blocked" | "asked";
   key: string;
@@ -31,7 +31,7 @@ export function isQuietAt({ quietHours, timezone }: TelegramSettings, atMs: numb
   return isQuiet(quietHours, hour * 60 + minute);
 }
 
-/** While it stays the same, a look would find nothing new. */
+/** A cheap key that changes whenever there may be something to announce. */
 export function newsStamp(context: StoreContext): string {
   return [context.store.events.latestId(), Math.floor(context.now() / POLL_MS)].join(" ");
 }
@@ -50,7 +50,7 @@ export function questionOf(store: Store, ballotId: number): string {
   return store.ballots.get(ballotId).question;
 }
 
-/** It changes whenever the task stops anew. */
+/** A counter that tells one stop of the task from the next. */
 export function attemptOf(store: Store, taskId: number): number {
   return store.tasks.get(taskId).progress.attempt;
 }
@@ -65,7 +65,7 @@ export function tellBallot(context: StoreContext, id: number, tell: () => void):
   });
 }
 
-/** A wait is its own event, so the same reason after a retry is news, and after a mere waking is not. */
+/** Keyed by the wait's event, so the same reason is announced again after a retry, but not a wake. */
 function blockedNews(store: Store, { id, projectId, wait, changedAtMs }: Task): News[] {
   if (!wait || !needsOperator(wait) || ballotOf(wait) !== undefined) return [];
   const opening = wait.because.slice(0, 100);
@@ -93,7 +93,7 @@ function newsOf(context: StoreContext, settings: TelegramSettings, projectId: nu
   return [...asked, ...done];
 }
 
-/** When a summary is due, calls `tell` with all that belongs in it, in the transaction that marks it told. */
+/** If a summary is due, calls `tell` with its news, in the transaction that marks it announced. */
 export function tellSummary(
   context: HomeContext,
   settings: TelegramSettings,

@@ -1,3 +1,4 @@
+// A project's configuration: whether it is set up, its errors, and the workflows that it offers.
 import { existsSync } from "node:fs";
 import { configFile, readProjectConfig } from "../../../config/project-config";
 import { readSettings } from "../../../config/settings";
@@ -17,7 +18,7 @@ export type WorkflowChoice = {
   description: string;
   /** It can end in a commit. */
   lands: boolean;
-  /** Some phase of it reads or asks, and does not edit. */
+  /** It has a phase that reads or asks instead of editing. */
   hasDiscussion: boolean;
   takesItems: boolean;
 };
@@ -25,7 +26,7 @@ export type WorkflowChoice = {
 export type ConfigView = {
   configFile: string;
   isSetUp: boolean;
-  /** Faults in the config, the settings, the roles and the workflows. */
+  /** Errors in the config, the settings, the roles and the workflows. */
   problems: Problem[];
   workflows: WorkflowChoice[];
 };
@@ -69,11 +70,11 @@ export function configOf(
   return { configFile: file, isSetUp, problems, workflows };
 }
 
-/** Throws the refusal that a broken config, or with no project broken settings, would cause. */
+/** Throws if the settings are invalid, or if the config is and no open task can run regardless. */
 export function requireSoundConfig(context: HomeContext, projectId: number | undefined): void {
   readSettings(context.home.settingsFile);
   const problems = projectId === undefined ? [] : configOf(context, projectId).problems;
-  // The broken files may be those of a branch that the operator is only looking at.
+  // The invalid files may belong to a branch that the operator has only checked out to read.
   const canGoOn = (task: Task): boolean =>
     task.projectId === projectId && unlessRefused(() => contextOfTask(context, task)) !== undefined;
   if (problems.length > 0 && !context.store.tasks.open().some(canGoOn))
@@ -82,7 +83,7 @@ export function requireSoundConfig(context: HomeContext, projectId: number | und
 
 export type FolderStatus = "noRepository" | "noCommits" | "notSetUp" | "setUp";
 
-/** How far a folder is from being a project. It needs no store, and registers nothing. */
+/** Which set-up step a folder has reached. It needs no store, and registers nothing. */
 export async function folderStatusOf(
   folder: string,
   env: NodeJS.ProcessEnv,
@@ -96,7 +97,7 @@ export async function folderStatusOf(
   return existsSync(configFile(repository.root)) ? "setUp" : "notSetUp";
 }
 
-/** Those that are granted or that the project's settings name, and that this process lacks. */
+/** The secrets that set-up is granted or that the project names, and that this process lacks. */
 export function missingSetupSecrets(homeContext: HomeContext, projectId: number): string[] {
   const context = openProject(homeContext, projectId);
   const names = [...grantsOf(context).setupSecrets, ...secretsNamedByProject(context)];

@@ -1,4 +1,4 @@
-// What a task that reads and thinks has come to. It is part of the CLI's JSON, and so is public.
+// A task's discussion: the conclusions of its non-editing phases, and the replies. Public JSON.
 import { bullets, fenced, inertMarkdown, section, sections } from "../../../core/markdown";
 import type { Task } from "../../../core/tasks/task";
 import { ballotOf } from "../../../core/tasks/wait";
@@ -24,7 +24,7 @@ export type Entry =
       item: { task: number; title: string } | null;
       /** False once a later round of the phase has replaced it. */
       isCurrent: boolean;
-      /** More than one where the phase fans out. They are to be read side by side. */
+      /** Several if the phase ran several models in parallel. */
       conclusions: ConclusionView[];
     }
   | { kind: "message"; text: string };
@@ -35,7 +35,7 @@ export type Discussion = {
   warnings: string[];
   /** The latest plan, with the operator's edits. */
   plan: string | null;
-  /** While it waits at an operator's phase: its branches, and its ballot if it has one. "reply" takes a message. */
+  /** At an operator phase: its branches, and its ballot if any. "reply" takes a message. */
   choices: string[];
   ballot: number | null;
 };
@@ -77,7 +77,7 @@ export function discussionOf(store: Store, task: Task): Discussion {
   ];
   const isTalk = turns.length > said.length || task.wait?.choices !== undefined;
   return {
-    // A note to a builder is history, and no part of an exchange.
+    // Messages to a builder alone do not make a discussion. They are in the task's history.
     entries: !isTalk ? [] : turns.toSorted((a, b) => a.round - b.round).map(({ entry }) => entry),
     warnings: [...new Set([task, ...items].flatMap(({ progress }) => progress.warnings))],
     plan: latestPlan(store, task.id)?.output.plan ?? null,
@@ -86,7 +86,7 @@ export function discussionOf(store: Store, task: Task): Discussion {
   };
 }
 
-/** Conclusions that stand side by side are numbered as the next phase knew them. */
+/** Labels a conclusion. Parallel ones get the numbers that the next phase's prompt gave them. */
 export function authorOf(entry: Entry & { kind: "conclusions" }, at: number): string {
   const { seat, model } = entry.conclusions[at] ?? {};
   const which = seat ?? (entry.conclusions.length > 1 && `number ${at + 1}`);

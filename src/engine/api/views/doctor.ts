@@ -1,4 +1,4 @@
-// Checks what a night's run depends on: the store, git, the config, the sandbox, and each channel's agent.
+// The checks behind `doctor`: the store, git, the config, the sandbox and each channel.
 import { readBrowserFiles } from "../../../config/browser-files";
 import type { Channel } from "../../../config/channels";
 import { readSettings, type Settings } from "../../../config/settings";
@@ -45,7 +45,7 @@ async function examine(subject: string, look: () => Promise<Answer>): Promise<Fi
   return { subject, ok: false, text: answer.because, next: answer.next };
 }
 
-/** Nothing else can be examined without the store. Any other error passes through. */
+/** Turns a damaged store into the only finding, since every other check needs it. Rethrows the rest. */
 export function damagedStoreFindings(error: unknown): Finding[] {
   if (!(error instanceof DamagedStore)) throw error;
   return [{ subject: "store", ok: false, text: error.because, next: error.next }];
@@ -109,7 +109,7 @@ async function channelAnswer(
   return typeof found === "string" ? `${found} ${billed}`.trim() : found;
 }
 
-/** A worker examines its own channels as it starts. This machine's matter only for what stays here. */
+/** Workers check their own channels, so with workers these matter only if some agents run here. */
 async function channelFindings(
   homeContext: Pick<HomeContext, "env" | "store" | "storedKeys">,
   settings: Settings,

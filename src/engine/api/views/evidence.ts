@@ -1,4 +1,4 @@
-// What is known of a task's work, and what is not. It is part of the CLI's JSON, and so is public.
+// What has been verified about a task's work, and what has not. Public JSON.
 import type { Gallery } from "../../../core/browser/gallery";
 import { outcomeWords } from "../../../core/decisions/ballot";
 import type { Colour } from "../../../core/decisions/facts";
@@ -19,7 +19,7 @@ import { galleryOf } from "./pictures";
 export const NOT_JUDGED = "It has not been judged.";
 
 export type Evidence = {
-  /** How many times its contract has been written, from 1. */
+  /** Starts at 1, and goes up with each amendment. */
   contractVersion: number;
   /** The gates that ran. One that did not is under `notVerified`. */
   gates: (Pick<GateRecord, "gate" | "round" | "outcome" | "summary"> & { passed: boolean })[];
@@ -66,7 +66,7 @@ export function gapsOfTask(store: Store, taskId: number): Gap[] {
   return gapsOf(store.tasks.get(taskId).progress.report, store.gateResults.ofTask(taskId));
 }
 
-/** The gates that did not run share the last entry, so that they do not bury the rest. */
+/** What is not verified, with all skipped gates in one last entry so that they do not bury the rest. */
 export function foldedGaps(store: Store, taskId: number): string[] {
   const gaps = gapsOfTask(store, taskId);
   const idle = gaps.filter(({ didRun }) => !didRun);

@@ -1,4 +1,4 @@
-// What the reviewers have found in one file of a task, placed on that file as it now stands.
+// The reviewers' findings in one file of a task, mapped to the file's current lines.
 import { lineNow } from "../../../core/changes/line-comments";
 import type { GateRecord } from "../../../core/verdicts/evidence";
 import type { HomeContext } from "../../state/context";
@@ -8,7 +8,7 @@ export type PlacedFinding = Pick<GateRecord, "gate" | "round"> & {
   line: number;
   problem: string;
   isBlocking: boolean;
-  /** No later round has been judged by its gate. */
+  /** Its gate has not judged a later round. */
   isLatest: boolean;
   /** The line that it was about is gone, so `line` is only where that was. */
   isOutdated: boolean;
@@ -39,7 +39,7 @@ export async function findingsOn(
   const records = context.store.gateResults
     .ofTask(taskId)
     .filter((one) => one.outcome !== "skipped");
-  // A pass that is remembered in a later round repeats its findings.
+  // Keyed to drop duplicates, since a cached pass repeats its findings in later rounds.
   const placed = new Map<string, PlacedFinding>();
   for (const record of records) {
     const found = foundIn(record, path);

@@ -1,4 +1,4 @@
-// A project's links to its forge. These are part of the CLI's JSON, and so are public.
+// A project's pull requests and issues. Public JSON.
 import type { Obstacle } from "../../../core/refusal";
 import type { Store } from "../../../store/store";
 import type { ProjectContext } from "../../state/project-context";

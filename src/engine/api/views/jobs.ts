@@ -1,4 +1,4 @@
-// The scheduled jobs. `JobView` is the CLI's JSON, and so is public.
+// The scheduled jobs. `JobView` is public JSON.
 import type { Job } from "../../../config/jobs";
 import { readSettings } from "../../../config/settings";
 import { type Obstacle, Refusal } from "../../../core/refusal";
@@ -34,7 +34,7 @@ function faultOf(context: HomeContext, job: Job): Obstacle | null {
   }
 }
 
-/** Of every project. Throws a refusal if the settings cannot be read. */
+/** The jobs of every project. Throws a refusal if the settings cannot be read. */
 export function jobsOf(context: HomeContext): JobView[] {
   return readSettings(context.home.settingsFile).jobs.map((job) => {
     const { schedule, dueMs, last } = stateOfJob(context, job);
@@ -52,7 +52,7 @@ export function jobsOf(context: HomeContext): JobView[] {
   });
 }
 
-/** A job that has lost its project is everyone's concern. */
+/** A project's jobs, plus those whose project is missing, so that their error is seen somewhere. */
 export function jobsFor(context: HomeContext, projectId: number): JobView[] {
   return jobsOf(context).filter((job) => (job.projectId ?? projectId) === projectId);
 }

@@ -1,4 +1,4 @@
-// The code map, for people. Each look first brings it up to trunk.
+// Queries on the code map. Each first updates the map to trunk.
 import { Refusal } from "../../../core/refusal";
 import type { Answer, Question } from "../../map/answers";
 import { MapCache, READ_PATIENCE_MS } from "../../map/cache";
@@ -49,7 +49,7 @@ export async function askMap(
   return answer;
 }
 
-/** What a builder would get for a task of these words. */
+/** The files that a builder would be given for a task with this text. */
 export async function mapSlice(
   homeContext: HomeContext,
   projectId: number,

@@ -1,4 +1,4 @@
-// A project's memory. `NoteView` is the CLI's JSON, and so is public.
+// A project's memory. `NoteView` is public JSON.
 import { isInInbox, parseNote, shownText } from "../../../core/learning/memory";
 import { Refusal } from "../../../core/refusal";
 import { clip, oneLine } from "../../../core/text";
@@ -38,7 +38,7 @@ function viewOf(note: StoredNote): NoteView {
   };
 }
 
-/** The inbox too, by path. */
+/** All notes, including the inbox, sorted by path. */
 export function notesOf(store: Store, projectId: number): NoteView[] {
   return store.notes
     .all(projectId)
@@ -46,14 +46,13 @@ export function notesOf(store: Store, projectId: number): NoteView[] {
     .toSorted((a, b) => (a.path < b.path ? -1 : 1));
 }
 
-/** Throws a refusal. */
 export function noteAt(store: Store, projectId: number, path: string): NoteView {
   const note = store.notes.at(projectId, path);
   if (note) return viewOf(note);
   throw new Refusal(`Memory has no note ${path}.`, 'See its notes with "millwright memory".');
 }
 
-/** While this stays the same, so does the project's memory. */
+/** A cheap key that changes whenever the project's memory does. */
 export function memoryStamp(store: Store, projectId: number): string {
   return `${projectId} ${store.notes.latestId()} ${store.notes.unresolved(projectId).length}`;
 }

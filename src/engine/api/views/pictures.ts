@@ -1,4 +1,4 @@
-// What the browser saw of a task, and what it suggests keeping. Both are part of the CLI's JSON.
+// A task's screenshots, and the open suggestions for design rules and flows. Public JSON.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Gallery } from "../../../core/browser/gallery";
@@ -49,7 +49,7 @@ export function galleryOf(
   }));
 }
 
-/** With the pictures themselves in place of their paths, for a page that can reach no file. */
+/** Replaces each path with a data URL, for a page that cannot read files. */
 export function inlined(scene: Gallery[number]): Gallery[number] {
   const inline = (file: string): string => `data:image/jpeg;base64,${readFileSync(file, "base64")}`;
   return {

@@ -1,4 +1,4 @@
-// The queue as an operator scans it. Only a search costs more as finished tasks pile up.
+// A project's queue. Finished tasks are capped, so only a search slows down as they accumulate.
 import type { Ballot } from "../../../core/decisions/ballot";
 import { isAtForge } from "../../../core/pull-requests/pull-request";
 import { dispatchOrder } from "../../../core/tasks/dispatch";
@@ -20,12 +20,11 @@ export type QueueItem = TaskSummary & {
   /** The red ballot that it waits on. */
   ballot: Ballot | null;
   topic: Wait["topic"];
-  /** At a phase that the operator takes, its branches. */
+  /** The branches to choose from, if it waits at an operator phase. */
   choices: string[];
-  /** Which item of its parent it is. */
+  /** Its title as an item of its parent task. */
   item: string | null;
   hasChanges: boolean;
-  /** It waits on its forge. */
   isAtForge: boolean;
   /** Whether a yellow ballot could still take it back. */
   canBeVetoed: boolean;

@@ -1,4 +1,4 @@
-// Channels, their windows and today's spending. `Quota` is the CLI's JSON, and so is public.
+// Channels, their usage windows and today's spending, as data and as text. `Quota` is public JSON.
 import type { Channel } from "../../../config/channels";
 import { readSettings, type Settings } from "../../../config/settings";
 import { standstill } from "../../../core/capacity/admission";
@@ -49,7 +49,7 @@ export type ChannelView = {
 export type Quota = {
   channels: ChannelView[];
   today: Cost;
-  /** Only what counts against it, which by default is metered use. */
+  /** Counts only budgeted spending, which by default is metered use. */
   budget: { dailyUsd: number; spentUsd: number; reservedUsd: number; strict: boolean };
   /** Only where the settings have an executor. */
   workers?: WorkersView;

@@ -1,4 +1,4 @@
-// What the whole machine got done over a period of local days, and at what cost.
+// Results and costs across all projects, over a number of local days.
 import { basename } from "node:path";
 import { breakDown } from "../../../core/report/breakdown";
 import { tasksCsv } from "../../../core/report/csv";
@@ -8,7 +8,7 @@ import type { Store } from "../../../store/store";
 import type { HomeContext, StoreContext } from "../../state/context";
 import { dateOf, iso, midnightMs } from "../../state/dates";
 
-/** The last so many days, today among them, or null for all time. */
+/** A number of days up to and including today, or null for all time. */
 type Period = number | null;
 
 function dayAt(atMs: number, daysOn = 0): Day {
@@ -53,7 +53,7 @@ export function reportCsv(context: StoreContext, period: Period): string {
   return tasksCsv(tasksSince(context.store, startMs), startMs, iso);
 }
 
-/** While this stays the same, so does the period's report. */
+/** A cheap key that changes whenever the period's report does. */
 export function reportStamp(
   context: Pick<HomeContext, "home" | "now" | "store">,
   period: Period,

@@ -1,4 +1,4 @@
-// What came of one project's work over a period. Reading it changes nothing and calls no model.
+// One project's results over a period. Reading them changes nothing and calls no model.
 import { basename } from "node:path";
 import type { Ballot } from "../../../core/decisions/ballot";
 import { Refusal, unlessRefused } from "../../../core/refusal";
@@ -102,7 +102,7 @@ function lookBack(store: Store, span: Span, nowMs: number): string | null {
   return Object.keys(PERIODS).find(holdsIt) ?? null;
 }
 
-/** Broken settings hide the quota, and leave the rest standing. */
+/** Null if the settings are invalid, so that the rest of the scorecard is still shown. */
 function windowsOf(context: HomeContext): Scorecard["quota"] {
   const windows = unlessRefused(() => quotaOf(context))?.channels.flatMap((channel) =>
     channel.windows.flatMap(({ name, used, stale }) =>
@@ -137,8 +137,8 @@ export function scorecardOf(
   stream: string | null = null,
 ): Scorecard {
   const { store } = context;
-  // This waits for a landing that is being written. It bears an earlier time, and so would be
-  // missing from this scorecard and from the next.
+  // The transaction waits for any landing that is being written. Its timestamp is earlier than now,
+  // so it would otherwise be missing from both this scorecard and the next.
   const nowMs = store.transaction(() => context.now());
   const { name, sinceMs, untilMs = NEVER_MS } = period;
   const span = { projectId, stream, sinceMs: sinceMs ?? 0, untilMs };
@@ -162,7 +162,7 @@ export function scorecardOf(
   });
 }
 
-/** While this stays the same, so does a scorecard. Its countdowns move by the minute. */
+/** A cheap key that changes whenever a scorecard does, and every minute for its countdowns. */
 export function scorecardStamp(context: StoreContext): string {
   const { store } = context;
   const minute = Math.floor(context.now() / 60_000);

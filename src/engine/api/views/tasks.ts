@@ -1,4 +1,4 @@
-// Read models of tasks. `TaskSummary` and `TaskDetail` are the CLI's JSON, and so are public.
+// Read models of tasks. `TaskSummary` and `TaskDetail` are public JSON.
 import { type Cost, totalCost, wholeUsd } from "../../../core/capacity/cost";
 import type { Size } from "../../../core/capacity/sizing";
 import type { Contract } from "../../../core/contract";
@@ -34,9 +34,9 @@ export type TaskSummary = {
   size: Size;
   sizeReason: string;
   stream: string | null;
-  /** The task whose item this is. That task's cost includes this one's. */
+  /** The task that this is an item of. The parent's cost includes this task's. */
   parent: number | null;
-  /** That of the proposal which it comes from, or 0. */
+  /** The generation of the proposal that it comes from, or 0. */
   generation: number;
   /** The phase of its workflow that it is in, or ended in. */
   phase: string;
@@ -44,7 +44,7 @@ export type TaskSummary = {
   activity: string | null;
   /** When a timer wakes it, in ISO 8601. */
   resumesAt: string | null;
-  /** Its latest, if it has had one. */
+  /** Its latest pull request. */
   pullRequest: Link | null;
 };
 
@@ -62,7 +62,7 @@ export type TaskDetail = TaskSummary &
     proceedings: Discussion;
     /** The issue that it was imported from or filed as. */
     issue: Link | null;
-    /** The ref that git has its unlanded work at. */
+    /** The git ref that holds its unlanded work. */
     ref: string | null;
     sessions: SessionSummary[];
     history: { at: string; text: string }[];
@@ -74,7 +74,7 @@ function obstacleOf(
   task: Task,
 ): Obstacle | null {
   if (task.wait) return confirmed(context, task, task.wait);
-  // With no room for the store, this cannot be written down.
+  // Checked on read, since a full disk cannot be recorded in the store.
   const noRoom = (task.state === "running" || task.state === "landing") && fullHome(context.home);
   if (noRoom) return noRoom;
   if (task.state !== "queued" && task.state !== "landing") return null;
@@ -136,7 +136,7 @@ export function summaryOfTask(context: HomeContext, id: number): TaskSummary {
   return summaryOf(context, context.store.projects.get(task.projectId), task);
 }
 
-/** Retrospectives and validations that are over are left out, unless `withAdvice`. */
+/** Finished retrospectives and validations are left out, unless `withAdvisory`. */
 export function listTasks(
   context: HomeContext,
   projectId: number,

@@ -1,4 +1,4 @@
-// A task's story, round by round: who worked, what the gates said, and what it cost.
+// A task's rounds: the sessions, the gate results and the cost of each.
 import { type Cost, totalCost } from "../../../core/capacity/cost";
 import type { GateRecord } from "../../../core/verdicts/evidence";
 import { OPERATOR } from "../../../core/workflows/prompt";
@@ -52,7 +52,7 @@ export function timelineOf(store: Store, taskId: number): Round[] {
       const own = sessions.filter((session) => session.round === round);
       const gates = records.filter((record) => record.round === round);
       const said = messages.filter((one) => one.round === round && one.from === OPERATOR);
-      // A gate's record has no time. Only an opinion has a memory key, and models give those last.
+      // Gate records have no timestamp. Those with a memory key come from models, which run last.
       const entries: Entry[] = [
         ...own.filter(({ edits }) => edits).map(sessionEntry),
         ...gates.filter(({ memoryKey }) => memoryKey === null).map(gateEntry),

@@ -1,4 +1,4 @@
-// What rests on a task, shown before the task is taken back.
+// The later work that depends on a task, shown before a veto or an undo.
 import { isWithin } from "../../../code/places";
 import { isLockFile } from "../../../core/changes/dependency-files";
 import type { Task, TaskState } from "../../../core/tasks/task";
@@ -16,7 +16,7 @@ function overlaps(store: Store, task: Task): [number, string][] {
   });
 }
 
-/** Those that share its ballot on a folder that it added, and those with files there. */
+/** Later tasks that share its ballot about a new folder, or that changed files in that folder. */
 function inItsFolders(store: Store, task: Task): [number, string][] {
   const isLater = ({ id, state, changedAtMs }: Task): boolean =>
     id !== task.id && (state !== "done" || changedAtMs >= task.changedAtMs);

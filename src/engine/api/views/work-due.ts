@@ -46,7 +46,7 @@ export function workIsDueWithin(context: HomeContext, horizonMs: number): boolea
     }
   };
   if (fullHome(context.home)) return false;
-  // Whatever cannot be read is going nowhere, and must not hide the rest.
+  // A record that cannot be read counts as not due, so that it does not hide the others.
   const any = <T>(all: T[], test: (one: T) => boolean): boolean =>
     all.some((one) => unlessBroken(() => test(one)));
   const canBeCollected = ({ taskId }: Session): boolean =>
@@ -57,7 +57,7 @@ export function workIsDueWithin(context: HomeContext, horizonMs: number): boolea
       return true;
     if (any(projects, (project) => hasPagesDue(context.store, project))) return true;
     if (any(projects, (project) => needsReconciling(context.store, project))) return true;
-    // A job that is yet to come does not count, or a nightly one would keep the machine up all day.
+    // Future jobs do not count, or a nightly job would keep the machine awake all day.
     if (
       settings &&
       unlessBroken(() => hasJobDue(context, settings) || nextToValidate(context, settings))

@@ -1,4 +1,4 @@
-// The workers and how full they are. `WorkersView` is the CLI's JSON, and so is public.
+// The workers and their load. `WorkersView` is public JSON.
 import { readSettings, type Settings } from "../../../config/settings";
 import { type Obstacle, Refusal } from "../../../core/refusal";
 import { plural } from "../../../core/text";
@@ -121,7 +121,6 @@ export function agentsKeptHere({
   return kept.filter(Boolean).join(" and ") || undefined;
 }
 
-/** For the doctor. */
 export async function workersAnswer(
   context: HomeContext,
   project?: Project,

@@ -1,4 +1,4 @@
-// A workflow as a graph, with where a task stands in it. It is the CLI's JSON, and so is public.
+// A workflow as a graph, with a task's position in it. Public JSON.
 import { type Cost, dollars, totalCost } from "../../../core/capacity/cost";
 import { Refusal } from "../../../core/refusal";
 import { isFinished, type Task, type TaskState } from "../../../core/tasks/task";
@@ -34,15 +34,15 @@ export type WorkflowGraph = {
   nodes: WorkflowNode[];
   /** A retry edge is taken when a gate fails. */
   edges: { from: string; to: string; label: string; isRetry: boolean }[];
-  /** The task, then its items. A finished one stands at no node. */
+  /** The task, then its items. `node` is null for a finished one. */
   positions: { task: number; title: string; state: TaskState; node: string | null }[];
   /** The nodes that the task has been through. */
   visited: string[];
-  /** Its budget: the most that it can cost where use is metered, give or take each session's last reply. */
+  /** The budget for metered use. Each session's last reply may exceed it. */
   mostUsd: number;
   /** In words, where the workflow has limits of its own that fail a run. */
   limits: string | null;
-  /** So far. Null without a task. */
+  /** The task's cost so far. Null without a task. */
   cost: Cost | null;
 };
 
@@ -83,7 +83,7 @@ function positionOf({ id, title, state, progress }: Task): WorkflowGraph["positi
   return { task: id, title, state, node: isFinished(state) ? null : node };
 }
 
-/** Of a workflow by its name, or of a task's by the task's number. Throws a refusal. */
+/** `which` is a workflow's name or a task's number. Throws a refusal. */
 export function workflowGraph(
   homeContext: HomeContext,
   projectId: number,

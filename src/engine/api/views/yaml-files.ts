@@ -1,4 +1,4 @@
-// Help with one of Millwright's YAML files while it is being typed.
+// Completion and validation for Millwright's YAML files, as they are typed.
 import { relative, sep } from "node:path";
 import type * as z from "zod";
 import { flowsSchema } from "../../../config/browser-rules";

@@ -1,5 +1,11 @@
+// Diagnostics and completion for Millwright's YAML files.
 import * as vscode from "vscode";
-import { type Problem, type YamlFile, yamlFileAt } from "../../engine/api/views/yaml-files";
+import {
+  type Completion,
+  type Problem,
+  type YamlFile,
+  yamlFileAt,
+} from "../../engine/api/views/yaml-files";
 import type { Workspace } from "../state/workspace";
 
 /** The editor cuts a range off at the end of its line. */
@@ -16,7 +22,7 @@ function fileOf({ projects }: Workspace, { uri }: vscode.TextDocument): YamlFile
   return uri.scheme === "file" ? yamlFileAt(projects, uri.fsPath) : undefined;
 }
 
-/** An unsaved file is judged as it stands in its tab, and every other as the engine read it. */
+/** Unsaved files are validated from their tabs. For the rest, the engine's result is used. */
 function problemsOf(workspace: Workspace): Problem[] {
   const unsaved = vscode.workspace.textDocuments.filter(
     (one) => one.isDirty && fileOf(workspace, one),
@@ -38,7 +44,7 @@ export function reportProblems(workspace: Workspace): vscode.Disposable {
     const all = problemsOf(workspace);
     if (JSON.stringify(all) === shown) return;
     shown = JSON.stringify(all);
-    // Projects share the settings file, and each reports its faults.
+    // Deduplicate, since every project reports the errors of the shared settings file.
     const distinct = new Map(all.map((problem) => [JSON.stringify(problem), problem]));
     collection.clear();
     collection.set(
@@ -54,5 +60,26 @@ export function reportProblems(workspace: Workspace): vscode.Disposable {
     workspace.onDidChange(update),
     vscode.workspace.onDidChangeTextDocument(({ document }) => updateFor(document)),
     vscode.workspace.onDidCloseTextDocument(updateFor),
+  );
+}
+
+function itemOf({ text, isKey, fallback }: Completion): vscode.CompletionItem {
+  const { Property, EnumMember } = vscode.CompletionItemKind;
+  const label = { label: text, description: fallback && `default ${fallback}` };
+  const item = new vscode.CompletionItem(label, isKey ? Property : EnumMember);
+  item.insertText = isKey ? `${text}: ` : text;
+  return item;
+}
+
+export function completeYaml(workspace: Workspace): vscode.Disposable {
+  return vscode.languages.registerCompletionItemProvider(
+    { scheme: "file", language: "yaml" },
+    {
+      provideCompletionItems(document, position) {
+        const file = yamlFileAt(workspace.projects, document.fileName);
+        const before = document.getText(new vscode.Range(new vscode.Position(0, 0), position));
+        return file?.completionsAfter(before).map(itemOf);
+      },
+    },
   );
 }
