@@ -1,4 +1,3 @@
-// What the pages with a tab for each subject share.
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import * as z from "zod/mini";

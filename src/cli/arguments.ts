@@ -1,4 +1,3 @@
-// The arguments that several commands share.
 import { Command, InvalidArgumentError } from "commander";
 
 export function integer(text: string): number {
@@ -24,6 +23,13 @@ export function subcommand(parent: Command, name: string, description: string): 
 }
 
 /** A command that prints something, as text or with `--json`. */
-export function addView(cli: Command, name: string, description: string): Command {
-  return subcommand(cli, name, description).option(...JSON_FLAG);
+export function addView(
+  cli: Command,
+  name: string,
+  description: string,
+  action: Parameters<Command["action"]>[0],
+): Command {
+  return subcommand(cli, name, description)
+    .option(...JSON_FLAG)
+    .action(action);
 }

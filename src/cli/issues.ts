@@ -57,7 +57,8 @@ export function addIssueCommands(cli: Command): void {
     cli,
     "issues",
     "list the forge's issues that were imported or filed",
-  ).action(list);
+    list,
+  );
   subcommand(issues, "import", "queue issues as tasks, once each")
     .argument("[numbers...]", "the issues' numbers", repeated(integer))
     .option("--label <name>", "every open issue with this label")

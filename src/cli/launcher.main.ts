@@ -11,6 +11,6 @@ const { enableCompileCache } = Module as { enableCompileCache?: (folder: string)
 const runtimes = join(defaultHomeRoot(), "runtimes");
 // A cache holds only the functions that ran, so each command has its own.
 const command = /^[a-z-]+$/.exec(process.argv[2] ?? "")?.[0] ?? "other";
-// Asking for --version should make no home.
+// Skipped if there is no home yet, since --version must not create one.
 if (existsSync(runtimes)) enableCompileCache?.(join(runtimes, "compile-cache", command));
 require(join(__dirname, "cli.js"));

@@ -51,12 +51,13 @@ export function addMapCommands(cli: Command): void {
     .option("--rebuild", "throw it away and build it again")
     .option(...JSON_FLAG)
     .action(summary);
-  addView(map, "where <name>", "show where a name, or Owner.name, is defined").action(ask("where"));
-  addView(map, "uses <name>", "show the lines that use a name").action(ask("uses"));
-  addView(map, "outline <path>", "show a file's definitions, imports and importers").action(
+  addView(map, "where <name>", "show where a name, or Owner.name, is defined", ask("where"));
+  addView(map, "uses <name>", "show the lines that use a name", ask("uses"));
+  addView(
+    map,
+    "outline <path>",
+    "show a file's definitions, imports and importers",
     ask("outline"),
   );
-  addView(map, "slice <text...>", "show the files that a task of these words is given").action(
-    slice,
-  );
+  addView(map, "slice <text...>", "show the files that a task of these words is given", slice);
 }

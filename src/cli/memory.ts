@@ -40,7 +40,8 @@ export function addMemoryCommands(cli: Command): void {
     cli,
     "memory",
     "list the notes that builders are given, and the inbox",
-  ).action(memory);
+    memory,
+  );
   subcommand(notes, "add", "drop a raw note in the inbox, for the librarian to file")
     .argument("<text...>", "or - for standard input")
     .action(dropNote);

@@ -37,7 +37,7 @@ export function applyCommand<Name extends CommandName>(
 function addArgument(command: Command, spec: CliArgument): () => unknown {
   const { syntax, help, type, choices, isRequired = false } = spec;
   const argument = syntax.startsWith("-") ? new Option(syntax, help) : new Argument(syntax, help);
-  const parse = type && { integer: integer, dollars: dollarAmount }[type];
+  const parse = type && { integer, dollars: dollarAmount }[type];
   if (parse && argument.variadic) argument.argParser(repeated(parse));
   else if (parse) argument.argParser(parse);
   if (choices) argument.choices(choices);

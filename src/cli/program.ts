@@ -73,9 +73,7 @@ function addWorkCommands(cli: Command): void {
     .option("--all", "finished retrospectives and validations too")
     .option(...JSON_FLAG)
     .action(list);
-  addView(cli, "show", "show a task, its evidence and what is not verified")
-    .argument(...ID)
-    .action(show);
+  addView(cli, "show", "show a task, its evidence and what is not verified", show).argument(...ID);
   subcommand(cli, "attach", "watch a task's sessions live")
     .argument(...ID)
     .option("--session <id>", "watch this session alone, and stay open after it ends", integer)
@@ -83,21 +81,24 @@ function addWorkCommands(cli: Command): void {
 }
 
 function addDecisionCommands(cli: Command): void {
-  addView(cli, "ballots", "list the open decisions").action(ballots);
+  addView(cli, "ballots", "list the open decisions", ballots);
   subcommand(cli, "undo", "revert a landed task through the merge queue, and build it again")
     .argument(...ID)
     .option("--reason <text>", "why; needed unless it is a dry run")
     .option("--no-rework", "only revert it")
     .option("--dry-run", "only show the later work that depended on it")
     .action(undo);
-  addView(cli, "debts", "list what landed tasks left to put right").action(debts);
-  addView(cli, "suggestions", "list the design rules and browser flows that you can keep").action(
+  addView(cli, "debts", "list what landed tasks left to put right", debts);
+  addView(
+    cli,
+    "suggestions",
+    "list the design rules and browser flows that you can keep",
     suggestions,
   );
 }
 
 function addPlanningCommands(cli: Command): void {
-  addView(cli, "ideas", "list the ideas that have no plan yet").action(ideas);
+  addView(cli, "ideas", "list the ideas that have no plan yet", ideas);
   subcommand(cli, "plan", "print a task's plan as Markdown, or replace it before you approve it")
     .argument(...ID)
     .option("--file <file>", "the edited plan, or - for standard input")
@@ -107,9 +108,12 @@ function addPlanningCommands(cli: Command): void {
     .option("--stream <name>", "the default comes from the plan's title")
     .option(...JSON_FLAG)
     .action(importPlan);
-  addView(cli, "workflow", "list the workflows, or show one with a task's place in it")
-    .argument("[which]", "a workflow's name or a task's number")
-    .action(workflow);
+  addView(
+    cli,
+    "workflow",
+    "list the workflows, or show one with a task's place in it",
+    workflow,
+  ).argument("[which]", "a workflow's name or a task's number");
 }
 
 export function program(): Command {
@@ -126,7 +130,8 @@ export function program(): Command {
     cli,
     "jobs",
     "list the scheduled jobs of every project, with their next and last runs",
-  ).action(jobs);
+    jobs,
+  );
   addIssueCommands(cli);
   addTelegramCommands(cli);
   addWorkerCommands(cli);
@@ -140,18 +145,14 @@ export function program(): Command {
     .option(...JSON_FLAG)
     .addOption(new Option("--markdown", "print Markdown, with the full lists").conflicts("json"))
     .action(scorecard);
-  addView(cli, "quota", "show each channel's usage windows and today's spending").action(quota);
+  addView(cli, "quota", "show each channel's usage windows and today's spending", quota);
   subcommand(cli, "report", "show what landed and what it cost, over all projects")
     .option("--days <n>", 'the last so many days, or "all"', periodArgument, 30)
     .option(...JSON_FLAG)
     .addOption(new Option("--csv", "print one row for each task").conflicts("json"))
     .action(report);
-  addView(cli, "boundaries", "list the boundaries that your uncommitted work crosses").action(
-    boundaries,
-  );
-  addView(cli, "doctor", "check the store, git, the config, the sandbox and each channel").action(
-    doctor,
-  );
+  addView(cli, "boundaries", "list the boundaries that your uncommitted work crosses", boundaries);
+  addView(cli, "doctor", "check the store, git, the config, the sandbox and each channel", doctor);
   subcommand(
     cli,
     "restore",

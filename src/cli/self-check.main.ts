@@ -1,4 +1,4 @@
-// `millwright boundaries` for a builder, whose PATH need not hold the command line.
+// `millwright boundaries` for a builder, whose PATH may not include the CLI.
 import { messageOf, Refusal } from "../core/refusal";
 import { boundaries } from "./boundaries";
 import { printError } from "./output";

@@ -1,4 +1,3 @@
-// One task as text, with what the operator must know first.
 import { dirname } from "node:path";
 import { costText } from "../core/capacity/cost";
 import { conclusionText } from "../core/workflows/conclusion";

@@ -54,5 +54,5 @@ export function addWorkerCommands(cli: Command): void {
     .option("--name <name>", "what the engine calls it; the default is the host's", workerName)
     .option("--sdk <folder>", "where @temporalio/worker is installed")
     .action(worker);
-  addView(cli, "workers", "list the workers and their slots").action(workers);
+  addView(cli, "workers", "list the workers and their slots", workers);
 }

@@ -8,7 +8,6 @@ import { clip, oneLine } from "../core/text";
 export class TelegramError extends Refusal {
   constructor(
     { because, next }: Obstacle,
-    /** Telegram's status, if it answered. */
     readonly status?: number,
     readonly retryAfterMs?: number,
   ) {

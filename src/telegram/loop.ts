@@ -8,7 +8,6 @@ export type Pause = number | "untilWoken";
 
 /** Takes one step at a time, and backs off while steps fail. */
 export class Loop {
-  /** Why its last step failed. */
   obstacle: Obstacle | undefined;
   #step: Promise<void> | undefined;
   #timer: NodeJS.Timeout | undefined;

@@ -18,7 +18,6 @@ type Props = {
   title: string;
   bars: Bar[];
   legend: { solid: string; hatched: string; marks: string[] };
-  /** The smallest distance between two lines of the grid. */
   minStep: number;
   tickText: (value: number) => string;
 };
@@ -32,7 +31,7 @@ const MAX_DATES = 5;
 const MIN_SLOTS = 7;
 const BAR_SHARE = 0.7;
 
-/** Round values from zero to the first that reaches `most`. */
+/** Round values from zero to the first that reaches `max`. */
 function ticksUpTo(max: number, minStep: number): number[] {
   const rough = Math.max(minStep, max / MAX_STEPS);
   const magnitude = 10 ** Math.floor(Math.log10(rough));

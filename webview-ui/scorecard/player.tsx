@@ -1,4 +1,3 @@
-// A recording: one large frame, its controls, and the strip of all its frames.
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { holdsMs } from "../../src/core/browser/frames";

@@ -1,4 +1,3 @@
-// A ballot, with all that is needed to decide it on a phone.
 import { type Button, type Card, inRows } from "../../core/chat/card";
 import { bullets, sections } from "../../core/markdown";
 import { clip, listed, oneLine } from "../../core/text";

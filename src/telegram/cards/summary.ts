@@ -1,4 +1,4 @@
-// The tasks that have finished or stopped since the last news, in one message.
+// One message for the tasks that have finished or stopped since the last one.
 import type { Card } from "../../core/chat/card";
 import { sections } from "../../core/markdown";
 import { clip, oneLine } from "../../core/text";

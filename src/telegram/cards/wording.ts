@@ -38,7 +38,6 @@ export function projectList(projects: readonly Named[]): string {
   return listed(names, MAX_PROJECTS);
 }
 
-/** Any text as one row of a list. */
 export function short(text: string): string {
   return clip(oneLine(text), MAX_ROW_LENGTH);
 }

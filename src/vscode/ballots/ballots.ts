@@ -17,7 +17,6 @@ import { type Answer, OpenCards } from "./open-cards";
 /** The ballot topics for which approval lets the change land as it is. */
 const LEADS_TO_LANDING = ["landing", "review", "change"];
 
-/** The window's one tab of ballots, for all its projects. */
 export class Ballots implements vscode.Disposable {
   readonly #panel: Panel<Request, Update>;
   readonly #subscription: vscode.Disposable;

@@ -1,4 +1,3 @@
-// Commands on ideas and debts.
 import * as vscode from "vscode";
 import { applyAndOpen } from "../discussion/tabs";
 import { applyCommand, askUntilValid } from "../state/apply-command";

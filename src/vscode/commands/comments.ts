@@ -1,4 +1,3 @@
-// The buttons on the threads of a task's diff.
 import * as vscode from "vscode";
 import { Refusal } from "../../core/refusal";
 import { sendUnsent } from "../ballots/approval";

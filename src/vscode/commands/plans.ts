@@ -1,4 +1,3 @@
-// Submitting an edited plan, and importing one from a Markdown file.
 import { parse } from "node:path";
 import * as vscode from "vscode";
 import { parsePlan } from "../../core/plans/parser";

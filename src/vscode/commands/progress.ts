@@ -1,4 +1,3 @@
-// Progress notifications with a Cancel button.
 import { once } from "node:events";
 import * as vscode from "vscode";
 import { inert } from "../state/text";

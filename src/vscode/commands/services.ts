@@ -17,7 +17,6 @@ import type { Trees } from "../trees/trees";
 import type { Notices } from "../views/notices";
 import type { Graphs } from "../workflow/graphs";
 
-/** The parts of the extension that a command can ask for by name. */
 type Parts = {
   homes: Homes;
   filter: QueueFilter;

@@ -17,7 +17,7 @@ import { pickFolder } from "./pickers";
 import type { Uses } from "./services";
 
 /** False if the operator backs out. */
-export async function askSetupSecret(homes: Homes, root: string, name: string): Promise<boolean> {
+async function askSetupSecret(homes: Homes, root: string, name: string): Promise<boolean> {
   const value = await vscode.window.showInputBox({
     title: inert(`The Value of ${name}`),
     prompt: "It goes to the editor's secret storage, and only this project's set-up gets it.",

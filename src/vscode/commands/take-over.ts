@@ -1,4 +1,3 @@
-// Taking over a task's worktree, and handing it back.
 import { sep } from "node:path";
 import * as vscode from "vscode";
 import { Refusal } from "../../core/refusal";

@@ -1,4 +1,3 @@
-// Pairing a phone, from pasting the bot's token to the first message.
 import * as vscode from "vscode";
 import { obstacleText, Refusal } from "../../core/refusal";
 import {

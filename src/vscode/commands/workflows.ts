@@ -1,4 +1,4 @@
-// Choosing a workflow, to start or to look at, and the items that it is to work on.
+// Pickers for a workflow and its items.
 import * as vscode from "vscode";
 import type { WorkflowChoice } from "../../engine/api/views/config";
 import type { Project, TaskName } from "../state/project";

@@ -44,7 +44,6 @@ export class Comments implements vscode.Disposable {
       this.#draw(unsent);
   }
 
-  /** The task whose diff has this file. */
   taskAt(uri: vscode.Uri): TaskRef | undefined {
     const file = changedFileAt(uri);
     return file && this.services.workspace.taskAt(file);

@@ -1,4 +1,3 @@
-// The dashboard's tab, and its CSV export.
 import { homedir } from "node:os";
 import { posix } from "node:path";
 import * as vscode from "vscode";
@@ -27,8 +26,8 @@ async function exportCsv(context: StoreContext, period: Period): Promise<void> {
     file,
     Buffer.from(BYTE_ORDER_MARK + reportCsv(context, period)),
   );
-  const result = inert(`Exported the tasks to ${posix.basename(file.path)}.`);
-  if (await vscode.window.showInformationMessage(result, "Open")) {
+  const message = inert(`Exported the tasks to ${posix.basename(file.path)}.`);
+  if (await vscode.window.showInformationMessage(message, "Open")) {
     await vscode.window.showTextDocument(file);
   }
 }

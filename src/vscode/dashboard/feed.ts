@@ -1,4 +1,3 @@
-// The updates that the dashboard's page is sent.
 import { obstacleText, Refusal } from "../../core/refusal";
 import { budgetText, channelLines, type ChannelView, quotaOf } from "../../engine/api/views/quota";
 import { reportOf, reportStamp } from "../../engine/api/views/report";

@@ -23,7 +23,6 @@ function contractIn(text: string): Contract {
   );
 }
 
-/** Task contracts that the operator is editing. */
 export class Amendments implements vscode.Disposable {
   readonly #edits: Edits;
 

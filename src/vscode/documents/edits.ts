@@ -4,7 +4,6 @@ import { digest } from "../../system/fingerprint";
 import type { Project } from "../state/project";
 import { closeTabsOf, submitLenses } from "./draft";
 
-/** Which version of which task's text is being rewritten. */
 export type Edited = { project: Project; id: number; version: string };
 
 type Kind = {

@@ -1,4 +1,3 @@
-// The Markdown and HTML blocks that pages are made of.
 import { bullets } from "../../core/markdown";
 import { oneLine, printable } from "../../core/text";
 import { literal } from "../state/text";

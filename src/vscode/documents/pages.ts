@@ -60,7 +60,6 @@ export class Pages implements vscode.TextDocumentContentProvider, vscode.Disposa
   readonly #change = new vscode.EventEmitter<vscode.Uri>();
   readonly onDidChange = this.#change.event;
   readonly #subscription: vscode.Disposable;
-  /** What the doctor and the drill last found, by address. */
   readonly #reports = new Map<string, string>();
   /** Each task page's primary action, by the page's path. */
   readonly #offers = new Map<string, NextAction | undefined>();

@@ -1,4 +1,3 @@
-// A task's page as Markdown, starting with what the operator must act on.
 import { fenced, sections } from "../../core/markdown";
 import { numbered } from "../../core/tasks/dispatch";
 import { plural, printable } from "../../core/text";

@@ -1,4 +1,3 @@
-// The Memory view: the inbox, then each kind of note.
 import * as vscode from "vscode";
 import { grouped } from "../../core/grouping";
 import { fenced } from "../../core/markdown";

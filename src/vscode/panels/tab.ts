@@ -5,7 +5,7 @@ import { showError } from "../state/apply-command";
 import type { Log } from "../state/log";
 
 /** The shell of the page that is built from `webview-ui/NAME`. Only its own script may run. */
-export function pageHtml(
+function pageHtml(
   webview: vscode.Webview,
   assets: vscode.Uri,
   { name, title }: { name: string; title: string },
@@ -73,7 +73,6 @@ export function onRestored(
   });
 }
 
-/** One open page, and the messages to and from it. */
 export class Tab<Request, Update> implements vscode.Disposable {
   #timer: NodeJS.Timeout | undefined;
 

@@ -1,4 +1,3 @@
-// Applies operator commands, and shows their results and errors.
 import * as vscode from "vscode";
 import { messageOf, Refusal } from "../../core/refusal";
 import type { CommandResult } from "../../engine/api/commands/command";

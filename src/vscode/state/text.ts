@@ -31,7 +31,6 @@ export function taskName(
   return `#${task.id} ${task.item ? oneLine(task.item) : task.title}`;
 }
 
-/** What a task has used so far. */
 export function spending({ rounds, cost }: TaskSummary): string[] {
   return rounds > 0 ? [plural(rounds, "round"), costText(cost)] : [];
 }
@@ -44,7 +43,6 @@ export function ballotCounts(refs: readonly { ballot: { colour: string } }[]): s
   return counts.filter((count) => count !== false);
 }
 
-/** Where a task stands, in a few words. */
 export function standing(task: TaskSummary): string {
   switch (task.state) {
     case "running":

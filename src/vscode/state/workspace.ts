@@ -13,7 +13,6 @@ const MILESTONES = "**/{.git/HEAD,.git/logs/HEAD,.millwright/config.yaml}";
 
 type Entry = { status: FolderStatus; project?: Project };
 
-/** What nearly every part of the extension needs. */
 export type WindowContext = { workspace: Workspace; log: Log };
 
 /** The window's folders and their projects. Everything on screen is drawn from it. */

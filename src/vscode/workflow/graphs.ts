@@ -1,4 +1,4 @@
-// A tab for each workflow, or each task's workflow, that the operator has asked to see.
+// The tabs that draw a workflow as a graph.
 import * as vscode from "vscode";
 import { costText, dollars } from "../../core/capacity/cost";
 import { summaryOfTask } from "../../engine/api/views/tasks";

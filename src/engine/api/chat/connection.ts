@@ -23,9 +23,7 @@ export type TelegramStatus = {
   /** Its user name, once Telegram has confirmed the token. */
   bot: string | null;
   pairedWith: string | null;
-  /** Whether an engine is running the bot. */
   listening: boolean;
-  /** Messages that have yet to reach the chat. */
   unsent: number;
   /** The status as a sentence. `next` is null when nothing is left to do. */
   text: string;

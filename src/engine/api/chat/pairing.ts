@@ -1,4 +1,4 @@
-// Binding the bot to one Telegram user.
+// Pairs the bot with one Telegram user.
 import { createHash, randomInt } from "node:crypto";
 import type { Named } from "../../../core/chat/routing";
 import { Refusal } from "../../../core/refusal";

@@ -1,4 +1,4 @@
-// Taking a branch at a workflow's operator phase, with an optional reply.
+// Choosing a branch at an operator phase, with an optional reply.
 import * as z from "zod";
 import { Refusal } from "../../../core/refusal";
 import type { Task } from "../../../core/tasks/task";

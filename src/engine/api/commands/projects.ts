@@ -1,4 +1,4 @@
-// Finding the project that a folder belongs to, and setting a new one up.
+// Finding a folder's project, and setting up a new one.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { combinedChecks, firstConfigText, writeFirstConfig } from "../../../config/first-config";

@@ -8,7 +8,6 @@ export type DebtView = {
   id: number;
   text: string;
   detail: string;
-  /** The task that left it. */
   task: number | null;
   /** In ISO 8601. */
   at: string;

@@ -7,6 +7,8 @@ import type { HomeContext } from "../../state/context";
 import { landedChange } from "../../state/landed-change";
 import { repositoryOf } from "../../state/project-context";
 
+type GitContext = Pick<HomeContext, "env" | "home" | "store">;
+
 export type TaskChanges = { before: string; after: string; files: ChangedFile[] };
 
 /** The landed commit, or else the latest snapshot. Undefined when there is neither. */
@@ -29,7 +31,7 @@ export async function changesOf(
 }
 
 export function fileAt(
-  context: Pick<HomeContext, "env" | "home" | "store">,
+  context: GitContext,
   projectId: number,
   commit: string,
   path: string,
@@ -41,7 +43,7 @@ export function fileAt(
 export type Patch = { commit: string; key: string };
 
 export async function patchBetween(
-  context: Pick<HomeContext, "env" | "home" | "store">,
+  context: GitContext,
   projectId: number,
   { before, after }: { before: string; after: string },
 ): Promise<Patch> {
@@ -52,7 +54,7 @@ export async function patchBetween(
 
 /** Undefined before the first snapshot. `known` is reused if it is current, to save a git call. */
 export async function latestPatch(
-  context: Pick<HomeContext, "env" | "home" | "store">,
+  context: GitContext,
   taskId: number,
   known?: Patch,
 ): Promise<Patch | undefined> {
@@ -65,7 +67,7 @@ export async function latestPatch(
 
 /** The `shown` input for `vote`: the latest snapshot, if its patch is the one that was read. */
 export async function snapshotRead(
-  context: Pick<HomeContext, "env" | "home" | "store">,
+  context: GitContext,
   taskId: number,
   read: Patch,
 ): Promise<string> {

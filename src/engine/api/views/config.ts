@@ -12,7 +12,6 @@ import { secretsNamedByProject, secretValue } from "../../../sessions/access/set
 import type { HomeContext } from "../../state/context";
 import { contextOfTask, definitionsOf, openProject } from "../../state/project-context";
 
-/** A workflow that the operator can start. */
 export type WorkflowChoice = {
   name: string;
   description: string;

@@ -9,7 +9,6 @@ import { latestPlan } from "../../work/flow/handover";
 
 export type ConclusionView = Pick<Conclusion, "seat" | "model" | "lineage"> & {
   summary: string;
-  /** The role's own fields, as JSON. */
   fields: Record<string, unknown>;
   /** As Markdown, where the role plans. */
   plan: string | null;

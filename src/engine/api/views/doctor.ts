@@ -33,7 +33,7 @@ import { agentsKeptHere, workersAnswer } from "./workers";
 
 export type Finding = { subject: string; ok: boolean; text: string; next: string | null };
 
-/** A sentence when all is well. */
+/** A string means that the check passed. */
 type Answer = string | Obstacle;
 
 async function examine(subject: string, look: () => Promise<Answer>): Promise<Finding> {

@@ -28,7 +28,6 @@ export type Evidence = {
   notVerified: string[];
   debts: string[];
   decisions: { ballot: number; colour: Colour; question: string; outcome: string }[];
-  /** The task that reverts it. */
   undoneBy: number | null;
   /** Absent unless it was tried in a browser. */
   pictures?: Gallery;

@@ -16,7 +16,6 @@ export type NoteView = {
   /** The task that wrote it last. Null if you did. */
   task: number | null;
   at: string;
-  /** Goes up with every write. */
   version: number;
   /** The whole file, as Markdown. */
   text: string;

@@ -26,9 +26,7 @@ export type QueueItem = TaskSummary & {
   item: string | null;
   hasChanges: boolean;
   isAtForge: boolean;
-  /** Whether a yellow ballot could still take it back. */
   canBeVetoed: boolean;
-  /** The task that reverts it. */
   undoneBy: number | null;
 };
 

@@ -39,7 +39,6 @@ export type ChannelView = {
   underPressure: boolean;
   /** How many builders its windows allow at once. */
   slots: number;
-  /** Agent sessions running on it. */
   running: number;
   /** Fullest first. Empty when it has never given a reading. */
   windows: WindowView[];

@@ -38,13 +38,11 @@ export type TaskSummary = {
   parent: number | null;
   /** The generation of the proposal that it comes from, or 0. */
   generation: number;
-  /** The phase of its workflow that it is in, or ended in. */
   phase: string;
   /** What it is doing, while it runs or lands. */
   activity: string | null;
   /** When a timer wakes it, in ISO 8601. */
   resumesAt: string | null;
-  /** Its latest pull request. */
   pullRequest: Link | null;
 };
 
@@ -60,7 +58,6 @@ export type TaskDetail = TaskSummary &
     detail: string | null;
     report: BuilderReport | null;
     proceedings: Discussion;
-    /** The issue that it was imported from or filed as. */
     issue: Link | null;
     /** The git ref that holds its unlanded work. */
     ref: string | null;

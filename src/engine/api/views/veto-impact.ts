@@ -1,4 +1,4 @@
-// The later work that depends on a task, shown before a veto or an undo.
+// The later work that depends on a task, shown before a veto or undo.
 import { isWithin } from "../../../code/places";
 import { isLockFile } from "../../../core/changes/dependency-files";
 import type { Task, TaskState } from "../../../core/tasks/task";

@@ -90,7 +90,6 @@ export function workersText(view: WorkersView): string {
   return `${plural(view.workers.length, "worker")}, ${running}/${slots} slots busy`;
 }
 
-/** A heading, and then a line for each fact. */
 export function workersLines(view: WorkersView): string[] {
   const { taskQueue, address, workers, queued, concurrency, stopped } = view;
   const rows = workers.slice(0, MAX_LISTED).map(({ name, host, slots, running }) => {

@@ -32,11 +32,9 @@ export type WorkflowGraph = {
   description: string;
   /** The first is where a task starts. Effects come last. */
   nodes: WorkflowNode[];
-  /** A retry edge is taken when a gate fails. */
   edges: { from: string; to: string; label: string; isRetry: boolean }[];
   /** The task, then its items. `node` is null for a finished one. */
   positions: { task: number; title: string; state: TaskState; node: string | null }[];
-  /** The nodes that the task has been through. */
   visited: string[];
   /** The budget for metered use. Each session's last reply may exceed it. */
   mostUsd: number;

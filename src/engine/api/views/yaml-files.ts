@@ -32,7 +32,6 @@ function problemsIn(file: string, text: string, schema: z.ZodType): Problem[] {
   }
 }
 
-/** Undefined for any other file. */
 export function yamlFileAt(
   projects: { context: HomeContext }[],
   file: string,
