@@ -1,12 +1,11 @@
-// The arguments that several commands share.
-import { InvalidArgumentError } from "commander";
+import { Command, InvalidArgumentError } from "commander";
 
-export function whole(text: string): number {
+export function integer(text: string): number {
   if (!/^[#-]?\d{1,15}$/.test(text)) throw new InvalidArgumentError("Expected a whole number.");
   return Number(text.replace("#", ""));
 }
 
-export function amount(text: string): number {
+export function dollarAmount(text: string): number {
   if (!/^\$?\d+(\.\d+)?$/.test(text))
     throw new InvalidArgumentError("Expected dollars, such as 12.50.");
   return Number(text.replace("$", ""));
@@ -17,7 +16,20 @@ export function repeated<T>(parse: (text: string) => T): (text: string, earlier?
 }
 
 export const JSON_FLAG = ["--json", "print one JSON value"] as const;
-export const ID = ["<id>", "the task's number", whole] as const;
-export const BALLOT = ["<ballot>", "its number", whole] as const;
-export const DEBT = ["<debt>", "its number", whole] as const;
-export const IDEA = ["<idea>", "its number", whole] as const;
+export const ID = ["<id>", "the task's number", integer] as const;
+
+export function subcommand(parent: Command, name: string, description: string): Command {
+  return parent.command(name).description(description);
+}
+
+/** A command that prints something, as text or with `--json`. */
+export function addView(
+  cli: Command,
+  name: string,
+  description: string,
+  action: Parameters<Command["action"]>[0],
+): Command {
+  return subcommand(cli, name, description)
+    .option(...JSON_FLAG)
+    .action(action);
+}

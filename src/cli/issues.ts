@@ -1,13 +1,12 @@
-// The part of the command line for a forge's issues. It is public, like the rest.
 import type { Command } from "commander";
 import { Refusal } from "../core/refusal";
 import { importIssues } from "../engine/api/commands/issues";
 import { operate } from "../engine/api/commands/table";
 import { issuesOf } from "../engine/api/views/forge";
-import { JSON_FLAG, repeated, whole } from "./arguments";
+import { addView, integer, JSON_FLAG, repeated, subcommand } from "./arguments";
 import { withProject } from "./context";
+import { mentionIdleEngine } from "./operator-commands";
 import { print, printJson } from "./output";
-import { mentionIdleEngine, steer } from "./steer";
 
 type ImportFlags = { label?: string; watch?: boolean; trust?: boolean; json?: boolean };
 
@@ -36,13 +35,13 @@ function refuseMisuse(numbers: number[], { label, watch, trust }: ImportFlags): 
     throw misuse("You can only vouch for issues that you have read.", "Name them by number.");
 }
 
-function bringIn(numbers: number[], flags: ImportFlags): Promise<void> {
+function runImport(numbers: number[], flags: ImportFlags): Promise<void> {
   refuseMisuse(numbers, flags);
   const { label, watch, trust: isTrusted, json } = flags;
   return withProject(async (context, projectId) => {
     const results = await importIssues(context, projectId, { numbers, label, isTrusted });
     const watching = watch && operate(context, projectId, "watchLabel", { label: label ?? null });
-    // What a label leaves out is no failure. An issue that was named and left out is.
+    // Only skipping an issue that was named by number counts as a failure.
     if (results.some(({ number, task }) => task === null && numbers.includes(number)))
       process.exitCode = 1;
     if (json) return printJson(results);
@@ -50,34 +49,23 @@ function bringIn(numbers: number[], flags: ImportFlags): Promise<void> {
     if (results.length === 0) print(`No open issue has the label "${label}".`);
     if (watching) print(watching.said);
     if (watching || results.some(({ isNew }) => isNew)) mentionIdleEngine(context);
-  }, "startsWork");
+  }, "recordsPath");
 }
 
 export function addIssueCommands(cli: Command): void {
-  const issues = cli
-    .command("issues")
-    .description("list the forge's issues that were imported or filed")
-    .option(...JSON_FLAG)
-    .action(list);
-  issues
-    .command("import")
-    .description("queue issues as tasks, once each")
-    .argument("[numbers...]", "the issues' numbers", repeated(whole))
+  const issues = addView(
+    cli,
+    "issues",
+    "list the forge's issues that were imported or filed",
+    list,
+  );
+  subcommand(issues, "import", "queue issues as tasks, once each")
+    .argument("[numbers...]", "the issues' numbers", repeated(integer))
     .option("--label <name>", "every open issue with this label")
     .option("--watch", "and those that get the label later")
     .option("--trust", "you have read them, and vouch for authors with no write access")
     .option(...JSON_FLAG)
     .action((numbers: number[], _flags, command: Command) =>
-      bringIn(numbers, command.optsWithGlobals()),
+      runImport(numbers, command.optsWithGlobals()),
     );
-  issues
-    .command("unwatch")
-    .description("stop importing by label")
-    .action(() => steer("watchLabel", { label: null }));
-  issues
-    .command("file")
-    .description("file a plan's open tasks, or an idea, as issues")
-    .option("--stream <name>", "the plan's stream")
-    .option("--idea <n>", "the idea's number", whole)
-    .action((flags: { stream?: string; idea?: number }) => steer("fileIssues", flags));
 }

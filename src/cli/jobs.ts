@@ -1,12 +1,11 @@
-// The scheduled jobs, as text.
 import { stateWords } from "../core/tasks/state-words";
-import { type JobView, jobsOf } from "../engine/api/views/jobs";
+import { jobsOf, type JobView } from "../engine/api/views/jobs";
 import { withHome } from "./context";
 import { print, printJson, printStyled, printWrapped, styled } from "./output";
 
 const local = (iso: string): string => new Date(iso).toLocaleString();
 
-function lastWords({ last }: JobView): string {
+function lastRunText({ last }: JobView): string {
   if (!last) return "never";
   if (last.state === null) return `${local(last.at)}. It did not run. ${last.note}`;
   return `${local(last.at)}. #${last.task} ${last.state === "done" ? "is done" : stateWords({ state: last.state })}.`;
@@ -20,7 +19,7 @@ function printJob(job: JobView): void {
     styled("dim", `  ${project}, ${schedule}`),
   );
   printWrapped("  Next run: ", nextAt === null ? "never" : local(nextAt));
-  printWrapped("  Last run: ", lastWords(job));
+  printWrapped("  Last run: ", lastRunText(job));
   if (fault) printStyled(styled("red", `  BROKEN: ${fault.because}\n  Next: ${fault.next}`));
 }
 

@@ -5,8 +5,8 @@ import { showTask } from "../engine/api/views/tasks";
 import { vetoImpactOf } from "../engine/api/views/veto-impact";
 import { printVetoImpact } from "./ballots";
 import { withProject } from "./context";
+import { mentionIdleEngine } from "./operator-commands";
 import { print } from "./output";
-import { mentionIdleEngine } from "./steer";
 
 type Flags = { reason?: string; rework: boolean; dryRun?: boolean };
 
@@ -20,8 +20,8 @@ export function undo(id: number, { reason, rework, dryRun }: Flags): Promise<voi
   return withProject(
     (context, projectId) => {
       const task = showTask(context, projectId, id);
-      // Read first: the tasks that an undo files are not later work.
-      const fallout = vetoImpactOf(context.store, [id]);
+      // Read before the undo, or the revert and rework tasks would be listed as dependent work.
+      const impact = vetoImpactOf(context.store, [id]);
       if (dryRun) {
         if (task.state !== "done")
           print(`#${id} ${stateWords(task)}, so there is nothing to undo.`);
@@ -31,9 +31,9 @@ export function undo(id: number, { reason, rework, dryRun }: Flags): Promise<voi
         print(operate(context, projectId, "undo", { id, reason, rework }).said);
       }
       print(
-        fallout.length > 0 ? `Later work depends on #${id}:` : `No later work depends on #${id}.`,
+        impact.length > 0 ? `Later work depends on #${id}:` : `No later work depends on #${id}.`,
       );
-      printVetoImpact(fallout, "  ");
+      printVetoImpact(impact, "  ");
       if (!dryRun) mentionIdleEngine(context);
     },
     dryRun ? "reads" : "writes",

@@ -3,14 +3,14 @@ import { type Command, InvalidArgumentError } from "commander";
 import { askWorkers, workersLines } from "../engine/api/views/workers";
 import { defaultHomeRoot, openHome } from "../system/home";
 import { serve } from "../worker/serve";
-import { JSON_FLAG, whole } from "./arguments";
+import { addView, integer, subcommand } from "./arguments";
 import { installation, withHome } from "./context";
 import { clockTime, print, printJson } from "./output";
 
 const MAX_SLOTS = 256;
 
 function slotCount(text: string): number {
-  const slots = whole(text);
+  const slots = integer(text);
   if (slots >= 1 && slots <= MAX_SLOTS) return slots;
   throw new InvalidArgumentError(`Expected 1 to ${MAX_SLOTS}.`);
 }
@@ -49,16 +49,10 @@ function workers({ json }: { json?: boolean }): Promise<void> {
 }
 
 export function addWorkerCommands(cli: Command): void {
-  cli
-    .command("worker")
-    .description("run another machine's sessions here, from the executor's task queue")
+  subcommand(cli, "worker", "run another machine's sessions here, from the executor's task queue")
     .option("--slots <n>", "sessions at once; the default is concurrency", slotCount)
     .option("--name <name>", "what the engine calls it; the default is the host's", workerName)
     .option("--sdk <folder>", "where @temporalio/worker is installed")
     .action(worker);
-  cli
-    .command("workers")
-    .description("list the workers and their slots")
-    .option(...JSON_FLAG)
-    .action(workers);
+  addView(cli, "workers", "list the workers and their slots", workers);
 }

@@ -1,4 +1,4 @@
-// Everything that the bot says unasked.
+// The messages that the bot sends on its own: ballots, summaries and delivery updates.
 import type { Fate } from "../core/chat/delivery";
 import { stateWords } from "../core/tasks/state-words";
 import type { TelegramSettings } from "../engine/api/chat/connection";
@@ -18,7 +18,7 @@ import { ballotCard, closedBallotCard } from "./cards/ballot";
 import { summaryCard } from "./cards/summary";
 import { inChat, tagFor } from "./cards/wording";
 
-/** Only a red ballot stops work, so only that rings, and not in the quiet hours. */
+/** Only red ballots block work, so only they notify, and not during the quiet hours. */
 export function announceNews(context: HomeContext, settings: TelegramSettings): void {
   const open = new Map(allOpenBallots(context).map((ballot) => [ballot.id, ballot]));
   for (const card of ballotCards(context.store)) {
@@ -42,7 +42,7 @@ export function announceNews(context: HomeContext, settings: TelegramSettings): 
 }
 
 function fateWords(fate: Fate, task: TaskSummary): string {
-  const holdUp = task.reason === null ? "" : ` ${task.reason} ${inChat(task.next ?? "")}`;
+  const reason = task.reason === null ? "" : ` ${task.reason} ${inChat(task.next ?? "")}`;
   const wayOn =
     task.state === "cancelled"
       ? `"/retry ${task.id}" gives it a round with your message.`
@@ -50,28 +50,28 @@ function fateWords(fate: Fate, task: TaskSummary): string {
   const words: Record<Fate, string> = {
     inMidRun: "✅ Delivered. The session took your message while it worked.",
     inNewRound: "✅ Delivered. A new round began with your message.",
-    missed: `⚠️ The session ended without taking your message. It is kept for the next round.${holdUp}`,
-    overdue: `⚠️ No session has taken your message yet. It is kept until one does.${holdUp}`,
+    missed: `⚠️ The session ended without taking your message. It is kept for the next round.${reason}`,
+    overdue: `⚠️ No session has taken your message yet. It is kept until one does.${reason}`,
     lost: `❌ No session took your message, and the task ${stateWords(task)}. ${wayOn}`,
   };
   return words[fate];
 }
 
-/** Good news changes the receipt. Bad news, and the good news that follows it, is a message of its own. */
+/** A delivery edits the bot's reply. A delay, a loss or a late delivery gets a new message. */
 export function announceDeliveries(context: HomeContext, settings: TelegramSettings): void {
   followDeliveries(context, ({ taskId, cardId, stage }, fate) => {
     const tag = tagFor(context.store, projectOf(context.store, "task", taskId), [taskId]);
     const text = `${tag} · ${fateWords(fate, summaryOfTask(context, taskId))}`;
     const isTaken = fate === "inMidRun" || fate === "inNewRound";
-    const receipt = findCard(context.store, { id: cardId });
+    const result = findCard(context.store, { id: cardId });
     if (isTaken) revise(context, cardId, { text });
     if (isTaken && stage === "sent") return;
     const isSilent = isTaken || isQuietAt(settings, context.now());
     post(context, {
       text,
       isSilent,
-      about: receipt?.about,
-      replyTo: receipt?.replyTo ?? undefined,
+      about: result?.about,
+      replyTo: result?.replyTo ?? undefined,
     });
   });
 }

@@ -1,4 +1,4 @@
-// A button's data has room for 64 bytes, so it only points at a button that the store holds.
+// Inline buttons. Telegram allows 64 bytes of data, so each only refers to a button in the store.
 import type { InlineKeyboardMarkup } from "grammy/types";
 import type { Button } from "../core/chat/card";
 import { sendable } from "../core/chat/splitting";
@@ -7,16 +7,16 @@ import { findCard, type StoredCard } from "../engine/api/chat/outbox";
 import type { StoreContext } from "../engine/state/context";
 import { digest } from "../system/fingerprint";
 
-const LONGEST_LABEL = 60;
+const MAX_LABEL_LENGTH = 60;
 
-/** By what it does and not by its place, so a late press cannot hit the button that replaced it. */
+/** Identifies a button by command, not position, so a late press cannot hit one that replaced it. */
 function dataOf(card: StoredCard, { command, projectId }: Button): string {
   return `${card.id}:${digest([command, projectId])}`;
 }
 
 export function keyboardOf(card: StoredCard): InlineKeyboardMarkup {
   const key = (button: Button): { text: string; callback_data: string } => ({
-    text: sendable(clip(oneLine(button.label), LONGEST_LABEL)) || button.command,
+    text: sendable(clip(oneLine(button.label), MAX_LABEL_LENGTH)) || button.command,
     callback_data: dataOf(card, button),
   });
   return { inline_keyboard: card.buttons.map((row) => row.map(key)) };

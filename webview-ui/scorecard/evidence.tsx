@@ -1,4 +1,4 @@
-// The list behind a figure, over the page.
+// The dialog that lists the items behind a figure.
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Listing, Row } from "../../src/core/scorecard/rows";
@@ -7,7 +7,7 @@ import { type Open, Rows } from "./rows";
 
 const ROWS_AT_A_TIME = 200;
 
-/** Lists are found again by title, so an open one follows the store and outlasts a hidden page. */
+/** Finds the open lists by title, so that they stay current and survive the page being hidden. */
 export function listingsAlong(trail: string[], { needs, landed, gaps, tiles }: Sheet): Listing[] {
   const found: Listing[] = [];
   const parts = [needs, landed, gaps].flatMap(({ rows, more }) => [...rows, more ?? {}]);
@@ -23,15 +23,15 @@ export function listingsAlong(trail: string[], { needs, landed, gaps, tiles }: S
 type Props = { listing: Listing; open: Open; onBack?: () => void; onClose: () => void };
 
 function Contents({ listing, open }: Pick<Props, "listing" | "open">): VNode {
-  const [most, setMost] = useState(ROWS_AT_A_TIME);
+  const [max, setMax] = useState(ROWS_AT_A_TIME);
   const rows = listing.rows();
   return (
     <div class="contents">
-      <Rows rows={rows.slice(0, most)} open={open} />
+      <Rows rows={rows.slice(0, max)} open={open} />
       {rows.length === 0 && <p class="note">There is nothing to list.</p>}
-      {rows.length > most && (
-        <button onClick={() => setMost(most + ROWS_AT_A_TIME)}>
-          Show More ({rows.length - most} left)
+      {rows.length > max && (
+        <button onClick={() => setMax(max + ROWS_AT_A_TIME)}>
+          Show More ({rows.length - max} left)
         </button>
       )}
     </div>

@@ -1,4 +1,3 @@
-// A ballot, with all that is needed to decide it on a phone.
 import { type Button, type Card, inRows } from "../../core/chat/card";
 import { bullets, sections } from "../../core/markdown";
 import { clip, listed, oneLine } from "../../core/text";
@@ -16,17 +15,17 @@ import type { StoreContext } from "../../engine/state/context";
 import { tagFor } from "./wording";
 
 const MAX_LISTED = 8;
-const LONGEST_ITEM = 400;
-const LONGEST_DIFFS = 10_000;
-const LONGEST_SHARED_LABEL = 16;
+const MAX_ITEM_LENGTH = 400;
+const MAX_DIFF_LENGTH = 10_000;
+const MAX_PAIRED_LABEL_LENGTH = 16;
 
-function list(heading: string, items: readonly string[], most = MAX_LISTED): string {
-  const shown = items.slice(0, most).map((text) => clip(oneLine(text), LONGEST_ITEM));
-  const rest = items.length > most ? [`and ${items.length - most} more`] : [];
+function list(heading: string, items: readonly string[], max = MAX_LISTED): string {
+  const shown = items.slice(0, max).map((text) => clip(oneLine(text), MAX_ITEM_LENGTH));
+  const rest = items.length > max ? [`and ${items.length - max} more`] : [];
   return items.length > 0 ? `${heading}\n${bullets([...shown, ...rest])}` : "";
 }
 
-/** A phase's facts are all that its approval grants, so none is left out or cut short. */
+/** A phase ballot's facts list everything that approval permits, so they are never cut short. */
 function factList({ facts, topic, question }: BallotView): string {
   const texts = facts
     .filter(({ diff }) => diff === undefined)
@@ -43,10 +42,10 @@ function diffList({ facts, question }: BallotView): string {
     return text === question ? quoted : `${text}\n${quoted}`;
   });
   const whole = sections(...parts);
-  if (whole.length <= LONGEST_DIFFS) return whole;
+  if (whole.length <= MAX_DIFF_LENGTH) return whole;
   const paths = facts.flatMap(({ path, diff }) => (diff && path) || []);
   return sections(
-    clip(whole, LONGEST_DIFFS),
+    clip(whole, MAX_DIFF_LENGTH),
     `⚠️ The diff is cut short here. It covers ${oneLine(listed(paths, 50))}. Before you answer, read it all in the editor or with "millwright ballots".`,
   );
 }
@@ -73,9 +72,9 @@ function vetoWindow(ballot: BallotView, closesAt: string, { timezone }: Telegram
     hour: "2-digit",
     minute: "2-digit",
   });
-  const fallout = ballot.fallout.map(({ id, title, because }) => `#${id} ${title}. ${because}`);
+  const impact = ballot.fallout.map(({ id, title, because }) => `#${id} ${title}. ${because}`);
   return sections(
-    list("Later work depends on it", fallout),
+    list("Later work depends on it", impact),
     `${vetoEffect(ballot)} You have until ${end}. To give a reason, reply to this message. To keep it, do nothing.`,
   );
 }
@@ -88,7 +87,7 @@ function buttonsOf({ id, colour, options }: BallotView): Button[][] {
   });
   return inRows(
     buttons,
-    buttons.every(({ label }) => label.length <= LONGEST_SHARED_LABEL) ? 2 : 1,
+    buttons.every(({ label }) => label.length <= MAX_PAIRED_LABEL_LENGTH) ? 2 : 1,
   );
 }
 
@@ -122,7 +121,7 @@ export function ballotCard(
   };
 }
 
-/** Takes the place of a ballot's card, wherever it was answered. */
+/** Replaces a ballot's card once it is closed, from any front end. */
 export function closedBallotCard(
   store: StoreContext["store"],
   { about }: StoredCard,

@@ -1,4 +1,3 @@
-// One task in full.
 import { costText } from "../../core/capacity/cost";
 import { type Button, type Card, inRows } from "../../core/chat/card";
 import { bullets, sections } from "../../core/markdown";
@@ -13,9 +12,9 @@ import { showTask, type TaskDetail } from "../../engine/api/views/tasks";
 import type { HomeContext } from "../../engine/state/context";
 import { inChat, tagFor } from "./wording";
 
-export const LONGEST_DETAIL = 1500;
+export const MAX_DETAIL_LENGTH = 1500;
 
-/** What would move it, as the queue offers it. */
+/** Buttons for the actions that would unblock the task. */
 export function buttonsOf(context: HomeContext, projectId: number, id: number): Button[] {
   const item = queueOf(context, projectId).items.find((one) => one.id === id);
   if (!item || item.group !== "needsYou") return [];
@@ -36,8 +35,8 @@ export function buttonsOf(context: HomeContext, projectId: number, id: number): 
   ].map((button) => ({ ...button, stop }));
 }
 
-/** What its agent said last: a builder's report, or the conclusions of a task that only thinks. */
-export function lastWords({ report, proceedings }: TaskDetail): string {
+/** The builder's report, or else the latest conclusions. */
+export function agentSummary({ report, proceedings }: TaskDetail): string {
   const latest = proceedings.entries.findLast((entry) => entry.kind === "conclusions");
   const texts = (latest?.conclusions ?? []).map(({ summary, fields, plan }) =>
     sections(conclusionText({ ...fields, summary }), plan ?? ""),
@@ -60,8 +59,8 @@ export function taskCard(context: HomeContext, projectId: number, id: number): C
   const text = sections(
     `${tagFor(context.store, projectId, [id])} · ${title}\n${standing}`,
     reason !== null && inChat(`${reason}\n${next}`),
-    detail !== null && detail !== report?.summary && clipStart(detail, LONGEST_DETAIL),
-    lastWords(task),
+    detail !== null && detail !== report?.summary && clipStart(detail, MAX_DETAIL_LENGTH),
+    agentSummary(task),
     unverified.length > 0 && `Not verified\n${bullets(unverified)}`,
   );
   const cancel = isFinished(task.state)

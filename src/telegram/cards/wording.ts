@@ -1,4 +1,4 @@
-// The engine's words, fitted to a chat.
+// Adapts the engine's text to the chat.
 import { tagOf } from "../../core/chat/card";
 import type { Named } from "../../core/chat/routing";
 import type { Obstacle } from "../../core/refusal";
@@ -6,13 +6,13 @@ import { clip, listed, oneLine } from "../../core/text";
 import { projectName } from "../../engine/api/chat/projects";
 import type { StoreContext } from "../../engine/state/context";
 
-const LONGEST_ROW = 160;
+const MAX_ROW_LENGTH = 160;
 const MAX_PROJECTS = 20;
 
 const IN_THE_CHAT_TOO =
   /"millwright (ballots|cancel|list|quota|resume|retry|show|undo|vote)\b([^"]*)"/g;
 
-/** A next step that names a command of the CLI names the chat's instead, where it has the same. */
+/** Rewrites "millwright retry 3" as "/retry 3", for the commands that the chat has too. */
 export function inChat(text: string): string {
   return text.replaceAll(
     IN_THE_CHAT_TOO,
@@ -38,7 +38,6 @@ export function projectList(projects: readonly Named[]): string {
   return listed(names, MAX_PROJECTS);
 }
 
-/** Any text as one row of a list. */
 export function short(text: string): string {
-  return clip(oneLine(text), LONGEST_ROW);
+  return clip(oneLine(text), MAX_ROW_LENGTH);
 }

@@ -1,4 +1,4 @@
-// Approving a task's change, from a row, a page, a notice or a card.
+// Approving a task's change, and dealing with the operator's unsent comments on it first.
 import * as vscode from "vscode";
 import { commentsMessage } from "../../core/changes/line-comments";
 import { Refusal } from "../../core/refusal";
@@ -6,7 +6,7 @@ import { plural } from "../../core/text";
 import { snapshotRead } from "../../engine/api/views/changes";
 import type { Comments } from "../comments/comments";
 import type { Diffs } from "../documents/diffs";
-import { steer } from "../state/outcome";
+import { applyCommand } from "../state/apply-command";
 import type { TaskRef } from "../state/project";
 import { inert } from "../state/text";
 import type { Workspace } from "../state/workspace";
@@ -21,7 +21,7 @@ export async function sendUnsent(
   if (unsent.size === 0)
     throw new Refusal(`#${task.id} has no comments to send.`, "Write one first.");
   const text = commentsMessage([...unsent.values()]);
-  const { said } = steer(services, project, "say", { id: task.id, text });
+  const { said } = applyCommand(services, project, "say", { id: task.id, text });
   await comments.drop(unsent.keys());
   void vscode.window.showInformationMessage(
     inert(`Sent ${plural(unsent.size, "comment")}. ${said}`),
@@ -32,8 +32,8 @@ const SEND = "Send Comments to Builder";
 const DISCARD = "Discard Them and Approve";
 
 /**
- * `cast` votes, with the snapshot that this window has shown, if any. It is not called if the
- * operator sends their comments instead, or backs out. If it throws, the comments are kept.
+ * Calls `cast` with the snapshot that this window has shown, if any, unless the operator sends
+ * their comments instead or cancels. If `cast` throws, the comments are kept.
  */
 export async function approveAsSeen(
   services: { workspace: Workspace; comments: Comments; diffs: Diffs },

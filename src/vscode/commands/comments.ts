@@ -1,10 +1,9 @@
-// The buttons on the threads of a task's diff.
 import * as vscode from "vscode";
 import { Refusal } from "../../core/refusal";
 import { sendUnsent } from "../ballots/approval";
 import type { TaskRef } from "../state/project";
 import { taskName } from "../state/text";
-import { pickRef } from "./choices";
+import { pickRef } from "./pickers";
 import type { Uses } from "./services";
 
 function isReply(argument: unknown): argument is vscode.CommentReply {

@@ -1,13 +1,12 @@
-// Handing the engine a plan: one that the operator has edited, or a Markdown file.
 import { parse } from "node:path";
 import * as vscode from "vscode";
 import { parsePlan } from "../../core/plans/parser";
 import { Refusal } from "../../core/refusal";
 import { clip, plural } from "../../core/text";
-import { steer } from "../state/outcome";
+import { applyCommand } from "../state/apply-command";
 import { inert } from "../state/text";
 import type { WindowContext } from "../state/workspace";
-import { pickProject } from "./choices";
+import { pickProject } from "./pickers";
 import type { Uses } from "./services";
 
 const MAX_FILES = 500;
@@ -15,7 +14,7 @@ const MAX_LISTED = 12;
 
 export async function submitPlan(services: Uses<"discussions" | "plans">): Promise<void> {
   const edited = await services.plans.submit(services.workspace.projects, ({ project, id }, plan) =>
-    steer(services, project, "editPlan", { id, plan }),
+    applyCommand(services, project, "editPlan", { id, plan }),
   );
   services.discussions.show(edited.project, edited.id);
 }
@@ -36,7 +35,7 @@ async function pickMarkdown(): Promise<vscode.Uri | undefined> {
 /** Almost any Markdown reads as a plan, so the operator first sees what was found in it. */
 async function isWanted(markdown: string, file: string): Promise<boolean> {
   const { plan, faults } = parsePlan(markdown);
-  // The engine refuses it, and says which lines are at fault.
+  // Skip the preview. The engine refuses the plan and names the invalid lines.
   if (faults.length > 0) return true;
   const tasks = plan.tasks.filter(({ isTicked }) => !isTicked);
   const rows = tasks
@@ -51,7 +50,7 @@ async function isWanted(markdown: string, file: string): Promise<boolean> {
   return (await vscode.window.showInformationMessage(question, options, "Import")) !== undefined;
 }
 
-/** The Explorer's menu hands it a file. */
+/** `argument` is a file if this is run from the Explorer's menu. */
 export async function importPlan(services: WindowContext, argument: unknown): Promise<void> {
   const uri = argument instanceof vscode.Uri ? argument : await pickMarkdown();
   if (!uri) return;
@@ -60,6 +59,6 @@ export async function importPlan(services: WindowContext, argument: unknown): Pr
   const plan = (await vscode.workspace.openTextDocument(uri)).getText();
   const { name, base } = parse(uri.path);
   if (!project || !(await isWanted(plan, base))) return;
-  steer(services, project, "importPlan", { plan, name });
+  applyCommand(services, project, "importPlan", { plan, name });
   await vscode.commands.executeCommand("millwright.queue.focus");
 }

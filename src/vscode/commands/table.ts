@@ -1,7 +1,10 @@
 // Every command of the extension. package.json gives each its title, icon and menus.
 import * as vscode from "vscode";
 import { Refusal } from "../../core/refusal";
-import { begin } from "../discussion/tabs";
+import type { SimpleTaskAction } from "../../engine/api/commands/table";
+import { applyAndOpen } from "../discussion/tabs";
+import { type Action, allows } from "../queue/actions";
+import { applyCommand, showError } from "../state/apply-command";
 import {
   type BallotRef,
   type DebtRef,
@@ -11,23 +14,29 @@ import {
   Project,
   type TaskRef,
 } from "../state/project";
-import { type Action, allows } from "../queue/actions";
 import { inert, taskName } from "../state/text";
 import { addTask, addTaskFromSelection, startWorkflow, submitDraft } from "./add-task";
+import { addIdea, dropIdea, openIdea, queueIdea, settleDebt } from "./backlog";
+import {
+  applyToEach,
+  moveToFront,
+  rename,
+  say,
+  type Selected,
+  setBudget,
+  setDependencies,
+  setPriority,
+  setSize,
+  submitAmendment,
+  undo,
+  vote,
+} from "./change-task";
 import { addChannel, setChannelKey } from "./channels";
-import { confirmed, pickProject, pickTask } from "./choices";
 import { addComment, commentOnLine, deleteComment, sendComments } from "./comments";
-import { settleDebt } from "./debts";
-import type { Services } from "./services";
-import { drillGates, drillModelsToo } from "./drill";
+import { drill, drillModelsToo } from "./drill";
 import { connectForge, importIssues, openPullRequest } from "./forge";
-import { addIdea, dropIdea, openIdea, queueIdea } from "./ideas";
 import { runJob } from "./jobs";
 import { addNote, forgetNote, openNote } from "./memory";
-import { showError, steer } from "../state/outcome";
-import { importPlan, submitPlan } from "./plans";
-import { setUp } from "./set-up";
-import { storeSetupSecret } from "./setup-secrets";
 import {
   demo,
   doctor,
@@ -38,44 +47,34 @@ import {
   openTask,
   showBallots,
   showTerminal,
-} from "./showing";
-import {
-  moveToFront,
-  rename,
-  say,
-  type Selected,
-  setBudget,
-  setDependencies,
-  setPriority,
-  setSize,
-  steerEach,
-  submitAmendment,
-  vote,
-} from "./steering";
+} from "./open";
+import { confirmed, pickProject, pickTask } from "./pickers";
+import { importPlan, submitPlan } from "./plans";
+import type { Services } from "./services";
+import { setUp, storeSetupSecret } from "./set-up";
 import { handBack, openWorktree, runApp, takeOver } from "./take-over";
 import { pairTelegram, showTelegram, unpairTelegram } from "./telegram";
-import { undo } from "./undo";
 import { showWorkflow } from "./workflows";
 
-/** The argument is a row's node or a page's task when its button ran the command. It may be anything. */
+/** `argument` is a tree node or a page's task if a button ran the command, but may be anything. */
 type Handler = (services: Services, argument: unknown, selection?: unknown) => unknown;
 
-type Given = Partial<
+type RowData = Partial<
   TaskRef & BallotRef & DebtRef & IdeaRef & NoteRef & JobRef & { workflow: string }
 >;
 
-function given(argument: unknown): Given {
+function rowDataOf(argument: unknown): RowData {
   const isNode = argument instanceof Object && "project" in argument;
-  return isNode && argument.project instanceof Project ? (argument as Given) : {};
+  return isNode && argument.project instanceof Project ? (argument as RowData) : {};
 }
 
-/** Stands for the row of a click that came while the editor was drawing its rows again. */
+/** Replaces the argument of a click during a redraw, for which the editor passes no row. */
 const FORGOTTEN_ROW = Symbol("forgotten row");
 
-/** With no row, `run` asks which one is meant. That is for the palette, and never for a click. */
-function onRow(run: (services: Services, row: Given) => unknown): Handler {
+/** Without a row `run` asks which one is meant. That suits the palette, so a lost click is refused. */
+function onRow(run: (services: Services, row: RowData) => unknown): Handler {
   return (services, argument) => {
-    if (argument !== FORGOTTEN_ROW) return run(services, given(argument));
+    if (argument !== FORGOTTEN_ROW) return run(services, rowDataOf(argument));
     throw new Refusal("The rows changed as you clicked, so nothing was done.", "Click again.");
   };
 }
@@ -91,9 +90,9 @@ function onTask(
   });
 }
 
-/** What lands cannot be called back, so a row that has just slid under the pointer asks first. */
+/** Landing is hard to undo, so it asks first if the row has only just moved under the pointer. */
 const approve: Handler = (services, argument) => {
-  const { project, task } = given(services.trees.displacedBy(argument));
+  const { project, task } = rowDataOf(services.trees.displacedBy(argument));
   const isInDoubt = project && task && allows({ project, task }, "approve");
   return onTask("approve", "approve", async (_services, ref) => {
     const question = `Land ${inert(taskName(ref.task), 80)}?`;
@@ -103,7 +102,7 @@ const approve: Handler = (services, argument) => {
   })(services, argument);
 };
 
-/** Of several selected rows, those that do not allow the action are passed over. */
+/** For a multi-selection. Rows that do not allow the action are skipped. */
 function onTasks(
   action: Action,
   purpose: string,
@@ -111,10 +110,10 @@ function onTasks(
 ): Handler {
   return (services, argument, selection) => {
     const refs = (Array.isArray(selection) ? selection : [])
-      .map(given)
+      .map(rowDataOf)
       .flatMap(({ project, task }) => (project && task ? { project, task } : []))
       .filter((ref) => allows(ref, action));
-    // The lines under a task are rows too.
+    // Deduplicate, since the note rows under a task refer to it too.
     const [first, ...rest] = new Map(refs.map((ref) => [ref.task.id, ref])).values();
     if (first && argument !== FORGOTTEN_ROW) return run(services, [first, ...rest]);
     return onTask(action, purpose, (_services, ref) => run(services, [ref]))(services, argument);
@@ -122,22 +121,22 @@ function onTasks(
 }
 
 function onProject(
-  run: (services: Services, project: Project, more: Given) => unknown,
+  run: (services: Services, project: Project, more: RowData) => unknown,
   fits?: (project: Project) => boolean,
 ): Handler {
   return async (services, argument) => {
-    const project = given(argument).project ?? (await pickProject(services, fits));
-    if (project) await run(services, project, given(argument));
+    const project = rowDataOf(argument).project ?? (await pickProject(services, fits));
+    if (project) await run(services, project, rowDataOf(argument));
   };
 }
 
-function byId(name: "cancel" | "retry" | "fixTrunk", purpose: string): Handler {
-  return onTasks(name, purpose, (services, refs) => steerEach(services, refs, name, {}));
+function byId(name: SimpleTaskAction, purpose: string): Handler {
+  return onTasks(name, purpose, (services, refs) => applyToEach(services, refs, name, {}));
 }
 
 function pausing(name: "pause" | "resume"): Handler {
   return onProject(
-    (services, project) => steer(services, project, name, {}),
+    (services, project) => applyCommand(services, project, name, {}),
     ({ view }) => view.queue.paused === (name === "resume"),
   );
 }
@@ -191,12 +190,12 @@ const commands: Record<string, Handler> = {
   queueIdea: onRow(queueIdea),
   dropIdea: onRow(dropIdea),
   refine: onTask("refine", "refine", (services, { project, task }) =>
-    begin(services, project, "refine", { id: task.id }),
+    applyAndOpen(services, project, "refine", { id: task.id }),
   ),
   showProceedings: onTask("showProceedings", "read", ({ discussions }, { project, task }) =>
     discussions.show(project, task.id),
   ),
-  showWorkflow: (services, argument) => showWorkflow(services, given(argument)),
+  showWorkflow: (services, argument) => showWorkflow(services, rowDataOf(argument)),
   editPlan: onTask("editPlan", "edit the plan of", ({ plans }, { project, task }) =>
     plans.open(project, task.id),
   ),
@@ -213,7 +212,7 @@ const commands: Record<string, Handler> = {
   runJob: onRow(runJob),
 
   showBallots: onRow(showBallots),
-  // The view's title gives its commands whichever row has the focus.
+  // Separate from showBallots, because a view's title button is passed the focused row.
   showAllBallots: ({ ballots }) => ballots.show(),
   queueDebt: onRow((services, row) => settleDebt(services, "queueDebt", row)),
   dropDebt: onRow((services, row) => settleDebt(services, "dropDebt", row)),
@@ -233,7 +232,7 @@ const commands: Record<string, Handler> = {
   rescan: ({ workspace }) => workspace.scan(),
   restoreStore: ({ homes }) => homes.restore(),
   doctor,
-  drill: onProject(drillGates),
+  drill: onProject((services, project) => drill(services, project)),
   drillModels: onProject(drillModelsToo),
   demo,
   getStarted,

@@ -1,4 +1,3 @@
-// Pairing a phone, from pasting the bot's token to the first message.
 import * as vscode from "vscode";
 import { obstacleText, Refusal } from "../../core/refusal";
 import {
@@ -53,11 +52,11 @@ function awaitPairing(
     return new Promise<void>((resolve) => {
       const finish = (): void => {
         clearTimeout(timer);
-        beats.dispose();
+        ticks.dispose();
         resolve();
       };
       const timer = setTimeout(finish, CODE_LIFE_MS);
-      const beats = homes.onBeat(() => pairedUser(store) && finish());
+      const ticks = homes.onBeat(() => pairedUser(store) && finish());
       signal.addEventListener("abort", finish);
     });
   });
@@ -74,7 +73,7 @@ export async function pairTelegram(services: Uses<"homes">): Promise<void> {
     if (error instanceof Refusal) return error;
     throw error;
   });
-  // With its buttons, since the way on may be another token.
+  // Offer the buttons too, since the fix may be another token.
   if (offer instanceof Refusal) return offerActions(services, context, obstacleText(offer), false);
   const { code, link } = offer;
   const detail = [

@@ -1,17 +1,17 @@
-// Choosing a workflow, to start or to look at, and the items that it is to work on.
+// Pickers for a workflow and its items.
 import * as vscode from "vscode";
 import type { WorkflowChoice } from "../../engine/api/views/config";
 import type { Project, TaskName } from "../state/project";
 import { inert, standing, taskName } from "../state/text";
 import type { WindowContext } from "../state/workspace";
-import { pickProject } from "./choices";
+import { pickProject } from "./pickers";
 import type { Uses } from "./services";
 
 function workflowItem({ name, description }: WorkflowChoice): vscode.QuickPickItem {
   return { label: inert(name), description: inert(description) };
 }
 
-/** Those that Add Task offers by itself come last. */
+/** Workflows that land a change come last, since Add Task already offers them. */
 export async function pickWorkflow({ view }: Project): Promise<WorkflowChoice | undefined> {
   const items = view.config.workflows
     .toSorted((a, b) => Number(a.lands) - Number(b.lands))
@@ -33,7 +33,7 @@ async function likelyItems({ workspace }: WindowContext, project: Project): Prom
   return [...folders, ...others.map(({ name }) => `project:${name}`)];
 }
 
-/** If the operator backs out, they stay as they were. */
+/** Returns `now` if the operator cancels. */
 export async function askItems(
   services: WindowContext,
   project: Project,
@@ -56,7 +56,7 @@ export async function askItems(
   return [...new Set([...chosen.flatMap(({ item }) => item ?? []), ...more])].filter(Boolean);
 }
 
-/** Of the task that it is given, or of a workflow or an open task that the operator chooses. */
+/** Shows the given task's workflow, or asks for a workflow or an open task. */
 export async function showWorkflow(
   services: Uses<"graphs">,
   given: Partial<TaskName>,

@@ -11,7 +11,7 @@ import type { WindowContext } from "../state/workspace";
 import { Findings } from "./findings";
 
 const UNSENT = "unsentComments";
-const LONGEST_QUOTE = 300;
+const MAX_QUOTE_LENGTH = 300;
 
 const unsentSchema = z.object({
   uri: z.string(),
@@ -44,7 +44,6 @@ export class Comments implements vscode.Disposable {
       this.#draw(unsent);
   }
 
-  /** The task whose diff has this file. */
   taskAt(uri: vscode.Uri): TaskRef | undefined {
     const file = changedFileAt(uri);
     return file && this.services.workspace.taskAt(file);
@@ -60,13 +59,13 @@ export class Comments implements vscode.Disposable {
     await this.#save();
   }
 
-  /** A reply to a finding gets a thread of its own, which outlives that finding's. */
+  /** A reply to a finding gets its own thread, so that it survives when the finding's is redrawn. */
   async reply({ thread, text }: vscode.CommentReply): Promise<void> {
     if (text.trim() === "") return;
     const { uri, range, comments } = thread;
     const finding = comments[0]?.body;
-    // In quotes, so that a reviewer's words do not pass for the operator's.
-    const about = typeof finding === "string" && JSON.stringify(clip(finding, LONGEST_QUOTE));
+    // Quoted, so that the builder does not take a reviewer's words for the operator's.
+    const about = typeof finding === "string" && JSON.stringify(clip(finding, MAX_QUOTE_LENGTH));
     const words = about ? `${text}\n(In reply to the finding ${about})` : text;
     await this.add(uri, range?.start.line ?? 0, words);
     if (comments.length === 0) thread.dispose();

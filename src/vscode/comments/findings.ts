@@ -13,7 +13,7 @@ function labelOf({ isBlocking, isOutdated }: PlacedFinding): string {
 }
 
 export class Findings implements vscode.Disposable {
-  /** By the address of each open file. */
+  /** By the URI of each open file. */
   readonly #shown = new Map<string, Shown>();
   readonly #subscription: vscode.Disposable;
 
@@ -47,7 +47,7 @@ export class Findings implements vscode.Disposable {
       const threads = found.map((finding) => this.#thread(uri, finding));
       this.#shown.set(uri.toString(), { stamp, threads });
     } catch (error) {
-      this.services.log.fault(error);
+      this.services.log.error(error);
     }
   }
 

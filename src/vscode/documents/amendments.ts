@@ -23,7 +23,6 @@ function contractIn(text: string): Contract {
   );
 }
 
-/** Contracts that are being rewritten. */
 export class Amendments implements vscode.Disposable {
   readonly #edits: Edits;
 

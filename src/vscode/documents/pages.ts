@@ -9,9 +9,35 @@ import type { Workspace } from "../state/workspace";
 import { type NextAction, nextActionOf, nextActions } from "./next-action";
 import { taskPage } from "./task-page";
 
+const SCHEME = "millwright";
+const PREVIEW = "vscode.markdown.preview.editor";
+
+const addressSchema = z.union([
+  z.object({ project: z.string(), task: z.number() }),
+  z.object({ doctor: z.string() }),
+  z.object({ drill: z.string() }),
+]);
+
+type Address = z.infer<typeof addressSchema>;
+type ReportAddress = Exclude<Address, { task: number }>;
+
+/** The text of a report tab after a reload. */
+function notKept(address: ReportAddress): string {
+  const command = "drill" in address ? "Drill the Gates" : "Run Doctor";
+  return `These results are not kept. Run **Millwright: ${command}** again.`;
+}
+
+function uriOf(name: string, address: Address): vscode.Uri {
+  return vscode.Uri.from({ scheme: SCHEME, path: `/${name}`, query: JSON.stringify(address) });
+}
+
+function addressOf(uri: vscode.Uri): Address {
+  return addressSchema.parse(JSON.parse(uri.query));
+}
+
 /**
- * The Markdown preview patches a page that is in sight, and loses the patches when its tab is hidden.
- * It would come back as it was first drawn, so a page that has changed is drawn afresh then.
+ * The preview updates a visible page in place, but reverts to its first render once the tab has
+ * been hidden. This forces a full refresh when a changed page is shown again.
  */
 function keepPreviewsCurrent(scheme: string): vscode.Disposable {
   const patched = new Set<string>();
@@ -29,40 +55,13 @@ function keepPreviewsCurrent(scheme: string): vscode.Disposable {
   );
 }
 
-const SCHEME = "millwright";
-const PREVIEW = "vscode.markdown.preview.editor";
-
-const addressSchema = z.union([
-  z.object({ project: z.string(), task: z.number() }),
-  z.object({ doctor: z.string() }),
-  z.object({ drill: z.string() }),
-]);
-
-type Address = z.infer<typeof addressSchema>;
-type ReportAddress = Exclude<Address, { task: number }>;
-
-/** For a tab that the editor has restored. */
-function notKept(address: ReportAddress): string {
-  const command = "drill" in address ? "Drill the Gates" : "Run Doctor";
-  return `These results are not kept. Run **Millwright: ${command}** again.`;
-}
-
-function uriOf(name: string, address: Address): vscode.Uri {
-  return vscode.Uri.from({ scheme: SCHEME, path: `/${name}`, query: JSON.stringify(address) });
-}
-
-function addressOf(uri: vscode.Uri): Address {
-  return addressSchema.parse(JSON.parse(uri.query));
-}
-
 /** Read-only pages, drawn by the editor's Markdown preview. A task's page keeps itself current. */
 export class Pages implements vscode.TextDocumentContentProvider, vscode.Disposable {
   readonly #change = new vscode.EventEmitter<vscode.Uri>();
   readonly onDidChange = this.#change.event;
   readonly #subscription: vscode.Disposable;
-  /** What the doctor and the drill last found, by address. */
   readonly #reports = new Map<string, string>();
-  /** By the path of each task's page. */
+  /** Each task page's primary action, by the page's path. */
   readonly #offers = new Map<string, NextAction | undefined>();
 
   constructor(private readonly workspace: Workspace) {
@@ -118,7 +117,7 @@ export class Pages implements vscode.TextDocumentContentProvider, vscode.Disposa
     await vscode.commands.executeCommand("vscode.openWith", uri, PREVIEW, options);
   }
 
-  /** Tells the `when` clauses in package.json which pages have which action first. */
+  /** Publishes each page's primary action to the `when` clauses in package.json. */
   #offerActions(drawn: vscode.Uri): void {
     const ref = this.taskAt(drawn);
     this.#offers.set(drawn.path, ref && nextActionOf(ref));

@@ -1,4 +1,3 @@
-// All that is known of one task, as Markdown, with what the operator must act on first.
 import { fenced, sections } from "../../core/markdown";
 import { numbered } from "../../core/tasks/dispatch";
 import { plural, printable } from "../../core/text";
@@ -6,11 +5,10 @@ import { type Gap, gapWords } from "../../core/verdicts/evidence";
 import { NOT_JUDGED } from "../../engine/api/views/evidence";
 import type { TaskDetail } from "../../engine/api/views/tasks";
 import type { Round } from "../../engine/api/views/timeline";
-import type { TaskRef } from "../state/project";
 import { stateOf } from "../queue/task-row";
+import type { TaskRef } from "../state/project";
 import { clockTime, literal, spending, standing, taskName } from "../state/text";
-import { boxed, element, escaped, folded } from "./html";
-import { list, part, table } from "./markdown";
+import { boxed, element, escaped, folded, list, part, table } from "./markdown";
 import { nextActionOf, nextActions } from "./next-action";
 import { picturesText } from "./pictures";
 import { timelineHtml } from "./timeline";

@@ -4,7 +4,7 @@ import { fieldLabel, plural } from "../../core/text";
 import { spanText } from "../../core/time";
 import { findingWords } from "../../core/workflows/findings";
 import type { Entry, GateEntry, Round, SessionEntry } from "../../engine/api/views/timeline";
-import { element, escaped, folded } from "./html";
+import { element, escaped, folded } from "./markdown";
 
 const outcomeWords: Record<GateEntry["outcome"], string> = {
   passed: "Passed",
@@ -19,21 +19,21 @@ const aside = (text: string): string => element("span", "aside", escaped(text));
 const items = (html: string[]): string =>
   element("ul", "", ...html.map((one) => element("li", "", one)));
 
-function mishapOf({ outcome }: SessionEntry): string {
+function errorOf({ outcome }: SessionEntry): string {
   if (outcome === null || outcome.kind === "finished") return "";
   return "because" in outcome ? outcome.because : `${fieldLabel(outcome.kind)}.`;
 }
 
 function sessionHtml(session: SessionEntry): string {
   const { activity, model, spanMs, cost, routing, account } = session;
-  // Nobody timed a session that the operator ran.
+  // A session that the operator ran has a span of 0, which is left out.
   const figures = spanMs === null ? ["at work"] : [spanMs > 0 && spanText(spanMs), costText(cost)];
   const why = [routing, account && `Billed to ${account}.`].filter(Boolean).join(" ");
   return element(
     "li",
     spanMs === null ? "live" : "session",
     `${strong(activity)} ${escaped([model, ...figures].filter(Boolean).join(" · "))}`,
-    element("div", "", escaped(mishapOf(session))),
+    element("div", "", escaped(errorOf(session))),
     element("div", "aside", escaped(why)),
   );
 }
@@ -81,7 +81,7 @@ function roundHtml({ round, cost, entries }: Round): string {
   return heading + element("ol", "timeline", ...entriesHtml(entries));
 }
 
-/** The latest round comes first, since it is the one that speaks of the work as it stands. */
+/** Newest round first, since it describes the current work. */
 export function timelineHtml(rounds: Round[]): string {
   return rounds.toReversed().map(roundHtml).join("");
 }

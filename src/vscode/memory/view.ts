@@ -1,16 +1,15 @@
-// The Memory view: the inbox, then each kind of note.
 import * as vscode from "vscode";
 import { grouped } from "../../core/grouping";
 import { fenced } from "../../core/markdown";
 import { clip, fieldLabel } from "../../core/text";
 import type { NoteRef, Project } from "../state/project";
-import type { Trees } from "../trees/trees";
 import type { Workspace } from "../state/workspace";
+import type { Trees } from "../trees/trees";
 import { noteUri } from "./files";
 
 type Folder = { project: Project; kind: string; notes: NoteRef[] };
 
-const LONGEST_TOOLTIP = 2000;
+const MAX_TOOLTIP_LENGTH = 2000;
 
 function foldersOf(project: Project): Folder[] {
   const notes = project.notes.toSorted(
@@ -36,7 +35,7 @@ function noteRow({ project, note }: NoteRef): vscode.TreeItem {
   row.iconPath = new vscode.ThemeIcon(
     isInInbox ? "inbox" : isConfirmed ? "verified" : "unverified",
   );
-  row.tooltip = new vscode.MarkdownString(fenced(clip(text, LONGEST_TOOLTIP), "markdown"));
+  row.tooltip = new vscode.MarkdownString(fenced(clip(text, MAX_TOOLTIP_LENGTH), "markdown"));
   row.contextValue = "note";
   row.command = { command: "vscode.open", title: "Open", arguments: [noteUri(project, path)] };
   return row;

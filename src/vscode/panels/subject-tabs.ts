@@ -4,10 +4,10 @@ import type { Project } from "../state/project";
 import { inert } from "../state/text";
 import type { WindowContext } from "../state/workspace";
 import { type Address, addressSchema, type Show, showSchema, type ViewUpdate } from "./messages";
-import { faultText } from "./panel";
-import { newPanel, onRestored, Tab, type TabSpec } from "./tab";
+import { errorText } from "./panel";
+import { closeTabs, newPanel, onRestored, Tab, type TabSpec } from "./tab";
 
-const LONGEST_TITLE = 36;
+const MAX_TITLE_LENGTH = 36;
 const stateSchema = z.object({ address: addressSchema });
 
 type Subject = Address["subject"];
@@ -16,7 +16,7 @@ export type SubjectSpec<Request, View> = Pick<
   TabSpec<Request>,
   "name" | "title" | "icon" | "requestSchema"
 > & {
-  /** What it throws takes the place of the page. */
+  /** If it throws, the page shows the error instead. */
   read(project: Project, subject: Subject): { title: string; view: View };
   answer(request: Request, project: Project, subject: Subject): unknown;
 };
@@ -59,12 +59,12 @@ export class SubjectTabs<Request extends { kind: string }, View, Update = never>
     this.#entries.get(keyOf({ project: project.key, subject }))?.tab.post(update);
   }
 
-  /** Throws what reading it throws, and then opens no tab. */
+  /** If `read` throws, the error passes through and no tab opens. */
   show(project: Project, subject: Subject): void {
     const address = { project: project.key, subject };
     const open = this.#entries.get(keyOf(address));
     if (open) return open.tab.panel.reveal();
-    const title = inert(this.spec.read(project, subject).title, LONGEST_TITLE);
+    const title = inert(this.spec.read(project, subject).title, MAX_TITLE_LENGTH);
     this.#closeUnrestored(title);
     this.#adopt(newPanel({ name: this.spec.name, title }), address);
   }
@@ -74,18 +74,14 @@ export class SubjectTabs<Request extends { kind: string }, View, Update = never>
     for (const { tab } of this.#entries.values()) tab.dispose();
   }
 
-  /** After a reload the editor hands over a tab only once it is shown, so it would get a twin. */
+  /** The editor restores an old tab only once it is shown, so close it to avoid a duplicate. */
   #closeUnrestored(title: string): void {
     if ([...this.#entries.values()].some(({ tab }) => tab.panel.title === title)) return;
     const isTwin = ({ input, label }: vscode.Tab): boolean =>
       input instanceof vscode.TabInputWebview &&
       input.viewType.endsWith(`millwright.${this.spec.name}`) &&
       label === title;
-    const { tabGroups } = vscode.window;
-    void tabGroups.close(
-      tabGroups.all.flatMap(({ tabs }) => tabs.filter(isTwin)),
-      true,
-    );
+    void closeTabs(isTwin, true);
   }
 
   #adopt(panel: vscode.WebviewPanel, address: Address): void {
@@ -117,10 +113,10 @@ export class SubjectTabs<Request extends { kind: string }, View, Update = never>
     const entry = this.#entries.get(key);
     if (!entry?.tab.panel.visible) return;
     const update = await this.#read(entry.address);
-    const look = JSON.stringify(update);
+    const json = JSON.stringify(update);
     // The tab may have closed while its project was being found.
-    if (look === entry.sent || this.#entries.get(key) !== entry) return;
-    entry.sent = look;
+    if (json === entry.sent || this.#entries.get(key) !== entry) return;
+    entry.sent = json;
     entry.tab.post(update);
   }
 
@@ -129,7 +125,7 @@ export class SubjectTabs<Request extends { kind: string }, View, Update = never>
       const project = await this.services.workspace.projectWithKey(address.project);
       return { kind: "view", address, view: this.spec.read(project, address.subject).view };
     } catch (error) {
-      return { kind: "fault", text: faultText(error) };
+      return { kind: "fault", text: errorText(error) };
     }
   }
 }

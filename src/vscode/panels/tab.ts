@@ -1,11 +1,37 @@
+import { randomBytes } from "node:crypto";
 import * as vscode from "vscode";
 import type * as z from "zod/mini";
-import { showError } from "../state/outcome";
+import { showError } from "../state/apply-command";
 import type { Log } from "../state/log";
-import { pageHtml } from "./html";
 
-/** A timer, since a window with no project has no engine beat to follow. */
-const LOOK_EVERY_MS = 2000;
+/** The shell of the page that is built from `webview-ui/NAME`. Only its own script may run. */
+function pageHtml(
+  webview: vscode.Webview,
+  assets: vscode.Uri,
+  { name, title }: { name: string; title: string },
+): string {
+  const asset = (ending: string): string =>
+    webview.asWebviewUri(vscode.Uri.joinPath(assets, `${name}.${ending}`)).toString();
+  const nonce = randomBytes(16).toString("hex");
+  const policy = `default-src 'none'; img-src data:; style-src ${webview.cspSource}; script-src 'nonce-${nonce}'`;
+  return `<!DOCTYPE html>
+<html lang="en">
+  <head>
+    <meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="${policy}">
+    <meta name="viewport" content="width=device-width, initial-scale=1">
+    <title>Millwright ${title}</title>
+    <link rel="stylesheet" href="${asset("css")}">
+  </head>
+  <body>
+    <div id="root"></div>
+    <script nonce="${nonce}" src="${asset("js")}"></script>
+  </body>
+</html>`;
+}
+
+/** Pages poll, since a window with no project gets no engine ticks. */
+const POLL_MS = 2000;
 
 export type TabSpec<Request> = {
   /** Its folder in webview-ui. package.json must activate on `onWebviewPanel:millwright.NAME`. */
@@ -28,6 +54,15 @@ export function newPanel({ name, title }: { name: string; title: string }): vsco
   });
 }
 
+export async function closeTabs(
+  matches: (tab: vscode.Tab) => boolean,
+  preserveFocus?: boolean,
+): Promise<void> {
+  const { tabGroups } = vscode.window;
+  const tabs = tabGroups.all.flatMap((group) => group.tabs.filter(matches));
+  await tabGroups.close(tabs, preserveFocus);
+}
+
 /** Hands over each tab of this page that the editor brings back after a reload. */
 export function onRestored(
   name: string,
@@ -38,7 +73,6 @@ export function onRestored(
   });
 }
 
-/** One open page, and the messages to and from it. */
 export class Tab<Request, Update> implements vscode.Disposable {
   #timer: NodeJS.Timeout | undefined;
 
@@ -61,19 +95,19 @@ export class Tab<Request, Update> implements vscode.Disposable {
     this.#watchIfVisible();
   }
 
-  /** A page that is hidden misses it, and asks afresh when it is shown. */
+  /** A hidden page misses the update, and requests everything again when it is shown. */
   post(update: Update): void {
     void this.panel.webview.postMessage(update);
   }
 
-  /** The tab stays, for the editor to restore after a reload. */
+  /** Leaves the tab open, for the editor to restore after a reload. */
   dispose(): void {
     clearInterval(this.#timer);
   }
 
   #watchIfVisible(): void {
     clearInterval(this.#timer);
-    if (this.panel.visible) this.#timer = setInterval(() => this.spec.refresh(), LOOK_EVERY_MS);
+    if (this.panel.visible) this.#timer = setInterval(() => this.spec.refresh(), POLL_MS);
   }
 
   async #receive(message: unknown): Promise<void> {

@@ -8,33 +8,26 @@ import { Leadership, type LeadershipListener } from "../../engine/tick/leadershi
 import { defaultHomeRoot } from "../../system/home";
 import type { Installation } from "../../system/installation";
 import { TelegramCompanion } from "../../telegram/companion";
+import { showError } from "./apply-command";
+import { signIn, type StoredKeys } from "./credentials";
 import type { Log } from "./log";
-import { showError } from "./outcome";
-import { signIn } from "./sign-in";
-import type { StoredKeys } from "./stored-keys";
 import { inert } from "./text";
 
 const RESTORE = "Restore";
 
-/** Names the file, and offers the way back. */
 async function offerRestore(damage: Refusal, restore: () => Promise<void>): Promise<void> {
   const text = `${damage.because} Restore goes back to its latest sound copy, and keeps the damaged file.`;
   if ((await vscode.window.showErrorMessage(inert(text, 1000), RESTORE)) === RESTORE)
     await restore();
 }
 
-async function reloadAfter(said: string): Promise<void> {
-  await vscode.window.showInformationMessage(inert(said, 1000), { modal: true }, "Reload Window");
-  await vscode.commands.executeCommand("workbench.action.reloadWindow");
-}
-
-/** This window's lines: the operator's own, and one for each demo that it has open. */
+/** The homes that this window has open: the operator's own, and one for each demo. */
 export class Homes {
-  readonly #lines = new Map<string, Promise<HomeContext>>();
+  readonly #contexts = new Map<string, Promise<HomeContext>>();
   readonly #leaderships = new Map<HomeContext, Leadership>();
-  readonly #beat = new vscode.EventEmitter<void>();
+  readonly #tick = new vscode.EventEmitter<void>();
   /** The store may have changed. */
-  readonly onBeat = this.#beat.event;
+  readonly onBeat = this.#tick.event;
   /** Why a store cannot be used, such as a newer Millwright having written it. */
   refusal: Refusal | undefined;
   #damagedRoot: string | undefined;
@@ -50,24 +43,24 @@ export class Homes {
   contextFor(folder?: string): Promise<HomeContext> {
     const own = defaultHomeRoot();
     const root = (folder && demoContaining(own, folder)?.homeRoot) || own;
-    const line = this.#lines.get(root) ?? this.#open(root);
-    this.#lines.set(root, line);
-    return line;
+    const opening = this.#contexts.get(root) ?? this.#open(root);
+    this.#contexts.set(root, opening);
+    return opening;
   }
 
-  /** Runs or follows the engine of these lines, and of no other. */
-  async serve(lines: readonly HomeContext[]): Promise<void> {
-    for (const context of this.#isClosed ? [] : lines) {
+  /** Runs or follows the engine of exactly these homes, and stops any other. */
+  async serve(contexts: readonly HomeContext[]): Promise<void> {
+    for (const context of this.#isClosed ? [] : contexts) {
       if (!this.#leaderships.has(context)) this.#leaderships.set(context, this.#lead(context));
     }
-    const unwanted = [...this.#leaderships.keys()].filter((context) => !lines.includes(context));
+    const unwanted = [...this.#leaderships.keys()].filter((context) => !contexts.includes(context));
     await Promise.all(unwanted.map((context) => this.#leave(context)));
   }
 
   async close(): Promise<void> {
     this.#isClosed = true;
     await this.serve([]);
-    for (const opened of await Promise.allSettled(this.#lines.values())) {
+    for (const opened of await Promise.allSettled(this.#contexts.values())) {
       if (opened.status === "fulfilled") opened.value.close();
     }
   }
@@ -77,18 +70,20 @@ export class Homes {
     const root = this.#damagedRoot ?? defaultHomeRoot();
     // Windows cannot replace a file that is open.
     if (this.#damagedRoot) await this.close();
-    await reloadAfter(await restoreStore(root, this.installation));
+    const said = await restoreStore(root, this.installation);
+    await vscode.window.showInformationMessage(inert(said, 1000), { modal: true }, "Reload Window");
+    await vscode.commands.executeCommand("workbench.action.reloadWindow");
   }
 
   async #open(root: string): Promise<HomeContext> {
     try {
       // Without a keyring, channels that keep no key there must still work.
-      await this.keys.load().catch((error: unknown) => this.log.fault(error));
+      await this.keys.load().catch((error: unknown) => this.log.error(error));
       const context = await openHomeContext(root, this.installation);
       this.refusal = undefined;
       return { ...context, storedKeys: this.keys.byChannel, signIn };
     } catch (error) {
-      this.#lines.delete(root);
+      this.#contexts.delete(root);
       if (error instanceof Refusal) this.#refuse(root, error);
       throw error;
     }
@@ -111,14 +106,14 @@ export class Homes {
           this.log.info(leads ? "This window runs the engine." : "Another engine leads.");
         }
         led = leads;
-        this.#beat.fire();
+        this.#tick.fire();
       },
       onError: (error) => {
-        this.log.fault(error);
+        this.log.error(error);
         if (!(error instanceof Refusal)) return;
         this.#refuse(context.home.root, error);
-        this.#leave(context).catch((fault: unknown) => this.log.fault(fault));
-        this.#beat.fire();
+        this.#leave(context).catch((cause: unknown) => this.log.error(cause));
+        this.#tick.fire();
       },
     };
     return new Leadership(context, listener, [

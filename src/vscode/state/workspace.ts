@@ -1,19 +1,18 @@
 import * as vscode from "vscode";
 import { Refusal } from "../../core/refusal";
-import { type Standing, standingOf } from "../../engine/api/views/config";
+import { type FolderStatus, folderStatusOf } from "../../engine/api/views/config";
 import { memoryStamp } from "../../engine/api/views/memory";
 import type { Homes } from "./homes";
 import type { Log } from "./log";
 import { type BallotRef, type JobRef, Project, type TaskRef } from "./project";
 
-/** A busy engine beats many times a second, and nobody reads that fast. */
+/** Limits redraws, since a busy engine ticks many times a second. */
 const REFRESH_GAP_MS = 80;
 /** These appear when a folder becomes a repository, gets its first commit, or is set up. */
 const MILESTONES = "**/{.git/HEAD,.git/logs/HEAD,.millwright/config.yaml}";
 
-type Entry = { standing: Standing; project?: Project };
+type Entry = { status: FolderStatus; project?: Project };
 
-/** What nearly every part of the extension needs. */
 export type WindowContext = { workspace: Workspace; log: Log };
 
 /** The window's folders and their projects. Everything on screen is drawn from it. */
@@ -73,8 +72,8 @@ export class Workspace implements vscode.Disposable {
     return [...new Map(refs.map((ref) => [ref.job.name, ref])).values()];
   }
 
-  get standings(): Standing[] {
-    return [...this.#entries.values()].map(({ standing }) => standing);
+  get folderStatuses(): FolderStatus[] {
+    return [...this.#entries.values()].map(({ status }) => status);
   }
 
   projectIn(folder: vscode.WorkspaceFolder): Project | undefined {
@@ -86,7 +85,7 @@ export class Workspace implements vscode.Disposable {
     return this.projects.find(({ key }) => key === project)?.task(task);
   }
 
-  /** For documents, which the editor may restore before the first scan is over. */
+  /** Waits for the scan, since the editor may restore a document before the first one is over. */
   async projectWithKey(key: string): Promise<Project> {
     await this.#scanning;
     const project = this.projects.find((open) => open.key === key);
@@ -98,7 +97,7 @@ export class Workspace implements vscode.Disposable {
   scan(): Promise<void> {
     this.#scanning = this.#scanning
       .then(() => this.#scanNow())
-      .catch((error: unknown) => this.log.fault(error));
+      .catch((error: unknown) => this.log.error(error));
     return this.#scanning;
   }
 
@@ -119,7 +118,7 @@ export class Workspace implements vscode.Disposable {
       for (const text of news) this.log.info(text);
       if (news.length > 0) this.#news.fire();
     } catch (error) {
-      this.log.fault(error);
+      this.log.error(error);
     }
   }
 
@@ -144,16 +143,16 @@ export class Workspace implements vscode.Disposable {
   }
 
   async #examine(folder: string, others: Entry[]): Promise<Entry> {
-    let standing: Standing = "noRepository";
+    let status: FolderStatus = "noRepository";
     try {
-      standing = await standingOf(folder, process.env);
-      if (standing !== "setUp") return { standing };
+      status = await folderStatusOf(folder, process.env);
+      if (status !== "setUp") return { status };
       const project = await Project.open(await this.homes.contextFor(folder), folder);
       // Two folders of one repository are one project.
-      return others.find((other) => other.project?.key === project.key) ?? { standing, project };
+      return others.find((other) => other.project?.key === project.key) ?? { status, project };
     } catch (error) {
-      this.log.fault(error);
-      return { standing };
+      this.log.error(error);
+      return { status };
     }
   }
 }

@@ -1,4 +1,4 @@
-// A tab for each workflow, or each task's workflow, that the operator has asked to see.
+// The tabs that draw a workflow as a graph.
 import * as vscode from "vscode";
 import { costText, dollars } from "../../core/capacity/cost";
 import { summaryOfTask } from "../../engine/api/views/tasks";
@@ -21,7 +21,7 @@ function positionOf(project: Project, id: number): Position {
   return { task: id, name: taskName(task), note: task.reason ?? standing(task), isAtWork };
 }
 
-/** The last phase's ending comes first, and the arrows to the others then nest and do not cross. */
+/** Puts the last phase's ending first, so that the arrows to the other endings do not cross. */
 function inDrawingOrder({ nodes, edges }: WorkflowGraph): WorkflowNode[] {
   const lastSource = ({ name }: WorkflowNode): number =>
     nodes.findLastIndex((node) => edges.some(({ from, to }) => from === node.name && to === name));
@@ -35,7 +35,7 @@ function inDrawingOrder({ nodes, edges }: WorkflowGraph): WorkflowNode[] {
 function viewOf(project: Project, subject: string | number): View {
   const graph = workflowGraph(project.context, project.id, subject);
   const { name, description, edges, positions, visited, mostUsd, limits, cost } = graph;
-  const most = `It can cost ${dollars(mostUsd)} at most, where use is metered.`;
+  const maxCost = `It can cost ${dollars(mostUsd)} at most, where use is metered.`;
   const isOfTask = typeof subject === "number";
   // The heading gives the task's own title.
   const here = (id: number): Position => ({
@@ -45,7 +45,7 @@ function viewOf(project: Project, subject: string | number): View {
   return {
     name,
     description,
-    cost: [most, limits, cost && `So far: ${costText(cost)}.`].filter(Boolean).join(" "),
+    cost: [maxCost, limits, cost && `So far: ${costText(cost)}.`].filter(Boolean).join(" "),
     task: isOfTask ? positionOf(project, subject) : null,
     canStart: !isOfTask && project.workflow(name) !== undefined,
     nodes: inDrawingOrder(graph).map((node) => ({

@@ -20,21 +20,21 @@ import {
 } from "../../state/project-context";
 import { moveTask } from "../../state/transitions";
 import { follow } from "../../work/flow/follow";
-import { command, phrase, taskCommand, taskId } from "./command";
+import { command, shortText, taskCommand, taskId } from "./command";
 
 export const body = z
   .string()
   .refine((text) => Buffer.byteLength(text) <= MAX_BODY_BYTES, TOO_LARGE)
   .transform((text) => text.replaceAll(/\r\n?/g, "\n").trim());
-const criteria = z.array(phrase(2000).pipe(criterion)).max(50);
+const criteria = z.array(shortText(2000).pipe(criterion)).max(50);
 const permission = z
   .string()
   .max(500)
   .regex(/^[\w-]+:\S.*$/, "expected KIND:NAME");
 const allow = z.array(permission).max(50);
 
-/** Only work that goes straight to a builder needs to be checkable. */
-function intakeOf(
+/** Why the task may be too vague. It matters only if its workflow starts with a builder. */
+function vaguenessOf(
   { definitions }: Pick<ProjectContext, "definitions">,
   task: { title: string; body: string; criteria: string[]; workflow: string },
 ): string | undefined {
@@ -45,16 +45,16 @@ function intakeOf(
 
 export const add = command({
   input: z.object({
-    title: phrase(MAX_TITLE_CHARACTERS),
+    title: shortText(MAX_TITLE_CHARACTERS),
     body: body.default(""),
     workflow: z.string().default("feature"),
     priority: z.int("expected a whole number").default(0),
     after: z.array(taskId).default([]),
     size: z.enum(sizes).optional(),
-    stream: phrase(100).optional(),
+    stream: shortText(100).optional(),
     criteria: criteria.default([]),
     allow: allow.default([]),
-    items: z.array(phrase(200)).max(MAX_ITEMS).default([]),
+    items: z.array(shortText(200)).max(MAX_ITEMS).default([]),
     key: z.string().min(1).max(500).optional(),
     fixesTrunk: z.boolean().default(false),
     budgetUsd: z.number().min(0).nullable().default(null),
@@ -68,13 +68,13 @@ export const add = command({
     const context = openProject(homeContext, project.id);
     for (const id of filing.after) taskIn(homeContext.store, project, id);
     const { id, title } = fileTask(context, filing);
-    const vague = intakeOf(context, filing);
+    const vague = vaguenessOf(context, filing);
     const advice = vague && `This task may be too vague to check. ${vague}`;
     return { said: `Queued #${id}: ${title}`, taskId: id, advice };
   },
 });
 
-/** Work that has begun was built to the old contract. A mere permission needs no new round. */
+/** Reopens work built to the old contract. Adding only a permission needs no new round. */
 function afterAmendment(task: Task, isRewritten: boolean): Task {
   if (isTakenOver(task)) return task;
   const { stage, rounds } = task.progress;
@@ -85,9 +85,9 @@ function afterAmendment(task: Task, isRewritten: boolean): Task {
   return isStopped || (isRewritten && rounds > 0) ? reopen(task) : task;
 }
 
-/** Once a builder has begun, the title is in its commit and perhaps in a pull request. */
+/** Only before the first round. Afterwards the title is in a commit, and perhaps a pull request. */
 export const rename = taskCommand({
-  input: z.object({ id: taskId, title: phrase(MAX_TITLE_CHARACTERS) }),
+  input: z.object({ id: taskId, title: shortText(MAX_TITLE_CHARACTERS) }),
   isAvailable: ({ state, progress }) =>
     (state === "queued" || state === "waiting") && progress.rounds === 0,
   otherwise: {
@@ -126,7 +126,7 @@ export const amend = taskCommand({
     context.store.duePages.markDue(task.projectId, "contract", task.id);
     const isRewritten = !isDeepStrictEqual({ ...contract, allow: old.allow }, old);
     const event = `You amended its contract, which is now version ${version}.`;
-    // What waits for approval was made for the old words, so it goes back as it would on a reply.
+    // A result awaiting approval was made for the old contract, so it is redone, as after a reply.
     const isStale = isRewritten && task.wait?.choices?.includes(REPLY);
     const move = (now: Task): Task =>
       isStale ? follow(contextOfTask(context, task), now, REPLY) : afterAmendment(now, isRewritten);

@@ -1,3 +1,5 @@
+// What an operator command consists of. To add one, define it in this folder and list it in
+// table.ts.
 import * as z from "zod";
 import { Refusal } from "../../../core/refusal";
 import { stateWords } from "../../../core/tasks/state-words";
@@ -6,14 +8,26 @@ import { oneLine, printable } from "../../../core/text";
 import type { Project } from "../../../store/projects";
 import type { HomeContext } from "../../state/context";
 import { taskIn } from "../../state/project-context";
+import { type CliUsage, TASK_NUMBER } from "./cli-usage";
 
 /** `said` tells the operator what happened, and `advice` what they may want to do about it. */
-export type Receipt = { said: string; taskId?: number; taskIds?: number[]; advice?: string };
+export type CommandResult = { said: string; taskId?: number; taskIds?: number[]; advice?: string };
 
-export type Command<Input extends z.ZodType> = {
+type Declaration<Input extends z.ZodType> = {
   input: Input;
+  /** Gives it a CLI command. Leave it out if it has none, or one with its own code in `src/cli`. */
+  cli?: CliUsage<keyof z.input<Input>>;
+  /** It queues work, so the CLI warns if no engine is running. */
+  needsEngine?: boolean;
+  /** The CLI records its shell's PATH as the one that the project's sessions run with. */
+  recordsPath?: boolean;
+  /** A known secret in the input is normally replaced. This command gets it, and must refuse it. */
+  refusesSecrets?: boolean;
+};
+
+export type Command<Input extends z.ZodType> = Declaration<Input> & {
   /** Runs inside one transaction. A refusal rolls it back. */
-  run(context: HomeContext, project: Project, input: z.output<Input>): Receipt;
+  run(context: HomeContext, project: Project, input: z.output<Input>): CommandResult;
 };
 
 export type TaskCommand<Input extends z.ZodType> = Command<Input> & {
@@ -22,22 +36,22 @@ export type TaskCommand<Input extends z.ZodType> = Command<Input> & {
 
 export const taskId = z.int("expected a task's number").positive("expected a task's number");
 
-/** A title or a name, put on one line. */
-export const phrase = (most: number): z.ZodType<string, string> =>
+/** Schema for a title or a name. Line breaks are collapsed. */
+export const shortText = (max: number): z.ZodType<string, string> =>
   z
     .string()
-    .max(most, `is over the limit of ${most} characters`)
+    .max(max, `is over the limit of ${max} characters`)
     .transform(oneLine)
     .refine((text) => text !== "", "is empty");
 
-/** A message or a reason, as the operator typed it. */
-export const words = z
+/** Schema for a message or a reason. Line breaks are kept. */
+export const freeText = z
   .string()
   .max(20_000, "is over the limit of 20,000 characters")
   .transform(printable)
   .pipe(z.string().trim().min(1, "is empty"));
 
-/** Throws a refusal that names each fault. */
+/** Throws a refusal that lists every validation error. */
 export function parsedInput<T>(schema: z.ZodType<T>, input: unknown): T {
   const parsed = schema.safeParse(input);
   if (parsed.success) return parsed.data;
@@ -61,19 +75,21 @@ export function command<Input extends z.ZodType>(definition: Command<Input>): Co
   return definition;
 }
 
-export function taskCommand<Input extends z.ZodType<{ id: number }>>(definition: {
-  input: Input;
-  isAvailable: (task: Task) => boolean;
-  /** The task is already as the command would leave it, so asking again is no error. */
-  isSettled?: (task: Task) => boolean;
-  /** Completes "so it cannot …", and gives the next step. */
-  otherwise: { cannot: string; next: string };
-  run: (context: HomeContext, task: Task, input: z.output<Input>) => string;
-}): TaskCommand<Input> {
-  const { input, isAvailable, isSettled, otherwise } = definition;
+/** A command on one task. Its CLI command takes the task's number before any other argument. */
+export function taskCommand<Input extends z.ZodType<{ id: number }>>(
+  definition: Declaration<Input> & {
+    isAvailable: (task: Task) => boolean;
+    /** The task is already as the command would leave it, so asking again is no error. */
+    isSettled?: (task: Task) => boolean;
+    /** Completes "so it cannot …", and gives the next step. */
+    otherwise: { cannot: string; next: string };
+    run: (context: HomeContext, task: Task, input: z.output<Input>) => string;
+  },
+): TaskCommand<Input> {
+  const { cli, isAvailable, isSettled, otherwise } = definition;
   return {
-    input,
-    isAvailable,
+    ...definition,
+    cli: cli && { ...cli, args: Object.assign({ id: TASK_NUMBER }, cli.args) },
     run(context, project, values) {
       const task = taskIn(context.store, project, values.id);
       const standing = `#${task.id} ${stateWords(task)}`;

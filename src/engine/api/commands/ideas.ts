@@ -1,4 +1,4 @@
-// Thinking before building: ideas, their conversations, and refining a task in one.
+// Commands on ideas, and `refine`, which replaces a vague task with a conversation.
 import * as z from "zod";
 import { bullets, section, sections } from "../../../core/markdown";
 import { Refusal } from "../../../core/refusal";
@@ -12,9 +12,10 @@ import { fileOnce } from "../../filing/tasks";
 import { fileIdea } from "../../learning/auto-queue";
 import { openProject, taskIn } from "../../state/project-context";
 import { moveTask } from "../../state/transitions";
-import { command, refuseWhileLanding, taskId, words } from "./command";
+import { numberOf, TASK_NUMBER } from "./cli-usage";
+import { command, freeText, refuseWhileLanding, taskId } from "./command";
 
-const LONGEST_HEADLINE = 200;
+const MAX_HEADLINE_LENGTH = 200;
 const byIdea = z.object({ idea: z.int("expected an idea's number") });
 
 export function ideaIn(store: Store, project: Project, id: number): BacklogItem {
@@ -25,9 +26,14 @@ export function ideaIn(store: Store, project: Project, id: number): BacklogItem 
 }
 
 export const addIdea = command({
-  input: z.object({ text: words }),
+  cli: {
+    name: "ideas add",
+    description: "note an idea; it costs nothing",
+    args: { text: { syntax: "<text...>" } },
+  },
+  input: z.object({ text: freeText }),
   run(context, project, { text: whole }) {
-    const text = clip(oneLine(whole.split("\n")[0] ?? ""), LONGEST_HEADLINE);
+    const text = clip(oneLine(whole.split("\n")[0] ?? ""), MAX_HEADLINE_LENGTH);
     const detail = whole === text ? "" : whole;
     const id = context.store.backlog.add({
       projectId: project.id,
@@ -43,6 +49,12 @@ export const addIdea = command({
 
 /** An idea has one conversation, so opening it again finds that one. */
 export const openIdea = command({
+  cli: {
+    name: "ideas open",
+    description: "start an idea's conversation",
+    args: { idea: numberOf("idea") },
+  },
+  needsEngine: true,
   input: byIdea,
   run(context, project, { idea }) {
     const { text, detail, generation, queuedAs } = ideaIn(context.store, project, idea);
@@ -56,8 +68,14 @@ export const openIdea = command({
   },
 });
 
-/** For an idea that needs no conversation, such as a retrospective's proposal. */
+/** Queues an idea directly, without a conversation. */
 export const queueIdea = command({
+  cli: {
+    name: "ideas queue",
+    description: "make a task of an idea as it stands",
+    args: { idea: numberOf("idea") },
+  },
+  needsEngine: true,
   input: byIdea,
   run(context, project, input) {
     const idea = ideaIn(context.store, project, input.idea);
@@ -72,6 +90,11 @@ export const queueIdea = command({
 });
 
 export const dropIdea = command({
+  cli: {
+    name: "ideas drop",
+    description: "take an idea off the list, and end its conversation",
+    args: { idea: numberOf("idea") },
+  },
   input: byIdea,
   run(context, project, { idea }) {
     const { queuedAs } = ideaIn(context.store, project, idea);
@@ -84,8 +107,15 @@ export const dropIdea = command({
   },
 });
 
-/** The task gives way to a conversation about it, which ends in a plan. */
+/** Cancels the task and files a conversation about it, which ends in a plan. */
 export const refine = command({
+  cli: {
+    name: "refine",
+    description: "cancel a vague task, and talk it through into a plan",
+    args: { id: TASK_NUMBER },
+    listedBefore: "choose",
+  },
+  needsEngine: true,
   input: z.object({ id: taskId }),
   run(context, project, { id }) {
     const task = taskIn(context.store, project, id);
@@ -94,7 +124,7 @@ export const refine = command({
     refuseWhileLanding(project, task);
     const { body, criteria, allow } = context.store.tasks.contract(id);
     const notes = context.store.messages.ofTask(id).filter(({ from }) => from === OPERATOR);
-    const talk = fileOnce(context, project, {
+    const conversation = fileOnce(context, project, {
       title: task.title,
       body: sections(
         body,
@@ -107,15 +137,15 @@ export const refine = command({
       generation: task.generation,
       key: `refine ${id}`,
     });
-    if (talk.state === "done")
+    if (conversation.state === "done")
       throw new Refusal(
         `#${id} has been refined already, and its plan is filed.`,
-        `See it with "millwright show ${talk.id}".`,
+        `See it with "millwright show ${conversation.id}".`,
       );
-    moveTask(context, task, moves.cancel, `Cancelled, to be refined in #${talk.id}.`);
+    moveTask(context, task, moves.cancel, `Cancelled, to be refined in #${conversation.id}.`);
     return {
-      said: `#${id} is cancelled, and the conversation #${talk.id} refines it.`,
-      taskId: talk.id,
+      said: `#${id} is cancelled, and the conversation #${conversation.id} refines it.`,
+      taskId: conversation.id,
     };
   },
 });

@@ -1,4 +1,3 @@
-// The operator's commands on a forge's issues.
 import * as z from "zod";
 import { Refusal } from "../../../core/refusal";
 import { plural } from "../../../core/text";
@@ -8,10 +7,13 @@ import { fileAsIssue } from "../../forge/outbox";
 import { type Imported, importIssue, refuseReader } from "../../learning/issue-import";
 import type { HomeContext } from "../../state/context";
 import { openProject, type ProjectContext } from "../../state/project-context";
-import { command, parsedInput, phrase } from "./command";
+import { command, parsedInput, shortText } from "./command";
 import { ideaIn } from "./ideas";
 
-const label = phrase(100).refine((name) => !name.includes(","), "must be one label, with no comma");
+const label = shortText(100).refine(
+  (name) => !name.includes(","),
+  "must be one label, with no comma",
+);
 
 const requestSchema = z.object({
   numbers: z.array(z.int().positive("expected an issue's number")).max(100).default([]),
@@ -32,10 +34,10 @@ async function importAll(
     if (cancel?.aborted) return results;
     const issue = await forge.issue(number);
     const said = `${repository} has no issue ${number}.`;
-    const warrant = { isTrusted: request.isTrusted };
+    const trust = { isTrusted: request.isTrusted };
     results.push(
       issue
-        ? await importIssue(context, connection, issue, warrant)
+        ? await importIssue(context, connection, issue, trust)
         : { number, task: null, isNew: false, said },
     );
   }
@@ -46,7 +48,7 @@ async function importAll(
   return results;
 }
 
-/** It talks to the forge, so unlike other commands it is a transaction for each issue, and a cancel keeps those that are in. */
+/** Awaits the forge, so each issue is its own transaction, and a cancel keeps those imported. */
 export async function importIssues(
   homeContext: HomeContext,
   projectId: number,
@@ -68,6 +70,11 @@ export async function importIssues(
 }
 
 export const watchLabel = command({
+  cli: {
+    name: "issues unwatch",
+    description: "stop importing by label",
+    fixedInput: { label: null },
+  },
   input: z.object({ label: label.nullable() }),
   run(context, project, input) {
     context.store.forgeWatches.update(project.id, { label: input.label, turnedDown: [] });
@@ -78,6 +85,15 @@ export const watchLabel = command({
 });
 
 export const fileIssues = command({
+  cli: {
+    name: "issues file",
+    description: "file a plan's open tasks, or an idea, as issues",
+    args: {
+      stream: { syntax: "--stream <name>", help: "the plan's stream" },
+      idea: { syntax: "--idea <n>", help: "the idea's number", type: "integer" },
+    },
+  },
+  needsEngine: true,
   input: z.object({ stream: z.string().optional(), idea: z.int().optional() }),
   run(context, project, { stream, idea }) {
     const tasks = context.store.tasks

@@ -1,4 +1,3 @@
-// The operator's commands on a project's memory.
 import * as z from "zod";
 import { INBOX, isInInbox, storedText } from "../../../core/learning/memory";
 import { Refusal } from "../../../core/refusal";
@@ -11,7 +10,7 @@ import { dateOf } from "../../state/dates";
 import { openProject, type ProjectContext } from "../../state/project-context";
 import { moveTask } from "../../state/transitions";
 import { body } from "./add";
-import { command, words } from "./command";
+import { command, freeText } from "./command";
 
 const LIBRARY = "library";
 
@@ -26,13 +25,13 @@ function openLibrarians({ store, project }: Pick<ProjectContext, "project" | "st
     .filter(({ projectId, workflow }) => projectId === project.id && workflow === LIBRARY);
 }
 
-/** It would file half a thought, and to start it again at each pause in the typing costs a session. */
+/** Cancels the librarian during autosaves. It would file unfinished text, at a session per save. */
 function dismissLibrarian(context: Pick<ProjectContext, "now" | "project" | "store">): void {
   for (const task of openLibrarians(context))
     moveTask(context, task, cancel, "You are still writing. The inbox is filed when you save.");
 }
 
-/** A project has one librarian. One that has read the inbox starts again, or it would file a stale text. */
+/** Files the project's one librarian task. One that has begun restarts, to read the new inbox. */
 function callLibrarian(context: ProjectContext): number {
   const open = openLibrarians(context);
   const readAgain = (task: Task): Task => update(reopen(task), { progress: { midRound: false } });
@@ -43,7 +42,7 @@ function callLibrarian(context: ProjectContext): number {
     .id;
 }
 
-/** The operator may have saved a note under a number of their own. */
+/** The next numbered path, skipping any that the operator has used by hand. */
 function freeInboxPath({ store, project }: Pick<ProjectContext, "project" | "store">): string {
   let number = store.notes.latestId() + 1;
   while (store.notes.at(project.id, `${INBOX}${number}.md`)) number++;
@@ -51,7 +50,9 @@ function freeInboxPath({ store, project }: Pick<ProjectContext, "project" | "sto
 }
 
 export const dropNote = command({
-  input: z.object({ text: words }),
+  needsEngine: true,
+  refusesSecrets: true,
+  input: z.object({ text: freeText }),
   run(homeContext, project, { text }) {
     const context = openProject(homeContext, project.id);
     const path = freeInboxPath(context);
@@ -62,10 +63,11 @@ export const dropNote = command({
 });
 
 /**
- * `version` is that of the text which was edited, so that a later write is not lost. A draft is
- * what an editor saves by itself, and `fileInbox` follows it.
+ * `version` is the version that was edited, so that a newer write is not overwritten. `isDraft`
+ * marks an editor's autosave, which is filed later by `fileInbox`.
  */
 export const saveNote = command({
+  refusesSecrets: true,
   input: z.object({
     path: z.string(),
     text: body,
@@ -102,6 +104,11 @@ export const fileInbox = command({
 });
 
 export const forgetNote = command({
+  cli: {
+    name: "memory forget",
+    description: "delete a note",
+    args: { path: { syntax: "<path>", help: 'as "millwright memory" lists it' } },
+  },
   input: z.object({ path: z.string() }),
   run(context, project, { path }) {
     if (!context.store.notes.at(project.id, path))

@@ -1,4 +1,4 @@
-// Finding the project that a folder belongs to, and setting a new one up.
+// Finding a folder's project, and setting up a new one.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { combinedChecks, firstConfigText, writeFirstConfig } from "../../../config/first-config";
@@ -33,7 +33,7 @@ async function trunkOf(repository: Repository): Promise<string> {
   );
 }
 
-/** Git is not asked, since such a worktree's git folder is its own, and set-up may have written it. */
+/** Asks the store and not git, since set-up can write to a task worktree's git folder. */
 function ownerOfWorktree(
   context: Pick<HomeContext, "home" | "store">,
   folder: string,
@@ -44,8 +44,8 @@ function ownerOfWorktree(
   return projects.all().find((project) => isWithin(real(folder), pathsOf(project)));
 }
 
-/** Another checkout of the same repository, such as a task's own, does not become its home. */
-function isItsHome(
+/** False for a second checkout or a task's worktree, which must not replace the project's root. */
+function isMainCheckout(
   context: Pick<HomeContext, "home">,
   known: Project,
   { root, gitDir }: Repository,
@@ -60,12 +60,12 @@ async function register(
 ): Promise<Project> {
   const { root, gitDir } = repository;
   const { projects } = context.store;
-  const stranger = projects.withGitDir(gitDir);
+  const previous = projects.withGitDir(gitDir);
   const defaultTrunk = await trunkOf(repository);
   const project = context.store.transaction(() => {
     const now = projects.withGitDir(gitDir);
     // Another process has registered it meanwhile.
-    if (now && (now.id !== stranger?.id || isAtItsPath(now))) return now;
+    if (now && (now.id !== previous?.id || isAtItsPath(now))) return now;
     vacate(context.store, gitDir);
     return projects.add({ root, gitDir, path: context.env.PATH ?? "", defaultTrunk });
   });
@@ -74,9 +74,9 @@ async function register(
 }
 
 /**
- * The project of the repository that contains `folder`, registered if it is new and followed if it
- * has moved. Its PATH is taken from this process, so it does not matter which process leads. A
- * caller that sets no work going should leave the PATH alone. Throws a refusal.
+ * The project that contains `folder`, registered if new and updated if moved. `recordsPath` stores
+ * this process's PATH, so that sessions get it whichever process runs the engine. Pass false unless
+ * you start work. Throws a refusal.
  */
 export async function projectAt(
   context: HomeContext,
@@ -88,7 +88,7 @@ export async function projectAt(
   const repository = await findRepository(folder, context.env);
   const known = await recognise(context.store, repository);
   if (!known) return register(context, repository);
-  if (isItsHome(context, known, repository)) {
+  if (isMainCheckout(context, known, repository)) {
     await adopt(context, known, repository);
     const path = context.env.PATH ?? "";
     if (recordsPath && known.path !== path) context.store.projects.update(known.id, { path });
@@ -96,7 +96,7 @@ export async function projectAt(
   return context.store.projects.get(known.id);
 }
 
-/** For a caller that only reads. It sees what `projectAt` would make so, and nothing is written. */
+/** A read-only `projectAt`. The context that it returns acts as if the project were registered. */
 export async function viewAt(
   context: HomeContext,
   folder: string,
@@ -106,7 +106,7 @@ export async function viewAt(
   const repository = await findRepository(folder, context.env);
   const { root, gitDir } = repository;
   const known = await recognise(context.store, repository);
-  if (known && !isItsHome(context, known, repository)) return { context, project: known };
+  if (known && !isMainCheckout(context, known, repository)) return { context, project: known };
   const path = context.env.PATH ?? "";
   const project = known
     ? { ...known, root, gitDir, folder: folderOf(known).whole, origins: null }
@@ -132,7 +132,7 @@ export type SetupProposal = {
   warnings: Obstacle[];
 };
 
-/** Looks and proposes. It writes nothing in the repository. Throws a refusal. */
+/** Detects a configuration, without writing in the repository. Throws a refusal. */
 export async function proposeSetup(context: HomeContext, folder: string): Promise<SetupProposal> {
   const project = await projectAt(context, folder);
   const repository = await findRepository(project.root, context.env);

@@ -11,7 +11,8 @@ import type { Suggestion } from "../../../store/suggestions";
 import { LONGEST_RULE } from "../../learning/design-rules";
 import type { StoreContext } from "../../state/context";
 import { logEvent } from "../../state/transitions";
-import { command, words } from "./command";
+import { numberOf } from "./cli-usage";
+import { command, freeText } from "./command";
 
 const byId = z.object({ suggestion: z.int("expected a suggestion's number") });
 
@@ -32,7 +33,7 @@ function settle(
   logEvent(context, { projectId: project.id, taskId }, `You ${state} the suggestion: ${text}`);
 }
 
-/** Gives the name that it was kept under. */
+/** Returns the name that the flow was saved under. */
 function keepFlow({ root }: Project, flow: Flow): string {
   const { browser } = readProjectConfig(root);
   if (browser) return addKeptFlow(root, browser, flow);
@@ -41,8 +42,19 @@ function keepFlow({ root }: Project, flow: Flow): string {
 }
 
 export const keepSuggestion = command({
+  cli: {
+    name: "suggestions keep",
+    description: "write one into the project's design rules or flows",
+    args: {
+      suggestion: numberOf("suggestion"),
+      text: {
+        syntax: "--text <text>",
+        help: "the rule in other words, or another name for the flow",
+      },
+    },
+  },
   input: byId.extend({
-    text: words
+    text: freeText
       .pipe(z.string().max(LONGEST_RULE, "is over the limit of 1,000 characters"))
       .optional(),
   }),
@@ -62,6 +74,11 @@ export const keepSuggestion = command({
 });
 
 export const dropSuggestion = command({
+  cli: {
+    name: "suggestions drop",
+    description: "take one off the list",
+    args: { suggestion: numberOf("suggestion") },
+  },
   input: byId,
   run(context, project, { suggestion }) {
     settle(context, project, openSuggestion(context.store, project, suggestion), "dropped");

@@ -20,9 +20,9 @@ import type { HomeContext, StoreContext } from "../../state/context";
 import { moveTask } from "../../state/transitions";
 import { giveFeedback } from "../../work/prompts/assignment";
 import { grantAsked } from "../../worktrees/denials";
-import { command, words } from "./command";
-import { takeBranch } from "./plans";
-import { leaveReply } from "./replies";
+import { leaveReply, takeBranch } from "./choose";
+import { numberOf } from "./cli-usage";
+import { command, freeText } from "./command";
 import { refuse, vetoBallot } from "./veto";
 
 type Effect = (context: HomeContext, task: Task, ballot: Ballot, option: Option) => Task;
@@ -48,13 +48,13 @@ function factList({ facts }: Ballot): string {
   return bullets(facts.filter(({ kind }) => kind !== ESCALATION_KIND).map(({ text }) => text));
 }
 
-/** A builder that had stopped, or that lacked its packages, goes on with the same round. */
+/** Approves. A builder that had escalated or lacked its packages continues in the same round. */
 const allow: Effect = (context, task, ballot) => {
   const { stage } = task.progress;
   const { report, installed } = task.build;
   if (ballot.topic !== "change")
     return moves.wake(moves.update(task, { progress: { approved: stage === "land" } }));
-  // Only a question that is asked before review can bear on the review.
+  // Only red questions are asked before the review, so only their answers can inform it.
   if (floorOf(ballot.facts) === "red")
     giveFeedback(
       context.store,
@@ -82,7 +82,7 @@ const allow: Effect = (context, task, ballot) => {
   return moves.wake(resumed);
 };
 
-function telling(text: (ballot: Ballot, option: Option) => string): Effect {
+function withFeedback(text: (ballot: Ballot, option: Option) => string): Effect {
   return (context, task, ballot, option) => {
     giveFeedback(context.store, task, OPERATOR, text(ballot, option));
     return moves.reopen(task);
@@ -92,8 +92,8 @@ function telling(text: (ballot: Ballot, option: Option) => string): Effect {
 const choice = ({ label, consequence }: Option): string =>
   `The operator chose: ${label}. ${consequence}`;
 
-/** A builder that had stopped for it goes on with the same round, and is told the answer. */
-function answering(answer: string): Effect {
+/** Wakes the task. A builder that stopped mid-round to ask is told the answer. */
+function withAnswer(answer: string): Effect {
   return (context, task, ballot) => {
     if (task.progress.midRound)
       giveFeedback(
@@ -108,10 +108,12 @@ function answering(answer: string): Effect {
 
 const effects: Record<Exclude<Option["effect"], "branch">, Effect> = {
   allow,
-  refuse: telling((ballot, option) => `This was refused:\n${factList(ballot)}\n${choice(option)}`),
-  instruct: telling((ballot, option) => `${ballot.question}\n${choice(option)}`),
-  grant: answering("allowed"),
-  withhold: answering("refused"),
+  refuse: withFeedback(
+    (ballot, option) => `This was refused:\n${factList(ballot)}\n${choice(option)}`,
+  ),
+  instruct: withFeedback((ballot, option) => `${ballot.question}\n${choice(option)}`),
+  grant: withAnswer("allowed"),
+  withhold: withAnswer("refused"),
   retry: (_, task) => moves.reopen(task),
   cancel: (_, task) => moves.cancel(task),
   resume: (_, task) => moves.wake(task),
@@ -164,7 +166,7 @@ function answerYellow(context: HomeContext, ballot: Ballot, option: Option): str
   return `Ballot ${ballot.id} is final.`;
 }
 
-/** A new round withdraws such a ballot, but the next one may be answered with the old diff open. */
+/** A new round replaces the ballot, but the operator may approve that with the old diff open. */
 function refuseUnreadChange(store: Store, { topic, tasks }: Ballot, shown: string): void {
   if (topic !== "landing" && topic !== "review") return;
   const changed = tasks.find((id) => store.tasks.get(id).build.work?.commit !== shown);
@@ -176,12 +178,21 @@ function refuseUnreadChange(store: Store, { topic, tasks }: Ballot, shown: strin
 }
 
 export const vote = command({
+  cli: {
+    name: "vote",
+    description: "answer a ballot",
+    args: {
+      ballot: numberOf("ballot"),
+      option: { syntax: "<option>", help: 'its name, as "millwright ballots" shows it' },
+    },
+    listedBefore: "undo",
+  },
   input: z.object({
     ballot: ballotId,
     option: z.string().trim().toLowerCase(),
     /** The snapshot whose diff the operator has read. */
     shown: z.string().optional(),
-    reply: words.optional(),
+    reply: freeText.optional(),
   }),
   run(context, project, input) {
     const ballot = openBallot(context, project, input.ballot);
@@ -200,7 +211,21 @@ export const vote = command({
 });
 
 export const veto = command({
-  input: z.object({ ballot: ballotId, reason: words }),
+  cli: {
+    name: "veto",
+    description: "take back what a yellow ballot let go ahead, even if it has landed",
+    args: {
+      ballot: numberOf("ballot"),
+      reason: {
+        syntax: "--reason <text>",
+        help: "the builder reworks the change with this",
+        isRequired: true,
+      },
+    },
+    listedBefore: "undo",
+  },
+  needsEngine: true,
+  input: z.object({ ballot: ballotId, reason: freeText }),
   run(context, project, input) {
     const ballot = openBallot(context, project, input.ballot);
     if (ballot.colour !== "yellow") {

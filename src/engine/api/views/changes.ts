@@ -1,3 +1,4 @@
+// A task's diff, and whether it is still the one that the operator has read.
 import { type ChangedFile, essence } from "../../../core/changes/diff";
 import { Refusal } from "../../../core/refusal";
 import { changedFiles, fileDiffs, fileText } from "../../../git/diffs";
@@ -5,6 +6,8 @@ import { digest } from "../../../system/fingerprint";
 import type { HomeContext } from "../../state/context";
 import { landedChange } from "../../state/landed-change";
 import { repositoryOf } from "../../state/project-context";
+
+type GitContext = Pick<HomeContext, "env" | "home" | "store">;
 
 export type TaskChanges = { before: string; after: string; files: ChangedFile[] };
 
@@ -28,7 +31,7 @@ export async function changesOf(
 }
 
 export function fileAt(
-  context: Pick<HomeContext, "env" | "home" | "store">,
+  context: GitContext,
   projectId: number,
   commit: string,
   path: string,
@@ -40,7 +43,7 @@ export function fileAt(
 export type Patch = { commit: string; key: string };
 
 export async function patchBetween(
-  context: Pick<HomeContext, "env" | "home" | "store">,
+  context: GitContext,
   projectId: number,
   { before, after }: { before: string; after: string },
 ): Promise<Patch> {
@@ -49,9 +52,9 @@ export async function patchBetween(
   return { commit: after, key: digest(files.map(essence)) };
 }
 
-/** Undefined before its first snapshot. Git is not asked if `known` is of the latest. */
+/** Undefined before the first snapshot. `known` is reused if it is current, to save a git call. */
 export async function latestPatch(
-  context: Pick<HomeContext, "env" | "home" | "store">,
+  context: GitContext,
   taskId: number,
   known?: Patch,
 ): Promise<Patch | undefined> {
@@ -62,9 +65,9 @@ export async function latestPatch(
   return patchBetween(context, projectId, { before: base.commit, after: commit });
 }
 
-/** What to give `vote` as `shown`: the latest snapshot if it holds the patch that was read. */
+/** The `shown` input for `vote`: the latest snapshot, if its patch is the one that was read. */
 export async function snapshotRead(
-  context: Pick<HomeContext, "env" | "home" | "store">,
+  context: GitContext,
   taskId: number,
   read: Patch,
 ): Promise<string> {

@@ -1,4 +1,4 @@
-// Read models of tasks. `TaskSummary` and `TaskDetail` are the CLI's JSON, and so are public.
+// Read models of tasks. `TaskSummary` and `TaskDetail` are public JSON.
 import { type Cost, totalCost, wholeUsd } from "../../../core/capacity/cost";
 import type { Size } from "../../../core/capacity/sizing";
 import type { Contract } from "../../../core/contract";
@@ -34,17 +34,15 @@ export type TaskSummary = {
   size: Size;
   sizeReason: string;
   stream: string | null;
-  /** The task whose item this is. That task's cost includes this one's. */
+  /** The task that this is an item of. The parent's cost includes this task's. */
   parent: number | null;
-  /** That of the proposal which it comes from, or 0. */
+  /** The generation of the proposal that it comes from, or 0. */
   generation: number;
-  /** The phase of its workflow that it is in, or ended in. */
   phase: string;
   /** What it is doing, while it runs or lands. */
   activity: string | null;
   /** When a timer wakes it, in ISO 8601. */
   resumesAt: string | null;
-  /** Its latest, if it has had one. */
   pullRequest: Link | null;
 };
 
@@ -60,21 +58,20 @@ export type TaskDetail = TaskSummary &
     detail: string | null;
     report: BuilderReport | null;
     proceedings: Discussion;
-    /** The issue that it was imported from or filed as. */
     issue: Link | null;
-    /** The ref that git has its unlanded work at. */
+    /** The git ref that holds its unlanded work. */
     ref: string | null;
     sessions: SessionSummary[];
     history: { at: string; text: string }[];
   };
 
-function holdUp(
+function obstacleOf(
   context: Pick<HomeContext, "env" | "home" | "store">,
   project: Project,
   task: Task,
 ): Obstacle | null {
   if (task.wait) return confirmed(context, task, task.wait);
-  // With no room for the store, this cannot be written down.
+  // Checked on read, since a full disk cannot be recorded in the store.
   const noRoom = (task.state === "running" || task.state === "landing") && fullHome(context.home);
   if (noRoom) return noRoom;
   if (task.state !== "queued" && task.state !== "landing") return null;
@@ -105,7 +102,7 @@ export function summaryOf(context: HomeContext, project: Project, task: Task): T
   const { id, title, workflow, state, commit, priority, stream, wait } = task;
   const cost = totalCost(context.store.ledger.charges({ taskId: id }));
   const resumesAtMs = wait?.wake.by === "capacity" ? wait.wake.atMs : (wait?.retryAtMs ?? null);
-  const obstacle = holdUp(context, project, task);
+  const obstacle = obstacleOf(context, project, task);
   return {
     id,
     title,
@@ -136,17 +133,17 @@ export function summaryOfTask(context: HomeContext, id: number): TaskSummary {
   return summaryOf(context, context.store.projects.get(task.projectId), task);
 }
 
-/** Retrospectives and validations that are over are left out, unless `withAdvice`. */
+/** Finished retrospectives and validations are left out, unless `withAdvisory`. */
 export function listTasks(
   context: HomeContext,
   projectId: number,
-  withAdvice = false,
+  withAdvisory = false,
 ): TaskSummary[] {
   return context.store.read(() => {
     const project = context.store.projects.get(projectId);
     return context.store.tasks
       .ofProject(projectId)
-      .filter(({ isAdvisory, state }) => withAdvice || !isAdvisory || !isFinished(state))
+      .filter(({ isAdvisory, state }) => withAdvisory || !isAdvisory || !isFinished(state))
       .map((task) => summaryOf(context, project, task));
   });
 }

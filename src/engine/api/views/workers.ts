@@ -1,4 +1,4 @@
-// The workers and how full they are. `WorkersView` is the CLI's JSON, and so is public.
+// The workers and their load. `WorkersView` is public JSON.
 import { readSettings, type Settings } from "../../../config/settings";
 import { type Obstacle, Refusal } from "../../../core/refusal";
 import { plural } from "../../../core/text";
@@ -57,8 +57,8 @@ export async function askWorkers(
   context: Pick<HomeContext, "executor" | "home" | "store">,
 ): Promise<WorkersView> {
   const settings = readSettings(context.home.settingsFile);
-  const outlet = outletOf(context, settings);
-  const view = outlet && workersOf(context, settings, await askRoster(outlet));
+  const target = outletOf(context, settings);
+  const view = target && workersOf(context, settings, await askRoster(target));
   if (view) return view;
   throw new Refusal(
     "Every session runs on this machine.",
@@ -90,7 +90,6 @@ export function workersText(view: WorkersView): string {
   return `${plural(view.workers.length, "worker")}, ${running}/${slots} slots busy`;
 }
 
-/** A heading, and then a line for each fact. */
 export function workersLines(view: WorkersView): string[] {
   const { taskQueue, address, workers, queued, concurrency, stopped } = view;
   const rows = workers.slice(0, MAX_LISTED).map(({ name, host, slots, running }) => {
@@ -121,7 +120,6 @@ export function agentsKeptHere({
   return kept.filter(Boolean).join(" and ") || undefined;
 }
 
-/** For the doctor. */
 export async function workersAnswer(
   context: HomeContext,
   project?: Project,

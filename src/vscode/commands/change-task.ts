@@ -1,16 +1,18 @@
-// The commands that ask something before they change a task.
+// The commands that change a task, most of them after a prompt.
 import * as vscode from "vscode";
 import { costText } from "../../core/capacity/cost";
 import { sizes } from "../../core/capacity/sizing";
 import { Refusal } from "../../core/refusal";
+import { stateWords } from "../../core/tasks/state-words";
 import { type CommandInput, operate, type TaskAction } from "../../engine/api/commands/table";
+import { type VetoImpact, vetoImpactOf } from "../../engine/api/views/veto-impact";
 import { approveAsSeen } from "../ballots/approval";
 import { allows } from "../queue/actions";
-import { askUntilTaken, showReceipt, steer } from "../state/outcome";
+import { applyCommand, askUntilValid, showResult } from "../state/apply-command";
 import type { TaskRef } from "../state/project";
-import { inert, taskName } from "../state/text";
+import { inert, NO_REASON, taskName } from "../state/text";
 import type { WindowContext } from "../state/workspace";
-import { askDependencies, askPriority } from "./choices";
+import { askDependencies, askPriority } from "./pickers";
 import type { Uses } from "./services";
 
 export function say(services: WindowContext, ref: TaskRef): Promise<void> {
@@ -20,8 +22,8 @@ export function say(services: WindowContext, ref: TaskRef): Promise<void> {
     placeHolder: allows(ref, "showProceedings") ? "Your message" : "A message for the builder",
     prompt: task.group === "needsYou" ? inert(task.reason ?? "", 300) : undefined,
   };
-  return askUntilTaken(services, box, (text) =>
-    steer(services, project, "say", { id: task.id, text }),
+  return askUntilValid(services, box, (text) =>
+    applyCommand(services, project, "say", { id: task.id, text }),
   );
 }
 
@@ -37,21 +39,21 @@ export async function vote(
   }
   const answer = { ballot: task.ballot.id, option };
   const cast = (shown?: string): void =>
-    void steer(services, project, "vote", { ...answer, shown });
+    void applyCommand(services, project, "vote", { ...answer, shown });
   if (option === "approve") await approveAsSeen(services, ref, cast);
   else cast();
 }
 
 export function submitAmendment(services: Uses<"amendments">): Promise<void> {
   return services.amendments.submit(services.workspace.projects, ({ project, id, contract }) =>
-    steer(services, project, "amend", { id, ...contract }),
+    applyCommand(services, project, "amend", { id, ...contract }),
   );
 }
 
 export type Selected = [TaskRef, ...TaskRef[]];
 
-/** A refusal for one task does not spare the others. The first is thrown at the end. */
-export function steerEach<Name extends TaskAction>(
+/** Applies a command to every task, even if some refuse. The first error is thrown at the end. */
+export function applyToEach<Name extends TaskAction>(
   services: WindowContext,
   refs: Selected,
   name: Name,
@@ -67,7 +69,7 @@ export function steerEach<Name extends TaskAction>(
     }
   }
   const [only = "", another] = said;
-  showReceipt(services, another ? `Done for ${said.length} tasks.` : only);
+  showResult(services, another ? `Done for ${said.length} tasks.` : only);
   if (errors.length > 0) throw errors[0];
 }
 
@@ -81,18 +83,18 @@ export function moveToFront(services: WindowContext, refs: Selected): void {
     ...refs.map(({ task }) => task.priority),
     ...others.map(({ task }) => task.priority + 1),
   );
-  steerEach(services, refs, "prioritise", { priority });
+  applyToEach(services, refs, "prioritise", { priority });
 }
 
 export async function setPriority(services: WindowContext, refs: Selected): Promise<void> {
   const priority = await askPriority(refs[0].task.priority);
-  if (priority !== undefined) steerEach(services, refs, "prioritise", { priority });
+  if (priority !== undefined) applyToEach(services, refs, "prioritise", { priority });
 }
 
 export function rename(services: WindowContext, { project, task }: TaskRef): Promise<void> {
   const box = { title: `Rename #${task.id}`, placeHolder: "Its new title", value: task.title };
-  return askUntilTaken(services, box, (title) =>
-    steer(services, project, "rename", { id: task.id, title }),
+  return askUntilValid(services, box, (title) =>
+    applyCommand(services, project, "rename", { id: task.id, title }),
   );
 }
 
@@ -101,7 +103,7 @@ export async function setDependencies(
   { project, task }: TaskRef,
 ): Promise<void> {
   const after = await askDependencies(project, task);
-  if (after) steer(services, project, "depend", { id: task.id, after });
+  if (after) applyCommand(services, project, "depend", { id: task.id, after });
 }
 
 const sizeDetails = {
@@ -115,7 +117,7 @@ export async function setSize(services: WindowContext, refs: Selected): Promise<
   const items = sizes.map((size) => ({ label: size, description: sizeDetails[size] }));
   const placeHolder = inert(`#${task.id} is ${task.size}. ${task.sizeReason}`, 120);
   const chosen = await vscode.window.showQuickPick(items, { title: "Size", placeHolder });
-  if (chosen) steerEach(services, refs, "resize", { size: chosen.label });
+  if (chosen) applyToEach(services, refs, "resize", { size: chosen.label });
 }
 
 export async function setBudget(
@@ -130,5 +132,43 @@ export async function setBudget(
       /^\s*\$?\d+(\.\d+)?\s*$/.test(text) ? undefined : "Type an amount, such as 25.",
   });
   if (answer)
-    steer(services, project, "budget", { id: task.id, usd: Number(answer.replace("$", "")) });
+    applyCommand(services, project, "budget", {
+      id: task.id,
+      usd: Number(answer.replace("$", "")),
+    });
+}
+
+const MAX_LISTED = 8;
+const REWORK = "Revert and Rework";
+const REVERT_ONLY = "Revert Only";
+
+function vetoImpactText(impact: readonly VetoImpact[]): string {
+  if (impact.length === 0) return "No later work depends on it.";
+  const lines = impact
+    .slice(0, MAX_LISTED)
+    .map((task) => inert(`${inert(taskName(task), 80)} ${stateWords(task)}. ${task.because}`));
+  const rest = impact.length > MAX_LISTED ? [`And ${impact.length - MAX_LISTED} more.`] : [];
+  return ["Later work depends on it:", ...lines, ...rest].join("\n");
+}
+
+export async function undo(services: WindowContext, { project, task }: TaskRef): Promise<void> {
+  const name = inert(taskName(task), 80);
+  const reason = await vscode.window.showInputBox({
+    title: `Undo ${name}`,
+    placeHolder: "What was wrong with it? (optional)",
+    prompt: "The revert's commit and the rework's builder get this.",
+    ignoreFocusOut: true,
+  });
+  if (reason === undefined) return;
+  const how = "A revert goes through the merge queue, and is never forced.";
+  const detail = `${vetoImpactText(vetoImpactOf(project.context.store, [task.id]))}\n\n${how}`;
+  const choice = await vscode.window.showWarningMessage(
+    `Undo ${name}?`,
+    { modal: true, detail },
+    REWORK,
+    REVERT_ONLY,
+  );
+  if (!choice) return;
+  const input = { id: task.id, reason: reason.trim() || NO_REASON, rework: choice === REWORK };
+  applyCommand(services, project, "undo", input);
 }

@@ -12,11 +12,11 @@ import {
 import type { Project } from "../state/project";
 import type { Update, View } from "./messages";
 
-/** A period of thousands of tasks takes a while to read, and a busy store changes all the time. */
-const REST_PER_WORK = 20;
+/** After a read, wait this many times its duration. Large periods are slow, and change constantly. */
+const REST_FACTOR = 20;
 
-/** One view of one project, and what its page was last told. */
-export class Reading {
+/** Produces the updates for one project, period and stream, and remembers the last that was sent. */
+export class ScorecardFeed {
   card: Scorecard | undefined;
   #stamp: string | undefined;
   #restsUntilMs = 0;
@@ -26,9 +26,14 @@ export class Reading {
     readonly view: View,
   ) {}
 
-  static sinceLastLook(project: Project): Reading {
+  static sinceLastLook(project: Project): ScorecardFeed {
     const lookedAtMs = lastLookMs(project.context.store, project.id);
-    return new Reading(project, { project: project.key, lookedAtMs, since: null, stream: null });
+    return new ScorecardFeed(project, {
+      project: project.key,
+      lookedAtMs,
+      since: null,
+      stream: null,
+    });
   }
 
   /** Undefined while the page is up to date. */
@@ -41,7 +46,7 @@ export class Reading {
       since === null ? sinceLook(lookedAtMs, context.now()) : periodNamed(since, context.now());
     this.card = scorecardOf(context, id, period, stream);
     this.#stamp = stamp;
-    this.#restsUntilMs = startMs + REST_PER_WORK * (performance.now() - startMs);
+    this.#restsUntilMs = startMs + REST_FACTOR * (performance.now() - startMs);
     return {
       kind: "card",
       view: this.view,
@@ -57,7 +62,7 @@ export class Reading {
     return { kind: "pictures", task, at, titles, scene: gallery[at] ? inlined(gallery[at]) : null };
   }
 
-  /** One stream or another period may have left out something new, and so is no look. */
+  /** Does nothing under a stream or period filter, which may have hidden something new. */
   markRead(): void {
     const { card, view, project } = this;
     if (!card || view.since !== null || view.stream !== null) return;
