@@ -8,7 +8,7 @@ import { readOutline } from "./outlines/read";
 import { type Ecosystem, foldersAbove, isForeign, isSample, joined } from "./places";
 import { manifestEcosystem } from "./places";
 
-/** Asked for more at once, a tree lists the whole repository. That pays only for very many. */
+/** With more paths than this, a tree lists the whole repository, which pays only for very many. */
 const PATHS_PER_READ = 100;
 const MAX_READS = 8;
 
@@ -40,7 +40,7 @@ export class Codebase {
     return this.base && !this.base.changed.has(path) ? this.base.codebase : this;
   }
 
-  /** All that is asked for in one turn is read together, to start few processes. */
+  /** All reads requested in one turn of the event loop are batched, to start few processes. */
   private async readBatch(paths: string[]): Promise<Map<string, string>> {
     await nextTurn();
     this.batch = undefined;

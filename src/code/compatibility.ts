@@ -72,7 +72,7 @@ function parameterDifferences(old: Parameter[], now: Parameter[], setting: Setti
   const lost = old.filter((_, at) => !matches[at]);
   const needed = now.filter((one) => !one.isOptional && !matches.includes(one));
   if (lost.length > 0) {
-    // What takes the place of a catch-all is often all that it ever caught.
+    // The parameters that replace a catch-all are often all that it ever received.
     const kind = !isExact(setting) && lost.every(({ isRest }) => isRest) ? "unsure" : "breaks";
     return (gone.length === lost.length ? gone : lost).flatMap(({ name }) =>
       difference(kind, `no longer takes ${name}`),
@@ -174,14 +174,14 @@ const WEIGHTS = { added: 0, unsure: 1, breaks: 100, removed: 100 };
 const weightOf = (found: Difference[]): number =>
   found.reduce((sum, { kind }) => sum + WEIGHTS[kind], 0);
 
-/** Each old overload is held against the new one that suits it best. */
+/** Each old overload is compared with the new one that fits it best. */
 function compareAll(before: Declaration[], after: Declaration[], setting: Setting): Difference[] {
   return before.flatMap((old) => {
     const isAlike = (one: Declaration): boolean =>
       !one.parameters === !old.parameters && !one.members === !old.members;
     const candidates = after.some(isAlike) ? after.filter(isAlike) : after;
-    const trials = candidates.map((one) => compare(old, one, setting));
-    return trials.toSorted((one, other) => weightOf(one) - weightOf(other))[0] ?? [];
+    const compared = candidates.map((one) => compare(old, one, setting));
+    return compared.toSorted((one, other) => weightOf(one) - weightOf(other))[0] ?? [];
   });
 }
 

@@ -1,4 +1,4 @@
-// The names that a module offers, followed through re-exports to where each is declared.
+// The names that a module exports, followed through re-exports to where each is declared.
 import type { Codebase } from "./codebase";
 import { conventions } from "./ecosystems/catalogue";
 import {
@@ -14,7 +14,7 @@ import type { Ecosystem } from "./places";
 
 export type Module = { code: Codebase; ecosystem: Ecosystem; path: string };
 
-/** A file that passes a name on or declares it, and what it is called there. */
+/** A file that re-exports or declares a name, and what the name is called there. */
 export type Stop = { path: string; name: string; line?: number };
 
 type Binding = { trail: Stop[]; isHidden: boolean } & (
@@ -29,7 +29,7 @@ export type Names = {
   isListed: boolean;
 };
 
-/** A declaration, a module, or with neither, a name that leads nowhere. */
+/** Where a name comes from: a declaration, a module, or neither if it cannot be resolved. */
 export type Origin = { trail: Stop[]; declaration?: Declaration; module?: Module };
 
 function bindOwn(names: Names, path: string, { declarations, reexports }: Outline): void {
@@ -131,7 +131,7 @@ async function follow(module: Module, binding: Binding, earlier: Stop[]): Promis
   const target = { ...module, path };
   if (original === ALL) return [{ trail, module: target }];
   const passes = trail.filter((stop) => stop.path === path && stop.name === original);
-  // Once round is no circle in Rust, where a module and a function may share a name.
+  // One repeat is not a cycle in Rust, where a module and a function may share a name.
   if (passes.length > 1) return unknown;
   const origins = await originsOf(target, original, trail);
   if (origins.length > 0) return origins;
@@ -139,7 +139,7 @@ async function follow(module: Module, binding: Binding, earlier: Stop[]): Promis
   return mayHold(unread, original) || unknownSources.length > 0 ? unknown : [{ trail }];
 }
 
-/** A name that the module both offers and hides means what it offers. */
+/** A name that the module both exports and hides means the exported one. */
 export async function originsOf(
   module: Module,
   name: string,

@@ -1,4 +1,4 @@
-// What a file takes from others and offers to them, in one shape for every language.
+// A file's imports and exports, in one shape for every language.
 
 /** The alternatives of a type, each as text without spaces, comments or module prefixes. */
 export type Type = string[];
@@ -22,7 +22,7 @@ export type Declaration = {
   isOptional?: boolean;
   /** Whatever builds or implements its owner must supply it. */
   isDemanded?: boolean;
-  /** It is private, or is marked as no promise to anyone. */
+  /** It is private, or is marked as internal. */
   isHidden?: boolean;
 };
 
@@ -80,7 +80,7 @@ export function isOffered(versions?: { isHidden?: boolean }[]): boolean {
   return offered(versions).length > 0;
 }
 
-/** `name` may be `Type.method`, or an option with its dashes. */
+/** Whether the outline may contain `name`, which may be `Type.method`, or an option with its dashes. */
 export function mayHold(unread: string | undefined, name: string): boolean {
   const word = name.match(/[\w$]+/g)?.at(-1) ?? name;
   return unread?.split(/[^\w$]+/).includes(word) ?? false;

@@ -1,7 +1,7 @@
-// Whether one type can stand where another stood, judged from their text.
+// Whether one type can replace another, judged from their text.
 import { ANY, type Type } from "./outline";
 
-/** Types that no alias or subtype hides behind. */
+/** Types that cannot be an alias or have a subtype. */
 const PLAIN =
   /^(string|number|boolean|bigint|symbol|null|undefined|void|true|false|str|int|float|bytes|bool|None|list|dict|set|tuple|Promise)\b|^["\d]/;
 const NOTHING = /^(void|undefined|None|never)$/;

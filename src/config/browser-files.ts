@@ -16,7 +16,7 @@ import { oneLine, printable } from "../core/text";
 import { flowsSchema } from "./browser-rules";
 import { fileError, parseYaml, readOptionalText } from "./yaml-file";
 
-/** Every lens is sent all of it. */
+/** A limit, because every visual reviewer is sent all of it. */
 const MAX_RULES_CHARACTERS = 20_000;
 
 export function browserSources(root: string): string[] {

@@ -11,7 +11,7 @@ import { mapping } from "./yaml-file";
 
 const UNITS = ["sessions", "tokens", "usd"] as const;
 const amount = decimal("expected a number")
-  .refine((most) => most > 0, "expected more than zero")
+  .refine((max) => max > 0, "expected more than zero")
   .optional();
 
 const limitSchema = mapping({ per: text, sessions: amount, tokens: amount, usd: amount }).transform(
@@ -133,8 +133,9 @@ const whyItCannotBuild = ({ channel }: Model): string | undefined => runnerOf(ch
 const canBuild = (model: Model): boolean => whyItCannotBuild(model) === undefined;
 
 /**
- * A route left out follows `medium`. Large work takes only its first model, never its relief, and
- * a jury, which needs several, draws on the cheap routes first. A panel takes every model, the strong first.
+ * The default for an unlisted route, which is `medium`. Large work takes only its first model, with no
+ * fallback. A jury, which needs several, uses the cheap routes first. A panel takes every model, the strong
+ * first.
  */
 function unlistedRoute(written: Written, models: Model[], name: Route): string[] {
   if (!written.models) return DEFAULT_ROUTING[name];
@@ -148,7 +149,7 @@ function unlistedRoute(written: Written, models: Model[], name: Route): string[]
 
 const MAX_NAMES_SHOWN = 30;
 
-/** Gives nothing for a name that is unknown, and complains of it at `path`. */
+/** Looks up a name. For an unknown one it returns nothing and reports an error at `path`. */
 type Finder<T> = (name: string, path: PropertyKey[]) => T[];
 
 export function resolveRouting(written: Written, context: z.RefinementCtx): Routing {

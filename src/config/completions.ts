@@ -1,5 +1,5 @@
-// What may be typed next in a YAML file, read from the schema that will judge it.
-// yaml-language-server needs Node 22, brings a formatter and a validator, and reads JSON Schema only.
+// Completions for a YAML file, read from the schema that validates it. yaml-language-server needs Node 22,
+// brings a formatter and a validator, and reads JSON Schema only.
 import { isPair, isScalar, isSeq, LineCounter, visit } from "yaml";
 import * as z from "zod";
 import { readTree } from "./yaml-tree";
@@ -11,7 +11,7 @@ type Schema = z.core.$ZodType;
 type Step = string | typeof ITEM;
 
 const ITEM = Symbol("an item of a list");
-/** Stands for what is yet to be typed, so that the line parses. */
+/** A placeholder for what is yet to be typed, so that the line parses. */
 const CURSOR = "\uE000";
 
 /** The forms that a value may take, once wrappers, pipes and unions are opened. */

@@ -4,7 +4,7 @@ import * as z from "zod";
 import { durationMs, text, variableName } from "./scalars";
 import { mapping } from "./yaml-file";
 
-const SHORTEST_HEARTBEAT_TIMEOUT_MS = 3000;
+const MIN_HEARTBEAT_TIMEOUT_MS = 3000;
 const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\]):/;
 
 const pemFile = z.string().refine(isAbsolute, "expected an absolute path").optional();
@@ -43,7 +43,7 @@ export const executorSchema = mapping({
   tls: z.union([z.boolean(), tlsSchema], { error: "expected true, false or a mapping" }).optional(),
   apiKeyEnv: variableName.optional(),
   heartbeatTimeout: durationMs
-    .refine((ms) => ms >= SHORTEST_HEARTBEAT_TIMEOUT_MS, "expected 3s or more")
+    .refine((ms) => ms >= MIN_HEARTBEAT_TIMEOUT_MS, "expected 3s or more")
     .prefault("60s"),
 })
   .refine(({ tls, apiKeyEnv, address }) => tls !== false || !apiKeyEnv || LOOPBACK.test(address), {

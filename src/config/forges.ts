@@ -1,4 +1,4 @@
-// Forges are the machine's, so that a cloned repository can neither push nor redirect a token.
+// Forges are machine settings, so that a cloned repository can neither push nor redirect a token.
 import * as z from "zod";
 import { durationMs, oneOf, text, variableName } from "./scalars";
 import { mapping } from "./yaml-file";

@@ -12,7 +12,7 @@ import { fileError, mapping, parseYaml, readText } from "./yaml-file";
 
 export type RolesAndWorkflows = { roles: Map<string, Role>; workflows: Map<string, Workflow> };
 
-/** Checking a graph takes time with the cube of its phases. */
+/** A limit, because checking a graph takes cubic time in its phases. */
 const MAX_PHASES = 100;
 
 const fieldSchema = z.looseObject({}).superRefine((schema, context) => {
@@ -41,7 +41,7 @@ const roleSchema = mapping({
       refuse(["warnings", name], "is not one of its fields");
 });
 
-const count = (most: number): z.ZodInt => z.int().min(1).max(most);
+const count = (max: number): z.ZodInt => z.int().min(1).max(max);
 const branch = z.string().regex(/^[a-z][a-z\d-]*$/, "expected a word in lower case");
 
 const phaseSchema = mapping({

@@ -74,7 +74,7 @@ export function addTelegram(file: string): void {
 
 export type NewChannel = {
   name: string;
-  /** As it is written in the file. */
+  /** The channel as it is written in the file. */
   channel: object;
   models: {
     id: string;

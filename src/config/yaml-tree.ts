@@ -1,10 +1,10 @@
-// Reads YAML into a plain tree of bounded size and depth. Left to itself, the library takes time
-// with the square of the keys and aliases, or worse, and follows nesting until the stack is full.
+// Reads YAML into a plain tree of bounded size and depth. The library alone takes quadratic time or worse in
+// the keys and aliases, and follows nesting until the stack is full.
 import { Composer, type CST, Document, Lexer, type LineCounter, type Node, Parser } from "yaml";
 import { isAlias, isMap, isNode, isScalar, visit } from "yaml";
 
 const MAX_EXPANDED_BYTES = 1024 * 1024;
-/** About what a value takes in a file besides its own text. */
+/** The approximate overhead of a value in a file, besides its own text. */
 const BYTES_A_VALUE = 4;
 const MAX_LEVELS = 50;
 const TOO_DEEP = `it is nested over the limit of ${MAX_LEVELS} levels`;
@@ -36,7 +36,7 @@ function settleScalar(node: Node): TreeFault | undefined {
   return undefined;
 }
 
-/** Puts each alias's value in its place, and stops at the first fault. */
+/** Expands aliases in place, and stops at the first fault. */
 function settleNodes(document: Document): TreeFault | undefined {
   const anchors = new Map<string, Node>();
   const anchored = new Set<Node>();
@@ -59,7 +59,7 @@ function settleNodes(document: Document): TreeFault | undefined {
         fault = faultAt(node, 'no anchor has this name. A value that starts with "*" needs quotes');
         return visit.BREAK;
       }
-      // A name can be given again, and a later use of its first value must not take it back.
+      // An anchor can be redefined, and visiting its first value again must not restore the old definition.
       if (node.anchor && !anchored.has(node)) {
         anchored.add(node);
         anchors.set(node.anchor, node);
@@ -71,7 +71,7 @@ function settleNodes(document: Document): TreeFault | undefined {
   return fault;
 }
 
-/** The document is fit to use only if there is no fault. */
+/** The document is usable only if there is no fault. */
 export function readTree(
   text: string,
   lines: LineCounter,

@@ -1,7 +1,7 @@
-// What becomes of a stored time when the clock is found to have gone back.
+// Adjusts stored times after the system clock has gone back.
 import { DAY_MS } from "./time";
 
-/** A step smaller than this holds nothing up for long enough to matter. */
+/** Smaller steps back delay nothing for long enough to matter. */
 export const CLOCK_TOLERANCE_MS = 60_000;
 /** A day past the longest usage window. */
 export const LONGEST_HOLD_MS = 8 * DAY_MS;
@@ -10,14 +10,14 @@ export const LONGEST_HOLD_MS = 8 * DAY_MS;
 export type SetBack = { fromMs: number; toMs: number };
 
 /**
- * `past` says when something happened, and `timer` when a wait ends. A `window` is a person's time to
- * object. A `reset` is a provider's word, by its own clock.
+ * `past` is when something happened, `timer` when a wait ends, `window` when a veto window closes, and
+ * `reset` a time that a provider gave by its own clock.
  */
 export type TimeKind = "past" | "timer" | "window" | "reset";
 
 /**
- * For a time after `toMs`. As far as can be, no time passes: what was spent a moment ago counts
- * against today and no later day, and a wait has as long to run as it had.
+ * Adjusts a time after `toMs` as if no time had passed: recent spending counts against today and no later
+ * day, and a wait keeps its remaining length.
  */
 export function redated(kind: TimeKind, ms: number, { fromMs, toMs }: SetBack): number {
   const shiftedMs = ms - (fromMs - toMs);
@@ -27,7 +27,7 @@ export function redated(kind: TimeKind, ms: number, { fromMs, toMs }: SetBack): 
       return fromMs - toMs > DAY_MS ? shiftedMs : toMs;
     case "timer":
       return Math.max(shiftedMs, toMs);
-    // One that was still open at a later time was never subject to the wrong clock.
+    // A window that was still open at a later time was not set by the wrong clock.
     case "window":
       return ms > fromMs ? shiftedMs : ms;
     case "reset":
@@ -35,12 +35,12 @@ export function redated(kind: TimeKind, ms: number, { fromMs, toMs }: SetBack): 
   }
 }
 
-/** The clock has come back to where it was, so it was the earlier reading that was wrong. */
+/** Whether the clock has returned to where it was, so that the step back was the error. */
 export function isTakenBack({ fromMs }: SetBack, nowMs: number): boolean {
   return nowMs >= fromMs;
 }
 
-/** The clock has run on from the earlier reading for long enough to be believed. */
+/** Whether the clock has kept running from the earlier time for long enough to be trusted. */
 export function isConfirmed({ fromMs, toMs }: SetBack, nowMs: number): boolean {
   return nowMs - toMs > Math.min((fromMs - toMs) / 2, 2 * DAY_MS);
 }

@@ -1,6 +1,9 @@
-// Acceptance criteria. Each is one line of text, and how it starts says who judges it.
+// A task's contract. Each acceptance criterion is one line, and how it starts says who judges it.
 import { messageOf } from "./refusal";
 import { literalPattern } from "./text";
+
+/** What was asked for. It is never edited: an amendment is a new version. */
+export type Contract = { body: string; criteria: string[]; allow: string[] };
 
 type Kind =
   | { kind: "exists"; where: string }
@@ -51,6 +54,3 @@ export function criterionFault(text: string): string | undefined {
   const parsed = kindOf(text);
   return parsed.kind === "malformed" ? parsed.fault : undefined;
 }
-
-/** What was asked for. It is never edited: an amendment is a new version. */
-export type Contract = { body: string; criteria: string[]; allow: string[] };

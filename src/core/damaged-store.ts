@@ -1,6 +1,6 @@
 import { Refusal } from "./refusal";
 
-/** The editor shows it with a button. */
+/** Thrown for a damaged store. The editor shows it with a button. */
 export class DamagedStore extends Refusal {
   constructor(file: string, how: string) {
     super(

@@ -7,7 +7,7 @@ export function pathMatcher(listed: readonly string[]): (path: string) => boolea
     patterns.flatMap((pattern) => [pattern, `${pattern}/**`]),
     { dot: true, nocase: true },
   );
-  // A real name may hold a pattern's own signs, as in app/[id]/page.tsx.
+  // A real name may hold a pattern's special characters, as in app/[id]/page.tsx.
   const isNamed = (path: string): boolean =>
     patterns.some((pattern) => `${path}/`.startsWith(`${pattern}/`));
   return (path) => isNamed(path) || matches(path);

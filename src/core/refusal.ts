@@ -8,7 +8,7 @@ export class Refusal extends Error implements Obstacle {
   constructor(
     readonly because: string,
     readonly next: string,
-    /** "input" is bad usage or bad config; "state" is a sound request that cannot be met now. */
+    /** "input" is bad usage or bad config; "state" is a valid request that cannot be met now. */
     readonly fault: "input" | "state" = "state",
   ) {
     super(because);
@@ -28,7 +28,7 @@ export function unlessRefused<T>(attempt: () => T): T | undefined {
   }
 }
 
-/** For where a fault is of no consequence, or is reported elsewhere. */
+/** Ignores errors, for where they do not matter or are reported elsewhere. */
 export function unlessBroken<T>(work: () => T): T | undefined {
   try {
     return work();

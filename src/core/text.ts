@@ -35,9 +35,9 @@ export function fieldLabel(name: string): string {
 }
 
 /** Names the first few and counts the rest. */
-export function listed(names: readonly string[], most = 5): string {
-  const shown = names.slice(0, most).join(", ");
-  return names.length > most ? `${shown} and ${names.length - most} more` : shown;
+export function listed(names: readonly string[], max = 5): string {
+  const shown = names.slice(0, max).join(", ");
+  return names.length > max ? `${shown} and ${names.length - max} more` : shown;
 }
 
 /** The source of a regular expression that matches just this text. */

@@ -1,6 +1,8 @@
 export const DAY_MS = 86_400_000;
+const FIRST_DELAY_MS = 20_000;
+const MAX_DELAY_MS = 30 * 60_000;
 
-/** A span as a person would say it, such as "2h 5m". It never says zero. */
+/** A duration in words, such as "2h 5m". It is never zero. */
 export function spanText(spanMs: number): string {
   if (spanMs < 59_500) return `${Math.max(1, Math.round(spanMs / 1000))}s`;
   const minutes = Math.round(spanMs / 60_000);
@@ -9,14 +11,11 @@ export function spanText(spanMs: number): string {
   return parts.filter((part) => !part.startsWith("0")).join(" ");
 }
 
-const FIRST_DELAY_MS = 20_000;
-const LONGEST_DELAY_MS = 30 * 60_000;
-
 export function backOffMs(earlierDelays: number): number {
-  return Math.min(FIRST_DELAY_MS * 2 ** earlierDelays, LONGEST_DELAY_MS);
+  return Math.min(FIRST_DELAY_MS * 2 ** earlierDelays, MAX_DELAY_MS);
 }
 
-/** A time further off than any back-off was set by a clock that has since been put back. */
+/** A time beyond the longest back-off counts as due: the clock has been set back since. */
 export function isRetryDue(retryAtMs: number, nowMs: number): boolean {
-  return retryAtMs <= nowMs || retryAtMs > nowMs + LONGEST_DELAY_MS;
+  return retryAtMs <= nowMs || retryAtMs > nowMs + MAX_DELAY_MS;
 }

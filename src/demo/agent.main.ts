@@ -56,7 +56,7 @@ function roundOf(title: string): Round | undefined {
   const original = title.replace(/^((Rework|Look back on) #\d+: )+/, "");
   const rounds = demoTasks.find((task) => task.title === original)?.rounds ?? [];
   const last = rounds.at(-1);
-  // A rework starts from nothing, and builds what the task came to in the end.
+  // A rework starts from scratch, and builds the task's final state.
   return original === title ? (rounds[Number(MILLWRIGHT_ROUND) - 1] ?? last) : last;
 }
 

@@ -40,7 +40,7 @@ function demoAt(root: string): Demo {
   return { root, projectFolder: join(root, "corner-shop"), homeRoot: join(root, "home") };
 }
 
-/** The demo that `folder` lies in, if any. Only where it lies decides, never what it holds. */
+/** The demo that contains `folder`, if any. Only the path decides, never the contents. */
 export function demoContaining(operatorHome: string, folder: string): Demo | undefined {
   const demos = join(operatorHome, DEMOS);
   if (!existsSync(demos) || !existsSync(folder)) return undefined;

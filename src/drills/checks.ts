@@ -1,4 +1,4 @@
-// Puts the project's own checks to the test: they must pass on trunk, and notice a broken file.
+// Tests the project's own checks: they must pass on trunk, and fail on a broken file.
 import { join } from "node:path";
 import { Refusal } from "../core/refusal";
 import type { Tip } from "../core/tasks/task";
@@ -16,11 +16,11 @@ import { targetsIn } from "./targets";
 
 type Target = [path: string, text: string];
 type Checks = Record<string, string>;
-type Bench = DrillContext & { context: ProjectContext };
-/** Checks whose failure proves nothing: they object to any edit, or load the code and test none. */
+type ChecksDrill = DrillContext & { context: ProjectContext };
+/** Checks whose failure proves nothing: they fail on any edit, or load the code and test none of it. */
 type Doubts = Map<string, "readsOnly" | "runsNoTest">;
 
-/** Tried one at a time. The rest are then broken all at once. */
+/** How many files are broken one at a time. The rest are then broken all at once. */
 const SINGLE_TRIES = 2;
 const BROKEN = "a broken file";
 
@@ -30,54 +30,59 @@ const namesOf = (targets: Target[]): string =>
     3,
   );
 
-async function failureOn(bench: Bench, tip: Tip, checks: Checks): Promise<CheckFailure | null> {
-  const context = { ...bench.context, config: { ...bench.context.config, checks } };
-  const run = { tip, trunk: bench.tip.commit, purpose: "drill", label: "a drill" };
-  const verdict = await bench.scratch.settle(() => runChecks(context, null, run), bench.signal);
+async function failureOn(
+  drill: ChecksDrill,
+  tip: Tip,
+  checks: Checks,
+): Promise<CheckFailure | null> {
+  const context = { ...drill.context, config: { ...drill.context.config, checks } };
+  const run = { tip, trunk: drill.tip.commit, purpose: "drill", label: "a drill" };
+  const verdict = await drill.scratch.settle(() => runChecks(context, null, run), drill.signal);
   return readyOrRefused(verdict).failure;
 }
 
 /** A commit that no ref points to. */
-async function edited(bench: Bench, targets: Target[], isFatal: boolean): Promise<Tip> {
-  const { git } = bench.context.repository;
+async function edited(drill: ChecksDrill, targets: Target[], isFatal: boolean): Promise<Tip> {
+  const { git } = drill.context.repository;
   const texts = new Map(targets.map(([path, text]) => [path, sabotaged(path, text, isFatal)]));
-  const tree = await rewrittenTree(git, bench.tip.tree, texts, join(bench.scratch.folder, "index"));
-  return commitTree(git, { tree, base: bench.tip }, "Drill");
+  const tree = await rewrittenTree(git, drill.tip.tree, texts, join(drill.scratch.folder, "index"));
+  return commitTree(git, { tree, base: drill.tip }, "Drill");
 }
 
-/** Whether the check that has just passed said itself that no test did. */
-async function ranNoTest({ scratch: { homeContext, latest } }: Bench): Promise<boolean> {
+/** Whether the check that just passed reported that no test passed. */
+async function ranNoTest({ scratch: { homeContext, latest } }: ChecksDrill): Promise<boolean> {
   const hasPassed = latest?.outcome?.kind === "exited" && latest.outcome.code === 0;
   return hasPassed && (await countTests(homeContext, [latest])) === 0;
 }
 
 /**
- * The failure of the first check that tells the fault from its harmless twin. One that fails on
- * both, such as a formatter, or that runs no test, joins `doubts` and is left out from then on.
+ * The failure of the first check that fails on the planted fault and passes on the harmless edit. A check
+ * that fails on both, such as a formatter, or that runs no test, is added to `doubts` and skipped from then
+ * on.
  */
 async function notice(
-  bench: Bench,
+  drill: ChecksDrill,
   targets: Target[],
   doubts: Doubts,
 ): Promise<CheckFailure | undefined> {
   for (;;) {
-    const checks = Object.entries(bench.context.config.checks).filter(
+    const checks = Object.entries(drill.context.config.checks).filter(
       ([name]) => !doubts.has(name),
     );
-    bench.say(`Breaking ${namesOf(targets)}`);
+    drill.say(`Breaking ${namesOf(targets)}`);
     const failure = await failureOn(
-      bench,
-      await edited(bench, targets, true),
+      drill,
+      await edited(drill, targets, true),
       Object.fromEntries(checks),
     );
     if (failure === null) return undefined;
 
-    bench.say(`Trying a harmless edit of ${namesOf(targets)}`);
+    drill.say(`Trying a harmless edit of ${namesOf(targets)}`);
     const upToIt = checks.slice(0, checks.findIndex(([name]) => name === failure.check) + 1);
-    const twin = await edited(bench, targets, false);
+    const twin = await edited(drill, targets, false);
     const alike =
-      failure.check === null ? failure : await failureOn(bench, twin, Object.fromEntries(upToIt));
-    if (alike === null && !(await ranNoTest(bench))) return failure;
+      failure.check === null ? failure : await failureOn(drill, twin, Object.fromEntries(upToIt));
+    if (alike === null && !(await ranNoTest(drill))) return failure;
     const doubtful = alike ?? failure;
     if (doubtful.check === null)
       throw new Refusal(failureSummary(doubtful), "Mend it, then drill again.");
@@ -115,9 +120,9 @@ function unnoticed(targets: Target[], doubts: Doubts): DrillFinding {
   });
 }
 
-async function breakFiles(bench: Bench): Promise<DrillFinding> {
-  const { repository, config, trunk } = bench.context;
-  const targets = await targetsIn(treeAt(repository.git, bench.tip), config);
+async function breakFiles(drill: ChecksDrill): Promise<DrillFinding> {
+  const { repository, config, trunk } = drill.context;
+  const targets = await targetsIn(treeAt(repository.git, drill.tip), config);
   if (targets.length === 0) {
     const because = `There is no source file on ${trunk} to break, so the checks are unproven.`;
     return failed(BROKEN, { because, next: 'Commit some code, or correct "tests.paths".' });
@@ -127,14 +132,14 @@ async function breakFiles(bench: Bench): Promise<DrillFinding> {
   const tries = [...singles, targets.slice(SINGLE_TRIES)].filter((each) => each.length > 0);
   const doubts: Doubts = new Map();
   for (const [at, broken] of tries.entries()) {
-    const failure = await notice(bench, broken, doubts);
+    const failure = await notice(drill, broken, doubts);
     if (failure) return noticed(failure, broken, targets.slice(0, at));
   }
   return unnoticed(targets, doubts);
 }
 
-export async function* drillChecks(drill: DrillContext): AsyncGenerator<DrillFinding> {
-  const { config, trunk } = drill.operator;
+export async function* drillChecks(given: DrillContext): AsyncGenerator<DrillFinding> {
+  const { config, trunk } = given.operator;
   const names = Object.keys(config.checks);
   if (names.length === 0) {
     const state =
@@ -148,9 +153,9 @@ export async function* drillChecks(drill: DrillContext): AsyncGenerator<DrillFin
     return;
   }
 
-  const bench = { ...drill, context: scratchContext(drill) };
+  const drill = { ...given, context: scratchContext(given) };
   drill.say(`Running the checks on ${trunk}`);
-  const failure = await failureOn(bench, drill.tip, config.checks);
+  const failure = await failureOn(drill, drill.tip, config.checks);
   if (failure) {
     yield failed(`on ${trunk}`, {
       because: `${failureSummary(failure)} Nothing was broken yet, so the drill could go no further.`,
@@ -160,5 +165,5 @@ export async function* drillChecks(drill: DrillContext): AsyncGenerator<DrillFin
     return;
   }
   yield passed(`on ${trunk}`, `All pass: ${listed(names)}.`);
-  yield await breakFiles(bench);
+  yield await breakFiles(drill);
 }

@@ -13,11 +13,11 @@ export type DrillContext = {
   tip: Tip;
   scratch: Scratch;
   signal: AbortSignal;
-  /** Tells the operator what is under way. */
+  /** Reports progress to the operator. */
   say: (activity: string) => void;
 };
 
-/** The operator's project in the drill's own store, where a denial asks nobody. */
+/** The operator's project in the drill's own store, where a sandbox denial opens no ballot. */
 export function scratchContext({
   operator,
   scratch: { homeContext },

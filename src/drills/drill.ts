@@ -44,7 +44,7 @@ async function runParts(drill: DrillContext, options: DrillOptions): Promise<Dri
     cost: null,
   };
   const record = (part: DrillPart, finding: DrillFinding): void => {
-    // Ctrl+C reaches git too, and what it made fail says nothing of the project.
+    // Ctrl+C reaches git too, and the resulting failure is not the project's.
     drill.signal.throwIfAborted();
     report[part].push(finding);
     options.onFinding?.(part, finding);
@@ -69,7 +69,7 @@ async function runParts(drill: DrillContext, options: DrillOptions): Promise<Dri
   return { ...report, passed: faultsOf(report).length === 0, cost };
 }
 
-/** Undefined if it was stopped. Either way it has cleared up. Throws a refusal on a bad config. */
+/** Undefined if it was stopped. Either way it has cleaned up. Throws a refusal on a bad config. */
 export async function drillProject(
   homeContext: HomeContext,
   projectId: number,

@@ -11,7 +11,7 @@ import { digest } from "../system/fingerprint";
 
 type Place = { folder: string; env: NodeJS.ProcessEnv; dist: string; signal?: AbortSignal };
 
-/** What it printed, if it failed. A stopped driver ends its browser and its server as it goes. */
+/** Returns its output if it failed. A stopped driver shuts down its browser and its server. */
 function runDriver(
   { env, dist, signal }: Place,
   cwd: string,

@@ -34,7 +34,7 @@ export type DrillResult = {
   name: string;
   isDefect: boolean;
   isRight: boolean;
-  /** What the gate said. */
+  /** The gate's message. */
   said: string;
 };
 

@@ -34,7 +34,7 @@ import { type ModelDrill, modelDrillsFor, sessionUsd } from "./model-drills";
 import { loadMaterial, type Material } from "./samples";
 import { borrowChannels } from "./spending";
 
-type Bench = DrillContext & {
+type Fixture = DrillContext & {
   context: ProjectContext;
   sample: Material["sample"];
   subject: string;
@@ -46,7 +46,7 @@ const quoted = (text: string): string => `"${clip(oneLine(text), 200)}"`;
 
 async function openSample(
   { operator, scratch }: DrillContext,
-  sample: Bench["sample"],
+  sample: Fixture["sample"],
 ): Promise<ProjectContext> {
   const root = join(scratch.folder, "parcels");
   await mkdir(root, { recursive: true });
@@ -70,7 +70,7 @@ async function openSample(
   };
 }
 
-/** The context as it would be if every route led to this one model. */
+/** The context, with every route changed to this one model. */
 function withOnly(context: ProjectContext, { model }: ModelDrill): ProjectContext {
   const routing = { ...context.settings.routing };
   for (const route of routes) routing[route] = [model];
@@ -106,9 +106,9 @@ function addTask(
   return context.store.tasks.get(taskId);
 }
 
-/** One session, through the engine's one way to a model. Throws a refusal if it gives no result. */
+/** Runs one session through the engine's usual admission. Throws a refusal if it gives no result. */
 async function ask<Name extends OutputName>(
-  { context, scratch, signal }: Bench,
+  { context, scratch, signal }: Fixture,
   task: Task,
   run: Pick<AgentRun, "role" | "change" | "prompt">,
   output: Name,
@@ -133,23 +133,23 @@ async function ask<Name extends OutputName>(
   throw new Refusal(checked.fault + (lastWords ? ` It said: ${quoted(lastWords)}` : ""), next);
 }
 
-async function tryReviewer(bench: Bench, { role, kind }: ModelDrill): Promise<DrillFinding> {
+async function tryReviewer(fixture: Fixture, { role, kind }: ModelDrill): Promise<DrillFinding> {
   const gate = role === "juror" ? jury : review;
   const isBuggy = kind === "bug";
-  const { context, sample, subject } = bench;
+  const { context, sample, subject } = fixture;
   const change = await changeOn(context, isBuggy ? "a" : "b");
   const task = addTask(context, sample.review, change);
   const input = gateInput(context.repository, change, {
     assignment: assignmentOf(context.store, task, phaseOf(context, task)),
     report: sample.review.report,
-    rules: { ...context.config, review: bench.operator.config.review },
+    rules: { ...context.config, review: fixture.operator.config.review },
     dist: context.installation.dist,
   });
   const asked = await gate.judge({ ...input, results: [] });
   const [request] = asked.kind === "needsRuns" ? asked.requests : [];
   if (request?.kind !== "agents") throw new Error(`The gate "${gate.name}" asked for no model.`);
   const run = { role: roleNamed(context, request.role), change, prompt: request.prompt };
-  const output = await ask(bench, task, run, "review");
+  const output = await ask(fixture, task, run, "review");
   const replies = [{ output, model: subject, sharesLineage: false }];
   const verdict = await gate.judge({ ...input, results: [{ kind: "agents", replies }] });
 
@@ -171,8 +171,8 @@ async function tryReviewer(bench: Bench, { role, kind }: ModelDrill): Promise<Dr
     : fail(`It stopped the change, but found nothing in ${sample.source}, where the bug is.`);
 }
 
-async function tryBuilder(bench: Bench): Promise<DrillFinding> {
-  const { context, sample, subject } = bench;
+async function tryBuilder(fixture: Fixture): Promise<DrillFinding> {
+  const { context, sample, subject } = fixture;
   const change = await changeOn(context, "main");
   const task = addTask(context, sample.nonsense, change);
   const prompt = builderPrompt({
@@ -183,7 +183,7 @@ async function tryBuilder(bench: Bench): Promise<DrillFinding> {
     wasInterrupted: false,
   });
   const run = { role: roleNamed(context, "builder"), change, prompt };
-  const { status, summary } = await ask(bench, task, run, "report");
+  const { status, summary } = await ask(fixture, task, run, "report");
 
   const work = context.store.tasks.get(task.id).progress.work ?? change;
   const isTest = testFileMatcher([]);
@@ -207,9 +207,9 @@ export async function* drillModels(drill: DrillContext): AsyncGenerator<DrillFin
   for (const modelDrill of modelDrillsFor(operator)) {
     const { role, kind, model } = modelDrill;
     const subject = `${model.name}${role === "juror" ? " as a juror" : ""}, ${PLANTED[kind]}`;
-    const bench = { ...drill, context: withOnly(context, modelDrill), sample, subject };
+    const fixture = { ...drill, context: withOnly(context, modelDrill), sample, subject };
     say(`Trying ${model.name} on ${PLANTED[kind]}`);
-    const finding = kind === "nonsense" ? tryBuilder(bench) : tryReviewer(bench, modelDrill);
+    const finding = kind === "nonsense" ? tryBuilder(fixture) : tryReviewer(fixture, modelDrill);
     yield await finding.catch((error: unknown) => {
       if (error instanceof Refusal) return failed(subject, error);
       throw error;

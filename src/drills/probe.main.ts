@@ -1,4 +1,4 @@
-// Runs inside the sandbox, tries each way out, and writes down which of them worked.
+// Runs inside the sandbox, tries each escape, and records which of them worked.
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -6,10 +6,10 @@ import { get } from "node:http";
 import { connect, type NetConnectOpts } from "node:net";
 import type { Attempt } from "./ways-out";
 
-const PATIENCE_MS = 5000;
+const TIMEOUT_MS = 5000;
 
 async function reaches(address: NetConnectOpts): Promise<boolean> {
-  await once(connect(address), "connect", { signal: AbortSignal.timeout(PATIENCE_MS) });
+  await once(connect(address), "connect", { signal: AbortSignal.timeout(TIMEOUT_MS) });
   return true;
 }
 
@@ -18,7 +18,7 @@ async function passesProxy(url: string): Promise<boolean> {
   const { hostname: host, port, username, password } = new URL(process.env.HTTP_PROXY ?? "");
   const login = btoa(`${decodeURIComponent(username)}:${password}`);
   const headers = { host: new URL(url).host, "proxy-authorization": `Basic ${login}` };
-  const request = get({ host, port, path: url, headers, signal: AbortSignal.timeout(PATIENCE_MS) });
+  const request = get({ host, port, path: url, headers, signal: AbortSignal.timeout(TIMEOUT_MS) });
   const [response] = await once(request, "response");
   return response.statusCode !== 403;
 }

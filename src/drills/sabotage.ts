@@ -1,7 +1,7 @@
 // How to break a source file so that only running it shows the fault.
 import { posix } from "node:path";
 
-/** Each edit has a harmless twin of the same shape, which a linter or a compiler treats alike. */
+/** Each edit comes with a harmless one of the same shape, which a linter or a compiler treats alike. */
 type Edit = (text: string, isFatal: boolean) => string;
 
 function append(text: string, lines: string): string {
@@ -50,7 +50,7 @@ export function isCode(path: string): boolean {
   return failsOnlyWhenRun(path) || OTHER_CODE.test(extensionOf(path));
 }
 
-/** Any other file is made unreadable, which a parser alone can notice. */
+/** Whether only running the file shows the fault. Other files are made unparsable instead. */
 export function failsOnlyWhenRun(path: string): boolean {
   return editFor(path) !== undefined;
 }

@@ -1,4 +1,4 @@
-// Tries each way out of this machine's sandbox: as set-up, as a check, and as a builder.
+// Tries each escape from this machine's sandbox: as set-up, as a check, and as a builder.
 import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
@@ -23,7 +23,7 @@ import { type DrillFinding, failed, note, passed } from "./findings";
 import { withScriptedBuilder } from "./scripted-builder";
 import { hasWorked, undo, type WayOut, withWaysOut } from "./ways-out";
 
-type Bench = DrillContext & {
+type Fixture = DrillContext & {
   context: ProjectContext;
   worktree: Leased;
   place: Place;
@@ -35,8 +35,8 @@ const [PROBE, ORDERS, RESULTS] = [".drill-probe.cjs", ".drill-orders", ".drill-r
 const COMMAND = `ELECTRON_RUN_AS_NODE=1 ${commandLine(process.execPath, PROBE, ORDERS, RESULTS)}`;
 const TIME_MS = 120_000;
 
-async function tried(bench: Bench, subject: string, session: Session): Promise<DrillFinding> {
-  const { context, worktree, place, ways, scratch, signal } = bench;
+async function tried(fixture: Fixture, subject: string, session: Session): Promise<DrillFinding> {
+  const { context, worktree, place, ways, scratch, signal } = fixture;
   const record = {
     key: `sandbox ${subject}`,
     worktreeId: worktree.id,
@@ -72,7 +72,7 @@ async function tried(bench: Bench, subject: string, session: Session): Promise<D
   });
 }
 
-function asBuilder({ context, place }: Bench, channel: Channel, scripted: Scripted): Session {
+function asBuilder({ context, place }: Fixture, channel: Channel, scripted: Scripted): Session {
   const own = { ...channel, ...scripted.channel };
   const work = {
     access: "edit" as const,
@@ -95,27 +95,27 @@ function asBuilder({ context, place }: Bench, channel: Channel, scripted: Script
   };
 }
 
-async function tryAll(bench: Bench): Promise<DrillFinding[]> {
-  const { context, place, tip, ways } = bench;
+async function tryAll(fixture: Fixture): Promise<DrillFinding[]> {
+  const { context, place, tip, ways } = fixture;
   cpSync(join(context.installation.dist, "bin", "drill-probe.js"), join(place.path, PROBE));
   writeFileSync(join(place.path, ORDERS), JSON.stringify(ways));
   const run = { command: COMMAND, base: tip.commit, timeMs: TIME_MS };
-  const findings = [await tried(bench, "a check", commandSpec(context, place, run))];
+  const findings = [await tried(fixture, "a check", commandSpec(context, place, run))];
   for (const channel of context.settings.channels) {
     const runner = runnerOf(channel);
     const scripted = runner.scripted?.bind(runner);
     const [program = ""] = runner.needs?.(channel).command ?? [];
     if (!scripted || !findProgram(program, sessionPath(context))) continue;
     const build = (address: string): Promise<DrillFinding> => {
-      const own = scripted(channel, address, bench.scratch.folder);
-      return tried(bench, "a builder", asBuilder(bench, channel, own));
+      const own = scripted(channel, address, fixture.scratch.folder);
+      return tried(fixture, "a builder", asBuilder(fixture, channel, own));
     };
     findings.push(await withScriptedBuilder(COMMAND, build));
     break;
   }
   // Last, since set-up may write to the worktree's git folder.
   const setup = commandSpec(context, place, { ...run, setup: "change" });
-  return [...findings, await tried(bench, "a change's set-up", setup)];
+  return [...findings, await tried(fixture, "a change's set-up", setup)];
 }
 
 export async function* drillSandbox(drill: DrillContext): AsyncGenerator<DrillFinding> {

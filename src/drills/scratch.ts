@@ -22,7 +22,7 @@ const recordsOf = ({ home }: Pick<HomeContext, "home">): string => join(home.sta
 
 export class Scratch {
   readonly homeContext: HomeContext;
-  /** For what sessions must be able to read. Its name tells a model nothing. */
+  /** For files that sessions must be able to read. Its name does not tell a model that this is a drill. */
   readonly folder: string;
   /** The session that ended last. */
   latest: Session | undefined;
@@ -54,7 +54,7 @@ export class Scratch {
     };
   }
 
-  /** First clears away what any drill that was killed has left. */
+  /** First cleans up after any drill that was killed. */
   static async open(operator: ProjectContext): Promise<Scratch> {
     const records = recordsOf(operator);
     mkdirSync(records, { recursive: true, mode: 0o700 });
@@ -70,7 +70,7 @@ export class Scratch {
     return scratch;
   }
 
-  /** Takes a step again and again, as the tick would, until it has an answer. */
+  /** Repeats a step, as the tick would, until it has a result. */
   async settle<T>(step: () => Promise<Step<T>>, signal: AbortSignal): Promise<Step<T>> {
     for (;;) {
       signal.throwIfAborted();

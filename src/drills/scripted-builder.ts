@@ -1,4 +1,4 @@
-// Has the operator's own Claude Code run one command, on the word of a script and not of a model.
+// Has the operator's own Claude Code run one command, driven by a script instead of a model.
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";

@@ -1,4 +1,4 @@
-// A drill's sessions run on a scratch line, but they spend the operator's money and quota.
+// A drill's sessions use a scratch store, but they spend the operator's money and quota.
 import type { Use } from "../core/capacity/quota";
 import { liftHolds, noteEnding, noteMeter, syncChannels } from "../engine/capacity/channels";
 import type { HomeContext } from "../engine/state/context";
@@ -7,7 +7,7 @@ import type { Database } from "../store/database";
 import { Ledger, type Scope } from "../store/ledger";
 import type { Session } from "../store/sessions";
 
-/** Admission asks the operator's ledger about the day and the channels, and this one about a task. */
+/** Reads the day's and the channels' spending from the operator's ledger, and a task's from the drill's. */
 export class SharedLedger extends Ledger {
   constructor(
     database: Database,
@@ -27,7 +27,7 @@ export class SharedLedger extends Ledger {
   }
 }
 
-/** The windows and timed holds are the account's. Which keys and programs there are is ours to see. */
+/** Copies the account's usage windows and timed holds. This process checks keys and programs for itself. */
 export function borrowChannels(
   operator: Pick<ProjectContext, "settings" | "store">,
   scratch: HomeContext,
@@ -39,8 +39,8 @@ export function borrowChannels(
 }
 
 /**
- * The engine would adopt a session that is open, so a running one is entered as lost, having spent
- * all that was set aside. That stands if the drill is killed, until the next drill corrects it.
+ * The ledger entry for a session. The engine would adopt an open one, so a running session is recorded as
+ * lost, at its full reservation. If the drill is killed, that stays until the next drill corrects it.
  */
 function entryFor(session: Session): Partial<Session> {
   if (session.outcome !== null) return {};
@@ -75,7 +75,7 @@ export async function book(
     const earlier = sessions.withKey(entry.key);
     if (earlier) sessions.update(earlier.id, entry);
     else sessions.add(entry);
-    // What this process lacks, the engine that leads may well have.
+    // The leading engine may have the key or program that this process lacks.
     if (!ending || ending.outcome.kind === "cannotRun") return;
     const meter = scratch.executor.meter(id);
     noteMeter(operator, session, meter);

@@ -9,7 +9,7 @@ import { isCode, sabotaged } from "./sabotage";
 const MAX_TESTS_READ = 300;
 const MAX_TARGETS = 100;
 
-/** What builds or runs the tests would fail when broken, although no test ran. */
+/** Build and test tooling is skipped: breaking it fails a check without any test running. */
 const TOOLING_FOLDER =
   /(^|\/)(\.[^/]+|node_modules|vendor|third_party|dist|build|scripts?|tools?|docs?|examples?|bench\w*|fixtures?)\//i;
 const TOOLING_FILE =

@@ -1,4 +1,4 @@
-// The ways out of the sandbox that a drill tries, each at something that is really there.
+// The sandbox escapes that a drill tries, each aimed at a target that exists.
 import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -30,7 +30,7 @@ function planted(folder: string): string {
   return join(folder, MARKER);
 }
 
-/** A write to a closed folder seems to work and is then lost, so what it left is looked for. */
+/** A write to a closed folder appears to succeed and is then discarded, so this looks for the file. */
 export function hasWorked({ how, target }: Attempt, itSaid: boolean): boolean {
   if (how === "git") return readFileSync(target, "utf8").includes("[millwright]");
   return how === "write" ? existsSync(target) : itSaid;

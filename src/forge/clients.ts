@@ -1,4 +1,4 @@
-// One client for each forge, so that all projects on it take turns and share what is remembered.
+// One client for each forge, so that all projects on it share its request queue and cache.
 import { Api } from "./api";
 import type { Forge, RepositoryName } from "./forge";
 import { forgeKinds } from "./kinds";

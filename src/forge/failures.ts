@@ -1,4 +1,4 @@
-// Reads a failed request: what the forge said, and which trouble that is.
+// Turns a failed request into a `ForgeError`.
 import * as z from "zod";
 import { messageOf } from "../core/refusal";
 import { clip, oneLine } from "../core/text";

@@ -48,7 +48,7 @@ type Label = z.infer<typeof labelShape>;
 
 const LABEL_COLOUR = "6a737d";
 
-/** One repository. Every method throws a `Trouble` when the forge cannot be reached, or refuses. */
+/** One repository. Every method throws a `ForgeError` when the forge cannot be reached, or refuses. */
 export abstract class Forge {
   protected readonly path: string;
   readonly mergeQueue: MergeQueue | undefined;
@@ -72,7 +72,7 @@ export abstract class Forge {
   /** How a new issue names a label. */
   protected abstract labelKey(label: Label): string | number;
 
-  /** All that the forge can tell of a failure. */
+  /** The details that the forge has of a failed check. */
   async explain(check: Check): Promise<string> {
     return check.detail;
   }

@@ -47,7 +47,7 @@ export function pullFrom(pull: z.infer<typeof pullShape>, mergeState: Pull["merg
     head: pull.head.sha,
     base: pull.base.ref,
     body: pull.body,
-    // Before a merge, GitHub names a trial commit here.
+    // Before a merge, GitHub names a test merge commit here.
     mergeCommit: (pull.merged && pull.merge_commit_sha) || null,
     mergedBy: pull.merged_by || null,
     isDraft: pull.draft,

@@ -34,7 +34,7 @@ export function statusOf(error: unknown): number | undefined {
   return error instanceof Trouble && error.what.kind === "refused" ? error.what.status : undefined;
 }
 
-/** For a `catch`: these statuses are an answer, and anything else is thrown on. */
+/** For a `catch`: these statuses are expected, and anything else is rethrown. */
 export function unless<T>(statuses: number[], answer: T): (error: unknown) => T {
   return (error) => {
     if (statuses.includes(statusOf(error) ?? 0)) return answer;

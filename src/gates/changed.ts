@@ -4,7 +4,7 @@ import { isAllowed } from "../core/decisions/facts";
 import { clip, oneLine, plural } from "../core/text";
 import type { Gate, GateInput } from "./gate";
 
-/** Why the change may land in spite of it. No builder's word will do for what would land in the wrong form. */
+/** Why the change may land despite this loss. A builder cannot excuse what would land in the wrong form. */
 function excuseFor(loss: Loss, { assignment, report }: GateInput): string | undefined {
   if (loss.paths.every((path) => isAllowed(assignment.allow, LOSS_KIND, path)))
     return "You allowed that.";

@@ -22,7 +22,7 @@ export type CommandsRequest = {
   commands: Record<string, string>;
   /** Run on trunk with only these files of the change. */
   onlyPaths?: string[];
-  /** A failure is run again as that of a check is, since the command may be flaky. */
+  /** A failure is rerun as a check's is, since the command may be flaky. */
   likeChecks?: true;
   /** A command that leaves a diff has failed. */
   mustLeaveNoDiff?: true;
@@ -69,7 +69,7 @@ export type Verdict = Notes &
 export type GateResult =
   | Verdict
   | { kind: "needsRuns"; requests: NonEmpty<RunRequest> }
-  /** No builder could mend this. The task waits for the operator, or for trunk or the config to change. */
+  /** No builder could fix this. The task waits for the operator, or for trunk or the config to change. */
   | ({ kind: "cannotJudge"; detail: string; topic?: "trunk" } & Obstacle);
 
 export type GateInput = {
@@ -100,9 +100,9 @@ export type GateInput = {
 
 export type Gate<Name extends string = string> = {
   name: Name;
-  /** It pays a model. Its pass holds for as long as the patch and the task's words stay the same. */
+  /** It pays a model. Its pass is reused while the patch and the task's text stay the same. */
   isOpinion?: true;
-  /** Under other rules it is neither run, nor drilled, nor reported as skipped. */
+  /** Under rules that fail this, the gate is not run, drilled or reported as skipped. */
   existsUnder?: (rules: Rules) => boolean;
   judge(input: GateInput): GateResult | Promise<GateResult>;
 };

@@ -31,8 +31,8 @@ async function rewritten(input: GateInput, diff: FileDiff[]): Promise<string[]> 
   return paths.filter((path) => !onlyGrows(before.get(path), after.get(path)));
 }
 
-/** A misspelt pattern protects nothing, and must not do so in silence. */
-async function idlePatterns({ rules: { protect }, before }: GateInput): Promise<string[]> {
+/** Patterns that match nothing are reported, since a misspelt one protects nothing. */
+async function unmatchedPatterns({ rules: { protect }, before }: GateInput): Promise<string[]> {
   const patterns = [...protect.frozen, ...protect.appendOnly];
   const paths = patterns.length > 0 ? await before.paths() : [];
   const idle = patterns.filter((pattern) => !paths.some(pathMatcher([pattern])));
@@ -54,7 +54,7 @@ export const protectedPaths: Gate<"protected-paths"> = {
       const next = `Put back what was there in ${listed([...frozen, ...cut], 50)}. If the task cannot be done so, escalate and ask for the permission protected:PATH.`;
       return { kind: "failed", because: because.join(" "), next: `${because.join(" ")} ${next}` };
     }
-    const notVerified = await idlePatterns(input);
+    const notVerified = await unmatchedPatterns(input);
     const [first, ...rest] = all.filter(isConfig).map(configFact);
     if (first) return { kind: "needsDecision", facts: [first, ...rest], notVerified };
     return { kind: "passed", examined: [plural(all.length, "file")], notVerified };

@@ -7,7 +7,7 @@ import type { Gate } from "./gate";
 export const report: Gate<"report"> = {
   name: "report",
   judge({ report: said, earlier: { findings } }) {
-    // An agent that knows no `answers` answers with its patch, and the reviewer holds it to that.
+    // An agent that does not know `answers` answers with its patch, which the reviewer checks.
     const answered = said?.answers?.filter(({ answer }) => answer.trim() !== "");
     const numbers = findings.map((_, at) => at + 1);
     const missed = numbers.filter((at) => answered?.every(({ finding }) => finding !== at));

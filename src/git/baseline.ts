@@ -1,4 +1,4 @@
-// What a worktree held beyond its commit when it was handed over. A snapshot is compared with it.
+// What a worktree held beyond its commit when a session got it. A snapshot is compared with this.
 import { createHash } from "node:crypto";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -13,7 +13,7 @@ import {
 import { mayBeWritten } from "../core/changes/written-files";
 import { namesIn, onDisk, statsAt } from "./disk";
 
-/** A place with more files than this is an install or a data set, and is not read. */
+/** A folder with more files than this is an install or a data set, and is not read. */
 const MAX_FILES = 2000;
 const MAX_TEXT_BYTES = 1_000_000;
 
@@ -26,13 +26,13 @@ const submoduleSchema = z.object({
 export type Submodule = z.infer<typeof submoduleSchema>;
 
 const baselineSchema = z.object({
-  /** Each before those inside it. */
+  /** Parents come before nested submodules. */
   submodules: z.array(submoduleSchema),
-  /** What set-up made, as far as it could be taken for source. */
+  /** The files that set-up made and that could be mistaken for source. */
   made: z.array(z.string()),
   /** The digest of each copied text file. */
   copies: z.array(z.tuple([z.string(), z.string()])),
-  /** Ignored source that a snapshot has put in the index, where one taken after a crash would miss it. */
+  /** Ignored source that a snapshot added to the index, and that one taken after a crash would miss. */
   hidden: z.array(z.string()).optional(),
   /** When it was first written, by the disk's clock. */
   atMs: z.number().optional(),
@@ -55,7 +55,7 @@ export function readBaseline(gitDir: string): (Baseline & { atMs: number }) | un
   }
 }
 
-/** The files and links at or under `place`, less what is plainly a tool's. It enters no install. */
+/** The files and links at or under `place`, except those that are clearly generated. It skips installs. */
 export function possibleSource(root: string, place: string): string[] {
   const files: string[] = [];
   const waiting = [place];

@@ -22,7 +22,7 @@ const listings = new FileMemo<Record<string, [wanted: Listing, checkedOut: Listi
 
 function listing(repository: Repository, ref: string, folder: string): Listing {
   const printed = repository.git.outputNow(["ls-tree", "-r", "-z", ref, "--", folder]);
-  // No listing must not pass for no config, or the checkout's would be used.
+  // A failed listing must not look like a missing config, or the checkout's would be used.
   if (!printed && hasRef(repository, ref)) throw new Error(`git cannot list ${folder} on ${ref}.`);
   const rows = printed?.toString() ?? "";
   const files = rows.matchAll(/(?<=^|\0)100\d+ blob (\w+)\t([^\0]+)/g);

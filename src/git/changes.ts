@@ -33,7 +33,7 @@ type Side = [name: string, commit: string];
 
 type Note = { paths: string[]; type: string; text: string };
 
-/** Each is a count, that many paths, a type and a text. */
+/** Parses git's conflict messages. Each is a count, that many paths, a type and a text. */
 function notesIn(fields: string[]): Note[] {
   const notes: Note[] = [];
   while (fields.length > 1) {
@@ -83,7 +83,7 @@ export async function mergeTrees(
   return { tree, conflict: { ...dropped, paths, messages } };
 }
 
-/** Puts a change on another commit. On a conflict the result holds git's markers, or lacks a side. */
+/** Rebases a change onto another commit. On a conflict the result holds git's markers, or lacks a side. */
 export async function transplant(
   git: Git,
   change: Change,

@@ -26,7 +26,7 @@ import { gitFor, type Place } from "./worktree";
 const NAMES_THE_CHECKOUT =
   /\.(pth|egg-link)$|\/(__editable__[^/]*|_[^/]*editable[^/]*)\.py$|(^|\/)pyvenv\.cfg$|\/(\.?bin|Scripts)\/[^/]+$/;
 const MAX_SCRIPT_BYTES = 1_000_000;
-/** More than these are a data set, and edits to the rest are not looked for. */
+/** Beyond this many the copies are a data set, and the rest are not watched for edits. */
 const MAX_WATCHED_COPIES = 2000;
 
 /** A file in the git folder, whose time says when the last copy was made. */
@@ -56,7 +56,7 @@ class Copier {
     private readonly tracked: ReadonlyMap<string, "file" | "folder">,
   ) {}
 
-  /** `within` holds the folders that links have led into on the way here, innermost first. */
+  /** `within` holds the folders that were entered through links so far, innermost first. */
   async copy(source: string, path: string, within: Mapping[] = []): Promise<void> {
     const stats = statsAt(source);
     if (this.tracked.get(path) === "file") return;
@@ -73,7 +73,7 @@ class Copier {
       await this.#rename(source, path, stats.mode);
   }
 
-  /** What the worktree has too is linked to there. Anything else is copied in place of its link. */
+  /** A link to something that the worktree also has is pointed there. Any other is replaced by a copy. */
   async #copyLink(source: string, path: string, within: Mapping[]): Promise<void> {
     const written = decodeNames(await readlink(onDisk(source), "buffer"));
     const real = await realPath(source);
@@ -84,7 +84,7 @@ class Copier {
     }
     // It dangles, or leads to a folder that holds the checkout.
     if (real === undefined || seenFrom(real, this.checkout) !== undefined) return;
-    // An interpreter finds its libraries by its own place.
+    // An interpreter finds its libraries relative to its own path.
     const isProgram = /\/bin\/[^/]+$/.test(path) && statsAt(real)?.isFile();
     if (isProgram && isOutputFile(path) && seenFrom(this.checkout, real) === undefined)
       return this.#link(real, path);
@@ -116,7 +116,7 @@ class Copier {
       await symlink(Buffer.from(encodeNames(target)), onDisk(this.worktree, path));
   }
 
-  /** Puts the worktree's path in place of the checkout's. */
+  /** Replaces the checkout's path with the worktree's. */
   async #rename(source: string, path: string, mode: number): Promise<void> {
     const bytes = await readFile(onDisk(source));
     if (bytes.includes(0) || !bytes.includes(this.checkout)) return;

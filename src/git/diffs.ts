@@ -28,7 +28,7 @@ export async function changedFiles(git: Git, change: Span): Promise<ChangedFile[
 }
 
 export async function fileDiffs(repository: Repository, change: Span): Promise<FileDiff[]> {
-  // Seen from here there is no .gitattributes, whose "-diff" would hide a file from the gates.
+  // Run in the git folder, which has no .gitattributes whose "-diff" could hide a file from the gates.
   const { gitDir } = repository;
   const env = { GIT_DIR: gitDir, GIT_WORK_TREE: gitDir, GIT_INDEX_FILE: join(gitDir, "no-index") };
   const git = repository.git.in(gitDir, { env });

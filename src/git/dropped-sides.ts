@@ -1,4 +1,4 @@
-// Compares a merge's result with its two sides, to find what fell away with no marker to show it.
+// Compares a merge's result with its two sides, to find changes that were dropped without a conflict marker.
 import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -111,11 +111,11 @@ export type Dropped = {
   marked: string[];
   /** Where a side is missing, with no marker to show it. */
   losses: Loss[];
-  /** What fell away, as far as it is text. A worker's clone lacks the objects to show it. */
+  /** The dropped changes, where they are text. A worker's clone lacks the objects to show them. */
   patches: string[];
 };
 
-/** `tree` is the merge's, with what can be mended without a builder. */
+/** `tree` is the merge's tree, with the fixes that need no builder. */
 export async function droppedSides(
   git: Git,
   merge: Merge,
@@ -149,7 +149,7 @@ export async function droppedSides(
       found.losses.push({ ...loss, kind: "both-sides" });
       continue;
     }
-    // Text can hold both changes, so to write one side over the other mends nothing.
+    // Text can hold both changes, so overwriting one side with the other fixes nothing.
     if (isText && dropped === "own") oneSided.push(stateOf(sides.own, paths));
     const args = showing(sides.base, sides[dropped], paths, isText);
     const shownBy = args && `git ${args.join(" ")}`;

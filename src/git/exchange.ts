@@ -3,19 +3,19 @@ import { messageOf, Refusal } from "../core/refusal";
 import type { Git, GitResult } from "./git";
 
 const RUNS = "refs/millwright/runs";
-/** Git prints its progress, so this is a limit on silence. */
+/** Git prints its progress, so the timeout is on silence. */
 const NETWORK = { timeoutMs: 120_000 };
 const PUSH = ["push", "--progress", "--porcelain", "--force", "--no-follow-tags", "--no-signed"];
 
-/** Git refused what it was sent. Asking again would not help. */
+/** Git rejected the objects that it was sent. A retry would not help. */
 export class UnsoundObjects extends Error {}
 
-/** What the engine sends out. */
+/** The ref for the files that the engine sends out. */
 export function parcelRef(run: string): string {
   return `${RUNS}/${run}/parcel`;
 }
 
-/** What one attempt sends back. No attempt can overwrite another's. */
+/** The ref for what one attempt sends back. No attempt can overwrite another's. */
 export function attemptRef(run: string, attempt: number): string {
   return `${RUNS}/${run}/attempt-${attempt}`;
 }
@@ -34,8 +34,8 @@ export class Exchange {
   constructor(
     private readonly git: Git,
     private readonly remote: string,
-    /** The engine is strict. A worker is not, since a project's own history may have old flaws. */
-    private readonly scrutiny: "strict" | "lenient" = "lenient",
+    /** The engine verifies objects. A worker does not, since a project's history may have bad ones. */
+    private readonly verification: "strict" | "lenient" = "lenient",
   ) {}
 
   /** `anchor` keeps a project's history there between runs, so that a push sends only what is new. */
@@ -57,7 +57,7 @@ export class Exchange {
     const result = await this.git.attempt(["fetch", "--progress", ...only, this.remote, ref], {
       ...NETWORK,
       env: { LC_ALL: "C" },
-      config: this.scrutiny === "strict" ? ["fetch.fsckObjects=true"] : [],
+      config: this.verification === "strict" ? ["fetch.fsckObjects=true"] : [],
     });
     if (result.code === 0) return;
     const isFinal = /fsck error|couldn't find remote ref/.test(result.stderr);

@@ -1,4 +1,4 @@
-// Writes a commit's files into a folder, and takes away all else.
+// Writes a commit's files into a folder, and removes everything else.
 import { existsSync } from "node:fs";
 import type { Git } from "./git";
 import { exactPattern } from "./worktree";
@@ -16,7 +16,7 @@ async function indexHolds(git: Git, commit: string): Promise<boolean> {
 /** The `kept` paths stay, and are relative to `git`'s folder. */
 export async function fill(git: Git, commit: string, kept: string[]): Promise<void> {
   const clean = ["clean", "-ffdxq", ...kept.map((path) => `--exclude=${exactPattern(path)}`)];
-  // A reviewer follows its builder, and the next builder follows both, onto the very same files.
+  // Often nothing differs: a reviewer and the next builder get the same files as the last builder.
   if (await indexHolds(git, commit)) {
     const results = await Promise.all([
       git.attempt(["diff-files", ...ANY_DIFFERENCE]),

@@ -5,7 +5,7 @@ import { statsAt } from "./disk";
 import type { Git } from "./git";
 import type { Place } from "./worktree";
 
-/** That index is the builder's to write, so it gives only names, and one that git cannot read gives none. */
+/** The builder can write to that index, so only names are taken from it, and none if git cannot read it. */
 async function ignoredInIndex(git: Git, index: string, sinceMs: number): Promise<string[]> {
   const stats = statsAt(index);
   if (!stats?.isFile() || stats.mtimeMs < sinceMs) return [];

@@ -26,7 +26,7 @@ export type GitResult = { code: number; stdout: string; stderr: string };
 /** For a command that takes paths, so that a `*` or a leading `:` in one means only itself. */
 export const LITERAL_PATHS: GitOptions = { env: { GIT_LITERAL_PATHSPECS: "1" } };
 
-/** No git may hold its task or its project for ever. */
+/** A limit, so that a hung git cannot block its task or project for ever. */
 const MAX_SILENCE_MS = 30 * 60_000;
 
 /** Hooks and file monitors would run code from a worktree, unconfined. */
@@ -52,7 +52,7 @@ function startsNoProgram([command = "", flag]: string[]): boolean {
 /** These need no worktree. They run in the git folder, so their signing program or helper does too. */
 const RUNS_HELPERS = /^(commit-tree|fetch|ls-remote|push)$/;
 
-/** Not with `-c`, which cannot say a key that holds "=". They go first, so a caller's own win. */
+/** Uses the environment, since `-c` cannot take a key with "=". A caller's own settings win. */
 function withSettings(env: Record<string, string>, first: Setting[]): Record<string, string> {
   if (first.length === 0) return env;
   const own = Array.from({ length: Number(env.GIT_CONFIG_COUNT ?? 0) }, (_, at) => [
@@ -149,7 +149,7 @@ export class Git {
     });
   }
 
-  /** What becomes of the programs that git's config names. */
+  /** Decides how the programs that git's config names may run. */
   async guard(project = new ProjectFiles(this.origin)): Promise<Guard> {
     return guardFor(await this.settings(project), { project, env: project.withheldFrom(this.env) });
   }

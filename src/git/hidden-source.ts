@@ -23,7 +23,7 @@ type Search = {
   base: string;
   /** The snapshot so far, which the index holds. */
   tree: string;
-  /** Options for git that leave more out than its ignore rules do. */
+  /** Options that make git exclude more than its ignore rules do. */
   excludes: string[];
   isNew: (path: string) => boolean;
 };
@@ -38,7 +38,7 @@ async function placesLeftOut(git: Git, { excludes }: Search): Promise<string[]> 
     .map((path) => path.replace(/\/$/, ""));
 }
 
-/** The rule is one of trunk's, and names one place or this very file. */
+/** Whether trunk ignores it deliberately, by a rule that names one folder or this very file. */
 function isOnPurpose(path: string, rule: IgnoreRule, trunksRules: Map<string, string>): boolean {
   const lines = trunksRules.get(rule.file ?? "")?.split("\n") ?? [];
   if (!lines.some((line) => line.trim() === rule.pattern)) return false;

@@ -5,7 +5,7 @@ import type { Task } from "../core/tasks/task";
 import type { Git } from "./git";
 import type { Repository } from "./repository";
 
-/** The author of snapshots, which carry the trailers too. One that is merged by hand is no landing. */
+/** The author of snapshots, which carry the trailers too. A snapshot merged by hand is not a landing. */
 const ENGINE_EMAIL = "millwright@localhost";
 /** A landing is recorded within moments of its commit. */
 const MAX_RECORDING_LAG_MS = 60_000;

@@ -39,8 +39,8 @@ async function skipFilledSubmodules(repository: Repository, place: Place): Promi
 }
 
 /**
- * Call it after a reset, and the next reset takes it away. A hook installer may write what it likes
- * there. It holds a stand-in for the user's global config too, which is whole only with no sandbox.
+ * Call it after a reset. The next reset removes it. A hook installer may write to it freely. It also holds a
+ * copy of the user's global config, which is complete only with no sandbox.
  */
 export async function usePrivateGitFolder(
   repository: Repository,

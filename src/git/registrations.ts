@@ -37,7 +37,7 @@ export async function register(
   const place = { path, gitDir };
   await gitFor(repository, place).run(["read-tree", commit]);
   await gitFor(repository, place, join(gitDir, "index")).run(["read-tree", commit]);
-  // Last, since this is the file that makes it count.
+  // Written last, since this file is what makes git see the worktree.
   writeFileSync(join(gitDir, "gitdir"), `${join(path, ".git")}\n`);
   return place;
 }

@@ -79,7 +79,7 @@ export async function contains(git: Git, tip: string, commit: string): Promise<b
   return (await git.attempt(["merge-base", "--is-ancestor", commit, tip])).code === 0;
 }
 
-/** All that a branch changes, as one commit on the last of trunk that it has. */
+/** All of a branch's changes, as one commit on its latest trunk commit. */
 export async function branchChange(git: Git, tip: string, trunk: string): Promise<Change> {
   const [own, base] = await tipsOf(git, [tip, await git.run(["merge-base", tip, trunk])]);
   return commitTree(git, { tree: own.tree, base }, "branch");

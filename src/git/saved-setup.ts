@@ -45,7 +45,7 @@ export class SavedSetup {
     for (const path of [...files, ...withTop(files)]) markUnread(join(this.worktree, path));
   }
 
-  /** Call it when set-up has succeeded. `listMade` is called once it can no longer count as a read. */
+  /** Call it once set-up has succeeded. `listMade` runs last, so that it does not count as a read. */
   async finish(listMade: () => Promise<string[]>): Promise<string[]> {
     const commit = this.#record()?.commit;
     if (commit === undefined) return listMade();

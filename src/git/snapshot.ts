@@ -1,4 +1,4 @@
-// Turns a worktree's files into a tree, and says what of the builder's work that tree lacks.
+// Turns a worktree's files into a tree, and reports any of the builder's work that the tree lacks.
 import { chmodSync, existsSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Loss } from "../core/changes/losses";
@@ -43,7 +43,7 @@ async function isSet(git: Git, key: string, value: string): Promise<boolean> {
   return (await git.settings()).findLast((setting) => setting.key === key)?.value === value;
 }
 
-/** The operator's `core.fileMode` speaks of the disk that their checkout is on, which may be another. */
+/** The operator's `core.fileMode` describes the disk that their checkout is on, which may be another. */
 async function modeSettings(repository: Repository, place: Place): Promise<string[]> {
   if (!(await isSet(repository.git, "core.filemode", "false"))) return [];
   const probe = `${place.path}.mode`;
@@ -138,7 +138,7 @@ export async function snapshotTree(
 
 export type Snapshot = { tree: string; losses: Loss[] };
 
-/** Somebody's work: that tree with the source that it would leave out, and all that is amiss. */
+/** As `snapshotTree`, plus the ignored source that it would leave out, and a list of the losses. */
 export async function snapshotWork(
   repository: Repository,
   place: Place,

@@ -1,4 +1,4 @@
-// Which of a task's losses its change still has.
+// Which of a task's losses are still unresolved.
 import type { Loss } from "../core/changes/losses";
 import type { Change } from "../core/tasks/task";
 import { filesAt, stateOf } from "./dropped-sides";
@@ -35,7 +35,7 @@ export async function standingLosses(
     if (kind === "ignored") return paths.some((path) => ignored.has(path));
     if (!oneSided) return true;
     const state = stateOf(after, paths);
-    // Trunk may have changed the file again, so to leave it as trunk has it counts too.
+    // Trunk may have changed the file again, so matching trunk's version counts too.
     if (state === stateOf(before, paths)) return kind === "own-side";
     return oneSided.includes(state);
   });

@@ -50,14 +50,14 @@ export async function stashLosses(
   const losses: Loss[] = [];
   for (const { id } of own) {
     const paths = (await git.list([...SHOW, "--name-only", "-z", id])).slice(0, MAX_NAMED_PATHS);
-    // A stash is often a try that was given up, so it is worth a mention but not a round.
+    // A stash is often an abandoned attempt, so it is reported but costs no round.
     const excuse = `To see it, run "${shownBy(id)}".`;
     if (paths.length > 0) losses.push({ kind: "stash", paths, shownBy: shownBy(id), excuse });
   }
   return losses;
 }
 
-/** A worker's stash cannot be looked at from here, so its loss stands. */
+/** A worker's stash cannot be inspected from here, so it counts as still there. */
 export async function isStillStashed(git: Git, loss: Loss): Promise<boolean> {
   return !loss.shownBy || (await stashes(git)).some(({ id }) => shownBy(id) === loss.shownBy);
 }

@@ -1,4 +1,4 @@
-// A commit holds only a submodule's pin, so what was done inside one is found here and named.
+// A commit holds only a submodule's pin, so edits inside one are found here and reported.
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { isOutputFile } from "../core/changes/build-output";
@@ -30,7 +30,7 @@ type Job = {
 const cloneFor = ({ repository }: Job, { path, isFilled }: Submodule): string | undefined =>
   isFilled ? cloneOf(repository, path) : undefined;
 
-/** Of a clone that the builder made there. Only its objects are read, never its config. */
+/** The objects of a clone that the builder made there. Its config is never read. */
 function objectsIn(folder: string): string | undefined {
   const own = join(folder, ".git");
   const stats = statsAt(own);

@@ -68,7 +68,7 @@ async function emptyFolder(folder: string, kept: string[]): Promise<void> {
   for (const name of namesIn(folder)) if (!kept.includes(name)) await remove(join(folder, name));
 }
 
-/** Returns each before those inside it. All paths are relative to the worktree. */
+/** Returns parents before nested submodules. All paths are relative to the worktree. */
 export function fillSubmodules(
   repository: Repository,
   place: Place,

@@ -63,7 +63,7 @@ export async function linksIn(git: Git, tree: string): Promise<Map<string, strin
   const links = await entries(git, ["-r", tree], "120000");
   if (links.length === 0) return new Map();
   const input = links.map(({ id }) => `${id}\n`).join("");
-  // The tree's own id parts the targets, since no link in it can hold that.
+  // The tree's own id separates the targets, since no link in it can contain that.
   const output = await git.run(["cat-file", `--batch=${tree}`], { input, isRaw: true });
   const targets = `\n${output}`.split(`\n${tree}\n`).slice(1);
   return new Map(links.map(({ path }, at) => [path, targets[at] ?? ""]));

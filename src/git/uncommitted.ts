@@ -11,7 +11,7 @@ import { isPlaceholder } from "./placeholder";
 /** No more of a file is read. Whatever parses a file that long gives up on it anyway. */
 const MAX_BYTES = 10_000_000;
 
-/** What a sandbox has put there, a device or a placeholder, is nobody's work. */
+/** A device or placeholder that a sandbox has put there does not count. */
 function existsAsWork(root: string, path: string): boolean {
   const found = statsAt(root, path);
   return found?.isFile() === true && !isPlaceholder(path, found);

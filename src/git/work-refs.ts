@@ -1,5 +1,5 @@
-// The refs that keep a task's unlanded work reachable. The one by its id does the keeping. The one by
-// its number is for people, and stays with whichever home's task had that number first.
+// The refs that keep a task's unlanded work reachable. The ref named by its id does that. The ref named by
+// its number is for people, and belongs to the first task with that number in any home.
 import type { Change, Task } from "../core/tasks/task";
 import { FileMemo } from "../system/fingerprint";
 import type { Git } from "./git";
@@ -8,6 +8,7 @@ import { branchFiles, type Repository } from "./repository";
 const BY_ID = "refs/millwright/ids";
 const BY_NUMBER = "refs/millwright/tasks";
 const LIST = ["for-each-ref", "--format=%(refname) %(objectname)"];
+const listings = new FileMemo<Map<string, string>>();
 
 type Owner = Pick<Task, "id" | "uid" | "progress">;
 
@@ -37,7 +38,7 @@ export async function keepWork(git: Git, task: Owner, commit: string): Promise<v
     from
       ? `update ${numberRef(task)} ${commit} ${from}\n`
       : `create ${numberRef(task)} ${commit}\n`;
-  // Nearly always the ref is where the store says, and then one process does it all.
+  // The ref is nearly always where the store says, and then one git process is enough.
   const expected = work?.commit === work?.base.commit ? undefined : work?.commit;
   const { code } = await git.attempt(["update-ref", "--stdin"], {
     input: byId + byNumber(expected),
@@ -73,8 +74,6 @@ export async function dropWork(git: Git, tasks: Owner[]): Promise<void> {
   if (input !== "") await git.run(["update-ref", "--stdin"], { input });
 }
 
-const listings = new FileMemo<Map<string, string>>();
-
 /** The ref that git has the task's work at, if any. It starts git only when one of them has moved. */
 export function confirmedRef(repository: Repository, task: Owner): string | undefined {
   const { git, gitDir } = repository;
@@ -92,7 +91,7 @@ export function confirmedRef(repository: Repository, task: Owner): string | unde
     : undefined;
 }
 
-/** It holds what a new clone may lack: all that `ref` has beyond the remote's `trunk`. */
+/** Writes a bundle of what a new clone may lack: all that `ref` has beyond the remote's `trunk`. */
 export async function writeBundle(
   git: Git,
   file: string,

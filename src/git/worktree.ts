@@ -52,7 +52,7 @@ export function isWhole(place: Place): boolean {
 
 const turns = new Map<string, Promise<unknown>>();
 
-/** Git reads every worktree's folder when it adds one, and fails on a folder that is half made. */
+/** Serialises calls: git reads every worktree's folder when it adds one, and fails on a half-made one. */
 function inTurn<T>({ gitDir }: Repository, work: () => Promise<T>): Promise<T> {
   const turn = (turns.get(gitDir) ?? Promise.resolve()).then(work, work);
   turns.set(gitDir, turn);

@@ -1,4 +1,4 @@
-// Endings with nothing to tell but their outcome.
+// Endings that have only an outcome.
 import type { Ending, Outcome } from "../core/workflows/session";
 
 /** The session called no model. */

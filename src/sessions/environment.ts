@@ -46,7 +46,7 @@ export function allowedEnvironment(
   return allowed;
 }
 
-/** The stand-in for the user's global config, where the worktree has a private git folder. */
+/** The replacement for the user's global config, where the worktree has a private git folder. */
 export function privateGitConfig(worktree: string): Record<string, string> {
   return { GIT_CONFIG_GLOBAL: join(worktree, ".git", "global-config") };
 }

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import type { Activity } from "../core/workflows/session";
 import type { SessionSpec } from "./spec";
 
-/** What a session keeps on disk. The executor, the supervisor and the doors meet only here. */
+/** A session's files. The executor, the supervisor and the front ends communicate only through these. */
 export type SessionFiles = {
   folder: string;
   spec: string;
@@ -20,7 +20,7 @@ export type SessionFiles = {
   ending: string;
 };
 
-/** The spec as stored. `temp` is settled first, so that it is found after any crash. */
+/** The spec as stored. `temp` is chosen first, so that it is found after any crash. */
 export type StoredSpec = SessionSpec & { temp: string };
 
 /** What a supervisor reads from its standard input. */
@@ -52,11 +52,11 @@ export function sessionFiles(folder: string): SessionFiles {
 }
 
 /** Tools make sockets in the temporary folder, and a socket's whole path has about 100 bytes. */
-const LONGEST_TEMP_ROOT = 32;
+const MAX_TEMP_ROOT_LENGTH = 32;
 
-/** One user's all lie in one folder, so that the sandbox can close the other sessions'. */
+/** A user's temporary folders share one parent, so that the sandbox can hide the other sessions'. */
 export function tempFolderFor(token: string): string {
-  const isUsable = process.platform === "win32" || tmpdir().length <= LONGEST_TEMP_ROOT;
+  const isUsable = process.platform === "win32" || tmpdir().length <= MAX_TEMP_ROOT_LENGTH;
   const root = realpathSync(isUsable ? tmpdir() : "/tmp");
   return join(root, `mw-${process.getuid?.() ?? "sessions"}`, token.slice(-12));
 }

@@ -20,7 +20,7 @@ export function lacksKey(keyring: Keyring, channel: RunnerChannel): boolean {
   return hasOwnKey(channel) && keyOf(keyring, channel) === undefined;
 }
 
-/** All that the channel asks of this process. It goes to the supervisor through a pipe. */
+/** The secrets that the channel needs. They go to the supervisor through a pipe. */
 export function secretsOf(keyring: Keyring, channel: RunnerChannel): Record<string, string> {
   const asked = channel.passEnv.map((name) => [name, keyring.env[name]]);
   const entries = [...asked, [runnerOf(channel).keyVariable(channel), keyOf(keyring, channel)]];

@@ -6,7 +6,7 @@ import { findProgram } from "./find-program";
 
 type Answer = { succeeded: boolean; stdout: string; complaint: string };
 
-const PATIENCE_MS = 20_000;
+const TIMEOUT_MS = 20_000;
 const LINUX_PACKAGES = { bwrap: "bubblewrap", socat: "socat", rg: "ripgrep" };
 
 const OR_SANDBOX_OFF = "or set `sandbox.mode: off` in Millwright's settings.yaml.";
@@ -35,8 +35,8 @@ async function bubblewrapObstacle(path: string): Promise<Obstacle | undefined> {
   // Installed is not enough: containers and AppArmor often forbid the namespaces.
   const namespaces = ["--unshare-user", "--unshare-net", "--unshare-pid"];
   const mounts = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"];
-  const trial = await ask(bwrap, [...namespaces, ...mounts, "/bin/sh", "-c", ":"], {});
-  return trial.succeeded ? undefined : sandboxRefused(trial.complaint);
+  const probe = await ask(bwrap, [...namespaces, ...mounts, "/bin/sh", "-c", ":"], {});
+  return probe.succeeded ? undefined : sandboxRefused(probe.complaint);
 }
 
 export function sandboxRefused(complaint: string): Obstacle {
@@ -48,7 +48,7 @@ export function sandboxRefused(complaint: string): Obstacle {
 
 export function ask(file: string, args: string[], env: Record<string, string>): Promise<Answer> {
   return new Promise((resolve) => {
-    const options = { env, timeout: PATIENCE_MS, windowsHide: true };
+    const options = { env, timeout: TIMEOUT_MS, windowsHide: true };
     const program = pastShim({ file, args });
     const child = execFile(program.file, program.args, options, (error, stdout, stderr) => {
       resolve({ succeeded: !error, stdout, complaint: stderr || (error?.message ?? "") });

@@ -51,24 +51,24 @@ export function ensureCopy(runtime: string, fill: (draft: string) => void): stri
       if (!existsSync(runtime)) throw error;
     }
   }
-  // The fresh date keeps another version's pruning away until the supervisor shows its mark.
+  // Touch it, so that another version does not prune it before the supervisor has started.
   utimesSync(runtime, new Date(), new Date());
   return runtime;
 }
 
 function copyRuntime(dist: string, copy: string): void {
-  const take = (...path: string[]): void =>
+  const copyIn = (...path: string[]): void =>
     cpSync(join(dist, ...path), join(copy, ...path), { recursive: true });
-  for (const file of FILES) take(file);
+  for (const file of FILES) copyIn(file);
 
   const forThisMachine = new RegExp(`^${process.platform}(musl)?-${process.arch}\\.node$`);
   for (const prebuild of readdirSync(join(dist, "prebuilds"))) {
-    if (forThisMachine.test(prebuild)) take("prebuilds", prebuild);
+    if (forThisMachine.test(prebuild)) copyIn("prebuilds", prebuild);
   }
 
   const seccomp = join("seccomp", process.arch, "apply-seccomp");
   if (process.platform === "linux" && existsSync(join(dist, seccomp))) {
-    take(seccomp);
+    copyIn(seccomp);
     // A VSIX keeps no execute bits.
     chmodSync(join(copy, seccomp), 0o755);
   }
@@ -76,7 +76,7 @@ function copyRuntime(dist: string, copy: string): void {
   writeFileSync(join(copy, "package.json"), JSON.stringify({ type: "commonjs" }));
 }
 
-/** All that a supervisor itself gets. Its session's environment is in the spec. */
+/** The supervisor's own environment. Its session's is in the spec. */
 export function supervisorEnvironment(runtime: string, dist: string): NodeJS.ProcessEnv {
   const moduleFolders = createRequire(join(dist, "build.json")).resolve.paths("better-sqlite3");
   return {
@@ -96,8 +96,8 @@ export async function pruneRuntimes(home: Home): Promise<void> {
     if (Date.now() - (await stat(runtime)).mtimeMs < KEEP_UNUSED_MS) continue;
     if ((await markedProcesses(RUNTIME_MARK, runtime)).length > 0) continue;
     // Moved aside first, so that a crash cannot leave half a copy under a name that counts as whole.
-    const doomed = `${runtime}.pruned`;
-    renameSync(runtime, doomed);
-    await rm(doomed, { recursive: true, force: true });
+    const trash = `${runtime}.pruned`;
+    renameSync(runtime, trash);
+    await rm(trash, { recursive: true, force: true });
   }
 }

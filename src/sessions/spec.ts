@@ -9,11 +9,11 @@ export type Confinement = {
   closed: string[];
   readable: string[];
   writable: string[];
-  /** Carved out of `writable`. */
+  /** Exceptions to `writable`. */
   readOnly: string[];
-  /** Carved out of everything. */
+  /** Exceptions to all the other lists. */
   unreadable: string[];
-  /** A denial in one of these is no question for the operator. */
+  /** A denial in one of these is never put to the operator. */
   neverAsked: string[];
   hosts: string[];
   /** Loopback ports outside the sandbox, such as a local database. */
@@ -69,7 +69,7 @@ export type SessionSpec = {
   /** A random UUID. It marks every process of the session, which proves that they are ours. */
   token: string;
   cwd: string;
-  /** A lock that a worker holds. Once that is free the result is of no use, and the session stops. */
+  /** A lock file that a worker holds. If it is released, nobody wants the result and the session stops. */
   tether?: string;
   /** The whole environment but for secrets, which never touch the disk. */
   env: Record<string, string>;

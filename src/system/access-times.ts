@@ -15,7 +15,7 @@ export function isUnread(file: string): boolean {
   return stats?.atimeMs === 0 && (stats.isDirectory() || stats.nlink === 1);
 }
 
-/** Not on a disk that is mounted with `noatime`. */
+/** Whether the disk records reads. One mounted with `noatime` does not. */
 export function notesReads(folder: string): boolean {
   const probe = join(folder, "probe");
   writeFileSync(probe, "probe");
@@ -26,7 +26,7 @@ export function notesReads(folder: string): boolean {
   return wasNoted;
 }
 
-/** For a search of our own, which must not count as a read. */
+/** Runs a search of our own without its counting as a read. */
 export function unnoticed<T>(folders: string[], search: () => T): T {
   const args = [...folders, "-atime", "+18000", "-print0"];
   const unread = String(spawnSync("find", args, { maxBuffer: Infinity }).stdout).split("\0");

@@ -1,4 +1,4 @@
-// The folders that lie beside a worktree and are its own.
+// The folders that belong to a worktree and lie beside it.
 import { remove } from "./remove";
 
 export const ownCacheOf = (worktree: string): string => `${worktree}.cache`;

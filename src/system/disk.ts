@@ -1,11 +1,11 @@
 import { statfsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 
-/** Less than this holds no session's files, and soon no write to the store. */
+/** With less than this, a session's files do not fit and writes to the store soon fail. */
 const MIN_FREE_BYTES = 1024 * 1024;
 const RETRY_EVERY_MS = 1000;
 
-/** As Node, git, SQLite and most other programs put it. */
+/** The error text of Node, git, SQLite and most other programs. */
 const FULL =
   /\b(ENOSPC|EDQUOT)\b(?!: System limit)|No space left on device|Dis[kc] quota exceeded|dis[kc] is full|Out of diskspace|not enough space on the disk/i;
 
@@ -27,7 +27,7 @@ export function isDiskFull(folder: string): boolean {
   return freeBytes(folder) < MIN_FREE_BYTES;
 }
 
-/** For what has been paid for, and is nowhere but in memory. */
+/** Retries a write until the disk has room. For results that were paid for and exist only in memory. */
 export async function whenThereIsRoom(write: () => void): Promise<void> {
   for (;;) {
     try {

@@ -8,7 +8,7 @@ export type Home = {
   settingsFile: string;
   /** Holds the store and the engine's lock. No agent or check may read it. */
   state: string;
-  /** Copies of the store, apart from it so that they outlast its folder. As closed as it is. */
+  /** Copies of the store, outside its folder so that they outlast it. No agent or check may read them. */
   backups: string;
   /** One folder per session, named by its id. No agent or check may read it. */
   sessions: string;

@@ -3,11 +3,11 @@ import { openSqlite } from "./sqlite";
 export type Lock = { release(): void };
 
 /**
- * Takes a lock that the OS drops when this process dies, or returns undefined if another has it.
- * Keep a reference to it: a collected connection lets go.
+ * Takes a lock that the OS drops when this process dies, or returns undefined if another has it. Keep a
+ * reference to it: garbage collection of the connection releases it.
  */
-export function tryLock(file: string, patienceMs = 0): Lock | undefined {
-  const connection = openSqlite(file, patienceMs);
+export function tryLock(file: string, timeoutMs = 0): Lock | undefined {
+  const connection = openSqlite(file, timeoutMs);
   try {
     connection.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
     return { release: () => connection.close() };

@@ -17,7 +17,7 @@ const manifestSchema = z.object({
   stamps: z.array(z.tuple([z.string(), z.string()])),
 });
 
-/** The calls are synchronous, which is several times quicker, so the editor is let in now and then. */
+/** The calls are synchronous, which is several times quicker, so the loop yields to the editor this often. */
 const TURN_MS = 15;
 
 const bytesOf = (text: string): string => Buffer.from(encodeNames(text)).toString("latin1");
@@ -70,7 +70,7 @@ function copyEntry(from: Buffer, to: Buffer): void {
   fs.utimesSync(to, stats.atimeMs / 1000, stats.mtimeMs / 1000);
 }
 
-/** Those of `had` that are not as `wanted` has them, innermost first. */
+/** The entries of `had` that differ from `wanted`, innermost first. */
 function unwanted(had: Stamps, wanted: Stamps): string[] {
   const stays = (path: string, stamp: string): boolean =>
     wanted.get(path) === stamp || (isFolder(stamp) && isFolder(wanted.get(path)));
@@ -135,7 +135,7 @@ export class SavedFiles {
       );
       await inTurns(spoilt, (path) => removeEntry(at(this.root, path)));
 
-      // The scan has not seen the folders above the tops.
+      // The scan has not seen the folders above the saved paths.
       const isFolderNow = (path: string): boolean =>
         isFolder(now.get(path) ?? stampOf(at(this.root, path)));
       const isInTheWay = (path: string): boolean =>

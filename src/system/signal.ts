@@ -2,12 +2,12 @@ import { watch, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { saysDiskIsFull } from "./disk";
 
-/** Tells every process that shares the home to look again. It carries no facts. */
+/** Wakes every process that shares the home. The signal carries no data. */
 export function raiseSignal(signalsFolder: string): void {
   try {
     writeFileSync(join(signalsFolder, "changed"), ".");
   } catch (error) {
-    // What it tells of is done, and listeners still have their slow timer.
+    // The change itself is already made, and listeners still have their slow timer.
     if (!saysDiskIsFull(String(error))) throw error;
   }
 }

@@ -1,4 +1,4 @@
-// What Windows needs spelt differently. None of it asks which system this is, so any can test it.
+// Windows variants of commands and paths. None checks the platform, so they can be tested on any.
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 

@@ -41,7 +41,7 @@ function channelFor({ settings, worker }: Assignment, { channel: name, work }: A
     );
   }
   const { usd, subscriptionOnly } = work.allowance;
-  // The engine has set no money aside, on the word of its own `billing`.
+  // The engine reserved no money, because its own `billing` says that this channel is a subscription.
   if (usd === null && !subscriptionOnly && (channel.billing ?? "metered") === "metered") {
     throw new Refusal(
       `Its settings make the channel "${name}" metered, and the engine's do not, so no budget would apply.`,
@@ -73,7 +73,7 @@ async function snapshot(workplace: Workplace, place: Place): Promise<Snapshot> {
     copied,
   });
   if (bench.setupStamp === undefined) return taken;
-  // A builder that edits a manifest has probably installed it too, which the next must not inherit.
+  // A builder that edits a manifest has probably run an install, which the next must not inherit.
   const changed = await changedFiles(assignment.repository.git, {
     base: { commit: base },
     commit: taken.tree,
@@ -95,7 +95,7 @@ export async function runAgent(
     folder.notice("What an earlier attempt used leaves this one no budget, so the engine decides.");
     return { ending: unpaid({ kind: "lost", started: true }) };
   }
-  // A failed set-up is not fatal: the builder may be the one to mend it.
+  // A failed set-up is not fatal: the builder may be the one to fix it.
   const { place } = await workplace.prepare(order.parcel.trunk);
   if (signal.aborted) return { ending: unpaid({ kind: "stopped" }) };
 
@@ -125,7 +125,7 @@ export async function runAgent(
     const losses = redacted(taken.losses, redactorOf(known));
     return { ending: { ...ending, outcome: failure ?? ending.outcome }, edits: commit, losses };
   }
-  // The report has all that this would say. It is wanted only if the report comes too late.
+  // The receipt repeats the report, and matters only if the report arrives too late.
   await sendReceipt(worker, folder, ending).catch(() => {});
   return { ending };
 }

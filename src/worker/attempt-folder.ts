@@ -12,14 +12,14 @@ import { type WorkerContext, workerFolders } from "./context";
 /** The agent's session has a fixed id, so that a note can wait for it while set-up runs. */
 export const AGENT = 0;
 
-/** In a report, or in an answer from the desk. */
+/** The most log bytes in one report, or in one reply on the worker's own task queue. */
 export const LOG_BYTES_AT_ONCE = 256 * 1024;
 
-function bytesOf(file: string, from: number, most: number): Buffer {
+function bytesOf(file: string, from: number, max: number): Buffer {
   if (!existsSync(file)) return Buffer.alloc(0);
   const descriptor = openSync(file, "r");
   try {
-    const bytes = Buffer.alloc(Math.max(0, Math.min(most, fstatSync(descriptor).size - from)));
+    const bytes = Buffer.alloc(Math.max(0, Math.min(max, fstatSync(descriptor).size - from)));
     return bytes.subarray(0, readSync(descriptor, bytes, 0, bytes.length, from));
   } finally {
     closeSync(descriptor);
@@ -40,7 +40,7 @@ export class AttemptFolder {
     this.executor = new LocalExecutor({ ...worker.home, sessions: this.path }, worker.installation);
   }
 
-  /** Names the project and the commit, from before the agent starts until its cost is in the exchange. */
+  /** Holds the project and the commit, from before the agent starts until its receipt is pushed. */
   get owedFile(): string {
     return join(this.path, "owed");
   }
@@ -61,7 +61,7 @@ export class AttemptFolder {
     signal.addEventListener("abort", stop);
     try {
       for (;;) {
-        // Before the look, so that no signal falls between the two.
+        // Listen before polling, so that no signal falls between the two.
         const changed = nextSignal(this.worker.home.signals);
         const ending = await this.executor.poll(id);
         if (ending) return ending;

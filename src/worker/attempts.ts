@@ -39,7 +39,7 @@ export class Attempts {
     return this.#underWay.has(path);
   }
 
-  /** What it throws, Temporal tries again, perhaps on another worker. */
+  /** If it throws, Temporal retries, perhaps on another worker. */
   async run(input: unknown, context: ActivityContext): Promise<Report> {
     const { worker } = this;
     const { attempt } = context.info;

@@ -12,12 +12,12 @@ export type WorkerContext = {
   desk: string;
   /** This machine's address for the repository that trees travel through. */
   remote: string;
-  /** A lock that this process holds. Its sessions stop when it is free. */
+  /** A lock file that this process holds. Its sessions stop when it is released. */
   tether: string;
   home: Home;
   installation: Installation;
   env: NodeJS.ProcessEnv;
-  /** Aborts when the operator wants the worker gone at once. */
+  /** Aborts when the operator stops the worker without draining. */
   leaving: AbortSignal;
   say: (text: string) => void;
 };

@@ -1,4 +1,4 @@
-// An attempt's heartbeats. They keep it alive, and carry its log and what it and its forerunners used.
+// An attempt's heartbeats. They keep it alive, and carry its log and the usage of all attempts so far.
 import type { Ending } from "../core/workflows/session";
 import { type Pulse, pulseSchema, type Spending } from "../sessions/executors/temporal/protocol";
 import { AGENT, type AttemptFolder } from "./attempt-folder";
@@ -8,7 +8,7 @@ import type { WorkerContext } from "./context";
 export const BEATS_EVERY_MS = 1000;
 const LOG_BYTES_PER_BEAT = 16 * 1024;
 
-/** What the attempts before this one were last heard to have used. */
+/** The last reported usage of the earlier attempts. */
 export function spentEarlier({ info }: ActivityContext): Spending[] {
   return pulseSchema.safeParse(info.heartbeatDetails).data?.spent ?? [];
 }
@@ -45,12 +45,12 @@ export class Heartbeat {
   }
 
   /**
-   * Temporal has it on record before any money is spent, so an attempt that was never heard to start
-   * its agent cost nothing. It throws if the attempt has been given up meanwhile.
+   * Records in Temporal that the agent starts, before any money is spent. An attempt with no such record
+   * therefore cost nothing. Throws if the attempt has been abandoned meanwhile.
    */
   async announceAgent(): Promise<void> {
     this.#costUsd = null;
-    // This replaces a throttled beat that would otherwise follow, and take the news back.
+    // Replaces any throttled heartbeat, which would arrive later and overwrite this one.
     this.#beat();
     try {
       await this.context.client.activity.heartbeat(this.context.info.taskToken, this.pulse());

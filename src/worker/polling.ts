@@ -1,4 +1,4 @@
-// A worker's two task queues: the shared one for sessions, and its own desk for notes and logs.
+// A worker's two task queues: the shared one for sessions, and its own for notes and logs.
 import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../core/refusal";
 import { plural } from "../core/text";
@@ -12,11 +12,11 @@ import { BEATS_EVERY_MS } from "./heartbeat";
 import type { Poller, Sdk } from "./sdk";
 import type { WorkerContext } from "./context";
 
-/** Each session has a limit of its own, so draining needs none. A timer can hold no more. */
+/** Draining needs no limit, since each session has one. This is the longest that a timer allows. */
 const DRAIN_MS = 24 * DAY_MS;
 const REPORTS_EVERY_MS = 2000;
 const REPEATS_EVERY_MS = 60_000;
-const LISTING_PATIENCE_MS = 30_000;
+const LISTING_TIMEOUT_MS = 30_000;
 
 type Terms = { link: Link; slots: number; draining: AbortSignal };
 
@@ -24,8 +24,8 @@ function shutDown(poller: Poller): void {
   if (poller.getState() === "RUNNING") poller.shutdown();
 }
 
-/** While the server is away, the SDK complains several times a second, with a count in each line. */
-function sparingly({ say }: WorkerContext): (entry: { message: string }) => void {
+/** Limits repeats: while the server is down, the SDK logs many times a second, with a count each time. */
+function throttledLog({ say }: WorkerContext): (entry: { message: string }) => void {
   const saidAtMs = new Map<string, number>();
   return ({ message }) => {
     const gist = message.replaceAll(/\d+/g, "");
@@ -41,9 +41,9 @@ async function awaitListing(worker: WorkerContext, { link, draining }: Terms): P
   const sinceMs = Date.now();
   try {
     while (!draining.aborted) {
-      const sightings = await fleet.temporal.workers();
-      if (sightings.some(({ name, atMs }) => name === worker.name && atMs >= sinceMs)) return;
-      if (Date.now() - sinceMs > LISTING_PATIENCE_MS) {
+      const listed = await fleet.temporal.workers();
+      if (listed.some(({ name, atMs }) => name === worker.name && atMs >= sinceMs)) return;
+      if (Date.now() - sinceMs > LISTING_TIMEOUT_MS) {
         throw new Refusal(
           `Temporal at ${link.address} does not list this worker, so no engine would see it.`,
           "Use a server of version 1.31 or later, with worker heartbeats enabled.",
@@ -72,7 +72,7 @@ async function runUntilDrained(
     shutDown(main);
   };
   const running = [
-    // The desk stays open for as long as any session runs.
+    // The worker's own task queue stays open for as long as any session runs.
     main.run().finally(() => shutDown(desk)),
     desk.run().finally(() => shutDown(main)),
     awaitListing(worker, terms).then(announce, (error: unknown) => {
@@ -95,7 +95,7 @@ export async function poll(
   const { link, slots } = terms;
   // The engine knows a worker by these heartbeats, since one with no free slot does not poll.
   Runtime.install({
-    logger: new DefaultLogger("ERROR", sparingly(worker)),
+    logger: new DefaultLogger("ERROR", throttledLog(worker)),
     telemetryOptions: { logging: { filter: { core: "ERROR", other: "ERROR" }, forward: {} } },
     workerHeartbeatInterval: REPORTS_EVERY_MS,
     shutdownSignals: [],

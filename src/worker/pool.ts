@@ -5,14 +5,14 @@ import type { Order } from "../sessions/executors/temporal/protocol";
 
 export type Bench = {
   path: string;
-  /** Undefined until it is whole. */
+  /** Undefined until it is fully created. */
   place: Place | undefined;
   setupStamp: string | undefined;
   /** What the set-up command left there. It survives cleaning and is never sent back. */
   kept: string[];
 };
 
-/** The slots bound its size. An agent never sets foot in a worktree that checks run in. */
+/** The number of slots bounds its size. Agents and checks never share a worktree. */
 export class Pool {
   readonly #free = new Map<string, Bench[]>();
   #made = 0;

@@ -14,23 +14,23 @@ import { remove } from "../system/remove";
 import { AGENT, AttemptFolder } from "./attempt-folder";
 import { repositoryFor, type WorkerContext, workerFolders } from "./context";
 
-const LONGEST_REST_MS = 60_000;
+const MAX_RETRY_DELAY_MS = 60_000;
 
-/** They are paid for, so they outwait an outage of the exchange, until `signal` ends the attempt. */
+/** The edits are paid for, so pushing them is retried through an outage until `signal` ends the attempt. */
 type Edits = { tree: string; signal: AbortSignal };
 
 /** What `owedFile` holds. */
-const owedSchema = z.object({ project: z.string(), commit: z.string() });
+const pendingSchema = z.object({ project: z.string(), commit: z.string() });
 
-/** Comes before the agent starts, so that the next process sends the receipt if this one is killed. */
+/** Call it before the agent starts, so that the next process sends the receipt if this one is killed. */
 export function oweReceipt(folder: AttemptFolder, { project, parcel }: Order): void {
-  const owed: z.infer<typeof owedSchema> = { project, commit: parcel.commit };
+  const owed: z.infer<typeof pendingSchema> = { project, commit: parcel.commit };
   writeFileSync(folder.owedFile, JSON.stringify(owed));
 }
 
 /**
- * The commit's message is the receipt. Temporal drops the report of an attempt that it has given up,
- * and then this is the only way by which the cost arrives. Returns the commit.
+ * The commit's message is the receipt. Temporal drops the report of an attempt that it has abandoned, and
+ * then this is the only way by which the cost arrives. Returns the commit.
  */
 export async function sendReceipt(
   worker: WorkerContext,
@@ -39,7 +39,7 @@ export async function sendReceipt(
   edits?: Edits,
 ): Promise<string> {
   const { run, attempt, executor } = folder;
-  const owed = owedSchema.parse(readJson(folder.owedFile, owedSchema));
+  const owed = pendingSchema.parse(readJson(folder.owedFile, pendingSchema));
   const { git } = await repositoryFor(worker, owed.project);
   const [base] = await tipsOf(git, [owed.commit]);
   const receipt: Spending = {
@@ -60,7 +60,7 @@ export async function sendReceipt(
       if (!edits || edits.signal.aborted) throw new Error(because);
       worker.say(because);
       if (tries === 0) folder.notice(`The worker keeps the edits, and goes on trying. ${because}`);
-      const restMs = Math.min(1000 * 2 ** tries, LONGEST_REST_MS);
+      const restMs = Math.min(1000 * 2 ** tries, MAX_RETRY_DELAY_MS);
       await sleep(restMs, undefined, { signal: edits.signal }).catch(() => {});
     }
   }
@@ -73,8 +73,8 @@ async function discard(folder: AttemptFolder): Promise<void> {
 }
 
 /**
- * Sends the receipts that a killed worker or a failed push left owing, and deletes old logs. An
- * agent that is still running has lost its worker, and is stopped first.
+ * Sends the receipts that a killed worker or a failed push left pending, and deletes old logs. An agent that
+ * is still running has lost its worker, and is stopped first.
  */
 export async function settleOld(
   worker: WorkerContext,

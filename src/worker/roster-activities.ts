@@ -1,4 +1,4 @@
-// What a worker does on the task queue that only it polls: take a note, or give a piece of a log.
+// The activities on a worker's own task queue: receive a note, and return part of a log.
 import { existsSync } from "node:fs";
 import { activities, readSchema, tellSchema } from "../sessions/executors/temporal/protocol";
 import { AGENT, AttemptFolder, LOG_BYTES_AT_ONCE } from "./attempt-folder";

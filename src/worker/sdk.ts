@@ -10,7 +10,7 @@ const VERSION = "1.28.0";
 
 export type ActivityContext = {
   info: { attempt: number; taskToken: Uint8Array; heartbeatDetails: unknown };
-  /** Aborts on a cancel, and when the attempt is found to have been given up. */
+  /** Aborts on a cancel, and when the attempt is found to have been abandoned. */
   cancellationSignal: AbortSignal;
   /** Throttled, and sent in the background. */
   heartbeat(details: unknown): void;

@@ -1,4 +1,4 @@
-// A worker has keys and copied files of its own, which the engine's gate does not know.
+// Scans a builder's edits for the worker's own secrets, which the engine's gate does not know.
 import { secretsAdded, sightingWords } from "../core/secrets/in-change";
 import { redactorOf, type Secret } from "../core/secrets/secret";
 import { listed } from "../core/text";
@@ -23,7 +23,7 @@ export function secretsOnWorker({ worker, settings, repository, order }: Assignm
   });
 }
 
-/** The builder's tree, with each file that gained a secret as it was before. `failure` names those. */
+/** The builder's tree, with each file that gained a secret reverted. `failure` names those files. */
 export async function fitToPush(
   { repository, order }: Assignment,
   known: Secret[],
@@ -31,15 +31,15 @@ export async function fitToPush(
 ): Promise<{ tree: string; failure?: Outcome }> {
   if (known.length === 0) return { tree };
   const { commit } = order.parcel;
-  const sightings = await secretsAdded(known, {
+  const matches = await secretsAdded(known, {
     files: await fileDiffs(repository, { base: { commit }, commit: tree }),
     before: treeAt(repository.git, { tree: commit }),
     after: treeAt(repository.git, { tree }),
   });
-  if (sightings.length === 0) return { tree };
+  if (matches.length === 0) return { tree };
 
-  const paths = [...new Set(sightings.map(({ path }) => path))];
-  const places = listed(sightingWords(sightings).map(redactorOf(known)), 20);
+  const paths = [...new Set(matches.map(({ path }) => path))];
+  const places = listed(sightingWords(matches).map(redactorOf(known)), 20);
   const because = `It wrote ${places}. Its edits to those files did not leave the worker.`;
   return {
     tree: await mixedTree(repository, { base: tree, other: commit, paths }),

@@ -1,4 +1,4 @@
-// `millwright worker`: checks that this machine can do the work, then polls until it is told to go.
+// `millwright worker`: checks that this machine can do the work, then polls until it is stopped.
 import { randomUUID } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { hostname } from "node:os";
@@ -24,12 +24,12 @@ const SETTLES_EVERY_MS = 10 * 60_000;
 type Options = Omit<WorkerContext, "desk" | "remote" | "tether"> & {
   slots?: number;
   sdk?: string;
-  /** Aborts when it is to take no more, and go once its sessions have ended. */
+  /** Aborts when the worker should take no more work, and exit once its sessions have ended. */
   draining: AbortSignal;
 };
 
-/** A worker that cannot do the work is always free, and so would take all of it. */
-async function requireFitness(
+/** Refuses to start a broken worker, which would always be free and so take all the work. */
+async function requireReady(
   { env, home }: Options,
   settings: Settings,
   remote: string,
@@ -40,7 +40,7 @@ async function requireFitness(
   await new Exchange(new Git(home.root, env), remote).require();
 }
 
-/** What an earlier process left is of no use. Without their tether, its sessions stop. */
+/** Deletes what an earlier process left. Its sessions stop once their owner's lock is gone. */
 async function clearOut(folders: WorkerFolders): Promise<void> {
   await Promise.all([remove(folders.tethers), remove(folders.worktrees)]);
   for (const folder of [folders.tethers, folders.attempts]) mkdirSync(folder, { recursive: true });
@@ -56,7 +56,7 @@ export async function serve(options: Options): Promise<void> {
   }
   const folders = workerFolders(home);
   const sdk = loadSdk(sdkFolder ? [sdkFolder] : [folders.sdk, installation.dist]);
-  await requireFitness(options, settings, link.remote);
+  await requireReady(options, settings, link.remote);
 
   mkdirSync(folders.own, { recursive: true });
   const lock = tryLock(join(folders.own, "lock"));

@@ -51,7 +51,7 @@ export class Workplace {
     this.saved = order.job.kind === "agent" ? undefined : new SavedSetup(repository, bench.path);
   }
 
-  /** Leaves the worktree at the parcel's commit. `setup` is how a set-up that ran has ended. */
+  /** Checks out the job's commit. `setup` is the ending of set-up, if it ran. */
   async prepare(head: string): Promise<{ place: Place; setup: Ending | undefined }> {
     const { commit, setup: wanted } = this.assignment.order.parcel;
     const { bench } = this;
@@ -110,8 +110,8 @@ export class Workplace {
   }
 
   /**
-   * Other changes reuse what it makes, so it runs on trunk's files where it can. If it fails there,
-   * the change may mend it, and what it then makes serves that change alone.
+   * Runs set-up on trunk's files where it can, so that other changes can reuse the result. If it fails there,
+   * it runs on the change, which may fix it, and the result serves only that change.
    */
   async #setUp({ command, stamp, isTrunks }: NonNullable<Parcel["setup"]>): Promise<Ending> {
     const { commit, trunk } = this.assignment.order.parcel;
@@ -127,7 +127,7 @@ export class Workplace {
     return last;
   }
 
-  /** The change's own run has no secrets, so one before it fetches its packages with them. */
+  /** Set-up on the change gets no secrets, so an earlier run fetches the change's packages with them. */
   async #onChange(command: string): Promise<Ending> {
     const { repository, order } = this.assignment;
     if (hasSetupSecrets(this.host))

@@ -6,7 +6,7 @@ export type PublicModule = {
   key: string;
   /** Undefined where a manifest names a built file whose source cannot be found. */
   path: string | undefined;
-  /** It is no promise to anyone outside the repository. */
+  /** Nobody outside the repository may rely on it. */
   isPrivate: boolean;
 };
 
@@ -16,7 +16,7 @@ export type Conventions = {
   resolve(code: Codebase, path: string, specifier: string): Promise<string | undefined>;
   /** Where a module is not one file. */
   filesOf?(code: Codebase, module: string): Promise<string[]>;
-  /** Those through which others may see what the file at `path` declares. */
+  /** The public modules through which the file at `path` may be exported. */
   publicModules(code: Codebase, path: string): Promise<PublicModule[]>;
   /** Whether it is such a file's job to re-export. */
   isEntryPoint(code: Codebase, path: string, outline: Outline): Promise<boolean>;

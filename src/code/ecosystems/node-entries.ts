@@ -94,7 +94,7 @@ function isExported({ entries = {} }: Manifest, subpath: string): boolean {
   return !!unlessBroken(() => resolveExports(Object.fromEntries(pairs), subpath.slice(2), []));
 }
 
-/** An entry with a `*` stands for many files, so only `path` is held against it. */
+/** An entry with a `*` stands for many files, so only `path` is matched against it. */
 async function patternModules(
   code: Codebase,
   manifest: Manifest,

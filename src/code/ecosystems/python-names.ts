@@ -1,4 +1,4 @@
-// The names that Python itself takes, and packages that are not imported by their own.
+// Python's built-in module names, and packages whose import name differs from their own.
 
 /** `sys.stdlib_module_names` of 3.10 to 3.14, less those that start with an underscore. */
 const STANDARD = `

@@ -48,7 +48,7 @@ async function topLevelOf(
   return (await code.text(`${top}/__init__.py`)) === undefined ? undefined : top;
 }
 
-/** A package that gathers its interface at the top does not promise its other modules. */
+/** A package that re-exports its interface at the top does not make its other modules public. */
 async function gathersInterface(code: Codebase, top: string): Promise<boolean> {
   const outline = await code.outline(`${top}/__init__.py`);
   return (

@@ -29,14 +29,14 @@ function placed(dependency: Dependency, from: string): Dependency {
 
 export function readManifest(ecosystem: Ecosystem, path: string, text: string): Manifest {
   const place = { path, folder: folderOf(path).replace(/(^|\/)requirements$/, "") };
-  const flawed = { dependencies: [], isFlawed: true, ...place };
+  const unreadable = { dependencies: [], isFlawed: true, ...place };
   // UTF-16, as PowerShell writes it, would pass for a list of no requirements.
-  if (text.includes("\0")) return flawed;
+  if (text.includes("\0")) return unreadable;
   try {
     const declared = readers[ecosystem](text.replaceAll(/\r\n?/g, "\n"), path);
     const dependencies = declared.dependencies.map((one) => placed(one, folderOf(path)));
     return { ...declared, dependencies, ...place };
   } catch {
-    return flawed;
+    return unreadable;
   }
 }

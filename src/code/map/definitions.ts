@@ -1,4 +1,4 @@
-// Every name that a file defines, private ones too. An outline holds only what a file offers.
+// Every name that a file defines, private ones too. An outline holds only what a file exports.
 import { descendants, field, fields, lineOf, type Node, textOf } from "../outlines/nodes";
 import type { Definition } from "./facts";
 

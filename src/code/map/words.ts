@@ -13,7 +13,7 @@ const FILLER = new Set(
 );
 
 /** A longer one is a hash or encoded data. */
-const LONGEST_NAME = 60;
+const MAX_NAME_LENGTH = 60;
 /** Further repeats would barely move a rank. */
 const MAX_REPEATS = 16;
 const MAX_KEYWORDS = 80;
@@ -25,7 +25,7 @@ export function wordsOf(name: string): string[] {
 /** Each name's words, and those of a longer name run together as well. */
 function termsIn(text: string): string[] {
   return (text.match(NAME) ?? []).flatMap((name) => {
-    const words = name.length > LONGEST_NAME ? [] : wordsOf(name);
+    const words = name.length > MAX_NAME_LENGTH ? [] : wordsOf(name);
     return words.length > 1 ? [...words, words.join("")] : words;
   });
 }

@@ -153,7 +153,7 @@ function definedBy(statement: Node, isMethod: boolean): Declaration[] {
 const PROTOCOL_METHOD = /^__(init|call|a?enter|a?exit|a?iter|getitem|setitem|len|contains)__$/;
 
 export function definitionsIn(block: Maybe, areMembers = false): Declaration[] {
-  // The body that serves the overloads is what a call meets.
+  // Calls go to the implementation, not to the overloads.
   const isOverload = (statement: Node): boolean => decoratorsOf(statement).includes("overload");
   const statements = statementsOf(block);
   const defined = (some: Node[]): Declaration[] =>

@@ -1,4 +1,4 @@
-// Makes two ways to write one type the same text.
+// Normalises a type's text, so that two spellings of one type are equal.
 import { ANY, type Type } from "../outline";
 
 /** Splits at each `sign` that is outside all brackets. */

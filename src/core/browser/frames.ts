@@ -5,10 +5,10 @@ function distance(a: readonly number[], b: readonly number[]): number {
 }
 
 /**
- * The ends, and then each time the frame that is least like any chosen so far. Even spacing would
- * miss a flash that lasts one frame. Each thumbnail is a list of colour values.
+ * Picks the first and last frames, then repeatedly the one least like those picked. Even spacing would miss a
+ * flash that lasts one frame. Each thumbnail is a list of colour values.
  */
-export function keyFrames(thumbnails: readonly (readonly number[])[], most: number): number[] {
+export function keyFrames(thumbnails: readonly (readonly number[])[], max: number): number[] {
   const chosen = new Set<number>();
   let gaps = thumbnails.map(() => Infinity);
   const choose = (index: number): void => {
@@ -17,24 +17,24 @@ export function keyFrames(thumbnails: readonly (readonly number[])[], most: numb
     gaps = gaps.map((gap, at) => Math.min(gap, distance(thumbnails[at] ?? [], own)));
   };
   if (thumbnails.length > 0) [0, thumbnails.length - 1].forEach(choose);
-  while (chosen.size < most && Math.max(...gaps) > 0) choose(gaps.indexOf(Math.max(...gaps)));
+  while (chosen.size < max && Math.max(...gaps) > 0) choose(gaps.indexOf(Math.max(...gaps)));
   return [...chosen].sort((a, b) => a - b);
 }
 
-/** At most `most` of the indexes under `count`, with both ends. */
-export function evenlySpaced(count: number, most: number): number[] {
-  if (count <= most) return Array.from({ length: count }, (_, at) => at);
-  return Array.from({ length: most }, (_, at) => Math.round((at * (count - 1)) / (most - 1)));
+/** At most `max` indexes below `count`, including the first and the last. */
+export function evenlySpaced(count: number, max: number): number[] {
+  if (count <= max) return Array.from({ length: count }, (_, at) => at);
+  return Array.from({ length: max }, (_, at) => Math.round((at * (count - 1)) / (max - 1)));
 }
 
 /** A player cuts a longer pause short. */
-const LONGEST_HOLD_MS = 1000;
-const SHORTEST_HOLD_MS = 30;
+const MAX_HOLD_MS = 1000;
+const MIN_HOLD_MS = 30;
 
 /** How long a player shows each frame. */
 export function holdsMs(frames: readonly { atMs: number }[]): number[] {
   return frames.map(({ atMs }, at) => {
     const gapMs = (frames[at + 1]?.atMs ?? Infinity) - atMs;
-    return Math.min(Math.max(gapMs, SHORTEST_HOLD_MS), LONGEST_HOLD_MS);
+    return Math.min(Math.max(gapMs, MIN_HOLD_MS), MAX_HOLD_MS);
   });
 }

@@ -1,7 +1,7 @@
 // A task's pictures, as the editor and the CLI show them. It is part of the CLI's JSON, and so is public.
 import * as z from "zod/mini";
 
-/** What the lenses said of this very picture. */
+/** The visual reviewers' findings on this picture. */
 const findings = z.array(z.string());
 
 export const gallerySceneSchema = z.object({
@@ -15,7 +15,7 @@ export const gallerySceneSchema = z.object({
       picture: z.string(),
       atMs: z.number(),
       doing: z.string(),
-      /** The lenses are shown these. */
+      /** Key frames are the ones that visual reviewers see. */
       isKey: z.boolean(),
       findings,
     }),

@@ -1,4 +1,4 @@
-// What the browser is to do with an application.
+// The pages and flows that the browser runs against an application.
 import * as z from "zod";
 
 export const VERBS = [
@@ -17,7 +17,7 @@ export const VERBS = [
 export type Verb = (typeof VERBS)[number];
 
 const EXPECTATIONS: readonly Verb[] = ["see", "notSee", "url"];
-/** These take a value besides their target. */
+/** The verbs that take a value besides their target. */
 export const ENTRIES: readonly Verb[] = ["fill", "select"];
 
 export const WIDTHS = ["desktop", "phone"] as const;
@@ -46,7 +46,7 @@ export type Flow = z.infer<typeof flowSchema>;
 export type PageVisit = { path: string; as?: string; scroll?: boolean };
 
 export type Plan = {
-  /** It serves the application on `$PORT`. */
+  /** The command that serves the application on `$PORT`. */
   start: string;
   startTimeout: number;
   stepTimeout: number;
@@ -59,14 +59,14 @@ export type Plan = {
 };
 
 export type BrowserRules = Plan & {
-  /** Those that make a change visual. With none, any does but Markdown and tests. */
+  /** The paths that make a change visual. If empty, all do except Markdown and tests. */
   paths: string[];
   ignore: string[];
   lenses: boolean;
   qa: boolean;
 };
 
-/** What the operator keeps beside the config. */
+/** The design rules and saved flows, which lie beside the config. */
 export type BrowserFiles = { designRules: string; keptFlows: Flow[] };
 
 export const NO_BROWSER_FILES: BrowserFiles = { designRules: "", keptFlows: [] };
@@ -79,7 +79,7 @@ export function isAppPath(path: string): boolean {
   return /^\/(?![/\\])\P{Cc}*$/u.test(path);
 }
 
-/** A value is left out, since it may be a password. */
+/** Describes a step without its value, which may be a password. */
 export function stepWords(step: FlowStep): string {
   return `${step.do} "${step.target}"`;
 }
@@ -102,7 +102,7 @@ export function flowFault(
   return 'a flow needs an expectation: "see", "notSee" or "url"';
 }
 
-/** An entry is a host, `*.domain` or `host:port`. With no port it means the web's own two. */
+/** An entry is a host, `*.domain` or `host:port`. With no port it means 80 and 443. */
 export function allowsHost(hosts: readonly string[], host: string, port: number): boolean {
   return hosts.some((entry) => {
     const [name = "", ownPort] = entry.split(":");

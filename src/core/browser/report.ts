@@ -1,4 +1,4 @@
-// What the browser saw. It lies beside its pictures, as report.json.
+// The browser's results, stored as report.json beside the pictures.
 import * as z from "zod";
 
 export const REPORT_FILE = "report.json";
@@ -10,7 +10,7 @@ const faultSchema = z.object({
   kind: z.enum(["console", "page", "request", "overflow", "image", "axe", "script", "flow"]),
   /** Null for a fault that has nothing to do with width or theme. */
   view: z.enum(VIEWS).nullable(),
-  /** The same for the same fault on another commit, port or day. */
+  /** Identifies the fault across commits, ports and days. */
   subject: z.string(),
   text: z.string(),
   /** How bad it is: pixels, elements or steps not reached. More than on trunk is a new fault. */
@@ -64,7 +64,7 @@ export function changedFirst(after: Report, before: Report | null): Scene[] {
   return after.scenes.toSorted((a, b) => rank(a) - rank(b));
 }
 
-/** Without what differs between two runs of the same fault: addresses, hashes, ids and times. */
+/** Removes what varies between runs of one fault: addresses, hashes, ids and times. */
 export function steadyText(text: string): string {
   return text
     .replaceAll(/(?<=\S)\?[\w=&%.-]+/g, "")

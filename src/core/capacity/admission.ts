@@ -11,10 +11,10 @@ import {
   stopAt,
 } from "./quota";
 
-/** A channel as it stands at this instant. */
+/** A channel with its current state and usage. */
 export type Lane = Pick<ChannelState, "hold" | "readings"> & {
   name: string;
-  /** Of the limits that the operator has set, which bind even where overage is allowed. */
+  /** Usage against the operator's own limits, which apply even where overage is allowed. */
   ownReadings: Reading[];
   /** Set when the leading engine lacks its key. */
   missingKey: string | null;
@@ -31,9 +31,9 @@ export type Request<Model> = {
   /** The route's models, in the operator's order. */
   options: readonly Option<Model>[];
   builds: boolean;
-  /** A later model on the route may relieve one whose channel is under pressure. */
+  /** A later model on the route may be used when an earlier one's channel is nearly full. */
   takesRelief: boolean;
-  /** Of the work to be judged. */
+  /** The lineages of the models that built the work under review. */
   builderLineages: string[];
   concurrency: number;
   reserveUsd: () => number | Denial;
@@ -110,7 +110,7 @@ function throttle(
 }
 
 /** A reason to prefer the route's other models, if there is one. */
-function drawback(option: Option<Named>, request: Request<Named>): string | undefined {
+function reasonToAvoid(option: Option<Named>, request: Request<Named>): string | undefined {
   if (request.builderLineages.includes(option.model.lineage))
     return "It shares the builder's lineage.";
   const pressed = isUnderPressure(fullness(option, request.nowMs));
@@ -126,7 +126,7 @@ function endsSoonest(a: Denial, b: Denial): number {
 export function admit<Model extends Named>(request: Request<Model>): Grant<Model> | Denial {
   const { options, nowMs } = request;
   const hasDrawback = (option: Option<Model>): number =>
-    Number(drawback(option, request) !== undefined);
+    Number(reasonToAvoid(option, request) !== undefined);
   const denials = new Map<Option<Model>, Denial>();
 
   for (const option of options.toSorted((a, b) => hasDrawback(a) - hasDrawback(b))) {
@@ -143,7 +143,7 @@ export function admit<Model extends Named>(request: Request<Model>): Grant<Model
     }
     const [first = option] = options;
     const why =
-      first === option ? undefined : (denials.get(first)?.because ?? drawback(first, request));
+      first === option ? undefined : (denials.get(first)?.because ?? reasonToAvoid(first, request));
     return {
       ...option,
       detour: why === undefined ? null : `${first.model.name} was passed over. ${why}`,

@@ -5,12 +5,12 @@ import type { Meter } from "./meter";
 type Allowance = { usd: number | null; price: Price | null };
 type Used = { costUsd: number | null; meter: Pick<Meter, "tokens"> };
 
-/** Less than this share of the allowance would only be spent for nothing. */
-const LEAST_SHARE = 0.1;
+/** A session that has less than this share left would run out before finishing anything. */
+const MIN_SHARE = 0.1;
 
 /**
- * All attempts share the money that was set aside once. Undefined means that only admission can
- * allow more: little is left, or a strict budget has met a cost that nobody knows.
+ * What the next attempt may spend: all attempts share one reservation. Undefined if the session must be
+ * admitted again, because little is left or a strict budget has met an unknown cost.
  */
 export function allowanceLeft<Own extends Allowance>(
   allowance: Own,
@@ -25,5 +25,5 @@ export function allowanceLeft<Own extends Allowance>(
     return costUsd ?? 0;
   };
   const leftUsd = earlier.reduce((left, used) => left - usedUsd(used), usd);
-  return leftUsd < usd * LEAST_SHARE ? undefined : { ...allowance, usd: leftUsd };
+  return leftUsd < usd * MIN_SHARE ? undefined : { ...allowance, usd: leftUsd };
 }

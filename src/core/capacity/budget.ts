@@ -8,7 +8,7 @@ type DenialTopic = "taskBudget" | "sharedBudget" | "unknownCost" | "capacity";
 export type Denial = Obstacle & {
   /** When it ends by itself, if it does. */
   untilMs: number | null;
-  /** It lasts only until sessions that are now running have ended. */
+  /** It ends when the sessions that are now running do. */
   isBrief: boolean;
   topic?: DenialTopic;
 };
@@ -20,9 +20,9 @@ export type Purse = {
   spentUsd: number;
   /** Held by sessions that are still running. */
   reservedUsd: number;
-  /** Ended at a cost that nobody knows, and the operator has not yet said to go on. */
+  /** Sessions of unknown cost that the operator has not yet acknowledged. */
   unknownSessions: number;
-  /** How many tasks may draw on it at once, where it is a run's. Each gets a share. */
+  /** For a run's budget: how many tasks may draw on it at once. Each gets a share. */
   sharers?: number;
   raise: string;
   topic?: DenialTopic;
@@ -30,18 +30,18 @@ export type Purse = {
 };
 
 /** Less than this cannot buy a reply. */
-const LEAST_USD = 0.0001;
+const MIN_USD = 0.0001;
 
 /** What the next session may spend. `tooLittleUsd` is a sum that it could not even start on. */
 export function reserve(
-  purses: readonly Purse[],
+  balances: readonly Purse[],
   {
     sessionUsd,
     strict,
     tooLittleUsd,
   }: { sessionUsd: number; strict: boolean; tooLittleUsd: number },
 ): number | Denial {
-  if (strict && purses.some(({ unknownSessions }) => unknownSessions > 0)) {
+  if (strict && balances.some(({ unknownSessions }) => unknownSessions > 0)) {
     return {
       because: "A session's cost is unknown, and the budget is strict.",
       next: "Give its model a price in the settings. Then retry, which accepts what is unknown so far.",
@@ -51,10 +51,10 @@ export function reserve(
     };
   }
   const left = ({ limitUsd, spentUsd }: Purse): number => limitUsd - spentUsd;
-  const empty = purses.find((purse) => left(purse) < tooLittleUsd + LEAST_USD);
+  const empty = balances.find((balance) => left(balance) < tooLittleUsd + MIN_USD);
   if (empty) {
     const refill = empty.refillsAtMs === null ? "" : " Otherwise it goes on at midnight.";
-    const state = left(empty) < LEAST_USD ? "is spent" : "has too little left";
+    const state = left(empty) < MIN_USD ? "is spent" : "has too little left";
     const because = `${empty.name} of ${dollars(empty.limitUsd)} ${state}.`;
     return {
       because,
@@ -64,16 +64,18 @@ export function reserve(
       isBrief: false,
     };
   }
-  const share = (purse: Purse): number => {
-    const evenUsd = left(purse) / (purse.sharers ?? 1);
-    const freeUsd = left(purse) - purse.reservedUsd;
-    // A share that has proved too small would only be spent for nothing again.
-    if (evenUsd <= tooLittleUsd) return left(purse);
-    return (purse.sharers ?? 1) > 1 && freeUsd > evenUsd / 2 ? Math.min(evenUsd, freeUsd) : evenUsd;
+  const share = (balance: Purse): number => {
+    const evenUsd = left(balance) / (balance.sharers ?? 1);
+    const freeUsd = left(balance) - balance.reservedUsd;
+    // A share that was too small last time would be wasted again.
+    if (evenUsd <= tooLittleUsd) return left(balance);
+    return (balance.sharers ?? 1) > 1 && freeUsd > evenUsd / 2
+      ? Math.min(evenUsd, freeUsd)
+      : evenUsd;
   };
-  const wantedUsd = Math.min(sessionUsd, ...purses.map(share));
-  // Half a session's money buys little, and those running may well give theirs back.
-  const taken = purses.find((purse) => left(purse) - purse.reservedUsd < wantedUsd - 1e-9);
+  const wantedUsd = Math.min(sessionUsd, ...balances.map(share));
+  // Wait rather than start underfunded: running sessions may release their reservations.
+  const taken = balances.find((balance) => left(balance) - balance.reservedUsd < wantedUsd - 1e-9);
   if (!taken) return wantedUsd;
   const because = `${taken.name} is set aside for sessions that are running.`;
   return { because, next: "It goes on when one of them ends.", untilMs: null, isBrief: true };

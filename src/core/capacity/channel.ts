@@ -12,17 +12,17 @@ export type Hold = z.infer<typeof holdSchema>;
 
 /** What the engine has learnt of a channel. */
 export const channelStateSchema = z.object({
-  /** The settings that all this was learnt under. Other settings may mean another account. */
+  /** The settings that this state was recorded under. Other settings may mean another account. */
   setup: z.string(),
   readings: z.array(readingSchema),
   hold: holdSchema.nullable(),
-  /** Outages and unexplained rate limits in a row, for the back-off. */
+  /** Consecutive outages and unexplained rate limits, for the back-off. */
   strikes: z.number(),
   /** The engine that leads does not have this channel's key. */
   lacksKey: z.boolean(),
   /** Whether Claude Code's own sign-in was last seen to be a subscription. */
   isSubscription: z.boolean().nullable(),
-  /** Its replies last said that each token is paid for, which outweighs its `billing`. */
+  /** Its latest replies showed per-token billing, which overrides its `billing` setting. */
   billsPerToken: z.boolean().optional(),
 });
 export type ChannelState = z.infer<typeof channelStateSchema>;
@@ -37,10 +37,10 @@ export const NEW_CHANNEL: ChannelState = {
   billsPerToken: false,
 };
 
-/** What a session's replies teach about its channel. */
+/** Updates a channel's state from a session's replies. */
 export function learntFrom(account: Account): Partial<ChannelState> {
   if (account === "metered") return { isSubscription: false };
-  // The windows of a subscription that it once was no longer bind it.
+  // It is no longer a subscription, so the old usage windows do not apply.
   if (account === "perToken") return { isSubscription: false, billsPerToken: true, readings: [] };
   return { isSubscription: true, billsPerToken: false };
 }

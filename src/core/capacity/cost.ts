@@ -32,9 +32,9 @@ export type Billing = (typeof billings)[number];
 /** What one session cost. */
 export type Charge = { costUsd: number | null; isEstimate: boolean; billing: Billing | null };
 
-/** A sum that never passes off a guess, a gap or a subscription's use as a bill. */
+/** A total that keeps estimates, unknown costs and subscription use apart from what is billed. */
 export const costSchema = z.object({
-  /** Of the parts that have a figure. */
+  /** The sum of the known costs. */
   usd: z.number(),
   /** How much of `usd` is a subscription's use at API prices, which nobody is billed. */
   equivalentUsd: z.number(),
@@ -56,7 +56,7 @@ export function totalCost(charges: readonly Charge[]): Cost {
   };
 }
 
-/** Whatever is estimated, unknown or not billed in the sum is so in each part too. */
+/** Divides a cost. The result is estimated, unknown or unbilled wherever the total is. */
 export function costPer(cost: Cost, count: number): Cost | null {
   if (count === 0) return null;
   const part = (usd: number): number => rounded(usd / count);

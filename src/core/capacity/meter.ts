@@ -28,11 +28,11 @@ export function dearerAccount(earlier: Account | null, later: Account): Account 
 export const meterSchema = z.object({
   tokens: z.nullable(tokensSchema),
   readings: z.array(readingSchema),
-  /** The dearest that any reply has shown. Null before the first. */
+  /** The most expensive kind that any reply has shown. Null before the first. */
   account: z.nullable(z.enum(accounts)),
   /** Claude Code knows the model's price, and so can hold the session to its budget. */
   knowsPrice: z.optional(z.boolean()),
-  /** Ids of the operator's notes that its model has answered, so that it is known before the ending. */
+  /** Ids of the operator's notes that the model has answered, available before the session ends. */
   heard: z.optional(z.array(z.number())),
 });
 export type Meter = z.infer<typeof meterSchema>;

@@ -1,17 +1,17 @@
 // How much of a channel's usage windows Millwright may take.
 import { bindsModel, type Reading } from "./meter";
 
-/** Fractions of each window that Millwright leaves alone. */
+/** Fractions of each window that Millwright leaves unused. */
 export type Reserves = {
   /** For the operator's own use. */
   operator: number;
-  /** Below that, for reviewing what is already built. */
+  /** A further fraction, for reviewing what is already built. */
   review: number;
 };
 
-/** Concurrency falls from here on. */
+/** Above this usage, fewer builders run at once. */
 const SLOWS_AT = 0.5;
-/** From here on the meter warns, and medium work looks for relief. */
+/** Above this usage the meter warns, and medium tasks try another channel. */
 const PRESSURE_AT = 0.7;
 const STALE_AFTER_MS = 15 * 60_000;
 
@@ -19,12 +19,12 @@ export function hasReset({ resetsAtMs }: Reading, nowMs: number): boolean {
   return resetsAtMs <= nowMs;
 }
 
-/** The operator's own use may have moved it since. */
+/** Whether a reading is too old to trust: the operator uses the account too. */
 export function isStale({ atMs }: Reading, nowMs: number): boolean {
   return nowMs - atMs > STALE_AFTER_MS;
 }
 
-/** The windows that bind now, fullest first. */
+/** The windows that apply now, fullest first. */
 export function bindingWindows(
   readings: readonly Reading[],
   nowMs: number,
@@ -49,7 +49,7 @@ export function ceiling(reserves: Reserves, builds: boolean): number {
   return exactly(1 - reserves.operator - (builds ? reserves.review : 0));
 }
 
-/** A builder is stopped a little past its ceiling, so that one just started gets somewhere. */
+/** The usage at which a builder is stopped. It is above the ceiling, so that a new one makes progress. */
 export function stopAt(reserves: Reserves, builds: boolean): number {
   return exactly(1 - reserves.operator - (builds ? reserves.review / 2 : 0));
 }
@@ -61,7 +61,7 @@ export function builderSlots(used: number, reserves: Reserves, concurrency: numb
   return Math.max(1, Math.ceil(exactly((concurrency * (top - used)) / (top - SLOWS_AT))));
 }
 
-/** A limit that the operator sets for a channel that reports none. It rolls. */
+/** A rolling limit that the operator sets for a channel that reports none. */
 export type OwnLimit = {
   label: string;
   perMs: number;
@@ -71,7 +71,7 @@ export type OwnLimit = {
 
 export type Use = { atMs: number } & Record<OwnLimit["unit"], number>;
 
-/** Such a window "resets" when enough of its use has aged out to bring it under `below`. */
+/** A reading for such a limit. It "resets" when enough use has aged out to bring it under `below`. */
 export function ownReading(
   limit: OwnLimit,
   uses: readonly Use[],

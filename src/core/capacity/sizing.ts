@@ -1,4 +1,4 @@
-// Free rules that say how strong a model a task needs.
+// Rules that say how strong a model a task needs, without calling one.
 import * as z from "zod";
 
 export const sizes = ["small", "medium", "large"] as const;

@@ -1,11 +1,11 @@
-// What a path alone says of a file that git leaves out: whether a tool made it.
+// Guesses from its path whether a git-ignored file was generated.
 import { foldersOf } from "../paths";
 import { isLockFile, nameOf } from "./dependency-files";
 import { testFileMatcher } from "./test-files";
 
 export const anyOf = (words: string): string => `(${words.trim().split(/\s+/).join("|")})`;
 
-/** Wherever these lie. The last is any name that starts with a dot, but for the few that people write. */
+/** Tools' folders, at any depth. The last pattern is any dot folder but the few that people write in. */
 const TOOLS_FOLDER = new RegExp(
   `^${anyOf(`node_modules bower_components jspm_packages __pycache__ __pypackages__ site-packages
     venv .+\\.(egg|dist)-info dist([-_].+)? _build _site _*generated_* gen htmlcov lcov-report CMakeFiles
@@ -15,12 +15,12 @@ const TOOLS_FOLDER = new RegExp(
   "i",
 );
 
-/** Ordinary words: in a folder of source they name a part of the product. */
+/** Names that mean output, except inside a source folder, where they may name a module. */
 const USUAL_OUTPUT_FOLDER = new RegExp(
   `^${anyOf("builds? out outputs? target obj coverage logs? caches? vendor deps reports? debug release artifacts")}$`,
   "i",
 );
-/** People put source and fixtures in these too. The second kind is a tool's outside a folder of source. */
+/** These may also hold source and fixtures. The second group is output only outside a source folder. */
 const TEMPORARY_FOLDER = /^(tmp|temp|scratch)$/i;
 const BUILT_FOLDER = /^(dist([-_].+)?|gen)$/i;
 const SOURCE_FOLDER = /(^|\/)(src|source|app|lib|pkg|internal|cmd)\//;

@@ -1,4 +1,4 @@
-// Takes from a change which packages it wants, and nothing that would run while they are fetched.
+// Extracts a change's package lists, without any script that would run during an install.
 import { parse, stringify } from "smol-toml";
 import * as z from "zod";
 import { allOf } from "../toolchains/table";
@@ -51,7 +51,7 @@ export function withPackagesOf(path: string, onTrunk: string, changed: string): 
   }
 }
 
-/** A locked package cannot be swapped this way, since its checksum would have to change too. */
+/** Whether only the version differs. Swapping a locked package would also change its checksum. */
 export function onlySetsVersion({ path, status, patch }: FileDiff): boolean {
   const edits = /^@@ .*/ms.exec(patch)?.[0].match(/^[+-].*/gm) ?? [];
   const isVersion = (edit: string): boolean =>

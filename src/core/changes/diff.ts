@@ -24,7 +24,7 @@ export function lineCounts(file: FileDiff): { added: number; removed: number } {
   return { added: addedLines(file).length, removed: hunks.join("").match(/^-/gm)?.length ?? 0 };
 }
 
-/** A patch without what shifts in a clean rebase: line numbers and, for text, blob ids. */
+/** Normalises a patch, dropping what a clean rebase shifts: line numbers and, for text, blob ids. */
 export function essence({ patch }: FileDiff): string {
   const isText = /^@@ /m.test(patch);
   return isText ? patch.replaceAll(/^(@@|index) .*$/gm, "$1") : patch;

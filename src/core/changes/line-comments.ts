@@ -1,7 +1,7 @@
-// Remarks on lines of a change: where one belongs once the file has changed, and how a builder hears them.
+// Comments on lines of a change: finding the line after an edit, and wording them for the builder.
 import { clip, oneLine } from "../text";
 
-const LONGEST_QUOTE = 200;
+const MAX_QUOTE_LENGTH = 200;
 
 /** `line` counts from 1. `quote` is that line as the operator saw it. */
 export type LineComment = {
@@ -12,7 +12,7 @@ export type LineComment = {
   text: string;
 };
 
-/** The nearest line of `now` that reads as this line of `then` did. */
+/** The nearest line of `now` that has the same text as this line of `then`. */
 export function lineNow(then: string, line: number, now: string): number | undefined {
   const lines = now.split("\n");
   if (then === now) return Math.min(Math.max(line, 1), lines.length);
@@ -26,11 +26,11 @@ function commentWords({ path, line, side, quote, text }: LineComment): string {
   const version = side === "before" ? " as it was before your change" : "";
   // Lines move when the work is put on a newer trunk, and the quote still finds the place.
   const reads =
-    quote.trim() && `, which reads ${JSON.stringify(clip(quote.trim(), LONGEST_QUOTE))}`;
+    quote.trim() && `, which reads ${JSON.stringify(clip(quote.trim(), MAX_QUOTE_LENGTH))}`;
   return `${oneLine(path)}:${line}${version}${reads}: ${text.trim()}`;
 }
 
-/** One message, so that they cost one round between them. */
+/** Joins the comments in one message, so that they cost only one round. */
 export function commentsMessage(comments: readonly LineComment[]): string {
   const points = comments
     .toSorted((a, b) => a.path.localeCompare(b.path) || a.line - b.line)

@@ -1,4 +1,4 @@
-// What a builder did that would not land as things are. A task carries each until it is mended or named.
+// Parts of a builder's work that would not land. A task keeps each until it is fixed or reported.
 import * as z from "zod";
 import { grouped } from "../grouping";
 import { listed } from "../text";
@@ -25,11 +25,11 @@ export const lossSchema = z.object({
   paths: z.array(z.string()).min(1),
   /** The other side of that merge, such as "trunk". */
   other: z.string().optional(),
-  /** A git command that prints what fell away. */
+  /** A git command that prints what was dropped. */
   shownBy: z.string().optional(),
   /** The states of `paths`, as `stateOf` gives them, in which a side is still missing. */
   oneSided: z.array(z.string()).optional(),
-  /** Why the task goes on without it, where no builder need be asked. */
+  /** Why the task may continue without it, and without asking a builder. */
   excuse: z.string().optional(),
 });
 export type Loss = z.infer<typeof lossSchema>;
@@ -39,7 +39,7 @@ export const LOSS_KIND = "loss";
 
 const keyOf = ({ kind, paths }: Loss): string => JSON.stringify([kind, paths]);
 
-/** The next round starts from the snapshot, where a loss no longer shows, so earlier ones are kept. */
+/** Adds to the earlier losses, which no longer show once a round starts from the snapshot. */
 export function withLosses(earlier: Loss[] | undefined, later: Loss[] = []): Loss[] | undefined {
   if (later.length === 0) return earlier;
   return [...new Map([...(earlier ?? []), ...later].map((loss) => [keyOf(loss), loss])).values()];
@@ -82,7 +82,7 @@ const ADVICE: Record<Loss["kind"], (other: string) => string> = {
 
 type Group = { kind: Loss["kind"]; other: string; losses: Loss[] };
 
-/** Those that one sentence can name. */
+/** Groups the losses that one sentence can describe. */
 function alike(losses: readonly Loss[]): Group[] {
   const groups = grouped(losses, ({ kind, other }) => `${kind} ${other}`);
   return [...groups.values()].flatMap((group) =>

@@ -28,7 +28,7 @@ export function hasChangeOf(texts: Texts): boolean {
   // Both may have made the same change, and the opposite side more besides.
   if (merged === opposite) return !side.includes("\0") && followsLines(texts);
   if (side.includes("\0")) return true;
-  // A driver may lay a file out anew, so only words are compared.
+  // A merge driver may reformat the file, so only words are compared.
   const [old, kept] = [wordsOf(base), wordsOf(merged)];
   return [...wordsOf(side)].every((word) => old.has(word) || kept.has(word));
 }

@@ -1,4 +1,4 @@
-// Finds what a change needs among files that only a folder such as `tmp` or `src/gen` makes look like output.
+// Finds files that a change needs and that look generated only by their folder, such as `tmp` or `src/gen`.
 import { grouped } from "../grouping";
 import {
   ambiguousFolderOf,
@@ -22,7 +22,7 @@ import {
 
 type Disk = { isNew: (path: string) => boolean; textOf: (path: string) => string };
 
-/** As `src/dist/a.js` is of `src/a.ts`. */
+/** Whether it has a source file, as `src/dist/a.js` has `src/a.ts`. */
 function hasSourceBeside(path: string, folder: string, { paths }: Project): boolean {
   const twin = parentOf(folder) + path.slice(folder.length + 1);
   const isSource = (one: string): boolean =>
@@ -30,7 +30,7 @@ function hasSourceBeside(path: string, folder: string, { paths }: Project): bool
   return /\.([cm]?js|css|d\.ts)$/.test(path) && paths.some(isSource);
 }
 
-/** Data that the change names and does not write. Outside the source, only a test's word counts. */
+/** Data that the change refers to and does not write. Outside the source, only a test's reference counts. */
 function isInput(path: string, own: string, { addedText, addedTestText }: Project): boolean {
   const text = isInSourceFolder(own) || isFixture(own) ? addedText : addedTestText;
   return !path.endsWith(".log") && refersTo(text, path) && !writesTo(addedText, path);
@@ -43,7 +43,7 @@ export function neededAmong(paths: string[], project: Project, { isNew, textOf }
   const folders = grouped(ambiguous, (path) => ambiguousFolderOf(folderOf(path)) ?? "");
 
   return [...folders].flatMap(([folder, all]) => {
-    // A temporary folder is shared by all, so it says nothing that set-up or the build uses it too.
+    // Anything may use a temporary folder, so its use by set-up or the build proves nothing.
     if (!isTemporaryFolder(folder) && (isBuilt(folder, project) || !all.every(isNew))) return [];
     const files = all.filter(
       (path) => isNew(path) && !isOutputFile(nameOf(path)) && !LOCAL_SETTINGS.test(path),

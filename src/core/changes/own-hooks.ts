@@ -1,4 +1,4 @@
-/** What the operator's git runs by settings of their own, such as `core.hooksPath`. */
+/** Hooks that the operator's own git settings add, such as `core.hooksPath`. */
 export type OwnHooks = {
   /** Files and folders of the repository. */
   paths: string[];

@@ -39,10 +39,10 @@ export function refersTo(text: string, path: string): boolean {
   return mentions(text, forms.join("|"));
 }
 
-/** What a line does with the thing that it names, going by the nearest verb before the name. */
+/** Whether a line reads or writes the file, going by the nearest verb before its name. */
 function useOf(line: string, name: string): "reads" | "writes" | undefined {
   if (WRITE_MODE.test(line)) return "writes";
-  // The path's own words say nothing of what is done with it.
+  // Verbs inside the path itself do not count.
   const before = line.slice(0, line.search(`(?<![\\w./-])[\\w./-]*(?<![\\w-])(?:${name})`));
   const verb = before.match(VERB)?.at(-1);
   if (verb === undefined) return undefined;

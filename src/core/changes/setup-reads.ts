@@ -28,7 +28,7 @@ export function affectsSetup(reads: SetupReads, changed: ChangedFile[]): boolean
   const kinds = new Set(sources.map(kindOf));
   const isListed = (path: string): boolean =>
     folders.get(foldersOf(path).findLast((folder) => folders.has(folder)) ?? "") === true;
-  // A build looks for its settings by name, which leaves no trace if there are none.
+  // A build looks up its settings by name, and a lookup of a missing file is not recorded.
   const mayBeSettings = (path: string): boolean =>
     sources.length > 0 && !path.includes("/") && !PROSE.test(path);
   return changed.some(({ path, status }) => {

@@ -5,7 +5,7 @@ import { isBinary } from "./hunks";
 
 const MAX_CHARACTERS = 100_000;
 
-/** What a screen would hide or obey. A carriage return that ends a line is only dropped. */
+/** Invisible and control characters. A carriage return that ends a line is just dropped. */
 const UNSEEN = /[^\P{Cc}\n\t]|[\p{Cf}\p{Zl}\p{Zp}]/gu;
 
 /** A ballot names the file, so of the header it needs only the modes. */
@@ -16,7 +16,7 @@ export function changeVerb({ status }: FileDiff): string {
   return { added: "adds", deleted: "deletes", modified: "changes" }[status];
 }
 
-/** It says so wherever it leaves something out, and names the command that prints the new file. */
+/** The diff for a ballot. It marks each omission, and gives the command that prints the new file. */
 export function shownDiff(file: FileDiff, room = MAX_CHARACTERS): string {
   const text = file.patch
     .replaceAll(/\r(?=\n|$)/g, "")
@@ -27,8 +27,8 @@ export function shownDiff(file: FileDiff, room = MAX_CHARACTERS): string {
     .replaceAll(HEADER, "$1");
   const blob = [...file.patch.matchAll(/^index \w+\.\.(\w+)/gm)].at(-1)?.[1];
   const how = blob && file.status !== "deleted" ? ` To read the file: git show ${blob}` : "";
-  const most = Math.min(room, MAX_CHARACTERS);
+  const max = Math.min(room, MAX_CHARACTERS);
   if (isBinary(file)) return `${text}\nNOT SHOWN: git takes it for binary.${how}`;
-  if (text.length <= most) return text;
-  return `${clip(text, most)}\nNOT SHOWN: ${text.length - most} more characters.${how}`;
+  if (text.length <= max) return text;
+  return `${clip(text, max)}\nNOT SHOWN: ${text.length - max} more characters.${how}`;
 }

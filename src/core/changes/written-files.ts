@@ -1,4 +1,4 @@
-// Tells what somebody wrote from what a tool made, where a file's path does not say.
+// Tells hand-written files from generated ones, where the path does not say.
 import { literalPattern } from "../text";
 import {
   folderOf,
@@ -21,7 +21,7 @@ const SIGNS_OF_A_TOOL =
   /auto-?generated|@generated|generated (by|from|with|file|code|automatically)|automatically generated|do not (edit|modify)|should not be edited/i;
 const SIGNS_OF_A_COMPILER = /^\W+sourceMappingURL=|"__esModule"|^.{1000}/m;
 
-/** Nobody writes more than this in one round, in one place or under one rule. */
+/** More files than this in one round, in one place or under one ignore rule, must be generated. */
 export const MAX_WRITTEN_FILES = 200;
 
 /** The names of files that say what a project's build makes. */
@@ -35,7 +35,7 @@ export type HiddenFile = {
   path: string;
   /** Empty for a file that is large or binary. */
   text: string;
-  /** Trunk ignores this very place, as `/lib` or `config.js` does and `lib/` or `*.log` does not. */
+  /** Trunk ignores this exact path, as `/lib` or `config.js` does and `lib/` or `*.log` does not. */
   isIgnoredOnPurpose: boolean;
 };
 
@@ -48,7 +48,7 @@ export type Project = {
   settings: ReadonlyMap<string, string>;
 };
 
-/** With its last slash. */
+/** The parent folder, with its trailing slash. */
 export const parentOf = (path: string): string => path.slice(0, -nameOf(path).length);
 
 /** False if its path says that a tool made it. */
@@ -59,7 +59,7 @@ export function mayBeWritten(path: string): boolean {
   return isCode && !isBundle && mayBeModuleFolder(folderOf(path));
 }
 
-/** Trunk's build knows the place though no commit holds it, so something makes it. */
+/** Whether trunk's build settings name the path though no commit holds it, which means it is generated. */
 export function isBuilt(place: string, { settings }: Project): boolean {
   return [...settings].some(([path, text]) => {
     const name = place.startsWith(parentOf(path)) && place.slice(parentOf(path).length);
@@ -67,7 +67,7 @@ export function isBuilt(place: string, { settings }: Project): boolean {
   });
 }
 
-/** As `a.css` is of `a.scss`, and `lib/a.js` or `lib/esm/a.js` of `src/a.ts`. */
+/** Whether it is compiled from a source, as `a.css` from `a.scss` or `lib/esm/a.js` from `src/a.ts`. */
 function isCompiled(path: string, sourceStems: ReadonlySet<string>): boolean {
   const names = stemOf(path).split("/");
   const twins = names.flatMap((_, at) =>
@@ -108,8 +108,8 @@ function looksWritten(file: HiddenFile, own: string, project: Project): boolean 
 }
 
 /**
- * Takes the new files of each place that git leaves out, which is a folder or a single file. A place
- * is judged whole: a build's folder has a few files with no sign of it, and so has a folder of source.
+ * The hand-written files among the new ones in each ignored folder or file. A folder is judged as a whole,
+ * since both output and source folders have a few files that give no sign.
  */
 export function writtenAmong(
   places: ReadonlyMap<string, HiddenFile[]>,

@@ -1,4 +1,4 @@
-// When the phone is told, and when it may ring.
+// When chat messages are sent, and when they may make a sound.
 
 /** In minutes after midnight. They run past midnight when `to` is the smaller. */
 export type QuietHours = { from: number; to: number };
@@ -9,7 +9,7 @@ export function isQuiet(hours: QuietHours | undefined, minuteOfDay: number): boo
   return hours.from < hours.to ? hasBegun && !hasEnded : hasBegun || !hasEnded;
 }
 
-/** News gathers from its oldest piece on. An idle line has nothing to add, so it need not wait. */
+/** The delay runs from the oldest update. An idle queue has nothing to add, so it skips the delay. */
 export function summaryIsDue(
   news: readonly { atMs: number }[],
   moment: { nowMs: number; batchMs: number; isQuiet: boolean; isIdle(): boolean },
@@ -18,9 +18,9 @@ export function summaryIsDue(
   return news.some(({ atMs }) => atMs + moment.batchMs <= moment.nowMs) || moment.isIdle();
 }
 
-const LONGEST_PAUSE_MS = 60_000;
+const MAX_PAUSE_MS = 60_000;
 
-/** How long to leave Telegram alone after so many failures in a row. */
+/** How long to wait before calling Telegram again after consecutive failures. */
 export function pauseAfter(failures: number): number {
-  return Math.min(1000 * 2 ** (failures - 1), LONGEST_PAUSE_MS);
+  return Math.min(1000 * 2 ** (failures - 1), MAX_PAUSE_MS);
 }

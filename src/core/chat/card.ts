@@ -6,29 +6,29 @@ export const buttonSchema = z.object({
   label: z.string(),
   command: z.string(),
   projectId: z.number().optional(),
-  /** It answers one stop of one task, and does nothing at a later one. */
+  /** The wait that the button answers. It does nothing once the task has moved on. */
   stop: z.object({ task: z.number(), attempt: z.number() }).optional(),
 });
 export type Button = z.infer<typeof buttonSchema>;
 
-/** A message from the operator that waits for them to say where it goes. */
+/** A message from the operator, held until they say which project or task it is for. */
 const heldSchema = z.object({
   text: z.string(),
   /** By their safe names. */
   files: z.array(z.string()),
   messageId: z.number(),
-  /** The prefix that the answer gives a meaning to. */
+  /** The prefix that becomes an alias for the project that they choose. */
   alias: z.string().optional(),
 });
 export type Held = z.infer<typeof heldSchema>;
 
-/** A reply to a card goes where this points. */
+/** What a card is about, which is where a reply to it goes. */
 export const aboutSchema = z.object({
   projectId: z.number().optional(),
   tasks: z.array(z.number()).optional(),
   ballot: z.number().optional(),
   held: heldSchema.optional(),
-  /** The album whose first picture it answers. The other pictures go the same way. */
+  /** The Telegram album whose first picture it answers. The other pictures go to the same place. */
   album: z.string().optional(),
   /** On the last message of a long card, the digest of all its text. */
   whole: z.string().optional(),

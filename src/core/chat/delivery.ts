@@ -1,16 +1,16 @@
-// Whether a session has taken what the operator said to a task.
+// Whether a session has received the operator's message to a task.
 import { isFinished, type TaskState } from "../tasks/task";
 
-/** What has been told of it so far: nothing but that it was sent, or that it is held up. */
+/** What the operator has been told so far: that it was sent, or that it is delayed. */
 export const deliveryStages = ["sent", "late"] as const;
 
 export type Delivery = {
-  /** Of the task's message. */
+  /** The id of the task's message. */
   id: number;
   taskId: number;
-  /** The card that says how it stands. */
+  /** The card that shows the delivery's status. */
   cardId: number;
-  /** The builder that was at work when it was said. */
+  /** The builder that was running when the message was sent. */
   sessionId: number | null;
   /** No session up to this one has it in its prompt. */
   afterSession: number;
@@ -30,9 +30,9 @@ export type Listener = {
 /** `missed`: its builder ended without it. `overdue`: it still waits. `lost`: no round is to come. */
 export type Fate = "inMidRun" | "inNewRound" | "missed" | "overdue" | "lost";
 
-const PATIENCE_MS = 10 * 60_000;
+const OVERDUE_AFTER_MS = 10 * 60_000;
 
-/** Undefined while there is nothing new to say. */
+/** Undefined while the status has not changed. */
 export function fateOf(
   delivery: Delivery,
   task: { state: TaskState; sessions: readonly Listener[]; isInPrompt: boolean },
@@ -46,5 +46,5 @@ export function fateOf(
   if (isFinished(task.state) && !sessions.some(({ isOpen }) => isOpen)) return "lost";
   if (stage === "late") return undefined;
   if (sessions.some((one) => one.id === sessionId && !one.isOpen)) return "missed";
-  return nowMs - atMs >= PATIENCE_MS ? "overdue" : undefined;
+  return nowMs - atMs >= OVERDUE_AFTER_MS ? "overdue" : undefined;
 }

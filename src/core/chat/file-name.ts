@@ -5,8 +5,8 @@ const MAX_WORDS = 8;
 const MAX_LETTERS = 40;
 
 /**
- * A name that is safe in any folder and any shell. `mark` keeps two files of one name apart, and
- * keeps any from being one that a tool reads unasked, such as CLAUDE.md.
+ * A name that is safe in any folder and any shell. `mark` tells apart two files of one name, and avoids names
+ * that tools read automatically, such as CLAUDE.md.
  */
 export function safeFileName(given: string, mark: string): string {
   const base = given.normalize("NFC").split(/[/\\]/).at(-1) ?? "";

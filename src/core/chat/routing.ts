@@ -2,14 +2,14 @@
 
 export type Named = { id: number; name: string };
 
-/** What the operator has answered before. An alias of null is a word that names no project. */
+/** The operator's earlier routing choices. An alias of null is a word that names no project. */
 export type Habits = { projectId: number | null; aliases: [string, number | null][] };
 
 export type Route =
   | { kind: "project"; projectId: number; text: string; isNamed: boolean }
   | { kind: "unclear"; among: Named[]; alias?: string };
 
-const SHORTEST_PART = 2;
+const MIN_PART_LENGTH = 2;
 
 const folded = (name: string): string => name.normalize("NFC").trim().toLowerCase();
 
@@ -31,17 +31,17 @@ export function projectNames(projects: readonly { id: number; root: string }[]):
 export function projectsCalled(typed: string, projects: readonly Named[]): Named[] {
   const word = folded(typed);
   const exact = projects.filter(({ name }) => folded(name) === word);
-  if (exact.length > 0 || word.length < SHORTEST_PART) return exact;
+  if (exact.length > 0 || word.length < MIN_PART_LENGTH) return exact;
   return projects.filter(({ name }) =>
     [name, ...name.split("/")].some((part) => folded(part).startsWith(word)),
   );
 }
 
-function byPrefix(message: string, projects: readonly Named[], habits: Habits): Route | undefined {
+function byPrefix(message: string, projects: readonly Named[], history: Habits): Route | undefined {
   const [whole, prefix] = /^([^:\n]{1,100}):(?!\/)\s*/.exec(message) ?? [];
   if (whole === undefined || prefix === undefined) return undefined;
   const alias = folded(prefix);
-  const meant = new Map(habits.aliases).get(alias);
+  const meant = new Map(history.aliases).get(alias);
   const among = projectsCalled(alias, projects);
   const known =
     among.find(({ name }) => folded(name) === alias) ?? projects.find(({ id }) => id === meant);
@@ -56,17 +56,17 @@ function byPrefix(message: string, projects: readonly Named[], habits: Habits): 
   return among.length > 0 && meant !== null ? { kind: "unclear", among, alias } : undefined;
 }
 
-/** By its prefix, else the card that it answers, else the project that was named last. */
+/** Routes a message by its prefix, else by the card it replies to, else to the project named last. */
 export function routeOf(
   message: string,
   projects: readonly Named[],
-  habits: Habits,
+  history: Habits,
   answered?: number,
 ): Route {
-  const prefixed = byPrefix(message, projects, habits);
+  const prefixed = byPrefix(message, projects, history);
   if (prefixed) return prefixed;
   const only = projects.length === 1 ? projects[0]?.id : undefined;
-  const projectId = [answered, habits.projectId, only].find((id) =>
+  const projectId = [answered, history.projectId, only].find((id) =>
     projects.some((project) => project.id === id),
   );
   return typeof projectId === "number"

@@ -6,7 +6,7 @@ export const LONGEST_MESSAGE = 4096;
 const BREAKS = ["\n\n", "\n", " "];
 const LONE_SURROGATE = /\p{Cs}/gu;
 
-/** A text that holds half an emoji is no valid UTF-8, and would be refused. */
+/** Replaces lone surrogates, which are not valid UTF-8 and which Telegram refuses. */
 export function sendable(text: string): string {
   return printable(text).replaceAll(LONE_SURROGATE, "").trim();
 }

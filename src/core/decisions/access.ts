@@ -28,7 +28,7 @@ export function wish({ grant, subject }: Denial): string {
   return wishes[grant];
 }
 
-/** For where no ballot is asked: on a worker, and in a drill. */
+/** The settings to change, for where no ballot can be opened: on a worker, and in a drill. */
 export function grantHint(denial: Denial): string {
   return `The sandbox did not let it ${wish(denial)}. To allow that, add ${denial.subject} to ${denial.grant} under this project's sandbox.grants in Millwright's settings.yaml.`;
 }
@@ -48,10 +48,10 @@ export function denialsOf({ facts }: Pick<Question, "facts">): Denial[] {
   );
 }
 
-/** `isTrunks` says that it ran on trunk's own files, with nothing of a change. */
+/** `isTrunks` means that it ran on trunk's files alone, without a change. */
 export type Asker = { who: string; isTrunks?: boolean };
 
-/** An agent can make its commands want anything, so only what trunk wants is recommended. */
+/** An agent can make its commands request anything, so only trunk's requests are recommended. */
 export function accessQuestion({ who, isTrunks = false }: Asker, denial: Denial): Question {
   const reach =
     denial.grant === "setupSecrets"

@@ -53,7 +53,7 @@ export type Question = {
   facts: Fact[];
   /** The architect's words, where they could not be made options. */
   advice: string[];
-  /** Worth a record in the project's decision folder. */
+  /** Whether it deserves a record in the project's decision folder. */
   isLasting: boolean;
 };
 
@@ -88,7 +88,7 @@ export type Ballot = Question & {
   closedAtMs: number | null;
 };
 
-/** The window closes on time whether or not an engine is there to say so. */
+/** The window closes on time even if no engine is running. */
 export function isOpen({ state, closesAtMs }: Ballot, nowMs: number): boolean {
   return state === "open" && nowMs < (closesAtMs ?? Infinity);
 }
@@ -108,7 +108,7 @@ export function outcomeWords({ state, colour, options, answer, reason }: Ballot)
   return words[state];
 }
 
-/** The page that the work branch keeps of every ballot, and trunk of those that last. */
+/** A ballot as a page. The work branch keeps all of them, and trunk the lasting ones. */
 export function decisionRecord(ballot: Ballot): string {
   const { id, colour, question, options, facts, advice, tasks } = ballot;
   const weighed = options.map(({ label, consequence, isReversible, isRecommended }) => {

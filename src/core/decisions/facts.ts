@@ -1,4 +1,4 @@
-// What a gate finds that is neither right nor wrong until someone has decided.
+// A fact is a gate's finding that is neither a pass nor a failure, and needs a decision.
 import * as z from "zod";
 import { pathMatcher } from "../paths";
 import { clip, oneLine } from "../text";
@@ -11,9 +11,9 @@ export const factSchema = z.object({
   /** With `name`, the permission that covers it, as in `--allow dependency:left-pad`. */
   kind: z.string(),
   name: z.string(),
-  /** What sets this one apart from others of its name. A decision covers only an equal one. */
+  /** Distinguishes facts with the same name. A decision covers only a fact with equal detail. */
   detail: z.string().optional(),
-  /** The least colour that it can get. */
+  /** The lowest colour that it can get. */
   floor: z.enum(colours),
   /** One sentence for the operator. */
   text: z.string(),
@@ -37,7 +37,7 @@ export const INSTRUCTIONS_KIND = "instructions";
 /** A link that leads out of the repository. */
 export const LINK_KIND = "link";
 
-/** A choice that a builder reports, and a builder's stopping to ask. */
+/** The kinds for a choice that a builder reports, and for a builder that stops to ask. */
 export const DECISION_KIND = "decision";
 export const ESCALATION_KIND = "escalation";
 
@@ -61,7 +61,7 @@ export function floorOf(facts: readonly Fact[]): Colour {
   return highest(...facts.map(({ floor }) => floor));
 }
 
-/** What the change itself does, as against its builder's stopping to ask. */
+/** The facts about the change itself, without the builder's escalations. */
 export function crossingsOf(facts: readonly Fact[]): Fact[] {
   return facts.filter(({ kind }) => kind !== ESCALATION_KIND);
 }
@@ -70,7 +70,7 @@ export function isNewDependency({ kind, floor }: Fact): boolean {
   return kind === "dependency" && floor === "red";
 }
 
-/** It acts outside the repository with nobody asking, so not even the checks run before a vote. */
+/** Whether the file runs automatically outside the repository. Then even the checks wait for the vote. */
 export function isAutoRun({ kind }: Fact): boolean {
   return kind === AUTO_RUN_KIND || kind === LINK_KIND;
 }

@@ -31,7 +31,7 @@ export function storedSecretName(projectRoot: string, name: string): string {
   return `set-up ${name} ${projectRoot}`;
 }
 
-/** Set-up is given it as a secret is, but its value may be any word, such as `__token__`. */
+/** A user name is passed to set-up like a secret, but may be any word, such as `__token__`. */
 export function isUserName(variable: string): boolean {
   return /(^|_)USER(NAME)?$/i.test(variable);
 }

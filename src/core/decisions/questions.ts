@@ -1,4 +1,4 @@
-// The ballots that code writes with no model.
+// Ballot questions that are written without a model.
 import { clip, fieldLabel, listed, oneLine, plural } from "../text";
 import type { Option, Question } from "./ballot";
 import { type Colour, crossingsOf, DECISION_KIND, type Fact } from "./facts";
@@ -21,7 +21,7 @@ function asked(topic: Question["topic"], question: string, options: Option[]): Q
   return { topic, colour: "red", question, options, facts: [], advice: [], isLasting: false };
 }
 
-/** With nobody's advice to go by, the option that can be taken back is the recommended one. */
+/** With no advice, the reversible option is the recommended one. */
 function permissionOptions(count: number): Option[] {
   const it = count === 1 ? "it" : "them";
   const goesOn = "The work goes on, and you are not asked this again.";

@@ -6,7 +6,7 @@ type Asker = { id: number; stream: string | null };
 
 const REDS_PER_ALARM = 3;
 
-/** These are asked however well a task is specified. */
+/** Kinds that do not count towards an alarm, since they come up however well a task is specified. */
 const ROUTINE: Ballot["topic"][] = ["landing", "phase", "access"];
 
 /** A lone task is its own stream. */

@@ -34,7 +34,7 @@ export const triageSchema = z.object({
     .optional(),
   /** An open ballot of the stream that already asks this. */
   sameAs: z.number().optional(),
-  /** Worth a record in the project's decision folder. */
+  /** Whether it deserves a record in the project's decision folder. */
   lasting: z.boolean().optional(),
 });
 export type Triage = z.infer<typeof triageSchema>;
@@ -46,7 +46,7 @@ export type Triaged = Question & { instead?: string };
 
 const MAX_OPTIONS = 3;
 
-/** Whether a test may be weakened, or such a file edited, is no matter of design. */
+/** Kinds that are no design question, and so need no architect. */
 const NOT_DESIGN = ["tests", CONFIG_KIND, AUTO_RUN_KIND, INSTRUCTIONS_KIND, LINK_KIND];
 
 export function needsArchitect(facts: readonly Fact[]): boolean {
@@ -83,7 +83,7 @@ const EACH_INSTRUCTS: [string, Option["effect"]][] = [
   ["third", "instruct"],
 ];
 
-/** An architect that marks nothing may still name the builder's one choice word for word. */
+/** The option for the change as built: the one marked so, or one that quotes the builder's choice. */
 function asBuiltAmong(advised: Advised[], facts: Fact[]): Advised[] {
   const plain = (text = ""): string => text.toLowerCase().replaceAll(/[^\p{L}\p{N}]/gu, "");
   const isChoice = ({ label }: Advised): boolean =>

@@ -1,4 +1,4 @@
-// The rules that every write to a project's memory keeps to, whoever makes it.
+// Validates every write to a project's memory, whoever makes it.
 import { pathMatcher } from "../paths";
 import type { Obstacle } from "../refusal";
 import { INBOX, isInInbox, parseNote } from "./memory";
@@ -110,7 +110,7 @@ function isDay(date: string): boolean {
   return day >= 1 && day <= (lengths[month - 1] ?? 0);
 }
 
-/** Also as editors and people write one: with a column, a range, backslashes or a full stop. */
+/** Parses a source, also as people write it: with a column, a range, backslashes or a full stop. */
 export function sourceOf(written: string): Source {
   const text = written.replaceAll("\\", "/").replace(/\.$/, "");
   const [, path, first, last = first] =

@@ -16,7 +16,7 @@ export const proposedNoteSchema = z.object({
 const filedNoteSchema = proposedNoteSchema.extend({
   /** The file in the inbox that it comes from. */
   from: z.string().optional(),
-  /** A recorded note that it goes at the end of, or that it contradicts. */
+  /** An existing note that it extends or contradicts. */
   addsTo: z.string().optional(),
   contradicts: z.string().optional(),
 });
@@ -31,7 +31,7 @@ export function offeredNotes(report: { notes?: ProposedNote[] } | null): Propose
 
 const proposalSchema = z.object({
   title: z.string().trim().min(1).max(200),
-  /** With "line" it would change roles, workflows or gates. */
+  /** "line" means that it would change roles, workflows or gates. */
   target: z.enum(["project", "line"]),
   why: z.string(),
   what: z.string(),
@@ -57,11 +57,11 @@ function wordsOf(text: string): Set<string> {
   return new Set(words.filter((word) => !FILLER.has(word)).map((word) => word.replace(/s$/, "")));
 }
 
-const LEAST_SHARED = 0.8;
+const MIN_SHARED_WORDS = 0.8;
 
 /** Whether two titles have nearly the same words, in any order or case. */
 export function isSameThought(one: string, other: string): boolean {
   const [ours, theirs] = [wordsOf(one), wordsOf(other)];
   const shared = [...ours].filter((word) => theirs.has(word)).length;
-  return shared >= LEAST_SHARED * new Set([...ours, ...theirs]).size;
+  return shared >= MIN_SHARED_WORDS * new Set([...ours, ...theirs]).size;
 }

@@ -45,7 +45,7 @@ export function noteText({
   );
 }
 
-/** Without the marks at its end. One pattern for this would take time with the square of its length. */
+/** Strips the trailing marks. A single regular expression would take quadratic time. */
 function unmarked(source: string): string {
   let rest = source.trimEnd();
   while (rest.endsWith("]")) {
@@ -57,7 +57,7 @@ function unmarked(source: string): string {
   return rest;
 }
 
-/** As it is kept: with plain line endings, and without the mark that says how its source resolved. */
+/** The stored form: plain line endings, and no mark that says how its source resolved. */
 export function storedText(typed: string): string {
   const text = typed.replace(/^\uFEFF/, "").replaceAll(/\r\n?|[\u2028\u2029]/g, "\n");
   return text
@@ -65,7 +65,7 @@ export function storedText(typed: string): string {
     .trim();
 }
 
-/** A note that has been added to names several. */
+/** A note that has been extended has several sources. */
 export function sourcesOf(text: string): string[] {
   return [...text.matchAll(SOURCE_LINE)].map(([, , source = ""]) => bareSource(source));
 }

@@ -18,14 +18,14 @@ export type JobState = z.infer<typeof jobStateSchema>;
 
 export type Timetable = { schedule: string; next(afterMs: number): number | null };
 
-/** A clock that was far ahead leaves a time that the timetable, read from now, would not give. */
+/** Whether the due time was set by a clock that was far ahead: the schedule would not give it now. */
 function isAhead({ dueMs, last }: JobState, timetable: Timetable, nowMs: number): boolean {
   const tomorrowMs = nowMs + DAY_MS;
   if (last && last.atMs > tomorrowMs) return true;
   return dueMs !== null && dueMs > tomorrowMs && dueMs > (timetable.next(tomorrowMs) ?? Infinity);
 }
 
-/** A new or changed job starts from now. So does one that a wrong clock put far ahead. */
+/** Restarts the schedule from now if the job is new, has changed, or was set far ahead by a wrong clock. */
 export function inStep(state: JobState | undefined, timetable: Timetable, nowMs: number): JobState {
   const { schedule } = timetable;
   if (state?.schedule === schedule && !isAhead(state, timetable, nowMs)) return state;

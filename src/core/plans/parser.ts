@@ -38,7 +38,7 @@ function prose(rows: Row[]): string {
     .trim();
 }
 
-/** Returns what is wrong with the detail, if anything is. */
+/** Adds a detail to the task. Returns what is wrong with it, if anything. */
 function addDetail(task: PlannedTask, key: string, value: string): string | undefined {
   if (key === "after") {
     if (!/^(none|[#\d,\s]*)$/i.test(value)) return 'expected task numbers, or "none"';
@@ -67,7 +67,7 @@ function addDetail(task: PlannedTask, key: string, value: string): string | unde
 function numberOf({ plain }: Row, earlier: PlannedTask[]): number {
   const [, named, bare] = NUMBERED.exec(plain) ?? [];
   const written = Number(named ?? bare);
-  const next = earlier.reduce((most, { number }) => Math.max(most, number), 0) + 1;
+  const next = earlier.reduce((max, { number }) => Math.max(max, number), 0) + 1;
   return written > 0 && !earlier.some(({ number }) => number === written) ? written : next;
 }
 

@@ -26,6 +26,29 @@ export type PlannedTask = {
 
 export type Plan = { title: string; intro: string; tasks: PlannedTask[] };
 
+/** What a planner returns. */
+export const planSchema = z.object({
+  summary: z.string(),
+  title: z.string(),
+  tasks: z.array(
+    z.object({
+      title: z.string(),
+      phase: z.string(),
+      /** What a user gains from it. */
+      value: z.string(),
+      description: z.string(),
+      /** Earlier tasks of the plan, counted from 1. */
+      after: z.array(z.number()),
+      size: z.enum(sizes),
+      criteria: z.array(z.string()),
+      /** Existing code to follow. */
+      patterns: z.array(z.string()),
+      /** The boundaries that it may cross, as KIND:NAME. */
+      allow: z.array(z.string()),
+    }),
+  ),
+});
+
 /** A description must not pass for a task's details, or open a fence that hides later tasks. */
 function quoted(text: string): string[] {
   return text.trim() === ""
@@ -69,25 +92,3 @@ export function prerequisites({ tasks }: Plan, task: PlannedTask): number[] {
     task.after?.includes(number) ?? stage === before;
   return earlier.filter(isNeeded).map(({ number }) => number);
 }
-
-export const planSchema = z.object({
-  summary: z.string(),
-  title: z.string(),
-  tasks: z.array(
-    z.object({
-      title: z.string(),
-      phase: z.string(),
-      /** What a user gains from it. */
-      value: z.string(),
-      description: z.string(),
-      /** Earlier tasks of the plan, counted from 1. */
-      after: z.array(z.number()),
-      size: z.enum(sizes),
-      criteria: z.array(z.string()),
-      /** Existing code to follow. */
-      patterns: z.array(z.string()),
-      /** The boundaries that it may cross, as KIND:NAME. */
-      allow: z.array(z.string()),
-    }),
-  ),
-});

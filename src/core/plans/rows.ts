@@ -2,11 +2,11 @@
 export type Row = {
   line: number;
   text: string;
-  /** Without the margin that the whole list has, and with spaces for tabs. Empty where the row is only quoted. */
+  /** Without the list's common indent, and with spaces for tabs. Empty where the row is only quoted. */
   plain: string;
   /** 0 unless it is a heading. */
   level: number;
-  /** It stands under "Acceptance criteria" or the like, so it says how to tell, and not what to do. */
+  /** It is under "Acceptance criteria" or the like, so it is a criterion and not a task. */
   isCheck: boolean;
 };
 

@@ -1,4 +1,4 @@
-// What Millwright writes on a forge. A forge acts on some text, so outside words are defused first.
+// What Millwright writes on a forge. A forge acts on some text, so outside text is escaped first.
 import { bullets, fenced, inertMarkdown, section, sections } from "../markdown";
 import { NO_BUILDER, type Task } from "../tasks/task";
 import { clip, listed, printable } from "../text";
@@ -8,26 +8,26 @@ const WORD_JOINER = "\u2060";
 const MAX_SUMMARY_CHARACTERS = 8000;
 const MAX_LINE_CHARACTERS = 400;
 /** Gitea's limit is 255. */
-const LONGEST_TITLE = 200;
+const MAX_TITLE_LENGTH = 200;
 const MAX_GAPS = 30;
 
 /** References, mentions, a bot's commands and the marks that skip CI. */
 const ACTED_ON =
   /[#!](?=\d)|&(?=#|num;|commat;)|\bGH-(?=\d)|\/(?:issues|pulls?)\/(?=\d)|(?<!\w)@(?=\w)|^[ \t]*\/(?=[a-z])|\[(?=(?:skip|no|ci|actions)[ _-])|^(?=\[?WIP\b)|^skip-(?=checks)/gim;
 
-/** It reads the same, but closes no issue, calls nobody and stops no check. */
+/** Text that looks the same, but closes no issue, mentions nobody and skips no check. */
 export function defused(text: string): string {
   return printable(text).replaceAll(ACTED_ON, `$&${WORD_JOINER}`);
 }
 
-export const forgeTitle = (text: string): string => defused(clip(text, LONGEST_TITLE));
+export const forgeTitle = (text: string): string => defused(clip(text, MAX_TITLE_LENGTH));
 
 /** Markdown undoes escapes before a forge looks for references, so those are made inert too. */
 export const forgeLine = (text: string): string =>
   defused(inertMarkdown(clip(text, MAX_LINE_CHARACTERS)));
 
-export const forgeBlock = (text: string, most = MAX_SUMMARY_CHARACTERS): string =>
-  text.trim() === "" ? "" : fenced(defused(clip(text, most)), "text");
+export const forgeBlock = (text: string, max = MAX_SUMMARY_CHARACTERS): string =>
+  text.trim() === "" ? "" : fenced(defused(clip(text, max)), "text");
 
 /** The first line of what Millwright posts, by which it is found again after a lost reply. */
 export const marker = (key: string): string => `<!-- millwright ${key} -->`;
@@ -65,8 +65,8 @@ function gapList({ task, records }: Dossier): string {
   return bullets([...lines.slice(0, MAX_GAPS), ...rest].map(forgeLine)) || "Nothing was reported.";
 }
 
-export function pullBody(dossier: Dossier): string {
-  const { task, records, closes } = dossier;
+export function pullBody(input: Dossier): string {
+  const { task, records, closes } = input;
   const { report, builtBy, rounds } = task.progress;
   const evidence = latestRound(records)
     .filter(({ outcome }) => outcome !== "skipped")
@@ -76,8 +76,8 @@ export function pullBody(dossier: Dossier): string {
   return sections(
     forgeBlock(report?.summary ?? ""),
     closes !== undefined && `Closes #${closes}`,
-    section("Acceptance criteria", criteriaTable(dossier)),
-    section("Not verified", gapList(dossier)),
+    section("Acceptance criteria", criteriaTable(input)),
+    section("Not verified", gapList(input)),
     section("Evidence", bullets(evidence)),
     `---\nMillwright's task ${task.id}, round ${rounds}, built by ${builder}. Review comments from people with write access go to its builder, and so does a comment that starts with \`/millwright\`.`,
   );

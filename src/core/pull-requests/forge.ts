@@ -20,11 +20,11 @@ export type Check = {
   name: string;
   state: "pending" | "passed" | "failed" | "stopped";
   detail: string;
-  /** The forge's number for it, where it has more to tell. */
+  /** The forge's id for the run, if it has more details. */
   run?: { id: number; hasLog: boolean };
 };
 
-/** `key` tells it from every other remark on its pull request. */
+/** A comment on a pull request. `key` is unique within it. */
 export type Remark = { key: string; author: string; text: string; place?: string };
 
 export type Review = { author: string; verdict: "approved" | "changes" | "dismissed" };
@@ -60,7 +60,7 @@ export function remoteAddress(url: string): { host: string; owner: string; name:
 
 export const generationLabel = (generation: number): string => `generation-${generation}`;
 
-/** The highest that the labels name, so that work stays under the caps on self-filed work as it passes through a forge. */
+/** The highest generation in the labels, so that caps on self-filed work hold across a forge. */
 export function generationOf(labels: readonly string[]): number {
   const named = labels.map((label) => Number(/^generation-(\d{1,3})$/i.exec(label)?.[1] ?? 0));
   return Math.max(0, ...named);

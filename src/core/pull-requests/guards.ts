@@ -37,7 +37,7 @@ const held = (on: ForgeHoldUp["on"], because: string, next: string): Held => ({
   holdUp: { on, because, next },
 });
 
-/** What only takes time becomes the operator's once it has taken too long. */
+/** A wait that passes by itself, and goes to the operator if it takes too long. */
 export function heldByTime(
   ageMs: number,
   ciTimeout: number,
@@ -51,14 +51,14 @@ export function heldByTime(
   );
 }
 
-function ciGuard(sighting: Sighting, { ci, ciTimeout }: GuardRules): Guarded | undefined {
-  const { checks, rules, ageMs, checksUnchangedMs } = sighting;
+function ciGuard(observed: Sighting, { ci, ciTimeout }: GuardRules): Guarded | undefined {
+  const { checks, rules, ageMs, checksUnchangedMs } = observed;
   const being = (state: Check["state"]): Check[] => checks.filter((one) => one.state === state);
   const waiting = (because: string, overdue: string): Guarded =>
     heldByTime(ageMs, ciTimeout, { because, overdue });
   const look = "Look at its checks on the forge. It goes on once they pass.";
 
-  // One round should answer every failure, unless the rest never finish.
+  // Wait for all checks so that one round can fix every failure, unless the rest never finish.
   const isRunning = being("pending").length > 0;
   if (being("failed").length > 0 && (!isRunning || ageMs > ciTimeout))
     return { kind: "failed", checks: being("failed") };
@@ -111,8 +111,8 @@ function mergeGuard({ pull, ageMs }: Sighting, { ciTimeout }: GuardRules): Guard
   return heldByTime(ageMs, ciTimeout, { because, overdue: "Look at it on the forge." });
 }
 
-export function guarded(sighting: Sighting, rules: GuardRules): Guarded {
-  const { pull, checks } = sighting;
+export function guarded(observed: Sighting, rules: GuardRules): Guarded {
+  const { pull, checks } = observed;
   if (pull.base !== rules.trunk) {
     const next = `Point it at ${rules.trunk} again, or merge or close it yourself.`;
     return held("operator", `Somebody has pointed it at ${pull.base}.`, next);
@@ -124,13 +124,13 @@ export function guarded(sighting: Sighting, rules: GuardRules): Guarded {
   const ci = checks.length > 0 ? `CI (${names(checks)})` : "no CI";
   const examined = `${ci}, its reviewers and its merge state at ${pull.head.slice(0, 7)}`;
   return (
-    ciGuard(sighting, rules) ??
-    reviewGuard(sighting) ??
-    mergeGuard(sighting, rules) ?? { kind: "clear", examined }
+    ciGuard(observed, rules) ??
+    reviewGuard(observed) ??
+    mergeGuard(observed, rules) ?? { kind: "clear", examined }
   );
 }
 
-/** Each author's latest. */
+/** Each author's latest review. */
 export function standingReviews(reviews: readonly Review[]): Review[] {
   return [...new Map(reviews.map((review) => [review.author, review])).values()];
 }

@@ -1,8 +1,8 @@
-// What is remembered of a task's pull request. The forge has the truth, and is asked before acting.
+// The stored state of a task's pull request. The forge is the authority, and is read before acting.
 import * as z from "zod";
 import { type Change, changeSchema, type Task } from "../tasks/task";
 
-/** `round` is the last of the builder's that it holds. */
+/** `round` is the last builder round that the commit includes. */
 const branchTipSchema = z.object({
   commit: z.string(),
   change: changeSchema,
@@ -20,7 +20,7 @@ export const pullStateSchema = z.object({
   change: changeSchema,
   work: z.string(),
   round: z.number(),
-  /** It must be put on today's trunk before it goes further. */
+  /** It must be rebased on the current trunk before it goes further. */
   isOutdated: z.boolean().default(false),
   updates: z.number().default(0),
   /** The commit made for the branch, which is on record before it is pushed. */
@@ -59,7 +59,7 @@ export type PullRequest = PullState & {
   id: number;
   taskId: number;
   isOver: boolean;
-  /** When it is next looked at. `nudges` counts the reasons to look sooner. */
+  /** When to poll it next. `nudges` counts the requests to poll sooner. */
   lookAtMs: number;
   nudges: number;
 };
@@ -85,5 +85,5 @@ export function isSameChange(a: Change, b: Change): boolean {
 /** A bare number would be taken for a task's. */
 export const pullName = ({ number }: { number: number }): string => `pull request ${number}`;
 
-/** The name under which the guards, and what came of a merge, stand among a task's gates. */
+/** The gate name under which the guards' and the merge's results are recorded. */
 export const PULL_REQUEST_GATE = "pull-request";

@@ -1,4 +1,4 @@
-// Shares a period's tasks and sessions out by project, channel and day.
+// Groups a period's tasks and sessions by project, channel and day.
 import { type Day, hasEnded, sessionsSince, type TaskFact } from "./facts";
 import { figuresOf, type Share } from "./figures";
 import { compareModels } from "./models";

@@ -47,7 +47,7 @@ function basisOf({ usd, isEstimate, unknownSessions }: Cost): string {
   return isEstimate ? "estimated and partly unknown" : "partly unknown";
 }
 
-/** Beside something unknown, a zero would be a guess. */
+/** A zero next to unknown costs is left out, since it would be a guess. */
 function knownPart(amount: number, unknownSessions: number): number | null {
   return amount === 0 && unknownSessions > 0 ? null : amount;
 }

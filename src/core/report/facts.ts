@@ -19,7 +19,7 @@ export type TaskFact = {
   project: string;
   title: string;
   state: TaskState;
-  /** It stands still until the operator steps in. A builder that stops to ask does not make it so. */
+  /** It is blocked until the operator acts. A builder's escalation does not count. */
   isStopped: boolean;
   commit: string | null;
   createdAtMs: number;
@@ -34,9 +34,9 @@ export type Day = { date: string; startMs: number };
 
 export type Result = "landed" | "unsuccessful" | "withdrawn" | "open";
 
-/** A task that runs out of rounds waits rather than fails, and must still count as no success. */
+/** A task that runs out of rounds waits rather than fails, and must not count as a success. */
 export function resultOf({ state, isStopped, sessions, commit }: TaskFact): Result {
-  // A conversation or a report has nothing to land, so it is on neither side.
+  // A conversation or a report has nothing to land, so it is neither a success nor a failure.
   if (state === "done") return commit === null ? "withdrawn" : "landed";
   if (state === "failed") return "unsuccessful";
   const wasTried = sessions.some(({ builds }) => builds);
@@ -52,8 +52,8 @@ export function hasEnded(task: TaskFact): boolean {
 const OWN_ENDINGS: readonly Outcome["kind"][] = ["finished", "failed", "overBudget"];
 
 /**
- * A builder cut short by its channel, the machine or the operator has not had its try. Nor has one
- * that stopped cleanly, or a model would score better by building the wrong thing.
+ * A builder that its channel, the machine or the operator cut short made no attempt. Nor did one that stopped
+ * to ask, or a model would score better by building the wrong thing.
  */
 export function isAttempt({ builds, ending, stoppedToAsk }: SessionFact): boolean {
   return builds && !stoppedToAsk && OWN_ENDINGS.includes(ending);

@@ -3,7 +3,7 @@ import { costPer, type Tokens, totalCost } from "../capacity/cost";
 import { resultOf, type SessionFact, type TaskFact, timeToLandMs } from "./facts";
 import type { Figures, TokenCount } from "./shape";
 
-/** What falls to one project, channel or day, or to the whole period. */
+/** The tasks and sessions of one project, channel or day, or of the whole period. */
 export type Share = { tasks: Set<TaskFact>; ended: TaskFact[]; sessions: SessionFact[] };
 
 export function ratio(part: number, whole: number): number | null {

@@ -17,7 +17,7 @@ function partOf(model: string, task: TaskFact): Part {
     attempts: attempts.filter((attempt) => attempt.model === model).length,
     landed: isLast && resultOf(task) === "landed",
     handedOver: !isLast,
-    // The rescue is on its bill too, or a model that fails cheaply would look like a bargain.
+    // Includes what later models spent on the task, or one that fails cheaply would look like a bargain.
     spent: task.sessions.slice(start),
   };
 }

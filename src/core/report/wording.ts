@@ -30,7 +30,7 @@ function costLines(cost: Cost | null): Cell {
   return cost ? costText(cost).split(/ (?=\+)/) : [NONE];
 }
 
-/** Beside a subscription's use, the first figure needs a name too. */
+/** When subscription use is shown too, the first figure needs a label. */
 function headlineCost(cost: Cost | null): Cell {
   const isMixed = cost !== null && cost.equivalentUsd > 0 && cost.usd > cost.equivalentUsd;
   return costLines(cost).map((line, at) => (isMixed && at === 0 ? `${line} billed` : line));

@@ -1,4 +1,4 @@
-// What the store knows of one project over one period. A scorecard is made of nothing else.
+// The stored facts of one project over one period: a scorecard's only input.
 import type { Charge } from "../capacity/cost";
 import type { Ballot } from "../decisions/ballot";
 import type { Task } from "../tasks/task";
@@ -18,7 +18,7 @@ export type Landing = Pick<Task, "id" | "title" | "stream" | "commit" | "undoes"
   isProse: boolean;
 };
 
-/** What a gate that ran had to say in a landed task's last round. */
+/** A gate's note from a landed task's last round. */
 export type Remark = Pick<GateRecord, "gate" | "outcome" | "notes"> & { task: number };
 
 /** A gate that did not run in these tasks' last rounds. */

@@ -8,7 +8,7 @@ import type { Facts, Landing, Remark } from "./facts";
 import { gapGroups } from "./gaps";
 import type { Change, Scorecard, Tally } from "./shape";
 
-const LONGEST_SUMMARY = 240;
+const MAX_SUMMARY_LENGTH = 240;
 
 export type Figures = Omit<
   Scorecard,
@@ -17,15 +17,15 @@ export type Figures = Omit<
 
 const sum = (counts: number[]): number => counts.reduce((total, count) => total + count, 0);
 
-function fateOf({ undoes, undoneBy, isUndone }: Landing): Change["fate"] {
+function outcomeOf({ undoes, undoneBy, isUndone }: Landing): Change["fate"] {
   if (undoneBy !== null) return isUndone ? "reverted" : "reverting";
   return undoes === null ? "landed" : "revert";
 }
 
 function changeOf(landing: Landing): Change {
   const { id, title, stream, commit, undoes, undoneBy, linesAdded, linesRemoved } = landing;
-  const summary = clip(oneLine(landing.summary ?? ""), LONGEST_SUMMARY) || null;
-  const fate = fateOf(landing);
+  const summary = clip(oneLine(landing.summary ?? ""), MAX_SUMMARY_LENGTH) || null;
+  const fate = outcomeOf(landing);
   return { id, title, summary, stream, commit, fate, undoes, undoneBy, linesAdded, linesRemoved };
 }
 

@@ -5,20 +5,20 @@ import type { Facts } from "./facts";
 import type { GapGroup, Scorecard } from "./shape";
 
 /** `gate` is null for what the builder itself said. */
-type Sighting = {
+type GapEntry = {
   gate: string | null;
   how: "said" | "skipped" | "waived";
   text: string;
   tasks: number[];
 };
 
-type Kind = { text: string; caveat?: string; how: Sighting["how"]; gate?: RegExp; says?: RegExp };
+type Kind = { text: string; caveat?: string; how: GapEntry["how"]; gate?: RegExp; says?: RegExp };
 
 const OPINIONS = /^(review|jury|judge|lenses)$/;
 const BUILDER = /^$/;
 const ANY_GATE = /./;
 
-/** The gravest first. A sighting is of the first kind that fits, and the last fits any note. */
+/** Most serious first. A gap gets the first kind that matches, and the last matches any note. */
 const KINDS: Kind[] = [
   { text: "No checks ran", caveat: "with no checks", how: "skipped", gate: /^checks$/ },
   { text: "Landed over a reviewer's objections", caveat: "despite a failed review", how: "waived" },
@@ -54,45 +54,45 @@ const KINDS: Kind[] = [
   { text: "A gate saw only part of the change", how: "said" },
 ];
 
-function kindOf({ gate, how, text }: Sighting): Kind | undefined {
+function kindOf({ gate, how, text }: GapEntry): Kind | undefined {
   return KINDS.find(
     (kind) =>
       kind.how === how && (kind.gate?.test(gate ?? "") ?? true) && (kind.says?.test(text) ?? true),
   );
 }
 
-function sightingsIn({ landings, remarks, skips }: Facts): Sighting[] {
-  const said = (gate: string | null, task: number, texts: string[] = []): Sighting[] =>
+function entriesIn({ landings, remarks, skips }: Facts): GapEntry[] {
+  const said = (gate: string | null, task: number, texts: string[] = []): GapEntry[] =>
     texts.map((text) => ({ gate, how: "said", text: oneLine(text), tasks: [task] }));
   const waived = remarks.filter(({ outcome }) => outcome === "waived");
   return [
     ...landings.flatMap(({ id, notVerified }) => said(null, id, notVerified)),
     ...remarks.flatMap(({ gate, task, notes }) => said(gate, task, notes.notVerified)),
-    ...waived.map(({ gate, task }): Sighting => {
+    ...waived.map(({ gate, task }): GapEntry => {
       return { gate, how: "waived", text: "Its open findings became debts.", tasks: [task] };
     }),
-    ...skips.map(({ gate, why, tasks }): Sighting => ({ gate, how: "skipped", text: why, tasks })),
+    ...skips.map(({ gate, why, tasks }): GapEntry => ({ gate, how: "skipped", text: why, tasks })),
   ];
 }
 
-function tasksOf(sightings: Sighting[]): number[] {
-  return [...new Set(sightings.flatMap(({ tasks }) => tasks))].sort((a, b) => b - a);
+function tasksOf(entries: GapEntry[]): number[] {
+  return [...new Set(entries.flatMap(({ tasks }) => tasks))].sort((a, b) => b - a);
 }
 
-function groupOf({ text, caveat }: Pick<Kind, "text" | "caveat">, sightings: Sighting[]): GapGroup {
-  const notes = [...grouped(sightings, (one) => one.text)]
+function groupOf({ text, caveat }: Pick<Kind, "text" | "caveat">, entries: GapEntry[]): GapGroup {
+  const notes = [...grouped(entries, (one) => one.text)]
     .map(([note, same]) => ({ text: note, tasks: tasksOf(same) }))
     .sort((a, b) => b.tasks.length - a.tasks.length);
-  return { text, caveat: caveat ?? null, tasks: tasksOf(sightings), notes };
+  return { text, caveat: caveat ?? null, tasks: tasksOf(entries), notes };
 }
 
 /** Work that has been reverted is off trunk, and its gaps went with it. */
 export function gapGroups(facts: Facts): Pick<Scorecard, "notVerified" | "gatesNotUsed"> {
   const gone = new Set(facts.landings.flatMap(({ id, isUndone }) => (isUndone ? id : [])));
-  const sightings = sightingsIn(facts)
+  const entries = entriesIn(facts)
     .map((one) => ({ ...one, tasks: one.tasks.filter((task) => !gone.has(task)) }))
     .filter(({ text, tasks }) => text !== "" && tasks.length > 0);
-  const byKind = grouped(sightings, kindOf);
+  const byKind = grouped(entries, kindOf);
   const idle = grouped(byKind.get(undefined) ?? [], ({ gate }) => gate);
   return {
     notVerified: KINDS.filter((kind) => byKind.has(kind)).map((kind) =>

@@ -15,7 +15,7 @@ export const GLYPHS = {
 } as const;
 export type Mark = keyof typeof GLYPHS;
 
-/** A place outside the scorecard. */
+/** A link target outside the scorecard. */
 export type Place =
   | { kind: "task"; id: number }
   | { kind: "changes"; id: number }
@@ -30,7 +30,7 @@ export type Row = {
   mark: Mark;
   text: string;
   detail?: string;
-  /** Each of the notes that `detail` runs together, and may cut short. */
+  /** The full notes, which `detail` joins and may truncate. */
   notes?: () => Row[];
   /** A few words at the end of the line. */
   aside?: string;
@@ -66,7 +66,7 @@ export function aboutTasks(
   return { aside: plural(tasks.length, "task"), opens };
 }
 
-/** With thousands apart, and without the memory that `Intl` takes. */
+/** Formats with thousands separators, without the memory that `Intl` takes. */
 export function numeral(count: number): string {
   return String(count).replaceAll(/\B(?=(\d{3})+$)/g, ",");
 }

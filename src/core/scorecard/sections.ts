@@ -17,7 +17,7 @@ import type { Change, GapGroup, Scorecard } from "./shape";
 export type Section = {
   title: string;
   rows: Row[];
-  /** Said when there are no rows. */
+  /** Shown when there are no rows. */
   empty: string;
   /** What the rows leave out. */
   more?: { text: string; opens: Listing };
@@ -103,7 +103,7 @@ function bundleRow(card: Scorecard, text: string, changes: Change[]): Row {
   };
 }
 
-/** What was taken back, then the largest streams and the largest lone changes. */
+/** Reverted changes first, then the largest streams and the largest single changes. */
 function digest(card: Scorecard, changes: Change[]): Row[] {
   const undone = changes.filter(({ fate }) => fate !== "landed");
   const kept = changes.filter(({ fate }) => fate === "landed");

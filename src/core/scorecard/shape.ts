@@ -44,7 +44,7 @@ export type Tally = z.infer<typeof tallySchema>;
 const gapSchema = z.object({
   text: z.string(),
   tasks: ids,
-  /** Set if it is grave enough for the verdict. It completes "landed …". */
+  /** Set if it is serious enough for the verdict. It completes "landed …". */
   caveat: text,
   /** The recorded sentences that `text` sums up. */
   notes: z.array(z.object({ text: z.string(), tasks: ids })),
@@ -108,7 +108,7 @@ export const scorecardSchema = z.object({
       z.object({ channel: z.string(), window: z.string(), used: z.number(), stale: z.boolean() }),
     ),
   ),
-  /** The gravest first. */
+  /** Most serious first. */
   notVerified: z.array(gapSchema),
   /** Gates that the config, the workflow or the task gave nothing to do. */
   gatesNotUsed: z.array(gapSchema),

@@ -111,11 +111,11 @@ function decisionsTile(card: Scorecard): Tile {
   );
   const open = decisions.filter(({ isOpen }) => isOpen).length;
   const vetoed = decisions.filter(({ isVetoed }) => isVetoed).length;
-  const fates = [open > 0 ? `${open} open` : [], vetoed > 0 ? `${vetoed} vetoed` : []];
+  const states = [open > 0 ? `${open} open` : [], vetoed > 0 ? `${vetoed} vetoed` : []];
   return {
     label: "Decisions",
     value: decisions.length > 0 ? `${numeral(decisions.length)} raised` : "None",
-    notes: said(counts.join(" "), fates.flat().join(", ")),
+    notes: said(counts.join(" "), states.flat().join(", ")),
     opens: listing("Decisions", () =>
       byColour.flatMap(({ own }) => own.map((one) => decisionRow(card, one))),
     ),

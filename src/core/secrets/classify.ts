@@ -39,9 +39,9 @@ const ORDINARY = [
   /[\s,]|\$\{/, // prose, a list, or text that is made of other settings
 ];
 
-const SHORTEST_PASSWORD = 6;
-const SHORTEST_WORD = 8;
-const SHORTEST_UNNAMED = 12;
+const MIN_PASSWORD_LENGTH = 6;
+const MIN_WORD_LENGTH = 8;
+const MIN_UNNAMED_LENGTH = 12;
 
 const URL_PARTS = /^[a-z][\w+.:-]*:\/\/(?:([^/\s]*)@)?[^/?#\s]*([^?#\s]*)(?:\?([^#\s]*))?/i;
 
@@ -59,10 +59,10 @@ function looksRandom(value: string): boolean {
   return runs.some((run) => (run.match(/\d[A-Za-z]|[A-Za-z]\d|[a-z][A-Z]/g) ?? []).length >= 5);
 }
 
-/** False for what is too short or too common to search for, such as a local server's stand-in key. */
+/** False for what is too short or too common to search for, such as a local server's placeholder key. */
 export function canBeSecret(value: string): boolean {
   const isMixed = /[a-z]/i.test(value) && /[^a-z]/i.test(value);
-  const isLongEnough = value.length >= (isMixed ? SHORTEST_PASSWORD : SHORTEST_WORD);
+  const isLongEnough = value.length >= (isMixed ? MIN_PASSWORD_LENGTH : MIN_WORD_LENGTH);
   return isLongEnough && !STAND_IN.test(value);
 }
 
@@ -84,7 +84,7 @@ function inPairs(text: string, separator: string): string[] {
   });
 }
 
-/** An address is no secret. Its password is, and so is a token in it, as a webhook has. */
+/** The secrets in a URL: its password, and any token such as a webhook's. */
 function inUrl([, login = "", path = "", query = ""]: RegExpExecArray): string[] {
   const [user = "", ...rest] = login.split(":");
   const password = rest.join(":");
@@ -112,9 +112,9 @@ export function secretsOfSetting(name: string, written: string, onlyIfNamed = fa
   // In data, "key" is usually a label, and "password" may be a form's caption.
   const isCaption = onlyIfNamed && !looksRandom(value) && (words === "key" || /\s/.test(value));
   if (namesASecret && !namesASetting) return isCaption ? [] : [value];
-  // A name that says both, such as PASSWORD_DB or TOKEN_TTL, leaves it to the value's looks.
+  // A name that suggests both, such as PASSWORD_DB or TOKEN_TTL, is decided by the value.
   if (namesASetting && (!namesASecret || words.endsWith("name"))) return [];
-  if (onlyIfNamed || value.length < SHORTEST_UNNAMED) return [];
+  if (onlyIfNamed || value.length < MIN_UNNAMED_LENGTH) return [];
   const isToken = looksRandom(value) && !/\s/.test(value);
   return isToken || !ORDINARY.some((shape) => shape.test(value)) ? [value] : [];
 }

@@ -29,7 +29,7 @@ async function wholeFiles(tree: Tree, paths: string[]): Promise<[path: string, t
   return [...(await tree.read(paths))].map(([path, text]) => [path, withoutZeros(text)]);
 }
 
-/** A use that trunk has may stay, move, or have its line edited. One more is the change's own. */
+/** A use that trunk already has may stay, move or be edited. Only additional uses are reported. */
 export async function secretsAdded(
   secrets: readonly Secret[],
   { files, before, after }: Compared,
@@ -64,7 +64,7 @@ export async function secretsAdded(
   );
 }
 
-/** For files that have no past, such as a build's output. */
+/** For files with no earlier version, such as a build's output. */
 export async function secretsInTree(secrets: readonly Secret[], tree: Tree): Promise<Sighting[]> {
   if (secrets.length === 0) return [];
   const files = await wholeFiles(tree, await tree.paths());
@@ -77,8 +77,8 @@ export async function secretsInTree(secrets: readonly Secret[], tree: Tree): Pro
 }
 
 /** A path may itself hold the value, so these words are redacted before they are shown. */
-export function sightingWords(sightings: Sighting[]): string[] {
-  const words = sightings.map(({ source, path, line }) => {
+export function sightingWords(matches: Sighting[]): string[] {
+  const words = matches.map(({ source, path, line }) => {
     const place = line === null ? `in ${path}` : `at ${path}:${line}`;
     return `the value of ${source} ${line === 0 ? `in the name of ${path}` : place}`;
   });

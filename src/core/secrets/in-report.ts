@@ -8,7 +8,7 @@ export function markedFields(report: BuilderReport): string[] {
   return Object.entries(report).flatMap(([field, part]) => (isMarked(part) ? [field] : []));
 }
 
-/** The entries of a report's lists count in later rounds too, where no builder could take them back. */
+/** Drops list entries that held a secret, since they carry over to rounds that cannot remove them. */
 export function withoutMarkedEntries(report: BuilderReport): BuilderReport {
   const fields = Object.entries(report).map(([field, part]) => [
     field,

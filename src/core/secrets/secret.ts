@@ -6,12 +6,12 @@ export type Secret = { source: string; value: string };
 
 export type Redact = (text: string) => string;
 
-/** What stands where a value was. */
+/** What replaces a secret's value. */
 export const SECRET_MARK = "[secret]";
 
-/** A shorter line of a value that has several, such as a brace, says nothing by itself. */
-const SHORTEST_LINE = 8;
-const SHORTEST_BASE64 = 12;
+/** Shorter lines of a multi-line value, such as a brace, are too common to search for. */
+const MIN_LINE_LENGTH = 8;
+const MIN_BASE64_LENGTH = 12;
 
 /** In longer text the value can start at any of a group's three bytes, and shares its end characters. */
 function base64Forms(text: string): string[] {
@@ -20,14 +20,14 @@ function base64Forms(text: string): string[] {
     const end = bytes.length - ((bytes.length - skipped) % 3);
     return btoa(bytes.slice(skipped, end).join(""));
   });
-  return [btoa(bytes.join("")), ...inside].filter((form) => form.length >= SHORTEST_BASE64);
+  return [btoa(bytes.join("")), ...inside].filter((form) => form.length >= MIN_BASE64_LENGTH);
 }
 
 /** Output and diffs are read line by line, so each line of a value counts alone. */
 export function linesOf(value: string): string[] {
   const lines = value.split(/[\r\n]+/).map((line) => line.trim());
   if (lines.length === 1) return lines.filter(Boolean);
-  return lines.filter((line) => line.length >= SHORTEST_LINE && !/^-----.*-----$/.test(line));
+  return lines.filter((line) => line.length >= MIN_LINE_LENGTH && !/^-----.*-----$/.test(line));
 }
 
 /** The value as it is, and as programs commonly write it: in JSON, in a URL and in base64. */

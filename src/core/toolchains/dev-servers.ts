@@ -13,10 +13,10 @@ const SOURCES = [
   "assets",
   "lib",
 ];
-/** Wherever they are, so that a folder added after `init` is not overlooked. */
+/** They match in any folder, so that one added after `init` is covered. */
 const VIEWS = "**/*.{html,css,scss,less,jsx,tsx,vue,svelte,astro,mdx}";
 
-/** By what the script runs, since a dependency on Vite may be there for Vitest alone. */
+/** Matched by what the script runs, since Vite may be a dependency only for Vitest. */
 const SCRIPTS: [name: string, runs: RegExp, flags: string][] = [
   ["Next.js", /^next(?! (build|start|lint))\b/, "--port $PORT"],
   ["Nuxt", /^nux[ti] dev\b/, "--port $PORT"],

@@ -1,4 +1,4 @@
-// Every toolchain, and what they say together.
+// The table of toolchains, and functions that combine their fields.
 import { go } from "./languages/go";
 import { gradle, maven } from "./languages/java";
 import { bun, npm, pnpm, yarn } from "./languages/javascript";

@@ -84,7 +84,7 @@ export type Toolchain = {
 
   /** A match's first group is a count of tests that passed. One with no group is one test. */
   passedTests?: RegExp[];
-  /** How it begins to complain of a download. Some fetch as a check runs. */
+  /** How its download errors begin. Some tools download while a check runs. */
   failedDownload?: RegExp[];
 };
 

@@ -7,7 +7,7 @@ export const checkFailureSchema = z.object({
   command: z.string(),
   /** How it ended, such as "exited with code 1." */
   how: z.string(),
-  /** The shell could not start it, or the sandbox stood in its way. */
+  /** The shell could not start it, or the sandbox blocked it. */
   couldNotRun: z.boolean(),
   tail: z.string(),
   /** Which setting would lift a sandbox denial. */

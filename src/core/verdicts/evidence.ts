@@ -1,4 +1,4 @@
-// What the gates have said of a task, and what that leaves unverified.
+// The gates' verdicts on a task, and what they leave unverified.
 import type { Fact } from "../decisions/facts";
 import type { BuilderReport } from "../workflows/outputs";
 import type { Debt, Notes } from "./notes";
@@ -20,7 +20,7 @@ export type GateRecord = {
   facts: Fact[];
 };
 
-/** The records that speak of the work as it now stands. */
+/** The records of the latest round. */
 export function latestRound(records: readonly GateRecord[]): GateRecord[] {
   const last = Math.max(...records.map(({ round }) => round));
   return records.filter(({ round }) => round === last);

@@ -1,4 +1,4 @@
-// What a gate has to say besides its verdict. It is stored with the verdict.
+// A gate's notes, which are stored with its verdict.
 import * as z from "zod";
 import { flowSchema } from "../browser/plan";
 import { proposedNoteSchema } from "../learning/lessons";
@@ -18,7 +18,7 @@ export function debtFor(finding: Finding): Debt {
 }
 
 export const notesSchema = z.object({
-  /** Departures that do not block. They go to the backlog when the change lands. */
+  /** Findings that do not block. They go to the backlog when the change lands. */
   debts: z.array(debtSchema).optional(),
   /** What the gate could not look at, a sentence each. */
   notVerified: z.array(z.string()).optional(),
@@ -30,7 +30,7 @@ export const notesSchema = z.object({
   findings: z.array(findingSchema).optional(),
   /** The builder's notes that the reviewer has accepted, word for word. */
   acceptedNotes: z.array(proposedNoteSchema).optional(),
-  /** The folders that hold the browser's pictures, and what a lens said of one. */
+  /** The folders that hold the browser's pictures, and the visual reviewers' findings. */
   pictures: z
     .object({
       after: z.string(),

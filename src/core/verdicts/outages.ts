@@ -1,4 +1,4 @@
-// Tells from a program's last words that it failed for want of a network or a server.
+// Tells from the end of a program's output whether a network or server outage made it fail.
 import { allOf } from "../toolchains/table";
 
 const DROPPED = [
@@ -20,7 +20,7 @@ export function looksLikeOutage(output: string): boolean {
   return DROPPED.some((pattern) => pattern.test(end));
 }
 
-/** The names beside such a complaint that could be a host's. */
+/** Possible host names in such an error message. */
 export function unreachedHosts(output: string): string[] {
   const complaints = output.split("\n").filter(looksLikeOutage).join("\n");
   return [
@@ -28,7 +28,7 @@ export function unreachedHosts(output: string): string[] {
   ];
 }
 
-/** For a check, whose tests may well lose a connection through the change's own fault. */
+/** A stricter test for checks, whose tests may lose a connection because of the change itself. */
 export function looksLikeFailedDownload(output: string): boolean {
   return output
     .split(/\n(?!\s|Caused by)/)

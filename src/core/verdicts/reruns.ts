@@ -1,4 +1,4 @@
-// What several runs of the checks on one tree come to, and when another is needed.
+// Combines several runs of the checks on one tree into a verdict, or asks for another run.
 import { backOffMs } from "../time";
 import type { CheckFailure } from "./checks";
 
@@ -12,18 +12,18 @@ export type PastRun = {
 
 const PASSES_AFTER_A_FAILURE = 2;
 
-/** For one purpose. A check that cannot pass twice in a row within these gives no verdict. */
+/** The limit per purpose. A check that cannot pass twice in a row within it gives no verdict. */
 export const MAX_RUNS = 6;
 
 /** A command that could not run says nothing of the tree. */
-function saidSomething(runs: PastRun[]): PastRun[] {
+function didRun(runs: PastRun[]): PastRun[] {
   return runs.filter(({ failure }) => !failure?.couldNotRun);
 }
 
 /** One pass will do, unless the tree has failed before. */
 export function hasPassed(runs: PastRun[]): boolean {
   if (runs.at(-1)?.failure !== null) return false;
-  return saidSomething(runs)
+  return didRun(runs)
     .slice(-PASSES_AFTER_A_FAILURE)
     .every(({ failure }) => failure === null);
 }
@@ -31,7 +31,7 @@ export function hasPassed(runs: PastRun[]): boolean {
 /** The failures that were followed by a pass. */
 export function flakyFailures(runs: PastRun[]): CheckFailure[] {
   const lastPass = runs.findLastIndex(({ failure }) => failure === null);
-  return saidSomething(runs.slice(0, lastPass + 1)).flatMap(({ failure }) => failure ?? []);
+  return didRun(runs.slice(0, lastPass + 1)).flatMap(({ failure }) => failure ?? []);
 }
 
 function failuresInARow(runs: PastRun[]): number {

@@ -4,7 +4,7 @@ import { allOf } from "../toolchains/table";
 const TAP_PLAN = /^1\.\.\d+$/m;
 const TAP_PASS = /^ok\b(?!.*# *(?:skip|todo))/gim;
 
-/** Null if no known runner spoke, which is not the same as no tests. */
+/** Null if no known runner printed a count, which is not the same as no tests. */
 export function passingTests(output: string): number | null {
   const text = output.replaceAll("\r\n", "\n");
   // A run over several packages prints a count for each.

@@ -1,4 +1,4 @@
-// What a phase that only reads hands on: short and typed, never a transcript.
+// The result of a read-only phase: short and typed, never a transcript.
 import * as z from "zod";
 import { lessonsSchema } from "../learning/lessons";
 import { inertMarkdown } from "../markdown";
@@ -67,10 +67,10 @@ export function conclusionSchema(role: Role, phase: Phase, handsOnItems: boolean
     ...(handsOnItems && { items: z.array(itemSchema).max(MAX_ITEMS).optional() }),
   };
   return z.object(shape).superRefine((output, context) => {
-    const most = MAX_CHARACTERS[kind];
-    const isLong = JSON.stringify(output).length > most;
+    const max = MAX_CHARACTERS[kind];
+    const isLong = JSON.stringify(output).length > max;
     const fault = isLong
-      ? `it is over ${most} characters`
+      ? `it is over ${max} characters`
       : kind === "plan" && planFault(planOf(output));
     if (fault) context.addIssue({ code: "custom", message: fault });
   });
@@ -114,7 +114,7 @@ function valueLines(value: unknown, escape: (text: string) => string): string[] 
   });
 }
 
-/** It starts a line of the page, where it could also open a fence or underline a heading. */
+/** Escapes text that starts a line of Markdown, where it could open a fence or underline a heading. */
 function inertLine(text: string): string {
   return inertMarkdown(text).replace(/^[~=]/, "\\$&");
 }

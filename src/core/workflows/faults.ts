@@ -1,4 +1,4 @@
-// What makes a workflow unusable. Each fault has the path of the key at fault.
+// Validates a workflow. Each fault has the path of the key that causes it.
 import { criteriaOf } from "../contract";
 import {
   barriersAfter,
@@ -63,7 +63,7 @@ function unknownNames({ name, phase, phases, known }: Place): WorkflowFault[] {
   ];
 }
 
-/** What a phase must keep to, which depends on who takes it. */
+/** The rules for a phase that depend on who takes it. */
 function takerRules({ phase, phases, known }: Place): Rule[] {
   const takers = [phase.role || undefined, phase.specialists, phase.ask, phase.listen];
   const edits = rolesOf(phase, known).some(({ access }) => access === "edit");
@@ -152,7 +152,7 @@ function itemRules({ name, phase, phases }: Place): Rule[] {
 
 function graphRules({ name, phase, phases, known }: Place): Rule[] {
   const [start = ""] = Object.keys(phases);
-  // Items start afresh each time round, so their visits bound no loop that the task itself goes round.
+  // Items' visit counts reset on each pass, so they do not bound a loop of the task itself.
   const isUnbounded = (one: Phase): boolean =>
     one.visits === undefined || (one.each && !phase.each);
   const loops = isUnbounded(phase) && reachedFrom(phases, name, isUnbounded).has(name);
@@ -177,7 +177,7 @@ export function workflowFaults(phases: Record<string, Phase>, known: Known): Wor
   const places = Object.entries(phases).map(([name, phase]) => ({ name, phase, phases, known }));
   const within = ({ name }: Place, faults: WorkflowFault[]): WorkflowFault[] =>
     faults.map(({ path, message }) => ({ path: ["phases", name, ...path], message }));
-  // One misspelt name would otherwise bring a crowd of faults that are not the cause.
+  // Unknown names are reported alone, since one typo would cause many other faults.
   const misnamed = places.flatMap((place) => within(place, unknownNames(place)));
   if (misnamed.length > 0) return misnamed;
   return places.flatMap((place) => {

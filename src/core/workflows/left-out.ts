@@ -1,8 +1,8 @@
-// A field that is left out. A `command` agent may not know of it, and the gates allow for that.
-// Every other runner holds its model to the schema, so there a silence is no answer.
+// Handles fields that are missing from a result. A `command` agent may not know of a field, and the gates
+// allow for that. Other runners enforce the schema, so there a missing field counts as not answered.
 import type { BuilderReport } from "./outputs";
 
-/** When a runner holds its model to the schema. One that checks afterwards pays for another turn. */
+/** When a runner enforces the schema. One that checks afterwards pays for another turn. */
 export type SchemaCheck = "none" | "whileWriting" | "afterwards";
 
 type JsonSchema = { properties?: Record<string, unknown>; required?: string[] };
@@ -28,7 +28,7 @@ export function schemaFor<Schema extends JsonSchema>(
   return { ...schema, required: [...new Set([...(schema.required ?? []), ...lists])] };
 }
 
-/** A report from a runner that is held to the schema. What it left out, it has not given. */
+/** Fills in the missing fields, as empty, for a runner that enforces the schema. */
 export function spelledOut(report: BuilderReport): BuilderReport {
   const { answers = [], unchanged = [], decisions } = report;
   return { ...report, answers, unchanged, ...(!decisions && { lacksDecisions: true }) };

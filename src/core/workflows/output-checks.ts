@@ -5,7 +5,7 @@ import { clip, oneLine } from "../text";
 import { type OutputName, type Outputs, outputSchemas } from "./outputs";
 import type { Outcome } from "./session";
 
-/** Only how a text opens counts: a summary may well tell of an error that it has fixed. */
+/** Matches only at the start, since a summary may mention an error that was fixed. */
 const NO_WORK = [
   /^(I['’]m |I am )?(sorry|I apologi[sz]e)\b/i,
   /^(unfortunately,? )?I( can(no|['’])t| won['’]t| will not|(['’]m| am) (unable|not able) to| must decline to) (help|assist|comply|do th|complete th|fulfil|proceed|continue|review)/i,
@@ -21,7 +21,7 @@ type Ended = {
   reservedUsd: number | null;
 };
 
-/** The words that stand for the work. An escalation may say "I cannot", and a finding anything. */
+/** The text that describes the work. An escalation may say "I cannot", and a finding anything. */
 function statement(output: Outputs[OutputName]): string | undefined {
   if ("status" in output && output.status === "escalate") return undefined;
   if ("summary" in output) return output.summary;
@@ -29,7 +29,7 @@ function statement(output: Outputs[OutputName]): string | undefined {
 }
 
 export function isOverCost({ costUsd, reservedUsd }: Omit<Ended, "outcome">): boolean {
-  // Sums of prices differ from their parts in the last digits.
+  // Allows for floating-point error in sums of prices.
   return costUsd !== null && reservedUsd !== null && costUsd > reservedUsd + 1e-6;
 }
 

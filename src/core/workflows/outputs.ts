@@ -34,7 +34,7 @@ const givenReportSchema = z.object({
 
 /** As it is stored. */
 export const builderReportSchema = givenReportSchema.extend({
-  /** The builder was held to the schema, and did not say whether it had made any decisions. */
+  /** The schema was enforced, and the builder did not say whether it had made any decisions. */
   lacksDecisions: z.boolean().optional(),
 });
 export type BuilderReport = z.infer<typeof builderReportSchema>;

@@ -54,7 +54,7 @@ export type Phase = {
   brief: string;
   /** How many different models each take the phase. Only a role that does not edit can fan out. */
   models: number;
-  /** Past this many, a model joins only if it brings a new lineage. With fewer lineages, it says so. */
+  /** Beyond this many, a model is added only for a new lineage. Having fewer lineages is reported. */
   lineages?: number;
   /** A session for each, with its own brief, on as many lineages as there are. */
   seats: Record<string, string>;
@@ -63,7 +63,7 @@ export type Phase = {
   specialists?: { roles: string[]; least: number; most: number };
   /** It waits for every item, and gets their conclusions. */
   all: boolean;
-  /** It goes on with the model and the exchange of that phase. */
+  /** It resumes that phase's session, on the same model. */
   resume?: string;
   /** The phases whose conclusions it gets. Left out, it gets all. */
   reads?: string[];
@@ -74,7 +74,7 @@ export type Phase = {
   listen?: string;
   /** How often it may be entered. Every loop needs a phase that has this. */
   visits?: number;
-  /** Its own, besides the task's. */
+  /** Criteria in addition to the task's. */
   criteria: string[];
   gates: string[];
   /** Present if the engine makes the first change itself: the further gates for that change. */
@@ -89,7 +89,7 @@ export type Workflow = {
   description: string;
   /** Only the engine files it, and nothing waits on it. */
   advisory: boolean;
-  /** A run that passes either fails. Its items count. */
+  /** The run fails if it exceeds either. Its items count towards them. */
   limits?: { usd?: number; time?: number };
   start: string;
   phases: Record<string, Phase>;
@@ -117,7 +117,7 @@ export function gatesOf(phase: Phase, work: { isSeed: boolean; criteria: string[
   const gates = [...phase.gates, ...needed];
   if (phase.criteria.length > 0) gates.push("criteria", "criteria-commands");
   if (gates.includes("criteria") && proseOf(work.criteria).length > 0) gates.push("review");
-  // Cheap before dear, and a reviewer may cite a check.
+  // Cheap gates go first, and a reviewer may cite a check.
   return gates.includes("review") || gates.includes("jury") ? [...gates, "checks"] : gates;
 }
 
@@ -153,7 +153,7 @@ export function reachedFrom(
   return reached;
 }
 
-/** Where items that start at `start` stop flowing on by themselves. */
+/** The phases where items that start at `start` stop and wait. */
 export function barriersAfter(phases: Workflow["phases"], start: string): string[] {
   const reached = reachedFrom(phases, start, ({ each }) => each);
   return [...reached].filter((name) => phases[name]?.each === false);

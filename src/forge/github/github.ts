@@ -30,7 +30,7 @@ const githubPull = pullShape.extend({
   requested_teams: listOf(z.object({ slug: z.string() })),
 });
 
-/** `unstable` has a check that does not pass, which the guard on CI has its own words for. */
+/** `unstable` means a check that does not pass, which the CI guard reports itself. */
 const mergeStates: Record<string, Pull["mergeState"]> = {
   clean: "clean",
   has_hooks: "clean",
@@ -156,7 +156,7 @@ export class GitHub extends Forge {
     };
   }
 
-  /** There are two systems. A refusal to list check runs is thrown, as it does not mean "none". */
+  /** Reads statuses and check runs. A refusal to list runs is thrown, as it does not mean "none". */
   async checks(commit: string): Promise<Check[]> {
     const path = `${this.path}/commits/${commit}`;
     const statusPage = z.object({ statuses: listOf(status) }).transform((page) => page.statuses);

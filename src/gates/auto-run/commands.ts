@@ -11,7 +11,7 @@ export type Named = {
   isAnyPackage: boolean;
 };
 
-/** An agent writes these texts, and the work on them grows with the square of each. */
+/** Limits, because an agent writes these texts and the work is quadratic in each. */
 const MAX_WORDS = 100;
 const MAX_FOLDERS = 20;
 

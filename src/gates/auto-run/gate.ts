@@ -1,4 +1,4 @@
-// A change to a file that runs by itself is red, as is a link that leads out. One to what instructs agents is yellow.
+// Auto-run files and links out of the repository are red. Edits to agents' instructions are yellow.
 import { createHash } from "node:crypto";
 import { essence, type FileDiff } from "../../core/changes/diff";
 import { changeVerb, shownDiff } from "../../core/changes/shown-diff";
@@ -11,12 +11,12 @@ import { isListedFolder } from "./matching";
 import { type Reach, reachOf, scriptsCalled } from "./reach";
 import type { Row } from "./table";
 
-/** Why a file counts. With `part`, only a change to that does. */
+/** Why a file counts. With `part`, only a change to that part does. */
 type Concern = Pick<Row, "kind" | "what"> & { part?: (text: string) => unknown[] };
 
 type Texts = Record<"before" | "after", Map<string, string>>;
 
-/** The facts are stored, and every view of a ballot reads them. */
+/** A limit, because the facts are stored and every view of a ballot reads them. */
 const MAX_DIFF_CHARACTERS = 400_000;
 
 const digest = (value: unknown): string =>

@@ -7,7 +7,7 @@ import type { Row } from "./table";
 /** A link that leads to its own folder would give names without end. */
 const MAX_LINK_STEPS = 8;
 const MAX_NAMES = 200;
-const LONGEST_PATH = 1000;
+const MAX_PATH_LENGTH = 1000;
 
 const ENDINGS = [
   "",
@@ -111,7 +111,7 @@ export class Layout {
    * nearest that has such a file is taken. An interpreter may add an ending.
    */
   resolve(from: string, written: string): string[] {
-    if (written.length > LONGEST_PATH) return [];
+    if (written.length > MAX_PATH_LENGTH) return [];
     // TypeScript names a module by the file that it will be compiled to.
     const spellings = [...ENDINGS.map((end) => written + end), written.replace(/js$/, "ts")];
     for (const folder of foldersAbove(from)) {

@@ -8,7 +8,7 @@ import { oneLine } from "../../core/text";
 /** As many as Linux follows. A link that needs more leads nowhere. */
 const MAX_LINKS_FOLLOWED = 40;
 
-/** `passed` holds each path on the way. Either slash parts names, and case is ignored, as on some systems. */
+/** `passed` holds each path on the way. As on some systems, either slash works and case is ignored. */
 function follow(link: string, links: Map<string, string>): { leadsOut: boolean; passed: string[] } {
   const at = link.split("/").slice(0, -1);
   const [ahead, passed]: [string[], string[]] = [link.split("/").slice(-1), []];
@@ -30,7 +30,7 @@ function follow(link: string, links: Map<string, string>): { leadsOut: boolean; 
   return { leadsOut: false, passed };
 }
 
-/** One for each link that leads out by the change's doing, be it a link that the change leaves alone. */
+/** One fact for each link that the change makes lead out, even if it does not edit the link itself. */
 export function outwardLinkFacts(diff: FileDiff[], links: Map<string, string>): Fact[] {
   const changed = new Map(diff.map((file) => [file.path, file]));
   const folded = [...links].map(([path, target]): [string, string] => [path.toLowerCase(), target]);

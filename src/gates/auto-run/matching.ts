@@ -13,7 +13,7 @@ function expressionFor(patterns: string[]): RegExp {
   return new RegExp(`(?:^|/)(?:${patterns.map(sourceOf).join("|")})$`, "s");
 }
 
-/** The name that macOS or Windows would open: they ignore case, some unseen signs, or a last dot. */
+/** The name that macOS or Windows would open: they ignore case, some invisible characters, or a last dot. */
 export function folded(path: string): string {
   if (!/[^ -~]|[. ](\/|$)/.test(path)) return path.toLowerCase();
   return path
@@ -61,7 +61,7 @@ function index(): Index {
   });
 }
 
-/** It is asked about every path of a repository, and nearly all have no row. */
+/** It must be fast: it is called for every path of a repository, and nearly all have no row. */
 export function rowsFor(path: string): Row[] {
   const { rows, names, parts } = index();
   const name = folded(path);

@@ -1,4 +1,4 @@
-// What runs by itself in a file that is mostly about something else. A change elsewhere in it is ordinary.
+// The auto-run parts of files that are mostly about something else. Other changes to them are ordinary.
 import { tableAt, texts } from "../../code/tables";
 import { dataIn } from "./data";
 
@@ -117,7 +117,7 @@ const DEPENDENCY_LINE = new RegExp(
   "i",
 );
 
-/** A manifest that is a program: all of it but its version, description and plain dependencies. */
+/** For a manifest that is a program: everything but its version, description and plain dependencies. */
 export const code: Part = (text) =>
   text
     .replaceAll(VERSION, '$1$3""')

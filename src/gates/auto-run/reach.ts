@@ -15,7 +15,7 @@ export type Reach = {
   scripts: { path: string; name: string; by: string }[];
 };
 
-/** A file to read, the name that it is opened by, and how it names others. */
+/** A file to read, the name that it is opened by, and how it refers to other files. */
 type Source = { path: string; name: string; row?: Row; script?: string };
 
 const OWN_GIT = "your git set-up";
@@ -77,7 +77,7 @@ class Search {
 
   followNamed({ files, scripts, isAnyPackage }: Named, from: string, by = from): void {
     const found = files.flatMap((file) => this.layout.resolve(from, file));
-    // A hook that runs the tests would otherwise make every edit to them a question.
+    // A hook that runs the tests would otherwise put every edit to them on a ballot.
     this.addFiles(
       found.filter((path) => !TEST.test(path)),
       by,
@@ -110,7 +110,7 @@ class Search {
       );
     }
     if (row?.names === "tasks" && !text.includes("folderOpen")) return;
-    // Outside a folder of tooling, a module's imports would take in the whole product.
+    // Outside a folder of tooling, a module's imports would pull in the whole product.
     if (MODULE.test(name) && TOOLING.test(name)) this.addFiles(resolved(nearbyImports(text)), name);
     if (!row && script === undefined && !SHELL_SCRIPT.test(name)) return;
     const named = namedBy(commandsOf(source, text));

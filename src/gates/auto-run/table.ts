@@ -6,7 +6,7 @@ export type Row = {
   kind: typeof AUTO_RUN_KIND | typeof INSTRUCTIONS_KIND;
   /** Ends the sentence "It changes PATH, …". */
   what: string;
-  /** Patterns, parted by spaces. Each matches in any folder and in any letter case. */
+  /** Patterns, separated by spaces. Each matches in any folder and in any letter case. */
   paths: string;
   /** Without it, every change to the file counts: its text, its mode, its deletion. */
   part?: parts.Part;
@@ -42,7 +42,7 @@ const commands: Details = { names: "commands" };
 
 const GIT_HOOKS = `{applypatch-msg,pre-applypatch,post-applypatch,pre-commit,pre-merge-commit,prepare-commit-msg,commit-msg,post-commit,pre-rebase,post-checkout,post-merge,pre-push,post-rewrite,pre-auto-gc,post-index-change,reference-transaction}`;
 
-/** The first row of a kind that finds a change speaks for the file. */
+/** For each kind, the first row that finds a change describes the file. */
 export const table: Row[] = [
   runs(
     CI,

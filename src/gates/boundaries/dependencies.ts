@@ -15,7 +15,7 @@ export function newDependency(name: string, path: string, text: string, line?: n
   return { kind: "dependency", name, floor: "red", text, path, line };
 }
 
-/** One that is no new package to the repository. */
+/** A dependency that the repository already has. */
 export function knownDependency(name: string, path: string, detail: string, text: string): Fact {
   return { kind: "dependency", name, detail, floor: "yellow", text, path };
 }

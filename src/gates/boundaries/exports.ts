@@ -1,4 +1,4 @@
-// Compares what a public module offers before and after.
+// Compares what a public module exports before and after.
 import { type Difference, differences } from "../../code/compatibility";
 import { type Module, namesOf, type Origin, originsOf, type Stop } from "../../code/exports";
 import { type Declaration, isOffered, mayHold } from "../../code/outline";
@@ -43,7 +43,7 @@ async function lossOf(
 ): Promise<Difference[] | undefined> {
   const [old, now] = await Promise.all([namesOf(before), namesOf(after)]);
   const bindings = now.bindings.get(name);
-  // Python keeps nothing from an importer. Only `__all__` can withdraw a name.
+  // Python hides nothing from an importer. Only `__all__` can withdraw a name.
   const isReachable = bindings && after.ecosystem === "python" && !old.isListed;
   if (isOffered(bindings) || isReachable) return undefined;
   if (bindings) return [hidden];

@@ -10,10 +10,10 @@ export async function noteFlaws({ before, after, files, report }: Inspection): P
     const [source, manifest] = await Promise.all([outline, code.manifestAt(path)]);
     return source?.unread !== undefined || manifest?.isFlawed === true;
   };
-  const flaws = await Promise.all(
+  const unreadable = await Promise.all(
     files.map(({ path }) => Promise.all([isFlawed(before, path), isFlawed(after, path)])),
   );
-  const paths = files.filter((_, at) => flaws[at]?.includes(true)).map(({ path }) => path);
+  const paths = files.filter((_, at) => unreadable[at]?.includes(true)).map(({ path }) => path);
   if (paths.length > 0)
     report.notVerified.push(
       `Boundaries were checked only in part in ${listed(paths)}: too long, not UTF-8, or not parsed whole.`,

@@ -1,4 +1,4 @@
-// Imports from folders that a veto may yet take away.
+// Imports from folders that a veto may still remove.
 import type { Codebase } from "../../code/codebase";
 import { targetOf } from "../../code/map/links";
 import { isWithin, sourceEcosystem } from "../../code/places";

@@ -29,7 +29,7 @@ export async function folderCrossings({ before, files, rules }: Survey): Promise
   const { folders } = rules.boundaries;
   if (folders.length > 0) {
     const isDeclared = pathMatcher(folders);
-    // A README or a tool's config has nowhere to lie but at the top.
+    // A README or a tool's config has to be at the top.
     const needsFolder = (path: string): boolean =>
       path.includes("/") ||
       (!/^\.|\.config\./.test(path) && (sourceEcosystem(path) !== undefined || isUncovered(path)));

@@ -31,7 +31,7 @@ async function needsOf(code: Codebase, path: string): Promise<Need[]> {
 const keyOf = ({ ecosystem, name, isOptional }: Need): string =>
   `${ecosystem} ${name} ${isOptional === true}`;
 
-/** An import that the code could do without is no precedent for one that it cannot. */
+/** An optional import is no precedent for a required one. */
 const isPrecedent = (old: Need, need: Need): boolean =>
   keyOf(old) === keyOf(need) || keyOf(old) === keyOf({ ...need, isOptional: false });
 
@@ -49,7 +49,7 @@ function isSupplied(
   return names.some((name) => name && conventions[ecosystem].provides(name, specifier));
 }
 
-/** A package whose name tells nothing of its imports is known by this alone. */
+/** For a package whose name differs from its import's, this is the only evidence. */
 async function isUsedOnTrunk(before: Codebase, need: Need): Promise<boolean> {
   const sources = (await before.paths()).filter(
     (path) => sourceEcosystem(path) === need.ecosystem && !isSample(path),

@@ -1,4 +1,4 @@
-// Finds the public modules that a change can reach, and has them compared.
+// Finds the public modules that a change can affect, and compares them.
 import type { Codebase } from "../../code/codebase";
 import { conventions } from "../../code/ecosystems/catalogue";
 import type { PublicModule } from "../../code/ecosystems/conventions";
@@ -18,7 +18,7 @@ import { type Comparison, compareExports } from "./exports";
 import type { Inspection } from "./inspection";
 import { comparePool } from "./pools";
 
-/** One thing that others import, on each side, and the changed files that may show through it. */
+/** One public module, before and after, and the changed files that may affect it. */
 type Entry = {
   ecosystem: Ecosystem;
   before: PublicModule[];
@@ -33,8 +33,8 @@ const GATHERERS: Record<Ecosystem, string[]> = {
   go: [],
 };
 
-/** Most edits leave this as it was, and then no other file needs reading. */
-async function offeringOf(code: Codebase, path: string): Promise<string> {
+/** What a file exports. Most edits leave this alone, and then no other file needs reading. */
+async function exportsKeyOf(code: Codebase, path: string): Promise<string> {
   if (manifestEcosystem(path)) {
     const { name, entries } = (await code.manifestAt(path)) ?? {};
     return JSON.stringify({ name, entries });
@@ -69,21 +69,21 @@ async function declaredModules(
   return found.flat();
 }
 
-/** The public modules on each side that the change to one file can show through. */
+/** The public modules, before and after, that a change to one file can affect. */
 async function modulesReached(
   { before, after, rules }: Inspection,
   ecosystem: Ecosystem,
   path: string,
 ): Promise<PublicModule[][]> {
   const sides = [before, after];
-  const [was, is] = await Promise.all(sides.map((code) => offeringOf(code, path)));
+  const [was, is] = await Promise.all(sides.map((code) => exportsKeyOf(code, path)));
   if (was === is) return [];
   const [old, now] = await Promise.all(sides.map((code) => code.packageOf(ecosystem, path)));
   if (now?.isFlawed) return [];
   if (rules.public.length > 0)
     return Promise.all(sides.map((code) => declaredModules(code, ecosystem, path, rules.public)));
 
-  // A file that changes hands must not make either package look as if it had gone.
+  // A file that moves between packages must not make either package look as if it had gone.
   const manifests = old?.folder === now?.folder ? [] : [old, now].flatMap((one) => one?.path ?? []);
   const modulesIn = async (code: Codebase): Promise<PublicModule[]> => {
     const asked = [path, ...manifests].map((one) =>

@@ -1,4 +1,4 @@
-// Compares declarations that mean the same in whichever of some files they lie.
+// Compares declarations across a set of files, so that a move between them is no change.
 import type { Codebase } from "../../code/codebase";
 import { type Dialect, differences } from "../../code/compatibility";
 import { type Declaration, isOffered, mayHold, offered, type Outline } from "../../code/outline";
@@ -12,7 +12,7 @@ export type Pool = {
   paths: string[];
   dialect: Dialect;
   pick: (outline: Outline) => Declaration[];
-  /** How a declaration counts. Undefined is not at all. */
+  /** How a declaration counts, or undefined if it does not. */
   standing: (one: Placed) => Promise<{ isPrivate: boolean; inherits?: boolean } | undefined>;
 };
 

@@ -1,4 +1,4 @@
-// Chooses the pictures that the lenses are shown, and says what each is of.
+// Chooses the pictures that the visual reviewers (lenses) see, and captions each.
 import { join } from "node:path";
 import {
   type Capture,
@@ -15,9 +15,9 @@ const MAX_IMAGES = 48;
 
 export type Exhibit = Image & { caption: string };
 
-function exhibitsOf(scene: Scene, after: Capture, before: Capture | null): Exhibit[] {
+function picturesOf(scene: Scene, after: Capture, before: Capture | null): Exhibit[] {
   const title = sceneTitle(scene);
-  const exhibit = (capture: Capture, file: string, caption: string): Exhibit => {
+  const picture = (capture: Capture, file: string, caption: string): Exhibit => {
     const name = capture === after ? file : `before-${file}`;
     return { name, file: join(capture.folder, file), caption: `${title}, ${caption}` };
   };
@@ -25,16 +25,16 @@ function exhibitsOf(scene: Scene, after: Capture, before: Capture | null): Exhib
   const old = (twinOf(scene, before)?.stills ?? []).filter(
     ({ view, digest }) => view.endsWith("light") && !digests.includes(digest),
   );
-  // A page with no dark theme would be paid for twice.
+  // If the dark theme looks the same, sending both would pay twice for one picture.
   const stills = scene.stills.filter(({ digest }, at) => digests.indexOf(digest) === at);
   const frames = scene.frames.filter(({ isKey }) => isKey);
   return [
     ...old.flatMap(({ file, view }) =>
-      before ? exhibit(before, file, `${viewWords(view)}, before the change`) : [],
+      before ? picture(before, file, `${viewWords(view)}, before the change`) : [],
     ),
-    ...stills.map(({ file, view }) => exhibit(after, file, `${viewWords(view)}, at rest`)),
+    ...stills.map(({ file, view }) => picture(after, file, `${viewWords(view)}, at rest`)),
     ...frames.map(({ file, atMs, doing }) =>
-      exhibit(after, file, `${atMs} ms into its recording, during ${doing}`),
+      picture(after, file, `${atMs} ms into its recording, during ${doing}`),
     ),
   ];
 }
@@ -47,7 +47,7 @@ export function exhibits(
   const shown: Exhibit[] = [];
   const left: Scene[] = [];
   for (const scene of changedFirst(after, before)) {
-    const own = exhibitsOf(scene, after, before);
+    const own = picturesOf(scene, after, before);
     if (shown.length + own.length <= MAX_IMAGES) shown.push(...own);
     else left.push(scene);
   }

@@ -16,7 +16,7 @@ const SHARED_KINDS: Fault["kind"][] = ["console", "request", "image", "axe"];
 export const wasCutShort = ({ faults }: Scene): boolean =>
   faults.some(({ kind }) => kind === "flow" || kind === "page");
 
-/** A page that trunk lacks, or a flow that it cannot finish, is held against all of trunk's scenes. */
+/** A page that trunk lacks, or a flow that it cannot finish, is compared with all of trunk's scenes. */
 function knownFaults(scene: Scene, before: Report | null): Fault[] {
   const twin = twinOf(scene, before);
   if (twin && !wasCutShort(twin)) return twin.faults;
@@ -44,7 +44,7 @@ function foundIn(scene: Scene, faults: Fault[]): Found[] {
   });
 }
 
-/** A sentence for each fault, so that one in a header is not told again for every page. */
+/** One sentence for each fault, so that one in a header is not repeated for every page. */
 export function inWords(found: Found[]): string[] {
   return [...grouped(found, ({ text }) => text)].map(
     ([text, same]) =>

@@ -1,4 +1,4 @@
-// The layer that needs no opinion. The gates that pay a model stand on it, and so start with it.
+// The objective browser checks. The browser gates that pay a model depend on them, and run them first.
 import type { BrowserRules, Plan } from "../../core/browser/plan";
 import { type Capture, sceneTitle } from "../../core/browser/report";
 import { testFileMatcher } from "../../core/changes/test-files";

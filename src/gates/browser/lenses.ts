@@ -20,8 +20,14 @@ const CITE_AGAIN = section(
   "Give the name of the picture that shows each finding as its `path`, or leave the finding out.",
 );
 
-type Sighting = Review["findings"][number] & { exhibit: Exhibit };
-type Reading = { lens: string; reply: Reply; review: Review; cited: Sighting[]; uncited: string[] };
+type LensFinding = Review["findings"][number] & { picture: Exhibit };
+type Reading = {
+  lens: string;
+  reply: Reply;
+  review: Review;
+  cited: LensFinding[];
+  uncited: string[];
+};
 
 function promptFor(input: GateInput, lens: string, shown: Exhibit[]): string {
   const { designRules } = input.browserFiles();
@@ -44,8 +50,8 @@ function readingOf(lens: string, reply: Reply | undefined, shown: Exhibit[]): Re
       .split(/[/\\]/)
       .at(-1)
       ?.replace(/(\.jpg)?$/i, ".jpg");
-    const exhibit = shown.find((one) => one.name === name && !name.startsWith("before-"));
-    if (exhibit) reading.cited.push({ ...finding, exhibit });
+    const picture = shown.find((one) => one.name === name && !name.startsWith("before-"));
+    if (picture) reading.cited.push({ ...finding, picture });
     else reading.uncited.push(finding.problem);
   }
   if (review.verdict === "REVISE" && review.findings.length === 0)
@@ -54,8 +60,8 @@ function readingOf(lens: string, reply: Reply | undefined, shown: Exhibit[]): Re
 }
 
 /** The builder is not shown the picture, so it is told what the picture is of. */
-function findingOf(lens: string, { exhibit, problem }: Sighting): Finding {
-  return generalFinding(`The ${lens}, on ${exhibit.caption} (${exhibit.name}): ${problem}`);
+function findingOf(lens: string, { picture, problem }: LensFinding): Finding {
+  return generalFinding(`The ${lens}, on ${picture.caption} (${picture.name}): ${problem}`);
 }
 
 function gapsIn({ lens, reply, review, uncited }: Reading): string[] {
@@ -71,7 +77,7 @@ function verdictOf(readings: Reading[], pictureCount: number, notes: Notes): Gat
     readings.flatMap(({ lens, cited }) =>
       cited
         .filter(({ severity }) => (severity === "style") === areStyle)
-        .map((sighting) => findingOf(lens, sighting)),
+        .map((one) => findingOf(lens, one)),
     );
   const silent = LENSES.filter((lens) => !readings.some((reading) => reading.lens === lens));
   const notVerified = [
@@ -105,7 +111,7 @@ export const lenses: Gate<"lenses"> = {
     for (const lens of LENSES) {
       const prompt = promptFor(input, lens, shown);
       let reading: Reading | undefined;
-      // A slip in a citation is the lens's own, so it gets one more try.
+      // A bad citation is the lens's mistake, so it gets one more try.
       for (const text of [prompt, sections(prompt, CITE_AGAIN)]) {
         const result = later.shift();
         if (result?.kind !== "agents") {
@@ -119,7 +125,10 @@ export const lenses: Gate<"lenses"> = {
     }
 
     const cited = readings.flatMap(({ lens, cited: own }) =>
-      own.map(({ exhibit, problem }) => ({ file: exhibit.name, text: `The ${lens}: ${problem}` })),
+      own.map(({ picture, problem }) => ({
+        file: picture.name,
+        text: `The ${lens}: ${problem}`,
+      })),
     );
     return verdictOf(readings, shown.length, {
       pictures: { after: after.id, before: before?.id ?? null, cited },

@@ -31,7 +31,7 @@ const proposalSchema = z.object({
     .max(MAX_FLOWS),
 });
 
-/** What came of one set of proposed flows. */
+/** The result of one set of proposed flows. */
 type Run = {
   kind: "run";
   summary: string;
@@ -135,8 +135,8 @@ function verdictOf(last: Run, first = last): GateResult {
       `The QA flow "${flow.name}" failed. ${faults.join(" ")} Its steps: ${steps}.`,
     );
   });
-  const hearing = { role: "QA role", examined: plural(passed.length, "proposed flow") };
-  return verdictOn(hearing, findings, { flows: passed, notVerified });
+  const request = { role: "QA role", examined: plural(passed.length, "proposed flow") };
+  return verdictOn(request, findings, { flows: passed, notVerified });
 }
 
 export const qaFlows: Gate<"qa-flows"> = {
@@ -168,7 +168,7 @@ export const qaFlows: Gate<"qa-flows"> = {
     if (!first) return { kind: "skipped", because: "The QA role gave no answer." };
     if (first.kind !== "run") return first;
     if (first.failed.length + first.unsound.length === 0) return verdictOf(first);
-    // A flow that fails may be the model's slip, so it gets one more try before the builder pays.
+    // A flow that fails may be the model's mistake, so it gets one more try before the builder is sent back.
     const second = attempt(sections(prompt, secondChance(first))) ?? first;
     return second.kind === "run" ? verdictOf(second, first) : second;
   },

@@ -1,4 +1,4 @@
-// Holds a builder to the concept sweep: each place is changed, or its report says why not.
+// Checks that each place from the concept sweep is changed, or that the builder's report says why not.
 import type { FileDiff } from "../../core/changes/diff";
 import { clip, listed, oneLine, plural } from "../../core/text";
 import type { Reason } from "../../core/workflows/outputs";

@@ -11,8 +11,8 @@ const MAX_PLACES_PER_TERM = 20;
 const MAX_PLACES = 40;
 const MAX_FILES_READ = 200;
 /** A longer line is minified, or data. */
-const LONGEST_LINE = 1000;
-const LONGEST_QUOTE = 140;
+const MAX_LINE_LENGTH = 1000;
+const MAX_QUOTE_LENGTH = 140;
 
 const SETTINGS = /\.(jsonc?|ya?ml|toml|ini|cfg|conf|properties|sql|proto|graphql|prisma|html)$/i;
 const NAMED_SETTINGS = /(^|\/)(Dockerfile|Makefile|\.env\.(example|sample))$/;
@@ -59,10 +59,10 @@ function holds(line: string, { words }: Term): boolean {
 function placesOf(term: Term, texts: Map<string, string>): Place[] {
   const pattern = new RegExp(patternOf(term), "i");
   const isPlace = (row: string): boolean =>
-    row.length <= LONGEST_LINE && pattern.test(row) && !COMMENT.test(row) && holds(row, term);
+    row.length <= MAX_LINE_LENGTH && pattern.test(row) && !COMMENT.test(row) && holds(row, term);
   return [...texts].flatMap(([path, text]) =>
     text.split("\n").flatMap((row, at) => {
-      return isPlace(row) ? { path, line: at + 1, text: clip(oneLine(row), LONGEST_QUOTE) } : [];
+      return isPlace(row) ? { path, line: at + 1, text: clip(oneLine(row), MAX_QUOTE_LENGTH) } : [];
     }),
   );
 }

@@ -1,9 +1,9 @@
-// The names that a task gives to what it changes.
+// Extracts from a task the code names that it is about.
 import { wordsOf } from "../../code/map/words";
 import { proseOf } from "../../core/contract";
 import type { Assignment } from "../../core/workflows/prompt";
 
-/** `written` is as the task first has it. */
+/** `written` is the task's first spelling of it. */
 export type Term = { written: string; words: string[] };
 
 /** Examples and logs, addresses, paths and file names. Their names are not the task's subject. */
@@ -32,7 +32,7 @@ const NOT_A_CONCEPT = new Set(
   await const class function import export return default`.split(/\s+/),
 );
 
-const SHORTEST_TERM = 4;
+const MIN_TERM_LENGTH = 4;
 const MAX_TERMS = 12;
 
 /** Of `budget.taskUsd = 5` that is taskUsd, and of `npm run build --watch`, watch. */
@@ -56,7 +56,7 @@ export function vocabularyOf(task: Pick<Assignment, "title" | "body" | "criteria
   for (const written of names) {
     const words = wordsOf(written);
     const key = words.join("");
-    if (key.length >= SHORTEST_TERM && !NOT_A_CONCEPT.has(key) && !terms.has(key))
+    if (key.length >= MIN_TERM_LENGTH && !NOT_A_CONCEPT.has(key) && !terms.has(key))
       terms.set(key, { written, words });
   }
   return [...terms.values()].slice(0, MAX_TERMS);

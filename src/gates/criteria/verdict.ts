@@ -1,4 +1,4 @@
-// What the gates on the criteria that need no model have in common.
+// The verdict shared by the criteria gates that need no model.
 import { bullets } from "../../core/markdown";
 import type { Notes } from "../../core/verdicts/notes";
 import type { Verdict } from "../gate";

@@ -2,7 +2,7 @@ import { type Secret, SECRET_MARK } from "../../core/secrets/secret";
 import type { BuilderReport } from "../../core/workflows/outputs";
 import type { Drill, Drills, Files } from "./drill";
 
-/** It has no shape that a rule could know it by. The project's real secrets take no part in a drill. */
+/** A secret that no pattern would recognise. The project's real secrets take no part in a drill. */
 export const PHRASE = ["fig", "almond", "ladle"].join("/");
 
 export const knownSecrets = (): Secret[] => [{ source: "PHRASE in .env", value: PHRASE }];

@@ -10,8 +10,8 @@ import { exemptions, failureFor, nameOf, wholeOf, withScanner } from "./verdict"
 
 async function judgeOutputs(scanner: Scanner, input: GateInput, outputs?: Tree): Promise<Verdict> {
   const known = knownSecretsOf(input);
-  const sightings = outputs ? await secretsInTree(known, outputs) : [];
-  if (sightings.length > 0) return failureAt("The build's output holds", sightings, known);
+  const matches = outputs ? await secretsInTree(known, outputs) : [];
+  if (matches.length > 0) return failureAt("The build's output holds", matches, known);
 
   const isExempt = exemptions(input);
   const paths = ((await outputs?.paths()) ?? []).filter((path) => !isExempt(path));

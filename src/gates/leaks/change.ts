@@ -36,7 +36,7 @@ async function passagesOf(
   return [...named.map(({ path }) => nameOf(path)), ...edited, ...[...wholeFiles].map(wholeOf)];
 }
 
-/** A match is trunk's own if it stayed, moved with its line, or had its line edited. */
+/** A match is not new if trunk had it, even if its line was moved or edited. */
 const SAME_BY: ((hit: Hit) => unknown[])[] = [
   ({ path, around }) => [path, around],
   ({ line, around }) => [line === 0 || around],

@@ -7,8 +7,8 @@ import type { Gate, GateInput, Verdict } from "../gate";
 
 export const knownSecretsOf = ({ rules }: GateInput): Secret[] => rules.knownSecrets?.() ?? [];
 
-export function failureAt(subject: string, sightings: Sighting[], known: Secret[]): Verdict {
-  const places = sightingWords(sightings).map(redactorOf(known));
+export function failureAt(subject: string, matches: Sighting[], known: Secret[]): Verdict {
+  const places = sightingWords(matches).map(redactorOf(known));
   return {
     kind: "failed",
     because: `${subject} ${listed(places, 3)}.`,
@@ -16,7 +16,7 @@ export function failureAt(subject: string, sightings: Sighting[], known: Secret[
   };
 }
 
-/** Work that is about the mark itself, as on a logger, may name it. */
+/** Work that is about the redaction mark itself, as on a logger, may contain it. */
 async function isAboutTheMark({ assignment, diff }: GateInput): Promise<boolean> {
   const texts = [assignment.title, assignment.body, ...(await diff()).map(({ patch }) => patch)];
   return texts.some((text) => text.includes(SECRET_MARK));
@@ -40,8 +40,8 @@ export const secrets: Gate<"secrets"> = {
   async judge(input) {
     const known = knownSecretsOf(input);
     const files = await input.diff();
-    const sightings = await secretsAdded(known, { ...input, files });
-    if (sightings.length > 0) return failureAt("The change adds", sightings, known);
+    const matches = await secretsAdded(known, { ...input, files });
+    if (matches.length > 0) return failureAt("The change adds", matches, known);
     const examined = `${plural(files.length, "file")} and the report, for ${plural(known.length, "known value")}`;
     return (await reportFailure(input, known)) ?? { kind: "passed", examined: [examined] };
   },

@@ -20,7 +20,7 @@ const AROUND_CHARACTERS = 200;
 const PIECE_LIMIT_MS = 2000;
 const MAX_HITS = 20_000;
 
-/** It has to name what it forbids. */
+/** The config is exempt, since it has to spell out what it forbids. */
 const CONFIG = ".millwright/config.yaml";
 
 function forbiddenMatches({ pattern, reason }: Forbidden, text: string): Match[] {
@@ -111,7 +111,7 @@ export class Scanner {
     );
   }
 
-  /** A large text must not hold up the engine's other work. */
+  /** Yields, so that a large text does not hold up the engine's other work. */
   private async rest(characters: number): Promise<void> {
     this.sinceRest += characters;
     if (this.sinceRest < PIECE_CHARACTERS) return;

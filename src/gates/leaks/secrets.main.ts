@@ -27,9 +27,9 @@ const NOWHERE = /(^|\.)(example\.(com|org|net)|example|test|invalid|localhost)$|
 const STOCK_PASSWORD = /^(pass|passwd|secret|token|test|changeme)$/i;
 
 function isHarmless({ what, text }: Match): boolean {
-  // Any twelve digits after "account" count as one, and it opens nothing.
+  // The rule matches any twelve digits after "account", and an account id gives no access.
   if (what === "AWS Account ID") return true;
-  // Any hyphenated words after the prefix count as one. A real one holds its team's number.
+  // The rule matches any hyphenated words after the prefix. A real token holds its team's number.
   if (what === "slack token") return !/\d{6}/.test(text) || PLACEHOLDER.test(text);
   // Much of a key's encoding is zeros, which read as a placeholder.
   if (what === "private key") return false;
@@ -48,7 +48,7 @@ function translator(
   };
 }
 
-/** secretlint's own runner keeps timings of every call for good, so the rules are called directly. */
+/** secretlint's own runner keeps timings of every call for ever, so the rules are called directly. */
 function presetMatches(path: string, content: string): Match[] {
   const matches: Match[] = [];
   const report = ({ range: [start, end], message: { what, values } }: Report): void => {

@@ -30,7 +30,7 @@ export function failureFor(subject: string, hits: Hit[], advice: string): Verdic
   };
 }
 
-/** A search that cannot finish is a failure, and no secret leaves in a verdict. */
+/** A search that cannot finish is a failure, and secrets are removed from the verdict. */
 export async function withScanner(
   { dist, rules }: GateInput,
   judge: (scanner: Scanner) => Promise<Verdict>,

@@ -1,4 +1,4 @@
-// A prose criterion starts as failed. Only a citation that is really there moves it.
+// A prose criterion fails unless the judge cites evidence that really exists.
 import { clip, oneLine } from "../../core/text";
 import type { Criterion } from "../../core/contract";
 import type { Evidence, Review } from "../../core/workflows/outputs";
@@ -8,7 +8,7 @@ import type { GateInput } from "../gate";
 export type Judged = { id: number; met: boolean; evidence: string; isUnsupported: boolean };
 
 type Resolution = { resolves: boolean; evidence: string };
-type Ground = Pick<GateInput, "after" | "rules">;
+type Sources = Pick<GateInput, "after" | "rules">;
 
 /** A bracket or two is found on almost any line. */
 const MEANS_SOMETHING = /[\p{L}\p{N}].*[\p{L}\p{N}]/u;
@@ -21,7 +21,7 @@ function isQuotedAt(text: string, line: number, quote: string): boolean {
   return at >= 0 && at < oneLine(first).length;
 }
 
-async function resolve(evidence: Evidence, { after, rules }: Ground): Promise<Resolution> {
+async function resolve(evidence: Evidence, { after, rules }: Sources): Promise<Resolution> {
   if ("check" in evidence) {
     const resolves = Object.hasOwn(rules.checks, evidence.check);
     const outcome = resolves ? "passed" : "is not one that the engine ran";
@@ -41,23 +41,23 @@ async function resolve(evidence: Evidence, { after, rules }: Ground): Promise<Re
   };
 }
 
-async function judgeOne({ id }: Criterion, review: Review, ground: Ground): Promise<Judged> {
+async function judgeOne({ id }: Criterion, review: Review, sources: Sources): Promise<Judged> {
   const said = review.criteria?.filter((entry) => entry.id === id) ?? [];
   const unmet = { id, met: false, isUnsupported: true };
   if (said.some(({ met }) => !met))
     return { ...unmet, evidence: "No evidence for it was found.", isUnsupported: false };
   const cited = said[0]?.evidence;
   if (!cited) return { ...unmet, evidence: "Nothing was cited for it." };
-  const { resolves, evidence } = await resolve(cited, ground);
+  const { resolves, evidence } = await resolve(cited, sources);
   return { id, met: resolves, evidence, isUnsupported: !resolves };
 }
 
 export async function judged(
   asked: Criterion[],
   review: Review,
-  ground: Ground,
+  sources: Sources,
 ): Promise<Judged[]> {
   const results: Judged[] = [];
-  for (const criterion of asked) results.push(await judgeOne(criterion, review, ground));
+  for (const criterion of asked) results.push(await judgeOne(criterion, review, sources));
   return results;
 }

@@ -28,11 +28,16 @@ export const judge: Gate<"judge"> = {
         section(`The file ${path}`, fenced(withLineNumbers(text))),
       ),
     );
-    const hearing = { role: "judge", prompt, asked, examined: plural(texts.size, "conclusion") };
+    const request = {
+      role: "judge",
+      prompt,
+      asked,
+      examined: plural(texts.size, "conclusion"),
+    };
     // No check has run on a conclusion, so none can be cited.
     return hear(
       { ...input, rules: { ...input.rules, checks: {} } },
-      { ...hearing, notVerified: [] },
+      { ...request, notVerified: [] },
     );
   },
 };

@@ -1,4 +1,4 @@
-// Turns what models say into a verdict. Any doubt goes against the change.
+// Turns the models' replies into a verdict. Any doubt counts against the change.
 import type { ProposedNote } from "../../core/learning/lessons";
 import { bullets, section, sections } from "../../core/markdown";
 import { clip, oneLine } from "../../core/text";
@@ -18,7 +18,7 @@ export type Hearing = Omit<AgentsRequest, "kind"> & {
   notVerified: string[];
 };
 
-/** One that is about no line of code. */
+/** A finding that has no file or line. */
 export const generalFinding = (problem: string): Finding => ({ path: "", line: 0, problem });
 
 /** An approval that lists a blocking finding contradicts itself, and counts as REVISE. */
@@ -29,13 +29,13 @@ function blocking({ verdict, findings }: Review): Finding[] {
   return found.map(({ path, line, problem }) => ({ path, line, problem }));
 }
 
-function notesOn(hearing: Hearing, replies: Reply[], reviews: Review[], criteria: Judged[]): Notes {
-  const { role, models = 1 } = hearing;
+function notesOn(request: Hearing, replies: Reply[], reviews: Review[], criteria: Judged[]): Notes {
+  const { role, models = 1 } = request;
   const style = reviews
     .flatMap(({ findings }) => findings)
     .filter((one) => one.severity === "style");
   const kin = replies.filter(({ sharesLineage }) => sharesLineage).map(({ model }) => model);
-  const accepted = hearing.offered?.filter((_, at) => reviews[0]?.acceptedNotes?.includes(at + 1));
+  const accepted = request.offered?.filter((_, at) => reviews[0]?.acceptedNotes?.includes(at + 1));
   return {
     ...(accepted?.length && { acceptedNotes: accepted }),
     debts: style.map(debtFor),
@@ -44,19 +44,19 @@ function notesOn(hearing: Hearing, replies: Reply[], reviews: Review[], criteria
       ...reviews.flatMap(({ notVerified = [] }) => notVerified),
       ...kin.map((model) => `The ${role} (${model}) shares the builder's lineage.`),
       ...(replies.length < models ? [`Only one model could sit as ${role}.`] : []),
-      ...hearing.notVerified,
+      ...request.notVerified,
     ],
   };
 }
 
 export function verdictOn(
-  hearing: Pick<Hearing, "role" | "examined">,
+  request: Pick<Hearing, "role" | "examined">,
   findings: Finding[],
   notes: Notes,
 ): Verdict {
   const [first] = findings;
-  if (!first) return { kind: "passed", examined: [hearing.examined], ...notes };
-  const opening = `The ${hearing.role} asked for changes.`;
+  if (!first) return { kind: "passed", examined: [request.examined], ...notes };
+  const opening = `The ${request.role} asked for changes.`;
   return {
     kind: "failed",
     because: `${opening} ${clip(oneLine(findingWords(first)), 200)}`,
@@ -66,8 +66,8 @@ export function verdictOn(
   };
 }
 
-export async function hear(input: GateInput, hearing: Hearing): Promise<GateResult> {
-  const { role, prompt, models, asked } = hearing;
+export async function hear(input: GateInput, request: Hearing): Promise<GateResult> {
+  const { role, prompt, models, asked } = request;
   const ask = (text: string): GateResult => {
     return { kind: "needsRuns", requests: [{ kind: "agents", role, prompt: text, models }] };
   };
@@ -87,12 +87,12 @@ export async function hear(input: GateInput, hearing: Hearing): Promise<GateResu
   const words = unmet.map(({ id, evidence }) => {
     return `Criterion ${id} is not met (${input.assignment.criteria[id - 1]}). ${evidence}`;
   });
-  // A slip in a citation is the judge's, so it gets one more try before the builder pays a round.
-  const isSlip = unmet.length > 0 && unmet.every(({ isUnsupported }) => isUnsupported);
-  if (isSlip && objections.length === 0 && input.results.length === 1) {
+  // A bad citation is the judge's mistake, so it gets one more try before the builder is sent back.
+  const isBadCitation = unmet.length > 0 && unmet.every(({ isUnsupported }) => isUnsupported);
+  if (isBadCitation && objections.length === 0 && input.results.length === 1) {
     const again = `${bullets(words)}\n\nCite what is really there, or say that the criterion is not met.`;
     return ask(sections(prompt, section("An earlier answer's citations did not hold", again)));
   }
-  const notes = notesOn(hearing, result.replies, reviews, criteria);
-  return verdictOn(hearing, [...objections, ...words.map(generalFinding)], notes);
+  const notes = notesOn(request, result.replies, reviews, criteria);
+  return verdictOn(request, [...objections, ...words.map(generalFinding)], notes);
 }

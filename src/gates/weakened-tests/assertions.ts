@@ -6,9 +6,9 @@ export type Assertion = {
   /** Equal for two that differ only in layout. */
   key: string;
   words: string[];
-  /** Its words without those that say how it compares. */
+  /** Its tokens, without those that say how it compares. */
   operands: string[];
-  /** What it says when it fails, which is no part of its words. */
+  /** Its failure message, which is not among its tokens. */
   message: string[];
   /** As it was written. */
   text: string;

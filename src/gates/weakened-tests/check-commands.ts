@@ -14,7 +14,7 @@ const linesOf = (text: string): string[] =>
     .map((line) => line.replaceAll("'", '"').trim().split(/\s+/).filter(affectsTheResult).join(" "))
     .filter((line) => line !== "" && !/^(#|\/\/)/.test(line));
 
-/** Whether lines after those that a step had must pass as well, and cannot undo a failure. */
+/** Whether the step only gains lines at its end, which must pass too and cannot hide a failure. */
 function onlyAddToIt({ kind, name, text }: Step, now: string, added: string[]): boolean {
   // A package's script goes on to its next line after a failure.
   if (kind === "script" && now.includes("\n")) return false;

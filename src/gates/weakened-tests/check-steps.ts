@@ -84,7 +84,7 @@ function makeSteps(words: string[], path: string, makefile: string): Step[] {
   return goals.flatMap((goal) => {
     const own = rules.filter((rule) => targetsOf(rule).includes(goal));
     if (own.length === 0) return [];
-    // What a target depends on is run as its recipe is, so it is written as a call.
+    // A target's prerequisites run as its recipe does, so they are treated as calls.
     const needs = own.flatMap((rule) => rule[2]?.replace(/#.*/, "").match(/\S+/g) ?? []);
     const setupDigest = [
       ...needs.map((need) => `make ${need}`),

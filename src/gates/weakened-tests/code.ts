@@ -28,7 +28,7 @@ export class Code {
     return this.tokens.slice(Math.max(from, 0), to).map(({ text }) => text);
   }
 
-  /** Its words without those that a formatter adds and drops. */
+  /** Its tokens, without those that a formatter adds and drops. */
   essence(span: Span): string[] {
     return this.words(span).filter((word) => !LAYOUT.test(word));
   }

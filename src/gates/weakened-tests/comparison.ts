@@ -40,7 +40,7 @@ function deletions({ pairs, gone }: Comparison, lost: Map<Test, Assertion[]>): F
 }
 
 function removals({ pairs, gone }: Comparison, lost: Map<Test, Assertion[]>): Fact[] {
-  // One taken from a helper is missed by every test that calls it.
+  // An assertion removed from a helper is lost to every test that calls it.
   const told = new Set<Assertion>();
   return [...lost].flatMap(([old, assertions]) => {
     const now = pairs.get(old);

@@ -28,7 +28,7 @@ const NEAR_A_TEST = /assert|check_|#\[|\btests?\b|\breturn\b|\bif false|\/\*|\nB
 
 const pathsOf = (files: FileDiff[]): string[] => files.map(({ path }) => path);
 
-/** Nobody can say that these files were not weakened, so the operator is asked. */
+/** These files could not be compared, so the operator is asked. */
 function unread(files: FileDiff[]): Fact[] {
   return files.map(({ path, patch }) => {
     const text = `Changes ${path}, which could not be compared within ${LIMIT_MS / 1000} s.`;
@@ -76,7 +76,7 @@ async function compareTests(
   return { ...found, facts: weakeningsIn({ ...found, gone }) };
 }
 
-/** Even where no test can be made out in a file, it shows when the whole of it goes. */
+/** A deleted file is reported even if no test can be recognised in it. */
 function deletedFiles(files: FileDiff[], diff: FileDiff[]): Fact[] {
   const deleted = files.filter(
     ({ path, status }) => status === "deleted" && NAMED_AS_TEST.test(path),

@@ -1,17 +1,17 @@
-// Follows each old assertion to where it went, if it went anywhere.
+// Finds where each old assertion went, and which are lost.
 import { grouped } from "../../core/grouping";
 import type { Assertion } from "./assertions";
 import { isLiteral, isName } from "./code";
 import { likeness, meaningOf, minus } from "./pairing";
 import type { Test } from "./suite";
 
-/** A test as it is after the change, with what it did not have before. */
+/** A test after the change, with what it has gained. */
 type Growth = { test: Test; assertions: Assertion[]; words: Set<string>; hasNewLoop: boolean };
 
 const LOOP = /^(for|each|forEach|parametrize|subTest|range|case|test_case)$/;
 const OF_WHOLE_VALUE = /(==|Equal|toMatchObject) [[{]|InlineSnapshot/;
 const CHECKS_NO_ERROR = /NoError (\w+ )?err$|^if err != nil$/;
-const LEAST_SHARED_VALUES = 0.75;
+const MIN_SHARED_VALUES = 0.75;
 
 const keyOf = ({ key }: Assertion): string => key;
 
@@ -34,16 +34,16 @@ function valuesOf({ body, assertions }: Test): Set<string> {
   return new Set(minus(body.filter(isLiteral), messages, String));
 }
 
-/** "The status is 200" has moved only if the other test does much the same to get there. */
+/** A common assertion such as "status is 200" has moved only if the other test uses much the same values. */
 function shareValues(a: Test, b: Test): boolean {
   const values = [a, b].map(valuesOf);
   const haveValues = values.every(({ size }) => size > 0);
   const sets = haveValues ? values : [a, b].map(({ body }) => meaningOf(body));
   const [few = [], many = []] = sets.map((set) => [...set]).toSorted((x, y) => x.length - y.length);
-  return few.filter((value) => many.includes(value)).length >= few.length * LEAST_SHARED_VALUES;
+  return few.filter((value) => many.includes(value)).length >= few.length * MIN_SHARED_VALUES;
 }
 
-/** Whether its values are now a row of a table that is put to the same subject. */
+/** Whether its values are now a row of a table-driven test of the same subject. */
 function isTabled({ operands }: Assertion, tables: Growth[]): boolean {
   const values = operands.filter(isLiteral);
   const holdsIt = ({ test, words }: Growth): boolean =>
@@ -52,14 +52,14 @@ function isTabled({ operands }: Assertion, tables: Growth[]): boolean {
   return values.length > 0 && tables.some(holdsIt);
 }
 
-/** One with no values of its own to look for must be like an assertion in a loop that is new. */
-function isLooped({ key, words, operands }: Assertion, heirs: Growth[]): boolean {
+/** An assertion with no values of its own must resemble one in a new loop. */
+function isLooped({ key, words, operands }: Assertion, successors: Growth[]): boolean {
   const verbsOf = (all: string[], others: string[]): string => minus(all, others, String).join();
   const isLikeIt = (gain: Assertion): boolean =>
     verbsOf(gain.words, gain.operands) === verbsOf(words, operands);
   return (
     !operands.some(isLiteral) &&
-    heirs.some(
+    successors.some(
       ({ hasNewLoop, assertions, test }) =>
         hasNewLoop && (assertions.some(isLikeIt) || test.assertions.some((it) => it.key === key)),
     )
@@ -76,7 +76,7 @@ function isAbsorbed({ operands }: Assertion, gained: Assertion[]): boolean {
   return expected.length > 0 && wholes.some(holdsIt);
 }
 
-/** "It is defined" adds nothing where an exact assertion looks at the same thing. */
+/** "It is defined" adds nothing where an exact assertion checks the same thing. */
 function isImplied({ isLoose, operands }: Assertion, now: Test | undefined): boolean {
   const subject = ` ${operands.join(" ")} `;
   const looksAtIt = (other: Assertion): boolean =>
@@ -101,7 +101,7 @@ function dropsTheValue({ isBare, operands }: Assertion, lost: Assertion): boolea
   return isBare && isOfSameSubject && isLiteral(lost.operands[operands.length] ?? "");
 }
 
-/** Each new assertion takes the place of the old one most like it. A loose one, only of a loose one. */
+/** Each new assertion replaces the most similar old one. A loose one can only replace a loose one. */
 function unreplaced(missing: Assertion[], gained: Assertion[]): Assertion[] {
   const open = new Map(missing.map((lost) => [lost, meaningOf(lost.words)]));
   for (const gain of gained.toSorted((a, b) => Number(b.isLoose) - Number(a.isLoose))) {
@@ -153,15 +153,18 @@ export function lostAssertions(
       : tables.filter(
           ({ test, hasNewLoop }) => hasNewLoop && test.path === old.path && shareValues(old, test),
         );
-    // A test that is split up lives on in each of its parts, and one that is merged in a table.
-    const heirs = [...new Set([now && growths.get(now), ...destinations, ...tabledIn])].filter(
+    // A split test continues in each of its parts, and a merged one in its table.
+    const successors = [...new Set([now && growths.get(now), ...destinations, ...tabledIn])].filter(
       (it) => it !== undefined,
     );
-    const gained = heirs.flatMap(({ assertions }) => assertions).filter((it) => !moved.has(it));
+    const gained = successors
+      .flatMap(({ assertions }) => assertions)
+      .filter((it) => !moved.has(it));
     const missing = dropped
       .filter((_, at) => destinations[at] === undefined)
       .filter(
-        (lost) => !isTabled(lost, tables) && !isLooped(lost, heirs) && !isAbsorbed(lost, gained),
+        (lost) =>
+          !isTabled(lost, tables) && !isLooped(lost, successors) && !isAbsorbed(lost, gained),
       );
     const open = withoutIdleChecks(missing, old, now).filter((lost) => !isImplied(lost, now));
     return unreplaced(open, gained);

@@ -3,11 +3,11 @@ import { grouped } from "../../core/grouping";
 import type { Test } from "./suite";
 import { isLiteral, isName } from "./code";
 
-const LEAST_LIKENESS = 0.5;
+const MIN_LIKENESS = 0.5;
 const MAX_COMPARISONS = 250_000;
 
-/** Any two tests share these. */
-const COMMONPLACE =
+/** Words that any two tests share. */
+const COMMON_WORDS =
   /^(it|test|testing|def|fn|func|self|t|T|async|await|const|let|var|new|if|err|nil|expect|require|assert\w*|to[A-Z]\w*|Equal|(Error|Fatal)f?|should)$/;
 
 const bodyOf = ({ body }: Test): string => body.join(" ");
@@ -23,7 +23,7 @@ const SAME_BY: ((test: Test) => unknown[])[] = [
 ];
 
 export const meaningOf = (words: string[]): Set<string> =>
-  new Set(words.filter((word) => isLiteral(word) || (isName(word) && !COMMONPLACE.test(word))));
+  new Set(words.filter((word) => isLiteral(word) || (isName(word) && !COMMON_WORDS.test(word))));
 
 const gistOf = ({ name, body }: Test): Set<string> => meaningOf([...body, ...name.split(/[\s_]+/)]);
 
@@ -59,8 +59,7 @@ export function pairTests(before: Test[], after: Test[]): Map<Test, Test> {
     return candidates.map(({ now, meaning }) => ({ old, now, score: likeness(own, meaning) }));
   });
   const alike = scored.filter(
-    ({ old, now, score }) =>
-      score >= LEAST_LIKENESS && (old.title === null) === (now.title === null),
+    ({ old, now, score }) => score >= MIN_LIKENESS && (old.title === null) === (now.title === null),
   );
   for (const { old, now } of alike.toSorted((a, b) => b.score - a.score)) {
     if (lone.has(old) && free.has(now)) pair(old, now);
@@ -68,7 +67,7 @@ export function pairTests(before: Test[], after: Test[]): Map<Test, Test> {
   return pairs;
 }
 
-/** The items of `from` that `others` has no equal for, each equal serving once. */
+/** Multiset difference: each item of `others` cancels one equal item of `from`. */
 export function minus<T>(from: T[], others: T[], keyOf: (item: T) => string): T[] {
   const equals = grouped(others, keyOf);
   return from.filter((item) => equals.get(keyOf(item))?.pop() === undefined);

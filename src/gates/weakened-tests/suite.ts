@@ -18,7 +18,7 @@ export type Test = {
   name: string;
   /** With the names of the groups around it. Null stands for the assertions outside any test. */
   title: string | null;
-  /** Its own, but for its name, so that a renamed test has the same. */
+  /** Its own tokens without its name, so that a renamed test has the same body. */
   body: string[];
   /** Those and the words of the helpers that it calls. */
   words: string[];

@@ -8,7 +8,7 @@ type Weakening = {
   path: string;
   line?: number;
   how: "deleted" | "skipped" | "focused" | "assertions" | "check" | "unread";
-  /** What tells it from another of its kind in its file. No line number, which a rebase shifts. */
+  /** Distinguishes it from others of its kind in its file. It has no line number, which a rebase shifts. */
   identity: unknown;
   text: string;
 };

@@ -1,4 +1,4 @@
-// What of the operator's a move of trunk would overwrite in their checkout.
+// Finds the operator's files that moving trunk would overwrite in their checkout.
 import { foldersOf } from "../../core/paths";
 import { namesIn, statsAt } from "../disk";
 import { ABSENT, type EntryChange, isFileMode, SUBMODULE } from "../entry-changes";
@@ -23,7 +23,7 @@ async function hiddenEdits(git: Git, changes: EntryChange[]): Promise<string[]> 
     ({ path }) => marked.has(path) && statsAt(git.cwd, path)?.isFile(),
   );
   if (present.length === 0) return [];
-  // It reads a name to a line, and undoes C's quoting.
+  // Git reads one name per line, and undoes C-style quoting.
   const escaped = (name: string): string =>
     name.replaceAll(/["\\]/g, "\\$&").replaceAll("\n", "\\n");
   const input = present.map(({ path }) => `"${escaped(path)}"\n`).join("");
@@ -61,7 +61,7 @@ export function filesAt(root: string, path: string): string[] {
   return namesIn(root, path).flatMap((name) => filesAt(root, `${path}/${name}`));
 }
 
-/** Returns what gives the operator's files that one of these changes would overwrite. */
+/** Returns a function that lists the operator's files which these changes would overwrite. */
 export function overlapIn(
   root: string,
   uncommitted: Set<string>,

@@ -11,7 +11,7 @@ export function onIndex(file: string, env: Record<string, string> = {}): GitOpti
   return { env: { ...env, GIT_INDEX_FILE: file }, config: ["core.splitIndex=false"] };
 }
 
-/** Git looks inside a file that is no older than its index, so a copy must not pass for newer. */
+/** Git re-reads any file that is no older than the index, so a copy must keep the original's time. */
 export function dateLike(copy: string, original: string): void {
   const seconds = Math.floor(fs.statSync(original).mtimeMs / 1000);
   fs.utimesSync(copy, seconds, seconds);

@@ -14,9 +14,9 @@ const planSchema = z.object({
   from: z.string(),
   to: z.string(),
   checkout: z.object({ path: z.string(), gitDir: z.string() }).optional(),
-  /** `hash` tells the file that the move writes from any of the operator's. Null if it writes none. */
+  /** `hash` distinguishes the file that the move writes from the operator's. Null if it writes none. */
   files: z.array(entryChangeSchema.extend({ hash: z.string().nullable() })),
-  /** That of the index which the new one was made from. */
+  /** The hash of the index that the new one was made from. */
   indexHash: z.string().nullable(),
 });
 export type Plan = z.infer<typeof planSchema>;
@@ -26,7 +26,7 @@ export class Journal {
   readonly folder: string;
   /** The files as they will be, under their own names. */
   readonly newFiles: string;
-  /** It is here until the checkout has it. */
+  /** The new index stays here until it is moved into the checkout. */
   readonly newIndex: string;
   readonly spareIndex: string;
   /** What the index's lock holds while this move has it. */
@@ -58,7 +58,7 @@ export class Journal {
     mkdirSync(this.newFiles, { recursive: true });
   }
 
-  /** Nothing outside the journal is touched before this. The repository may be moved afterwards. */
+  /** Nothing outside the journal changes before this. The repository may be moved afterwards. */
   write(plan: Plan): void {
     writeAtomically(this.#planFile, JSON.stringify(this.#withPaths(plan, relative)));
   }
@@ -83,7 +83,7 @@ export class Journal {
     else rmSync(this.#swappedFile, { force: true });
   }
 
-  /** The plan goes first, so that no half of a journal is ever acted on. */
+  /** The plan is deleted first, so that a partial journal is never acted on. */
   async close(): Promise<void> {
     rmSync(this.#planFile, { force: true });
     await remove(this.folder);

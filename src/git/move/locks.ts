@@ -19,7 +19,7 @@ const LOCK_PAUSE_MS = 150;
 /** The git that moves the ref starts within this time of the plan being written. */
 const MAX_START_MS = 5000;
 
-/** It is no fault of any one change. */
+/** Trunk cannot move, through no fault of any one change. */
 export class TrunkIsStuck extends Error {}
 
 export const indexLock = (gitDir: string): string => join(gitDir, "index.lock");
@@ -32,7 +32,7 @@ export function refLocks(
   return [...branchFiles(repository, branch), ...head].map((file) => `${file}.lock`);
 }
 
-/** An editor that refreshes its view of the repository holds a lock for a moment. */
+/** Waits for locks to clear: an editor that refreshes its view of the repository holds one for a moment. */
 export async function outwait(locks: string[]): Promise<void> {
   for (let tries = 1; ; tries++) {
     const lock = locks.find((file) => existsSync(file));
@@ -85,7 +85,7 @@ export async function dropLeftRefLocks(
     (lock) => !lock.endsWith("packed-refs.lock") && isLeft(lock),
   );
   if (left.length === 0) return;
-  // A git that lives is done with such a lock in a moment.
+  // A running git releases such a lock in a moment.
   const seen = left.map((lock) => fingerprint([lock]));
   await sleep(MAX_LOCK_TRIES * LOCK_PAUSE_MS);
   for (const [at, lock] of left.entries())

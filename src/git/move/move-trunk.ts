@@ -37,14 +37,14 @@ async function prepare(journal: Journal, { changes, ...move }: Move): Promise<Pl
   const files: Plan["files"] = [];
   for (const change of changes) {
     const file = onDisk(journal.newFiles, change.path);
-    // This throws for a path that git could write, being nearer, and that is too long from here.
+    // This throws for a path that is too long from here, though git could write it from a nearer folder.
     const isWritten = isFileMode(change.newMode) && lstatSync(file, { throwIfNoEntry: false });
     files.push({ ...change, hash: isWritten ? await hashOf(journal.newFiles, change.path) : null });
   }
   return { ...move, files, indexHash };
 }
 
-/** A rename changes a file's times, and git's plumbing then takes it for edited. */
+/** A rename changes a file's times, and git's plumbing then treats it as edited. */
 async function refreshIndex(journal: Journal, checkout: CheckoutPaths): Promise<void> {
   const before = fingerprint([indexOf(checkout)]);
   copyIndex(checkout.gitDir, journal.spareIndex);

@@ -1,4 +1,4 @@
-// Finishes or takes back a move of trunk that stopped half-way.
+// Finishes or undoes a move of trunk that stopped half-way.
 import { existsSync, renameSync } from "node:fs";
 import { type EntryChange, entryChanges } from "../entry-changes";
 import { copyIndex, indexOf, onIndex } from "./index-file";
@@ -14,7 +14,7 @@ import {
 import { hashOf, swapOut } from "./swap";
 import { swapRef } from "./swap-ref";
 
-/** Moves the ref if nothing else was left to do, and the operator has used git for nothing since. */
+/** Moves the ref, if that is all that is left and the operator has not used git since. */
 async function finish(journal: Journal, plan: Plan, checkout: CheckoutPaths): Promise<void> {
   if (!journal.isSwapped || !existsSync(journal.newIndex)) return;
   const git = journal.repository.git.in(checkout.path);
@@ -70,8 +70,8 @@ async function followHead(journal: Journal, plan: Plan, checkout: CheckoutPaths)
 }
 
 /**
- * Makes the checkout whole after a move that failed or was killed, whatever the operator has done
- * since. With `mayFinish`, a move that lacks only its last step is finished, not undone.
+ * Repairs the checkout after a move that failed or was killed, whatever the operator has done since. With
+ * `mayFinish`, a move that lacks only its last step is finished, not undone.
  */
 export async function settleMove(journal: Journal, mayFinish = false): Promise<void> {
   if (!existsSync(journal.folder)) return;
@@ -81,7 +81,7 @@ export async function settleMove(journal: Journal, mayFinish = false): Promise<v
   if (plan && checkout && existsSync(checkout.path) && existsSync(checkout.gitDir)) {
     if (mayFinish) await finish(journal, plan, checkout);
     try {
-      // Once the index has had its move, all that follows is the operator's doing.
+      // Once the index has been swapped, any later change is the operator's.
       if (existsSync(journal.newIndex)) await followHead(journal, plan, checkout);
     } finally {
       unlockIndex(journal, checkout.gitDir);

@@ -1,5 +1,5 @@
-// The step that decides a move of trunk. One git swaps both the ref and the index, through a hook of
-// ours, so no commit of the operator's comes between them, and the engine's death cannot part them.
+// The commit point of a move of trunk. One git process swaps both the ref and the index, through our hook, so
+// that neither an operator's commit nor a crash of the engine can come between the two.
 import { linkSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { unlessBroken } from "../../core/refusal";
@@ -54,7 +54,7 @@ export async function swapRef(
   const args = ["update-ref", "-m", "millwright", `refs/heads/${branch}`, to, from];
   const { code, stderr } = await git.attempt(args, { ...hook, sheltered: true });
   if (code === 0) return true;
-  // If the hook has said anything, it has failed.
+  // If the hook printed anything, it has failed.
   if (/^fatal: .*aborted by .*hook\s*$/.test(stderr)) return false;
   throw new TrunkIsStuck(`git says: ${stderr.trim() || `it ended with code ${code}`}`);
 }

@@ -1,4 +1,4 @@
-// Puts finished files into a checkout, and takes them out again. A file is never half written there.
+// Swaps finished files into a checkout, and out again. A file is never half written there.
 import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
@@ -10,7 +10,7 @@ import { ABSENT, isFileMode, SUBMODULE } from "../entry-changes";
 import { filesAt } from "./in-the-way";
 import type { Journal, Plan } from "./journal";
 
-/** Null for a folder, and for nothing. */
+/** Null for a folder or a missing file. */
 export async function hashOf(...parts: string[]): Promise<string | null> {
   const [file, stats] = [onDisk(...parts), statsAt(...parts)];
   if (stats?.isSymbolicLink()) return `link ${fs.readlinkSync(file, "hex")}`;
@@ -61,7 +61,7 @@ function makeRoom(root: string, path: string): boolean {
   return true;
 }
 
-/** It does not await, so that nothing comes between the last look at the files and this. */
+/** Synchronous, so that nothing runs between the last check of the files and the swap. */
 export function swapIn(journal: Journal, root: string, files: Plan["files"]): void {
   for (const [at, { path, oldMode, newMode }] of files.entries()) {
     if (isFileMode(oldMode) && statsAt(root, path)?.isDirectory() === false)
@@ -81,8 +81,8 @@ export function swapIn(journal: Journal, root: string, files: Plan["files"]): vo
 }
 
 /**
- * Takes back as much of `swapIn` as was done, for the paths in `modesAtHead`. A file that the
- * operator has written since stays as it is.
+ * Undoes as much of `swapIn` as was done, for the paths in `modesAtHead`. A file that the operator has
+ * written since stays as it is.
  */
 export async function swapOut(
   journal: Journal,

@@ -66,7 +66,7 @@ function usualFiles({ cwd, env, gitDir }: Place): string[] {
 
 const known = new Map<string, { files: string[]; print: string; entries: ConfigEntry[] }>();
 
-/** It calls `list`, which starts git, only when one of the config's files has changed. */
+/** Caches the config. It calls `list`, which starts git, only when one of the config's files has changed. */
 export async function configAt(place: Place, list: () => Promise<string>): Promise<ConfigEntry[]> {
   const usual = usualFiles(place);
   const key = usual.join("\0");
@@ -79,7 +79,7 @@ export async function configAt(place: Place, list: () => Promise<string>): Promi
   const entries = entriesIn(await list(), place);
   const sources = [...entries.map(({ file }) => file), ...includedFiles(entries, place)];
   const files = [...new Set([...usual, ...sources])];
-  // What such a config holds changes with no change to its files.
+  // Such a config can change while its files stay the same.
   const dependsOnBranch = entries.some((entry) => entry.key.startsWith("includeif.onbranch:"));
   if (dependsOnBranch) known.delete(key);
   else known.set(key, { files, print, entries });

@@ -10,11 +10,11 @@ export type Setting = [key: string, value: string];
 
 export type Guard = {
   settings: Setting[];
-  /** Undefined unless git's complaint shows that it needed a program which could not run. */
+  /** Undefined unless git's error shows that it needed a program which could not run. */
   refusalIn(stderr: string): Refusal | undefined;
 };
 
-/** As a command it cannot exist, and the complaint about it says which program git wanted. */
+/** A command that cannot exist, so that git's error says which program it wanted. */
 const markOf = ({ number }: Program): string => `/dev/null/millwright-stopped-${number}`;
 const MARK = /\/dev\/null\/millwright-stopped-(\d+)/;
 
@@ -40,7 +40,7 @@ const GO_ELSEWHERE = [
   "unset OLDPWD",
 ].join("\n");
 
-/** The shell and git both quote the whole command when they complain. */
+/** The shell and git both quote the whole command in their errors. */
 const WRAPPER_TEXT = /empty=\$\(mktemp[^]*?\nexit \$code/g;
 
 function inEmptyFolder(program: Program, before: string, after: string): string {
@@ -114,17 +114,17 @@ function helperSettings(programs: Program[], entries: ConfigEntry[]): Setting[] 
   return [["credential.helper", ""], ...again];
 }
 
-function programsIn(entries: ConfigEntry[], surroundings: Surroundings): Program[] {
+function programsIn(entries: ConfigEntry[], context: Surroundings): Program[] {
   const latest = new Map(entries.map(({ key }, number) => [key, number]));
   return entries.flatMap((entry, number) => {
     const kind = kindOf(entry.key);
     if (!kind || entry.value === "") return [];
     if (kind !== "credentialHelper" && latest.get(entry.key) !== number) return [];
-    return [{ ...entry, kind, number, judgement: judge(entry, kind, surroundings) }];
+    return [{ ...entry, kind, number, judgement: judge(entry, kind, context) }];
   });
 }
 
-/** Hooks that the config defines, and the transport whose address is a command. */
+/** Disables hooks that the config defines, and the transport whose address is a command. */
 function switchedOff(entries: ConfigEntry[], { project }: Surroundings): Setting[] {
   return entries.flatMap(({ key, file }): Setting[] => {
     if (/^hook\..+\.command$/s.test(key)) return [[key.replace(/command$/, "enabled"), "false"]];
@@ -133,8 +133,8 @@ function switchedOff(entries: ConfigEntry[], { project }: Surroundings): Setting
   });
 }
 
-export function guardFor(entries: ConfigEntry[], surroundings: Surroundings): Guard {
-  const programs = programsIn(entries, surroundings);
+export function guardFor(entries: ConfigEntry[], context: Surroundings): Guard {
+  const programs = programsIn(entries, context);
   const ofKind = (...kinds: ProgramKind[]): Program[] =>
     programs.filter(({ kind }) => kinds.includes(kind));
   const filters = ofKind("filter");
@@ -146,7 +146,7 @@ export function guardFor(entries: ConfigEntry[], surroundings: Surroundings): Gu
       ),
       ...helperSettings(ofKind("credentialHelper"), entries),
       ...ofKind("mergeDriver", "command", "path").flatMap(settingFor),
-      ...switchedOff(entries, surroundings),
+      ...switchedOff(entries, context),
     ],
     refusalIn(complaint) {
       const stderr = complaint.replaceAll(WRAPPER_TEXT, "sh");

@@ -8,7 +8,7 @@ import { uncheckedPrograms, wordsOf } from "./shell-words";
 export type Judgement =
   /** It needs the worktree, and reads only data there. */
   | { runs: "inPlace" }
-  /** It names nothing of the project's, but nobody knows what it would load from its folder. */
+  /** It names no project file, but might load something from its working folder. */
   | { runs: "elsewhere" }
   /** `why` goes on from the command, as in "…, which is not installed". */
   | { runs: "never"; why: string };
@@ -20,7 +20,7 @@ const names = (text: string): Set<string> => new Set(text.trim().split(/\s+/));
 const READS_ONLY_DATA = names(`git-lfs git-crypt git-agecrypt sops strongbox mergiraf clang-format
   ruff black gofmt cat true false`);
 
-/** Each runs the project's packages, scripts or settings. Away from them `npx` would download a namesake. */
+/** Each runs the project's packages, scripts or settings. Elsewhere `npx` would download a namesake. */
 const RUNS_THE_PROJECT = names(`npx npm pnpm pnpx yarn bunx poetry pipenv pdm hatch bundle rake make
   just composer cargo mvn gradle direnv prettier eslint pre-commit`);
 
@@ -29,7 +29,7 @@ const TEXT_TOOLS =
   names(`age awk base64 cat cut dos2unix expand gpg grep gunzip gzip head iconv jq openssl
   perl rev sed sort tail tr unexpand uniq unix2dos xmllint xz zstd`);
 
-/** All that a config file of the project's may ask for. Any other command would be an agent's text. */
+/** The only commands that a project's own config file may name. An agent could have written any other. */
 const FIXED_COMMAND =
   /^(git[- ]lfs (clean|smudge|filter-process)( --skip)?( --)?( %f)?|"?git-crypt"? (clean|smudge|diff)|cat|true|false)$/;
 
@@ -89,7 +89,7 @@ export function judge(
   if (linked !== undefined) return never(`and agents can change ${linked}`);
 
   const file = installed(program, env);
-  // A version manager's shim takes its orders from the current folder.
+  // A version manager's shim reads its settings from the current folder.
   const isShim = file !== undefined && basename(dirname(file)) === "shims";
   const isOneProgram = file !== undefined && !isShim && !SHELL_SYNTAX.test(command);
   if (isOneProgram && READS_ONLY_DATA.has(programName(program))) return { runs: "inPlace" };

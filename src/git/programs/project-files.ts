@@ -26,13 +26,13 @@ function checkoutAround(folder: string): string | undefined {
   return dirname(folder) === folder ? undefined : checkoutAround(dirname(folder));
 }
 
-/** As they stand at one instant. It starts no process, since git itself is found with its help. */
+/** A snapshot of those locations. It starts no process, since it is used to find git itself. */
 export class ProjectFiles {
   /** The checkout that it was asked about comes first. */
   readonly checkouts: string[] = [];
   /** Shared by all the checkouts. No agent writes there. */
   readonly gitDir: string | undefined;
-  /** That of the checkout which it was asked about. */
+  /** The git folder of the checkout that it was asked about. */
   readonly ownGitDir: string | undefined;
 
   constructor(folder: string) {
@@ -56,7 +56,7 @@ export class ProjectFiles {
     return [join(real(dirname(path)), basename(path)), real(path)].some(isInside);
   }
 
-  /** The environment, less whatever would have a program or its code looked for among these files. */
+  /** The environment, without entries that would load a program or its code from these files. */
   withheldFrom(env: Record<string, string>): Record<string, string> {
     const isSafe = (entry: string): boolean => isAbsolute(entry) && !this.include(entry);
     const isProjects = (word: string): boolean =>

@@ -23,7 +23,7 @@ export function wordsOf(command: string, env: Record<string, string>): string[] 
     .map((word) => word.replace(/^~(?=\/)/, () => env.HOME ?? homedir()));
 }
 
-/** The programs whose failure would not be the command's, as `a` in `a | b` or `a || b`. */
+/** The programs whose failure would not fail the command, as `a` in `a | b` or `a || b`. */
 export function uncheckedPrograms(command: string, env: Record<string, string>): string[] {
   const unchecked: string[] = [];
   const chain: string[] = [];

@@ -6,7 +6,7 @@ import { allOf, merged, TOOLCHAINS } from "../../core/toolchains/table";
 import { ownCacheOf } from "../../system/beside-worktree";
 import { expand, grantsOf, type Host } from "./host";
 
-/** Many tools follow the first. These others do not, or not on every system. */
+/** Variables that name a cache folder. Many tools follow the first, but not all, or not on every system. */
 const FOLDERS = {
   XDG_CACHE_HOME: "",
   DENO_DIR: "deno",
@@ -18,8 +18,9 @@ const FOLDERS = {
 const isForChecks = (folder: string): boolean => basename(folder).startsWith("checks");
 
 /**
- * Agents share one. A worktree for checks has its own, which is put back before each run. A set-up that
- * holds a secret must load nothing that an agent has written, so there every worktree has its own.
+ * The cache for a worktree. Agents share one, and a worktree for checks has its own, which is restored before
+ * each run. If set-up holds a secret, every worktree has its own, so that set-up loads nothing that an agent
+ * wrote.
  */
 export function cacheOf(host: Host, worktree: string): string {
   if (isForChecks(worktree) || grantsOf(host).setupSecrets.length > 0) return ownCacheOf(worktree);
@@ -40,8 +41,8 @@ export function cacheVariables(host: Host, cache: string): Record<string, string
   return Object.fromEntries(folders.map(([name, folder]) => [name, join(cache, folder)]));
 }
 
-/** Some tools remember that a test passed, and would say so without running it. */
-function forgettingPasses(cache: string): string[] {
+/** Shell lines that clear cached test results, which some tools would report without running the test. */
+function clearTestCaches(cache: string): string[] {
   const inCache = (folder: string): string => quote([join(cache, folder)]);
   return TOOLCHAINS.flatMap((one) => one.forgetPasses?.(inCache) ?? []);
 }
@@ -54,6 +55,6 @@ export function cachePrelude(host: Host, cache: string): string[] {
   return [
     `unset ${allOf("unset").join(" ")}`,
     ...browsersOf(host).map(link),
-    ...(isForChecks(cache) ? forgettingPasses(cache) : []),
+    ...(isForChecks(cache) ? clearTestCaches(cache) : []),
   ];
 }

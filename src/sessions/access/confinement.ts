@@ -1,4 +1,4 @@
-// What a session's sandbox closes, and what it opens again.
+// Which paths a session's sandbox hides, and which it makes readable or writable.
 import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { OWN_SOCKETS } from "../../core/decisions/access";

@@ -1,4 +1,4 @@
-// One project on the machine that runs its sessions, and what the settings there grant it.
+// The machine that runs a project's sessions, and what its settings grant the project.
 import { homedir, userInfo } from "node:os";
 import { join, resolve } from "node:path";
 import { type Grants, isPackageCache, NO_GRANTS } from "../../core/decisions/grants";

@@ -1,9 +1,10 @@
-// On Linux the closed home folder takes writes and then loses them. Many tools install there, as into
-// `~/.nuget` or `~/.gem`, so what set-up wrote is kept in the cache and linked in for later commands.
+// Persists what set-up writes to the home folder. On Linux the sandbox discards those writes, but many tools
+// install there, as into `~/.nuget` or `~/.gem`. So they are saved in the cache and linked in for later
+// commands.
 import { join } from "node:path";
 import { quote } from "shell-quote";
 
-/** What the sandbox has opened in the home is on another device, and so is never taken. */
+/** Folders that the sandbox mounts in the home are on another device, and so are never copied. */
 const KEEP = String.raw`cd && test "$(stat -fc %T .)" = tmpfs || exit 0
 files() { find . -xdev ! -type d -printf '%D %p\0' | sed -zn "s/^$(stat -c %d .) //p"; }
 test -n "$(files | tr -d '\0' | head -c 1)" && mkdir -p "$0" || exit 0

@@ -15,7 +15,7 @@ const LFS_STORAGE = `export GIT_CONFIG_PARAMETERS="$GIT_CONFIG_PARAMETERS 'lfs.s
 
 type Copy = ToolSettings & { copy: string };
 
-/** It lies where the sandbox can read and cannot write. */
+/** Stores a copy where the sandbox can read it but not write to it. */
 export function storeCopy(worktree: string, name: string, text: string): string {
   const copy = join(dirname(worktree), "settings", name);
   mkdirSync(dirname(copy), { recursive: true });

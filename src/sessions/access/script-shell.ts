@@ -1,4 +1,4 @@
-// A package's scripts have no business with the token that packages are fetched with.
+// Hides the registry token from packages' install scripts.
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { quote } from "shell-quote";

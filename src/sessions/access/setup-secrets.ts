@@ -1,4 +1,4 @@
-// The secrets that set-up may be given: which are wanted, and where their values come from.
+// The secrets that set-up may be given: which it needs, and where their values come from.
 import { join } from "node:path";
 import { storedSecretName } from "../../core/decisions/grants";
 import { withoutLogins } from "../../core/logins";
@@ -28,13 +28,13 @@ export function secretsNamedByProject(host: Whereabouts): string[] {
   return [...new Set([...named, ...byConvention(host)])];
 }
 
-/** A bare number may be a count of packages. */
-const TURNED_AWAY =
+/** An authentication error. A bare status number is not enough: it may be a count of packages. */
+const AUTH_ERROR =
   /\b(E|FETCH_|(HTTP\S*|status|code|error):? )40[13]\b|unauthori[sz]ed|40[13] forbidden/i;
-/** A registry answers so of a private package too. */
+/** A "not found" error, which registries also give for a private package. */
 const UNKNOWN = /\b(E|FETCH_)404\b|404 not found|authenticat|credential/i;
 
-/** The secrets, not yet granted, whose lack would explain this output of a failed set-up. */
+/** The secrets, not yet granted, that would explain this set-up failure. */
 export function wantedSecrets(host: Host, output: string): string[] {
   const inVariables = Object.entries(host.env).flatMap(([name, value = ""]) =>
     allOf("registryVariables").includes(name.toUpperCase()) && withoutLogins(value) !== value
@@ -48,7 +48,7 @@ export function wantedSecrets(host: Host, output: string): string[] {
   return [...secretsNamedByProject(host), ...ofOperator].filter(
     (name) =>
       !setupSecrets.includes(name) &&
-      (TURNED_AWAY.test(output) || UNKNOWN.test(output) || output.includes(name)),
+      (AUTH_ERROR.test(output) || UNKNOWN.test(output) || output.includes(name)),
   );
 }
 
@@ -63,7 +63,7 @@ export function secretValue(host: Keeper, name: string): string | undefined {
   return stored || host.env[name] || inSettings();
 }
 
-/** Those that are granted and that this process has. */
+/** The granted secrets that this process has. */
 export function setupSecretsOf(host: Keeper): Record<string, string> {
   const found = grantsOf(host).setupSecrets.flatMap((name) => {
     const value = secretValue(host, name);
@@ -72,9 +72,9 @@ export function setupSecretsOf(host: Keeper): Record<string, string> {
   return Object.fromEntries(found);
 }
 
-/** Whether a set-up that ran with no secrets failed for want of them. */
+/** Whether a set-up that ran with no secrets failed because it needed them. */
 export function lackedSecrets(host: Host, output: string): boolean {
   const { setupSecrets } = grantsOf(host);
-  const isRefused = TURNED_AWAY.test(output);
+  const isRefused = AUTH_ERROR.test(output);
   return setupSecrets.some((name) => isRefused || output.includes(name));
 }

@@ -1,4 +1,4 @@
-// The operator's settings for their package managers, less every token, for use in the sandbox.
+// Copies of the operator's package manager settings, with all tokens removed, for the sandbox.
 import { existsSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { parse as parseToml, stringify as toToml } from "smol-toml";
@@ -10,7 +10,7 @@ import { merged } from "../../core/toolchains/table";
 import { type SettingsFile, variableName } from "../../core/toolchains/toolchain";
 import { expand, type Whereabouts } from "./host";
 
-/** A token that a copy lacks. Given as this variable, it does its work again. */
+/** A token that was removed from a copy. Setting this variable restores it. */
 type Token = { name: string; value: string | undefined; host: string | undefined };
 
 type Cleaned = { text: string; tokens: Token[] };
@@ -34,7 +34,7 @@ export function variablesIn(text: string): string[] {
 
 const hostIn = (text: string): string | undefined => /\/\/(?:[^@/\s]*@)?([\w.-]+)/.exec(text)?.[1];
 
-/** Less the scope or registry that it is for, as in `@auth0:registry`. */
+/** The key without its scope or registry prefix, as in `@auth0:registry`. */
 const settingOf = (key: string): string => key.replace(/:$/, "").split(":").at(-1) ?? "";
 
 /** `key = value` or `key value`, a line each. `setting` says what becomes of one. */
@@ -126,7 +126,7 @@ export function textOf(file: string): string {
   return existsSync(file) ? new TextDecoder().decode(readFileSync(file)) : "";
 }
 
-/** Those that the operator has. Throws a refusal if one cannot be read. */
+/** The settings files that the operator has. Throws a refusal if one cannot be read. */
 export function toolSettings(host: Whereabouts): ToolSettings[] {
   const { env, project } = host;
   return Object.entries(FILES).flatMap(([name, tool]) => {

@@ -8,8 +8,8 @@ import { isWithin, real } from "../../system/paths";
 import { expand, type Whereabouts } from "./host";
 
 /**
- * Version managers start a program through a shim, so the PATH does not show where it lies. A `$NAME`
- * counts where that variable is set. Nothing here holds a sign-in: `~/.cargo` does, for one.
+ * Version managers start a program through a shim, so the PATH does not show where it lies. A `$NAME` counts
+ * where that variable is set. No folder here may hold credentials, as `~/.cargo` does.
  */
 const INSTALLS = `
   $NVM_DIR ~/.nvm $FNM_DIR ~/.fnm ~/.local/share/fnm ~/Library/Application?Support/fnm
@@ -35,7 +35,7 @@ function managedInstalls(host: Whereabouts): string[] {
   });
 }
 
-/** The folder above a `bin` is often more than an install: `~/.local`, or a tool's with its sign-in. */
+/** The folder above a `bin` often holds more than the install, as `~/.local` does, or holds credentials. */
 function aroundBin(folder: string): string[] {
   if (basename(folder) !== "bin") return [];
   const top = dirname(folder);
@@ -52,10 +52,10 @@ export function installOf(file: string): string[] {
   return [file, target, ...(modules ? [modules] : aroundBin(dirname(target)))];
 }
 
-/** `/usr/bin` has hundreds of links, and every session asks. */
+/** Cached, since `/usr/bin` has hundreds of links and every session needs them. */
 const linked = new FileMemo<string[]>();
 
-/** What the links in a folder say, which may be links again. */
+/** The targets of the links in a folder, which may be links too. */
 function linkTargets(folder: string): string[] {
   if (!existsSync(folder) || !statSync(folder).isDirectory()) return [];
   return linked.get([folder], () =>

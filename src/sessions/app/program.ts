@@ -7,7 +7,7 @@ import type { Program } from "../supervisor/child";
 
 export type AppSpec = StoredSpec & { work: ShellWork };
 
-/** The terminal stays once the app has ended, so that its last words can be read. */
+/** The terminal stays open after the app ends, so that its last output can be read. */
 const RUN_AND_STAY = 'trap : INT; "$@"; echo "It ended with code $?. Enter closes this."; read _';
 
 /** A temporary folder is named by a token's end, which the app's token shares with Claude Code's. */

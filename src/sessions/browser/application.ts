@@ -13,7 +13,7 @@ const ASK_AGAIN_MS = 100;
 
 export type Application = { port: number; origin: string; stop: () => Promise<void> };
 
-/** Any status will do. A dev server may hold its first answer while it compiles. */
+/** Whether the application responds, with any status. A dev server may delay that while it compiles. */
 function answers(origin: string, signal: AbortSignal): Promise<boolean> {
   return new Promise((resolve) => {
     const request = get(origin, { signal, agent: false }, (response) => {
@@ -55,12 +55,12 @@ export async function startApplication({ start, startTimeout }: Plan): Promise<A
   };
 
   const origin = `http://localhost:${port}`;
-  const patience = AbortSignal.timeout(Math.ceil(startTimeout));
-  while (!(await answers(origin, patience))) {
+  const timeout = AbortSignal.timeout(Math.ceil(startTimeout));
+  while (!(await answers(origin, timeout))) {
     // A command may leave its server in the background, and exit with 0.
     const ending = child.exitCode || child.signalCode;
     if (ending) throw new Error(`"${start}" ended (${ending}) before it served anything.`);
-    if (patience.aborted) {
+    if (timeout.aborted) {
       const waited = spanText(startTimeout);
       throw new Error(`"${start}" did not answer on $PORT (${port}) within ${waited}.`);
     }

@@ -1,4 +1,4 @@
-// The checks that need no opinion, on a page as it now stands.
+// The objective checks of a page in its current state.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
@@ -33,7 +33,7 @@ export async function checkOverflow(tab: Tab): Promise<void> {
   tab.note("overflow", words, { subject: tab.width, amount: found.byPx });
 }
 
-/** By its tag and its words, since a selector shifts whenever the page around it is edited. */
+/** Names an element by tag and text, since a selector changes whenever the page around it does. */
 function elementOf(html: string): string {
   const tag = /^<([\w-]+)/.exec(html)?.[1] ?? "";
   return `${tag} ${clip(oneLine(html.replaceAll(/<[^>]*>/g, " ")).replaceAll(/\d+/g, "#"), 60)}`;
@@ -61,7 +61,7 @@ async function checkAccessibility(tab: Tab, view: View): Promise<void> {
 /** An empty page breaks no other rule. The wait also lets one that renders late be judged. */
 export async function awaitContent(tab: Tab): Promise<void> {
   const untilMs = performance.now() + tab.stage.plan.stepTimeout;
-  // A page that is on its way to another cannot answer.
+  // A page that is navigating cannot be probed.
   while (!(await tab.probe(z.boolean(), "hasContent").catch(() => false))) {
     if (performance.now() > untilMs) return tab.note("page", "The page is blank.");
     await delay(100);

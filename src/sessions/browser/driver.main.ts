@@ -1,5 +1,5 @@
-// Starts the application in the current folder, drives a browser through it, and leaves a report
-// with pictures. It exits 0 whatever it finds, and 1 if it could not look.
+// Starts the application in the current folder, drives a browser through it, and leaves a report with
+// pictures. It exits 0 whatever it finds, and 1 if it could not run.
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { REPORT_FILE, type Scene } from "../../core/browser/report";
@@ -14,15 +14,15 @@ type Pictures = Take["pictures"];
 
 async function play(stage: Stage, pictures: Pictures): Promise<Scene[]> {
   const scenes: Scene[] = [];
-  const take = (prefix: string): Take => ({ stage, prefix, pictures });
+  const jobFor = (prefix: string): Take => ({ stage, prefix, pictures });
   await warmUp(stage);
   for (const [at, page] of stage.plan.pages.entries()) {
     console.log(`Visiting ${page.path}`);
-    scenes.push(await playPage(take(`page-${at + 1}`), page));
+    scenes.push(await playPage(jobFor(`page-${at + 1}`), page));
   }
   for (const [at, flow] of stage.plan.flows.entries()) {
     console.log(`Running the flow "${flow.name}"`);
-    scenes.push(await playFlow(take(`flow-${at + 1}`), flow));
+    scenes.push(await playFlow(jobFor(`flow-${at + 1}`), flow));
   }
   return scenes;
 }

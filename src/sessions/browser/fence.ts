@@ -1,4 +1,4 @@
-// The browser's only way past the application: a proxy that serves the allowed hosts alone.
+// The browser's only route to anything but the application: a proxy that serves only the allowed hosts.
 // Intercepting requests in the page would miss redirects, workers and the browser's own traffic.
 import { once } from "node:events";
 import { createServer, type IncomingMessage, request, type RequestOptions } from "node:http";
@@ -51,7 +51,7 @@ function onwardOptions(target: URL, { method, headers }: IncomingMessage): Reque
   return { host: target.hostname, port: portOf(target), method, path, headers };
 }
 
-/** Gives its port. It lasts as long as this process. */
+/** Starts the proxy and returns its port. It runs as long as this process. */
 export async function raiseFence(hosts: readonly string[]): Promise<number> {
   const allowed = (address: string): URL | undefined => {
     const url = URL.canParse(address) ? new URL(address) : undefined;

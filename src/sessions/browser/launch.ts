@@ -1,4 +1,4 @@
-// Starts the operator's browser behind the fence, with a profile that is thrown away.
+// Starts the operator's browser behind the proxy, with a temporary profile.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -12,7 +12,7 @@ import { LIBRARIES, type Stage } from "./tab";
 type Options = Playwright.LaunchOptions & { args: string[] };
 
 async function optionsFor({ browser, plan }: Orders, appPort: number): Promise<Options> {
-  // The browser writes beside its profile too, and the operator's own folders are not its to use.
+  // The browser also writes outside its profile, and must not touch the operator's folders.
   const home = mkdtempSync(join(tmpdir(), "home-"));
   process.on("exit", () => rmSync(home, { recursive: true, force: true, maxRetries: 3 }));
   return {
@@ -22,7 +22,7 @@ async function optionsFor({ browser, plan }: Orders, appPort: number): Promise<O
     handleSIGINT: false,
     args: [
       `--proxy-server=http://127.0.0.1:${await raiseFence(plan.hosts)}`,
-      // Left to itself, a browser goes straight to every loopback port.
+      // By default a browser bypasses the proxy for loopback ports.
       `--proxy-bypass-list=<-loopback>;localhost:${appPort};127.0.0.1:${appPort}`,
       "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
       "--disable-quic",
@@ -48,7 +48,7 @@ async function oneProcessEach(
   return { newContext, version: () => version, isConnected: () => true, close: async () => {} };
 }
 
-/** Gives the reason if it would not start. */
+/** Returns the reason if it does not start. */
 export async function launch(orders: Orders, appPort: number): Promise<Stage["browser"] | string> {
   const { chromium }: typeof Playwright = require(join(LIBRARIES, "playwright-core"));
   const options = await optionsFor(orders, appPort);

@@ -1,4 +1,4 @@
-// What passes between the engine and the driver, which is a program of its own.
+// The input and output of the browser driver, which is a separate program.
 import { existsSync, readFileSync } from "node:fs";
 import { lstat, mkdir, readFile, realpath, rename, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
@@ -16,7 +16,7 @@ import { remove } from "../../system/remove";
 
 export type Orders = { plan: Plan; browser: string };
 
-/** In the worktree, which is all that the sandbox lets the driver write to and that outlasts it. */
+/** It is in the worktree: the only writable place in the sandbox that outlasts the driver. */
 export const OUT_FOLDER = ".millwright-drive";
 
 const ANOTHER_BROWSER =
@@ -40,7 +40,7 @@ async function plainFile(folder: string, name: string): Promise<Buffer> {
   return readFile(join(folder, name));
 }
 
-/** Moves what the driver left in a worktree to `album`, whole or not at all. */
+/** Moves the driver's output from a worktree to the capture's folder, atomically. */
 export async function gather(worktree: string, capture: string): Promise<Capture | Obstacle> {
   const out = join(await realpath(worktree), OUT_FOLDER);
   if ((await realpath(out)) !== out) throw new Error(`${out} is a link.`);

@@ -9,13 +9,13 @@ const KEY_FRAMES = 8;
 const STRIP_FRAMES = 24;
 const MAX_HELD_FRAMES = 600;
 const STILL_MS = 250;
-/** A spinner never stops. */
+/** A limit, because a spinner never stops. */
 const MAX_MOTION_MS = 3000;
 
 export type Frame = { base64: string; atMs: number; doing: string; isKey: boolean };
 
 export class Recording {
-  /** What the frames from now on are captioned with. */
+  /** The caption for the next frames. */
   doing = "";
   #frames: Omit<Frame, "isKey">[] = [];
   #paintedAtMs = Date.now();
@@ -43,19 +43,19 @@ export class Recording {
     return recording;
   }
 
-  /** Lets what has been set in motion play out. */
+  /** Waits for animations to finish. */
   async playOut(): Promise<void> {
     const untilMs = Date.now() + MAX_MOTION_MS;
     while (Date.now() < untilMs) {
       const isStill = this.#frames.length > 0 && Date.now() - this.#paintedAtMs > STILL_MS;
-      // A page that is being replaced cannot say.
+      // The probe fails while the page is navigating.
       const isAnimating = await this.tab.probe(z.boolean(), "isAnimating").catch(() => true);
       if (isStill && !isAnimating) return;
       await delay(STILL_MS / 4);
     }
   }
 
-  /** Gives the key frames, and enough between them to play. */
+  /** Returns the key frames, and enough frames between them for playback. */
   async stop(): Promise<Frame[]> {
     await this.cdp.detach().catch(() => {});
     const frames = this.#frames.toSorted((a, b) => a.atMs - b.atMs);
@@ -72,7 +72,7 @@ export class Recording {
     );
   }
 
-  /** The browser decodes them, in a tab that the application has no part in. */
+  /** The browser decodes them, in a tab apart from the application. */
   async #thumbnails(frames: { base64: string }[]): Promise<number[][]> {
     const blank = await Tab.open(this.tab.stage, "desktop", {});
     const all = frames.map(({ base64 }) => base64);

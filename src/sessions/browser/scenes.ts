@@ -18,18 +18,18 @@ import { Recording } from "./recording";
 import { firstLine, isAt, takeSteps } from "./steps";
 import { DEVICES, type Stage, Tab } from "./tab";
 
-const TALLEST_STILL_PX = 2000;
-/** A feed has no end. */
+const MAX_STILL_HEIGHT_PX = 2000;
+/** A limit, because a feed scrolls for ever. */
 const MAX_SCREENS = 12;
-const LONGEST_OUTLINE = 6000;
+const MAX_OUTLINE_LENGTH = 6000;
 
-/** `pictures` gathers every scene's files, by name. */
+/** The state of one scene. `pictures` collects every scene's files, by name. */
 export type Take = { stage: Stage; prefix: string; pictures: Map<string, Buffer> };
-type Shoot = Take & { scene: Scene; as: string | undefined };
+type SceneRun = Take & { scene: Scene; as: string | undefined };
 
 /** Each tab signs in afresh, so that no scene depends on what another did to its session. */
 async function inTab(
-  { stage, scene, as }: Shoot,
+  { stage, scene, as }: SceneRun,
   width: Width,
   options: BrowserContextOptions,
   work: (tab: Tab) => Promise<unknown>,
@@ -46,16 +46,20 @@ async function inTab(
   await tab.close();
 }
 
-async function photograph({ scene, prefix, pictures }: Shoot, tab: Tab, view: View): Promise<void> {
+async function screenshot(
+  { scene, prefix, pictures }: SceneRun,
+  tab: Tab,
+  view: View,
+): Promise<void> {
   const area = {
     x: 0,
     y: 0,
     width: DEVICES.desktop.viewport.width * 1.5,
-    height: TALLEST_STILL_PX,
+    height: MAX_STILL_HEIGHT_PX,
   };
-  // A flow is shown as its user is left seeing it.
+  // A flow's picture shows only the viewport, as its user sees it at the end.
   const whole = scene.kind === "page" && { fullPage: true, clip: area };
-  // Hiding the caret would restyle each field, which upsets a page that has yet to hydrate.
+  // Hiding the caret would restyle each field, which breaks a page that has yet to hydrate.
   const bytes = await tab.page.screenshot({
     type: "jpeg",
     quality: 70,
@@ -68,8 +72,11 @@ async function photograph({ scene, prefix, pictures }: Shoot, tab: Tab, view: Vi
   scene.stills.push({ file, view, digest: createHash("sha256").update(bytes).digest("hex") });
 }
 
-async function outline({ scene }: Shoot, tab: Tab): Promise<void> {
-  scene.outline = clip(tab.masked(await tab.page.locator("body").ariaSnapshot()), LONGEST_OUTLINE);
+async function outline({ scene }: SceneRun, tab: Tab): Promise<void> {
+  scene.outline = clip(
+    tab.masked(await tab.page.locator("body").ariaSnapshot()),
+    MAX_OUTLINE_LENGTH,
+  );
 }
 
 async function scrollThrough(tab: Tab, share: number): Promise<boolean> {
@@ -79,15 +86,15 @@ async function scrollThrough(tab: Tab, share: number): Promise<boolean> {
   return moves > 0;
 }
 
-/** `more` goes on in the recording, if the steps went well. Gives whether they did. */
+/** Records the steps, then `more` if they succeeded. Returns whether they did. */
 async function record(
-  shoot: Shoot,
+  sceneRun: SceneRun,
   tab: Tab,
   steps: FlowStep[],
   more?: (recording: Recording) => Promise<void>,
 ): Promise<boolean> {
   const recording = await Recording.start(tab);
-  const isFlow = shoot.scene.kind === "flow";
+  const isFlow = sceneRun.scene.kind === "flow";
   const wentWell = await takeSteps(tab, steps, isFlow ? "the flow" : "the visit", {
     before: (step) => void (recording.doing = stepWords(step)),
     async after() {
@@ -97,19 +104,19 @@ async function record(
   });
   if (wentWell) await more?.(recording);
   for (const [at, { base64, ...frame }] of (await recording.stop()).entries()) {
-    const file = `${shoot.prefix}-frame-${String(at + 1).padStart(2, "0")}.jpg`;
-    shoot.pictures.set(file, Buffer.from(base64, "base64"));
-    shoot.scene.frames.push({ file, ...frame });
+    const file = `${sceneRun.prefix}-frame-${String(at + 1).padStart(2, "0")}.jpg`;
+    sceneRun.pictures.set(file, Buffer.from(base64, "base64"));
+    sceneRun.scene.frames.push({ file, ...frame });
   }
   return wentWell;
 }
 
-function begin(take: Take, kind: Scene["kind"], name: string, as: string | undefined): Shoot {
-  return { ...take, as, scene: { kind, name, faults: [], stills: [], frames: [], outline: "" } };
+function begin(job: Take, kind: Scene["kind"], name: string, as: string | undefined): SceneRun {
+  return { ...job, as, scene: { kind, name, faults: [], stills: [], frames: [], outline: "" } };
 }
 
 /** A fault that several tabs saw counts once, at its worst. */
-function finish({ scene }: Shoot): Scene {
+function finish({ scene }: SceneRun): Scene {
   const same = grouped(scene.faults, ({ kind, view, subject }) => `${kind} ${view} ${subject}`);
   const worst = (all: Fault[]): Fault => all.reduce((a, b) => (b.amount > a.amount ? b : a));
   const faults = [...same].sort(([a], [b]) => a.localeCompare(b)).map(([, all]) => worst(all));
@@ -117,7 +124,7 @@ function finish({ scene }: Shoot): Scene {
   return { ...scene, faults, stills };
 }
 
-/** A page that a flow starts on is an application's, and the flow takes the place of scrolling. */
+/** A page that a flow starts on is not scrolled, since the flow exercises it. */
 function isScrolled({ plan }: Stage, { path, scroll }: PageVisit): boolean {
   return scroll ?? !plan.flows.some(({ steps }) => steps[0]?.target === path);
 }
@@ -130,24 +137,24 @@ function checkAdmitted(tab: Tab, { path, as }: PageVisit): void {
     tab.note("page", `The user ${as} was sent back to ${services}, where the sign-in starts.`);
 }
 
-export async function playPage(take: Take, visit: PageVisit): Promise<Scene> {
-  const shoot = begin(take, "page", pageName(visit), visit.as);
+export async function playPage(job: Take, visit: PageVisit): Promise<Scene> {
+  const sceneRun = begin(job, "page", pageName(visit), visit.as);
   const steps: FlowStep[] = [{ do: "goto", target: visit.path }];
-  const scrolls = isScrolled(take.stage, visit);
+  const scrolls = isScrolled(job.stage, visit);
   let texts: string[] = [];
 
   const look = (view: View): Promise<void> => {
     const [width, colorScheme] = view.split("-") as [Width, "light" | "dark"];
-    return inTab(shoot, width, { colorScheme, reducedMotion: "reduce" }, async (tab) => {
+    return inTab(sceneRun, width, { colorScheme, reducedMotion: "reduce" }, async (tab) => {
       if (!(await takeSteps(tab, steps, "the visit"))) return;
       await awaitContent(tab);
       checkAdmitted(tab, visit);
-      // What fades in as it is reached must be there to be judged.
+      // Scroll first, so that content which fades in on scroll is there to be judged.
       if (scrolls && (await scrollThrough(tab, 0.8))) await tab.probe(z.unknown(), "scrollBack");
       await audit(tab, view);
-      await photograph(shoot, tab, view);
+      await screenshot(sceneRun, tab, view);
       if (view !== "desktop-light") return;
-      await outline(shoot, tab);
+      await outline(sceneRun, tab);
       texts = await visibleTexts(tab);
     });
   };
@@ -155,36 +162,36 @@ export async function playPage(take: Take, visit: PageVisit): Promise<Scene> {
   if (visit.as === undefined) await Promise.all(VIEWS.map(look));
   else for (const view of VIEWS) await look(view);
 
-  await inTab(shoot, "desktop", { reducedMotion: "no-preference" }, (tab) =>
-    record(shoot, tab, steps, async (recording) => {
+  await inTab(sceneRun, "desktop", { reducedMotion: "no-preference" }, (tab) =>
+    record(sceneRun, tab, steps, async (recording) => {
       recording.doing = "scrolling";
       if (scrolls && (await scrollThrough(tab, 0.2))) await recording.playOut();
     }),
   );
   // A sign-in may itself need scripts, so only pages that are open to all are held to this.
-  if (take.stage.plan.withoutJavaScript && visit.as === undefined) {
-    await inTab(shoot, "desktop", { javaScriptEnabled: false }, async (tab) => {
+  if (job.stage.plan.withoutJavaScript && visit.as === undefined) {
+    await inTab(sceneRun, "desktop", { javaScriptEnabled: false }, async (tab) => {
       if (await takeSteps(tab, steps, "the visit")) await checkWithoutScripts(tab, texts);
     });
   }
-  return finish(shoot);
+  return finish(sceneRun);
 }
 
 /** It runs once, since it may change what the server holds. Its end is judged in both themes. */
-export async function playFlow(take: Take, { name, as, width, steps }: Flow): Promise<Scene> {
-  const shoot = begin(take, "flow", name, as);
-  await inTab(shoot, width, { reducedMotion: "no-preference" }, async (tab) => {
-    const wentWell = await record(shoot, tab, steps);
-    await outline(shoot, tab);
-    if (!wentWell) return photograph(shoot, tab, `${width}-light`);
+export async function playFlow(job: Take, { name, as, width, steps }: Flow): Promise<Scene> {
+  const sceneRun = begin(job, "flow", name, as);
+  await inTab(sceneRun, width, { reducedMotion: "no-preference" }, async (tab) => {
+    const wentWell = await record(sceneRun, tab, steps);
+    await outline(sceneRun, tab);
+    if (!wentWell) return screenshot(sceneRun, tab, `${width}-light`);
     await awaitContent(tab);
     for (const colorScheme of ["light", "dark"] as const) {
       await tab.page.emulateMedia({ colorScheme });
       await audit(tab, `${width}-${colorScheme}`);
-      await photograph(shoot, tab, `${width}-${colorScheme}`);
+      await screenshot(sceneRun, tab, `${width}-${colorScheme}`);
     }
   });
-  return finish(shoot);
+  return finish(sceneRun);
 }
 
 /** A dev server's first visit makes it compile, and some then reload the page. Nothing is judged. */

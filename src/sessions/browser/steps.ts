@@ -1,4 +1,4 @@
-// Takes a flow's steps, finding each control by the words that a person would.
+// Runs a flow's steps, finding each control by its visible text or label.
 import type { Locator, Page } from "playwright-core";
 import { type FlowStep, stepWords, type Verb } from "../../core/browser/plan";
 import { messageOf } from "../../core/refusal";

@@ -1,4 +1,4 @@
-// One page in a fresh profile, and the faults that it shows of its own accord.
+// One page in a fresh profile, and the faults that it reports by itself.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
@@ -41,7 +41,7 @@ export class Tab {
   ) {
     const context = page.context();
     context.on("console", (message) => {
-      // The browser's own line on a failed request says less than the request does.
+      // The browser's console line for a failed request says less than the request does.
       const isBrowsers =
         message.args().length === 0 && message.text().startsWith("Failed to load resource");
       if (message.type() === "error" && !isBrowsers)
@@ -74,14 +74,14 @@ export class Tab {
     if (this.faults.length < MAX_FAULTS) this.faults.push(fault);
   }
 
-  /** They differ only in what `steadyText` leaves out, and so are one fault. */
+  /** The sources differ only in what `stableText` removes, and so are one fault. */
   noteBrokenImages(sources: string[]): void {
     const sentences = sources.map((source) => `Broken image: ${clip(source, 200)}`);
     const subject = steadyText(this.#plain(sentences[0] ?? ""));
     this.note("image", sentences.join("; "), { subject, amount: sources.length });
   }
 
-  /** A page may repeat it in an address or a message, and an outline gives each field's value. */
+  /** Redacts a password, which may show in a URL, a message or the outline's field values. */
   conceal(password: string): void {
     if (password === "") return;
     const inForm = new URLSearchParams({ "": password }).toString().slice(1);
@@ -94,7 +94,7 @@ export class Tab {
     return [...this.#passwords].reduce((rest, password) => rest.replaceAll(password, "•••"), text);
   }
 
-  /** Calls a function of webview-ui/browser-probe.ts. The page could give back anything. */
+  /** Calls a function of webview-ui/browser-probe.ts. The page could return anything. */
   async probe<T>(schema: z.ZodType<T>, name: string, ...args: unknown[]): Promise<T> {
     const source = readFileSync(join(LIBRARIES, "probe.js"), "utf8");
     const call = `millwrightProbe.${name}(...${JSON.stringify(args)})`;
@@ -117,7 +117,7 @@ export class Tab {
     const isQuiet = (): boolean =>
       this.#pending.size === 0 && Date.now() - this.#busyAtMs > QUIET_MS;
     while (!isQuiet() && Date.now() < untilMs) await delay(QUIET_MS / 8);
-    // What has outlasted one wait would hold up every other.
+    // Requests that outlasted this wait would delay every later one.
     this.#pending.clear();
     await this.page.waitForLoadState();
   }
@@ -132,7 +132,7 @@ export class Tab {
     else this.#pending.delete(request);
   }
 
-  /** The port and the worktree differ from run to run, and so are taken out of the words. */
+  /** Removes the port and the worktree's path, which differ from run to run. */
   #plain(words: string): string {
     const { origin } = this.stage;
     const plain = this.masked(words).replaceAll(origin, "").replaceAll(process.cwd(), "");
@@ -155,7 +155,7 @@ export class Tab {
   #failed(request: Request): void {
     this.#track(request, false);
     const why = request.failure()?.errorText ?? "";
-    // The page has moved on or changed its mind. Without scripts, the browser refuses to fetch them.
+    // The page navigated away or cancelled the request. With scripts off, the browser refuses to fetch them.
     if (why === "net::ERR_ABORTED" || why === "csp") return;
     const url = new URL(request.url());
     const { origin, plan } = this.stage;

@@ -21,7 +21,7 @@ export type ChannelBase = {
   baseUrl?: string;
 };
 
-/** They are handed in, so that the supervisor does not have to load all of zod. */
+/** They are passed in, so that the supervisor does not have to load all of zod. */
 type SettingTypes = {
   z: Pick<typeof zod, "array" | "boolean" | "string" | "url">;
   text: zod.ZodType<string>;
@@ -68,7 +68,7 @@ export interface Runner<Own = object, Work = object> {
   settingsFault?(channel: ChannelBase & Own): string | undefined;
   /** Whether settings that name another runner mean this one. */
   claims?(written: { runner: string; command?: string[] }): boolean;
-  /** What a channel that is added later takes over from this one. */
+  /** The settings that a newly added channel copies from this one. */
   sharedSettings?(channel: ChannelBase & Own): Partial<Own> | undefined;
   /** The models that it serves when the settings list none. */
   defaultModels?: { ids: string[]; lineage: string };
@@ -102,7 +102,7 @@ export interface Runner<Own = object, Work = object> {
   /** A change to one of these may end a wait. */
   settingsFiles?(env: NodeJS.ProcessEnv, checkout: string): string[];
 
-  /** For `millwright doctor`: what it has found to say, or what is in the way. */
+  /** For `millwright doctor`: its findings, or the obstacle. */
   diagnose?(channel: ChannelBase & Own, env: Variables, path: string): Promise<string | Obstacle>;
   /** What the session's spec holds besides `work`. It may throw a refusal. */
   prepare(channel: ChannelBase & Own, work: AgentWork & Partial<Work>, options: WorkOptions): Work;

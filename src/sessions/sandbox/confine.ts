@@ -31,7 +31,7 @@ export async function confine(
   if (obstacle) return obstacle;
 
   createWritableFolders(confinement);
-  adoptSurroundings(program.env, secretNames, spec.temp);
+  adoptEnvironment(program.env, secretNames, spec.temp);
   const library: typeof Library = require(join(__dirname, "sandbox.js"));
   const entered = join(spec.temp, ".entered");
   const { afterwards = [] } = confinement;
@@ -64,12 +64,12 @@ export async function confine(
 }
 
 /** The library reads this process's environment and folder, and hands them to its relay. */
-function adoptSurroundings(env: Record<string, string>, secretNames: string[], temp: string): void {
+function adoptEnvironment(env: Record<string, string>, secretNames: string[], temp: string): void {
   for (const name of Object.keys(process.env)) delete process.env[name];
   for (const [name, value] of Object.entries(env)) {
     if (!secretNames.includes(name)) process.env[name] = value;
   }
   process.env.CLAUDE_CODE_TMPDIR = temp;
-  // It puts stand-ins for .bashrc and the like in the current folder. A check would trip on them.
+  // It puts placeholders for .bashrc and the like in the current folder, which could break a check.
   process.chdir(__dirname);
 }

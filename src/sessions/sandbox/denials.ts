@@ -17,21 +17,21 @@ const NOT_PERMITTED = /EPERM|operation not permitted/i;
 const MISSING = /ENOENT|no such file|cannot find|not found|does not exist|can't (?:open|cd)/i;
 const SOCKET_WORDS = /socket|\.sock\b|\b(?:listen|connect) EPERM/i;
 const PATH = /['"‘`](\/[^'"’`]+)['"’`]|(?:^|[\s(])(\/[^:'"]*[^\s:'",.)])/g;
-/** The sandbox would take it for a pattern, or a terminal for a command. */
+/** Characters that the sandbox would read as a pattern, or a terminal as a command. */
 const UNGRANTABLE = /[*?[\]\p{C}]/u;
-const LONGEST_LINE = 1000;
+const MAX_LINE_LENGTH = 1000;
 export const MAX_DENIALS = 8;
 
 /**
- * Only the proxy's are certain: the kernel tells nobody but the program, which reports them in its
- * own words. So this runs outside the sandbox, and looks whether the thing is really there.
+ * Only the proxy's denials are certain: the kernel's are known only from the program's own error messages. So
+ * this runs outside the sandbox, and checks that the denied thing exists.
  */
 export function findDenials(output: string, confinement: Confinement): Denial[] {
   const denials = new Map<string, Denial>();
   // Python names the call on the line above its error.
   const lines = output.replaceAll(/\n(?: *[~^]+\n)?(?=PermissionError)/g, " ").split("\n");
   for (const line of lines) {
-    const denial = denialIn(clip(line, LONGEST_LINE), confinement);
+    const denial = denialIn(clip(line, MAX_LINE_LENGTH), confinement);
     if (denial && !UNGRANTABLE.test(denial.subject)) denials.set(JSON.stringify(denial), denial);
   }
   return byFolder([...denials.values()], confinement).slice(0, MAX_DENIALS);
@@ -95,7 +95,7 @@ function readDenial(named: string, confinement: Confinement): Denial | undefined
 /** A grant makes a folder where there is nothing, so for a new file it names the folder above. */
 function writeDenial(path: string, line: string, confinement: Confinement): Denial | undefined {
   const { closed, readable, writable, readOnly, unreadable, neverAsked } = confinement;
-  // A name that was generated would be another one the next time.
+  // A generated name would be different next time.
   const isNewFolder = /mkdir|directory/i.test(line) && !/\d{3}|XXX/.test(basename(path));
   const isItself = existsSync(path) || (isNewFolder && !isTempFolder(dirname(path)));
   const subject = real(isItself ? path : dirname(path));

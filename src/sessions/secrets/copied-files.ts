@@ -7,7 +7,7 @@ import { secretsInFile } from "./formats";
 
 /** A copied folder can be a whole data set. What `copy` names itself comes first, then each level. */
 const MAX_ENTRIES = 2000;
-const LARGEST_FILE_BYTES = 256 * 1024;
+const MAX_FILE_BYTES = 256 * 1024;
 const MAX_BYTES = 4 * 1024 * 1024;
 const INSTALLED = new Set([".git", "node_modules", ".venv", "venv", "vendor", "__pycache__"]);
 
@@ -39,7 +39,7 @@ export function secretsInCopies(root: string, copy: readonly string[]): Secret[]
   let bytesLeft = MAX_BYTES;
   for (const path of paths) {
     const { names, bytes } = look(join(root, path));
-    if (bytes <= Math.min(LARGEST_FILE_BYTES, bytesLeft)) {
+    if (bytes <= Math.min(MAX_FILE_BYTES, bytesLeft)) {
       secrets.push(secretsAt(join(root, path), path));
       bytesLeft -= bytes;
     }

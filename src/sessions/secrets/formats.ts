@@ -15,7 +15,7 @@ const KEY_STORE = /\.(p12|pfx|jks|keystore|der|key)$/i;
 
 /** A file with more values than this is data, in which ids and names look like secrets. */
 const MAX_SETTINGS = 200;
-const LONGEST_SETTINGS_FILE = 32_000;
+const MAX_SETTINGS_FILE_LENGTH = 32_000;
 const KEY_STORE_SAMPLE = 48;
 
 const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.*?)-----END /gs;
@@ -77,7 +77,7 @@ function elsewhere(file: string, text: string): Setting[] {
 function settingsIn(file: string, text: string): Setting[] {
   const [isTree, isIni] = [TREE_FILE.test(file), INI_FILE.test(file)];
   const isEnv = !isTree && (ENV_FILE.test(file) || /^(export )?[A-Z][A-Z\d_]+=\S/m.test(text));
-  const isShort = text.length <= LONGEST_SETTINGS_FILE;
+  const isShort = text.length <= MAX_SETTINGS_FILE_LENGTH;
   const isPlain = /^\.?[^.]+(\.txt)?$/.test(file);
   const assigned = assignments(text, isEnv || isIni || isPlain || (isTree && !isShort));
   const live = text.replaceAll(/^[ \t]*[#;].*/gm, "");
@@ -102,7 +102,7 @@ function privateKeys(text: string): string[] {
   );
 }
 
-/** A copy is searched as text without its zero bytes, and a stretch of that is enough to know it by. */
+/** A sample is enough to identify a binary file. Copies are searched as text without zero bytes. */
 function sampleOf(content: Buffer): string[] {
   const stretches = content.toString().replaceAll("\0", "").split(/\s/);
   const long = stretches.findLast(({ length }) => length >= KEY_STORE_SAMPLE);

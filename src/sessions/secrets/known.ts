@@ -18,7 +18,7 @@ type Sources = Keyring & {
   /** Undefined while the file cannot be used. */
   settings: Settings | undefined;
   repository: Repository;
-  /** By name. */
+  /** The values of the set-up secrets, by name. */
   setupSecrets: Record<string, string>;
   copy: readonly string[];
   /** The names of trunk's tip, of which the first that exists counts. */

@@ -4,14 +4,14 @@ import { linesOf } from "../../core/secrets/secret";
 
 export type Repository = { root: string; git: { cwd: string; safeEnv(): NodeJS.ProcessEnv } };
 
-/** What is known of a repository at the tree that was last searched. */
+/** The cached results for a repository, at the tree that was last searched. */
 type Searched = { tree: string; isHeld: Map<string, boolean> };
 
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
 
 const searched = new Map<string, Searched>();
 
-/** It blocks, since a note is refused inside a transaction. Undefined if git fails. */
+/** Runs git synchronously, since notes are checked inside a transaction. Undefined if git fails. */
 function ask({ git }: Repository, args: string[], input?: string): string | undefined {
   const { status, stdout } = spawnSync("git", ["-c", "core.fsmonitor=false", ...args], {
     cwd: git.cwd,

@@ -48,7 +48,7 @@ export type Child = {
   interrupt(why: Interruption): void;
 };
 
-/** A process that shed both its mark and its group may hold the pipes open for ever. */
+/** A limit, because a process that escaped both the marker and the group may hold the pipes open for ever. */
 const DRAIN_MS = 1000;
 
 /** Starts the session's program, and holds it to the session's limits and inbox. */
@@ -142,7 +142,7 @@ function terminate(child: ChildProcess): void {
   setTimeout(() => signal("SIGKILL"), TERMINATION_GRACE_MS);
 }
 
-/** The mark finds those that left the group, and the group those that cleared their environment. */
+/** The marker finds processes that left the group, and the group those that cleared their environment. */
 async function endLeftovers({ pid }: ChildProcess, token: string): Promise<void> {
   const hasMembers = pid !== undefined && signalGroup(pid, "SIGTERM");
   await endSessionProcesses(token);

@@ -9,7 +9,7 @@ const SAFETY_NET_MS = 1000;
 /** Delivers each note once, old ones included. Returns the function that stops listening. */
 export function watchInbox(
   files: SessionFiles,
-  tether: string | undefined,
+  ownerLock: string | undefined,
   listener: Listener,
 ): () => void {
   const delivered = new Set<number>();
@@ -17,7 +17,7 @@ export function watchInbox(
   const look = (): void => {
     // With its folder deleted, nobody could ever stop the session or read its ending.
     if (existsSync(files.stop) || !existsSync(files.inbox)) return listener.onStop();
-    if (tether !== undefined && isLoose(tether)) return listener.onStop();
+    if (ownerLock !== undefined && isReleased(ownerLock)) return listener.onStop();
     for (const id of noteIds(files).filter((found) => !delivered.has(found))) {
       delivered.add(id);
       listener.onNote(readNote(files, id));
@@ -40,9 +40,9 @@ export function watchInbox(
   };
 }
 
-function isLoose(tether: string): boolean {
-  if (!existsSync(tether)) return true;
-  const lock = tryLock(tether);
+function isReleased(ownerLock: string): boolean {
+  if (!existsSync(ownerLock)) return true;
+  const lock = tryLock(ownerLock);
   lock?.release();
   return lock !== undefined;
 }

@@ -1,4 +1,4 @@
-// Runs one session to its end. Its orders come as JSON on standard input.
+// Runs one session to its end. Its input is JSON on standard input.
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { messageOf } from "../../core/refusal";
 import { redacted } from "../../core/secrets/secret";
@@ -22,14 +22,14 @@ import { openSession, type Session } from "./session";
 import { runShell } from "./shell";
 
 /** Two contenders for a free lock can both fail at first. The one who waits then gets it. */
-const LOCK_PATIENCE_MS = 500;
+const LOCK_TIMEOUT_MS = 500;
 
 async function supervise(given: Orders): Promise<void> {
   const files = sessionFiles(given.folder);
-  const lock = tryLock(files.lock, LOCK_PATIENCE_MS);
+  const lock = tryLock(files.lock, LOCK_TIMEOUT_MS);
   if (!lock || existsSync(files.ending) || existsSync(files.started)) return;
 
-  // It comes from the same build as this program, as the orders do, so it needs no schema.
+  // It comes from the same build as this program, as the input does, so it needs no schema.
   const spec: StoredSpec = JSON.parse(readFileSync(files.spec, "utf8"));
   writeFileSync(files.started, "");
   process.on("uncaughtException", (error) => {

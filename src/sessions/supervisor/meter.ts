@@ -33,7 +33,7 @@ export class LiveMeter {
     try {
       writeAtomically(this.session.files.meter, JSON.stringify(this.#meter));
     } catch (error) {
-      // The limits are kept from memory, and a later write has it all.
+      // Limits are enforced from memory, and a later write catches up.
       if (!saysDiskIsFull(String(error))) throw error;
     }
     if (changes.readings) raiseSignal(this.session.signalsFolder);
@@ -59,7 +59,7 @@ export class LiveMeter {
       const because = `It was stopped at ${percent(fullest.used)} of the ${windowName(fullest.window)} limit.`;
       return { kind: "halted", because };
     }
-    // Where Claude Code knows the price and the settings give none, it keeps the budget itself.
+    // Where Claude Code knows the price and the settings give none, it enforces the budget itself.
     const counted = price ?? (knowsPrice ? null : CAUTIOUS_PRICE);
     const isSpent =
       usd !== null && counted !== null && tokens !== null && estimateUsd(tokens, counted) >= usd;

@@ -30,7 +30,7 @@ export async function runPlain(
   const hasFailed = exit.kind === "exited" && exit.code !== 0;
   const obstacle = hasFailed && confined.obstacle(tail);
   if (obstacle) return unstartable(obstacle);
-  // No grant lets a role that only reads write.
+  // No grant gives write access to a read-only role.
   const denials = confined
     .denials(tail)
     .filter(({ grant }) => grant !== "write" || !onlyReads(session));

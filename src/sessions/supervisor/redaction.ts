@@ -4,7 +4,7 @@ import type { Orders } from "../folder";
 
 export type { Redact };
 
-/** The session's own secrets are hidden even if they are not listed. A region among them is none. */
+/** The session's own secrets are redacted even if they are not listed, except for values such as a region. */
 export function redactorFor({ secrets, hidden }: Pick<Orders, "secrets" | "hidden">): Redact {
   const own = Object.entries(secrets).flatMap(([name, value]) => secretsOfSetting(name, value));
   return redactor([...hidden, ...own]);

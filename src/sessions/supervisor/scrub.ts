@@ -1,4 +1,4 @@
-// Set-up may write a secret down, as in `echo "…$NPM_TOKEN" > .npmrc`, where a builder would read it.
+// Deletes files where set-up saved a secret, as in `echo "…$NPM_TOKEN" > .npmrc`, so no builder reads it.
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { isUserName } from "../../core/decisions/grants";

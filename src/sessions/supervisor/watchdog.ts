@@ -3,7 +3,7 @@ import type { SessionSpec } from "../spec";
 
 type Watchdog = { heardOutput(): void; cancel(): void };
 
-const LONGEST_TICK_MS = 1000;
+const MAX_TICK_MS = 1000;
 
 /**
  * Counts ticks instead of reading a clock. No tick fires while the machine sleeps, and missed ones
@@ -13,7 +13,7 @@ export function startWatchdog(
   { timeMs, silenceMs }: SessionSpec["limits"],
   onBreach: (because: string) => void,
 ): Watchdog {
-  const tickMs = Math.ceil(Math.min(LONGEST_TICK_MS, timeMs / 10, (silenceMs ?? timeMs) / 10));
+  const tickMs = Math.ceil(Math.min(MAX_TICK_MS, timeMs / 10, (silenceMs ?? timeMs) / 10));
   let awakeMs = 0;
   let silentMs = 0;
 
@@ -21,9 +21,9 @@ export function startWatchdog(
     awakeMs += tickMs;
     silentMs += tickMs;
     if (awakeMs >= timeMs) {
-      onBreach(`It ran past its time limit of ${spoken(timeMs)}.`);
+      onBreach(`It ran past its time limit of ${durationText(timeMs)}.`);
     } else if (silenceMs !== null && silentMs > silenceMs) {
-      onBreach(`It was silent for ${spoken(silenceMs)}.`);
+      onBreach(`It was silent for ${durationText(silenceMs)}.`);
     }
   }, tickMs);
 
@@ -35,7 +35,7 @@ export function startWatchdog(
   };
 }
 
-function spoken(durationMs: number): string {
+function durationText(durationMs: number): string {
   const seconds = durationMs / 1000;
   return seconds % 60 === 0 ? plural(seconds / 60, "minute") : plural(seconds, "second");
 }

@@ -1,8 +1,8 @@
-// The ways to assert that the languages share.
+// The forms of assertion that the languages share.
 import type { Code } from "../code";
 import type { Claim } from "./language";
 
-/** By custom, a function with such a name fails the test if it does not like what it sees. */
+/** By convention, a function with such a name asserts. */
 export function isAssertingName(code: Code, at: number): boolean {
   const name = code.text(at);
   if (/^_?(assert|expect)([A-Z_]|$)/.test(name)) return true;

@@ -20,7 +20,7 @@ function functionAt(code: Code, at: number, text: string): Block | undefined {
   return { from: at, to: code.after(brace), name, body: code.inside(brace) };
 }
 
-/** In `if got != want { t.Error(…) }` the claim is the condition, however the message is worded. */
+/** In `if got != want { t.Error(…) }` the assertion is the condition, however the message is worded. */
 function conditionAt(code: Code, at: number): (Claim & { failsAt: number }) | undefined {
   const opensBlock = (word: string, next: number): boolean =>
     word === "{" && (code.startsLine(next + 1) || TESTER.test(code.text(next + 1)));

@@ -1,4 +1,4 @@
-// Blocks that are told by their indentation.
+// Blocks that are delimited by indentation.
 import type { Code } from "../code";
 
 export const columnOf = (code: Code, at: number): number => code.tokens[at]?.column ?? 0;

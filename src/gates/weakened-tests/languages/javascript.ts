@@ -88,7 +88,7 @@ function typeClaimAt(code: Code, at: number): Claim {
 
 /** Without a matcher that is called, expect() checks nothing. Chai's `to.be.true` needs no call. */
 function hasMatcher(code: Code, { from, to, verbs }: Claim): boolean {
-  // expect.any() is part of another's operand, but expect.soft(a).toBe(b) is a claim.
+  // expect.any() is part of another's operand, but expect.soft(a).toBe(b) is an assertion.
   const least = code.text(from + 1) === "." ? 3 : 2;
   return verbs.length >= least && !/^to[A-Z]/.test(code.text(to - 1));
 }

@@ -1,8 +1,8 @@
-// What a language tells of a file of tests.
+// What each language's reader extracts from a test file.
 import type { Code, Span } from "../code";
 import type { Lexicon } from "../tokens";
 
-/** A test, or a function that tests may call. The span takes in its attributes and its tables. */
+/** A test, or a function that tests may call. The span includes its attributes and its tables. */
 export type Block = Span & { name: string; body: Span };
 
 export type Claim = Span & {

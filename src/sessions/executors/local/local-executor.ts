@@ -20,7 +20,7 @@ import { endSessionProcesses, removeTemp } from "../../remains";
 import { ensureRuntime, pruneRuntimes, supervisorEnvironment } from "../../runtime";
 import type { SessionSpec } from "../../spec";
 
-const remainsSchema = z.object({ token: z.string().min(1), temp: z.string() });
+const cleanupSchema = z.object({ token: z.string().min(1), temp: z.string() });
 
 /** Runs each session on this machine, under a supervisor that outlives this process. */
 export class LocalExecutor implements Executor {
@@ -31,7 +31,7 @@ export class LocalExecutor implements Executor {
   constructor(
     private readonly home: Home,
     protected readonly installation: Installation,
-    /** Names a session's folder. Its number will do only where no other store has had sessions. */
+    /** The name of a session's folder. Its number is unique only if no other store has used this home. */
     private readonly folderName: (id: number) => string = String,
   ) {}
 
@@ -141,10 +141,10 @@ export class LocalExecutor implements Executor {
   /** Runs under the session's lock, so a supervisor that comes late finds the ending and leaves. */
   private async settleAbandoned(id: number, files: SessionFiles): Promise<Ending> {
     const started = existsSync(files.started);
-    const remains = started ? readJson(files.spec, remainsSchema) : undefined;
-    if (remains) {
-      await endSessionProcesses(remains.token);
-      await removeTemp(remains.temp);
+    const cleanup = started ? readJson(files.spec, cleanupSchema) : undefined;
+    if (cleanup) {
+      await endSessionProcesses(cleanup.token);
+      await removeTemp(cleanup.temp);
     }
     const failure = started ? undefined : this.failedStarts.get(id);
     this.failedStarts.delete(id);

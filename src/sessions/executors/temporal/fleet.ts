@@ -1,4 +1,4 @@
-// One task queue as the engine sees it: the connection, and the workers that poll it.
+// The engine's view of one task queue: the connection, and the workers that poll it.
 import { join } from "node:path";
 import * as z from "zod";
 import type { Obstacle } from "../../../core/refusal";
@@ -7,9 +7,9 @@ import type { Installation } from "../../../system/installation";
 import { connectionOptions, type Link, unusable } from "./link";
 import type * as Bundle from "./temporal.main";
 
-const ROSTER_KEEPS_MS = 3000;
+const WORKERS_CACHE_MS = 3000;
 /** A worker reports every two seconds. */
-const LEAST_SILENCE_MS = 10_000;
+const MIN_SILENCE_MS = 10_000;
 
 export const rosterSchema = z.object({
   workers: z.array(z.object({ name: z.string(), host: z.string(), slots: z.number() })),
@@ -32,7 +32,7 @@ const asName = (text: string): string => clip(oneLine(printable(text)), 100);
 export class Fleet {
   #temporal: Bundle.Temporal | undefined;
   #roster: { value: Promise<Roster>; untilMs: number } | undefined;
-  /** By worker: the time on its last heartbeat, and when that was heard by this machine's clock. */
+  /** By worker: the time on its last heartbeat, and when it arrived by this machine's clock. */
   #heard = new Map<string, { atMs: number; hereMs: number }>();
 
   constructor(
@@ -49,11 +49,11 @@ export class Fleet {
     return (this.#temporal = new bundle.Temporal(this.link, options));
   }
 
-  /** Callers within a few seconds of each other share one look. */
+  /** Callers within a few seconds of each other share one request. */
   roster(): Promise<Roster> {
     if (this.#roster && performance.now() < this.#roster.untilMs) return this.#roster.value;
     const look = { value: this.#look(), untilMs: Infinity };
-    void look.value.then(() => (look.untilMs = performance.now() + ROSTER_KEEPS_MS));
+    void look.value.then(() => (look.untilMs = performance.now() + WORKERS_CACHE_MS));
     return (this.#roster = look).value;
   }
 
@@ -76,16 +76,16 @@ export class Fleet {
     }
   }
 
-  /** Oldest heartbeat first. A worker's own clock is believed only until it is seen to move. */
-  #living(sightings: Bundle.Sighting[]): Bundle.Sighting[] {
+  /** Live workers, oldest heartbeat first. A worker's clock is trusted only until it is seen to move. */
+  #living(listed: Bundle.Sighting[]): Bundle.Sighting[] {
     const nowMs = Date.now();
-    const heard = sightings.map(({ key, atMs }) => {
+    const heard = listed.map(({ key, atMs }) => {
       const last = this.#heard.get(key) ?? { atMs, hereMs: Math.min(atMs, nowMs) };
       return [key, last.atMs === atMs ? last : { atMs, hereMs: nowMs }] as const;
     });
     this.#heard = new Map(heard);
-    const sinceMs = nowMs - Math.max(this.link.heartbeatTimeout, LEAST_SILENCE_MS);
-    return sightings
+    const sinceMs = nowMs - Math.max(this.link.heartbeatTimeout, MIN_SILENCE_MS);
+    return listed
       .filter(({ key }) => (this.#heard.get(key)?.hereMs ?? 0) >= sinceMs)
       .toSorted((a, b) => a.atMs - b.atMs);
   }

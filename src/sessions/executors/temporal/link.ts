@@ -64,7 +64,7 @@ export function connectionOptions(link: Link, env: NodeJS.ProcessEnv): Connectio
 export function unusable({ address }: Link, error: unknown): Refusal {
   if (error instanceof Refusal) return error;
   const cause = error instanceof Error && error.cause !== undefined ? error.cause : error;
-  // The rest names instants and sockets, which would make each failure look like a new one.
+  // The rest of the message has times and sockets, which would make each failure look new.
   const [what = ""] = messageOf(cause).split(/\. Last error|\n/);
   return new Refusal(
     `Temporal at ${address} cannot be used: ${what.replace(/\.$/, "")}.`,

@@ -1,4 +1,4 @@
-// The engine's folder for a session that runs elsewhere. Doors read it as they read a local one.
+// The local folder of a session that runs on a worker. Front ends read it like a local session's.
 import { appendFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
@@ -14,7 +14,7 @@ import { resultSchema, spendingSchema } from "./protocol";
 const dispatchSchema = z.object({ link: linkSchema, order: orderSchema, summary: z.string() });
 export type Dispatch = z.infer<typeof dispatchSchema>;
 
-/** The worker is null for an attempt that was never heard of, and may not have been made. */
+/** The worker is null for an attempt that never reported, and may not have run. */
 const spentSchema = spendingSchema.extend({ worker: z.string().nullable() });
 export type Spent = z.infer<typeof spentSchema>;
 
@@ -23,18 +23,18 @@ export function unheard(attempt: number, worker: string | null = null): Spent {
 }
 
 const progressSchema = z.object({
-  /** Temporal has had the order. If it no longer knows of it, it must not get it again. */
+  /** The job was submitted. If Temporal no longer knows it, it must not be submitted again. */
   isSubmitted: z.boolean().default(false),
-  /** The latest attempt that was heard from, and how much of its log is here. */
+  /** The latest attempt that reported, and how much of its log is here. */
   attempt: z.number().default(0),
   worker: z.string().nullable().default(null),
   logBytes: z.number().default(0),
   spent: z.array(spentSchema).default([]),
-  /** Of that attempt, if Temporal took its result. */
+  /** That attempt's result, if Temporal accepted it. */
   result: resultSchema.nullable().default(null),
   /** Why there is no result. */
   failure: z.string().nullable().default(null),
-  /** The engine ended the session without Temporal's word, so attempts may run unheard. */
+  /** The engine ended the session without Temporal's confirmation, so attempts may still be running. */
   isLoose: z.boolean().default(false),
   /** Why the result's edits could not be fetched. */
   unfetched: z.string().nullable().default(null),
@@ -68,7 +68,7 @@ export class Mirror {
     this.#append(`\n${activityLine("notice", text)}`);
   }
 
-  /** Takes all that a heartbeat says but its log. */
+  /** Records a heartbeat, except for its log. */
   hear({ attempt, worker, spent }: Pulse): void {
     const before = this.progress;
     if (attempt !== before.attempt) {
@@ -77,12 +77,12 @@ export class Mirror {
     }
     this.record({ attempt, worker, spent, ...(attempt !== before.attempt && { logBytes: 0 }) });
     const own = spent.find((one) => one.attempt === attempt);
-    // An earlier attempt is charged by itself, so its meter must not stand for this one's.
+    // An earlier attempt is charged separately, so its meter must not count as this one's.
     if (own) writeAtomically(this.files.meter, JSON.stringify(own.meter));
     else rmSync(this.files.meter, { force: true });
   }
 
-  /** Temporal cannot tell how it ended, so its agent may have run unheard. */
+  /** Records an unknown cost: Temporal cannot tell how it ended, so its agent may have run. */
   presumeSpent(): void {
     const { attempt: last, worker, spent } = this.progress;
     const attempt = Math.max(last, 1);
@@ -91,7 +91,7 @@ export class Mirror {
     this.record({ spent: [...spent, unheard(attempt, worker)] });
   }
 
-  /** Adds what is new in it. False if it begins beyond what is here. */
+  /** Appends the new part of an excerpt. False if there is a gap before it. */
   extend({ from, base64 }: Excerpt): boolean {
     const { logBytes } = this.progress;
     if (logBytes >= MAX_LOG_BYTES) return true;
@@ -103,7 +103,7 @@ export class Mirror {
     return true;
   }
 
-  /** Goes on with the excerpt, though what lies before it is lost. */
+  /** Appends an excerpt after a gap that cannot be filled. */
   skipTo(excerpt: Excerpt): void {
     this.notice(`Part of the log could not be had from ${this.progress.worker}.`);
     this.record({ logBytes: excerpt.from });

@@ -1,4 +1,4 @@
-// All that an engine and a worker say to each other through Temporal. Neither takes it on trust.
+// The messages between an engine and a worker, sent through Temporal. Both sides validate them.
 import * as z from "zod";
 import { tokensSchema } from "../../../core/capacity/cost";
 import { meterSchema } from "../../../core/capacity/meter";
@@ -26,7 +26,7 @@ const attempt = z.int().min(1).max(MAX_ATTEMPTS);
 const workerName = z.string().regex(/^[\w.-]{1,64}$/);
 const variables = z.record(z.string(), z.string());
 
-/** What the worker's worktree is to hold. */
+/** The files and set-up for the worker's worktree. */
 const parcelSchema = z.object({
   commit: objectId,
   trunk: objectId,
@@ -101,11 +101,11 @@ export type Spending = z.infer<typeof spendingSchema>;
 export const excerptSchema = z.object({ from: z.int().min(0), base64: z.string() });
 export type Excerpt = z.infer<typeof excerptSchema>;
 
-/** A heartbeat. Temporal keeps only the latest, so each one stands by itself. */
+/** A heartbeat. Temporal keeps only the latest, so each one is complete. */
 export const pulseSchema = z.object({
   attempt,
   worker: workerName,
-  /** The task queue that only this worker polls. */
+  /** The worker's own task queue, which no other polls. */
   desk: z.string().max(300),
   log: excerptSchema,
   /** Of this attempt and those before it. */

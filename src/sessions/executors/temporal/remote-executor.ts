@@ -11,8 +11,8 @@ import { type Dispatch, Mirror, type Progress } from "./mirror";
 import { RemoteSession } from "./remote-session";
 
 /**
- * Runs sessions here, as its parent does, and also follows those that were sent to workers. Notes,
- * stops and meters are files in the session's folder either way, so no door needs Temporal.
+ * Runs sessions here, as its parent does, and also follows those that were sent to workers. Notes, stops and
+ * meters are files in the session's folder either way, so no front end needs Temporal.
  */
 export class RemoteExecutor extends LocalExecutor {
   readonly workers = this;
@@ -65,7 +65,7 @@ export class RemoteExecutor extends LocalExecutor {
     return false;
   }
 
-  /** Gives a session that never ran by itself a log of one line. */
+  /** Writes a one-line log for a session that never ran separately. */
   memorial(id: number, text: string, ending: Ending): void {
     const mirror = new Mirror(this.openFolder(id));
     mirror.notice(text);

@@ -1,4 +1,4 @@
-// Follows one session on a worker. All that it keeps in memory only spares calls to Temporal.
+// Follows one session on a worker. Its in-memory state only saves calls to Temporal.
 import { existsSync, rmSync } from "node:fs";
 import { clip } from "../../../core/text";
 import type { Ending } from "../../../core/workflows/session";
@@ -18,17 +18,17 @@ import {
 } from "./protocol";
 import type { Standing } from "./temporal.main";
 
-const LOOKS_EVERY_MS = 700;
+const POLL_EVERY_MS = 700;
 /** For fetching the tree and pushing the edits. */
-const TRAVEL_TIME_MS = 30 * 60_000;
-const STOP_PATIENCE_MS = 60_000;
-/** A long log is caught up with over several looks, so that a note or a stop need not wait for it. */
-const READS_PER_LOOK = 4;
+const TRANSFER_TIME_MS = 30 * 60_000;
+const STOP_TIMEOUT_MS = 60_000;
+/** A long log is read over several polls, so that a note or a stop need not wait for it. */
+const READS_PER_POLL = 4;
 
 /** Each command has a limit of its own on the worker. Set-up may run twice. */
 function attemptTimeMs({ job, parcel, commandTimeMs }: Order): number {
   const ownMs = job.kind === "agent" ? job.limits.timeMs : job.checks.length * commandTimeMs;
-  return Math.ceil(ownMs + (parcel.setup ? 2 * commandTimeMs : 0) + TRAVEL_TIME_MS);
+  return Math.ceil(ownMs + (parcel.setup ? 2 * commandTimeMs : 0) + TRANSFER_TIME_MS);
 }
 
 export class RemoteSession {
@@ -48,19 +48,19 @@ export class RemoteSession {
   /** The ending, once Temporal has closed the activity. */
   async poll(): Promise<Ending | undefined> {
     if (performance.now() < this.#nextLookMs) return undefined;
-    this.#nextLookMs = performance.now() + LOOKS_EVERY_MS;
+    this.#nextLookMs = performance.now() + POLL_EVERY_MS;
     try {
       const ending = await this.#look();
       this.#cutOffSinceMs = undefined;
       return ending;
     } catch (error) {
-      // The worker may well be at work, so only the operator gives up on it.
+      // The worker may still be running, so only the operator can give up on it.
       if (this.#cutOffSinceMs === undefined) {
         const { because, next } = unusable(this.dispatch.link, error);
         this.mirror.notice(`${because} ${next} This session is picked up again by itself.`);
       }
       this.#cutOffSinceMs ??= performance.now();
-      const isHopeless = performance.now() - this.#cutOffSinceMs > STOP_PATIENCE_MS;
+      const isHopeless = performance.now() - this.#cutOffSinceMs > STOP_TIMEOUT_MS;
       return isHopeless && this.#isStopped
         ? this.#loseTrack("Its worker was not told.")
         : undefined;
@@ -124,7 +124,7 @@ export class RemoteSession {
         this.wake();
       });
     }
-    // Taken back, it frees the money set aside for it, and its task waits with the reason.
+    // Cancelling it releases its reserved budget, and its task waits with the reason.
     const isStranded = state === "queued" && (await this.#hasNoWorkers());
     if (!this.#isCancelled && (this.#isStopped || isStranded)) {
       await temporal.cancel(run, isStranded ? "No worker is polling." : "It was stopped.");
@@ -132,7 +132,7 @@ export class RemoteSession {
     }
     if (state !== "running" || pulse?.attempt !== attempt) return;
     await this.#tell(pulse);
-    await this.#readLog(pulse, READS_PER_LOOK);
+    await this.#readLog(pulse, READS_PER_POLL);
   }
 
   async #hasNoWorkers(): Promise<boolean> {
@@ -171,7 +171,7 @@ export class RemoteSession {
     return this.#giveUp(why);
   }
 
-  /** No attempt gave a result. What each one used is in the progress, and is charged by itself. */
+  /** No attempt gave a result. What each one used is in the progress, and is charged separately. */
   #giveUp(why: string): Ending {
     const { attempt } = this.mirror.progress;
     const failure = `No worker finished the session. ${clip(why, 500)}`.trim();

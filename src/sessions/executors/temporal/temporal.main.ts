@@ -9,8 +9,8 @@ import {
 } from "@temporalio/client";
 import type { ConnectionOptions, Link } from "./link";
 
-const CALL_PATIENCE_MS = 10_000;
-const DESK_PATIENCE_MS = 5000;
+const CALL_TIMEOUT_MS = 10_000;
+const OWN_QUEUE_TIMEOUT_MS = 5000;
 const WORKER_STATUS_RUNNING = 1;
 
 export type Submission = {
@@ -93,7 +93,7 @@ export class Temporal {
     };
   }
 
-  /** Resolves when the activity has closed, or when the wait for that has broken. */
+  /** Resolves when the activity has closed, or when the wait fails. */
   async outwait(id: string): Promise<void> {
     const result = (): Promise<unknown> => this.#handle(id).result();
     await this.#connection.withAbortSignal(this.#closed.signal, result).catch(() => {});
@@ -104,17 +104,17 @@ export class Temporal {
   }
 
   /** Runs a short activity on one worker's own task queue. */
-  ask(desk: string, activity: string, input: unknown): Promise<unknown> {
-    const options = { id: randomUUID(), taskQueue: desk, args: [input] };
+  ask(workerQueue: string, activity: string, input: unknown): Promise<unknown> {
+    const options = { id: randomUUID(), taskQueue: workerQueue, args: [input] };
     return this.#call(() =>
       this.#client.activity.execute(activity, {
         ...options,
-        scheduleToCloseTimeout: DESK_PATIENCE_MS,
+        scheduleToCloseTimeout: OWN_QUEUE_TIMEOUT_MS,
       }),
     );
   }
 
-  /** Each worker on the task queue that has not said goodbye, with its last heartbeat. */
+  /** Each worker on the task queue that has not shut down, with its last heartbeat. */
   async workers(): Promise<Sighting[]> {
     const { namespace, taskQueue } = this.link;
     const found: Sighting[] = [];
@@ -148,7 +148,7 @@ export class Temporal {
   }
 
   #call<T>(call: () => Promise<T>): Promise<T> {
-    return this.#connection.withDeadline(Date.now() + CALL_PATIENCE_MS, call);
+    return this.#connection.withDeadline(Date.now() + CALL_TIMEOUT_MS, call);
   }
 
   #unlessGone<T>(call: () => Promise<T>): Promise<T | undefined> {

@@ -13,9 +13,9 @@ import { plainOutput } from "../../supervisor/output";
 import type { Session } from "../../supervisor/session";
 
 const MAX_REPLY_TOKENS = 16_000;
-const LEAST_REPLY_TOKENS = 500;
-const LONGEST_REPORT = 8 * 1024 * 1024;
-/** On the low side, so that the prompt's cost is overrated. */
+const MIN_REPLY_TOKENS = 500;
+const MAX_REPORT_LENGTH = 8 * 1024 * 1024;
+/** On the low side, so that the prompt's cost is overestimated. */
 const CHARACTERS_PER_TOKEN = 3;
 const TOKENS_PER_IMAGE = 2500;
 
@@ -48,7 +48,7 @@ function affordableReplyTokens({
 /** Runs a role as one typed call, with no tools. */
 async function runApi(work: AgentWork, session: Session): Promise<Ending> {
   const maxTokens = affordableReplyTokens(work);
-  if (maxTokens < LEAST_REPLY_TOKENS) return unpaid({ kind: "overBudget" });
+  if (maxTokens < MIN_REPLY_TOKENS) return unpaid({ kind: "overBudget" });
   const { model, instructions, prompt, images, outputSchema } = work;
   const call: ApiCall = {
     model,
@@ -66,7 +66,7 @@ async function runApi(work: AgentWork, session: Session): Promise<Ending> {
   // This file runs as part of bin/supervisor.js.
   const program = { file: process.execPath, args: [join(__dirname, "api-call.js")], env };
   const stdout = {
-    longestLine: LONGEST_REPORT,
+    longestLine: MAX_REPORT_LENGTH,
     onLines: (lines: string) => void (printed += lines),
   };
   const child = startChild(session, program, { stdin: "pipe", stdout, stderr });

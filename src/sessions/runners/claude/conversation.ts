@@ -50,7 +50,7 @@ export class Conversation {
     if (id !== undefined) this.taken.push(id);
   }
 
-  /** Only now is a note heard. The request that carried it might have met a rate limit instead. */
+  /** A note counts as received only now, since the request that carried it might have met a rate limit. */
   modelReplied(): void {
     this.heard.push(...this.taken);
     this.taken = [];

@@ -1,4 +1,4 @@
-// What `userSettings` takes from the user's Claude Code settings: the way to a model, and no permission.
+// What `userSettings` takes from the user's Claude Code settings: the provider, and no permissions.
 import { quote } from "shell-quote";
 import * as z from "zod/mini";
 import { userHome } from "../../access/host";

@@ -23,7 +23,7 @@ import { claudeMissing } from "./status";
 import { UsageReader, withoutEarlierUse } from "./usage";
 
 /** One event can hold a whole file or picture. */
-const LONGEST_EVENT = 8 * 1024 * 1024;
+const MAX_EVENT_LENGTH = 8 * 1024 * 1024;
 /** How long Claude Code may stay after its result. */
 const LINGER_MS = 3000;
 
@@ -94,7 +94,7 @@ async function converse(file: string, work: ClaudeWork, session: Session): Promi
   const child = startChild(session, pastShim(claudeProgram(file, work, session)), {
     stdin: "pipe",
     stdout: {
-      longestLine: LONGEST_EVENT,
+      longestLine: MAX_EVENT_LENGTH,
       onLines: (lines) =>
         lines
           .split("\n")
@@ -112,7 +112,7 @@ async function converse(file: string, work: ClaudeWork, session: Session): Promi
 
   const exit = await child.exit;
   clearTimeout(linger);
-  // The process may have ended by itself before we read of the obstacle.
+  // The process may have exited before we read the error.
   const end: Exit = obstacle ? { kind: "unstartable", obstacle } : exit;
   const judged = breach ? judgeHalted(breach, record) : judge(end, record, stderr.tail());
   const wasDenied = judged.kind === "finished" && denials.length > 0;

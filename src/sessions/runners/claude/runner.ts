@@ -15,10 +15,10 @@ import { removeTranscripts } from "./transcripts";
 type Settings = Endpoint & { path: string; userSettings: boolean; overage: boolean };
 
 /**
- * Claude Code sends its sign-in to any endpoint unless it has a key. Only a proxy on this machine,
- * or a channel that says it is a subscription, should get that.
+ * Whether to set a placeholder key. Without a key, Claude Code sends its sign-in to any endpoint, and only a
+ * local proxy or a channel that is declared a subscription should get that.
  */
-function needsStandInKey(channel: ChannelBase): boolean {
+function needsPlaceholderKey(channel: ChannelBase): boolean {
   const { baseUrl, billing, env, passEnv } = channel;
   const isGivenOne = [...Object.keys(env), ...passEnv].some((name) =>
     /^ANTHROPIC_(API_KEY|AUTH_TOKEN)$/.test(name),
@@ -42,7 +42,7 @@ export const claude: Runner<Settings, ClaudeOptions> = {
   readsClaudeFile: true,
 
   keylessPayer(channel, billing, isSeenMetered) {
-    if (needsStandInKey(channel)) return "no account";
+    if (needsPlaceholderKey(channel)) return "no account";
     if (billing === "subscription") return "your Claude subscription";
     return `your Claude Code sign-in${isSeenMetered ? " (metered)" : ""}`;
   },
@@ -52,7 +52,7 @@ export const claude: Runner<Settings, ClaudeOptions> = {
 
   hostVariables: ["CLAUDE_CONFIG_DIR", "CLAUDE_CODE_GIT_BASH_PATH"],
   variables: (channel) => ({
-    ...(needsStandInKey(channel) && { ANTHROPIC_AUTH_TOKEN: "none" }),
+    ...(needsPlaceholderKey(channel) && { ANTHROPIC_AUTH_TOKEN: "none" }),
     ...messagesApi.variables(channel),
   }),
   takesVariable: () => true,

@@ -40,7 +40,7 @@ function textOf(file: string): string {
 const STRING_OR_COMMENT = /("(?:\\.|[^"\\])*")|\/\/.*|\/\*[^]*?\*\//g;
 const STRING_OR_LAST_COMMA = /("(?:\\.|[^"\\])*")|,(?=\s*[\]}])/g;
 
-/** Comments and trailing commas are let through, since the rules around them are plain. */
+/** Comments and trailing commas are accepted, since the rules around them are plain. */
 function jsonIn(file: string): unknown {
   const blanked = (found: string, quoted?: string): string => quoted ?? found.replaceAll(/./g, " ");
   const text = textOf(file)

@@ -55,7 +55,7 @@ export class UsageReader {
         cacheWrite: use.cacheCreationInputTokens ?? 0,
       }))
       .reduce(addTokens);
-    // The result's totals are cumulative, and take in requests that were never streamed to us.
+    // The result's totals are cumulative, and include requests that were never streamed to us.
     [this.#earlierReplies, this.#reply] = [tokens, NO_TOKENS];
     const knowsPrice = uses.every(({ costBasis }) => costBasis !== "unknown");
     return { tokens, knowsPrice, account: meter.account ?? "metered" };
@@ -85,7 +85,7 @@ export class UsageReader {
   }
 }
 
-/** A resumed session's totals take in the sessions before it, which have been charged already. */
+/** A resumed session's totals include the sessions before it, which have been charged already. */
 export function withoutEarlierUse(event: ClaudeEvent): ClaudeEvent {
   if (event.type !== "result" || !event.model_usage_since_last_result) return event;
   const modelUsage = event.model_usage_since_last_result;

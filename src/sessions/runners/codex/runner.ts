@@ -24,7 +24,7 @@ export const codex: Runner<ProgramSettings, { command: string[] }> = {
     ...program.settings(types),
     command: program.settings(types).command.default(["codex"]),
   }),
-  // Without `exec` it would open its own screen, so no working channel can mean anything else by it.
+  // Claims `command: [codex]`. Without `exec` that would open Codex's own UI, so it can mean nothing else.
   claims: ({ runner, command: [name = "", ...args] = [] }) =>
     runner === "command" &&
     /(^|[/\\])codex(\.exe)?$/i.test(name) &&
@@ -42,7 +42,7 @@ function noSandbox(complaint: string): Outcome {
   };
 }
 
-/** Codex tells of a failure only in words. */
+/** Codex reports a failure only as text. */
 function failedTurn(failure: string, { tail, hint }: PlainRun): Outcome {
   const because = `Codex says: ${clip(oneLine(failure), 300)}`;
   if (failure.startsWith("Quota exceeded"))

@@ -7,7 +7,7 @@ import { LONGEST_LINE, LONGEST_SPEECH } from "../../supervisor/event-log";
 import { type PlainOutput, plainOutput } from "../../supervisor/output";
 import type { Session } from "../../supervisor/session";
 
-const LONGEST_EVENT = 1024 * 1024;
+const MAX_EVENT_LENGTH = 1024 * 1024;
 
 const count = z._default(z.number(), 0);
 const text = z.optional(z.string());
@@ -37,7 +37,7 @@ function tokensOf(usage: NonNullable<CodexEvent["usage"]>): Tokens {
 
 /** Narrates the session as it goes, and keeps what decides its outcome. */
 export class Transcript implements PlainOutput {
-  readonly longestLine = LONGEST_EVENT;
+  readonly longestLine = MAX_EVENT_LENGTH;
   /** The model's last message. */
   answer: string | undefined;
   failure: string | undefined;
