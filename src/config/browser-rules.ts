@@ -1,4 +1,3 @@
-// The `browser` key of a project's config.
 import * as z from "zod";
 import {
   type BrowserRules,

@@ -1,4 +1,3 @@
-// The config that setting up a project writes.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { stringify } from "yaml";

@@ -1,4 +1,3 @@
-// Roles and workflows: what agents do, as data.
 import { existsSync, readdirSync } from "node:fs";
 import { join, parse } from "node:path";
 import * as z from "zod";

@@ -1,4 +1,3 @@
-// The demo's tasks, and what its scripted agents do in each round of them.
 import type { Triage } from "../core/decisions/triage";
 import type { Lessons } from "../core/learning/lessons";
 import type { BuilderReport, Review } from "../core/workflows/outputs";

@@ -5,7 +5,6 @@ import { openProject, type ProjectContext } from "../engine/state/project-contex
 import type { Step } from "../engine/state/step";
 import type { Scratch } from "./scratch";
 
-/** What each part of a drill works with. */
 export type DrillContext = {
   /** The operator's own project. A drill writes nothing there but the ledger's entries. */
   operator: ProjectContext;

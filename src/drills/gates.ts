@@ -1,4 +1,3 @@
-// Runs every gate's drills under the project's own rules.
 import { join } from "node:path";
 import { listed, plural } from "../core/text";
 import { CONCLUSION_GATES, gatesOf } from "../core/workflows/workflow";

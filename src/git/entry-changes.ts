@@ -1,4 +1,3 @@
-// How the entries of two trees differ.
 import * as z from "zod";
 import type { Git } from "./git";
 

@@ -94,7 +94,6 @@ async function runSheltered(
   return { code: typeof code === "number" ? code : 128, stdout: "", stderr };
 }
 
-/** Runs git in one folder. */
 export class Git {
   readonly env: Record<string, string>;
 

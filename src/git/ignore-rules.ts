@@ -1,4 +1,3 @@
-// Which rule, if any, ignores a path.
 import { mkdir, mkdtemp, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";

@@ -1,4 +1,3 @@
-// Puts a worktree's files back to a commit.
 import { cp, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { despiteReadOnlyFolders, remove } from "../system/remove";

@@ -1,4 +1,3 @@
-// Writing the commits that land.
 import type { Repository } from "./repository";
 
 type Refused = { kind: "refused"; gitSays: string; signing: boolean };

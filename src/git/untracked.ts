@@ -1,4 +1,3 @@
-// What a worktree holds beyond its commit, also inside its submodules.
 import { namesIn } from "./disk";
 import type { Git } from "./git";
 import type { Repository } from "./repository";

@@ -1,4 +1,3 @@
-// Making and removing the engine's own worktrees.
 import { existsSync, readFileSync } from "node:fs";
 import { mkdir, readFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";

@@ -1,4 +1,3 @@
-// Which of this process's secrets a channel gets.
 import { hasOwnKey } from "../core/capacity/channel";
 import { type RunnerChannel, runnerOf } from "./runners/table";
 

@@ -1,4 +1,3 @@
-// How a builder runs the boundary check on the machine that it is on.
 import { join } from "node:path";
 import { quote } from "shell-quote";
 import type { Home } from "../system/home";

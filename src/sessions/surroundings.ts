@@ -1,4 +1,3 @@
-// The environment that a session is given.
 import { delimiter, isAbsolute } from "node:path";
 import { isWithin, real } from "../system/paths";
 import type { Host } from "./access/host";

@@ -1,4 +1,3 @@
-// TypeScript and JavaScript.
 import { isBuiltin } from "node:module";
 import type { Codebase } from "../codebase";
 import { folderOf, joined } from "../places";

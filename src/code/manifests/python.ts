@@ -1,4 +1,3 @@
-// Python's five kinds of manifest.
 import { parse } from "smol-toml";
 import { nameOf } from "../places";
 import { optionalText, tableAt, texts } from "../tables";

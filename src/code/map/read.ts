@@ -1,4 +1,3 @@
-// A file's facts, from one parse.
 import { ALL, type Outline, type Reexport } from "../outline";
 import { descendants, lineOf, type Node } from "../outlines/nodes";
 import { pythonSpecifier } from "../outlines/python";

@@ -1,4 +1,3 @@
-// The imports and exported names of a Go file.
 import {
   type Declaration,
   type Outline,

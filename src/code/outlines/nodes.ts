@@ -1,4 +1,3 @@
-// Walking a syntax tree.
 import type { Node } from "@vscode/tree-sitter-wasm";
 
 export type { Node };

@@ -1,4 +1,3 @@
-// The shape of what a Python block defines.
 import { ANY, type Declaration, type Parameter, type Shape, type Type } from "../outline";
 import { children, descendants, field, hasToken, lineOf, type Maybe, type Node } from "./nodes";
 import { textOf } from "./nodes";

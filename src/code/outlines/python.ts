@@ -1,4 +1,3 @@
-// The imports and public names of a Python module.
 import { ALL, type Import, type Outline, outlineOf, type Reexport } from "../outline";
 import { children, descendants, field, fields, lineOf, type Maybe, type Node } from "./nodes";
 import { stringOf, textOf } from "./nodes";

@@ -1,4 +1,3 @@
-// The shape of one Rust item.
 import { ANY, type Declaration, type Parameter, type Shape, type Type } from "../outline";
 import { children, field, fields, lineOf, type Maybe, type Node, textOf } from "./nodes";
 import { descendants, typeParametersAt } from "./nodes";

@@ -1,4 +1,3 @@
-// The crates that a Rust file uses, and the items and modules that it offers.
 import { ALL, type Import, type Outline, outlineOf, type Reexport } from "../outline";
 import type { Parse } from "../syntax";
 import { children, descendants, field, lineOf, type Maybe, type Node, textOf } from "./nodes";

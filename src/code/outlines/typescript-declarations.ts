@@ -1,4 +1,3 @@
-// The shape of one TypeScript or JavaScript declaration.
 import type { Declaration, Parameter, Shape } from "../outline";
 import { children, descendants, field, hasToken, lineOf, type Maybe, type Node } from "./nodes";
 import { textOf, typeParametersAt, unquoted } from "./nodes";

@@ -1,4 +1,3 @@
-// The imports and exports of an ES or CommonJS module.
 import { ALL, type Import, type Outline, outlineOf, type Shape } from "../outline";
 import { children, descendants, field, hasToken, lineOf, type Maybe, type Node } from "./nodes";
 import { stringOf, textOf, unquoted } from "./nodes";

@@ -1,4 +1,3 @@
-// A file's change as a ballot shows it.
 import { clip } from "../text";
 import type { FileDiff } from "./diff";
 import { isBinary } from "./hunks";

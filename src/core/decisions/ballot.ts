@@ -43,7 +43,6 @@ export const optionSchema = z.object({
 
 export type Option = z.infer<typeof optionSchema>;
 
-/** What is asked. */
 export type Question = {
   topic: (typeof topics)[number];
   colour: Colour;

@@ -1,4 +1,3 @@
-// What a report is made from.
 import type { Charge, Tokens } from "../capacity/cost";
 import type { TaskState } from "../tasks/task";
 import type { Outcome } from "../workflows/session";

@@ -1,4 +1,3 @@
-// The arithmetic of one row of a report.
 import { costPer, type Tokens, totalCost } from "../capacity/cost";
 import { resultOf, type SessionFact, type TaskFact, timeToLandMs } from "./facts";
 import type { Figures, TokenCount } from "./shape";

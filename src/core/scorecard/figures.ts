@@ -1,4 +1,3 @@
-// From recorded facts to a scorecard's figures.
 import { totalCost } from "../capacity/cost";
 import { type Ballot, isOpen, outcomeWords } from "../decisions/ballot";
 import { grouped } from "../grouping";

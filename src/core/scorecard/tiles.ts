@@ -1,4 +1,3 @@
-// The eight figures of a scorecard, in words.
 import { costText } from "../capacity/cost";
 import { percent } from "../capacity/meter";
 import { listed, plural } from "../text";

@@ -1,4 +1,3 @@
-// The scorecard in one sentence.
 import { plural } from "../text";
 import type { Figures } from "./figures";
 

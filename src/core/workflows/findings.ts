@@ -1,4 +1,3 @@
-// What a reviewer or a gate objects to, and where.
 import * as z from "zod";
 
 export const findingSchema = z.object({ path: z.string(), line: z.number(), problem: z.string() });

@@ -1,4 +1,3 @@
-// Finds a path's rows in the table.
 import { literalPattern } from "../../core/text";
 import { type Row, table } from "./table";
 

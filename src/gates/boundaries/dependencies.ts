@@ -1,4 +1,3 @@
-// Packages that a manifest newly declares.
 import type { Codebase } from "../../code/codebase";
 import { typedBy } from "../../code/ecosystems/node";
 import type { Dependency, Manifest } from "../../code/manifests/manifest";

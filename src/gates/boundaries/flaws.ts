@@ -1,4 +1,3 @@
-// Changed files that could not be read whole.
 import type { Codebase } from "../../code/codebase";
 import { isSchema, sourceEcosystem } from "../../code/places";
 import { listed } from "../../core/text";

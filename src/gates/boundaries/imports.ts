@@ -1,4 +1,3 @@
-// Imports of packages that no manifest declares.
 import type { Codebase } from "../../code/codebase";
 import { conventions } from "../../code/ecosystems/catalogue";
 import type { Manifest } from "../../code/manifests/manifest";

@@ -1,4 +1,3 @@
-// What the detectors that read code work with, in the inspector's process.
 import { Codebase } from "../../code/codebase";
 import { isForeign, isSample, isSupporting } from "../../code/places";
 import type { ChangedFile } from "../../core/changes/diff";

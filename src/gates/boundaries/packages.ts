@@ -1,4 +1,3 @@
-// New package roots.
 import { joined, manifestEcosystem } from "../../code/places";
 import type { Inspection } from "./inspection";
 import { floorOf } from "./report";

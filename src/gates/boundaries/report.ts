@@ -1,4 +1,3 @@
-// What the detectors are given, and what they find.
 import type { ChangedFile } from "../../core/changes/diff";
 import type { Tree } from "../../core/changes/tree";
 import type { Fact } from "../../core/decisions/facts";

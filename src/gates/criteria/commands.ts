@@ -1,4 +1,3 @@
-// The acceptance criteria that are commands.
 import { failureOutput, failureSummary, flakyNotes } from "../../core/verdicts/checks";
 import { criteriaOf } from "../../core/contract";
 import type { Gate } from "../gate";

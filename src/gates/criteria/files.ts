@@ -1,4 +1,3 @@
-// The acceptance criteria that name a file or a pattern.
 import type { Tree } from "../../core/changes/tree";
 import { pathMatcher } from "../../core/paths";
 import { plural } from "../../core/text";

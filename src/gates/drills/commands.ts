@@ -1,4 +1,3 @@
-// The gates that run the project's commands.
 import type { Drill } from "./drill";
 import { SUM, SUM_TEST, WRONG_SUM } from "./sum-sample";
 

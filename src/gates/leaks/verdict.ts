@@ -1,4 +1,3 @@
-// What the gates on the change and on the build have in common.
 import { isAllowed } from "../../core/decisions/facts";
 import { pathMatcher } from "../../core/paths";
 import { Refusal } from "../../core/refusal";

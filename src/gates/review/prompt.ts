@@ -1,4 +1,3 @@
-// What a reviewer or a juror is shown.
 import { isLockFile } from "../../core/changes/dependency-files";
 import type { FileDiff } from "../../core/changes/diff";
 import { isBinary } from "../../core/changes/hunks";

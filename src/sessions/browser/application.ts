@@ -1,4 +1,3 @@
-// Starts the application on a port of its own, and ends it.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { get } from "node:http";

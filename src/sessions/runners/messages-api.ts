@@ -1,4 +1,3 @@
-// What the runners that speak Anthropic's Messages API have in common.
 import type { Runner } from "./runner";
 
 export type Endpoint = { baseUrl?: string; auth: "key" | "bearer" };

@@ -1,4 +1,3 @@
-// What the runners that start a channel's `command` have in common.
 import { openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import which from "which";

@@ -31,7 +31,6 @@ type SettingTypes = {
 /** Where a session is about to run. A worker has no checkout. */
 export type Location = { env: Variables; worktrees: string; checkout?: string };
 
-/** What a runner may take besides the work itself. */
 export type WorkOptions = {
   maxTurns: number;
   effort?: "low" | "high";

@@ -1,4 +1,3 @@
-// The secrets in the files that a project's `copy` names.
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { Secret } from "../../core/secrets/secret";

@@ -1,4 +1,3 @@
-// Reads the secrets out of one file, in whatever format it is.
 import { basename } from "node:path";
 import { parseEnv } from "node:util";
 import { parseAllDocuments, visit } from "yaml";

@@ -5,7 +5,6 @@ import { SESSION_MARK } from "../remains";
 import { type Log, openEventLog } from "./event-log";
 import { type Redact, redactorFor } from "./redaction";
 
-/** What a runner is given. */
 export type Session = {
   files: SessionFiles;
   signalsFolder: string;

@@ -1,4 +1,3 @@
-// How Claude Code starts the server of the code map's tools.
 import { join } from "node:path";
 import { SESSION_MARK } from "../../remains";
 import type { CodeMap } from "../../spec";

@@ -1,4 +1,3 @@
-// The command line and the environment that hold the Codex CLI to one role's session.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pastShim } from "../../../system/windows";

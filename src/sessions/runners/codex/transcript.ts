@@ -1,4 +1,3 @@
-// Reads the events of `codex exec --json`.
 import * as z from "zod/mini";
 import type { Tokens } from "../../../core/capacity/cost";
 import { clip, oneLine } from "../../../core/text";
