@@ -5,7 +5,6 @@ import { openProject, type ProjectContext } from "../engine/state/project-contex
 import type { Step } from "../engine/state/step";
 import type { Scratch } from "./scratch";
 
-/** What each part of a drill works with. */
 export type DrillContext = {
   /** The operator's own project. A drill writes nothing there but the ledger's entries. */
   operator: ProjectContext;
@@ -13,11 +12,11 @@ export type DrillContext = {
   tip: Tip;
   scratch: Scratch;
   signal: AbortSignal;
-  /** Tells the operator what is under way. */
+  /** Reports progress to the operator. */
   say: (activity: string) => void;
 };
 
-/** The operator's project in the drill's own store, where a denial asks nobody. */
+/** The operator's project in the drill's own store, where a sandbox denial opens no ballot. */
 export function scratchContext({
   operator,
   scratch: { homeContext },
