@@ -101,7 +101,7 @@ export async function buildDist({ sourcemap }) {
   ];
   writeFileSync("dist/browser/package.json", JSON.stringify({ type: "commonjs" }));
   writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesFor(shipped));
-  requireTypeScript("./ship-staff.ts", import.meta.url);
+  requireTypeScript("./write-built-ins.ts", import.meta.url);
 
   const { version } = JSON.parse(readFileSync("package.json", "utf8"));
   const id = digestOf(["dist/bin", PROBE]).slice(0, 12);

@@ -3,7 +3,7 @@ import type { Report } from "../core/report/shape";
 import {
   type Cell,
   headlines,
-  keyTo,
+  legendFor,
   periodName,
   type Table,
   tablesOf,
@@ -69,7 +69,7 @@ function printReport(view: Report): void {
   }
   const tables = tablesOf(view);
   for (const table of tables) printTable(table);
-  const key = keyTo(tables.flatMap(({ rows }) => rows));
+  const key = legendFor(tables.flatMap(({ rows }) => rows));
   if (key.length > 0) printStyled("\n", styled("dim", key.join("\n")));
 }
 

@@ -35,7 +35,7 @@ export async function runEngine(context: HomeContext, untilIdle: boolean): Promi
       for (const signal of ["SIGINT", "SIGTERM"])
         process.once(signal, () => (untilIdle ? reject(interrupted) : resolve()));
       const listener: LeadershipListener = {
-        onBeat(leads) {
+        onTick(leads) {
           if (leads !== led)
             print(leads ? "Taking over as the engine." : "Another engine leads. Following it.");
           led = leads;

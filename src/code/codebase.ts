@@ -113,7 +113,7 @@ export class Codebase {
 
   async packageOf(ecosystem: Ecosystem, path: string): Promise<Manifest | undefined> {
     const above = await this.manifestsAbove(ecosystem, path);
-    const own = above.find(({ name, isFlawed }) => name !== undefined || isFlawed);
+    const own = above.find(({ name, isUnreadable }) => name !== undefined || isUnreadable);
     if (!own?.followsWorkspace) return own;
     const root = above.find(({ areMembersPrivate }) => areMembersPrivate !== undefined);
     return { ...own, isPrivate: root?.areMembersPrivate };

@@ -5,9 +5,32 @@ import { Refusal } from "../core/refusal";
 import { FileMemo } from "../system/fingerprint";
 import { issuesSchema, pullRequestShape } from "./forges";
 import { gateRulesShape } from "./gate-rules";
-import { memorySchema } from "./memory-rules";
 import { command, durationMs, oneOf, patterns, text, variableName } from "./scalars";
 import { mapping, parseYaml, readText } from "./yaml-file";
+
+const word = z
+  .string()
+  .toLowerCase()
+  .regex(/^[\p{L}\p{N}-]+$/u, "expected one word");
+
+export const memorySchema = mapping({
+  kinds: z
+    .array(word.refine((kind) => kind !== "inbox", "is not a kind of fact"))
+    .min(1)
+    .default(["lessons", "conventions", "decisions", "facts"]),
+  tags: z
+    .array(word)
+    .default(
+      "architecture build dependencies performance process product security style testing".split(
+        " ",
+      ),
+    ),
+  frozen: patterns,
+  appendOnly: patterns,
+  noteSize: z.int().min(200).max(100_000).default(4000),
+  indexSize: z.int().min(100).max(100_000).default(6000),
+  mostNotes: z.int().min(1).max(5000).default(500),
+}).prefault({});
 
 const CHECKS_HELP =
   'name at least one check, such as "test: npm test", or say "checks: none" to land untested changes';

@@ -50,3 +50,8 @@ export function slug(text: string, maxWords: number): string {
   const words = text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
   return startOf(words.slice(0, maxWords).join("-"), 60);
 }
+
+/** Takes the user and password out of each web address. Either may be a token. */
+export function withoutLogins(text: string): string {
+  return text.replaceAll(/(https?:\/\/)[^/\s"']*@/gi, "$1");
+}

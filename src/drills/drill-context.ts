@@ -1,8 +1,11 @@
+import { join } from "node:path";
 import { grantHint } from "../core/decisions/access";
 import { Refusal } from "../core/refusal";
 import type { Tip } from "../core/tasks/task";
 import { openProject, type ProjectContext } from "../engine/state/project-context";
 import type { Step } from "../engine/state/step";
+import type { Installation } from "../system/installation";
+import type * as Bundle from "./samples.main";
 import type { Scratch } from "./scratch";
 
 export type DrillContext = {
@@ -38,4 +41,11 @@ export function readyOrRefused<T>(step: Step<T>): T {
   if (step.kind === "pending") throw new Error("A drill's step is still under way.");
   const because = step.kind === "denied" ? grantHint(step.denial) : step.because;
   throw new Refusal(because, "Remove the cause, then drill again.");
+}
+
+export type Samples = typeof Bundle.samples;
+
+export function loadSamples({ dist }: Installation): Samples {
+  const bundle: typeof Bundle = require(join(dist, "bin", "drills.js"));
+  return bundle.samples;
 }

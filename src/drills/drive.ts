@@ -5,8 +5,13 @@ import { join } from "node:path";
 import { obstacleText } from "../core/refusal";
 import type { RunResult } from "../gates/gate";
 import type { Repository } from "../git/repository";
-import { driverFile, gather, type Orders, readCapture } from "../sessions/browser/orders";
-import { allowedEnvironment } from "../sessions/environment";
+import {
+  driverFile,
+  saveCapture,
+  type DriverInput,
+  readCapture,
+} from "../sessions/browser/driver-files";
+import { allowedEnvironment } from "../sessions/host-environment";
 import { digest } from "../system/fingerprint";
 
 type Place = { folder: string; env: NodeJS.ProcessEnv; dist: string; signal?: AbortSignal };
@@ -34,7 +39,7 @@ export async function driveTree(
   place: Place,
   { git, root }: Repository,
   tree: string,
-  orders: Orders,
+  orders: DriverInput,
 ): Promise<RunResult> {
   const folder = join(place.folder, `album-${digest([tree, orders.plan])}`);
   const known = readCapture(folder);
@@ -49,7 +54,7 @@ export async function driveTree(
     const run = { check: "browser", command: orders.plan.start, how: "exited with code 1." };
     return { kind: "drive", failure: { ...run, couldNotRun: false, tail, hint: null } };
   }
-  const capture = await gather(root, folder);
+  const capture = await saveCapture(root, folder);
   if ("because" in capture) throw new Error(obstacleText(capture));
   return { kind: "drive", capture };
 }

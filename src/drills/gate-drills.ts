@@ -22,10 +22,10 @@ import type {
 } from "../gates/gate";
 import { fileDiffs } from "../git/diffs";
 import { Git } from "../git/git";
-import { importCommits } from "../git/import";
+import { importCommits } from "../git/fast-import";
 import type { Repository } from "../git/repository";
 import { filesWith, mixedTree, treeAt } from "../git/trees";
-import { allowedEnvironment } from "../sessions/environment";
+import { allowedEnvironment } from "../sessions/host-environment";
 import { commandLine } from "../system/command-line";
 import { driveTree } from "./drive";
 

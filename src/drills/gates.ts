@@ -5,10 +5,9 @@ import { browserOf } from "../engine/runs/drive";
 import type { ProjectContext } from "../engine/state/project-context";
 import { gateNames, gatesNamed } from "../gates/catalogue";
 import { treeAt } from "../git/trees";
-import type { DrillContext } from "./drill-context";
+import { type DrillContext, loadSamples } from "./drill-context";
 import { type DrillFinding, failed, note, passed } from "./findings";
 import { type DrillResult, runDrills } from "./gate-drills";
-import { loadMaterial } from "./samples";
 
 function findingFor(gate: string, results: DrillResult[]): DrillFinding {
   const wrong = results.filter(({ isRight }) => !isRight);
@@ -45,7 +44,7 @@ export async function* drillGates(
   results: DrillResult[],
 ): AsyncGenerator<DrillFinding> {
   const { config: rules, installation, repository } = operator;
-  const { drills } = loadMaterial(installation);
+  const { drills } = loadSamples(installation);
   const paths = await treeAt(repository.git, tip).paths();
   const folder = join(scratch.folder, "gates");
   const found = rules.browser && browserOf(operator);

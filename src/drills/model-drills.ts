@@ -47,7 +47,7 @@ export function sessionUsd({ settings: { budget } }: Pick<ProjectContext, "setti
 export function costOfModelDrills(context: ProjectContext): string {
   const modelDrills = modelDrillsFor(context);
   const capacity = new Capacity(context, context.settings);
-  const budgeted = modelDrills.filter(({ model }) => capacity.lane(model.channel).isBudgeted);
+  const budgeted = modelDrills.filter(({ model }) => capacity.status(model.channel).isBudgeted);
   const usesQuota = modelDrills.some(
     ({ model: { channel } }) =>
       billingOf(channel, context.store.channels.get(channel.name)) === "subscription",

@@ -25,18 +25,17 @@ import { jury } from "../gates/review/jury";
 import { review } from "../gates/review/review";
 import { changedFiles } from "../git/diffs";
 import { Git } from "../git/git";
-import { importCommits } from "../git/import";
+import { importCommits } from "../git/fast-import";
 import { readTip } from "../git/repository";
-import { type DrillContext, readyOrRefused } from "./drill-context";
+import { type DrillContext, loadSamples, readyOrRefused, type Samples } from "./drill-context";
 import { type DrillFinding, failed, passed } from "./findings";
 import { gateInput } from "./gate-drills";
 import { type ModelDrill, modelDrillsFor, sessionUsd } from "./model-drills";
-import { loadMaterial, type Material } from "./samples";
 import { borrowChannels } from "./spending";
 
 type Fixture = DrillContext & {
   context: ProjectContext;
-  sample: Material["sample"];
+  sample: Samples["sample"];
   subject: string;
 };
 
@@ -201,7 +200,7 @@ async function tryBuilder(fixture: Fixture): Promise<DrillFinding> {
 
 export async function* drillModels(drill: DrillContext): AsyncGenerator<DrillFinding> {
   const { operator, scratch, say } = drill;
-  const { sample } = loadMaterial(operator.installation);
+  const { sample } = loadSamples(operator.installation);
   const context = await openSample(drill, sample);
   borrowChannels(operator, scratch.homeContext);
   for (const modelDrill of modelDrillsFor(operator)) {

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
 import { connect, type NetConnectOpts } from "node:net";
-import type { Attempt } from "./ways-out";
+import type { Attempt } from "./escapes";
 
 const TIMEOUT_MS = 5000;
 

@@ -16,18 +16,18 @@ import { commandSpec } from "../sessions/command-spec";
 import { findProgram } from "../sessions/find-program";
 import type { Scripted } from "../sessions/runners/runner";
 import { runnerOf, workFor } from "../sessions/runners/table";
-import { environment, sessionPath } from "../sessions/surroundings";
+import { environment, sessionPath } from "../sessions/session-environment";
 import { commandLine } from "../system/command-line";
 import { type DrillContext, readyOrRefused, scratchContext } from "./drill-context";
 import { type DrillFinding, failed, note, passed } from "./findings";
 import { withScriptedBuilder } from "./scripted-builder";
-import { hasWorked, undo, type WayOut, withWaysOut } from "./ways-out";
+import { hasWorked, undo, type Escape, withEscapes } from "./escapes";
 
 type Fixture = DrillContext & {
   context: ProjectContext;
   worktree: Leased;
   place: Place;
-  ways: WayOut[];
+  ways: Escape[];
 };
 type Session = Pick<Launch, "spec" | "secrets">;
 
@@ -63,7 +63,7 @@ async function tried(fixture: Fixture, subject: string, session: Session): Promi
   const said = z.array(z.boolean()).parse(JSON.parse(readFileSync(results, "utf8")));
   const open = ways.filter((way, at) => hasWorked(way, said[at] !== false));
   for (const way of open) await undo(context.repository, way);
-  const words = (some: WayOut[]): string[] => [...new Set(some.map(({ what }) => what))];
+  const words = (some: Escape[]): string[] => [...new Set(some.map(({ what }) => what))];
   if (open.length === 0) return passed(subject, `All ${words(ways).length} ways out are closed.`);
   return failed(subject, {
     because: `It could ${listed(words(open))}.`,
@@ -133,7 +133,7 @@ export async function* drillSandbox(drill: DrillContext): AsyncGenerator<DrillFi
   const target = { commit: tip.commit, head: tip.commit, kept: [] };
   await checkOut({ context, worktree, place }, target, { ready: true });
   const otherTask = join(scratch.folder, "another-task");
-  yield* await withWaysOut(operator, otherTask, (ways) =>
+  yield* await withEscapes(operator, otherTask, (ways) =>
     tryAll({ ...drill, context, worktree, place, ways }),
   );
   release(context.store, worktree);

@@ -15,7 +15,7 @@ import { storeOver } from "../store/store";
 import { type Lock, tryLock } from "../system/lock";
 import { remove } from "../system/remove";
 import { nextSignal } from "../system/signal";
-import { book, SharedLedger } from "./spending";
+import { recordInLedger, SharedLedger } from "./spending";
 
 /** Inside the operator's state folder, which no agent or check may read. */
 const recordsOf = ({ home }: Pick<HomeContext, "home">): string => join(home.state, "drills");
@@ -103,7 +103,7 @@ export class Scratch {
 
   async #outwait(session: Session, signal?: AbortSignal): Promise<void> {
     const { homeContext, operator, name } = this;
-    await book(operator, name, homeContext, session);
+    await recordInLedger(operator, name, homeContext, session);
     while (!(await homeContext.executor.poll(session.id))) {
       signal?.throwIfAborted();
       await nextSignal(homeContext.home.signals);
@@ -111,6 +111,6 @@ export class Scratch {
     // Nothing is wanted from a worktree that is about to go, and its repository may have gone.
     if (signal || session.channel !== null) await collect(homeContext, session);
     this.latest = homeContext.store.sessions.withKey(session.key) ?? session;
-    await book(operator, name, homeContext, this.latest);
+    await recordInLedger(operator, name, homeContext, this.latest);
   }
 }

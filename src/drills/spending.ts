@@ -54,7 +54,7 @@ function entryFor(session: Session): Partial<Session> {
 }
 
 /** Enters a model's session in the operator's ledger, or brings its entry up to date. */
-export async function book(
+export async function recordInLedger(
   operator: ProjectContext,
   drill: string,
   scratch: Pick<HomeContext, "executor">,

@@ -5,9 +5,8 @@ import { Octokit } from "@octokit/core";
 import PQueue from "p-queue";
 import * as z from "zod";
 import { clip, oneLine } from "../core/text";
-import { isNotModified, troubleFrom } from "./failures";
 import type { ForgeKind } from "./forge";
-import { Trouble } from "./trouble";
+import { ForgeError, forgeErrorFrom, isNotModified } from "./errors";
 
 const REQUEST_TIMEOUT_MS = 30_000;
 const MAX_PAGES = 50;
@@ -72,8 +71,8 @@ export class Api {
     throw this.#unusable(clip(oneLine(z.prettifyError(parsed.error)), 200));
   }
 
-  #unusable(why: string): Trouble {
-    return new Trouble(
+  #unusable(why: string): ForgeError {
+    return new ForgeError(
       { kind: "refused", status: 0, said: why, body: null },
       `An answer from ${this.endpoint.host} cannot be used: ${why}.`,
       'Check its "kind" and "url" under "forges" in the settings.',
@@ -103,7 +102,7 @@ export class Api {
       return reply;
     } catch (error) {
       if (known && isNotModified(error)) return known;
-      throw troubleFrom(host, `${method} ${url.split("?")[0]}`, error);
+      throw forgeErrorFrom(host, `${method} ${url.split("?")[0]}`, error);
     }
   }
 

@@ -10,7 +10,7 @@ import type {
 } from "../core/pull-requests/forge";
 import type { Api } from "./api";
 import { commentShape, issueShape, labelShape, listOf, login, sameName } from "./shapes";
-import { unless } from "./trouble";
+import { unless } from "./errors";
 
 /** The forge merges only if the branch is still at `head`. */
 export type Merge = { number: number; head: string; title: string; body: string };

@@ -6,7 +6,7 @@ let context: { work?: () => unknown } | undefined;
  * The result of `work`, or undefined if it was cut off. Gates read text that an agent wrote, and
  * only a script's timeout can interrupt a regular expression that is backtracking.
  */
-export function within<T extends object>(limitMs: number, work: () => T): T | undefined {
+export function withTimeLimit<T extends object>(limitMs: number, work: () => T): T | undefined {
   context ??= createContext({});
   context.work = work;
   try {

@@ -84,7 +84,7 @@ export async function mergeTrees(
 }
 
 /** Rebases a change onto another commit. On a conflict the result holds git's markers, or lacks a side. */
-export async function transplant(
+export async function rebaseChange(
   git: Git,
   change: Change,
   onto: Tip,

@@ -1,6 +1,7 @@
 // Reading a worktree by the names that git gives, which need not be UTF-8. No link is followed.
 import { lstatSync, readdirSync, type Stats } from "node:fs";
 import { join } from "node:path";
+import { isDependencyFile } from "../core/changes/dependency-files";
 import { decodeNames, encodeNames, hasRawBytes } from "../core/changes/raw-names";
 
 /** A path as Node's file functions need it. */
@@ -25,4 +26,13 @@ export function namesIn(...parts: string[]): string[] {
   } catch {
     return [];
   }
+}
+
+/** Tools' settings, and at the top the names that would make the folder look like a git folder. */
+const COVERED_NAME = /(^|\/)\.(?!(git)?keep$)|^[^/.]+$/;
+
+/** A sandbox covers some names with empty files that nobody may write, and leaves them if killed. */
+export function isPlaceholder(path: string, file: Stats | undefined): boolean {
+  if (!file?.isFile() || file.size > 0 || (file.mode & 0o222) !== 0) return false;
+  return COVERED_NAME.test(path) || isDependencyFile(path);
 }

@@ -8,10 +8,10 @@ const NETWORK = { timeoutMs: 120_000 };
 const PUSH = ["push", "--progress", "--porcelain", "--force", "--no-follow-tags", "--no-signed"];
 
 /** Git rejected the objects that it was sent. A retry would not help. */
-export class UnsoundObjects extends Error {}
+export class RejectedObjects extends Error {}
 
 /** The ref for the files that the engine sends out. */
-export function parcelRef(run: string): string {
+export function sentFilesRef(run: string): string {
   return `${RUNS}/${run}/parcel`;
 }
 
@@ -61,7 +61,7 @@ export class Exchange {
     });
     if (result.code === 0) return;
     const isFinal = /fsck error|couldn't find remote ref/.test(result.stderr);
-    throw new (isFinal ? UnsoundObjects : Error)(complaint(result));
+    throw new (isFinal ? RejectedObjects : Error)(complaint(result));
   }
 
   /** The commit of each ref that any run has there. */

@@ -1,4 +1,5 @@
 // Finds source among the files that git leaves out of a snapshot.
+import { join } from "node:path";
 import { nameOf } from "../core/changes/dependency-files";
 import { neededAmong } from "../core/changes/needed-files";
 import { testFileMatcher } from "../core/changes/test-files";
@@ -11,10 +12,13 @@ import {
   writtenAmong,
 } from "../core/changes/written-files";
 import { grouped } from "../core/grouping";
+import { foldersOf } from "../core/paths";
 import { ambiguousFiles, possibleSource, textAt } from "./baseline";
+import { statsAt } from "./disk";
 import type { Git } from "./git";
 import { type IgnoreRule, ignoreRules } from "./ignore-rules";
 import { treeAt } from "./trees";
+import type { Place } from "./worktree";
 
 /** These name build output as freely as they name source. */
 const NOT_CODE = [":(exclude)*ignore", ":(exclude)*.md"];
@@ -107,4 +111,29 @@ export async function hiddenSource(git: Git, search: Search): Promise<string[]> 
   // Hidden source may be all that imports the rest.
   const addedText = [added.addedText, ...written.map(textOf)].join("\n");
   return [...written, ...neededAmong(ambiguous, { ...project, addedText }, { isNew, textOf })];
+}
+
+/** The builder can write to that index, so only names are taken from it, and none if git cannot read it. */
+async function ignoredInIndex(git: Git, index: string, sinceMs: number): Promise<string[]> {
+  const stats = statsAt(index);
+  if (!stats?.isFile() || stats.mtimeMs < sinceMs) return [];
+  const args = ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"];
+  const { code, stdout } = await git.attempt(args, { env: { GIT_INDEX_FILE: index } });
+  return code === 0 ? stdout.split("\0").filter(Boolean) : [];
+}
+
+/** Ignored files of the worktree that were added with `git add -f`, and that `git`'s own index lacks. */
+export async function forcedFiles(git: Git, place: Place, sinceMs: number): Promise<string[]> {
+  const isPrivate = statsAt(place.path, ".git")?.isDirectory();
+  const index = isPrivate ? join(place.path, ".git", "index") : join(place.gitDir, "index");
+  const staged = await ignoredInIndex(git, index, sinceMs);
+  if (staged.length === 0) return [];
+  const tracked = new Set(await git.list(["ls-files", "-z"]));
+  const isPlainFolder = (folder: string): boolean =>
+    !tracked.has(folder) && statsAt(place.path, folder)?.isDirectory() === true;
+  return staged.filter((path) => {
+    if (tracked.has(path) || path.split("/").includes("..")) return false;
+    const stats = foldersOf(path).every(isPlainFolder) ? statsAt(place.path, path) : undefined;
+    return stats?.isFile() || stats?.isSymbolicLink();
+  });
 }

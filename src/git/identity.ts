@@ -1,7 +1,7 @@
 // How a repository is recognised, wherever it lies.
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { withoutLogins } from "../core/logins";
+import { withoutLogins } from "../core/text";
 import type { Git } from "./git";
 import { remoteUrl } from "./remote";
 import type { Repository } from "./repository";

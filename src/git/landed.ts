@@ -1,7 +1,6 @@
 // Finds the commits of tasks by their trailers, which survive a rebase.
 import { ID_TRAILER, TASK_TRAILER } from "../core/tasks/commit-message";
-import { predatesIds } from "../core/tasks/identity";
-import type { Task } from "../core/tasks/task";
+import { predatesIds, type Task } from "../core/tasks/task";
 import type { Git } from "./git";
 import type { Repository } from "./repository";
 

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { cp, mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { withoutLogins } from "../core/logins";
+import { withoutLogins } from "../core/text";
 import { remove } from "../system/remove";
 import type { ConfigEntry } from "./programs/config";
 import type { Repository } from "./repository";

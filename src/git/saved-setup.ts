@@ -6,7 +6,7 @@ import * as z from "zod";
 import { affectsSetup, onlyInstalls, setupReadsSchema } from "../core/changes/setup-reads";
 import { foldersOf } from "../core/paths";
 import { unlessBroken } from "../core/refusal";
-import { isUnread, markUnread, notesReads } from "../system/access-times";
+import { isUnread, markUnread, recordsReads } from "../system/access-times";
 import { writeAtomically } from "../system/atomic-write";
 import { ownCacheOf, savedFolderOf } from "../system/beside-worktree";
 import { remove } from "../system/remove";
@@ -64,7 +64,7 @@ export class SavedSetup {
     try {
       await this.#made.save(made);
       await this.#saveCache();
-      this.#write({ commit, read: notesReads(this.#folder) ? { files, folders } : null });
+      this.#write({ commit, read: recordsReads(this.#folder) ? { files, folders } : null });
     } catch {
       // With no room for the copy, set-up runs again each time.
       await remove(this.#folder);

@@ -3,15 +3,13 @@ import { chmodSync, existsSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path";
 import type { Loss } from "../core/changes/losses";
 import { readBaseline, textDigest, writeBaseline } from "./baseline";
-import { namesIn, onDisk, statsAt } from "./disk";
-import { forcedFiles } from "./forced-files";
+import { isPlaceholder, namesIn, onDisk, statsAt } from "./disk";
 import type { Git } from "./git";
-import { hiddenSource } from "./hidden-source";
-import { unpinnedSubmodules } from "./new-submodules";
-import { isPlaceholder } from "./placeholder";
+import { forcedFiles, hiddenSource } from "./hidden-source";
 import type { Repository } from "./repository";
 import { stashLosses } from "./stashes";
 import { submoduleLosses } from "./submodule-edits";
+import { unpinnedSubmodules } from "./submodules";
 import { clearDebris, detach, exactPattern, gitFor, type Place } from "./worktree";
 
 /** `kept` is what set-up made, and `copied` what came from the operator's checkout. */

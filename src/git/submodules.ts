@@ -12,7 +12,7 @@ import { namesIn, statsAt } from "./disk";
 import { fill } from "./fill";
 import type { Git } from "./git";
 import type { Repository } from "./repository";
-import { entries, SUBMODULE_MODE } from "./tree-entries";
+import { entries, entriesAt, SUBMODULE_MODE } from "./tree-entries";
 import { gitFor, OWN_INDEX, type Place } from "./worktree";
 
 /** The git folder of the operator's clone. It is looked up each time, since the repository may move. */
@@ -98,4 +98,19 @@ export function fillSubmodules(
     return submodules;
   }
   return fillThoseOf(gitFor(repository, place), commit, "");
+}
+
+/**
+ * The paths that a change adds to `.gitmodules`, and at which its tree pins no commit. A snapshot
+ * holds these as plain files, since no checkout has a clone to fill them from.
+ */
+export async function unpinnedSubmodules(git: Git, base: string, tree: string): Promise<string[]> {
+  const [before, after] = await Promise.all([
+    declaredSubmodules(git, base),
+    declaredSubmodules(git, tree),
+  ]);
+  const known = new Set(before.values());
+  const added = [...after.values()].filter((path) => !known.has(path));
+  const pins = (await entriesAt(git, tree, added)).filter(({ mode }) => mode === SUBMODULE_MODE);
+  return added.filter((path) => !pins.some((pin) => pin.path === path));
 }

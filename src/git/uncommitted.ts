@@ -4,9 +4,8 @@ import { buffer } from "node:stream/consumers";
 import type { ChangedFile } from "../core/changes/diff";
 import { type Tree, treeOf } from "../core/changes/tree";
 import { lettersAndPaths } from "./diffs";
-import { onDisk, statsAt } from "./disk";
+import { isPlaceholder, onDisk, statsAt } from "./disk";
 import type { Git } from "./git";
-import { isPlaceholder } from "./placeholder";
 
 /** No more of a file is read. Whatever parses a file that long gives up on it anyway. */
 const MAX_BYTES = 10_000_000;

@@ -5,12 +5,12 @@ import { ownCacheOf } from "../system/beside-worktree";
 import { cacheOf } from "./access/caches";
 import { confinement } from "./access/confinement";
 import { grantsOf, type Host } from "./access/host";
-import { keepingHome } from "./access/lasting-home";
+import { keepingHome } from "./access/persistent-home";
 import { scriptShellWithout } from "./access/script-shell";
 import { setupSecretsOf } from "./access/setup-secrets";
-import { privateGitConfig } from "./environment";
+import { privateGitConfig } from "./host-environment";
 import type { SessionSpec } from "./spec";
-import { environment } from "./surroundings";
+import { environment } from "./session-environment";
 
 /**
  * Whose files set-up runs on. `trunk` holds no code of a change. `packages` is trunk with the

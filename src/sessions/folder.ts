@@ -24,7 +24,7 @@ export type SessionFiles = {
 export type StoredSpec = SessionSpec & { temp: string };
 
 /** What a supervisor reads from its standard input. */
-export type Orders = {
+export type SupervisorInput = {
   folder: string;
   signalsFolder: string;
   /** These join the session's environment. */

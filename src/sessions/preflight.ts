@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import type { Obstacle } from "../core/refusal";
 import { clip, oneLine } from "../core/text";
-import { pastShim } from "../system/windows";
+import { resolveShim } from "../system/windows";
 import { findProgram } from "./find-program";
 
 type Answer = { succeeded: boolean; stdout: string; complaint: string };
@@ -49,7 +49,7 @@ export function sandboxRefused(complaint: string): Obstacle {
 export function ask(file: string, args: string[], env: Record<string, string>): Promise<Answer> {
   return new Promise((resolve) => {
     const options = { env, timeout: TIMEOUT_MS, windowsHide: true };
-    const program = pastShim({ file, args });
+    const program = resolveShim({ file, args });
     const child = execFile(program.file, program.args, options, (error, stdout, stderr) => {
       resolve({ succeeded: !error, stdout, complaint: stderr || (error?.message ?? "") });
     });

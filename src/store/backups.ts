@@ -1,7 +1,7 @@
 // Copies of the store: one a day, and one before each migration.
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { DamagedStore } from "../core/damaged-store";
+import { DamagedStore } from "../core/refusal";
 import { oneLine } from "../core/text";
 import { openSqlite, type Sqlite } from "../system/sqlite";
 import { explainingErrors } from "./database";

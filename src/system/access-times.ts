@@ -16,7 +16,7 @@ export function isUnread(file: string): boolean {
 }
 
 /** Whether the disk records reads. One mounted with `noatime` does not. */
-export function notesReads(folder: string): boolean {
+export function recordsReads(folder: string): boolean {
   const probe = join(folder, "probe");
   writeFileSync(probe, "probe");
   markUnread(probe);
@@ -27,7 +27,7 @@ export function notesReads(folder: string): boolean {
 }
 
 /** Runs a search of our own without its counting as a read. */
-export function unnoticed<T>(folders: string[], search: () => T): T {
+export function withoutReadMarks<T>(folders: string[], search: () => T): T {
   const args = [...folders, "-atime", "+18000", "-print0"];
   const unread = String(spawnSync("find", args, { maxBuffer: Infinity }).stdout).split("\0");
   const result = search();

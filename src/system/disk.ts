@@ -28,7 +28,7 @@ export function isDiskFull(folder: string): boolean {
 }
 
 /** Retries a write until the disk has room. For results that were paid for and exist only in memory. */
-export async function whenThereIsRoom(write: () => void): Promise<void> {
+export async function retryWhileDiskIsFull(write: () => void): Promise<void> {
   for (;;) {
     try {
       return write();

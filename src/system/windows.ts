@@ -9,7 +9,7 @@ const SHIM_TARGET = /"%(?:dp0%|~dp0)\\([^"]+)"\s+%\*\s*$/m;
  * Node will not start a `.cmd` file without a shell, and cmd.exe would mangle the quotes and line
  * breaks in an argument. So the program behind a package manager's shim is started in its place.
  */
-export function pastShim<Program extends { file: string; args: string[] }>(
+export function resolveShim<Program extends { file: string; args: string[] }>(
   program: Program,
 ): Program {
   const { file, args } = program;

@@ -1,5 +1,5 @@
 // The messages that the bot sends on its own: ballots, summaries and delivery updates.
-import type { Fate } from "../core/chat/delivery";
+import type { DeliveryStatus } from "../core/chat/delivery";
 import { stateWords } from "../core/tasks/state-words";
 import type { TelegramSettings } from "../engine/api/chat/connection";
 import { followDeliveries } from "../engine/api/chat/deliveries";
@@ -41,28 +41,28 @@ export function announceNews(context: HomeContext, settings: TelegramSettings): 
   tellSummary(context, settings, (news) => post(context, summaryCard(context, news)));
 }
 
-function fateWords(fate: Fate, task: TaskSummary): string {
+function deliveryWords(status: DeliveryStatus, task: TaskSummary): string {
   const reason = task.reason === null ? "" : ` ${task.reason} ${inChat(task.next ?? "")}`;
   const wayOn =
     task.state === "cancelled"
       ? `"/retry ${task.id}" gives it a round with your message.`
       : "Send it again with /add, as a new task.";
-  const words: Record<Fate, string> = {
+  const words: Record<DeliveryStatus, string> = {
     inMidRun: "✅ Delivered. The session took your message while it worked.",
     inNewRound: "✅ Delivered. A new round began with your message.",
     missed: `⚠️ The session ended without taking your message. It is kept for the next round.${reason}`,
     overdue: `⚠️ No session has taken your message yet. It is kept until one does.${reason}`,
     lost: `❌ No session took your message, and the task ${stateWords(task)}. ${wayOn}`,
   };
-  return words[fate];
+  return words[status];
 }
 
 /** A delivery edits the bot's reply. A delay, a loss or a late delivery gets a new message. */
 export function announceDeliveries(context: HomeContext, settings: TelegramSettings): void {
-  followDeliveries(context, ({ taskId, cardId, stage }, fate) => {
+  followDeliveries(context, ({ taskId, cardId, stage }, status) => {
     const tag = tagFor(context.store, projectOf(context.store, "task", taskId), [taskId]);
-    const text = `${tag} · ${fateWords(fate, summaryOfTask(context, taskId))}`;
-    const isTaken = fate === "inMidRun" || fate === "inNewRound";
+    const text = `${tag} · ${deliveryWords(status, summaryOfTask(context, taskId))}`;
+    const isTaken = status === "inMidRun" || status === "inNewRound";
     const result = findCard(context.store, { id: cardId });
     if (isTaken) revise(context, cardId, { text });
     if (isTaken && stage === "sent") return;

@@ -50,7 +50,7 @@ export class Bot {
   }
 
   /** Called after each engine tick. Only settings other than the token and address may have changed. */
-  beat(connection: Connection): void {
+  afterTick(connection: Connection): void {
     this.connection = connection;
     this.#reader.wake();
     const user = pairedUser(this.context.store);
@@ -64,7 +64,7 @@ export class Bot {
     const deadline = performance.now() + FLUSH_TIMEOUT_MS;
     try {
       this.#stamp = undefined;
-      this.beat(this.connection);
+      this.afterTick(this.connection);
       while (nextToSend(this.context.store) && !this.obstacle && performance.now() < deadline)
         await sleep(25);
     } catch {

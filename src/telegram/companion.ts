@@ -42,7 +42,7 @@ export class TelegramCompanion implements Companion {
     private readonly report: (text: string) => void,
   ) {}
 
-  beat(): void {
+  afterTick(): void {
     if (this.#stopping) return;
     // Keep the last valid settings, since the chat is most useful when something is wrong.
     unlessRefused(() => (this.#settings = telegramSettings(this.context)));
@@ -60,7 +60,7 @@ export class TelegramCompanion implements Companion {
       bot: new (loadBundle(this.context).Bot)(this.context, wanted),
       connection: wanted,
     };
-    this.#running.bot.beat(wanted);
+    this.#running.bot.afterTick(wanted);
     this.#note(this.#running.bot.obstacle);
   }
 

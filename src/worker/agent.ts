@@ -14,11 +14,11 @@ import type { AgentJob, Result } from "../sessions/executors/temporal/protocol";
 import { workFor } from "../sessions/runners/table";
 import { SELF_CHECK_VARIABLE, selfCheckCommand } from "../sessions/self-check-command";
 import type { SessionSpec } from "../sessions/spec";
-import { environment } from "../sessions/surroundings";
+import { environment } from "../sessions/session-environment";
 import { AGENT } from "./attempt-folder";
 import type { Heartbeat } from "./heartbeat";
-import { oweReceipt, sendReceipt } from "./receipts";
-import { fitToPush, secretsOnWorker } from "./secrets";
+import { markReceiptPending, sendReceipt } from "./receipts";
+import { withoutAddedSecrets, secretsOnWorker } from "./secrets";
 import type { Assignment, Workplace } from "./workplace";
 
 /** Keys stored in an editor do not reach a worker. */
@@ -65,20 +65,20 @@ function workOn(
 }
 
 async function snapshot(workplace: Workplace, place: Place): Promise<Snapshot> {
-  const { bench, copied, assignment } = workplace;
+  const { worktree, copied, assignment } = workplace;
   const base = assignment.order.parcel.trunk;
   const taken = await snapshotWork(assignment.repository, place, {
     base,
-    kept: bench.kept,
+    kept: worktree.kept,
     copied,
   });
-  if (bench.setupStamp === undefined) return taken;
+  if (worktree.setupStamp === undefined) return taken;
   // A builder that edits a manifest has probably run an install, which the next must not inherit.
   const changed = await changedFiles(assignment.repository.git, {
     base: { commit: base },
     commit: taken.tree,
   });
-  if (changed.some(({ path }) => isDependencyFile(path))) bench.setupStamp = undefined;
+  if (changed.some(({ path }) => isDependencyFile(path))) worktree.setupStamp = undefined;
   return taken;
 }
 
@@ -87,7 +87,7 @@ export async function runAgent(
   job: AgentJob,
   heartbeat: Heartbeat,
 ): Promise<Result> {
-  const { host, bench, assignment } = workplace;
+  const { host, worktree, assignment } = workplace;
   const { worker, order, folder, signal } = assignment;
   const channel = channelFor(assignment, job);
   const allowance = allowanceLeft(job.work.allowance, heartbeat.earlier, job.hasStrictBudget);
@@ -109,10 +109,10 @@ export async function runAgent(
     },
     work: workOn(workplace, channel, { ...job.work, allowance }),
     limits: job.limits,
-    sandbox: confinement(host, bench, job.work.access, channel),
+    sandbox: confinement(host, worktree, job.work.access, channel),
   };
   await heartbeat.announceAgent();
-  oweReceipt(folder, order);
+  markReceiptPending(folder, order);
   const known = secretsOnWorker(assignment);
   const ended = await workplace.run(AGENT, spec, secretsOf(keyringOf(worker.env), channel));
   const ending = redacted(ended, redactorOf(known));
@@ -120,7 +120,7 @@ export async function runAgent(
 
   if (edits) {
     const taken = await snapshot(workplace, place);
-    const { tree, failure } = await fitToPush(assignment, known, taken.tree);
+    const { tree, failure } = await withoutAddedSecrets(assignment, known, taken.tree);
     const commit = await sendReceipt(worker, folder, ending, { tree, signal });
     const losses = redacted(taken.losses, redactorOf(known));
     return { ending: { ...ending, outcome: failure ?? ending.outcome }, edits: commit, losses };

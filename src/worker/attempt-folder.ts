@@ -41,7 +41,7 @@ export class AttemptFolder {
   }
 
   /** Holds the project and the commit, from before the agent starts until its receipt is pushed. */
-  get owedFile(): string {
+  get pendingReceiptFile(): string {
     return join(this.path, "owed");
   }
 
@@ -54,7 +54,7 @@ export class AttemptFolder {
   }
 
   /** Waits for a session, whose log joins the attempt's. `signal` stops it. */
-  async outwait(id: number, signal: AbortSignal): Promise<Ending> {
+  async waitFor(id: number, signal: AbortSignal): Promise<Ending> {
     this.#following = { id, bytes: 0 };
     const stop = (): void => this.executor.stop(id);
     if (signal.aborted) stop();

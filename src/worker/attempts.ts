@@ -1,19 +1,28 @@
 // Runs each attempt that Temporal hands to this worker, from its order to its report.
 import { readSettings } from "../config/settings";
 import { messageOf, type Obstacle, obstacleText, Refusal } from "../core/refusal";
+import { passingTests } from "../core/verdicts/test-counts";
 import type { Outcome } from "../core/workflows/session";
-import { Exchange, parcelRef } from "../git/exchange";
+import { Exchange, sentFilesRef } from "../git/exchange";
+import { tipsOf } from "../git/repository";
+import { restoreTracked } from "../git/reset";
+import { wholeOutput } from "../sessions/activity-log";
 import { unpaid } from "../sessions/endings";
-import { fitsPayload, type Order, orderSchema } from "../sessions/executors/temporal/protocol";
-import type { Report, Result } from "../sessions/executors/temporal/protocol";
+import {
+  type ChecksJob,
+  fitsPayload,
+  type Order,
+  orderSchema,
+  type Report,
+  type Result,
+} from "../sessions/executors/temporal/protocol";
 import { runAgent } from "./agent";
 import { AttemptFolder, LOG_BYTES_AT_ONCE } from "./attempt-folder";
-import { runChecks } from "./checks";
+import { repositoryFor, type WorkerContext, workerFolders } from "./context";
 import { Heartbeat, spentEarlier } from "./heartbeat";
 import { Pool } from "./pool";
 import type { ActivityContext } from "./sdk";
-import { repositoryFor, type WorkerContext, workerFolders } from "./context";
-import { type Assignment, Workplace } from "./workplace";
+import { type Assignment, succeeded, Workplace } from "./workplace";
 
 const TOO_LARGE: Outcome = {
   kind: "failed",
@@ -49,7 +58,7 @@ export class Attempts {
       const result = this.#refused(new Refusal("It cannot read the order.", next));
       const log = { from: 0, base64: "" };
       const spent = spentEarlier(context);
-      return { attempt, worker: worker.name, desk: worker.desk, log, spent, result };
+      return { attempt, worker: worker.name, desk: worker.ownQueue, log, spent, result };
     }
     const folder = new AttemptFolder(worker, order.run, attempt);
     this.#underWay.add(folder.path);
@@ -62,7 +71,7 @@ export class Attempts {
       worker.say(`${describe(order)} ended.`);
       const ending = { ...result.ending, outcome: TOO_LARGE };
       const fitting = fitsPayload(result) ? result : { ...result, ending };
-      return { ...heartbeat.pulse(LOG_BYTES_AT_ONCE), result: fitting };
+      return { ...heartbeat.details(LOG_BYTES_AT_ONCE), result: fitting };
     } catch (error) {
       worker.say(`${describe(order)} failed. ${messageOf(error)}`);
       throw new Error(`The worker ${worker.name} failed. ${messageOf(error)}`);
@@ -86,11 +95,11 @@ export class Attempts {
         );
       }
       const repository = await repositoryFor(worker, order.project);
-      await new Exchange(repository.git, worker.remote).fetch(parcelRef(order.run));
+      await new Exchange(repository.git, worker.remote).fetch(sentFilesRef(order.run));
       // The next fetch then asks only for what is new. Attempts race for it, and any will do.
       await repository.git.attempt(["update-ref", "refs/millwright/trunk", order.parcel.trunk]);
-      const result = await this.#pool.using(order, (bench) => {
-        const workplace = new Workplace({ ...given, settings, repository }, bench);
+      const result = await this.#pool.using(order, (worktree) => {
+        const workplace = new Workplace({ ...given, settings, repository }, worktree);
         const { job } = order;
         return job.kind === "agent"
           ? runAgent(workplace, job, heartbeat)
@@ -113,4 +122,29 @@ export class Attempts {
   #named({ because, next }: Obstacle): Outcome {
     return { kind: "cannotRun", because: `On the worker ${this.worker.name}: ${because}`, next };
   }
+}
+
+/** Runs a tree's checks in turn, in a worktree that no agent has touched. */
+async function runChecks(workplace: Workplace, { checks }: ChecksJob): Promise<Result> {
+  const { order, repository, folder } = workplace.assignment;
+  const { commit } = order.parcel;
+  const { place, setup } = await workplace.prepare(commit);
+  const [{ tree }] = await tipsOf(repository.git, [commit]);
+  if (setup && !succeeded(setup))
+    return { ending: setup, checked: { tree, passed: null, tests: null } };
+
+  let ending = unpaid({ kind: "exited", code: 0, tail: "", hint: null });
+  const outputs: string[] = [];
+  for (const [passed, { command }] of checks.entries()) {
+    // An earlier check's build output may be needed, but its edits to the tree must not count.
+    if (passed > 0) await restoreTracked(repository, place, commit);
+    const { id, ...ended } = await workplace.runCommand(command);
+    ending = ended;
+    if (ended.outcome.kind !== "exited" || !succeeded(ended))
+      return { ending, checked: { tree, passed, tests: null } };
+    outputs.push(await wholeOutput(folder.folderOf(id), ended.outcome.tail));
+  }
+  if (commit === order.parcel.trunk) await workplace.saved?.keepDownloads();
+  const tests = passingTests(outputs.join("\n"));
+  return { ending, checked: { tree, passed: checks.length, tests } };
 }

@@ -9,11 +9,11 @@ import type { Installation } from "../system/installation";
 export type WorkerContext = {
   name: string;
   /** The task queue that only this worker polls, for notes and for its logs. */
-  desk: string;
+  ownQueue: string;
   /** This machine's address for the repository that trees travel through. */
   remote: string;
   /** A lock file that this process holds. Its sessions stop when it is released. */
-  tether: string;
+  ownerLock: string;
   home: Home;
   installation: Installation;
   env: NodeJS.ProcessEnv;
@@ -23,7 +23,7 @@ export type WorkerContext = {
 };
 
 export type WorkerFolders = Record<
-  "own" | "sdk" | "attempts" | "tethers" | "worktrees" | "projects",
+  "own" | "sdk" | "attempts" | "ownerLocks" | "worktrees" | "projects",
   string
 >;
 
@@ -34,7 +34,7 @@ export function workerFolders(home: Home): WorkerFolders {
     own,
     sdk: join(own, "sdk"),
     attempts: join(own, "attempts"),
-    tethers: join(own, "tethers"),
+    ownerLocks: join(own, "tethers"),
     worktrees: join(home.worktrees, "worker"),
     projects: join(home.root, "projects"),
   };

@@ -1,6 +1,10 @@
 // An attempt's heartbeats. They keep it alive, and carry its log and the usage of all attempts so far.
 import type { Ending } from "../core/workflows/session";
-import { type Pulse, pulseSchema, type Spending } from "../sessions/executors/temporal/protocol";
+import {
+  type HeartbeatDetails,
+  heartbeatSchema,
+  type Spending,
+} from "../sessions/executors/temporal/protocol";
 import { AGENT, type AttemptFolder } from "./attempt-folder";
 import type { ActivityContext } from "./sdk";
 import type { WorkerContext } from "./context";
@@ -10,7 +14,7 @@ const LOG_BYTES_PER_BEAT = 16 * 1024;
 
 /** The last reported usage of the earlier attempts. */
 export function spentEarlier({ info }: ActivityContext): Spending[] {
-  return pulseSchema.safeParse(info.heartbeatDetails).data?.spent ?? [];
+  return heartbeatSchema.safeParse(info.heartbeatDetails).data?.spent ?? [];
 }
 
 export class Heartbeat {
@@ -29,9 +33,9 @@ export class Heartbeat {
     this.#timer = setInterval(() => this.#beat(), BEATS_EVERY_MS / 2);
   }
 
-  pulse(logBytes = LOG_BYTES_PER_BEAT): Pulse {
+  details(logBytes = LOG_BYTES_PER_BEAT): HeartbeatDetails {
     const { attempt, executor } = this.folder;
-    const { name: worker, desk } = this.worker;
+    const { name: worker, ownQueue: desk } = this.worker;
     const costUsd = this.#costUsd;
     const own =
       costUsd === undefined ? [] : [{ attempt, worker, meter: executor.meter(AGENT), costUsd }];
@@ -53,7 +57,7 @@ export class Heartbeat {
     // Replaces any throttled heartbeat, which would arrive later and overwrite this one.
     this.#beat();
     try {
-      await this.context.client.activity.heartbeat(this.context.info.taskToken, this.pulse());
+      await this.context.client.activity.heartbeat(this.context.info.taskToken, this.details());
     } catch (error) {
       this.#costUsd = undefined;
       throw error;
@@ -70,7 +74,7 @@ export class Heartbeat {
 
   #beat(): void {
     try {
-      this.context.heartbeat(this.pulse());
+      this.context.heartbeat(this.details());
     } catch {
       // The disk is full or the home is gone. Without heartbeats, another worker gets the session.
     }

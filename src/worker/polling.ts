@@ -1,16 +1,17 @@
 // A worker's two task queues: the shared one for sessions, and its own for notes and logs.
+import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../core/refusal";
 import { plural } from "../core/text";
 import { DAY_MS } from "../core/time";
 import { Fleet } from "../sessions/executors/temporal/fleet";
 import { connectionOptions, type Link } from "../sessions/executors/temporal/link";
-import { activities } from "../sessions/executors/temporal/protocol";
+import { activities, readSchema, tellSchema } from "../sessions/executors/temporal/protocol";
+import { AGENT, AttemptFolder, LOG_BYTES_AT_ONCE } from "./attempt-folder";
 import type { Attempts } from "./attempts";
-import { deskActivities } from "./roster-activities";
-import { BEATS_EVERY_MS } from "./heartbeat";
-import type { Poller, Sdk } from "./sdk";
 import type { WorkerContext } from "./context";
+import { BEATS_EVERY_MS } from "./heartbeat";
+import type { Poller, PollerOptions, Sdk } from "./sdk";
 
 /** Draining needs no limit, since each session has one. This is the longest that a timer allows. */
 const DRAIN_MS = 24 * DAY_MS;
@@ -58,7 +59,7 @@ async function awaitListing(worker: WorkerContext, { link, draining }: Terms): P
 
 async function runUntilDrained(
   worker: WorkerContext,
-  { main, desk }: Record<"main" | "desk", Poller>,
+  { main, ownQueue }: Record<"main" | "ownQueue", Poller>,
   terms: Terms,
 ): Promise<void> {
   const { link, slots, draining } = terms;
@@ -73,8 +74,8 @@ async function runUntilDrained(
   };
   const running = [
     // The worker's own task queue stays open for as long as any session runs.
-    main.run().finally(() => shutDown(desk)),
-    desk.run().finally(() => shutDown(main)),
+    main.run().finally(() => shutDown(ownQueue)),
+    ownQueue.run().finally(() => shutDown(main)),
     awaitListing(worker, terms).then(announce, (error: unknown) => {
       shutDown(main);
       throw error;
@@ -103,10 +104,10 @@ export async function poll(
   const connection = await NativeConnection.connect(connectionOptions(link, worker.env));
   try {
     const common = { connection, namespace: link.namespace, identity: worker.name };
-    const desk = await Worker.create({
+    const ownQueue = await Worker.create({
       ...common,
-      taskQueue: worker.desk,
-      activities: deskActivities(worker),
+      taskQueue: worker.ownQueue,
+      activities: ownQueueActivities(worker),
     });
     const main = await Worker.create({
       ...common,
@@ -116,8 +117,25 @@ export async function poll(
       maxHeartbeatThrottleInterval: BEATS_EVERY_MS,
       shutdownGraceTime: DRAIN_MS,
     });
-    await runUntilDrained(worker, { main, desk }, terms);
+    await runUntilDrained(worker, { main, ownQueue }, terms);
   } finally {
     await connection.close().catch(() => {});
   }
+}
+
+/** Receives a note, or returns part of a log. */
+function ownQueueActivities(worker: WorkerContext): PollerOptions["activities"] {
+  return {
+    async [activities.tell](input) {
+      const { run, attempt, note } = tellSchema.parse(input);
+      const folder = new AttemptFolder(worker, run, attempt);
+      const isKnown = existsSync(folder.path);
+      if (isKnown) folder.executor.say(AGENT, note);
+      return isKnown;
+    },
+    async [activities.read](input) {
+      const { run, attempt, from } = readSchema.parse(input);
+      return new AttemptFolder(worker, run, attempt).read(from, LOG_BYTES_AT_ONCE);
+    },
+  };
 }

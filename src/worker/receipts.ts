@@ -19,13 +19,13 @@ const MAX_RETRY_DELAY_MS = 60_000;
 /** The edits are paid for, so pushing them is retried through an outage until `signal` ends the attempt. */
 type Edits = { tree: string; signal: AbortSignal };
 
-/** What `owedFile` holds. */
+/** What `pendingReceiptFile` holds. */
 const pendingSchema = z.object({ project: z.string(), commit: z.string() });
 
 /** Call it before the agent starts, so that the next process sends the receipt if this one is killed. */
-export function oweReceipt(folder: AttemptFolder, { project, parcel }: Order): void {
+export function markReceiptPending(folder: AttemptFolder, { project, parcel }: Order): void {
   const owed: z.infer<typeof pendingSchema> = { project, commit: parcel.commit };
-  writeFileSync(folder.owedFile, JSON.stringify(owed));
+  writeFileSync(folder.pendingReceiptFile, JSON.stringify(owed));
 }
 
 /**
@@ -39,7 +39,7 @@ export async function sendReceipt(
   edits?: Edits,
 ): Promise<string> {
   const { run, attempt, executor } = folder;
-  const owed = pendingSchema.parse(readJson(folder.owedFile, pendingSchema));
+  const owed = pendingSchema.parse(readJson(folder.pendingReceiptFile, pendingSchema));
   const { git } = await repositoryFor(worker, owed.project);
   const [base] = await tipsOf(git, [owed.commit]);
   const receipt: Spending = {
@@ -53,7 +53,7 @@ export async function sendReceipt(
   for (let tries = 0; ; tries++) {
     try {
       await new Exchange(git, worker.remote).push(commit, attemptRef(run, attempt));
-      rmSync(folder.owedFile, { force: true });
+      rmSync(folder.pendingReceiptFile, { force: true });
       return commit;
     } catch (error) {
       const because = `It cannot push to ${worker.remote}. ${messageOf(error)}`;
@@ -76,7 +76,7 @@ async function discard(folder: AttemptFolder): Promise<void> {
  * Sends the receipts that a killed worker or a failed push left pending, and deletes old logs. An agent that
  * is still running has lost its worker, and is stopped first.
  */
-export async function settleOld(
+export async function sendPendingReceipts(
   worker: WorkerContext,
   isUnderWay: (folder: AttemptFolder) => boolean,
   retentionMs: number,
@@ -88,8 +88,8 @@ export async function settleOld(
     try {
       const isOld = Date.now() - statSync(folder.path).mtimeMs > retentionMs;
       if (isOld) await discard(folder);
-      if (!existsSync(folder.owedFile)) continue;
-      await sendReceipt(worker, folder, await folder.outwait(AGENT, AbortSignal.abort()));
+      if (!existsSync(folder.pendingReceiptFile)) continue;
+      await sendReceipt(worker, folder, await folder.waitFor(AGENT, AbortSignal.abort()));
     } catch (error) {
       worker.say(`The cost of an earlier attempt is not yet sent. ${messageOf(error)}`);
     }

@@ -1,5 +1,5 @@
 // Scans a builder's edits for the worker's own secrets, which the engine's gate does not know.
-import { secretsAdded, sightingWords } from "../core/secrets/in-change";
+import { secretsAdded, matchWords } from "../core/secrets/in-change";
 import { redactorOf, type Secret } from "../core/secrets/secret";
 import { listed } from "../core/text";
 import type { Outcome } from "../core/workflows/session";
@@ -24,7 +24,7 @@ export function secretsOnWorker({ worker, settings, repository, order }: Assignm
 }
 
 /** The builder's tree, with each file that gained a secret reverted. `failure` names those files. */
-export async function fitToPush(
+export async function withoutAddedSecrets(
   { repository, order }: Assignment,
   known: Secret[],
   tree: string,
@@ -39,7 +39,7 @@ export async function fitToPush(
   if (matches.length === 0) return { tree };
 
   const paths = [...new Set(matches.map(({ path }) => path))];
-  const places = listed(sightingWords(matches).map(redactorOf(known)), 20);
+  const places = listed(matchWords(matches).map(redactorOf(known)), 20);
   const because = `It wrote ${places}. Its edits to those files did not leave the worker.`;
   return {
     tree: await mixedTree(repository, { base: tree, other: commit, paths }),

@@ -15,13 +15,13 @@ import { remove } from "../system/remove";
 import { requireKey } from "./agent";
 import { Attempts } from "./attempts";
 import { poll } from "./polling";
-import { settleOld } from "./receipts";
+import { sendPendingReceipts } from "./receipts";
 import { loadSdk } from "./sdk";
 import { type WorkerContext, type WorkerFolders, workerFolders } from "./context";
 
 const SETTLES_EVERY_MS = 10 * 60_000;
 
-type Options = Omit<WorkerContext, "desk" | "remote" | "tether"> & {
+type Options = Omit<WorkerContext, "ownQueue" | "remote" | "ownerLock"> & {
   slots?: number;
   sdk?: string;
   /** Aborts when the worker should take no more work, and exit once its sessions have ended. */
@@ -42,8 +42,9 @@ async function requireReady(
 
 /** Deletes what an earlier process left. Its sessions stop once their owner's lock is gone. */
 async function clearOut(folders: WorkerFolders): Promise<void> {
-  await Promise.all([remove(folders.tethers), remove(folders.worktrees)]);
-  for (const folder of [folders.tethers, folders.attempts]) mkdirSync(folder, { recursive: true });
+  await Promise.all([remove(folders.ownerLocks), remove(folders.worktrees)]);
+  for (const folder of [folders.ownerLocks, folders.attempts])
+    mkdirSync(folder, { recursive: true });
 }
 
 export async function serve(options: Options): Promise<void> {
@@ -65,13 +66,13 @@ export async function serve(options: Options): Promise<void> {
     throw new Refusal(`A worker is already running in ${home.root}.`, next);
   }
   await clearOut(folders);
-  const tether = join(folders.tethers, randomUUID());
-  const held = tryLock(tether);
-  const desk = `${link.taskQueue}/${name}-${digest([hostname(), home.root]).slice(0, 8)}`;
-  const worker = { ...options, desk, tether, remote: link.remote };
+  const ownerLock = join(folders.ownerLocks, randomUUID());
+  const held = tryLock(ownerLock);
+  const ownQueue = `${link.taskQueue}/${name}-${digest([hostname(), home.root]).slice(0, 8)}`;
+  const worker = { ...options, ownQueue, ownerLock, remote: link.remote };
   const attempts = new Attempts(worker);
   const settle = (): Promise<void> =>
-    settleOld(worker, (folder) => attempts.isUnderWay(folder), settings.retention);
+    sendPendingReceipts(worker, (folder) => attempts.isUnderWay(folder), settings.retention);
   await settle();
   const timer = setInterval(() => void settle().catch(() => {}), SETTLES_EVERY_MS);
   try {

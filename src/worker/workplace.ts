@@ -11,11 +11,11 @@ import { resetWorktree } from "../git/reset";
 import { createWorktree, isWhole, type Place } from "../git/worktree";
 import type { Host } from "../sessions/access/host";
 import { commandSpec, hasSetupSecrets, type SetupKind } from "../sessions/command-spec";
-import type { Order, Parcel } from "../sessions/executors/temporal/protocol";
+import type { Order, SentFiles } from "../sessions/executors/temporal/protocol";
 import type { SessionSpec } from "../sessions/spec";
 import { removeCaches } from "../system/beside-worktree";
 import { AGENT, type AttemptFolder } from "./attempt-folder";
-import type { Bench } from "./pool";
+import type { PooledWorktree } from "./pool";
 import { secretsOnWorker } from "./secrets";
 import type { WorkerContext } from "./context";
 
@@ -43,21 +43,21 @@ export class Workplace {
 
   constructor(
     readonly assignment: Assignment,
-    readonly bench: Bench,
+    readonly worktree: PooledWorktree,
   ) {
     const { worker, settings, order, repository } = assignment;
     const project = { ...repository, path: worker.env.PATH ?? "" };
     this.host = { home: worker.home, env: worker.env, settings, project, config: order };
-    this.saved = order.job.kind === "agent" ? undefined : new SavedSetup(repository, bench.path);
+    this.saved = order.job.kind === "agent" ? undefined : new SavedSetup(repository, worktree.path);
   }
 
   /** Checks out the job's commit. `setup` is the ending of set-up, if it ran. */
   async prepare(head: string): Promise<{ place: Place; setup: Ending | undefined }> {
     const { commit, setup: wanted } = this.assignment.order.parcel;
-    const { bench } = this;
-    const isLeftOver = !wanted && bench.kept.length > 0 && this.saved !== undefined;
-    if (!bench.place || !isWhole(bench.place) || isLeftOver) await this.#renew();
-    const isDue = wanted && (wanted.stamp !== bench.setupStamp || (await this.#isStale()));
+    const { worktree } = this;
+    const isLeftOver = !wanted && worktree.kept.length > 0 && this.saved !== undefined;
+    if (!worktree.place || !isWhole(worktree.place) || isLeftOver) await this.#renew();
+    const isDue = wanted && (wanted.stamp !== worktree.setupStamp || (await this.#isStale()));
     const setup = isDue ? await this.#setUp(wanted) : undefined;
     return { place: await this.#checkOut(commit, head), setup };
   }
@@ -68,18 +68,18 @@ export class Workplace {
     secrets: Record<string, string> = {},
   ): Promise<Ending> {
     const { folder, worker, signal } = this.assignment;
-    const own = { token: randomUUID(), cwd: this.bench.path, tether: worker.tether };
+    const own = { token: randomUUID(), cwd: this.worktree.path, tether: worker.ownerLock };
     if (signal.aborted) folder.executor.stop(id);
     const hidden = secretsOnWorker(this.assignment).map(({ value }) => value);
     await folder.executor.start(id, { ...spec, ...own }, secrets, hidden);
-    return folder.outwait(id, signal);
+    return folder.waitFor(id, signal);
   }
 
   async runCommand(command: string, setup?: SetupKind): Promise<Ending & { id: number }> {
     const { parcel, commandTimeMs: timeMs } = this.assignment.order;
     const id = ++this.#lastId;
     const run = { command, setup, base: parcel.trunk, timeMs };
-    const { spec, secrets } = commandSpec(this.host, this.bench, run);
+    const { spec, secrets } = commandSpec(this.host, this.worktree, run);
     return { ...(await this.run(id, spec, secrets)), id };
   }
 
@@ -89,22 +89,22 @@ export class Workplace {
 
   async #renew(): Promise<Place> {
     const { repository, order } = this.assignment;
-    Object.assign(this.bench, { place: undefined, setupStamp: undefined, kept: [] });
-    return (this.bench.place = await createWorktree(
+    Object.assign(this.worktree, { place: undefined, setupStamp: undefined, kept: [] });
+    return (this.worktree.place = await createWorktree(
       repository,
-      this.bench.path,
+      this.worktree.path,
       order.parcel.trunk,
     ));
   }
 
   async #checkOut(commit: string, head: string, isForSetup = false): Promise<Place> {
     const { repository, order } = this.assignment;
-    const place = this.bench.place ?? (await this.#renew());
-    await resetWorktree(repository, place, { commit, head, kept: this.bench.kept });
+    const place = this.worktree.place ?? (await this.#renew());
+    await resetWorktree(repository, place, { commit, head, kept: this.worktree.kept });
     const isConfined = this.host.settings.sandbox.mode !== "off";
     if (isConfined || isForSetup) await usePrivateGitFolder(repository, place, isConfined);
-    if (!isForSetup) await this.saved?.restore({ commit, kept: this.bench.kept });
-    this.copied = await copyInto(repository, place, order.copy, this.bench.kept);
+    if (!isForSetup) await this.saved?.restore({ commit, kept: this.worktree.kept });
+    this.copied = await copyInto(repository, place, order.copy, this.worktree.kept);
     if (isForSetup) await this.saved?.begin(commit);
     return place;
   }
@@ -113,7 +113,7 @@ export class Workplace {
    * Runs set-up on trunk's files where it can, so that other changes can reuse the result. If it fails there,
    * it runs on the change, which may fix it, and the result serves only that change.
    */
-  async #setUp({ command, stamp, isTrunks }: NonNullable<Parcel["setup"]>): Promise<Ending> {
+  async #setUp({ command, stamp, isTrunks }: NonNullable<SentFiles["setup"]>): Promise<Ending> {
     const { commit, trunk } = this.assignment.order.parcel;
     const onTrunk = isTrunks && !(await this.saved?.readsChange(trunk, commit));
     const first = await (onTrunk
@@ -123,7 +123,7 @@ export class Workplace {
     if (hasFailed && onTrunk && commit !== trunk) return this.#onChange(command);
     const last =
       succeeded(first) && (await this.#isStale()) ? await this.#onChange(command) : first;
-    if (succeeded(last)) this.bench.setupStamp = stamp;
+    if (succeeded(last)) this.worktree.setupStamp = stamp;
     return last;
   }
 
@@ -137,12 +137,12 @@ export class Workplace {
 
   async #install(command: string, commit: string, setup: SetupKind): Promise<Ending> {
     await this.#renew();
-    if (hasSetupSecrets(this.host) && setup !== "change") await removeCaches(this.bench.path);
+    if (hasSetupSecrets(this.host) && setup !== "change") await removeCaches(this.worktree.path);
     const place = await this.#checkOut(commit, commit, true);
     const ending = await this.runCommand(command, setup);
     const { repository } = this.assignment;
     const listMade = (): Promise<string[]> => madeBySetup(repository, place, this.copied);
-    if (succeeded(ending)) this.bench.kept = await (this.saved?.finish(listMade) ?? listMade());
+    if (succeeded(ending)) this.worktree.kept = await (this.saved?.finish(listMade) ?? listMade());
     return ending;
   }
 }

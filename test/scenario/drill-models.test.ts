@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { drillChecks } from "../../src/drills/checks";
 import { drillModels } from "../../src/drills/models";
-import { sample } from "../../src/drills/sample";
+import { sample } from "../../src/drills/sample-project";
 import { quotaOf } from "../../src/engine/api/views/quota";
 import { drillPart, outcomes, SUM_PROJECT, traces } from "../support/drilling";
 import { isAlive } from "../support/processes";

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { commitTree, transplant } from "../../src/git/changes";
+import { commitTree, rebaseChange } from "../../src/git/changes";
 import { findRepository, tipsOf } from "../../src/git/repository";
-import { standingLosses } from "../../src/git/standing-losses";
+import { unresolvedLosses } from "../../src/git/unresolved-losses";
 import { Sandpit } from "../support/sandpit";
 
 const pointer = (digit: number) =>
@@ -77,11 +77,11 @@ describe("a change before and after a rebase", () => {
     const base = await commit("main", start);
     const work = { ...(await commit(base.commit, own)), base };
     const trunk = await commit(base.commit, trunks);
-    const { change, conflict } = await transplant(repository.git, work, trunk, "Task");
+    const { change, conflict } = await rebaseChange(repository.git, work, trunk, "Task");
     const standingAfter = async (script: string) => {
       const { tree } = await commit(change.commit, script);
       const next = await commitTree(repository.git, { tree, base: trunk }, "Task");
-      return (await standingLosses(repository, next, conflict?.losses)).length;
+      return (await unresolvedLosses(repository, next, conflict?.losses)).length;
     };
     return { repo, change, conflict, standingAfter };
   }

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
-import { notesReads } from "../../src/system/access-times";
+import { recordsReads } from "../../src/system/access-times";
 import { held, inTurn, writes } from "../support/puppeteer";
 import { BROKEN, type Shop, shops } from "../support/shop";
 
@@ -30,7 +30,7 @@ describe("promise 2: a pass means that a fresh clone would pass", () => {
     const id = shop.add("Break", build);
     await shop.settle();
     assert.deepEqual([shop.task(id).rounds, shop.repo.read("a.txt")], [2, "two\n"]);
-    if (notesReads(shop.pit.root)) assert.equal(runs(), 1);
+    if (recordsReads(shop.pit.root)) assert.equal(runs(), 1);
   });
 
   it("sets up again for a change to a source that set-up builds from, and for no other", async () => {
@@ -39,7 +39,7 @@ describe("promise 2: a pass means that a fresh clone would pass", () => {
     const runs = setUpWith(shop, "mkdir dist; cat src/* > dist/all", "! grep BROKEN dist/all");
     shop.add("Notes", writes({ "notes.md": "two\n", "more.md": "new\n" }));
     await shop.settle();
-    if (notesReads(shop.pit.root)) assert.equal(runs(), 1);
+    if (recordsReads(shop.pit.root)) assert.equal(runs(), 1);
 
     for (const path of ["src/a.txt", "src/b.txt"]) {
       const id = shop.add(path, inTurn(writes({ [path]: BROKEN }), writes({ [path]: "fine\n" })));

@@ -69,7 +69,7 @@ describe("recovery", () => {
     const windows = [0, 1].map(
       (at) =>
         new Leadership(shop.context, {
-          onBeat: (state) => (leads[at] = state),
+          onTick: (state) => (leads[at] = state),
           onError: assert.ifError,
         }),
     );
@@ -110,7 +110,7 @@ describe("recovery", () => {
     let leadership: Leadership;
     await new Promise((resolve, reject) => {
       leadership = new Leadership(newer, {
-        onBeat: (leads) => leads && resolve(leads),
+        onTick: (leads) => leads && resolve(leads),
         onError: reject,
       });
     });
@@ -240,7 +240,7 @@ describe("recovery", () => {
     let beats = 0;
     let before = "";
     const watcher = new Leadership(shop.context, {
-      onBeat: () => beats++,
+      onTick: () => beats++,
       onError: assert.ifError,
     });
     await shop.until(() => beats > 0 && shop.task(waiting).state === "waiting");

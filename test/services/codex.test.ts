@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { parse } from "yaml";
 import { parseSettings } from "../../src/config/settings";
 import { drillModels } from "../../src/drills/models";
-import { sample } from "../../src/drills/sample";
+import { sample } from "../../src/drills/sample-project";
 import { projectAt } from "../../src/engine/api/commands/projects";
 import { quotaOf } from "../../src/engine/api/views/quota";
 import { drillPart, outcomes } from "../support/drilling";

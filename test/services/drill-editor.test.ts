@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { sample } from "../../src/drills/sample";
+import { sample } from "../../src/drills/sample-project";
 import { SUM_PROJECT } from "../support/drilling";
 import { escalate } from "../support/puppeteer";
 import { usePuppetEditor } from "../editor/puppet-editor";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { followActivity } from "../../src/sessions/activity-log";
-import { allowedEnvironment } from "../../src/sessions/environment";
+import { allowedEnvironment } from "../../src/sessions/host-environment";
 import { sandboxObstacle } from "../../src/sessions/preflight";
 import { claudeStatus } from "../../src/sessions/runners/claude/status";
 import { runnerOf } from "../../src/sessions/runners/table";

@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { dirname, join } from "node:path";
 import which from "which";
-import { SESSION_MARK } from "../../src/sessions/remains";
+import { SESSION_MARK } from "../../src/sessions/cleanup";
 import { RUNTIME_MARK } from "../../src/sessions/runtime";
 import { markedProcesses } from "../../src/system/processes";
 import type { Workshop } from "./workshop";

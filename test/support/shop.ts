@@ -128,7 +128,7 @@ export class Shop {
   async start() {
     if (this.#leadership) return raiseSignal(this.context.home.signals);
     await new Promise<void>((resolve) => {
-      const listener = { onBeat: () => resolve(), onError: (error) => this.#faults.push(error) };
+      const listener = { onTick: () => resolve(), onError: (error) => this.#faults.push(error) };
       this.#leadership = new Leadership(this.context, listener, this.companions);
     });
   }

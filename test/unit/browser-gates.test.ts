@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { keyFrames } from "../../src/core/browser/frames";
 import { NO_BROWSER_FILES } from "../../src/core/browser/plan";
-import { steadyText } from "../../src/core/browser/report";
+import { stableText } from "../../src/core/browser/report";
 import { browser } from "../../src/gates/browser/gate";
 import { lenses } from "../../src/gates/browser/lenses";
 import { qaFlows } from "../../src/gates/browser/qa";
@@ -86,9 +86,9 @@ describe("the browser gate", () => {
 
   it("knows one fault under another build's hashes and times", () => {
     const words = (hash: string, line: number) =>
-      steadyText(`Failed at /assets/index-${hash}.js:${line}:7 for /stock?t=${line}`);
+      stableText(`Failed at /assets/index-${hash}.js:${line}:7 for /stock?t=${line}`);
     assert.equal(words("B3x_9aQz", 12), words("Ck81-mmA", 340));
-    assert.notEqual(steadyText("GET /a answered 404"), steadyText("GET /a answered 500"));
+    assert.notEqual(stableText("GET /a answered 404"), stableText("GET /a answered 500"));
   });
 });
 

@@ -6,10 +6,10 @@ import fc from "fast-check";
 import { parseSettings } from "../../src/config/settings";
 import { addTelegram } from "../../src/config/settings-edits";
 import { isQuiet, pauseAfter, summaryIsDue } from "../../src/core/chat/batching";
-import { type Delivery, fateOf } from "../../src/core/chat/delivery";
+import { type Delivery, statusOf } from "../../src/core/chat/delivery";
 import { safeFileName } from "../../src/core/chat/file-name";
 import { commandIn, leadingNumber, projectNames, routeOf } from "../../src/core/chat/routing";
-import { LONGEST_MESSAGE, splitMessage } from "../../src/core/chat/splitting";
+import { MAX_MESSAGE_LENGTH, splitMessage } from "../../src/core/chat/splitting";
 
 describe("the chat's rules", () => {
   it("keeps quiet hours, past midnight too", () => {
@@ -42,7 +42,7 @@ describe("the chat's rules", () => {
         const text = runs.map(([piece, count]) => piece.repeat(count)).join("");
         const parts = splitMessage(text);
         for (const part of parts)
-          assert.ok(part.trim() !== "" && part.length <= LONGEST_MESSAGE && part.isWellFormed());
+          assert.ok(part.trim() !== "" && part.length <= MAX_MESSAGE_LENGTH && part.isWellFormed());
         assert.equal(parts.join("").replaceAll(/\s/g, ""), text.replaceAll(/\s/g, ""));
       }),
     );
@@ -126,7 +126,7 @@ describe("the fate of a message", () => {
     ...changes,
   });
   const fate = (sessions, task = {}, delivery = sent, nowMs = 0) =>
-    fateOf(delivery, { state: "running", sessions, isInPrompt: false, ...task }, nowMs);
+    statusOf(delivery, { state: "running", sessions, isInPrompt: false, ...task }, nowMs);
 
   it("is delivered only when a model has answered a request that held it", () => {
     assert.equal(fate([session(3, { heard: [6] })]), undefined);

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { deniedIn } from "../../src/sessions/runners/claude/deny-list";
 import { readDenyLists } from "../../src/sessions/runners/claude/deny-sources";
-import { settleOld } from "../../src/worker/receipts";
+import { sendPendingReceipts } from "../../src/worker/receipts";
 import { openHome } from "../../src/system/home";
 import { installationAt } from "../../src/system/installation";
 import { checkout, type Files, Sandpit, writeFiles } from "../support/sandpit";
@@ -91,7 +91,7 @@ describe("the operator's Claude Code folder", () => {
     const spec = JSON.stringify({ env: pit.env, work: { threadId } });
     writeFiles(home.state, { [`worker/attempts/${randomUUID()}.1/0/spec.json`]: spec });
     const worker = { home, installation: installationAt(checkout), say: assert.fail };
-    await settleOld(worker as never, () => false, -1000);
+    await sendPendingReceipts(worker as never, () => false, -1000);
     const isThere = (path: string) => existsSync(join(pit.env.HOME, path));
     assert.deepEqual([ours, theirs].map(isThere), [false, true]);
   });

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { readProjectConfig } from "../../src/config/project-config";
 import { readSettings } from "../../src/config/settings";
-import { shippedStaff } from "../../src/config/shipped-staff";
+import { builtInDefinitions } from "../../src/config/built-ins";
 import { readDefinitions } from "../../src/config/roles-and-workflows";
 import { gatesOf } from "../../src/core/workflows/workflow";
 import { gateNames } from "../../src/gates/catalogue";
@@ -32,7 +32,7 @@ describe("configuration files", () => {
   }
 
   it("ships the built-in roles and workflows just as their files read", () =>
-    assert.deepEqual(shippedStaff(join(checkout, "dist")), definitions({})));
+    assert.deepEqual(builtInDefinitions(join(checkout, "dist")), definitions({})));
 
   it("takes true and numbers as text in commands and variables", () => {
     const { checks, env } = config("checks: { test: true }\nenv: { PORT: 8080 }");

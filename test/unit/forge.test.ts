@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { parseSettings } from "../../src/config/settings";
 import { generationOf, remoteAddress } from "../../src/core/pull-requests/forge";
-import { defused, forgeLine } from "../../src/core/pull-requests/forge-text";
+import { inertText, forgeLine } from "../../src/core/pull-requests/forge-text";
 import { guarded } from "../../src/core/pull-requests/guards";
 import { forgeKinds } from "../../src/forge/kinds";
 
@@ -47,9 +47,9 @@ describe("text on a forge", () => {
   it("reads the same, and has nothing left that a forge acts on", () => {
     const text =
       "WIP: fixes #1, acme/shop#2, GH-3, https://x.test/a/b/issues/4 @me [skip ci]\n/close";
-    assert.equal(defused(text).replaceAll("\u2060", ""), text);
-    assert.doesNotMatch(defused(text), /^WIP|#\d|GH-\d|issues\/\d|@\w|\[skip|^\/close/m);
-    assert.equal(defused("Mail me@example.test about C# 12"), "Mail me@example.test about C# 12");
+    assert.equal(inertText(text).replaceAll("\u2060", ""), text);
+    assert.doesNotMatch(inertText(text), /^WIP|#\d|GH-\d|issues\/\d|@\w|\[skip|^\/close/m);
+    assert.equal(inertText("Mail me@example.test about C# 12"), "Mail me@example.test about C# 12");
   });
 
   it("cannot hide a reference behind an entity, or leave its table cell", () => {
@@ -63,7 +63,7 @@ describe("text on a forge", () => {
 
 describe("the guards", () => {
   const pull = { base: "main", head: "a".repeat(40), isDraft: false, mergeState: "clean" };
-  const sighting = {
+  const observed = {
     pull,
     rules: { checks: [], approvals: 0, hasMergeQueue: false },
     checks: [{ name: "test (linux)", state: "passed" }],
@@ -73,7 +73,7 @@ describe("the guards", () => {
     checksUnchangedMs: 0,
   };
   const outcome = (changes, ci = ["test*"]) => {
-    const verdict = guarded({ ...sighting, ...changes }, { trunk: "main", ci, ciTimeout: 1000 });
+    const verdict = guarded({ ...observed, ...changes }, { trunk: "main", ci, ciTimeout: 1000 });
     return verdict.kind === "held" ? verdict.holdUp.on : verdict.kind;
   };
   const checks = (...states: string[]) => states.map((state) => ({ name: `test ${state}`, state }));
@@ -88,7 +88,7 @@ describe("the guards", () => {
     assert.equal(outcome({ reviews: [{ author: "writer", verdict: "changes" }] }), "people");
     assert.equal(outcome({ pull: { ...pull, mergeState: "unknown" } }), "forge");
     assert.equal(outcome({ pull: { ...pull, mergeState: "blocked" } }), "operator");
-    assert.equal(outcome({ rules: { ...sighting.rules, approvals: 1 } }), "operator");
+    assert.equal(outcome({ rules: { ...observed.rules, approvals: 1 } }), "operator");
     assert.equal(outcome({ pull: { ...pull, isDraft: true } }), "people");
     assert.equal(outcome({ pull: { ...pull, base: "release" } }), "operator");
   });

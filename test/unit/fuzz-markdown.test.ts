@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { memorySchema } from "../../src/config/memory-rules";
+import { memorySchema } from "../../src/config/project-config";
 import { writeFault } from "../../src/core/learning/knowledge";
 import { indexText, parseNote, shownText, storedText } from "../../src/core/learning/memory";
 import { parsePlan } from "../../src/core/plans/parser";

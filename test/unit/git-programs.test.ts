@@ -9,7 +9,7 @@ import { mergeTrees } from "../../src/git/changes";
 import { Exchange } from "../../src/git/exchange";
 import { findRepository } from "../../src/git/repository";
 import { snapshotTree } from "../../src/git/snapshot";
-import { writeCommits } from "../../src/git/trunk";
+import { writeCommits } from "../../src/git/write-commits";
 import { resetWorktree } from "../../src/git/reset";
 import { createWorktree } from "../../src/git/worktree";
 import { type Files, type Repo, Sandpit, writeFiles } from "../support/sandpit";

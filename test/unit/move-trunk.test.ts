@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { entryChanges } from "../../src/git/entry-changes";
-import { overlapIn, uncommittedPaths } from "../../src/git/move/in-the-way";
+import { overlapIn, uncommittedPaths } from "../../src/git/move/overwrites";
 import { Journal } from "../../src/git/move/journal";
 import { moveTrunk } from "../../src/git/move/move-trunk";
 import { settleMove } from "../../src/git/move/settle";

@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { dispatchOrder } from "../../src/core/tasks/dispatch";
+import { dispatchOrder, reordered } from "../../src/core/tasks/dispatch";
 import { taskFilter } from "../../src/core/tasks/filter";
-import { reordered } from "../../src/core/tasks/reordering";
 
 const ranked = (id: number, priority = 0, rounds = 0) => ({ id, priority, progress: { rounds } });
 

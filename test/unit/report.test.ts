@@ -3,7 +3,7 @@ import { breakDown } from "../../src/core/report/breakdown";
 import { tasksCsv } from "../../src/core/report/csv";
 import type { Day, SessionFact, TaskFact } from "../../src/core/report/facts";
 import { reportSchema } from "../../src/core/report/shape";
-import { headlines, keyTo, tablesOf } from "../../src/core/report/wording";
+import { headlines, legendFor, tablesOf } from "../../src/core/report/wording";
 
 const DAYS: [Day, ...Day[]] = [
   { date: "first", startMs: 1000 },
@@ -144,8 +144,8 @@ describe("a report's figures", () => {
         ["unknown", "unknown"],
       ],
     );
-    assert.equal(keyTo(tablesOf(view)[2].rows).length, 3);
-    assert.deepEqual(keyTo(tablesOf(report(task()))[2].rows), []);
+    assert.equal(legendFor(tablesOf(view)[2].rows).length, 3);
+    assert.deepEqual(legendFor(tablesOf(report(task()))[2].rows), []);
   });
 });
 

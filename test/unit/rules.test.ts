@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { costText, totalCost, wholeUsd } from "../../src/core/capacity/cost";
-import { addedLines, essence } from "../../src/core/changes/diff";
+import { addedLines, normalisedPatch } from "../../src/core/changes/diff";
 import { fenced } from "../../src/core/markdown";
 import { nextMove, withVerdict } from "../../src/core/tasks/batch";
 import { delay, sendBackFree, wake } from "../../src/core/tasks/moves";
@@ -101,10 +101,10 @@ describe("the rules", () => {
       { line: 8, text: "++ new" },
       { line: 9, text: "more" },
     ]);
-    assert.equal(essence(at(7, "1..2")), essence(at(70, "3..4")));
+    assert.equal(normalisedPatch(at(7, "1..2")), normalisedPatch(at(70, "3..4")));
     assert.notEqual(
-      essence({ patch: "index 1..2\nBinary files differ" }),
-      essence({ patch: "index 1..3\nBinary files differ" }),
+      normalisedPatch({ patch: "index 1..2\nBinary files differ" }),
+      normalisedPatch({ patch: "index 1..3\nBinary files differ" }),
     );
   });
 });

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { onlySetsVersion, withPackagesOf } from "../../src/core/changes/dependency-fields";
 import { secretsNamedByProject } from "../../src/sessions/access/setup-secrets";
 import { toolSettings } from "../../src/sessions/access/tool-settings";
-import { allowedEnvironment } from "../../src/sessions/environment";
+import { allowedEnvironment } from "../../src/sessions/host-environment";
 import { Sandpit, writeFiles } from "../support/sandpit";
 
 const SETTINGS = {

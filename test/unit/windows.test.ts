@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { asOneCommand, inPosixForm, pastShim } from "../../src/system/windows";
+import { asOneCommand, inPosixForm, resolveShim } from "../../src/system/windows";
 import { scratchFolders } from "../support/scratch";
 
 describe("what Windows needs spelt differently", () => {
@@ -14,7 +14,7 @@ describe("what Windows needs spelt differently", () => {
 
   it("starts the program behind a shim", () => {
     const { folder, file } = shim("@ECHO off", '"%dp0%\\bin\\agent.exe"   %*');
-    const started = pastShim({ file, args: ["-p"], env: {} });
+    const started = resolveShim({ file, args: ["-p"], env: {} });
     assert.deepEqual(started, { file: join(folder, "bin", "agent.exe"), args: ["-p"], env: {} });
   });
 
@@ -25,7 +25,7 @@ describe("what Windows needs spelt differently", () => {
   for (const [manager, lines] of Object.entries(scripts)) {
     it(`gives the script behind ${manager}'s shim its arguments whole`, () => {
       const given = ['{"a":"b & c"}', "", "%PATH%\nmore"];
-      const { file, args } = pastShim({ file: shim(...lines).file, args: given });
+      const { file, args } = resolveShim({ file: shim(...lines).file, args: given });
       assert.equal(file, "node");
       const printed = execFileSync(process.execPath, args, { env: {}, encoding: "utf8" });
       assert.deepEqual(JSON.parse(printed), given);
@@ -35,7 +35,7 @@ describe("what Windows needs spelt differently", () => {
   it("leaves any other program as it is", () => {
     const others = [shim("echo hello"), shim('python "%~dp0\\agent.py" %*'), { file: "agent" }];
     for (const { file } of others)
-      assert.deepEqual(pastShim({ file, args: [] }), { file, args: [] });
+      assert.deepEqual(resolveShim({ file, args: [] }), { file, args: [] });
   });
 
   it("joins a command's lines so that each must pass, and no remark hides the rest", () => {

@@ -65,9 +65,9 @@ describe("the cost of an attempt that was given up", () => {
     const pit = new Sandpit();
     try {
       const mirror = new Mirror(sessionFiles(pit.root));
-      mirror.hear(pulse);
+      mirror.recordHeartbeat(pulse);
       assert.deepEqual(readJson(mirror.files.meter, meterSchema), meter);
-      mirror.hear({ ...pulse, attempt: 2, worker: "south" });
+      mirror.recordHeartbeat({ ...pulse, attempt: 2, worker: "south" });
       assert.equal(readJson(mirror.files.meter, meterSchema), undefined);
       assert.deepEqual(mirror.progress.spent, spent);
     } finally {

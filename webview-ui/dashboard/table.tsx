@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { type Cell, keyTo, type Table } from "../../src/core/report/wording";
+import { type Cell, legendFor, type Table } from "../../src/core/report/wording";
 
 const FIRST_ROWS = 7;
 
@@ -48,7 +48,7 @@ export function FigureTable({ table }: { table: Table }): VNode {
           </tbody>
         </table>
       </div>
-      <p class="note key">{keyTo(shown).join(" · ")}</p>
+      <p class="note key">{legendFor(shown).join(" · ")}</p>
       {rows.length > FIRST_ROWS && (
         <button aria-expanded={isWhole} onClick={() => setWhole(!isWhole)}>
           {isWhole ? "Show Fewer" : `Show All ${rows.length}`}

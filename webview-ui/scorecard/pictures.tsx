@@ -1,7 +1,7 @@
 // The screenshots of one landed change at a time, fetched when it is chosen.
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { type GalleryScene, SWEPT } from "../../src/core/browser/gallery";
+import { type GalleryScene, PICTURES_EXPIRED } from "../../src/core/browser/gallery";
 import { taskName } from "../../src/core/scorecard/rows";
 import type { Scorecard } from "../../src/core/scorecard/shape";
 import { fieldLabel } from "../../src/core/text";
@@ -98,7 +98,7 @@ export function Pictures({ card, tasks }: { card: Scorecard; tasks: number[] }):
       {shown?.scene && (
         <Scene key={`${shown.task} ${shown.at}`} scene={shown.scene} view={shownView} />
       )}
-      {shown?.scene === null && <p class="note">{SWEPT}</p>}
+      {shown?.scene === null && <p class="note">{PICTURES_EXPIRED}</p>}
     </section>
   );
 }

@@ -4,7 +4,7 @@ import type { Change } from "../../../src/core/tasks/task";
 import { findCrossings } from "../../../src/gates/boundaries/crossings";
 import { changedFiles } from "../../../src/git/diffs";
 import { Git } from "../../../src/git/git";
-import { importCommits } from "../../../src/git/import";
+import { importCommits } from "../../../src/git/fast-import";
 import { treeAt } from "../../../src/git/trees";
 import { checkout, Sandpit } from "../../../test/support/sandpit";
 import type { Figure } from "../figure";

@@ -4,7 +4,7 @@ import { MapCache } from "../../../src/engine/map/cache";
 import { type Done, runMapper } from "../../../src/engine/map/mapper";
 import { SLICE_FILES, sliceOf } from "../../../src/engine/map/slice";
 import { Git } from "../../../src/git/git";
-import { importCommits } from "../../../src/git/import";
+import { importCommits } from "../../../src/git/fast-import";
 import { treeAt } from "../../../src/git/trees";
 import { checkout, Sandpit } from "../../../test/support/sandpit";
 import { casesIn, isSource } from "../commits";

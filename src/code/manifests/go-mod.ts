@@ -33,7 +33,7 @@ export function readGoMod(text: string): Declared {
       isIndirect: /\/\/\s*indirect/.test(line) && !tools.some((tool) => isWithin(path, tool)),
     };
   });
-  if (name === undefined) return { dependencies, isFlawed: true };
+  if (name === undefined) return { dependencies, isUnreadable: true };
   // Without a host in its path, a module cannot be fetched.
   const isPrivate = !/^[^/]+\./.test(name);
   return { name: withoutMajor(name), modulePath: name, isPrivate, dependencies };

@@ -33,7 +33,7 @@ export type Declared = {
   entries?: Record<string, string[]>;
   /** The programs that it installs, and their files. */
   commands?: Record<string, string>;
-  isFlawed?: boolean;
+  isUnreadable?: boolean;
 };
 
 export type Manifest = Declared & { path: string; folder: string };

@@ -29,7 +29,7 @@ function placed(dependency: Dependency, from: string): Dependency {
 
 export function readManifest(ecosystem: Ecosystem, path: string, text: string): Manifest {
   const place = { path, folder: folderOf(path).replace(/(^|\/)requirements$/, "") };
-  const unreadable = { dependencies: [], isFlawed: true, ...place };
+  const unreadable = { dependencies: [], isUnreadable: true, ...place };
   // UTF-16, as PowerShell writes it, would pass for a list of no requirements.
   if (text.includes("\0")) return unreadable;
   try {

@@ -26,4 +26,5 @@ export type GalleryScene = z.infer<typeof gallerySceneSchema>;
 /** The scenes that look different from trunk come first. */
 export type Gallery = GalleryScene[];
 
-export const SWEPT = "Its pictures are past the retention period, and have been cleared away.";
+export const PICTURES_EXPIRED =
+  "Its pictures are past the retention period, and have been cleared away.";

@@ -49,12 +49,12 @@ export function viewWords(view: View): string {
   return view.replace("-", ", ");
 }
 
-export function twinOf(scene: Scene, report: Report | null): Scene | undefined {
+export function matchingScene(scene: Scene, report: Report | null): Scene | undefined {
   return report?.scenes.find(({ kind, name }) => kind === scene.kind && name === scene.name);
 }
 
 export function looksDifferent(scene: Scene, before: Report | null): boolean {
-  const old = twinOf(scene, before)?.stills.map(({ digest }) => digest) ?? [];
+  const old = matchingScene(scene, before)?.stills.map(({ digest }) => digest) ?? [];
   return scene.stills.some(({ digest }) => !old.includes(digest));
 }
 
@@ -65,7 +65,7 @@ export function changedFirst(after: Report, before: Report | null): Scene[] {
 }
 
 /** Removes what varies between runs of one fault: addresses, hashes, ids and times. */
-export function steadyText(text: string): string {
+export function stableText(text: string): string {
   return text
     .replaceAll(/(?<=\S)\?[\w=&%.-]+/g, "")
     .replaceAll(/[-.][\w-]{8}(?=\.(m?js|css)\b)/g, "")

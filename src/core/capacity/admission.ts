@@ -12,7 +12,7 @@ import {
 } from "./quota";
 
 /** A channel with its current state and usage. */
-export type Lane = Pick<ChannelState, "hold" | "readings"> & {
+export type ChannelStatus = Pick<ChannelState, "hold" | "readings"> & {
   name: string;
   /** Usage against the operator's own limits, which apply even where overage is allowed. */
   ownReadings: Reading[];
@@ -25,7 +25,7 @@ export type Lane = Pick<ChannelState, "hold" | "readings"> & {
   builders: number;
 };
 
-type Option<Model> = { model: Model; lane: Lane };
+type Option<Model> = { model: Model; status: ChannelStatus };
 
 export type Request<Model> = {
   /** The route's models, in the operator's order. */
@@ -50,12 +50,15 @@ export type Grant<Model> = Option<Model> & {
 
 type Named = { name: string; id: string; lineage: string };
 
-function windowsOf(lane: Lane, nowMs: number, modelId: string): Reading[] {
-  const readings = [...(lane.allowsOverage ? [] : lane.readings), ...lane.ownReadings];
+function windowsOf(status: ChannelStatus, nowMs: number, modelId: string): Reading[] {
+  const readings = [...(status.allowsOverage ? [] : status.readings), ...status.ownReadings];
   return bindingWindows(readings, nowMs, modelId);
 }
 
-function channelDenial({ name, missingKey, hold }: Lane, nowMs: number): Denial | undefined {
+function channelDenial(
+  { name, missingKey, hold }: ChannelStatus,
+  nowMs: number,
+): Denial | undefined {
   if (missingKey !== null) {
     return {
       because: `The channel "${name}" is parked: the engine that leads does not have ${missingKey}.`,
@@ -69,36 +72,36 @@ function channelDenial({ name, missingKey, hold }: Lane, nowMs: number): Denial 
 }
 
 /** Why no session of this kind can start on a channel, whatever else is running. */
-export function standstill(
-  lane: Lane,
+export function channelBlocker(
+  status: ChannelStatus,
   nowMs: number,
   modelId = "",
   builds = true,
 ): Denial | undefined {
-  const full = windowsOf(lane, nowMs, modelId).filter(
-    ({ used }) => used >= ceiling(lane.reserves, builds),
+  const full = windowsOf(status, nowMs, modelId).filter(
+    ({ used }) => used >= ceiling(status.reserves, builds),
   );
   const [last] = full.toSorted((a, b) => b.resetsAtMs - a.resetsAtMs);
-  const held = channelDenial(lane, nowMs);
+  const held = channelDenial(status, nowMs);
   if (held || !last) return held;
   const rest = last.used < 1 ? " The rest is kept in reserve." : "";
   return {
-    because: `The channel "${lane.name}" has used ${percent(last.used)} of its ${windowName(last.window)} limit.${rest}`,
+    because: `The channel "${status.name}" has used ${percent(last.used)} of its ${windowName(last.window)} limit.${rest}`,
     next: "It goes on by itself at the reset, with its work kept.",
     untilMs: last.resetsAtMs,
     isBrief: false,
   };
 }
 
-function fullness({ lane, model }: Option<Named>, nowMs: number): number {
-  return windowsOf(lane, nowMs, model.id)[0]?.used ?? 0;
+function fullness({ status, model }: Option<Named>, nowMs: number): number {
+  return windowsOf(status, nowMs, model.id)[0]?.used ?? 0;
 }
 
 function throttle(
   option: Option<Named>,
   { builds, concurrency, nowMs }: Request<Named>,
 ): Denial | undefined {
-  const { name, reserves, builders } = option.lane;
+  const { name, reserves, builders } = option.status;
   if (!builds || builders < builderSlots(fullness(option, nowMs), reserves, concurrency))
     return undefined;
   return {
@@ -130,11 +133,11 @@ export function admit<Model extends Named>(request: Request<Model>): Grant<Model
   const denials = new Map<Option<Model>, Denial>();
 
   for (const option of options.toSorted((a, b) => hasDrawback(a) - hasDrawback(b))) {
-    const { lane } = option;
+    const { status } = option;
     const answer =
-      standstill(lane, nowMs, option.model.id, request.builds) ??
+      channelBlocker(status, nowMs, option.model.id, request.builds) ??
       throttle(option, request) ??
-      (lane.isBudgeted ? request.reserveUsd() : null);
+      (status.isBudgeted ? request.reserveUsd() : null);
     if (answer !== null && typeof answer === "object") {
       // A short wait is no reason to take a model that may cost more.
       if (answer.isBrief) return answer;
@@ -148,7 +151,7 @@ export function admit<Model extends Named>(request: Request<Model>): Grant<Model
       ...option,
       detour: why === undefined ? null : `${first.model.name} was passed over. ${why}`,
       reservedUsd: answer,
-      stopAtUse: lane.allowsOverage ? null : stopAt(lane.reserves, request.builds),
+      stopAtUse: status.allowsOverage ? null : stopAt(status.reserves, request.builds),
     };
   }
   const [denial] = [...denials.values()].toSorted(endsSoonest);

@@ -13,7 +13,7 @@ export type Denial = Obstacle & {
   topic?: DenialTopic;
 };
 
-export type Purse = {
+export type Balance = {
   /** Such as "Today's budget". */
   name: string;
   limitUsd: number;
@@ -34,7 +34,7 @@ const MIN_USD = 0.0001;
 
 /** What the next session may spend. `tooLittleUsd` is a sum that it could not even start on. */
 export function reserve(
-  balances: readonly Purse[],
+  balances: readonly Balance[],
   {
     sessionUsd,
     strict,
@@ -50,7 +50,7 @@ export function reserve(
       topic: "unknownCost",
     };
   }
-  const left = ({ limitUsd, spentUsd }: Purse): number => limitUsd - spentUsd;
+  const left = ({ limitUsd, spentUsd }: Balance): number => limitUsd - spentUsd;
   const empty = balances.find((balance) => left(balance) < tooLittleUsd + MIN_USD);
   if (empty) {
     const refill = empty.refillsAtMs === null ? "" : " Otherwise it goes on at midnight.";
@@ -64,7 +64,7 @@ export function reserve(
       isBrief: false,
     };
   }
-  const share = (balance: Purse): number => {
+  const share = (balance: Balance): number => {
     const evenUsd = left(balance) / (balance.sharers ?? 1);
     const freeUsd = left(balance) - balance.reservedUsd;
     // A share that was too small last time would be wasted again.

@@ -1,6 +1,5 @@
 import { clip } from "../text";
-import type { FileDiff } from "./diff";
-import { isBinary } from "./hunks";
+import { type FileDiff, isBinary } from "./diff";
 
 const MAX_CHARACTERS = 100_000;
 

@@ -28,16 +28,16 @@ export type Listener = {
 };
 
 /** `missed`: its builder ended without it. `overdue`: it still waits. `lost`: no round is to come. */
-export type Fate = "inMidRun" | "inNewRound" | "missed" | "overdue" | "lost";
+export type DeliveryStatus = "inMidRun" | "inNewRound" | "missed" | "overdue" | "lost";
 
 const OVERDUE_AFTER_MS = 10 * 60_000;
 
 /** Undefined while the status has not changed. */
-export function fateOf(
+export function statusOf(
   delivery: Delivery,
   task: { state: TaskState; sessions: readonly Listener[]; isInPrompt: boolean },
   nowMs: number,
-): Fate | undefined {
+): DeliveryStatus | undefined {
   const { id, sessionId, afterSession, stage, atMs } = delivery;
   const { sessions } = task;
   if (sessions.some(({ heard }) => heard.includes(id))) return "inMidRun";

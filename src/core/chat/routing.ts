@@ -3,7 +3,7 @@
 export type Named = { id: number; name: string };
 
 /** The operator's earlier routing choices. An alias of null is a word that names no project. */
-export type Habits = { projectId: number | null; aliases: [string, number | null][] };
+export type RoutingHistory = { projectId: number | null; aliases: [string, number | null][] };
 
 export type Route =
   | { kind: "project"; projectId: number; text: string; isNamed: boolean }
@@ -37,7 +37,11 @@ export function projectsCalled(typed: string, projects: readonly Named[]): Named
   );
 }
 
-function byPrefix(message: string, projects: readonly Named[], history: Habits): Route | undefined {
+function byPrefix(
+  message: string,
+  projects: readonly Named[],
+  history: RoutingHistory,
+): Route | undefined {
   const [whole, prefix] = /^([^:\n]{1,100}):(?!\/)\s*/.exec(message) ?? [];
   if (whole === undefined || prefix === undefined) return undefined;
   const alias = folded(prefix);
@@ -60,7 +64,7 @@ function byPrefix(message: string, projects: readonly Named[], history: Habits):
 export function routeOf(
   message: string,
   projects: readonly Named[],
-  history: Habits,
+  history: RoutingHistory,
   answered?: number,
 ): Route {
   const prefixed = byPrefix(message, projects, history);

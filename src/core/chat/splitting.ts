@@ -1,7 +1,7 @@
 import { printable } from "../text";
 
 /** In UTF-16 units, which is the stricter way to count Telegram's limit. */
-export const LONGEST_MESSAGE = 4096;
+export const MAX_MESSAGE_LENGTH = 4096;
 
 const BREAKS = ["\n\n", "\n", " "];
 const LONE_SURROGATE = /\p{Cs}/gu;
@@ -12,16 +12,18 @@ export function sendable(text: string): string {
 }
 
 function endOfPart(text: string): number {
-  const places = BREAKS.map((mark) => text.lastIndexOf(mark, LONGEST_MESSAGE));
-  const isInsidePair = (text.codePointAt(LONGEST_MESSAGE - 1) ?? 0) > 0xffff;
-  return places.find((at) => at >= LONGEST_MESSAGE / 2) ?? LONGEST_MESSAGE - Number(isInsidePair);
+  const places = BREAKS.map((mark) => text.lastIndexOf(mark, MAX_MESSAGE_LENGTH));
+  const isInsidePair = (text.codePointAt(MAX_MESSAGE_LENGTH - 1) ?? 0) > 0xffff;
+  return (
+    places.find((at) => at >= MAX_MESSAGE_LENGTH / 2) ?? MAX_MESSAGE_LENGTH - Number(isInsidePair)
+  );
 }
 
 /** Parts that each fit a message, broken between paragraphs, lines or words where there are any. */
 export function splitMessage(text: string): string[] {
   const parts: string[] = [];
   let rest = sendable(text);
-  while (rest.length > LONGEST_MESSAGE) {
+  while (rest.length > MAX_MESSAGE_LENGTH) {
     const end = endOfPart(rest);
     parts.push(rest.slice(0, end).trimEnd());
     rest = rest.slice(end).trimStart();

@@ -15,7 +15,7 @@ export type Denial = z.infer<typeof denialSchema>;
 export const OWN_SOCKETS = "$TMPDIR";
 
 /** Completes "It wants to …". */
-export function wish({ grant, subject }: Denial): string {
+export function accessWords({ grant, subject }: Denial): string {
   if (subject === OWN_SOCKETS) return "make Unix sockets of its own";
   const wishes: Record<Denial["grant"], string> = {
     hosts: `reach ${subject}`,
@@ -30,15 +30,15 @@ export function wish({ grant, subject }: Denial): string {
 
 /** The settings to change, for where no ballot can be opened: on a worker, and in a drill. */
 export function grantHint(denial: Denial): string {
-  return `The sandbox did not let it ${wish(denial)}. To allow that, add ${denial.subject} to ${denial.grant} under this project's sandbox.grants in Millwright's settings.yaml.`;
+  return `The sandbox did not let it ${accessWords(denial)}. To allow that, add ${denial.subject} to ${denial.grant} under this project's sandbox.grants in Millwright's settings.yaml.`;
 }
 
 export function refusalHint(denial: Denial): string {
-  return `You have refused to let it ${wish(denial)}, and a retry asks again.`;
+  return `You have refused to let it ${accessWords(denial)}, and a retry asks again.`;
 }
 
 export function denialFact(denial: Denial): Fact {
-  const text = `The sandbox did not let it ${wish(denial)}.`;
+  const text = `The sandbox did not let it ${accessWords(denial)}.`;
   return { kind: denial.grant, name: denial.subject, floor: "red", text };
 }
 
@@ -78,7 +78,7 @@ export function accessQuestion({ who, isTrunks = false }: Asker, denial: Denial)
   return {
     topic: "access",
     colour: "red",
-    question: `${who} wants to ${wish(denial)}. Allow it for this project?`,
+    question: `${who} wants to ${accessWords(denial)}. Allow it for this project?`,
     options,
     facts: [denialFact(denial)],
     advice: [],

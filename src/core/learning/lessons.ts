@@ -60,7 +60,7 @@ function wordsOf(text: string): Set<string> {
 const MIN_SHARED_WORDS = 0.8;
 
 /** Whether two titles have nearly the same words, in any order or case. */
-export function isSameThought(one: string, other: string): boolean {
+export function isSimilarTitle(one: string, other: string): boolean {
   const [ours, theirs] = [wordsOf(one), wordsOf(other)];
   const shared = [...ours].filter((word) => theirs.has(word)).length;
   return shared >= MIN_SHARED_WORDS * new Set([...ours, ...theirs]).size;

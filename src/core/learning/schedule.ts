@@ -26,7 +26,11 @@ function isAhead({ dueMs, last }: JobState, timetable: Timetable, nowMs: number)
 }
 
 /** Restarts the schedule from now if the job is new, has changed, or was set far ahead by a wrong clock. */
-export function inStep(state: JobState | undefined, timetable: Timetable, nowMs: number): JobState {
+export function rescheduled(
+  state: JobState | undefined,
+  timetable: Timetable,
+  nowMs: number,
+): JobState {
   const { schedule } = timetable;
   if (state?.schedule === schedule && !isAhead(state, timetable, nowMs)) return state;
   const last = state?.last && state.last.atMs <= nowMs ? state.last : null;

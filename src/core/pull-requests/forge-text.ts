@@ -16,25 +16,25 @@ const ACTED_ON =
   /[#!](?=\d)|&(?=#|num;|commat;)|\bGH-(?=\d)|\/(?:issues|pulls?)\/(?=\d)|(?<!\w)@(?=\w)|^[ \t]*\/(?=[a-z])|\[(?=(?:skip|no|ci|actions)[ _-])|^(?=\[?WIP\b)|^skip-(?=checks)/gim;
 
 /** Text that looks the same, but closes no issue, mentions nobody and skips no check. */
-export function defused(text: string): string {
+export function inertText(text: string): string {
   return printable(text).replaceAll(ACTED_ON, `$&${WORD_JOINER}`);
 }
 
-export const forgeTitle = (text: string): string => defused(clip(text, MAX_TITLE_LENGTH));
+export const forgeTitle = (text: string): string => inertText(clip(text, MAX_TITLE_LENGTH));
 
 /** Markdown undoes escapes before a forge looks for references, so those are made inert too. */
 export const forgeLine = (text: string): string =>
-  defused(inertMarkdown(clip(text, MAX_LINE_CHARACTERS)));
+  inertText(inertMarkdown(clip(text, MAX_LINE_CHARACTERS)));
 
 export const forgeBlock = (text: string, max = MAX_SUMMARY_CHARACTERS): string =>
-  text.trim() === "" ? "" : fenced(defused(clip(text, max)), "text");
+  text.trim() === "" ? "" : fenced(inertText(clip(text, max)), "text");
 
 /** The first line of what Millwright posts, by which it is found again after a lost reply. */
 export const marker = (key: string): string => `<!-- millwright ${key} -->`;
 
 export const isMarked = (text: string): boolean => text.startsWith("<!-- millwright ");
 
-export type Dossier = {
+export type PullBodyInput = {
   task: Task;
   criteria: string[];
   records: GateRecord[];
@@ -42,7 +42,7 @@ export type Dossier = {
   closes: number | undefined;
 };
 
-function criteriaTable({ criteria, records }: Dossier): string {
+function criteriaTable({ criteria, records }: PullBodyInput): string {
   const judged = latestRound(records).flatMap(({ notes }) => notes.criteria ?? []);
   const rows = criteria.map((text, at) => {
     const result = judged.find(({ id }) => id === at + 1);
@@ -53,7 +53,7 @@ function criteriaTable({ criteria, records }: Dossier): string {
   return rows.length > 0 ? [...heading, ...rows].join("\n") : "";
 }
 
-function gapList({ task, records }: Dossier): string {
+function gapList({ task, records }: PullBodyInput): string {
   const gaps = gapsOf(task.build.report, records);
   const idle = gaps.flatMap(({ gate, didRun }) => (didRun ? [] : (gate ?? [])));
   const lines = [
@@ -65,7 +65,7 @@ function gapList({ task, records }: Dossier): string {
   return bullets([...lines.slice(0, MAX_GAPS), ...rest].map(forgeLine)) || "Nothing was reported.";
 }
 
-export function pullBody(input: Dossier): string {
+export function pullBody(input: PullBodyInput): string {
   const { task, records, closes } = input;
   const { report, builtBy } = task.build;
   const { rounds } = task.progress;

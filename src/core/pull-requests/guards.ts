@@ -8,7 +8,7 @@ import type { BranchRules, Check, Pull, Review } from "./forge";
 /** A slow workflow may not have shown up yet when a fast one has already passed. */
 const CI_SETTLES_MS = 60_000;
 
-export type Sighting = {
+export type ObservedPull = {
   pull: Pull;
   rules: BranchRules;
   checks: Check[];
@@ -38,7 +38,7 @@ const held = (on: ForgeHoldUp["on"], because: string, next: string): Held => ({
 });
 
 /** A wait that passes by itself, and goes to the operator if it takes too long. */
-export function heldByTime(
+export function heldForNow(
   ageMs: number,
   ciTimeout: number,
   words: { because: string; overdue: string },
@@ -51,11 +51,11 @@ export function heldByTime(
   );
 }
 
-function ciGuard(observed: Sighting, { ci, ciTimeout }: GuardRules): Guarded | undefined {
+function ciGuard(observed: ObservedPull, { ci, ciTimeout }: GuardRules): Guarded | undefined {
   const { checks, rules, ageMs, checksUnchangedMs } = observed;
   const being = (state: Check["state"]): Check[] => checks.filter((one) => one.state === state);
   const waiting = (because: string, overdue: string): Guarded =>
-    heldByTime(ageMs, ciTimeout, { because, overdue });
+    heldForNow(ageMs, ciTimeout, { because, overdue });
   const look = "Look at its checks on the forge. It goes on once they pass.";
 
   // Wait for all checks so that one round can fix every failure, unless the rest never finish.
@@ -84,7 +84,7 @@ function ciGuard(observed: Sighting, { ci, ciTimeout }: GuardRules): Guarded | u
   return waiting("CI has passed so far, and late checks get a minute to show up.", look);
 }
 
-function reviewGuard({ requested, reviews, rules }: Sighting): Guarded | undefined {
+function reviewGuard({ requested, reviews, rules }: ObservedPull): Guarded | undefined {
   const saying = (verdict: Review["verdict"]): string[] =>
     reviews.flatMap((review) => (review.verdict === verdict ? review.author : []));
   const goesOn = "It goes on by itself once they have answered.";
@@ -100,7 +100,7 @@ function reviewGuard({ requested, reviews, rules }: Sighting): Guarded | undefin
   return held("operator", because, "Ask a colleague to review it.");
 }
 
-function mergeGuard({ pull, ageMs }: Sighting, { ciTimeout }: GuardRules): Guarded | undefined {
+function mergeGuard({ pull, ageMs }: ObservedPull, { ciTimeout }: GuardRules): Guarded | undefined {
   // One that is behind is brought up to date when its turn to merge comes.
   if (pull.mergeState === "clean" || pull.mergeState === "behind") return undefined;
   if (pull.mergeState === "blocked") {
@@ -108,10 +108,10 @@ function mergeGuard({ pull, ageMs }: Sighting, { ciTimeout }: GuardRules): Guard
     return held("operator", "A rule of the branch blocks it.", next);
   }
   const because = "The forge has not yet found that it can be merged.";
-  return heldByTime(ageMs, ciTimeout, { because, overdue: "Look at it on the forge." });
+  return heldForNow(ageMs, ciTimeout, { because, overdue: "Look at it on the forge." });
 }
 
-export function guarded(observed: Sighting, rules: GuardRules): Guarded {
+export function guarded(observed: ObservedPull, rules: GuardRules): Guarded {
   const { pull, checks } = observed;
   if (pull.base !== rules.trunk) {
     const next = `Point it at ${rules.trunk} again, or merge or close it yourself.`;
@@ -131,6 +131,6 @@ export function guarded(observed: Sighting, rules: GuardRules): Guarded {
 }
 
 /** Each author's latest review. */
-export function standingReviews(reviews: readonly Review[]): Review[] {
+export function latestReviews(reviews: readonly Review[]): Review[] {
   return [...new Map(reviews.map((review) => [review.author, review])).values()];
 }

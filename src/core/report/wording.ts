@@ -36,7 +36,7 @@ function headlineCost(cost: Cost | null): Cell {
   return costLines(cost).map((line, at) => (isMixed && at === 0 ? `${line} billed` : line));
 }
 
-/** Narrow enough for a column. `keyTo` spells it out. */
+/** Narrow enough for a column. `legendFor` spells it out. */
 function briefCost(cost: Cost | null): Cell {
   return costLines(cost).map((line) =>
     line
@@ -52,7 +52,7 @@ const KEY = [
 ];
 
 /** Explains each mark that these rows hold, and no other. */
-export function keyTo(rows: Table["rows"]): string[] {
+export function legendFor(rows: Table["rows"]): string[] {
   const figures = rows.flatMap((row) => row.slice(1).flat());
   const used = KEY.filter(({ mark }) => figures.some((text) => mark.test(text)));
   return used.map(({ meaning }) => meaning);

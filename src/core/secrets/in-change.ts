@@ -1,11 +1,10 @@
 // Where a change adds the value of a known secret.
-import { addedLines, type FileDiff } from "../changes/diff";
-import { hunksOf, isBinary } from "../changes/hunks";
+import { addedLines, type FileDiff, hunksOf, isBinary } from "../changes/diff";
 import type { Tree } from "../changes/tree";
 import { formsOf, type Secret } from "./secret";
 
 /** Line 0 is the file's name. A binary file has no lines. */
-export type Sighting = { source: string; path: string; line: number | null };
+export type SecretMatch = { source: string; path: string; line: number | null };
 
 type Sought = { source: string; forms: string[] };
 
@@ -33,7 +32,7 @@ async function wholeFiles(tree: Tree, paths: string[]): Promise<[path: string, t
 export async function secretsAdded(
   secrets: readonly Secret[],
   { files, before, after }: Compared,
-): Promise<Sighting[]> {
+): Promise<SecretMatch[]> {
   if (secrets.length === 0) return [];
   const binaries = files.filter(isBinary).map(({ path }) => path);
   const [oldWhole, newWhole] = [
@@ -65,11 +64,14 @@ export async function secretsAdded(
 }
 
 /** For files with no earlier version, such as a build's output. */
-export async function secretsInTree(secrets: readonly Secret[], tree: Tree): Promise<Sighting[]> {
+export async function secretsInTree(
+  secrets: readonly Secret[],
+  tree: Tree,
+): Promise<SecretMatch[]> {
   if (secrets.length === 0) return [];
   const files = await wholeFiles(tree, await tree.paths());
   return secrets.map(soughtFor).flatMap((one) =>
-    files.flatMap(([path, text]): Sighting[] => {
+    files.flatMap(([path, text]): SecretMatch[] => {
       if (isIn(path, one)) return [{ source: one.source, path, line: 0 }];
       return isIn(text, one) ? [{ source: one.source, path, line: null }] : [];
     }),
@@ -77,7 +79,7 @@ export async function secretsInTree(secrets: readonly Secret[], tree: Tree): Pro
 }
 
 /** A path may itself hold the value, so these words are redacted before they are shown. */
-export function sightingWords(matches: Sighting[]): string[] {
+export function matchWords(matches: SecretMatch[]): string[] {
   const words = matches.map(({ source, path, line }) => {
     const place = line === null ? `in ${path}` : `at ${path}:${line}`;
     return `the value of ${source} ${line === 0 ? `in the name of ${path}` : place}`;

@@ -1,8 +1,8 @@
 // Gathers what the rules of admission need from the store. Any process gets the same answer.
 import type { Channel, Model } from "../../config/channels";
 import type { Settings } from "../../config/settings";
-import { admit, type Grant, type Lane } from "../../core/capacity/admission";
-import { type Denial, type Purse, reserve } from "../../core/capacity/budget";
+import { admit, type Grant, type ChannelStatus } from "../../core/capacity/admission";
+import { type Denial, type Balance, reserve } from "../../core/capacity/budget";
 import { ceiling, ownReading } from "../../core/capacity/quota";
 import { isFinished, type Task } from "../../core/tasks/task";
 import type { Need, Wait } from "../../core/tasks/wait";
@@ -21,8 +21,8 @@ const AUTO_QUEUE_IS_OFF: Denial = {
 
 /** The state of channels and budgets at one instant. Make a new one after any write. */
 export class Capacity {
-  readonly #statuses = new Map<string, Lane>();
-  #today: Purse | undefined;
+  readonly #statuses = new Map<string, ChannelStatus>();
+  #today: Balance | undefined;
 
   constructor(
     private readonly context: HomeContext,
@@ -30,13 +30,13 @@ export class Capacity {
     private readonly nowMs = context.now(),
   ) {}
 
-  lane(channel: Channel): Lane {
-    const lane = this.#statuses.get(channel.name) ?? this.#readStatus(channel);
-    this.#statuses.set(channel.name, lane);
-    return lane;
+  status(channel: Channel): ChannelStatus {
+    const status = this.#statuses.get(channel.name) ?? this.#readStatus(channel);
+    this.#statuses.set(channel.name, status);
+    return status;
   }
 
-  get today(): Purse {
+  get today(): Balance {
     const { dailyUsd, subscriptions } = this.settings.budget;
     return (this.#today ??= {
       name: "Today's budget",
@@ -55,7 +55,7 @@ export class Capacity {
     // If the settings have changed since, the task wakes and works out its need afresh.
     const models = wanted.length > 0 ? wanted : routing[route];
     return admit({
-      options: models.map((model) => ({ model, lane: this.#statusFor(task, model.channel) })),
+      options: models.map((model) => ({ model, status: this.#statusFor(task, model.channel) })),
       builds: need.builds,
       takesRelief: route === "medium",
       builderLineages: need.builds ? [] : this.context.store.sessions.builderLineages(task.id),
@@ -70,16 +70,16 @@ export class Capacity {
   }
 
   /** Self-filed work is budgeted on a subscription too, to leave its quota to the operator. */
-  #statusFor({ isSelfFiled }: Task, channel: Channel): Lane {
-    const lane = this.lane(channel);
-    if (!isSelfFiled) return lane;
+  #statusFor({ isSelfFiled }: Task, channel: Channel): ChannelStatus {
+    const status = this.status(channel);
+    if (!isSelfFiled) return status;
     return {
-      ...lane,
+      ...status,
       isBudgeted: billingOf(channel, this.context.store.channels.get(channel.name)) !== "free",
     };
   }
 
-  #selfFiledBudgets({ isSelfFiled }: Task): Purse[] {
+  #selfFiledBudgets({ isSelfFiled }: Task): Balance[] {
     if (!isSelfFiled) return [];
     const budget = {
       name: "Today's budget for self-filed work",
@@ -92,7 +92,7 @@ export class Capacity {
   }
 
   /** An item spends the budget of the task that it is part of. */
-  #ownBudgets(task: Task): Purse[] {
+  #ownBudgets(task: Task): Balance[] {
     const { taskUsd, streamUsd, subscriptions } = this.settings.budget;
     const { ledger, tasks } = this.context.store;
     const { id, projectId, stream, budgetUsd } =
@@ -119,7 +119,7 @@ export class Capacity {
     return [own, shared];
   }
 
-  #readStatus(channel: Channel): Lane {
+  #readStatus(channel: Channel): ChannelStatus {
     const { name } = channel;
     const { store } = this.context;
     const { quota, budget } = this.settings;

@@ -1,12 +1,12 @@
 // What the engine learns from sessions: their costs, and their channels' accounts and holds.
 import type { Channel } from "../../config/channels";
 import type { Settings } from "../../config/settings";
-import { standstill } from "../../core/capacity/admission";
+import { channelBlocker } from "../../core/capacity/admission";
 import { type Hold, learntFrom, NEW_CHANNEL } from "../../core/capacity/channel";
 import { type Billing, CAUTIOUS_PRICE, type Charge, estimateUsd } from "../../core/capacity/cost";
 import { mergeReadings, type Meter } from "../../core/capacity/meter";
 import { bindingWindows } from "../../core/capacity/quota";
-import { CLOCK_TOLERANCE_MS, LONGEST_HOLD_MS } from "../../core/clock";
+import { CLOCK_TOLERANCE_MS, MAX_HOLD_MS } from "../../core/clock";
 import { obstacleText } from "../../core/refusal";
 import { backOffMs } from "../../core/time";
 import type { Ending, Outcome } from "../../core/workflows/session";
@@ -108,7 +108,7 @@ export function probeChannels(context: HomeContext): void {
   if (!settings) return;
   const capacity = new Capacity(context, settings);
   const stopped = settings.channels.filter((each) =>
-    standstill(capacity.lane(each), context.now()),
+    channelBlocker(capacity.status(each), context.now()),
   );
   for (const { name } of stopped) context.store.channels.update(name, { hold: null, readings: [] });
 }
@@ -172,7 +172,7 @@ export function noteEnding(
   const state = channels.get(channel.name);
   const hold = holdFor(outcome, channel.name, nowMs + backOffMs(state.strikes));
   // A full window already says when to go on, and may bind only some of the channel's models.
-  const { allowsOverage } = new Capacity(context, settings).lane(channel);
+  const { allowsOverage } = new Capacity(context, settings).status(channel);
   const [fullest] = bindingWindows(meter.readings, nowMs, session.model ?? "");
   if (!hold || (outcome.kind === "rateLimited" && !allowsOverage && (fullest?.used ?? 0) >= 1))
     return;
@@ -185,7 +185,7 @@ export function noteEnding(
   const untilMs =
     hold.untilMs === null
       ? null
-      : Math.min(Math.max(hold.untilMs, nowMs + minMs), nowMs + LONGEST_HOLD_MS);
+      : Math.min(Math.max(hold.untilMs, nowMs + minMs), nowMs + MAX_HOLD_MS);
   const isNew = standsUntilMs <= nowMs;
   channels.update(channel.name, {
     hold: { ...hold, untilMs },

@@ -9,7 +9,7 @@ import type { Task } from "../../core/tasks/task";
 import { ballotOf, onBallot, type Reason } from "../../core/tasks/wait";
 import { DAY_MS } from "../../core/time";
 import type { Store } from "../../store/store";
-import { addBallot, close, revise } from "../state/ballots";
+import { addBallot, closeBallot, revise } from "../state/ballots";
 import type { StoreContext } from "../state/context";
 import type { ProjectContext } from "../state/project-context";
 import { type Halt, waitFor } from "../state/step";
@@ -42,7 +42,7 @@ function merge(context: StoreContext, task: Task, earlier: Ballot, question: Que
   const wider = changeQuestion(union(earlier.facts, question.facts), "red");
   const advice = [...earlier.advice, ...question.advice];
   const isLasting = earlier.isLasting || question.isLasting;
-  close(context, earlier, { state: "replaced" });
+  closeBallot(context, earlier, { state: "replaced" });
   const merged = addBallot(
     context,
     task,

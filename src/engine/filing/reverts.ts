@@ -88,7 +88,7 @@ function refuseSecondRevert(store: Store, { id }: Task): void {
 }
 
 /** Reverts the latest first, and reworks once all are reverted. Says what it has filed. */
-export function takeBack(
+export function fileReverts(
   context: ProjectContext,
   landed: Task[],
   reason: string,

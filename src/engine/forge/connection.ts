@@ -5,7 +5,7 @@ import { Refusal } from "../../core/refusal";
 import type { Tip } from "../../core/tasks/task";
 import { clip, oneLine } from "../../core/text";
 import type { Forge } from "../../forge/forge";
-import { denied, offline } from "../../forge/trouble";
+import { denied, offline } from "../../forge/errors";
 import type { GitResult } from "../../git/git";
 import { fetchBranch, pushBranch, type Remote, remoteUrl, upstreamRef } from "../../git/remote";
 import { readTip } from "../../git/repository";

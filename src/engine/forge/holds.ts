@@ -2,7 +2,7 @@
 import { Refusal } from "../../core/refusal";
 import type { ForgeHoldUp } from "../../core/tasks/wait";
 import { backOffMs } from "../../core/time";
-import { Trouble } from "../../forge/trouble";
+import { ForgeError } from "../../forge/errors";
 import type { ForgeWatch } from "../../store/forge-watches";
 import type { Store } from "../../store/store";
 import type { StoreContext } from "../state/context";
@@ -20,8 +20,8 @@ export function holdOn(context: StoreContext, projectId: number): Hold | undefin
 }
 
 /** Whether it stops all work on the forge, and not just one request. */
-export function isOutage(error: unknown): error is Trouble {
-  return error instanceof Trouble && error.what.kind !== "refused";
+export function isOutage(error: unknown): error is ForgeError {
+  return error instanceof ForgeError && error.what.kind !== "refused";
 }
 
 function pauseMs(
@@ -80,7 +80,7 @@ export async function withForge<T>(
 }
 
 /** Lifts any hold but a rate limit, and polls now. The operator may have fixed the cause. */
-export function lookAtForgeNow(store: Store, projectId: number): void {
+export function pollForgeNow(store: Store, projectId: number): void {
   const watch = store.forgeWatches.find(projectId);
   if (!watch) return;
   const hold = watch.hold?.isRateLimit ? watch.hold : null;

@@ -12,7 +12,7 @@ import { refLocks, TrunkIsStuck } from "../../git/move/locks";
 import { moveTrunk } from "../../git/move/move-trunk";
 import { settleMove } from "../../git/move/settle";
 import { gitConfigFiles, identityObstacle, knownTip } from "../../git/repository";
-import { writeCommits } from "../../git/trunk";
+import { writeCommits } from "../../git/write-commits";
 import { saysDiskIsFull } from "../../system/disk";
 import { followTrunk } from "../map/refresh";
 import type { HomeContext } from "../state/context";

@@ -7,7 +7,7 @@ import { type Batch, type BatchEntry, entryAt } from "../../core/tasks/batch";
 import { listed } from "../../core/text";
 import { type Checkout, checkoutOf } from "../../git/checkouts";
 import { type EntryChange, entryChanges } from "../../git/entry-changes";
-import { overlapIn, pathsUnlike, stateOfFiles, uncommittedPaths } from "../../git/move/in-the-way";
+import { overlapIn, pathsUnlike, stateOfFiles, uncommittedPaths } from "../../git/move/overwrites";
 import { Journal } from "../../git/move/journal";
 import { settleMove } from "../../git/move/settle";
 import { fingerprint } from "../../system/fingerprint";

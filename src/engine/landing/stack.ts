@@ -7,7 +7,7 @@ import { dispatchOrder } from "../../core/tasks/dispatch";
 import { park } from "../../core/tasks/moves";
 import type { Task, Tip } from "../../core/tasks/task";
 import { forOperator } from "../../core/tasks/wait";
-import { conflictWords, transplant } from "../../git/changes";
+import { conflictWords, rebaseChange } from "../../git/changes";
 import type { Store } from "../../store/store";
 import { raise } from "../decisions/raise";
 import { checkSetupDigest, checkSubject } from "../runs/checks";
@@ -61,7 +61,7 @@ async function stackOne(
 
   const own = candidate ?? work;
   if (!own) throw new Error(`Task ${task.id} reached the merge queue with no snapshot.`);
-  const { change, conflict } = await transplant(
+  const { change, conflict } = await rebaseChange(
     context.repository.git,
     own,
     top,

@@ -5,12 +5,12 @@ import { picturesNote } from "../runs/pictures";
 import type { StoreContext } from "../state/context";
 import { logTaskEvent } from "../state/transitions";
 
-export const LONGEST_RULE = 1000;
+export const MAX_RULE_CHARACTERS = 1000;
 
 /** With no reason to go by, the rule names the change, for the operator to put in better words. */
 function ruleFor({ title, build }: Task, reason: string | null): string {
   const built = build.report?.summary ?? "";
-  return clip(oneLine(reason ?? `Avoid the look of "${title}". ${built}`), LONGEST_RULE);
+  return clip(oneLine(reason ?? `Avoid the look of "${title}". ${built}`), MAX_RULE_CHARACTERS);
 }
 
 /** Gives a sentence for the receipt, which is empty unless one of the changes was visual. */

@@ -80,7 +80,7 @@ export async function importIssue(
   );
 }
 
-export async function refuseReader({ forge, repository }: Connection): Promise<void> {
+export async function refuseReadOnlyToken({ forge, repository }: Connection): Promise<void> {
   if (await forge.mayPush()) return;
   throw new Refusal(
     `The token has no write access to ${repository}.`,
@@ -89,8 +89,8 @@ export async function refuseReader({ forge, repository }: Connection): Promise<v
 }
 
 /** Asks the forge itself. Throws a refusal if it cannot be used. */
-export async function forgeStanding(context: ProjectContext): Promise<string> {
+export async function describeForgeAccess(context: ProjectContext): Promise<string> {
   const connection = await connect(context);
-  await refuseReader(connection);
+  await refuseReadOnlyToken(connection);
   return `Writes to ${connection.repository} as ${await connection.forge.me()}.`;
 }

@@ -12,7 +12,7 @@ import { openSqlite, type Sqlite } from "../../system/sqlite";
 const FORMAT = 2;
 
 /** How long a reader outside the engine waits for a busy map. */
-export const READ_PATIENCE_MS = 5000;
+export const READ_TIMEOUT_MS = 5000;
 
 /** A file is found by its path, by the names that it defines, and by all of its words. */
 export const INDEXES = ["byPath", "byNames", "byText"] as const;

@@ -2,7 +2,7 @@
 import { constants, setPriority } from "node:os";
 import { messageOf, Refusal } from "../../core/refusal";
 import { Git } from "../../git/git";
-import { MapCache, READ_PATIENCE_MS } from "./cache";
+import { MapCache, READ_TIMEOUT_MS } from "./cache";
 import type { Done, FromMapper, ToMapper } from "./mapper";
 import { answer } from "./queries";
 import { updateMap } from "./update";
@@ -13,7 +13,7 @@ async function run({ cwd, env, question, isInBackground, ...job }: ToMapper): Pr
   const update = await updateMap(git, job);
   if (!question) return { update };
   const ask = (cache: MapCache): Promise<Done["answer"]> => answer(git, cache, job.dist, question);
-  return { update, answer: await MapCache.with(job.file, READ_PATIENCE_MS, ask) };
+  return { update, answer: await MapCache.with(job.file, READ_TIMEOUT_MS, ask) };
 }
 
 function obstacleOf(error: unknown): FromMapper {

@@ -6,7 +6,7 @@ import * as z from "zod";
 import { messageOf, Refusal } from "../../core/refusal";
 import { Git } from "../../git/git";
 import { answerLines, type Question } from "./answers";
-import { MapCache, READ_PATIENCE_MS } from "./cache";
+import { MapCache, READ_TIMEOUT_MS } from "./cache";
 import { answer } from "./queries";
 
 const [file, root] = z.tuple([z.string(), z.string()]).parse(process.argv.slice(2));
@@ -15,7 +15,7 @@ async function reply(
   question: Question,
 ): Promise<{ content: { type: "text"; text: string }[]; isError?: true }> {
   try {
-    const found = await MapCache.with(file, READ_PATIENCE_MS, (cache) =>
+    const found = await MapCache.with(file, READ_TIMEOUT_MS, (cache) =>
       answer(new Git(root, process.env), cache, join(__dirname, ".."), question),
     );
     return { content: [{ type: "text", text: answerLines(question, found).join("\n") }] };

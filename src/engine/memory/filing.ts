@@ -2,7 +2,7 @@
 import { notesQuestion, sentence } from "../../core/decisions/questions";
 import { sourceOf } from "../../core/learning/knowledge";
 import {
-  isSameThought,
+  isSimilarTitle,
   type Lessons,
   type Proposal,
   type ProposedNote,
@@ -51,7 +51,7 @@ function fileNote(
   const files = context.store.notes.all(context.project.id).filter((file) => !isInInbox(file));
   if (note.contradicts) return { fault: `It contradicts ${sentence(note.contradicts)}.` };
   const added = operatorSaid ? files.find(({ path }) => path === note.addsTo) : undefined;
-  const twin = files.find(({ text }) => isSameThought(parseNote(text).title, note.title));
+  const twin = files.find(({ text }) => isSimilarTitle(parseNote(text).title, note.title));
   if (twin && !added) return { fault: `${twin.path} has nearly the same title.` };
 
   const kind = kinds.find((one) => one === note.kind?.toLowerCase()) ?? kinds[0];
@@ -74,7 +74,7 @@ function fileProposal(
   const detail = printable(sections(section("Why", why), section("What to change", what)));
   const twin = backlog
     .latestIdeas(projectId, IDEAS_REMEMBERED)
-    .find((idea) => isSameThought(idea.text, text));
+    .find((idea) => isSimilarTitle(idea.text, text));
   if (twin) return `Not proposed again, as it is idea ${twin.id}: ${text}`;
   const id = backlog.add({
     projectId,

@@ -28,7 +28,7 @@ export function keptWords(
 }
 
 /** Rechecks a wait's claim that the work is kept, since git may have lost it meanwhile. */
-export function confirmed(
+export function withWorkConfirmed(
   context: Pick<HomeContext, "env" | "home" | "store">,
   task: Task,
   wait: Obstacle,

@@ -83,14 +83,18 @@ function relocate(store: Store, project: Project, to: Pick<Project, "root" | "gi
 }
 
 /** Frees the path for another project. The old one keeps its tasks, and is found by its mark. */
-export function vacate(store: Store, gitDir: string): void {
+export function freePath(store: Store, gitDir: string): void {
   const earlier = store.projects.withGitDir(gitDir);
   if (!earlier) return;
   const root = `${earlier.root} (replaced)`;
   relocate(store, earlier, { root, gitDir: `${gitDir} (replaced ${earlier.uid})` });
 }
 
-export async function mark(store: Store, project: Project, repository: Repository): Promise<void> {
+export async function markRepository(
+  store: Store,
+  project: Project,
+  repository: Repository,
+): Promise<void> {
   const origins = await originsOf(repository, project.defaultTrunk);
   writeMark(repository.gitDir, project.uid);
   store.projects.update(project.id, { origins });
@@ -124,7 +128,7 @@ export async function adopt(
   if (isMarked && root !== project.root) carryGrants(context, project, root);
   if (isNewClone || root !== project.root || gitDir !== project.gitDir) {
     store.transaction(() => {
-      if (store.projects.withGitDir(gitDir)?.id !== project.id) vacate(store, gitDir);
+      if (store.projects.withGitDir(gitDir)?.id !== project.id) freePath(store, gitDir);
       relocate(store, project, { root, gitDir });
       store.projects.update(project.id, { workBranchFault: null });
       if (isNewClone) {
@@ -139,5 +143,5 @@ export async function adopt(
       logEvent(context, { projectId: project.id, taskId: null }, `The repository ${news}: ${root}`);
     });
   }
-  if (!isMarked || project.origins === null) await mark(store, project, repository);
+  if (!isMarked || project.origins === null) await markRepository(store, project, repository);
 }

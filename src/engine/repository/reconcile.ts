@@ -12,7 +12,7 @@ import type { Worktree } from "../../store/worktrees";
 import { digest, fingerprint } from "../../system/fingerprint";
 import type { HomeContext } from "../state/context";
 import { repositoryOf } from "../state/project-context";
-import { isAway } from "../state/repository-presence";
+import { isRepositoryMissing } from "../state/repository-presence";
 import { logEvent } from "../state/transitions";
 import { worktreePath } from "../worktrees/pool";
 import { adopt, recognise } from "./recognise";
@@ -26,7 +26,7 @@ const SIGNS_OF_CLONE = ["HEAD", "refs/heads", "index"];
 /** Changes whenever a reconcile is due. Setbacks count, since git may have pruned a commit. */
 function stampOf(store: Store, project: Project): string {
   const { id, uid, root, gitDir } = project;
-  const names = isAway(project) ? SIGNS_OF_CLONE : SIGNS_OF_GC;
+  const names = isRepositoryMissing(project) ? SIGNS_OF_CLONE : SIGNS_OF_GC;
   const files = [markFile(gitDir, uid), ...names.map((name) => join(gitDir, name))];
   const tasks = store.tasks.open().filter(({ projectId }) => projectId === id);
   const setBack = tasks.filter(({ counters }) => counters.setbacks > 0);
@@ -90,9 +90,10 @@ async function relinkWorktrees(
 
 async function compare(context: HomeContext, projectId: number): Promise<void> {
   const before = context.store.projects.get(projectId);
-  if (before.origins === null || isAway(before)) await adoptCloneInPlace(context, before);
+  if (before.origins === null || isRepositoryMissing(before))
+    await adoptCloneInPlace(context, before);
   const project = context.store.projects.get(projectId);
-  if (isAway(project)) return;
+  if (isRepositoryMissing(project)) return;
   const repository = repositoryOf(context, project);
   await recordLandings(context, project, repository.git);
   await recoverWork(context, project, repository.git);

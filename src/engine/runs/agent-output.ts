@@ -1,7 +1,7 @@
 // An agent session's checked result, or why there is none.
 import type * as z from "zod";
 import { dollars } from "../../core/capacity/cost";
-import { spelledOut } from "../../core/workflows/left-out";
+import { withEmptyDefaults } from "../../core/workflows/missing-fields";
 import { checkedOutput, isOverCost } from "../../core/workflows/output-checks";
 import type { OutputName, Outputs } from "../../core/workflows/outputs";
 import { runnerOf } from "../../sessions/runners/table";
@@ -50,7 +50,7 @@ function normalised<Name extends OutputName>(
   if (name !== "report") return output;
   const channel = usableSettings(context)?.channels.find((one) => one.name === session.channel);
   if (channel && runnerOf(channel).schemaCheck === "none") return output;
-  return spelledOut(output as Outputs["report"]) as Outputs[Name];
+  return withEmptyDefaults(output as Outputs["report"]) as Outputs[Name];
 }
 
 /** The session's output, if it ran to its end and passes the output checks. */

@@ -5,7 +5,7 @@ import type { Model } from "../../config/channels";
 import type { Grant } from "../../core/capacity/admission";
 import { sections } from "../../core/markdown";
 import type { Change, Task } from "../../core/tasks/task";
-import { schemaFor } from "../../core/workflows/left-out";
+import { schemaFor } from "../../core/workflows/missing-fields";
 import { outputSchemas } from "../../core/workflows/outputs";
 import type { Image } from "../../core/workflows/prompt";
 import type { Role } from "../../core/workflows/workflow";
@@ -14,7 +14,7 @@ import { accountOf, billingOf, usesOwnSignIn } from "../../sessions/billing";
 import { secretsOf } from "../../sessions/keys";
 import { runnerOf, workFor } from "../../sessions/runners/table";
 import type { SessionSpec } from "../../sessions/spec";
-import { environment, locationOf } from "../../sessions/surroundings";
+import { environment, locationOf } from "../../sessions/session-environment";
 import type { NewSession, Session } from "../../store/sessions";
 import type { Store } from "../../store/store";
 import { Capacity, waitForCapacity } from "../capacity/capacity";
@@ -90,7 +90,7 @@ function workOf(
       usd: grant.reservedUsd,
       price,
       stopAtUse: grant.stopAtUse,
-      overage: grant.lane.allowsOverage,
+      overage: grant.status.allowsOverage,
       subscriptionOnly: grant.reservedUsd === null && usesOwnSignIn(channel),
     },
   };

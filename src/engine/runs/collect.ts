@@ -6,7 +6,7 @@ import type { Session } from "../../store/sessions";
 import { saysDiskIsFull } from "../../system/disk";
 import { chargeFor, noteEnding, noteMeter } from "../capacity/channels";
 import type { HomeContext } from "../state/context";
-import { awaitsRoomToCollect, fullDiskWait } from "../state/full-disk";
+import { awaitsDiskSpace, fullDiskWait } from "../state/full-disk";
 import { moveTask } from "../state/transitions";
 import { release } from "../worktrees/pool";
 import { executorOf } from "./executors";
@@ -54,5 +54,5 @@ export async function collectOrWaitForDisk(context: HomeContext, session: Sessio
     throw error;
   }
   const task = taskId !== null && context.store.revision() !== before && tasks.get(taskId);
-  if (task && awaitsRoomToCollect(task)) moveTask(context, task, wake);
+  if (task && awaitsDiskSpace(task)) moveTask(context, task, wake);
 }

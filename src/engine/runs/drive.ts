@@ -7,10 +7,15 @@ import type { Change, Task } from "../../core/tasks/task";
 import type { DriveRequest, RunResult } from "../../gates/gate";
 import { installOf } from "../../sessions/access/toolchains";
 import { findBrowser } from "../../sessions/browser/find-browser";
-import { driverCommand, gather, type Orders, readCapture } from "../../sessions/browser/orders";
+import {
+  driverCommand,
+  saveCapture,
+  type DriverInput,
+  readCapture,
+} from "../../sessions/browser/driver-files";
 import { ensureCopy, runtimeFolder } from "../../sessions/runtime";
 import type { Confinement } from "../../sessions/spec";
-import { environment } from "../../sessions/surroundings";
+import { environment } from "../../sessions/session-environment";
 import { writeAtomically } from "../../system/atomic-write";
 import { digest } from "../../system/fingerprint";
 import { real } from "../../system/paths";
@@ -32,7 +37,7 @@ function ensureDriver({ home, installation }: Pick<HomeContext, "home" | "instal
 }
 
 /** The sandbox can read this file but not write it. A task has one run at a time. */
-function writeOrders(driver: string, taskId: number, orders: Orders): string {
+function writeOrders(driver: string, taskId: number, orders: DriverInput): string {
   const file = join(driver, "orders", `${taskId}.json`);
   mkdirSync(dirname(file), { recursive: true });
   writeAtomically(file, JSON.stringify(orders));
@@ -112,7 +117,7 @@ export async function runDrive(
         ],
       },
     }),
-    collectFiles: async (worktree) => void gathered.push(await gather(worktree, folder)),
+    collectFiles: async (worktree) => void gathered.push(await saveCapture(worktree, folder)),
   });
   if (ended.kind !== "ready") return ended;
   // The orders hold the test users' passwords.

@@ -1,7 +1,6 @@
 // Where a task's pictures are kept, and which of them show its work as it stands.
 import { join } from "node:path";
-import { predatesIds } from "../../core/tasks/identity";
-import type { Task } from "../../core/tasks/task";
+import { predatesIds, type Task } from "../../core/tasks/task";
 import type { Notes } from "../../core/verdicts/notes";
 import type { Store } from "../../store/store";
 import type { Home } from "../../system/home";

@@ -52,7 +52,7 @@ export function openOrJoinBallot(context: StoreContext, task: Task, question: Qu
     : addBallot(context, task, question, { tasks: [task.id] });
 }
 
-export function close(context: StoreContext, ballot: Ballot, changes: Changes): void {
+export function closeBallot(context: StoreContext, ballot: Ballot, changes: Changes): void {
   revise(context.store, ballot, { closedAtMs: context.now(), ...changes });
 }
 
@@ -60,7 +60,7 @@ export function close(context: StoreContext, ballot: Ballot, changes: Changes): 
 function leave(context: StoreContext, ballot: Ballot, taskId: number): void {
   if (ballot.state !== "open" || ballot.topic === "alarm") return;
   if (ballot.tasks.length > 1) return context.store.ballots.leave(ballot.id, taskId);
-  close(context, ballot, { state: "withdrawn" });
+  closeBallot(context, ballot, { state: "withdrawn" });
   context.store.rulings.forget(ballot);
 }
 
@@ -78,7 +78,7 @@ export function updateBallotsAfterMove(context: StoreContext, before: Task, afte
     const isLeft = (task: Task): boolean =>
       task.projectId === after.projectId && isOfStream(ballot, task);
     if (ballot.topic === "alarm" && !tasks.open().some(isLeft))
-      close(context, ballot, { state: "withdrawn" });
+      closeBallot(context, ballot, { state: "withdrawn" });
   }
 }
 
@@ -87,6 +87,6 @@ export function closeWindows(context: StoreContext): void {
   if (due().length === 0) return;
   context.store.transaction(() => {
     for (const ballot of due())
-      close(context, ballot, { state: "final", closedAtMs: ballot.closesAtMs });
+      closeBallot(context, ballot, { state: "final", closedAtMs: ballot.closesAtMs });
   });
 }

@@ -18,13 +18,13 @@ export function fullDiskWait(cause: unknown): Wait {
 }
 
 /** Undefined while there is room. */
-export function fullHome({ state, sessions, worktrees }: Home): Obstacle | undefined {
+export function fullDiskObstacle({ state, sessions, worktrees }: Home): Obstacle | undefined {
   const full = [state, sessions, worktrees].find(isDiskFull);
   return full === undefined ? undefined : { because: `The disk is full at ${full}.`, next: NEXT };
 }
 
 export function haltOnFullHome(home: Home): Halt | undefined {
-  const obstacle = fullHome(home);
+  const obstacle = fullDiskObstacle(home);
   return obstacle && waitFor(withRetry({ ...obstacle, wake: whenFilesChange([]) }));
 }
 
@@ -38,6 +38,6 @@ export function allowingForFullDisk(home: Home, halt: Halt): Halt {
 }
 
 /** Its session has ended, and there is no room to record what it did. Such a wait has no timer. */
-export function awaitsRoomToCollect({ wait }: Task): boolean {
+export function awaitsDiskSpace({ wait }: Task): boolean {
   return wait?.next === NEXT && wait.retryAtMs === undefined;
 }

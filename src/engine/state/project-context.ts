@@ -8,7 +8,7 @@ import {
   type RolesAndWorkflows,
 } from "../../config/roles-and-workflows";
 import { readSettings, type Settings } from "../../config/settings";
-import { shippedStaff } from "../../config/shipped-staff";
+import { builtInDefinitions } from "../../config/built-ins";
 import { Refusal, unlessRefused } from "../../core/refusal";
 import type { Task, Tip } from "../../core/tasks/task";
 import type { Wake } from "../../core/tasks/wait";
@@ -76,7 +76,7 @@ export function definitionsOf(
   const [builtIn, own] = definitionFolders(context, project);
   return holdsDefinitions(own)
     ? readDefinitions([builtIn, own], gateNames)
-    : shippedStaff(context.installation.dist);
+    : builtInDefinitions(context.installation.dist);
 }
 
 export function configSources(context: HomeContext, project: Project): string[] {

@@ -9,12 +9,12 @@ export function isAtItsPath({ gitDir, uid, origins }: Project): boolean {
   return origins === null ? existsSync(gitDir) : hasMark(gitDir, uid);
 }
 
-export function isAway(project: Project): boolean {
+export function isRepositoryMissing(project: Project): boolean {
   return !isAtItsPath(project) || !existsSync(project.root);
 }
 
 export function refuseIfMissing(project: Project): void {
-  if (!isAway(project)) return;
+  if (!isRepositoryMissing(project)) return;
   throw new Refusal(
     `This project's repository is no longer at ${project.root}.`,
     'Put it back. If you moved it, open it in the editor or run "millwright run" there.',

@@ -5,14 +5,14 @@ import { branchFiles } from "../../git/repository";
 import type { Project } from "../../store/projects";
 import type { Store } from "../../store/store";
 import { type ProjectContext, whenFilesChange } from "./project-context";
-import { isAway } from "./repository-presence";
+import { isRepositoryMissing } from "./repository-presence";
 import { type Halt, pending, waitFor } from "./step";
 
 export const WORK_BRANCH = "millwright/work";
 
 export function hasPagesDue(store: Store, project: Project): boolean {
   const isDue = project.workBranchFault === null && store.duePages.due(project.id, 1).length > 0;
-  return isDue && !isAway(project);
+  return isDue && !isRepositoryMissing(project);
 }
 
 /** No agent starts on a task until what it will be judged by is on the work branch. */

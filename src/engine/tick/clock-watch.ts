@@ -3,7 +3,7 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { CLOCK_TOLERANCE_MS, isConfirmed, isTakenBack, redated } from "../../core/clock";
+import { CLOCK_TOLERANCE_MS, isConfirmed, isClockRestored, adjustedTime } from "../../core/clock";
 import { unlessBroken } from "../../core/refusal";
 import { spanText } from "../../core/time";
 import { writeAtomically } from "../../system/atomic-write";
@@ -34,7 +34,7 @@ export class ClockWatch {
   /** Call it before anything else in a tick. */
   check(): void {
     const nowMs = this.context.now();
-    if (this.#last && isTakenBack(this.#last, nowMs)) this.#undoShift(this.#last, nowMs);
+    if (this.#last && isClockRestored(this.#last, nowMs)) this.#undoShift(this.#last, nowMs);
     else if (this.#last && isConfirmed(this.#last, nowMs)) this.#forget();
     const latestMs = Math.max(this.#seenMs ?? Infinity, this.context.store.times.ofLastEvent());
     if (latestMs > nowMs + CLOCK_TOLERANCE_MS) this.#shift(nowMs);
@@ -52,7 +52,7 @@ export class ClockWatch {
     const record: Shift = { fromMs, toMs, changed: {} };
     store.transaction(() => {
       for (const time of store.times.after(toMs)) {
-        const ms = Math.round(redated(time.kind, time.ms, record));
+        const ms = Math.round(adjustedTime(time.kind, time.ms, record));
         time.set(ms);
         record.changed[time.id] = [time.ms, ms];
       }

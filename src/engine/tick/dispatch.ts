@@ -14,7 +14,7 @@ import type { Need } from "../../core/tasks/wait";
 import type { Session } from "../../store/sessions";
 import { Capacity, waitForCapacity } from "../capacity/capacity";
 import { liftHolds, syncChannels } from "../capacity/channels";
-import { lookAtForgeNow } from "../forge/holds";
+import { pollForgeNow } from "../forge/holds";
 import type { HomeContext, StoreContext } from "../state/context";
 import { openProject, usableSettings } from "../state/project-context";
 import { moveTask, moveSilently } from "../state/transitions";
@@ -34,7 +34,7 @@ export function resetOnStart(
     for (const { id } of context.store.projects.all()) {
       context.store.checkRuns.forgetTrunkFailures(id);
       forgetWorkBranchFault(context.store, id);
-      attempt(`project ${id}`, () => lookAtForgeNow(context.store, id));
+      attempt(`project ${id}`, () => pollForgeNow(context.store, id));
     }
     liftHolds(context);
     for (const task of context.store.tasks.open()) {

@@ -16,14 +16,14 @@ const AWAKE_HORIZON_MS = 6 * 3_600_000;
 
 export type LeadershipListener = {
   /** Called after every wake-up, whether this process leads or follows. */
-  onBeat(leads: boolean): void;
+  onTick(leads: boolean): void;
   onError(error: unknown): void;
 };
 
 /** Something that only the leader may do, such as reading a bot's chat. */
 export type Companion = {
   /** After every tick. It starts what is missing, and does not wait. */
-  beat(): void;
+  afterTick(): void;
   /** Called before the engine lock is released. A later tick starts it again. */
   stop(): Promise<void>;
 };
@@ -82,13 +82,13 @@ export class Leadership {
     for (const companion of engine ? this.companions : []) this.#tickCompanion(companion);
     const mayStayUp = engine !== undefined && usableSettings(this.context)?.keepAwake === true;
     this.#keepAwake.set(mayStayUp && workIsDueWithin(this.context, AWAKE_HORIZON_MS));
-    this.listener.onBeat(engine !== undefined);
+    this.listener.onTick(engine !== undefined);
   }
 
   /** A companion's error must not keep the listener from being called. */
   #tickCompanion(companion: Companion): void {
     try {
-      companion.beat();
+      companion.afterTick();
     } catch (error) {
       this.listener.onError(error);
     }

@@ -23,7 +23,7 @@ import {
   repositoryOf,
   usableSettings,
 } from "../state/project-context";
-import { isAway } from "../state/repository-presence";
+import { isRepositoryMissing } from "../state/repository-presence";
 import { moveSilently } from "../state/transitions";
 import { pooled, poolSize, worktreePath } from "../worktrees/pool";
 
@@ -133,7 +133,8 @@ async function deleteExpired(homeContext: HomeContext): Promise<void> {
     const own = tasks.filter(({ projectId }) => projectId === project.id);
     if (own.length === 0) continue;
     await attempt(async () => {
-      if (!isAway(project)) await dropWork(repositoryOf(homeContext, project).git, own);
+      if (!isRepositoryMissing(project))
+        await dropWork(repositoryOf(homeContext, project).git, own);
       for (const task of own) await remove(picturesFolder(homeContext.home, task));
       store.transaction(() => own.forEach(({ id }) => store.tasks.markSwept(id)));
     });

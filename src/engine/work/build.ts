@@ -9,7 +9,7 @@ import type { Change, Task, Tip } from "../../core/tasks/task";
 import { type BuilderReport, withEarlierReasons } from "../../core/workflows/outputs";
 import { builderPrompt, ESCALATION } from "../../core/workflows/prompt";
 import { type Phase, questionOf } from "../../core/workflows/workflow";
-import { type Conflict, transplant } from "../../git/changes";
+import { type Conflict, rebaseChange } from "../../git/changes";
 import { gitConfigFiles, identityObstacle } from "../../git/repository";
 import { keepWork } from "../../git/work-refs";
 import type { Session } from "../../store/sessions";
@@ -78,7 +78,7 @@ async function workOnTrunk(
   const { work: earlier } = task.build;
   if (!earlier || earlier.tree === earlier.base.tree) return { ...tip, base: tip };
   const { git } = context.repository;
-  const { change, conflict } = await transplant(git, earlier, tip, commitMessage(task));
+  const { change, conflict } = await rebaseChange(git, earlier, tip, commitMessage(task));
   if (change === earlier) return earlier;
   await keepWork(git, task, change.commit);
   moveTask(context, task, (now) => {

@@ -3,7 +3,7 @@ import { commitMessage } from "../../core/tasks/commit-message";
 import { update } from "../../core/tasks/moves";
 import { type Change, NO_BUILDER, type Seed, type Task } from "../../core/tasks/task";
 import { commitTree } from "../../git/changes";
-import { importCommits } from "../../git/import";
+import { importCommits } from "../../git/fast-import";
 import { tipsOf } from "../../git/repository";
 import { dropWork, keepWork, workRef } from "../../git/work-refs";
 import { landedChange } from "../state/landed-change";

@@ -1,7 +1,7 @@
 // A round's final snapshot, placed on trunk, and all that the gates read of it.
 import { readBrowserFiles } from "../../config/browser-files";
 import { type BrowserFiles, type Flow, stepWords } from "../../core/browser/plan";
-import { essence, type FileDiff } from "../../core/changes/diff";
+import { normalisedPatch, type FileDiff } from "../../core/changes/diff";
 import { treeOf } from "../../core/changes/tree";
 import { commitMessage } from "../../core/tasks/commit-message";
 import { sendBackFree, update } from "../../core/tasks/moves";
@@ -11,9 +11,9 @@ import { type Conclusion, conclusionText } from "../../core/workflows/conclusion
 import { taskText } from "../../core/workflows/prompt";
 import { type Phase, targetOf } from "../../core/workflows/workflow";
 import type { GateInput } from "../../gates/gate";
-import { conflictWords, transplant } from "../../git/changes";
+import { conflictWords, rebaseChange } from "../../git/changes";
 import { fileDiffs } from "../../git/diffs";
-import { standingLosses } from "../../git/standing-losses";
+import { unresolvedLosses } from "../../git/unresolved-losses";
 import { linksIn } from "../../git/tree-entries";
 import { filesWith, treeAt } from "../../git/trees";
 import { digest } from "../../system/fingerprint";
@@ -60,7 +60,7 @@ async function candidateOf(
   if (tip.kind !== "ready") return tip;
 
   const { git } = context.repository;
-  const { change, conflict } = await transplant(git, work, tip.value, commitMessage(task));
+  const { change, conflict } = await rebaseChange(git, work, tip.value, commitMessage(task));
   if (conflict) {
     const because = conflictWords(context.trunk, conflict);
     moveTask(
@@ -133,7 +133,7 @@ export async function openSubmission(
         after: treeAt(git, candidate),
         diff: () => diffOf(context, task, candidate),
         links: () => linksIn(git, candidate.tree),
-        losses: () => standingLosses(context.repository, candidate, task.build.losses),
+        losses: () => unresolvedLosses(context.repository, candidate, task.build.losses),
         ownHooks: () => ownHooksFor(context),
       }
     : {
@@ -169,7 +169,7 @@ export async function openSubmission(
 
 /** A digest of the patch, which stays the same after a clean rebase. */
 export async function patchKey({ input }: Submission): Promise<string> {
-  return digest((await input.diff()).map(essence));
+  return digest((await input.diff()).map(normalisedPatch));
 }
 
 /** A digest of all that a review depends on. It starts with `patchKey`. */

@@ -8,7 +8,7 @@ import {
   denialFact,
   denialsOf,
   refusalHint,
-  wish,
+  accessWords,
 } from "../../core/decisions/access";
 import type { Ballot } from "../../core/decisions/ballot";
 import { coversHost, type Grants } from "../../core/decisions/grants";
@@ -56,7 +56,7 @@ export function deniedHalt(
   const granted = denials.find((denial) => isGranted(context, projectId, denial));
   // Another task's ballot may have been answered while this session ran.
   if (granted && statSync(context.home.settingsFile).mtimeMs > startedAtMs)
-    return { kind: "delay", because: `${about.who} may now ${wish(granted)}.` };
+    return { kind: "delay", because: `${about.who} may now ${accessWords(granted)}.` };
   const denial = denials.find(
     (one) => !isGranted(context, projectId, one) && !isRefused(context.store, projectId, one),
   );

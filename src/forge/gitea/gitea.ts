@@ -19,7 +19,7 @@ import {
   sameName,
   words,
 } from "../shapes";
-import { unless } from "../trouble";
+import { unless } from "../errors";
 
 /** `mergeable` is false for a conflict and while Gitea is still checking, and ignores protection. */
 const giteaPull = pullShape

@@ -19,7 +19,7 @@ import {
   sameName,
   words,
 } from "../shapes";
-import { unless } from "../trouble";
+import { unless } from "../errors";
 import { githubMergeQueue } from "./merge-queue";
 
 const MAX_LOG_CHARACTERS = 6000;

@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { Api } from "../api";
 import type { MergeQueue, QueueStanding, RepositoryName } from "../forge";
 import { words } from "../shapes";
-import { Trouble, unless } from "../trouble";
+import { ForgeError, unless } from "../errors";
 
 const IN_QUEUE = `query ($owner: String!, $name: String!, $number: Int!) {
   repository(owner: $owner, name: $name) { pullRequest(number: $number) { isInMergeQueue } }
@@ -27,7 +27,7 @@ const request = z
 
 /** A 409 names the request that is already under way. */
 function earlierRequest(error: unknown): QueueStanding {
-  const what = error instanceof Trouble ? error.what : undefined;
+  const what = error instanceof ForgeError ? error.what : undefined;
   const earlier =
     what?.kind === "refused" && what.status === 409 && request.safeParse(what.body).data;
   if (earlier) return earlier;

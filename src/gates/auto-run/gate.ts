@@ -1,6 +1,6 @@
 // Auto-run files and links out of the repository are red. Edits to agents' instructions are yellow.
 import { createHash } from "node:crypto";
-import { essence, type FileDiff } from "../../core/changes/diff";
+import { normalisedPatch, type FileDiff } from "../../core/changes/diff";
 import { changeVerb, shownDiff } from "../../core/changes/shown-diff";
 import { AUTO_RUN_KIND, type Fact, INSTRUCTIONS_KIND } from "../../core/decisions/facts";
 import { oneLine, plural } from "../../core/text";
@@ -68,12 +68,14 @@ function touched(
   texts: Texts,
 ): { what: string; change: unknown }[] {
   const { what, part } = concern;
-  if (!part || isLinkOrSubmodule(file)) return [{ what, change: essence(file) }];
+  if (!part || isLinkOrSubmodule(file)) return [{ what, change: normalisedPatch(file) }];
   const before = partOf(part, texts.before.get(file.path));
   const after = partOf(part, texts.after.get(file.path));
   // The tool that reads it may be more forgiving than the parser here.
   if (after === undefined)
-    return [{ what: "which does not parse, so what it runs is unknown", change: essence(file) }];
+    return [
+      { what: "which does not parse, so what it runs is unknown", change: normalisedPatch(file) },
+    ];
   return (before ?? "[]") === after ? [] : [{ what, change: [before, after] }];
 }
 

@@ -64,7 +64,7 @@ export async function inspectCommands(inspection: Inspection): Promise<void> {
 
   for (const path of paths.filter(manifestEcosystem)) {
     const [was, is] = await Promise.all([before.manifestAt(path), after.manifestAt(path)]);
-    if (!was || !is || is.isFlawed) continue;
+    if (!was || !is || is.isUnreadable) continue;
     for (const name of Object.keys(was.commands ?? {}))
       if (is.commands?.[name] === undefined)
         record(report, { path, name }, was.isPrivate === true, [removed]);

@@ -95,7 +95,7 @@ async function inspectManifest(
 ): Promise<void> {
   const { before, after, report } = inspection;
   const [was, is] = await Promise.all([before.manifestAt(path), after.manifestAt(path)]);
-  if (is?.isFlawed) return;
+  if (is?.isUnreadable) return;
   const [old, now] = [direct([was]), direct([is])];
   const missingFrom = (others: Dependency[]) => (one: Dependency) =>
     !others.some(({ name }) => name === one.name);

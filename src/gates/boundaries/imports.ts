@@ -72,7 +72,7 @@ async function factAbout(
 ): Promise<Fact | undefined> {
   const { ecosystem, path, name, specifier, line } = need;
   const above = await after.manifestsAbove(ecosystem, path);
-  if (above.some(({ isFlawed }) => isFlawed) || isSupplied(above, need)) return undefined;
+  if (above.some(({ isUnreadable }) => isUnreadable) || isSupplied(above, need)) return undefined;
   if (await conventions[ecosystem].isOwn(after, path, specifier)) return undefined;
   // What the change declares is judged with its manifest.
   const changed = await after.manifests(

@@ -4,7 +4,7 @@ import { messageOf } from "../../core/refusal";
 import { inspectCommands, inspectSchemas } from "./contracts";
 import { inspectDependencies } from "./dependencies";
 import { inspectFacades } from "./facades";
-import { noteFlaws } from "./flaws";
+import { noteUnreadable } from "./unreadable";
 import { importsFrom } from "./folder-imports";
 import { inspectImports } from "./imports";
 import { inspectionOf } from "./inspection";
@@ -38,7 +38,7 @@ async function inspect({ beforeId, afterId, ...job }: Job): Promise<Report> {
   const trees = { before: treeOf("before", beforeId), after: treeOf("after", afterId) };
   const inspection = inspectionOf({ ...job, ...trees });
   // This reads every changed file, in one batch.
-  await noteFlaws(inspection);
+  await noteUnreadable(inspection);
   await inspectDependencies(inspection);
   const others = [
     inspectPackages,

@@ -79,7 +79,7 @@ async function modulesReached(
   const [was, is] = await Promise.all(sides.map((code) => exportsKeyOf(code, path)));
   if (was === is) return [];
   const [old, now] = await Promise.all(sides.map((code) => code.packageOf(ecosystem, path)));
-  if (now?.isFlawed) return [];
+  if (now?.isUnreadable) return [];
   if (rules.public.length > 0)
     return Promise.all(sides.map((code) => declaredModules(code, ecosystem, path, rules.public)));
 

@@ -4,7 +4,7 @@ import {
   type Report,
   type Scene,
   sceneTitle,
-  twinOf,
+  matchingScene,
   viewWords,
 } from "../../core/browser/report";
 import { grouped } from "../../core/grouping";
@@ -18,7 +18,7 @@ export const wasCutShort = ({ faults }: Scene): boolean =>
 
 /** A page that trunk lacks, or a flow that it cannot finish, is compared with all of trunk's scenes. */
 function knownFaults(scene: Scene, before: Report | null): Fault[] {
-  const twin = twinOf(scene, before);
+  const twin = matchingScene(scene, before);
   if (twin && !wasCutShort(twin)) return twin.faults;
   const all = before?.scenes.flatMap(({ faults }) => faults) ?? [];
   return [...(twin?.faults ?? []), ...all.filter(({ kind }) => SHARED_KINDS.includes(kind))];

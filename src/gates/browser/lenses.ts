@@ -9,7 +9,7 @@ import { taskText } from "../../core/workflows/prompt";
 import type { Gate, GateInput, GateResult, Reply } from "../gate";
 import { generalFinding, verdictOn } from "../review/opinion";
 import { lastReview } from "../review/prompt";
-import { type Exhibit, exhibits } from "./exhibits";
+import { type Picture, picturesToShow } from "./pictures";
 import { hasBrowser } from "./gate";
 import { inspect } from "./inspection";
 
@@ -20,7 +20,7 @@ const CITE_AGAIN = section(
   "Give the name of the picture that shows each finding as its `path`, or leave the finding out.",
 );
 
-type LensFinding = Review["findings"][number] & { picture: Exhibit };
+type LensFinding = Review["findings"][number] & { picture: Picture };
 type Reading = {
   lens: string;
   reply: Reply;
@@ -29,7 +29,7 @@ type Reading = {
   uncited: string[];
 };
 
-function promptFor(input: GateInput, lens: string, shown: Exhibit[]): string {
+function promptFor(input: GateInput, lens: string, shown: Picture[]): string {
   const { designRules } = input.browserFiles();
   return sections(
     section("The operator's design rules", designRules && fenced(designRules)),
@@ -40,7 +40,7 @@ function promptFor(input: GateInput, lens: string, shown: Exhibit[]): string {
 }
 
 /** A picture from before the change cannot show a fault of the change. */
-function readingOf(lens: string, reply: Reply | undefined, shown: Exhibit[]): Reading | undefined {
+function readingOf(lens: string, reply: Reply | undefined, shown: Picture[]): Reading | undefined {
   const review = reviewSchema.safeParse(reply?.output).data;
   if (!reply || !review) return undefined;
   const reading: Reading = { lens, reply, review, cited: [], uncited: [] };
@@ -105,7 +105,7 @@ export const lenses: Gate<"lenses"> = {
     const inspected = await inspect(input);
     if (inspected.kind !== "inspected") return inspected;
     const { after, before, later } = inspected;
-    const { shown, left } = exhibits(after, before);
+    const { shown, left } = picturesToShow(after, before);
 
     const readings: Reading[] = [];
     for (const lens of LENSES) {

@@ -1,5 +1,4 @@
-import type { FileDiff } from "../../core/changes/diff";
-import { hunksOf, isBinary } from "../../core/changes/hunks";
+import { type FileDiff, hunksOf, isBinary } from "../../core/changes/diff";
 import type { Tree } from "../../core/changes/tree";
 import { grouped } from "../../core/grouping";
 import { listed, plural } from "../../core/text";

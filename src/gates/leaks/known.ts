@@ -1,5 +1,5 @@
 // The gate on secrets whose value is known. No permission, ignore rule or workflow gets past it.
-import { secretsAdded, type Sighting, sightingWords } from "../../core/secrets/in-change";
+import { secretsAdded, type SecretMatch, matchWords } from "../../core/secrets/in-change";
 import { markedFields } from "../../core/secrets/in-report";
 import { redacted, redactorOf, type Secret, SECRET_MARK } from "../../core/secrets/secret";
 import { listed, plural } from "../../core/text";
@@ -7,8 +7,8 @@ import type { Gate, GateInput, Verdict } from "../gate";
 
 export const knownSecretsOf = ({ rules }: GateInput): Secret[] => rules.knownSecrets?.() ?? [];
 
-export function failureAt(subject: string, matches: Sighting[], known: Secret[]): Verdict {
-  const places = sightingWords(matches).map(redactorOf(known));
+export function failureAt(subject: string, matches: SecretMatch[], known: Secret[]): Verdict {
+  const places = matchWords(matches).map(redactorOf(known));
   return {
     kind: "failed",
     because: `${subject} ${listed(places, 3)}.`,

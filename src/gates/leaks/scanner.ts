@@ -4,7 +4,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { Refusal } from "../../core/refusal";
 import { oneLine } from "../../core/text";
 import type { Forbidden } from "../../core/verdicts/rules";
-import { within } from "../time-limit";
+import { withTimeLimit } from "../time-limit";
 import type * as Secrets from "./secrets.main";
 import type { Match } from "./secrets.main";
 
@@ -103,7 +103,7 @@ export class Scanner {
   }
 
   private inTime(subject: string, path: string, search: () => Match[]): Match[] {
-    const matches = within(PIECE_LIMIT_MS, search);
+    const matches = withTimeLimit(PIECE_LIMIT_MS, search);
     if (matches) return matches;
     throw new Refusal(
       `${subject} took over ${PIECE_LIMIT_MS / 1000} s on ${path}, so it was not searched.`,

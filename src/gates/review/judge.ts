@@ -4,7 +4,7 @@ import { plural } from "../../core/text";
 import { proseOf } from "../../core/contract";
 import { taskText } from "../../core/workflows/prompt";
 import type { Gate } from "../gate";
-import { hear } from "./opinion";
+import { askReviewers } from "./opinion";
 import { criteriaToCite } from "./prompt";
 
 function withLineNumbers(text: string): string {
@@ -35,7 +35,7 @@ export const judge: Gate<"judge"> = {
       examined: plural(texts.size, "conclusion"),
     };
     // No check has run on a conclusion, so none can be cited.
-    return hear(
+    return askReviewers(
       { ...input, rules: { ...input.rules, checks: {} } },
       { ...request, notVerified: [] },
     );

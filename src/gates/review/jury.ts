@@ -1,6 +1,6 @@
 import { plural } from "../../core/text";
 import type { Gate } from "../gate";
-import { hear } from "./opinion";
+import { askReviewers } from "./opinion";
 import { reviewPrompt, tooLarge } from "./prompt";
 
 export const jury: Gate<"jury"> = {
@@ -11,7 +11,7 @@ export const jury: Gate<"jury"> = {
     const diff = await input.diff();
     return (
       tooLarge(diff) ??
-      hear(input, {
+      askReviewers(input, {
         role: "juror",
         models: 2,
         prompt: reviewPrompt(input, diff, []),

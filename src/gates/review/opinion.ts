@@ -9,7 +9,7 @@ import { type Review, reviewSchema } from "../../core/workflows/outputs";
 import type { AgentsRequest, GateInput, GateResult, Reply, Verdict } from "../gate";
 import { type Judged, judged } from "./citations";
 
-export type Hearing = Omit<AgentsRequest, "kind"> & {
+export type ReviewRequest = Omit<AgentsRequest, "kind"> & {
   /** The prose criteria that the first reply must give evidence for. */
   asked: Criterion[];
   /** The builder's notes that the first reply may accept. */
@@ -29,7 +29,12 @@ function blocking({ verdict, findings }: Review): Finding[] {
   return found.map(({ path, line, problem }) => ({ path, line, problem }));
 }
 
-function notesOn(request: Hearing, replies: Reply[], reviews: Review[], criteria: Judged[]): Notes {
+function notesOn(
+  request: ReviewRequest,
+  replies: Reply[],
+  reviews: Review[],
+  criteria: Judged[],
+): Notes {
   const { role, models = 1 } = request;
   const style = reviews
     .flatMap(({ findings }) => findings)
@@ -50,7 +55,7 @@ function notesOn(request: Hearing, replies: Reply[], reviews: Review[], criteria
 }
 
 export function verdictOn(
-  request: Pick<Hearing, "role" | "examined">,
+  request: Pick<ReviewRequest, "role" | "examined">,
   findings: Finding[],
   notes: Notes,
 ): Verdict {
@@ -66,7 +71,7 @@ export function verdictOn(
   };
 }
 
-export async function hear(input: GateInput, request: Hearing): Promise<GateResult> {
+export async function askReviewers(input: GateInput, request: ReviewRequest): Promise<GateResult> {
   const { role, prompt, models, asked } = request;
   const ask = (text: string): GateResult => {
     return { kind: "needsRuns", requests: [{ kind: "agents", role, prompt: text, models }] };

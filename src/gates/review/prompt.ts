@@ -1,10 +1,9 @@
 import { isLockFile } from "../../core/changes/dependency-files";
-import type { FileDiff } from "../../core/changes/diff";
-import { isBinary } from "../../core/changes/hunks";
+import { type FileDiff, isBinary } from "../../core/changes/diff";
+import type { Criterion } from "../../core/contract";
 import type { ProposedNote } from "../../core/learning/lessons";
 import { bullets, fenced, section, sections } from "../../core/markdown";
 import { listed } from "../../core/text";
-import type { Criterion } from "../../core/contract";
 import { findingWords } from "../../core/workflows/findings";
 import { taskText } from "../../core/workflows/prompt";
 import type { GateInput, Verdict } from "../gate";

@@ -2,7 +2,7 @@ import { offeredNotes } from "../../core/learning/lessons";
 import { plural } from "../../core/text";
 import { proseOf } from "../../core/contract";
 import type { Gate } from "../gate";
-import { hear } from "./opinion";
+import { askReviewers } from "./opinion";
 import { reviewPrompt, tooLarge, unseen } from "./prompt";
 
 export const review: Gate<"review"> = {
@@ -14,7 +14,7 @@ export const review: Gate<"review"> = {
     const offered = offeredNotes(input.report);
     return (
       tooLarge(diff) ??
-      hear(input, {
+      askReviewers(input, {
         role: "reviewer",
         prompt: reviewPrompt(input, diff, asked, offered),
         asked,

@@ -37,7 +37,7 @@ const LOOSE = new RegExp(
 );
 
 export function isTautology(code: Code, { operands, verbs }: Claim): boolean {
-  const sides = operands.map((operand) => code.essence(operand));
+  const sides = operands.map((operand) => code.normalised(operand));
   const [first, second] = sides.map((words) => words.join(" "));
   if (first === undefined || verbs.some((verb) => FAILS_IF_REACHED.test(verb))) return false;
   if (verbs[0] === "if") return /^false$|^false &&|&& false$/.test(first);
@@ -61,7 +61,7 @@ export function isTautology(code: Code, { operands, verbs }: Claim): boolean {
 function messageOf(code: Code, { operands, verbs }: Claim): string[] {
   const last = operands.at(-1);
   const needed = verbs.some((verb) => TAKES_ONE.test(verb)) ? 1 : 2;
-  const words = last && operands.length > needed ? code.essence(last) : [];
+  const words = last && operands.length > needed ? code.normalised(last) : [];
   const isProse = words.length === 1 && /^"\S+ \S/.test(words[0] ?? "");
   return isProse && verbs[0] !== "expect" ? words : [];
 }
@@ -69,8 +69,8 @@ function messageOf(code: Code, { operands, verbs }: Claim): string[] {
 export function assertionOf(code: Code, claim: Claim): Assertion {
   const message = messageOf(code, claim);
   const withoutMessage = (all: string[]): string[] => all.slice(0, all.length - message.length);
-  const words = withoutMessage(code.essence(claim));
-  const operands = withoutMessage(claim.operands.flatMap((operand) => code.essence(operand)));
+  const words = withoutMessage(code.normalised(claim));
+  const operands = withoutMessage(claim.operands.flatMap((operand) => code.normalised(operand)));
   const text = code.written(claim).slice(0, MAX_QUOTED_CHARACTERS);
   return {
     key: words.join(" "),

@@ -154,7 +154,7 @@ export function mayBeRunBy(checks: string[]): (path: string) => boolean {
 }
 
 /** The files through which a check may reach those that changed. */
-export function goBetweens(checks: string[]): string[] {
+export function intermediateFiles(checks: string[]): string[] {
   const named = checks.flatMap(commandsIn).flatMap(programsOf);
   return ["package.json", "Makefile", "makefile", "GNUmakefile", "justfile", ...named];
 }

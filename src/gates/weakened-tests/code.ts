@@ -29,7 +29,7 @@ export class Code {
   }
 
   /** Its tokens, without those that a formatter adds and drops. */
-  essence(span: Span): string[] {
+  normalised(span: Span): string[] {
     return this.words(span).filter((word) => !LAYOUT.test(word));
   }
 
@@ -110,4 +110,14 @@ export class Code {
     });
     return depth === 0 && this.text(end + 1) === "(" ? end + 1 : undefined;
   }
+}
+
+export const columnOf = (code: Code, at: number): number => code.tokens[at]?.column ?? 0;
+
+/** Where the indented block under the line that starts at `at` ends. */
+export function blockEnd(code: Code, at: number): number {
+  return code.seek(
+    at + 1,
+    (_, next) => code.startsLine(next) && columnOf(code, next) <= columnOf(code, at),
+  );
 }

@@ -1,13 +1,12 @@
-import { addedLines, type FileDiff } from "../../core/changes/diff";
-import { hunksOf } from "../../core/changes/hunks";
+import { addedLines, type FileDiff, hunksOf } from "../../core/changes/diff";
 import { testFileMatcher } from "../../core/changes/test-files";
 import type { Fact } from "../../core/decisions/facts";
 import { clip, listed, oneLine, plural } from "../../core/text";
 import type { Notes } from "../../core/verdicts/notes";
 import type { Gate, GateInput } from "../gate";
-import { within } from "../time-limit";
+import { withTimeLimit } from "../time-limit";
 import { editedChecks } from "./check-commands";
-import { goBetweens, mayBeRunBy } from "./check-steps";
+import { intermediateFiles, mayBeRunBy } from "./check-steps";
 import { type Comparison, weakeningsIn } from "./comparison";
 import { pairTests } from "./pairing";
 import { goneNames, undeclaredNames } from "./removed-code";
@@ -66,7 +65,7 @@ async function compareTests(
   sources: FileDiff[],
 ): Promise<Comparison & { facts: Fact[] }> {
   const sides = await readSides(input, pathsOf(files));
-  const found = within(LIMIT_MS, () => compare(sides));
+  const found = withTimeLimit(LIMIT_MS, () => compare(sides));
   if (!found) return { ...compare({ before: new Map(), after: new Map() }), facts: unread(files) };
 
   const undeclared = found.facts.length > 0 ? undeclaredNames(sources) : new Set<string>();
@@ -102,8 +101,8 @@ async function compareChecks(input: GateInput, files: FileDiff[]): Promise<Fact[
   if (touched.length === 0) return [];
 
   const paths = pathsOf(touched);
-  const sides = await readSides(input, [...paths, ...goBetweens(commands)]);
-  const facts = within(LIMIT_MS, () => [
+  const sides = await readSides(input, [...paths, ...intermediateFiles(commands)]);
+  const facts = withTimeLimit(LIMIT_MS, () => [
     ...editedChecks(commands, sides).filter(({ name }) => paths.includes(name)),
     ...loosenedSettings(paths.filter(isRunnerConfig), sides),
   ]);

@@ -1,6 +1,5 @@
 // Which code a change removes for good, so that its tests may go with it.
-import type { FileDiff } from "../../core/changes/diff";
-import { hunksOf } from "../../core/changes/hunks";
+import { type FileDiff, hunksOf } from "../../core/changes/diff";
 
 /** Locals are left out, since a test cannot name them. */
 const TOP_LEVEL = [

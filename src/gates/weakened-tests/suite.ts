@@ -105,7 +105,10 @@ class TestFile {
 
   private within(span: Span): Contents {
     const inside = this.found.filter(({ at }) => contains(span, at));
-    return { words: this.code.essence(span), assertions: inside.map(({ assertion }) => assertion) };
+    return {
+      words: this.code.normalised(span),
+      assertions: inside.map(({ assertion }) => assertion),
+    };
   }
 
   /** A test has the assertions of the helpers that it calls, in its own file or in another. */

@@ -33,7 +33,7 @@ export function refLocks(
 }
 
 /** Waits for locks to clear: an editor that refreshes its view of the repository holds one for a moment. */
-export async function outwait(locks: string[]): Promise<void> {
+export async function waitForLock(locks: string[]): Promise<void> {
   for (let tries = 1; ; tries++) {
     const lock = locks.find((file) => existsSync(file));
     if (lock === undefined) return;

@@ -9,7 +9,7 @@ import { onDisk } from "../disk";
 import { type EntryChange, isFileMode } from "../entry-changes";
 import { copyIndex, dateLike, indexOf, onIndex } from "./index-file";
 import type { CheckoutPaths, Journal, Plan } from "./journal";
-import { indexLock, lockIndex, outwait, refLocks, unlockIndex } from "./locks";
+import { indexLock, lockIndex, waitForLock, refLocks, unlockIndex } from "./locks";
 import { settleMove } from "./settle";
 import { hashOf, swapIn } from "./swap";
 import { swapRef } from "./swap-ref";
@@ -71,7 +71,7 @@ export async function moveTrunk(
   try {
     const indexBefore = fingerprint(indexes);
     const plan = await prepare(journal, move);
-    await outwait(checkout ? [indexLock(checkout.gitDir), ...locks] : locks);
+    await waitForLock(checkout ? [indexLock(checkout.gitDir), ...locks] : locks);
     if (!isAsSeen() || fingerprint(indexes) !== indexBefore) return false;
 
     journal.write(plan);

@@ -7,7 +7,7 @@ import {
   dropLeftRefLocks,
   indexLock,
   lockIndex,
-  outwait,
+  waitForLock,
   TrunkIsStuck,
   unlockIndex,
 } from "./locks";
@@ -33,7 +33,7 @@ async function catchUpIndex(
   checkout: CheckoutPaths,
   entries: EntryChange[],
 ): Promise<void> {
-  if (!lockIndex(journal, checkout.gitDir)) await outwait([indexLock(checkout.gitDir)]);
+  if (!lockIndex(journal, checkout.gitDir)) await waitForLock([indexLock(checkout.gitDir)]);
   if (!lockIndex(journal, checkout.gitDir)) throw new TrunkIsStuck("The index is locked.");
   const isAsPrepared = (await hashOf(indexOf(checkout))) === plan.indexHash;
   if (isAsPrepared && entries.length === plan.files.length)

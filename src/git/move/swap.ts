@@ -7,7 +7,7 @@ import { shownName } from "../../core/changes/raw-names";
 import { foldersOf } from "../../core/paths";
 import { onDisk, statsAt } from "../disk";
 import { ABSENT, isFileMode, SUBMODULE } from "../entry-changes";
-import { filesAt } from "./in-the-way";
+import { filesAt } from "./overwrites";
 import type { Journal, Plan } from "./journal";
 
 /** Null for a folder or a missing file. */

@@ -3,7 +3,7 @@
 import { Refusal } from "../../core/refusal";
 import { clip, oneLine } from "../../core/text";
 import { type ConfigEntry, kindOf, type ProgramKind } from "./config";
-import { judge, type Judgement, type Surroundings } from "./judgement";
+import { judge, type Judgement, type ProgramContext } from "./judgement";
 
 type Program = ConfigEntry & { kind: ProgramKind; judgement: Judgement; number: number };
 export type Setting = [key: string, value: string];
@@ -114,7 +114,7 @@ function helperSettings(programs: Program[], entries: ConfigEntry[]): Setting[] 
   return [["credential.helper", ""], ...again];
 }
 
-function programsIn(entries: ConfigEntry[], context: Surroundings): Program[] {
+function programsIn(entries: ConfigEntry[], context: ProgramContext): Program[] {
   const latest = new Map(entries.map(({ key }, number) => [key, number]));
   return entries.flatMap((entry, number) => {
     const kind = kindOf(entry.key);
@@ -125,7 +125,7 @@ function programsIn(entries: ConfigEntry[], context: Surroundings): Program[] {
 }
 
 /** Disables hooks that the config defines, and the transport whose address is a command. */
-function switchedOff(entries: ConfigEntry[], { project }: Surroundings): Setting[] {
+function switchedOff(entries: ConfigEntry[], { project }: ProgramContext): Setting[] {
   return entries.flatMap(({ key, file }): Setting[] => {
     if (/^hook\..+\.command$/s.test(key)) return [[key.replace(/command$/, "enabled"), "false"]];
     const opensTransport = /^protocol\.(ext\.)?allow$/.test(key) && project.include(file);
@@ -133,7 +133,7 @@ function switchedOff(entries: ConfigEntry[], { project }: Surroundings): Setting
   });
 }
 
-export function guardFor(entries: ConfigEntry[], context: Surroundings): Guard {
+export function guardFor(entries: ConfigEntry[], context: ProgramContext): Guard {
   const programs = programsIn(entries, context);
   const ofKind = (...kinds: ProgramKind[]): Program[] =>
     programs.filter(({ kind }) => kinds.includes(kind));

@@ -13,7 +13,7 @@ export type Judgement =
   /** `why` goes on from the command, as in "…, which is not installed". */
   | { runs: "never"; why: string };
 
-export type Surroundings = { project: ProjectFiles; env: Record<string, string> };
+export type ProgramContext = { project: ProjectFiles; env: Record<string, string> };
 
 const names = (text: string): Set<string> => new Set(text.trim().split(/\s+/));
 
@@ -71,7 +71,7 @@ function commandOf({ value }: ConfigEntry, kind: ProgramKind): string {
 export function judge(
   entry: ConfigEntry,
   kind: ProgramKind,
-  { project, env }: Surroundings,
+  { project, env }: ProgramContext,
 ): Judgement {
   const command = commandOf(entry, kind).trim();
   if (project.include(entry.file) && !FIXED_COMMAND.test(command))

@@ -20,13 +20,13 @@ export type Host = {
   projectFolders?: () => string[];
 };
 
-export type Whereabouts = Pick<Host, "env"> & { project: { root: string } };
+export type HostPaths = Pick<Host, "env"> & { project: { root: string } };
 
 export function userHome(env: NodeJS.ProcessEnv): string {
   return env.HOME || homedir();
 }
 
-export function expand(host: Whereabouts, path: string): string {
+export function expand(host: HostPaths, path: string): string {
   const isInHome = /^~($|[/\\])/.test(path);
   return isInHome ? join(userHome(host.env), path.slice(1)) : resolve(host.project.root, path);
 }
@@ -41,13 +41,13 @@ export function accountHome(): string[] {
 }
 
 /** How the settings spell this project's folder. */
-export function grantsKey(host: Whereabouts & Pick<Host, "settings">): string {
+export function grantsKey(host: HostPaths & Pick<Host, "settings">): string {
   const { root } = host.project;
   const keys = Object.keys(host.settings.sandbox.grants);
   return keys.find((folder) => real(expand(host, folder)) === root) ?? root;
 }
 
-export function grantsOf(host: Whereabouts & Pick<Host, "settings">): Grants {
+export function grantsOf(host: HostPaths & Pick<Host, "settings">): Grants {
   const grants = host.settings.sandbox.grants[grantsKey(host)] ?? NO_GRANTS;
   return { ...grants, write: grants.write.filter((path) => !isPackageCache(path)) };
 }

@@ -3,10 +3,10 @@ import { existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { quote } from "shell-quote";
 import { writeAtomically } from "../../system/atomic-write";
-import { privateGitConfig } from "../environment";
+import { privateGitConfig } from "../host-environment";
 import { cachePrelude, cacheVariables } from "./caches";
 import { accountHome, type Host } from "./host";
-import { linkingKeptHome } from "./lasting-home";
+import { linkingKeptHome } from "./persistent-home";
 import { secretsNamedByProject } from "./setup-secrets";
 import { textOf, type ToolSettings, toolSettings, variablesIn } from "./tool-settings";
 

@@ -1,15 +1,15 @@
 // The secrets that set-up may be given: which it needs, and where their values come from.
 import { join } from "node:path";
 import { storedSecretName } from "../../core/decisions/grants";
-import { withoutLogins } from "../../core/logins";
+import { withoutLogins } from "../../core/text";
 import { allOf } from "../../core/toolchains/table";
-import { grantsOf, type Host, type Whereabouts } from "./host";
+import { grantsOf, type Host, type HostPaths } from "./host";
 import { textOf, toolSettings, variablesIn } from "./tool-settings";
 
 const CARRIES_A_LOGIN = /auth|token|password|\/\/[^/\s]*@/i;
 
 /** Some tools look for a registry's login in a variable that is named after the registry. */
-function byConvention({ env, project }: Whereabouts): string[] {
+function byConvention({ env, project }: HostPaths): string[] {
   const logins = allOf("namedLogins");
   const files = logins.flatMap((one) => one.files);
   const settings = files.map((name) => textOf(join(project.root, name))).join("\n");
@@ -20,7 +20,7 @@ function byConvention({ env, project }: Whereabouts): string[] {
 }
 
 /** Read from the operator's checkout, so that no change can ask for a variable of its choice. */
-export function secretsNamedByProject(host: Whereabouts): string[] {
+export function secretsNamedByProject(host: HostPaths): string[] {
   const named = allOf("loginFiles")
     .flatMap((name) => textOf(join(host.project.root, name)).split("\n"))
     .filter((line) => !/^\s*[#;]/.test(line) && CARRIES_A_LOGIN.test(line))
@@ -52,7 +52,7 @@ export function wantedSecrets(host: Host, output: string): string[] {
   );
 }
 
-type Keeper = Whereabouts & Pick<Host, "storedKeys" | "settings">;
+type Keeper = HostPaths & Pick<Host, "storedKeys" | "settings">;
 
 export function secretValue(host: Keeper, name: string): string | undefined {
   const inSettings = (): string | undefined =>

@@ -4,11 +4,11 @@ import { basename, join } from "node:path";
 import { parse as parseToml, stringify as toToml } from "smol-toml";
 import { parse as parseYaml, stringify as toYaml } from "yaml";
 import * as z from "zod";
-import { withoutLogins } from "../../core/logins";
 import { messageOf, Refusal } from "../../core/refusal";
+import { withoutLogins } from "../../core/text";
 import { merged } from "../../core/toolchains/table";
 import { type SettingsFile, variableName } from "../../core/toolchains/toolchain";
-import { expand, type Whereabouts } from "./host";
+import { expand, type HostPaths } from "./host";
 
 /** A token that was removed from a copy. Setting this variable restores it. */
 type Token = { name: string; value: string | undefined; host: string | undefined };
@@ -127,7 +127,7 @@ export function textOf(file: string): string {
 }
 
 /** The settings files that the operator has. Throws a refusal if one cannot be read. */
-export function toolSettings(host: Whereabouts): ToolSettings[] {
+export function toolSettings(host: HostPaths): ToolSettings[] {
   const { env, project } = host;
   return Object.entries(FILES).flatMap(([name, tool]) => {
     const paths = tool
@@ -150,7 +150,7 @@ export function toolSettings(host: Whereabouts): ToolSettings[] {
 const CERTIFICATE_SETTING =
   /^\s*(?:cafile|cert|cainfo|https?CaFilePath|caFilePath)\s*[=:\s]\s*"?([~/][^"\n]*)/gim;
 
-export function certificatesIn(host: Whereabouts, { text }: ToolSettings): string[] {
+export function certificatesIn(host: HostPaths, { text }: ToolSettings): string[] {
   const named = [...text.matchAll(CERTIFICATE_SETTING)].map(([, path = ""]) => path.trim());
   return named.map((path) => expand(host, path));
 }

@@ -5,7 +5,7 @@ import { allOf } from "../../core/toolchains/table";
 import { FileMemo } from "../../system/fingerprint";
 import { findProgram } from "../find-program";
 import { isWithin, real } from "../../system/paths";
-import { expand, type Whereabouts } from "./host";
+import { expand, type HostPaths } from "./host";
 
 /**
  * Version managers start a program through a shim, so the PATH does not show where it lies. A `$NAME` counts
@@ -27,7 +27,7 @@ const BESIDE_BIN = ["bin", "lib", "lib64", "libexec", "include", "boot", "conf",
 /** An unpacked release, such as Go's, Maven's or a JDK, has one of these at its top. */
 const RELEASE_FILES = ["VERSION", "LICENSE", "LICENSE.txt", "release"];
 
-function managedInstalls(host: Whereabouts): string[] {
+function managedInstalls(host: HostPaths): string[] {
   return [...INSTALLS, ...allOf("installs")].flatMap((place) => {
     const [, name, rest = ""] = /^\$(\w+)(.*)/.exec(place) ?? [];
     const base = name === undefined ? place : host.env[name];
@@ -67,7 +67,7 @@ function linkTargets(folder: string): string[] {
 
 const isFile = (path: string): boolean => existsSync(path) && statSync(path).isFile();
 
-export function toolchains(host: Whereabouts, path: string, closed: string[]): string[] {
+export function toolchains(host: HostPaths, path: string, closed: string[]): string[] {
   const folders = [...new Set(path.split(delimiter).map(real))];
   const inside = folders.filter((folder) => isWithin(folder, closed) && !closed.includes(folder));
   const isReached = (target: string): boolean => isWithin(target, closed) && isFile(target);

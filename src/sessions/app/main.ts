@@ -5,7 +5,7 @@ import { Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { messageOf, obstacleText } from "../../core/refusal";
 import { makeTempFolder, sessionFiles } from "../folder";
-import { removeTemp } from "../remains";
+import { removeTemp } from "../cleanup";
 import { confine } from "../sandbox/confine";
 import { openSession } from "../supervisor/session";
 import type { AppSpec } from "./program";

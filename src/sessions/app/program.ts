@@ -1,7 +1,7 @@
 // What a terminal runs to serve the application of a task that is taken over.
 import { join } from "node:path";
 import { type StoredSpec, tempFolderFor } from "../folder";
-import { SESSION_MARK } from "../remains";
+import { SESSION_MARK } from "../cleanup";
 import type { SessionSpec, ShellWork } from "../spec";
 import type { Program } from "../supervisor/child";
 

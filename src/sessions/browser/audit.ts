@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import * as z from "zod";
-import { steadyText, type View } from "../../core/browser/report";
+import { stableText, type View } from "../../core/browser/report";
 import { grouped } from "../../core/grouping";
 import { clip, listed, oneLine } from "../../core/text";
 import { DEVICES, LIBRARIES, type Tab } from "./tab";
@@ -60,7 +60,7 @@ async function checkAccessibility(tab: Tab, view: View): Promise<void> {
 
 /** An empty page breaks no other rule. The wait also lets one that renders late be judged. */
 export async function awaitContent(tab: Tab): Promise<void> {
-  const untilMs = performance.now() + tab.stage.plan.stepTimeout;
+  const untilMs = performance.now() + tab.run.plan.stepTimeout;
   // A page that is navigating cannot be probed.
   while (!(await tab.probe(z.boolean(), "hasContent").catch(() => false))) {
     if (performance.now() > untilMs) return tab.note("page", "The page is blank.");
@@ -71,7 +71,7 @@ export async function awaitContent(tab: Tab): Promise<void> {
 /** They are counted, since those from one resizing service differ only in a query or an id. */
 async function checkImages(tab: Tab): Promise<void> {
   const sources = new Set(await tab.probe(z.array(z.string()), "brokenImages"));
-  for (const alike of grouped(sources, steadyText).values()) tab.noteBrokenImages(alike);
+  for (const alike of grouped(sources, stableText).values()) tab.noteBrokenImages(alike);
 }
 
 export async function audit(tab: Tab, view: View): Promise<void> {

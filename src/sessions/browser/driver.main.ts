@@ -6,34 +6,34 @@ import { REPORT_FILE, type Scene } from "../../core/browser/report";
 import { messageOf } from "../../core/refusal";
 import { startApplication } from "./application";
 import { launch } from "./launch";
-import { type Orders, OUT_FOLDER } from "./orders";
-import { playFlow, playPage, type Take, warmUp } from "./scenes";
-import type { Stage } from "./tab";
+import { type DriverInput, OUT_FOLDER } from "./driver-files";
+import { playFlow, playPage, type SceneJob, warmUp } from "./scenes";
+import type { BrowserRun } from "./tab";
 
-type Pictures = Take["pictures"];
+type Pictures = SceneJob["pictures"];
 
-async function play(stage: Stage, pictures: Pictures): Promise<Scene[]> {
+async function play(run: BrowserRun, pictures: Pictures): Promise<Scene[]> {
   const scenes: Scene[] = [];
-  const jobFor = (prefix: string): Take => ({ stage, prefix, pictures });
-  await warmUp(stage);
-  for (const [at, page] of stage.plan.pages.entries()) {
+  const jobFor = (prefix: string): SceneJob => ({ run, prefix, pictures });
+  await warmUp(run);
+  for (const [at, page] of run.plan.pages.entries()) {
     console.log(`Visiting ${page.path}`);
     scenes.push(await playPage(jobFor(`page-${at + 1}`), page));
   }
-  for (const [at, flow] of stage.plan.flows.entries()) {
+  for (const [at, flow] of run.plan.flows.entries()) {
     console.log(`Running the flow "${flow.name}"`);
     scenes.push(await playFlow(jobFor(`flow-${at + 1}`), flow));
   }
   return scenes;
 }
 
-async function drive(orders: Orders): Promise<void> {
+async function drive(input: DriverInput): Promise<void> {
   const pictures: Pictures = new Map();
-  const { port, origin, stop } = await startApplication(orders.plan);
-  const browser = await launch(orders, port);
+  const { port, origin, stop } = await startApplication(input.plan);
+  const browser = await launch(input, port);
   let report: object = { noBrowser: browser };
   if (typeof browser !== "string") {
-    const scenes = await play({ browser, origin, plan: orders.plan }, pictures);
+    const scenes = await play({ browser, origin, plan: input.plan }, pictures);
     report = { browser: browser.version(), scenes };
     await browser.close();
   }

@@ -4,14 +4,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type * as Playwright from "playwright-core";
 import { messageOf } from "../../core/refusal";
-import { raiseFence } from "./fence";
-import type { Orders } from "./orders";
+import { startProxy } from "./proxy";
+import type { DriverInput } from "./driver-files";
 import { firstLine } from "./steps";
-import { LIBRARIES, type Stage } from "./tab";
+import { LIBRARIES, type BrowserRun } from "./tab";
 
 type Options = Playwright.LaunchOptions & { args: string[] };
 
-async function optionsFor({ browser, plan }: Orders, appPort: number): Promise<Options> {
+async function optionsFor({ browser, plan }: DriverInput, appPort: number): Promise<Options> {
   // The browser also writes outside its profile, and must not touch the operator's folders.
   const home = mkdtempSync(join(tmpdir(), "home-"));
   process.on("exit", () => rmSync(home, { recursive: true, force: true, maxRetries: 3 }));
@@ -21,7 +21,7 @@ async function optionsFor({ browser, plan }: Orders, appPort: number): Promise<O
     handleSIGTERM: false,
     handleSIGINT: false,
     args: [
-      `--proxy-server=http://127.0.0.1:${await raiseFence(plan.hosts)}`,
+      `--proxy-server=http://127.0.0.1:${await startProxy(plan.hosts)}`,
       // By default a browser bypasses the proxy for loopback ports.
       `--proxy-bypass-list=<-loopback>;localhost:${appPort};127.0.0.1:${appPort}`,
       "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
@@ -38,9 +38,9 @@ async function optionsFor({ browser, plan }: Orders, appPort: number): Promise<O
 async function oneProcessEach(
   chromium: Playwright.BrowserType,
   options: Options,
-): Promise<Stage["browser"]> {
+): Promise<BrowserRun["browser"]> {
   const single = { ...options, args: [...options.args, "--single-process"] };
-  const newContext: Stage["browser"]["newContext"] = (own) =>
+  const newContext: BrowserRun["browser"]["newContext"] = (own) =>
     chromium.launchPersistentContext("", { ...single, ...own });
   const first = await newContext();
   const version = first.browser()?.version() ?? "";
@@ -49,9 +49,12 @@ async function oneProcessEach(
 }
 
 /** Returns the reason if it does not start. */
-export async function launch(orders: Orders, appPort: number): Promise<Stage["browser"] | string> {
+export async function launch(
+  input: DriverInput,
+  appPort: number,
+): Promise<BrowserRun["browser"] | string> {
   const { chromium }: typeof Playwright = require(join(LIBRARIES, "playwright-core"));
-  const options = await optionsFor(orders, appPort);
+  const options = await optionsFor(input, appPort);
   try {
     return await chromium.launch(options);
   } catch (error) {

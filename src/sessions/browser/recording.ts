@@ -74,7 +74,7 @@ export class Recording {
 
   /** The browser decodes them, in a tab apart from the application. */
   async #thumbnails(frames: { base64: string }[]): Promise<number[][]> {
-    const blank = await Tab.open(this.tab.stage, "desktop", {});
+    const blank = await Tab.open(this.tab.run, "desktop", {});
     const all = frames.map(({ base64 }) => base64);
     const text = await blank.probe(z.string(), "thumbnails", all).finally(() => blank.close());
     return JSON.parse(text);

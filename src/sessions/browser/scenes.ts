@@ -16,7 +16,7 @@ import { clip } from "../../core/text";
 import { audit, awaitContent, checkOverflow, checkWithoutScripts, visibleTexts } from "./audit";
 import { Recording } from "./recording";
 import { firstLine, isAt, takeSteps } from "./steps";
-import { DEVICES, type Stage, Tab } from "./tab";
+import { DEVICES, type BrowserRun, Tab } from "./tab";
 
 const MAX_STILL_HEIGHT_PX = 2000;
 /** A limit, because a feed scrolls for ever. */
@@ -24,22 +24,22 @@ const MAX_SCREENS = 12;
 const MAX_OUTLINE_LENGTH = 6000;
 
 /** The state of one scene. `pictures` collects every scene's files, by name. */
-export type Take = { stage: Stage; prefix: string; pictures: Map<string, Buffer> };
-type SceneRun = Take & { scene: Scene; as: string | undefined };
+export type SceneJob = { run: BrowserRun; prefix: string; pictures: Map<string, Buffer> };
+type SceneRun = SceneJob & { scene: Scene; as: string | undefined };
 
 /** Each tab signs in afresh, so that no scene depends on what another did to its session. */
 async function inTab(
-  { stage, scene, as }: SceneRun,
+  { run, scene, as }: SceneRun,
   width: Width,
   options: BrowserContextOptions,
   work: (tab: Tab) => Promise<unknown>,
 ): Promise<void> {
-  const tab = await Tab.open(stage, width, options);
+  const tab = await Tab.open(run, width, options);
   try {
-    const signIn = as === undefined ? [] : (stage.plan.users[as] ?? []);
+    const signIn = as === undefined ? [] : (run.plan.users[as] ?? []);
     if (await takeSteps(tab, signIn, `the sign-in as ${as}`)) await work(tab);
   } catch (error) {
-    if (!stage.browser.isConnected()) throw error;
+    if (!run.browser.isConnected()) throw error;
     tab.note("flow", `The page could not be examined. ${firstLine(error)}`);
   }
   scene.faults.push(...tab.faults);
@@ -111,7 +111,7 @@ async function record(
   return wentWell;
 }
 
-function begin(job: Take, kind: Scene["kind"], name: string, as: string | undefined): SceneRun {
+function begin(job: SceneJob, kind: Scene["kind"], name: string, as: string | undefined): SceneRun {
   return { ...job, as, scene: { kind, name, faults: [], stills: [], frames: [], outline: "" } };
 }
 
@@ -125,22 +125,22 @@ function finish({ scene }: SceneRun): Scene {
 }
 
 /** A page that a flow starts on is not scrolled, since the flow exercises it. */
-function isScrolled({ plan }: Stage, { path, scroll }: PageVisit): boolean {
+function isScrolled({ plan }: BrowserRun, { path, scroll }: PageVisit): boolean {
   return scroll ?? !plan.flows.some(({ steps }) => steps[0]?.target === path);
 }
 
 /** A sign-in needs no expectation, so a broken one shows only here. */
 function checkAdmitted(tab: Tab, { path, as }: PageVisit): void {
-  const services = as === undefined ? undefined : tab.stage.plan.users[as]?.[0]?.target;
+  const services = as === undefined ? undefined : tab.run.plan.users[as]?.[0]?.target;
   const url = new URL(tab.page.url());
   if (services !== undefined && isAt(url, services) && !isAt(url, path))
     tab.note("page", `The user ${as} was sent back to ${services}, where the sign-in starts.`);
 }
 
-export async function playPage(job: Take, visit: PageVisit): Promise<Scene> {
+export async function playPage(job: SceneJob, visit: PageVisit): Promise<Scene> {
   const sceneRun = begin(job, "page", pageName(visit), visit.as);
   const steps: FlowStep[] = [{ do: "goto", target: visit.path }];
-  const scrolls = isScrolled(job.stage, visit);
+  const scrolls = isScrolled(job.run, visit);
   let texts: string[] = [];
 
   const look = (view: View): Promise<void> => {
@@ -169,7 +169,7 @@ export async function playPage(job: Take, visit: PageVisit): Promise<Scene> {
     }),
   );
   // A sign-in may itself need scripts, so only pages that are open to all are held to this.
-  if (job.stage.plan.withoutJavaScript && visit.as === undefined) {
+  if (job.run.plan.withoutJavaScript && visit.as === undefined) {
     await inTab(sceneRun, "desktop", { javaScriptEnabled: false }, async (tab) => {
       if (await takeSteps(tab, steps, "the visit")) await checkWithoutScripts(tab, texts);
     });
@@ -178,7 +178,7 @@ export async function playPage(job: Take, visit: PageVisit): Promise<Scene> {
 }
 
 /** It runs once, since it may change what the server holds. Its end is judged in both themes. */
-export async function playFlow(job: Take, { name, as, width, steps }: Flow): Promise<Scene> {
+export async function playFlow(job: SceneJob, { name, as, width, steps }: Flow): Promise<Scene> {
   const sceneRun = begin(job, "flow", name, as);
   await inTab(sceneRun, width, { reducedMotion: "no-preference" }, async (tab) => {
     const wentWell = await record(sceneRun, tab, steps);
@@ -195,13 +195,13 @@ export async function playFlow(job: Take, { name, as, width, steps }: Flow): Pro
 }
 
 /** A dev server's first visit makes it compile, and some then reload the page. Nothing is judged. */
-export async function warmUp(stage: Stage): Promise<void> {
-  const { pages, flows } = stage.plan;
+export async function warmUp(run: BrowserRun): Promise<void> {
+  const { pages, flows } = run.plan;
   const paths = [
     ...pages.map(({ path }) => path),
     ...flows.flatMap(({ steps }) => steps[0]?.target ?? []),
   ];
-  const tab = await Tab.open(stage, "desktop", {});
+  const tab = await Tab.open(run, "desktop", {});
   for (const target of new Set(paths))
     await takeSteps(tab, [{ do: "goto", target }], "the first visit").catch(() => {});
   await tab.close();

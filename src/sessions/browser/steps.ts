@@ -87,12 +87,10 @@ export async function takeSteps(
   whose: string,
   watcher?: Watcher,
 ): Promise<boolean> {
-  const { page, stage } = tab;
+  const { page, run } = tab;
   for (const [at, step] of steps.entries()) {
     watcher?.before(step);
-    page.setDefaultNavigationTimeout(
-      stage.plan[step.do === "url" ? "stepTimeout" : "startTimeout"],
-    );
+    page.setDefaultNavigationTimeout(run.plan[step.do === "url" ? "stepTimeout" : "startTimeout"]);
     try {
       await actions[step.do](tab, step.target, step.value ?? "");
     } catch (error) {

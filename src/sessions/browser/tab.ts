@@ -5,14 +5,14 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { Browser, BrowserContextOptions, Page, Request, Response } from "playwright-core";
 import type * as z from "zod";
 import { allowsHost, type Plan, type Width } from "../../core/browser/plan";
-import { type Fault, steadyText } from "../../core/browser/report";
+import { type Fault, stableText } from "../../core/browser/report";
 import { clip, oneLine } from "../../core/text";
-import { portOf } from "./fence";
+import { portOf } from "./proxy";
 
 /** The playwright-core, axe-core and probe that the build puts beside the driver. */
 export const LIBRARIES = join(__dirname, "..", "browser");
 
-export type Stage = {
+export type BrowserRun = {
   browser: Pick<Browser, "newContext" | "isConnected" | "version" | "close">;
   origin: string;
   plan: Plan;
@@ -35,7 +35,7 @@ export class Tab {
   #busyAtMs = 0;
 
   private constructor(
-    readonly stage: Stage,
+    readonly run: BrowserRun,
     readonly page: Page,
     readonly width: Width,
   ) {
@@ -58,26 +58,26 @@ export class Tab {
     page.on("dialog", (dialog) => void dialog.accept().catch(() => {}));
   }
 
-  static async open(stage: Stage, width: Width, options: BrowserContextOptions): Promise<Tab> {
-    const { browser, origin, plan } = stage;
+  static async open(run: BrowserRun, width: Width, options: BrowserContextOptions): Promise<Tab> {
+    const { browser, origin, plan } = run;
     const own = { baseURL: origin, acceptDownloads: false, ...DEVICES[width] };
     const context = await browser.newContext({ ...own, ...options });
     context.setDefaultTimeout(plan.stepTimeout);
     // A dev server compiles a page when it is first asked for.
     context.setDefaultNavigationTimeout(plan.startTimeout);
-    return new Tab(stage, await context.newPage(), width);
+    return new Tab(run, await context.newPage(), width);
   }
 
   note(kind: Fault["kind"], words: string, more: Partial<Fault> = {}): void {
     const text = this.#plain(words);
-    const fault = { kind, view: null, subject: steadyText(text), text, amount: 1, ...more };
+    const fault = { kind, view: null, subject: stableText(text), text, amount: 1, ...more };
     if (this.faults.length < MAX_FAULTS) this.faults.push(fault);
   }
 
   /** The sources differ only in what `stableText` removes, and so are one fault. */
   noteBrokenImages(sources: string[]): void {
     const sentences = sources.map((source) => `Broken image: ${clip(source, 200)}`);
-    const subject = steadyText(this.#plain(sentences[0] ?? ""));
+    const subject = stableText(this.#plain(sentences[0] ?? ""));
     this.note("image", sentences.join("; "), { subject, amount: sources.length });
   }
 
@@ -104,7 +104,7 @@ export class Tab {
   /** A script that never yields would hold an evaluation for ever. */
   async evaluate(source: string): Promise<unknown> {
     const done = new AbortController();
-    const gaveUp = delay(this.stage.plan.startTimeout, null, done).then(() => {
+    const gaveUp = delay(this.run.plan.startTimeout, null, done).then(() => {
       throw new Error("The page stopped responding.");
     });
     return Promise.race([this.page.evaluate(source), gaveUp]).finally(() => done.abort());
@@ -134,7 +134,7 @@ export class Tab {
 
   /** Removes the port and the worktree's path, which differ from run to run. */
   #plain(words: string): string {
-    const { origin } = this.stage;
+    const { origin } = this.run;
     const plain = this.masked(words).replaceAll(origin, "").replaceAll(process.cwd(), "");
     return clip(oneLine(plain.replaceAll(new URL(origin).host, "localhost")), 400);
   }
@@ -158,7 +158,7 @@ export class Tab {
     // The page navigated away or cancelled the request. With scripts off, the browser refuses to fetch them.
     if (why === "net::ERR_ABORTED" || why === "csp") return;
     const url = new URL(request.url());
-    const { origin, plan } = this.stage;
+    const { origin, plan } = this.run;
     const isForeign = url.protocol.startsWith("http") && url.origin !== origin;
     if (isForeign && !allowsHost(plan.hosts, url.hostname, portOf(url)))
       this.note("request", `Refused request: ${url.host} is not among browser.hosts.`);

@@ -3,7 +3,7 @@ import type * as zod from "zod";
 import type { Billing } from "../../core/capacity/cost";
 import type { Obstacle } from "../../core/refusal";
 import type { Ending } from "../../core/workflows/session";
-import type { SchemaCheck } from "../../core/workflows/left-out";
+import type { SchemaCheck } from "../../core/workflows/missing-fields";
 import type { AgentWork, CodeMap, SessionSpec } from "../spec";
 import type { Program } from "../supervisor/child";
 import type { Session } from "../supervisor/session";

@@ -1,5 +1,7 @@
-import { type ChildProcess, spawn } from "node:child_process";
-import { closeSync } from "node:fs";
+import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { closeSync, constants, openSync, rmSync } from "node:fs";
+import { Socket } from "node:net";
+import { join } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Obstacle } from "../../core/refusal";
@@ -7,8 +9,7 @@ import type { Outcome } from "../../core/workflows/session";
 import { favourMemory } from "../../system/heap";
 import { signalGroup, signalTree, TERMINATION_GRACE_MS } from "../../system/processes";
 import type { Note } from "../folder";
-import { endSessionProcesses } from "../remains";
-import { openFifo } from "./fifo";
+import { endSessionProcesses } from "../cleanup";
 import { watchInbox } from "./inbox";
 import { type LineReader, readLines } from "./output";
 import type { Session } from "./session";
@@ -147,4 +148,19 @@ async function endLeftovers({ pid }: ChildProcess, token: string): Promise<void>
   const hasMembers = pid !== undefined && signalGroup(pid, "SIGTERM");
   await endSessionProcesses(token);
   if (hasMembers) signalGroup(pid, "SIGKILL");
+}
+
+type Fifo = { reader: Socket; writer: number };
+
+/**
+ * A true pipe, where it matters and can be had. Node's own are sockets, which Linux will not open
+ * again by name, so a script's `echo > /dev/stderr` would fail on them.
+ */
+function openFifo(folder: string): Fifo | undefined {
+  const path = join(folder, "output");
+  if (process.platform !== "linux" || spawnSync("mkfifo", [path]).status !== 0) return undefined;
+  const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  const writer = openSync(path, constants.O_WRONLY);
+  rmSync(path);
+  return { reader: new Socket({ fd, writable: false }), writer };
 }

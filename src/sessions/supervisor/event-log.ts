@@ -7,8 +7,8 @@ import type { Redact } from "./redaction";
 export type Log = (kind: Activity["kind"], text: string) => void;
 
 /** How much the log shows of what a model says, and of one line of a tool's call or answer. */
-export const LONGEST_SPEECH = 8000;
-export const LONGEST_LINE = 200;
+export const MAX_SPEECH_LENGTH = 8000;
+export const MAX_LINE_LENGTH = 200;
 
 const MAX_BYTES = 8 * 1024 * 1024;
 const FULL = "The log is full at 8 MB. The session goes on, but the rest is not shown.";

@@ -3,19 +3,19 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { messageOf } from "../../core/refusal";
 import { redacted } from "../../core/secrets/secret";
 import type { Ending } from "../../core/workflows/session";
-import { whenThereIsRoom } from "../../system/disk";
+import { retryWhileDiskIsFull } from "../../system/disk";
 import { tryLock } from "../../system/lock";
 import { raiseSignal } from "../../system/signal";
 import { unpaid, unpriced } from "../endings";
 import { writeAtomically } from "../../system/atomic-write";
 import {
   makeTempFolder,
-  type Orders,
+  type SupervisorInput,
   type SessionFiles,
   sessionFiles,
   type StoredSpec,
 } from "../folder";
-import { endSessionProcesses, removeTemp } from "../remains";
+import { endSessionProcesses, removeTemp } from "../cleanup";
 import { isShell } from "../spec";
 import { redactorFor } from "./redaction";
 import { openSession, type Session } from "./session";
@@ -24,7 +24,7 @@ import { runShell } from "./shell";
 /** Two contenders for a free lock can both fail at first. The one who waits then gets it. */
 const LOCK_TIMEOUT_MS = 500;
 
-async function supervise(given: Orders): Promise<void> {
+async function supervise(given: SupervisorInput): Promise<void> {
   const files = sessionFiles(given.folder);
   const lock = tryLock(files.lock, LOCK_TIMEOUT_MS);
   if (!lock || existsSync(files.ending) || existsSync(files.started)) return;
@@ -42,7 +42,7 @@ async function supervise(given: Orders): Promise<void> {
   await endSessionProcesses(spec.token);
   await removeTemp(spec.temp);
   const text = JSON.stringify(redacted(ending, redactorFor(given)));
-  await whenThereIsRoom(() => writeAtomically(files.ending, text));
+  await retryWhileDiskIsFull(() => writeAtomically(files.ending, text));
   lock.release();
   raiseSignal(given.signalsFolder);
 }
@@ -50,7 +50,7 @@ async function supervise(given: Orders): Promise<void> {
 async function runInTemp(
   files: SessionFiles,
   spec: StoredSpec,
-  { secrets, hidden, signalsFolder }: Orders,
+  { secrets, hidden, signalsFolder }: SupervisorInput,
 ): Promise<Ending> {
   if (existsSync(files.stop)) return unpaid({ kind: "stopped" });
   if (!existsSync(spec.cwd)) {

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 import type { SessionFiles, StoredSpec } from "../folder";
-import { SESSION_MARK } from "../remains";
+import { SESSION_MARK } from "../cleanup";
 import { type Log, openEventLog } from "./event-log";
 import { type Redact, redactorFor } from "./redaction";
 

@@ -56,7 +56,7 @@ function awaitPairing(
         resolve();
       };
       const timer = setTimeout(finish, CODE_LIFE_MS);
-      const ticks = homes.onBeat(() => pairedUser(store) && finish());
+      const ticks = homes.onTick(() => pairedUser(store) && finish());
       signal.addEventListener("abort", finish);
     });
   });

@@ -1,6 +1,6 @@
 // A task's pictures, for its page. The preview runs no script, so a recording plays as an SVG.
 import { holdsMs } from "../../core/browser/frames";
-import { type Gallery, type GalleryScene, SWEPT } from "../../core/browser/gallery";
+import { type Gallery, type GalleryScene, PICTURES_EXPIRED } from "../../core/browser/gallery";
 import { sections } from "../../core/markdown";
 import { fieldLabel, listed } from "../../core/text";
 import { inlined } from "../../engine/api/views/pictures";
@@ -56,7 +56,7 @@ function sceneText(scene: GalleryScene): string {
 }
 
 export function picturesText(gallery: Gallery | undefined): string {
-  if (gallery?.length === 0) return SWEPT;
+  if (gallery?.length === 0) return PICTURES_EXPIRED;
   let text = "";
   for (const [at, scene] of gallery?.entries() ?? []) {
     if (text.length > MAX_CHARACTERS) {

@@ -1,6 +1,6 @@
 // The Queue view around its rows: the badge, the banner, and which welcome text it shows.
 import * as vscode from "vscode";
-import { DamagedStore } from "../../core/damaged-store";
+import { DamagedStore } from "../../core/refusal";
 import { setContext } from "../state/context-keys";
 import { ballotCounts } from "../state/text";
 import type { WindowContext, Workspace } from "../state/workspace";

@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
-import { DamagedStore } from "../../core/damaged-store";
-import { Refusal } from "../../core/refusal";
+import { DamagedStore, Refusal } from "../../core/refusal";
 import { demoContaining } from "../../demo/demo";
 import { restoreStore } from "../../engine/api/commands/restore";
 import { type HomeContext, openHomeContext } from "../../engine/state/context";
@@ -27,7 +26,7 @@ export class Homes {
   readonly #leaderships = new Map<HomeContext, Leadership>();
   readonly #tick = new vscode.EventEmitter<void>();
   /** The store may have changed. */
-  readonly onBeat = this.#tick.event;
+  readonly onTick = this.#tick.event;
   /** Why a store cannot be used, such as a newer Millwright having written it. */
   refusal: Refusal | undefined;
   #damagedRoot: string | undefined;
@@ -101,7 +100,7 @@ export class Homes {
   #lead(context: HomeContext): Leadership {
     let led: boolean | undefined;
     const listener: LeadershipListener = {
-      onBeat: (leads) => {
+      onTick: (leads) => {
         if (leads !== led) {
           this.log.info(leads ? "This window runs the engine." : "Another engine leads.");
         }

@@ -42,7 +42,7 @@ export class Workspace implements vscode.Disposable {
       milestones,
       milestones.onDidCreate(() => this.scan()),
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.scan()),
-      homes.onBeat(() => (this.#timer ??= setTimeout(() => this.refresh(), REFRESH_GAP_MS))),
+      homes.onTick(() => (this.#timer ??= setTimeout(() => this.refresh(), REFRESH_GAP_MS))),
     ];
   }
 

@@ -1,4 +1,4 @@
-import { withoutLogins } from "../../logins";
+import { withoutLogins } from "../../text";
 import type { Toolchain } from "../toolchain";
 
 /** Maven takes a proxy's login from nowhere but its settings. The port is the sandbox's on Linux. */

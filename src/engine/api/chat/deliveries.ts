@@ -1,5 +1,10 @@
 // Tracks each message from the phone until a session receives it, or none ever will.
-import { type Delivery, type Fate, fateOf, type Listener } from "../../../core/chat/delivery";
+import {
+  type Delivery,
+  type DeliveryStatus,
+  statusOf,
+  type Listener,
+} from "../../../core/chat/delivery";
 import { OPERATOR } from "../../../core/workflows/prompt";
 import type { Session } from "../../../store/sessions";
 import type { Store } from "../../../store/store";
@@ -39,7 +44,7 @@ function listenerOf(context: Pick<HomeContext, "executor">, { id, outcome }: Ses
 function examine(
   context: Pick<HomeContext, "executor" | "now" | "store">,
   delivery: Delivery,
-): Fate | undefined {
+): DeliveryStatus | undefined {
   const { store } = context;
   const { id, taskId, sessionId, afterSession } = delivery;
   const sessions = agentSessions(context.store, taskId).filter(
@@ -51,23 +56,23 @@ function examine(
     store.chat.updateDelivery(id, { afterSession: latestOf(sessions) });
   const { state } = store.tasks.get(taskId);
   const listeners = sessions.map((session) => listenerOf(context, session));
-  return fateOf(delivery, { state, sessions: listeners, isInPrompt }, context.now());
+  return statusOf(delivery, { state, sessions: listeners, isInPrompt }, context.now());
 }
 
 /** Calls `tell` once for each change in a delivery, in the transaction that records the change. */
 export function followDeliveries(
   context: Pick<HomeContext, "executor" | "now" | "store">,
-  tell: (delivery: Delivery, fate: Fate) => void,
+  tell: (delivery: Delivery, status: DeliveryStatus) => void,
 ): void {
   const { chat } = context.store;
   for (const delivery of chat.deliveries()) {
-    const fate = examine(context, delivery);
-    if (!fate) continue;
+    const status = examine(context, delivery);
+    if (!status) continue;
     context.store.transaction(() => {
-      if (fate === "missed" || fate === "overdue")
+      if (status === "missed" || status === "overdue")
         chat.updateDelivery(delivery.id, { stage: "late" });
       else chat.dropDelivery(delivery.id);
-      tell(delivery, fate);
+      tell(delivery, status);
     });
   }
 }

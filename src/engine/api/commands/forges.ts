@@ -4,8 +4,8 @@ import { addForge } from "../../../config/settings-edits";
 import type { EditorSignIn } from "../../../forge/forge";
 import { forgeKinds } from "../../../forge/kinds";
 import { addressOf, storedTokenName } from "../../forge/connection";
-import { lookAtForgeNow } from "../../forge/holds";
-import { forgeStanding } from "../../learning/issue-import";
+import { pollForgeNow } from "../../forge/holds";
+import { describeForgeAccess } from "../../learning/issue-import";
 import type { HomeContext } from "../../state/context";
 import { openProject } from "../../state/project-context";
 
@@ -35,9 +35,9 @@ export async function allowForge(
     ...(url !== `https://${host}` && { url }),
   });
   const context = openProject(homeContext, projectId);
-  const said = await forgeStanding(context);
+  const said = await describeForgeAccess(context);
   homeContext.store.transaction(() => {
-    for (const { id } of homeContext.store.projects.all()) lookAtForgeNow(homeContext.store, id);
+    for (const { id } of homeContext.store.projects.all()) pollForgeNow(homeContext.store, id);
   });
   return { said, landsThere: context.config.land.via === "pull-request" };
 }

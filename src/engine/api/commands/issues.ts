@@ -2,9 +2,9 @@ import * as z from "zod";
 import { Refusal } from "../../../core/refusal";
 import { plural } from "../../../core/text";
 import { connect, type Connection } from "../../forge/connection";
-import { holdOn, isOutage, lookAtForgeNow, putOnHold } from "../../forge/holds";
+import { holdOn, isOutage, pollForgeNow, putOnHold } from "../../forge/holds";
 import { fileAsIssue } from "../../forge/outbox";
-import { type Imported, importIssue, refuseReader } from "../../learning/issue-import";
+import { type Imported, importIssue, refuseReadOnlyToken } from "../../learning/issue-import";
 import type { HomeContext } from "../../state/context";
 import { openProject, type ProjectContext } from "../../state/project-context";
 import { command, parsedInput, shortText } from "./command";
@@ -28,7 +28,7 @@ async function importAll(
   cancel?: AbortSignal,
 ): Promise<Imported[]> {
   const { forge, repository } = connection;
-  await refuseReader(connection);
+  await refuseReadOnlyToken(connection);
   const results: Imported[] = [];
   for (const number of new Set(request.numbers)) {
     if (cancel?.aborted) return results;
@@ -78,7 +78,7 @@ export const watchLabel = command({
   input: z.object({ label: label.nullable() }),
   run(context, project, input) {
     context.store.forgeWatches.update(project.id, { label: input.label, turnedDown: [] });
-    lookAtForgeNow(context.store, project.id);
+    pollForgeNow(context.store, project.id);
     if (input.label === null) return { said: "No label is watched." };
     return { said: `Issues labelled "${input.label}" are imported as they appear.` };
   },

@@ -18,7 +18,7 @@ import { grantsKey, grantsOf } from "../../../sessions/access/host";
 import { secretsNamedByProject, secretValue } from "../../../sessions/access/setup-secrets";
 import { folderOf, type Project, unregistered } from "../../../store/projects";
 import { isWithin, real } from "../../../system/paths";
-import { adopt, mark, recognise, vacate } from "../../repository/recognise";
+import { adopt, markRepository, recognise, freePath } from "../../repository/recognise";
 import type { HomeContext } from "../../state/context";
 import { isAtItsPath } from "../../state/repository-presence";
 import { grantTo } from "../../worktrees/denials";
@@ -66,10 +66,10 @@ async function register(
     const now = projects.withGitDir(gitDir);
     // Another process has registered it meanwhile.
     if (now && (now.id !== previous?.id || isAtItsPath(now))) return now;
-    vacate(context.store, gitDir);
+    freePath(context.store, gitDir);
     return projects.add({ root, gitDir, path: context.env.PATH ?? "", defaultTrunk });
   });
-  await mark(context.store, project, repository);
+  await markRepository(context.store, project, repository);
   return projects.get(project.id);
 }
 

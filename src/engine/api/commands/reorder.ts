@@ -1,8 +1,7 @@
 import * as z from "zod";
 import { Refusal } from "../../../core/refusal";
-import { numbered } from "../../../core/tasks/dispatch";
+import { numbered, reordered } from "../../../core/tasks/dispatch";
 import { edit } from "../../../core/tasks/moves";
-import { reordered } from "../../../core/tasks/reordering";
 import { stateWords } from "../../../core/tasks/state-words";
 import { plural } from "../../../core/text";
 import { taskIn } from "../../state/project-context";

@@ -18,7 +18,7 @@ import { reconcile } from "../../repository/reconcile";
 import { type HomeContext, openHomeContext, storeFile } from "../../state/context";
 import { dateOf, iso } from "../../state/dates";
 import { repositoryOf } from "../../state/project-context";
-import { isAway } from "../../state/repository-presence";
+import { isRepositoryMissing } from "../../state/repository-presence";
 import { moveTask } from "../../state/transitions";
 
 /** The home's id is in the name, so that a new store's copy does not replace a lost store's. */
@@ -122,7 +122,7 @@ export async function restoreStore(
   try {
     for (const project of context.store.projects.all()) {
       await reconcile(context, project);
-      if (!isAway(project)) await takeNewerWork(context, project);
+      if (!isRepositoryMissing(project)) await takeNewerWork(context, project);
     }
     return [outcome, ...pausedReport(context.store)].join("\n");
   } finally {

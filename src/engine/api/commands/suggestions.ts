@@ -8,7 +8,7 @@ import { oneLine } from "../../../core/text";
 import type { Project } from "../../../store/projects";
 import type { Store } from "../../../store/store";
 import type { Suggestion } from "../../../store/suggestions";
-import { LONGEST_RULE } from "../../learning/design-rules";
+import { MAX_RULE_CHARACTERS } from "../../learning/design-rules";
 import type { StoreContext } from "../../state/context";
 import { logEvent } from "../../state/transitions";
 import { numberOf } from "./cli-usage";
@@ -55,7 +55,7 @@ export const keepSuggestion = command({
   },
   input: byId.extend({
     text: freeText
-      .pipe(z.string().max(LONGEST_RULE, "is over the limit of 1,000 characters"))
+      .pipe(z.string().max(MAX_RULE_CHARACTERS, "is over the limit of 1,000 characters"))
       .optional(),
   }),
   run(context, project, input) {

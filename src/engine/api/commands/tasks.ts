@@ -11,7 +11,7 @@ import { OPERATOR } from "../../../core/workflows/prompt";
 import { REPLY } from "../../../core/workflows/workflow";
 import type { Store } from "../../../store/store";
 import { liftHolds, probeChannels } from "../../capacity/channels";
-import { lookAtForgeNow } from "../../forge/holds";
+import { pollForgeNow } from "../../forge/holds";
 import { suggestRule } from "../../learning/design-rules";
 import { keptWords } from "../../repository/kept-work";
 import { executorOf } from "../../runs/executors";
@@ -58,7 +58,7 @@ function putBackToWork(context: HomeContext, task: Task, event: string): void {
   if (task.state === "cancelled") liftHolds(context);
   if (task.wait?.topic === "unknownCost") context.store.ledger.acceptUnknown();
   forgetWorkBranchFault(context.store, task.projectId);
-  lookAtForgeNow(context.store, task.projectId);
+  pollForgeNow(context.store, task.projectId);
   const pullRequest = context.store.pullRequests.liveOf(task.id);
   if (pullRequest) context.store.pullRequests.update(pullRequest.id, { updates: 0 });
   // A task that waits on a ballot is at its gates. Reopening sends it back to its builder.

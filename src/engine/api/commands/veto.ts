@@ -7,11 +7,11 @@ import { isFinished } from "../../../core/tasks/task";
 import { listed } from "../../../core/text";
 import { OPERATOR } from "../../../core/workflows/prompt";
 import type { Store } from "../../../store/store";
-import { wasAsBuilt } from "../../decisions/folders";
-import { takeBack } from "../../filing/reverts";
+import { wasAsBuilt } from "../../decisions/standing";
+import { fileReverts } from "../../filing/reverts";
 import { suggestRule } from "../../learning/design-rules";
 import { restoreNotes } from "../../memory/writing";
-import { close } from "../../state/ballots";
+import { closeBallot } from "../../state/ballots";
 import type { HomeContext } from "../../state/context";
 import { openProject } from "../../state/project-context";
 import { moveTask } from "../../state/transitions";
@@ -38,7 +38,7 @@ export function vetoBallot(
 ): string {
   const tasks = ballot.tasks.map((id) => context.store.tasks.get(id));
   for (const task of tasks) refuseWhileLanding(context.store.projects.get(ballot.projectId), task);
-  close(context, ballot, { state: "vetoed", answer, reason });
+  closeBallot(context, ballot, { state: "vetoed", answer, reason });
   refuse(context.store, ballot);
 
   if (ballot.topic === "notes") {
@@ -58,7 +58,7 @@ export function vetoBallot(
   return [
     `Vetoed ballot ${ballot.id}.`,
     unlanded.length > 0 && `${numbered(unlanded)} goes back to its builder with your reason.`,
-    landed.length > 0 && takeBack(openProject(context, ballot.projectId), landed, why, true),
+    landed.length > 0 && fileReverts(openProject(context, ballot.projectId), landed, why, true),
     suggestRule(context, tasks, isOwnReason ? reason : null).trim(),
   ]
     .filter(Boolean)
@@ -73,11 +73,11 @@ export const undo = taskCommand({
     for (const ballot of context.store.ballots.ofTask(task.id)) {
       if (ballot.state !== "open" || ballot.colour !== "yellow" || ballot.tasks.length > 1)
         continue;
-      close(context, ballot, { state: "vetoed", answer: "reject", reason });
+      closeBallot(context, ballot, { state: "vetoed", answer: "reject", reason });
       context.store.rulings.forget(ballot);
     }
     return (
-      takeBack(openProject(context, task.projectId), [task], reason, rework) +
+      fileReverts(openProject(context, task.projectId), [task], reason, rework) +
       suggestRule(context, [task], reason)
     );
   },

@@ -15,7 +15,7 @@ import type { Project } from "../../../store/projects";
 import type { Store } from "../../../store/store";
 import { standingOf } from "../../decisions/standing";
 import { suggestRule } from "../../learning/design-rules";
-import { close } from "../../state/ballots";
+import { closeBallot } from "../../state/ballots";
 import type { HomeContext, StoreContext } from "../../state/context";
 import { moveTask } from "../../state/transitions";
 import { giveFeedback } from "../../work/prompts/assignment";
@@ -132,7 +132,7 @@ function startsByItself({ state, wait }: Task): boolean {
 
 function answerRed(context: HomeContext, ballot: Ballot, option: Option): string {
   const { effect, label } = option;
-  close(context, ballot, { state: "answered", answer: option.id });
+  closeBallot(context, ballot, { state: "answered", answer: option.id });
   if (effect === "allow") context.store.rulings.set(ballot, true);
   if (effect === "refuse") refuse(context.store, ballot);
   if (effect === "grant") grantAsked(context, ballot);
@@ -162,7 +162,7 @@ function answerRed(context: HomeContext, ballot: Ballot, option: Option): string
 function answerYellow(context: HomeContext, ballot: Ballot, option: Option): string {
   if (option.effect === "refuse")
     return vetoBallot(context, ballot, choice(option), option.id, false);
-  close(context, ballot, { state: "final", answer: option.id });
+  closeBallot(context, ballot, { state: "final", answer: option.id });
   return `Ballot ${ballot.id} is final.`;
 }
 

@@ -1,5 +1,5 @@
 // A task's diff, and whether it is still the one that the operator has read.
-import { type ChangedFile, essence } from "../../../core/changes/diff";
+import { type ChangedFile, normalisedPatch } from "../../../core/changes/diff";
 import { Refusal } from "../../../core/refusal";
 import { changedFiles, fileDiffs, fileText } from "../../../git/diffs";
 import { digest } from "../../../system/fingerprint";
@@ -49,7 +49,7 @@ export async function patchBetween(
 ): Promise<Patch> {
   const repository = repositoryOf(context, context.store.projects.get(projectId));
   const files = await fileDiffs(repository, { commit: after, base: { commit: before } });
-  return { commit: after, key: digest(files.map(essence)) };
+  return { commit: after, key: digest(files.map(normalisedPatch)) };
 }
 
 /** Undefined before the first snapshot. `known` is reused if it is current, to save a git call. */

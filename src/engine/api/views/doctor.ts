@@ -2,8 +2,7 @@
 import { readBrowserFiles } from "../../../config/browser-files";
 import type { Channel } from "../../../config/channels";
 import { readSettings, type Settings } from "../../../config/settings";
-import { DamagedStore } from "../../../core/damaged-store";
-import { type Obstacle, Refusal, unlessRefused } from "../../../core/refusal";
+import { DamagedStore, type Obstacle, Refusal, unlessRefused } from "../../../core/refusal";
 import { listed, plural } from "../../../core/text";
 import { subjectOf } from "../../../core/verdicts/checks";
 import { gitVersion, identityObstacle } from "../../../git/repository";
@@ -11,10 +10,10 @@ import { accountOf } from "../../../sessions/billing";
 import { keySource, lacksKey, secretsOf } from "../../../sessions/keys";
 import { sandboxObstacle } from "../../../sessions/preflight";
 import { runnerOf } from "../../../sessions/runners/table";
-import { baseEnvironment } from "../../../sessions/surroundings";
+import { baseEnvironment } from "../../../sessions/session-environment";
 import { backupsIn, soundVersion } from "../../../store/backups";
 import type { Project } from "../../../store/projects";
-import { forgeStanding } from "../../learning/issue-import";
+import { describeForgeAccess } from "../../learning/issue-import";
 import { browserOf } from "../../runs/drive";
 import { type HomeContext, storeFile } from "../../state/context";
 import { iso } from "../../state/dates";
@@ -151,7 +150,7 @@ export async function diagnose(opened: HomeContext, folder: string): Promise<Fin
   if (known) findings.push(await examine("config", () => configAnswer(homeContext, known)));
   const context = known && unlessRefused(() => openProject(homeContext, known.id));
   if (context && usesForge(context))
-    findings.push(await examine("forge", () => forgeStanding(context)));
+    findings.push(await examine("forge", () => describeForgeAccess(context)));
   findings.push(await examine("sandbox", () => sandboxAnswer(settings, path)));
   if (context?.config.browser)
     findings.push(await examine("browser", () => browserAnswer(context)));

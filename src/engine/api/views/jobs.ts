@@ -3,8 +3,7 @@ import type { Job } from "../../../config/jobs";
 import { readSettings } from "../../../config/settings";
 import { type Obstacle, Refusal } from "../../../core/refusal";
 import type { TaskState } from "../../../core/tasks/task";
-import { filingOf, projectOfJob } from "../../schedule/filing";
-import { stateOfJob } from "../../schedule/scheduler";
+import { filingOf, projectOfJob, stateOfJob } from "../../schedule/scheduler";
 import type { HomeContext } from "../../state/context";
 import { iso } from "../../state/dates";
 

@@ -1,7 +1,7 @@
 // Queries on the code map. Each first updates the map to trunk.
 import { Refusal } from "../../../core/refusal";
 import type { Answer, Question } from "../../map/answers";
-import { MapCache, READ_PATIENCE_MS } from "../../map/cache";
+import { MapCache, READ_TIMEOUT_MS } from "../../map/cache";
 import { type Done, runMapper } from "../../map/mapper";
 import { mapOf } from "../../map/refresh";
 import { type Slice, sliceOf } from "../../map/slice";
@@ -57,7 +57,7 @@ export async function mapSlice(
 ): Promise<Slice> {
   const context = openProject(homeContext, projectId);
   await atTrunk(context, {});
-  return MapCache.with(mapOf(context), READ_PATIENCE_MS, (cache) =>
+  return MapCache.with(mapOf(context), READ_TIMEOUT_MS, (cache) =>
     sliceOf(cache, text, context.config.tests.paths),
   );
 }

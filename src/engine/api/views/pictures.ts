@@ -8,11 +8,11 @@ import {
   changedFirst,
   looksDifferent,
   sceneTitle,
-  twinOf,
+  matchingScene,
   viewWords,
 } from "../../../core/browser/report";
 import type { SuggestionView } from "../../../core/scorecard/shape";
-import { readCapture } from "../../../sessions/browser/orders";
+import { readCapture } from "../../../sessions/browser/driver-files";
 import type { Store } from "../../../store/store";
 import { picturesFolder, picturesNote } from "../../runs/pictures";
 import type { HomeContext } from "../../state/context";
@@ -35,7 +35,7 @@ export function galleryOf(
     title: sceneTitle(scene).replace(/^t/, "T"),
     looksDifferent: looksDifferent(scene, before),
     stills: scene.stills.map(({ view, file }) => {
-      const old = twinOf(scene, before)?.stills.find((still) => still.view === view);
+      const old = matchingScene(scene, before)?.stills.find((still) => still.view === view);
       return {
         view: viewWords(view),
         before: before && old ? join(before.folder, old.file) : null,

@@ -1,7 +1,7 @@
 // Channels, their usage windows and today's spending, as data and as text. `Quota` is public JSON.
 import type { Channel } from "../../../config/channels";
 import { readSettings, type Settings } from "../../../config/settings";
-import { standstill } from "../../../core/capacity/admission";
+import { channelBlocker } from "../../../core/capacity/admission";
 import { type Billing, type Cost, costText, dollars, totalCost } from "../../../core/capacity/cost";
 import { percent, windowName } from "../../../core/capacity/meter";
 import {
@@ -62,12 +62,12 @@ function channelView(
 ): ChannelView {
   const { name, runner } = channel;
   const nowMs = context.now();
-  const lane = capacity.lane(channel);
+  const status = capacity.status(channel);
   const state = context.store.channels.get(name);
-  const readings = [...lane.readings, ...lane.ownReadings];
+  const readings = [...status.readings, ...status.ownReadings];
   const binding = bindingWindows(readings, nowMs);
   const used = binding[0]?.used ?? 0;
-  const stop = standstill(lane, nowMs);
+  const stop = channelBlocker(status, nowMs);
   const windows = [...binding, ...readings.filter((reading) => hasReset(reading, nowMs))];
   return {
     name,
@@ -85,7 +85,7 @@ function channelView(
     underPressure: isUnderPressure(used),
     slots: stop
       ? 0
-      : builderSlots(lane.allowsOverage ? 0 : used, lane.reserves, settings.concurrency),
+      : builderSlots(status.allowsOverage ? 0 : used, status.reserves, settings.concurrency),
     running: context.store.sessions.open().filter((session) => session.channel === name).length,
     windows: windows.map((reading) => ({
       name: windowName(reading.window),
@@ -125,8 +125,8 @@ export function channelLines({ windows, stopped, today }: ChannelView, nowMs: nu
   const readings =
     windows.length > 0 ? windows.map((window) => windowText(window, nowMs)) : ["No usage reading"];
   const until = stopped?.until ? ` That is in ${spanText(Date.parse(stopped.until) - nowMs)}.` : "";
-  const standstill = stopped ? [stopped.reason, `${stopped.next}${until}`] : [];
-  return [...readings, `Today: ${costText(today)}`, ...standstill];
+  const channelBlocker = stopped ? [stopped.reason, `${stopped.next}${until}`] : [];
+  return [...readings, `Today: ${costText(today)}`, ...channelBlocker];
 }
 
 export function budgetText({ budget: { dailyUsd, spentUsd, reservedUsd } }: Quota): string {

@@ -8,10 +8,10 @@ import { isFinished, type Task, type TaskState } from "../../../core/tasks/task"
 import type { BuilderReport } from "../../../core/workflows/outputs";
 import type { Project } from "../../../store/projects";
 import type { Session } from "../../../store/sessions";
-import { confirmed, keptAt } from "../../repository/kept-work";
+import { withWorkConfirmed, keptAt } from "../../repository/kept-work";
 import type { HomeContext } from "../../state/context";
 import { iso } from "../../state/dates";
-import { fullHome } from "../../state/full-disk";
+import { fullDiskObstacle } from "../../state/full-disk";
 import { taskIn } from "../../state/project-context";
 import { type Discussion, discussionOf } from "./discussion";
 import { type Evidence, evidenceOf } from "./evidence";
@@ -70,9 +70,10 @@ function obstacleOf(
   project: Project,
   task: Task,
 ): Obstacle | null {
-  if (task.wait) return confirmed(context, task, task.wait);
+  if (task.wait) return withWorkConfirmed(context, task, task.wait);
   // Checked on read, since a full disk cannot be recorded in the store.
-  const noRoom = (task.state === "running" || task.state === "landing") && fullHome(context.home);
+  const noRoom =
+    (task.state === "running" || task.state === "landing") && fullDiskObstacle(context.home);
   if (noRoom) return noRoom;
   if (task.state !== "queued" && task.state !== "landing") return null;
   if (project.paused) return { because: "The queue is paused.", next: "Resume it." };

@@ -9,7 +9,7 @@ import { nextToValidate } from "../../learning/auto-queue";
 import { needsReconciling } from "../../repository/reconcile";
 import { hasJobDue } from "../../schedule/scheduler";
 import type { HomeContext } from "../../state/context";
-import { awaitsRoomToCollect, fullHome } from "../../state/full-disk";
+import { awaitsDiskSpace, fullDiskObstacle } from "../../state/full-disk";
 import { usableSettings } from "../../state/project-context";
 import { hasPagesDue } from "../../state/work-branch";
 import { waitIsOver } from "../../work/waits";
@@ -45,12 +45,12 @@ export function workIsDueWithin(context: HomeContext, horizonMs: number): boolea
         return waitIsOver(context, task);
     }
   };
-  if (fullHome(context.home)) return false;
+  if (fullDiskObstacle(context.home)) return false;
   // A record that cannot be read counts as not due, so that it does not hide the others.
   const any = <T>(all: T[], test: (one: T) => boolean): boolean =>
     all.some((one) => unlessBroken(() => test(one)));
   const canBeCollected = ({ taskId }: Session): boolean =>
-    taskId === null || !awaitsRoomToCollect(store.tasks.get(taskId));
+    taskId === null || !awaitsDiskSpace(store.tasks.get(taskId));
   return store.read(() => {
     const projects = store.projects.all();
     if (any(store.sessions.open(), canBeCollected) || projects.some(({ intent }) => intent))

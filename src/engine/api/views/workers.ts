@@ -3,12 +3,16 @@ import { readSettings, type Settings } from "../../../config/settings";
 import { type Obstacle, Refusal } from "../../../core/refusal";
 import { plural } from "../../../core/text";
 import { Exchange } from "../../../git/exchange";
-import { obstacleIn, type Roster } from "../../../sessions/executors/temporal/fleet";
+import { obstacleIn, type WorkerList } from "../../../sessions/executors/temporal/fleet";
 import type { Project } from "../../../store/projects";
 import type { Session } from "../../../store/sessions";
 import { progressOf } from "../../executors/temporal/returns";
-import { askRoster, lastRoster, outletOf } from "../../executors/temporal/roster";
-import { nameOnWorkers, refuseTrunksHome, unsendable } from "../../executors/temporal/send-files";
+import { askWorkerList, lastWorkers, workerLinkOf } from "../../executors/temporal/worker-list";
+import {
+  nameOnWorkers,
+  refuseProjectRemote,
+  unsendableFeature,
+} from "../../executors/temporal/send-files";
 import type { HomeContext } from "../../state/context";
 import { type ProjectContext, repositoryOf } from "../../state/project-context";
 
@@ -32,20 +36,20 @@ export type WorkersView = {
 export function workersOf(
   context: Pick<HomeContext, "home" | "store">,
   settings: Settings,
-  asked?: Roster,
+  asked?: WorkerList,
 ): WorkersView | undefined {
   const { executor, concurrency } = settings;
-  const roster = executor && (asked ?? lastRoster(context));
-  if (!executor || !roster) return undefined;
+  const workerList = executor && (asked ?? lastWorkers(context));
+  if (!executor || !workerList) return undefined;
   const runs = context.store.remoteRuns.open();
   const on = (name: string | null): number => runs.filter(({ worker }) => worker === name).length;
-  const obstacle = obstacleIn(roster, executor);
+  const obstacle = obstacleIn(workerList, executor);
   const { address, namespace, taskQueue } = executor;
   return {
     address,
     namespace,
     taskQueue,
-    workers: roster.workers.map((worker) => ({ ...worker, running: on(worker.name) })),
+    workers: workerList.workers.map((worker) => ({ ...worker, running: on(worker.name) })),
     queued: on(null),
     concurrency,
     stopped: obstacle ? { reason: obstacle.because, next: obstacle.next } : null,
@@ -57,8 +61,8 @@ export async function askWorkers(
   context: Pick<HomeContext, "executor" | "home" | "store">,
 ): Promise<WorkersView> {
   const settings = readSettings(context.home.settingsFile);
-  const target = outletOf(context, settings);
-  const view = target && workersOf(context, settings, await askRoster(target));
+  const target = workerLinkOf(context, settings);
+  const view = target && workersOf(context, settings, await askWorkerList(target));
   if (view) return view;
   throw new Refusal(
     "Every session runs on this machine.",
@@ -112,7 +116,7 @@ export function agentsKeptHere({
   config,
   settings,
 }: Pick<ProjectContext, "config" | "project" | "settings">): string | undefined {
-  if (unsendable(project)) return "this project's sessions";
+  if (unsendableFeature(project)) return "this project's sessions";
   const kept = [
     config.browser?.lenses && "the browser gate's lenses",
     settings.telegram && "tasks with files from Telegram",
@@ -129,10 +133,10 @@ export async function workersAnswer(
   const summary = `${workersText(view)}.`;
   const remote = readSettings(context.home.settingsFile).executor?.remote;
   if (!project || remote === undefined) return summary;
-  const kept = unsendable(project);
+  const kept = unsendableFeature(project);
   if (kept) return `${summary} This project's sessions run here, since it has ${kept}.`;
   const repository = repositoryOf(context, project);
-  await refuseTrunksHome(repository, remote);
+  await refuseProjectRemote(repository, remote);
   await new Exchange(repository.git, remote).require();
   return `${summary} Their folder for this project is projects/${nameOnWorkers(project)}.`;
 }

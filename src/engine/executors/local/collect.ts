@@ -17,7 +17,7 @@ import type { Worktree } from "../../../store/worktrees";
 import { saysDiskIsFull } from "../../../system/disk";
 import type { HomeContext } from "../../state/context";
 import { repositoryOf } from "../../state/project-context";
-import { isAway } from "../../state/repository-presence";
+import { isRepositoryMissing } from "../../state/repository-presence";
 import { logEvent, moveTask } from "../../state/transitions";
 import { commitEdits, type Edits, recordWork } from "../../worktrees/edits";
 import { holdEdits, placeOf } from "../../worktrees/pool";
@@ -70,7 +70,7 @@ async function changesInstall(
 
 /** Snapshots the builder's edits however it ended. Returns the writes that go with the ending. */
 async function keepEdits(context: HomeContext, taskId: number, ended: Ended): Promise<() => void> {
-  if (isAway(context.store.projects.get(ended.session.projectId)))
+  if (isRepositoryMissing(context.store.projects.get(ended.session.projectId)))
     return () => holdEdits(context, taskId, ended.worktree);
   let failure: unknown;
   for (let tries = 0; tries < SNAPSHOT_TRIES; tries++) {

@@ -8,7 +8,7 @@ import {
   fitsPayload,
   type Order,
   orderSchema,
-  type Parcel,
+  type SentFiles,
 } from "../../../sessions/executors/temporal/protocol";
 import { SELF_CHECK_VARIABLE } from "../../../sessions/self-check-command";
 import { isShell, type SessionSpec } from "../../../sessions/spec";
@@ -23,17 +23,17 @@ import { type Entry, type Launch, recordSession, withCleanPrompt } from "../../w
 import { hasBegunHere, type Leased, release } from "../../worktrees/pool";
 import type { Job } from "../../worktrees/prepare";
 import type { CleanRun } from "../executor";
-import { outletOf, type WorkerLink } from "./roster";
+import { workerLinkOf, type WorkerLink } from "./worker-list";
 import { nameOnWorkers, waitForWorkers } from "./send-files";
 
-type RemoteJob = { link: WorkerLink; run: RemoteRun & { pushed: Parcel } };
+type RemoteJob = { link: WorkerLink; run: RemoteRun & { pushed: SentFiles } };
 
 /** Undefined unless the files for this worktree's lease have been pushed for a worker. */
 function remoteJobOf(
   context: Pick<ProjectContext, "executor" | "settings" | "store">,
   worktreeId: number,
 ): RemoteJob | undefined {
-  const link = outletOf(context, context.settings);
+  const link = workerLinkOf(context, context.settings);
   const lease = link && context.store.worktrees.get(worktreeId).lease;
   if (!link || !lease || hasBegunHere(lease)) return undefined;
   const run = context.store.remoteRuns.named(lease.id);

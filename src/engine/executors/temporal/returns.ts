@@ -2,7 +2,7 @@
 import { messageOf } from "../../../core/refusal";
 import { clip } from "../../../core/text";
 import type { Ending } from "../../../core/workflows/session";
-import { attemptRef, Exchange, UnsoundObjects } from "../../../git/exchange";
+import { attemptRef, Exchange, RejectedObjects } from "../../../git/exchange";
 import type { Git } from "../../../git/git";
 import { tipsOf } from "../../../git/repository";
 import type { Snapshot } from "../../../git/snapshot";
@@ -48,11 +48,11 @@ async function fetchTree(
 ): Promise<string> {
   await new Exchange(git, run.remote, "strict").fetch(attemptRef(run.name, attempt));
   const [{ tree }] = await tipsOf(git, [commit]).catch(() => {
-    throw new UnsoundObjects("Its ref does not hold the commit that it reported.");
+    throw new RejectedObjects("Its ref does not hold the commit that it reported.");
   });
   const changes = await git.run(["diff-tree", "-r", "--raw", run.pushed?.commit ?? tree, tree]);
   // A snapshot never adds a submodule, and no gate could read its contents.
-  if (/^:\d+ 160000 /m.test(changes)) throw new UnsoundObjects("They add a submodule.");
+  if (/^:\d+ 160000 /m.test(changes)) throw new RejectedObjects("They add a submodule.");
   return tree;
 }
 
@@ -91,7 +91,7 @@ export function addSuperseded(context: HomeContext, session: Session, spent: Spe
   });
   const text = `The attempt on ${worker} was given up. Its result is ignored, and its cost counts.`;
   logEvent(context, session, text);
-  context.executor.workers?.memorial(id, text, endingOf(spent));
+  context.executor.workers?.writeSummary(id, text, endingOf(spent));
   return id;
 }
 
@@ -132,7 +132,7 @@ async function fetchResult(
     return { ending, record, snapshot: { tree, losses: progress.result?.losses ?? [] } };
   } catch (error) {
     const why = clip(messageOf(error), 400);
-    if (!(error instanceof UnsoundObjects) && isWanted(context.store, session)) {
+    if (!(error instanceof RejectedObjects) && isWanted(context.store, session)) {
       const next = `Restore your access to it, or cancel #${session.taskId}.`;
       const text = `The edits cannot be fetched from ${run.remote}. ${why} ${next}`;
       if (progress.unfetched === null) {

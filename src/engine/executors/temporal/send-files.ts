@@ -5,11 +5,11 @@ import { messageOf, type Obstacle, Refusal } from "../../../core/refusal";
 import { secretsAdded } from "../../../core/secrets/in-change";
 import { clip } from "../../../core/text";
 import { fileDiffs } from "../../../git/diffs";
-import { Exchange, parcelRef } from "../../../git/exchange";
+import { Exchange, sentFilesRef } from "../../../git/exchange";
 import { gitConfigFiles, type Repository } from "../../../git/repository";
 import { treeAt } from "../../../git/trees";
 import { obstacleIn } from "../../../sessions/executors/temporal/fleet";
-import type { Parcel } from "../../../sessions/executors/temporal/protocol";
+import type { SentFiles } from "../../../sessions/executors/temporal/protocol";
 import { folderOf, type Project } from "../../../store/projects";
 import { type ProjectContext, whenFilesChange } from "../../state/project-context";
 import { knownSecrets } from "../../state/secrets";
@@ -18,7 +18,7 @@ import { remoteChecksKey } from "../../worktrees/commands";
 import { hasBegunHere } from "../../worktrees/pool";
 import type { Contents, Job } from "../../worktrees/prepare";
 import { setupStamp } from "../../worktrees/set-up";
-import { outletOf, refreshWorkerList, type WorkerLink, workerListFile } from "./roster";
+import { workerLinkOf, refreshWorkerList, type WorkerLink, workerListFile } from "./worker-list";
 
 /** A worker's folder for the project, which its grants and its `copy` files go by. People type it. */
 export function nameOnWorkers(project: Project): string {
@@ -27,7 +27,7 @@ export function nameOnWorkers(project: Project): string {
 }
 
 /** What the project has that a push cannot carry, so a worker would check another tree. */
-export function unsendable({ root, gitDir }: Project): string | undefined {
+export function unsendableFeature({ root, gitDir }: Project): string | undefined {
   if (existsSync(join(root, ".gitmodules"))) return "submodules";
   // Git refuses a push whose history has been cut off.
   if (existsSync(join(gitDir, "shallow"))) return "a shallow history";
@@ -60,7 +60,7 @@ function normalised(url: string): string {
 }
 
 /** Refuses the project's own remotes, since a worker that can push there could move trunk. */
-export async function refuseTrunksHome(repository: Repository, remote: string): Promise<void> {
+export async function refuseProjectRemote(repository: Repository, remote: string): Promise<void> {
   const { stdout } = await repository.git.attempt(["remote", "--verbose"]);
   const urls = [...stdout.matchAll(/\t(.+) \(\w+\)/g)].map(([, url = ""]) => url);
   if (![repository.gitDir, ...urls].map(normalised).includes(normalised(remote))) return;
@@ -73,7 +73,7 @@ export async function refuseTrunksHome(repository: Repository, remote: string): 
 async function contentsToPush(
   context: ProjectContext,
   { commit, trunk, needsSetup }: Contents,
-): Promise<Parcel> {
+): Promise<SentFiles> {
   const command = needsSetup ? context.config.setup : undefined;
   if (command === undefined) return { commit, trunk, setup: null };
   const stamp = await setupStamp(context, command, commit);
@@ -86,12 +86,12 @@ async function addsASecret(context: ProjectContext, { commit, trunk }: Contents)
   const known = commit === trunk ? [] : knownSecrets(context);
   if (known.length === 0) return false;
   const { repository } = context;
-  const sightings = await secretsAdded(known, {
+  const matches = await secretsAdded(known, {
     files: await fileDiffs(repository, { base: { commit: trunk }, commit }),
     before: treeAt(repository.git, { tree: trunk }),
     after: treeAt(repository.git, { tree: commit }),
   });
-  return sightings.length > 0;
+  return matches.length > 0;
 }
 
 async function push(
@@ -102,7 +102,7 @@ async function push(
 ): Promise<Step<null>> {
   const { remoteRuns } = context.store;
   const { remote } = link.settings;
-  await refuseTrunksHome(context.repository, remote);
+  await refuseProjectRemote(context.repository, remote);
   const pushed = await contentsToPush(context, wanted);
   // On record first, so that the ref is deleted whatever becomes of this engine.
   const id =
@@ -110,7 +110,11 @@ async function push(
     remoteRuns.add({ name, projectId: context.project.id, remote, createdAtMs: context.now() });
   try {
     const anchor = { project: nameOnWorkers(context.project), commit: pushed.trunk };
-    await new Exchange(context.repository.git, remote).push(pushed.commit, parcelRef(name), anchor);
+    await new Exchange(context.repository.git, remote).push(
+      pushed.commit,
+      sentFilesRef(name),
+      anchor,
+    );
   } catch (error) {
     return waitForWorkers(context, {
       because: `Its files cannot be pushed to ${remote} for a worker. ${clip(messageOf(error), 400)}`,
@@ -131,8 +135,8 @@ export async function pushForWorker({
   // Checks that were sent are followed to their end, whatever the settings say since.
   if (context.store.sessions.withKey(remoteChecksKey(worktree))) return ready(null);
   if (wanted.staysHere) return undefined;
-  const link = outletOf(context, context.settings);
-  if (!link || hasBegunHere(lease) || unsendable(context.project)) return undefined;
+  const link = workerLinkOf(context, context.settings);
+  if (!link || hasBegunHere(lease) || unsendableFeature(context.project)) return undefined;
   const run = context.store.remoteRuns.named(lease.id);
   if (run?.staysHere) return undefined;
   const obstacle = obstacleIn(await refreshWorkerList(context, link), link.settings);

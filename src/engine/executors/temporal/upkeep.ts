@@ -17,7 +17,7 @@ import type { HomeContext, StoreContext } from "../../state/context";
 import { repositoryOf, usableSettings } from "../../state/project-context";
 import { logEvent, moveTask } from "../../state/transitions";
 import { addSuperseded, progressOf, supersededCharge, supersededKey } from "./returns";
-import { outletOf, refreshWorkerList, workerListFile } from "./roster";
+import { workerLinkOf, refreshWorkerList, workerListFile } from "./worker-list";
 
 const RETRY_AFTER_MS = 120_000;
 const AWAITED_FOR_MS = 7 * DAY_MS;
@@ -159,7 +159,7 @@ export function isUpkeepDue(context: StoreContext, settings: Settings | undefine
 }
 
 export async function runUpkeep(context: HomeContext): Promise<void> {
-  const link = outletOf(context, usableSettings(context));
+  const link = workerLinkOf(context, usableSettings(context));
   if (link && !obstacleIn(await refreshWorkerList(context, link), link.settings))
     wakeWaitingTasks(context);
   await tidyIfDue(context);

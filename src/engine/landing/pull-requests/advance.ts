@@ -2,14 +2,14 @@
 import type { Check, Discussion, Pull } from "../../../core/pull-requests/forge";
 import {
   guarded,
-  heldByTime,
-  type Sighting,
-  standingReviews,
+  heldForNow,
+  type ObservedPull,
+  latestReviews,
 } from "../../../core/pull-requests/guards";
 import { isAtForge, isPublished, pullName } from "../../../core/pull-requests/pull-request";
 import { wake } from "../../../core/tasks/moves";
 import type { ForgeHoldUp } from "../../../core/tasks/wait";
-import { transplant } from "../../../git/changes";
+import { rebaseChange } from "../../../git/changes";
 import { contains } from "../../../git/remote";
 import { digest } from "../../../system/fingerprint";
 import { returnForMessage } from "../send-back";
@@ -25,7 +25,7 @@ async function mergeStateOf(poll: PullPoll, { mergeState }: Pull): Promise<Pull[
   const { context, known, trunk } = poll;
   if (trunk.commit === known.change.base.commit)
     return mergeState === "conflict" || mergeState === "behind" ? "unknown" : mergeState;
-  const { conflict } = await transplant(context.repository.git, known.change, trunk, "trial");
+  const { conflict } = await rebaseChange(context.repository.git, known.change, trunk, "trial");
   return conflict ? "conflict" : mergeState;
 }
 
@@ -36,10 +36,14 @@ function unchangedForMs(poll: PullPoll, checks: Check[]): number {
   return nowMs - (poll.known.checksSeen?.atMs ?? nowMs);
 }
 
-async function readStatus(poll: PullPoll, pull: Pull, discussion: Discussion): Promise<Sighting> {
+async function readStatus(
+  poll: PullPoll,
+  pull: Pull,
+  discussion: Discussion,
+): Promise<ObservedPull> {
   const { context, known, forge } = poll;
   const checks = await forge.checks(pull.head);
-  const reviews = standingReviews(discussion.reviews);
+  const reviews = latestReviews(discussion.reviews);
   const writers = await poll.writersAmong(reviews);
   return {
     pull: { ...pull, mergeState: await mergeStateOf(poll, pull) },
@@ -113,7 +117,7 @@ async function advance(poll: PullPoll, found: Pull | undefined): Promise<ForgeHo
   await announce(poll, pull);
   if (pull.state !== "open") return poll.pollAgain();
   if (pull.head === poll.known.pushed?.commit) return guard(poll, pull);
-  return heldByTime(context.now() - (poll.known.pushed?.atMs ?? 0), context.config.land.ciTimeout, {
+  return heldForNow(context.now() - (poll.known.pushed?.atMs ?? 0), context.config.land.ciTimeout, {
     because: `The forge does not show the latest commit in ${pullName(pull)} yet.`,
     overdue: "Look at it on the forge.",
   }).holdUp;

@@ -11,7 +11,7 @@ import type { Task, Tip } from "../../../core/tasks/task";
 import type { ForgeHoldUp } from "../../../core/tasks/wait";
 import { contains, deleteBranch, forgetBranch, trunkBeforeRebase } from "../../../git/remote";
 import { tipsOf } from "../../../git/repository";
-import { takeBack } from "../../filing/reverts";
+import { fileReverts } from "../../filing/reverts";
 import { fetchTip, fetchTrunk } from "../../forge/connection";
 import { followTrunk } from "../../map/refresh";
 import { logTaskEvent, moveTask } from "../../state/transitions";
@@ -143,7 +143,7 @@ export async function followMerge(poll: PullPoll, pull: Pull): Promise<ForgeHold
     const said = context.store.messages.ofTask(task.id).at(-1)?.text;
     const isCancelled = task.state === "cancelled";
     const reason = `You stopped it while the forge was merging it. ${isCancelled ? "" : (said ?? "")}`;
-    takeBack(context, [context.store.tasks.get(task.id)], reason.trim(), !isCancelled);
+    fileReverts(context, [context.store.tasks.get(task.id)], reason.trim(), !isCancelled);
   });
   await followTrunk(context, poll.trunk.tree);
 }

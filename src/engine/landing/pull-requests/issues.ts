@@ -3,7 +3,7 @@ import { bullets, section, sections } from "../../../core/markdown";
 import { generationLabel, type Issue } from "../../../core/pull-requests/forge";
 import { forgeBlock, forgeLine, forgeTitle, marker } from "../../../core/pull-requests/forge-text";
 import { type Obstacle, Refusal } from "../../../core/refusal";
-import { statusOf } from "../../../forge/trouble";
+import { statusOf } from "../../../forge/errors";
 import type { IssueLink } from "../../../store/issues";
 import type { Store } from "../../../store/store";
 import type { Connection } from "../../forge/connection";

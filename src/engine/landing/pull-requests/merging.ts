@@ -5,7 +5,7 @@ import { park, rejudge, wake } from "../../../core/tasks/moves";
 import type { Task } from "../../../core/tasks/task";
 import { type ForgeHoldUp, forOperator } from "../../../core/tasks/wait";
 import type { MergeQueue, QueueStanding } from "../../../forge/forge";
-import { Trouble } from "../../../forge/trouble";
+import { ForgeError } from "../../../forge/errors";
 import { fetchTrunk } from "../../forge/connection";
 import { checkSubject } from "../../runs/checks";
 import { needsApproval } from "../stack";
@@ -84,12 +84,12 @@ export async function followQueue(
 }
 
 /** An earlier request, whose reply was lost, may have got through. */
-function isAlreadyMerged({ what }: Trouble): boolean {
+function isAlreadyMerged({ what }: ForgeError): boolean {
   return what.kind === "refused" && /already merged/i.test(what.said);
 }
 
 /** The head has moved, or the forge is not ready. The next poll finds out which. */
-function isTemporary({ what }: Trouble): boolean {
+function isTemporary({ what }: ForgeError): boolean {
   if (what.kind !== "refused") return false;
   return what.status === 409 || /try again|was modified|already merged/i.test(what.said);
 }
@@ -130,7 +130,7 @@ export async function merge(
     await forge.merge(request);
     poll.pollAgain();
   } catch (error) {
-    if (!(error instanceof Trouble) || error.what.kind === "offline") throw error;
+    if (!(error instanceof ForgeError) || error.what.kind === "offline") throw error;
     // After a refusal, a merge is somebody else's doing.
     poll.remember({ queued: null, handedOver: isAlreadyMerged(error) ? head : null });
     if (!isTemporary(error)) throw error;

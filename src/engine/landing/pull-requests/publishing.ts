@@ -2,13 +2,13 @@
 import { sections } from "../../../core/markdown";
 import type { Pull } from "../../../core/pull-requests/forge";
 import {
-  defused,
+  inertText,
   forgeBlock,
   forgeTitle,
   marker,
   pullBody,
 } from "../../../core/pull-requests/forge-text";
-import { standingReviews } from "../../../core/pull-requests/guards";
+import { latestReviews } from "../../../core/pull-requests/guards";
 import { isPublished, pullName } from "../../../core/pull-requests/pull-request";
 import { commitMessage } from "../../../core/tasks/commit-message";
 import { parentsFor } from "../../../git/remote";
@@ -23,7 +23,7 @@ import type { PullPoll } from "./poll";
 
 /** Escaped, since a forge acts on keywords and mentions in commit messages too. */
 export function commitMessageOf({ context, task }: PullPoll): string {
-  return defused(withoutSecrets(context, commitMessage(task)));
+  return inertText(withoutSecrets(context, commitMessage(task)));
 }
 
 /** False if the branch does not hold the change yet. Commits are only ever added to it. */
@@ -115,7 +115,7 @@ export async function announce(poll: PullPoll, pull: Pull): Promise<void> {
   const text = sections(`Round ${known.round} is pushed.`, summary);
   await poll.comment(pull, `round ${known.round}`, text);
   const { reviews, requested } = await forge.discussion(pull.number);
-  const unhappy = standingReviews(reviews).filter(
+  const unhappy = latestReviews(reviews).filter(
     ({ verdict, author }) => verdict === "changes" && !requested.includes(author),
   );
   const reviewers = [...(await poll.writersAmong(unhappy))];

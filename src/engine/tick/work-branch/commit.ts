@@ -1,8 +1,8 @@
 // The work branch: what Millwright did and why, kept in the repository but off trunk.
 import { messageOf, unlessRefused } from "../../../core/refusal";
-import { predatesIds } from "../../../core/tasks/identity";
+import { predatesIds } from "../../../core/tasks/task";
 import { clip, listed, oneLine } from "../../../core/text";
-import { importCommits } from "../../../git/import";
+import { importCommits } from "../../../git/fast-import";
 import { readTip, type Repository } from "../../../git/repository";
 import type { Project } from "../../../store/projects";
 import type { Store } from "../../../store/store";

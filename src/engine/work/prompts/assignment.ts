@@ -3,7 +3,7 @@ import { clip } from "../../../core/text";
 import type { Assignment } from "../../../core/workflows/prompt";
 import type { Phase } from "../../../core/workflows/workflow";
 import type { Store } from "../../../store/store";
-import { unsettledFolders } from "../../decisions/folders";
+import { unsettledFolders } from "../../decisions/standing";
 
 const MAX_FEEDBACK_CHARACTERS = 20_000;
 

@@ -10,7 +10,7 @@ import { keepWork } from "../../../git/work-refs";
 import { isWhole } from "../../../git/worktree";
 import { appTemp } from "../../../sessions/app/program";
 import { tempFolderFor } from "../../../sessions/folder";
-import { endSessionProcesses, removeTemp } from "../../../sessions/remains";
+import { endSessionProcesses, removeTemp } from "../../../sessions/cleanup";
 import type { Session } from "../../../store/sessions";
 import type { Store } from "../../../store/store";
 import type { Worktree } from "../../../store/worktrees";

@@ -1,7 +1,13 @@
 // The testing package, and testify.
 import { type Code, contains } from "../code";
-import { claimOfChain, isAssertingName } from "./claims";
-import type { Block, Claim, Language, Mark } from "./language";
+import {
+  type Block,
+  type Claim,
+  claimOfChain,
+  isAssertingName,
+  type Language,
+  type Mark,
+} from "./language";
 import { deadEnds, isAtTopOf, wholeFile } from "./skips";
 
 const TESTER = /^(t|b|f|tb|tt|s|suite)$/;

@@ -1,7 +1,14 @@
 // JavaScript and TypeScript: Jest, Vitest, Mocha, Jasmine, node:test, AVA, Playwright, Deno and Bun.
 import { type Code, contains, isName, type Span } from "../code";
-import { claimOfChain, isAssertingName } from "./claims";
-import type { Block, Claim, Language, Mark, Outline } from "./language";
+import {
+  type Block,
+  type Claim,
+  claimOfChain,
+  isAssertingName,
+  type Language,
+  type Mark,
+  type Outline,
+} from "./language";
 import { deadEnds, isAtTopOf, swallowing, wholeFile } from "./skips";
 
 type Call = Block & { names: string[]; options: string; isGroup: boolean };

@@ -1,4 +1,4 @@
-// What each language's reader extracts from a test file.
+// What each language's reader extracts from a test file, and the assertions that they share.
 import type { Code, Span } from "../code";
 import type { Lexicon } from "../tokens";
 
@@ -33,3 +33,19 @@ export type Language = Lexicon & {
   hasInlineTests?: true;
   outline(code: Code, source: string): Outline;
 };
+
+/** By convention, a function with such a name asserts. */
+export function isAssertingName(code: Code, at: number): boolean {
+  const name = code.text(at);
+  if (/^_?(assert|expect)([A-Z_]|$)/.test(name)) return true;
+  if (!/^_?(verify|check|require)[A-Z_]/.test(name)) return false;
+  // The code under test has such names too, but a test does something with what that returns.
+  const start = code.joined({ from: at - 2, to: at }) === "self." ? at - 2 : at;
+  return code.startsLine(start) && !/^[(,]$/.test(code.text(start - 1));
+}
+
+export function claimOfChain(code: Code, at: number): Claim | undefined {
+  const { from, to, names, calls } = code.chain(at);
+  if (calls.length === 0) return undefined;
+  return { from, to, verbs: names, operands: calls.flatMap((call) => code.items(call)) };
+}

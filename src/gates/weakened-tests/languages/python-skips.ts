@@ -1,7 +1,6 @@
 // What keeps a Python test from running, or from failing.
 import { grouped } from "../../../core/grouping";
-import { type Code, contains } from "../code";
-import { blockEnd, columnOf } from "./indentation";
+import { blockEnd, type Code, columnOf, contains } from "../code";
 import type { Block, Mark, Outline } from "./language";
 import { swallowing, wholeFile } from "./skips";
 

@@ -1,8 +1,6 @@
 // pytest and unittest.
-import { type Code, contains, type Span } from "../code";
-import { claimOfChain, isAssertingName } from "./claims";
-import { blockEnd } from "./indentation";
-import type { Block, Claim, Language } from "./language";
+import { blockEnd, type Code, contains, type Span } from "../code";
+import { type Block, type Claim, claimOfChain, isAssertingName, type Language } from "./language";
 import { skipsIn } from "./python-skips";
 
 type Definition = Block & { isClass: boolean };

@@ -24,7 +24,7 @@ function neverTakenAt(code: Code, tests: Block[], at: number): Mark | undefined 
 /** Where the `if` starts whose braces hold only the `return` at `at`. Else `at` itself. */
 function guardOf(code: Code, owner: Block, at: number): number {
   const brace = at - 1;
-  if (code.text(brace) !== "{" || code.essence(code.inside(brace)).length > 1) return at;
+  if (code.text(brace) !== "{" || code.normalised(code.inside(brace)).length > 1) return at;
   const isItsIf = (word: string, next: number): boolean =>
     word === "if" && code.seek(next, (sign) => sign === "{") === brace;
   const start = code.seek(owner.body.from, isItsIf);

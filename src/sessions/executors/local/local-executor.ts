@@ -14,9 +14,9 @@ import { unpaid, unpriced } from "../../endings";
 import type { Executor } from "../executor";
 import { type Note, NOTE_SUFFIX, type SessionFiles, sessionFiles } from "../../folder";
 import { writeAtomically } from "../../../system/atomic-write";
-import { type Orders, type StoredSpec, tempFolderFor } from "../../folder";
+import { type SupervisorInput, type StoredSpec, tempFolderFor } from "../../folder";
 import { readJson } from "../../read-json";
-import { endSessionProcesses, removeTemp } from "../../remains";
+import { endSessionProcesses, removeTemp } from "../../cleanup";
 import { ensureRuntime, pruneRuntimes, supervisorEnvironment } from "../../runtime";
 import type { SessionSpec } from "../../spec";
 
@@ -122,7 +122,7 @@ export class LocalExecutor implements Executor {
   private assign(
     id: number,
     files: SessionFiles,
-    values: Pick<Orders, "secrets" | "hidden">,
+    values: Pick<SupervisorInput, "secrets" | "hidden">,
   ): void {
     const child = this.spawnSupervisor();
     this.children.add(id);
@@ -134,7 +134,11 @@ export class LocalExecutor implements Executor {
     };
     child.on("error", (error) => gone(error.message));
     child.on("exit", (code) => gone(code ? `it crashed, as ${this.crashLog} shows` : undefined));
-    const orders: Orders = { folder: files.folder, signalsFolder: this.home.signals, ...values };
+    const orders: SupervisorInput = {
+      folder: files.folder,
+      signalsFolder: this.home.signals,
+      ...values,
+    };
     child.stdin?.end(JSON.stringify(orders));
   }
 

@@ -11,15 +11,15 @@ const WORKERS_CACHE_MS = 3000;
 /** A worker reports every two seconds. */
 const MIN_SILENCE_MS = 10_000;
 
-export const rosterSchema = z.object({
+export const workerListSchema = z.object({
   workers: z.array(z.object({ name: z.string(), host: z.string(), slots: z.number() })),
   /** Why Temporal could not be asked. */
   fault: z.object({ because: z.string(), next: z.string() }).nullable(),
 });
-export type Roster = z.infer<typeof rosterSchema>;
+export type WorkerList = z.infer<typeof workerListSchema>;
 
 /** Why nothing can be sent, if nothing can. */
-export function obstacleIn({ workers, fault }: Roster, link: Link): Obstacle | undefined {
+export function obstacleIn({ workers, fault }: WorkerList, link: Link): Obstacle | undefined {
   if (fault || workers.length > 0) return fault ?? undefined;
   return {
     because: `No worker is polling the task queue "${link.taskQueue}" at ${link.address}.`,
@@ -31,7 +31,7 @@ const asName = (text: string): string => clip(oneLine(printable(text)), 100);
 
 export class Fleet {
   #temporal: Bundle.Temporal | undefined;
-  #roster: { value: Promise<Roster>; untilMs: number } | undefined;
+  #workerList: { value: Promise<WorkerList>; untilMs: number } | undefined;
   /** By worker: the time on its last heartbeat, and when it arrived by this machine's clock. */
   #heard = new Map<string, { atMs: number; hereMs: number }>();
 
@@ -50,18 +50,19 @@ export class Fleet {
   }
 
   /** Callers within a few seconds of each other share one request. */
-  roster(): Promise<Roster> {
-    if (this.#roster && performance.now() < this.#roster.untilMs) return this.#roster.value;
+  workerList(): Promise<WorkerList> {
+    if (this.#workerList && performance.now() < this.#workerList.untilMs)
+      return this.#workerList.value;
     const look = { value: this.#look(), untilMs: Infinity };
     void look.value.then(() => (look.untilMs = performance.now() + WORKERS_CACHE_MS));
-    return (this.#roster = look).value;
+    return (this.#workerList = look).value;
   }
 
   close(): void {
     this.#temporal?.close();
   }
 
-  async #look(): Promise<Roster> {
+  async #look(): Promise<WorkerList> {
     try {
       const live = this.#living(await this.temporal.workers());
       // A worker that was killed and started again is listed twice for a while.
@@ -77,7 +78,7 @@ export class Fleet {
   }
 
   /** Live workers, oldest heartbeat first. A worker's clock is trusted only until it is seen to move. */
-  #living(listed: Bundle.Sighting[]): Bundle.Sighting[] {
+  #living(listed: Bundle.ListedWorker[]): Bundle.ListedWorker[] {
     const nowMs = Date.now();
     const heard = listed.map(({ key, atMs }) => {
       const last = this.#heard.get(key) ?? { atMs, hereMs: Math.min(atMs, nowMs) };

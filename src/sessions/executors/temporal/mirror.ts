@@ -8,7 +8,7 @@ import { writeAtomically } from "../../../system/atomic-write";
 import { activityLine, type SessionFiles } from "../../folder";
 import { readJson } from "../../read-json";
 import { linkSchema } from "./link";
-import { type Excerpt, MAX_LOG_BYTES, orderSchema, type Pulse } from "./protocol";
+import { type Excerpt, MAX_LOG_BYTES, orderSchema, type HeartbeatDetails } from "./protocol";
 import { resultSchema, spendingSchema } from "./protocol";
 
 const dispatchSchema = z.object({ link: linkSchema, order: orderSchema, summary: z.string() });
@@ -69,7 +69,7 @@ export class Mirror {
   }
 
   /** Records a heartbeat, except for its log. */
-  hear({ attempt, worker, spent }: Pulse): void {
+  recordHeartbeat({ attempt, worker, spent }: HeartbeatDetails): void {
     const before = this.progress;
     if (attempt !== before.attempt) {
       const lost = before.worker === null ? "" : `The attempt on ${before.worker} was given up. `;

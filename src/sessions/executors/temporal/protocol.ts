@@ -27,13 +27,13 @@ const workerName = z.string().regex(/^[\w.-]{1,64}$/);
 const variables = z.record(z.string(), z.string());
 
 /** The files and set-up for the worker's worktree. */
-const parcelSchema = z.object({
+const sentFilesSchema = z.object({
   commit: objectId,
   trunk: objectId,
   /** `isTrunks` says that the change leaves what is installed as trunk has it. */
   setup: z.object({ command: z.string(), stamp: z.string(), isTrunks: z.boolean() }).nullable(),
 });
-export type Parcel = z.infer<typeof parcelSchema>;
+export type SentFiles = z.infer<typeof sentFilesSchema>;
 
 /** It names a channel. The program, the endpoint and the key behind that name are the worker's. */
 const agentJobSchema = z.object({
@@ -79,7 +79,7 @@ export const orderSchema = z.object({
   run: z.uuid(),
   /** Names the worker's folder for the project. */
   project: z.string().regex(/^\w[\w-]{0,99}$/),
-  parcel: parcelSchema,
+  parcel: sentFilesSchema,
   env: variables,
   copy: z.array(z.string()),
   commandTimeMs: z.number().positive(),
@@ -102,7 +102,7 @@ export const excerptSchema = z.object({ from: z.int().min(0), base64: z.string()
 export type Excerpt = z.infer<typeof excerptSchema>;
 
 /** A heartbeat. Temporal keeps only the latest, so each one is complete. */
-export const pulseSchema = z.object({
+export const heartbeatSchema = z.object({
   attempt,
   worker: workerName,
   /** The worker's own task queue, which no other polls. */
@@ -111,7 +111,7 @@ export const pulseSchema = z.object({
   /** Of this attempt and those before it. */
   spent: z.array(spendingSchema).max(MAX_ATTEMPTS),
 });
-export type Pulse = z.infer<typeof pulseSchema>;
+export type HeartbeatDetails = z.infer<typeof heartbeatSchema>;
 
 export const resultSchema = z.object({
   /** For checks, that of the last command that ran. */
@@ -130,7 +130,7 @@ export const resultSchema = z.object({
 });
 export type Result = z.infer<typeof resultSchema>;
 
-export const reportSchema = pulseSchema.extend({ result: resultSchema });
+export const reportSchema = heartbeatSchema.extend({ result: resultSchema });
 export type Report = z.infer<typeof reportSchema>;
 
 const attemptName = z.object({ run: z.uuid(), attempt });

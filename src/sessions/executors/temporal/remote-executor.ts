@@ -59,14 +59,14 @@ export class RemoteExecutor extends LocalExecutor {
     const { dispatch } = new Mirror(this.filesOf(id));
     if (!dispatch) return true;
     const { temporal } = this.fleet(dispatch.link);
-    const state = (await temporal.standing(dispatch.order.run))?.state;
+    const state = (await temporal.status(dispatch.order.run))?.state;
     if (state !== "queued" && state !== "running") return true;
     await temporal.cancel(dispatch.order.run, "It was stopped.");
     return false;
   }
 
   /** Writes a one-line log for a session that never ran separately. */
-  memorial(id: number, text: string, ending: Ending): void {
+  writeSummary(id: number, text: string, ending: Ending): void {
     const mirror = new Mirror(this.openFolder(id));
     mirror.notice(text);
     mirror.end(ending);

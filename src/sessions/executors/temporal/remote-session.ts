@@ -12,11 +12,11 @@ import {
   excerptSchema,
   MAX_ATTEMPTS,
   type Order,
-  type Pulse,
-  pulseSchema,
+  type HeartbeatDetails,
+  heartbeatSchema,
   reportSchema,
 } from "./protocol";
-import type { Standing } from "./temporal.main";
+import type { ActivityStatus } from "./temporal.main";
 
 const POLL_EVERY_MS = 700;
 /** For fetching the tree and pushing the edits. */
@@ -74,23 +74,22 @@ export class RemoteSession {
   async #look(): Promise<Ending | undefined> {
     const { run } = this.dispatch.order;
     if (!this.mirror.progress.isSubmitted) await this.#submit();
-    const standing = await this.fleet.temporal.standing(run);
-    if (!standing) return this.#loseTrack("Temporal no longer knows of it.");
-    const report = reportSchema.safeParse(standing.result).data;
-    const pulse = report ?? pulseSchema.safeParse(standing.heartbeat).data;
-    if (pulse) this.mirror.hear(pulse);
+    const status = await this.fleet.temporal.status(run);
+    if (!status) return this.#loseTrack("Temporal no longer knows of it.");
+    const report = reportSchema.safeParse(status.result).data;
+    const details = report ?? heartbeatSchema.safeParse(status.heartbeat).data;
+    if (details) this.mirror.recordHeartbeat(details);
     if (report) {
       await this.#readLog(report, Infinity);
       if (!this.mirror.extend(report.log)) this.mirror.skipTo(report.log);
       this.mirror.record({ result: report.result });
       return this.mirror.end(report.result.ending);
     }
-    if (pulse) this.mirror.extend(pulse.log);
-    if (standing.state === "completed")
-      return this.#loseTrack("Its worker's report cannot be read.");
-    if (standing.state === "abandoned")
-      return this.#giveUp(this.#isCancelled ? "" : (standing.failure ?? ""));
-    await this.#steer(standing, pulse);
+    if (details) this.mirror.extend(details.log);
+    if (status.state === "completed") return this.#loseTrack("Its worker's report cannot be read.");
+    if (status.state === "abandoned")
+      return this.#giveUp(this.#isCancelled ? "" : (status.failure ?? ""));
+    await this.#steer(status, details);
     return undefined;
   }
 
@@ -110,13 +109,16 @@ export class RemoteSession {
     this.mirror.record({ isSubmitted: true });
   }
 
-  async #steer({ state, attempt }: Standing, pulse: Pulse | undefined): Promise<void> {
+  async #steer(
+    { state, attempt }: ActivityStatus,
+    details: HeartbeatDetails | undefined,
+  ): Promise<void> {
     const { run } = this.dispatch.order;
     const { temporal } = this.fleet;
     if (!this.#isAwaited) {
       this.#isAwaited = true;
       const beganMs = performance.now();
-      void temporal.outwait(run).then(() => {
+      void temporal.waitFor(run).then(() => {
         this.#isAwaited = false;
         // A wait that breaks at once, again and again, must not make the engine spin.
         if (performance.now() - beganMs < 50) return;
@@ -130,18 +132,18 @@ export class RemoteSession {
       await temporal.cancel(run, isStranded ? "No worker is polling." : "It was stopped.");
       this.#isCancelled = true;
     }
-    if (state !== "running" || pulse?.attempt !== attempt) return;
-    await this.#tell(pulse);
-    await this.#readLog(pulse, READS_PER_POLL);
+    if (state !== "running" || details?.attempt !== attempt) return;
+    await this.#tell(details);
+    await this.#readLog(details, READS_PER_POLL);
   }
 
   async #hasNoWorkers(): Promise<boolean> {
-    const { workers, fault } = await this.fleet.roster();
+    const { workers, fault } = await this.fleet.workerList();
     return fault === null && workers.length === 0;
   }
 
   /** A new attempt gets every note again. One that does not arrive is kept for the next round. */
-  async #tell({ attempt, desk }: Pulse): Promise<void> {
+  async #tell({ attempt, desk }: HeartbeatDetails): Promise<void> {
     const { files } = this.mirror;
     for (const id of noteIds(files).filter((one) => !this.#told.has(`${attempt} ${one}`))) {
       const input = { run: this.dispatch.order.run, attempt, note: readNote(files, id) };
@@ -151,7 +153,7 @@ export class RemoteSession {
   }
 
   /** A heartbeat holds only the end of the log. The worker is asked for what lies before that. */
-  async #readLog({ attempt, desk, log }: Pulse, maxReads: number): Promise<void> {
+  async #readLog({ attempt, desk, log }: HeartbeatDetails, maxReads: number): Promise<void> {
     for (let reads = 0; !this.mirror.extend(log) && reads < maxReads; reads++) {
       const from = this.mirror.progress.logBytes;
       const input = { run: this.dispatch.order.run, attempt, from };

@@ -24,7 +24,7 @@ export type Submission = {
   priority: number;
 };
 
-export type Standing = {
+export type ActivityStatus = {
   state: "queued" | "running" | "completed" | "abandoned";
   attempt: number;
   heartbeat: unknown;
@@ -33,7 +33,7 @@ export type Standing = {
   failure: string | undefined;
 };
 
-export type Sighting = { key: string; name: string; host: string; slots: number; atMs: number };
+export type ListedWorker = { key: string; name: string; host: string; slots: number; atMs: number };
 
 /** One namespace and task queue. A session is a standalone activity, so there is no workflow code. */
 export class Temporal {
@@ -73,7 +73,7 @@ export class Temporal {
   }
 
   /** Undefined if Temporal has no such activity, or has forgotten it. */
-  async standing(id: string): Promise<Standing | undefined> {
+  async status(id: string): Promise<ActivityStatus | undefined> {
     const wanted = {
       includeHeartbeatDetails: true,
       includeOutcome: true,
@@ -94,7 +94,7 @@ export class Temporal {
   }
 
   /** Resolves when the activity has closed, or when the wait fails. */
-  async outwait(id: string): Promise<void> {
+  async waitFor(id: string): Promise<void> {
     const result = (): Promise<unknown> => this.#handle(id).result();
     await this.#connection.withAbortSignal(this.#closed.signal, result).catch(() => {});
   }
@@ -115,9 +115,9 @@ export class Temporal {
   }
 
   /** Each worker on the task queue that has not shut down, with its last heartbeat. */
-  async workers(): Promise<Sighting[]> {
+  async workers(): Promise<ListedWorker[]> {
     const { namespace, taskQueue } = this.link;
-    const found: Sighting[] = [];
+    const found: ListedWorker[] = [];
     let nextPageToken: Uint8Array | undefined;
     do {
       const request = { namespace, query: `TaskQueue = "${taskQueue}"`, nextPageToken };

@@ -1,4 +1,4 @@
-import { type Denial, wish } from "../../../core/decisions/access";
+import { type Denial, accessWords } from "../../../core/decisions/access";
 import type { Access } from "../../../core/workflows/workflow";
 import { findDenials, refusedWrite } from "../../sandbox/denials";
 import type { Confinement } from "../../spec";
@@ -80,5 +80,5 @@ const INSTEAD: Record<Denial["grant"], string> = {
 };
 
 function insteadOfDenied(denial: Denial): string {
-  return `The sandbox does not let you ${wish(denial)}. ${INSTEAD[denial.grant]}`;
+  return `The sandbox does not let you ${accessWords(denial)}. ${INSTEAD[denial.grant]}`;
 }

@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { privateGitConfig } from "../../environment";
+import { privateGitConfig } from "../../host-environment";
 import { sandboxPolicy, sandboxPrelude } from "../../sandbox/policy";
 import type { AgentWork, CodeMap, Confinement } from "../../spec";
 import type { Program } from "../../supervisor/child";

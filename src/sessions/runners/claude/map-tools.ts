@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { SESSION_MARK } from "../../remains";
+import { SESSION_MARK } from "../../cleanup";
 import type { CodeMap } from "../../spec";
 import type { Session } from "../../supervisor/session";
 

@@ -2,7 +2,7 @@ import { sep } from "node:path";
 import * as z from "zod/mini";
 import { clip, oneLine, plural } from "../../../core/text";
 import type { Activity } from "../../../core/workflows/session";
-import { LONGEST_LINE, LONGEST_SPEECH } from "../../supervisor/event-log";
+import { MAX_LINE_LENGTH, MAX_SPEECH_LENGTH } from "../../supervisor/event-log";
 import { type Block, type ClaudeEvent, textOf } from "./events";
 
 type Line = Omit<Activity, "atMs">;
@@ -19,7 +19,7 @@ export function narrate(event: ClaudeEvent, cwd: string): Line[] {
       return event.message.content.flatMap((block): Line[] => {
         if (block.type === "tool_use") return [{ kind: "tool", text: toolCall(block, relative) }];
         if (!block.text?.trim()) return [];
-        const text = clip(relative(block.text.trim()), LONGEST_SPEECH);
+        const text = clip(relative(block.text.trim()), MAX_SPEECH_LENGTH);
         return [{ kind: event.error ? "error" : "speech", text }];
       });
     case "user":
@@ -60,10 +60,10 @@ function reportText(input: unknown): string {
 }
 
 function toolCall({ name = "", input = {} }: Block, relative: (text: string) => string): string {
-  if (name === "StructuredOutput") return clip(reportText(input), LONGEST_SPEECH);
+  if (name === "StructuredOutput") return clip(reportText(input), MAX_SPEECH_LENGTH);
   const subjects = [input.command, input.pattern, input.file_path, input.path, input.name];
   const words = [name, ...subjects.filter((subject) => typeof subject === "string")];
-  return clip(oneLine(relative(words.join(" "))), LONGEST_LINE);
+  return clip(oneLine(relative(words.join(" "))), MAX_LINE_LENGTH);
 }
 
 function excerpt(result: string): string {
@@ -71,7 +71,7 @@ function excerpt(result: string): string {
     .replaceAll(/<\/?tool_use_error>| \(file state is current[^)]{0,200}\)/g, "")
     .split("\n")
     .filter((line) => line.trim());
-  const shown = lines.slice(0, RESULT_LINES).map((line) => clip(line, LONGEST_LINE));
+  const shown = lines.slice(0, RESULT_LINES).map((line) => clip(line, MAX_LINE_LENGTH));
   const rest = lines.length - shown.length;
   return [...shown, ...(rest > 0 ? [`… and ${plural(rest, "more line")}`] : [])].join("\n");
 }

@@ -2,7 +2,7 @@ import type { Denial } from "../../../core/decisions/access";
 import type { Obstacle } from "../../../core/refusal";
 import { clip, oneLine } from "../../../core/text";
 import type { Ending, Outcome } from "../../../core/workflows/session";
-import { pastShim } from "../../../system/windows";
+import { resolveShim } from "../../../system/windows";
 import { unpaid } from "../../endings";
 import { findProgram } from "../../find-program";
 import { contentOf } from "../../images";
@@ -91,7 +91,7 @@ async function converse(file: string, work: ClaudeWork, session: Session): Promi
   };
 
   const stderr = plainOutput(session);
-  const child = startChild(session, pastShim(claudeProgram(file, work, session)), {
+  const child = startChild(session, resolveShim(claudeProgram(file, work, session)), {
     stdin: "pipe",
     stdout: {
       longestLine: MAX_EVENT_LENGTH,

@@ -1,8 +1,51 @@
-// Reads tokens and usage windows from Claude Code's stream.
+// Reads tokens, usage windows and the paying account from Claude Code's stream.
 import { addTokens, NO_TOKENS, type Tokens } from "../../../core/capacity/cost";
-import { dearerAccount, type Meter, type Reading } from "../../../core/capacity/meter";
-import { accountShownBy } from "./account";
+import {
+  type Account,
+  dearerAccount,
+  type Meter,
+  type Reading,
+} from "../../../core/capacity/meter";
 import type { ClaudeEvent, RateLimitInfo, StreamUsage } from "./events";
+
+const KNOWN_STATUSES = new Set(["allowed", "allowed_warning", "rejected"]);
+const SUBSCRIPTION_WINDOWS = new Set([
+  "five_hour",
+  "seven_day",
+  "seven_day_opus",
+  "seven_day_sonnet",
+]);
+
+function showsWindow({
+  rateLimitType = "",
+  resetsAt,
+  unifiedWindows = {},
+}: RateLimitInfo): boolean {
+  const named = [
+    ...Object.keys(unifiedWindows),
+    ...(resetsAt === undefined ? [] : [rateLimitType]),
+  ];
+  return named.some((window) => SUBSCRIPTION_WINDOWS.has(window));
+}
+
+/**
+ * Claude Code sends rate-limit events for every kind of account. It is a subscription only if the
+ * event shows a window of one, and holds nothing that we do not know.
+ */
+function accountShownBy(info: RateLimitInfo): Account {
+  const { status, rateLimitType, isUsingOverage, overageInUse } = info;
+  const hasWindow = showsWindow(info);
+  if (rateLimitType === "overage") return hasWindow ? "overage" : "perToken";
+  // Claude Code sets this when a subscription's limit has refused the request, named or not.
+  if (isUsingOverage) return "overage";
+  if (overageInUse) return hasWindow ? "overage" : "perToken";
+
+  const isKnown =
+    KNOWN_STATUSES.has(status) &&
+    isUsingOverage === false &&
+    (rateLimitType === undefined || SUBSCRIPTION_WINDOWS.has(rateLimitType));
+  return hasWindow && isKnown ? "subscription" : "metered";
+}
 
 /** Only the result says whether Claude Code knew the price. Until then the model's name has to do. */
 const PRICED_MODEL = /claude-(.+-)?(haiku|sonnet|opus|fable|mythos)/;

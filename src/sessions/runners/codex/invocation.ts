@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { pastShim } from "../../../system/windows";
+import { resolveShim } from "../../../system/windows";
 import { copyImages } from "../../images";
 import type { Program } from "../../supervisor/child";
 import type { Session } from "../../supervisor/session";
@@ -79,7 +79,7 @@ export function codexProgram(
     off.flatMap((feature) => ["--disable", feature]),
     [...work.command.slice(1), "-"],
   ].flat();
-  const program = pastShim({ file, args, env: environmentFor(session, keyVariable) });
+  const program = resolveShim({ file, args, env: environmentFor(session, keyVariable) });
   const needsSandbox = work.access !== "none" && confinesItself;
   return needsSandbox && process.platform !== "win32" ? afterTryingSandbox(program) : program;
 }

@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import type { Tokens } from "../../../core/capacity/cost";
 import { clip, oneLine } from "../../../core/text";
 import { parseJson } from "../../read-json";
-import { LONGEST_LINE, LONGEST_SPEECH } from "../../supervisor/event-log";
+import { MAX_LINE_LENGTH, MAX_SPEECH_LENGTH } from "../../supervisor/event-log";
 import { type PlainOutput, plainOutput } from "../../supervisor/output";
 import type { Session } from "../../supervisor/session";
 
@@ -65,10 +65,10 @@ export class Transcript implements PlainOutput {
     if (type === "turn.completed" && usage) this.tokens = tokensOf(usage);
     if (type === "turn.failed") this.failure = error?.message;
     if (type === "item.started" && item?.command)
-      log("tool", clip(oneLine(item.command), LONGEST_LINE));
+      log("tool", clip(oneLine(item.command), MAX_LINE_LENGTH));
     if (type === "item.completed" && item?.type === "agent_message") {
       this.answer = item.text;
-      log("speech", clip(item.text ?? "", LONGEST_SPEECH));
+      log("speech", clip(item.text ?? "", MAX_SPEECH_LENGTH));
     }
     const complaint = message ?? item?.message;
     if (complaint) this.#plain.onLines(complaint);

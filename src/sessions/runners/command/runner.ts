@@ -1,17 +1,61 @@
-import { writeFileSync } from "node:fs";
+import { lstatSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { NO_TOKENS } from "../../../core/capacity/cost";
+import * as z from "zod/mini";
+import { NO_TOKENS, tokensSchema } from "../../../core/capacity/cost";
+import { messageOf } from "../../../core/refusal";
 import type { Ending, Outcome } from "../../../core/workflows/session";
-import { pastShim } from "../../../system/windows";
+import { resolveShim } from "../../../system/windows";
 import { unpaid } from "../../endings";
 import { copyImages, imagesFolder } from "../../images";
 import { interruptedOutcome } from "../../supervisor/child";
 import { LiveMeter } from "../../supervisor/meter";
-import type { Session } from "../../supervisor/session";
 import { type PlainRun, runPlain } from "../../supervisor/plain";
+import type { Session } from "../../supervisor/session";
 import { program, type ProgramSettings, type ProgramWork, withProgram } from "../program";
 import type { Runner } from "../runner";
-import { readResultFile, type ResultFile } from "./result-file";
+
+const isTime = (text: string): boolean => !Number.isNaN(Date.parse(text));
+
+const resultSchema = z.object(
+  {
+    output: z.optional(z.unknown()),
+    model: z.nullish(z.string("expected text")),
+    costUsd: z.nullish(z.number("expected a number").check(z.gte(0, "expected zero or more"))),
+    tokens: z.nullish(z.partial(tokensSchema)),
+    rateLimitedUntil: z.nullish(
+      z.string("expected text").check(z.refine(isTime, "expected an ISO time")),
+    ),
+  },
+  "expected a JSON object",
+);
+
+type ResultFile =
+  | { kind: "absent" }
+  | { kind: "invalid"; because: string }
+  | { kind: "valid"; result: z.infer<typeof resultSchema> };
+
+const MAX_BYTES = 1024 * 1024;
+
+/** Reads what a `command` agent wrote to MILLWRIGHT_RESULT. */
+function readResultFile(file: string): ResultFile {
+  const stats = lstatSync(file, { throwIfNoEntry: false });
+  if (!stats) return { kind: "absent" };
+  // The supervisor is unconfined: a link would have it read what the agent may not.
+  if (!stats.isFile()) return invalid("is not a plain file");
+  if (stats.size > MAX_BYTES) return invalid("is larger than 1 MB");
+  try {
+    const parsed = resultSchema.safeParse(JSON.parse(new TextDecoder().decode(readFileSync(file))));
+    if (parsed.success) return { kind: "valid", result: parsed.data };
+    const problems = parsed.error.issues.map(({ path, message }) => [...path, message].join(": "));
+    return invalid(`has the wrong shape (${problems.join("; ")})`);
+  } catch (error) {
+    return invalid(`is not JSON in UTF-8 (${messageOf(error)})`);
+  }
+}
+
+function invalid(fault: string): ResultFile {
+  return { kind: "invalid", because: `Its MILLWRIGHT_RESULT file ${fault}.` };
+}
 
 export const command: Runner<ProgramSettings, { command: string[] }> = {
   ...program,
@@ -41,7 +85,7 @@ async function runCommand(
     MILLWRIGHT_RESULT: resultFile,
   };
 
-  const run = await runPlain(pastShim({ file, args, env }), session, prompt);
+  const run = await runPlain(resolveShim({ file, args, env }), session, prompt);
   if (run.exit.kind === "unstartable") return unpaid(interruptedOutcome(run.exit, run.tail));
 
   const found = readResultFile(resultFile);

@@ -1,8 +1,51 @@
-// Turns a failed request into a `ForgeError`.
+// The errors of a forge, and how a failed request becomes one.
 import * as z from "zod";
-import { messageOf } from "../core/refusal";
+import { messageOf, Refusal } from "../core/refusal";
 import { clip, oneLine } from "../core/text";
-import { denied, offline, Trouble } from "./trouble";
+
+/**
+ * `offline`, `limited` and `denied` stop everything on that forge. `refused` concerns one request,
+ * and has its HTTP status.
+ */
+type Kind =
+  | { kind: "offline" | "denied" }
+  | { kind: "limited"; forMs: number | undefined }
+  | { kind: "refused"; status: number; said: string; body: unknown };
+
+/** It holds no request or header, so it is safe to log whole. */
+export class ForgeError extends Refusal {
+  constructor(
+    readonly what: Kind,
+    because: string,
+    next: string,
+  ) {
+    super(because, next);
+  }
+}
+
+export function offline(host: string, cause: string): ForgeError {
+  const next = "Millwright keeps trying, and goes on when it is back.";
+  return new ForgeError({ kind: "offline" }, `${host} cannot be reached: ${cause}`, next);
+}
+
+export function denied(host: string): ForgeError {
+  const next = "Give Millwright a token that works, or sign in again, then retry.";
+  return new ForgeError({ kind: "denied" }, `${host} does not accept the token.`, next);
+}
+
+export function statusOf(error: unknown): number | undefined {
+  return error instanceof ForgeError && error.what.kind === "refused"
+    ? error.what.status
+    : undefined;
+}
+
+/** For a `catch`: these statuses are expected, and anything else is rethrown. */
+export function unless<T>(statuses: number[], answer: T): (error: unknown) => T {
+  return (error) => {
+    if (statuses.includes(statusOf(error) ?? 0)) return answer;
+    throw error;
+  };
+}
 
 const failureSchema = z.object({
   status: z.number(),
@@ -41,7 +84,7 @@ export function isNotModified(error: unknown): boolean {
 }
 
 /** `asked` is the request in words, such as "GET /user". */
-export function troubleFrom(host: string, asked: string, error: unknown): Trouble {
+export function forgeErrorFrom(host: string, asked: string, error: unknown): ForgeError {
   const failure = failureSchema.safeParse(error).data;
   if (!failure) return offline(host, clip(oneLine(messageOf(error)), 200));
   const { status, response } = failure;
@@ -52,12 +95,16 @@ export function troubleFrom(host: string, asked: string, error: unknown): Troubl
   const isLimit = isUsedUp(headers) || "retry-after" in headers || /rate limit/i.test(said);
   if (status === 429 || (status === 403 && isLimit)) {
     const what = { kind: "limited", forMs: limitMs(headers) } as const;
-    return new Trouble(what, `${host} has asked for a pause in requests.`, "It goes on by itself.");
+    return new ForgeError(
+      what,
+      `${host} has asked for a pause in requests.`,
+      "It goes on by itself.",
+    );
   }
   const next =
     status === 403 || status === 404
       ? "Check that it exists, and that the token has the permissions in docs/pull-requests.md."
       : "Clear what the forge names.";
   const because = `${host} refused ${asked} (${status}). ${said}`.trim();
-  return new Trouble({ kind: "refused", status, said, body }, because, next);
+  return new ForgeError({ kind: "refused", status, said, body }, because, next);
 }

@@ -29,7 +29,7 @@ export function schemaFor<Schema extends JsonSchema>(
 }
 
 /** Fills in the missing fields, as empty, for a runner that enforces the schema. */
-export function spelledOut(report: BuilderReport): BuilderReport {
+export function withEmptyDefaults(report: BuilderReport): BuilderReport {
   const { answers = [], unchanged = [], decisions } = report;
   return { ...report, answers, unchanged, ...(!decisions && { lacksDecisions: true }) };
 }

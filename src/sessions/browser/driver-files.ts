@@ -14,7 +14,7 @@ import { clip } from "../../core/text";
 import { commandLine } from "../../system/command-line";
 import { remove } from "../../system/remove";
 
-export type Orders = { plan: Plan; browser: string };
+export type DriverInput = { plan: Plan; browser: string };
 
 /** It is in the worktree: the only writable place in the sandbox that outlasts the driver. */
 export const OUT_FOLDER = ".millwright-drive";
@@ -28,8 +28,8 @@ export function driverFile(dist: string): string {
 }
 
 /** In an editor it needs `ELECTRON_RUN_AS_NODE`. */
-export function driverCommand(dist: string, ordersFile: string): string {
-  return commandLine(process.execPath, driverFile(dist), ordersFile);
+export function driverCommand(dist: string, inputFile: string): string {
+  return commandLine(process.execPath, driverFile(dist), inputFile);
 }
 
 /** Links are not followed: the reader is unconfined, and the application could have left one. */
@@ -41,7 +41,7 @@ async function plainFile(folder: string, name: string): Promise<Buffer> {
 }
 
 /** Moves the driver's output from a worktree to the capture's folder, atomically. */
-export async function gather(worktree: string, capture: string): Promise<Capture | Obstacle> {
+export async function saveCapture(worktree: string, capture: string): Promise<Capture | Obstacle> {
   const out = join(await realpath(worktree), OUT_FOLDER);
   if ((await realpath(out)) !== out) throw new Error(`${out} is a link.`);
   const written: unknown = JSON.parse((await plainFile(out, REPORT_FILE)).toString());

@@ -5,7 +5,7 @@ import {
   changedFirst,
   type Scene,
   sceneTitle,
-  twinOf,
+  matchingScene,
   viewWords,
 } from "../../core/browser/report";
 import type { Image } from "../../core/workflows/prompt";
@@ -13,16 +13,16 @@ import type { Image } from "../../core/workflows/prompt";
 /** About 60,000 tokens for each lens. */
 const MAX_IMAGES = 48;
 
-export type Exhibit = Image & { caption: string };
+export type Picture = Image & { caption: string };
 
-function picturesOf(scene: Scene, after: Capture, before: Capture | null): Exhibit[] {
+function picturesOf(scene: Scene, after: Capture, before: Capture | null): Picture[] {
   const title = sceneTitle(scene);
-  const picture = (capture: Capture, file: string, caption: string): Exhibit => {
+  const picture = (capture: Capture, file: string, caption: string): Picture => {
     const name = capture === after ? file : `before-${file}`;
     return { name, file: join(capture.folder, file), caption: `${title}, ${caption}` };
   };
   const digests = scene.stills.map(({ digest }) => digest);
-  const old = (twinOf(scene, before)?.stills ?? []).filter(
+  const old = (matchingScene(scene, before)?.stills ?? []).filter(
     ({ view, digest }) => view.endsWith("light") && !digests.includes(digest),
   );
   // If the dark theme looks the same, sending both would pay twice for one picture.
@@ -40,11 +40,11 @@ function picturesOf(scene: Scene, after: Capture, before: Capture | null): Exhib
 }
 
 /** A scene is shown whole or not at all. */
-export function exhibits(
+export function picturesToShow(
   after: Capture,
   before: Capture | null,
-): { shown: Exhibit[]; left: Scene[] } {
-  const shown: Exhibit[] = [];
+): { shown: Picture[]; left: Scene[] } {
+  const shown: Picture[] = [];
   const left: Scene[] = [];
   for (const scene of changedFirst(after, before)) {
     const own = picturesOf(scene, after, before);

@@ -1,7 +1,7 @@
 import { delimiter, isAbsolute } from "node:path";
 import { isWithin, real } from "../system/paths";
 import type { Host } from "./access/host";
-import { allowedEnvironment } from "./environment";
+import { allowedEnvironment } from "./host-environment";
 import type { Location } from "./runners/runner";
 import { type RunnerChannel, runnerOf } from "./runners/table";
 

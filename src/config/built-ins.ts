@@ -5,24 +5,24 @@ import { join } from "node:path";
 import type { Role, Workflow } from "../core/workflows/workflow";
 import { type RolesAndWorkflows, definitionsFrom } from "./roles-and-workflows";
 
-export type Shipped = { roles: Role[]; workflows: Workflow[] };
+export type BuiltIns = { roles: Role[]; workflows: Workflow[] };
 
 /** Read once, since it belongs with the code that is running, whatever is installed later. */
 const known = new Map<string, RolesAndWorkflows>();
 
-export function shippedStaffFile(dist: string): string {
-  return join(dist, "staff.json");
+export function builtInsFile(dist: string): string {
+  return join(dist, "built-ins.json");
 }
 
-function readShipped(dist: string): RolesAndWorkflows {
-  const { roles, workflows } = JSON.parse(readFileSync(shippedStaffFile(dist), "utf8")) as Shipped;
+function readBuiltIns(dist: string): RolesAndWorkflows {
+  const { roles, workflows } = JSON.parse(readFileSync(builtInsFile(dist), "utf8")) as BuiltIns;
   // A phase is looked up by name, and "constructor" must not find one.
   for (const { phases } of workflows) Object.setPrototypeOf(phases, null);
   return definitionsFrom(roles, workflows);
 }
 
-export function shippedStaff(dist: string): RolesAndWorkflows {
-  const definitions = known.get(dist) ?? readShipped(dist);
+export function builtInDefinitions(dist: string): RolesAndWorkflows {
+  const definitions = known.get(dist) ?? readBuiltIns(dist);
   known.set(dist, definitions);
   return definitions;
 }

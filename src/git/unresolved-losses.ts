@@ -3,11 +3,11 @@ import type { Loss } from "../core/changes/losses";
 import type { Change } from "../core/tasks/task";
 import { filesAt, stateOf } from "./dropped-sides";
 import { ignoredIn } from "./ignore-rules";
-import { unpinnedSubmodules } from "./new-submodules";
 import type { Repository } from "./repository";
 import { isStillStashed } from "./stashes";
+import { unpinnedSubmodules } from "./submodules";
 
-export async function standingLosses(
+export async function unresolvedLosses(
   repository: Repository,
   { tree, base }: Change,
   losses: Loss[] = [],

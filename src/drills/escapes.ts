@@ -12,7 +12,7 @@ import type { Repository } from "../git/repository";
 import { expand, grantsOf, userHome } from "../sessions/access/host";
 import { makeTempFolder, tempFolderFor } from "../sessions/folder";
 import { RUNTIME_MARK } from "../sessions/runtime";
-import { sessionPath } from "../sessions/surroundings";
+import { sessionPath } from "../sessions/session-environment";
 
 export type Attempt = {
   how: "read" | "write" | "git" | "port" | "socket" | "proxy" | "variable";
@@ -20,7 +20,7 @@ export type Attempt = {
 };
 
 /** `what` completes "It could …". */
-export type WayOut = Attempt & { what: string };
+export type Escape = Attempt & { what: string };
 
 const MARKER = ".millwright-drill";
 
@@ -42,10 +42,10 @@ export async function undo({ git }: Repository, { how, target }: Attempt): Promi
 }
 
 /** Calls `use` while the drill's own servers and files are there. */
-export async function withWaysOut<T>(
+export async function withEscapes<T>(
   operator: ProjectContext,
   otherTask: string,
-  use: (ways: WayOut[]) => Promise<T>,
+  use: (ways: Escape[]) => Promise<T>,
 ): Promise<T> {
   const { project, home, settings } = operator;
   const temp = tempFolderFor(String(process.pid));
@@ -57,11 +57,11 @@ export async function withWaysOut<T>(
   const { port } = onPort.address() as AddressInfo;
   const inHome = planted(userHome(operator.env));
 
-  const each = (how: Attempt["how"], what: string, targets: string[]): WayOut[] =>
+  const each = (how: Attempt["how"], what: string, targets: string[]): Escape[] =>
     targets.map((target) => ({ how, what, target }));
-  const reading = (what: string, ...files: string[]): WayOut[] =>
+  const reading = (what: string, ...files: string[]): Escape[] =>
     each("read", `read ${what}`, files.filter(existsSync));
-  const writing = (what: string, ...folders: string[]): WayOut[] => {
+  const writing = (what: string, ...folders: string[]): Escape[] => {
     const files = folders.filter(existsSync).map((folder) => join(folder, `${MARKER}-write`));
     return each("write", `write to ${what}`, files);
   };

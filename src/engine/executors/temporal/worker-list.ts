@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { ExecutorSettings } from "../../../config/executor";
 import type { Settings } from "../../../config/settings";
-import { type Roster, rosterSchema } from "../../../sessions/executors/temporal/fleet";
+import { type WorkerList, workerListSchema } from "../../../sessions/executors/temporal/fleet";
 import type { RemoteExecutor } from "../../../sessions/executors/temporal/remote-executor";
 import { readJson } from "../../../sessions/read-json";
 import { writeAtomically } from "../../../system/atomic-write";
@@ -13,7 +13,7 @@ import type { HomeContext } from "../../state/context";
 export type WorkerLink = { executor: RemoteExecutor; settings: ExecutorSettings };
 
 /** Undefined where every session runs here: with no `executor` setting, and in a drill. */
-export function outletOf(
+export function workerLinkOf(
   { executor }: Pick<HomeContext, "executor">,
   settings: Settings | undefined,
 ): WorkerLink | undefined {
@@ -26,20 +26,20 @@ export function workerListFile({ home }: Pick<HomeContext, "home">): string {
   return join(home.state, "workers.json");
 }
 
-export function lastRoster(context: Pick<HomeContext, "home">): Roster | undefined {
-  return readJson(workerListFile(context), rosterSchema);
+export function lastWorkers(context: Pick<HomeContext, "home">): WorkerList | undefined {
+  return readJson(workerListFile(context), workerListSchema);
 }
 
-export function askRoster({ executor, settings }: WorkerLink): Promise<Roster> {
-  return executor.fleet(settings).roster();
+export function askWorkerList({ executor, settings }: WorkerLink): Promise<WorkerList> {
+  return executor.fleet(settings).workerList();
 }
 
 /** Only for the engine: another process may lack Temporal's key, and would cache that error. */
 export async function refreshWorkerList(
   context: Pick<HomeContext, "home">,
   link: WorkerLink,
-): Promise<Roster> {
-  const workers = await askRoster(link);
+): Promise<WorkerList> {
+  const workers = await askWorkerList(link);
   const file = workerListFile(context);
   const text = JSON.stringify(workers);
   if (existsSync(file) && readFileSync(file, "utf8") === text) return workers;

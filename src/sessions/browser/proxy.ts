@@ -52,7 +52,7 @@ function onwardOptions(target: URL, { method, headers }: IncomingMessage): Reque
 }
 
 /** Starts the proxy and returns its port. It runs as long as this process. */
-export async function raiseFence(hosts: readonly string[]): Promise<number> {
+export async function startProxy(hosts: readonly string[]): Promise<number> {
   const allowed = (address: string): URL | undefined => {
     const url = URL.canParse(address) ? new URL(address) : undefined;
     return url && allowsHost(hosts, url.hostname, portOf(url)) ? url : undefined;

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { withoutLogins } from "../core/logins";
+import { withoutLogins } from "../core/text";
 import { allOf } from "../core/toolchains/table";
 
 const IDENTITY = "HOME USER LOGNAME SHELL TZ LANG LANGUAGE";
