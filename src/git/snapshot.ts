@@ -24,7 +24,9 @@ const EXACT_CASE = ["core.ignoreCase=false"];
  */
 async function untouchedEntries(git: Git): Promise<string[]> {
   if (!existsSync(join(git.cwd, ".gitattributes"))) return [];
-  const listing = await git.run(["diff-files", "--raw", "-z", "--ignore-submodules"]);
+  // Unlike diff-files, this leaves out a file that differs only in its time.
+  const args = ["diff", "--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules"];
+  const listing = await git.run(args, { config: ["diff.autoRefreshIndex=true"] });
   const modified = [...listing.matchAll(/:(100\d{3}) \1 (\w+) \w+ M\0([^\0\n"]+)\0/g)];
   if (modified.length === 0) return [];
   const input = modified.map(([, , , path]) => `${path}\n`).join("");

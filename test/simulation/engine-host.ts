@@ -16,6 +16,7 @@ export class EngineHost {
   #tickIsDue = false;
   /** It runs on across a restart, so recovery is killed too. */
   #risksLeft = Infinity;
+  #launchesLeft = Infinity;
 
   constructor(
     private readonly context: HomeContext,
@@ -40,6 +41,12 @@ export class EngineHost {
   /** Each write has two instants: before its commit and after. */
   dieAtInstant(count: number) {
     this.#risksLeft = count;
+    this.#launchesLeft = Infinity;
+  }
+
+  /** The session is then on record, and has not started. Few of the counted instants fall there. */
+  dieAtLaunch() {
+    this.#launchesLeft = 1;
   }
 
   async kill(downTurns: number) {
@@ -75,7 +82,10 @@ export class EngineHost {
   }
 
   #newProcess(): Process {
-    const life = new Life(() => --this.#risksLeft === 0);
+    const life = new Life(
+      () => --this.#risksLeft === 0,
+      () => --this.#launchesLeft === 0,
+    );
     const onChange = () => {
       this.wake();
       this.onWrite();

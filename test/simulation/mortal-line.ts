@@ -10,7 +10,10 @@ export const death = new Error("The engine was killed.");
 export class Life {
   isOver = false;
 
-  constructor(private readonly diesNow: () => boolean) {}
+  constructor(
+    private readonly diesNow: () => boolean,
+    readonly diesAtLaunch: () => boolean,
+  ) {}
 
   require() {
     if (this.isOver) throw death;
@@ -77,6 +80,7 @@ function mortalExecutor(executor: Executor, life: Life): Executor {
   return {
     // To die just before this is to die just after the write that records the session.
     async start(id, spec, secrets, hidden) {
+      life.isOver ||= life.diesAtLaunch();
       const started = whileAlive().start(id, spec, secrets, hidden);
       life.risk();
       await started;

@@ -17,7 +17,7 @@ function actions(
 ) {
   return {
     crash: () => host.kill(pick % 8),
-    crashAtWrite: () => host.dieAtInstant(1 + (pick % 12)),
+    crashAtWrite: () => (pick < 21 ? host.dieAtInstant(1 + (pick % 12)) : host.dieAtLaunch()),
     add: () => (checkout.returnToTrunk(), commands.add(task)),
     cancel: () => commands.cancel(pick),
     retry: () => commands.retry(pick),
