@@ -38,7 +38,7 @@ export const plantedBugs: PlantedBug[] = [
     sound: "if (project.intent) return settleIntent(context, projectId);",
     broken: "",
     breaks: ["nothingTwice", "doneFromGit", "progress"],
-    firstSeed: 1,
+    firstSeed: 30,
   },
   {
     name: "taking no snapshot of a lost builder",
@@ -46,7 +46,7 @@ export const plantedBugs: PlantedBug[] = [
     sound: "if (session.edits &&",
     broken: 'if (session.edits && ending.outcome.kind !== "lost" &&',
     breaks: ["nothingLost"],
-    firstSeed: 9,
+    firstSeed: 14,
   },
   {
     name: "moving only the ref under the operator's checkout",
@@ -58,11 +58,11 @@ export const plantedBugs: PlantedBug[] = [
   },
   {
     name: "landing although the operator has just switched branch",
-    file: "src/engine/landing/land.ts",
-    sound: "!hasSwitched()",
-    broken: "true",
+    file: "src/git/move/move-trunk.ts",
+    sound: "!isAsSeen() || fingerprint(indexes) !== indexBefore",
+    broken: "false",
     breaks: ["checkoutWhole"],
-    firstSeed: 62,
+    firstSeed: 379,
   },
   {
     name: "running checks on what an earlier check has left",
@@ -70,7 +70,7 @@ export const plantedBugs: PlantedBug[] = [
     sound: "await saved?.restore(target)",
     broken: "void 0",
     breaks: ["passedTree"],
-    firstSeed: 1,
+    firstSeed: 10,
   },
   {
     name: "judging a task by the config of the branch that is checked out",
@@ -78,7 +78,7 @@ export const plantedBugs: PlantedBug[] = [
     sound: "if (current === branch) return root;",
     broken: "if (current) return root;",
     breaks: ["passedTree", "cheapFirst", "operatorObeyed"],
-    firstSeed: 1,
+    firstSeed: 3,
   },
   {
     name: "blaming a change for one failure",
