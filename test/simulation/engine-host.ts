@@ -108,11 +108,11 @@ export class EngineHost {
 
   async #bury({ life, context, engine }: Process) {
     life.isOver = true;
-    await this.#git.abandon(death);
-    // A step that hears its git fail starts the map's parser, which a real death takes along.
-    await stopMappers(context);
-    await this.#git.abandon(death);
-    await engine?.quiet();
+    await this.#git.abandon(death, async () => {
+      // A step that hears its git fail starts the map's parser, which a real death takes along.
+      await stopMappers(context);
+      await engine?.quiet();
+    });
     context.close();
     this.#process = undefined;
   }

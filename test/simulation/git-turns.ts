@@ -30,10 +30,11 @@ async function fileWorkDone() {
 export class GitTurns {
   #asked: Call[] = [];
   #held: { call: Call; result: Promise<GitResult> }[] = [];
+  #death: Error | undefined;
 
   /** `onRun` may give a result, and the command then does not run. */
   constructor(private readonly onRun: (name: string) => GitResult | undefined) {
-    const ask = (call: Call) => this.#asked.push(call);
+    const ask = (call: Call) => (this.#death ? call.reject(this.#death) : this.#asked.push(call));
     Git.prototype.attempt = function (args, options) {
       const name = [...args, "in", this.cwd].map(shortened).join(" ");
       const run = () => attempt.call(this, args, options);
@@ -61,13 +62,15 @@ export class GitTurns {
     }
   }
 
-  /** A dead engine hears no result and starts no command. */
-  async abandon(death: Error) {
-    do {
-      const held = this.#held.splice(0).map(({ call }) => call);
-      for (const call of [...held, ...this.#asked.splice(0)]) call.reject(death);
-      await fileWorkDone();
-    } while (this.#asked.length > 0);
+  /** A dead engine hears no result, and starts no command until its last step has ended. */
+  async abandon(death: Error, stepsEnded: () => Promise<void>) {
+    this.#death = death;
+    const held = this.#held.splice(0).map(({ call }) => call);
+    for (const call of [...held, ...this.#asked.splice(0)]) call.reject(death);
+    await fileWorkDone();
+    await stepsEnded();
+    await fileWorkDone();
+    this.#death = undefined;
   }
 
   restore() {
