@@ -77,8 +77,8 @@ export class EngineHost {
     if (this.#faults.length > 0) throw this.#faults[0];
     if (life.isOver) await this.kill(pick);
     if (life.isOver || !ticks || this.#tickIsDue || this.#git.heldCount > 0) return true;
-    await process.engine?.quiet();
-    return false;
+    const isQuiet = Promise.resolve(process.engine?.quiet()).then(() => false);
+    return Promise.race([isQuiet, this.#git.nextAsk()]);
   }
 
   #newProcess(): Process {

@@ -31,10 +31,15 @@ export class GitTurns {
   #asked: Call[] = [];
   #held: { call: Call; result: Promise<GitResult> }[] = [];
   #death: Error | undefined;
+  #onAsk = () => {};
 
   /** `onRun` may give a result, and the command then does not run. */
   constructor(private readonly onRun: (name: string) => GitResult | undefined) {
-    const ask = (call: Call) => (this.#death ? call.reject(this.#death) : this.#asked.push(call));
+    const ask = (call: Call) => {
+      if (this.#death) return call.reject(this.#death);
+      this.#asked.push(call);
+      this.#onAsk();
+    };
     Git.prototype.attempt = function (args, options) {
       const name = [...args, "in", this.cwd].map(shortened).join(" ");
       const run = () => attempt.call(this, args, options);
@@ -44,6 +49,14 @@ export class GitTurns {
 
   get heldCount() {
     return this.#held.length;
+  }
+
+  /** A step that waits for a parser asks for nothing meanwhile, and so can look as if it had ended. */
+  nextAsk() {
+    return new Promise<true>((resolve) => {
+      this.#onAsk = () => resolve(true);
+      if (this.#asked.length > 0) resolve(true);
+    });
   }
 
   handOver(index: number) {

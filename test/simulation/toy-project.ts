@@ -26,7 +26,8 @@ export const firstFiles = {
 export const fileOfTask = (taskId: number) => `task-${taskId}.txt`;
 
 /** Source that an ignore rule hides. */
-export const hiddenFileOfTask = (taskId: number) => `hidden-${taskId}.js`;
+/** Source that no parser reads. A parser runs in real time, which no seed decides. */
+export const hiddenFileOfTask = (taskId: number) => `hidden-${taskId}.css`;
 
 export const sharedLineOfTask = (taskId: number) => `from task ${taskId}`;
 
