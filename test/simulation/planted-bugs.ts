@@ -46,7 +46,7 @@ export const plantedBugs: PlantedBug[] = [
     sound: "if (session.edits &&",
     broken: 'if (session.edits && ending.outcome.kind !== "lost" &&',
     breaks: ["nothingLost"],
-    firstSeed: 14,
+    firstSeed: 24,
   },
   {
     name: "moving only the ref under the operator's checkout",
